@@ -1,0 +1,51 @@
+/* A growing buffer of bytes, and UTF-8. */
+#ifndef SONDE_BASE_TEXT_H
+#define SONDE_BASE_TEXT_H
+
+#include "base/env.h"
+#include "base/vec.h"
+
+typedef struct {
+    pool *pool;
+    char *bytes; /* not terminated; see `text_string` */
+    size_t length, capacity;
+} text;
+
+static inline text text_in(pool *p)
+{
+    return (text){.pool = p};
+}
+
+void text_grow(text *t, size_t added);
+
+static inline void text_add_bytes(text *t, const char *bytes, size_t length)
+{
+    if (length >= t->capacity - t->length)
+        text_grow(t, length);
+    memcpy(t->bytes + t->length, bytes, length);
+    t->length += length;
+}
+
+static inline void text_add(text *t, const char *string)
+{
+    text_add_bytes(t, string, strlen(string));
+}
+
+static inline void text_add_char(text *t, char c)
+{
+    text_add_bytes(t, &c, 1);
+}
+
+void text_add_int(text *t, int64_t n);
+void text_add_utf8(text *t, uint32_t code_point);
+void text_format(text *t, const char *format, ...) PRINTF_LIKE(2);
+
+/* The bytes with a terminating zero, valid until the text changes. */
+const char *text_string(text *t);
+
+void text_free(text *t);
+
+/* Reads one code point and returns its length in bytes, or 0 if the bytes are not UTF-8. */
+size_t utf8_decode(const char *bytes, size_t available, uint32_t *code_point);
+
+#endif

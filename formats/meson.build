@@ -1,0 +1,5 @@
+subdir('smtlib')
+subdir('rows')
+subdir('sonde')
+subdir('machines')
+subdir('lustre')

@@ -1,0 +1,2 @@
+subdir('machines')
+subdir('dataflow')

@@ -1,0 +1,52 @@
+project(
+  'sonde',
+  'c',
+  version: '0.1.0',
+  meson_version: '>= 1.0',
+  default_options: ['c_std=c11', 'buildtype=release', 'b_ndebug=if-release', 'warning_level=2'],
+)
+
+cc = meson.get_compiler('c')
+
+# Fused multiply-adds would make sampled rows depend on the machine.
+add_project_arguments(
+  '-D_POSIX_C_SOURCE=200809L',
+  '-DSONDE_VERSION="@0@"'.format(meson.project_version()),
+  cc.get_supported_arguments('-ffp-contract=off', '-Wshadow', '-Wstrict-prototypes', '-Wvla'),
+  language: 'c',
+)
+
+root = include_directories('.', 'include')
+library_dependencies = [dependency('gmp'), cc.find_library('m', required: false)]
+
+# Each layer adds its files. A layer includes only those before it.
+library_sources = []
+subdir('base')
+subdir('terms')
+subdir('sat')
+subdir('theories')
+subdir('smt')
+subdir('opt')
+subdir('sampler')
+subdir('mbt')
+subdir('formats')
+subdir('api')
+
+# The command and the tests use the layers directly.
+layers = static_library(
+  'sonde-layers',
+  library_sources,
+  include_directories: root,
+  dependencies: library_dependencies,
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
+)
+layers_dependency = declare_dependency(
+  link_with: layers,
+  include_directories: root,
+  dependencies: library_dependencies,
+)
+
+subdir('cli')
+subdir('tests')
+subdir('bench')

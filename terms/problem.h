@@ -1,0 +1,101 @@
+/* A problem is what the data commands work on, whichever language it was written in.
+ *
+ * Rich types are lowered to *slots*: plain variables, in the order in which `min` takes them. An
+ * enumeration, a date or a decimal is an Int; an optional value is a flag and a value; a list is a
+ * length and its greatest number of elements. Structural constraints pin the slots that are not in
+ * use, so rows of slots and the user's values correspond one to one. A *row* is an array with a
+ * value per slot. *Fields* say how slots make up the user's variables, for reading and printing.
+ */
+#ifndef SONDE_TERMS_PROBLEM_H
+#define SONDE_TERMS_PROBLEM_H
+
+#include "terms/value.h"
+
+typedef enum {
+    SLOT_PLAIN,    /* means what its sort says */
+    SLOT_DECIMAL,  /* an Int that counts units of 10^-places */
+    SLOT_ENUM,     /* an Int that indexes `labels` */
+    SLOT_DATE,     /* an Int: days since 1970-01-01 */
+    SLOT_TIME,     /* an Int: seconds since midnight */
+    SLOT_DATETIME, /* an Int: seconds since 1970-01-01T00:00:00 */
+    SLOT_LENGTH,   /* an Int: the size of a list or map */
+    SLOT_PRESENCE, /* a Bool: whether an optional value is there */
+} slot_kind;
+
+typedef struct {
+    const char *name; /* a path, such as `lines[0].sku` */
+    term variable;
+    term in_use; /* when the slot is part of the user's value; TRUE_TERM if always */
+    slot_kind kind;
+    uint32_t places;
+    uint32_t label_count;
+    const char *const *labels;
+} slot;
+
+typedef enum {
+    FIELD_SCALAR,   /* `slot` holds the value */
+    FIELD_RECORD,   /* the children are named */
+    FIELD_LIST,     /* `slot` holds the length; the children are the elements */
+    FIELD_MAP,      /* `slot` holds the size; the children are keys and values in turn */
+    FIELD_OPTIONAL, /* `slot` holds the flag; the one child is the value */
+} field_kind;
+
+typedef struct field {
+    field_kind kind;
+    const char *name;
+    uint32_t slot, slot_count; /* all the slots of the field, which are consecutive */
+    uint32_t child_count;
+    const struct field *children;
+} field;
+
+typedef struct {
+    term formula;
+    const char *name; /* or null */
+    const char *text; /* as written, perhaps shortened; or null */
+    place where;
+    bool structural; /* part of the lowering: never named in a report, never broken on purpose */
+} constraint;
+
+typedef struct {
+    term formula;
+    num weight; /* the penalty if it does not hold */
+} preference;
+
+typedef enum { OBJECTIVE_MINIMIZE, OBJECTIVE_MAXIMIZE, OBJECTIVE_PREFERENCES } objective_kind;
+
+typedef struct {
+    objective_kind kind;
+    term term;                   /* to minimize or maximize */
+    vec(preference) preferences; /* or the group whose penalty is minimized */
+    const char *name;
+} objective;
+
+typedef struct {
+    term formula;
+    double share; /* of the sampled rows in which it should hold */
+} tendency;
+
+typedef struct {
+    pool *pool; /* of the vectors */
+    term_store *terms;
+    vec(slot) slots;
+    vec(field) fields;
+    vec(constraint) constraints;
+    vec(objective) objectives; /* most important first */
+    vec(tendency) tendencies;
+} problem;
+
+static inline problem problem_in(pool *p, term_store *ts)
+{
+    return (problem){.pool = p, .terms = ts};
+}
+
+/* Adds a named variable as a plain slot and a scalar field. */
+static inline void problem_add_variable(problem *p, term variable)
+{
+    const char *name = term_var_name(p->terms, variable);
+    vec_push(p->pool, &p->fields, (field){.name = name, .slot = p->slots.count, .slot_count = 1});
+    vec_push(p->pool, &p->slots, (slot){.name = name, .variable = variable, .in_use = TRUE_TERM});
+}
+
+#endif

@@ -1,0 +1,54 @@
+/* String and regular-expression terms and their meaning, as in SMT-LIB's theory of strings. */
+#ifndef SONDE_TERMS_STRINGS_H
+#define SONDE_TERMS_STRINGS_H
+
+#include "terms/model.h"
+
+enum { MAX_CODE_POINT = 0x2ffff };
+
+/* Operands are in SMT-LIB's order. */
+typedef enum {
+    STRING_CONCAT, /* any number of operands */
+    STRING_LENGTH,
+    STRING_AT,
+    STRING_SUBSTR,
+    STRING_PREFIX,
+    STRING_SUFFIX,
+    STRING_CONTAINS,
+    STRING_INDEX_OF,
+    STRING_REPLACE,
+    STRING_LESS,
+    STRING_LESS_EQUAL,
+    STRING_IS_DIGIT,
+    STRING_TO_CODE,
+    STRING_FROM_CODE,
+    STRING_TO_INT,
+    STRING_FROM_INT,
+    STRING_IN_REGEX,
+    STRING_SAME_REGEX, /* what `term_eq` makes of two regular expressions */
+} string_op;
+
+typedef enum {
+    REGEX_NONE,
+    REGEX_ALL,
+    REGEX_ANY_CHAR,
+    REGEX_OF_STRING,
+    REGEX_RANGE,  /* of two strings */
+    REGEX_CONCAT, /* this and the next two take any number of operands */
+    REGEX_UNION,
+    REGEX_INTERSECTION,
+    REGEX_DIFFERENCE,
+    REGEX_COMPLEMENT,
+    REGEX_STAR,
+    REGEX_PLUS,
+    REGEX_OPTION,
+    REGEX_LOOP, /* the expression, the least count and, unless unbounded, the greatest: numbers */
+} regex_op;
+
+term term_string_op(term_store *ts, string_op op, const term *args, uint32_t count);
+term term_regex_op(term_store *ts, regex_op op, const term *args, uint32_t count);
+
+/* The value of a string or regular-expression operator on these operand values, in `m->results`. */
+value string_eval(model *m, term t, const value *args);
+
+#endif

@@ -1,0 +1,32 @@
+cmocka = dependency('cmocka', required: false)
+if not cmocka.found()
+  subdir_done()
+endif
+
+# Each folder adds cmocka programs, as a name and its files.
+unit_tests = {}
+subdir('base')
+subdir('terms')
+subdir('sat')
+subdir('arith')
+subdir('theories')
+subdir('smt')
+subdir('opt')
+subdir('sampler')
+subdir('machines')
+subdir('dataflow')
+subdir('smtlib')
+subdir('rows')
+subdir('language')
+subdir('api')
+subdir('cli')
+
+foreach name, sources : unit_tests
+  program = executable(
+    'test-' + name,
+    sources,
+    dependencies: [layers_dependency, cmocka],
+    build_by_default: false,
+  )
+  test(name, program, workdir: meson.project_source_root(), timeout: 300)
+endforeach

@@ -1,0 +1,65 @@
+/* Linear arithmetic over integers and reals, as a theory of the SAT core.
+ *
+ * Its only atoms are bounds on sums. The encoder writes an equality as two bounds, and defines
+ * `ite`, `div`, `mod` and `to_int` by clauses over new variables.
+ */
+#ifndef SONDE_THEORIES_ARITH_ARITH_H
+#define SONDE_THEORIES_ARITH_ARITH_H
+
+#include "sat/sat.h"
+
+typedef struct arith arith;
+typedef uint32_t arith_var;
+
+typedef struct {
+    num coefficient;
+    arith_var var;
+} monomial;
+
+/* Monomials in any order, over different variables, with no zero coefficient. Always copied. */
+typedef struct {
+    const monomial *monomials;
+    uint32_t count;
+    num constant;
+} arith_sum;
+
+/* Lives in `p`, and adds itself to the core. */
+arith *arith_new(pool *p, sat *core);
+
+/* At the root. */
+arith_var arith_new_var(arith *a, bool is_integer);
+
+/* The literal for `sum <= 0`, or for `sum >= 0`: the same one for the same bound, however it is
+ * scaled, and a constant for an empty sum. Allowed during a search, but not while `a` is running.
+ */
+literal arith_at_most_zero(arith *a, arith_sum sum);
+literal arith_at_least_zero(arith *a, arith_sum sum);
+
+/* The rest is for after a final check that ended with FINAL_DONE, before any backtracking. Each
+ * function that moves the values keeps every assigned atom true and every integer whole. */
+
+/* Replaces the infinitesimal by a number, so that `arith_value` can be read. Different values stay
+ * different among `apart`, if any are given. */
+void arith_fix_values(arith *a, const arith_sum *apart, uint32_t count);
+
+/* Valid until the theory is next called for anything else. */
+num arith_value(const arith *a, arith_var v);
+
+/* Moves values where there is slack, so that fewer of these sums are equal by accident. */
+void arith_separate(arith *a, const arith_sum *sums, uint32_t count);
+
+/* Moves the values to a random point nearby. */
+void arith_shuffle(arith *a, rng *random);
+
+typedef struct {
+    bool unbounded; /* the assigned atoms allow ever smaller values, at whole integers too */
+    num reached;    /* otherwise the value now is this, */
+    bool strict;    /* or as little above it as one likes */
+} arith_optimum;
+
+/* Lowers the sum under the assigned atoms by primal simplex. Without integers it reaches the
+ * minimum. With them it may stop earlier, but never without the best over the reals for the
+ * integer values that it ends on. `reached` lasts as `arith_value` does. */
+arith_optimum arith_minimize(arith *a, arith_sum sum);
+
+#endif

@@ -1,0 +1,40 @@
+/* Congruence closure, as a theory of the SAT core (Nieuwenhuis and Oliveras, 2007).
+ *
+ * Each node stands for a term. Nodes known to be equal form a class: a ring with one root.
+ */
+#ifndef SONDE_THEORIES_EQUALITY_EGRAPH_H
+#define SONDE_THEORIES_EQUALITY_EGRAPH_H
+
+#include "sat/sat.h"
+#include "terms/term.h"
+
+typedef struct egraph egraph;
+typedef uint32_t enode;
+
+#define NO_ENODE UINT32_MAX
+
+/* Nodes are numbered from 0, operands first. */
+uint32_t egraph_size(const egraph *g);
+
+enode egraph_node(const egraph *g, term t); /* or NO_ENODE */
+term egraph_term(const egraph *g, enode n);
+enode egraph_root(const egraph *g, enode n);
+enode egraph_next(const egraph *g, enode n); /* in the ring of its class */
+
+/* The constant in the node's class, or NO_TERM. */
+term egraph_constant(const egraph *g, enode n);
+
+/* Whether the assignment says outright that the two classes differ. */
+bool egraph_differ(const egraph *g, enode a, enode b);
+
+typedef struct {
+    enode a, b;
+} enode_pair;
+
+/* The equalities that are now assigned false, between terms that are neither Bool nor numeric. */
+const enode_pair *egraph_disequalities(const egraph *g, uint32_t *count);
+
+/* Appends the true literals that put two nodes in one class; the vector grows in `sat_pool`. */
+void egraph_explain(egraph *g, enode a, enode b, literal_vec *reasons);
+
+#endif

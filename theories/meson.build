@@ -1,0 +1,5 @@
+subdir('arith')
+subdir('equality')
+subdir('strings')
+subdir('arrays')
+subdir('datatypes')
