@@ -21,6 +21,9 @@ library_dependencies = [dependency('gmp'), cc.find_library('m', required: false)
 
 # Each layer adds its files. A layer includes only those before it.
 library_sources = []
+cli_sources = []
+cli_tests = []
+benchmarks = {}
 subdir('base')
 subdir('terms')
 subdir('sat')
