@@ -1,0 +1,149 @@
+/* What a command is, and what the program does for it.
+ *
+ * A command file defines one `command`, and main.c lists it. `run` is called under a guard, with
+ * the limits started and Ctrl-C set to interrupt the budget. To give up, call `env_fail` or
+ * `env_fail_at`: the program flushes the output, shows the message (with the line and a caret if it
+ * has a place in the file read last), and exits with STATUS_BAD_INPUT for FAILURE_INPUT and
+ * FAILURE_UNSUPPORTED, or STATUS_UNDECIDED for a limit. Everything is freed with the environment.
+ */
+#ifndef SONDE_CLI_COMMAND_H
+#define SONDE_CLI_COMMAND_H
+
+#include "terms/problem.h"
+
+typedef enum {
+    STATUS_DONE,
+    STATUS_NO_SOLUTION, /* or rows or tests that break the rules */
+    STATUS_BAD_INPUT,
+    STATUS_UNDECIDED,
+} exit_status;
+
+typedef struct {
+    const char *name;  /* "--mode", or "-n" */
+    const char *value; /* "K", choices such as "spread|uniform", or null if it takes none */
+    const char *help;
+} flag;
+
+/* Flags that several commands take. Every command takes --format, --numbers, --timeout, --memory,
+ * --stats, --option, -e and --help. */
+enum {
+    TAKES_SEED = 1 << 0,
+    TAKES_VARS = 1 << 1,
+    TAKES_RANGE = 1 << 2,
+    TAKES_MAX_LENGTH = 1 << 3,
+};
+
+typedef struct session session;
+
+typedef struct {
+    const char *name;
+    const char *operands; /* "FILE ROWS" or "MODEL [SUITE]"; their number is checked */
+    const char *summary;  /* one line, in lower case */
+    const char *example;  /* a command line, and perhaps further lines */
+    unsigned shared_flags;
+    const flag *flags; /* ends with a null name; may be null */
+    exit_status (*run)(session *s);
+} command;
+
+/* A whole file in memory. */
+typedef struct {
+    const char *name;  /* for messages: the path, "<stdin>" or "<text>" */
+    const char *bytes; /* with a terminating zero */
+    size_t length;
+} source;
+
+enum { MAX_OPERANDS = 2 };
+
+struct session {
+    env *env;
+    pool *pool;
+    term_store *terms;
+    text out; /* for standard output: append whole rows, then call `output_ready` */
+    bool out_is_terminal;
+    bool wants_stats;       /* the program prints the counters; add your own with `note` */
+    uint32_t operand_count; /* -e TEXT counts as the first */
+
+    /* The rest is the program's own. */
+    const command *command;
+    const char *operands[MAX_OPERANDS];
+    vec(struct given_flag) given;
+    source sources[MAX_OPERANDS];
+    const source *current;
+    bool has_seed, progress_shown;
+    uint64_t seed;
+    double started, next_progress;
+};
+
+/* ---- Flags. A wrong value fails with a message that says what was expected. ---- */
+
+bool flag_given(const session *s, const char *name);
+
+/* The last value given, or null. */
+const char *flag_text(const session *s, const char *name);
+
+/* The value at the flag's `index`th use, or null; for flags that may be repeated. */
+const char *flag_text_at(const session *s, const char *name, uint32_t index);
+
+uint64_t flag_count(session *s, const char *name, uint64_t least, uint64_t greatest,
+                    uint64_t if_absent);
+num flag_number(session *s, const char *name, num if_absent);
+
+/* The position of the value among the flag's choices. */
+uint32_t flag_choice(session *s, const char *name, uint32_t if_absent);
+
+/* --seed. If there is none, the first call picks one and says so on standard error. */
+uint64_t session_seed(session *s);
+
+/* --range LOW..HIGH; by default the signed 32-bit range. */
+void session_range(session *s, num *low, num *high);
+
+/* --max-length; by default 64. */
+uint32_t session_max_length(session *s);
+
+/* --vars a,b as indices into the problem's fields, in the order given; by default all of them. */
+index_vec session_fields(session *s, const problem *p);
+
+/* ---- Input ---- */
+
+/* Reads an operand, once. Places in later failures and notes refer to this file. */
+const source *session_read(session *s, uint32_t operand);
+
+/* Whether an operand's name ends like this: ".lus". */
+bool operand_has_suffix(const session *s, uint32_t operand, const char *suffix);
+
+/* The first operand as a problem in either language, over the session's terms. */
+problem *session_problem(session *s);
+
+/* For a worker thread: a fresh environment with the session's options and limits, which Ctrl-C
+ * interrupts too. Call both from the main thread; closing adds its counters to the session's. */
+env *worker_open(session *s);
+void worker_close(session *s, env *worker);
+
+/* After `session_problem`, the same problem again with its own terms, in a pool of another
+ * environment. Only reads the session, so threads may call it at once, each under its own guard. */
+problem *session_problem_again(const session *s, pool *p);
+
+/* ---- Output. Main thread only. A closed pipe ends the program quietly. ---- */
+
+/* Says that `out` ends with a whole row. Writes it once there is enough, or it has waited long. */
+void output_ready(session *s);
+
+void output_flush(session *s);
+
+/* Flushes `out`, then writes these bytes; for blocks that a worker has formatted. */
+void output_write(session *s, const char *bytes, size_t length);
+
+/* A line on standard error, after "sonde: ". Control characters other than newlines are escaped. */
+void note(session *s, const char *format, ...) PRINTF_LIKE(2);
+
+/* The same without the prefix, for the further lines of a report. */
+void note_line(session *s, const char *format, ...) PRINTF_LIKE(2);
+
+/* A note with the file, line and column, the line's text and a caret. */
+void note_at(session *s, place where, const char *format, ...) PRINTF_LIKE(3);
+
+/* On a terminal, once the work has taken a while, keeps a line such as "1200 of 5000 rows" on
+ * standard error. A `total` of 0 means unknown. Reads the clock, so call it once per block. */
+void progress(session *s, uint64_t done, uint64_t total, const char *unit);
+
+#endif
