@@ -1,1 +1,16 @@
-library_sources += files()
+library_sources += files(
+  'arena.c',
+  'bignum.c',
+  'budget.c',
+  'env.c',
+  'heap.c',
+  'map.c',
+  'num.c',
+  'num_text.c',
+  'pool.c',
+  'random.c',
+  'settings.c',
+  'sort.c',
+  'text.c',
+  'vec.c',
+)

@@ -170,6 +170,7 @@ num num_int_div(arena *a, num x, num y);
 num num_mod(arena *a, num x, num y);
 num num_gcd(arena *a, num x, num y); /* never negative */
 num num_lcm(arena *a, num x, num y);
+uint64_t gcd64(uint64_t a, uint64_t b);
 
 bool num_to_int64(num x, int64_t *result); /* false unless x is an integer that fits */
 uint64_t num_low_bits(num integer);        /* modulo 2^64 */
