@@ -1,0 +1,45 @@
+/* Stepping through a model beside a running system, for tools that test online.
+ *
+ * The stepper holds every state that the model can be in after the steps so far, hidden moves
+ * included. Values are rows of a gate's `parameters`: one value for each slot. A step that the
+ * model does not allow changes nothing, and neither does a failure that unwinds. A question that
+ * cannot be decided unwinds with FAILURE_LIMIT. Stepping leaves no terms behind.
+ */
+#ifndef SONDE_MBT_MACHINES_STEPPER_H
+#define SONDE_MBT_MACHINES_STEPPER_H
+
+#include "base/vec.h"
+#include "mbt/system.h"
+
+typedef enum { VALUES_ANY, VALUES_MIN, VALUES_MAX, VALUES_BOUNDARY, VALUES_RANDOM } value_choice;
+
+typedef struct stepper stepper;
+
+/* In a child pool of `parent`, at the initial state. The system must outlive it. */
+stepper *stepper_new(pool *parent, const transition_system *sys, uint64_t seed);
+void stepper_free(stepper *s);
+
+/* The transitions on inputs and outputs that can fire now, in ascending order. The result lasts
+ * until the next call. */
+const index_vec *stepper_fireable(stepper *s);
+
+/* Finds values with which the transition can fire, and takes no step. False if there are none.
+ * The row lasts until the next choice. */
+bool stepper_choose(stepper *s, uint32_t transition_index, value_choice how, const value **row);
+
+/* Takes an input that was sent or an output that was seen. False if the model does not allow it. */
+bool stepper_step(stepper *s, uint32_t gate_index, const value *row);
+
+/* Takes the observation that no output comes: quiescence (Tretmans, 1996). */
+bool stepper_silence(stepper *s);
+
+/* Undoes the last step or silence. False at the start, or further back than `step-history`. */
+bool stepper_back(stepper *s);
+
+void stepper_restart(stepper *s);
+
+/* The possible states, each a row of the system's `state`. They last until the next step. */
+uint32_t stepper_state_count(const stepper *s);
+const value *stepper_state(const stepper *s, uint32_t index);
+
+#endif

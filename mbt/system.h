@@ -1,0 +1,130 @@
+/* A symbolic transition system: the one form of state machines and of dataflow models.
+ *
+ * A *state* has a value for each slot of `state`. A *move* is one step of the whole system: given
+ * values for the parameters of its gate that make its guard true, it makes all its updates at
+ * once. Guards and updates are terms over the state's and the gate's slot variables.
+ *
+ * State machines add structure. Each machine keeps its location in a slot of the state. Its
+ * *transitions* are what the user wrote, and `system_compose` turns them into moves: one
+ * transition alone, or a sender and a receiver together. A dataflow node needs none of that: it is
+ * one gate, whose parameters are its inputs, and one move, whose guard is its assertions.
+ */
+#ifndef SONDE_MBT_SYSTEM_H
+#define SONDE_MBT_SYSTEM_H
+
+#include "terms/problem.h"
+#include "terms/walk.h"
+
+#define NO_INDEX UINT32_MAX
+
+typedef enum { GATE_INPUT, GATE_OUTPUT, GATE_HIDDEN } gate_direction;
+
+typedef struct {
+    const char *name;
+    gate_direction direction; /* as the tester sees it */
+    problem parameters;       /* its constraints are the declared ranges */
+} gate;
+
+typedef struct {
+    uint32_t slot;
+    term value;
+} update;
+
+typedef vec(update) update_vec;
+
+typedef struct {
+    const char *name;
+    uint32_t slot; /* of the state: an Int that is the index of a location of the system */
+    uint32_t first_location, location_count;
+} machine;
+
+typedef struct {
+    const char *name;
+    uint32_t machine;
+    index_vec moves; /* those whose first transition starts here */
+} location;
+
+typedef struct {
+    const char *name;
+    place where;
+    uint32_t machine, source, target;
+    uint32_t gate; /* NO_INDEX if it is internal */
+    bool sends;    /* its machine has the gate as an output */
+    term guard;    /* as written */
+    term domain;   /* the ranges that its machine declares for the parameters */
+    update_vec updates;
+    uint32_t weight;
+} transition;
+
+typedef struct {
+    uint32_t gate;      /* or NO_INDEX */
+    term guard;         /* with the declared ranges; says nothing of where `parts` start */
+    update_vec updates; /* locations included */
+    uint32_t part_count;
+    uint32_t parts[2]; /* transitions, the sender first */
+} move;
+
+/* A value that can be observed at each step: a term over the state and the parameters. */
+typedef struct {
+    const char *name;
+    term value;
+} observable;
+
+typedef struct {
+    pool *pool;
+    term_store *terms;
+    const char *name;
+    problem state;    /* its constraints are the declared ranges, which always hold */
+    term_vec initial; /* a constant for each slot of the state */
+    vec(gate) gates;
+    vec(move) moves;
+    vec(observable) observables;
+
+    vec(machine) machines;
+    vec(location) locations;
+    vec(transition) transitions;
+} transition_system;
+
+static inline transition_system system_in(pool *p, term_store *ts)
+{
+    return (transition_system){.pool = p, .terms = ts, .state = problem_in(p, ts)};
+}
+
+static inline term system_variable(const transition_system *sys, uint32_t slot_index)
+{
+    return sys->state.slots.items[slot_index].variable;
+}
+
+static inline uint32_t move_parameter_count(const transition_system *sys, const move *m)
+{
+    return m->gate == NO_INDEX ? 0 : sys->gates.items[m->gate].parameters.slots.count;
+}
+
+static inline const slot *move_parameters(const transition_system *sys, const move *m)
+{
+    return m->gate == NO_INDEX ? NULL : sys->gates.items[m->gate].parameters.slots.items;
+}
+
+static inline bool move_is_hidden(const transition_system *sys, const move *m)
+{
+    return m->gate == NO_INDEX || sys->gates.items[m->gate].direction == GATE_HIDDEN;
+}
+
+/* Makes the moves from the transitions, in place of any that there were. */
+void system_compose(transition_system *sys);
+
+/* The guard and updates of a move whose gate and parts are set, from these versions of them. */
+void system_join(const transition_system *sys, pool *p, const transition *const *parts, move *m);
+
+/* That a machine is at this location. */
+term system_is_at(const transition_system *sys, uint32_t location_index);
+
+/* Clears `s` and binds the state's variables to `state` and, unless `m` is null, the parameters of
+ * the move to `parameters`. Then `substitute` gives any term of the system at that step. */
+void system_bind(const transition_system *sys, substitution *s, const term *state, const move *m,
+                 const term *parameters);
+
+/* After `system_bind`: overwrites `state` with the state after the move. */
+void system_advance(substitution *s, const move *m, term *state);
+
+#endif
