@@ -26,6 +26,7 @@ typedef struct {
     const char *name; /* a path, such as `lines[0].sku` */
     term variable;
     term in_use; /* when the slot is part of the user's value; TRUE_TERM if always */
+    term idle;   /* the constant that it is pinned to otherwise, or NO_TERM if always in use */
     slot_kind kind;
     uint32_t places;
     uint32_t label_count;

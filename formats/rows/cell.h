@@ -1,0 +1,121 @@
+/* A cell is something to print, in whichever format: a number, a text, a user's variable, or a list
+ * or object of further cells. It points to its contents and owns nothing.
+ */
+#ifndef SONDE_FORMATS_ROWS_CELL_H
+#define SONDE_FORMATS_ROWS_CELL_H
+
+#include "terms/problem.h"
+
+typedef enum {
+    FORMAT_TABLE, /* lines of cells between tabs, which table.h then aligns */
+    FORMAT_JSONL,
+    FORMAT_CSV,
+    FORMAT_CSV_EXCEL,
+    FORMAT_SMT2,
+} row_format;
+
+typedef struct {
+    row_format format;
+    bool quote_numbers; /* in JSON */
+    bool to_terminal;   /* CSV then escapes control characters, as the other formats always do */
+} row_style;
+
+/* Reads `table`, `jsonl`, `csv`, `csv-excel` or `smt2`. */
+bool row_format_named(const char *name, row_format *format);
+
+typedef enum {
+    CELL_ABSENT, /* left out of an object; an empty cell under a header */
+    CELL_NULL,
+    CELL_BOOL,
+    CELL_NUMBER,
+    CELL_TEXT,  /* UTF-8 */
+    CELL_SLOT,  /* a value in the form of its slot: a date, a label, a price */
+    CELL_FIELD, /* a whole variable, taken from a row */
+    CELL_LIST,  /* texts are joined by "; " in tables and CSV; other lists are JSON there */
+    CELL_OBJECT,
+} cell_kind;
+
+typedef struct cell {
+    cell_kind kind;
+    uint32_t count;   /* of `items`; or the truth value; or the index of the slot */
+    const char *name; /* as a member of an object */
+    union {
+        num number;
+        const char *text;
+        const struct cell *items;
+        struct {
+            const problem *problem;
+            const field *field;
+            const value *row;
+        };
+        struct {
+            const problem *owner;
+            value value;
+        };
+    };
+} cell;
+
+static inline cell cell_absent(void)
+{
+    return (cell){.kind = CELL_ABSENT};
+}
+
+static inline cell cell_null(void)
+{
+    return (cell){.kind = CELL_NULL};
+}
+
+static inline cell cell_bool(bool truth)
+{
+    return (cell){.kind = CELL_BOOL, .count = truth};
+}
+
+static inline cell cell_number(num n)
+{
+    return (cell){.kind = CELL_NUMBER, .number = n};
+}
+
+/* A null pointer gives an absent cell. */
+static inline cell cell_text(const char *string)
+{
+    return (cell){.kind = string ? CELL_TEXT : CELL_ABSENT, .text = string};
+}
+
+static inline cell cell_slot(const problem *p, uint32_t index, value v)
+{
+    return (cell){.kind = CELL_SLOT, .count = index, .owner = p, .value = v};
+}
+
+/* `row` is indexed by the problem's slots, but only those of the field are read. */
+static inline cell cell_field(const problem *p, const field *f, const value *row)
+{
+    return (cell){.kind = CELL_FIELD, .problem = p, .field = f, .row = row};
+}
+
+static inline cell cell_list(const cell *items, uint32_t count)
+{
+    return (cell){.kind = CELL_LIST, .count = count, .items = items};
+}
+
+/* Each member has gone through `cell_named`. */
+static inline cell cell_object(const cell *members, uint32_t count)
+{
+    return (cell){.kind = CELL_OBJECT, .count = count, .items = members};
+}
+
+static inline cell cell_named(const char *name, cell c)
+{
+    c.name = name;
+    return c;
+}
+
+/* On one line, with no line end. */
+void cell_write_json(text *out, const cell *c, bool quote_numbers);
+
+/* For people, as in a table or a message: no control characters, and quotes only where needed. */
+void cell_write_plain(text *out, const cell *c);
+
+/* An S-expression. */
+void cell_write_smt2(text *out, const cell *c);
+
+#endif

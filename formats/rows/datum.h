@@ -1,0 +1,40 @@
+/* A datum is a piece of a user's file of rows: a JSON value, or a CSV cell whose type is unknown.
+ * Data are immutable, live in an arena, and nest at most DATUM_MAX_DEPTH deep.
+ */
+#ifndef SONDE_FORMATS_ROWS_DATUM_H
+#define SONDE_FORMATS_ROWS_DATUM_H
+
+#include "base/text.h"
+
+enum { DATUM_MAX_DEPTH = 200 };
+
+typedef enum {
+    DATUM_NULL,
+    DATUM_BOOL, /* this and the next three have a text */
+    DATUM_NUMBER,
+    DATUM_STRING,
+    DATUM_CELL,
+    DATUM_LIST,
+    DATUM_OBJECT,
+} datum_kind;
+
+typedef struct datum {
+    datum_kind kind;
+    place where;
+    const char *name; /* as a member of an object; terminated */
+    const char *text; /* UTF-8 without its quotes and escapes; terminated, but may hold zeros */
+    uint32_t name_length, length;
+    uint32_t count;
+    bool quoted;        /* a cell in quotes that it had no need of: an empty string, not a none */
+    bool decimal_comma; /* a cell of a file whose separator leaves the comma free for numbers */
+    const struct datum *items;
+} datum;
+
+/* The member with this name, or else one that differs only in case, spaces and underscores; null if
+ * there is none. A name such as `sonde.test` also finds `test` inside `sonde`. */
+const datum *datum_member(const datum *object, const char *name);
+
+/* Null, or a cell with nothing in it. */
+bool datum_is_blank(const datum *d);
+
+#endif

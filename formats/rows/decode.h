@@ -1,0 +1,49 @@
+/* Turns data from a user's file into the values of slots: the inverse of what a sheet writes. */
+#ifndef SONDE_FORMATS_ROWS_DECODE_H
+#define SONDE_FORMATS_ROWS_DECODE_H
+
+#include "formats/rows/datum.h"
+#include "terms/problem.h"
+
+typedef enum {
+    DECODE_OK,
+    DECODE_MISSING,   /* the record lacks the variable */
+    DECODE_WRONG,     /* not a value of the type */
+    DECODE_TOO_LONG,  /* a list or map has `excess` more elements than there are slots for */
+    DECODE_AMBIGUOUS, /* can be read in two ways */
+} decode_status;
+
+typedef struct {
+    pool *pool;
+    const problem *problem;
+    arena values; /* what rows point to; the owner clears it when it is done with them */
+    /* After any status but DECODE_OK: */
+    text message;
+    place where;
+    uint32_t slot; /* the first of the part that is at fault */
+    uint32_t excess;
+    /* The names seen for elements of declared sorts. */
+    vec(const char *) elements;
+} decoder;
+
+static inline decoder decoder_in(pool *p, const problem *of)
+{
+    return (decoder){.pool = p, .problem = of, .values = arena_in(p), .message = text_in(p)};
+}
+
+/* Fills in the field's slots of `row`, those not in use too, from the member of `record` that has
+ * the field's name or, for a record in CSV, from the columns that start with it. */
+decode_status decode_member(decoder *d, const field *f, const datum *record, value *row);
+
+/* The same, from the value itself. */
+decode_status decode_field(decoder *d, const field *f, const datum *given, value *row);
+
+/* A plain number, such as the number of a step. */
+decode_status decode_number(decoder *d, const datum *given, num *result);
+
+typedef vec(const char *) name_vec;
+
+/* Adds the names of the CSV columns of a field, for `record_reader_new`. They live in `p`. */
+void field_column_names(pool *p, const field *f, name_vec *names);
+
+#endif

@@ -1,0 +1,56 @@
+/* The syntax of expressions. Names are resolved later, by `spec_lower`.
+ *
+ * A run of operators of one strength is one node, so a tree is never more than EXPRESSION_MAX_DEPTH
+ * high, however long a sum is, and functions may recurse on it.
+ */
+#ifndef SONDE_FORMATS_SONDE_EXPRESSION_H
+#define SONDE_FORMATS_SONDE_EXPRESSION_H
+
+#include "formats/sonde/token.h"
+
+enum { EXPRESSION_MAX_DEPTH = 200 };
+
+typedef enum {
+    SYNTAX_LITERAL, /* token */
+    SYNTAX_NAME,    /* token */
+    SYNTAX_IF,      /* conditions and results in turn, then the last result */
+    SYNTAX_IMPLIES, /* this and the next five are runs; see `joint` */
+    SYNTAX_OR,
+    SYNTAX_AND,
+    SYNTAX_COMPARE, /* == != < <= > >= in matches, and `not` for `not in` */
+    SYNTAX_SUM,
+    SYNTAX_PRODUCT,
+    SYNTAX_NOT,
+    SYNTAX_NEGATE,
+    SYNTAX_UNIT,   /* `3 days`; token: the unit */
+    SYNTAX_MEMBER, /* token: the member's name */
+    SYNTAX_INDEX,
+    SYNTAX_CALL,  /* token: the function */
+    SYNTAX_RANGE, /* two operands, null at an open end */
+    SYNTAX_LIST,
+    SYNTAX_SET,
+    SYNTAX_MAP,    /* keys and values in turn */
+    SYNTAX_RECORD, /* token: the type; each operand's `joint` is its member's name */
+    SYNTAX_EACH,   /* a body, then SYNTAX_FOR clauses and conditions */
+    SYNTAX_FOR,    /* one or two names, then what they run over */
+} syntax_kind;
+
+typedef struct expression {
+    syntax_kind kind;
+    uint32_t count, height;
+    const lexeme *token;
+    const lexeme *first, *end; /* its extent, for `lexer_quote` */
+    const lexeme *joint;       /* the operator before it in a run, or null */
+    struct expression **operands;
+} expression;
+
+/* Reads as far as an expression can go. Trees live in the lexer's arena. */
+expression *expression_read(lexer *in);
+
+/* Reads a sum or a range of sums, as after `in`. */
+expression *expression_read_range(lexer *in);
+
+/* Reads a name with any members and indices, as on the left of an assignment. */
+expression *expression_read_target(lexer *in);
+
+#endif

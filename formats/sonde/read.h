@@ -1,0 +1,14 @@
+/* Reads a problem in the .sonde language (docs/language.md). */
+#ifndef SONDE_FORMATS_SONDE_READ_H
+#define SONDE_FORMATS_SONDE_READ_H
+
+#include "terms/problem.h"
+
+/* Adds the text's variables, constraints and objectives to `into`, whose pool then owns all that
+ * they point to. Bad input unwinds with a place, and leaves the problem half done.
+ *
+ * Each list and map gets slots for `spare_elements` more than its declared size allows. That is 0
+ * except to break declared sizes on purpose, or to judge rows that do. */
+void spec_read_problem(problem *into, const char *bytes, size_t length, uint32_t spare_elements);
+
+#endif

@@ -1,0 +1,75 @@
+/* The tokens of a .sonde file, all read at once, and a cursor over them.
+ *
+ * Line ends are white space, though a few rules look at `starts_line`. Keywords are ordinary names,
+ * so `date`, `count` and `weight` can be variables; only the words of expressions are reserved.
+ */
+#ifndef SONDE_FORMATS_SONDE_TOKEN_H
+#define SONDE_FORMATS_SONDE_TOKEN_H
+
+#include "base/num.h"
+
+typedef enum {
+    LEXEME_END,
+    LEXEME_NAME,
+    LEXEME_RESERVED, /* and or not implies if then else for in matches div mod true false none */
+    LEXEME_SYMBOL,   /* == != <= >= -> .. and single punctuation marks */
+    LEXEME_NUMBER,   /* number; places: the digits after its point */
+    LEXEME_DATE,     /* number, for these three, as in terms/calendar.h */
+    LEXEME_TIME,
+    LEXEME_DATETIME,
+    LEXEME_STRING,  /* chars, char_count */
+    LEXEME_PATTERN, /* after `matches`; the text includes the slashes and flags */
+} lexeme_kind;
+
+typedef struct {
+    lexeme_kind kind;
+    bool starts_line, follows_space;
+    place where;
+    const char *text; /* as written, and terminated */
+    uint32_t places, char_count;
+    union {
+        num number;
+        const uint32_t *chars;
+    };
+} lexeme;
+
+typedef struct {
+    env *env;
+    arena *memory;
+    const lexeme *at; /* in an array that ends with LEXEME_END; save and restore it to go back */
+} lexer;
+
+/* Tokens live in `p` and in `memory`; the bytes need not last. */
+lexer lexer_open(pool *p, arena *memory, const char *bytes, size_t length);
+
+/* Whether the token is this name, reserved word or symbol. */
+bool lexeme_is(const lexeme *t, const char *spelling);
+
+/* The token `ahead` places on, or the end. */
+const lexeme *lexer_peek(const lexer *in, uint32_t ahead);
+
+/* Returns the current token and moves past it, unless it is the end. */
+const lexeme *lexer_take(lexer *in);
+
+bool lexer_accept(lexer *in, const char *spelling);
+const lexeme *lexer_expect(lexer *in, const char *spelling);
+
+/* `what` completes "expected ...", as in "the name of a gate". */
+const lexeme *lexer_expect_name(lexer *in, const char *what);
+_Noreturn void lexer_expected(const lexer *in, const char *what);
+
+/* The source from `first` up to but without `end`, on one line, shortened if it is long. */
+const char *lexer_quote(const lexer *in, const lexeme *first, const lexeme *end);
+
+/* Finds the candidate that a misspelt word most likely means. Start with only `word` set. */
+typedef struct {
+    const char *word, *best;
+    uint32_t distance;
+} spelling;
+
+void spelling_consider(spelling *s, const char *candidate);
+
+/* "; did you mean 'x'?", or an empty string if nothing was close. */
+const char *spelling_hint(const spelling *s, arena *memory);
+
+#endif
