@@ -22,8 +22,8 @@
 #include "terms/walk.h"
 
 typedef struct {
-    term variable; /* or function symbol */
-    uint32_t group;
+    term variable;  /* or function symbol */
+    uint32_t group; /* until the split, its parent in a union-find forest */
 
     /* On a line, a number is `slope * parameter + offset`, and so is a Boolean unless it has a
      * `constant`. Any other variable has a `constant`. */
@@ -49,12 +49,12 @@ typedef struct {
     arena data;          /* what members and groups point to */
     vec(member) members; /* those added, in that order; then others that the formulas have */
     term_vec formulas;
-    vec(group) groups; /* in the order of their first members; then those without any */
+    vec(group) groups; /* in the order of their first members; then one for formulas without any */
 
-    term_map member_of; /* a variable's index in `members` */
-    term_map owner;     /* the node of the forest that first reached a term */
-    term_vec links, stack;
-    index_vec forest;
+    term_map member_in; /* the index of some member that a term has: for a variable, its own */
+    term_map flattened; /* the conjunctions that have been taken apart */
+    term_vec links;     /* pairs */
+    vec(walk_frame) stack;
 } structure;
 
 static inline structure structure_in(pool *p, const term_store *ts)
@@ -76,10 +76,16 @@ void structure_link(structure *st, term a, term b);
 
 void structure_split(structure *st);
 
-/* The group of a subterm of a formula or link, or NO_GROUP for a constant. */
+/* The group of a subterm of a formula or link, or NO_GROUP if it has no variable. */
 uint32_t structure_group_of(const structure *st, term t);
 
 #define NO_GROUP UINT32_MAX
+
+/* The member that a variable is. */
+static inline member *structure_member(const structure *st, term variable)
+{
+    return &st->members.items[term_map_get(&st->member_in, variable, 0)];
+}
 
 /* False if the group is not seen to be a line. Otherwise fills in the group and its members. */
 bool structure_solve_line(structure *st, group *g);
