@@ -2,8 +2,8 @@
 #ifndef SONDE_FORMATS_ROWS_DECODE_H
 #define SONDE_FORMATS_ROWS_DECODE_H
 
+#include "formats/rows/columns.h"
 #include "formats/rows/datum.h"
-#include "terms/problem.h"
 
 typedef enum {
     DECODE_OK,
@@ -23,7 +23,7 @@ typedef struct {
     uint32_t slot; /* the first of the part that is at fault */
     uint32_t excess;
     /* The names seen for elements of declared sorts. */
-    vec(const char *) elements;
+    name_vec elements;
 } decoder;
 
 static inline decoder decoder_in(pool *p, const problem *of)
@@ -40,10 +40,5 @@ decode_status decode_field(decoder *d, const field *f, const datum *given, value
 
 /* A plain number, such as the number of a step. */
 decode_status decode_number(decoder *d, const datum *given, num *result);
-
-typedef vec(const char *) name_vec;
-
-/* Adds the names of the CSV columns of a field, for `record_reader_new`. They live in `p`. */
-void field_column_names(pool *p, const field *f, name_vec *names);
 
 #endif

@@ -1,1 +1,9 @@
-library_sources += files()
+library_sources += files(
+  'columns.c',
+  'escape.c',
+  'scalar.c',
+  'sheet.c',
+  'table.c',
+  'write_json.c',
+  'write_smt2.c',
+)

@@ -1,0 +1,36 @@
+/* How each format keeps a text apart from its own syntax, and from a terminal's.
+ *
+ * Each function rewrites in place what has been added to `out` since `start`, and costs one look at
+ * each byte when there is nothing to do. Texts are UTF-8, extended to the surrogates that SMT-LIB
+ * strings may hold.
+ */
+#ifndef SONDE_FORMATS_ROWS_ESCAPE_H
+#define SONDE_FORMATS_ROWS_ESCAPE_H
+
+#include "base/text.h"
+
+enum { REPLACEMENT_CHARACTER = 0xfffd };
+
+/* Returns the length of the first character. A stray byte is a REPLACEMENT_CHARACTER. */
+size_t next_character(const char *bytes, size_t available, uint32_t *code_point);
+
+void add_characters(text *out, const uint32_t *code_points, uint32_t count);
+
+/* Escapes what could steer a terminal or reorder a line. */
+void escape_controls(text *out, size_t start);
+
+/* Escapes the inside of a JSON string. */
+void escape_json(text *out, size_t start);
+
+/* Makes it a JSON string only if it could not be told from its surroundings otherwise. */
+void escape_plain(text *out, size_t start);
+
+/* Quotes a cell if RFC 4180 asks for that, or a reader would trim it. */
+void escape_csv(text *out, size_t start);
+
+/* Whether a spreadsheet would take the text, less any leading apostrophes, for a formula. */
+bool looks_like_formula(const char *bytes, size_t length);
+
+void insert_byte(text *out, size_t at, char byte);
+
+#endif

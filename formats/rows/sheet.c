@@ -1,0 +1,265 @@
+#include "formats/rows/sheet.h"
+
+#include "formats/rows/columns.h"
+#include "formats/rows/escape.h"
+#include "formats/rows/scalar.h"
+
+typedef struct {
+    const char *name;
+    text key; /* as JSON, after a comma and with its colon */
+    bool is_note;
+    bool is_plain_scalar; /* a field that may take the short way when it holds a small integer */
+    const problem *problem;
+    const field *field; /* or null */
+} column;
+
+struct sheet {
+    pool *pool;
+    row_style style;
+    vec(column) columns;
+    name_vec headings;
+    bool has_fields;
+};
+
+/* Where the cells of one line come from. */
+typedef struct {
+    const value *row; /* or null, if fields have cells too */
+    const cell *next;
+} cell_source;
+
+bool row_format_named(const char *name, row_format *format)
+{
+    static const char *const names[] = {"table", "jsonl", "csv", "csv-excel", "smt2"};
+    for (row_format f = FORMAT_TABLE; f <= FORMAT_SMT2; f++) {
+        if (strcmp(name, names[f]) == 0) {
+            *format = f;
+            return true;
+        }
+    }
+    return false;
+}
+
+sheet *sheet_new(pool *p, row_style style)
+{
+    sheet *s = pool_make(p, sheet);
+    s->pool = p;
+    s->style = style;
+    return s;
+}
+
+static const char *joined(pool *p, const char *prefix, const char *name)
+{
+    text whole = text_in(p);
+    text_add(&whole, prefix);
+    text_add(&whole, name);
+    return text_string(&whole);
+}
+
+static column *add_column(sheet *s, const char *name, bool is_note)
+{
+    column c = {.name = joined(s->pool, "", name), .key = text_in(s->pool), .is_note = is_note};
+    cell key = cell_text(name);
+    text_add_char(&c.key, ',');
+    cell_write_json(&c.key, &key, false);
+    text_add_char(&c.key, ':');
+    vec_push(s->pool, &s->columns, c);
+    return &vec_last(&s->columns);
+}
+
+void sheet_add_column(sheet *s, const char *name)
+{
+    const char *heading = add_column(s, name, false)->name;
+    vec_push(s->pool, &s->headings, heading);
+}
+
+void sheet_add_note(sheet *s, const char *name)
+{
+    add_column(s, name, true);
+    const char *heading = joined(s->pool, "sonde.", name);
+    vec_push(s->pool, &s->headings, heading);
+}
+
+void sheet_add_field(sheet *s, const problem *p, const field *f)
+{
+    column *c = add_column(s, f->name, false);
+    c->problem = p;
+    c->field = f;
+    c->is_plain_scalar = f->kind == FIELD_SCALAR && p->slots.items[f->slot].kind == SLOT_PLAIN;
+    field_column_names(s->pool, f, &s->headings);
+    s->has_fields = true;
+}
+
+void sheet_add_fields(sheet *s, const problem *p, const index_vec *chosen)
+{
+    uint32_t count = chosen ? chosen->count : p->fields.count;
+    for (uint32_t i = 0; i < count; i++)
+        sheet_add_field(s, p, &p->fields.items[chosen ? chosen->items[i] : i]);
+}
+
+static cell take_cell(cell_source *source, const column *c)
+{
+    if (c->field && source->row)
+        return cell_field(c->problem, c->field, source->row);
+    return *source->next++;
+}
+
+/* Most sampled values are small integers, which read the same in every format but smt2. */
+static const value *small_integer(const cell_source *source, const column *c)
+{
+    if (!c->is_plain_scalar || !source->row)
+        return NULL;
+    const value *v = &source->row[c->field->slot];
+    return v->kind == VALUE_NUMBER && num_is_small_int(v->number) ? v : NULL;
+}
+
+static void write_json_line(const sheet *s, text *out, cell_source source)
+{
+    bool first = true, in_notes = false;
+    text_add_char(out, '{');
+    vec_each (c, &s->columns) {
+        const value *integer = s->style.quote_numbers ? NULL : small_integer(&source, c);
+        cell content = integer ? cell_null() : take_cell(&source, c);
+        if (content.kind == CELL_ABSENT)
+            continue;
+        if (c->is_note != in_notes) {
+            text_add(out, in_notes ? "}" : first ? "\"sonde\":{" : ",\"sonde\":{");
+            first = in_notes = c->is_note;
+        }
+        text_add_bytes(out, c->key.bytes + first, c->key.length - first);
+        if (integer)
+            text_add_int(out, integer->number.top);
+        else
+            cell_write_json(out, &content, s->style.quote_numbers);
+        first = false;
+    }
+    text_add(out, in_notes ? "}}\n" : "}\n");
+}
+
+static char separator(const sheet *s)
+{
+    return s->style.format == FORMAT_TABLE ? '\t' : ',';
+}
+
+/* Adds a separator too. Where an empty cell would mean none, an empty string gets quotes. */
+static void write_one_cell(const sheet *s, text *out, const cell *c, bool may_be_none)
+{
+    size_t start = out->length;
+    if (s->style.format == FORMAT_TABLE) {
+        cell_write_plain(out, c);
+    } else if (c->kind != CELL_NULL) {
+        text_form form = write_unquoted(out, c);
+        if (s->style.format == FORMAT_CSV_EXCEL && form >= FORM_CODE && out->length > start &&
+            looks_like_formula(out->bytes + start, out->length - start))
+            insert_byte(out, start, '\'');
+        if (form == FORM_TEXT && s->style.to_terminal)
+            escape_controls(out, start);
+        if (form >= FORM_TEXT)
+            escape_csv(out, start);
+        if (form == FORM_TEXT && may_be_none && out->length == start)
+            text_add(out, "\"\"");
+    }
+    text_add_char(out, separator(s));
+}
+
+static void write_repeated(const sheet *s, text *out, cell c, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        write_one_cell(s, out, &c, false);
+}
+
+static void write_field_cells(const sheet *s, text *out, const cell *c, bool may_be_none)
+{
+    const field *f = c->field, *record = field_spread(f);
+    may_be_none |= f->kind == FIELD_OPTIONAL;
+    if (f->kind == FIELD_OPTIONAL && !c->row[f->slot].index) {
+        write_repeated(s, out, cell_null(), field_column_count(f));
+    } else if (!record) {
+        write_one_cell(s, out, c, may_be_none);
+    } else {
+        for (uint32_t i = 0; i < record->child_count; i++) {
+            cell member = cell_field(c->problem, &record->children[i], c->row);
+            write_field_cells(s, out, &member, may_be_none);
+        }
+    }
+}
+
+static void end_line(const sheet *s, text *out)
+{
+    if (s->headings.count > 0)
+        out->length--;
+    text_add(out, s->style.format == FORMAT_TABLE ? "\n" : "\r\n");
+}
+
+static void write_separated_line(const sheet *s, text *out, cell_source source)
+{
+    vec_each (c, &s->columns) {
+        const value *integer = small_integer(&source, c);
+        if (integer) {
+            text_add_int(out, integer->number.top);
+            text_add_char(out, separator(s));
+            continue;
+        }
+        cell content = take_cell(&source, c);
+        if (!c->field)
+            write_one_cell(s, out, &content, false);
+        else if (content.kind == CELL_FIELD)
+            write_field_cells(s, out, &content, s->headings.count == 1);
+        else
+            write_repeated(s, out, content, field_column_count(c->field));
+    }
+    end_line(s, out);
+}
+
+/* The variables or the other cells, as one list. */
+static void write_smt2_list(const sheet *s, text *out, cell_source source, bool variables)
+{
+    vec(cell) members = {0};
+    vec_each (c, &s->columns) {
+        cell content = cell_named(c->name, take_cell(&source, c));
+        if ((content.kind == CELL_FIELD) == variables && content.kind != CELL_ABSENT)
+            vec_push(out->pool, &members, content);
+    }
+    cell list = cell_object(members.items, members.count);
+    if (!variables && s->has_fields && members.count > 0)
+        text_add(out, " ; ");
+    if (variables || !s->has_fields || members.count > 0)
+        cell_write_smt2(out, &list);
+    vec_free(out->pool, &members);
+}
+
+static void write_line(const sheet *s, text *out, cell_source source)
+{
+    if (s->style.format == FORMAT_JSONL) {
+        write_json_line(s, out, source);
+    } else if (s->style.format != FORMAT_SMT2) {
+        write_separated_line(s, out, source);
+    } else {
+        if (s->has_fields)
+            write_smt2_list(s, out, source, true);
+        write_smt2_list(s, out, source, false);
+        text_add_char(out, '\n');
+    }
+}
+
+void sheet_write_header(const sheet *s, text *out)
+{
+    if (s->style.format == FORMAT_JSONL || s->style.format == FORMAT_SMT2)
+        return;
+    if (s->style.format == FORMAT_CSV_EXCEL)
+        text_add(out, "\xef\xbb\xbf");
+    vec_each (heading, &s->headings) {
+        cell name = cell_text(*heading);
+        write_one_cell(s, out, &name, true);
+    }
+    end_line(s, out);
+}
+
+void sheet_write(const sheet *s, text *out, const cell *cells)
+{
+    write_line(s, out, (cell_source){NULL, cells});
+}
+
+void sheet_write_row(const sheet *s, text *out, const value *row, const cell *others)
+{
+    write_line(s, out, (cell_source){row, others});
+}

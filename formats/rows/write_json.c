@@ -1,0 +1,194 @@
+/* Cells as JSON. Cells and fields nest only as deep as the program or a type says, so they are
+ * walked by recursion; the values of SMT-LIB's arrays and datatypes have no such limit.
+ */
+#include "formats/rows/escape.h"
+#include "formats/rows/scalar.h"
+#include "terms/datatypes.h"
+
+typedef struct {
+    text *out;
+    bool quote_numbers;
+} json_writer;
+
+static void quote_as_needed(json_writer w, size_t start, text_form form)
+{
+    if (form == FORM_WORD || (form == FORM_NUMBER && !w.quote_numbers))
+        return;
+    if (form == FORM_TEXT)
+        escape_json(w.out, start);
+    insert_byte(w.out, start, '"');
+    text_add_char(w.out, '"');
+}
+
+static void write_key(text *out, const char *name, bool first)
+{
+    text_add(out, first ? "\"" : ",\"");
+    size_t start = out->length;
+    text_add(out, name);
+    escape_json(out, start);
+    text_add(out, "\":");
+}
+
+typedef struct {
+    value whole;
+    sort sort;
+    uint32_t written; /* of its parts */
+} open_value;
+
+/* Each of these two writes up to the next part and returns it, or finishes and returns NO_SORT. */
+static open_value advance_data(text *out, const term_store *ts, open_value at)
+{
+    const datatype *type = sort_describe(ts, at.sort)->datatype;
+    const constructor *maker = &type->constructors[at.whole.index];
+    if (at.written == at.whole.part_count) {
+        text_add(out, "}}");
+        return (open_value){.sort = NO_SORT};
+    }
+    if (at.written == 0) {
+        text_add_char(out, '{');
+        write_key(out, maker->name, true);
+        text_add_char(out, '{');
+    }
+    const datatype_field *part = &type->fields[maker->first_field + at.written];
+    write_key(out, part->name, at.written == 0);
+    return (open_value){at.whole.parts[at.written], part->sort, 0};
+}
+
+static open_value advance_table(text *out, const term_store *ts, open_value at)
+{
+    if (at.written == at.whole.part_count) {
+        text_add_char(out, '}');
+        return (open_value){.sort = NO_SORT};
+    }
+    if (at.written == 0)
+        text_add(out, "{\"entries\":[");
+    if (at.written + 1 == at.whole.part_count) {
+        text_add(out, at.written > 0 ? "]],\"default\":" : "],\"default\":");
+        return (open_value){at.whole.parts[0], sort_result(ts, at.sort), 0};
+    }
+    uint32_t position = at.written % (at.whole.index + 1);
+    text_add(out, position > 0 ? "," : at.written > 0 ? "],[" : "[");
+    sort part = sort_describe(ts, at.sort)->parts[position];
+    return (open_value){at.whole.parts[at.written + 1], part, 0};
+}
+
+static void write_compound(json_writer w, const term_store *ts, sort s, value v)
+{
+    vec(open_value) stack = {0};
+    vec_push(w.out->pool, &stack, (open_value){v, s, 0});
+    while (stack.count > 0) {
+        open_value at = vec_last(&stack);
+        vec_last(&stack).written++;
+        open_value part = at.whole.kind == VALUE_DATA ? advance_data(w.out, ts, at)
+                                                      : advance_table(w.out, ts, at);
+        size_t start = w.out->length;
+        if (part.sort == NO_SORT)
+            stack.count--;
+        else if (value_is_compound(part.whole))
+            vec_push(w.out->pool, &stack, part);
+        else
+            quote_as_needed(w, start, write_scalar(w.out, ts, part.sort, part.whole));
+    }
+    vec_free(w.out->pool, &stack);
+}
+
+static void write_slot_json(json_writer w, const problem *p, uint32_t index, value v)
+{
+    size_t start = w.out->length;
+    if (value_is_compound(v))
+        write_compound(w, p->terms, sort_of(p->terms, p->slots.items[index].variable), v);
+    else
+        quote_as_needed(w, start, write_slot(w.out, p, index, v));
+}
+
+static void write_field(json_writer w, const problem *p, const field *f, const value *row);
+
+/* An object where the keys are scalars, and otherwise a list of pairs. */
+static void write_map(json_writer w, const problem *p, const field *f, const value *row)
+{
+    bool as_object = f->child_count == 0 || f->children[0].kind == FIELD_SCALAR;
+    text_add_char(w.out, as_object ? '{' : '[');
+    for (size_t i = 0; i < field_length(f, row); i++) {
+        const field *key = &f->children[2 * i];
+        text_add(w.out, i > 0 ? "," : "");
+        if (as_object) {
+            size_t start = w.out->length;
+            write_slot(w.out, p, key->slot, row[key->slot]);
+            quote_as_needed(w, start, FORM_TEXT);
+        } else {
+            text_add_char(w.out, '[');
+            write_field(w, p, key, row);
+        }
+        text_add_char(w.out, as_object ? ':' : ',');
+        write_field(w, p, key + 1, row);
+        text_add(w.out, as_object ? "" : "]");
+    }
+    text_add_char(w.out, as_object ? '}' : ']');
+}
+
+static void write_field(json_writer w, const problem *p, const field *f, const value *row)
+{
+    switch (f->kind) {
+    case FIELD_SCALAR:
+        write_slot_json(w, p, f->slot, row[f->slot]);
+        break;
+    case FIELD_OPTIONAL:
+        if (row[f->slot].index)
+            write_field(w, p, f->children, row);
+        else
+            text_add(w.out, "null");
+        break;
+    case FIELD_RECORD:
+        text_add_char(w.out, '{');
+        for (uint32_t i = 0; i < f->child_count; i++) {
+            write_key(w.out, f->children[i].name, i == 0);
+            write_field(w, p, &f->children[i], row);
+        }
+        text_add_char(w.out, '}');
+        break;
+    case FIELD_LIST:
+        text_add_char(w.out, '[');
+        for (uint32_t i = 0; i < field_length(f, row); i++) {
+            text_add(w.out, i > 0 ? "," : "");
+            write_field(w, p, &f->children[i], row);
+        }
+        text_add_char(w.out, ']');
+        break;
+    case FIELD_MAP:
+        write_map(w, p, f, row);
+        break;
+    }
+}
+
+static void write_items(text *out, const cell *c, bool quote_numbers)
+{
+    bool first = true;
+    text_add_char(out, c->kind == CELL_LIST ? '[' : '{');
+    for (const cell *item = c->items; c->count > 0 && item < c->items + c->count; item++) {
+        if (item->kind == CELL_ABSENT)
+            continue;
+        if (c->kind == CELL_OBJECT)
+            write_key(out, item->name, first);
+        else if (!first)
+            text_add_char(out, ',');
+        cell_write_json(out, item, quote_numbers);
+        first = false;
+    }
+    text_add_char(out, c->kind == CELL_LIST ? ']' : '}');
+}
+
+void cell_write_json(text *out, const cell *c, bool quote_numbers)
+{
+    json_writer w = {out, quote_numbers};
+    size_t start = out->length;
+    if (c->kind == CELL_FIELD)
+        write_field(w, c->problem, c->field, c->row);
+    else if (c->kind == CELL_SLOT)
+        write_slot_json(w, c->owner, c->count, c->value);
+    else if (c->kind == CELL_LIST || c->kind == CELL_OBJECT)
+        write_items(out, c, quote_numbers);
+    else if (c->kind == CELL_ABSENT || c->kind == CELL_NULL)
+        text_add(out, "null");
+    else
+        quote_as_needed(w, start, write_unquoted(out, c));
+}
