@@ -116,7 +116,8 @@ static void write_json_line(const sheet *s, text *out, cell_source source)
 {
     bool first = true, in_notes = false;
     text_add_char(out, '{');
-    vec_each (c, &s->columns) {
+    for (uint32_t i = 0; i < s->columns.count; i++) {
+        const column *c = &s->columns.items[i];
         const value *integer = s->style.quote_numbers ? NULL : small_integer(&source, c);
         cell content = integer ? cell_null() : take_cell(&source, c);
         if (content.kind == CELL_ABSENT)
@@ -192,7 +193,8 @@ static void end_line(const sheet *s, text *out)
 
 static void write_separated_line(const sheet *s, text *out, cell_source source)
 {
-    vec_each (c, &s->columns) {
+    for (uint32_t i = 0; i < s->columns.count; i++) {
+        const column *c = &s->columns.items[i];
         const value *integer = small_integer(&source, c);
         if (integer) {
             text_add_int(out, integer->number.top);
@@ -214,7 +216,8 @@ static void write_separated_line(const sheet *s, text *out, cell_source source)
 static void write_smt2_list(const sheet *s, text *out, cell_source source, bool variables)
 {
     vec(cell) members = {0};
-    vec_each (c, &s->columns) {
+    for (uint32_t i = 0; i < s->columns.count; i++) {
+        const column *c = &s->columns.items[i];
         cell content = cell_named(c->name, take_cell(&source, c));
         if ((content.kind == CELL_FIELD) == variables && content.kind != CELL_ABSENT)
             vec_push(out->pool, &members, content);
@@ -247,8 +250,8 @@ void sheet_write_header(const sheet *s, text *out)
         return;
     if (s->style.format == FORMAT_CSV_EXCEL)
         text_add(out, "\xef\xbb\xbf");
-    vec_each (heading, &s->headings) {
-        cell name = cell_text(*heading);
+    for (uint32_t i = 0; i < s->headings.count; i++) {
+        cell name = cell_text(s->headings.items[i]);
         write_one_cell(s, out, &name, true);
     }
     end_line(s, out);
