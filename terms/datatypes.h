@@ -19,12 +19,39 @@ typedef struct datatype {
     uint32_t constructor_count, field_count;
     const constructor *constructors;
     const datatype_field *fields;
+
+    /* `datatypes_define` works out the rest. */
     uint32_t base_constructor; /* one that leads to a smallest value */
+    uint32_t size;             /* see `sort_size` */
+    uint32_t depth;            /* of the smallest value */
+    value smallest;
 } datatype;
 
 /* Gives sorts from `sort_declare` their constructors, copying everything. They may refer to each
- * other. Returns false if one of them has no finite value. */
+ * other. Returns false if one of them has no finite value. Recursion through an array unwinds with
+ * FAILURE_UNSUPPORTED. */
 bool datatypes_define(term_store *ts, const sort *sorts, const datatype *bodies, uint32_t count);
+
+static inline const datatype *datatype_of(const term_store *ts, sort s)
+{
+    return sort_describe(ts, s)->datatype;
+}
+
+static inline bool constructor_has_field(const constructor *c, uint32_t field)
+{
+    return field - c->first_field < c->field_count;
+}
+
+#define MANY_VALUES UINT32_MAX
+
+/* How many values a sort has, or MANY_VALUES if at least that many. Declared sorts have many. */
+uint32_t sort_size(const term_store *ts, sort s);
+
+/* Lists the values of a sort that does not have many, by `rank` from 0. */
+value sort_value(arena *a, term_store *ts, sort s, uint32_t rank);
+
+/* The function that gives a field of the values that other constructors made. */
+term wrong_field_function(term_store *ts, sort s, uint32_t field);
 
 term term_construct(term_store *ts, sort s, uint32_t constructor, const term *args);
 term term_field(term_store *ts, uint32_t field, term a);

@@ -6,6 +6,9 @@
 
 enum { MAX_CODE_POINT = 0x2ffff };
 
+/* Making a longer string unwinds with FAILURE_LIMIT. */
+enum { MAX_STRING_LENGTH = 1 << 24 };
+
 /* Operands are in SMT-LIB's order. */
 typedef enum {
     STRING_CONCAT, /* any number of operands */
@@ -47,6 +50,20 @@ typedef enum {
 
 term term_string_op(term_store *ts, string_op op, const term *args, uint32_t count);
 term term_regex_op(term_store *ts, regex_op op, const term *args, uint32_t count);
+
+term term_length(term_store *ts, term string);
+term term_in_regex(term_store *ts, term string, term regex);
+
+/* `greatest` may be UNBOUNDED. */
+term term_regex_loop(term_store *ts, term regex, uint32_t least, uint32_t greatest);
+
+#define UNBOUNDED UINT32_MAX
+
+/* The value of an operator that takes no regular expression. It may point into the operands. */
+value string_apply(arena *a, string_op op, const value *args, uint32_t count);
+
+/* Whether the whole string matches an expression without variables. The arena lends space. */
+bool regex_matches(arena *a, const term_store *ts, term regex, value string);
 
 /* The value of a string or regular-expression operator on these operand values, in `m->results`. */
 value string_eval(model *m, term t, const value *args);

@@ -1,1 +1,10 @@
-library_sources += files()
+library_sources += files(
+  '../../terms/strings/build.c',
+  '../../terms/strings/derive.c',
+  '../../terms/strings/evaluate.c',
+  '../../terms/strings/match.c',
+  '../../terms/strings/regex.c',
+  '../../terms/strings/search.c',
+  '../../terms/strings/translate.c',
+  'strings.c',
+)

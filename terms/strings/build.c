@@ -1,0 +1,211 @@
+/* Builders of string and regular-expression terms. */
+#include "terms/build.h"
+#include "terms/strings.h"
+
+enum {
+    /* Nested operators are merged, and literals joined, only up to these sizes, so that building a
+     * long chain takes linear time. */
+    MAX_MERGED_OPERANDS = 16,
+    MAX_JOINED_LENGTH = 1024,
+    MAX_FIXED_OPERANDS = 3,
+};
+
+static bool is_literal(const term_store *ts, term t)
+{
+    return kind_of(ts, t) == TERM_STRING;
+}
+
+static bool is_empty_string(const term_store *ts, term t)
+{
+    return is_literal(ts, t) && term_data(ts, t) == 0;
+}
+
+static bool is_regex(const term_store *ts, term t, regex_op op)
+{
+    return kind_of(ts, t) == TERM_REGEX_OP && term_data(ts, t) == op;
+}
+
+static sort result_sort(string_op op)
+{
+    switch (op) {
+    case STRING_CONCAT:
+    case STRING_AT:
+    case STRING_SUBSTR:
+    case STRING_REPLACE:
+    case STRING_FROM_CODE:
+    case STRING_FROM_INT:
+        return SORT_STRING;
+    case STRING_LENGTH:
+    case STRING_INDEX_OF:
+    case STRING_TO_CODE:
+    case STRING_TO_INT:
+        return SORT_INT;
+    default:
+        return SORT_BOOL;
+    }
+}
+
+static term fold(term_store *ts, string_op op, const term *args, uint32_t count)
+{
+    value operands[MAX_FIXED_OPERANDS];
+    for (uint32_t i = 0; i < count; i++) {
+        if (!term_is_constant(ts, args[i]))
+            return NO_TERM;
+        operands[i] = value_of_constant(ts, args[i]);
+    }
+    arena scratch = arena_in(ts->pool);
+    term result = value_to_term(ts, result_sort(op), string_apply(&scratch, op, operands, count));
+    arena_free(&scratch);
+    return result;
+}
+
+/* Appends the operands of `t` if it is a small application of the operator, and else `t`. */
+static void add_merged(term_store *ts, term_vec *parts, term t, term_kind kind, uint32_t op)
+{
+    uint32_t arity = term_arity(ts, t);
+    if (kind_of(ts, t) == kind && term_data(ts, t) == op && arity <= MAX_MERGED_OPERANDS)
+        vec_append(ts->pool, parts, term_args(ts, t), arity);
+    else
+        vec_push(ts->pool, parts, t);
+}
+
+static term build_concat(term_store *ts, const term *args, uint32_t count)
+{
+    term_vec parts = {0};
+    for (uint32_t i = 0; i < count; i++)
+        add_merged(ts, &parts, args[i], TERM_STRING_OP, STRING_CONCAT);
+    uint32_t kept = 0;
+    vec_each (part, &parts) {
+        term last = kept ? parts.items[kept - 1] : NO_TERM;
+        if (is_empty_string(ts, *part))
+            continue;
+        if (last && is_literal(ts, last) && is_literal(ts, *part) &&
+            term_data(ts, last) + term_data(ts, *part) <= MAX_JOINED_LENGTH)
+            parts.items[kept - 1] = fold(ts, STRING_CONCAT, (term[]){last, *part}, 2);
+        else
+            parts.items[kept++] = *part;
+    }
+    term result = kept == 0 ? term_string(ts, NULL, 0) : parts.items[0];
+    if (kept > 1)
+        result = term_intern(ts, TERM_STRING_OP, SORT_STRING, STRING_CONCAT, parts.items, kept);
+    vec_free(ts->pool, &parts);
+    return result;
+}
+
+static term simplify_membership(term_store *ts, term string, term regex)
+{
+    if (is_regex(ts, regex, REGEX_NONE) || is_regex(ts, regex, REGEX_ALL))
+        return term_bool(is_regex(ts, regex, REGEX_ALL));
+    if (is_regex(ts, regex, REGEX_OF_STRING))
+        return term_eq(ts, string, term_arg(ts, regex, 0));
+    return NO_TERM;
+}
+
+static term simplify(term_store *ts, string_op op, const term *args)
+{
+    switch (op) {
+    case STRING_PREFIX:
+    case STRING_SUFFIX:
+        return args[0] == args[1] || is_empty_string(ts, args[0]) ? TRUE_TERM : NO_TERM;
+    case STRING_CONTAINS:
+        return args[0] == args[1] || is_empty_string(ts, args[1]) ? TRUE_TERM : NO_TERM;
+    case STRING_LESS:
+        return args[0] == args[1] || is_empty_string(ts, args[1]) ? FALSE_TERM : NO_TERM;
+    case STRING_LESS_EQUAL:
+        return args[0] == args[1] || is_empty_string(ts, args[0]) ? TRUE_TERM : NO_TERM;
+    case STRING_REPLACE:
+        return args[1] == args[2] ? args[0] : NO_TERM;
+    case STRING_IN_REGEX:
+        return simplify_membership(ts, args[0], args[1]);
+    case STRING_SAME_REGEX:
+        return args[0] == args[1] ? TRUE_TERM : NO_TERM;
+    default:
+        return NO_TERM;
+    }
+}
+
+term term_string_op(term_store *ts, string_op op, const term *args, uint32_t count)
+{
+    if (op == STRING_CONCAT)
+        return build_concat(ts, args, count);
+    term t = fold(ts, op, args, count);
+    if (t == NO_TERM)
+        t = simplify(ts, op, args);
+    return t != NO_TERM ? t : term_intern(ts, TERM_STRING_OP, result_sort(op), op, args, count);
+}
+
+term term_length(term_store *ts, term string)
+{
+    return term_string_op(ts, STRING_LENGTH, &string, 1);
+}
+
+term term_in_regex(term_store *ts, term string, term regex)
+{
+    return term_string_op(ts, STRING_IN_REGEX, (term[]){string, regex}, 2);
+}
+
+static term plain_regex(term_store *ts, regex_op op, const term *args, uint32_t count)
+{
+    return term_intern(ts, TERM_REGEX_OP, SORT_REGEX, op, args, count);
+}
+
+static term neutral_regex(term_store *ts, regex_op op)
+{
+    if (op == REGEX_CONCAT)
+        return plain_regex(ts, REGEX_OF_STRING, (term[]){term_string(ts, NULL, 0)}, 1);
+    return plain_regex(ts, op == REGEX_UNION ? REGEX_NONE : REGEX_ALL, NULL, 0);
+}
+
+static term build_associative(term_store *ts, regex_op op, const term *args, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        if (is_regex(ts, args[i], op == REGEX_UNION ? REGEX_ALL : REGEX_NONE))
+            return args[i];
+    }
+    term neutral = neutral_regex(ts, op);
+    term_vec parts = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        if (args[i] != neutral)
+            add_merged(ts, &parts, args[i], TERM_REGEX_OP, op);
+    }
+    term result = parts.count == 0 ? neutral : parts.items[0];
+    if (parts.count > 1)
+        result = plain_regex(ts, op, parts.items, parts.count);
+    vec_free(ts->pool, &parts);
+    return result;
+}
+
+static bool is_empty_range(const term_store *ts, term low, term high)
+{
+    if (!is_literal(ts, low) || !is_literal(ts, high))
+        return false;
+    return term_data(ts, low) != 1 || term_data(ts, high) != 1 ||
+           term_string_chars(ts, low)[0] > term_string_chars(ts, high)[0];
+}
+
+term term_regex_op(term_store *ts, regex_op op, const term *args, uint32_t count)
+{
+    if (op == REGEX_CONCAT || op == REGEX_UNION || op == REGEX_INTERSECTION)
+        return build_associative(ts, op, args, count);
+    if (op == REGEX_RANGE && is_empty_range(ts, args[0], args[1]))
+        return plain_regex(ts, REGEX_NONE, NULL, 0);
+    if (op == REGEX_LOOP && count == 3 &&
+        num_less(term_number_value(ts, args[2]), term_number_value(ts, args[1])))
+        return plain_regex(ts, REGEX_NONE, NULL, 0);
+    if (op == REGEX_STAR && is_regex(ts, args[0], REGEX_ANY_CHAR))
+        return plain_regex(ts, REGEX_ALL, NULL, 0);
+    if (op == REGEX_STAR && is_regex(ts, args[0], REGEX_STAR))
+        return args[0];
+    if (op == REGEX_COMPLEMENT && is_regex(ts, args[0], REGEX_COMPLEMENT))
+        return term_arg(ts, args[0], 0);
+    return plain_regex(ts, op, args, count);
+}
+
+term term_regex_loop(term_store *ts, term regex, uint32_t least, uint32_t greatest)
+{
+    term args[] = {regex, term_int(ts, least), NO_TERM};
+    if (greatest == UNBOUNDED)
+        return term_regex_op(ts, REGEX_LOOP, args, 2);
+    args[2] = term_int(ts, greatest);
+    return term_regex_op(ts, REGEX_LOOP, args, 3);
+}

@@ -1,0 +1,66 @@
+/* The strings of a regular expression between two lengths, as a deterministic automaton: to count
+ * them, list them in order and draw them at random.
+ *
+ * Strings are ordered by length and then by code point. Every state lies on a path to acceptance.
+ * An automaton depends on no term once built. Reading it changes nothing, except that the first
+ * call that needs counts makes them; after `automaton_count`, threads may share it.
+ */
+#ifndef SONDE_THEORIES_STRINGS_AUTOMATON_H
+#define SONDE_THEORIES_STRINGS_AUTOMATON_H
+
+#include "base/random.h"
+#include "terms/strings.h"
+
+typedef struct automaton automaton;
+
+typedef enum {
+    ALPHABET_FULL,
+    /* Printable ASCII, and the characters that the expression asks for by name; a wildcard or a
+     * negated class asks for none. If that leaves no string, the full alphabet. */
+    ALPHABET_PRINTABLE,
+} alphabet_choice;
+
+/* The regular expression for the values of a string variable that make a formula true, or NO_TERM.
+ * It reads Boolean combinations of: memberships; equality, order, prefix, suffix and containment
+ * against literals; and comparisons of the variable's length with constants. */
+term regex_of_formula(pool *p, term_store *ts, term formula, term variable);
+
+/* For an expression without variables. The automaton holds its strings of at most `max_length`
+ * characters; if there are none, those of the least length that it has. It lives in a child of
+ * `parent`. Null if it would be too large: ask the solver then. */
+automaton *automaton_new(pool *parent, term_store *ts, term regex, uint32_t max_length,
+                         alphabet_choice alphabet);
+void automaton_free(automaton *a);
+
+bool automaton_is_empty(const automaton *a);
+
+/* Whether the expression has longer strings than the automaton holds, and whether it has no
+ * longest one. */
+bool automaton_is_cut(const automaton *a);
+bool automaton_is_endless(const automaton *a);
+
+/* The lengths that its strings have, ascending. */
+const index_vec *automaton_lengths(const automaton *a);
+
+bool automaton_matches(const automaton *a, value string);
+
+/* The numbers last as long as the automaton. */
+num automaton_count(automaton *a);
+num automaton_count_of_length(automaton *a, uint32_t length);
+
+/* The rest need an automaton that is not empty, and a length that it has. Results and temporaries
+ * go in `out`. */
+value automaton_least(const automaton *a, arena *out, uint32_t length);
+value automaton_greatest(const automaton *a, arena *out, uint32_t length);
+
+/* The string with `rank` strings before it. */
+value automaton_string(automaton *a, arena *out, num rank);
+
+/* Each string is exactly as likely as any other. */
+value automaton_draw_uniform(automaton *a, arena *out, rng *random);
+
+/* Lengths are about equally likely, the shortest and longest more so; so is each branch at a fork,
+ * and the ends of a range of characters come up often. Needs no counts. */
+value automaton_draw_spread(const automaton *a, arena *out, rng *random);
+
+#endif
