@@ -53,7 +53,7 @@ void *vec_grow(pool *p, void *items, uint32_t *capacity, size_t needed, size_t i
 
 /* Points `item` at each item in turn. The vector must not grow meanwhile. */
 #define vec_each(item, v)                                                                          \
-    for (__typeof__((v)->items) item = (v)->items, /* NOLINT(bugprone-macro-parentheses) */        \
+    for (__typeof__((v)->items + 0) item = (v)->items, /* NOLINT(bugprone-macro-parentheses) */    \
          item##_end = (item) ? (item) + (v)->count : NULL;                                         \
          (item) != item##_end; (item)++)
 

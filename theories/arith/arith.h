@@ -43,7 +43,7 @@ literal arith_at_least_zero(arith *a, arith_sum sum);
 void arith_fix_values(arith *a, const arith_sum *apart, uint32_t count);
 
 /* Valid until the theory is next called for anything else. */
-num arith_value(const arith *a, arith_var v);
+num arith_value(arith *a, arith_var v);
 
 /* Moves values where there is slack, so that fewer of these sums are equal by accident. */
 void arith_separate(arith *a, const arith_sum *sums, uint32_t count);

@@ -1,0 +1,151 @@
+/* The theory as the SAT core sees it, and the upkeep of its memory. */
+#include "theories/arith/internal.h"
+
+/* Garbage below this many bytes is not worth a pass over the state. */
+enum { LEAST_GARBAGE = 1 << 17, GARBAGE_PER_ITEM = 32 };
+
+void arith_compact(arith *a)
+{
+    arena fresh = arena_in(a->pool);
+    size_t items = a->tableau.entry_count + a->atoms.count + a->bounds.count;
+    vec_each (x, &a->vars) {
+        x->value = delta_copy(&fresh, x->value);
+        vec_each (m, &x->terms)
+            m->coefficient = num_copy(&fresh, m->coefficient);
+        items += x->terms.count + 1;
+    }
+    vec_each (t, &a->atoms)
+        t->at = num_copy(&fresh, t->at);
+    vec_each (b, &a->bounds)
+        b->at = num_copy(&fresh, b->at);
+    vec_each (s, &a->saved)
+        s->value = delta_copy(&fresh, s->value);
+    sparse_relocate(&a->tableau, &fresh);
+    a->delta = num_copy(&fresh, a->delta);
+    arena_free(&a->numbers);
+    a->numbers = fresh;
+    a->tidy_at = LEAST_GARBAGE + 3 * fresh.held + GARBAGE_PER_ITEM * items;
+}
+
+static bool assign(void *self, literal l, uint32_t atom_index)
+{
+    return bound_assign(self, l, atom_index);
+}
+
+/* False after a conflict. */
+static bool check_bounds(arith *a)
+{
+    if (a->checked == a->bounds.count)
+        return true;
+    simplex_result result = simplex_check(a);
+    if (result == SIMPLEX_FEASIBLE) {
+        simplex_commit(a);
+        return true;
+    }
+    simplex_revert(a);
+    if (result == SIMPLEX_STOPPED)
+        return true;
+    assert(audit_identity(a, &a->row.terms));
+    explain_cite_row(a, &a->row.terms);
+    return explain_conflict(a);
+}
+
+static bool propagate(void *self)
+{
+    arith *a = self;
+    arith_tidy(a);
+    if (a->unsorted.count)
+        atoms_sort(a);
+    bool implied_any = false;
+    if (!bound_propagate(a, &implied_any))
+        return false;
+    /* Clauses are cheaper than pivots, and the core comes back when it is through with them. */
+    return implied_any || check_bounds(a);
+}
+
+static void explain(void *self, literal l, uint32_t hint, literal_vec *reasons)
+{
+    explain_literal(self, l, hint, reasons);
+}
+
+static final_result final_check(void *self)
+{
+    arith *a = self;
+    if (!check_bounds(a))
+        return FINAL_CONTINUE;
+    if (a->checked != a->bounds.count)
+        return FINAL_STOP;
+    final_result result = integers_check(a);
+    assert(result != FINAL_DONE || audit_state(a));
+    return result;
+}
+
+/* The phase that the current values satisfy costs no pivot. */
+static literal choose_phase(void *self, literal saved, uint32_t atom_index)
+{
+    arith *a = self;
+    if (!a->env->options.arith_phase)
+        return saved;
+    const atom *t = &a->atoms.items[atom_index];
+    bound wanted = atom_bound(a, t, saved == t->literal ? LOWER : UPPER);
+    return excess_over(&wanted, simplex_value(a, t->var)) <= 0 ? negate(saved) : saved;
+}
+
+static void open_level(void *self)
+{
+    arith *a = self;
+    vec_push(a->pool, &a->level_starts, a->bounds.count);
+}
+
+static void backtrack(void *self, uint32_t level)
+{
+    arith *a = self;
+    if (level >= a->level_starts.count)
+        return;
+    bound_undo(a, a->level_starts.items[level]);
+    a->level_starts.count = level;
+}
+
+static void push(void *self)
+{
+    arith *a = self;
+    vec_push(a->pool, &a->scopes, (arith_scope){a->vars.count, a->atoms.count, a->bounds.count});
+}
+
+static void pop(void *self)
+{
+    arith *a = self;
+    arith_scope scope = vec_pop(&a->scopes);
+    bound_undo(a, scope.bounds);
+    simplex_release(a, scope.variables);
+    atoms_forget(a, scope);
+}
+
+static const theory_methods methods = {
+    .assign = assign,
+    .propagate = propagate,
+    .explain = explain,
+    .final_check = final_check,
+    .choose_phase = choose_phase,
+    .open_level = open_level,
+    .backtrack = backtrack,
+    .push = push,
+    .pop = pop,
+};
+
+arith *arith_new(pool *p, sat *core)
+{
+    arith *a = pool_make(p, arith);
+    a->pool = p;
+    a->env = p->env;
+    a->core = core;
+    a->numbers = arena_in(p);
+    a->tidy_at = LEAST_GARBAGE;
+    a->sum = a->row = a->rates = (combination){.pool = p, .numbers = &a->numbers};
+    a->tableau = (sparse_matrix){.pool = p, .numbers = &a->numbers};
+    a->random = rng_seeded(0, 0);
+    vec_extend(p, &a->bounds, 1);
+    a->checked = a->propagated = a->bounds.count;
+    a->id = sat_add_theory(core, &methods, a);
+    return a;
+}

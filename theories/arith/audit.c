@@ -1,0 +1,65 @@
+/* Checks for assertions. They share as little as they can with what they check. */
+#include "theories/arith/internal.h"
+
+#ifndef NDEBUG
+
+bool audit_identity(arith *a, const monomial_vec *terms)
+{
+    combination *rest = &a->rates;
+    combination_start(rest);
+    vec_each (m, terms) {
+        const variable *x = variable_at(a, m->var);
+        combination_add(rest, m->coefficient, m->var);
+        if (x->is_slack)
+            vec_each (part, &x->terms)
+                combination_add(rest, num_mul(&a->numbers, m->coefficient, part->coefficient),
+                                part->var);
+    }
+    combination_finish(rest);
+    return rest->terms.count == 0;
+}
+
+static bool audit_row(arith *a, arith_var basic)
+{
+    const sparse_row *row = &a->tableau.rows.items[basic];
+    monomial_vec terms = {0};
+    bool holds = num_sign(row->denominator) > 0;
+    vec_each (e, &row->entries) {
+        column_entry at = a->tableau.columns.items[e->var].items[e->mirror];
+        holds &= at.row == basic && &row->entries.items[at.mirror] == e;
+        holds &= !variable_at(a, e->var)->is_basic && !num_is_zero(e->coefficient);
+        vec_push(a->pool, &terms, (monomial){e->coefficient, e->var});
+    }
+    vec_push(a->pool, &terms, (monomial){num_neg(&a->numbers, row->denominator), basic});
+    holds &= audit_identity(a, &terms);
+    vec_free(a->pool, &terms);
+    return holds;
+}
+
+static bool audit_variable(arith *a, arith_var v)
+{
+    const variable *x = variable_at(a, v);
+    delta_num value = x->is_slack ? simplex_evaluate(a, definition_of(x)) : x->value;
+    bool holds = x->is_stale || delta_compare(value, x->value) == 0;
+    holds &= simplex_allows(a, v, value) && (!x->is_integer || delta_is_int(value));
+    for (uint32_t rank = 0; rank < x->atoms.count; rank++) {
+        const atom *t = &a->atoms.items[x->atoms.items[rank]];
+        holds &= t->rank == rank && t->var == v;
+        truth assigned = sat_truth(a->core, t->literal);
+        bound stated = atom_bound(a, t, assigned == TRUTH_TRUE ? UPPER : LOWER);
+        holds &= assigned == TRUTH_UNKNOWN || excess_over(&stated, value) <= 0;
+    }
+    return holds && (x->is_slack || !x->is_basic || audit_row(a, v));
+}
+
+bool audit_state(arith *a)
+{
+    uint64_t work = a->env->budget.work;
+    bool holds = a->checked == a->bounds.count && a->saved.count == 0;
+    for (arith_var v = 0; v < a->vars.count; v++)
+        holds &= audit_variable(a, v);
+    a->env->budget.work = work;
+    return holds;
+}
+
+#endif

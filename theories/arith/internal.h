@@ -1,0 +1,347 @@
+/* The state of the arithmetic theory.
+ *
+ * A variable is an *original*, which the encoder made, or a *slack*, which names a sum of originals
+ * with coprime integer coefficients. Every atom is a bound on one variable.
+ *
+ * The simplex basis always has as many non-basic variables as there are originals. The tableau has
+ * a row only for each basic *original*. The row of a basic slack is worked out from its definition
+ * when the slack is out of bounds, so pivots never pay for the many that are not. Likewise only the
+ * originals own their values; a slack's value is a cache.
+ *
+ * Invariants: the committed values satisfy the first `checked` bounds. Each call from outside
+ * returns with all values committed. Every big number is in `numbers`, and `arith_tidy` may move
+ * it, so no caller of that function may hold one in a local variable.
+ */
+#ifndef SONDE_THEORIES_ARITH_INTERNAL_H
+#define SONDE_THEORIES_ARITH_INTERNAL_H
+
+#include "base/env.h"
+#include "base/heap.h"
+#include "base/map.h"
+#include "theories/arith/sparse.h"
+
+#include <assert.h>
+
+#define NO_VAR UINT32_MAX
+
+typedef enum { LOWER, UPPER } side;
+
+/* An index in the trail of bounds, whose first entry is a dummy. */
+typedef uint32_t bound_ref;
+enum { NO_BOUND };
+
+typedef enum {
+    BOUND_ASSERTED, /* reason: the literal */
+    BOUND_DERIVED,  /* reason: the slack from whose definition it follows, by earlier bounds */
+    BOUND_WITNESS,  /* the same, but it only explains a literal: no variable refers to it */
+    BOUND_TRIAL,    /* no reason; it is gone before anything is explained */
+} bound_kind;
+
+typedef struct {
+    num at;
+    arith_var var;
+    bound_ref previous; /* the weaker bound that it replaces */
+    uint32_t reason;
+    uint8_t side, kind;
+    bool is_strict;
+    bool is_cited; /* in the explanation being built */
+} bound;
+
+/* `var <= at`, or `var < at`. On an integer variable it is whole and not strict. */
+typedef struct {
+    num at;
+    arith_var var;
+    literal literal;
+    uint32_t rank; /* its index in the variable's atoms */
+    bool is_strict;
+} atom;
+
+typedef struct {
+    delta_num value;
+    bound_ref bounds[2];
+    bool is_integer, is_slack, is_basic;
+    bool is_stale;     /* a slack whose `value` is out of date */
+    bool is_suspect;   /* in `suspects` */
+    bool is_saved;     /* in `saved` */
+    bool is_queued[2]; /* in `rows_to_visit`, for this side */
+
+    /* For a slack: its definition, then itself times -1, so that the terms sum to zero. For an
+     * original: the slacks that mention it, oldest first, with its coefficient in each. */
+    monomial_vec terms;
+
+    index_vec atoms; /* the first `sorted_atoms` ascend, so each implies the next */
+    uint32_t sorted_atoms;
+    uint32_t moved_in;      /* the last check in which it moved without a pivot */
+    uint32_t derived_in;    /* the last round of propagation that gave it a bound, */
+    uint32_t derived_count; /* and how many */
+} variable;
+
+typedef struct {
+    arith_var var;
+    delta_num value;
+} saved_value;
+
+typedef struct {
+    uint32_t variables, atoms, bounds;
+} arith_scope;
+
+struct arith {
+    pool *pool;
+    env *env;
+    sat *core;
+    theory_id id;
+    arena numbers;
+    size_t tidy_at; /* the size of `numbers` at which it is next compacted */
+    vec(arith_scope) scopes;
+
+    vec(variable) vars;
+    vec(atom) atoms;
+    map slack_index, atom_index; /* by hash */
+    index_vec unsorted;          /* variables with new atoms */
+    combination sum;             /* scratch: the sum of a new atom */
+
+    vec(bound) bounds;
+    index_vec level_starts;  /* the size of `bounds` when each decision was made */
+    bound_ref propagated;    /* earlier bounds have had their rows queued */
+    index_vec rows_to_visit; /* twice the slack, plus the side */
+    uint32_t round;
+    index_vec cited;
+    literal_vec reasons;
+
+    sparse_matrix tableau; /* a row for each basic original, numbered as the variable is */
+    combination row;       /* scratch: the row in hand, or after a failed check the conflict */
+    combination rates;     /* scratch: see `moves_find_rates` */
+    bound_ref checked;
+    uint32_t check_number;
+    index_vec suspects;     /* basic variables that may have left their bounds */
+    heap violated;          /* those that had, when last looked at */
+    vec(saved_value) saved; /* the committed values of the originals that have moved since */
+    rng random;
+
+    uint64_t integer_rounds; /* final checks that found a fraction */
+    num delta;               /* what `arith_fix_values` chose */
+};
+
+static inline side opposite(side s)
+{
+    return (side)(s ^ 1);
+}
+
+/* The side of a variable at which its multiple is at side `s`. */
+static inline side side_times(side s, num coefficient)
+{
+    return (side)(s ^ (num_sign(coefficient) < 0));
+}
+
+static inline variable *variable_at(const arith *a, arith_var v)
+{
+    return &a->vars.items[v];
+}
+
+/* Null if there is none. Valid until the next new bound. */
+static inline const bound *bound_of(const arith *a, arith_var v, side s)
+{
+    bound_ref b = variable_at(a, v)->bounds[s];
+    return b ? &a->bounds.items[b] : NULL;
+}
+
+static inline bool is_bounded(const variable *x)
+{
+    return x->bounds[LOWER] | x->bounds[UPPER];
+}
+
+static inline bool is_fixed(const arith *a, arith_var v)
+{
+    const bound *lower = bound_of(a, v, LOWER);
+    const bound *upper = bound_of(a, v, UPPER);
+    return lower && upper && num_equal(lower->at, upper->at);
+}
+
+static inline delta_num bound_value(const bound *b)
+{
+    return (delta_num){b->at, num_of(b->is_strict * (b->side == UPPER ? -1 : 1))};
+}
+
+/* Positive if `x` breaks the bound, zero if it is on it, negative if it is inside. */
+static inline int excess_over(const bound *b, delta_num x)
+{
+    int order = delta_compare(x, bound_value(b));
+    return b->side == UPPER ? order : -order;
+}
+
+/* The sum of originals that a slack names. */
+static inline arith_sum definition_of(const variable *slack)
+{
+    return (arith_sum){.monomials = slack->terms.items, .count = slack->terms.count - 1};
+}
+
+/* ---- arith.c ---- */
+
+void arith_compact(arith *a);
+
+static inline void arith_tidy(arith *a)
+{
+    if (a->numbers.held > a->tidy_at)
+        arith_compact(a);
+}
+
+/* ---- atoms.c ---- */
+
+/* The bound that an atom states when it is true (UPPER) or false (LOWER). */
+static inline bound atom_bound(arith *a, const atom *t, side s)
+{
+    bound b = {.at = t->at, .var = t->var, .side = s, .is_strict = t->is_strict};
+    b.reason = s == UPPER ? t->literal : negate(t->literal);
+    if (s == LOWER && variable_at(a, t->var)->is_integer)
+        b.at = num_add(&a->numbers, b.at, NUM_ONE);
+    else if (s == LOWER)
+        b.is_strict = !b.is_strict;
+    return b;
+}
+
+/* The literal for `v <= at`, or `v < at`. */
+literal atoms_literal(arith *a, arith_var v, num at, bool is_strict);
+
+/* Sorts the new atoms into place, and assigns those that the bounds decide. */
+void atoms_sort(arith *a);
+
+/* The strongest atom whose truth value follows from the bound, or null. */
+const atom *atoms_implied_by(const arith *a, const bound *b);
+
+/* Forgets the atoms and variables made since then. They must have no bounds and no part in the
+ * tableau. */
+void atoms_forget(arith *a, arith_scope since);
+
+/* ---- bounds.c ---- */
+
+/* Whether `b` says more than the bound that its variable has on that side. */
+bool bound_is_news(const arith *a, const bound *b);
+
+/* Whether it leaves its variable no value. */
+bool bound_crosses(const arith *a, const bound *b);
+
+bound_ref bound_push(arith *a, bound b);
+
+/* Narrows a variable until `bound_undo`. False, and no change, if that would leave it no value. */
+bool bound_try(arith *a, arith_var v, side s, num at, bool is_strict);
+
+void bound_undo(arith *a, bound_ref first_removed);
+
+/* These return false after reporting a conflict. */
+bool bound_assign(arith *a, literal l, uint32_t atom_index);
+bool bound_propagate(arith *a, bool *implied_any);
+
+/* Assigns the strongest atom that follows from a bound, if it has no value yet. */
+bool bound_imply(arith *a, const atom *t, bound_ref b);
+
+/* ---- explain.c ---- */
+
+/* What `sat_imply` is given: a literal that implies the new one, or a bound that does. */
+static inline uint32_t hint_of_literal(literal l)
+{
+    return l << 1 | 1;
+}
+
+static inline uint32_t hint_of_bound(bound_ref b)
+{
+    return b << 1;
+}
+
+/* An explanation is built by citing bounds, and then turned into `a->reasons`. */
+void explain_cite(arith *a, bound_ref b);
+void explain_collect(arith *a);
+
+/* Cites bounds under which the terms, which always sum to zero, would sum to more. */
+void explain_cite_row(arith *a, const monomial_vec *terms);
+
+/* Reports the cited bounds as a conflict. Returns false. */
+bool explain_conflict(arith *a);
+
+void explain_literal(arith *a, literal l, uint32_t hint, literal_vec *reasons);
+
+/* ---- simplex.c ---- */
+
+typedef enum { SIMPLEX_FEASIBLE, SIMPLEX_INFEASIBLE, SIMPLEX_STOPPED } simplex_result;
+
+delta_num simplex_evaluate(arith *a, arith_sum sum);
+
+static inline delta_num simplex_value(arith *a, arith_var v)
+{
+    variable *x = variable_at(a, v);
+    if (x->is_stale) {
+        x->value = simplex_evaluate(a, definition_of(x));
+        x->is_stale = false;
+    }
+    return x->value;
+}
+
+/* Whether the variable is short of its bound on that side. */
+static inline bool simplex_has_room(arith *a, arith_var v, side s)
+{
+    const bound *b = bound_of(a, v, s);
+    return !b || excess_over(b, simplex_value(a, v)) < 0;
+}
+
+static inline bool simplex_allows(const arith *a, arith_var v, delta_num x)
+{
+    const bound *lower = bound_of(a, v, LOWER);
+    const bound *upper = bound_of(a, v, UPPER);
+    return !(lower && excess_over(lower, x) > 0) && !(upper && excess_over(upper, x) > 0);
+}
+
+/* Looks for values within all bounds. Follow it with `simplex_commit` or `simplex_revert`. If there
+ * are none, `a->row` is left as `explain_cite_row` needs it. */
+simplex_result simplex_check(arith *a);
+
+void simplex_commit(arith *a);
+void simplex_revert(arith *a);
+
+/* Gives an original any value, whether or not it is basic. */
+void simplex_set(arith *a, arith_var v, delta_num value);
+
+/* Adds to a non-basic variable, and the basic ones follow. */
+void simplex_move(arith *a, arith_var v, delta_num step);
+
+/* Writes a sum of originals with integer coefficients, or any one variable, in terms of the
+ * non-basic variables, into `a->row`. */
+void simplex_expand(arith *a, arith_sum sum);
+void simplex_expand_var(arith *a, arith_var v);
+
+/* Swaps the roles of two variables. `a->row` must be the row of the one that leaves. */
+void simplex_pivot(arith *a, arith_var leaving, arith_var entering);
+
+/* Pivots until no variable from `first` on has a part in the tableau. */
+void simplex_release(arith *a, arith_var first);
+
+/* ---- moves.c ---- */
+
+/* How far a non-basic variable can go one way. */
+typedef struct {
+    arith_var blocker; /* the first variable to meet a bound, or NO_VAR if none does */
+    delta_num distance;
+} headroom;
+
+/* Fills `a->rates` with the non-basic `v` and each variable that it moves, but for slacks without
+ * bounds, and how fast. The next two functions read that. */
+void moves_find_rates(arith *a, arith_var v);
+headroom moves_headroom(arith *a, side direction);
+
+/* The least step that changes every integer by a whole amount; 0 if no integer moves. */
+num moves_stride(arith *a);
+
+/* ---- integers.c ---- */
+
+/* An integer original whose value is not whole, or NO_VAR. */
+arith_var integers_find_fraction(arith *a);
+
+final_result integers_check(arith *a);
+
+/* ---- audit.c: in debug builds only ---- */
+
+/* Whether the invariants hold, with every bound checked. */
+bool audit_state(arith *a);
+
+/* Whether the terms sum to zero by the definitions of the slacks alone. */
+bool audit_identity(arith *a, const monomial_vec *terms);
+
+#endif

@@ -1,0 +1,109 @@
+/* Lowering a sum under the current bounds, by the primal simplex method. */
+#include "theories/arith/internal.h"
+
+/* After this many pivots in a row that gain nothing, Bland's rule takes over. */
+enum { STALL_LIMIT = 20 };
+
+typedef enum { DESCENT_OPTIMAL, DESCENT_UNBOUNDED, DESCENT_STOPPED } descent_result;
+
+static side downhill(const monomial *m)
+{
+    return side_times(LOWER, m->coefficient);
+}
+
+/* The steepest term of the objective's row that can move downhill, or null. */
+static const monomial *pick_improving(arith *a, bool by_blands_rule)
+{
+    arena *n = &a->numbers;
+    const monomial *best = NULL;
+    vec_each (m, &a->row.terms) {
+        bool is_better = !best || (by_blands_rule ? m->var < best->var
+                                                  : num_less(num_abs(n, best->coefficient),
+                                                             num_abs(n, m->coefficient)));
+        if (is_better && simplex_has_room(a, m->var, downhill(m)))
+            best = m;
+    }
+    return best;
+}
+
+static void move_toward(arith *a, arith_var v, side direction, delta_num distance)
+{
+    simplex_move(a, v, delta_div(&a->numbers, distance, num_of(direction == UPPER ? 1 : -1)));
+}
+
+/* Takes no notice of integers. */
+static descent_result descend(arith *a, arith_sum objective)
+{
+    for (uint32_t stalled = 0; !env_spend(a->env, 1);) {
+        arith_tidy(a);
+        simplex_expand(a, objective);
+        const monomial *m = pick_improving(a, stalled > STALL_LIMIT);
+        if (!m)
+            return DESCENT_OPTIMAL;
+        arith_var entering = m->var;
+        side direction = downhill(m);
+        moves_find_rates(a, entering);
+        headroom room = moves_headroom(a, direction);
+        if (room.blocker == NO_VAR)
+            return DESCENT_UNBOUNDED;
+        stalled = delta_sign(room.distance) ? 0 : stalled + 1;
+        if (!stalled)
+            move_toward(a, entering, direction, room.distance);
+        if (room.blocker != entering) {
+            simplex_expand_var(a, room.blocker);
+            simplex_pivot(a, room.blocker, entering);
+        }
+    }
+    return DESCENT_STOPPED;
+}
+
+/* Moves each non-basic variable downhill as far as whole steps go. */
+static void descend_by_whole_steps(arith *a, arith_sum objective)
+{
+    arena *n = &a->numbers;
+    simplex_expand(a, objective);
+    vec_each (m, &a->row.terms) {
+        moves_find_rates(a, m->var);
+        headroom room = moves_headroom(a, downhill(m));
+        num stride = moves_stride(a);
+        if (room.blocker == NO_VAR || num_is_zero(stride))
+            continue;
+        num steps = delta_floor(n, delta_div(n, room.distance, stride));
+        move_toward(a, m->var, downhill(m), delta_of(num_mul(n, steps, stride)));
+    }
+}
+
+static void descend_with_integers_fixed(arith *a, arith_sum objective)
+{
+    bound_ref before = a->bounds.count;
+    bool has_reals = false;
+    for (arith_var v = 0; v < a->vars.count; v++) {
+        const variable *x = variable_at(a, v);
+        has_reals |= !x->is_integer;
+        if (x->is_integer && !x->is_slack) {
+            bound_try(a, v, LOWER, x->value.real, false);
+            bound_try(a, v, UPPER, x->value.real, false);
+        }
+    }
+    if (has_reals)
+        descend(a, objective);
+    bound_undo(a, before);
+}
+
+arith_optimum arith_minimize(arith *a, arith_sum sum)
+{
+    descent_result relaxed = descend(a, sum);
+    if (integers_find_fraction(a) != NO_VAR) {
+        simplex_revert(a);
+        if (relaxed == DESCENT_OPTIMAL) {
+            descend_by_whole_steps(a, sum);
+            descend_with_integers_fixed(a, sum);
+        }
+    }
+    simplex_commit(a);
+    assert(audit_state(a));
+    delta_num reached = simplex_evaluate(a, sum);
+    return (arith_optimum){.unbounded = relaxed == DESCENT_UNBOUNDED,
+                           .reached = reached.real,
+                           .strict = num_sign(reached.delta) > 0};
+}
