@@ -18,7 +18,6 @@ enum { GOAL_STATUS_COUNT = GOAL_NOT_REACHED + 1 };
 typedef struct {
     term condition; /* a Boolean term that is no connective */
     term decides;   /* no other operand masks it on the way up to the decision */
-    bool positive;  /* false under an odd number of negations */
 } condition_use;
 
 typedef vec(condition_use) condition_use_vec;

@@ -1,2 +1,3 @@
+library_sources += files('coverage.c', 'faults.c', 'system.c')
 subdir('machines')
 subdir('dataflow')

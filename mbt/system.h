@@ -34,14 +34,16 @@ typedef vec(update) update_vec;
 
 typedef struct {
     const char *name;
-    uint32_t slot; /* of the state: an Int that is the index of a location of the system */
+    uint32_t slot;       /* of the state: an Int that is the index of a location of the system */
+    uint32_t slot_count; /* that one and the machine's variables, which follow it */
     uint32_t first_location, location_count;
 } machine;
 
 typedef struct {
     const char *name;
     uint32_t machine;
-    index_vec moves; /* those whose first transition starts here */
+    index_vec moves;             /* those whose first transition starts here */
+    index_vec leaving, arriving; /* transitions */
 } location;
 
 typedef struct {
@@ -54,6 +56,7 @@ typedef struct {
     term domain;   /* the ranges that its machine declares for the parameters */
     update_vec updates;
     uint32_t weight;
+    index_vec moves; /* those that it is a part of */
 } transition;
 
 typedef struct {
@@ -110,14 +113,22 @@ static inline bool move_is_hidden(const transition_system *sys, const move *m)
     return m->gate == NO_INDEX || sys->gates.items[m->gate].direction == GATE_HIDDEN;
 }
 
-/* Makes the moves from the transitions, in place of any that there were. */
+static inline const transition *move_part(const transition_system *sys, const move *m, uint32_t i)
+{
+    return &sys->transitions.items[m->parts[i]];
+}
+
+/* Makes the moves from the transitions, and fills in the lists of locations and transitions. */
 void system_compose(transition_system *sys);
 
-/* The guard and updates of a move whose gate and parts are set, from these versions of them. */
-void system_join(const transition_system *sys, pool *p, const transition *const *parts, move *m);
+/* Sets a move's guard and updates, in `s->pool`, from the transitions that are its parts. */
+void system_join(const transition_system *sys, substitution *s, move *m);
 
 /* That a machine is at this location. */
 term system_is_at(const transition_system *sys, uint32_t location_index);
+
+/* A formula about the state after a move, as one about the state before it. Clears `s`. */
+term system_before(const transition_system *sys, substitution *s, const move *m, term after);
 
 /* Clears `s` and binds the state's variables to `state` and, unless `m` is null, the parameters of
  * the move to `parameters`. Then `substitute` gives any term of the system at that step. */
