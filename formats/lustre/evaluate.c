@@ -1,0 +1,274 @@
+/* The stack machine, with names, literals and calls. */
+#include "formats/lustre/lower.h"
+
+static gate_id add_gate(lus_lowering *w, gate g, lus_token at)
+{
+    gate_id clock = w->instance == MAP_NONE ? TRUE_GATE : w->instances.items[w->instance].clock;
+    return circuit_add(w->circuit, g, (origin){at.where, at.start, at.end, w->signal, clock});
+}
+
+gate_id lus_gate(lus_lowering *w, gate_op op, gate_id a, gate_id b, gate_id c)
+{
+    const gate *like = gate_at(w->circuit, op >= GATE_IF ? b : a);
+    gate made = {.op = op, .sort = like->sort, .enumeration = like->enumeration, .in = {a, b, c}};
+    if (op_is_comparison(op) || op == GATE_FLOOR || op == GATE_TO_REAL) {
+        made.sort = op == GATE_FLOOR ? SORT_INT : op == GATE_TO_REAL ? SORT_REAL : SORT_BOOL;
+        made.enumeration = 0;
+    }
+    return add_gate(w, made, w->token);
+}
+
+gate_id lus_constant_gate(lus_lowering *w, sort s, uint32_t enumeration, num value)
+{
+    gate made = {.op = GATE_CONSTANT, .sort = (uint8_t)s, .enumeration = enumeration};
+    made.data = circuit_keep(w->circuit, value);
+    return add_gate(w, made, w->token);
+}
+
+gate_id lus_previous(lus_lowering *w, gate_id now)
+{
+    gate_id held = lus_gate(w, GATE_PRE, now, NO_GATE, NO_GATE);
+    gate_id clock = w->instances.items[w->instance].clock;
+    if (clock == TRUE_GATE)
+        return held;
+    gate_id next = lus_gate(w, GATE_IF, clock, now, held);
+    w->circuit->gates.items[held].in[0] = next;
+    return lus_gate(w, GATE_COPY, held, NO_GATE, NO_GATE);
+}
+
+gate_id lus_started(lus_lowering *w)
+{
+    lus_instance *current = &w->instances.items[w->instance];
+    if (current->clock == TRUE_GATE)
+        current = &w->instances.items[0];
+    if (current->started == NO_GATE)
+        current->started = lus_previous(w, TRUE_GATE);
+    return current->started;
+}
+
+gate_id lus_take(lus_lowering *w, const lus_value *v, uint32_t part)
+{
+    gate_id g = w->parts.items[v->first + part];
+    gate read = *gate_at(w->circuit, g);
+    if (read.op != GATE_VARIABLE && read.op != GATE_INPUT)
+        return g;
+    return add_gate(w,
+                    (gate){.op = GATE_COPY,
+                           .sort = read.sort,
+                           .written = w->written,
+                           .enumeration = read.enumeration,
+                           .in = {g}},
+                    v->token);
+}
+
+void lus_yield(lus_lowering *w, gate_id g)
+{
+    w->circuit->gates.items[g].written = w->written;
+    vec_push(w->program->pool, &w->result, g);
+}
+
+bool lus_known_value(const lus_lowering *w, gate_id g, num *value)
+{
+    enum { MAX_LINKS = 16 };
+    bool negated = false;
+    for (uint32_t links = 0; links < MAX_LINKS; links++) {
+        const gate *at = gate_at(w->circuit, g);
+        if (at->op == GATE_CONSTANT) {
+            num literal = w->circuit->constants.items[at->data];
+            *value = negated ? num_neg(&w->circuit->data, literal) : literal;
+            return true;
+        }
+        bool is_named_constant = at->op == GATE_VARIABLE && at->data == NO_SIGNAL;
+        if (at->op != GATE_COPY && at->op != GATE_NEGATE && !is_named_constant)
+            break;
+        negated ^= at->op == GATE_NEGATE;
+        g = at->in[0];
+    }
+    return false;
+}
+
+lus_type *lus_tuple(lus_lowering *w, const lus_member *members, uint32_t count)
+{
+    if (count == 1)
+        return members->type;
+    pool *p = w->program->pool;
+    lus_type *tuple = pool_make(p, lus_type);
+    *tuple = (lus_type){.kind = LUS_TYPE_TUPLE, .name = w->token};
+    for (uint32_t i = 0; i < count; i++) {
+        const lus_type *type = members[i].type;
+        if (type->kind == LUS_TYPE_TUPLE)
+            vec_append(p, &tuple->members, type->members.items, type->members.count);
+        else
+            vec_push(p, &tuple->members, members[i]);
+    }
+    env_charge(p->env, tuple->members.count);
+    return tuple->members.count == 1 ? tuple->members.items->type : lus_resolve(w->program, tuple);
+}
+
+lus_type *lus_tuple_of(lus_lowering *w, const lus_value *values, uint32_t count)
+{
+    lus_members members = {0};
+    for (uint32_t i = 0; i < count; i++)
+        vec_push(w->program->pool, &members, (lus_member){.type = values[i].type});
+    lus_type *type = lus_tuple(w, members.items, count);
+    vec_free(w->program->pool, &members);
+    return type;
+}
+
+void lus_require(lus_lowering *w, place where, const lus_type *found, const lus_type *expected,
+                 const char *what, const char *name)
+{
+    if (!lus_same_type(found, expected))
+        lus_fail(w->program, where, "expected %s for %s `%s`, found %s",
+                 lus_type_text(w->program, expected), what, name, lus_type_text(w->program, found));
+}
+
+static lus_type *evaluate_literal(lus_lowering *w, lus_token token)
+{
+    sort s = token.symbol == LUS_INTEGER   ? SORT_INT
+             : token.symbol == LUS_DECIMAL ? SORT_REAL
+                                           : SORT_BOOL;
+    num value = s == SORT_BOOL ? num_of(token.symbol == LUS_TRUE) : lus_number(w->program, token);
+    lus_yield(w, lus_constant_gate(w, s, 0, value));
+    return &w->program->scalars[s];
+}
+
+static lus_type *name_gates(lus_lowering *w, gate_id first, lus_type *type)
+{
+    for (uint32_t i = 0; i < type->size; i++)
+        vec_push(w->program->pool, &w->result, first + i);
+    return type;
+}
+
+static lus_type *evaluate_name(lus_lowering *w, lus_token name)
+{
+    lus_program *program = w->program;
+    if (w->instance != MAP_NONE) {
+        const lus_instance *current = &w->instances.items[w->instance];
+        const lus_node *node = &program->nodes.items[current->node];
+        uint32_t local = lus_find(program, LUS_SPACE_LOCALS + current->node, name.symbol);
+        if (local != MAP_NONE)
+            return name_gates(w, current->first + node->offsets[local],
+                              node->variables.items[local].type);
+    }
+    uint32_t found = lus_find(program, LUS_SPACE_CONSTANTS, name.symbol);
+    if (found == MAP_NONE)
+        lus_fail(program, name.where, "unknown name `%s`", lus_name(program, name));
+    const lus_constant *constant = &program->constants.items[found];
+    if (constant->first != NO_GATE)
+        return name_gates(w, constant->first, constant->type);
+    lus_yield(w,
+              lus_constant_gate(w, SORT_INT, constant->type->enumeration, num_of(constant->label)));
+    return constant->type;
+}
+
+/* Connects the arguments to a new instance, and names its outputs in `result`. */
+static lus_type *call_node(lus_lowering *w, lus_token name, const lus_value *arguments,
+                           uint32_t count, gate_id clock)
+{
+    lus_program *program = w->program;
+    uint32_t callee = lus_find(program, LUS_SPACE_NODES, name.symbol);
+    if (callee == MAP_NONE)
+        lus_fail(program, name.where, "unknown node `%s`", lus_name(program, name));
+    const lus_node *node = &program->nodes.items[callee];
+    const lus_member *variables = node->variables.items;
+    lus_require(w, name.where, lus_tuple_of(w, arguments, count),
+                lus_tuple(w, variables, node->input_count), "the arguments of",
+                lus_name(program, name));
+    gate_id next = lus_instantiate(w, callee, clock);
+    for (uint32_t i = 0; i < count; i++) {
+        for (uint32_t part = 0; part < arguments[i].type->size; part++) {
+            gate_id argument = lus_take(w, &arguments[i], part);
+            w->circuit->gates.items[next++].in[0] = argument;
+        }
+    }
+    const lus_member *outputs = node->output_count ? variables + node->input_count : NULL;
+    return name_gates(w, next, lus_tuple(w, outputs, node->output_count));
+}
+
+/* `if tick then node(arguments) else (default -> pre result)`, where the node's own memory only
+ * moves at a tick. */
+static lus_type *evaluate_condact(lus_lowering *w, const lus_instruction *step,
+                                  const lus_value *operands)
+{
+    lus_require(w, operands->token.where, operands->type, &w->program->scalars[SORT_BOOL],
+                "the clock of", "condact");
+    gate_id tick = lus_take(w, operands, 0);
+    gate_id outer = w->instances.items[w->instance].clock;
+    gate_id clock = lus_gate(w, GATE_AND, outer, tick, NO_GATE);
+    lus_type *type = call_node(w, step->token, operands + 1, step->arguments, clock);
+
+    const lus_value *defaults = operands + 1 + step->arguments;
+    uint32_t default_count = step->count - 1 - step->arguments;
+    lus_require(w, step->token.where, lus_tuple_of(w, defaults, default_count), type,
+                "the defaults of", "condact");
+    uint32_t done = 0;
+    for (uint32_t i = 0; i < default_count; i++) {
+        for (uint32_t part = 0; part < defaults[i].type->size; part++, done++) {
+            gate_id output = w->result.items[done];
+            gate_id initial = lus_take(w, &defaults[i], part);
+            gate_id chosen = lus_gate(w, GATE_IF, tick, output, NO_GATE);
+            gate_id held = lus_previous(w, chosen);
+            gate_id idle = lus_gate(w, GATE_ARROW, lus_started(w), held, initial);
+            w->circuit->gates.items[chosen].in[2] = idle;
+            w->result.items[done] = lus_gate(w, GATE_COPY, chosen, NO_GATE, NO_GATE);
+            w->circuit->gates.items[w->result.items[done]].written = w->written;
+        }
+    }
+    return type;
+}
+
+static lus_type *evaluate_step(lus_lowering *w, const lus_instruction *step,
+                               const lus_value *operands)
+{
+    bool has_memory = step->action == LUS_DO_CALL || step->action == LUS_DO_CONDACT ||
+                      step->op == GATE_PRE || step->op == GATE_ARROW;
+    if (has_memory && w->instance == MAP_NONE)
+        lus_fail(w->program, step->token.where, "a constant cannot use `%s`",
+                 lus_name(w->program, step->token));
+    switch (step->action) {
+    case LUS_DO_LITERAL:
+        return evaluate_literal(w, step->token);
+    case LUS_DO_NAME:
+        return evaluate_name(w, step->token);
+    case LUS_DO_OPERATOR:
+        return lus_apply_operator(w, step->op, operands);
+    case LUS_DO_CALL:
+        return call_node(w, step->token, operands, step->count,
+                         w->instances.items[w->instance].clock);
+    case LUS_DO_CONDACT:
+        return evaluate_condact(w, step, operands);
+    default:
+        return lus_apply_structure(w, step, operands);
+    }
+}
+
+const lus_value *lus_evaluate(lus_lowering *w, lus_range code)
+{
+    pool *p = w->program->pool;
+    w->stack.count = w->parts.count = 0;
+    vec_reserve(p, &w->stack, 1);
+    for (uint32_t at = code.start; at < code.end; at++) {
+        const lus_instruction *step = &w->program->code.items[at];
+        if (step->action == LUS_DO_LABEL) {
+            vec_last(&w->stack).label = step->token;
+            continue;
+        }
+        const lus_value *operands = w->stack.items + (w->stack.count - step->count);
+        w->token = step->token;
+        if (step->count && operands->token.start < w->token.start)
+            w->token.start = operands->token.start;
+        if (step->count && vec_last(&w->stack).token.end > w->token.end)
+            w->token.end = vec_last(&w->stack).token.end;
+        w->result.count = 0;
+        lus_type *type = evaluate_step(w, step, operands);
+
+        w->parts.count = step->count ? operands->first : w->parts.count;
+        w->stack.count -= step->count;
+        vec_push(p, &w->stack,
+                 (lus_value){.type = type, .first = w->parts.count, .token = w->token});
+        vec_append(p, &w->parts, w->result.items, w->result.count);
+        env_charge(p->env, 4 + w->result.count);
+    }
+    return w->stack.items;
+}

@@ -1,0 +1,226 @@
+#include "formats/lustre/lexer.h"
+
+#include <stdio.h>
+
+enum { MAX_SHOWN = 60 };
+
+static lus_symbol find_symbol(const lus_lexer *l, const char *bytes, size_t length)
+{
+    map_cursor candidates = map_find(&l->symbols, hash_bytes(bytes, length));
+    for (lus_symbol s; (s = map_next(&candidates)) != MAP_NONE;)
+        if (strlen(lus_spelling(l, s)) == length && !memcmp(lus_spelling(l, s), bytes, length))
+            return s;
+    return MAP_NONE;
+}
+
+lus_symbol lus_intern(lus_lexer *l, const char *bytes, size_t length)
+{
+    lus_symbol known = find_symbol(l, bytes, length);
+    if (known != MAP_NONE)
+        return known;
+    map_add(l->pool, &l->symbols, hash_bytes(bytes, length), l->spellings.count);
+    vec_push(l->pool, &l->spellings, arena_string(&l->strings, bytes, length));
+    return l->spellings.count - 1;
+}
+
+static bool looking_at(const lus_lexer *l, const char *prefix)
+{
+    return l->text[l->at] == prefix[0] && !strncmp(l->text + l->at, prefix, strlen(prefix));
+}
+
+void lus_lexer_open(lus_lexer *l, pool *p, const char *source, uint32_t length)
+{
+    *l = (lus_lexer){
+        .pool = p, .strings = arena_in(p), .text = source, .length = length, .where = {1, 1}};
+#define X(name, spelling) spelling,
+    static const char fixed[][20] = {LUSTRE_SYMBOLS(X)};
+#undef X
+    for (lus_symbol s = 0; s < LUS_FIRST_NAME; s++)
+        lus_intern(l, fixed[s], strlen(fixed[s]));
+    if (looking_at(l, "\xff\xfe") || looking_at(l, "\xfe\xff"))
+        env_fail_at(p->env, FAILURE_INPUT, l->where, "the file is in UTF-16; save it as UTF-8");
+    if (looking_at(l, "\xef\xbb\xbf"))
+        l->at = 3;
+}
+
+static void advance(lus_lexer *l, uint32_t count)
+{
+    for (; count; count--) {
+        char passed = l->text[l->at++];
+        if (passed == '\n' || (passed == '\r' && l->text[l->at] != '\n'))
+            l->where = (place){l->where.line + 1, 1};
+        else
+            l->where.column += (passed & 0xc0) != 0x80;
+    }
+}
+
+static bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+static bool is_name_part(char c)
+{
+    return ((c | ' ') >= 'a' && (c | ' ') <= 'z') || is_digit(c) || c == '_' || c == '~' ||
+           c == '!';
+}
+
+static uint32_t run_length(const char *from, bool (*belongs)(char))
+{
+    uint32_t length = 0;
+    while (belongs(from[length]))
+        length++;
+    return length;
+}
+
+/* The length of the annotation that starts here, or 0. Unknown ones are comments. */
+static uint32_t annotation_length(const lus_lexer *l)
+{
+    if (!looking_at(l, "--%"))
+        return 0;
+    uint32_t length = 3 + run_length(l->text + l->at + 3, is_name_part);
+    return find_symbol(l, l->text + l->at, length) == MAP_NONE ? 0 : length;
+}
+
+static void skip_block_comment(lus_lexer *l, const char *closer)
+{
+    place opened = l->where;
+    for (advance(l, 2); !looking_at(l, closer); advance(l, 1))
+        if (l->at == l->length)
+            env_fail_at(l->pool->env, FAILURE_INPUT, opened, "this comment has no closing `%s`",
+                        closer);
+    advance(l, 2);
+}
+
+static void skip_blanks(lus_lexer *l)
+{
+    for (;;) {
+        char c = l->text[l->at];
+        if (c == ' ' || (c >= '\t' && c <= '\r') || (c == '\x1a' && l->at + 1 == l->length))
+            advance(l, 1);
+        else if (looking_at(l, "\xc2\xa0"))
+            advance(l, 2);
+        else if (looking_at(l, "--") && !annotation_length(l))
+            advance(l, (uint32_t)strcspn(l->text + l->at, "\r\n"));
+        else if (looking_at(l, "(*"))
+            skip_block_comment(l, "*)");
+        else if (looking_at(l, "/*"))
+            skip_block_comment(l, "*/");
+        else
+            return;
+    }
+}
+
+static _Noreturn void fail_on_character(const lus_lexer *l)
+{
+    env *e = l->pool->env;
+    uint32_t code;
+    if (!utf8_decode(l->text + l->at, l->length - l->at, &code))
+        env_fail_at(e, FAILURE_INPUT, l->where, "the byte 0x%02X is not UTF-8",
+                    (unsigned char)l->text[l->at]);
+    if (code > ' ' && code <= '~')
+        env_fail_at(e, FAILURE_INPUT, l->where, "unexpected character `%c`", (char)code);
+    env_fail_at(e, FAILURE_INPUT, l->where, "unexpected character U+%04X", code);
+}
+
+static lus_symbol scan_symbol(lus_lexer *l, uint32_t *length)
+{
+    const char *here = l->text + l->at;
+    if (is_digit(*here)) {
+        *length = run_length(here, is_digit);
+        if (here[*length] != '.' || !is_digit(here[*length + 1]))
+            return LUS_INTEGER;
+        *length += 1 + run_length(here + *length + 1, is_digit);
+        return LUS_DECIMAL;
+    }
+    *length = is_name_part(*here) ? run_length(here, is_name_part) : annotation_length(l);
+    if (*length)
+        return lus_intern(l, here, *length);
+    for (*length = 2; *length; --*length) {
+        lus_symbol mark = find_symbol(l, here, *length);
+        if (mark != MAP_NONE)
+            return mark;
+    }
+    fail_on_character(l);
+}
+
+static lus_token scan(lus_lexer *l)
+{
+    uint32_t before = l->at;
+    skip_blanks(l);
+    uint32_t length = 0;
+    lus_symbol s = l->at == l->length ? LUS_END : scan_symbol(l, &length);
+    lus_token token = {s, l->where, l->at, l->at + length};
+    advance(l, length);
+    env_charge(l->pool->env, 4 + l->at - before);
+    return token;
+}
+
+lus_symbol lus_peek(lus_lexer *l, uint32_t distance)
+{
+    while (l->ahead_count <= distance) {
+        l->ahead[l->ahead_count] = scan(l);
+        l->ahead_count++;
+    }
+    return l->ahead[distance].symbol;
+}
+
+lus_token lus_next(lus_lexer *l)
+{
+    lus_peek(l, 0);
+    l->previous = l->ahead[0];
+    memmove(l->ahead, l->ahead + 1, --l->ahead_count * sizeof *l->ahead);
+    return l->previous;
+}
+
+bool lus_accept(lus_lexer *l, lus_symbol wanted)
+{
+    if (lus_peek(l, 0) != wanted)
+        return false;
+    lus_next(l);
+    return true;
+}
+
+/* Words of other dialects, which are plain names in this one. */
+static bool is_foreign(const lus_lexer *l, lus_symbol s)
+{
+    static const char words[][10] = {"when",    "current", "merge",    "fby",      "automaton",
+                                     "include", "package", "contract", "imported", "activate"};
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+        if (!strcmp(words[i], lus_spelling(l, s)))
+            return true;
+    return false;
+}
+
+_Noreturn void lus_fail_expecting(lus_lexer *l, const char *expected)
+{
+    env *e = l->pool->env;
+    lus_symbol before = l->previous.symbol;
+    lus_token found = lus_next(l);
+    if (is_foreign(l, found.symbol) || is_foreign(l, before))
+        env_fail_at(e, FAILURE_UNSUPPORTED, found.where,
+                    "`%s` is not supported: sonde reads JKind's dialect of Lustre",
+                    lus_spelling(l, is_foreign(l, before) ? before : found.symbol));
+    if (found.symbol == LUS_END)
+        env_fail_at(e, FAILURE_INPUT, found.where, "expected %s, but the file ends", expected);
+    uint32_t length = found.end - found.start;
+    env_fail_at(e, FAILURE_INPUT, found.where, "expected %s, found `%.*s`", expected,
+                length < MAX_SHOWN ? (int)length : MAX_SHOWN, l->text + found.start);
+}
+
+lus_token lus_expect(lus_lexer *l, lus_symbol wanted)
+{
+    if (lus_peek(l, 0) == wanted)
+        return lus_next(l);
+    char expected[MAX_SHOWN];
+    const char *quote = wanted > LUS_DECIMAL ? "`" : "";
+    snprintf(expected, sizeof expected, "%s%s%s", quote, lus_spelling(l, wanted), quote);
+    lus_fail_expecting(l, expected);
+}
+
+lus_token lus_expect_name(lus_lexer *l)
+{
+    if (lus_peek(l, 0) < LUS_FIRST_NAME)
+        lus_fail_expecting(l, "a name");
+    return lus_next(l);
+}

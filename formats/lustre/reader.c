@@ -1,0 +1,282 @@
+/* Lowers constants and nodes, and so a whole program. */
+#include "formats/lustre/reader.h"
+
+#include "formats/lustre/lower.h"
+
+enum { MAX_CALL_DEPTH = 256, MAX_SOURCE_BYTES = 1 << 30 };
+
+/* Adds a signal and a gate for each scalar of the variable whose name is in `path`. */
+static void add_signals(lus_lowering *w, const lus_type *type, text *path, gate_op op, origin from)
+{
+    circuit *c = w->circuit;
+    size_t length = path->length;
+    if (type->kind == LUS_TYPE_SCALAR) {
+        from.signal = c->signals.count;
+        gate made = {.op = op,
+                     .sort = (uint8_t)type->sort,
+                     .enumeration = type->enumeration,
+                     .data = from.signal};
+        gate_id g = circuit_add(c, made, from);
+        const char *name = arena_string(&c->data, path->bytes, length);
+        vec_push(c->pool, &c->signals,
+                 (signal_info){name, g, type->bounded, type->low, type->high});
+    }
+    for (uint32_t i = 0; i < type->length; i++) {
+        text_format(path, "[%u]", i);
+        add_signals(w, type->element, path, op, from);
+        path->length = length;
+    }
+    vec_each (member, &type->members) {
+        text_format(path, ".%s", lus_name(w->program, member->name));
+        add_signals(w, member->type, path, op, from);
+        path->length = length;
+    }
+}
+
+static uint32_t depth_of_call(lus_lowering *w, uint32_t node)
+{
+    lus_program *program = w->program;
+    uint32_t depth = 0;
+    for (uint32_t i = w->instance; i != MAP_NONE; i = w->instances.items[i].caller, depth++)
+        if (w->instances.items[i].node == node)
+            lus_fail(program, w->token.where, "the node `%s` calls itself",
+                     lus_name(program, program->nodes.items[node].name));
+    if (depth > MAX_CALL_DEPTH)
+        env_fail_at(program->pool->env, FAILURE_LIMIT, w->token.where,
+                    "calls are nested more than %d deep", MAX_CALL_DEPTH);
+    return depth;
+}
+
+gate_id lus_instantiate(lus_lowering *w, uint32_t node, gate_id clock)
+{
+    lus_program *program = w->program;
+    lus_node *called = &program->nodes.items[node];
+    lus_instance made = {
+        .node = node, .caller = w->instance, .clock = clock, .written = w->written};
+    made.depth = depth_of_call(w, node);
+    /* A gate for the call itself, so that the limit on gates also bounds nodes that have none. */
+    made.first = lus_gate(w, GATE_COPY, clock, NO_GATE, NO_GATE) + 1;
+    vec_push(program->pool, &w->instances, made);
+    called->instances++;
+    text path = text_in(program->pool);
+    for (uint32_t i = 0; i < called->variables.count; i++) {
+        const lus_member *variable = &called->variables.items[i];
+        lus_token name = variable->name;
+        path.length = 0;
+        if (made.depth)
+            text_format(&path, "%s~%u.", lus_name(program, called->name), called->instances);
+        text_add(&path, lus_name(program, name));
+        gate_op op = !made.depth && i < called->input_count ? GATE_INPUT : GATE_VARIABLE;
+        add_signals(w, variable->type, &path, op,
+                    (origin){name.where, name.start, name.end, 0, clock});
+    }
+    text_free(&path);
+    return made.first;
+}
+
+static uint32_t find_variable(lus_lowering *w, uint32_t node, lus_token name)
+{
+    uint32_t found = lus_find(w->program, LUS_SPACE_LOCALS + node, name.symbol);
+    if (found == MAP_NONE)
+        lus_fail(w->program, name.where, "unknown variable `%s`", lus_name(w->program, name));
+    return found;
+}
+
+static void lower_equation(lus_lowering *w, lus_instance current, const lus_statement *equation)
+{
+    lus_program *program = w->program;
+    circuit *c = w->circuit;
+    const lus_node *node = &program->nodes.items[current.node];
+    lus_members targets = {0};
+    for (uint32_t i = equation->targets.start; i < equation->targets.end; i++) {
+        lus_token name = program->targets.items[i];
+        uint32_t variable = find_variable(w, current.node, name);
+        if (variable < node->input_count)
+            lus_fail(program, name.where, "`%s` is an input, so it cannot have an equation",
+                     lus_name(program, name));
+        if (!targets.count)
+            w->signal = gate_at(c, current.first + node->offsets[variable])->data;
+        vec_push(program->pool, &targets, (lus_member){name, node->variables.items[variable].type});
+    }
+    const lus_value *value = lus_evaluate(w, equation->code);
+    lus_require(w, equation->where, value->type, lus_tuple(w, targets.items, targets.count),
+                "the equation of", targets.count ? lus_name(program, targets.items->name) : "()");
+    uint32_t part = 0;
+    vec_each (target, &targets) {
+        gate_id first = current.first + node->offsets[find_variable(w, current.node, target->name)];
+        if (gate_at(c, first)->in[0] != NO_GATE)
+            lus_fail(program, target->name.where, "`%s` has a second equation",
+                     lus_name(program, target->name));
+        for (gate_id g = first; g < first + target->type->size; g++) {
+            gate_id definition = lus_take(w, value, part++);
+            c->gates.items[g].in[0] = definition;
+            c->origins.items[g].where = target->name.where;
+        }
+    }
+    vec_free(program->pool, &targets);
+}
+
+static void lower_assertion(lus_lowering *w, gate_id clock, const lus_statement *statement)
+{
+    const lus_value *value = lus_evaluate(w, statement->code);
+    lus_require(w, statement->where, value->type, &w->program->scalars[SORT_BOOL],
+                "the condition of", "assert");
+    gate_id holds = lus_gate(w, GATE_IMPLIES, clock, lus_take(w, value, 0), NO_GATE);
+    vec_push(w->circuit->pool, &w->circuit->assertions, (assertion){holds, statement->where});
+}
+
+static void lower_instance(lus_lowering *w, uint32_t index)
+{
+    lus_program *program = w->program;
+    lus_instance current = w->instances.items[index];
+    const lus_node *node = &program->nodes.items[current.node];
+    w->instance = index;
+    vec_each (statement, &node->statements) {
+        w->signal = NO_SIGNAL;
+        w->written = current.written && !statement->is_assertion;
+        if (statement->is_assertion)
+            lower_assertion(w, current.clock, statement);
+        else
+            lower_equation(w, current, statement);
+    }
+    for (uint32_t i = node->input_count; i < node->variables.count; i++) {
+        lus_token name = node->variables.items[i].name;
+        if (gate_at(w->circuit, current.first + node->offsets[i])->in[0] == NO_GATE)
+            lus_fail(program, name.where, "`%s` has no equation", lus_name(program, name));
+    }
+    for (uint32_t i = node->annotated.start; i < node->annotated.end; i++)
+        find_variable(w, current.node, program->annotated.items[i]);
+}
+
+static void lower_constant(lus_lowering *w, lus_constant *constant)
+{
+    const lus_value *value = lus_evaluate(w, constant->code);
+    if (constant->type)
+        lus_require(w, constant->name.where, value->type, lus_resolve(w->program, constant->type),
+                    "the constant", lus_name(w->program, constant->name));
+    constant->type = value->type;
+    constant->first = w->circuit->gates.count;
+    for (uint32_t i = 0; i < value->type->size; i++) {
+        gate_id g = lus_gate(w, GATE_VARIABLE, w->parts.items[i], NO_GATE, NO_GATE);
+        w->circuit->gates.items[g].data = NO_SIGNAL;
+    }
+}
+
+static bool is_ready(const lus_constant *constant)
+{
+    return constant->first != NO_GATE || constant->code.start == constant->code.end;
+}
+
+/* Constants may come in any order, so each waits on a stack for those that it uses. */
+static void lower_constants(lus_lowering *w)
+{
+    lus_program *program = w->program;
+    index_vec stack = {0};
+    for (uint32_t i = program->constants.count; i-- > 0;)
+        vec_push(program->pool, &stack, i);
+    while (stack.count) {
+        lus_constant *top = &program->constants.items[vec_last(&stack)];
+        if (is_ready(top) || top->waiting) {
+            if (!is_ready(top))
+                lower_constant(w, top);
+            stack.count--;
+            continue;
+        }
+        top->waiting = true;
+        for (uint32_t at = top->code.start; at < top->code.end; at++) {
+            const lus_instruction *step = &program->code.items[at];
+            uint32_t used = lus_find(program, LUS_SPACE_CONSTANTS, step->token.symbol);
+            if (step->action != LUS_DO_NAME || used == MAP_NONE ||
+                is_ready(&program->constants.items[used]))
+                continue;
+            if (program->constants.items[used].waiting)
+                lus_fail(program, step->token.where, "the constant `%s` depends on itself",
+                         lus_name(program, step->token));
+            vec_push(program->pool, &stack, used);
+        }
+    }
+}
+
+static void resolve_declarations(lus_program *program)
+{
+    vec_each (declared, &program->types)
+        declared->type = lus_resolve(program, declared->type);
+    vec_each (node, &program->nodes) {
+        node->offsets = pool_array(program->pool, uint32_t, node->variables.count + 1);
+        for (uint32_t i = 0; i < node->variables.count; i++) {
+            lus_member *variable = &node->variables.items[i];
+            variable->type = lus_resolve(program, variable->type);
+            node->offsets[i + 1] = node->offsets[i] + variable->type->size;
+        }
+    }
+}
+
+static uint32_t choose_main(lus_program *program, const char *name)
+{
+    if (!program->nodes.count)
+        lus_fail(program, program->lexer.where, "the model has no node");
+    if (!name)
+        return program->marked_main == MAP_NONE ? program->nodes.count - 1 : program->marked_main;
+    uint32_t node =
+        lus_find(program, LUS_SPACE_NODES, lus_intern(&program->lexer, name, strlen(name)));
+    if (node != MAP_NONE)
+        return node;
+    text names = text_in(program->pool);
+    vec_each (known, &program->nodes)
+        text_format(&names, "%s%s", names.length ? ", " : "", lus_name(program, known->name));
+    env_fail(program->pool->env, FAILURE_INPUT, "there is no node `%s`; the nodes are %s", name,
+             text_string(&names));
+}
+
+static void start_from(lus_lowering *w, uint32_t node)
+{
+    w->instances.count = 0;
+    w->instance = MAP_NONE;
+    w->written = true;
+    lus_instantiate(w, node, TRUE_GATE);
+}
+
+/* Finds the mistakes in a node that is never called, and leaves no trace of it. */
+static void check_unused(lus_lowering *w, uint32_t node)
+{
+    circuit *c = w->circuit;
+    circuit before = *c;
+    start_from(w, node);
+    lower_instance(w, 0);
+    for (uint32_t i = 1; i < w->instances.count; i++)
+        w->program->nodes.items[w->instances.items[i].node].instances--;
+    c->gates.count = c->origins.count = before.gates.count;
+    c->constants.count = before.constants.count;
+    c->signals.count = before.signals.count;
+    c->assertions.count = before.assertions.count;
+}
+
+circuit *lustre_read(pool *p, const char *bytes, size_t length, const char *main_node)
+{
+    if (length > MAX_SOURCE_BYTES)
+        env_fail(p->env, FAILURE_LIMIT, "the model is larger than %d bytes", MAX_SOURCE_BYTES);
+    circuit *c = circuit_new(p);
+    c->source = arena_string(&c->data, bytes, length);
+    lus_program program = {.pool = pool_new(p), .circuit = c};
+    lus_parse(&program, (uint32_t)length);
+    resolve_declarations(&program);
+
+    lus_lowering w = {.program = &program, .circuit = c, .instance = MAP_NONE, .signal = NO_SIGNAL};
+    lower_constants(&w);
+    uint32_t top = choose_main(&program, main_node);
+    start_from(&w, top);
+    for (uint32_t i = 0; i < w.instances.count; i++)
+        lower_instance(&w, i);
+    for (uint32_t node = 0; node < program.nodes.count; node++)
+        if (!program.nodes.items[node].instances)
+            check_unused(&w, node);
+
+    const lus_node *node = &program.nodes.items[top];
+    c->name =
+        arena_string(&c->data, c->source + node->name.start, node->name.end - node->name.start);
+    c->input_count = node->offsets[node->input_count];
+    c->output_count = node->offsets[node->input_count + node->output_count] - c->input_count;
+    circuit_sort(c);
+    pool_free(program.pool);
+    return c;
+}
