@@ -140,7 +140,7 @@ static lus_type *parse_enumeration(lus_program *program, lus_token name)
                  arena_string(&c->data, c->source + label.start, label.end - label.start));
     } while (lus_accept(l, LUS_COMMA));
     lus_expect(l, LUS_CLOSE_CURLY);
-    vec_push(c->pool, &c->enumerations, (enumeration){labels.items, labels.count});
+    vec_push(c->pool, &c->enumerations, (label_set){labels.items, labels.count});
     type->enumeration = c->enumerations.count;
     type->high = num_of(labels.count - 1);
     return type;

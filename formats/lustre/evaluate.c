@@ -1,59 +1,59 @@
 /* The stack machine, with names, literals and calls. */
 #include "formats/lustre/lower.h"
 
-static gate_id add_gate(lus_lowering *w, gate g, lus_token at)
+static wire_id add_wire(lus_lowering *w, wire g, lus_token at)
 {
-    gate_id clock = w->instance == MAP_NONE ? TRUE_GATE : w->instances.items[w->instance].clock;
+    wire_id clock = w->instance == MAP_NONE ? TRUE_WIRE : w->instances.items[w->instance].clock;
     return circuit_add(w->circuit, g, (origin){at.where, at.start, at.end, w->signal, clock});
 }
 
-gate_id lus_gate(lus_lowering *w, gate_op op, gate_id a, gate_id b, gate_id c)
+wire_id lus_wire(lus_lowering *w, wire_op op, wire_id a, wire_id b, wire_id c)
 {
-    const gate *like = gate_at(w->circuit, op >= GATE_IF ? b : a);
-    gate made = {.op = op, .sort = like->sort, .enumeration = like->enumeration, .in = {a, b, c}};
-    if (op_is_comparison(op) || op == GATE_FLOOR || op == GATE_TO_REAL) {
-        made.sort = op == GATE_FLOOR ? SORT_INT : op == GATE_TO_REAL ? SORT_REAL : SORT_BOOL;
+    const wire *like = wire_at(w->circuit, op >= WIRE_IF ? b : a);
+    wire made = {.op = op, .sort = like->sort, .enumeration = like->enumeration, .in = {a, b, c}};
+    if (op_is_comparison(op) || op == WIRE_FLOOR || op == WIRE_TO_REAL) {
+        made.sort = op == WIRE_FLOOR ? SORT_INT : op == WIRE_TO_REAL ? SORT_REAL : SORT_BOOL;
         made.enumeration = 0;
     }
-    return add_gate(w, made, w->token);
+    return add_wire(w, made, w->token);
 }
 
-gate_id lus_constant_gate(lus_lowering *w, sort s, uint32_t enumeration, num value)
+wire_id lus_constant_wire(lus_lowering *w, sort s, uint32_t enumeration, num value)
 {
-    gate made = {.op = GATE_CONSTANT, .sort = (uint8_t)s, .enumeration = enumeration};
+    wire made = {.op = WIRE_CONSTANT, .sort = (uint8_t)s, .enumeration = enumeration};
     made.data = circuit_keep(w->circuit, value);
-    return add_gate(w, made, w->token);
+    return add_wire(w, made, w->token);
 }
 
-gate_id lus_previous(lus_lowering *w, gate_id now)
+wire_id lus_previous(lus_lowering *w, wire_id now)
 {
-    gate_id held = lus_gate(w, GATE_PRE, now, NO_GATE, NO_GATE);
-    gate_id clock = w->instances.items[w->instance].clock;
-    if (clock == TRUE_GATE)
+    wire_id held = lus_wire(w, WIRE_PRE, now, NO_WIRE, NO_WIRE);
+    wire_id clock = w->instances.items[w->instance].clock;
+    if (clock == TRUE_WIRE)
         return held;
-    gate_id next = lus_gate(w, GATE_IF, clock, now, held);
-    w->circuit->gates.items[held].in[0] = next;
-    return lus_gate(w, GATE_COPY, held, NO_GATE, NO_GATE);
+    wire_id next = lus_wire(w, WIRE_IF, clock, now, held);
+    w->circuit->wires.items[held].in[0] = next;
+    return lus_wire(w, WIRE_COPY, held, NO_WIRE, NO_WIRE);
 }
 
-gate_id lus_started(lus_lowering *w)
+wire_id lus_started(lus_lowering *w)
 {
     lus_instance *current = &w->instances.items[w->instance];
-    if (current->clock == TRUE_GATE)
+    if (current->clock == TRUE_WIRE)
         current = &w->instances.items[0];
-    if (current->started == NO_GATE)
-        current->started = lus_previous(w, TRUE_GATE);
+    if (current->started == NO_WIRE)
+        current->started = lus_previous(w, TRUE_WIRE);
     return current->started;
 }
 
-gate_id lus_take(lus_lowering *w, const lus_value *v, uint32_t part)
+wire_id lus_take(lus_lowering *w, const lus_value *v, uint32_t part)
 {
-    gate_id g = w->parts.items[v->first + part];
-    gate read = *gate_at(w->circuit, g);
-    if (read.op != GATE_VARIABLE && read.op != GATE_INPUT)
+    wire_id g = w->parts.items[v->first + part];
+    wire read = *wire_at(w->circuit, g);
+    if (read.op != WIRE_VARIABLE && read.op != WIRE_INPUT)
         return g;
-    return add_gate(w,
-                    (gate){.op = GATE_COPY,
+    return add_wire(w,
+                    (wire){.op = WIRE_COPY,
                            .sort = read.sort,
                            .written = w->written,
                            .enumeration = read.enumeration,
@@ -61,27 +61,27 @@ gate_id lus_take(lus_lowering *w, const lus_value *v, uint32_t part)
                     v->token);
 }
 
-void lus_yield(lus_lowering *w, gate_id g)
+void lus_yield(lus_lowering *w, wire_id g)
 {
-    w->circuit->gates.items[g].written = w->written;
+    w->circuit->wires.items[g].written = w->written;
     vec_push(w->program->pool, &w->result, g);
 }
 
-bool lus_known_value(const lus_lowering *w, gate_id g, num *value)
+bool lus_known_value(const lus_lowering *w, wire_id g, num *value)
 {
     enum { MAX_LINKS = 16 };
     bool negated = false;
     for (uint32_t links = 0; links < MAX_LINKS; links++) {
-        const gate *at = gate_at(w->circuit, g);
-        if (at->op == GATE_CONSTANT) {
+        const wire *at = wire_at(w->circuit, g);
+        if (at->op == WIRE_CONSTANT) {
             num literal = w->circuit->constants.items[at->data];
             *value = negated ? num_neg(&w->circuit->data, literal) : literal;
             return true;
         }
-        bool is_named_constant = at->op == GATE_VARIABLE && at->data == NO_SIGNAL;
-        if (at->op != GATE_COPY && at->op != GATE_NEGATE && !is_named_constant)
+        bool is_named_constant = at->op == WIRE_VARIABLE && at->data == NO_SIGNAL;
+        if (at->op != WIRE_COPY && at->op != WIRE_NEGATE && !is_named_constant)
             break;
-        negated ^= at->op == GATE_NEGATE;
+        negated ^= at->op == WIRE_NEGATE;
         g = at->in[0];
     }
     return false;
@@ -129,11 +129,11 @@ static lus_type *evaluate_literal(lus_lowering *w, lus_token token)
              : token.symbol == LUS_DECIMAL ? SORT_REAL
                                            : SORT_BOOL;
     num value = s == SORT_BOOL ? num_of(token.symbol == LUS_TRUE) : lus_number(w->program, token);
-    lus_yield(w, lus_constant_gate(w, s, 0, value));
+    lus_yield(w, lus_constant_wire(w, s, 0, value));
     return &w->program->scalars[s];
 }
 
-static lus_type *name_gates(lus_lowering *w, gate_id first, lus_type *type)
+static lus_type *name_wires(lus_lowering *w, wire_id first, lus_type *type)
 {
     for (uint32_t i = 0; i < type->size; i++)
         vec_push(w->program->pool, &w->result, first + i);
@@ -148,23 +148,23 @@ static lus_type *evaluate_name(lus_lowering *w, lus_token name)
         const lus_node *node = &program->nodes.items[current->node];
         uint32_t local = lus_find(program, LUS_SPACE_LOCALS + current->node, name.symbol);
         if (local != MAP_NONE)
-            return name_gates(w, current->first + node->offsets[local],
+            return name_wires(w, current->first + node->offsets[local],
                               node->variables.items[local].type);
     }
     uint32_t found = lus_find(program, LUS_SPACE_CONSTANTS, name.symbol);
     if (found == MAP_NONE)
         lus_fail(program, name.where, "unknown name `%s`", lus_name(program, name));
     const lus_constant *constant = &program->constants.items[found];
-    if (constant->first != NO_GATE)
-        return name_gates(w, constant->first, constant->type);
+    if (constant->first != NO_WIRE)
+        return name_wires(w, constant->first, constant->type);
     lus_yield(w,
-              lus_constant_gate(w, SORT_INT, constant->type->enumeration, num_of(constant->label)));
+              lus_constant_wire(w, SORT_INT, constant->type->enumeration, num_of(constant->label)));
     return constant->type;
 }
 
 /* Connects the arguments to a new instance, and names its outputs in `result`. */
 static lus_type *call_node(lus_lowering *w, lus_token name, const lus_value *arguments,
-                           uint32_t count, gate_id clock)
+                           uint32_t count, wire_id clock)
 {
     lus_program *program = w->program;
     uint32_t callee = lus_find(program, LUS_SPACE_NODES, name.symbol);
@@ -175,15 +175,15 @@ static lus_type *call_node(lus_lowering *w, lus_token name, const lus_value *arg
     lus_require(w, name.where, lus_tuple_of(w, arguments, count),
                 lus_tuple(w, variables, node->input_count), "the arguments of",
                 lus_name(program, name));
-    gate_id next = lus_instantiate(w, callee, clock);
+    wire_id next = lus_instantiate(w, callee, clock);
     for (uint32_t i = 0; i < count; i++) {
         for (uint32_t part = 0; part < arguments[i].type->size; part++) {
-            gate_id argument = lus_take(w, &arguments[i], part);
-            w->circuit->gates.items[next++].in[0] = argument;
+            wire_id argument = lus_take(w, &arguments[i], part);
+            w->circuit->wires.items[next++].in[0] = argument;
         }
     }
     const lus_member *outputs = node->output_count ? variables + node->input_count : NULL;
-    return name_gates(w, next, lus_tuple(w, outputs, node->output_count));
+    return name_wires(w, next, lus_tuple(w, outputs, node->output_count));
 }
 
 /* `if tick then node(arguments) else (default -> pre result)`, where the node's own memory only
@@ -193,9 +193,9 @@ static lus_type *evaluate_condact(lus_lowering *w, const lus_instruction *step,
 {
     lus_require(w, operands->token.where, operands->type, &w->program->scalars[SORT_BOOL],
                 "the clock of", "condact");
-    gate_id tick = lus_take(w, operands, 0);
-    gate_id outer = w->instances.items[w->instance].clock;
-    gate_id clock = lus_gate(w, GATE_AND, outer, tick, NO_GATE);
+    wire_id tick = lus_take(w, operands, 0);
+    wire_id outer = w->instances.items[w->instance].clock;
+    wire_id clock = lus_wire(w, WIRE_AND, outer, tick, NO_WIRE);
     lus_type *type = call_node(w, step->token, operands + 1, step->arguments, clock);
 
     const lus_value *defaults = operands + 1 + step->arguments;
@@ -205,14 +205,14 @@ static lus_type *evaluate_condact(lus_lowering *w, const lus_instruction *step,
     uint32_t done = 0;
     for (uint32_t i = 0; i < default_count; i++) {
         for (uint32_t part = 0; part < defaults[i].type->size; part++, done++) {
-            gate_id output = w->result.items[done];
-            gate_id initial = lus_take(w, &defaults[i], part);
-            gate_id chosen = lus_gate(w, GATE_IF, tick, output, NO_GATE);
-            gate_id held = lus_previous(w, chosen);
-            gate_id idle = lus_gate(w, GATE_ARROW, lus_started(w), held, initial);
-            w->circuit->gates.items[chosen].in[2] = idle;
-            w->result.items[done] = lus_gate(w, GATE_COPY, chosen, NO_GATE, NO_GATE);
-            w->circuit->gates.items[w->result.items[done]].written = w->written;
+            wire_id output = w->result.items[done];
+            wire_id initial = lus_take(w, &defaults[i], part);
+            wire_id chosen = lus_wire(w, WIRE_IF, tick, output, NO_WIRE);
+            wire_id held = lus_previous(w, chosen);
+            wire_id idle = lus_wire(w, WIRE_ARROW, lus_started(w), held, initial);
+            w->circuit->wires.items[chosen].in[2] = idle;
+            w->result.items[done] = lus_wire(w, WIRE_COPY, chosen, NO_WIRE, NO_WIRE);
+            w->circuit->wires.items[w->result.items[done]].written = w->written;
         }
     }
     return type;
@@ -222,7 +222,7 @@ static lus_type *evaluate_step(lus_lowering *w, const lus_instruction *step,
                                const lus_value *operands)
 {
     bool has_memory = step->action == LUS_DO_CALL || step->action == LUS_DO_CONDACT ||
-                      step->op == GATE_PRE || step->op == GATE_ARROW;
+                      step->op == WIRE_PRE || step->op == WIRE_ARROW;
     if (has_memory && w->instance == MAP_NONE)
         lus_fail(w->program, step->token.where, "a constant cannot use `%s`",
                  lus_name(w->program, step->token));

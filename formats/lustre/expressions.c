@@ -32,15 +32,15 @@ typedef struct {
 static const struct {
     uint8_t op, binds;
 } infixes[LUS_FIRST_NAME] = {
-    [LUS_ARROW] = {GATE_ARROW, BINDS_ARROW}, [LUS_IMPLIES] = {GATE_IMPLIES, BINDS_IMPLIES},
-    [LUS_OR] = {GATE_OR, BINDS_OR},          [LUS_XOR] = {GATE_XOR, BINDS_OR},
-    [LUS_AND] = {GATE_AND, BINDS_AND},       [LUS_EQ] = {GATE_EQ, BINDS_COMPARISON},
-    [LUS_NE] = {GATE_NE, BINDS_COMPARISON},  [LUS_LT] = {GATE_LT, BINDS_COMPARISON},
-    [LUS_LE] = {GATE_LE, BINDS_COMPARISON},  [LUS_GT] = {GATE_GT, BINDS_COMPARISON},
-    [LUS_GE] = {GATE_GE, BINDS_COMPARISON},  [LUS_PLUS] = {GATE_ADD, BINDS_SUM},
-    [LUS_MINUS] = {GATE_SUB, BINDS_SUM},     [LUS_STAR] = {GATE_MUL, BINDS_PRODUCT},
-    [LUS_SLASH] = {GATE_DIV, BINDS_PRODUCT}, [LUS_DIV] = {GATE_INT_DIV, BINDS_PRODUCT},
-    [LUS_MOD] = {GATE_MOD, BINDS_PRODUCT},
+    [LUS_ARROW] = {WIRE_ARROW, BINDS_ARROW}, [LUS_IMPLIES] = {WIRE_IMPLIES, BINDS_IMPLIES},
+    [LUS_OR] = {WIRE_OR, BINDS_OR},          [LUS_XOR] = {WIRE_XOR, BINDS_OR},
+    [LUS_AND] = {WIRE_AND, BINDS_AND},       [LUS_EQ] = {WIRE_EQ, BINDS_COMPARISON},
+    [LUS_NE] = {WIRE_NE, BINDS_COMPARISON},  [LUS_LT] = {WIRE_LT, BINDS_COMPARISON},
+    [LUS_LE] = {WIRE_LE, BINDS_COMPARISON},  [LUS_GT] = {WIRE_GT, BINDS_COMPARISON},
+    [LUS_GE] = {WIRE_GE, BINDS_COMPARISON},  [LUS_PLUS] = {WIRE_ADD, BINDS_SUM},
+    [LUS_MINUS] = {WIRE_SUB, BINDS_SUM},     [LUS_STAR] = {WIRE_MUL, BINDS_PRODUCT},
+    [LUS_SLASH] = {WIRE_DIV, BINDS_PRODUCT}, [LUS_DIV] = {WIRE_INT_DIV, BINDS_PRODUCT},
+    [LUS_MOD] = {WIRE_MOD, BINDS_PRODUCT},
 };
 
 static void emit(yard *y, lus_instruction instruction)
@@ -48,7 +48,7 @@ static void emit(yard *y, lus_instruction instruction)
     vec_push(y->program->pool, &y->program->code, instruction);
 }
 
-static void push_operator(yard *y, gate_op op, uint32_t count, precedence binds)
+static void push_operator(yard *y, wire_op op, uint32_t count, precedence binds)
 {
     lus_instruction instruction = {LUS_DO_OPERATOR, op, count, 0, lus_next(y->lexer)};
     vec_push(y->program->pool, &y->stack, (pending){.instruction = instruction, .binds = binds});
@@ -106,15 +106,15 @@ static bool read_start(yard *y)
     case LUS_NOT:
     case LUS_MINUS:
         push_operator(y,
-                      s == LUS_PRE   ? GATE_PRE
-                      : s == LUS_NOT ? GATE_NOT
-                                     : GATE_NEGATE,
+                      s == LUS_PRE   ? WIRE_PRE
+                      : s == LUS_NOT ? WIRE_NOT
+                                     : WIRE_NEGATE,
                       1, BINDS_PREFIX);
         return false;
     case LUS_REAL:
     case LUS_FLOOR:
         open_bracket(y, LUS_DO_OPERATOR, lus_next(l), LUS_END, LUS_CLOSE)->instruction.op =
-            s == LUS_REAL ? GATE_TO_REAL : GATE_FLOOR;
+            s == LUS_REAL ? WIRE_TO_REAL : WIRE_FLOOR;
         lus_expect(l, LUS_OPEN);
         return false;
     case LUS_CONDACT:
@@ -122,7 +122,7 @@ static bool read_start(yard *y)
         lus_expect(l, LUS_OPEN);
         return false;
     case LUS_IF:
-        open_bracket(y, LUS_DO_OPERATOR, lus_next(l), LUS_END, LUS_THEN)->instruction.op = GATE_IF;
+        open_bracket(y, LUS_DO_OPERATOR, lus_next(l), LUS_END, LUS_THEN)->instruction.op = WIRE_IF;
         return false;
     case LUS_OPEN:
         open_bracket(y, LUS_DO_TUPLE, lus_next(l), LUS_COMMA, LUS_CLOSE);

@@ -1,5 +1,5 @@
-/* Checks the types of a program and lowers it to gates, by running its postfix code on a stack of
- * values. A value is a type and one gate for each of its scalars.
+/* Checks the types of a program and lowers it to wires, by running its postfix code on a stack of
+ * values. A value is a type and one wire for each of its scalars.
  *
  * A call only makes the variables of a new *instance* of the node. Its equations are lowered
  * later, in turn, so calls need no recursion either.
@@ -11,7 +11,7 @@
 
 typedef struct {
     lus_type *type;
-    uint32_t first;  /* of its gates in `parts` */
+    uint32_t first;  /* of its wires in `parts` */
     lus_token token; /* its place and extent in the source */
     lus_token label; /* within a record expression, the field that it is for */
 } lus_value;
@@ -19,9 +19,9 @@ typedef struct {
 typedef struct {
     uint32_t node, caller; /* the caller is an instance, or MAP_NONE */
     uint32_t depth;
-    gate_id first; /* of the consecutive gates of its variables */
-    gate_id clock;
-    gate_id started; /* whether it has run at an earlier step; NO_GATE until that is needed */
+    wire_id first; /* of the consecutive wires of its variables */
+    wire_id clock;
+    wire_id started; /* whether it has run at an earlier step; NO_WIRE until that is needed */
     bool written;
 } lus_instance;
 
@@ -33,7 +33,7 @@ typedef struct {
     uint32_t signal;   /* that the equation being lowered defines */
     bool written;
     vec(lus_value) stack;
-    index_vec parts;  /* the gates of the values on the stack */
+    index_vec parts;  /* the wires of the values on the stack */
     index_vec result; /* those of the value being made */
     lus_token token;  /* the place and extent of that value */
 } lus_lowering;
@@ -42,29 +42,29 @@ typedef struct {
 const lus_value *lus_evaluate(lus_lowering *w, lus_range code);
 
 /* Lowers an operator or an access to a part, as `result`, and returns its type. */
-lus_type *lus_apply_operator(lus_lowering *w, gate_op op, const lus_value *operands);
+lus_type *lus_apply_operator(lus_lowering *w, wire_op op, const lus_value *operands);
 lus_type *lus_apply_structure(lus_lowering *w, const lus_instruction *step,
                               const lus_value *operands);
 
 /* Makes the variables of a new instance, and returns the first. */
-gate_id lus_instantiate(lus_lowering *w, uint32_t node, gate_id clock);
+wire_id lus_instantiate(lus_lowering *w, uint32_t node, wire_id clock);
 
-/* A gate for the value being made. Its sort follows from the operator and the operands. */
-gate_id lus_gate(lus_lowering *w, gate_op op, gate_id a, gate_id b, gate_id c);
-gate_id lus_constant_gate(lus_lowering *w, sort s, uint32_t enumeration, num value);
+/* A wire for the value being made. Its sort follows from the operator and the operands. */
+wire_id lus_wire(lus_lowering *w, wire_op op, wire_id a, wire_id b, wire_id c);
+wire_id lus_constant_wire(lus_lowering *w, sort s, uint32_t enumeration, num value);
 
 /* `pre` and `->` on the clock of the current instance. */
-gate_id lus_previous(lus_lowering *w, gate_id now);
-gate_id lus_started(lus_lowering *w);
+wire_id lus_previous(lus_lowering *w, wire_id now);
+wire_id lus_started(lus_lowering *w);
 
 /* A scalar of a value, for use as an operand. */
-gate_id lus_take(lus_lowering *w, const lus_value *v, uint32_t part);
+wire_id lus_take(lus_lowering *w, const lus_value *v, uint32_t part);
 
-/* Adds a gate to `result` as one that the user wrote. */
-void lus_yield(lus_lowering *w, gate_id g);
+/* Adds a wire to `result` as one that the user wrote. */
+void lus_yield(lus_lowering *w, wire_id g);
 
-/* Whether a gate is a literal, perhaps negated or named. */
-bool lus_known_value(const lus_lowering *w, gate_id g, num *value);
+/* Whether a wire is a literal, perhaps negated or named. */
+bool lus_known_value(const lus_lowering *w, wire_id g, num *value);
 
 /* The tuple of these members' types; with one member, that type. */
 lus_type *lus_tuple(lus_lowering *w, const lus_member *members, uint32_t count);

@@ -6,91 +6,91 @@ static lus_type *scalar_type(lus_lowering *w, sort s)
     return &w->program->scalars[s];
 }
 
-static void require_operand(lus_lowering *w, gate_op op, const lus_value *v, const lus_type *type)
+static void require_operand(lus_lowering *w, wire_op op, const lus_value *v, const lus_type *type)
 {
-    lus_require(w, v->token.where, v->type, type, "an operand of", gate_op_name(op));
+    lus_require(w, v->token.where, v->type, type, "an operand of", wire_op_name(op));
 }
 
 /* The type that the operands of a scalar operator must have, given that of the first. */
-static lus_type *operand_type(lus_lowering *w, gate_op op, const lus_value *first)
+static lus_type *operand_type(lus_lowering *w, wire_op op, const lus_value *first)
 {
-    if (op == GATE_NOT || (op >= GATE_AND && op <= GATE_IMPLIES))
+    if (op == WIRE_NOT || (op >= WIRE_AND && op <= WIRE_IMPLIES))
         return scalar_type(w, SORT_BOOL);
-    if (op == GATE_TO_REAL || op == GATE_INT_DIV || op == GATE_MOD)
+    if (op == WIRE_TO_REAL || op == WIRE_INT_DIV || op == WIRE_MOD)
         return scalar_type(w, SORT_INT);
-    if (op == GATE_FLOOR || op == GATE_DIV)
+    if (op == WIRE_FLOOR || op == WIRE_DIV)
         return scalar_type(w, SORT_REAL);
     const lus_type *type = first->type;
     if (type->kind != LUS_TYPE_SCALAR || type->sort == SORT_BOOL || type->enumeration)
         lus_fail(w->program, first->token.where,
-                 "expected int or real for an operand of `%s`, found %s", gate_op_name(op),
+                 "expected int or real for an operand of `%s`, found %s", wire_op_name(op),
                  lus_type_text(w->program, type));
     return scalar_type(w, type->sort);
 }
 
-static lus_type *apply_scalar(lus_lowering *w, gate_op op, const lus_value *operands)
+static lus_type *apply_scalar(lus_lowering *w, wire_op op, const lus_value *operands)
 {
     lus_type *type = operand_type(w, op, operands);
-    gate_id in[2] = {NO_GATE, NO_GATE};
-    for (uint32_t i = 0; i < 2 && i < gate_arity(op); i++) {
+    wire_id in[2] = {NO_WIRE, NO_WIRE};
+    for (uint32_t i = 0; i < 2 && i < wire_arity(op); i++) {
         require_operand(w, op, &operands[i], type);
         in[i] = lus_take(w, &operands[i], 0);
     }
     num divisor;
-    if (op >= GATE_DIV && lus_known_value(w, in[1], &divisor) && num_is_zero(divisor))
+    if (op >= WIRE_DIV && lus_known_value(w, in[1], &divisor) && num_is_zero(divisor))
         lus_fail(w->program, w->token.where, "division by zero");
-    gate_id made = lus_gate(w, op, in[0], in[1], NO_GATE);
+    wire_id made = lus_wire(w, op, in[0], in[1], NO_WIRE);
     lus_yield(w, made);
-    return scalar_type(w, gate_at(w->circuit, made)->sort);
+    return scalar_type(w, wire_at(w->circuit, made)->sort);
 }
 
 /* A comparison of structures is one condition, so its parts do not count as written. */
-static lus_type *apply_equality(lus_lowering *w, gate_op op, const lus_value *operands)
+static lus_type *apply_equality(lus_lowering *w, wire_op op, const lus_value *operands)
 {
     require_operand(w, op, &operands[1], operands->type);
     bool is_scalar = operands->type->kind == LUS_TYPE_SCALAR;
-    gate_id all = TRUE_GATE;
+    wire_id all = TRUE_WIRE;
     for (uint32_t i = 0; i < operands->type->size; i++) {
-        gate_id left = lus_take(w, &operands[0], i);
-        gate_id right = lus_take(w, &operands[1], i);
-        gate_id same = lus_gate(w, is_scalar ? op : GATE_EQ, left, right, NO_GATE);
-        all = i ? lus_gate(w, GATE_AND, all, same, NO_GATE) : same;
+        wire_id left = lus_take(w, &operands[0], i);
+        wire_id right = lus_take(w, &operands[1], i);
+        wire_id same = lus_wire(w, is_scalar ? op : WIRE_EQ, left, right, NO_WIRE);
+        all = i ? lus_wire(w, WIRE_AND, all, same, NO_WIRE) : same;
     }
-    if (!is_scalar && op == GATE_NE)
-        all = lus_gate(w, GATE_NOT, all, NO_GATE, NO_GATE);
-    lus_yield(w, is_scalar ? all : lus_gate(w, GATE_COPY, all, NO_GATE, NO_GATE));
+    if (!is_scalar && op == WIRE_NE)
+        all = lus_wire(w, WIRE_NOT, all, NO_WIRE, NO_WIRE);
+    lus_yield(w, is_scalar ? all : lus_wire(w, WIRE_COPY, all, NO_WIRE, NO_WIRE));
     return scalar_type(w, SORT_BOOL);
 }
 
-static lus_type *choose(lus_lowering *w, gate_op op, gate_id control, const lus_value *then,
+static lus_type *choose(lus_lowering *w, wire_op op, wire_id control, const lus_value *then,
                         const lus_value *otherwise)
 {
     for (uint32_t i = 0; i < then->type->size; i++) {
-        gate_id a = lus_take(w, then, i);
-        gate_id b = lus_take(w, otherwise, i);
-        lus_yield(w, lus_gate(w, op, control, a, b));
+        wire_id a = lus_take(w, then, i);
+        wire_id b = lus_take(w, otherwise, i);
+        lus_yield(w, lus_wire(w, op, control, a, b));
     }
     return then->type;
 }
 
-lus_type *lus_apply_operator(lus_lowering *w, gate_op op, const lus_value *operands)
+lus_type *lus_apply_operator(lus_lowering *w, wire_op op, const lus_value *operands)
 {
     switch (op) {
-    case GATE_PRE:
+    case WIRE_PRE:
         for (uint32_t i = 0; i < operands->type->size; i++)
             lus_yield(w, lus_previous(w, lus_take(w, operands, i)));
         return operands->type;
-    case GATE_ARROW:
+    case WIRE_ARROW:
         require_operand(w, op, &operands[1], operands->type);
         return choose(w, op, lus_started(w), &operands[1], &operands[0]);
-    case GATE_IF:
+    case WIRE_IF:
         lus_require(w, operands->token.where, operands->type, scalar_type(w, SORT_BOOL),
                     "the condition of", "if");
         lus_require(w, operands[2].token.where, operands[2].type, operands[1].type,
                     "the value after", "else");
         return choose(w, op, lus_take(w, operands, 0), &operands[1], &operands[2]);
-    case GATE_EQ:
-    case GATE_NE:
+    case WIRE_EQ:
+    case WIRE_NE:
         return apply_equality(w, op, operands);
     default:
         return apply_scalar(w, op, operands);
@@ -141,10 +141,10 @@ static uint32_t known_position(lus_lowering *w, const lus_value *array, const lu
     return (uint32_t)position.top;
 }
 
-static gate_id index_is(lus_lowering *w, gate_id index, uint32_t position)
+static wire_id index_is(lus_lowering *w, wire_id index, uint32_t position)
 {
-    return lus_gate(w, GATE_EQ, index, lus_constant_gate(w, SORT_INT, 0, num_of(position)),
-                    NO_GATE);
+    return lus_wire(w, WIRE_EQ, index, lus_constant_wire(w, SORT_INT, 0, num_of(position)),
+                    NO_WIRE);
 }
 
 /* Outside the array, every scalar of the element is 0 or false. */
@@ -157,21 +157,21 @@ static lus_type *get_element(lus_lowering *w, const lus_value *array, const lus_
         return array->type->element;
     }
     for (uint32_t i = 0; i < size; i++) {
-        gate like = *gate_at(w->circuit, w->parts.items[array->first + i]);
+        wire like = *wire_at(w->circuit, w->parts.items[array->first + i]);
         vec_push(w->program->pool, &w->result,
-                 lus_constant_gate(w, like.sort, like.enumeration, NUM_ZERO));
+                 lus_constant_wire(w, like.sort, like.enumeration, NUM_ZERO));
     }
-    gate_id at = lus_take(w, index, 0);
+    wire_id at = lus_take(w, index, 0);
     for (position = 0; position < array->type->length; position++) {
-        gate_id here = index_is(w, at, position);
+        wire_id here = index_is(w, at, position);
         for (uint32_t i = 0; i < size; i++) {
-            gate_id part = w->parts.items[array->first + position * size + i];
-            w->result.items[i] = lus_gate(w, GATE_IF, here, part, w->result.items[i]);
+            wire_id part = w->parts.items[array->first + position * size + i];
+            w->result.items[i] = lus_wire(w, WIRE_IF, here, part, w->result.items[i]);
         }
     }
     w->result.count = 0;
     for (uint32_t i = 0; i < size; i++)
-        lus_yield(w, lus_gate(w, GATE_COPY, w->result.items[i], NO_GATE, NO_GATE));
+        lus_yield(w, lus_wire(w, WIRE_COPY, w->result.items[i], NO_WIRE, NO_WIRE));
     return array->type->element;
 }
 
@@ -185,26 +185,25 @@ static lus_type *set_element(lus_lowering *w, const lus_value *operands)
                 ":=");
     uint32_t size = element->type->size;
     take_parts(w, array);
-    gate_id *parts = w->result.items;
+    wire_id *parts = w->result.items;
     if (position != MAP_NONE) {
         for (uint32_t i = 0; i < size; i++)
             parts[position * size + i] = lus_take(w, element, i);
         return array->type;
     }
-    gate_id at = lus_take(w, &operands[1], 0);
+    wire_id at = lus_take(w, &operands[1], 0);
     for (uint32_t i = 0; i < size; i++)
         w->parts.items[element->first + i] = lus_take(w, element, i);
     for (position = 0; position < array->type->length; position++) {
-        gate_id here = index_is(w, at, position);
+        wire_id here = index_is(w, at, position);
         for (uint32_t i = 0; i < size; i++, parts++)
-            *parts = lus_gate(w, GATE_IF, here, w->parts.items[element->first + i], *parts);
+            *parts = lus_wire(w, WIRE_IF, here, w->parts.items[element->first + i], *parts);
     }
     return array->type;
 }
 
 /* Also gives the number of scalars before the field. */
-static lus_type *find_field(lus_lowering *w, const lus_type *record, lus_token name,
-                            uint32_t *offset)
+static lus_type *find_field(lus_lowering *w, lus_type *record, lus_token name, uint32_t *offset)
 {
     *offset = 0;
     env_charge(w->program->pool->env, record->members.count);
@@ -217,14 +216,13 @@ static lus_type *find_field(lus_lowering *w, const lus_type *record, lus_token n
              lus_name(w->program, name));
 }
 
-/* Puts a value in its field of `result`, and returns the gate that was first there. */
-static gate_id set_field(lus_lowering *w, const lus_type *record, lus_token name,
-                         const lus_value *v)
+/* Puts a value in its field of `result`, and returns the wire that was first there. */
+static wire_id set_field(lus_lowering *w, lus_type *record, lus_token name, const lus_value *v)
 {
     uint32_t offset;
     lus_require(w, v->token.where, v->type, find_field(w, record, name, &offset), "the field",
                 lus_name(w->program, name));
-    gate_id replaced = w->result.items[offset];
+    wire_id replaced = w->result.items[offset];
     for (uint32_t i = 0; i < v->type->size; i++)
         w->result.items[offset + i] = lus_take(w, v, i);
     return replaced;
@@ -238,12 +236,12 @@ static lus_type *make_record(lus_lowering *w, lus_token name, const lus_value *f
     lus_type *record = lus_resolve(program, &named);
     vec_extend(program->pool, &w->result, record->size);
     for (const lus_value *v = fields; v < fields + count; v++)
-        if (set_field(w, record, v->label, v) != NO_GATE)
+        if (set_field(w, record, v->label, v) != NO_WIRE)
             lus_fail(program, v->label.where, "the field `%s` is given twice",
                      lus_name(program, v->label));
     uint32_t offset = 0;
     vec_each (member, &record->members) {
-        if (w->result.items[offset] == NO_GATE)
+        if (w->result.items[offset] == NO_WIRE)
             lus_fail(program, name.where, "the field `%s` has no value",
                      lus_name(program, member->name));
         offset += member->type->size;

@@ -5,18 +5,18 @@
 
 enum { MAX_CALL_DEPTH = 256, MAX_SOURCE_BYTES = 1 << 30 };
 
-/* Adds a signal and a gate for each scalar of the variable whose name is in `path`. */
-static void add_signals(lus_lowering *w, const lus_type *type, text *path, gate_op op, origin from)
+/* Adds a signal and a wire for each scalar of the variable whose name is in `path`. */
+static void add_signals(lus_lowering *w, lus_type *type, text *path, wire_op op, origin from)
 {
     circuit *c = w->circuit;
     size_t length = path->length;
     if (type->kind == LUS_TYPE_SCALAR) {
         from.signal = c->signals.count;
-        gate made = {.op = op,
+        wire made = {.op = op,
                      .sort = (uint8_t)type->sort,
                      .enumeration = type->enumeration,
                      .data = from.signal};
-        gate_id g = circuit_add(c, made, from);
+        wire_id g = circuit_add(c, made, from);
         const char *name = arena_string(&c->data, path->bytes, length);
         vec_push(c->pool, &c->signals,
                  (signal_info){name, g, type->bounded, type->low, type->high});
@@ -47,15 +47,15 @@ static uint32_t depth_of_call(lus_lowering *w, uint32_t node)
     return depth;
 }
 
-gate_id lus_instantiate(lus_lowering *w, uint32_t node, gate_id clock)
+wire_id lus_instantiate(lus_lowering *w, uint32_t node, wire_id clock)
 {
     lus_program *program = w->program;
     lus_node *called = &program->nodes.items[node];
     lus_instance made = {
         .node = node, .caller = w->instance, .clock = clock, .written = w->written};
     made.depth = depth_of_call(w, node);
-    /* A gate for the call itself, so that the limit on gates also bounds nodes that have none. */
-    made.first = lus_gate(w, GATE_COPY, clock, NO_GATE, NO_GATE) + 1;
+    /* A wire for the call itself, so that the limit on wires also bounds nodes that have none. */
+    made.first = lus_wire(w, WIRE_COPY, clock, NO_WIRE, NO_WIRE) + 1;
     vec_push(program->pool, &w->instances, made);
     called->instances++;
     text path = text_in(program->pool);
@@ -66,7 +66,7 @@ gate_id lus_instantiate(lus_lowering *w, uint32_t node, gate_id clock)
         if (made.depth)
             text_format(&path, "%s~%u.", lus_name(program, called->name), called->instances);
         text_add(&path, lus_name(program, name));
-        gate_op op = !made.depth && i < called->input_count ? GATE_INPUT : GATE_VARIABLE;
+        wire_op op = !made.depth && i < called->input_count ? WIRE_INPUT : WIRE_VARIABLE;
         add_signals(w, variable->type, &path, op,
                     (origin){name.where, name.start, name.end, 0, clock});
     }
@@ -95,7 +95,7 @@ static void lower_equation(lus_lowering *w, lus_instance current, const lus_stat
             lus_fail(program, name.where, "`%s` is an input, so it cannot have an equation",
                      lus_name(program, name));
         if (!targets.count)
-            w->signal = gate_at(c, current.first + node->offsets[variable])->data;
+            w->signal = wire_at(c, current.first + node->offsets[variable])->data;
         vec_push(program->pool, &targets, (lus_member){name, node->variables.items[variable].type});
     }
     const lus_value *value = lus_evaluate(w, equation->code);
@@ -103,25 +103,25 @@ static void lower_equation(lus_lowering *w, lus_instance current, const lus_stat
                 "the equation of", targets.count ? lus_name(program, targets.items->name) : "()");
     uint32_t part = 0;
     vec_each (target, &targets) {
-        gate_id first = current.first + node->offsets[find_variable(w, current.node, target->name)];
-        if (gate_at(c, first)->in[0] != NO_GATE)
+        wire_id first = current.first + node->offsets[find_variable(w, current.node, target->name)];
+        if (wire_at(c, first)->in[0] != NO_WIRE)
             lus_fail(program, target->name.where, "`%s` has a second equation",
                      lus_name(program, target->name));
-        for (gate_id g = first; g < first + target->type->size; g++) {
-            gate_id definition = lus_take(w, value, part++);
-            c->gates.items[g].in[0] = definition;
+        for (wire_id g = first; g < first + target->type->size; g++) {
+            wire_id defining = lus_take(w, value, part++);
+            c->wires.items[g].in[0] = defining;
             c->origins.items[g].where = target->name.where;
         }
     }
     vec_free(program->pool, &targets);
 }
 
-static void lower_assertion(lus_lowering *w, gate_id clock, const lus_statement *statement)
+static void lower_assertion(lus_lowering *w, wire_id clock, const lus_statement *statement)
 {
     const lus_value *value = lus_evaluate(w, statement->code);
     lus_require(w, statement->where, value->type, &w->program->scalars[SORT_BOOL],
                 "the condition of", "assert");
-    gate_id holds = lus_gate(w, GATE_IMPLIES, clock, lus_take(w, value, 0), NO_GATE);
+    wire_id holds = lus_wire(w, WIRE_IMPLIES, clock, lus_take(w, value, 0), NO_WIRE);
     vec_push(w->circuit->pool, &w->circuit->assertions, (assertion){holds, statement->where});
 }
 
@@ -141,7 +141,7 @@ static void lower_instance(lus_lowering *w, uint32_t index)
     }
     for (uint32_t i = node->input_count; i < node->variables.count; i++) {
         lus_token name = node->variables.items[i].name;
-        if (gate_at(w->circuit, current.first + node->offsets[i])->in[0] == NO_GATE)
+        if (wire_at(w->circuit, current.first + node->offsets[i])->in[0] == NO_WIRE)
             lus_fail(program, name.where, "`%s` has no equation", lus_name(program, name));
     }
     for (uint32_t i = node->annotated.start; i < node->annotated.end; i++)
@@ -155,16 +155,16 @@ static void lower_constant(lus_lowering *w, lus_constant *constant)
         lus_require(w, constant->name.where, value->type, lus_resolve(w->program, constant->type),
                     "the constant", lus_name(w->program, constant->name));
     constant->type = value->type;
-    constant->first = w->circuit->gates.count;
+    constant->first = w->circuit->wires.count;
     for (uint32_t i = 0; i < value->type->size; i++) {
-        gate_id g = lus_gate(w, GATE_VARIABLE, w->parts.items[i], NO_GATE, NO_GATE);
-        w->circuit->gates.items[g].data = NO_SIGNAL;
+        wire_id g = lus_wire(w, WIRE_VARIABLE, w->parts.items[i], NO_WIRE, NO_WIRE);
+        w->circuit->wires.items[g].data = NO_SIGNAL;
     }
 }
 
 static bool is_ready(const lus_constant *constant)
 {
-    return constant->first != NO_GATE || constant->code.start == constant->code.end;
+    return constant->first != NO_WIRE || constant->code.start == constant->code.end;
 }
 
 /* Constants may come in any order, so each waits on a stack for those that it uses. */
@@ -233,7 +233,7 @@ static void start_from(lus_lowering *w, uint32_t node)
     w->instances.count = 0;
     w->instance = MAP_NONE;
     w->written = true;
-    lus_instantiate(w, node, TRUE_GATE);
+    lus_instantiate(w, node, TRUE_WIRE);
 }
 
 /* Finds the mistakes in a node that is never called, and leaves no trace of it. */
@@ -245,7 +245,7 @@ static void check_unused(lus_lowering *w, uint32_t node)
     lower_instance(w, 0);
     for (uint32_t i = 1; i < w->instances.count; i++)
         w->program->nodes.items[w->instances.items[i].node].instances--;
-    c->gates.count = c->origins.count = before.gates.count;
+    c->wires.count = c->origins.count = before.wires.count;
     c->constants.count = before.constants.count;
     c->signals.count = before.signals.count;
     c->assertions.count = before.assertions.count;

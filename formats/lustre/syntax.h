@@ -28,7 +28,7 @@ typedef struct lus_type {
     lus_type_kind kind;
     lus_token name; /* of a record, an enumeration or a named type; else only its place */
     sort sort;
-    uint32_t enumeration; /* as in a gate */
+    uint32_t enumeration; /* as in a wire */
     bool bounded;
     num low, high;
     struct lus_type *element;
@@ -55,7 +55,7 @@ typedef enum {
 
 typedef struct {
     lus_action action;
-    gate_op op;
+    wire_op op;
     uint32_t count; /* of the values that it takes from the stack */
     uint32_t arguments;
     lus_token token; /* the name or literal that it uses, stretched over its brackets */
@@ -86,7 +86,7 @@ typedef struct {
     lus_type *type; /* null until it is evaluated, if it was not declared */
     lus_range code; /* empty for a label of an enumeration */
     uint32_t label; /* which label */
-    gate_id first;  /* of its consecutive gates, once it is evaluated */
+    wire_id first;  /* of its consecutive wires, once it is evaluated */
     bool waiting;   /* for constants that it uses */
 } lus_constant;
 

@@ -1,29 +1,29 @@
 #include "mbt/dataflow/circuit.h"
 
-enum { MAX_GATES = 1 << 22, MAX_QUOTED = 72, MAX_NAMED_IN_CYCLE = 8 };
+enum { MAX_WIRES = 1 << 22, MAX_QUOTED = 72, MAX_NAMED_IN_CYCLE = 8 };
 
 circuit *circuit_new(pool *p)
 {
     circuit *c = pool_make(p, circuit);
     c->pool = p;
     c->data = arena_in(p);
-    origin nowhere = {.signal = NO_SIGNAL, .clock = TRUE_GATE};
-    circuit_add(c, (gate){.op = GATE_CONSTANT, .data = circuit_keep(c, NUM_ZERO)}, nowhere);
-    circuit_add(c, (gate){.op = GATE_CONSTANT, .data = circuit_keep(c, NUM_ONE)}, nowhere);
+    origin nowhere = {.signal = NO_SIGNAL, .clock = TRUE_WIRE};
+    circuit_add(c, (wire){.op = WIRE_CONSTANT, .data = circuit_keep(c, NUM_ZERO)}, nowhere);
+    circuit_add(c, (wire){.op = WIRE_CONSTANT, .data = circuit_keep(c, NUM_ONE)}, nowhere);
     return c;
 }
 
-gate_id circuit_add(circuit *c, gate g, origin from)
+wire_id circuit_add(circuit *c, wire g, origin from)
 {
     env *e = c->pool->env;
     env_charge(e, 8);
-    if (c->gates.count == MAX_GATES)
+    if (c->wires.count == MAX_WIRES)
         env_fail_at(e, FAILURE_LIMIT, from.where,
                     "the model has more than %d operations once its calls and arrays are expanded",
-                    MAX_GATES);
+                    MAX_WIRES);
     vec_push(c->pool, &c->origins, from);
-    vec_push(c->pool, &c->gates, g);
-    return c->gates.count - 1;
+    vec_push(c->pool, &c->wires, g);
+    return c->wires.count - 1;
 }
 
 uint32_t circuit_keep(circuit *c, num value)
@@ -33,14 +33,14 @@ uint32_t circuit_keep(circuit *c, num value)
 }
 
 typedef struct {
-    gate_id gate;
+    wire_id wire;
     uint32_t next_operand;
 } visit;
 
 typedef struct {
     circuit *circuit;
     pool *pool;
-    uint32_t *rank; /* by gate: 0, ON_PATH, or its place in `order` plus one */
+    uint32_t *rank; /* by wire: 0, ON_PATH, or its place in `order` plus one */
     index_vec order;
     index_vec roots;
     vec(visit) path;
@@ -48,28 +48,28 @@ typedef struct {
 
 #define ON_PATH UINT32_MAX
 
-static _Noreturn void fail_on_cycle(const sorter *s, gate_id again)
+static _Noreturn void fail_on_cycle(const sorter *s, wire_id again)
 {
     const circuit *c = s->circuit;
     uint32_t from = 0;
-    while (s->path.items[from].gate != again)
+    while (s->path.items[from].wire != again)
         from++;
     text names = text_in(s->pool);
-    gate_id first = NO_GATE;
+    wire_id first = NO_WIRE;
     for (uint32_t i = from, named = 0; i < s->path.count && named <= MAX_NAMED_IN_CYCLE; i++) {
-        gate_id g = s->path.items[i].gate;
-        if (gate_at(c, g)->op != GATE_VARIABLE)
+        wire_id g = s->path.items[i].wire;
+        if (wire_at(c, g)->op != WIRE_VARIABLE)
             continue;
         first = first ? first : g;
-        const char *name = c->signals.items[gate_at(c, g)->data].name;
+        const char *name = c->signals.items[wire_at(c, g)->data].name;
         text_format(&names, "%s, which needs ", named++ < MAX_NAMED_IN_CYCLE ? name : "...");
     }
     env_fail_at(c->pool->env, FAILURE_INPUT, c->origins.items[first].where,
                 "a cycle with no `pre` in it: %s%s", text_string(&names),
-                c->signals.items[gate_at(c, first)->data].name);
+                c->signals.items[wire_at(c, first)->data].name);
 }
 
-static void place_from(sorter *s, gate_id root)
+static void place_from(sorter *s, wire_id root)
 {
     if (s->rank[root])
         return;
@@ -77,9 +77,9 @@ static void place_from(sorter *s, gate_id root)
     vec_push(s->pool, &s->path, (visit){root, 0});
     while (s->path.count) {
         visit *top = &vec_last(&s->path);
-        const gate *g = gate_at(s->circuit, top->gate);
-        if (g->op != GATE_PRE && top->next_operand < gate_arity(g->op)) {
-            gate_id operand = g->in[top->next_operand++];
+        const wire *g = wire_at(s->circuit, top->wire);
+        if (g->op != WIRE_PRE && top->next_operand < wire_arity(g->op)) {
+            wire_id operand = g->in[top->next_operand++];
             if (s->rank[operand] == ON_PATH)
                 fail_on_cycle(s, operand);
             if (!s->rank[operand]) {
@@ -88,11 +88,11 @@ static void place_from(sorter *s, gate_id root)
             }
             continue;
         }
-        if (g->op == GATE_PRE)
+        if (g->op == WIRE_PRE)
             vec_push(s->pool, &s->roots, g->in[0]);
-        vec_push(s->pool, &s->roots, s->circuit->origins.items[top->gate].clock);
-        vec_push(s->pool, &s->order, top->gate);
-        s->rank[top->gate] = s->order.count;
+        vec_push(s->pool, &s->roots, s->circuit->origins.items[top->wire].clock);
+        vec_push(s->pool, &s->order, top->wire);
+        s->rank[top->wire] = s->order.count;
         s->path.count--;
     }
 }
@@ -100,55 +100,55 @@ static void place_from(sorter *s, gate_id root)
 static void renumber(sorter *s)
 {
     circuit *c = s->circuit;
-    gate *gates = pool_array(s->pool, gate, s->order.count);
+    wire *wires = pool_array(s->pool, wire, s->order.count);
     origin *origins = pool_array(s->pool, origin, s->order.count);
-    for (gate_id g = 0; g < s->order.count; g++) {
-        gate *moved = &gates[g];
-        *moved = c->gates.items[s->order.items[g]];
-        moved->fixed = moved->op != GATE_INPUT && moved->op != GATE_PRE;
-        for (uint32_t i = 0; i < gate_arity(moved->op); i++) {
+    for (wire_id g = 0; g < s->order.count; g++) {
+        wire *moved = &wires[g];
+        *moved = c->wires.items[s->order.items[g]];
+        moved->fixed = moved->op != WIRE_INPUT && moved->op != WIRE_PRE;
+        for (uint32_t i = 0; i < wire_arity(moved->op); i++) {
             moved->in[i] = s->rank[moved->in[i]] - 1;
-            moved->fixed &= gates[moved->in[i]].fixed;
+            moved->fixed &= wires[moved->in[i]].fixed;
         }
         origins[g] = c->origins.items[s->order.items[g]];
         origins[g].clock = s->rank[origins[g].clock] - 1;
-        if (moved->op == GATE_PRE)
+        if (moved->op == WIRE_PRE)
             vec_push(c->pool, &c->registers, g);
     }
-    c->model_gates = c->gates.count = c->origins.count = s->order.count;
-    memcpy(c->gates.items, gates, c->model_gates * sizeof *gates);
-    memcpy(c->origins.items, origins, c->model_gates * sizeof *origins);
+    c->model_wires = c->wires.count = c->origins.count = s->order.count;
+    memcpy(c->wires.items, wires, c->model_wires * sizeof *wires);
+    memcpy(c->origins.items, origins, c->model_wires * sizeof *origins);
     vec_each (named, &c->signals)
-        named->gate = s->rank[named->gate] - 1;
+        named->wire = s->rank[named->wire] - 1;
     vec_each (asserted, &c->assertions)
-        asserted->gate = s->rank[asserted->gate] - 1;
+        asserted->wire = s->rank[asserted->wire] - 1;
 }
 
 static void index_users(circuit *c)
 {
-    vec_extend(c->pool, &c->first_user, c->model_gates + 1);
+    vec_extend(c->pool, &c->first_user, c->model_wires + 1);
     uint32_t *first = c->first_user.items;
-    vec_each (g, &c->gates)
-        for (uint32_t i = 0; i < gate_arity(g->op); i++)
+    vec_each (g, &c->wires)
+        for (uint32_t i = 0; i < wire_arity(g->op); i++)
             first[g->in[i]]++;
-    for (gate_id g = 0; g < c->model_gates; g++)
+    for (wire_id g = 0; g < c->model_wires; g++)
         first[g + 1] += first[g];
-    vec_extend(c->pool, &c->users, first[c->model_gates]);
-    for (gate_id g = c->model_gates; g-- > 0;)
-        for (uint32_t i = 0; i < gate_arity(gate_at(c, g)->op); i++)
-            c->users.items[--first[gate_at(c, g)->in[i]]] = g;
+    vec_extend(c->pool, &c->users, first[c->model_wires]);
+    for (wire_id g = c->model_wires; g-- > 0;)
+        for (uint32_t i = 0; i < wire_arity(wire_at(c, g)->op); i++)
+            c->users.items[--first[wire_at(c, g)->in[i]]] = g;
 }
 
 void circuit_sort(circuit *c)
 {
     sorter s = {.circuit = c, .pool = pool_new(c->pool)};
-    s.rank = pool_array(s.pool, uint32_t, c->gates.count);
-    place_from(&s, NO_GATE);
-    place_from(&s, TRUE_GATE);
+    s.rank = pool_array(s.pool, uint32_t, c->wires.count);
+    place_from(&s, NO_WIRE);
+    place_from(&s, TRUE_WIRE);
     vec_each (named, &c->signals)
-        place_from(&s, named->gate);
+        place_from(&s, named->wire);
     vec_each (asserted, &c->assertions)
-        place_from(&s, asserted->gate);
+        place_from(&s, asserted->wire);
     for (uint32_t i = 0; i < s.roots.count; i++)
         place_from(&s, s.roots.items[i]);
     renumber(&s);
@@ -156,20 +156,20 @@ void circuit_sort(circuit *c)
     pool_free(s.pool);
 }
 
-const char *gate_op_name(gate_op op)
+const char *wire_op_name(wire_op op)
 {
     static const char names[][6] = {
-        [GATE_PRE] = "pre",      [GATE_NOT] = "not", [GATE_NEGATE] = "-", [GATE_FLOOR] = "floor",
-        [GATE_TO_REAL] = "real", [GATE_AND] = "and", [GATE_OR] = "or",    [GATE_XOR] = "xor",
-        [GATE_IMPLIES] = "=>",   [GATE_EQ] = "=",    [GATE_NE] = "<>",    [GATE_LT] = "<",
-        [GATE_LE] = "<=",        [GATE_GT] = ">",    [GATE_GE] = ">=",    [GATE_ADD] = "+",
-        [GATE_SUB] = "-",        [GATE_MUL] = "*",   [GATE_DIV] = "/",    [GATE_INT_DIV] = "div",
-        [GATE_MOD] = "mod",      [GATE_IF] = "if",   [GATE_ARROW] = "->",
+        [WIRE_PRE] = "pre",      [WIRE_NOT] = "not", [WIRE_NEGATE] = "-", [WIRE_FLOOR] = "floor",
+        [WIRE_TO_REAL] = "real", [WIRE_AND] = "and", [WIRE_OR] = "or",    [WIRE_XOR] = "xor",
+        [WIRE_IMPLIES] = "=>",   [WIRE_EQ] = "=",    [WIRE_NE] = "<>",    [WIRE_LT] = "<",
+        [WIRE_LE] = "<=",        [WIRE_GT] = ">",    [WIRE_GE] = ">=",    [WIRE_ADD] = "+",
+        [WIRE_SUB] = "-",        [WIRE_MUL] = "*",   [WIRE_DIV] = "/",    [WIRE_INT_DIV] = "div",
+        [WIRE_MOD] = "mod",      [WIRE_IF] = "if",   [WIRE_ARROW] = "->",
     };
     return names[op];
 }
 
-void circuit_quote(const circuit *c, gate_id g, text *out)
+void circuit_quote(const circuit *c, wire_id g, text *out)
 {
     const origin *from = &c->origins.items[g];
     uint32_t at = from->start;

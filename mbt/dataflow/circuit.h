@@ -1,88 +1,88 @@
 /* A circuit is a dataflow model with its calls inlined and its records and arrays taken apart: one
- * gate for each scalar operation. Unlike terms, gates are neither shared nor folded, since goals
+ * wire for each scalar operation. Unlike terms, wires are neither shared nor folded, since goals
  * and faults belong to places in the source.
  *
- * Invariants, once sorted: operands come before their gate, except that of a GATE_PRE, which is
+ * Invariants, once sorted: operands come before their wire, except that of a WIRE_PRE, which is
  * read a step later. Only a variable is used by more than one written expression, and each such
- * use goes through a GATE_COPY of its own.
+ * use goes through a WIRE_COPY of its own.
  */
 #ifndef SONDE_MBT_DATAFLOW_CIRCUIT_H
 #define SONDE_MBT_DATAFLOW_CIRCUIT_H
 
 #include "terms/term.h"
 
-typedef uint32_t gate_id;
+typedef uint32_t wire_id;
 
-enum { NO_GATE, TRUE_GATE };
+enum { NO_WIRE, TRUE_WIRE };
 
 typedef enum {
-    GATE_CONSTANT, /* data: its index in `constants`; a Boolean is 0 or 1 */
-    GATE_INPUT,    /* data: its index in `signals` */
+    WIRE_CONSTANT, /* data: its index in `constants`; a Boolean is 0 or 1 */
+    WIRE_INPUT,    /* data: its index in `signals` */
 
-    GATE_VARIABLE, /* data: likewise, or NO_SIGNAL for a named constant */
-    GATE_COPY,
-    GATE_PRE, /* 0 or false at the first step */
-    GATE_NOT,
-    GATE_NEGATE,
-    GATE_FLOOR,
-    GATE_TO_REAL,
+    WIRE_VARIABLE, /* data: likewise, or NO_SIGNAL for a named constant */
+    WIRE_COPY,
+    WIRE_PRE, /* 0 or false at the first step */
+    WIRE_NOT,
+    WIRE_NEGATE,
+    WIRE_FLOOR,
+    WIRE_TO_REAL,
 
-    GATE_AND,
-    GATE_OR,
-    GATE_XOR,
-    GATE_IMPLIES,
-    GATE_EQ,
-    GATE_NE,
-    GATE_LT,
-    GATE_LE,
-    GATE_GT,
-    GATE_GE,
-    GATE_ADD,
-    GATE_SUB,
-    GATE_MUL,
-    GATE_DIV, /* as for terms, a zero divisor gives 0, 0 and the dividend */
-    GATE_INT_DIV,
-    GATE_MOD,
+    WIRE_AND,
+    WIRE_OR,
+    WIRE_XOR,
+    WIRE_IMPLIES,
+    WIRE_EQ,
+    WIRE_NE,
+    WIRE_LT,
+    WIRE_LE,
+    WIRE_GT,
+    WIRE_GE,
+    WIRE_ADD,
+    WIRE_SUB,
+    WIRE_MUL,
+    WIRE_DIV, /* as for terms, a zero divisor gives 0, 0 and the dividend */
+    WIRE_INT_DIV,
+    WIRE_MOD,
 
-    GATE_IF,
-    GATE_ARROW, /* an `if` on whether the first step is over; the first step's value comes last */
-} gate_op;
+    WIRE_IF,
+    WIRE_ARROW, /* an `if` on whether the first step is over; the first step's value comes last */
+} wire_op;
 
 typedef struct {
-    uint8_t op;           /* a gate_op */
+    uint8_t op;           /* a wire_op */
     uint8_t sort;         /* SORT_BOOL, SORT_INT or SORT_REAL */
     bool written;         /* the user wrote it, in an equation: it has goals and faults */
     bool fixed;           /* has the same value at every step; set by `circuit_sort` */
     uint32_t enumeration; /* its index in `enumerations` plus one, or 0 */
-    gate_id in[3];
+    wire_id in[3];
     uint32_t data;
-} gate;
+} wire;
 
 #define NO_SIGNAL UINT32_MAX
 
-/* Where a gate came from. */
+/* Where a wire came from. */
 typedef struct {
     place where;
     uint32_t start, end; /* of its expression in the source */
     uint32_t signal;     /* whose equation it is part of, or NO_SIGNAL */
-    gate_id clock;       /* true at the steps at which its node runs */
+    wire_id clock;       /* true at the steps at which its node runs */
 } origin;
 
 typedef struct {
     const char *const *labels;
     uint32_t count;
-} enumeration;
+} label_set;
 
 /* A scalar variable, or a scalar part of one. */
 typedef struct {
     const char *name; /* such as `p.x`, `a[0]` or, inside a called node, `counter~2.n` */
-    gate_id gate;
+    wire_id wire;
     bool bounded; /* only inputs are held to their bounds */
     num low, high;
 } signal_info;
 
 typedef struct {
-    gate_id gate;
+    wire_id wire;
     place where;
 } assertion;
 
@@ -90,18 +90,18 @@ typedef struct {
     pool *pool;
     arena data;
     const char *name, *source;
-    vec(gate) gates;
-    vec(origin) origins; /* by gate */
+    vec(wire) wires;
+    vec(origin) origins; /* by wire */
     vec(num) constants;
-    vec(enumeration) enumerations;
+    vec(label_set) enumerations;
     vec(signal_info) signals; /* the inputs, then the outputs, then the rest */
     uint32_t input_count, output_count;
     vec(assertion) assertions;
 
     /* Set by `circuit_sort`. */
-    uint32_t model_gates; /* later gates only compute goals */
-    index_vec registers;  /* the GATE_PRE gates */
-    index_vec users;      /* those of gate g start at `first_user[g]` */
+    uint32_t model_wires; /* later wires only compute goals */
+    index_vec registers;  /* the WIRE_PRE wires */
+    index_vec users;      /* those of wire g start at `first_user[g]` */
     index_vec first_user;
 } circuit;
 
@@ -114,66 +114,66 @@ static inline uint32_t oracle_end(const circuit *c, oracle o)
     return o == ORACLE_ALL ? c->signals.count : c->input_count + c->output_count;
 }
 
-static inline uint32_t gate_arity(gate_op op)
+static inline uint32_t wire_arity(wire_op op)
 {
-    return op >= GATE_IF ? 3 : op >= GATE_AND ? 2 : op >= GATE_VARIABLE;
+    return op >= WIRE_IF ? 3 : op >= WIRE_AND ? 2 : op >= WIRE_VARIABLE;
 }
 
-static inline bool op_is_comparison(gate_op op)
+static inline bool op_is_comparison(wire_op op)
 {
-    return op >= GATE_EQ && op <= GATE_GE;
+    return op >= WIRE_EQ && op <= WIRE_GE;
 }
 
-static inline const gate *gate_at(const circuit *c, gate_id g)
+static inline const wire *wire_at(const circuit *c, wire_id g)
 {
-    return &c->gates.items[g];
+    return &c->wires.items[g];
 }
 
-static inline const gate *signal_gate(const circuit *c, uint32_t signal)
+static inline const wire *signal_wire(const circuit *c, uint32_t signal)
 {
-    return gate_at(c, c->signals.items[signal].gate);
+    return wire_at(c, c->signals.items[signal].wire);
 }
 
 /* A condition on one step: that `control` has the value `truth`. */
 typedef struct {
-    gate_id control;
+    wire_id control;
     bool truth;
 } passage;
 
-/* When an operand is not masked, so that its value has a part in that of the gate. */
-static inline passage gate_passage(const gate *g, uint32_t operand)
+/* When an operand is not masked, so that its value has a part in that of the wire. */
+static inline passage wire_passage(const wire *g, uint32_t operand)
 {
     switch (g->op) {
-    case GATE_AND:
+    case WIRE_AND:
         return (passage){g->in[1 - operand], true};
-    case GATE_OR:
+    case WIRE_OR:
         return (passage){g->in[1 - operand], false};
-    case GATE_IMPLIES:
+    case WIRE_IMPLIES:
         return (passage){g->in[1 - operand], operand == 1};
-    case GATE_IF:
-    case GATE_ARROW:
-        return operand ? (passage){g->in[0], operand == 1} : (passage){TRUE_GATE, true};
+    case WIRE_IF:
+    case WIRE_ARROW:
+        return operand ? (passage){g->in[0], operand == 1} : (passage){TRUE_WIRE, true};
     default:
-        return (passage){TRUE_GATE, true};
+        return (passage){TRUE_WIRE, true};
     }
 }
 
 /* Lives in `p`, and dies with it. */
 circuit *circuit_new(pool *p);
 
-gate_id circuit_add(circuit *c, gate g, origin from);
+wire_id circuit_add(circuit *c, wire g, origin from);
 
-/* Keeps `value`, and returns the `data` of a constant gate that has it. */
+/* Keeps `value`, and returns the `data` of a constant wire that has it. */
 uint32_t circuit_keep(circuit *c, num value);
 
-/* Puts the gates in order, and drops those that no signal or assertion depends on. Fails, naming
+/* Puts the wires in order, and drops those that no signal or assertion depends on. Fails, naming
  * the variables, if one depends on itself within a step. */
 void circuit_sort(circuit *c);
 
 /* As written in Lustre. */
-const char *gate_op_name(gate_op op);
+const char *wire_op_name(wire_op op);
 
-/* Writes a gate's expression on one line, shortened if it is long. */
-void circuit_quote(const circuit *c, gate_id g, text *out);
+/* Writes a wire's expression on one line, shortened if it is long. */
+void circuit_quote(const circuit *c, wire_id g, text *out);
 
 #endif
