@@ -1,7 +1,7 @@
 /* The strings of a regular expression between two lengths, as a deterministic automaton: to count
  * them, list them in order and draw them at random.
  *
- * Strings are ordered by length and then by code point. Every state lies on a path to acceptance.
+ * Strings are ordered by length and then by code point.
  * An automaton depends on no term once built. Reading it changes nothing, except that the first
  * call that needs counts makes them; after `automaton_count`, threads may share it.
  */

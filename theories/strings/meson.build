@@ -6,5 +6,8 @@ library_sources += files(
   '../../terms/strings/regex.c',
   '../../terms/strings/search.c',
   '../../terms/strings/translate.c',
+  'automaton.c',
+  'paths.c',
+  'regular.c',
   'strings.c',
 )

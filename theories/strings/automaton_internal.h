@@ -1,0 +1,40 @@
+/* The inside of an automaton, for the files that build and read it. */
+#ifndef SONDE_THEORIES_STRINGS_AUTOMATON_INTERNAL_H
+#define SONDE_THEORIES_STRINGS_AUTOMATON_INTERNAL_H
+
+#include "theories/strings/automaton.h"
+
+typedef struct {
+    uint32_t low, high;
+    uint32_t target;
+} automaton_edge;
+
+typedef struct {
+    uint32_t first_edge, end_edge; /* by ascending character */
+    bool accepting;
+} automaton_state;
+
+/* State 0 is the start. The tables have a row of states for each length up to the longest held. */
+struct automaton {
+    pool *pool;
+    vec(automaton_state) states;
+    vec(automaton_edge) edges;
+    index_vec lengths;
+    bool cut, endless;
+    vec(bool) finishes; /* whether exactly so many more characters can lead to acceptance */
+    num *counts;        /* in how many ways; null until needed */
+    num total;
+    arena numbers;
+};
+
+static inline size_t automaton_cell(const automaton *a, uint32_t state, uint32_t remaining)
+{
+    return (size_t)remaining * a->states.count + state;
+}
+
+static inline bool automaton_finishes(const automaton *a, uint32_t state, uint32_t remaining)
+{
+    return a->finishes.items[automaton_cell(a, state, remaining)];
+}
+
+#endif

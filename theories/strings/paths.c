@@ -1,0 +1,190 @@
+/* Reading an automaton: following, counting and drawing its paths. */
+#include "theories/strings/automaton_internal.h"
+
+/* In a spread draw, one choice in this many goes to an end of its range. */
+enum { EDGE_ODDS = 8 };
+
+static const automaton_edge *edges_of(const automaton *a, uint32_t state)
+{
+    return a->edges.items + a->states.items[state].first_edge;
+}
+
+static uint32_t degree(const automaton *a, uint32_t state)
+{
+    return a->states.items[state].end_edge - a->states.items[state].first_edge;
+}
+
+static num width(const automaton_edge *edge)
+{
+    return num_of(edge->high - edge->low + 1);
+}
+
+bool automaton_matches(const automaton *a, value string)
+{
+    if (a->lengths.count == 0 || string.index > vec_last(&a->lengths))
+        return false;
+    const automaton_state *state = a->states.items;
+    for (uint32_t i = 0; i < string.index; i++) {
+        uint32_t e = state->first_edge;
+        while (e < state->end_edge && a->edges.items[e].high < string.chars[i])
+            e++;
+        if (e == state->end_edge || string.chars[i] < a->edges.items[e].low)
+            return false;
+        state = &a->states.items[a->edges.items[e].target];
+    }
+    return state->accepting;
+}
+
+static num paths_from(const automaton *a, uint32_t state, uint32_t remaining)
+{
+    return a->counts[automaton_cell(a, state, remaining)];
+}
+
+static num count_paths(automaton *a, arena *scratch, uint32_t state, uint32_t remaining)
+{
+    num sum = num_of(remaining == 0);
+    for (uint32_t i = 0; remaining > 0 && i < degree(a, state); i++) {
+        const automaton_edge *edge = edges_of(a, state) + i;
+        sum =
+            num_add_product(scratch, sum, width(edge), paths_from(a, edge->target, remaining - 1));
+    }
+    return num_copy(&a->numbers, sum);
+}
+
+static void make_counts(automaton *a)
+{
+    if (a->counts)
+        return;
+    a->counts = pool_array(a->pool, num, a->finishes.count);
+    arena scratch = arena_in(a->pool);
+    for (uint32_t cell = 0; cell < a->finishes.count; cell++) {
+        if (a->finishes.items[cell]) {
+            a->counts[cell] =
+                count_paths(a, &scratch, cell % a->states.count, cell / a->states.count);
+            arena_clear(&scratch);
+        }
+    }
+    vec_each (length, &a->lengths)
+        a->total = num_add(&a->numbers, a->total, paths_from(a, 0, *length));
+    arena_free(&scratch);
+}
+
+num automaton_count(automaton *a)
+{
+    make_counts(a);
+    return a->total;
+}
+
+num automaton_count_of_length(automaton *a, uint32_t length)
+{
+    make_counts(a);
+    return a->lengths.count && length <= vec_last(&a->lengths) ? paths_from(a, 0, length)
+                                                               : NUM_ZERO;
+}
+
+static value extreme(const automaton *a, arena *out, uint32_t length, bool greatest)
+{
+    uint32_t *chars = arena_array(out, uint32_t, length);
+    for (uint32_t i = 0, state = 0; i < length; i++) {
+        const automaton_edge *edge = edges_of(a, state) + (greatest ? degree(a, state) - 1 : 0);
+        while (!automaton_finishes(a, edge->target, length - i - 1))
+            edge += greatest ? -1 : 1;
+        chars[i] = greatest ? edge->high : edge->low;
+        state = edge->target;
+    }
+    return value_string(chars, length);
+}
+
+value automaton_least(const automaton *a, arena *out, uint32_t length)
+{
+    return extreme(a, out, length, false);
+}
+
+value automaton_greatest(const automaton *a, arena *out, uint32_t length)
+{
+    return extreme(a, out, length, true);
+}
+
+/* The next character of the string with this rank among those from `*state`; updates both. */
+static uint32_t unrank_char(const automaton *a, arena *out, uint32_t *state, uint32_t remaining,
+                            num *rank)
+{
+    for (const automaton_edge *edge = edges_of(a, *state);; edge++) {
+        num each = paths_from(a, edge->target, remaining - 1);
+        num through = edge->low == edge->high ? each : num_mul(out, width(edge), each);
+        if (num_less(*rank, through)) {
+            num offset = edge->low == edge->high ? NUM_ZERO : num_int_div(out, *rank, each);
+            *rank = num_sub(out, *rank, num_mul(out, offset, each));
+            *state = edge->target;
+            return edge->low + (uint32_t)offset.top;
+        }
+        *rank = num_sub(out, *rank, through);
+    }
+}
+
+value automaton_string(automaton *a, arena *out, num rank)
+{
+    make_counts(a);
+    const uint32_t *length = a->lengths.items;
+    for (; !num_less(rank, paths_from(a, 0, *length)); length++)
+        rank = num_sub(out, rank, paths_from(a, 0, *length));
+    uint32_t *chars = arena_array(out, uint32_t, *length);
+    arena_mark mark = arena_here(out);
+    for (uint32_t i = 0, state = 0; i < *length; i++)
+        chars[i] = unrank_char(a, out, &state, *length - i, &rank);
+    arena_rewind(out, mark);
+    return value_string(chars, *length);
+}
+
+value automaton_draw_uniform(automaton *a, arena *out, rng *random)
+{
+    return automaton_string(a, out, rng_num_below(out, random, automaton_count(a)));
+}
+
+static uint32_t draw_favouring_ends(rng *random, uint32_t low, uint32_t high)
+{
+    if (low == high)
+        return low;
+    uint64_t bits = rng_bits(random);
+    if (bits % EDGE_ODDS == 0)
+        return bits & EDGE_ODDS ? low : high;
+    return low + (uint32_t)((bits >> 32) * (high - low + 1) >> 32);
+}
+
+/* Half the time each edge is as likely as any other, and half the time each character is: a lone
+ * separator beside a class of letters then comes up often, but does not fill the string. */
+static const automaton_edge *draw_edge(const automaton *a, rng *random, uint32_t state,
+                                       uint32_t remaining)
+{
+    const automaton_edge *edge = edges_of(a, state);
+    uint32_t count = degree(a, state);
+    if (count == 1)
+        return edge;
+    uint64_t bits = rng_bits(random);
+    bool by_width = bits & 1;
+    uint64_t total = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (automaton_finishes(a, edge[i].target, remaining - 1))
+            total += by_width ? edge[i].high - edge[i].low + 1 : 1;
+    }
+    for (uint64_t pick = (bits >> 32) * total >> 32;; edge++) {
+        if (!automaton_finishes(a, edge->target, remaining - 1))
+            continue;
+        uint32_t weight = by_width ? edge->high - edge->low + 1 : 1;
+        if (pick < weight)
+            return edge;
+        pick -= weight;
+    }
+}
+
+value automaton_draw_spread(const automaton *a, arena *out, rng *random)
+{
+    uint32_t length = a->lengths.items[draw_favouring_ends(random, 0, a->lengths.count - 1)];
+    uint32_t *chars = arena_array(out, uint32_t, length);
+    for (uint32_t i = 0, state = 0; i < length; i++) {
+        const automaton_edge *edge = draw_edge(a, random, state, length - i);
+        chars[i] = draw_favouring_ends(random, edge->low, edge->high);
+        state = edge->target;
+    }
+    return value_string(chars, length);
+}
