@@ -1,0 +1,183 @@
+/* Minimising one term.
+ *
+ * Each probe asks for a model below some target, and the solver then lowers that model as far as
+ * its truth values allow. *Steps* ask only for something better; one that fails proves the optimum.
+ * Where steps crawl they alternate with *jumps*, which double while they succeed and then bisect
+ * (after Sebastiani and Tomasi, 2012).
+ */
+#include "opt/session.h"
+
+/* Past these sizes, a descent that has not ended is taken never to end. */
+enum { MAX_VALUE_BITS = 4096, SQUARING_BITS = 32, CLOSER_TRIES = 4 };
+
+typedef struct {
+    optimizer *owner;
+    arena *numbers;
+    term term;
+    num grain; /* all differences between values are multiples of it; or 0 */
+
+    num best;
+    bool strict; /* models come as close to `best` as one likes, but none is known to reach it */
+    bool unbounded;
+    num gain; /* of the last probe that succeeded */
+
+    bool has_floor;
+    num floor; /* no model is at or below it */
+} search;
+
+static num grain_of(optimizer *o, term t)
+{
+    linear_read(&o->sum, t, NO_TERM);
+    if (o->sum.parts.count == 0 || !linear_has_int_leaves(&o->sum))
+        return NUM_ZERO;
+    num before = num_copy(&o->numbers, o->sum.parts.items[0].coefficient);
+    linear_make_primitive(&o->sum);
+    return num_copy(&o->numbers, num_div(&o->numbers, before, o->sum.parts.items[0].coefficient));
+}
+
+static answer probe(search *s, term target)
+{
+    optimizer *o = s->owner;
+    if (target == FALSE_TERM)
+        return ANSWER_UNSAT;
+    o->env->counters.opt_probes++;
+    vec_push(o->pool, &o->assumed, target);
+    uint32_t count = o->assumed.count--;
+    descent found;
+    answer result = solver_check_descending(o->solver, o->assumed.items, count, s->term, &found);
+    if (result == ANSWER_UNKNOWN)
+        optimizer_give_up(o);
+    if (result != ANSWER_SAT)
+        return result;
+    optimizer_adopt(o);
+    s->unbounded = found.unbounded;
+    if (!found.unbounded) {
+        num reached = num_copy(s->numbers, found.reached);
+        s->gain = num_sub(s->numbers, s->best, reached);
+        s->best = reached;
+        s->strict = found.strict;
+    }
+    return ANSWER_SAT;
+}
+
+static answer step(search *s)
+{
+    term_store *ts = s->owner->terms;
+    num next = num_sub(s->numbers, s->best, s->grain);
+    if (s->has_floor && !num_less(s->floor, next))
+        return ANSWER_UNSAT;
+    term limit = term_constant(ts, next);
+    bool inclusive = s->strict || !num_is_zero(s->grain);
+    return probe(s, inclusive ? term_le(ts, s->term, limit) : term_lt(ts, s->term, limit));
+}
+
+/* A number strictly between two others with a short binary form, near their middle. */
+static num round_middle(arena *a, num low, num high)
+{
+    num gap = num_sub(a, high, low);
+    num middle = num_add(a, low, num_div(a, gap, num_of(2)));
+    num scale = num_power(a, num_of(2), num_bits(num_ceil(a, num_div(a, num_of(4), gap))));
+    return num_div(a, num_floor(a, num_mul(a, middle, scale)), scale);
+}
+
+static num jump_target(const search *s)
+{
+    arena *a = s->numbers;
+    bool discrete = !num_is_zero(s->grain);
+    if (s->has_floor && !discrete)
+        return round_middle(a, s->floor, s->best);
+    if (s->has_floor) {
+        num grains = num_div(a, num_sub(a, s->best, s->floor), s->grain);
+        num half = num_ceil(a, num_div(a, grains, num_of(2)));
+        return num_sub(a, s->best, num_mul(a, half, s->grain));
+    }
+    num size = num_ceil(a, s->gain);
+    num factor = num_bits(size) > SQUARING_BITS ? size : num_of(2);
+    num target = num_sub(a, s->best, num_mul(a, factor, discrete ? s->gain : size));
+    return discrete ? target : num_floor(a, target);
+}
+
+/* Returns false at a limit. */
+static bool jump(search *s)
+{
+    term_store *ts = s->owner->terms;
+    if (s->has_floor && !num_less(s->floor, num_sub(s->numbers, s->best, s->grain)))
+        return true;
+    num target = jump_target(s);
+    answer result = probe(s, term_le(ts, s->term, term_constant(ts, target)));
+    if (result == ANSWER_UNSAT) {
+        s->has_floor = true;
+        s->floor = target;
+    }
+    return result != ANSWER_UNKNOWN;
+}
+
+static optimum unproved(const search *s, num known)
+{
+    optimizer *o = s->owner;
+    return (optimum){.kind = OPTIMUM_UNPROVED,
+                     .value = num_min(known, optimizer_value(o, s->term)),
+                     .has_bound = s->has_floor,
+                     .bound = num_add(s->numbers, s->floor, s->grain)};
+}
+
+optimum optimizer_descend(optimizer *o, term t, num known)
+{
+    search s = {.owner = o, .numbers = &o->numbers, .term = t, .best = known};
+    s.grain = grain_of(o, t);
+    for (int32_t steps = 1; !s.unbounded; steps++) {
+        num before = s.best;
+        num last_gain = s.gain;
+        answer result = step(&s);
+        if (result == ANSWER_UNSAT)
+            return (optimum){.kind = s.strict ? OPTIMUM_STRICT : OPTIMUM_ATTAINED, .value = s.best};
+        if (result == ANSWER_UNKNOWN)
+            return unproved(&s, known);
+        if (s.unbounded || steps < o->env->options.opt_steps)
+            continue;
+        s.gain = num_max(last_gain, num_sub(s.numbers, before, s.best));
+        if (!jump(&s))
+            return unproved(&s, known);
+        if (!s.unbounded && num_bits(s.best) > MAX_VALUE_BITS) {
+            o->reason = o->reason ? o->reason : "the search for an optimum does not converge";
+            return unproved(&s, known);
+        }
+    }
+    return (optimum){.kind = OPTIMUM_UNBOUNDED};
+}
+
+optimum optimum_negated(arena *a, optimum x)
+{
+    x.value = num_neg(a, x.value);
+    x.bound = num_neg(a, x.bound);
+    return x;
+}
+
+optimum optimizer_extreme(optimizer *o, term t, bool greatest)
+{
+    term cost = greatest ? term_neg(o->terms, t) : t;
+    optimum least = optimizer_descend(o, cost, optimizer_value(o, cost));
+    return greatest ? optimum_negated(&o->numbers, least) : least;
+}
+
+/* Tries round distances first, since people read them. */
+static void approach(optimizer *o, term t, num infimum, num epsilon)
+{
+    arena *a = &o->numbers;
+    num distance = epsilon;
+    for (int i = 0; i < CLOSER_TRIES; i++) {
+        if (optimizer_probe(o, term_equals(o->terms, t, num_add(a, infimum, distance))) !=
+            ANSWER_UNSAT)
+            return;
+        distance = num_div(a, distance, num_of(10));
+    }
+    optimizer_probe(o, term_le(o->terms, t, term_constant(o->terms, num_add(a, infimum, epsilon))));
+}
+
+void optimizer_hold(optimizer *o, term t, optimum least, num epsilon)
+{
+    if (least.kind == OPTIMUM_STRICT)
+        approach(o, t, least.value, epsilon);
+    if (least.kind != OPTIMUM_UNBOUNDED)
+        optimizer_keep(o, term_equals(o->terms, t, optimizer_value(o, t)));
+}

@@ -1,0 +1,110 @@
+/* The inside of an optimiser, for the files of this folder.
+ *
+ * Invariant: `best` satisfies the solver's assertions and everything in `assumed`. A caller may
+ * drop assumptions from the end at any time, which keeps that true.
+ */
+#ifndef SONDE_OPT_SESSION_H
+#define SONDE_OPT_SESSION_H
+
+#include "opt/optimizer.h"
+#include "terms/build.h"
+#include "terms/linear.h"
+
+/* A term to minimise, and the least value that any model of the session has given it. */
+typedef struct {
+    term term;
+    num least;
+} record;
+
+struct optimizer {
+    pool *pool;
+    term_store *terms;
+    env *env;
+    solver *solver;
+    model *best, *spare;
+    term_vec assumed;
+    const char *reason;
+    arena numbers; /* lasts for the session */
+    linear sum;
+    num epsilon;
+
+    vec(optimum) optima;
+    vec(record) records; /* while box objectives are met */
+    term_vec elements;   /* settled terms of declared sorts, all different */
+
+    vec(num) front; /* the points found, one after the other, as values to minimise */
+    arena lasting;  /* for `front` */
+};
+
+/* Checks the assumptions and one more formula. A model becomes `best`. */
+answer optimizer_probe(optimizer *o, term formula);
+
+/* The same, but it leaves `best` alone. */
+answer optimizer_peek(optimizer *o, term formula);
+
+/* Makes the solver's model `best`. */
+void optimizer_adopt(optimizer *o);
+
+/* Records why the solver's last check gave no answer. */
+void optimizer_give_up(optimizer *o);
+
+/* Assumes a formula that holds in `best`. */
+static inline void optimizer_keep(optimizer *o, term formula)
+{
+    vec_push(o->pool, &o->assumed, formula);
+}
+
+/* The value in `best`; it lasts for the session. */
+static inline num optimizer_value(optimizer *o, term t)
+{
+    return num_copy(&o->numbers, model_number(o->best, t));
+}
+
+static inline term term_constant(term_store *ts, num n)
+{
+    return term_number(ts, num_is_int(n) ? SORT_INT : SORT_REAL, n);
+}
+
+static inline term term_equals(term_store *ts, term t, num n)
+{
+    return term_eq(ts, t, term_constant(ts, n));
+}
+
+/* ---- descent.c ---- */
+
+/* Minimises a term that is `known` in some model. Keeps nothing. If that model is `best`, then
+ * `best` ends up with the optimum, or near it. */
+optimum optimizer_descend(optimizer *o, term t, num known);
+
+/* The optimum of a term in either direction, from `best`. */
+optimum optimizer_extreme(optimizer *o, term t, bool greatest);
+
+/* Keeps the term at the minimum that a descent has just found, or within the epsilon of it. */
+void optimizer_hold(optimizer *o, term t, optimum least, num epsilon);
+
+/* The optimum of a term, given that of its negation. */
+optimum optimum_negated(arena *a, optimum x);
+
+/* ---- soft.c ---- */
+
+/* Minimises and keeps the total weight of the preferences that do not hold. */
+optimum optimizer_satisfy(optimizer *o, const preference *preferences, uint32_t count);
+
+/* The same for a term that is a weighted count of formulas. False if it is not one. */
+bool optimizer_satisfy_sum(optimizer *o, term t, optimum *result);
+
+/* ---- settle.c ---- */
+
+/* The number by which a term is ordered first: itself, its length, or 0 or 1. Else NO_TERM. */
+term term_measure(term_store *ts, term t);
+
+/* Whether a string can be so long that it counts as having no longest form. */
+bool optimizer_is_endless(optimizer *o, term length, uint32_t max_length);
+
+/* `optimizer_settle` for the measure of a term alone. */
+optimum_kind optimizer_settle_measure(optimizer *o, term t, const value_order *order);
+
+/* The order for a slot's variable, which counts in the slot's own units. */
+value_order value_order_for(arena *a, const value_order *order, const slot *s);
+
+#endif

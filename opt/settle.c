@@ -1,0 +1,252 @@
+/* The least and greatest value of a term, for each sort. */
+#include "opt/session.h"
+#include "terms/datatypes.h"
+#include "terms/strings.h"
+
+enum {
+    FIRST_PRINTABLE = ' ',
+    LAST_PRINTABLE = '~',
+    ENDLESS_LENGTH = 1 << 14, /* a string that can be longer counts as having no longest form */
+};
+
+/* Later kinds say more about what was compromised. */
+static optimum_kind worse(optimum_kind a, optimum_kind b)
+{
+    return a > b ? a : b;
+}
+
+value_order value_order_for(arena *a, const value_order *order, const slot *s)
+{
+    value_order scaled = *order;
+    if (s->kind == SLOT_DECIMAL) {
+        num units = num_power(a, num_of(10), s->places);
+        scaled.low = num_mul(a, order->low, units);
+        scaled.high = num_mul(a, order->high, units);
+    }
+    return scaled;
+}
+
+term term_measure(term_store *ts, term t)
+{
+    if (sort_of(ts, t) == SORT_BOOL)
+        return term_ite(ts, t, term_int(ts, 1), term_int(ts, 0));
+    if (sort_of(ts, t) == SORT_STRING)
+        return term_string_op(ts, STRING_LENGTH, &t, 1);
+    return sort_is_numeric(sort_of(ts, t)) ? t : NO_TERM;
+}
+
+/* ---- Numbers ---- */
+
+static optimum_kind hold_extreme(optimizer *o, term t, bool greatest, num epsilon)
+{
+    term cost = greatest ? term_neg(o->terms, t) : t;
+    optimum least = optimizer_descend(o, cost, optimizer_value(o, cost));
+    optimizer_hold(o, cost, least, epsilon);
+    return least.kind;
+}
+
+static optimum_kind settle_number(optimizer *o, term t, const value_order *order)
+{
+    term_store *ts = o->terms;
+    optimum_kind kind = hold_extreme(o, t, order->greatest, order->epsilon);
+    if (kind != OPTIMUM_UNBOUNDED)
+        return kind;
+    num end = order->greatest ? order->high : order->low;
+    if (sort_of(ts, t) == SORT_INT)
+        end = order->greatest ? num_floor(&o->numbers, end) : num_ceil(&o->numbers, end);
+    if (optimizer_try(o, term_equals(ts, t, end)))
+        return kind;
+    term distance = term_abs(ts, term_sub(ts, t, term_constant(ts, end)));
+    kind = worse(kind, hold_extreme(o, distance, false, order->epsilon));
+    /* Of two values that are equally near, the one inside the range. */
+    return worse(kind, hold_extreme(o, t, !order->greatest, order->epsilon));
+}
+
+/* ---- Strings ---- */
+
+bool optimizer_is_endless(optimizer *o, term length, uint32_t max_length)
+{
+    term_store *ts = o->terms;
+    if (optimizer_peek(o, term_gt(ts, length, term_int(ts, max_length))) != ANSWER_SAT)
+        return false;
+    const char *reason = o->reason;
+    answer longer = optimizer_peek(o, term_gt(ts, length, term_int(ts, ENDLESS_LENGTH)));
+    if (o->env->budget.stopped == STOP_NONE)
+        o->reason = reason;
+    return longer != ANSWER_UNSAT;
+}
+
+static optimum_kind settle_length(optimizer *o, term length, const value_order *order)
+{
+    if (!order->greatest || !optimizer_is_endless(o, length, order->max_length))
+        return hold_extreme(o, length, order->greatest, order->epsilon);
+    term limit = term_int(o->terms, order->max_length);
+    bool fits = optimizer_try(o, term_eq(o->terms, length, limit)) ||
+                optimizer_try(o, term_le(o->terms, length, limit));
+    return worse(OPTIMUM_UNBOUNDED, hold_extreme(o, length, fits, order->epsilon));
+}
+
+/* A string whose length and first `done` characters are settled. */
+typedef struct {
+    optimizer *owner;
+    term string;
+    uint32_t *chars;
+    uint32_t done;
+} spelling;
+
+static uint32_t next_char(const spelling *s)
+{
+    return model_eval(s->owner->best, s->string).chars[s->done];
+}
+
+/* Looks for a model with the settled prefix, and then a character between these two. */
+static answer probe_next(const spelling *s, uint32_t a, uint32_t b)
+{
+    term_store *ts = s->owner->terms;
+    uint32_t low = a < b ? a : b;
+    uint32_t high = a < b ? b : a;
+    if (low <= next_char(s) && next_char(s) <= high)
+        return ANSWER_SAT;
+    term prefix = term_string(ts, s->chars, s->done);
+    term ends[] = {term_string(ts, &low, 1), term_string(ts, &high, 1)};
+    term parts[] = {term_regex_op(ts, REGEX_OF_STRING, &prefix, 1),
+                    term_regex_op(ts, REGEX_RANGE, ends, 2), term_regex_op(ts, REGEX_ALL, NULL, 0)};
+    term membership[] = {s->string, term_regex_op(ts, REGEX_CONCAT, parts, 3)};
+    return optimizer_probe(s->owner, term_string_op(ts, STRING_IN_REGEX, membership, 2));
+}
+
+/* Moves the next character towards `end`. The previous one is the first guess, since runs of one
+ * class are common; then steps and bisections alternate. Returns false at a limit. */
+static bool push_char(const spelling *s, int32_t end, int32_t inwards)
+{
+    int32_t guess = s->done ? (int32_t)s->chars[s->done - 1] : end;
+    for (uint32_t round = 0;; round++) {
+        int32_t room = ((int32_t)next_char(s) - end) * inwards;
+        if (room <= 0)
+            return true;
+        int32_t reach = round == 0 ? (guess - end) * inwards : round % 2 ? room - 1 : room / 2;
+        if (reach < 0 || reach >= room)
+            continue;
+        answer found = probe_next(s, (uint32_t)end, (uint32_t)(end + reach * inwards));
+        if (found == ANSWER_UNKNOWN)
+            return false;
+        if (found == ANSWER_UNSAT)
+            end += (reach + 1) * inwards;
+    }
+}
+
+static bool settle_char(spelling *s, bool greatest)
+{
+    answer printable = probe_next(s, FIRST_PRINTABLE, LAST_PRINTABLE);
+    int32_t low = printable == ANSWER_SAT ? FIRST_PRINTABLE : 0;
+    int32_t high = printable == ANSWER_SAT ? LAST_PRINTABLE : MAX_CODE_POINT;
+    if (printable == ANSWER_UNKNOWN || !push_char(s, greatest ? high : low, greatest ? -1 : 1))
+        return false;
+    s->chars[s->done] = next_char(s);
+    s->done++;
+    return true;
+}
+
+static optimum_kind settle_chars(optimizer *o, term t, bool greatest)
+{
+    term_store *ts = o->terms;
+    value now = model_eval(o->best, t);
+    uint32_t length = now.index;
+    term as_found = term_eq(ts, t, term_string(ts, now.chars, length));
+    spelling s = {o, t, arena_array(&o->numbers, uint32_t, length), 0};
+    for (uint32_t i = 0; i < length; i++)
+        s.chars[i] = greatest ? LAST_PRINTABLE : FIRST_PRINTABLE;
+    if (optimizer_try(o, term_eq(ts, t, term_string(ts, s.chars, length))))
+        return OPTIMUM_ATTAINED;
+    if (optimizer_probe(o, term_not(ts, as_found)) == ANSWER_UNSAT)
+        s.done = length;
+    while (s.done < length && settle_char(&s, greatest))
+        continue;
+    optimizer_keep(o, term_eq(ts, t, term_string(ts, model_eval(o->best, t).chars, length)));
+    return s.done == length ? OPTIMUM_ATTAINED : OPTIMUM_UNPROVED;
+}
+
+/* ---- Other sorts ---- */
+
+/* Elements rank in the order in which they were settled, and a new one ranks last. */
+static void settle_element(optimizer *o, term t, bool greatest)
+{
+    term_store *ts = o->terms;
+    term *same = arena_array(&o->numbers, term, o->elements.count);
+    uint32_t count = 0;
+    vec_each (earlier, &o->elements)
+        if (sort_of(ts, *earlier) == sort_of(ts, t))
+            same[count++] = term_eq(ts, t, *earlier);
+    if (!greatest || !optimizer_try(o, term_not(ts, term_any(ts, same, count))))
+        for (uint32_t i = 0; i < count; i++)
+            if (optimizer_try(o, same[greatest ? count - 1 - i : i]))
+                return;
+    vec_push(o->pool, &o->elements, t);
+}
+
+/* The constructor of the smallest values ranks first, and the others as declared. */
+static uint32_t settle_constructor(optimizer *o, term t, const datatype *type, bool greatest)
+{
+    uint32_t base = type->field_count ? type->base_constructor : 0;
+    for (uint32_t i = 0; i < type->constructor_count; i++) {
+        uint32_t rank = greatest ? type->constructor_count - 1 - i : i;
+        uint32_t c = rank == 0 ? base : rank - (rank <= base);
+        if (optimizer_try(o, term_is(o->terms, c, t)))
+            return c;
+    }
+    return base;
+}
+
+optimum_kind optimizer_settle_measure(optimizer *o, term t, const value_order *order)
+{
+    if (sort_of(o->terms, t) == SORT_STRING)
+        return settle_length(o, term_measure(o->terms, t), order);
+    return settle_number(o, t, order);
+}
+
+static optimum_kind settle_scalar(optimizer *o, term t, const value_order *order)
+{
+    term_store *ts = o->terms;
+    sort s = sort_of(ts, t);
+    if (sort_is_numeric(s))
+        return settle_number(o, t, order);
+    if (s == SORT_STRING) {
+        optimum_kind kind = optimizer_settle_measure(o, t, order);
+        return worse(kind, settle_chars(o, t, order->greatest));
+    }
+    if (s == SORT_BOOL) {
+        term wanted = order->greatest ? t : term_not(ts, t);
+        if (!optimizer_try(o, wanted))
+            optimizer_keep(o, term_not(ts, wanted));
+    } else if (kind_of_sort(ts, s) == SORT_KIND_DECLARED) {
+        settle_element(o, t, order->greatest);
+    }
+    return OPTIMUM_ATTAINED;
+}
+
+/* Data goes by constructor and then field by field. A greatest value stops growing once it has
+ * `max_length` nested values. */
+optimum_kind optimizer_settle(optimizer *o, term t, const value_order *order)
+{
+    term_store *ts = o->terms;
+    optimum_kind kind = OPTIMUM_ATTAINED;
+    term_vec pending = {0};
+    uint32_t nested = 0;
+    for (;; t = vec_pop(&pending)) {
+        if (kind_of_sort(ts, sort_of(ts, t)) != SORT_KIND_DATATYPE) {
+            kind = worse(kind, settle_scalar(o, t, order));
+        } else {
+            const datatype *type = sort_describe(ts, sort_of(ts, t))->datatype;
+            bool cut = order->greatest && type->field_count && nested++ >= order->max_length;
+            kind = worse(kind, cut ? OPTIMUM_UNBOUNDED : OPTIMUM_ATTAINED);
+            constructor c =
+                type->constructors[settle_constructor(o, t, type, order->greatest && !cut)];
+            for (uint32_t i = c.field_count; i-- > 0;)
+                vec_push(o->pool, &pending, term_field(ts, c.first_field + i, t));
+        }
+        if (pending.count == 0)
+            break;
+    }
+    vec_free(o->pool, &pending);
+    return o->reason ? OPTIMUM_UNPROVED : kind;
+}
