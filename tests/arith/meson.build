@@ -1,1 +1,1 @@
-unit_tests += {}
+unit_tests += {'arith': files('arith.c'), 'arith-random': files('oracle.c', 'random.c')}

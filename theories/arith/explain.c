@@ -18,6 +18,13 @@ void explain_cite(arith *a, bound_ref b)
     vec_push(a->pool, &a->cited, b);
 }
 
+void explain_cite_fixed(arith *a, arith_var v)
+{
+    assert(is_fixed(a, v));
+    explain_cite(a, variable_at(a, v)->bounds[LOWER]);
+    explain_cite(a, variable_at(a, v)->bounds[UPPER]);
+}
+
 /* The bounds before `before` push the terms beyond zero, if each is at side `s`. */
 typedef struct {
     const monomial_vec *terms;
@@ -107,7 +114,7 @@ static void cite_antecedents(arith *a, bound_ref derived, bound denied)
     cite_refutation(a, &(refutation){terms, s, derived, &denied});
 }
 
-void explain_collect(arith *a)
+static void explain_collect(arith *a)
 {
     a->reasons.count = 0;
     for (uint32_t i = 0; i < a->cited.count; i++) {
@@ -129,6 +136,15 @@ bool explain_conflict(arith *a)
     explain_collect(a);
     a->env->counters.arith_conflicts++;
     return sat_conflict(a->core, a->reasons.items, a->reasons.count);
+}
+
+void explain_lemma(arith *a, literal conclusion)
+{
+    explain_collect(a);
+    vec_each (l, &a->reasons)
+        *l = negate(*l);
+    vec_push(a->pool, &a->reasons, conclusion);
+    sat_add_clause(a->core, a->reasons.items, a->reasons.count);
 }
 
 void explain_literal(arith *a, literal l, uint32_t hint, literal_vec *reasons)

@@ -85,6 +85,11 @@ typedef struct {
     uint32_t variables, atoms, bounds;
 } arith_scope;
 
+/* When a costly method for integers may next run. */
+typedef struct {
+    uint64_t round, work;
+} method_turn;
+
 struct arith {
     pool *pool;
     env *env;
@@ -118,6 +123,8 @@ struct arith {
     vec(saved_value) saved; /* the committed values of the originals that have moved since */
     rng random;
 
+    index_vec fractions;
+    method_turn lattice_turn, cube_turn, proof_turn, gomory_turn;
     uint64_t integer_rounds; /* final checks that found a fraction */
     num delta;               /* what `arith_fix_values` chose */
 };
@@ -148,6 +155,11 @@ static inline const bound *bound_of(const arith *a, arith_var v, side s)
 static inline bool is_bounded(const variable *x)
 {
     return x->bounds[LOWER] | x->bounds[UPPER];
+}
+
+static inline bool is_fractional(const variable *x)
+{
+    return x->is_integer && !x->is_slack && !delta_is_int(x->value);
 }
 
 static inline bool is_fixed(const arith *a, arith_var v)
@@ -247,15 +259,18 @@ static inline uint32_t hint_of_bound(bound_ref b)
     return b << 1;
 }
 
-/* An explanation is built by citing bounds, and then turned into `a->reasons`. */
+/* An explanation is built by citing bounds, and ends as a conflict or a lemma. */
 void explain_cite(arith *a, bound_ref b);
-void explain_collect(arith *a);
+void explain_cite_fixed(arith *a, arith_var v);
 
 /* Cites bounds under which the terms, which always sum to zero, would sum to more. */
 void explain_cite_row(arith *a, const monomial_vec *terms);
 
 /* Reports the cited bounds as a conflict. Returns false. */
 bool explain_conflict(arith *a);
+
+/* Adds the clause that the cited bounds imply `conclusion`. */
+void explain_lemma(arith *a, literal conclusion);
 
 void explain_literal(arith *a, literal l, uint32_t hint, literal_vec *reasons);
 
@@ -335,6 +350,28 @@ num moves_stride(arith *a);
 arith_var integers_find_fraction(arith *a);
 
 final_result integers_check(arith *a);
+
+/* Has the core decide on which side of its fractional value a sum of integers lies. */
+void integers_branch(arith *a, arith_sum sum);
+
+/* ---- equalities.c ---- */
+
+typedef enum {
+    INTEGERS_STUCK,   /* the values are as they were */
+    INTEGERS_REFINED, /* the core has a conflict, a lemma or a new atom */
+    INTEGERS_SOLVED,  /* the values are whole */
+} integer_progress;
+
+integer_progress equalities_solve(arith *a, bool with_cube, bool with_proof);
+
+/* ---- cuts.c ---- */
+
+/* Whether the coefficients are short enough to be worth a new slack. */
+bool cuts_are_small(const arith *a, arith_sum sum);
+
+/* These take a basic original with a fractional value. The first is false after a conflict. */
+bool cuts_pass_gcd_test(arith *a, arith_var basic);
+bool cuts_add_gomory(arith *a, arith_var basic);
 
 /* ---- audit.c: in debug builds only ---- */
 

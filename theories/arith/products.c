@@ -1,15 +1,358 @@
-/* Products and quotients of variables. */
+/* Products and quotients of variables, by incremental linearisation (Cimatti, Griggio, Irfan,
+ * Roveri and Sebastiani, 2018).
+ *
+ * A quotient is defined through a product. A product is a free variable to linear arithmetic, and
+ * each candidate that gets it wrong is ruled out by linear lemmas. The search is first asked to
+ * keep one factor where it is, which makes the product linear and usually gives a model at once; a
+ * factor with few values thus ends up split into its cases. A product that goes wrong again gets
+ * lemmas that cover whole regions.
+ */
+#include "base/env.h"
+#include "terms/build.h"
+#include "terms/linear.h"
+#include "theories/arith/delta.h"
 #include "theories/extension.h"
+
+enum {
+    SIMPLE_BITS = 24,   /* a fraction up to this long is used as it is, a longer one rounded */
+    MOST_BITS = 2048,   /* values beyond this are taken to chase an irrational or infinity */
+    REGIONS_AFTER = 2,  /* mistakes before tangent planes are added */
+    EXPAND_AT = 4,      /* the mistake at which a product of sums is multiplied out, */
+    MOST_EXPANDED = 16, /* if that gives at most this many terms */
+};
+
+typedef struct {
+    term whole, factors[2];
+    uint32_t mistakes;
+    num value, at[2]; /* in the candidate */
+} product;
+
+typedef struct {
+    theory_host *host;
+    term_store *terms;
+    vec(product) all;
+    index_vec scopes;
+    linear sums[2];
+    uint32_t rounds; /* in this check */
+    bool has_refined;
+} products;
 
 static void *create(theory_host *host)
 {
-    return host;
+    products *ps = pool_make(host->pool, products);
+    ps->host = host;
+    ps->terms = host->terms;
+    ps->sums[0] = ps->sums[1] = linear_in(host->pool, host->terms);
+    return ps;
+}
+
+static void add(products *ps, term premise, term conclusion)
+{
+    ps->has_refined |= ps->host->add_lemma(ps->host, term_implies(ps->terms, premise, conclusion));
+}
+
+static term constant(products *ps, num x)
+{
+    return term_number(ps->terms, num_is_int(x) ? SORT_INT : SORT_REAL, x);
+}
+
+/* `x <= y` for a negative sign and `x >= y` for a positive one. */
+static term toward(term_store *ts, int sign, term x, term y)
+{
+    return sign < 0 ? term_le(ts, x, y) : term_ge(ts, x, y);
+}
+
+static void define_quotient(products *ps, term t)
+{
+    term_store *ts = ps->terms;
+    term zero = term_int(ts, 0);
+    term dividend = term_arg(ts, t, 0);
+    term divisor = term_arg(ts, t, 1);
+    term by_zero = term_eq(ts, divisor, zero);
+    term quotient =
+        kind_of(ts, t) == TERM_MOD ? term_divide(ts, TERM_INT_DIV, dividend, divisor) : t;
+    term rest = term_sub(ts, dividend, term_mul(ts, divisor, quotient));
+    if (kind_of(ts, t) == TERM_MOD) {
+        add(ps, TRUE_TERM, term_eq(ts, t, rest));
+        return;
+    }
+    add(ps, by_zero, term_eq(ts, t, zero));
+    if (kind_of(ts, t) == TERM_DIV) {
+        add(ps, term_not(ts, by_zero), term_eq(ts, rest, zero));
+        return;
+    }
+    add(ps, term_not(ts, by_zero), term_ge(ts, rest, zero));
+    add(ps, term_gt(ts, divisor, zero), term_lt(ts, rest, divisor));
+    add(ps, term_lt(ts, divisor, zero), term_lt(ts, rest, term_neg(ts, divisor)));
+}
+
+static void register_term(void *self, term t)
+{
+    products *ps = self;
+    if (kind_of(ps->terms, t) != TERM_MUL) {
+        define_quotient(ps, t);
+        return;
+    }
+    const term *factors = term_args(ps->terms, t);
+    vec_push(ps->host->pool, &ps->all, (product){.whole = t, .factors = {factors[0], factors[1]}});
+}
+
+/* The factor that seems to have fewer values: an integer before a real, then the smaller one. */
+static int factor_to_fix(products *ps, const product *p)
+{
+    arena *n = ps->host->values;
+    sort first = sort_of(ps->terms, p->factors[0]);
+    if (first != sort_of(ps->terms, p->factors[1]))
+        return first != SORT_INT;
+    if (num_bits(p->at[0]) != num_bits(p->at[1]))
+        return num_bits(p->at[0]) > num_bits(p->at[1]);
+    return num_less(num_abs(n, p->at[1]), num_abs(n, p->at[0]));
+}
+
+static num round_to(arena *n, num x, num grid)
+{
+    return num_mul(n, grid, nearest_integer(n, num_div(n, x, grid)));
+}
+
+static void fix_factor(products *ps, const product *p)
+{
+    term_store *ts = ps->terms;
+    int i = factor_to_fix(ps, p);
+    num at = p->at[i];
+    if (!num_is_int(at) && num_bits(at) > SIMPLE_BITS && p->mistakes % 2) {
+        arena *n = ps->host->values;
+        at = round_to(n, at, num_fraction(n, 1, 1 << (SIMPLE_BITS / 2)));
+    }
+    term is_there = term_eq(ts, p->factors[i], constant(ps, at));
+    ps->has_refined |= ps->host->split(ps->host, is_there);
+    add(ps, is_there, term_eq(ts, p->whole, term_scale(ts, at, p->factors[!i])));
+}
+
+/* If the candidate has the sign wrong, says what it is. */
+static bool correct_sign(products *ps, const product *p)
+{
+    term_store *ts = ps->terms;
+    int signs[2] = {num_sign(p->at[0]), num_sign(p->at[1])};
+    if (num_sign(p->value) == signs[0] * signs[1])
+        return false;
+    term zero = term_int(ts, 0);
+    if (!signs[0] || !signs[1]) {
+        add(ps, term_eq(ts, p->factors[signs[0] != 0], zero), term_eq(ts, p->whole, zero));
+        return true;
+    }
+    term on_an_axis = term_or(ts, toward(ts, -signs[0], p->factors[0], zero),
+                              toward(ts, -signs[1], p->factors[1], zero));
+    add(ps, toward(ts, -signs[0] * signs[1], p->whole, zero), on_an_axis);
+    return true;
+}
+
+/* `(x - a) * (y - b)` has the sign of its quadrant, and is linear in x, y and their product. Adds
+ * that for a quadrant in which the candidate breaks it, if there is one. */
+static bool add_tangent(products *ps, const product *p, num a, num b)
+{
+    arena *n = ps->host->values;
+    term_store *ts = ps->terms;
+    num plane =
+        num_sub(n, num_add_product(n, num_mul(n, b, p->at[0]), a, p->at[1]), num_mul(n, a, b));
+    int wanted = num_less(p->value, plane) ? 1 : -1;
+    int x_side = num_sign(num_sub(n, p->at[0], a));
+    int y_side = num_sign(num_sub(n, p->at[1], b));
+    if (num_equal(p->value, plane) || x_side * y_side == -wanted)
+        return false;
+    term parts[] = {term_scale(ts, b, p->factors[0]), term_scale(ts, a, p->factors[1]),
+                    constant(ps, num_neg(n, num_mul(n, a, b)))};
+    term conclusion = toward(ts, wanted, p->whole, term_sum(ts, parts, 3));
+    for (int sign = -1; sign <= 1; sign += 2)
+        add(ps,
+            term_and(ts, toward(ts, sign, p->factors[0], constant(ps, a)),
+                     toward(ts, sign * wanted, p->factors[1], constant(ps, b))),
+            conclusion);
+    return true;
+}
+
+/* A factor of size 1 or more makes the product at least as large as the other, and so on. */
+static bool correct_size(products *ps, const product *p)
+{
+    return add_tangent(ps, p, NUM_ZERO, num_of(num_sign(p->at[1]))) ||
+           add_tangent(ps, p, num_of(num_sign(p->at[0])), NUM_ZERO);
+}
+
+/* A power of two whose square is at most an eighth of `error`, and not much less. */
+static num grid_for(arena *n, num error)
+{
+    int top = (int)num_bits(num_numerator(n, error));
+    int bottom = (int)num_bits(num_denominator(n, error));
+    int exponent = top - bottom - 4;
+    if (exponent >= 0)
+        return num_power(n, num_of(2), (uint32_t)exponent / 2);
+    return num_power(n, num_fraction(n, 1, 2), (uint32_t)(1 - exponent) / 2);
+}
+
+/* Tangents at round points on either side of the candidate, as far off as still rules it out. */
+static void add_wide_tangents(products *ps, const product *p)
+{
+    arena *n = ps->host->values;
+    num error = num_sub(n, num_mul(n, p->at[0], p->at[1]), p->value);
+    num grid = grid_for(n, num_abs(n, error));
+    if (sort_of(ps->terms, p->whole) == SORT_INT && !num_is_int(grid)) {
+        add_tangent(ps, p, p->at[0], p->at[1]);
+        return;
+    }
+    for (int sign = -1; sign <= 1; sign += 2) {
+        num a = num_add_product(n, p->at[0], num_of(sign), grid);
+        num b = num_add_product(n, p->at[1], num_of((int64_t)sign * num_sign(error)), grid);
+        add_tangent(ps, p, round_to(n, a, grid), round_to(n, b, grid));
+    }
+}
+
+static term with_sign(term_store *ts, int sign, term t)
+{
+    return sign < 0 ? term_neg(ts, t) : t;
+}
+
+/* Larger factors make a larger product. Adds that, in the candidate's signs, if it is broken. */
+static bool correct_order(products *ps, const product *low, const product *high, int swapped)
+{
+    arena *n = ps->host->values;
+    term_store *ts = ps->terms;
+    int low_signs[2];
+    int high_signs[2];
+    for (int i = 0; i < 2; i++) {
+        if (num_less(num_abs(n, high->at[i ^ swapped]), num_abs(n, low->at[i])))
+            return false;
+        low_signs[i] = num_sign(low->at[i]) < 0 ? -1 : 1;
+        high_signs[i] = num_sign(high->at[i ^ swapped]) < 0 ? -1 : 1;
+    }
+    int low_sign = low_signs[0] * low_signs[1];
+    int high_sign = high_signs[0] * high_signs[1];
+    if (!num_less(num_mul(n, num_of(high_sign), high->value),
+                  num_mul(n, num_of(low_sign), low->value)))
+        return false;
+    term premise = TRUE_TERM;
+    for (int i = 0; i < 2; i++) {
+        term small = with_sign(ts, low_signs[i], low->factors[i]);
+        term large = with_sign(ts, high_signs[i], high->factors[i ^ swapped]);
+        premise =
+            term_and(ts, premise,
+                     term_and(ts, term_ge(ts, small, term_int(ts, 0)), term_le(ts, small, large)));
+    }
+    add(ps, premise,
+        term_le(ts, with_sign(ts, low_sign, low->whole), with_sign(ts, high_sign, high->whole)));
+    return true;
+}
+
+static void compare_with_others(products *ps, const product *p)
+{
+    env_spend(ps->terms->env, ps->all.count);
+    vec_each (other, &ps->all)
+        for (int swapped = 0; swapped < 2 && other != p; swapped++)
+            if (correct_order(ps, p, other, swapped) || correct_order(ps, other, p, swapped))
+                return;
+}
+
+/* Ties a product of sums to the products of their leaves, so that identities become linear. */
+static void multiply_out(products *ps, const product *p)
+{
+    term_store *ts = ps->terms;
+    for (int i = 0; i < 2; i++) {
+        linear *sum = &ps->sums[i];
+        linear_read(sum, p->factors[i], NO_TERM);
+        if (!num_is_zero(sum->constant))
+            vec_push(sum->pool, &sum->parts, (linear_part){sum->constant, term_int(ts, 1)});
+    }
+    if ((uint64_t)ps->sums[0].parts.count * ps->sums[1].parts.count > MOST_EXPANDED)
+        return;
+    term total = term_int(ts, 0);
+    vec_each (x, &ps->sums[0].parts) {
+        vec_each (y, &ps->sums[1].parts) {
+            term leaves =
+                x->leaf < y->leaf ? term_mul(ts, x->leaf, y->leaf) : term_mul(ts, y->leaf, x->leaf);
+            num factor = num_mul(ps->host->values, x->coefficient, y->coefficient);
+            total = term_add(ts, total, term_scale(ts, factor, leaves));
+        }
+    }
+    add(ps, TRUE_TERM, term_eq(ts, p->whole, total));
+}
+
+static void refine(products *ps, product *p)
+{
+    p->mistakes++;
+    fix_factor(ps, p);
+    if (p->mistakes == EXPAND_AT)
+        multiply_out(ps, p);
+    if (p->mistakes < REGIONS_AFTER && ps->has_refined)
+        return;
+    if (!correct_sign(ps, p) && !correct_size(ps, p))
+        add_wide_tangents(ps, p);
+    if (p->mistakes >= EXPAND_AT)
+        compare_with_others(ps, p);
+}
+
+static bool is_wrong(products *ps, const product *p)
+{
+    return !num_equal(p->value, num_mul(ps->host->values, p->at[0], p->at[1]));
+}
+
+/* Reads the candidate, and says whether any product is wrong. */
+static bool read_candidate(products *ps, uint32_t *longest)
+{
+    theory_host *host = ps->host;
+    bool any = false;
+    vec_each (p, &ps->all) {
+        p->value = host->value_of(host, p->whole).number;
+        for (int i = 0; i < 2; i++)
+            p->at[i] = host->value_of(host, p->factors[i]).number;
+        if (!is_wrong(ps, p))
+            continue;
+        any = true;
+        for (int i = 0; i < 2; i++)
+            *longest = num_bits(p->at[i]) > *longest ? num_bits(p->at[i]) : *longest;
+    }
+    return any;
 }
 
 static void check_classes(void *self)
 {
-    theory_host *host = self;
-    host->give_up(host, "nonlinear arithmetic");
+    products *ps = self;
+    env *e = ps->terms->env;
+    uint32_t longest = 0;
+    if (!read_candidate(ps, &longest))
+        return;
+    ps->has_refined = false;
+    bool is_hopeless = ps->rounds > EXPAND_AT && longest > MOST_BITS;
+    if (ps->rounds++ < (uint32_t)e->options.arith_product_rounds && !is_hopeless)
+        vec_each (p, &ps->all)
+            if (is_wrong(ps, p) && !env_spend(e, 1))
+                refine(ps, p);
+    e->counters.arith_product_rounds++;
+    if (!ps->has_refined)
+        ps->host->give_up(ps->host, "nonlinear arithmetic: the lemmas did not converge");
 }
 
-const extension product_extension = {.create = create, .check_classes = check_classes};
+static void begin_check(void *self)
+{
+    ((products *)self)->rounds = 0;
+}
+
+static void push(void *self)
+{
+    products *ps = self;
+    vec_push(ps->host->pool, &ps->scopes, ps->all.count);
+}
+
+static void pop(void *self)
+{
+    products *ps = self;
+    ps->all.count = vec_pop(&ps->scopes);
+    vec_each (p, &ps->all)
+        p->mistakes = 0;
+}
+
+const extension product_extension = {
+    .create = create,
+    .register_term = register_term,
+    .check_classes = check_classes,
+    .begin_check = begin_check,
+    .push = push,
+    .pop = pop,
+};

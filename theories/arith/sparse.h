@@ -29,6 +29,13 @@ static inline void combination_start(combination *c)
 
 void combination_add(combination *c, num coefficient, arith_var v);
 
+/* While building. */
+static inline num combination_coefficient(const combination *c, arith_var v)
+{
+    uint32_t position = v < c->positions.count ? c->positions.items[v] : 0;
+    return position ? c->terms.items[position - 1].coefficient : NUM_ZERO;
+}
+
 /* Drops the zeros. */
 void combination_finish(combination *c);
 

@@ -1,0 +1,135 @@
+/* What one row of the tableau says about integers: the GCD test and Gomory's mixed-integer cut. */
+#include "theories/arith/internal.h"
+
+/* The limit on coefficients rises by one bit in this many rounds, so that no cut is out of reach.
+ */
+enum { ROUNDS_PER_BIT = 64 };
+
+bool cuts_are_small(const arith *a, arith_sum sum)
+{
+    uint64_t limit = (uint64_t)a->env->options.arith_cut_bits + a->integer_rounds / ROUNDS_PER_BIT;
+    for (uint32_t i = 0; i < sum.count; i++)
+        if (num_bits(sum.monomials[i].coefficient) > limit)
+            return false;
+    return true;
+}
+
+bool cuts_pass_gcd_test(arith *a, arith_var basic)
+{
+    arena *n = &a->numbers;
+    const sparse_row *row = &a->tableau.rows.items[basic];
+    num common = row->denominator;
+    num fixed_part = NUM_ZERO;
+    vec_each (e, &row->entries) {
+        if (is_fixed(a, e->var))
+            fixed_part =
+                num_add_product(n, fixed_part, e->coefficient, bound_of(a, e->var, LOWER)->at);
+        else if (!variable_at(a, e->var)->is_integer)
+            return true;
+        else if (!num_is_one(common))
+            common = num_gcd(n, common, e->coefficient);
+    }
+    if (num_is_int(quotient_of(n, fixed_part, common)))
+        return true;
+    vec_each (e, &row->entries)
+        if (!variable_at(a, e->var)->is_integer ||
+            !num_is_int(quotient_of(n, e->coefficient, common)))
+            explain_cite_fixed(a, e->var);
+    return explain_conflict(a);
+}
+
+static num fraction_of(arena *n, num x)
+{
+    return num_sub(n, x, num_floor(n, x));
+}
+
+/* The bound on which a variable stands, give or take δ, or null. */
+static const bound *bound_underfoot(arith *a, arith_var v)
+{
+    for (side s = LOWER; s <= UPPER; s++) {
+        const bound *b = bound_of(a, v, s);
+        if (b && num_equal(b->at, simplex_value(a, v).real))
+            return b;
+    }
+    return NULL;
+}
+
+/* A whole multiple of an integer does not change the fraction of the basic variable. */
+static bool affects_fraction(arith *a, const sparse_row *row, const row_entry *e)
+{
+    return !variable_at(a, e->var)->is_integer || !delta_is_int(simplex_value(a, e->var)) ||
+           !num_is_int(quotient_of(&a->numbers, e->coefficient, row->denominator));
+}
+
+/* How much of the way to an integer a step off the bound takes a basic variable whose fraction is
+ * `above`, if the step changes it by `rate`. */
+static num gomory_weight(arena *n, num rate, num above, bool is_integer)
+{
+    num below = num_sub(n, NUM_ONE, above);
+    if (is_integer) {
+        rate = fraction_of(n, rate);
+        if (num_less(below, rate))
+            rate = num_sub(n, rate, NUM_ONE);
+    }
+    return num_sign(rate) > 0 ? num_div(n, rate, below) : num_div(n, num_neg(n, rate), above);
+}
+
+static void add_in_originals(arith *a, num factor, arith_var v)
+{
+    const variable *x = variable_at(a, v);
+    if (!x->is_slack) {
+        combination_add(&a->row, factor, v);
+        return;
+    }
+    arith_sum sum = definition_of(x);
+    for (const monomial *m = sum.monomials; m != sum.monomials + sum.count; m++)
+        combination_add(&a->row, num_mul(&a->numbers, factor, m->coefficient), m->var);
+}
+
+/* The cut is `sum >= 0`. Its terms are in `a->row`. */
+static arith_sum derive_cut(arith *a, const sparse_row *row, num fraction)
+{
+    arena *n = &a->numbers;
+    num constant = NUM_MINUS_ONE;
+    combination_start(&a->row);
+    vec_each (e, &row->entries) {
+        if (!affects_fraction(a, row, e) || is_fixed(a, e->var))
+            continue;
+        const bound *b = bound_underfoot(a, e->var);
+        num away = b->side == LOWER ? NUM_ONE : NUM_MINUS_ONE;
+        num rate = num_mul(n, away, quotient_of(n, e->coefficient, row->denominator));
+        num weight = gomory_weight(n, rate, fraction, variable_at(a, e->var)->is_integer);
+        add_in_originals(a, num_mul(n, away, weight), e->var);
+        constant = num_sub(n, constant, num_mul(n, num_mul(n, away, weight), b->at));
+    }
+    combination_finish(&a->row);
+    combination_reduce(&a->row);
+    return (arith_sum){a->row.terms.items, a->row.terms.count,
+                       num_mul(n, constant, a->row.denominator)};
+}
+
+bool cuts_add_gomory(arith *a, arith_var basic)
+{
+    const sparse_row *row = &a->tableau.rows.items[basic];
+    num fraction = fraction_of(&a->numbers, simplex_value(a, basic).real);
+    if (num_is_zero(fraction))
+        return false;
+    vec_each (e, &row->entries)
+        if (affects_fraction(a, row, e) && !bound_underfoot(a, e->var))
+            return false;
+    arith_sum cut = derive_cut(a, row, fraction);
+    if (!cuts_are_small(a, cut))
+        return false;
+    assert(delta_sign(simplex_evaluate(a, cut)) < 0);
+    vec_each (e, &row->entries) {
+        if (!affects_fraction(a, row, e))
+            continue;
+        if (is_fixed(a, e->var))
+            explain_cite_fixed(a, e->var);
+        else
+            explain_cite(a, variable_at(a, e->var)->bounds[bound_underfoot(a, e->var)->side]);
+    }
+    explain_lemma(a, arith_at_least_zero(a, cut));
+    a->env->counters.arith_gomory_cuts++;
+    return true;
+}

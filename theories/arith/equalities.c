@@ -1,0 +1,191 @@
+/* Integer reasoning on the lattice of solutions of the equalities: conflicts and tighter bounds
+ * (Griggio, 2012), the unit cube test (Bromberger and Weidenbach, 2016), and cuts from proofs
+ * (Dillig, Dillig and Aiken, 2009). These end problems on which branching alone runs for ever.
+ */
+#include "theories/arith/hermite.h"
+
+/* The last value within the bound that a discrete row can take. */
+static num last_value(arena *n, const row_values *values, const bound *b)
+{
+    delta_num periods =
+        delta_div(n, delta_sub(n, bound_value(b), delta_of(values->offset)), values->period);
+    num whole = b->side == UPPER ? delta_floor(n, periods) : delta_ceil(n, periods);
+    return num_add_product(n, values->offset, whole, values->period);
+}
+
+/* False after a conflict. Originals go first, as pinning them changes nothing else. */
+static bool pin_equalities(hermite *h, bool slacks)
+{
+    arith *a = h->arith;
+    vec_each (v, &h->members) {
+        if (variable_at(a, *v)->is_slack != slacks || !is_fixed(a, *v) || env_spend(a->env, 1))
+            continue;
+        arith_var p = hermite_pin(h, *v);
+        if (p == NO_VAR || !variable_at(a, p)->is_integer || delta_is_int(h->parameters[p].value))
+            continue;
+        h->parameters[p].pinned_by = NO_VAR;
+        hermite_cite(h, *v, hermite_values_of(h, *v).period);
+        explain_cite_fixed(a, *v);
+        return explain_conflict(a);
+    }
+    return true;
+}
+
+/* Adds a lemma if the variable is beyond the last value that it can take on one side. */
+static bool tighten(hermite *h, arith_var v)
+{
+    arith *a = h->arith;
+    row_values values = hermite_values_of(h, v);
+    if (!values.is_discrete || num_is_zero(values.period))
+        return false;
+    for (side s = LOWER; s <= UPPER; s++) {
+        const bound *b = bound_of(a, v, s);
+        if (!b)
+            continue;
+        bound tighter = {.at = last_value(&h->numbers, &values, b), .side = s};
+        if (excess_over(&tighter, simplex_value(a, v)) <= 0)
+            continue;
+        hermite_cite(h, v, values.period);
+        explain_cite(a, variable_at(a, v)->bounds[s]);
+        explain_lemma(a, atoms_literal(a, v, tighter.at, s == LOWER) ^ (s == LOWER));
+        a->env->counters.arith_tightenings++;
+        return true;
+    }
+    return false;
+}
+
+static bool tighten_all(hermite *h)
+{
+    bool any = false;
+    vec_each (v, &h->members)
+        if (is_bounded(variable_at(h->arith, *v)) && !is_fixed(h->arith, *v))
+            any |= tighten(h, *v);
+    return any;
+}
+
+/* Moves the variable's bounds in by as much as rounding the parameters can move it out. A discrete
+ * row may overshoot by half a period, since it cannot end up between two of its values. */
+static bool shrink(hermite *h, arith_var v)
+{
+    arith *a = h->arith;
+    arena *n = &h->numbers;
+    row_values values = hermite_values_of(h, v);
+    if (num_is_zero(values.swing))
+        return true;
+    num spare = values.is_discrete ? values.period : NUM_ZERO;
+    num margin = num_div(n, num_sub(n, values.swing, spare), num_of(2));
+    for (side s = LOWER; s <= UPPER; s++) {
+        const bound *b = bound_of(a, v, s);
+        if (!b)
+            continue;
+        num at = values.is_discrete ? last_value(n, &values, b) : b->at;
+        at = s == UPPER ? num_sub(n, at, margin) : num_add(n, at, margin);
+        if (!bound_try(a, v, s, num_copy(&a->numbers, at), b->is_strict && !values.is_discrete))
+            return false;
+    }
+    return true;
+}
+
+/* Rounds the current values, and keeps the result if it is a solution. */
+static bool try_rounding(hermite *h)
+{
+    arith *a = h->arith;
+    hermite_read_values(h);
+    hermite_round(h);
+    bool fits = integers_find_fraction(a) == NO_VAR;
+    for (arith_var v = 0; v < a->vars.count && fits; v++)
+        fits = !is_bounded(variable_at(a, v)) || simplex_allows(a, v, simplex_value(a, v));
+    if (fits)
+        simplex_commit(a);
+    else
+        simplex_revert(a);
+    return fits;
+}
+
+static bool find_cube(hermite *h)
+{
+    arith *a = h->arith;
+    bound_ref before = a->bounds.count;
+    bool fits = true;
+    for (uint32_t i = 0; i < h->members.count && fits; i++)
+        if (is_bounded(variable_at(a, h->members.items[i])))
+            fits = shrink(h, h->members.items[i]);
+    fits = fits && simplex_check(a) == SIMPLEX_FEASIBLE;
+    bound_undo(a, before);
+    if (!fits) {
+        simplex_revert(a);
+        return false;
+    }
+    return try_rounding(h);
+}
+
+static bool is_tight(arith *a, arith_var v)
+{
+    return !simplex_has_room(a, v, LOWER) || !simplex_has_room(a, v, UPPER);
+}
+
+static bool is_fractional_parameter(const hermite *h, arith_var p)
+{
+    const variable *x = variable_at(h->arith, p);
+    return x->is_integer && !x->is_slack && !delta_is_int(h->parameters[p].value);
+}
+
+/* A parameter that proves that no integer point is on the face where the values are, or failing
+ * that, any fractional one. Rows with two bounds go first: splits on those are finitely many. */
+static arith_var find_proof(hermite *h)
+{
+    arith *a = h->arith;
+    for (int sides = 2; sides > 0; sides--) {
+        vec_each (v, &h->members) {
+            const variable *x = variable_at(a, *v);
+            if (!!x->bounds[LOWER] + !!x->bounds[UPPER] != sides || !is_tight(a, *v))
+                continue;
+            if (env_spend(a->env, 1))
+                return NO_VAR;
+            arith_var p = hermite_pin(h, *v);
+            if (p != NO_VAR && is_fractional_parameter(h, p))
+                return p;
+        }
+    }
+    vec_each (p, &h->members)
+        if (is_fractional_parameter(h, *p))
+            return *p;
+    return NO_VAR;
+}
+
+static bool branch_on_proof(hermite *h)
+{
+    arith *a = h->arith;
+    hermite_read_values(h);
+    arith_var p = find_proof(h);
+    if (p == NO_VAR)
+        return false;
+    arith_sum sum = hermite_sum_of(h, p);
+    if (!cuts_are_small(a, sum))
+        return false;
+    integers_branch(a, sum);
+    a->env->counters.arith_proof_cuts++;
+    return true;
+}
+
+static integer_progress use_lattice(hermite *h, bool with_cube, bool with_proof)
+{
+    if (!pin_equalities(h, false) || !pin_equalities(h, true))
+        return INTEGERS_REFINED;
+    if (h->arith->env->budget.stopped)
+        return INTEGERS_STUCK;
+    if (try_rounding(h) || (with_cube && find_cube(h))) {
+        h->arith->env->counters.arith_roundings++;
+        return INTEGERS_SOLVED;
+    }
+    hermite_read_values(h);
+    return tighten_all(h) || (with_proof && branch_on_proof(h)) ? INTEGERS_REFINED : INTEGERS_STUCK;
+}
+
+integer_progress equalities_solve(arith *a, bool with_cube, bool with_proof)
+{
+    hermite *h = hermite_new(a);
+    integer_progress progress = use_lattice(h, with_cube, with_proof);
+    pool_free(h->pool);
+    return progress;
+}
