@@ -217,6 +217,10 @@ final_result integers_check(arith *a)
 {
     if (!list_fractions(a) || !settle_non_basics(a, false) || !patch_all(a))
         return FINAL_DONE;
+    if (guess_solution(a)) {
+        simplex_commit(a);
+        return FINAL_DONE;
+    }
     a->integer_rounds++;
     vec_each (v, &a->fractions)
         if (variable_at(a, *v)->is_basic && !cuts_pass_gcd_test(a, *v))

@@ -122,6 +122,7 @@ struct arith {
     heap violated;          /* those that had, when last looked at */
     vec(saved_value) saved; /* the committed values of the originals that have moved since */
     rng random;
+    uint64_t next_guess, failed_guesses;
 
     index_vec fractions;
     method_turn lattice_turn, cube_turn, proof_turn, gomory_turn;
@@ -327,6 +328,12 @@ void simplex_pivot(arith *a, arith_var leaving, arith_var entering);
 
 /* Pivots until no variable from `first` on has a part in the tableau. */
 void simplex_release(arith *a, arith_var first);
+
+/* ---- guess.c ---- */
+
+/* May set the originals, uncommitted, to a solution in whole numbers. Otherwise it changes none.
+ * After failures it tries ever more rarely. */
+bool guess_solution(arith *a);
 
 /* ---- moves.c ---- */
 

@@ -6,6 +6,7 @@ library_sources += files(
   'cuts.c',
   'equalities.c',
   'explain.c',
+  'guess.c',
   'hermite.c',
   'integers.c',
   'minimize.c',

@@ -1,6 +1,9 @@
 /* The simplex method of Dutertre and de Moura (2006), on a tableau without the rows of slacks. */
 #include "theories/arith/internal.h"
 
+/* A denominator of this length is the sign of a dense problem. */
+enum { LONG_DENOMINATOR_BITS = 8 };
+
 delta_num simplex_evaluate(arith *a, arith_sum sum)
 {
     delta_num total = delta_of(sum.constant);
@@ -270,11 +273,17 @@ simplex_result simplex_check(arith *a)
     take_in_new_bounds(a);
     uint64_t patience = (uint64_t)a->env->options.arith_bland + a->vars.count;
     uint64_t steps = 0;
+    bool has_guessed = false;
     for (const bound *broken; (broken = pick_violated(a)); steps++) {
         if (env_spend(a->env, 1))
             return SIMPLEX_STOPPED;
         arith_tidy(a);
         simplex_expand_var(a, broken->var);
+        if (!has_guessed && num_bits(a->row.denominator) > LONG_DENOMINATOR_BITS) {
+            has_guessed = true;
+            if (guess_solution(a))
+                break;
+        }
         const monomial *entering = pick_entering(a, broken->side, steps > patience);
         if (!entering) {
             orient_conflict(a, broken);
