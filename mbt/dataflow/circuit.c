@@ -110,6 +110,7 @@ static void renumber(sorter *s)
             moved->in[i] = s->rank[moved->in[i]] - 1;
             moved->fixed &= wires[moved->in[i]].fixed;
         }
+        moved->operand_sort = wires[moved->in[0]].sort;
         origins[g] = c->origins.items[s->order.items[g]];
         origins[g].clock = s->rank[origins[g].clock] - 1;
         if (moved->op == WIRE_PRE)
@@ -169,9 +170,13 @@ const char *wire_op_name(wire_op op)
     return names[op];
 }
 
-void circuit_quote(const circuit *c, wire_id g, text *out)
+void circuit_describe(const circuit *c, wire_id g, text *out)
 {
     const origin *from = &c->origins.items[g];
+    text_format(out, "%u:%u", from->where.line, from->where.column);
+    if (from->signal != NO_SIGNAL)
+        text_format(out, " in %s", c->signals.items[from->signal].name);
+    text_add(out, ": `");
     uint32_t at = from->start;
     for (uint32_t written = 0; at < from->end && written < MAX_QUOTED; at++) {
         unsigned char letter = (unsigned char)c->source[at];
@@ -181,6 +186,21 @@ void circuit_quote(const circuit *c, wire_id g, text *out)
         text_add_char(out, (char)(blank ? ' ' : letter > '~' ? '?' : letter));
         written++;
     }
-    if (at < from->end)
-        text_add(out, "...");
+    text_add(out, at < from->end ? "...`" : "`");
+}
+
+bool *circuit_influence(pool *p, const circuit *c, oracle o)
+{
+    bool *matters = pool_array(p, bool, c->model_wires);
+    index_vec stack = {0};
+    for (uint32_t i = c->input_count; i < oracle_end(c, o); i++)
+        vec_push(p, &stack, c->signals.items[i].wire);
+    while (stack.count) {
+        wire_id w = vec_pop(&stack);
+        if (!matters[w])
+            vec_append(p, &stack, wire_at(c, w)->in, wire_arity(wire_at(c, w)->op));
+        matters[w] = true;
+    }
+    vec_free(p, &stack);
+    return matters;
 }

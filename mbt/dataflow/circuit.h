@@ -51,6 +51,7 @@ typedef enum {
 typedef struct {
     uint8_t op;           /* a wire_op */
     uint8_t sort;         /* SORT_BOOL, SORT_INT or SORT_REAL */
+    uint8_t operand_sort; /* of the first operand; set by `circuit_sort` */
     bool written;         /* the user wrote it, in an equation: it has goals and faults */
     bool fixed;           /* has the same value at every step; set by `circuit_sort` */
     uint32_t enumeration; /* its index in `enumerations` plus one, or 0 */
@@ -134,6 +135,14 @@ static inline const wire *signal_wire(const circuit *c, uint32_t signal)
     return wire_at(c, c->signals.items[signal].wire);
 }
 
+/* The wire that a wire only repeats, or else itself. */
+static inline wire_id wire_source(const circuit *c, wire_id w)
+{
+    while (wire_at(c, w)->op == WIRE_COPY)
+        w = wire_at(c, w)->in[0];
+    return w;
+}
+
 /* A condition on one step: that `control` has the value `truth`. */
 typedef struct {
     wire_id control;
@@ -173,7 +182,10 @@ void circuit_sort(circuit *c);
 /* As written in Lustre. */
 const char *wire_op_name(wire_op op);
 
-/* Writes a wire's expression on one line, shortened if it is long. */
-void circuit_quote(const circuit *c, wire_id g, text *out);
+/* Writes a wire's place, variable and expression on one line: "12:7 in alarm: `level > 3`". */
+void circuit_describe(const circuit *c, wire_id g, text *out);
+
+/* By wire: whether its value can ever have a part in what the oracle sees. Lives in `p`. */
+bool *circuit_influence(pool *p, const circuit *c, oracle o);
 
 #endif

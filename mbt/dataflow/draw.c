@@ -1,0 +1,271 @@
+#include "mbt/dataflow/draw.h"
+
+enum { MAX_LANDMARKS = 64, MAX_SHARED_CONSTANTS = 256, WIDE_BITS = 31, NARROW_BITS = 7 };
+
+static void remember(pool *p, num_vec *known, num n, uint32_t limit)
+{
+    vec_each (other, known)
+        if (num_equal(*other, n))
+            return;
+    if (known->count < limit)
+        vec_push(p, known, n);
+}
+
+/* Follows variables, `pre` and minus signs back to an input or a constant, if there is one near. */
+static const wire *origin_of(const circuit *c, wire_id id, bool *negated)
+{
+    enum { MAX_LINKS = 16 };
+    const wire *w = wire_at(c, id);
+    for (uint32_t links = 0; links < MAX_LINKS && wire_arity(w->op) == 1 && w->op <= WIRE_NEGATE;
+         links++) {
+        *negated ^= w->op == WIRE_NEGATE;
+        w = wire_at(c, w->in[0]);
+    }
+    return w;
+}
+
+static void find_landmarks(pool *p, drawer *d)
+{
+    const circuit *c = d->circuit;
+    for (const wire *w = c->wires.items; w < c->wires.items + c->model_wires; w++) {
+        if (w->op == WIRE_CONSTANT && w->sort != SORT_BOOL)
+            remember(p, &d->constants[w->sort], c->constants.items[w->data], MAX_SHARED_CONSTANTS);
+        for (uint32_t side = 0; op_is_comparison(w->op) && side < 2; side++) {
+            bool negated = false;
+            const wire *one = origin_of(c, w->in[side], &negated);
+            const wire *other = origin_of(c, w->in[1 - side], &negated);
+            if (one->op != WIRE_INPUT || other->op != WIRE_CONSTANT)
+                continue;
+            num n = c->constants.items[other->data];
+            remember(p, &d->landmarks[one->data], negated ? num_neg(d->numbers, n) : n,
+                     MAX_LANDMARKS);
+        }
+    }
+}
+
+drawer *drawer_new(pool *p, const circuit *c, const specimen_vec *corpus, rng *random,
+                   input_style style)
+{
+    drawer *d = pool_make(p, drawer);
+    *d = (drawer){.circuit = c, .corpus = corpus, .random = random, .style = style};
+    d->numbers = pool_make(p, arena);
+    *d->numbers = arena_in(p);
+    d->landmarks = pool_array(p, num_vec, c->input_count);
+    for (sort s = SORT_INT; s <= SORT_REAL; s++)
+        remember(p, &d->constants[s], NUM_ZERO, MAX_SHARED_CONSTANTS);
+    find_landmarks(p, d);
+    return d;
+}
+
+static uint32_t below(drawer *d, uint32_t bound)
+{
+    return (uint32_t)rng_below(d->random, bound);
+}
+
+num input_clamp(const circuit *c, uint32_t input, num n)
+{
+    const signal_info *about = &c->signals.items[input];
+    return about->bounded ? num_max(about->low, num_min(n, about->high)) : n;
+}
+
+/* The number or a neighbour. A real's is from 1 to 1/1000 away. */
+static num near(drawer *d, sort s, num n)
+{
+    static const int64_t parts[] = {1, 10, 100, 1000};
+    int64_t offset = (int64_t)below(d, 4) - 1;
+    num step = num_of(offset == 2 ? 0 : offset);
+    if (s == SORT_REAL)
+        step = num_div(d->numbers, step, num_of(parts[below(d, 4)]));
+    return num_add(d->numbers, n, step);
+}
+
+static num draw_edge(drawer *d, uint32_t input)
+{
+    const signal_info *about = &d->circuit->signals.items[input];
+    sort s = signal_wire(d->circuit, input)->sort;
+    const num_vec *marks = &d->landmarks[input];
+    if (about->bounded && (!marks->count || rng_flip(d->random)))
+        return near(d, s, rng_flip(d->random) ? about->low : about->high);
+    if (d->wide && !below(d, 8))
+        return num_of(rng_flip(d->random) ? INT32_MAX : INT32_MIN);
+    if (marks->count && below(d, 4))
+        return near(d, s, marks->items[below(d, marks->count)]);
+    num constant = d->constants[s].items[below(d, d->constants[s].count)];
+    return near(d, s, below(d, 4) ? constant : num_neg(d->numbers, constant));
+}
+
+/* Each magnitude is as likely as any other. */
+static num draw_plain(drawer *d, uint32_t input)
+{
+    const signal_info *about = &d->circuit->signals.items[input];
+    arena *a = d->numbers;
+    if (about->bounded)
+        return num_add(
+            a, about->low,
+            rng_num_below(a, d->random, num_add(a, num_sub(a, about->high, about->low), NUM_ONE)));
+    uint32_t bits = 1 + below(d, d->wide ? WIDE_BITS : NARROW_BITS);
+    int64_t n = (int64_t)(rng_bits(d->random) >> (64 - bits));
+    n = below(d, 4) ? n : -n;
+    static const int64_t parts[] = {1, 10, 100, 100};
+    return signal_wire(d->circuit, input)->sort == SORT_REAL
+               ? num_fraction(a, n, parts[below(d, 4)])
+               : num_of(n);
+}
+
+num draw_input(drawer *d, sequence s, uint32_t step, uint32_t input)
+{
+    const circuit *c = d->circuit;
+    sort kind = signal_wire(c, input)->sort;
+    if (kind == SORT_BOOL)
+        return num_of(rng_flip(d->random));
+    bool edges = d->style == INPUTS_BOUNDARY ||
+                 (d->style != INPUTS_RANDOM && c->pool->env->options.lustre_edges);
+    uint32_t way = d->style == INPUTS_BOUNDARY ? 0 : edges ? below(d, 8) : 7;
+    uint32_t other = way == 4 ? below(d, input + 1) : input;
+    num n;
+    if (way < 3)
+        n = draw_edge(d, input);
+    else if (way == 3 && step)
+        n = near(d, kind, sequence_row(c, s, step - 1)[input]);
+    else if (other < input && signal_wire(c, other)->sort == kind)
+        n = near(d, kind, sequence_row(c, s, step)[other]);
+    else
+        n = draw_plain(d, input);
+    return input_clamp(c, input, n);
+}
+
+static void change_input(drawer *d, sequence s, uint32_t step)
+{
+    uint32_t input = below(d, d->circuit->input_count);
+    num *cell = &sequence_row(d->circuit, s, step)[input];
+    *cell = signal_wire(d->circuit, input)->sort == SORT_BOOL ? num_of(!cell->top)
+                                                              : draw_input(d, s, step, input);
+}
+
+static void copy_steps(const drawer *d, sequence to, uint32_t at, sequence from, uint32_t start,
+                       uint32_t count)
+{
+    const circuit *c = d->circuit;
+    memmove(sequence_row(c, to, at), sequence_row(c, from, start),
+            (size_t)count * c->input_count * sizeof(num));
+}
+
+static const specimen *any_specimen(drawer *d)
+{
+    return &d->corpus->items[below(d, d->corpus->count)];
+}
+
+/* A way to draw steps. Keeping to one for a whole test reaches further than mixing them all each
+ * time (swarm testing: Groce, Zhang, Eide, Chen and Regehr, 2012). */
+typedef enum {
+    HABIT_FRESH,
+    HABIT_BIASED,  /* each truth value keeps to a side of its own */
+    HABIT_ONE_HOT, /* just one truth value is true */
+    HABIT_DRIFT,   /* the step before, with a change or none */
+    HABIT_REPEAT,  /* any earlier step */
+    HABIT_BORROW,  /* a step that was of use to another test */
+    HABIT_COUNT,
+} habit;
+
+static void draw_step(drawer *d, sequence s, uint32_t step, habit way, uint64_t sides)
+{
+    const circuit *c = d->circuit;
+    num *row = sequence_row(c, s, step);
+    if (step && (way == HABIT_DRIFT || way == HABIT_REPEAT)) {
+        copy_steps(d, s, step, s, way == HABIT_DRIFT ? step - 1 : below(d, step), 1);
+        while (!below(d, way == HABIT_DRIFT ? 2 : 8))
+            change_input(d, s, step);
+    } else if (way >= HABIT_DRIFT && d->corpus->count) {
+        const specimen *lender = any_specimen(d);
+        copy_steps(d, s, step, lender->test, below(d, lender->useful), 1);
+    } else {
+        uint32_t hot = below(d, c->input_count);
+        for (uint32_t i = 0; i < c->input_count; i++) {
+            if (way == HABIT_FRESH || signal_wire(c, i)->sort != SORT_BOOL)
+                row[i] = draw_input(d, s, step, i);
+            else
+                row[i] =
+                    num_of(way == HABIT_ONE_HOT ? i == hot : (sides >> i % 64 & 1) ^ !below(d, 8));
+        }
+    }
+}
+
+void draw_steps(drawer *d, sequence s, uint32_t from)
+{
+    habit way = below(d, HABIT_COUNT);
+    uint64_t sides = rng_bits(d->random);
+    for (uint32_t step = from; d->circuit->input_count && step < s.length; step++)
+        draw_step(d, s, step, way, sides);
+}
+
+void draw_again(drawer *d, sequence s, uint32_t step)
+{
+    if (!d->circuit->input_count)
+        return;
+    if (below(d, 4))
+        draw_step(d, s, step, below(d, HABIT_COUNT), rng_bits(d->random));
+    else
+        change_input(d, s, step);
+}
+
+void draw_extension(drawer *d, sequence s, sequence parent, uint32_t kept)
+{
+    kept = kept < s.length ? kept : s.length;
+    if (kept)
+        copy_steps(d, s, 0, parent, 0, kept);
+    draw_steps(d, s, kept);
+    env_spend(d->circuit->pool->env, 8 + (uint64_t)s.length * (d->circuit->input_count + 2));
+}
+
+/* Gives an input one value over some steps. */
+static void hold_input(drawer *d, sequence s, uint32_t from, uint32_t count)
+{
+    uint32_t input = below(d, d->circuit->input_count);
+    num held = draw_input(d, s, from, input);
+    for (uint32_t step = from; step < from + count; step++)
+        sequence_row(d->circuit, s, step)[input] = held;
+}
+
+static void splice(drawer *d, sequence s, uint32_t at)
+{
+    sequence other = d->corpus->count ? any_specimen(d)->test : s;
+    uint32_t start = below(d, other.length);
+    uint32_t count = other.length - start;
+    copy_steps(d, s, at, other, start, count < s.length - at ? count : s.length - at);
+}
+
+static void edit(drawer *d, sequence s)
+{
+    uint32_t at = below(d, s.length);
+    uint32_t after = s.length - at - 1;
+    switch (below(d, 8)) {
+    case 0: /* insert a step */
+        copy_steps(d, s, at + 1, s, at, after);
+        if (rng_flip(d->random))
+            draw_again(d, s, at);
+        break;
+    case 1: /* delete one */
+        copy_steps(d, s, at, s, at + 1, after);
+        break;
+    case 2:
+        hold_input(d, s, at, 1 + below(d, after + 1));
+        break;
+    case 3:
+        hold_input(d, s, 0, s.length);
+        break;
+    case 4:
+        splice(d, s, at);
+        break;
+    case 5:
+        draw_again(d, s, at);
+        break;
+    default:
+        change_input(d, s, at);
+    }
+}
+
+void draw_edits(drawer *d, sequence s)
+{
+    for (bool more = d->circuit->input_count; more; more = rng_flip(d->random))
+        edit(d, s);
+}

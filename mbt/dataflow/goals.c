@@ -1,0 +1,136 @@
+#include "mbt/dataflow/goals.h"
+
+#include "base/sort.h"
+
+/* What the users of a wire have said about it. */
+typedef struct {
+    wire_id active, unmasked; /* NO_WIRE is false */
+    wire_id negation;         /* of the wire itself, once that is needed */
+    bool tested;              /* it is the condition of an `if` */
+    bool inner;               /* it is the operand of a connective */
+} context;
+
+typedef struct {
+    circuit *circuit;
+    context *of; /* by wire of the model */
+} goal_builder;
+
+static wire_id add_helper(circuit *c, wire_op op, wire_id a, wire_id b)
+{
+    return circuit_add(c, (wire){.op = op, .in = {a, b}}, c->origins.items[NO_WIRE]);
+}
+
+static wire_id and_passage(goal_builder *b, wire_id so_far, passage way)
+{
+    if (way.control == TRUE_WIRE || so_far == NO_WIRE)
+        return so_far;
+    wire_id *negation = &b->of[way.control].negation;
+    if (!way.truth && *negation == NO_WIRE)
+        *negation = add_helper(b->circuit, WIRE_NOT, way.control, NO_WIRE);
+    wire_id open = way.truth ? way.control : *negation;
+    return so_far == TRUE_WIRE ? open : add_helper(b->circuit, WIRE_AND, so_far, open);
+}
+
+static void add_activity(goal_builder *b, wire_id id, wire_id when)
+{
+    wire_id *active = &b->of[id].active;
+    bool replaces = *active == NO_WIRE || *active == when || when == TRUE_WIRE;
+    if (replaces || when != NO_WIRE)
+        *active = replaces ? when : add_helper(b->circuit, WIRE_OR, *active, when);
+}
+
+static bool is_connective(const wire *w)
+{
+    bool joins = w->op == WIRE_NOT || (w->op >= WIRE_AND && w->op <= WIRE_NE) || w->op >= WIRE_IF;
+    return joins && w->written && w->sort == SORT_BOOL && w->operand_sort == SORT_BOOL;
+}
+
+/* A constant, a variable or a `pre`. */
+static bool is_plain(const circuit *c, wire_id id)
+{
+    return wire_at(c, wire_source(c, id))->op <= WIRE_PRE;
+}
+
+static void pass_down(goal_builder *b, wire_id id)
+{
+    const circuit *c = b->circuit;
+    wire w = *wire_at(c, id);
+    context here = b->of[id];
+    for (uint32_t i = 0; w.op != WIRE_PRE && i < wire_arity(w.op); i++) {
+        const wire *operand = wire_at(c, w.in[i]);
+        bool has_no_goal = operand->sort != SORT_BOOL && is_plain(c, w.in[i]);
+        if (has_no_goal || operand->op == WIRE_VARIABLE || operand->op == WIRE_INPUT)
+            continue;
+        bool chooses = w.op >= WIRE_IF;
+        passage way = wire_passage(&w, i);
+        add_activity(b, w.in[i], chooses ? and_passage(b, here.active, way) : here.active);
+        b->of[w.in[i]].tested |= w.op == WIRE_IF && i == 0;
+        if (is_connective(&w) && !(chooses && i == 0)) {
+            b->of[w.in[i]].inner = true;
+            b->of[w.in[i]].unmasked = and_passage(b, here.unmasked, way);
+        }
+    }
+}
+
+static bool is_site(const goal_builder *b, wire_id id, flow_criterion criterion)
+{
+    const wire *w = wire_at(b->circuit, id);
+    const context *here = &b->of[id];
+    if (!w->written || w->sort != SORT_BOOL)
+        return false;
+    if (criterion == CRITERION_BRANCH)
+        return here->tested;
+    bool is_decision = !here->inner && (here->tested || !(is_plain(b->circuit, id) || w->fixed));
+    if (criterion == CRITERION_DECISION)
+        return is_decision;
+    return (is_decision || here->inner) && !is_connective(w) && !w->fixed;
+}
+
+static int compare_places(const void *a, const void *b, void *of_circuit)
+{
+    const origin *origins = ((const circuit *)of_circuit)->origins.items;
+    uint32_t x = origins[((const flow_goal *)a)->site].start;
+    uint32_t y = origins[((const flow_goal *)b)->site].start;
+    return (x > y) - (x < y);
+}
+
+flow_goal_vec flow_goals(circuit *c, flow_criterion criterion)
+{
+    goal_builder b = {c, pool_array(c->pool, context, c->model_wires)};
+    for (wire_id id = 0; id < c->model_wires; id++) {
+        const wire *w = wire_at(c, id);
+        if (w->op == WIRE_VARIABLE || w->op == WIRE_PRE)
+            b.of[w->op == WIRE_PRE ? w->in[0] : id].active = c->origins.items[w->in[0]].clock;
+    }
+    flow_goal_vec goals = {0};
+    for (wire_id id = c->model_wires; id-- > 0;) {
+        context *here = &b.of[id];
+        if (!here->inner)
+            here->unmasked = here->active;
+        pass_down(&b, id);
+        if (!is_site(&b, id, criterion))
+            continue;
+        wire_id counts = criterion >= CRITERION_MCDC ? here->unmasked : here->active;
+        vec_push(c->pool, &goals, (flow_goal){id, counts, true, GOAL_OPEN});
+        vec_push(c->pool, &goals, (flow_goal){id, counts, false, GOAL_OPEN});
+    }
+    pool_release(c->pool, b.of, c->model_wires * sizeof *b.of);
+    sort_items(c->pool, goals.items, goals.count, sizeof *goals.items, compare_places, c);
+    return goals;
+}
+
+lanes goal_lanes_within(const trace *t, const flow_goal *goal, uint32_t steps, bool observed)
+{
+    lanes met = 0;
+    for (uint32_t step = 0; step < steps; step++)
+        met |= goal_lanes(t, goal, step) &
+               (observed ? trace_observed(t, step)[goal->site] : ALL_LANES);
+    env_spend(t->pool->env, steps);
+    return met;
+}
+
+void goal_describe(const circuit *c, const flow_goal *goal, text *out)
+{
+    circuit_describe(c, goal->site, out);
+    text_add(out, goal->truth ? " is true" : " is false");
+}

@@ -1,0 +1,128 @@
+/* Gives inputs the style that was asked for, as far as the merits of their test allow. The solver
+ * leaves an input that does not matter at 0, and tests that descend from its answers inherit that.
+ */
+#include "mbt/dataflow/selection.h"
+
+#include "base/sort.h"
+
+typedef struct {
+    selection *selection;
+    flow_search *search;
+    sequence test;
+    index_vec merits; /* those of the test, ascending */
+} stylist;
+
+static void fill_batch(stylist *y)
+{
+    for (uint32_t lane = 0; lane < LANE_COUNT; lane++) {
+        y->search->batch[lane].length = y->test.length;
+        draw_extension(y->search->drawer, y->search->batch[lane], y->test, y->test.length);
+    }
+}
+
+/* Adopts the first lane that is valid and has all the merits, and returns it; or LANE_COUNT. */
+static uint32_t adopt_first(stylist *y)
+{
+    flow_search *s = y->search;
+    selection *x = y->selection;
+    trace_run(s->trace, s->batch, LANE_COUNT);
+    lanes valid = s->trace->steps == y->test.length ? vec_last(&s->trace->valid) : 0;
+    profile_batch(s, x->pool, &y->merits, valid, x->credits);
+    while (valid) {
+        uint32_t lane = take_lane(&valid);
+        if (x->credits[lane].count == y->merits.count) {
+            y->test = sequence_copy(&s->kept, s->circuit, s->batch[lane]);
+            return lane;
+        }
+    }
+    return LANE_COUNT;
+}
+
+/* Earlier lanes change more inputs. */
+static void scramble(stylist *y)
+{
+    flow_search *s = y->search;
+    const circuit *c = s->circuit;
+    uint32_t cells = y->test.length * c->input_count;
+    fill_batch(y);
+    s->drawer->wide = rng_flip(&s->random);
+    for (uint32_t lane = 0; lane < LANE_COUNT; lane++) {
+        for (uint32_t changes = (cells >> lane / 8) + 1; changes; changes--) {
+            uint32_t at = (uint32_t)rng_below(&s->random, cells);
+            s->batch[lane].inputs[at] =
+                draw_input(s->drawer, s->batch[lane], at / c->input_count, at % c->input_count);
+        }
+    }
+    adopt_first(y);
+}
+
+/* Moves one input towards an end of its range, by trying 64 points between there and where it is,
+ * and then between the best of those and the one before it. */
+static void push_input(stylist *y, uint32_t at, bool upwards)
+{
+    flow_search *s = y->search;
+    arena *a = &s->kept;
+    uint32_t input = at % s->circuit->input_count;
+    const signal_info *about = &s->circuit->signals.items[input];
+    sort kind = signal_wire(s->circuit, input)->sort;
+    num far = kind == SORT_BOOL ? num_of(upwards)
+              : about->bounded  ? (upwards ? about->high : about->low)
+                                : num_of(upwards ? INT32_MAX : INT32_MIN);
+    num unit = num_fraction(a, upwards ? -1 : 1, kind == SORT_REAL ? 1000000 : 1);
+    for (;;) {
+        num distance = num_ceil(a, num_div(a, num_sub(a, y->test.inputs[at], far), unit));
+        if (num_sign(distance) <= 0 || search_stopped(s))
+            return;
+        num stride = num_ceil(a, num_div(a, distance, num_of(LANE_COUNT)));
+        fill_batch(y);
+        for (uint32_t lane = 0; lane < LANE_COUNT; lane++) {
+            num units = num_mul(a, stride, num_of(lane));
+            if (num_less(units, distance))
+                s->batch[lane].inputs[at] = num_add_product(a, far, units, unit);
+        }
+        uint32_t lane = adopt_first(y);
+        if (lane == 0)
+            return;
+        far = num_add(a, s->batch[lane - 1].inputs[at], unit);
+    }
+}
+
+static void restyle(stylist *y)
+{
+    input_style style = y->search->request.style;
+    if (style == INPUTS_MIN || style == INPUTS_MAX) {
+        for (uint32_t at = 0; at < y->test.length * y->search->circuit->input_count; at++)
+            push_input(y, at, style == INPUTS_MAX);
+        return;
+    }
+    for (int32_t round = 0; round < y->search->env->options.lustre_scrambles; round++)
+        scramble(y);
+}
+
+/* A test keeps the merits that few others have; it gives up its claim to the rest. */
+void selection_restyle(selection *x)
+{
+    flow_search *s = x->search;
+    stylist y = {.selection = x, .search = s};
+    bool is_extreme = s->request.style == INPUTS_MIN || s->request.style == INPUTS_MAX;
+    uint32_t few =
+        is_extreme || !s->request.hunts ? 1 : (uint32_t)s->env->options.lustre_detections;
+    uint64_t end =
+        is_extreme ? UINT64_MAX : search_allowance(s, s->env->options.lustre_selection_work);
+    vec_each (c, &x->candidates) {
+        if (!c->chosen || !s->circuit->input_count || s->env->budget.work > end ||
+            search_stopped(s))
+            continue;
+        y.merits.count = 0;
+        vec_each (one, &c->credits) {
+            if (one->steps <= c->chosen && x->holders[one->merit] <= few)
+                vec_push(x->pool, &y.merits, one->merit);
+            else if (one->steps <= c->chosen)
+                x->holders[one->merit]--;
+        }
+        sort_indices(y.merits.items, y.merits.count);
+        y.test = (sequence){c->test.inputs, c->chosen};
+        restyle(&y);
+        c->test = y.test;
+    }
+}

@@ -1,0 +1,92 @@
+/* The state that the parts of the search for a suite share.
+ *
+ * Simulation and the solver both add to a *corpus* of tests, from which the suite is chosen at the
+ * end. Invariants: every test of the corpus is valid at all its steps; a goal is covered, and a
+ * mutant exposed, only once the simulator has seen a `needed` test of the corpus do it.
+ */
+#ifndef SONDE_MBT_DATAFLOW_SEARCH_H
+#define SONDE_MBT_DATAFLOW_SEARCH_H
+
+#include "mbt/dataflow/draw.h"
+#include "mbt/dataflow/mutants.h"
+
+enum { MUTANT_BITS = 96 }; /* the search gives up on a mutant whose numbers need more */
+
+typedef struct {
+    bool exposed;
+    uint32_t misses;   /* batches in which it was suspected and did not show */
+    uint32_t suspects; /* tests in which it was suspected */
+} mutant_record;
+
+/* The values that a register has taken. Bit i stands for i - 32, and the end bits for all beyond.
+ */
+typedef struct {
+    wire_id source;
+    uint64_t any, observed;
+} value_record;
+
+typedef struct {
+    pool *pool;
+    env *env;
+    const circuit *circuit;
+    flow_request request;
+    rng random;
+    arena kept; /* the tests of the corpus */
+    specimen_vec corpus;
+    drawer *drawer;
+
+    sequence batch[LANE_COUNT]; /* each has room for `request.depth` steps */
+    trace *trace;
+
+    flow_goal_vec goals;
+    bool *goal_observed;
+    vec(value_record) values;
+    uint64_t *observed_steps; /* by wire: a bit for each step at which it was observed */
+
+    flow_mutant_vec mutants;
+    mutant_record *records; /* by mutant */
+    mutant_runner *runner;
+    uint32_t hunted; /* tests of the corpus before this one have been run against the mutants */
+} flow_search;
+
+static inline bool search_stopped(flow_search *s)
+{
+    return env_spend(s->env, 1);
+}
+
+/* The value of `budget.work` after that many million more ticks. */
+static inline uint64_t search_allowance(const flow_search *s, int32_t millions)
+{
+    return s->env->budget.work + (uint64_t)millions * 1000000;
+}
+
+/* ---- explore.c: simulation ---- */
+
+void explore_prepare(flow_search *s);
+
+/* Runs the batch. Steps from `frozen` on that break an assertion are drawn again a few times. */
+void explore_run(flow_search *s, uint32_t frozen);
+
+/* Simulates until new goals have become rare. */
+void explore_goals(flow_search *s);
+
+/* Likewise for mutants. */
+void explore_mutants(flow_search *s, int32_t millions);
+
+/* Runs a test from the solver, and extensions of it. `target` is a mutant, or MAP_NONE. */
+void explore_witness(flow_search *s, sequence test, uint32_t target);
+
+/* ---- reach.c: bounded model checking and induction. A limit unwinds. ---- */
+
+void reach_goals(flow_search *s);
+
+/* ---- miter.c: solving for tests that expose mutants. A limit unwinds. ---- */
+
+void solve_mutants(flow_search *s);
+
+/* ---- select.c ---- */
+
+/* Fills in the suite, whose tests then live in `p`. */
+void select_suite(flow_search *s, pool *p, flow_suite *suite);
+
+#endif

@@ -1,0 +1,62 @@
+#include "mbt/dataflow/search.h"
+
+static void run_reach(void *search)
+{
+    reach_goals(search);
+}
+
+static void run_miters(void *search)
+{
+    solve_mutants(search);
+}
+
+/* A limit only ends the phase, since the corpus is whole whenever a term or a clause is made. */
+static void with_solver(flow_search *s, void (*phase)(void *))
+{
+    if (!search_stopped(s) && !env_protect(s->env, phase, s) &&
+        s->env->failure.kind != FAILURE_LIMIT)
+        env_fail_again(s->env);
+}
+
+static void hunt_mutants(flow_search *s)
+{
+    const options *o = &s->env->options;
+    const bool *matters = circuit_influence(s->pool, s->circuit, s->request.oracle);
+    s->mutants =
+        flow_mutants(s->pool, s->circuit, &s->random, matters, (uint32_t)o->lustre_mutants);
+    s->records = pool_array(s->pool, mutant_record, s->mutants.count);
+    s->runner = mutant_runner_new(s->pool, s->trace, s->request.oracle);
+    if (!s->mutants.count)
+        return;
+    explore_mutants(s, o->lustre_hunt_work);
+    if (o->lustre_miter_work)
+        with_solver(s, run_miters);
+}
+
+flow_suite flow_generate(circuit *c, const flow_request *request)
+{
+    pool *p = pool_new(c->pool);
+    flow_search s = {
+        .pool = p, .env = p->env, .circuit = c, .request = *request, .kept = arena_in(p)};
+    if (request->max_steps && request->max_steps < request->depth)
+        s.request.depth = request->max_steps;
+    s.random = rng_seeded(request->seed, 0);
+    s.goals = flow_goals(c, request->criterion);
+    s.trace = trace_new(p, c, SEARCH_BITS);
+    s.drawer = drawer_new(p, c, &s.corpus, &s.random, request->style);
+    explore_prepare(&s);
+
+    explore_goals(&s);
+    uint32_t simulated = s.corpus.count;
+    if (s.env->options.lustre_solve)
+        with_solver(&s, run_reach);
+    if (s.corpus.count > simulated)
+        explore_goals(&s);
+    if (request->hunts)
+        hunt_mutants(&s);
+
+    flow_suite suite = {0};
+    select_suite(&s, c->pool, &suite);
+    pool_free(p);
+    return suite;
+}

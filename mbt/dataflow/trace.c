@@ -1,0 +1,141 @@
+#include "mbt/dataflow/trace.h"
+
+sequence sequence_copy(arena *a, const circuit *c, sequence s)
+{
+    size_t count = (size_t)s.length * c->input_count;
+    sequence copy = {arena_array(a, num, count + 1), s.length};
+    for (size_t i = 0; i < count; i++)
+        copy.inputs[i] = num_copy(a, s.inputs[i]);
+    return copy;
+}
+
+trace *trace_new(pool *p, const circuit *c, uint32_t max_bits)
+{
+    trace *t = pool_make(p, trace);
+    t->pool = p;
+    t->circuit = c;
+    t->unit = (lane_unit){.values = arena_in(p), .max_bits = max_bits, .live = ALL_LANES};
+    t->blank = pool_array(p, bundle, c->wires.count);
+    for (wire_id id = 0; id < c->wires.count; id++) {
+        const wire *w = wire_at(c, id);
+        if (w->op == WIRE_CONSTANT)
+            t->blank[id] = bundle_of(&t->unit, w->sort, c->constants.items[w->data]);
+        else if (w->op == WIRE_PRE)
+            t->blank[id] = bundle_of(&t->unit, w->sort, NUM_ZERO);
+        else if (w->fixed)
+            t->blank[id] = bundle_apply(&t->unit, w, t->blank);
+        else if (w->op != WIRE_INPUT)
+            vec_push(p, &t->moving, id);
+    }
+    t->fixed_overflow = t->unit.overflow;
+    t->start = arena_here(&t->unit.values);
+    return t;
+}
+
+void trace_clear(trace *t)
+{
+    arena_rewind(&t->unit.values, t->start);
+    t->steps = 0;
+    t->overflowed = 0;
+}
+
+static void read_inputs(trace *t, bundle *frame, const sequence *batch)
+{
+    const circuit *c = t->circuit;
+    num column[LANE_COUNT] = {0};
+    for (uint32_t i = 0; i < c->input_count; i++) {
+        for (lanes left = t->unit.live; left;) {
+            uint32_t lane = take_lane(&left);
+            column[lane] = sequence_row(c, batch[lane], t->steps)[i];
+        }
+        frame[c->signals.items[i].wire] = bundle_gather(&t->unit, signal_wire(c, i)->sort, column);
+    }
+}
+
+lanes trace_step(trace *t, const sequence *batch, uint32_t count)
+{
+    const circuit *c = t->circuit;
+    lanes running = 0;
+    for (uint32_t lane = 0; lane < count; lane++)
+        running |= (lanes)(batch[lane].length > t->steps) << lane;
+    t->unit.live = running &= t->steps ? t->valid.items[t->steps - 1] : ALL_LANES;
+    t->unit.overflow = t->fixed_overflow;
+
+    vec_reserve(t->pool, &t->values, ((size_t)t->steps + 1) * c->wires.count);
+    bundle *frame = t->values.items + (size_t)t->steps * c->wires.count;
+    memcpy(frame, t->blank, c->wires.count * sizeof *frame);
+    if (t->steps)
+        vec_each (r, &c->registers)
+            frame[*r] = trace_frame(t, t->steps - 1)[wire_at(c, *r)->in[0]];
+    read_inputs(t, frame, batch);
+    vec_each (id, &t->moving)
+        frame[*id] = bundle_apply(&t->unit, wire_at(c, *id), frame);
+
+    lanes valid = running & ~t->unit.overflow;
+    t->overflowed |= running & t->unit.overflow;
+    vec_each (asserted, &c->assertions)
+        valid &= frame[asserted->wire].bits;
+    t->valid.count = t->steps++;
+    vec_push(t->pool, &t->valid, valid);
+    env_spend(t->pool->env, LANE_COUNT + c->wires.count + t->unit.work);
+    t->unit.work = 0;
+    return running & ~valid;
+}
+
+void trace_run(trace *t, const sequence *batch, uint32_t count)
+{
+    uint32_t longest = 0;
+    for (uint32_t lane = 0; lane < count; lane++)
+        longest = batch[lane].length > longest ? batch[lane].length : longest;
+    trace_clear(t);
+    while (t->steps < longest && (!t->steps || vec_last(&t->valid)))
+        trace_step(t, batch, count);
+}
+
+static uint64_t observe_step(trace *t, uint32_t step)
+{
+    const circuit *c = t->circuit;
+    const bundle *frame = trace_frame(t, step);
+    lanes *observed = trace_observed(t, step);
+    uint64_t work = c->model_wires / 2;
+    for (wire_id id = c->model_wires; id-- > 0;) {
+        const wire *w = wire_at(c, id);
+        if (!observed[id])
+            continue;
+        if (w->op == WIRE_PRE) {
+            if (step)
+                trace_observed(t, step - 1)[w->in[0]] |= observed[id];
+            continue;
+        }
+        for (uint32_t i = 0; i < wire_arity(w->op); i++, work++) {
+            passage way = wire_passage(w, i);
+            observed[w->in[i]] |= observed[id] & lanes_where(frame[way.control], way.truth);
+        }
+    }
+    return work;
+}
+
+void trace_observe(trace *t, oracle o, uint32_t horizon)
+{
+    const circuit *c = t->circuit;
+    t->observed.count = 0;
+    vec_extend(t->pool, &t->observed, (size_t)horizon * c->model_wires);
+    for (uint32_t step = horizon; step-- > 0;) {
+        for (uint32_t i = c->input_count; i < oracle_end(c, o); i++)
+            trace_observed(t, step)[c->signals.items[i].wire] = t->valid.items[step];
+        env_spend(t->pool->env, observe_step(t, step));
+    }
+}
+
+uint32_t trace_length(const trace *t, uint32_t lane)
+{
+    uint32_t length = 0;
+    while (length < t->steps && t->valid.items[length] & lane_bit(lane))
+        length++;
+    return length;
+}
+
+num trace_value(trace *t, uint32_t step, wire_id w, uint32_t lane)
+{
+    return bundle_get(&t->unit.values, wire_at(t->circuit, w)->sort, trace_frame(t, step)[w], lane);
+}

@@ -1,0 +1,82 @@
+/* The simulator. A trace runs a batch of tests side by side, one to a lane, and keeps the value of
+ * every wire at every step. It shares no logic with the solver.
+ *
+ * A lane is *valid* at a step if its test is that long, and no assertion has failed and no number
+ * has overflowed up to and including that step. Values in other lanes mean nothing.
+ */
+#ifndef SONDE_MBT_DATAFLOW_TRACE_H
+#define SONDE_MBT_DATAFLOW_TRACE_H
+
+#include "mbt/dataflow/lanes.h"
+
+/* The inputs of one test, within their bounds. A truth value is 0 or 1. */
+typedef struct {
+    num *inputs; /* a row for each step */
+    uint32_t length;
+} sequence;
+
+typedef vec(sequence) sequence_vec;
+
+enum { SEARCH_BITS = 256, REPLAY_BITS = 4096 }; /* limits on the size of numbers */
+
+typedef struct {
+    pool *pool;
+    const circuit *circuit;
+    lane_unit unit;
+    uint32_t steps;
+    vec(bundle) values;  /* a frame of all the wires for each step */
+    vec(lanes) valid;    /* by step */
+    vec(lanes) observed; /* a frame of the model's wires for each step; see `trace_observe` */
+    lanes overflowed;    /* the lanes that ended for that reason */
+
+    bundle *blank;    /* a frame with the fixed wires set, and every register 0 */
+    index_vec moving; /* the wires that have operands, are not fixed and are no registers */
+    arena_mark start; /* of what belongs to this batch */
+    lanes fixed_overflow;
+} trace;
+
+static inline num *sequence_row(const circuit *c, sequence s, uint32_t step)
+{
+    return s.inputs + (size_t)step * c->input_count;
+}
+
+sequence sequence_copy(arena *a, const circuit *c, sequence s);
+
+/* Lives in `p`. The circuit must not get more wires. */
+trace *trace_new(pool *p, const circuit *c, uint32_t max_bits);
+
+void trace_clear(trace *t);
+
+/* Runs one more step. Returns the lanes that it made invalid, although their tests go on. */
+lanes trace_step(trace *t, const sequence *batch, uint32_t count);
+
+static inline void trace_undo_step(trace *t)
+{
+    t->steps--;
+}
+
+/* Runs a batch from its start until no lane is valid. */
+void trace_run(trace *t, const sequence *batch, uint32_t count);
+
+/* Finds, for each wire and each step before the horizon, the lanes in which the wire is *observed*:
+ * a path of operands, none of them masked, leads from it to something that the oracle sees before
+ * the horizon (Whalen, Gay, You, Heimdahl and Staats, 2013). The path may go through `pre`. */
+void trace_observe(trace *t, oracle o, uint32_t horizon);
+
+static inline const bundle *trace_frame(const trace *t, uint32_t step)
+{
+    return t->values.items + (size_t)step * t->circuit->wires.count;
+}
+
+static inline lanes *trace_observed(const trace *t, uint32_t step)
+{
+    return t->observed.items + (size_t)step * t->circuit->model_wires;
+}
+
+/* The number of steps for which a lane is valid. */
+uint32_t trace_length(const trace *t, uint32_t lane);
+
+/* The value lasts as long as the batch. */
+num trace_value(trace *t, uint32_t step, wire_id w, uint32_t lane);
+
+#endif
