@@ -143,6 +143,19 @@ const regex_move *regex_moves(regexes *s, regex r, uint32_t *count)
     return regex_at(s, r)->moves;
 }
 
+bool regex_accepts(regexes *s, regex r, value string)
+{
+    env_charge(s->pool->env, string.index);
+    for (uint32_t i = 0; i < string.index && r != NO_STRING; i++) {
+        uint32_t count;
+        const regex_move *move = regex_moves(s, r, &count);
+        while (move->last < string.chars[i])
+            move++;
+        r = move->target;
+    }
+    return regex_at(s, r)->nullable;
+}
+
 bool regex_split(regexes *s, regex r, regex_vec *cases)
 {
     regex_node n = *regex_at(s, r);

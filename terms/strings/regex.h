@@ -95,8 +95,11 @@ static inline uint32_t move_first(const regex_move *moves, uint32_t i)
     return i ? moves[i - 1].last + 1 : 0;
 }
 
+bool regex_accepts(regexes *s, regex r, value string);
+
 /* Appends smaller expressions whose union is `r`, if there are any (Antimirov, 1996). A search that
- * follows them one by one never builds the subsets that make a deterministic automaton large. */
+ * follows them one by one never builds the subsets that make a deterministic automaton large. The
+ * vector grows in the store's pool. */
 bool regex_split(regexes *s, regex r, regex_vec *cases);
 
 typedef struct {

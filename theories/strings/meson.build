@@ -7,7 +7,12 @@ library_sources += files(
   '../../terms/strings/search.c',
   '../../terms/strings/translate.c',
   'automaton.c',
+  'guess.c',
+  'languages.c',
+  'lengths.c',
   'paths.c',
+  'reduce.c',
   'regular.c',
+  'spell.c',
   'strings.c',
 )

@@ -1,0 +1,345 @@
+/* String constraints, character by character.
+ *
+ * The *letter* of a string at a position is an uninterpreted function of the string, so equal
+ * strings have equal letters. Every lemma here is valid; the candidate's lengths only choose which
+ * are stated. Once a group is spelled out at those lengths, its letters leave nothing to guess.
+ */
+#include "theories/strings/internal.h"
+
+enum {
+    /* Letters count from here, since arithmetic leaves an unconstrained number at 0. */
+    PLAINEST_LETTER = 'a',
+    /* A lemma about one value of a variable costs as much of the budget as this many others. */
+    INSTANCE_COST = 100,
+};
+
+static term in_range(term_store *ts, term code, uint32_t low, uint32_t high)
+{
+    return term_and(ts, term_ge(ts, code, term_int(ts, low)),
+                    term_le(ts, code, term_int(ts, high)));
+}
+
+term letter_at(strings *s, term string, uint32_t position)
+{
+    term_store *ts = s->terms;
+    if (term_is_constant(ts, string))
+        return term_int(ts, term_string_chars(ts, string)[position]);
+    sort signature = sort_function(ts, &(sort){SORT_STRING}, 1, SORT_INT);
+    term function = term_skolem(ts, signature, SKOLEM_STRING, NO_TERM, position);
+    term application = term_apply(ts, function, &string);
+    term code = term_add(ts, application, term_int(ts, PLAINEST_LETTER));
+    if (s->host->add_lemma(s->host, in_range(ts, code, 0, MAX_CODE_POINT))) {
+        vec_push(s->host->pool, &s->letters.terms, application);
+        vec_push(s->host->pool, &s->letters.terms, position);
+        s->now.refined = true;
+    }
+    return code;
+}
+
+uint32_t letter_value(strings *s, term application)
+{
+    return (uint32_t)(s->host->value_of(s->host, application).number.top + PLAINEST_LETTER);
+}
+
+term within_length_bound(strings *s)
+{
+    return term_skolem(s->terms, SORT_BOOL, SKOLEM_STRING, NO_TERM, s->length_bound);
+}
+
+bool limit_length(strings *s, const string_class *c)
+{
+    if (!c->measured || !num_less(num_of(s->length_bound), c->length))
+        return false;
+    premise(&s->now.lemma, within_length_bound(s));
+    return refine(s, term_le(s->terms, term_length(s->terms, c->measured),
+                             term_int(s->terms, s->length_bound)));
+}
+
+static void spend(strings *s, uint32_t cost)
+{
+    env *e = s->terms->env;
+    s->spelling += cost;
+    e->counters.spelling_lemmas++;
+    if (s->spelling > (uint32_t)e->options.max_spelling)
+        env_fail(e, FAILURE_LIMIT, "the string constraints are beyond the bounded search");
+}
+
+static void spell(strings *s, term conclusion)
+{
+    env_charge(s->terms->env, 100);
+    if (refine(s, conclusion))
+        spend(s, 1);
+}
+
+static uint32_t size_of_term(const strings *s, term t)
+{
+    return (uint32_t)string_class_of(s, t)->length.top;
+}
+
+static term is_sized(term_store *ts, term string, uint32_t length)
+{
+    return term_eq(ts, term_length(ts, string), term_int(ts, length));
+}
+
+static term reaches(term_store *ts, term string, uint32_t length)
+{
+    return term_ge(ts, term_length(ts, string), term_int(ts, length));
+}
+
+static term same_letter(strings *s, term a, uint32_t i, term b, uint32_t k)
+{
+    term first = letter_at(s, a, i);
+    return term_eq(s->terms, first, letter_at(s, b, k));
+}
+
+static void spell_concat(strings *s, term concat)
+{
+    term_store *ts = s->terms;
+    term start = term_int(ts, 0);
+    for (uint32_t k = 0, offset = 0; k < term_arity(ts, concat); k++) {
+        term part = term_arg(ts, concat, k);
+        term starts_here = term_eq(ts, start, term_int(ts, offset));
+        for (uint32_t i = 0; i < size_of_term(s, part); i++) {
+            premise(&s->now.lemma, starts_here);
+            premise(&s->now.lemma, reaches(ts, part, i + 1));
+            spell(s, same_letter(s, concat, offset++, part, i));
+        }
+        start = term_add(ts, start, term_length(ts, part));
+    }
+}
+
+static void spell_literal(strings *s, term string)
+{
+    term literal = string_class_of(s, string)->literal;
+    for (uint32_t i = 0; literal && string != literal && i < term_data(s->terms, literal); i++) {
+        premise_equal(&s->now.lemma, string, literal);
+        spell(s, same_letter(s, string, i, literal, i));
+    }
+}
+
+/* That the string's characters from a position on are in the language. */
+static term rest_is_in(strings *s, term string, uint32_t position, regex language)
+{
+    if (language == NO_STRING || language == ANY_STRING)
+        return term_bool(language == ANY_STRING);
+    term_store *ts = s->terms;
+    term place = term_skolem(ts, SORT_REAL, SKOLEM_STRING, string, position);
+    return term_skolem(ts, SORT_BOOL, SKOLEM_STRING, place, s->retired_states + language);
+}
+
+/* Appends the languages that may follow to `next`. */
+static term unfold_state(strings *s, term string, uint32_t position, regex state, regex_vec *next)
+{
+    term_store *ts = s->terms;
+    uint32_t count;
+    const regex_move *moves = regex_moves(s->regexes, state, &count);
+    term_vec ways = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        if (moves[i].target == NO_STRING)
+            continue;
+        term fits =
+            in_range(ts, letter_at(s, string, position), move_first(moves, i), moves[i].last);
+        term rest = rest_is_in(s, string, position + 1, moves[i].target);
+        vec_push(s->now.pool, &ways, term_and(ts, fits, rest));
+        vec_push(s->regexes->pool, next, moves[i].target);
+    }
+    term goes_on = term_any(ts, ways.items, ways.count);
+    vec_free(s->now.pool, &ways);
+    return term_ite(ts, reaches(ts, string, position + 1), goes_on,
+                    term_bool(regex_at(s->regexes, state)->nullable));
+}
+
+static term any_case(strings *s, term string, uint32_t position, const regex *cases, uint32_t count)
+{
+    term *ways = pool_array(s->now.pool, term, count);
+    for (uint32_t i = 0; i < count; i++)
+        ways[i] = rest_is_in(s, string, position, cases[i]);
+    return term_any(s->terms, ways, count);
+}
+
+/* Runs the language's automaton along the letters, with a variable for each state and position. */
+static void spell_fact(strings *s, const fact *f)
+{
+    regex_vec layer = {0};
+    regex_vec next = {0};
+    map seen = {0};
+    premise(&s->now.lemma, f->because);
+    spell(s, rest_is_in(s, f->subject, 0, f->language));
+    vec_push(s->regexes->pool, &layer, f->language);
+    for (uint32_t position = 0; position <= size_of_term(s, f->subject); position++) {
+        for (uint32_t i = 0; i < layer.count; i++) {
+            regex state = layer.items[i];
+            uint64_t key = map_pair(position, state);
+            if (state == NO_STRING || state == ANY_STRING || map_get(&seen, key) != MAP_NONE)
+                continue;
+            map_add(s->now.pool, &seen, key, 0);
+            uint32_t first = layer.count;
+            term follows =
+                regex_split(s->regexes, state, &layer)
+                    ? any_case(s, f->subject, position, layer.items + first, layer.count - first)
+                    : unfold_state(s, f->subject, position, state, &next);
+            premise(&s->now.lemma, rest_is_in(s, f->subject, position, state));
+            spell(s, follows);
+        }
+        vec_free(s->regexes->pool, &layer);
+        layer = next;
+        next = (regex_vec){0};
+    }
+    vec_free(s->regexes->pool, &layer);
+}
+
+static void spell_class(strings *s, const string_class *c)
+{
+    spell_literal(s, c->member);
+    vec_each (concat, &c->concats) {
+        spell_concat(s, *concat);
+        for (uint32_t i = 0; i < term_arity(s->terms, *concat); i++)
+            spell_literal(s, term_arg(s->terms, *concat, i));
+    }
+    for (uint32_t i = c->last_fact; i; i = s->now.facts.items[i].next) {
+        if (s->now.facts.items[i].because)
+            spell_fact(s, &s->now.facts.items[i]);
+    }
+}
+
+/* Premises: `part` has its present length, and its letters are those of `whole` from `offset`. */
+static void premise_occurrence(strings *s, term whole, uint32_t offset, term part)
+{
+    premise(&s->now.lemma, is_sized(s->terms, part, size_of_term(s, part)));
+    for (uint32_t i = 0; i < size_of_term(s, part); i++)
+        premise(&s->now.lemma, same_letter(s, whole, offset + i, part, i));
+}
+
+static void spell_contains(strings *s, term atom, term whole, term part)
+{
+    for (uint32_t end = size_of_term(s, part); end <= size_of_term(s, whole); end++) {
+        premise(&s->now.lemma, reaches(s->terms, whole, end));
+        premise_occurrence(s, whole, end - size_of_term(s, part), part);
+        spell(s, atom);
+    }
+}
+
+static void spell_number(strings *s, term number, term string)
+{
+    term_store *ts = s->terms;
+    uint32_t length = size_of_term(s, string);
+    term *digits = pool_array(s->now.pool, term, length);
+    num weight = NUM_ONE;
+    for (uint32_t i = length; i-- > 0;) {
+        digits[i] =
+            term_scale(ts, weight, term_sub(ts, letter_at(s, string, i), term_int(ts, '0')));
+        weight = num_mul(s->host->values, weight, num_of(10));
+    }
+    premise(&s->now.lemma, is_sized(ts, string, length));
+    premise(&s->now.lemma, term_ge(ts, number, term_int(ts, 0)));
+    spell(s, term_eq(ts, number, term_sum(ts, digits, length)));
+}
+
+static void spell_constraint(strings *s, term t)
+{
+    term_store *ts = s->terms;
+    const term *args = term_args(ts, t);
+    if (kind_of(ts, t) == TERM_EQ) {
+        premise(&s->now.lemma, is_sized(ts, args[0], size_of_term(s, args[0])));
+        premise_occurrence(s, args[0], 0, args[1]);
+        spell(s, t);
+    } else if (is_string_op(ts, t, STRING_CONTAINS)) {
+        spell_contains(s, t, args[0], args[1]);
+    } else if (is_string_op(ts, t, STRING_TO_INT)) {
+        spell_number(s, t, args[0]);
+    }
+}
+
+/* Parts of equal concatenations are equal if they start together and are as long. */
+static void align(strings *s, term x, term y)
+{
+    term_store *ts = s->terms;
+    term concats[] = {x, y};
+    term starts[] = {term_int(ts, 0), term_int(ts, 0)};
+    uint32_t offsets[] = {0, 0};
+    uint32_t next[] = {0, 0};
+    while (next[0] < term_arity(ts, x) && next[1] < term_arity(ts, y)) {
+        term parts[] = {term_arg(ts, x, next[0]), term_arg(ts, y, next[1])};
+        uint32_t sizes[] = {size_of_term(s, parts[0]), size_of_term(s, parts[1])};
+        if (offsets[0] == offsets[1] && sizes[0] == sizes[1] &&
+            string_class_of(s, parts[0]) != string_class_of(s, parts[1])) {
+            premise_equal(&s->now.lemma, x, y);
+            premise_equal(&s->now.lemma, starts[0], starts[1]);
+            premise_equal(&s->now.lemma, term_length(ts, parts[0]), term_length(ts, parts[1]));
+            refine(s, term_eq(ts, parts[0], parts[1]));
+        }
+        int side = offsets[1] + sizes[1] < offsets[0] + sizes[0];
+        starts[side] =
+            term_add(ts, starts[side], term_length(ts, term_arg(ts, concats[side], next[side]++)));
+        offsets[side] += sizes[side];
+    }
+}
+
+static void find_plain_occurrence(strings *s, term atom, term whole, term part)
+{
+    vec_each (concat, &string_class_of(s, whole)->concats) {
+        for (uint32_t i = 0; i < term_arity(s->terms, *concat); i++) {
+            term operand = term_arg(s->terms, *concat, i);
+            if (string_class_of(s, operand) != string_class_of(s, part))
+                continue;
+            premise_equal(&s->now.lemma, whole, *concat);
+            premise_equal(&s->now.lemma, part, operand);
+            refine(s, atom);
+        }
+    }
+}
+
+static void instantiate(strings *s, term atom)
+{
+    term closed = with_guessed_leaves(s, atom, &s->now.lemma);
+    if (closed == NO_TERM) {
+        s->host->give_up(s->host, "a regular expression is unknown");
+        return;
+    }
+    if (refine(s, term_eq(s->terms, atom, closed)))
+        spend(s, INSTANCE_COST);
+}
+
+static void blame_operands(strings *s, term t)
+{
+    term_store *ts = s->terms;
+    if (is_string_op(ts, t, STRING_IN_REGEX) || is_string_op(ts, t, STRING_SAME_REGEX)) {
+        instantiate(s, t);
+        return;
+    }
+    if (is_string_op(ts, t, STRING_CONTAINS))
+        find_plain_occurrence(s, t, term_arg(ts, t, 0), term_arg(ts, t, 1));
+    for (uint32_t i = 0; i < term_arity(ts, t); i++)
+        group_of(string_class_of(s, term_arg(ts, t, i)))->failed = true;
+}
+
+/* Lemmas that hold at any length go first, since only they can refute an unbounded problem. */
+void spell_failures(strings *s)
+{
+    string_candidate *now = &s->now;
+    vec_each (t, &now->broken)
+        blame_operands(s, *t);
+    vec(string_class *) failed = {0};
+    vec_each (c, &now->classes) {
+        if (group_of(c)->failed)
+            vec_push(now->pool, &failed, c);
+    }
+    vec_each (c, &failed) {
+        if (!has_length(*c))
+            refine(s, reaches(s->terms, (*c)->member, 0));
+        for (uint32_t i = 0; i < (*c)->concats.count; i++) {
+            for (uint32_t k = 0; k < i; k++)
+                align(s, (*c)->concats.items[k], (*c)->concats.items[i]);
+        }
+    }
+    if (now->refined)
+        return;
+    vec_each (c, &failed)
+        limit_length(s, *c);
+    if (now->refined)
+        return;
+    vec_each (c, &failed)
+        spell_class(s, *c);
+    vec_each (t, &now->broken)
+        spell_constraint(s, *t);
+}
