@@ -17,6 +17,7 @@ void budget_start(budget *b, double seconds, uint64_t ticks)
     b->deadline = seconds > 0 ? budget_clock() + seconds : 0;
     b->work_limit = ticks > 0 && ticks < UINT64_MAX - b->work ? b->work + ticks : 0;
     b->stopped = STOP_NONE;
+    b->suspended = false;
     b->next_poll = b->work;
 }
 
@@ -33,6 +34,8 @@ static stop_reason limit_reached(budget *b)
 
 bool budget_poll(budget *b)
 {
+    if (b->suspended)
+        return false;
     if (b->stopped == STOP_NONE)
         b->stopped = limit_reached(b);
     if (b->stopped != STOP_NONE) {

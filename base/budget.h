@@ -19,6 +19,7 @@ typedef struct {
     uint64_t work_limit; /* a value of `work`, or 0 */
     double deadline;     /* a value of `budget_clock`, or 0 */
     stop_reason stopped;
+    bool suspended;          /* no limit holds for now: for handing over what was found in time */
     atomic_bool interrupted; /* safe to set from a signal handler or another thread */
 } budget;
 

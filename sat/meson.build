@@ -1,1 +1,11 @@
-library_sources += files()
+library_sources += files(
+  'analyze.c',
+  'clauses.c',
+  'decide.c',
+  'propagate.c',
+  'reduce.c',
+  'restart.c',
+  'scopes.c',
+  'search.c',
+  'trail.c',
+)

@@ -27,6 +27,7 @@ void solver_assert(solver *s, term formula);
 void solver_push(solver *s);
 void solver_pop(solver *s);
 uint32_t solver_scope_count(const solver *s);
+const term_vec *solver_assertions(const solver *s); /* those in force, as they were given */
 
 /* Assumptions are any formulas. ANSWER_SAT is given only once the evaluator has confirmed a model.
  * Limits on time and work give ANSWER_UNKNOWN; only a lack of memory unwinds. */
@@ -64,7 +65,7 @@ typedef struct {
 } descent;
 
 /* As `solver_check`, and then lowers a numeric term as far as the truth values found allow (see
- * `arith_minimize`). With theories besides arithmetic it may not move at all. `reached` lasts as
+ * `arith_minimize`). Beside products, string operators or recursion it does not move. `reached` lasts as
  * long as the model. */
 answer solver_check_descending(solver *s, const term *assumptions, uint32_t count, term objective,
                                descent *result);

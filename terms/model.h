@@ -17,6 +17,12 @@ typedef struct {
 } binding;
 
 typedef struct {
+    term term;
+    uint32_t next_arg;
+    term stand_in; /* the term whose value this one takes, once that is settled */
+} eval_frame;
+
+typedef struct {
     pool *pool;
     term_store *terms;
     arena owned;    /* what the bindings point to; freed by `model_clear` */
@@ -25,9 +31,9 @@ typedef struct {
     vec(binding) bindings;
     term_map known; /* a term's index in `cache` */
     value_vec cache;
-    vec(walk_frame) stack;
-    value_vec args;
+    vec(eval_frame) stack;
     substitution unfolding;
+    uint32_t unfoldings; /* of recursive functions, since the results were last forgotten */
 } model;
 
 /* The model lives in `p`, and dies with it. */
@@ -35,6 +41,9 @@ model *model_new(pool *p, term_store *ts);
 
 /* Forgets every binding. Required before reuse once terms that the model has seen have died. */
 void model_clear(model *m);
+
+/* Drops the cached results. Required once terms that it has only evaluated have died. */
+void model_forget_results(model *m);
 
 /* Copies the value. It may be a result of this model. */
 void model_set(model *m, term variable, value v);

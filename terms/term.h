@@ -9,6 +9,7 @@
 #ifndef SONDE_TERMS_TERM_H
 #define SONDE_TERMS_TERM_H
 
+#include "base/map.h"
 #include "base/num.h"
 
 typedef uint32_t term;
@@ -99,8 +100,10 @@ typedef struct {
     vec(term_node) nodes;
     term_vec buckets;
     vec(sort_info) sorts; /* from FIRST_USER_SORT on */
+    map compound_sorts;   /* array and function sorts, by the hash of their parts */
     vec(definition) definitions;
-    term_vec scratch;
+    term_vec scratch; /* operands being gathered by one builder */
+    arena folding;    /* numbers being computed by one builder */
 } term_store;
 
 typedef struct {

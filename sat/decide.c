@@ -1,0 +1,104 @@
+/* Which literal to decide next: VSIDS (Moskewicz and others, 2001) with phase saving.
+ *
+ * Variables that have been in no conflict stay out of the heap and are taken last, oldest first.
+ * In an encoded circuit that means inputs before gates, and the gates follow by propagation.
+ */
+#include "sat/internal.h"
+
+static const double MAX_ACTIVITY = 1e100;
+
+static void rescale_activities(sat *s)
+{
+    vec_each (activity, &s->activity)
+        *activity /= MAX_ACTIVITY;
+    heap_scale(&s->order, 1 / MAX_ACTIVITY);
+    s->bump /= MAX_ACTIVITY;
+}
+
+static void set_activity(sat *s, bool_var v, double activity)
+{
+    s->activity.items[v] = activity;
+    s->variables.items[v].active = true;
+    if (heap_has(&s->order, v) || sat_truth(s, literal_of(v)) == TRUTH_UNKNOWN)
+        heap_set(s->pool, &s->order, v, activity);
+}
+
+void bump_variable(sat *s, bool_var v)
+{
+    set_activity(s, v, s->activity.items[v] + s->bump);
+}
+
+void decay_activities(sat *s)
+{
+    s->bump *= 1000.0 / s->env->options.sat_decay;
+    if (s->bump > MAX_ACTIVITY)
+        rescale_activities(s);
+}
+
+void sat_prioritize(sat *s, bool_var v)
+{
+    double top = heap_is_empty(&s->order) ? 0 : s->activity.items[heap_top(&s->order)];
+    if (top >= s->activity.items[v])
+        set_activity(s, v, top + s->bump);
+}
+
+void sat_set_phase(sat *s, literal l)
+{
+    variable_of(s, l)->phase = is_negated(l);
+    variable_of(s, l)->insisted = true;
+}
+
+void sat_shuffle(sat *s, rng *random)
+{
+    backtrack(s, 0);
+    for (bool_var v = 1; v < s->variables.count; v++) {
+        sat_set_phase(s, literal_of(v) ^ rng_flip(random));
+        set_activity(s, v, s->bump * rng_unit(random));
+    }
+    s->env->budget.work += 4 * (uint64_t)s->variables.count;
+}
+
+static bool is_assigned(const sat *s, bool_var v)
+{
+    return sat_truth(s, literal_of(v)) != TRUTH_UNKNOWN;
+}
+
+/* 0, which is never unassigned, if there is none. */
+static bool_var next_variable(sat *s)
+{
+    for (; !heap_is_empty(&s->order); heap_pop(&s->order)) {
+        s->env->budget.work += 4;
+        if (!is_assigned(s, heap_top(&s->order)))
+            return heap_top(&s->order);
+    }
+    for (; s->first_idle < s->variables.count; s->first_idle++)
+        if (!is_assigned(s, s->first_idle))
+            return s->first_idle;
+    return 0;
+}
+
+literal pick_decision(sat *s)
+{
+    if (s->trail.count == s->variables.count)
+        return NO_LITERAL;
+    bool_var id = next_variable(s);
+    variable *v = &s->variables.items[id];
+    if (v->insisted) {
+        v->insisted = false;
+        return literal_of(id) ^ v->phase;
+    }
+    literal saved = literal_of(id) ^ (v->phase || !s->env->options.sat_phase_saving);
+    const theory *t = v->owner == NO_OWNER ? NULL : &s->theories[v->owner];
+    return t && t->methods->choose_phase ? t->methods->choose_phase(t->self, saved, v->atom) : saved;
+}
+
+/* The decisions that a restart would make again (van der Tak, Ramos and Heule, 2011). */
+uint32_t reusable_level(sat *s, uint32_t floor)
+{
+    double next = s->activity.items[next_variable(s)];
+    uint32_t level = floor;
+    while (level < s->head.level &&
+           s->activity.items[var_of(s->trail.items[s->level_starts.items[level]])] > next)
+        level++;
+    return level;
+}

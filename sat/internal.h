@@ -1,0 +1,186 @@
+/* The state of the SAT core, shared by its files.
+ *
+ * Invariants: the trail lists the true literals, level by level. A stored clause is watched by its
+ * first two literals, and the literal that it implies comes first. Once propagation is done, no
+ * clause is false. Binary clauses exist only as a pair of watches. Root literals have no reason.
+ */
+#ifndef SONDE_SAT_INTERNAL_H
+#define SONDE_SAT_INTERNAL_H
+
+#include "base/heap.h"
+#include "sat/sat.h"
+
+typedef uint32_t clause_ref; /* an offset into `clauses` */
+
+#define BINARY_CLAUSE UINT32_MAX
+
+enum { MAX_THEORIES = 4, NO_OWNER = MAX_THEORIES, MAX_GLUE = UINT16_MAX };
+
+typedef struct {
+    uint32_t size;
+    uint16_t glue; /* the fewest levels that its literals have spanned; 0 if not redundant */
+    bool garbage;
+    uint8_t credit;     /* how many more reductions it survives unused */
+    uint32_t last_used; /* a conflict number; during a collection, where the clause moves to */
+    literal literals[];
+} clause;
+
+enum { CLAUSE_HEADER_WORDS = sizeof(clause) / sizeof(literal) };
+
+typedef struct {
+    literal blocker; /* another literal of the clause: while it is true there is nothing to do */
+    clause_ref clause;
+} watch;
+
+typedef vec(watch) watch_list;
+
+typedef enum {
+    BY_DECISION,
+    BY_BINARY, /* the reason is the other literal */
+    BY_CLAUSE, /* the reason is a clause_ref */
+    BY_THEORY, /* plus the theory's id; the reason is its hint */
+} cause;
+
+typedef enum { UNMARKED, IN_CLAUSE, REMOVABLE, NEEDED } analysis_mark;
+
+typedef struct {
+    uint32_t level;
+    uint32_t reason;
+    uint32_t atom;
+    uint8_t cause;
+    uint8_t mark;
+    uint8_t owner;
+    bool phase : 1;    /* the sign of its last literal */
+    bool insisted : 1; /* the phase was asked for, and holds until the next decision on it */
+    bool active : 1;   /* it has an activity, and so a place in the heap while unassigned */
+} variable;
+
+typedef struct {
+    const theory_methods *methods;
+    void *self;
+} theory;
+
+typedef struct {
+    uint32_t variables, trail;
+    clause_ref clauses;
+} sat_scope;
+
+typedef struct {
+    double fast_glue, slow_glue; /* moving averages */
+    bool by_luby;
+    uint64_t last, turn_ends; /* conflict numbers */
+    uint64_t turns;
+    uint64_t luby_count, luby_term;
+} restart_state;
+
+struct sat {
+    sat_head head;
+    pool *pool;
+    env *env;
+    bool inconsistent; /* without any assumption, and so for good */
+    bool searching;       /* a theory may be running, so new clauses must wait */
+    bool theory_objected; /* set by `sat_conflict` */
+
+    vec(int8_t) truths;
+    vec(variable) variables;
+    vec(watch_list) watches; /* by literal: the clauses to visit when it becomes false */
+    index_vec clauses;
+    index_vec waiting; /* added during a search: each is its size, its glue, its literals */
+    uint32_t waiting_done;
+
+    literal_vec trail;
+    index_vec level_starts; /* entry k is where level k + 1 starts on the trail */
+    uint32_t propagated;    /* how much of the trail the clauses have seen, */
+    uint32_t announced;     /* and the theories */
+    literal_vec assumptions, core;
+
+    theory theories[MAX_THEORIES];
+    uint32_t theory_count;
+    vec(sat_scope) scopes;
+
+    vec(double) activity;
+    double bump;
+    heap order;
+    bool_var first_idle; /* every inactive variable before this one is assigned */
+
+    literal_vec conflict; /* false literals */
+    literal_vec learned, explanation, pending;
+    index_vec marked;
+    index_vec level_stamps;
+    uint32_t stamp;
+
+    uint64_t conflicts;
+    uint64_t next_reduction, reductions;
+    uint64_t last_simplification; /* a work count */
+    uint32_t simplified_trail;
+    uint64_t work_limit;
+    restart_state restart;
+};
+
+typedef struct {
+    const literal *items;
+    uint32_t count;
+} literal_span;
+
+static inline clause *clause_at(const sat *s, clause_ref ref)
+{
+    return (clause *)(s->clauses.items + ref);
+}
+
+static inline clause_ref clause_after(const sat *s, clause_ref ref)
+{
+    return ref + CLAUSE_HEADER_WORDS + clause_at(s, ref)->size;
+}
+
+static inline variable *variable_of(const sat *s, literal l)
+{
+    return &s->variables.items[var_of(l)];
+}
+
+/* The trail always has room for every variable. */
+static inline void assign(sat *s, literal l, uint32_t why, uint32_t reason)
+{
+    variable *v = variable_of(s, l);
+    s->head.truths[l] = TRUTH_TRUE;
+    s->head.truths[negate(l)] = TRUTH_FALSE;
+    v->level = s->head.level;
+    v->cause = (uint8_t)why;
+    v->reason = reason;
+    s->trail.items[s->trail.count++] = l;
+}
+
+/* trail.c */
+void open_level(sat *s);
+void backtrack(sat *s, uint32_t level);
+
+/* clauses.c. A stored clause has at least two literals. */
+clause_ref store_clause(sat *s, const literal *literals, uint32_t count, uint32_t glue);
+void watch_clause(sat *s, clause_ref ref);
+void imply_by_clause(sat *s, const literal *literals, clause_ref ref);
+bool add_waiting_clauses(sat *s); /* false at a conflict */
+
+/* propagate.c. False at a conflict, which is then in `conflict`. */
+bool propagate(sat *s);
+bool set_conflict(sat *s, const literal *false_literals, uint32_t count);
+
+/* analyze.c */
+literal_span antecedents(sat *s, bool_var v);
+void learn_from_conflict(sat *s);
+void explain_failed_assumption(sat *s, literal assumption);
+
+/* decide.c */
+void bump_variable(sat *s, bool_var v);
+void decay_activities(sat *s);
+literal pick_decision(sat *s);
+uint32_t reusable_level(sat *s, uint32_t floor);
+
+/* restart.c */
+void reset_restarts(sat *s);
+void note_glue(sat *s, uint32_t glue);
+bool restart_is_due(sat *s);
+
+/* reduce.c */
+void reduce_if_due(sat *s);
+void simplify_if_due(sat *s);
+
+#endif
