@@ -1,1 +1,5 @@
-unit_tests += {'arith': files('arith.c'), 'arith-random': files('oracle.c', 'random.c')}
+unit_tests += {
+  'arith': files('arith.c'),
+  'arith-products': files('products.c'),
+  'arith-random': files('oracle.c', 'random.c'),
+}
