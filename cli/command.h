@@ -1,15 +1,15 @@
 /* What a command is, and what the program does for it.
  *
- * A command file defines one `command`, and main.c lists it. `run` is called under a guard, with
- * the limits started and Ctrl-C set to interrupt the budget. To give up, call `env_fail` or
- * `env_fail_at`: the program flushes the output, shows the message (with the line and a caret if it
- * has a place in the file read last), and exits with STATUS_BAD_INPUT for FAILURE_INPUT and
+ * A command file defines one `command`, and commands.def lists it. `run` is called under a guard,
+ * with the limits started and Ctrl-C set to interrupt the budget. To give up, call `env_fail` or
+ * `env_fail_at`: the program writes the whole rows, shows the message (with the line and a caret if
+ * it has a place in the file read last), and exits with STATUS_BAD_INPUT for FAILURE_INPUT and
  * FAILURE_UNSUPPORTED, or STATUS_UNDECIDED for a limit. Everything is freed with the environment.
  */
 #ifndef SONDE_CLI_COMMAND_H
 #define SONDE_CLI_COMMAND_H
 
-#include "terms/problem.h"
+#include "formats/rows/cell.h"
 
 typedef enum {
     STATUS_DONE,
@@ -60,18 +60,21 @@ struct session {
     term_store *terms;
     text out; /* for standard output: append whole rows, then call `output_ready` */
     bool out_is_terminal;
-    bool wants_stats;       /* the program prints the counters; add your own with `note` */
-    uint32_t operand_count; /* -e TEXT counts as the first */
+    bool wants_stats;        /* the program prints the counters; add your own with `note` */
+    uint32_t operand_count;  /* -e TEXT counts as the first */
+    uint32_t spare_elements; /* for `session_problem` to give each list; see formats/sonde/read.h */
 
     /* The rest is the program's own. */
     const command *command;
-    const char *operands[MAX_OPERANDS];
     vec(struct given_flag) given;
-    source sources[MAX_OPERANDS];
+    struct input *inputs[MAX_OPERANDS];
     const source *current;
-    bool has_seed, progress_shown;
+    struct table_layout *table; /* if `out` holds a table */
+    text aligned;
+    size_t ready; /* how much of `out` is whole rows */
+    bool has_seed, shows_progress, progress_shown;
     uint64_t seed;
-    double started, next_progress;
+    double started, deadline, next_write, next_progress;
 };
 
 /* ---- Flags. A wrong value fails with a message that says what was expected. ---- */
@@ -93,6 +96,9 @@ uint32_t flag_choice(session *s, const char *name, uint32_t if_absent);
 
 /* --seed. If there is none, the first call picks one and says so on standard error. */
 uint64_t session_seed(session *s);
+
+/* --format and --numbers. If the format is a table, what goes to `out` from now on is aligned. */
+row_style session_row_style(session *s);
 
 /* --range LOW..HIGH; by default the signed 32-bit range. */
 void session_range(session *s, num *low, num *high);
@@ -128,7 +134,11 @@ problem *session_problem_again(const session *s, pool *p);
 /* Says that `out` ends with a whole row. Writes it once there is enough, or it has waited long. */
 void output_ready(session *s);
 
+/* Writes all of `out`, but for the lines that a table holds back to measure its columns. */
 void output_flush(session *s);
+
+/* Writes those too. The next line is the header of a new table. */
+void output_end_table(session *s);
 
 /* Flushes `out`, then writes these bytes; for blocks that a worker has formatted. */
 void output_write(session *s, const char *bytes, size_t length);

@@ -1,1 +1,19 @@
-library_sources += files()
+library_sources += files(
+  'apply.c',
+  'check.c',
+  'declare_functions.c',
+  'declare_sorts.c',
+  'dimacs.c',
+  'lexer.c',
+  'literals.c',
+  'operators.c',
+  'options.c',
+  'print.c',
+  'problem.c',
+  'queries.c',
+  'read_term.c',
+  'reader.c',
+  'script.c',
+  'sorts.c',
+  'symbols.c',
+)

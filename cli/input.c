@@ -1,0 +1,194 @@
+/* Operands as files, texts and problems. */
+#include "cli/program.h"
+
+#include "formats/smtlib/dimacs.h"
+#include "formats/smtlib/problem.h"
+#include "formats/sonde/read.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <strings.h>
+#include <unistd.h>
+
+enum { READ_BLOCK = 1 << 16, NOT_OPEN = -1 };
+
+typedef struct input {
+    const char *path; /* null for a text from the command line */
+    int descriptor;
+    text read;       /* so far */
+    size_t streamed; /* how much of `read` has gone to `session_stream` */
+    bool is_whole;
+    source source;
+    input_language language;
+} input;
+
+void add_operand(session *s, const char *path, const char *literal)
+{
+    if (s->operand_count == MAX_OPERANDS)
+        env_fail(s->env, FAILURE_INPUT, "too many operands; usage: sonde %s %s", s->command->name,
+                 s->command->operands);
+    input *in = pool_make(s->pool, input);
+    *in = (input){.path = path, .descriptor = NOT_OPEN, .read = text_in(s->pool)};
+    in->source.name = !path ? "<text>" : strcmp(path, "-") == 0 ? "<stdin>" : path;
+    if (!path) {
+        text_add(&in->read, literal);
+        in->is_whole = true;
+        s->inputs[s->operand_count] = s->inputs[0];
+    }
+    s->inputs[path ? s->operand_count : 0] = in;
+    s->operand_count++;
+}
+
+bool operand_has_suffix(const session *s, uint32_t operand, const char *suffix)
+{
+    const char *path = s->inputs[operand]->path;
+    size_t length = path ? strlen(path) : 0;
+    return length >= strlen(suffix) && path &&
+           strcasecmp(path + length - strlen(suffix), suffix) == 0;
+}
+
+/* ---- Bytes ---- */
+
+/* Waits no longer than the limits allow. */
+static bool has_arrived(const session *s, const input *in)
+{
+    if (s->deadline == 0 && !was_interrupted())
+        return true;
+    enum { LONGEST_POLL = 1 << 30 };
+    double left = was_interrupted() ? 0 : 1000 * (s->deadline - budget_clock()) + 1;
+    int milliseconds = left < 0 ? 0 : left < LONGEST_POLL ? (int)left : LONGEST_POLL;
+    return poll(&(struct pollfd){.fd = in->descriptor, .events = POLLIN}, 1, milliseconds) > 0;
+}
+
+static size_t read_some(session *s, input *in, char *bytes, size_t capacity)
+{
+    if (in->descriptor == NOT_OPEN)
+        in->descriptor = strcmp(in->path, "-") == 0 ? STDIN_FILENO : open(in->path, O_RDONLY);
+    while (in->descriptor != NOT_OPEN) {
+        if (!has_arrived(s, in)) {
+            in->is_whole = true;
+            env_fail(s->env, FAILURE_LIMIT, "%s", was_interrupted() ? "interrupted" : "timeout");
+        }
+        ssize_t count = read(in->descriptor, bytes, capacity);
+        if (count >= 0) {
+            in->is_whole = count == 0;
+            return (size_t)count;
+        }
+        if (errno == EAGAIN)
+            poll(&(struct pollfd){.fd = in->descriptor, .events = POLLIN}, 1, 10);
+        else if (errno != EINTR)
+            break;
+    }
+    in->is_whole = true;
+    env_fail(s->env, FAILURE_INPUT, "cannot read %s: %s", in->source.name, strerror(errno));
+}
+
+static void read_more(session *s, input *in, size_t count)
+{
+    if (in->read.capacity - in->read.length <= count)
+        text_grow(&in->read, count);
+    in->read.length += read_some(s, in, in->read.bytes + in->read.length, count);
+    env_charge(s->env, count / 8);
+}
+
+/* Windows programs save text as UTF-16, with a byte-order mark. */
+static void convert_utf16(text *t)
+{
+    const unsigned char *bytes = (const unsigned char *)t->bytes;
+    if (t->length < 2 || bytes[0] + bytes[1] != 0xff + 0xfe)
+        return;
+    size_t high = bytes[0] == 0xff;
+    text converted = text_in(t->pool);
+    uint32_t leading = 0;
+    for (size_t i = 2; i + 1 < t->length; i += 2) {
+        uint32_t unit = (uint32_t)bytes[i + high] << 8 | bytes[i + 1 - high];
+        bool is_trailing = leading && (unit & 0xfc00) == 0xdc00;
+        if (is_trailing)
+            text_add_utf8(&converted, 0x10000 + ((leading & 0x3ff) << 10 | (unit & 0x3ff)));
+        leading = (unit & 0xfc00) == 0xd800 ? unit : 0;
+        if (!is_trailing && !leading)
+            text_add_utf8(&converted, unit);
+    }
+    text_free(t);
+    *t = converted;
+}
+
+const source *session_read(session *s, uint32_t operand)
+{
+    input *in = s->inputs[operand];
+    if (!in->source.bytes) {
+        while (!in->is_whole)
+            read_more(s, in, READ_BLOCK);
+        convert_utf16(&in->read);
+        in->source.bytes = text_string(&in->read);
+        in->source.length = in->read.length;
+    }
+    s->current = &in->source;
+    return s->current;
+}
+
+size_t session_stream(void *user, char *bytes, size_t capacity)
+{
+    session *s = user;
+    input *in = s->inputs[0];
+    size_t count = in->read.length - in->streamed;
+    if (count == 0)
+        return in->is_whole ? 0 : read_some(s, in, bytes, capacity);
+    count = count < capacity ? count : capacity;
+    memcpy(bytes, in->read.bytes + in->streamed, count);
+    in->streamed += count;
+    return count;
+}
+
+/* ---- Problems ---- */
+
+input_language session_language(session *s)
+{
+    enum { FIRST_BLOCK = 1 << 10 };
+    input *in = s->inputs[0];
+    first_look look = smtlib_first_look(in->read.bytes, in->read.length);
+    while (look == LOOKS_BLANK && !in->is_whole) {
+        read_more(s, in, FIRST_BLOCK + in->read.length);
+        look = smtlib_first_look(in->read.bytes, in->read.length);
+    }
+    if (look == LOOKS_OTHER) {
+        const source *file = session_read(s, 0);
+        look = smtlib_first_look(file->bytes, file->length);
+    }
+    if (operand_has_suffix(s, 0, ".sonde"))
+        return LANGUAGE_SONDE;
+    if (operand_has_suffix(s, 0, ".cnf") || operand_has_suffix(s, 0, ".dimacs"))
+        return LANGUAGE_DIMACS;
+    if (look != LOOKS_OTHER || operand_has_suffix(s, 0, ".smt2"))
+        return LANGUAGE_SMTLIB;
+    if (operand_has_suffix(s, 0, ".lus"))
+        env_fail(s->env, FAILURE_INPUT, "%s is a Lustre model; try 'sonde tests' on it", in->path);
+    return dimacs_has_header(in->read.bytes, in->read.length) ? LANGUAGE_DIMACS : LANGUAGE_SONDE;
+}
+
+static problem *read_problem(const session *s, pool *p, term_store *ts)
+{
+    const input *in = s->inputs[0];
+    problem *result = pool_make(p, problem);
+    *result = problem_in(p, ts);
+    if (in->language == LANGUAGE_SMTLIB)
+        smtlib_read_problem(result, in->source.bytes, in->source.length);
+    else if (in->language == LANGUAGE_DIMACS)
+        dimacs_read_problem(result, in->source.bytes, in->source.length);
+    else
+        spec_read_problem(result, in->source.bytes, in->source.length, s->spare_elements);
+    return result;
+}
+
+problem *session_problem(session *s)
+{
+    session_read(s, 0);
+    s->inputs[0]->language = session_language(s);
+    return read_problem(s, s->pool, s->terms);
+}
+
+problem *session_problem_again(const session *s, pool *p)
+{
+    return read_problem(s, p, terms_new(p));
+}

@@ -1,0 +1,95 @@
+/* `sonde solve`, which is also what `sonde FILE` and a link named z3 do. */
+#if __has_include("cli/extremes.h")
+#include "cli/extremes.h"
+#endif
+#include "cli/program.h"
+
+#include "formats/rows/escape.h"
+#include "formats/smtlib/dimacs.h"
+#include "formats/smtlib/script.h"
+
+#include <stdlib.h>
+
+exit_status solve_problem(session *s, problem *p);
+
+static void write_replies(void *user, const char *bytes, size_t length)
+{
+    session *s = user;
+    if (!s->out_is_terminal) {
+        write_bytes(s, bytes, length);
+        return;
+    }
+    for (const char *end = bytes + length; bytes < end;) {
+        const char *newline = memchr(bytes, '\n', (size_t)(end - bytes));
+        size_t start = s->out.length;
+        text_add_bytes(&s->out, bytes, (size_t)((newline ? newline : end) - bytes));
+        escape_controls(&s->out, start);
+        text_add(&s->out, newline ? "\n" : "");
+        bytes = newline ? newline + 1 : end;
+    }
+    output_flush(s);
+}
+
+/* A client that cannot be changed gets its settings from the environment. */
+static void read_environment(session *s, script_request *request)
+{
+    const char *values = getenv("SONDE_VALUES");
+    if (values && *values && !model_choice_named(values, strlen(values), &request->models))
+        env_fail(s->env, FAILURE_INPUT,
+                 "expected SONDE_VALUES to be min, max or random, found '%s'", values);
+    const char *seed = getenv("SONDE_SEED");
+    if (!seed || !*seed)
+        return;
+    char *end;
+    request->seed = strtoull(seed, &end, 10);
+    if (*end)
+        env_fail(s->env, FAILURE_INPUT, "expected SONDE_SEED to be a whole number, found '%s'",
+                 seed);
+}
+
+static exit_status solve_script(session *s)
+{
+    script_request request = {.input = {session_stream, s},
+                              .write = write_replies,
+                              .user = s,
+                              .seed = fresh_seed(),
+                              .check_milliseconds =
+                                  flag_count(s, "--check-timeout", 0, UINT32_MAX, 0)};
+    read_environment(s, &request);
+    request.models = (model_choice)flag_choice(s, "--values", request.models);
+    request.seed = flag_count(s, "--seed", 0, UINT64_MAX, request.seed);
+    script_outcome outcome = script_run(s->pool, &request);
+    return outcome == SCRIPT_DONE      ? STATUS_DONE
+           : outcome == SCRIPT_STOPPED ? STATUS_UNDECIDED
+                                       : STATUS_BAD_INPUT;
+}
+
+static exit_status run_solve(session *s)
+{
+    if (flag_given(s, "-T"))
+        exit_after((unsigned)flag_count(s, "-T", 0, UINT32_MAX, 0));
+    input_language language = session_language(s);
+    if (language == LANGUAGE_SMTLIB)
+        return solve_script(s);
+    if (language == LANGUAGE_SONDE)
+        return solve_problem(s, session_problem(s));
+    const source *file = session_read(s, 0);
+    answer result = dimacs_solve(s->pool, file->bytes, file->length, &s->out);
+    return result == ANSWER_UNKNOWN ? STATUS_UNDECIDED : STATUS_DONE;
+}
+
+static const flag solve_flags[] = {
+    {"--values", "any|min|max|random", "which values a script's models have (also SONDE_VALUES)"},
+    {"--check-timeout", "MS", "a script's check-sat answers unknown after this long"},
+    {NULL, NULL, NULL},
+};
+
+const command solve_command = {
+    .name = "solve",
+    .operands = "FILE",
+    .summary = "one solution, or the replies to an SMT-LIB script (the default)",
+    .example = "sonde -e '(declare-const x Int) (assert (< 2 x 4)) (check-sat) (get-value (x))'",
+    .shared_flags = TAKES_SEED,
+    .flags = solve_flags,
+    .run = run_solve,
+};

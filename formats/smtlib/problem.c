@@ -1,0 +1,121 @@
+#include "formats/smtlib/problem.h"
+
+#include "formats/smtlib/reader.h"
+
+enum { CONSTRAINT_TEXT_LIMIT = 200 };
+
+first_look smtlib_first_look(const char *bytes, size_t length)
+{
+    static const char blanks[] =
+        " \t\r\n\f\xef\xbb\xbf\xc2\xa0"; /* with those that lexer.c skips */
+    for (size_t i = 0; i < length; i++)
+        if (!memchr(blanks, bytes[i], sizeof blanks - 1))
+            return bytes[i] == '(' || bytes[i] == ';' ? LOOKS_SMTLIB : LOOKS_OTHER;
+    return LOOKS_BLANK;
+}
+
+static bool is_check(const smtlib_lexer *l)
+{
+    return lex_is(l, "check-sat") || lex_is(l, "check-sat-assuming") ||
+           lex_is(l, "check-sat-using");
+}
+
+static bool is_query(const smtlib_lexer *l)
+{
+    bool gets = l->token.length > 4 && memcmp(l->token.bytes, "get-", 4) == 0;
+    return gets || is_check(l) || lex_is(l, "echo") || lex_is(l, "eval");
+}
+
+static uint64_t count_checks(pool *p, byte_span script)
+{
+    smtlib_lexer l = lex_open(p, source_of_span(&script));
+    uint64_t count = 0;
+    while (lex_next(&l) != LEX_END) {
+        if (l.token.kind != LEX_OPEN || l.depth != 1)
+            continue;
+        lex_next(&l);
+        if (lex_is(&l, "exit"))
+            break;
+        count += is_check(&l);
+    }
+    return count;
+}
+
+static void skip_command(smtlib_lexer *l)
+{
+    lex_skip_to_depth(l, 0);
+    lex_require(l, LEX_CLOSE, "')' to end the command");
+}
+
+static void read_command(smtlib_reader *r)
+{
+    smtlib_lexer *l = &r->lexer;
+    if (reader_state(r))
+        return;
+    if (lex_is(l, "push")) {
+        for (uint32_t levels = reader_levels(r, false); levels > 0; levels--)
+            reader_push(r);
+        return;
+    }
+    if (lex_is(l, "pop")) {
+        for (uint32_t levels = reader_levels(r, true); levels > 0; levels--)
+            reader_pop(r);
+        return;
+    }
+    if (lex_is(l, "reset")) {
+        reader_reset(r);
+    } else if (lex_is(l, "reset-assertions")) {
+        reader_reset_assertions(r);
+    } else if (lex_is(l, "set-option")) {
+        lex_expect(l, LEX_KEYWORD, "the name of an option");
+        if (lex_is(l, ":global-declarations") || lex_is(l, ":global-decls"))
+            r->global_declarations = lex_next(l) == LEX_SYMBOL && lex_is(l, "true");
+    } else if (!is_query(l)) {
+        reader_fail_unknown_command(r);
+    }
+    skip_command(l);
+}
+
+static const char *keep(arena *a, const char *string)
+{
+    return string ? arena_string(a, string, strlen(string)) : NULL;
+}
+
+static void export_for_good(const smtlib_reader *r, problem *into)
+{
+    uint32_t constraints = into->constraints.count;
+    uint32_t objectives = into->objectives.count;
+    reader_export(r, into);
+    reader_export_objectives(r, into);
+    arena texts = arena_in(into->pool);
+    for (uint32_t i = constraints; i < into->constraints.count; i++) {
+        constraint *c = &into->constraints.items[i];
+        c->name = keep(&texts, c->name);
+        c->text = keep(&texts, c->text);
+    }
+    for (uint32_t i = objectives; i < into->objectives.count; i++) {
+        objective *o = &into->objectives.items[i];
+        o->name = *o->name ? keep(&texts, o->name) : NULL;
+    }
+}
+
+void smtlib_read_problem(problem *into, const char *bytes, size_t length)
+{
+    pool *p = pool_new(into->pool);
+    byte_span script = {bytes, length};
+    uint64_t checks_left = count_checks(p, script);
+    smtlib_reader *r = reader_new(p, into->terms, source_of_span(&script));
+    r->text_limit = CONSTRAINT_TEXT_LIMIT;
+    vec_each (s, &into->slots)
+        if (s->kind == SLOT_PLAIN && s->name)
+            reader_import(r, s->name, s->variable);
+
+    while (reader_begin_command(r) && !lex_is(&r->lexer, "exit")) {
+        bool is_last_check = is_check(&r->lexer) && --checks_left == 0;
+        read_command(r);
+        if (is_last_check)
+            break;
+    }
+    export_for_good(r, into);
+    pool_free(p);
+}

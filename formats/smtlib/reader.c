@@ -1,0 +1,373 @@
+#include "formats/smtlib/reader.h"
+
+#include "formats/smtlib/operators.h"
+#include "formats/smtlib/print.h"
+#include "formats/smtlib/sorts.h"
+#include "terms/build.h"
+
+enum { MAX_LEVELS_AT_ONCE = 1 << 20 };
+
+static reader_mark mark_here(const smtlib_reader *r)
+{
+    return (reader_mark){.names = r->names.stack.count,
+                         .families = r->families.stack.count,
+                         .instances = r->instances.stack.count,
+                         .constraints = r->constraints.count,
+                         .goals = r->goals.count,
+                         .data = arena_here(&r->data),
+                         .terms = terms_here(r->terms)};
+}
+
+static void forget_assertions(smtlib_reader *r, const reader_mark *mark)
+{
+    r->constraints.count = mark->constraints;
+    r->goals.count = mark->goals;
+}
+
+static void forget_names(smtlib_reader *r, const reader_mark *mark)
+{
+    symbols_truncate(r->pool, &r->names, mark->names);
+    symbols_truncate(r->pool, &r->families, mark->families);
+    symbols_truncate(r->pool, &r->instances, mark->instances);
+    arena_rewind(&r->data, mark->data);
+}
+
+smtlib_reader *reader_new(pool *p, term_store *ts, byte_source source)
+{
+    smtlib_reader *r = pool_make(p, smtlib_reader);
+    *r = (smtlib_reader){.pool = p,
+                         .env = p->env,
+                         .terms = ts,
+                         .lexer = lex_open(p, source),
+                         .data = arena_in(p),
+                         .temporary = arena_in(p),
+                         .expansion = substitution_in(p, ts),
+                         .scratch = text_in(p)};
+    reader_add_syntax(r);
+    reader_add_operators(r);
+    reader_add_sorts(r);
+    r->start = r->command = mark_here(r);
+    return r;
+}
+
+/* ---- Names ---- */
+
+static bool may_be_hidden(const smtlib_reader *r, const symbol_table *table, const smtlib_symbol *s)
+{
+    uint32_t index = (uint32_t)(s - table->stack.items);
+    if (s->kind == SYMBOL_FAMILY) /* Any sort but Bool is the script's own in some logic. */
+        return index > 0 && (index < r->start.families || index < r->lingering.families);
+    if (s->kind == SYMBOL_OPERATOR)
+        return operator_may_be_hidden(s);
+    if (s->kind == SYMBOL_SYNTAX)
+        return strcmp(s->name, "match") == 0;
+    return index < r->lingering.names;
+}
+
+static smtlib_symbol copy_name(smtlib_reader *r, arena *a)
+{
+    const lexeme *token = &r->lexer.token;
+    lex_require(&r->lexer, LEX_SYMBOL, "a name");
+    return (smtlib_symbol){.name = arena_string(a, token->bytes, token->length),
+                           .length = token->length};
+}
+
+smtlib_symbol read_new_name(smtlib_reader *r, const symbol_table *table, arena *a)
+{
+    smtlib_symbol s = copy_name(r, a);
+    const smtlib_symbol *taken = symbols_find(table, s.name, s.length);
+    if (taken && !may_be_hidden(r, table, taken))
+        env_fail_at(r->env, FAILURE_INPUT, r->lexer.token.where, "'%.*s' is already defined",
+                    SHOWN(r->lexer.token));
+    s.needs_bars = r->lexer.token.quoted && !smtlib_is_simple_symbol(s.name);
+    return s;
+}
+
+smtlib_symbol *read_local(smtlib_reader *r, symbol_kind kind)
+{
+    smtlib_symbol s = copy_name(r, &r->temporary);
+    s.kind = (uint8_t)kind;
+    return symbols_at(&r->locals, symbols_stage(r->pool, &r->locals, s));
+}
+
+void reader_reveal_locals(smtlib_reader *r, uint32_t first)
+{
+    for (uint32_t i = first; i < r->locals.stack.count; i++) {
+        uint32_t hidden = symbols_reveal(r->pool, &r->locals, i);
+        if (hidden != NO_SYMBOL && hidden >= first)
+            env_fail_at(r->env, FAILURE_INPUT, r->lexer.token.where, "'%s' is bound twice",
+                        symbols_at(&r->locals, i)->name);
+    }
+}
+
+void reader_import(smtlib_reader *r, const char *name, term variable)
+{
+    smtlib_symbol s = {.kind = SYMBOL_TERM, .name = name, .number = variable};
+    s.length = (uint32_t)strlen(name);
+    symbols_add(r->pool, &r->names, s);
+    r->start = mark_here(r);
+}
+
+/* ---- Assertions and objectives ---- */
+
+static const char *keep_echo(smtlib_reader *r)
+{
+    const char *echo = lex_finish_echo(&r->lexer);
+    return arena_string(&r->data, echo, strlen(echo));
+}
+
+static void state_assert(smtlib_reader *r)
+{
+    constraint c = {.where = r->command_place};
+    lex_next(&r->lexer);
+    if (r->text_limit)
+        lex_start_echo(&r->lexer, r->text_limit);
+    c.formula = read_term_of(r, SORT_BOOL);
+    if (r->text_limit)
+        c.text = keep_echo(r);
+    if (r->last_label != NO_SYMBOL && symbols_at(&r->names, r->last_label)->number == c.formula)
+        c.name = symbols_at(&r->names, r->last_label)->name;
+    reader_end_command(r);
+    vec_push(r->pool, &r->constraints, c);
+}
+
+static num read_weight(smtlib_reader *r)
+{
+    place where = r->lexer.token.where;
+    term weight = read_term(r);
+    if (kind_of(r->terms, weight) != TERM_NUMBER)
+        env_fail_at(r->env, FAILURE_INPUT, where, "expected a number as the weight");
+    return term_number_value(r->terms, weight);
+}
+
+static void read_goal_attributes(smtlib_reader *r, script_goal goal)
+{
+    smtlib_lexer *l = &r->lexer;
+    while (lex_next(l) != LEX_CLOSE) {
+        if (goal.kind == OBJECTIVE_PREFERENCES && (lex_is(l, ":weight") || lex_is(l, ":dweight"))) {
+            lex_next(l);
+            goal.weight = read_weight(r);
+            continue;
+        }
+        if (!lex_is(l, ":id"))
+            lex_unexpected(l, goal.kind == OBJECTIVE_PREFERENCES ? ":weight, :id or ')'" : "')'");
+        lex_expect(l, LEX_SYMBOL, "a name");
+        lex_start_echo(l, SIZE_MAX);
+        goal.name = keep_echo(r);
+    }
+    vec_push(r->pool, &r->goals, goal);
+}
+
+static void state_assert_soft(smtlib_reader *r)
+{
+    lex_next(&r->lexer);
+    term formula = read_term_of(r, SORT_BOOL);
+    read_goal_attributes(r, (script_goal){OBJECTIVE_PREFERENCES, formula, NUM_ONE, ""});
+}
+
+static void read_objective(smtlib_reader *r, objective_kind kind)
+{
+    term_store *ts = r->terms;
+    lex_next(&r->lexer);
+    place where = r->lexer.token.where;
+    lex_start_echo(&r->lexer, SIZE_MAX);
+    term t = read_term(r);
+    if (sort_of(ts, t) == SORT_BOOL) {
+        term zero = term_int(ts, 0);
+        t = term_ite(ts, t, term_int(ts, 1), zero);
+    }
+    if (!sort_is_numeric(sort_of(ts, t)))
+        env_fail_at(r->env, FAILURE_INPUT, where, "expected an Int or Real objective, found %s",
+                    sort_text(r, sort_of(ts, t)));
+    read_goal_attributes(r, (script_goal){kind, t, NUM_ONE, keep_echo(r)});
+}
+
+static void state_minimize(smtlib_reader *r)
+{
+    read_objective(r, OBJECTIVE_MINIMIZE);
+}
+
+static void state_maximize(smtlib_reader *r)
+{
+    read_objective(r, OBJECTIVE_MAXIMIZE);
+}
+
+/* ---- Commands ---- */
+
+/* Every logic is accepted. It only says whether `1` is a Real. */
+static void state_set_logic(smtlib_reader *r)
+{
+    lex_next(&r->lexer);
+    const char *logic = copy_name(r, &r->temporary).name;
+    reader_end_command(r);
+    r->real_numerals = strstr(logic, "LRA") || strstr(logic, "NRA") || strstr(logic, "RDL");
+}
+
+static void state_set_info(smtlib_reader *r)
+{
+    smtlib_lexer *l = &r->lexer;
+    lex_expect(l, LEX_KEYWORD, "a keyword");
+    bool is_version = lex_is(l, ":smt-lib-version");
+    if (lex_next(l) == LEX_CLOSE)
+        return;
+    if (is_version)
+        r->old_strings = lex_is(l, "2.5") || lex_is(l, "2.0");
+    lex_skip_expression(l);
+    reader_end_command(r);
+}
+
+bool reader_begin_command(smtlib_reader *r)
+{
+    symbols_truncate(r->pool, &r->locals, 0);
+    arena_clear(&r->temporary);
+    r->frames.count = r->operands.count = r->unfinished.count = 0;
+    r->expanded = 0;
+    r->has_parameters = false;
+    r->last_label = NO_SYMBOL;
+    r->command = mark_here(r);
+    if (lex_next(&r->lexer) == LEX_END)
+        return false;
+    r->command_place = r->lexer.token.where;
+    lex_require(&r->lexer, LEX_OPEN, "'(' to start a command");
+    lex_expect(&r->lexer, LEX_SYMBOL, "the name of a command");
+    return true;
+}
+
+void reader_end_command(smtlib_reader *r)
+{
+    lex_expect(&r->lexer, LEX_CLOSE, "')' to end the command");
+}
+
+bool reader_state(smtlib_reader *r)
+{
+    static const struct {
+        const char *name;
+        void (*state)(smtlib_reader *r);
+    } statements[] = {
+        {"declare-fun", state_declare_fun},
+        {"assert", state_assert},
+        {"declare-const", state_declare_const},
+        {"define-fun", state_define_fun},
+        {"define-const", state_define_const},
+        {"define-fun-rec", state_define_fun_rec},
+        {"define-funs-rec", state_define_funs_rec},
+        {"declare-sort", state_declare_sort},
+        {"define-sort", state_define_sort},
+        {"declare-datatype", state_declare_datatype},
+        {"declare-datatypes", state_declare_datatypes},
+        {"assert-soft", state_assert_soft},
+        {"minimize", state_minimize},
+        {"maximize", state_maximize},
+        {"set-logic", state_set_logic},
+        {"set-info", state_set_info},
+    };
+    for (size_t i = 0; i < sizeof statements / sizeof *statements; i++) {
+        if (lex_is(&r->lexer, statements[i].name)) {
+            statements[i].state(r);
+            return true;
+        }
+    }
+    return false;
+}
+
+void reader_fail_unknown_command(smtlib_reader *r)
+{
+    env_fail_at(r->env, FAILURE_INPUT, r->lexer.token.where, "unknown command '%.*s'",
+                SHOWN(r->lexer.token));
+}
+
+void reader_abandon_command(smtlib_reader *r)
+{
+    r->lexer.echo_limit = 0;
+    symbols_truncate(r->pool, &r->locals, 0);
+    forget_assertions(r, &r->command);
+    forget_names(r, &r->command);
+}
+
+/* ---- Scopes ---- */
+
+uint32_t reader_levels(smtlib_reader *r, bool popping)
+{
+    uint32_t levels = 1;
+    if (lex_next(&r->lexer) != LEX_CLOSE) {
+        levels = (uint32_t)lex_numeral(&r->lexer, popping ? UINT32_MAX : MAX_LEVELS_AT_ONCE);
+        reader_end_command(r);
+    }
+    if (popping && levels > r->scopes.count)
+        env_fail_at(r->env, FAILURE_INPUT, r->command_place, "cannot pop %u: only %u pushed",
+                    levels, r->scopes.count);
+    return levels;
+}
+
+void reader_push(smtlib_reader *r)
+{
+    vec_push(r->pool, &r->scopes, mark_here(r));
+}
+
+static void rewind_to(smtlib_reader *r, const reader_mark *mark)
+{
+    forget_assertions(r, mark);
+    forget_names(r, mark);
+    terms_rewind(r->terms, mark->terms);
+}
+
+void reader_pop(smtlib_reader *r)
+{
+    const reader_mark *mark = &vec_pop(&r->scopes);
+    if (r->global_declarations)
+        forget_assertions(r, mark);
+    else
+        rewind_to(r, mark);
+    r->command = mark_here(r);
+}
+
+void reader_reset_assertions(smtlib_reader *r)
+{
+    r->scopes.count = 0;
+    forget_assertions(r, &r->start);
+    r->command = mark_here(r);
+    if (!r->global_declarations)
+        r->lingering = r->command;
+}
+
+void reader_reset(smtlib_reader *r)
+{
+    r->scopes.count = 0;
+    rewind_to(r, &r->start);
+    r->command = r->lingering = r->start;
+    r->global_declarations = r->old_strings = r->real_numerals = false;
+}
+
+/* ---- As a problem ---- */
+
+void reader_export_objectives(const smtlib_reader *r, problem *p)
+{
+    symbol_table groups = {0};
+    vec_each (goal, &r->goals) {
+        objective o = {.kind = goal->kind, .name = goal->name};
+        if (goal->kind != OBJECTIVE_PREFERENCES) {
+            o.term = goal->term;
+            vec_push(p->pool, &p->objectives, o);
+            continue;
+        }
+        smtlib_symbol group = {.name = goal->name, .length = (uint32_t)strlen(goal->name)};
+        const smtlib_symbol *known = symbols_find(&groups, group.name, group.length);
+        group.number = known ? known->number : p->objectives.count;
+        if (!known) {
+            symbols_add(p->pool, &groups, group);
+            vec_push(p->pool, &p->objectives, o);
+        }
+        vec_push(p->pool, &p->objectives.items[group.number].preferences,
+                 (preference){.formula = goal->term, .weight = goal->weight});
+    }
+    vec_free(p->pool, &groups.stack);
+    map_free(p->pool, &groups.visible);
+}
+
+void reader_export(const smtlib_reader *r, problem *p)
+{
+    vec_each (s, &r->names.stack)
+        if (s->kind == SYMBOL_DECLARED && s->visible && sort_of(r->terms, s->number) != SORT_REGEX)
+            problem_add_variable(p, s->number);
+    vec_append(p->pool, &p->constraints, r->constraints.items, r->constraints.count);
+}
