@@ -326,6 +326,9 @@ void simplex_expand_var(arith *a, arith_var v);
 /* Swaps the roles of two variables. `a->row` must be the row of the one that leaves. */
 void simplex_pivot(arith *a, arith_var leaving, arith_var entering);
 
+/* Pivots fixed variables out of the basis, where they would block every move. */
+void simplex_unblock(arith *a);
+
 /* Pivots until no variable from `first` on has a part in the tableau. */
 void simplex_release(arith *a, arith_var first);
 

@@ -123,6 +123,7 @@ static void take_step(arith *a, arith_var v, num step)
 void arith_shuffle(arith *a, rng *random)
 {
     uint32_t count = a->vars.count;
+    simplex_unblock(a);
     for (uint32_t sweep = 0; sweep < SHUFFLE_SWEEPS && count; sweep++) {
         uint32_t start = (uint32_t)rng_below(random, count);
         for (uint32_t i = 0; i < count && !env_spend(a->env, 1); i++) {
@@ -169,14 +170,19 @@ static void move_apart(arith *a, arith_sum sum, const map *taken, num reach)
 void arith_separate(arith *a, const arith_sum *sums, uint32_t count)
 {
     map taken = {0};
+    bool is_unblocked = false;
     for (uint32_t i = 0; i < count; i++)
         if (sums[i].count == 0)
             map_put(a->pool, &taken, hash_value(delta_of(sums[i].constant)), i);
     for (uint32_t i = 0; i < count && !env_spend(a->env, 1); i++) {
         if (sums[i].count == 0)
             continue;
-        if (map_get(&taken, hash_value(simplex_evaluate(a, sums[i]))) != MAP_NONE)
+        if (map_get(&taken, hash_value(simplex_evaluate(a, sums[i]))) != MAP_NONE) {
+            if (!is_unblocked)
+                simplex_unblock(a);
+            is_unblocked = true;
             move_apart(a, sums[i], &taken, num_of(2 * (int64_t)count));
+        }
         map_put(a->pool, &taken, hash_value(simplex_evaluate(a, sums[i])), i);
     }
     map_free(a->pool, &taken);

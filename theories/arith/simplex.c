@@ -233,6 +233,22 @@ static const monomial *pick_entering(arith *a, side broken, bool by_blands_rule)
     return best;
 }
 
+void simplex_unblock(arith *a)
+{
+    for (arith_var v = 0; v < a->vars.count && !env_spend(a->env, 1); v++) {
+        if (!variable_at(a, v)->is_basic || !is_fixed(a, v))
+            continue;
+        simplex_expand_var(a, v);
+        arith_var entering = NO_VAR;
+        vec_each (m, &a->row.terms)
+            if (!is_fixed(a, m->var) &&
+                (entering == NO_VAR || disturbance(a, m->var) < disturbance(a, entering)))
+                entering = m->var;
+        if (entering != NO_VAR)
+            simplex_pivot(a, v, entering);
+    }
+}
+
 /* Leaves the row as terms that sum to zero, though their bounds make the sum positive. */
 static void orient_conflict(arith *a, const bound *broken)
 {
