@@ -37,6 +37,7 @@ typedef struct {
     uint32_t slot;       /* of the state: an Int that is the index of a location of the system */
     uint32_t slot_count; /* that one and the machine's variables, which follow it */
     uint32_t first_location, location_count;
+    index_vec inputs; /* the gates that it declares as such */
 } machine;
 
 typedef struct {

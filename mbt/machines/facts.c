@@ -92,6 +92,16 @@ term facts_relations(facts *f)
     return term_all(f->terms, f->selected.items, sort_unique(f->selected.items, f->selected.count));
 }
 
+term facts_formula(facts *f)
+{
+    f->selected.count = 0;
+    vec_each (u, &f->unknowns)
+        if (!u->gone)
+            vec_push(f->pool, &f->selected, facts_domain(f, u));
+    vec_append(f->pool, &f->selected, f->relations.items, f->relations.count);
+    return f->contradictory ? FALSE_TERM : term_all(f->terms, f->selected.items, f->selected.count);
+}
+
 term facts_replace(facts *f, term t, term variable, term replacement)
 {
     substitution_clear(&f->replacement);

@@ -62,6 +62,9 @@ term facts_relations(facts *f);
 /* Removes as many of the hidden variables as it can. The facts must have a solution. */
 void facts_project(facts *f);
 
+/* All that is known of the variables that are not gone. */
+term facts_formula(facts *f);
+
 /* Remembered for good, so the terms must stay. */
 support facts_support(facts *f, term t);
 

@@ -257,9 +257,4 @@ void facts_project(facts *f)
     for (size_t i = 0; i < sizeof methods / sizeof *methods && !f->contradictory;)
         i = eliminate_one(f, methods[i]) ? 0 : i + 1;
     drop_islands(f);
-
-    /* The sets may have narrowed since a relation came, so that they now imply it. */
-    term all = term_all(f->terms, f->relations.items, f->relations.count);
-    f->relations.count = 0;
-    facts_add(f, all);
 }

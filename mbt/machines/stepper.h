@@ -8,10 +8,7 @@
 #ifndef SONDE_MBT_MACHINES_STEPPER_H
 #define SONDE_MBT_MACHINES_STEPPER_H
 
-#include "base/vec.h"
-#include "mbt/system.h"
-
-typedef enum { VALUES_ANY, VALUES_MIN, VALUES_MAX, VALUES_BOUNDARY, VALUES_RANDOM } value_choice;
+#include "mbt/machines/suite.h"
 
 typedef struct stepper stepper;
 

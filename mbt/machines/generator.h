@@ -1,0 +1,54 @@
+/* The making of a suite. `draft.c` grows one test at a time, and `generate.c` decides which. */
+#ifndef SONDE_MBT_MACHINES_GENERATOR_H
+#define SONDE_MBT_MACHINES_GENERATOR_H
+
+#include "mbt/machines/interpreter.h"
+#include "mbt/machines/search.h"
+#include "mbt/machines/values.h"
+
+typedef struct {
+    pool *pool;
+    env *env;
+    const transition_system *sys;
+    const suite_request *request;
+    goal_set *goals;
+    suite *suite;
+    space *space;
+    searcher *searcher;
+    filler *filler;
+    interpreter *interpreter;
+    rng random;
+    bool *wanted;      /* by goal: no test or draft has it yet, and it may be reachable */
+    uint32_t *last_in; /* by goal: the number of the last test that reached it */
+    uint32_t test_number;
+    term *invariants; /* by location */
+
+    /* The draft: a path that has values, though none are chosen yet. */
+    action_vec path;
+    region end;
+    uint32_t length;
+    bool is_closed; /* it ends in an unspecified input */
+} generator;
+
+void draft_start(generator *g);
+
+/* Searches on from the end of the draft, and appends what it finds. It fills in the request's
+ * start, depth and wanted goals. */
+search_result draft_search(generator *g, search_request request);
+
+/* Appends the way to a nearby wanted goal. `banned` is by move, and may be null. */
+bool draft_sweep(generator *g, const bool *banned, bool may_refuse);
+
+/* Appends nearby goals while there are any, and then the outputs that are due. */
+void draft_extend(generator *g);
+
+/* Makes the draft a random walk, up to its last wanted goal. False if it met none. */
+bool draft_walk(generator *g);
+
+/* Adds the draft to the suite, and marks what it covers. False if no values were found. */
+bool draft_finish(generator *g);
+
+/* Adds a copy of the test at this index with other values. */
+void repeat_test(generator *g, uint32_t index);
+
+#endif

@@ -1,0 +1,422 @@
+#include "mbt/machines/goals.h"
+
+#include "mbt/machines/space.h"
+#include "terms/build.h"
+
+typedef struct {
+    goal_set *set;
+    const transition_system *sys;
+    term_store *terms;
+    pool *scratch;
+    space *space;
+    bool may_refuse;
+    term ranges; /* of the state */
+} maker;
+
+static void open_goal(maker *k, goal g)
+{
+    env_charge(k->terms->env, 1);
+    g.first_way = k->set->ways.count;
+    vec_push(k->set->pool, &k->set->goals, g);
+}
+
+static void add_way(maker *k, action a)
+{
+    goal_set *set = k->set;
+    goal *g = &vec_last(&set->goals);
+    g->way_count++;
+    set->has_refusals |= a.refused != NO_INDEX;
+    vec_push(set->pool, &set->ways_at[g->location], set->ways.count);
+    vec_push(set->pool, &set->ways, (way){set->goals.count - 1, g->location, a});
+}
+
+static void add_firings(maker *k, const transition *t, term condition)
+{
+    vec_each (index, &t->moves)
+        add_way(k, action_move(*index, condition));
+}
+
+static goal goal_on(const maker *k, criterion c, uint32_t transition_index, term subject)
+{
+    return (goal){.criterion = c,
+                  .location = k->sys->transitions.items[transition_index].source,
+                  .transition = transition_index,
+                  .other = NO_INDEX,
+                  .subject = subject};
+}
+
+static bool can_hold(maker *k, term a, term b)
+{
+    return space_check(k->space, term_all(k->terms, (term[]){a, b, k->ranges}, 3)) != ANSWER_UNSAT;
+}
+
+static term all_constraints(term_store *ts, const problem *p)
+{
+    term all = TRUE_TERM;
+    vec_each (c, &p->constraints)
+        all = term_and(ts, all, c->formula);
+    return all;
+}
+
+static bool is_on_input(const transition_system *sys, const transition *t)
+{
+    return t->gate != NO_INDEX && sys->gates.items[t->gate].direction == GATE_INPUT;
+}
+
+/* That the input is in range, that nothing takes it, and that the machine is not about to move on
+ * by itself. `takers` are the transitions of other machines on the gate. */
+static term refusal(maker *k, uint32_t at, uint32_t gate_index, const index_vec *takers)
+{
+    const transition_system *sys = k->sys;
+    term_store *ts = k->terms;
+    term taken = FALSE_TERM;
+    vec_each (index, &sys->locations.items[at].moves) {
+        const move *m = &sys->moves.items[*index];
+        if (m->gate == gate_index || m->gate == NO_INDEX)
+            taken = term_or(ts, taken, m->guard);
+    }
+    vec_each (index, takers) {
+        const transition *t = &sys->transitions.items[*index];
+        term guard = sys->moves.items[t->moves.items[0]].guard;
+        taken = term_or(ts, taken, term_and(ts, system_is_at(sys, t->source), guard));
+    }
+    term in_range = all_constraints(ts, &sys->gates.items[gate_index].parameters);
+    return term_and(ts, in_range, term_not(ts, taken));
+}
+
+/* By gate: the transitions of other machines that take it from the tester. */
+static index_vec *other_takers(maker *k, uint32_t machine_index)
+{
+    index_vec *takers = pool_array(k->scratch, index_vec, k->sys->gates.count);
+    for (uint32_t i = 0; i < k->sys->transitions.count; i++) {
+        const transition *t = &k->sys->transitions.items[i];
+        if (t->machine != machine_index && is_on_input(k->sys, t))
+            vec_push(k->scratch, &takers[t->gate], i);
+    }
+    return takers;
+}
+
+/* ---- Conditions of guards ---- */
+
+static bool reads_parameters(maker *k, term t)
+{
+    support s = facts_support(k->space->facts, t);
+    for (uint32_t i = 0; i < s.count; i++)
+        if (!term_map_has(&k->space->slot_of, s.variables[i]))
+            return true;
+    return false;
+}
+
+/* The conjuncts of a formula that are about the state alone. */
+static term state_part(maker *k, term formula)
+{
+    term part = TRUE_TERM;
+    term_vec stack = {0};
+    vec_push(k->scratch, &stack, formula);
+    while (stack.count > 0) {
+        term t = vec_pop(&stack);
+        if (!reads_parameters(k, t))
+            part = term_and(k->terms, part, t);
+        else if (kind_of(k->terms, t) == TERM_AND)
+            vec_append(k->scratch, &stack, term_args(k->terms, t), term_arity(k->terms, t));
+    }
+    vec_free(k->scratch, &stack);
+    return part;
+}
+
+/* A false guard shows in what happens instead: another transition on the gate, or a refusal. If
+ * the tester has no say in the transition, it is enough to be in a state that blocks it. Returns
+ * whether a refusal was left out. */
+static bool add_ways_to_fail(maker *k, const transition *t, term subject, term fails,
+                             const index_vec *takers)
+{
+    const transition_system *sys = k->sys;
+    if (!is_on_input(sys, t) && !reads_parameters(k, subject)) {
+        add_way(k, action_check(state_part(k, fails)));
+        return false;
+    }
+    vec_each (index, &sys->locations.items[t->source].leaving) {
+        const transition *other = &sys->transitions.items[*index];
+        if (other != t && other->gate == t->gate && can_hold(k, fails, other->guard))
+            add_firings(k, other, fails);
+    }
+    if (!is_on_input(sys, t))
+        return false;
+    term refused = refusal(k, t->source, t->gate, &takers[t->gate]);
+    if (!can_hold(k, fails, refused))
+        return false;
+    if (k->may_refuse)
+        add_way(k, (action){NO_INDEX, t->gate, term_and(k->terms, fails, refused)});
+    return !k->may_refuse;
+}
+
+/* The goal that `subject` holds while the other conditions let it decide the guard. */
+static void add_condition_goal(maker *k, goal g, term decides, const index_vec *takers)
+{
+    term_store *ts = k->terms;
+    const transition *t = &k->sys->transitions.items[g.transition];
+    term condition = term_and(ts, g.subject, decides);
+    term fails = term_and(ts, condition, term_not(ts, t->guard));
+    bool can_fire = can_hold(k, t->domain, term_and(ts, condition, t->guard));
+    bool can_fail = can_hold(k, t->domain, fails);
+    open_goal(k, g);
+    if (can_fire)
+        add_firings(k, t, condition);
+    bool needs_refusal = can_fail && add_ways_to_fail(k, t, g.subject, fails, takers);
+    bool is_infeasible = !can_fire && !can_fail;
+    if (vec_last(&k->set->goals).way_count == 0 && !(is_infeasible && g.criterion == COVER_MCDC)) {
+        k->set->goals.count--;
+        k->set->left_out += needs_refusal;
+    }
+}
+
+static bool has_edges(const maker *k, const transition *t, term leaf)
+{
+    uint32_t index = term_map_get(&k->space->slot_of, leaf, NO_INDEX);
+    if (index != NO_INDEX)
+        return k->sys->state.slots.items[index].kind != SLOT_ENUM;
+    if (t->gate != NO_INDEX)
+        vec_each (s, &k->sys->gates.items[t->gate].parameters.slots)
+            if (s->variable == leaf)
+                return s->kind != SLOT_ENUM;
+    return true;
+}
+
+/* The equations that put a comparison on its edge, and for integers just beside it. */
+static uint32_t comparison_edges(maker *k, const transition *t, term atom, term edges[3])
+{
+    term_store *ts = k->terms;
+    bool is_equation = kind_of(ts, atom) == TERM_EQ;
+    if ((!is_equation && kind_of(ts, atom) != TERM_LE) ||
+        !sort_is_numeric(sort_of(ts, term_arg(ts, atom, 0))))
+        return 0;
+    linear *sum = &k->space->facts->sum;
+    linear_read(sum, term_arg(ts, atom, 0), term_arg(ts, atom, 1));
+    if (sum->parts.count == 0 || !has_edges(k, t, sum->parts.items[0].leaf))
+        return 0;
+    linear_make_primitive(sum);
+    arena *a = &sum->numbers;
+    bool is_whole = linear_has_int_leaves(sum);
+    num edge = num_neg(a, sum->constant);
+    edge = is_whole ? num_floor(a, edge) : edge;
+    sum->constant = NUM_ZERO;
+    term left = linear_to_term(sum, ts);
+    static const int offsets[] = {0, 1, -1};
+    uint32_t count = is_whole ? 2 + is_equation : 1;
+    for (uint32_t i = 0; i < count; i++) {
+        num right = num_add(a, edge, num_of(offsets[i]));
+        edges[i] = term_eq(ts, left, term_number(ts, is_whole ? SORT_INT : SORT_REAL, right));
+    }
+    return count;
+}
+
+static bool is_new_edge(const maker *k, uint32_t transition_index, term subject)
+{
+    for (uint32_t i = k->set->goals.count; i-- > 0;) {
+        const goal *g = &k->set->goals.items[i];
+        if (g->transition != transition_index || g->criterion != COVER_BOUNDARY)
+            break;
+        if (g->subject == subject)
+            return false;
+    }
+    return true;
+}
+
+/* The ends of the declared range of each input parameter, where the guard admits them. */
+static void add_range_edges(maker *k, uint32_t index, const index_vec *takers)
+{
+    const transition *t = &k->sys->transitions.items[index];
+    facts *f = k->space->facts;
+    vec_each (s, &k->sys->gates.items[t->gate].parameters.slots) {
+        if (sort_of(k->terms, s->variable) != SORT_INT || s->kind == SLOT_ENUM)
+            continue;
+        facts_clear(f);
+        facts_add(f, t->domain);
+        if (f->contradictory)
+            return;
+        spans range = facts_unknown(f, s->variable)->values;
+        int64_t ends[] = {range.items[0].low, range.items[range.count - 1].high};
+        for (uint32_t i = 0; i < 2; i++) {
+            if (ends[i] == NO_LOW || ends[i] == NO_HIGH)
+                continue;
+            term edge = term_eq(k->terms, s->variable, term_int(k->terms, ends[i]));
+            if (is_new_edge(k, index, edge))
+                add_condition_goal(k, goal_on(k, COVER_BOUNDARY, index, edge),
+                                   term_and(k->terms, t->guard, s->in_use), takers);
+        }
+    }
+}
+
+static void add_guard_goals(maker *k, criterion c, uint32_t index, const index_vec *takers)
+{
+    const transition *t = &k->sys->transitions.items[index];
+    condition_use_vec uses = {0};
+    decision_conditions(k->scratch, k->terms, t->guard, &uses);
+    vec_each (use, &uses) {
+        term subjects[3] = {use->condition, term_not(k->terms, use->condition)};
+        uint32_t count = c == COVER_MCDC ? 2 : comparison_edges(k, t, use->condition, subjects);
+        for (uint32_t i = 0; i < count; i++)
+            if (c == COVER_MCDC || is_new_edge(k, index, subjects[i]))
+                add_condition_goal(k, goal_on(k, c, index, subjects[i]), use->decides, takers);
+    }
+    if (c == COVER_BOUNDARY && is_on_input(k->sys, t))
+        add_range_edges(k, index, takers);
+    vec_free(k->scratch, &uses);
+}
+
+/* ---- The other criteria ---- */
+
+static void remember_last_transitions(goal_set *set, transition_system *sys)
+{
+    term_store *ts = sys->terms;
+    set->first_memory = sys->state.slots.count;
+    for (uint32_t i = 0; i < sys->machines.count; i++) {
+        slot last = {.name = "last", .variable = term_var(ts, SORT_INT, NULL), .in_use = TRUE_TERM};
+        vec_push(sys->pool, &sys->state.slots, last);
+        vec_push(sys->pool, &sys->initial, term_int(ts, -1));
+    }
+    vec_each (m, &sys->moves) {
+        for (uint32_t i = 0; i < m->part_count; i++) {
+            update u = {set->first_memory + move_part(sys, m, i)->machine,
+                        term_int(ts, m->parts[i])};
+            vec_push(sys->pool, &m->updates, u);
+        }
+    }
+}
+
+static void add_pair_goals(maker *k, uint32_t index)
+{
+    const transition *second = &k->sys->transitions.items[index];
+    term last = system_variable(k->sys, k->set->first_memory + second->machine);
+    vec_each (first, &k->sys->locations.items[second->source].arriving) {
+        goal g = goal_on(k, COVER_PAIRS, index, NO_TERM);
+        g.other = *first;
+        open_goal(k, g);
+        add_firings(k, second, term_eq(k->terms, last, term_int(k->terms, *first)));
+    }
+}
+
+/* A location that only hidden moves leave is one in which the tester never finds the machine. */
+static bool is_transient(const transition_system *sys, const location *at)
+{
+    vec_each (index, &at->leaving) {
+        uint32_t gate_index = sys->transitions.items[*index].gate;
+        if (gate_index != NO_INDEX && sys->gates.items[gate_index].direction != GATE_HIDDEN)
+            return false;
+    }
+    return at->leaving.count > 0;
+}
+
+static void add_unspecified_goals(maker *k, uint32_t at, const index_vec *takers)
+{
+    const transition_system *sys = k->sys;
+    if (is_transient(sys, &sys->locations.items[at]))
+        return;
+    vec_each (index, &sys->machines.items[sys->locations.items[at].machine].inputs) {
+        if (sys->gates.items[*index].direction != GATE_INPUT)
+            continue;
+        term refused = refusal(k, at, *index, &takers[*index]);
+        if (can_hold(k, refused, TRUE_TERM)) {
+            open_goal(k, (goal){COVER_UNSPECIFIED, .location = at, NO_INDEX, *index});
+            add_way(k, (action){NO_INDEX, *index, refused});
+        }
+    }
+}
+
+static void add_goals_at(maker *k, criterion c, uint32_t at, const index_vec *takers)
+{
+    if (c == COVER_STATES) {
+        open_goal(k, (goal){COVER_STATES, .location = at, NO_INDEX, NO_INDEX});
+        add_way(k, action_check(TRUE_TERM));
+        return;
+    }
+    if (c == COVER_UNSPECIFIED) {
+        add_unspecified_goals(k, at, takers);
+        return;
+    }
+    vec_each (index, &k->sys->locations.items[at].leaving) {
+        if (c == COVER_PAIRS) {
+            add_pair_goals(k, *index);
+        } else if (c == COVER_TRANSITIONS) {
+            open_goal(k, goal_on(k, c, *index, NO_TERM));
+            add_firings(k, &k->sys->transitions.items[*index], TRUE_TERM);
+        } else {
+            add_guard_goals(k, c, *index, takers);
+        }
+    }
+}
+
+static goal_set *empty_set(pool *p, const transition_system *sys)
+{
+    goal_set *set = pool_make(p, goal_set);
+    *set = (goal_set){p, sys, .ways_at = pool_array(p, index_vec, sys->locations.count)};
+    return set;
+}
+
+/* Criteria on guards include firing each transition, since a guard need not have an edge. */
+goal_set *goals_new(pool *p, transition_system *sys, unsigned criteria)
+{
+    goal_set *set = empty_set(p, sys);
+    if (criteria & 1U << COVER_PAIRS)
+        remember_last_transitions(set, sys);
+    if (criteria & (1U << COVER_MCDC | 1U << COVER_BOUNDARY))
+        criteria |= 1U << COVER_TRANSITIONS;
+    pool *scratch = pool_new(p);
+    maker k = {set,
+               sys,
+               sys->terms,
+               scratch,
+               space_new(scratch, sys, &(term_vec){0}),
+               criteria & 1U << COVER_UNSPECIFIED,
+               all_constraints(sys->terms, &sys->state)};
+    for (uint32_t i = 0; i < sys->machines.count; i++) {
+        const machine *owner = &sys->machines.items[i];
+        const index_vec *takers = other_takers(&k, i);
+        for (criterion c = COVER_STATES; c < COVER_PURPOSE; c++)
+            for (uint32_t j = 0; j < owner->location_count && criteria & 1U << c; j++)
+                add_goals_at(&k, c, owner->first_location + j, takers);
+    }
+    pool_free(scratch);
+    return set;
+}
+
+goal_set *goals_of_purpose(pool *p, const transition_system *sys, const purpose *wanted)
+{
+    goal_set *set = empty_set(p, sys);
+    set->purpose = wanted;
+    vec_push(p, &set->goals, (goal){COVER_PURPOSE, .location = NO_INDEX, NO_INDEX, NO_INDEX});
+    return set;
+}
+
+void goals_reached(const goal_set *set, model *values, const value *state, action taken, pool *p,
+                   index_vec *reached)
+{
+    vec_each (owner, &set->sys->machines) {
+        vec_each (index, &set->ways_at[state[owner->slot].number.top]) {
+            const way *w = &set->ways.items[*index];
+            if (w->action.move == taken.move && w->action.refused == taken.refused &&
+                model_holds(values, w->action.condition))
+                vec_push(p, reached, w->goal);
+        }
+    }
+}
+
+uint32_t purpose_after_move(const purpose *wanted, uint32_t stage_index, const move *m)
+{
+    for (uint32_t i = 0; i < m->part_count; i++) {
+        vec_each (avoided, &wanted->avoided_transitions)
+            if (*avoided == m->parts[i])
+                return NO_INDEX;
+        if (stage_index < wanted->stages.count &&
+            wanted->stages.items[stage_index].transition == m->parts[i])
+            stage_index++;
+    }
+    return stage_index;
+}
+
+void goals_count(const goal_set *set, uint32_t counts[GOAL_STATUS_COUNT])
+{
+    memset(counts, 0, GOAL_STATUS_COUNT * sizeof *counts);
+    vec_each (g, &set->goals)
+        counts[g->status]++;
+}

@@ -1,0 +1,41 @@
+/* Searches the regions of a space for a path to a goal. */
+#ifndef SONDE_MBT_MACHINES_SEARCH_H
+#define SONDE_MBT_MACHINES_SEARCH_H
+
+#include "mbt/machines/goals.h"
+#include "mbt/machines/space.h"
+
+typedef struct {
+    region start;
+    uint32_t depth;      /* the most steps that the path may have */
+    uint32_t max_visits; /* before giving up */
+    bool shortest;       /* otherwise the search heads for the goal, and tries new values first */
+    uint32_t goal;       /* or, with `shortest`, NO_INDEX for any that is wanted */
+    const bool *wanted;  /* by goal */
+    const bool *banned;  /* by move; may be null */
+    bool may_refuse;     /* the path may end in an unspecified input */
+} search_request;
+
+typedef enum {
+    SEARCH_FOUND,
+    SEARCH_EXHAUSTED, /* no path of any length exists */
+    SEARCH_TOO_DEEP,  /* none exists within the depth */
+    SEARCH_GAVE_UP,
+} search_outcome;
+
+typedef struct {
+    search_outcome outcome;
+    uint32_t visits;
+    uint32_t goal; /* this and the rest are for SEARCH_FOUND */
+    uint32_t length;
+    region end;
+} search_result;
+
+typedef struct searcher searcher;
+
+searcher *searcher_new(space *sp, const goal_set *goals);
+
+/* Appends the path to `path`, which grows in the space's pool. */
+search_result search(searcher *s, const search_request *request, action_vec *path);
+
+#endif

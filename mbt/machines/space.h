@@ -1,0 +1,83 @@
+/* The symbolic states of a system, made as searches ask for them and kept for later searches.
+ *
+ * A *region* is exactly the set of states that a path can end in, but for variables that no longer
+ * matter. It does not remember the path: parameters and overwritten values are projected away, so
+ * a step costs the same however long the path is, and paths that end alike share a region.
+ *
+ * A region has a *cell* for each slot: a constant, a formula about that slot alone, or NO_TERM if
+ * it may be anything. Locations are always constants. Its *relations* tie slots to each other and
+ * to any earlier values that could not be projected. No region is empty.
+ */
+#ifndef SONDE_MBT_MACHINES_SPACE_H
+#define SONDE_MBT_MACHINES_SPACE_H
+
+#include "base/map.h"
+#include "mbt/machines/facts.h"
+#include "mbt/system.h"
+#include "smt/solver.h"
+
+typedef uint32_t region;
+
+#define NO_REGION UINT32_MAX
+
+enum { INITIAL_REGION };
+
+typedef struct {
+    pool *pool;
+    const transition_system *sys;
+    term_store *terms;
+    facts *facts;
+    solver *solver;   /* has no assertions between calls */
+    term_map slot_of; /* by state variable, and by its `primed` twin */
+    bool undecided;   /* set whenever a step is left out because a check failed */
+
+    uint32_t width;
+    arena memory;
+    vec(const term *) regions; /* each the cells, the number of relations, and those */
+    map by_hash, edges, steps, answers;
+    bool **live;
+    term *primed;
+    term_vec spares; /* variables for earlier values */
+    substitution constants, renaming;
+    term_vec next, rest, pulled, parts;
+    term_map is_pulled;
+} space;
+
+/* The variables of `watched` are kept even where no transition will read them again. */
+space *space_new(pool *p, const transition_system *sys, const term_vec *watched);
+
+/* Where a move leads, given a further condition on the state and its parameters. With NO_INDEX for
+ * the move, the part of the region that meets the condition. NO_REGION if that is nothing. */
+region space_step(space *sp, region from, uint32_t move_index, term condition);
+
+/* True only if every state of `inner` is in `outer`. */
+bool space_covers(space *sp, region outer, region inner);
+
+/* Whether a formula has a solution. It is left in `facts`. */
+answer space_check(space *sp, term formula);
+
+static inline const term *region_cells(const space *sp, region r)
+{
+    return sp->regions.items[r];
+}
+
+static inline uint32_t region_relation_count(const space *sp, region r)
+{
+    return region_cells(sp, r)[sp->width];
+}
+
+static inline const term *region_relations(const space *sp, region r)
+{
+    return region_cells(sp, r) + sp->width + 1;
+}
+
+static inline uint32_t region_location(const space *sp, region r, uint32_t machine_index)
+{
+    term constant = region_cells(sp, r)[sp->sys->machines.items[machine_index].slot];
+    return (uint32_t)term_number_value(sp->terms, constant).top;
+}
+
+/* Whether each part of the move starts where its machine is. */
+bool region_allows(const space *sp, region r, const move *m);
+
+#endif

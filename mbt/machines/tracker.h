@@ -1,0 +1,69 @@
+/* Follows a trace through every state that the model can be in. */
+#ifndef SONDE_MBT_MACHINES_TRACKER_H
+#define SONDE_MBT_MACHINES_TRACKER_H
+
+#include "base/map.h"
+#include "mbt/machines/interpreter.h"
+#include "mbt/machines/suite.h"
+
+/* How a state came about. A hidden move starts in the same layer, and others in the one before. */
+typedef struct {
+    uint32_t from, to;
+    action action;
+    const value *row;
+} layer_edge;
+
+/* The distinct states after some steps, closed under hidden moves. */
+typedef struct {
+    uint32_t count;
+    value_vec cells; /* a row for each state */
+    vec(layer_edge) edges;
+    arena memory;
+    bool incomplete; /* there may be more: hidden moves had too many values or outcomes */
+} layer;
+
+/* Hidden steps whose rows are worth trying where not all can be. */
+typedef struct {
+    const step *steps;
+    uint32_t count;
+} hints;
+
+typedef struct {
+    pool *pool; /* of the layers too */
+    const transition_system *sys;
+    interpreter *interpreter;
+    bool keeps_edges;
+    map seen;
+    value_vec state, after;
+
+    /* May be null. Decides whether a move can fire where enumeration cannot. */
+    bool (*decide)(void *context, const value *state, const move *m);
+    void *context;
+} tracker;
+
+tracker tracker_in(pool *p, const transition_system *sys);
+
+static inline const value *layer_state(const tracker *t, const layer *l, uint32_t index)
+{
+    return l->cells.items + (size_t)index * t->sys->state.slots.count;
+}
+
+/* These overwrite `to`, which is all zeros or has been used before. The model does not allow the
+ * step if `to` is left empty. */
+void tracker_start(tracker *t, hints next, layer *to);
+void tracker_step(tracker *t, const layer *from, const step *taken, hints next, layer *to);
+
+/* Whether the move can fire in the loaded state. Sets `unsure` if the answer may be a wrong no. */
+bool tracker_can_fire(tracker *t, const value *state, const move *m, bool *unsure);
+
+/* The hidden steps from this position in a test on. */
+hints hints_at(const test *t, uint32_t position);
+
+/* Runs a statement for each move `m` whose parts start at the locations of a state. */
+#define state_each_move(m, sys, state)                                                             \
+    vec_each (m##_machine, &(sys)->machines)                                                       \
+        vec_each (m##_index, &(sys)->locations.items[(state)[m##_machine->slot].number.top].moves) \
+            for (const move *m = &(sys)->moves.items[*m##_index];                                  \
+                 (m) && state_allows(sys, state, m); (m) = NULL)
+
+#endif
