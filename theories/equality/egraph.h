@@ -13,6 +13,21 @@ typedef uint32_t enode;
 
 #define NO_ENODE UINT32_MAX
 
+/* Gives the literals for `a <= b` and `a >= b`, which the graph implies when congruence makes two
+ * numeric terms equal. */
+typedef void (*equality_bounds_fn)(void *context, term a, term b, literal bounds[2]);
+
+/* Lives in `p`, and adds itself to the core. */
+egraph *egraph_new(pool *p, sat *core, const term_store *ts, equality_bounds_fn bounds,
+                   void *context);
+
+/* At the root. If `congruent`, the operands have nodes, and equal operands make equal terms;
+ * otherwise the term is as opaque as a variable. An equality's node decides what it says. */
+enode egraph_add(egraph *g, term t, bool congruent);
+
+/* The literal that is true when a Bool node is. */
+literal egraph_literal(const egraph *g, enode n);
+
 /* Nodes are numbered from 0, operands first. */
 uint32_t egraph_size(const egraph *g);
 
@@ -36,5 +51,9 @@ const enode_pair *egraph_disequalities(const egraph *g, uint32_t *count);
 
 /* Appends the true literals that put two nodes in one class; the vector grows in `sat_pool`. */
 void egraph_explain(egraph *g, enode a, enode b, literal_vec *reasons);
+
+/* Takes a pair of applications whose congruence many conflicts have rested on. It pays to state
+ * that step as a clause (dynamic Ackermann reduction; Dutertre and de Moura, 2006). */
+bool egraph_take_hot_congruence(egraph *g, enode_pair *pair);
 
 #endif

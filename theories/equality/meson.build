@@ -1,1 +1,5 @@
-library_sources += files()
+library_sources += files(
+  'closure.c',
+  'egraph.c',
+  'explain.c',
+)

@@ -1,0 +1,282 @@
+/* Model-based theory combination (de Moura and Bjørner, 2008).
+ *
+ * Each theory gives its terms values on its own. They need to agree on an equality only where it
+ * shows: where a function is applied to equal values and gives different results. Only then is the
+ * search asked to decide whether those operands are equal.
+ */
+#include "base/sort.h"
+#include "smt/engine.h"
+#include "terms/build.h"
+
+/* ---- Values ---- */
+
+static num candidate_number(engine *e, term t)
+{
+    linear_read(&e->sum, t, NO_TERM);
+    num total = e->sum.constant;
+    vec_each (part, &e->sum.parts) {
+        arith_var v = scoped_get(&e->leaves, part->leaf);
+        if (v != ABSENT)
+            total = num_add_product(&e->values, total, part->coefficient, arith_value(e->arith, v));
+    }
+    return num_copy(&e->values, total);
+}
+
+/* "", "a", "b", ... skipping the literals of the problem. */
+static value fresh_string(engine *e)
+{
+    enum { LETTERS = 26, LONGEST = 8 };
+    for (;;) {
+        uint32_t letters[LONGEST];
+        uint32_t length = 0;
+        for (uint32_t n = e->strings_used++; n > 0; n = (n - 1) / LETTERS)
+            letters[length++] = 'a' + (n - 1) % LETTERS;
+        term string = term_string(e->terms, letters, length);
+        if (egraph_node(e->graph, string) == NO_ENODE)
+            return value_of_constant(e->terms, string);
+    }
+}
+
+static value fresh_element(engine *e, sort s)
+{
+    uint32_t index = map_get(&e->elements_used, s) + 1; /* MAP_NONE wraps to the first */
+    while (egraph_node(e->graph, term_element(e->terms, s, index)) != NO_ENODE)
+        index++;
+    map_put(e->pool, &e->elements_used, s, index);
+    return value_element(index);
+}
+
+static value new_class_value(engine *e, enode root)
+{
+    term t = egraph_term(e->graph, root);
+    sort s = sort_of(e->terms, t);
+    if (sort_is_numeric(s))
+        return value_number(candidate_number(e, t));
+    extension_id id = extension_of_sort(e, s);
+    if (id != EXTENSION_COUNT && e->plugins[id].methods->class_value)
+        return e->plugins[id].methods->class_value(e->plugins[id].self, root);
+    if (term_is_constant(e->terms, t))
+        return value_of_constant(e->terms, t);
+    if (kind_of_sort(e->terms, s) == SORT_KIND_DECLARED)
+        return fresh_element(e, s);
+    return s == SORT_STRING ? fresh_string(e) : value_default(&e->values, e->terms, s);
+}
+
+static value class_value(engine *e, enode n)
+{
+    enode root = egraph_root(e->graph, n);
+    if (!term_map_has(&e->class_index, root)) {
+        value v = new_class_value(e, root);
+        term_map_set(e->pool, &e->class_index, root, e->class_values.count);
+        vec_push(e->pool, &e->class_values, v);
+    }
+    return e->class_values.items[term_map_get(&e->class_index, root, 0)];
+}
+
+value candidate_value(engine *e, term t)
+{
+    term_store *ts = e->terms;
+    sort s = sort_of(ts, t);
+    if (s == SORT_BOOL) {
+        bool negated = kind_of(ts, t) == TERM_NOT;
+        return value_bool((truth_of(e, negated ? term_arg(ts, t, 0) : t) == TRUTH_TRUE) != negated);
+    }
+    if (term_is_constant(ts, t))
+        return value_of_constant(ts, t);
+    if (scoped_has(&e->leaves, t))
+        return value_number(arith_value(e->arith, scoped_get(&e->leaves, t)));
+    enode n = e->graph ? egraph_node(e->graph, t) : NO_ENODE;
+    if (n != NO_ENODE)
+        return class_value(e, n);
+    return sort_is_numeric(s) ? value_number(candidate_number(e, t))
+                              : value_default(&e->values, ts, s);
+}
+
+/* ---- Shared numbers ---- */
+
+typedef vec(arith_sum) sum_vec;
+
+static void add_shared_sum(engine *e, sum_vec *sums, term t)
+{
+    arith_sum sum = encode_sum(e, t, NO_TERM);
+    monomial *copy = arena_array(&e->values, monomial, sum.count);
+    for (uint32_t i = 0; i < sum.count; i++)
+        copy[i] =
+            (monomial){num_copy(&e->values, sum.monomials[i].coefficient), sum.monomials[i].var};
+    vec_push(e->pool, sums, (arith_sum){copy, sum.count, num_copy(&e->values, sum.constant)});
+}
+
+/* One sum for each class of numbers that another theory's operator is applied to. */
+static void list_shared_sums(engine *e, sum_vec *sums)
+{
+    const term_store *ts = e->terms;
+    for (enode n = 0; n < egraph_size(e->graph); n++) {
+        term t = egraph_term(e->graph, n);
+        for (uint32_t i = 0; kind_of(ts, t) >= TERM_APPLY && i < term_arity(ts, t); i++) {
+            term arg = term_arg(ts, t, i);
+            if (!sort_is_numeric(sort_of(ts, arg)))
+                continue;
+            enode root = egraph_root(e->graph, egraph_node(e->graph, arg));
+            if (!term_map_has(&e->class_index, root))
+                add_shared_sum(e, sums, egraph_term(e->graph, root));
+            term_map_set(e->pool, &e->class_index, root, 0);
+        }
+    }
+    term_map_clear(&e->class_index);
+}
+
+/* Starts a candidate: forgets the last one's values, and gives every number a plain value. */
+void settle_numbers(engine *e, bool may_move)
+{
+    arena_clear(&e->values);
+    term_map_clear(&e->class_index);
+    map_clear(&e->elements_used);
+    e->class_values.count = 0;
+    e->strings_used = 0;
+    if (!e->arith)
+        return;
+    sum_vec shared = {0};
+    if (e->graph)
+        list_shared_sums(e, &shared);
+    if (may_move && shared.count > 1 && e->env->options.separate)
+        arith_separate(e->arith, shared.items, shared.count);
+    arith_fix_values(e->arith, shared.items, shared.count);
+    vec_free(e->pool, &shared);
+}
+
+/* ---- Functions must be functions ---- */
+
+static bool is_application(const engine *e, enode n)
+{
+    return kind_of(e->terms, egraph_term(e->graph, n)) == TERM_APPLY;
+}
+
+static uint64_t hash_call(engine *e, term call)
+{
+    uint64_t hash = hash_mix(1, term_data(e->terms, call));
+    for (uint32_t i = 0; i < term_arity(e->terms, call); i++)
+        hash = hash_mix(hash, value_hash(candidate_value(e, term_arg(e->terms, call, i))));
+    return hash;
+}
+
+static bool same_value(engine *e, term a, term b)
+{
+    value first = candidate_value(e, a);
+    return value_equal(&e->values, first, candidate_value(e, b));
+}
+
+static bool same_call(engine *e, term a, term b)
+{
+    const term_store *ts = e->terms;
+    bool same = term_data(ts, a) == term_data(ts, b);
+    for (uint32_t i = 0; same && i < term_arity(ts, a); i++)
+        same = same_value(e, term_arg(ts, a, i), term_arg(ts, b, i));
+    return same;
+}
+
+static void split_on_operands(engine *e, term a, term b)
+{
+    for (uint32_t i = 0; i < term_arity(e->terms, a); i++) {
+        term x = term_arg(e->terms, a, i);
+        term y = term_arg(e->terms, b, i);
+        if (egraph_root(e->graph, egraph_node(e->graph, x)) !=
+            egraph_root(e->graph, egraph_node(e->graph, y)))
+            request_split(e, term_eq(e->terms, x, y));
+    }
+}
+
+static void check_functions(engine *e)
+{
+    map calls = {0};
+    for (enode n = 0; n < egraph_size(e->graph); n++) {
+        if (!is_application(e, n))
+            continue;
+        term call = egraph_term(e->graph, n);
+        uint64_t hash = hash_call(e, call);
+        map_cursor candidates = map_find(&calls, hash);
+        term earlier = map_next(&candidates);
+        while (earlier != MAP_NONE && !same_call(e, earlier, call))
+            earlier = map_next(&candidates);
+        if (earlier == MAP_NONE)
+            map_add(e->pool, &calls, hash, call);
+        else if (!same_value(e, earlier, call))
+            split_on_operands(e, earlier, call);
+        env_charge(e->env, 8);
+    }
+    map_free(e->pool, &calls);
+}
+
+static bool was_refused(const engine *e)
+{
+    return e->gave_up || e->pending_lemmas.count > 0 || e->pending_splits.count > 0;
+}
+
+bool accept_candidate(engine *e)
+{
+    e->env->counters.candidates++;
+    for (plugin *p = e->plugins; p < e->plugins + EXTENSION_COUNT; p++)
+        if (p->methods && p->methods->check_classes)
+            p->methods->check_classes(p->self);
+    if (was_refused(e))
+        return false;
+    for (plugin *p = e->plugins; p < e->plugins + EXTENSION_COUNT; p++)
+        if (p->methods && p->methods->check_values)
+            p->methods->check_values(p->self);
+    if (e->graph && !e->gave_up && (e->arith || has_plugins(e)))
+        check_functions(e);
+    return !was_refused(e);
+}
+
+/* ---- The model ---- */
+
+static int by_function(const void *a, const void *b, void *terms)
+{
+    term f = term_data(terms, *(const term *)a);
+    term g = term_data(terms, *(const term *)b);
+    return (f > g) - (f < g);
+}
+
+/* The last result serves as the default, which saves its entries. */
+static void tabulate(engine *e, const term *calls, uint32_t count)
+{
+    const term_store *ts = e->terms;
+    uint32_t width = term_arity(ts, calls[0]);
+    value *entries = arena_array(&e->values, value, (size_t)count * (width + 1));
+    value *next = entries;
+    for (uint32_t k = 0; k < count; k++) {
+        for (uint32_t i = 0; i < width; i++)
+            *next++ = candidate_value(e, term_arg(ts, calls[k], i));
+        *next++ = candidate_value(e, calls[k]);
+    }
+    model_set(e->model, term_data(ts, calls[0]),
+              value_table(&e->values, width, next[-1], entries, count));
+}
+
+static void tabulate_functions(engine *e)
+{
+    term_vec calls = {0};
+    for (enode n = 0; n < egraph_size(e->graph); n++)
+        if (is_application(e, n))
+            vec_push(e->pool, &calls, egraph_term(e->graph, n));
+    sort_items(e->pool, calls.items, calls.count, sizeof(term), by_function, e->terms);
+    for (uint32_t first = 0, end = 0; first < calls.count; first = end) {
+        while (end < calls.count && !by_function(&calls.items[first], &calls.items[end], e->terms))
+            end++;
+        tabulate(e, calls.items + first, end - first);
+    }
+    vec_free(e->pool, &calls);
+}
+
+void build_model(engine *e)
+{
+    model_clear(e->model);
+    vec_each (x, &e->variables)
+        model_set(e->model, *x, candidate_value(e, *x));
+    vec_each (x, &e->simplifier.eliminated)
+        model_define(e->model, x->variable, x->definition);
+    if (e->graph)
+        tabulate_functions(e);
+    for (plugin *p = e->plugins; p < e->plugins + EXTENSION_COUNT; p++)
+        if (p->methods && p->methods->complete_model)
+            p->methods->complete_model(p->self);
+}

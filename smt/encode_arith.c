@@ -1,0 +1,104 @@
+/* From numeric terms to sums over arithmetic variables, and the meaning of the leaves. */
+#include "smt/engine.h"
+#include "terms/build.h"
+
+static arith_var variable_of_leaf(engine *e, term leaf)
+{
+    arith_var v = scoped_get(&e->leaves, leaf);
+    if (v != ABSENT)
+        return v;
+    v = arith_new_var(e->arith, sort_of(e->terms, leaf) == SORT_INT);
+    scoped_set(e->pool, &e->leaves, leaf, v);
+    if (kind_of(e->terms, leaf) == TERM_VAR)
+        note_variable(e, leaf);
+    else
+        vec_push(e->pool, &e->pending_leaves, leaf);
+    return v;
+}
+
+arith_sum encode_sum(engine *e, term a, term b)
+{
+    if (!e->arith)
+        e->arith = arith_new(e->pool, e->core);
+    linear_read(&e->sum, a, b);
+    e->monomials.count = 0;
+    vec_each (part, &e->sum.parts)
+        vec_push(e->pool, &e->monomials,
+                 (monomial){part->coefficient, variable_of_leaf(e, part->leaf)});
+    return (arith_sum){e->monomials.items, e->monomials.count, e->sum.constant};
+}
+
+void encode_equality_bounds(void *self, term a, term b, literal bounds[2])
+{
+    engine *e = self;
+    arith_sum difference = encode_sum(e, a, b);
+    bounds[0] = arith_at_most_zero(e->arith, difference);
+    bounds[1] = arith_at_least_zero(e->arith, difference);
+}
+
+literal encode_comparison(engine *e, term comparison)
+{
+    const term *sides = term_args(e->terms, comparison);
+    if (kind_of(e->terms, comparison) == TERM_LE) {
+        arith_sum difference = encode_sum(e, sides[0], sides[1]);
+        return arith_at_most_zero(e->arith, difference);
+    }
+    literal bounds[2];
+    encode_equality_bounds(e, sides[0], sides[1], bounds);
+    return gate_both(&e->gates, bounds[0], bounds[1]);
+}
+
+/* States 0 <= t < size. */
+static void confine(engine *e, term t, term size)
+{
+    encode_fact(e, term_le(e->terms, term_int(e->terms, 0), t), LITERAL_TRUE);
+    encode_fact(e, term_lt(e->terms, t, size), LITERAL_TRUE);
+}
+
+static void define_division(engine *e, term leaf)
+{
+    term_store *ts = e->terms;
+    term dividend = term_arg(ts, leaf, 0);
+    term divisor = term_arg(ts, leaf, 1);
+    term quotient = term_divide(ts, TERM_INT_DIV, dividend, divisor);
+    term remainder = term_sub(ts, dividend, term_mul(ts, divisor, quotient));
+    if (leaf == quotient) {
+        confine(e, remainder, term_abs(ts, divisor));
+        return;
+    }
+    confine(e, leaf, term_abs(ts, divisor));
+    encode_fact(e, term_eq(ts, leaf, remainder), LITERAL_TRUE);
+}
+
+static void define_product(engine *e, term leaf)
+{
+    for (uint32_t i = 0; i < 2; i++)
+        encode_sum(e, term_arg(e->terms, leaf, i), NO_TERM);
+    register_with(e, EXTENSION_PRODUCTS, leaf);
+}
+
+void define_leaf(engine *e, term leaf)
+{
+    term_store *ts = e->terms;
+    switch (kind_of(ts, leaf)) {
+    case TERM_ITE:
+        define_ite(e, leaf);
+        break;
+    case TERM_TO_INT:
+        confine(e, term_sub(ts, term_arg(ts, leaf, 0), leaf), term_int(ts, 1));
+        break;
+    case TERM_INT_DIV:
+    case TERM_MOD:
+        if (kind_of(ts, term_arg(ts, leaf, 1)) == TERM_NUMBER)
+            define_division(e, leaf);
+        else
+            define_product(e, leaf);
+        break;
+    case TERM_MUL:
+    case TERM_DIV:
+        define_product(e, leaf);
+        break;
+    default:
+        encode_node(e, leaf);
+    }
+}

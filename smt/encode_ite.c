@@ -1,0 +1,190 @@
+/* The `ite` terms that are not formulas. Where it can, a comparison becomes logic on their
+ * conditions; otherwise a nest of them becomes one variable with a clause per branch.
+ */
+#include "smt/engine.h"
+#include "terms/build.h"
+
+/* ---- Trees of constants ---- */
+
+static uint128 residue_bit(num n)
+{
+    return (uint128)1 << (num_is_small_int(n) ? (uint64_t)n.top : num_hash(n)) % 128;
+}
+
+static ite_range range_of_branch(const engine *e, term t)
+{
+    if (kind_of(e->terms, t) == TERM_NUMBER)
+        return (ite_range){t, t, residue_bit(term_number_value(e->terms, t))};
+    if (kind_of(e->terms, t) == TERM_ITE)
+        return e->ranges.items[scoped_get(&e->range_of, t)];
+    return (ite_range){0};
+}
+
+static ite_range join_ranges(const term_store *ts, ite_range a, ite_range b)
+{
+    if (a.least == NO_TERM || b.least == NO_TERM)
+        return (ite_range){0};
+    if (num_less(term_number_value(ts, b.least), term_number_value(ts, a.least)))
+        a.least = b.least;
+    if (num_less(term_number_value(ts, a.greatest), term_number_value(ts, b.greatest)))
+        a.greatest = b.greatest;
+    a.residues |= b.residues;
+    return a;
+}
+
+static bool lacks_range(const engine *e, term t)
+{
+    return kind_of(e->terms, t) == TERM_ITE && !scoped_has(&e->range_of, t);
+}
+
+static ite_range range_of(engine *e, term ite)
+{
+    term_vec *stack = &e->node_stack;
+    if (lacks_range(e, ite))
+        vec_push(e->pool, stack, ite);
+    while (stack->count > 0) {
+        const term *args = term_args(e->terms, vec_last(stack));
+        if (lacks_range(e, args[1]) || lacks_range(e, args[2])) {
+            vec_push(e->pool, stack, args[lacks_range(e, args[1]) ? 1 : 2]);
+            continue;
+        }
+        ite_range both =
+            join_ranges(e->terms, range_of_branch(e, args[1]), range_of_branch(e, args[2]));
+        scoped_set(e->pool, &e->range_of, vec_pop(stack), e->ranges.count);
+        vec_push(e->pool, &e->ranges, both);
+    }
+    return range_of_branch(e, ite);
+}
+
+/* `tree = bound`, `tree <= bound` or `tree >= bound`. */
+typedef struct {
+    enum { IS, AT_MOST, AT_LEAST } relation;
+    term bound;
+} test;
+
+static term apply_test(term_store *ts, test q, term t)
+{
+    if (q.relation == IS)
+        return term_eq(ts, t, q.bound);
+    return q.relation == AT_MOST ? term_le(ts, t, q.bound) : term_ge(ts, t, q.bound);
+}
+
+/* The test on a tree of constants, as a truth value if its range decides it. */
+static term test_tree(engine *e, test q, term tree)
+{
+    term_store *ts = e->terms;
+    ite_range range = range_of_branch(e, tree);
+    num bound = term_number_value(ts, q.bound);
+    int to_least = num_compare(bound, term_number_value(ts, range.least));
+    int to_greatest = num_compare(bound, term_number_value(ts, range.greatest));
+    if (q.relation == IS && !(range.residues & residue_bit(bound)))
+        return FALSE_TERM;
+    if ((q.relation != AT_LEAST && to_least < 0) || (q.relation != AT_MOST && to_greatest > 0))
+        return FALSE_TERM;
+    if ((q.relation == AT_MOST && to_greatest >= 0) || (q.relation == AT_LEAST && to_least <= 0))
+        return TRUE_TERM;
+    return apply_test(ts, q, tree);
+}
+
+/* A formula for the comparison that is one level closer to pure logic, or NO_TERM. */
+term lift_comparison(engine *e, term comparison)
+{
+    term_store *ts = e->terms;
+    if (!e->env->options.lift_ite)
+        return NO_TERM;
+    linear *sum = &e->sum;
+    linear_read(sum, term_arg(ts, comparison, 0), term_arg(ts, comparison, 1));
+    if (sum->parts.count != 1)
+        return NO_TERM;
+    linear_part only = sum->parts.items[0];
+    if (range_of(e, only.leaf).least == NO_TERM)
+        return NO_TERM;
+
+    num bound = num_neg(&sum->numbers, num_div(&sum->numbers, sum->constant, only.coefficient));
+    test q = {IS, term_number(ts, num_is_int(bound) ? sort_of(ts, only.leaf) : SORT_REAL, bound)};
+    if (kind_of(ts, comparison) == TERM_LE)
+        q.relation = num_sign(only.coefficient) > 0 ? AT_MOST : AT_LEAST;
+    term normal = test_tree(e, q, only.leaf);
+    if (normal != comparison)
+        return normal;
+    const term *args = term_args(ts, only.leaf);
+    term then = test_tree(e, q, args[1]);
+    return term_ite(ts, args[0], then, test_tree(e, q, args[2]));
+}
+
+/* ---- One variable for a nest ---- */
+
+static bool has_own_variable(const engine *e, term t)
+{
+    return scoped_has(&e->leaves, t) || (e->graph && egraph_node(e->graph, t) != NO_ENODE);
+}
+
+/* Adds: unless some literal of `escape` holds, ite = branch. */
+static void require_branch(engine *e, literal_vec *escape, term ite, term branch)
+{
+    literal outcomes[2];
+    uint32_t count = 1;
+    if (sort_is_numeric(sort_of(e->terms, ite)) && !e->graph) {
+        encode_equality_bounds(e, ite, branch, outcomes);
+        count = 2;
+    } else {
+        outcomes[0] = encode_formula(e, term_eq(e->terms, ite, branch));
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        vec_push(e->pool, escape, outcomes[i]);
+        sat_add_clause(e->core, escape->items, escape->count);
+        escape->count--;
+    }
+}
+
+typedef struct {
+    term term;
+    uint32_t depth;
+    literal taken; /* leads here from the level above */
+} branch;
+
+static void define_branches(engine *e, term ite)
+{
+    vec(branch) todo = {0};
+    literal_vec escape = {0};
+    int32_t allowance = e->env->options.nest_ite;
+    vec_push(e->pool, &todo, (branch){ite, 0, LITERAL_TRUE});
+    while (todo.count > 0) {
+        branch b = vec_pop(&todo);
+        if (sat_truth(e->core, b.taken) == TRUTH_FALSE)
+            continue;
+        escape.count = b.depth;
+        vec_push(e->pool, &escape, negate(b.taken));
+        bool opens = kind_of(e->terms, b.term) == TERM_ITE &&
+                     (b.term == ite || !has_own_variable(e, b.term)) && allowance-- > 0;
+        if (!opens) {
+            require_branch(e, &escape, ite, b.term);
+            continue;
+        }
+        const term *args = term_args(e->terms, b.term);
+        literal condition = encode_formula(e, args[0]);
+        vec_push(e->pool, &todo, (branch){args[2], b.depth + 1, negate(condition)});
+        vec_push(e->pool, &todo, (branch){args[1], b.depth + 1, condition});
+    }
+    vec_free(e->pool, &todo);
+    vec_free(e->pool, &escape);
+}
+
+static void require_bound(engine *e, term low, term high)
+{
+    arith_sum difference = encode_sum(e, low, high);
+    literal holds = arith_at_most_zero(e->arith, difference);
+    sat_add_clause(e->core, &holds, 1);
+}
+
+void define_ite(engine *e, term ite)
+{
+    define_branches(e, ite);
+    if (!sort_is_numeric(sort_of(e->terms, ite)))
+        return;
+    ite_range range = range_of(e, ite);
+    if (range.least != NO_TERM) {
+        require_bound(e, range.least, ite);
+        require_bound(e, ite, range.greatest);
+    }
+}

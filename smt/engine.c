@@ -1,0 +1,132 @@
+/* Assertions and scopes. */
+#include "smt/engine.h"
+
+#include "terms/build.h"
+
+engine *engine_new(pool *parent, term_store *ts, model *m)
+{
+    pool *p = pool_new(parent);
+    engine *e = pool_make(p, engine);
+    e->pool = p;
+    e->env = p->env;
+    e->terms = ts;
+    e->model = m;
+    e->core = sat_new(p);
+    e->simplifier = (simplifier){.pool = p, .terms = ts};
+    e->gates = (gates){.pool = p, .core = e->core};
+    e->values = arena_in(p);
+    e->sum = linear_in(p, ts);
+    scoped_set(p, &e->literals, TRUE_TERM, LITERAL_TRUE);
+    scoped_set(p, &e->literals, FALSE_TERM, LITERAL_FALSE);
+    return e;
+}
+
+/* Lemmas are not simplified, so one can mention an eliminated variable: the body of a recursive
+ * function may. Such a variable is tied to its definition again. */
+void note_variable(engine *e, term variable)
+{
+    bool eliminated = simplify(&e->simplifier, variable) != variable;
+    term_vec *list = eliminated ? &e->pending_aliases : &e->variables;
+    vec_push(e->pool, list, variable);
+}
+
+static void add_split(engine *e, term formula)
+{
+    literal l = encode_formula(e, formula);
+    sat_set_phase(e->core, l);
+    sat_prioritize(e->core, var_of(l));
+}
+
+static bool define_next(engine *e)
+{
+    if (e->pending_leaves.count > 0) {
+        define_leaf(e, vec_pop(&e->pending_leaves));
+    } else if (e->graph && e->nodes_defined < egraph_size(e->graph)) {
+        define_node(e, e->nodes_defined++);
+    } else if (e->pending_aliases.count > 0) {
+        term x = vec_pop(&e->pending_aliases);
+        encode_fact(e, term_eq(e->terms, x, simplify(&e->simplifier, x)), LITERAL_TRUE);
+    } else if (e->pending_lemmas.count > 0) {
+        encode_fact(e, vec_pop(&e->pending_lemmas), LITERAL_TRUE);
+    } else if (e->pending_splits.count > 0) {
+        add_split(e, vec_pop(&e->pending_splits));
+    } else {
+        return false;
+    }
+    return true;
+}
+
+void define_pending(engine *e)
+{
+    do {
+        while (define_next(e))
+            env_charge(e->env, 8);
+        share_equations(e);
+    } while (define_next(e));
+}
+
+static literal current_selector(engine *e)
+{
+    if (e->scopes.count == 0)
+        return LITERAL_TRUE;
+    engine_scope *scope = &vec_last(&e->scopes);
+    if (scope->selector == NO_LITERAL)
+        scope->selector = literal_of(sat_new_var(e->core));
+    return scope->selector;
+}
+
+void engine_assert(engine *e, const term *assertions, uint32_t count)
+{
+    if (count == 0)
+        return;
+    term_vec facts = {0};
+    simplify_assertions(&e->simplifier, assertions, count, &facts);
+    if (facts.count > 0)
+        sat_backtrack_to_root(e->core);
+    vec_each (fact, &facts)
+        encode_fact(e, *fact, current_selector(e));
+    vec_free(e->pool, &facts);
+    define_pending(e);
+}
+
+literal engine_literal(engine *e, term formula)
+{
+    formula = simplify(&e->simplifier, formula);
+    if (scoped_has(&e->literals, formula))
+        return scoped_get(&e->literals, formula);
+    sat_backtrack_to_root(e->core);
+    literal l = encode_formula(e, formula);
+    define_pending(e);
+    return l;
+}
+
+void engine_push(engine *e)
+{
+    sat_push(e->core);
+    simplifier_push(&e->simplifier);
+    gates_push(&e->gates);
+    scoped_push(e->pool, &e->literals);
+    scoped_push(e->pool, &e->leaves);
+    scoped_push(e->pool, &e->lemmas);
+    scoped_push(e->pool, &e->range_of);
+    push_plugins(e);
+    vec_push(e->pool, &e->scopes,
+             (engine_scope){NO_LITERAL, e->variables.count, e->equations.count, e->ranges.count});
+}
+
+void engine_pop(engine *e)
+{
+    engine_scope scope = vec_pop(&e->scopes);
+    pop_plugins(e);
+    sat_pop(e->core);
+    simplifier_pop(&e->simplifier);
+    gates_pop(&e->gates);
+    scoped_pop(&e->literals);
+    scoped_pop(&e->leaves);
+    scoped_pop(&e->lemmas);
+    scoped_pop(&e->range_of);
+    e->variables.count = scope.variables;
+    e->equations_seen = e->equations.count = scope.equations;
+    e->ranges.count = scope.ranges;
+    e->nodes_when_seen = e->nodes_defined = e->graph ? egraph_size(e->graph) : 0;
+}

@@ -1,0 +1,154 @@
+/* The search state behind a solver: the SAT core, the theories, and how terms map to them.
+ *
+ * Encoding goes in two steps so that nothing recurses. Meeting a term such as a numeric `ite` only
+ * gives it a variable or a node; `define_pending` later adds the clauses that say what it means,
+ * which may meet more terms. Between calls from the solver nothing is pending.
+ *
+ * Each assertion of a scope is guarded by that scope's selector, which every check assumes. All
+ * other clauses only define new variables, so what is learned about older ones outlives a pop.
+ */
+#ifndef SONDE_SMT_ENGINE_H
+#define SONDE_SMT_ENGINE_H
+
+#include "smt/gates.h"
+#include "smt/simplify.h"
+#include "smt/solver.h"
+#include "terms/linear.h"
+#include "theories/arith/arith.h"
+#include "theories/extension.h"
+
+typedef enum {
+    EXTENSION_DATATYPES,
+    EXTENSION_RECURSION,
+    EXTENSION_ARRAYS,
+    EXTENSION_STRINGS,
+    EXTENSION_PRODUCTS,
+    EXTENSION_COUNT,
+} extension_id;
+
+typedef struct engine engine;
+
+typedef struct {
+    theory_host host; /* first, so that a host leads back to its engine */
+    engine *engine;
+    const extension *methods; /* null until the extension is made */
+    void *self;
+    uint32_t made_in; /* the number of scopes then */
+    literal bound;    /* assumed in this round of the search, or NO_LITERAL */
+} plugin;
+
+typedef struct {
+    literal selector; /* or NO_LITERAL while nothing is asserted */
+    uint32_t variables, equations, ranges;
+} engine_scope;
+
+/* What an `ite` tree of constants can be. */
+typedef struct {
+    term least, greatest; /* NO_TERM if some leaf is not a constant */
+    uint128 residues;     /* a bit per leaf, by its hash */
+} ite_range;
+
+struct engine {
+    pool *pool;
+    env *env;
+    term_store *terms;
+    sat *core;
+    arith *arith; /* these two are null until a term needs them */
+    egraph *graph;
+    plugin plugins[EXTENSION_COUNT];
+    vec(engine_scope) scopes;
+
+    simplifier simplifier;
+    gates gates;
+    scoped_map literals; /* of formulas */
+    scoped_map leaves;   /* the arithmetic variables of numeric terms */
+    scoped_map lemmas;   /* a set */
+    scoped_map range_of; /* indices into `ranges` */
+    vec(ite_range) ranges;
+    term_vec variables; /* the encoded ones, which the model must give a value */
+    term_vec equations; /* the numeric ones, which the e-graph may come to need */
+    uint32_t equations_seen, nodes_when_seen;
+
+    term_vec pending_leaves, pending_aliases, pending_lemmas, pending_splits;
+    uint32_t nodes_defined;
+
+    arena values; /* of the candidate */
+    term_map class_index;
+    value_vec class_values;
+    map elements_used; /* by declared sort */
+    uint32_t strings_used;
+    const char *gave_up;
+    model *model;
+
+    linear sum;
+    vec(monomial) monomials;
+    term_vec formula_stack, node_stack;
+    literal_vec inputs, assumed;
+};
+
+static inline truth truth_of(const engine *e, term formula)
+{
+    literal l = scoped_get(&e->literals, formula);
+    return l == ABSENT ? TRUTH_UNKNOWN : sat_truth(e->core, l);
+}
+
+/* engine.c */
+engine *engine_new(pool *parent, term_store *ts, model *m);
+void engine_assert(engine *e, const term *assertions, uint32_t count);
+literal engine_literal(engine *e, term formula); /* simplified, encoded and defined */
+void define_pending(engine *e);
+void note_variable(engine *e, term variable);
+void engine_push(engine *e);
+void engine_pop(engine *e);
+
+/* encode_logic.c. All encoding is at the root. */
+literal encode_formula(engine *e, term formula);
+void encode_fact(engine *e, term formula, literal guard); /* adds: guard implies formula */
+
+/* encode_arith.c */
+arith_sum encode_sum(engine *e, term a, term b); /* a - b, or a; valid until the next sum */
+literal encode_comparison(engine *e, term comparison);
+void encode_equality_bounds(void *self, term a, term b, literal bounds[2]);
+void define_leaf(engine *e, term leaf);
+
+/* encode_ite.c */
+term lift_comparison(engine *e, term comparison);
+void define_ite(engine *e, term ite);
+
+/* encode_nodes.c */
+enode encode_node(engine *e, term t);
+bool is_graph_atom(const engine *e, term formula);
+void define_node(engine *e, enode n);
+void share_equations(engine *e);
+
+/* plugins.c */
+void register_with(engine *e, extension_id id, term t);
+void register_node(engine *e, enode n);
+extension_id extension_of_sort(const engine *e, sort s); /* EXTENSION_COUNT if none */
+bool request_lemma(engine *e, term formula);
+bool request_split(engine *e, term formula);
+bool has_plugins(const engine *e);
+void push_plugins(engine *e);
+void pop_plugins(engine *e);
+
+/* candidate.c */
+value candidate_value(engine *e, term t);
+void settle_numbers(engine *e, bool may_move);
+bool accept_candidate(engine *e);
+void build_model(engine *e);
+
+/* search.c */
+typedef struct {
+    const literal *assumptions;
+    uint32_t count;
+    uint64_t work_limit; /* a work count, or 0 */
+    rng *random;         /* or null */
+    term objective;      /* encoded, or NO_TERM */
+    arena *numbers;      /* for the next */
+    descent descent;
+    const char *reason; /* for ANSWER_UNKNOWN */
+} query;
+
+answer engine_search(engine *e, query *q);
+
+#endif

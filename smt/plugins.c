@@ -1,0 +1,169 @@
+/* Making the extensions, routing terms to them, and being their host. */
+#include "smt/engine.h"
+
+static const extension *const extensions[EXTENSION_COUNT] = {
+    [EXTENSION_DATATYPES] = &datatype_extension, [EXTENSION_RECURSION] = &recursion_extension,
+    [EXTENSION_ARRAYS] = &array_extension,       [EXTENSION_STRINGS] = &string_extension,
+    [EXTENSION_PRODUCTS] = &product_extension,
+};
+
+bool request_lemma(engine *e, term formula)
+{
+    if (formula == TRUE_TERM || scoped_has(&e->lemmas, formula))
+        return false;
+    scoped_set(e->pool, &e->lemmas, formula, 0);
+    vec_push(e->pool, &e->pending_lemmas, formula);
+    e->env->counters.lemmas++;
+    return true;
+}
+
+bool request_split(engine *e, term formula)
+{
+    if (scoped_has(&e->literals, formula))
+        return false;
+    vec_push(e->pool, &e->pending_splits, formula);
+    e->env->counters.splits++;
+    return true;
+}
+
+/* ---- The host ---- */
+
+static engine *engine_of(theory_host *host)
+{
+    return ((plugin *)host)->engine;
+}
+
+static bool host_add_lemma(theory_host *host, term formula)
+{
+    return request_lemma(engine_of(host), formula);
+}
+
+static bool host_split(theory_host *host, term formula)
+{
+    return request_split(engine_of(host), formula);
+}
+
+static value host_value_of(theory_host *host, term t)
+{
+    return candidate_value(engine_of(host), t);
+}
+
+static void host_set_value(theory_host *host, term variable, value v)
+{
+    model_set(engine_of(host)->model, variable, v);
+}
+
+static void host_give_up(theory_host *host, const char *reason)
+{
+    engine_of(host)->gave_up = reason;
+}
+
+static void make_plugin(engine *e, extension_id id)
+{
+    plugin *p = &e->plugins[id];
+    *p = (plugin){
+        .engine = e, .methods = extensions[id], .made_in = e->scopes.count, .bound = NO_LITERAL};
+    p->host = (theory_host){.pool = pool_new(e->pool),
+                            .terms = e->terms,
+                            .graph = e->graph,
+                            .values = &e->values,
+                            .add_lemma = host_add_lemma,
+                            .split = host_split,
+                            .value_of = host_value_of,
+                            .set_value = host_set_value,
+                            .give_up = host_give_up};
+    p->self = p->methods->create(&p->host);
+}
+
+/* ---- Routing ---- */
+
+void register_with(engine *e, extension_id id, term t)
+{
+    plugin *p = &e->plugins[id];
+    if (!p->methods)
+        make_plugin(e, id);
+    if (p->methods->register_term)
+        p->methods->register_term(p->self, t);
+}
+
+/* Literals and equality alone need no string theory. */
+extension_id extension_of_sort(const engine *e, sort s)
+{
+    if (s == SORT_STRING && e->plugins[EXTENSION_STRINGS].methods)
+        return EXTENSION_STRINGS;
+    if (kind_of_sort(e->terms, s) == SORT_KIND_ARRAY)
+        return EXTENSION_ARRAYS;
+    return kind_of_sort(e->terms, s) == SORT_KIND_DATATYPE ? EXTENSION_DATATYPES : EXTENSION_COUNT;
+}
+
+static extension_id extension_of_operator(const term_store *ts, term t)
+{
+    switch (kind_of(ts, t)) {
+    case TERM_APPLY:
+        return term_definition(ts, term_data(ts, t)) ? EXTENSION_RECURSION : EXTENSION_COUNT;
+    case TERM_SELECT:
+        return EXTENSION_ARRAYS;
+    case TERM_FIELD:
+    case TERM_IS:
+        return EXTENSION_DATATYPES;
+    case TERM_STRING_OP:
+        return EXTENSION_STRINGS;
+    default:
+        return EXTENSION_COUNT;
+    }
+}
+
+static sort subject_sort(const term_store *ts, term t)
+{
+    return sort_of(ts, kind_of(ts, t) == TERM_EQ ? term_arg(ts, t, 0) : t);
+}
+
+static void start_string_theory(engine *e, enode first_operator)
+{
+    make_plugin(e, EXTENSION_STRINGS);
+    for (enode n = 0; n < first_operator; n++)
+        if (subject_sort(e->terms, egraph_term(e->graph, n)) == SORT_STRING)
+            register_with(e, EXTENSION_STRINGS, egraph_term(e->graph, n));
+}
+
+void register_node(engine *e, enode n)
+{
+    term t = egraph_term(e->graph, n);
+    extension_id by_operator = extension_of_operator(e->terms, t);
+    if (by_operator == EXTENSION_STRINGS && !e->plugins[EXTENSION_STRINGS].methods)
+        start_string_theory(e, n);
+    extension_id by_sort = extension_of_sort(e, subject_sort(e->terms, t));
+    if (by_sort != EXTENSION_COUNT)
+        register_with(e, by_sort, t);
+    if (by_operator != EXTENSION_COUNT && by_operator != by_sort)
+        register_with(e, by_operator, t);
+}
+
+/* ---- Scopes ---- */
+
+void push_plugins(engine *e)
+{
+    for (plugin *p = e->plugins; p < e->plugins + EXTENSION_COUNT; p++)
+        if (p->methods && p->methods->push)
+            p->methods->push(p->self);
+}
+
+void pop_plugins(engine *e)
+{
+    for (plugin *p = e->plugins; p < e->plugins + EXTENSION_COUNT; p++) {
+        if (p->methods && p->made_in > e->scopes.count) {
+            pool_free(p->host.pool);
+            p->methods = NULL;
+        } else if (p->methods && p->methods->pop) {
+            p->methods->pop(p->self);
+        }
+    }
+}
+
+bool has_plugins(const engine *e)
+{
+    for (const plugin *p = e->plugins; p < e->plugins + EXTENSION_COUNT; p++)
+        if (p->methods)
+            return true;
+    return false;
+}

@@ -1,0 +1,144 @@
+/* The loop around the SAT core: search, inspect the candidate, add what it lacked, search again. */
+#include "smt/engine.h"
+#include "terms/build.h"
+
+/* The search first pauses to take in hot congruences after this much work, then ever less often. */
+enum { FIRST_PAUSE = 1 << 18 };
+
+static void assume_bound(engine *e, plugin *p)
+{
+    term bound = p->methods->bound ? p->methods->bound(p->self) : NO_TERM;
+    p->bound = NO_LITERAL;
+    if (bound == NO_TERM)
+        return;
+    if (!scoped_has(&e->literals, bound))
+        sat_backtrack_to_root(e->core);
+    p->bound = encode_formula(e, bound);
+    vec_push(e->pool, &e->assumed, p->bound);
+}
+
+static bool has_pending(const engine *e)
+{
+    return e->pending_lemmas.count > 0 || e->pending_splits.count > 0;
+}
+
+static void add_pending(engine *e)
+{
+    if (has_pending(e))
+        sat_backtrack_to_root(e->core);
+    define_pending(e);
+}
+
+static void gather_assumptions(engine *e, const query *q)
+{
+    e->assumed.count = 0;
+    vec_each (scope, &e->scopes)
+        if (scope->selector != NO_LITERAL)
+            vec_push(e->pool, &e->assumed, scope->selector);
+    vec_append(e->pool, &e->assumed, q->assumptions, q->count);
+    for (plugin *p = e->plugins; p < e->plugins + EXTENSION_COUNT; p++)
+        if (p->methods)
+            assume_bound(e, p);
+    add_pending(e);
+}
+
+/* Relaxes the bounds that an `unsat` rests on. False if there are none, so that it stands. */
+static bool widen_bounds(engine *e)
+{
+    bool widened = false;
+    for (plugin *p = e->plugins; p < e->plugins + EXTENSION_COUNT; p++) {
+        bool in_core = false;
+        vec_each (l, sat_core(e->core))
+            in_core |= p->methods && *l == p->bound;
+        const char *refusal = in_core ? p->methods->widen(p->self) : NULL;
+        if (refusal)
+            e->gave_up = refusal;
+        widened |= in_core;
+    }
+    return widened;
+}
+
+static void state_hot_congruences(engine *e)
+{
+    term_store *ts = e->terms;
+    term_vec clause = {0};
+    for (enode_pair pair; egraph_take_hot_congruence(e->graph, &pair);) {
+        term a = egraph_term(e->graph, pair.a);
+        term b = egraph_term(e->graph, pair.b);
+        clause.count = 0;
+        for (uint32_t i = 0; i < term_arity(ts, a); i++)
+            vec_push(e->pool, &clause, term_ne(ts, term_arg(ts, a, i), term_arg(ts, b, i)));
+        vec_push(e->pool, &clause, term_eq(ts, a, b));
+        request_lemma(e, term_any(ts, clause.items, clause.count));
+    }
+    vec_free(e->pool, &clause);
+}
+
+static bool may_descend(const engine *e)
+{
+    return !e->plugins[EXTENSION_PRODUCTS].methods && !e->plugins[EXTENSION_STRINGS].methods &&
+           !e->plugins[EXTENSION_RECURSION].methods;
+}
+
+static void choose_numbers(engine *e, query *q)
+{
+    bool descends = q->objective != NO_TERM && may_descend(e);
+    if (q->random && e->arith)
+        arith_shuffle(e->arith, q->random);
+    if (descends) {
+        arith_optimum best = arith_minimize(e->arith, encode_sum(e, q->objective, NO_TERM));
+        q->descent = (descent){best.unbounded, num_copy(q->numbers, best.reached), best.strict};
+    }
+    settle_numbers(e, !descends);
+    if (q->objective != NO_TERM && !descends)
+        q->descent.reached = num_copy(q->numbers, candidate_value(e, q->objective).number);
+}
+
+static bool is_out_of_work(engine *e, const query *q)
+{
+    return env_spend(e->env, 1) || (q->work_limit && e->env->budget.work >= q->work_limit);
+}
+
+/* ANSWER_UNKNOWN from here means only that the core should be called again, unless it was the
+ * core that gave up. */
+static answer run_core(engine *e, const query *q, uint64_t *pause)
+{
+    uint64_t limit = q->work_limit;
+    bool pauses = e->graph && e->env->options.ackermann_uses > 0;
+    if (pauses && (limit == 0 || e->env->budget.work + *pause < limit))
+        limit = e->env->budget.work + *pause;
+    sat_limit_work(e->core, limit);
+    answer result = sat_solve(e->core, e->assumed.items, e->assumed.count);
+    if (result != ANSWER_UNKNOWN || is_out_of_work(e, q))
+        return result;
+    if (pauses && e->env->budget.work >= limit) {
+        state_hot_congruences(e);
+        *pause += *pause / 4;
+    } else {
+        e->gave_up = "incomplete arithmetic";
+    }
+    return result;
+}
+
+answer engine_search(engine *e, query *q)
+{
+    for (plugin *p = e->plugins; p < e->plugins + EXTENSION_COUNT; p++)
+        if (p->methods && p->methods->begin_check)
+            p->methods->begin_check(p->self);
+    for (uint64_t pause = FIRST_PAUSE; !e->gave_up && !is_out_of_work(e, q); add_pending(e)) {
+        gather_assumptions(e, q);
+        answer result = run_core(e, q, &pause);
+        if (result == ANSWER_UNSAT && !widen_bounds(e))
+            return ANSWER_UNSAT;
+        if (result != ANSWER_SAT)
+            continue;
+        choose_numbers(e, q);
+        if (accept_candidate(e)) {
+            build_model(e);
+            return ANSWER_SAT;
+        }
+    }
+    q->reason = e->gave_up ? e->gave_up : budget_reason(&e->env->budget);
+    e->gave_up = NULL;
+    return ANSWER_UNKNOWN;
+}

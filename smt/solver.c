@@ -1,0 +1,312 @@
+/* The assertion stack, and keeping the engine in step with it. */
+#include "smt/engine.h"
+
+#include "terms/build.h"
+
+struct solver {
+    pool *pool;
+    env *env;
+    term_store *terms;
+    term_vec assertions;
+    index_vec scopes; /* lengths of `assertions` */
+
+    engine *engine;
+    uint32_t engine_floor; /* it was made in this many scopes, and cannot pop them */
+    uint32_t encoded;      /* how many assertions it has */
+    bool has_checked;      /* so more checks are likely, and a push keeps the engine up to date */
+    bool may_prune;
+
+    uint64_t work_limit;
+    rng *random;
+    term_vec preferences;
+
+    model *model;
+    arena numbers; /* of the last descent */
+    term_vec assumptions, core;
+    literal_vec literals; /* of the assumptions */
+    text reason;
+};
+
+solver *solver_new(pool *parent, term_store *ts)
+{
+    pool *p = pool_new(parent);
+    solver *s = pool_alloc(p, sizeof *s);
+    *s = (solver){
+        .pool = p, .env = p->env, .terms = ts, .numbers = arena_in(p), .reason = text_in(p)};
+    return s;
+}
+
+void solver_free(solver *s)
+{
+    pool_free(s->pool);
+}
+
+/* ---- The engine as a cache ---- */
+
+static void drop_engine(solver *s)
+{
+    if (s->engine)
+        pool_free(s->engine->pool);
+    s->engine = NULL;
+    s->encoded = 0;
+}
+
+static void catch_up(solver *s)
+{
+    if (!s->engine) {
+        s->engine = engine_new(s->pool, s->terms, solver_model(s));
+        s->engine_floor = s->scopes.count;
+    }
+    if (s->encoded < s->assertions.count)
+        engine_assert(s->engine, s->assertions.items + s->encoded,
+                      s->assertions.count - s->encoded);
+    s->encoded = s->assertions.count;
+}
+
+/* Runs work on the engine. If it fails, the engine is dropped and the result is false. */
+static bool with_engine(solver *s, void (*work)(void *), void *argument)
+{
+    if (env_protect(s->env, work, argument))
+        return true;
+    drop_engine(s);
+    return false;
+}
+
+static void pass_on_lack_of_memory(solver *s)
+{
+    if (s->env->failure.kind == FAILURE_MEMORY)
+        env_fail_again(s->env);
+}
+
+/* ---- The stack ---- */
+
+void solver_assert(solver *s, term formula)
+{
+    vec_push(s->pool, &s->assertions, formula);
+}
+
+static void push_engine(void *self)
+{
+    solver *s = self;
+    catch_up(s);
+    engine_push(s->engine);
+}
+
+void solver_push(solver *s)
+{
+    vec_reserve(s->pool, &s->scopes, (size_t)s->scopes.count + 1);
+    if (s->has_checked && !with_engine(s, push_engine, s))
+        pass_on_lack_of_memory(s);
+    vec_push(s->pool, &s->scopes, s->assertions.count);
+}
+
+static void pop_engine(void *self)
+{
+    engine_pop(((solver *)self)->engine);
+}
+
+void solver_pop(solver *s)
+{
+    s->assertions.count = vec_pop(&s->scopes);
+    s->preferences.count = s->core.count = 0;
+    if (s->model)
+        model_clear(s->model);
+    if (!s->engine || s->scopes.count < s->engine_floor)
+        drop_engine(s);
+    else if (with_engine(s, pop_engine, s))
+        s->encoded = s->assertions.count;
+}
+
+uint32_t solver_scope_count(const solver *s)
+{
+    return s->scopes.count;
+}
+
+const term_vec *solver_assertions(const solver *s)
+{
+    return &s->assertions;
+}
+
+/* ---- Checks ---- */
+
+typedef struct {
+    solver *solver;
+    term objective;
+    query query;
+    answer answer;
+} check;
+
+static void collect_core(solver *s)
+{
+    map failed = {0};
+    vec_each (l, sat_core(s->engine->core))
+        map_put(s->pool, &failed, *l, 0);
+    for (uint32_t i = 0; i < s->assumptions.count; i++) {
+        if (map_get(&failed, s->literals.items[i]) != MAP_NONE)
+            vec_push(s->pool, &s->core, s->assumptions.items[i]);
+        map_remove(&failed, s->literals.items[i], 0);
+    }
+    map_free(s->pool, &failed);
+}
+
+static bool all_hold(model *m, const term_vec *formulas)
+{
+    vec_each (formula, formulas)
+        if (!model_holds(m, *formula))
+            return false;
+    return true;
+}
+
+static void steer(solver *s)
+{
+    engine *e = s->engine;
+    vec_each (formula, &s->preferences)
+        *formula = engine_literal(e, *formula);
+    if (s->random)
+        sat_shuffle(e->core, s->random);
+    vec_each (l, &s->preferences) {
+        sat_set_phase(e->core, *l);
+        sat_prioritize(e->core, var_of(*l));
+    }
+}
+
+static term encode_objective(engine *e, term objective)
+{
+    objective = simplify(&e->simplifier, objective);
+    linear_read(&e->sum, objective, NO_TERM);
+    bool is_new = !e->arith;
+    vec_each (part, &e->sum.parts)
+        is_new |= !scoped_has(&e->leaves, part->leaf);
+    if (is_new) {
+        sat_backtrack_to_root(e->core);
+        encode_sum(e, objective, NO_TERM);
+        define_pending(e);
+    }
+    return objective;
+}
+
+static void run_check(void *argument)
+{
+    check *c = argument;
+    solver *s = c->solver;
+    catch_up(s);
+    s->literals.count = 0;
+    vec_each (assumption, &s->assumptions)
+        vec_push(s->pool, &s->literals, engine_literal(s->engine, *assumption));
+    c->query.assumptions = s->literals.items;
+    c->query.count = s->literals.count;
+    if (c->objective != NO_TERM)
+        c->query.objective = encode_objective(s->engine, c->objective);
+    steer(s);
+
+    if (s->work_limit)
+        c->query.work_limit = s->env->budget.work + s->work_limit;
+    c->answer = engine_search(s->engine, &c->query);
+    if (c->answer == ANSWER_UNSAT)
+        collect_core(s);
+    if (c->answer == ANSWER_SAT &&
+        !(all_hold(s->model, &s->assertions) && all_hold(s->model, &s->assumptions))) {
+        c->answer = ANSWER_UNKNOWN;
+        c->query.reason = "incomplete: the model found did not pass its check";
+    }
+}
+
+answer solver_check_descending(solver *s, const term *assumptions, uint32_t count, term objective,
+                               descent *result)
+{
+    s->env->counters.checks++;
+    s->has_checked = true;
+    s->assumptions.count = 0;
+    vec_append(s->pool, &s->assumptions, assumptions, count);
+    s->core.count = 0;
+    arena_clear(&s->numbers);
+
+    check c = {s, objective, {.random = s->random, .numbers = &s->numbers}, ANSWER_UNKNOWN};
+    bool finished = with_engine(s, run_check, &c);
+    s->preferences.count = 0;
+    if (!finished) {
+        pass_on_lack_of_memory(s);
+        c.answer = ANSWER_UNKNOWN;
+        c.query.reason = s->env->failure.message;
+    }
+    if (c.answer == ANSWER_UNKNOWN) {
+        s->reason.length = 0;
+        text_add(&s->reason, c.query.reason);
+        text_string(&s->reason);
+    }
+    if (result)
+        *result = c.query.descent;
+    return c.answer;
+}
+
+answer solver_check(solver *s, const term *assumptions, uint32_t count)
+{
+    return solver_check_descending(s, assumptions, count, NO_TERM, NULL);
+}
+
+const char *solver_reason(const solver *s)
+{
+    return s->reason.bytes ? s->reason.bytes : "";
+}
+
+model *solver_model(solver *s)
+{
+    if (!s->model)
+        s->model = model_new(s->pool, s->terms);
+    return s->model;
+}
+
+const term_vec *solver_core(const solver *s)
+{
+    return &s->core;
+}
+
+/* By deletion. The first `needed` members cannot be left out, so every smaller core starts with
+ * them too. */
+bool solver_minimize_core(solver *s)
+{
+    term_vec kept = {0};
+    term_vec trial = {0};
+    vec_append(s->pool, &kept, s->core.items, s->core.count);
+    bool minimal = true;
+    for (uint32_t needed = 0; needed < kept.count && !s->env->budget.stopped;) {
+        trial.count = 0;
+        for (uint32_t i = 0; i < kept.count; i++)
+            if (i != needed)
+                vec_push(s->pool, &trial, kept.items[i]);
+        answer without = solver_check(s, trial.items, trial.count);
+        minimal &= without != ANSWER_UNKNOWN;
+        if (without == ANSWER_UNSAT) {
+            kept.count = 0;
+            vec_append(s->pool, &kept, s->core.items, s->core.count);
+        } else {
+            needed++;
+        }
+    }
+    vec_free(s->pool, &trial);
+    vec_free(s->pool, &s->core);
+    s->core = kept;
+    return minimal && !s->env->budget.stopped;
+}
+
+/* ---- Steering ---- */
+
+void solver_allow_pruning(solver *s)
+{
+    s->may_prune = true;
+}
+
+void solver_limit_work(solver *s, uint64_t ticks)
+{
+    s->work_limit = ticks;
+}
+
+void solver_prefer(solver *s, term formula)
+{
+    vec_push(s->pool, &s->preferences, formula);
+}
+
+void solver_randomize(solver *s, rng *random)
+{
+    s->random = random;
+}
