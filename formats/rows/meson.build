@@ -1,5 +1,6 @@
 library_sources += files(
   'columns.c',
+  'encoding.c',
   'escape.c',
   'scalar.c',
   'sheet.c',

@@ -44,6 +44,15 @@ typedef struct expression {
     struct expression **operands;
 } expression;
 
+typedef struct {
+    const char *name; /* in the singular */
+    bool in_months;
+    int64_t size; /* in months or in seconds */
+} time_unit;
+
+/* Null unless the token is `day`, `weeks` or the like. */
+const time_unit *time_unit_named(const lexeme *t);
+
 /* Reads as far as an expression can go. Trees live in the lexer's arena. */
 expression *expression_read(lexer *in);
 

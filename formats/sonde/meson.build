@@ -1,1 +1,17 @@
-library_sources += files()
+library_sources += files(
+  'aggregates.c',
+  'arithmetic.c',
+  'collections.c',
+  'declare.c',
+  'expression.c',
+  'functions.c',
+  'lower.c',
+  'pattern.c',
+  'read.c',
+  'read_type.c',
+  'scope.c',
+  'spelling.c',
+  'symbolic.c',
+  'token.c',
+  'type.c',
+)

@@ -10,7 +10,8 @@
 #include "terms/linear.h"
 
 /* The value of an expression. Where `defined` is false, it has read a missing key, an index out of
- * range or a none, or has divided by zero, and its parts mean nothing. */
+ * range or a none, or has divided by zero, and its parts mean nothing. Otherwise the parts that
+ * are not in use hold their defaults, so two values of a type are equal if all their parts are. */
 typedef struct {
     const data_type *type;
     const term *parts; /* `type->width` of them; see type.h */
@@ -28,7 +29,6 @@ typedef struct {
 } meaning;
 
 typedef struct {
-    term variable;
     int64_t low, high;
 } known_range;
 
@@ -41,11 +41,12 @@ typedef struct {
     vec(meaning) meanings;
     map by_name; /* from a name's hash to its newest meaning */
     vec(known_range) ranges;
-    map range_of; /* from an Int variable to its entry in `ranges` */
+    map range_of;     /* from an Int term to its entry in `ranges` */
+    map date_of_year; /* from the term of `year(d)` to that of `d` */
     linear sum;
     uint32_t spare_elements; /* see read.h */
     uint32_t type_depth;
-    uint64_t size; /* of the lowering so far, which is limited */
+    uint64_t steps_left; /* before the lowering is refused as too large */
 } spec;
 
 /* It lives in `p`. Slots, fields and constraints point into it, so `p` must last as they do. */
@@ -60,7 +61,7 @@ const meaning *spec_find(const spec *s, const char *name); /* null, or valid unt
 uint32_t spec_enter_scope(const spec *s);
 void spec_leave_scope(spec *s, uint32_t scope);
 
-/* Reads an `enum`, `record`, `type` or `const` if one comes next. */
+/* Reads an `enum`, `record`, `type`, `const` or `let` if one comes next. */
 bool spec_read_definition(spec *s);
 
 /* Reads a type with its ranges and patterns. It stops before `=`, `,` and `)`. */
@@ -91,7 +92,8 @@ const lexeme *expression_root(const expression *target);
 /* A scalar that is always defined. */
 symbolic symbolic_scalar(spec *s, const data_type *type, term t);
 
-/* The value that unused slots of the type are pinned to. It meets the declared limits. */
+/* The value that unused slots of the type are pinned to. Scalars meet their declared limits where
+ * that is easy; lists and maps are empty. */
 symbolic symbolic_default(spec *s, const data_type *type);
 
 /* Whether the value meets the declared ranges, sizes and patterns of its type. */

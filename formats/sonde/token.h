@@ -39,11 +39,11 @@ typedef struct {
     const lexeme *at; /* in an array that ends with LEXEME_END; save and restore it to go back */
 } lexer;
 
-/* Tokens live in `p` and in `memory`; the bytes need not last. */
-lexer lexer_open(pool *p, arena *memory, const char *bytes, size_t length);
+/* Tokens live in `p` and in `storage`; the bytes need not last. */
+lexer lexer_open(pool *p, arena *storage, const char *bytes, size_t length);
 
 /* Whether the token is this name, reserved word or symbol. */
-bool lexeme_is(const lexeme *t, const char *spelling);
+bool lexeme_is(const lexeme *t, const char *written);
 
 /* The token `ahead` places on, or the end. */
 const lexeme *lexer_peek(const lexer *in, uint32_t ahead);
@@ -51,8 +51,8 @@ const lexeme *lexer_peek(const lexer *in, uint32_t ahead);
 /* Returns the current token and moves past it, unless it is the end. */
 const lexeme *lexer_take(lexer *in);
 
-bool lexer_accept(lexer *in, const char *spelling);
-const lexeme *lexer_expect(lexer *in, const char *spelling);
+bool lexer_accept(lexer *in, const char *written);
+const lexeme *lexer_expect(lexer *in, const char *written);
 
 /* `what` completes "expected ...", as in "the name of a gate". */
 const lexeme *lexer_expect_name(lexer *in, const char *what);
@@ -70,6 +70,6 @@ typedef struct {
 void spelling_consider(spelling *s, const char *candidate);
 
 /* "; did you mean 'x'?", or an empty string if nothing was close. */
-const char *spelling_hint(const spelling *s, arena *memory);
+const char *spelling_hint(const spelling *s, arena *storage);
 
 #endif

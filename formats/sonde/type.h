@@ -12,7 +12,7 @@
 
 #include "terms/problem.h"
 
-enum { TYPE_MAX_DEPTH = 32, TYPE_MAX_WIDTH = 1000000, TYPE_MAX_PLACES = 100 };
+enum { TYPE_MAX_DEPTH = 32, TYPE_MAX_WIDTH = 500000, TYPE_MAX_PLACES = 100 };
 
 typedef enum {
     TYPE_BOOL,
@@ -47,7 +47,7 @@ typedef struct {
     uint32_t range_count;
     type_range length; /* of a string */
     term pattern;      /* or NO_TERM */
-    term example;      /* an allowed constant */
+    term example;      /* an allowed constant, or NO_TERM if none is known */
     const char *text;
     place where;
 } type_limits;
@@ -88,6 +88,6 @@ static inline uint32_t type_stride(const data_type *t)
 sort type_sort(const data_type *scalar);
 
 /* For messages: "int", "list of Line". */
-const char *type_describe(const data_type *t, arena *memory);
+const char *type_describe(const data_type *t, arena *storage);
 
 #endif

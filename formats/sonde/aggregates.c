@@ -1,0 +1,283 @@
+/* Functions of many values: `sum(l.price for l in lines)`, `max(xs)` and `distinct(a, b, c)`. */
+#include "formats/sonde/lower.h"
+
+/* The values that a function ranges over. Each counts only where its guard holds. */
+typedef struct {
+    spec *spec;
+    place where;
+    vec(symbolic) values;
+    term_vec guards;
+    term defined;
+} gathering;
+
+struct aggregate {
+    const char *name;
+    symbolic (*lower)(gathering *g);
+};
+
+static void gather(gathering *g, term guard, symbolic v)
+{
+    spec_spend(g->spec, 1, g->where);
+    v = symbolic_unwrap(g->spec, v);
+    vec_push(g->spec->pool, &g->values, v);
+    vec_push(g->spec->pool, &g->guards, guard);
+}
+
+static void require_under(gathering *g, term guard, term condition)
+{
+    term_store *ts = g->spec->terms;
+    g->defined = term_and(ts, g->defined, term_implies(ts, guard, condition));
+}
+
+/* The least or greatest value that an end of a range can have, by the declarations. */
+static int64_t outermost(spec *s, term t, bool greatest, const expression *e)
+{
+    linear_read(&s->sum, t, NO_TERM);
+    num extreme = s->sum.constant;
+    vec_each (part, &s->sum.parts) {
+        uint32_t known = map_get(&s->range_of, part->leaf);
+        if (known == MAP_NONE)
+            spec_fail(s, e->first->where,
+                      "this end of the range needs a known limit: build it from numbers, "
+                      "lengths of lists, and variables that are declared with a range");
+        known_range range = s->ranges.items[known];
+        int64_t end = (num_sign(part->coefficient) > 0) == greatest ? range.high : range.low;
+        extreme = num_add_product(&s->memory, extreme, part->coefficient, num_of(end));
+    }
+    if (!num_is_small_int(extreme) || num_bits(extreme) > 60)
+        spec_fail(s, e->first->where, "this end of the range is too large to count to");
+    return extreme.top;
+}
+
+static void gather_clauses(gathering *g, const expression *each, uint32_t next, term guard);
+
+static void gather_bound(gathering *g, const expression *each, uint32_t at, term guard,
+                         const symbolic *values)
+{
+    const expression *clause = each->operands[at];
+    uint32_t scope = spec_enter_scope(g->spec);
+    for (uint32_t i = 0; i + 1 < clause->count; i++) {
+        const lexeme *name = clause->operands[i]->token;
+        spec_bind(g->spec, name->text, name->where, values[i]);
+    }
+    gather_clauses(g, each, at + 1, guard);
+    spec_leave_scope(g->spec, scope);
+}
+
+static void gather_range(gathering *g, const expression *each, uint32_t at, term guard)
+{
+    spec *s = g->spec;
+    term_store *ts = s->terms;
+    const expression *clause = each->operands[at], *range = clause->operands[clause->count - 1];
+    if (clause->count > 2 || !range->operands[0] || !range->operands[1])
+        spec_fail(s, clause->first->where, "over a range, write 'for i in FIRST..LAST'");
+    symbolic low = spec_lower_kind(s, range->operands[0], TYPE_INT);
+    symbolic high = spec_lower_kind(s, range->operands[1], TYPE_INT);
+    int64_t first = outermost(s, *low.parts, false, range->operands[0]);
+    int64_t last = outermost(s, *high.parts, true, range->operands[1]);
+    require_under(g, guard, term_and(ts, low.defined, high.defined));
+    require_under(g, guard, term_le(ts, term_int(ts, first), *low.parts));
+    require_under(g, guard, term_le(ts, *high.parts, term_int(ts, last)));
+    spec_spend(s, last > first ? (uint64_t)(last - first) : 0, range->first->where);
+    for (int64_t i = first; i <= last; i++) {
+        symbolic index = symbolic_integer(s, term_int(ts, i));
+        term inside = term_and(ts, guard, term_le(ts, *low.parts, *index.parts));
+        inside = term_and(ts, inside, term_le(ts, *index.parts, *high.parts));
+        gather_bound(g, each, at, inside, &index);
+    }
+}
+
+/* One name takes the elements of a list or the keys of a map; two take index or key, and element.
+ */
+static void gather_collection(gathering *g, const expression *each, uint32_t at, term guard)
+{
+    spec *s = g->spec;
+    const expression *clause = each->operands[at], *source = clause->operands[clause->count - 1];
+    symbolic whole = symbolic_unwrap(s, spec_lower(s, source));
+    if (whole.type->kind != TYPE_LIST && whole.type->kind != TYPE_MAP)
+        spec_fail(s, source->first->where, "expected a list, a map or a range, found %s",
+                  spec_describe(s, whole));
+    require_under(g, guard, whole.defined);
+    for (uint32_t i = 0; i < whole.type->capacity; i++) {
+        symbolic pair[] = {whole.type->key ? collection_key(whole, i)
+                                           : symbolic_integer(s, term_int(s->terms, i)),
+                           collection_element(whole, i)};
+        term inside = term_and(s->terms, guard, collection_holds(s, whole, i));
+        gather_bound(g, each, at, inside, pair + (clause->count == 2 && !whole.type->key));
+    }
+}
+
+static void gather_clauses(gathering *g, const expression *each, uint32_t next, term guard)
+{
+    for (; next < each->count && each->operands[next]->kind != SYNTAX_FOR; next++) {
+        guard =
+            term_and(g->spec->terms, guard, spec_lower_condition(g->spec, each->operands[next]));
+    }
+    if (next == each->count) {
+        gather(g, guard, spec_lower(g->spec, each->operands[0]));
+        return;
+    }
+    const expression *clause = each->operands[next];
+    if (clause->operands[clause->count - 1]->kind == SYNTAX_RANGE)
+        gather_range(g, each, next, guard);
+    else
+        gather_collection(g, each, next, guard);
+}
+
+static void gather_arguments(gathering *g, const expression *call)
+{
+    spec *s = g->spec;
+    if (call->count == 1 && call->operands[0]->kind == SYNTAX_EACH) {
+        gather_clauses(g, call->operands[0], 1, TRUE_TERM);
+        return;
+    }
+    for (uint32_t i = 0; i < call->count; i++)
+        gather(g, TRUE_TERM, spec_lower(s, call->operands[i]));
+    if (call->count > 1)
+        return;
+    if (call->count == 0 || g->values.items[0].type->kind != TYPE_LIST)
+        spec_fail(s, g->where, "%s takes a list, several values, or '... for x in ...'%s",
+                  call->token->text,
+                  call->count && g->values.items[0].type->key ? "; use values(...) of a map" : "");
+    symbolic list = vec_pop(&g->values);
+    g->guards.count = 0;
+    g->defined = list.defined;
+    for (uint32_t i = 0; i < list.type->capacity; i++)
+        gather(g, collection_holds(s, list, i), collection_element(list, i));
+}
+
+static term truth_of(gathering *g, symbolic v)
+{
+    if (v.type->kind != TYPE_BOOL)
+        spec_fail(g->spec, g->where, "expected conditions, found %s", spec_describe(g->spec, v));
+    return term_and(g->spec->terms, v.defined, v.parts[0]);
+}
+
+static symbolic lower_all(gathering *g)
+{
+    term_store *ts = g->spec->terms;
+    for (uint32_t i = 0; i < g->values.count; i++)
+        g->guards.items[i] = term_implies(ts, g->guards.items[i], truth_of(g, g->values.items[i]));
+    return symbolic_truth(g->spec, term_all(ts, g->guards.items, g->guards.count));
+}
+
+static symbolic lower_any(gathering *g)
+{
+    term_store *ts = g->spec->terms;
+    for (uint32_t i = 0; i < g->values.count; i++)
+        g->guards.items[i] = term_and(ts, g->guards.items[i], truth_of(g, g->values.items[i]));
+    return symbolic_truth(g->spec, term_any(ts, g->guards.items, g->guards.count));
+}
+
+static symbolic lower_sum(gathering *g)
+{
+    spec *s = g->spec;
+    for (uint32_t i = 0; i < g->values.count; i++) {
+        symbolic *v = &g->values.items[i];
+        if (!type_is_scalar(v->type) || !sort_is_numeric(type_sort(v->type)))
+            break;
+        symbolic zero =
+            symbolic_scalar(s, v->type, term_number(s->terms, type_sort(v->type), NUM_ZERO));
+        *v = symbolic_choose(s, g->guards.items[i], *v, zero, g->where);
+    }
+    return arithmetic_sum(s, g->values.items, g->values.count, g->where);
+}
+
+/* Counts the conditions that hold, or other values that are there. */
+static symbolic lower_count(gathering *g)
+{
+    spec *s = g->spec;
+    symbolic one = symbolic_integer(s, term_int(s->terms, 1));
+    for (uint32_t i = 0; i < g->values.count; i++) {
+        symbolic v = g->values.items[i];
+        term counts = v.type->kind == TYPE_BOOL ? truth_of(g, v) : v.defined;
+        g->guards.items[i] = term_and(s->terms, g->guards.items[i], counts);
+        g->values.items[i] = one;
+    }
+    return lower_sum(g);
+}
+
+static symbolic lower_distinct(gathering *g)
+{
+    spec *s = g->spec;
+    term_store *ts = s->terms;
+    uint32_t count = g->values.count;
+    const symbolic *values = g->values.items;
+    const data_type *type = symbolic_unify(s, g->values.items, count, g->where);
+    bool is_plain = type_is_scalar(type) && count > 2;
+    for (uint32_t i = 0; i < count; i++) {
+        require_under(g, g->guards.items[i], values[i].defined);
+        is_plain &= g->guards.items[i] == TRUE_TERM;
+    }
+    term_vec parts = {0};
+    spec_spend(s, is_plain ? count : (uint64_t)count * count / 2 * (type->width + 1), g->where);
+    for (uint32_t j = 0; j < count; j++) {
+        if (is_plain)
+            vec_push(s->pool, &parts, values[j].parts[0]);
+        for (uint32_t i = 0; i < j && !is_plain; i++) {
+            term clash[] = {g->guards.items[i], g->guards.items[j],
+                            parts_equal(s, type, values[i].parts, values[j].parts)};
+            for (size_t k = 0; k < 3; k++)
+                clash[k] = term_not(ts, clash[k]);
+            vec_push(s->pool, &parts, term_any(ts, clash, 3));
+        }
+    }
+    term whole = (is_plain ? term_distinct : term_all)(ts, parts.items, parts.count);
+    vec_free(s->pool, &parts);
+    return symbolic_truth(s, whole);
+}
+
+static symbolic lower_extreme(gathering *g, bool greatest)
+{
+    spec *s = g->spec;
+    term_store *ts = s->terms;
+    const data_type *type = symbolic_unify(s, g->values.items, g->values.count, g->where);
+    if (!type_is_scalar(type) || type->kind == TYPE_BOOL)
+        spec_fail(s, g->where, "values of type %s have no order", type_describe(type, &s->memory));
+    term best = g->values.items[0].parts[0], found = FALSE_TERM;
+    for (uint32_t i = 0; i < g->values.count; i++) {
+        const term *next = g->values.items[i].parts;
+        term guard = g->guards.items[i];
+        require_under(g, guard, g->values.items[i].defined);
+        term better = parts_less(s, type, greatest ? &best : next, greatest ? next : &best);
+        best = term_ite(ts, term_and(ts, guard, term_implies(ts, found, better)), *next, best);
+        found = term_or(ts, found, guard);
+    }
+    return symbolic_requiring(s, symbolic_scalar(s, type, best), found);
+}
+
+static symbolic lower_min(gathering *g)
+{
+    return lower_extreme(g, false);
+}
+
+static symbolic lower_max(gathering *g)
+{
+    return lower_extreme(g, true);
+}
+
+const aggregate *aggregate_named(const char *name, spelling *guess)
+{
+    static const aggregate aggregates[] = {
+        {"sum", lower_sum},           {"count", lower_count}, {"all", lower_all},
+        {"any", lower_any},           {"min", lower_min},     {"max", lower_max},
+        {"distinct", lower_distinct},
+    };
+    for (size_t i = 0; i < sizeof aggregates / sizeof *aggregates; i++) {
+        if (strcmp(name, aggregates[i].name) == 0)
+            return &aggregates[i];
+        if (guess)
+            spelling_consider(guess, aggregates[i].name);
+    }
+    return NULL;
+}
+
+symbolic aggregate_lower(spec *s, const aggregate *which, const expression *call)
+{
+    gathering g = {.spec = s, .where = call->token->where, .defined = TRUE_TERM};
+    gather_arguments(&g, call);
+    symbolic result = which->lower(&g);
+    vec_free(s->pool, &g.values);
+    vec_free(s->pool, &g.guards);
+    return symbolic_requiring(s, result, g.defined);
+}

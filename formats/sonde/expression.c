@@ -1,0 +1,327 @@
+/* Precedence climbing. The calls nest once for each level of the tree, which is limited. */
+#include "formats/sonde/expression.h"
+
+#include "terms/calendar.h"
+
+typedef enum {
+    BINDS_NOT_AT_ALL,
+    BINDS_IMPLIES,
+    BINDS_OR,
+    BINDS_AND,
+    BINDS_NOT,
+    BINDS_COMPARE,
+    BINDS_RANGE,
+    BINDS_SUM,
+    BINDS_PRODUCT,
+    BINDS_NEGATE,
+} strength;
+
+typedef struct {
+    lexer *in;
+    uint32_t depth;
+} parser;
+
+static expression *read_at(parser *p, strength least);
+
+const time_unit *time_unit_named(const lexeme *t)
+{
+    static const time_unit units[] = {
+        {"second", false, 1},
+        {"minute", false, SECONDS_PER_MINUTE},
+        {"hour", false, SECONDS_PER_HOUR},
+        {"day", false, SECONDS_PER_DAY},
+        {"week", false, (int64_t)7 * SECONDS_PER_DAY},
+        {"month", true, 1},
+        {"year", true, 12},
+    };
+    for (size_t i = 0; t->kind == LEXEME_NAME && i < sizeof units / sizeof *units; i++) {
+        size_t length = strlen(units[i].name);
+        if (strncmp(t->text, units[i].name, length) == 0 &&
+            (t->text[length] == '\0' || strcmp(t->text + length, "s") == 0))
+            return &units[i];
+    }
+    return NULL;
+}
+
+static strength strength_of(const lexeme *t)
+{
+    static const struct {
+        const char *written;
+        strength binds;
+    } operators[] = {
+        {"implies", BINDS_IMPLIES}, {"or", BINDS_OR},       {"and", BINDS_AND},
+        {"==", BINDS_COMPARE},      {"!=", BINDS_COMPARE},  {"<", BINDS_COMPARE},
+        {"<=", BINDS_COMPARE},      {">", BINDS_COMPARE},   {">=", BINDS_COMPARE},
+        {"matches", BINDS_COMPARE}, {"in", BINDS_COMPARE},  {"..", BINDS_RANGE},
+        {"+", BINDS_SUM},           {"-", BINDS_SUM},       {"*", BINDS_PRODUCT},
+        {"/", BINDS_PRODUCT},       {"div", BINDS_PRODUCT}, {"mod", BINDS_PRODUCT},
+    };
+    if (lexeme_is(t, "not") && (lexeme_is(t + 1, "in") || lexeme_is(t + 1, "matches")))
+        return BINDS_COMPARE;
+    for (size_t i = 0; i < sizeof operators / sizeof *operators; i++)
+        if (lexeme_is(t, operators[i].written))
+            return operators[i].binds;
+    return BINDS_NOT_AT_ALL;
+}
+
+static _Noreturn void refuse_depth(const parser *p)
+{
+    env_fail_at(p->in->env, FAILURE_INPUT, p->in->at->where,
+                "an expression may nest at most %d deep; name a part of it with 'let'",
+                EXPRESSION_MAX_DEPTH);
+}
+
+static expression *begin(const parser *p, syntax_kind kind, const lexeme *first)
+{
+    env_charge(p->in->env, 10);
+    expression *e = arena_array(p->in->memory, expression, 1);
+    *e = (expression){.kind = kind, .height = 1, .token = first, .first = first};
+    return e;
+}
+
+static expression *finish(const parser *p, expression *e)
+{
+    e->end = p->in->at;
+    return e;
+}
+
+/* The array of operands doubles whenever their count reaches a power of two. */
+static void add(const parser *p, expression *e, expression *operand)
+{
+    if ((e->count & (e->count - 1)) == 0) {
+        expression **larger = arena_array(p->in->memory, expression *, e->count ? 2 * e->count : 1);
+        for (uint32_t i = 0; i < e->count; i++)
+            larger[i] = e->operands[i];
+        e->operands = larger;
+    }
+    e->operands[e->count++] = operand;
+    if (operand && operand->height >= e->height)
+        e->height = operand->height + 1;
+    if (e->height > EXPRESSION_MAX_DEPTH)
+        refuse_depth(p);
+}
+
+static expression *around(const parser *p, syntax_kind kind, expression *operand)
+{
+    expression *e = begin(p, kind, operand->first);
+    e->token = p->in->at;
+    add(p, e, operand);
+    return e;
+}
+
+static expression *read_whole(parser *p)
+{
+    return read_at(p, BINDS_IMPLIES);
+}
+
+static expression *read_name(parser *p, const char *what)
+{
+    return finish(p, begin(p, SYNTAX_NAME, lexer_expect_name(p->in, what)));
+}
+
+static expression *read_clauses(parser *p, expression *body)
+{
+    expression *each = around(p, SYNTAX_EACH, body);
+    for (;;) {
+        if (lexer_accept(p->in, "if") || lexer_accept(p->in, "where")) {
+            add(p, each, read_whole(p));
+        } else if (lexeme_is(p->in->at, "for")) {
+            expression *clause = begin(p, SYNTAX_FOR, lexer_take(p->in));
+            add(p, clause, read_name(p, "a name for each element"));
+            if (lexer_accept(p->in, ","))
+                add(p, clause, read_name(p, "a second name"));
+            lexer_expect(p->in, "in");
+            add(p, clause, read_at(p, BINDS_RANGE));
+            add(p, each, finish(p, clause));
+        } else {
+            return finish(p, each);
+        }
+        /* Lowering nests once for each clause. */
+        each->height += 2;
+    }
+}
+
+static void read_item(parser *p, expression *e)
+{
+    if (e->kind == SYNTAX_RECORD) {
+        const lexeme *name = lexer_expect_name(p->in, "the name of a member");
+        lexer_expect(p->in, ":");
+        add(p, e, read_whole(p));
+        e->operands[e->count - 1]->joint = name;
+        return;
+    }
+    expression *item = read_whole(p);
+    add(p, e, lexeme_is(p->in->at, "for") ? read_clauses(p, item) : item);
+    if (e->kind == SYNTAX_SET && e->count == 1 && lexeme_is(p->in->at, ":"))
+        e->kind = SYNTAX_MAP;
+    if (e->kind == SYNTAX_MAP) {
+        lexer_expect(p->in, ":");
+        add(p, e, read_whole(p));
+    }
+}
+
+static expression *read_items(parser *p, expression *e, const char *closer)
+{
+    while (!lexeme_is(p->in->at, closer)) {
+        read_item(p, e);
+        if (!lexer_accept(p->in, ","))
+            break;
+    }
+    lexer_expect(p->in, closer);
+    return finish(p, e);
+}
+
+static expression *read_if(parser *p, expression *e)
+{
+    do {
+        add(p, e, read_whole(p));
+        lexer_expect(p->in, "then");
+        add(p, e, read_whole(p));
+        if (!lexer_accept(p->in, "else"))
+            lexer_expected(p->in, "'else' (for a rule with no other case, write 'A implies B')");
+    } while (lexer_accept(p->in, "if"));
+    add(p, e, read_whole(p));
+    return finish(p, e);
+}
+
+static bool accept_on_line(lexer *in, const char *written)
+{
+    return !in->at->starts_line && lexer_accept(in, written);
+}
+
+static bool is_literal(const lexeme *t)
+{
+    return t->kind >= LEXEME_NUMBER || lexeme_is(t, "true") || lexeme_is(t, "false") ||
+           lexeme_is(t, "none");
+}
+
+/* A name before a colon starts the next declaration. */
+static bool is_label(const lexeme *t)
+{
+    return t->kind == LEXEME_NAME && t->starts_line && lexeme_is(t + 1, ":");
+}
+
+static expression *read_primary(parser *p)
+{
+    const lexeme *t = p->in->at;
+    if (is_literal(t))
+        return finish(p, begin(p, SYNTAX_LITERAL, lexer_take(p->in)));
+    if (lexer_accept(p->in, "if"))
+        return read_if(p, begin(p, SYNTAX_IF, t));
+    if (lexer_accept(p->in, "["))
+        return read_items(p, begin(p, SYNTAX_LIST, t), "]");
+    if (lexer_accept(p->in, "{"))
+        return read_items(p, begin(p, SYNTAX_SET, t), "}");
+    if (lexer_accept(p->in, "(")) {
+        expression *inner = read_whole(p);
+        lexer_expect(p->in, ")");
+        inner->first = t;
+        return finish(p, inner);
+    }
+    if (t->kind != LEXEME_NAME)
+        lexer_expected(p->in, "an expression");
+    lexer_take(p->in);
+    if (accept_on_line(p->in, "("))
+        return read_items(p, begin(p, SYNTAX_CALL, t), ")");
+    if (lexeme_is(lexer_peek(p->in, 2), ":") && accept_on_line(p->in, "{"))
+        return read_items(p, begin(p, SYNTAX_RECORD, t), "}");
+    return finish(p, begin(p, SYNTAX_NAME, t));
+}
+
+static expression *read_suffixes(parser *p, expression *e)
+{
+    for (;;) {
+        const lexeme *t = p->in->at;
+        if (lexer_accept(p->in, ".")) {
+            e = around(p, SYNTAX_MEMBER, e);
+            lexer_expect_name(p->in, "the name of a member");
+        } else if (accept_on_line(p->in, "[")) {
+            e = around(p, SYNTAX_INDEX, e);
+            add(p, e, read_whole(p));
+            lexer_expect(p->in, "]");
+        } else if (!t->starts_line && time_unit_named(t) && !lexeme_is(t + 1, ":")) {
+            e = around(p, SYNTAX_UNIT, e);
+            lexer_take(p->in);
+        } else {
+            return e;
+        }
+        finish(p, e);
+    }
+}
+
+static bool starts_upper_end(const lexeme *t)
+{
+    if (t->starts_line || lexeme_is(t, "to"))
+        return false;
+    return t->kind == LEXEME_NAME || is_literal(t) || lexeme_is(t, "(") || lexeme_is(t, "-");
+}
+
+static expression *read_range(parser *p, expression *low)
+{
+    expression *e = begin(p, SYNTAX_RANGE, low ? low->first : p->in->at);
+    lexer_take(p->in);
+    add(p, e, low);
+    add(p, e, !low || starts_upper_end(p->in->at) ? read_at(p, BINDS_SUM) : NULL);
+    return finish(p, e);
+}
+
+static expression *read_operand(parser *p)
+{
+    bool negates = lexeme_is(p->in->at, "-");
+    if (negates || lexeme_is(p->in->at, "not")) {
+        expression *e = begin(p, negates ? SYNTAX_NEGATE : SYNTAX_NOT, lexer_take(p->in));
+        add(p, e, read_at(p, negates ? BINDS_NEGATE : BINDS_NOT));
+        return finish(p, e);
+    }
+    if (lexeme_is(p->in->at, ".."))
+        return read_range(p, NULL);
+    return read_suffixes(p, read_primary(p));
+}
+
+static expression *read_run(parser *p, expression *first, strength binds)
+{
+    static const syntax_kind kinds[] = {
+        [BINDS_IMPLIES] = SYNTAX_IMPLIES, [BINDS_OR] = SYNTAX_OR,
+        [BINDS_AND] = SYNTAX_AND,         [BINDS_COMPARE] = SYNTAX_COMPARE,
+        [BINDS_SUM] = SYNTAX_SUM,         [BINDS_PRODUCT] = SYNTAX_PRODUCT,
+    };
+    expression *run = around(p, kinds[binds], first);
+    while (strength_of(p->in->at) == binds) {
+        const lexeme *joint = lexer_take(p->in);
+        if (lexeme_is(joint, "not"))
+            lexer_take(p->in);
+        if (is_label(p->in->at))
+            env_fail_at(p->in->env, FAILURE_INPUT, joint->where,
+                        "expected an expression after '%s'", joint->text);
+        add(p, run, read_at(p, binds + 1));
+        run->operands[run->count - 1]->joint = joint;
+    }
+    return finish(p, run);
+}
+
+static expression *read_at(parser *p, strength least)
+{
+    if (++p->depth > EXPRESSION_MAX_DEPTH)
+        refuse_depth(p);
+    expression *e = read_operand(p);
+    for (strength binds; (binds = strength_of(p->in->at)) >= least;)
+        e = binds == BINDS_RANGE ? read_range(p, e) : read_run(p, e, binds);
+    p->depth--;
+    return e;
+}
+
+expression *expression_read(lexer *in)
+{
+    return read_whole(&(parser){in, 0});
+}
+
+expression *expression_read_range(lexer *in)
+{
+    return read_at(&(parser){in, 0}, BINDS_RANGE);
+}
+
+expression *expression_read_target(lexer *in)
+{
+    parser p = {in, 0};
+    return read_suffixes(&p, read_name(&p, "the name of a variable"));
+}

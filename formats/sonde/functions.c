@@ -1,0 +1,242 @@
+/* The built-in functions of a fixed number of arguments. */
+#include "formats/sonde/lower.h"
+
+#include "terms/calendar.h"
+#include "terms/strings.h"
+
+typedef struct {
+    const char *name;
+    uint32_t least_arguments, most_arguments;
+    symbolic (*lower)(spec *s, const expression *call, int variant);
+    int variant;
+} function;
+
+static symbolic argument(spec *s, const expression *call, uint32_t index)
+{
+    return symbolic_unwrap(s, spec_lower(s, call->operands[index]));
+}
+
+static _Noreturn void refuse_argument(spec *s, const expression *call, const char *wanted,
+                                      symbolic found)
+{
+    spec_fail(s, call->operands[0]->first->where, "%s takes %s, not %s", call->token->text, wanted,
+              spec_describe(s, found));
+}
+
+static symbolic result_of(spec *s, symbolic from, type_kind kind, term t)
+{
+    return symbolic_requiring(s, symbolic_scalar(s, type_plain(kind), t), from.defined);
+}
+
+static symbolic lower_length(spec *s, const expression *call, int variant)
+{
+    (void)variant;
+    symbolic v = argument(s, call, 0);
+    if (v.type->kind == TYPE_STRING)
+        return result_of(s, v, TYPE_INT, term_string_op(s->terms, STRING_LENGTH, v.parts, 1));
+    if (v.type->kind != TYPE_LIST && v.type->kind != TYPE_MAP)
+        refuse_argument(s, call, "a string, a list or a map", v);
+    spec_note_range(s, v.parts[0], 0, v.type->capacity);
+    return result_of(s, v, TYPE_INT, v.parts[0]);
+}
+
+static symbolic lower_abs(spec *s, const expression *call, int variant)
+{
+    (void)variant;
+    symbolic v = argument(s, call, 0);
+    const data_type *type = arithmetic_negate(s, v, call->operands[0]->first->where).type;
+    return symbolic_requiring(s, symbolic_scalar(s, type, term_abs(s->terms, *v.parts)), v.defined);
+}
+
+static symbolic lower_round(spec *s, const expression *call, int how)
+{
+    symbolic v = argument(s, call, 0);
+    int64_t places = 0;
+    if (call->count > 1) {
+        term t = spec_lower_kind(s, call->operands[1], TYPE_INT).parts[0];
+        if (kind_of(s->terms, t) != TERM_NUMBER ||
+            !num_to_int64(term_number_value(s->terms, t), &places) || places < 0 ||
+            places > TYPE_MAX_PLACES)
+            spec_fail(s, call->operands[1]->first->where,
+                      "the number of places must be a constant from 0 to %d", TYPE_MAX_PLACES);
+    }
+    return arithmetic_round(s, v, (uint32_t)places, how, call->operands[0]->first->where);
+}
+
+enum { PART_DATE, PART_YEAR, PART_MONTH, PART_DAY, PART_WEEKDAY };
+
+static symbolic lower_date_part(spec *s, const expression *call, int part)
+{
+    static term (*const parts[])(term_store *, term) = {NULL, term_year, term_month, term_day,
+                                                        term_weekday};
+    symbolic v = argument(s, call, 0);
+    if (v.type->kind != TYPE_DATE && v.type->kind != TYPE_DATETIME)
+        refuse_argument(s, call, "a date or a datetime", v);
+    term date = v.type->kind == TYPE_DATE ? *v.parts : term_date_of(s->terms, *v.parts);
+    if (part == PART_DATE)
+        return result_of(s, v, TYPE_DATE, date);
+    term t = parts[part](s->terms, date);
+    if (part == PART_YEAR && !term_is_constant(s->terms, t))
+        map_put(s->pool, &s->date_of_year, t, date);
+    return result_of(s, v, TYPE_INT, t);
+}
+
+/* A `unit` of 0 asks for the whole time of day. */
+static symbolic lower_time_part(spec *s, const expression *call, int unit)
+{
+    term_store *ts = s->terms;
+    symbolic v = argument(s, call, 0);
+    if (v.type->kind != TYPE_TIME && v.type->kind != TYPE_DATETIME)
+        refuse_argument(s, call, "a time or a datetime", v);
+    bool is_plain_time = v.type->kind == TYPE_TIME && kind_of(ts, *v.parts) == TERM_VAR;
+    if (unit == 0)
+        return result_of(s, v, TYPE_TIME, is_plain_time ? *v.parts : term_time_of(ts, *v.parts));
+    term within = *v.parts;
+    if (unit != SECONDS_PER_HOUR)
+        within = term_divide(ts, TERM_MOD, within, term_int(ts, (int64_t)unit * 60));
+    else if (!is_plain_time)
+        within = term_time_of(ts, within);
+    return result_of(s, v, TYPE_INT, term_divide(ts, TERM_INT_DIV, within, term_int(ts, unit)));
+}
+
+static symbolic lower_string_test(spec *s, const expression *call, int op)
+{
+    symbolic whole = spec_lower_kind(s, call->operands[0], TYPE_STRING);
+    symbolic part = spec_lower_kind(s, call->operands[1], TYPE_STRING);
+    term args[] = {*part.parts, *whole.parts, *part.parts};
+    term holds = term_string_op(s->terms, op, args + (op == STRING_CONTAINS), 2);
+    return result_of(s, symbolic_requiring(s, whole, part.defined), TYPE_BOOL, holds);
+}
+
+/* The labels of an enumeration, as a choice among constants. */
+static term label_text(spec *s, symbolic v, place where)
+{
+    term result = NO_TERM;
+    index_vec chars = {0};
+    spec_spend(s, v.type->count, where);
+    for (uint32_t i = v.type->count; i-- > 0; chars.count = 0) {
+        for (const char *at = v.type->names[i]; *at;) {
+            uint32_t c;
+            at += utf8_decode(at, strlen(at), &c);
+            vec_push(s->pool, &chars, c);
+        }
+        term label = term_string(s->terms, chars.items, chars.count);
+        term is_it = term_eq(s->terms, *v.parts, term_int(s->terms, i));
+        result = result == NO_TERM ? label : term_ite(s->terms, is_it, label, result);
+    }
+    vec_free(s->pool, &chars);
+    return result;
+}
+
+static symbolic lower_to_string(spec *s, const expression *call, int variant)
+{
+    (void)variant;
+    term_store *ts = s->terms;
+    symbolic v = argument(s, call, 0);
+    if (v.type->kind == TYPE_ENUM)
+        return result_of(s, v, TYPE_STRING, label_text(s, v, call->token->where));
+    if (v.type->kind != TYPE_INT)
+        refuse_argument(s, call, "an int or a label", v);
+    term digits = term_string_op(ts, STRING_FROM_INT, v.parts, 1);
+    term size = term_neg(ts, *v.parts), minus = term_string(ts, &(uint32_t){'-'}, 1);
+    term with_sign[] = {minus, term_string_op(ts, STRING_FROM_INT, &size, 1)};
+    term negative = term_string_op(ts, STRING_CONCAT, with_sign, 2);
+    term is_natural = term_le(ts, term_int(ts, 0), *v.parts);
+    return result_of(s, v, TYPE_STRING, term_ite(ts, is_natural, digits, negative));
+}
+
+static symbolic lower_to_int(spec *s, const expression *call, int variant)
+{
+    (void)variant;
+    term_store *ts = s->terms;
+    symbolic v = argument(s, call, 0);
+    if (v.type->kind != TYPE_STRING)
+        refuse_argument(s, call, "a string of digits (for a number, use round or floor)", v);
+    term n = term_string_op(ts, STRING_TO_INT, v.parts, 1);
+    return symbolic_requiring(s, result_of(s, v, TYPE_INT, n), term_le(ts, term_int(ts, 0), n));
+}
+
+static symbolic lower_end(spec *s, const expression *call, int last)
+{
+    symbolic list = spec_lower_kind(s, call->operands[0], TYPE_LIST);
+    term index = term_int(s->terms, last ? -1 : 0);
+    if (last)
+        index = term_add(s->terms, list.parts[0], index);
+    return collection_get(s, list, symbolic_integer(s, index), call->token->where);
+}
+
+static symbolic lower_side_of_map(spec *s, const expression *call, int keys)
+{
+    symbolic dictionary = spec_lower_kind(s, call->operands[0], TYPE_MAP);
+    return collection_of_map(s, dictionary, keys, call->token->where);
+}
+
+static symbolic lower_remove(spec *s, const expression *call, int variant)
+{
+    (void)variant;
+    symbolic v = argument(s, call, 0);
+    if (v.type->kind != TYPE_LIST && v.type->kind != TYPE_MAP)
+        refuse_argument(s, call, "a list or a map", v);
+    return collection_remove(s, v, argument(s, call, 1), call->operands[1]->first->where);
+}
+
+static const function functions[] = {
+    {"length", 1, 1, lower_length, 0},
+    {"abs", 1, 1, lower_abs, 0},
+    {"round", 1, 2, lower_round, ROUND_NEAREST},
+    {"floor", 1, 2, lower_round, ROUND_DOWN},
+    {"ceil", 1, 2, lower_round, ROUND_UP},
+    {"date", 1, 1, lower_date_part, PART_DATE},
+    {"year", 1, 1, lower_date_part, PART_YEAR},
+    {"month", 1, 1, lower_date_part, PART_MONTH},
+    {"day", 1, 1, lower_date_part, PART_DAY},
+    {"weekday", 1, 1, lower_date_part, PART_WEEKDAY},
+    {"time", 1, 1, lower_time_part, 0},
+    {"hour", 1, 1, lower_time_part, SECONDS_PER_HOUR},
+    {"minute", 1, 1, lower_time_part, SECONDS_PER_MINUTE},
+    {"second", 1, 1, lower_time_part, 1},
+    {"contains", 2, 2, lower_string_test, STRING_CONTAINS},
+    {"starts_with", 2, 2, lower_string_test, STRING_PREFIX},
+    {"ends_with", 2, 2, lower_string_test, STRING_SUFFIX},
+    {"string", 1, 1, lower_to_string, 0},
+    {"int", 1, 1, lower_to_int, 0},
+    {"first", 1, 1, lower_end, false},
+    {"last", 1, 1, lower_end, true},
+    {"keys", 1, 1, lower_side_of_map, true},
+    {"values", 1, 1, lower_side_of_map, false},
+    {"remove", 2, 2, lower_remove, 0},
+};
+
+enum { FUNCTION_COUNT = sizeof functions / sizeof *functions };
+
+static _Noreturn void refuse_function(spec *s, const lexeme *name)
+{
+    spelling guess = {.word = name->text};
+    aggregate_named(name->text, &guess);
+    for (size_t i = 0; i < FUNCTION_COUNT; i++)
+        spelling_consider(&guess, functions[i].name);
+    if (lexeme_is(name, "size") || lexeme_is(name, "unique"))
+        guess.best = lexeme_is(name, "size") ? "length" : "distinct";
+    spec_fail(s, name->where, "unknown function '%s'%s", name->text,
+              spelling_hint(&guess, &s->memory));
+}
+
+symbolic function_lower(spec *s, const expression *call)
+{
+    const lexeme *name = call->token;
+    const aggregate *over_many = aggregate_named(name->text, NULL);
+    if (over_many)
+        return aggregate_lower(s, over_many, call);
+    for (const function *f = functions; f < functions + FUNCTION_COUNT; f++) {
+        if (!lexeme_is(name, f->name))
+            continue;
+        if (call->count < f->least_arguments || call->count > f->most_arguments)
+            spec_fail(s, name->where, "%s takes %s, not %u", f->name,
+                      f->most_arguments == 1    ? "one argument"
+                      : f->least_arguments == 1 ? "one or two arguments"
+                                                : "two arguments",
+                      call->count);
+        return f->lower(s, call, f->variant);
+    }
+    refuse_function(s, name);
+}

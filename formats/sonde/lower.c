@@ -1,0 +1,462 @@
+/* From the syntax of an expression to its symbolic value. */
+#include "formats/sonde/lower.h"
+
+#include "formats/sonde/pattern.h"
+#include "terms/calendar.h"
+#include "terms/strings.h"
+
+static place place_of(const expression *e)
+{
+    return e->first->where;
+}
+
+static symbolic *new_values(spec *s, uint32_t count)
+{
+    return arena_array(&s->memory, symbolic, count + 1);
+}
+
+static symbolic empty_value(spec *s, type_kind kind, place where)
+{
+    const data_type *nothing = type_plain(TYPE_NOTHING);
+    data_type draft = {.kind = kind, .key = kind == TYPE_MAP ? nothing : NULL, .element = nothing};
+    return symbolic_default(s, type_make(s, draft, where));
+}
+
+static symbolic lower_literal(spec *s, const lexeme *t)
+{
+    term_store *ts = s->terms;
+    const data_type *type;
+    switch (t->kind) {
+    case LEXEME_NUMBER:
+        type = type_decimal(s, t->places);
+        break;
+    case LEXEME_DATE:
+    case LEXEME_TIME:
+    case LEXEME_DATETIME:
+        type = type_plain(TYPE_DATE + (t->kind - LEXEME_DATE));
+        break;
+    case LEXEME_STRING:
+        return symbolic_scalar(s, type_plain(TYPE_STRING),
+                               term_string(ts, t->chars, t->char_count));
+    case LEXEME_RESERVED:
+        if (lexeme_is(t, "none"))
+            return empty_value(s, TYPE_OPTIONAL, t->where);
+        return symbolic_truth(s, term_bool(lexeme_is(t, "true")));
+    default:
+        spec_fail(s, t->where, "a pattern can only follow 'matches'");
+    }
+    num units = num_mul(&s->memory, t->number, power_of_ten(s, type->places));
+    return symbolic_scalar(s, type, term_number(ts, type_sort(type), units));
+}
+
+static symbolic lower_name(spec *s, const char *name, place where)
+{
+    const meaning *found = spec_find(s, name);
+    if (found && found->kind == MEANING_TYPE)
+        spec_fail(s, where, "'%s' is a type, not a value", name);
+    if (found)
+        return found->value;
+    spelling guess = {.word = name};
+    spec_suggest_names(s, &guess, false);
+    spelling_consider(&guess, "true");
+    spelling_consider(&guess, "false");
+    spelling_consider(&guess, "none");
+    if (strcmp(name, "null") == 0 || strcmp(name, "nil") == 0)
+        guess.best = "none";
+    spec_fail(s, where, "unknown name '%s'%s", name, spelling_hint(&guess, &s->memory));
+}
+
+static uint32_t find_member(spec *s, const data_type *t, const lexeme *name)
+{
+    uint32_t index = type_find(t, name->text);
+    if (index < t->count)
+        return index;
+    spelling guess = {.word = name->text};
+    for (uint32_t i = 0; i < t->count; i++)
+        spelling_consider(&guess, t->names[i]);
+    spec_fail(s, name->where, "%s has no %s '%s'%s", t->name,
+              t->kind == TYPE_ENUM ? "label" : "member", name->text,
+              spelling_hint(&guess, &s->memory));
+}
+
+static uint32_t member_index(spec *s, symbolic record, const lexeme *name)
+{
+    if (record.type->kind == TYPE_RECORD)
+        return find_member(s, record.type, name);
+    bool means_length = lexeme_is(name, "length") || lexeme_is(name, "size");
+    spec_fail(s, name->where, "%s has no members%s", spec_describe(s, record),
+              means_length                     ? "; write length(...)"
+              : record.type->kind == TYPE_LIST ? "; use an index, or '... for x in ...'"
+                                               : "");
+}
+
+static symbolic lower_member(spec *s, const expression *e)
+{
+    const expression *base = e->operands[0];
+    const lexeme *name = e->token;
+    const meaning *owner = base->kind == SYNTAX_NAME ? spec_find(s, base->token->text) : NULL;
+    if (owner && owner->kind == MEANING_TYPE && owner->value.type->kind == TYPE_ENUM) {
+        const data_type *type = owner->value.type;
+        return symbolic_scalar(s, type, term_int(s->terms, find_member(s, type, name)));
+    }
+    if (base->kind == SYNTAX_NAME && (!owner || owner->kind != MEANING_VALUE)) {
+        spelling guess = {.word = spec_format(s, "%s.%s", base->token->text, name->text)};
+        if (!spec_find(s, guess.word))
+            spec_suggest_names(s, &guess, false);
+        if (spec_find(s, guess.word) || (guess.best && strchr(guess.best, '.')))
+            return lower_name(s, guess.word, place_of(e));
+    }
+    symbolic record = symbolic_unwrap(s, spec_lower(s, base));
+    return symbolic_member(record, member_index(s, record, name));
+}
+
+symbolic spec_lower_kind(spec *s, const expression *e, type_kind kind)
+{
+    symbolic v = symbolic_unwrap(s, spec_lower(s, e));
+    if (kind < TYPE_NOTHING)
+        return symbolic_convert(s, v, type_plain(kind), place_of(e));
+    if (v.type->kind != kind)
+        spec_fail(s, place_of(e), "expected a %s, found %s", kind == TYPE_MAP ? "map" : "list",
+                  spec_describe(s, v));
+    return v;
+}
+
+term spec_lower_condition(spec *s, const expression *e)
+{
+    symbolic v = symbolic_unwrap(s, spec_lower(s, e));
+    if (v.type->kind != TYPE_BOOL)
+        spec_fail(s, place_of(e), "expected a condition, found %s%s", spec_describe(s, v),
+                  lexeme_is(e->end, "=") ? "; to compare, write '=='" : "");
+    return term_and(s->terms, v.defined, v.parts[0]);
+}
+
+/* `sequence[first..last]`, where a null end is the sequence's own. */
+static symbolic lower_slice(spec *s, symbolic sequence, const expression *first,
+                            const expression *last, place where)
+{
+    term_store *ts = s->terms;
+    bool is_string = sequence.type->kind == TYPE_STRING;
+    term size = is_string ? term_string_op(ts, STRING_LENGTH, sequence.parts, 1) : *sequence.parts;
+    term start = term_int(ts, 0), end = size;
+    if (first) {
+        symbolic index = spec_lower_kind(s, first, TYPE_INT);
+        sequence = symbolic_requiring(s, sequence, index.defined);
+        sequence = symbolic_requiring(s, sequence, term_le(ts, start, index.parts[0]));
+        start = index.parts[0];
+    }
+    if (last) {
+        symbolic index =
+            last == first ? symbolic_integer(s, start) : spec_lower_kind(s, last, TYPE_INT);
+        end = term_add(ts, index.parts[0], term_int(ts, 1));
+        sequence = symbolic_requiring(s, sequence, index.defined);
+        sequence = symbolic_requiring(s, sequence, term_le(ts, end, size));
+    }
+    term length = last && last == first ? term_int(ts, 1) : term_sub(ts, end, start);
+    sequence = symbolic_requiring(s, sequence, term_le(ts, term_int(ts, 0), length));
+    if (!is_string)
+        return collection_slice(s, sequence, start, length, where);
+    term part = term_string_op(ts, STRING_SUBSTR, (term[]){*sequence.parts, start, length}, 3);
+    return symbolic_requiring(s, symbolic_scalar(s, type_plain(TYPE_STRING), part),
+                              sequence.defined);
+}
+
+static symbolic lower_index(spec *s, const expression *e)
+{
+    symbolic base = symbolic_unwrap(s, spec_lower(s, e->operands[0]));
+    const expression *index = e->operands[1];
+    type_kind kind = base.type->kind;
+    if (kind != TYPE_STRING && kind != TYPE_LIST && kind != TYPE_MAP)
+        spec_fail(s, place_of(e), "expected a list, a map or a string, found %s",
+                  spec_describe(s, base));
+    if (index->kind == SYNTAX_RANGE && kind != TYPE_MAP)
+        return lower_slice(s, base, index->operands[0], index->operands[1], place_of(e));
+    if (kind == TYPE_STRING)
+        return lower_slice(s, base, index, index, place_of(e));
+    if (kind == TYPE_LIST && index->kind == SYNTAX_NEGATE &&
+        index->operands[0]->kind == SYNTAX_LITERAL)
+        spec_fail(s, place_of(index), "indices count from 0; for the last element, use last(...)");
+    return collection_get(s, base, spec_lower(s, index), place_of(index));
+}
+
+/* Compares with an end of a range or a member of a set, and notes when that is defined. */
+static term compare_with(spec *s, symbolic v, const char *relation, const expression *e,
+                         term *defined)
+{
+    if (!e)
+        return TRUE_TERM;
+    symbolic other = spec_lower(s, e);
+    bool is_none = e->kind == SYNTAX_LITERAL && lexeme_is(e->token, "none");
+    if (!is_none)
+        *defined = term_and(s->terms, *defined, symbolic_unwrap(s, other).defined);
+    return symbolic_compare(s, relation, v, other, place_of(e));
+}
+
+static term within(spec *s, symbolic v, const expression *e, term *defined)
+{
+    if (e->kind != SYNTAX_RANGE)
+        return compare_with(s, v, "==", e, defined);
+    term above = compare_with(s, v, ">=", e->operands[0], defined);
+    return term_and(s->terms, above, compare_with(s, v, "<=", e->operands[1], defined));
+}
+
+static term lower_membership(spec *s, symbolic v, const expression *e, term *defined)
+{
+    term_store *ts = s->terms;
+    if (e->kind == SYNTAX_RANGE)
+        return within(s, v, e, defined);
+    if (e->kind == SYNTAX_SET || e->kind == SYNTAX_LIST) {
+        term *cases = arena_array(&s->memory, term, e->count + 1);
+        for (uint32_t i = 0; i < e->count; i++)
+            cases[i] = within(s, v, e->operands[i], defined);
+        return term_any(ts, cases, e->count);
+    }
+    symbolic whole = symbolic_unwrap(s, spec_lower(s, e));
+    *defined = term_and(ts, *defined, whole.defined);
+    if (whole.type->kind == TYPE_LIST || whole.type->kind == TYPE_MAP)
+        return collection_contains(s, whole, v, place_of(e));
+    if (whole.type->kind != TYPE_STRING)
+        spec_fail(s, place_of(e), "expected a range, a set, a list, a map or a string, found %s",
+                  spec_describe(s, whole));
+    symbolic_convert(s, v, whole.type, place_of(e));
+    term part = symbolic_unwrap(s, v).parts[0];
+    term contains = term_string_op(ts, STRING_CONTAINS, (term[]){*whole.parts, part}, 2);
+    return term_and(ts, *defined, contains);
+}
+
+/* `in`, `matches` and their negations, each of which is false where it is not defined. */
+static term lower_test(spec *s, symbolic v, const expression *right)
+{
+    term_store *ts = s->terms;
+    bool negated = lexeme_is(right->joint, "not");
+    bool is_none = v.type->kind == TYPE_OPTIONAL && v.type->element->kind == TYPE_NOTHING;
+    term defined = is_none ? TRUE_TERM : symbolic_unwrap(s, v).defined, holds;
+    if (lexeme_is(right->joint + negated, "in")) {
+        holds = lower_membership(s, v, right, &defined);
+    } else {
+        if (right->kind != SYNTAX_LITERAL || right->token->kind != LEXEME_PATTERN)
+            spec_fail(s, place_of(right), "expected a pattern between slashes, such as /[a-z]+/");
+        v = symbolic_convert(s, v, type_plain(TYPE_STRING), right->joint->where);
+        term args[] = {v.parts[0], pattern_lower(ts, right->token).regex};
+        holds = term_and(ts, defined, term_string_op(ts, STRING_IN_REGEX, args, 2));
+    }
+    return negated ? term_and(ts, defined, term_not(ts, holds)) : holds;
+}
+
+static symbolic lower_comparisons(spec *s, const expression *e)
+{
+    term *links = arena_array(&s->memory, term, e->count);
+    symbolic left = spec_lower(s, e->operands[0]);
+    for (uint32_t i = 1; i < e->count; i++) {
+        const expression *right = e->operands[i];
+        if (right->joint->kind == LEXEME_RESERVED) {
+            if (i + 1 < e->count)
+                spec_fail(s, e->operands[i + 1]->joint->where,
+                          "a chain cannot go on after 'in' or 'matches'; add parentheses");
+            links[i - 1] = lower_test(s, left, right);
+        } else {
+            symbolic next = spec_lower(s, right);
+            links[i - 1] = symbolic_compare(s, right->joint->text, left, next, right->joint->where);
+            left = next;
+        }
+    }
+    return symbolic_truth(s, term_all(s->terms, links, e->count - 1));
+}
+
+static symbolic lower_connective(spec *s, const expression *e)
+{
+    term *conditions = arena_array(&s->memory, term, e->count);
+    for (uint32_t i = 0; i < e->count; i++) {
+        conditions[i] = spec_lower_condition(s, e->operands[i]);
+        if (e->kind == SYNTAX_NOT || (e->kind == SYNTAX_IMPLIES && i + 1 < e->count))
+            conditions[i] = term_not(s->terms, conditions[i]);
+    }
+    term whole = (e->kind == SYNTAX_AND ? term_all : term_any)(s->terms, conditions, e->count);
+    return symbolic_truth(s, whole);
+}
+
+static symbolic lower_if(spec *s, const expression *e)
+{
+    uint32_t count = e->count / 2;
+    term *conditions = arena_array(&s->memory, term, count);
+    symbolic *results = new_values(s, count + 1);
+    for (size_t i = 0; i < count; i++) {
+        conditions[i] = spec_lower_condition(s, e->operands[2 * i]);
+        results[i] = spec_lower(s, e->operands[2 * i + 1]);
+    }
+    results[count] = spec_lower(s, e->operands[e->count - 1]);
+    symbolic_unify(s, results, count + 1, place_of(e->operands[e->count - 1]));
+    for (uint32_t i = count; i-- > 0;)
+        results[i] = symbolic_choose(s, conditions[i], results[i], results[i + 1], place_of(e));
+    return results[0];
+}
+
+static symbolic lower_arithmetic(spec *s, const expression *e)
+{
+    symbolic *values = new_values(s, e->count);
+    bool is_plain_sum = e->kind == SYNTAX_SUM;
+    for (uint32_t i = 0; i < e->count; i++) {
+        values[i] = symbolic_unwrap(s, spec_lower(s, e->operands[i]));
+        is_plain_sum &= type_is_number(values[i].type);
+    }
+    for (uint32_t i = 1; i < e->count; i++) {
+        const lexeme *joint = e->operands[i]->joint;
+        if (!is_plain_sum)
+            values[0] = arithmetic_apply(s, joint, values[0], values[i]);
+        else if (lexeme_is(joint, "-"))
+            values[i] = arithmetic_negate(s, values[i], joint->where);
+    }
+    return is_plain_sum ? arithmetic_sum(s, values, e->count, place_of(e)) : values[0];
+}
+
+/* Every `step`th operand from `start` on, in their common type. */
+static symbolic *lower_alike(spec *s, const expression *e, uint32_t start, uint32_t step)
+{
+    symbolic *values = new_values(s, e->count);
+    for (uint32_t i = start; i < e->count; i += step)
+        values[i / step] = spec_lower(s, e->operands[i]);
+    symbolic_unify(s, values, e->count / step, place_of(e));
+    return values;
+}
+
+/* Outside `in`, a set such as the constant {1, 2} is a list. */
+static symbolic lower_collection(spec *s, const expression *e)
+{
+    if (e->count == 0)
+        return empty_value(s, e->kind == SYNTAX_LIST ? TYPE_LIST : TYPE_MAP, place_of(e));
+    if (e->kind != SYNTAX_MAP) {
+        symbolic *items = lower_alike(s, e, 0, 1);
+        data_type draft = {.kind = TYPE_LIST, .capacity = e->count, .element = items->type};
+        return collection_list(s, type_make(s, draft, place_of(e)), items, place_of(e));
+    }
+    symbolic *keys = lower_alike(s, e, 0, 2);
+    symbolic *elements = lower_alike(s, e, 1, 2);
+    if (keys->type->kind == TYPE_OPTIONAL)
+        spec_fail(s, place_of(e), "the keys of a map cannot be optional");
+    data_type draft = {.kind = TYPE_MAP, .key = keys->type, .element = elements->type};
+    symbolic result = symbolic_default(s, type_make(s, draft, place_of(e)));
+    for (uint32_t i = 0; i < e->count / 2; i++)
+        result = collection_put(s, result, keys[i], elements[i], place_of(e));
+    return result;
+}
+
+static symbolic with_member(spec *s, symbolic record, uint32_t index, symbolic member, place where)
+{
+    term *parts = symbolic_parts(s, record.type, where);
+    memcpy(parts, record.parts, record.type->width * sizeof(term));
+    memcpy(parts + (symbolic_member(record, index).parts - record.parts), member.parts,
+           member.type->width * sizeof(term));
+    return (symbolic){record.type, parts, term_and(s->terms, record.defined, member.defined)};
+}
+
+/* An optional member that is left out is none. */
+static symbolic lower_record(spec *s, const expression *e)
+{
+    const meaning *found = spec_find(s, e->token->text);
+    if (!found || found->kind != MEANING_TYPE || found->value.type->kind != TYPE_RECORD) {
+        spelling guess = {.word = e->token->text};
+        spec_suggest_names(s, &guess, true);
+        spec_fail(s, e->token->where, "'%s' is not a record type%s", guess.word,
+                  found ? "" : spelling_hint(&guess, &s->memory));
+    }
+    const data_type *type = found->value.type;
+    symbolic record = symbolic_default(s, type);
+    bool *given = memset(arena_array(&s->memory, bool, type->count), 0, type->count);
+    for (uint32_t i = 0; i < e->count; i++) {
+        const lexeme *name = e->operands[i]->joint;
+        uint32_t index = find_member(s, type, name);
+        if (given[index])
+            spec_fail(s, name->where, "'%s' is given twice", name->text);
+        given[index] = true;
+        symbolic member = spec_lower_as(s, e->operands[i], type->members[index]);
+        record = with_member(s, record, index, member, name->where);
+    }
+    for (uint32_t i = 0; i < type->count; i++)
+        if (!given[i] && type->members[i]->kind != TYPE_OPTIONAL)
+            spec_fail(s, e->token->where, "this %s lacks '%s'", type->name, type->names[i]);
+    return record;
+}
+
+symbolic spec_lower(spec *s, const expression *e)
+{
+    spec_spend(s, 1, place_of(e));
+    switch (e->kind) {
+    case SYNTAX_LITERAL:
+        return lower_literal(s, e->token);
+    case SYNTAX_NAME:
+        return lower_name(s, e->token->text, e->token->where);
+    case SYNTAX_IF:
+        return lower_if(s, e);
+    case SYNTAX_IMPLIES:
+    case SYNTAX_OR:
+    case SYNTAX_AND:
+    case SYNTAX_NOT:
+        return lower_connective(s, e);
+    case SYNTAX_COMPARE:
+        return lower_comparisons(s, e);
+    case SYNTAX_SUM:
+    case SYNTAX_PRODUCT:
+        return lower_arithmetic(s, e);
+    case SYNTAX_NEGATE:
+        return arithmetic_negate(s, spec_lower(s, e->operands[0]), place_of(e->operands[0]));
+    case SYNTAX_UNIT:
+        return arithmetic_span(s, spec_lower(s, e->operands[0]), e->token);
+    case SYNTAX_MEMBER:
+        return lower_member(s, e);
+    case SYNTAX_INDEX:
+        return lower_index(s, e);
+    case SYNTAX_CALL:
+        return function_lower(s, e);
+    case SYNTAX_LIST:
+    case SYNTAX_SET:
+    case SYNTAX_MAP:
+        return lower_collection(s, e);
+    case SYNTAX_RECORD:
+        return lower_record(s, e);
+    case SYNTAX_RANGE:
+        spec_fail(s, place_of(e), "a range can only follow 'in', or stand between [ and ]");
+    default:
+        spec_fail(s, e->token->where,
+                  "'for' can only stand in sum, count, all, any, distinct, min and max");
+    }
+}
+
+const lexeme *expression_root(const expression *target)
+{
+    while (target->kind != SYNTAX_NAME)
+        target = target->operands[0];
+    return target->token;
+}
+
+/* `steps` leads from `whole` to the part that changes: members and indices, outermost first. */
+static symbolic update_part(spec *s, symbolic whole, const expression *const *steps, uint32_t count,
+                            const expression *e)
+{
+    const data_type *type = whole.type;
+    if (count == 0)
+        return spec_lower_as(s, e, type);
+    const expression *step = steps[0];
+    place where = step->token->where;
+    whole = symbolic_unwrap(s, whole);
+    if (step->kind == SYNTAX_MEMBER) {
+        uint32_t index = member_index(s, whole, step->token);
+        symbolic member = update_part(s, symbolic_member(whole, index), steps + 1, count - 1, e);
+        whole = with_member(s, whole, index, member, where);
+    } else if (step->kind == SYNTAX_INDEX && whole.type->element) {
+        symbolic index = spec_lower(s, step->operands[1]);
+        symbolic old = collection_get(s, whole, index, where);
+        whole =
+            collection_put(s, whole, index, update_part(s, old, steps + 1, count - 1, e), where);
+    } else {
+        spec_fail(s, where, "only a member of a record or an element of a list or map can be set");
+    }
+    return symbolic_convert(s, whole, type, where);
+}
+
+symbolic spec_lower_update(spec *s, symbolic before, const expression *target, const expression *e)
+{
+    const expression **steps = arena_array(&s->memory, const expression *, target->height);
+    uint32_t first = target->height;
+    for (const expression *step = target; step->kind != SYNTAX_NAME; step = step->operands[0])
+        steps[--first] = step;
+    return update_part(s, before, steps + first, target->height - first, e);
+}

@@ -1,0 +1,206 @@
+/* The statements of a data file. Rules are lowered last, so they may come before the variables that
+ * they speak of.
+ */
+#include "formats/sonde/read.h"
+
+#include "formats/sonde/lower.h"
+
+typedef enum { RULE_REQUIRE, RULE_PREFER, RULE_USUALLY, RULE_MINIMIZE, RULE_MAXIMIZE } rule_kind;
+
+static const char *const rule_words[] = {"require", "prefer", "usually", "minimize", "maximize"};
+
+typedef struct {
+    rule_kind kind;
+    place where;
+    const lexeme *name; /* or null */
+    const expression *body;
+    num amount; /* a weight, or a percentage */
+} rule;
+
+typedef struct {
+    spec *spec;
+    problem *problem;
+    vec(rule) rules;
+    map named_rules;      /* from a name's hash to its rule */
+    uint32_t preferences; /* the index of their objective, or MAP_NONE */
+} data_file;
+
+enum { DEFAULT_PERCENTAGE = 80 };
+
+static void read_declaration(data_file *file)
+{
+    spec *s = file->spec;
+    const lexeme *first = s->in.at;
+    do
+        lexer_expect_name(&s->in, "the name of a variable");
+    while (lexer_accept(&s->in, ","));
+    const lexeme *colon = lexer_expect(&s->in, ":");
+    const data_type *type = spec_read_type(s);
+    for (const lexeme *name = first; name < colon; name += 2) {
+        if (lexeme_is(name, "sonde"))
+            spec_fail(s, name->where, "the name 'sonde' is kept for notes about rows");
+        symbolic v = spec_declare(s, file->problem, name->text, name->where, type);
+        spec_define(s, name, MEANING_VALUE, v);
+    }
+    if (lexeme_is(s->in.at, "="))
+        spec_fail(s, s->in.at->where, "to fix a value, write 'require %s == ...'", first->text);
+}
+
+static const lexeme *read_rule_name(data_file *file)
+{
+    spec *s = file->spec;
+    if (s->in.at->kind != LEXEME_NAME || s->in.at->starts_line || !lexeme_is(s->in.at + 1, ":"))
+        return NULL;
+    const lexeme *name = lexer_take(&s->in);
+    lexer_take(&s->in);
+    uint64_t hash = hash_bytes(name->text, strlen(name->text));
+    map_cursor cursor = map_find(&file->named_rules, hash);
+    for (uint32_t i; (i = map_next(&cursor)) != MAP_NONE;)
+        if (lexeme_is(name, file->rules.items[i].name->text))
+            spec_fail(s, name->where, "the rule on line %u has the name '%s' already",
+                      file->rules.items[i].where.line, name->text);
+    map_add(s->pool, &file->named_rules, hash, file->rules.count);
+    return name;
+}
+
+static num read_weight(spec *s)
+{
+    if (!lexeme_is(s->in.at, "weight") || lexeme_is(s->in.at + 1, ":") ||
+        lexeme_is(s->in.at + 1, ","))
+        return NUM_ONE;
+    lexer_take(&s->in);
+    if (s->in.at->kind != LEXEME_NUMBER || num_is_zero(s->in.at->number))
+        lexer_expected(&s->in, "a weight above 0");
+    return lexer_take(&s->in)->number;
+}
+
+static num read_percentage(spec *s)
+{
+    if (s->in.at->kind != LEXEME_NUMBER)
+        return num_of(DEFAULT_PERCENTAGE);
+    const lexeme *share = lexer_take(&s->in);
+    if (!lexer_accept(&s->in, "%") || num_less(num_of(100), share->number))
+        spec_fail(s, share->where, "expected a share from 0%% to 100%%");
+    return share->number;
+}
+
+static void read_rule(data_file *file, rule_kind kind)
+{
+    spec *s = file->spec;
+    rule r = {.kind = kind, .where = lexer_take(&s->in)->where};
+    r.name = read_rule_name(file);
+    r.body = expression_read(&s->in);
+    if (kind == RULE_PREFER)
+        r.amount = read_weight(s);
+    else if (kind == RULE_USUALLY)
+        r.amount = read_percentage(s);
+    vec_push(s->pool, &file->rules, r);
+}
+
+static _Noreturn void refuse_statement(spec *s)
+{
+    static const char *const words[] = {"enum", "record", "type", "let", "const"};
+    const lexeme *word = s->in.at;
+    if (lexeme_is(word, "machine") || lexeme_is(word, "system") || lexeme_is(word, "purpose"))
+        spec_fail(s, word->where, "this file holds a machine; see 'sonde tests --help'");
+    if (word->kind != LEXEME_NAME)
+        lexer_expected(&s->in, "a declaration such as 'x: int', or a rule such as 'require x > 0'");
+    spelling guess = {.word = word->text};
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
+        spelling_consider(&guess, words[i]);
+        spelling_consider(&guess, rule_words[i]);
+    }
+    if (spec_find(s, word->text) || lexeme_is(word, "assert"))
+        spec_fail(s, word->where, "a rule starts with 'require'");
+    spec_fail(s, word->where, "expected a declaration such as '%s: int', or a rule%s", word->text,
+              spelling_hint(&guess, &s->memory));
+}
+
+static void read_statement(data_file *file)
+{
+    spec *s = file->spec;
+    const lexeme *word = s->in.at;
+    if (spec_read_definition(s))
+        return;
+    bool has_colon = lexeme_is(word + 1, ":");
+    if (has_colon && (lexeme_is(word, "require") || lexeme_is(word, "usually")))
+        spec_fail(s, word[1].where, "write '%s RULE' or '%s NAME: RULE'", word->text, word->text);
+    if (has_colon || lexeme_is(word + 1, ",")) {
+        read_declaration(file);
+        return;
+    }
+    for (rule_kind kind = RULE_REQUIRE; kind <= RULE_MAXIMIZE; kind++) {
+        if (lexeme_is(word, rule_words[kind])) {
+            read_rule(file, kind);
+            return;
+        }
+    }
+    refuse_statement(s);
+}
+
+/* All preferences are one objective, which ranks where the first of them stands. */
+static void add_preference(data_file *file, const rule *r)
+{
+    problem *p = file->problem;
+    preference wish = {spec_lower_condition(file->spec, r->body), r->amount};
+    if (file->preferences == MAP_NONE) {
+        file->preferences = p->objectives.count;
+        vec_push(p->pool, &p->objectives,
+                 (objective){.kind = OBJECTIVE_PREFERENCES, .name = "preferences"});
+    }
+    vec_push(p->pool, &p->objectives.items[file->preferences].preferences, wish);
+}
+
+/* Rows in which the objective has a value are better than any in which it has none. */
+static void add_objective(data_file *file, const rule *r, const char *name)
+{
+    spec *s = file->spec;
+    problem *p = file->problem;
+    symbolic v = symbolic_unwrap(s, spec_lower(s, r->body));
+    if (!type_is_scalar(v.type) || v.type->kind == TYPE_STRING || v.type->kind == TYPE_LABEL)
+        spec_fail(s, r->body->first->where, "cannot %s %s%s", rule_words[r->kind],
+                  spec_describe(s, v), v.type->members ? "" : "; perhaps its length(...)");
+    term goal = *v.parts, zero = term_int(s->terms, 0);
+    if (v.type->kind == TYPE_BOOL)
+        goal = term_ite(s->terms, goal, term_int(s->terms, 1), zero);
+    if (v.defined != TRUE_TERM) {
+        objective has_value = {.kind = OBJECTIVE_PREFERENCES, .name = name};
+        vec_push(p->pool, &has_value.preferences, (preference){v.defined, NUM_ONE});
+        vec_push(p->pool, &p->objectives, has_value);
+        goal = term_ite(s->terms, v.defined, goal,
+                        term_coerce(s->terms, zero, sort_of(s->terms, goal)));
+    }
+    objective_kind kind = r->kind == RULE_MINIMIZE ? OBJECTIVE_MINIMIZE : OBJECTIVE_MAXIMIZE;
+    vec_push(p->pool, &p->objectives, (objective){.kind = kind, .term = goal, .name = name});
+}
+
+static void lower_rule(data_file *file, const rule *r)
+{
+    spec *s = file->spec;
+    problem *p = file->problem;
+    const char *name = r->name ? r->name->text : NULL;
+    const char *written = lexer_quote(&s->in, r->body->first, r->body->end);
+    if (r->kind == RULE_REQUIRE) {
+        constraint c = {spec_lower_condition(s, r->body), name, written, r->where, false};
+        vec_push(p->pool, &p->constraints, c);
+    } else if (r->kind == RULE_USUALLY) {
+        tendency t = {spec_lower_condition(s, r->body), num_to_double(r->amount) / 100};
+        vec_push(p->pool, &p->tendencies, t);
+    } else if (r->kind == RULE_PREFER) {
+        add_preference(file, r);
+    } else {
+        add_objective(file, r, name ? name : written);
+    }
+}
+
+void spec_read_problem(problem *into, const char *bytes, size_t length, uint32_t spare_elements)
+{
+    spec *s = spec_new(into->pool, into->terms, bytes, length);
+    s->spare_elements = spare_elements;
+    data_file file = {.spec = s, .problem = into, .preferences = MAP_NONE};
+    while (s->in.at->kind != LEXEME_END)
+        if (!lexer_accept(&s->in, ";"))
+            read_statement(&file);
+    vec_each (r, &file.rules)
+        lower_rule(&file, r);
+}

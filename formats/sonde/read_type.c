@@ -1,0 +1,342 @@
+/* Reads types, and the definitions that give names to types and values. */
+#include "formats/sonde/lower.h"
+
+#include "formats/sonde/pattern.h"
+#include "terms/calendar.h"
+
+typedef vec(const char *) label_vec;
+
+static term read_constant(spec *s, const expression *e, const data_type *type, bool is_upper_end)
+{
+    term_store *ts = s->terms;
+    if (!e)
+        return NO_TERM;
+    symbolic given = spec_lower(s, e);
+    symbolic v = symbolic_convert(s, given, type, e->first->where);
+    if (!term_is_constant(ts, *v.parts) || v.defined != TRUE_TERM)
+        spec_fail(s, e->first->where,
+                  "a declaration takes only constants; to relate variables, use 'require'");
+    if (is_upper_end && type->kind == TYPE_DATETIME && given.type->kind == TYPE_DATE)
+        return term_add(ts, *v.parts, term_int(ts, SECONDS_PER_DAY - 1));
+    return *v.parts;
+}
+
+static type_range read_range(spec *s, const expression *e, const data_type *type)
+{
+    bool has_ends = e->kind == SYNTAX_RANGE;
+    if (has_ends && !sort_is_numeric(type_sort(type)))
+        spec_fail(s, e->first->where, "a %s has no range%s", type->name,
+                  type->kind == TYPE_STRING ? "; for its length, write string(1..10)" : "");
+    type_range range = {read_constant(s, has_ends ? e->operands[0] : e, type, false), NO_TERM};
+    range.high = read_constant(s, has_ends ? e->operands[1] : e, type, true);
+    if (has_ends && range.low != NO_TERM && range.high != NO_TERM &&
+        num_less(term_number_value(s->terms, range.high), term_number_value(s->terms, range.low)))
+        spec_fail(s, e->first->where, "this range is empty; write the lower end first");
+    return range;
+}
+
+/* Reads `(3)` or `(1..5)`. */
+static type_range read_size(spec *s, type_limits *limits)
+{
+    lexer_expect(&s->in, "(");
+    const expression *e = expression_read_range(&s->in);
+    lexer_expect(&s->in, ")");
+    limits->where = e->first->where;
+    limits->text = lexer_quote(&s->in, e->first, e->end);
+    type_range size = read_range(s, e, type_plain(TYPE_INT));
+    term least = size.low != NO_TERM ? size.low : size.high;
+    if (num_sign(term_number_value(s->terms, least)) < 0)
+        spec_fail(s, e->first->where, "a size cannot be negative");
+    return size;
+}
+
+/* The values after `in`: a range, a set, or a constant list. */
+static void read_allowed(spec *s, const data_type *type, type_limits *limits)
+{
+    const expression *e = expression_read_range(&s->in);
+    bool is_set = e->kind == SYNTAX_SET || e->kind == SYNTAX_LIST;
+    symbolic list = {0};
+    if (e->kind == SYNTAX_NAME)
+        list = spec_lower_kind(s, e, TYPE_LIST);
+    else if (!is_set && e->kind != SYNTAX_RANGE)
+        spec_fail(s, e->first->where, "expected a range such as 1..9, or a set such as {1, 5}");
+    limits->range_count = list.type ? list.type->capacity : is_set ? e->count : 1;
+    if (limits->range_count == 0)
+        spec_fail(s, e->first->where, "this set is empty");
+    type_range *ranges = arena_array(&s->memory, type_range, limits->range_count);
+    for (uint32_t i = 0; i < limits->range_count; i++) {
+        if (!list.type) {
+            ranges[i] = read_range(s, is_set ? e->operands[i] : e, type);
+            continue;
+        }
+        term item = *symbolic_convert(s, collection_element(list, i), type, e->first->where).parts;
+        if (!term_is_constant(s->terms, item) || collection_holds(s, list, i) != TRUE_TERM)
+            spec_fail(s, e->first->where,
+                      "a declaration takes only constants; to relate variables, use 'require'");
+        ranges[i] = (type_range){item, item};
+    }
+    limits->ranges = ranges;
+    limits->example = ranges->low != NO_TERM ? ranges->low : ranges->high;
+}
+
+static void check_example_length(const term_store *ts, type_limits *limits)
+{
+    num length = num_of(limits->example != NO_TERM ? term_data(ts, limits->example) : 0);
+    type_range allowed = limits->length;
+    if ((allowed.low != NO_TERM && num_less(length, term_number_value(ts, allowed.low))) ||
+        (allowed.high != NO_TERM && num_less(term_number_value(ts, allowed.high), length)))
+        limits->example = NO_TERM;
+}
+
+/* Reads what may follow a scalar type: a string's length, and `in` or `matches`. */
+static const data_type *read_limits(spec *s, const data_type *type)
+{
+    lexer *in = &s->in;
+    const lexeme *first = in->at;
+    type_limits limits = {0};
+    if (type->kind == TYPE_STRING && lexeme_is(first, "(")) {
+        limits.length = read_size(s, &limits);
+        limits.example = term_string(s->terms, &(uint32_t){0}, 0);
+    }
+    if (lexer_accept(in, "in")) {
+        read_allowed(s, type, &limits);
+    } else if (lexer_accept(in, "matches")) {
+        if (type->kind != TYPE_STRING)
+            spec_fail(s, first->where, "only a string can match a pattern");
+        if (in->at->kind != LEXEME_PATTERN)
+            lexer_expected(in, "a pattern between slashes, such as /[a-z]+/");
+        lowered_pattern pattern = pattern_lower(s->terms, lexer_take(in));
+        limits.pattern = pattern.regex;
+        limits.example = pattern.example;
+    }
+    if (in->at == first)
+        return type;
+    if (type->limits)
+        spec_fail(s, first->where, "this type already has limits; add more with 'require'");
+    if (type->kind == TYPE_STRING)
+        check_example_length(s->terms, &limits);
+    limits.where = first->where;
+    limits.text = spec_format(s, "%s%s", lexeme_is(first, "(") ? ": string" : " ",
+                              lexer_quote(in, first, in->at));
+    data_type limited = *type;
+    limited.limits = arena_copy(&s->memory, &limits, sizeof limits);
+    return type_make(s, limited, first->where);
+}
+
+static const data_type *read_decimal(spec *s)
+{
+    if (!lexer_accept(&s->in, "("))
+        lexer_expected(&s->in, "the number of places, as in decimal(2)");
+    const expression *e = expression_read(&s->in);
+    num places = term_number_value(s->terms, read_constant(s, e, type_plain(TYPE_INT), false));
+    if (num_sign(places) < 0 || num_less(num_of(TYPE_MAX_PLACES), places))
+        spec_fail(s, e->first->where, "a decimal has from 0 to %d places", TYPE_MAX_PLACES);
+    if (lexeme_is(s->in.at, ","))
+        lexer_expected(&s->in, "')' (give only the places, and limit the size with 'in')");
+    lexer_expect(&s->in, ")");
+    return type_decimal(s, (uint32_t)places.top);
+}
+
+/* How many different keys of a type there can be, where that is plain. */
+static uint64_t key_count(const data_type *key)
+{
+    return key->kind == TYPE_ENUM ? key->count : key->kind == TYPE_BOOL ? 2 : UINT32_MAX;
+}
+
+static const data_type *read_collection(spec *s, const lexeme *word)
+{
+    lexer *in = &s->in;
+    if (!lexeme_is(in->at, "("))
+        lexer_expected(in, spec_format(s, "a size, as in %s(0..5) of ...", word->text));
+    type_limits limits = {.range_count = 1};
+    type_range size = read_size(s, &limits);
+    if (size.high == NO_TERM)
+        spec_fail(s, limits.where, "a %s needs a greatest size, as in 0..5", word->text);
+    limits.ranges = arena_copy(&s->memory, &size, sizeof size);
+    lexer_expect(in, "of");
+    data_type draft = {.kind = lexeme_is(word, "map") ? TYPE_MAP : TYPE_LIST};
+    if (draft.kind == TYPE_MAP) {
+        place where = in->at->where;
+        draft.key = spec_read_type(s);
+        if (draft.key->kind == TYPE_OPTIONAL)
+            spec_fail(s, where, "the keys of a map cannot be optional");
+        lexer_expect(in, "to");
+    }
+    draft.element = spec_read_type(s);
+    num most = num_min(term_number_value(s->terms, size.high), num_of(TYPE_MAX_WIDTH));
+    uint64_t capacity = (uint64_t)most.top + s->spare_elements;
+    if (draft.key && capacity > key_count(draft.key))
+        capacity = key_count(draft.key);
+    draft.capacity = capacity < TYPE_MAX_WIDTH ? (uint32_t)capacity : TYPE_MAX_WIDTH;
+    draft.limits = arena_copy(&s->memory, &limits, sizeof limits);
+    return type_make(s, draft, word->where);
+}
+
+static const data_type *read_optional(spec *s, const lexeme *word)
+{
+    const data_type *element = spec_read_type(s);
+    if (element->kind == TYPE_OPTIONAL)
+        spec_fail(s, word->where, "this is optional already");
+    return type_make(s, (data_type){.kind = TYPE_OPTIONAL, .element = element}, word->where);
+}
+
+static const type_kind word_types[] = {TYPE_BOOL, TYPE_INT,  TYPE_REAL,    TYPE_STRING,
+                                       TYPE_DATE, TYPE_TIME, TYPE_DATETIME};
+
+static _Noreturn void refuse_type(spec *s, const lexeme *name)
+{
+    static const char *const others[][2] = {
+        {"decimal", "decimal"}, {"list", "list"},   {"map", "map"},     {"optional", "optional"},
+        {"integer", "int"},     {"long", "int"},    {"number", "int"},  {"boolean", "bool"},
+        {"float", "real"},      {"double", "real"}, {"text", "string"}, {"timestamp", "datetime"},
+        {"array", "list"},
+    };
+    for (const lexeme *t = name; t->kind != LEXEME_END; t++)
+        if ((lexeme_is(t, "enum") || lexeme_is(t, "record") || lexeme_is(t, "type")) &&
+            lexeme_is(t + 1, name->text))
+            spec_fail(s, name->where, "'%s' is defined only on line %u; move that above this line",
+                      name->text, t->where.line);
+    spelling guess = {.word = name->text};
+    spec_suggest_names(s, &guess, true);
+    for (size_t i = 0; i < sizeof word_types / sizeof *word_types; i++)
+        spelling_consider(&guess, type_plain(word_types[i])->name);
+    for (size_t i = 0; i < sizeof others / sizeof *others; i++) {
+        spelling_consider(&guess, others[i][0]);
+        if (guess.best == others[i][0])
+            guess.best = others[i][1];
+    }
+    spec_fail(s, name->where, "unknown type '%s'%s", name->text, spelling_hint(&guess, &s->memory));
+}
+
+static const data_type *read_enum(spec *s, const char *name, place where);
+
+static const data_type *read_bare_type(spec *s)
+{
+    if (s->in.at->kind == LEXEME_NUMBER)
+        lexer_expected(&s->in, "a type, as in 'int in 1..9'");
+    const lexeme *word = lexer_expect_name(&s->in, "a type");
+    for (size_t i = 0; i < sizeof word_types / sizeof *word_types; i++)
+        if (lexeme_is(word, type_plain(word_types[i])->name))
+            return type_plain(word_types[i]);
+    if (lexeme_is(word, "decimal"))
+        return read_decimal(s);
+    if (lexeme_is(word, "list") || lexeme_is(word, "map"))
+        return read_collection(s, word);
+    if (lexeme_is(word, "optional"))
+        return read_optional(s, word);
+    if (lexeme_is(word, "enum"))
+        return read_enum(s, "enum", word->where);
+    /* A variable may have the name of its type, and hide it from expressions only. */
+    const meaning *found = spec_find(s, word->text);
+    while (found && found->kind != MEANING_TYPE)
+        found = found->hidden == MAP_NONE ? NULL : &s->meanings.items[found->hidden];
+    if (!found)
+        refuse_type(s, word);
+    if (!found->value.type)
+        spec_fail(s, word->where, "a record cannot contain itself");
+    return found->value.type;
+}
+
+const data_type *spec_read_type(spec *s)
+{
+    if (++s->type_depth > TYPE_MAX_DEPTH)
+        spec_fail(s, s->in.at->where, "types may nest at most %d deep", TYPE_MAX_DEPTH);
+    const data_type *type = read_bare_type(s);
+    s->type_depth--;
+    return type_is_scalar(type) ? read_limits(s, type) : type;
+}
+
+/* Reads a label or the name of a member, which must differ from those before it. */
+static void read_new_name(spec *s, label_vec *names, map *seen, const char *what)
+{
+    const lexeme *name = lexer_expect_name(&s->in, what);
+    uint64_t hash = hash_bytes(name->text, strlen(name->text));
+    map_cursor cursor = map_find(seen, hash);
+    for (uint32_t i; (i = map_next(&cursor)) != MAP_NONE;)
+        if (lexeme_is(name, names->items[i]))
+            spec_fail(s, name->where, "'%s' is listed twice", name->text);
+    map_add(s->pool, seen, hash, names->count);
+    vec_push(s->pool, names, name->text);
+}
+
+static bool goes_on(lexer *in)
+{
+    if (!lexer_accept(in, ","))
+        lexer_accept(in, ";");
+    return !lexer_accept(in, "}");
+}
+
+static const data_type *read_enum(spec *s, const char *name, place where)
+{
+    label_vec labels = {0};
+    map seen = {0};
+    const lexeme *opener = lexer_expect(&s->in, "{");
+    do
+        read_new_name(s, &labels, &seen, labels.count ? "a label or '}'" : "a label");
+    while (goes_on(&s->in));
+    map_free(s->pool, &seen);
+    data_type draft = {
+        .kind = TYPE_ENUM, .name = name, .count = labels.count, .names = labels.items};
+    const data_type *type = type_make(s, draft, where);
+    int64_t index = 0;
+    for (const lexeme *t = opener; t < s->in.at; t++)
+        if (t->kind == LEXEME_NAME)
+            spec_define(s, t, MEANING_LABEL, symbolic_scalar(s, type, term_int(s->terms, index++)));
+    return type;
+}
+
+static const data_type *read_record(spec *s, const lexeme *name)
+{
+    label_vec names = {0};
+    vec(const data_type *) members = {0};
+    map seen = {0};
+    lexer_expect(&s->in, "{");
+    do {
+        do
+            read_new_name(s, &names, &seen, names.count ? "a member or '}'" : "a member");
+        while (lexer_accept(&s->in, ","));
+        lexer_expect(&s->in, ":");
+        const data_type *type = spec_read_type(s);
+        while (members.count < names.count)
+            vec_push(s->pool, &members, type);
+    } while (goes_on(&s->in));
+    map_free(s->pool, &seen);
+    data_type draft = {.kind = TYPE_RECORD, .name = name->text, .count = names.count};
+    draft.names = names.items;
+    draft.members = members.items;
+    return type_make(s, draft, name->where);
+}
+
+static void read_named_value(spec *s, const lexeme *name)
+{
+    const data_type *type = lexer_accept(&s->in, ":") ? spec_read_type(s) : NULL;
+    lexer_expect(&s->in, "=");
+    const expression *e = expression_read(&s->in);
+    symbolic v = type ? spec_lower_as(s, e, type) : spec_lower(s, e);
+    spec_define(s, name, MEANING_VALUE, v);
+}
+
+bool spec_read_definition(spec *s)
+{
+    const lexeme *word = s->in.at, *next = lexer_peek(&s->in, 1);
+    bool names_value = lexeme_is(word, "const") || lexeme_is(word, "let");
+    bool names_type =
+        lexeme_is(word, "enum") || lexeme_is(word, "record") || lexeme_is(word, "type");
+    if (!(names_value || names_type) || lexeme_is(next, ":") || lexeme_is(next, ","))
+        return false;
+    lexer_take(&s->in);
+    const lexeme *name = lexer_expect_name(&s->in, "a name");
+    if (names_value) {
+        read_named_value(s, name);
+    } else if (lexeme_is(word, "type")) {
+        lexer_expect(&s->in, "=");
+        spec_define(s, name, MEANING_TYPE, (symbolic){.type = spec_read_type(s)});
+    } else {
+        uint32_t index = s->meanings.count;
+        spec_define(s, name, MEANING_TYPE, (symbolic){0});
+        const data_type *type =
+            lexeme_is(word, "enum") ? read_enum(s, name->text, name->where) : read_record(s, name);
+        s->meanings.items[index].value.type = type;
+    }
+    return true;
+}

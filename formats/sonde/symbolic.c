@@ -1,0 +1,286 @@
+/* Operations that apply to values of every type: converting, choosing and comparing. */
+#include "formats/sonde/lower.h"
+
+#include "terms/calendar.h"
+#include "terms/strings.h"
+
+term *symbolic_parts(spec *s, const data_type *type, place where)
+{
+    spec_spend(s, type->width, where);
+    return arena_array(&s->memory, term, type->width + 1);
+}
+
+symbolic symbolic_scalar(spec *s, const data_type *type, term t)
+{
+    return (symbolic){type, arena_copy(&s->memory, &t, sizeof t), TRUE_TERM};
+}
+
+symbolic symbolic_truth(spec *s, term formula)
+{
+    return symbolic_scalar(s, type_plain(TYPE_BOOL), formula);
+}
+
+symbolic symbolic_integer(spec *s, term t)
+{
+    return symbolic_scalar(s, type_plain(TYPE_INT), t);
+}
+
+symbolic symbolic_requiring(spec *s, symbolic v, term condition)
+{
+    v.defined = term_and(s->terms, v.defined, condition);
+    return v;
+}
+
+symbolic symbolic_unwrap(spec *s, symbolic v)
+{
+    if (v.type->kind != TYPE_OPTIONAL)
+        return v;
+    return symbolic_requiring(s, (symbolic){v.type->element, v.parts + 1, v.defined}, v.parts[0]);
+}
+
+symbolic symbolic_member(symbolic record, uint32_t index)
+{
+    for (uint32_t i = 0; i < index; i++)
+        record.parts += record.type->members[i]->width;
+    record.type = record.type->members[index];
+    return record;
+}
+
+symbolic symbolic_choose(spec *s, term condition, symbolic then, symbolic otherwise, place where)
+{
+    if (condition == TRUE_TERM || condition == FALSE_TERM)
+        return condition == TRUE_TERM ? then : otherwise;
+    term *parts = symbolic_parts(s, then.type, where);
+    for (uint32_t i = 0; i < then.type->width; i++)
+        parts[i] = term_ite(s->terms, condition, then.parts[i], otherwise.parts[i]);
+    return (symbolic){then.type, parts,
+                      term_ite(s->terms, condition, then.defined, otherwise.defined)};
+}
+
+static _Noreturn void refuse_conversion(spec *s, symbolic v, const data_type *to, place where)
+{
+    const char *advice = "";
+    if (type_is_number(v.type) && type_is_number(to) && !term_is_constant(s->terms, v.parts[0]))
+        advice = spec_format(s, "; use round(..., %u)", to->places);
+    spec_fail(s, where, "expected %s, found %s%s", type_describe(to, &s->memory),
+              spec_describe(s, v), advice);
+}
+
+/* NO_TERM if digits could be lost. */
+static term convert_number(spec *s, symbolic v, const data_type *to)
+{
+    term_store *ts = s->terms;
+    num factor = num_div(&s->memory, power_of_ten(s, to->places), power_of_ten(s, v.type->places));
+    term t = v.parts[0];
+    if (kind_of(ts, t) == TERM_NUMBER) {
+        num n = num_mul(&s->memory, factor, term_number_value(ts, t));
+        return to->kind == TYPE_REAL || num_is_int(n) ? term_number(ts, type_sort(to), n) : NO_TERM;
+    }
+    if (to->kind == TYPE_REAL)
+        return term_scale(ts, factor, term_coerce(ts, t, SORT_REAL));
+    return v.type->kind != TYPE_REAL && num_is_int(factor) ? term_scale(ts, factor, t) : NO_TERM;
+}
+
+static term convert_scalar(spec *s, symbolic v, const data_type *to, place where)
+{
+    const data_type *from = v.type;
+    if (from->kind == to->kind && from->places == to->places && from->names == to->names)
+        return v.parts[0];
+    if ((type_is_number(from) || from->kind == TYPE_DAYS) && type_is_number(to)) {
+        term t = convert_number(s, v, to);
+        if (t != NO_TERM)
+            return t;
+    } else if (type_common(s, to, from, where) == to) {
+        if (from->kind == TYPE_LABEL)
+            return term_int(s->terms, type_find(to, from->name));
+        return term_scale(s->terms, num_of(SECONDS_PER_DAY), v.parts[0]);
+    }
+    refuse_conversion(s, v, to, where);
+}
+
+/* Writes `v` as a `to` where it is in use, and the default elsewhere. Returns when that works. */
+static term place_part(spec *s, term *out, symbolic v, const data_type *to, term in_use,
+                       place where)
+{
+    v.defined = TRUE_TERM;
+    if (v.type != to) {
+        v = symbolic_convert(s, v, to, where);
+        if (in_use != TRUE_TERM)
+            v = symbolic_choose(s, in_use, v, symbolic_default(s, to), where);
+    }
+    memcpy(out, v.parts, to->width * sizeof(term));
+    return v.defined;
+}
+
+static symbolic convert_container(spec *s, symbolic v, const data_type *to, place where)
+{
+    term_store *ts = s->terms;
+    term *parts = symbolic_parts(s, to, where), *out = parts + 1;
+    memcpy(parts, symbolic_default(s, to).parts, to->width * sizeof(term));
+    parts[0] = v.parts[0];
+    if (to->kind == TYPE_OPTIONAL) {
+        symbolic inner = {v.type->element, v.parts + 1, TRUE_TERM};
+        term works = place_part(s, out, inner, to->element, parts[0], where);
+        return (symbolic){to, parts, term_and(ts, v.defined, works)};
+    }
+    term works = v.defined;
+    if (v.type->capacity > to->capacity)
+        works = term_and(ts, works, term_le(ts, parts[0], term_int(ts, to->capacity)));
+    for (uint32_t i = 0; i < v.type->capacity && i < to->capacity; i++) {
+        term in_use = collection_holds(s, v, i);
+        if (to->key) {
+            works = term_and(ts, works,
+                             place_part(s, out, collection_key(v, i), to->key, in_use, where));
+            out += to->key->width;
+        }
+        works = term_and(ts, works,
+                         place_part(s, out, collection_element(v, i), to->element, in_use, where));
+        out += to->element->width;
+    }
+    return (symbolic){to, parts, works};
+}
+
+symbolic symbolic_convert(spec *s, symbolic v, const data_type *type, place where)
+{
+    if (v.type == type || (v.type->kind == TYPE_RECORD && v.type->names == type->names))
+        return (symbolic){type, v.parts, v.defined};
+    if (v.type->kind == TYPE_NOTHING)
+        return symbolic_requiring(s, symbolic_default(s, type), v.defined);
+    if (v.type->kind == type->kind && type->element)
+        return convert_container(s, v, type, where);
+    if (type->kind == TYPE_OPTIONAL) {
+        term *parts = symbolic_parts(s, type, where);
+        parts[0] = TRUE_TERM;
+        term works = place_part(s, parts + 1, v, type->element, TRUE_TERM, where);
+        return (symbolic){type, parts, term_and(s->terms, v.defined, works)};
+    }
+    if (v.type->kind == TYPE_OPTIONAL && v.type->element->kind != TYPE_NOTHING)
+        return symbolic_convert(s, symbolic_unwrap(s, v), type, where);
+    if (!type_is_scalar(v.type) || !type_is_scalar(type))
+        refuse_conversion(s, v, type, where);
+    symbolic result = symbolic_scalar(s, type, convert_scalar(s, v, type, where));
+    return symbolic_requiring(s, result, v.defined);
+}
+
+static const char *advice_on_mixing(const data_type *a, const data_type *b)
+{
+    if (a->kind == TYPE_STRING && b->kind == TYPE_ENUM)
+        return "; write a label without quotes";
+    if (a->kind == TYPE_STRING && b->kind >= TYPE_DATE && b->kind <= TYPE_DATETIME)
+        return "; write a date or time without quotes";
+    if (a->kind == TYPE_LABEL && b->kind == TYPE_LABEL)
+        return "; several enumerations have them, so write Type.label";
+    if (type_is_number(a) && (b->kind == TYPE_SECONDS || b->kind == TYPE_MONTHS))
+        return "; give the number a unit, as in '90 minutes'";
+    if (a->kind == TYPE_DATETIME && b->kind == TYPE_TIME)
+        return "; take time(...) of the datetime";
+    if (a->kind == TYPE_BOOL && type_is_number(b))
+        return "; to count a condition, write 'if ... then 1 else 0'";
+    return "";
+}
+
+const data_type *symbolic_unify(spec *s, symbolic *values, uint32_t count, place where)
+{
+    const data_type *common = type_plain(TYPE_NOTHING);
+    for (uint32_t i = 0; i < count && common->kind == TYPE_NOTHING; i++)
+        if (values[i].type->kind != TYPE_LABEL)
+            common = values[i].type;
+    for (uint32_t i = 0; i < count; i++) {
+        const data_type *next = values[i].type, *both = type_common(s, common, next, where);
+        if (!both) {
+            const char *advice = advice_on_mixing(common, next);
+            spec_fail(s, where, "%s and %s do not go together%s", type_describe(common, &s->memory),
+                      type_describe(next, &s->memory),
+                      *advice ? advice : advice_on_mixing(next, common));
+        }
+        common = both;
+    }
+    for (uint32_t i = 0; i < count; i++)
+        values[i] = symbolic_convert(s, values[i], common, where);
+    return common;
+}
+
+term parts_equal(spec *s, const data_type *type, const term *a, const term *b)
+{
+    if (type->width == 1)
+        return arithmetic_equal(s, *a, *b);
+    term *equalities = arena_array(&s->memory, term, type->width + 1);
+    for (uint32_t i = 0; i < type->width; i++)
+        equalities[i] = term_eq(s->terms, a[i], b[i]);
+    return term_all(s->terms, equalities, type->width);
+}
+
+static term scalar_less(spec *s, term a, term b)
+{
+    term_store *ts = s->terms;
+    if (sort_of(ts, a) == SORT_BOOL)
+        return term_and(ts, term_not(ts, a), b);
+    if (sort_of(ts, a) == SORT_STRING)
+        return term_string_op(ts, STRING_LESS, (term[]){a, b}, 2);
+    return term_not(ts, arithmetic_at_most(s, b, a));
+}
+
+term parts_less(spec *s, const data_type *type, const term *a, const term *b)
+{
+    term less = FALSE_TERM;
+    for (uint32_t i = type->width; i-- > 0;) {
+        if (less != FALSE_TERM)
+            less = term_and(s->terms, term_eq(s->terms, a[i], b[i]), less);
+        less = term_or(s->terms, scalar_less(s, a[i], b[i]), less);
+    }
+    return less;
+}
+
+static bool is_none(symbolic v)
+{
+    return v.type->kind == TYPE_OPTIONAL && v.type->element->kind == TYPE_NOTHING;
+}
+
+static term compare_with_none(spec *s, const char *relation, symbolic v, place where)
+{
+    if (relation[0] != '=' && relation[0] != '!')
+        spec_fail(s, where, "only == and != can compare with none");
+    if (v.type->kind != TYPE_OPTIONAL)
+        spec_fail(s, where, "%s is never none; declare it 'optional', or test a map with 'in'",
+                  spec_describe(s, v));
+    term holds = relation[0] == '=' ? term_not(s->terms, v.parts[0]) : v.parts[0];
+    return term_and(s->terms, v.defined, holds);
+}
+
+/* A moment compares with a date by its day, so that a range of dates includes all of the last. */
+static symbolic comparable(spec *s, symbolic v, const data_type *other)
+{
+    if (v.type->kind != TYPE_DATETIME || other->kind != TYPE_DATE)
+        return v;
+    return symbolic_requiring(s, symbolic_scalar(s, other, term_date_of(s->terms, v.parts[0])),
+                              v.defined);
+}
+
+term symbolic_compare(spec *s, const char *relation, symbolic a, symbolic b, place where)
+{
+    term_store *ts = s->terms;
+    if (is_none(a) || is_none(b))
+        return compare_with_none(s, relation, is_none(a) ? b : a, where);
+    a = symbolic_unwrap(s, a);
+    b = symbolic_unwrap(s, b);
+    symbolic sides[] = {comparable(s, a, b.type), b};
+    sides[1] = comparable(s, b, a.type);
+    const data_type *type = symbolic_unify(s, sides, 2, where);
+    spec_spend(s, type->width + 1, where);
+    term holds;
+    if (relation[0] == '=' || relation[0] == '!') {
+        holds = parts_equal(s, type, sides[0].parts, sides[1].parts);
+        holds = relation[0] == '=' ? holds : term_not(ts, holds);
+    } else if (!type_is_scalar(type) || type->kind == TYPE_BOOL) {
+        spec_fail(s, where, "'%s' does not apply to %s", relation, spec_describe(s, sides[0]));
+    } else {
+        const term *low = sides[relation[0] == '>'].parts, *high = sides[relation[0] == '<'].parts;
+        if (relation[1] != '=')
+            holds = scalar_less(s, *low, *high);
+        else if (type->kind == TYPE_STRING)
+            holds = term_string_op(ts, STRING_LESS_EQUAL, (term[]){*low, *high}, 2);
+        else
+            holds = arithmetic_at_most(s, *low, *high);
+    }
+    return term_and(ts, term_and(ts, sides[0].defined, sides[1].defined), holds);
+}

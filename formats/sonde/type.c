@@ -1,0 +1,160 @@
+#include "formats/sonde/lower.h"
+
+#define PLAIN(which, word) [which] = {.kind = (which), .name = (word), .width = 1}
+
+static const data_type plain_types[] = {
+    PLAIN(TYPE_BOOL, "bool"),
+    PLAIN(TYPE_INT, "int"),
+    PLAIN(TYPE_REAL, "real"),
+    PLAIN(TYPE_STRING, "string"),
+    PLAIN(TYPE_DATE, "date"),
+    PLAIN(TYPE_TIME, "time"),
+    PLAIN(TYPE_DATETIME, "datetime"),
+    PLAIN(TYPE_DAYS, "a number of days"),
+    PLAIN(TYPE_SECONDS, "a span of time"),
+    PLAIN(TYPE_MONTHS, "a number of months"),
+    [TYPE_NOTHING] = {.kind = TYPE_NOTHING, .name = "nothing"},
+};
+
+const data_type *type_plain(type_kind kind)
+{
+    return &plain_types[kind];
+}
+
+sort type_sort(const data_type *scalar)
+{
+    if (scalar->kind == TYPE_BOOL)
+        return SORT_BOOL;
+    if (scalar->kind == TYPE_STRING)
+        return SORT_STRING;
+    return scalar->kind == TYPE_REAL ? SORT_REAL : SORT_INT;
+}
+
+static void describe(text *out, const data_type *t)
+{
+    if (t->kind == TYPE_DECIMAL) {
+        text_format(out, "decimal(%u)", t->places);
+    } else if (t->kind == TYPE_LABEL) {
+        text_format(out, "the label '%s'", t->name);
+    } else if (!t->element) {
+        text_add(out, t->name);
+    } else if (t->element->kind == TYPE_NOTHING) {
+        text_add(out, t->kind == TYPE_OPTIONAL ? "none" : t->key ? "{}" : "[]");
+    } else {
+        text_add(out, t->kind == TYPE_OPTIONAL ? "optional " : t->key ? "map of " : "list of ");
+        if (t->key) {
+            describe(out, t->key);
+            text_add(out, " to ");
+        }
+        describe(out, t->element);
+    }
+}
+
+const char *type_describe(const data_type *t, arena *storage)
+{
+    text out = text_in(storage->pool);
+    describe(&out, t);
+    return text_string(&out);
+}
+
+static uint32_t deeper(uint32_t depth, const data_type *part)
+{
+    return part && part->depth >= depth ? part->depth + 1 : depth;
+}
+
+const data_type *type_make(spec *s, data_type draft, place where)
+{
+    uint64_t width = draft.kind != TYPE_RECORD;
+    draft.depth = deeper(deeper(0, draft.key), draft.element);
+    if (draft.element)
+        width += (uint64_t)type_stride(&draft) * (draft.kind == TYPE_OPTIONAL ? 1 : draft.capacity);
+    for (uint32_t i = 0; draft.kind == TYPE_RECORD && i < draft.count; i++) {
+        width += draft.members[i]->width;
+        draft.depth = deeper(draft.depth, draft.members[i]);
+    }
+    if (draft.depth > TYPE_MAX_DEPTH)
+        spec_fail(s, where, "types may nest at most %d deep", TYPE_MAX_DEPTH);
+    if (width > TYPE_MAX_WIDTH)
+        spec_fail(s, where, "this can hold more than %d values; make its lists shorter",
+                  TYPE_MAX_WIDTH);
+    draft.width = (uint32_t)width;
+    return arena_copy(&s->memory, &draft, sizeof draft);
+}
+
+const data_type *type_decimal(spec *s, uint32_t places)
+{
+    if (places == 0 || places > TYPE_MAX_PLACES)
+        return type_plain(places == 0 ? TYPE_INT : TYPE_REAL);
+    return type_make(s, (data_type){.kind = TYPE_DECIMAL, .places = places}, (place){0, 0});
+}
+
+const data_type *type_resized(spec *s, const data_type *t, uint64_t capacity, place where)
+{
+    data_type draft = *t;
+    draft.capacity = capacity < TYPE_MAX_WIDTH ? (uint32_t)capacity : TYPE_MAX_WIDTH;
+    draft.limits = NULL;
+    return type_make(s, draft, where);
+}
+
+uint32_t type_find(const data_type *t, const char *name)
+{
+    uint32_t i = 0;
+    while (i < t->count && strcmp(t->names[i], name) != 0)
+        i++;
+    return i;
+}
+
+static const data_type *common_container(spec *s, const data_type *a, const data_type *b,
+                                         place where)
+{
+    data_type draft = {.kind = a->kind, .element = type_common(s, a->element, b->element, where)};
+    draft.capacity = a->capacity > b->capacity ? a->capacity : b->capacity;
+    draft.key = a->key ? type_common(s, a->key, b->key, where) : NULL;
+    if (!draft.element || (a->key && !draft.key))
+        return NULL;
+    if (draft.element == a->element && draft.key == a->key && draft.capacity == a->capacity)
+        return a;
+    return type_make(s, draft, where);
+}
+
+static const data_type *common_optional(spec *s, const data_type *optional, const data_type *other,
+                                        place where)
+{
+    const data_type *element = type_common(s, optional->element, other, where);
+    if (!element || element == optional->element)
+        return element ? optional : NULL;
+    return type_make(s, (data_type){.kind = TYPE_OPTIONAL, .element = element}, where);
+}
+
+/* `b` is of a later kind than `a`. */
+static const data_type *common_of_kinds(spec *s, const data_type *a, const data_type *b,
+                                        place where)
+{
+    if (b->kind == TYPE_OPTIONAL)
+        return common_optional(s, b, a, where);
+    if (a->kind == TYPE_OPTIONAL)
+        return common_optional(s, a, b, where);
+    if (type_is_number(a) && (type_is_number(b) || b->kind == TYPE_DAYS))
+        return b->kind == TYPE_DAYS ? a : b;
+    if (a->kind == TYPE_ENUM && b->kind == TYPE_LABEL)
+        return type_find(a, b->name) < a->count ? a : NULL;
+    bool widens = (a->kind == TYPE_DATE && b->kind == TYPE_DATETIME) ||
+                  (a->kind == TYPE_DAYS && b->kind == TYPE_SECONDS);
+    return widens ? b : NULL;
+}
+
+const data_type *type_common(spec *s, const data_type *a, const data_type *b, place where)
+{
+    if (a == b || b->kind == TYPE_NOTHING)
+        return a;
+    if (a->kind == TYPE_NOTHING)
+        return b;
+    if (a->kind != b->kind)
+        return a->kind < b->kind ? common_of_kinds(s, a, b, where)
+                                 : common_of_kinds(s, b, a, where);
+    if (a->element)
+        return common_container(s, a, b, where);
+    if (a->names != b->names || a->kind == TYPE_LABEL)
+        return NULL;
+    return a->places >= b->places ? a : b;
+}
