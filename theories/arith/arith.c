@@ -75,7 +75,10 @@ static final_result final_check(void *self)
         return FINAL_CONTINUE;
     if (a->checked != a->bounds.count)
         return FINAL_STOP;
+    uint32_t first_learned = a->atoms.count;
     final_result result = integers_check(a);
+    for (uint32_t i = first_learned; i < a->atoms.count; i++)
+        a->atoms.items[i].is_learned = true;
     assert(result != FINAL_DONE || audit_state(a));
     return result;
 }

@@ -2,6 +2,7 @@
  * (Griggio, 2012), the unit cube test (Bromberger and Weidenbach, 2016), and cuts from proofs
  * (Dillig, Dillig and Aiken, 2009). These end problems on which branching alone runs for ever.
  */
+#include "base/sort.h"
 #include "theories/arith/hermite.h"
 
 /* The last value within the bound that a discrete row can take. */
@@ -119,9 +120,43 @@ static bool find_cube(hermite *h)
     return try_rounding(h);
 }
 
-static bool is_tight(arith *a, arith_var v)
+/* The order in which rows are pinned in search of a proof. */
+typedef enum { RANK_BOXED, RANK_STATED, RANK_LEARNED, RANK_UNUSED } row_rank;
+
+typedef struct {
+    arith_var var;
+    row_rank rank;
+    uint32_t width_bits;
+} ranked_row;
+
+/* Goes by the encoder's atoms alone, so that branches do not change the directions to branch in. */
+static ranked_row rank_row(arith *a, arith_var v, bool with_boxes)
 {
-    return !simplex_has_room(a, v, LOWER) || !simplex_has_room(a, v, UPPER);
+    const atom *stated[2] = {NULL, NULL};
+    vec_each (index, &variable_at(a, v)->atoms) {
+        const atom *t = &a->atoms.items[*index];
+        truth assigned = t->is_learned ? TRUTH_UNKNOWN : sat_truth(a->core, t->literal);
+        if (assigned == TRUTH_FALSE)
+            stated[LOWER] = t;
+        else if (assigned == TRUTH_TRUE && !stated[UPPER])
+            stated[UPPER] = t;
+    }
+    if (with_boxes && stated[LOWER] && stated[UPPER])
+        return (ranked_row){v, RANK_BOXED,
+                            num_bits(num_sub(&a->numbers, stated[UPPER]->at, stated[LOWER]->at))};
+    if (simplex_has_room(a, v, LOWER) && simplex_has_room(a, v, UPPER))
+        return (ranked_row){v, RANK_UNUSED, 0};
+    return (ranked_row){v, stated[LOWER] || stated[UPPER] ? RANK_STATED : RANK_LEARNED, 0};
+}
+
+static int by_rank(const void *x, const void *y, void *context)
+{
+    (void)context;
+    const ranked_row *r = x;
+    const ranked_row *s = y;
+    if (r->rank != s->rank)
+        return r->rank < s->rank ? -1 : 1;
+    return (r->width_bits > s->width_bits) - (r->width_bits < s->width_bits);
 }
 
 static bool is_fractional_parameter(const hermite *h, arith_var p)
@@ -130,23 +165,28 @@ static bool is_fractional_parameter(const hermite *h, arith_var p)
     return x->is_integer && !x->is_slack && !delta_is_int(h->parameters[p].value);
 }
 
-/* A parameter that proves that no integer point is on the face where the values are, or failing
- * that, any fractional one. Rows with two bounds go first: splits on those are finitely many. */
-static arith_var find_proof(hermite *h)
+/* A fractional parameter that the tight rows pin proves that their face has no integer point. One
+ * that rows with two bounds pin is better still: it has finitely many values to branch on. */
+static arith_var find_proof(hermite *h, bool with_boxes, bool *is_boxed)
 {
     arith *a = h->arith;
-    for (int sides = 2; sides > 0; sides--) {
-        vec_each (v, &h->members) {
-            const variable *x = variable_at(a, *v);
-            if (!!x->bounds[LOWER] + !!x->bounds[UPPER] != sides || !is_tight(a, *v))
-                continue;
-            if (env_spend(a->env, 1))
-                return NO_VAR;
-            arith_var p = hermite_pin(h, *v);
-            if (p != NO_VAR && is_fractional_parameter(h, p))
-                return p;
-        }
+    vec(ranked_row) rows = {0};
+    vec_each (v, &h->members)
+        if (is_bounded(variable_at(a, *v)) && !is_fixed(a, *v))
+            vec_push(h->pool, &rows, rank_row(a, *v, with_boxes));
+    sort_items(h->pool, rows.items, rows.count, sizeof(ranked_row), by_rank, NULL);
+    vec_each (row, &rows) {
+        if (row->rank == RANK_UNUSED || env_spend(a->env, 1))
+            break;
+        arith_var p = hermite_pin(h, row->var);
+        if (p == NO_VAR || !variable_at(a, p)->is_integer)
+            continue;
+        hermite_reduce(h, p);
+        *is_boxed = row->rank == RANK_BOXED;
+        if (is_fractional_parameter(h, p))
+            return p;
     }
+    *is_boxed = false;
     vec_each (p, &h->members)
         if (is_fractional_parameter(h, *p))
             return *p;
@@ -155,13 +195,14 @@ static arith_var find_proof(hermite *h)
 
 static bool branch_on_proof(hermite *h)
 {
+    enum { TIGHT_ONLY_PERIOD = 4 };
     arith *a = h->arith;
-    hermite_read_values(h);
-    arith_var p = find_proof(h);
+    bool is_boxed = false;
+    arith_var p = find_proof(h, ++a->proof_count % TIGHT_ONLY_PERIOD != 0, &is_boxed);
     if (p == NO_VAR)
         return false;
     arith_sum sum = hermite_sum_of(h, p);
-    if (!cuts_are_small(a, sum))
+    if (!is_boxed && !cuts_are_small(a, sum))
         return false;
     integers_branch(a, sum);
     a->env->counters.arith_proof_cuts++;
@@ -179,7 +220,9 @@ static integer_progress use_lattice(hermite *h, bool with_cube, bool with_proof)
         return INTEGERS_SOLVED;
     }
     hermite_read_values(h);
-    return tighten_all(h) || (with_proof && branch_on_proof(h)) ? INTEGERS_REFINED : INTEGERS_STUCK;
+    bool refined = tighten_all(h);
+    refined |= with_proof && branch_on_proof(h);
+    return refined ? INTEGERS_REFINED : INTEGERS_STUCK;
 }
 
 integer_progress equalities_solve(arith *a, bool with_cube, bool with_proof)

@@ -145,6 +145,23 @@ arith_var hermite_pin(hermite *h, arith_var row)
     return NO_VAR;
 }
 
+void hermite_reduce(hermite *h, arith_var p)
+{
+    arena *n = &h->numbers;
+    const sparse_row *row = &h->rows.rows.items[h->parameters[p].pinned_by];
+    const row_entry *own = row->entries.items;
+    while (own->var != p)
+        own++;
+    combination_start(&h->scratch);
+    vec_each (e, &row->entries) {
+        num factor = nearest_integer(n, quotient_of(n, e->coefficient, own->coefficient));
+        if (is_integer(h, e->var) && !num_is_zero(factor))
+            vec_push(h->pool, &h->scratch.terms, (monomial){factor, e->var});
+    }
+    if (h->scratch.terms.count > 1)
+        redefine(h, p);
+}
+
 /* Whether the term adds a multiple of the period whatever its pinned parameter is. */
 static bool is_absorbed(hermite *h, const sparse_row *row, const row_entry *e, num period)
 {

@@ -42,6 +42,9 @@ hermite *hermite_new(arith *a);
 /* Returns the parameter that the row pins, or NO_VAR if it had no free one. */
 arith_var hermite_pin(hermite *h, arith_var row);
 
+/* Subtracts from an integer parameter the multiples of earlier ones that make its range least. */
+void hermite_reduce(hermite *h, arith_var p);
+
 /* The values that a row can take while the pinned rows hold. */
 typedef struct {
     bool is_discrete; /* then they are `offset` plus the multiples of `period`, which may be 0 */

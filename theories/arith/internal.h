@@ -54,6 +54,7 @@ typedef struct {
     literal literal;
     uint32_t rank; /* its index in the variable's atoms */
     bool is_strict;
+    bool is_learned; /* made for a cut or a branch, not by the encoder */
 } atom;
 
 typedef struct {
@@ -125,6 +126,7 @@ struct arith {
     uint64_t next_guess, failed_guesses;
 
     index_vec fractions;
+    uint32_t proof_count;
     method_turn lattice_turn, cube_turn, proof_turn, gomory_turn;
     uint64_t integer_rounds; /* final checks that found a fraction */
     num delta;               /* what `arith_fix_values` chose */
