@@ -1,1 +1,243 @@
-/* The public header of libsonde. */
+/* sonde finds test data that satisfies constraints. The manual is docs/api.md.
+ *
+ *     sonde *s = sonde_new(NULL);
+ *     sonde_term x = sonde_int_var(s, "x");
+ *     sonde_assert(s, sonde_gt(s, x, sonde_int(s, 10)));
+ *     int64_t value;
+ *     if (sonde_solve(s, SONDE_MIN) == SONDE_SAT && sonde_get_int64(s, x, &value) == SONDE_OK)
+ *         use(value);
+ *     else if (sonde_error(s))
+ *         complain(sonde_error(s));
+ *     sonde_free(s);
+ *
+ * A context owns everything that it hands out, and one thread uses it at a time. No call prints,
+ * exits or aborts: a wrong one fails, and leaves the context as it was. Texts are UTF-8. One that
+ * is returned lasts until the next call that returns a text.
+ */
+#ifndef SONDE_H
+#define SONDE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#ifdef __GNUC__
+#pragma GCC visibility push(default)
+#endif
+
+typedef struct sonde sonde;
+
+/* A builder that fails returns SONDE_NO_TERM, and so does any builder that is given it. A term dies
+ * at the pop that matches the last push before it was made, or at a reset. */
+typedef uint64_t sonde_term;
+#define SONDE_NO_TERM ((sonde_term)0)
+
+typedef enum {
+    SONDE_OK,
+    SONDE_SAT,      /* there is a solution, and its values can be read */
+    SONDE_UNSAT,    /* there is none */
+    SONDE_UNKNOWN,  /* a limit came first, or the problem is too hard: see `sonde_error` */
+    SONDE_END,      /* no rows are left */
+    SONDE_REJECTED, /* the machine does not allow the step */
+    SONDE_ERROR     /* a wrong call, bad input, or no memory: see `sonde_error` */
+} sonde_status;
+
+/* Which values are wanted. */
+typedef enum {
+    SONDE_ANY,
+    SONDE_MIN, /* the least, with variables taken in the order in which they were made */
+    SONDE_MAX,
+    SONDE_RANDOM,   /* each solution is equally likely */
+    SONDE_SPREAD,   /* random, with every case, edge and magnitude early */
+    SONDE_BOUNDARY, /* on the edges */
+    SONDE_INVALID   /* just beyond them, breaking one constraint each */
+} sonde_choice;
+
+/* ---- Contexts ---- */
+
+/* All zeros stands for the C library's allocator and no limits. */
+typedef struct {
+    /* Resizes as `realloc` does: a null block allocates, and a new size of 0 frees. */
+    void *(*allocate)(void *user, void *block, size_t old_size, size_t new_size);
+    void *user;
+    size_t memory_limit; /* in bytes */
+    double time_limit;   /* in seconds, for each call */
+    uint64_t work_limit; /* in ticks, for each call; unlike time, it is the same on every run */
+} sonde_config;
+
+const char *sonde_version(void);
+
+/* `config` may be null. Returns null if there is no memory; every call accepts that, and fails. */
+sonde *sonde_new(const sonde_config *config);
+void sonde_free(sonde *s);
+
+/* Empties the context, but keeps its memory and options. */
+void sonde_reset(sonde *s);
+
+/* Why the last call failed or gave SONDE_UNKNOWN; null after a reset or a search that did neither.
+ * If a statement has failed and nobody has asked why, the next search fails in its place, so it is
+ * enough to check that. */
+const char *sonde_error(sonde *s);
+
+/* seed, timeout (seconds), work (ticks), memory (MB), priority (lex, box or pareto), epsilon,
+ * range (LOW..HIGH), max-length, or a heuristic that `sonde --list-options` shows. */
+sonde_status sonde_set_option(sonde *s, const char *name, const char *value);
+
+/* Stops the running search, or else the next. Safe from another thread or a signal handler. */
+void sonde_interrupt(sonde *s);
+
+/* ---- Terms. An Int is accepted where a Real is expected. ---- */
+
+sonde_term sonde_bool_var(sonde *s, const char *name);
+sonde_term sonde_int_var(sonde *s, const char *name);
+sonde_term sonde_real_var(sonde *s, const char *name);
+sonde_term sonde_string_var(sonde *s, const char *name);
+
+sonde_term sonde_bool(sonde *s, int truth);
+sonde_term sonde_int(sonde *s, int64_t n);
+sonde_term sonde_real(sonde *s, int64_t numerator, int64_t denominator);
+sonde_term sonde_number(sonde *s, const char *digits); /* any size: "-12", "0.25" or "1/3" */
+sonde_term sonde_string(sonde *s, const char *characters);
+
+sonde_term sonde_not(sonde *s, sonde_term a);
+sonde_term sonde_and(sonde *s, sonde_term a, sonde_term b);
+sonde_term sonde_or(sonde *s, sonde_term a, sonde_term b);
+sonde_term sonde_implies(sonde *s, sonde_term a, sonde_term b);
+sonde_term sonde_ite(sonde *s, sonde_term condition, sonde_term then, sonde_term otherwise);
+
+sonde_term sonde_eq(sonde *s, sonde_term a, sonde_term b);
+sonde_term sonde_ne(sonde *s, sonde_term a, sonde_term b);
+sonde_term sonde_lt(sonde *s, sonde_term a, sonde_term b);
+sonde_term sonde_le(sonde *s, sonde_term a, sonde_term b);
+sonde_term sonde_gt(sonde *s, sonde_term a, sonde_term b);
+sonde_term sonde_ge(sonde *s, sonde_term a, sonde_term b);
+
+sonde_term sonde_neg(sonde *s, sonde_term a);
+sonde_term sonde_abs(sonde *s, sonde_term a);
+sonde_term sonde_add(sonde *s, sonde_term a, sonde_term b);
+sonde_term sonde_sub(sonde *s, sonde_term a, sonde_term b);
+sonde_term sonde_mul(sonde *s, sonde_term a, sonde_term b);
+sonde_term sonde_div(sonde *s, sonde_term a, sonde_term b);     /* exact: gives a Real */
+sonde_term sonde_int_div(sonde *s, sonde_term a, sonde_term b); /* so that `mod` is not negative */
+sonde_term sonde_mod(sonde *s, sonde_term a, sonde_term b);
+
+sonde_term sonde_length(sonde *s, sonde_term string);
+sonde_term sonde_concat(sonde *s, sonde_term a, sonde_term b);
+sonde_term sonde_matches(sonde *s, sonde_term string, const char *pattern); /* as in .sonde */
+
+sonde_term sonde_all(sonde *s, const sonde_term *terms, size_t count);
+sonde_term sonde_any(sonde *s, const sonde_term *terms, size_t count);
+sonde_term sonde_sum(sonde *s, const sonde_term *terms, size_t count);
+sonde_term sonde_distinct(sonde *s, const sonde_term *terms, size_t count);
+
+/* The newest variable of this name, or a part of one: "lines[0].sku". */
+sonde_term sonde_find(sonde *s, const char *name);
+
+/* ---- Statements ---- */
+
+sonde_status sonde_assert(sonde *s, sonde_term formula);
+
+/* Adds the variables, constraints and objectives of a text in the .sonde language or SMT-LIB. */
+sonde_status sonde_parse(sonde *s, const char *source);
+
+/* Objectives are numbered from 0 in the order given. The preferences of one group are one
+ * objective: the least total weight of those that do not hold. The group's name may be null. */
+sonde_status sonde_minimize(sonde *s, sonde_term number);
+sonde_status sonde_maximize(sonde *s, sonde_term number);
+sonde_status sonde_prefer(sonde *s, sonde_term formula, int64_t weight, const char *group);
+
+/* Holds for the next search only. */
+sonde_status sonde_assume(sonde *s, sonde_term formula);
+
+sonde_status sonde_push(sonde *s);
+sonde_status sonde_pop(sonde *s);
+
+/* ---- Searches. What they find lasts until the next search, statement or new variable. ---- */
+
+/* SONDE_ANY, SONDE_MIN and SONDE_MAX meet the objectives first; SONDE_RANDOM and SONDE_SPREAD
+ * ignore them. After SONDE_UNKNOWN, the best solution so far can be read if there is one. */
+sonde_status sonde_solve(sonde *s, sonde_choice choice);
+
+/* Prepares the rows of SONDE_RANDOM, SONDE_SPREAD, SONDE_BOUNDARY or SONDE_INVALID. After
+ * SONDE_SAT, each `sonde_next` makes one of them the solution, and returns SONDE_SAT or SONDE_END.
+ */
+sonde_status sonde_prepare(sonde *s, sonde_choice choice);
+sonde_status sonde_next(sonde *s);
+
+typedef enum {
+    SONDE_ATTAINED,
+    SONDE_STRICT,    /* solutions come as close to the value as one likes */
+    SONDE_UNBOUNDED, /* there is no value */
+    SONDE_UNPROVED   /* the value is the best so far */
+} sonde_extent;
+
+/* The infimum (SONDE_MIN) or supremum (SONDE_MAX) of a number, whatever the objectives. After
+ * SONDE_SAT, it is read as the optimum of objective 0. */
+sonde_status sonde_bound(sonde *s, sonde_term number, sonde_choice choice);
+
+/* ---- Results ---- */
+
+sonde_status sonde_get_bool(sonde *s, sonde_term t, int *value);
+sonde_status sonde_get_int64(sonde *s, sonde_term t, int64_t *value); /* fails unless it is exact */
+sonde_status sonde_get_double(sonde *s, sonde_term t, double *value);
+
+/* Any value in its own form: "1/3", "12.50", "2026-02-28", a label, or a string's characters. Null
+ * on failure. `length` may be null; it is there for strings that hold a zero. */
+const char *sonde_get_text(sonde *s, sonde_term t, size_t *length);
+
+/* A variable of any type as JSON; with a null name, an object of all of them. */
+const char *sonde_get_json(sonde *s, const char *name);
+
+/* Why a boundary row is there, or what an invalid row breaks: a line for each reason. */
+const char *sonde_get_reasons(sonde *s);
+
+/* `value` becomes the text of a number, or null if unbounded. Either pointer may be null. */
+sonde_status sonde_get_optimum(sonde *s, size_t objective, sonde_extent *extent,
+                               const char **value);
+
+/* After SONDE_UNSAT: a minimal set of the assumptions that cannot hold. It lasts like a solution.
+ */
+sonde_status sonde_get_core(sonde *s, const sonde_term **members, size_t *count);
+
+/* After SONDE_UNSAT: a minimal set of the constraints that cannot hold, a line for each. */
+const char *sonde_get_conflict(sonde *s);
+
+/* ---- Stepping a machine beside a running system. Values travel as JSON. ---- */
+
+/* Starts the machine or system of this name in a .sonde text; a null name stands for its only one.
+ * It takes the place of the one before, and has nothing to do with the context's constraints. */
+sonde_status sonde_machine_load(sonde *s, const char *source, const char *name);
+
+/* What can fire now: [{"transition": "pay", "gate": "coin", "direction": "input"}, ...]. */
+const char *sonde_machine_fireable(sonde *s);
+
+/* Finds parameters with which a transition can fire, as an object, and takes no step. Returns
+ * SONDE_SAT or SONDE_UNSAT. The choice is neither SONDE_SPREAD nor SONDE_INVALID. */
+sonde_status sonde_machine_choose(sonde *s, const char *transition, sonde_choice choice,
+                                  const char **parameters);
+
+/* Takes an input that was sent or an output that was seen; `parameters` may be null if there are
+ * none. Returns SONDE_OK, or SONDE_REJECTED and stays where it was. */
+sonde_status sonde_machine_step(sonde *s, const char *gate, const char *parameters);
+
+/* Likewise for the observation that no output comes. */
+sonde_status sonde_machine_silence(sonde *s);
+
+/* Undoes the last step or silence; SONDE_END if there is none. */
+sonde_status sonde_machine_back(sonde *s);
+
+/* Every state that the machine can be in, as an array of objects. */
+const char *sonde_machine_states(sonde *s);
+
+#ifdef __GNUC__
+#pragma GCC visibility pop
+#endif
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
