@@ -38,7 +38,7 @@ typedef struct {
 /* Different datatypes may have fields of the same name, as in Z3. */
 static smtlib_symbol read_field_name(smtlib_reader *r, const sort_family *family)
 {
-    const lexeme *token = &r->lexer.token;
+    const smtlib_token *token = &r->lexer.token;
     const smtlib_symbol *other = symbols_find(&r->names, token->bytes, token->length);
     if (token->kind == LEX_SYMBOL && other && other->kind == SYMBOL_FIELD &&
         other->detail != family)
@@ -176,7 +176,7 @@ static void read_announced_datatypes(smtlib_reader *r)
 /* The datatype that the current token names: a new one, or one that a field has mentioned. */
 static sort_family *read_old_name(smtlib_reader *r)
 {
-    const lexeme *token = &r->lexer.token;
+    const smtlib_token *token = &r->lexer.token;
     const smtlib_symbol *s = symbols_find(&r->families, token->bytes, token->length);
     sort_family *family = s ? (sort_family *)s->detail : NULL;
     if (family && family->kind == FAMILY_DATATYPE && family->constructor_count == 0)

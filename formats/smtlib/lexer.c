@@ -114,7 +114,7 @@ static size_t plain_length(const char *bytes)
     }
 }
 
-static lexeme_kind scan_word(smtlib_lexer *l)
+static smtlib_token_kind scan_word(smtlib_lexer *l)
 {
     size_t n = 0;
     for (;;) {
@@ -133,7 +133,7 @@ static lexeme_kind scan_word(smtlib_lexer *l)
     return first == ':' ? LEX_KEYWORD : first == '#' ? LEX_BITS : LEX_SYMBOL;
 }
 
-static lexeme_kind scan_quoted(smtlib_lexer *l, char quote)
+static smtlib_token_kind scan_quoted(smtlib_lexer *l, char quote)
 {
     size_t n = 1;
     bool has_zero = false;
@@ -156,7 +156,7 @@ static lexeme_kind scan_quoted(smtlib_lexer *l, char quote)
     return quote == '"' ? LEX_STRING : LEX_SYMBOL;
 }
 
-static lexeme_kind scan_single(smtlib_lexer *l, lexeme_kind kind)
+static smtlib_token_kind scan_single(smtlib_lexer *l, smtlib_token_kind kind)
 {
     l->token.bytes = l->at++;
     l->token.length = 1;
@@ -183,7 +183,7 @@ static bool skip_wide_blank(smtlib_lexer *l)
     return length > 0;
 }
 
-static lexeme_kind scan(smtlib_lexer *l)
+static smtlib_token_kind scan(smtlib_lexer *l)
 {
     l->token.quoted = false;
     for (;;) {
@@ -235,7 +235,7 @@ static void echo_token(smtlib_lexer *l)
     }
 }
 
-lexeme_kind lex_next(smtlib_lexer *l)
+smtlib_token_kind lex_next(smtlib_lexer *l)
 {
     l->token.kind = scan(l);
     if (l->echo_limit)

@@ -32,15 +32,15 @@ typedef enum {
     LEX_NUMBER, /* anything that starts with a digit */
     LEX_BITS,   /* #x... or #b... */
     LEX_STRING,
-} lexeme_kind;
+} smtlib_token_kind;
 
 typedef struct {
-    lexeme_kind kind;
+    smtlib_token_kind kind;
     bool quoted;       /* a string, or a symbol between bars */
     const char *bytes; /* without those quotes; valid until the next token */
     uint32_t length;
     place where;
-} lexeme;
+} smtlib_token;
 
 typedef struct {
     pool *pool;
@@ -52,7 +52,7 @@ typedef struct {
     uint64_t line_start; /* an offset, moved on by each byte that continues a code point */
     uint32_t line;
     uint32_t depth; /* parentheses that are open after the current token */
-    lexeme token;
+    smtlib_token token;
     text echo;
     size_t echo_limit; /* 0 unless tokens are being echoed */
 } smtlib_lexer;
@@ -60,18 +60,18 @@ typedef struct {
 smtlib_lexer lex_open(pool *p, byte_source source);
 
 /* Moves on, and returns the kind of the new token. */
-lexeme_kind lex_next(smtlib_lexer *l);
+smtlib_token_kind lex_next(smtlib_lexer *l);
 
 /* Fails with "expected WHAT, found TOKEN". */
 _Noreturn void lex_unexpected(smtlib_lexer *l, const char *what);
 
-static inline void lex_require(smtlib_lexer *l, lexeme_kind kind, const char *what)
+static inline void lex_require(smtlib_lexer *l, smtlib_token_kind kind, const char *what)
 {
     if (l->token.kind != kind)
         lex_unexpected(l, what);
 }
 
-static inline void lex_expect(smtlib_lexer *l, lexeme_kind kind, const char *what)
+static inline void lex_expect(smtlib_lexer *l, smtlib_token_kind kind, const char *what)
 {
     lex_next(l);
     lex_require(l, kind, what);

@@ -6,7 +6,7 @@
 term read_number(smtlib_reader *r)
 {
     enum { SAFE_DIGITS = 18 };
-    const lexeme *token = &r->lexer.token;
+    const smtlib_token *token = &r->lexer.token;
     sort whole = r->real_numerals ? SORT_REAL : SORT_INT;
     int64_t small = 0;
     uint32_t i = 0;
@@ -96,7 +96,7 @@ term read_string(smtlib_reader *r)
 
 uint32_t read_index(smtlib_reader *r)
 {
-    const lexeme *token = &r->lexer.token;
+    const smtlib_token *token = &r->lexer.token;
     if (token->kind != LEX_BITS)
         return (uint32_t)lex_numeral(&r->lexer, UINT32_MAX);
     uint32_t index = 0;

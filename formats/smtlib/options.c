@@ -122,7 +122,7 @@ static uint64_t read_amount(script *s)
 
 static void set_heuristic(script *s, const option_info *option)
 {
-    lexeme token = s->reader->lexer.token;
+    smtlib_token token = s->reader->lexer.token;
     uint64_t amount = token.kind == LEX_NUMBER ? read_amount(s)
                                                : (uint64_t)read_choice(s, truth_names, "a number");
     if (amount > (uint64_t)option->greatest || (int64_t)amount < option->least)
@@ -153,7 +153,7 @@ static bool ignore_option(script *s, const char *name)
 void run_set_option(script *s)
 {
     const char *name = read_keyword(s);
-    const lexeme *token = &s->reader->lexer.token;
+    const smtlib_token *token = &s->reader->lexer.token;
     lex_next(&s->reader->lexer);
     bool *on = switch_named(s, name);
     uint64_t *number = number_named(s, name);

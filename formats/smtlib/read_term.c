@@ -74,7 +74,7 @@ static bool is_constructor(const smtlib_reader *r, uint32_t symbol)
     return symbol != NO_SYMBOL && symbols_at(&r->names, symbol)->kind == SYMBOL_CONSTRUCTOR;
 }
 
-static bool token_starts_with(const lexeme *token, const char *prefix)
+static bool token_starts_with(const smtlib_token *token, const char *prefix)
 {
     return token->length >= strlen(prefix) && memcmp(token->bytes, prefix, strlen(prefix)) == 0;
 }
@@ -92,7 +92,7 @@ static _Noreturn void fail_unsupported(smtlib_reader *r)
 
 static application_head read_function_name(smtlib_reader *r)
 {
-    const lexeme *token = &r->lexer.token;
+    const smtlib_token *token = &r->lexer.token;
     lex_require(&r->lexer, LEX_SYMBOL, "the name of a function");
     application_head head = plain_head(find_name(r, token->bytes, token->length), token->where);
     if (head.symbol != NO_SYMBOL)
@@ -157,7 +157,7 @@ static term apply_to_nothing(smtlib_reader *r, application_head head)
 
 static term read_unknown_name(smtlib_reader *r)
 {
-    const lexeme *token = &r->lexer.token;
+    const smtlib_token *token = &r->lexer.token;
     term number = token->quoted ? NO_TERM : read_number(r);
     if (number != NO_TERM)
         return number;
@@ -170,7 +170,7 @@ static term read_unknown_name(smtlib_reader *r)
 
 static term read_name(smtlib_reader *r)
 {
-    const lexeme *token = &r->lexer.token;
+    const smtlib_token *token = &r->lexer.token;
     uint64_t hash = hash_bytes(token->bytes, token->length);
     uint32_t index = symbols_find_hashed(&r->locals, token->bytes, token->length, hash);
     if (index != NO_SYMBOL)
@@ -187,14 +187,14 @@ static term read_name(smtlib_reader *r)
 /* `(as @U_3 U)`, as models name the elements of a declared sort; from the name on. */
 static term read_element(smtlib_reader *r)
 {
-    lexeme name = r->lexer.token;
+    smtlib_token name = r->lexer.token;
     uint32_t digits = 0;
     while ((unsigned)(name.bytes[name.length - 1 - digits] - '0') <= 9)
         digits++;
     if (digits == 0)
         lex_unexpected(&r->lexer, "an element that ends in its number");
     r->lexer.token =
-        (lexeme){LEX_NUMBER, false, name.bytes + name.length - digits, digits, name.where};
+        (smtlib_token){LEX_NUMBER, false, name.bytes + name.length - digits, digits, name.where};
     uint32_t index = (uint32_t)lex_numeral(&r->lexer, INT32_MAX);
     sort s = read_qualifying_sort(r);
     if (kind_of_sort(r->terms, s) != SORT_KIND_DECLARED)
@@ -204,7 +204,7 @@ static term read_element(smtlib_reader *r)
 
 static term read_qualified_constant(smtlib_reader *r)
 {
-    const lexeme *token = &r->lexer.token;
+    const smtlib_token *token = &r->lexer.token;
     lex_expect(&r->lexer, LEX_SYMBOL, "a name");
     const smtlib_symbol *local = symbols_find(&r->locals, token->bytes, token->length);
     if (local) {
@@ -424,7 +424,7 @@ static term begin_compound(smtlib_reader *r)
 
 static term begin_term(smtlib_reader *r)
 {
-    const lexeme *token = &r->lexer.token;
+    const smtlib_token *token = &r->lexer.token;
     if (token->kind == LEX_SYMBOL)
         return read_name(r);
     if (token->kind == LEX_OPEN)

@@ -66,7 +66,7 @@ static bool may_be_hidden(const smtlib_reader *r, const symbol_table *table, con
 
 static smtlib_symbol copy_name(smtlib_reader *r, arena *a)
 {
-    const lexeme *token = &r->lexer.token;
+    const smtlib_token *token = &r->lexer.token;
     lex_require(&r->lexer, LEX_SYMBOL, "a name");
     return (smtlib_symbol){.name = arena_string(a, token->bytes, token->length),
                            .length = token->length};

@@ -59,7 +59,7 @@ uint32_t read_sort_parameters(smtlib_reader *r)
 
 static const sort_family *read_family(smtlib_reader *r, bool may_be_new)
 {
-    const lexeme *token = &r->lexer.token;
+    const smtlib_token *token = &r->lexer.token;
     lex_require(&r->lexer, LEX_SYMBOL, "a sort");
     const smtlib_symbol *s = symbols_find(&r->families, token->bytes, token->length);
     if (s) {
@@ -86,7 +86,7 @@ static _Noreturn void fail_arity(smtlib_reader *r, const sort_family *family)
 
 static sort_pattern read_sort_name(smtlib_reader *r, arena *a, bool may_be_new)
 {
-    const lexeme *token = &r->lexer.token;
+    const smtlib_token *token = &r->lexer.token;
     if (r->locals.stack.count > 0 && token->kind == LEX_SYMBOL) {
         const smtlib_symbol *local = symbols_find(&r->locals, token->bytes, token->length);
         if (local && local->kind == SYMBOL_PARAMETER)
