@@ -115,13 +115,13 @@ static void follow_call(recursion *r, visit v, term function)
 }
 
 /* Extends the route by the truth of a condition; false if the candidate has none for it yet. */
-static bool take_branch(recursion *r, visit *v, term condition, bool *truth)
+static bool take_branch(recursion *r, visit *v, term condition, bool *holds)
 {
     schedule(r, *v, condition);
     if (v->fresh || r->host->split(r->host, condition))
         return false;
-    *truth = candidate_holds(r->host, condition);
-    route step = {*truth ? condition : term_not(r->terms, condition), v->route};
+    *holds = candidate_holds(r->host, condition);
+    route step = {*holds ? condition : term_not(r->terms, condition), v->route};
     v->depth++;
     v->route = r->routes.count;
     vec_push(r->host->pool, &r->routes, step);
@@ -134,13 +134,13 @@ static void follow(recursion *r, visit v)
     term_kind kind = kind_of(ts, v.term);
     uint32_t arity = term_arity(ts, v.term);
     const term *args = term_args(ts, v.term);
-    bool truth;
+    bool holds;
     if (kind == TERM_ITE) {
-        if (take_branch(r, &v, args[0], &truth))
-            schedule(r, v, args[truth ? 1 : 2]);
+        if (take_branch(r, &v, args[0], &holds))
+            schedule(r, v, args[holds ? 1 : 2]);
     } else if (kind == TERM_AND || kind == TERM_OR) {
         for (uint32_t i = 0; i < arity; i++) {
-            if (!take_branch(r, &v, args[i], &truth) || truth == (kind == TERM_OR))
+            if (!take_branch(r, &v, args[i], &holds) || holds == (kind == TERM_OR))
                 break;
         }
     } else {

@@ -60,12 +60,12 @@ static void add_membership(strings *s, term atom)
     if (language == NO_REGEX)
         return;
     bool holds = candidate_holds(s->host, atom);
-    term literal = string_class_of(s, string)->literal;
-    if (!literal) {
+    term known = string_class_of(s, string)->literal;
+    if (!known) {
         add_fact(s, holds ? language : regex_not(s->regexes, language), string,
                  holds ? atom : term_not(ts, atom));
-    } else if (regex_accepts(s->regexes, language, value_of_constant(ts, literal)) != holds) {
-        premise_equal(&s->now.lemma, string, literal);
+    } else if (regex_accepts(s->regexes, language, value_of_constant(ts, known)) != holds) {
+        premise_equal(&s->now.lemma, string, known);
         refine(s, holds ? term_not(ts, atom) : atom);
     }
 }
@@ -85,18 +85,18 @@ static void add_rival(strings *s, term t, term rival)
 {
     term_store *ts = s->terms;
     string_class *c = string_class_of(s, t);
-    term literal = string_class_of(s, rival)->literal;
+    term known = string_class_of(s, rival)->literal;
     if (c->literal)
         return;
-    if (!literal) {
+    if (!known) {
         vec_push(s->now.pool, &c->rivals, term_eq(ts, t, rival));
         return;
     }
-    if (c->measured && !num_equal(c->length, num_of(term_data(ts, literal))))
+    if (c->measured && !num_equal(c->length, num_of(term_data(ts, known))))
         return;
-    regex other = regex_literal(s->regexes, value_of_constant(ts, literal));
+    regex other = regex_literal(s->regexes, value_of_constant(ts, known));
     add_fact(s, regex_not(s->regexes, other), t,
-             term_and(ts, term_ne(ts, t, rival), term_eq(ts, rival, literal)));
+             term_and(ts, term_ne(ts, t, rival), term_eq(ts, rival, known)));
 }
 
 void gather_classes(strings *s)

@@ -110,10 +110,10 @@ static void spell_concat(strings *s, term concat)
 
 static void spell_literal(strings *s, term string)
 {
-    term literal = string_class_of(s, string)->literal;
-    for (uint32_t i = 0; literal && string != literal && i < term_data(s->terms, literal); i++) {
-        premise_equal(&s->now.lemma, string, literal);
-        spell(s, same_letter(s, string, i, literal, i));
+    term known = string_class_of(s, string)->literal;
+    for (uint32_t i = 0; known && string != known && i < term_data(s->terms, known); i++) {
+        premise_equal(&s->now.lemma, string, known);
+        spell(s, same_letter(s, string, i, known, i));
     }
 }
 
@@ -123,8 +123,8 @@ static term rest_is_in(strings *s, term string, uint32_t position, regex languag
     if (language == NO_STRING || language == ANY_STRING)
         return term_bool(language == ANY_STRING);
     term_store *ts = s->terms;
-    term place = term_skolem(ts, SORT_REAL, SKOLEM_STRING, string, position);
-    return term_skolem(ts, SORT_BOOL, SKOLEM_STRING, place, s->retired_states + language);
+    term spot = term_skolem(ts, SORT_REAL, SKOLEM_STRING, string, position);
+    return term_skolem(ts, SORT_BOOL, SKOLEM_STRING, spot, s->retired_states + language);
 }
 
 /* Appends the languages that may follow to `next`. */
