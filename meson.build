@@ -12,7 +12,7 @@ cc = meson.get_compiler('c')
 add_project_arguments(
   '-D_POSIX_C_SOURCE=200809L',
   '-DSONDE_VERSION="@0@"'.format(meson.project_version()),
-  cc.get_supported_arguments('-ffp-contract=off', '-Wshadow', '-Wstrict-prototypes', '-Wvla'),
+  cc.get_supported_arguments('-ffp-contract=off', '-Wshadow=local', '-Wstrict-prototypes', '-Wvla'),
   language: 'c',
 )
 
