@@ -143,10 +143,10 @@ static inline wire_id wire_source(const circuit *c, wire_id w)
     return w;
 }
 
-/* A condition on one step: that `control` has the value `truth`. */
+/* A condition on one step: that `control` has the value `outcome`. */
 typedef struct {
     wire_id control;
-    bool truth;
+    bool outcome;
 } passage;
 
 /* When an operand is not masked, so that its value has a part in that of the wire. */

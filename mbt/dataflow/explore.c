@@ -2,7 +2,7 @@
  * corpus, and later tests are variations of those in it. */
 #include "mbt/dataflow/search.h"
 
-enum { VALUE_PLANES = 6, VALUE_OFFSET = 32, MAX_CORPUS_CELLS = 1 << 23, WIDE_ONE_IN = 8 };
+enum { MAX_CORPUS_CELLS = 1 << 23, WIDE_ONE_IN = 8 };
 
 /* The lanes of a batch that are worth keeping. */
 typedef struct {
@@ -301,7 +301,7 @@ void explore_witness(flow_search *s, sequence test, uint32_t target)
     }
     explore_run(s, test.length);
     harvest h = examine_batch(s);
-    if (target != MAP_NONE)
+    if (target != NO_MUTANT)
         try_mutant(s, &h, target, ALL_LANES);
     keep_harvest(s, &h);
 }

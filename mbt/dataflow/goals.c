@@ -25,9 +25,9 @@ static wire_id and_passage(goal_builder *b, wire_id so_far, passage way)
     if (way.control == TRUE_WIRE || so_far == NO_WIRE)
         return so_far;
     wire_id *negation = &b->of[way.control].negation;
-    if (!way.truth && *negation == NO_WIRE)
+    if (!way.outcome && *negation == NO_WIRE)
         *negation = add_helper(b->circuit, WIRE_NOT, way.control, NO_WIRE);
-    wire_id open = way.truth ? way.control : *negation;
+    wire_id open = way.outcome ? way.control : *negation;
     return so_far == TRUE_WIRE ? open : add_helper(b->circuit, WIRE_AND, so_far, open);
 }
 
@@ -132,5 +132,5 @@ lanes goal_lanes_within(const trace *t, const flow_goal *goal, uint32_t steps, b
 void goal_describe(const circuit *c, const flow_goal *goal, text *out)
 {
     circuit_describe(c, goal->site, out);
-    text_add(out, goal->truth ? " is true" : " is false");
+    text_add(out, goal->outcome ? " is true" : " is false");
 }

@@ -22,7 +22,7 @@ typedef enum {
 typedef struct {
     wire_id site;
     wire_id counts; /* true at the steps at which the site counts, observation aside */
-    bool truth;
+    bool outcome;
     goal_status status;
 } flow_goal;
 
@@ -36,7 +36,7 @@ static inline lanes goal_lanes(const trace *t, const flow_goal *goal, uint32_t s
 {
     const bundle *frame = trace_frame(t, step);
     return t->valid.items[step] & frame[goal->counts].bits &
-           lanes_where(frame[goal->site], goal->truth);
+           lanes_where(frame[goal->site], goal->outcome);
 }
 
 /* Those that meet it at any of the first steps; if `observed`, as `trace_observe` last found. */

@@ -12,14 +12,18 @@
 
 enum { MUTANT_BITS = 96 }; /* the search gives up on a mutant whose numbers need more */
 
+#define NO_MUTANT UINT32_MAX
+
 typedef struct {
     bool exposed;
     uint32_t misses;   /* batches in which it was suspected and did not show */
     uint32_t suspects; /* tests in which it was suspected */
 } mutant_record;
 
-/* The values that a register has taken. Bit i stands for i - 32, and the end bits for all beyond.
- */
+enum { VALUE_PLANES = 6, VALUE_OFFSET = 32 };
+
+/* The values that a register has taken. Bit i stands for i - VALUE_OFFSET, and the end bits for all
+ * beyond. */
 typedef struct {
     wire_id source;
     uint64_t any, observed;
@@ -73,7 +77,7 @@ void explore_goals(flow_search *s);
 /* Likewise for mutants. */
 void explore_mutants(flow_search *s, int32_t millions);
 
-/* Runs a test from the solver, and extensions of it. `target` is a mutant, or MAP_NONE. */
+/* Runs a test from the solver, and extensions of it. `target` is a mutant, or NO_MUTANT. */
 void explore_witness(flow_search *s, sequence test, uint32_t target);
 
 /* ---- reach.c: bounded model checking and induction. A limit unwinds. ---- */

@@ -55,7 +55,7 @@ flow_suite flow_generate(circuit *c, const flow_request *request)
     if (request->hunts)
         hunt_mutants(&s);
 
-    flow_suite suite = {0};
+    flow_suite suite = {.depth = s.request.depth};
     select_suite(&s, c->pool, &suite);
     pool_free(p);
     return suite;

@@ -21,6 +21,7 @@ typedef struct {
     sequence_vec tests;
     flow_goal_vec goals; /* a covered one that did not fit in `max_steps` is left open, */
     uint32_t left_out;   /* and counted here */
+    uint32_t depth;      /* that was searched, which is at most `max_steps` */
     uint32_t mutants, exposed;
 } flow_suite;
 

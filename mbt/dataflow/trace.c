@@ -109,7 +109,7 @@ static uint64_t observe_step(trace *t, uint32_t step)
         }
         for (uint32_t i = 0; i < wire_arity(w->op); i++, work++) {
             passage way = wire_passage(w, i);
-            observed[w->in[i]] |= observed[id] & lanes_where(frame[way.control], way.truth);
+            observed[w->in[i]] |= observed[id] & lanes_where(frame[way.control], way.outcome);
         }
     }
     return work;

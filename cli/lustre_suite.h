@@ -1,0 +1,68 @@
+/* Suites for Lustre models as files. */
+#ifndef SONDE_CLI_LUSTRE_SUITE_H
+#define SONDE_CLI_LUSTRE_SUITE_H
+
+#include "cli/command.h"
+#include "formats/rows/sheet.h"
+#include "mbt/dataflow/replay.h"
+
+/* A model, with a slot and a field for each signal that a suite shows: the inputs, and then what
+ * the oracle sees. */
+typedef struct {
+    circuit *circuit;
+    oracle oracle;
+    problem columns;
+} lustre_model;
+
+/* What a suite's file says of a step besides its inputs, or of a test besides its steps. */
+typedef struct {
+    uint32_t signal;
+    num value;
+    place where;
+} expectation;
+
+typedef struct {
+    place where;
+    vec(expectation) expected;
+} step_notes;
+
+typedef struct {
+    const char *goal; /* as `goal_describe` has it */
+    place where;
+} claim;
+
+typedef struct {
+    const char *name;
+    step_notes *steps;
+    vec(claim) claims;
+} test_notes;
+
+typedef struct {
+    sequence_vec tests;
+    vec(test_notes) notes; /* by test */
+    const char *criterion; /* that the claims are for, or null */
+} given_suite;
+
+/* Reads the second operand. A value that is missing, or that its input cannot have, fails. */
+given_suite lustre_read_suite(session *s, const lustre_model *m);
+
+/* For a value of a signal. */
+cell lustre_cell(const lustre_model *m, uint32_t signal, num n);
+
+typedef struct {
+    session *session;
+    const lustre_model *model;
+    row_style style;
+    sheet *sheet;
+    cell *cells;
+} suite_writer;
+
+/* Writes the header. */
+suite_writer lustre_start_suite(session *s, const lustre_model *m);
+
+/* Writes the valid steps in a lane. In JSON Lines the test is one object, which ends with the
+ * `extra` members. */
+void lustre_write_test(suite_writer *w, trace *t, uint32_t lane, cell name, const cell *extra,
+                       uint32_t extra_count);
+
+#endif

@@ -1,0 +1,205 @@
+#include "mbt/dataflow/encode.h"
+
+#include "terms/build.h"
+
+term encode_constant(term_store *ts, sort s, num n)
+{
+    return s == SORT_BOOL ? term_bool(!num_is_zero(n)) : term_number(ts, s, n);
+}
+
+term encode_operator(term_store *ts, wire_op op, const term operands[3])
+{
+    term a = operands[0];
+    term b = operands[1];
+    switch (op) {
+    case WIRE_NOT:
+        return term_not(ts, a);
+    case WIRE_NEGATE:
+        return term_neg(ts, a);
+    case WIRE_FLOOR:
+        return term_to_int(ts, a);
+    case WIRE_TO_REAL:
+        return term_to_real(ts, a);
+    case WIRE_AND:
+        return term_and(ts, a, b);
+    case WIRE_OR:
+        return term_or(ts, a, b);
+    case WIRE_IMPLIES:
+        return term_implies(ts, a, b);
+    case WIRE_EQ:
+        return term_eq(ts, a, b);
+    case WIRE_XOR:
+    case WIRE_NE:
+        return term_ne(ts, a, b);
+    case WIRE_LT:
+        return term_lt(ts, a, b);
+    case WIRE_LE:
+        return term_le(ts, a, b);
+    case WIRE_GT:
+        return term_gt(ts, a, b);
+    case WIRE_GE:
+        return term_ge(ts, a, b);
+    case WIRE_ADD:
+        return term_add(ts, a, b);
+    case WIRE_SUB:
+        return term_sub(ts, a, b);
+    case WIRE_MUL:
+        return term_mul(ts, a, b);
+    case WIRE_DIV:
+        return term_divide(ts, TERM_DIV, a, b);
+    case WIRE_INT_DIV:
+        return term_divide(ts, TERM_INT_DIV, a, b);
+    case WIRE_MOD:
+        return term_divide(ts, TERM_MOD, a, b);
+    case WIRE_IF:
+    case WIRE_ARROW:
+        return term_ite(ts, a, b, operands[2]);
+    default:
+        return a;
+    }
+}
+
+static term add_state(transition_system *sys, sort s)
+{
+    term variable = term_var(sys->terms, s, NULL);
+    problem_add_variable(&sys->state, variable);
+    vec_push(sys->pool, &sys->initial, encode_constant(sys->terms, s, NUM_ZERO));
+    return variable;
+}
+
+/* Gives the next slot of the state that has none its value at the next step. */
+static void add_update(transition_system *sys, term next)
+{
+    update_vec *updates = &sys->moves.items->updates;
+    vec_push(sys->pool, updates, (update){updates->count, next});
+}
+
+static term add_parameter(transition_system *sys, sort s, const char *name)
+{
+    term variable = term_var(sys->terms, s, name);
+    problem_add_variable(&sys->gates.items->parameters, variable);
+    return variable;
+}
+
+static void encode_inputs(encoding *e)
+{
+    const circuit *c = e->circuit;
+    term_store *ts = e->system.terms;
+    term_vec bounds = {0};
+    for (uint32_t i = 0; i < c->input_count; i++) {
+        const signal_info *input = &c->signals.items[i];
+        term variable = add_parameter(&e->system, signal_wire(c, i)->sort, input->name);
+        e->value[input->wire] = variable;
+        if (input->bounded) {
+            vec_push(ts->pool, &bounds,
+                     term_ge(ts, variable, term_number(ts, SORT_INT, input->low)));
+            vec_push(ts->pool, &bounds,
+                     term_le(ts, variable, term_number(ts, SORT_INT, input->high)));
+        }
+    }
+    e->ranges = term_all(ts, bounds.items, bounds.count);
+}
+
+encoding *encode_circuit(pool *p, const circuit *c)
+{
+    term_store *ts = terms_new(p);
+    encoding *e = pool_make(p, encoding);
+    *e = (encoding){.circuit = c, .system = system_in(p, ts), .settled = TRUE_TERM};
+    transition_system *sys = &e->system;
+    sys->name = c->name;
+    vec_push(p, &sys->gates, (gate){c->name, GATE_INPUT, problem_in(p, ts)});
+    vec_push(p, &sys->moves, (move){.guard = TRUE_TERM});
+    e->value = pool_array(p, term, c->wires.count);
+    encode_inputs(e);
+
+    term *previous = pool_array(p, term, c->model_wires);
+    index_vec remembered = {0};
+    vec_each (r, &c->registers) {
+        wire_id source = wire_source(c, wire_at(c, *r)->in[0]);
+        if (previous[source] == NO_TERM) {
+            previous[source] = add_state(sys, wire_at(c, *r)->sort);
+            vec_push(p, &remembered, source);
+        }
+        e->value[*r] = previous[source];
+    }
+    for (wire_id id = 0; id < c->wires.count; id++) {
+        const wire *w = wire_at(c, id);
+        term operands[] = {e->value[w->in[0]], e->value[w->in[1]], e->value[w->in[2]]};
+        if (w->op == WIRE_CONSTANT)
+            e->value[id] = encode_constant(ts, w->sort, c->constants.items[w->data]);
+        else if (e->value[id] == NO_TERM)
+            e->value[id] = encode_operator(ts, w->op, operands);
+    }
+    vec_each (source, &remembered)
+        add_update(sys, e->value[*source]);
+    vec_each (asserted, &c->assertions)
+        sys->moves.items->guard = term_and(ts, sys->moves.items->guard, e->value[asserted->wire]);
+    for (uint32_t i = c->input_count; i < oracle_end(c, ORACLE_OUTPUTS); i++)
+        vec_push(p, &sys->observables,
+                 (observable){c->signals.items[i].name, e->value[c->signals.items[i].wire]});
+    return e;
+}
+
+void encode_observation(encoding *e, oracle o)
+{
+    const circuit *c = e->circuit;
+    transition_system *sys = &e->system;
+    term_store *ts = sys->terms;
+    const bool *matters = circuit_influence(sys->pool, c, o);
+    term *observed = e->observed = pool_array(sys->pool, term, c->model_wires);
+    term *owed = pool_array(sys->pool, term, c->model_wires);
+    for (wire_id id = 0; id < c->model_wires; id++)
+        observed[id] = FALSE_TERM;
+    for (uint32_t i = c->input_count; i < oracle_end(c, o); i++)
+        observed[c->signals.items[i].wire] = TRUE_TERM;
+    vec_each (r, &c->registers) {
+        wire_id operand = wire_at(c, *r)->in[0];
+        if (!matters[*r] || operand == TRUE_WIRE)
+            continue;
+        term prophecy = add_parameter(sys, SORT_BOOL, NULL);
+        owed[*r] = add_state(sys, SORT_BOOL);
+        add_update(sys, prophecy);
+        observed[operand] = term_or(ts, observed[operand], prophecy);
+        e->settled = term_and(ts, e->settled, term_not(ts, prophecy));
+    }
+    for (wire_id id = c->model_wires; id-- > 0;) {
+        const wire *w = wire_at(c, id);
+        if (owed[id] != NO_TERM)
+            sys->moves.items->guard =
+                term_and(ts, sys->moves.items->guard, term_implies(ts, owed[id], observed[id]));
+        for (uint32_t i = 0; w->op != WIRE_PRE && i < wire_arity(w->op); i++) {
+            passage way = wire_passage(w, i);
+            term open = way.outcome ? e->value[way.control] : term_not(ts, e->value[way.control]);
+            observed[w->in[i]] = term_or(ts, observed[w->in[i]], term_and(ts, observed[id], open));
+        }
+    }
+}
+
+static term *fresh_copies(pool *p, const problem *of)
+{
+    term *variables = pool_array(p, term, of->slots.count + 1);
+    for (uint32_t i = 0; i < of->slots.count; i++)
+        variables[i] = term_var(of->terms, sort_of(of->terms, of->slots.items[i].variable), NULL);
+    return variables;
+}
+
+void unroll_step(unrolling *u)
+{
+    const transition_system *sys = &u->encoding->system;
+    const move *only = sys->moves.items;
+    unrolled_step made = {.terms = substitution_in(u->pool, sys->terms),
+                          .state = sys->initial.items,
+                          .valid = TRUE_TERM};
+    if (u->steps.count) {
+        term *state = pool_array(u->pool, term, sys->state.slots.count + 1);
+        system_advance(&vec_last(&u->steps).terms, only, state);
+        made.state = state;
+        made.valid = vec_last(&u->steps).valid;
+    } else if (u->from_anywhere) {
+        made.state = fresh_copies(u->pool, &sys->state);
+    }
+    made.parameters = fresh_copies(u->pool, &sys->gates.items->parameters);
+    system_bind(sys, &made.terms, made.state, only, made.parameters);
+    made.valid = term_and(sys->terms, made.valid, substitute(&made.terms, only->guard));
+    vec_push(u->pool, &u->steps, made);
+}

@@ -1,0 +1,55 @@
+/* A circuit as a transition system, and that system unrolled over steps.
+ *
+ * The state has a slot for each wire that is read under a `pre`. Observation looks forwards in
+ * time, so it is encoded with *prophecies*: an extra input for each register says that the value
+ * going into it will be observed, and the guard of the next step holds it to that.
+ */
+#ifndef SONDE_MBT_DATAFLOW_ENCODE_H
+#define SONDE_MBT_DATAFLOW_ENCODE_H
+
+#include "mbt/dataflow/trace.h"
+#include "mbt/system.h"
+
+typedef struct {
+    const circuit *circuit;
+    transition_system system; /* its first parameters are the circuit's inputs */
+    term *value;              /* by wire */
+    term ranges;              /* of the inputs */
+    term *observed;           /* by wire of the model, after `encode_observation` */
+    term settled;             /* this step makes no prophecy, so a test may end with it */
+} encoding;
+
+/* Lives in `p`, with a term store of its own. */
+encoding *encode_circuit(pool *p, const circuit *c);
+
+/* Comes before any unrolling. */
+void encode_observation(encoding *e, oracle o);
+
+/* An operator that has no memory, on these operands. */
+term encode_operator(term_store *ts, wire_op op, const term operands[3]);
+
+/* 0 and 1 stand for false and true. */
+term encode_constant(term_store *ts, sort s, num n);
+
+typedef struct {
+    substitution terms; /* from those of the system to those of this step */
+    const term *state, *parameters;
+    term valid; /* the guard holds at this step and all before it */
+} unrolled_step;
+
+typedef struct {
+    pool *pool;
+    const encoding *encoding;
+    bool from_anywhere; /* the first state is free, and not the initial one */
+    vec(unrolled_step) steps;
+} unrolling;
+
+void unroll_step(unrolling *u);
+
+/* A term of the system at a step that has been unrolled. */
+static inline term unrolled(unrolling *u, term t, uint32_t step)
+{
+    return substitute(&u->steps.items[step].terms, t);
+}
+
+#endif

@@ -1,0 +1,192 @@
+/* Settles the goals that simulation missed. Bounded model checking (Biere, Cimatti, Clarke and Zhu,
+ * 1999) looks for them a step deeper each round, and induction takes out those that cannot be met.
+ */
+#include "mbt/dataflow/prover.h"
+#include "mbt/dataflow/search.h"
+
+#include "base/sort.h"
+#include "terms/build.h"
+
+enum { MAX_GIVE_UPS = 2, MAX_LISTED_VALUES = 16 };
+
+typedef struct {
+    flow_goal *goal;
+    term met;          /* at a step of the system */
+    term wanted;       /* by a test that ends at the step being searched */
+    uint32_t give_ups; /* steps at which its check was undecided */
+} target;
+
+typedef struct {
+    flow_search *search;
+    pool *pool;
+    encoding *encoding;
+    term_store *terms;
+    prover *base, *step;
+    vec(target) targets; /* the goals that were open when this round began */
+    term_map proved;
+    term_vec assumptions, choices;
+} reacher;
+
+static void list_targets(reacher *r)
+{
+    const encoding *e = r->encoding;
+    vec_each (goal, &r->search->goals) {
+        if (goal->status != GOAL_OPEN)
+            continue;
+        term site = e->value[goal->site];
+        term met = term_and(r->terms, e->value[goal->counts],
+                            goal->outcome ? site : term_not(r->terms, site));
+        if (e->observed)
+            met = term_and(r->terms, met, e->observed[goal->site]);
+        if (met == FALSE_TERM)
+            goal->status = GOAL_UNREACHABLE;
+        else
+            vec_push(r->pool, &r->targets, (target){goal, met, FALSE_TERM, 0});
+    }
+}
+
+static void drop_settled(reacher *r)
+{
+    uint32_t kept = 0;
+    vec_each (t, &r->targets)
+        if (t->goal->status == GOAL_OPEN && t->give_ups < MAX_GIVE_UPS)
+            r->targets.items[kept++] = *t;
+    r->targets.count = kept;
+}
+
+static uint32_t count_open(const target *group, uint32_t count)
+{
+    uint32_t open = 0;
+    for (uint32_t i = 0; i < count; i++)
+        open += group[i].goal->status == GOAL_OPEN;
+    return open;
+}
+
+/* Covers goals of the group until none can be at this step. False if that stays undecided, as it
+ * also does when a witness has numbers too big to simulate. */
+static bool exhaust(reacher *r, const target *group, uint32_t count, uint32_t step)
+{
+    term ends = term_and(r->terms, prover_reach(r->base, step),
+                         unrolled(&r->base->path, r->encoding->settled, step));
+    for (;;) {
+        r->assumptions.count = r->choices.count = 0;
+        vec_push(r->pool, &r->assumptions, ends);
+        for (uint32_t i = 0; i < count; i++)
+            if (group[i].goal->status == GOAL_OPEN)
+                vec_push(r->pool, &r->choices, group[i].wanted);
+        uint32_t open = r->choices.count;
+        answer result = prover_check(r->base, &r->assumptions, &r->choices);
+        if (result == ANSWER_UNSAT)
+            vec_each (choice, &r->choices)
+                solver_assert(r->base->solver,
+                              term_implies(r->terms, ends, term_not(r->terms, *choice)));
+        if (result != ANSWER_SAT)
+            return result == ANSWER_UNSAT;
+        explore_witness(r->search, prover_witness(r->base, &r->search->kept, step + 1), NO_MUTANT);
+        if (count_open(group, count) == open)
+            return false;
+    }
+}
+
+/* Asks for all the goals at once, and for fewer at a time where that is too hard. */
+static void search_step(reacher *r, uint32_t step)
+{
+    prover_reach(r->base, step);
+    vec_each (t, &r->targets) {
+        term now = unrolled(&r->base->path, t->met, step);
+        t->wanted = r->encoding->observed ? term_or(r->terms, t->wanted, now) : now;
+    }
+    for (uint32_t at = 0, size = r->targets.count; at < r->targets.count;) {
+        target *group = &r->targets.items[at];
+        uint32_t count = size < r->targets.count - at ? size : r->targets.count - at;
+        if (exhaust(r, group, count, step)) {
+            at += count;
+        } else if (count > 1) {
+            size = (count + 3) / 4;
+        } else {
+            group->give_ups++;
+            at++;
+        }
+    }
+    drop_settled(r);
+}
+
+static void suggest(reacher *r, term_vec *candidates, term claim)
+{
+    if (!term_is_constant(r->terms, claim) && !term_map_has(&r->proved, claim))
+        vec_push(r->pool, candidates, claim);
+}
+
+/* That a register keeps to the values that it has had, or at least to their bounds or sign. */
+static void suggest_values(reacher *r, term_vec *candidates, const value_record *record)
+{
+    term_store *ts = r->terms;
+    term x = r->encoding->value[record->source];
+    if (!record->any)
+        return;
+    int32_t low = __builtin_ctzll(record->any) - VALUE_OFFSET;
+    int32_t high = 63 - __builtin_clzll(record->any) - VALUE_OFFSET;
+    if (sort_of(ts, x) == SORT_BOOL) {
+        if (low == high)
+            suggest(r, candidates, low ? x : term_not(ts, x));
+        return;
+    }
+    if (low > -VALUE_OFFSET)
+        suggest(r, candidates, term_ge(ts, x, term_int(ts, low)));
+    if (low > 0)
+        suggest(r, candidates, term_ge(ts, x, term_int(ts, 0)));
+    if (high < VALUE_OFFSET - 1)
+        suggest(r, candidates, term_le(ts, x, term_int(ts, high)));
+    for (int32_t n = low + 1; high - low < MAX_LISTED_VALUES && n < high; n++)
+        if (!(record->any >> (n + VALUE_OFFSET) & 1))
+            suggest(r, candidates, term_ne(ts, x, term_int(ts, n)));
+}
+
+static bool rule_out(reacher *r, uint32_t k)
+{
+    term_vec candidates = {0};
+    vec_each (t, &r->targets)
+        suggest(r, &candidates, term_not(r->terms, t->met));
+    if (r->search->env->options.lustre_invariants)
+        vec_each (record, &r->search->values)
+            suggest_values(r, &candidates, record);
+    candidates.count = sort_unique(candidates.items, candidates.count);
+    bool decided = prove_by_induction(r->base, r->step, k, &candidates);
+    vec_each (invariant, &candidates) {
+        term_map_set(r->pool, &r->proved, *invariant, true);
+        prover_add_invariant(r->step, *invariant);
+    }
+    vec_each (t, &r->targets)
+        if (term_map_has(&r->proved, term_not(r->terms, t->met)))
+            t->goal->status = GOAL_UNREACHABLE;
+    drop_settled(r);
+    return decided;
+}
+
+void reach_goals(flow_search *s)
+{
+    const options *o = &s->env->options;
+    reacher r = {.search = s, .pool = pool_new(s->pool)};
+    r.encoding = encode_circuit(r.pool, s->circuit);
+    r.terms = r.encoding->system.terms;
+    if (s->request.criterion == CRITERION_OBSERVABLE)
+        encode_observation(r.encoding, s->request.oracle);
+    r.base = prover_new(r.pool, r.encoding, false);
+    r.step = prover_new(r.pool, r.encoding, true);
+    r.base->check_work = r.step->check_work = (uint64_t)o->lustre_check_work * 1000000;
+    r.base->end = search_allowance(s, o->lustre_reach_work);
+    r.step->end = search_allowance(s, o->lustre_reach_work / 2);
+    list_targets(&r);
+
+    bool proves = true;
+    for (uint32_t length = 1; r.targets.count && length <= s->request.depth; length++) {
+        search_step(&r, length - 1);
+        bool is_power_of_two = !(length & (length - 1));
+        if (proves && r.targets.count && is_power_of_two && length <= (uint32_t)o->lustre_induction)
+            proves = rule_out(&r, length);
+    }
+    vec_each (t, &r.targets)
+        if (!t->give_ups)
+            t->goal->status = GOAL_NOT_REACHED;
+    pool_free(r.pool);
+}

@@ -1,0 +1,39 @@
+#include "mbt/dataflow/replay.h"
+
+uint32_t replay_batch(trace *t, const sequence_vec *tests, uint32_t first)
+{
+    uint32_t count = tests->count - first < LANE_COUNT ? tests->count - first : LANE_COUNT;
+    trace_run(t, tests->items + first, count);
+    env_charge(t->pool->env, count);
+    return count;
+}
+
+void replay_goals(trace *t, const flow_goal_vec *goals, flow_criterion criterion, oracle o,
+                  lanes *covering)
+{
+    if (criterion == CRITERION_OBSERVABLE)
+        trace_observe(t, o, t->steps);
+    for (uint32_t i = 0; i < goals->count; i++)
+        covering[i] =
+            goal_lanes_within(t, &goals->items[i], t->steps, criterion == CRITERION_OBSERVABLE);
+}
+
+bool *replay_mutants(pool *p, const circuit *c, const sequence_vec *tests,
+                     const flow_mutant_vec *mutants, oracle o)
+{
+    bool *exposed = pool_array(p, bool, mutants->count + 1);
+    pool *scratch = pool_new(p);
+    const bool *matters = circuit_influence(scratch, c, o);
+    trace *t = trace_new(scratch, c, REPLAY_BITS);
+    mutant_runner *runner = mutant_runner_new(scratch, t, o);
+    for (uint32_t first = 0; first < tests->count;) {
+        first += replay_batch(t, tests, first);
+        for (uint32_t i = 0; i < mutants->count; i++) {
+            env_charge(p->env, 1);
+            if (!exposed[i] && matters[mutants->items[i].site])
+                exposed[i] = mutant_run(runner, &mutants->items[i], ALL_LANES, REPLAY_BITS, NULL);
+        }
+    }
+    pool_free(scratch);
+    return exposed;
+}
