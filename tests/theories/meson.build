@@ -1,1 +1,5 @@
-unit_tests += {}
+unit_tests += {
+  'regex': files('regex.c'),
+  'theories': files('solving.c'),
+}
+cli_tests += files('../differential/test_differential.py')

@@ -1,0 +1,230 @@
+/* Strings, arrays, datatypes and recursive functions, through small scripts. */
+#include "formats/smtlib/script.h"
+#include "tests/support.h"
+
+#define STRINGS "(declare-const x String)(declare-const y String)(declare-const z String)"
+#define NUMBERS "(declare-const i Int)(declare-const j Int)"
+#define ARRAYS NUMBERS "(declare-const a (Array Int Int))(declare-const b (Array Int Int))"
+#define LISTS                                                                                      \
+    "(declare-datatype L ((nil) (cons (hd Int) (tl L))))(declare-const l L)(declare-const m L)"    \
+    "(define-fun-rec size ((k L)) Int (ite ((_ is nil) k) 0 (+ 1 (size (tl k)))))"
+#define LOWER "(re.range \"a\" \"z\")"
+
+static void collect(void *replies, const char *bytes, size_t length)
+{
+    text_add_bytes(replies, bytes, length);
+}
+
+/* Checks the assertions, and compares the answer and the replies to `queries` on one line. */
+static void expect(void **state, const char *assertions, const char *queries, const char *replies)
+{
+    pool *p = pool_new(*state);
+    text source = text_in(p);
+    text_format(&source, "%s(check-sat)%s", assertions, queries);
+    text out = text_in(p);
+    byte_span span = {source.bytes, source.length};
+    script_run(p, &(script_request){.input = source_of_span(&span), .write = collect, .user = &out});
+    for (size_t i = 0; i < out.length; i++)
+        out.bytes[i] = (char)(out.bytes[i] == '\n' ? ' ' : out.bytes[i]);
+    out.length--;
+    assert_string_equal(text_string(&out), replies);
+    pool_free(p);
+}
+
+static void satisfiable(void **state, const char *assertions)
+{
+    expect(state, assertions, "", "sat");
+}
+
+static void unsatisfiable(void **state, const char *assertions)
+{
+    expect(state, assertions, "", "unsat");
+}
+
+static void operators_follow_the_standard_at_the_edges(void **state)
+{
+    unsatisfiable(state, "(assert (not (and"
+                         "(= (str.substr \"abc\" 1 99999999999999999999) \"bc\")"
+                         "(= (str.substr \"abc\" (- 1) 2) (str.at \"abc\" 3) (str.from_int (- 1)) \"\")"
+                         "(= (str.indexof \"abc\" \"\" 3) 3) (= (str.indexof \"abc\" \"\" 4) (- 1))"
+                         "(= (str.replace \"abab\" \"b\" \"\") \"aab\")"
+                         "(= (str.replace \"ab\" \"\" \"c\") \"cab\")"
+                         "(= (str.to_int \"007\") 7) (= (str.to_int \"\") (str.to_int \"-1\") (- 1))"
+                         "(= (str.from_code 196608) \"\") (= (str.to_code \"ab\") (- 1))"
+                         "(str.< \"ab\" \"b\") (str.<= \"a\" \"ab\"))))");
+}
+
+static void counted_loops_do_not_blow_up(void **state)
+{
+    unsatisfiable(state, STRINGS
+                  "(assert (str.in_re x (re.++ re.all (str.to_re \"a\") ((_ re.^ 500) re.allchar))))"
+                  "(assert (str.in_re x (re.++ re.all (str.to_re \"b\") ((_ re.^ 500) re.allchar))))");
+}
+
+static void absurd_lengths_are_refused_or_refuted(void **state)
+{
+#define HUGE_LOOP STRINGS "(assert (str.in_re x ((_ re.^ 1000000000) " LOWER ")))"
+    const char *refusal = "unknown (:reason-unknown \"a string would be too long\")";
+    expect(state, HUGE_LOOP, "(get-info :reason-unknown)", refusal);
+    expect(state, STRINGS "(assert (> (str.len x) 1000000000000))", "(get-info :reason-unknown)",
+           refusal);
+    unsatisfiable(state, HUGE_LOOP "(assert (< (str.len x) 100))");
+}
+
+static void expressions_are_compared_as_languages(void **state)
+{
+    satisfiable(state, "(assert (= (re.++ (str.to_re \"a\") (re.* (str.to_re \"ba\")))"
+                       "           (re.++ (re.* (str.to_re \"ab\")) (str.to_re \"a\"))))");
+    unsatisfiable(state, "(assert (= (re.* " LOWER ") (re.+ " LOWER ")))");
+}
+
+static void lengths_of_a_language_reach_arithmetic(void **state)
+{
+#define THREES_AND_FIVES                                                                           \
+    STRINGS "(assert (str.in_re x (re.* (re.union (str.to_re \"aaa\") (str.to_re \"bbbbb\")))))"
+    unsatisfiable(state, THREES_AND_FIVES "(assert (= (str.len x) 7))");
+    expect(state, THREES_AND_FIVES "(assert (< 3 (str.len x) 6))", "(get-value (x))",
+           "sat ((x \"bbbbb\"))");
+    unsatisfiable(state, STRINGS NUMBERS "(assert (str.in_re x (re.* (str.to_re \"ab\"))))"
+                                         "(assert (= (str.len x) (+ (* 2 i) 1)))");
+}
+
+static void distinct_strings_run_out_in_a_finite_language(void **state)
+{
+#define THREE_WITHIN(high)                                                                         \
+    STRINGS "(define-fun r () RegLan (re.range \"a\" \"" high "\"))(assert (distinct x y z))"      \
+            "(assert (and (str.in_re x r) (str.in_re y r) (str.in_re z r)))"
+    satisfiable(state, THREE_WITHIN("c"));
+    unsatisfiable(state, THREE_WITHIN("b"));
+}
+
+static void concatenation_splits_a_literal(void **state)
+{
+    expect(state, STRINGS "(assert (= (str.++ x \"@\" y) \"me@home\"))", "(get-value (x y))",
+           "sat ((x \"me\") (y \"home\"))");
+}
+
+static void languages_pass_through_concatenation(void **state)
+{
+    unsatisfiable(state, STRINGS "(assert (str.in_re x (re.* " LOWER ")))"
+                                 "(assert (str.contains (str.++ x \"-\" x) \"0\"))");
+}
+
+static void equal_concatenations_cancel(void **state)
+{
+    unsatisfiable(state, STRINGS "(assert (= (str.++ x y) (str.++ x z)))(assert (distinct y z))");
+    unsatisfiable(state, STRINGS "(assert (not (str.contains (str.++ x y z) y)))");
+}
+
+static void numbers_and_digits_constrain_each_other(void **state)
+{
+    expect(state,
+           STRINGS NUMBERS "(assert (= x (str.from_int i)))(assert (< 1000 i 1700))"
+                           "(assert (str.suffixof \"42\" x))(assert (= (mod i 7) 0))",
+           "(get-value (i))", "sat ((i 1442))");
+}
+
+static void an_endless_search_ends_with_a_reason(void **state)
+{
+    ((pool *)*state)->env->options.max_spelling = 300;
+    expect(state, STRINGS "(assert (= (str.++ x \"a\") (str.++ \"b\" x)))(assert (> (str.len x) 400))",
+           "(get-info :reason-unknown)",
+           "unknown (:reason-unknown \"the string constraints are beyond the bounded search\")");
+}
+
+static void an_expression_may_hold_a_variable(void **state)
+{
+    expect(state,
+           STRINGS "(assert (str.in_re \"abcabc\" (re.++ (str.to_re y) (str.to_re y))))",
+           "(get-value (y))", "sat ((y \"abc\"))");
+}
+
+static void reads_see_through_stores(void **state)
+{
+    unsatisfiable(state, ARRAYS "(assert (= b (store a i 1)))(assert (< i j))"
+                                "(assert (distinct (select a j) (select b j)))");
+}
+
+static void arrays_with_equal_contents_are_equal(void **state)
+{
+#define SWAPPED_STORES                                                                             \
+    ARRAYS "(assert (distinct (store (store a i 1) j 2) (store (store a j 2) i 1)))"
+    satisfiable(state, SWAPPED_STORES);
+    unsatisfiable(state, SWAPPED_STORES "(assert (distinct i j))");
+}
+
+static void stores_can_cover_only_a_finite_index_sort(void **state)
+{
+    satisfiable(state, "(declare-const p Bool)(declare-const q Bool)"
+                       "(assert (= (store (store ((as const (Array Bool Int)) 0) p 1) q 1)"
+                       "           ((as const (Array Bool Int)) 1)))");
+    unsatisfiable(state, NUMBERS "(assert (= (store (store ((as const (Array Int Int)) 0) i 1) j 1)"
+                                 "           ((as const (Array Int Int)) 1)))");
+}
+
+static void finite_sorts_run_out_of_values(void **state)
+{
+#define FOUR_OF(sort)                                                                              \
+    "(declare-datatype P ((p (first Bool) (second Bool))))(define-sort S () " sort ")"             \
+    "(declare-const a S)(declare-const b S)(declare-const c S)(declare-const d S)"                 \
+    "(declare-const e S)(assert (distinct a b c d))"
+    satisfiable(state, FOUR_OF("P"));
+    unsatisfiable(state, FOUR_OF("P") "(assert (distinct a b c d e))");
+    satisfiable(state, FOUR_OF("(Array Bool Bool)"));
+    unsatisfiable(state, FOUR_OF("(Array Bool Bool)") "(assert (distinct a b c d e))");
+}
+
+static void no_value_contains_itself(void **state)
+{
+    unsatisfiable(state, LISTS "(assert (= l (cons 1 m)))(assert ((_ is cons) m))(assert (= (tl m) l))");
+}
+
+static void a_field_of_another_constructor_is_free_but_a_function(void **state)
+{
+    expect(state, LISTS "(assert (= (hd nil) 5))(assert ((_ is nil) l))", "(get-value ((hd l)))",
+           "sat (((hd l) 5))");
+    unsatisfiable(state, LISTS "(assert (and ((_ is nil) l) ((_ is nil) m) (< (hd l) (hd m))))");
+}
+
+static void recursive_functions_unfold_as_far_as_needed(void **state)
+{
+    satisfiable(state, LISTS "(assert (= (size l) 20))");
+    unsatisfiable(state, LISTS "(assert (= (size l) 1))(assert (= l (cons 1 (cons 2 nil))))");
+    expect(state, NUMBERS "(define-fun-rec f ((n Int)) Int (ite (< n 2) n (+ (f (- n 1)) (f (- n 2)))))"
+                          "(assert (= i (f 40)))(assert (< 0 i))",
+           "(get-value (i))", "sat ((i 102334155))");
+}
+
+static void what_needs_induction_is_unknown(void **state)
+{
+    ((pool *)*state)->env->options.max_call_depth = 16;
+    expect(state, LISTS "(assert (< (size l) 0))", "(get-info :reason-unknown)",
+           "unknown (:reason-unknown \"a recursive function needs deeper unfolding\")");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        pool_test(operators_follow_the_standard_at_the_edges),
+        pool_test(counted_loops_do_not_blow_up),
+        pool_test(absurd_lengths_are_refused_or_refuted),
+        pool_test(expressions_are_compared_as_languages),
+        pool_test(lengths_of_a_language_reach_arithmetic),
+        pool_test(distinct_strings_run_out_in_a_finite_language),
+        pool_test(concatenation_splits_a_literal),
+        pool_test(languages_pass_through_concatenation),
+        pool_test(equal_concatenations_cancel),
+        pool_test(numbers_and_digits_constrain_each_other),
+        pool_test(an_endless_search_ends_with_a_reason),
+        pool_test(an_expression_may_hold_a_variable),
+        pool_test(reads_see_through_stores),
+        pool_test(arrays_with_equal_contents_are_equal),
+        pool_test(stores_can_cover_only_a_finite_index_sort),
+        pool_test(finite_sorts_run_out_of_values),
+        pool_test(no_value_contains_itself),
+        pool_test(a_field_of_another_constructor_is_free_but_a_function),
+        pool_test(recursive_functions_unfold_as_far_as_needed),
+        pool_test(what_needs_induction_is_unknown),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
