@@ -54,10 +54,10 @@ term term_regex_op(term_store *ts, regex_op op, const term *args, uint32_t count
 term term_length(term_store *ts, term string);
 term term_in_regex(term_store *ts, term string, term regex);
 
-/* `greatest` may be UNBOUNDED. */
+/* `greatest` may be REGEX_UNBOUNDED. */
 term term_regex_loop(term_store *ts, term regex, uint32_t least, uint32_t greatest);
 
-#define UNBOUNDED UINT32_MAX
+#define REGEX_UNBOUNDED UINT32_MAX
 
 /* The value of an operator that takes no regular expression. It may point into the operands. */
 value string_apply(arena *a, string_op op, const value *args, uint32_t count);

@@ -204,7 +204,7 @@ term term_regex_op(term_store *ts, regex_op op, const term *args, uint32_t count
 term term_regex_loop(term_store *ts, term regex, uint32_t least, uint32_t greatest)
 {
     term args[] = {regex, term_int(ts, least), NO_TERM};
-    if (greatest == UNBOUNDED)
+    if (greatest == REGEX_UNBOUNDED)
         return term_regex_op(ts, REGEX_LOOP, args, 2);
     args[2] = term_int(ts, greatest);
     return term_regex_op(ts, REGEX_LOOP, args, 3);

@@ -51,7 +51,7 @@ static regex derivative(regexes *s, const regex_node *n, const regex *of, uint32
         return regex_not(s, of[0]);
     default: {
         uint32_t least = n->parts[1] - (n->parts[1] > 0);
-        uint32_t greatest = n->parts[2] - (n->parts[2] != UNBOUNDED);
+        uint32_t greatest = n->parts[2] - (n->parts[2] != REGEX_UNBOUNDED);
         return follow_with(s, of[0], regex_loop(s, n->parts[0], least, greatest));
     }
     }

@@ -128,14 +128,14 @@ static void match_literal(matcher *m, term literal, positions starts)
 /* Counts past the length of any string act alike. */
 static uint32_t read_count(const term_store *ts, term number)
 {
-    return (uint32_t)num_min(term_number_value(ts, number), num_of(UNBOUNDED)).top;
+    return (uint32_t)num_min(term_number_value(ts, number), num_of(REGEX_UNBOUNDED)).top;
 }
 
 static bool read_repetition(const term_store *ts, term regex, uint32_t *least, uint32_t *greatest)
 {
     regex_op op = term_data(ts, regex);
     *least = op == REGEX_LOOP ? read_count(ts, term_arg(ts, regex, 1)) : op == REGEX_PLUS;
-    *greatest = op == REGEX_OPTION ? 1 : UNBOUNDED;
+    *greatest = op == REGEX_OPTION ? 1 : REGEX_UNBOUNDED;
     if (op == REGEX_LOOP && term_arity(ts, regex) == 3)
         *greatest = read_count(ts, term_arg(ts, regex, 2));
     return op == REGEX_LOOP || op == REGEX_STAR || op == REGEX_PLUS || op == REGEX_OPTION;
@@ -154,7 +154,7 @@ static bool match_directly(matcher *m, term regex, positions starts)
     if (op == REGEX_OF_STRING)
         match_literal(m, term_arg(ts, regex, 0), starts);
     else if (op == REGEX_ALL)
-        match_run(m, &(char_class){1, {0}, {MAX_CODE_POINT}}, 0, UNBOUNDED, starts);
+        match_run(m, &(char_class){1, {0}, {MAX_CODE_POINT}}, 0, REGEX_UNBOUNDED, starts);
     else if (read_class(ts, regex, &c))
         match_run(m, &c, 1, 1, starts);
     else if (read_repetition(ts, regex, &least, &greatest) &&

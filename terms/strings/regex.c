@@ -5,23 +5,23 @@
 
 enum { WORDS_PER_STATE = 32 };
 
-/* Both saturate: UNBOUNDED stands for any length from there on. */
+/* Both saturate: REGEX_UNBOUNDED stands for any length from there on. */
 static uint32_t add_lengths(uint32_t a, uint32_t b)
 {
-    return a > UNBOUNDED - b ? UNBOUNDED : a + b;
+    return a > REGEX_UNBOUNDED - b ? REGEX_UNBOUNDED : a + b;
 }
 
 static uint32_t multiply_lengths(uint32_t a, uint32_t b)
 {
-    return (uint64_t)a * b > UNBOUNDED ? UNBOUNDED : a * b;
+    return (uint64_t)a * b > REGEX_UNBOUNDED ? REGEX_UNBOUNDED : a * b;
 }
 
 static void measure_members(const regexes *s, regex_node *n)
 {
     bool is_union = n->shape == SHAPE_UNION;
     n->nullable = !is_union;
-    n->shortest = is_union ? UNBOUNDED : 0;
-    n->longest = is_union ? 0 : UNBOUNDED;
+    n->shortest = is_union ? REGEX_UNBOUNDED : 0;
+    n->longest = is_union ? 0 : REGEX_UNBOUNDED;
     for (uint32_t i = 0; i < n->part_count; i++) {
         const regex_node *member = regex_at(s, n->parts[i]);
         if (member->nullable == is_union)
@@ -37,7 +37,7 @@ static void measure(const regexes *s, regex_node *n)
 {
     switch (n->shape) {
     case SHAPE_NONE:
-        n->shortest = UNBOUNDED;
+        n->shortest = REGEX_UNBOUNDED;
         break;
     case SHAPE_EMPTY:
         n->nullable = true;
@@ -56,7 +56,7 @@ static void measure(const regexes *s, regex_node *n)
     case SHAPE_NOT:
         n->nullable = !regex_at(s, n->parts[0])->nullable;
         n->shortest = !n->nullable;
-        n->longest = UNBOUNDED;
+        n->longest = REGEX_UNBOUNDED;
         break;
     case SHAPE_LOOP:
         n->nullable = n->parts[1] == 0;
@@ -108,7 +108,7 @@ regexes *regexes_new(pool *p)
     intern(s, SHAPE_NONE, NULL, 0);
     intern(s, SHAPE_EMPTY, NULL, 0);
     regex_range(s, 0, MAX_CODE_POINT);
-    regex_loop(s, ANY_CHAR, 0, UNBOUNDED);
+    regex_loop(s, ANY_CHAR, 0, REGEX_UNBOUNDED);
     return s;
 }
 
@@ -127,7 +127,7 @@ regex regex_literal(regexes *s, value string)
 
 static bool is_star(const regex_node *n)
 {
-    return n->shape == SHAPE_LOOP && n->parts[1] == 0 && n->parts[2] == UNBOUNDED;
+    return n->shape == SHAPE_LOOP && n->parts[1] == 0 && n->parts[2] == REGEX_UNBOUNDED;
 }
 
 regex regex_concat(regexes *s, regex head, regex tail)
@@ -158,8 +158,8 @@ regex regex_loop(regexes *s, regex body, uint32_t least, uint32_t greatest)
     if (b->nullable)
         least = 0;
     if (b->shape == SHAPE_LOOP && b->parts[1] <= 1 &&
-        (greatest == UNBOUNDED || b->parts[2] == UNBOUNDED))
-        return intern(s, SHAPE_LOOP, (uint32_t[]){b->parts[0], least, UNBOUNDED}, 3);
+        (greatest == REGEX_UNBOUNDED || b->parts[2] == REGEX_UNBOUNDED))
+        return intern(s, SHAPE_LOOP, (uint32_t[]){b->parts[0], least, REGEX_UNBOUNDED}, 3);
     return intern(s, SHAPE_LOOP, (uint32_t[]){body, least, greatest}, 3);
 }
 

@@ -28,7 +28,7 @@ typedef enum {
     SHAPE_UNION,
     SHAPE_INTERSECTION,
     SHAPE_NOT,
-    SHAPE_LOOP, /* parts: the body, the least count, the greatest or UNBOUNDED */
+    SHAPE_LOOP, /* parts: the body, the least count, the greatest or REGEX_UNBOUNDED */
 } regex_shape;
 
 /* The characters after those of the move before, up to `last`, lead to `target`. */

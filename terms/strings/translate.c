@@ -44,7 +44,7 @@ static void list_operands(translation *x, term t)
 static uint32_t loop_count(const term_store *ts, term number)
 {
     num count = term_number_value(ts, number);
-    if (!num_less(count, num_of(UNBOUNDED)))
+    if (!num_less(count, num_of(REGEX_UNBOUNDED)))
         env_fail(ts->env, FAILURE_LIMIT, "a regular expression repeats too many times");
     return (uint32_t)count.top;
 }
@@ -79,14 +79,14 @@ static regex translate_operator(regexes *s, const term_store *ts, term t, regex 
     case REGEX_COMPLEMENT:
         return regex_not(s, parts[0]);
     case REGEX_STAR:
-        return regex_loop(s, parts[0], 0, UNBOUNDED);
+        return regex_loop(s, parts[0], 0, REGEX_UNBOUNDED);
     case REGEX_PLUS:
-        return regex_loop(s, parts[0], 1, UNBOUNDED);
+        return regex_loop(s, parts[0], 1, REGEX_UNBOUNDED);
     case REGEX_OPTION:
         return regex_loop(s, parts[0], 0, 1);
     default:
         return regex_loop(s, parts[0], loop_count(ts, args[1]),
-                          term_arity(ts, t) == 3 ? loop_count(ts, args[2]) : UNBOUNDED);
+                          term_arity(ts, t) == 3 ? loop_count(ts, args[2]) : REGEX_UNBOUNDED);
     }
 }
 

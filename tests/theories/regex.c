@@ -55,9 +55,10 @@ static term random_regex(term_store *ts, rng *random, int depth)
     if (choice < 4)
         return term_regex_op(ts, unary[choice], &a, 1);
     if (choice < 9)
-        return pair(ts, binary[choice - 4], a, random_regex(ts, random, (int)rng_below(random, depth)));
+        return pair(ts, binary[choice - 4], a,
+                    random_regex(ts, random, (int)rng_below(random, depth)));
     uint32_t least = (uint32_t)rng_below(random, 3);
-    return term_regex_loop(ts, a, least, rng_flip(random) ? UNBOUNDED : least + 1);
+    return term_regex_loop(ts, a, least, rng_flip(random) ? REGEX_UNBOUNDED : least + 1);
 }
 
 /* Words over a, b and c, by length and then alphabetically. */
@@ -182,7 +183,8 @@ static void an_automaton_knows_what_it_leaves_out(void **state)
     automaton *even = automaton_new(*state, ts, star(ts, word(ts, "ab")), 5, ALPHABET_FULL);
     assert_true(automaton_is_endless(even) && automaton_is_cut(even));
     assert_int_equal(vec_last(automaton_lengths(even)), 4);
-    automaton *few = automaton_new(*state, ts, term_regex_loop(ts, any_char(ts), 0, 9), 5, ALPHABET_FULL);
+    automaton *few =
+        automaton_new(*state, ts, term_regex_loop(ts, any_char(ts), 0, 9), 5, ALPHABET_FULL);
     assert_true(!automaton_is_endless(few) && automaton_is_cut(few));
     term none = pair(ts, REGEX_INTERSECTION, word(ts, "a"), word(ts, "b"));
     assert_true(automaton_is_empty(automaton_new(*state, ts, none, 5, ALPHABET_PRINTABLE)));
@@ -193,7 +195,8 @@ static void automata_that_are_too_large_are_refused(void **state)
     term_store *ts = terms_new(*state);
     term huge = term_regex_loop(ts, any_char(ts), 1000000000, 1000000000);
     assert_null(automaton_new(*state, ts, huge, 64, ALPHABET_PRINTABLE));
-    term parts[] = {star(ts, any_char(ts)), word(ts, "a"), term_regex_loop(ts, any_char(ts), 40, 40)};
+    term parts[] = {star(ts, any_char(ts)), word(ts, "a"),
+                    term_regex_loop(ts, any_char(ts), 40, 40)};
     term exponential = term_regex_op(ts, REGEX_CONCAT, parts, 3);
     assert_null(automaton_new(*state, ts, exponential, 64, ALPHABET_FULL));
 }
@@ -219,7 +222,8 @@ static void a_formula_on_one_string_becomes_an_expression(void **state)
         term strings = regex_of_formula(*state, ts, *formula, x);
         for (uint32_t n = 0; n < WORD_COUNT; n++) {
             model_set(m, x, nth_word(&a, n));
-            assert_int_equal(regex_matches(&a, ts, strings, nth_word(&a, n)), model_holds(m, *formula));
+            assert_int_equal(regex_matches(&a, ts, strings, nth_word(&a, n)),
+                             model_holds(m, *formula));
         }
     }
     term with_another = term_eq(ts, x, term_var(ts, SORT_STRING, "y"));

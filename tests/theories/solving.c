@@ -23,7 +23,8 @@ static void expect(void **state, const char *assertions, const char *queries, co
     text_format(&source, "%s(check-sat)%s", assertions, queries);
     text out = text_in(p);
     byte_span span = {source.bytes, source.length};
-    script_run(p, &(script_request){.input = source_of_span(&span), .write = collect, .user = &out});
+    script_run(p,
+               &(script_request){.input = source_of_span(&span), .write = collect, .user = &out});
     for (size_t i = 0; i < out.length; i++)
         out.bytes[i] = (char)(out.bytes[i] == '\n' ? ' ' : out.bytes[i]);
     out.length--;
@@ -43,22 +44,24 @@ static void unsatisfiable(void **state, const char *assertions)
 
 static void operators_follow_the_standard_at_the_edges(void **state)
 {
-    unsatisfiable(state, "(assert (not (and"
-                         "(= (str.substr \"abc\" 1 99999999999999999999) \"bc\")"
-                         "(= (str.substr \"abc\" (- 1) 2) (str.at \"abc\" 3) (str.from_int (- 1)) \"\")"
-                         "(= (str.indexof \"abc\" \"\" 3) 3) (= (str.indexof \"abc\" \"\" 4) (- 1))"
-                         "(= (str.replace \"abab\" \"b\" \"\") \"aab\")"
-                         "(= (str.replace \"ab\" \"\" \"c\") \"cab\")"
-                         "(= (str.to_int \"007\") 7) (= (str.to_int \"\") (str.to_int \"-1\") (- 1))"
-                         "(= (str.from_code 196608) \"\") (= (str.to_code \"ab\") (- 1))"
-                         "(str.< \"ab\" \"b\") (str.<= \"a\" \"ab\"))))");
+    unsatisfiable(state,
+                  "(assert (not (and"
+                  "(= (str.substr \"abc\" 1 99999999999999999999) \"bc\")"
+                  "(= (str.substr \"abc\" (- 1) 2) (str.at \"abc\" 3) (str.from_int (- 1)) \"\")"
+                  "(= (str.indexof \"abc\" \"\" 3) 3) (= (str.indexof \"abc\" \"\" 4) (- 1))"
+                  "(= (str.replace \"abab\" \"b\" \"\") \"aab\")"
+                  "(= (str.replace \"ab\" \"\" \"c\") \"cab\")"
+                  "(= (str.to_int \"007\") 7) (= (str.to_int \"\") (str.to_int \"-1\") (- 1))"
+                  "(= (str.from_code 196608) \"\") (= (str.to_code \"ab\") (- 1))"
+                  "(str.< \"ab\" \"b\") (str.<= \"a\" \"ab\"))))");
 }
 
 static void counted_loops_do_not_blow_up(void **state)
 {
-    unsatisfiable(state, STRINGS
-                  "(assert (str.in_re x (re.++ re.all (str.to_re \"a\") ((_ re.^ 500) re.allchar))))"
-                  "(assert (str.in_re x (re.++ re.all (str.to_re \"b\") ((_ re.^ 500) re.allchar))))");
+    unsatisfiable(
+        state, STRINGS
+        "(assert (str.in_re x (re.++ re.all (str.to_re \"a\") ((_ re.^ 500) re.allchar))))"
+        "(assert (str.in_re x (re.++ re.all (str.to_re \"b\") ((_ re.^ 500) re.allchar))))");
 }
 
 static void absurd_lengths_are_refused_or_refuted(void **state)
@@ -127,15 +130,15 @@ static void numbers_and_digits_constrain_each_other(void **state)
 static void an_endless_search_ends_with_a_reason(void **state)
 {
     ((pool *)*state)->env->options.max_spelling = 300;
-    expect(state, STRINGS "(assert (= (str.++ x \"a\") (str.++ \"b\" x)))(assert (> (str.len x) 400))",
+    expect(state,
+           STRINGS "(assert (= (str.++ x \"a\") (str.++ \"b\" x)))(assert (> (str.len x) 400))",
            "(get-info :reason-unknown)",
            "unknown (:reason-unknown \"the string constraints are beyond the bounded search\")");
 }
 
 static void an_expression_may_hold_a_variable(void **state)
 {
-    expect(state,
-           STRINGS "(assert (str.in_re \"abcabc\" (re.++ (str.to_re y) (str.to_re y))))",
+    expect(state, STRINGS "(assert (str.in_re \"abcabc\" (re.++ (str.to_re y) (str.to_re y))))",
            "(get-value (y))", "sat ((y \"abc\"))");
 }
 
@@ -176,7 +179,8 @@ static void finite_sorts_run_out_of_values(void **state)
 
 static void no_value_contains_itself(void **state)
 {
-    unsatisfiable(state, LISTS "(assert (= l (cons 1 m)))(assert ((_ is cons) m))(assert (= (tl m) l))");
+    unsatisfiable(state,
+                  LISTS "(assert (= l (cons 1 m)))(assert ((_ is cons) m))(assert (= (tl m) l))");
 }
 
 static void a_field_of_another_constructor_is_free_but_a_function(void **state)
@@ -190,8 +194,9 @@ static void recursive_functions_unfold_as_far_as_needed(void **state)
 {
     satisfiable(state, LISTS "(assert (= (size l) 20))");
     unsatisfiable(state, LISTS "(assert (= (size l) 1))(assert (= l (cons 1 (cons 2 nil))))");
-    expect(state, NUMBERS "(define-fun-rec f ((n Int)) Int (ite (< n 2) n (+ (f (- n 1)) (f (- n 2)))))"
-                          "(assert (= i (f 40)))(assert (< 0 i))",
+    expect(state,
+           NUMBERS "(define-fun-rec f ((n Int)) Int (ite (< n 2) n (+ (f (- n 1)) (f (- n 2)))))"
+                   "(assert (= i (f 40)))(assert (< 0 i))",
            "(get-value (i))", "sat ((i 102334155))");
 }
 

@@ -127,7 +127,7 @@ static void drop_edges_to_dead_states(automaton *a, pool *p)
     }
 }
 
-/* The length of the longest path, or UNBOUNDED if there is a cycle: peels off states whose
+/* The length of the longest path, or REGEX_UNBOUNDED if there is a cycle: peels off states whose
  * successors are all done. */
 static uint32_t longest_path(const automaton *a, pool *p)
 {
@@ -150,7 +150,7 @@ static uint32_t longest_path(const automaton *a, pool *p)
                 vec_push(p, &done, source);
         }
     }
-    return waiting[0] ? UNBOUNDED : longest[0];
+    return waiting[0] ? REGEX_UNBOUNDED : longest[0];
 }
 
 /* Fills in a row of `finishes`, and returns how many of its states do. */
@@ -185,7 +185,7 @@ static bool find_lengths(automaton *a, pool *p, uint32_t max_length)
             bits_per_char * length > NUM_MAX_BITS / 2)
             return false;
     }
-    a->endless = longest == UNBOUNDED;
+    a->endless = longest == REGEX_UNBOUNDED;
     a->cut = a->lengths.count > 0 && vec_last(&a->lengths) < longest;
     return true;
 }
@@ -212,7 +212,7 @@ automaton *automaton_new(pool *parent, term_store *ts, term regex_term, uint32_t
     regex r = regex_of_term(s, ts, regex_term);
     automaton *a = NULL;
     if (r != NO_REGEX && alphabet == ALPHABET_PRINTABLE) {
-        regex preferred = regex_loop(s, preferred_characters(s, r), 0, UNBOUNDED);
+        regex preferred = regex_loop(s, preferred_characters(s, r), 0, REGEX_UNBOUNDED);
         a = build(parent, s, regex_and(s, r, preferred), max_length);
         if (a && automaton_is_empty(a)) {
             automaton_free(a);

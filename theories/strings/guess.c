@@ -224,7 +224,7 @@ static bool choose_value(guess *g, string_class *c)
     if (draw(g, c, path))
         return true;
     for (uint32_t extra = 1; !has_length(c) && extra <= MAX_EXTRA_LENGTH; extra++) {
-        regex longer = regex_loop(g->store, ANY_CHAR, path.length + extra, UNBOUNDED);
+        regex longer = regex_loop(g->store, ANY_CHAR, path.length + extra, REGEX_UNBOUNDED);
         regex_path other = path_in(g, c, regex_and(g->store, c->sized, longer));
         if (other.found && draw(g, c, other))
             return true;

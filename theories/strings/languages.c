@@ -248,7 +248,8 @@ static void check_length(strings *s, const string_class *c, index_vec *facts)
     term length = term_length(ts, c->measured);
     regex_node bounds = *regex_at(s->regexes, c->language);
     bool too_short = num_less(c->length, num_of(bounds.shortest));
-    if (too_short || (bounds.longest != UNBOUNDED && num_less(num_of(bounds.longest), c->length))) {
+    if (too_short ||
+        (bounds.longest != REGEX_UNBOUNDED && num_less(num_of(bounds.longest), c->length))) {
         explain(s, c->measured, facts);
         refine(s, too_short ? term_ge(ts, length, term_int(ts, bounds.shortest))
                             : term_le(ts, length, term_int(ts, bounds.longest)));

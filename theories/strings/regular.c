@@ -143,8 +143,8 @@ static term read_length_comparison(reading *r, term atom)
         return NO_TERM;
     bool is_equality = kind_of(ts, atom) == TERM_EQ;
     num least = is_equality || num_sign(factor) < 0 ? num_ceil(&d->numbers, limit) : NUM_ZERO;
-    num most =
-        is_equality || num_sign(factor) > 0 ? num_floor(&d->numbers, limit) : num_of(UNBOUNDED);
+    num most = is_equality || num_sign(factor) > 0 ? num_floor(&d->numbers, limit)
+                                                   : num_of(REGEX_UNBOUNDED);
     if (num_sign(most) < 0)
         return nullary(ts, REGEX_NONE);
     return term_regex_loop(ts, nullary(ts, REGEX_ANY_CHAR), (uint32_t)num_max(least, NUM_ZERO).top,
