@@ -26,7 +26,7 @@ typedef struct datum {
     uint32_t name_length, length;
     uint32_t count;
     bool quoted;        /* a cell in quotes that it had no need of: an empty string, not a none */
-    bool decimal_comma; /* a cell of a file whose separator leaves the comma free for numbers */
+    bool decimal_comma; /* a cell of a file that clearly writes 12,5 for 12.5 */
     const struct datum *items;
 } datum;
 
@@ -36,5 +36,9 @@ const datum *datum_member(const datum *object, const char *name);
 
 /* Null, or a cell with nothing in it. */
 bool datum_is_blank(const datum *d);
+
+/* Whether two names differ only in case, spaces, hyphens and underscores. */
+bool names_alike(const char *a, const char *b);
+uint64_t hash_alike(const char *name);
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef SONDE_FORMATS_ROWS_DECODE_H
 #define SONDE_FORMATS_ROWS_DECODE_H
 
+#include "base/map.h"
 #include "formats/rows/columns.h"
 #include "formats/rows/datum.h"
 
@@ -24,6 +25,8 @@ typedef struct {
     uint32_t excess;
     /* The names seen for elements of declared sorts. */
     name_vec elements;
+    map element_index;
+    uint32_t next_member; /* where in a record to look first */
 } decoder;
 
 static inline decoder decoder_in(pool *p, const problem *of)

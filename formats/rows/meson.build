@@ -1,7 +1,12 @@
 library_sources += files(
   'columns.c',
+  'datum.c',
+  'decode.c',
   'encoding.c',
   'escape.c',
+  'json.c',
+  'notation.c',
+  'records.c',
   'scalar.c',
   'sheet.c',
   'table.c',

@@ -141,8 +141,8 @@ static char separator(const sheet *s)
     return s->style.format == FORMAT_TABLE ? '\t' : ',';
 }
 
-/* Adds a separator too. Where an empty cell would mean none, an empty string gets quotes. */
-static void write_one_cell(const sheet *s, text *out, const cell *c, bool may_be_none)
+/* Adds a separator too. An empty cell is a none, so an empty string gets quotes. */
+static void write_one_cell(const sheet *s, text *out, const cell *c)
 {
     size_t start = out->length;
     if (s->style.format == FORMAT_TABLE) {
@@ -156,7 +156,7 @@ static void write_one_cell(const sheet *s, text *out, const cell *c, bool may_be
             escape_controls(out, start);
         if (form >= FORM_TEXT)
             escape_csv(out, start);
-        if (form == FORM_TEXT && may_be_none && out->length == start)
+        if (form == FORM_TEXT && out->length == start)
             text_add(out, "\"\"");
     }
     text_add_char(out, separator(s));
@@ -165,21 +165,20 @@ static void write_one_cell(const sheet *s, text *out, const cell *c, bool may_be
 static void write_repeated(const sheet *s, text *out, cell c, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++)
-        write_one_cell(s, out, &c, false);
+        write_one_cell(s, out, &c);
 }
 
-static void write_field_cells(const sheet *s, text *out, const cell *c, bool may_be_none)
+static void write_field_cells(const sheet *s, text *out, const cell *c)
 {
     const field *f = c->field, *record = field_spread(f);
-    may_be_none |= f->kind == FIELD_OPTIONAL;
     if (f->kind == FIELD_OPTIONAL && !c->row[f->slot].index) {
         write_repeated(s, out, cell_null(), field_column_count(f));
     } else if (!record) {
-        write_one_cell(s, out, c, may_be_none);
+        write_one_cell(s, out, c);
     } else {
         for (uint32_t i = 0; i < record->child_count; i++) {
             cell member = cell_field(c->problem, &record->children[i], c->row);
-            write_field_cells(s, out, &member, may_be_none);
+            write_field_cells(s, out, &member);
         }
     }
 }
@@ -203,9 +202,9 @@ static void write_separated_line(const sheet *s, text *out, cell_source source)
         }
         cell content = take_cell(&source, c);
         if (!c->field)
-            write_one_cell(s, out, &content, false);
+            write_one_cell(s, out, &content);
         else if (content.kind == CELL_FIELD)
-            write_field_cells(s, out, &content, s->headings.count == 1);
+            write_field_cells(s, out, &content);
         else
             write_repeated(s, out, content, field_column_count(c->field));
     }
@@ -252,7 +251,7 @@ void sheet_write_header(const sheet *s, text *out)
         text_add(out, "\xef\xbb\xbf");
     for (uint32_t i = 0; i < s->headings.count; i++) {
         cell name = cell_text(s->headings.items[i]);
-        write_one_cell(s, out, &name, true);
+        write_one_cell(s, out, &name);
     }
     end_line(s, out);
 }

@@ -1,0 +1,61 @@
+#include "formats/rows/datum.h"
+
+#include "base/map.h"
+#include "formats/rows/escape.h"
+
+/* The next character that counts, in lower case; 0 at the end. */
+static uint32_t next_folded(const char **name)
+{
+    uint32_t c;
+    do {
+        if (**name == '\0')
+            return 0;
+        *name += next_character(*name, strnlen(*name, 4), &c);
+    } while (c == ' ' || c == '_' || c == '-' || c == '\t' || c == 0xa0 || c == 0xfeff);
+    bool is_capital = (c >= 'A' && c <= 'Z') || (c >= 0xc0 && c <= 0xde) ||
+                      (c >= 0x391 && c <= 0x3a9) || (c >= 0x410 && c <= 0x42f);
+    return is_capital ? c + 'a' - 'A' : c;
+}
+
+bool names_alike(const char *a, const char *b)
+{
+    for (;;) {
+        uint32_t c = next_folded(&a);
+        if (c != next_folded(&b))
+            return false;
+        if (c == 0)
+            return true;
+    }
+}
+
+uint64_t hash_alike(const char *name)
+{
+    uint64_t hash = 0;
+    for (uint32_t c; (c = next_folded(&name)) != 0;)
+        hash = hash_mix(hash, c);
+    return hash;
+}
+
+const datum *datum_member(const datum *object, const char *name)
+{
+    if (object->kind != DATUM_OBJECT)
+        return NULL;
+    for (uint32_t i = 0; i < object->count; i++)
+        if (strcmp(object->items[i].name, name) == 0)
+            return &object->items[i];
+    for (uint32_t i = 0; i < object->count; i++)
+        if (names_alike(object->items[i].name, name))
+            return &object->items[i];
+    size_t length = strcspn(name, ".");
+    for (uint32_t i = 0; name[length] && i < object->count; i++)
+        if (object->items[i].name_length == length && !memcmp(object->items[i].name, name, length))
+            return datum_member(&object->items[i], name + length + 1);
+    return NULL;
+}
+
+bool datum_is_blank(const datum *d)
+{
+    if (d->kind != DATUM_CELL)
+        return d->kind == DATUM_NULL;
+    return !d->quoted && strspn(d->text, " \t") == d->length;
+}

@@ -1,0 +1,404 @@
+/* The functions recurse on a datum, whose depth is limited. */
+#include "formats/rows/decode.h"
+
+#include "base/sort.h"
+#include "formats/rows/escape.h"
+#include "formats/rows/json.h"
+#include "formats/rows/notation.h"
+#include "terms/datatypes.h"
+#include "terms/strings.h"
+
+enum { LONGEST_QUOTE = 60, LABELS_LISTED = 8 };
+
+static bool has_text(const datum *given)
+{
+    return given->kind >= DATUM_BOOL && given->kind <= DATUM_CELL;
+}
+
+static decode_status complain(decoder *d, decode_status status, const datum *given,
+                              const char *fault)
+{
+    d->where = given->where;
+    d->message.length = 0;
+    if (datum_is_blank(given)) {
+        text_add(&d->message, "there is no value");
+        return status;
+    }
+    if (has_text(given)) {
+        bool is_long = given->length > LONGEST_QUOTE;
+        text_format(&d->message, "'%.*s%s' ", LONGEST_QUOTE, given->text, is_long ? "..." : "");
+    } else {
+        text_add(&d->message, given->kind == DATUM_LIST ? "this list " : "this object ");
+    }
+    text_add(&d->message, fault);
+    return status;
+}
+
+static decode_status accept_reading(decoder *d, const datum *given, reading r, num *result)
+{
+    *result = r.number;
+    return r.fault ? complain(d, r.is_ambiguous ? DECODE_AMBIGUOUS : DECODE_WRONG, given, r.fault)
+                   : DECODE_OK;
+}
+
+decode_status decode_number(decoder *d, const datum *given, num *result)
+{
+    return accept_reading(d, given, notation_number(&d->values, given), result);
+}
+
+/* What a cell holds if that is a JSON list or object; otherwise the datum itself. */
+static const datum *unpacked(decoder *d, const datum *given)
+{
+    if (given->kind != DATUM_CELL)
+        return given;
+    scanner s = {given->text, given->text + given->length, given->where, false};
+    const char *expected;
+    const datum *inside = json_read(&s, &d->values, &expected);
+    json_skip_space(&s);
+    return inside && inside->kind >= DATUM_LIST && s.at == s.end ? inside : given;
+}
+
+static decode_status decode_string(decoder *d, const datum *given, value *result)
+{
+    if (given->kind != DATUM_STRING && given->kind != DATUM_CELL)
+        return complain(d, DECODE_WRONG, given, "is not a string");
+    uint32_t *chars = arena_array(&d->values, uint32_t, given->length + 1), count = 0;
+    for (size_t at = 0; at < given->length; count++) {
+        at += next_character(given->text + at, given->length - at, &chars[count]);
+        if (chars[count] > MAX_CODE_POINT)
+            return complain(d, DECODE_WRONG, given, "has a character beyond U+2FFFF");
+    }
+    *result = value_string(chars, count);
+    return DECODE_OK;
+}
+
+static decode_status decode_label(decoder *d, const char *const *labels, uint32_t count,
+                                  const datum *given, uint32_t *result)
+{
+    uint32_t alike = 0;
+    for (*result = 0; *result < count; ++*result)
+        if (strcmp(labels[*result], given->text) == 0)
+            return DECODE_OK;
+    for (uint32_t i = 0; i < count; i++)
+        if (names_alike(labels[i], given->text) && alike++ == 0)
+            *result = i;
+    if (alike == 1)
+        return DECODE_OK;
+    complain(d, DECODE_WRONG, given, "is not one of ");
+    for (uint32_t i = 0; i < count && i <= LABELS_LISTED && !datum_is_blank(given); i++)
+        text_format(&d->message, "%s%s", i > 0 ? ", " : "", i < LABELS_LISTED ? labels[i] : "...");
+    return DECODE_WRONG;
+}
+
+/* Different names are different elements. They are numbered as they are first seen. */
+static decode_status decode_element(decoder *d, const datum *given, value *result)
+{
+    if (!has_text(given) || datum_is_blank(given))
+        return complain(d, DECODE_WRONG, given, "is not a name");
+    uint64_t hash = hash_bytes(given->text, given->length);
+    map_cursor cursor = map_find(&d->element_index, hash);
+    uint32_t index = map_next(&cursor);
+    while (index != MAP_NONE && strcmp(d->elements.items[index], given->text) != 0)
+        index = map_next(&cursor);
+    if (index == MAP_NONE) {
+        text copy = text_in(d->pool);
+        text_add(&copy, given->text);
+        index = d->elements.count;
+        map_add(d->pool, &d->element_index, hash, index);
+        vec_push(d->pool, &d->elements, text_string(&copy));
+    }
+    *result = value_element(index);
+    return DECODE_OK;
+}
+
+static decode_status decode_value(decoder *d, sort s, const datum *given, value *result);
+
+static decode_status decode_data(decoder *d, sort s, const datum *given, value *result)
+{
+    const datatype *type = sort_describe(d->problem->terms, s)->datatype;
+    given = unpacked(d, given);
+    const datum *fields = given->kind == DATUM_OBJECT && given->count == 1 ? given->items : NULL;
+    datum name = *given;
+    if (fields)
+        name = (datum){DATUM_STRING, given->where, .text = fields->name,
+                       .length = fields->name_length};
+    const char **names = arena_array(&d->values, const char *, type->constructor_count);
+    for (uint32_t i = 0; i < type->constructor_count; i++)
+        names[i] = type->constructors[i].name;
+    uint32_t index;
+    decode_status status = decode_label(d, names, type->constructor_count, &name, &index);
+    if (status != DECODE_OK)
+        return status;
+    const constructor *maker = &type->constructors[index];
+    value *parts = arena_array(&d->values, value, maker->field_count + 1);
+    for (uint32_t i = 0; i < maker->field_count && status == DECODE_OK; i++) {
+        const datatype_field *wanted = &type->fields[maker->first_field + i];
+        const datum *part = fields ? datum_member(fields, wanted->name) : NULL;
+        status = part ? decode_value(d, wanted->sort, part, &parts[i])
+                      : complain(d, DECODE_WRONG, given, "lacks a field of its constructor");
+    }
+    *result = (value){VALUE_DATA, index, .parts = parts, .part_count = maker->field_count};
+    return status;
+}
+
+static decode_status decode_table(decoder *d, sort s, const datum *given, value *result)
+{
+    sort_info info = *sort_describe(d->problem->terms, s);
+    given = unpacked(d, given);
+    const datum *entries = datum_member(given, "entries"), *others = datum_member(given, "default");
+    if (!entries || !others || entries->kind != DATUM_LIST)
+        return complain(d, DECODE_WRONG, given, "is not {\"entries\": [...], \"default\": ...}");
+    value fallback;
+    value *parts = arena_array(&d->values, value, (size_t)entries->count * info.part_count + 1);
+    decode_status status = decode_value(d, info.parts[info.part_count - 1], others, &fallback);
+    for (size_t i = 0; i < entries->count && status == DECODE_OK; i++) {
+        const datum *entry = &entries->items[i];
+        if (entry->kind != DATUM_LIST || entry->count != info.part_count)
+            return complain(d, DECODE_WRONG, entry, "is not a list of the keys and the result");
+        for (uint32_t j = 0; j < info.part_count && status == DECODE_OK; j++)
+            status = decode_value(d, info.parts[j], &entry->items[j], &parts[i * entry->count + j]);
+    }
+    if (status == DECODE_OK)
+        *result = value_table(&d->values, info.part_count - 1, fallback, parts, entries->count);
+    return status;
+}
+
+static decode_status decode_value(decoder *d, sort s, const datum *given, value *result)
+{
+    if (s == SORT_STRING)
+        return decode_string(d, given, result);
+    if (s == SORT_BOOL) {
+        num truth;
+        decode_status status = accept_reading(d, given, notation_truth(given), &truth);
+        *result = value_bool(num_is_one(truth));
+        return status;
+    }
+    if (sort_is_numeric(s)) {
+        *result = value_number(NUM_ZERO);
+        decode_status status = decode_number(d, given, &result->number);
+        if (status == DECODE_OK && s == SORT_INT && !num_is_int(result->number))
+            return complain(d, DECODE_WRONG, given, "is not a whole number");
+        return status;
+    }
+    switch (kind_of_sort(d->problem->terms, s)) {
+    case SORT_KIND_DECLARED:
+        return decode_element(d, given, result);
+    case SORT_KIND_DATATYPE:
+        return decode_data(d, s, given, result);
+    case SORT_KIND_BUILT_IN:
+        return complain(d, DECODE_AMBIGUOUS, given, "cannot be read as a regular expression");
+    default:
+        return decode_table(d, s, given, result);
+    }
+}
+
+static decode_status decode_decimal(decoder *d, uint32_t places, const datum *given, num *units)
+{
+    decode_status status = decode_number(d, given, units);
+    if (status != DECODE_OK)
+        return status;
+    *units = num_mul(&d->values, *units, num_power(&d->values, num_of(10), places));
+    if (num_is_int(*units))
+        return DECODE_OK;
+    complain(d, DECODE_WRONG, given, "has more than ");
+    text_format(&d->message, "%u decimal place%s", places, places == 1 ? "" : "s");
+    return DECODE_WRONG;
+}
+
+static decode_status decode_slot(decoder *d, uint32_t index, const datum *given, value *result)
+{
+    const slot *s = &d->problem->slots.items[index];
+    *result = value_number(NUM_ZERO);
+    if (s->kind == SLOT_DECIMAL)
+        return decode_decimal(d, s->places, given, &result->number);
+    if (s->kind >= SLOT_DATE && s->kind <= SLOT_DATETIME)
+        return accept_reading(d, given, notation_calendar(given, s->kind), &result->number);
+    if (s->kind != SLOT_ENUM)
+        return decode_value(d, sort_of(d->problem->terms, s->variable), given, result);
+    uint32_t label;
+    decode_status status = decode_label(d, s->labels, s->label_count, given, &label);
+    result->number = num_of(label);
+    return status;
+}
+
+static void leave_idle(const decoder *d, uint32_t first, uint32_t end, value *row)
+{
+    for (uint32_t i = first; i < end; i++)
+        row[i] = value_of_constant(d->problem->terms, d->problem->slots.items[i].idle);
+}
+
+static decode_status set_none(const decoder *d, const field *f, value *row)
+{
+    row[f->slot] = value_bool(false);
+    leave_idle(d, f->slot + 1, f->slot + f->slot_count, row);
+    return DECODE_OK;
+}
+
+/* Words such as NULL are a none wherever they cannot be a value. */
+static bool means_none(const decoder *d, const field *inner, const datum *given)
+{
+    static const char *const words[] = {"null", "none", "na", "n/a", "#n/a", "nan", "\\n"};
+    const slot *s = &d->problem->slots.items[inner->slot];
+    if (given->kind != DATUM_CELL || datum_is_blank(given))
+        return datum_is_blank(given);
+    if (inner->kind == FIELD_SCALAR && sort_of(d->problem->terms, s->variable) == SORT_STRING)
+        return false;
+    for (uint32_t i = 0; i < s->label_count; i++)
+        if (names_alike(s->labels[i], given->text))
+            return false;
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+        if (names_alike(words[i], given->text))
+            return true;
+    return given->length == 0;
+}
+
+/* The order in which a map keeps its keys: slot by slot, and strings as in a dictionary. */
+static int compare_keys(const void *a, const void *b, void *width)
+{
+    const value *x = a, *y = b;
+    for (const value *end = x + *(const uint32_t *)width; x < end; x++, y++) {
+        for (uint32_t i = 0; x->kind == VALUE_STRING && i < x->index && i < y->index; i++)
+            if (x->chars[i] != y->chars[i])
+                return x->chars[i] < y->chars[i] ? -1 : 1;
+        int order = x->kind == VALUE_NUMBER ? num_compare(x->number, y->number)
+                                            : (x->index > y->index) - (x->index < y->index);
+        if (order != 0)
+            return order;
+    }
+    return 0;
+}
+
+static decode_status sort_entries(decoder *d, const field *f, const datum *given, value *row)
+{
+    uint32_t key_width = f->children[0].slot_count;
+    size_t stride = key_width + f->children[1].slot_count;
+    value *entries = row + f->slot + 1;
+    sort_items(d->pool, entries, given->count, stride * sizeof(value), compare_keys, &key_width);
+    d->slot = f->slot;
+    for (size_t i = 1; i < given->count; i++)
+        if (compare_keys(entries + (i - 1) * stride, entries + i * stride, &key_width) == 0)
+            return complain(d, DECODE_WRONG, given, "has the same key twice");
+    return DECODE_OK;
+}
+
+static decode_status decode_entry(decoder *d, const field *key, const datum *given, value *row)
+{
+    datum name = {DATUM_CELL, given->where, .text = given->name, .length = given->name_length};
+    if (!given->name && (given->kind != DATUM_LIST || given->count != 2))
+        return complain(d, DECODE_WRONG, given, "is not a pair of a key and a value");
+    decode_status status = decode_field(d, key, given->name ? &name : given->items, row);
+    if (status != DECODE_OK)
+        return status;
+    return decode_field(d, key + 1, given->name ? given : given->items + 1, row);
+}
+
+static decode_status decode_collection(decoder *d, const field *f, const datum *given, value *row)
+{
+    bool is_map = f->kind == FIELD_MAP;
+    uint32_t per_entry = is_map ? 2 : 1, capacity = f->child_count / per_entry;
+    if (given->kind != DATUM_LIST && !(is_map && given->kind == DATUM_OBJECT))
+        return complain(d, DECODE_WRONG, given,
+                        is_map ? "is not a JSON object" : "is not a JSON list such as [1, 2]");
+    if (given->count > capacity) {
+        d->excess = given->count - capacity;
+        return complain(d, DECODE_TOO_LONG, given, "has too many elements");
+    }
+    row[f->slot] = value_number(num_of(given->count));
+    uint32_t end = f->slot + 1;
+    for (size_t i = 0; i < given->count; i++) {
+        const field *first = &f->children[i * per_entry], *last = first + is_map;
+        decode_status status =
+            (is_map ? decode_entry : decode_field)(d, first, &given->items[i], row);
+        if (status != DECODE_OK)
+            return status;
+        end = last->slot + last->slot_count;
+    }
+    leave_idle(d, end, f->slot + f->slot_count, row);
+    return is_map && given->count > 1 ? sort_entries(d, f, given, row) : DECODE_OK;
+}
+
+decode_status decode_field(decoder *d, const field *f, const datum *given, value *row)
+{
+    d->slot = f->slot;
+    if (f->kind == FIELD_SCALAR)
+        return decode_slot(d, f->slot, given, &row[f->slot]);
+    if (f->kind == FIELD_OPTIONAL) {
+        row[f->slot] = value_bool(true);
+        return means_none(d, f->children, given) ? set_none(d, f, row)
+                                                 : decode_field(d, f->children, given, row);
+    }
+    given = unpacked(d, given);
+    if (f->kind != FIELD_RECORD)
+        return decode_collection(d, f, given, row);
+    if (given->kind != DATUM_OBJECT)
+        return complain(d, DECODE_WRONG, given, "is not a JSON object");
+    decode_status status = DECODE_OK;
+    for (uint32_t i = 0; i < f->child_count && status == DECODE_OK; i++)
+        status = decode_member(d, &f->children[i], given, row);
+    return status;
+}
+
+/* Files mostly list their members in the order of the declarations. */
+static const datum *find_member(decoder *d, const datum *record, const char *name)
+{
+    for (int attempt = 0; attempt < 2; attempt++) {
+        uint32_t at = attempt == 0 ? d->next_member : 0;
+        if (at < record->count && strcmp(record->items[at].name, name) == 0) {
+            d->next_member = at + 1;
+            return &record->items[at];
+        }
+    }
+    const datum *found = datum_member(record, name);
+    if (found && found >= record->items && found < record->items + record->count)
+        d->next_member = (uint32_t)(found - record->items) + 1;
+    return found;
+}
+
+static const char *member_path(decoder *d, const char *path, const field *member)
+{
+    size_t length = strlen(path), rest = strlen(member->name) + 1;
+    char *whole = arena_alloc(&d->values, length + 1 + rest);
+    memcpy(whole, path, length + 1);
+    whole[length] = '.';
+    memcpy(whole + length + 1, member->name, rest);
+    return whole;
+}
+
+static bool all_blank(decoder *d, const field *f, const char *path, const datum *record)
+{
+    const field *spread = field_spread(f);
+    for (uint32_t i = 0; spread && i < spread->child_count; i++)
+        if (!all_blank(d, &spread->children[i], member_path(d, path, &spread->children[i]), record))
+            return false;
+    const datum *given = spread ? NULL : find_member(d, record, path);
+    return !given || datum_is_blank(given);
+}
+
+static decode_status decode_path(decoder *d, const field *f, const char *path, const datum *record,
+                                 value *row)
+{
+    const datum *given = find_member(d, record, path);
+    if (given)
+        return decode_field(d, f, given, row);
+    if (f->kind == FIELD_OPTIONAL && all_blank(d, f, path, record))
+        return set_none(d, f, row);
+    const field *spread = field_spread(f);
+    if (!spread) {
+        d->slot = f->slot;
+        return complain(d, DECODE_MISSING, &(datum){.where = record->where}, "");
+    }
+    if (f->kind == FIELD_OPTIONAL)
+        row[f->slot] = value_bool(true);
+    decode_status status = DECODE_OK;
+    for (const field *member = spread->children;
+         member < spread->children + spread->child_count && status == DECODE_OK; member++)
+        status = decode_path(d, member, member_path(d, path, member), record, row);
+    return status;
+}
+
+decode_status decode_member(decoder *d, const field *f, const datum *record, value *row)
+{
+    if (record->kind != DATUM_OBJECT)
+        return complain(d, DECODE_WRONG, record, "is not a JSON object");
+    return decode_path(d, f, f->name, record, row);
+}

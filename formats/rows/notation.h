@@ -1,0 +1,24 @@
+/* The ways in which people and spreadsheets write numbers, dates and times. What can mean two
+ * things is never guessed.
+ */
+#ifndef SONDE_FORMATS_ROWS_NOTATION_H
+#define SONDE_FORMATS_ROWS_NOTATION_H
+
+#include "formats/rows/datum.h"
+#include "terms/problem.h"
+
+typedef struct {
+    const char *fault; /* null, or what follows the quoted text in a message */
+    bool is_ambiguous;
+    num number;
+} reading;
+
+reading notation_number(arena *a, const datum *given);
+
+/* `kind` is SLOT_DATE, SLOT_TIME or SLOT_DATETIME. */
+reading notation_calendar(const datum *given, slot_kind kind);
+
+/* The number is 0 or 1. */
+reading notation_truth(const datum *given);
+
+#endif

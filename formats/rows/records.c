@@ -1,0 +1,329 @@
+#include "formats/rows/records.h"
+
+#include "base/map.h"
+#include "formats/rows/escape.h"
+#include "formats/rows/json.h"
+
+enum { TITLE_LINES = 100, ROWS_SURVEYED = 1000 };
+
+typedef vec(datum) datum_vec;
+
+struct record_reader {
+    pool *pool;
+    scanner text;
+    arena data; /* of the current record */
+    bool is_json, in_array;
+
+    const char *const *expected;
+    uint32_t expected_count;
+    map expected_index; /* by `hash_alike` */
+
+    char separator;
+    bool quotes_everything, pads_cells, decimal_comma, keeps_empty_rows;
+    datum header;      /* the expected columns first, in their order, which makes look-ups quick */
+    index_vec sources; /* for each item of the header, its position in a line */
+    datum_vec cells;   /* of the current line */
+    bool has_padding, has_open_quote;
+    text cell_text;
+};
+
+#define refuse(r, where, ...) env_fail_at((r)->pool->env, FAILURE_INPUT, where, __VA_ARGS__)
+
+static bool ends_cell(const record_reader *r, const scanner *s)
+{
+    return s->at == s->end || *s->at == r->separator || is_line_end(*s->at);
+}
+
+static void skip_padding(const record_reader *r, scanner *s)
+{
+    while (!ends_cell(r, s) && (*s->at == ' ' || *s->at == '\t'))
+        scanner_skip(s, 1);
+}
+
+static void read_quoted(record_reader *r, scanner *s)
+{
+    while (!scanner_accept(s, "\"") || scanner_peek(s, 0) == '"') {
+        r->has_open_quote = s->at == s->end;
+        if (r->has_open_quote)
+            return;
+        text_add_char(&r->cell_text, *s->at);
+        scanner_skip(s, 1);
+    }
+    skip_padding(r, s);
+}
+
+static datum read_cell(record_reader *r, scanner *s)
+{
+    datum cell = {.kind = DATUM_CELL, .where = s->where, .decimal_comma = r->decimal_comma};
+    scanner inside = *s;
+    skip_padding(r, &inside);
+    r->has_padding |= inside.at > s->at;
+    r->cell_text.length = 0;
+    /* Spreadsheets take ="007" for a text that keeps its zeros. */
+    cell.quoted = scanner_accept(&inside, "\"") || scanner_accept(&inside, "=\"");
+    if (cell.quoted)
+        read_quoted(r, &inside);
+    if (cell.quoted || r->pads_cells)
+        *s = inside;
+    for (; !ends_cell(r, s); scanner_skip(s, 1))
+        text_add_char(&r->cell_text, *s->at);
+
+    const char *bytes = text_string(&r->cell_text);
+    size_t length = r->cell_text.length;
+    while (!cell.quoted && length > 0 && bytes[length - 1] == ' ' && r->pads_cells)
+        length--;
+    bool is_guarded = s->had_mark && bytes[0] == '\'' && looks_like_formula(bytes, length);
+    cell.length = (uint32_t)length - is_guarded;
+    cell.text = arena_string(&r->data, bytes + is_guarded, cell.length);
+    cell.quoted &= !r->quotes_everything;
+    env_charge(r->pool->env, 10 + length);
+    return cell;
+}
+
+static void skip_line(scanner *s)
+{
+    for (uint32_t line = s->where.line; s->at < s->end && s->where.line == line;)
+        scanner_skip(s, 1);
+}
+
+static void read_line(record_reader *r, scanner *s)
+{
+    arena_clear(&r->data);
+    r->cells.count = 0;
+    r->has_padding = r->has_open_quote = false;
+    do {
+        datum cell = read_cell(r, s);
+        vec_push(r->pool, &r->cells, cell);
+    } while (scanner_accept(s, (char[]){r->separator, '\0'}));
+    skip_line(s);
+}
+
+/* The expected name that a heading stands for, or MAP_NONE. */
+static uint32_t find_expected(const record_reader *r, const char *heading)
+{
+    uint32_t found = MAP_NONE, alike = 0;
+    map_cursor cursor = map_find(&r->expected_index, hash_alike(heading));
+    for (uint32_t i; (i = map_next(&cursor)) != MAP_NONE;) {
+        if (strcmp(r->expected[i], heading) == 0)
+            return i;
+        if (names_alike(r->expected[i], heading) && alike++ == 0)
+            found = i;
+    }
+    return alike == 1 ? found : MAP_NONE;
+}
+
+/* Expected names count most, and then the number of columns. */
+static uint64_t score_as_header(const record_reader *r)
+{
+    uint32_t matches = 0, filled = 0;
+    for (uint32_t i = 0; i < r->cells.count; i++) {
+        matches += find_expected(r, r->cells.items[i].text) != MAP_NONE;
+        filled += r->cells.items[i].length > 0;
+    }
+    return map_pair(matches < r->expected_count ? matches : r->expected_count, filled);
+}
+
+static void seek_header(record_reader *r)
+{
+    scanner best = r->text;
+    uint64_t best_score = 0;
+    char best_separator = ',';
+    scanner line = r->text;
+    for (int i = 0; i < TITLE_LINES && line.at < line.end; i++, skip_line(&line)) {
+        for (const char *separator = ",;\t|"; *separator; separator++) {
+            scanner attempt = line;
+            r->separator = *separator;
+            read_line(r, &attempt);
+            uint64_t score = r->has_open_quote ? 0 : score_as_header(r);
+            bool may_move = best_score == 0 || best.at == line.at || score >> 32 > best_score >> 32;
+            if (score > best_score && may_move) {
+                best = line;
+                best_score = score;
+                best_separator = *separator;
+            }
+        }
+        if (best_score > 0 && best_score >> 32 == r->expected_count)
+            break;
+    }
+    r->text = best;
+    r->separator = best_separator;
+}
+
+static void add_heading(record_reader *r, datum_vec *headings, uint32_t position, const char *name)
+{
+    datum heading = r->cells.items[position];
+    text copy = text_in(r->pool);
+    text_add(&copy, name);
+    heading.name = heading.text = text_string(&copy);
+    heading.name_length = heading.length = (uint32_t)copy.length;
+    vec_push(r->pool, headings, heading);
+    vec_push(r->pool, &r->sources, position);
+}
+
+static void read_header(record_reader *r)
+{
+    place where = r->text.where;
+    read_line(r, &r->text);
+    r->pads_cells = r->has_padding;
+    bool all_quoted = true;
+    uint32_t *positions = pool_array(r->pool, uint32_t, r->expected_count + 1); /* from 1 */
+    for (uint32_t i = 0; i < r->cells.count; i++) {
+        const datum *cell = &r->cells.items[i];
+        all_quoted &= cell->quoted || cell->length == 0;
+        r->pads_cells |= !cell->quoted && cell->length > 0 && cell->text[cell->length - 1] == ' ';
+        uint32_t index = find_expected(r, cell->text);
+        if (index != MAP_NONE && positions[index] > 0)
+            refuse(r, cell->where, "columns %u and %u are both named '%s'", positions[index], i + 1,
+                   r->expected[index]);
+        if (index != MAP_NONE)
+            positions[index] = i + 1;
+    }
+    r->quotes_everything = all_quoted && r->cells.count > 1;
+    datum_vec headings = {0};
+    for (uint32_t i = 0; i < r->expected_count; i++)
+        if (positions[i] > 0)
+            add_heading(r, &headings, positions[i] - 1, r->expected[i]);
+    for (uint32_t i = 0; i < r->cells.count; i++)
+        if (find_expected(r, r->cells.items[i].text) == MAP_NONE)
+            add_heading(r, &headings, i, r->cells.items[i].text);
+    r->header = (datum){
+        .kind = DATUM_OBJECT, .where = where, .count = headings.count, .items = headings.items};
+}
+
+/* Such as 12,5 or 0,125, where the comma cannot be one between thousands. */
+static bool shows_decimal_comma(const char *cell)
+{
+    cell += strspn(cell, " -");
+    size_t whole = strspn(cell, "0123456789");
+    if (whole == 0 || cell[whole] != ',')
+        return false;
+    size_t places = strspn(cell + whole + 1, "0123456789");
+    return places > 0 && !cell[whole + 1 + places] && (places != 3 || whole > 3 || cell[0] == '0');
+}
+
+static void survey_numbers(record_reader *r)
+{
+    scanner ahead = r->text;
+    for (int row = 0; row < ROWS_SURVEYED && ahead.at < ahead.end && !r->decimal_comma; row++) {
+        read_line(r, &ahead);
+        vec_each (cell, &r->cells)
+            r->decimal_comma |= shows_decimal_comma(cell->text);
+    }
+}
+
+static void refuse_foreign(const record_reader *r, const char *bytes, size_t length)
+{
+    if (length >= 4 && (!memcmp(bytes, "PK\3\4", 4) || !memcmp(bytes, "\xd0\xcf\x11\xe0", 4)))
+        refuse(r, ((place){0, 0}), "the rows are a workbook or an archive; save them as CSV");
+    if (length >= 2 && !memcmp(bytes, "\x1f\x8b", 2))
+        refuse(r, ((place){0, 0}), "the rows are compressed; unpack them first");
+}
+
+record_reader *record_reader_new(pool *p, const char *bytes, size_t length,
+                                 const char *const *expected, uint32_t expected_count)
+{
+    record_reader *r = pool_make(p, record_reader);
+    *r = (record_reader){.pool = p, .data = arena_in(p), .cell_text = text_in(p)};
+    refuse_foreign(r, bytes, length);
+    r->text = scanner_open(p, length ? bytes : "", length);
+    r->expected = expected;
+    r->expected_count = expected_count;
+
+    scanner start = r->text;
+    json_skip_space(&start);
+    r->in_array = scanner_accept(&start, "[");
+    json_skip_space(&start);
+    char first = scanner_peek(&start, 0);
+    bool is_empty = start.at == start.end && scanner_peek(&r->text, 0) != '#';
+    r->is_json = first == '{' || (r->in_array && first == ']') || is_empty;
+    if (r->is_json) {
+        r->text = start;
+        return r;
+    }
+    for (uint32_t i = 0; i < expected_count; i++)
+        map_add(p, &r->expected_index, hash_alike(expected[i]), i);
+    seek_header(r);
+    read_header(r);
+    if (r->separator != ',')
+        survey_numbers(r);
+    return r;
+}
+
+const datum *record_reader_header(const record_reader *r)
+{
+    return r->is_json ? NULL : &r->header;
+}
+
+void record_reader_keep_empty_rows(record_reader *r)
+{
+    r->keeps_empty_rows = true;
+}
+
+static const datum *next_json(record_reader *r)
+{
+    scanner *s = &r->text;
+    json_skip_space(s);
+    if (scanner_accept(s, ","))
+        json_skip_space(s);
+    if (r->in_array && scanner_accept(s, "]")) {
+        r->in_array = false;
+        json_skip_space(s);
+    }
+    if (s->at == s->end && !r->in_array)
+        return NULL;
+    arena_clear(&r->data);
+    const char *expected = "a row as a JSON object";
+    const datum *record = scanner_peek(s, 0) == '{' ? json_read(s, &r->data, &expected) : NULL;
+    if (!record)
+        refuse(r, s->where, "expected %s%s", expected,
+               s->at == s->end ? ", but the file ends" : "");
+    return record;
+}
+
+static bool is_data_line(const record_reader *r)
+{
+    const datum *cells = r->cells.items;
+    if (cells->text[0] == '#' && !cells->quoted && r->cells.count < r->header.count)
+        return false;
+    for (uint32_t i = 0; i < r->cells.count; i++)
+        if (!datum_is_blank(&cells[i]))
+            return true;
+    return r->keeps_empty_rows && r->cells.count == r->header.count;
+}
+
+static void check_line(const record_reader *r)
+{
+    if (r->has_open_quote)
+        refuse(r, vec_last(&r->cells).where, "the quote that opens this cell is never closed");
+    for (uint32_t i = r->header.count; i < r->cells.count; i++)
+        if (r->cells.items[i].length > 0)
+            refuse(r, r->cells.items[i].where,
+                   "this row has %u cells, but the header has %u; a value with a '%c' in it%s "
+                   "is ambiguous without quotes",
+                   r->cells.count, r->header.count, r->separator,
+                   r->separator == ',' ? ", such as 1,234," : "");
+}
+
+const datum *record_reader_next(record_reader *r)
+{
+    if (r->is_json)
+        return next_json(r);
+    do {
+        if (r->text.at == r->text.end)
+            return NULL;
+        read_line(r, &r->text);
+        check_line(r);
+    } while (!is_data_line(r));
+    datum *record = arena_array(&r->data, datum, r->header.count + 1), *members = record + 1;
+    *record = r->header;
+    record->where = r->cells.items->where;
+    record->items = members;
+    for (uint32_t i = 0; i < r->header.count; i++) {
+        uint32_t position = r->sources.items[i];
+        datum missing = {.kind = DATUM_CELL, .where = vec_last(&r->cells).where, .text = ""};
+        members[i] = position < r->cells.count ? r->cells.items[position] : missing;
+        members[i].name = r->header.items[i].name;
+        members[i].name_length = r->header.items[i].name_length;
+    }
+    return record;
+}
