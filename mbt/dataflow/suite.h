@@ -26,7 +26,8 @@ typedef struct {
 } flow_suite;
 
 /* The suite lives in the circuit's pool, and the circuit gets the wires of the goals. If a limit of
- * the environment ends the search, the suite is the best so far. */
+ * the environment ends the search, the suite is the best so far; only one that comes before the
+ * goals are listed unwinds. */
 flow_suite flow_generate(circuit *c, const flow_request *request);
 
 #endif

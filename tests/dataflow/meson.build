@@ -1,1 +1,5 @@
-unit_tests += {}
+unit_tests += {
+  'lanes': files('lanes.c'),
+  'lustre-reader': files('reader.c'),
+  'lustre-suites': files('suites.c', 'toy.c'),
+}
