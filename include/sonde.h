@@ -149,7 +149,7 @@ sonde_status sonde_minimize(sonde *s, sonde_term number);
 sonde_status sonde_maximize(sonde *s, sonde_term number);
 sonde_status sonde_prefer(sonde *s, sonde_term formula, int64_t weight, const char *group);
 
-/* Holds for the next search only. */
+/* Holds for the next search only, unless a pop comes first. */
 sonde_status sonde_assume(sonde *s, sonde_term formula);
 
 sonde_status sonde_push(sonde *s);
@@ -158,7 +158,8 @@ sonde_status sonde_pop(sonde *s);
 /* ---- Searches. What they find lasts until the next search, statement or new variable. ---- */
 
 /* SONDE_ANY, SONDE_MIN and SONDE_MAX meet the objectives first; SONDE_RANDOM and SONDE_SPREAD
- * ignore them. After SONDE_UNKNOWN, the best solution so far can be read if there is one. */
+ * ignore them. After SONDE_UNKNOWN, the best solution so far can be read if there is one. With the
+ * priority pareto, SONDE_ANY gives another point of the front each time, and then SONDE_END. */
 sonde_status sonde_solve(sonde *s, sonde_choice choice);
 
 /* Prepares the rows of SONDE_RANDOM, SONDE_SPREAD, SONDE_BOUNDARY or SONDE_INVALID. After

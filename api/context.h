@@ -1,0 +1,224 @@
+/* The inside of a context, for the files of this folder.
+ *
+ * A handle is a term in its low half and, in its high half, the *stamp* of the scope in which the
+ * term was made. Stamps are never reused, and each context starts at a different one, so a handle
+ * that is stale or foreign shows itself.
+ *
+ * Invariants: `scopes` is never empty; its first entry is the outermost. If there is a solver, it
+ * has the context's scopes, and the constraints before `handed_over`. While `has_results`, the
+ * problem's constraints end with the assumptions of the last search.
+ */
+#ifndef SONDE_API_CONTEXT_H
+#define SONDE_API_CONTEXT_H
+
+#include "opt/extremes.h"
+#include "sampler/sampler.h"
+#include "sonde.h"
+
+/* How much there was when the scope was opened. */
+typedef struct {
+    uint32_t stamp;
+    uint32_t slots, fields, constraints, objectives, tendencies, wishes, parses;
+    terms_mark terms;
+} api_scope;
+
+typedef struct {
+    double seconds;
+    uint64_t ticks, seed;
+    priority priority;
+    value_order order;
+    bool has_range;
+} api_settings;
+
+/* A row of SONDE_BOUNDARY or SONDE_INVALID. */
+typedef struct {
+    const value *row;
+    const char *reasons;
+} listed_row;
+
+typedef struct {
+    bool is_unsat;
+    uint32_t assumption_count;
+    pool *pool; /* or null until it is needed */
+
+    /* The solution is a model, a row, both or neither. */
+    model *model;
+    const value *row;
+    const char *reasons;
+    const optimum *optima;
+    uint32_t optimum_count;
+
+    /* The prepared rows. */
+    sonde_choice prepared; /* SONDE_ANY if there are none */
+    sampler *sampler;
+    vec(listed_row) listed;
+    uint32_t next_listed;
+} api_results;
+
+struct sonde {
+    env env;
+    env_guard guard;
+    pool *pool;
+    term_store *terms;
+    api_settings settings;
+    uint64_t sampler_count; /* since the seed was set */
+
+    problem problem;
+    term_map slot_of;   /* may have entries for dead terms */
+    index_vec wishes;   /* for each `sonde_prefer`, its objective */
+    vec(pool *) parses; /* what each parsed text's names and fields live in */
+    term_vec assumed;   /* for the next search */
+    vec(api_scope) scopes;
+    uint32_t last_stamp;
+
+    /* Each is null until it is needed. */
+    solver *solver;
+    optimizer *optimizer;
+    extremes *extremes;
+    model *row_model;
+    struct api_machine *machine;
+    uint32_t handed_over;
+
+    bool has_searched, has_results;
+    api_results results;
+    term_vec operands; /* scratch */
+    text returned;
+
+    enum { CALL_PLAIN, CALL_STATEMENT, CALL_SEARCH } call; /* what a failure means */
+    pool *call_pool;                                       /* freed if the call fails; or null */
+    bool error_is_unread, statement_was_dropped;
+    char error[FAILURE_MESSAGE_SIZE + 40]; /* empty if there is none */
+};
+
+/* ---- Failure ---- */
+
+/* Public calls never nest, so each simply takes over the context's one guard. */
+static inline env_guard *api_arm(sonde *s)
+{
+    s->env.guard = &s->guard;
+    s->call = CALL_PLAIN;
+    return &s->guard;
+}
+
+/* Records the failure and cleans up after it. Returns SONDE_UNKNOWN or SONDE_ERROR. */
+sonde_status api_recover(sonde *s);
+
+/* One of these opens each public function that can fail: from here on, a failure returns from it.
+ */
+#define RETURN_STATUS_ON_FAILURE(s)                                                                \
+    if (!(s))                                                                                      \
+        return SONDE_ERROR;                                                                        \
+    if (setjmp(api_arm(s)->jump) != 0)                                                             \
+    return api_recover(s)
+
+#define RETURN_ON_FAILURE(s, result)                                                               \
+    if (!(s))                                                                                      \
+        return result;                                                                             \
+    if (setjmp(api_arm(s)->jump) != 0)                                                             \
+    return api_recover(s), result
+
+#define api_fail(s, ...) env_fail(&(s)->env, FAILURE_INPUT, __VA_ARGS__)
+
+static inline void api_require(sonde *s, const void *pointer, const char *what)
+{
+    if (!pointer)
+        api_fail(s, "expected %s, found a null pointer", what);
+}
+
+/* Fails with the error that is already recorded. */
+_Noreturn void api_fail_again(sonde *s);
+
+void api_free_call_pool(sonde *s);
+
+/* Around work that may take long. A limit within makes the call return SONDE_UNKNOWN. */
+void api_start_limits(sonde *s);
+void api_end_limits(sonde *s);
+
+/* Records the reason, and returns SONDE_UNKNOWN. */
+sonde_status api_give_up(sonde *s, const char *reason);
+
+/* ---- Handles ---- */
+
+uint32_t api_stamp_of_older(const sonde *s, term t);
+_Noreturn void api_reject_handle(sonde *s, sonde_term handle);
+_Noreturn void api_reject_sort(sonde *s, term t, const char *expected);
+
+static inline sonde_term api_handle(const sonde *s, term t)
+{
+    const api_scope *innermost = &vec_last(&s->scopes);
+    bool is_inner = t >= innermost->terms.terms || s->scopes.count == 1;
+    return (uint64_t)(is_inner ? innermost->stamp : api_stamp_of_older(s, t)) << 32 | t;
+}
+
+static inline term api_term(sonde *s, sonde_term handle)
+{
+    term t = (term)handle;
+    if (t == NO_TERM || t >= terms_count(s->terms) || api_handle(s, t) != handle)
+        api_reject_handle(s, handle);
+    return t;
+}
+
+static inline term api_formula(sonde *s, sonde_term handle)
+{
+    term t = api_term(s, handle);
+    if (sort_of(s->terms, t) != SORT_BOOL)
+        api_reject_sort(s, t, "Bool");
+    return t;
+}
+
+static inline term api_number(sonde *s, sonde_term handle)
+{
+    term t = api_term(s, handle);
+    if (!sort_is_numeric(sort_of(s->terms, t)))
+        api_reject_sort(s, t, "Int or Real");
+    return t;
+}
+
+/* ---- State ---- */
+
+void api_forget_results(sonde *s);
+
+/* Call before the problem changes. */
+static inline void api_change(sonde *s)
+{
+    if (s->has_results)
+        api_forget_results(s);
+    if (s->optimizer)
+        optimizer_forget_front(s->optimizer);
+}
+
+api_scope api_scope_here(sonde *s);
+
+/* Forgets all that has been stated since the scope was opened. */
+void api_rewind(sonde *s, const api_scope *scope);
+
+/* The incremental solver, brought up to date. */
+solver *api_solver(sonde *s);
+
+/* The pool that lasts as long as the results. */
+pool *api_results_pool(sonde *s);
+
+/* Those of the last search; valid until `operands` is next used. */
+const term *api_last_assumptions(sonde *s);
+
+/* Fills in the listed rows of the results. A reason says why some may be missing. */
+answer api_list_rows(sonde *s, sonde_choice choice, const char **reason);
+
+void api_require_unsat(sonde *s);
+
+/* Its variable; but for a decimal, the Real that it stands for and not its count of units. */
+term api_term_of_slot(sonde *s, const slot *found);
+
+/* As a JSON object. */
+void api_write_row(text *out, const problem *p, const value *row);
+
+void api_unload_machine(sonde *s);
+
+/* The text to return, emptied. */
+static inline text *api_start_text(sonde *s)
+{
+    s->returned.length = 0;
+    return &s->returned;
+}
+
+#endif

@@ -1,0 +1,198 @@
+/* Stepping a machine. It has a pool and terms of its own, apart from the context's scopes. */
+#include "api/context.h"
+
+#include "formats/machines/reader.h"
+#include "formats/rows/decode.h"
+#include "formats/rows/records.h"
+#include "mbt/machines/stepper.h"
+
+typedef struct api_machine {
+    pool *pool;
+    const transition_system *system;
+    stepper *stepper;
+} api_machine;
+
+void api_unload_machine(sonde *s)
+{
+    pool_free(s->machine->pool);
+    s->machine = NULL;
+}
+
+sonde_status sonde_machine_load(sonde *s, const char *source, const char *name)
+{
+    RETURN_STATUS_ON_FAILURE(s);
+    api_require(s, source, "a text");
+    api_start_limits(s);
+    pool *p = s->call_pool = pool_new(s->pool);
+    api_machine *m = pool_make(p, api_machine);
+    m->pool = p;
+    m->system = &machine_file_read(p, terms_new(p), source, strlen(source), name)->system;
+    m->stepper = stepper_new(p, m->system, s->settings.seed);
+    api_end_limits(s);
+    s->call_pool = NULL;
+    if (s->machine)
+        api_unload_machine(s);
+    s->machine = m;
+    return SONDE_OK;
+}
+
+/* Starts the limits too. */
+static const api_machine *begin(sonde *s)
+{
+    if (!s->machine)
+        api_fail(s, "no machine is loaded");
+    api_start_limits(s);
+    return s->machine;
+}
+
+/* ---- Names ---- */
+
+/* Where several machines share a transition's name, `machine.name` tells them apart. */
+static bool names_transition(const transition_system *sys, const transition *t, const char *name)
+{
+    const char *owner = sys->machines.items[t->machine].name;
+    size_t length = strlen(owner);
+    if (strncmp(name, owner, length) == 0 && name[length] == '.' &&
+        strcmp(name + length + 1, t->name) == 0)
+        return true;
+    return strcmp(name, t->name) == 0;
+}
+
+static uint32_t transition_named(sonde *s, const transition_system *sys, const char *name)
+{
+    api_require(s, name, "the name of a transition");
+    for (uint32_t i = 0; i < sys->transitions.count; i++)
+        if (names_transition(sys, &sys->transitions.items[i], name))
+            return i;
+    api_fail(s, "there is no transition '%s'", name);
+}
+
+static uint32_t gate_named(sonde *s, const transition_system *sys, const char *name)
+{
+    api_require(s, name, "the name of a gate");
+    for (uint32_t i = 0; i < sys->gates.count; i++)
+        if (sys->gates.items[i].direction != GATE_HIDDEN &&
+            strcmp(sys->gates.items[i].name, name) == 0)
+            return i;
+    api_fail(s, "there is no input or output '%s'", name);
+}
+
+/* ---- Questions ---- */
+
+const char *sonde_machine_fireable(sonde *s)
+{
+    RETURN_ON_FAILURE(s, NULL);
+    const api_machine *m = begin(s);
+    const index_vec *fireable = stepper_fireable(m->stepper);
+    api_end_limits(s);
+    text *out = api_start_text(s);
+    text_add_char(out, '[');
+    vec_each (index, fireable) {
+        const transition *t = &m->system->transitions.items[*index];
+        const gate *g = &m->system->gates.items[t->gate];
+        cell members[] = {
+            cell_named("transition", cell_text(t->name)),
+            cell_named("gate", cell_text(g->name)),
+            cell_named("direction", cell_text(g->direction == GATE_INPUT ? "input" : "output")),
+        };
+        cell object = cell_object(members, 3);
+        text_add(out, index == fireable->items ? "" : ",");
+        cell_write_json(out, &object, false);
+    }
+    text_add_char(out, ']');
+    return text_string(out);
+}
+
+sonde_status sonde_machine_choose(sonde *s, const char *transition_name, sonde_choice choice,
+                                  const char **parameters)
+{
+    static const value_choice choices[] = {[SONDE_ANY] = VALUES_ANY,
+                                           [SONDE_MIN] = VALUES_MIN,
+                                           [SONDE_MAX] = VALUES_MAX,
+                                           [SONDE_RANDOM] = VALUES_RANDOM,
+                                           [SONDE_BOUNDARY] = VALUES_BOUNDARY};
+    RETURN_STATUS_ON_FAILURE(s);
+    api_require(s, parameters, "a place for the parameters");
+    if ((unsigned)choice > SONDE_BOUNDARY || choice == SONDE_SPREAD)
+        api_fail(s, "expected SONDE_ANY, SONDE_MIN, SONDE_MAX, SONDE_RANDOM or SONDE_BOUNDARY");
+    const api_machine *m = begin(s);
+    uint32_t index = transition_named(s, m->system, transition_name);
+    uint32_t gate_index = m->system->transitions.items[index].gate;
+    if (gate_index == NO_INDEX || m->system->gates.items[gate_index].direction == GATE_HIDDEN)
+        api_fail(s, "the transition '%s' is hidden from the tester", transition_name);
+    const value *row = NULL;
+    bool can_fire = stepper_choose(m->stepper, index, choices[choice], &row);
+    api_end_limits(s);
+    if (!can_fire)
+        return SONDE_UNSAT;
+    api_write_row(api_start_text(s), &m->system->gates.items[gate_index].parameters, row);
+    *parameters = text_string(&s->returned);
+    return SONDE_SAT;
+}
+
+const char *sonde_machine_states(sonde *s)
+{
+    RETURN_ON_FAILURE(s, NULL);
+    const api_machine *m = begin(s);
+    text *out = api_start_text(s);
+    text_add_char(out, '[');
+    for (uint32_t i = 0; i < stepper_state_count(m->stepper); i++) {
+        text_add(out, i > 0 ? "," : "");
+        api_write_row(out, &m->system->state, stepper_state(m->stepper, i));
+    }
+    text_add_char(out, ']');
+    api_end_limits(s);
+    return text_string(out);
+}
+
+/* ---- Steps ---- */
+
+/* Null if a list is too long for its type, which no transition allows. */
+static const value *decode_row(sonde *s, pool *p, const problem *parameters, const char *json)
+{
+    value *row = pool_array(p, value, parameters->slots.count + 1);
+    if (parameters->fields.count == 0)
+        return row;
+    if (!json || json[strspn(json, " \t\r\n")] != '{')
+        api_fail(s, "expected the parameters as a JSON object");
+    const datum *record = record_reader_next(record_reader_new(p, json, strlen(json), NULL, 0));
+    decoder d = decoder_in(p, parameters);
+    vec_each (f, &parameters->fields) {
+        decode_status status = decode_member(&d, f, record, row);
+        if (status == DECODE_TOO_LONG)
+            return NULL;
+        if (status != DECODE_OK)
+            env_fail_at(&s->env, FAILURE_INPUT, d.where, "%s", text_string(&d.message));
+    }
+    return row;
+}
+
+sonde_status sonde_machine_step(sonde *s, const char *gate_name, const char *parameters)
+{
+    RETURN_STATUS_ON_FAILURE(s);
+    const api_machine *m = begin(s);
+    uint32_t index = gate_named(s, m->system, gate_name);
+    s->call_pool = pool_new(s->pool);
+    const value *row =
+        decode_row(s, s->call_pool, &m->system->gates.items[index].parameters, parameters);
+    bool is_allowed = row && stepper_step(m->stepper, index, row);
+    api_free_call_pool(s);
+    api_end_limits(s);
+    return is_allowed ? SONDE_OK : SONDE_REJECTED;
+}
+
+sonde_status sonde_machine_silence(sonde *s)
+{
+    RETURN_STATUS_ON_FAILURE(s);
+    bool is_allowed = stepper_silence(begin(s)->stepper);
+    api_end_limits(s);
+    return is_allowed ? SONDE_OK : SONDE_REJECTED;
+}
+
+sonde_status sonde_machine_back(sonde *s)
+{
+    RETURN_STATUS_ON_FAILURE(s);
+    bool went_back = stepper_back(begin(s)->stepper);
+    api_end_limits(s);
+    return went_back ? SONDE_OK : SONDE_END;
+}

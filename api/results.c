@@ -1,0 +1,218 @@
+/* Reading what a search has found. */
+#include "api/context.h"
+
+#include "formats/rows/scalar.h"
+
+/* ---- Values ---- */
+
+static void require_solution(sonde *s)
+{
+    if (!s->results.model && !s->results.row)
+        api_fail(s, "there is no solution to read: it takes a search that has found one, and no "
+                    "statement or new variable since");
+}
+
+enum { NO_SLOT = INT32_MAX };
+
+static uint32_t slot_of(const sonde *s, term t)
+{
+    uint32_t index = term_map_get(&s->slot_of, t, NO_SLOT);
+    bool is_alive = index < s->problem.slots.count && s->problem.slots.items[index].variable == t;
+    return is_alive ? index : NO_SLOT;
+}
+
+static void load_row(sonde *s)
+{
+    if (!s->row_model)
+        s->row_model = model_new(s->pool, s->terms);
+    model_clear(s->row_model);
+    for (uint32_t i = 0; i < s->problem.slots.count; i++)
+        model_set(s->row_model, s->problem.slots.items[i].variable, s->results.row[i]);
+    s->results.model = s->row_model;
+}
+
+static value value_of(sonde *s, term t)
+{
+    require_solution(s);
+    uint32_t index = slot_of(s, t);
+    if (s->results.row && index != NO_SLOT)
+        return s->results.row[index];
+    if (!s->results.model)
+        load_row(s);
+    return model_eval(s->results.model, t);
+}
+
+sonde_status sonde_get_bool(sonde *s, sonde_term t, int *value_out)
+{
+    RETURN_STATUS_ON_FAILURE(s);
+    api_require(s, value_out, "a place for the value");
+    *value_out = (int)value_of(s, api_formula(s, t)).index;
+    return SONDE_OK;
+}
+
+sonde_status sonde_get_int64(sonde *s, sonde_term t, int64_t *value_out)
+{
+    RETURN_STATUS_ON_FAILURE(s);
+    api_require(s, value_out, "a place for the value");
+    num n = value_of(s, api_number(s, t)).number;
+    if (num_is_small_int(n))
+        *value_out = n.top;
+    else if (!num_to_int64(n, value_out))
+        api_fail(s, "the value is not an integer of 64 bits; read it with sonde_get_text");
+    return SONDE_OK;
+}
+
+sonde_status sonde_get_double(sonde *s, sonde_term t, double *value_out)
+{
+    RETURN_STATUS_ON_FAILURE(s);
+    api_require(s, value_out, "a place for the value");
+    *value_out = num_to_double(value_of(s, api_number(s, t)).number);
+    return SONDE_OK;
+}
+
+/* The slot that `sonde_find` gave this term for, or NO_SLOT. */
+static uint32_t slot_shown_by(sonde *s, term t)
+{
+    term units = t;
+    while (kind_of(s->terms, units) == TERM_MUL || kind_of(s->terms, units) == TERM_TO_REAL)
+        units = term_arg(s->terms, units, term_arity(s->terms, units) - 1);
+    uint32_t index = slot_of(s, units);
+    return index != NO_SLOT && api_term_of_slot(s, &s->problem.slots.items[index]) == t ? index
+                                                                                        : NO_SLOT;
+}
+
+static void write_value(sonde *s, text *out, term t)
+{
+    uint32_t index = slot_shown_by(s, t);
+    value v = value_of(s, index == NO_SLOT ? t : s->problem.slots.items[index].variable);
+    if (index != NO_SLOT) {
+        cell c = cell_slot(&s->problem, index, v);
+        write_unquoted(out, &c);
+        return;
+    }
+    problem alone = problem_in(s->pool, s->terms);
+    alone.slots.items = &(slot){.name = "", .variable = t, .in_use = TRUE_TERM};
+    alone.slots.count = 1;
+    cell c = cell_slot(&alone, 0, v);
+    write_unquoted(out, &c);
+}
+
+const char *sonde_get_text(sonde *s, sonde_term t, size_t *length)
+{
+    RETURN_ON_FAILURE(s, NULL);
+    term subject = api_term(s, t);
+    text *out = api_start_text(s);
+    write_value(s, out, subject);
+    if (length)
+        *length = out->length;
+    return text_string(out);
+}
+
+/* ---- Rows ---- */
+
+static const value *whole_row(sonde *s)
+{
+    require_solution(s);
+    if (!s->results.row) {
+        value *row = pool_array(api_results_pool(s), value, s->problem.slots.count + 1);
+        for (uint32_t i = 0; i < s->problem.slots.count; i++)
+            row[i] = model_eval(s->results.model, s->problem.slots.items[i].variable);
+        s->results.row = row;
+    }
+    return s->results.row;
+}
+
+void api_write_row(text *out, const problem *p, const value *row)
+{
+    text_add_char(out, '{');
+    vec_each (f, &p->fields) {
+        cell name = cell_text(f->name);
+        cell content = cell_field(p, f, row);
+        text_add(out, f == p->fields.items ? "" : ",");
+        cell_write_json(out, &name, false);
+        text_add_char(out, ':');
+        cell_write_json(out, &content, false);
+    }
+    text_add_char(out, '}');
+}
+
+static const field *field_named(sonde *s, const char *name)
+{
+    for (uint32_t i = s->problem.fields.count; i-- > 0;)
+        if (strcmp(s->problem.fields.items[i].name, name) == 0)
+            return &s->problem.fields.items[i];
+    api_fail(s, "there is no variable '%s'", name);
+}
+
+const char *sonde_get_json(sonde *s, const char *name)
+{
+    RETURN_ON_FAILURE(s, NULL);
+    const value *row = whole_row(s);
+    if (name) {
+        cell c = cell_field(&s->problem, field_named(s, name), row);
+        cell_write_json(api_start_text(s), &c, false);
+    } else {
+        api_write_row(api_start_text(s), &s->problem, row);
+    }
+    return text_string(&s->returned);
+}
+
+const char *sonde_get_reasons(sonde *s)
+{
+    RETURN_ON_FAILURE(s, NULL);
+    require_solution(s);
+    return s->results.reasons ? s->results.reasons : "";
+}
+
+/* ---- Optima and cores ---- */
+
+sonde_status sonde_get_optimum(sonde *s, size_t objective_index, sonde_extent *extent,
+                               const char **value_text)
+{
+    static const sonde_extent extents[] = {[OPTIMUM_ATTAINED] = SONDE_ATTAINED,
+                                           [OPTIMUM_STRICT] = SONDE_STRICT,
+                                           [OPTIMUM_UNBOUNDED] = SONDE_UNBOUNDED,
+                                           [OPTIMUM_UNPROVED] = SONDE_UNPROVED};
+    RETURN_STATUS_ON_FAILURE(s);
+    require_solution(s);
+    if (objective_index >= s->results.optimum_count)
+        api_fail(s, "there is no objective %zu: the last search met %u", objective_index,
+                 s->results.optimum_count);
+    const optimum *o = &s->results.optima[objective_index];
+    if (extent)
+        *extent = extents[o->kind];
+    if (value_text && o->kind == OPTIMUM_UNBOUNDED) {
+        *value_text = NULL;
+    } else if (value_text) {
+        write_number(api_start_text(s), o->value);
+        *value_text = text_string(&s->returned);
+    }
+    return SONDE_OK;
+}
+
+void api_require_unsat(sonde *s)
+{
+    if (!s->results.is_unsat)
+        api_fail(s, "the last search did not end with SONDE_UNSAT, or there was a statement since");
+}
+
+sonde_status sonde_get_core(sonde *s, const sonde_term **members, size_t *count)
+{
+    RETURN_STATUS_ON_FAILURE(s);
+    api_require(s, members, "a place for the members");
+    api_require(s, count, "a place for their number");
+    api_require_unsat(s);
+    api_start_limits(s);
+    solver *incremental = api_solver(s);
+    answer found = solver_check(incremental, api_last_assumptions(s), s->results.assumption_count);
+    if (found != ANSWER_UNSAT || !solver_minimize_core(incremental))
+        env_fail(&s->env, FAILURE_LIMIT, "no minimal core was found within the limits");
+    api_end_limits(s);
+    const term_vec *core = solver_core(incremental);
+    sonde_term *handles = pool_array(api_results_pool(s), sonde_term, core->count + 1);
+    for (uint32_t i = 0; i < core->count; i++)
+        handles[i] = api_handle(s, core->items[i]);
+    *members = handles;
+    *count = core->count;
+    return SONDE_OK;
+}
