@@ -33,8 +33,8 @@ typedef enum {
     EDGE_YEAR_END,
 
     /* About `subject`, which is part of `constraint`. */
-    EDGE_BARELY_TRUE,
-    EDGE_BARELY_FALSE,
+    EDGE_TIGHT,
+    EDGE_TIGHT_BEYOND, /* from the side on which the constraint does not need it */
     EDGE_DISJUNCT,
     EDGE_BRANCH,
 } edge_kind;
@@ -42,8 +42,9 @@ typedef enum {
 typedef struct {
     edge_kind kind;
     term formula; /* holds in a row that meets the goal */
+    term fixes;   /* a term to which the formula gives one value, or NO_TERM */
     uint32_t slot, constraint;
-    term subject;     /* for EDGE_VALUE the value, as a term, or the test for the constructor */
+    term subject;     /* for EDGE_VALUE the value, unless `ordinal` is a constructor */
     uint32_t ordinal; /* counts the constraint's comparisons, disjuncts or branches from 1 */
     answer met;       /* ANSWER_UNSAT if no valid row meets it */
     uint32_t row;     /* the first that meets it */

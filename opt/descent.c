@@ -40,13 +40,10 @@ static answer probe(search *s, term target)
     optimizer *o = s->owner;
     if (target == FALSE_TERM)
         return ANSWER_UNSAT;
-    o->env->counters.opt_probes++;
     vec_push(o->pool, &o->assumed, target);
     uint32_t count = o->assumed.count--;
     descent found;
-    answer result = solver_check_descending(o->solver, o->assumed.items, count, s->term, &found);
-    if (result == ANSWER_UNKNOWN)
-        optimizer_give_up(o);
+    answer result = optimizer_check(o, count, s->term, &found);
     if (result != ANSWER_SAT)
         return result;
     optimizer_adopt(o);

@@ -27,6 +27,8 @@ typedef struct {
     model *model;
     const value *row;
     const optimum_kind *ends; /* per slot, as from `optimizer_settle` */
+    uint32_t open_slot;       /* with a reason: the number whose search was cut short, */
+    optimum open;             /* if this has a bound */
     const optimum *optima;    /* per objective of the problem */
 } extreme_row;
 

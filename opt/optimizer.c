@@ -67,24 +67,28 @@ void optimizer_adopt(optimizer *o)
     }
 }
 
-void optimizer_give_up(optimizer *o)
+answer optimizer_check(optimizer *o, uint32_t count, term lowered, descent *found)
 {
-    const char *reason = solver_reason(o->solver);
-    if (!o->reason)
+    o->env->counters.opt_probes++;
+    bool paused = limits_pause(o->env, false);
+    const term *assumed = o->assumed.items;
+    answer result = lowered ? solver_check_descending(o->solver, assumed, count, lowered, found)
+                            : solver_check(o->solver, assumed, count);
+    limits_pause(o->env, paused);
+    if (result == ANSWER_UNKNOWN && !o->reason) {
+        const char *reason = solver_reason(o->solver);
         o->reason = arena_string(&o->numbers, reason, strlen(reason));
+    }
+    return result;
 }
 
 answer optimizer_peek(optimizer *o, term formula)
 {
     if (formula == FALSE_TERM)
         return ANSWER_UNSAT;
-    o->env->counters.opt_probes++;
     vec_push(o->pool, &o->assumed, formula);
     uint32_t count = o->assumed.count--;
-    answer result = solver_check(o->solver, o->assumed.items, count - (formula == TRUE_TERM));
-    if (result == ANSWER_UNKNOWN)
-        optimizer_give_up(o);
-    return result;
+    return optimizer_check(o, count - (formula == TRUE_TERM), NO_TERM, NULL);
 }
 
 answer optimizer_probe(optimizer *o, term formula)
@@ -97,10 +101,12 @@ answer optimizer_probe(optimizer *o, term formula)
 
 bool optimizer_try(optimizer *o, term formula)
 {
-    if (!model_holds(o->best, formula) && optimizer_probe(o, formula) != ANSWER_SAT)
-        return false;
-    optimizer_keep(o, formula);
-    return true;
+    bool paused = limits_pause(o->env, true);
+    bool holds = model_holds(o->best, formula) || optimizer_probe(o, formula) == ANSWER_SAT;
+    if (holds)
+        optimizer_keep(o, formula);
+    limits_pause(o->env, paused);
+    return holds;
 }
 
 answer optimizer_start(optimizer *o, solver *s, const term *assumptions, uint32_t count)
@@ -113,7 +119,10 @@ answer optimizer_start(optimizer *o, solver *s, const term *assumptions, uint32_
     arena_clear(&o->numbers);
     model_clear(o->best);
     vec_append(o->pool, &o->assumed, assumptions, count);
-    return optimizer_probe(o, TRUE_TERM);
+    bool paused = limits_pause(o->env, true);
+    answer result = optimizer_probe(o, TRUE_TERM);
+    limits_pause(o->env, paused);
+    return result;
 }
 
 /* ---- Objectives ---- */
@@ -185,28 +194,47 @@ static void meet_apart(optimizer *o, const objective *goals, uint32_t count)
     model_copy(o->best, o->spare);
 }
 
+/* Adds the best model as a point, and drops the points that it makes needless. */
+static void extend_front(optimizer *o, const term *costs, uint32_t count)
+{
+    num *reached = arena_array(&o->numbers, num, count);
+    for (uint32_t i = 0; i < count; i++)
+        reached[i] = num_copy(&o->lasting, model_number(o->best, costs[i]));
+    uint32_t kept = 0;
+    for (uint32_t at = 0; at + count <= o->front.count; at += count) {
+        bool needed = false;
+        for (uint32_t i = 1; i < count; i++)
+            needed |= num_less(o->front.items[at + i], reached[i]);
+        for (uint32_t i = 0; needed && i < count; i++)
+            o->front.items[kept++] = o->front.items[at + i];
+    }
+    o->front.count = kept;
+    vec_append(o->pool, &o->front, reached, count);
+}
+
 /* Among the models that beat each known point somewhere, the lexicographically best one is on the
- * front, since whatever dominated it would be among them too. */
+ * front, since whatever dominated it would be among them too. So points come in order of the first
+ * cost, and a new one must beat each older one in another. */
 static bool meet_next_point(optimizer *o, const objective *goals, uint32_t count)
 {
     term_store *ts = o->terms;
+    uint32_t points = o->front.count / count;
     term *costs = arena_array(&o->numbers, term, count);
     term *better = arena_array(&o->numbers, term, count);
-    term *unbeaten = arena_array(&o->numbers, term, o->front.count / count);
+    term *beaten = arena_array(&o->numbers, term, points);
     for (uint32_t i = 0; i < count; i++)
         costs[i] = cost_of(o, &goals[i]);
-    for (uint32_t at = 0; at + count <= o->front.count; at += count) {
-        for (uint32_t i = 0; i < count; i++)
-            better[i] = term_lt(ts, costs[i], term_constant(ts, o->front.items[at + i]));
-        unbeaten[at / count] = term_any(ts, better, count);
+    for (uint32_t point = 0; point < points; point++) {
+        const num *known = o->front.items + (size_t)point * count;
+        for (uint32_t i = 1; i < count; i++)
+            better[i] = term_lt(ts, costs[i], term_constant(ts, known[i]));
+        beaten[point] = term_any(ts, better + 1, count - 1);
     }
-    if (!optimizer_try(o, term_all(ts, unbeaten, o->front.count / count)))
+    if (!optimizer_try(o, term_all(ts, beaten, points)))
         return false;
     meet_in_order(o, goals, count);
-    for (uint32_t i = 0; i < count && !o->reason; i++) {
-        num reached = num_copy(&o->lasting, model_number(o->best, costs[i]));
-        vec_push(o->pool, &o->front, reached);
-    }
+    if (!o->reason)
+        extend_front(o, costs, count);
     return true;
 }
 
@@ -214,11 +242,14 @@ const optimum *optimizer_meet(optimizer *o, const objective *objectives, uint32_
                               priority how)
 {
     vec_extend(o->pool, &o->optima, (size_t)count + 1);
+    bool paused = limits_pause(o->env, true);
+    bool found = true;
     if (count == 0 || how == PRIORITY_LEX)
         meet_in_order(o, objectives, count);
     else if (how == PRIORITY_BOX)
         meet_apart(o, objectives, count);
-    else if (!meet_next_point(o, objectives, count))
-        return NULL;
-    return o->optima.items;
+    else
+        found = meet_next_point(o, objectives, count);
+    limits_pause(o->env, paused);
+    return found ? o->optima.items : NULL;
 }

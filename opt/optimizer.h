@@ -11,7 +11,8 @@
  *     }
  *
  * Invariant: after ANSWER_SAT there is always a model that the evaluator has confirmed, the best
- * so far. A limit only stops it from getting better; `optimizer_reason` then says why.
+ * so far. A limit only stops it from getting better; `optimizer_reason` then says why. Set
+ * `budget.suspended` before reading that model.
  */
 #ifndef SONDE_OPT_OPTIMIZER_H
 #define SONDE_OPT_OPTIMIZER_H

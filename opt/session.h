@@ -2,6 +2,8 @@
  *
  * Invariant: `best` satisfies the solver's assertions and everything in `assumed`. A caller may
  * drop assumptions from the end at any time, which keeps that true.
+ *
+ * Limits are paused between the solver's checks, so that nothing unwinds and loses `best`.
  */
 #ifndef SONDE_OPT_SESSION_H
 #define SONDE_OPT_SESSION_H
@@ -28,6 +30,7 @@ struct optimizer {
     linear sum;
     num epsilon;
 
+    optimum settled; /* of the number that was settled last */
     vec(optimum) optima;
     vec(record) records; /* while box objectives are met */
     term_vec elements;   /* settled terms of declared sorts, all different */
@@ -35,6 +38,17 @@ struct optimizer {
     vec(num) front; /* the points found, one after the other, as values to minimise */
     arena lasting;  /* for `front` */
 };
+
+/* Returns whether they were paused. */
+static inline bool limits_pause(env *e, bool paused)
+{
+    bool before = e->budget.suspended;
+    e->budget.suspended = paused;
+    return before;
+}
+
+/* Checks the first `count` of `assumed`, which may reach past its end. With a term, descends. */
+answer optimizer_check(optimizer *o, uint32_t count, term lowered, descent *found);
 
 /* Checks the assumptions and one more formula. A model becomes `best`. */
 answer optimizer_probe(optimizer *o, term formula);
@@ -44,9 +58,6 @@ answer optimizer_peek(optimizer *o, term formula);
 
 /* Makes the solver's model `best`. */
 void optimizer_adopt(optimizer *o);
-
-/* Records why the solver's last check gave no answer. */
-void optimizer_give_up(optimizer *o);
 
 /* Assumes a formula that holds in `best`. */
 static inline void optimizer_keep(optimizer *o, term formula)
@@ -70,6 +81,11 @@ static inline term term_equals(term_store *ts, term t, num n)
     return term_eq(ts, t, term_constant(ts, n));
 }
 
+static inline term term_signed(term_store *ts, term formula, bool positive)
+{
+    return positive ? formula : term_not(ts, formula);
+}
+
 /* ---- descent.c ---- */
 
 /* Minimises a term that is `known` in some model. Keeps nothing. If that model is `best`, then
@@ -84,6 +100,11 @@ void optimizer_hold(optimizer *o, term t, optimum least, num epsilon);
 
 /* The optimum of a term, given that of its negation. */
 optimum optimum_negated(arena *a, optimum x);
+
+static inline optimum optimum_copy(arena *a, optimum x)
+{
+    return (optimum){x.kind, num_copy(a, x.value), x.has_bound, num_copy(a, x.bound)};
+}
 
 /* ---- soft.c ---- */
 

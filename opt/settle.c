@@ -42,6 +42,7 @@ static optimum_kind hold_extreme(optimizer *o, term t, bool greatest, num epsilo
     term cost = greatest ? term_neg(o->terms, t) : t;
     optimum least = optimizer_descend(o, cost, optimizer_value(o, cost));
     optimizer_hold(o, cost, least, epsilon);
+    o->settled = greatest ? optimum_negated(&o->numbers, least) : least;
     return least.kind;
 }
 
@@ -215,7 +216,7 @@ static optimum_kind settle_scalar(optimizer *o, term t, const value_order *order
         return worse(kind, settle_chars(o, t, order->greatest));
     }
     if (s == SORT_BOOL) {
-        term wanted = order->greatest ? t : term_not(ts, t);
+        term wanted = term_signed(ts, t, order->greatest);
         if (!optimizer_try(o, wanted))
             optimizer_keep(o, term_not(ts, wanted));
     } else if (kind_of_sort(ts, s) == SORT_KIND_DECLARED) {
@@ -232,6 +233,7 @@ optimum_kind optimizer_settle(optimizer *o, term t, const value_order *order)
     optimum_kind kind = OPTIMUM_ATTAINED;
     term_vec pending = {0};
     uint32_t nested = 0;
+    bool paused = limits_pause(o->env, true);
     for (;; t = vec_pop(&pending)) {
         if (kind_of_sort(ts, sort_of(ts, t)) != SORT_KIND_DATATYPE) {
             kind = worse(kind, settle_scalar(o, t, order));
@@ -248,5 +250,6 @@ optimum_kind optimizer_settle(optimizer *o, term t, const value_order *order)
             break;
     }
     vec_free(o->pool, &pending);
+    limits_pause(o->env, paused);
     return o->reason ? OPTIMUM_UNPROVED : kind;
 }

@@ -62,6 +62,15 @@ static void assume_softs(relaxation *r, num least_weight)
             vec_push(r->owner->pool, &r->owner->assumed, soft->formula);
 }
 
+static void shrink_core(optimizer *o)
+{
+    if (solver_core(o->solver)->count > (uint32_t)o->env->options.opt_core_size)
+        return;
+    bool paused = limits_pause(o->env, false);
+    solver_minimize_core(o->solver);
+    limits_pause(o->env, paused);
+}
+
 /* One member of the core must fail, which costs its least weight for certain. Each further failure
  * makes one of the new softs fail: "this member holds, or all those before it do". */
 static void relax_core(relaxation *r)
@@ -111,14 +120,11 @@ static optimum minimize_penalty(relaxation *r)
         assume_softs(r, stratum);
         uint32_t count = o->assumed.count;
         o->assumed.count = kept;
-        answer result = solver_check(o->solver, o->assumed.items, count);
-        if (result == ANSWER_UNKNOWN) {
-            optimizer_give_up(o);
+        answer result = optimizer_check(o, count, NO_TERM, NULL);
+        if (result == ANSWER_UNKNOWN)
             return (optimum){OPTIMUM_UNPROVED, best, .has_bound = true, .bound = r->bound};
-        }
         if (result == ANSWER_UNSAT) {
-            if (solver_core(o->solver)->count <= (uint32_t)o->env->options.opt_core_size)
-                solver_minimize_core(o->solver);
+            shrink_core(o);
             relax_core(r);
             continue;
         }

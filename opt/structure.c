@@ -1,6 +1,8 @@
 /* Splitting into groups. Lines are solved in line.c. */
 #include "opt/structure.h"
 
+#include "terms/datatypes.h"
+
 #define NO_MEMBER UINT32_MAX
 
 void structure_clear(structure *st)
@@ -81,6 +83,16 @@ static bool is_pending(const structure *st, term t)
     return !term_is_constant(st->terms, t) && !term_map_has(&st->member_in, t);
 }
 
+/* The function symbol on which a term's value depends, beside its operands; or NO_TERM. */
+static term function_of(term_store *ts, term t)
+{
+    if (kind_of(ts, t) != TERM_FIELD)
+        return kind_of(ts, t) == TERM_APPLY ? term_data(ts, t) : NO_TERM;
+    sort s = sort_of(ts, term_arg(ts, t, 0));
+    return datatype_of(ts, s)->constructor_count > 1 ? wrong_field_function(ts, s, term_data(ts, t))
+                                                     : NO_TERM;
+}
+
 static uint32_t function_member(structure *st, term function)
 {
     if (is_pending(st, function)) {
@@ -95,30 +107,31 @@ static uint32_t function_member(structure *st, term function)
 /* Joins all the variables of a term, and returns one of them. */
 static uint32_t join_within(structure *st, term root)
 {
-    const term_store *ts = st->terms;
+    term_store *ts = st->terms;
     if (is_pending(st, root))
         vec_push(st->pool, &st->stack, (walk_frame){.term = root});
     while (st->stack.count > 0) {
         walk_frame *top = &vec_last(&st->stack);
-        const term_node *node = &ts->nodes.items[top->term];
-        const term *args = node->payload;
-        while (top->next_arg < node->arity && !is_pending(st, args[top->next_arg]))
+        uint32_t arity = term_arity(ts, top->term);
+        const term *args = term_args(ts, top->term);
+        while (top->next_arg < arity && !is_pending(st, args[top->next_arg]))
             top->next_arg++;
-        if (top->next_arg < node->arity) {
+        if (top->next_arg < arity) {
             term operand = args[top->next_arg++];
             vec_push(st->pool, &st->stack, (walk_frame){.term = operand});
             continue;
         }
         term t = vec_pop(&st->stack).term;
-        if (node->kind == TERM_VAR) {
+        if (kind_of(ts, t) == TERM_VAR) {
             structure_add_variable(st, t);
             continue;
         }
-        uint32_t m = node->kind == TERM_APPLY ? function_member(st, node->data) : NO_MEMBER;
-        for (uint32_t i = 0; i < node->arity; i++)
+        term function = function_of(ts, t);
+        uint32_t m = function ? function_member(st, function) : NO_MEMBER;
+        for (uint32_t i = 0; i < arity; i++)
             m = join(st, m, member_in(st, args[i]));
         term_map_set(st->pool, &st->member_in, t, m);
-        env_charge(ts->env, 1 + node->arity);
+        env_charge(ts->env, 1 + arity);
     }
     return member_in(st, root);
 }

@@ -45,7 +45,7 @@ typedef struct {
 
 typedef struct {
     pool *pool;
-    const term_store *terms;
+    term_store *terms;
     arena data;          /* what members and groups point to */
     vec(member) members; /* those added, in that order; then others that the formulas have */
     term_vec formulas;
@@ -57,7 +57,7 @@ typedef struct {
     vec(walk_frame) stack;
 } structure;
 
-static inline structure structure_in(pool *p, const term_store *ts)
+static inline structure structure_in(pool *p, term_store *ts)
 {
     return (structure){.pool = p, .terms = ts, .data = arena_in(p)};
 }

@@ -1,0 +1,24 @@
+/* The least and greatest value of each slot, and the values between. */
+#ifndef SONDE_OPT_BOUNDS_H
+#define SONDE_OPT_BOUNDS_H
+
+#include "opt/domain.h"
+
+/* Of a number, a Boolean as 0 or 1, or the length of a string, in the rows that use the slot. */
+typedef struct {
+    answer used; /* ANSWER_UNSAT if no row does; the rest is for ANSWER_SAT */
+    optimum least, greatest;
+    domain values;
+} slot_bounds;
+
+typedef struct {
+    answer answer;
+    const char *reason; /* why the answer is unknown or a bound unproved; or null */
+    slot_bounds *slots; /* by slot */
+} bounds;
+
+/* Bounds the slots that are `wanted`, and finds up to `stretches` stretches of each one's values,
+ * unless that is 0. The result lives in `p`. */
+bounds bounds_find(pool *p, const problem *pr, const bool *wanted, uint32_t stretches);
+
+#endif

@@ -1,0 +1,41 @@
+/* Finding the goals of a boundary suite. For boundary.c. */
+#ifndef SONDE_OPT_EDGES_H
+#define SONDE_OPT_EDGES_H
+
+#include "opt/boundary.h"
+#include "opt/partition.h"
+
+/* A place in a constraint that may give a goal, found without solving. */
+typedef struct {
+    edge edge;     /* its formula is what must hold for the goal to make sense */
+    term slack;    /* to be minimised, or NO_TERM */
+    term in_use;   /* that the slots which the slack reads are in use */
+    term decisive; /* holds when the subject decides the constraint; wanted, but not required */
+    bool optional; /* not worth a report if it cannot be met */
+    uint32_t group;
+} site;
+
+typedef struct {
+    partition parts;
+    const value_order *order;
+    pool *pool; /* of the result */
+    arena numbers;
+    boundary result;
+    term_map stated;   /* the formulas of the goals so far */
+    term_vec formulas; /* of the group that is being visited */
+    vec(site) sites;   /* by group */
+} planner;
+
+/* Adds a goal, unless one with the same formula is there. */
+void planner_add(planner *pl, edge e);
+
+/* In a session on the slot's group. Leaves no assumption behind. */
+void edges_of_slot(planner *pl, uint32_t index);
+
+/* Fills in `sites`. */
+void sites_find(planner *pl);
+
+/* In a session on the site's group. Leaves no assumption behind. */
+void edges_of_site(planner *pl, const site *s);
+
+#endif

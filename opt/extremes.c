@@ -1,0 +1,396 @@
+#include "opt/extremes.h"
+
+#include "base/sort.h"
+#include "opt/partition.h"
+
+struct extremes {
+    pool *pool;
+    term_store *terms;
+    partition parts;
+    const problem *problem;
+    const extremes_request *request;
+    arena *data; /* the structure's, so it lasts for one call */
+
+    term anchor;    /* a variable that is linked to every objective, or NO_TERM */
+    uint32_t *rank; /* by slot: when it is settled; null if in its own order */
+    index_vec hard; /* the groups that need a solver */
+
+    extreme_row result;
+    value *row;
+    optimum_kind *ends;
+};
+
+extremes *extremes_new(pool *parent, term_store *ts)
+{
+    pool *p = pool_new(parent);
+    extremes *x = pool_make(p, extremes);
+    x->pool = p;
+    x->terms = ts;
+    x->parts = partition_in(p, ts);
+    x->data = &x->parts.structure.data;
+    x->result.model = model_new(p, ts);
+    return x;
+}
+
+void extremes_free(extremes *x)
+{
+    if (x)
+        pool_free(x->pool);
+}
+
+static uint32_t rank_of(const extremes *x, uint32_t m)
+{
+    if (!x->rank)
+        return m;
+    return m < x->problem->slots.count ? x->rank[m] : UINT32_MAX;
+}
+
+/* ---- Lines ---- */
+
+/* The member that is settled first among those that the parameter moves; it decides the rest. */
+static const member *leader_of(const extremes *x, const group *g)
+{
+    const member *members = x->parts.structure.members.items;
+    const member *leader = NULL;
+    for (uint32_t i = 0; i < g->member_count; i++) {
+        uint32_t m = g->members[i];
+        if (!num_is_zero(members[m].slope) &&
+            (!leader || rank_of(x, m) < rank_of(x, (uint32_t)(leader - members))))
+            leader = &members[m];
+    }
+    return leader;
+}
+
+/* False if the value that the epsilon or the range suggests is not valid. */
+static bool extreme_parameter(extremes *x, const group *g, const member *leader, num *parameter)
+{
+    arena *a = x->data;
+    const value_order *order = &x->request->order;
+    bool upwards = order->greatest == (num_sign(leader->slope) > 0);
+    const interval *outer = &g->line.items[upwards ? g->line.count - 1 : 0];
+    end_kind end = upwards ? outer->high_end : outer->low_end;
+    *parameter = upwards ? outer->high : outer->low;
+    if (end == END_CLOSED)
+        return true;
+
+    uint32_t m = (uint32_t)(leader - x->parts.structure.members.items);
+    if (m >= x->problem->slots.count || x->request->any)
+        return false;
+    if (end == END_OPEN) {
+        num inwards = order->greatest ? num_neg(a, order->epsilon) : order->epsilon;
+        if (!num_is_one(leader->slope))
+            inwards = num_div(a, inwards, leader->slope);
+        *parameter = num_add(a, *parameter, inwards);
+    } else {
+        value_order scaled = value_order_for(a, order, &x->problem->slots.items[m]);
+        num target = order->greatest ? scaled.high : scaled.low;
+        *parameter = num_div(a, num_sub(a, target, leader->offset), leader->slope);
+    }
+    if ((g->whole && !num_is_int(*parameter)) || !intervals_contain(g->line, *parameter))
+        return false;
+    x->ends[m] = end == END_OPEN ? OPTIMUM_STRICT : OPTIMUM_UNBOUNDED;
+    return true;
+}
+
+/* False if the group needs a solver. */
+static bool settle_line(extremes *x, group *g)
+{
+    structure *st = &x->parts.structure;
+    if (!x->terms->env->options.opt_lines || !structure_solve_line(st, g))
+        return false;
+    if (g->line.count == 0) {
+        x->result.answer = ANSWER_UNSAT;
+        return true;
+    }
+    const member *leader = leader_of(x, g);
+    num parameter = NUM_ZERO;
+    if (leader && !extreme_parameter(x, g, leader, &parameter))
+        return false;
+    for (uint32_t i = 0; i < g->member_count; i++) {
+        const member *m = &st->members.items[g->members[i]];
+        value v = member_value(x->data, x->terms, m, parameter);
+        model_set(x->result.model, m->variable, v);
+        if (g->members[i] < x->problem->slots.count)
+            x->row[g->members[i]] = v;
+    }
+    x->terms->env->counters.opt_lines_solved++;
+    return true;
+}
+
+/* ---- Other groups ---- */
+
+static group *group_at(const extremes *x, uint32_t index)
+{
+    return &x->parts.structure.groups.items[index];
+}
+
+static group *anchored_group(const extremes *x)
+{
+    return x->anchor ? group_at(x, structure_group_of(&x->parts.structure, x->anchor)) : NULL;
+}
+
+static void take_values(extremes *x, const group *g)
+{
+    partition_read(&x->parts, g, x->data, x->row);
+    for (uint32_t i = 0; i < g->member_count; i++) {
+        term variable = x->parts.structure.members.items[g->members[i]].variable;
+        if (!term_definition(x->terms, variable))
+            model_set(x->result.model, variable, model_eval(x->parts.optimizer->best, variable));
+    }
+    x->result.reason = partition_reason(&x->parts, x->data, x->result.reason);
+}
+
+static int compare_ranks(const void *a, const void *b, void *context)
+{
+    uint32_t first = rank_of(context, *(const uint32_t *)a);
+    uint32_t second = rank_of(context, *(const uint32_t *)b);
+    return (first > second) - (first < second);
+}
+
+static bool is_table(const term_store *ts, term t)
+{
+    sort_kind kind = kind_of_sort(ts, sort_of(ts, t));
+    return kind == SORT_KIND_ARRAY || kind == SORT_KIND_FUNCTION;
+}
+
+/* Arrays and functions have no order of their own, so the places that are read are settled. */
+static void settle_reads(extremes *x, const group *g)
+{
+    const term_store *ts = x->terms;
+    pool *scratch = pool_new(x->pool);
+    walker w = walker_in(scratch, ts);
+    for (uint32_t i = 0; i < g->formula_count; i++) {
+        walker_add(&w, x->parts.structure.formulas.items[g->formulas[i]]);
+        for (term t; (t = walker_next(&w)) != NO_TERM;)
+            if (kind_of(ts, t) == TERM_SELECT ||
+                (kind_of(ts, t) == TERM_APPLY && !term_definition(ts, term_data(ts, t))))
+                optimizer_settle(x->parts.optimizer, t, &x->request->order);
+    }
+    pool_free(scratch);
+}
+
+static void settle_slots(extremes *x, const group *g)
+{
+    optimizer *o = x->parts.optimizer;
+    uint32_t count = partition_slot_count(&x->parts, g);
+    uint32_t *slots = arena_copy(x->data, g->members, count * sizeof *slots);
+    if (x->rank)
+        sort_items(x->pool, slots, count, sizeof *slots, compare_ranks, x);
+    bool has_table = false;
+    for (uint32_t i = 0; i < count; i++) {
+        const slot *s = &x->problem->slots.items[slots[i]];
+        value_order order = value_order_for(x->data, &x->request->order, s);
+        has_table |= is_table(x->terms, s->variable);
+        x->ends[slots[i]] = o->env->budget.stopped ? OPTIMUM_UNPROVED : OPTIMUM_ATTAINED;
+        if (o->env->budget.stopped || !model_holds(o->best, s->in_use))
+            continue;
+        bool was_proved = !o->reason;
+        x->ends[slots[i]] = optimizer_settle(o, s->variable, &order);
+        if (was_proved && o->reason && sort_is_numeric(sort_of(x->terms, s->variable))) {
+            x->result.open_slot = slots[i];
+            x->result.open = optimum_copy(x->data, o->settled);
+        }
+    }
+    if (has_table)
+        settle_reads(x, g);
+    if (o->env->budget.stopped && !o->reason)
+        o->reason = budget_reason(&o->env->budget);
+}
+
+static bool visit(extremes *x, const group *g, bool last)
+{
+    x->result.answer = partition_visit(&x->parts, g, NULL, 0, last);
+    x->result.reason = partition_reason(&x->parts, x->data, x->result.reason);
+    return x->result.answer == ANSWER_SAT;
+}
+
+static void meet_objectives(extremes *x)
+{
+    optimizer *o = x->parts.optimizer;
+    uint32_t count = x->problem->objectives.count;
+    optimizer_set_epsilon(o, x->request->order.epsilon);
+    const optimum *found = optimizer_meet(o, x->problem->objectives.items, count, PRIORITY_LEX);
+    optimum *kept = arena_copy(x->data, found, count * sizeof *found);
+    for (uint32_t i = 0; i < count; i++)
+        kept[i] = optimum_copy(x->data, kept[i]);
+    x->result.optima = kept;
+}
+
+/* Every group gets some values before any is optimised, so that a limit leaves a whole row. */
+static void settle_hard_groups(extremes *x)
+{
+    for (uint32_t i = 1; i < x->hard.count; i++) {
+        if (!visit(x, group_at(x, x->hard.items[i]), false))
+            return;
+        take_values(x, group_at(x, x->hard.items[i]));
+    }
+    for (uint32_t i = 0; i < x->hard.count; i++) {
+        const group *g = group_at(x, x->hard.items[i]);
+        if (i > 0 && x->request->any)
+            return;
+        if (!visit(x, g, i + 1 == x->hard.count)) {
+            if (i == 0)
+                return;
+            x->result.answer = ANSWER_SAT;
+            continue;
+        }
+        if (g == anchored_group(x))
+            meet_objectives(x);
+        if (!x->request->any)
+            settle_slots(x, g);
+        take_values(x, g);
+    }
+}
+
+/* ---- Rows ---- */
+
+static void link_objectives(extremes *x, bool for_front)
+{
+    structure *st = &x->parts.structure;
+    x->anchor = NO_TERM;
+    if (!for_front && x->problem->objectives.count == 0)
+        return;
+    x->anchor = term_skolem(x->terms, SORT_BOOL, SKOLEM_OTHER, 0, 0);
+    structure_link(st, x->anchor, x->anchor);
+    vec_each (goal, &x->problem->objectives) {
+        if (goal->kind != OBJECTIVE_PREFERENCES)
+            structure_link(st, x->anchor, goal->term);
+        vec_each (wish, &goal->preferences)
+            structure_link(st, x->anchor, wish->formula);
+    }
+    for (uint32_t i = 0; for_front && i < x->request->first_count; i++)
+        structure_link(st, x->anchor, x->problem->slots.items[x->request->first[i]].variable);
+}
+
+static void rank_slots(extremes *x)
+{
+    uint32_t count = x->problem->slots.count;
+    uint32_t first_count = x->request->first_count;
+    x->rank = first_count ? arena_array(x->data, uint32_t, count) : NULL;
+    for (uint32_t i = 0; first_count && i < count; i++)
+        x->rank[i] = first_count + i;
+    for (uint32_t i = first_count; i-- > 0;)
+        x->rank[x->request->first[i]] = i;
+}
+
+static void begin(extremes *x, const problem *p, const extremes_request *request, bool for_front)
+{
+    x->problem = p;
+    x->request = request;
+    partition_load(&x->parts, p, false);
+    link_objectives(x, for_front);
+    structure_split(&x->parts.structure);
+    rank_slots(x);
+    x->row = arena_array(x->data, value, p->slots.count);
+    x->ends = arena_array(x->data, optimum_kind, p->slots.count);
+    for (uint32_t i = 0; i < p->slots.count; i++)
+        x->ends[i] = OPTIMUM_ATTAINED;
+    model_clear(x->result.model);
+    x->result = (extreme_row){ANSWER_SAT, .model = x->result.model, .row = x->row, .ends = x->ends};
+    x->hard.count = 0;
+}
+
+/* Settles the lines, and adds the other groups but the anchored one to the hard ones. */
+static void settle_groups(extremes *x)
+{
+    structure *st = &x->parts.structure;
+    const group *anchored = anchored_group(x);
+    for (uint32_t i = 0; i < st->groups.count && x->result.answer == ANSWER_SAT; i++)
+        if (group_at(x, i) != anchored && !settle_line(x, group_at(x, i)))
+            vec_push(x->pool, &x->hard, i);
+    if (x->result.answer == ANSWER_SAT && x->hard.count > 0) {
+        limits_pause(x->terms->env, true);
+        settle_hard_groups(x);
+        partition_leave(&x->parts);
+    }
+}
+
+static void check_row(extremes *x)
+{
+    vec_each (c, &x->problem->constraints) {
+        if (x->result.answer == ANSWER_SAT && !model_holds(x->result.model, c->formula)) {
+            x->result.answer = ANSWER_UNKNOWN;
+            x->result.reason = "internal error: a row failed its check";
+        }
+    }
+}
+
+const extreme_row *extremes_find(extremes *x, const problem *p, const extremes_request *request)
+{
+    bool paused = x->terms->env->budget.suspended;
+    begin(x, p, request, false);
+    if (x->anchor)
+        vec_push(x->pool, &x->hard, structure_group_of(&x->parts.structure, x->anchor));
+    settle_groups(x);
+    check_row(x);
+    limits_pause(x->terms->env, paused);
+    return &x->result;
+}
+
+/* ---- Fronts ---- */
+
+/* Limits a measure that has no end to the range or the length, where it can be. */
+static void limit_measure(extremes *x, const slot *s, term measure)
+{
+    optimizer *o = x->parts.optimizer;
+    term_store *ts = x->terms;
+    value_order order = value_order_for(x->data, &x->request->order, s);
+    if (sort_of(ts, s->variable) == SORT_STRING) {
+        if (order.greatest && optimizer_is_endless(o, measure, order.max_length))
+            optimizer_try(o, term_le(ts, measure, term_int(ts, order.max_length)));
+    } else if (optimizer_extreme(o, measure, order.greatest).kind == OPTIMUM_UNBOUNDED) {
+        optimizer_try(o, order.greatest ? term_le(ts, measure, term_constant(ts, order.high))
+                                        : term_ge(ts, measure, term_constant(ts, order.low)));
+    }
+}
+
+static uint32_t list_measures(extremes *x, objective *goals)
+{
+    uint32_t count = 0;
+    objective_kind kind = x->request->order.greatest ? OBJECTIVE_MAXIMIZE : OBJECTIVE_MINIMIZE;
+    for (uint32_t i = 0; i < x->request->first_count; i++) {
+        const slot *s = &x->problem->slots.items[x->request->first[i]];
+        term measure = term_measure(x->terms, s->variable);
+        if (measure) {
+            limit_measure(x, s, measure);
+            goals[count++] = (objective){.kind = kind, .term = measure};
+        }
+    }
+    if (count == 0)
+        goals[count++] = (objective){.kind = kind, .term = term_int(x->terms, 0)};
+    return count;
+}
+
+static void walk_front(extremes *x, const group *g, extreme_fn found, void *context)
+{
+    optimizer *o = x->parts.optimizer;
+    meet_objectives(x);
+    objective *goals = arena_array(x->data, objective, x->request->first_count + 1);
+    uint32_t count = list_measures(x, goals);
+    uint32_t kept = o->assumed.count;
+    optimizer_forget_front(o);
+    while (optimizer_meet(o, goals, count, PRIORITY_PARETO)) {
+        settle_slots(x, g);
+        take_values(x, g);
+        check_row(x);
+        if (x->result.answer != ANSWER_SAT || !found(context, &x->result) || x->result.reason)
+            return;
+        o->assumed.count = kept;
+    }
+    x->result.reason = partition_reason(&x->parts, x->data, x->result.reason);
+    x->result.answer = x->result.reason ? ANSWER_UNKNOWN : ANSWER_UNSAT;
+}
+
+const extreme_row *extremes_front(extremes *x, const problem *p, const extremes_request *request,
+                                  extreme_fn found, void *context)
+{
+    bool paused = x->terms->env->budget.suspended;
+    begin(x, p, request, true);
+    settle_groups(x);
+    limits_pause(x->terms->env, true);
+    if (x->result.answer == ANSWER_SAT && visit(x, anchored_group(x), true))
+        walk_front(x, anchored_group(x), found, context);
+    partition_leave(&x->parts);
+    limits_pause(x->terms->env, paused);
+    return &x->result;
+}
