@@ -26,3 +26,8 @@ cli_arguments = {
   'link_args': cli_link_args,
   'install': true,
 }
+if not import('fs').read('../meson.build').contains('cli_arguments')
+  sonde = executable('sonde-command', kwargs: cli_arguments)
+  alias_target('sonde', sonde)
+  run_command('ln', '-sfn', 'cli/sonde-command', meson.project_build_root() / 'sonde', check: true)
+endif
