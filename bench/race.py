@@ -1,0 +1,113 @@
+"""Whole-process times and peak memory on folders of SMT-LIB files, beside the peers on PATH."""
+import re
+import shutil
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import geometric_mean
+from typing import Optional
+
+from common import SONDE, Failure, Run, best_of_three, print_table, problem_files, unpacked
+
+# The flags that each peer needs for a script with several checks or with scopes.
+PEERS = {"z3": [], "yices-smt2": ["--incremental"], "cvc5": ["--incremental"]}
+
+
+@dataclass
+class Result:
+    path: Path
+    runs: dict[str, Optional[Run]]  # None if the solver did not answer every check
+
+
+def answers_in(output: str) -> list[str]:
+    return re.findall(r"^(?:sat|unsat|unknown)$", output, re.M)
+
+
+def race_file(path: Path, peers: list[str], limit: int, scratch: Path) -> Result:
+    plain = unpacked(path, scratch)
+    text = re.sub(r'\|[^|]*\||"[^"]*"|;.*', "", plain.read_text(errors="replace"))
+    checks = len(re.findall(r"\(\s*check-sat", text))
+    incremental = checks > 1 or re.search(r"\(\s*(push|check-sat-assuming)\b", text)
+    optimises = re.search(r"\(\s*(minimize|maximize|assert-soft)\b", text)
+    runs: dict[str, Optional[Run]] = dict.fromkeys(["sonde", *peers])
+    agreed: Optional[list[str]] = None
+    for name in runs:
+        if optimises and name not in ("sonde", "z3"):
+            continue
+        command = [SONDE] if name == "sonde" else [name, *(PEERS[name] if incremental else [])]
+        run = best_of_three([*command, str(plain)], limit)
+        answers = answers_in(run.output)
+        if run.status < 0 or len(answers) != checks or "unknown" in answers:
+            continue
+        if agreed is not None and answers != agreed:
+            raise Failure(f"{path}: {name} disagrees with another solver")
+        agreed, runs[name] = answers, run
+    return Result(path, runs)
+
+
+def summary(label: str, results: list[Result], limit: int) -> list[str]:
+    """An unsolved file counts as twice the limit in a ratio."""
+    def cost(run: Optional[Run]) -> float:
+        return run.wall if run else 2 * limit
+
+    cells = [label, str(len(results))]
+    for name in results[0].runs:
+        solved = [run for result in results if (run := result.runs[name])]
+        cells += [str(len(solved)), f"{sum(run.wall for run in solved):.2f}"]
+        if name != "sonde":
+            ratios = (cost(result.runs["sonde"]) / cost(result.runs[name]) for result in results)
+            cells.append(f"{geometric_mean(ratios):.2f}" if solved else "-")
+    return cells
+
+
+def peak_megabytes(results: list[Result], name: str) -> str:
+    peaks = [run.kilobytes for result in results if (run := result.runs[name])]
+    return f"{max(peaks) / 1024:.1f}" if peaks else "-"
+
+
+def draw_cactus(results: list[Result], limit: int, path: Path) -> None:
+    try:
+        import matplotlib  # type: ignore
+        from matplotlib.figure import Figure  # type: ignore
+    except ImportError:
+        print("\nNo plot: install python3-matplotlib.")
+        return
+    matplotlib.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "sonde"})
+    figure = Figure(figsize=(7, 4), layout="tight")
+    axes = figure.add_subplot(yscale="log", xlabel=f"files solved, of {len(results)}",
+                              ylabel=f"seconds for the slowest of them (limit {limit})")
+    for name, dashes in zip(results[0].runs, ["-", "--", "-.", ":"]):
+        times = sorted(run.wall for result in results if (run := result.runs[name]))
+        axes.plot(range(1, len(times) + 1), times, dashes, label=name)
+    axes.grid(alpha=0.3)
+    axes.legend()
+    figure.savefig(path, format="svg", metadata={"Date": None, "Creator": None})
+    print(f"\nThe cactus plot is {path}.")
+
+
+def report(folders: list[Path], wanted: list[str], limit: int, every: int, verbose: bool,
+           plot: Path) -> None:
+    peers = [name for name in wanted if name in PEERS and shutil.which(name)]
+    names = ["sonde", *peers]
+    families = {}
+    with tempfile.TemporaryDirectory() as scratch:
+        for folder in folders:
+            files = problem_files(folder, ".smt2", ".smt2.xz")[::every]
+            families[folder.name] = [race_file(file, peers, limit, Path(scratch)) for file in files]
+    everything = [result for results in families.values() for result in results]
+    if len(families) > 1:
+        families["all"] = everything
+
+    if verbose:
+        print_table("Seconds, and peak MB", ["file", *names],
+                    ([result.path.name, *(f"{run.wall:.3f}, {run.kilobytes / 1024:.1f}" if run else "-"
+                                          for run in result.runs.values())]
+                     for result in everything))
+    header = ["folder", "files", "sonde", "seconds"]
+    header += [cell for name in peers for cell in (name, "seconds", "ratio")]
+    print_table("Files solved, their total time, and the geometric mean of sonde's time over the "
+                "peer's", header, (summary(*family, limit) for family in families.items()))
+    print_table("Peak memory in MB", ["folder", *names],
+                ([label, *(peak_megabytes(results, name) for name in names)]
+                 for label, results in families.items()))
+    draw_cactus(everything, limit, plot)
