@@ -192,7 +192,8 @@ const char *sonde_get_text(sonde *s, sonde_term t, size_t *length);
 /* A variable of any type as JSON; with a null name, an object of all of them. */
 const char *sonde_get_json(sonde *s, const char *name);
 
-/* Why a boundary row is there, or what an invalid row breaks: a line for each reason. */
+/* Why a boundary row is there, a line for each reason; or the constraint that an invalid row breaks
+ * and, on a second line, how. */
 const char *sonde_get_reasons(sonde *s);
 
 /* `value` becomes the text of a number, or null if unbounded. Either pointer may be null. */

@@ -1,0 +1,36 @@
+# libsonde. Only what sonde.h declares is visible; every other symbol is hidden when compiled.
+install_headers('sonde.h')
+
+shared_sonde = shared_library(
+  'sonde',
+  link_whole: layers,
+  dependencies: library_dependencies,
+  version: meson.project_version(),
+  soversion: 0,
+  install: true,
+)
+
+# Hidden symbols stay global in an archive, where they could clash with the caller's. So the
+# static library is one object, in which they have been made local.
+objcopy = find_program('objcopy', required: false)
+if objcopy.found()
+  joined = custom_target(
+    input: layers,
+    output: 'joined.o',
+    command: [cc.cmd_array(), '-r', '-nostdlib', '-o', '@OUTPUT@', '-Wl,--whole-archive', '@INPUT@'],
+  )
+  sealed = custom_target(
+    input: joined,
+    output: 'sealed.o',
+    command: [objcopy, '--localize-hidden', '@INPUT@', '@OUTPUT@'],
+  )
+  static_sonde = static_library('sonde', sealed, dependencies: library_dependencies, install: true)
+endif
+
+import('pkgconfig').generate(
+  shared_sonde,
+  description: 'An SMT solver for test data',
+)
+
+sonde_dependency = declare_dependency(link_with: shared_sonde, include_directories: '.')
+meson.override_dependency('sonde', sonde_dependency)
