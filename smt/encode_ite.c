@@ -114,21 +114,29 @@ term lift_comparison(engine *e, term comparison)
 
 /* ---- One variable for a nest ---- */
 
-static bool has_own_variable(const engine *e, term t)
+static bool is_node(const engine *e, term t)
 {
-    return scoped_has(&e->leaves, t) || (e->graph && egraph_node(e->graph, t) != NO_ENODE);
+    return e->graph && egraph_node(e->graph, t) != NO_ENODE;
 }
 
-/* Adds: unless some literal of `escape` holds, ite = branch. */
+static bool has_own_variable(const engine *e, term t)
+{
+    return scoped_has(&e->leaves, t) || is_node(e, t);
+}
+
+/* Adds: unless some literal of `escape` holds, ite = branch. Arithmetic is told by bounds, since
+ * the equation itself could be lifted to a tautology. */
 static void require_branch(engine *e, literal_vec *escape, term ite, term branch)
 {
-    literal outcomes[2];
-    uint32_t count = 1;
-    if (sort_is_numeric(sort_of(e->terms, ite)) && !e->graph) {
+    literal outcomes[3];
+    uint32_t count = 0;
+    if (sort_is_numeric(sort_of(e->terms, ite))) {
         encode_equality_bounds(e, ite, branch, outcomes);
         count = 2;
-    } else {
-        outcomes[0] = encode_formula(e, term_eq(e->terms, ite, branch));
+    }
+    if (is_node(e, ite)) {
+        encode_node(e, branch);
+        outcomes[count++] = encode_formula(e, term_eq(e->terms, ite, branch));
     }
     for (uint32_t i = 0; i < count; i++) {
         vec_push(e->pool, escape, outcomes[i]);

@@ -1,1 +1,1 @@
-unit_tests += {}
+unit_tests += {'numbers': files('numbers.c'), 'containers': files('containers.c')}

@@ -1,1 +1,1 @@
-unit_tests += {}
+unit_tests += {'sat': files('sat.c')}

@@ -1,1 +1,1 @@
-unit_tests += {}
+unit_tests += {'smt-random': files('random.c')}

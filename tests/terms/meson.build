@@ -1,1 +1,1 @@
-unit_tests += {}
+unit_tests += {'terms': files('terms.c')}
