@@ -19,6 +19,7 @@ static Z3_model model;
 static Z3_ast numbers[MAX_TERMS], formulas[MAX_TERMS];
 static unsigned number_count, formula_count;
 static mode current;
+static bool maximized;
 static double first_low, first_high;
 
 static Z3_ast ast_of(handle h)
@@ -118,6 +119,7 @@ static bool optimize(mode m)
 {
     if (optimizer)
         Z3_optimize_dec_ref(context, optimizer);
+    maximized = m == MODE_MAX;
     optimizer = Z3_mk_optimize(context);
     Z3_optimize_inc_ref(context, optimizer);
     for (unsigned i = 0; i < formula_count; i++)
@@ -134,7 +136,9 @@ static bool optimize(mode m)
 /* An optimum is a multiple of infinity, a number, and a multiple of epsilon. */
 static double optimum_of(unsigned objective)
 {
-    Z3_ast_vector parts = Z3_optimize_get_lower_as_vector(context, optimizer, objective);
+    Z3_ast_vector parts = maximized
+                              ? Z3_optimize_get_upper_as_vector(context, optimizer, objective)
+                              : Z3_optimize_get_lower_as_vector(context, optimizer, objective);
     Z3_ast_vector_inc_ref(context, parts);
     double number = Z3_get_numeral_double(context, Z3_ast_vector_get(context, parts, 1));
     Z3_ast_vector_dec_ref(context, parts);
