@@ -66,7 +66,7 @@ static void counted_loops_do_not_blow_up(void **state)
 
 static void absurd_lengths_are_refused_or_refuted(void **state)
 {
-#define HUGE_LOOP STRINGS "(assert (str.in_re x ((_ re.^ 1000000000) " LOWER ")))"
+#define HUGE_LOOP STRINGS "(assert (str.in_re x ((_ re.^ 100000) ((_ re.^ 10000) " LOWER "))))"
     const char *refusal = "unknown (:reason-unknown \"a string would be too long\")";
     expect(state, HUGE_LOOP, "(get-info :reason-unknown)", refusal);
     expect(state, STRINGS "(assert (> (str.len x) 1000000000000))", "(get-info :reason-unknown)",
