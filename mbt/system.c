@@ -4,6 +4,14 @@
 
 enum { MAX_MOVES = 1 << 22 };
 
+term declared_ranges(const problem *p)
+{
+    term all = TRUE_TERM;
+    vec_each (c, &p->constraints)
+        all = term_and(p->terms, all, c->formula);
+    return all;
+}
+
 term system_is_at(const transition_system *sys, uint32_t location_index)
 {
     const machine *owner = &sys->machines.items[sys->locations.items[location_index].machine];

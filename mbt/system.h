@@ -125,6 +125,9 @@ void system_compose(transition_system *sys);
 /* Sets a move's guard and updates, in `s->pool`, from the transitions that are its parts. */
 void system_join(const transition_system *sys, substitution *s, move *m);
 
+/* All the constraints of the state, or of a gate's parameters. */
+term declared_ranges(const problem *p);
+
 /* That a machine is at this location. */
 term system_is_at(const transition_system *sys, uint32_t location_index);
 

@@ -193,7 +193,7 @@ static bool run_concretely(generator *g, test *t)
 {
     interpreter *it = g->interpreter;
     pool *p = pool_new(g->pool);
-    arena memory = arena_in(p);
+    arena storage = arena_in(p);
     value *state = pool_array(p, value, g->space->width);
     for (uint32_t i = 0; i < g->space->width; i++)
         state[i] = value_of_constant(g->sys->terms, g->sys->initial.items[i]);
@@ -211,7 +211,7 @@ static bool run_concretely(generator *g, test *t)
         holds = model_holds(it->values, a.condition);
         if (a.move != NO_INDEX) {
             holds &= model_holds(it->values, g->sys->moves.items[a.move].guard);
-            interpreter_advance(it, &g->sys->moves.items[a.move], &memory, state);
+            interpreter_advance(it, &g->sys->moves.items[a.move], &storage, state);
             interpreter_load(it, state);
             record_goals(g, t, state, action_check(TRUE_TERM), done);
         }

@@ -50,14 +50,6 @@ static bool can_hold(maker *k, term a, term b)
     return space_check(k->space, term_all(k->terms, (term[]){a, b, k->ranges}, 3)) != ANSWER_UNSAT;
 }
 
-static term all_constraints(term_store *ts, const problem *p)
-{
-    term all = TRUE_TERM;
-    vec_each (c, &p->constraints)
-        all = term_and(ts, all, c->formula);
-    return all;
-}
-
 static bool is_on_input(const transition_system *sys, const transition *t)
 {
     return t->gate != NO_INDEX && sys->gates.items[t->gate].direction == GATE_INPUT;
@@ -80,7 +72,7 @@ static term refusal(maker *k, uint32_t at, uint32_t gate_index, const index_vec 
         term guard = sys->moves.items[t->moves.items[0]].guard;
         taken = term_or(ts, taken, term_and(ts, system_is_at(sys, t->source), guard));
     }
-    term in_range = all_constraints(ts, &sys->gates.items[gate_index].parameters);
+    term in_range = declared_ranges(&sys->gates.items[gate_index].parameters);
     return term_and(ts, in_range, term_not(ts, taken));
 }
 
@@ -368,7 +360,7 @@ goal_set *goals_new(pool *p, transition_system *sys, unsigned criteria)
                scratch,
                space_new(scratch, sys, &(term_vec){0}),
                criteria & 1U << COVER_UNSPECIFIED,
-               all_constraints(sys->terms, &sys->state)};
+               declared_ranges(&sys->state)};
     for (uint32_t i = 0; i < sys->machines.count; i++) {
         const machine *owner = &sys->machines.items[i];
         const index_vec *takers = other_takers(&k, i);

@@ -1,1 +1,21 @@
-library_sources += files('facts.c', 'project.c', 'spans.c')
+library_sources += files(
+  'bounds.c',
+  'draft.c',
+  'facts.c',
+  'freedom.c',
+  'generate.c',
+  'goals.c',
+  'induction.c',
+  'interpreter.c',
+  'liveness.c',
+  'mutation.c',
+  'project.c',
+  'reduce.c',
+  'replay.c',
+  'search.c',
+  'space.c',
+  'spans.c',
+  'stepper.c',
+  'tracker.c',
+  'values.c',
+)

@@ -1,0 +1,50 @@
+/* What the commands on machines share. */
+#ifndef SONDE_CLI_MACHINE_SESSION_H
+#define SONDE_CLI_MACHINE_SESSION_H
+
+#include "cli/machine.h"
+#include "formats/machines/reader.h"
+#include "formats/machines/suite_file.h"
+#include "mbt/machines/replay.h"
+
+#define COVER_FLAG                                                                                 \
+    {                                                                                              \
+        "--cover", "CRITERIA",                                                                     \
+            "states, transitions (default), pairs, mcdc or boundary, joined by commas; for "       \
+            "Lustre: branch, decision, condition, mcdc or observable-mcdc"                         \
+    }
+#define MAIN_FLAG                                                                                  \
+    {                                                                                              \
+        "--main", "NAME", "the system, machine or Lustre node to use; by default the last"         \
+    }
+#define ORACLE_FLAG                                                                                \
+    {                                                                                              \
+        "--oracle", "outputs|all", "Lustre: the variables that a test observes"                    \
+    }
+
+/* Whether the first operand is a Lustre model. Rejects the flags that are for the other kind. */
+bool session_is_lustre(session *s);
+
+machine_file *session_machines(session *s);
+
+/* The second operand. */
+suite session_suite(session *s, const transition_system *sys);
+
+/* From --cover, --unspecified and --purpose. `always` has further criteria, a bit for each. */
+goal_set *session_goals(session *s, machine_file *file, unsigned always);
+
+/* Says which step of a replayed test the model does not allow, and what it does allow there. */
+void note_rejection(session *s, replay *r, const test *t, verdict v);
+
+/* The outputs that the model can give in a layer, or null if there are none. */
+const char *describe_outputs(describer *words, tracker *t, const layer *l);
+
+/* Lists the goals that are not covered or, with --goals, all. `labels` is by `goal_status`. */
+void note_each_goal(session *s, const goal_set *goals, const char *const *labels);
+
+static inline const char *plural_ending(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+#endif

@@ -1,0 +1,349 @@
+/* Writes terms in the syntax of the language. A stack holds what is still to be written. */
+#include "formats/machines/describe.h"
+
+#include "formats/rows/escape.h"
+#include "formats/rows/scalar.h"
+#include "formats/smtlib/print.h"
+#include "terms/strings.h"
+
+enum { MAX_FORMULA_BYTES = 20000 };
+
+/* How tightly an operator binds. Patterns use the same scale. */
+typedef enum {
+    LEVEL_IF,
+    LEVEL_OR,
+    LEVEL_AND,
+    LEVEL_NOT,
+    LEVEL_COMPARE,
+    LEVEL_SUM,
+    LEVEL_PRODUCT,
+    LEVEL_ATOM
+} level;
+
+typedef struct piece {
+    const char *words; /* or null for a term */
+    term term;
+    level least;      /* a looser operator needs parentheses */
+    const slot *like; /* the term is a price, a label or a date as this slot is; or null */
+    bool is_offset;   /* it is added to such a value; or it is a string inside a pattern */
+    bool sign_written;
+} piece;
+
+static void say(describer *d, const char *words)
+{
+    vec_push(d->pool, &d->stack, (piece){.words = words});
+}
+
+static void show(describer *d, term t, level least, const slot *like)
+{
+    vec_push(d->pool, &d->stack, (piece){NULL, t, least, .like = like});
+}
+
+static const slot *slot_for(const describer *d, term t)
+{
+    uint32_t index = map_get(&d->slot_of, t);
+    return index == MAP_NONE ? NULL : &d->named.slots.items[index];
+}
+
+static bool has_own_form(const slot *s)
+{
+    return s && s->kind >= SLOT_DECIMAL && s->kind <= SLOT_DATETIME;
+}
+
+/* The form of a variable that is a side of a comparison, or is added to one. */
+static const slot *form_of(const describer *d, term comparison)
+{
+    const term_store *ts = d->sys->terms;
+    for (uint32_t i = 0; i < 2; i++) {
+        term side = term_arg(ts, comparison, i);
+        bool is_sum = kind_of(ts, side) == TERM_ADD;
+        for (uint32_t j = 0; j < (is_sum ? term_arity(ts, side) : 1); j++)
+            if (has_own_form(slot_for(d, is_sum ? term_arg(ts, side, j) : side)))
+                return slot_for(d, is_sum ? term_arg(ts, side, j) : side);
+    }
+    return NULL;
+}
+
+static const char *unit_of(describer *d, const char *before, const slot *decimal)
+{
+    text t = text_in(d->pool);
+    text_add(&t, before);
+    for (uint32_t i = 0; i < decimal->places; i++)
+        text_add_char(&t, '0');
+    const char *kept = arena_string(&d->strings, t.bytes, t.length);
+    text_free(&t);
+    return kept;
+}
+
+static void write_constant(describer *d, piece p)
+{
+    num n = term_number_value(d->sys->terms, p.term);
+    n = p.sign_written ? num_neg(&d->strings, n) : n;
+    const slot *like = num_is_int(n) ? p.like : NULL;
+    bool is_time = like && like->kind >= SLOT_DATE;
+    if (like &&
+        (like->kind == SLOT_DECIMAL || (is_time && !p.is_offset && num_is_small_int(n)) ||
+         (like->kind == SLOT_ENUM && !p.is_offset && (uint64_t)n.top < like->label_count))) {
+        write_slot(&d->out, &d->named, (uint32_t)(like - d->named.slots.items), value_number(n));
+        return;
+    }
+    bool is_fraction = !num_write_decimal(&d->out, n, 0);
+    if (is_fraction) {
+        text_add_char(&d->out, '(');
+        num_write(&d->out, n);
+        text_add_char(&d->out, ')');
+    }
+    if (is_time && p.is_offset)
+        text_add(&d->out, like->kind == SLOT_DATE ? " days" : " seconds");
+}
+
+static void write_string(describer *d, term t, bool in_pattern)
+{
+    const uint32_t *chars = term_string_chars(d->sys->terms, t);
+    text_add(&d->out, in_pattern ? "" : "\"");
+    size_t start = d->out.length;
+    for (uint32_t i = 0; i < term_data(d->sys->terms, t); i++) {
+        if (in_pattern && chars[i] > 0 && chars[i] < 0x80 &&
+            strchr("\\/.^$|?*+()[]{}-", (int)chars[i]))
+            text_add_char(&d->out, '\\');
+        add_characters(&d->out, &chars[i], 1);
+    }
+    (in_pattern ? escape_controls : escape_json)(&d->out, start);
+    text_add(&d->out, in_pattern ? "" : "\"");
+}
+
+/* ---- Each of these lists the pieces of a term in reading order, and returns its level. ---- */
+
+static level list_run(describer *d, term t, const char *between, level own, level operands)
+{
+    for (uint32_t i = 0; i < term_arity(d->sys->terms, t); i++) {
+        if (i > 0)
+            say(d, between);
+        show(d, term_arg(d->sys->terms, t, i), operands, NULL);
+    }
+    return own;
+}
+
+static level list_call(describer *d, term t, const char *opening)
+{
+    say(d, opening);
+    list_run(d, t, ", ", LEVEL_ATOM, LEVEL_IF);
+    say(d, ")");
+    return LEVEL_ATOM;
+}
+
+static level list_comparison(describer *d, term t, bool negated)
+{
+    static const char *const signs[2][2] = {{" <= ", " >= "}, {" > ", " < "}};
+    const term_store *ts = d->sys->terms;
+    bool swapped = term_is_constant(ts, term_arg(ts, t, 0));
+    show(d, term_arg(ts, t, swapped), LEVEL_SUM, form_of(d, t));
+    say(d, kind_of(ts, t) == TERM_LE ? signs[negated][swapped] : negated ? " != " : " == ");
+    show(d, term_arg(ts, t, !swapped), LEVEL_SUM, form_of(d, t));
+    return LEVEL_COMPARE;
+}
+
+static bool is_negative(const term_store *ts, term t)
+{
+    t = kind_of(ts, t) == TERM_MUL ? term_arg(ts, t, 0) : t;
+    return kind_of(ts, t) == TERM_NUMBER && num_sign(term_number_value(ts, t)) < 0;
+}
+
+static level list_sum(describer *d, piece p)
+{
+    const term_store *ts = d->sys->terms;
+    for (uint32_t i = 0; i < term_arity(ts, p.term); i++) {
+        term part = term_arg(ts, p.term, i);
+        bool is_subtracted = i > 0 && is_negative(ts, part);
+        say(d, i == 0 ? "" : is_subtracted ? " - " : " + ");
+        vec_push(d->pool, &d->stack, (piece){NULL, part, LEVEL_SUM, p.like, true, is_subtracted});
+    }
+    return LEVEL_SUM;
+}
+
+static level list_product(describer *d, piece p)
+{
+    const term_store *ts = d->sys->terms;
+    const term *args = term_args(ts, p.term);
+    if (kind_of(ts, args[0]) == TERM_NUMBER &&
+        num_equal(term_number_value(ts, args[0]), NUM_MINUS_ONE)) {
+        say(d, p.sign_written ? "" : "-");
+    } else {
+        vec_push(d->pool, &d->stack,
+                 (piece){NULL, args[0], LEVEL_PRODUCT, .sign_written = p.sign_written});
+        say(d, " * ");
+    }
+    show(d, args[1], LEVEL_ATOM, p.like);
+    return LEVEL_PRODUCT;
+}
+
+static level list_pattern(describer *d, term t)
+{
+    static const char *const repeats[] = {
+        [REGEX_STAR] = "*", [REGEX_PLUS] = "+", [REGEX_OPTION] = "?", [REGEX_LOOP] = "{"};
+    const term_store *ts = d->sys->terms;
+    regex_op op = (regex_op)term_data(ts, t);
+    const term *args = term_args(ts, t);
+    switch (op) {
+    case REGEX_ALL:
+    case REGEX_ANY_CHAR:
+        say(d, op == REGEX_ALL ? "[\\s\\S]*" : "[\\s\\S]");
+        return op == REGEX_ALL ? LEVEL_PRODUCT : LEVEL_ATOM;
+    case REGEX_OF_STRING:
+    case REGEX_RANGE:
+        say(d, op == REGEX_RANGE ? "[" : "");
+        for (uint32_t i = 0; i < term_arity(ts, t); i++) {
+            say(d, i > 0 ? "-" : "");
+            vec_push(d->pool, &d->stack, (piece){NULL, args[i], .is_offset = true});
+        }
+        say(d, op == REGEX_RANGE ? "]" : "");
+        return op == REGEX_RANGE || term_data(ts, args[0]) == 1 ? LEVEL_ATOM : LEVEL_SUM;
+    case REGEX_CONCAT:
+        return list_run(d, t, "", LEVEL_SUM, LEVEL_SUM);
+    case REGEX_UNION:
+        return list_run(d, t, "|", LEVEL_OR, LEVEL_OR);
+    case REGEX_STAR:
+    case REGEX_PLUS:
+    case REGEX_OPTION:
+    case REGEX_LOOP:
+        show(d, args[0], LEVEL_ATOM, NULL);
+        say(d, repeats[op]);
+        for (uint32_t i = 1; i < term_arity(ts, t); i++) {
+            show(d, args[i], LEVEL_IF, NULL);
+            say(d, i == 2 ? "}" : term_arity(ts, t) == 2 ? ",}" : ",");
+        }
+        return LEVEL_PRODUCT;
+    default:
+        smtlib_write_term(&d->out, ts, t, MAX_FORMULA_BYTES);
+        return LEVEL_ATOM;
+    }
+}
+
+static level list_string_op(describer *d, term t)
+{
+    const term_store *ts = d->sys->terms;
+    switch ((string_op)term_data(ts, t)) {
+    case STRING_CONCAT:
+        return list_run(d, t, " + ", LEVEL_SUM, LEVEL_SUM);
+    case STRING_LENGTH:
+        return list_call(d, t, "length(");
+    case STRING_LESS:
+        return list_run(d, t, " < ", LEVEL_COMPARE, LEVEL_SUM);
+    case STRING_LESS_EQUAL:
+        return list_run(d, t, " <= ", LEVEL_COMPARE, LEVEL_SUM);
+    case STRING_IN_REGEX:
+        show(d, term_arg(ts, t, 0), LEVEL_SUM, NULL);
+        say(d, " matches /");
+        show(d, term_arg(ts, t, 1), LEVEL_IF, NULL);
+        say(d, "/");
+        return LEVEL_COMPARE;
+    default:
+        smtlib_write_term(&d->out, ts, t, MAX_FORMULA_BYTES);
+        return LEVEL_ATOM;
+    }
+}
+
+static level list_operator(describer *d, piece p)
+{
+    const term_store *ts = d->sys->terms;
+    term t = p.term;
+    const term *args = term_args(ts, t);
+    switch (kind_of(ts, t)) {
+    case TERM_NOT:
+        if (kind_of(ts, args[0]) == TERM_LE || kind_of(ts, args[0]) == TERM_EQ)
+            return list_comparison(d, args[0], true);
+        say(d, "not ");
+        return list_run(d, t, "", LEVEL_NOT, LEVEL_ATOM);
+    case TERM_AND:
+        return list_run(d, t, " and ", LEVEL_AND, LEVEL_AND);
+    case TERM_OR:
+        return list_run(d, t, " or ", LEVEL_OR, LEVEL_OR);
+    case TERM_ITE:
+        for (uint32_t i = 0; i < 3; i++) {
+            say(d, i == 0 ? "if " : i == 1 ? " then " : " else ");
+            show(d, args[i], i == 2 ? LEVEL_IF : LEVEL_OR, i == 0 ? NULL : p.like);
+        }
+        return LEVEL_IF;
+    case TERM_EQ:
+    case TERM_LE:
+        return list_comparison(d, t, false);
+    case TERM_DISTINCT:
+        return list_call(d, t, "distinct(");
+    case TERM_ADD:
+        return list_sum(d, p);
+    case TERM_MUL:
+        return list_product(d, p);
+    case TERM_DIV:
+        return list_run(d, t, " / ", LEVEL_PRODUCT, LEVEL_ATOM);
+    case TERM_INT_DIV:
+        return list_run(d, t, " div ", LEVEL_PRODUCT, LEVEL_ATOM);
+    case TERM_MOD:
+        return list_run(d, t, " mod ", LEVEL_PRODUCT, LEVEL_ATOM);
+    case TERM_TO_INT:
+        return list_call(d, t, "floor(");
+    case TERM_TO_REAL:
+        return list_run(d, t, "", LEVEL_ATOM, p.least);
+    case TERM_STRING_OP:
+        return list_string_op(d, t);
+    case TERM_REGEX_OP:
+        return list_pattern(d, t);
+    default:
+        smtlib_write_term(&d->out, ts, t, MAX_FORMULA_BYTES);
+        return LEVEL_ATOM;
+    }
+}
+
+/* A decimal counts in its smallest unit, so it is scaled wherever it meets other numbers. */
+static level list_term(describer *d, piece p)
+{
+    term_kind kind = kind_of(d->sys->terms, p.term);
+    const slot *own = slot_for(d, p.term);
+    bool is_decimal = own && own->kind == SLOT_DECIMAL && own->places > 0;
+    bool wants_decimal = p.like && p.like->kind == SLOT_DECIMAL && p.like->places > 0;
+    bool fits = kind == TERM_NUMBER || kind == TERM_ADD || kind == TERM_MUL || kind == TERM_ITE ||
+                (is_decimal && wants_decimal && own->places == p.like->places);
+    if (wants_decimal && !fits) {
+        show(d, p.term, LEVEL_PRODUCT, NULL);
+        say(d, unit_of(d, " / 1", p.like));
+        return LEVEL_PRODUCT;
+    }
+    if (is_decimal && !fits) {
+        say(d, own->name);
+        say(d, unit_of(d, " * 1", own));
+        return LEVEL_PRODUCT;
+    }
+    if (own)
+        text_add(&d->out, own->name);
+    else if (kind == TERM_NUMBER)
+        write_constant(d, p);
+    else if (kind == TERM_STRING)
+        write_string(d, p.term, p.is_offset);
+    else
+        return list_operator(d, p);
+    return LEVEL_ATOM;
+}
+
+void write_formula(describer *d, term t, const slot *like)
+{
+    size_t limit = d->out.length + MAX_FORMULA_BYTES;
+    d->stack.count = 0;
+    show(d, t, LEVEL_IF, has_own_form(like) ? like : NULL);
+    while (d->stack.count > 0 && d->out.length < limit) {
+        piece p = vec_pop(&d->stack);
+        if (p.words) {
+            text_add(&d->out, p.words);
+            continue;
+        }
+        uint32_t first = d->stack.count;
+        if (list_term(d, p) < p.least) {
+            text_add_char(&d->out, '(');
+            say(d, ")");
+        }
+        for (uint32_t i = first, j = d->stack.count; i + 1 < j; i++, j--) {
+            piece last = d->stack.items[j - 1];
+            d->stack.items[j - 1] = d->stack.items[i];
+            d->stack.items[i] = last;
+        }
+    }
+    text_add(&d->out, d->stack.count > 0 ? " ..." : "");
+}

@@ -1,0 +1,233 @@
+/* The top level of a file. Its definitions are read first, and its blocks only located; then the
+ * chosen system is built from its machines, and the purposes are read against it.
+ */
+#include "formats/machines/parser.h"
+
+typedef struct name_entry {
+    uint32_t owner, index;
+    const char *name;
+} name_entry;
+
+static uint64_t name_hash(uint32_t owner, const char *name)
+{
+    return hash_mix(hash_bytes(name, strlen(name)), owner);
+}
+
+uint32_t name_find(const name_table *table, uint32_t owner, const char *name)
+{
+    map_cursor c = map_find(&table->by_hash, name_hash(owner, name));
+    for (uint32_t i; (i = map_next(&c)) != MAP_NONE;)
+        if (table->entries.items[i].owner == owner &&
+            strcmp(table->entries.items[i].name, name) == 0)
+            return table->entries.items[i].index;
+    return NO_INDEX;
+}
+
+void name_add(pool *p, name_table *table, uint32_t owner, const char *name, uint32_t index)
+{
+    map_add(p, &table->by_hash, name_hash(owner, name), table->entries.count);
+    vec_push(p, &table->entries, (name_entry){owner, index, name});
+}
+
+void name_consider(const name_table *table, uint32_t owner, spelling *guess)
+{
+    vec_each (entry, &table->entries)
+        if (entry->owner == owner)
+            spelling_consider(guess, entry->name);
+}
+
+const char *qualified_name(spec *s, const char *owner, const char *name)
+{
+    text joined = text_in(s->pool);
+    text_format(&joined, "%s.%s", owner, name);
+    const char *kept = arena_string(&s->memory, joined.bytes, joined.length);
+    text_free(&joined);
+    return kept;
+}
+
+typedef enum { BLOCK_MACHINE, BLOCK_SYSTEM, BLOCK_PURPOSE } block_kind;
+
+typedef struct {
+    block_kind kind;
+    const lexeme *name, *end;
+    bool is_chosen; /* a machine that is part of the system */
+} block;
+
+/* Machines and systems share their names; purposes have their own. */
+enum { PART_NAMES, PURPOSE_NAMES };
+
+typedef struct {
+    spec *spec;
+    vec(block) blocks;
+    name_table names;
+} outline;
+
+static void skip_braces(outline *o, const lexeme *name)
+{
+    lexer *in = &o->spec->in;
+    const lexeme *opening = lexer_expect(in, "{");
+    for (uint32_t depth = 1; depth > 0;) {
+        const lexeme *t = lexer_take(in);
+        if (t->kind == LEXEME_END)
+            spec_fail(o->spec, opening->where, "the '{' of '%s' has no '}'", name->text);
+        depth += (uint32_t)lexeme_is(t, "{") - (uint32_t)lexeme_is(t, "}");
+    }
+}
+
+static void locate_block(outline *o, block_kind kind)
+{
+    lexer *in = &o->spec->in;
+    const lexeme *name = lexer_expect_name(in, "a name");
+    uint32_t owner = kind == BLOCK_PURPOSE ? PURPOSE_NAMES : PART_NAMES;
+    uint32_t earlier = name_find(&o->names, owner, name->text);
+    if (earlier != NO_INDEX)
+        spec_fail(o->spec, name->where, "'%s' is already defined on line %u", name->text,
+                  o->blocks.items[earlier].name->where.line);
+    if (kind == BLOCK_SYSTEM) {
+        lexer_expect(in, "=");
+        do
+            lexer_expect_name(in, "the name of a machine");
+        while (lexer_accept(in, "|"));
+    } else {
+        skip_braces(o, name);
+    }
+    name_add(o->spec->pool, &o->names, owner, name->text, o->blocks.count);
+    vec_push(o->spec->pool, &o->blocks, (block){kind, name, in->at, false});
+}
+
+static void locate_blocks(outline *o)
+{
+    lexer *in = &o->spec->in;
+    while (in->at->kind != LEXEME_END) {
+        if (lexeme_is(lexer_peek(in, 1), ":") || lexeme_is(in->at, "require"))
+            spec_fail(o->spec, in->at->where,
+                      "expected a machine; data like this is for commands such as 'sonde sample'");
+        if (lexer_accept(in, "machine"))
+            locate_block(o, BLOCK_MACHINE);
+        else if (lexer_accept(in, "system"))
+            locate_block(o, BLOCK_SYSTEM);
+        else if (lexer_accept(in, "purpose"))
+            locate_block(o, BLOCK_PURPOSE);
+        else if (!lexer_accept(in, ";") && !spec_read_definition(o->spec))
+            lexer_expected(in,
+                           "'machine', 'system', 'purpose', 'enum', 'record', 'type' or 'const'");
+    }
+}
+
+static block *find_part(outline *o, const char *name, place where)
+{
+    uint32_t index = name_find(&o->names, PART_NAMES, name);
+    if (index != NO_INDEX)
+        return &o->blocks.items[index];
+    spelling guess = {.word = name};
+    name_consider(&o->names, PART_NAMES, &guess);
+    spec_fail(o->spec, where, "there is no machine or system '%s'%s", name,
+              spelling_hint(&guess, &o->spec->memory));
+}
+
+static block *default_part(outline *o)
+{
+    block *last[BLOCK_PURPOSE + 1] = {0};
+    uint32_t machine_count = 0;
+    vec_each (b, &o->blocks) {
+        last[b->kind] = b;
+        machine_count += b->kind == BLOCK_MACHINE;
+    }
+    if (last[BLOCK_SYSTEM])
+        return last[BLOCK_SYSTEM];
+    if (!last[BLOCK_MACHINE])
+        spec_fail(o->spec, o->spec->in.at->where, "the file has no machine");
+    if (machine_count > 1)
+        spec_fail(o->spec, last[BLOCK_MACHINE]->name->where,
+                  "the file has several machines; join them with 'system S = A | B', or name the "
+                  "one to use");
+    return last[BLOCK_MACHINE];
+}
+
+static parser open_parser(spec *s, const char *name)
+{
+    machine_file *file = pool_make(s->pool, machine_file);
+    file->system = system_in(s->pool, s->terms);
+    file->system.name = name;
+    return (parser){s,
+                    &s->in,
+                    file,
+                    &file->system,
+                    .walk = walker_in(s->pool, s->terms),
+                    .constants = model_new(s->pool, s->terms)};
+}
+
+/* Reads the machines of a part, from left to right. A system may be part of a later one. */
+static void read_parts(outline *o, parser *p, const block *whole)
+{
+    vec(const lexeme *) names = {0};
+    vec_push(o->spec->pool, &names, whole->name);
+    while (names.count > 0) {
+        const lexeme *name = vec_pop(&names);
+        block *b = find_part(o, name->text, name->where);
+        if (b->is_chosen)
+            spec_fail(o->spec, name->where, "'%s' is in the system twice", name->text);
+        b->is_chosen = true;
+        p->in->at = b->name;
+        if (b->kind == BLOCK_MACHINE)
+            parse_machine(p);
+        else
+            for (const lexeme *part = b->end - 1; part != b->name; part -= 2)
+                vec_push(o->spec->pool, &names, part);
+    }
+}
+
+/* A purpose that names a machine outside the system is meant for another. */
+static bool fits_system(const outline *o, const block *wanted, bool has_all_machines)
+{
+    bool names_a_machine = false;
+    for (const lexeme *t = wanted->name + 1; t != wanted->end; t++) {
+        uint32_t index = name_find(&o->names, PART_NAMES, t->text);
+        if (index != NO_INDEX && lexeme_is(t + 1, ".") && !o->blocks.items[index].is_chosen)
+            return false;
+        names_a_machine |= index != NO_INDEX;
+    }
+    return names_a_machine || has_all_machines;
+}
+
+machine_file *machine_file_read(pool *p, term_store *ts, const char *bytes, size_t length,
+                                const char *name)
+{
+    outline o = {.spec = spec_new(p, ts, bytes, length)};
+    locate_blocks(&o);
+    const block *whole = name ? find_part(&o, name, (place){0}) : default_part(&o);
+    parser chosen = open_parser(o.spec, whole->name->text);
+    read_parts(&o, &chosen, whole);
+    system_compose(chosen.sys);
+
+    bool has_all_machines = true;
+    vec_each (b, &o.blocks) {
+        if (b->kind == BLOCK_MACHINE && !b->is_chosen) {
+            parser only_checked = open_parser(o.spec, b->name->text);
+            o.spec->in.at = b->name;
+            parse_machine(&only_checked);
+            has_all_machines = false;
+        }
+    }
+    bind_state_names(&chosen);
+    vec_each (b, &o.blocks) {
+        if (b->kind == BLOCK_PURPOSE && fits_system(&o, b, has_all_machines)) {
+            o.spec->in.at = b->name;
+            parse_purpose(&chosen);
+        }
+    }
+    return chosen.file;
+}
+
+const purpose *machine_file_purpose(const machine_file *file, const char *name)
+{
+    spelling guess = {.word = name};
+    vec_each (p, &file->purposes) {
+        if (strcmp(p->name, name) == 0)
+            return p;
+        spelling_consider(&guess, p->name);
+    }
+    arena hint = arena_in(file->system.pool);
+    env_fail(file->system.pool->env, FAILURE_INPUT, "%s has no purpose '%s'%s", file->system.name,
+             name, spelling_hint(&guess, &hint));
+}

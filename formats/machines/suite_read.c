@@ -1,0 +1,246 @@
+#include "formats/machines/suite_file.h"
+
+#include "base/sort.h"
+#include "formats/machines/parser.h"
+#include "formats/rows/decode.h"
+#include "formats/rows/records.h"
+
+#include <strings.h>
+
+/* A step that was a record of its own. Such records may have been sorted into any order. */
+typedef struct {
+    uint32_t test;
+    num number;
+    step step;
+} loose_step;
+
+typedef struct {
+    pool *pool; /* for as long as the reading takes */
+    env *env;
+    const transition_system *sys;
+    suite *suite;
+    decoder decoder;
+    name_table gates, tests;
+    vec(loose_step) loose;
+    uint32_t current; /* the test that a record without a test's name continues */
+    num last_number;
+} reading;
+
+#define reject(r, where, ...) env_fail_at((r)->env, FAILURE_INPUT, where, __VA_ARGS__)
+
+/* What a record says about itself: under `sonde`, or in a log that has no such names, plainly. */
+static const datum *note_of(const datum *record, const char *name)
+{
+    static const size_t prefix = sizeof "sonde." - 1;
+    const datum *found =
+        datum_member(record, datum_member(record, "sonde.gate") ? name : name + prefix);
+    found = found ? found : datum_member(record, name);
+    return found && !datum_is_blank(found) ? found : NULL;
+}
+
+static const char *word_of(reading *r, const datum *d, const char *what)
+{
+    if (d->kind == DATUM_LIST || d->kind == DATUM_OBJECT)
+        reject(r, d->where, "expected %s", what);
+    return d->text;
+}
+
+/* Spreadsheets change the case of words, so that is ignored where only one gate fits. */
+static uint32_t find_gate(reading *r, const datum *given)
+{
+    const char *name = word_of(r, given, "the name of a gate");
+    uint32_t index = name_find(&r->gates, 0, name);
+    uint32_t fitting = 0;
+    if (index != NO_INDEX)
+        return index;
+    for (uint32_t i = 0; i < r->sys->gates.count; i++) {
+        if (strcasecmp(r->sys->gates.items[i].name, name) == 0) {
+            index = i;
+            fitting++;
+        }
+    }
+    if (fitting == 1)
+        return index;
+    spelling guess = {.word = name};
+    name_consider(&r->gates, 0, &guess);
+    reject(r, given->where, "%s has no gate '%s'%s", r->sys->name, name,
+           spelling_hint(&guess, &r->suite->memory));
+}
+
+static void check_decoded(reading *r, decode_status status, place fallback)
+{
+    if (status != DECODE_OK)
+        reject(r, r->decoder.where.line ? r->decoder.where : fallback, "%s",
+               text_string(&r->decoder.message));
+}
+
+/* The values are in `values`, by name or in order, or else in the record itself. */
+static const value *read_row(reading *r, const gate *g, const datum *record)
+{
+    const problem *p = &g->parameters;
+    const datum *given = datum_member(record, "sonde.gate") ? NULL : datum_member(record, "values");
+    vec_each (f, &p->fields)
+        if (given && given->kind != DATUM_OBJECT && strcmp(f->name, "values") == 0)
+            given = NULL;
+    if (given && given->kind != DATUM_LIST && given->kind != DATUM_OBJECT && !datum_is_blank(given))
+        reject(r, given->where, "expected the values of '%s' as an object or a list", g->name);
+    bool in_order = given && given->kind == DATUM_LIST;
+    if (given && !datum_is_blank(given) &&
+        (in_order ? given->count != p->fields.count : given->count > p->fields.count))
+        reject(r, given->where, "'%s' has %u parameter%s, not %u", g->name, p->fields.count,
+               p->fields.count == 1 ? "" : "s", given->count);
+    value *row = arena_array(&r->suite->memory, value, p->slots.count + 1);
+    r->decoder.problem = p;
+    for (uint32_t i = 0; i < p->fields.count; i++) {
+        const field *f = &p->fields.items[i];
+        check_decoded(
+            r,
+            in_order ? decode_field(&r->decoder, f, &given->items[i], row)
+                     : decode_member(&r->decoder, f,
+                                     given && given->kind == DATUM_OBJECT ? given : record, row),
+            record->where);
+    }
+    for (uint32_t i = 0; i < p->slots.count; i++)
+        row[i] = value_copy(&r->suite->memory, row[i]);
+    arena_clear(&r->decoder.values);
+    return row;
+}
+
+static bool is_marked_unspecified(reading *r, const datum *record)
+{
+    const datum *mark = note_of(record, "sonde.unspecified");
+    if (!mark)
+        return false;
+    const char *word = word_of(r, mark, "true or false");
+    if (strcasecmp(word, "true") != 0 && strcasecmp(word, "false") != 0)
+        reject(r, mark->where, "expected true or false, found '%s'", word);
+    return strcasecmp(word, "true") == 0;
+}
+
+static step read_step(reading *r, const datum *record)
+{
+    if (record->kind != DATUM_OBJECT)
+        reject(r, record->where, "expected a step: an object with a gate and its values");
+    const datum *direction = note_of(record, "sonde.direction");
+    const datum *gate_name = note_of(record, "sonde.gate");
+    const char *said = direction ? word_of(r, direction, "a direction") : "";
+    step s = {STEP_SILENCE, NO_INDEX, .move = NO_INDEX, .where = record->where};
+    if (strcasecmp(said, "silence") == 0 && !gate_name)
+        return s;
+    if (!gate_name)
+        reject(r, record->where, "expected a step with a 'gate', or a test with 'steps'");
+    s.gate = find_gate(r, gate_name);
+    const gate *g = &r->sys->gates.items[s.gate];
+    s.kind = g->direction == GATE_HIDDEN ? STEP_HIDDEN : STEP_VISIBLE;
+    const char *actual = step_direction(r->sys, &s);
+    bool says_unspecified = strcasecmp(said, "unspecified") == 0;
+    if (direction ? !says_unspecified && strcasecmp(said, actual) != 0 : s.kind == STEP_HIDDEN)
+        reject(r, (direction ? direction : gate_name)->where, "the direction of '%s' is '%s'%s%s%s",
+               g->name, actual, direction ? ", not '" : ": a tester cannot see it", said,
+               direction ? "'" : "");
+    if (says_unspecified || is_marked_unspecified(r, record)) {
+        if (g->direction != GATE_INPUT)
+            reject(r, record->where, "only an input can be unspecified, and '%s' is none", g->name);
+        s.kind = STEP_UNSPECIFIED;
+    }
+    s.row = read_row(r, g, record);
+    return s;
+}
+
+static test *add_test(reading *r, const char *name)
+{
+    text own = text_in(r->pool);
+    if (name)
+        text_add(&own, name);
+    else
+        text_add_int(&own, r->suite->tests.count + 1);
+    vec_push(r->suite->pool, &r->suite->tests,
+             (test){.name = arena_string(&r->suite->memory, text_string(&own), own.length)});
+    text_free(&own);
+    return &vec_last(&r->suite->tests);
+}
+
+static void read_hints(reading *r, const datum *holder, test *t)
+{
+    const datum *hidden = datum_member(holder, "hidden");
+    for (uint32_t i = 0; hidden && hidden->kind == DATUM_LIST && i < hidden->count; i++) {
+        step s = read_step(r, &hidden->items[i]);
+        if (s.kind != STEP_HIDDEN)
+            reject(r, s.where, "expected a step on a hidden gate");
+        vec_push(r->suite->pool, &t->steps, s);
+    }
+}
+
+static void read_test(reading *r, const datum *record, const datum *steps)
+{
+    const datum *name = note_of(record, "sonde.test");
+    test *t = add_test(r, name ? word_of(r, name, "a number or a name for the test") : NULL);
+    for (uint32_t i = 0; i < steps->count; i++) {
+        step s = read_step(r, &steps->items[i]);
+        read_hints(r, &steps->items[i], t);
+        vec_push(r->suite->pool, &t->steps, s);
+    }
+    read_hints(r, record, t);
+    r->current = NO_INDEX;
+}
+
+static void read_loose_step(reading *r, const datum *record)
+{
+    const datum *given = note_of(record, "sonde.test");
+    const char *name = given ? word_of(r, given, "a number or a name for the test") : NULL;
+    uint32_t index = name ? name_find(&r->tests, 0, name) : r->current;
+    if (index == NO_INDEX) {
+        index = r->suite->tests.count;
+        name_add(r->pool, &r->tests, 0, add_test(r, name)->name, index);
+    }
+    if (index != r->current)
+        r->last_number = NUM_ZERO;
+    r->current = index;
+    const datum *number = note_of(record, "sonde.step");
+    if (given && !number && !note_of(record, "sonde.gate") && !note_of(record, "sonde.direction") &&
+        (datum_member(record, "sonde.gate") || datum_member(record, "gate")))
+        return;
+    if (number) {
+        check_decoded(r, decode_number(&r->decoder, number, &r->last_number), number->where);
+        r->last_number = num_copy(&r->suite->memory, r->last_number);
+    }
+    step s = read_step(r, record);
+    vec_push(r->pool, &r->loose, (loose_step){index, r->last_number, s});
+}
+
+static int compare_steps(const void *a, const void *b, void *context)
+{
+    (void)context;
+    const loose_step *x = a;
+    const loose_step *y = b;
+    return num_compare(x->number, y->number);
+}
+
+suite suite_read(pool *p, const transition_system *sys, const char *bytes, size_t length)
+{
+    static const char *const notes[] = {"sonde.test", "sonde.step", "sonde.direction",
+                                        "sonde.gate", "gate",       "direction"};
+    suite read = suite_in(p, sys);
+    pool *scratch = pool_new(p);
+    reading r = {
+        scratch, p->env, sys, &read, decoder_in(scratch, &sys->state), .current = NO_INDEX};
+    for (uint32_t i = 0; i < sys->gates.count; i++)
+        name_add(scratch, &r.gates, 0, sys->gates.items[i].name, i);
+    column_names expected = parameter_columns(scratch, sys);
+    vec_append(scratch, &expected, notes, sizeof notes / sizeof *notes);
+    record_reader *records =
+        record_reader_new(scratch, bytes, length, expected.items, expected.count);
+    for (const datum *record; (record = record_reader_next(records));) {
+        const datum *steps = note_of(record, "sonde.gate") ? NULL : datum_member(record, "steps");
+        if (steps && steps->kind == DATUM_LIST)
+            read_test(&r, record, steps);
+        else
+            read_loose_step(&r, record);
+    }
+    if (r.loose.count > 0)
+        sort_items(scratch, r.loose.items, r.loose.count, sizeof(loose_step), compare_steps, NULL);
+    vec_each (s, &r.loose)
+        vec_push(p, &read.tests.items[s->test].steps, s->step);
+    pool_free(scratch);
+    return read;
+}
