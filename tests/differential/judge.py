@@ -1,6 +1,6 @@
 """Runs batches of scripts through sonde, and has Z3 confirm each reply.
 
-Z3 gets each `sat` with sonde's values asserted, and each `unsat` with only sonde's core assumed.
+Z3 gets each `sat` with sonde's values put in, and each `unsat` with only sonde's core assumed.
 That tests the models and cores too, and spares Z3 most of its search.
 """
 
@@ -8,7 +8,7 @@ import re
 import subprocess
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Iterator, NamedTuple
+from typing import Iterable, Iterator, NamedTuple
 
 from scripts import FAMILIES, PRELUDE, VARIABLES, Script
 
@@ -18,8 +18,8 @@ NEEDS.update(dict.fromkeys(("red", "green", "blue"), "Color"), pair="Pair", nil=
 WORD = re.compile(r"[A-Za-z]\w*")
 TOKEN = re.compile(r'"(?:[^"]|"")*"|[()]|[^\s()]+')
 END = "@end"
-SONDE_OPTIONS = "(set-option :produce-unsat-assumptions true)\n(set-option :timeout 2000)\n"
-Z3_OPTIONS = "(set-option :rlimit 400000)\n"
+SONDE_OPTIONS = "(reset)(set-option :produce-unsat-assumptions true)(set-option :timeout {})\n"
+Z3_OPTIONS = "(set-option :rlimit 100000)\n"
 
 
 class Failure(NamedTuple):
@@ -28,29 +28,51 @@ class Failure(NamedTuple):
     detail: str
 
 
+class Outcome(NamedTuple):
+    """The replies to a check and to the queries after it."""
+
+    answer: str
+    values: str
+    core: str
+    reason: str
+
+
+def outcomes(replies: list[str]) -> list[Outcome]:
+    size = len(Outcome._fields)
+    return [Outcome(*replies[i:i + size]) for i in range(0, len(replies), size)]
+
+
+class Step(NamedTuple):
+    kind: str
+    formula: str
+    assumptions: dict[str, str]  # by name, since `check-sat-assuming` takes only names
+
+    def text(self) -> str:
+        if self.kind != "check":
+            return f"({self.kind} {self.formula or 1})\n"
+        if not self.assumptions:
+            return "(check-sat)\n"
+        return "".join(f"(declare-const {name} Bool)\n(assert (= {name} {formula}))\n"
+                       for name, formula in self.assumptions.items()
+                       ) + f"(check-sat-assuming ({' '.join(self.assumptions)}))\n"
+
+
 class Written:
-    """A script as text. Each assumption gets a name, as `check-sat-assuming` requires."""
+    """A script as text."""
 
     def __init__(self, script: Script):
         self.script = script
-        self.steps: list[tuple[str, list[str] | None]] = []  # text, or a check's assumptions
-        names: list[str] = []
-        for command in script.commands:
-            if command.kind == "check":
-                own = [f"k{len(names) + i}" for i in range(len(command.terms))]
-                names += own
-                text = "".join(f"(assert (= {name} {term.text()}))\n"
-                               for name, term in zip(own, command.terms))
-                self.steps.append((text, own))
-            elif command.kind == "assert":
-                self.steps.append((f"(assert {command.terms[0].text()})\n", None))
+        self.steps = []
+        self.words: set[str] = set()
+        for i, (kind, terms) in enumerate(script.commands):
+            formulas = [term.text() for term in terms]
+            self.words.update(WORD.findall(" ".join(formulas)))
+            if kind == "check":
+                self.steps.append(Step(kind, "", {f"k{i}_{k}": f for k, f in enumerate(formulas)}))
             else:
-                self.steps.append((f"({command.kind} 1)\n", None))
-        self.words = set(WORD.findall("".join(text for text, _ in self.steps)))
-        variables = sorted(self.words & SORT_OF.keys())
-        self.shown = [name for name in variables if "U" not in SORT_OF[name]]
-        self.constants = "".join(f"(declare-const {name} {SORT_OF.get(name, 'Bool')})\n"
-                                 for name in variables + names)
+                self.steps.append(Step(kind, "".join(formulas), {}))
+        self.variables = sorted(self.words & SORT_OF.keys())
+        self.shown = [name for name in self.variables if "U" not in SORT_OF[name]]
 
     def prelude(self) -> str:
         needed: set[str] = set()
@@ -64,19 +86,14 @@ class Written:
         return "".join(f"{text}\n" for name, text in PRELUDE.items() if name in needed)
 
     def text(self, queries: bool) -> str:
-        parts = [self.prelude(), self.constants]
-        for text, assumptions in self.steps:
-            parts.append(text)
-            if assumptions is not None:
-                parts.append(check(assumptions))
-                if queries:
-                    parts.append(f"(get-value ({' '.join(self.shown) or 'true'}))\n")
-                    parts.append("(get-unsat-assumptions)\n")
-        return "".join(parts)
+        asked = (f"(get-value ({' '.join(self.shown) or 'true'}))\n(get-unsat-assumptions)\n"
+                 "(get-info :reason-unknown)\n") if queries else ""
+        return self.prelude() + declarations(self.variables) + "".join(
+            [step.text() + asked * (step.kind == "check") for step in self.steps])
 
 
-def check(assumptions: list[str]) -> str:
-    return f"(check-sat-assuming ({' '.join(assumptions)}))\n" if assumptions else "(check-sat)\n"
+def declarations(names: Iterable[str]) -> str:
+    return "".join([f"(declare-const {name} {SORT_OF[name]})\n" for name in names])
 
 
 def split_replies(output: str) -> list[str]:
@@ -111,43 +128,43 @@ def run_batch(command: list[str], opening: str, texts: list[str]) -> Iterator[li
         texts = texts[len(finished) + 1:]
 
 
-def pins(values: str) -> str:
-    """Turns `((x 1) (y 2))` into an assertion of each."""
-    parts = []
-    depth = 0
-    for token in TOKEN.findall(values)[1:-1]:
-        depth -= token == ")"
-        parts.append(token if depth else {"(": "(assert (=", ")": "))"}[token])
-        depth += token == "("
-    return " ".join(parts)
-
-
 def confirmation(written: Written, replies: list[str]) -> str:
-    parts = ["(push)\n", written.constants]
-    answers = iter(zip(replies[0::3], replies[1::3], replies[2::3]))
-    scopes = 1 + sum((c.kind == "push") - (c.kind == "pop") for c in written.script.commands)
-    for text, assumptions in written.steps:
-        parts.append(text)
-        if assumptions is None:
-            continue
-        answer, values, core = next(answers)
-        if answer == "sat":
-            parts.append(f"(push){pins(values)}{check(assumptions)}(pop)\n")
-        elif answer == "unsat":
-            parts.append(check(core.strip("()").split()))
-    return "".join(parts) + f"(pop {scopes})\n"
+    """One problem for each claim. With sonde's values bound by `let`, Z3 mostly only evaluates."""
+    problems = []
+    scopes: list[list[str]] = [[]]
+    answers = iter(outcomes(replies))
+    for step in written.steps:
+        if step.kind == "push":
+            scopes.append([])
+        elif step.kind == "pop":
+            scopes.pop()
+        elif step.kind == "assert":
+            scopes[-1].append(step.formula)
+        else:
+            answer, values, core, _ = next(answers)
+            names = step.assumptions if answer == "sat" else core.strip("()").split()
+            formulas = [formula for scope in scopes for formula in scope]
+            formulas += [step.assumptions.get(name, "") for name in names]
+            claim = f"(and true {' '.join(formulas)})"
+            if answer == "sat" and written.shown:
+                claim = f"(let {values} {claim})"
+            if answer != "unknown":
+                problems.append(f"(push)(assert {claim})(check-sat)(pop)\n")
+    return "".join(problems)
 
 
 def own_fault(written: Written, replies: list[str] | str) -> tuple[str, str] | None:
     """What is wrong with sonde's replies on their face."""
     if isinstance(replies, str):
         return "crash", replies
-    checks = [assumptions for _, assumptions in written.steps if assumptions is not None]
-    if len(replies) != 3 * len(checks):
+    checks = [step.assumptions for step in written.steps if step.kind == "check"]
+    if len(replies) != len(Outcome._fields) * len(checks):
         return "error", " ".join(replies)
-    for assumptions, answer, values, core in zip(checks, *(replies[i::3] for i in range(3))):
+    for assumptions, (answer, values, core, reason) in zip(checks, outcomes(replies)):
+        if answer == "unknown" and "model" in reason:
+            return "bad-model", reason
         if answer == "unknown" and FAMILIES[written.script.family].decidable:
-            return "unknown", values
+            return "timeout" if "timeout" in reason else "unknown", reason
         if answer not in ("sat", "unsat", "unknown"):
             return "error", answer
         if answer == "sat" and values.startswith("(error"):
@@ -161,20 +178,22 @@ def own_fault(written: Written, replies: list[str] | str) -> tuple[str, str] | N
 class Judge:
     sonde: list[str]
     z3: list[str]
+    milliseconds: int = 1000  # for each of sonde's checks
     counts: Counter[str] = field(default_factory=Counter)
 
     def failures(self, scripts: list[Script]) -> list[Failure]:
         failures = []
         answered = []
         batch = [Written(script) for script in scripts]
-        texts = [f"(reset)\n{SONDE_OPTIONS}{written.text(queries=True)}" for written in batch]
+        texts = [SONDE_OPTIONS.format(self.milliseconds) + written.text(queries=True)
+                 for written in batch]
         for written, replies in zip(batch, run_batch(self.sonde, "", texts)):
             fault = own_fault(written, replies)
             if fault:
                 failures.append(Failure(written.script, *fault))
             elif not isinstance(replies, str):
                 answered.append((written, replies))
-        opening = Z3_OPTIONS + "\n".join(PRELUDE.values())
+        opening = Z3_OPTIONS + "\n".join(PRELUDE.values()) + declarations(SORT_OF)
         verdicts = run_batch(self.z3, opening, [confirmation(*pair) for pair in answered])
         for (written, replies), verdict in zip(answered, verdicts):
             failures += self.compare(written.script, replies, verdict)
@@ -182,8 +201,9 @@ class Judge:
         return failures
 
     def compare(self, script: Script, replies: list[str], verdict: list[str] | str) -> list[Failure]:
-        self.counts.update(replies[0::3])
-        claims = [answer for answer in replies[0::3] if answer != "unknown"]
+        answers = [outcome.answer for outcome in outcomes(replies)]
+        self.counts.update(answers)
+        claims = [answer for answer in answers if answer != "unknown"]
         if isinstance(verdict, str) or any("canceled" in reply or "resource" in reply
                                            for reply in verdict):
             self.counts["unconfirmed"] += len(claims)

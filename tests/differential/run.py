@@ -55,8 +55,9 @@ def main() -> int:
     examples = {(failure.kind, failure.script.family): failure for failure in reversed(failures)}
     for (kind, family), count in kinds.items():
         print(f"{count} {kind} in {family}, first at seed {examples[kind, family].script.seed}")
+    hasty = Judge(judge.sonde, judge.z3, milliseconds=100)
     for key in list(kinds)[:arguments.shrink]:
-        report(shrink(Judge(judge.sonde, judge.z3), examples[key]), arguments.save)
+        report(shrink(hasty, examples[key]), arguments.save)
     return 1 if failures else 0
 
 

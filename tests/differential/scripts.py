@@ -241,8 +241,13 @@ class Generator:
 
     def apply(self, choices: list[Operator], depth: int) -> Term:
         operator = choices[self.below(len(choices))]
-        term = Term(operator.result, operator.head,
-                    tuple([self.term(sort, depth) for sort in operator.operands]))
+        args: list[Term] = []
+        for sort in operator.operands:
+            arg = self.term(sort, depth)
+            for _ in range(3):  # a repeated operand mostly makes a term trivial
+                arg = self.term(sort, depth) if arg in args else arg
+            args.append(arg)
+        term = Term(operator.result, operator.head, tuple(args))
         self.made.setdefault(term.sort, []).append(term)
         return term
 

@@ -1,5 +1,6 @@
 """Makes a failing script smaller while it keeps failing in the same way."""
 
+import time
 from itertools import islice
 from typing import Iterator
 
@@ -7,6 +8,7 @@ from judge import Failure, Judge
 from scripts import VARIABLES, Command, Script, Term
 
 TRIES_PER_BATCH = 12
+PATIENCE = 20  # seconds for one failure
 SIMPLEST = {"Bool": ("true", "false"), "Int": ("0", "1"), "Real": ("0.0", "1.0"),
             "String": ('""',), "RegLan": ("re.allchar",)}
 
@@ -47,10 +49,11 @@ def smaller_scripts(script: Script) -> Iterator[Script]:
 def shrink(judge: Judge, failure: Failure) -> Failure:
     """Goes on from where the last success was, and ends after a whole pass without one."""
     position, progress = 0, False
-    while True:
+    deadline = time.monotonic() + PATIENCE
+    while time.monotonic() < deadline:
         batch = list(islice(smaller_scripts(failure.script), position, position + TRIES_PER_BATCH))
         if not batch and not progress:
-            return failure
+            break
         same = [found for found in judge.failures(batch) if found.kind == failure.kind]
         if same:
             failure, progress = same[0], True
@@ -59,3 +62,4 @@ def shrink(judge: Judge, failure: Failure) -> Failure:
             position += len(batch)
         else:
             position, progress = 0, False
+    return failure
