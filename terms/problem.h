@@ -57,6 +57,15 @@ typedef struct {
     bool structural; /* part of the lowering: never named in a report, never broken on purpose */
 } constraint;
 
+/* What reports call a constraint: its name, or else its line and text. */
+static inline void constraint_write_label(text *out, const constraint *c)
+{
+    if (c->name)
+        text_add(out, c->name);
+    else
+        text_format(out, "line %u%s%s", c->where.line, c->text ? ": " : "", c->text ? c->text : "");
+}
+
 typedef struct {
     term formula;
     num weight; /* the penalty if it does not hold */

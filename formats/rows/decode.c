@@ -300,6 +300,13 @@ static decode_status decode_collection(decoder *d, const field *f, const datum *
         return complain(d, DECODE_WRONG, given,
                         is_map ? "is not a JSON object" : "is not a JSON list such as [1, 2]");
     if (given->count > capacity) {
+        /* More room is no help if the surplus is a key that cannot be. */
+        for (uint32_t i = 0; is_map && capacity > 0 && i < given->count; i++) {
+            decode_status status = decode_entry(d, f->children, &given->items[i], row);
+            if (status != DECODE_OK)
+                return status;
+        }
+        d->slot = f->slot;
         d->excess = given->count - capacity;
         return complain(d, DECODE_TOO_LONG, given, "has too many elements");
     }

@@ -5,6 +5,7 @@ library_sources += files(
   'encoding.c',
   'escape.c',
   'json.c',
+  'judge.c',
   'notation.c',
   'records.c',
   'scalar.c',
@@ -13,3 +14,4 @@ library_sources += files(
   'write_json.c',
   'write_smt2.c',
 )
+cli_sources += files('../../cli/check.c')

@@ -8,7 +8,7 @@
 #include "terms/build.h"
 #include "terms/strings.h"
 
-enum { LONGEST_EXAMPLE = 1000, UNBOUNDED = PATTERN_MAX_REPEAT + 1 };
+enum { LONGEST_EXAMPLE = 1000, NO_MOST = PATTERN_MAX_REPEAT + 1 };
 
 typedef struct {
     uint32_t first, last;
@@ -274,7 +274,7 @@ static bool read_counts(pattern_reader *r, uint32_t *least, uint32_t *most)
         return false;
     scanner_skip(s, 1);
     *least = c == '+';
-    *most = c == '?' ? 1 : UNBOUNDED;
+    *most = c == '?' ? 1 : NO_MOST;
     if (c == '{') {
         bool has_least = scanner_digits(s, 10, 1, 9, least), has_most = has_least;
         if (scanner_accept(s, ","))
@@ -299,13 +299,13 @@ static term repeat(pattern_reader *r, term part, uint32_t start, uint32_t least,
         r->example.count = start;
     while (!r->lacks_example && r->example.count < needed)
         vec_push(r->pool, &r->example, r->example.items[r->example.count - length]);
-    if (least <= 1 && most == UNBOUNDED)
+    if (least <= 1 && most == NO_MOST)
         return term_regex_op(r->terms, least ? REGEX_PLUS : REGEX_STAR, &part, 1);
     if (least == 0 && most == 1)
         return term_regex_op(r->terms, REGEX_OPTION, &part, 1);
     term args[] = {part, term_int(r->terms, least), NO_TERM};
     args[2] = term_int(r->terms, most);
-    return term_regex_op(r->terms, REGEX_LOOP, args, most == UNBOUNDED ? 2 : 3);
+    return term_regex_op(r->terms, REGEX_LOOP, args, most == NO_MOST ? 2 : 3);
 }
 
 static bool ends_branch(const scanner *s, size_t ahead)

@@ -103,6 +103,8 @@ static _Noreturn void refuse_statement(spec *s)
     const lexeme *word = s->in.at;
     if (lexeme_is(word, "machine") || lexeme_is(word, "system") || lexeme_is(word, "purpose"))
         spec_fail(s, word->where, "this file holds a machine; see 'sonde tests --help'");
+    if (word->kind != LEXEME_NAME && !word->starts_line)
+        lexer_expected(&s->in, "an operator or the end of the line");
     if (word->kind != LEXEME_NAME)
         lexer_expected(&s->in, "a declaration such as 'x: int', or a rule such as 'require x > 0'");
     spelling guess = {.word = word->text};

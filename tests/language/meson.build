@@ -1,1 +1,1 @@
-unit_tests += {}
+unit_tests += {'language-meaning': files('meaning.c'), 'language-errors': files('errors.c')}

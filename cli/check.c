@@ -1,0 +1,279 @@
+/* `sonde check`: which constraints each of a user's own rows breaks. */
+#include "cli/command.h"
+
+#include "formats/rows/decode.h"
+#include "formats/rows/judge.h"
+#include "formats/rows/records.h"
+#include "formats/rows/sheet.h"
+#include "formats/sonde/token.h"
+
+#include <inttypes.h>
+
+enum { AMBIGUITIES_SHOWN = 5, GROWTHS_PER_ROW = 8 };
+
+/* All that depends on how many slots the lists have. */
+typedef struct {
+    pool *pool;
+    const problem *problem;
+    decoder decoder;
+    judge *judge;
+    sheet *sheet;
+    value *row;
+} layout;
+
+typedef struct {
+    session *session;
+    row_style style;
+    index_vec fields;
+    layout layout;
+    uint32_t spare, refused_spare; /* elements beyond the declared sizes of lists */
+    bool shows_all, shows_lines, has_header;
+    uint64_t rows, bad_rows, ambiguous_rows, undecided_rows;
+
+    /* Of the current row: */
+    bool *known;
+    vec(cell) breaks, cells;
+    text unreadable, label;
+} checker;
+
+static void lay_out(checker *c, pool *p, const problem *of)
+{
+    if (c->layout.pool)
+        pool_free(c->layout.pool);
+    c->layout = (layout){p,
+                         of,
+                         decoder_in(p, of),
+                         judge_new(p, of),
+                         sheet_new(p, c->style),
+                         pool_array(p, value, of->slots.count + 1)};
+    sheet_add_fields(c->layout.sheet, of, &c->fields);
+    sheet_add_note(c->layout.sheet, "row");
+    if (c->shows_lines)
+        sheet_add_note(c->layout.sheet, "line");
+    sheet_add_note(c->layout.sheet, "breaks");
+    sheet_add_note(c->layout.sheet, "unreadable");
+}
+
+typedef struct {
+    const session *session;
+    pool *pool;
+    const problem *result;
+} rereading;
+
+static void reread(void *argument)
+{
+    rereading *r = argument;
+    r->result = session_problem_again(r->session, r->pool);
+}
+
+/* Lowers the problem again with longer lists, so that a row with too many elements can be judged on
+ * its other constraints too. False if that would pass the limit on size. */
+static bool make_room(checker *c, uint32_t excess)
+{
+    session *s = c->session;
+    if (excess >= c->refused_spare - c->spare)
+        return false;
+    s->spare_elements = c->spare + excess;
+    rereading r = {s, pool_new(s->pool), NULL};
+    if (!env_protect(s->env, reread, &r)) {
+        if (s->env->failure.kind != FAILURE_INPUT)
+            env_fail_again(s->env);
+        pool_free(r.pool);
+        c->refused_spare = s->spare_elements;
+        return false;
+    }
+    c->spare = s->spare_elements;
+    lay_out(c, r.pool, r.result);
+    return true;
+}
+
+static void note_unreadable(checker *c, const field *f, decode_status status)
+{
+    decoder *d = &c->layout.decoder;
+    const char *path = c->layout.problem->slots.items[d->slot].name;
+    if (d->slot == f->slot && f->kind != FIELD_RECORD)
+        path = f->name;
+    if (status != DECODE_AMBIGUOUS) {
+        vec_push(c->session->pool, &c->breaks, cell_text(f->name));
+        text_format(&c->unreadable, "%s%s: %s", c->unreadable.length > 0 ? "; " : "", path,
+                    text_string(&d->message));
+    } else if (c->ambiguous_rows < AMBIGUITIES_SHOWN) {
+        note_at(c->session, d->where, "error: %s: %s", path, text_string(&d->message));
+    }
+}
+
+/* DECODE_TOO_LONG if the layout has grown and the row must be read again; DECODE_AMBIGUOUS if it
+ * cannot be judged; otherwise DECODE_OK. */
+static decode_status decode_row(checker *c, const datum *record, bool may_grow)
+{
+    layout *l = &c->layout;
+    arena_clear(&l->decoder.values);
+    c->breaks.count = 0;
+    c->unreadable.length = 0;
+    for (uint32_t i = 0; i < c->fields.count; i++) {
+        const field *f = &l->problem->fields.items[c->fields.items[i]];
+        decode_status status = decode_member(&l->decoder, f, record, l->row);
+        if (status == DECODE_TOO_LONG && may_grow && make_room(c, l->decoder.excess))
+            return status;
+        c->known[c->fields.items[i]] = status == DECODE_OK;
+        if (status != DECODE_OK)
+            note_unreadable(c, f, status);
+        if (status == DECODE_AMBIGUOUS)
+            return status;
+    }
+    return DECODE_OK;
+}
+
+static void write_header(checker *c)
+{
+    if (!c->has_header)
+        sheet_write_header(c->layout.sheet, &c->session->out);
+    c->has_header = true;
+}
+
+static void write_row(checker *c, const datum *record)
+{
+    pool *p = c->session->pool;
+    const layout *l = &c->layout;
+    c->cells.count = 0;
+    vec_each (index, &c->fields) {
+        cell given = cell_field(l->problem, &l->problem->fields.items[*index], l->row);
+        vec_push(p, &c->cells, c->known[*index] ? given : cell_absent());
+    }
+    vec_push(p, &c->cells, cell_number(num_of((int64_t)c->rows)));
+    if (c->shows_lines)
+        vec_push(p, &c->cells, cell_number(num_of(record->where.line)));
+    vec_push(p, &c->cells, cell_list(c->breaks.items, c->breaks.count));
+    vec_push(p, &c->cells, cell_text(c->unreadable.length ? text_string(&c->unreadable) : NULL));
+    write_header(c);
+    sheet_write(l->sheet, &c->session->out, c->cells.items);
+    output_ready(c->session);
+}
+
+static void check_row(checker *c, const datum *record)
+{
+    c->rows++;
+    decode_status status = DECODE_TOO_LONG;
+    for (int attempt = 0; status == DECODE_TOO_LONG; attempt++)
+        status = decode_row(c, record, attempt < GROWTHS_PER_ROW);
+    if (status == DECODE_AMBIGUOUS) {
+        c->ambiguous_rows++;
+        return;
+    }
+    const verdict *v = judge_row(c->layout.judge, c->layout.row, c->known);
+    for (uint32_t i = 0; i < v->broken.count; i++) {
+        const constraint *broken = &c->layout.problem->constraints.items[v->broken.items[i]];
+        c->label.length = 0;
+        constraint_write_label(&c->label, broken);
+        const char *label =
+            arena_string(&c->layout.decoder.values, c->label.bytes, c->label.length);
+        vec_push(c->session->pool, &c->breaks, cell_text(label));
+    }
+    c->bad_rows += c->breaks.count > 0;
+    c->undecided_rows += c->breaks.count == 0 && v->undecided.count > 0;
+    if (c->breaks.count > 0 || c->shows_all)
+        write_row(c, record);
+}
+
+static void require_column(session *s, const datum *header, const char *name)
+{
+    spelling guess = {.word = name};
+    for (uint32_t i = 0; i < header->count; i++)
+        spelling_consider(&guess, header->items[i].name);
+    arena hint = arena_in(s->pool);
+    env_fail_at(s->env, FAILURE_INPUT, header->where, "the header has no column '%s'%s", name,
+                guess.best && !names_alike(guess.best, name)
+                    ? spelling_hint(&guess, &hint)
+                    : "; to check only the variables that it has, name them with --vars");
+}
+
+/* The reader puts the expected columns first, so they are looked for in step. */
+static void check_header(checker *c, const datum *header)
+{
+    uint32_t at = 0;
+    vec_each (index, &c->fields) {
+        const field *f = &c->layout.problem->fields.items[*index];
+        name_vec names = {0};
+        field_column_names(c->session->pool, f, &names);
+        vec_each (name, &names) {
+            if (at < header->count && strcmp(header->items[at].name, *name) == 0)
+                at++;
+            else if (!field_spread(f) || !datum_member(header, f->name))
+                require_column(c->session, header, *name);
+        }
+    }
+}
+
+static record_reader *open_rows(checker *c)
+{
+    session *s = c->session;
+    name_vec columns = {0};
+    bool may_be_empty = true;
+    vec_each (index, &c->fields) {
+        field_column_names(s->pool, &c->layout.problem->fields.items[*index], &columns);
+        may_be_empty &= field_may_be_blank(&c->layout.problem->fields.items[*index]);
+    }
+    const source *file = session_read(s, 1);
+    record_reader *rows =
+        record_reader_new(s->pool, file->bytes, file->length, columns.items, columns.count);
+    if (may_be_empty)
+        record_reader_keep_empty_rows(rows);
+    if (record_reader_header(rows))
+        check_header(c, record_reader_header(rows));
+    return rows;
+}
+
+static exit_status conclude(checker *c)
+{
+    session *s = c->session;
+    if (c->style.format != FORMAT_TABLE)
+        write_header(c);
+    output_end_table(s);
+    note(s, "%" PRIu64 " row%s checked, %" PRIu64 " bad", c->rows - c->ambiguous_rows,
+         c->rows - c->ambiguous_rows == 1 ? "" : "s", c->bad_rows);
+    if (c->undecided_rows > 0)
+        note(s, "%" PRIu64 " could not be decided", c->undecided_rows);
+    if (c->ambiguous_rows > 0) {
+        note(s, "%" PRIu64 " left out for an ambiguous value", c->ambiguous_rows);
+        return STATUS_BAD_INPUT;
+    }
+    return c->bad_rows ? STATUS_NO_SOLUTION : c->undecided_rows ? STATUS_UNDECIDED : STATUS_DONE;
+}
+
+static exit_status run_check(session *s)
+{
+    const problem *p = session_problem(s);
+    checker c = {.session = s,
+                 .style = session_row_style(s),
+                 .fields = session_fields(s, p),
+                 .refused_spare = UINT32_MAX,
+                 .shows_all = flag_given(s, "--all"),
+                 .shows_lines = flag_given(s, "--lines"),
+                 .known = pool_array(s->pool, bool, p->fields.count + 1),
+                 .unreadable = text_in(s->pool),
+                 .label = text_in(s->pool)};
+    lay_out(&c, pool_new(s->pool), p);
+    record_reader *rows = open_rows(&c);
+    for (const datum *record; (record = record_reader_next(rows)) != NULL;) {
+        check_row(&c, record);
+        if (c.rows % 1024 == 0)
+            progress(s, c.rows, 0, "rows");
+    }
+    return conclude(&c);
+}
+
+static const flag check_flags[] = {
+    {"--all", NULL, "print the good rows too"},
+    {"--lines", NULL, "give each row's line in the file, beside its number"},
+    {NULL, NULL, NULL},
+};
+
+const command check_command = {
+    .name = "check",
+    .operands = "FILE ROWS",
+    .summary = "the constraints that each of your own CSV or JSON Lines rows breaks",
+    .example = "sonde check examples/subscription.sonde customers.csv",
+    .shared_flags = TAKES_VARS,
+    .flags = check_flags,
+    .run = run_check,
+};
