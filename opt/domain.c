@@ -242,10 +242,37 @@ static void add_uncovered(survey *v, const stretch *s, stretch_vec *out)
     }
 }
 
+static bool is_in_strided(survey *v, num n)
+{
+    vec_each (s, &v->strided)
+        if (intervals_contain((interval_set){&s->range, 1}, n) && is_on_lattice(&v->numbers, s, n))
+            return true;
+    return false;
+}
+
+/* Drops the short runs that are only part of a repeating pattern. */
+static void drop_patterned_runs(survey *v)
+{
+    interval *kept = arena_array(&v->numbers, interval, v->solid.count);
+    uint32_t count = 0;
+    for (const interval *run = v->solid.items; run < v->solid.items + v->solid.count; run++) {
+        bool needed = !is_point(run) && !(v->whole && is_finite(run));
+        num n = run->low;
+        for (uint32_t i = 0; !needed && !num_less(run->high, n); i++) {
+            needed = i == v->strided.count || !is_in_strided(v, n);
+            n = num_add(&v->numbers, n, NUM_ONE);
+        }
+        if (needed)
+            kept[count++] = *run;
+    }
+    v->solid = (interval_set){kept, count};
+}
+
 /* The pieces themselves, joined where they can be. For sets with too many runs. */
 static stretch_vec join_pieces(survey *v)
 {
     stretch_vec out = {0};
+    drop_patterned_runs(v);
     for (uint32_t i = 0; i < v->solid.count; i++)
         vec_push(v->pool, &out, (stretch){.range = v->solid.items[i]});
     vec_each (s, &v->strided)

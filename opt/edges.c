@@ -80,17 +80,21 @@ static void add_hole(subject *s, const interval *left, const interval *right)
     add_extreme(s, EDGE_ABOVE_HOLE, after, false);
 }
 
-/* The gaps that are wider than the strides beside them. */
-static void add_holes_between_stretches(subject *s, const domain *d)
+/* Returns false if stretches overlap, so that holes may lie among them as well. */
+static bool add_holes_between_stretches(subject *s, const domain *d)
 {
     const interval *left = &d->stretches.items[0].range;
+    uint32_t holes = 0;
     for (uint32_t i = 1; i < d->stretches.count && left->high_end != END_INFINITE; i++) {
         const interval *next = &d->stretches.items[i].range;
-        if (next->low_end != END_INFINITE && !num_less(next->low, left->high))
+        if (next->low_end != END_INFINITE && !num_less(next->low, left->high)) {
             add_hole(s, left, next);
+            holes++;
+        }
         if (next->high_end == END_INFINITE || num_less(left->high, next->high))
             left = next;
     }
+    return holes + 1 == d->stretches.count;
 }
 
 static void add_holes(subject *s, num greatest)
@@ -113,11 +117,8 @@ static void add_holes(subject *s, num greatest)
     bool few = d.runs.count <= limit + 1;
     for (uint32_t i = 1; i < d.runs.count && (few || i <= HOLES_OF_MANY); i++)
         add_hole(s, &d.runs.items[i - 1], &d.runs.items[i]);
-    if (!few || !d.runs_complete) {
+    if (!(few && d.runs_complete) && !(d.complete && add_holes_between_stretches(s, &d)))
         vec_push(pl->pool, &pl->result.many_holes, s->index);
-        if (d.complete)
-            add_holes_between_stretches(s, &d);
-    }
     pool_free(scratch);
 }
 

@@ -1,1 +1,5 @@
-unit_tests += {}
+unit_tests += {
+  'opt-brute-force': files('brute_force.c', 'puzzle.c'),
+  'opt-optimizer': files('optimizer.c'),
+}
+cli_tests += files('test_edges.py')
