@@ -237,7 +237,11 @@ static void separate(datatypes *d, term x, term y)
     const built_class *cx = built_class_of(d, x);
     const built_class *cy = built_class_of(d, y);
     if (!cx || !cy) {
-        split_into_cases(d, cx ? y : x);
+        /* The base case goes first, or the search could grow both values for ever. */
+        term open = cx ? y : x;
+        uint32_t base = datatype_of(d->terms, sort_of(d->terms, open))->base_constructor;
+        d->host->split(d->host, term_is(d->terms, base, open));
+        split_into_cases(d, open);
         return;
     }
     for (uint32_t i = 0; i < term_arity(d->terms, cx->construction); i++)
