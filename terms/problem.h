@@ -9,6 +9,7 @@
 #ifndef SONDE_TERMS_PROBLEM_H
 #define SONDE_TERMS_PROBLEM_H
 
+#include "base/map.h"
 #include "terms/value.h"
 
 typedef enum {
@@ -85,6 +86,12 @@ typedef struct {
     double share; /* of the sampled rows in which it should hold */
 } tendency;
 
+/* A condition in the user's own words. */
+typedef struct {
+    const char *text; /* or null, if the formula comes from the lowering alone */
+    bool negated;     /* the words say the opposite of the formula */
+} phrase;
+
 typedef struct {
     pool *pool; /* of the vectors */
     term_store *terms;
@@ -93,6 +100,8 @@ typedef struct {
     vec(constraint) constraints;
     vec(objective) objectives; /* most important first */
     vec(tendency) tendencies;
+    vec(phrase) phrases; /* none where the terms are already what the user wrote */
+    map phrase_of;       /* from a formula that is no negation */
 } problem;
 
 static inline problem problem_in(pool *p, term_store *ts)
@@ -106,6 +115,15 @@ static inline void problem_add_variable(problem *p, term variable)
     const char *name = term_var_name(p->terms, variable);
     vec_push(p->pool, &p->fields, (field){.name = name, .slot = p->slots.count, .slot_count = 1});
     vec_push(p->pool, &p->slots, (slot){.name = name, .variable = variable, .in_use = TRUE_TERM});
+}
+
+static inline phrase problem_phrase(const problem *p, term formula)
+{
+    bool is_negation = kind_of(p->terms, formula) == TERM_NOT;
+    uint32_t index = map_get(&p->phrase_of, is_negation ? term_arg(p->terms, formula, 0) : formula);
+    if (index == MAP_NONE)
+        return (phrase){NULL, false};
+    return (phrase){p->phrases.items[index].text, p->phrases.items[index].negated != is_negation};
 }
 
 #endif

@@ -8,6 +8,7 @@ typedef struct {
     vec(symbolic) values;
     term_vec guards;
     term defined;
+    bool has_gaps; /* otherwise each guard implies those before it */
 } gathering;
 
 struct aggregate {
@@ -75,6 +76,7 @@ static void gather_range(gathering *g, const expression *each, uint32_t at, term
     symbolic high = spec_lower_kind(s, range->operands[1], TYPE_INT);
     int64_t first = outermost(s, *low.parts, false, range->operands[0]);
     int64_t last = outermost(s, *high.parts, true, range->operands[1]);
+    g->has_gaps = true;
     require_under(g, guard, term_and(ts, low.defined, high.defined));
     require_under(g, guard, term_le(ts, term_int(ts, first), *low.parts));
     require_under(g, guard, term_le(ts, *high.parts, term_int(ts, last)));
@@ -128,6 +130,7 @@ static void gather_arguments(gathering *g, const expression *call)
 {
     spec *s = g->spec;
     if (call->count == 1 && call->operands[0]->kind == SYNTAX_EACH) {
+        g->has_gaps = call->operands[0]->count > 2;
         gather_clauses(g, call->operands[0], 1, TRUE_TERM);
         return;
     }
@@ -215,7 +218,7 @@ static symbolic lower_distinct(gathering *g)
         if (is_plain)
             vec_push(s->pool, &parts, values[j].parts[0]);
         for (uint32_t i = 0; i < j && !is_plain; i++) {
-            term clash[] = {g->guards.items[i], g->guards.items[j],
+            term clash[] = {g->has_gaps ? g->guards.items[i] : TRUE_TERM, g->guards.items[j],
                             parts_equal(s, type, values[i].parts, values[j].parts)};
             for (size_t k = 0; k < 3; k++)
                 clash[k] = term_not(ts, clash[k]);

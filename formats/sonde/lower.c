@@ -127,7 +127,9 @@ term spec_lower_condition(spec *s, const expression *e)
     if (v.type->kind != TYPE_BOOL)
         spec_fail(s, place_of(e), "expected a condition, found %s%s", spec_describe(s, v),
                   lexeme_is(e->end, "=") ? "; to compare, write '=='" : "");
-    return term_and(s->terms, v.defined, v.parts[0]);
+    term formula = term_and(s->terms, v.defined, v.parts[0]);
+    spec_note_phrase(s, formula, e->first, e->end);
+    return formula;
 }
 
 /* `sequence[first..last]`, where a null end is the sequence's own. */
@@ -242,6 +244,16 @@ static term lower_test(spec *s, symbolic v, const expression *right)
     return negated ? term_and(ts, defined, term_not(ts, holds)) : holds;
 }
 
+/* Where a comparison may have no value, its formula ends with the comparison proper. */
+static void note_comparison(spec *s, term formula, const expression *left, const expression *right)
+{
+    spec_note_phrase(s, formula, left->first, right->end);
+    if (kind_of(s->terms, formula) == TERM_AND) {
+        term last = term_arg(s->terms, formula, term_arity(s->terms, formula) - 1);
+        spec_note_phrase(s, last, left->first, right->end);
+    }
+}
+
 static symbolic lower_comparisons(spec *s, const expression *e)
 {
     term *links = arena_array(&s->memory, term, e->count);
@@ -258,6 +270,7 @@ static symbolic lower_comparisons(spec *s, const expression *e)
             links[i - 1] = symbolic_compare(s, right->joint->text, left, next, right->joint->where);
             left = next;
         }
+        note_comparison(s, links[i - 1], e->operands[i - 1], right);
     }
     return symbolic_truth(s, term_all(s->terms, links, e->count - 1));
 }

@@ -19,6 +19,7 @@ void spec_define(spec *s, const lexeme *name, meaning_kind kind, symbolic v);
 
 void spec_suggest_names(const spec *s, spelling *guess, bool types);
 const char *spec_format(spec *s, const char *format, ...) PRINTF_LIKE(2);
+void spec_note_phrase(spec *s, term formula, const lexeme *first, const lexeme *end);
 void spec_note_range(spec *s, term t, int64_t low, int64_t high);
 
 static inline const char *spec_describe(spec *s, symbolic v)

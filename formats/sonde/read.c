@@ -199,6 +199,7 @@ void spec_read_problem(problem *into, const char *bytes, size_t length, uint32_t
 {
     spec *s = spec_new(into->pool, into->terms, bytes, length);
     s->spare_elements = spare_elements;
+    s->phrased = into;
     data_file file = {.spec = s, .problem = into, .preferences = MAP_NONE};
     while (s->in.at->kind != LEXEME_END)
         if (!lexer_accept(&s->in, ";"))

@@ -115,3 +115,14 @@ void spec_note_range(spec *s, term t, int64_t low, int64_t high)
     map_put(s->pool, &s->range_of, t, s->ranges.count);
     vec_push(s->pool, &s->ranges, (known_range){low, high});
 }
+
+void spec_note_phrase(spec *s, term formula, const lexeme *first, const lexeme *end)
+{
+    problem *p = s->phrased;
+    if (!p || term_is_constant(s->terms, formula) || problem_phrase(p, formula).text)
+        return;
+    bool negated = kind_of(s->terms, formula) == TERM_NOT;
+    map_put(p->pool, &p->phrase_of, negated ? term_arg(s->terms, formula, 0) : formula,
+            p->phrases.count);
+    vec_push(p->pool, &p->phrases, (phrase){lexer_quote(&s->in, first, end), negated});
+}

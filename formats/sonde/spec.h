@@ -44,6 +44,7 @@ typedef struct {
     map range_of;     /* from an Int term to its entry in `ranges` */
     map date_of_year; /* from the term of `year(d)` to that of `d` */
     linear sum;
+    problem *phrased;        /* if not null, it learns the words for each condition */
     uint32_t spare_elements; /* see read.h */
     uint32_t type_depth;
     uint64_t steps_left; /* before the lowering is refused as too large */
