@@ -47,24 +47,25 @@ static const api_machine *begin(sonde *s)
 
 /* ---- Names ---- */
 
-/* Where several machines share a transition's name, `machine.name` tells them apart. */
-static bool names_transition(const transition_system *sys, const transition *t, const char *name)
-{
-    const char *owner = sys->machines.items[t->machine].name;
-    size_t length = strlen(owner);
-    if (strncmp(name, owner, length) == 0 && name[length] == '.' &&
-        strcmp(name + length + 1, t->name) == 0)
-        return true;
-    return strcmp(name, t->name) == 0;
-}
-
+/* `Till.pay`, or just `pay` if only one machine has it. */
 static uint32_t transition_named(sonde *s, const transition_system *sys, const char *name)
 {
     api_require(s, name, "the name of a transition");
-    for (uint32_t i = 0; i < sys->transitions.count; i++)
-        if (names_transition(sys, &sys->transitions.items[i], name))
+    uint32_t found = NO_INDEX;
+    for (uint32_t i = 0; i < sys->transitions.count; i++) {
+        const char *whole = sys->transitions.items[i].name;
+        const char *dot = strchr(whole, '.');
+        if (strcmp(whole, name) == 0)
             return i;
-    api_fail(s, "there is no transition '%s'", name);
+        if (!dot || strcmp(dot + 1, name) != 0)
+            continue;
+        if (found != NO_INDEX)
+            api_fail(s, "several machines have a transition '%s'; write '%s'", name, whole);
+        found = i;
+    }
+    if (found == NO_INDEX)
+        api_fail(s, "there is no transition '%s'", name);
+    return found;
 }
 
 static uint32_t gate_named(sonde *s, const transition_system *sys, const char *name)

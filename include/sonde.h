@@ -209,11 +209,11 @@ const char *sonde_get_conflict(sonde *s);
 
 /* ---- Stepping a machine beside a running system. Values travel as JSON. ---- */
 
-/* Starts the machine or system of this name in a .sonde text; a null name stands for its only one.
- * It takes the place of the one before, and has nothing to do with the context's constraints. */
+/* Starts the machine or system of this name in a .sonde text; with a null name, its last system or
+ * only machine. It replaces the one before, and is apart from the context's constraints. */
 sonde_status sonde_machine_load(sonde *s, const char *source, const char *name);
 
-/* What can fire now: [{"transition": "pay", "gate": "coin", "direction": "input"}, ...]. */
+/* What can fire now: [{"transition": "Till.pay", "gate": "coin", "direction": "input"}, ...]. */
 const char *sonde_machine_fireable(sonde *s);
 
 /* Finds parameters with which a transition can fire, as an object, and takes no step. Returns

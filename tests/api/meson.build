@@ -1,1 +1,1 @@
-unit_tests += {}
+unit_tests += {'api': files('api.c')}

@@ -1,1 +1,1 @@
-unit_tests += {}
+unit_tests += {'smtlib-scripts': files('scripts.c'), 'smtlib-problems': files('problems.c')}

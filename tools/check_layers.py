@@ -1,0 +1,37 @@
+#!/usr/bin/env python3
+"""Checks that each folder includes only itself and the folders before it."""
+
+import re
+import sys
+from pathlib import Path
+
+LAYERS = "include base terms sat theories smt opt sampler mbt formats api cli".split()
+INCLUDE = re.compile(r'\s*#\s*include\s*"([^"]+)"')
+
+
+def faults(root: Path) -> list[str]:
+    found = []
+    for rank, layer in enumerate(LAYERS):
+        for path in sorted((root / layer).rglob("*")):
+            if path.suffix not in (".c", ".h", ".def"):
+                continue
+            for number, line in enumerate(path.read_text().splitlines(), 1):
+                match = INCLUDE.match(line)
+                if not match or match[1] == "sonde.h":
+                    continue
+                if match[1].split("/")[0] not in LAYERS[: rank + 1] or ".." in match[1]:
+                    place = f"{path.relative_to(root)}:{number}"
+                    found.append(f"{place}: {layer}/ may not include {match[1]}")
+    return found
+
+
+def main() -> int:
+    root = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).resolve().parent.parent
+    found = faults(root)
+    for fault in found:
+        print(fault, file=sys.stderr)
+    return 1 if found else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
