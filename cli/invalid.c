@@ -27,7 +27,7 @@ static void print_breach(void *context, const breach *b)
 {
     printer *p = context;
     p->name.length = p->why.length = 0;
-    constraint_write(&p->name, &p->problem->constraints.items[b->constraint]);
+    constraint_write_label(&p->name, &p->problem->constraints.items[b->constraint]);
     if (!b->row && b->kind == BREACH_WHOLE) {
         note(p->session, "implied by the others: %s", text_string(&p->name));
         return;

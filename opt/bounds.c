@@ -15,7 +15,7 @@ static optimum find_end(bounder *b, term variable, bool greatest)
     optimizer *o = b->parts.optimizer;
     term measure = term_measure(o->terms, variable);
     if (greatest && sort_of(o->terms, variable) == SORT_STRING &&
-        optimizer_is_endless(o, measure, 0))
+        optimizer_is_endless(o, variable, 0))
         return (optimum){.kind = OPTIMUM_UNBOUNDED};
     return optimum_copy(&b->numbers, optimizer_extreme(o, measure, greatest));
 }

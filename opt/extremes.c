@@ -336,7 +336,7 @@ static void limit_measure(extremes *x, const slot *s, term measure)
     term_store *ts = x->terms;
     value_order order = value_order_for(x->data, &x->request->order, s);
     if (sort_of(ts, s->variable) == SORT_STRING) {
-        if (order.greatest && optimizer_is_endless(o, measure, order.max_length))
+        if (order.greatest && optimizer_is_endless(o, s->variable, order.max_length))
             optimizer_try(o, term_le(ts, measure, term_int(ts, order.max_length)));
     } else if (optimizer_extreme(o, measure, order.greatest).kind == OPTIMUM_UNBOUNDED) {
         optimizer_try(o, order.greatest ? term_le(ts, measure, term_constant(ts, order.high))

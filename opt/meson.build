@@ -17,6 +17,7 @@ library_sources += files(
   'shadow.c',
   'sites.c',
   'soft.c',
+  'spelling.c',
   'structure.c',
 )
 

@@ -119,13 +119,18 @@ bool optimizer_satisfy_sum(optimizer *o, term t, optimum *result);
 /* The number by which a term is ordered first: itself, its length, or 0 or 1. Else NO_TERM. */
 term term_measure(term_store *ts, term t);
 
-/* Whether a string can be so long that it counts as having no longest form. */
-bool optimizer_is_endless(optimizer *o, term length, uint32_t max_length);
-
 /* `optimizer_settle` for the measure of a term alone. */
 optimum_kind optimizer_settle_measure(optimizer *o, term t, const value_order *order);
 
 /* The order for a slot's variable, which counts in the slot's own units. */
 value_order value_order_for(arena *a, const value_order *order, const slot *s);
+
+/* ---- spelling.c ---- */
+
+/* Whether a string can be so long that it counts as having no longest form. */
+bool optimizer_is_endless(optimizer *o, term string, uint32_t max_length);
+
+/* Gives a string whose length is settled its least or greatest characters, and keeps them. */
+optimum_kind optimizer_spell(optimizer *o, term t, bool greatest);
 
 #endif

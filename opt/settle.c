@@ -3,12 +3,6 @@
 #include "terms/datatypes.h"
 #include "terms/strings.h"
 
-enum {
-    FIRST_PRINTABLE = ' ',
-    LAST_PRINTABLE = '~',
-    ENDLESS_LENGTH = 1 << 14, /* a string that can be longer counts as having no longest form */
-};
-
 /* Later kinds say more about what was compromised. */
 static optimum_kind worse(optimum_kind a, optimum_kind b)
 {
@@ -35,7 +29,7 @@ term term_measure(term_store *ts, term t)
     return sort_is_numeric(sort_of(ts, t)) ? t : NO_TERM;
 }
 
-/* ---- Numbers ---- */
+/* ---- Numbers and lengths ---- */
 
 static optimum_kind hold_extreme(optimizer *o, term t, bool greatest, num epsilon)
 {
@@ -63,108 +57,15 @@ static optimum_kind settle_number(optimizer *o, term t, const value_order *order
     return worse(kind, hold_extreme(o, t, !order->greatest, order->epsilon));
 }
 
-/* ---- Strings ---- */
-
-bool optimizer_is_endless(optimizer *o, term length, uint32_t max_length)
+static optimum_kind settle_length(optimizer *o, term string, const value_order *order)
 {
-    term_store *ts = o->terms;
-    if (optimizer_peek(o, term_gt(ts, length, term_int(ts, max_length))) != ANSWER_SAT)
-        return false;
-    const char *reason = o->reason;
-    answer longer = optimizer_peek(o, term_gt(ts, length, term_int(ts, ENDLESS_LENGTH)));
-    if (o->env->budget.stopped == STOP_NONE)
-        o->reason = reason;
-    return longer != ANSWER_UNSAT;
-}
-
-static optimum_kind settle_length(optimizer *o, term length, const value_order *order)
-{
-    if (!order->greatest || !optimizer_is_endless(o, length, order->max_length))
+    term length = term_measure(o->terms, string);
+    if (!order->greatest || !optimizer_is_endless(o, string, order->max_length))
         return hold_extreme(o, length, order->greatest, order->epsilon);
     term limit = term_int(o->terms, order->max_length);
     bool fits = optimizer_try(o, term_eq(o->terms, length, limit)) ||
                 optimizer_try(o, term_le(o->terms, length, limit));
     return worse(OPTIMUM_UNBOUNDED, hold_extreme(o, length, fits, order->epsilon));
-}
-
-/* A string whose length and first `done` characters are settled. */
-typedef struct {
-    optimizer *owner;
-    term string;
-    uint32_t *chars;
-    uint32_t done;
-} spelling;
-
-static uint32_t next_char(const spelling *s)
-{
-    return model_eval(s->owner->best, s->string).chars[s->done];
-}
-
-/* Looks for a model with the settled prefix, and then a character between these two. */
-static answer probe_next(const spelling *s, uint32_t a, uint32_t b)
-{
-    term_store *ts = s->owner->terms;
-    uint32_t low = a < b ? a : b;
-    uint32_t high = a < b ? b : a;
-    if (low <= next_char(s) && next_char(s) <= high)
-        return ANSWER_SAT;
-    term prefix = term_string(ts, s->chars, s->done);
-    term ends[] = {term_string(ts, &low, 1), term_string(ts, &high, 1)};
-    term parts[] = {term_regex_op(ts, REGEX_OF_STRING, &prefix, 1),
-                    term_regex_op(ts, REGEX_RANGE, ends, 2), term_regex_op(ts, REGEX_ALL, NULL, 0)};
-    term membership[] = {s->string, term_regex_op(ts, REGEX_CONCAT, parts, 3)};
-    return optimizer_probe(s->owner, term_string_op(ts, STRING_IN_REGEX, membership, 2));
-}
-
-/* Moves the next character towards `end`. The previous one is the first guess, since runs of one
- * class are common; then steps and bisections alternate. Returns false at a limit. */
-static bool push_char(const spelling *s, int32_t end, int32_t inwards)
-{
-    int32_t guess = s->done ? (int32_t)s->chars[s->done - 1] : end;
-    for (uint32_t round = 0;; round++) {
-        int32_t room = ((int32_t)next_char(s) - end) * inwards;
-        if (room <= 0)
-            return true;
-        int32_t reach = round == 0 ? (guess - end) * inwards : round % 2 ? room - 1 : room / 2;
-        if (reach < 0 || reach >= room)
-            continue;
-        answer found = probe_next(s, (uint32_t)end, (uint32_t)(end + reach * inwards));
-        if (found == ANSWER_UNKNOWN)
-            return false;
-        if (found == ANSWER_UNSAT)
-            end += (reach + 1) * inwards;
-    }
-}
-
-static bool settle_char(spelling *s, bool greatest)
-{
-    answer printable = probe_next(s, FIRST_PRINTABLE, LAST_PRINTABLE);
-    int32_t low = printable == ANSWER_SAT ? FIRST_PRINTABLE : 0;
-    int32_t high = printable == ANSWER_SAT ? LAST_PRINTABLE : MAX_CODE_POINT;
-    if (printable == ANSWER_UNKNOWN || !push_char(s, greatest ? high : low, greatest ? -1 : 1))
-        return false;
-    s->chars[s->done] = next_char(s);
-    s->done++;
-    return true;
-}
-
-static optimum_kind settle_chars(optimizer *o, term t, bool greatest)
-{
-    term_store *ts = o->terms;
-    value now = model_eval(o->best, t);
-    uint32_t length = now.index;
-    term as_found = term_eq(ts, t, term_string(ts, now.chars, length));
-    spelling s = {o, t, arena_array(&o->numbers, uint32_t, length), 0};
-    for (uint32_t i = 0; i < length; i++)
-        s.chars[i] = greatest ? LAST_PRINTABLE : FIRST_PRINTABLE;
-    if (optimizer_try(o, term_eq(ts, t, term_string(ts, s.chars, length))))
-        return OPTIMUM_ATTAINED;
-    if (optimizer_probe(o, term_not(ts, as_found)) == ANSWER_UNSAT)
-        s.done = length;
-    while (s.done < length && settle_char(&s, greatest))
-        continue;
-    optimizer_keep(o, term_eq(ts, t, term_string(ts, model_eval(o->best, t).chars, length)));
-    return s.done == length ? OPTIMUM_ATTAINED : OPTIMUM_UNPROVED;
 }
 
 /* ---- Other sorts ---- */
@@ -201,7 +102,7 @@ static uint32_t settle_constructor(optimizer *o, term t, const datatype *type, b
 optimum_kind optimizer_settle_measure(optimizer *o, term t, const value_order *order)
 {
     if (sort_of(o->terms, t) == SORT_STRING)
-        return settle_length(o, term_measure(o->terms, t), order);
+        return settle_length(o, t, order);
     return settle_number(o, t, order);
 }
 
@@ -213,7 +114,7 @@ static optimum_kind settle_scalar(optimizer *o, term t, const value_order *order
         return settle_number(o, t, order);
     if (s == SORT_STRING) {
         optimum_kind kind = optimizer_settle_measure(o, t, order);
-        return worse(kind, settle_chars(o, t, order->greatest));
+        return worse(kind, optimizer_spell(o, t, order->greatest));
     }
     if (s == SORT_BOOL) {
         term wanted = term_signed(ts, t, order->greatest);

@@ -6,14 +6,6 @@
 
 enum { MAX_NAMES = 4 };
 
-void constraint_write(text *out, const constraint *c)
-{
-    if (c->name)
-        text_add(out, c->name);
-    else
-        text_format(out, "line %u%s%s", c->where.line, c->text ? ": " : "", c->text ? c->text : "");
-}
-
 wording wording_for(pool *p, const problem *pr)
 {
     wording w = {.problem = pr, .sum = linear_in(p, pr->terms)};

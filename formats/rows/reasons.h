@@ -15,8 +15,7 @@ typedef struct {
 
 wording wording_for(pool *p, const problem *pr);
 
-/* Its name, or else its line and text. */
-void constraint_write(text *out, const constraint *c);
+#define constraint_write constraint_write_label
 
 /* "seats at its greatest" */
 void edge_write(text *out, const wording *w, const edge *e);

@@ -1,0 +1,150 @@
+/* The least and greatest string of a settled length.
+ *
+ * The assertions that speak of the string alone give an automaton for a superset of its values, so
+ * the first of that automaton's strings that can hold is the extreme one. When a few have failed,
+ * the solver settles one character after the other.
+ */
+#include "opt/session.h"
+#include "theories/strings/automaton.h"
+
+enum {
+    FIRST_PRINTABLE = ' ',
+    LAST_PRINTABLE = '~',
+    ENDLESS_LENGTH = 1 << 14, /* a string that can be longer counts as having no longest form */
+    MAX_CANDIDATES = 64,
+};
+
+/* In `p`; null if there is none. */
+static automaton *own_automaton(pool *p, optimizer *o, term string, uint32_t max_length)
+{
+    term_store *ts = o->terms;
+    if (kind_of(ts, string) != TERM_VAR)
+        return NULL;
+    term_vec own = {0};
+    vec_each (formula, solver_assertions(o->solver)) {
+        term regex = regex_of_formula(p, ts, *formula, string);
+        if (regex)
+            vec_push(p, &own, regex);
+    }
+    if (own.count == 0)
+        return NULL;
+    term all =
+        own.count > 1 ? term_regex_op(ts, REGEX_INTERSECTION, own.items, own.count) : *own.items;
+    return automaton_new(p, ts, all, max_length, ALPHABET_PRINTABLE);
+}
+
+bool optimizer_is_endless(optimizer *o, term string, uint32_t max_length)
+{
+    term_store *ts = o->terms;
+    term length = term_measure(ts, string);
+    if (optimizer_peek(o, term_gt(ts, length, term_int(ts, max_length))) != ANSWER_SAT)
+        return false;
+    const char *reason = o->reason;
+    answer longer = optimizer_peek(o, term_gt(ts, length, term_int(ts, ENDLESS_LENGTH)));
+    if (o->env->budget.stopped == STOP_NONE)
+        o->reason = reason;
+    return longer != ANSWER_UNSAT;
+}
+
+/* A string whose length and first `done` characters are settled. */
+typedef struct {
+    optimizer *owner;
+    term string;
+    uint32_t *chars;
+    uint32_t done;
+} spelling;
+
+static uint32_t next_char(const spelling *s)
+{
+    return model_eval(s->owner->best, s->string).chars[s->done];
+}
+
+/* Looks for a model with the settled prefix, and then a character between these two. */
+static answer probe_next(const spelling *s, uint32_t a, uint32_t b)
+{
+    term_store *ts = s->owner->terms;
+    uint32_t low = a < b ? a : b;
+    uint32_t high = a < b ? b : a;
+    if (low <= next_char(s) && next_char(s) <= high)
+        return ANSWER_SAT;
+    term prefix = term_string(ts, s->chars, s->done);
+    term ends[] = {term_string(ts, &low, 1), term_string(ts, &high, 1)};
+    term parts[] = {term_regex_op(ts, REGEX_OF_STRING, &prefix, 1),
+                    term_regex_op(ts, REGEX_RANGE, ends, 2), term_regex_op(ts, REGEX_ALL, NULL, 0)};
+    term membership[] = {s->string, term_regex_op(ts, REGEX_CONCAT, parts, 3)};
+    return optimizer_probe(s->owner, term_string_op(ts, STRING_IN_REGEX, membership, 2));
+}
+
+/* Moves the next character towards `end`. The previous one is the first guess, since runs of one
+ * class are common; then steps and bisections alternate. Returns false at a limit. */
+static bool push_char(const spelling *s, int32_t end, int32_t inwards)
+{
+    int32_t guess = s->done ? (int32_t)s->chars[s->done - 1] : end;
+    for (uint32_t round = 0;; round++) {
+        int32_t room = ((int32_t)next_char(s) - end) * inwards;
+        if (room <= 0)
+            return true;
+        int32_t reach = round == 0 ? (guess - end) * inwards : round % 2 ? room - 1 : room / 2;
+        if (reach < 0 || reach >= room)
+            continue;
+        answer found = probe_next(s, (uint32_t)end, (uint32_t)(end + reach * inwards));
+        if (found == ANSWER_UNKNOWN)
+            return false;
+        if (found == ANSWER_UNSAT)
+            end += (reach + 1) * inwards;
+    }
+}
+
+static bool settle_char(spelling *s, bool greatest)
+{
+    answer printable = probe_next(s, FIRST_PRINTABLE, LAST_PRINTABLE);
+    int32_t low = printable == ANSWER_SAT ? FIRST_PRINTABLE : 0;
+    int32_t high = printable == ANSWER_SAT ? LAST_PRINTABLE : MAX_CODE_POINT;
+    if (printable == ANSWER_UNKNOWN || !push_char(s, greatest ? high : low, greatest ? -1 : 1))
+        return false;
+    s->chars[s->done] = next_char(s);
+    s->done++;
+    return true;
+}
+
+static bool try_candidates(optimizer *o, term t, automaton *own, uint32_t length, bool greatest)
+{
+    arena *a = &o->numbers;
+    if (!own || automaton_is_empty(own) || vec_last(automaton_lengths(own)) != length)
+        return false;
+    value candidate =
+        greatest ? automaton_greatest(own, a, length) : automaton_least(own, a, length);
+    for (int64_t tried = 1; !o->reason; tried++) {
+        if (optimizer_try(o, term_eq(o->terms, t, term_string(o->terms, candidate.chars, length))))
+            return true;
+        num of_length = automaton_count_of_length(own, length);
+        if (tried == MAX_CANDIDATES || !num_less(num_of(tried), of_length))
+            break;
+        num from_end = greatest ? num_of(tried + 1) : num_sub(a, of_length, num_of(tried));
+        candidate = automaton_string(own, a, num_sub(a, automaton_count(own), from_end));
+    }
+    return false;
+}
+
+optimum_kind optimizer_spell(optimizer *o, term t, bool greatest)
+{
+    term_store *ts = o->terms;
+    uint32_t length = model_eval(o->best, t).index;
+    pool *scratch = pool_new(o->pool);
+    bool found = try_candidates(o, t, own_automaton(scratch, o, t, length), length, greatest);
+    pool_free(scratch);
+    if (found)
+        return OPTIMUM_ATTAINED;
+    term as_found = term_eq(ts, t, term_string(ts, model_eval(o->best, t).chars, length));
+    spelling s = {o, t, arena_array(&o->numbers, uint32_t, length), 0};
+    for (uint32_t i = 0; i < length; i++)
+        s.chars[i] = greatest ? LAST_PRINTABLE : FIRST_PRINTABLE;
+    if (optimizer_try(o, term_eq(ts, t, term_string(ts, s.chars, length))))
+        return OPTIMUM_ATTAINED;
+    if (optimizer_probe(o, term_not(ts, as_found)) == ANSWER_UNSAT)
+        s.done = length;
+    while (s.done < length && settle_char(&s, greatest))
+        continue;
+    optimizer_keep(o, term_eq(ts, t, term_string(ts, model_eval(o->best, t).chars, length)));
+    return s.done == length ? OPTIMUM_ATTAINED : OPTIMUM_UNPROVED;
+}
