@@ -3,6 +3,7 @@
 #include "mbt/dataflow/search.h"
 
 enum { MAX_CORPUS_CELLS = 1 << 23, WIDE_ONE_IN = 8 };
+enum { HUNT_ROUNDS = 7, UNFILTERED_ONE_IN = 8, WORTHWHILE_ONE_IN = 200 };
 
 /* The lanes of a batch that are worth keeping. */
 typedef struct {
@@ -26,6 +27,9 @@ void explore_prepare(flow_search *s)
             vec_push(s->pool, &s->values, (value_record){.source = source});
         recorded[source] = true;
     }
+    vec_each (named, &c->signals)
+        if (wire_at(c, named->wire)->sort == SORT_BOOL && !recorded[named->wire])
+            vec_push(s->pool, &s->values, (value_record){.source = named->wire});
 }
 
 void explore_run(flow_search *s, uint32_t frozen)
@@ -154,6 +158,7 @@ static void try_mutant(flow_search *s, harvest *h, uint32_t index, lanes among)
     s->env->counters.lustre_mutant_runs++;
     s->records[index].exposed = shown;
     s->records[index].misses += !shown;
+    s->exposed += shown != 0;
     if (shown)
         need_one(h, shown, mutant_runner_last_step(s->runner));
 }
@@ -168,8 +173,8 @@ static void harvest_mutants(flow_search *s, harvest *h)
         if (record->exposed ||
             (record->misses > patience && rng_below(&s->random, record->misses) > patience))
             continue;
-        lanes suspects = mutant_suspects(s->runner, &s->mutants.items[i]);
-        record->suspects += (uint32_t)__builtin_popcountll(suspects);
+        bool filters = rng_below(&s->random, UNFILTERED_ONE_IN * ((uint64_t)record->misses + 1));
+        lanes suspects = filters ? mutant_suspects(s->runner, &s->mutants.items[i]) : ALL_LANES;
         if (suspects)
             try_mutant(s, h, i, suspects);
     }
@@ -257,7 +262,7 @@ void explore_goals(flow_search *s)
     }
 }
 
-static uint32_t hunt(flow_search *s)
+static void hunt(flow_search *s)
 {
     uint32_t lane = 0;
     for (; s->hunted < s->corpus.count && lane < LANE_COUNT; s->hunted++, lane++) {
@@ -273,22 +278,31 @@ static uint32_t hunt(flow_search *s)
     keep_harvest(s, &h);
     if (is_up_to_date)
         s->hunted = s->corpus.count;
-    return h.finds;
 }
 
-/* Ends once the last find lies in the first part of the work done. */
-void explore_mutants(flow_search *s, int32_t millions)
+campaign campaign_start(const flow_search *s, int32_t millions, uint32_t rounds)
 {
-    const budget *spent = &s->env->budget;
-    uint64_t start = spent->work;
-    uint64_t end = search_allowance(s, millions);
-    uint64_t grace = (end - start) / 16;
-    for (uint64_t found = start; spent->work < end && !search_stopped(s);) {
-        if (hunt(s))
-            found = spent->work;
-        if (spent->work - found > found - start + grace)
-            return;
+    uint64_t most = (uint64_t)millions * 1000000;
+    return (campaign){s->env->budget.work, most >> (rounds - 1), most, s->exposed};
+}
+
+bool campaign_goes_on(flow_search *s, campaign *effort)
+{
+    uint64_t spent = s->env->budget.work - effort->start;
+    if (spent >= effort->round_end) {
+        if ((uint64_t)(s->exposed - effort->exposed) * WORTHWHILE_ONE_IN <= s->exposed)
+            return false;
+        effort->round_end = 2 * spent;
+        effort->exposed = s->exposed;
     }
+    return spent < effort->most && s->exposed < s->mutants.count && !search_stopped(s);
+}
+
+void explore_mutants(flow_search *s)
+{
+    for (campaign effort = campaign_start(s, s->env->options.lustre_hunt_work, HUNT_ROUNDS);
+         campaign_goes_on(s, &effort);)
+        hunt(s);
 }
 
 void explore_witness(flow_search *s, sequence test, uint32_t target)
@@ -301,7 +315,9 @@ void explore_witness(flow_search *s, sequence test, uint32_t target)
     }
     explore_run(s, test.length);
     harvest h = examine_batch(s);
-    if (target != NO_MUTANT)
+    if (target != NO_MUTANT) {
         try_mutant(s, &h, target, ALL_LANES);
+        harvest_mutants(s, &h);
+    }
     keep_harvest(s, &h);
 }

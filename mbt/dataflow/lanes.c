@@ -133,10 +133,8 @@ num bundle_get(arena *a, sort s, bundle x, uint32_t lane)
     return s == SORT_INT ? extract(a, x.integer, lane) : x.reals[lane];
 }
 
-lanes bundle_differences(sort s, bundle x, bundle y)
+lanes number_differences(sort s, bundle x, bundle y)
 {
-    if (s == SORT_BOOL || x.bits == y.bits)
-        return x.bits ^ y.bits;
     lanes differ = 0;
     if (s == SORT_INT) {
         for (uint32_t i = wider(x.integer, y.integer); i-- > 0;)

@@ -69,8 +69,13 @@ bundle bundle_of(lane_unit *u, sort s, num everywhere);
 bundle bundle_gather(lane_unit *u, sort s, const num values[LANE_COUNT]);
 num bundle_get(arena *a, sort s, bundle x, uint32_t lane);
 
+lanes number_differences(sort s, bundle x, bundle y);
+
 /* The lanes in which the two differ. */
-lanes bundle_differences(sort s, bundle x, bundle y);
+static inline lanes bundle_differences(sort s, bundle x, bundle y)
+{
+    return s == SORT_BOOL || x.bits == y.bits ? x.bits ^ y.bits : number_differences(s, x, y);
+}
 
 bundle bundle_blend(lane_unit *u, sort s, lanes control, bundle then, bundle otherwise);
 

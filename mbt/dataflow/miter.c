@@ -4,8 +4,19 @@
 #include "mbt/dataflow/prover.h"
 #include "mbt/dataflow/search.h"
 
-#include "base/sort.h"
+#include "base/heap.h"
 #include "terms/build.h"
+
+enum { LENGTH_FACTOR = 4, WIN_WEIGHT = 8, CHECKS_IN_ROUND = 32, MITER_ROUNDS = 4 };
+
+/* Most survivors cannot be exposed, and those that can tend to lie together. So the work is shared
+ * out as among the arms of a bandit: evenly, but with more for those that have won. */
+typedef struct {
+    index_vec mutants; /* of one equation, still to be tried */
+    uint32_t length;
+    uint32_t wins;
+    uint64_t work;
+} arm;
 
 typedef struct {
     flow_search *search;
@@ -16,6 +27,9 @@ typedef struct {
     term *good;         /* a frame of the model's wires for each step */
     term *now, *before; /* the mutant's frames */
     term_vec assumptions, choices;
+    sequence witness;
+    vec(arm) arms;
+    uint32_t *cleared; /* by mutant: no test of this length exposes it */
 } miter;
 
 static term *good_frame(const miter *m, uint32_t step)
@@ -107,46 +121,88 @@ static answer solve_mutant(miter *m, uint32_t index, uint32_t length)
     m->assumptions.count = 0;
     answer result = prover_check(m->prover, &m->assumptions, &m->choices);
     if (result == ANSWER_SAT)
-        explore_witness(s, prover_witness(m->prover, &s->kept, length), index);
+        m->witness = prover_witness(m->prover, &s->kept, length);
     solver_pop(m->prover->solver);
     terms_rewind(m->terms, mark);
     return result;
 }
 
+/* Each equation's surviving mutants in random order, once for each length: 4, 16 and so on. */
+static void make_arms(miter *m)
+{
+    flow_search *s = m->search;
+    const circuit *c = s->circuit;
+    index_vec *survivors = pool_array(m->pool, index_vec, c->signals.count + 1);
+    for (uint32_t i = 0; i < s->mutants.count; i++) {
+        if (s->records[i].exposed)
+            continue;
+        uint32_t signal = c->origins.items[s->mutants.items[i].site].signal;
+        index_vec *group = &survivors[signal == NO_SIGNAL ? c->signals.count : signal];
+        vec_push(m->pool, group, i);
+        uint32_t *other = &group->items[rng_below(&s->random, group->count)];
+        vec_last(group) = *other;
+        *other = i;
+    }
+    for (uint32_t length = 0; length < s->request.depth;) {
+        length = length ? LENGTH_FACTOR * length : LENGTH_FACTOR;
+        length = length < s->request.depth ? length : s->request.depth;
+        for (uint32_t i = 0; i <= c->signals.count; i++)
+            if (survivors[i].count)
+                vec_push(m->pool, &m->arms, (arm){survivors[i], length, 0, 0});
+    }
+}
+
+/* An arm starts as if it had spent what a check of its length tends to cost. */
+static double promise(const miter *m, const arm *a)
+{
+    double expected = (double)m->search->circuit->model_wires * a->length * a->length * a->length;
+    return (1 + (double)WIN_WEIGHT * a->wins) / (expected + (double)a->work);
+}
+
+static void pull(miter *m, arm *a)
+{
+    flow_search *s = m->search;
+    uint32_t index = vec_pop(&a->mutants);
+    if (s->records[index].exposed || m->cleared[index] >= a->length)
+        return;
+    for (uint32_t step = m->prover->path.steps.count; step < a->length; step++)
+        unroll_model(m, step);
+    uint64_t before = s->env->budget.work;
+    answer result = solve_mutant(m, index, a->length);
+    a->work += s->env->budget.work - before;
+    if (result == ANSWER_SAT) {
+        explore_witness(s, m->witness, index);
+        a->wins += s->records[index].exposed;
+        s->env->counters.lustre_solved_mutants += s->records[index].exposed;
+    } else {
+        m->cleared[index] = result == ANSWER_UNSAT ? a->length : 0;
+    }
+}
+
 void solve_mutants(flow_search *s)
 {
     const circuit *c = s->circuit;
-    const options *o = &s->env->options;
+    campaign effort = campaign_start(s, s->env->options.lustre_miter_work, MITER_ROUNDS);
     miter m = {.search = s, .pool = pool_new(s->pool)};
     m.prover = prover_new(m.pool, encode_circuit(m.pool, c), false);
+    m.prover->end = effort.start + effort.most;
     m.terms = m.prover->terms;
     m.matters = circuit_influence(m.pool, c, s->request.oracle);
     m.good = pool_array(m.pool, term, (size_t)s->request.depth * c->model_wires);
     m.now = pool_array(m.pool, term, c->model_wires);
     m.before = pool_array(m.pool, term, c->model_wires);
-    m.prover->end = search_allowance(s, o->lustre_miter_work);
-    m.prover->check_work = (m.prover->end - s->env->budget.work) / 32;
+    m.cleared = pool_array(m.pool, uint32_t, s->mutants.count);
+    make_arms(&m);
 
-    index_vec alive = {0};
-    for (uint32_t i = 0; i < s->mutants.count; i++) {
-        if (s->records[i].exposed)
-            continue;
-        vec_push(m.pool, &alive, i);
-        uint32_t *other = &alive.items[rng_below(&s->random, alive.count)];
-        vec_last(&alive) = *other;
-        *other = i;
-    }
-    for (uint32_t length = 0; length < s->request.depth && s->env->budget.work < m.prover->end;) {
-        uint32_t longer = length ? 2 * length : 4;
-        for (; length < longer && length < s->request.depth; length++)
-            unroll_model(&m, length);
-        vec_each (index, &alive) {
-            if (s->records[*index].exposed || s->env->budget.work >= m.prover->end ||
-                search_stopped(s))
-                continue;
-            if (solve_mutant(&m, *index, length) == ANSWER_SAT)
-                s->env->counters.lustre_solved_mutants += s->records[*index].exposed;
-        }
+    heap queue = {0};
+    for (uint32_t i = 0; i < m.arms.count; i++)
+        heap_set(m.pool, &queue, i, promise(&m, &m.arms.items[i]));
+    while (!heap_is_empty(&queue) && campaign_goes_on(s, &effort)) {
+        uint32_t best = heap_pop(&queue);
+        m.prover->check_work = effort.round_end / CHECKS_IN_ROUND;
+        pull(&m, &m.arms.items[best]);
+        if (m.arms.items[best].mutants.count)
+            heap_set(m.pool, &queue, best, promise(&m, &m.arms.items[best]));
     }
     pool_free(m.pool);
 }

@@ -9,6 +9,9 @@ typedef struct {
 
 typedef vec(setting) setting_vec;
 
+/* ROLE_NONE is for wires that never reach what the oracle sees. */
+typedef enum { ROLE_NONE, ROLE_OPERATOR, ROLE_COPY, ROLE_REGISTER, ROLE_WATCHED } role;
+
 struct mutant_runner {
     pool *pool;
     trace *trace;
@@ -17,7 +20,7 @@ struct mutant_runner {
     bundle zero[SORT_REAL + 1], one[SORT_REAL + 1];
     arena_mark start;
     uint32_t last_step;
-    bool *watched;       /* by wire: the oracle sees it */
+    uint8_t *roles;      /* by wire */
     uint64_t *due;       /* a bit for each wire that must be worked out in this step */
     uint32_t last_due;   /* no later word has one */
     setting_vec undo;    /* the trace's own values */
@@ -36,9 +39,17 @@ mutant_runner *mutant_runner_new(pool *p, trace *t, oracle o)
         r->one[s] = bundle_of(&r->unit, s, NUM_ONE);
     }
     r->start = arena_here(&r->unit.values);
-    r->watched = pool_array(p, bool, c->model_wires);
+    r->roles = pool_array(p, uint8_t, c->model_wires);
+    const bool *matters = circuit_influence(p, c, o);
+    for (wire_id id = 0; id < c->model_wires; id++) {
+        wire_op op = wire_at(c, id)->op;
+        if (matters[id])
+            r->roles[id] = op == WIRE_PRE  ? ROLE_REGISTER
+                           : op < WIRE_PRE ? ROLE_COPY
+                                           : ROLE_OPERATOR;
+    }
     for (uint32_t i = c->input_count; i < oracle_end(c, o); i++)
-        r->watched[c->signals.items[i].wire] = true;
+        r->roles[c->signals.items[i].wire] = ROLE_WATCHED;
     r->due = pool_array(p, uint64_t, c->model_wires / 64 + 1);
     return r;
 }
@@ -112,24 +123,30 @@ static void overwrite(mutant_runner *r, bundle *frame, wire_id id, bundle faulty
     frame[id] = faulty;
 }
 
-/* Gives a wire a value and, if that differs, tells its users. Returns the lanes that show it. */
-static lanes spread(mutant_runner *r, bundle *frame, wire_id id, bundle faulty, bundle good)
+/* Gives a wire a value that differs, and tells its users. */
+static inline void publish(mutant_runner *r, bundle *frame, wire_id id, bundle faulty)
 {
     const circuit *c = r->circuit;
-    lanes differ = r->unit.live & bundle_differences(wire_at(c, id)->sort, faulty, good);
-    r->unit.work += 5;
-    if (!differ)
-        return 0;
     overwrite(r, frame, id, faulty);
-    for (uint32_t i = c->first_user.items[id]; i < c->first_user.items[id + 1];
-         i++, r->unit.work++) {
+    uint32_t end_of_users = c->first_user.items[id + 1];
+    for (uint32_t i = c->first_user.items[id]; i < end_of_users; i++) {
         wire_id user = c->users.items[i];
-        if (wire_at(c, user)->op == WIRE_PRE)
+        if (r->roles[user] == ROLE_REGISTER)
             vec_push(r->pool, &r->carried, (setting){user, faulty});
-        else
+        else if (r->roles[user] != ROLE_NONE)
             make_due(r, user);
     }
-    return r->watched[id] ? differ : 0;
+    r->unit.work += 2 + end_of_users - c->first_user.items[id];
+}
+
+/* The same if the value does differ. Returns the lanes in which the oracle sees that. */
+static inline lanes spread(mutant_runner *r, bundle *frame, wire_id id, bundle faulty, bundle good)
+{
+    lanes differ = r->unit.live & bundle_differences(wire_at(r->circuit, id)->sort, faulty, good);
+    r->unit.work += 4;
+    if (differ)
+        publish(r, frame, id, faulty);
+    return r->roles[id] == ROLE_WATCHED ? differ : 0;
 }
 
 static lanes run_step(mutant_runner *r, const flow_mutant *m, uint32_t step, bundle *before)
@@ -144,7 +161,7 @@ static lanes run_step(mutant_runner *r, const flow_mutant *m, uint32_t step, bun
         if (held->wire == m->site)
             overwrite(r, frame, m->site, held->value);
         else
-            spread(r, frame, held->wire, held->value, frame[held->wire]);
+            publish(r, frame, held->wire, held->value);
     }
     make_due(r, m->site);
 
@@ -156,6 +173,8 @@ static lanes run_step(mutant_runner *r, const flow_mutant *m, uint32_t step, bun
                 bundle faulty = faulty_value(r, m, frame, before);
                 overwrite(r, frame, id, good_site);
                 shown |= spread(r, frame, id, faulty, good_site);
+            } else if (r->roles[id] == ROLE_COPY) {
+                publish(r, frame, id, frame[wire_at(r->circuit, id)->in[0]]);
             } else {
                 shown |= spread(r, frame, id,
                                 bundle_apply(&r->unit, wire_at(r->circuit, id), frame), frame[id]);

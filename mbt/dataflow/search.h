@@ -16,8 +16,7 @@ enum { MUTANT_BITS = 96 }; /* the search gives up on a mutant whose numbers need
 
 typedef struct {
     bool exposed;
-    uint32_t misses;   /* batches in which it was suspected and did not show */
-    uint32_t suspects; /* tests in which it was suspected */
+    uint32_t misses; /* batches in which it was suspected and did not show */
 } mutant_record;
 
 enum { VALUE_PLANES = 6, VALUE_OFFSET = 32 };
@@ -49,6 +48,7 @@ typedef struct {
 
     flow_mutant_vec mutants;
     mutant_record *records; /* by mutant */
+    uint32_t exposed;
     mutant_runner *runner;
     uint32_t hunted; /* tests of the corpus before this one have been run against the mutants */
 } flow_search;
@@ -74,8 +74,18 @@ void explore_run(flow_search *s, uint32_t frozen);
 /* Simulates until new goals have become rare. */
 void explore_goals(flow_search *s);
 
-/* Likewise for mutants. */
-void explore_mutants(flow_search *s, int32_t millions);
+/* Work on mutants goes in rounds. Each is as long as all before it, and the last is one that adds
+ * next to nothing to the mutants exposed. */
+typedef struct {
+    uint64_t start;           /* a value of `budget.work` */
+    uint64_t round_end, most; /* ticks since then */
+    uint32_t exposed;         /* when the round began */
+} campaign;
+
+campaign campaign_start(const flow_search *s, int32_t millions, uint32_t rounds);
+bool campaign_goes_on(flow_search *s, campaign *effort);
+
+void explore_mutants(flow_search *s);
 
 /* Runs a test from the solver, and extensions of it. `target` is a mutant, or NO_MUTANT. */
 void explore_witness(flow_search *s, sequence test, uint32_t target);

@@ -28,7 +28,7 @@ static void hunt_mutants(flow_search *s)
     s->runner = mutant_runner_new(s->pool, s->trace, s->request.oracle);
     if (!s->mutants.count)
         return;
-    explore_mutants(s, o->lustre_hunt_work);
+    explore_mutants(s);
     if (o->lustre_miter_work)
         with_solver(s, run_miters);
 }
