@@ -2,6 +2,7 @@
 #include "api/context.h"
 
 #include "formats/machines/reader.h"
+#include "formats/rows/cell.h"
 #include "formats/rows/decode.h"
 #include "formats/rows/records.h"
 #include "mbt/machines/stepper.h"

@@ -70,7 +70,7 @@ static void list_breach(void *context, const breach *b)
     value *row = arena_array(&r->data, value, r->problem.slots.count);
     for (uint32_t i = 0; i < r->problem.slots.count; i++)
         row[i] = value_copy(&r->data, b->row[i]);
-    constraint_write(&r->line, &r->problem.constraints.items[b->constraint]);
+    constraint_write_label(&r->line, &r->problem.constraints.items[b->constraint]);
     text_add_char(&r->line, '\n');
     breach_write(&r->line, &r->wording, b);
     vec_push(r->pool, &r->context->results.listed, (listed_row){row, keep_line(r)});
@@ -97,7 +97,7 @@ const char *sonde_get_conflict(sonde *s)
     text *out = api_start_text(s);
     vec_each (index, &found.constraints) {
         text_add(out, out->length > 0 ? "\n" : "");
-        constraint_write(out, &r->problem.constraints.items[*index]);
+        constraint_write_label(out, &r->problem.constraints.items[*index]);
     }
     api_free_call_pool(s);
     return text_string(out);

@@ -294,7 +294,7 @@ static const char echo[] = "machine Echo {\n"
                            "  var last: int = 0\n"
                            "  input say(n: int in 0..9)\n"
                            "  output reply(m: int)\n"
-                           "  start idle\n"
+                           "  initial idle\n"
                            "  hear: idle -> busy on say(n) when n > 2 do last = n\n"
                            "  answer: busy -> idle on reply(m) when m == 2 * last\n"
                            "}\n";
