@@ -205,7 +205,7 @@ static uint32_t solve_members(line *l, const group *g, term *formulas)
 
 /* ---- The set of parameter values for which a formula has a given truth value ---- */
 
-static interval_set set_of(line *l, term formula, bool truth, uint32_t depth);
+static interval_set set_of(line *l, term formula, bool wanted, uint32_t depth);
 
 static interval_set give_up(line *l)
 {
@@ -223,22 +223,39 @@ static interval_set point_set(line *l, num n)
     return intervals_of(l->data, (interval){.low = n, .high = n}, l->whole);
 }
 
-static interval_set comparison_set(line *l, term comparison, bool truth)
+static bool is_parameter(const line *l, term t)
 {
-    form f;
-    if (!read_difference(l, comparison, &f))
-        return give_up(l);
+    if (kind_of(l->terms, t) != TERM_VAR)
+        return false;
+    const member *m = structure_member(l->st, t);
+    return num_is_one(m->slope) && num_is_zero(m->offset);
+}
+
+/* Most comparisons are of the parameter with a number, and need no arithmetic. */
+static interval_set comparison_set(line *l, term comparison, bool wanted)
+{
+    const term *args = term_args(l->terms, comparison);
     bool is_equation = kind_of(l->terms, comparison) == TERM_EQ;
-    if (num_is_zero(f.slope))
-        return all_or_none(truth ==
-                           (is_equation ? num_is_zero(f.offset) : num_sign(f.offset) <= 0));
-    num root = root_of(l, f.slope, f.offset);
+    bool rises = kind_of(l->terms, args[1]) == TERM_NUMBER;
+    num root;
+    if (kind_of(l->terms, args[rises]) == TERM_NUMBER && is_parameter(l, args[!rises])) {
+        root = term_number_value(l->terms, args[rises]);
+    } else {
+        form f;
+        if (!read_difference(l, comparison, &f))
+            return give_up(l);
+        int sign = num_sign(f.offset);
+        if (num_is_zero(f.slope))
+            return all_or_none(wanted == (is_equation ? sign == 0 : sign <= 0));
+        root = root_of(l, f.slope, f.offset);
+        rises = num_sign(f.slope) > 0;
+    }
     if (is_equation) {
         interval_set point = point_set(l, root);
-        return truth ? point : intervals_complement(l->data, point, l->whole);
+        return wanted ? point : intervals_complement(l->data, point, l->whole);
     }
-    end_kind end = truth ? END_CLOSED : END_OPEN;
-    bool up_to_root = (num_sign(f.slope) > 0) == truth;
+    end_kind end = wanted ? END_CLOSED : END_OPEN;
+    bool up_to_root = rises == wanted;
     interval ray = {root, root, up_to_root ? END_INFINITE : end, up_to_root ? end : END_INFINITE};
     return intervals_of(l->data, ray, l->whole);
 }
@@ -252,13 +269,13 @@ static term constant_of(const line *l, term t)
 }
 
 /* Where all the formulas have the truth value, or where any has. Halving keeps this n log n. */
-static interval_set combine(line *l, const term *formulas, uint32_t count, bool truth, bool all,
+static interval_set combine(line *l, const term *formulas, uint32_t count, bool wanted, bool all,
                             uint32_t depth)
 {
     if (count <= 1)
-        return count ? set_of(l, formulas[0], truth, depth) : all_or_none(all);
-    interval_set x = combine(l, formulas, count / 2, truth, all, depth);
-    interval_set y = combine(l, formulas + count / 2, count - count / 2, truth, all, depth);
+        return count ? set_of(l, formulas[0], wanted, depth) : all_or_none(all);
+    interval_set x = combine(l, formulas, count / 2, wanted, all, depth);
+    interval_set y = combine(l, formulas + count / 2, count - count / 2, wanted, all, depth);
     return all ? intervals_intersect(l->data, x, y) : intervals_unite(l->data, x, y, l->whole);
 }
 
@@ -272,21 +289,21 @@ static interval_set choose(line *l, term condition, interval_set then, interval_
                            intervals_intersect(l->data, fails, otherwise), l->whole);
 }
 
-static interval_set equality_set(line *l, term equality, bool truth, uint32_t depth)
+static interval_set equality_set(line *l, term equality, bool wanted, uint32_t depth)
 {
     const term *args = term_args(l->terms, equality);
     if (sort_is_numeric(sort_of(l->terms, args[0])))
-        return comparison_set(l, equality, truth);
+        return comparison_set(l, equality, wanted);
     if (sort_of(l->terms, args[0]) == SORT_BOOL) {
-        interval_set same = set_of(l, args[1], truth, depth);
+        interval_set same = set_of(l, args[1], wanted, depth);
         return choose(l, args[0], same, intervals_complement(l->data, same, l->whole), depth);
     }
     term left = constant_of(l, args[0]);
     term right = constant_of(l, args[1]);
-    return left && right ? all_or_none(truth == (left == right)) : give_up(l);
+    return left && right ? all_or_none(wanted == (left == right)) : give_up(l);
 }
 
-static interval_set set_of(line *l, term formula, bool truth, uint32_t depth)
+static interval_set set_of(line *l, term formula, bool wanted, uint32_t depth)
 {
     const term_store *ts = l->terms;
     const term *args = term_args(ts, formula);
@@ -294,24 +311,24 @@ static interval_set set_of(line *l, term formula, bool truth, uint32_t depth)
         return give_up(l);
     switch (kind_of(ts, formula)) {
     case TERM_LE:
-        return comparison_set(l, formula, truth);
+        return comparison_set(l, formula, wanted);
     case TERM_NOT:
-        return set_of(l, args[0], !truth, depth);
+        return set_of(l, args[0], !wanted, depth);
     case TERM_AND:
-        return combine(l, args, term_arity(ts, formula), truth, truth, depth);
+        return combine(l, args, term_arity(ts, formula), wanted, wanted, depth);
     case TERM_OR:
-        return combine(l, args, term_arity(ts, formula), truth, !truth, depth);
+        return combine(l, args, term_arity(ts, formula), wanted, !wanted, depth);
     case TERM_EQ:
-        return equality_set(l, formula, truth, depth);
+        return equality_set(l, formula, wanted, depth);
     case TERM_ITE: {
-        interval_set then = set_of(l, args[1], truth, depth);
-        return choose(l, args[0], then, set_of(l, args[2], truth, depth), depth);
+        interval_set then = set_of(l, args[1], wanted, depth);
+        return choose(l, args[0], then, set_of(l, args[2], wanted, depth), depth);
     }
     case TERM_BOOL:
     case TERM_VAR: {
         term constant = constant_of(l, formula);
-        return constant ? all_or_none(truth == (constant == TRUE_TERM))
-                        : point_set(l, num_of(truth));
+        return constant ? all_or_none(wanted == (constant == TRUE_TERM))
+                        : point_set(l, num_of(wanted));
     }
     default:
         return give_up(l);
@@ -363,6 +380,8 @@ value member_value(arena *a, const term_store *ts, const member *m, num paramete
 {
     if (m->constant)
         return value_of_constant(ts, m->constant);
-    num n = num_add_product(a, m->offset, m->slope, parameter);
+    num n = num_is_one(m->slope) ? parameter : num_mul(a, m->slope, parameter);
+    if (!num_is_zero(m->offset))
+        n = num_add(a, n, m->offset);
     return sort_of(ts, m->variable) == SORT_BOOL ? value_bool(!num_is_zero(n)) : value_number(n);
 }

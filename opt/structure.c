@@ -38,7 +38,7 @@ void structure_add_conjuncts(structure *st, term formula)
         } else if (!term_map_has(&st->flattened, t)) {
             term_map_set(st->pool, &st->flattened, t, 0);
             for (uint32_t i = term_arity(ts, t); i-- > 0;)
-                vec_push(st->pool, &st->stack, (walk_frame){.term = term_arg(ts, t, i)});
+                vec_push(st->pool, &st->stack, (join_frame){.term = term_arg(ts, t, i)});
         }
         if (st->stack.count == 0)
             return;
@@ -61,7 +61,7 @@ static uint32_t find_root(member *members, uint32_t m)
 }
 
 /* The earlier member becomes the root, so a parent always comes before its children. */
-static uint32_t join(structure *st, uint32_t a, uint32_t b)
+static inline uint32_t join(structure *st, uint32_t a, uint32_t b)
 {
     if (a == b || a == NO_MEMBER || b == NO_MEMBER)
         return a == NO_MEMBER ? b : a;
@@ -104,36 +104,45 @@ static uint32_t function_member(structure *st, term function)
     return member_in(st, function);
 }
 
+/* Records a term whose operands are done, and returns one of its members. */
+static uint32_t finish_term(structure *st, const join_frame *done)
+{
+    if (kind_of(st->terms, done->term) == TERM_VAR) {
+        structure_add_variable(st, done->term);
+        return st->members.count - 1;
+    }
+    term function = function_of(st->terms, done->term);
+    uint32_t m = function ? join(st, done->member, function_member(st, function)) : done->member;
+    term_map_set(st->pool, &st->member_in, done->term, m);
+    env_charge(st->terms->env, 1 + done->next_arg);
+    return m;
+}
+
 /* Joins all the variables of a term, and returns one of them. */
 static uint32_t join_within(structure *st, term root)
 {
-    term_store *ts = st->terms;
-    if (is_pending(st, root))
-        vec_push(st->pool, &st->stack, (walk_frame){.term = root});
-    while (st->stack.count > 0) {
-        walk_frame *top = &vec_last(&st->stack);
-        uint32_t arity = term_arity(ts, top->term);
-        const term *args = term_args(ts, top->term);
-        while (top->next_arg < arity && !is_pending(st, args[top->next_arg]))
-            top->next_arg++;
-        if (top->next_arg < arity) {
-            term operand = args[top->next_arg++];
-            vec_push(st->pool, &st->stack, (walk_frame){.term = operand});
+    const term_store *ts = st->terms;
+    if (!is_pending(st, root))
+        return member_in(st, root);
+    for (join_frame now = {root, 0, NO_MEMBER};;) {
+        if (now.next_arg == term_arity(ts, now.term)) {
+            uint32_t m = finish_term(st, &now);
+            if (st->stack.count == 0)
+                return m;
+            now = vec_pop(&st->stack);
+            now.member = join(st, now.member, m);
             continue;
         }
-        term t = vec_pop(&st->stack).term;
-        if (kind_of(ts, t) == TERM_VAR) {
-            structure_add_variable(st, t);
+        term operand = term_arg(ts, now.term, now.next_arg++);
+        if (term_is_constant(ts, operand))
             continue;
+        if (is_pending(st, operand)) {
+            vec_push(st->pool, &st->stack, now);
+            now = (join_frame){operand, 0, NO_MEMBER};
+        } else {
+            now.member = join(st, now.member, member_in(st, operand));
         }
-        term function = function_of(ts, t);
-        uint32_t m = function ? function_member(st, function) : NO_MEMBER;
-        for (uint32_t i = 0; i < arity; i++)
-            m = join(st, m, member_in(st, args[i]));
-        term_map_set(st->pool, &st->member_in, t, m);
-        env_charge(ts->env, 1 + arity);
     }
-    return member_in(st, root);
 }
 
 uint32_t structure_group_of(const structure *st, term t)
@@ -157,7 +166,7 @@ static void number_groups(structure *st)
     }
 }
 
-static group *group_for(structure *st, term formula)
+static inline group *group_for(structure *st, term formula)
 {
     uint32_t g = structure_group_of(st, formula);
     if (g != NO_GROUP)

@@ -44,6 +44,12 @@ typedef struct {
 } group;
 
 typedef struct {
+    term term;
+    uint32_t next_arg;
+    uint32_t member; /* of the operands so far */
+} join_frame;
+
+typedef struct {
     pool *pool;
     term_store *terms;
     arena data;          /* what members and groups point to */
@@ -54,7 +60,7 @@ typedef struct {
     term_map member_in; /* the index of some member that a term has: for a variable, its own */
     term_map flattened; /* the conjunctions that have been taken apart */
     term_vec links;     /* pairs */
-    vec(walk_frame) stack;
+    vec(join_frame) stack;
 } structure;
 
 static inline structure structure_in(pool *p, term_store *ts)
