@@ -101,8 +101,8 @@ static void a_script_may_reuse_names_of_other_logics(void **state)
 {
     expect(state,
            "(declare-sort Array 0)(declare-fun select (Array) Int)(declare-const abs Array)"
-           "(assert (= (select abs) 4))(check-sat)(eval (select abs))(declare-const and Bool)",
-           "sat\n4\n(error \"line 1 column 149: 'and' is already defined\")\n");
+           "(assert (= (select abs) 4))(check-sat)(eval (select abs))\n(declare-const and Bool)",
+           "sat\n4\n(error \"line 2 column 16: 'and' is already defined\")\n");
 }
 
 static void numerals_are_reals_in_a_logic_without_integers(void **state)
@@ -120,9 +120,9 @@ static void parametric_datatypes_are_instantiated(void **state)
            "(define-sort Of (T) (Tree T))(declare-const t (Of Real))"
            "(assert (= t (node 1.5 (as nil (List (Tree Real))))))(check-sat)(get-value (t))"
            "(eval (match (cons 7 (as nil (List Int))) ((nil 0) ((cons h _) (+ h 1)))))"
-           "(eval ((_ is cons) (children t)))(eval nil)",
+           "(eval ((_ is cons) (children t)))\n(eval nil)",
            "sat\n((t ((as node (Tree Real)) (/ 3.0 2.0) (as nil (List (Tree Real))))))\n8\nfalse\n"
-           "(error \"line 1 column 398: the sort of 'nil' is ambiguous: write (as nil SORT)\")\n");
+           "(error \"line 2 column 7: the sort of 'nil' is ambiguous: write (as nil SORT)\")\n");
 }
 
 static void old_datatypes_may_refer_ahead(void **state)
@@ -193,9 +193,9 @@ static void cores_are_minimal_on_request(void **state)
            "(declare-const x Int)(declare-const p Bool)(declare-const q Bool)"
            "(assert (! (> x 0) :named idle))(assert (! (=> q (> x 9)) :named |the rule|))"
            "(assert (or p (< x 5)))(check-sat q (not p))(get-unsat-core)(get-unsat-assumptions)"
-           "(check-sat)(get-unsat-core)",
+           "(check-sat)\n(get-unsat-core)",
            "unsat\n(|the rule| q (not p))\n(q (not p))\nsat\n"
-           "(error \"line 1 column 311: unsat core is not available\")\n");
+           "(error \"line 2 column 1: unsat core is not available\")\n");
 }
 
 static void names_and_assertions_can_be_asked_for(void **state)
@@ -331,7 +331,7 @@ static void errors_say_where_and_what(void **state)
 static void a_wrong_command_has_no_effect(void **state)
 {
     expect(state,
-           "(assert (and (! false :named n) (or y (not true))))\n) ) x\n(declare-const n Int)\n"
+           "(assert (and (! false :named n) (or y (not true))))(declare-const n Int)\n) ) x\n\n"
            "(declare-datatypes ((A 0)) (((a) (a))))(declare-sort A 0)(check-sat)",
            "(error \"line 1 column 37: unknown constant 'y'\")\n"
            "(error \"line 2 column 1: expected '(' to start a command, found ')'\")\n"
