@@ -56,6 +56,6 @@ typedef struct {
 } group_report;
 
 uint32_t sampler_group_count(const sampler *s);
-group_report sampler_describe(sampler *s, uint32_t group);
+group_report sampler_describe(sampler *s, uint32_t index);
 
 #endif

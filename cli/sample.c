@@ -1,0 +1,230 @@
+/* `sonde sample`: random rows. */
+#include "cli/sample.h"
+
+#include "base/map.h"
+#include "cli/conflict.h"
+#include "sampler/lister.h"
+
+#include <inttypes.h>
+
+enum {
+    DEFAULT_ROWS = 10,
+    DEFAULT_SUMMARY_ROWS = 10000,
+    MAX_JOBS = 256,
+    REPEATS_BEFORE_LISTING = 3000,
+    MAX_NAMES_SHOWN = 8,
+};
+
+sample_request request_from_flags(session *s)
+{
+    sample_request request = {.has_range = flag_given(s, "--range")};
+    if (request.has_range)
+        session_range(s, &request.range_low, &request.range_high);
+    if (flag_given(s, "--max-length"))
+        request.max_length = session_max_length(s);
+    return request;
+}
+
+bool *slots_of_fields(pool *p, const problem *of, const index_vec *fields)
+{
+    bool *chosen = pool_array(p, bool, of->slots.count);
+    vec_each (index, fields) {
+        const field *f = &of->fields.items[*index];
+        for (uint32_t i = 0; i < f->slot_count; i++)
+            chosen[f->slot + i] = true;
+    }
+    return chosen;
+}
+
+/* The rows of a run, after --skip and --unique. */
+typedef struct {
+    session *session;
+    const problem *problem;
+    sample_request request;
+    sampler *sampler;
+    uint64_t skip, count;
+    const bool *shown; /* by slot */
+    bool is_unique;
+    map seen;     /* the hashes of the rows so far */
+    lister *rest; /* takes over once the sampler only repeats itself */
+} row_stream;
+
+static bool is_new(row_stream *rows, const value *row)
+{
+    uint64_t hash = 0;
+    for (uint32_t i = 0; i < rows->problem->slots.count; i++)
+        if (rows->shown[i])
+            hash = hash_mix(hash_mix(hash, value_hash(row[i])), i);
+    if (map_get(&rows->seen, hash) != MAP_NONE)
+        return false;
+    map_put(rows->session->pool, &rows->seen, hash, 0);
+    return true;
+}
+
+/* Null if every solution has been given. */
+static const value *next_row(row_stream *rows)
+{
+    for (uint32_t repeats = 0; !rows->rest && repeats < REPEATS_BEFORE_LISTING; repeats++) {
+        const value *row = sampler_draw(rows->sampler);
+        if (!rows->is_unique || is_new(rows, row))
+            return row;
+    }
+    if (!rows->rest)
+        rows->rest = lister_new(rows->session->pool, rows->problem, rows->shown, &rows->request);
+    const value *row;
+    do
+        row = lister_next(rows->rest);
+    while (row && !is_new(rows, row));
+    return row;
+}
+
+static void start_rows(row_stream *rows)
+{
+    map_clear(&rows->seen);
+    rows->rest = NULL;
+    sampler_seek(rows->sampler, rows->is_unique ? 0 : rows->skip);
+    for (uint64_t i = 0; rows->is_unique && i < rows->skip && next_row(rows);)
+        i++;
+}
+
+static exit_status report_shortage(const row_stream *rows)
+{
+    uint32_t found = rows->seen.count, endless = lister_endless_slot(rows->rest);
+    if (endless != NO_SLOT) {
+        note(rows->session, "only %u different rows were found; more need a greater --max-length",
+             found);
+        return STATUS_UNDECIDED;
+    }
+    note(rows->session, "only %u different solution%s, fewer than the %" PRIu64 " asked for", found,
+         found == 1 ? " exists" : "s exist", rows->skip + rows->count);
+    return STATUS_DONE;
+}
+
+static exit_status print_summary(row_stream *rows, const index_vec *fields)
+{
+    session *s = rows->session;
+    summary *histograms = summary_new(s->pool, rows->problem, fields);
+    uint64_t done = 0;
+    for (uint64_t pass = 0; pass < 2; pass++) {
+        if (pass > 0)
+            summary_turn(histograms);
+        start_rows(rows);
+        const value *row;
+        for (done = 0; done < rows->count && (row = next_row(rows)); done++) {
+            summary_add(histograms, row);
+            if (done % SAMPLE_BLOCK_ROWS == 0)
+                progress(s, (pass * rows->count + done) / 2, rows->count, "rows");
+        }
+    }
+    summary_write(histograms, &s->out);
+    output_ready(s);
+    return done < rows->count ? report_shortage(rows) : STATUS_DONE;
+}
+
+/* A thread takes several blocks at a time if they are so quick that handing them over would show.
+ */
+static void hand_over(const row_stream *rows, const sheet *layout, uint64_t done, uint32_t jobs,
+                      double seconds_per_row)
+{
+    enum { MAX_BLOCKS_PER_CHUNK = 16 };
+    static const double chunk_seconds = 0.003;
+    sample_job job = {rows->request,     layout, rows->skip + done, rows->skip + rows->count,
+                      SAMPLE_BLOCK_ROWS, done,   rows->count};
+    while (job.rows_per_chunk < (uint64_t)MAX_BLOCKS_PER_CHUNK * SAMPLE_BLOCK_ROWS &&
+           (double)job.rows_per_chunk * seconds_per_row < chunk_seconds)
+        job.rows_per_chunk *= 2;
+    sample_in_threads(rows->session, &job, jobs);
+}
+
+static exit_status print_rows(row_stream *rows, const index_vec *fields, uint32_t jobs)
+{
+    enum { ROWS_BEFORE_THREADS = 16, ROWS_PER_PROGRESS = 32 };
+    session *s = rows->session;
+    sheet *layout = sheet_new(s->pool, session_row_style(s));
+    sheet_add_fields(layout, rows->problem, fields);
+    sheet_write_header(layout, &s->out);
+    start_rows(rows);
+    double started = budget_clock();
+    for (uint64_t done = 0; done < rows->count; done++) {
+        if (jobs > 1 && !rows->is_unique && done >= ROWS_BEFORE_THREADS &&
+            (rows->skip + done) % SAMPLE_BLOCK_ROWS == 0) {
+            hand_over(rows, layout, done, jobs, (budget_clock() - started) / (double)done);
+            break;
+        }
+        const value *row = next_row(rows);
+        if (!row) {
+            output_end_table(s);
+            return report_shortage(rows);
+        }
+        sheet_write_row(layout, &s->out, row, NULL);
+        output_ready(s);
+        if (done % ROWS_PER_PROGRESS == 0)
+            progress(s, done, rows->count, "rows");
+    }
+    return STATUS_DONE;
+}
+
+static void describe_groups(const row_stream *rows)
+{
+    text names = text_in(rows->session->pool);
+    for (uint32_t i = 0; i < sampler_group_count(rows->sampler); i++) {
+        group_report g = sampler_describe(rows->sampler, i);
+        if (g.slot_count == 0)
+            continue;
+        names.length = 0;
+        for (uint32_t k = 0; k < g.slot_count && k < MAX_NAMES_SHOWN; k++)
+            text_format(&names, "%s%s", k ? ", " : "", rows->problem->slots.items[g.slots[k]].name);
+        if (g.slot_count > MAX_NAMES_SHOWN)
+            text_format(&names, " and %u more", g.slot_count - MAX_NAMES_SHOWN);
+        note(rows->session, "group %u (%s): %s, %s", i + 1, text_string(&names), g.engine,
+             rows->request.mode == SAMPLE_SPREAD ? "spread"
+             : g.exact                           ? "exact"
+                                                 : "approximate");
+    }
+}
+
+static exit_status run_sample(session *s)
+{
+    bool is_summary = flag_given(s, "--summary");
+    row_stream rows = {.session = s, .request = request_from_flags(s)};
+    rows.count =
+        flag_count(s, "-n", 0, INT64_MAX, is_summary ? DEFAULT_SUMMARY_ROWS : DEFAULT_ROWS);
+    rows.skip = flag_count(s, "--skip", 0, INT64_MAX, 0);
+    rows.is_unique = flag_given(s, "--unique");
+    rows.request.mode = (sample_mode)flag_choice(s, "--mode", SAMPLE_SPREAD);
+    uint32_t jobs = (uint32_t)flag_count(s, "--jobs", 1, MAX_JOBS, 1);
+    rows.problem = session_problem(s);
+    index_vec fields = session_fields(s, rows.problem);
+    rows.shown = slots_of_fields(s->pool, rows.problem, &fields);
+    rows.request.seed = session_seed(s);
+
+    rows.sampler = sampler_new(s->pool, rows.problem, &rows.request);
+    if (sampler_answer(rows.sampler) == ANSWER_UNSAT)
+        return report_conflict(s, rows.problem);
+    if (sampler_answer(rows.sampler) == ANSWER_UNKNOWN)
+        env_fail(s->env, FAILURE_LIMIT, "no solution was found: %s", sampler_reason(rows.sampler));
+    if (s->wants_stats)
+        describe_groups(&rows);
+    return is_summary ? print_summary(&rows, &fields) : print_rows(&rows, &fields, jobs);
+}
+
+static const flag sample_flags[] = {
+    {"-n", "ROWS", "how many rows (default 10)"},
+    {"--mode", "spread|uniform",
+     "every case and edge early (default), or each solution equally likely"},
+    {"--unique", NULL, "never repeat a row"},
+    {"--skip", "K", "start at row K of the seed's rows, counted from 0"},
+    {"--jobs", "THREADS", "draw on several threads; the output stays the same"},
+    {"--summary", NULL, "print a histogram per variable instead of the rows (default -n 10000)"},
+    {NULL, NULL, NULL},
+};
+
+const command sample_command = {
+    .name = "sample",
+    .operands = "FILE",
+    .summary = "random rows",
+    .example = "sonde sample -n 5 --seed 1 -e 'x: int in 0..99  y: int  require x + y == 100'",
+    .shared_flags = TAKES_SEED | TAKES_VARS | TAKES_RANGE | TAKES_MAX_LENGTH,
+    .flags = sample_flags,
+    .run = run_sample,
+};

@@ -1,0 +1,146 @@
+/* `sonde sample --jobs`. Each thread has its own environment, problem and sampler, and takes every
+ * nth chunk of rows. It formats a chunk into one of its buffers, which the main thread then writes.
+ */
+#include "cli/sample.h"
+
+#include <pthread.h>
+
+enum { BUFFERS = 3 };
+
+typedef struct team team;
+
+typedef struct {
+    team *team;
+    uint32_t index;
+    env *env;
+    pthread_t thread;
+    text buffers[BUFFERS];
+    size_t whole_length; /* of the buffer that is being filled: up to the end of its last row */
+
+    /* Under the team's lock */
+    uint64_t filled, written; /* chunks */
+    bool has_failed;          /* the last chunk that it filled is cut short */
+} worker;
+
+struct team {
+    session *session;
+    const sample_job *job;
+    worker *workers;
+    uint32_t size;
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    bool is_dismissed;
+};
+
+static bool wait_for_buffer(worker *w)
+{
+    team *t = w->team;
+    pthread_mutex_lock(&t->lock);
+    while (w->filled - w->written == BUFFERS && !t->is_dismissed)
+        pthread_cond_wait(&t->changed, &t->lock);
+    bool goes_on = !t->is_dismissed;
+    pthread_mutex_unlock(&t->lock);
+    return goes_on;
+}
+
+static void publish(worker *w, bool has_failed)
+{
+    pthread_mutex_lock(&w->team->lock);
+    w->buffers[w->filled % BUFFERS].length = w->whole_length;
+    w->whole_length = 0;
+    w->filled++;
+    w->has_failed = has_failed;
+    pthread_cond_broadcast(&w->team->changed);
+    pthread_mutex_unlock(&w->team->lock);
+}
+
+static void draw_chunks(void *argument)
+{
+    worker *w = argument;
+    const sample_job *job = w->team->job;
+    pool *p = env_new_pool(w->env);
+    for (int i = 0; i < BUFFERS; i++)
+        w->buffers[i] = text_in(p);
+    sampler *rows = sampler_new(p, session_problem_again(w->team->session, p), &job->request);
+    if (sampler_answer(rows) != ANSWER_SAT)
+        env_fail(w->env, FAILURE_LIMIT, "%s", sampler_reason(rows));
+    uint64_t stride = job->rows_per_chunk * w->team->size;
+    for (uint64_t first = job->first + job->rows_per_chunk * w->index;
+         first < job->end && wait_for_buffer(w); first += stride) {
+        text *out = &w->buffers[w->filled % BUFFERS];
+        out->length = 0;
+        sampler_seek(rows, first);
+        for (uint64_t i = 0; i < job->rows_per_chunk && i < job->end - first; i++) {
+            sheet_write_row(job->sheet, out, sampler_draw(rows), NULL);
+            w->whole_length = out->length;
+        }
+        publish(w, false);
+    }
+}
+
+static void *run_worker(void *argument)
+{
+    worker *w = argument;
+    if (!env_protect(w->env, draw_chunks, w))
+        publish(w, true);
+    return NULL;
+}
+
+static void write_chunks(void *argument)
+{
+    team *t = argument;
+    const sample_job *job = t->job;
+    for (uint64_t chunk = 0; chunk * job->rows_per_chunk < job->end - job->first; chunk++) {
+        worker *w = &t->workers[chunk % t->size];
+        pthread_mutex_lock(&t->lock);
+        while (w->filled == w->written)
+            pthread_cond_wait(&t->changed, &t->lock);
+        bool is_cut_short = w->has_failed && w->filled == w->written + 1;
+        pthread_mutex_unlock(&t->lock);
+
+        const text *rows = &w->buffers[w->written % BUFFERS];
+        output_write(t->session, rows->bytes, rows->length);
+        if (is_cut_short)
+            env_fail(t->session->env, w->env->failure.kind, "%s", w->env->failure.message);
+        progress(t->session, job->done + chunk * job->rows_per_chunk, job->total, "rows");
+
+        pthread_mutex_lock(&t->lock);
+        w->written++;
+        pthread_cond_broadcast(&t->changed);
+        pthread_mutex_unlock(&t->lock);
+    }
+}
+
+static void dismiss(team *t, uint32_t started)
+{
+    pthread_mutex_lock(&t->lock);
+    t->is_dismissed = true;
+    pthread_cond_broadcast(&t->changed);
+    pthread_mutex_unlock(&t->lock);
+    for (uint32_t i = 0; i < started; i++)
+        t->workers[i].env->budget.interrupted = true;
+    for (uint32_t i = 0; i < started; i++)
+        pthread_join(t->workers[i].thread, NULL);
+    for (uint32_t i = 0; i < t->size; i++)
+        worker_close(t->session, t->workers[i].env);
+}
+
+void sample_in_threads(session *s, const sample_job *job, uint32_t thread_count)
+{
+    uint64_t chunks = (job->end - job->first - 1) / job->rows_per_chunk + 1;
+    team t = {s, job, .size = chunks < thread_count ? (uint32_t)chunks : thread_count,
+              .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+    t.workers = pool_array(s->pool, worker, t.size);
+    for (uint32_t i = 0; i < t.size; i++)
+        t.workers[i] = (worker){&t, i, .env = worker_open(s)};
+    uint32_t started = 0;
+    while (started < t.size &&
+           pthread_create(&t.workers[started].thread, NULL, run_worker, &t.workers[started]) == 0)
+        started++;
+    bool is_whole = started == t.size && env_protect(s->env, write_chunks, &t);
+    dismiss(&t, started);
+    if (started < t.size)
+        env_fail(s->env, FAILURE_LIMIT, "cannot start %u threads; try fewer --jobs", t.size);
+    if (!is_whole)
+        env_fail_again(s->env);
+}

@@ -1,0 +1,29 @@
+/* Exact uniform sampling by rejection from a union of proposals.
+ *
+ * The space is split into disjoint *cells*, each with a proposal. A draw picks a cell by the size
+ * of its proposal, draws from that, and starts over unless the point is a solution in the cell. So
+ * every solution is equally likely, and no cell's true size need be known. Splitting only makes
+ * that cheaper: it always cuts the cell that wastes most draws, at a test that they fail on.
+ */
+#ifndef SONDE_SAMPLER_CELLS_H
+#define SONDE_SAMPLER_CELLS_H
+
+#include "sampler/space.h"
+
+typedef struct cells cells;
+
+/* In a child of the space's pool. */
+cells *cells_new(const space *s);
+void cells_free(cells *c);
+
+/* Splits until a row costs at most `goal` ticks, or `effort` ticks are spent. Returns the cost that
+ * a trial has shown, which is infinite if it found too few solutions to tell. */
+double cells_refine(cells *c, double goal, uint64_t effort, rng *random);
+
+/* A solution that the last trial came across, or null. */
+const wide *cells_witness(const cells *c);
+
+/* After a finite cost. */
+point_source *cells_source(cells *c);
+
+#endif

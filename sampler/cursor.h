@@ -1,0 +1,26 @@
+/* A cursor lists the solutions of one part, projected on its wanted variables. */
+#ifndef SONDE_SAMPLER_CURSOR_H
+#define SONDE_SAMPLER_CURSOR_H
+
+#include "sampler/engine.h"
+
+#define NO_VARIABLE UINT32_MAX
+
+typedef struct cursor {
+    uint32_t endless; /* a wanted variable with infinitely many values, or NO_VARIABLE */
+
+    /* Writes a value per variable, valid until the next call. False at the end, after which the
+     * list starts again. */
+    bool (*next)(struct cursor *self, value *values);
+
+    /* The length of the whole list, after which it starts again. Null if only listing can tell. */
+    num (*count)(struct cursor *self, arena *a);
+} cursor;
+
+/* These live in `p`. The first is null if a circuit cannot state the part in full. */
+cursor *cursor_by_splitting(pool *p, const part *of, const bool *wanted,
+                            const sample_request *request);
+cursor *cursor_by_solving(pool *p, const part *of, const bool *wanted,
+                          const sample_request *request);
+
+#endif

@@ -1,0 +1,165 @@
+/* The parts turn like the wheels of an odometer, the last one fastest. */
+#include "sampler/lister.h"
+
+#include "sampler/cursor.h"
+#include "sampler/plan.h"
+#include "sampler/tokens.h"
+
+struct lister {
+    pool *pool;
+    sample_request request;
+    structure structure;
+    cursor **cursors; /* by group */
+    value *row, *listed;
+    bool is_empty, is_started, is_over;
+};
+
+/* ---- A string by itself ---- */
+
+typedef struct {
+    cursor cursor;
+    automaton *strings;
+    int64_t rank;
+    arena data;
+} pattern_cursor;
+
+static bool next_string(cursor *self, value *values)
+{
+    pattern_cursor *c = (pattern_cursor *)self;
+    if (!num_less(num_of(c->rank), automaton_count(c->strings))) {
+        c->rank = 0;
+        return false;
+    }
+    arena_clear(&c->data);
+    *values = automaton_string(c->strings, &c->data, num_of(c->rank++));
+    return true;
+}
+
+static num count_strings(cursor *self, arena *a)
+{
+    return num_copy(a, automaton_count(((pattern_cursor *)self)->strings));
+}
+
+static cursor *cursor_by_ranking(pool *p, const part *of, const sample_request *request)
+{
+    automaton *strings = language_of_part(p, of, request_max_length(request));
+    if (!strings)
+        return NULL;
+    pattern_cursor *c = pool_make(p, pattern_cursor);
+    bool is_endless = automaton_is_cut(strings) && request->max_length == 0;
+    *c = (pattern_cursor){
+        {is_endless ? 0 : NO_VARIABLE, next_string, count_strings}, strings, 0, arena_in(p)};
+    return &c->cursor;
+}
+
+/* ---- The whole problem ---- */
+
+static cursor *cursor_for(lister *l, const problem *of, const group *g, const bool *wanted_slots)
+{
+    part piece = part_of_group(&l->structure, of->terms, g);
+    bool *wanted = pool_array(l->pool, bool, g->member_count);
+    for (uint32_t i = 0; i < g->member_count; i++)
+        wanted[i] = g->members[i] < of->slots.count && wanted_slots[g->members[i]];
+    cursor *c = NULL;
+    if (g->member_count == 1 && wanted[0])
+        c = cursor_by_ranking(l->pool, &piece, &l->request);
+    if (!c)
+        c = cursor_by_splitting(l->pool, &piece, wanted, &l->request);
+    return c ? c : cursor_by_solving(l->pool, &piece, wanted, &l->request);
+}
+
+static bool turn(lister *l, uint32_t index)
+{
+    const group *g = &l->structure.groups.items[index];
+    env_charge(l->pool->env, 1 + g->member_count);
+    if (!l->cursors[index]->next(l->cursors[index], l->listed))
+        return false;
+    for (uint32_t i = 0; i < g->member_count; i++)
+        l->row[g->members[i]] = l->listed[i];
+    return true;
+}
+
+lister *lister_new(pool *p, const problem *of, const bool *wanted, const sample_request *request)
+{
+    lister *l = pool_make(p, lister);
+    *l = (lister){p, *request, .structure = structure_in(p, of->terms)};
+    l->request.mode = SAMPLE_UNIFORM;
+    structure *st = &l->structure;
+    vec_each (next, &of->slots)
+        structure_add_variable(st, next->variable);
+    vec_each (next, &of->constraints)
+        structure_add_conjuncts(st, next->formula);
+    structure_split(st);
+    l->cursors = pool_array(p, cursor *, st->groups.count);
+    l->row = pool_array(p, value, st->members.count + 1);
+    l->listed = pool_array(p, value, st->members.count + 1);
+    for (uint32_t i = 0; i < st->groups.count && !l->is_empty; i++) {
+        l->cursors[i] = cursor_for(l, of, &st->groups.items[i], wanted);
+        l->is_empty = !turn(l, i);
+    }
+    return l;
+}
+
+bool lister_is_empty(const lister *l)
+{
+    return l->is_empty;
+}
+
+uint32_t lister_endless_slot(const lister *l)
+{
+    for (uint32_t i = 0; i < l->structure.groups.count && !l->is_empty; i++)
+        if (l->cursors[i]->endless != NO_VARIABLE)
+            return l->structure.groups.items[i].members[l->cursors[i]->endless];
+    return NO_SLOT;
+}
+
+const value *lister_next(lister *l)
+{
+    if (l->is_empty || l->is_over)
+        return NULL;
+    uint32_t count = l->structure.groups.count, wheel = count;
+    while (l->is_started && !l->is_over && (wheel == 0 || !turn(l, wheel - 1)))
+        l->is_over = wheel-- == 0;
+    l->is_started = true;
+    for (; !l->is_over && wheel < count; wheel++)
+        turn(l, wheel);
+    return l->is_over ? NULL : l->row;
+}
+
+/* For integers of any size, which a circuit does not have. */
+static bool count_line(lister *l, group *g, arena *a, num *count)
+{
+    if (g->member_count != 1 || !structure_solve_line(&l->structure, g) || !g->whole ||
+        num_is_zero(l->structure.members.items[g->members[0]].slope))
+        return false;
+    *count = NUM_ZERO;
+    for (uint32_t i = 0; i < g->line.count; i++) {
+        interval next = g->line.items[i];
+        if (next.low_end == END_INFINITE || next.high_end == END_INFINITE)
+            return false;
+        *count = num_add(a, *count, num_add(a, num_sub(a, next.high, next.low), NUM_ONE));
+    }
+    return true;
+}
+
+static num count_part(lister *l, uint32_t index, arena *a)
+{
+    cursor *c = l->cursors[index];
+    if (c->count)
+        return c->count(c, a);
+    num count = NUM_ONE;
+    if (!turn(l, index) || count_line(l, &l->structure.groups.items[index], a, &count))
+        return count;
+    for (count = num_of(2); turn(l, index);)
+        count.top++;
+    return count;
+}
+
+num lister_count(lister *l, arena *a)
+{
+    num total = l->is_empty ? NUM_ZERO : NUM_ONE;
+    for (uint32_t i = 0; i < l->structure.groups.count && !l->is_empty; i++)
+        total = num_mul(a, total, count_part(l, i, a));
+    l->is_over = true;
+    return total;
+}

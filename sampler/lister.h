@@ -1,0 +1,33 @@
+/* Lists or counts the solutions of a problem, projected on some of its slots.
+ *
+ * Each combination of values of those slots comes once. Nothing is remembered about earlier rows,
+ * so the last costs no more than the first. Strings are printable ASCII, as in sampling. Limits,
+ * and a question that the solver cannot decide, unwind with FAILURE_LIMIT.
+ */
+#ifndef SONDE_SAMPLER_LISTER_H
+#define SONDE_SAMPLER_LISTER_H
+
+#include "sampler/sampler.h"
+
+typedef struct lister lister;
+
+#define NO_SLOT UINT32_MAX
+
+/* `wanted` has a flag per slot. Of the request, only a range and a greatest length count; where
+ * they are given, they bound the integers and strings that have no bound. Lives in `p`, and makes
+ * and rewinds terms, so no other terms may be made meanwhile. */
+lister *lister_new(pool *p, const problem *of, const bool *wanted, const sample_request *request);
+
+bool lister_is_empty(const lister *l);
+
+/* A wanted slot that has infinitely many values, or NO_SLOT. If there is one, the list may end
+ * before the solutions do. */
+uint32_t lister_endless_slot(const lister *l);
+
+/* A value per slot, valid until the next call; null at the end. */
+const value *lister_next(lister *l);
+
+/* For a finite list that has not been started. Uses it up. */
+num lister_count(lister *l, arena *a);
+
+#endif

@@ -1,0 +1,124 @@
+#include "sampler/plan.h"
+
+part part_of_group(const structure *st, term_store *ts, const group *g)
+{
+    term *variables = pool_array(st->pool, term, g->member_count + g->formula_count);
+    term *formulas = variables + g->member_count;
+    for (uint32_t i = 0; i < g->member_count; i++)
+        variables[i] = st->members.items[g->members[i]].variable;
+    for (uint32_t i = 0; i < g->formula_count; i++)
+        formulas[i] = st->formulas.items[g->formulas[i]];
+    return (part){ts, variables, formulas, g->member_count, g->formula_count};
+}
+
+static bool is_connective(const term_store *ts, term t)
+{
+    term_kind kind = kind_of(ts, t);
+    return kind == TERM_AND || kind == TERM_OR || kind == TERM_ITE || kind == TERM_NOT;
+}
+
+/* Whether the line has merged cases that spread should tell apart: it has more comparisons under
+ * connectives than its intervals have ends. */
+static bool hides_cases(const structure *st, const group *g)
+{
+    enum { MAX_PENDING = 64 };
+    const term_store *ts = st->terms;
+    uint32_t ends = 0, comparisons = 0, count = 0;
+    for (uint32_t i = 0; i < g->line.count; i++)
+        ends += (g->line.items[i].low_end != END_INFINITE) +
+                (g->line.items[i].high_end != END_INFINITE);
+    term pending[MAX_PENDING];
+    for (uint32_t i = 0; i < g->formula_count; i++) {
+        term t = st->formulas.items[g->formulas[i]];
+        if (is_connective(ts, kind_of(ts, t) == TERM_NOT ? term_arg(ts, t, 0) : t))
+            pending[count++] = t;
+        while (count > 0) {
+            t = pending[--count];
+            comparisons += !is_connective(ts, t);
+            uint32_t arity = is_connective(ts, t) ? term_arity(ts, t) : 0;
+            if (comparisons > ends || count + arity > MAX_PENDING)
+                return true;
+            for (uint32_t k = 0; k < arity; k++)
+                pending[count++] = term_arg(ts, t, k);
+        }
+    }
+    return false;
+}
+
+static bool is_settled(preparation p)
+{
+    return p.answer != ANSWER_UNKNOWN;
+}
+
+static preparation prepare_group(structure *st, term_store *ts, group *g,
+                                 const sample_request *request)
+{
+    preparation line = UNSUITED;
+    if (structure_solve_line(st, g))
+        line = prepare_line(st->pool, st, g, request);
+    if (line.answer == ANSWER_UNSAT ||
+        (line.answer == ANSWER_SAT && (request->mode == SAMPLE_UNIFORM || !hides_cases(st, g))))
+        return line;
+    part of = part_of_group(st, ts, g);
+    preparation result = prepare_pattern(st->pool, &of, request);
+    if (!is_settled(result))
+        result = prepare_compiled(st->pool, &of, request);
+    if (!is_settled(result))
+        result = is_settled(line) ? line : prepare_search(st->pool, &of, request);
+    return result;
+}
+
+static preparation prepare_with_tendencies(structure *st, term_store *ts, uint32_t index,
+                                           const tendency *tendencies, uint32_t count,
+                                           const sample_request *request)
+{
+    vec(tendency) own = {0};
+    for (uint32_t i = 0; i < count; i++)
+        if (structure_group_of(st, tendencies[i].formula) == index)
+            vec_push(st->pool, &own, tendencies[i]);
+    if (own.count == 0)
+        return prepare_group(st, ts, &st->groups.items[index], request);
+    part of = part_of_group(st, ts, &st->groups.items[index]);
+    return prepare_tendencies(st->pool, &of, own.items, own.count, request);
+}
+
+answer plan_prepare(plan *of, term_store *ts, const tendency *tendencies, uint32_t tendency_count,
+                    const sample_request *request)
+{
+    structure *st = &of->structure;
+    for (uint32_t i = 0; i < tendency_count; i++)
+        structure_link(st, tendencies[i].formula, tendencies[i].formula);
+    structure_split(st);
+    of->engines = pool_array(st->pool, engine *, st->groups.count);
+    of->drawn = pool_alloc(st->pool, (st->members.count + 1) * sizeof(value));
+    answer verdict = ANSWER_SAT;
+    for (uint32_t i = 0; i < st->groups.count; i++) {
+        preparation next = prepare_with_tendencies(st, ts, i, tendencies, tendency_count, request);
+        if (next.answer == ANSWER_UNSAT)
+            return ANSWER_UNSAT;
+        if (next.answer == ANSWER_UNKNOWN) {
+            verdict = ANSWER_UNKNOWN;
+            of->reason = next.reason;
+        }
+        of->engines[i] = next.engine;
+    }
+    return verdict;
+}
+
+void plan_restart(plan *of)
+{
+    for (uint32_t i = 0; i < of->structure.groups.count; i++)
+        if (of->engines[i]->restart)
+            of->engines[i]->restart(of->engines[i]);
+}
+
+void plan_draw(plan *of, rng *random, arena *a, value *values)
+{
+    for (uint32_t i = 0; i < of->structure.groups.count; i++) {
+        const group *g = &of->structure.groups.items[i];
+        bool is_whole_row = g->member_count == of->structure.members.count;
+        of->engines[i]->draw(of->engines[i], random, a, is_whole_row ? values : of->drawn);
+        for (uint32_t k = 0; !is_whole_row && k < g->member_count; k++)
+            values[g->members[k]] = of->drawn[k];
+    }
+}

@@ -1,0 +1,30 @@
+/* A plan splits some formulas into independent parts, and gives each part its engine. */
+#ifndef SONDE_SAMPLER_PLAN_H
+#define SONDE_SAMPLER_PLAN_H
+
+#include "sampler/engine.h"
+
+typedef struct {
+    structure structure; /* its members are the variables, and its groups the parts */
+    engine **engines;    /* by group */
+    value *drawn;        /* room for the values of one group */
+    const char *reason;  /* after ANSWER_UNKNOWN */
+} plan;
+
+/* Fill in the structure first, but do not split it. */
+answer plan_prepare(plan *of, term_store *ts, const tendency *tendencies, uint32_t tendency_count,
+                    const sample_request *request);
+
+void plan_restart(plan *of);
+
+/* Writes a value per member. */
+void plan_draw(plan *of, rng *random, arena *a, value *values);
+
+/* A group of a split structure as a part, in the structure's pool. */
+part part_of_group(const structure *st, term_store *ts, const group *g);
+
+/* An engine in which each tendency holds in its share of the rows, as far as that is possible. */
+preparation prepare_tendencies(pool *p, const part *of, const tendency *tendencies, uint32_t count,
+                               const sample_request *request);
+
+#endif

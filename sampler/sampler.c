@@ -1,0 +1,102 @@
+#include "sampler/sampler.h"
+
+#include "sampler/check.h"
+#include "sampler/plan.h"
+
+struct sampler {
+    pool *pool;
+    const problem *problem;
+    sample_request request;
+    plan plan;
+    answer answer;
+    row_check *check;
+    rng random;
+    uint64_t next_row;
+    value *row; /* by member; the slots come first */
+    arena row_data;
+};
+
+sampler *sampler_new(pool *parent, const problem *p, const sample_request *request)
+{
+    pool *own = pool_new(parent);
+    sampler *s = pool_alloc(own, sizeof *s);
+    *s = (sampler){own, p, *request, .row_data = arena_in(own)};
+    arena kept = arena_in(own);
+    s->request.range_low = num_copy(&kept, request->range_low);
+    s->request.range_high = num_copy(&kept, request->range_high);
+
+    structure *st = &s->plan.structure;
+    *st = structure_in(own, p->terms);
+    vec_each (next, &p->slots)
+        structure_add_variable(st, next->variable);
+    vec_each (next, &p->constraints)
+        structure_add_conjuncts(st, next->formula);
+    s->answer =
+        plan_prepare(&s->plan, p->terms, p->tendencies.items, p->tendencies.count, &s->request);
+    if (s->answer == ANSWER_SAT) {
+        s->check = row_check_new(st, p->terms);
+        s->row = pool_alloc(own, (st->members.count + 1) * sizeof(value));
+    }
+    return s;
+}
+
+void sampler_free(sampler *s)
+{
+    if (s)
+        pool_free(s->pool);
+}
+
+answer sampler_answer(const sampler *s)
+{
+    return s->answer;
+}
+
+const char *sampler_reason(const sampler *s)
+{
+    return s->plan.reason;
+}
+
+const value *sampler_draw(sampler *s)
+{
+    enum { MAX_REDRAWS = 100 };
+    env *e = s->pool->env;
+    if (s->next_row % SAMPLE_BLOCK_ROWS == 0) {
+        s->random = rng_seeded(s->request.seed, s->next_row / SAMPLE_BLOCK_ROWS);
+        plan_restart(&s->plan);
+    }
+    s->next_row++;
+    for (int redraws = 0; redraws < MAX_REDRAWS; redraws++) {
+        arena_clear(&s->row_data);
+        plan_draw(&s->plan, &s->random, &s->row_data, s->row);
+        if (row_check_passes(s->check, s->row, &s->row_data)) {
+            e->counters.sample_rows++;
+            return s->row;
+        }
+        e->counters.sample_redraws++;
+    }
+    env_fail(e, FAILURE_LIMIT, "no drawn row passed the final check");
+}
+
+void sampler_seek(sampler *s, uint64_t row)
+{
+    uint64_t block_start = row - row % SAMPLE_BLOCK_ROWS;
+    if (s->next_row < block_start || s->next_row > row)
+        s->next_row = block_start;
+    while (s->next_row < row)
+        sampler_draw(s);
+}
+
+uint32_t sampler_group_count(const sampler *s)
+{
+    return s->plan.structure.groups.count;
+}
+
+group_report sampler_describe(sampler *s, uint32_t index)
+{
+    const group *g = &s->plan.structure.groups.items[index];
+    const engine *e = s->plan.engines[index];
+    uint32_t slot_count = 0;
+    while (slot_count < g->member_count && g->members[slot_count] < s->problem->slots.count)
+        slot_count++;
+    return (group_report){g->members, slot_count, e->name, e->exact};
+}

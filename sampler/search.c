@@ -1,0 +1,238 @@
+/* The engine of last resort, for any theory: randomised solver calls, and between them random
+ * changes to the values, which are kept if the formulas still hold.
+ *
+ * Rows are made in batches. A solver and its terms last for one batch only, so the caller's term
+ * store is as it was after each draw.
+ */
+#include "sampler/values.h"
+#include "smt/solver.h"
+#include "terms/build.h"
+#include "terms/strings.h"
+
+enum {
+    MAX_BATCH = 64,
+    MAX_CHANGES = 24,     /* that are tried for one row */
+    MAX_PREFERENCES = 12, /* for one solver call */
+    SOLVER_TICKS_PER_ROW = 20000,
+    LEAST_CALL_TICKS = 500000,
+};
+
+typedef struct {
+    engine engine;
+    pool *pool;
+    part part;
+    const sample_request *request;
+    term_vec atoms;  /* Boolean subterms that are not connectives */
+    term_vec leaves; /* variables, and what is read from functions, arrays, data and strings */
+    value *anchor;
+    uint64_t anchor_ticks; /* what finding it took */
+
+    arena batch_data;
+    value_vec batch;
+    uint32_t batch_size, used;
+    int64_t solver_ticks; /* earned and not yet spent */
+} search_engine;
+
+/* What lasts for one batch. */
+typedef struct {
+    search_engine *engine;
+    pool *pool;
+    inventor inventor;
+    solver *solver;
+    model *model;
+    value *values;
+} session_of_search;
+
+static solver *solver_for(pool *p, const part *of)
+{
+    solver *s = solver_new(p, of->terms);
+    for (uint32_t i = 0; i < of->formula_count; i++)
+        solver_assert(s, of->formulas[i]);
+    return s;
+}
+
+static void read_model(const part *of, model *m, arena *a, value *values)
+{
+    for (uint32_t i = 0; i < of->variable_count; i++)
+        values[i] = value_copy(a, model_eval(m, of->variables[i]));
+}
+
+static bool all_hold(const session_of_search *s)
+{
+    const part *of = &s->engine->part;
+    for (uint32_t i = 0; i < of->formula_count; i++)
+        if (!model_holds(s->model, of->formulas[i]))
+            return false;
+    return true;
+}
+
+static void load_values(const session_of_search *s)
+{
+    const part *of = &s->engine->part;
+    model_clear(s->model);
+    for (uint32_t i = 0; i < of->variable_count; i++)
+        if (!term_definition(of->terms, of->variables[i]))
+            model_set(s->model, of->variables[i], s->values[i]);
+}
+
+static void change_values(session_of_search *s)
+{
+    const part *of = &s->engine->part;
+    uint32_t changes = 4 * of->variable_count < MAX_CHANGES ? 4 * of->variable_count : MAX_CHANGES;
+    load_values(s);
+    for (; changes > 0; changes--) {
+        uint32_t i = (uint32_t)rng_below(s->inventor.random, of->variable_count);
+        term variable = of->variables[i];
+        if (term_definition(of->terms, variable))
+            continue;
+        value changed = vary_value(&s->inventor, sort_of(of->terms, variable), s->values[i]);
+        model_set(s->model, variable, changed);
+        if (all_hold(s))
+            s->values[i] = changed;
+        else
+            model_set(s->model, variable, s->values[i]);
+    }
+}
+
+static term pick(const term_vec *from, rng *random)
+{
+    return from->items[rng_below(random, from->count)];
+}
+
+/* That a leaf has a value near its present one, or for a number lies beyond that value. */
+static term wish_for_leaf(session_of_search *s, term leaf)
+{
+    term_store *ts = s->inventor.terms;
+    sort of = sort_of(ts, leaf);
+    value now = value_copy(s->inventor.arena, model_eval(s->model, leaf));
+    value other = vary_value(&s->inventor, of, now);
+    term wanted = value_to_term(ts, of, other);
+    if (!sort_is_numeric(of) || rng_flip(s->inventor.random))
+        return term_eq(ts, leaf, wanted);
+    return num_less(now.number, other.number) ? term_ge(ts, leaf, wanted)
+                                              : term_le(ts, leaf, wanted);
+}
+
+static void ask_solver(session_of_search *s)
+{
+    search_engine *e = s->engine;
+    env *environment = e->pool->env;
+    rng *random = s->inventor.random;
+    uint64_t start = environment->budget.work;
+    if (!s->solver)
+        s->solver = solver_for(s->pool, &e->part);
+    load_values(s);
+    solver_push(s->solver);
+    for (uint32_t i = 0; i < MAX_PREFERENCES && i < e->leaves.count; i++)
+        solver_prefer(s->solver, wish_for_leaf(s, pick(&e->leaves, random)));
+    if (e->atoms.count > 0) {
+        term atom = pick(&e->atoms, random);
+        solver_prefer(s->solver,
+                      model_holds(s->model, atom) ? term_not(e->part.terms, atom) : atom);
+    }
+    solver_randomize(s->solver, random);
+    solver_limit_work(s->solver, LEAST_CALL_TICKS + 4 * e->anchor_ticks);
+    environment->counters.sample_solver_calls++;
+    if (solver_check(s->solver, NULL, 0) == ANSWER_SAT)
+        read_model(&e->part, solver_model(s->solver), s->inventor.arena, s->values);
+    solver_pop(s->solver);
+    e->solver_ticks -= (int64_t)(environment->budget.work - start);
+}
+
+static void make_batch(search_engine *e, rng *random)
+{
+    const part *of = &e->part;
+    uint32_t width = of->variable_count;
+    terms_mark mark = terms_here(of->terms);
+    session_of_search s = {.engine = e, .pool = pool_new(e->pool)};
+    arena scratch = arena_in(s.pool);
+    s.inventor = inventor_for(of->terms, e->request, random, &scratch);
+    s.model = model_new(s.pool, of->terms);
+    s.values = arena_array(&scratch, value, width);
+    for (uint32_t i = 0; i < width; i++)
+        s.values[i] = value_copy(
+            &scratch, e->batch.count ? e->batch.items[e->batch.count - width + i] : e->anchor[i]);
+    arena_clear(&e->batch_data);
+    e->batch.count = e->used = 0;
+    for (uint32_t row = 0; row < e->batch_size; row++) {
+        e->solver_ticks += SOLVER_TICKS_PER_ROW + (int64_t)e->anchor_ticks / 8;
+        if (e->solver_ticks > 0 && of->formula_count > 0)
+            ask_solver(&s);
+        change_values(&s);
+        for (uint32_t i = 0; i < width; i++)
+            vec_push(e->pool, &e->batch, value_copy(&e->batch_data, s.values[i]));
+    }
+    pool_free(s.pool);
+    terms_rewind(of->terms, mark);
+    if (e->batch_size < MAX_BATCH)
+        e->batch_size *= 2;
+}
+
+static void draw(engine *self, rng *random, arena *a, value *values)
+{
+    search_engine *e = (search_engine *)self;
+    const part *of = &e->part;
+    if (of->formula_count == 0) {
+        inventor in = inventor_for(of->terms, e->request, random, a);
+        for (uint32_t i = 0; i < of->variable_count; i++)
+            values[i] = invent_value(&in, sort_of(of->terms, of->variables[i]));
+    } else if (of->variable_count > 0) {
+        if (e->used == e->batch.count)
+            make_batch(e, random);
+        memcpy(values, e->batch.items + e->used, of->variable_count * sizeof *values);
+        e->used += of->variable_count;
+    }
+}
+
+static void restart(engine *self)
+{
+    search_engine *e = (search_engine *)self;
+    e->batch.count = e->used = 0;
+    e->batch_size = 1;
+    e->solver_ticks = 0;
+}
+
+static void survey(search_engine *e, pool *scratch)
+{
+    const term_store *ts = e->part.terms;
+    walker w = walker_in(scratch, ts);
+    for (uint32_t i = 0; i < e->part.formula_count; i++) {
+        walker_add(&w, e->part.formulas[i]);
+        for (term t; (t = walker_next(&w)) != NO_TERM;) {
+            term_kind kind = kind_of(ts, t);
+            if (sort_of(ts, t) == SORT_BOOL && (kind == TERM_VAR || kind > TERM_ITE))
+                vec_push(e->pool, &e->atoms, t);
+            else if (sort_of(ts, t) != SORT_REGEX &&
+                     kind_of_sort(ts, sort_of(ts, t)) != SORT_KIND_ARRAY &&
+                     (kind == TERM_VAR || kind == TERM_APPLY || kind == TERM_SELECT ||
+                      kind == TERM_FIELD ||
+                      (kind == TERM_STRING_OP && term_data(ts, t) == STRING_LENGTH)))
+                vec_push(e->pool, &e->leaves, t);
+        }
+    }
+}
+
+preparation prepare_search(pool *p, const part *of, const sample_request *request)
+{
+    search_engine *e = pool_make(p, search_engine);
+    *e = (search_engine){{"randomised search", false, restart, draw}, p, *of, .request = request};
+    e->batch_data = arena_in(p);
+    e->anchor = pool_array(p, value, of->variable_count);
+    if (of->formula_count == 0) {
+        e->engine.name = "random values";
+        return prepared(&e->engine);
+    }
+    pool *scratch = pool_new(p);
+    arena kept = arena_in(p);
+    uint64_t start = p->env->budget.work;
+    solver *s = solver_for(scratch, of);
+    preparation result = {solver_check(s, NULL, 0), &e->engine, NULL};
+    e->anchor_ticks = p->env->budget.work - start;
+    if (result.answer == ANSWER_SAT)
+        read_model(of, solver_model(s), &kept, e->anchor);
+    if (result.answer == ANSWER_UNKNOWN)
+        result.reason = arena_string(&kept, solver_reason(s), strlen(solver_reason(s)));
+    survey(e, scratch);
+    pool_free(scratch);
+    return result;
+}

@@ -1,0 +1,47 @@
+/* A space is a circuit with finite limits on every gate: the set that the engines sample.
+ *
+ * Where a variable has no bound, the limits cut the solutions off at the request's range. If that
+ * leaves none, they reach as far again beyond a solution that the solver finds.
+ */
+#ifndef SONDE_SAMPLER_SPACE_H
+#define SONDE_SAMPLER_SPACE_H
+
+#include "sampler/lower.h"
+#include "sampler/oracle.h"
+
+typedef struct {
+    pool *pool;
+    const lowering *lowering;
+    const circuit *circuit;
+    const sample_request *request;
+    span *proved;     /* by gate: what holds in every solution */
+    span *limits;     /* by gate; the circuit fits them */
+    span *far_limits; /* the same, with unbounded integers well past 64 bits; or null */
+    wide *anchor;     /* a solution within the limits, or null if none is known yet */
+    bool is_cut;      /* the limits may have cut off solutions of a variable that is bounded */
+} space;
+
+/* These return ANSWER_UNSAT if the circuit has no solution, and ANSWER_UNKNOWN if it overflows or
+ * the solver cannot tell. */
+
+/* Sets `proved`. With `thorough`, asks the solver about each variable that seems unbounded. */
+answer space_prove(space *s, bool thorough);
+
+/* Sets the limits. ANSWER_SAT here means only that they are usable. */
+answer space_limit(space *s);
+
+/* Sets the anchor, and changes the limits if it must. */
+answer space_anchor(space *s, rng *random);
+
+/* Puts integers near the centre of the linear constraints in the inputs of `point`. */
+bool space_centre(const space *s, const span *limits, wide *point);
+
+/* What draws the points of a space. */
+typedef struct point_source {
+    const char *name;
+    bool exact;
+    void (*restart)(struct point_source *self); /* may be null */
+    const wide *(*next)(struct point_source *self, rng *random);
+} point_source;
+
+#endif

@@ -1,0 +1,298 @@
+/* Each row comes from the one before in three steps: inputs are drawn afresh, one at a time; a few
+ * open goals are pursued by local search; and, as far as its allowance goes, the solver is asked
+ * for a goal that local search has failed on.
+ */
+#include "sampler/goals.h"
+#include "sampler/rover.h"
+#include "sampler/walks.h"
+
+enum {
+    FREE_ROW_WORK = 400,
+    FREE_SOLVER_TICKS = 300000, /* for each block */
+    FAILURES_BEFORE_SOLVER = 2,
+    CENTRE_PERIOD = 16, /* rows between leaps towards the centre */
+    MAX_REPAIR_STEPS = 200,
+};
+
+typedef struct {
+    point_source source;
+    const space *space;
+    env *env;
+    rover rover;
+    heading_vec headings;
+    index_vec order; /* of the headings; shuffled as it is used */
+    goals goals;
+    wide *saved, *centre; /* points */
+    bool sought_centre;
+    uint32_t repair_steps;
+    uint64_t row_work;
+
+    /* Within the block */
+    uint32_t row, turn, far_rows_left;
+    uint32_t idle_rows; /* in a row, in which nothing moved */
+    oracle *oracle;
+    int64_t solver_ticks; /* earned and not yet spent */
+} spreader;
+
+static size_t point_size(const spreader *s)
+{
+    return s->space->circuit->gates.count * sizeof(wide);
+}
+
+/* Ends a move: mends what it broke, or takes it back. */
+static bool commit(spreader *s, gate_id gate_wanted, span target, rng *random)
+{
+    rover *r = &s->rover;
+    if (!rover_repair(r, gate_wanted, target, s->repair_steps, random)) {
+        rover_undo(r);
+        return false;
+    }
+    if (r->changed.count > 0)
+        s->idle_rows = 0;
+    return true;
+}
+
+/* ---- Drawing inputs afresh ---- */
+
+static heading next_heading(spreader *s, rng *random)
+{
+    uint32_t *order = s->order.items, at = s->turn++ % s->order.count;
+    uint32_t other = at + (uint32_t)rng_below(random, s->order.count - at), chosen = order[other];
+    order[other] = order[at];
+    order[at] = chosen;
+    return s->headings.items[chosen];
+}
+
+static bool move_along(spreader *s, heading h, span steps, rng *random)
+{
+    rover *r = &s->rover;
+    wire first = h.slopes[0];
+    wide now = r->point[first.gate], taken;
+    if (s->far_rows_left > 0)
+        taken = span_draw(steps, random);
+    else if (h.input_count == 1 && first.factor == 1)
+        taken = span_draw_spread(span_shift(steps, now), r->circuit->gates.items[first.gate].unit,
+                                 random) -
+                now;
+    else
+        taken = span_draw_spread(steps, 1, random);
+    rover_begin(r);
+    rover_advance(r, h, taken);
+    return commit(s, NO_GATE, EVERYTHING, random);
+}
+
+/* A bold move heeds only the inputs' own limits, and leaves the rest to be mended. */
+static void redraw(spreader *s, heading h, rng *random)
+{
+    enum { BOLD_ONE_IN = 4 };
+    span safe = rover_segment(&s->rover, h);
+    bool is_bold = h.count > h.input_count && s->far_rows_left == 0 &&
+                   (span_is_point(safe) || rng_below(random, BOLD_ONE_IN) == 0);
+    heading inputs_alone = {h.slopes, h.input_count, h.input_count};
+    if (is_bold && move_along(s, h, rover_segment(&s->rover, inputs_alone), random))
+        return;
+    if (!span_is_point(safe))
+        move_along(s, h, safe, random);
+}
+
+static void shake(spreader *s, uint64_t work, rng *random)
+{
+    uint64_t deadline = s->rover.work + work;
+    for (uint32_t i = 0; i < s->order.count && s->rover.work < deadline; i++)
+        redraw(s, next_heading(s, random), random);
+}
+
+/* ---- Great magnitudes. Moves along the axes cannot get far out in a narrow cone. ---- */
+
+static const wide *far_centre(spreader *s)
+{
+    if (!s->sought_centre && s->space->far_limits) {
+        wide *point = pool_alloc_zero(s->space->pool, point_size(s));
+        s->centre = space_centre(s->space, s->space->far_limits, point) ? point : NULL;
+    }
+    s->sought_centre = true;
+    return s->centre;
+}
+
+/* Goes to the anchor plus a fraction of the way to the centre, or else back to `saved`. */
+static void leap(spreader *s, int halvings, rng *random)
+{
+    rover *r = &s->rover;
+    const wide *anchor = s->space->anchor;
+    vec_each (input, &r->circuit->inputs)
+        r->point[*input] = anchor[*input] + ((s->centre[*input] - anchor[*input]) >> halvings);
+    rover_place(r, r->point);
+    if (!rover_repair(r, NO_GATE, EVERYTHING, s->repair_steps, random))
+        rover_place(r, s->saved);
+}
+
+static void leap_nearby(spreader *s, rng *random)
+{
+    enum { WORD_BITS = 63 };
+    int reach = 0;
+    vec_each (input, &s->space->circuit->inputs)
+        if (wide_bits(s->centre[*input]) > reach)
+            reach = wide_bits(s->centre[*input]);
+    if (reach <= WORD_BITS)
+        return;
+    memcpy(s->saved, s->rover.point, point_size(s));
+    leap(s, reach - WORD_BITS + (int)rng_below(random, WORD_BITS), random);
+}
+
+/* With r rows of random bits, each bit is left one-sided with a chance of about 2^-r. */
+static void start_far_rows(spreader *s, rng *random)
+{
+    s->far_rows_left =
+        (uint32_t)(s->env->options.sample_far_rows + 2 * wide_bits(s->space->circuit->size));
+    memcpy(s->saved, s->rover.point, point_size(s));
+    s->rover.limits = s->space->far_limits;
+    if (far_centre(s))
+        leap(s, 0, random);
+}
+
+/* ---- Goals ---- */
+
+static void pursue(spreader *s, goal *wanted, rng *random)
+{
+    span target = goals_aim(&s->goals, wanted, s->rover.point, false, random);
+    if (span_is_empty(target))
+        return;
+    rover_begin(&s->rover);
+    wanted->failures = commit(s, wanted->gate, target, random) ? 0 : wanted->failures + 1;
+}
+
+static void pursue_goals(spreader *s, uint64_t work, rng *random)
+{
+    enum { GOALS_PER_ATTEMPT = 16, REVISIT_ONE_IN = 3 };
+    uint64_t deadline = s->rover.work + work;
+    if (rng_below(random, REVISIT_ONE_IN) == 0) {
+        restriction again = goals_any(&s->goals, s->rover.point, random);
+        rover_begin(&s->rover);
+        commit(s, again.gate, again.span, random);
+    }
+    uint32_t attempts = (s->goals.open_count + GOALS_PER_ATTEMPT - 1) / GOALS_PER_ATTEMPT;
+    for (; attempts > 0 && s->rover.work < deadline; attempts--)
+        pursue(s, goals_pick(&s->goals, random), random);
+}
+
+/* A goal for the solver. While nothing moves, any will do, even none. */
+static bool find_hard_goal(spreader *s, restriction *hard, rng *random)
+{
+    enum { PICKS = 4, IDLE_ROWS = 2 };
+    for (int i = 0; i < PICKS && s->goals.open_count > 0; i++) {
+        goal *wanted = goals_pick(&s->goals, random);
+        if (wanted->failures < FAILURES_BEFORE_SOLVER)
+            continue;
+        *hard =
+            (restriction){wanted->gate, goals_aim(&s->goals, wanted, s->rover.point, true, random)};
+        if (!span_is_empty(hard->span))
+            return true;
+    }
+    if (s->idle_rows < IDLE_ROWS)
+        return false;
+    *hard = goals_any(&s->goals, s->rover.point, random);
+    return true;
+}
+
+static void prefer_open_goals(spreader *s, rng *random)
+{
+    enum { MOST_PREFERRED = 64 };
+    for (uint32_t i = 0; i < MOST_PREFERRED && i < s->goals.open_count; i++) {
+        goal *wanted = goals_pick(&s->goals, random);
+        span target = goals_aim(&s->goals, wanted, s->rover.point, false, random);
+        if (wanted->kind == GOAL_TRUTH && !span_is_empty(target))
+            oracle_prefer(s->oracle, (restriction){wanted->gate, target});
+    }
+}
+
+static void consult_solver(spreader *s, rng *random)
+{
+    enum { ROWS_ON_CREDIT = 64 };
+    int64_t wage = (int64_t)s->env->options.sample_solver_effort * s->space->circuit->size;
+    s->solver_ticks += wage;
+    restriction hard;
+    if (wage == 0 || s->solver_ticks <= 0 || !find_hard_goal(s, &hard, random))
+        return;
+    uint64_t start = s->env->budget.work;
+    if (!s->oracle) {
+        s->oracle = oracle_new(s->space->pool, s->space->circuit, s->space->proved);
+        oracle_confine(s->oracle, s->space->limits);
+    }
+    oracle_randomize(s->oracle, random);
+    prefer_open_goals(s, random);
+    uint64_t ticks = (uint64_t)(FREE_SOLVER_TICKS + ROWS_ON_CREDIT * wage);
+    if (oracle_ask(s->oracle, &hard, hard.gate != NO_GATE, ticks) == ANSWER_SAT)
+        rover_place(&s->rover, oracle_point(s->oracle));
+    s->solver_ticks -= (int64_t)(s->env->budget.work - start);
+}
+
+/* ---- Rows ---- */
+
+static void make_near_row(spreader *s, rng *random)
+{
+    if (s->row % CENTRE_PERIOD == CENTRE_PERIOD - 1 && far_centre(s))
+        leap_nearby(s, random);
+    s->idle_rows++;
+    shake(s, s->row == 0 ? 8 * s->row_work : s->row_work / 2, random);
+    if (s->row == 0)
+        return;
+    pursue_goals(s, s->row_work / 2, random);
+    consult_solver(s, random);
+}
+
+static const wide *next_point(point_source *source, rng *random)
+{
+    spreader *s = (spreader *)source;
+    rover *r = &s->rover;
+    if (s->order.count == 0)
+        return r->point;
+    uint64_t start = r->work;
+    if (s->row > 0)
+        goals_observe(&s->goals, r->point);
+    if (s->far_rows_left > 0 && --s->far_rows_left == 0) {
+        r->limits = s->space->limits;
+        rover_place(r, s->saved);
+    }
+    if (s->row == FIRST_FAR_ROW && s->env->options.sample_far_rows > 0 &&
+        goals_need_far_rows(&s->goals))
+        start_far_rows(s, random);
+    if (s->far_rows_left > 0)
+        shake(s, 4 * s->row_work, random);
+    else
+        make_near_row(s, random);
+    s->row++;
+    env_charge(s->env, r->work - start + r->circuit->gates.count);
+    return r->point;
+}
+
+static void restart(point_source *source)
+{
+    spreader *s = (spreader *)source;
+    s->row = s->turn = s->far_rows_left = s->idle_rows = 0;
+    for (uint32_t i = 0; i < s->order.count; i++)
+        s->order.items[i] = i;
+    oracle_free(s->oracle);
+    s->oracle = NULL;
+    s->solver_ticks = FREE_SOLVER_TICKS;
+    s->rover.limits = s->space->limits;
+    rover_place(&s->rover, s->space->anchor);
+    goals_reopen(&s->goals);
+}
+
+point_source *spread_source(const space *of)
+{
+    enum { FREE_REPAIR_STEPS = 8 };
+    const circuit *c = of->circuit;
+    spreader *s = pool_make(of->pool, spreader);
+    *s = (spreader){.space = of, .env = of->pool->env, .goals = goals_of(of)};
+    s->source =
+        (point_source){.name = "steered local search", .restart = restart, .next = next_point};
+    s->rover = rover_in(of->pool, c, of->limits);
+    rover_place(&s->rover, of->anchor);
+    s->headings = rover_headings(&s->rover);
+    vec_extend(of->pool, &s->order, s->headings.count);
+    s->saved = pool_alloc_zero(of->pool, point_size(s));
+    s->repair_steps = (uint32_t)wide_min(FREE_REPAIR_STEPS + 2 * c->inputs.count, MAX_REPAIR_STEPS);
+    s->row_work = FREE_ROW_WORK + (uint64_t)s->env->options.sample_row_effort * c->size;
+    return &s->source;
+}

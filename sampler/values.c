@@ -1,0 +1,174 @@
+#include "sampler/values.h"
+
+#include "terms/arrays.h"
+#include "terms/datatypes.h"
+
+enum {
+    MAX_DEPTH = 6,   /* of the recursion here; deeper parts are defaults, or stay as they are */
+    MAX_ENTRIES = 3, /* of a new table */
+    REAL_STEPS = 1000000,
+};
+
+inventor inventor_for(term_store *ts, const sample_request *request, rng *random, arena *a)
+{
+    num low, high;
+    request_range(request, a, &low, &high);
+    span range = {wide_of_num(num_ceil(a, low)), wide_of_num(num_floor(a, high))};
+    range.high = wide_max(range.low, range.high);
+    return (inventor){ts,
+                      random,
+                      a,
+                      span_tidy(range),
+                      request_max_length(request),
+                      request->mode == SAMPLE_UNIFORM};
+}
+
+static uint32_t below(const inventor *in, uint32_t bound)
+{
+    return (uint32_t)rng_below(in->random, bound);
+}
+
+static uint32_t invent_character(const inventor *in)
+{
+    return ' ' + below(in, '~' - ' ' + 1);
+}
+
+static value invent_number(const inventor *in, sort s)
+{
+    int64_t unit = s == SORT_REAL ? REAL_STEPS : 1;
+    span steps = span_scale(in->range, unit);
+    wide drawn =
+        in->is_uniform ? span_draw(steps, in->random) : span_draw_spread(steps, unit, in->random);
+    return value_number(wide_fraction(in->arena, drawn, unit));
+}
+
+static value invent_string(const inventor *in)
+{
+    enum { SHORT = 8 };
+    uint32_t most = rng_flip(in->random) && in->max_length > SHORT ? SHORT : in->max_length;
+    uint32_t length = below(in, most + 1), *chars = arena_array(in->arena, uint32_t, length + 1);
+    for (uint32_t i = 0; i < length; i++)
+        chars[i] = invent_character(in);
+    return value_string(chars, length);
+}
+
+static value invent(const inventor *in, sort s, uint32_t depth);
+
+static value invent_data(const inventor *in, sort s, uint32_t depth)
+{
+    const datatype *d = sort_describe(in->terms, s)->datatype;
+    uint32_t index = below(in, d->constructor_count);
+    const constructor *c = &d->constructors[index];
+    value *parts = arena_array(in->arena, value, c->field_count + 1);
+    /* Wide constructors go less deep, which keeps a tree's size in bounds. */
+    for (uint32_t i = 0; i < c->field_count; i++)
+        parts[i] = invent(in, d->fields[c->first_field + i].sort, depth + 1 + (c->field_count > 3));
+    return (value){
+        .kind = VALUE_DATA, .index = index, .parts = parts, .part_count = c->field_count};
+}
+
+static value make_table(const inventor *in, sort s, const value *parts, uint32_t count)
+{
+    if (kind_of_sort(in->terms, s) == SORT_KIND_ARRAY)
+        return array_value(in->arena, in->terms, s, parts[0], parts + 1, count);
+    return value_table(in->arena, sort_describe(in->terms, s)->part_count - 1, parts[0], parts + 1,
+                       count);
+}
+
+/* The sort of one of the parts of a table. */
+static sort sort_in_table(const term_store *ts, sort s, uint32_t index)
+{
+    const sort_info *info = sort_describe(ts, s);
+    return index == 0 ? sort_result(ts, s) : info->parts[(index - 1) % info->part_count];
+}
+
+static value invent_table(const inventor *in, sort s, uint32_t depth)
+{
+    uint32_t count = below(in, MAX_ENTRIES + 1);
+    uint32_t size = 1 + count * sort_describe(in->terms, s)->part_count;
+    value *parts = arena_array(in->arena, value, size);
+    for (uint32_t i = 0; i < size; i++)
+        parts[i] = invent(in, sort_in_table(in->terms, s, i), depth + 2);
+    return make_table(in, s, parts, count);
+}
+
+static value invent(const inventor *in, sort s, uint32_t depth)
+{
+    env_charge(in->terms->env, 4);
+    if (s == SORT_BOOL)
+        return value_bool(rng_flip(in->random));
+    if (sort_is_numeric(s))
+        return invent_number(in, s);
+    if (s == SORT_STRING)
+        return invent_string(in);
+    if (kind_of_sort(in->terms, s) == SORT_KIND_DECLARED)
+        return value_element(below(in, LEAST_ELEMENTS));
+    if (s == SORT_REGEX || depth >= MAX_DEPTH)
+        return value_default(in->arena, in->terms, s);
+    return kind_of_sort(in->terms, s) == SORT_KIND_DATATYPE ? invent_data(in, s, depth)
+                                                            : invent_table(in, s, depth);
+}
+
+value invent_value(const inventor *in, sort s)
+{
+    return invent(in, s, 0);
+}
+
+/* A step of a random magnitude, but not out of the range. */
+static value vary_number(const inventor *in, sort s, num n)
+{
+    enum { SMALL_BITS = 8, WORD_BITS = 62 };
+    arena *a = in->arena;
+    wide reach = (wide)1 << below(in, rng_flip(in->random) ? SMALL_BITS : WORD_BITS);
+    num step = wide_fraction(a, span_draw((span){-reach, reach}, in->random),
+                             s == SORT_REAL && rng_flip(in->random) ? REAL_STEPS : 1);
+    num moved = num_add(a, n, step);
+    bool leaves_range = span_has(in->range, wide_of_num(num_floor(a, n))) &&
+                        !span_has(in->range, wide_of_num(num_floor(a, moved)));
+    return value_number(leaves_range ? n : moved);
+}
+
+/* Replaces, inserts or deletes a character. */
+static value vary_string(const inventor *in, value v)
+{
+    uint32_t at = below(in, v.index + 1), dropped = at < v.index && below(in, 4) > 0;
+    uint32_t added = (!dropped || below(in, 3) > 0) && v.index - dropped < in->max_length;
+    uint32_t *chars = arena_array(in->arena, uint32_t, v.index + 2), length = 0;
+    for (uint32_t i = 0; i <= v.index; i++) {
+        if (i == at && added)
+            chars[length++] = invent_character(in);
+        if (i < v.index && !(i == at && dropped))
+            chars[length++] = v.chars[i];
+    }
+    return value_string(chars, length);
+}
+
+static value vary(const inventor *in, sort s, value v, uint32_t depth)
+{
+    if (below(in, 4) == 0 && depth < MAX_DEPTH)
+        return invent(in, s, depth);
+    if (v.kind == VALUE_NUMBER)
+        return vary_number(in, s, v.number);
+    if (v.kind == VALUE_STRING)
+        return vary_string(in, v);
+    if ((v.kind != VALUE_DATA && v.kind != VALUE_TABLE) || v.part_count == 0)
+        return invent(in, s, depth);
+    if (depth >= 4 * MAX_DEPTH)
+        return v;
+    value *parts = arena_copy(in->arena, v.parts, v.part_count * sizeof *parts);
+    uint32_t at = below(in, v.part_count);
+    if (v.kind == VALUE_TABLE) {
+        parts[at] = vary(in, sort_in_table(in->terms, s, at), parts[at], depth + 1);
+        return make_table(in, s, parts, value_table_size(v));
+    }
+    const datatype *d = sort_describe(in->terms, s)->datatype;
+    sort field_sort = d->fields[d->constructors[v.index].first_field + at].sort;
+    parts[at] = vary(in, field_sort, parts[at], depth + 1);
+    v.parts = parts;
+    return v;
+}
+
+value vary_value(const inventor *in, sort s, value v)
+{
+    return vary(in, s, v, 0);
+}
