@@ -24,6 +24,7 @@ typedef struct {
 typedef struct {
     session *session;
     row_style style;
+    date_order dates;
     index_vec fields;
     layout layout;
     uint32_t spare, refused_spare; /* elements beyond the declared sizes of lists */
@@ -46,6 +47,7 @@ static void lay_out(checker *c, pool *p, const problem *of)
                          judge_new(p, of),
                          sheet_new(p, c->style),
                          pool_array(p, value, of->slots.count + 1)};
+    c->layout.decoder.dates = c->dates;
     sheet_add_fields(c->layout.sheet, of, &c->fields);
     sheet_add_note(c->layout.sheet, "row");
     if (c->shows_lines)
@@ -98,7 +100,9 @@ static void note_unreadable(checker *c, const field *f, decode_status status)
         text_format(&c->unreadable, "%s%s: %s", c->unreadable.length > 0 ? "; " : "", path,
                     text_string(&d->message));
     } else if (c->ambiguous_rows < AMBIGUITIES_SHOWN) {
-        note_at(c->session, d->where, "error: %s: %s", path, text_string(&d->message));
+        bool is_about_order = strstr(text_string(&d->message), "could come first") != NULL;
+        note_at(c->session, d->where, "error: %s: %s%s", path, text_string(&d->message),
+                is_about_order ? ", or pass --dates dmy or --dates mdy" : "");
     }
 }
 
@@ -246,6 +250,8 @@ static exit_status run_check(session *s)
     checker c = {.session = s,
                  .style = session_row_style(s),
                  .fields = session_fields(s, p),
+                 .dates = flag_given(s, "--dates") ? DATES_DAY_FIRST + flag_choice(s, "--dates", 0)
+                                                   : DATES_UNKNOWN,
                  .refused_spare = UINT32_MAX,
                  .shows_all = flag_given(s, "--all"),
                  .shows_lines = flag_given(s, "--lines"),
@@ -264,6 +270,7 @@ static exit_status run_check(session *s)
 
 static const flag check_flags[] = {
     {"--all", NULL, "print the good rows too"},
+    {"--dates", "dmy|mdy", "whether the day or the month comes first in 01/02/2026"},
     {"--lines", NULL, "give each row's line in the file, beside its number"},
     {NULL, NULL, NULL},
 };

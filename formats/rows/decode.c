@@ -4,7 +4,6 @@
 #include "base/sort.h"
 #include "formats/rows/escape.h"
 #include "formats/rows/json.h"
-#include "formats/rows/notation.h"
 #include "terms/datatypes.h"
 #include "terms/strings.h"
 
@@ -212,7 +211,8 @@ static decode_status decode_slot(decoder *d, uint32_t index, const datum *given,
     if (s->kind == SLOT_DECIMAL)
         return decode_decimal(d, s->places, given, &result->number);
     if (s->kind >= SLOT_DATE && s->kind <= SLOT_DATETIME)
-        return accept_reading(d, given, notation_calendar(given, s->kind), &result->number);
+        return accept_reading(d, given, notation_calendar(given, s->kind, d->dates),
+                              &result->number);
     if (s->kind != SLOT_ENUM)
         return decode_value(d, sort_of(d->problem->terms, s->variable), given, result);
     uint32_t label;

@@ -4,7 +4,7 @@
 
 #include "base/map.h"
 #include "formats/rows/columns.h"
-#include "formats/rows/datum.h"
+#include "formats/rows/notation.h"
 
 typedef enum {
     DECODE_OK,
@@ -17,6 +17,7 @@ typedef enum {
 typedef struct {
     pool *pool;
     const problem *problem;
+    date_order dates;
     arena values; /* what rows point to; the owner clears it when it is done with them */
     /* After any status but DECODE_OK: */
     text message;

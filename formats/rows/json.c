@@ -14,7 +14,7 @@ void json_skip_space(scanner *s)
 {
     for (;;) {
         char c = scanner_peek(s, 0);
-        if (c == '#' || (c == '/' && scanner_peek(s, 1) == '/')) {
+        if (c == '#' || c == '`' || (c == '/' && scanner_peek(s, 1) == '/')) {
             while (s->at < s->end && !is_line_end(*s->at))
                 scanner_skip(s, 1);
         } else if (c == ' ' || c == '\t' || is_line_end(c)) {
@@ -61,6 +61,9 @@ static bool read_word(json_reader *r, datum *d)
         d->kind = DATUM_NULL;
     } else if (scanner_accept(s, "true") || scanner_accept(s, "false")) {
         d->kind = DATUM_BOOL;
+    } else if (scanner_accept(s, "NaN") || scanner_accept(s, "Infinity") ||
+               scanner_accept(s, "-Infinity")) {
+        d->kind = DATUM_NUMBER; /* as Python writes them; the value is refused, not the file */
     } else if (is_ascii_digit(scanner_peek(s, scanner_peek(s, 0) == '-'))) {
         d->kind = DATUM_NUMBER;
         while (s->at < s->end && *s->at && strchr("0123456789+-.eE", *s->at))

@@ -1,4 +1,4 @@
-/* Reads JSON. Comments and a comma after the last item are let through. */
+/* Reads JSON. Comments, Markdown fences and a comma after the last item are let through. */
 #ifndef SONDE_FORMATS_ROWS_JSON_H
 #define SONDE_FORMATS_ROWS_JSON_H
 

@@ -169,6 +169,7 @@ reading notation_number(arena *a, const datum *given)
             return wrong("is not a number");
         r.number = num_div(a, r.number, bottom.number);
     }
+    negative = negative || accept_any(&s, minus_signs, COUNT_OF(minus_signs));
     skip_currency(&s);
     if (!r.fault && scanner_accept(&s, "%"))
         return ambiguous("is ambiguous: 5% could stand for 5 or for 0.05; write the plain number");
@@ -219,7 +220,7 @@ static reading checked_date(uint32_t year, uint32_t month, uint32_t day)
     return (reading){.number = num_of(calendar_days(date))};
 }
 
-static reading read_date(scanner *s)
+static reading read_date(scanner *s, date_order order)
 {
     date_part parts[3];
     char mark = '\0';
@@ -241,10 +242,15 @@ static reading read_date(scanner *s)
         return checked_date(first, second, third);
     if (parts[2].digits != 4)
         return ambiguous("is ambiguous: the year needs four digits, as in 2026-02-28");
-    if (parts[0].digits == 0 || (second > 12 && mark != '.'))
-        return checked_date(third, first, second);
-    if (parts[1].digits == 0 || mark == '.' || first > 12 || first == second)
-        return checked_date(third, second, first);
+    if (parts[0].digits == 0 || parts[1].digits == 0)
+        order = parts[0].digits == 0 ? DATES_MONTH_FIRST : DATES_DAY_FIRST;
+    else if (order == DATES_UNKNOWN && (mark == '.' || first > 12 || first == second))
+        order = DATES_DAY_FIRST;
+    else if (order == DATES_UNKNOWN && second > 12)
+        order = DATES_MONTH_FIRST;
+    if (order != DATES_UNKNOWN)
+        return order == DATES_DAY_FIRST ? checked_date(third, second, first)
+                                        : checked_date(third, first, second);
     return ambiguous("is ambiguous: the day or the month could come first; "
                      "write the date as in 2026-02-28");
 }
@@ -274,10 +280,10 @@ static reading read_time(scanner *s)
                          num_of(hour * SECONDS_PER_HOUR + minute * SECONDS_PER_MINUTE + second)};
 }
 
-reading notation_calendar(const datum *given, slot_kind kind)
+reading notation_calendar(const datum *given, slot_kind kind, date_order order)
 {
     scanner s = open_text(given);
-    reading date = kind == SLOT_TIME ? (reading){0} : read_date(&s), time = {0};
+    reading date = kind == SLOT_TIME ? (reading){0} : read_date(&s, order), time = {0};
     if (date.fault)
         return date;
     if (kind == SLOT_TIME || !is_finished(&s)) {

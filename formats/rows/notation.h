@@ -13,10 +13,13 @@ typedef struct {
     num number;
 } reading;
 
+/* How to read 01/02/2026. */
+typedef enum { DATES_UNKNOWN, DATES_DAY_FIRST, DATES_MONTH_FIRST } date_order;
+
 reading notation_number(arena *a, const datum *given);
 
 /* `kind` is SLOT_DATE, SLOT_TIME or SLOT_DATETIME. */
-reading notation_calendar(const datum *given, slot_kind kind);
+reading notation_calendar(const datum *given, slot_kind kind, date_order order);
 
 /* The number is 0 or 1. */
 reading notation_truth(const datum *given);

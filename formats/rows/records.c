@@ -283,7 +283,8 @@ static const datum *next_json(record_reader *r)
 static bool is_data_line(const record_reader *r)
 {
     const datum *cells = r->cells.items;
-    if (cells->text[0] == '#' && !cells->quoted && r->cells.count < r->header.count)
+    bool may_be_remark = cells->text[0] == '#' || strcmp(cells->text, "```") == 0;
+    if (may_be_remark && !cells->quoted && r->cells.count < r->header.count)
         return false;
     for (uint32_t i = 0; i < r->cells.count; i++)
         if (!datum_is_blank(&cells[i]))

@@ -1,1 +1,1 @@
-unit_tests += {}
+unit_tests += {'rows-writing': files('writing.c')}
