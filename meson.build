@@ -51,5 +51,7 @@ layers_dependency = declare_dependency(
 )
 
 subdir('cli')
+sonde = executable('sonde', kwargs: cli_arguments)
+subdir('include')
 subdir('tests')
 subdir('bench')

@@ -1,6 +1,8 @@
 /* Assertions and scopes. */
 #include "smt/engine.h"
 
+#include "smt/common_equalities.h"
+#include "smt/symmetry.h"
 #include "terms/build.h"
 
 engine *engine_new(pool *parent, term_store *ts, model *m)
@@ -75,12 +77,16 @@ static literal current_selector(engine *e)
     return scope->selector;
 }
 
-void engine_assert(engine *e, const term *assertions, uint32_t count)
+void engine_assert(engine *e, const term *assertions, uint32_t count, bool may_prune)
 {
     if (count == 0)
         return;
     term_vec facts = {0};
     simplify_assertions(&e->simplifier, assertions, count, &facts);
+    if (may_prune && e->env->options.symmetry)
+        e->is_pruned = break_symmetries(e->pool, e->terms, &facts);
+    if (e->env->options.common_equalities)
+        add_common_equalities(e->pool, e->terms, &facts);
     if (facts.count > 0)
         sat_backtrack_to_root(e->core);
     vec_each (fact, &facts)

@@ -57,6 +57,7 @@ struct engine {
     egraph *graph;
     plugin plugins[EXTENSION_COUNT];
     vec(engine_scope) scopes;
+    bool is_pruned; /* it has lost solutions, so it can only repeat its one check */
 
     simplifier simplifier;
     gates gates;
@@ -94,7 +95,7 @@ static inline truth truth_of(const engine *e, term formula)
 
 /* engine.c */
 engine *engine_new(pool *parent, term_store *ts, model *m);
-void engine_assert(engine *e, const term *assertions, uint32_t count);
+void engine_assert(engine *e, const term *assertions, uint32_t count, bool may_prune);
 literal engine_literal(engine *e, term formula); /* simplified, encoded and defined */
 void define_pending(engine *e);
 void note_variable(engine *e, term variable);

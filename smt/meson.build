@@ -1,5 +1,6 @@
 library_sources += files(
   'candidate.c',
+  'common_equalities.c',
   'encode_arith.c',
   'encode_ite.c',
   'encode_logic.c',
@@ -10,4 +11,5 @@ library_sources += files(
   'search.c',
   'simplify.c',
   'solver.c',
+  'symmetry.c',
 )

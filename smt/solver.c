@@ -51,15 +51,22 @@ static void drop_engine(solver *s)
     s->encoded = 0;
 }
 
-static void catch_up(solver *s)
+/* `as_asserted` says that all that will be asked is whether the assertions have some model. */
+static void catch_up(solver *s, bool as_asserted)
 {
+    uint32_t fresh = s->assertions.count - s->encoded;
+    if (s->engine && s->engine->is_pruned && (fresh > 0 || !as_asserted)) {
+        drop_engine(s);
+        s->may_prune = false;
+        fresh = s->assertions.count;
+    }
+    bool prunes = !s->engine && as_asserted && s->may_prune;
     if (!s->engine) {
         s->engine = engine_new(s->pool, s->terms, solver_model(s));
         s->engine_floor = s->scopes.count;
     }
-    if (s->encoded < s->assertions.count)
-        engine_assert(s->engine, s->assertions.items + s->encoded,
-                      s->assertions.count - s->encoded);
+    if (fresh > 0)
+        engine_assert(s->engine, s->assertions.items + s->encoded, fresh, prunes);
     s->encoded = s->assertions.count;
 }
 
@@ -88,7 +95,7 @@ void solver_assert(solver *s, term formula)
 static void push_engine(void *self)
 {
     solver *s = self;
-    catch_up(s);
+    catch_up(s, false);
     engine_push(s->engine);
 }
 
@@ -189,7 +196,8 @@ static void run_check(void *argument)
 {
     check *c = argument;
     solver *s = c->solver;
-    catch_up(s);
+    catch_up(s, s->assumptions.count == 0 && s->preferences.count == 0 && !s->random &&
+                    c->objective == NO_TERM);
     s->literals.count = 0;
     vec_each (assumption, &s->assumptions)
         vec_push(s->pool, &s->literals, engine_literal(s->engine, *assumption));

@@ -19,7 +19,7 @@ typedef struct solver solver;
 solver *solver_new(pool *parent, term_store *ts);
 void solver_free(solver *s);
 
-/* Lets a check without assumptions or scopes use steps that keep satisfiability but lose
+/* Lets a first check without assumptions use steps that keep satisfiability but lose
  * solutions, such as symmetry breaking. They are undone if anything more is asserted or assumed. */
 void solver_allow_pruning(solver *s);
 
@@ -65,8 +65,8 @@ typedef struct {
 } descent;
 
 /* As `solver_check`, and then lowers a numeric term as far as the truth values found allow (see
- * `arith_minimize`). Beside products, string operators or recursion it does not move. `reached` lasts as
- * long as the model. */
+ * `arith_minimize`). Beside products, string operators or recursion it does not move. `reached`
+ * lasts as long as the model. */
 answer solver_check_descending(solver *s, const term *assumptions, uint32_t count, term objective,
                                descent *result);
 

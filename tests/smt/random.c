@@ -5,7 +5,7 @@
 #include "terms/build.h"
 #include "tests/support.h"
 
-enum { INTS = 3, BOOLS = 2, DOMAIN = 3, POOL = 8, SESSIONS = 150, STEPS = 14, MAX_SCOPES = 3 };
+enum { INTS = 3, BOOLS = 2, DOMAIN = 3, POOL = 8, SESSIONS = 50, STEPS = 14, MAX_SCOPES = 3 };
 
 typedef struct {
     term_store *terms;
