@@ -3,7 +3,7 @@
  * The classes of arrays are the vertices of a graph, and each store is an edge to the array that it
  * changes. Two arrays agree at an index if a path joins them on which no store has that index. The
  * check spreads what is read at each index along such paths; where two different elements meet, the
- * path is a lemma. No new reads are made, except one pair for arrays that must differ.
+ * path is a lemma. Such a lemma makes no new reads; arrays that must differ get one pair.
  */
 #include "terms/arrays.h"
 
@@ -66,6 +66,13 @@ typedef struct {
 static bool has_value_from_start(const term_store *ts, sort s)
 {
     return s == SORT_BOOL || sort_is_numeric(s) || kind_of_sort(ts, s) == SORT_KIND_DECLARED;
+}
+
+/* A read that the builder has not simplified away. */
+static term plain_read(term_store *ts, term array, term index)
+{
+    sort element = sort_result(ts, sort_of(ts, array));
+    return term_intern(ts, TERM_SELECT, element, 0, (term[]){array, index}, 2);
 }
 
 static uint32_t key_of(graph *g, term t)
@@ -191,10 +198,8 @@ static void join_constants(graph *g, const reading *x, const reading *y, uint32_
     }
     g->lemma.clause.count = 0;
     for (uint32_t i = 0; i < sort_size(ts, index); i++) {
-        term args[] = {x->array,
-                       value_to_term(ts, index, sort_value(g->host->values, ts, index, i))};
-        term read = term_intern(ts, TERM_SELECT, sort_of(ts, x->element), 0, args, 2);
-        conclude(&g->lemma, term_eq(ts, read, x->element));
+        term each = value_to_term(ts, index, sort_value(g->host->values, ts, index, i));
+        conclude(&g->lemma, term_eq(ts, plain_read(ts, x->array, each), x->element));
     }
 }
 
@@ -410,12 +415,49 @@ static void *create(theory_host *host)
     return a;
 }
 
+static bool is_short_chain(const term_store *ts, term array)
+{
+    for (int32_t i = 0; i < ts->env->options.eager_stores && kind_of(ts, array) == TERM_STORE; i++)
+        array = term_arg(ts, array, 0);
+    return kind_of(ts, array) != TERM_STORE;
+}
+
+/* What a read is after one step through an `ite` or a store, or NO_TERM. Stating that early helps
+ * where arrays flow through a circuit; along a long chain of stores, it drowns the search. */
+static term one_step_further(term_store *ts, term read)
+{
+    term array = term_arg(ts, read, 0);
+    term index = term_arg(ts, read, 1);
+    const term *args = term_args(ts, array);
+    if (kind_of(ts, array) == TERM_ITE) {
+        term then = term_eq(ts, read, term_select(ts, args[1], index));
+        return term_ite(ts, args[0], then, term_eq(ts, read, term_select(ts, args[2], index)));
+    }
+    if (kind_of(ts, array) != TERM_STORE || !is_short_chain(ts, array))
+        return NO_TERM;
+    term hit = term_eq(ts, args[1], index);
+    term older = hit == TRUE_TERM ? read : term_select(ts, args[0], index);
+    term written = term_eq(ts, read, args[2]);
+    return term_ite(ts, hit, written, term_eq(ts, read, older));
+}
+
 static void register_term(void *self, term t)
 {
     arrays *a = self;
-    term_kind kind = kind_of(a->host->terms, t);
+    theory_host *host = a->host;
+    term_store *ts = host->terms;
+    term_kind kind = kind_of(ts, t);
     if (kind == TERM_SELECT || kind == TERM_STORE || kind == TERM_CONST_ARRAY)
-        vec_push(a->host->pool, &a->operators.terms, t);
+        vec_push(host->pool, &a->operators.terms, t);
+    if (kind == TERM_STORE) {
+        term written = term_arg(ts, t, 2);
+        host->add_lemma(host, term_eq(ts, plain_read(ts, t, term_arg(ts, t, 1)), written));
+    }
+    if (kind == TERM_SELECT && a->operators.terms.count < (uint32_t)ts->env->options.eager_reads) {
+        term step = one_step_further(ts, t);
+        if (step != NO_TERM)
+            host->add_lemma(host, step);
+    }
 }
 
 static void push(void *self)
