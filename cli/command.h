@@ -72,7 +72,7 @@ struct session {
     struct table_layout *table; /* if `out` holds a table */
     text aligned;
     size_t ready; /* how much of `out` is whole rows */
-    bool has_seed, shows_progress, progress_shown;
+    bool has_seed, pipe_is_wide, shows_progress, progress_shown;
     uint64_t seed;
     double started, deadline, next_write, next_progress;
 };

@@ -23,6 +23,10 @@ void write_bytes(session *s, const char *bytes, size_t length)
 {
     if (length > 0 && s->out_is_terminal)
         clear_progress(s);
+    if (length >= OUTPUT_BLOCK / 4 && !s->pipe_is_wide) {
+        s->pipe_is_wide = true;
+        widen_output_pipe();
+    }
     while (length > 0) {
         ssize_t written = write(STDOUT_FILENO, bytes, length);
         if (written >= 0) {

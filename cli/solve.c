@@ -1,7 +1,5 @@
 /* `sonde solve`, which is also what `sonde FILE` and a link named z3 do. */
-#if __has_include("cli/extremes.h")
 #include "cli/extremes.h"
-#endif
 #include "cli/program.h"
 
 #include "formats/rows/escape.h"
@@ -9,8 +7,6 @@
 #include "formats/smtlib/script.h"
 
 #include <stdlib.h>
-
-exit_status solve_problem(session *s, problem *p);
 
 static void write_replies(void *user, const char *bytes, size_t length)
 {
