@@ -33,7 +33,7 @@ static decode_status complain(decoder *d, decode_status status, const datum *giv
     return status;
 }
 
-static decode_status accept_reading(decoder *d, const datum *given, reading r, num *result)
+static decode_status accept_reading(decoder *d, const datum *given, noted_value r, num *result)
 {
     *result = r.number;
     return r.fault ? complain(d, r.is_ambiguous ? DECODE_AMBIGUOUS : DECODE_WRONG, given, r.fault)

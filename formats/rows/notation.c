@@ -11,14 +11,14 @@ enum {
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
-static reading wrong(const char *fault)
+static noted_value wrong(const char *fault)
 {
-    return (reading){.fault = fault};
+    return (noted_value){.fault = fault};
 }
 
-static reading ambiguous(const char *fault)
+static noted_value ambiguous(const char *fault)
 {
-    return (reading){.fault = fault, .is_ambiguous = true};
+    return (noted_value){.fault = fault, .is_ambiguous = true};
 }
 
 static bool accept_any(scanner *s, const char *const *choices, size_t count)
@@ -108,7 +108,7 @@ static void read_runs(scanner *s, digit_runs *runs)
 }
 
 /* The number of digits after the decimal mark. */
-static reading count_places(const digit_runs *runs, const datum *given)
+static noted_value count_places(const digit_runs *runs, const datum *given)
 {
     bool may_lead = runs->first_run >= 1 && runs->first_run <= GROUP && runs->digits[0] != '0';
     bool is_grouped =
@@ -124,16 +124,17 @@ static reading count_places(const digit_runs *runs, const datum *given)
             return ambiguous("is ambiguous: this file has decimal commas, so the point could be a "
                              "thousands separator; write it without one");
     }
-    return (reading){.number = num_of(runs->mark_count == 0 || is_grouped ? 0 : runs->last_run)};
+    return (noted_value){.number =
+                             num_of(runs->mark_count == 0 || is_grouped ? 0 : runs->last_run)};
 }
 
-static reading read_unsigned(arena *a, scanner *s, const datum *given)
+static noted_value read_unsigned(arena *a, scanner *s, const datum *given)
 {
     digit_runs runs = {.digits = arena_alloc(a, given->length + 1)};
     read_runs(s, &runs);
     if (runs.digit_count == 0 || runs.digit_count > MOST_DIGITS)
         return wrong(runs.digit_count ? "has too many digits" : "is not a number");
-    reading r = count_places(&runs, given);
+    noted_value r = count_places(&runs, given);
     int64_t exponent = -r.number.top;
     if (scanner_accept(s, "e") || scanner_accept(s, "E")) {
         bool by_spreadsheet = given->kind == DATUM_CELL && s->at[-1] == 'E';
@@ -154,7 +155,7 @@ static reading read_unsigned(arena *a, scanner *s, const datum *given)
     return r;
 }
 
-reading notation_number(arena *a, const datum *given)
+noted_value notation_number(arena *a, const datum *given)
 {
     static const char *const minus_signs[] = {"-", "−", "–"};
     scanner s = open_text(given);
@@ -162,9 +163,9 @@ reading notation_number(arena *a, const datum *given)
     skip_currency(&s);
     bool negative = !scanner_accept(&s, "+") && accept_any(&s, minus_signs, COUNT_OF(minus_signs));
     skip_currency(&s);
-    reading r = read_unsigned(a, &s, given);
+    noted_value r = read_unsigned(a, &s, given);
     if (!r.fault && scanner_accept(&s, "/")) {
-        reading bottom = read_unsigned(a, &s, given);
+        noted_value bottom = read_unsigned(a, &s, given);
         if (bottom.fault || num_is_zero(bottom.number))
             return wrong("is not a number");
         r.number = num_div(a, r.number, bottom.number);
@@ -211,16 +212,16 @@ static bool read_date_part(scanner *s, date_part *part)
     return found;
 }
 
-static reading checked_date(uint32_t year, uint32_t month, uint32_t day)
+static noted_value checked_date(uint32_t year, uint32_t month, uint32_t day)
 {
     civil_date date = {(int32_t)year, (int32_t)month, (int32_t)day};
     if (year < 1 || year > 9999 || month < 1 || month > 12 || day < 1 ||
         date.day > calendar_month_length(date.year, date.month))
         return wrong("is not a day of the calendar");
-    return (reading){.number = num_of(calendar_days(date))};
+    return (noted_value){.number = num_of(calendar_days(date))};
 }
 
-static reading read_date(scanner *s, date_order order)
+static noted_value read_date(scanner *s, date_order order)
 {
     date_part parts[3];
     char mark = '\0';
@@ -255,7 +256,7 @@ static reading read_date(scanner *s, date_order order)
                      "write the date as in 2026-02-28");
 }
 
-static reading read_time(scanner *s)
+static noted_value read_time(scanner *s)
 {
     uint32_t hour, minute, second = 0;
     if (!scanner_digits(s, 10, 1, 2, &hour) || !scanner_accept(s, ":") ||
@@ -276,14 +277,14 @@ static reading read_time(scanner *s)
     bool is_universal = scanner_accept(s, "Z") || scanner_accept(s, "+00:00");
     if (!is_universal && (scanner_peek(s, 0) == '+' || scanner_peek(s, 0) == '-'))
         return ambiguous("is ambiguous: times here have no zones; write it without the offset");
-    return (reading){.number =
-                         num_of(hour * SECONDS_PER_HOUR + minute * SECONDS_PER_MINUTE + second)};
+    return (noted_value){
+        .number = num_of(hour * SECONDS_PER_HOUR + minute * SECONDS_PER_MINUTE + second)};
 }
 
-reading notation_calendar(const datum *given, slot_kind kind, date_order order)
+noted_value notation_calendar(const datum *given, slot_kind kind, date_order order)
 {
     scanner s = open_text(given);
-    reading date = kind == SLOT_TIME ? (reading){0} : read_date(&s, order), time = {0};
+    noted_value date = kind == SLOT_TIME ? (noted_value){0} : read_date(&s, order), time = {0};
     if (date.fault)
         return date;
     if (kind == SLOT_TIME || !is_finished(&s)) {
@@ -296,10 +297,10 @@ reading notation_calendar(const datum *given, slot_kind kind, date_order order)
         return wrong("has something after the time");
     if (kind == SLOT_DATE)
         return num_is_zero(time.number) ? date : wrong("is more than a date");
-    return (reading){.number = num_of(date.number.top * SECONDS_PER_DAY + time.number.top)};
+    return (noted_value){.number = num_of(date.number.top * SECONDS_PER_DAY + time.number.top)};
 }
 
-reading notation_truth(const datum *given)
+noted_value notation_truth(const datum *given)
 {
     static const char *const words[] = {
         "false", "true", "0",      "1",    "no",   "yes",  "f",     "t",         "n",     "y",
@@ -308,7 +309,7 @@ reading notation_truth(const datum *given)
     for (size_t i = 0; i < COUNT_OF(words); i++) {
         scanner s = open_text(given);
         if (accept_word(&s, words[i], strlen(words[i])) && is_finished(&s))
-            return (reading){.number = num_of((int64_t)(i % 2))};
+            return (noted_value){.number = num_of((int64_t)(i % 2))};
     }
     return wrong("is not true or false");
 }

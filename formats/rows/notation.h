@@ -11,17 +11,17 @@ typedef struct {
     const char *fault; /* null, or what follows the quoted text in a message */
     bool is_ambiguous;
     num number;
-} reading;
+} noted_value;
 
 /* How to read 01/02/2026. */
 typedef enum { DATES_UNKNOWN, DATES_DAY_FIRST, DATES_MONTH_FIRST } date_order;
 
-reading notation_number(arena *a, const datum *given);
+noted_value notation_number(arena *a, const datum *given);
 
 /* `kind` is SLOT_DATE, SLOT_TIME or SLOT_DATETIME. */
-reading notation_calendar(const datum *given, slot_kind kind, date_order order);
+noted_value notation_calendar(const datum *given, slot_kind kind, date_order order);
 
 /* The number is 0 or 1. */
-reading notation_truth(const datum *given);
+noted_value notation_truth(const datum *given);
 
 #endif
