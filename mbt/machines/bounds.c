@@ -2,7 +2,7 @@
  * widens them to the next constant that the model mentions (widening with thresholds; Blanchet and
  * others, 2003). What is left when no move does is inductive.
  */
-#include "mbt/machines/proof.h"
+#include "mbt/machines/bounds.h"
 
 #include "terms/build.h"
 

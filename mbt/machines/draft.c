@@ -60,8 +60,20 @@ static bool try_action(generator *g, action a)
     if (next == NO_REGION)
         return false;
     vec_push(g->pool, &g->path, a);
+    atlas_add(g->atlas, g->end, a, next);
     g->end = next;
     g->length += action_is_step(a);
+    return true;
+}
+
+bool draft_follow(generator *g, const action_vec *path)
+{
+    draft_start(g);
+    vec_each (a, path)
+        if (!try_action(g, *a))
+            return false;
+    vec_each (a, path)
+        claim(g, *a);
     return true;
 }
 

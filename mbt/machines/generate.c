@@ -1,10 +1,11 @@
 /* Cheap work goes first: tests that sweep up whatever goal is near, then a short search for each
  * goal that is left, then proofs, and only then long searches.
  */
+#include "mbt/machines/bounds.h"
 #include "mbt/machines/generator.h"
-#include "mbt/machines/proof.h"
+#include "mbt/machines/regress.h"
 
-enum { SEARCH_GROWTH = 8, MAX_TOUR_MISSES = 3 };
+enum { SEARCH_GROWTH = 8, INVARIANT_ROUNDS = 2, LEAD_COST = 4, MAX_TOUR_MISSES = 3 };
 
 static bool is_settled(const goal *wanted)
 {
@@ -25,17 +26,9 @@ static search_request request_for(const generator *g, uint32_t index, uint32_t m
                             .may_refuse = true};
 }
 
-/* Starts a test with the way to one goal. Returns how many visits that took. */
-static uint32_t hunt(generator *g, uint32_t index, uint32_t max_visits)
+/* Finishes a draft that reaches a goal. If the longer path has no values, the shorter may. */
+static void complete_test(generator *g)
 {
-    draft_start(g);
-    search_result result = draft_search(g, request_for(g, index, max_visits));
-    if (result.outcome == SEARCH_EXHAUSTED)
-        set_status(g, index, GOAL_UNREACHABLE);
-    if (result.outcome == SEARCH_TOO_DEEP)
-        set_status(g, index, GOAL_NOT_REACHED);
-    if (result.outcome != SEARCH_FOUND)
-        return result.visits;
     uint32_t needed = g->path.count;
     if (!g->goals->purpose)
         draft_extend(g);
@@ -43,77 +36,106 @@ static uint32_t hunt(generator *g, uint32_t index, uint32_t max_visits)
         g->path.count = needed;
         draft_finish(g);
     }
+}
+
+/* ---- Searches for one goal. Each returns how many visits it took. ---- */
+
+typedef uint32_t (*hunter)(generator *g, uint32_t index, uint32_t max_visits);
+
+static uint32_t hunt_forward(generator *g, uint32_t index, uint32_t max_visits)
+{
+    if (g->goals->goals.items[index].status == GOAL_NOT_REACHED)
+        return 0;
+    draft_start(g);
+    search_result result = draft_search(g, request_for(g, index, max_visits));
+    if (result.outcome == SEARCH_EXHAUSTED)
+        set_status(g, index, GOAL_UNREACHABLE);
+    if (result.outcome == SEARCH_TOO_DEEP)
+        set_status(g, index, GOAL_NOT_REACHED);
+    if (result.outcome == SEARCH_FOUND)
+        complete_test(g);
     return result.visits;
 }
 
-static uint32_t count_open(const generator *g)
+/* A purpose is unreachable if one of its stages is. */
+static uint32_t refute_purpose(generator *g, regress_request request)
 {
-    uint32_t counts[GOAL_STATUS_COUNT];
-    goals_count(g->goals, counts);
-    return counts[GOAL_OPEN];
-}
-
-static uint64_t hunt_all(generator *g, uint32_t max_visits)
-{
-    uint64_t visits = 0;
-    for (uint32_t i = 0; i < g->goals->goals.count; i++)
-        if (g->goals->goals.items[i].status == GOAL_OPEN)
-            visits += hunt(g, i, max_visits);
+    uint32_t visits = 0;
+    vec(way) ways = {0};
+    vec_each (s, &g->goals->purpose->stages) {
+        ways.count = 0;
+        if (s->transition == NO_INDEX)
+            vec_push(g->pool, &ways, (way){0, s->location, action_check(s->condition)});
+        else
+            vec_each (m, &g->sys->transitions.items[s->transition].moves)
+                vec_push(g->pool, &ways, (way){0, s->location, action_move(*m, TRUE_TERM)});
+        request.ways = ways.items;
+        request.way_count = ways.count;
+        search_result result = regress(g->space, g->atlas, &request, NULL);
+        visits += result.visits;
+        if (result.outcome == SEARCH_EXHAUSTED)
+            set_status(g, 0, GOAL_UNREACHABLE);
+    }
+    vec_free(g->pool, &ways);
     return visits;
 }
 
-/* Gives the goals that are still open ever longer searches, within the allowance for all. */
-static void hunt_hard(generator *g)
+static uint32_t hunt_backward(generator *g, uint32_t index, uint32_t max_visits)
 {
-    uint64_t left = (uint64_t)g->env->options.search_visits;
-    uint64_t each = (uint64_t)g->env->options.goal_visits;
-    for (uint32_t open; (open = count_open(g)) > 0 && left / open > each;) {
-        each = each * SEARCH_GROWTH < left / open ? each * SEARCH_GROWTH : left / open;
-        left -= hunt_all(g, (uint32_t)each);
+    const goal *wanted = &g->goals->goals.items[index];
+    regress_request request = {
+        .invariants = g->invariants, .depth = g->request->depth, .max_visits = max_visits};
+    if (g->goals->purpose)
+        return refute_purpose(g, request);
+    request.ways = &g->goals->ways.items[wanted->first_way];
+    request.way_count = wanted->way_count;
+    action_vec path = {0};
+    search_result result =
+        regress(g->space, g->atlas, &request, wanted->status == GOAL_OPEN ? &path : NULL);
+    if (result.outcome == SEARCH_EXHAUSTED)
+        set_status(g, index, GOAL_UNREACHABLE);
+    if (result.outcome == SEARCH_FOUND && draft_follow(g, &path)) {
+        g->wanted[index] = false;
+        complete_test(g);
     }
+    vec_free(g->pool, &path);
+    return result.visits;
 }
 
-/* ---- Proofs ---- */
-
-static bool stage_is_unreachable(generator *g, const stage *s)
+static uint32_t count_unsettled(const generator *g)
 {
-    if (s->transition == NO_INDEX)
-        return way_is_unreachable(g->space, g->invariants,
-                                  &(way){0, s->location, action_check(s->condition)});
-    vec_each (m, &g->sys->transitions.items[s->transition].moves)
-        if (!way_is_unreachable(g->space, g->invariants,
-                                &(way){0, s->location, action_move(*m, TRUE_TERM)}))
-            return false;
-    return true;
+    uint32_t counts[GOAL_STATUS_COUNT];
+    goals_count(g->goals, counts);
+    return counts[GOAL_OPEN] + counts[GOAL_NOT_REACHED];
 }
 
-static bool is_unreachable(generator *g, const goal *wanted)
+/* Gives each goal that is left so many visits, or its share of those that remain for all. */
+static void hunt_all(generator *g, hunter hunt, uint64_t each)
 {
-    if (g->goals->purpose) {
-        vec_each (s, &g->goals->purpose->stages)
-            if (stage_is_unreachable(g, s))
-                return true;
-        return false;
-    }
-    for (uint32_t i = 0; i < wanted->way_count; i++)
-        if (!way_is_unreachable(g->space, g->invariants,
-                                &g->goals->ways.items[wanted->first_way + i]))
-            return false;
-    return true;
-}
-
-/* Bounds are worked out only once a goal needs them. */
-static void prove_all(generator *g, bool by_location)
-{
-    bool has_bounds = false;
-    for (uint32_t i = 0; i < g->goals->goals.count; i++) {
+    uint32_t count = count_unsettled(g);
+    uint64_t cost = hunt == hunt_backward ? LEAD_COST : 1;
+    if (count > 0 && each > g->visits_left / count)
+        each = g->visits_left / count;
+    for (uint32_t i = 0; i < g->goals->goals.count && each >= cost; i++) {
         if (is_settled(&g->goals->goals.items[i]))
             continue;
-        if (!has_bounds)
-            add_inductive_bounds(g->space, by_location, g->invariants);
-        has_bounds = true;
-        if (is_unreachable(g, &g->goals->goals.items[i]))
-            set_status(g, i, GOAL_UNREACHABLE);
+        uint64_t used = cost * hunt(g, i, (uint32_t)(each / cost));
+        g->visits_left -= used < g->visits_left ? used : g->visits_left;
+    }
+}
+
+/* Each round has stronger invariants or longer searches than the one before. */
+static void cover_hard_goals(generator *g)
+{
+    uint64_t each = (uint64_t)g->env->options.goal_visits;
+    for (uint32_t round = 0; count_unsettled(g) > 0; round++, each *= SEARCH_GROWTH) {
+        bool is_last = round >= INVARIANT_ROUNDS && each * count_unsettled(g) >= g->visits_left;
+        hunt_all(g, hunt_forward, each);
+        if (round > 0 && round <= INVARIANT_ROUNDS && count_unsettled(g) > 0)
+            add_inductive_bounds(g->space, round == INVARIANT_ROUNDS, g->invariants);
+        hunt_all(g, hunt_backward, each);
+        if (is_last)
+            break;
     }
 }
 
@@ -201,7 +223,9 @@ static void open_generator(generator *g)
     for (uint32_t i = 0; wanted && i < wanted->stages.count; i++)
         vec_push(p, &watched, wanted->stages.items[i].condition);
     g->space = space_new(p, g->sys, &watched);
-    g->searcher = searcher_new(g->space, g->goals);
+    g->atlas = atlas_new(g->space);
+    g->searcher = searcher_new(g->space, g->atlas, g->goals);
+    g->visits_left = (uint64_t)g->env->options.search_visits;
     g->filler = filler_new(g->space, g->suite, g->request);
     g->interpreter = interpreter_new(p, g->sys);
     g->wanted = pool_array(p, bool, g->goals->goals.count);
@@ -222,11 +246,7 @@ static void cover_goals(void *argument)
     open_generator(g);
     if (!g->goals->purpose)
         cover_easy_goals(g);
-    hunt_all(g, (uint32_t)g->env->options.goal_visits);
-    prove_all(g, false);
-    hunt_all(g, (uint32_t)g->env->options.goal_visits * SEARCH_GROWTH);
-    prove_all(g, true);
-    hunt_hard(g);
+    cover_hard_goals(g);
 }
 
 static void repeat_tests(void *argument)

@@ -14,6 +14,7 @@ typedef struct {
     goal_set *goals;
     suite *suite;
     space *space;
+    atlas *atlas;
     searcher *searcher;
     filler *filler;
     interpreter *interpreter;
@@ -21,7 +22,8 @@ typedef struct {
     bool *wanted;      /* by goal: no test or draft has it yet, and it may be reachable */
     uint32_t *last_in; /* by goal: the number of the last test that reached it */
     uint32_t test_number;
-    term *invariants; /* by location */
+    uint64_t visits_left; /* for all the searches for single goals */
+    term *invariants;     /* by location */
 
     /* The draft: a path that has values, though none are chosen yet. */
     action_vec path;
@@ -35,6 +37,9 @@ void draft_start(generator *g);
 /* Searches on from the end of the draft, and appends what it finds. It fills in the request's
  * start, depth and wanted goals. */
 search_result draft_search(generator *g, search_request request);
+
+/* Makes the draft follow a path from the initial region. False if a check on the way fails. */
+bool draft_follow(generator *g, const action_vec *path);
 
 /* Appends the way to a nearby wanted goal. `banned` is by move, and may be null. */
 bool draft_sweep(generator *g, const bool *banned, bool may_refuse);

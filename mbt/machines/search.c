@@ -29,6 +29,7 @@ typedef struct {
 struct searcher {
     pool *pool;
     space *space;
+    atlas *known;
     const transition_system *sys;
     const goal_set *goals;
     const purpose *purpose;
@@ -44,11 +45,12 @@ struct searcher {
     substitution after;
 };
 
-searcher *searcher_new(space *sp, const goal_set *goals)
+searcher *searcher_new(space *sp, atlas *known, const goal_set *goals)
 {
     pool *p = sp->pool;
     searcher *s = pool_make(p, searcher);
-    *s = (searcher){p, sp, sp->sys, goals, goals->purpose, .after = substitution_in(p, sp->terms)};
+    *s = (searcher){
+        p, sp, known, sp->sys, goals, goals->purpose, .after = substitution_in(p, sp->terms)};
     s->matters = pool_array(p, bool, sp->width);
     s->distances = pool_array(p, index_vec, sp->sys->locations.count);
     s->stays_clear = pool_array(p, term, sp->sys->moves.count);
@@ -368,8 +370,11 @@ static bool arrive(searcher *s, uint32_t index)
     visit *v = &s->visits.items[index];
     region from = s->visits.items[v->parent].region;
     v->region = space_step(s->space, from, v->action.move, v->action.condition);
-    if (v->region == NO_REGION || is_done(s, v))
-        return v->region != NO_REGION;
+    if (v->region == NO_REGION)
+        return false;
+    atlas_add(s->known, from, v->action, v->region);
+    if (is_done(s, v))
+        return true;
     if (is_redundant(s, index))
         return false;
     novelty n = s->request->shortest ? NEW_FOR_GOAL : novelty_of(s, v);

@@ -2,8 +2,7 @@
 #ifndef SONDE_MBT_MACHINES_SEARCH_H
 #define SONDE_MBT_MACHINES_SEARCH_H
 
-#include "mbt/machines/goals.h"
-#include "mbt/machines/space.h"
+#include "mbt/machines/atlas.h"
 
 typedef struct {
     region start;
@@ -33,7 +32,8 @@ typedef struct {
 
 typedef struct searcher searcher;
 
-searcher *searcher_new(space *sp, const goal_set *goals);
+/* Searches add the regions that they come upon to the atlas. */
+searcher *searcher_new(space *sp, atlas *known, const goal_set *goals);
 
 /* Appends the path to `path`, which grows in the space's pool. */
 search_result search(searcher *s, const search_request *request, action_vec *path);

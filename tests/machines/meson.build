@@ -1,1 +1,1 @@
-unit_tests += {}
+unit_tests += {'machines-random': files('random.c', 'toy.c')}
