@@ -38,7 +38,7 @@ static lustre_model *read_model(session *s)
     lustre_model *m = pool_make(s->pool, lustre_model);
     m->oracle = flag_choice(s, "--oracle", ORACLE_OUTPUTS);
     const source *file = session_read(s, 0);
-    const circuit *c = m->circuit =
+    const netlist *c = m->netlist =
         lustre_read(s->pool, file->bytes, file->length, flag_text(s, "--main"));
     m->columns = problem_in(s->pool, s->terms);
     for (uint32_t i = 0; i < oracle_end(c, m->oracle); i++) {
@@ -56,7 +56,7 @@ static lustre_model *read_model(session *s)
     return m;
 }
 
-static const char *goal_text(pool *p, const circuit *c, const flow_goal *goal)
+static const char *goal_text(pool *p, const netlist *c, const flow_goal *goal)
 {
     text description = text_in(p);
     goal_describe(c, goal, &description);
@@ -70,7 +70,7 @@ static void write_suite(session *s, const lustre_model *m, flow_suite *suite,
                         flow_criterion criterion)
 {
     suite_writer out = lustre_start_suite(s, m);
-    trace *t = trace_new(s->pool, m->circuit, REPLAY_BITS);
+    trace *t = trace_new(s->pool, m->netlist, REPLAY_BITS);
     lanes *covering = pool_array(s->pool, lanes, suite->goals.count + 1);
     bool *claimed = pool_array(s->pool, bool, suite->goals.count + 1);
     vec(cell) claims = {0};
@@ -83,7 +83,7 @@ static void write_suite(session *s, const lustre_model *m, flow_suite *suite,
                 if (!claimed[i] && covering[i] & lane_bit(lane)) {
                     claimed[i] = true;
                     vec_push(s->pool, &claims,
-                             cell_text(goal_text(s->pool, m->circuit, &suite->goals.items[i])));
+                             cell_text(goal_text(s->pool, m->netlist, &suite->goals.items[i])));
                 }
             }
             cell extra[] = {cell_named("cover", cell_text(criteria[criterion])),
@@ -94,7 +94,7 @@ static void write_suite(session *s, const lustre_model *m, flow_suite *suite,
     output_end_table(s);
 }
 
-static void list_goals(session *s, const circuit *c, const flow_goal_vec *goals,
+static void list_goals(session *s, const netlist *c, const flow_goal_vec *goals,
                        const char *const *statuses)
 {
     if (flag_given(s, "--goals"))
@@ -110,7 +110,7 @@ static uint32_t count_steps(const sequence_vec *tests)
     return steps;
 }
 
-static void report_suite(session *s, const circuit *c, const flow_suite *suite,
+static void report_suite(session *s, const netlist *c, const flow_suite *suite,
                          const flow_request *request)
 {
     static const char *const statuses[] = {[GOAL_OPEN] = "open",
@@ -146,13 +146,13 @@ exit_status lustre_tests(session *s)
     lustre_model *m = read_model(s);
     request.oracle = m->oracle;
     request.seed = session_seed(s);
-    flow_suite suite = flow_generate(m->circuit, &request);
+    flow_suite suite = flow_generate(m->netlist, &request);
 
     budget *limits = &s->env->budget;
     bool stopped = limits->stopped != STOP_NONE;
     limits->suspended = true;
     write_suite(s, m, &suite, request.criterion);
-    report_suite(s, m->circuit, &suite, &request);
+    report_suite(s, m->netlist, &suite, &request);
     if (stopped)
         note(s, "%s: this is the best suite so far", budget_reason(limits));
     return stopped ? STATUS_UNDECIDED : STATUS_DONE;
@@ -168,7 +168,7 @@ static void explain_early_end(session *s, trace *t, uint32_t lane, const test_no
         env_fail_at(s->env, FAILURE_LIMIT, where,
                     "test %s, step %u: a number needs more than %d bits", notes->name, step + 1,
                     REPLAY_BITS);
-    vec_each (asserted, &t->circuit->assertions) {
+    vec_each (asserted, &t->netlist->assertions) {
         if (!(trace_frame(t, step)[asserted->wire].bits & lane_bit(lane))) {
             note_at(s, where,
                     "test %s, step %u: the inputs break the assertion on line %u of the model",
@@ -186,7 +186,7 @@ static bool check_test(session *s, const lustre_model *m, trace *t, uint32_t lan
     uint32_t length = trace_length(t, lane);
     for (uint32_t step = 0; step < length; step++) {
         vec_each (expected, &notes->steps[step].expected) {
-            const signal_info *about = &m->circuit->signals.items[expected->signal];
+            const signal_info *about = &m->netlist->signals.items[expected->signal];
             num computed = trace_value(t, step, about->wire, lane);
             if (num_equal(computed, expected->value))
                 continue;
@@ -210,7 +210,7 @@ typedef struct {
     uint32_t claims, confirmed;
 } coverage_check;
 
-static void check_claims(session *s, const circuit *c, coverage_check *k, uint32_t lane,
+static void check_claims(session *s, const netlist *c, coverage_check *k, uint32_t lane,
                          const test_notes *notes)
 {
     for (uint32_t i = k->described.count; notes->claims.count && i < k->goals.count; i++) {
@@ -246,9 +246,9 @@ exit_status lustre_simulate(session *s)
     given_suite suite = lustre_read_suite(s, m);
     flow_criterion criterion = read_criterion(s, suite.criterion);
     bool checks_claims = !suite.criterion || !strcmp(suite.criterion, criteria[criterion]);
-    coverage_check k = {.goals = flow_goals(m->circuit, criterion)};
+    coverage_check k = {.goals = flow_goals(m->netlist, criterion)};
     k.covering = pool_array(s->pool, lanes, k.goals.count + 1);
-    trace *t = trace_new(s->pool, m->circuit, REPLAY_BITS);
+    trace *t = trace_new(s->pool, m->netlist, REPLAY_BITS);
     suite_writer out = lustre_start_suite(s, m);
     uint32_t failed = 0;
     uint32_t covered = 0;
@@ -264,11 +264,11 @@ exit_status lustre_simulate(session *s)
             lustre_write_test(&out, t, lane, name_cell(s, notes->name), NULL, 0);
             failed += !check_test(s, m, t, lane, suite.tests.items[first + lane], notes);
             if (checks_claims)
-                check_claims(s, m->circuit, &k, lane, notes);
+                check_claims(s, m->netlist, &k, lane, notes);
         }
     }
     output_end_table(s);
-    list_goals(s, m->circuit, &k.goals, statuses);
+    list_goals(s, m->netlist, &k.goals, statuses);
     note(s, "tests: %u, steps: %u, failed: %u", suite.tests.count, count_steps(&suite.tests),
          failed);
     note(s, "the suite covers %u of %u %s goals", covered, k.goals.count, criteria[criterion]);
@@ -280,7 +280,7 @@ exit_status lustre_simulate(session *s)
 static bool suite_passes(session *s, const lustre_model *m, const given_suite *suite)
 {
     bool passes = true;
-    trace *t = trace_new(s->pool, m->circuit, REPLAY_BITS);
+    trace *t = trace_new(s->pool, m->netlist, REPLAY_BITS);
     for (uint32_t first = 0, count; first < suite->tests.count; first += count) {
         count = replay_batch(t, &suite->tests, first);
         for (uint32_t lane = 0; lane < count; lane++)
@@ -300,8 +300,8 @@ exit_status lustre_mutate(session *s)
         return STATUS_NO_SOLUTION;
     }
     rng random = rng_seeded(session_seed(s), 1);
-    flow_mutant_vec mutants = flow_mutants(s->pool, m->circuit, &random, NULL, limit);
-    const bool *exposed = replay_mutants(s->pool, m->circuit, &suite.tests, &mutants, m->oracle);
+    flow_mutant_vec mutants = flow_mutants(s->pool, m->netlist, &random, NULL, limit);
+    const bool *exposed = replay_mutants(s->pool, m->netlist, &suite.tests, &mutants, m->oracle);
 
     sheet *survivors = sheet_new(s->pool, session_row_style(s));
     sheet_add_column(survivors, "survivor");
@@ -313,7 +313,7 @@ exit_status lustre_mutate(session *s)
         if (exposed[i])
             continue;
         description.length = 0;
-        mutant_describe(m->circuit, &mutants.items[i], &description);
+        mutant_describe(m->netlist, &mutants.items[i], &description);
         sheet_write(survivors, &s->out, (cell[]){cell_text(text_string(&description))});
         output_ready(s);
     }

@@ -45,7 +45,7 @@ static const datum *find_member(suite_reader *r, const datum *record, uint32_t s
 /* Lustre tells `a` from `A`, so a column that has one's very name is not the other's. */
 static bool belongs_to_another(const suite_reader *r, const datum *member, uint32_t signal)
 {
-    const circuit *c = r->model->circuit;
+    const netlist *c = r->model->netlist;
     if (!strcmp(member->name, c->signals.items[signal].name))
         return false;
     vec_each (other, &c->signals)
@@ -65,7 +65,7 @@ static num decode_signal(suite_reader *r, const datum *given, uint32_t signal)
 
 static num decode_input(suite_reader *r, const datum *given, uint32_t input)
 {
-    const signal_info *about = &r->model->circuit->signals.items[input];
+    const signal_info *about = &r->model->netlist->signals.items[input];
     num n = decode_signal(r, given, input);
     if (!about->bounded || !(num_less(n, about->low) || num_less(about->high, n)))
         return n;
@@ -80,7 +80,7 @@ static num decode_input(suite_reader *r, const datum *given, uint32_t input)
 static void read_step(suite_reader *r, const datum *record, uint32_t test, num number)
 {
     session *s = r->session;
-    const circuit *c = r->model->circuit;
+    const netlist *c = r->model->netlist;
     if (record->kind != DATUM_OBJECT)
         env_fail_at(s->env, FAILURE_INPUT, record->where, "expected a step, as an object");
     given_step step = {
@@ -179,7 +179,7 @@ static int compare_steps(const void *a, const void *b, void *unused)
 static void gather_tests(suite_reader *r)
 {
     pool *p = r->session->pool;
-    const circuit *c = r->model->circuit;
+    const netlist *c = r->model->netlist;
     sort_items(p, r->steps.items, r->steps.count, sizeof *r->steps.items, compare_steps, NULL);
     vec_extend(p, &r->suite.tests, r->suite.notes.count);
     vec_each (step, &r->steps)

@@ -9,8 +9,8 @@
 /* A model, with a slot and a field for each signal that a suite shows: the inputs, and then what
  * the oracle sees. */
 typedef struct {
-    circuit *circuit;
-    oracle oracle;
+    netlist *netlist;
+    flow_oracle oracle;
     problem columns;
 } lustre_model;
 

@@ -4,7 +4,7 @@ enum { NOTE_COLUMNS = 2 };
 
 cell lustre_cell(const lustre_model *m, uint32_t signal, num n)
 {
-    bool is_truth = signal_wire(m->circuit, signal)->sort == SORT_BOOL;
+    bool is_truth = signal_wire(m->netlist, signal)->sort == SORT_BOOL;
     return cell_slot(&m->columns, signal, is_truth ? value_bool(!num_is_zero(n)) : value_number(n));
 }
 
@@ -25,7 +25,7 @@ suite_writer lustre_start_suite(session *s, const lustre_model *m)
 static void fill_cells(const suite_writer *w, trace *t, uint32_t lane, uint32_t step, cell *cells)
 {
     for (uint32_t i = 0; i < w->model->columns.slots.count; i++) {
-        const signal_info *shown = &t->circuit->signals.items[i];
+        const signal_info *shown = &t->netlist->signals.items[i];
         cells[i] = cell_named(shown->name,
                               lustre_cell(w->model, i, trace_value(t, step, shown->wire, lane)));
     }

@@ -18,7 +18,7 @@ static lus_type *new_type(lus_program *program, lus_type contents)
 num lus_number(lus_program *program, lus_token token)
 {
     num value = NUM_ZERO;
-    circuit *c = program->circuit;
+    netlist *c = program->netlist;
     if (!num_parse(&c->data, c->source + token.start, token.end - token.start, &value))
         lus_fail(program, token.where, "this number cannot be read");
     return value;
@@ -28,7 +28,7 @@ static num parse_bound(lus_program *program)
 {
     bool negative = lus_accept(&program->lexer, LUS_MINUS);
     num bound = lus_number(program, lus_expect(&program->lexer, LUS_INTEGER));
-    return negative ? num_neg(&program->circuit->data, bound) : bound;
+    return negative ? num_neg(&program->netlist->data, bound) : bound;
 }
 
 static lus_type *parse_subrange(lus_program *program)
@@ -129,7 +129,7 @@ static void add_constant(lus_program *program, lus_constant constant)
 static lus_type *parse_enumeration(lus_program *program, lus_token name)
 {
     lus_lexer *l = &program->lexer;
-    circuit *c = program->circuit;
+    netlist *c = program->netlist;
     lus_type *type = new_type(program, (lus_type){.name = name, .sort = SORT_INT, .bounded = true});
     vec(const char *) labels = {0};
     lus_expect(l, LUS_OPEN_CURLY);
@@ -265,7 +265,7 @@ static void parse_node(lus_program *program)
 void lus_parse(lus_program *program, uint32_t length)
 {
     lus_lexer *l = &program->lexer;
-    lus_lexer_open(l, program->pool, program->circuit->source, length);
+    lus_lexer_open(l, program->pool, program->netlist->source, length);
     program->marked_main = MAP_NONE;
     for (sort s = SORT_BOOL; s <= SORT_REAL; s++)
         program->scalars[s] = (lus_type){.sort = s, .size = 1, .depth = 1};

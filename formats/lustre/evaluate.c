@@ -4,12 +4,12 @@
 static wire_id add_wire(lus_lowering *w, wire g, lus_token at)
 {
     wire_id clock = w->instance == MAP_NONE ? TRUE_WIRE : w->instances.items[w->instance].clock;
-    return circuit_add(w->circuit, g, (origin){at.where, at.start, at.end, w->signal, clock});
+    return netlist_add(w->netlist, g, (origin){at.where, at.start, at.end, w->signal, clock});
 }
 
 wire_id lus_wire(lus_lowering *w, wire_op op, wire_id a, wire_id b, wire_id c)
 {
-    const wire *like = wire_at(w->circuit, op >= WIRE_IF ? b : a);
+    const wire *like = wire_at(w->netlist, op >= WIRE_IF ? b : a);
     wire made = {.op = op, .sort = like->sort, .enumeration = like->enumeration, .in = {a, b, c}};
     if (op_is_comparison(op) || op == WIRE_FLOOR || op == WIRE_TO_REAL) {
         made.sort = op == WIRE_FLOOR ? SORT_INT : op == WIRE_TO_REAL ? SORT_REAL : SORT_BOOL;
@@ -21,7 +21,7 @@ wire_id lus_wire(lus_lowering *w, wire_op op, wire_id a, wire_id b, wire_id c)
 wire_id lus_constant_wire(lus_lowering *w, sort s, uint32_t enumeration, num value)
 {
     wire made = {.op = WIRE_CONSTANT, .sort = (uint8_t)s, .enumeration = enumeration};
-    made.data = circuit_keep(w->circuit, value);
+    made.data = netlist_keep(w->netlist, value);
     return add_wire(w, made, w->token);
 }
 
@@ -32,7 +32,7 @@ wire_id lus_previous(lus_lowering *w, wire_id now)
     if (clock == TRUE_WIRE)
         return held;
     wire_id next = lus_wire(w, WIRE_IF, clock, now, held);
-    w->circuit->wires.items[held].in[0] = next;
+    w->netlist->wires.items[held].in[0] = next;
     return lus_wire(w, WIRE_COPY, held, NO_WIRE, NO_WIRE);
 }
 
@@ -49,7 +49,7 @@ wire_id lus_started(lus_lowering *w)
 wire_id lus_take(lus_lowering *w, const lus_value *v, uint32_t part)
 {
     wire_id g = w->parts.items[v->first + part];
-    wire read = *wire_at(w->circuit, g);
+    wire read = *wire_at(w->netlist, g);
     if (read.op != WIRE_VARIABLE && read.op != WIRE_INPUT)
         return g;
     return add_wire(w,
@@ -63,7 +63,7 @@ wire_id lus_take(lus_lowering *w, const lus_value *v, uint32_t part)
 
 void lus_yield(lus_lowering *w, wire_id g)
 {
-    w->circuit->wires.items[g].written = w->written;
+    w->netlist->wires.items[g].written = w->written;
     vec_push(w->program->pool, &w->result, g);
 }
 
@@ -72,10 +72,10 @@ bool lus_known_value(const lus_lowering *w, wire_id g, num *value)
     enum { MAX_LINKS = 16 };
     bool negated = false;
     for (uint32_t links = 0; links < MAX_LINKS; links++) {
-        const wire *at = wire_at(w->circuit, g);
+        const wire *at = wire_at(w->netlist, g);
         if (at->op == WIRE_CONSTANT) {
-            num literal = w->circuit->constants.items[at->data];
-            *value = negated ? num_neg(&w->circuit->data, literal) : literal;
+            num literal = w->netlist->constants.items[at->data];
+            *value = negated ? num_neg(&w->netlist->data, literal) : literal;
             return true;
         }
         bool is_named_constant = at->op == WIRE_VARIABLE && at->data == NO_SIGNAL;
@@ -179,7 +179,7 @@ static lus_type *call_node(lus_lowering *w, lus_token name, const lus_value *arg
     for (uint32_t i = 0; i < count; i++) {
         for (uint32_t part = 0; part < arguments[i].type->size; part++) {
             wire_id argument = lus_take(w, &arguments[i], part);
-            w->circuit->wires.items[next++].in[0] = argument;
+            w->netlist->wires.items[next++].in[0] = argument;
         }
     }
     const lus_member *outputs = node->output_count ? variables + node->input_count : NULL;
@@ -210,9 +210,9 @@ static lus_type *evaluate_condact(lus_lowering *w, const lus_instruction *step,
             wire_id chosen = lus_wire(w, WIRE_IF, tick, output, NO_WIRE);
             wire_id held = lus_previous(w, chosen);
             wire_id idle = lus_wire(w, WIRE_ARROW, lus_started(w), held, initial);
-            w->circuit->wires.items[chosen].in[2] = idle;
+            w->netlist->wires.items[chosen].in[2] = idle;
             w->result.items[done] = lus_wire(w, WIRE_COPY, chosen, NO_WIRE, NO_WIRE);
-            w->circuit->wires.items[w->result.items[done]].written = w->written;
+            w->netlist->wires.items[w->result.items[done]].written = w->written;
         }
     }
     return type;

@@ -27,7 +27,7 @@ typedef struct {
 
 typedef struct {
     lus_program *program;
-    circuit *circuit;
+    netlist *netlist;
     vec(lus_instance) instances;
     uint32_t instance; /* the one being lowered, or MAP_NONE within a constant */
     uint32_t signal;   /* that the equation being lowered defines */

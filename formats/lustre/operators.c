@@ -41,7 +41,7 @@ static lus_type *apply_scalar(lus_lowering *w, wire_op op, const lus_value *oper
         lus_fail(w->program, w->token.where, "division by zero");
     wire_id made = lus_wire(w, op, in[0], in[1], NO_WIRE);
     lus_yield(w, made);
-    return scalar_type(w, wire_at(w->circuit, made)->sort);
+    return scalar_type(w, wire_at(w->netlist, made)->sort);
 }
 
 /* A comparison of structures is one condition, so its parts do not count as written. */
@@ -157,7 +157,7 @@ static lus_type *get_element(lus_lowering *w, const lus_value *array, const lus_
         return array->type->element;
     }
     for (uint32_t i = 0; i < size; i++) {
-        wire like = *wire_at(w->circuit, w->parts.items[array->first + i]);
+        wire like = *wire_at(w->netlist, w->parts.items[array->first + i]);
         vec_push(w->program->pool, &w->result,
                  lus_constant_wire(w, like.sort, like.enumeration, NUM_ZERO));
     }

@@ -8,7 +8,7 @@ enum { MAX_CALL_DEPTH = 256, MAX_SOURCE_BYTES = 1 << 30 };
 /* Adds a signal and a wire for each scalar of the variable whose name is in `path`. */
 static void add_signals(lus_lowering *w, lus_type *type, text *path, wire_op op, origin from)
 {
-    circuit *c = w->circuit;
+    netlist *c = w->netlist;
     size_t length = path->length;
     if (type->kind == LUS_TYPE_SCALAR) {
         from.signal = c->signals.count;
@@ -16,7 +16,7 @@ static void add_signals(lus_lowering *w, lus_type *type, text *path, wire_op op,
                      .sort = (uint8_t)type->sort,
                      .enumeration = type->enumeration,
                      .data = from.signal};
-        wire_id g = circuit_add(c, made, from);
+        wire_id g = netlist_add(c, made, from);
         const char *name = arena_string(&c->data, path->bytes, length);
         vec_push(c->pool, &c->signals,
                  (signal_info){name, g, type->bounded, type->low, type->high});
@@ -85,7 +85,7 @@ static uint32_t find_variable(lus_lowering *w, uint32_t node, lus_token name)
 static void lower_equation(lus_lowering *w, lus_instance current, const lus_statement *equation)
 {
     lus_program *program = w->program;
-    circuit *c = w->circuit;
+    netlist *c = w->netlist;
     const lus_node *node = &program->nodes.items[current.node];
     lus_members targets = {0};
     for (uint32_t i = equation->targets.start; i < equation->targets.end; i++) {
@@ -122,7 +122,7 @@ static void lower_assertion(lus_lowering *w, wire_id clock, const lus_statement 
     lus_require(w, statement->where, value->type, &w->program->scalars[SORT_BOOL],
                 "the condition of", "assert");
     wire_id holds = lus_wire(w, WIRE_IMPLIES, clock, lus_take(w, value, 0), NO_WIRE);
-    vec_push(w->circuit->pool, &w->circuit->assertions, (assertion){holds, statement->where});
+    vec_push(w->netlist->pool, &w->netlist->assertions, (assertion){holds, statement->where});
 }
 
 static void lower_instance(lus_lowering *w, uint32_t index)
@@ -141,7 +141,7 @@ static void lower_instance(lus_lowering *w, uint32_t index)
     }
     for (uint32_t i = node->input_count; i < node->variables.count; i++) {
         lus_token name = node->variables.items[i].name;
-        if (wire_at(w->circuit, current.first + node->offsets[i])->in[0] == NO_WIRE)
+        if (wire_at(w->netlist, current.first + node->offsets[i])->in[0] == NO_WIRE)
             lus_fail(program, name.where, "`%s` has no equation", lus_name(program, name));
     }
     for (uint32_t i = node->annotated.start; i < node->annotated.end; i++)
@@ -155,10 +155,10 @@ static void lower_constant(lus_lowering *w, lus_constant *constant)
         lus_require(w, constant->name.where, value->type, lus_resolve(w->program, constant->type),
                     "the constant", lus_name(w->program, constant->name));
     constant->type = value->type;
-    constant->first = w->circuit->wires.count;
+    constant->first = w->netlist->wires.count;
     for (uint32_t i = 0; i < value->type->size; i++) {
         wire_id g = lus_wire(w, WIRE_VARIABLE, w->parts.items[i], NO_WIRE, NO_WIRE);
-        w->circuit->wires.items[g].data = NO_SIGNAL;
+        w->netlist->wires.items[g].data = NO_SIGNAL;
     }
 }
 
@@ -239,8 +239,8 @@ static void start_from(lus_lowering *w, uint32_t node)
 /* Finds the mistakes in a node that is never called, and leaves no trace of it. */
 static void check_unused(lus_lowering *w, uint32_t node)
 {
-    circuit *c = w->circuit;
-    circuit before = *c;
+    netlist *c = w->netlist;
+    netlist before = *c;
     start_from(w, node);
     lower_instance(w, 0);
     for (uint32_t i = 1; i < w->instances.count; i++)
@@ -251,17 +251,17 @@ static void check_unused(lus_lowering *w, uint32_t node)
     c->assertions.count = before.assertions.count;
 }
 
-circuit *lustre_read(pool *p, const char *bytes, size_t length, const char *main_node)
+netlist *lustre_read(pool *p, const char *bytes, size_t length, const char *main_node)
 {
     if (length > MAX_SOURCE_BYTES)
         env_fail(p->env, FAILURE_LIMIT, "the model is larger than %d bytes", MAX_SOURCE_BYTES);
-    circuit *c = circuit_new(p);
+    netlist *c = netlist_new(p);
     c->source = arena_string(&c->data, bytes, length);
-    lus_program program = {.pool = pool_new(p), .circuit = c};
+    lus_program program = {.pool = pool_new(p), .netlist = c};
     lus_parse(&program, (uint32_t)length);
     resolve_declarations(&program);
 
-    lus_lowering w = {.program = &program, .circuit = c, .instance = MAP_NONE, .signal = NO_SIGNAL};
+    lus_lowering w = {.program = &program, .netlist = c, .instance = MAP_NONE, .signal = NO_SIGNAL};
     lower_constants(&w);
     uint32_t top = choose_main(&program, main_node);
     start_from(&w, top);
@@ -276,7 +276,7 @@ circuit *lustre_read(pool *p, const char *bytes, size_t length, const char *main
         arena_string(&c->data, c->source + node->name.start, node->name.end - node->name.start);
     c->input_count = node->offsets[node->input_count];
     c->output_count = node->offsets[node->input_count + node->output_count] - c->input_count;
-    circuit_sort(c);
+    netlist_sort(c);
     pool_free(program.pool);
     return c;
 }

@@ -2,10 +2,10 @@
 #ifndef SONDE_FORMATS_LUSTRE_READER_H
 #define SONDE_FORMATS_LUSTRE_READER_H
 
-#include "mbt/dataflow/circuit.h"
+#include "mbt/dataflow/netlist.h"
 
-/* The sorted circuit of the node named `main_node`; if that is null, of the node marked `--%MAIN`,
+/* The sorted netlist of the node named `main_node`; if that is null, of the node marked `--%MAIN`,
  * or else of the last. It lives in `p` and keeps its own copy of the text. Bad input unwinds. */
-circuit *lustre_read(pool *p, const char *bytes, size_t length, const char *main_node);
+netlist *lustre_read(pool *p, const char *bytes, size_t length, const char *main_node);
 
 #endif

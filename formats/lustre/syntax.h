@@ -5,7 +5,7 @@
 #define SONDE_FORMATS_LUSTRE_SYNTAX_H
 
 #include "formats/lustre/lexer.h"
-#include "mbt/dataflow/circuit.h"
+#include "mbt/dataflow/netlist.h"
 
 enum { LUS_MAX_TYPE_DEPTH = 64, LUS_MAX_TYPE_SIZE = 1 << 16 };
 
@@ -95,7 +95,7 @@ typedef enum { LUS_SPACE_TYPES, LUS_SPACE_CONSTANTS, LUS_SPACE_NODES, LUS_SPACE_
 typedef struct {
     pool *pool;
     lus_lexer lexer;
-    circuit *circuit;
+    netlist *netlist;
     lus_members types;
     vec(lus_constant) constants;
     vec(lus_node) nodes;
@@ -106,7 +106,7 @@ typedef struct {
     lus_type scalars[3];  /* by sort */
 } lus_program;
 
-/* Parses the source of `program->circuit`, which is that long. */
+/* Parses the source of `program->netlist`, which is that long. */
 void lus_parse(lus_program *program, uint32_t length);
 
 lus_range lus_parse_expression(lus_program *program);

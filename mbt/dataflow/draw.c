@@ -12,7 +12,7 @@ static void remember(pool *p, num_vec *known, num n, uint32_t limit)
 }
 
 /* Follows variables, `pre` and minus signs back to an input or a constant, if there is one near. */
-static const wire *origin_of(const circuit *c, wire_id id, bool *negated)
+static const wire *origin_of(const netlist *c, wire_id id, bool *negated)
 {
     enum { MAX_LINKS = 16 };
     const wire *w = wire_at(c, id);
@@ -26,7 +26,7 @@ static const wire *origin_of(const circuit *c, wire_id id, bool *negated)
 
 static void find_landmarks(pool *p, drawer *d)
 {
-    const circuit *c = d->circuit;
+    const netlist *c = d->netlist;
     for (const wire *w = c->wires.items; w < c->wires.items + c->model_wires; w++) {
         if (w->op == WIRE_CONSTANT && w->sort != SORT_BOOL)
             remember(p, &d->constants[w->sort], c->constants.items[w->data], MAX_SHARED_CONSTANTS);
@@ -43,11 +43,11 @@ static void find_landmarks(pool *p, drawer *d)
     }
 }
 
-drawer *drawer_new(pool *p, const circuit *c, const specimen_vec *corpus, rng *random,
+drawer *drawer_new(pool *p, const netlist *c, const specimen_vec *corpus, rng *random,
                    input_style style)
 {
     drawer *d = pool_make(p, drawer);
-    *d = (drawer){.circuit = c, .corpus = corpus, .random = random, .style = style};
+    *d = (drawer){.netlist = c, .corpus = corpus, .random = random, .style = style};
     d->numbers = pool_make(p, arena);
     *d->numbers = arena_in(p);
     d->landmarks = pool_array(p, num_vec, c->input_count);
@@ -62,7 +62,7 @@ static uint32_t below(drawer *d, uint32_t bound)
     return (uint32_t)rng_below(d->random, bound);
 }
 
-num input_clamp(const circuit *c, uint32_t input, num n)
+num input_clamp(const netlist *c, uint32_t input, num n)
 {
     const signal_info *about = &c->signals.items[input];
     return about->bounded ? num_max(about->low, num_min(n, about->high)) : n;
@@ -81,8 +81,8 @@ static num near(drawer *d, sort s, num n)
 
 static num draw_edge(drawer *d, uint32_t input)
 {
-    const signal_info *about = &d->circuit->signals.items[input];
-    sort s = signal_wire(d->circuit, input)->sort;
+    const signal_info *about = &d->netlist->signals.items[input];
+    sort s = signal_wire(d->netlist, input)->sort;
     const num_vec *marks = &d->landmarks[input];
     if (about->bounded && (!marks->count || rng_flip(d->random)))
         return near(d, s, rng_flip(d->random) ? about->low : about->high);
@@ -97,7 +97,7 @@ static num draw_edge(drawer *d, uint32_t input)
 /* Each magnitude is as likely as any other. */
 static num draw_plain(drawer *d, uint32_t input)
 {
-    const signal_info *about = &d->circuit->signals.items[input];
+    const signal_info *about = &d->netlist->signals.items[input];
     arena *a = d->numbers;
     if (about->bounded)
         return num_add(
@@ -107,14 +107,14 @@ static num draw_plain(drawer *d, uint32_t input)
     int64_t n = (int64_t)(rng_bits(d->random) >> (64 - bits));
     n = below(d, 4) ? n : -n;
     static const int64_t parts[] = {1, 10, 100, 100};
-    return signal_wire(d->circuit, input)->sort == SORT_REAL
+    return signal_wire(d->netlist, input)->sort == SORT_REAL
                ? num_fraction(a, n, parts[below(d, 4)])
                : num_of(n);
 }
 
 num draw_input(drawer *d, sequence s, uint32_t step, uint32_t input)
 {
-    const circuit *c = d->circuit;
+    const netlist *c = d->netlist;
     sort kind = signal_wire(c, input)->sort;
     if (kind == SORT_BOOL)
         return num_of(rng_flip(d->random));
@@ -136,16 +136,16 @@ num draw_input(drawer *d, sequence s, uint32_t step, uint32_t input)
 
 static void change_input(drawer *d, sequence s, uint32_t step)
 {
-    uint32_t input = below(d, d->circuit->input_count);
-    num *cell = &sequence_row(d->circuit, s, step)[input];
-    *cell = signal_wire(d->circuit, input)->sort == SORT_BOOL ? num_of(!cell->top)
+    uint32_t input = below(d, d->netlist->input_count);
+    num *cell = &sequence_row(d->netlist, s, step)[input];
+    *cell = signal_wire(d->netlist, input)->sort == SORT_BOOL ? num_of(!cell->top)
                                                               : draw_input(d, s, step, input);
 }
 
 static void copy_steps(const drawer *d, sequence to, uint32_t at, sequence from, uint32_t start,
                        uint32_t count)
 {
-    const circuit *c = d->circuit;
+    const netlist *c = d->netlist;
     memmove(sequence_row(c, to, at), sequence_row(c, from, start),
             (size_t)count * c->input_count * sizeof(num));
 }
@@ -169,7 +169,7 @@ typedef enum {
 
 static void draw_step(drawer *d, sequence s, uint32_t step, habit way, uint64_t sides)
 {
-    const circuit *c = d->circuit;
+    const netlist *c = d->netlist;
     num *row = sequence_row(c, s, step);
     if (step && (way == HABIT_DRIFT || way == HABIT_REPEAT)) {
         copy_steps(d, s, step, s, way == HABIT_DRIFT ? step - 1 : below(d, step), 1);
@@ -194,13 +194,13 @@ void draw_steps(drawer *d, sequence s, uint32_t from)
 {
     habit way = below(d, HABIT_COUNT);
     uint64_t sides = rng_bits(d->random);
-    for (uint32_t step = from; d->circuit->input_count && step < s.length; step++)
+    for (uint32_t step = from; d->netlist->input_count && step < s.length; step++)
         draw_step(d, s, step, way, sides);
 }
 
 void draw_again(drawer *d, sequence s, uint32_t step)
 {
-    if (!d->circuit->input_count)
+    if (!d->netlist->input_count)
         return;
     if (below(d, 4))
         draw_step(d, s, step, below(d, HABIT_COUNT), rng_bits(d->random));
@@ -214,16 +214,16 @@ void draw_extension(drawer *d, sequence s, sequence parent, uint32_t kept)
     if (kept)
         copy_steps(d, s, 0, parent, 0, kept);
     draw_steps(d, s, kept);
-    env_spend(d->circuit->pool->env, 8 + (uint64_t)s.length * (d->circuit->input_count + 2));
+    env_spend(d->netlist->pool->env, 8 + (uint64_t)s.length * (d->netlist->input_count + 2));
 }
 
 /* Gives an input one value over some steps. */
 static void hold_input(drawer *d, sequence s, uint32_t from, uint32_t count)
 {
-    uint32_t input = below(d, d->circuit->input_count);
+    uint32_t input = below(d, d->netlist->input_count);
     num held = draw_input(d, s, from, input);
     for (uint32_t step = from; step < from + count; step++)
-        sequence_row(d->circuit, s, step)[input] = held;
+        sequence_row(d->netlist, s, step)[input] = held;
 }
 
 static void splice(drawer *d, sequence s, uint32_t at)
@@ -266,6 +266,6 @@ static void edit(drawer *d, sequence s)
 
 void draw_edits(drawer *d, sequence s)
 {
-    for (bool more = d->circuit->input_count; more; more = rng_flip(d->random))
+    for (bool more = d->netlist->input_count; more; more = rng_flip(d->random))
         edit(d, s);
 }

@@ -17,7 +17,7 @@ typedef struct {
 typedef vec(specimen) specimen_vec;
 
 typedef struct {
-    const circuit *circuit;
+    const netlist *netlist;
     const specimen_vec *corpus;
     rng *random;
     arena *numbers; /* for big ones */
@@ -28,7 +28,7 @@ typedef struct {
 } drawer;
 
 /* Lives in `p`. The rest must last as long. */
-drawer *drawer_new(pool *p, const circuit *c, const specimen_vec *corpus, rng *random,
+drawer *drawer_new(pool *p, const netlist *c, const specimen_vec *corpus, rng *random,
                    input_style style);
 
 /* A new value for one input of a step. */
@@ -47,6 +47,6 @@ void draw_extension(drawer *d, sequence s, sequence parent, uint32_t kept);
 void draw_edits(drawer *d, sequence s);
 
 /* The nearest value that the input may have. */
-num input_clamp(const circuit *c, uint32_t input, num n);
+num input_clamp(const netlist *c, uint32_t input, num n);
 
 #endif

@@ -83,7 +83,7 @@ static term add_parameter(transition_system *sys, sort s, const char *name)
 
 static void encode_inputs(encoding *e)
 {
-    const circuit *c = e->circuit;
+    const netlist *c = e->netlist;
     term_store *ts = e->system.terms;
     term_vec bounds = {0};
     for (uint32_t i = 0; i < c->input_count; i++) {
@@ -100,11 +100,11 @@ static void encode_inputs(encoding *e)
     e->ranges = term_all(ts, bounds.items, bounds.count);
 }
 
-encoding *encode_circuit(pool *p, const circuit *c)
+encoding *encode_netlist(pool *p, const netlist *c)
 {
     term_store *ts = terms_new(p);
     encoding *e = pool_make(p, encoding);
-    *e = (encoding){.circuit = c, .system = system_in(p, ts), .settled = TRUE_TERM};
+    *e = (encoding){.netlist = c, .system = system_in(p, ts), .settled = TRUE_TERM};
     transition_system *sys = &e->system;
     sys->name = c->name;
     vec_push(p, &sys->gates, (gate){c->name, GATE_INPUT, problem_in(p, ts)});
@@ -140,12 +140,12 @@ encoding *encode_circuit(pool *p, const circuit *c)
     return e;
 }
 
-void encode_observation(encoding *e, oracle o)
+void encode_observation(encoding *e, flow_oracle o)
 {
-    const circuit *c = e->circuit;
+    const netlist *c = e->netlist;
     transition_system *sys = &e->system;
     term_store *ts = sys->terms;
-    const bool *matters = circuit_influence(sys->pool, c, o);
+    const bool *matters = netlist_influence(sys->pool, c, o);
     term *observed = e->observed = pool_array(sys->pool, term, c->model_wires);
     term *owed = pool_array(sys->pool, term, c->model_wires);
     for (wire_id id = 0; id < c->model_wires; id++)

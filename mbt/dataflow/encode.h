@@ -1,4 +1,4 @@
-/* A circuit as a transition system, and that system unrolled over steps.
+/* A netlist as a transition system, and that system unrolled over steps.
  *
  * The state has a slot for each wire that is read under a `pre`. Observation looks forwards in
  * time, so it is encoded with *prophecies*: an extra input for each register says that the value
@@ -11,8 +11,8 @@
 #include "mbt/system.h"
 
 typedef struct {
-    const circuit *circuit;
-    transition_system system; /* its first parameters are the circuit's inputs */
+    const netlist *netlist;
+    transition_system system; /* its first parameters are the netlist's inputs */
     term *value;              /* by wire */
     term ranges;              /* of the inputs */
     term *observed;           /* by wire of the model, after `encode_observation` */
@@ -20,10 +20,10 @@ typedef struct {
 } encoding;
 
 /* Lives in `p`, with a term store of its own. */
-encoding *encode_circuit(pool *p, const circuit *c);
+encoding *encode_netlist(pool *p, const netlist *c);
 
 /* Comes before any unrolling. */
-void encode_observation(encoding *e, oracle o);
+void encode_observation(encoding *e, flow_oracle o);
 
 /* An operator that has no memory, on these operands. */
 term encode_operator(term_store *ts, wire_op op, const term operands[3]);

@@ -14,7 +14,7 @@ typedef struct {
 
 void explore_prepare(flow_search *s)
 {
-    const circuit *c = s->circuit;
+    const netlist *c = s->netlist;
     for (uint32_t lane = 0; lane < LANE_COUNT; lane++)
         s->batch[lane].inputs =
             pool_array(s->pool, num, (size_t)s->request.depth * c->input_count + 1);
@@ -124,7 +124,7 @@ static void harvest_values(flow_search *s, harvest *h, uint32_t step)
 {
     const trace *t = s->trace;
     vec_each (record, &s->values) {
-        sort kind = wire_at(s->circuit, record->source)->sort;
+        sort kind = wire_at(s->netlist, record->source)->sort;
         for (lanes left = t->valid.items[step], sharing; left; env_spend(s->env, VALUE_PLANES)) {
             uint64_t bit = take_value(kind, trace_frame(t, step)[record->source], &left, &sharing);
             lanes shown = sharing & trace_observed(t, step)[record->source];
@@ -194,12 +194,12 @@ static harvest examine_batch(flow_search *s)
 
 static void keep_harvest(flow_search *s, const harvest *h)
 {
-    uint64_t cells = (uint64_t)s->corpus.count * s->request.depth * s->circuit->input_count;
+    uint64_t cells = (uint64_t)s->corpus.count * s->request.depth * s->netlist->input_count;
     bool wants_hints = s->env->options.lustre_feedback && cells < MAX_CORPUS_CELLS;
     for (lanes left = wants_hints ? h->kept : h->needed; left;) {
         uint32_t lane = take_lane(&left);
         sequence test = {s->batch[lane].inputs, trace_length(s->trace, lane)};
-        specimen found = {sequence_copy(&s->kept, s->circuit, test), h->useful[lane],
+        specimen found = {sequence_copy(&s->kept, s->netlist, test), h->useful[lane],
                           h->needed >> lane & 1};
         vec_push(s->pool, &s->corpus, found);
     }
@@ -214,7 +214,7 @@ static const specimen *choose_parent(flow_search *s)
     return &s->corpus.items[s->corpus.count - 1 - rng_below(&s->random, among)];
 }
 
-static void breed(flow_search *s, uint32_t first_lane_free)
+void explore_breed(flow_search *s, uint32_t first_lane_free)
 {
     drawer *d = s->drawer;
     d->wide = !rng_below(&s->random, WIDE_ONE_IN);
@@ -254,7 +254,7 @@ void explore_goals(flow_search *s)
     for (int32_t idle = 0; idle < s->env->options.lustre_patience; idle++) {
         if (s->env->budget.work >= end || search_stopped(s) || (s->corpus.count && all_done(s)))
             return;
-        breed(s, 0);
+        explore_breed(s, 0);
         explore_run(s, 0);
         harvest h = examine_batch(s);
         keep_harvest(s, &h);
@@ -270,7 +270,7 @@ static void hunt(flow_search *s)
         s->batch[lane].length = s->request.depth;
         draw_extension(s->drawer, s->batch[lane], known, known.length);
     }
-    breed(s, lane);
+    explore_breed(s, lane);
     explore_run(s, 0);
     harvest h = examine_batch(s);
     harvest_mutants(s, &h);

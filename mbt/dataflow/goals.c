@@ -11,13 +11,13 @@ typedef struct {
 } context;
 
 typedef struct {
-    circuit *circuit;
+    netlist *netlist;
     context *of; /* by wire of the model */
 } goal_builder;
 
-static wire_id add_helper(circuit *c, wire_op op, wire_id a, wire_id b)
+static wire_id add_helper(netlist *c, wire_op op, wire_id a, wire_id b)
 {
-    return circuit_add(c, (wire){.op = op, .in = {a, b}}, c->origins.items[NO_WIRE]);
+    return netlist_add(c, (wire){.op = op, .in = {a, b}}, c->origins.items[NO_WIRE]);
 }
 
 static wire_id and_passage(goal_builder *b, wire_id so_far, passage way)
@@ -26,9 +26,9 @@ static wire_id and_passage(goal_builder *b, wire_id so_far, passage way)
         return so_far;
     wire_id *negation = &b->of[way.control].negation;
     if (!way.outcome && *negation == NO_WIRE)
-        *negation = add_helper(b->circuit, WIRE_NOT, way.control, NO_WIRE);
+        *negation = add_helper(b->netlist, WIRE_NOT, way.control, NO_WIRE);
     wire_id open = way.outcome ? way.control : *negation;
-    return so_far == TRUE_WIRE ? open : add_helper(b->circuit, WIRE_AND, so_far, open);
+    return so_far == TRUE_WIRE ? open : add_helper(b->netlist, WIRE_AND, so_far, open);
 }
 
 static void add_activity(goal_builder *b, wire_id id, wire_id when)
@@ -36,7 +36,7 @@ static void add_activity(goal_builder *b, wire_id id, wire_id when)
     wire_id *active = &b->of[id].active;
     bool replaces = *active == NO_WIRE || *active == when || when == TRUE_WIRE;
     if (replaces || when != NO_WIRE)
-        *active = replaces ? when : add_helper(b->circuit, WIRE_OR, *active, when);
+        *active = replaces ? when : add_helper(b->netlist, WIRE_OR, *active, when);
 }
 
 static bool is_connective(const wire *w)
@@ -46,14 +46,14 @@ static bool is_connective(const wire *w)
 }
 
 /* A constant, a variable or a `pre`. */
-static bool is_plain(const circuit *c, wire_id id)
+static bool is_plain(const netlist *c, wire_id id)
 {
     return wire_at(c, wire_source(c, id))->op <= WIRE_PRE;
 }
 
 static void pass_down(goal_builder *b, wire_id id)
 {
-    const circuit *c = b->circuit;
+    const netlist *c = b->netlist;
     wire w = *wire_at(c, id);
     context here = b->of[id];
     for (uint32_t i = 0; w.op != WIRE_PRE && i < wire_arity(w.op); i++) {
@@ -74,27 +74,27 @@ static void pass_down(goal_builder *b, wire_id id)
 
 static bool is_site(const goal_builder *b, wire_id id, flow_criterion criterion)
 {
-    const wire *w = wire_at(b->circuit, id);
+    const wire *w = wire_at(b->netlist, id);
     const context *here = &b->of[id];
     if (!w->written || w->sort != SORT_BOOL)
         return false;
     if (criterion == CRITERION_BRANCH)
         return here->tested;
-    bool is_decision = !here->inner && (here->tested || !(is_plain(b->circuit, id) || w->fixed));
+    bool is_decision = !here->inner && (here->tested || !(is_plain(b->netlist, id) || w->fixed));
     if (criterion == CRITERION_DECISION)
         return is_decision;
     return (is_decision || here->inner) && !is_connective(w) && !w->fixed;
 }
 
-static int compare_places(const void *a, const void *b, void *of_circuit)
+static int compare_places(const void *a, const void *b, void *of_netlist)
 {
-    const origin *origins = ((const circuit *)of_circuit)->origins.items;
+    const origin *origins = ((const netlist *)of_netlist)->origins.items;
     uint32_t x = origins[((const flow_goal *)a)->site].start;
     uint32_t y = origins[((const flow_goal *)b)->site].start;
     return (x > y) - (x < y);
 }
 
-flow_goal_vec flow_goals(circuit *c, flow_criterion criterion)
+flow_goal_vec flow_goals(netlist *c, flow_criterion criterion)
 {
     goal_builder b = {c, pool_array(c->pool, context, c->model_wires)};
     for (wire_id id = 0; id < c->model_wires; id++) {
@@ -129,8 +129,8 @@ lanes goal_lanes_within(const trace *t, const flow_goal *goal, uint32_t steps, b
     return met;
 }
 
-void goal_describe(const circuit *c, const flow_goal *goal, text *out)
+void goal_describe(const netlist *c, const flow_goal *goal, text *out)
 {
-    circuit_describe(c, goal->site, out);
+    netlist_describe(c, goal->site, out);
     text_add(out, goal->outcome ? " is true" : " is false");
 }

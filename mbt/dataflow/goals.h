@@ -28,8 +28,8 @@ typedef struct {
 
 typedef vec(flow_goal) flow_goal_vec;
 
-/* In the order of the source, and in the circuit's pool. Adds the wires that they need. */
-flow_goal_vec flow_goals(circuit *c, flow_criterion criterion);
+/* In the order of the source, and in the netlist's pool. Adds the wires that they need. */
+flow_goal_vec flow_goals(netlist *c, flow_criterion criterion);
 
 /* The lanes that meet a goal at a step, observation aside. */
 static inline lanes goal_lanes(const trace *t, const flow_goal *goal, uint32_t step)
@@ -43,6 +43,6 @@ static inline lanes goal_lanes(const trace *t, const flow_goal *goal, uint32_t s
 lanes goal_lanes_within(const trace *t, const flow_goal *goal, uint32_t steps, bool observed);
 
 /* Such as "12:7 in alarm: `level > 3` is false". */
-void goal_describe(const circuit *c, const flow_goal *goal, text *out);
+void goal_describe(const netlist *c, const flow_goal *goal, text *out);
 
 #endif

@@ -9,7 +9,7 @@
 #ifndef SONDE_MBT_DATAFLOW_LANES_H
 #define SONDE_MBT_DATAFLOW_LANES_H
 
-#include "mbt/dataflow/circuit.h"
+#include "mbt/dataflow/netlist.h"
 
 typedef uint64_t lanes; /* a set of them */
 

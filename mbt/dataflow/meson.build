@@ -1,5 +1,4 @@
 library_sources += files(
-  'circuit.c',
   'draw.c',
   'encode.c',
   'explore.c',
@@ -7,6 +6,7 @@ library_sources += files(
   'lanes.c',
   'miter.c',
   'mutants.c',
+  'netlist.c',
   'profile.c',
   'prover.c',
   'reach.c',

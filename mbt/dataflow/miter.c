@@ -34,14 +34,14 @@ typedef struct {
 
 static term *good_frame(const miter *m, uint32_t step)
 {
-    return m->good + (size_t)step * m->search->circuit->model_wires;
+    return m->good + (size_t)step * m->search->netlist->model_wires;
 }
 
 static void unroll_model(miter *m, uint32_t step)
 {
     const encoding *e = m->prover->path.encoding;
     prover_reach(m->prover, step);
-    for (wire_id id = 0; id < e->circuit->model_wires; id++)
+    for (wire_id id = 0; id < e->netlist->model_wires; id++)
         good_frame(m, step)[id] = unrolled(&m->prover->path, e->value[id], step);
 }
 
@@ -85,7 +85,7 @@ static bool is_touched(const miter *m, const wire *w, uint32_t step)
 /* Sets `choices` to the ways in which a test of at most that length can expose the mutant. */
 static void unroll_mutant(miter *m, const flow_mutant *mutant, uint32_t length)
 {
-    const circuit *c = m->search->circuit;
+    const netlist *c = m->search->netlist;
     term delayed = encode_constant(m->terms, mutant->inner.sort, NUM_ZERO);
     m->choices.count = 0;
     for (uint32_t step = 0; step < length; step++) {
@@ -131,7 +131,7 @@ static answer solve_mutant(miter *m, uint32_t index, uint32_t length)
 static void make_arms(miter *m)
 {
     flow_search *s = m->search;
-    const circuit *c = s->circuit;
+    const netlist *c = s->netlist;
     index_vec *survivors = pool_array(m->pool, index_vec, c->signals.count + 1);
     for (uint32_t i = 0; i < s->mutants.count; i++) {
         if (s->records[i].exposed)
@@ -155,7 +155,7 @@ static void make_arms(miter *m)
 /* An arm starts as if it had spent what a check of its length tends to cost. */
 static double promise(const miter *m, const arm *a)
 {
-    double expected = (double)m->search->circuit->model_wires * a->length * a->length * a->length;
+    double expected = (double)m->search->netlist->model_wires * a->length * a->length * a->length;
     return (1 + (double)WIN_WEIGHT * a->wins) / (expected + (double)a->work);
 }
 
@@ -181,13 +181,13 @@ static void pull(miter *m, arm *a)
 
 void solve_mutants(flow_search *s)
 {
-    const circuit *c = s->circuit;
+    const netlist *c = s->netlist;
     campaign effort = campaign_start(s, s->env->options.lustre_miter_work, MITER_ROUNDS);
     miter m = {.search = s, .pool = pool_new(s->pool)};
-    m.prover = prover_new(m.pool, encode_circuit(m.pool, c), false);
+    m.prover = prover_new(m.pool, encode_netlist(m.pool, c), false);
     m.prover->end = effort.start + effort.most;
     m.terms = m.prover->terms;
-    m.matters = circuit_influence(m.pool, c, s->request.oracle);
+    m.matters = netlist_influence(m.pool, c, s->request.oracle);
     m.good = pool_array(m.pool, term, (size_t)s->request.depth * c->model_wires);
     m.now = pool_array(m.pool, term, c->model_wires);
     m.before = pool_array(m.pool, term, c->model_wires);

@@ -5,7 +5,7 @@
 
 typedef struct {
     pool *pool;
-    const circuit *circuit;
+    const netlist *netlist;
     rng *random;
     uint32_t limit;
     uint64_t offered;
@@ -33,7 +33,7 @@ static void offer(mutator *m, wire inner, twist how)
 
 static void offer_copy(mutator *m, wire_id other)
 {
-    uint8_t s = wire_at(m->circuit, other)->sort;
+    uint8_t s = wire_at(m->netlist, other)->sort;
     offer(m, (wire){.op = WIRE_COPY, .sort = s, .operand_sort = s, .in = {other}}, TWIST_NONE);
 }
 
@@ -61,7 +61,7 @@ static void offer_other_variables(mutator *m, const wire *read)
 
 static void mutate_operator(mutator *m, const wire *w)
 {
-    const wire *left = wire_at(m->circuit, w->in[0]);
+    const wire *left = wire_at(m->netlist, w->in[0]);
     if (w->op >= WIRE_AND && w->op <= WIRE_IMPLIES) {
         offer_operators(m, *w, WIRE_AND, WIRE_IMPLIES);
     } else if (op_is_comparison(w->op) && left->sort != SORT_BOOL && !left->enumeration) {
@@ -81,7 +81,7 @@ static void mutate_operator(mutator *m, const wire *w)
 
 static void mutate_number(mutator *m, const wire *w)
 {
-    const circuit *c = m->circuit;
+    const netlist *c = m->netlist;
     bool up = !w->enumeration;
     bool down = !w->enumeration;
     if (w->enumeration && w->op == WIRE_CONSTANT) {
@@ -110,18 +110,18 @@ static void mutate(mutator *m, const wire *w)
     }
 }
 
-static int compare_sites(const void *a, const void *b, void *of_circuit)
+static int compare_sites(const void *a, const void *b, void *of_netlist)
 {
-    const origin *origins = ((const circuit *)of_circuit)->origins.items;
+    const origin *origins = ((const netlist *)of_netlist)->origins.items;
     uint32_t x = origins[((const flow_mutant *)a)->site].start;
     uint32_t y = origins[((const flow_mutant *)b)->site].start;
     return (x > y) - (x < y);
 }
 
-flow_mutant_vec flow_mutants(pool *p, const circuit *c, rng *random, const bool *only,
+flow_mutant_vec flow_mutants(pool *p, const netlist *c, rng *random, const bool *only,
                              uint32_t limit)
 {
-    mutator m = {.pool = p, .circuit = c, .random = random, .limit = limit};
+    mutator m = {.pool = p, .netlist = c, .random = random, .limit = limit};
     m.earlier = pool_array(p, index_vec, SORT_REAL + 1 + c->enumerations.count);
     for (m.site = 0; m.site < c->model_wires; m.site++) {
         const wire *w = wire_at(c, m.site);
@@ -135,7 +135,7 @@ flow_mutant_vec flow_mutants(pool *p, const circuit *c, rng *random, const bool 
     return m.kept;
 }
 
-void mutant_describe(const circuit *c, const flow_mutant *m, text *out)
+void mutant_describe(const netlist *c, const flow_mutant *m, text *out)
 {
     static const char twists[][16] = {[TWIST_ADD_ONE] = " plus one",
                                       [TWIST_SUBTRACT_ONE] = " minus one",
@@ -143,7 +143,7 @@ void mutant_describe(const circuit *c, const flow_mutant *m, text *out)
                                       [TWIST_DELAY] = " a step late"};
     const wire *w = wire_at(c, m->site);
     const char *name = wire_op_name(w->op);
-    circuit_describe(c, m->site, out);
+    netlist_describe(c, m->site, out);
     if (m->twist)
         text_add(out, twists[m->twist]);
     else if (m->inner.op != WIRE_COPY)

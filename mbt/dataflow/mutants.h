@@ -26,18 +26,18 @@ typedef vec(flow_mutant) flow_mutant_vec;
 
 /* The model's mutants, or a random `limit` of them if there are more. If `only` is not null, just
  * those at the wires that it marks. They live in `p`. */
-flow_mutant_vec flow_mutants(pool *p, const circuit *c, rng *random, const bool *only,
+flow_mutant_vec flow_mutants(pool *p, const netlist *c, rng *random, const bool *only,
                              uint32_t limit);
 
 /* Such as "12:7 in alarm: `level > 3` with `>=` for `>`". */
-void mutant_describe(const circuit *c, const flow_mutant *m, text *out);
+void mutant_describe(const netlist *c, const flow_mutant *m, text *out);
 
 /* Runs mutants against the batch in a trace. Only the wires whose values differ from the trace's
  * are worked out (concurrent fault simulation: Ulrich and Baker, 1973). */
 typedef struct mutant_runner mutant_runner;
 
 /* Lives in `p`. It may change the trace while it runs, but puts it back. */
-mutant_runner *mutant_runner_new(pool *p, trace *t, oracle o);
+mutant_runner *mutant_runner_new(pool *p, trace *t, flow_oracle o);
 
 /* The lanes in which the mutant changes its own wire at a step at which that is observed. Others
  * seldom expose it. Needs `trace_observe`. */

@@ -52,7 +52,7 @@ answer prover_check(prover *v, term_vec *assumptions, term_vec *choices)
 
 sequence prover_witness(prover *v, arena *a, uint32_t length)
 {
-    const circuit *c = v->path.encoding->circuit;
+    const netlist *c = v->path.encoding->netlist;
     sequence test = {arena_array(a, num, (size_t)length * c->input_count + 1), length};
     for (uint32_t step = 0; step < length; step++) {
         for (uint32_t i = 0; i < c->input_count; i++) {

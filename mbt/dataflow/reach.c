@@ -167,7 +167,7 @@ void reach_goals(flow_search *s)
 {
     const options *o = &s->env->options;
     reacher r = {.search = s, .pool = pool_new(s->pool)};
-    r.encoding = encode_circuit(r.pool, s->circuit);
+    r.encoding = encode_netlist(r.pool, s->netlist);
     r.terms = r.encoding->system.terms;
     if (s->request.criterion == CRITERION_OBSERVABLE)
         encode_observation(r.encoding, s->request.oracle);

@@ -8,7 +8,7 @@ uint32_t replay_batch(trace *t, const sequence_vec *tests, uint32_t first)
     return count;
 }
 
-void replay_goals(trace *t, const flow_goal_vec *goals, flow_criterion criterion, oracle o,
+void replay_goals(trace *t, const flow_goal_vec *goals, flow_criterion criterion, flow_oracle o,
                   lanes *covering)
 {
     if (criterion == CRITERION_OBSERVABLE)
@@ -18,12 +18,12 @@ void replay_goals(trace *t, const flow_goal_vec *goals, flow_criterion criterion
             goal_lanes_within(t, &goals->items[i], t->steps, criterion == CRITERION_OBSERVABLE);
 }
 
-bool *replay_mutants(pool *p, const circuit *c, const sequence_vec *tests,
-                     const flow_mutant_vec *mutants, oracle o)
+bool *replay_mutants(pool *p, const netlist *c, const sequence_vec *tests,
+                     const flow_mutant_vec *mutants, flow_oracle o)
 {
     bool *exposed = pool_array(p, bool, mutants->count + 1);
     pool *scratch = pool_new(p);
-    const bool *matters = circuit_influence(scratch, c, o);
+    const bool *matters = netlist_influence(scratch, c, o);
     trace *t = trace_new(scratch, c, REPLAY_BITS);
     mutant_runner *runner = mutant_runner_new(scratch, t, o);
     for (uint32_t first = 0; first < tests->count;) {

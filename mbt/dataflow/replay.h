@@ -11,11 +11,11 @@
 uint32_t replay_batch(trace *t, const sequence_vec *tests, uint32_t first);
 
 /* By goal: the lanes of the trace's batch that cover it. */
-void replay_goals(trace *t, const flow_goal_vec *goals, flow_criterion criterion, oracle o,
+void replay_goals(trace *t, const flow_goal_vec *goals, flow_criterion criterion, flow_oracle o,
                   lanes *covering);
 
 /* By mutant: whether the suite exposes it. Lives in `p`. */
-bool *replay_mutants(pool *p, const circuit *c, const sequence_vec *tests,
-                     const flow_mutant_vec *mutants, oracle o);
+bool *replay_mutants(pool *p, const netlist *c, const sequence_vec *tests,
+                     const flow_mutant_vec *mutants, flow_oracle o);
 
 #endif

@@ -31,7 +31,7 @@ static uint32_t adopt_first(stylist *y)
     while (valid) {
         uint32_t lane = take_lane(&valid);
         if (x->credits[lane].count == y->merits.count) {
-            y->test = sequence_copy(&s->kept, s->circuit, s->batch[lane]);
+            y->test = sequence_copy(&s->kept, s->netlist, s->batch[lane]);
             return lane;
         }
     }
@@ -42,7 +42,7 @@ static uint32_t adopt_first(stylist *y)
 static void scramble(stylist *y)
 {
     flow_search *s = y->search;
-    const circuit *c = s->circuit;
+    const netlist *c = s->netlist;
     uint32_t cells = y->test.length * c->input_count;
     fill_batch(y);
     s->drawer->wide = rng_flip(&s->random);
@@ -62,9 +62,9 @@ static void push_input(stylist *y, uint32_t at, bool upwards)
 {
     flow_search *s = y->search;
     arena *a = &s->kept;
-    uint32_t input = at % s->circuit->input_count;
-    const signal_info *about = &s->circuit->signals.items[input];
-    sort kind = signal_wire(s->circuit, input)->sort;
+    uint32_t input = at % s->netlist->input_count;
+    const signal_info *about = &s->netlist->signals.items[input];
+    sort kind = signal_wire(s->netlist, input)->sort;
     num far = kind == SORT_BOOL ? num_of(upwards)
               : about->bounded  ? (upwards ? about->high : about->low)
                                 : num_of(upwards ? INT32_MAX : INT32_MIN);
@@ -91,7 +91,7 @@ static void restyle(stylist *y)
 {
     input_style style = y->search->request.style;
     if (style == INPUTS_MIN || style == INPUTS_MAX) {
-        for (uint32_t at = 0; at < y->test.length * y->search->circuit->input_count; at++)
+        for (uint32_t at = 0; at < y->test.length * y->search->netlist->input_count; at++)
             push_input(y, at, style == INPUTS_MAX);
         return;
     }
@@ -110,7 +110,7 @@ void selection_restyle(selection *x)
     uint64_t end =
         is_extreme ? UINT64_MAX : search_allowance(s, s->env->options.lustre_selection_work);
     vec_each (c, &x->candidates) {
-        if (!c->chosen || !s->circuit->input_count || s->env->budget.work > end ||
+        if (!c->chosen || !s->netlist->input_count || s->env->budget.work > end ||
             search_stopped(s))
             continue;
         y.merits.count = 0;

@@ -15,7 +15,7 @@ typedef enum { ROLE_NONE, ROLE_OPERATOR, ROLE_COPY, ROLE_REGISTER, ROLE_WATCHED 
 struct mutant_runner {
     pool *pool;
     trace *trace;
-    const circuit *circuit;
+    const netlist *netlist;
     lane_unit unit;
     bundle zero[SORT_REAL + 1], one[SORT_REAL + 1];
     arena_mark start;
@@ -28,11 +28,11 @@ struct mutant_runner {
     setting_vec arrived; /* those that differ at this one */
 };
 
-mutant_runner *mutant_runner_new(pool *p, trace *t, oracle o)
+mutant_runner *mutant_runner_new(pool *p, trace *t, flow_oracle o)
 {
-    const circuit *c = t->circuit;
+    const netlist *c = t->netlist;
     mutant_runner *r = pool_make(p, mutant_runner);
-    *r = (mutant_runner){.pool = p, .trace = t, .circuit = c};
+    *r = (mutant_runner){.pool = p, .trace = t, .netlist = c};
     r->unit = (lane_unit){.values = arena_in(p), .max_bits = t->unit.max_bits, .live = ALL_LANES};
     for (sort s = SORT_BOOL; s <= SORT_REAL; s++) {
         r->zero[s] = bundle_of(&r->unit, s, NUM_ZERO);
@@ -40,7 +40,7 @@ mutant_runner *mutant_runner_new(pool *p, trace *t, oracle o)
     }
     r->start = arena_here(&r->unit.values);
     r->roles = pool_array(p, uint8_t, c->model_wires);
-    const bool *matters = circuit_influence(p, c, o);
+    const bool *matters = netlist_influence(p, c, o);
     for (wire_id id = 0; id < c->model_wires; id++) {
         wire_op op = wire_at(c, id)->op;
         if (matters[id])
@@ -126,7 +126,7 @@ static void overwrite(mutant_runner *r, bundle *frame, wire_id id, bundle faulty
 /* Gives a wire a value that differs, and tells its users. */
 static inline void publish(mutant_runner *r, bundle *frame, wire_id id, bundle faulty)
 {
-    const circuit *c = r->circuit;
+    const netlist *c = r->netlist;
     overwrite(r, frame, id, faulty);
     uint32_t end_of_users = c->first_user.items[id + 1];
     for (uint32_t i = c->first_user.items[id]; i < end_of_users; i++) {
@@ -142,7 +142,7 @@ static inline void publish(mutant_runner *r, bundle *frame, wire_id id, bundle f
 /* The same if the value does differ. Returns the lanes in which the oracle sees that. */
 static inline lanes spread(mutant_runner *r, bundle *frame, wire_id id, bundle faulty, bundle good)
 {
-    lanes differ = r->unit.live & bundle_differences(wire_at(r->circuit, id)->sort, faulty, good);
+    lanes differ = r->unit.live & bundle_differences(wire_at(r->netlist, id)->sort, faulty, good);
     r->unit.work += 4;
     if (differ)
         publish(r, frame, id, faulty);
@@ -174,10 +174,10 @@ static lanes run_step(mutant_runner *r, const flow_mutant *m, uint32_t step, bun
                 overwrite(r, frame, id, good_site);
                 shown |= spread(r, frame, id, faulty, good_site);
             } else if (r->roles[id] == ROLE_COPY) {
-                publish(r, frame, id, frame[wire_at(r->circuit, id)->in[0]]);
+                publish(r, frame, id, frame[wire_at(r->netlist, id)->in[0]]);
             } else {
                 shown |= spread(r, frame, id,
-                                bundle_apply(&r->unit, wire_at(r->circuit, id), frame), frame[id]);
+                                bundle_apply(&r->unit, wire_at(r->netlist, id), frame), frame[id]);
             }
         }
     }

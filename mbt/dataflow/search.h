@@ -31,7 +31,7 @@ typedef struct {
 typedef struct {
     pool *pool;
     env *env;
-    const circuit *circuit;
+    const netlist *netlist;
     flow_request request;
     rng random;
     arena kept; /* the tests of the corpus */
@@ -67,6 +67,9 @@ static inline uint64_t search_allowance(const flow_search *s, int32_t millions)
 /* ---- explore.c: simulation ---- */
 
 void explore_prepare(flow_search *s);
+
+/* Fills the batch, from that lane on, with new tests and variations of those in the corpus. */
+void explore_breed(flow_search *s, uint32_t first_lane_free);
 
 /* Runs the batch. Steps from `frozen` on that break an assertion are drawn again a few times. */
 void explore_run(flow_search *s, uint32_t frozen);

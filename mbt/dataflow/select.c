@@ -4,11 +4,13 @@
 
 #include "base/heap.h"
 
+enum { WANTED_CANDIDATES = 512 };
+
 uint32_t selection_add(selection *x, uint32_t lane)
 {
     flow_search *s = x->search;
     sequence test = {s->batch[lane].inputs, trace_length(s->trace, lane)};
-    candidate made = {.test = sequence_copy(&s->kept, s->circuit, test)};
+    candidate made = {.test = sequence_copy(&s->kept, s->netlist, test)};
     uint32_t *starts = pool_array(x->pool, uint32_t, test.length + 2);
     vec_each (one, &x->credits[lane])
         starts[one->steps + 1]++;
@@ -101,7 +103,7 @@ static void add_batch(selection *x, uint32_t count)
         selection_add(x, lane);
 }
 
-/* Those tests that something depends on, and as many of the others as there is work for. */
+/* Those tests that something depends on, and as many others as there is work for. */
 static void add_corpus(selection *x)
 {
     flow_search *s = x->search;
@@ -122,6 +124,11 @@ static void add_corpus(selection *x)
     }
     if (count)
         add_batch(x, count);
+    while (s->request.hunts && x->candidates.count < WANTED_CANDIDATES &&
+           s->env->budget.work < end && !search_stopped(s)) {
+        explore_breed(s, 0);
+        add_batch(x, LANE_COUNT);
+    }
 }
 
 static void hand_over(selection *x, pool *p, flow_suite *suite)
@@ -132,7 +139,7 @@ static void hand_over(selection *x, pool *p, flow_suite *suite)
     vec_each (c, &x->candidates)
         if (c->chosen)
             vec_push(p, &suite->tests,
-                     sequence_copy(tests, s->circuit, (sequence){c->test.inputs, c->chosen}));
+                     sequence_copy(tests, s->netlist, (sequence){c->test.inputs, c->chosen}));
     suite->goals = s->goals;
     for (uint32_t i = 0; i < s->goals.count; i++) {
         if (s->goals.items[i].status == GOAL_COVERED && !x->holders[i]) {

@@ -21,9 +21,9 @@ static void with_solver(flow_search *s, void (*phase)(void *))
 static void hunt_mutants(flow_search *s)
 {
     const options *o = &s->env->options;
-    const bool *matters = circuit_influence(s->pool, s->circuit, s->request.oracle);
+    const bool *matters = netlist_influence(s->pool, s->netlist, s->request.oracle);
     s->mutants =
-        flow_mutants(s->pool, s->circuit, &s->random, matters, (uint32_t)o->lustre_mutants);
+        flow_mutants(s->pool, s->netlist, &s->random, matters, (uint32_t)o->lustre_mutants);
     s->records = pool_array(s->pool, mutant_record, s->mutants.count);
     s->runner = mutant_runner_new(s->pool, s->trace, s->request.oracle);
     if (!s->mutants.count)
@@ -33,11 +33,11 @@ static void hunt_mutants(flow_search *s)
         with_solver(s, run_miters);
 }
 
-flow_suite flow_generate(circuit *c, const flow_request *request)
+flow_suite flow_generate(netlist *c, const flow_request *request)
 {
     pool *p = pool_new(c->pool);
     flow_search s = {
-        .pool = p, .env = p->env, .circuit = c, .request = *request, .kept = arena_in(p)};
+        .pool = p, .env = p->env, .netlist = c, .request = *request, .kept = arena_in(p)};
     if (request->max_steps && request->max_steps < request->depth)
         s.request.depth = request->max_steps;
     s.random = rng_seeded(request->seed, 0);

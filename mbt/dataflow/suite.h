@@ -9,7 +9,7 @@ typedef enum { INPUTS_MIXED, INPUTS_MIN, INPUTS_MAX, INPUTS_BOUNDARY, INPUTS_RAN
 
 typedef struct {
     flow_criterion criterion;
-    oracle oracle;
+    flow_oracle oracle;
     input_style style;
     uint32_t depth;     /* of a test; at least 1 */
     uint32_t max_steps; /* of the suite, or 0 */
@@ -25,9 +25,9 @@ typedef struct {
     uint32_t mutants, exposed;
 } flow_suite;
 
-/* The suite lives in the circuit's pool, and the circuit gets the wires of the goals. If a limit of
+/* The suite lives in the netlist's pool, and the netlist gets the wires of the goals. If a limit of
  * the environment ends the search, the suite is the best so far; only one that comes before the
  * goals are listed unwinds. */
-flow_suite flow_generate(circuit *c, const flow_request *request);
+flow_suite flow_generate(netlist *c, const flow_request *request);
 
 #endif

@@ -1,6 +1,6 @@
 #include "mbt/dataflow/trace.h"
 
-sequence sequence_copy(arena *a, const circuit *c, sequence s)
+sequence sequence_copy(arena *a, const netlist *c, sequence s)
 {
     size_t count = (size_t)s.length * c->input_count;
     sequence copy = {arena_array(a, num, count + 1), s.length};
@@ -9,11 +9,11 @@ sequence sequence_copy(arena *a, const circuit *c, sequence s)
     return copy;
 }
 
-trace *trace_new(pool *p, const circuit *c, uint32_t max_bits)
+trace *trace_new(pool *p, const netlist *c, uint32_t max_bits)
 {
     trace *t = pool_make(p, trace);
     t->pool = p;
-    t->circuit = c;
+    t->netlist = c;
     t->unit = (lane_unit){.values = arena_in(p), .max_bits = max_bits, .live = ALL_LANES};
     t->blank = pool_array(p, bundle, c->wires.count);
     for (wire_id id = 0; id < c->wires.count; id++) {
@@ -41,7 +41,7 @@ void trace_clear(trace *t)
 
 static void read_inputs(trace *t, bundle *frame, const sequence *batch)
 {
-    const circuit *c = t->circuit;
+    const netlist *c = t->netlist;
     num column[LANE_COUNT] = {0};
     for (uint32_t i = 0; i < c->input_count; i++) {
         for (lanes left = t->unit.live; left;) {
@@ -54,7 +54,7 @@ static void read_inputs(trace *t, bundle *frame, const sequence *batch)
 
 lanes trace_step(trace *t, const sequence *batch, uint32_t count)
 {
-    const circuit *c = t->circuit;
+    const netlist *c = t->netlist;
     lanes running = 0;
     for (uint32_t lane = 0; lane < count; lane++)
         running |= (lanes)(batch[lane].length > t->steps) << lane;
@@ -94,7 +94,7 @@ void trace_run(trace *t, const sequence *batch, uint32_t count)
 
 static uint64_t observe_step(trace *t, uint32_t step)
 {
-    const circuit *c = t->circuit;
+    const netlist *c = t->netlist;
     const bundle *frame = trace_frame(t, step);
     lanes *observed = trace_observed(t, step);
     uint64_t work = c->model_wires / 2;
@@ -115,9 +115,9 @@ static uint64_t observe_step(trace *t, uint32_t step)
     return work;
 }
 
-void trace_observe(trace *t, oracle o, uint32_t horizon)
+void trace_observe(trace *t, flow_oracle o, uint32_t horizon)
 {
-    const circuit *c = t->circuit;
+    const netlist *c = t->netlist;
     t->observed.count = 0;
     vec_extend(t->pool, &t->observed, (size_t)horizon * c->model_wires);
     for (uint32_t step = horizon; step-- > 0;) {
@@ -137,5 +137,5 @@ uint32_t trace_length(const trace *t, uint32_t lane)
 
 num trace_value(trace *t, uint32_t step, wire_id w, uint32_t lane)
 {
-    return bundle_get(&t->unit.values, wire_at(t->circuit, w)->sort, trace_frame(t, step)[w], lane);
+    return bundle_get(&t->unit.values, wire_at(t->netlist, w)->sort, trace_frame(t, step)[w], lane);
 }

@@ -21,7 +21,7 @@ enum { SEARCH_BITS = 256, REPLAY_BITS = 4096 }; /* limits on the size of numbers
 
 typedef struct {
     pool *pool;
-    const circuit *circuit;
+    const netlist *netlist;
     lane_unit unit;
     uint32_t steps;
     vec(bundle) values;  /* a frame of all the wires for each step */
@@ -35,15 +35,15 @@ typedef struct {
     lanes fixed_overflow;
 } trace;
 
-static inline num *sequence_row(const circuit *c, sequence s, uint32_t step)
+static inline num *sequence_row(const netlist *c, sequence s, uint32_t step)
 {
     return s.inputs + (size_t)step * c->input_count;
 }
 
-sequence sequence_copy(arena *a, const circuit *c, sequence s);
+sequence sequence_copy(arena *a, const netlist *c, sequence s);
 
-/* Lives in `p`. The circuit must not get more wires. */
-trace *trace_new(pool *p, const circuit *c, uint32_t max_bits);
+/* Lives in `p`. The netlist must not get more wires. */
+trace *trace_new(pool *p, const netlist *c, uint32_t max_bits);
 
 void trace_clear(trace *t);
 
@@ -61,16 +61,16 @@ void trace_run(trace *t, const sequence *batch, uint32_t count);
 /* Finds, for each wire and each step before the horizon, the lanes in which the wire is *observed*:
  * a path of operands, none of them masked, leads from it to something that the oracle sees before
  * the horizon (Whalen, Gay, You, Heimdahl and Staats, 2013). The path may go through `pre`. */
-void trace_observe(trace *t, oracle o, uint32_t horizon);
+void trace_observe(trace *t, flow_oracle o, uint32_t horizon);
 
 static inline const bundle *trace_frame(const trace *t, uint32_t step)
 {
-    return t->values.items + (size_t)step * t->circuit->wires.count;
+    return t->values.items + (size_t)step * t->netlist->wires.count;
 }
 
 static inline lanes *trace_observed(const trace *t, uint32_t step)
 {
-    return t->observed.items + (size_t)step * t->circuit->model_wires;
+    return t->observed.items + (size_t)step * t->netlist->model_wires;
 }
 
 /* The number of steps for which a lane is valid. */

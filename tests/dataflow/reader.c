@@ -5,7 +5,7 @@
 /* Runs a model that has no input, and compares its outputs: "1 2|3 4" is two steps of two. */
 static void expect_run_of(pool *p, const char *source, const char *node, const char *expected)
 {
-    const circuit *c = lustre_read(p, source, strlen(source), node);
+    const netlist *c = lustre_read(p, source, strlen(source), node);
     sequence test = {.inputs = pool_make(p, num), .length = 1};
     for (const char *at = expected; *at; at++)
         test.length += *at == '|';
@@ -84,17 +84,17 @@ static void the_main_node_is_the_named_the_marked_or_the_last(void **state)
 typedef struct {
     pool *pool;
     const char *source;
-} reading;
+} attempt;
 
 static void read_model(void *argument)
 {
-    reading *r = argument;
+    attempt *r = argument;
     lustre_read(r->pool, r->source, strlen(r->source), NULL);
 }
 
 static void expect_failure(pool *p, const char *source, uint32_t line, const char *part)
 {
-    assert_false(env_protect(p->env, read_model, &(reading){p, source}));
+    assert_false(env_protect(p->env, read_model, &(attempt){p, source}));
     if (!strstr(p->env->failure.message, part))
         fail_msg("'%s' lacks '%s'", p->env->failure.message, part);
     assert_int_equal(p->env->failure.where.line, line);

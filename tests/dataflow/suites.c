@@ -4,7 +4,7 @@
 #include "tests/dataflow/toy.h"
 #include "tests/support.h"
 
-static circuit *read_model(pool *p, const char *source)
+static netlist *read_model(pool *p, const char *source)
 {
     return lustre_read(p, source, strlen(source), NULL);
 }
@@ -29,7 +29,7 @@ typedef struct {
     uint32_t impossible, proved, too_deep;
 } tally;
 
-static void compare_with_exhaustive_search(const toy *m, const circuit *c, const flow_suite *suite,
+static void compare_with_exhaustive_search(const toy *m, const netlist *c, const flow_suite *suite,
                                            flow_criterion criterion, tally *sum)
 {
     assert_int_equal(suite->goals.count, toy_goal_count(m, criterion));
@@ -59,7 +59,7 @@ static void check_toys(pool *parent, uint64_t seed, uint32_t count)
         pool *p = pool_new(parent);
         rng r = rng_seeded(seed, i);
         toy *m = toy_new(p, &r);
-        circuit *c = read_model(p, text_string(&m->source));
+        netlist *c = read_model(p, text_string(&m->source));
         flow_request request = {
             .criterion = i % 5, .depth = i % 3 ? 8 : 2, .style = i / 5 % 5, .seed = i};
         flow_suite suite = flow_generate(c, &request);
@@ -82,7 +82,7 @@ static void the_solver_alone_agrees_with_exhaustive_simulation(void **state)
 }
 
 /* One step of a mutant, wire by wire, on small numbers. */
-static void run_plainly(lane_unit *u, const circuit *c, const flow_mutant *m, const num *row,
+static void run_plainly(lane_unit *u, const netlist *c, const flow_mutant *m, const num *row,
                         const bundle *before, bundle *now, bundle *delayed)
 {
     for (wire_id id = 0; id < c->model_wires; id++) {
@@ -105,8 +105,8 @@ static void run_plainly(lane_unit *u, const circuit *c, const flow_mutant *m, co
     }
 }
 
-static bool exposes_plainly(pool *parent, const circuit *c, const flow_mutant *m, sequence test,
-                            oracle o)
+static bool exposes_plainly(pool *parent, const netlist *c, const flow_mutant *m, sequence test,
+                            flow_oracle o)
 {
     pool *p = pool_new(parent);
     lane_unit u = {.values = arena_in(p), .max_bits = REPLAY_BITS, .live = ALL_LANES};
@@ -135,8 +135,8 @@ static void mutants_are_exposed_just_when_a_full_run_differs(void **state)
     uint32_t counts[2] = {0, 0};
     for (uint32_t i = 0; i < 30; i++) {
         rng r = rng_seeded(3, i);
-        circuit *c = read_model(*state, text_string(&toy_new(*state, &r)->source));
-        oracle o = i % 2;
+        netlist *c = read_model(*state, text_string(&toy_new(*state, &r)->source));
+        flow_oracle o = i % 2;
         flow_suite suite =
             flow_generate(c, &(flow_request){.criterion = CRITERION_MCDC, .depth = 6, .seed = i});
         flow_mutant_vec mutants = flow_mutants(*state, c, &r, NULL, 100);
@@ -197,7 +197,7 @@ static void a_deep_goal_is_not_called_unreachable(void **state)
 static void free_inputs_vary_in_tests_from_the_solver(void **state)
 {
     ((pool *)*state)->env->options.lustre_simulation_work = 0;
-    circuit *c = read_model(*state, counter);
+    netlist *c = read_model(*state, counter);
     flow_suite suite = flow_generate(c, &(flow_request){.criterion = CRITERION_MCDC, .depth = 15});
     uint32_t nonzero = 0;
     vec_each (test, &suite.tests)
@@ -236,7 +236,7 @@ static void a_limit_leaves_a_sound_suite(void **state)
 {
     env *e = ((pool *)*state)->env;
     for (uint64_t ticks = 1000; ticks < 4000000; ticks *= 3) {
-        circuit *c = read_model(*state, counter);
+        netlist *c = read_model(*state, counter);
         budget_start(&e->budget, 0, ticks);
         flow_suite suite = flow_generate(
             c, &(flow_request){.criterion = CRITERION_MCDC, .depth = 15, .hunts = true});

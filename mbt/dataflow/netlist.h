@@ -1,4 +1,4 @@
-/* A circuit is a dataflow model with its calls inlined and its records and arrays taken apart: one
+/* A netlist is a dataflow model with its calls inlined and its records and arrays taken apart: one
  * wire for each scalar operation. Unlike terms, wires are neither shared nor folded, since goals
  * and faults belong to places in the source.
  *
@@ -6,8 +6,8 @@
  * read a step later. Only a variable is used by more than one written expression, and each such
  * use goes through a WIRE_COPY of its own.
  */
-#ifndef SONDE_MBT_DATAFLOW_CIRCUIT_H
-#define SONDE_MBT_DATAFLOW_CIRCUIT_H
+#ifndef SONDE_MBT_DATAFLOW_NETLIST_H
+#define SONDE_MBT_DATAFLOW_NETLIST_H
 
 #include "terms/term.h"
 
@@ -51,9 +51,9 @@ typedef enum {
 typedef struct {
     uint8_t op;           /* a wire_op */
     uint8_t sort;         /* SORT_BOOL, SORT_INT or SORT_REAL */
-    uint8_t operand_sort; /* of the first operand; set by `circuit_sort` */
+    uint8_t operand_sort; /* of the first operand; set by `netlist_sort` */
     bool written;         /* the user wrote it, in an equation: it has goals and faults */
-    bool fixed;           /* has the same value at every step; set by `circuit_sort` */
+    bool fixed;           /* has the same value at every step; set by `netlist_sort` */
     uint32_t enumeration; /* its index in `enumerations` plus one, or 0 */
     wire_id in[3];
     uint32_t data;
@@ -99,18 +99,18 @@ typedef struct {
     uint32_t input_count, output_count;
     vec(assertion) assertions;
 
-    /* Set by `circuit_sort`. */
+    /* Set by `netlist_sort`. */
     uint32_t model_wires; /* later wires only compute goals */
     index_vec registers;  /* the WIRE_PRE wires */
     index_vec users;      /* those of wire g start at `first_user[g]` */
     index_vec first_user;
-} circuit;
+} netlist;
 
 /* Which variables a test compares with their expected values. */
-typedef enum { ORACLE_OUTPUTS, ORACLE_ALL } oracle;
+typedef enum { ORACLE_OUTPUTS, ORACLE_ALL } flow_oracle;
 
 /* The signals that an oracle sees are those from `input_count` up to this. */
-static inline uint32_t oracle_end(const circuit *c, oracle o)
+static inline uint32_t oracle_end(const netlist *c, flow_oracle o)
 {
     return o == ORACLE_ALL ? c->signals.count : c->input_count + c->output_count;
 }
@@ -125,18 +125,18 @@ static inline bool op_is_comparison(wire_op op)
     return op >= WIRE_EQ && op <= WIRE_GE;
 }
 
-static inline const wire *wire_at(const circuit *c, wire_id g)
+static inline const wire *wire_at(const netlist *c, wire_id g)
 {
     return &c->wires.items[g];
 }
 
-static inline const wire *signal_wire(const circuit *c, uint32_t signal)
+static inline const wire *signal_wire(const netlist *c, uint32_t signal)
 {
     return wire_at(c, c->signals.items[signal].wire);
 }
 
 /* The wire that a wire only repeats, or else itself. */
-static inline wire_id wire_source(const circuit *c, wire_id w)
+static inline wire_id wire_source(const netlist *c, wire_id w)
 {
     while (wire_at(c, w)->op == WIRE_COPY)
         w = wire_at(c, w)->in[0];
@@ -168,24 +168,24 @@ static inline passage wire_passage(const wire *g, uint32_t operand)
 }
 
 /* Lives in `p`, and dies with it. */
-circuit *circuit_new(pool *p);
+netlist *netlist_new(pool *p);
 
-wire_id circuit_add(circuit *c, wire g, origin from);
+wire_id netlist_add(netlist *c, wire g, origin from);
 
 /* Keeps `value`, and returns the `data` of a constant wire that has it. */
-uint32_t circuit_keep(circuit *c, num value);
+uint32_t netlist_keep(netlist *c, num value);
 
 /* Puts the wires in order, and drops those that no signal or assertion depends on. Fails, naming
  * the variables, if one depends on itself within a step. */
-void circuit_sort(circuit *c);
+void netlist_sort(netlist *c);
 
 /* As written in Lustre. */
 const char *wire_op_name(wire_op op);
 
 /* Writes a wire's place, variable and expression on one line: "12:7 in alarm: `level > 3`". */
-void circuit_describe(const circuit *c, wire_id g, text *out);
+void netlist_describe(const netlist *c, wire_id g, text *out);
 
 /* By wire: whether its value can ever have a part in what the oracle sees. Lives in `p`. */
-bool *circuit_influence(pool *p, const circuit *c, oracle o);
+bool *netlist_influence(pool *p, const netlist *c, flow_oracle o);
 
 #endif

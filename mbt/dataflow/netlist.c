@@ -1,19 +1,19 @@
-#include "mbt/dataflow/circuit.h"
+#include "mbt/dataflow/netlist.h"
 
 enum { MAX_WIRES = 1 << 22, MAX_QUOTED = 72, MAX_NAMED_IN_CYCLE = 8 };
 
-circuit *circuit_new(pool *p)
+netlist *netlist_new(pool *p)
 {
-    circuit *c = pool_make(p, circuit);
+    netlist *c = pool_make(p, netlist);
     c->pool = p;
     c->data = arena_in(p);
     origin nowhere = {.signal = NO_SIGNAL, .clock = TRUE_WIRE};
-    circuit_add(c, (wire){.op = WIRE_CONSTANT, .data = circuit_keep(c, NUM_ZERO)}, nowhere);
-    circuit_add(c, (wire){.op = WIRE_CONSTANT, .data = circuit_keep(c, NUM_ONE)}, nowhere);
+    netlist_add(c, (wire){.op = WIRE_CONSTANT, .data = netlist_keep(c, NUM_ZERO)}, nowhere);
+    netlist_add(c, (wire){.op = WIRE_CONSTANT, .data = netlist_keep(c, NUM_ONE)}, nowhere);
     return c;
 }
 
-wire_id circuit_add(circuit *c, wire g, origin from)
+wire_id netlist_add(netlist *c, wire g, origin from)
 {
     env *e = c->pool->env;
     env_charge(e, 8);
@@ -26,7 +26,7 @@ wire_id circuit_add(circuit *c, wire g, origin from)
     return c->wires.count - 1;
 }
 
-uint32_t circuit_keep(circuit *c, num value)
+uint32_t netlist_keep(netlist *c, num value)
 {
     vec_push(c->pool, &c->constants, num_copy(&c->data, value));
     return c->constants.count - 1;
@@ -38,7 +38,7 @@ typedef struct {
 } visit;
 
 typedef struct {
-    circuit *circuit;
+    netlist *netlist;
     pool *pool;
     uint32_t *rank; /* by wire: 0, ON_PATH, or its place in `order` plus one */
     index_vec order;
@@ -50,7 +50,7 @@ typedef struct {
 
 static _Noreturn void fail_on_cycle(const sorter *s, wire_id again)
 {
-    const circuit *c = s->circuit;
+    const netlist *c = s->netlist;
     uint32_t from = 0;
     while (s->path.items[from].wire != again)
         from++;
@@ -77,7 +77,7 @@ static void place_from(sorter *s, wire_id root)
     vec_push(s->pool, &s->path, (visit){root, 0});
     while (s->path.count) {
         visit *top = &vec_last(&s->path);
-        const wire *g = wire_at(s->circuit, top->wire);
+        const wire *g = wire_at(s->netlist, top->wire);
         if (g->op != WIRE_PRE && top->next_operand < wire_arity(g->op)) {
             wire_id operand = g->in[top->next_operand++];
             if (s->rank[operand] == ON_PATH)
@@ -90,7 +90,7 @@ static void place_from(sorter *s, wire_id root)
         }
         if (g->op == WIRE_PRE)
             vec_push(s->pool, &s->roots, g->in[0]);
-        vec_push(s->pool, &s->roots, s->circuit->origins.items[top->wire].clock);
+        vec_push(s->pool, &s->roots, s->netlist->origins.items[top->wire].clock);
         vec_push(s->pool, &s->order, top->wire);
         s->rank[top->wire] = s->order.count;
         s->path.count--;
@@ -99,7 +99,7 @@ static void place_from(sorter *s, wire_id root)
 
 static void renumber(sorter *s)
 {
-    circuit *c = s->circuit;
+    netlist *c = s->netlist;
     wire *wires = pool_array(s->pool, wire, s->order.count);
     origin *origins = pool_array(s->pool, origin, s->order.count);
     for (wire_id g = 0; g < s->order.count; g++) {
@@ -125,7 +125,7 @@ static void renumber(sorter *s)
         asserted->wire = s->rank[asserted->wire] - 1;
 }
 
-static void index_users(circuit *c)
+static void index_users(netlist *c)
 {
     vec_extend(c->pool, &c->first_user, c->model_wires + 1);
     uint32_t *first = c->first_user.items;
@@ -140,9 +140,9 @@ static void index_users(circuit *c)
             c->users.items[--first[wire_at(c, g)->in[i]]] = g;
 }
 
-void circuit_sort(circuit *c)
+void netlist_sort(netlist *c)
 {
-    sorter s = {.circuit = c, .pool = pool_new(c->pool)};
+    sorter s = {.netlist = c, .pool = pool_new(c->pool)};
     s.rank = pool_array(s.pool, uint32_t, c->wires.count);
     place_from(&s, NO_WIRE);
     place_from(&s, TRUE_WIRE);
@@ -170,7 +170,7 @@ const char *wire_op_name(wire_op op)
     return names[op];
 }
 
-void circuit_describe(const circuit *c, wire_id g, text *out)
+void netlist_describe(const netlist *c, wire_id g, text *out)
 {
     const origin *from = &c->origins.items[g];
     text_format(out, "%u:%u", from->where.line, from->where.column);
@@ -189,7 +189,7 @@ void circuit_describe(const circuit *c, wire_id g, text *out)
     text_add(out, at < from->end ? "...`" : "`");
 }
 
-bool *circuit_influence(pool *p, const circuit *c, oracle o)
+bool *netlist_influence(pool *p, const netlist *c, flow_oracle o)
 {
     bool *matters = pool_array(p, bool, c->model_wires);
     index_vec stack = {0};
