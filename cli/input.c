@@ -1,6 +1,7 @@
 /* Operands as files, texts and problems. */
 #include "cli/program.h"
 
+#include "formats/rows/encoding.h"
 #include "formats/smtlib/dimacs.h"
 #include "formats/smtlib/problem.h"
 #include "formats/sonde/read.h"
@@ -71,7 +72,8 @@ static size_t read_some(session *s, input *in, char *bytes, size_t capacity)
     while (in->descriptor != NOT_OPEN) {
         if (!has_arrived(s, in)) {
             in->is_whole = true;
-            env_fail(s->env, FAILURE_LIMIT, "%s", was_interrupted() ? "interrupted" : "timeout");
+            s->env->budget.stopped = was_interrupted() ? STOP_INTERRUPT : STOP_TIME;
+            env_fail(s->env, FAILURE_LIMIT, "%s", budget_reason(&s->env->budget));
         }
         ssize_t count = read(in->descriptor, bytes, capacity);
         if (count >= 0) {
@@ -98,23 +100,12 @@ static void read_more(session *s, input *in, size_t count)
 /* Windows programs save text as UTF-16, with a byte-order mark. */
 static void convert_utf16(text *t)
 {
-    const unsigned char *bytes = (const unsigned char *)t->bytes;
-    if (t->length < 2 || bytes[0] + bytes[1] != 0xff + 0xfe)
+    const char *bytes = text_string(t);
+    if (strncmp(bytes, "\xff\xfe", 2) != 0 && strncmp(bytes, "\xfe\xff", 2) != 0)
         return;
-    size_t high = bytes[0] == 0xff;
-    text converted = text_in(t->pool);
-    uint32_t leading = 0;
-    for (size_t i = 2; i + 1 < t->length; i += 2) {
-        uint32_t unit = (uint32_t)bytes[i + high] << 8 | bytes[i + 1 - high];
-        bool is_trailing = leading && (unit & 0xfc00) == 0xdc00;
-        if (is_trailing)
-            text_add_utf8(&converted, 0x10000 + ((leading & 0x3ff) << 10 | (unit & 0x3ff)));
-        leading = (unit & 0xfc00) == 0xd800 ? unit : 0;
-        if (!is_trailing && !leading)
-            text_add_utf8(&converted, unit);
-    }
-    text_free(t);
-    *t = converted;
+    scanner converted = scanner_open(t->pool, bytes, t->length);
+    t->length = 0;
+    text_add_bytes(t, converted.at, (size_t)(converted.end - converted.at));
 }
 
 const source *session_read(session *s, uint32_t operand)

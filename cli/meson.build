@@ -3,7 +3,7 @@ cli_sources += files('flags.c', 'help.c', 'input.c', 'main.c', 'output.c', 'sign
 # Loading shared libraries takes longer than solving a small problem, so the command is linked
 # statically where it can be. Sanitizers need dynamic linking.
 cli_dependencies = [dependency('threads')]
-cli_link_args = ['-Wl,--warn-unresolved-symbols']
+cli_link_args = []
 if get_option('b_sanitize') == 'none' and cc.links(
   '#include <gmp.h>\nint main(void) { return !gmp_version; }',
   args: ['-static', '-lgmp', '-pthread'],
@@ -26,8 +26,3 @@ cli_arguments = {
   'link_args': cli_link_args,
   'install': true,
 }
-if not import('fs').read('../meson.build').contains('cli_arguments')
-  sonde = executable('sonde-command', kwargs: cli_arguments)
-  alias_target('sonde', sonde)
-  run_command('ln', '-sfn', 'cli/sonde-command', meson.project_build_root() / 'sonde', check: true)
-endif

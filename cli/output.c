@@ -1,6 +1,7 @@
 /* Standard output, and what is said on standard error. */
 #include "cli/program.h"
 
+#include "formats/rows/encoding.h"
 #include "formats/rows/escape.h"
 #include "formats/rows/table.h"
 
@@ -124,14 +125,11 @@ static void put_message(const char *format, va_list arguments)
 
 static const char *start_of_line(const source *file, uint32_t line)
 {
-    const char *end = file->bytes + file->length;
-    char line_end = memchr(file->bytes, '\n', file->length) ? '\n' : '\r';
-    const char *at = file->bytes + (strncmp(file->bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
-    for (; line > 1 && at; line--) {
-        at = memchr(at, line_end, (size_t)(end - at));
-        at = at ? at + 1 : NULL;
-    }
-    return at;
+    scanner at = {file->bytes, file->bytes + file->length, {1, 1}, false};
+    scanner_accept(&at, "\xef\xbb\xbf");
+    while (at.where.line < line && at.at < at.end)
+        scanner_skip(&at, 1);
+    return at.where.line == line ? at.at : NULL;
 }
 
 /* Of a long line, only the part around the column. */

@@ -87,8 +87,9 @@ static uint64_t offset_of(const smtlib_lexer *l, size_t n)
 /* Keeps the line and column right across the byte `n` places after `l->at`. */
 static void track_place(smtlib_lexer *l, size_t n)
 {
-    if (l->at[n] == '\n') {
-        l->line++;
+    if (l->at[n] == '\n' || l->at[n] == '\r') {
+        l->line += l->at[n] == '\r' || !l->follows_return || l->line_start != offset_of(l, n);
+        l->follows_return = l->at[n] == '\r';
         l->line_start = offset_of(l, n + 1);
     } else if ((l->at[n] & 0xc0) == 0x80) {
         l->line_start++;

@@ -51,7 +51,8 @@ typedef struct {
     uint64_t offset;     /* of the buffer in the stream */
     uint64_t line_start; /* an offset, moved on by each byte that continues a code point */
     uint32_t line;
-    uint32_t depth; /* parentheses that are open after the current token */
+    bool follows_return; /* the last line ended with a carriage return */
+    uint32_t depth;      /* parentheses that are open after the current token */
     smtlib_token token;
     text echo;
     size_t echo_limit; /* 0 unless tokens are being echoed */

@@ -277,11 +277,12 @@ static void recover(script *s)
     follow_reader(s);
     note_gap(s, f);
     script_flush(s);
-    if (!s->is_stray)
+    bool is_stopped = s->env->budget.stopped != STOP_NONE;
+    if (is_stopped ? !s->is_stopping : !s->is_stray)
         reply_error(s, f->where.line ? f->where : r->lexer.token.where, f->message);
     s->is_stray = true;
 
-    s->has_ended = s->env->budget.stopped != STOP_NONE || f->kind == FAILURE_MEMORY;
+    s->has_ended = is_stopped || f->kind == FAILURE_MEMORY;
     if (s->has_ended || s->outcome == SCRIPT_DONE)
         s->outcome = s->has_ended ? SCRIPT_STOPPED : SCRIPT_HAD_ERRORS;
 }

@@ -1,1 +1,13 @@
 unit_tests += {'api': files('api.c')}
+
+# Sanitizers add symbols and globals of their own.
+if get_option('b_sanitize') == 'none' and objcopy.found()
+  test(
+    'api-library',
+    find_program('python3'),
+    args: ['-B', files('test_library.py')],
+    env: {'SONDE_LIBRARIES': meson.project_build_root() / 'include'},
+    depends: [shared_sonde, static_sonde],
+    timeout: 120,
+  )
+endif

@@ -313,6 +313,7 @@ static void errors_say_where_and_what(void **state)
         {"\n(echo \"a)", "line 2 column 7: expected a closing \"\""},
         {"(assert |\xc3\xa9\n\xc3\xa9|) ?", "line 1 column 9"},
         {"(echo \"\xc3\xa9\n\xc3\xa9\") ?", "line 2 column 5: expected '(' to start a command"},
+        {"\r\n\r;\r\n\n ?", "line 5 column 2"},
         {"(assert \x01)", "control byte 0x01"},
         {"(eval \"\xff\")", "model is not available"},
         {"(assert (= \"\xff\" \"\"))", "UTF-8"},
