@@ -65,10 +65,23 @@ static void write_cell(text *out, cell c)
     cell_write_plain(out, &c);
 }
 
+static void write_labels(const printer *p, text *out, const stretch *s)
+{
+    int64_t step = num_is_zero(s->stride) ? 1 : s->stride.top;
+    for (int64_t label = s->range.low.top; label <= s->range.high.top; label += step) {
+        text_add(out, label == s->range.low.top ? "" : ", ");
+        write_cell(out, value_cell(p, num_of(label)));
+    }
+}
+
 /* 3, 1..17, 0<..<1, 5.., 0..100 by 5 */
 static void write_stretch(const printer *p, text *out, const stretch *s)
 {
     const interval *range = &s->range;
+    if (p->problem->slots.items[p->slot].kind == SLOT_ENUM) {
+        write_labels(p, out, s);
+        return;
+    }
     if (range->low_end != END_INFINITE)
         write_cell(out, value_cell(p, range->low));
     if (range->low_end == END_CLOSED && range->high_end == END_CLOSED &&
@@ -97,7 +110,8 @@ static cell domain_cell(const printer *p, const domain *d)
         text_add(&line, s == d->stretches.items ? "" : ", ");
         write_stretch(p, &line, s);
     }
-    text_add(&line, d->complete ? "" : ", ...");
+    if (!d->complete)
+ text_add(&line, line.length ? ", ..." : "...");
     return cell_text(text_string(&line));
 }
 
@@ -147,7 +161,7 @@ static void print_slot(printer *p, const slot_bounds *found)
                     cell_bool(found->values.complete),
                     optimal};
     if (p->intervals && !found->values.complete)
-        note(p->session, "%s has more values than are shown; --max-intervals raises the limit",
+        note(p->session, "%s may have more values than are shown; --max-intervals raises the limit",
              name);
     sheet_write(p->sheet, &p->session->out, cells);
     output_ready(p->session);

@@ -101,17 +101,17 @@ static cell note_best_so_far(const printer *p, const extreme_row *found)
 
 /* ---- Rows ---- */
 
-static void open_sheet(printer *p, bool shows_optimal)
+static void open_sheet(printer *p, bool shows_optimal, bool shows_bound)
 {
     p->sheet = sheet_new(p->session->pool, session_row_style(p->session));
     p->shows_optimal = shows_optimal;
     sheet_add_fields(p->sheet, p->problem, NULL);
     if (p->why)
         sheet_add_note(p->sheet, "why");
-    if (shows_optimal) {
-        sheet_add_note(p->sheet, "optimal");
-        sheet_add_note(p->sheet, "bound");
-    }
+    if (shows_optimal)
+ sheet_add_note(p->sheet, "optimal");
+ if (shows_bound)
+ sheet_add_note(p->sheet, "bound");
     sheet_write_header(p->sheet, &p->session->out);
 }
 
@@ -123,14 +123,15 @@ static bool print_row(void *context, const extreme_row *found)
     bool suspended = limits->suspended;
     limits->suspended = true;
     p->cut_short |= found->reason != NULL;
-    if (!p->sheet)
-        open_sheet(p, found->reason != NULL);
+    cell bound = found->reason && !p->sheet ? note_best_so_far(p, found) : cell_absent();
+ if (!p->sheet)
+ open_sheet(p, found->reason != NULL, bound.kind != CELL_ABSENT);
     if (found->reason && !p->shows_optimal) {
         note(p->session, "%s: there may be more rows", found->reason);
     } else {
         note_ends(p, found);
         cell notes[] = {cell_text(p->why), cell_bool(!found->reason),
-                        found->reason ? note_best_so_far(p, found) : cell_absent()};
+                        bound};
         sheet_write_row(p->sheet, &p->session->out, found->row, notes + !p->why);
         output_ready(p->session);
     }

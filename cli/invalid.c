@@ -34,7 +34,7 @@ static void print_breach(void *context, const breach *b)
     }
     breach_write(&p->why, &p->words, b);
     if (!b->row) {
-        note(p->session, "one side is implied by the others: %s (no row has only %s)",
+        note(p->session, "implied by the others: one side of %s (%s)",
              text_string(&p->name), text_string(&p->why));
         return;
     }

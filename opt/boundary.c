@@ -1,7 +1,21 @@
 /* Packing goals into rows. */
 #include "opt/edges.h"
 
+enum { MAX_WITNESS_VALUES = 1 << 20 };
+
 typedef vec(const value *) row_vec; /* of one group: a value for each of its slots */
+
+static const value *take_row(planner *pl)
+{
+    const group *g = pl->group;
+    uint32_t count = partition_slot_count(&pl->parts, g);
+    value *values = arena_array(&pl->numbers, value, count);
+    for (uint32_t i = 0; i < count; i++) {
+        term variable = pl->parts.problem->slots.items[g->members[i]].variable;
+        values[i] = value_copy(&pl->numbers, model_eval(pl->parts.optimizer->best, variable));
+    }
+    return values;
+}
 
 void planner_add(planner *pl, edge e)
 {
@@ -12,17 +26,10 @@ void planner_add(planner *pl, edge e)
     term_map_set(pl->parts.pool, &pl->stated, e.formula, 0);
     e.met = ANSWER_UNKNOWN;
     vec_push(pl->pool, &pl->result.edges, e);
-}
-
-static const value *take_row(planner *pl, const group *g)
-{
-    uint32_t count = partition_slot_count(&pl->parts, g);
-    value *values = arena_array(&pl->numbers, value, count);
-    for (uint32_t i = 0; i < count; i++) {
-        term variable = pl->parts.problem->slots.items[g->members[i]].variable;
-        values[i] = value_copy(&pl->numbers, model_eval(pl->parts.optimizer->best, variable));
-    }
-    return values;
+    bool is_shown = pl->witness_values < MAX_WITNESS_VALUES &&
+                    model_holds(pl->parts.optimizer->best, e.formula);
+    pl->witness_values += is_shown ? pl->group->member_count : 0;
+    vec_push(pl->parts.pool, &pl->witnesses, is_shown ? take_row(pl) : NULL);
 }
 
 /* Starts from a goal that holds, and adds each later one that fits. Once too many have not, it
@@ -52,25 +59,29 @@ static void fill_row(planner *pl, edge *first, uint32_t row, term_map *fixed)
     o->assumed.count = 0;
 }
 
-static row_vec pack_goals(planner *pl, const group *g, uint32_t first, term_map *fixed)
+/* Where a limit leaves no time to pack a goal, the row in which it was found serves. */
+static row_vec pack_goals(planner *pl, uint32_t first, term_map *fixed)
 {
     optimizer *o = pl->parts.optimizer;
     row_vec rows = {0};
-    for (uint32_t i = first; i < pl->result.edges.count && !o->env->budget.stopped; i++) {
+    for (uint32_t i = first; i < pl->result.edges.count; i++) {
         edge *e = &pl->result.edges.items[i];
         if (e->met != ANSWER_UNKNOWN)
             continue;
-        answer found =
-            model_holds(o->best, e->formula) ? ANSWER_SAT : optimizer_probe(o, e->formula);
+        answer found = model_holds(o->best, e->formula) ? ANSWER_SAT : ANSWER_UNKNOWN;
+        if (found != ANSWER_SAT && !o->env->budget.stopped)
+            found = optimizer_probe(o, e->formula);
         if (found == ANSWER_SAT) {
             fill_row(pl, e, rows.count, fixed);
-            vec_push(pl->parts.pool, &rows, take_row(pl, g));
+            vec_push(pl->parts.pool, &rows, take_row(pl));
+        } else if (pl->witnesses.items[i]) {
+            e->met = ANSWER_SAT;
+            e->row = rows.count;
+            vec_push(pl->parts.pool, &rows, pl->witnesses.items[i]);
         } else {
             e->met = found;
         }
     }
-    if (rows.count == 0)
-        vec_push(pl->parts.pool, &rows, take_row(pl, g));
     return rows;
 }
 
@@ -92,29 +103,58 @@ static void join_rows(planner *pl, const row_vec *by_group)
     }
 }
 
+static answer visit_group(planner *pl, uint32_t index, bool last)
+{
+    pl->group = &pl->parts.structure.groups.items[index];
+    answer found = partition_visit(&pl->parts, pl->group, NULL, 0, last);
+    pl->result.reason = partition_reason(&pl->parts, &pl->numbers, pl->result.reason);
+    return found;
+}
+
+/* Every group gets one row first, so that a limit still leaves whole rows. */
+static answer find_first_rows(planner *pl, row_vec *by_group)
+{
+    for (uint32_t at = 0; at < pl->parts.structure.groups.count; at++) {
+        answer found = visit_group(pl, at, false);
+        if (found != ANSWER_SAT)
+            return found;
+        vec_push(pl->parts.pool, &by_group[at], take_row(pl));
+    }
+    return ANSWER_SAT;
+}
+
 static void plan_groups(planner *pl, row_vec *by_group)
 {
-    structure *st = &pl->parts.structure;
+    const budget *work = &pl->pool->env->budget;
+    uint32_t group_count = pl->parts.structure.groups.count;
     term_map fixed = {0};
     uint32_t next_site = 0;
-    for (uint32_t at = 0; at < st->groups.count && pl->result.answer == ANSWER_SAT; at++) {
-        const group *g = &st->groups.items[at];
-        pl->result.answer = partition_visit(&pl->parts, g, NULL, 0, at + 1 == st->groups.count);
-        if (pl->result.answer == ANSWER_SAT) {
-            const budget *work = &pl->pool->env->budget;
-            uint32_t first = pl->result.edges.count;
-            partition_formulas(&pl->parts, g, &pl->formulas);
-            for (uint32_t i = 0; i < partition_slot_count(&pl->parts, g) && !work->stopped; i++)
-                edges_of_slot(pl, g->members[i]);
-            while (next_site < pl->sites.count && pl->sites.items[next_site].group == at &&
-                   !work->stopped)
-                edges_of_site(pl, &pl->sites.items[next_site++]);
-            by_group[at] = pack_goals(pl, g, first, &fixed);
-            if (work->stopped && !pl->result.reason)
-                pl->result.reason = budget_reason(work);
-        }
+    for (uint32_t at = 0; at < group_count && !work->stopped; at++) {
+        if (visit_group(pl, at, at + 1 == group_count) != ANSWER_SAT)
+            continue;
+        uint32_t first = pl->result.edges.count;
+        partition_formulas(&pl->parts, pl->group, &pl->formulas);
+        for (uint32_t i = 0; i < partition_slot_count(&pl->parts, pl->group) && !work->stopped; i++)
+            edges_of_slot(pl, pl->group->members[i]);
+        for (; next_site < pl->sites.count && pl->sites.items[next_site].group <= at; next_site++)
+            if (pl->sites.items[next_site].group == at && !work->stopped)
+                edges_of_site(pl, &pl->sites.items[next_site]);
+        row_vec rows = pack_goals(pl, first, &fixed);
+        if (rows.count > 0)
+            by_group[at] = rows;
         pl->result.reason = partition_reason(&pl->parts, &pl->numbers, pl->result.reason);
     }
+    if (work->stopped && !pl->result.reason)
+        pl->result.reason = budget_reason(work);
+}
+
+static void drop_needless_goals(boundary *b)
+{
+    uint32_t kept = 0;
+    vec_each (e, &b->edges)
+        if (!e->optional || e->met != ANSWER_UNSAT)
+            b->edges.items[kept++] = *e;
+    b->edges.count = kept;
 }
 
 boundary boundary_find(pool *p, const problem *pr, const value_order *order)
@@ -123,16 +163,18 @@ boundary boundary_find(pool *p, const problem *pr, const value_order *order)
     planner pl = {.parts = partition_in(scratch, pr->terms),
                   .order = order,
                   .pool = p,
-                  .numbers = arena_in(p),
-                  .result = {.answer = ANSWER_SAT}};
+                  .numbers = arena_in(p)};
     partition_load(&pl.parts, pr, false);
     structure_split(&pl.parts.structure);
     sites_find(&pl);
     row_vec *by_group = pool_array(scratch, row_vec, pl.parts.structure.groups.count + 1);
     bool paused = limits_pause(p->env, true);
-    plan_groups(&pl, by_group);
-    if (pl.result.answer == ANSWER_SAT)
+    pl.result.answer = find_first_rows(&pl, by_group);
+    if (pl.result.answer == ANSWER_SAT) {
+        plan_groups(&pl, by_group);
         join_rows(&pl, by_group);
+        drop_needless_goals(&pl.result);
+    }
     limits_pause(p->env, paused);
     pool_free(scratch);
     return pl.result;

@@ -32,7 +32,8 @@ typedef enum {
     EDGE_YEAR_START,
     EDGE_YEAR_END,
 
-    /* About `subject`, which is part of `constraint`. */
+    /* About the formula `subject`, which holds in the row; it or its negation is part of
+     * `constraint`. */
     EDGE_TIGHT,
     EDGE_TIGHT_BEYOND, /* from the side on which the constraint does not need it */
     EDGE_DISJUNCT,
@@ -46,6 +47,7 @@ typedef struct {
     uint32_t slot, constraint;
     term subject;     /* for EDGE_VALUE the value, unless `ordinal` is a constructor */
     uint32_t ordinal; /* counts the constraint's comparisons, disjuncts or branches from 1 */
+    bool optional;    /* it is dropped if it cannot be met */
     answer met;       /* ANSWER_UNSAT if no valid row meets it */
     uint32_t row;     /* the first that meets it */
 } edge;

@@ -2,11 +2,16 @@
 
 #include "opt/partition.h"
 
+/* One stretch can take several rounds to find. */
+enum { ROUNDS_PER_STRETCH = 4, SPARE_ROUNDS = 32, WORK_PER_ROUND = 200000 };
+
 typedef struct {
     partition parts;
     pool *pool; /* of the result */
     arena numbers;
+    const bool *wanted;
     uint32_t stretches;
+    bounds result;
     term_vec formulas; /* of the group, and then the slot's condition of use */
 } bounder;
 
@@ -20,48 +25,72 @@ static optimum find_end(bounder *b, term variable, bool greatest)
     return optimum_copy(&b->numbers, optimizer_extreme(o, measure, greatest));
 }
 
-static void bound_slot(bounder *b, const slot *s, slot_bounds *out)
+static answer assume_in_use(optimizer *o, const slot *s)
 {
-    optimizer *o = b->parts.optimizer;
     o->assumed.count = 0;
-    out->used = model_holds(o->best, s->in_use) ? ANSWER_SAT : optimizer_probe(o, s->in_use);
+    answer used = model_holds(o->best, s->in_use) ? ANSWER_SAT : optimizer_probe(o, s->in_use);
+    if (used == ANSWER_SAT && s->in_use != TRUE_TERM)
+        optimizer_keep(o, s->in_use);
+    return used;
+}
+
+static void find_ends(bounder *b, const slot *s, slot_bounds *out)
+{
+    out->used = assume_in_use(b->parts.optimizer, s);
     if (out->used != ANSWER_SAT)
         return;
-    if (s->in_use != TRUE_TERM)
-        optimizer_keep(o, s->in_use);
     out->greatest = find_end(b, s->variable, true);
     out->least = find_end(b, s->variable, false);
-    if (b->stretches == 0)
+}
+
+static void find_values(bounder *b, const slot *s, slot_bounds *out)
+{
+    optimizer *o = b->parts.optimizer;
+    if (out->used != ANSWER_SAT || assume_in_use(o, s) != ANSWER_SAT)
         return;
+    uint64_t rounds = (uint64_t)b->stretches * ROUNDS_PER_STRETCH + SPARE_ROUNDS;
+    domain_limits limits = {b->stretches, rounds, rounds * WORK_PER_ROUND};
     vec_push(b->parts.pool, &b->formulas, s->in_use);
-    term measure = term_measure(o->terms, s->variable);
-    out->values = domain_find(b->pool, o, &b->formulas, measure, b->stretches, 0);
+    out->values = domain_find(b->pool, o, &b->formulas, term_measure(o->terms, s->variable), limits);
     b->formulas.count--;
 }
 
+/* With no `step`, only sees whether every group has a solution. */
+static answer sweep(bounder *b, void (*step)(bounder *, const slot *, slot_bounds *))
+{
+    const structure *st = &b->parts.structure;
+    answer result = ANSWER_SAT;
+    vec_each (g, &st->groups) {
+        answer found = partition_visit(&b->parts, g, NULL, 0, g == &vec_last(&st->groups));
+        partition_formulas(&b->parts, g, &b->formulas);
+        uint32_t count = step && found == ANSWER_SAT ? partition_slot_count(&b->parts, g) : 0;
+        for (const uint32_t *m = g->members; m < g->members + count; m++)
+            if (b->wanted[*m])
+                step(b, &b->parts.problem->slots.items[*m], &b->result.slots[*m]);
+        b->result.reason = partition_reason(&b->parts, &b->numbers, b->result.reason);
+        result = found == ANSWER_SAT ? result : found;
+        if (found == ANSWER_UNSAT)
+            break;
+    }
+    partition_leave(&b->parts);
+    return result;
+}
+
+/* The cheaper questions go first, so that a limit leaves as much as it can. */
 bounds bounds_find(pool *p, const problem *pr, const bool *wanted, uint32_t stretches)
 {
     pool *scratch = pool_new(p);
-    bounder b = {partition_in(scratch, pr->terms), p, arena_in(p), stretches, {0}};
-    structure *st = &b.parts.structure;
+    bounder b = {partition_in(scratch, pr->terms), p, arena_in(p), wanted, stretches,
+                 .result.slots = pool_array(p, slot_bounds, pr->slots.count + 1)};
     partition_load(&b.parts, pr, false);
-    structure_split(st);
-    bounds result = {.answer = ANSWER_SAT, .slots = pool_array(p, slot_bounds, pr->slots.count)};
+    structure_split(&b.parts.structure);
     bool paused = limits_pause(p->env, true);
-    vec_each (g, &st->groups) {
-        answer found = partition_visit(&b.parts, g, NULL, 0, g == &vec_last(&st->groups));
-        if (found != ANSWER_SAT)
-            result.answer = found;
-        if (found == ANSWER_UNSAT)
-            break;
-        partition_formulas(&b.parts, g, &b.formulas);
-        uint32_t count = found == ANSWER_SAT ? partition_slot_count(&b.parts, g) : 0;
-        for (const uint32_t *m = g->members; m < g->members + count; m++)
-            if (wanted[*m])
-                bound_slot(&b, &pr->slots.items[*m], &result.slots[*m]);
-        result.reason = partition_reason(&b.parts, &b.numbers, result.reason);
-    }
+    b.result.answer = sweep(&b, NULL);
+    if (b.result.answer == ANSWER_SAT)
+        sweep(&b, find_ends);
+    if (b.result.answer == ANSWER_SAT && stretches > 0)
+        sweep(&b, find_values);
     limits_pause(p->env, paused);
     pool_free(scratch);
-    return result;
+    return b.result;
 }

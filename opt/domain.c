@@ -4,8 +4,7 @@
 #include "opt/session.h"
 
 enum {
-    ROUNDS_PER_STRETCH = 4,
-    SPARE_ROUNDS = 32,
+    
     MAX_LISTED = 1 << 14, /* values of strided pieces that are written out to find the runs */
     LEAST_STRIDED = 3,    /* fewer values than this are shown one by one */
 };
@@ -109,17 +108,18 @@ static term add_pieces_around_best(survey *v, const term_vec *formulas)
 }
 
 /* Returns whether every value has been found. */
-static bool find_pieces(survey *v, const term_vec *formulas, uint64_t rounds, uint64_t until)
+static bool find_pieces(survey *v, const term_vec *formulas, domain_limits limits)
 {
     optimizer *o = v->owner;
-    for (;; rounds--) {
+    uint64_t until = o->env->budget.work + limits.work;
+    for (uint64_t rounds = limits.rounds;; rounds--) {
         optimum next = optimizer_extreme(o, v->term, false);
         if (next.kind == OPTIMUM_UNPROVED)
             return false;
         if (next.kind != OPTIMUM_UNBOUNDED)
             v->known = below(&v->numbers, num_copy(&v->numbers, next.value),
                              next.kind == OPTIMUM_STRICT ? END_CLOSED : END_OPEN, v->whole);
-        if (rounds == 0 || (until && o->env->budget.work > until))
+        if (rounds == 0 || o->env->budget.work > until)
             return false;
         term elsewhere = term_not(o->terms, add_pieces_around_best(v, formulas));
         answer more = optimizer_probe(o, elsewhere);
@@ -295,14 +295,18 @@ static stretch_vec join_pieces(survey *v)
     return out;
 }
 
-domain domain_find(pool *p, optimizer *o, const term_vec *formulas, term t, uint32_t limit,
-                   uint64_t until)
+domain domain_find(pool *p, optimizer *o, const term_vec *formulas, term t, domain_limits limits)
 {
     survey v = {.owner = o, .pool = p, .numbers = arena_in(p), .term = t};
     v.whole = sort_of(o->terms, t) == SORT_INT;
     uint32_t kept = o->assumed.count;
-    uint64_t rounds = (uint64_t)limit * ROUNDS_PER_STRETCH + SPARE_ROUNDS;
-    domain d = {.complete = find_pieces(&v, formulas, rounds, until)};
+    uint32_t limit = limits.stretches;
+    const char *reason = o->reason;
+    solver_limit_work(o->solver, limits.work);
+    domain d = {.complete = find_pieces(&v, formulas, limits)};
+    solver_limit_work(o->solver, 0);
+    if (!o->env->budget.stopped)
+        o->reason = reason; /* an incomplete domain says so itself */
     o->assumed.count = kept;
     find_runs(&v, &d);
 

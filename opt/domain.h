@@ -20,10 +20,14 @@ typedef struct {
     bool runs_complete;
 } domain;
 
-/* For a term that is not a sum, in a session that assumes no more than these formulas state. Gives
- * at most `limit` stretches, and stops early once the work count reaches `until`, unless that is 0.
- * The result lives in `p`. */
-domain domain_find(pool *p, optimizer *o, const term_vec *formulas, term t, uint32_t limit,
-                   uint64_t until);
+typedef struct {
+    uint32_t stretches; /* the most to give */
+    uint64_t rounds;    /* the most models to look around */
+    uint64_t work; /* in ticks */
+} domain_limits;
+
+/* For a term that is not a sum, in a session that assumes no more than these formulas state, on
+ * a solver with no work limit of its own. The result lives in `p`. */
+domain domain_find(pool *p, optimizer *o, const term_vec *formulas, term t, domain_limits limits);
 
 #endif

@@ -7,7 +7,8 @@
 
 enum {
     HOLES_OF_MANY = 2,      /* how many are goals when there are too many for all to be */
-    DOMAIN_WORK = 20000000, /* ticks for finding the holes of one slot */
+    DOMAIN_WORK = 10000000, /* ticks for finding the holes of one slot */
+    ROUNDS_PER_HOLE = 2,
     DATE_TRIES = 64,
     USUAL_DAY = 19723, /* 2024-01-01: special dates are sought from here on first */
 };
@@ -22,13 +23,15 @@ typedef struct {
     value_order order;
 } subject;
 
+/* What an element of a list or an optional value cannot do is not worth a report. */
 static void add_goal(const subject *s, edge_kind kind, term formula, term shown)
 {
     planner_add(s->planner, (edge){.kind = kind,
                                    .formula = term_and(s->terms, s->slot->in_use, formula),
                                    .fixes = s->measure,
                                    .slot = s->index,
-                                   .subject = shown});
+                                   .subject = shown,
+ .optional = s->slot->in_use != TRUE_TERM});
 }
 
 static void add_number(const subject *s, edge_kind kind, num n)
@@ -109,15 +112,16 @@ static void add_holes(subject *s, num greatest)
         return;
     pool *scratch = pool_new(pl->parts.pool);
     vec_push(pl->parts.pool, &pl->formulas, term_and(s->terms, s->slot->in_use, within));
-    domain d = domain_find(scratch, o, &pl->formulas, s->measure, limit + 1,
-                           o->env->budget.work + DOMAIN_WORK);
+    uint64_t rounds = sort_of(s->terms, s->slot->variable) == SORT_STRING ? s->order.max_length : 0;
+    domain_limits limits = {limit + 1, rounds + (uint64_t)ROUNDS_PER_HOLE * limit, DOMAIN_WORK};
+    domain d = domain_find(scratch, o, &pl->formulas, s->measure, limits);
     pl->formulas.count--;
     o->assumed.count = kept;
 
-    bool few = d.runs.count <= limit + 1;
+    bool few = d.runs_complete && d.runs.count <= limit + 1;
     for (uint32_t i = 1; i < d.runs.count && (few || i <= HOLES_OF_MANY); i++)
         add_hole(s, &d.runs.items[i - 1], &d.runs.items[i]);
-    if (!(few && d.runs_complete) && !(d.complete && add_holes_between_stretches(s, &d)))
+    if (!few && !(d.complete && add_holes_between_stretches(s, &d)))
         vec_push(pl->pool, &pl->result.many_holes, s->index);
     pool_free(scratch);
 }
@@ -143,19 +147,34 @@ static bool is_special(edge_kind kind, civil_date date)
     }
 }
 
+static int64_t next_special(edge_kind kind, int64_t day)
+{
+    while (day <= LAST_DATE && !is_special(kind, calendar_date(day)))
+        day++;
+    return day;
+}
+
+static int64_t units_per_day(const subject *s)
+{
+    return s->slot->kind == SLOT_DATETIME ? SECONDS_PER_DAY : 1;
+}
+
+static int64_t day_of(const subject *s, num n)
+{
+    num day = num_int_div(&s->optimizer->numbers, n, num_of(units_per_day(s)));
+    return num_max(num_of(FIRST_DATE), num_min(day, num_of(LAST_DATE + 1))).top;
+}
+
 /* Goes in turn to the next possible day and the next special one, until they are the same. */
 static answer seek_special_day(subject *s, edge_kind kind, int64_t day)
 {
-    arena *a = &s->optimizer->numbers;
-    int64_t unit = s->slot->kind == SLOT_DATETIME ? SECONDS_PER_DAY : 1;
+    int64_t unit = units_per_day(s);
     for (int i = 0; i < DATE_TRIES; i++) {
         optimum next;
-        if (!extreme_where(s, at_least(s, num_of(day * unit)), false, &next) ||
-            !num_to_int64(num_int_div(a, next.value, num_of(unit)), &day))
+        if (!extreme_where(s, at_least(s, num_of(day * unit)), false, &next))
             return ANSWER_UNSAT;
-        int64_t possible = day;
-        while (day <= LAST_DATE && !is_special(kind, calendar_date(day)))
-            day++;
+        int64_t possible = day_of(s, next.value);
+ day = next_special(kind, possible);
         if (day > LAST_DATE)
             return ANSWER_UNSAT;
         if (day == possible) {
@@ -168,10 +187,12 @@ static answer seek_special_day(subject *s, edge_kind kind, int64_t day)
     return ANSWER_UNKNOWN;
 }
 
-static void add_special_days(subject *s)
+static void add_special_days(subject *s, num least, num greatest)
 {
     for (edge_kind kind = EDGE_MONTH_START; kind <= EDGE_YEAR_END; kind++) {
-        answer found = seek_special_day(s, kind, USUAL_DAY);
+        if (next_special(kind, day_of(s, least)) > day_of(s, greatest))
+ continue;
+ answer found = seek_special_day(s, kind, USUAL_DAY);
         if (found != ANSWER_SAT)
             found = seek_special_day(s, kind, FIRST_DATE);
         if (found == ANSWER_UNSAT && !s->optimizer->reason)
@@ -194,13 +215,14 @@ static void add_around_zero(subject *s, num least, num greatest)
 static void add_ordered(subject *s)
 {
     optimum least;
-    optimum greatest;
-    if (!extreme_where(s, TRUE_TERM, false, &least) ||
-        !extreme_where(s, TRUE_TERM, true, &greatest))
+    if (!extreme_where(s, TRUE_TERM, false, &least))
         return;
     bool no_least = least.kind == OPTIMUM_UNBOUNDED;
-    bool no_greatest = greatest.kind == OPTIMUM_UNBOUNDED;
     add_number(s, no_least ? EDGE_RANGE_LOW : EDGE_LEAST, least.value);
+    optimum greatest;
+    if (!extreme_where(s, TRUE_TERM, true, &greatest))
+        return;
+    bool no_greatest = greatest.kind == OPTIMUM_UNBOUNDED;
     add_number(s, no_greatest ? EDGE_RANGE_HIGH : EDGE_GREATEST, greatest.value);
     if (least.kind == OPTIMUM_ATTAINED)
         add_extreme(s, EDGE_ABOVE_LEAST, term_not(s->terms, at_most(s, least.value)), false);
@@ -208,7 +230,7 @@ static void add_ordered(subject *s)
         add_extreme(s, EDGE_BELOW_GREATEST, term_not(s->terms, at_least(s, greatest.value)), true);
     add_holes(s, greatest.value);
     if (s->slot->kind == SLOT_DATE || s->slot->kind == SLOT_DATETIME)
-        add_special_days(s);
+        add_special_days(s, least.value, greatest.value);
     else if (s->slot->kind != SLOT_TIME)
         add_around_zero(s, no_least ? NUM_MINUS_ONE : least.value,
                         no_greatest ? NUM_ONE : greatest.value);

@@ -1,24 +1,9 @@
 #include "opt/invalid.h"
 
 #include "opt/partition.h"
+#include "opt/sides.h"
 
 enum { MAX_ALSO_NARROWED = 8, MAX_EDITED_PLACES = 16 };
-
-typedef struct {
-    term term;
-    bool positive;
-    bool needed;  /* only conjunctions lie above it */
-    term context; /* when the constraint fails, this makes the term the reason */
-} position;
-
-typedef struct {
-    position at;
-    breach_kind kind; /* BREACH_MISSPELT stands for all near misses */
-    term broken;      /* the context, and that the atom fails in this way */
-    term excess;
-    bool shown; /* by an earlier row, */
-    num least;  /* with this excess */
-} side;
 
 typedef struct {
     partition parts;
@@ -32,107 +17,17 @@ typedef struct {
 
     const group *group;
     uint32_t constraint;
-    vec(side) sides;
-    vec(position) stack;
-    term_map seen[2];
+    side_finder finder;
+    map families; /* of the sides that have a row, or have been reported as implied */
     substitution edit;
 } breaker;
 
-/* ---- Sides ---- */
-
-static void visit(breaker *b, position at)
-{
-    if (term_map_has(&b->seen[at.positive], at.term))
-        return;
-    term_map_set(b->pool, &b->seen[at.positive], at.term, 0);
-    vec_push(b->pool, &b->stack, at);
-}
-
-static void add_side(breaker *b, position at, breach_kind kind, term broken, term excess)
-{
-    side s = {at, kind, term_and(b->terms, at.context, broken), .excess = excess};
-    vec_push(b->pool, &b->sides, s);
-}
-
-/* The one string operand that is not a constant, or NO_TERM. */
-static term string_operand(const term_store *ts, term atom)
-{
-    term found = NO_TERM;
-    for (uint32_t i = 0; i < term_arity(ts, atom); i++) {
-        term operand = term_arg(ts, atom, i);
-        if (sort_of(ts, operand) != SORT_STRING || term_is_constant(ts, operand))
-            continue;
-        if (found)
-            return NO_TERM;
-        found = operand;
-    }
-    return found;
-}
-
-static void add_sides_of_atom(breaker *b, position at)
-{
-    term_store *ts = b->terms;
-    term_kind kind = kind_of(ts, at.term);
-    const term *args = term_args(ts, at.term);
-    term fails = term_signed(ts, at.term, !at.positive);
-    if (kind == TERM_LE) {
-        add_side(b, at, BREACH_AMOUNT, fails, term_sub(ts, args[!at.positive], args[at.positive]));
-    } else if (kind == TERM_EQ && at.positive && sort_is_numeric(sort_of(ts, args[0]))) {
-        for (int i = 0; i < 2; i++)
-            add_side(b, at, BREACH_AMOUNT, term_lt(ts, args[i], args[!i]),
-                     term_sub(ts, args[!i], args[i]));
-    } else if (at.positive && string_operand(ts, at.term)) {
-        add_side(b, at, BREACH_MISSPELT, fails, string_operand(ts, at.term));
-    } else {
-        add_side(b, at, BREACH_ATOM, fails, NO_TERM);
-    }
-}
-
-/* An operand is the reason that a conjunction fails if all those before and after it hold. */
-static void visit_conjuncts(breaker *b, position at)
-{
-    term_store *ts = b->terms;
-    uint32_t arity = term_arity(ts, at.term);
-    const term *args = term_args(ts, at.term);
-    term *before = arena_array(&b->values, term, arity);
-    before[0] = at.context;
-    for (uint32_t i = 1; i < arity; i++)
-        before[i] = term_and(ts, before[i - 1], term_signed(ts, args[i - 1], at.positive));
-    term after = TRUE_TERM;
-    for (uint32_t i = arity; i-- > 0;) {
-        visit(b, (position){args[i], at.positive, at.needed, term_and(ts, before[i], after)});
-        after = term_and(ts, after, term_signed(ts, args[i], at.positive));
-    }
-}
-
-static void find_sides(breaker *b, term formula)
-{
-    term_store *ts = b->terms;
-    b->sides.count = 0;
-    term_map_clear(&b->seen[false]);
-    term_map_clear(&b->seen[true]);
-    for (visit(b, (position){formula, true, true, TRUE_TERM}); b->stack.count > 0;) {
-        position at = vec_pop(&b->stack);
-        term_kind kind = kind_of(ts, at.term);
-        const term *args = term_args(ts, at.term);
-        if (kind == TERM_NOT) {
-            visit(b, (position){args[0], !at.positive, at.needed, at.context});
-        } else if (kind == TERM_ITE) {
-            for (uint32_t i = 2; i > 0; i--)
-                visit(b, (position){args[i], at.positive, false,
-                                    term_and(ts, at.context, term_signed(ts, args[0], i == 1))});
-        } else if (kind == (at.positive ? TERM_AND : TERM_OR)) {
-            visit_conjuncts(b, at);
-        } else if (kind == TERM_AND || kind == TERM_OR) {
-            for (uint32_t i = term_arity(ts, at.term); i-- > 0;)
-                visit(b, (position){args[i], at.positive, false, at.context});
-        } else {
-            add_sides_of_atom(b, at);
-        }
-    }
-}
-
 /* ---- Rows ---- */
+
+static term atom_of(const breaker *b, const side *s)
+{
+    return term_signed(b->terms, s->at.term, s->at.positive);
+}
 
 static void narrow(breaker *b, const side *s)
 {
@@ -145,7 +40,7 @@ static void narrow_others(breaker *b, const side *own)
 {
     optimizer *o = b->parts.optimizer;
     uint32_t count = 0;
-    vec_each (s, &b->sides) {
+    vec_each (s, &b->finder.sides) {
         if (s == own || s->kind != BREACH_AMOUNT || !model_holds(o->best, s->broken))
             continue;
         if (count++ == MAX_ALSO_NARROWED)
@@ -155,11 +50,22 @@ static void narrow_others(breaker *b, const side *own)
     }
 }
 
+static void shorten_lists(breaker *b)
+{
+    b->order.greatest = false;
+    for (uint32_t i = 0; i < partition_slot_count(&b->parts, b->group); i++) {
+        const slot *s = &b->parts.problem->slots.items[b->group->members[i]];
+        if (s->kind == SLOT_LENGTH)
+            optimizer_settle(b->parts.optimizer, s->variable, &b->order);
+    }
+}
+
 static void show_row(breaker *b, const side *own, breach_kind kind)
 {
     optimizer *o = b->parts.optimizer;
-    narrow_others(b, own);
-    vec_each (s, &b->sides) {
+    shorten_lists(b);
+ narrow_others(b, own);
+ vec_each (s, &b->finder.sides) {
         if (!model_holds(o->best, s->broken))
             continue;
         if (s->kind == BREACH_AMOUNT) {
@@ -171,7 +77,7 @@ static void show_row(breaker *b, const side *own, breach_kind kind)
     arena_mark mark = arena_here(&b->values);
     partition_read(&b->parts, b->group, &b->values, b->row);
     breach found = {kind, b->constraint, .row = b->row};
-    found.atom = own ? own->at.term : NO_TERM;
+    found.atom = own ? atom_of(b, own) : NO_TERM;
     found.excess = own ? own->excess : NO_TERM;
     b->report(b->context, &found);
     for (uint32_t i = partition_slot_count(&b->parts, b->group); i-- > 0;)
@@ -179,32 +85,40 @@ static void show_row(breaker *b, const side *own, breach_kind kind)
     arena_rewind(&b->values, mark);
 }
 
-static bool try_string(breaker *b, const side *s, breach_kind kind, const uint32_t *chars,
-                       uint32_t length)
+/* ---- Strings ---- */
+
+/* A string for which an atom holds, and the formula that its other strings are as they were. */
+typedef struct {
+    value string;
+    term others;
+} example;
+
+static bool try_string(breaker *b, const side *s, breach_kind kind, example edited)
 {
     optimizer *o = b->parts.optimizer;
-    term candidate = term_string(b->terms, chars, length);
+    term candidate = term_string(b->terms, edited.string.chars, edited.string.index);
     substitution_clear(&b->edit);
     substitution_bind(&b->edit, s->excess, candidate);
     uint32_t kept = o->assumed.count;
-    if (model_holds(o->best, substitute(&b->edit, s->at.term)) ||
-        !optimizer_try(o, term_eq(b->terms, s->excess, candidate)))
+    if ((edited.others == TRUE_TERM && model_holds(o->best, substitute(&b->edit, s->at.term))) ||
+        !optimizer_try(o, term_and(b->terms, edited.others, term_eq(b->terms, s->excess, candidate))))
         return false;
     show_row(b, s, kind);
     o->assumed.count = kept;
     return true;
 }
 
-static bool try_misspelling(breaker *b, const side *s, value valid)
+static bool try_misspelling(breaker *b, const side *s, example valid)
 {
-    uint32_t *chars = arena_copy(&b->values, valid.chars, valid.index * sizeof *chars);
-    for (uint32_t i = 0; i < valid.index && i < MAX_EDITED_PLACES; i++) {
-        uint32_t own = valid.chars[i];
+    uint32_t length = valid.string.index;
+    uint32_t *chars = arena_copy(&b->values, valid.string.chars, length * sizeof *chars);
+    example edited = {value_string(chars, length), valid.others};
+    for (uint32_t i = 0; i < length && i < MAX_EDITED_PLACES; i++) {
+        uint32_t own = chars[i];
         const uint32_t wrong[] = {own - 1, own + 1, '!', 'a', '0'};
         for (size_t k = 0; k < sizeof wrong / sizeof *wrong; k++) {
             chars[i] = wrong[k];
-            if (chars[i] >= ' ' && chars[i] <= '~' &&
-                try_string(b, s, BREACH_MISSPELT, chars, valid.index))
+            if (chars[i] >= ' ' && chars[i] <= '~' && try_string(b, s, BREACH_MISSPELT, edited))
                 return true;
         }
         chars[i] = own;
@@ -212,44 +126,77 @@ static bool try_misspelling(breaker *b, const side *s, value valid)
     return false;
 }
 
-/* The shortest or longest string for which the atom holds, in a row that is valid. Afterwards the
- * best model no longer breaks the constraint. */
-static bool valid_example(breaker *b, const side *s, bool longest, value *example)
+/* Drops the first character, or else the last. */
+static bool try_shortening(breaker *b, const side *s, example valid)
 {
-    optimizer *o = b->parts.optimizer;
-    term failure_assumed = vec_pop(&o->assumed);
-    uint32_t kept = o->assumed.count;
-    bool found = optimizer_try(o, term_and(b->terms, s->at.context, s->at.term));
-    if (found) {
-        b->order.greatest = longest;
-        optimizer_settle_measure(o, s->excess, &b->order);
-        *example = value_copy(&b->values, model_eval(o->best, s->excess));
+    for (uint32_t start = 2; start-- > 0 && valid.string.index > 0;) {
+        value shorter = value_string(valid.string.chars + start, valid.string.index - 1);
+        if (try_string(b, s, BREACH_TOO_SHORT, (example){shorter, valid.others}))
+            return true;
     }
-    o->assumed.count = kept;
-    return optimizer_try(o, failure_assumed) && found;
+    return false;
 }
 
-/* Returns whether there were any. */
-static bool show_near_misses(breaker *b, const side *s)
+/* Doubles the first character, or else the last. */
+static bool try_lengthening(breaker *b, const side *s, example valid)
+{
+    uint32_t length = valid.string.index;
+    uint32_t *chars = arena_array(&b->values, uint32_t, length + 2);
+    for (uint32_t i = 0; i < length; i++)
+        chars[i + 1] = valid.string.chars[i];
+    chars[0] = length ? chars[1] : 'a';
+    chars[length + 1] = chars[length];
+    for (uint32_t start = 0; start < 2; start++)
+        if (try_string(b, s, BREACH_TOO_LONG,
+                       (example){value_string(chars + start, length + 1), valid.others}))
+            return true;
+    return false;
+}
+
+/* The shortest or longest string for which the atom holds while the other constraints do. The last
+ * assumption, that the constraint fails, is set aside meanwhile. */
+static bool find_example(breaker *b, const side *s, bool longest, example *found)
 {
     optimizer *o = b->parts.optimizer;
-    bool is_literal = kind_of(b->terms, s->at.term) == TERM_EQ;
-    value shortest;
-    value longest;
-    if (!valid_example(b, s, false, &shortest) || !valid_example(b, s, true, &longest) ||
-        !optimizer_try(o, s->broken))
-        return false;
-    bool any = try_misspelling(b, s, shortest);
-    if (any && is_literal)
-        return true;
-    if (shortest.index > 0)
-        any |= try_string(b, s, BREACH_TOO_SHORT, shortest.chars + 1, shortest.index - 1);
-    uint32_t *longer = arena_array(&b->values, uint32_t, longest.index + 1);
-    longer[0] = longest.index ? longest.chars[0] : 'a';
-    for (uint32_t i = 0; i < longest.index; i++)
-        longer[i + 1] = longest.chars[i];
-    return try_string(b, s, BREACH_TOO_LONG, longer, longest.index + 1) || any;
+    term_store *ts = b->terms;
+    term fails = vec_pop(&o->assumed);
+    uint32_t kept = o->assumed.count;
+    bool holds = optimizer_try(o, term_and(ts, s->at.context, s->at.term));
+    if (holds) {
+        b->order.greatest = longest;
+        optimizer_settle_measure(o, s->excess, &b->order);
+        *found = (example){value_copy(&b->values, model_eval(o->best, s->excess)), TRUE_TERM};
+    }
+    for (uint32_t i = 0; holds && i < term_arity(ts, s->at.term); i++) {
+        term other = term_arg(ts, s->at.term, i);
+        if (other == s->excess || sort_of(ts, other) != SORT_STRING)
+            continue;
+        term same = term_eq(ts, other, value_to_term(ts, SORT_STRING, model_eval(o->best, other)));
+        found->others = term_and(ts, found->others, same);
+    }
+    o->assumed.count = kept;
+    return optimizer_try(o, fails) && holds;
 }
+
+/* Returns whether there were any. An equation gets one row, and a pattern up to three. */
+static bool show_near_misses(breaker *b, const side *s)
+{
+    example valid;
+    if (!find_example(b, s, false, &valid) || !optimizer_try(b->parts.optimizer, s->broken))
+        return false;
+    bool any = try_misspelling(b, s, valid);
+    bool is_equation = kind_of(b->terms, s->at.term) == TERM_EQ;
+    if (!any || !is_equation)
+        any |= try_shortening(b, s, valid);
+    if (is_equation)
+        return any || try_lengthening(b, s, valid);
+    b->parts.optimizer->assumed.count--;
+    bool longer = find_example(b, s, true, &valid) && optimizer_try(b->parts.optimizer, s->broken) &&
+                  try_lengthening(b, s, valid);
+    return any || longer;
+}
+
+/* ---- Sides ---- */
 
 /* Of values that should be distinct, just two are equal if that can be. */
 static void narrow_distinct(breaker *b, const side *s)
@@ -287,29 +234,37 @@ static bool break_side(breaker *b, side *s)
     return true;
 }
 
+static bool is_covered(const breaker *b, const side *s)
+{
+    return map_get(&b->families, s->family) != MAP_NONE;
+}
+
 /* Sides with an amount go first, since their rows often show the others too. */
 static void break_sides(breaker *b)
 {
     static const breach_kind turns[] = {BREACH_AMOUNT, BREACH_MISSPELT, BREACH_ATOM};
     optimizer *o = b->parts.optimizer;
     uint32_t kept = o->assumed.count;
-    bool any = false;
+    map_clear(&b->families);
     for (size_t turn = 0; turn < sizeof turns / sizeof *turns; turn++) {
-        vec_each (s, &b->sides) {
-            if (s->kind != turns[turn])
+        vec_each (s, &b->finder.sides) {
+            if (s->kind != turns[turn] || is_covered(b, s))
                 continue;
-            bool broken = break_side(b, s);
+            if (break_side(b, s))
+                map_put(b->pool, &b->families, s->family, 0);
             if (o->assumed.count < kept || o->env->budget.stopped)
                 return;
             o->assumed.count = kept;
-            any |= broken;
-            if (!broken && s->at.needed && !o->reason)
-                b->report(b->context,
-                          &(breach){s->kind, b->constraint, s->at.term, s->excess, NULL});
         }
     }
-    if (!any)
+    if (b->families.count == 0)
         show_row(b, NULL, BREACH_WHOLE);
+    vec_each (s, &b->finder.sides) {
+        if (!s->at.needed || is_covered(b, s) || o->reason)
+            continue;
+        map_put(b->pool, &b->families, s->family, 0);
+        b->report(b->context, &(breach){s->kind, b->constraint, atom_of(b, s), s->excess, NULL});
+    }
 }
 
 /* ---- Constraints ---- */
@@ -344,7 +299,8 @@ static answer find_valid_row(breaker *b, const index_vec *rules, arena *a, const
         *reason = partition_reason(&b->parts, a, *reason);
         if (found != ANSWER_SAT)
             return found;
-        partition_read(&b->parts, b->group, a, b->valid);
+        shorten_lists(b);
+ partition_read(&b->parts, b->group, a, b->valid);
         partition_read(&b->parts, b->group, a, b->row);
     }
     return ANSWER_SAT;
@@ -365,7 +321,7 @@ static void break_constraints(breaker *b, const index_vec *rules, arena *a, cons
             b->group = &b->parts.structure.groups.items[g];
             found = assume_rules(b, &rules[g], i, b->group != before);
             if (found == ANSWER_SAT) {
-                find_sides(b, p->constraints.items[i].formula);
+                sides_find(&b->finder, p->constraints.items[i].formula);
                 break_sides(b);
             }
             *reason = partition_reason(&b->parts, a, *reason);
@@ -390,7 +346,8 @@ answer invalid_find(pool *p, const problem *pr, const value_order *order, breach
                  .valid = pool_array(scratch, value, pr->slots.count + 1),
                  .row = pool_array(scratch, value, pr->slots.count + 1),
                  .values = arena_in(scratch),
-                 .edit = substitution_in(scratch, pr->terms)};
+                 .finder = side_finder_for(scratch, pr),
+.edit = substitution_in(scratch, pr->terms)};
     partition_load(&b.parts, pr, true);
     structure_split(&b.parts.structure);
     index_vec *rules = pool_array(scratch, index_vec, b.parts.structure.groups.count + 1);

@@ -11,7 +11,7 @@
 
 typedef enum {
     BREACH_WHOLE,     /* about the constraint, not a side of it */
-    BREACH_ATOM,      /* `atom` has the wrong truth value */
+    BREACH_ATOM,      /* `atom`, which may be a negation, is false */
     BREACH_AMOUNT,    /* `excess` is as small as it can be */
     BREACH_TOO_SHORT, /* this and the next two: the string `excess` is one edit from a valid one */
     BREACH_TOO_LONG,

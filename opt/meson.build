@@ -15,6 +15,7 @@ library_sources += files(
   'region.c',
   'settle.c',
   'shadow.c',
+  'sides.c',
   'sites.c',
   'soft.c',
   'spelling.c',

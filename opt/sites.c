@@ -18,6 +18,7 @@ typedef struct {
     pool *pool;
     term_store *terms;
     uint32_t constraint, comparisons, disjuncts, branches;
+    bool phrased; /* then only the parts that the user wrote are goals */
     vec(occurrence) stack;
     term_map seen[2]; /* by polarity */
     term_map other;   /* for a string slot: the formula "it is none of its literals" */
@@ -39,7 +40,9 @@ static void add_site(scanner *sc, site s, term place_in_group)
     planner *pl = sc->planner;
     s.edge.constraint = sc->constraint;
     s.group = structure_group_of(&pl->parts.structure, place_in_group);
-    if (s.group != NO_GROUP)
+    bool is_written = s.edge.kind < EDGE_TIGHT || !sc->phrased ||
+                      problem_phrase(pl->parts.problem, s.edge.subject).text;
+    if (s.group != NO_GROUP && is_written)
         vec_push(pl->parts.pool, &pl->sites, s);
 }
 
@@ -77,15 +80,16 @@ static void add_side(scanner *sc, const occurrence *at, term side, term low, ter
         return;
     edge e = {.kind = helps ? EDGE_TIGHT : EDGE_TIGHT_BEYOND,
               .formula = term_and(sc->terms, matters, side),
-              .subject = at->term,
-              .ordinal = sc->comparisons};
+              .subject = term_signed(sc->terms, at->term, helps == at->positive),
+ .ordinal = sc->comparisons};
     bool is_main = helps && (kind_of(sc->terms, at->term) == TERM_LE || at->positive) &&
                    kind_of(sc->terms, at->term) != TERM_DISTINCT;
     site s = {.edge = e,
               .slack = term_sub(sc->terms, high, low),
               .in_use = matters,
               .decisive = helps ? at->decisive : TRUE_TERM,
-              .optional = !is_main};
+              };
+    s.edge.optional = !is_main || matters != TRUE_TERM;
     add_site(sc, s, at->term);
 }
 
@@ -152,8 +156,7 @@ static void scan_disjunction(scanner *sc, const occurrence *at)
         term holds = term_signed(ts, operand, at->positive);
         term alone = term_and(ts, holds, siblings_fail(sc, at, i));
         edge e = {.kind = EDGE_DISJUNCT,
-                  .formula = holds,
-                  .subject = operand,
+                  .formula = holds, .subject = holds,
                   .ordinal = sc->disjuncts + i + 1};
         add_site(sc, (site){.edge = e, .decisive = alone}, operand);
         visit(sc, (occurrence){operand, at->positive, false, alone});
@@ -168,8 +171,7 @@ static void scan_choice(scanner *sc, const occurrence *at)
     for (uint32_t branch = 2; branch > 0; branch--) {
         term taken = term_signed(ts, args[0], branch == 1);
         edge e = {.kind = EDGE_BRANCH,
-                  .formula = taken,
-                  .subject = args[0],
+                  .formula = taken, .subject = taken,
                   .ordinal = sc->branches + branch};
         add_site(sc, (site){.edge = e, .decisive = at->decisive}, args[0]);
         visit(sc,
@@ -226,6 +228,7 @@ void sites_find(planner *pl)
     for (; sc.constraint < p->constraints.count; sc.constraint++) {
         const constraint *c = &p->constraints.items[sc.constraint];
         sc.comparisons = sc.disjuncts = sc.branches = 0;
+        sc.phrased = problem_phrase(p, c->formula).text != NULL;
         if (!c->structural)
             visit(&sc, (occurrence){c->formula, true, true, TRUE_TERM});
         while (sc.stack.count > 0) {
@@ -236,9 +239,9 @@ void sites_find(planner *pl)
     }
     for (uint32_t i = 0; i < p->slots.count; i++) {
         term variable = p->slots.items[i].variable;
-        edge e = {EDGE_OTHER_STRING, term_map_get(&sc.other, variable, NO_TERM), .slot = i};
+        edge e = {EDGE_OTHER_STRING, term_map_get(&sc.other, variable, NO_TERM), .slot = i, .optional = true};
         if (e.formula)
-            add_site(&sc, (site){.edge = e, .decisive = TRUE_TERM, .optional = true}, variable);
+            add_site(&sc, (site){.edge = e, .decisive = TRUE_TERM}, variable);
     }
     sort_items(sc.pool, pl->sites.items, pl->sites.count, sizeof(site), compare_sites, NULL);
     pool_free(sc.pool);
@@ -266,7 +269,7 @@ void edges_of_site(planner *pl, const site *s)
         if (s->decisive != TRUE_TERM && optimizer_try(o, s->decisive))
             e.formula = term_and(o->terms, e.formula, s->decisive);
         planner_add(pl, e);
-    } else if (!s->optional) {
+    } else if (!e.optional) {
         planner_add(pl, e);
     }
     o->assumed.count = 0;

@@ -88,6 +88,13 @@ static void write_constraint_edge(text *out, const wording *w, const edge *e)
         text_add(out, c->name);
     else
         text_format(out, "line %u", c->where.line);
+    phrase words = problem_phrase(w->problem, e->subject);
+    if (words.text) {
+        bool is_tight = e->kind == EDGE_TIGHT || e->kind == EDGE_TIGHT_BEYOND;
+        text_format(out, ": %s is %s%s", words.text, is_tight ? "barely " : "",
+                    words.negated ? "false" : "true");
+        return;
+    }
     const char *part = e->kind == EDGE_DISJUNCT ? "disjunct"
                        : e->kind == EDGE_BRANCH ? "branch"
                                                 : "comparison";
@@ -135,7 +142,13 @@ void breach_write(text *out, wording *w, const breach *b)
     };
     if (b->kind == BREACH_AMOUNT && write_direction(out, w, b->excess))
         return;
-    term subject = b->atom ? b->atom : w->problem->constraints.items[b->constraint].formula;
+    phrase words = b->atom ? problem_phrase(w->problem, b->atom) : (phrase){NULL, false};
+    if (words.text && b->kind <= BREACH_AMOUNT) {
+        text_format(out, "%s is %s%s", words.text, b->kind == BREACH_AMOUNT ? "barely " : "",
+                    words.negated ? "true" : "false");
+        return;
+    }
+    term subject = b->kind > BREACH_AMOUNT ? b->excess : b->atom ? b->atom : w->problem->constraints.items[b->constraint].formula;
     write_slot_names(out, w, subject);
     text_add(out, phrases[b->kind]);
 }

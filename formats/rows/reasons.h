@@ -15,8 +15,6 @@ typedef struct {
 
 wording wording_for(pool *p, const problem *pr);
 
-#define constraint_write constraint_write_label
-
 /* "seats at its greatest" */
 void edge_write(text *out, const wording *w, const edge *e);
 

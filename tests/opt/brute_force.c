@@ -382,8 +382,8 @@ static void check_breach(void *context, const breach *b)
     log->broken |= own;
     expect(puzzle_broken(z, b->row) == own);
     term formula = z->problem.constraints.items[b->constraint].formula;
-    term bare = kind_of(z->terms, formula) == TERM_NOT ? term_arg(z->terms, formula, 0) : formula;
-    if (b->kind != BREACH_AMOUNT || bare != b->atom)
+    
+    if (b->kind != BREACH_AMOUNT || formula != b->atom)
         return;
     num excess = puzzle_number(z, b->row, b->excess);
     vec_each (p, &z->points) {
