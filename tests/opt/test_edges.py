@@ -1,0 +1,221 @@
+"""The commands min, max, bounds, boundary and invalid, as a user runs them."""
+import datetime
+import json
+import os
+import re
+import subprocess
+import unittest
+from fractions import Fraction
+from pathlib import Path
+
+EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
+SUBSCRIPTION = str(EXAMPLES / "subscription.sonde")
+ORDER = str(EXAMPLES / "order.sonde")
+
+
+def run(*arguments, text=None):
+    return subprocess.run([os.environ["SONDE"], *arguments], input=text, capture_output=True,
+                          text=True, timeout=120)
+
+
+def rows(*arguments):
+    done = run(*arguments)
+    assert done.returncode == 0, done.stderr
+    return [json.loads(line, parse_float=Fraction) for line in done.stdout.splitlines()]
+
+
+def column(found, name):
+    return [row[name] for row in found]
+
+
+def domain(source, *flags):
+    [first, *_] = rows("bounds", "--domains", "-e", source, *flags)
+    return [(part["min"], part["max"], part.get("stride")) for part in first["domain"]]
+
+
+class Extremes(unittest.TestCase):
+    SUM = "x, y: int in 0..10\nrequire x + y == 10"
+
+    def test_variables_go_in_order_of_declaration(self):
+        self.assertEqual(rows("min", "-e", self.SUM), [{"x": 0, "y": 10}])
+        self.assertEqual(rows("max", "-e", self.SUM), [{"x": 10, "y": 0}])
+
+    def test_vars_go_first(self):
+        self.assertEqual(rows("min", "-e", self.SUM, "--vars", "y"), [{"x": 10, "y": 0}])
+
+    def test_box_gives_a_row_for_each_variable(self):
+        self.assertEqual(column(rows("min", "-e", self.SUM, "--priority", "box"), "x"), [0, 10])
+
+    def test_pareto_gives_every_unbeaten_row(self):
+        found = rows("max", "-e", "x, y: int in 0..3\nrequire x + 2 * y <= 5", "--priority", "pareto")
+        self.assertEqual(found, [{"x": 3, "y": 1}, {"x": 1, "y": 2}])
+
+    def test_objectives_of_the_file_come_first(self):
+        source = self.SUM + "\nprefer x >= 4\nmaximize y"
+        for command in "solve", "min", "max":
+            self.assertEqual(rows(command, "-e", source), [{"x": 4, "y": 6}])
+
+    def test_strict_bound_is_fixed_within_epsilon_before_the_next_variable(self):
+        found = rows("min", "-e", "x, y: real\nrequire 0 < x < y", "--epsilon", "0.25")
+        self.assertEqual(found, [{"x": Fraction(1, 4), "y": Fraction(1, 2)}])
+
+    def test_interval_narrower_than_epsilon_still_gives_a_valid_value(self):
+        [row] = rows("min", "-e", "x: real\nrequire 0 < x < 0.000000000001")
+        self.assertTrue(0 < Fraction(row["x"]) < Fraction(1, 10**12))
+
+    def test_unbounded_variable_takes_the_valid_value_nearest_to_the_range(self):
+        done = run("min", "-e", "x: int\nrequire x mod 7 == 0", "--range", "-100..100")
+        self.assertEqual(json.loads(done.stdout), {"x": -98})
+        self.assertIn("x is unbounded below", done.stderr)
+        self.assertEqual(rows("max", "-e", "x: int\nrequire x > 500", "--range", "0..9"), [{"x": 501}])
+        self.assertEqual(rows("max", "-e", "x: decimal(2)", "--range", "0..9"), [{"x": 9}])
+
+    def test_bound_beyond_the_range_is_not_narrowed(self):
+        self.assertEqual(rows("max", "-e", f"x: int in 0..{10**30}"), [{"x": 10**30}])
+
+    def test_unbounded_product_takes_the_end_of_the_range(self):
+        source = "x: int\ny: int in 2..3\nz: int\nrequire z == x * y"
+        self.assertEqual(rows("max", "-e", source, "--range", "0..9"), [{"x": 9, "y": 3, "z": 27}])
+
+    def test_strings_go_by_length_and_then_by_character(self):
+        source = "a, b: string matches /z|[b-y]{2,3}/\nrequire a != b"
+        self.assertEqual(rows("min", "-e", source), [{"a": "z", "b": "bb"}])
+        self.assertEqual(rows("max", "-e", source), [{"a": "yyy", "b": "yyx"}])
+
+    def test_max_length_limits_only_strings_with_no_longest_form(self):
+        source = "a: string matches /x*/\nb: string matches /x{0,9}/"
+        self.assertEqual(rows("max", "-e", source, "--max-length", "3"), [{"a": "xxx", "b": "x" * 9}])
+
+    def test_lists_and_optional_values(self):
+        source = "xs: list(0..2) of int in 1..5\no: optional int in 3..4"
+        self.assertEqual(rows("min", "-e", source), [{"xs": [], "o": None}])
+        self.assertEqual(rows("max", "-e", source), [{"xs": [5, 5], "o": 4}])
+
+    def test_functions_are_settled_where_they_are_read(self):
+        source = "(declare-fun f (Int) Int) (declare-const x Int) (assert (< 2 (f 0) x 9))"
+        self.assertEqual(column(rows("min", "-e", source), "x"), [4])
+
+    def test_timeout_gives_the_best_row_so_far(self):
+        source = "top: int\nxs: list(16..16) of int in 0..1000\nrequire distinct(x for x in xs)\n" \
+                 "require all(x <= top for x in xs)"
+        done = run("min", "-e", source, "--timeout", "2")
+        row = json.loads(done.stdout)
+        self.assertEqual((done.returncode, row["sonde"]["optimal"]), (3, False))
+        self.assertLessEqual(row["sonde"].get("bound", 0), 15)
+        self.assertEqual((len(set(row["xs"])), max(row["xs"]) <= row["top"]), (16, True))
+
+    def test_epsilon_must_be_positive(self):
+        self.assertEqual(run("min", "-e", "x: real", "--epsilon", "0").returncode, 2)
+
+
+class Bounds(unittest.TestCase):
+    def test_strict_and_missing_ends(self):
+        self.assertEqual(rows("bounds", "-e", "x: real\nrequire x > 1"),
+                         [{"name": "x", "min": 1, "max": None, "min_attained": False,
+                           "max_attained": False}])
+
+    def test_values_print_in_their_own_form(self):
+        found = {row["name"]: (row["min"], row["max"]) for row in rows("bounds", SUBSCRIPTION)}
+        self.assertEqual(found["seats"], (1, 400))
+        self.assertEqual(found["end"], ("2024-01-29", "2031-12-31"))
+        self.assertEqual(found["plan"], ("free", "site"))
+
+    def test_strings_are_bounded_by_length_when_asked_for(self):
+        [row] = rows("bounds", SUBSCRIPTION, "--vars", "email")
+        self.assertEqual((row["name"], row["min"], row["max"]), ("length(email)", 15, 22))
+
+    def test_domain_has_holes_that_other_variables_make(self):
+        self.assertEqual(domain("n: int\na, b: int in 0..\nrequire n == 3 * a + 5 * b"),
+                         [(0, 0, None), (3, 3, None), (5, 6, None), (8, None, None)])
+
+    def test_domain_has_strides(self):
+        self.assertEqual(domain("n: int\nk: int in 0..1000000000\nrequire n == 6 * k + 1"),
+                         [(1, 6000000001, 6)])
+        self.assertEqual(domain("r: real\nk: int in 0..\nrequire 4 * r == k"),
+                         [(0, None, Fraction(1, 4))])
+
+    def test_domain_of_a_real_is_a_projection(self):
+        source = "x, y: real\nrequire x < y < x + 1\nrequire 0 <= y <= 2 or y == 7"
+        self.assertEqual(domain(source), [(-1, 2, None), (6, 7, None)])
+
+    def test_long_domain_is_capped_with_a_note(self):
+        source = f"x: int in {{{', '.join(str(n * n) for n in range(2, 30))}}}"
+        done = run("bounds", "--domains", "--max-intervals", "3", "-e", source)
+        row = json.loads(done.stdout)
+        self.assertEqual((column(row["domain"], "min"), row["domain_complete"]), ([4, 9, 16], False))
+        self.assertIn("more values", done.stderr)
+
+
+class Boundary(unittest.TestCase):
+    def test_independent_ranges_share_rows(self):
+        found = rows("boundary", "-e", "".join(f"v{i}: int in -{i + 5}..{i + 9}\n" for i in range(100)))
+        self.assertLessEqual(len(found), 7)
+        for i in range(100):
+            self.assertEqual(set(column(found, f"v{i}")), {-i - 5, -i - 4, -1, 0, 1, i + 8, i + 9})
+
+    def test_every_row_is_valid_and_has_reasons(self):
+        for problem in SUBSCRIPTION, ORDER:
+            printed = run("boundary", problem).stdout
+            self.assertEqual(run("check", problem, "-", text=printed).returncode, 0)
+            self.assertTrue(all(json.loads(line)["sonde"]["why"] for line in printed.splitlines()))
+
+    def test_dates_reach_month_ends_and_leap_days(self):
+        found = rows("boundary", "-e", "d: date in 1995-03-10..1997-03-10")
+        days = [datetime.date.fromisoformat(day) for day in column(found, "d")]
+        self.assertLessEqual({(2, 29), (2, 28), (12, 31), (1, 1)}, {(d.month, d.day) for d in days})
+
+    def test_lists_and_strings_are_empty_and_longest(self):
+        found = rows("boundary", "-e", "xs: list(0..4) of bool\ns: string matches /a{0,6}/")
+        self.assertEqual({len(xs) for xs in column(found, "xs")}, {0, 1, 3, 4})
+        self.assertEqual({len(s) for s in column(found, "s")}, {0, 1, 5, 6})
+
+    def test_goal_that_cannot_be_met_is_reported(self):
+        done = run("boundary", "-e", 'x: int in 1..5\nrequire r: x < 3 or x > 9')
+        self.assertIn("cannot be met: r: x > 9 is true", done.stderr)
+
+
+class Invalid(unittest.TestCase):
+    def test_each_side_of_a_range_is_missed_by_one(self):
+        found = rows("invalid", "-e", "(declare-const x Int)\n(assert (! (<= 1 x 9) :named digit))")
+        self.assertEqual([(row["x"], row["sonde"]["breaks"]) for row in found],
+                         [(0, "digit"), (10, "digit")])
+
+    def test_constraint_without_a_name_goes_by_its_line_and_text(self):
+        [row] = rows("invalid", "-e", "(declare-const x Real)\n(assert (<= x 2.5))")
+        self.assertEqual(row["x"], Fraction("2.500001"))
+        self.assertEqual(row["sonde"]["breaks"], "line 2: (<= x 2.5)")
+
+    def test_implied_constraint_is_reported(self):
+        done = run("invalid", "-e", "x: int\nrequire tight: x > 5\nrequire loose: x > 0")
+        self.assertEqual(json.loads(done.stdout)["x"], 5)
+        self.assertIn("implied by the others: loose", done.stderr)
+
+    def test_string_just_misses_its_pattern(self):
+        found = column(rows("invalid", "-e", r"code: string matches /[A-Z]{2}-\d{3}/"), "code")
+        self.assertEqual(sorted(map(len, found)), [5, 6, 7])
+        self.assertFalse(any(re.fullmatch(r"[A-Z]{2}-\d{3}", code) for code in found))
+
+    def test_list_has_one_row_for_each_side(self):
+        found = column(rows("invalid", "-e", "xs: list(1..3) of int in 1..9"), "xs")
+        self.assertEqual(sorted(map(len, found)), [0, 1, 1, 4])
+        self.assertEqual([xs for xs in found if len(xs) == 1], [[0], [10]])
+
+    def test_check_names_the_same_one_constraint(self):
+        for problem in SUBSCRIPTION, ORDER:
+            printed = run("invalid", problem).stdout
+            judged = run("check", problem, "-", text=printed).stdout
+            self.assertEqual([json.loads(line)["sonde"]["breaks"] for line in judged.splitlines()],
+                             [[json.loads(line)["sonde"]["breaks"]] for line in printed.splitlines()])
+
+
+class Conflicts(unittest.TestCase):
+    def test_every_command_names_only_the_constraints_in_conflict(self):
+        source = "x, y: int\nrequire a: x > y\nrequire b: y > 0\nrequire c: x < 9\nrequire d: x < y"
+        for command in "solve", "min", "max", "bounds", "boundary", "invalid":
+            done = run(command, "-e", source)
+            self.assertEqual((done.returncode, done.stdout), (1, ""))
+            self.assertEqual(re.findall(r"line (\d): (\w)", done.stderr), [("2", "a"), ("5", "d")])
+
+
+if __name__ == "__main__":
+    unittest.main()
