@@ -127,6 +127,30 @@ static void numbers_and_digits_constrain_each_other(void **state)
            "(get-value (i))", "sat ((i 1442))");
 }
 
+static void the_size_of_a_number_limits_its_digits(void **state)
+{
+    unsatisfiable(state, NUMBERS "(assert (<= i 9999))(assert (> (str.len (str.from_int i)) 4))");
+    unsatisfiable(state, STRINGS "(assert (<= (str.len x) 30))"
+                                 "(assert (>= (str.to_int x) 1000000000000000000000000000000))");
+}
+
+static void the_order_of_strings_has_no_cycle(void **state)
+{
+    satisfiable(state, STRINGS "(assert (and (str.< x y) (str.< y z) (= (str.len z) 1)))");
+    unsatisfiable(state, STRINGS "(assert (and (str.< x y) (str.<= y z) (str.<= z x)))");
+}
+
+static void eleven_digits_cannot_all_differ(void **state)
+{
+    text script = text_in(*state);
+    for (int i = 0; i < 11; i++)
+        text_format(&script, "(declare-const d%d String)(assert (str.is_digit d%d))", i, i);
+    text_add(&script, "(assert (distinct d0 d1 d2 d3 d4 d5 d6 d7 d8 d9))");
+    satisfiable(state, text_string(&script));
+    text_add(&script, "(assert (distinct d0 d1 d2 d3 d4 d5 d6 d7 d8 d9 d10))");
+    unsatisfiable(state, text_string(&script));
+}
+
 static void an_endless_search_ends_with_a_reason(void **state)
 {
     ((pool *)*state)->env->options.max_spelling = 300;
@@ -220,6 +244,9 @@ int main(void)
         pool_test(languages_pass_through_concatenation),
         pool_test(equal_concatenations_cancel),
         pool_test(numbers_and_digits_constrain_each_other),
+        pool_test(the_size_of_a_number_limits_its_digits),
+        pool_test(the_order_of_strings_has_no_cycle),
+        pool_test(eleven_digits_cannot_all_differ),
         pool_test(an_endless_search_ends_with_a_reason),
         pool_test(an_expression_may_hold_a_variable),
         pool_test(reads_see_through_stores),

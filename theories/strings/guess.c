@@ -9,7 +9,7 @@
 
 enum {
     GUESSES = 3,         /* the first with the plainest characters, the rest with random ones */
-    DRAWS_PER_PATH = 6,  /* tries at a string that no other class has */
+    MAX_STEPS = 1000,    /* along a path, to a string that no other class has */
     MAX_EXTRA_LENGTH = 5 /* that a string without a length gains to be different */
 };
 
@@ -173,23 +173,38 @@ static regex_path path_in(guess *g, const string_class *c, regex language)
     return (regex_path){ranges, size_of(c), true};
 }
 
+static bool is_taken(const guess *g, value string)
+{
+    env_charge(g->pool->env, 4 + string.index);
+    return value_number_find(&g->taken, SORT_STRING, string) != MAP_NONE;
+}
+
+/* Steps to the path's next string; after the last, returns false and starts again. */
+static bool advance(uint32_t *chars, regex_path path)
+{
+    for (uint32_t i = path.length; i-- > 0;) {
+        if (chars[i]++ < path.ranges[i].high)
+            return true;
+        chars[i] = path.ranges[i].low;
+    }
+    return false;
+}
+
 /* Sets the class's value to a string of the path, and says whether no other class has it. */
 static bool draw(guess *g, string_class *c, regex_path path)
 {
     uint32_t *chars = arena_array(g->strings->host->values, uint32_t, path.length);
     c->value = value_string(chars, path.length);
-    for (int attempt = 0; attempt < DRAWS_PER_PATH; attempt++) {
-        bool has_choice = false;
-        for (uint32_t i = 0; i < path.length; i++) {
-            uint32_t width = path.ranges[i].high - path.ranges[i].low + 1;
-            bool least = width == 1 || (g->plain && attempt == 0);
-            chars[i] = path.ranges[i].low + (least ? 0 : (uint32_t)rng_below(&g->random, width));
-            has_choice |= width > 1;
-        }
-        if (value_number_find(&g->taken, SORT_STRING, c->value) == MAP_NONE)
+    for (uint32_t i = 0; i < path.length; i++)
+        chars[i] = path.ranges[i].low;
+    if (g->plain && !is_taken(g, c->value))
+        return true;
+    for (uint32_t i = 0; i < path.length; i++)
+        chars[i] += (uint32_t)rng_below(&g->random, path.ranges[i].high - path.ranges[i].low + 1);
+    for (uint32_t steps = 0, laps = 0; steps < MAX_STEPS && laps < 2; steps++) {
+        if (!is_taken(g, c->value))
             return true;
-        if (!has_choice)
-            break;
+        laps += !advance(chars, path);
     }
     return false;
 }
@@ -323,7 +338,7 @@ static bool suits_operator(strings *s, term t)
 {
     term_store *ts = s->terms;
     string_op op = term_data(ts, t);
-    if (op == STRING_LENGTH || op == STRING_CONCAT)
+    if (op == STRING_LENGTH || op == STRING_CONCAT || op == STRING_FROM_INT)
         return true;
     if (op == STRING_IN_REGEX && regex_of_term(s->regexes, ts, term_arg(ts, t, 1)) != NO_REGEX)
         return true;

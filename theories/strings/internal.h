@@ -6,7 +6,8 @@
  *   languages.c  finds a regular language for each class. An empty one is a conflict, and a length
  *                that it lacks gives a lemma with those that it has (lengths.c).
  *   guess.c      tries to write down strings, each character shared as concatenations demand.
- *   spell.c      where that fails, states the constraints character by character, for the search
+ *   repair.c     where that fails, looks for lemmas that hold at any length.
+ *   spell.c      as a last resort, states the constraints character by character, for the search
  *                to solve. Lengths are bounded then, and the bound is widened step by step.
  */
 #ifndef SONDE_THEORIES_STRINGS_INTERNAL_H
@@ -66,7 +67,9 @@ typedef struct {
     pool *regex_pool;
     regexes *regexes;
     uint32_t retired_states; /* how many expressions earlier stores had */
-    uint32_t length_bound, spelling;
+    uint32_t length_bound;
+    uint32_t spelling;       /* lemmas about letters in this check, */
+    uint64_t spelling_began; /* and the work count at the first */
     string_candidate now;
 } strings;
 
@@ -83,6 +86,12 @@ static inline string_class *string_class_of(const strings *s, term t)
 static inline bool has_length(const string_class *c)
 {
     return c->literal || c->measured;
+}
+
+/* Once the guess has found that the lengths fit in memory. */
+static inline uint32_t size_of_term(const strings *s, term t)
+{
+    return (uint32_t)string_class_of(s, t)->length.top;
 }
 
 /* Ends the lemma in `now.lemma`. */
@@ -104,10 +113,14 @@ bool list_regex_leaves(strings *s, pool *p, term atom, term_vec *leaves);
 void gather_classes(strings *s);
 void check_languages(strings *s);
 string_class *group_of(string_class *c);
+void explain_language(strings *s, const string_class *c); /* as premises about `c->member` */
 
 /* lengths.c: a formula that holds of just the lengths that the language has, or NO_TERM if they are
  * too costly to find; and whether it holds of `n`. */
 term possible_lengths(strings *s, regex language, term length, num n, bool *has_n);
+
+/* Ties the length of a numeral to the size of its number, if the candidate has them apart. */
+void check_digit_count(strings *s, term conversion);
 
 /* guess.c: gives each class a value. On failure, `failed` and `broken` say what is wrong. */
 bool guess_strings(strings *s);
@@ -116,8 +129,13 @@ bool guess_strings(strings *s);
  * it gets those values as premises. */
 term with_guessed_leaves(strings *s, term atom, implication *lemma);
 
+/* repair.c */
+void repair_guess(strings *s);
+
 /* spell.c */
-void spell_failures(strings *s);
+void spell_class(strings *s, const string_class *c);
+void spell_constraint(strings *s, term broken);
+void spend_spelling(strings *s, uint32_t cost); /* unwinds when the check's budget is gone */
 term letter_at(strings *s, term string, uint32_t position);
 uint32_t letter_value(strings *s, term application);
 term within_length_bound(strings *s);

@@ -195,6 +195,13 @@ static index_vec facts_of(strings *s, const string_class *c)
     return facts;
 }
 
+void explain_language(strings *s, const string_class *c)
+{
+    index_vec facts = facts_of(s, c);
+    explain(s, c->member, &facts);
+    vec_free(s->now.pool, &facts);
+}
+
 static regex intersect_facts(strings *s, const uint32_t *facts, uint32_t count)
 {
     regex_vec languages = {0};
@@ -300,4 +307,8 @@ void check_languages(strings *s)
         order_from(s, c);
     vec_each (c, &s->now.order)
         check_class(s, *c);
+    vec_each (t, &s->operators.terms) {
+        if (term_data(s->terms, *t) == STRING_TO_INT || term_data(s->terms, *t) == STRING_FROM_INT)
+            check_digit_count(s, *t);
+    }
 }

@@ -3,7 +3,10 @@
 #include "base/sort.h"
 #include "theories/strings/internal.h"
 
-enum { MAX_LAYER_STATES = 1 << 20 }; /* in all layers together */
+enum {
+    MAX_LAYER_STATES = 1 << 20, /* in all layers together */
+    MAX_LEAP_DIGITS = 1000,     /* a number grows to fit a longer numeral one digit at a time */
+};
 
 typedef struct {
     pool *pool;
@@ -155,4 +158,32 @@ term possible_lengths(strings *s, regex language, term length, num n, bool *has_
         return NO_TERM;
     *has_n = includes(&l, n, s->host->values);
     return l.lengths.count ? describe(&l, s->terms, length, s->host->values) : FALSE_TERM;
+}
+
+/* A number of at least 10^digits needs more digits; a smaller one has no more, unless padded. */
+static void relate_digits(strings *s, term number, term string, bool padded, uint32_t digits)
+{
+    term_store *ts = s->terms;
+    term power = term_number(ts, SORT_INT, num_power(s->host->values, num_of(10), digits));
+    term is_large = term_ge(ts, number, power);
+    term is_long = term_gt(ts, term_length(ts, string), term_int(ts, digits));
+    refine(s, padded ? term_implies(ts, is_large, is_long) : term_eq(ts, is_large, is_long));
+}
+
+void check_digit_count(strings *s, term conversion)
+{
+    bool padded = term_data(s->terms, conversion) == STRING_TO_INT;
+    term operand = term_arg(s->terms, conversion, 0);
+    term number = padded ? conversion : operand;
+    term string = padded ? operand : conversion;
+    value n = s->host->value_of(s->host, number);
+    uint32_t needed = string_apply(s->host->values, STRING_FROM_INT, &n, 1).index;
+    num length = string_class_of(s, string)->length;
+    if (num_less(length, num_of(needed)))
+        relate_digits(s, number, string, padded, needed - 1);
+    if (padded || needed == 0 || !num_less(num_of(needed), length))
+        return;
+    relate_digits(s, number, string, padded, needed);
+    if (num_less(length, num_of(MAX_LEAP_DIGITS)))
+        relate_digits(s, number, string, padded, (uint32_t)length.top - 1);
 }

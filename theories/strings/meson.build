@@ -13,6 +13,7 @@ library_sources += files(
   'paths.c',
   'reduce.c',
   'regular.c',
+  'repair.c',
   'spell.c',
   'strings.c',
 )

@@ -149,6 +149,13 @@ static term code_at(term_store *ts, term string, term position)
     return term_string_op(ts, STRING_TO_CODE, &letter, 1);
 }
 
+/* The order of strings embeds in that of the reals, which arithmetic knows to be transitive. */
+static term rank_of(term_store *ts, term string)
+{
+    sort signature = sort_function(ts, &(sort){SORT_STRING}, 1, SORT_REAL);
+    return term_apply(ts, term_skolem(ts, signature, SKOLEM_STRING, NO_TERM, 0), &string);
+}
+
 /* Two different strings agree up to some position and differ there. The end has code -1. */
 static void reduce_order(strings *s, term t, term a, term b)
 {
@@ -160,11 +167,13 @@ static void reduce_order(strings *s, term t, term a, term b)
     term code_b = code_at(ts, b, position);
     term fork[] = {
         at_least(ts, position, 0),
+        term_ite(ts, t, term_lt(ts, rank_of(ts, a), rank_of(ts, b)),
+                 term_lt(ts, rank_of(ts, b), rank_of(ts, a))),
         term_eq(ts, substring(ts, a, zero, position), substring(ts, b, zero, position)),
         term_ite(ts, t, term_lt(ts, code_a, code_b), term_lt(ts, code_b, code_a)),
     };
     state(s, term_ite(ts, same, term_data(ts, t) == STRING_LESS ? term_not(ts, t) : t,
-                      term_all(ts, fork, 3)));
+                      term_all(ts, fork, 4)));
 }
 
 static void reduce_to_code(strings *s, term t, term string)
@@ -353,7 +362,7 @@ bool reduce_string_op(strings *s, term t)
         return true;
     case STRING_FROM_INT:
         reduce_from_int(s, t, args[0]);
-        return true;
+        return false;
     default:
         return reduce_predicate(s, t, args);
     }

@@ -6,12 +6,10 @@
  */
 #include "theories/strings/internal.h"
 
-enum {
-    /* Letters count from here, since arithmetic leaves an unconstrained number at 0. */
-    PLAINEST_LETTER = 'a',
-    /* A lemma about one value of a variable costs as much of the budget as this many others. */
-    INSTANCE_COST = 100,
-};
+/* Letters count from here, since arithmetic leaves an unconstrained number at 0. */
+enum { PLAINEST_LETTER = 'a' };
+
+enum { MILLION = 1000000 };
 
 static term in_range(term_store *ts, term code, uint32_t low, uint32_t high)
 {
@@ -55,12 +53,15 @@ bool limit_length(strings *s, const string_class *c)
                              term_int(s->terms, s->length_bound)));
 }
 
-static void spend(strings *s, uint32_t cost)
+void spend_spelling(strings *s, uint32_t cost)
 {
     env *e = s->terms->env;
+    if (s->spelling == 0)
+        s->spelling_began = e->budget.work;
     s->spelling += cost;
     e->counters.spelling_lemmas++;
-    if (s->spelling > (uint32_t)e->options.max_spelling)
+    if (s->spelling > (uint32_t)e->options.max_spelling ||
+        (e->budget.work - s->spelling_began) / MILLION >= (uint64_t)e->options.max_spelling_work)
         env_fail(e, FAILURE_LIMIT, "the string constraints are beyond the bounded search");
 }
 
@@ -68,12 +69,7 @@ static void spell(strings *s, term conclusion)
 {
     env_charge(s->terms->env, 100);
     if (refine(s, conclusion))
-        spend(s, 1);
-}
-
-static uint32_t size_of_term(const strings *s, term t)
-{
-    return (uint32_t)string_class_of(s, t)->length.top;
+        spend_spelling(s, 1);
 }
 
 static term is_sized(term_store *ts, term string, uint32_t length)
@@ -188,7 +184,7 @@ static void spell_fact(strings *s, const fact *f)
     vec_free(s->regexes->pool, &layer);
 }
 
-static void spell_class(strings *s, const string_class *c)
+void spell_class(strings *s, const string_class *c)
 {
     spell_literal(s, c->member);
     vec_each (concat, &c->concats) {
@@ -235,7 +231,7 @@ static void spell_number(strings *s, term number, term string)
     spell(s, term_eq(ts, number, term_sum(ts, digits, length)));
 }
 
-static void spell_constraint(strings *s, term t)
+void spell_constraint(strings *s, term t)
 {
     term_store *ts = s->terms;
     const term *args = term_args(ts, t);
@@ -248,98 +244,4 @@ static void spell_constraint(strings *s, term t)
     } else if (is_string_op(ts, t, STRING_TO_INT)) {
         spell_number(s, t, args[0]);
     }
-}
-
-/* Parts of equal concatenations are equal if they start together and are as long. */
-static void align(strings *s, term x, term y)
-{
-    term_store *ts = s->terms;
-    term concats[] = {x, y};
-    term starts[] = {term_int(ts, 0), term_int(ts, 0)};
-    uint32_t offsets[] = {0, 0};
-    uint32_t next[] = {0, 0};
-    while (next[0] < term_arity(ts, x) && next[1] < term_arity(ts, y)) {
-        term parts[] = {term_arg(ts, x, next[0]), term_arg(ts, y, next[1])};
-        uint32_t sizes[] = {size_of_term(s, parts[0]), size_of_term(s, parts[1])};
-        if (offsets[0] == offsets[1] && sizes[0] == sizes[1] &&
-            string_class_of(s, parts[0]) != string_class_of(s, parts[1])) {
-            premise_equal(&s->now.lemma, x, y);
-            premise_equal(&s->now.lemma, starts[0], starts[1]);
-            premise_equal(&s->now.lemma, term_length(ts, parts[0]), term_length(ts, parts[1]));
-            refine(s, term_eq(ts, parts[0], parts[1]));
-        }
-        int side = offsets[1] + sizes[1] < offsets[0] + sizes[0];
-        starts[side] =
-            term_add(ts, starts[side], term_length(ts, term_arg(ts, concats[side], next[side]++)));
-        offsets[side] += sizes[side];
-    }
-}
-
-static void find_plain_occurrence(strings *s, term atom, term whole, term part)
-{
-    vec_each (concat, &string_class_of(s, whole)->concats) {
-        for (uint32_t i = 0; i < term_arity(s->terms, *concat); i++) {
-            term operand = term_arg(s->terms, *concat, i);
-            if (string_class_of(s, operand) != string_class_of(s, part))
-                continue;
-            premise_equal(&s->now.lemma, whole, *concat);
-            premise_equal(&s->now.lemma, part, operand);
-            refine(s, atom);
-        }
-    }
-}
-
-static void instantiate(strings *s, term atom)
-{
-    term closed = with_guessed_leaves(s, atom, &s->now.lemma);
-    if (closed == NO_TERM) {
-        s->host->give_up(s->host, "a regular expression is unknown");
-        return;
-    }
-    if (refine(s, term_eq(s->terms, atom, closed)))
-        spend(s, INSTANCE_COST);
-}
-
-static void blame_operands(strings *s, term t)
-{
-    term_store *ts = s->terms;
-    if (is_string_op(ts, t, STRING_IN_REGEX) || is_string_op(ts, t, STRING_SAME_REGEX)) {
-        instantiate(s, t);
-        return;
-    }
-    if (is_string_op(ts, t, STRING_CONTAINS))
-        find_plain_occurrence(s, t, term_arg(ts, t, 0), term_arg(ts, t, 1));
-    for (uint32_t i = 0; i < term_arity(ts, t); i++)
-        group_of(string_class_of(s, term_arg(ts, t, i)))->failed = true;
-}
-
-/* Lemmas that hold at any length go first, since only they can refute an unbounded problem. */
-void spell_failures(strings *s)
-{
-    string_candidate *now = &s->now;
-    vec_each (t, &now->broken)
-        blame_operands(s, *t);
-    vec(string_class *) failed = {0};
-    vec_each (c, &now->classes) {
-        if (group_of(c)->failed)
-            vec_push(now->pool, &failed, c);
-    }
-    vec_each (c, &failed) {
-        if (!has_length(*c))
-            refine(s, reaches(s->terms, (*c)->member, 0));
-        for (uint32_t i = 0; i < (*c)->concats.count; i++) {
-            for (uint32_t k = 0; k < i; k++)
-                align(s, (*c)->concats.items[k], (*c)->concats.items[i]);
-        }
-    }
-    if (now->refined)
-        return;
-    vec_each (c, &failed)
-        limit_length(s, *c);
-    if (now->refined)
-        return;
-    vec_each (c, &failed)
-        spell_class(s, *c);
-    vec_each (t, &now->broken)
-        spell_constraint(s, *t);
 }

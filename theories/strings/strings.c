@@ -49,7 +49,7 @@ static void check_classes(void *self)
     if (s->now.refined || guess_strings(s))
         return;
     if (!s->now.refined)
-        spell_failures(s);
+        repair_guess(s);
     if (!s->now.refined)
         s->host->give_up(s->host, "the string constraints are beyond the bounded search");
 }
