@@ -2,6 +2,8 @@
  * corpus, and later tests are variations of those in it. */
 #include "mbt/dataflow/search.h"
 
+#include <assert.h>
+
 enum { MAX_CORPUS_CELLS = 1 << 23, WIDE_ONE_IN = 8 };
 enum { HUNT_ROUNDS = 7, UNFILTERED_ONE_IN = 8, WORTHWHILE_ONE_IN = 200 };
 
@@ -82,6 +84,7 @@ static void harvest_goals(flow_search *s, harvest *h)
             if (!is_new && !(shown && (must_show || s->env->options.lustre_observe)))
                 continue;
             need_one(h, shown ? shown : met, step);
+            assert(goal->status != GOAL_UNREACHABLE && goal->status != GOAL_NOT_REACHED);
             goal->status = GOAL_COVERED;
             s->goal_observed[i] = shown;
         }

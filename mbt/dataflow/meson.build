@@ -19,3 +19,4 @@ library_sources += files(
   'trace.c',
 )
 cli_sources += files('../../cli/lustre.c', '../../cli/lustre_read.c', '../../cli/lustre_write.c')
+cli_tests += files('../../tests/dataflow/test_lustre.py')

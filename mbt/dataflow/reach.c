@@ -7,7 +7,7 @@
 #include "base/sort.h"
 #include "terms/build.h"
 
-enum { MAX_GIVE_UPS = 2, MAX_LISTED_VALUES = 16 };
+enum { MAX_GIVE_UPS = 2, MAX_LISTED_VALUES = 16, CHEAP_INDUCTION = 16 /* million ticks */ };
 
 typedef struct {
     flow_goal *goal;
@@ -142,8 +142,11 @@ static void suggest_values(reacher *r, term_vec *candidates, const value_record 
             suggest(r, candidates, term_ne(ts, x, term_int(ts, n)));
 }
 
+/* Returns whether a greater k is worth trying: this one settled a goal, or cost little. */
 static bool rule_out(reacher *r, uint32_t k)
 {
+    uint32_t open = r->targets.count;
+    uint64_t cheap = search_allowance(r->search, CHEAP_INDUCTION);
     term_vec candidates = {0};
     vec_each (t, &r->targets)
         suggest(r, &candidates, term_not(r->terms, t->met));
@@ -160,7 +163,7 @@ static bool rule_out(reacher *r, uint32_t k)
         if (term_map_has(&r->proved, term_not(r->terms, t->met)))
             t->goal->status = GOAL_UNREACHABLE;
     drop_settled(r);
-    return decided;
+    return decided && (r->targets.count < open || r->search->env->budget.work < cheap);
 }
 
 void reach_goals(flow_search *s)

@@ -1,0 +1,104 @@
+"""The commands tests, simulate and mutate on Lustre models."""
+
+import csv
+import json
+import re
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "cli"))
+from support import ROOT, run  # noqa: E402
+
+PUMP = str(ROOT / "examples" / "pump.lus")
+SUM = """type point = struct { x : real; on : bool };
+node sum(p : point; k : subrange [0, 9] of int) returns (total : real);
+var hidden : int;
+let
+  assert p.x >= 0.0;
+  hidden = k + 1;
+  total = (0.0 -> pre total) + (if p.on then p.x else 0.0);
+tel
+"""
+HEADER = "sonde.test,sonde.step,p.x,p.on,k,total\n"
+SUITE = HEADER + "1,1,0.5,true,0,0.5\n1,2,1.25,true,9,1.75\n2,1,3,false,1,0\n"
+
+
+class Lustre(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.model = str(Path(folder.name, "sum.lus"))
+        Path(self.model).write_text(SUM)
+
+    def simulate(self, suite, *flags):
+        command = "simulate", self.model, "-", "--format", "csv"
+        status, out, notes = run(*command, *flags, stdin=suite)
+        return status, out.replace("\r\n", "\n"), notes
+
+    def test_a_suite_replays_and_its_claims_are_confirmed(self):
+        for cover in "branch", "decision", "condition", "mcdc", "observable-mcdc":
+            status, suite, notes = run("tests", PUMP, "--cover", cover, "--seed", "1")
+            self.assertEqual(status, 0)
+            covered = re.search(r"(\d+) covered", notes)[1]
+            status, _, notes = run("simulate", PUMP, "-", stdin=suite)
+            self.assertEqual(status, 0)
+            self.assertIn(f"confirmed {covered} of the {covered} goals", notes)
+
+    def test_a_false_claim_fails(self):
+        test = json.loads(run("tests", PUMP, "--seed", "1")[1].splitlines()[0])
+        del test["steps"][1:]
+        status, _, notes = run("simulate", PUMP, "-", stdin=json.dumps(test))
+        self.assertEqual(status, 1)
+        self.assertIn("does not cover this goal", notes)
+
+    def test_a_seed_repeats_and_max_steps_holds(self):
+        flags = "tests", PUMP, "--max-steps", "12", "--format", "csv", "--option"
+        flags += "lustre.refine-work=5", "--seed"
+        suite = run(*flags, "4")[1]
+        self.assertEqual(suite, run(*flags, "4")[1])
+        rows = list(csv.DictReader(suite.splitlines()))
+        self.assertEqual(list(rows[0]),
+                         ["sonde.test", "sonde.step", "level", "reset", "mode", "alarm"])
+        self.assertLessEqual(len(rows), 12)
+        self.assertIn("Locked", [row["mode"] for row in rows])
+
+    def test_a_spreadsheet_may_rewrite_and_sort_the_suite(self):
+        edited = ("\ufeffSuite for review\r\nK;P.X;p.on;Total;sonde.step;sonde.test;remark\r\n"
+                  "9;1,25;TRUE;1,75;2;1;\r\n0;0,5;TRUE;;1;1,0;ok\r\n;;;;;;\r\n1;3;FALSE;0;1;2;\r\n")
+        self.assertEqual(self.simulate(edited)[:2], (0, SUITE))
+
+    def test_a_log_of_inputs_is_one_test(self):
+        status, out, _ = self.simulate("p.x,p.on,k\n1,true,0\n2,true,0\n")
+        self.assertEqual((status, out), (0, HEADER + "1,1,1,true,0,1\n1,2,2,true,0,3\n"))
+
+    def test_the_first_step_that_the_model_does_not_allow_is_named(self):
+        for old, new, status, message in [
+            ("1.75", "1.5", 1, "test 1, step 2: the model gives total = 1.75"),
+            ("1.25", "-1", 1, "test 1, step 2: the inputs break the assertion on line 5"),
+            (",9,", ",10,", 2, "k must be from 0 to 9"),
+            (",9,", ",,", 2, "k has no value"),
+        ]:
+            result = self.simulate(SUITE.replace(old, new))
+            self.assertEqual(result[0], status)
+            self.assertIn(message, result[2])
+
+    def test_the_oracle_decides_which_mutants_survive(self):
+        _, blind, _ = run("mutate", self.model, "-", "--seed", "1", stdin=SUITE)
+        _, seeing, _ = run("mutate", self.model, "-", "--seed", "1", "--oracle", "all", stdin=SUITE)
+        self.assertIn("in hidden: `k + 1` with `-` for `+`", blind)
+        self.assertNotIn("in hidden", seeing)
+        self.assertIn("1,2,1.25,true,9,1.75,10\n", self.simulate(SUITE, "--oracle", "all")[1])
+
+    def test_a_number_that_outgrows_the_simulator_is_an_error(self):
+        squares = "node n(k : int) returns (o : int); let o = k -> pre (o * o); tel"
+        Path(self.model).write_text(squares)
+        status, out, notes = self.simulate("k\n" + "2\n" * 20)
+        self.assertEqual(status, 3)
+        self.assertIn("step 12: a number needs more than 4096 bits", notes)
+        self.assertIn(f",{2 ** 1024}\n", out)
+
+
+if __name__ == "__main__":
+    unittest.main()
