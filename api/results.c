@@ -14,7 +14,7 @@ static void require_solution(sonde *s)
 
 enum { NO_SLOT = INT32_MAX };
 
-static uint32_t slot_of(const sonde *s, term t)
+static inline uint32_t slot_of(const sonde *s, term t)
 {
     uint32_t index = term_map_get(&s->slot_of, t, NO_SLOT);
     bool is_alive = index < s->problem.slots.count && s->problem.slots.items[index].variable == t;
@@ -42,6 +42,16 @@ static value value_of(sonde *s, term t)
     return model_eval(s->results.model, t);
 }
 
+/* The number that the row has for a variable, or null. It cannot fail, so it needs no guard, which
+ * would cost more than it does. */
+static inline const num *number_in_row(const sonde *s, sonde_term handle)
+{
+    uint32_t index = s && s->results.row ? slot_of(s, (term)handle) : NO_SLOT;
+    if (index == NO_SLOT || api_handle(s, (term)handle) != handle)
+        return NULL;
+    return s->results.row[index].kind == VALUE_NUMBER ? &s->results.row[index].number : NULL;
+}
+
 sonde_status sonde_get_bool(sonde *s, sonde_term t, int *value_out)
 {
     RETURN_STATUS_ON_FAILURE(s);
@@ -50,15 +60,21 @@ sonde_status sonde_get_bool(sonde *s, sonde_term t, int *value_out)
     return SONDE_OK;
 }
 
-sonde_status sonde_get_int64(sonde *s, sonde_term t, int64_t *value_out)
+static sonde_status evaluate_int64(sonde *s, sonde_term t, int64_t *value_out)
 {
     RETURN_STATUS_ON_FAILURE(s);
     api_require(s, value_out, "a place for the value");
-    num n = value_of(s, api_number(s, t)).number;
-    if (num_is_small_int(n))
-        *value_out = n.top;
-    else if (!num_to_int64(n, value_out))
+    if (!num_to_int64(value_of(s, api_number(s, t)).number, value_out))
         api_fail(s, "the value is not an integer of 64 bits; read it with sonde_get_text");
+    return SONDE_OK;
+}
+
+sonde_status sonde_get_int64(sonde *s, sonde_term t, int64_t *value_out)
+{
+    const num *n = number_in_row(s, t);
+    if (!n || !num_is_small_int(*n) || !value_out)
+        return evaluate_int64(s, t, value_out);
+    *value_out = n->top;
     return SONDE_OK;
 }
 

@@ -11,17 +11,32 @@ const command *const commands[] = {
     NULL,
 };
 
+static size_t first_line_length(const char *words, size_t width)
+{
+    if (strlen(words) <= width)
+        return strlen(words);
+    size_t length = width;
+    while (length > 0 && words[length] != ' ')
+        length--;
+    return length > 0 ? length : width;
+}
+
 /* A long heading gets a line to itself. */
 static void write_entry(text *out, const char *heading, const char *detail, const char *help)
 {
-    enum { HELP_COLUMN = 26 };
+    enum { HELP_COLUMN = 26, HELP_WIDTH = 74 };
     size_t start = out->length;
     text_format(out, "  %s%s%s", heading, detail ? " " : "", detail ? detail : "");
     int width = (int)(out->length - start);
-    if (width + 2 > HELP_COLUMN)
-        text_format(out, "\n%*s%s\n", HELP_COLUMN, "", help);
-    else
-        text_format(out, "%*s%s\n", HELP_COLUMN - width, "", help);
+    if (width + 2 > HELP_COLUMN) {
+        text_add_char(out, '\n');
+        width = 0;
+    }
+    for (; *help; width = 0) {
+        size_t length = first_line_length(help, HELP_WIDTH);
+        text_format(out, "%*s%.*s\n", HELP_COLUMN - width, "", (int)length, help);
+        help += length + (help[length] == ' ');
+    }
 }
 
 void write_overview(text *out)

@@ -177,7 +177,9 @@ static problem *read_problem(const session *s, pool *p, term_store *ts)
 
 problem *session_problem(session *s)
 {
-    session_read(s, 0);
+    const source *file = session_read(s, 0);
+    if (smtlib_first_look(file->bytes, file->length) == LOOKS_BLANK)
+        env_fail(s->env, FAILURE_INPUT, "expected a problem, but %s is empty", file->name);
     s->inputs[0]->language = session_language(s);
     return read_problem(s, s->pool, s->terms);
 }

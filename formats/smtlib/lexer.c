@@ -115,11 +115,18 @@ static size_t plain_length(const char *bytes)
     }
 }
 
+static bool is_no_break_space(smtlib_lexer *l, size_t n)
+{
+    return l->at[n] == '\xc2' && byte_at(l, n + 1) == 0xa0;
+}
+
 static smtlib_token_kind scan_word(smtlib_lexer *l)
 {
     size_t n = 0;
     for (;;) {
         n += plain_length(l->at + n);
+        if (is_no_break_space(l, n))
+            break;
         if (l->at[n] & 0x80)
             track_place(l, n++);
         else if (l->at + n < l->end || !refill(l))
@@ -177,7 +184,7 @@ static bool skip_wide_blank(smtlib_lexer *l)
     size_t length = 0;
     if (first == 0xef && byte_at(l, 1) == 0xbb && byte_at(l, 2) == 0xbf)
         length = 3;
-    else if (first == 0xc2 && byte_at(l, 1) == 0xa0)
+    else if (is_no_break_space(l, 0))
         length = 2;
     l->at += length;
     l->line_start += length == 2 ? 1 : length;

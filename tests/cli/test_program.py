@@ -47,6 +47,7 @@ class Usage(WithFolder):
             (["min"], "usage: sonde min FILE"),
             (["min", "a.smt2", "b.smt2"], "too many operands"),
             (["min", "missing.smt2"], "cannot read missing.smt2"),
+            (["min", self.file("none.smt2", "\n")], "none.smt2 is empty"),
             (["min", str(self.folder)], "directory"),
             (["min", "-e", SUM, "--colour"], "no flag --colour"),
             (["min", "-e", SUM, "--format"], "after --format"),
