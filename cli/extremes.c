@@ -38,12 +38,9 @@ static void note_slot_end(const printer *p, uint32_t index, optimum_kind end)
     if (end == OPTIMUM_STRICT)
         note(p->session, "%s has no %s value, since its bound is strict; it is within --epsilon",
              s->name, greatest ? "greatest" : "least");
-    else if (sort_is_numeric(sort_of(p->problem->terms, s->variable)))
-        note(p->session,
-             "%s is unbounded %s; it takes the valid value nearest to the end of --range", s->name,
-             greatest ? "above" : "below");
     else
-        note(p->session, "%s is unbounded; --max-length and --range limit it", s->name);
+        note(p->session, "%s is unbounded %s, so --range or --max-length limits it", s->name,
+             greatest ? "above" : "below");
 }
 
 static void write_objective_name(text *out, const problem *p, uint32_t index)
@@ -109,9 +106,9 @@ static void open_sheet(printer *p, bool shows_optimal, bool shows_bound)
     if (p->why)
         sheet_add_note(p->sheet, "why");
     if (shows_optimal)
- sheet_add_note(p->sheet, "optimal");
- if (shows_bound)
- sheet_add_note(p->sheet, "bound");
+        sheet_add_note(p->sheet, "optimal");
+    if (shows_bound)
+        sheet_add_note(p->sheet, "bound");
     sheet_write_header(p->sheet, &p->session->out);
 }
 
@@ -124,14 +121,13 @@ static bool print_row(void *context, const extreme_row *found)
     limits->suspended = true;
     p->cut_short |= found->reason != NULL;
     cell bound = found->reason && !p->sheet ? note_best_so_far(p, found) : cell_absent();
- if (!p->sheet)
- open_sheet(p, found->reason != NULL, bound.kind != CELL_ABSENT);
+    if (!p->sheet)
+        open_sheet(p, found->reason != NULL, bound.kind != CELL_ABSENT);
     if (found->reason && !p->shows_optimal) {
         note(p->session, "%s: there may be more rows", found->reason);
     } else {
         note_ends(p, found);
-        cell notes[] = {cell_text(p->why), cell_bool(!found->reason),
-                        bound};
+        cell notes[] = {cell_text(p->why), cell_bool(!found->reason), bound};
         sheet_write_row(p->sheet, &p->session->out, found->row, notes + !p->why);
         output_ready(p->session);
     }

@@ -22,7 +22,8 @@ static optimum find_end(bounder *b, term variable, bool greatest)
     if (greatest && sort_of(o->terms, variable) == SORT_STRING &&
         optimizer_is_endless(o, variable, 0))
         return (optimum){.kind = OPTIMUM_UNBOUNDED};
-    return optimum_copy(&b->numbers, optimizer_extreme(o, measure, greatest));
+    optimum end = optimum_copy(&b->numbers, optimizer_extreme(o, measure, greatest));
+    return optimizer_outgrew(o) ? (optimum){.kind = OPTIMUM_UNBOUNDED} : end;
 }
 
 static answer assume_in_use(optimizer *o, const slot *s)
@@ -39,8 +40,8 @@ static void find_ends(bounder *b, const slot *s, slot_bounds *out)
     out->used = assume_in_use(b->parts.optimizer, s);
     if (out->used != ANSWER_SAT)
         return;
-    out->greatest = find_end(b, s->variable, true);
     out->least = find_end(b, s->variable, false);
+    out->greatest = find_end(b, s->variable, true);
 }
 
 static void find_values(bounder *b, const slot *s, slot_bounds *out)
@@ -51,7 +52,8 @@ static void find_values(bounder *b, const slot *s, slot_bounds *out)
     uint64_t rounds = (uint64_t)b->stretches * ROUNDS_PER_STRETCH + SPARE_ROUNDS;
     domain_limits limits = {b->stretches, rounds, rounds * WORK_PER_ROUND};
     vec_push(b->parts.pool, &b->formulas, s->in_use);
-    out->values = domain_find(b->pool, o, &b->formulas, term_measure(o->terms, s->variable), limits);
+    out->values =
+        domain_find(b->pool, o, &b->formulas, term_measure(o->terms, s->variable), limits);
     b->formulas.count--;
 }
 
@@ -80,7 +82,11 @@ static answer sweep(bounder *b, void (*step)(bounder *, const slot *, slot_bound
 bounds bounds_find(pool *p, const problem *pr, const bool *wanted, uint32_t stretches)
 {
     pool *scratch = pool_new(p);
-    bounder b = {partition_in(scratch, pr->terms), p, arena_in(p), wanted, stretches,
+    bounder b = {partition_in(scratch, pr->terms),
+                 p,
+                 arena_in(p),
+                 wanted,
+                 stretches,
                  .result.slots = pool_array(p, slot_bounds, pr->slots.count + 1)};
     partition_load(&b.parts, pr, false);
     structure_split(&b.parts.structure);

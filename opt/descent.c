@@ -3,12 +3,23 @@
  * Each probe asks for a model below some target, and the solver then lowers that model as far as
  * its truth values allow. *Steps* ask only for something better; one that fails proves the optimum.
  * Where steps crawl they alternate with *jumps*, which double while they succeed and then bisect
- * (after Sebastiani and Tomasi, 2012).
+ * (after Sebastiani and Tomasi, 2012). Beside strings and products the solver lowers nothing, so a
+ * long descent now and then looks at the whole region around its model, which also shows strict and
+ * missing bounds.
  */
+#include "opt/region.h"
 #include "opt/session.h"
 
-/* Past these sizes, a descent that has not ended is taken never to end. */
-enum { MAX_VALUE_BITS = 4096, SQUARING_BITS = 32, CLOSER_TRIES = 4 };
+enum {
+    MAX_VALUE_BITS =
+        1024,           /* beyond those of the start; past this a descent is taken never to end */
+    SQUARING_BITS = 32, /* jumps longer than this are squared, not doubled */
+    FIRST_SURVEY = 8,   /* the step after which the region is first looked at */
+    SURVEY_WORK = 1 << 20,
+    CLOSER_TRIES = 4,
+};
+
+static const char outgrown[] = "the objective grows with strings that have no longest form";
 
 typedef struct {
     optimizer *owner;
@@ -109,6 +120,68 @@ static bool jump(search *s)
     return result != ANSWER_UNKNOWN;
 }
 
+/* Returns false at a limit. */
+static bool survey(search *s)
+{
+    optimizer *o = s->owner;
+    pool *scratch = pool_new(o->pool);
+    term_vec formulas = {0};
+    const term_vec *assertions = solver_assertions(o->solver);
+    vec_append(scratch, &formulas, assertions->items, assertions->count);
+    vec_append(scratch, &formulas, o->assumed.items, o->assumed.count);
+    region *around = region_around(scratch, o->best, formulas.items, formulas.count, s->term);
+    interval reach = region_shadow(around, PREFER_RUN, SURVEY_WORK).range;
+    num low = num_copy(s->numbers, reach.low);
+    pool_free(scratch);
+
+    s->unbounded = reach.low_end == END_INFINITE;
+    if (s->unbounded || !num_less(low, s->best))
+        return true;
+    if (reach.low_end == END_CLOSED)
+        return probe(s, term_le(o->terms, s->term, term_constant(o->terms, low))) != ANSWER_UNKNOWN;
+    s->best = low;
+    s->strict = true;
+    return true;
+}
+
+term optimizer_long_string(optimizer *o)
+{
+    for (uint32_t i = 0; i < o->best->bindings.count; i++) {
+        term variable = o->best->bindings.items[i].variable;
+        if (sort_of(o->terms, variable) == SORT_STRING && term_var_name(o->terms, variable) &&
+            model_eval(o->best, variable).index > ENDLESS_LENGTH)
+            return variable;
+    }
+    return NO_TERM;
+}
+
+bool optimizer_outgrew(optimizer *o)
+{
+    bool did = o->reason == outgrown;
+    o->reason = did ? NULL : o->reason;
+    return did;
+}
+
+/* Whether a descent that has no floor yet should go on. One that has made a string very long does
+ * so only if arithmetic rules out values that no string could reach. */
+static bool may_end(search *s, num start)
+{
+    optimizer *o = s->owner;
+    const char *hopeless = NULL;
+    if (num_bits(s->best) > num_bits(start) + MAX_VALUE_BITS) {
+        hopeless = "the search for an optimum does not converge";
+    } else if (!s->has_floor && optimizer_long_string(o)) {
+        num far = num_abs(s->numbers, num_sub(s->numbers, s->best, start));
+        far = num_add_product(s->numbers, s->best, far, num_of(-ENDLESS_LENGTH));
+        s->has_floor =
+            optimizer_refutes(o, term_le(o->terms, s->term, term_constant(o->terms, far)));
+        s->floor = far;
+        hopeless = s->has_floor ? NULL : outgrown;
+    }
+    o->reason = o->reason ? o->reason : hopeless;
+    return !hopeless;
+}
+
 static optimum unproved(const search *s, num known)
 {
     optimizer *o = s->owner;
@@ -122,7 +195,7 @@ optimum optimizer_descend(optimizer *o, term t, num known)
 {
     search s = {.owner = o, .numbers = &o->numbers, .term = t, .best = known};
     s.grain = grain_of(o, t);
-    for (int32_t steps = 1; !s.unbounded; steps++) {
+    for (uint32_t steps = 1; !s.unbounded; steps++) {
         num before = s.best;
         num last_gain = s.gain;
         answer result = step(&s);
@@ -130,15 +203,13 @@ optimum optimizer_descend(optimizer *o, term t, num known)
             return (optimum){.kind = s.strict ? OPTIMUM_STRICT : OPTIMUM_ATTAINED, .value = s.best};
         if (result == ANSWER_UNKNOWN)
             return unproved(&s, known);
-        if (s.unbounded || steps < o->env->options.opt_steps)
+        if (s.unbounded || steps < (uint32_t)o->env->options.opt_steps)
             continue;
         s.gain = num_max(last_gain, num_sub(s.numbers, before, s.best));
-        if (!jump(&s))
+        bool is_survey_due = steps >= FIRST_SURVEY && (steps & (steps - 1)) == 0;
+        if (!jump(&s) || (!s.unbounded && is_survey_due && !survey(&s)) ||
+            (!s.unbounded && !may_end(&s, known)))
             return unproved(&s, known);
-        if (!s.unbounded && num_bits(s.best) > MAX_VALUE_BITS) {
-            o->reason = o->reason ? o->reason : "the search for an optimum does not converge";
-            return unproved(&s, known);
-        }
     }
     return (optimum){.kind = OPTIMUM_UNBOUNDED};
 }

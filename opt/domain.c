@@ -4,7 +4,7 @@
 #include "opt/session.h"
 
 enum {
-    
+
     MAX_LISTED = 1 << 14, /* values of strided pieces that are written out to find the runs */
     LEAST_STRIDED = 3,    /* fewer values than this are shown one by one */
 };
@@ -93,16 +93,12 @@ static term add_piece(survey *v, stretch s)
     return membership(v, &s);
 }
 
-static term add_pieces_around_best(survey *v, const term_vec *formulas)
+static term add_pieces_around_best(survey *v, const term_vec *formulas, uint64_t work)
 {
     pool *scratch = pool_new(v->pool);
     region *r = region_around(scratch, v->owner->best, formulas->items, formulas->count, v->term);
-    bool paused = limits_pause(v->owner->env, false);
-    stretch run = region_shadow(r, PREFER_RUN);
-    stretch strided = region_shadow(r, PREFER_STRIDE);
-    limits_pause(v->owner->env, paused);
-    term by_run = add_piece(v, run);
-    term by_stride = add_piece(v, strided);
+    term by_run = add_piece(v, region_shadow(r, PREFER_RUN, work));
+    term by_stride = add_piece(v, region_shadow(r, PREFER_STRIDE, work));
     pool_free(scratch);
     return term_or(v->owner->terms, by_run, by_stride);
 }
@@ -121,7 +117,7 @@ static bool find_pieces(survey *v, const term_vec *formulas, domain_limits limit
                              next.kind == OPTIMUM_STRICT ? END_CLOSED : END_OPEN, v->whole);
         if (rounds == 0 || o->env->budget.work > until)
             return false;
-        term elsewhere = term_not(o->terms, add_pieces_around_best(v, formulas));
+        term elsewhere = term_not(o->terms, add_pieces_around_best(v, formulas, limits.work));
         answer more = optimizer_probe(o, elsewhere);
         if (more != ANSWER_SAT)
             return more == ANSWER_UNSAT;
@@ -130,6 +126,26 @@ static bool find_pieces(survey *v, const term_vec *formulas, domain_limits limit
 }
 
 /* ---- Runs ---- */
+
+/* The parts of a strided piece that the solid ones do not cover. */
+static void add_uncovered(survey *v, const stretch *s, stretch_vec *out)
+{
+    arena *a = &v->numbers;
+    interval_set rest = intervals_complement(a, v->solid, v->whole);
+    interval_set parts = intervals_intersect(a, rest, (interval_set){&s->range, 1});
+    for (uint32_t i = 0; i < parts.count; i++) {
+        interval steps = parts.items[i];
+        steps.low = num_div(a, num_sub(a, steps.low, s->phase), s->stride);
+        steps.high = num_div(a, num_sub(a, steps.high, s->phase), s->stride);
+        interval_set whole = intervals_of(a, steps, true);
+        if (whole.count == 0)
+            continue;
+        stretch part = {whole.items[0], s->stride, s->phase};
+        part.range.low = num_add_product(a, s->phase, part.range.low, s->stride);
+        part.range.high = num_add_product(a, s->phase, part.range.high, s->stride);
+        vec_push(v->pool, out, part);
+    }
+}
 
 /* Writes out the first values of a piece, and narrows `exact` if there are more. */
 static interval_set list_values(survey *v, const stretch *s, uint32_t most, interval_set *exact)
@@ -157,8 +173,11 @@ static void find_runs(survey *v, domain *d)
     arena *a = &v->numbers;
     interval_set exact = d->complete ? intervals_everything() : v->known;
     interval_set runs = v->solid;
-    vec_each (s, &v->strided) {
-        interval_set listed = list_values(v, s, MAX_LISTED / v->strided.count + 1, &exact);
+    stretch_vec parts = {0};
+    vec_each (s, &v->strided)
+        add_uncovered(v, s, &parts);
+    vec_each (s, &parts) {
+        interval_set listed = list_values(v, s, MAX_LISTED / parts.count + 1, &exact);
         runs = intervals_unite(a, runs, listed, v->whole);
     }
     d->runs = intervals_intersect(a, runs, exact);
@@ -220,26 +239,6 @@ static bool absorb(arena *a, stretch *host, const stretch *guest)
     const interval *last = &both.items[both.count - 1];
     host->range = (interval){both.items->low, last->high, both.items->low_end, last->high_end};
     return true;
-}
-
-/* The parts of a strided piece that the solid ones do not cover. */
-static void add_uncovered(survey *v, const stretch *s, stretch_vec *out)
-{
-    arena *a = &v->numbers;
-    interval_set rest = intervals_complement(a, v->solid, v->whole);
-    interval_set parts = intervals_intersect(a, rest, (interval_set){&s->range, 1});
-    for (uint32_t i = 0; i < parts.count; i++) {
-        interval steps = parts.items[i];
-        steps.low = num_div(a, num_sub(a, steps.low, s->phase), s->stride);
-        steps.high = num_div(a, num_sub(a, steps.high, s->phase), s->stride);
-        interval_set whole = intervals_of(a, steps, true);
-        if (whole.count == 0)
-            continue;
-        stretch part = {whole.items[0], s->stride, s->phase};
-        part.range.low = num_add_product(a, s->phase, part.range.low, s->stride);
-        part.range.high = num_add_product(a, s->phase, part.range.high, s->stride);
-        vec_push(v->pool, out, part);
-    }
 }
 
 static bool is_in_strided(survey *v, num n)

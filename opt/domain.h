@@ -23,10 +23,10 @@ typedef struct {
 typedef struct {
     uint32_t stretches; /* the most to give */
     uint64_t rounds;    /* the most models to look around */
-    uint64_t work; /* in ticks */
+    uint64_t work;      /* in ticks */
 } domain_limits;
 
-/* For a term that is not a sum, in a session that assumes no more than these formulas state, on
+/* For a numeric term, in a session that assumes no more than these formulas state, on
  * a solver with no work limit of its own. The result lives in `p`. */
 domain domain_find(pool *p, optimizer *o, const term_vec *formulas, term t, domain_limits limits);
 

@@ -1,7 +1,7 @@
 /* Sessions, and the priorities among objectives. */
 #include "opt/session.h"
 
-enum { EPSILON_DENOMINATOR = 1000000, DEFAULT_MAX_LENGTH = 64 };
+enum { EPSILON_DENOMINATOR = 1000000, DEFAULT_MAX_LENGTH = 64, REFUTATION_WORK = 1 << 22 };
 
 value_order value_order_default(bool greatest)
 {
@@ -89,6 +89,17 @@ answer optimizer_peek(optimizer *o, term formula)
     vec_push(o->pool, &o->assumed, formula);
     uint32_t count = o->assumed.count--;
     return optimizer_check(o, count - (formula == TRUE_TERM), NO_TERM, NULL);
+}
+
+bool optimizer_refutes(optimizer *o, term formula)
+{
+    const char *reason = o->reason;
+    solver_limit_work(o->solver, REFUTATION_WORK);
+    answer result = optimizer_peek(o, formula);
+    solver_limit_work(o->solver, 0);
+    if (!o->env->budget.stopped)
+        o->reason = reason;
+    return result == ANSWER_UNSAT;
 }
 
 answer optimizer_probe(optimizer *o, term formula)

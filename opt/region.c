@@ -11,6 +11,7 @@ typedef struct {
     model *model;
     linear sum;
     term_map axis_of, queued;
+    uint32_t subject_axes; /* the first ones: its own, and those of its leaves */
     term_vec pending; /* formulas whose truth, and leaves whose meaning, must still be secured */
     walker pinned;
 } reader;
@@ -151,12 +152,20 @@ static void keep_within(reader *r, term t, term low, num width)
     relate(r, t, term_add(r->terms, low, term_constant(r->terms, width)), IS_BELOW_ZERO);
 }
 
-/* The factor that is nearer to zero stays, so the other moves the product in small steps. */
+static bool is_in_subject(const reader *r, term t)
+{
+    return term_map_get(&r->axis_of, t, UINT32_MAX) < r->subject_axes;
+}
+
+/* A factor that the subject reads must move. Otherwise the one that is nearer to zero stays, so
+ * that the other moves the product in small steps. */
 static void secure_product(reader *r, term t)
 {
     arena *a = &r->region->numbers;
     const term *args = term_args(r->terms, t);
     bool second = num_less(num_abs(a, value_of(r, args[1])), num_abs(a, value_of(r, args[0])));
+    if (is_in_subject(r, args[0]) != is_in_subject(r, args[1]))
+        second = is_in_subject(r, args[0]);
     keep_value(r, args[second]);
     relate(r, t, term_scale(r->terms, value_of(r, args[second]), args[!second]), IS_ZERO);
 }
@@ -204,7 +213,12 @@ region *region_around(pool *p, model *m, const term *formulas, uint32_t count, t
                 .model = m,
                 .sum = linear_in(p, m->terms),
                 .pinned = walker_in(p, m->terms)};
-    axis_for(&r, subject);
+    term own_axis = term_skolem(r.terms, sort_of(r.terms, subject), SKOLEM_OTHER, 0, 1);
+    term_map_set(p, &r.axis_of, own_axis, 0);
+    vec_push(p, &result->axes,
+             (axis){value_of(&r, subject), sort_of(r.terms, subject) == SORT_INT});
+    relate(&r, own_axis, subject, IS_ZERO);
+    r.subject_axes = result->axes.count;
     for (uint32_t i = 0; i < count; i++)
         secure(&r, formulas[i]);
     while (r.pending.count > 0) {

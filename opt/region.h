@@ -43,14 +43,15 @@ typedef struct {
     num stride, phase;
 } stretch;
 
-/* The region in which the formulas hold for the same reasons as in the model. Axis 0 is `subject`,
- * a numeric term that is not a sum. Whatever is not linear keeps the value that it has. */
+/* The region in which the formulas hold for the same reasons as in the model. Axis 0 is the numeric
+ * term `subject`. Whatever is not linear keeps the value that it has. */
 region *region_around(pool *p, model *m, const term *formulas, uint32_t count, term subject);
 
 /* Where the shadow is not one stretch, this says whether to follow a stride or a run. */
 typedef enum { PREFER_RUN, PREFER_STRIDE } shadow_policy;
 
-/* Values that axis 0 takes in the region, among them the model's. Numbers live in the region. */
-stretch region_shadow(region *r, shadow_policy policy);
+/* Values that axis 0 takes in the region, among them the model's. After `work` ticks it gives
+ * only that one. Numbers live in the region. */
+stretch region_shadow(region *r, shadow_policy policy, uint64_t work);
 
 #endif

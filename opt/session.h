@@ -12,6 +12,9 @@
 #include "terms/build.h"
 #include "terms/linear.h"
 
+/* A string that can be longer than this counts as having no longest form. */
+enum { ENDLESS_LENGTH = 1 << 14 };
+
 /* A term to minimise, and the least value that any model of the session has given it. */
 typedef struct {
     term term;
@@ -56,6 +59,9 @@ answer optimizer_probe(optimizer *o, term formula);
 /* The same, but it leaves `best` alone. */
 answer optimizer_peek(optimizer *o, term formula);
 
+/* Whether a short search shows that the formula cannot hold. */
+bool optimizer_refutes(optimizer *o, term formula);
+
 /* Makes the solver's model `best`. */
 void optimizer_adopt(optimizer *o);
 
@@ -91,6 +97,11 @@ static inline term term_signed(term_store *ts, term formula, bool positive)
 /* Minimises a term that is `known` in some model. Keeps nothing. If that model is `best`, then
  * `best` ends up with the optimum, or near it. */
 optimum optimizer_descend(optimizer *o, term t, num known);
+
+/* Whether the last descent ended only because its term grows with endless strings. If so, that no
+ * longer counts as the session's reason, and `optimizer_long_string` gives one of them. */
+bool optimizer_outgrew(optimizer *o);
+term optimizer_long_string(optimizer *o);
 
 /* The optimum of a term in either direction, from `best`. */
 optimum optimizer_extreme(optimizer *o, term t, bool greatest);

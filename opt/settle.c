@@ -40,12 +40,30 @@ static optimum_kind hold_extreme(optimizer *o, term t, bool greatest, num epsilo
     return least.kind;
 }
 
+/* Returns false if the long string of the best model cannot be shortened. */
+static bool limit_long_string(optimizer *o, uint32_t max_length)
+{
+    term length = term_measure(o->terms, optimizer_long_string(o));
+    for (int64_t limit = max_length; limit <= ENDLESS_LENGTH; limit = 2 * limit + 1)
+        if (optimizer_try(o, term_le(o->terms, length, term_int(o->terms, limit))))
+            return true;
+    return false;
+}
+
 static optimum_kind settle_number(optimizer *o, term t, const value_order *order)
 {
     term_store *ts = o->terms;
     optimum_kind kind = hold_extreme(o, t, order->greatest, order->epsilon);
+    bool limited = false;
+    while (optimizer_outgrew(o)) {
+        o->assumed.count--; /* the value that it got to */
+        limited = true;
+        if (!limit_long_string(o, order->max_length))
+            optimizer_keep(o, term_equals(ts, t, optimizer_value(o, t)));
+        kind = hold_extreme(o, t, order->greatest, order->epsilon);
+    }
     if (kind != OPTIMUM_UNBOUNDED)
-        return kind;
+        return limited ? worse(kind, OPTIMUM_UNBOUNDED) : kind;
     num end = order->greatest ? order->high : order->low;
     if (sort_of(ts, t) == SORT_INT)
         end = order->greatest ? num_floor(&o->numbers, end) : num_ceil(&o->numbers, end);
@@ -113,6 +131,9 @@ static optimum_kind settle_scalar(optimizer *o, term t, const value_order *order
     if (sort_is_numeric(s))
         return settle_number(o, t, order);
     if (s == SORT_STRING) {
+        term as_found = term_eq(ts, t, value_to_term(ts, s, model_eval(o->best, t)));
+        if (optimizer_refutes(o, term_not(ts, as_found)))
+            return OPTIMUM_ATTAINED;
         optimum_kind kind = optimizer_settle_measure(o, t, order);
         return worse(kind, optimizer_spell(o, t, order->greatest));
     }

@@ -16,6 +16,7 @@ typedef struct {
     relation_vec lower, upper; /* the bounds of the axis that is being eliminated */
     num scale, offset;         /* the subject's true value is `scale * axis + offset` */
     shadow_policy policy;
+    uint64_t until; /* the work count at which to give up */
 } shadow;
 
 static num coefficient_in(const relation *r, uint32_t y)
@@ -286,23 +287,28 @@ static void eliminate(shadow *s, uint32_t y)
 
 /* ---- The whole ---- */
 
+static bool may_go_on(const shadow *s)
+{
+    const budget *b = &s->pool->env->budget;
+    return !b->stopped && b->work < s->until;
+}
+
 static bool eliminate_others(shadow *s, uint32_t axis_count)
 {
-    const budget *work = &s->pool->env->budget;
-    for (uint32_t y = 1; y < axis_count && !work->stopped; y++)
+    for (uint32_t y = 1; y < axis_count && may_go_on(s); y++)
         if (!s->axes[y].whole)
             eliminate(s, y);
-    for (uint32_t i = 0; i < s->relations.count && !work->stopped; i++)
+    for (uint32_t i = 0; i < s->relations.count && may_go_on(s); i++)
         if (s->relations.items[i].kind == IS_ZERO)
             solve_whole_equation(s, &s->relations.items[i]);
-    for (uint32_t i = 0; i < s->relations.count && !work->stopped;) {
+    for (uint32_t i = 0; i < s->relations.count && may_go_on(s);) {
         const relation *r = &s->relations.items[i++];
         if (r->count > 0 && r->summands[r->count - 1].axis != SUBJECT) {
             eliminate(s, r->summands[r->count - 1].axis);
             i = 0;
         }
     }
-    return !work->stopped;
+    return may_go_on(s);
 }
 
 static interval_set subject_values(shadow *s)
@@ -321,9 +327,10 @@ static interval_set subject_values(shadow *s)
     return values;
 }
 
-stretch region_shadow(region *r, shadow_policy policy)
+stretch region_shadow(region *r, shadow_policy policy, uint64_t work)
 {
     shadow s = {.pool = r->pool, .a = &r->numbers, .scale = NUM_ONE, .policy = policy};
+    s.until = r->pool->env->budget.work + work;
     s.axes = arena_copy(s.a, r->axes.items, r->axes.count * sizeof *s.axes);
     vec_append(s.pool, &s.relations, r->relations.items, r->relations.count);
     num point = r->axes.items[SUBJECT].value;

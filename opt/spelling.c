@@ -10,8 +10,6 @@
 enum {
     FIRST_PRINTABLE = ' ',
     LAST_PRINTABLE = '~',
-    ENDLESS_LENGTH = 1 << 14, /* a string that can be longer counts as having no longest form */
-    ENDLESS_WORK = 1 << 21,   /* ticks to refute that; arithmetic does it fast, if at all */
     MAX_CANDIDATES = 64,
 };
 
@@ -38,15 +36,8 @@ bool optimizer_is_endless(optimizer *o, term string, uint32_t max_length)
 {
     term_store *ts = o->terms;
     term length = term_measure(ts, string);
-    if (optimizer_peek(o, term_gt(ts, length, term_int(ts, max_length))) != ANSWER_SAT)
-        return false;
-    const char *reason = o->reason;
-    solver_limit_work(o->solver, ENDLESS_WORK);
-    answer longer = optimizer_peek(o, term_gt(ts, length, term_int(ts, ENDLESS_LENGTH)));
-    solver_limit_work(o->solver, 0);
-    if (o->env->budget.stopped == STOP_NONE)
-        o->reason = reason;
-    return longer != ANSWER_UNSAT;
+    return optimizer_peek(o, term_gt(ts, length, term_int(ts, max_length))) == ANSWER_SAT &&
+           !optimizer_refutes(o, term_gt(ts, length, term_int(ts, ENDLESS_LENGTH)));
 }
 
 /* A string whose length and first `done` characters are settled. */

@@ -86,6 +86,16 @@ class Extremes(unittest.TestCase):
         source = "a: string matches /x*/\nb: string matches /x{0,9}/"
         self.assertEqual(rows("max", "-e", source, "--max-length", "3"), [{"a": "xxx", "b": "x" * 9}])
 
+    def test_number_that_grows_with_a_string_stops_with_it(self):
+        source = "n: int\ns: string matches /(ab)*/\nrequire n == length(s)"
+        self.assertEqual(rows("max", "-e", source, "--max-length", "5"), [{"n": 4, "s": "abab"}])
+        self.assertEqual(column(rows("bounds", "-e", source), "max"), [None])
+
+    def test_strict_bound_beside_a_string_or_a_product(self):
+        for source in ("r: real\ns: string matches /(ab){1,3}/\nrequire 0 < r < length(s)",
+                       "r, y: real\nrequire 0 < r < 6 and 0 < y < 2 and r * y < 1"):
+            self.assertEqual(column(rows("max", "-e", source), "r"), [Fraction("5.999999")])
+
     def test_lists_and_optional_values(self):
         source = "xs: list(0..2) of int in 1..5\no: optional int in 3..4"
         self.assertEqual(rows("min", "-e", source), [{"xs": [], "o": None}])
