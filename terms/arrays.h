@@ -16,4 +16,8 @@ value array_value(arena *a, term_store *ts, sort array, value fallback, const va
 /* The value of an array operator on these operand values, in `m->results`. */
 value array_eval(model *m, term t, const value *args);
 
+/* The value of a chain of stores at once, since a table for each link would take quadratic space.
+ * The model has evaluated their indices and elements, and the array at the chain's end. */
+value store_eval(model *m, term t);
+
 #endif

@@ -200,7 +200,8 @@ class Judge:
         self.counts["scripts"] += len(scripts)
         return failures
 
-    def compare(self, script: Script, replies: list[str], verdict: list[str] | str) -> list[Failure]:
+    def compare(self, script: Script, replies: list[str],
+                verdict: list[str] | str) -> list[Failure]:
         answers = [outcome.answer for outcome in outcomes(replies)]
         self.counts.update(answers)
         claims = [answer for answer in answers if answer != "unknown"]

@@ -159,7 +159,8 @@ REGULAR = equality("String") + operators(
     "str.<: String, #String -> Bool", "str.<=: #String, String -> Bool")
 WORDS = equality("String") + operators(
     *["str.++: String, String -> String"] * 4, *["str.len: String -> Int"] * 2,
-    *(f"str.{op}: String, String -> Bool" for op in ("prefixof", "suffixof", "contains", "<", "<=")),
+    *(f"str.{op}: String, String -> Bool"
+      for op in ("prefixof", "suffixof", "contains", "<", "<=")),
     "str.at: String, Int -> String", "str.substr: String, Int, Int -> String",
     "str.indexof: String, String, Int -> Int", "str.replace: String, String, String -> String",
     "str.to_code: String -> Int", "str.from_code: Int -> String", "str.to_int: String -> Int",
@@ -229,7 +230,9 @@ class Generator:
             return Term("Int", numeral(self.integer() or 2 * (sort == "Divisor")))
         if sort == "Real":
             whole = numeral(self.integer(), ".0")
-            return Term(sort, whole if self.chance() < 0.7 else f"(/ {whole} {2 + self.below(6)}.0)")
+            if self.chance() < 0.7:
+                return Term(sort, whole)
+            return Term(sort, f"(/ {whole} {2 + self.below(6)}.0)")
         return Term(sort, CONSTANTS[sort][self.below(len(CONSTANTS[sort]))])
 
     def leaf(self, sort: str) -> Term:

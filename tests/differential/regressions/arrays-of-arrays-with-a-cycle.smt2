@@ -1,0 +1,16 @@
+; The value of an array of arrays is whole when its elements lie on a cycle of stores.
+; expect: sat
+(declare-const a0 (Array Int Int))
+(declare-const a1 (Array Int Int))
+(declare-const g0 (Array Int (Array Int Int)))
+(declare-const g1 (Array Int (Array Int Int)))
+(declare-const i0 Int)
+(declare-const i1 Int)
+(declare-const p0 Bool)
+(assert (= a0 (select (store g1 i0 a1) 0)))
+(assert (= (store (ite p0 g1 g0) 0 (store a1 i1 i0)) g1))
+(assert (not (= g1 g0)))
+(assert (distinct g0 (store g0 (- 18) a0) (store g1 i0 a1)))
+(declare-const k4_0 Bool)
+(assert (= k4_0 (= (select g0 i0) a1)))
+(check-sat-assuming (k4_0))
