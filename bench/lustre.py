@@ -66,6 +66,14 @@ def find(pattern: str, notes: str) -> list[int]:
     return [int(number) for number in found.groups()]
 
 
+def notes_of(*arguments: str) -> str:
+    done = subprocess.run([SONDE, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE,
+                          text=True)
+    if done.returncode:
+        raise Failure(f"sonde {' '.join(arguments)}: {done.stderr}")
+    return done.stderr
+
+
 def make_suite(model: Model, faults: bool, options: Sequence[str] = ()) -> Suite:
     command = [SONDE, "tests", str(model.path), "--cover", model.cover, "--seed", "1"]
     command += ["--max-steps", str(model.steps)] if faults else []
@@ -77,13 +85,12 @@ def make_suite(model: Model, faults: bool, options: Sequence[str] = ()) -> Suite
             used = os.wait4(process.pid, 0)[2]
         seconds = time.perf_counter() - start
         replay = [str(model.path), suite.name]
-        confirmed = subprocess.run([SONDE, "simulate", *replay], capture_output=True, text=True)
-        scored = subprocess.run([SONDE, "mutate", *replay, "--seed", "2"], capture_output=True,
-                                text=True)
+        confirmed = notes_of("simulate", *replay)
+        scored = notes_of("mutate", *replay, "--seed", "2")
     goals = find(GOALS, notes)
-    if confirmed.returncode or find(r"covers (\d+) of", confirmed.stderr)[0] < goals[1]:
-        raise Failure(f"{model.path.name} does not replay: {confirmed.stderr}")
-    exposed, mutants = find(r"exposes (\d+) of (\d+)", scored.stderr)
+    if find(r"covers (\d+) of", confirmed)[0] < goals[1]:
+        raise Failure(f"{model.path.name} does not replay: {confirmed}")
+    exposed, mutants = find(r"exposes (\d+) of (\d+)", scored)
     return Suite(goals, find(r"steps: (\d+)", notes)[0], 100 * exposed / max(mutants, 1), seconds,
                  used.ru_maxrss / 1024)
 

@@ -132,6 +132,11 @@ static void report_suite(session *s, const netlist *c, const flow_suite *suite,
         note(s, "found no first step that meets the model's assertions");
 }
 
+static void show_progress(void *s, uint64_t done, uint64_t total, const char *unit)
+{
+    progress(s, done, total, unit);
+}
+
 exit_status lustre_tests(session *s)
 {
     const char *style = flag_text(s, "--values");
@@ -140,6 +145,8 @@ exit_status lustre_tests(session *s)
         .style = style ? choose(s, "--values", style, styles) : INPUTS_MIXED,
         .depth = (uint32_t)flag_count(s, "--depth", 1, MAX_DEPTH, DEFAULT_DEPTH),
         .max_steps = (uint32_t)flag_count(s, "--max-steps", 1, UINT32_MAX, 0),
+        .progress = show_progress,
+        .user = s,
     };
     request.hunts =
         (request.max_steps || flag_given(s, "--faults")) && s->env->options.lustre_mutants;

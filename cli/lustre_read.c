@@ -188,6 +188,9 @@ static void gather_tests(suite_reader *r)
         sequence *test = &r->suite.tests.items[i];
         test->inputs = pool_array(p, num, (size_t)test->length * c->input_count + 1);
         r->suite.notes.items[i].steps = pool_array(p, step_notes, test->length + 1);
+        if (test->length && num_less(NUM_ONE, r->steps.items[at].number))
+            note_at(r->session, r->steps.items[at].notes.where,
+                    "test %s has no step 1, so it starts here", r->suite.notes.items[i].name);
         for (uint32_t step = 0; step < test->length; step++, at++) {
             memcpy(sequence_row(c, *test, step), r->steps.items[at].inputs,
                    c->input_count * sizeof(num));
@@ -219,6 +222,8 @@ given_suite lustre_read_suite(session *s, const lustre_model *m)
         else
             read_row(&r, record);
     }
+    if (!r.steps.count)
+        env_fail(s->env, FAILURE_INPUT, "%s has no steps", file->name);
     gather_tests(&r);
     return r.suite;
 }

@@ -192,7 +192,21 @@ static harvest examine_batch(flow_search *s)
         harvest_values(s, &h, step);
         harvest_observations(s, &h, step);
     }
+    lanes valid = s->trace->valid.items[0];
+    if (!s->corpus.count && !h.needed && valid) /* a model without goals still gets a test */
+        h.needed = lane_bit(keep_one(&h, valid, 0));
     return h;
+}
+
+static void report_progress(const flow_search *s)
+{
+    uint32_t settled = 0;
+    vec_each (goal, &s->goals)
+        settled += goal->status != GOAL_OPEN;
+    if (s->mutants.count)
+        s->request.progress(s->request.user, s->exposed, s->mutants.count, "mutants");
+    else
+        s->request.progress(s->request.user, settled, s->goals.count, "goals");
 }
 
 static void keep_harvest(flow_search *s, const harvest *h)
@@ -206,6 +220,8 @@ static void keep_harvest(flow_search *s, const harvest *h)
                           h->needed >> lane & 1};
         vec_push(s->pool, &s->corpus, found);
     }
+    if (s->request.progress)
+        report_progress(s);
 }
 
 /* Newer tests have come further, and have had fewer turns. */

@@ -51,6 +51,23 @@ static bool is_plain(const netlist *c, wire_id id)
     return wire_at(c, wire_source(c, id))->op <= WIRE_PRE;
 }
 
+/* An equation, the operand of a `pre` and the clock of a `condact` are active when their node runs.
+ */
+static void mark_roots(goal_builder *b)
+{
+    const netlist *c = b->netlist;
+    for (wire_id id = 0; id < c->model_wires; id++) {
+        const wire *w = wire_at(c, id);
+        if (w->op == WIRE_VARIABLE || w->op == WIRE_PRE)
+            b->of[w->op == WIRE_PRE ? w->in[0] : id].active = c->origins.items[w->in[0]].clock;
+        wire_id clock = c->origins.items[id].clock;
+        if (clock != TRUE_WIRE) {
+            b->of[clock].active = c->origins.items[clock].clock;
+            b->of[wire_at(c, clock)->in[1]].tested = true;
+        }
+    }
+}
+
 static void pass_down(goal_builder *b, wire_id id)
 {
     const netlist *c = b->netlist;
@@ -97,11 +114,7 @@ static int compare_places(const void *a, const void *b, void *of_netlist)
 flow_goal_vec flow_goals(netlist *c, flow_criterion criterion)
 {
     goal_builder b = {c, pool_array(c->pool, context, c->model_wires)};
-    for (wire_id id = 0; id < c->model_wires; id++) {
-        const wire *w = wire_at(c, id);
-        if (w->op == WIRE_VARIABLE || w->op == WIRE_PRE)
-            b.of[w->op == WIRE_PRE ? w->in[0] : id].active = c->origins.items[w->in[0]].clock;
-    }
+    mark_roots(&b);
     flow_goal_vec goals = {0};
     for (wire_id id = c->model_wires; id-- > 0;) {
         context *here = &b.of[id];

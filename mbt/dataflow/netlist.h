@@ -66,7 +66,7 @@ typedef struct {
     place where;
     uint32_t start, end; /* of its expression in the source */
     uint32_t signal;     /* whose equation it is part of, or NO_SIGNAL */
-    wire_id clock;       /* true at the steps at which its node runs */
+    wire_id clock;       /* when its node runs: TRUE_WIRE, or the caller's clock `and` a tick */
 } origin;
 
 typedef struct {

@@ -174,7 +174,7 @@ void select_suite(flow_search *s, pool *p, flow_suite *suite)
          s->request.hunts && s->request.max_steps && times <= s->env->options.lustre_detections;
          times++)
         selection_fill(&x, (uint32_t)times);
-    if (!x.used && x.candidates.count) /* a model without goals still gets a test */
+    if (!x.used && x.candidates.count)
         selection_choose(&x, 0,
                          x.candidates.items->test.length < x.allowed
                              ? x.candidates.items->test.length

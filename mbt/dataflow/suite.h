@@ -15,6 +15,8 @@ typedef struct {
     uint32_t max_steps; /* of the suite, or 0 */
     bool hunts;         /* also looks for tests that expose mutants */
     uint64_t seed;
+    void (*progress)(void *user, uint64_t done, uint64_t total, const char *unit); /* or null */
+    void *user;
 } flow_request;
 
 typedef struct {

@@ -232,6 +232,22 @@ static void extreme_values_stop_at_the_edge_of_the_goal(void **state)
     }
 }
 
+static void a_model_without_goals_gets_a_test(void **state)
+{
+    netlist *c = read_model(*state, "node add(a, b : real) returns (o : real); let o = a + b; tel");
+    assert_int_equal(flow_generate(c, &(flow_request){.depth = 3}).tests.count, 1);
+}
+
+static void goals_under_a_clock_count_only_at_its_ticks(void **state)
+{
+    netlist *c = read_model(
+        *state, "node sign(a : bool) returns (); var o : int; let o = if a then 1 else 0; tel\n"
+                "node main(a : bool) returns (); let () = condact(a, sign(a)); tel");
+    flow_suite suite = flow_generate(c, &(flow_request){.depth = 3});
+    assert_int_equal(count_status(&suite, GOAL_COVERED), 3);
+    assert_int_equal(suite.goals.items[1].status, GOAL_UNREACHABLE);
+}
+
 static void a_limit_leaves_a_sound_suite(void **state)
 {
     env *e = ((pool *)*state)->env;
@@ -258,6 +274,8 @@ int main(void)
         pool_test(free_inputs_vary_in_tests_from_the_solver),
         pool_test(tests_go_on_until_the_condition_shows),
         pool_test(extreme_values_stop_at_the_edge_of_the_goal),
+        pool_test(a_model_without_goals_gets_a_test),
+        pool_test(goals_under_a_clock_count_only_at_its_ticks),
         pool_test(a_limit_leaves_a_sound_suite),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -79,6 +79,8 @@ class Lustre(unittest.TestCase):
             ("1.25", "-1", 1, "test 1, step 2: the inputs break the assertion on line 5"),
             (",9,", ",10,", 2, "k must be from 0 to 9"),
             (",9,", ",,", 2, "k has no value"),
+            ("1,1,0.5", "one,1,0.5", 1, "test 1 has no step 1"),
+            (SUITE, HEADER, 2, "has no steps"),
         ]:
             result = self.simulate(SUITE.replace(old, new))
             self.assertEqual(result[0], status)
