@@ -34,6 +34,10 @@ typedef struct {
 
     bool has_floor;
     num floor; /* no model is at or below it */
+
+    bool has_wall;
+    num wall;          /* a jump to it has failed or been given up, and none goes as far again */
+    uint64_t patience; /* ticks for a jump */
 } search;
 
 static num grain_of(optimizer *o, term t)
@@ -92,10 +96,10 @@ static num jump_target(const search *s)
 {
     arena *a = s->numbers;
     bool discrete = !num_is_zero(s->grain);
-    if (s->has_floor && !discrete)
-        return round_middle(a, s->floor, s->best);
-    if (s->has_floor) {
-        num grains = num_div(a, num_sub(a, s->best, s->floor), s->grain);
+    if (s->has_wall && !discrete)
+        return round_middle(a, s->wall, s->best);
+    if (s->has_wall) {
+        num grains = num_div(a, num_sub(a, s->best, s->wall), s->grain);
         num half = num_ceil(a, num_div(a, grains, num_of(2)));
         return num_sub(a, s->best, num_mul(a, half, s->grain));
     }
@@ -105,19 +109,32 @@ static num jump_target(const search *s)
     return discrete ? target : num_floor(a, target);
 }
 
-/* Returns false at a limit. */
+/* A jump that fails close to the optimum can cost as much as the proof of the optimum itself, so
+ * one that takes much longer than the steps is given up. Returns false at a limit. */
 static bool jump(search *s)
 {
-    term_store *ts = s->owner->terms;
-    if (s->has_floor && !num_less(s->floor, num_sub(s->numbers, s->best, s->grain)))
+    optimizer *o = s->owner;
+    if (s->has_wall && !num_less(s->wall, num_sub(s->numbers, s->best, s->grain))) {
+        s->has_wall = s->has_floor;
+        s->wall = s->floor;
         return true;
+    }
     num target = jump_target(s);
-    answer result = probe(s, term_le(ts, s->term, term_constant(ts, target)));
+    uint64_t patience = o->patience;
+    o->patience = s->patience + 1;
+    answer result = probe(s, term_le(o->terms, s->term, term_constant(o->terms, target)));
+    o->patience = patience;
+    if (result != ANSWER_SAT) {
+        s->has_wall = true;
+        s->wall = target;
+    }
     if (result == ANSWER_UNSAT) {
         s->has_floor = true;
         s->floor = target;
     }
-    return result != ANSWER_UNKNOWN;
+    if (result == ANSWER_UNKNOWN)
+        s->patience += s->patience / 2;
+    return !o->env->budget.stopped;
 }
 
 /* Returns false at a limit. */
@@ -175,7 +192,8 @@ static bool may_end(search *s, num start)
         far = num_add_product(s->numbers, s->best, far, num_of(-ENDLESS_LENGTH));
         s->has_floor =
             optimizer_refutes(o, term_le(o->terms, s->term, term_constant(o->terms, far)));
-        s->floor = far;
+        s->has_wall = s->has_floor;
+        s->floor = s->wall = far;
         hopeless = s->has_floor ? NULL : outgrown;
     }
     o->reason = o->reason ? o->reason : hopeless;
@@ -198,7 +216,10 @@ optimum optimizer_descend(optimizer *o, term t, num known)
     for (uint32_t steps = 1; !s.unbounded; steps++) {
         num before = s.best;
         num last_gain = s.gain;
+        uint64_t work = o->env->budget.work;
         answer result = step(&s);
+        work = (o->env->budget.work - work) * (uint64_t)o->env->options.opt_patience;
+        s.patience = s.patience > work ? s.patience : work;
         if (result == ANSWER_UNSAT)
             return (optimum){.kind = s.strict ? OPTIMUM_STRICT : OPTIMUM_ATTAINED, .value = s.best};
         if (result == ANSWER_UNKNOWN)

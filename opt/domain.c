@@ -301,9 +301,9 @@ domain domain_find(pool *p, optimizer *o, const term_vec *formulas, term t, doma
     uint32_t kept = o->assumed.count;
     uint32_t limit = limits.stretches;
     const char *reason = o->reason;
-    solver_limit_work(o->solver, limits.work);
+    o->patience = limits.work;
     domain d = {.complete = find_pieces(&v, formulas, limits)};
-    solver_limit_work(o->solver, 0);
+    o->patience = 0;
     if (!o->env->budget.stopped)
         o->reason = reason; /* an incomplete domain says so itself */
     o->assumed.count = kept;

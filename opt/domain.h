@@ -26,8 +26,8 @@ typedef struct {
     uint64_t work;      /* in ticks */
 } domain_limits;
 
-/* For a numeric term, in a session that assumes no more than these formulas state, on
- * a solver with no work limit of its own. The result lives in `p`. */
+/* For a numeric term, in a session that assumes no more than these formulas state. The result lives
+ * in `p`. */
 domain domain_find(pool *p, optimizer *o, const term_vec *formulas, term t, domain_limits limits);
 
 #endif

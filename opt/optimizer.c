@@ -71,11 +71,15 @@ answer optimizer_check(optimizer *o, uint32_t count, term lowered, descent *foun
 {
     o->env->counters.opt_probes++;
     bool paused = limits_pause(o->env, false);
+    if (o->patience)
+        solver_limit_work(o->solver, o->patience);
     const term *assumed = o->assumed.items;
     answer result = lowered ? solver_check_descending(o->solver, assumed, count, lowered, found)
                             : solver_check(o->solver, assumed, count);
     limits_pause(o->env, paused);
-    if (result == ANSWER_UNKNOWN && !o->reason) {
+    if (o->patience)
+        solver_limit_work(o->solver, 0);
+    if (result == ANSWER_UNKNOWN && !o->reason && (!o->patience || o->env->budget.stopped)) {
         const char *reason = solver_reason(o->solver);
         o->reason = arena_string(&o->numbers, reason, strlen(reason));
     }
@@ -93,12 +97,10 @@ answer optimizer_peek(optimizer *o, term formula)
 
 bool optimizer_refutes(optimizer *o, term formula)
 {
-    const char *reason = o->reason;
-    solver_limit_work(o->solver, REFUTATION_WORK);
+    uint64_t patience = o->patience;
+    o->patience = REFUTATION_WORK;
     answer result = optimizer_peek(o, formula);
-    solver_limit_work(o->solver, 0);
-    if (!o->env->budget.stopped)
-        o->reason = reason;
+    o->patience = patience;
     return result == ANSWER_UNSAT;
 }
 
@@ -124,6 +126,7 @@ answer optimizer_start(optimizer *o, solver *s, const term *assumptions, uint32_
 {
     o->solver = s;
     o->reason = NULL;
+    o->patience = 0;
     o->assumed.count = 0;
     o->records.count = 0;
     o->elements.count = 0;

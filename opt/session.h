@@ -29,7 +29,8 @@ struct optimizer {
     model *best, *spare;
     term_vec assumed;
     const char *reason;
-    arena numbers; /* lasts for the session */
+    uint64_t patience; /* if not 0, a check gives up after this many ticks, and that is no reason */
+    arena numbers;     /* lasts for the session */
     linear sum;
     num epsilon;
 
