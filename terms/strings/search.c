@@ -4,6 +4,8 @@
 
 #define NO_STEP UINT32_MAX
 
+enum { MAX_COVERS = 16 }; /* under one key */
+
 /* Ranges from which examples are taken, the most readable first. */
 static const char_range readable[] = {
     {'a', 'z'}, {'A', 'Z'}, {'0', '9'}, {'!', '~'}, {' ', ' '}, {0xa1, 0xd7ff}, {0, MAX_CODE_POINT},
@@ -25,6 +27,7 @@ typedef struct {
     pool *pool;
     vec(step) steps;
     map step_of; /* by state */
+    map covers;  /* intersections whose moves are taken, by their members that are not negated */
     heap open;
     regex_vec cases;
     bool too_long; /* a state was dropped for the length of its strings */
@@ -79,6 +82,37 @@ static void choose_range(step *next, uint32_t low, uint32_t high)
     next->unreadable += next->choice > LAST_PRINTABLE_CHOICE;
 }
 
+static bool has_all_members(const regex_node *more, const regex_node *fewer)
+{
+    uint32_t matched = 0;
+    for (uint32_t i = 0; i < more->part_count && matched < fewer->part_count; i++)
+        matched += more->parts[i] == fewer->parts[matched];
+    return matched == fewer->part_count;
+}
+
+/* An intersection that only adds members to one whose moves have been taken has nothing new to
+ * find. That tames the subsets of a complement (antichains; De Wulf and others, 2006). */
+static bool is_covered(search *x, regex state)
+{
+    const regex_node *n = regex_at(x->store, state);
+    if (n->shape != SHAPE_INTERSECTION)
+        return false;
+    uint64_t key = 0;
+    for (uint32_t i = 0; i < n->part_count; i++) {
+        if (regex_at(x->store, n->parts[i])->shape != SHAPE_NOT)
+            key = hash_mix(key + 1, n->parts[i]);
+    }
+    uint32_t tried = 0;
+    map_cursor cursor = map_find(&x->covers, key);
+    for (regex cover; (cover = map_next(&cursor)) != MAP_NONE; tried++) {
+        if (has_all_members(n, regex_at(x->store, cover)))
+            return true;
+    }
+    if (tried < MAX_COVERS)
+        map_add(x->pool, &x->covers, key, state);
+    return false;
+}
+
 static void expand(search *x, uint32_t id)
 {
     step from = x->steps.items[id];
@@ -94,6 +128,8 @@ static void expand(search *x, uint32_t id)
         }
         return;
     }
+    if (is_covered(x, from.state))
+        return;
     uint32_t count;
     const regex_move *moves = regex_moves(x->store, from.state, &count);
     env_charge(x->pool->env, 4 * (uint64_t)count);

@@ -181,11 +181,15 @@ class Judge:
     milliseconds: int = 1000  # for each of sonde's checks
     counts: Counter[str] = field(default_factory=Counter)
 
+    def patience(self, script: Script) -> int:
+        """Little where `unknown` is allowed anyway."""
+        return self.milliseconds if FAMILIES[script.family].decidable else self.milliseconds // 10
+
     def failures(self, scripts: list[Script]) -> list[Failure]:
         failures = []
         answered = []
         batch = [Written(script) for script in scripts]
-        texts = [SONDE_OPTIONS.format(self.milliseconds) + written.text(queries=True)
+        texts = [SONDE_OPTIONS.format(self.patience(written.script)) + written.text(queries=True)
                  for written in batch]
         for written, replies in zip(batch, run_batch(self.sonde, "", texts)):
             fault = own_fault(written, replies)

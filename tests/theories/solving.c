@@ -64,6 +64,13 @@ static void counted_loops_do_not_blow_up(void **state)
         "(assert (str.in_re x (re.++ re.all (str.to_re \"b\") ((_ re.^ 500) re.allchar))))");
 }
 
+static void inclusion_does_not_determinise_all_of_a_complement(void **state)
+{
+    unsatisfiable(state, STRINGS "(define-fun tail () RegLan ((_ re.^ 40) re.allchar))"
+                                 "(assert (str.in_re x (re.++ re.all (str.to_re \"a\") tail)))"
+                                 "(assert (not (str.in_re x (re.++ re.all " LOWER " tail))))");
+}
+
 static void absurd_lengths_are_refused_or_refuted(void **state)
 {
 #define HUGE_LOOP STRINGS "(assert (str.in_re x ((_ re.^ 100000) ((_ re.^ 10000) " LOWER "))))"
@@ -236,6 +243,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         pool_test(operators_follow_the_standard_at_the_edges),
         pool_test(counted_loops_do_not_blow_up),
+        pool_test(inclusion_does_not_determinise_all_of_a_complement),
         pool_test(absurd_lengths_are_refused_or_refuted),
         pool_test(expressions_are_compared_as_languages),
         pool_test(lengths_of_a_language_reach_arithmetic),
