@@ -138,14 +138,24 @@ static void drop_searchers(sonde *s)
     s->optimizer = NULL;
 }
 
+/* An error that nobody has read may be the cause of this one, so it is kept after it. */
+static void record_error(sonde *s, const failure *f)
+{
+    char where[sizeof "line 4294967295 column 4294967295: "] = "";
+    if (f->where.line > 0)
+        snprintf(where, sizeof where, "line %u column %u: ", f->where.line, f->where.column);
+    char earlier[sizeof s->error];
+    memcpy(earlier, s->error, sizeof earlier);
+    snprintf(s->error, sizeof s->error, "%s%s%s%.*s", where, f->message,
+             s->error_is_unread ? "; before that: " : "",
+             s->error_is_unread ? FAILURE_MESSAGE_SIZE : 0, earlier);
+}
+
 sonde_status api_recover(sonde *s)
 {
     const failure *f = &s->env.failure;
-    if (f->kind != FAILURE_NONE && f->where.line > 0)
-        snprintf(s->error, sizeof s->error, "line %u column %u: %s", f->where.line, f->where.column,
-                 f->message);
-    else if (f->kind != FAILURE_NONE)
-        snprintf(s->error, sizeof s->error, "%s", f->message);
+    if (f->kind != FAILURE_NONE)
+        record_error(s, f);
     s->error_is_unread = true;
     s->statement_was_dropped |= s->call == CALL_STATEMENT;
     bool was_limited = !s->env.budget.suspended || s->call == CALL_SEARCH;

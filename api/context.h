@@ -87,7 +87,7 @@ struct sonde {
     enum { CALL_PLAIN, CALL_STATEMENT, CALL_SEARCH } call; /* what a failure means */
     pool *call_pool;                                       /* freed if the call fails; or null */
     bool error_is_unread, statement_was_dropped;
-    char error[FAILURE_MESSAGE_SIZE + 40]; /* empty if there is none */
+    char error[2 * FAILURE_MESSAGE_SIZE + 64]; /* empty if there is none */
 };
 
 /* ---- Failure ---- */

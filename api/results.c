@@ -2,6 +2,7 @@
 #include "api/context.h"
 
 #include "formats/rows/scalar.h"
+#include "formats/smtlib/problem.h"
 
 /* ---- Values ---- */
 
@@ -21,6 +22,28 @@ static inline uint32_t slot_of(const sonde *s, term t)
     return is_alive ? index : NO_SLOT;
 }
 
+static bool satisfies_constraints(sonde *s, model *m)
+{
+    vec_each (c, &s->problem.constraints)
+        if (!model_holds(m, c->formula))
+            return false;
+    return true;
+}
+
+/* A row does not say what a division by zero gives, or a field of the wrong constructor. */
+static model *complete_row(sonde *s)
+{
+    api_start_limits(s);
+    solver *incremental = api_solver(s);
+    api_last_assumptions(s);
+    term is_row = smtlib_row_formula(&s->problem, s->results.row);
+    vec_push(s->pool, &s->operands, is_row);
+    if (solver_check(incremental, s->operands.items, s->operands.count) != ANSWER_SAT)
+        env_fail(&s->env, FAILURE_LIMIT, "the row could not be completed to evaluate the term");
+    api_end_limits(s);
+    return solver_model(incremental);
+}
+
 static void load_row(sonde *s)
 {
     if (!s->row_model)
@@ -28,7 +51,8 @@ static void load_row(sonde *s)
     model_clear(s->row_model);
     for (uint32_t i = 0; i < s->problem.slots.count; i++)
         model_set(s->row_model, s->problem.slots.items[i].variable, s->results.row[i]);
-    s->results.model = s->row_model;
+    bool is_enough = s->results.prepared == SONDE_INVALID || satisfies_constraints(s, s->row_model);
+    s->results.model = is_enough ? s->row_model : complete_row(s);
 }
 
 static value value_of(sonde *s, term t)

@@ -1,6 +1,7 @@
 /* `check-sat` in all its forms: plain, with objectives, and with chosen values. */
 #include "formats/smtlib/interpreter.h"
 
+#include "formats/smtlib/problem.h"
 #include "sampler/sampler.h"
 #include "terms/build.h"
 
@@ -55,18 +56,9 @@ static void draw_variables(script *s)
     sampler *rows = sampler_new(p->pool, p, &request);
     if (sampler_answer(rows) != ANSWER_SAT)
         return;
-    const value *row = sampler_draw(rows);
-    term_vec equations = {0};
-    for (uint32_t i = 0; i < p->slots.count; i++) {
-        term variable = p->slots.items[i].variable;
-        sort of = sort_of(s->terms, variable);
-        if (kind_of_sort(s->terms, of) == SORT_KIND_FUNCTION)
-            continue;
-        term equation = term_eq(s->terms, variable, value_to_term(s->terms, of, row[i]));
-        vec_push(p->pool, &equations, equation);
-    }
+    term is_row = smtlib_row_formula(p, sampler_draw(rows));
     sampler_free(rows);
-    optimizer_try(s->optimizer, term_all(s->terms, equations.items, equations.count));
+    optimizer_try(s->optimizer, is_row);
 }
 
 /* ---- Searching ---- */

@@ -1,6 +1,7 @@
 #include "formats/smtlib/problem.h"
 
 #include "formats/smtlib/reader.h"
+#include "terms/build.h"
 
 enum { CONSTRAINT_TEXT_LIMIT = 200 };
 
@@ -118,4 +119,19 @@ void smtlib_read_problem(problem *into, const char *bytes, size_t length)
     }
     export_for_good(r, into);
     pool_free(p);
+}
+
+term smtlib_row_formula(const problem *p, const value *row)
+{
+    term_store *ts = p->terms;
+    term_vec equations = {0};
+    for (uint32_t i = 0; i < p->slots.count; i++) {
+        term variable = p->slots.items[i].variable;
+        sort s = sort_of(ts, variable);
+        if (kind_of_sort(ts, s) != SORT_KIND_FUNCTION)
+            vec_push(p->pool, &equations, term_eq(ts, variable, value_to_term(ts, s, row[i])));
+    }
+    term formula = term_all(ts, equations.items, equations.count);
+    vec_free(p->pool, &equations);
+    return formula;
 }

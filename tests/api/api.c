@@ -479,7 +479,7 @@ static int use_every_part(sonde *s)
 static void each_allocation_may_fail(void **state)
 {
     (void)state;
-    for (size_t failing = 1;; failing += 1 + failing / 50) {
+    for (size_t failing = 1;; failing += 1 + failing / 200) {
         ledger l = {.failing_call = failing};
         sonde *s = sonde_new(&(sonde_config){.allocate = allocate, .user = &l});
         if (!use_every_part(s) && s) {

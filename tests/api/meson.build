@@ -1,4 +1,4 @@
-unit_tests += {'api': files('api.c')}
+unit_tests += {'api': files('api.c'), 'api-random-calls': files('random_calls.c')}
 
 # Sanitizers add symbols and globals of their own.
 if get_option('b_sanitize') == 'none' and objcopy.found()

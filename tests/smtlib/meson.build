@@ -1,1 +1,5 @@
-unit_tests += {'smtlib-scripts': files('scripts.c'), 'smtlib-problems': files('problems.c')}
+unit_tests += {
+  'smtlib-mutations': files('mutations.c'),
+  'smtlib-problems': files('problems.c'),
+  'smtlib-scripts': files('scripts.c'),
+}
