@@ -35,13 +35,19 @@ static answer assume_in_use(optimizer *o, const slot *s)
     return used;
 }
 
-static void find_ends(bounder *b, const slot *s, slot_bounds *out)
+static void find_least(bounder *b, const slot *s, slot_bounds *out)
 {
     out->used = assume_in_use(b->parts.optimizer, s);
-    if (out->used != ANSWER_SAT)
-        return;
-    out->least = find_end(b, s->variable, false);
-    out->greatest = find_end(b, s->variable, true);
+    if (out->used == ANSWER_SAT)
+        out->least = find_end(b, s->variable, false);
+}
+
+static void find_greatest(bounder *b, const slot *s, slot_bounds *out)
+{
+    if (out->used == ANSWER_SAT && assume_in_use(b->parts.optimizer, s) == ANSWER_SAT)
+        out->greatest = find_end(b, s->variable, true);
+    else
+        out->greatest = (optimum){.kind = OPTIMUM_UNPROVED, .value = out->least.value};
 }
 
 static void find_values(bounder *b, const slot *s, slot_bounds *out)
@@ -57,18 +63,55 @@ static void find_values(bounder *b, const slot *s, slot_bounds *out)
     b->formulas.count--;
 }
 
-/* With no `step`, only sees whether every group has a solution. */
-static answer sweep(bounder *b, void (*step)(bounder *, const slot *, slot_bounds *))
+typedef void (*slot_step)(bounder *, const slot *, slot_bounds *);
+
+/* A model in which many numbers are at their ends leaves only a refutation for each. */
+static void lean(bounder *b, const group *g, bool greatest)
+{
+    term_vec numbers = {0};
+    for (uint32_t i = 0; i < partition_slot_count(&b->parts, g); i++) {
+        term variable = b->parts.problem->slots.items[g->members[i]].variable;
+        if (sort_is_numeric(sort_of(b->parts.terms, variable)))
+            vec_push(b->parts.pool, &numbers, variable);
+    }
+    b->parts.optimizer->assumed.count = 0;
+    if (numbers.count >= (uint32_t)b->pool->env->options.opt_block)
+        optimizer_lean(b->parts.optimizer, numbers.items, numbers.count, greatest);
+    vec_free(b->parts.pool, &numbers);
+}
+
+static void for_wanted(bounder *b, const group *g, slot_step step)
+{
+    for (uint32_t i = 0, count = partition_slot_count(&b->parts, g); i < count; i++) {
+        uint32_t m = g->members[i];
+        if (b->wanted[m])
+            step(b, &b->parts.problem->slots.items[m], &b->result.slots[m]);
+    }
+}
+
+static void find_ends(bounder *b, const group *g)
+{
+    lean(b, g, false);
+    for_wanted(b, g, find_least);
+    lean(b, g, true);
+    for_wanted(b, g, find_greatest);
+}
+
+static void find_domains(bounder *b, const group *g)
+{
+    partition_formulas(&b->parts, g, &b->formulas);
+    for_wanted(b, g, find_values);
+}
+
+/* With no `work`, only sees whether every group has a solution. */
+static answer sweep(bounder *b, void (*work)(bounder *, const group *))
 {
     const structure *st = &b->parts.structure;
     answer result = ANSWER_SAT;
     vec_each (g, &st->groups) {
         answer found = partition_visit(&b->parts, g, NULL, 0, g == &vec_last(&st->groups));
-        partition_formulas(&b->parts, g, &b->formulas);
-        uint32_t count = step && found == ANSWER_SAT ? partition_slot_count(&b->parts, g) : 0;
-        for (const uint32_t *m = g->members; m < g->members + count; m++)
-            if (b->wanted[*m])
-                step(b, &b->parts.problem->slots.items[*m], &b->result.slots[*m]);
+        if (work && found == ANSWER_SAT)
+            work(b, g);
         b->result.reason = partition_reason(&b->parts, &b->numbers, b->result.reason);
         result = found == ANSWER_SAT ? result : found;
         if (found == ANSWER_UNSAT)
@@ -95,7 +138,7 @@ bounds bounds_find(pool *p, const problem *pr, const bool *wanted, uint32_t stre
     if (b.result.answer == ANSWER_SAT)
         sweep(&b, find_ends);
     if (b.result.answer == ANSWER_SAT && stretches > 0)
-        sweep(&b, find_values);
+        sweep(&b, find_domains);
     limits_pause(p->env, paused);
     pool_free(scratch);
     return b.result;

@@ -249,6 +249,39 @@ optimum optimizer_extreme(optimizer *o, term t, bool greatest)
     return greatest ? optimum_negated(&o->numbers, least) : least;
 }
 
+void optimizer_lean(optimizer *o, const term *terms, uint32_t count, bool greatest)
+{
+    term *weighted = pool_array(o->pool, term, count);
+    for (uint32_t i = 0; i < count; i++) {
+        int64_t weight = count - i;
+        weighted[i] = term_scale(o->terms, num_of(greatest ? -weight : weight), terms[i]);
+    }
+    term sum = term_sum(o->terms, weighted, count);
+    pool_release(o->pool, weighted, count * sizeof *weighted);
+    descent found;
+    if (optimizer_check(o, o->assumed.count, sum, &found) == ANSWER_SAT)
+        optimizer_adopt(o);
+}
+
+bool optimizer_settle_block(optimizer *o, const term *terms, uint32_t count, bool greatest)
+{
+    term_store *ts = o->terms;
+    optimizer_lean(o, terms, count, greatest);
+    term better = FALSE_TERM;
+    term same = TRUE_TERM;
+    for (uint32_t i = count; i-- > 0;) {
+        term now = term_constant(ts, optimizer_value(o, terms[i]));
+        term low = greatest ? now : terms[i];
+        term high = greatest ? terms[i] : now;
+        better = term_and(ts, term_le(ts, low, high), term_or(ts, term_lt(ts, low, high), better));
+        same = term_and(ts, term_eq(ts, terms[i], now), same);
+    }
+    if (optimizer_peek(o, better) != ANSWER_UNSAT)
+        return false;
+    optimizer_keep(o, same);
+    return true;
+}
+
 /* Tries round distances first, since people read them. */
 static void approach(optimizer *o, term t, num infimum, num epsilon)
 {

@@ -169,6 +169,40 @@ static void settle_reads(extremes *x, const group *g)
     pool_free(scratch);
 }
 
+static void settle_slot(extremes *x, uint32_t index)
+{
+    optimizer *o = x->parts.optimizer;
+    const slot *s = &x->problem->slots.items[index];
+    x->ends[index] = o->env->budget.stopped ? OPTIMUM_UNPROVED : OPTIMUM_ATTAINED;
+    if (o->env->budget.stopped || !model_holds(o->best, s->in_use))
+        return;
+    value_order order = value_order_for(x->data, &x->request->order, s);
+    bool was_proved = !o->reason;
+    x->ends[index] = optimizer_settle(o, s->variable, &order);
+    if (was_proved && o->reason && sort_is_numeric(sort_of(x->terms, s->variable))) {
+        x->result.open_slot = index;
+        x->result.open = optimum_copy(x->data, o->settled);
+    }
+}
+
+/* Returns how many of the first slots it settled at once. A block that fails is halved. */
+static uint32_t settle_block(extremes *x, const uint32_t *slots, uint32_t most)
+{
+    optimizer *o = x->parts.optimizer;
+    term *numbers = arena_array(x->data, term, most);
+    uint32_t count = 0;
+    for (; count < most; count++) {
+        numbers[count] = x->problem->slots.items[slots[count]].variable;
+        if (!sort_is_numeric(sort_of(x->terms, numbers[count])))
+            break;
+    }
+    for (; count >= (uint32_t)o->env->options.opt_block && !o->reason; count /= 2)
+        if (optimizer_settle_block(o, numbers, count, x->request->order.greatest))
+            return count;
+    return 0;
+}
+
+/* Each check costs as much as the group is large, so long runs of numbers go in blocks. */
 static void settle_slots(extremes *x, const group *g)
 {
     optimizer *o = x->parts.optimizer;
@@ -177,18 +211,14 @@ static void settle_slots(extremes *x, const group *g)
     if (x->rank)
         sort_items(x->pool, slots, count, sizeof *slots, compare_ranks, x);
     bool has_table = false;
-    for (uint32_t i = 0; i < count; i++) {
-        const slot *s = &x->problem->slots.items[slots[i]];
-        value_order order = value_order_for(x->data, &x->request->order, s);
-        has_table |= is_table(x->terms, s->variable);
-        x->ends[slots[i]] = o->env->budget.stopped ? OPTIMUM_UNPROVED : OPTIMUM_ATTAINED;
-        if (o->env->budget.stopped || !model_holds(o->best, s->in_use))
-            continue;
-        bool was_proved = !o->reason;
-        x->ends[slots[i]] = optimizer_settle(o, s->variable, &order);
-        if (was_proved && o->reason && sort_is_numeric(sort_of(x->terms, s->variable))) {
-            x->result.open_slot = slots[i];
-            x->result.open = optimum_copy(x->data, o->settled);
+    uint32_t least_block = (uint32_t)o->env->options.opt_block;
+    for (uint32_t at = 0, most = count; at < count;) {
+        uint32_t settled = settle_block(x, slots + at, most < count - at ? most : count - at);
+        most = settled ? 2 * settled : least_block;
+        at += settled;
+        for (uint32_t i = 0; !settled && i < least_block && at < count; i++, at++) {
+            has_table |= is_table(x->terms, x->problem->slots.items[slots[at]].variable);
+            settle_slot(x, slots[at]);
         }
     }
     if (has_table)

@@ -107,6 +107,12 @@ term optimizer_long_string(optimizer *o);
 /* The optimum of a term in either direction, from `best`. */
 optimum optimizer_extreme(optimizer *o, term t, bool greatest);
 
+/* Moves `best` to where many terms are likely to be least, or greatest, the first above all. */
+void optimizer_lean(optimizer *o, const term *terms, uint32_t count, bool greatest);
+
+/* Settles numbers all at once, if leaning already gives their lexicographic extreme. */
+bool optimizer_settle_block(optimizer *o, const term *terms, uint32_t count, bool greatest);
+
 /* Keeps the term at the minimum that a descent has just found, or within the epsilon of it. */
 void optimizer_hold(optimizer *o, term t, optimum least, num epsilon);
 

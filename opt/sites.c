@@ -11,6 +11,7 @@ typedef struct {
     bool positive; /* the truth value that helps the constraint */
     bool required; /* it has that value in every solution */
     term decisive;
+    bool in_set; /* it is one of very many disjuncts, which are each other's neighbours */
 } occurrence;
 
 typedef struct {
@@ -81,14 +82,15 @@ static void add_side(scanner *sc, const occurrence *at, term side, term low, ter
     edge e = {.kind = helps ? EDGE_TIGHT : EDGE_TIGHT_BEYOND,
               .formula = term_and(sc->terms, matters, side),
               .subject = term_signed(sc->terms, at->term, helps == at->positive),
- .ordinal = sc->comparisons};
+              .ordinal = sc->comparisons};
     bool is_main = helps && (kind_of(sc->terms, at->term) == TERM_LE || at->positive) &&
                    kind_of(sc->terms, at->term) != TERM_DISTINCT;
-    site s = {.edge = e,
-              .slack = term_sub(sc->terms, high, low),
-              .in_use = matters,
-              .decisive = helps ? at->decisive : TRUE_TERM,
-              };
+    site s = {
+        .edge = e,
+        .slack = term_sub(sc->terms, high, low),
+        .in_use = matters,
+        .decisive = helps ? at->decisive : TRUE_TERM,
+    };
     s.edge.optional = !is_main || matters != TRUE_TERM;
     add_site(sc, s, at->term);
 }
@@ -111,7 +113,8 @@ static void scan_comparison(scanner *sc, const occurrence *at)
     } else if (kind_of(ts, at->term) == TERM_EQ) {
         if (!at->required)
             add_side(sc, at, at->term, args[0], args[1], at->positive);
-        add_unequal_sides(sc, at, args[0], args[1], !at->positive);
+        if (!at->in_set)
+            add_unequal_sides(sc, at, args[0], args[1], !at->positive);
     } else {
         for (uint32_t i = 0; i < arity; i++)
             for (uint32_t j = i + 1; j < arity && (j == i + 1 || arity <= MAX_ALL_PAIRS); j++)
@@ -156,10 +159,11 @@ static void scan_disjunction(scanner *sc, const occurrence *at)
         term holds = term_signed(ts, operand, at->positive);
         term alone = term_and(ts, holds, siblings_fail(sc, at, i));
         edge e = {.kind = EDGE_DISJUNCT,
-                  .formula = holds, .subject = holds,
+                  .formula = holds,
+                  .subject = holds,
                   .ordinal = sc->disjuncts + i + 1};
         add_site(sc, (site){.edge = e, .decisive = alone}, operand);
-        visit(sc, (occurrence){operand, at->positive, false, alone});
+        visit(sc, (occurrence){operand, at->positive, false, alone, arity > MAX_SIBLINGS});
     }
     sc->disjuncts += arity;
 }
@@ -171,14 +175,15 @@ static void scan_choice(scanner *sc, const occurrence *at)
     for (uint32_t branch = 2; branch > 0; branch--) {
         term taken = term_signed(ts, args[0], branch == 1);
         edge e = {.kind = EDGE_BRANCH,
-                  .formula = taken, .subject = taken,
+                  .formula = taken,
+                  .subject = taken,
                   .ordinal = sc->branches + branch};
         add_site(sc, (site){.edge = e, .decisive = at->decisive}, args[0]);
-        visit(sc,
-              (occurrence){args[branch], at->positive, false, term_and(ts, at->decisive, taken)});
+        visit(sc, (occurrence){args[branch], at->positive, false, term_and(ts, at->decisive, taken),
+                               false});
     }
     sc->branches += 2;
-    visit(sc, (occurrence){args[0], true, false, at->decisive});
+    visit(sc, (occurrence){args[0], true, false, at->decisive, false});
 }
 
 static void scan(scanner *sc, const occurrence *at)
@@ -187,7 +192,7 @@ static void scan(scanner *sc, const occurrence *at)
     term_kind kind = kind_of(ts, at->term);
     const term *args = term_args(ts, at->term);
     if (kind == TERM_NOT) {
-        visit(sc, (occurrence){args[0], !at->positive, at->required, at->decisive});
+        visit(sc, (occurrence){args[0], !at->positive, at->required, at->decisive, false});
         return;
     }
     if (kind == TERM_ITE) {
@@ -209,7 +214,7 @@ static void scan(scanner *sc, const occurrence *at)
     }
     for (uint32_t i = term_arity(ts, at->term); i-- > 0;)
         visit(sc, (occurrence){args[i], at->positive || !is_connective,
-                               at->required && is_connective, at->decisive});
+                               at->required && is_connective, at->decisive, false});
 }
 
 static int compare_sites(const void *a, const void *b, void *context)
@@ -230,7 +235,7 @@ void sites_find(planner *pl)
         sc.comparisons = sc.disjuncts = sc.branches = 0;
         sc.phrased = problem_phrase(p, c->formula).text != NULL;
         if (!c->structural)
-            visit(&sc, (occurrence){c->formula, true, true, TRUE_TERM});
+            visit(&sc, (occurrence){c->formula, true, true, TRUE_TERM, false});
         while (sc.stack.count > 0) {
             occurrence next = vec_pop(&sc.stack);
             scan(&sc, &next);
@@ -239,7 +244,8 @@ void sites_find(planner *pl)
     }
     for (uint32_t i = 0; i < p->slots.count; i++) {
         term variable = p->slots.items[i].variable;
-        edge e = {EDGE_OTHER_STRING, term_map_get(&sc.other, variable, NO_TERM), .slot = i, .optional = true};
+        edge e = {EDGE_OTHER_STRING, term_map_get(&sc.other, variable, NO_TERM), .slot = i,
+                  .optional = true};
         if (e.formula)
             add_site(&sc, (site){.edge = e, .decisive = TRUE_TERM}, variable);
     }

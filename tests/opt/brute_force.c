@@ -28,6 +28,7 @@ static void fail_with_seed(const char *condition)
 static void for_each_puzzle(pool *p, void (*check)(puzzle *))
 {
     for (current_seed = 0; current_seed < seed_count(); current_seed++) {
+        p->env->options.opt_block = current_seed % 2 ? 2 : options_default().opt_block;
         puzzle *z = puzzle_new(p, current_seed);
         check(z);
         pool_free(z->pool);
@@ -382,7 +383,7 @@ static void check_breach(void *context, const breach *b)
     log->broken |= own;
     expect(puzzle_broken(z, b->row) == own);
     term formula = z->problem.constraints.items[b->constraint].formula;
-    
+
     if (b->kind != BREACH_AMOUNT || formula != b->atom)
         return;
     num excess = puzzle_number(z, b->row, b->excess);
