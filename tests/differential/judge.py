@@ -13,8 +13,8 @@ from typing import Iterable, Iterator, NamedTuple
 from scripts import FAMILIES, PRELUDE, VARIABLES, Script
 
 SORT_OF = {name: sort for sort, names in VARIABLES.items() for name in names}
-NEEDS = {"Pair": "Color", "Wood": "Tree", "Tree": "Color", "size": "Row", "total": "Row"}
-NEEDS.update(dict.fromkeys(("red", "green", "blue"), "Color"), pair="Pair", nil="Row", bare="Tree")
+NEEDS = {"Wood": "Tree", "bare": "Tree", "nil": "Row", "pair": "Pair", "card": "Card",
+         "red": "Color", "green": "Color", "blue": "Color"}  # names that another's text declares
 WORD = re.compile(r"[A-Za-z]\w*")
 TOKEN = re.compile(r'"(?:[^"]|"")*"|[()]|[^\s()]+')
 END = "@end"

@@ -36,6 +36,7 @@ PRELUDE = {
     "Row": "(declare-datatype Row ((nil) (cons (hd Int) (tl Row))))",
     "Tree": "(declare-datatypes ((Tree 0) (Wood 0)) (((leaf (tint Color)) (node (kids Wood)))"
             " ((bare) (grove (oak Tree) (more Wood)))))",
+    "Card": "(declare-datatype Card ((blank) (card (name String) (marks (Array Color Bool)))))",
     "size": "(define-fun-rec size ((l Row)) Int (ite ((_ is nil) l) 0 (+ 1 (size (tl l)))))",
     "total": "(define-fun-rec total ((l Row)) Int"
              " (match l ((nil 0) ((cons h t) (+ h (total t))))))",
@@ -43,6 +44,7 @@ PRELUDE = {
 
 INTS, COLORS, BOOLS = "(Array Int Int)", "(Array Color Bool)", "(Array Bool Int)"
 GRID, OPAQUE = f"(Array Int {INTS})", "(Array U U)"
+CARDS, NAMES = "(Array String Card)", "(Array Card String)"
 
 VARIABLES = {
     "Bool": ("p0", "p1", "p2"),
@@ -60,6 +62,9 @@ VARIABLES = {
     BOOLS: ("d0", "d1"),
     GRID: ("g0", "g1"),
     OPAQUE: ("o0", "o1", "o2"),
+    "Card": ("e0", "e1", "e2"),
+    CARDS: ("m0", "m1"),
+    NAMES: ("n0", "n1"),
 }
 
 CONSTANTS = {
@@ -165,6 +170,13 @@ WORDS = equality("String") + operators(
     "str.indexof: String, String, Int -> Int", "str.replace: String, String, String -> String",
     "str.to_code: String -> Int", "str.from_code: Int -> String", "str.to_int: String -> Int",
     "str.from_int: Int -> String", "str.is_digit: String -> Bool")
+OPEN_REGEXES = operators("str.to_re: String -> RegLan", "ite: Bool, RegLan, RegLan -> RegLan") * 2
+NESTED = (
+    array(CARDS, "String", "Card") + array(NAMES, "Card", "String") + equality("Card", "String")
+    + array(COLORS, "Color", "Bool") + functions("alias: String -> String", "age: Card -> Int")
+    + operators(f"card: String, {COLORS} -> Card", "name: Card -> String",
+                f"marks: Card -> {COLORS}", "(_ is card): Card -> Bool", "str.len: String -> Int",
+                "str.in_re: String, RegLan -> Bool"))
 
 
 @dataclass
@@ -198,6 +210,8 @@ FAMILIES = {
     "datatypes": Family(ROWS + TREES + SIMPLE_INTEGER, 3, assertions=10),
     "recursion": Family(ROWS + RECURSION + SIMPLE_INTEGER, 1, decidable=False, assertions=3),
     "regular": Family(REGULAR + SIMPLE_INTEGER, 2, assertions=4),
+    "nested": Family(NESTED + SIMPLE_INTEGER, 1, assertions=10),
+    "open-regexes": Family(REGULAR + OPEN_REGEXES, 1, decidable=False, depth=3, assertions=2),
     "words": Family(WORDS + REGULAR[:16] + SIMPLE_INTEGER, 1, decidable=False, assertions=3),
 }
 FAMILY_BY_SEED = [name for name, family in FAMILIES.items() for _ in range(family.share)]
