@@ -49,7 +49,8 @@ class Protocol(unittest.TestCase):
             self.assertEqual(z3.wait(60), 2)
 
     def test_the_version_is_in_z3s_format_under_its_name(self):
-        found = re.match(r"Z3 version (\d+)\.(\d+)\.\d+ .*sonde", run("-version", program=self.z3)[1])
+        line = run("-version", program=self.z3)[1]
+        found = re.match(r"Z3 version (\d+)\.(\d+)\.\d+ .*sonde", line)
         self.assertGreaterEqual((int(found[1]), int(found[2])), (4, 6))
         self.assertRegex(run("--version")[1], r"^sonde \d+\.\d+\.\d+\n$")
 
@@ -63,7 +64,8 @@ class Protocol(unittest.TestCase):
 
     def test_the_soft_limit_holds_for_each_check(self):
         script = f"(push){pigeons(14)}(check-sat)(pop)(set-option :timeout 0)(check-sat)"
-        self.assertEqual(run("-in", "-t:50", stdin=script, program=self.z3), (0, "unknown\nsat\n", ""))
+        result = run("-in", "-t:50", stdin=script, program=self.z3)
+        self.assertEqual(result, (0, "unknown\nsat\n", ""))
 
     def test_the_environment_picks_the_values(self):
         script = "(declare-const x Int)(assert (< 0 x 1000000))(check-sat)(get-value (x))"
