@@ -142,9 +142,10 @@ static void write_sideways(table_layout *t, text *out)
     while (names.start && values.start) {
         span name = cut(&names, '\t');
         span content = cut(&values, '\t');
+        if (content.start == content.end)
+            continue;
         add_padded(out, 0, name);
-        if (content.start < content.end)
-            add_padded(out, widest - display_width(name) + GAP, content);
+        add_padded(out, widest - display_width(name) + GAP, content);
         text_add_char(out, '\n');
     }
 }

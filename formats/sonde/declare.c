@@ -285,7 +285,7 @@ static void declare_entries(declaration *d, const char *path, const data_type *t
     term length = add_slot(d, size, SORT_INT);
     add_structural(d, term_le(ts, term_int(ts, 0), length));
     /* Otherwise the declared size is what limits the length, and so is named in a conflict. */
-    if (term_int(ts, t->capacity) != t->limits->ranges->high)
+    if (s->spare_elements > 0 || term_int(ts, t->capacity) != t->limits->ranges->high)
         add_structural(d, term_le(ts, length, term_int(ts, t->capacity)));
     for (uint32_t i = 0; i < t->capacity; i++) {
         term holds = collection_holds(s, whole, i);

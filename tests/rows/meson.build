@@ -1,1 +1,2 @@
 unit_tests += {'rows-writing': files('writing.c')}
+cli_tests += files('check.py')
