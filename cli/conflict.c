@@ -1,6 +1,47 @@
 #include "cli/conflict.h"
 
 #include "opt/conflict.h"
+#include "terms/walk.h"
+
+static void note_constraint(session *s, const char *lead, const constraint *c)
+{
+    const char *words = c->text ? c->text : "";
+    bool repeats = c->name && strncmp(words, c->name, strlen(c->name)) == 0 &&
+                   strncmp(words + strlen(c->name), " in ", strlen(" in ")) == 0;
+    const char *name = c->name && !repeats ? c->name : "";
+    note_line(s, "  %sline %u: %s%s%s", lead, c->where.line, name, *name && *words ? ": " : "",
+              words);
+}
+
+/* A list has only as many slots as its declared size allows, so a conflict over its elements may
+ * rest on that size without naming it. The size is declared by the first constraint on the length.
+ */
+static void note_sizes(session *s, const problem *p, const index_vec *named)
+{
+    walker w = walker_in(s->pool, p->terms);
+    vec_each (index, named)
+        for (walker_add(&w, p->constraints.items[*index].formula); walker_next(&w);)
+            continue;
+    term_map unexplained = {0};
+    vec_each (length, &p->slots)
+        if (length->kind == SLOT_LENGTH && term_map_has(&w.seen, length->variable))
+            term_map_set(s->pool, &unexplained, length->variable, 0);
+
+    walker_forget(&w);
+    for (uint32_t i = 0, next = 0; i < p->constraints.count; i++) {
+        const constraint *c = &p->constraints.items[i];
+        bool is_named = next < named->count && named->items[next] == i;
+        bool is_size = false;
+        next += is_named;
+        if (c->structural)
+            continue;
+        walker_add(&w, c->formula);
+        for (term t; (t = walker_next(&w)) != NO_TERM;)
+            is_size |= term_map_has(&unexplained, t);
+        if (is_size && !is_named)
+            note_constraint(s, "given ", c);
+    }
+}
 
 exit_status report_conflict(session *s, const problem *p)
 {
@@ -14,11 +55,9 @@ exit_status report_conflict(session *s, const problem *p)
     note(s, "no solution exists: %s%s:",
          count == 1 ? "this constraint cannot hold" : "these constraints cannot hold together",
          found.minimal ? "" : " (a limit ended the search for fewer)");
-    vec_each (index, &found.constraints) {
-        const constraint *c = &p->constraints.items[*index];
-        note_line(s, "  line %u: %s%s%s", c->where.line, c->name ? c->name : "",
-                  c->name && c->text ? ": " : "", c->text ? c->text : "");
-    }
+    vec_each (index, &found.constraints)
+        note_constraint(s, "", &p->constraints.items[*index]);
+    note_sizes(s, p, &found.constraints);
     return STATUS_NO_SOLUTION;
 }
 

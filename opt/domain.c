@@ -98,7 +98,8 @@ static term add_pieces_around_best(survey *v, const term_vec *formulas, uint64_t
     pool *scratch = pool_new(v->pool);
     region *r = region_around(scratch, v->owner->best, formulas->items, formulas->count, v->term);
     term by_run = add_piece(v, region_shadow(r, PREFER_RUN, work));
-    term by_stride = add_piece(v, region_shadow(r, PREFER_STRIDE, work));
+    term by_stride =
+        r->policy_mattered ? add_piece(v, region_shadow(r, PREFER_STRIDE, work)) : FALSE_TERM;
     pool_free(scratch);
     return term_or(v->owner->terms, by_run, by_stride);
 }

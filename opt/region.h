@@ -35,6 +35,7 @@ typedef struct {
     arena numbers;
     vec(axis) axes;
     relation_vec relations;
+    bool policy_mattered; /* to the last shadow */
 } region;
 
 /* The numbers in a range that are `phase` plus a multiple of `stride`; all of them if that is 0. */

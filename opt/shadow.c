@@ -16,6 +16,7 @@ typedef struct {
     relation_vec lower, upper; /* the bounds of the axis that is being eliminated */
     num scale, offset;         /* the subject's true value is `scale * axis + offset` */
     shadow_policy policy;
+    bool policy_mattered;
     uint64_t until; /* the work count at which to give up */
 } shadow;
 
@@ -255,6 +256,7 @@ static void lower_whole_axis(shadow *s, uint32_t y)
     relation nearest = nearest_lower(s, y, &distance);
     bool is_unit = num_equal(coefficient_in(&nearest, y), NUM_MINUS_ONE);
     return_bounds(s);
+    s->policy_mattered |= !is_unit;
     if (!is_whole(s, &nearest) || (!is_unit && s->policy == PREFER_RUN)) {
         shift_by(s, y, NUM_MINUS_ONE, y, s->axes[y].value);
         return;
@@ -336,6 +338,7 @@ stretch region_shadow(region *r, shadow_policy policy, uint64_t work)
     num point = r->axes.items[SUBJECT].value;
     if (!eliminate_others(&s, r->axes.count))
         return (stretch){.range = {.low = point, .high = point}};
+    r->policy_mattered = s.policy_mattered;
     interval range = subject_values(&s).items[0];
     range.low = num_add_product(s.a, s.offset, s.scale, range.low);
     range.high = num_add_product(s.a, s.offset, s.scale, range.high);

@@ -226,6 +226,10 @@ class Conflicts(unittest.TestCase):
             self.assertEqual((done.returncode, done.stdout), (1, ""))
             self.assertEqual(re.findall(r"line (\d): (\w)", done.stderr), [("2", "a"), ("5", "d")])
 
+    def test_conflict_over_a_list_mentions_its_size(self):
+        done = run("min", "-e", "xs: list(1..5) of int in 1..9\nrequire big: sum(xs) == 100")
+        self.assertRegex(done.stderr, r"line 2: big.*\n  given line 1: .*length\(xs\) in 1..5")
+
 
 if __name__ == "__main__":
     unittest.main()
