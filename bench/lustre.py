@@ -23,7 +23,8 @@ from common import SONDE, Failure, print_table, problem_files
 GOALS = r"(\d+) goals?: (\d+) covered, (\d+) proved unreachable, (\d+) not reached"
 
 # The options that switch each technique off, and whether it belongs to the search for faults.
-TECHNIQUES = [
+TECHNIQUES: list[tuple[str, list[str], bool]] = [
+    ("nothing", [], False),
     ("simulation towards goals", ["simulation-work=0"], False),
     ("solving for goals", ["solve=0"], False),
     ("induction", ["induction=0"], False),
@@ -32,6 +33,7 @@ TECHNIQUES = [
     ("boundary values", ["edges=0"], False),
     ("scrambling free inputs", ["scrambles=0"], False),
     ("extending tests to an output", ["observe=0"], False),
+    ("nothing", [], True),
     ("the whole search for faults", ["mutants=0"], True),
     ("exposing mutants by simulation", ["hunt-work=0"], True),
     ("exposing mutants by solving", ["miter-work=0"], True),
@@ -112,7 +114,7 @@ def report_models(models: Sequence[Model], faults: bool) -> None:
 
 def report_techniques(models: Sequence[Model], faults: bool) -> None:
     rows = []
-    for name, options, is_for_faults in [("nothing", [], faults), *TECHNIQUES]:
+    for name, options, is_for_faults in TECHNIQUES:
         if is_for_faults == faults:
             suites = [make_suite(model, faults, options) for model in models]
             rows.append([name, *(str(sum(s.goals[i] for s in suites)) for i in (1, 2)),

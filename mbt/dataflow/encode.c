@@ -147,7 +147,7 @@ void encode_observation(encoding *e, flow_oracle o)
     term_store *ts = sys->terms;
     const bool *matters = netlist_influence(sys->pool, c, o);
     term *observed = e->observed = pool_array(sys->pool, term, c->model_wires);
-    term *owed = pool_array(sys->pool, term, c->model_wires);
+    index_vec foreseen = {0};
     for (wire_id id = 0; id < c->model_wires; id++)
         observed[id] = FALSE_TERM;
     for (uint32_t i = c->input_count; i < oracle_end(c, o); i++)
@@ -156,22 +156,26 @@ void encode_observation(encoding *e, flow_oracle o)
         wire_id operand = wire_at(c, *r)->in[0];
         if (!matters[*r] || operand == TRUE_WIRE)
             continue;
-        term prophecy = add_parameter(sys, SORT_BOOL, NULL);
-        owed[*r] = add_state(sys, SORT_BOOL);
-        add_update(sys, prophecy);
-        observed[operand] = term_or(ts, observed[operand], prophecy);
-        e->settled = term_and(ts, e->settled, term_not(ts, prophecy));
+        term made = add_parameter(sys, SORT_BOOL, NULL);
+        vec_push(sys->pool, &e->prophecies, (prophecy){made, NO_TERM});
+        vec_push(sys->pool, &foreseen, *r);
+        observed[operand] = term_or(ts, observed[operand], made);
+        e->settled = term_and(ts, e->settled, term_not(ts, made));
     }
     for (wire_id id = c->model_wires; id-- > 0;) {
         const wire *w = wire_at(c, id);
-        if (owed[id] != NO_TERM)
-            sys->moves.items->guard =
-                term_and(ts, sys->moves.items->guard, term_implies(ts, owed[id], observed[id]));
         for (uint32_t i = 0; w->op != WIRE_PRE && i < wire_arity(w->op); i++) {
             passage way = wire_passage(w, i);
             term open = way.outcome ? e->value[way.control] : term_not(ts, e->value[way.control]);
             observed[w->in[i]] = term_or(ts, observed[w->in[i]], term_and(ts, observed[id], open));
         }
+    }
+    for (uint32_t i = 0; i < foreseen.count; i++) {
+        prophecy *about = &e->prophecies.items[i];
+        about->fulfilled = observed[foreseen.items[i]];
+        term kept = term_implies(ts, add_state(sys, SORT_BOOL), about->fulfilled);
+        add_update(sys, about->made);
+        sys->moves.items->guard = term_and(ts, sys->moves.items->guard, kept);
     }
 }
 

@@ -11,12 +11,20 @@
 #include "mbt/system.h"
 
 typedef struct {
+    term made;      /* at this step, that the register will be observed at the next */
+    term fulfilled; /* the register is observed at this step */
+} prophecy;
+
+typedef vec(prophecy) prophecy_vec;
+
+typedef struct {
     const netlist *netlist;
     transition_system system; /* its first parameters are the netlist's inputs */
     term *value;              /* by wire */
     term ranges;              /* of the inputs */
     term *observed;           /* by wire of the model, after `encode_observation` */
     term settled;             /* this step makes no prophecy, so a test may end with it */
+    prophecy_vec prophecies;
 } encoding;
 
 /* Lives in `p`, with a term store of its own. */

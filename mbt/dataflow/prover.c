@@ -133,3 +133,28 @@ bool prove_by_induction(prover *base, prover *step, uint32_t k, term_vec *candid
         candidates->count = 0;
     return decided;
 }
+
+void refute_prophecies(prover *anywhere, prophecy_vec *candidates)
+{
+    unrolling *path = &anywhere->path;
+    term valid = prover_reach(anywhere, 0);
+    term_vec assumptions = {0};
+    term_vec fulfilments = {0};
+    for (answer result = ANSWER_SAT; result == ANSWER_SAT;) {
+        assumptions.count = fulfilments.count = 0;
+        vec_push(path->pool, &assumptions, valid);
+        vec_each (one, candidates) {
+            vec_push(path->pool, &assumptions,
+                     term_not(anywhere->terms, unrolled(path, one->made, 0)));
+            vec_push(path->pool, &fulfilments, unrolled(path, one->fulfilled, 0));
+        }
+        result = prover_check(anywhere, &assumptions, &fulfilments);
+        uint32_t kept = 0;
+        vec_each (one, candidates)
+            if (result == ANSWER_UNSAT ||
+                (result == ANSWER_SAT &&
+                 !model_holds(solver_model(anywhere->solver), unrolled(path, one->fulfilled, 0))))
+                candidates->items[kept++] = *one;
+        candidates->count = kept;
+    }
+}

@@ -35,4 +35,9 @@ void prover_add_invariant(prover *v, term invariant);
  * with one `step` must have k ascending. False, with none kept, if a check was undecided. */
 bool prove_by_induction(prover *base, prover *step, uint32_t k, term_vec *candidates);
 
+/* Keeps just those prophecies that no finished test makes, by induction backwards from its last
+ * step: if none of them is made at a step, none is fulfilled there, so none was made the step
+ * before. `anywhere` has not been unrolled past its first step. */
+void refute_prophecies(prover *anywhere, prophecy_vec *candidates);
+
 #endif

@@ -142,6 +142,25 @@ static void suggest_values(reacher *r, term_vec *candidates, const value_record 
             suggest(r, candidates, term_ne(ts, x, term_int(ts, n)));
 }
 
+/* Forbids the prophecies that cannot come true, which the next induction can then rely on. */
+static void forbid_false_prophecies(reacher *r)
+{
+    pool *p = pool_new(r->pool);
+    prover *anywhere = prover_new(p, r->encoding, true);
+    anywhere->check_work = r->step->check_work;
+    anywhere->end = r->step->end;
+    vec_each (invariant, &r->step->invariants)
+        prover_add_invariant(anywhere, *invariant);
+    prophecy_vec refuted = {0};
+    vec_append(p, &refuted, r->encoding->prophecies.items, r->encoding->prophecies.count);
+    refute_prophecies(anywhere, &refuted);
+    vec_each (one, &refuted) {
+        prover_add_invariant(r->base, term_not(r->terms, one->made));
+        prover_add_invariant(r->step, term_not(r->terms, one->made));
+    }
+    pool_free(p);
+}
+
 /* Returns whether a greater k is worth trying: this one settled a goal, or cost little. */
 static bool rule_out(reacher *r, uint32_t k)
 {
@@ -163,6 +182,8 @@ static bool rule_out(reacher *r, uint32_t k)
         if (term_map_has(&r->proved, term_not(r->terms, t->met)))
             t->goal->status = GOAL_UNREACHABLE;
     drop_settled(r);
+    if (r->targets.count && r->encoding->prophecies.count)
+        forbid_false_prophecies(r);
     return decided && (r->targets.count < open || r->search->env->budget.work < cheap);
 }
 

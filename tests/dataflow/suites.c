@@ -248,6 +248,17 @@ static void goals_under_a_clock_count_only_at_its_ticks(void **state)
     assert_int_equal(suite.goals.items[1].status, GOAL_UNREACHABLE);
 }
 
+static void a_condition_that_is_remembered_but_never_shown_is_unobservable(void **state)
+{
+    netlist *c = read_model(
+        *state, "node n(a : bool) returns (ok : bool); var k : int; held : bool; let\n"
+                "held = a and (true -> pre held); k = pre k + 1; ok = held or k > 0; tel");
+    flow_suite suite =
+        flow_generate(c, &(flow_request){.criterion = CRITERION_OBSERVABLE, .depth = 4});
+    assert_int_equal(count_status(&suite, GOAL_COVERED), 1);
+    assert_int_equal(count_status(&suite, GOAL_UNREACHABLE), suite.goals.count - 1);
+}
+
 static void a_limit_leaves_a_sound_suite(void **state)
 {
     env *e = ((pool *)*state)->env;
@@ -276,6 +287,7 @@ int main(void)
         pool_test(extreme_values_stop_at_the_edge_of_the_goal),
         pool_test(a_model_without_goals_gets_a_test),
         pool_test(goals_under_a_clock_count_only_at_its_ticks),
+        pool_test(a_condition_that_is_remembered_but_never_shown_is_unobservable),
         pool_test(a_limit_leaves_a_sound_suite),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
