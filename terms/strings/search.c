@@ -50,7 +50,8 @@ static void reach(search *x, step next)
 {
     if (next.state == NO_STRING)
         return;
-    if ((uint64_t)next.length + regex_at(x->store, next.state)->shortest > MAX_STRING_LENGTH) {
+    uint64_t length = (uint64_t)next.length + regex_at(x->store, next.state)->shortest;
+    if (length > MAX_STRING_LENGTH || length > (uint64_t)x->pool->env->options.max_regex_states) {
         x->too_long = true;
         return;
     }

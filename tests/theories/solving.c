@@ -173,6 +173,13 @@ static void an_expression_may_hold_a_variable(void **state)
            "(get-value (y))", "sat ((y \"abc\"))");
 }
 
+static void a_regular_constant_needs_a_definition(void **state)
+{
+    expect(state, STRINGS "(declare-const r RegLan)(assert (str.in_re x r))",
+           "(get-info :reason-unknown)(assert (= r (str.to_re \"q\")))(check-sat)(get-value (x))",
+           "unknown (:reason-unknown \"a RegLan constant has no definition\") sat ((x \"q\"))");
+}
+
 static void reads_see_through_stores(void **state)
 {
     unsatisfiable(state, ARRAYS "(assert (= b (store a i 1)))(assert (< i j))"
@@ -257,6 +264,7 @@ int main(void)
         pool_test(eleven_digits_cannot_all_differ),
         pool_test(an_endless_search_ends_with_a_reason),
         pool_test(an_expression_may_hold_a_variable),
+        pool_test(a_regular_constant_needs_a_definition),
         pool_test(reads_see_through_stores),
         pool_test(arrays_with_equal_contents_are_equal),
         pool_test(stores_can_cover_only_a_finite_index_sort),

@@ -51,7 +51,7 @@ static bool explore(automaton *a, regexes *s, regex root)
     map_add(s->pool, &state_of, root, 0);
     for (uint32_t state = 0; state < found.count; state++) {
         if (found.count > MAX_STATES ||
-            s->size > (uint64_t)s->pool->env->options.max_regex_states * 4)
+            s->size > (uint64_t)s->pool->env->options.max_regex_states * 8)
             return false;
         uint32_t count;
         const regex_move *moves = regex_moves(s, found.items[state], &count);

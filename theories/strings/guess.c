@@ -378,7 +378,7 @@ static bool lengths_fit(strings *s)
     vec_each (c, &s->now.classes)
         limit_length(s, c);
     if (!s->now.refined)
-        s->host->give_up(s->host, "a string would be too long");
+        env_fail(s->terms->env, FAILURE_LIMIT, "a string would be too long");
     return false;
 }
 

@@ -134,7 +134,7 @@ void repair_guess(strings *s);
 
 /* spell.c */
 void spell_class(strings *s, const string_class *c);
-void spell_constraint(strings *s, term broken);
+void spell_constraint(strings *s, term t);
 void spend_spelling(strings *s, uint32_t cost); /* unwinds when the check's budget is gone */
 term letter_at(strings *s, term string, uint32_t position);
 uint32_t letter_value(strings *s, term application);

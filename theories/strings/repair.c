@@ -96,10 +96,8 @@ static void count_pigeons(strings *s, const string_class *c)
 static void instantiate(strings *s, term atom)
 {
     term closed = with_guessed_leaves(s, atom, &s->now.lemma);
-    if (closed == NO_TERM) {
-        s->host->give_up(s->host, "a regular expression is unknown");
-        return;
-    }
+    if (closed == NO_TERM)
+        env_fail(s->terms->env, FAILURE_LIMIT, "a RegLan constant has no definition");
     if (refine(s, term_eq(s->terms, atom, closed)))
         spend_spelling(s, INSTANCE_COST);
 }
