@@ -110,8 +110,7 @@ static uint32_t count_steps(const sequence_vec *tests)
     return steps;
 }
 
-static void report_suite(session *s, const netlist *c, const flow_suite *suite,
-                         const flow_request *request)
+static void report_suite(session *s, const netlist *c, const flow_suite *suite)
 {
     static const char *const statuses[] = {[GOAL_OPEN] = "open",
                                            [GOAL_COVERED] = "covered",
@@ -125,7 +124,7 @@ static void report_suite(session *s, const netlist *c, const flow_suite *suite,
     note_goals(s, counts, suite->depth);
     if (suite->left_out)
         note(s, "%u of the open goals have tests that do not fit in --max-steps", suite->left_out);
-    if (request->hunts)
+    if (suite->mutants && s->env->budget.stopped == STOP_NONE)
         note(s, "the suite exposes %u of the %u mutants that it was made for", suite->exposed,
              suite->mutants);
     if (!suite->tests.count && c->assertions.count)
@@ -159,7 +158,7 @@ exit_status lustre_tests(session *s)
     bool stopped = limits->stopped != STOP_NONE;
     limits->suspended = true;
     write_suite(s, m, &suite, request.criterion);
-    report_suite(s, m->netlist, &suite, &request);
+    report_suite(s, m->netlist, &suite);
     if (stopped)
         note(s, "%s: this is the best suite so far", budget_reason(limits));
     return stopped ? STATUS_UNDECIDED : STATUS_DONE;

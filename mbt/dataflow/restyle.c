@@ -5,6 +5,8 @@
 
 #include "base/sort.h"
 
+enum { REAL_GRID = 1000000, MAX_PASSES = 8 };
+
 typedef struct {
     selection *selection;
     flow_search *search;
@@ -31,7 +33,8 @@ static uint32_t adopt_first(stylist *y)
     while (valid) {
         uint32_t lane = take_lane(&valid);
         if (x->credits[lane].count == y->merits.count) {
-            y->test = sequence_copy(&s->kept, s->netlist, s->batch[lane]);
+            memcpy(y->test.inputs, s->batch[lane].inputs,
+                   (size_t)y->test.length * s->netlist->input_count * sizeof(num));
             return lane;
         }
     }
@@ -56,34 +59,70 @@ static void scramble(stylist *y)
     adopt_first(y);
 }
 
-/* Moves one input towards an end of its range, by trying 64 points between there and where it is,
- * and then between the best of those and the one before it. */
-static void push_input(stylist *y, uint32_t at, bool upwards)
+/* The end of the range of the input in that cell. */
+static num extreme(const stylist *y, uint32_t at)
+{
+    const netlist *c = y->search->netlist;
+    bool upwards = y->search->request.style == INPUTS_MAX;
+    const signal_info *about = &c->signals.items[at % c->input_count];
+    if (wire_at(c, about->wire)->sort == SORT_BOOL)
+        return num_of(upwards);
+    if (about->bounded)
+        return upwards ? about->high : about->low;
+    return num_of(upwards ? INT32_MAX : INT32_MIN);
+}
+
+/* Moves as many inputs in a row to their extremes as can go, and returns how many that is. */
+static uint32_t push_run(stylist *y, uint32_t from, uint32_t cells)
+{
+    fill_batch(y);
+    for (uint32_t lane = 0; lane < LANE_COUNT; lane++)
+        for (uint32_t at = from; at < from + LANE_COUNT - lane && at < cells; at++)
+            y->search->batch[lane].inputs[at] = extreme(y, at);
+    return LANE_COUNT - adopt_first(y);
+}
+
+/* Moves one input towards its extreme, by trying points between there and where it is, and then
+ * between the best of those and the one before it. The last lane tries the least move. Returns
+ * whether it moved. */
+static bool push_input(stylist *y, uint32_t at)
 {
     flow_search *s = y->search;
     arena *a = &s->kept;
-    uint32_t input = at % s->netlist->input_count;
-    const signal_info *about = &s->netlist->signals.items[input];
-    sort kind = signal_wire(s->netlist, input)->sort;
-    num far = kind == SORT_BOOL ? num_of(upwards)
-              : about->bounded  ? (upwards ? about->high : about->low)
-                                : num_of(upwards ? INT32_MAX : INT32_MIN);
-    num unit = num_fraction(a, upwards ? -1 : 1, kind == SORT_REAL ? 1000000 : 1);
-    for (;;) {
+    bool is_real = signal_wire(s->netlist, at % s->netlist->input_count)->sort == SORT_REAL;
+    num unit = num_fraction(a, s->request.style == INPUTS_MAX ? -1 : 1, is_real ? REAL_GRID : 1);
+    num start = y->test.inputs[at];
+    for (num far = extreme(y, at); !search_stopped(s);) {
         num distance = num_ceil(a, num_div(a, num_sub(a, y->test.inputs[at], far), unit));
-        if (num_sign(distance) <= 0 || search_stopped(s))
-            return;
-        num stride = num_ceil(a, num_div(a, distance, num_of(LANE_COUNT)));
+        if (num_sign(distance) <= 0)
+            break;
+        num stride = num_ceil(a, num_div(a, distance, num_of(LANE_COUNT - 1)));
         fill_batch(y);
         for (uint32_t lane = 0; lane < LANE_COUNT; lane++) {
-            num units = num_mul(a, stride, num_of(lane));
-            if (num_less(units, distance))
-                s->batch[lane].inputs[at] = num_add_product(a, far, units, unit);
+            num units = num_min(num_mul(a, stride, num_of(lane)), num_sub(a, distance, NUM_ONE));
+            s->batch[lane].inputs[at] = num_add_product(a, far, units, unit);
         }
         uint32_t lane = adopt_first(y);
-        if (lane == 0)
-            return;
+        if (lane == 0 || lane == LANE_COUNT)
+            break;
         far = num_add(a, s->batch[lane - 1].inputs[at], unit);
+    }
+    return !num_equal(start, y->test.inputs[at]);
+}
+
+/* An input that moves may make room for an earlier one, so there are a few passes. */
+static void push_inputs(stylist *y)
+{
+    uint32_t cells = y->test.length * y->search->netlist->input_count;
+    bool moved = true;
+    for (uint32_t pass = 0; moved && pass < MAX_PASSES; pass++) {
+        moved = !pass;
+        for (uint32_t at = 0; at < cells && !search_stopped(y->search);) {
+            uint32_t run = pass ? 0 : push_run(y, at, cells);
+            at += run;
+            if (run < LANE_COUNT && at < cells)
+                moved |= push_input(y, at++);
+        }
     }
 }
 
@@ -91,8 +130,7 @@ static void restyle(stylist *y)
 {
     input_style style = y->search->request.style;
     if (style == INPUTS_MIN || style == INPUTS_MAX) {
-        for (uint32_t at = 0; at < y->test.length * y->search->netlist->input_count; at++)
-            push_input(y, at, style == INPUTS_MAX);
+        push_inputs(y);
         return;
     }
     for (int32_t round = 0; round < y->search->env->options.lustre_scrambles; round++)
@@ -123,6 +161,5 @@ void selection_restyle(selection *x)
         sort_indices(y.merits.items, y.merits.count);
         y.test = (sequence){c->test.inputs, c->chosen};
         restyle(&y);
-        c->test = y.test;
     }
 }

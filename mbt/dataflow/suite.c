@@ -52,7 +52,7 @@ flow_suite flow_generate(netlist *c, const flow_request *request)
         with_solver(&s, run_reach);
     if (s.corpus.count > simulated)
         explore_goals(&s);
-    if (request->hunts)
+    if (request->hunts && !search_stopped(&s))
         hunt_mutants(&s);
 
     flow_suite suite = {.depth = s.request.depth};
