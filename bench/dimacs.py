@@ -127,7 +127,7 @@ def verdict(run: Run) -> str:
 
 
 def satisfies(output: str, clauses: Clauses) -> bool:
-    true = {int(word) for line in output.splitlines() if line[:1] == "v" for word in line.split()[1:]}
+    true = {int(word) for line in re.findall(r"^v(.*)", output, re.M) for word in line.split()}
     consistent = not any(-literal in true for literal in true if literal)
     return consistent and all(true.intersection(clause) for clause in clauses)
 

@@ -60,6 +60,10 @@ def summary(label: str, results: list[Result], limit: int) -> list[str]:
     return cells
 
 
+def time_and_memory(run: Optional[Run]) -> str:
+    return f"{run.wall:.3f}, {run.kilobytes / 1024:.1f}" if run else "-"
+
+
 def peak_megabytes(results: list[Result], name: str) -> str:
     peaks = [run.kilobytes for result in results if (run := result.runs[name])]
     return f"{max(peaks) / 1024:.1f}" if peaks else "-"
@@ -100,8 +104,7 @@ def report(folders: list[Path], wanted: list[str], limit: int, every: int, verbo
 
     if verbose:
         print_table("Seconds, and peak MB", ["file", *names],
-                    ([result.path.name, *(f"{run.wall:.3f}, {run.kilobytes / 1024:.1f}" if run else "-"
-                                          for run in result.runs.values())]
+                    ([result.path.name, *map(time_and_memory, result.runs.values())]
                      for result in everything))
     header = ["folder", "files", "sonde", "seconds"]
     header += [cell for name in peers for cell in (name, "seconds", "ratio")]

@@ -25,6 +25,8 @@ typedef enum {
     /* About `slot`. */
     EDGE_VALUE, /* a truth value, a label, a constructor or a string literal */
     EDGE_OTHER_STRING,
+    EDGE_FIRST_STRING,
+    EDGE_LAST_STRING,
     EDGE_MONTH_START,
     EDGE_MONTH_END,
     EDGE_FEBRUARY_END,

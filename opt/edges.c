@@ -31,7 +31,7 @@ static void add_goal(const subject *s, edge_kind kind, term formula, term shown)
                                    .fixes = s->measure,
                                    .slot = s->index,
                                    .subject = shown,
- .optional = s->slot->in_use != TRUE_TERM});
+                                   .optional = s->slot->in_use != TRUE_TERM});
 }
 
 static void add_number(const subject *s, edge_kind kind, num n)
@@ -174,7 +174,7 @@ static answer seek_special_day(subject *s, edge_kind kind, int64_t day)
         if (!extreme_where(s, at_least(s, num_of(day * unit)), false, &next))
             return ANSWER_UNSAT;
         int64_t possible = day_of(s, next.value);
- day = next_special(kind, possible);
+        day = next_special(kind, possible);
         if (day > LAST_DATE)
             return ANSWER_UNSAT;
         if (day == possible) {
@@ -191,8 +191,8 @@ static void add_special_days(subject *s, num least, num greatest)
 {
     for (edge_kind kind = EDGE_MONTH_START; kind <= EDGE_YEAR_END; kind++) {
         if (next_special(kind, day_of(s, least)) > day_of(s, greatest))
- continue;
- answer found = seek_special_day(s, kind, USUAL_DAY);
+            continue;
+        answer found = seek_special_day(s, kind, USUAL_DAY);
         if (found != ANSWER_SAT)
             found = seek_special_day(s, kind, FIRST_DATE);
         if (found == ANSWER_UNSAT && !s->optimizer->reason)
@@ -236,6 +236,21 @@ static void add_ordered(subject *s)
                         no_greatest ? NUM_ONE : greatest.value);
 }
 
+static void add_extreme_string(subject *s, bool greatest)
+{
+    optimizer *o = s->optimizer;
+    uint32_t kept = o->assumed.count;
+    s->order.greatest = greatest;
+    o->patience = DOMAIN_WORK;
+    if (optimizer_settle(o, s->slot->variable, &s->order) != OPTIMUM_UNPROVED) {
+        term found = value_to_term(s->terms, SORT_STRING, model_eval(o->best, s->slot->variable));
+        add_goal(s, greatest ? EDGE_LAST_STRING : EDGE_FIRST_STRING,
+                 term_eq(s->terms, s->slot->variable, found), NO_TERM);
+    }
+    o->patience = 0;
+    o->assumed.count = kept;
+}
+
 static void add_value(const subject *s, term constant)
 {
     add_goal(s, EDGE_VALUE, term_eq(s->terms, s->slot->variable, constant), constant);
@@ -264,6 +279,11 @@ void edges_of_slot(planner *pl, uint32_t index)
     } else if (term_measure(ts, own->variable)) {
         s.measure = term_measure(ts, own->variable);
         add_ordered(&s);
+    }
+    if (type == SORT_STRING) {
+        s.measure = own->variable;
+        add_extreme_string(&s, false);
+        add_extreme_string(&s, true);
     }
     o->assumed.count = 0;
 }

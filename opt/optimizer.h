@@ -2,7 +2,8 @@
  *
  * A *session* starts with a check, and then narrows the set of models step by step: each step
  * keeps what the steps before it achieved. It only assumes, so the solver's assertions and scopes
- * stay as they were, also after a failure. The solver must not change during a session.
+ * stay as they were, also after a failure. The solver must not change during a session, which
+ * may also lift a limit set by `solver_limit_work`.
  *
  *     if (optimizer_start(o, s, assumptions, count) == ANSWER_SAT) {
  *         optimizer_meet(o, objectives, objective_count, PRIORITY_LEX);

@@ -57,6 +57,8 @@ static const char *const slot_phrases[] = {
     [EDGE_ABOVE_ZERO] = "just above zero",
     [EDGE_VALUE] = "= ",
     [EDGE_OTHER_STRING] = "is none of the strings named",
+    [EDGE_FIRST_STRING] = "first in order",
+    [EDGE_LAST_STRING] = "last in order",
     [EDGE_MONTH_START] = "at the start of a month",
     [EDGE_MONTH_END] = "at the end of a month",
     [EDGE_FEBRUARY_END] = "at the end of February in a common year",
@@ -148,7 +150,9 @@ void breach_write(text *out, wording *w, const breach *b)
                     words.negated ? "true" : "false");
         return;
     }
-    term subject = b->kind > BREACH_AMOUNT ? b->excess : b->atom ? b->atom : w->problem->constraints.items[b->constraint].formula;
+    term subject = b->kind > BREACH_AMOUNT ? b->excess
+                   : b->atom               ? b->atom
+                                           : w->problem->constraints.items[b->constraint].formula;
     write_slot_names(out, w, subject);
     text_add(out, phrases[b->kind]);
 }

@@ -28,6 +28,10 @@ def column(found, name):
     return [row[name] for row in found]
 
 
+def breaks(printed):
+    return [json.loads(line)["sonde"]["breaks"] for line in printed.splitlines()]
+
+
 def domain(source, *flags):
     [first, *_] = rows("bounds", "--domains", "-e", source, *flags)
     return [(part["min"], part["max"], part.get("stride")) for part in first["domain"]]
@@ -47,7 +51,8 @@ class Extremes(unittest.TestCase):
         self.assertEqual(column(rows("min", "-e", self.SUM, "--priority", "box"), "x"), [0, 10])
 
     def test_pareto_gives_every_unbeaten_row(self):
-        found = rows("max", "-e", "x, y: int in 0..3\nrequire x + 2 * y <= 5", "--priority", "pareto")
+        source = "x, y: int in 0..3\nrequire x + 2 * y <= 5"
+        found = rows("max", "-e", source, "--priority", "pareto")
         self.assertEqual(found, [{"x": 3, "y": 1}, {"x": 1, "y": 2}])
 
     def test_objectives_of_the_file_come_first(self):
@@ -67,7 +72,8 @@ class Extremes(unittest.TestCase):
         done = run("min", "-e", "x: int\nrequire x mod 7 == 0", "--range", "-100..100")
         self.assertEqual(json.loads(done.stdout), {"x": -98})
         self.assertIn("x is unbounded below", done.stderr)
-        self.assertEqual(rows("max", "-e", "x: int\nrequire x > 500", "--range", "0..9"), [{"x": 501}])
+        self.assertEqual(rows("max", "-e", "x: int\nrequire x > 500", "--range", "0..9"),
+                         [{"x": 501}])
         self.assertEqual(rows("max", "-e", "x: decimal(2)", "--range", "0..9"), [{"x": 9}])
 
     def test_bound_beyond_the_range_is_not_narrowed(self):
@@ -84,7 +90,8 @@ class Extremes(unittest.TestCase):
 
     def test_max_length_limits_only_strings_with_no_longest_form(self):
         source = "a: string matches /x*/\nb: string matches /x{0,9}/"
-        self.assertEqual(rows("max", "-e", source, "--max-length", "3"), [{"a": "xxx", "b": "x" * 9}])
+        self.assertEqual(rows("max", "-e", source, "--max-length", "3"),
+                         [{"a": "xxx", "b": "x" * 9}])
 
     def test_number_that_grows_with_a_string_stops_with_it(self):
         source = "n: int\ns: string matches /(ab)*/\nrequire n == length(s)"
@@ -152,13 +159,15 @@ class Bounds(unittest.TestCase):
         source = f"x: int in {{{', '.join(str(n * n) for n in range(2, 30))}}}"
         done = run("bounds", "--domains", "--max-intervals", "3", "-e", source)
         row = json.loads(done.stdout)
-        self.assertEqual((column(row["domain"], "min"), row["domain_complete"]), ([4, 9, 16], False))
+        self.assertEqual(column(row["domain"], "min"), [4, 9, 16])
+        self.assertFalse(row["domain_complete"])
         self.assertIn("more values", done.stderr)
 
 
 class Boundary(unittest.TestCase):
     def test_independent_ranges_share_rows(self):
-        found = rows("boundary", "-e", "".join(f"v{i}: int in -{i + 5}..{i + 9}\n" for i in range(100)))
+        source = "".join(f"v{i}: int in -{i + 5}..{i + 9}\n" for i in range(100))
+        found = rows("boundary", "-e", source)
         self.assertLessEqual(len(found), 7)
         for i in range(100):
             self.assertEqual(set(column(found, f"v{i}")), {-i - 5, -i - 4, -1, 0, 1, i + 8, i + 9})
@@ -178,6 +187,10 @@ class Boundary(unittest.TestCase):
         found = rows("boundary", "-e", "xs: list(0..4) of bool\ns: string matches /a{0,6}/")
         self.assertEqual({len(xs) for xs in column(found, "xs")}, {0, 1, 3, 4})
         self.assertEqual({len(s) for s in column(found, "s")}, {0, 1, 5, 6})
+
+    def test_strings_reach_both_ends_of_their_pattern(self):
+        found = rows("boundary", "-e", r"s: string matches /[A-Z]\d/")
+        self.assertEqual(column(found, "s"), ["A0", "Z9"])
 
     def test_goal_that_cannot_be_met_is_reported(self):
         done = run("boundary", "-e", 'x: int in 1..5\nrequire r: x < 3 or x > 9')
@@ -214,8 +227,7 @@ class Invalid(unittest.TestCase):
         for problem in SUBSCRIPTION, ORDER:
             printed = run("invalid", problem).stdout
             judged = run("check", problem, "-", text=printed).stdout
-            self.assertEqual([json.loads(line)["sonde"]["breaks"] for line in judged.splitlines()],
-                             [[json.loads(line)["sonde"]["breaks"]] for line in printed.splitlines()])
+            self.assertEqual(breaks(judged), [[name] for name in breaks(printed)])
 
 
 class Conflicts(unittest.TestCase):
