@@ -44,13 +44,12 @@ typedef struct cell {
         const char *text;
         const struct cell *items;
         struct {
-            const problem *problem;
-            const field *field;
-            const value *row;
-        };
-        struct {
             const problem *owner;
-            value value;
+            const field *field;
+            union {
+                const value *row;
+                value single;
+            };
         };
     };
 } cell;
@@ -83,13 +82,13 @@ static inline cell cell_text(const char *string)
 
 static inline cell cell_slot(const problem *p, uint32_t index, value v)
 {
-    return (cell){.kind = CELL_SLOT, .count = index, .owner = p, .value = v};
+    return (cell){.kind = CELL_SLOT, .count = index, .owner = p, .single = v};
 }
 
 /* `row` is indexed by the problem's slots, but only those of the field are read. */
 static inline cell cell_field(const problem *p, const field *f, const value *row)
 {
-    return (cell){.kind = CELL_FIELD, .problem = p, .field = f, .row = row};
+    return (cell){.kind = CELL_FIELD, .owner = p, .field = f, .row = row};
 }
 
 static inline cell cell_list(const cell *items, uint32_t count)

@@ -36,13 +36,29 @@ uint64_t hash_alike(const char *name)
     return hash;
 }
 
+static const datum *exact_member(const datum *object, const char *name)
+{
+    for (uint32_t low = 0, high = object->count; low < high;) {
+        uint32_t middle = object->by_name ? low + (high - low) / 2 : low;
+        const datum *member = object->by_name ? object->by_name[middle] : &object->items[middle];
+        int order = strcmp(member->name, name);
+        if (order == 0)
+            return member;
+        if (order < 0 || !object->by_name)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return NULL;
+}
+
 const datum *datum_member(const datum *object, const char *name)
 {
     if (object->kind != DATUM_OBJECT)
         return NULL;
-    for (uint32_t i = 0; i < object->count; i++)
-        if (strcmp(object->items[i].name, name) == 0)
-            return &object->items[i];
+    const datum *exact = exact_member(object, name);
+    if (exact)
+        return exact;
     for (uint32_t i = 0; i < object->count; i++)
         if (names_alike(object->items[i].name, name))
             return &object->items[i];

@@ -28,6 +28,7 @@ typedef struct datum {
     bool quoted;        /* a cell in quotes that it had no need of: an empty string, not a none */
     bool decimal_comma; /* a cell of a file that clearly writes 12,5 for 12.5 */
     const struct datum *items;
+    const struct datum **by_name; /* the members of a large JSON object in order, or null */
 } datum;
 
 /* The member with this name, or else one that differs only in case, spaces and underscores; null if

@@ -361,6 +361,15 @@ static const datum *find_member(decoder *d, const datum *record, const char *nam
     return found;
 }
 
+/* Spares the search for a record that has columns instead of a member of its own. */
+static bool columns_come_next(const decoder *d, const datum *record, const char *path)
+{
+    if (d->next_member >= record->count || record->items[d->next_member].kind != DATUM_CELL)
+        return false;
+    const char *next = record->items[d->next_member].name;
+    return strncmp(next, path, strlen(path)) == 0 && next[strlen(path)] == '.';
+}
+
 static const char *member_path(decoder *d, const char *path, const field *member)
 {
     size_t length = strlen(path), rest = strlen(member->name) + 1;
@@ -384,11 +393,14 @@ static bool all_blank(decoder *d, const field *f, const char *path, const datum 
 static decode_status decode_path(decoder *d, const field *f, const char *path, const datum *record,
                                  value *row)
 {
-    const datum *given = find_member(d, record, path);
+    const datum *given =
+        field_spread(f) && columns_come_next(d, record, path) ? NULL : find_member(d, record, path);
     if (given)
         return decode_field(d, f, given, row);
+    uint32_t first_column = d->next_member;
     if (f->kind == FIELD_OPTIONAL && all_blank(d, f, path, record))
         return set_none(d, f, row);
+    d->next_member = first_column;
     const field *spread = field_spread(f);
     if (!spread) {
         d->slot = f->slot;

@@ -1,6 +1,9 @@
 #include "formats/rows/json.h"
 
+#include "base/sort.h"
 #include "formats/rows/escape.h"
+
+enum { LARGE_OBJECT = 200 };
 
 typedef struct {
     scanner *text;
@@ -86,6 +89,21 @@ static bool read_name(json_reader *r, datum *member)
     return scanner_accept(r->text, ":") || expected(r, "':'");
 }
 
+static int compare_names(const void *a, const void *b, void *context)
+{
+    (void)context;
+    return strcmp((*(const datum *const *)a)->name, (*(const datum *const *)b)->name);
+}
+
+static void index_members(arena *data, datum *object)
+{
+    object->by_name = arena_array(data, const datum *, object->count);
+    for (uint32_t i = 0; i < object->count; i++)
+        object->by_name[i] = &object->items[i];
+    sort_items(data->pool, object->by_name, object->count, sizeof(const datum *), compare_names,
+               NULL);
+}
+
 static bool read_value(json_reader *r, datum *d, uint32_t depth);
 
 static bool read_items(json_reader *r, datum *d, uint32_t depth)
@@ -106,6 +124,8 @@ static bool read_items(json_reader *r, datum *d, uint32_t depth)
     d->count = r->items.count - first;
     if (d->count > 0)
         d->items = arena_copy(r->data, r->items.items + first, d->count * sizeof(datum));
+    if (d->kind == DATUM_OBJECT && d->count >= LARGE_OBJECT)
+        index_members(r->data, d);
     r->items.count = first;
     return true;
 }

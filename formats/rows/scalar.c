@@ -143,15 +143,15 @@ text_form write_unquoted(text *out, const cell *c)
         text_add(out, c->text);
         return FORM_TEXT;
     case CELL_SLOT:
-        if (!value_is_compound(c->value))
-            return write_slot(out, c->owner, c->count, c->value);
+        if (!value_is_compound(c->single))
+            return write_slot(out, c->owner, c->count, c->single);
         break;
     case CELL_FIELD:
         if (c->field->kind == FIELD_SCALAR && !value_is_compound(c->row[c->field->slot]))
-            return write_slot(out, c->problem, c->field->slot, c->row[c->field->slot]);
+            return write_slot(out, c->owner, c->field->slot, c->row[c->field->slot]);
         if (c->field->kind == FIELD_OPTIONAL) {
             bool present = c->row[c->field->slot].index;
-            cell inner = present ? cell_field(c->problem, c->field->children, c->row) : cell_null();
+            cell inner = present ? cell_field(c->owner, c->field->children, c->row) : cell_null();
             return write_unquoted(out, &inner);
         }
         break;

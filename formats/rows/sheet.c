@@ -177,7 +177,7 @@ static void write_field_cells(const sheet *s, text *out, const cell *c)
         write_one_cell(s, out, c);
     } else {
         for (uint32_t i = 0; i < record->child_count; i++) {
-            cell member = cell_field(c->problem, &record->children[i], c->row);
+            cell member = cell_field(c->owner, &record->children[i], c->row);
             write_field_cells(s, out, &member);
         }
     }

@@ -182,9 +182,9 @@ void cell_write_json(text *out, const cell *c, bool quote_numbers)
     json_writer w = {out, quote_numbers};
     size_t start = out->length;
     if (c->kind == CELL_FIELD)
-        write_field(w, c->problem, c->field, c->row);
+        write_field(w, c->owner, c->field, c->row);
     else if (c->kind == CELL_SLOT)
-        write_slot_json(w, c->owner, c->count, c->value);
+        write_slot_json(w, c->owner, c->count, c->single);
     else if (c->kind == CELL_LIST || c->kind == CELL_OBJECT)
         write_items(out, c, quote_numbers);
     else if (c->kind == CELL_ABSENT || c->kind == CELL_NULL)

@@ -101,9 +101,9 @@ void cell_write_smt2(text *out, const cell *c)
 {
     size_t start = out->length;
     if (c->kind == CELL_FIELD)
-        write_definitions(out, c->problem, c->field, c->row);
+        write_definitions(out, c->owner, c->field, c->row);
     else if (c->kind == CELL_SLOT)
-        write_slot_value(out, c->owner, c->count, c->value);
+        write_slot_value(out, c->owner, c->count, c->single);
     else if (c->kind == CELL_LIST || c->kind == CELL_OBJECT)
         write_items(out, c);
     else if (c->kind == CELL_NUMBER)

@@ -20,8 +20,8 @@ static void fill_default(term_store *ts, const data_type *t, term *out)
     if (type_is_scalar(t)) {
         *out = scalar_default(ts, t);
     } else if (t->kind == TYPE_RECORD) {
-        for (uint32_t i = 0; i < t->count; out += t->members[i++]->width)
-            fill_default(ts, t->members[i], out);
+        for (uint32_t i = 0; i < t->count; i++)
+            fill_default(ts, t->members[i], out + t->offsets[i]);
     } else if (t->element) {
         *out++ = t->kind == TYPE_OPTIONAL ? FALSE_TERM : term_int(ts, 0);
         if (t->width == 1)
@@ -70,9 +70,8 @@ static term stays_in_calendar(spec *s, symbolic v)
     if (t->kind == TYPE_OPTIONAL)
         return stays_in_calendar(s, (symbolic){t->element, v.parts + 1, TRUE_TERM});
     term all = TRUE_TERM;
-    for (uint32_t i = 0; i < t->count; v.parts += t->members[i++]->width)
-        all =
-            term_and(ts, all, stays_in_calendar(s, (symbolic){t->members[i], v.parts, TRUE_TERM}));
+    for (uint32_t i = 0; i < t->count; i++)
+        all = term_and(ts, all, stays_in_calendar(s, symbolic_member(v, i)));
     for (uint32_t i = 0; i < t->capacity; i++) {
         if (t->key)
             all = term_and(ts, all, stays_in_calendar(s, collection_key(v, i)));
@@ -194,9 +193,9 @@ static void add_limits(spec *s, problem *into, const char *path, const data_type
         if (c.formula != TRUE_TERM)
             vec_push(into->pool, &into->constraints, c);
     }
-    for (uint32_t i = 0, offset = 0; t->members && i < t->count; offset += t->members[i++]->width)
+    for (uint32_t i = 0; t->members && i < t->count; i++)
         add_inner_limits(s, into, spec_format(s, "%s.%s", path, t->names[i]), t, instances,
-                         t->members[i], offset);
+                         t->members[i], t->offsets[i]);
     if (t->key)
         add_inner_limits(s, into, spec_format(s, "keys(%s)", path), t, instances, t->key, 1);
     if (t->element)

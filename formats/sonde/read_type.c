@@ -274,9 +274,11 @@ static const data_type *read_enum(spec *s, const char *name, place where)
     do
         read_new_name(s, &labels, &seen, labels.count ? "a label or '}'" : "a label");
     while (goes_on(&s->in));
-    map_free(s->pool, &seen);
-    data_type draft = {
-        .kind = TYPE_ENUM, .name = name, .count = labels.count, .names = labels.items};
+    data_type draft = {.kind = TYPE_ENUM,
+                       .index = seen,
+                       .name = name,
+                       .count = labels.count,
+                       .names = labels.items};
     const data_type *type = type_make(s, draft, where);
     int64_t index = 0;
     for (const lexeme *t = opener; t < s->in.at; t++)
@@ -300,8 +302,14 @@ static const data_type *read_record(spec *s, const lexeme *name)
         while (members.count < names.count)
             vec_push(s->pool, &members, type);
     } while (goes_on(&s->in));
-    map_free(s->pool, &seen);
-    data_type draft = {.kind = TYPE_RECORD, .name = name->text, .count = names.count};
+    uint32_t *offsets = arena_array(&s->memory, uint32_t, names.count);
+    for (uint32_t i = 0; i < names.count; i++)
+        offsets[i] = i == 0 ? 0 : offsets[i - 1] + members.items[i - 1]->width;
+    data_type draft = {.kind = TYPE_RECORD,
+                       .index = seen,
+                       .offsets = offsets,
+                       .name = name->text,
+                       .count = names.count};
     draft.names = names.items;
     draft.members = members.items;
     return type_make(s, draft, name->where);

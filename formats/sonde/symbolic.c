@@ -40,8 +40,7 @@ symbolic symbolic_unwrap(spec *s, symbolic v)
 
 symbolic symbolic_member(symbolic record, uint32_t index)
 {
-    for (uint32_t i = 0; i < index; i++)
-        record.parts += record.type->members[i]->width;
+    record.parts += record.type->offsets[index];
     record.type = record.type->members[index];
     return record;
 }

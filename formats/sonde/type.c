@@ -98,10 +98,11 @@ const data_type *type_resized(spec *s, const data_type *t, uint64_t capacity, pl
 
 uint32_t type_find(const data_type *t, const char *name)
 {
-    uint32_t i = 0;
-    while (i < t->count && strcmp(t->names[i], name) != 0)
-        i++;
-    return i;
+    map_cursor cursor = map_find(&t->index, hash_bytes(name, strlen(name)));
+    for (uint32_t i; (i = map_next(&cursor)) != MAP_NONE;)
+        if (strcmp(t->names[i], name) == 0)
+            return i;
+    return t->count;
 }
 
 static const data_type *common_container(spec *s, const data_type *a, const data_type *b,

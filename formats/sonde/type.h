@@ -60,6 +60,8 @@ typedef struct data_type {
     uint32_t capacity;
     uint32_t count;                         /* of labels or members */
     const char *const *names;               /* likewise; equal pointers mean the same declaration */
+    map index;                              /* from the hash of a name to its position */
+    const uint32_t *offsets;                /* of the members' parts */
     const struct data_type *const *members; /* of a record */
     const struct data_type *key;            /* of a map */
     const struct data_type *element;        /* of a list, a map or an optional */
