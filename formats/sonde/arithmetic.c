@@ -302,8 +302,43 @@ static term bound_inside(spec *s, term t, term limit, int64_t offset)
     return term_le(ts, term_arg(ts, t, 0), term_number(ts, SORT_INT, last));
 }
 
+static bool is_ratio_and_constant(const term_store *ts, term ratio, term constant)
+{
+    return kind_of(ts, ratio) == TERM_DIV && kind_of(ts, constant) == TERM_NUMBER;
+}
+
+/* The dividend at which a ratio equals a constant. */
+static term dividend_at(term_store *ts, term ratio, term constant)
+{
+    return term_scale(ts, term_number_value(ts, constant), term_arg(ts, ratio, 1));
+}
+
+/* A zero divisor does not matter: the comparison is not defined there. */
+static term bound_ratio(term_store *ts, term ratio, term limit, bool is_upper)
+{
+    term surplus = term_sub(ts, term_arg(ts, ratio, 0), dividend_at(ts, ratio, limit));
+    term zero = term_int(ts, 0), is_positive = term_le(ts, zero, term_arg(ts, ratio, 1));
+    surplus = term_ite(ts, is_positive, surplus, term_neg(ts, surplus));
+    return is_upper ? term_le(ts, surplus, zero) : term_le(ts, zero, surplus);
+}
+
+static term bound_size(term_store *ts, term inside, term limit, bool is_upper)
+{
+    term bounds[] = {inside, term_neg(ts, inside)};
+    for (size_t i = 0; i < 2; i++)
+        bounds[i] = is_upper ? term_le(ts, bounds[i], limit) : term_le(ts, limit, bounds[i]);
+    return (is_upper ? term_all : term_any)(ts, bounds, 2);
+}
+
 term arithmetic_at_most(spec *s, term a, term b)
 {
+    for (int is_upper = 0; is_upper < 2; is_upper++) {
+        term t = is_upper ? a : b, limit = is_upper ? b : a;
+        if (is_ratio_and_constant(s->terms, t, limit))
+            return bound_ratio(s->terms, t, limit, is_upper);
+        if (map_get(&s->inside_abs, t) != MAP_NONE)
+            return bound_size(s->terms, map_get(&s->inside_abs, t), limit, is_upper);
+    }
     term bound = bound_inside(s, a, b, 0);
     if (bound != NO_TERM)
         return bound;
@@ -313,6 +348,10 @@ term arithmetic_at_most(spec *s, term a, term b)
 
 term arithmetic_equal(spec *s, term a, term b)
 {
+    if (is_ratio_and_constant(s->terms, b, a))
+        return arithmetic_equal(s, b, a);
+    if (is_ratio_and_constant(s->terms, a, b))
+        return term_eq(s->terms, term_arg(s->terms, a, 0), dividend_at(s->terms, a, b));
     if (bound_inside(s, a, b, 0) == NO_TERM && bound_inside(s, b, a, 0) == NO_TERM)
         return term_eq(s->terms, a, b);
     term at_most = arithmetic_at_most(s, a, b);

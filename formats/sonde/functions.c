@@ -45,7 +45,10 @@ static symbolic lower_abs(spec *s, const expression *call, int variant)
     (void)variant;
     symbolic v = argument(s, call, 0);
     const data_type *type = arithmetic_negate(s, v, call->operands[0]->first->where).type;
-    return symbolic_requiring(s, symbolic_scalar(s, type, term_abs(s->terms, *v.parts)), v.defined);
+    term size = term_abs(s->terms, *v.parts);
+    if (size > *v.parts && !term_is_constant(s->terms, size))
+        map_put(s->pool, &s->inside_abs, size, *v.parts);
+    return symbolic_requiring(s, symbolic_scalar(s, type, size), v.defined);
 }
 
 static symbolic lower_round(spec *s, const expression *call, int how)

@@ -1,8 +1,6 @@
 /* From the syntax of an expression to its symbolic value. */
 #include "formats/sonde/lower.h"
 
-#include "formats/sonde/pattern.h"
-#include "terms/calendar.h"
 #include "terms/strings.h"
 
 static place place_of(const expression *e)
@@ -128,7 +126,8 @@ term spec_lower_condition(spec *s, const expression *e)
         spec_fail(s, place_of(e), "expected a condition, found %s%s", spec_describe(s, v),
                   lexeme_is(e->end, "=") ? "; to compare, write '=='" : "");
     term formula = term_and(s->terms, v.defined, v.parts[0]);
-    spec_note_phrase(s, formula, e->first, e->end);
+    if (s->phrased)
+        spec_note_phrase(s, formula, lexer_quote(&s->in, e->first, e->end));
     return formula;
 }
 
@@ -178,101 +177,6 @@ static symbolic lower_index(spec *s, const expression *e)
         index->operands[0]->kind == SYNTAX_LITERAL)
         spec_fail(s, place_of(index), "indices count from 0; for the last element, use last(...)");
     return collection_get(s, base, spec_lower(s, index), place_of(index));
-}
-
-/* Compares with an end of a range or a member of a set, and notes when that is defined. */
-static term compare_with(spec *s, symbolic v, const char *relation, const expression *e,
-                         term *defined)
-{
-    if (!e)
-        return TRUE_TERM;
-    symbolic other = spec_lower(s, e);
-    bool is_none = e->kind == SYNTAX_LITERAL && lexeme_is(e->token, "none");
-    if (!is_none)
-        *defined = term_and(s->terms, *defined, symbolic_unwrap(s, other).defined);
-    return symbolic_compare(s, relation, v, other, place_of(e));
-}
-
-static term within(spec *s, symbolic v, const expression *e, term *defined)
-{
-    if (e->kind != SYNTAX_RANGE)
-        return compare_with(s, v, "==", e, defined);
-    term above = compare_with(s, v, ">=", e->operands[0], defined);
-    return term_and(s->terms, above, compare_with(s, v, "<=", e->operands[1], defined));
-}
-
-static term lower_membership(spec *s, symbolic v, const expression *e, term *defined)
-{
-    term_store *ts = s->terms;
-    if (e->kind == SYNTAX_RANGE)
-        return within(s, v, e, defined);
-    if (e->kind == SYNTAX_SET || e->kind == SYNTAX_LIST) {
-        term *cases = arena_array(&s->memory, term, e->count + 1);
-        for (uint32_t i = 0; i < e->count; i++)
-            cases[i] = within(s, v, e->operands[i], defined);
-        return term_any(ts, cases, e->count);
-    }
-    symbolic whole = symbolic_unwrap(s, spec_lower(s, e));
-    *defined = term_and(ts, *defined, whole.defined);
-    if (whole.type->kind == TYPE_LIST || whole.type->kind == TYPE_MAP)
-        return collection_contains(s, whole, v, place_of(e));
-    if (whole.type->kind != TYPE_STRING)
-        spec_fail(s, place_of(e), "expected a range, a set, a list, a map or a string, found %s",
-                  spec_describe(s, whole));
-    symbolic_convert(s, v, whole.type, place_of(e));
-    term part = symbolic_unwrap(s, v).parts[0];
-    term contains = term_string_op(ts, STRING_CONTAINS, (term[]){*whole.parts, part}, 2);
-    return term_and(ts, *defined, contains);
-}
-
-/* `in`, `matches` and their negations, each of which is false where it is not defined. */
-static term lower_test(spec *s, symbolic v, const expression *right)
-{
-    term_store *ts = s->terms;
-    bool negated = lexeme_is(right->joint, "not");
-    bool is_none = v.type->kind == TYPE_OPTIONAL && v.type->element->kind == TYPE_NOTHING;
-    term defined = is_none ? TRUE_TERM : symbolic_unwrap(s, v).defined, holds;
-    if (lexeme_is(right->joint + negated, "in")) {
-        holds = lower_membership(s, v, right, &defined);
-    } else {
-        if (right->kind != SYNTAX_LITERAL || right->token->kind != LEXEME_PATTERN)
-            spec_fail(s, place_of(right), "expected a pattern between slashes, such as /[a-z]+/");
-        v = symbolic_convert(s, v, type_plain(TYPE_STRING), right->joint->where);
-        term args[] = {v.parts[0], pattern_lower(ts, right->token).regex};
-        holds = term_and(ts, defined, term_string_op(ts, STRING_IN_REGEX, args, 2));
-    }
-    return negated ? term_and(ts, defined, term_not(ts, holds)) : holds;
-}
-
-/* Where a comparison may have no value, its formula ends with the comparison proper. */
-static void note_comparison(spec *s, term formula, const expression *left, const expression *right)
-{
-    spec_note_phrase(s, formula, left->first, right->end);
-    if (kind_of(s->terms, formula) == TERM_AND) {
-        term last = term_arg(s->terms, formula, term_arity(s->terms, formula) - 1);
-        spec_note_phrase(s, last, left->first, right->end);
-    }
-}
-
-static symbolic lower_comparisons(spec *s, const expression *e)
-{
-    term *links = arena_array(&s->memory, term, e->count);
-    symbolic left = spec_lower(s, e->operands[0]);
-    for (uint32_t i = 1; i < e->count; i++) {
-        const expression *right = e->operands[i];
-        if (right->joint->kind == LEXEME_RESERVED) {
-            if (i + 1 < e->count)
-                spec_fail(s, e->operands[i + 1]->joint->where,
-                          "a chain cannot go on after 'in' or 'matches'; add parentheses");
-            links[i - 1] = lower_test(s, left, right);
-        } else {
-            symbolic next = spec_lower(s, right);
-            links[i - 1] = symbolic_compare(s, right->joint->text, left, next, right->joint->where);
-            left = next;
-        }
-        note_comparison(s, links[i - 1], e->operands[i - 1], right);
-    }
-    return symbolic_truth(s, term_all(s->terms, links, e->count - 1));
 }
 
 static symbolic lower_connective(spec *s, const expression *e)
@@ -405,7 +309,7 @@ symbolic spec_lower(spec *s, const expression *e)
     case SYNTAX_NOT:
         return lower_connective(s, e);
     case SYNTAX_COMPARE:
-        return lower_comparisons(s, e);
+        return comparisons_lower(s, e);
     case SYNTAX_SUM:
     case SYNTAX_PRODUCT:
         return lower_arithmetic(s, e);

@@ -19,7 +19,10 @@ void spec_define(spec *s, const lexeme *name, meaning_kind kind, symbolic v);
 
 void spec_suggest_names(const spec *s, spelling *guess, bool types);
 const char *spec_format(spec *s, const char *format, ...) PRINTF_LIKE(2);
-void spec_note_phrase(spec *s, term formula, const lexeme *first, const lexeme *end);
+void spec_note_phrase(spec *s, term formula, const char *words);
+
+/* For the formula that `symbolic_compare` has just returned, and the bounds that make it up. */
+void spec_note_comparison(spec *s, term formula, const char *words);
 void spec_note_range(spec *s, term t, int64_t low, int64_t high);
 
 static inline const char *spec_describe(spec *s, symbolic v)
@@ -53,6 +56,7 @@ symbolic symbolic_requiring(spec *s, symbolic v, term condition);
 /* What an optional holds, which is not defined if it is none; any other value as it is. */
 symbolic symbolic_unwrap(spec *s, symbolic v);
 
+bool symbolic_is_none(symbolic v); /* the literal */
 symbolic symbolic_member(symbolic record, uint32_t index);
 
 /* Both have the same type. */
@@ -102,12 +106,12 @@ symbolic arithmetic_negate(spec *s, symbolic a, place where);
 symbolic arithmetic_span(spec *s, symbolic amount, const lexeme *unit);
 symbolic arithmetic_round(spec *s, symbolic a, uint32_t places, rounding how, place where);
 
-/* a <= b and a == b, put as bounds on a date or dividend where they compare its year or quotient
- * with a constant. */
+/* a <= b and a == b, put as linear bounds on what is inside an `abs`, or inside a year or
+ * quotient that is compared with a constant. */
 term arithmetic_at_most(spec *s, term a, term b);
 term arithmetic_equal(spec *s, term a, term b);
 
-/* ---- lower.c, aggregates.c, functions.c ---- */
+/* ---- lower.c, comparisons.c, aggregates.c, functions.c ---- */
 
 /* Unwrapped, and refused unless it is of this kind. */
 symbolic spec_lower_kind(spec *s, const expression *e, type_kind kind);
@@ -117,6 +121,7 @@ typedef struct aggregate aggregate;
 const aggregate *aggregate_named(const char *name, spelling *guess);
 symbolic aggregate_lower(spec *s, const aggregate *which, const expression *call);
 
+symbolic comparisons_lower(spec *s, const expression *chain);
 symbolic function_lower(spec *s, const expression *call);
 
 #endif

@@ -2,6 +2,7 @@ library_sources += files(
   'aggregates.c',
   'arithmetic.c',
   'collections.c',
+  'comparisons.c',
   'declare.c',
   'expression.c',
   'functions.c',

@@ -116,7 +116,7 @@ void spec_note_range(spec *s, term t, int64_t low, int64_t high)
     vec_push(s->pool, &s->ranges, (known_range){low, high});
 }
 
-void spec_note_phrase(spec *s, term formula, const lexeme *first, const lexeme *end)
+void spec_note_phrase(spec *s, term formula, const char *words)
 {
     problem *p = s->phrased;
     if (!p || term_is_constant(s->terms, formula) || problem_phrase(p, formula).text)
@@ -124,5 +124,20 @@ void spec_note_phrase(spec *s, term formula, const lexeme *first, const lexeme *
     bool negated = kind_of(s->terms, formula) == TERM_NOT;
     map_put(p->pool, &p->phrase_of, negated ? term_arg(s->terms, formula, 0) : formula,
             p->phrases.count);
-    vec_push(p->pool, &p->phrases, (phrase){lexer_quote(&s->in, first, end), negated});
+    vec_push(p->pool, &p->phrases, (phrase){words, negated});
+}
+
+void spec_note_comparison(spec *s, term formula, const char *words)
+{
+    term_store *ts = s->terms;
+    spec_note_phrase(s, formula, words);
+    spec_note_phrase(s, s->compared, words);
+    bool negated = kind_of(ts, s->compared) == TERM_NOT;
+    term whole = negated ? term_arg(ts, s->compared, 0) : s->compared;
+    if (kind_of(ts, whole) != TERM_AND && kind_of(ts, whole) != TERM_OR)
+        return;
+    for (uint32_t i = 0; i < term_arity(ts, whole); i++) {
+        term bound = term_arg(ts, whole, i);
+        spec_note_phrase(s, negated ? term_not(ts, bound) : bound, words);
+    }
 }

@@ -43,6 +43,8 @@ typedef struct {
     vec(known_range) ranges;
     map range_of;     /* from an Int term to its entry in `ranges` */
     map date_of_year; /* from the term of `year(d)` to that of `d` */
+    map inside_abs;   /* likewise for `abs(x)` */
+    term compared; /* the last comparison of scalars, less the conditions for its being defined */
     linear sum;
     problem *phrased;        /* if not null, it learns the words for each condition */
     uint32_t spare_elements; /* see read.h */

@@ -230,7 +230,7 @@ term parts_less(spec *s, const data_type *type, const term *a, const term *b)
     return less;
 }
 
-static bool is_none(symbolic v)
+bool symbolic_is_none(symbolic v)
 {
     return v.type->kind == TYPE_OPTIONAL && v.type->element->kind == TYPE_NOTHING;
 }
@@ -258,8 +258,9 @@ static symbolic comparable(spec *s, symbolic v, const data_type *other)
 term symbolic_compare(spec *s, const char *relation, symbolic a, symbolic b, place where)
 {
     term_store *ts = s->terms;
-    if (is_none(a) || is_none(b))
-        return compare_with_none(s, relation, is_none(a) ? b : a, where);
+    s->compared = TRUE_TERM;
+    if (symbolic_is_none(a) || symbolic_is_none(b))
+        return compare_with_none(s, relation, symbolic_is_none(a) ? b : a, where);
     a = symbolic_unwrap(s, a);
     b = symbolic_unwrap(s, b);
     symbolic sides[] = {comparable(s, a, b.type), b};
@@ -281,5 +282,7 @@ term symbolic_compare(spec *s, const char *relation, symbolic a, symbolic b, pla
         else
             holds = arithmetic_at_most(s, *low, *high);
     }
+    if (type_is_scalar(type))
+        s->compared = holds;
     return term_and(ts, term_and(ts, sides[0].defined, sides[1].defined), holds);
 }

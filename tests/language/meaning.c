@@ -146,6 +146,11 @@ static void the_solver_reasons_about_dates_and_decimals(void **state)
         {"t: time require hour(t) == 23 and minute(t) == 59 and second(t) > 56", 3},
         {"x: decimal(2) in -1..1 require round(x, 1) == 0", 9},
         {"x: decimal(2) in -1..1 require round(x / 3, 1) == -0.1", 30},
+        {"x, y: int in -3..3 require x / y >= 1.5", 6},
+        {"x, y: int in -3..3 require 1 > x / y", 30},
+        {"x, y: int in -3..3 require -0.5 == x / y", 2},
+        {"x, y: int in -3..3 require abs(x) < y", 9},
+        {"x, y: int in -3..3 require abs(x) <= abs(y)", 31},
         {"x: decimal(2) in 0..1 require x mod 0.25 == 0", 5},
     };
     expect_counts(*state, cases, COUNT_OF(cases));

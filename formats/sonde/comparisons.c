@@ -1,0 +1,100 @@
+/* Chains of comparisons, and the tests `in` and `matches`. */
+#include "formats/sonde/lower.h"
+
+#include "formats/sonde/pattern.h"
+#include "terms/strings.h"
+
+typedef struct {
+    symbolic value;
+    const char *words; /* for the value */
+    term defined;      /* the value, and all that it has been compared with */
+} subject;
+
+/* With an end of a range, which may be open, or with a member of a set. */
+static term compare_with(spec *s, subject *x, const char *relation, const expression *e)
+{
+    if (!e)
+        return TRUE_TERM;
+    symbolic other = spec_lower(s, e);
+    if (!symbolic_is_none(other))
+        x->defined = term_and(s->terms, x->defined, symbolic_unwrap(s, other).defined);
+    term holds = symbolic_compare(s, relation, x->value, other, e->first->where);
+    const char *written = lexer_quote(&s->in, e->first, e->end);
+    spec_note_comparison(s, holds, spec_format(s, "%s %s %s", x->words, relation, written));
+    return holds;
+}
+
+static term within(spec *s, subject *x, const expression *e)
+{
+    if (e->kind != SYNTAX_RANGE)
+        return compare_with(s, x, "==", e);
+    term above = compare_with(s, x, ">=", e->operands[0]);
+    return term_and(s->terms, above, compare_with(s, x, "<=", e->operands[1]));
+}
+
+static term lower_membership(spec *s, subject *x, const expression *e)
+{
+    term_store *ts = s->terms;
+    place where = e->first->where;
+    if (e->kind == SYNTAX_RANGE)
+        return within(s, x, e);
+    if (e->kind == SYNTAX_SET || e->kind == SYNTAX_LIST) {
+        term *cases = arena_array(&s->memory, term, e->count + 1);
+        for (uint32_t i = 0; i < e->count; i++)
+            cases[i] = within(s, x, e->operands[i]);
+        return term_any(ts, cases, e->count);
+    }
+    symbolic whole = symbolic_unwrap(s, spec_lower(s, e));
+    x->defined = term_and(ts, x->defined, whole.defined);
+    if (whole.type->kind == TYPE_LIST || whole.type->kind == TYPE_MAP)
+        return collection_contains(s, whole, x->value, where);
+    if (whole.type->kind != TYPE_STRING)
+        spec_fail(s, where, "expected a range, a set, a list, a map or a string, found %s",
+                  spec_describe(s, whole));
+    term args[] = {*whole.parts, *symbolic_convert(s, x->value, whole.type, where).parts};
+    return term_and(ts, x->defined, term_string_op(ts, STRING_CONTAINS, args, 2));
+}
+
+static term lower_match(spec *s, const subject *x, const expression *e)
+{
+    term_store *ts = s->terms;
+    if (e->kind != SYNTAX_LITERAL || e->token->kind != LEXEME_PATTERN)
+        spec_fail(s, e->first->where, "expected a pattern between slashes, such as /[a-z]+/");
+    term string = *symbolic_convert(s, x->value, type_plain(TYPE_STRING), e->joint->where).parts;
+    term args[] = {string, pattern_lower(ts, e->token).regex};
+    return term_and(ts, x->defined, term_string_op(ts, STRING_IN_REGEX, args, 2));
+}
+
+/* A test and its negation are both false where they are not defined. */
+static term lower_test(spec *s, symbolic v, const expression *left, const expression *right)
+{
+    bool negated = lexeme_is(right->joint, "not");
+    subject x = {v, lexer_quote(&s->in, left->first, left->end),
+                 symbolic_is_none(v) ? TRUE_TERM : symbolic_unwrap(s, v).defined};
+    term holds = lexeme_is(right->joint + negated, "in") ? lower_membership(s, &x, right)
+                                                         : lower_match(s, &x, right);
+    return negated ? term_and(s->terms, x.defined, term_not(s->terms, holds)) : holds;
+}
+
+symbolic comparisons_lower(spec *s, const expression *chain)
+{
+    term *links = arena_array(&s->memory, term, chain->count);
+    symbolic so_far = spec_lower(s, chain->operands[0]);
+    for (uint32_t i = 0; i + 1 < chain->count; i++) {
+        const expression *left = chain->operands[i], *right = chain->operands[i + 1];
+        const char *words = lexer_quote(&s->in, left->first, right->end);
+        if (right->joint->kind != LEXEME_RESERVED) {
+            symbolic next = spec_lower(s, right);
+            links[i] = symbolic_compare(s, right->joint->text, so_far, next, right->joint->where);
+            spec_note_comparison(s, links[i], words);
+            so_far = next;
+        } else if (i + 2 == chain->count) {
+            links[i] = lower_test(s, so_far, left, right);
+            spec_note_phrase(s, links[i], words);
+        } else {
+            spec_fail(s, chain->operands[i + 2]->joint->where,
+                      "a chain cannot go on after 'in' or 'matches'; add parentheses");
+        }
+    }
+    return symbolic_truth(s, term_all(s->terms, links, chain->count - 1));
+}
