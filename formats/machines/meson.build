@@ -15,3 +15,4 @@ cli_sources += files(
   '../../cli/simulate.c',
   '../../cli/tests.c',
 )
+benchmarks += {'machines': files('../../bench/machines.c')}

@@ -5,7 +5,13 @@
 #include "mbt/machines/generator.h"
 #include "mbt/machines/regress.h"
 
-enum { SEARCH_GROWTH = 8, INVARIANT_ROUNDS = 2, LEAD_COST = 4, MAX_TOUR_MISSES = 3 };
+enum {
+    SEARCH_GROWTH = 8,
+    INVARIANT_ROUNDS = 2,
+    LEAD_COST = 8,
+    MAX_PROOF_LEADS = 500,
+    MAX_TOUR_MISSES = 3
+};
 
 static bool is_settled(const goal *wanted)
 {
@@ -85,13 +91,15 @@ static uint32_t hunt_backward(generator *g, uint32_t index, uint32_t max_visits)
     const goal *wanted = &g->goals->goals.items[index];
     regress_request request = {
         .invariants = g->invariants, .depth = g->request->depth, .max_visits = max_visits};
+    bool is_only_proof = g->goals->purpose || wanted->status == GOAL_NOT_REACHED;
+    if (is_only_proof && max_visits > MAX_PROOF_LEADS)
+        request.max_visits = MAX_PROOF_LEADS;
     if (g->goals->purpose)
         return refute_purpose(g, request);
     request.ways = &g->goals->ways.items[wanted->first_way];
     request.way_count = wanted->way_count;
     action_vec path = {0};
-    search_result result =
-        regress(g->space, g->atlas, &request, wanted->status == GOAL_OPEN ? &path : NULL);
+    search_result result = regress(g->space, g->atlas, &request, is_only_proof ? NULL : &path);
     if (result.outcome == SEARCH_EXHAUSTED)
         set_status(g, index, GOAL_UNREACHABLE);
     if (result.outcome == SEARCH_FOUND && draft_follow(g, &path)) {
@@ -102,11 +110,16 @@ static uint32_t hunt_backward(generator *g, uint32_t index, uint32_t max_visits)
     return result.visits;
 }
 
-static uint32_t count_unsettled(const generator *g)
+static uint32_t count_with(const generator *g, goal_status status)
 {
     uint32_t counts[GOAL_STATUS_COUNT];
     goals_count(g->goals, counts);
-    return counts[GOAL_OPEN] + counts[GOAL_NOT_REACHED];
+    return counts[status];
+}
+
+static uint32_t count_unsettled(const generator *g)
+{
+    return count_with(g, GOAL_OPEN) + count_with(g, GOAL_NOT_REACHED);
 }
 
 /* Gives each goal that is left so many visits, or its share of those that remain for all. */
@@ -134,7 +147,7 @@ static void cover_hard_goals(generator *g)
         if (round > 0 && round <= INVARIANT_ROUNDS && count_unsettled(g) > 0)
             add_inductive_bounds(g->space, round == INVARIANT_ROUNDS, g->invariants);
         hunt_all(g, hunt_backward, each);
-        if (is_last)
+        if (is_last || (round >= INVARIANT_ROUNDS && count_with(g, GOAL_OPEN) == 0))
             break;
     }
 }

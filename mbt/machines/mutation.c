@@ -184,8 +184,24 @@ typedef struct {
     uint32_t alternatives;
 } judge;
 
+/* A program whose test is too lax takes the wrong branch, rather than either branch. */
+static void overrule_siblings(judge *j, const mutant *m, const transition *t)
+{
+    term_store *ts = j->sys->terms;
+    term is_spared = term_or(ts, t->guard, term_not(ts, m->faulty));
+    vec_each (index, &j->sys->locations.items[t->source].leaving) {
+        const transition *other = &j->sys->transitions.items[*index];
+        if (other != t && other->gate == t->gate)
+            vec_each (k, &other->moves)
+                j->sys->moves.items[*k].guard =
+                    term_and(ts, j->sys->moves.items[*k].guard, is_spared);
+    }
+}
+
 static void apply_fault(judge *j, const mutant *m, transition *t)
 {
+    if (m->kind == FAULT_GUARD && !t->sends)
+        overrule_siblings(j, m, t);
     update_vec updates = {0};
     vec_each (u, &t->updates) {
         if (m->kind == FAULT_LOST_UPDATE &&
@@ -206,10 +222,11 @@ static void remove_fault(judge *j, uint32_t transition_index)
     transition *t = &j->sys->transitions.items[transition_index];
     vec_free(j->pool, &t->updates);
     *t = j->original.transitions.items[transition_index];
-    vec_each (index, &t->moves) {
+    vec_each (index, &t->moves)
         vec_free(j->pool, &j->sys->moves.items[*index].updates);
-        j->sys->moves.items[*index] = j->original.moves.items[*index];
-    }
+    vec_each (other, &j->sys->locations.items[t->source].leaving)
+        vec_each (index, &j->sys->transitions.items[*other].moves)
+            j->sys->moves.items[*index] = j->original.moves.items[*index];
 }
 
 static bool model_allows(void *context, const step *output)

@@ -10,6 +10,8 @@
 #include "base/heap.h"
 #include "terms/build.h"
 
+enum { MAX_LEAD_SIZE = 1000 }; /* in subterms; a larger one is left alone */
+
 typedef struct {
     term formula;       /* over the state, and perhaps parameters of later steps */
     term placed;        /* the same with the locations */
@@ -31,6 +33,7 @@ typedef struct {
     heap queue;
     arena memory;
     uint32_t *at; /* of the lead in the making */
+    term ranges;  /* declared for the state */
     uint32_t visits;
     bool may_prove;
     region met; /* by the last lead */
@@ -58,11 +61,12 @@ static term without_parameters(regression *r, term formula)
     return substitute(&r->space->renaming, facts_formula(f));
 }
 
-/* Whether the formula has states within the invariants that no earlier lead has. Leads that say
- * nothing of some machine's location are found under their own hash, by way of the chain. */
+/* Whether the formula has states within the invariants that no earlier lead has. It is compared
+ * with leads at the same locations, and with those on its own way to the goal. */
 static answer check_novelty(regression *r, term placed, uint32_t next)
 {
     term_store *ts = r->terms;
+    placed = term_and(ts, placed, r->ranges);
     for (uint32_t i = 0; i < r->sys->machines.count; i++)
         if (r->at[i] != NO_INDEX)
             placed = term_and(ts, placed, r->request->invariants[r->at[i]]);
@@ -90,7 +94,10 @@ static void add_lead(regression *r, term formula, action a, uint32_t next)
         if (r->at[i] != NO_INDEX)
             places = term_and(r->terms, places, system_is_at(r->sys, r->at[i]));
     r->visits++;
-    answer is_new = check_novelty(r, term_and(r->terms, places, formula), next);
+    bool is_small = facts_support(r->space->facts, formula).size <= MAX_LEAD_SIZE;
+    answer is_new = is_small || next == NO_INDEX
+                        ? check_novelty(r, term_and(r->terms, places, formula), next)
+                        : ANSWER_UNKNOWN;
     r->may_prove &= is_new != ANSWER_UNKNOWN;
     if (is_new != ANSWER_SAT)
         return;
@@ -175,6 +182,7 @@ search_result regress(space *sp, atlas *known, const regress_request *request, a
                     request,
                     .memory = arena_in(p),
                     .at = pool_array(p, uint32_t, sp->sys->machines.count),
+                    .ranges = declared_ranges(&sp->sys->state),
                     .may_prove = true,
                     .met = NO_REGION};
     for (uint32_t i = 0; i < request->way_count && r.met == NO_REGION; i++)

@@ -8,6 +8,8 @@
 #define STEP_EMPTY (MAP_NONE - 1)
 #define STEP_UNDECIDED (MAP_NONE - 2)
 
+enum { MAX_LISTED = 64 };
+
 static bool is_fixed(const space *sp, term cell)
 {
     return cell != NO_TERM && term_is_constant(sp->terms, cell);
@@ -228,12 +230,71 @@ static term renamed_facts(space *sp)
     return substitute(&sp->renaming, facts_formula(f));
 }
 
+/* Lists the variables that are tied to hidden ones, if these are left and none has a wide range. */
+static bool is_worth_listing(space *sp, term relations)
+{
+    support s = facts_support(sp->facts, relations);
+    sp->pulled.count = 0;
+    for (uint32_t i = 0; i < s.count; i++) {
+        const unknown *u = facts_unknown(sp->facts, s.variables[i]);
+        uint64_t size = spans_size(u->values);
+        if (sort_of(sp->terms, u->variable) > SORT_INT ||
+            (u->hidden && size > MAX_LISTED && size != UINT64_MAX))
+            return false;
+        if (!u->hidden)
+            vec_push(sp->pool, &sp->pulled, u->variable);
+    }
+    return sp->pulled.count < s.count;
+}
+
+/* Puts the solutions for the `pulled` variables in `parts`. False if there are too many. */
+static bool list_solutions(space *sp, term relations)
+{
+    term_store *ts = sp->terms;
+    answer more = ANSWER_UNKNOWN;
+    sp->parts.count = 0;
+    solver_push(sp->solver);
+    solver_assert(sp->solver, relations);
+    while (sp->parts.count <= MAX_LISTED &&
+           (more = solver_check(sp->solver, NULL, 0)) == ANSWER_SAT) {
+        term solution = TRUE_TERM;
+        vec_each (variable, &sp->pulled) {
+            value v = model_eval(solver_model(sp->solver), *variable);
+            solution = term_and(
+                ts, solution, term_eq(ts, *variable, value_to_term(ts, sort_of(ts, *variable), v)));
+        }
+        vec_push(sp->pool, &sp->parts, solution);
+        solver_assert(sp->solver, term_not(ts, solution));
+    }
+    solver_pop(sp->solver);
+    return more == ANSWER_UNSAT;
+}
+
+/* Remainders and multiples resist projection, but often leave few states. As a list of those, the
+ * region forgets its past after all. */
+static void project_by_listing(space *sp)
+{
+    facts *f = sp->facts;
+    term relations = facts_relations(f);
+    if (!is_worth_listing(sp, relations))
+        return;
+    if (!list_solutions(sp, relations))
+        return;
+    f->relations.count = 0;
+    vec_each (u, &f->unknowns)
+        u->gone |= u->hidden;
+    facts_add(f,
+              term_any(sp->terms, sp->parts.items, sort_unique(sp->parts.items, sp->parts.count)));
+}
+
 static region close_region(space *sp)
 {
     facts *f = sp->facts;
     vec_each (u, &f->unknowns)
         u->hidden |= !term_map_has(&sp->slot_of, u->variable);
     facts_project(f);
+    if (f->relations.count > 0)
+        project_by_listing(sp);
     term after = renamed_facts(sp);
     facts_clear(f);
     facts_add(f, after);

@@ -1,1 +1,5 @@
-unit_tests += {'machines-random': files('random.c', 'toy.c')}
+unit_tests += {
+  'machines': files('behaviour.c'),
+  'machines-random': files('random.c', 'toy.c'),
+}
+cli_tests += files('test_commands.py')
