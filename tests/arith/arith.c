@@ -188,6 +188,66 @@ static void shuffle_reaches_every_point_of_a_line(void **state)
     assert_int_equal(seen, (1U << 11) - 1);
 }
 
+static void a_long_chain_needs_no_pivots(void **state)
+{
+    enum { LINKS = 2000 };
+    bench b = open_bench(state, true);
+    arith_var last = 0;
+    for (int i = 0; i < LINKS; i++) {
+        arith_var v = arith_new_var(b.theory, true);
+        monomial link[] = {{NUM_ONE, last}, {NUM_MINUS_ONE, v}};
+        last = v;
+        require(&b, arith_at_most_zero(b.theory, (arith_sum){link, 2, NUM_ONE}));
+    }
+    assert_int_equal(solve(&b), ANSWER_SAT);
+    assert_int_equal(b.env->counters.arith_pivots, 0);
+}
+
+/* Whether tasks of length 3 fit one after another, starting from 0 to `last`. */
+static answer schedule(void **state, bool integers, bool strictly, int64_t last)
+{
+    enum { TASKS = 6 };
+    bench b = open_bench(state, integers);
+    b.env->options.arith_closure_density = 0;
+    arith_var first = VARS;
+    for (int i = 0; i < TASKS; i++)
+        arith_new_var(b.theory, integers);
+    for (arith_var v = first; v < first + TASKS; v++) {
+        monomial start = {NUM_ONE, v};
+        require(&b, arith_at_least_zero(b.theory, (arith_sum){&start, 1, NUM_ZERO}));
+        require(&b, arith_at_most_zero(b.theory, (arith_sum){&start, 1, num_of(-last)}));
+        for (arith_var w = first; w < v; w++) {
+            monomial gap[] = {{NUM_ONE, v}, {NUM_MINUS_ONE, w}};
+            arith_sum before = {gap, 2, num_of(3)};
+            arith_sum after = {gap, 2, num_of(-3)};
+            literal apart[] = {strictly ? negate(arith_at_least_zero(b.theory, before))
+                                        : arith_at_most_zero(b.theory, before),
+                               strictly ? negate(arith_at_most_zero(b.theory, after))
+                                        : arith_at_least_zero(b.theory, after)};
+            sat_add_clause(b.core, apart, 2);
+        }
+    }
+    /* The closure is only made once there have been conflicts. */
+    monomial span = {NUM_ONE, first};
+    literal impossible[TASKS];
+    for (uint32_t i = 0; i < TASKS; i++, span.var++)
+        impossible[i] = arith_at_most_zero(b.theory, (arith_sum){&span, 1, num_of(-14)});
+    uint64_t closures = b.env->counters.arith_closures;
+    assert_int_equal(sat_solve(b.core, impossible, TASKS), ANSWER_UNSAT);
+    assert_int_equal(b.env->counters.arith_closures, closures + 1);
+    return solve(&b);
+}
+
+static void dense_differences_are_exact_to_the_last_unit(void **state)
+{
+    assert_int_equal(schedule(state, true, false, 15), ANSWER_SAT);
+    assert_int_equal(schedule(state, true, true, 19), ANSWER_UNSAT);
+    assert_int_equal(schedule(state, true, true, 20), ANSWER_SAT);
+    assert_int_equal(schedule(state, false, false, 15), ANSWER_SAT);
+    assert_int_equal(schedule(state, false, true, 15), ANSWER_UNSAT);
+    assert_int_equal(schedule(state, false, true, 16), ANSWER_SAT);
+}
+
 static void scopes_with_big_numbers_run_in_flat_memory(void **state)
 {
     enum { ROUNDS = 20000 };
@@ -219,6 +279,8 @@ int main(void)
         pool_test(minimize_tells_reached_from_approached_and_unbounded),
         pool_test(separate_parts_values_that_have_room),
         pool_test(shuffle_reaches_every_point_of_a_line),
+        pool_test(a_long_chain_needs_no_pivots),
+        pool_test(dense_differences_are_exact_to_the_last_unit),
         pool_test(scopes_with_big_numbers_run_in_flat_memory),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -217,6 +217,7 @@ static void vary_options(trial *t, options *o)
     o->arith_propagate_length *= draw(t, 0, 1);
     o->arith_lazy_pivots = draw(t, 0, 1);
     o->arith_guess_cells *= draw(t, 0, 1);
+    o->arith_bold_pivots = draw(t, 0, 2);
     o->arith_cube_period = draw(t, 0, 2);
     o->arith_gomory_period = draw(t, 0, 2);
     o->arith_lattice_period = draw(t, 1, 2);

@@ -35,16 +35,19 @@ static bool assign(void *self, literal l, uint32_t atom_index)
 /* False after a conflict. */
 static bool check_bounds(arith *a)
 {
-    if (a->checked == a->bounds.count)
+    if (a->checked == a->bounds.count && heap_is_empty(&a->violated))
         return true;
     simplex_result result = simplex_check(a);
     if (result == SIMPLEX_FEASIBLE) {
         simplex_commit(a);
         return true;
     }
-    simplex_revert(a);
-    if (result == SIMPLEX_STOPPED)
+    if (result == SIMPLEX_STOPPED) {
+        simplex_revert(a);
         return true;
+    }
+    /* The values stay uncommitted: the next check has much the same bounds, and goes on from here.
+     */
     assert(audit_identity(a, &a->row.terms));
     explain_cite_row(a, &a->row.terms);
     return explain_conflict(a);
@@ -57,6 +60,12 @@ static bool propagate(void *self)
     if (a->unsorted.count)
         atoms_sort(a);
     bool implied_any = false;
+    if (difference_is_on(a) && !difference_propagate(a, &implied_any))
+        return false;
+    if (difference_is_on(a))
+        return true;
+    if (a->closure && sat_level(a->core) == 0)
+        difference_drop(a);
     if (!bound_propagate(a, &implied_any))
         return false;
     /* Clauses are cheaper than pivots, and the core comes back when it is through with them. */
@@ -71,6 +80,8 @@ static void explain(void *self, literal l, uint32_t hint, literal_vec *reasons)
 static final_result final_check(void *self)
 {
     arith *a = self;
+    if (difference_is_on(a) && a->checked != a->bounds.count)
+        difference_set_values(a);
     if (!check_bounds(a))
         return FINAL_CONTINUE;
     if (a->checked != a->bounds.count)
@@ -87,7 +98,7 @@ static final_result final_check(void *self)
 static literal choose_phase(void *self, literal saved, uint32_t atom_index)
 {
     arith *a = self;
-    if (!a->env->options.arith_phase)
+    if (!a->env->options.arith_phase || difference_is_on(a))
         return saved;
     const atom *t = &a->atoms.items[atom_index];
     bound wanted = atom_bound(a, t, saved == t->literal ? LOWER : UPPER);
@@ -119,6 +130,9 @@ static void pop(void *self)
 {
     arith *a = self;
     arith_scope scope = vec_pop(&a->scopes);
+    if (a->closure)
+        difference_drop(a);
+    simplex_revert(a);
     bound_undo(a, scope.bounds);
     simplex_release(a, scope.variables);
     atoms_forget(a, scope);
@@ -142,6 +156,7 @@ arith *arith_new(pool *p, sat *core)
     a->pool = p;
     a->env = p->env;
     a->core = core;
+    a->first_work = p->env->budget.work;
     a->numbers = arena_in(p);
     a->tidy_at = LEAST_GARBAGE;
     a->sum = a->row = a->rates = (combination){.pool = p, .numbers = &a->numbers};

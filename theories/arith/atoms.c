@@ -45,6 +45,7 @@ static arith_var slack_for(arith *a, arith_sum sum)
     for (uint32_t i = 0; i < sum.count; i++) {
         monomial m = sum.monomials[i];
         variable *x = variable_at(a, m.var);
+        assert(!x->is_slack);
         slack->is_integer &= x->is_integer;
         vec_push(a->pool, &slack->terms, m);
         vec_push(a->pool, &x->terms, (monomial){m.coefficient, v});

@@ -29,7 +29,7 @@ bound_ref bound_push(arith *a, bound b)
     bound_ref added = a->bounds.count;
     b.previous = *current;
     vec_push(a->pool, &a->bounds, b);
-    if (b.kind != BOUND_WITNESS)
+    if (b.kind != BOUND_WITNESS && b.kind != BOUND_PATH)
         *current = added;
     return added;
 }
@@ -50,6 +50,8 @@ void bound_undo(arith *a, bound_ref first_removed)
         const bound *b = &vec_pop(&a->bounds);
         variable_at(a, b->var)->bounds[b->side] = b->previous;
     }
+    if (a->closure)
+        difference_undo(a, first_removed);
     if (a->checked > first_removed)
         a->checked = first_removed;
     if (a->propagated > first_removed)
@@ -225,10 +227,22 @@ static void queue_rows_of_new_bounds(arith *a)
     }
 }
 
+/* Propagation only saves search, so it may not take more than its share. */
+static bool is_over_budget(const arith *a)
+{
+    enum { FREE_TICKS = 100000 };
+    uint64_t total = a->env->budget.work - a->first_work + FREE_TICKS;
+    return a->propagation_work > total / 100 * (uint64_t)a->env->options.arith_propagate_share;
+}
+
 bool bound_propagate(arith *a, bool *implied_any)
 {
     bool consistent = true;
     uint64_t work = 0;
+    if (is_over_budget(a)) {
+        a->propagated = a->bounds.count;
+        return true;
+    }
     a->round++;
     queue_rows_of_new_bounds(a);
     for (uint32_t i = 0; i < a->rows_to_visit.count; i++) {
@@ -243,6 +257,7 @@ bool bound_propagate(arith *a, bool *implied_any)
             queue_rows_of_new_bounds(a);
     }
     a->rows_to_visit.count = 0;
+    a->propagation_work += work;
     env_spend(a->env, work);
     return consistent;
 }

@@ -123,6 +123,8 @@ static void explain_collect(arith *a)
         assert(b->kind != BOUND_TRIAL);
         if (b->kind == BOUND_ASSERTED)
             vec_push(a->pool, &a->reasons, b->reason);
+        else if (b->kind == BOUND_PATH)
+            difference_cite(a, b);
         else
             cite_antecedents(a, cited, negation_of(a, *b));
     }
@@ -135,6 +137,7 @@ bool explain_conflict(arith *a)
 {
     explain_collect(a);
     a->env->counters.arith_conflicts++;
+    difference_consider(a);
     return sat_conflict(a->core, a->reasons.items, a->reasons.count);
 }
 
@@ -156,7 +159,7 @@ void explain_literal(arith *a, literal l, uint32_t hint, literal_vec *reasons)
     bound_ref cause = hint >> 1;
     const bound *b = &a->bounds.items[cause];
     const atom *t = atoms_implied_by(a, b);
-    if (b->kind != BOUND_ASSERTED && var_of(t->literal) == var_of(l))
+    if ((b->kind == BOUND_DERIVED || b->kind == BOUND_WITNESS) && var_of(t->literal) == var_of(l))
         cite_antecedents(a, cause, atom_bound(a, t, opposite(b->side)));
     else
         explain_cite(a, cause);

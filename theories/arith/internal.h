@@ -8,9 +8,10 @@
  * when the slack is out of bounds, so pivots never pay for the many that are not. Likewise only the
  * originals own their values; a slack's value is a cache.
  *
- * Invariants: the committed values satisfy the first `checked` bounds. Each call from outside
- * returns with all values committed. Every big number is in `numbers`, and `arith_tidy` may move
- * it, so no caller of that function may hold one in a local variable.
+ * Invariants: the committed values satisfy the first `checked` bounds. Between calls from outside,
+ * values are uncommitted only after a conflict, and `violated` is then not empty. Every big number
+ * is in `numbers`, and `arith_tidy` may move it, so no caller of that function may hold one in a
+ * local variable.
  */
 #ifndef SONDE_THEORIES_ARITH_INTERNAL_H
 #define SONDE_THEORIES_ARITH_INTERNAL_H
@@ -34,6 +35,7 @@ typedef enum {
     BOUND_ASSERTED, /* reason: the literal */
     BOUND_DERIVED,  /* reason: the slack from whose definition it follows, by earlier bounds */
     BOUND_WITNESS,  /* the same, but it only explains a literal: no variable refers to it */
+    BOUND_PATH,     /* a witness too; reason: the newest edge of a path in the closure */
     BOUND_TRIAL,    /* no reason; it is gone before anything is explained */
 } bound_kind;
 
@@ -91,6 +93,8 @@ typedef struct {
     uint64_t round, work;
 } method_turn;
 
+typedef struct closure closure;
+
 struct arith {
     pool *pool;
     env *env;
@@ -111,6 +115,7 @@ struct arith {
     bound_ref propagated;    /* earlier bounds have had their rows queued */
     index_vec rows_to_visit; /* twice the slack, plus the side */
     uint32_t round;
+    uint64_t propagation_work, first_work; /* its ticks, and the count when `a` was made */
     index_vec cited;
     literal_vec reasons;
 
@@ -124,6 +129,10 @@ struct arith {
     vec(saved_value) saved; /* the committed values of the originals that have moved since */
     rng random;
     uint64_t next_guess, failed_guesses;
+
+    closure *closure;      /* or null */
+    uint32_t closure_vars; /* it stands in for the simplex while there are this many variables */
+    uint64_t next_closure; /* the work count at which one is next considered */
 
     index_vec fractions;
     uint32_t proof_count;
@@ -334,6 +343,28 @@ void simplex_unblock(arith *a);
 /* Pivots until no variable from `first` on has a part in the tableau. */
 void simplex_release(arith *a, arith_var first);
 
+/* ---- difference.c ---- */
+
+/* After a conflict: now and then, makes a closure if the problem suits one. The rest need one. */
+void difference_consider(arith *a);
+
+static inline bool difference_is_on(const arith *a)
+{
+    return a->closure && a->closure_vars == a->vars.count;
+}
+
+/* False after a conflict. May turn the closure off. */
+bool difference_propagate(arith *a, bool *implied_any);
+
+/* Sets the originals, uncommitted, to values that are yet to be checked against every bound. */
+void difference_set_values(arith *a);
+
+void difference_cite(arith *a, const bound *b);
+void difference_undo(arith *a, bound_ref first_removed);
+
+/* At the root, where no literal needs its explanation any more. */
+void difference_drop(arith *a);
+
 /* ---- guess.c ---- */
 
 /* May set the originals, uncommitted, to a solution in whole numbers. Otherwise it changes none.
@@ -342,7 +373,7 @@ bool guess_solution(arith *a);
 
 /* ---- moves.c ---- */
 
-/* How far a non-basic variable can go one way. */
+/* How far a non-basic variable can go one way before it breaks a bound that now holds. */
 typedef struct {
     arith_var blocker; /* the first variable to meet a bound, or NO_VAR if none does */
     delta_num distance;
@@ -352,6 +383,14 @@ typedef struct {
  * bounds, and how fast. The next two functions read that. */
 void moves_find_rates(arith *a, arith_var v);
 headroom moves_headroom(arith *a, side direction);
+
+static inline delta_num signed_step(arith *a, delta_num distance, side direction)
+{
+    return direction == UPPER ? distance : delta_sub(&a->numbers, (delta_num){0}, distance);
+}
+
+/* Moves `v` up to its blocker, which leaves the basis. False if that was no distance at all. */
+bool moves_advance(arith *a, arith_var v, side direction, headroom room);
 
 /* The least step that changes every integer by a whole amount; 0 if no integer moves. */
 num moves_stride(arith *a);

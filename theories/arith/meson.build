@@ -4,6 +4,7 @@ library_sources += files(
   'audit.c',
   'bounds.c',
   'cuts.c',
+  'difference.c',
   'equalities.c',
   'explain.c',
   'guess.c',

@@ -1,9 +1,6 @@
 /* Lowering a sum under the current bounds, by the primal simplex method. */
 #include "theories/arith/internal.h"
 
-/* After this many pivots in a row that gain nothing, Bland's rule takes over. */
-enum { STALL_LIMIT = 20 };
-
 typedef enum { DESCENT_OPTIMAL, DESCENT_UNBOUNDED, DESCENT_STOPPED } descent_result;
 
 static side downhill(const monomial *m)
@@ -26,18 +23,13 @@ static const monomial *pick_improving(arith *a, bool by_blands_rule)
     return best;
 }
 
-static void move_toward(arith *a, arith_var v, side direction, delta_num distance)
-{
-    simplex_move(a, v, delta_div(&a->numbers, distance, num_of(direction == UPPER ? 1 : -1)));
-}
-
 /* Takes no notice of integers. */
 static descent_result descend(arith *a, arith_sum objective)
 {
     for (uint32_t stalled = 0; !env_spend(a->env, 1);) {
         arith_tidy(a);
         simplex_expand(a, objective);
-        const monomial *m = pick_improving(a, stalled > STALL_LIMIT);
+        const monomial *m = pick_improving(a, stalled > (uint32_t)a->env->options.arith_bland);
         if (!m)
             return DESCENT_OPTIMAL;
         arith_var entering = m->var;
@@ -46,13 +38,7 @@ static descent_result descend(arith *a, arith_sum objective)
         headroom room = moves_headroom(a, direction);
         if (room.blocker == NO_VAR)
             return DESCENT_UNBOUNDED;
-        stalled = delta_sign(room.distance) ? 0 : stalled + 1;
-        if (!stalled)
-            move_toward(a, entering, direction, room.distance);
-        if (room.blocker != entering) {
-            simplex_expand_var(a, room.blocker);
-            simplex_pivot(a, room.blocker, entering);
-        }
+        stalled = moves_advance(a, entering, direction, room) ? 0 : stalled + 1;
     }
     return DESCENT_STOPPED;
 }
@@ -69,7 +55,7 @@ static void descend_by_whole_steps(arith *a, arith_sum objective)
         if (room.blocker == NO_VAR || num_is_zero(stride))
             continue;
         num steps = delta_floor(n, delta_div(n, room.distance, stride));
-        move_toward(a, m->var, downhill(m), delta_of(num_mul(n, steps, stride)));
+        simplex_move(a, m->var, signed_step(a, delta_of(num_mul(n, steps, stride)), downhill(m)));
     }
 }
 

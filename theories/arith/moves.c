@@ -43,7 +43,7 @@ headroom moves_headroom(arith *a, side direction)
     headroom room = {.blocker = NO_VAR};
     vec_each (m, &a->rates.terms) {
         const bound *b = bound_of(a, m->var, side_times(direction, m->coefficient));
-        if (!b)
+        if (!b || excess_over(b, simplex_value(a, m->var)) > 0)
             continue;
         delta_num gap = delta_sub(n, bound_value(b), simplex_value(a, m->var));
         num rate = direction == UPPER ? m->coefficient : num_neg(n, m->coefficient);
@@ -53,6 +53,18 @@ headroom moves_headroom(arith *a, side direction)
             room = (headroom){m->var, distance};
     }
     return room;
+}
+
+bool moves_advance(arith *a, arith_var v, side direction, headroom room)
+{
+    bool is_distant = delta_sign(room.distance) != 0;
+    if (is_distant)
+        simplex_move(a, v, signed_step(a, room.distance, direction));
+    if (room.blocker != v) {
+        simplex_expand_var(a, room.blocker);
+        simplex_pivot(a, room.blocker, v);
+    }
+    return is_distant;
 }
 
 num moves_stride(arith *a)

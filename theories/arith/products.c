@@ -15,7 +15,7 @@
 
 enum {
     SIMPLE_BITS = 24,   /* a fraction up to this long is used as it is, a longer one rounded */
-    MOST_BITS = 2048,   /* values beyond this are taken to chase an irrational or infinity */
+    MOST_BITS = 256,    /* values beyond this are taken to chase an irrational or infinity */
     REGIONS_AFTER = 2,  /* mistakes before tangent planes are added */
     EXPAND_AT = 4,      /* the mistake at which a product of sums is multiplied out, */
     MOST_EXPANDED = 16, /* if that gives at most this many terms */

@@ -1,8 +1,12 @@
 /* The simplex method of Dutertre and de Moura (2006), on a tableau without the rows of slacks. */
 #include "theories/arith/internal.h"
 
-/* A denominator of this length is the sign of a dense problem. */
-enum { LONG_DENOMINATOR_BITS = 8 };
+#include <math.h>
+
+enum {
+    LONG_DENOMINATOR_BITS = 8, /* the sign of a dense problem */
+    FEW_SUMS = 16, /* a variable in more is not worth a closer look when choosing a pivot */
+};
 
 delta_num simplex_evaluate(arith *a, arith_sum sum)
 {
@@ -49,13 +53,21 @@ static void shift_original(arith *a, arith_var v, num rate, delta_num step)
 {
     variable *x = variable_at(a, v);
     save_value(a, v);
-    x->value = delta_add_product(&a->numbers, x->value, rate, step);
+    delta_num change = delta_add_product(&a->numbers, (delta_num){0}, rate, step);
+    x->value = delta_add_product(&a->numbers, x->value, NUM_ONE, change);
+    side direction = delta_sign(change) > 0 ? UPPER : LOWER;
+    /* Fractions are left to be summed once, when all the originals have moved. */
+    bool is_cheap = num_is_small_int(change.real) && num_is_small_int(change.delta);
     vec_each (m, &x->terms) {
         variable *slack = variable_at(a, m->var);
-        if (slack->is_basic) {
+        if (!slack->is_basic)
+            continue;
+        if (is_cheap && !slack->is_stale && is_bounded(slack))
+            slack->value = delta_add_product(&a->numbers, slack->value, m->coefficient, change);
+        else
             slack->is_stale = true;
+        if (slack->bounds[side_times(direction, m->coefficient)])
             suspect(a, m->var);
-        }
     }
     a->env->budget.work += x->terms.count;
 }
@@ -198,32 +210,61 @@ static const bound *pick_violated(arith *a)
             heap_set(a->pool, &a->violated, *v, -(double)*v);
     }
     a->suspects.count = 0;
-    while (!heap_is_empty(&a->violated)) {
-        const bound *b = broken_bound(a, heap_pop(&a->violated));
+    for (; !heap_is_empty(&a->violated); heap_pop(&a->violated)) {
+        const bound *b = broken_bound(a, heap_top(&a->violated));
         if (b)
             return b;
     }
     return NULL;
 }
 
-/* Roughly how many other variables a move of `v` disturbs. */
-static uint64_t disturbance(const arith *a, arith_var v)
+/* The bounds on sums that hold now, and that a move of the original goes toward. */
+static uint32_t count_threatened(const arith *a, const variable *x, side direction)
+{
+    if (x->terms.count > FEW_SUMS)
+        return x->terms.count;
+    uint32_t count = 0;
+    vec_each (m, &x->terms)
+        count += variable_at(a, m->var)->bounds[side_times(direction, m->coefficient)] &&
+                 !heap_has(&a->violated, m->var);
+    return count;
+}
+
+/* Roughly how many variables a move of `v` disturbs. A second move in a check needs a pivot. */
+static double disturbance(const arith *a, arith_var v, side direction)
 {
     const variable *x = variable_at(a, v);
-    uint64_t own = x->is_slack ? 0 : x->terms.count;
-    return own + (uint64_t)sparse_column_of(&a->tableau, v).count * 4;
+    uint64_t count = 1 + (x->moved_in == a->check_number);
+    if (!x->is_slack)
+        count += count_threatened(a, x, direction);
+    sparse_column column = sparse_column_of(&a->tableau, v);
+    vec_each (at, &column)
+        count += variable_at(a, at->row)->terms.count + is_bounded(variable_at(a, at->row)) - 1;
+    return (double)count;
+}
+
+typedef enum { BY_SPARSITY, BY_GAIN, BY_BLANDS_RULE } entering_rule;
+
+static double entering_cost(arith *a, const monomial *m, side direction, entering_rule rule)
+{
+    if (rule == BY_BLANDS_RULE)
+        return m->var;
+    double cost = disturbance(a, m->var, direction);
+    return rule == BY_SPARSITY ? cost : cost / fabs(num_to_double(m->coefficient));
 }
 
 /* A term of the row that can move it away from the side whose bound is broken, or null. */
-static const monomial *pick_entering(arith *a, side broken, bool by_blands_rule)
+static const monomial *pick_entering(arith *a, side broken, entering_rule rule)
 {
     const monomial *best = NULL;
-    uint64_t least = UINT64_MAX;
+    double least = INFINITY;
     uint32_t ties = 0;
     vec_each (m, &a->row.terms) {
-        uint64_t cost = by_blands_rule ? m->var : disturbance(a, m->var);
-        if (cost > least ||
-            !simplex_has_room(a, m->var, side_times(opposite(broken), m->coefficient)))
+        side direction = side_times(opposite(broken), m->coefficient);
+        if (!simplex_has_room(a, m->var, direction))
+            continue;
+        double cost = entering_cost(a, m, direction, rule);
+        if (cost > least)
             continue;
         ties = cost < least ? 1 : ties + 1;
         least = cost;
@@ -241,8 +282,8 @@ void simplex_unblock(arith *a)
         simplex_expand_var(a, v);
         arith_var entering = NO_VAR;
         vec_each (m, &a->row.terms)
-            if (!is_fixed(a, m->var) &&
-                (entering == NO_VAR || disturbance(a, m->var) < disturbance(a, entering)))
+            if (!is_fixed(a, m->var) && (entering == NO_VAR || disturbance(a, m->var, UPPER) <
+                                                                   disturbance(a, entering, UPPER)))
                 entering = m->var;
         if (entering != NO_VAR)
             simplex_pivot(a, v, entering);
@@ -270,27 +311,51 @@ static bool can_skip_pivot(arith *a, arith_var v)
     return simplex_allows(a, v, x->value) && (!x->is_integer || delta_is_int(x->value));
 }
 
-static void repair(arith *a, const bound *broken, monomial entering)
+static delta_num step_to_mend(arith *a, const bound *broken, monomial entering)
 {
     arena *n = &a->numbers;
     delta_num gap = delta_sub(n, bound_value(broken), simplex_value(a, broken->var));
-    num rate = quotient_of(n, entering.coefficient, a->row.denominator);
-    simplex_move(a, entering.var, delta_div(n, gap, rate));
-    a->env->counters.arith_repairs++;
+    return delta_div(n, gap, quotient_of(n, entering.coefficient, a->row.denominator));
+}
+
+/* Mends the bound in one step, whatever else that breaks. */
+static void repair_boldly(arith *a, const bound *broken, monomial entering)
+{
+    simplex_move(a, entering.var, step_to_mend(a, broken, entering));
     if (can_skip_pivot(a, entering.var))
         return;
     simplex_pivot(a, broken->var, entering.var);
     suspect(a, entering.var);
 }
 
+/* Goes only as far as breaks no other bound, as the primal method does. False if that is nowhere.
+ */
+static bool repair_carefully(arith *a, const bound *broken, monomial entering)
+{
+    delta_num step = step_to_mend(a, broken, entering);
+    side direction = delta_sign(step) > 0 ? UPPER : LOWER;
+    moves_find_rates(a, entering.var);
+    headroom room = moves_headroom(a, direction);
+    delta_num limit = signed_step(a, room.distance, direction);
+    if (room.blocker == NO_VAR || delta_compare(step, limit) * delta_sign(step) <= 0) {
+        simplex_move(a, entering.var, step);
+        simplex_pivot(a, broken->var, entering.var);
+        return true;
+    }
+    return moves_advance(a, entering.var, direction, room);
+}
+
+/* Bold steps settle most checks in a few sparse pivots, but may wander. Careful ones never lose
+ * ground, and Bland's rule gets them out of a stall. */
 simplex_result simplex_check(arith *a)
 {
+    const options *o = &a->env->options;
     a->check_number++;
     take_in_new_bounds(a);
-    uint64_t patience = (uint64_t)a->env->options.arith_bland + a->vars.count;
-    uint64_t steps = 0;
+    uint64_t first_pivot = a->env->counters.arith_pivots;
+    uint32_t stalled = 0;
     bool has_guessed = false;
-    for (const bound *broken; (broken = pick_violated(a)); steps++) {
+    for (const bound *broken; (broken = pick_violated(a));) {
         if (env_spend(a->env, 1))
             return SIMPLEX_STOPPED;
         arith_tidy(a);
@@ -300,12 +365,19 @@ simplex_result simplex_check(arith *a)
             if (guess_solution(a))
                 break;
         }
-        const monomial *entering = pick_entering(a, broken->side, steps > patience);
+        bool is_bold = a->env->counters.arith_pivots - first_pivot < (uint64_t)o->arith_bold_pivots;
+        entering_rule rule = stalled > (uint32_t)o->arith_bland ? BY_BLANDS_RULE : BY_GAIN;
+
+        const monomial *entering = pick_entering(a, broken->side, is_bold ? BY_SPARSITY : rule);
         if (!entering) {
             orient_conflict(a, broken);
             return SIMPLEX_INFEASIBLE;
         }
-        repair(a, broken, *entering);
+        a->env->counters.arith_repairs++;
+        if (is_bold)
+            repair_boldly(a, broken, *entering);
+        else
+            stalled = repair_carefully(a, broken, *entering) ? 0 : stalled + 1;
     }
     return SIMPLEX_FEASIBLE;
 }
