@@ -2,6 +2,10 @@
 
 #include <inttypes.h>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 typedef signed char byte_block __attribute__((vector_size(16)));
 
 enum { FIRST_CAPACITY = 1 << 12, USUAL_CAPACITY = 1 << 16, MAX_TOKEN_LENGTH = 1 << 28 };
@@ -96,28 +100,46 @@ static void track_place(smtlib_lexer *l, size_t n)
     }
 }
 
+/* The position of the first byte that is not zero, or the size of the block. */
+static inline size_t first_marked(byte_block marks)
+{
+#ifdef __SSE2__
+    return (size_t)__builtin_ctz((unsigned)_mm_movemask_epi8((__m128i)marks) | 1U << sizeof marks);
+#else
+    size_t n = 0;
+    while (n < sizeof marks && !marks[n])
+        n++;
+    return n;
+#endif
+}
+
 /* How many bytes come before a space, a control or non-ASCII byte, or one of ( ) " ; | */
-static size_t plain_length(const char *bytes)
+static inline size_t plain_length(const char *bytes)
 {
     for (size_t n = 0;; n += sizeof(byte_block)) {
         byte_block b;
         memcpy(&b, bytes + n, sizeof b);
-        byte_block stops = (b <= ' ') | ((b | 1) == ')') | (b == '"') | (b == ';') | (b == '|');
-        uint64_t halves[2];
-        memcpy(halves, &stops, sizeof halves);
-        for (size_t i = 0; i < 2; i++) {
-            if (halves[i] == 0)
-                continue;
-            bool little = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
-            int bit = little ? __builtin_ctzll(halves[i]) : __builtin_clzll(halves[i]);
-            return n + 8 * i + (size_t)bit / 8;
-        }
+        size_t stop =
+            first_marked((b <= ' ') | ((b | 1) == ')') | (b == '"') | (b == ';') | (b == '|'));
+        if (stop < sizeof b)
+            return n + stop;
     }
 }
 
 static bool is_no_break_space(smtlib_lexer *l, size_t n)
 {
     return l->at[n] == '\xc2' && byte_at(l, n + 1) == 0xa0;
+}
+
+static inline smtlib_token_kind take_word(smtlib_lexer *l, size_t length)
+{
+    char first = *l->at;
+    l->token.bytes = l->at;
+    l->token.length = (uint32_t)length;
+    l->at += length;
+    if (first >= '0' && first <= '9')
+        return LEX_NUMBER;
+    return first == ':' ? LEX_KEYWORD : first == '#' ? LEX_BITS : LEX_SYMBOL;
 }
 
 static smtlib_token_kind scan_word(smtlib_lexer *l)
@@ -132,13 +154,7 @@ static smtlib_token_kind scan_word(smtlib_lexer *l)
         else if (l->at + n < l->end || !refill(l))
             break;
     }
-    char first = *l->at;
-    l->token.bytes = l->at;
-    l->token.length = (uint32_t)n;
-    l->at += n;
-    if (first >= '0' && first <= '9')
-        return LEX_NUMBER;
-    return first == ':' ? LEX_KEYWORD : first == '#' ? LEX_BITS : LEX_SYMBOL;
+    return take_word(l, n);
 }
 
 static smtlib_token_kind scan_quoted(smtlib_lexer *l, char quote)
@@ -191,21 +207,32 @@ static bool skip_wide_blank(smtlib_lexer *l)
     return length > 0;
 }
 
+/* Takes a parenthesis, or a word in ASCII that ends within the buffer: nearly every token. At
+ * anything else it notes the place, and returns LEX_END. */
+static inline smtlib_token_kind scan_usual(smtlib_lexer *l)
+{
+    l->at += *l->at == ' ';
+    l->token.quoted = false;
+    l->token.where = (place){l->line, (uint32_t)(offset_of(l, 1) - l->line_start)};
+    if (*l->at == '(') {
+        l->depth++;
+        return scan_single(l, LEX_OPEN);
+    }
+    if (*l->at == ')') {
+        l->depth -= l->depth > 0;
+        return scan_single(l, LEX_CLOSE);
+    }
+    size_t length = plain_length(l->at);
+    return length > 0 && (signed char)l->at[length] > 0 ? take_word(l, length) : LEX_END;
+}
+
 static smtlib_token_kind scan(smtlib_lexer *l)
 {
-    l->token.quoted = false;
     for (;;) {
-        l->at += *l->at == ' ';
-        l->token.where = (place){l->line, (uint32_t)(offset_of(l, 1) - l->line_start)};
+        smtlib_token_kind kind = scan_usual(l);
+        if (kind != LEX_END)
+            return kind;
         unsigned char c = (unsigned char)*l->at;
-        if (c == '(') {
-            l->depth++;
-            return scan_single(l, LEX_OPEN);
-        }
-        if (c == ')') {
-            l->depth -= l->depth > 0;
-            return scan_single(l, LEX_CLOSE);
-        }
         if (c == '"' || c == '|')
             return scan_quoted(l, (char)c);
         if (c == ';') {
@@ -243,12 +270,19 @@ static void echo_token(smtlib_lexer *l)
     }
 }
 
-smtlib_token_kind lex_next(smtlib_lexer *l)
+/* Kept apart, so that the usual case needs no stack frame. */
+static __attribute__((noinline)) smtlib_token_kind next_slowly(smtlib_lexer *l)
 {
     l->token.kind = scan(l);
     if (l->echo_limit)
         echo_token(l);
     return l->token.kind;
+}
+
+smtlib_token_kind lex_next(smtlib_lexer *l)
+{
+    l->token.kind = l->echo_limit ? LEX_END : scan_usual(l);
+    return l->token.kind == LEX_END ? next_slowly(l) : l->token.kind;
 }
 
 void lex_start_echo(smtlib_lexer *l, size_t limit)
