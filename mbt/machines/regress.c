@@ -93,11 +93,12 @@ static void add_lead(regression *r, term formula, action a, uint32_t next)
     for (uint32_t i = 0; i < r->sys->machines.count; i++)
         if (r->at[i] != NO_INDEX)
             places = term_and(r->terms, places, system_is_at(r->sys, r->at[i]));
-    r->visits++;
+    uint64_t work = r->terms->env->budget.work;
     bool is_small = facts_support(r->space->facts, formula).size <= MAX_LEAD_SIZE;
     answer is_new = is_small || next == NO_INDEX
                         ? check_novelty(r, term_and(r->terms, places, formula), next)
                         : ANSWER_UNKNOWN;
+    r->visits += 1 + visits_for_work(r->terms->env, work);
     r->may_prove &= is_new != ANSWER_UNKNOWN;
     if (is_new != ANSWER_SAT)
         return;

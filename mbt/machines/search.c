@@ -393,8 +393,9 @@ search_result search(searcher *s, const search_request *request, action_vec *pat
         env_charge(e, 20);
         uint32_t index = heap_pop(&s->queue);
         if (s->visits.items[index].region == NO_REGION) {
+            uint64_t work = e->budget.work;
             bool goes_on = arrive(s, index);
-            visits += s->visits.items[index].region != NO_REGION;
+            visits += (s->visits.items[index].region != NO_REGION) + visits_for_work(e, work);
             if (!goes_on)
                 continue;
         }

@@ -30,6 +30,12 @@ typedef struct {
     region end;
 } search_result;
 
+/* A visit that takes much work counts as several, so that limits on visits bound the time. */
+static inline uint32_t visits_for_work(const env *e, uint64_t work_before)
+{
+    return (uint32_t)((e->budget.work - work_before) / (uint64_t)e->options.visit_work);
+}
+
 typedef struct searcher searcher;
 
 /* Searches add the regions that they come upon to the atlas. */

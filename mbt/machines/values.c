@@ -169,8 +169,12 @@ static bool solve_row(filler *f, value *row)
 static bool sample_row(filler *f, value *row)
 {
     const suite_request *r = f->request;
-    sample_request request = {SAMPLE_UNIFORM, rng_bits(&f->random), r->has_range,
-                              r->range_low,   r->range_high,        r->max_length};
+    sample_request request = {.mode = SAMPLE_UNIFORM,
+                              .seed = rng_bits(&f->random),
+                              .has_range = r->has_range,
+                              .range_low = r->range_low,
+                              .range_high = r->range_high,
+                              .max_length = r->max_length};
     sampler *s = sampler_new(f->pool, &f->path, &request);
     const value *drawn = sampler_answer(s) == ANSWER_SAT ? sampler_draw(s) : NULL;
     for (uint32_t i = 0; drawn && i < f->path.slots.count; i++)

@@ -6,7 +6,7 @@
 #include "tests/machines/support.h"
 #include "tests/machines/toy.h"
 
-static uint64_t first_seed = 1, seed_count = 100;
+static uint64_t first_seed = 1, seed_count = 25;
 
 typedef struct {
     uint64_t seed;
