@@ -195,7 +195,8 @@ void api_reject_handle(sonde *s, sonde_term handle)
 void api_reject_sort(sonde *s, term t, const char *expected)
 {
     enum { SHOWN_TERM_LENGTH = 60 };
-    text *found = api_start_text(s);
+    text *found = pool_make(s->call_pool = pool_new(s->pool), text);
+    *found = text_in(s->call_pool);
     smtlib_write_term(found, s->terms, t, SHOWN_TERM_LENGTH);
     text_add(found, " of sort ");
     smtlib_write_sort(found, s->terms, sort_of(s->terms, t));

@@ -198,6 +198,7 @@ sonde_status sonde_push(sonde *s)
     vec_reserve(s->pool, &s->scopes, s->scopes.count + 1);
     api_start_limits(s);
     solver_push(api_solver(s));
+    s->env.budget.stopped = STOP_NONE; /* the solver only put work off, so an interrupt stays due */
     api_end_limits(s);
     vec_push(s->pool, &s->scopes, api_scope_here(s));
     return SONDE_OK;

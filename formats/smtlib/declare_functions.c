@@ -117,6 +117,7 @@ void state_define_fun(smtlib_reader *r)
 /* A function whose heading has been read, and whose body comes later. */
 typedef struct heading {
     term function;
+    uint32_t symbol;
     sort result;
     const macro *parameters;
     smtlib_symbol *locals;
@@ -137,6 +138,7 @@ static heading *read_heading(smtlib_reader *r)
     }
     symbols_truncate(r->pool, &r->locals, 0);
     h->function = add_variable(r, name, SYMBOL_RECURSIVE, signature_of(r, h->result));
+    h->symbol = r->names.stack.count - 1;
     return h;
 }
 
@@ -149,6 +151,8 @@ static void read_recursive_body(smtlib_reader *r, const heading *h)
         term_define(r->terms, h->function, h->parameters->parameters, body);
         return;
     }
+    /* Only earlier mentions need the equation, which may die before the name does. */
+    symbols_at(&r->names, h->symbol)->number = body;
     constraint equation = {.formula = term_eq(r->terms, h->function, body), .structural = true};
     vec_push(r->pool, &r->constraints, equation);
 }

@@ -11,7 +11,7 @@ typedef enum {
     SYMBOL_SYNTAX,      /* number: which reserved word */
     SYMBOL_OPERATOR,    /* detail: a `builtin` */
     SYMBOL_DECLARED,    /* number: a variable, perhaps of a function sort */
-    SYMBOL_RECURSIVE,   /* number: likewise, but it has a definition */
+    SYMBOL_RECURSIVE,   /* number: a function with a definition, or the body of a constant */
     SYMBOL_TERM,        /* number: the term that it stands for */
     SYMBOL_LABEL,       /* the same, from `:named` */
     SYMBOL_MACRO,       /* number: the body; detail: a `macro` */

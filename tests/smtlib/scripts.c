@@ -270,6 +270,8 @@ static void declarations_linger_after_reset_assertions(void **state)
            "(push)(declare-const x Int)(declare-const y Int)(assert false)(reset-assertions)"
            "(assert (= x 1))(declare-const y Bool)(assert y)(check-sat)(get-model)",
            "sat\n(\n(define-fun x () Int 1)\n(define-fun y () Bool true)\n)\n");
+    expect(state, "(define-fun-rec c () Int 5)(reset-assertions)(assert (= c 6))(check-sat)",
+           "unsat\n");
     expect_part(state, "(declare-const x Int)(reset)(assert (= x 1))", "unknown constant 'x'");
 }
 
