@@ -10,7 +10,7 @@ from typing import Optional
 from common import SONDE, Failure, Run, best_of_three, print_table, problem_files, unpacked
 
 # The flags that each peer needs for a script with several checks or with scopes.
-PEERS = {"z3": [], "yices-smt2": ["--incremental"], "cvc5": ["--incremental"]}
+PEERS: dict[str, list[str]] = {"z3": [], "yices-smt2": ["--incremental"], "cvc5": ["--incremental"]}
 
 
 @dataclass
@@ -34,7 +34,7 @@ def race_file(path: Path, peers: list[str], limit: int, scratch: Path) -> Result
     for name in runs:
         if optimises and name not in ("sonde", "z3"):
             continue
-        command = [SONDE] if name == "sonde" else [name, *(PEERS[name] if incremental else [])]
+        command = [SONDE] if name == "sonde" else [name] + (PEERS[name] if incremental else [])
         run = best_of_three([*command, str(plain)], limit)
         answers = answers_in(run.output)
         if run.status < 0 or len(answers) != checks or "unknown" in answers:
@@ -71,8 +71,8 @@ def peak_megabytes(results: list[Result], name: str) -> str:
 
 def draw_cactus(results: list[Result], limit: int, path: Path) -> None:
     try:
-        import matplotlib  # type: ignore
-        from matplotlib.figure import Figure  # type: ignore
+        import matplotlib
+        from matplotlib.figure import Figure
     except ImportError:
         print("\nNo plot: install python3-matplotlib.")
         return

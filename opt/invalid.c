@@ -64,8 +64,8 @@ static void show_row(breaker *b, const side *own, breach_kind kind)
 {
     optimizer *o = b->parts.optimizer;
     shorten_lists(b);
- narrow_others(b, own);
- vec_each (s, &b->finder.sides) {
+    narrow_others(b, own);
+    vec_each (s, &b->finder.sides) {
         if (!model_holds(o->best, s->broken))
             continue;
         if (s->kind == BREACH_AMOUNT) {
@@ -101,7 +101,8 @@ static bool try_string(breaker *b, const side *s, breach_kind kind, example edit
     substitution_bind(&b->edit, s->excess, candidate);
     uint32_t kept = o->assumed.count;
     if ((edited.others == TRUE_TERM && model_holds(o->best, substitute(&b->edit, s->at.term))) ||
-        !optimizer_try(o, term_and(b->terms, edited.others, term_eq(b->terms, s->excess, candidate))))
+        !optimizer_try(o,
+                       term_and(b->terms, edited.others, term_eq(b->terms, s->excess, candidate))))
         return false;
     show_row(b, s, kind);
     o->assumed.count = kept;
@@ -191,8 +192,8 @@ static bool show_near_misses(breaker *b, const side *s)
     if (is_equation)
         return any || try_lengthening(b, s, valid);
     b->parts.optimizer->assumed.count--;
-    bool longer = find_example(b, s, true, &valid) && optimizer_try(b->parts.optimizer, s->broken) &&
-                  try_lengthening(b, s, valid);
+    bool longer = find_example(b, s, true, &valid) &&
+                  optimizer_try(b->parts.optimizer, s->broken) && try_lengthening(b, s, valid);
     return any || longer;
 }
 
@@ -210,7 +211,7 @@ static void narrow_distinct(breaker *b, const side *s)
         optimizer_try(b->parts.optimizer, term_distinct(ts, args, rest));
 }
 
-/* Returns false if the side cannot be the only reason. */
+/* Returns false if the side cannot fail while the other constraints hold. */
 static bool break_side(breaker *b, side *s)
 {
     optimizer *o = b->parts.optimizer;
@@ -221,8 +222,11 @@ static bool break_side(breaker *b, side *s)
         return true; /* a limit kept the failure from being assumed again */
     if (s->shown && s->kind != BREACH_AMOUNT)
         return true;
-    if (!optimizer_try(o, s->broken))
-        return false;
+    if (!optimizer_try(o, s->broken)) {
+        if (!s->at.needed || !optimizer_try(o, s->fails))
+            return false;
+        s->broken = s->fails; /* other sides of the same constraint fail with it */
+    }
     if (s->kind == BREACH_AMOUNT) {
         narrow(b, s);
         if (!s->shown || num_less(optimizer_value(o, s->excess), s->least))
@@ -300,7 +304,7 @@ static answer find_valid_row(breaker *b, const index_vec *rules, arena *a, const
         if (found != ANSWER_SAT)
             return found;
         shorten_lists(b);
- partition_read(&b->parts, b->group, a, b->valid);
+        partition_read(&b->parts, b->group, a, b->valid);
         partition_read(&b->parts, b->group, a, b->row);
     }
     return ANSWER_SAT;
@@ -347,7 +351,7 @@ answer invalid_find(pool *p, const problem *pr, const value_order *order, breach
                  .row = pool_array(scratch, value, pr->slots.count + 1),
                  .values = arena_in(scratch),
                  .finder = side_finder_for(scratch, pr),
-.edit = substitution_in(scratch, pr->terms)};
+                 .edit = substitution_in(scratch, pr->terms)};
     partition_load(&b.parts, pr, true);
     structure_split(&b.parts.structure);
     index_vec *rules = pool_array(scratch, index_vec, b.parts.structure.groups.count + 1);

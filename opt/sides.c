@@ -45,7 +45,9 @@ static uint64_t family_of(const side_finder *f, position at)
     const term_store *ts = f->terms;
     uint64_t family = hash_mix(map_pair(kind_of(ts, at.term), term_data(ts, at.term)), at.positive);
     for (uint32_t i = 0; i <= term_arity(ts, at.term); i++) {
-        term part = i > 0 ? term_arg(ts, at.term, i - 1) : term_arity(ts, at.term) ? NO_TERM : at.term;
+        term part = i > 0                     ? term_arg(ts, at.term, i - 1)
+                    : term_arity(ts, at.term) ? NO_TERM
+                                              : at.term;
         const slot *s = first_element_of(f, part);
         family = hash_mix(family, s ? s->variable : part);
     }
@@ -74,9 +76,9 @@ static void visit(side_finder *f, position at)
     vec_push(f->pool, &f->stack, at);
 }
 
-static void add_side(side_finder *f, position at, breach_kind kind, term broken, term excess)
+static void add_side(side_finder *f, position at, breach_kind kind, term fails, term excess)
 {
-    side s = {at, kind, term_and(f->terms, at.context, broken), .excess = excess};
+    side s = {at, kind, fails, term_and(f->terms, at.context, fails), .excess = excess};
     bool is_second = f->sides.count > 0 && vec_last(&f->sides).at.term == at.term;
     s.family = hash_mix(family_of(f, at), is_second);
     vec_push(f->pool, &f->sides, s);
@@ -156,7 +158,7 @@ void sides_find(side_finder *f, term formula)
             for (uint32_t i = term_arity(ts, at.term); i-- > 0;)
                 visit(f, (position){args[i], at.positive, false, at.context});
         } else if (!is_guard(f, at)) {
- add_sides_of_atom(f, at);
+            add_sides_of_atom(f, at);
         }
     }
 }

@@ -14,11 +14,12 @@ typedef struct {
 typedef struct {
     position at;
     breach_kind kind; /* BREACH_MISSPELT stands for all near misses */
-    term broken;      /* the context, and that the atom fails in this way */
+    term fails;       /* that the atom fails in this way */
+    term broken;      /* that, in its context */
     term excess;
     uint64_t family; /* the same for a side that differs only in the element of a list */
-    bool shown; /* by an earlier row, */
-    num least;  /* with this excess */
+    bool shown;      /* by an earlier row, */
+    num least;       /* with this excess */
 } side;
 
 typedef struct {

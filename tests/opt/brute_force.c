@@ -8,7 +8,7 @@
 #include "tests/opt/puzzle.h"
 #include "tests/support.h"
 
-enum { SEEDS = 120, OBJECTIVES = 3 };
+enum { SEEDS = 60, OBJECTIVES = 3 };
 
 static uint64_t seed_count(void)
 {

@@ -218,6 +218,10 @@ class Invalid(unittest.TestCase):
         self.assertEqual(sorted(map(len, found)), [5, 6, 7])
         self.assertFalse(any(re.fullmatch(r"[A-Z]{2}-\d{3}", code) for code in found))
 
+    def test_missing_value_breaks_a_rule_that_reads_it(self):
+        found = rows("invalid", "-e", "x: optional int in 1..9\nrequire big: x > 3")
+        self.assertEqual([row["x"] for row in found if row["sonde"]["breaks"] == "big"], [3, None])
+
     def test_list_has_one_row_for_each_side(self):
         found = column(rows("invalid", "-e", "xs: list(1..3) of int in 1..9"), "xs")
         self.assertEqual(sorted(map(len, found)), [0, 1, 1, 4])
