@@ -10,7 +10,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Iterable, Iterator, NamedTuple
 
-from scripts import FAMILIES, PRELUDE, VARIABLES, Script
+from scripts import COLORS, FAMILIES, PRELUDE, VARIABLES, Script
 
 SORT_OF = {name: sort for sort, names in VARIABLES.items() for name in names}
 NEEDS = {"Wood": "Tree", "bare": "Tree", "nil": "Row", "pair": "Pair", "card": "Card",
@@ -20,6 +20,11 @@ TOKEN = re.compile(r'"(?:[^"]|"")*"|[()]|[^\s()]+')
 END = "@end"
 SONDE_OPTIONS = "(reset)(set-option :produce-unsat-assumptions true)(set-option :timeout {})\n"
 Z3_OPTIONS = "(set-option :rlimit 100000)\n"
+
+# Z3 can miss a conflict between constant arrays over an enumeration unless every index is read.
+READS = " ".join(f"(seen (select {name} {color}))"
+                 for name in VARIABLES[COLORS] for color in ("red", "green", "blue"))
+SEEN = "(declare-fun seen (Bool) Bool)\n"
 
 
 class Failure(NamedTuple):
@@ -145,6 +150,8 @@ def confirmation(written: Written, replies: list[str]) -> str:
             names = step.assumptions if answer == "sat" else core.strip("()").split()
             formulas = [formula for scope in scopes for formula in scope]
             formulas += [step.assumptions.get(name, "") for name in names]
+            if answer == "unsat" and "const" in written.words and "Color" in written.words:
+                formulas.append(READS)
             claim = f"(and true {' '.join(formulas)})"
             if answer == "sat" and written.shown:
                 claim = f"(let {values} {claim})"
@@ -197,7 +204,7 @@ class Judge:
                 failures.append(Failure(written.script, *fault))
             elif not isinstance(replies, str):
                 answered.append((written, replies))
-        opening = Z3_OPTIONS + "\n".join(PRELUDE.values()) + declarations(SORT_OF)
+        opening = Z3_OPTIONS + SEEN + "\n".join(PRELUDE.values()) + declarations(SORT_OF)
         verdicts = run_batch(self.z3, opening, [confirmation(*pair) for pair in answered])
         for (written, replies), verdict in zip(answered, verdicts):
             failures += self.compare(written.script, replies, verdict)
