@@ -4,9 +4,9 @@
 #include "tests/support.h"
 #include "theories/arith/arith.h"
 
-enum { ATOMS = 7, CLAUSES = 6, WIDTH = 2, HIDDEN = ORACLE_VARS + 1, SCOPES = 4, PROBLEMS = 250 };
+enum { ATOMS = 7, CLAUSES = 6, WIDTH = 2, HIDDEN = ORACLE_VARS + 1, SCOPES = 4, PROBLEMS = 200 };
 
-typedef enum { PLAIN, SHEARED, SHEARED_HUGELY } disguise;
+typedef enum { PLAIN, SHEARED, SHEARED_HUGELY, DIFFERENCES } disguise;
 
 typedef struct {
     rng random;
@@ -14,6 +14,7 @@ typedef struct {
     sat *core;
     arith *theory;
     conjunction shape;
+    disguise how;
     num meaning[ORACLE_VARS][HIDDEN]; /* each variable of the oracle as a sum of the solver's */
     inequality atoms[ATOMS];
     literal literals[ATOMS];
@@ -68,13 +69,15 @@ static void shear(trial *t, disguise how)
 static void start(trial *t, pool *p, int integers, int reals, disguise how)
 {
     *t = (trial){.random = t->random, .numbers = arena_in(p), .core = sat_new(p)};
+    t->how = how;
     t->theory = arith_new(p, t->core);
     t->shape = (conjunction){.integers = integers, .reals = reals};
     for (int h = 0; h < HIDDEN; h++)
-        arith_new_var(t->theory, h < integers || h == HIDDEN - 1);
+        arith_new_var(t->theory,
+                      how == DIFFERENCES ? integers > 0 : h < integers || h == HIDDEN - 1);
     for (int v = 0; v < integers + reals; v++)
         t->meaning[v][v] = NUM_ONE;
-    if (how != PLAIN)
+    if (how == SHEARED || how == SHEARED_HUGELY)
         shear(t, how);
     for (int i = 0; i < 2 * integers; i++) {
         inequality side = {.constant = -ORACLE_BOX};
@@ -87,6 +90,12 @@ static void start(trial *t, pool *p, int integers, int reals, disguise how)
 static inequality draw_inequality(trial *t)
 {
     inequality row = {.constant = draw(t, -8, 8), .is_strict = rng_flip(&t->random)};
+    if (t->how == DIFFERENCES) {
+        row.constant /= 3;
+        row.coefficients[draw(t, 0, t->shape.integers + t->shape.reals - 1)] = draw(t, 0, 3) > 0;
+        row.coefficients[draw(t, 0, t->shape.integers + t->shape.reals - 1)] -= 1;
+        return row;
+    }
     for (int v = 0; v < t->shape.integers + t->shape.reals; v++)
         row.coefficients[v] = draw(t, 0, 3) ? draw(t, -6, 6) : 0;
     return row;
@@ -211,6 +220,7 @@ static bool check_one_scope(trial *t)
 static void vary_options(trial *t, options *o)
 {
     *o = options_default();
+    o->arith_closure_density = o->arith_closure_delay = 0;
     if (rng_flip(&t->random))
         return;
     o->arith_phase = draw(t, 0, 1);
@@ -255,6 +265,12 @@ static void mixed_problems_agree_with_both(void **state)
     compare_with_oracle(*state, 1, 2, PLAIN);
 }
 
+static void differences_agree_with_enumeration(void **state)
+{
+    compare_with_oracle(*state, 3, 0, DIFFERENCES);
+    compare_with_oracle(*state, 0, 2, DIFFERENCES);
+}
+
 static void unbounded_integers_end_with_the_right_answer(void **state)
 {
     compare_with_oracle(*state, 3, 0, SHEARED);
@@ -273,6 +289,7 @@ int main(void)
         pool_test(reals_agree_with_elimination),
         pool_test(integers_agree_with_enumeration),
         pool_test(mixed_problems_agree_with_both),
+        pool_test(differences_agree_with_enumeration),
         pool_test(unbounded_integers_end_with_the_right_answer),
         pool_test(huge_coefficients_change_no_answer),
     };

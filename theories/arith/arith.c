@@ -37,17 +37,18 @@ static bool check_bounds(arith *a)
 {
     if (a->checked == a->bounds.count && heap_is_empty(&a->violated))
         return true;
+    const uint64_t *pivots = &a->env->counters.arith_pivots;
+    uint64_t before = *pivots;
     simplex_result result = simplex_check(a);
     if (result == SIMPLEX_FEASIBLE) {
         simplex_commit(a);
         return true;
     }
-    if (result == SIMPLEX_STOPPED) {
+    /* The next check has much the same bounds, and goes on from here unless this one went far. */
+    if (result == SIMPLEX_STOPPED || *pivots - before > (uint64_t)a->env->options.arith_bold_pivots)
         simplex_revert(a);
+    if (result == SIMPLEX_STOPPED)
         return true;
-    }
-    /* The values stay uncommitted: the next check has much the same bounds, and goes on from here.
-     */
     assert(audit_identity(a, &a->row.terms));
     explain_cite_row(a, &a->row.terms);
     return explain_conflict(a);

@@ -62,7 +62,7 @@ static uint64_t hash_atom(const atom *t)
     return hash_mix(hash_mix(0, map_pair(t->var, t->is_strict)), at);
 }
 
-static int compare_atoms(const atom *s, const atom *t)
+static inline int compare_atoms(const atom *s, const atom *t)
 {
     int order = num_compare(s->at, t->at);
     return order ? order : t->is_strict - s->is_strict;

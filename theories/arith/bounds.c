@@ -143,6 +143,7 @@ static bool derive(arith *a, bound b, bool *implied_any)
         b.kind = BOUND_WITNESS;
     if (implies || b.kind == BOUND_DERIVED)
         *implied_any |= bound_imply(a, t, bound_push(a, b));
+    a->propagation_finds += implies;
     return true;
 }
 
@@ -227,12 +228,15 @@ static void queue_rows_of_new_bounds(arith *a)
     }
 }
 
-/* Propagation only saves search, so it may not take more than its share. */
+/* Propagation only saves search, so it may not take more than its share, and less if in vain. */
 static bool is_over_budget(const arith *a)
 {
-    enum { FREE_TICKS = 100000 };
+    enum { FREE_TICKS = 100000, TICKS_PER_FIND = 500, IDLE_PERCENT = 1 };
     uint64_t total = a->env->budget.work - a->first_work + FREE_TICKS;
-    return a->propagation_work > total / 100 * (uint64_t)a->env->options.arith_propagate_share;
+    uint64_t earned =
+        FREE_TICKS + TICKS_PER_FIND * a->propagation_finds + total / 100 * IDLE_PERCENT;
+    return a->propagation_work > earned ||
+           a->propagation_work > total / 100 * (uint64_t)a->env->options.arith_propagate_share;
 }
 
 bool bound_propagate(arith *a, bool *implied_any)

@@ -186,6 +186,8 @@ static bool imply_atom(arith *a, uint32_t cell, bound_ref edge)
                .kind = BOUND_PATH,
                .is_strict = !num_is_zero(distance.delta)};
     b.at = num_of(b.side == UPPER ? distance.real.top : -distance.real.top);
+    if (!bound_is_news(a, &b))
+        return false;
     const atom *t = atoms_implied_by(a, &b);
     return t && sat_truth(a->core, t->literal) == TRUTH_UNKNOWN &&
            bound_imply(a, t, bound_push(a, b));

@@ -115,6 +115,7 @@ struct arith {
     bound_ref propagated;    /* earlier bounds have had their rows queued */
     index_vec rows_to_visit; /* twice the slack, plus the side */
     uint32_t round;
+    uint64_t propagation_finds;
     uint64_t propagation_work, first_work; /* its ticks, and the count when `a` was made */
     index_vec cited;
     literal_vec reasons;
@@ -286,9 +287,7 @@ void explain_lemma(arith *a, literal conclusion);
 
 void explain_literal(arith *a, literal l, uint32_t hint, literal_vec *reasons);
 
-/* ---- simplex.c ---- */
-
-typedef enum { SIMPLEX_FEASIBLE, SIMPLEX_INFEASIBLE, SIMPLEX_STOPPED } simplex_result;
+/* ---- tableau.c ---- */
 
 delta_num simplex_evaluate(arith *a, arith_sum sum);
 
@@ -316,9 +315,14 @@ static inline bool simplex_allows(const arith *a, arith_var v, delta_num x)
     return !(lower && excess_over(lower, x) > 0) && !(upper && excess_over(upper, x) > 0);
 }
 
-/* Looks for values within all bounds. Follow it with `simplex_commit` or `simplex_revert`. If there
- * are none, `a->row` is left as `explain_cite_row` needs it. */
-simplex_result simplex_check(arith *a);
+static inline void simplex_suspect(arith *a, arith_var v)
+{
+    variable *x = variable_at(a, v);
+    if (x->is_suspect || !is_bounded(x))
+        return;
+    x->is_suspect = true;
+    vec_push(a->pool, &a->suspects, v);
+}
 
 void simplex_commit(arith *a);
 void simplex_revert(arith *a);
@@ -337,11 +341,19 @@ void simplex_expand_var(arith *a, arith_var v);
 /* Swaps the roles of two variables. `a->row` must be the row of the one that leaves. */
 void simplex_pivot(arith *a, arith_var leaving, arith_var entering);
 
-/* Pivots fixed variables out of the basis, where they would block every move. */
-void simplex_unblock(arith *a);
-
 /* Pivots until no variable from `first` on has a part in the tableau. */
 void simplex_release(arith *a, arith_var first);
+
+/* ---- simplex.c ---- */
+
+typedef enum { SIMPLEX_FEASIBLE, SIMPLEX_INFEASIBLE, SIMPLEX_STOPPED } simplex_result;
+
+/* Looks for values within all bounds, and leaves them uncommitted. If there are none, `a->row` is
+ * left as `explain_cite_row` needs it. */
+simplex_result simplex_check(arith *a);
+
+/* Pivots fixed variables out of the basis, where they would block every move. */
+void simplex_unblock(arith *a);
 
 /* ---- difference.c ---- */
 

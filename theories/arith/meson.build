@@ -15,4 +15,5 @@ library_sources += files(
   'products.c',
   'simplex.c',
   'sparse.c',
+  'tableau.c',
 )
