@@ -98,7 +98,7 @@ void escape_json(text *out, size_t start)
     escape(out, start, true);
 }
 
-static bool is_clear_unquoted(const char *bytes, size_t length)
+static bool is_clear_unquoted(const char *bytes, size_t length, bool may_be_none)
 {
     if (length == 0 || bytes[0] == ' ' || bytes[0] == '"' || bytes[length - 1] == ' ')
         return false;
@@ -109,12 +109,13 @@ static bool is_clear_unquoted(const char *bytes, size_t length)
         if (is_unsafe(c) || (c == ' ' && previous == ' '))
             return false;
     }
-    return length != strlen("none") || memcmp(bytes, "none", length) != 0;
+    return !may_be_none || length != strlen("none") || memcmp(bytes, "none", length) != 0;
 }
 
-void escape_plain(text *out, size_t start)
+void escape_plain(text *out, size_t start, bool may_be_none)
 {
-    if (out->length > start && is_clear_unquoted(out->bytes + start, out->length - start))
+    if (out->length > start &&
+        is_clear_unquoted(out->bytes + start, out->length - start, may_be_none))
         return;
     escape_json(out, start);
     insert_byte(out, start, '"');

@@ -23,7 +23,7 @@ void escape_controls(text *out, size_t start);
 void escape_json(text *out, size_t start);
 
 /* Makes it a JSON string only if it could not be told from its surroundings otherwise. */
-void escape_plain(text *out, size_t start);
+void escape_plain(text *out, size_t start, bool may_be_none);
 
 /* Quotes a cell if RFC 4180 asks for that, or a reader would trim it. */
 void escape_csv(text *out, size_t start);

@@ -28,7 +28,7 @@ void json_skip_space(scanner *s)
     }
 }
 
-static bool expected(json_reader *r, const char *what)
+static bool lacks(json_reader *r, const char *what)
 {
     r->expected = what;
     return false;
@@ -40,12 +40,12 @@ static bool read_string(json_reader *r, const char **bytes, uint32_t *length)
     r->string.length = 0;
     while (!scanner_accept(s, "\"")) {
         if (s->at == s->end || is_line_end(*s->at))
-            return expected(r, "the '\"' that ends the string");
+            return lacks(r, "the '\"' that ends the string");
         uint32_t c = scanner_take_character(s);
         if (c == '\\' && (!scanner_escape(s, &c) || c > 0x10ffff)) {
             c = (uint32_t)scanner_peek(s, 0);
             if (c != '"' && c != '\\' && c != '/' && c != 'b')
-                return expected(r, "an escape such as \\n; a backslash itself is \\\\");
+                return lacks(r, "an escape such as \\n; a backslash itself is \\\\");
             scanner_skip(s, 1);
             c = c == 'b' ? '\b' : c;
         }
@@ -72,7 +72,7 @@ static bool read_word(json_reader *r, datum *d)
         while (s->at < s->end && *s->at && strchr("0123456789+-.eE", *s->at))
             scanner_skip(s, 1);
     } else {
-        return expected(r, "a JSON value");
+        return lacks(r, "a JSON value");
     }
     d->length = (uint32_t)(s->at - start);
     d->text = arena_string(r->data, start, d->length);
@@ -82,11 +82,11 @@ static bool read_word(json_reader *r, datum *d)
 static bool read_name(json_reader *r, datum *member)
 {
     if (!scanner_accept(r->text, "\""))
-        return expected(r, "a name in double quotes");
+        return lacks(r, "a name in double quotes");
     if (!read_string(r, &member->name, &member->name_length))
         return false;
     json_skip_space(r->text);
-    return scanner_accept(r->text, ":") || expected(r, "':'");
+    return scanner_accept(r->text, ":") || lacks(r, "':'");
 }
 
 static int compare_names(const void *a, const void *b, void *context)
@@ -111,7 +111,7 @@ static bool read_items(json_reader *r, datum *d, uint32_t depth)
     const char *closer = d->kind == DATUM_LIST ? "]" : "}";
     uint32_t first = r->items.count;
     if (depth > DATUM_MAX_DEPTH)
-        return expected(r, "a value that nests at most 200 deep");
+        return lacks(r, "a value that nests at most 200 deep");
     for (json_skip_space(r->text); !scanner_accept(r->text, closer); json_skip_space(r->text)) {
         datum item = {0};
         if ((d->kind == DATUM_OBJECT && !read_name(r, &item)) || !read_value(r, &item, depth + 1))
@@ -119,7 +119,7 @@ static bool read_items(json_reader *r, datum *d, uint32_t depth)
         vec_push(r->data->pool, &r->items, item);
         json_skip_space(r->text);
         if (!scanner_accept(r->text, ",") && scanner_peek(r->text, 0) != *closer)
-            return expected(r, d->kind == DATUM_LIST ? "',' or ']'" : "',' or '}'");
+            return lacks(r, d->kind == DATUM_LIST ? "',' or ']'" : "',' or '}'");
     }
     d->count = r->items.count - first;
     if (d->count > 0)
@@ -144,13 +144,13 @@ static bool read_value(json_reader *r, datum *d, uint32_t depth)
     return c == '"' ? read_string(r, &d->text, &d->length) : read_items(r, d, depth);
 }
 
-const datum *json_read(scanner *s, arena *into, const char **what)
+const datum *json_read(scanner *s, arena *into, const char **expected)
 {
     json_reader r = {.text = s, .data = into, .string = text_in(into->pool)};
     datum whole = {0};
     bool is_read = read_value(&r, &whole, 1);
     vec_free(into->pool, &r.items);
     text_free(&r.string);
-    *what = r.expected;
+    *expected = r.expected;
     return is_read ? arena_copy(into, &whole, sizeof whole) : NULL;
 }

@@ -170,5 +170,5 @@ void cell_write_plain(text *out, const cell *c)
 {
     size_t start = out->length;
     if (write_unquoted(out, c) == FORM_TEXT)
-        escape_plain(out, start);
+        escape_plain(out, start, c->kind == CELL_FIELD && c->field->kind == FIELD_OPTIONAL);
 }

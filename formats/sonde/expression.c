@@ -218,7 +218,7 @@ static expression *read_primary(parser *p)
         inner->first = t;
         return finish(p, inner);
     }
-    if (t->kind != LEXEME_NAME)
+    if (t->kind != LEXEME_NAME && !lexeme_is(t, "in")) /* a common label */
         lexer_expected(p->in, "an expression");
     lexer_take(p->in);
     if (accept_on_line(p->in, "("))
@@ -234,7 +234,10 @@ static expression *read_suffixes(parser *p, expression *e)
         const lexeme *t = p->in->at;
         if (lexer_accept(p->in, ".")) {
             e = around(p, SYNTAX_MEMBER, e);
-            lexer_expect_name(p->in, "the name of a member");
+            if (p->in->at->kind == LEXEME_RESERVED)
+                lexer_take(p->in);
+            else
+                lexer_expect_name(p->in, "the name of a member");
         } else if (accept_on_line(p->in, "[")) {
             e = around(p, SYNTAX_INDEX, e);
             add(p, e, read_whole(p));

@@ -41,6 +41,9 @@ const data_type *type_resized(spec *s, const data_type *t, uint64_t capacity, pl
 /* The narrowest type to which both convert, or null. */
 const data_type *type_common(spec *s, const data_type *a, const data_type *b, place where);
 
+/* Whether `none` is a label of the type, and so means that label beside its values. */
+bool type_has_label_none(const data_type *t);
+
 /* The position of a label or member, or `t->count`. */
 uint32_t type_find(const data_type *t, const char *name);
 

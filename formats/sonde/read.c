@@ -49,7 +49,7 @@ static void read_declaration(data_file *file)
 static const lexeme *read_rule_name(data_file *file)
 {
     spec *s = file->spec;
-    if (s->in.at->kind != LEXEME_NAME || s->in.at->starts_line || !lexeme_is(s->in.at + 1, ":"))
+    if (s->in.at->kind != LEXEME_NAME || !lexeme_is(s->in.at + 1, ":"))
         return NULL;
     const lexeme *name = lexer_take(&s->in);
     lexer_take(&s->in);

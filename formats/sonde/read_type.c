@@ -246,10 +246,12 @@ const data_type *spec_read_type(spec *s)
     return type_is_scalar(type) ? read_limits(s, type) : type;
 }
 
-/* Reads a label or the name of a member, which must differ from those before it. */
+/* Reads a label or the name of a member, which must differ from those before it. A reserved word
+ * will do, since it can be written after a dot. */
 static void read_new_name(spec *s, label_vec *names, map *seen, const char *what)
 {
-    const lexeme *name = lexer_expect_name(&s->in, what);
+    bool is_reserved = s->in.at->kind == LEXEME_RESERVED;
+    const lexeme *name = is_reserved ? lexer_take(&s->in) : lexer_expect_name(&s->in, what);
     uint64_t hash = hash_bytes(name->text, strlen(name->text));
     map_cursor cursor = map_find(seen, hash);
     for (uint32_t i; (i = map_next(&cursor)) != MAP_NONE;)
@@ -282,7 +284,7 @@ static const data_type *read_enum(spec *s, const char *name, place where)
     const data_type *type = type_make(s, draft, where);
     int64_t index = 0;
     for (const lexeme *t = opener; t < s->in.at; t++)
-        if (t->kind == LEXEME_NAME)
+        if (t->kind == LEXEME_NAME || t->kind == LEXEME_RESERVED)
             spec_define(s, t, MEANING_LABEL, symbolic_scalar(s, type, term_int(s->terms, index++)));
     return type;
 }

@@ -143,6 +143,8 @@ symbolic symbolic_convert(spec *s, symbolic v, const data_type *type, place wher
 {
     if (v.type == type || (v.type->kind == TYPE_RECORD && v.type->names == type->names))
         return (symbolic){type, v.parts, v.defined};
+    if (symbolic_is_none(v) && type_has_label_none(type))
+        return symbolic_scalar(s, type, term_int(s->terms, type_find(type, "none")));
     if (v.type->kind == TYPE_NOTHING)
         return symbolic_requiring(s, symbolic_default(s, type), v.defined);
     if (v.type->kind == type->kind && type->element)
@@ -259,6 +261,10 @@ term symbolic_compare(spec *s, const char *relation, symbolic a, symbolic b, pla
 {
     term_store *ts = s->terms;
     s->compared = TRUE_TERM;
+    if (symbolic_is_none(a) && type_has_label_none(b.type))
+        a = symbolic_convert(s, a, b.type, where);
+    if (symbolic_is_none(b) && type_has_label_none(a.type))
+        b = symbolic_convert(s, b, a.type, where);
     if (symbolic_is_none(a) || symbolic_is_none(b))
         return compare_with_none(s, relation, symbolic_is_none(a) ? b : a, where);
     a = symbolic_unwrap(s, a);

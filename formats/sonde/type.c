@@ -105,6 +105,11 @@ uint32_t type_find(const data_type *t, const char *name)
     return t->count;
 }
 
+bool type_has_label_none(const data_type *t)
+{
+    return t->kind == TYPE_ENUM && type_find(t, "none") < t->count;
+}
+
 static const data_type *common_container(spec *s, const data_type *a, const data_type *b,
                                          place where)
 {
@@ -121,6 +126,8 @@ static const data_type *common_container(spec *s, const data_type *a, const data
 static const data_type *common_optional(spec *s, const data_type *optional, const data_type *other,
                                         place where)
 {
+    if (optional->element->kind == TYPE_NOTHING && type_has_label_none(other))
+        return other;
     const data_type *element = type_common(s, optional->element, other, where);
     if (!element || element == optional->element)
         return element ? optional : NULL;
