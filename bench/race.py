@@ -1,6 +1,7 @@
 """Whole-process times and peak memory on folders of SMT-LIB files, beside the peers on PATH."""
 import re
 import shutil
+import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -74,7 +75,7 @@ def draw_cactus(results: list[Result], limit: int, path: Path) -> None:
         import matplotlib
         from matplotlib.figure import Figure
     except ImportError:
-        print("\nNo plot: install python3-matplotlib.")
+        print(f"\nNo plot: {sys.executable} has no matplotlib (Debian's python3-matplotlib).")
         return
     matplotlib.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "sonde"})
     figure = Figure(figsize=(7, 4), layout="tight")

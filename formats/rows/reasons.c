@@ -154,5 +154,11 @@ void breach_write(text *out, wording *w, const breach *b)
                    : b->atom               ? b->atom
                                            : w->problem->constraints.items[b->constraint].formula;
     write_slot_names(out, w, subject);
-    text_add(out, phrases[b->kind]);
+    const term_store *ts = w->problem->terms;
+    bool negated = kind_of(ts, subject) == TERM_NOT;
+    if (b->kind == BREACH_ATOM &&
+        kind_of(ts, negated ? term_arg(ts, subject, 0) : subject) == TERM_VAR)
+        text_add(out, negated ? " is true" : " is false");
+    else
+        text_add(out, phrases[b->kind]);
 }
