@@ -64,11 +64,8 @@ static bool has_arrived(const session *s, const input *in)
 
 static size_t read_some(session *s, input *in, char *bytes, size_t capacity)
 {
-    if (in->descriptor == NOT_OPEN) {
+    if (in->descriptor == NOT_OPEN)
         in->descriptor = strcmp(in->path, "-") == 0 ? STDIN_FILENO : open(in->path, O_RDONLY);
-        if (in->descriptor != NOT_OPEN)
-            prepare_heap(in->descriptor);
-    }
     while (in->descriptor != NOT_OPEN) {
         if (!has_arrived(s, in)) {
             in->is_whole = true;

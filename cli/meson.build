@@ -1,4 +1,4 @@
-cli_sources += files('flags.c', 'help.c', 'input.c', 'main.c', 'output.c', 'signals.c', 'solve.c', 'system.c')
+cli_sources += files('flags.c', 'help.c', 'input.c', 'main.c', 'output.c', 'signals.c', 'solve.c')
 
 # Loading shared libraries takes longer than solving a small problem, so the command is linked
 # statically where it can be. Sanitizers need dynamic linking.

@@ -1,4 +1,6 @@
 /* Standard output, and what is said on standard error. */
+#define _GNU_SOURCE /* for F_SETPIPE_SZ */
+
 #include "cli/program.h"
 
 #include "formats/rows/encoding.h"
@@ -6,6 +8,7 @@
 #include "formats/rows/table.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
 #include <stdarg.h>
@@ -20,14 +23,21 @@ static const double progress_interval = 0.1;
 
 /* ---- Data ---- */
 
+/* So that the program can work on while a slow reader catches up. Only Linux allows it. */
+static void widen_pipe(session *s)
+{
+    s->pipe_is_wide = true;
+#ifdef F_SETPIPE_SZ
+    fcntl(STDOUT_FILENO, F_SETPIPE_SZ, 16 * OUTPUT_BLOCK);
+#endif
+}
+
 void write_bytes(session *s, const char *bytes, size_t length)
 {
     if (length > 0 && s->out_is_terminal)
         clear_progress(s);
-    if (length >= OUTPUT_BLOCK / 4 && !s->pipe_is_wide) {
-        s->pipe_is_wide = true;
-        widen_output_pipe();
-    }
+    if (length >= OUTPUT_BLOCK / 4 && !s->pipe_is_wide)
+        widen_pipe(s);
     while (length > 0) {
         ssize_t written = write(STDOUT_FILENO, bytes, length);
         if (written >= 0) {

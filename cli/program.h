@@ -67,14 +67,6 @@ void clear_progress(session *s);
 /* Allocates nothing, so it also works when memory has run out. */
 void report_failure(session *s, const failure *f);
 
-/* ---- system.c ---- */
-
-/* For the work on this open file. */
-void prepare_heap(int descriptor);
-
-/* So that the program can work on while a slow reader catches up. */
-void widen_output_pipe(void);
-
 /* ---- signals.c ---- */
 
 /* The first Ctrl-C interrupts the session and its workers, and a later one ends the program. */
