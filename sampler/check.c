@@ -31,7 +31,7 @@ struct row_check {
 
 /* ---- Running ---- */
 
-static wide times(row_check *c, wide a, wide b)
+static inline wide times(row_check *c, wide a, wide b)
 {
     if (a == (int64_t)a && b == (int64_t)b)
         return (wide)(int64_t)a * (int64_t)b;
@@ -74,7 +74,7 @@ static inline void add_to(row_check *c, cell *sum, const cell *x)
         *sum = integer(0);
 }
 
-static bool at_most(row_check *c, const cell *x, const cell *y)
+static inline bool at_most(row_check *c, const cell *x, const cell *y)
 {
     if (x->bottom == y->bottom)
         return x->top <= y->top;
@@ -105,7 +105,7 @@ static cell divide(term_kind kind, wide x, wide y)
     return integer(kind == TERM_INT_DIV ? quotient : x - quotient * y);
 }
 
-static cell execute(row_check *c, const instruction *in, const value *values, arena *a)
+static cell compute(row_check *c, const instruction *in, const value *values, arena *a)
 {
     if (in->kind == TERM_VAR)
         return load(c, &values[in->data], a);
@@ -114,21 +114,10 @@ static cell execute(row_check *c, const instruction *in, const value *values, ar
     const cell *y = &cells[operands[in->arity > 1]];
     cell result = *x;
     switch (in->kind) {
-    case TERM_NOT:
-        return integer(!x->top);
-    case TERM_AND:
-    case TERM_OR:
-        for (uint32_t i = 1; i < in->arity && result.top == (in->kind == TERM_AND); i++)
-            result.top = cells[operands[i]].top;
-        return result;
     case TERM_ITE:
         return x->top ? *y : cells[operands[2]];
-    case TERM_EQ:
-        return integer(same(c, x, y, a));
     case TERM_DISTINCT:
         return integer(all_differ(c, operands, in->arity, a));
-    case TERM_LE:
-        return integer(at_most(c, x, y));
     case TERM_ADD:
         for (uint32_t i = 1; i < in->arity; i++)
             add_to(c, &result, &cells[operands[i]]);
@@ -141,10 +130,33 @@ static cell execute(row_check *c, const instruction *in, const value *values, ar
     case TERM_TO_INT:
         return integer(wide_floor(x->top, x->bottom));
     case TERM_STRING_OP:
-        return integer(in->data ? regex_matches(a, c->terms, in->data, *x->other)
-                                : x->other->index);
+        return integer(in->data ? regex_matches(a, c->terms, in->data, *x->other) : x->other->index);
     default:
         return result;
+    }
+}
+
+/* The commonest instructions give truth values, and need write only one word. */
+static void run_program(row_check *c, const value *values, arena *a)
+{
+    cell *cells = c->cells.items;
+    vec_each (in, &c->program) {
+        const uint32_t *operands = c->operands.items + in->first_operand;
+        cell *result = &cells[in->result];
+        uint32_t holding = 0;
+        if (in->kind == TERM_LE) {
+            result->top = at_most(c, &cells[operands[0]], &cells[operands[1]]);
+        } else if (in->kind == TERM_NOT) {
+            result->top = !(uint32_t)cells[operands[0]].top;
+        } else if (in->kind == TERM_AND || in->kind == TERM_OR) {
+            for (uint32_t i = 0; i < in->arity; i++)
+                holding += (uint32_t)cells[operands[i]].top;
+            result->top = in->kind == TERM_AND ? holding == in->arity : holding > 0;
+        } else if (in->kind == TERM_EQ) {
+            result->top = same(c, &cells[operands[0]], &cells[operands[1]], a);
+        } else {
+            *result = compute(c, in, values, a);
+        }
     }
 }
 
@@ -168,8 +180,7 @@ static bool model_confirms(row_check *c, const term_vec *formulas, const value *
 bool row_check_passes(row_check *c, const value *values, arena *a)
 {
     c->overflowed = false;
-    vec_each (in, &c->program)
-        c->cells.items[in->result] = execute(c, in, values, a);
+    run_program(c, values, a);
     env_charge(c->terms->env, 1 + c->program.count);
     if (c->overflowed)
         return model_confirms(c, &c->structure->formulas, values);
@@ -227,6 +238,7 @@ row_check *row_check_new(const structure *st, term_store *ts)
     row_check *c = pool_make(st->pool, row_check);
     c->structure = st;
     c->terms = ts;
+    vec_reserve(st->pool, &c->operands, 1);
     arena a = arena_in(st->pool);
     walker w = walker_in(st->pool, ts);
     term_map cell_of = {0};

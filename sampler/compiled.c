@@ -105,17 +105,27 @@ static answer choose_source(compiled_engine *e, rng *random)
     return found;
 }
 
+static bool can_reach(const space *s, restriction part_of_space)
+{
+    enum { TICKS = 1000000 };
+    if (span_is_empty(span_meet(s->limits[part_of_space.gate], part_of_space.span)))
+        return false;
+    oracle *o = oracle_new(s->pool, s->circuit, s->proved);
+    answer found = oracle_ask(o, &part_of_space, 1, TICKS);
+    oracle_free(o);
+    return found != ANSWER_UNSAT;
+}
+
 /* Tokens weigh their classes rightly unless a class that has too few of them is within reach. */
 static bool has_true_weights(const compiled_engine *e)
 {
     const lowering *l = e->lowering;
     for (uint32_t i = 0; i < l->part.variable_count; i++) {
+        gate_id id = l->circuit.outputs.items[i];
         if (sort_of(l->part.terms, l->part.variables[i]) != SORT_STRING)
             continue;
-        span reach = e->space.limits[l->circuit.outputs.items[i]];
         vec_each (c, &l->tokens.classes)
-            if (!c->is_whole && !span_is_empty(span_meet(reach, c->tokens)) &&
-                !span_covers(c->tokens, reach))
+            if (!c->is_whole && can_reach(&e->space, (restriction){id, c->tokens}))
                 return false;
     }
     return true;

@@ -82,8 +82,8 @@ static bool can_solve_for(chooser *c, linear_part candidate, bool all_whole)
            !is_decimal_factor(a, num_denominator(a, c->sum.constant));
 }
 
-/* The widest variable is the one whose bounds are least likely to be broken. Among equals, one that
- * stands alone on its side is the one that the user meant to define. */
+/* A variable that stands alone on its side is the one that the user meant to define. Otherwise the
+ * widest is the one whose bounds are least likely to be broken. */
 static term choose_in_equation(chooser *c, term equation)
 {
     term left = term_arg(c->terms, equation, 0), right = term_arg(c->terms, equation, 1);
@@ -94,10 +94,11 @@ static term choose_in_equation(chooser *c, term equation)
     vec_each (candidate, &c->sum.parts) {
         if (!can_solve_for(c, *candidate, all_whole))
             continue;
-        double width = width_of(c, candidate->leaf);
-        if (best == NO_TERM || width > width_of(c, best) ||
-            (width == width_of(c, best) && best != left && best != right))
-            best = candidate->leaf;
+        term leaf = candidate->leaf;
+        bool is_alone = leaf == left || leaf == right, best_is_alone = best == left || best == right;
+        if (best == NO_TERM || is_alone > best_is_alone ||
+            (is_alone == best_is_alone && width_of(c, leaf) > width_of(c, best)))
+            best = leaf;
     }
     return best;
 }

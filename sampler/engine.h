@@ -48,6 +48,9 @@ static inline uint32_t request_max_length(const sample_request *request)
     return request->max_length ? request->max_length : DEFAULT_MAX_LENGTH;
 }
 
+/* By what a variable's given range must be multiplied: a decimal is an Int in small units. */
+num request_scale(const sample_request *request, term variable, arena *a);
+
 /* The numbers over which an unbounded variable ranges. */
 static inline void request_range(const sample_request *request, arena *a, num *low, num *high)
 {
@@ -67,6 +70,9 @@ preparation prepare_pattern(pool *p, const part *of, const sample_request *reque
 
 /* For a part that a circuit can state. */
 preparation prepare_compiled(pool *p, const part *of, const sample_request *request);
+
+/* For a part that a circuit can state but for formulas that its rows often meet by chance. */
+preparation prepare_relaxed(pool *p, const part *of, const sample_request *request);
 
 /* For any part. */
 preparation prepare_search(pool *p, const part *of, const sample_request *request);

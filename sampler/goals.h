@@ -12,9 +12,12 @@ typedef enum { GOAL_TRUTH, GOAL_EDGE, GOAL_BITS, GOAL_KINDS } goal_kind;
 typedef struct {
     gate_id gate;
     goal_kind kind;
-    uint32_t failures; /* of local moves, since the last success */
+    uint32_t failures; /* since the last success */
     wide edge;
 } goal;
+
+/* After this many failures a goal is one for the solver. */
+enum { HARD_FAILURES = 2 };
 
 typedef vec(goal) goal_vec;
 

@@ -117,8 +117,9 @@ static interval parameter_range(const line_engine *l, const sample_request *requ
         const member *m = member_at(l, i);
         if (!varies(m))
             continue;
-        num x = num_div(a, num_sub(a, least, m->offset), m->slope);
-        num y = num_div(a, num_sub(a, greatest, m->offset), m->slope);
+        num scale = request_scale(request, m->variable, a);
+        num x = num_div(a, num_sub(a, num_mul(a, least, scale), m->offset), m->slope);
+        num y = num_div(a, num_sub(a, num_mul(a, greatest, scale), m->offset), m->slope);
         range.low = is_first ? num_min(x, y) : num_max(range.low, num_min(x, y));
         range.high = is_first ? num_max(x, y) : num_min(range.high, num_max(x, y));
         is_first = false;

@@ -1,4 +1,5 @@
 library_sources += files(
+  'adviser.c',
   'blocks.c',
   'box.c',
   'cells.c',
@@ -17,6 +18,7 @@ library_sources += files(
   'pattern.c',
   'plan.c',
   'proposal.c',
+  'relaxed.c',
   'repair.c',
   'rover.c',
   'sampler.c',

@@ -1,5 +1,14 @@
 #include "sampler/plan.h"
 
+num request_scale(const sample_request *request, term variable, arena *a)
+{
+    if (request->has_range)
+        vec_each (next, &request->problem->slots)
+            if (next->variable == variable && next->kind == SLOT_DECIMAL)
+                return num_power(a, num_of(10), next->places);
+    return NUM_ONE;
+}
+
 part part_of_group(const structure *st, term_store *ts, const group *g)
 {
     term *variables = pool_array(st->pool, term, g->member_count + g->formula_count);
@@ -64,8 +73,8 @@ static preparation prepare_group(structure *st, term_store *ts, group *g,
     if (!is_settled(result))
         result = prepare_compiled(st->pool, &of, request);
     if (!is_settled(result))
-        result = is_settled(line) ? line : prepare_search(st->pool, &of, request);
-    return result;
+        result = is_settled(line) ? line : prepare_relaxed(st->pool, &of, request);
+    return is_settled(result) ? result : prepare_search(st->pool, &of, request);
 }
 
 static preparation prepare_with_tendencies(structure *st, term_store *ts, uint32_t index,

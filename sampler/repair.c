@@ -180,12 +180,13 @@ static bool grant(rover *r, wish w, rng *random)
     return false;
 }
 
-/* Of two broken gates the earlier is mended first, since the later may depend on it. */
+/* Of three broken gates the earliest is mended first, since the others may depend on it. */
 static gate_id pick_broken(const rover *r, rng *random)
 {
     gate_id a = r->broken.items[rng_below(random, r->broken.count)];
     gate_id b = r->broken.items[rng_below(random, r->broken.count)];
-    return a < b ? a : b;
+    gate_id c = r->broken.items[rng_below(random, r->broken.count)];
+    return a < b && a < c ? a : b < c ? b : c;
 }
 
 bool rover_repair(rover *r, gate_id goal, span target, uint32_t steps, rng *random)

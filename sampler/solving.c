@@ -201,8 +201,8 @@ static bool is_endless_number(solving *s, term guard, term t)
             continue;
         if (!s->request->has_range)
             return true;
-        term end =
-            term_number(ts, SORT_REAL, side ? s->request->range_high : s->request->range_low);
+        num given = side ? s->request->range_high : s->request->range_low;
+        term end = term_number(ts, SORT_REAL, num_mul(a, given, request_scale(s->request, t, a)));
         solver_assert(s->solver,
                       term_implies(ts, guard, side ? term_le(ts, t, end) : term_ge(ts, t, end)));
     }

@@ -91,8 +91,10 @@ static span range_of(const space *s, uint32_t variable, int bits, arena *a)
     int64_t unit = s->lowering->units[variable];
     if (!s->request->has_range)
         return span_scale((span){-((wide)1 << bits), ((wide)1 << bits) - 1}, unit);
-    return (span){wide_of_num(num_ceil(a, num_mul(a, s->request->range_low, num_of(unit)))),
-                  wide_of_num(num_floor(a, num_mul(a, s->request->range_high, num_of(unit))))};
+    num scale = request_scale(s->request, s->lowering->part.variables[variable], a);
+    scale = num_mul(a, scale, num_of(unit));
+    return (span){wide_of_num(num_ceil(a, num_mul(a, s->request->range_low, scale))),
+                  wide_of_num(num_floor(a, num_mul(a, s->request->range_high, scale)))};
 }
 
 static span window_of(const space *s, gate_id id, span range)

@@ -30,6 +30,8 @@ num wide_fraction(arena *a, wide top, int64_t bottom)
     if (!wide_is_short(top))
         return num_div(a, wide_to_num(a, top), num_of(bottom));
     int64_t n = (int64_t)top, other_primes = bottom >> __builtin_ctzll((uint64_t)bottom);
+    while (other_primes % 625 == 0)
+        other_primes /= 625;
     while (other_primes % 5 == 0)
         other_primes /= 5;
     if (other_primes != 1)

@@ -1,15 +1,12 @@
-/* Each row comes from the one before in three steps: inputs are drawn afresh, one at a time; a few
- * open goals are pursued by local search; and, as far as its allowance goes, the solver is asked
- * for a goal that local search has failed on.
+/* Each row comes from the one before: inputs are drawn afresh, one at a time; a few open goals are
+ * pursued by local search; and the solver may be asked for a goal that local search has failed on.
  */
-#include "sampler/goals.h"
-#include "sampler/rover.h"
+#include "sampler/adviser.h"
 #include "sampler/walks.h"
 
 enum {
-    FREE_ROW_WORK = 400,
-    FREE_SOLVER_TICKS = 300000, /* for each block */
-    FAILURES_BEFORE_SOLVER = 2,
+    FREE_ROW_WORK = 1000,
+    IDLE_ROWS = 2, /* after which local search counts as stuck */
     CENTRE_PERIOD = 16, /* rows between leaps towards the centre */
     MAX_REPAIR_STEPS = 200,
 };
@@ -30,8 +27,9 @@ typedef struct {
     /* Within the block */
     uint32_t row, turn, far_rows_left;
     uint32_t idle_rows; /* in a row, in which nothing moved */
-    oracle *oracle;
-    int64_t solver_ticks; /* earned and not yet spent */
+    bool is_gentle; /* a move that breaks something is taken back at once */
+    adviser adviser;
+    restriction kept; /* the goal that this row has reached, which later moves must not lose */
 } spreader;
 
 static size_t point_size(const spreader *s)
@@ -40,10 +38,10 @@ static size_t point_size(const spreader *s)
 }
 
 /* Ends a move: mends what it broke, or takes it back. */
-static bool commit(spreader *s, gate_id gate_wanted, span target, rng *random)
+static bool commit(spreader *s, restriction wanted, rng *random)
 {
     rover *r = &s->rover;
-    if (!rover_repair(r, gate_wanted, target, s->repair_steps, random)) {
+    if (!rover_repair(r, wanted.gate, wanted.span, s->is_gentle ? 0 : s->repair_steps, random)) {
         rover_undo(r);
         return false;
     }
@@ -78,7 +76,7 @@ static bool move_along(spreader *s, heading h, span steps, rng *random)
         taken = span_draw_spread(steps, 1, random);
     rover_begin(r);
     rover_advance(r, h, taken);
-    return commit(s, NO_GATE, EVERYTHING, random);
+    return commit(s, s->kept, random);
 }
 
 /* A bold move heeds only the inputs' own limits, and leaves the rest to be mended. */
@@ -86,8 +84,7 @@ static void redraw(spreader *s, heading h, rng *random)
 {
     enum { BOLD_ONE_IN = 4 };
     span safe = rover_segment(&s->rover, h);
-    bool is_bold = h.count > h.input_count && s->far_rows_left == 0 &&
-                   (span_is_point(safe) || rng_below(random, BOLD_ONE_IN) == 0);
+    bool is_bold = h.count > h.input_count && s->far_rows_left == 0 && !s->is_gentle && (span_is_point(safe) || rng_below(random, BOLD_ONE_IN) == 0);
     heading inputs_alone = {h.slopes, h.input_count, h.input_count};
     if (is_bold && move_along(s, h, rover_segment(&s->rover, inputs_alone), random))
         return;
@@ -152,78 +149,35 @@ static void start_far_rows(spreader *s, rng *random)
 
 /* ---- Goals ---- */
 
+static bool reach(spreader *s, restriction wanted, rng *random)
+{
+    rover_begin(&s->rover);
+    bool is_reached = commit(s, wanted, random);
+    if (is_reached)
+        s->kept = wanted;
+    return is_reached;
+}
+
 static void pursue(spreader *s, goal *wanted, rng *random)
 {
     span target = goals_aim(&s->goals, wanted, s->rover.point, false, random);
     if (span_is_empty(target))
         return;
-    rover_begin(&s->rover);
-    wanted->failures = commit(s, wanted->gate, target, random) ? 0 : wanted->failures + 1;
+    if (reach(s, (restriction){wanted->gate, target}, random))
+        wanted->failures = 0;
+    else if (wanted->failures < HARD_FAILURES)
+        wanted->failures++;
 }
 
 static void pursue_goals(spreader *s, uint64_t work, rng *random)
 {
     enum { GOALS_PER_ATTEMPT = 16, REVISIT_ONE_IN = 3 };
     uint64_t deadline = s->rover.work + work;
-    if (rng_below(random, REVISIT_ONE_IN) == 0) {
-        restriction again = goals_any(&s->goals, s->rover.point, random);
-        rover_begin(&s->rover);
-        commit(s, again.gate, again.span, random);
-    }
+    if (rng_below(random, REVISIT_ONE_IN) == 0)
+        reach(s, goals_any(&s->goals, s->rover.point, random), random);
     uint32_t attempts = (s->goals.open_count + GOALS_PER_ATTEMPT - 1) / GOALS_PER_ATTEMPT;
     for (; attempts > 0 && s->rover.work < deadline; attempts--)
         pursue(s, goals_pick(&s->goals, random), random);
-}
-
-/* A goal for the solver. While nothing moves, any will do, even none. */
-static bool find_hard_goal(spreader *s, restriction *hard, rng *random)
-{
-    enum { PICKS = 4, IDLE_ROWS = 2 };
-    for (int i = 0; i < PICKS && s->goals.open_count > 0; i++) {
-        goal *wanted = goals_pick(&s->goals, random);
-        if (wanted->failures < FAILURES_BEFORE_SOLVER)
-            continue;
-        *hard =
-            (restriction){wanted->gate, goals_aim(&s->goals, wanted, s->rover.point, true, random)};
-        if (!span_is_empty(hard->span))
-            return true;
-    }
-    if (s->idle_rows < IDLE_ROWS)
-        return false;
-    *hard = goals_any(&s->goals, s->rover.point, random);
-    return true;
-}
-
-static void prefer_open_goals(spreader *s, rng *random)
-{
-    enum { MOST_PREFERRED = 64 };
-    for (uint32_t i = 0; i < MOST_PREFERRED && i < s->goals.open_count; i++) {
-        goal *wanted = goals_pick(&s->goals, random);
-        span target = goals_aim(&s->goals, wanted, s->rover.point, false, random);
-        if (wanted->kind == GOAL_TRUTH && !span_is_empty(target))
-            oracle_prefer(s->oracle, (restriction){wanted->gate, target});
-    }
-}
-
-static void consult_solver(spreader *s, rng *random)
-{
-    enum { ROWS_ON_CREDIT = 64 };
-    int64_t wage = (int64_t)s->env->options.sample_solver_effort * s->space->circuit->size;
-    s->solver_ticks += wage;
-    restriction hard;
-    if (wage == 0 || s->solver_ticks <= 0 || !find_hard_goal(s, &hard, random))
-        return;
-    uint64_t start = s->env->budget.work;
-    if (!s->oracle) {
-        s->oracle = oracle_new(s->space->pool, s->space->circuit, s->space->proved);
-        oracle_confine(s->oracle, s->space->limits);
-    }
-    oracle_randomize(s->oracle, random);
-    prefer_open_goals(s, random);
-    uint64_t ticks = (uint64_t)(FREE_SOLVER_TICKS + ROWS_ON_CREDIT * wage);
-    if (oracle_ask(s->oracle, &hard, hard.gate != NO_GATE, ticks) == ANSWER_SAT)
-        rover_place(&s->rover, oracle_point(s->oracle));
-    s->solver_ticks -= (int64_t)(s->env->budget.work - start);
 }
 
 /* ---- Rows ---- */
@@ -234,10 +188,14 @@ static void make_near_row(spreader *s, rng *random)
         leap_nearby(s, random);
     s->idle_rows++;
     shake(s, s->row == 0 ? 8 * s->row_work : s->row_work / 2, random);
-    if (s->row == 0)
-        return;
-    pursue_goals(s, s->row_work / 2, random);
-    consult_solver(s, random);
+    if (s->row > 0)
+        pursue_goals(s, s->row_work / 2, random);
+    /* Inputs that have only now come into play still have the values they were pinned to. */
+    s->is_gentle = true;
+    shake(s, FREE_ROW_WORK, random);
+    s->is_gentle = false;
+    s->kept.gate = NO_GATE;
+    adviser_consult(&s->adviser, &s->goals, &s->rover, s->idle_rows >= IDLE_ROWS, random);
 }
 
 static const wide *next_point(point_source *source, rng *random)
@@ -271,9 +229,8 @@ static void restart(point_source *source)
     s->row = s->turn = s->far_rows_left = s->idle_rows = 0;
     for (uint32_t i = 0; i < s->order.count; i++)
         s->order.items[i] = i;
-    oracle_free(s->oracle);
-    s->oracle = NULL;
-    s->solver_ticks = FREE_SOLVER_TICKS;
+    s->kept.gate = NO_GATE;
+    adviser_restart(&s->adviser);
     s->rover.limits = s->space->limits;
     rover_place(&s->rover, s->space->anchor);
     goals_reopen(&s->goals);
@@ -284,7 +241,7 @@ point_source *spread_source(const space *of)
     enum { FREE_REPAIR_STEPS = 8 };
     const circuit *c = of->circuit;
     spreader *s = pool_make(of->pool, spreader);
-    *s = (spreader){.space = of, .env = of->pool->env, .goals = goals_of(of)};
+    *s = (spreader){.space = of, .env = of->pool->env, .goals = goals_of(of), .adviser.space = of};
     s->source =
         (point_source){.name = "steered local search", .restart = restart, .next = next_point};
     s->rover = rover_in(of->pool, c, of->limits);

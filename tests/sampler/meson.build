@@ -1,1 +1,2 @@
-unit_tests += {}
+unit_tests += {'sampler': files('test_engines.c'), 'sampler-random': files('test_random.c')}
+cli_tests += files('test_commands.py')

@@ -1,0 +1,98 @@
+"""The commands `sample` and `enumerate`, as a user runs them."""
+import json
+import os
+import subprocess
+import unittest
+
+PAIR = "x: int in 0..99  y: int  require x < y or y == -7"
+THEORIES = """(declare-sort U 0) (declare-const u U) (declare-const v U) (declare-fun f (Int) Int)
+(declare-datatype L ((nil) (cons (head Int) (tail L)))) (declare-const l L) (declare-const i Int)
+(declare-const a (Array Int Int)) (declare-const free String) (declare-const b Bool)
+(assert (distinct u v)) (assert (> (f i) (select a i))) (assert ((_ is cons) l))"""
+
+
+def sonde(*arguments):
+    return subprocess.run([os.environ["SONDE"], *map(str, arguments)], capture_output=True,
+                          text=True, timeout=120)
+
+
+def sample(problem, *flags):
+    return sonde("sample", "-e", problem, "--seed", 1, *flags)
+
+
+def rows(done):
+    assert done.returncode == 0, done.stderr
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+class Sample(unittest.TestCase):
+    def test_threads_and_skipping_keep_the_bytes(self):
+        for problem, mode, count in (PAIR, "spread", 40000), (PAIR, "uniform", 40000), \
+                (THEORIES, "spread", 2100):
+            whole = sample(problem, "-n", count, "--mode", mode).stdout
+            self.assertEqual(len(whole.splitlines()), count)
+            self.assertTrue(sample(problem, "-n", count, "--mode", mode, "--jobs", 3).stdout == whole)
+            tail = sample(problem, "-n", 5, "--mode", mode, "--skip", 2050).stdout
+            self.assertEqual(tail.splitlines(), whole.splitlines()[2050:2055])
+
+    def test_variables_of_every_sort_vary(self):
+        drawn = rows(sample(THEORIES, "-n", 100))
+        for name in drawn[0]:
+            self.assertGreater(len({json.dumps(row[name]) for row in drawn}), 1, name)
+
+    def test_unique_finds_every_solution_and_says_that_there_are_no_more(self):
+        done = sample("x: int in 1..60  y: int in 1..60  require x < y", "-n", 5000, "--unique")
+        self.assertEqual(sorted((row["x"], row["y"]) for row in rows(done)),
+                         [(x, y) for x in range(1, 61) for y in range(x + 1, 61)])
+        self.assertIn("only 1770 different solutions", done.stderr)
+
+    def test_range_bounds_open_sides_in_the_variables_own_units(self):
+        drawn = rows(sample("p: decimal(2)  n: int  require n < 500", "-n", 500, "--range", "0..100"))
+        self.assertEqual((min(row["p"] for row in drawn), max(row["p"] for row in drawn)), (0, 100))
+        self.assertEqual((min(row["n"] for row in drawn), max(row["n"] for row in drawn)), (0, 499))
+
+    def test_solutions_beyond_the_range_are_still_found(self):
+        problem = "x: int  y: int  require 10000000000000 < x < y"
+        self.assertEqual(len(rows(sample(problem, "--mode", "uniform"))), 10)
+
+    def test_a_string_built_from_others_follows_them(self):
+        problem = 'id: int in 1..9999  ref: string  require ref == "INV-" + string(id)'
+        drawn = rows(sample(problem, "-n", 200, "--mode", "uniform"))
+        self.assertTrue(all(row["ref"] == f"INV-{row['id']}" for row in drawn))
+        self.assertGreater(len({row["id"] for row in drawn}), 190)
+
+    def test_summary_draws_a_bar_per_value(self):
+        done = sample("b: bool  usually b 100%", "--summary", "-n", 50)
+        self.assertEqual(done.stdout, "b (50 values)\n  true 100.0% " + "#" * 40 + "\n")
+
+    def test_no_solution_is_exit_1(self):
+        for command in "sample", "enumerate":
+            done = sonde(command, "-e", "x: int  y: int  z: int  require x < y < z < x")
+            self.assertEqual((done.returncode, done.stdout), (1, ""))
+
+
+class Enumerate(unittest.TestCase):
+    def test_an_infinite_set_is_refused_by_name_unless_capped(self):
+        for kind in "int", "real in 0..1", "string":
+            problem = f"b: bool  wide: {kind}"
+            done = sonde("enumerate", "-e", problem)
+            self.assertEqual(done.returncode, 2)
+            self.assertIn("wide has infinitely many", done.stderr)
+            capped = rows(sonde("enumerate", "-e", problem, "-n", 30))
+            self.assertEqual(len({json.dumps(row) for row in capped}), 30)
+
+    def test_projection_hides_an_unbounded_variable(self):
+        self.assertEqual(sonde("enumerate", "-e", PAIR, "--vars", "x", "--count").stdout, "100\n")
+
+    def test_isolated_reals_are_listed(self):
+        listed = rows(sonde("enumerate", "-e", "x: real  require 3 * x == 1 or x == 2.5"))
+        self.assertCountEqual(listed, [{"x": "1/3"}, {"x": 2.5}])
+
+    def test_strings_that_depend_on_each_other_are_counted(self):
+        problem = "s: string matches /[a-c]{1,2}/  t: string matches /[a-c]/  require s != t"
+        self.assertEqual(sonde("enumerate", "-e", problem, "--count").stdout, "33\n")
+        self.assertEqual(len(rows(sonde("enumerate", "-e", problem))), 33)
+
+
+if __name__ == "__main__":
+    unittest.main()
