@@ -7,7 +7,7 @@ enum {
     ROWS_ON_CREDIT = 64, /* for a call on the whole circuit */
     LOCAL_ROWS_ON_CREDIT = 6,
     CALLS_PER_ROW = 3,
-    SUCCESS_DISCOUNT = 24, /* a call that reaches its goal costs this many times less */
+    PROGRESS_BONUS = 500000, /* for a row of a large circuit that has closed a goal */
     FIRST_REACH = 32,
     LEAST_REACH = 8,
     MOST_PREFERRED = 64,
@@ -16,7 +16,7 @@ enum {
 void adviser_restart(adviser *a)
 {
     oracle_free(a->whole);
-    *a = (adviser){a->space, NULL, FREE_TICKS, FIRST_REACH};
+    *a = (adviser){a->space, NULL, FREE_TICKS, FIRST_REACH, 0};
 }
 
 static goal *pick_hard_goal(goals *g, bool is_stuck, rng *random)
@@ -107,7 +107,11 @@ static answer ask(adviser *a, goals *g, rover *r, restriction hard, bool is_loca
     oracle_confine(o, s->limits);
     oracle_randomize(o, random);
     prefer_open_goals(o, g, is_near, r->point, random);
-    answer found = oracle_ask(o, &hard, hard.gate != NO_GATE, ticks);
+    /* A neighbourhood seldom has room for a given goal, but often for some of the preferred ones.
+     */
+    if (is_local)
+        oracle_prefer(o, hard);
+    answer found = oracle_ask(o, &hard, !is_local && hard.gate != NO_GATE, ticks);
     if (found == ANSWER_SAT)
         rover_place(r, oracle_point(o));
     pool_free(scratch);
@@ -133,14 +137,14 @@ static bool consult(adviser *a, goals *g, rover *r, bool is_stuck, int64_t wage,
     uint64_t start = spent->work;
     int64_t ticks = FREE_TICKS + wage * (is_local ? LOCAL_ROWS_ON_CREDIT : ROWS_ON_CREDIT);
     answer found = ask(a, g, r, hard, is_local, (uint64_t)ticks, random);
-    bool is_success = wanted && found == ANSWER_SAT && inputs > 3 * FIRST_REACH;
-    a->ticks -= (int64_t)(spent->work - start) / (is_success ? SUCCESS_DISCOUNT : 1);
-    if (wanted && is_local && found != ANSWER_SAT)
-        wanted->failures += HARD_FAILURES;
-    if (found == ANSWER_UNSAT && is_local)
-        a->reach += 1 + a->reach / 64;
-    if (found == ANSWER_UNKNOWN && a->reach * 2 / 3 >= LEAST_REACH)
-        a->reach = a->reach * 2 / 3;
+    int64_t cost = (int64_t)(spent->work - start);
+    a->ticks -= cost;
+    if (wanted && is_local && !span_has(hard.span, r->point[hard.gate]))
+        wanted->failures++;
+    if (is_local && 4 * cost < ticks)
+        a->reach += 1 + a->reach / 16;
+    else if ((is_local || found == ANSWER_UNKNOWN) && a->reach > LEAST_REACH)
+        a->reach -= a->reach / 8;
     return is_local;
 }
 
@@ -149,6 +153,10 @@ void adviser_consult(adviser *a, goals *g, rover *r, bool is_stuck, rng *random)
     const space *s = a->space;
     int64_t wage = (int64_t)s->pool->env->options.sample_solver_effort * s->circuit->size;
     a->ticks += wage;
+    if (g->open_count < a->open_goals && s->circuit->inputs.count > 3 * FIRST_REACH &&
+        a->ticks < PROGRESS_BONUS)
+        a->ticks += PROGRESS_BONUS;
+    a->open_goals = g->open_count;
     for (int calls = 0; calls < CALLS_PER_ROW && wage > 0 && a->ticks > 0; calls++)
         if (!consult(a, g, r, is_stuck, wage, random))
             break;

@@ -1,7 +1,7 @@
 /* Asks the solver for the goals that local search fails on, as far as an allowance of work goes.
  *
  * In a large circuit it frees only the inputs near the goal (large neighbourhood search). The
- * neighbourhood grows while it holds no answer, and shrinks when the solver runs out of work.
+ * neighbourhood grows while the calls are cheap, and shrinks when they are not.
  */
 #ifndef SONDE_SAMPLER_ADVISER_H
 #define SONDE_SAMPLER_ADVISER_H
@@ -11,9 +11,10 @@
 
 typedef struct {
     const space *space;
-    oracle *whole;  /* for the whole circuit; made when it is first needed */
-    int64_t ticks;  /* earned and not yet spent */
-    uint32_t reach; /* the inputs in a neighbourhood */
+    oracle *whole;       /* for the whole circuit; made when it is first needed */
+    int64_t ticks;       /* earned and not yet spent */
+    uint32_t reach;      /* the inputs in a neighbourhood */
+    uint32_t open_goals; /* at the last row */
 } adviser;
 
 void adviser_restart(adviser *a);
