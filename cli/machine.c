@@ -46,7 +46,10 @@ machine_file *session_machines(session *s)
 suite session_suite(session *s, const transition_system *sys)
 {
     const source *suite_text = session_read(s, 1);
-    return suite_read(s->pool, sys, suite_text->bytes, suite_text->length);
+    suite tests = suite_read(s->pool, sys, suite_text->bytes, suite_text->length);
+    if (tests.tests.count == 0)
+        note(s, "%s has no tests, so nothing is checked", suite_text->name);
+    return tests;
 }
 
 static unsigned criterion_bit(session *s, const char *name, size_t length)

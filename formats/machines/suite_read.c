@@ -24,6 +24,7 @@ typedef struct {
     vec(loose_step) loose;
     uint32_t current; /* the test that a record without a test's name continues */
     num last_number;
+    text digits;
 } reading;
 
 #define reject(r, where, ...) env_fail_at((r)->env, FAILURE_INPUT, where, __VA_ARGS__)
@@ -42,7 +43,25 @@ static const char *word_of(reading *r, const datum *d, const char *what)
 {
     if (d->kind == DATUM_LIST || d->kind == DATUM_OBJECT)
         reject(r, d->where, "expected %s", what);
-    return d->text;
+    const char *start = d->text + strspn(d->text, " \t");
+    size_t length = strlen(start);
+    while (length > 0 && strchr(" \t", start[length - 1]))
+        length--;
+    return length == d->length ? d->text : arena_string(&r->suite->memory, start, length);
+}
+
+/* A number is one name however a spreadsheet has spelt it. Null if the record has none. */
+static const char *test_name(reading *r, const datum *record)
+{
+    const datum *given = note_of(record, "sonde.test");
+    const char *name = given ? word_of(r, given, "a number or a name for the test") : NULL;
+    num number;
+    if (!given || decode_number(&r->decoder, given, &number) != DECODE_OK ||
+        !num_is_small_int(number))
+        return name;
+    r->digits.length = 0;
+    text_add_int(&r->digits, number.top);
+    return text_string(&r->digits);
 }
 
 /* Spreadsheets change the case of words, so that is ignored where only one gate fits. */
@@ -173,8 +192,7 @@ static void read_hints(reading *r, const datum *holder, test *t)
 
 static void read_test(reading *r, const datum *record, const datum *steps)
 {
-    const datum *name = note_of(record, "sonde.test");
-    test *t = add_test(r, name ? word_of(r, name, "a number or a name for the test") : NULL);
+    test *t = add_test(r, test_name(r, record));
     for (uint32_t i = 0; i < steps->count; i++) {
         step s = read_step(r, &steps->items[i]);
         read_hints(r, &steps->items[i], t);
@@ -186,8 +204,7 @@ static void read_test(reading *r, const datum *record, const datum *steps)
 
 static void read_loose_step(reading *r, const datum *record)
 {
-    const datum *given = note_of(record, "sonde.test");
-    const char *name = given ? word_of(r, given, "a number or a name for the test") : NULL;
+    const char *name = test_name(r, record);
     uint32_t index = name ? name_find(&r->tests, 0, name) : r->current;
     if (index == NO_INDEX) {
         index = r->suite->tests.count;
@@ -197,7 +214,7 @@ static void read_loose_step(reading *r, const datum *record)
         r->last_number = NUM_ZERO;
     r->current = index;
     const datum *number = note_of(record, "sonde.step");
-    if (given && !number && !note_of(record, "sonde.gate") && !note_of(record, "sonde.direction") &&
+    if (name && !number && !note_of(record, "sonde.gate") && !note_of(record, "sonde.direction") &&
         (datum_member(record, "sonde.gate") || datum_member(record, "gate")))
         return;
     if (number) {
@@ -222,8 +239,13 @@ suite suite_read(pool *p, const transition_system *sys, const char *bytes, size_
                                         "sonde.gate", "gate",       "direction"};
     suite read = suite_in(p, sys);
     pool *scratch = pool_new(p);
-    reading r = {
-        scratch, p->env, sys, &read, decoder_in(scratch, &sys->state), .current = NO_INDEX};
+    reading r = {scratch,
+                 p->env,
+                 sys,
+                 &read,
+                 decoder_in(scratch, &sys->state),
+                 .current = NO_INDEX,
+                 .digits = text_in(scratch)};
     for (uint32_t i = 0; i < sys->gates.count; i++)
         name_add(scratch, &r.gates, 0, sys->gates.items[i].name, i);
     column_names expected = parameter_columns(scratch, sys);

@@ -5,6 +5,9 @@
 /* A machine that talks for ever is listened to for this many steps at the end of a test. */
 enum { MAX_DRAINED_STEPS = 16 };
 
+/* On a long path ever more values get tied together, and steps slow down. So some are fixed. */
+enum { LONG_PATH = 50, MANY_RELATIONS = 4 };
+
 void draft_start(generator *g)
 {
     g->path.count = g->length = 0;
@@ -27,6 +30,18 @@ static void claim(generator *g, action a)
     g->is_closed |= a.refused != NO_INDEX;
 }
 
+static bool try_action(generator *g, action a)
+{
+    region next = space_step(g->space, g->end, a.move, a.condition);
+    if (next == NO_REGION)
+        return false;
+    vec_push(g->pool, &g->path, a);
+    atlas_add(g->atlas, g->end, a, next);
+    g->end = next;
+    g->length += action_is_step(a);
+    return true;
+}
+
 search_result draft_search(generator *g, search_request request)
 {
     request.start = g->end;
@@ -41,6 +56,9 @@ search_result draft_search(generator *g, search_request request)
     g->wanted[result.goal] = false;
     g->end = result.end;
     g->length += result.length;
+    if (g->length > LONG_PATH && !g->goals->purpose && !g->is_closed &&
+        region_relation_count(g->space, g->end) > MANY_RELATIONS)
+        try_action(g, action_check(space_pin(g->space, g->end)));
     return result;
 }
 
@@ -52,18 +70,6 @@ bool draft_sweep(generator *g, const bool *banned, bool may_refuse)
                               .banned = banned,
                               .may_refuse = may_refuse};
     return !g->is_closed && draft_search(g, request).outcome == SEARCH_FOUND;
-}
-
-static bool try_action(generator *g, action a)
-{
-    region next = space_step(g->space, g->end, a.move, a.condition);
-    if (next == NO_REGION)
-        return false;
-    vec_push(g->pool, &g->path, a);
-    atlas_add(g->atlas, g->end, a, next);
-    g->end = next;
-    g->length += action_is_step(a);
-    return true;
 }
 
 bool draft_follow(generator *g, const action_vec *path)
@@ -143,6 +149,22 @@ static uint32_t draw_move(generator *g, index_vec *moves)
             chosen = *m;
     }
     return chosen;
+}
+
+bool draft_can_go_on(generator *g)
+{
+    enum { WALKS = 16, FAR_ENOUGH = 12 };
+    index_vec moves = {0};
+    region start = g->end;
+    uint32_t steps = 0;
+    for (uint32_t walk = 0; walk < WALKS && steps < FAR_ENOUGH; walk++) {
+        steps = 0;
+        for (uint32_t m; steps < FAR_ENOUGH && (m = draw_move(g, &moves)) != NO_INDEX; steps++)
+            g->end = space_step(g->space, g->end, m, TRUE_TERM);
+        g->end = start;
+    }
+    vec_free(g->pool, &moves);
+    return steps == FAR_ENOUGH;
 }
 
 /* Takes the move, or with NO_INDEX stays, in a way that reaches a wanted goal if there is one. */

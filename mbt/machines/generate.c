@@ -5,13 +5,7 @@
 #include "mbt/machines/generator.h"
 #include "mbt/machines/regress.h"
 
-enum {
-    SEARCH_GROWTH = 8,
-    INVARIANT_ROUNDS = 2,
-    LEAD_COST = 8,
-    MAX_PROOF_LEADS = 500,
-    MAX_TOUR_MISSES = 3
-};
+enum { SEARCH_GROWTH = 8, INVARIANT_ROUNDS = 2, LEAD_COST = 8, MAX_PROOF_LEADS = 500 };
 
 static bool is_settled(const goal *wanted)
 {
@@ -152,72 +146,12 @@ static void cover_hard_goals(generator *g)
     }
 }
 
-/* ---- Tours ---- */
-
-/* Bans the moves after which some machine cannot return to where it is now. */
-static void ban_one_way_moves(generator *g, bool *banned)
-{
-    const transition_system *sys = g->sys;
-    pool *p = pool_new(g->pool);
-    bool *returns = pool_array(p, bool, sys->locations.count);
-    index_vec stack = {0};
-    for (uint32_t i = 0; i < sys->machines.count; i++)
-        vec_push(p, &stack, region_location(g->space, g->end, i));
-    while (stack.count > 0) {
-        uint32_t at = vec_pop(&stack);
-        if (!returns[at])
-            vec_each (index, &sys->locations.items[at].arriving)
-                vec_push(p, &stack, sys->transitions.items[*index].source);
-        returns[at] = true;
-    }
-    for (uint32_t i = 0; i < sys->moves.count; i++) {
-        const move *m = &sys->moves.items[i];
-        banned[i] = !returns[move_part(sys, m, 0)->target] ||
-                    !returns[move_part(sys, m, m->part_count - 1)->target];
-    }
-    pool_free(p);
-}
-
-static bool continue_tour(generator *g, const bool *banned, uint8_t *misses)
-{
-    if (draft_sweep(g, banned, false))
-        return true;
-    for (uint32_t i = 0; i < g->goals->goals.count; i++) {
-        if (!g->wanted[i] || misses[i] == MAX_TOUR_MISSES)
-            continue;
-        search_request request =
-            request_for(g, i, (uint32_t)g->env->options.goal_visits * SEARCH_GROWTH);
-        request.banned = banned;
-        request.may_refuse = false;
-        search_outcome outcome = draft_search(g, request).outcome;
-        if (outcome == SEARCH_FOUND)
-            return true;
-        misses[i] += outcome == SEARCH_GAVE_UP;
-    }
-    return false;
-}
-
-/* Leaves a part of the machine for good only when nothing more can be covered there. */
-static void make_tour(generator *g)
-{
-    bool *banned = pool_array(g->pool, bool, g->sys->moves.count);
-    uint8_t *misses = pool_array(g->pool, uint8_t, g->goals->goals.count);
-    draft_start(g);
-    do {
-        ban_one_way_moves(g, banned);
-        while (continue_tour(g, banned, misses))
-            ;
-    } while (continue_tour(g, NULL, misses));
-    draft_extend(g);
-    draft_finish(g);
-}
-
 /* ---- The whole ---- */
 
 static void cover_easy_goals(generator *g)
 {
     if (g->request->tour)
-        make_tour(g);
+        draft_tour(g);
     if (g->request->strategy == STRATEGY_RANDOM)
         for (int32_t idle = 0; idle < g->env->options.idle_walks;)
             idle = draft_walk(g) && draft_finish(g) ? 0 : idle + 1;

@@ -50,6 +50,12 @@ void draft_extend(generator *g);
 /* Makes the draft a random walk, up to its last wanted goal. False if it met none. */
 bool draft_walk(generator *g);
 
+/* Whether a random walk from the end of the draft gets far. The draft stays as it is. */
+bool draft_can_go_on(generator *g);
+
+/* Adds one long test to the suite. */
+void draft_tour(generator *g);
+
 /* Adds the draft to the suite, and marks what it covers. False if no values were found. */
 bool draft_finish(generator *g);
 

@@ -17,6 +17,7 @@ library_sources += files(
   'space.c',
   'spans.c',
   'stepper.c',
+  'tour.c',
   'tracker.c',
   'values.c',
 )

@@ -176,7 +176,7 @@ typedef struct {
     transition_system *sys;
     transition_system original;
     const suite *tests;
-    index_vec *visitors; /* by location: the tests that may pass it */
+    index_vec *visitors; /* by transition: the tests in which it can matter */
     replay faulty, sound;
     substitution joining;
     layer after;
@@ -253,19 +253,32 @@ static bool exposes(judge *j, const test *t)
     return j->alternatives == 0;
 }
 
+/* A fault in an input's transition matters only to a test that sends that input there. */
+static void note_visit(judge *j, uint32_t test_index, const value *state, uint32_t next_gate)
+{
+    vec_each (owner, &j->sys->machines) {
+        vec_each (index, &j->sys->locations.items[state[owner->slot].number.top].leaving) {
+            uint32_t own = j->sys->transitions.items[*index].gate;
+            index_vec *list = &j->visitors[*index];
+            bool is_input = own != NO_INDEX && j->sys->gates.items[own].direction == GATE_INPUT;
+            if ((!is_input || own == next_gate) &&
+                (list->count == 0 || vec_last(list) != test_index))
+                vec_push(j->pool, list, test_index);
+        }
+    }
+}
+
 static void note_visitors(judge *j, uint32_t test_index)
 {
-    replay_run(&j->sound, &j->tests->tests.items[test_index]);
-    for (uint32_t i = 0; i < j->sound.layer_count; i++) {
-        const layer *l = &j->sound.layers.items[i];
-        for (uint32_t k = 0; k < l->count; k++) {
-            vec_each (owner, &j->sys->machines) {
-                index_vec *list =
-                    &j->visitors[layer_state(&j->sound.tracker, l, k)[owner->slot].number.top];
-                if (list->count == 0 || vec_last(list) != test_index)
-                    vec_push(j->pool, list, test_index);
-            }
-        }
+    const test *t = &j->tests->tests.items[test_index];
+    replay_run(&j->sound, t);
+    const layer *before = j->sound.layers.items;
+    vec_each (next, &t->steps) {
+        if (next->kind == STEP_HIDDEN)
+            continue;
+        for (uint32_t i = 0; i < before->count; i++)
+            note_visit(j, test_index, layer_state(&j->sound.tracker, before, i), next->gate);
+        before++;
     }
 }
 
@@ -277,7 +290,7 @@ void mutants_judge(pool *parent, transition_system *sys, const suite *tests, mut
                sys,
                *sys,
                tests,
-               pool_array(p, index_vec, sys->locations.count),
+               pool_array(p, index_vec, sys->transitions.count),
                .joining = substitution_in(p, sys->terms)};
     j.original.moves.items = arena_copy(&copies, sys->moves.items, sys->moves.count * sizeof(move));
     j.original.transitions.items =
@@ -289,7 +302,7 @@ void mutants_judge(pool *parent, transition_system *sys, const suite *tests, mut
         note_visitors(&j, i);
     vec_each (m, mutants) {
         transition *t = &sys->transitions.items[m->transition];
-        const index_vec *visitors = &j.visitors[t->source];
+        const index_vec *visitors = &j.visitors[m->transition];
         apply_fault(&j, m, t);
         for (uint32_t i = 0; i < visitors->count && !m->exposed; i++)
             m->exposed = exposes(&j, &tests->tests.items[visitors->items[i]]);

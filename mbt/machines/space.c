@@ -247,6 +247,19 @@ static bool is_worth_listing(space *sp, term relations)
     return sp->pulled.count < s.count;
 }
 
+/* The solver's values for the `pulled` variables, as equations. */
+static term last_solution(space *sp)
+{
+    term_store *ts = sp->terms;
+    term solution = TRUE_TERM;
+    vec_each (variable, &sp->pulled) {
+        value v = model_eval(solver_model(sp->solver), *variable);
+        solution = term_and(ts, solution,
+                            term_eq(ts, *variable, value_to_term(ts, sort_of(ts, *variable), v)));
+    }
+    return solution;
+}
+
 /* Puts the solutions for the `pulled` variables in `parts`. False if there are too many. */
 static bool list_solutions(space *sp, term relations)
 {
@@ -257,12 +270,7 @@ static bool list_solutions(space *sp, term relations)
     solver_assert(sp->solver, relations);
     while (sp->parts.count <= MAX_LISTED &&
            (more = solver_check(sp->solver, NULL, 0)) == ANSWER_SAT) {
-        term solution = TRUE_TERM;
-        vec_each (variable, &sp->pulled) {
-            value v = model_eval(solver_model(sp->solver), *variable);
-            solution = term_and(
-                ts, solution, term_eq(ts, *variable, value_to_term(ts, sort_of(ts, *variable), v)));
-        }
+        term solution = last_solution(sp);
         vec_push(sp->pool, &sp->parts, solution);
         solver_assert(sp->solver, term_not(ts, solution));
     }
@@ -345,6 +353,21 @@ region space_step(space *sp, region from, uint32_t move_index, term condition)
     }
     sp->undecided |= to == STEP_UNDECIDED;
     return to < STEP_UNDECIDED ? to : NO_REGION;
+}
+
+term space_pin(space *sp, region r)
+{
+    open_region(sp, r);
+    pull(sp, term_all(sp->terms, region_relations(sp, r), region_relation_count(sp, r)));
+    solver_push(sp->solver);
+    solver_assert(sp->solver, facts_formula(sp->facts));
+    sp->pulled.count = 0;
+    vec_each (u, &sp->facts->unknowns)
+        if (term_map_has(&sp->slot_of, u->variable))
+            vec_push(sp->pool, &sp->pulled, u->variable);
+    term pinned = solver_check(sp->solver, NULL, 0) == ANSWER_SAT ? last_solution(sp) : TRUE_TERM;
+    solver_pop(sp->solver);
+    return pinned;
 }
 
 /* ---- Subsumption ---- */

@@ -50,6 +50,10 @@ space *space_new(pool *p, const transition_system *sys, const term_vec *watched)
  * the move, the part of the region that meets the condition. NO_REGION if that is nothing. */
 region space_step(space *sp, region from, uint32_t move_index, term condition);
 
+/* Equations that fix the related slots at values that fit the region; TRUE_TERM if none are found.
+ */
+term space_pin(space *sp, region r);
+
 /* True only if every state of `inner` is in `outer`. */
 bool space_covers(space *sp, region outer, region inner);
 

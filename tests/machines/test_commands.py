@@ -57,7 +57,8 @@ class Suites(unittest.TestCase):
         self.assertEqual(run("tests", VENDING, *flags, "--depth", "24")[0], 3)
 
     def test_suites_replay_in_each_format(self):
-        for model in "examples/smartcard.sonde", "examples/channel.sonde", "tests/machines/shop.sonde":
+        for name in "examples/smartcard", "examples/channel", "tests/machines/shop":
+            model = name + ".sonde"
             for form, values in ("jsonl", "min"), ("csv", "random"), ("csv-excel", "boundary"):
                 with self.subTest(model=model, form=form):
                     flags = ["--format", form, "--values", values, "--seed", "1", "--unspecified"]
@@ -102,7 +103,7 @@ class Suites(unittest.TestCase):
         for criterion, verdict in ("transitions", 0), ("boundary", 1):
             out, _ = self.suite(ACCOUNT, "--cover", criterion, "--values", "min")
             driver = [sys.executable, "-B", "examples/account/run.py"]
-            log = subprocess.run(driver, input=out, capture_output=True, text=True, cwd=ROOT).stdout
+            log = subprocess.check_output(driver, input=out, text=True, cwd=ROOT)
             self.assertEqual(run("simulate", ACCOUNT, "-", stdin=log)[0], verdict)
             survivors.append(run("mutate", ACCOUNT, "-", stdin=out)[1])
         self.assertIn("amount <= 499", survivors[0])

@@ -1,0 +1,106 @@
+/* A tour is one test that goes from goal to goal, and puts off those that it cannot come back from.
+ */
+#include "mbt/machines/generator.h"
+
+enum { MAX_MISSES = 3, SHARE_OF_VISITS = 8 };
+
+typedef struct {
+    generator *generator;
+    bool *banned;        /* by move */
+    uint8_t *misses;     /* by goal: searches for it that gave up */
+    int64_t visits_left; /* for searches for single goals */
+    index_vec deferred;  /* goals at dead ends */
+} tour;
+
+/* Bans the moves after which some machine cannot return to where it is now. */
+static void ban_one_way_moves(generator *g, bool *banned)
+{
+    const transition_system *sys = g->sys;
+    pool *p = pool_new(g->pool);
+    bool *returns = pool_array(p, bool, sys->locations.count);
+    index_vec stack = {0};
+    for (uint32_t i = 0; i < sys->machines.count; i++)
+        vec_push(p, &stack, region_location(g->space, g->end, i));
+    while (stack.count > 0) {
+        uint32_t at = vec_pop(&stack);
+        if (!returns[at])
+            vec_each (index, &sys->locations.items[at].arriving)
+                vec_push(p, &stack, sys->transitions.items[*index].source);
+        returns[at] = true;
+    }
+    for (uint32_t i = 0; i < sys->moves.count; i++) {
+        const move *m = &sys->moves.items[i];
+        banned[i] = !returns[move_part(sys, m, 0)->target] ||
+                    !returns[move_part(sys, m, m->part_count - 1)->target];
+    }
+    pool_free(p);
+}
+
+static bool add_leg(tour *t, const bool *banned, uint32_t *reached)
+{
+    generator *g = t->generator;
+    search_request request = {.max_visits = (uint32_t)g->env->options.sweep_visits,
+                              .shortest = true,
+                              .goal = NO_INDEX,
+                              .banned = banned};
+    search_result result = draft_search(g, request);
+    request.max_visits = (uint32_t)g->env->options.goal_visits;
+    request.shortest = false;
+    for (uint32_t i = 0;
+         i < g->goals->goals.count && result.outcome == SEARCH_GAVE_UP && t->visits_left > 0; i++) {
+        if (!g->wanted[i] || t->misses[i] == MAX_MISSES)
+            continue;
+        request.goal = i;
+        search_result one = draft_search(g, request);
+        t->visits_left -= one.visits;
+        t->misses[i] += one.outcome == SEARCH_GAVE_UP;
+        result = one.outcome == SEARCH_FOUND ? one : result;
+    }
+    *reached = result.goal;
+    return result.outcome == SEARCH_FOUND;
+}
+
+/* Adds a leg after which the variables still let the machine go on. */
+static bool add_open_leg(tour *t, const bool *banned)
+{
+    generator *g = t->generator;
+    generator before = *g;
+    for (uint32_t reached; add_leg(t, banned, &reached);) {
+        if (draft_can_go_on(g))
+            return true;
+        vec_push(g->pool, &t->deferred, reached);
+        g->path.count = before.path.count;
+        g->length = before.length;
+        g->end = before.end;
+    }
+    return false;
+}
+
+static bool add_last_resort(tour *t)
+{
+    while (t->deferred.count > 0)
+        t->generator->wanted[vec_pop(&t->deferred)] = true;
+    uint32_t reached;
+    return add_leg(t, NULL, &reached);
+}
+
+void draft_tour(generator *g)
+{
+    tour t = {g, pool_array(g->pool, bool, g->sys->moves.count),
+              .misses = pool_array(g->pool, uint8_t, g->goals->goals.count),
+              .visits_left = g->env->options.search_visits / SHARE_OF_VISITS};
+    draft_start(g);
+    do {
+        ban_one_way_moves(g, t.banned);
+        while (add_open_leg(&t, t.banned))
+            ;
+    } while (add_open_leg(&t, NULL) || add_last_resort(&t));
+    draft_extend(g);
+    draft_finish(g);
+    for (uint32_t i = 0; i < g->goals->goals.count; i++)
+        g->wanted[i] = g->goals->goals.items[i].status == GOAL_OPEN;
+
+    /* The tests for what is left should not repeat the tour to get there. */
+    g->atlas = atlas_new(g->space);
+    g->searcher = searcher_new(g->space, g->atlas, g->goals);
+}
