@@ -4,6 +4,7 @@ install_headers('sonde.h')
 shared_sonde = shared_library(
   'sonde',
   link_whole: layers,
+  link_args: cc.get_supported_link_arguments('-Wl,--gc-sections'), # what only the command uses
   dependencies: library_dependencies,
   version: meson.project_version(),
   soversion: 0,
