@@ -111,7 +111,7 @@ def problems() -> Iterator[tuple[str, str, Clauses]]:
         yield "circuit", f"multiplier-{width}", multiplier_commutes(width)
     for width, steps in (8, 4), (12, 4), (5, 5):
         yield "circuit", f"accumulator-{width}-{steps}", accumulators_agree(width, steps)
-    for steps, seed in (22, 1), (24, 1), (22, 3), (22, 4):
+    for steps, seed in (22, 1), (23, 1), (24, 1):
         yield "circuit", f"machine-{steps}-{seed}", machine_reaches(40, steps, seed)
 
 

@@ -49,7 +49,7 @@ static relation combine(shadow *s, num p, relation x, num q, relation y)
 
 static relation scaled(shadow *s, num factor, relation r)
 {
-    return combine(s, factor, r, NUM_ZERO, (relation){.count = 0});
+    return num_is_one(factor) ? r : combine(s, factor, r, NUM_ZERO, (relation){.count = 0});
 }
 
 static num value_at_point(shadow *s, const relation *r)
@@ -88,8 +88,11 @@ static num primitive_factor(shadow *s, const relation *r, uint32_t first)
     num top = NUM_ZERO;
     num bottom = NUM_ONE;
     for (uint32_t i = first; i < r->count; i++) {
-        top = num_gcd(s->a, top, num_numerator(s->a, r->summands[i].coefficient));
-        bottom = num_lcm(s->a, bottom, num_denominator(s->a, r->summands[i].coefficient));
+        num coefficient = r->summands[i].coefficient;
+        if (!num_is_one(top))
+            top = num_gcd(s->a, top, num_numerator(s->a, coefficient));
+        if (!num_is_int(coefficient))
+            bottom = num_lcm(s->a, bottom, num_denominator(s->a, coefficient));
     }
     return num_div(s->a, bottom, top);
 }
