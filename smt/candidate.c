@@ -10,16 +10,26 @@
 
 /* ---- Values ---- */
 
-static num candidate_number(engine *e, term t)
+/* Of a term whose leaves arithmetic knows. */
+static num measured_number(engine *e, term t)
 {
     linear_read(&e->sum, t, NO_TERM);
     num total = e->sum.constant;
     vec_each (part, &e->sum.parts) {
-        arith_var v = scoped_get(&e->leaves, part->leaf);
-        if (v != ABSENT)
-            total = num_add_product(&e->values, total, part->coefficient, arith_value(e->arith, v));
+        num leaf = arith_value(e->arith, scoped_get(&e->leaves, part->leaf));
+        total = num_add_product(&e->values, total, part->coefficient, leaf);
     }
     return num_copy(&e->values, total);
+}
+
+static num class_number(engine *e, enode root)
+{
+    enode member = egraph_shared_member(e->graph, root);
+    if (member != NO_ENODE)
+        return measured_number(e, egraph_term(e->graph, member));
+    num token = e->next_token;
+    e->next_token = num_add(&e->values, token, NUM_ONE);
+    return token;
 }
 
 /* "", "a", "b", ... skipping the literals of the problem. */
@@ -51,7 +61,7 @@ static value new_class_value(engine *e, enode root)
     term t = egraph_term(e->graph, root);
     sort s = sort_of(e->terms, t);
     if (sort_is_numeric(s))
-        return value_number(candidate_number(e, t));
+        return value_number(class_number(e, root));
     extension_id id = extension_of_sort(e, s);
     if (id != EXTENSION_COUNT && e->plugins[id].methods->class_value)
         return e->plugins[id].methods->class_value(e->plugins[id].self, root);
@@ -73,6 +83,26 @@ static value class_value(engine *e, enode n)
     return e->class_values.items[term_map_get(&e->class_index, root, 0)];
 }
 
+static num leaf_number(engine *e, term leaf)
+{
+    if (scoped_has(&e->leaves, leaf))
+        return arith_value(e->arith, scoped_get(&e->leaves, leaf));
+    return is_node(e, leaf) ? class_value(e, egraph_node(e->graph, leaf)).number : NUM_ZERO;
+}
+
+static num candidate_number(engine *e, term t)
+{
+    linear_read(&e->sum, t, NO_TERM);
+    num total = num_copy(&e->values, e->sum.constant);
+    uint32_t count = e->sum.parts.count;
+    linear_part *parts = arena_copy(&e->values, e->sum.parts.items, count * sizeof *parts);
+    for (uint32_t i = 0; i < count; i++)
+        parts[i].coefficient = num_copy(&e->values, parts[i].coefficient);
+    for (uint32_t i = 0; i < count; i++)
+        total = num_add_product(&e->values, total, parts[i].coefficient, leaf_number(e, parts[i].leaf));
+    return total;
+}
+
 value candidate_value(engine *e, term t)
 {
     term_store *ts = e->terms;
@@ -84,10 +114,9 @@ value candidate_value(engine *e, term t)
     if (term_is_constant(ts, t))
         return value_of_constant(ts, t);
     if (scoped_has(&e->leaves, t))
-        return value_number(arith_value(e->arith, scoped_get(&e->leaves, t)));
-    enode n = e->graph ? egraph_node(e->graph, t) : NO_ENODE;
-    if (n != NO_ENODE)
-        return class_value(e, n);
+        return value_number(leaf_number(e, t));
+    if (is_node(e, t))
+        return class_value(e, egraph_node(e->graph, t));
     return sort_is_numeric(s) ? value_number(candidate_number(e, t))
                               : value_default(&e->values, ts, s);
 }
@@ -106,23 +135,22 @@ static void add_shared_sum(engine *e, sum_vec *sums, term t)
     vec_push(e->pool, sums, (arith_sum){copy, sum.count, num_copy(&e->values, sum.constant)});
 }
 
-/* One sum for each class of numbers that another theory's operator is applied to. */
+/* One sum for each class that arithmetic gives its value. */
 static void list_shared_sums(engine *e, sum_vec *sums)
 {
-    const term_store *ts = e->terms;
+    for (enode n = 0; n < egraph_size(e->graph); n++)
+        if (egraph_shared_member(e->graph, n) == n)
+            add_shared_sum(e, sums, egraph_term(e->graph, n));
+}
+
+static void reserve_shared_numbers(engine *e)
+{
     for (enode n = 0; n < egraph_size(e->graph); n++) {
-        term t = egraph_term(e->graph, n);
-        for (uint32_t i = 0; kind_of(ts, t) >= TERM_APPLY && i < term_arity(ts, t); i++) {
-            term arg = term_arg(ts, t, i);
-            if (!sort_is_numeric(sort_of(ts, arg)))
-                continue;
-            enode root = egraph_root(e->graph, egraph_node(e->graph, arg));
-            if (!term_map_has(&e->class_index, root))
-                add_shared_sum(e, sums, egraph_term(e->graph, root));
-            term_map_set(e->pool, &e->class_index, root, 0);
-        }
+        if (egraph_shared_member(e->graph, n) != n)
+            continue;
+        num above = num_add(&e->values, num_floor(&e->values, class_value(e, n).number), NUM_ONE);
+        e->next_token = num_max(e->next_token, above);
     }
-    term_map_clear(&e->class_index);
 }
 
 /* Starts a candidate: forgets the last one's values, and gives every number a plain value. */
@@ -133,6 +161,7 @@ void settle_numbers(engine *e, bool may_move)
     map_clear(&e->elements_used);
     e->class_values.count = 0;
     e->strings_used = 0;
+    e->next_token = NUM_ZERO;
     if (!e->arith)
         return;
     sum_vec shared = {0};
@@ -142,6 +171,8 @@ void settle_numbers(engine *e, bool may_move)
         arith_separate(e->arith, shared.items, shared.count);
     arith_fix_values(e->arith, shared.items, shared.count);
     vec_free(e->pool, &shared);
+    if (e->graph)
+        reserve_shared_numbers(e);
 }
 
 /* ---- Functions must be functions ---- */
@@ -174,6 +205,13 @@ static bool same_call(engine *e, term a, term b)
     return same;
 }
 
+/* For a number, the member of its class that arithmetic knows. */
+static term spokesman(const engine *e, term t)
+{
+    enode member = egraph_shared_member(e->graph, egraph_node(e->graph, t));
+    return member == NO_ENODE ? t : egraph_term(e->graph, member);
+}
+
 static void split_on_operands(engine *e, term a, term b)
 {
     for (uint32_t i = 0; i < term_arity(e->terms, a); i++) {
@@ -181,7 +219,20 @@ static void split_on_operands(engine *e, term a, term b)
         term y = term_arg(e->terms, b, i);
         if (egraph_root(e->graph, egraph_node(e->graph, x)) !=
             egraph_root(e->graph, egraph_node(e->graph, y)))
-            request_split(e, term_eq(e->terms, x, y));
+            request_split(e, term_eq(e->terms, spokesman(e, x), spokesman(e, y)));
+    }
+}
+
+/* Arithmetic has not heard of a disequality unless both of its sides are shared. */
+static void check_disequalities(engine *e)
+{
+    vec_each (equation, &e->equations) {
+        if (scoped_has(&e->measured, *equation) || !is_node(e, *equation) ||
+            truth_of(e, *equation) != TRUTH_FALSE)
+            continue;
+        const term *sides = term_args(e->terms, *equation);
+        if (same_value(e, sides[0], sides[1]))
+            request_split(e, term_eq(e->terms, spokesman(e, sides[0]), spokesman(e, sides[1])));
     }
 }
 
@@ -214,6 +265,10 @@ static bool was_refused(const engine *e)
 bool accept_candidate(engine *e)
 {
     e->env->counters.candidates++;
+    if (e->graph)
+        check_disequalities(e);
+    if (was_refused(e))
+        return false;
     for (plugin *p = e->plugins; p < e->plugins + EXTENSION_COUNT; p++)
         if (p->methods && p->methods->check_classes)
             p->methods->check_classes(p->self);

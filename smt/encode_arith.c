@@ -9,6 +9,7 @@ static arith_var variable_of_leaf(engine *e, term leaf)
         return v;
     v = arith_new_var(e->arith, sort_of(e->terms, leaf) == SORT_INT);
     scoped_set(e->pool, &e->leaves, leaf, v);
+    share_leaf(e, leaf);
     if (kind_of(e->terms, leaf) == TERM_VAR)
         note_variable(e, leaf);
     else
@@ -82,7 +83,7 @@ void define_leaf(engine *e, term leaf)
     term_store *ts = e->terms;
     switch (kind_of(ts, leaf)) {
     case TERM_ITE:
-        define_ite(e, leaf);
+        define_ite_leaf(e, leaf);
         break;
     case TERM_TO_INT:
         confine(e, term_sub(ts, term_arg(ts, leaf, 0), leaf), term_int(ts, 1));

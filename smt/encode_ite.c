@@ -114,31 +114,25 @@ term lift_comparison(engine *e, term comparison)
 
 /* ---- One variable for a nest ---- */
 
-static bool is_node(const engine *e, term t)
+typedef enum { FOR_ARITHMETIC, FOR_EQUALITY } audience;
+
+static bool is_known_to(const engine *e, audience to, term t)
 {
-    return e->graph && egraph_node(e->graph, t) != NO_ENODE;
+    return to == FOR_ARITHMETIC ? scoped_has(&e->leaves, t) : is_node(e, t);
 }
 
-static bool has_own_variable(const engine *e, term t)
+/* Adds: unless some literal of `escape` holds, ite = branch. The equation is never lifted, which
+ * could make it a tautology. */
+static void require_branch(engine *e, audience to, literal_vec *escape, term ite, term branch)
 {
-    return scoped_has(&e->leaves, t) || is_node(e, t);
-}
-
-/* Adds: unless some literal of `escape` holds, ite = branch. Arithmetic is told by bounds, since
- * the equation itself could be lifted to a tautology. */
-static void require_branch(engine *e, literal_vec *escape, term ite, term branch)
-{
-    literal outcomes[3];
-    uint32_t count = 0;
-    if (sort_is_numeric(sort_of(e->terms, ite))) {
+    literal outcomes[2];
+    if (to == FOR_ARITHMETIC) {
         encode_equality_bounds(e, ite, branch, outcomes);
-        count = 2;
+    } else {
+        enode equation = encode_node(e, term_eq(e->terms, ite, branch));
+        outcomes[0] = egraph_literal(e->graph, equation);
     }
-    if (is_node(e, ite)) {
-        encode_node(e, branch);
-        outcomes[count++] = encode_formula(e, term_eq(e->terms, ite, branch));
-    }
-    for (uint32_t i = 0; i < count; i++) {
+    for (int i = 0; i < (to == FOR_ARITHMETIC ? 2 : 1); i++) {
         vec_push(e->pool, escape, outcomes[i]);
         sat_add_clause(e->core, escape->items, escape->count);
         escape->count--;
@@ -151,7 +145,7 @@ typedef struct {
     literal taken; /* leads here from the level above */
 } branch;
 
-static void define_branches(engine *e, term ite)
+static void define_branches(engine *e, audience to, term ite)
 {
     vec(branch) todo = {0};
     literal_vec escape = {0};
@@ -164,9 +158,9 @@ static void define_branches(engine *e, term ite)
         escape.count = b.depth;
         vec_push(e->pool, &escape, negate(b.taken));
         bool opens = kind_of(e->terms, b.term) == TERM_ITE &&
-                     (b.term == ite || !has_own_variable(e, b.term)) && allowance-- > 0;
+                     (b.term == ite || !is_known_to(e, to, b.term)) && allowance-- > 0;
         if (!opens) {
-            require_branch(e, &escape, ite, b.term);
+            require_branch(e, to, &escape, ite, b.term);
             continue;
         }
         const term *args = term_args(e->terms, b.term);
@@ -185,11 +179,14 @@ static void require_bound(engine *e, term low, term high)
     sat_add_clause(e->core, &holds, 1);
 }
 
-void define_ite(engine *e, term ite)
+void define_ite_node(engine *e, term ite)
 {
-    define_branches(e, ite);
-    if (!sort_is_numeric(sort_of(e->terms, ite)))
-        return;
+    define_branches(e, FOR_EQUALITY, ite);
+}
+
+void define_ite_leaf(engine *e, term ite)
+{
+    define_branches(e, FOR_ARITHMETIC, ite);
     ite_range range = range_of(e, ite);
     if (range.least != NO_TERM) {
         require_bound(e, range.least, ite);

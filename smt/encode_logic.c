@@ -91,12 +91,26 @@ static literal try_equivalence(engine *e, const term *args)
     return left == ABSENT || right == ABSENT ? ABSENT : gate_same(&e->gates, left, right);
 }
 
+static literal graph_literal(engine *e, term atom)
+{
+    enode n = encode_node(e, atom);
+    return egraph_literal(e->graph, n);
+}
+
 static literal try_comparison(engine *e, term t)
 {
     term lifted = lift_comparison(e, t);
-    literal l = lifted == NO_TERM ? encode_comparison(e, t) : operand(e, lifted);
-    if (l != ABSENT && kind_of(e->terms, t) == TERM_EQ)
-        vec_push(e->pool, &e->equations, t);
+    bool is_token = lifted == NO_TERM && is_token_equation(e, t);
+    literal l;
+    if (is_token)
+        l = graph_literal(e, t);
+    else
+        l = lifted == NO_TERM ? encode_comparison(e, t) : operand(e, lifted);
+    if (l == ABSENT || kind_of(e->terms, t) != TERM_EQ)
+        return l;
+    vec_push(e->pool, &e->equations, t);
+    if (!is_token && lifted == NO_TERM)
+        scoped_set(e->pool, &e->measured, t, 0);
     return l;
 }
 
@@ -116,10 +130,8 @@ static term all_pairs_differ(engine *e, term distinct)
 static literal try_formula(engine *e, term t)
 {
     const term_store *ts = e->terms;
-    if (is_graph_atom(e, t)) {
-        enode n = encode_node(e, t);
-        return egraph_literal(e->graph, n);
-    }
+    if (is_graph_atom(e, t))
+        return graph_literal(e, t);
     switch (kind_of(ts, t)) {
     case TERM_VAR:
         note_variable(e, t);

@@ -22,11 +22,6 @@ bool is_graph_atom(const engine *e, term formula)
             !sort_is_numeric(sort_of(ts, term_arg(ts, formula, 0))));
 }
 
-static bool has_node(const engine *e, term t)
-{
-    return egraph_node(e->graph, t) != NO_ENODE;
-}
-
 /* Puts the operands that lack a node on the stack. Returns whether congruence applies to `t`. */
 static bool push_operands(engine *e, term t)
 {
@@ -38,7 +33,7 @@ static bool push_operands(engine *e, term t)
         term arg = term_arg(ts, t, i);
         if (sort_of(ts, arg) == SORT_REGEX)
             congruent = false;
-        else if (!has_node(e, arg))
+        else if (!is_node(e, arg))
             vec_push(e->pool, &e->node_stack, arg);
     }
     return congruent;
@@ -51,11 +46,12 @@ enode encode_node(engine *e, term t)
     vec_push(e->pool, &e->node_stack, t);
     while (e->node_stack.count > 0) {
         term top = vec_last(&e->node_stack);
-        if (!has_node(e, top)) {
+        if (!is_node(e, top)) {
             bool congruent = push_operands(e, top);
             if (vec_last(&e->node_stack) != top)
                 continue;
             egraph_add(e->graph, top, congruent);
+            e->sharing_changed |= sort_is_numeric(sort_of(e->terms, top));
             env_charge(e->env, 8);
         }
         e->node_stack.count--;
@@ -63,36 +59,75 @@ enode encode_node(engine *e, term t)
     return egraph_node(e->graph, t);
 }
 
+/* ---- Between equality and arithmetic ----
+ *
+ * A numeric variable, `ite` or application is a mere token until it appears in a sum or an order.
+ * Equations on tokens are the e-graph's alone, which spares arithmetic a row and a case split each.
+ */
+
+static bool may_be_token(const term_store *ts, term t)
+{
+    term_kind kind = kind_of(ts, t);
+    return kind == TERM_VAR || kind == TERM_ITE || (is_uninterpreted(ts, t) && kind != TERM_STRING_OP);
+}
+
+bool is_token_equation(const engine *e, term comparison)
+{
+    const term_store *ts = e->terms;
+    return e->simplifier.has_met_functions && e->env->options.tokens &&
+           is_equation_of_one_sort(ts, comparison) &&
+           (may_be_token(ts, term_arg(ts, comparison, 0)) ||
+            may_be_token(ts, term_arg(ts, comparison, 1)));
+}
+
+void share_leaf(engine *e, term leaf)
+{
+    if (!is_node(e, leaf))
+        return;
+    egraph_share(e->graph, egraph_node(e->graph, leaf));
+    e->sharing_changed = true;
+}
+
 /* Ties a new node to what the rest of the solver knows about its term. */
 void define_node(engine *e, enode n)
 {
     const term_store *ts = e->terms;
     term t = egraph_term(e->graph, n);
+    if (sort_is_numeric(sort_of(ts, t)) &&
+        (!may_be_token(ts, t) || scoped_has(&e->leaves, t) || !e->env->options.tokens)) {
+        encode_sum(e, t, NO_TERM);
+        share_leaf(e, t);
+    }
     if (sort_of(ts, t) == SORT_BOOL)
         gates_equate(&e->gates, encode_formula(e, t), egraph_literal(e->graph, n));
-    else if (sort_is_numeric(sort_of(ts, t)))
-        encode_sum(e, t, NO_TERM);
     else if (kind_of(ts, t) == TERM_ITE)
-        define_ite(e, t);
+        define_ite_node(e, t);
     else if (kind_of(ts, t) == TERM_VAR)
         note_variable(e, t);
     register_node(e, n);
 }
 
-/* A numeric equation is also told to the e-graph once both of its sides are nodes there. */
+/* An equation goes to each theory that knows both of its sides. */
+static void share_equation(engine *e, term t)
+{
+    enode left = egraph_node(e->graph, term_arg(e->terms, t, 0));
+    enode right = egraph_node(e->graph, term_arg(e->terms, t, 1));
+    if (left == NO_ENODE || right == NO_ENODE || !is_equation_of_one_sort(e->terms, t))
+        return;
+    encode_node(e, t);
+    if (scoped_has(&e->measured, t) || !egraph_is_shared(e->graph, left) ||
+        !egraph_is_shared(e->graph, right))
+        return;
+    scoped_set(e->pool, &e->measured, t, 0);
+    gates_equate(&e->gates, scoped_get(&e->literals, t), encode_comparison(e, t));
+}
+
 void share_equations(engine *e)
 {
-    const term_store *ts = e->terms;
-    if (!e->graph || !e->arith)
-        return;
-    uint32_t first = egraph_size(e->graph) == e->nodes_when_seen ? e->equations_seen : 0;
-    for (uint32_t i = first; i < e->equations.count; i++) {
-        term t = e->equations.items[i];
-        if (is_equation_of_one_sort(ts, t) && has_node(e, term_arg(ts, t, 0)) &&
-            has_node(e, term_arg(ts, t, 1)))
-            encode_node(e, t);
-    }
+    uint32_t first = e->sharing_changed ? 0 : e->equations_seen;
+    for (uint32_t i = first; e->graph && i < e->equations.count; i++)
+        share_equation(e, e->equations.items[i]);
     env_charge(e->env, e->equations.count - first);
     e->equations_seen = e->equations.count;
-    e->nodes_when_seen = egraph_size(e->graph);
+    e->sharing_changed = false;
 }

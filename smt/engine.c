@@ -14,7 +14,7 @@ engine *engine_new(pool *parent, term_store *ts, model *m)
     e->terms = ts;
     e->model = m;
     e->core = sat_new(p);
-    e->simplifier = (simplifier){.pool = p, .terms = ts};
+    e->simplifier = (simplifier){.pool = p, .terms = ts, .sum = linear_in(p, ts)};
     e->gates = (gates){.pool = p, .core = e->core};
     e->values = arena_in(p);
     e->sum = linear_in(p, ts);
@@ -114,6 +114,7 @@ void engine_push(engine *e)
     scoped_push(e->pool, &e->literals);
     scoped_push(e->pool, &e->leaves);
     scoped_push(e->pool, &e->lemmas);
+    scoped_push(e->pool, &e->measured);
     scoped_push(e->pool, &e->range_of);
     push_plugins(e);
     vec_push(e->pool, &e->scopes,
@@ -130,9 +131,10 @@ void engine_pop(engine *e)
     scoped_pop(&e->literals);
     scoped_pop(&e->leaves);
     scoped_pop(&e->lemmas);
+    scoped_pop(&e->measured);
     scoped_pop(&e->range_of);
     e->variables.count = scope.variables;
     e->equations_seen = e->equations.count = scope.equations;
     e->ranges.count = scope.ranges;
-    e->nodes_when_seen = e->nodes_defined = e->graph ? egraph_size(e->graph) : 0;
+    e->nodes_defined = e->graph ? egraph_size(e->graph) : 0;
 }

@@ -64,11 +64,13 @@ struct engine {
     scoped_map literals; /* of formulas */
     scoped_map leaves;   /* the arithmetic variables of numeric terms */
     scoped_map lemmas;   /* a set */
+    scoped_map measured; /* the set of numeric equations whose literal arithmetic defines */
     scoped_map range_of; /* indices into `ranges` */
     vec(ite_range) ranges;
     term_vec variables; /* the encoded ones, which the model must give a value */
-    term_vec equations; /* the numeric ones, which the e-graph may come to need */
-    uint32_t equations_seen, nodes_when_seen;
+    term_vec equations; /* the numeric ones, which both theories may come to need */
+    uint32_t equations_seen;
+    bool sharing_changed; /* since then */
 
     term_vec pending_leaves, pending_aliases, pending_lemmas, pending_splits;
     uint32_t nodes_defined;
@@ -78,6 +80,7 @@ struct engine {
     value_vec class_values;
     map elements_used; /* by declared sort */
     uint32_t strings_used;
+    num next_token; /* above every number that arithmetic gave a node */
     const char *gave_up;
     model *model;
 
@@ -86,6 +89,11 @@ struct engine {
     term_vec formula_stack, node_stack;
     literal_vec inputs, assumed;
 };
+
+static inline bool is_node(const engine *e, term t)
+{
+    return e->graph && egraph_node(e->graph, t) != NO_ENODE;
+}
 
 static inline truth truth_of(const engine *e, term formula)
 {
@@ -114,12 +122,15 @@ void define_leaf(engine *e, term leaf);
 
 /* encode_ite.c */
 term lift_comparison(engine *e, term comparison);
-void define_ite(engine *e, term ite);
+void define_ite_leaf(engine *e, term ite);
+void define_ite_node(engine *e, term ite);
 
 /* encode_nodes.c */
 enode encode_node(engine *e, term t);
 bool is_graph_atom(const engine *e, term formula);
 void define_node(engine *e, enode n);
+void share_leaf(engine *e, term leaf);
+bool is_token_equation(const engine *e, term comparison);
 void share_equations(engine *e);
 
 /* plugins.c */

@@ -21,12 +21,22 @@ static void finish(simplifier *s, term t, term result)
         scoped_set(s->pool, &s->results, t, result);
 }
 
+static bool is_long_sum(simplifier *s, term t)
+{
+    if (!sort_is_numeric(sort_of(s->terms, t)) || kind_of(s->terms, t) == TERM_ITE)
+        return false;
+    linear_read(&s->sum, t, NO_TERM);
+    return s->sum.parts.count > (uint32_t)s->pool->env->options.substitute_sum;
+}
+
 /* A variable waits for its definition. Meeting it again meanwhile reveals a cycle, and then it
  * stands for itself. */
 static term visit_variable(simplifier *s, walk_frame *frame)
 {
     term x = frame->term;
     if (frame->next_arg != NO_TERM) {
+        if (is_long_sum(s, result_of(s, frame->next_arg)))
+            finish(s, x, x);
         if (!is_done(s, x)) {
             vec_push(s->pool, &s->eliminated, (elimination){x, frame->next_arg});
             finish(s, x, result_of(s, frame->next_arg));
@@ -56,6 +66,7 @@ static term visit_application(simplifier *s, walk_frame *frame)
         s->args.items[i] = result_of(s, args[i]);
         changed |= s->args.items[i] != args[i];
     }
+    s->has_met_functions |= kind_of(s->terms, t) >= TERM_APPLY && kind_of(s->terms, t) < TERM_STRING_OP;
     env_charge(s->pool->env, 2 + arity);
     finish(s, t, changed ? term_rebuild(s->terms, t, s->args.items) : t);
     return NO_TERM;

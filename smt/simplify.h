@@ -8,6 +8,7 @@
 #define SONDE_SMT_SIMPLIFY_H
 
 #include "smt/scoped_map.h"
+#include "terms/linear.h"
 #include "terms/walk.h"
 
 typedef struct {
@@ -21,9 +22,11 @@ typedef struct {
     vec(elimination) eliminated;
     index_vec scopes;    /* lengths of `eliminated` */
     term_map candidates; /* proposed definitions, of variables not yet met */
+    bool has_met_functions; /* or other operators that are uninterpreted to arithmetic */
     term_map visited;
     vec(walk_frame) stack;
     term_vec args;
+    linear sum;
 } simplifier;
 
 term simplify(simplifier *s, term t);

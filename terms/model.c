@@ -199,6 +199,31 @@ static term unfold(model *m, const definition *d, term call)
     return substitute(&m->unfolding, d->body);
 }
 
+static void remember(model *m, term t, uint32_t at)
+{
+    m->known.cells.items[t] = (uint64_t)(m->known.epoch + 1) << 32 | at;
+}
+
+static void remember_value(model *m, term t, value v)
+{
+    vec_push(m->pool, &m->cache, v);
+    remember(m, t, m->cache.count - 1);
+}
+
+/* Numbers and bound variables need no frame. False if the term is anything else. */
+static bool settle_leaf(model *m, term t)
+{
+    term_kind kind = kind_of(m->terms, t);
+    const binding *b = kind == TERM_VAR ? binding_of(m, t) : NULL;
+    if (kind == TERM_NUMBER)
+        remember_value(m, t, value_number(term_number_value(m->terms, t)));
+    else if (b && b->definition == NO_TERM)
+        remember_value(m, t, b->value);
+    else
+        return false;
+    return true;
+}
+
 /* The next term that must be evaluated before the frame's own, or NO_TERM. A connective stops at
  * its deciding operand, and an `ite` takes one branch. */
 static term next_needed(model *m, eval_frame *frame)
@@ -210,7 +235,7 @@ static term next_needed(model *m, eval_frame *frame)
     bool is_connective = node->kind == TERM_AND || node->kind == TERM_OR;
     for (; frame->next_arg < node->arity; frame->next_arg++) {
         term arg = args[frame->next_arg];
-        if (!is_known(m, arg))
+        if (!is_known(m, arg) && !settle_leaf(m, arg))
             return arg;
         if (is_connective && known(m, arg)->index == (node->kind == TERM_OR))
             return NO_TERM;
@@ -227,6 +252,7 @@ static term next_needed(model *m, eval_frame *frame)
         if (!d)
             return is_known(m, node->data) ? NO_TERM : node->data;
         frame->stand_in = unfold(m, d, frame->term);
+        vec_extend(m->pool, &m->known.cells, terms_count(m->terms));
     }
     return frame->stand_in != NO_TERM && !is_known(m, frame->stand_in) ? frame->stand_in : NO_TERM;
 }
@@ -235,6 +261,7 @@ static term next_needed(model *m, eval_frame *frame)
 static void evaluate(model *m, term t)
 {
     vec_extend(m->pool, &m->known.cells, terms_count(m->terms));
+    env *e = m->pool->env;
     uint32_t base = m->stack.count;
     eval_frame frame = {.term = t};
     for (;;) {
@@ -244,13 +271,11 @@ static void evaluate(model *m, term t)
             frame = (eval_frame){.term = needed};
             continue;
         }
-        if (frame.stand_in == NO_TERM) {
-            value result = compute(m, &frame);
-            vec_push(m->pool, &m->cache, result);
-        }
-        uint32_t at = term_map_get(&m->known, frame.stand_in, m->cache.count - 1);
-        term_map_set(m->pool, &m->known, frame.term, at);
-        env_charge(m->pool->env, 2);
+        if (frame.stand_in == NO_TERM)
+            remember_value(m, frame.term, compute(m, &frame));
+        else
+            remember(m, frame.term, (uint32_t)m->known.cells.items[frame.stand_in]);
+        env_charge(e, 4);
         if (m->stack.count == base)
             return;
         frame = vec_pop(&m->stack);

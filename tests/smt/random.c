@@ -221,7 +221,7 @@ static void answers_and_cores_agree_with_brute_force(void **state)
 static void they_also_agree_with_techniques_switched_around(void **state)
 {
     options *o = &((pool *)*state)->env->options;
-    o->substitute = o->flatten = o->lift_ite = o->separate = 0;
+    o->substitute = o->flatten = o->lift_ite = o->separate = o->tokens = 0;
     o->nest_ite = o->ackermann_uses = 1;
     o->pairwise_distinct = 2;
     run_sessions(*state, SESSIONS);

@@ -111,6 +111,15 @@ static void swap_successors(node *a, node *b)
     b->next = next;
 }
 
+/* An equation between shared terms has an arithmetic meaning of its own. */
+static void queue_for_arithmetic(egraph *g, merge m, enode_pair members)
+{
+    if (!node_at(g, m.a)->is_shared || !node_at(g, m.b)->is_shared)
+        vec_push(g->pool, &g->to_tell, members);
+    else if (m.why == BY_CONGRUENCE)
+        vec_push(g->pool, &g->to_tell, (enode_pair){m.a, m.b});
+}
+
 static void join_classes(egraph *g, merge m)
 {
     enode from = root_of(g, m.a);
@@ -122,6 +131,10 @@ static void join_classes(egraph *g, merge m)
     repoint_members(g, from, to);
     swap_successors(absorbed, root);
     root->size += absorbed->size;
+    if (root->shared_member == NO_ENODE)
+        root->shared_member = absorbed->shared_member;
+    else if (absorbed->shared_member != NO_ENODE)
+        queue_for_arithmetic(g, m, (enode_pair){absorbed->shared_member, root->shared_member});
     vec_each (use, &absorbed->uses)
         if (index_application(g, *use))
             vec_push(g->pool, &root->uses, *use);
@@ -157,7 +170,7 @@ static bool apply_merge(egraph *g, merge m)
         a->is_constant || (!b->is_constant && a->size + a->uses.count > b->size + b->uses.count);
     join_classes(g, a_survives ? (merge){m.b, m.a, m.why} : m);
     g->env->counters.merges++;
-    return !a->is_numeric || m.why != BY_CONGRUENCE || tell_arithmetic(g, m.a, m.b);
+    return true;
 }
 
 bool close_congruences(egraph *g)
@@ -165,7 +178,9 @@ bool close_congruences(egraph *g)
     bool consistent = true;
     for (uint32_t i = 0; consistent && i < g->merges.count; i++)
         consistent = apply_merge(g, g->merges.items[i]);
-    g->merges.count = 0;
+    for (uint32_t i = 0; consistent && i < g->to_tell.count; i++)
+        consistent = tell_arithmetic(g, g->to_tell.items[i].a, g->to_tell.items[i].b);
+    g->merges.count = g->to_tell.count = 0;
     return consistent;
 }
 
@@ -177,6 +192,8 @@ static void split_classes(egraph *g, const undo *step)
     node *root = node_at(g, absorbed->root);
     root->uses.count = step->uses;
     root->size -= absorbed->size;
+    if (root->shared_member == absorbed->shared_member)
+        root->shared_member = NO_ENODE;
     swap_successors(absorbed, root);
     enode n = step->node;
     do {
@@ -199,6 +216,14 @@ static void remove_newest_node(egraph *g)
     vec_free(g->pool, &newest->uses);
 }
 
+static void unshare(egraph *g, enode n)
+{
+    node *root = node_at(g, root_of(g, n));
+    node_at(g, n)->is_shared = false;
+    if (root->shared_member == n)
+        root->shared_member = NO_ENODE;
+}
+
 void undo_to(egraph *g, uint32_t trail_size)
 {
     while (g->trail.count > trail_size) {
@@ -207,8 +232,10 @@ void undo_to(egraph *g, uint32_t trail_size)
             split_classes(g, step);
         else if (step->kind == UNDO_SIGNATURE)
             map_remove(&g->signatures, step->signature, step->node);
+        else if (step->kind == UNDO_SHARING)
+            unshare(g, step->node);
         else
             remove_newest_node(g);
     }
-    g->merges.count = 0;
+    g->merges.count = g->to_tell.count = 0;
 }

@@ -99,7 +99,8 @@ static node *new_node(egraph *g, term t)
                     .next = n,
                     .size = 1,
                     .first_arg = g->args.count,
-                    .literal = NO_LITERAL,
+                    .shared_member = NO_ENODE,
+.literal = NO_LITERAL,
                     .toward = NO_ENODE,
                     .term = t,
                     .is_constant = is_constant,
@@ -154,7 +155,30 @@ enode egraph_add(egraph *g, term t, bool congruent)
     return n;
 }
 
+void egraph_share(egraph *g, enode n)
+{
+    node *root = node_at(g, root_of(g, n));
+    if (node_at(g, n)->is_shared)
+        return;
+    vec_push(g->pool, &g->trail, (undo){.kind = UNDO_SHARING, .node = n});
+    node_at(g, n)->is_shared = true;
+    if (root->shared_member == NO_ENODE)
+        root->shared_member = n;
+    else
+        vec_push(g->pool, &g->to_tell, (enode_pair){n, root->shared_member});
+}
+
 /* ---- Questions ---- */
+
+enode egraph_shared_member(const egraph *g, enode n)
+{
+    return node_at(g, root_of(g, n))->shared_member;
+}
+
+bool egraph_is_shared(const egraph *g, enode n)
+{
+    return node_at(g, n)->is_shared;
+}
 
 uint32_t egraph_size(const egraph *g)
 {

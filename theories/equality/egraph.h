@@ -13,8 +13,8 @@ typedef uint32_t enode;
 
 #define NO_ENODE UINT32_MAX
 
-/* Gives the literals for `a <= b` and `a >= b`, which the graph implies when congruence makes two
- * numeric terms equal. */
+/* Gives the literals for `a <= b` and `a >= b`, which the graph implies when two terms that
+ * arithmetic knows become equal. */
 typedef void (*equality_bounds_fn)(void *context, term a, term b, literal bounds[2]);
 
 /* Lives in `p`, and adds itself to the core. */
@@ -24,6 +24,15 @@ egraph *egraph_new(pool *p, sat *core, const term_store *ts, equality_bounds_fn 
 /* At the root. If `congruent`, the operands have nodes, and equal operands make equal terms;
  * otherwise the term is as opaque as a variable. An equality's node decides what it says. */
 enode egraph_add(egraph *g, term t, bool congruent);
+
+/* At the root: arithmetic knows this node's term, and must hear of its equalities. A numeric class
+ * without such a member is no more than a token. */
+void egraph_share(egraph *g, enode n);
+
+/* A shared member of the node's class, or NO_ENODE. */
+enode egraph_shared_member(const egraph *g, enode n);
+
+bool egraph_is_shared(const egraph *g, enode n);
 
 /* The literal that is true when a Bool node is. */
 literal egraph_literal(const egraph *g, enode n);

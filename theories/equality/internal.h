@@ -27,12 +27,13 @@ typedef struct {
     enode root, next;
     uint32_t size; /* of the class, at a root */
     uint32_t first_arg, arity;
+    enode shared_member; /* at a root */
     literal literal;             /* or NO_LITERAL */
     enode toward;                /* the parent in the proof forest, or NO_ENODE */
     edge_reason why;             /* of the edge to that parent */
     uint32_t on_path, explained; /* stamps */
     term term;
-    bool is_constant, is_equality, is_numeric;
+    bool is_constant, is_equality, is_numeric, is_shared;
     uint64_t symbol; /* a hash of the operator */
     index_vec uses;
 } node;
@@ -42,11 +43,11 @@ typedef struct {
     edge_reason why;
 } merge;
 
-typedef enum { UNDO_NODE, UNDO_MERGE, UNDO_SIGNATURE } undo_kind;
+typedef enum { UNDO_NODE, UNDO_MERGE, UNDO_SIGNATURE, UNDO_SHARING } undo_kind;
 
 typedef struct {
     undo_kind kind;
-    enode node; /* added, absorbed as a root, or entered in the table */
+    enode node; /* added, absorbed as a root, entered in the table, or shared */
     union {
         uint64_t signature;
         struct {
@@ -76,6 +77,7 @@ struct egraph {
     index_vec node_of_term; /* plus one */
     map signatures;
     vec(merge) merges; /* still to be done */
+    pair_vec to_tell;  /* shared nodes whose equality arithmetic has yet to hear of */
     pair_vec disequalities;
     pair_vec implications; /* the equality behind each implied literal; its hint is the index */
 
