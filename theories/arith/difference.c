@@ -146,7 +146,13 @@ void difference_drop(arith *a)
     a->closure = NULL;
 }
 
-static void cite_path(arith *a, path whole)
+static int64_t weight_of(const bound *b)
+{
+    return (b->side == UPPER ? b->at.top : -b->at.top) * UNIT - b->is_strict;
+}
+
+/* Cites a path that is at most `length` long. */
+static void cite_path(arith *a, path whole, int64_t length)
 {
     closure *c = a->closure;
     vec_push(c->pool, &c->pending, whole);
@@ -160,14 +166,17 @@ static void cite_path(arith *a, path whole)
             last = &c->changes.items[last->previous];
         node_pair middle = edge_of(c, &a->bounds.items[last->edge]);
         explain_cite(a, last->edge);
+        length -= weight_of(&a->bounds.items[last->edge]);
         vec_push(c->pool, &c->pending, (path){{p.ends.from, middle.from}, last->edge - 1});
         vec_push(c->pool, &c->pending, (path){{middle.to, p.ends.to}, last->edge - 1});
     }
+    assert(length >= 0);
+    (void)length;
 }
 
 void difference_cite(arith *a, const bound *b)
 {
-    cite_path(a, (path){edge_of(a->closure, b), b->reason});
+    cite_path(a, (path){edge_of(a->closure, b), b->reason}, weight_of(b));
 }
 
 static delta_num from_units(int64_t units)
@@ -220,14 +229,14 @@ static bool add_edge(arith *a, bound_ref edge, bool *implied_any)
     closure *c = a->closure;
     const bound *b = &a->bounds.items[edge];
     node_pair ends = edge_of(c, b);
-    int64_t weight = (b->side == UPPER ? b->at.top : -b->at.top) * UNIT - b->is_strict;
+    int64_t weight = weight_of(b);
     const int64_t *from_start = &c->distances[cell_of(c, ends.from, 0)];
     const int64_t *from_end = &c->distances[cell_of(c, ends.to, 0)];
     if (weight >= from_start[ends.to])
         return true;
     if (weight + from_end[ends.from] < 0) {
         explain_cite(a, edge);
-        cite_path(a, (path){{ends.to, ends.from}, edge});
+        cite_path(a, (path){{ends.to, ends.from}, edge}, -weight - 1);
         return explain_conflict(a);
     }
     c->targets.count = 0;
