@@ -6,30 +6,43 @@
 
 /* ---- Trees of constants ---- */
 
-static uint128 residue_bit(num n)
+static uint32_t residue(num n)
 {
-    return (uint128)1 << (num_is_small_int(n) ? (uint64_t)n.top : num_hash(n)) % 128;
+    return (uint32_t)((num_is_small_int(n) ? (uint64_t)n.top : num_hash(n)) %
+                      (64 * (uint64_t)RESIDUE_WORDS));
 }
 
-static ite_range range_of_branch(const engine *e, term t)
+/* Null unless the term is an `ite` that has been found to be a tree of constants. */
+static const ite_range *known_range(const engine *e, term t)
 {
-    if (kind_of(e->terms, t) == TERM_NUMBER)
-        return (ite_range){t, t, residue_bit(term_number_value(e->terms, t))};
-    if (kind_of(e->terms, t) == TERM_ITE)
-        return e->ranges.items[scoped_get(&e->range_of, t)];
-    return (ite_range){0};
+    uint32_t at = scoped_get(&e->range_of, t);
+    return at == ABSENT || at == 0 ? NULL : &e->ranges.items[at - 1];
 }
 
-static ite_range join_ranges(const term_store *ts, ite_range a, ite_range b)
+static void widen(const term_store *ts, ite_range *range, term n)
 {
-    if (a.least == NO_TERM || b.least == NO_TERM)
-        return (ite_range){0};
-    if (num_less(term_number_value(ts, b.least), term_number_value(ts, a.least)))
-        a.least = b.least;
-    if (num_less(term_number_value(ts, a.greatest), term_number_value(ts, b.greatest)))
-        a.greatest = b.greatest;
-    a.residues |= b.residues;
-    return a;
+    num added = term_number_value(ts, n);
+    if (range->least == NO_TERM || num_less(added, term_number_value(ts, range->least)))
+        range->least = n;
+    if (range->greatest == NO_TERM || num_less(term_number_value(ts, range->greatest), added))
+        range->greatest = n;
+    range->residues[residue(added) / 64] |= (uint64_t)1 << residue(added) % 64;
+}
+
+static bool add_branch(const engine *e, ite_range *range, term branch)
+{
+    if (kind_of(e->terms, branch) == TERM_NUMBER) {
+        widen(e->terms, range, branch);
+        return true;
+    }
+    const ite_range *inner = known_range(e, branch);
+    if (!inner)
+        return false;
+    widen(e->terms, range, inner->least);
+    widen(e->terms, range, inner->greatest);
+    for (int i = 0; i < RESIDUE_WORDS; i++)
+        range->residues[i] |= inner->residues[i];
+    return true;
 }
 
 static bool lacks_range(const engine *e, term t)
@@ -37,23 +50,24 @@ static bool lacks_range(const engine *e, term t)
     return kind_of(e->terms, t) == TERM_ITE && !scoped_has(&e->range_of, t);
 }
 
-static ite_range range_of(engine *e, term ite)
+static const ite_range *range_of(engine *e, term t)
 {
     term_vec *stack = &e->node_stack;
-    if (lacks_range(e, ite))
-        vec_push(e->pool, stack, ite);
+    if (lacks_range(e, t))
+        vec_push(e->pool, stack, t);
     while (stack->count > 0) {
         const term *args = term_args(e->terms, vec_last(stack));
         if (lacks_range(e, args[1]) || lacks_range(e, args[2])) {
             vec_push(e->pool, stack, args[lacks_range(e, args[1]) ? 1 : 2]);
             continue;
         }
-        ite_range both =
-            join_ranges(e->terms, range_of_branch(e, args[1]), range_of_branch(e, args[2]));
-        scoped_set(e->pool, &e->range_of, vec_pop(stack), e->ranges.count);
-        vec_push(e->pool, &e->ranges, both);
+        ite_range both = {0};
+        bool is_tree = add_branch(e, &both, args[1]) && add_branch(e, &both, args[2]);
+        if (is_tree)
+            vec_push(e->pool, &e->ranges, both);
+        scoped_set(e->pool, &e->range_of, vec_pop(stack), is_tree ? e->ranges.count : 0);
     }
-    return range_of_branch(e, ite);
+    return known_range(e, t);
 }
 
 /* `tree = bound`, `tree <= bound` or `tree >= bound`. */
@@ -73,11 +87,13 @@ static term apply_test(term_store *ts, test q, term t)
 static term test_tree(engine *e, test q, term tree)
 {
     term_store *ts = e->terms;
-    ite_range range = range_of_branch(e, tree);
+    const ite_range *range = known_range(e, tree);
+    if (!range)
+        return apply_test(ts, q, tree);
     num bound = term_number_value(ts, q.bound);
-    int to_least = num_compare(bound, term_number_value(ts, range.least));
-    int to_greatest = num_compare(bound, term_number_value(ts, range.greatest));
-    if (q.relation == IS && !(range.residues & residue_bit(bound)))
+    int to_least = num_compare(bound, term_number_value(ts, range->least));
+    int to_greatest = num_compare(bound, term_number_value(ts, range->greatest));
+    if (q.relation == IS && !(range->residues[residue(bound) / 64] >> residue(bound) % 64 & 1))
         return FALSE_TERM;
     if ((q.relation != AT_LEAST && to_least < 0) || (q.relation != AT_MOST && to_greatest > 0))
         return FALSE_TERM;
@@ -97,7 +113,7 @@ term lift_comparison(engine *e, term comparison)
     if (sum->parts.count != 1)
         return NO_TERM;
     linear_part only = sum->parts.items[0];
-    if (range_of(e, only.leaf).least == NO_TERM)
+    if (!range_of(e, only.leaf))
         return NO_TERM;
 
     num bound = num_neg(&sum->numbers, num_div(&sum->numbers, sum->constant, only.coefficient));
@@ -187,9 +203,9 @@ void define_ite_node(engine *e, term ite)
 void define_ite_leaf(engine *e, term ite)
 {
     define_branches(e, FOR_ARITHMETIC, ite);
-    ite_range range = range_of(e, ite);
-    if (range.least != NO_TERM) {
-        require_bound(e, range.least, ite);
-        require_bound(e, ite, range.greatest);
+    const ite_range *range = range_of(e, ite);
+    if (range) {
+        require_bound(e, range->least, ite);
+        require_bound(e, ite, range->greatest);
     }
 }

@@ -42,10 +42,12 @@ typedef struct {
     uint32_t variables, equations, ranges;
 } engine_scope;
 
+enum { RESIDUE_WORDS = 16 };
+
 /* What an `ite` tree of constants can be. */
 typedef struct {
-    term least, greatest; /* NO_TERM if some leaf is not a constant */
-    uint128 residues;     /* a bit per leaf, by its hash */
+    term least, greatest;
+    uint64_t residues[RESIDUE_WORDS]; /* a bit per leaf, by its value modulo the number of bits */
 } ite_range;
 
 struct engine {
@@ -65,7 +67,7 @@ struct engine {
     scoped_map leaves;   /* the arithmetic variables of numeric terms */
     scoped_map lemmas;   /* a set */
     scoped_map measured; /* the set of numeric equations whose literal arithmetic defines */
-    scoped_map range_of; /* indices into `ranges` */
+    scoped_map range_of; /* of each `ite`: an index into `ranges` plus one, or 0 */
     vec(ite_range) ranges;
     term_vec variables; /* the encoded ones, which the model must give a value */
     term_vec equations; /* the numeric ones, which both theories may come to need */

@@ -165,8 +165,9 @@ static value compute(model *m, const eval_frame *frame)
         return value_bool(!num_less(known(m, args[1])->number, known(m, args[0])->number));
     case TERM_APPLY:
         return value_table_lookup(&m->results, *known(m, node.data), operand_values(m, &node));
-    case TERM_SELECT:
     case TERM_STORE:
+        return store_eval(m, t);
+    case TERM_SELECT:
     case TERM_CONST_ARRAY:
         return array_eval(m, t, operand_values(m, &node));
     case TERM_CONSTRUCT:
@@ -257,6 +258,13 @@ static term next_needed(model *m, eval_frame *frame)
     return frame->stand_in != NO_TERM && !is_known(m, frame->stand_in) ? frame->stand_in : NO_TERM;
 }
 
+/* Such a store gets no value of its own; see `store_eval`. */
+static bool is_inner_store(const model *m, term t, const eval_frame *outer)
+{
+    return kind_of(m->terms, t) == TERM_STORE && kind_of(m->terms, outer->term) == TERM_STORE &&
+           outer->next_arg == 0;
+}
+
 /* An operator's meaning may call this again, so it leaves the frames below its own alone. */
 static void evaluate(model *m, term t)
 {
@@ -269,6 +277,11 @@ static void evaluate(model *m, term t)
         if (needed != NO_TERM) {
             vec_push(m->pool, &m->stack, frame);
             frame = (eval_frame){.term = needed};
+            continue;
+        }
+        if (m->stack.count > base && is_inner_store(m, frame.term, &vec_last(&m->stack))) {
+            frame = vec_pop(&m->stack);
+            frame.next_arg++;
             continue;
         }
         if (frame.stand_in == NO_TERM)
