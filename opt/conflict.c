@@ -1,6 +1,16 @@
 #include "opt/conflict.h"
 
 #include "smt/solver.h"
+#include "terms/strings.h"
+
+bool constraint_is_rule(const term_store *ts, const constraint *c)
+{
+    term t = c->formula;
+    if (kind_of(ts, t) != TERM_STRING_OP || term_data(ts, t) != STRING_SAME_REGEX)
+        return !c->structural;
+    return kind_of(ts, term_arg(ts, t, 0)) != TERM_VAR &&
+           kind_of(ts, term_arg(ts, t, 1)) != TERM_VAR;
+}
 
 conflict conflict_find(pool *p, const problem *pr)
 {
@@ -10,7 +20,7 @@ conflict conflict_find(pool *p, const problem *pr)
     term_map stated_by = {0};
     for (uint32_t i = 0; i < pr->constraints.count; i++) {
         const constraint *c = &pr->constraints.items[i];
-        if (c->structural) {
+        if (!constraint_is_rule(pr->terms, c)) {
             solver_assert(s, c->formula);
         } else if (!term_map_has(&stated_by, c->formula)) {
             term_map_set(scratch, &stated_by, c->formula, i);

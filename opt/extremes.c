@@ -359,32 +359,31 @@ const extreme_row *extremes_find(extremes *x, const problem *p, const extremes_r
 
 /* ---- Fronts ---- */
 
-/* Limits a measure that has no end to the range or the length, where it can be. */
-static void limit_measure(extremes *x, const slot *s, term measure)
+/* Limits a measure that has no end to the range or the length, and says whether it could. */
+static bool limit_measure(extremes *x, const slot *s, term measure)
 {
     optimizer *o = x->parts.optimizer;
     term_store *ts = x->terms;
     value_order order = value_order_for(x->data, &x->request->order, s);
-    if (sort_of(ts, s->variable) == SORT_STRING) {
-        if (order.greatest && optimizer_is_endless(o, s->variable, order.max_length))
-            optimizer_try(o, term_le(ts, measure, term_int(ts, order.max_length)));
-    } else if (optimizer_extreme(o, measure, order.greatest).kind == OPTIMUM_UNBOUNDED) {
-        optimizer_try(o, order.greatest ? term_le(ts, measure, term_constant(ts, order.high))
-                                        : term_ge(ts, measure, term_constant(ts, order.low)));
-    }
+    if (sort_of(ts, s->variable) == SORT_STRING)
+        return order.greatest && optimizer_is_endless(o, s->variable, order.max_length) &&
+               optimizer_try(o, term_le(ts, measure, term_int(ts, order.max_length)));
+    return optimizer_extreme(o, measure, order.greatest).kind == OPTIMUM_UNBOUNDED &&
+           optimizer_try(o, order.greatest ? term_le(ts, measure, term_constant(ts, order.high))
+                                           : term_ge(ts, measure, term_constant(ts, order.low)));
 }
 
-static uint32_t list_measures(extremes *x, objective *goals)
+/* Returns how many goals there are. `limited` is by place in the request. */
+static uint32_t list_measures(extremes *x, objective *goals, bool *limited)
 {
     uint32_t count = 0;
     objective_kind kind = x->request->order.greatest ? OBJECTIVE_MAXIMIZE : OBJECTIVE_MINIMIZE;
     for (uint32_t i = 0; i < x->request->first_count; i++) {
         const slot *s = &x->problem->slots.items[x->request->first[i]];
         term measure = term_measure(x->terms, s->variable);
-        if (measure) {
-            limit_measure(x, s, measure);
+        limited[i] = measure && limit_measure(x, s, measure);
+        if (measure)
             goals[count++] = (objective){.kind = kind, .term = measure};
-        }
     }
     if (count == 0)
         goals[count++] = (objective){.kind = kind, .term = term_int(x->terms, 0)};
@@ -396,11 +395,15 @@ static void walk_front(extremes *x, const group *g, extreme_fn found, void *cont
     optimizer *o = x->parts.optimizer;
     meet_objectives(x);
     objective *goals = arena_array(x->data, objective, x->request->first_count + 1);
-    uint32_t count = list_measures(x, goals);
+    bool *limited = arena_array(x->data, bool, x->request->first_count);
+    uint32_t count = list_measures(x, goals, limited);
     uint32_t kept = o->assumed.count;
     optimizer_forget_front(o);
     while (optimizer_meet(o, goals, count, PRIORITY_PARETO)) {
         settle_slots(x, g);
+        for (uint32_t i = 0; i < x->request->first_count; i++)
+            if (limited[i])
+                x->ends[x->request->first[i]] = OPTIMUM_UNBOUNDED;
         take_values(x, g);
         check_row(x);
         if (x->result.answer != ANSWER_SAT || !found(context, &x->result) || x->result.reason)

@@ -1,5 +1,6 @@
 #include "opt/invalid.h"
 
+#include "opt/conflict.h"
 #include "opt/partition.h"
 #include "opt/sides.h"
 
@@ -314,7 +315,7 @@ static void break_constraints(breaker *b, const index_vec *rules, arena *a, cons
 {
     const problem *p = b->parts.problem;
     for (uint32_t i = 0; i < p->constraints.count && !b->pool->env->budget.stopped; i++) {
-        if (p->constraints.items[i].structural)
+        if (!constraint_is_rule(b->terms, &p->constraints.items[i]))
             continue;
         uint32_t g = group_of_constraint(b, i);
         answer found = ANSWER_UNSAT;
@@ -356,7 +357,8 @@ answer invalid_find(pool *p, const problem *pr, const value_order *order, breach
     structure_split(&b.parts.structure);
     index_vec *rules = pool_array(scratch, index_vec, b.parts.structure.groups.count + 1);
     for (uint32_t i = 0; i < pr->constraints.count; i++)
-        if (!pr->constraints.items[i].structural && group_of_constraint(&b, i) != NO_GROUP)
+        if (constraint_is_rule(pr->terms, &pr->constraints.items[i]) &&
+            group_of_constraint(&b, i) != NO_GROUP)
             vec_push(scratch, &rules[group_of_constraint(&b, i)], i);
 
     arena lasting = arena_in(p);

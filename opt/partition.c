@@ -1,5 +1,7 @@
 #include "opt/partition.h"
 
+#include "opt/conflict.h"
+
 void partition_load(partition *pt, const problem *p, bool loose)
 {
     structure *st = &pt->structure;
@@ -11,7 +13,7 @@ void partition_load(partition *pt, const problem *p, bool loose)
             structure_link(st, s->variable, s->in_use);
     }
     vec_each (c, &p->constraints) {
-        if (loose && !c->structural && c->formula != FALSE_TERM)
+        if (loose && constraint_is_rule(pt->terms, c) && c->formula != FALSE_TERM)
             structure_link(st, c->formula, c->formula);
         else
             structure_add_conjuncts(st, c->formula);

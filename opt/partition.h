@@ -23,7 +23,7 @@ static inline partition partition_in(pool *p, term_store *ts)
 }
 
 /* Adds the slots and constraints. The caller may add links, and then calls `structure_split`.
- * With `loose`, constraints that are not structural only link their variables. */
+ * With `loose`, constraints that are rules only link their variables. */
 void partition_load(partition *pt, const problem *p, bool loose);
 
 /* Replaces what the solver holds by a group's formulas, and starts a session under the assumptions.

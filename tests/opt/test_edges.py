@@ -55,6 +55,11 @@ class Extremes(unittest.TestCase):
         found = rows("max", "-e", source, "--priority", "pareto")
         self.assertEqual(found, [{"x": 3, "y": 1}, {"x": 1, "y": 2}])
 
+    def test_pareto_limits_an_unbounded_variable_and_says_so(self):
+        done = run("max", "-e", "x: int", "--priority", "pareto", "--range", "0..9")
+        self.assertEqual(json.loads(done.stdout), {"x": 9})
+        self.assertIn("x is unbounded above", done.stderr)
+
     def test_objectives_of_the_file_come_first(self):
         source = self.SUM + "\nprefer x >= 4\nmaximize y"
         for command in "solve", "min", "max":
@@ -221,6 +226,11 @@ class Invalid(unittest.TestCase):
     def test_missing_value_breaks_a_rule_that_reads_it(self):
         found = rows("invalid", "-e", "x: optional int in 1..9\nrequire big: x > 3")
         self.assertEqual([row["x"] for row in found if row["sonde"]["breaks"] == "big"], [3, None])
+
+    def test_definition_of_a_regular_expression_is_not_broken(self):
+        found = rows("invalid", "-e", '(declare-const r RegLan) (declare-const s String)'
+                     '(assert (= r (str.to_re "a"))) (assert (! (str.in_re s r) :named in))')
+        self.assertEqual({row["sonde"]["breaks"] for row in found}, {"in"})
 
     def test_list_has_one_row_for_each_side(self):
         found = column(rows("invalid", "-e", "xs: list(1..3) of int in 1..9"), "xs")
