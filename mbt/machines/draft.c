@@ -222,6 +222,15 @@ static void record_goals(generator *g, test *t, const value *state, action a, ui
     vec_free(g->pool, &reached);
 }
 
+/* A replay needs a hint at any hidden values that it cannot list, even if they are forced. */
+static void check_hidden_values(interpreter *it, step *s)
+{
+    if (s->kind != STEP_HIDDEN || s->gate == NO_INDEX)
+        return;
+    interpreter_open(it, &it->sys->moves.items[s->move]);
+    s->is_free = !interpreter_next(it) || it->incomplete;
+}
+
 /* What a test covers is read off a concrete run of it, not taken from the search. */
 static bool run_concretely(generator *g, test *t)
 {
@@ -239,6 +248,7 @@ static bool run_concretely(generator *g, test *t)
     for (uint32_t i = 0; i < g->path.count && holds; i++) {
         action a = g->path.items[i];
         if (action_is_step(a)) {
+            check_hidden_values(it, &t->steps.items[done]);
             interpreter_give(it, action_gate(g->sys, a), t->steps.items[done++].row);
             record_goals(g, t, state, a, done);
         }

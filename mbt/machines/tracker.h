@@ -63,7 +63,7 @@ hints hints_at(const test *t, uint32_t position);
 #define state_each_move(m, sys, state)                                                             \
     vec_each (m##_machine, &(sys)->machines)                                                       \
         vec_each (m##_index, &(sys)->locations.items[(state)[m##_machine->slot].number.top].moves) \
-            for (const move *m = &(sys)->moves.items[*m##_index];                                  \
+            for (const move *(m) = &(sys)->moves.items[*m##_index];                                \
                  (m) && state_allows(sys, state, m); (m) = NULL)
 
 #endif

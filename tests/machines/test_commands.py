@@ -84,6 +84,9 @@ class Suites(unittest.TestCase):
             self.assertEqual(run("simulate", str(model), "-", stdin=out)[0], 0)
             log = '{"gate": "show", "values": [5078]}'
             self.assertEqual(run("simulate", str(model), "-", stdin=log)[0], 3)
+            model.write_text(HIDDEN.replace("k mod 1000 == 77", "abs(k - 1) + abs(k) == 153"))
+            out, _ = self.suite(str(model))
+            self.assertEqual(run("simulate", str(model), "-", stdin=out)[0], 0)
 
     def test_max_steps_bounds_the_whole_suite(self):
         out, err = self.suite(ACCOUNT, "--max-steps", "3")
