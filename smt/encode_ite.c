@@ -6,100 +6,67 @@
 
 /* ---- Trees of constants ---- */
 
-static uint32_t residue(num n)
-{
-    return (uint32_t)((num_is_small_int(n) ? (uint64_t)n.top : num_hash(n)) %
-                      (64 * (uint64_t)RESIDUE_WORDS));
-}
-
-/* Null unless the term is an `ite` that has been found to be a tree of constants. */
-static const ite_range *known_range(const engine *e, term t)
-{
-    uint32_t at = scoped_get(&e->range_of, t);
-    return at == ABSENT || at == 0 ? NULL : &e->ranges.items[at - 1];
-}
-
-static void widen(const term_store *ts, ite_range *range, term n)
-{
-    num added = term_number_value(ts, n);
-    if (range->least == NO_TERM || num_less(added, term_number_value(ts, range->least)))
-        range->least = n;
-    if (range->greatest == NO_TERM || num_less(term_number_value(ts, range->greatest), added))
-        range->greatest = n;
-    range->residues[residue(added) / 64] |= (uint64_t)1 << residue(added) % 64;
-}
-
-static bool add_branch(const engine *e, ite_range *range, term branch)
-{
-    if (kind_of(e->terms, branch) == TERM_NUMBER) {
-        widen(e->terms, range, branch);
-        return true;
-    }
-    const ite_range *inner = known_range(e, branch);
-    if (!inner)
-        return false;
-    widen(e->terms, range, inner->least);
-    widen(e->terms, range, inner->greatest);
-    for (int i = 0; i < RESIDUE_WORDS; i++)
-        range->residues[i] |= inner->residues[i];
-    return true;
-}
-
-static bool lacks_range(const engine *e, term t)
-{
-    return kind_of(e->terms, t) == TERM_ITE && !scoped_has(&e->range_of, t);
-}
-
-static const ite_range *range_of(engine *e, term t)
-{
-    term_vec *stack = &e->node_stack;
-    if (lacks_range(e, t))
-        vec_push(e->pool, stack, t);
-    while (stack->count > 0) {
-        const term *args = term_args(e->terms, vec_last(stack));
-        if (lacks_range(e, args[1]) || lacks_range(e, args[2])) {
-            vec_push(e->pool, stack, args[lacks_range(e, args[1]) ? 1 : 2]);
-            continue;
-        }
-        ite_range both = {0};
-        bool is_tree = add_branch(e, &both, args[1]) && add_branch(e, &both, args[2]);
-        if (is_tree)
-            vec_push(e->pool, &e->ranges, both);
-        scoped_set(e->pool, &e->range_of, vec_pop(stack), is_tree ? e->ranges.count : 0);
-    }
-    return known_range(e, t);
-}
-
 /* `tree = bound`, `tree <= bound` or `tree >= bound`. */
 typedef struct {
     enum { IS, AT_MOST, AT_LEAST } relation;
     term bound;
 } test;
 
-static term apply_test(term_store *ts, test q, term t)
-{
-    if (q.relation == IS)
-        return term_eq(ts, t, q.bound);
-    return q.relation == AT_MOST ? term_le(ts, t, q.bound) : term_ge(ts, t, q.bound);
-}
-
-/* The test on a tree of constants, as a truth value if its range decides it. */
 static term test_tree(engine *e, test q, term tree)
 {
     term_store *ts = e->terms;
-    const ite_range *range = known_range(e, tree);
-    if (!range)
-        return apply_test(ts, q, tree);
-    num bound = term_number_value(ts, q.bound);
-    int to_least = num_compare(bound, term_number_value(ts, range->least));
-    int to_greatest = num_compare(bound, term_number_value(ts, range->greatest));
-    if (q.relation == IS && !(range->residues[residue(bound) / 64] >> residue(bound) % 64 & 1))
-        return FALSE_TERM;
-    if ((q.relation != AT_LEAST && to_least < 0) || (q.relation != AT_MOST && to_greatest > 0))
-        return FALSE_TERM;
-    if ((q.relation == AT_MOST && to_greatest >= 0) || (q.relation == AT_LEAST && to_least <= 0))
-        return TRUE_TERM;
-    return apply_test(ts, q, tree);
+    term comparison = q.relation == IS        ? term_eq(ts, tree, q.bound)
+                      : q.relation == AT_MOST ? term_le(ts, tree, q.bound)
+                                              : term_ge(ts, tree, q.bound);
+    return decide_by_ranges(&e->simplifier.ranges, comparison);
+}
+
+/* If the term is `(ite (= subject label) ...)` for an Int constant, that label; else NO_TERM. */
+static term case_label(const term_store *ts, term t, term *subject)
+{
+    if (kind_of(ts, t) != TERM_ITE || kind_of(ts, term_arg(ts, t, 0)) != TERM_EQ)
+        return NO_TERM;
+    const term *sides = term_args(ts, term_arg(ts, t, 0));
+    bool label_first = kind_of(ts, sides[0]) == TERM_NUMBER;
+    term label = sides[!label_first];
+    if (kind_of(ts, label) != TERM_NUMBER || sort_of(ts, label) != SORT_INT ||
+        (*subject != NO_TERM && *subject != sides[label_first]))
+        return NO_TERM;
+    *subject = sides[label_first];
+    return label;
+}
+
+/* A chain of tests of one subject against constants is a switch. Its cases exclude each other, so
+ * the formula need only mention those that can pass the test. */
+static term test_switch(engine *e, test q, term tree)
+{
+    term_store *ts = e->terms;
+    term_vec ways = {0};
+    term_vec cases = {0};
+    term subject = NO_TERM;
+    term_map_clear(&e->labels);
+    for (term label; (label = case_label(ts, tree, &subject)) != NO_TERM;
+         tree = term_arg(ts, tree, 2)) {
+        if (term_map_has(&e->labels, label))
+            continue;
+        term_map_set(e->pool, &e->labels, label, 0);
+        vec_push(e->pool, &cases, term_arg(ts, tree, 0));
+        term passes = test_tree(e, q, term_arg(ts, tree, 1));
+        if (passes != FALSE_TERM)
+            vec_push(e->pool, &ways, term_and(ts, term_arg(ts, tree, 0), passes));
+    }
+    env_charge(e->env, 4 * (uint64_t)cases.count);
+
+    term otherwise = test_tree(e, q, tree);
+    if (tree == subject && q.relation == IS && sort_of(ts, q.bound) == SORT_INT)
+        otherwise = term_map_has(&e->labels, q.bound) ? FALSE_TERM : otherwise;
+    else if (otherwise != FALSE_TERM)
+        otherwise = term_and(ts, term_not(ts, term_any(ts, cases.items, cases.count)), otherwise);
+    vec_push(e->pool, &ways, otherwise);
+    term some_way = term_any(ts, ways.items, ways.count);
+    vec_free(e->pool, &ways);
+    vec_free(e->pool, &cases);
+    return some_way;
 }
 
 /* A formula for the comparison that is one level closer to pure logic, or NO_TERM. */
@@ -113,7 +80,7 @@ term lift_comparison(engine *e, term comparison)
     if (sum->parts.count != 1)
         return NO_TERM;
     linear_part only = sum->parts.items[0];
-    if (!range_of(e, only.leaf))
+    if (!range_of_tree(&e->simplifier.ranges, only.leaf))
         return NO_TERM;
 
     num bound = num_neg(&sum->numbers, num_div(&sum->numbers, sum->constant, only.coefficient));
@@ -123,6 +90,8 @@ term lift_comparison(engine *e, term comparison)
     term normal = test_tree(e, q, only.leaf);
     if (normal != comparison)
         return normal;
+    if (case_label(ts, only.leaf, &(term){NO_TERM}) != NO_TERM)
+        return test_switch(e, q, only.leaf);
     const term *args = term_args(ts, only.leaf);
     term then = test_tree(e, q, args[1]);
     return term_ite(ts, args[0], then, test_tree(e, q, args[2]));
@@ -203,7 +172,7 @@ void define_ite_node(engine *e, term ite)
 void define_ite_leaf(engine *e, term ite)
 {
     define_branches(e, FOR_ARITHMETIC, ite);
-    const ite_range *range = range_of(e, ite);
+    const ite_range *range = range_of_tree(&e->simplifier.ranges, ite);
     if (range) {
         require_bound(e, range->least, ite);
         require_bound(e, ite, range->greatest);

@@ -14,7 +14,8 @@ engine *engine_new(pool *parent, term_store *ts, model *m)
     e->terms = ts;
     e->model = m;
     e->core = sat_new(p);
-    e->simplifier = (simplifier){.pool = p, .terms = ts, .sum = linear_in(p, ts)};
+    e->simplifier = (simplifier){
+        .pool = p, .terms = ts, .sum = linear_in(p, ts), .ranges = {.pool = p, .terms = ts}};
     e->gates = (gates){.pool = p, .core = e->core};
     e->values = arena_in(p);
     e->sum = linear_in(p, ts);
@@ -115,10 +116,9 @@ void engine_push(engine *e)
     scoped_push(e->pool, &e->leaves);
     scoped_push(e->pool, &e->lemmas);
     scoped_push(e->pool, &e->measured);
-    scoped_push(e->pool, &e->range_of);
     push_plugins(e);
     vec_push(e->pool, &e->scopes,
-             (engine_scope){NO_LITERAL, e->variables.count, e->equations.count, e->ranges.count});
+             (engine_scope){NO_LITERAL, e->variables.count, e->equations.count});
 }
 
 void engine_pop(engine *e)
@@ -132,9 +132,7 @@ void engine_pop(engine *e)
     scoped_pop(&e->leaves);
     scoped_pop(&e->lemmas);
     scoped_pop(&e->measured);
-    scoped_pop(&e->range_of);
     e->variables.count = scope.variables;
     e->equations_seen = e->equations.count = scope.equations;
-    e->ranges.count = scope.ranges;
     e->nodes_defined = e->graph ? egraph_size(e->graph) : 0;
 }

@@ -39,16 +39,8 @@ typedef struct {
 
 typedef struct {
     literal selector; /* or NO_LITERAL while nothing is asserted */
-    uint32_t variables, equations, ranges;
+    uint32_t variables, equations;
 } engine_scope;
-
-enum { RESIDUE_WORDS = 16 };
-
-/* What an `ite` tree of constants can be. */
-typedef struct {
-    term least, greatest;
-    uint64_t residues[RESIDUE_WORDS]; /* a bit per leaf, by its value modulo the number of bits */
-} ite_range;
 
 struct engine {
     pool *pool;
@@ -67,10 +59,8 @@ struct engine {
     scoped_map leaves;   /* the arithmetic variables of numeric terms */
     scoped_map lemmas;   /* a set */
     scoped_map measured; /* the set of numeric equations whose literal arithmetic defines */
-    scoped_map range_of; /* of each `ite`: an index into `ranges` plus one, or 0 */
-    vec(ite_range) ranges;
-    term_vec variables; /* the encoded ones, which the model must give a value */
-    term_vec equations; /* the numeric ones, which both theories may come to need */
+    term_vec variables;  /* the encoded ones, which the model must give a value */
+    term_vec equations;  /* the numeric ones, which both theories may come to need */
     uint32_t equations_seen;
     bool sharing_changed; /* since then */
 
@@ -87,6 +77,7 @@ struct engine {
     model *model;
 
     linear sum;
+    term_map labels;
     vec(monomial) monomials;
     term_vec formula_stack, node_stack;
     literal_vec inputs, assumed;

@@ -7,6 +7,7 @@ library_sources += files(
   'encode_nodes.c',
   'engine.c',
   'gates.c',
+  'ite_ranges.c',
   'plugins.c',
   'search.c',
   'simplify.c',

@@ -66,9 +66,11 @@ static term visit_application(simplifier *s, walk_frame *frame)
         s->args.items[i] = result_of(s, args[i]);
         changed |= s->args.items[i] != args[i];
     }
-    s->has_met_functions |= kind_of(s->terms, t) >= TERM_APPLY && kind_of(s->terms, t) < TERM_STRING_OP;
+    s->has_met_functions |=
+        kind_of(s->terms, t) >= TERM_APPLY && kind_of(s->terms, t) < TERM_STRING_OP;
     env_charge(s->pool->env, 2 + arity);
-    finish(s, t, changed ? term_rebuild(s->terms, t, s->args.items) : t);
+    term result = changed ? term_rebuild(s->terms, t, s->args.items) : t;
+    finish(s, t, s->pool->env->options.lift_ite ? decide_by_ranges(&s->ranges, result) : result);
     return NO_TERM;
 }
 
@@ -166,11 +168,13 @@ void simplify_assertions(simplifier *s, const term *assertions, uint32_t count, 
 void simplifier_push(simplifier *s)
 {
     scoped_push(s->pool, &s->results);
+    ite_ranges_push(&s->ranges);
     vec_push(s->pool, &s->scopes, s->eliminated.count);
 }
 
 void simplifier_pop(simplifier *s)
 {
     scoped_pop(&s->results);
+    ite_ranges_pop(&s->ranges);
     s->eliminated.count = vec_pop(&s->scopes);
 }

@@ -7,7 +7,7 @@
 #ifndef SONDE_SMT_SIMPLIFY_H
 #define SONDE_SMT_SIMPLIFY_H
 
-#include "smt/scoped_map.h"
+#include "smt/ite_ranges.h"
 #include "terms/linear.h"
 #include "terms/walk.h"
 
@@ -20,13 +20,14 @@ typedef struct {
     term_store *terms;
     scoped_map results;
     vec(elimination) eliminated;
-    index_vec scopes;    /* lengths of `eliminated` */
-    term_map candidates; /* proposed definitions, of variables not yet met */
+    index_vec scopes;       /* lengths of `eliminated` */
+    term_map candidates;    /* proposed definitions, of variables not yet met */
     bool has_met_functions; /* or other operators that are uninterpreted to arithmetic */
     term_map visited;
     vec(walk_frame) stack;
     term_vec args;
     linear sum;
+    ite_ranges ranges;
 } simplifier;
 
 term simplify(simplifier *s, term t);

@@ -1,0 +1,158 @@
+/* What the solver promises beyond right answers: preprocessing, pruning, limits and flat memory. */
+#include "smt/solver.h"
+#include "terms/build.h"
+#include "tests/support.h"
+
+typedef struct {
+    env *env;
+    term_store *ts;
+    solver *s;
+} fixture;
+
+static fixture open_solver(void **state)
+{
+    pool *p = *state;
+    term_store *ts = terms_new(p);
+    return (fixture){p->env, ts, solver_new(p, ts)};
+}
+
+static void cyclic_definitions_are_solved_not_substituted(void **state)
+{
+    fixture f = open_solver(state);
+    term x = term_var(f.ts, SORT_INT, "x");
+    term y = term_var(f.ts, SORT_INT, "y");
+    solver_assert(f.s, term_eq(f.ts, x, term_add(f.ts, y, term_int(f.ts, 3))));
+    solver_assert(f.s, term_eq(f.ts, y, term_scale(f.ts, num_of(2), x)));
+    assert_int_equal(solver_check(f.s, NULL, 0), ANSWER_SAT);
+    assert_int_equal(model_number(solver_model(f.s), x).top, -3);
+    assert_int_equal(model_number(solver_model(f.s), y).top, -6);
+}
+
+static void a_chain_of_diamonds_needs_no_search(void **state)
+{
+    fixture f = open_solver(state);
+    sort u = sort_declare(f.ts, SORT_KIND_DECLARED, "U");
+    term first = term_var(f.ts, u, "x");
+    term last = first;
+    for (int i = 0; i < 60; i++) {
+        term next = term_var(f.ts, u, "x");
+        term paths[2];
+        for (int k = 0; k < 2; k++) {
+            term via = term_var(f.ts, u, "y");
+            paths[k] = term_and(f.ts, term_eq(f.ts, last, via), term_eq(f.ts, via, next));
+        }
+        solver_assert(f.s, term_any(f.ts, paths, 2));
+        last = next;
+    }
+    solver_assert(f.s, term_ne(f.ts, first, last));
+    assert_int_equal(solver_check(f.s, NULL, 0), ANSWER_UNSAT);
+    assert_int_equal(f.env->counters.decisions, 0);
+}
+
+static void broken_symmetries_come_back_for_later_checks(void **state)
+{
+    fixture f = open_solver(state);
+    sort u = sort_declare(f.ts, SORT_KIND_DECLARED, "U");
+    term t = term_var(f.ts, u, "t");
+    term colours[3];
+    term choices[3];
+    for (int i = 0; i < 3; i++) {
+        colours[i] = term_var(f.ts, u, "c");
+        choices[i] = term_eq(f.ts, t, colours[i]);
+    }
+    solver_allow_pruning(f.s);
+    solver_assert(f.s, term_distinct(f.ts, colours, 3));
+    solver_assert(f.s, term_any(f.ts, choices, 3));
+    assert_int_equal(solver_check(f.s, NULL, 0), ANSWER_SAT);
+    assert_true(f.env->counters.symmetry_clauses > 0);
+    for (int i = 0; i < 3; i++)
+        assert_int_equal(solver_check(f.s, &choices[i], 1), ANSWER_SAT);
+}
+
+/* A counter in 0..3 goes through a switch with a repeated label, and keeps its value by default. */
+static void a_switch_takes_its_first_matching_case(void **state)
+{
+    static const int cases[][2] = {{1, 9}, {2, 3}, {1, 2}};
+    static const int outcome[] = {0, 2, 3, 3};
+    fixture f = open_solver(state);
+    term counter = term_int(f.ts, 0);
+    for (int i = 1; i < 4; i++)
+        counter = term_ite(f.ts, term_var(f.ts, SORT_BOOL, "p"), term_int(f.ts, i), counter);
+    term next = counter;
+    for (int i = 0; i < 3; i++)
+        next = term_ite(f.ts, term_eq(f.ts, counter, term_int(f.ts, cases[i][0])),
+                        term_int(f.ts, cases[i][1]), next);
+    for (int from = 0; from < 4; from++) {
+        for (int to = 0; to < 10; to++) {
+            term step[] = {term_eq(f.ts, counter, term_int(f.ts, from)),
+                           term_eq(f.ts, next, term_int(f.ts, to))};
+            assert_int_equal(solver_check(f.s, step, 2),
+                             to == outcome[from] ? ANSWER_SAT : ANSWER_UNSAT);
+        }
+    }
+}
+
+static void a_token_that_joins_a_sum_keeps_its_equalities(void **state)
+{
+    fixture f = open_solver(state);
+    term g = term_var(f.ts, sort_function(f.ts, (sort[]){SORT_INT}, 1, SORT_INT), "g");
+    term x = term_var(f.ts, SORT_INT, "x");
+    term once = term_apply(f.ts, g, &x);
+    term twice = term_apply(f.ts, g, &once);
+    solver_assert(f.s, term_eq(f.ts, x, once));
+    assert_int_equal(solver_check(f.s, NULL, 0), ANSWER_SAT);
+    solver_assert(f.s, term_lt(f.ts, x, twice));
+    assert_int_equal(solver_check(f.s, NULL, 0), ANSWER_UNSAT);
+}
+
+static void a_limit_in_preprocessing_leaves_the_solver_usable(void **state)
+{
+    fixture f = open_solver(state);
+    term previous = term_int(f.ts, 0);
+    for (int i = 0; i < 200; i++) {
+        term x = term_var(f.ts, SORT_INT, "x");
+        solver_assert(f.s, term_lt(f.ts, previous, x));
+        previous = x;
+    }
+    budget_start(&f.env->budget, 0, 500);
+    assert_int_equal(solver_check(f.s, NULL, 0), ANSWER_UNKNOWN);
+    assert_string_equal(solver_reason(f.s), "work limit");
+    budget_start(&f.env->budget, 0, 0);
+    assert_int_equal(solver_check(f.s, NULL, 0), ANSWER_SAT);
+}
+
+static void rounds_of_push_and_pop_give_their_memory_back(void **state)
+{
+    enum { WARM = 1000, ROUNDS = 10000 };
+    fixture f = open_solver(state);
+    term x = term_var(f.ts, SORT_INT, "x");
+    solver_assert(f.s, term_le(f.ts, term_int(f.ts, 0), x));
+    size_t warm_peak = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        solver_push(f.s);
+        terms_mark mark = terms_here(f.ts);
+        term y = term_var(f.ts, SORT_INT, "y");
+        solver_assert(f.s, term_lt(f.ts, term_add(f.ts, x, y), term_int(f.ts, round)));
+        solver_assert(f.s, term_lt(f.ts, term_int(f.ts, round - round % 4), y));
+        assert_int_equal(solver_check(f.s, NULL, 0), round % 4 < 2 ? ANSWER_UNSAT : ANSWER_SAT);
+        solver_pop(f.s);
+        terms_rewind(f.ts, mark);
+        if (round == WARM)
+            warm_peak = f.env->memory.peak;
+    }
+    assert_int_equal(f.env->memory.peak, warm_peak);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        pool_test(cyclic_definitions_are_solved_not_substituted),
+        pool_test(a_chain_of_diamonds_needs_no_search),
+        pool_test(broken_symmetries_come_back_for_later_checks),
+        pool_test(a_switch_takes_its_first_matching_case),
+        pool_test(a_token_that_joins_a_sum_keeps_its_equalities),
+        pool_test(a_limit_in_preprocessing_leaves_the_solver_usable),
+        pool_test(rounds_of_push_and_pop_give_their_memory_back),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
