@@ -132,6 +132,21 @@ static level list_call(describer *d, term t, const char *opening)
     return LEVEL_ATOM;
 }
 
+static bool is_negative(const term_store *ts, term t)
+{
+    t = kind_of(ts, t) == TERM_MUL ? term_arg(ts, t, 0) : t;
+    return kind_of(ts, t) == TERM_NUMBER && num_sign(term_number_value(ts, t)) < 0;
+}
+
+/* The difference of two dates is a number of days, not a date. */
+static bool is_difference(const term_store *ts, term t)
+{
+    for (uint32_t i = 0; kind_of(ts, t) == TERM_ADD && i < term_arity(ts, t); i++)
+        if (kind_of(ts, term_arg(ts, t, i)) == TERM_MUL && is_negative(ts, term_arg(ts, t, i)))
+            return true;
+    return false;
+}
+
 static level list_comparison(describer *d, term t, bool negated)
 {
     static const char *const signs[2][2] = {{" <= ", " >= "}, {" > ", " < "}};
@@ -140,13 +155,8 @@ static level list_comparison(describer *d, term t, bool negated)
     show(d, term_arg(ts, t, swapped), LEVEL_SUM, form_of(d, t));
     say(d, kind_of(ts, t) == TERM_LE ? signs[negated][swapped] : negated ? " != " : " == ");
     show(d, term_arg(ts, t, !swapped), LEVEL_SUM, form_of(d, t));
+    vec_last(&d->stack).is_offset = is_difference(ts, term_arg(ts, t, swapped));
     return LEVEL_COMPARE;
-}
-
-static bool is_negative(const term_store *ts, term t)
-{
-    t = kind_of(ts, t) == TERM_MUL ? term_arg(ts, t, 0) : t;
-    return kind_of(ts, t) == TERM_NUMBER && num_sign(term_number_value(ts, t)) < 0;
 }
 
 static level list_sum(describer *d, piece p)

@@ -192,11 +192,14 @@ static uint32_t comparison_edges(maker *k, const transition *t, term atom, term 
     num edge = num_neg(a, sum->constant);
     edge = is_whole ? num_floor(a, edge) : edge;
     sum->constant = NUM_ZERO;
+    num sign = num_of(num_sign(sum->parts.items[0].coefficient)); /* for the sake of its name */
+    vec_each (part, &sum->parts)
+        part->coefficient = num_mul(a, sign, part->coefficient);
     term left = linear_to_term(sum, ts);
     static const int offsets[] = {0, 1, -1};
     uint32_t count = is_whole ? 2 + is_equation : 1;
     for (uint32_t i = 0; i < count; i++) {
-        num right = num_add(a, edge, num_of(offsets[i]));
+        num right = num_mul(a, sign, num_add(a, edge, num_of(offsets[i])));
         edges[i] = term_eq(ts, left, term_number(ts, is_whole ? SORT_INT : SORT_REAL, right));
     }
     return count;

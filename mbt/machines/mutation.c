@@ -181,7 +181,7 @@ typedef struct {
     substitution joining;
     layer after;
     const layer *before; /* of the sound model, at the step that the mutant cannot take */
-    uint32_t alternatives;
+    uint32_t missed_gate, alternatives;
 } judge;
 
 /* A program whose test is too lax takes the wrong branch, rather than either branch. */
@@ -229,9 +229,21 @@ static void remove_fault(judge *j, uint32_t transition_index)
             j->sys->moves.items[*index] = j->original.moves.items[*index];
 }
 
+static bool has_gate(const transition_system *sys, uint32_t machine_index, uint32_t gate_index)
+{
+    vec_each (t, &sys->transitions)
+        if (t->machine == machine_index && t->gate == gate_index)
+            return true;
+    return false;
+}
+
+/* What another machine gives meanwhile does not stand in for the missing output. */
 static bool model_allows(void *context, const step *output)
 {
     judge *j = context;
+    if (!has_gate(j->sys, move_part(j->sys, &j->sys->moves.items[output->move], 0)->machine,
+                  j->missed_gate))
+        return true;
     tracker_step(&j->sound.tracker, j->before, output, (hints){0}, &j->after);
     j->alternatives = j->after.count > 0 ? j->alternatives + 1 : 0;
     return j->after.count > 0;
@@ -247,6 +259,7 @@ static bool exposes(judge *j, const test *t)
     uint32_t position = j->faulty.layer_count - 1;
     replay_run(&j->sound, t);
     j->before = &j->sound.layers.items[position];
+    j->missed_gate = missed->gate;
     j->alternatives = 0;
     each_output(&j->faulty.tracker, &j->faulty.layers.items[position], MAX_OTHER_OUTPUTS,
                 model_allows, j);

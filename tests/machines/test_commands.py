@@ -113,6 +113,18 @@ class Suites(unittest.TestCase):
         self.assertNotIn("amount <= 499", survivors[1])
         self.assertNotIn("amount <= 501", survivors[1])
 
+    def test_another_machines_output_does_not_excuse_a_missing_one(self):
+        out, _ = self.suite(VENDING)
+        survivors = records(run("mutate", VENDING, "-", stdin=out)[1])
+        faults = [s["fault"] for s in survivors if s["transition"] == "Dispenser.run_dry"]
+        self.assertIn("when true", faults)
+        self.assertNotIn("when Dispenser.cups == 1", faults)
+
+    def test_edges_are_named_in_the_units_of_their_types(self):
+        _, err = self.suite("tests/machines/shop.sonde", "--cover", "boundary", "--goals")
+        for edge in "Shop.total == 30.26", "tip == 0.00", "Shop.due - by == 0 days":
+            self.assertIn(f" at {edge}\n", err)
+
     def test_the_diagram_marks_what_a_suite_misses(self):
         out, _ = self.suite(VENDING)
         lines = run("draw", VENDING, "-", stdin=out)[1].splitlines()
