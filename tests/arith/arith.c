@@ -188,19 +188,46 @@ static void shuffle_reaches_every_point_of_a_line(void **state)
     assert_int_equal(seen, (1U << 11) - 1);
 }
 
-static void a_long_chain_needs_no_pivots(void **state)
+static void a_long_chain_in_any_order_needs_no_pivots(void **state)
 {
     enum { LINKS = 2000 };
     bench b = open_bench(state, true);
-    arith_var last = 0;
-    for (int i = 0; i < LINKS; i++) {
-        arith_var v = arith_new_var(b.theory, true);
-        monomial link[] = {{NUM_ONE, last}, {NUM_MINUS_ONE, v}};
-        last = v;
+    rng random = rng_seeded(2, 0);
+    arith_var order[LINKS] = {0};
+    for (uint32_t i = 0; i <= LINKS; i++) {
+        monomial alone = {NUM_ONE, arith_new_var(b.theory, true)};
+        require(&b, arith_at_least_zero(b.theory, (arith_sum){&alone, 1, NUM_ZERO}));
+    }
+    for (uint32_t i = 0; i < LINKS; i++) {
+        uint64_t slot = rng_below(&random, i + 1);
+        order[i] = order[slot];
+        order[slot] = VARS + i;
+    }
+    for (uint32_t i = 0; i < LINKS; i++) {
+        monomial link[] = {{NUM_ONE, order[i]}, {NUM_MINUS_ONE, order[i] + 1}};
         require(&b, arith_at_most_zero(b.theory, (arith_sum){link, 2, NUM_ONE}));
     }
     assert_int_equal(solve(&b), ANSWER_SAT);
+    assert_in_range(arith_value(b.theory, VARS + LINKS).top, LINKS, INT64_MAX);
     assert_int_equal(b.env->counters.arith_pivots, 0);
+}
+
+static void a_long_sum_takes_few_steps(void **state)
+{
+    enum { TERMS = 1000 };
+    bench b = open_bench(state, true);
+    monomial terms[TERMS];
+    for (int i = 0; i < TERMS; i++) {
+        terms[i] = (monomial){NUM_ONE, arith_new_var(b.theory, true)};
+        require(&b, arith_at_most_zero(b.theory, (arith_sum){&terms[i], 1, num_of(-10)}));
+    }
+    require(&b, arith_at_least_zero(b.theory, (arith_sum){terms, TERMS, num_of(-7005)}));
+    assert_int_equal(solve(&b), ANSWER_SAT);
+    int64_t total = 0;
+    for (int i = 0; i < TERMS; i++)
+        total += arith_value(b.theory, terms[i].var).top;
+    assert_int_equal(total, 7005);
+    assert_in_range(b.env->counters.arith_repairs, 0, 2);
 }
 
 /* Whether tasks of length 3 fit one after another, starting from 0 to `last`. */
@@ -279,7 +306,8 @@ int main(void)
         pool_test(minimize_tells_reached_from_approached_and_unbounded),
         pool_test(separate_parts_values_that_have_room),
         pool_test(shuffle_reaches_every_point_of_a_line),
-        pool_test(a_long_chain_needs_no_pivots),
+        pool_test(a_long_sum_takes_few_steps),
+        pool_test(a_long_chain_in_any_order_needs_no_pivots),
         pool_test(dense_differences_are_exact_to_the_last_unit),
         pool_test(scopes_with_big_numbers_run_in_flat_memory),
     };

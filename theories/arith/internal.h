@@ -66,6 +66,7 @@ typedef struct {
     bool is_stale;     /* a slack whose `value` is out of date */
     bool is_suspect;   /* in `suspects` */
     bool is_saved;     /* in `saved` */
+    bool moved_up;     /* in its last move without a pivot */
     bool is_queued[2]; /* in `rows_to_visit`, for this side */
 
     /* For a slack: its definition, then itself times -1, so that the terms sum to zero. For an
@@ -74,7 +75,8 @@ typedef struct {
 
     index_vec atoms; /* the first `sorted_atoms` ascend, so each implies the next */
     uint32_t sorted_atoms;
-    uint32_t moved_in;      /* the last check in which it moved without a pivot */
+    uint32_t moved_in;      /* the last check in which it moved without a pivot, */
+    uint32_t move_count;    /* and how often */
     uint32_t derived_in;    /* the last round of propagation that gave it a bound, */
     uint32_t derived_count; /* and how many */
 } variable;
@@ -125,6 +127,7 @@ struct arith {
     combination rates;     /* scratch: see `moves_find_rates` */
     bound_ref checked;
     uint32_t check_number;
+    uint32_t moves_allowed; /* to each variable in this check, without a pivot */
     index_vec suspects;     /* basic variables that may have left their bounds */
     heap violated;          /* those that had, when last looked at */
     vec(saved_value) saved; /* the committed values of the originals that have moved since */

@@ -5,6 +5,9 @@
 
 enum {
     LONG_DENOMINATOR_BITS = 8, /* the sign of a dense problem */
+    LONG_ROW = 128,
+    MANY_BROKEN = 256,
+    MOVES_PER_BIT = 8,
     FEW_SUMS = 16, /* a variable in more is not worth a closer look when choosing a pivot */
 };
 
@@ -63,7 +66,7 @@ static uint32_t count_threatened(const arith *a, const variable *x, side directi
     return count;
 }
 
-/* Roughly how many variables a move of `v` disturbs. A second move in a check needs a pivot. */
+/* Roughly how many variables a move of `v` disturbs. A second move in a check may need a pivot. */
 static double disturbance(const arith *a, arith_var v, side direction)
 {
     const variable *x = variable_at(a, v);
@@ -74,6 +77,24 @@ static double disturbance(const arith *a, arith_var v, side direction)
     vec_each (at, &column)
         count += variable_at(a, at->row)->terms.count + is_bounded(variable_at(a, at->row)) - 1;
     return (double)count;
+}
+
+static delta_num step_to_mend(arith *a, const bound *broken, monomial entering)
+{
+    arena *n = &a->numbers;
+    delta_num gap = delta_sub(n, bound_value(broken), simplex_value(a, broken->var));
+    return delta_div(n, gap, quotient_of(n, entering.coefficient, a->row.denominator));
+}
+
+/* Whether the term can mend the bound by itself, and without undoing its last move. */
+static bool can_mend_alone(arith *a, const bound *broken, const monomial *m)
+{
+    const variable *x = variable_at(a, m->var);
+    delta_num step = step_to_mend(a, broken, *m);
+    if (x->moved_in == a->check_number && x->moved_up != (delta_sign(step) > 0))
+        return false;
+    return simplex_allows(a, m->var,
+                          delta_add_product(&a->numbers, simplex_value(a, m->var), NUM_ONE, step));
 }
 
 typedef enum { BY_SPARSITY, BY_GAIN, BY_BLANDS_RULE } entering_rule;
@@ -87,16 +108,18 @@ static double entering_cost(arith *a, const monomial *m, side direction, enterin
 }
 
 /* A term of the row that can move it away from the side whose bound is broken, or null. */
-static const monomial *pick_entering(arith *a, side broken, entering_rule rule)
+static const monomial *pick_entering(arith *a, const bound *broken, entering_rule rule)
 {
     const monomial *best = NULL;
     double least = INFINITY;
     uint32_t ties = 0;
     vec_each (m, &a->row.terms) {
-        side direction = side_times(opposite(broken), m->coefficient);
+        side direction = side_times(opposite(broken->side), m->coefficient);
         if (!simplex_has_room(a, m->var, direction))
             continue;
         double cost = entering_cost(a, m, direction, rule);
+        if (rule == BY_SPARSITY && a->moves_allowed > 1 && !can_mend_alone(a, broken, m))
+            cost += FEW_SUMS;
         if (cost > least)
             continue;
         ties = cost < least ? 1 : ties + 1;
@@ -134,31 +157,60 @@ static void orient_conflict(arith *a, const bound *broken)
 }
 
 /* A pivot is only needed to keep variables within bounds and the search from going round, so each
- * variable gets one move a check without one. That keeps the tableau sparse. */
+ * variable may first move without one. That keeps the tableau sparse. */
 static bool can_skip_pivot(arith *a, arith_var v)
 {
     variable *x = variable_at(a, v);
-    if (!a->env->options.arith_lazy_pivots || x->moved_in == a->check_number)
-        return false;
+    x->move_count = x->moved_in == a->check_number ? x->move_count + 1 : 1;
     x->moved_in = a->check_number;
+    if (!a->env->options.arith_lazy_pivots || x->move_count > a->moves_allowed)
+        return false;
     return simplex_allows(a, v, x->value) && (!x->is_integer || delta_is_int(x->value));
-}
-
-static delta_num step_to_mend(arith *a, const bound *broken, monomial entering)
-{
-    arena *n = &a->numbers;
-    delta_num gap = delta_sub(n, bound_value(broken), simplex_value(a, broken->var));
-    return delta_div(n, gap, quotient_of(n, entering.coefficient, a->row.denominator));
 }
 
 /* Mends the bound in one step, whatever else that breaks. */
 static void repair_boldly(arith *a, const bound *broken, monomial entering)
 {
-    simplex_move(a, entering.var, step_to_mend(a, broken, entering));
+    delta_num step = step_to_mend(a, broken, entering);
+    simplex_move(a, entering.var, step);
+    variable_at(a, entering.var)->moved_up = delta_sign(step) > 0;
     if (can_skip_pivot(a, entering.var))
         return;
     simplex_pivot(a, broken->var, entering.var);
     simplex_suspect(a, entering.var);
+}
+
+/* In a long row, takes every term that disturbs nothing else to its own bound, while that falls
+ * short of mending the broken one. One at a time would be quadratic. Says whether any moved. */
+static bool flip_bounds(arith *a, const bound *broken)
+{
+    arena *n = &a->numbers;
+    delta_num value = simplex_value(a, broken->var);
+    bool any = false;
+    vec_each (m, &a->row.terms) {
+        side direction = side_times(opposite(broken->side), m->coefficient);
+        const bound *own = bound_of(a, m->var, direction);
+        if (!own || !simplex_has_room(a, m->var, direction) ||
+            disturbance(a, m->var, direction) > 1)
+            continue;
+        delta_num step = delta_sub(n, bound_value(own), simplex_value(a, m->var));
+        value =
+            delta_add_product(n, value, quotient_of(n, m->coefficient, a->row.denominator), step);
+        if (excess_over(broken, value) < 0)
+            break;
+        simplex_move(a, m->var, step);
+        variable_at(a, m->var)->moved_in = a->check_number;
+        any = true;
+    }
+    return any;
+}
+
+/* Pieces of a chain that join in any order move each variable about a logarithm of times. */
+static void allow_moves(arith *a)
+{
+    uint32_t broken_count = a->violated.entries.count;
+    if (broken_count > MANY_BROKEN && a->moves_allowed == 1)
+        a->moves_allowed = MOVES_PER_BIT * num_bits(num_of(broken_count));
 }
 
 /* Goes only as far as breaks no other bound, as the primal method does. False if that is nowhere.
@@ -184,6 +236,7 @@ simplex_result simplex_check(arith *a)
 {
     const options *o = &a->env->options;
     a->check_number++;
+    a->moves_allowed = 1;
     take_in_new_bounds(a);
     uint64_t first_pivot = a->env->counters.arith_pivots;
     uint32_t stalled = 0;
@@ -198,10 +251,13 @@ simplex_result simplex_check(arith *a)
             if (guess_solution(a))
                 break;
         }
+        if (a->row.terms.count > LONG_ROW && flip_bounds(a, broken))
+            continue;
+        allow_moves(a);
         bool is_bold = a->env->counters.arith_pivots - first_pivot < (uint64_t)o->arith_bold_pivots;
         entering_rule rule = stalled > (uint32_t)o->arith_bland ? BY_BLANDS_RULE : BY_GAIN;
 
-        const monomial *entering = pick_entering(a, broken->side, is_bold ? BY_SPARSITY : rule);
+        const monomial *entering = pick_entering(a, broken, is_bold ? BY_SPARSITY : rule);
         if (!entering) {
             orient_conflict(a, broken);
             return SIMPLEX_INFEASIBLE;
