@@ -90,33 +90,6 @@ value array_value(arena *a, term_store *ts, sort array, value fallback, const va
     return choose_default(a, ts, array, value_table(a, 1, fallback, entries, count));
 }
 
-static value store_into(arena *a, value table, value index, value element)
-{
-    uint32_t size = value_table_size(table);
-    uint32_t before = 0;
-    for (uint32_t end = size; before < end;) {
-        uint32_t middle = before + (end - before) / 2;
-        if (value_compare(a, *value_table_entry(table, middle), index) < 0)
-            before = middle + 1;
-        else
-            end = middle;
-    }
-    bool replaces = before < size && value_equal(a, *value_table_entry(table, before), index);
-    uint32_t after = size - before - replaces;
-
-    value *parts = arena_array(a, value, table.part_count + 2);
-    uint32_t count = 1 + 2 * before;
-    memcpy(parts, table.parts, count * sizeof *parts);
-    if (!value_equal(a, element, table.parts[0])) {
-        parts[count++] = index;
-        parts[count++] = element;
-    }
-    memcpy(parts + count, value_table_entry(table, size - after), sizeof *parts * 2 * after);
-    table.parts = parts;
-    table.part_count = count + 2 * after;
-    return table;
-}
-
 value store_eval(model *m, term t)
 {
     term_store *ts = m->terms;
@@ -143,8 +116,5 @@ value array_eval(model *m, term t, const value *args)
     arena *a = &m->results;
     if (kind_of(m->terms, t) == TERM_SELECT)
         return value_table_lookup(a, args[0], &args[1]);
-    if (kind_of(m->terms, t) == TERM_CONST_ARRAY)
-        return value_table(a, 1, args[0], NULL, 0);
-    return choose_default(a, m->terms, sort_of(m->terms, t),
-                          store_into(a, args[0], args[1], args[2]));
+    return value_table(a, 1, args[0], NULL, 0);
 }

@@ -13,7 +13,7 @@ term term_const_array(term_store *ts, sort array, term element);
 value array_value(arena *a, term_store *ts, sort array, value fallback, const value *entries,
                   uint32_t count);
 
-/* The value of an array operator on these operand values, in `m->results`. */
+/* The value of a read or a constant array on these operand values, in `m->results`. */
 value array_eval(model *m, term t, const value *args);
 
 /* The value of a chain of stores at once, since a table for each link would take quadratic space.
