@@ -3,6 +3,7 @@
 #include "opt/optimizer.h"
 #include "sampler/sampler.h"
 #include "terms/build.h"
+#include "terms/strings.h"
 
 struct filler {
     pool *pool;
@@ -143,7 +144,13 @@ static model *find_model(filler *f, solver *s)
     vec_each (parameter, &f->path.slots) {
         value_order order =
             order_for(f, how == VALUES_BOUNDARY ? rng_flip(&f->random) : how == VALUES_MAX);
-        optimizer_settle(f->optimizer, parameter->variable, &order);
+        term measured = parameter->variable;
+        if (how == VALUES_BOUNDARY && sort_of(f->space->terms, measured) == SORT_STRING) {
+            /* The edges of a string are its shortest and longest forms, whatever their letters. */
+            measured = term_string_op(f->space->terms, STRING_LENGTH, &parameter->variable, 1);
+            order.high = num_of(order.max_length);
+        }
+        optimizer_settle(f->optimizer, measured, &order);
     }
     /* Values that a limit has left short of their extremes are not what was asked for. */
     env_charge(f->space->terms->env, 0);
