@@ -1,1 +1,5 @@
-unit_tests += {'smt-solver': files('solver.c'), 'smt-random': files('random.c')}
+unit_tests += {
+  'smt-random': files('random.c'),
+  'smt-solver': files('solver.c'),
+  'smt-symmetry': files('symmetry.c'),
+}
