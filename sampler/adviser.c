@@ -6,8 +6,8 @@ enum {
     FREE_TICKS = 300000, /* for each block */
     ROWS_ON_CREDIT = 64, /* for a call on the whole circuit */
     LOCAL_ROWS_ON_CREDIT = 6,
-    CALLS_PER_ROW = 3,
-    PROGRESS_BONUS = 500000, /* for a row of a large circuit that has closed a goal */
+    CALLS_PER_ROW = 6,
+    LOCAL_BONUS = 350000, /* per row, while only neighbourhoods are affordable and goals are open */
     FIRST_REACH = 32,
     LEAST_REACH = 8,
     MOST_PREFERRED = 64,
@@ -16,7 +16,12 @@ enum {
 void adviser_restart(adviser *a)
 {
     oracle_free(a->whole);
-    *a = (adviser){a->space, NULL, FREE_TICKS, FIRST_REACH, 0};
+    *a = (adviser){a->space, NULL, FREE_TICKS, FIRST_REACH};
+}
+
+static bool is_confined(const adviser *a)
+{
+    return 3 * a->reach < a->space->circuit->inputs.count;
 }
 
 static goal *pick_hard_goal(goals *g, bool is_stuck, rng *random)
@@ -36,15 +41,17 @@ typedef struct {
     heap frontier;
     bool *is_near; /* by gate */
     rng *random;
+    bool is_flat;
 } explorer;
 
-/* A wide gate ties its operands only loosely, so it counts as far. */
+/* A wide gate ties its operands only loosely, so in most searches it counts as far. */
 static void discover(explorer *e, gate_id id, double closeness)
 {
     if (e->is_near[id] || heap_has(&e->frontier, id))
         return;
     double width = e->circuit->gates.items[id].arity + 1;
-    heap_set(e->pool, &e->frontier, id, closeness - width * width * rng_unit(e->random));
+    heap_set(e->pool, &e->frontier, id,
+             closeness - (e->is_flat ? 1 : width * width) * rng_unit(e->random));
 }
 
 /* Marks the gates nearest to one, until they include `reach` inputs. */
@@ -52,6 +59,7 @@ static bool *find_neighbourhood(pool *p, const adviser *a, gate_id start, rng *r
 {
     const circuit *c = a->space->circuit;
     explorer e = {p, c, .is_near = pool_array(p, bool, c->gates.count), .random = random};
+    e.is_flat = rng_below(random, 4) == 0;
     discover(&e, start, 0);
     for (uint32_t inputs = 0; inputs < a->reach && !heap_is_empty(&e.frontier);) {
         double closeness = e.frontier.entries.items[0].priority;
@@ -86,7 +94,8 @@ static void prefer_open_goals(oracle *o, goals *g, const bool *is_near, const wi
     uint32_t preferred = 0;
     for (uint32_t i = 0; preferred < MOST_PREFERRED && i < g->open_count; i++) {
         goal *wanted = goals_pick(g, random);
-        if (is_near ? !is_near[wanted->gate] : wanted->kind != GOAL_TRUTH)
+        if (is_near ? !is_near[wanted->gate] || wanted->kind == GOAL_EDGE
+                    : wanted->kind != GOAL_TRUTH)
             continue;
         span target = goals_aim(g, wanted, point, false, random);
         if (!span_is_empty(target))
@@ -122,16 +131,18 @@ static answer ask(adviser *a, goals *g, rover *r, restriction hard, bool is_loca
 static bool consult(adviser *a, goals *g, rover *r, bool is_stuck, int64_t wage, rng *random)
 {
     const budget *spent = &a->space->pool->env->budget;
-    uint32_t inputs = a->space->circuit->inputs.count;
+
     goal *wanted = pick_hard_goal(g, is_stuck, random);
     if (!wanted && !is_stuck)
         return false;
-    bool is_local = 3 * a->reach < inputs;
+    bool is_local = is_confined(a);
     restriction hard =
         wanted ? (restriction){wanted->gate, goals_aim(g, wanted, r->point, !is_local, random)}
                : goals_any(g, r->point, random);
-    if (wanted && span_is_empty(hard.span))
+    if (wanted && span_is_empty(hard.span)) {
+        wanted->failures += is_local;
         return true;
+    }
     is_local &= hard.gate != NO_GATE;
 
     uint64_t start = spent->work;
@@ -141,7 +152,7 @@ static bool consult(adviser *a, goals *g, rover *r, bool is_stuck, int64_t wage,
     a->ticks -= cost;
     if (wanted && is_local && !span_has(hard.span, r->point[hard.gate]))
         wanted->failures++;
-    if (is_local && 4 * cost < ticks)
+    if (is_local && 3 * cost < ticks)
         a->reach += 1 + a->reach / 16;
     else if ((is_local || found == ANSWER_UNKNOWN) && a->reach > LEAST_REACH)
         a->reach -= a->reach / 8;
@@ -153,10 +164,8 @@ void adviser_consult(adviser *a, goals *g, rover *r, bool is_stuck, rng *random)
     const space *s = a->space;
     int64_t wage = (int64_t)s->pool->env->options.sample_solver_effort * s->circuit->size;
     a->ticks += wage;
-    if (g->open_count < a->open_goals && s->circuit->inputs.count > 3 * FIRST_REACH &&
-        a->ticks < PROGRESS_BONUS)
-        a->ticks += PROGRESS_BONUS;
-    a->open_goals = g->open_count;
+    if (wage > 0 && is_confined(a) && g->open_count > 0 && a->ticks < LOCAL_BONUS)
+        a->ticks += LOCAL_BONUS;
     for (int calls = 0; calls < CALLS_PER_ROW && wage > 0 && a->ticks > 0; calls++)
         if (!consult(a, g, r, is_stuck, wage, random))
             break;

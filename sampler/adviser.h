@@ -11,10 +11,10 @@
 
 typedef struct {
     const space *space;
-    oracle *whole;       /* for the whole circuit; made when it is first needed */
-    int64_t ticks;       /* earned and not yet spent */
-    uint32_t reach;      /* the inputs in a neighbourhood */
-    uint32_t open_goals; /* at the last row */
+    oracle *whole;  /* for the whole circuit; made when it is first needed */
+    int64_t ticks;  /* earned and not yet spent */
+    uint32_t reach; /* the inputs in a neighbourhood */
+
 } adviser;
 
 void adviser_restart(adviser *a);

@@ -123,6 +123,9 @@ span goals_aim(goals *g, goal *wanted, const wide *point, bool last_try, rng *ra
     bits_seen *seen = &g->seen[id];
     uint64_t now = (uint64_t)point[id], shown = (seen->ones | now) & (seen->zeros | ~now);
     uint64_t missing = missing_bits(g, id, limit) & ~shown;
+    /* Trailing bits that resist are mostly fixed by a common factor. */
+    if (wanted->failures >= HARD_FAILURES && shown != 0 && !last_try)
+        missing &= ~((shown & -shown) - 1);
     if (missing == 0)
         return NOWHERE;
     int bit = last_try ? __builtin_ctzll(missing) : pick_bit(missing, random);

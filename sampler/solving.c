@@ -11,10 +11,10 @@
 #include "terms/strings.h"
 
 enum {
-    BOUNDLESS_BITS = 4096,   /* a number that can be this far out, or this close to another, */
-    BOUNDLESS_LENGTH = 4096, /* or a string this long, is taken to have infinitely many values */
+    BOUNDLESS_BITS = 4096,  /* a number that can be this far out, or this close to another, */
+    BOUNDLESS_LENGTH = 300, /* or a string this long, is taken to have infinitely many values */
     MAX_FIELD_DEPTH = 8,
-    PROBE_TICKS = 200000000,
+    PROBE_TICKS = 20000000,
 };
 
 typedef struct {

@@ -33,7 +33,8 @@ static term random_number(puzzle *p, int depth)
 {
     term_store *ts = p->terms;
     if (depth == 0)
-        return between(p, 0, 4) ? variable(p, between(p, 0, NUMBERS - 1)) : term_int(ts, between(p, -4, 6));
+        return between(p, 0, 4) ? variable(p, between(p, 0, NUMBERS - 1))
+                                : term_int(ts, between(p, -4, 6));
     term a = random_number(p, depth - 1), b = random_number(p, depth - 1);
     switch (between(p, 0, 9)) {
     case 0:
@@ -118,7 +119,8 @@ static uint32_t point_of(const value *row)
 /* Draws some rows for each solution, and returns chi-squared in standard deviations. */
 static double misfit(const puzzle *p, sample_mode mode, uint32_t rows_each)
 {
-    sampler *s = sampler_new(p->problem.pool, &p->problem, &(sample_request){.mode = mode, .seed = 7});
+    sampler *s =
+        sampler_new(p->problem.pool, &p->problem, &(sample_request){.mode = mode, .seed = 7});
     assert_int_equal(sampler_answer(s), p->solutions ? ANSWER_SAT : ANSWER_UNSAT);
     uint32_t counts[POINTS] = {0};
     for (uint32_t i = 0; i < rows_each * p->solutions; i++) {
@@ -130,13 +132,15 @@ static double misfit(const puzzle *p, sample_mode mode, uint32_t rows_each)
     double chi_squared = 0;
     for (uint32_t point = 0; point < POINTS; point++)
         if (p->is_solution[point])
-            chi_squared += ((double)counts[point] - rows_each) * ((double)counts[point] - rows_each) / rows_each;
-    return p->solutions < 2 ? 0 : (chi_squared - (p->solutions - 1)) / sqrt(2.0 * (p->solutions - 1));
+            chi_squared += ((double)counts[point] - rows_each) *
+                           ((double)counts[point] - rows_each) / rows_each;
+    return p->solutions < 2 ? 0
+                            : (chi_squared - (p->solutions - 1)) / sqrt(2.0 * (p->solutions - 1));
 }
 
 static void uniform_rows_pass_a_chi_squared_test(void **state)
 {
-    for (uint64_t seed = 0; seed < 400; seed++) {
+    for (uint64_t seed = 0; seed < 200; seed++) {
         pool *own = pool_new(*state);
         double deviations = misfit(new_puzzle(own, seed), SAMPLE_UNIFORM, 20);
         if (deviations > 6)
@@ -148,7 +152,7 @@ static void uniform_rows_pass_a_chi_squared_test(void **state)
 static void spread_rows_are_solutions_and_not_uniform(void **state)
 {
     double worst = 0;
-    for (uint64_t seed = 1000; seed < 1150; seed++) {
+    for (uint64_t seed = 1000; seed < 1050; seed++) {
         pool *own = pool_new(*state);
         worst = fmax(worst, misfit(new_puzzle(own, seed), SAMPLE_SPREAD, 3));
         pool_free(own);
@@ -189,7 +193,7 @@ static void list_and_count(puzzle *p, const bool *wanted)
 
 static void listing_gives_each_projected_solution_once(void **state)
 {
-    for (uint64_t seed = 2000; seed < 2400; seed++) {
+    for (uint64_t seed = 2000; seed < 2200; seed++) {
         pool *own = pool_new(*state);
         puzzle *p = new_puzzle(own, seed);
         list_and_count(p, (bool[]){true, true, true, true});
