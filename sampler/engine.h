@@ -12,6 +12,9 @@ typedef struct {
     uint32_t variable_count, formula_count;
 } part;
 
+/* The same part, in a small store of its own where that pays. Values mean the same in both. */
+part part_isolated(pool *p, const part *of);
+
 typedef struct engine {
     const char *name;
     bool exact;

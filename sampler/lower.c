@@ -12,6 +12,7 @@ typedef struct {
 
 typedef struct {
     pool *pool;
+    const part *part; /* the isolated one */
     term_store *terms;
     lowering *result;
     circuit *circuit;
@@ -68,7 +69,7 @@ static scaled real_input(lowerer *l)
 {
     lowering *result = l->result;
     if (result->grid == 0)
-        result->grid = choose_grid(l->pool, &result->part, l->denominator);
+        result->grid = choose_grid(l->pool, l->part, l->denominator);
     if (result->grid == 0)
         return give_up(l);
     result->is_complete = false;
@@ -395,7 +396,7 @@ static uint32_t count_elements(pool *p, const part *of, purpose why)
 static bool lower_part(lowerer *l)
 {
     lowering *result = l->result;
-    const part *of = &result->part;
+    const part *of = l->part;
     for (uint32_t i = 0; i < of->variable_count && !l->failed; i++) {
         scaled output = lower_term(l, of->variables[i]);
         l->failed |= !wide_is_short(output.unit);
@@ -414,7 +415,10 @@ lowering *lower(pool *p, const part *of, purpose why, uint32_t max_length, num d
     lowering *result = pool_make(own, lowering);
     *result = (lowering){.part = *of, .circuit = circuit_in(own), .is_complete = true};
     result->units = pool_array(own, int64_t, of->variable_count);
+    part isolated = part_isolated(own, of);
+    of = &isolated;
     lowerer l = {.pool = scratch,
+                 .part = of,
                  .terms = of->terms,
                  .result = result,
                  .circuit = &result->circuit,

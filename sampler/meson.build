@@ -10,6 +10,7 @@ library_sources += files(
   'definitions.c',
   'diagram.c',
   'goals.c',
+  'isolate.c',
   'lattice.c',
   'line.c',
   'lister.c',

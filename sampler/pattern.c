@@ -21,6 +21,8 @@ automaton *language_of_part(pool *p, const part *of, uint32_t max_length)
 {
     if (of->variable_count != 1 || sort_of(of->terms, of->variables[0]) != SORT_STRING)
         return NULL;
+    part isolated = part_isolated(p, of);
+    of = &isolated;
     term all = term_all(of->terms, of->formulas, of->formula_count);
     term regex = regex_of_formula(p, of->terms, all, of->variables[0]);
     return regex == NO_TERM ? NULL : language_of(p, of->terms, regex, max_length);

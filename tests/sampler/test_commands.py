@@ -61,6 +61,11 @@ class Sample(unittest.TestCase):
         self.assertTrue(all(row["ref"] == f"INV-{row['id']}" for row in drawn))
         self.assertGreater(len({row["id"] for row in drawn}), 190)
 
+    def test_many_small_groups_take_little_memory(self):
+        problem = "".join(f"x{i}: int in 0..9 y{i}: int in 0..9 require x{i} < y{i} "
+                          for i in range(2000))
+        self.assertEqual(len(rows(sample(problem, "-n", 2, "--memory", 150))), 2)
+
     def test_summary_draws_a_bar_per_value(self):
         done = sample("b: bool  usually b 100%", "--summary", "-n", 50)
         self.assertEqual(done.stdout, "b (50 values)\n  true 100.0% " + "#" * 40 + "\n")
