@@ -26,7 +26,7 @@ typedef struct {
 box box_of(pool *p, const circuit *c, const span *spans);
 
 /* Both return false if no solution is left. Only `box_undo` may follow then. */
-bool box_restrict(box *b, gate_id g, span s);
+bool box_restrict(box *b, gate_id id, span s);
 bool box_settle(box *b);
 
 /* Goes back to when the trail had this length. */

@@ -325,7 +325,7 @@ bool circuit_fits(const circuit *c, const span *spans)
         sizes[id] = g->kind == GATE_INPUT
                         ? (double)wide_max(wide_abs(spans[id].low), wide_abs(spans[id].high))
                         : greatest_magnitude(c, g, sizes);
-        fits = sizes[id] < (double)(ENDLESS / 4);
+        fits = sizes[id] < (double)ENDLESS / 4;
         if (g->remainder)
             sizes[id] = (double)g->remainder;
     }

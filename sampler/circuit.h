@@ -73,7 +73,7 @@ gate_id circuit_input(circuit *c, span need, wide unit);
 gate_id circuit_constant(circuit *c, wide n);
 
 /* Add to the pending sum, which one of the two functions after them then takes. */
-void circuit_add_part(circuit *c, gate_id g, wide factor);
+void circuit_add_part(circuit *c, gate_id id, wide factor);
 void circuit_add_constant(circuit *c, wide n);
 gate_id circuit_take_sum(circuit *c);
 gate_id circuit_take_test(circuit *c, span window);
@@ -84,7 +84,7 @@ gate_id circuit_choice(circuit *c, gate_id condition, gate_id then, gate_id othe
 gate_id circuit_product(circuit *c, gate_id a, gate_id b);
 gate_id circuit_quotient(circuit *c, gate_id a, gate_id b);
 gate_id circuit_remainder(circuit *c, gate_id a, gate_id b);
-void circuit_require(circuit *c, gate_id g, span need);
+void circuit_require(circuit *c, gate_id id, span need);
 
 /* Drops the gates that no need or output depends on, renumbers the rest, and indexes their uses. */
 void circuit_finish(circuit *c);

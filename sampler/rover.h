@@ -38,7 +38,7 @@ void rover_place(rover *r, const wide *point);
 void rover_begin(rover *r);
 void rover_undo(rover *r);
 
-void rover_set(rover *r, gate_id input, wide n);
+void rover_set(rover *r, gate_id id, wide n); /* an input */
 void rover_flush(rover *r);
 
 /* How far a gate has come in this move. */

@@ -5,7 +5,7 @@
 #include "sampler/space.h"
 
 /* Local moves towards what the block has not shown yet, and solver calls where those fail. */
-point_source *spread_source(const space *s);
+point_source *spread_source(const space *of);
 
 /* A Markov chain whose rows are uniform in the limit. */
 point_source *walk_source(const space *s, rng *random);

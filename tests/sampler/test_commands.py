@@ -31,7 +31,8 @@ class Sample(unittest.TestCase):
                 (THEORIES, "spread", 2100):
             whole = sample(problem, "-n", count, "--mode", mode).stdout
             self.assertEqual(len(whole.splitlines()), count)
-            self.assertTrue(sample(problem, "-n", count, "--mode", mode, "--jobs", 3).stdout == whole)
+            threaded = sample(problem, "-n", count, "--mode", mode, "--jobs", 3).stdout
+            self.assertTrue(threaded == whole)
             tail = sample(problem, "-n", 5, "--mode", mode, "--skip", 2050).stdout
             self.assertEqual(tail.splitlines(), whole.splitlines()[2050:2055])
 
@@ -47,7 +48,8 @@ class Sample(unittest.TestCase):
         self.assertIn("only 1770 different solutions", done.stderr)
 
     def test_range_bounds_open_sides_in_the_variables_own_units(self):
-        drawn = rows(sample("p: decimal(2)  n: int  require n < 500", "-n", 500, "--range", "0..100"))
+        problem = "p: decimal(2)  n: int  require n < 500"
+        drawn = rows(sample(problem, "-n", 500, "--range", "0..100"))
         self.assertEqual((min(row["p"] for row in drawn), max(row["p"] for row in drawn)), (0, 100))
         self.assertEqual((min(row["n"] for row in drawn), max(row["n"] for row in drawn)), (0, 499))
 
