@@ -3,16 +3,18 @@ project(
   'c',
   version: '0.1.0',
   meson_version: '>= 1.0',
-  default_options: ['c_std=c11', 'buildtype=release', 'b_ndebug=if-release', 'warning_level=2'],
+  default_options: ['c_std=c11', 'optimization=2', 'debug=false', 'b_ndebug=true', 'warning_level=2'],
 )
 
 cc = meson.get_compiler('c')
 
-# Fused multiply-adds would make sampled rows depend on the machine.
+# Fused multiply-adds would make sampled rows depend on the machine. With a section per function,
+# the shared library can drop what only the command uses.
 add_project_arguments(
   '-D_POSIX_C_SOURCE=200809L',
   '-DSONDE_VERSION="@0@"'.format(meson.project_version()),
-  cc.get_supported_arguments('-ffp-contract=off', '-Wshadow=local', '-Wstrict-prototypes', '-Wvla'),
+  cc.get_supported_arguments('-ffp-contract=off', '-ffunction-sections', '-fdata-sections'),
+  cc.get_supported_arguments('-Wshadow=local', '-Wstrict-prototypes', '-Wvla'),
   language: 'c',
 )
 
