@@ -135,12 +135,37 @@ static void add_shared_sum(engine *e, sum_vec *sums, term t)
     vec_push(e->pool, sums, (arith_sum){copy, sum.count, num_copy(&e->values, sum.constant)});
 }
 
-/* One sum for each class that arithmetic gives its value. */
-static void list_shared_sums(engine *e, sum_vec *sums)
+static void mark_operand_classes(engine *e)
+{
+    const term_store *ts = e->terms;
+    for (enode n = 0; n < egraph_size(e->graph); n++) {
+        term t = egraph_term(e->graph, n);
+        for (uint32_t i = 0; kind_of(ts, t) >= TERM_APPLY && i < term_arity(ts, t); i++) {
+            enode operand = egraph_node(e->graph, term_arg(ts, t, i));
+            if (operand != NO_ENODE)
+                term_map_set(e->pool, &e->class_index, egraph_root(e->graph, operand), 0);
+        }
+    }
+}
+
+static void add_shared_sums(engine *e, sum_vec *sums, bool operands)
 {
     for (enode n = 0; n < egraph_size(e->graph); n++)
-        if (egraph_shared_member(e->graph, n) == n)
+        if (egraph_shared_member(e->graph, n) == n &&
+            term_map_has(&e->class_index, egraph_root(e->graph, n)) == operands)
             add_shared_sum(e, sums, egraph_term(e->graph, n));
+}
+
+/* One sum for each class that arithmetic gives its value. Returns how many are operands, which come
+ * first. Only those are worth moving apart; results such as the lengths of strings are not. */
+static uint32_t list_shared_sums(engine *e, sum_vec *sums)
+{
+    mark_operand_classes(e);
+    add_shared_sums(e, sums, true);
+    uint32_t operands = sums->count;
+    add_shared_sums(e, sums, false);
+    term_map_clear(&e->class_index);
+    return operands;
 }
 
 static void reserve_shared_numbers(engine *e)
@@ -165,10 +190,9 @@ void settle_numbers(engine *e, bool may_move)
     if (!e->arith)
         return;
     sum_vec shared = {0};
-    if (e->graph)
-        list_shared_sums(e, &shared);
-    if (may_move && shared.count > 1 && e->env->options.separate)
-        arith_separate(e->arith, shared.items, shared.count);
+    uint32_t operands = e->graph ? list_shared_sums(e, &shared) : 0;
+    if (may_move && operands > 1 && e->env->options.separate)
+        arith_separate(e->arith, shared.items, operands);
     arith_fix_values(e->arith, shared.items, shared.count);
     vec_free(e->pool, &shared);
     if (e->graph)
