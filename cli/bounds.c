@@ -111,7 +111,7 @@ static cell domain_cell(const printer *p, const domain *d)
         write_stretch(p, &line, s);
     }
     if (!d->complete)
- text_add(&line, line.length ? ", ..." : "...");
+        text_add(&line, line.length ? ", ..." : "...");
     return cell_text(text_string(&line));
 }
 

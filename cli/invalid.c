@@ -34,8 +34,8 @@ static void print_breach(void *context, const breach *b)
     }
     breach_write(&p->why, &p->words, b);
     if (!b->row) {
-        note(p->session, "implied by the others: one side of %s (%s)",
-             text_string(&p->name), text_string(&p->why));
+        note(p->session, "implied by the others: one side of %s (%s)", text_string(&p->name),
+             text_string(&p->why));
         return;
     }
     if (!p->sheet)

@@ -11,7 +11,7 @@ typedef struct {
     term slack;    /* to be minimised, or NO_TERM */
     term in_use;   /* that the slots which the slack reads are in use */
     term decisive; /* holds when the subject decides the constraint; wanted, but not required */
-    
+
     uint32_t group;
 } site;
 
@@ -21,7 +21,7 @@ typedef struct {
     pool *pool; /* of the result */
     arena numbers;
     boundary result;
-    term_map stated;   /* the formulas of the goals so far */
+    term_map stated; /* the formulas of the goals so far */
     const group *group;
     vec(const value *) witnesses; /* by goal: values of the group that meet it, or null */
     size_t witness_values;

@@ -130,7 +130,8 @@ static cell compute(row_check *c, const instruction *in, const value *values, ar
     case TERM_TO_INT:
         return integer(wide_floor(x->top, x->bottom));
     case TERM_STRING_OP:
-        return integer(in->data ? regex_matches(a, c->terms, in->data, *x->other) : x->other->index);
+        return integer(in->data ? regex_matches(a, c->terms, in->data, *x->other)
+                                : x->other->index);
     default:
         return result;
     }

@@ -95,7 +95,8 @@ static term choose_in_equation(chooser *c, term equation)
         if (!can_solve_for(c, *candidate, all_whole))
             continue;
         term leaf = candidate->leaf;
-        bool is_alone = leaf == left || leaf == right, best_is_alone = best == left || best == right;
+        bool is_alone = leaf == left || leaf == right,
+             best_is_alone = best == left || best == right;
         if (best == NO_TERM || is_alone > best_is_alone ||
             (is_alone == best_is_alone && width_of(c, leaf) > width_of(c, best)))
             best = leaf;

@@ -1,6 +1,7 @@
 /* The engine for a part that a circuit could state but for a few operators on strings, or division
- * by a real. The formulas that have those are set aside, and the rest get a plan. A row of that plan
- * is completed by the equations that define strings, and drawn again until what was set aside holds.
+ * by a real. The formulas that have those are set aside, and the rest get a plan. A row of that
+ * plan is completed by the equations that define strings, and drawn again until what was set aside
+ * holds.
  */
 #include "sampler/plan.h"
 #include "terms/strings.h"
@@ -73,7 +74,8 @@ static void find_derivations(relaxed_engine *e, const term_map *index_of)
             if (term_map_has(&read.seen, variable))
                 continue;
             term_map_set(e->pool, &e->is_foreign, variable, true);
-            vec_push(e->pool, &e->derivations, (derivation){term_map_get(index_of, variable, 0), body});
+            vec_push(e->pool, &e->derivations,
+                     (derivation){term_map_get(index_of, variable, 0), body});
         }
     }
 }
@@ -85,9 +87,10 @@ static void split_formulas(relaxed_engine *e)
     for (uint32_t i = 0; i < e->part.formula_count; i++) {
         walker_add(&w, e->part.formulas[i]);
         for (term t; (t = walker_next(&w)) != NO_TERM;) {
-            bool is_foreign = kind_of(ts, t) == TERM_DIV || kind_of(ts, t) == TERM_APPLY ||
-                              (kind_of(ts, t) == TERM_STRING_OP && term_data(ts, t) != STRING_LENGTH &&
-                               term_data(ts, t) != STRING_IN_REGEX);
+            bool is_foreign =
+                kind_of(ts, t) == TERM_DIV || kind_of(ts, t) == TERM_APPLY ||
+                (kind_of(ts, t) == TERM_STRING_OP && term_data(ts, t) != STRING_LENGTH &&
+                 term_data(ts, t) != STRING_IN_REGEX);
             for (uint32_t k = 0; k < term_arity(ts, t); k++)
                 is_foreign |= term_map_has(&e->is_foreign, term_arg(ts, t, k));
             if (is_foreign)
@@ -122,7 +125,9 @@ static preparation try_relaxing(pool *parent, const part *of, const sample_reque
             return UNSUITED;
     pool *p = pool_new(parent);
     relaxed_engine *e = pool_make(p, relaxed_engine);
-    *e = (relaxed_engine){{"rejection from a relaxation", true, restart, draw}, p, *of,
+    *e = (relaxed_engine){{"rejection from a relaxation", true, restart, draw},
+                          p,
+                          *of,
                           .plan.structure = structure_in(p, of->terms)};
     term_map index_of = {0};
     for (uint32_t i = 0; i < of->variable_count; i++)
@@ -137,7 +142,8 @@ static preparation try_relaxing(pool *parent, const part *of, const sample_reque
     split_formulas(e);
     e->drawn = pool_array(p, value, of->variable_count);
     e->model = model_new(p, of->terms);
-    if (e->set_aside.count == 0 || plan_prepare(&e->plan, of->terms, NULL, 0, request) != ANSWER_SAT ||
+    if (e->set_aside.count == 0 ||
+        plan_prepare(&e->plan, of->terms, NULL, 0, request) != ANSWER_SAT ||
         !accepts_often(e, request->seed)) {
         pool_free(p);
         return UNSUITED;

@@ -26,7 +26,7 @@ typedef struct {
     uint64_t seed;
     bool has_range; /* where a number has no bound, it stays within these */
     num range_low, range_high;
-    uint32_t max_length; /* of a string that has no longest form; 0 stands for the default */
+    uint32_t max_length;    /* of a string that has no longest form; 0 stands for the default */
     const problem *problem; /* set by the sampler: its slots say which integers are decimals */
 } sample_request;
 

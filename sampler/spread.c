@@ -6,7 +6,7 @@
 
 enum {
     FREE_ROW_WORK = 1000,
-    IDLE_ROWS = 2, /* after which local search counts as stuck */
+    IDLE_ROWS = 2,      /* after which local search counts as stuck */
     CENTRE_PERIOD = 16, /* rows between leaps towards the centre */
     MAX_REPAIR_STEPS = 200,
 };
@@ -27,7 +27,7 @@ typedef struct {
     /* Within the block */
     uint32_t row, turn, far_rows_left;
     uint32_t idle_rows; /* in a row, in which nothing moved */
-    bool is_gentle; /* a move that breaks something is taken back at once */
+    bool is_gentle;     /* a move that breaks something is taken back at once */
     adviser adviser;
     restriction kept; /* the goal that this row has reached, which later moves must not lose */
 } spreader;
@@ -84,7 +84,8 @@ static void redraw(spreader *s, heading h, rng *random)
 {
     enum { BOLD_ONE_IN = 4 };
     span safe = rover_segment(&s->rover, h);
-    bool is_bold = h.count > h.input_count && s->far_rows_left == 0 && !s->is_gentle && (span_is_point(safe) || rng_below(random, BOLD_ONE_IN) == 0);
+    bool is_bold = h.count > h.input_count && s->far_rows_left == 0 && !s->is_gentle &&
+                   (span_is_point(safe) || rng_below(random, BOLD_ONE_IN) == 0);
     heading inputs_alone = {h.slopes, h.input_count, h.input_count};
     if (is_bold && move_along(s, h, rover_segment(&s->rover, inputs_alone), random))
         return;

@@ -113,7 +113,8 @@ static void derive_asserting_clause(sat *s)
 
 /* ---- Minimisation ---- */
 
-/* On the stack `pending`, a negated literal stands for a variable whose antecedents are above it. */
+/* On the stack `pending`, a negated literal stands for a variable whose antecedents are above it.
+ */
 static bool may_be_removable(const sat *s, const variable *v)
 {
     return v->mark != NEEDED && v->cause != BY_DECISION &&

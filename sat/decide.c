@@ -89,7 +89,8 @@ literal pick_decision(sat *s)
     }
     literal saved = literal_of(id) ^ (v->phase || !s->env->options.sat_phase_saving);
     const theory *t = v->owner == NO_OWNER ? NULL : &s->theories[v->owner];
-    return t && t->methods->choose_phase ? t->methods->choose_phase(t->self, saved, v->atom) : saved;
+    return t && t->methods->choose_phase ? t->methods->choose_phase(t->self, saved, v->atom)
+                                         : saved;
 }
 
 /* The decisions that a restart would make again (van der Tak, Ramos and Heule, 2011). */

@@ -77,7 +77,7 @@ struct sat {
     sat_head head;
     pool *pool;
     env *env;
-    bool inconsistent; /* without any assumption, and so for good */
+    bool inconsistent;    /* without any assumption, and so for good */
     bool searching;       /* a theory may be running, so new clauses must wait */
     bool theory_objected; /* set by `sat_conflict` */
 

@@ -27,7 +27,8 @@ bool sat_propagate_root(sat *s)
 void sat_push(sat *s)
 {
     sat_propagate_root(s);
-    vec_push(s->pool, &s->scopes, (sat_scope){s->variables.count, s->trail.count, s->clauses.count});
+    vec_push(s->pool, &s->scopes,
+             (sat_scope){s->variables.count, s->trail.count, s->clauses.count});
     for (uint32_t i = 0; i < s->theory_count; i++)
         s->theories[i].methods->push(s->theories[i].self);
 }
@@ -62,7 +63,8 @@ static void unwatch_scope(sat *s, const sat_scope *scope)
         watch_list *list = &s->watches.items[*l];
         uint32_t kept = 0;
         vec_each (w, list)
-            if (w->clause == BINARY_CLAUSE ? survives(scope, w->blocker) : w->clause < scope->clauses)
+            if (w->clause == BINARY_CLAUSE ? survives(scope, w->blocker)
+                                           : w->clause < scope->clauses)
                 list->items[kept++] = *w;
         s->env->budget.work += list->count;
         list->count = kept;

@@ -99,7 +99,8 @@ static num candidate_number(engine *e, term t)
     for (uint32_t i = 0; i < count; i++)
         parts[i].coefficient = num_copy(&e->values, parts[i].coefficient);
     for (uint32_t i = 0; i < count; i++)
-        total = num_add_product(&e->values, total, parts[i].coefficient, leaf_number(e, parts[i].leaf));
+        total =
+            num_add_product(&e->values, total, parts[i].coefficient, leaf_number(e, parts[i].leaf));
     return total;
 }
 

@@ -68,7 +68,8 @@ enode encode_node(engine *e, term t)
 static bool may_be_token(const term_store *ts, term t)
 {
     term_kind kind = kind_of(ts, t);
-    return kind == TERM_VAR || kind == TERM_ITE || (is_uninterpreted(ts, t) && kind != TERM_STRING_OP);
+    return kind == TERM_VAR || kind == TERM_ITE ||
+           (is_uninterpreted(ts, t) && kind != TERM_STRING_OP);
 }
 
 bool is_token_equation(const engine *e, term comparison)

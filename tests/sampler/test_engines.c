@@ -47,8 +47,10 @@ static void expect_share(pool *p, const char *source, double share, bool exact)
     sampler *s = sampler_new(p, &e->problem, &(sample_request){.mode = SAMPLE_UNIFORM, .seed = 1});
     double seen = share_of_event(e, s, ROWS);
     group_report first = sampler_describe(s, 0);
-    if (fabs(seen - share) > (exact ? 4.5 : 7) * sqrt(share * (1 - share) / ROWS) || first.exact != exact)
-        fail_msg("%s: share %.4f, not %.4f, from %s (exact: %d)", source, seen, share, first.engine, first.exact);
+    if (fabs(seen - share) > (exact ? 4.5 : 7) * sqrt(share * (1 - share) / ROWS) ||
+        first.exact != exact)
+        fail_msg("%s: share %.4f, not %.4f, from %s (exact: %d)", source, seen, share, first.engine,
+                 first.exact);
 }
 
 static void exact_engines_match_closed_forms(void **state)
@@ -59,23 +61,39 @@ static void exact_engines_match_closed_forms(void **state)
     } cases[] = {
         {"a: int in 0..999999999 b: int in 0..999999999 c: int in 0..999999999 "
          "d: int in 0..999999999 e: int in 0..999999999 f: int in 0..999999999 "
-         "require f <= b <= d <= a <= e <= c require event: f > 100000000", 0.531441},
+         "require f <= b <= d <= a <= e <= c require event: f > 100000000",
+         0.531441},
         {"xs: list(12..12) of int in 0..1000000 require sum(x for x in xs) >= 11999000 "
-         "require event: xs[3] <= 999900", 0.28474},
-        {"xs: list(20..20) of int in 1..20 require distinct(x for x in xs) require event: xs[7] <= 5", 0.25},
-        {"x: real y: real require -1 <= x + y <= 1 require -1 <= x - y <= 1 require event: x > 0.5", 0.125},
-        {"x: real in 0..1 y: real in 0..1000000000 require x == 0 or y < 1 require event: y < 0.5", 0.5},
-        {"x: real in -1..1 y: real in -1..1 require x * x + y * y <= 1 require event: x * x + y * y <= 0.25", 0.25},
+         "require event: xs[3] <= 999900",
+         0.28474},
+        {"xs: list(20..20) of int in 1..20 require distinct(x for x in xs) require event: xs[7] <= "
+         "5",
+         0.25},
+        {"x: real y: real require -1 <= x + y <= 1 require -1 <= x - y <= 1 require event: x > 0.5",
+         0.125},
+        {"x: real in 0..1 y: real in 0..1000000000 require x == 0 or y < 1 require event: y < 0.5",
+         0.5},
+        {"x: real in -1..1 y: real in -1..1 require x * x + y * y <= 1 require event: x * x + y * "
+         "y <= 0.25",
+         0.25},
         {"x: int in 0..1000000000000 y: int in 0..1000000000000 "
-         "require (x + 3 * y) mod 1000003 == 17 and x < y require event: y < 500000000000", 0.25},
-        {"x: int in 1..1000000 y: int in 1..1000000 require x * y == 720720 require event: x mod 2 == 1", 0.2},
+         "require (x + 3 * y) mod 1000003 == 17 and x < y require event: y < 500000000000",
+         0.25},
+        {"x: int in 1..1000000 y: int in 1..1000000 require x * y == 720720 require event: x mod 2 "
+         "== 1",
+         0.2},
         {"x: real in 0..1 y: real in 0..1 z: real in 0..1 require 3 * x + 3 * y + 3 * z == 1 "
-         "require event: 6 * x > 1", 0.25},
+         "require event: 6 * x > 1",
+         0.25},
         {"x: int in 0..9999999999999999999999999999999999999999 "
-         "require event: x < 1000000000000000000000000000000000000000", 0.1},
+         "require event: x < 1000000000000000000000000000000000000000",
+         0.1},
         {"x: int y: int require x > 0 and y > x require event: x > 1073741824", 0.25},
-        {"n: int in 1..3 s: string matches /[ab]{1,3}/ require length(s) == n require event: n == 3", 8.0 / 14},
-        {"x: int in 0..99 y: int in 0..99 require x < y usually x > 90 70% require event: x > 90", 0.7},
+        {"n: int in 1..3 s: string matches /[ab]{1,3}/ require length(s) == n require event: n == "
+         "3",
+         8.0 / 14},
+        {"x: int in 0..99 y: int in 0..99 require x < y usually x > 90 70% require event: x > 90",
+         0.7},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         expect_share(*state, cases[i].source, cases[i].share, true);
@@ -89,7 +107,8 @@ static void the_walk_is_close_to_uniform_and_says_it_is_approximate(void **state
     expect_share(*state,
                  "x: int in 0..99999999 y: int in 0..99999999 "
                  "require (x < 1000 and y < 1000) or (x >= 99998000 and y >= 99999000) "
-                 "require event: x < 500", 1.0 / 6, false);
+                 "require event: x < 500",
+                 1.0 / 6, false);
 }
 
 static void spread_shows_rare_cases_within_a_few_rows(void **state)
@@ -99,8 +118,10 @@ static void spread_shows_rare_cases_within_a_few_rows(void **state)
     };
     for (size_t i = 0; i < sizeof events / sizeof *events; i++) {
         text source = text_in(*state);
-        text_format(&source, "x: int in 0..1000000 y: int require y >= 0 "
-                             "require x + y >= 1000000 or (x == 123456 and y == 654321) require event: %s", events[i]);
+        text_format(&source,
+                    "x: int in 0..1000000 y: int require y >= 0 "
+                    "require x + y >= 1000000 or (x == 123456 and y == 654321) require event: %s",
+                    events[i]);
         experiment *e = read_experiment(*state, text_string(&source));
         if (share_of_event(e, sampler_new(*state, &e->problem, &(sample_request){0}), 60) == 0)
             fail_msg("no row with %s", events[i]);
@@ -109,10 +130,12 @@ static void spread_shows_rare_cases_within_a_few_rows(void **state)
 
 static void counts_are_exact_beyond_what_can_be_listed(void **state)
 {
-    experiment *e = read_experiment(*state, "a: int in 1..1000000 b: int in 1..1000000 c: int in 1..1000000 "
-                                            "require a < b < c require event: a > 1");
+    experiment *e =
+        read_experiment(*state, "a: int in 1..1000000 b: int in 1..1000000 c: int in 1..1000000 "
+                                "require a < b < c require event: a > 1");
     arena a = arena_in(*state);
-    lister *rows = lister_new(*state, &e->problem, (bool[]){true, true, true}, &(sample_request){0});
+    lister *rows =
+        lister_new(*state, &e->problem, (bool[]){true, true, true}, &(sample_request){0});
     assert_int_equal(lister_count(rows, &a).top, 166666166667000000);
 }
 

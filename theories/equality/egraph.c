@@ -100,7 +100,7 @@ static node *new_node(egraph *g, term t)
                     .size = 1,
                     .first_arg = g->args.count,
                     .shared_member = NO_ENODE,
-.literal = NO_LITERAL,
+                    .literal = NO_LITERAL,
                     .toward = NO_ENODE,
                     .term = t,
                     .is_constant = is_constant,

@@ -27,7 +27,7 @@ typedef struct {
     enode root, next;
     uint32_t size; /* of the class, at a root */
     uint32_t first_arg, arity;
-    enode shared_member; /* at a root */
+    enode shared_member;         /* at a root */
     literal literal;             /* or NO_LITERAL */
     enode toward;                /* the parent in the proof forest, or NO_ENODE */
     edge_reason why;             /* of the edge to that parent */
