@@ -17,6 +17,8 @@ enum {
     FIRST_SURVEY = 8,   /* the step after which the region is first looked at */
     SURVEY_WORK = 1 << 20,
     CLOSER_TRIES = 4,
+    MIN_HORIZON_BITS = 128,
+    MAX_HORIZON_BITS = 1 << 14,
 };
 
 static const char outgrown[] = "the objective grows with strings that have no longest form";
@@ -172,6 +174,30 @@ term optimizer_long_string(optimizer *o)
     return NO_TERM;
 }
 
+static uint32_t bits_of_constants(walker *w, term root)
+{
+    uint32_t bits = 0;
+    walker_add(w, root);
+    for (term t; (t = walker_next(w)) != NO_TERM;)
+        if (kind_of(w->terms, t) == TERM_NUMBER && bits < MAX_HORIZON_BITS)
+            bits += num_bits(term_number_value(w->terms, t));
+    return bits;
+}
+
+num optimizer_horizon(optimizer *o, term t)
+{
+    pool *scratch = pool_new(o->pool);
+    walker w = walker_in(scratch, o->terms);
+    uint64_t bits = MIN_HORIZON_BITS + bits_of_constants(&w, t);
+    vec_each (assertion, solver_assertions(o->solver))
+        bits += bits_of_constants(&w, *assertion);
+    vec_each (assumption, &o->assumed)
+        bits += bits_of_constants(&w, *assumption);
+    pool_free(scratch);
+    return num_power(&o->numbers, num_of(2),
+                     bits < MAX_HORIZON_BITS ? (uint32_t)bits : MAX_HORIZON_BITS);
+}
+
 bool optimizer_outgrew(optimizer *o)
 {
     bool did = o->reason == outgrown;
@@ -180,7 +206,7 @@ bool optimizer_outgrew(optimizer *o)
 }
 
 /* Whether a descent that has no floor yet should go on. One that has made a string very long does
- * so only if arithmetic rules out values that no string could reach. */
+ * so only if arithmetic rules out values beyond the horizon. */
 static bool may_end(search *s, num start)
 {
     optimizer *o = s->owner;
@@ -188,12 +214,9 @@ static bool may_end(search *s, num start)
     if (num_bits(s->best) > num_bits(start) + MAX_VALUE_BITS) {
         hopeless = "the search for an optimum does not converge";
     } else if (!s->has_floor && optimizer_long_string(o)) {
-        num far = num_abs(s->numbers, num_sub(s->numbers, s->best, start));
-        far = num_add_product(s->numbers, s->best, far, num_of(-ENDLESS_LENGTH));
+        s->floor = num_neg(s->numbers, optimizer_horizon(o, s->term));
         s->has_floor =
-            optimizer_refutes(o, term_le(o->terms, s->term, term_constant(o->terms, far)));
-        s->has_wall = s->has_floor;
-        s->floor = s->wall = far;
+            optimizer_refutes(o, term_le(o->terms, s->term, term_constant(o->terms, s->floor)));
         hopeless = s->has_floor ? NULL : outgrown;
     }
     o->reason = o->reason ? o->reason : hopeless;

@@ -99,6 +99,10 @@ static inline term term_signed(term_store *ts, term formula, bool positive)
  * `best` ends up with the optimum, or near it. */
 optimum optimizer_descend(optimizer *o, term t, num known);
 
+/* A magnitude far beyond the product of the constants in the problem and in `t`, and so beyond any
+ * bound that they could put on it. */
+num optimizer_horizon(optimizer *o, term t);
+
 /* Whether the last descent ended only because its term grows with endless strings. If so, that no
  * longer counts as the session's reason, and `optimizer_long_string` gives one of them. */
 bool optimizer_outgrew(optimizer *o);

@@ -38,6 +38,12 @@ def domain(source, *flags):
 
 
 class Extremes(unittest.TestCase):
+    def test_a_long_string_does_not_make_a_bounded_number_unbounded(self):
+        source = "s: string n: int k: int require n == length(s) and n + k <= 100000 and k >= 0"
+        self.assertEqual(column(rows("bounds", "-e", source), "max"), [100000, 100000])
+        source = "s: string n: int require n == length(s)"
+        self.assertEqual(column(rows("bounds", "-e", source), "max"), [None])
+
     SUM = "x, y: int in 0..10\nrequire x + y == 10"
 
     def test_variables_go_in_order_of_declaration(self):
