@@ -106,12 +106,21 @@ bool bound_imply(arith *a, const atom *t, bound_ref b)
     return true;
 }
 
+static bool has_long_history(const arith *a, const bound *b)
+{
+    int32_t room = a->env->options.arith_bound_history;
+    bound_ref at = variable_at(a, b->var)->bounds[b->side];
+    for (; at != NO_BOUND && room > 0; at = a->bounds.items[at].previous)
+        room--;
+    return room == 0;
+}
+
 /* Whether a derived bound is to stay and imply others. Around a cycle of definitions, bounds can
- * creep for ever. */
+ * creep for ever: within a round of propagation, or by a step after each branch. */
 static bool is_worth_keeping(arith *a, const bound *b)
 {
     variable *x = variable_at(a, b->var);
-    if (x->is_slack || !(x->is_integer || num_is_small_int(b->at)))
+    if (x->is_slack || !(x->is_integer || num_is_small_int(b->at)) || has_long_history(a, b))
         return false;
     if (x->derived_in != a->round) {
         x->derived_in = a->round;
