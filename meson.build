@@ -18,8 +18,14 @@ add_project_arguments(
   language: 'c',
 )
 
+# A subproject's default options are ignored, and a failed assertion would end its host.
+if meson.is_subproject()
+  add_project_arguments('-DNDEBUG', language: 'c')
+endif
+
 root = include_directories('.', 'include')
-library_dependencies = [dependency('gmp'), cc.find_library('m', required: false)]
+gmp = dependency('gmp', required: get_option('gmp'))
+library_dependencies = [gmp, cc.find_library('m', required: false)]
 
 # Each layer adds its files. A layer includes only those before it.
 library_sources = []
@@ -52,8 +58,16 @@ layers_dependency = declare_dependency(
   dependencies: library_dependencies,
 )
 
+if get_option('python')
+  subdir('bindings/python')
+  subdir_done()
+endif
+
+subdir('include')
 subdir('cli')
 sonde = executable('sonde', kwargs: cli_arguments)
-subdir('include')
-subdir('tests')
-subdir('bench')
+meson.override_find_program('sonde', sonde)
+if not meson.is_subproject()
+  subdir('tests')
+  subdir('bench')
+endif

@@ -20,6 +20,8 @@ subdir('rows')
 subdir('language')
 subdir('api')
 subdir('cli')
+subdir('limits')
+subdir('fuzz')
 
 foreach name, sources : unit_tests
   program = executable(
