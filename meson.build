@@ -18,6 +18,14 @@ add_project_arguments(
   language: 'c',
 )
 
+# Failures unwind with longjmp, so only debuggers would read these tables, a tenth of the library.
+if not get_option('debug')
+  add_project_arguments(
+    cc.get_supported_arguments('-fno-asynchronous-unwind-tables', '-fno-unwind-tables'),
+    language: 'c',
+  )
+endif
+
 # A subproject's default options are ignored, and a failed assertion would end its host.
 if meson.is_subproject()
   add_project_arguments('-DNDEBUG', language: 'c')
@@ -68,6 +76,7 @@ subdir('cli')
 sonde = executable('sonde', kwargs: cli_arguments)
 meson.override_find_program('sonde', sonde)
 if not meson.is_subproject()
+  libm = cc.find_library('m', required: false)
   subdir('tests')
   subdir('bench')
 endif

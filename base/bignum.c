@@ -313,6 +313,11 @@ int bignum_compare(num x, num y)
 
 /* ---- Inspection and text ---- */
 
+bool num_can_be_big(void)
+{
+    return true;
+}
+
 bool num_big_is_int(num x)
 {
     return is_one(unpack_big(x.big).bottom);

@@ -1,6 +1,6 @@
 library_sources += files(
   'arena.c',
-  'bignum.c',
+  gmp.found() ? 'bignum.c' : 'no_bignum.c',
   'budget.c',
   'env.c',
   'heap.c',

@@ -8,7 +8,8 @@
  * and the operands are. To keep a number beyond that, `num_copy` it to an arena that lives longer.
  * A long computation reclaims space by copying what it still needs to a new arena.
  *
- * A number with more than NUM_MAX_BITS bits in a part unwinds with FAILURE_LIMIT.
+ * A number with more than NUM_MAX_BITS bits in a part unwinds with FAILURE_LIMIT. In a build
+ * without GMP, so does any that would be big.
  */
 #ifndef SONDE_BASE_NUM_H
 #define SONDE_BASE_NUM_H
@@ -44,6 +45,9 @@ num num_from_double(arena *a, double finite);            /* exactly */
 
 /* Reads [-]DIGITS, [-]DIGITS.DIGITS or [-]DIGITS/DIGITS; false if the text is anything else. */
 bool num_parse(arena *a, const char *bytes, size_t length, num *result);
+
+/* False without GMP, where a heuristic should keep to small numbers if it has the choice. */
+bool num_can_be_big(void);
 
 static inline bool num_is_big(num x)
 {

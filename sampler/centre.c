@@ -4,7 +4,7 @@
  */
 #include "sampler/lattice.h"
 
-#include <math.h>
+#include "base/real.h"
 
 enum { MAX_ROUNDS = 60, MAX_COLUMNS = 400 };
 
@@ -95,7 +95,7 @@ static void solve_step(newton *n)
             if (j < i)
                 row[j] = rest / other[j];
             else
-                row[i] = rest > row[i] * 0x1p-48 ? sqrt(rest) : INFINITY;
+                row[i] = rest > row[i] * 0x1p-48 ? real_sqrt(rest) : INFINITY;
         }
         for (uint32_t k = 0; k < i; k++)
             x[i] -= row[k] * x[k];

@@ -27,7 +27,7 @@ foreach name, sources : unit_tests
   program = executable(
     'test-' + name,
     sources,
-    dependencies: [layers_dependency, cmocka],
+    dependencies: [layers_dependency, cmocka, libm],
     build_by_default: false,
   )
   test(name, program, workdir: meson.project_source_root(), timeout: 300)

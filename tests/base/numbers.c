@@ -1,5 +1,6 @@
 /* Exact numbers, against GMP's own rationals. */
 #include "base/random.h"
+#include "base/real.h"
 #include "tests/support.h"
 
 #include <gmp.h>
@@ -151,6 +152,18 @@ static void a_number_past_the_size_limit_unwinds(void **state)
     assert_int_equal(p->env->failure.kind, FAILURE_LIMIT);
 }
 
+static void roots_and_rounding_agree_with_libm(void **state)
+{
+    (void)state;
+    for (int n = 1; n < ROUNDS; n++) {
+        assert_true(real_sqrt((double)n * n) == n);
+        double x = ldexp(n, n % 1200 - 600);
+        assert_true(fabs(real_sqrt(x) - sqrt(x)) <= sqrt(x) * 0x1p-52);
+        double near = (n - ROUNDS / 2.0) / 4;
+        assert_true((double)real_round(near) == floor(near + 0.5));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -159,6 +172,7 @@ int main(void)
         pool_test(decimals_are_written_only_when_exact),
         pool_test(malformed_numbers_are_refused),
         pool_test(a_number_past_the_size_limit_unwinds),
+        pool_test(roots_and_rounding_agree_with_libm),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,7 +5,7 @@
  */
 #include "theories/arith/internal.h"
 
-#include <math.h>
+#include "base/real.h"
 
 enum {
     PIVOTS_PER_LINE = 4, /* for each row and column */
@@ -213,10 +213,9 @@ static bool round_line(arith *a, const line *l, num *point)
         return true;
     if (!(fabs(l->value) < largest_value))
         return false;
-    point[l->var] =
-        is_fixed(a, l->var)
-            ? bound_of(a, l->var, LOWER)->at
-            : num_fraction(&a->numbers, (int64_t)floor(l->value * (double)grid + 0.5), grid);
+    point[l->var] = is_fixed(a, l->var)
+                        ? bound_of(a, l->var, LOWER)->at
+                        : num_fraction(&a->numbers, real_round(l->value * (double)grid), grid);
     return true;
 }
 
