@@ -16,5 +16,11 @@ programs += executable(
   dependencies: layers_dependency,
   build_by_default: false,
 )
+programs += executable(
+  'scaling-api',
+  'scaling_api.c',
+  dependencies: layers_dependency,
+  build_by_default: false,
+)
 programs += executable('measure', 'measure.c', build_by_default: false)
 alias_target('benchmarks', programs)

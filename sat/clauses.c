@@ -87,7 +87,7 @@ static void move_best_watch_first(const sat *s, literal *literals, uint32_t coun
 
 /* A clause that is unit implies its literal at the current level, though it may have been unit
  * earlier. After a backjump the implication can then be missed, but never a conflict. */
-static bool insert_clause(sat *s, const literal *given, uint32_t count, uint32_t glue)
+static bool insert_clause(sat *s, const literal *given, uint32_t count)
 {
     if (!normalize(s, given, count))
         return true;
@@ -106,7 +106,7 @@ static bool insert_clause(sat *s, const literal *given, uint32_t count, uint32_t
         move_best_watch_first(s, literals, count);
         move_best_watch_first(s, literals + 1, count - 1);
     }
-    clause_ref ref = store_clause(s, literals, count, glue);
+    clause_ref ref = store_clause(s, literals, count, 0);
     if (sat_truth(s, literals[0]) == TRUTH_FALSE)
         return set_conflict(s, literals, count);
     if (sat_truth(s, literals[0]) == TRUTH_UNKNOWN && sat_truth(s, literals[1]) == TRUTH_FALSE)
@@ -118,32 +118,21 @@ bool add_waiting_clauses(sat *s)
 {
     while (s->waiting_done < s->waiting.count) {
         const uint32_t *entry = s->waiting.items + s->waiting_done;
-        s->waiting_done += 2 + entry[0];
-        if (!insert_clause(s, entry + 2, entry[0], entry[1]))
+        s->waiting_done += 1 + entry[0];
+        if (!insert_clause(s, entry + 1, entry[0]))
             return false;
     }
     s->waiting.count = s->waiting_done = 0;
     return true;
 }
 
-static void add_clause(sat *s, const literal *literals, uint32_t count, uint32_t glue)
+void sat_add_clause(sat *s, const literal *literals, uint32_t count)
 {
     s->env->counters.clauses++;
     if (s->head.level == 0 && !s->searching) {
-        insert_clause(s, literals, count, glue);
+        insert_clause(s, literals, count);
         return;
     }
     vec_push(s->pool, &s->waiting, count);
-    vec_push(s->pool, &s->waiting, glue);
     vec_append(s->pool, &s->waiting, literals, count);
-}
-
-void sat_add_clause(sat *s, const literal *literals, uint32_t count)
-{
-    add_clause(s, literals, count, 0);
-}
-
-void sat_add_redundant_clause(sat *s, const literal *literals, uint32_t count)
-{
-    add_clause(s, literals, count, count);
 }

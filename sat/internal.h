@@ -85,7 +85,7 @@ struct sat {
     vec(variable) variables;
     vec(watch_list) watches; /* by literal: the clauses to visit when it becomes false */
     index_vec clauses;
-    index_vec waiting; /* added during a search: each is its size, its glue, its literals */
+    index_vec waiting; /* added during a search: each is its size, then its literals */
     uint32_t waiting_done;
 
     literal_vec trail;

@@ -57,23 +57,14 @@ uint32_t sat_var_count(const sat *s);
  * this too; the clause then takes effect when the theory returns, and may cause a backjump. */
 void sat_add_clause(sat *s, const literal *literals, uint32_t count);
 
-/* As `sat_add_clause`, for a clause that follows from the others and may be deleted again. */
-void sat_add_redundant_clause(sat *s, const literal *literals, uint32_t count);
-
 /* After ANSWER_SAT the assignment stays in place, in the theories too, until the next call that
  * backtracks. ANSWER_UNKNOWN means a limit, or that a theory asked to stop. */
 answer sat_solve(sat *s, const literal *assumptions, uint32_t count);
-
-/* Goes on from the assignment that `sat_solve` left, after new variables or clauses. */
-answer sat_resume(sat *s);
 
 /* After ANSWER_UNSAT: assumptions that cannot hold together. */
 const literal_vec *sat_core(const sat *s);
 
 void sat_backtrack_to_root(sat *s);
-
-/* Backtracks to the root and propagates there. False if the clauses are inconsistent. */
-bool sat_propagate_root(sat *s);
 
 /* A pop removes the variables made since the push, and every clause that has one of them. What was
  * learned about older variables stays, so a clause added in between must either define new

@@ -15,18 +15,17 @@ theory_id sat_add_theory(sat *s, const theory_methods *methods, void *self)
     return s->theory_count++;
 }
 
-bool sat_propagate_root(sat *s)
+static void propagate_root(sat *s)
 {
     backtrack(s, 0);
     s->searching = true;
     s->inconsistent = s->inconsistent || !propagate(s);
     s->searching = false;
-    return !s->inconsistent;
 }
 
 void sat_push(sat *s)
 {
-    sat_propagate_root(s);
+    propagate_root(s);
     vec_push(s->pool, &s->scopes,
              (sat_scope){s->variables.count, s->trail.count, s->clauses.count});
     for (uint32_t i = 0; i < s->theory_count; i++)

@@ -75,15 +75,6 @@ static answer search(sat *s)
     return ANSWER_UNSAT;
 }
 
-answer sat_resume(sat *s)
-{
-    s->core.count = 0;
-    s->searching = true;
-    answer result = search(s);
-    s->searching = false;
-    return result;
-}
-
 answer sat_solve(sat *s, const literal *assumptions, uint32_t count)
 {
     uint32_t shared = 0;
@@ -94,7 +85,11 @@ answer sat_solve(sat *s, const literal *assumptions, uint32_t count)
     s->assumptions.count = 0;
     vec_append(s->pool, &s->assumptions, assumptions, count);
     reset_restarts(s);
-    return sat_resume(s);
+    s->core.count = 0;
+    s->searching = true;
+    answer result = search(s);
+    s->searching = false;
+    return result;
 }
 
 const literal_vec *sat_core(const sat *s)

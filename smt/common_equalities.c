@@ -1,6 +1,6 @@
 #include "smt/common_equalities.h"
 
-#include "terms/build.h"
+#include "smt/conjuncts.h"
 #include "terms/walk.h"
 
 /* The analysis is quadratic in this, and pays on small branches. */
@@ -39,8 +39,8 @@ static uint32_t class_of(analysis *a, partition *p, term t)
 
 static void partition_branch(analysis *a, term branch, partition *p)
 {
-    p->count = a->conjuncts.count = 0;
-    term_flatten(a->pool, a->terms, branch, TERM_AND, MAX_OPERANDS, &a->conjuncts);
+    p->count = 0;
+    gather_operands(a->pool, a->terms, branch, TERM_AND, 2 * MAX_OPERANDS, &a->conjuncts);
     for (uint32_t i = 0; i < a->conjuncts.count && i < MAX_OPERANDS; i++) {
         term t = a->conjuncts.items[i];
         if (kind_of(a->terms, t) != TERM_EQ)
@@ -77,8 +77,7 @@ static void refine(analysis *a)
 
 static void analyse_disjunction(analysis *a, term disjunction, term_vec *facts)
 {
-    a->branches.count = 0;
-    term_flatten(a->pool, a->terms, disjunction, TERM_OR, MAX_OPERANDS, &a->branches);
+    gather_operands(a->pool, a->terms, disjunction, TERM_OR, 2 * MAX_OPERANDS, &a->branches);
     partition_branch(a, a->branches.items[0], &a->common);
     for (uint32_t i = 1; i < a->branches.count && a->common.count > 0; i++) {
         partition_branch(a, a->branches.items[i], &a->current);

@@ -17,16 +17,21 @@ static arith_var variable_of_leaf(engine *e, term leaf)
     return v;
 }
 
-arith_sum encode_sum(engine *e, term a, term b)
+static arith_sum encode_read_sum(engine *e)
 {
     if (!e->arith)
         e->arith = arith_new(e->pool, e->core);
-    linear_read(&e->sum, a, b);
     e->monomials.count = 0;
     vec_each (part, &e->sum.parts)
         vec_push(e->pool, &e->monomials,
                  (monomial){part->coefficient, variable_of_leaf(e, part->leaf)});
     return (arith_sum){e->monomials.items, e->monomials.count, e->sum.constant};
+}
+
+arith_sum encode_sum(engine *e, term a, term b)
+{
+    linear_read(&e->sum, a, b);
+    return encode_read_sum(e);
 }
 
 void encode_equality_bounds(void *self, term a, term b, literal bounds[2])
@@ -39,14 +44,11 @@ void encode_equality_bounds(void *self, term a, term b, literal bounds[2])
 
 literal encode_comparison(engine *e, term comparison)
 {
-    const term *sides = term_args(e->terms, comparison);
-    if (kind_of(e->terms, comparison) == TERM_LE) {
-        arith_sum difference = encode_sum(e, sides[0], sides[1]);
-        return arith_at_most_zero(e->arith, difference);
-    }
-    literal bounds[2];
-    encode_equality_bounds(e, sides[0], sides[1], bounds);
-    return gate_both(&e->gates, bounds[0], bounds[1]);
+    arith_sum difference = encode_read_sum(e);
+    literal at_most = arith_at_most_zero(e->arith, difference);
+    if (kind_of(e->terms, comparison) == TERM_LE)
+        return at_most;
+    return gate_both(&e->gates, at_most, arith_at_least_zero(e->arith, difference));
 }
 
 /* States 0 <= t < size. */

@@ -76,7 +76,6 @@ term lift_comparison(engine *e, term comparison)
     if (!e->env->options.lift_ite)
         return NO_TERM;
     linear *sum = &e->sum;
-    linear_read(sum, term_arg(ts, comparison, 0), term_arg(ts, comparison, 1));
     if (sum->parts.count != 1)
         return NO_TERM;
     linear_part only = sum->parts.items[0];

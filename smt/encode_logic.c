@@ -1,6 +1,6 @@
 /* From formulas to literals and clauses. */
+#include "smt/conjuncts.h"
 #include "smt/engine.h"
-#include "terms/build.h"
 
 /* ---- Formulas ---- */
 
@@ -17,50 +17,17 @@ static literal operand(engine *e, term t)
     return ABSENT;
 }
 
-/* A formula or its negation: twice the term, plus one if negated. */
-typedef uint32_t signed_term;
-
-static signed_term with_sign(const term_store *ts, term t, bool negated)
+/* A nested conjunction that has a literal already is not opened. */
+static void list_conjuncts(engine *e, signed_term whole, index_vec *conjuncts)
 {
-    if (kind_of(ts, t) == TERM_NOT)
-        return term_arg(ts, t, 0) << 1 | !negated;
-    return t << 1 | negated;
-}
-
-static bool is_conjunction(const term_store *ts, signed_term t)
-{
-    return kind_of(ts, t >> 1) == (t & 1 ? TERM_OR : TERM_AND);
-}
-
-/* Lists the operands of a conjunction, and those of nested ones that have no literal yet. */
-static void gather_conjuncts(engine *e, signed_term whole, index_vec *conjuncts)
-{
-    const term_store *ts = e->terms;
     uint32_t limit = (uint32_t)e->env->options.flatten;
-    uint32_t merged = 0;
-    conjuncts->count = 0;
-    vec_push(e->pool, conjuncts, whole);
-    for (uint32_t i = 0; i < conjuncts->count;) {
-        signed_term part = conjuncts->items[i];
-        uint32_t arity = term_arity(ts, part >> 1);
-        bool worth_merging = merged + arity <= limit && !scoped_has(&e->literals, part >> 1);
-        if (!is_conjunction(ts, part) || (part != whole && !worth_merging)) {
-            i++;
-            continue;
-        }
-        const term *args = term_args(ts, part >> 1);
-        conjuncts->items[i] = with_sign(ts, args[0], part & 1);
-        for (uint32_t k = 1; k < arity; k++)
-            vec_push(e->pool, conjuncts, with_sign(ts, args[k], part & 1));
-        merged += part == whole ? 0 : arity;
-    }
-    env_charge(e->env, conjuncts->count);
+    gather_conjuncts(e->pool, e->terms, whole, limit, &e->literals, conjuncts);
 }
 
 static literal try_conjunction(engine *e, signed_term whole)
 {
     literal_vec *inputs = &e->inputs;
-    gather_conjuncts(e, whole, inputs);
+    list_conjuncts(e, whole, inputs);
     uint32_t stack_size = e->formula_stack.count;
     for (uint32_t i = inputs->count; i-- > 0;)
         inputs->items[i] = operand(e, inputs->items[i] >> 1) ^ (inputs->items[i] & 1);
@@ -99,6 +66,7 @@ static literal graph_literal(engine *e, term atom)
 
 static literal try_comparison(engine *e, term t)
 {
+    linear_read(&e->sum, term_arg(e->terms, t, 0), term_arg(e->terms, t, 1));
     term lifted = lift_comparison(e, t);
     bool is_token = lifted == NO_TERM && is_token_equation(e, t);
     literal l;
@@ -179,7 +147,7 @@ literal encode_formula(engine *e, term formula)
 static void forbid(engine *e, signed_term conjunction, literal guard)
 {
     literal_vec clause = {0};
-    gather_conjuncts(e, conjunction, &clause);
+    list_conjuncts(e, conjunction, &clause);
     vec_each (part, &clause)
         *part = negate(encode_formula(e, *part >> 1) ^ (*part & 1));
     vec_push(e->pool, &clause, negate(guard));
@@ -217,7 +185,7 @@ static void require(engine *e, signed_term fact, literal guard)
 void encode_fact(engine *e, term formula, literal guard)
 {
     index_vec conjuncts = {0};
-    gather_conjuncts(e, with_sign(e->terms, formula, false), &conjuncts);
+    list_conjuncts(e, with_sign(e->terms, formula, false), &conjuncts);
     vec_each (part, &conjuncts)
         require(e, *part, guard);
     vec_free(e->pool, &conjuncts);

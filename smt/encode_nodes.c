@@ -120,6 +120,7 @@ static void share_equation(engine *e, term t)
         !egraph_is_shared(e->graph, right))
         return;
     scoped_set(e->pool, &e->measured, t, 0);
+    linear_read(&e->sum, term_arg(e->terms, t, 0), term_arg(e->terms, t, 1));
     gates_equate(&e->gates, scoped_get(&e->literals, t), encode_comparison(e, t));
 }
 

@@ -112,10 +112,10 @@ void engine_push(engine *e)
     sat_push(e->core);
     simplifier_push(&e->simplifier);
     gates_push(&e->gates);
-    scoped_push(e->pool, &e->literals);
-    scoped_push(e->pool, &e->leaves);
-    scoped_push(e->pool, &e->lemmas);
-    scoped_push(e->pool, &e->measured);
+    scoped_map_push(e->pool, &e->literals);
+    scoped_map_push(e->pool, &e->leaves);
+    scoped_map_push(e->pool, &e->lemmas);
+    scoped_map_push(e->pool, &e->measured);
     push_plugins(e);
     vec_push(e->pool, &e->scopes,
              (engine_scope){NO_LITERAL, e->variables.count, e->equations.count});
@@ -128,10 +128,10 @@ void engine_pop(engine *e)
     sat_pop(e->core);
     simplifier_pop(&e->simplifier);
     gates_pop(&e->gates);
-    scoped_pop(&e->literals);
-    scoped_pop(&e->leaves);
-    scoped_pop(&e->lemmas);
-    scoped_pop(&e->measured);
+    scoped_map_pop(&e->literals);
+    scoped_map_pop(&e->leaves);
+    scoped_map_pop(&e->lemmas);
+    scoped_map_pop(&e->measured);
     e->variables.count = scope.variables;
     e->equations_seen = e->equations.count = scope.equations;
     e->nodes_defined = e->graph ? egraph_size(e->graph) : 0;

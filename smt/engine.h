@@ -108,13 +108,13 @@ literal encode_formula(engine *e, term formula);
 void encode_fact(engine *e, term formula, literal guard); /* adds: guard implies formula */
 
 /* encode_arith.c */
-arith_sum encode_sum(engine *e, term a, term b); /* a - b, or a; valid until the next sum */
-literal encode_comparison(engine *e, term comparison);
+arith_sum encode_sum(engine *e, term a, term b);       /* a - b, or a; valid until the next sum */
+literal encode_comparison(engine *e, term comparison); /* `sum` holds its left less its right */
 void encode_equality_bounds(void *self, term a, term b, literal bounds[2]);
 void define_leaf(engine *e, term leaf);
 
 /* encode_ite.c */
-term lift_comparison(engine *e, term comparison);
+term lift_comparison(engine *e, term comparison); /* `sum` as for `encode_comparison` */
 void define_ite_leaf(engine *e, term ite);
 void define_ite_node(engine *e, term ite);
 

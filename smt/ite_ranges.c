@@ -105,12 +105,12 @@ term decide_by_ranges(ite_ranges *r, term t)
 
 void ite_ranges_push(ite_ranges *r)
 {
-    scoped_push(r->pool, &r->index);
+    scoped_map_push(r->pool, &r->index);
     vec_push(r->pool, &r->scopes, r->ranges.count);
 }
 
 void ite_ranges_pop(ite_ranges *r)
 {
-    scoped_pop(&r->index);
+    scoped_map_pop(&r->index);
     r->ranges.count = vec_pop(&r->scopes);
 }

@@ -1,6 +1,7 @@
 library_sources += files(
   'candidate.c',
   'common_equalities.c',
+  'conjuncts.c',
   'encode_arith.c',
   'encode_ite.c',
   'encode_logic.c',

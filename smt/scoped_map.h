@@ -34,12 +34,12 @@ static inline void scoped_set(pool *p, scoped_map *m, term t, uint32_t number)
     m->cells.items[t] = number + 1;
 }
 
-static inline void scoped_push(pool *p, scoped_map *m)
+static inline void scoped_map_push(pool *p, scoped_map *m)
 {
     vec_push(p, &m->scopes, m->log.count);
 }
 
-static inline void scoped_pop(scoped_map *m)
+static inline void scoped_map_pop(scoped_map *m)
 {
     for (uint32_t kept = vec_pop(&m->scopes); m->log.count > kept;)
         m->cells.items[vec_pop(&m->log)] = 0;

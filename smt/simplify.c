@@ -167,14 +167,14 @@ void simplify_assertions(simplifier *s, const term *assertions, uint32_t count, 
 
 void simplifier_push(simplifier *s)
 {
-    scoped_push(s->pool, &s->results);
+    scoped_map_push(s->pool, &s->results);
     ite_ranges_push(&s->ranges);
     vec_push(s->pool, &s->scopes, s->eliminated.count);
 }
 
 void simplifier_pop(simplifier *s)
 {
-    scoped_pop(&s->results);
+    scoped_map_pop(&s->results);
     ite_ranges_pop(&s->ranges);
     s->eliminated.count = vec_pop(&s->scopes);
 }

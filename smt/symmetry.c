@@ -1,7 +1,7 @@
 #include "smt/symmetry.h"
 
 #include "base/sort.h"
-#include "terms/build.h"
+#include "smt/conjuncts.h"
 #include "terms/walk.h"
 
 enum { MAX_DOMAIN = 64, MAX_DOMAINS_TRIED = 4, MAX_FLATTENED = 4096 };
@@ -39,8 +39,7 @@ static term other_side(const term_store *ts, term equation, term side)
 static void note_range(symmetry *s, term fact)
 {
     term_store *ts = s->terms;
-    s->operands.count = 0;
-    term_flatten(s->pool, ts, fact, TERM_OR, MAX_DOMAIN + 1, &s->operands);
+    gather_operands(s->pool, ts, fact, TERM_OR, 2 * MAX_DOMAIN, &s->operands);
     term *options = s->operands.items;
     uint32_t count = s->operands.count;
     if (count < 2 || count > MAX_DOMAIN || kind_of(ts, options[0]) != TERM_EQ)
@@ -76,7 +75,7 @@ static term try_normal_form(symmetry *s, term t)
         return t;
     s->operands.count = 0;
     if (is_connective(kind))
-        term_flatten(s->pool, ts, t, kind, MAX_FLATTENED, &s->operands);
+        gather_operands(s->pool, ts, t, kind, 2 * MAX_FLATTENED, &s->operands);
     else
         vec_append(s->pool, &s->operands, term_args(ts, t), term_arity(ts, t));
     uint32_t stack_size = s->stack.count;

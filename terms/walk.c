@@ -37,23 +37,6 @@ void walker_forget(walker *w)
     term_map_clear(&w->seen);
 }
 
-void term_flatten(pool *p, const term_store *ts, term t, term_kind kind, uint32_t limit,
-                  term_vec *operands)
-{
-    uint32_t first = operands->count;
-    vec_push(p, operands, t);
-    for (uint32_t i = first; i < operands->count && operands->count - first < limit;) {
-        term part = operands->items[i];
-        if (kind_of(ts, part) != kind) {
-            i++;
-            continue;
-        }
-        operands->items[i] = term_arg(ts, part, 0);
-        vec_append(p, operands, term_args(ts, part) + 1, term_arity(ts, part) - 1);
-    }
-    env_charge(p->env, operands->count - first);
-}
-
 void substitution_bind(substitution *s, term from, term to)
 {
     term_map_set(s->pool, &s->results, from, to);

@@ -65,11 +65,6 @@ void walker_add(walker *w, term root);
 term walker_next(walker *w);
 void walker_forget(walker *w);
 
-/* Appends the operands of `t` and, in place of each, those of nested terms of the same kind; or
- * just `t`, if it is of another kind. Stops opening terms once it has listed `limit`. */
-void term_flatten(pool *p, const term_store *ts, term t, term_kind kind, uint32_t limit,
-                  term_vec *operands);
-
 /* Replaces terms by others of the same sort, all at once. Results are remembered, so bind
  * everything before the first `substitute`, and clear before binding again. */
 typedef struct {

@@ -8,7 +8,7 @@ static uint64_t equality_signature(enode a, enode b)
     return a < b ? map_pair(a, b) : map_pair(b, a);
 }
 
-enode find_equality(const egraph *g, enode a, enode b)
+static enode find_equality(const egraph *g, enode a, enode b)
 {
     map_cursor candidates = map_find(&g->signatures, equality_signature(a, b));
     for (enode found; (found = map_next(&candidates)) != MAP_NONE;)

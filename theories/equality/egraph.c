@@ -216,16 +216,6 @@ term egraph_constant(const egraph *g, enode n)
     return root->is_constant ? root->term : NO_TERM;
 }
 
-bool egraph_differ(const egraph *g, enode a, enode b)
-{
-    a = root_of(g, a);
-    b = root_of(g, b);
-    if (node_at(g, a)->is_constant && node_at(g, b)->is_constant)
-        return a != b;
-    enode equality = find_equality(g, a, b);
-    return equality != NO_ENODE && root_of(g, equality) == FALSE_NODE;
-}
-
 const enode_pair *egraph_disequalities(const egraph *g, uint32_t *count)
 {
     *count = g->disequalities.count;

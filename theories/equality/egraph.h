@@ -48,9 +48,6 @@ enode egraph_next(const egraph *g, enode n); /* in the ring of its class */
 /* The constant in the node's class, or NO_TERM. */
 term egraph_constant(const egraph *g, enode n);
 
-/* Whether the assignment says outright that the two classes differ. */
-bool egraph_differ(const egraph *g, enode a, enode b);
-
 typedef struct {
     enode a, b;
 } enode_pair;

@@ -108,7 +108,6 @@ static inline enode arg_of(const egraph *g, const node *n, uint32_t i)
 
 /* closure.c */
 bool index_application(egraph *g, enode n);
-enode find_equality(const egraph *g, enode a, enode b);
 bool close_congruences(egraph *g); /* false after reporting a conflict */
 void undo_to(egraph *g, uint32_t trail_size);
 
