@@ -1,10 +1,9 @@
 /* Deleting clauses: learned ones that have gone unused, in three tiers by glue (Oh, 2015), and any
  * that hold at the root.
  */
+#include "base/real.h"
 #include "base/sort.h"
 #include "sat/internal.h"
-
-#include <math.h>
 
 /* ---- Compacting the clause store, in order ---- */
 
@@ -97,7 +96,8 @@ void reduce_if_due(sat *s)
     const options *o = &s->env->options;
     if (s->conflicts < s->next_reduction)
         return;
-    s->next_reduction = s->conflicts + (uint64_t)(o->sat_reduce * sqrt((double)++s->reductions));
+    s->next_reduction =
+        s->conflicts + (uint64_t)(o->sat_reduce * real_sqrt((double)++s->reductions));
 
     index_vec candidates = {0};
     for (clause_ref ref = 0; ref < s->clauses.count; ref = clause_after(s, ref)) {
