@@ -7,9 +7,11 @@
 #include <math.h>
 #include <stdint.h>
 
-/* Of a positive, finite number, by Heron's method from above. */
+/* Of a finite number, by Heron's method from above; 0 unless it is positive. */
 static inline double real_sqrt(double x)
 {
+    if (x <= 0)
+        return 0;
     int exponent;
     (void)frexp(x, &exponent);
     double root = ldexp(1, exponent / 2 + 1);

@@ -1,5 +1,7 @@
 #include "sampler/box.h"
 
+#include "base/real.h"
+
 /* Propagation may visit each wire about this often before it is taken to crawl. */
 enum { VISITS_PER_WIRE = 24, FREE_VISITS = 2000 };
 
@@ -190,7 +192,7 @@ static bool narrow_product(box *b, const gate *g, span result)
 {
     gate_id x = g->wires[0].gate, y = g->wires[1].gate;
     if (x == y && result.high < ENDLESS) {
-        wide above_root = (wide)(__builtin_sqrt((double)result.high) * (1 + 0x1p-40));
+        wide above_root = (wide)(real_sqrt((double)result.high) * (1 + 0x1p-40));
         return box_restrict(b, x, (span){-above_root, above_root});
     }
     return narrow_factor(b, x, b->spans[y], result) && narrow_factor(b, y, b->spans[x], result);

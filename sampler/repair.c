@@ -5,6 +5,8 @@
  */
 #include "sampler/rover.h"
 
+#include "base/real.h"
+
 /* A wish that a gate's value be in a span. */
 typedef struct {
     gate_id gate;
@@ -108,7 +110,7 @@ static wish ask_of_product(const rover *r, const gate *g, span target, rng *rand
     bool first = rng_flip(random);
     gate_id mine = g->wires[first].gate, other = g->wires[!first].gate;
     if (mine == other) {
-        wide root = (wide)__builtin_sqrt((double)wide_abs(span_draw(target, random)));
+        wide root = (wide)real_sqrt((double)wide_abs(span_draw(target, random)));
         return (wish){mine, span_at(r->point[mine] < 0 ? -root : root)};
     }
     if (r->point[other] == 0)
