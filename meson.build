@@ -33,7 +33,7 @@ endif
 
 root = include_directories('.', 'include')
 gmp = dependency('gmp', required: get_option('gmp'))
-library_dependencies = [gmp, cc.find_library('m', required: false)]
+library_dependencies = [gmp]
 
 # Each layer adds its files. A layer includes only those before it.
 library_sources = []

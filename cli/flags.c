@@ -1,14 +1,25 @@
 /* The command line. */
-#include "cli/program.h"
+#include "cli/flags.h"
 
 #include "base/map.h"
+#include "cli/program.h"
 #include "formats/rows/table.h"
 
 #include <inttypes.h>
 #include <time.h>
 #include <unistd.h>
 
-const shared_flag shared_flags[] = {
+const flag program_flags[] = {
+    {"--list-options", NULL, "the heuristics that --option sets"},
+    {"--generate", "man|bash|zsh|fish", "the man page, or completion for a shell"},
+    {"--version", NULL, "the version"},
+    {NULL, NULL, NULL},
+};
+
+static const struct {
+    flag flag;
+    unsigned needs; /* a bit of a command's `shared_flags`, or 0 if all take it */
+} shared_table[] = {
     {{"--seed", "N", "the same seed gives the same output; by default one is picked"}, TAKES_SEED},
     {{"--vars", "A,B", "only these variables, in this order"}, TAKES_VARS},
     {{"--range", "LOW..HIGH", "stands in for missing bounds (default: signed 32 bits)"},
@@ -22,26 +33,39 @@ const shared_flag shared_flags[] = {
     {{"--memory", "MB", "stops the work at this much memory"}, 0},
     {{"--option", "NAME=VALUE", "sets a heuristic; see --list-options"}, 0},
     {{"--stats", NULL, "prints counters on standard error; --stats=json for JSON"}, 0},
-    {{"--help", NULL, "prints this"}, 0},
-    {{NULL, NULL, NULL}, 0},
+    {{"--help", NULL, "prints the command's flags and an example"}, 0},
 };
+
+enum { SHARED_FLAG_COUNT = sizeof shared_table / sizeof *shared_table };
+
+const flag *flag_at(const command *c, uint32_t index)
+{
+    for (const flag *f = c->flags; f && f->name; f++)
+        if (index-- == 0)
+            return f;
+    for (uint32_t i = 0; i < SHARED_FLAG_COUNT; i++)
+        if ((shared_table[i].needs & ~c->shared_flags) == 0 && index-- == 0)
+            return &shared_table[i].flag;
+    return NULL;
+}
+
+bool is_common(const flag *f)
+{
+    for (uint32_t i = 0; i < SHARED_FLAG_COUNT; i++)
+        if (f == &shared_table[i].flag)
+            return shared_table[i].needs == 0;
+    return false;
+}
 
 /* ---- Reading arguments ---- */
 
-static bool is_named(const flag *f, const char *name, size_t length)
-{
-    return strlen(f->name) == length && memcmp(f->name, name, length) == 0;
-}
-
 static const flag *find_flag(const command *c, const char *name, size_t length)
 {
-    for (const flag *f = c->flags; f && f->name; f++)
-        if (is_named(f, name, length))
-            return f;
-    for (const shared_flag *f = shared_flags; f->flag.name; f++)
-        if (is_named(&f->flag, name, length) && (f->needs & ~c->shared_flags) == 0)
-            return &f->flag;
-    return NULL;
+    const flag *f;
+    for (uint32_t i = 0; (f = flag_at(c, i)); i++)
+        if (strlen(f->name) == length && memcmp(f->name, name, length) == 0)
+            break;
+    return f;
 }
 
 static void give(session *s, const flag *f, const char *given)
@@ -65,12 +89,13 @@ static const char *after(const char *argument, const char *prefix)
 static bool read_z3_argument(session *s, const char *argument, bool speaks_z3)
 {
     static const flag hard_limit = {"-T", "SECONDS", NULL};
+    static const flag soft_limit = {"-t", "MS", NULL};
     if (strcmp(argument, "-in") == 0)
         add_operand(s, "-", NULL);
     else if (after(argument, "-T:"))
         give(s, &hard_limit, after(argument, "-T:"));
     else if (after(argument, "-t:") || (speaks_z3 && after(argument, "timeout=")))
-        give_named(s, "--check-timeout", strpbrk(argument, ":=") + 1);
+        give(s, &soft_limit, strpbrk(argument, ":=") + 1);
     else if (after(argument, "-memory:"))
         give_named(s, "--memory", after(argument, "-memory:"));
     else if (speaks_z3 && after(argument, "smt.random_seed="))
@@ -195,6 +220,14 @@ num flag_number(session *s, const char *name, num if_absent)
     if (given && !parse_number(s, given, strlen(given), &n))
         fail_value(s, name, "a number");
     return n;
+}
+
+double flag_seconds(session *s, const char *name)
+{
+    num seconds = flag_number(s, name, NUM_ZERO);
+    if (num_sign(seconds) < 0)
+        fail_value(s, name, "a number of seconds");
+    return num_to_double(seconds);
 }
 
 uint64_t flag_count(session *s, const char *name, uint64_t least, uint64_t greatest,
@@ -348,9 +381,6 @@ void apply_settings(session *s)
     for (uint32_t i = 0; (option = flag_text_at(s, "--option", i)); i++)
         apply_option(s, option);
     s->env->memory.limit = (size_t)flag_count(s, "--memory", 1, SIZE_MAX >> 20, 0) << 20;
-    num seconds = flag_number(s, "--timeout", NUM_ZERO);
-    if (num_sign(seconds) < 0)
-        fail_value(s, "--timeout", "a number of seconds");
-    budget_start(&s->env->budget, num_to_double(seconds), 0);
+    budget_start(&s->env->budget, flag_seconds(s, "--timeout"), 0);
     s->deadline = s->env->budget.deadline;
 }

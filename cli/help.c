@@ -1,4 +1,5 @@
 /* What the program says about itself. */
+#include "cli/flags.h"
 #include "cli/program.h"
 
 #include <inttypes.h>
@@ -48,8 +49,8 @@ void write_overview(text *out)
     text_add(out, "\nFILE is in the .sonde language, SMT-LIB 2.6 or DIMACS; - is standard input.\n"
                   "MODEL is a .sonde file with a machine, or Lustre (.lus).\n\n");
     write_entry(out, "COMMAND --help", NULL, "the flags of a command, and an example");
-    write_entry(out, "--list-options", NULL, "the heuristics that --option sets");
-    write_entry(out, "--version", NULL, "the version");
+    for (const flag *f = program_flags; f->name; f++)
+        write_entry(out, f->name, f->value, f->help);
     text_add(out,
              "\nexit status: 0 done, 1 no solution or bad rows, 2 bad input, 3 undecided\n\n"
              "example:\n"
@@ -59,11 +60,9 @@ void write_overview(text *out)
 void write_help(text *out, const command *c)
 {
     text_format(out, "usage: sonde %s %s [FLAGS]\n\n%s\n\n", c->name, c->operands, c->summary);
-    for (const flag *f = c->flags; f && f->name; f++)
+    const flag *f;
+    for (uint32_t i = 0; (f = flag_at(c, i)); i++)
         write_entry(out, f->name, f->value, f->help);
-    for (const shared_flag *f = shared_flags; f->flag.name; f++)
-        if ((f->needs & ~c->shared_flags) == 0)
-            write_entry(out, f->flag.name, f->flag.value, f->flag.help);
     text_add(out, "\nexample:\n");
     for (const char *line = c->example; *line;) {
         size_t length = strcspn(line, "\n");

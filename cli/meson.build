@@ -1,20 +1,28 @@
-cli_sources += files('flags.c', 'help.c', 'input.c', 'main.c', 'output.c', 'signals.c', 'solve.c')
+cli_sources += files(
+  'completion.c',
+  'flags.c',
+  'generate.c',
+  'help.c',
+  'input.c',
+  'main.c',
+  'output.c',
+  'signals.c',
+  'solve.c',
+)
 
 # Loading shared libraries takes longer than solving a small problem, so the command is linked
 # statically where it can be. Sanitizers need dynamic linking.
 cli_dependencies = [dependency('threads')]
-cli_link_args = []
+cli_link_args = gmp.found() ? ['-static', '-lgmp'] : ['-static']
 if get_option('b_sanitize') == 'none' and cc.links(
-  '#include <gmp.h>\nint main(void) { return !gmp_version; }',
-  args: ['-static', '-lgmp', '-pthread'],
-  name: 'a static program with GMP',
+  'int main(void) { return 0; }',
+  args: cli_link_args + ['-pthread'],
+  name: 'a static program',
 )
-  cli_link_args += ['-static', '-lgmp', '-lm']
-  foreach needed : library_dependencies
-    cli_dependencies += needed.partial_dependency(compile_args: true, includes: true)
-  endforeach
+  cli_dependencies += gmp.partial_dependency(compile_args: true, includes: true)
 else
-  cli_dependencies += library_dependencies
+  cli_link_args = []
+  cli_dependencies += gmp
 endif
 
 # The root makes the program, so that it lands at the top of the build folder.
@@ -24,5 +32,6 @@ cli_arguments = {
   'include_directories': root,
   'dependencies': cli_dependencies,
   'link_args': cli_link_args,
-  'install': true,
+  'build_by_default': not meson.is_subproject(),
+  'install': not meson.is_subproject(),
 }

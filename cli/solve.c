@@ -1,5 +1,6 @@
 /* `sonde solve`, which is also what `sonde FILE` and a link named z3 do. */
 #include "cli/extremes.h"
+#include "cli/flags.h"
 #include "cli/program.h"
 
 #include "formats/rows/escape.h"
@@ -43,14 +44,21 @@ static void read_environment(session *s, script_request *request)
                  seed);
 }
 
+/* Z3's -t counts milliseconds. A time that is not 0 must not round to it, which means no limit. */
+static uint64_t check_milliseconds(session *s)
+{
+    double given = flag_seconds(s, "--check-timeout") * 1000;
+    uint64_t rounded = given < UINT32_MAX ? (uint64_t)given + (given > 0 && given < 1) : UINT32_MAX;
+    return flag_count(s, "-t", 0, UINT32_MAX, rounded);
+}
+
 static exit_status solve_script(session *s)
 {
     script_request request = {.input = {session_stream, s},
                               .write = write_replies,
                               .user = s,
                               .seed = fresh_seed(),
-                              .check_milliseconds =
-                                  flag_count(s, "--check-timeout", 0, UINT32_MAX, 0)};
+                              .check_milliseconds = check_milliseconds(s)};
     read_environment(s, &request);
     request.models = (model_choice)flag_choice(s, "--values", request.models);
     request.seed = flag_count(s, "--seed", 0, UINT64_MAX, request.seed);
@@ -76,7 +84,7 @@ static exit_status run_solve(session *s)
 
 static const flag solve_flags[] = {
     {"--values", "any|min|max|random", "which values a script's models have (also SONDE_VALUES)"},
-    {"--check-timeout", "MS", "a script's check-sat answers unknown after this long"},
+    {"--check-timeout", "SECONDS", "a script's check-sat answers unknown after this long"},
     {NULL, NULL, NULL},
 };
 

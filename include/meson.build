@@ -11,6 +11,8 @@ shared_sonde = shared_library(
   install: true,
 )
 
+linked_by_default = shared_sonde
+
 # Hidden symbols stay global in an archive, where they could clash with the caller's. So the
 # static library is one object, in which they have been made local.
 objcopy = find_program('objcopy', required: false)
@@ -26,13 +28,15 @@ if objcopy.found()
     command: [objcopy, '--localize-hidden', '@INPUT@', '@OUTPUT@'],
   )
   static_sonde = static_library('sonde', sealed, dependencies: library_dependencies, install: true)
+  if get_option('default_library') == 'static'
+    linked_by_default = static_sonde
+  endif
 endif
 
 import('pkgconfig').generate(
   shared_sonde,
   description: 'An SMT solver for test data',
-  libraries_private: library_dependencies,
 )
 
-sonde_dependency = declare_dependency(link_with: shared_sonde, include_directories: '.')
+sonde_dependency = declare_dependency(link_with: linked_by_default, include_directories: '.')
 meson.override_dependency('sonde', sonde_dependency)
