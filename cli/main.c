@@ -1,4 +1,5 @@
 /* The `sonde` command: finds the command, runs it under a guard, and reports how it ended. */
+#include "cli/generate.h"
 #include "cli/program.h"
 
 #include <stdio.h>
@@ -38,6 +39,10 @@ static bool describe_program(text *out, char *const *arguments, bool speaks_z3)
         }
         if (strcmp(*at, "--list-options") == 0) {
             write_options(out);
+            return true;
+        }
+        if (strcmp(*at, "--generate") == 0 || strncmp(*at, "--generate=", 11) == 0) {
+            write_generated(out, strchr(*at, '=') ? strchr(*at, '=') + 1 : at[1]);
             return true;
         }
     }

@@ -1,4 +1,4 @@
-/* The program's own side of a session, for main.c and the files that serve command.h. */
+/* The program's own side of a session, for program.c and the files that serve command.h. */
 #ifndef SONDE_CLI_PROGRAM_H
 #define SONDE_CLI_PROGRAM_H
 
@@ -8,20 +8,18 @@
 #include "cli/commands.def"
 #undef X
 
+/* ---- program.c ---- */
+
+/* Runs a command line, which starts with the program's name and ends with null. The session needs
+ * only its environment, its streams and whether those are terminals. */
+exit_status program_run(session *s, char *const *arguments);
+
 /* ---- flags.c ---- */
 
 typedef struct given_flag {
     const flag *flag;
     const char *value;
 } given_flag;
-
-typedef struct {
-    flag flag;
-    unsigned needs; /* a bit of a command's `shared_flags`, or 0 if all take it */
-} shared_flag;
-
-/* Ends with a null name. */
-extern const shared_flag shared_flags[];
 
 /* Sorts the arguments after the command's name into flags and operands. */
 void read_arguments(session *s, char *const *arguments, bool speaks_z3);
