@@ -10,7 +10,7 @@
 static sonde_term add_variable(sonde *s, sort of, const char *name)
 {
     RETURN_ON_FAILURE(s, SONDE_NO_TERM);
-    api_require(s, name, "the name of a variable");
+    api_require_text(s, name, "the name of a variable");
     api_change(s);
     problem *p = &s->problem;
     term variable = term_var(s->terms, of, name);
@@ -53,18 +53,17 @@ term api_term_of_slot(sonde *s, const slot *found)
 sonde_term sonde_find(sonde *s, const char *name)
 {
     RETURN_ON_FAILURE(s, SONDE_NO_TERM);
-    api_require(s, name, "the name of a variable");
-    for (uint32_t i = s->problem.slots.count; i-- > 0;)
-        if (strcmp(s->problem.slots.items[i].name, name) == 0)
-            return api_handle(s, api_term_of_slot(s, &s->problem.slots.items[i]));
-    api_fail(s, "there is no variable '%s'", name);
+    const slot *found = api_slot_named(s, name);
+    if (!found)
+        api_fail(s, "'%s' is no single value: name a part of it", api_require_field(s, name)->name);
+    return api_handle(s, api_term_of_slot(s, found));
 }
 
 /* ---- Constants. Big numbers are made where the terms' own data lives. ---- */
 
 sonde_term sonde_bool(sonde *s, int truth_value)
 {
-    return s ? api_handle(s, term_bool(truth_value != 0)) : SONDE_NO_TERM;
+    return api_is_callable(s) ? api_handle(s, term_bool(truth_value != 0)) : SONDE_NO_TERM;
 }
 
 sonde_term sonde_int(sonde *s, int64_t n)
@@ -89,17 +88,17 @@ sonde_term sonde_real(sonde *s, int64_t numerator, int64_t denominator)
 sonde_term sonde_number(sonde *s, const char *digits)
 {
     RETURN_ON_FAILURE(s, SONDE_NO_TERM);
-    api_require(s, digits, "a number");
+    size_t length = api_require_text(s, digits, "a number");
     num n;
-    if (!num_parse(&s->terms->data, digits, strlen(digits), &n))
+    if (!num_parse(&s->terms->data, digits, length, &n))
         api_fail(s, "expected a number such as -12, 0.25 or 1/3, found '%s'", digits);
     return api_handle(s, term_number(s->terms, strpbrk(digits, "./") ? SORT_REAL : SORT_INT, n));
 }
 
-static term string_constant(sonde *s, const char *characters)
+static term string_constant(sonde *s, const char *characters, size_t size)
 {
     s->operands.count = 0;
-    for (size_t left = strlen(characters), length; left > 0; characters += length, left -= length) {
+    for (size_t left = size, length; left > 0; characters += length, left -= length) {
         uint32_t code_point = (unsigned char)*characters;
         length = code_point < 0x80 ? 1 : utf8_decode(characters, left, &code_point);
         if (length == 0 || code_point > MAX_CODE_POINT)
@@ -109,11 +108,16 @@ static term string_constant(sonde *s, const char *characters)
     return term_string(s->terms, s->operands.items, s->operands.count);
 }
 
-sonde_term sonde_string(sonde *s, const char *characters)
+sonde_term sonde_sized_string(sonde *s, const char *characters, size_t size)
 {
     RETURN_ON_FAILURE(s, SONDE_NO_TERM);
     api_require(s, characters, "a string");
-    return api_handle(s, string_constant(s, characters));
+    return api_handle(s, string_constant(s, characters, size));
+}
+
+sonde_term sonde_string(sonde *s, const char *characters)
+{
+    return sonde_sized_string(s, characters, characters ? strlen(characters) : 0);
 }
 
 /* ---- Operands ---- */
@@ -190,6 +194,21 @@ static term modulus(term_store *ts, term a, term b)
 static term concatenation(term_store *ts, term a, term b)
 {
     return term_string_op(ts, STRING_CONCAT, (term[]){a, b}, 2);
+}
+
+static term has_part(term_store *ts, term string, term part)
+{
+    return term_string_op(ts, STRING_CONTAINS, (term[]){string, part}, 2);
+}
+
+static term has_prefix(term_store *ts, term string, term part)
+{
+    return term_string_op(ts, STRING_PREFIX, (term[]){part, string}, 2);
+}
+
+static term has_suffix(term_store *ts, term string, term part)
+{
+    return term_string_op(ts, STRING_SUFFIX, (term[]){part, string}, 2);
 }
 
 sonde_term sonde_not(sonde *s, sonde_term a)
@@ -292,6 +311,21 @@ sonde_term sonde_concat(sonde *s, sonde_term a, sonde_term b)
     return binary(s, concatenation, OF_STRINGS, a, b);
 }
 
+sonde_term sonde_contains(sonde *s, sonde_term string, sonde_term part)
+{
+    return binary(s, has_part, OF_STRINGS, string, part);
+}
+
+sonde_term sonde_starts_with(sonde *s, sonde_term string, sonde_term part)
+{
+    return binary(s, has_prefix, OF_STRINGS, string, part);
+}
+
+sonde_term sonde_ends_with(sonde *s, sonde_term string, sonde_term part)
+{
+    return binary(s, has_suffix, OF_STRINGS, string, part);
+}
+
 sonde_term sonde_all(sonde *s, const sonde_term *terms, size_t count)
 {
     return variadic(s, term_all, OF_FORMULAS, terms, count);
@@ -327,8 +361,7 @@ sonde_term sonde_matches(sonde *s, sonde_term string, const char *pattern)
 {
     RETURN_ON_FAILURE(s, SONDE_NO_TERM);
     term subject = operand(s, OF_STRINGS, string, NO_TERM);
-    api_require(s, pattern, "a pattern");
-    string_constant(s, pattern); /* checks the encoding */
+    api_require_text(s, pattern, "a pattern");
     text written = text_in(s->call_pool = pool_new(s->pool));
     text_format(&written, "/%s/", pattern);
     lexeme token = {.kind = LEXEME_PATTERN, .where = {1, 0}, .text = text_string(&written)};

@@ -29,6 +29,15 @@ static bool set_up(sonde *s)
     return true;
 }
 
+static void *allocate_by_caller(void *context, void *block, size_t old_size, size_t new_size)
+{
+    sonde *s = context;
+    s->is_in_callback = true;
+    block = s->config.allocate(s->config.user, block, old_size, new_size);
+    s->is_in_callback = false;
+    return block;
+}
+
 sonde *sonde_new(const sonde_config *config)
 {
     sonde_config given = config ? *config : (sonde_config){0};
@@ -37,10 +46,11 @@ sonde *sonde_new(const sonde_config *config)
     sonde *s = e.memory.allocate(e.memory.user, NULL, 0, sizeof *s);
     if (!s)
         return NULL;
-    *s = (sonde){.settings = {.seconds = given.time_limit,
+    *s = (sonde){.config = given,
+                 .settings = {.seconds = given.time_limit,
                               .ticks = given.work_limit,
                               .order = value_order_default(false)}};
-    env_init(&s->env, given.allocate, given.user);
+    env_init(&s->env, given.allocate ? allocate_by_caller : NULL, s);
     s->env.memory.limit = given.memory_limit;
     s->env.budget.suspended = true;
     if (set_up(s))
@@ -51,15 +61,17 @@ sonde *sonde_new(const sonde_config *config)
 
 void sonde_free(sonde *s)
 {
-    if (!s)
+    if (!api_is_callable(s))
         return;
     env_destroy(&s->env);
-    s->env.memory.allocate(s->env.memory.user, s, sizeof *s, 0);
+    s->is_in_callback = true;
+    allocate_fn release = s->config.allocate ? s->config.allocate : s->env.memory.allocate;
+    release(s->config.user, s, sizeof *s, 0);
 }
 
 void sonde_reset(sonde *s)
 {
-    if (!s)
+    if (!api_is_callable(s))
         return;
     api_change(s);
     if (s->solver)
@@ -68,7 +80,7 @@ void sonde_reset(sonde *s)
     if (s->machine)
         api_unload_machine(s);
     s->scopes.count = 1;
-    s->assumed.count = 0;
+    s->assumed.count = s->selected.count = 0;
     api_rewind(s, &s->scopes.items[0]);
     s->scopes.items[0].stamp = ++s->last_stamp;
     s->has_searched = s->error_is_unread = s->statement_was_dropped = false;
@@ -82,6 +94,36 @@ void sonde_interrupt(sonde *s)
 }
 
 /* ---- Limits ---- */
+
+static bool ask_watcher(void *context)
+{
+    sonde *s = context;
+    s->is_in_callback = true;
+    bool goes_on = s->go_on(s->watcher) != 0;
+    s->is_in_callback = false;
+    return goes_on;
+}
+
+sonde_status sonde_set_watcher(sonde *s, int (*go_on)(void *user), void *user)
+{
+    if (!api_is_callable(s))
+        return SONDE_ERROR;
+    s->go_on = go_on;
+    s->watcher = user;
+    s->env.budget.go_on = go_on ? ask_watcher : NULL;
+    s->env.budget.watcher = s;
+    return SONDE_OK;
+}
+
+size_t sonde_memory_used(sonde *s)
+{
+    return api_is_callable(s) ? sizeof *s + s->env.memory.used : 0;
+}
+
+uint64_t sonde_work_done(sonde *s)
+{
+    return api_is_callable(s) ? s->env.budget.work : 0;
+}
 
 void api_start_limits(sonde *s)
 {
@@ -101,15 +143,60 @@ void api_end_limits(sonde *s)
 
 const char *sonde_error(sonde *s)
 {
-    if (!s)
-        return "there is no context";
+    if (!api_is_callable(s))
+        return s ? "a callback may not call its own context" : "there is no context";
     s->error_is_unread = s->statement_was_dropped = false;
     return s->error[0] ? s->error : NULL;
+}
+
+sonde_cause sonde_error_cause(sonde *s, size_t *line, size_t *column)
+{
+    bool has_error = api_is_callable(s) && s->error[0];
+    if (line)
+        *line = has_error ? s->error_place.line : 0;
+    if (column)
+        *column = has_error ? s->error_place.column : 0;
+    if (!api_is_callable(s))
+        return s ? SONDE_BAD_INPUT : SONDE_NO_MEMORY;
+    return has_error ? s->cause : SONDE_NO_CAUSE;
+}
+
+static sonde_cause cause_of(const sonde *s, failure_kind kind)
+{
+    static const sonde_cause causes[] = {[FAILURE_INPUT] = SONDE_BAD_INPUT,
+                                         [FAILURE_UNSUPPORTED] = SONDE_UNSUPPORTED,
+                                         [FAILURE_LIMIT] = SONDE_TOO_HARD,
+                                         [FAILURE_MEMORY] = SONDE_NO_MEMORY};
+    stop_reason stopped = s->env.budget.stopped;
+    if (kind != FAILURE_LIMIT || stopped == STOP_NONE)
+        return causes[kind];
+    return stopped == STOP_INTERRUPT ? SONDE_INTERRUPTED : SONDE_LIMIT;
+}
+
+size_t api_require_text(sonde *s, const char *given, const char *what)
+{
+    api_require(s, given, what);
+    size_t size = strlen(given);
+    place where = {1, 1};
+    for (size_t at = 0, length; at < size; at += length) {
+        uint32_t code_point = (unsigned char)given[at];
+        length = code_point < 0x80 ? 1 : utf8_decode(given + at, size - at, &code_point);
+        if (length == 0)
+            env_fail_at(&s->env, FAILURE_INPUT, where,
+                        "expected %s in UTF-8, found the byte 0x%02x", what,
+                        (unsigned char)given[at]);
+        where =
+            code_point == '\n' ? (place){where.line + 1, 1} : (place){where.line, where.column + 1};
+    }
+    return size;
 }
 
 sonde_status api_give_up(sonde *s, const char *reason)
 {
     snprintf(s->error, sizeof s->error, "%s", reason);
+    s->cause = cause_of(s, FAILURE_LIMIT);
+    s->error_place = (place){0};
+    api_end_limits(s);
     return SONDE_UNKNOWN;
 }
 
@@ -144,6 +231,8 @@ static void record_error(sonde *s, const failure *f)
     char where[sizeof "line 4294967295 column 4294967295: "] = "";
     if (f->where.line > 0)
         snprintf(where, sizeof where, "line %u column %u: ", f->where.line, f->where.column);
+    s->cause = cause_of(s, f->kind);
+    s->error_place = f->where;
     char earlier[sizeof s->error];
     memcpy(earlier, s->error, sizeof earlier);
     snprintf(s->error, sizeof s->error, "%s%s%s%.*s", where, f->message,
@@ -163,8 +252,8 @@ sonde_status api_recover(sonde *s)
     api_free_call_pool(s);
     if (s->call == CALL_SEARCH)
         drop_searchers(s);
-    bool is_undecided = was_limited && s->call != CALL_STATEMENT && f->kind == FAILURE_LIMIT;
-    return is_undecided ? SONDE_UNKNOWN : SONDE_ERROR;
+    bool is_limit = s->cause >= SONDE_TOO_HARD && s->cause <= SONDE_INTERRUPTED;
+    return is_limit && was_limited && s->call != CALL_STATEMENT ? SONDE_UNKNOWN : SONDE_ERROR;
 }
 
 /* ---- Handles ---- */

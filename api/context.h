@@ -12,7 +12,7 @@
 #define SONDE_API_CONTEXT_H
 
 #include "opt/extremes.h"
-#include "sampler/sampler.h"
+#include "sampler/lister.h"
 #include "sonde.h"
 
 /* How much there was when the scope was opened. */
@@ -27,7 +27,8 @@ typedef struct {
     uint64_t ticks, seed;
     priority priority;
     value_order order;
-    bool has_range;
+    uint32_t spare_elements;
+    bool has_range, has_max_length;
 } api_settings;
 
 /* A row of SONDE_BOUNDARY or SONDE_INVALID. */
@@ -51,13 +52,24 @@ typedef struct {
     /* The prepared rows. */
     sonde_choice prepared; /* SONDE_ANY if there are none */
     sampler *sampler;
+    lister *lister;
     vec(listed_row) listed;
-    uint32_t next_listed;
+    uint64_t next_row;
 } api_results;
+
+/* Finds slots or fields by name. It is filled when asked, and emptied when what it holds dies. */
+typedef struct {
+    map indices; /* by the hash of the name */
+    uint32_t count;
+} name_index;
 
 struct sonde {
     env env;
     env_guard guard;
+    sonde_config config;
+    int (*go_on)(void *);
+    void *watcher;
+    bool is_in_callback;
     pool *pool;
     term_store *terms;
     api_settings settings;
@@ -68,6 +80,8 @@ struct sonde {
     index_vec wishes;   /* for each `sonde_prefer`, its objective */
     vec(pool *) parses; /* what each parsed text's names and fields live in */
     term_vec assumed;   /* for the next search */
+    index_vec selected; /* slots, likewise */
+    name_index slot_names, field_names;
     vec(api_scope) scopes;
     uint32_t last_stamp;
 
@@ -87,10 +101,17 @@ struct sonde {
     enum { CALL_PLAIN, CALL_STATEMENT, CALL_SEARCH } call; /* what a failure means */
     pool *call_pool;                                       /* freed if the call fails; or null */
     bool error_is_unread, statement_was_dropped;
+    sonde_cause cause;
+    place error_place;
     char error[2 * FAILURE_MESSAGE_SIZE + 64]; /* empty if there is none */
 };
 
 /* ---- Failure ---- */
+
+static inline bool api_is_callable(const sonde *s)
+{
+    return s && !s->is_in_callback;
+}
 
 /* Public calls never nest, so each simply takes over the context's one guard. */
 static inline env_guard *api_arm(sonde *s)
@@ -106,13 +127,13 @@ sonde_status api_recover(sonde *s);
 /* One of these opens each public function that can fail: from here on, a failure returns from it.
  */
 #define RETURN_STATUS_ON_FAILURE(s)                                                                \
-    if (!(s))                                                                                      \
+    if (!api_is_callable(s))                                                                       \
         return SONDE_ERROR;                                                                        \
     if (setjmp(api_arm(s)->jump) != 0)                                                             \
     return api_recover(s)
 
 #define RETURN_ON_FAILURE(s, result)                                                               \
-    if (!(s))                                                                                      \
+    if (!api_is_callable(s))                                                                       \
         return result;                                                                             \
     if (setjmp(api_arm(s)->jump) != 0)                                                             \
     return api_recover(s), result
@@ -125,6 +146,9 @@ static inline void api_require(sonde *s, const void *pointer, const char *what)
         api_fail(s, "expected %s, found a null pointer", what);
 }
 
+/* Returns its length, once it is known to be there and to be UTF-8. */
+size_t api_require_text(sonde *s, const char *given, const char *what);
+
 /* Fails with the error that is already recorded. */
 _Noreturn void api_fail_again(sonde *s);
 
@@ -134,7 +158,7 @@ void api_free_call_pool(sonde *s);
 void api_start_limits(sonde *s);
 void api_end_limits(sonde *s);
 
-/* Records the reason, and returns SONDE_UNKNOWN. */
+/* Records the reason, ends the limits, and returns SONDE_UNKNOWN. */
 sonde_status api_give_up(sonde *s, const char *reason);
 
 /* ---- Handles ---- */
@@ -206,11 +230,21 @@ answer api_list_rows(sonde *s, sonde_choice choice, const char **reason);
 
 void api_require_unsat(sonde *s);
 
+/* The newest of that name. Without one, the first returns null and the second fails. */
+const slot *api_slot_named(sonde *s, const char *name);
+const field *api_require_field(sonde *s, const char *name);
+
 /* Its variable; but for a decimal, the Real that it stands for and not its count of units. */
 term api_term_of_slot(sonde *s, const slot *found);
 
 /* As a JSON object. */
 void api_write_row(text *out, const problem *p, const value *row);
+
+/* As a JSON object with the type of each variable. */
+void api_write_types(text *out, const problem *p);
+
+/* Starts a member of the JSON object that is being written. */
+void api_write_key(text *out, const char *name);
 
 void api_unload_machine(sonde *s);
 

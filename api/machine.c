@@ -22,12 +22,14 @@ void api_unload_machine(sonde *s)
 sonde_status sonde_machine_load(sonde *s, const char *source, const char *name)
 {
     RETURN_STATUS_ON_FAILURE(s);
-    api_require(s, source, "a text");
+    size_t length = api_require_text(s, source, "a text");
+    if (name)
+        api_require_text(s, name, "the name of a machine");
     api_start_limits(s);
     pool *p = s->call_pool = pool_new(s->pool);
     api_machine *m = pool_make(p, api_machine);
     m->pool = p;
-    m->system = &machine_file_read(p, terms_new(p), source, strlen(source), name)->system;
+    m->system = &machine_file_read(p, terms_new(p), source, length, name)->system;
     m->stepper = stepper_new(p, m->system, s->settings.seed);
     api_end_limits(s);
     s->call_pool = NULL;
@@ -37,13 +39,17 @@ sonde_status sonde_machine_load(sonde *s, const char *source, const char *name)
     return SONDE_OK;
 }
 
-/* Starts the limits too. */
-static const api_machine *begin(sonde *s)
+static const api_machine *loaded(sonde *s)
 {
     if (!s->machine)
         api_fail(s, "no machine is loaded");
-    api_start_limits(s);
     return s->machine;
+}
+
+static const api_machine *begin(sonde *s)
+{
+    api_start_limits(s);
+    return loaded(s);
 }
 
 /* ---- Names ---- */
@@ -51,7 +57,7 @@ static const api_machine *begin(sonde *s)
 /* `Till.pay`, or just `pay` if only one machine has it. */
 static uint32_t transition_named(sonde *s, const transition_system *sys, const char *name)
 {
-    api_require(s, name, "the name of a transition");
+    api_require_text(s, name, "the name of a transition");
     uint32_t found = NO_INDEX;
     for (uint32_t i = 0; i < sys->transitions.count; i++) {
         const char *whole = sys->transitions.items[i].name;
@@ -71,7 +77,7 @@ static uint32_t transition_named(sonde *s, const transition_system *sys, const c
 
 static uint32_t gate_named(sonde *s, const transition_system *sys, const char *name)
 {
-    api_require(s, name, "the name of a gate");
+    api_require_text(s, name, "the name of a gate");
     for (uint32_t i = 0; i < sys->gates.count; i++)
         if (sys->gates.items[i].direction != GATE_HIDDEN &&
             strcmp(sys->gates.items[i].name, name) == 0)
@@ -80,6 +86,48 @@ static uint32_t gate_named(sonde *s, const transition_system *sys, const char *n
 }
 
 /* ---- Questions ---- */
+
+static cell direction_of(const gate *g)
+{
+    return cell_text(g->direction == GATE_INPUT ? "input" : "output");
+}
+
+static bool is_visible(const transition_system *sys, uint32_t gate_index)
+{
+    return gate_index != NO_INDEX && sys->gates.items[gate_index].direction != GATE_HIDDEN;
+}
+
+static void write_member(text *out, const char *name, cell content)
+{
+    api_write_key(out, name);
+    cell_write_json(out, &content, false);
+}
+
+const char *sonde_machine_describe(sonde *s)
+{
+    RETURN_ON_FAILURE(s, NULL);
+    const transition_system *sys = loaded(s)->system;
+    text *out = api_start_text(s);
+    text_add(out, "{\"state\":");
+    api_write_types(out, &sys->state);
+    text_add(out, ",\"gates\":{");
+    vec_each (g, &sys->gates) {
+        if (g->direction == GATE_HIDDEN)
+            continue;
+        api_write_key(out, g->name);
+        text_add_char(out, '{');
+        write_member(out, "direction", direction_of(g));
+        api_write_key(out, "parameters");
+        api_write_types(out, &g->parameters);
+        text_add_char(out, '}');
+    }
+    text_add(out, "},\"transitions\":{");
+    vec_each (t, &sys->transitions)
+        if (is_visible(sys, t->gate))
+            write_member(out, t->name, cell_text(sys->gates.items[t->gate].name));
+    text_add(out, "}}");
+    return text_string(out);
+}
 
 const char *sonde_machine_fireable(sonde *s)
 {
@@ -95,7 +143,7 @@ const char *sonde_machine_fireable(sonde *s)
         cell members[] = {
             cell_named("transition", cell_text(t->name)),
             cell_named("gate", cell_text(g->name)),
-            cell_named("direction", cell_text(g->direction == GATE_INPUT ? "input" : "output")),
+            cell_named("direction", direction_of(g)),
         };
         cell object = cell_object(members, 3);
         text_add(out, index == fireable->items ? "" : ",");
@@ -120,7 +168,7 @@ sonde_status sonde_machine_choose(sonde *s, const char *transition_name, sonde_c
     const api_machine *m = begin(s);
     uint32_t index = transition_named(s, m->system, transition_name);
     uint32_t gate_index = m->system->transitions.items[index].gate;
-    if (gate_index == NO_INDEX || m->system->gates.items[gate_index].direction == GATE_HIDDEN)
+    if (!is_visible(m->system, gate_index))
         api_fail(s, "the transition '%s' is hidden from the tester", transition_name);
     const value *row = NULL;
     bool can_fire = stepper_choose(m->stepper, index, choices[choice], &row);
@@ -153,11 +201,12 @@ const char *sonde_machine_states(sonde *s)
 static const value *decode_row(sonde *s, pool *p, const problem *parameters, const char *json)
 {
     value *row = pool_array(p, value, parameters->slots.count + 1);
-    if (parameters->fields.count == 0)
+    if (!json && parameters->fields.count == 0)
         return row;
-    if (!json || json[strspn(json, " \t\r\n")] != '{')
+    size_t length = api_require_text(s, json, "the parameters");
+    if (json[strspn(json, " \t\r\n")] != '{')
         api_fail(s, "expected the parameters as a JSON object");
-    const datum *record = record_reader_next(record_reader_new(p, json, strlen(json), NULL, 0));
+    const datum *record = record_reader_next(record_reader_new(p, json, length, NULL, 0));
     decoder d = decoder_in(p, parameters);
     vec_each (f, &parameters->fields) {
         decode_status status = decode_member(&d, f, record, row);

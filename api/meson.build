@@ -1,1 +1,1 @@
-library_sources += files('builders.c', 'context.c', 'machine.c', 'options.c', 'reports.c', 'results.c', 'search.c', 'statements.c')
+library_sources += files('builders.c', 'context.c', 'machine.c', 'options.c', 'reports.c', 'results.c', 'search.c', 'statements.c', 'variables.c')

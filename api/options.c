@@ -84,7 +84,7 @@ static bool set_limit(sonde *s, const char *name, const char *given)
 
 static void set_other(sonde *s, const char *name, const char *given)
 {
-    enum { MAX_MAX_LENGTH = 1000000 };
+    enum { MAX_MAX_LENGTH = 1000000, MAX_SPARE_ELEMENTS = 1000 };
     const option_info *heuristic = option_find(name);
     if (strcmp(name, "seed") == 0) {
         s->settings.seed = read_count(s, name, given, 0, UINT64_MAX);
@@ -97,6 +97,9 @@ static void set_other(sonde *s, const char *name, const char *given)
         set_range(s, given);
     } else if (strcmp(name, "max-length") == 0) {
         s->settings.order.max_length = (uint32_t)read_count(s, name, given, 1, MAX_MAX_LENGTH);
+        s->settings.has_max_length = true;
+    } else if (strcmp(name, "spare-elements") == 0) {
+        s->settings.spare_elements = (uint32_t)read_count(s, name, given, 0, MAX_SPARE_ELEMENTS);
     } else if (heuristic) {
         *option_field(&s->env.options, heuristic) = (int32_t)read_count(
             s, name, given, heuristic->least > 0 ? (uint64_t)heuristic->least : 0,
@@ -110,8 +113,8 @@ static void set_other(sonde *s, const char *name, const char *given)
 sonde_status sonde_set_option(sonde *s, const char *name, const char *value_text)
 {
     RETURN_STATUS_ON_FAILURE(s);
-    api_require(s, name, "the name of an option");
-    api_require(s, value_text, "the value of an option");
+    api_require_text(s, name, "the name of an option");
+    api_require_text(s, value_text, "the value of an option");
     if (!set_limit(s, name, value_text))
         set_other(s, name, value_text);
     return SONDE_OK;

@@ -13,11 +13,9 @@ static void require_solution(sonde *s)
                     "statement or new variable since");
 }
 
-enum { NO_SLOT = INT32_MAX };
-
 static inline uint32_t slot_of(const sonde *s, term t)
 {
-    uint32_t index = term_map_get(&s->slot_of, t, NO_SLOT);
+    uint32_t index = term_map_get(&s->slot_of, t, INT32_MAX);
     bool is_alive = index < s->problem.slots.count && s->problem.slots.items[index].variable == t;
     return is_alive ? index : NO_SLOT;
 }
@@ -70,7 +68,7 @@ static value value_of(sonde *s, term t)
  * would cost more than it does. */
 static inline const num *number_in_row(const sonde *s, sonde_term handle)
 {
-    uint32_t index = s && s->results.row ? slot_of(s, (term)handle) : NO_SLOT;
+    uint32_t index = api_is_callable(s) && s->results.row ? slot_of(s, (term)handle) : NO_SLOT;
     if (index == NO_SLOT || api_handle(s, (term)handle) != handle)
         return NULL;
     return s->results.row[index].kind == VALUE_NUMBER ? &s->results.row[index].number : NULL;
@@ -162,26 +160,23 @@ static const value *whole_row(sonde *s)
     return s->results.row;
 }
 
+void api_write_key(text *out, const char *name)
+{
+    cell key = cell_text(name);
+    text_add(out, out->bytes[out->length - 1] == '{' ? "" : ",");
+    cell_write_json(out, &key, false);
+    text_add_char(out, ':');
+}
+
 void api_write_row(text *out, const problem *p, const value *row)
 {
     text_add_char(out, '{');
     vec_each (f, &p->fields) {
-        cell name = cell_text(f->name);
         cell content = cell_field(p, f, row);
-        text_add(out, f == p->fields.items ? "" : ",");
-        cell_write_json(out, &name, false);
-        text_add_char(out, ':');
+        api_write_key(out, f->name);
         cell_write_json(out, &content, false);
     }
     text_add_char(out, '}');
-}
-
-static const field *field_named(sonde *s, const char *name)
-{
-    for (uint32_t i = s->problem.fields.count; i-- > 0;)
-        if (strcmp(s->problem.fields.items[i].name, name) == 0)
-            return &s->problem.fields.items[i];
-    api_fail(s, "there is no variable '%s'", name);
 }
 
 const char *sonde_get_json(sonde *s, const char *name)
@@ -189,7 +184,7 @@ const char *sonde_get_json(sonde *s, const char *name)
     RETURN_ON_FAILURE(s, NULL);
     const value *row = whole_row(s);
     if (name) {
-        cell c = cell_field(&s->problem, field_named(s, name), row);
+        cell c = cell_field(&s->problem, api_require_field(s, name), row);
         cell_write_json(api_start_text(s), &c, false);
     } else {
         api_write_row(api_start_text(s), &s->problem, row);

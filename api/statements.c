@@ -19,6 +19,31 @@ sonde_status sonde_assert(sonde *s, sonde_term formula)
     return SONDE_OK;
 }
 
+sonde_status sonde_assert_named(sonde *s, sonde_term formula, const char *name)
+{
+    RETURN_STATUS_ON_FAILURE(s);
+    begin_statement(s);
+    term t = api_formula(s, formula);
+    size_t length = api_require_text(s, name, "the name of a constraint");
+    if (length == 0 || strchr(name, '\n'))
+        api_fail(s, "the name of a constraint must be one line, and not empty");
+    const char *kept = arena_string(&s->terms->data, name, length);
+    api_change(s);
+    vec_push(s->pool, &s->problem.constraints, (constraint){.formula = t, .name = kept});
+    return SONDE_OK;
+}
+
+sonde_status sonde_select(sonde *s, const char *name)
+{
+    RETURN_STATUS_ON_FAILURE(s);
+    begin_statement(s);
+    const field *f = api_require_field(s, name);
+    vec_reserve(s->pool, &s->selected, s->selected.count + f->slot_count);
+    for (uint32_t i = 0; i < f->slot_count; i++)
+        vec_push(s->pool, &s->selected, f->slot + i);
+    return SONDE_OK;
+}
+
 sonde_status sonde_assume(sonde *s, sonde_term formula)
 {
     RETURN_STATUS_ON_FAILURE(s);
@@ -79,6 +104,8 @@ sonde_status sonde_prefer(sonde *s, sonde_term formula, int64_t weight, const ch
     preference wish = {.formula = api_formula(s, formula)};
     if (weight <= 0)
         api_fail(s, "the weight of a preference must be positive");
+    if (group)
+        api_require_text(s, group, "the name of a group");
     wish.weight = num_of(weight);
     api_change(s);
     add_preference(s, wish, group ? group : "");
@@ -120,7 +147,7 @@ static void parse(void *argument)
     problem parsed = problem_in(s->call_pool = pool_new(s->pool), s->terms);
     vec_append(parsed.pool, &parsed.slots, s->problem.slots.items, s->problem.slots.count);
     if (smtlib_first_look(request->source, length) == LOOKS_OTHER)
-        spec_read_problem(&parsed, request->source, length, 0);
+        spec_read_problem(&parsed, request->source, length, s->settings.spare_elements);
     else
         smtlib_read_problem(&parsed, request->source, length);
     adopt(s, &parsed);
@@ -132,7 +159,7 @@ sonde_status sonde_parse(sonde *s, const char *source)
 {
     RETURN_STATUS_ON_FAILURE(s);
     begin_statement(s);
-    api_require(s, source, "a text");
+    api_require_text(s, source, "a text");
     api_change(s);
     api_start_limits(s);
     api_scope before = api_scope_here(s);
@@ -160,6 +187,14 @@ api_scope api_scope_here(sonde *s)
                        .terms = terms_here(s->terms)};
 }
 
+static void forget_names(name_index *index, uint32_t surviving)
+{
+    if (index->count <= surviving)
+        return;
+    map_clear(&index->indices);
+    index->count = 0;
+}
+
 void api_rewind(sonde *s, const api_scope *scope)
 {
     problem *p = &s->problem;
@@ -171,6 +206,8 @@ void api_rewind(sonde *s, const api_scope *scope)
     }
     while (s->parses.count > scope->parses)
         pool_free(vec_pop(&s->parses));
+    forget_names(&s->slot_names, scope->slots);
+    forget_names(&s->field_names, scope->fields);
     p->slots.count = scope->slots;
     p->fields.count = scope->fields;
     p->constraints.count = scope->constraints;
@@ -212,6 +249,6 @@ sonde_status sonde_pop(sonde *s)
     api_change(s);
     solver_pop(s->solver);
     api_rewind(s, &vec_pop(&s->scopes));
-    s->assumed.count = 0;
+    s->assumed.count = s->selected.count = 0;
     return SONDE_OK;
 }

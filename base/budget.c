@@ -5,6 +5,10 @@
 /* Often enough to stop within a millisecond or so, seldom enough for the clock to cost nothing. */
 enum { TICKS_BETWEEN_POLLS = 8192 };
 
+/* A watcher may have to wait for an interpreter's lock, so it is asked only as often as a person
+ * who presses Ctrl-C would notice. */
+static const double SECONDS_BETWEEN_QUESTIONS = 0.02;
+
 double budget_clock(void)
 {
     struct timespec now;
@@ -19,10 +23,23 @@ void budget_start(budget *b, double seconds, uint64_t ticks)
     b->stopped = STOP_NONE;
     b->suspended = false;
     b->next_poll = b->work;
+    b->next_question = 0;
+}
+
+static bool watcher_objects(budget *b)
+{
+    bool is_first = b->next_question == 0;
+    if (!is_first && budget_clock() < b->next_question)
+        return false;
+    bool objects = !is_first && !b->go_on(b->watcher);
+    b->next_question = budget_clock() + SECONDS_BETWEEN_QUESTIONS;
+    return objects;
 }
 
 static stop_reason limit_reached(budget *b)
 {
+    if (b->go_on && watcher_objects(b))
+        b->interrupted = true;
     if (atomic_load_explicit(&b->interrupted, memory_order_relaxed))
         return STOP_INTERRUPT;
     if (b->work_limit && b->work >= b->work_limit)

@@ -14,10 +14,13 @@
 typedef enum { STOP_NONE, STOP_TIME, STOP_WORK, STOP_INTERRUPT } stop_reason;
 
 typedef struct {
-    uint64_t work;       /* only ever grows */
-    uint64_t next_poll;  /* the value of `work` at which the limits are next looked at */
-    uint64_t work_limit; /* a value of `work`, or 0 */
-    double deadline;     /* a value of `budget_clock`, or 0 */
+    uint64_t work;         /* only ever grows */
+    uint64_t next_poll;    /* the value of `work` at which the limits are next looked at */
+    uint64_t work_limit;   /* a value of `work`, or 0 */
+    double deadline;       /* a value of `budget_clock`, or 0 */
+    bool (*go_on)(void *); /* or null; asked now and then, and false counts as an interrupt */
+    void *watcher;         /* its argument */
+    double next_question;  /* a value of `budget_clock`, or 0 before the first poll */
     stop_reason stopped;
     bool suspended;          /* no limit holds for now: for handing over what was found in time */
     atomic_bool interrupted; /* safe to set from a signal handler or another thread */

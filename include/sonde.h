@@ -12,7 +12,8 @@
  *
  * A context owns everything that it hands out, and one thread uses it at a time. No call prints,
  * exits or aborts: a wrong one fails, and leaves the context as it was. Texts are UTF-8. One that
- * is returned lasts until the next call that returns a text.
+ * is returned lasts until the next call that returns a text. A callback must return, and every call
+ * that it makes on its own context is refused, except `sonde_interrupt`.
  */
 #ifndef SONDE_H
 #define SONDE_H
@@ -53,12 +54,13 @@ typedef enum {
     SONDE_RANDOM,   /* each solution is equally likely */
     SONDE_SPREAD,   /* random, with every case, edge and magnitude early */
     SONDE_BOUNDARY, /* on the edges */
-    SONDE_INVALID   /* just beyond them, breaking one constraint each */
+    SONDE_INVALID,  /* just beyond them, breaking one constraint each */
+    SONDE_EVERY     /* each solution once */
 } sonde_choice;
 
 /* ---- Contexts ---- */
 
-/* All zeros stands for the C library's allocator and no limits. */
+/* All zeros stands for the C library's allocator and no limits. It will never gain a member. */
 typedef struct {
     /* Resizes as `realloc` does: a null block allocates, and a new size of 0 frees. */
     void *(*allocate)(void *user, void *block, size_t old_size, size_t new_size);
@@ -82,12 +84,34 @@ void sonde_reset(sonde *s);
  * enough to check that. */
 const char *sonde_error(sonde *s);
 
+typedef enum {
+    SONDE_NO_CAUSE,
+    SONDE_BAD_INPUT,   /* a wrong call or text */
+    SONDE_UNSUPPORTED, /* the text is fine, but sonde lacks something that it uses */
+    SONDE_TOO_HARD,    /* sonde cannot decide it, or it is past a limit on size */
+    SONDE_LIMIT,       /* the time or work that was allowed is used up */
+    SONDE_INTERRUPTED,
+    SONDE_NO_MEMORY /* the memory limit was reached, or the allocator refused */
+} sonde_cause;
+
+/* What kind of reason `sonde_error` gives, and its place in a text: both count from 1, or are 0.
+ * Either pointer may be null. */
+sonde_cause sonde_error_cause(sonde *s, size_t *line, size_t *column);
+
 /* seed, timeout (seconds), work (ticks), memory (MB), priority (lex, box or pareto), epsilon,
- * range (LOW..HIGH), max-length, or a heuristic that `sonde --list-options` shows. */
+ * range (LOW..HIGH), max-length, spare-elements, or a heuristic from `sonde --list-options`. */
 sonde_status sonde_set_option(sonde *s, const char *name, const char *value);
 
 /* Stops the running search, or else the next. Safe from another thread or a signal handler. */
 void sonde_interrupt(sonde *s);
+
+/* A long call then asks `go_on` about 50 times a second, in the caller's thread, and is interrupted
+ * if that returns 0. A null function removes it. */
+sonde_status sonde_set_watcher(sonde *s, int (*go_on)(void *user), void *user);
+
+/* The bytes that the context holds now, and the ticks that it has spent since it was made. */
+size_t sonde_memory_used(sonde *s);
+uint64_t sonde_work_done(sonde *s);
 
 /* ---- Terms. An Int is accepted where a Real is expected. ---- */
 
@@ -101,6 +125,7 @@ sonde_term sonde_int(sonde *s, int64_t n);
 sonde_term sonde_real(sonde *s, int64_t numerator, int64_t denominator);
 sonde_term sonde_number(sonde *s, const char *digits); /* any size: "-12", "0.25" or "1/3" */
 sonde_term sonde_string(sonde *s, const char *characters);
+sonde_term sonde_sized_string(sonde *s, const char *characters, size_t size); /* may hold zeros */
 
 sonde_term sonde_not(sonde *s, sonde_term a);
 sonde_term sonde_and(sonde *s, sonde_term a, sonde_term b);
@@ -126,6 +151,9 @@ sonde_term sonde_mod(sonde *s, sonde_term a, sonde_term b);
 
 sonde_term sonde_length(sonde *s, sonde_term string);
 sonde_term sonde_concat(sonde *s, sonde_term a, sonde_term b);
+sonde_term sonde_contains(sonde *s, sonde_term string, sonde_term part);
+sonde_term sonde_starts_with(sonde *s, sonde_term string, sonde_term part);
+sonde_term sonde_ends_with(sonde *s, sonde_term string, sonde_term part);
 sonde_term sonde_matches(sonde *s, sonde_term string, const char *pattern); /* as in .sonde */
 
 sonde_term sonde_all(sonde *s, const sonde_term *terms, size_t count);
@@ -136,9 +164,16 @@ sonde_term sonde_distinct(sonde *s, const sonde_term *terms, size_t count);
 /* The newest variable of this name, or a part of one: "lines[0].sku". */
 sonde_term sonde_find(sonde *s, const char *name);
 
+/* The type of a variable or of such a part as JSON: {"type": "list", "of": {"type": "date"}}. With
+ * a null name, an object with the type of each variable. */
+const char *sonde_describe(sonde *s, const char *name);
+
 /* ---- Statements ---- */
 
 sonde_status sonde_assert(sonde *s, sonde_term formula);
+
+/* The same, with a name for conflicts and invalid rows. */
+sonde_status sonde_assert_named(sonde *s, sonde_term formula, const char *name);
 
 /* Adds the variables, constraints and objectives of a text in the .sonde language or SMT-LIB. */
 sonde_status sonde_parse(sonde *s, const char *source);
@@ -149,8 +184,11 @@ sonde_status sonde_minimize(sonde *s, sonde_term number);
 sonde_status sonde_maximize(sonde *s, sonde_term number);
 sonde_status sonde_prefer(sonde *s, sonde_term formula, int64_t weight, const char *group);
 
-/* Holds for the next search only, unless a pop comes first. */
+/* These two hold for the next search only, unless a pop comes first. SONDE_MIN and SONDE_MAX take
+ * the selected variables first, in the order of the calls; SONDE_EVERY tells solutions apart by
+ * them alone. */
 sonde_status sonde_assume(sonde *s, sonde_term formula);
+sonde_status sonde_select(sonde *s, const char *name);
 
 sonde_status sonde_push(sonde *s);
 sonde_status sonde_pop(sonde *s);
@@ -162,11 +200,13 @@ sonde_status sonde_pop(sonde *s);
  * priority pareto, SONDE_ANY gives another point of the front each time, and then SONDE_END. */
 sonde_status sonde_solve(sonde *s, sonde_choice choice);
 
-/* Prepares the rows of SONDE_RANDOM, SONDE_SPREAD, SONDE_BOUNDARY or SONDE_INVALID. After
- * SONDE_SAT, each `sonde_next` makes one of them the solution, and returns SONDE_SAT or SONDE_END.
- */
+/* Prepares the rows of SONDE_RANDOM or a later choice. After SONDE_SAT, each `sonde_next` makes one
+ * of them the solution, and returns SONDE_SAT or SONDE_END. */
 sonde_status sonde_prepare(sonde *s, sonde_choice choice);
 sonde_status sonde_next(sonde *s);
+
+/* Passes over so many of the prepared rows; random ones in a time that does not grow with it. */
+sonde_status sonde_skip(sonde *s, uint64_t count);
 
 typedef enum {
     SONDE_ATTAINED,
@@ -213,11 +253,15 @@ const char *sonde_get_conflict(sonde *s);
  * only machine. It replaces the one before, and is apart from the context's constraints. */
 sonde_status sonde_machine_load(sonde *s, const char *source, const char *name);
 
+/* Its types, as from `sonde_describe`: {"state": {NAME: TYPE, ...}, "gates": {NAME: {"direction":
+ * "input", "parameters": {NAME: TYPE, ...}}, ...}, "transitions": {NAME: GATE, ...}}. */
+const char *sonde_machine_describe(sonde *s);
+
 /* What can fire now: [{"transition": "Till.pay", "gate": "coin", "direction": "input"}, ...]. */
 const char *sonde_machine_fireable(sonde *s);
 
 /* Finds parameters with which a transition can fire, as an object, and takes no step. Returns
- * SONDE_SAT or SONDE_UNSAT. The choice is neither SONDE_SPREAD nor SONDE_INVALID. */
+ * SONDE_SAT or SONDE_UNSAT. The choice is SONDE_ANY, _MIN, _MAX, _RANDOM or _BOUNDARY. */
 sonde_status sonde_machine_choose(sonde *s, const char *transition, sonde_choice choice,
                                   const char **parameters);
 
