@@ -9,30 +9,8 @@
 #ifndef SONDE_SAMPLER_PROPOSAL_H
 #define SONDE_SAMPLER_PROPOSAL_H
 
+#include "base/real.h"
 #include "sampler/circuit.h"
-
-#include <math.h>
-
-/* A positive number that may be far beyond the range of a double. */
-typedef struct {
-    double mantissa; /* in [0.5, 1) */
-    int32_t exponent;
-} bulk;
-
-#define BULK_ONE ((bulk){0.5, 1})
-
-static inline bulk bulk_times(bulk b, double factor)
-{
-    int more;
-    double mantissa = frexp(b.mantissa * factor, &more);
-    return (bulk){mantissa, b.exponent + more};
-}
-
-/* Grows with the number, and is about its binary logarithm. */
-static inline double bulk_rank(bulk b)
-{
-    return b.exponent + 2 * b.mantissa - 2;
-}
 
 typedef struct {
     uint32_t column;

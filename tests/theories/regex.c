@@ -149,6 +149,26 @@ static void uniform_draws_follow_counts_and_spread_draws_do_not(void **state)
     assert_in_range(spread, 3900, 4300);
 }
 
+/* One branch has twice the strings of the other, and each has more than a double can count. */
+static void uniform_draws_weigh_branches_of_any_size(void **state)
+{
+    term_store *ts = terms_new(*state);
+    arena a = arena_in(*state);
+    rng random = rng_seeded(4, 0);
+    term letters = term_regex_loop(ts, range(ts, "a", "j"), 400, 400);
+    term digits = term_regex_loop(ts, range(ts, "0", "9"), 400, 400);
+    term t = pair(ts, REGEX_UNION, pair(ts, REGEX_CONCAT, word(ts, "x"), letters),
+                  pair(ts, REGEX_CONCAT, range(ts, "y", "z"), digits));
+    automaton *strings = automaton_new(*state, ts, t, 401, ALPHABET_PRINTABLE);
+    int lettered = 0;
+    for (int i = 0; i < 3000; i++) {
+        value drawn = automaton_draw_uniform(strings, &a, &random);
+        assert_true(automaton_matches(strings, drawn));
+        lettered += drawn.chars[0] == 'x';
+    }
+    assert_in_range(lettered, 900, 1100);
+}
+
 static void counts_pass_64_bits(void **state)
 {
     term_store *ts = terms_new(*state);
@@ -156,6 +176,7 @@ static void counts_pass_64_bits(void **state)
     term t = term_regex_loop(ts, range(ts, "0", "9"), 30, 30);
     automaton *strings = automaton_new(*state, ts, t, 8, ALPHABET_PRINTABLE);
     assert_true(num_equal(automaton_count(strings), num_power(&a, num_of(10), 30)));
+    assert_int_equal(automaton_count_bits(strings), 100);
     assert_false(automaton_is_cut(strings));
     value string = automaton_string(strings, &a, num_power(&a, num_of(2), 70));
     assert_text(&a, ts, string, "000000001180591620717411303424");
@@ -251,6 +272,7 @@ int main(void)
         pool_test(derivatives_agree_with_the_matcher),
         pool_test(an_automaton_lists_its_strings_in_order),
         pool_test(uniform_draws_follow_counts_and_spread_draws_do_not),
+        pool_test(uniform_draws_weigh_branches_of_any_size),
         pool_test(counts_pass_64_bits),
         pool_test(wildcards_stay_printable_and_named_characters_count),
         pool_test(an_automaton_knows_what_it_leaves_out),

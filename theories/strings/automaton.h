@@ -48,6 +48,9 @@ bool automaton_matches(const automaton *a, value string);
 num automaton_count(automaton *a);
 num automaton_count_of_length(automaton *a, uint32_t length);
 
+/* How many bits the count has, or one more; far cheaper than a count that is big. */
+uint32_t automaton_count_bits(automaton *a);
+
 /* The rest need an automaton that is not empty, and a length that it has. Results and temporaries
  * go in `out`. */
 value automaton_least(const automaton *a, arena *out, uint32_t length);
@@ -56,7 +59,7 @@ value automaton_greatest(const automaton *a, arena *out, uint32_t length);
 /* The string with `rank` strings before it. */
 value automaton_string(automaton *a, arena *out, num rank);
 
-/* Each string is exactly as likely as any other. */
+/* Each string is as likely as any other, up to the rounding of weights to 53 bits. */
 value automaton_draw_uniform(automaton *a, arena *out, rng *random);
 
 /* Lengths are about equally likely, the shortest and longest more so; so is each branch at a fork,

@@ -2,6 +2,7 @@
 #ifndef SONDE_THEORIES_STRINGS_AUTOMATON_INTERNAL_H
 #define SONDE_THEORIES_STRINGS_AUTOMATON_INTERNAL_H
 
+#include "base/real.h"
 #include "theories/strings/automaton.h"
 
 typedef struct {
@@ -25,6 +26,8 @@ struct automaton {
     num *counts;        /* in how many ways; null until needed */
     num total;
     arena numbers;
+    bulk *sizes; /* the same to 53 bits, which is enough to draw by */
+    bulk size;   /* 0 until they are needed */
 };
 
 static inline size_t automaton_cell(const automaton *a, uint32_t state, uint32_t remaining)

@@ -136,9 +136,76 @@ value automaton_string(automaton *a, arena *out, num rank)
     return value_string(chars, *length);
 }
 
+static bulk size_through(const automaton *a, const automaton_edge *edge, uint32_t remaining)
+{
+    return bulk_times(a->sizes[automaton_cell(a, edge->target, remaining - 1)],
+                      edge->high - edge->low + 1);
+}
+
+static void make_sizes(automaton *a)
+{
+    if (a->size.mantissa > 0)
+        return;
+    a->sizes = pool_array(a->pool, bulk, a->finishes.count);
+    for (uint32_t cell = 0; cell < a->finishes.count; cell++) {
+        uint32_t state = cell % a->states.count, remaining = cell / a->states.count;
+        if (!a->finishes.items[cell])
+            continue;
+        env_charge(a->pool->env, degree(a, state) + 1);
+        bulk sum = remaining == 0 ? BULK_ONE : (bulk){0};
+        for (uint32_t i = 0; remaining > 0 && i < degree(a, state); i++)
+            sum = bulk_add(sum, size_through(a, edges_of(a, state) + i, remaining));
+        a->sizes[cell] = sum;
+    }
+    vec_each (length, &a->lengths)
+        a->size = bulk_add(a->size, a->sizes[automaton_cell(a, 0, *length)]);
+}
+
+uint32_t automaton_count_bits(automaton *a)
+{
+    make_sizes(a);
+    return (uint32_t)a->size.exponent;
+}
+
+/* Here and below, what rounding leaves over goes to the last choice. */
+static uint32_t draw_length(const automaton *a, rng *random)
+{
+    double pick = rng_unit(random);
+    const uint32_t *length = &vec_last(&a->lengths);
+    for (; length > a->lengths.items; length--) {
+        pick -= bulk_share(a->sizes[automaton_cell(a, 0, *length)], a->size);
+        if (pick < 0)
+            break;
+    }
+    return *length;
+}
+
+static const automaton_edge *draw_edge_by_size(const automaton *a, rng *random, uint32_t state,
+                                               uint32_t remaining)
+{
+    const automaton_edge *edges = edges_of(a, state), *chosen = edges;
+    bulk whole = a->sizes[automaton_cell(a, state, remaining)];
+    double pick = degree(a, state) > 1 ? rng_unit(random) : -1;
+    for (uint32_t i = 0; pick >= 0 && i < degree(a, state); i++) {
+        if (automaton_finishes(a, edges[i].target, remaining - 1)) {
+            chosen = &edges[i];
+            pick -= bulk_share(size_through(a, chosen, remaining), whole);
+        }
+    }
+    return chosen;
+}
+
 value automaton_draw_uniform(automaton *a, arena *out, rng *random)
 {
-    return automaton_string(a, out, rng_num_below(out, random, automaton_count(a)));
+    make_sizes(a);
+    uint32_t length = draw_length(a, random);
+    uint32_t *chars = arena_array(out, uint32_t, length);
+    for (uint32_t i = 0, state = 0; i < length; i++) {
+        const automaton_edge *edge = draw_edge_by_size(a, random, state, length - i);
+        chars[i] = edge->low + (uint32_t)rng_below(random, edge->high - edge->low + 1);
+        state = edge->target;
+    }
+    return value_string(chars, length);
 }
 
 static uint32_t draw_favouring_ends(rng *random, uint32_t low, uint32_t high)
