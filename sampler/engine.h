@@ -54,11 +54,17 @@ static inline uint32_t request_max_length(const sample_request *request)
 /* By what a variable's given range must be multiplied: a decimal is an Int in small units. */
 num request_scale(const sample_request *request, term variable, arena *a);
 
+/* Whether an unbounded integer reaches across 64 bits and beyond. That takes big numbers. */
+static inline bool request_reaches_far(const sample_request *request)
+{
+    return request->mode == SAMPLE_SPREAD && !request->has_range && num_can_be_big();
+}
+
 /* The numbers over which an unbounded variable ranges. */
 static inline void request_range(const sample_request *request, arena *a, num *low, num *high)
 {
-    bool is_spread = request->mode == SAMPLE_SPREAD;
-    *high = request->has_range ? request->range_high : num_of(is_spread ? INT64_MAX : INT32_MAX);
+    int64_t greatest = request_reaches_far(request) ? INT64_MAX : INT32_MAX;
+    *high = request->has_range ? request->range_high : num_of(greatest);
     *low = request->has_range ? request->range_low : num_sub(a, NUM_MINUS_ONE, *high);
 }
 

@@ -233,7 +233,7 @@ preparation prepare_line(pool *p, const structure *st, const group *g,
     l->pieces = pool_alloc(p, line.count * sizeof(piece));
     for (uint32_t i = 0; i < line.count; i++)
         add_piece(l, line.items[i], g->whole, is_uniform && !num_is_one(l->unit), &a);
-    if (!is_uniform && g->whole && !request->has_range) {
+    if (g->whole && request_reaches_far(request)) {
         l->far_sign = far_side(g);
         l->far_rows = (uint32_t)p->env->options.sample_far_rows;
     }

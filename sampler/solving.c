@@ -13,6 +13,7 @@
 enum {
     BOUNDLESS_BITS = 4096,  /* a number that can be this far out, or this close to another, */
     BOUNDLESS_LENGTH = 300, /* or a string this long, is taken to have infinitely many values */
+    SMALL_BOUNDLESS_BITS = 50, /* in a build without big numbers */
     MAX_FIELD_DEPTH = 8,
     PROBE_TICKS = 20000000,
 };
@@ -169,6 +170,11 @@ static bool is_possible(solving *s, term formula)
     return found != ANSWER_UNSAT;
 }
 
+static num boundless(arena *a)
+{
+    return num_power(a, num_of(2), num_can_be_big() ? BOUNDLESS_BITS : SMALL_BOUNDLESS_BITS);
+}
+
 /* Whether a term can take a second value, given as its copy in a copy of the formulas; for a real,
  * one very close to the first. */
 static bool can_vary(solving *s, term guard, term t)
@@ -181,7 +187,7 @@ static bool can_vary(solving *s, term guard, term t)
     term all = term_and(ts, guard, term_all(ts, s->part.formulas, s->part.formula_count));
     term twin = substitute(&renaming, t), differs = term_ne(ts, t, twin);
     if (sort_of(ts, t) == SORT_REAL) {
-        num tiny = num_power(&s->data[0], num_fraction(&s->data[0], 1, 2), BOUNDLESS_BITS);
+        num tiny = num_div(&s->data[0], NUM_ONE, boundless(&s->data[0]));
         term close = term_le(ts, term_sub(ts, twin, t), term_number(ts, SORT_REAL, tiny));
         differs = term_and(ts, term_lt(ts, t, twin), close);
     }
@@ -194,7 +200,7 @@ static bool is_endless_number(solving *s, term guard, term t)
     term_store *ts = s->part.terms;
     sort of = sort_of(ts, t);
     arena *a = &s->data[0];
-    term far = term_number(ts, of, num_power(a, num_of(2), BOUNDLESS_BITS));
+    term far = term_number(ts, of, boundless(a));
     term beyond[] = {term_lt(ts, t, term_neg(ts, far)), term_gt(ts, t, far)};
     for (int side = 0; side < 2; side++) {
         if (!is_possible(s, term_and(ts, guard, beyond[side])))

@@ -37,9 +37,9 @@ static bool can_pass(prover *p, gate_id id, int sign, int bits)
 /* The least power of two that bounds a gate on one side, or ENDLESS. */
 static wide find_bound(prover *p, gate_id id, int sign)
 {
-    if (can_pass(p, id, sign, BOUNDLESS_BITS))
+    int low = 0, high = num_can_be_big() ? BOUNDLESS_BITS : BOUNDLESS_BITS / 2;
+    if (can_pass(p, id, sign, high))
         return ENDLESS;
-    int low = 0, high = BOUNDLESS_BITS;
     while (low < high) {
         int middle = (low + high) / 2;
         if (can_pass(p, id, sign, middle))
@@ -150,7 +150,7 @@ static bool has_open_variable(const space *s)
 static answer cut(space *s)
 {
     static const int reaches[] = {63, 48, 31, 24, 16, 8}, far_reaches[] = {84, 76, 68};
-    if (!has_open_variable(s) || s->request->has_range || s->request->mode == SAMPLE_UNIFORM)
+    if (!has_open_variable(s) || !request_reaches_far(s->request))
         return cut_at(s, 31, 31, &s->limits);
     answer found = ANSWER_UNKNOWN;
     size_t i = 0;

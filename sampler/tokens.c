@@ -148,15 +148,16 @@ static void add_class(token_table *t, string_class c, wide size)
 static void add_language(token_table *t, automaton *strings, const region *of, uint32_t variables)
 {
     arena example = arena_in(t->pool);
-    num count = automaton_count(strings);
+    uint32_t bits = automaton_count_bits(strings);
+    uint32_t most_bits = num_can_be_big() ? MAX_CLASS_BITS : MAX_CLASS_BITS / 2;
     string_class c = {.strings = strings, .matches = of->matches};
     c.example = automaton_least(strings, &example, automaton_lengths(strings)->items[0]);
     c.is_endless = automaton_is_cut(strings);
-    wide most = t->purpose == PURPOSE_SPREAD ? 2 * (wide)variables + 2 : (wide)1 << MAX_CLASS_BITS;
-    wide size = wide_of_num(count);
+    wide most = t->purpose == PURPOSE_SPREAD ? 2 * (wide)variables + 2 : (wide)1 << most_bits;
+    wide size = bits > most_bits + 1 ? ENDLESS : wide_of_num(automaton_count(strings));
     c.is_whole = size <= most;
     if (!c.is_whole)
-        size = t->purpose == PURPOSE_SPREAD ? most : most * (num_bits(count) - MAX_CLASS_BITS);
+        size = t->purpose == PURPOSE_SPREAD ? most : most * (bits > most_bits ? bits - most_bits : 1);
     add_class(t, c, size);
 }
 

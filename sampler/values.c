@@ -119,7 +119,8 @@ static value vary_number(const inventor *in, sort s, num n)
 {
     enum { SMALL_BITS = 8, WORD_BITS = 62 };
     arena *a = in->arena;
-    wide reach = (wide)1 << below(in, rng_flip(in->random) ? SMALL_BITS : WORD_BITS);
+    uint32_t far_bits = num_can_be_big() ? WORD_BITS : WORD_BITS / 2;
+    wide reach = (wide)1 << below(in, rng_flip(in->random) ? SMALL_BITS : far_bits);
     num step = wide_fraction(a, span_draw((span){-reach, reach}, in->random),
                              s == SORT_REAL && rng_flip(in->random) ? REAL_STEPS : 1);
     num moved = num_add(a, n, step);
