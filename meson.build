@@ -77,6 +77,7 @@ sonde = executable('sonde', kwargs: cli_arguments)
 meson.override_find_program('sonde', sonde)
 if not meson.is_subproject()
   libm = cc.find_library('m', required: false)
+  subdir('docs')
   subdir('tests')
   subdir('bench')
 endif

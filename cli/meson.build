@@ -6,6 +6,7 @@ cli_sources += files(
   'input.c',
   'main.c',
   'output.c',
+  'program.c',
   'signals.c',
   'solve.c',
 )
