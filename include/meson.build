@@ -36,6 +36,7 @@ endif
 import('pkgconfig').generate(
   shared_sonde,
   description: 'An SMT solver for test data',
+  libraries_private: library_dependencies,
 )
 
 sonde_dependency = declare_dependency(link_with: linked_by_default, include_directories: '.')
