@@ -25,6 +25,7 @@ void *arena_alloc_slowly(arena *a, size_t size)
         block_size = size + sizeof(arena_block);
     arena_block *block = pool_alloc(a->pool, block_size);
     *block = (arena_block){a->block, block_size};
+    arena_forbid(block + 1, block_size - sizeof *block);
     a->held += block_size;
     enter_block(a, block, (char *)(block + 1) + size);
     return block + 1;
@@ -50,6 +51,7 @@ static void release_blocks(arena *a, arena_block *newest, const arena_block *kep
     for (arena_block *block = newest, *previous; block != kept; block = previous) {
         previous = block->previous;
         a->held -= block->size;
+        arena_allow(block, block->size);
         pool_release(a->pool, block, block->size);
     }
 }
@@ -58,6 +60,7 @@ void arena_rewind(arena *a, arena_mark mark)
 {
     release_blocks(a, a->block, mark.block);
     enter_block(a, mark.block, mark.cursor);
+    arena_forbid(a->cursor, (uintptr_t)a->end - (uintptr_t)a->cursor);
 }
 
 void arena_clear(arena *a)
@@ -67,6 +70,7 @@ void arena_clear(arena *a)
     release_blocks(a, a->block->previous, NULL);
     a->block->previous = NULL;
     a->cursor = (char *)(a->block + 1);
+    arena_forbid(a->cursor, (size_t)(a->end - a->cursor));
 }
 
 void arena_free(arena *a)

@@ -6,6 +6,27 @@
 
 #include "base/pool.h"
 
+/* GCC and Clang announce AddressSanitizer differently. */
+#if defined(__SANITIZE_ADDRESS__)
+#define HAS_ADDRESS_SANITIZER 1
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define HAS_ADDRESS_SANITIZER 1
+#endif
+#endif
+
+/* Under it, blocks lie apart, and what is not handed out may not be touched. */
+#ifdef HAS_ADDRESS_SANITIZER
+#include <sanitizer/asan_interface.h>
+#define ARENA_GAP 8
+#define arena_forbid(bytes, size) ASAN_POISON_MEMORY_REGION(bytes, size)
+#define arena_allow(bytes, size) ASAN_UNPOISON_MEMORY_REGION(bytes, size)
+#else
+#define ARENA_GAP 0
+#define arena_forbid(bytes, size) ((void)0)
+#define arena_allow(bytes, size) ((void)0)
+#endif
+
 typedef struct {
     pool *pool;
     struct arena_block *block; /* the newest; each links to the one before */
@@ -28,11 +49,13 @@ void *arena_alloc_slowly(arena *a, size_t size);
 /* Aligned to 8 bytes, and not zeroed. */
 static inline void *arena_alloc(arena *a, size_t size)
 {
-    size = (size + 7) & ~(size_t)7;
-    if (size >= (uintptr_t)a->end - (uintptr_t)a->cursor)
-        return arena_alloc_slowly(a, size);
+    size_t taken = (size + ARENA_GAP + 7) & ~(size_t)7;
     void *block = a->cursor;
-    a->cursor += size;
+    if (taken >= (uintptr_t)a->end - (uintptr_t)a->cursor)
+        block = arena_alloc_slowly(a, taken);
+    else
+        a->cursor += taken;
+    arena_allow(block, size);
     return block;
 }
 

@@ -20,7 +20,7 @@ void env_init(env *e, allocate_fn allocate, void *user)
     *e = (env){.options = options_default()};
     e->memory.allocate = allocate ? allocate : allocate_with_libc;
     e->memory.user = user;
-#ifdef __SANITIZE_ADDRESS__
+#ifdef HAS_ADDRESS_SANITIZER
     e->memory.separate_blocks = true;
 #endif
 }
