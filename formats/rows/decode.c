@@ -7,6 +7,8 @@
 #include "terms/datatypes.h"
 #include "terms/strings.h"
 
+#include <stdlib.h>
+
 enum { LONGEST_QUOTE = 60, LABELS_LISTED = 8 };
 
 static bool has_text(const datum *given)
@@ -89,24 +91,42 @@ static decode_status decode_label(decoder *d, const char *const *labels, uint32_
     return DECODE_WRONG;
 }
 
-/* Different names are different elements. They are numbered as they are first seen. */
-static decode_status decode_element(decoder *d, const datum *given, value *result)
+/* A name such as U!3 keeps its number if that is free, since a script can mention that element. */
+static uint32_t number_element(decoder *d, sort s, const char *name)
+{
+    enum { MAX_DIGITS = 9 };
+    const char *mark = strrchr(name, '!');
+    size_t digits = mark ? strspn(mark + 1, "0123456789") : 0;
+    uint32_t number = digits > 0 && digits <= MAX_DIGITS && !mark[1 + digits]
+                          ? (uint32_t)strtoul(mark + 1, NULL, 10)
+                          : d->next_element++;
+    while (map_get(&d->element_names, map_pair(s, number)) != MAP_NONE)
+        number = d->next_element++;
+    text copy = text_in(d->pool);
+    text_add(&copy, name);
+    vec_push(d->pool, &d->names, text_string(&copy));
+    map_put(d->pool, &d->element_names, map_pair(s, number), d->names.count - 1);
+    return number;
+}
+
+/* Different names are different elements. */
+static decode_status decode_element(decoder *d, sort s, const datum *given, value *result)
 {
     if (!has_text(given) || datum_is_blank(given))
         return complain(d, DECODE_WRONG, given, "is not a name");
-    uint64_t hash = hash_bytes(given->text, given->length);
-    map_cursor cursor = map_find(&d->element_index, hash);
-    uint32_t index = map_next(&cursor);
-    while (index != MAP_NONE && strcmp(d->elements.items[index], given->text) != 0)
-        index = map_next(&cursor);
-    if (index == MAP_NONE) {
-        text copy = text_in(d->pool);
-        text_add(&copy, given->text);
-        index = d->elements.count;
-        map_add(d->pool, &d->element_index, hash, index);
-        vec_push(d->pool, &d->elements, text_string(&copy));
+    uint64_t hash = hash_mix(hash_bytes(given->text, strlen(given->text)), s);
+    map_cursor cursor = map_find(&d->element_numbers, hash);
+    uint32_t number;
+    while ((number = map_next(&cursor)) != MAP_NONE) {
+        uint32_t name = map_get(&d->element_names, map_pair(s, number));
+        if (name != MAP_NONE && strcmp(d->names.items[name], given->text) == 0)
+            break;
     }
-    *result = value_element(index);
+    if (number == MAP_NONE) {
+        number = number_element(d, s, given->text);
+        map_add(d->pool, &d->element_numbers, hash, number);
+    }
+    *result = value_element(number);
     return DECODE_OK;
 }
 
@@ -181,7 +201,7 @@ static decode_status decode_value(decoder *d, sort s, const datum *given, value 
     }
     switch (kind_of_sort(d->problem->terms, s)) {
     case SORT_KIND_DECLARED:
-        return decode_element(d, given, result);
+        return decode_element(d, s, given, result);
     case SORT_KIND_DATATYPE:
         return decode_data(d, s, given, result);
     case SORT_KIND_BUILT_IN:

@@ -25,8 +25,10 @@ typedef struct {
     uint32_t slot; /* the first of the part that is at fault */
     uint32_t excess;
     /* The names seen for elements of declared sorts. */
-    name_vec elements;
-    map element_index;
+    name_vec names;
+    map element_numbers; /* by the hash of a name and its sort */
+    map element_names;   /* indices into `names`, by sort and number */
+    uint32_t next_element;
     uint32_t next_member; /* where in a record to look first */
 } decoder;
 
