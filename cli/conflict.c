@@ -47,6 +47,10 @@ exit_status report_conflict(session *s, const problem *p)
 {
     conflict found = conflict_find(s->pool, p);
     uint32_t count = found.constraints.count;
+    if (found.answer == ANSWER_SAT) {
+        note(s, "there are solutions, but none within --range and --max-length");
+        return STATUS_NO_SOLUTION;
+    }
     if (count == 0) {
         note(s, "no solution exists%s",
              found.answer == ANSWER_UNSAT ? "" : "; the constraints in conflict were not found");

@@ -123,21 +123,26 @@ void script_start_limits(script *s)
     budget_start(b, (double)s->settings.check_milliseconds / 1000, s->settings.check_ticks);
     if (s->deadline > 0 && (b->deadline == 0 || s->deadline < b->deadline))
         b->deadline = s->deadline;
+    if (s->work_limit > 0 && (b->work_limit == 0 || s->work_limit < b->work_limit))
+        b->work_limit = s->work_limit;
 }
 
 void script_end_limits(script *s)
 {
     budget *b = &s->env->budget;
-    bool is_final =
-        b->stopped == STOP_INTERRUPT || (b->stopped == STOP_TIME && b->deadline == s->deadline);
+    bool is_final = b->stopped == STOP_INTERRUPT ||
+                    (b->stopped == STOP_TIME && b->deadline == s->deadline) ||
+                    (b->stopped == STOP_WORK && b->work_limit == s->work_limit);
     if (is_final) {
         s->is_stopping = true;
         s->outcome = SCRIPT_STOPPED;
         s->deadline = 0;
+        s->work_limit = 0;
         b->interrupted = false;
     }
     budget_start(b, 0, 0);
     b->deadline = s->deadline;
+    b->work_limit = s->work_limit;
 }
 
 static void search_within_limits(script *s)

@@ -52,10 +52,11 @@ typedef struct {
     uint64_t check_count;
 
     /* The course of the run. */
-    double deadline;
-    bool is_stating;  /* the current command adds to the problem */
-    bool is_stray;    /* no command has begun since the last error */
-    bool is_stopping; /* a limit of the environment has been reached */
+    double deadline;     /* of the environment, or 0 */
+    uint64_t work_limit; /* likewise */
+    bool is_stating;     /* the current command adds to the problem */
+    bool is_stray;       /* no command has begun since the last error */
+    bool is_stopping;    /* a limit of the environment has been reached */
     bool has_ended;
     script_outcome outcome;
 } script;

@@ -298,7 +298,8 @@ script_outcome script_run(pool *p, const script_request *request)
                   .reply = text_in(p),
                   .reason = text_in(p),
                   .assumption_texts = text_in(p),
-                  .deadline = p->env->budget.deadline};
+                  .deadline = p->env->budget.deadline,
+                  .work_limit = p->env->budget.work_limit};
     s->reader = reader_new(p, s->terms, (byte_source){flush_and_read, s});
     text_grow(&s->out, (size_t)8 * FAILURE_MESSAGE_SIZE); /* so that any error can be reported */
     reset_settings(s);

@@ -1,0 +1,27 @@
+/* Runs the `sonde` command within the process, on files in memory and under small limits.
+ *
+ * Every run must free all its memory, and give any error a message and a place within the file.
+ */
+#ifndef SONDE_TESTS_FUZZ_COMMAND_H
+#define SONDE_TESTS_FUZZ_COMMAND_H
+
+#include "cli/command.h"
+#include "tests/fuzz/fuzz.h"
+
+typedef struct {
+    const char *name; /* its ending tells the language */
+    piece contents;
+} memory_file;
+
+typedef struct {
+    exit_status status;
+    piece out; /* ends with a zero */
+    const char *notes;
+} outcome;
+
+/* The format gives the command and its flags, set apart by spaces. `second` may be null. The
+ * trial's generator adds limits, and sometimes other heuristics. */
+outcome run_command(trial *t, const memory_file *first, const memory_file *second,
+                    const char *format, ...) PRINTF_LIKE(4);
+
+#endif
