@@ -217,9 +217,7 @@ static record_reader *open_rows(checker *c)
         field_column_names(s->pool, &c->layout.problem->fields.items[*index], &columns);
         may_be_empty &= field_may_be_blank(&c->layout.problem->fields.items[*index]);
     }
-    const source *file = session_read(s, 1);
-    record_reader *rows =
-        record_reader_new(s->pool, file->bytes, file->length, columns.items, columns.count);
+    record_reader *rows = session_records(s, columns.items, columns.count);
     if (may_be_empty)
         record_reader_keep_empty_rows(rows);
     if (record_reader_header(rows))

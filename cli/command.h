@@ -10,6 +10,9 @@
 #define SONDE_CLI_COMMAND_H
 
 #include "formats/rows/cell.h"
+#include "formats/rows/records.h"
+
+#include <stdio.h>
 
 typedef enum {
     STATUS_DONE,
@@ -45,11 +48,12 @@ typedef struct {
     exit_status (*run)(session *s);
 } command;
 
-/* A whole file in memory. */
+/* A file in memory: all of it, or the lines that a reader of rows has in hand. */
 typedef struct {
     const char *name;  /* for messages: the path, "<stdin>" or "<text>" */
     const char *bytes; /* with a terminating zero */
     size_t length;
+    const record_reader *rows; /* if not null, it has the bytes */
 } source;
 
 enum { MAX_OPERANDS = 2 };
@@ -65,14 +69,17 @@ struct session {
     uint32_t spare_elements; /* for `session_problem` to give each list; see formats/sonde/read.h */
 
     /* The rest is the program's own. */
+    int output;  /* the descriptor of standard output */
+    FILE *notes; /* standard error */
     const command *command;
     vec(struct given_flag) given;
     struct input *inputs[MAX_OPERANDS];
     const source *current;
     struct table_layout *table; /* if `out` holds a table */
     text aligned;
-    size_t ready; /* how much of `out` is whole rows */
-    bool has_seed, pipe_is_wide, shows_progress, progress_shown;
+    size_t ready;   /* how much of `out` is whole rows */
+    size_t written; /* bytes, so far */
+    bool has_seed, shows_progress, progress_shown;
     uint64_t seed;
     double started, deadline, next_write, next_progress;
 };
@@ -114,15 +121,19 @@ index_vec session_fields(session *s, const problem *p);
 /* Reads an operand, once. Places in later failures and notes refer to this file. */
 const source *session_read(session *s, uint32_t operand);
 
+/* The same for the second operand as a stream of records; see `record_reader_new`. */
+record_reader *session_records(session *s, const char *const *expected, uint32_t expected_count);
+
 /* Whether an operand's name ends like this: ".lus". */
 bool operand_has_suffix(const session *s, uint32_t operand, const char *suffix);
 
 /* The first operand as a problem in either language, over the session's terms. */
 problem *session_problem(session *s);
 
-/* For a worker thread: a fresh environment with the session's options and limits, which Ctrl-C
- * interrupts too. Call both from the main thread; closing adds its counters to the session's. */
-env *worker_open(session *s);
+/* For one of `count` worker threads: a fresh environment with the session's options and deadline
+ * and a share of its memory, which Ctrl-C interrupts too. Call both from the main thread; closing
+ * adds its counters to the session's. */
+env *worker_open(session *s, uint32_t count);
 void worker_close(session *s, env *worker);
 
 /* After `session_problem`, the same problem again with its own terms, in a pool of another

@@ -49,37 +49,49 @@ bool operand_has_suffix(const session *s, uint32_t operand, const char *suffix)
            strcasecmp(path + length - strlen(suffix), suffix) == 0;
 }
 
-/* ---- Bytes ---- */
-
-/* Waits no longer than the limits allow. */
-static bool has_arrived(const session *s, const input *in)
+void close_operands(session *s)
 {
-    if (s->deadline == 0 && !was_interrupted())
-        return true;
-    enum { LONGEST_POLL = 1 << 30 };
-    double left = was_interrupted() ? 0 : 1000 * (s->deadline - budget_clock()) + 1;
-    int milliseconds = left < 0 ? 0 : left < LONGEST_POLL ? (int)left : LONGEST_POLL;
-    return poll(&(struct pollfd){.fd = in->descriptor, .events = POLLIN}, 1, milliseconds) > 0;
+    for (uint32_t i = 0; i < s->operand_count; i++)
+        if (s->inputs[i]->descriptor > STDIN_FILENO)
+            close(s->inputs[i]->descriptor);
 }
 
+/* ---- Bytes ---- */
+
+/* Waits no longer than the limits allow. False if a signal came first. */
+static bool await_bytes(session *s, input *in)
+{
+    enum { LONGEST_POLL = 1 << 30 };
+    double left = s->deadline > 0 ? 1000 * (s->deadline - budget_clock()) + 1 : LONGEST_POLL;
+    int milliseconds = left < 0 || was_interrupted() ? 0
+                       : left < LONGEST_POLL         ? (int)left
+                                                     : LONGEST_POLL;
+    if (poll(&(struct pollfd){.fd = in->descriptor, .events = POLLIN}, 1, milliseconds) > 0)
+        return true;
+    if (milliseconds > 0)
+        return false;
+    in->is_whole = true;
+    s->env->budget.stopped = was_interrupted() ? STOP_INTERRUPT : STOP_TIME;
+    env_fail(s->env, FAILURE_LIMIT, "%s", budget_reason(&s->env->budget));
+}
+
+/* A file is opened without blocking, since a named pipe may never get a writer. */
 static size_t read_some(session *s, input *in, char *bytes, size_t capacity)
 {
-    if (in->descriptor == NOT_OPEN)
-        in->descriptor = strcmp(in->path, "-") == 0 ? STDIN_FILENO : open(in->path, O_RDONLY);
-    while (in->descriptor != NOT_OPEN) {
-        if (!has_arrived(s, in)) {
-            in->is_whole = true;
-            s->env->budget.stopped = was_interrupted() ? STOP_INTERRUPT : STOP_TIME;
-            env_fail(s->env, FAILURE_LIMIT, "%s", budget_reason(&s->env->budget));
-        }
+    bool is_new = in->descriptor == NOT_OPEN;
+    if (is_new)
+        in->descriptor =
+            strcmp(in->path, "-") == 0 ? STDIN_FILENO : open(in->path, O_RDONLY | O_NONBLOCK);
+    for (bool waits = is_new || s->deadline > 0 || was_interrupted(); in->descriptor != NOT_OPEN;
+         waits = true) {
+        if (waits && !await_bytes(s, in))
+            continue;
         ssize_t count = read(in->descriptor, bytes, capacity);
         if (count >= 0) {
             in->is_whole = count == 0;
             return (size_t)count;
         }
-        if (errno == EAGAIN)
-            poll(&(struct pollfd){.fd = in->descriptor, .events = POLLIN}, 1, 10);
-        else if (errno != EINTR)
+        if (errno != EAGAIN && errno != EINTR)
             break;
     }
     in->is_whole = true;
@@ -130,6 +142,26 @@ size_t session_stream(void *user, char *bytes, size_t capacity)
     memcpy(bytes, in->read.bytes + in->streamed, count);
     in->streamed += count;
     return count;
+}
+
+static size_t stream_rows(void *user, char *bytes, size_t capacity)
+{
+    session *s = user;
+    return read_some(s, s->inputs[1], bytes, capacity);
+}
+
+record_reader *session_records(session *s, const char *const *expected, uint32_t expected_count)
+{
+    input *in = s->inputs[1];
+    if (!in->path) {
+        const source *given = session_read(s, 1);
+        return record_reader_new(s->pool, given->bytes, given->length, expected, expected_count);
+    }
+    record_reader *rows = record_reader_of(s->pool, (byte_source){stream_rows, s});
+    in->source.rows = rows;
+    s->current = &in->source;
+    record_reader_start(rows, expected, expected_count);
+    return rows;
 }
 
 /* ---- Problems ---- */

@@ -1,5 +1,4 @@
 /* Standard output, and what is said on standard error. */
-#define _GNU_SOURCE /* for F_SETPIPE_SZ */
 
 #include "cli/program.h"
 
@@ -8,7 +7,6 @@
 #include "formats/rows/table.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
 #include <stdarg.h>
@@ -23,28 +21,20 @@ static const double progress_interval = 0.1;
 
 /* ---- Data ---- */
 
-/* So that the program can work on while a slow reader catches up. Only Linux allows it. */
-static void widen_pipe(session *s)
-{
-    s->pipe_is_wide = true;
-#ifdef F_SETPIPE_SZ
-    fcntl(STDOUT_FILENO, F_SETPIPE_SZ, 16 * OUTPUT_BLOCK);
-#endif
-}
-
 void write_bytes(session *s, const char *bytes, size_t length)
 {
     if (length > 0 && s->out_is_terminal)
         clear_progress(s);
-    if (length >= OUTPUT_BLOCK / 4 && !s->pipe_is_wide)
+    if (s->written < OUTPUT_BLOCK / 4 && s->written + length >= OUTPUT_BLOCK / 4)
         widen_pipe(s);
+    s->written += length;
     while (length > 0) {
-        ssize_t written = write(STDOUT_FILENO, bytes, length);
+        ssize_t written = write(s->output, bytes, length);
         if (written >= 0) {
             bytes += written;
             length -= (size_t)written;
         } else if (errno == EAGAIN) {
-            poll(&(struct pollfd){.fd = STDOUT_FILENO, .events = POLLOUT}, 1, -1);
+            poll(&(struct pollfd){.fd = s->output, .events = POLLOUT}, 1, -1);
         } else if (errno == EPIPE) {
             clear_progress(s);
             _exit(STATUS_DONE);
@@ -110,32 +100,37 @@ static bool is_control(uint32_t c)
 }
 
 /* Standard error is line-buffered, so each line goes out whole. */
-static void put_escaped(const char *message)
+static void put_escaped(FILE *to, const char *message)
 {
     for (size_t left = strlen(message), length; left > 0; message += length, left -= length) {
         uint32_t c;
         length = next_character(message, left, &c);
         if (c != '\n' && is_control(c))
-            fprintf(stderr, "\\x%02x", c);
+            fprintf(to, "\\x%02x", c);
         else if (c == REPLACEMENT_CHARACTER)
-            fputs("\xef\xbf\xbd", stderr);
+            fputs("\xef\xbf\xbd", to);
         else
-            fwrite(message, 1, length, stderr);
+            fwrite(message, 1, length, to);
     }
 }
 
-static void put_message(const char *format, va_list arguments)
+static void put_message(FILE *to, const char *format, va_list arguments)
 {
     char message[8 * FAILURE_MESSAGE_SIZE];
     if (vsnprintf(message, sizeof message, format, arguments) >= (int)sizeof message)
         memcpy(message + sizeof message - sizeof "...", "...", sizeof "...");
-    put_escaped(message);
-    fputc('\n', stderr);
+    put_escaped(to, message);
+    fputc('\n', to);
 }
 
 static const char *start_of_line(const source *file, uint32_t line)
 {
-    scanner at = {file->bytes, file->bytes + file->length, {1, 1}, false};
+    place start = {1, 1};
+    byte_span known = file->rows ? record_reader_window(file->rows, &start)
+                                 : (byte_span){file->bytes, file->length};
+    if (!known.bytes || (start.line == line && start.column > 1))
+        return NULL;
+    scanner at = {known.bytes, known.bytes + known.length, start, false};
     scanner_accept(&at, "\xef\xbb\xbf");
     while (at.where.line < line && at.at < at.end)
         scanner_skip(&at, 1);
@@ -143,34 +138,34 @@ static const char *start_of_line(const source *file, uint32_t line)
 }
 
 /* Of a long line, only the part around the column. */
-static void put_quotation(const source *file, place where)
+static void put_quotation(FILE *to, const source *file, place where)
 {
     const char *at = start_of_line(file, where.line);
     if (!at)
         return;
     const char *end = at + strcspn(at, "\r\n");
     uint32_t first = where.column > QUOTED_WIDTH ? where.column - QUOTED_WIDTH / 2 : 1;
-    fprintf(stderr, "%5u | %s", where.line, first > 1 ? "..." : "");
+    fprintf(to, "%5u | %s", where.line, first > 1 ? "..." : "");
     for (uint32_t column = 1; at < end && column < first + QUOTED_WIDTH + 20; column++) {
         uint32_t c;
         size_t length = next_character(at, (size_t)(end - at), &c);
         if (column >= first && (is_control(c) || c == REPLACEMENT_CHARACTER))
-            fputc(c == '\t' ? ' ' : '?', stderr);
+            fputc(c == '\t' ? ' ' : '?', to);
         else if (column >= first)
-            fwrite(at, 1, length, stderr);
+            fwrite(at, 1, length, to);
         at += length;
     }
     int indent = (int)(where.column > first ? where.column - first : 0) + (first > 1 ? 3 : 0);
-    fprintf(stderr, "%s\n      | %*s^\n", at < end ? "..." : "", indent, "");
+    fprintf(to, "%s\n      | %*s^\n", at < end ? "..." : "", indent, "");
 }
 
 void note(session *s, const char *format, ...)
 {
     clear_progress(s);
-    fputs("sonde: ", stderr);
+    fputs("sonde: ", s->notes);
     va_list arguments;
     va_start(arguments, format);
-    put_message(format, arguments);
+    put_message(s->notes, format, arguments);
     va_end(arguments);
 }
 
@@ -179,7 +174,7 @@ void note_line(session *s, const char *format, ...)
     clear_progress(s);
     va_list arguments;
     va_start(arguments, format);
-    put_message(format, arguments);
+    put_message(s->notes, format, arguments);
     va_end(arguments);
 }
 
@@ -187,16 +182,16 @@ void note_at(session *s, place where, const char *format, ...)
 {
     clear_progress(s);
     bool has_place = where.line > 0 && s->current;
-    put_escaped(has_place ? s->current->name : "sonde");
+    put_escaped(s->notes, has_place ? s->current->name : "sonde");
     if (has_place)
-        fprintf(stderr, ":%u:%u", where.line, where.column);
-    fputs(": ", stderr);
+        fprintf(s->notes, ":%u:%u", where.line, where.column);
+    fputs(": ", s->notes);
     va_list arguments;
     va_start(arguments, format);
-    put_message(format, arguments);
+    put_message(s->notes, format, arguments);
     va_end(arguments);
     if (has_place)
-        put_quotation(s->current, where);
+        put_quotation(s->notes, s->current, where);
 }
 
 void report_failure(session *s, const failure *f)
@@ -211,8 +206,8 @@ void clear_progress(session *s)
     if (!s->progress_shown)
         return;
     s->progress_shown = false;
-    fputs("\r\033[K", stderr);
-    fflush(stderr);
+    fputs("\r\033[K", s->notes);
+    fflush(s->notes);
 }
 
 void progress(session *s, uint64_t done, uint64_t total, const char *unit)
@@ -224,9 +219,9 @@ void progress(session *s, uint64_t done, uint64_t total, const char *unit)
         return;
     s->next_progress = now + progress_interval;
     s->progress_shown = true;
-    fprintf(stderr, "\r%" PRIu64, done);
+    fprintf(s->notes, "\r%" PRIu64, done);
     if (total > 0)
-        fprintf(stderr, " of %" PRIu64, total);
-    fprintf(stderr, " %s, %.0f s\033[K", unit, now - s->started);
-    fflush(stderr);
+        fprintf(s->notes, " of %" PRIu64, total);
+    fprintf(s->notes, " %s, %.0f s\033[K", unit, now - s->started);
+    fflush(s->notes);
 }

@@ -131,5 +131,6 @@ exit_status program_run(session *s, char *const *arguments)
     if (s->wants_stats)
         env_protect(e, finish_statistics, s);
     clear_progress(s);
+    close_operands(s);
     return p.status;
 }

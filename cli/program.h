@@ -48,6 +48,7 @@ typedef enum { LANGUAGE_SMTLIB, LANGUAGE_SONDE, LANGUAGE_DIMACS } input_language
 
 /* `path` is "-" for standard input; with a `literal` text it is null. */
 void add_operand(session *s, const char *path, const char *literal);
+void close_operands(session *s);
 
 /* Reads no more of the first operand than it needs to. */
 input_language session_language(session *s);
@@ -71,6 +72,10 @@ void report_failure(session *s, const failure *f);
 void catch_signals(env *e);
 
 bool was_interrupted(void);
+
+/* If the output is a pipe, lets the program work on while a slow reader catches up. At the deadline
+ * or at Ctrl-C the pipe grows once more, so that the rows in hand fit even if nobody is reading. */
+void widen_pipe(const session *s);
 
 /* As Z3's -T: prints `timeout` and exits. */
 void exit_after(unsigned seconds);

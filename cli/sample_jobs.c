@@ -5,7 +5,13 @@
 
 #include <pthread.h>
 
-enum { BUFFERS = 3 };
+enum { BUFFERS = 3, PIECE_BYTES = 1 << 17 };
+
+/* A chunk's rows. They are written in pieces, between which a limit can end the run. */
+typedef struct {
+    text rows;
+    vec(size_t) cuts;
+} buffer;
 
 typedef struct team team;
 
@@ -14,7 +20,7 @@ typedef struct {
     uint32_t index;
     env *env;
     pthread_t thread;
-    text buffers[BUFFERS];
+    buffer buffers[BUFFERS];
     size_t whole_length; /* of the buffer that is being filled: up to the end of its last row */
 
     /* Under the team's lock */
@@ -46,7 +52,7 @@ static bool wait_for_buffer(worker *w)
 static void publish(worker *w, bool has_failed)
 {
     pthread_mutex_lock(&w->team->lock);
-    w->buffers[w->filled % BUFFERS].length = w->whole_length;
+    w->buffers[w->filled % BUFFERS].rows.length = w->whole_length;
     w->whole_length = 0;
     w->filled++;
     w->has_failed = has_failed;
@@ -60,19 +66,21 @@ static void draw_chunks(void *argument)
     const sample_job *job = w->team->job;
     pool *p = env_new_pool(w->env);
     for (int i = 0; i < BUFFERS; i++)
-        w->buffers[i] = text_in(p);
+        w->buffers[i].rows = text_in(p);
     sampler *rows = sampler_new(p, session_problem_again(w->team->session, p), &job->request);
     if (sampler_answer(rows) != ANSWER_SAT)
         env_fail(w->env, FAILURE_LIMIT, "%s", sampler_reason(rows));
     uint64_t stride = job->rows_per_chunk * w->team->size;
     for (uint64_t first = job->first + job->rows_per_chunk * w->index;
          first < job->end && wait_for_buffer(w); first += stride) {
-        text *out = &w->buffers[w->filled % BUFFERS];
-        out->length = 0;
+        buffer *out = &w->buffers[w->filled % BUFFERS];
+        out->rows.length = out->cuts.count = 0;
         sampler_seek(rows, first);
         for (uint64_t i = 0; i < job->rows_per_chunk && i < job->end - first; i++) {
-            sheet_write_row(job->sheet, out, sampler_draw(rows), NULL);
-            w->whole_length = out->length;
+            sheet_write_row(job->sheet, &out->rows, sampler_draw(rows), NULL);
+            w->whole_length = out->rows.length;
+            if (w->whole_length / PIECE_BYTES > out->cuts.count)
+                vec_push(p, &out->cuts, w->whole_length);
         }
         publish(w, false);
     }
@@ -84,6 +92,17 @@ static void *run_worker(void *argument)
     if (!env_protect(w->env, draw_chunks, w))
         publish(w, true);
     return NULL;
+}
+
+static void write_buffer(session *s, const buffer *b)
+{
+    for (size_t i = 0, start = 0; start < b->rows.length; i++) {
+        size_t end = i < b->cuts.count ? b->cuts.items[i] : b->rows.length;
+        output_write(s, b->rows.bytes + start, end - start);
+        start = end;
+        if (budget_poll(&s->env->budget))
+            env_fail(s->env, FAILURE_LIMIT, "%s", budget_reason(&s->env->budget));
+    }
 }
 
 static void write_chunks(void *argument)
@@ -98,8 +117,7 @@ static void write_chunks(void *argument)
         bool is_cut_short = w->has_failed && w->filled == w->written + 1;
         pthread_mutex_unlock(&t->lock);
 
-        const text *rows = &w->buffers[w->written % BUFFERS];
-        output_write(t->session, rows->bytes, rows->length);
+        write_buffer(t->session, &w->buffers[w->written % BUFFERS]);
         if (is_cut_short)
             env_fail(t->session->env, w->env->failure.kind, "%s", w->env->failure.message);
         progress(t->session, job->done + chunk * job->rows_per_chunk, job->total, "rows");
@@ -132,7 +150,7 @@ void sample_in_threads(session *s, const sample_job *job, uint32_t thread_count)
               .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
     t.workers = pool_array(s->pool, worker, t.size);
     for (uint32_t i = 0; i < t.size; i++)
-        t.workers[i] = (worker){&t, i, .env = worker_open(s)};
+        t.workers[i] = (worker){&t, i, .env = worker_open(s, t.size)};
     uint32_t started = 0;
     while (started < t.size &&
            pthread_create(&t.workers[started].thread, NULL, run_worker, &t.workers[started]) == 0)

@@ -1,8 +1,14 @@
-/* Ctrl-C, and the environments that it must reach. */
+/* Ctrl-C and the deadline, and the environments and the pipe that they must reach. */
+#define _GNU_SOURCE /* for F_SETPIPE_SZ */
 #include "cli/program.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
+#include <sys/time.h>
 #include <unistd.h>
+
+enum { WIDEST_PIPE = 1 << 20 }; /* that Linux grants to any user */
 
 /* Never freed, since a handler on another thread may be walking the list. */
 typedef struct worker {
@@ -14,6 +20,20 @@ static env *main_env;
 static _Atomic(worker *) workers;
 static atomic_bool interrupted;
 static _Atomic double interrupted_at;
+
+/* Only Linux allows it. Safe in a handler. */
+static void grow_pipe(int descriptor, int size)
+{
+#ifdef F_SETPIPE_SZ
+    int earlier_error = errno;
+    if (fcntl(descriptor, F_GETPIPE_SZ) < size)
+        fcntl(descriptor, F_SETPIPE_SZ, size);
+    errno = earlier_error;
+#else
+    (void)descriptor;
+    (void)size;
+#endif
+}
 
 /* Supervisors such as `timeout` signal both the process and its group: that counts as once. */
 static void on_interrupt(int number)
@@ -27,6 +47,13 @@ static void on_interrupt(int number)
     main_env->budget.interrupted = true;
     for (worker *w = workers; w; w = w->next)
         w->env.budget.interrupted = true;
+    grow_pipe(STDOUT_FILENO, WIDEST_PIPE);
+}
+
+static void on_deadline(int number)
+{
+    (void)number;
+    grow_pipe(STDOUT_FILENO, WIDEST_PIPE);
 }
 
 static void on_alarm(int number)
@@ -56,18 +83,34 @@ bool was_interrupted(void)
     return interrupted;
 }
 
+void widen_pipe(const session *s)
+{
+    enum { MILLION = 1000000 };
+    grow_pipe(s->output, WIDEST_PIPE / 2);
+    double left = s->deadline - budget_clock();
+    if (s->deadline == 0 || left > INT32_MAX || flag_given(s, "-T"))
+        return;
+    int64_t microseconds = left > 0 ? (int64_t)(left * MILLION) + 1 : 1;
+    struct itimerval timer = {.it_value = {microseconds / MILLION, microseconds % MILLION}};
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_deadline, .sa_flags = SA_RESTART},
+              NULL);
+    setitimer(ITIMER_REAL, &timer, NULL);
+}
+
 void exit_after(unsigned seconds)
 {
     handle(SIGALRM, on_alarm);
     alarm(seconds);
 }
 
-env *worker_open(session *s)
+env *worker_open(session *s, uint32_t count)
 {
     worker *w = pool_make(s->pool, worker);
     env_init(&w->env, NULL, NULL);
     w->env.options = s->env->options;
-    w->env.memory.limit = s->env->memory.limit;
+    const memory *shared = &s->env->memory;
+    if (shared->limit)
+        w->env.memory.limit = (shared->limit - shared->used) / count + 1;
     budget_start(&w->env.budget, 0, 0);
     w->env.budget.deadline = s->env->budget.deadline;
     w->next = workers;
@@ -81,5 +124,7 @@ void worker_close(session *s, env *worker_env)
 {
     for (const counter_info *c = counter_table; c < counter_table + counter_count; c++)
         *counter_field(&s->env->counters, c) += *counter_field(&worker_env->counters, c);
+    s->env->budget.work += worker_env->budget.work;
+    s->env->memory.peak += worker_env->memory.peak;
     env_destroy(worker_env);
 }

@@ -50,28 +50,73 @@ static bool is_utf8(const char *bytes, size_t length)
     return true;
 }
 
-scanner scanner_open(pool *p, const char *bytes, size_t length)
+static encoding encoding_marked(const unsigned char *raw, size_t length)
+{
+    if (length >= 2 && ((raw[0] == 0xff && raw[1] == 0xfe) || (raw[0] && !raw[1])))
+        return ENCODING_UTF16_LITTLE;
+    if (length >= 2 && ((raw[0] == 0xfe && raw[1] == 0xff) || (!raw[0] && raw[1])))
+        return ENCODING_UTF16_BIG;
+    return length >= 3 && !memcmp(raw, "\xef\xbb\xbf", 3) ? ENCODING_UTF8 : ENCODING_UTF8_SO_FAR;
+}
+
+/* Without the last character, if that may go on in the next block. */
+static size_t whole_characters(encoding e, const unsigned char *raw, size_t length)
+{
+    if (e == ENCODING_UTF16_LITTLE || e == ENCODING_UTF16_BIG) {
+        length -= length % 2;
+        bool is_half = length > 0 && raw[length - 1 - (e == ENCODING_UTF16_BIG)] >> 2 == 0xd8 >> 2;
+        return is_half ? length - 2 : length;
+    }
+    for (size_t back = 1; back <= 3 && back <= length && raw[length - back] >= 0x80; back++)
+        if (raw[length - back] >= 0xc0)
+            return length - back;
+    return length;
+}
+
+size_t convert_block(text *out, encoding *e, const char *bytes, size_t length, bool is_last)
 {
     const unsigned char *raw = (const unsigned char *)bytes;
-    bool little = length >= 2 && ((raw[0] == 0xff && raw[1] == 0xfe) || (raw[0] && !raw[1]));
-    bool big = length >= 2 && ((raw[0] == 0xfe && raw[1] == 0xff) || (!raw[0] && raw[1]));
-    bool marked_utf8 = length >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0;
-    if (little || big || (!marked_utf8 && !is_utf8(bytes, length))) {
-        text converted = text_in(p);
-        if (little || big)
-            convert_utf16(&converted, raw, length, big);
-        else
-            convert_windows_1252(&converted, raw, length);
-        bytes = text_string(&converted);
-        length = converted.length;
-    }
-    scanner s = {.at = bytes, .end = bytes + length};
+    if (*e == ENCODING_UNKNOWN)
+        *e = encoding_marked(raw, length);
+    if (!is_last)
+        length = whole_characters(*e, raw, length);
+    if (*e == ENCODING_UTF8_SO_FAR && !is_utf8(bytes, length))
+        *e = ENCODING_WINDOWS_1252;
+    if (*e == ENCODING_WINDOWS_1252)
+        convert_windows_1252(out, raw, length);
+    else if (*e == ENCODING_UTF16_LITTLE || *e == ENCODING_UTF16_BIG)
+        convert_utf16(out, raw, length, *e == ENCODING_UTF16_BIG);
+    else if (length > 0)
+        text_add_bytes(out, bytes, length);
+    return length;
+}
+
+void scanner_move(scanner *s, const char *bytes, size_t length)
+{
+    s->at = bytes;
+    s->end = bytes + length;
+    while (s->end > s->at && s->end[-1] == '\x1a') /* the end-of-file mark of DOS */
+        s->end--;
+}
+
+scanner scanner_of_utf8(const char *bytes, size_t length)
+{
+    scanner s = {0};
+    scanner_move(&s, bytes, length);
     while (scanner_accept(&s, "\xef\xbb\xbf"))
         s.had_mark = true;
-    while (s.end > s.at && s.end[-1] == '\x1a') /* the end-of-file mark of DOS */
-        s.end--;
     s.where = (place){1, 1};
     return s;
+}
+
+scanner scanner_open(pool *p, const char *bytes, size_t length)
+{
+    encoding e = encoding_marked((const unsigned char *)bytes, length);
+    if (e == ENCODING_UTF8 || (e == ENCODING_UTF8_SO_FAR && is_utf8(bytes, length)))
+        return scanner_of_utf8(bytes, length);
+    text converted = text_in(p);
+    convert_block(&converted, &e, bytes, length, true);
+    return scanner_of_utf8(text_string(&converted), converted.length);
 }
 
 bool scanner_accept(scanner *s, const char *expected)

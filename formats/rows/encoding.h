@@ -4,6 +4,19 @@
 
 #include "base/text.h"
 
+typedef enum {
+    ENCODING_UNKNOWN, /* before the first block */
+    ENCODING_UTF8,    /* by its byte-order mark */
+    ENCODING_UTF8_SO_FAR,
+    ENCODING_UTF16_LITTLE,
+    ENCODING_UTF16_BIG,
+    ENCODING_WINDOWS_1252,
+} encoding;
+
+/* Appends a block of a file as UTF-8, and returns how many of its bytes it took. The rest are the
+ * start of a character, and must open the next block. */
+size_t convert_block(text *out, encoding *e, const char *bytes, size_t length, bool is_last);
+
 /* A position in a UTF-8 text. */
 typedef struct {
     const char *at, *end;
@@ -13,6 +26,10 @@ typedef struct {
 
 /* Takes UTF-8, UTF-16 or, failing those, Windows-1252. A converted copy lives in `p`. */
 scanner scanner_open(pool *p, const char *bytes, size_t length);
+scanner scanner_of_utf8(const char *bytes, size_t length);
+
+/* For when the text from `s->at` on has been moved, and has perhaps grown. */
+void scanner_move(scanner *s, const char *bytes, size_t length);
 
 /* The byte so far ahead, or 0 past the end. */
 static inline char scanner_peek(const scanner *s, size_t ahead)

@@ -4,14 +4,19 @@
 #include "formats/rows/escape.h"
 #include "formats/rows/json.h"
 
-enum { TITLE_LINES = 100, ROWS_SURVEYED = 1000 };
+enum { TITLE_LINES = 100, ROWS_SURVEYED = 1000, BLOCK_BYTES = 1 << 16 };
 
 typedef vec(datum) datum_vec;
 
 struct record_reader {
     pool *pool;
-    scanner text;
-    arena data; /* of the current record */
+    byte_source source;
+    encoding encoding;
+    bool is_whole;      /* the window reaches the end of the file */
+    text block, window; /* bytes as they come, and the part of the file that is in hand, in UTF-8 */
+    place window_start;
+    scanner text; /* in the window */
+    arena data;   /* of the current record */
     bool is_json, in_array;
 
     const char *const *expected;
@@ -28,6 +33,14 @@ struct record_reader {
 };
 
 #define refuse(r, where, ...) env_fail_at((r)->pool->env, FAILURE_INPUT, where, __VA_ARGS__)
+
+/* Whether what has been read up to here may be read differently once more of the file is in hand.
+ */
+static bool may_be_cut(const record_reader *r, const scanner *s)
+{
+    enum { LONGEST_LOOK_AHEAD = 16 };
+    return !r->is_whole && s->end - s->at < LONGEST_LOOK_AHEAD;
+}
 
 static bool ends_cell(const record_reader *r, const scanner *s)
 {
@@ -206,6 +219,8 @@ static void survey_numbers(record_reader *r)
     scanner ahead = r->text;
     for (int row = 0; row < ROWS_SURVEYED && ahead.at < ahead.end && !r->decimal_comma; row++) {
         read_line(r, &ahead);
+        if (may_be_cut(r, &ahead))
+            return;
         vec_each (cell, &r->cells)
             r->decimal_comma |= shows_decimal_comma(cell->text);
     }
@@ -219,16 +234,40 @@ static void refuse_foreign(const record_reader *r, const char *bytes, size_t len
         refuse(r, ((place){0, 0}), "the rows are compressed; unpack them first");
 }
 
-record_reader *record_reader_new(pool *p, const char *bytes, size_t length,
-                                 const char *const *expected, uint32_t expected_count)
+static void read_block(record_reader *r)
 {
-    record_reader *r = pool_make(p, record_reader);
-    *r = (record_reader){.pool = p, .data = arena_in(p), .cell_text = text_in(p)};
-    refuse_foreign(r, bytes, length);
-    r->text = scanner_open(p, length ? bytes : "", length);
-    r->expected = expected;
-    r->expected_count = expected_count;
+    text *raw = &r->block;
+    text_grow(raw, BLOCK_BYTES - raw->length);
+    while (raw->length < BLOCK_BYTES && !r->is_whole) {
+        size_t count =
+            r->source.read(r->source.user, raw->bytes + raw->length, BLOCK_BYTES - raw->length);
+        raw->length += count;
+        r->is_whole = count == 0;
+    }
+    if (r->encoding == ENCODING_UNKNOWN)
+        refuse_foreign(r, raw->bytes, raw->length);
+    size_t taken = convert_block(&r->window, &r->encoding, raw->bytes, raw->length, r->is_whole);
+    raw->length -= taken;
+    memmove(raw->bytes, raw->bytes + taken, raw->length);
+    env_charge(r->pool->env, taken / 4);
+}
 
+/* Drops the text before the scanner, and at least doubles the rest. */
+static void slide_window(record_reader *r)
+{
+    size_t kept = r->window.length - (size_t)(r->text.at - r->window.bytes);
+    memmove(r->window.bytes, r->text.at, kept);
+    r->window.length = kept;
+    r->window_start = r->text.where;
+    do
+        read_block(r);
+    while (!r->is_whole && r->window.length < 2 * kept);
+    scanner_move(&r->text, text_string(&r->window), r->window.length);
+}
+
+/* Settles the format. False if it takes more text to do so, or to find a CSV file's header. */
+static bool read_opening(record_reader *r)
+{
     scanner start = r->text;
     json_skip_space(&start);
     r->in_array = scanner_accept(&start, "[");
@@ -236,17 +275,66 @@ record_reader *record_reader_new(pool *p, const char *bytes, size_t length,
     char first = scanner_peek(&start, 0);
     bool is_empty = start.at == start.end && scanner_peek(&r->text, 0) != '#';
     r->is_json = first == '{' || (r->in_array && first == ']') || is_empty;
-    if (r->is_json) {
+    if (r->is_json)
         r->text = start;
-        return r;
-    }
+    for (int i = 0; !r->is_json && i < TITLE_LINES + ROWS_SURVEYED; i++)
+        skip_line(&start);
+    return !may_be_cut(r, &start);
+}
+
+record_reader *record_reader_of(pool *p, byte_source source)
+{
+    record_reader *r = pool_make(p, record_reader);
+    *r = (record_reader){.pool = p,
+                         .source = source,
+                         .block = text_in(p),
+                         .window = text_in(p),
+                         .window_start = {1, 1},
+                         .data = arena_in(p),
+                         .cell_text = text_in(p)};
+    return r;
+}
+
+static void find_columns(record_reader *r, const char *const *expected, uint32_t expected_count)
+{
+    if (r->is_json)
+        return;
+    r->expected = expected;
+    r->expected_count = expected_count;
     for (uint32_t i = 0; i < expected_count; i++)
-        map_add(p, &r->expected_index, hash_alike(expected[i]), i);
+        map_add(r->pool, &r->expected_index, hash_alike(expected[i]), i);
     seek_header(r);
     read_header(r);
     if (r->separator != ',')
         survey_numbers(r);
+}
+
+void record_reader_start(record_reader *r, const char *const *expected, uint32_t expected_count)
+{
+    do {
+        for (size_t had = r->window.length; !r->is_whole && r->window.length <= 2 * had;)
+            read_block(r);
+        r->text = scanner_of_utf8(text_string(&r->window), r->window.length);
+    } while (!read_opening(r));
+    find_columns(r, expected, expected_count);
+}
+
+record_reader *record_reader_new(pool *p, const char *bytes, size_t length,
+                                 const char *const *expected, uint32_t expected_count)
+{
+    record_reader *r = record_reader_of(p, (byte_source){0});
+    refuse_foreign(r, bytes, length);
+    r->text = scanner_open(p, length ? bytes : "", length);
+    r->is_whole = true;
+    read_opening(r);
+    find_columns(r, expected, expected_count);
     return r;
+}
+
+byte_span record_reader_window(const record_reader *r, place *start)
+{
+    *start = r->window_start;
+    return (byte_span){r->window.bytes, r->window.length};
 }
 
 const datum *record_reader_header(const record_reader *r)
@@ -259,25 +347,51 @@ void record_reader_keep_empty_rows(record_reader *r)
     r->keeps_empty_rows = true;
 }
 
-static const datum *next_json(record_reader *r)
+/* Null at the end, or after a fault, for which it says what was expected. */
+static const datum *read_json(record_reader *r, scanner *s, bool *in_array, const char **expected)
 {
-    scanner *s = &r->text;
     json_skip_space(s);
     if (scanner_accept(s, ","))
         json_skip_space(s);
-    if (r->in_array && scanner_accept(s, "]")) {
-        r->in_array = false;
+    if (*in_array && scanner_accept(s, "]")) {
+        *in_array = false;
         json_skip_space(s);
     }
-    if (s->at == s->end && !r->in_array)
-        return NULL;
     arena_clear(&r->data);
-    const char *expected = "a row as a JSON object";
-    const datum *record = scanner_peek(s, 0) == '{' ? json_read(s, &r->data, &expected) : NULL;
-    if (!record)
-        refuse(r, s->where, "expected %s%s", expected,
-               s->at == s->end ? ", but the file ends" : "");
-    return record;
+    *expected = s->at == s->end && !*in_array ? NULL : "a row as a JSON object";
+    return scanner_peek(s, 0) == '{' ? json_read(s, &r->data, expected) : NULL;
+}
+
+static const datum *next_json(record_reader *r)
+{
+    for (;; slide_window(r)) {
+        scanner s = r->text;
+        bool in_array = r->in_array;
+        const char *expected;
+        const datum *record = read_json(r, &s, &in_array, &expected);
+        if (may_be_cut(r, &s))
+            continue;
+        if (!record && expected)
+            refuse(r, s.where, "expected %s%s", expected,
+                   s.at == s.end ? ", but the file ends" : "");
+        r->text = s;
+        r->in_array = in_array;
+        return record;
+    }
+}
+
+/* False at the end. */
+static bool next_line(record_reader *r)
+{
+    for (; !r->is_whole || r->text.at < r->text.end; slide_window(r)) {
+        scanner s = r->text;
+        read_line(r, &s);
+        if (!may_be_cut(r, &s)) {
+            r->text = s;
+            return true;
+        }
+    }
+    return false;
 }
 
 static bool is_data_line(const record_reader *r)
@@ -310,9 +424,8 @@ const datum *record_reader_next(record_reader *r)
     if (r->is_json)
         return next_json(r);
     do {
-        if (r->text.at == r->text.end)
+        if (!next_line(r))
             return NULL;
-        read_line(r, &r->text);
         check_line(r);
     } while (!is_data_line(r));
     datum *record = arena_array(&r->data, datum, r->header.count + 1), *members = record + 1;

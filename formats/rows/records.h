@@ -9,6 +9,7 @@
 #define SONDE_FORMATS_ROWS_RECORDS_H
 
 #include "formats/rows/datum.h"
+#include "formats/smtlib/lexer.h"
 
 typedef struct record_reader record_reader;
 
@@ -16,6 +17,13 @@ typedef struct record_reader record_reader;
  * the expected spelling. The reader lives in `p`; the bytes and names must last as long. */
 record_reader *record_reader_new(pool *p, const char *bytes, size_t length,
                                  const char *const *expected, uint32_t expected_count);
+
+/* The same in two steps for a stream, of which it keeps only a window. The first reads nothing. */
+record_reader *record_reader_of(pool *p, byte_source source);
+void record_reader_start(record_reader *r, const char *const *expected, uint32_t expected_count);
+
+/* For quoting: the text around the last record or fault, and where in the file it starts. */
+byte_span record_reader_window(const record_reader *r, place *start);
 
 /* The header as an object of cells, or null if the file is JSON. */
 const datum *record_reader_header(const record_reader *r);

@@ -1,0 +1,198 @@
+/* Scenarios that are command lines. One that is cut short says why, exits with 3, and prints
+ * nothing that is wrong. Otherwise it prints just what it prints undisturbed.
+ */
+#include "cli/program.h"
+#include "tests/limits/trial.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#define FILES "tests/limits/problems/"
+#define FORM FILES "form.sonde"
+#define TILL FILES "till.sonde"
+#define ALARM FILES "alarm.lus"
+#define BOTH_MODES(problem, engine_name)                                                           \
+    {"sample -n 3 --seed 1", problem},                                                             \
+    {                                                                                              \
+        "sample -n 3 --seed 1 --mode uniform", problem                                             \
+    }
+
+typedef struct {
+    const char *words;
+    const char *problem; /* for -e, or null */
+    /* What a run that is stopped may print. If null, some of the usual rows; if empty, the best so
+     * far, which no command can judge; otherwise whatever this command accepts. */
+    const char *judge;
+    exit_status status;
+} command_line;
+
+static const command_line lines[] = {
+    {"solve " FILES "theories.smt2"},
+    {"solve " FILES "strings.smt2"},
+    {"solve " FILES "goals.smt2"},
+    {"solve " FILES "pigeons.cnf", .judge = ""},
+    {"min " FILES "pigeons.cnf", .status = STATUS_NO_SOLUTION},
+    {"min " FORM " --format csv", .judge = "check " FORM},
+    {"max " FORM " --priority box --format table", .judge = ""},
+    {"max --priority pareto", "x, y: int in 0..3 require x + y <= 3", ""},
+    {"max --format smt2", "r: real in 0..9 n: int require r < n prefer n == 2 minimize n", ""},
+    {"bounds " FORM " --domains", .judge = ""},
+    {"boundary " FORM, .judge = "check " FORM},
+    {"invalid " FORM, .judge = ""},
+    {"check " FORM " " FILES "form.csv", .status = STATUS_NO_SOLUTION},
+    {"sample " FORM " -n 3 --seed 1 --unique --format csv-excel"},
+    {"sample " FORM " -n 9 --seed 1 --summary --mode uniform"},
+    BOTH_MODES("x: int in 0..99 s: string matches /[ab]{1,3}/", "intervals and automaton"),
+    BOTH_MODES("x, y: real in -1..1 require x * x + y * y <= 1", "box"),
+    BOTH_MODES("x, y, z: int in 0..999999 require -9 < x - y < 9 and x + y == 3 * z", "lattice"),
+    BOTH_MODES("xs: list(4) of int in 0..1000000 require sum(xs) <= 1000000", "simplex"),
+    BOTH_MODES("xs: list(5) of int in 1..5 require distinct(xs)", "shuffle"),
+    BOTH_MODES("x, y: int in 0..99999 require x + y < 9 or x + y > 199990", "cases"),
+    BOTH_MODES("a, b: string matches /[ab]{1,2}/ require a < b", "relaxation"),
+    BOTH_MODES("x, y: int in 0..99 require x < y usually x > 90 70%", "usually"),
+    BOTH_MODES("(declare-fun f (Int) Int) (declare-const a (Array Int Bool))"
+               "(assert (select a (f 1)))",
+               "search"),
+    {"enumerate", "x, y: int in 0..9 s: string matches /a|b/ require x * y == 18"},
+    {"enumerate", "s, t: string require s + t == \"ab\""},
+    {"enumerate --count", "xs: list(4) of int in 0..9 require sum(xs) == 11"},
+    {"tests " TILL " --cover mcdc,pairs --values min", .judge = "simulate " TILL},
+    {"tests " TILL " --tour --values random --seed 1 --format csv", .judge = "simulate " TILL},
+    {"tests " TILL " --purpose overpaid", .judge = "simulate " TILL},
+    {"simulate " TILL " " FILES "till.jsonl"},
+    {"mutate " TILL " " FILES "till.jsonl"},
+    {"draw " TILL " " FILES "till.jsonl"},
+    {"tests " ALARM " --seed 1 --max-steps 6 --option lustre.patience=1 --option "
+     "lustre.mutants=9 --option lustre.mutant-patience=1",
+     .judge = "simulate " ALARM},
+    {"simulate " ALARM " " FILES "alarm.csv --cover observable-mcdc"},
+    {"mutate " ALARM " " FILES "alarm.csv --seed 1"},
+};
+
+enum { MAX_WORDS = 24, TEXT_SIZE = 1 << 14 };
+
+typedef struct {
+    exit_status status;
+    char out[TEXT_SIZE], notes[TEXT_SIZE];
+} outcome;
+
+static void run_line(const command_line *line, trial *t, outcome *result)
+{
+    char words[512];
+    char *arguments[MAX_WORDS] = {"sonde"}, **end = arguments + 1, *rest;
+    snprintf(words, sizeof words, "%s", line->words);
+    for (char *word = strtok_r(words, " ", &rest); word; word = strtok_r(NULL, " ", &rest))
+        *end++ = word;
+    *end++ = line->problem ? "-e" : NULL;
+    *end = (char *)line->problem;
+
+    env e;
+    env_init(&e, trial_allocate, t);
+    e.memory.separate_blocks |= t->separate_blocks;
+    t->env = &e;
+    int ends[2]; /* the output is small enough to wait in a pipe */
+    result->notes[0] = 0;
+    session s = {.env = &e, .notes = fmemopen(result->notes, TEXT_SIZE, "w")};
+    trial_require(t, pipe(ends) == 0 && s.notes, "cannot open the streams");
+    s.output = ends[1];
+    result->status = program_run(&s, arguments);
+    fclose(s.notes);
+    close(ends[1]);
+    ssize_t length = read(ends[0], result->out, TEXT_SIZE - 1);
+    result->out[length > 0 ? length : 0] = 0;
+    close(ends[0]);
+    t->work = e.budget.work;
+    t->env = NULL;
+    env_destroy(&e);
+    trial_require(t, t->held == 0, "%zu bytes leaked", t->held);
+}
+
+static bool starts_with(const char *whole, const char *start)
+{
+    return strncmp(whole, start, strlen(start)) == 0;
+}
+
+static const char *next_line(const char *line)
+{
+    return line + strcspn(line, "\n") + (strchr(line, '\n') != NULL);
+}
+
+/* Between an `unknown` and the next answer, values are only the best so far. */
+static bool are_right_replies(const char *given, const char *right)
+{
+    for (bool is_decided = true; *given; given = next_line(given), right = next_line(right)) {
+        if (starts_with(given, "unknown\n"))
+            is_decided = false;
+        else if (starts_with(given, "sat\n") || starts_with(given, "unsat\n"))
+            is_decided = true;
+        if (is_decided && !starts_with(given, "(error ") &&
+            strncmp(given, right, (size_t)(next_line(given) - given)) != 0)
+            return false;
+    }
+    return true;
+}
+
+static bool is_accepted(const char *judge, const char *rows)
+{
+    char path[] = "/tmp/sonde-rows-XXXXXX", words[256];
+    int file = mkstemp(path);
+    bool is_written = file >= 0 && write(file, rows, strlen(rows)) == (ssize_t)strlen(rows);
+    close(file);
+    snprintf(words, sizeof words, "%s %s", judge, path);
+    outcome verdict;
+    run_line(&(command_line){words}, &(trial){.scenario = words}, &verdict);
+    unlink(path);
+    return is_written && verdict.status == STATUS_DONE;
+}
+
+static bool is_cut_short_well(const command_line *line, const trial *t, const outcome *given,
+                              const outcome *right)
+{
+    static const char *const reasons[] = {[FAULT_ONE_ALLOCATION] = "out of memory",
+                                          [FAULT_ALL_ALLOCATIONS] = "out of memory",
+                                          [FAULT_WORK] = "work limit",
+                                          [FAULT_INTERRUPT] = "interrupted"};
+    bool is_stopped = t->fault >= FAULT_WORK;
+    size_t length = strlen(given->out);
+    if (length > 0 && given->out[length - 1] != '\n')
+        return false;
+    if (strstr(line->words, ".smt2"))
+        return (given->status == STATUS_UNDECIDED || t->fault == FAULT_WORK) &&
+               are_right_replies(given->out, right->out);
+    if (is_stopped && given->status == STATUS_NO_SOLUTION)
+        return line->status == STATUS_NO_SOLUTION && strstr(given->notes, "no solution exists");
+    if (given->status != STATUS_UNDECIDED ||
+        !(strstr(given->notes, reasons[t->fault]) || starts_with(given->out, "s UNKNOWN")))
+        return false;
+    if (starts_with(right->out, given->out))
+        return true;
+    return is_stopped && line->judge && (!*line->judge || is_accepted(line->judge, given->out));
+}
+
+static void *learn(size_t index, trial *t)
+{
+    const command_line *line = &lines[index];
+    outcome *right = malloc(sizeof *right);
+    t->scenario = line->problem ? line->problem : line->words;
+    run_line(line, t, right);
+    trial_require(t, right->status == line->status && (*right->out || line->status),
+                  "status %d after\n%s%s", right->status, right->out, right->notes);
+    return right;
+}
+
+static void try(size_t index, trial *t, const void *learned)
+{
+    const command_line *line = &lines[index];
+    const outcome *right = learned;
+    outcome given;
+    t->scenario = line->problem ? line->problem : line->words;
+    run_line(line, t, &given);
+    bool is_same = given.status == right->status && strcmp(given.out, right->out) == 0 &&
+                   strcmp(given.notes, right->notes) == 0;
+    bool is_disturbed = t->fault != FAULT_NONE && t->fault != FAULT_OUTSIDE;
+    trial_require(t, is_same || (is_disturbed && is_cut_short_well(line, t, &given, right)),
+                  "%s: status %d after\n%s%sin place of\n%s%s", line->words, given.status,
+                  given.out, given.notes, right->out, right->notes);
+}
+
+const scenarios command_scenarios = {sizeof lines / sizeof *lines, learn, try};

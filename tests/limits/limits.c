@@ -1,0 +1,148 @@
+/* Lack of memory, limits, interrupts, threads and small stacks, over scenarios for every layer.
+ *
+ * With the argument `full`, no allocation is skipped and terms nest a million deep. A further
+ * argument is a pattern for the names of the tests to run.
+ */
+#include "tests/support.h"
+
+#include "tests/limits/trial.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+enum { STACK_BYTES = 1 << 20, QUICK_TRIALS = 25 }; /* their frames are larger */
+#else
+enum { STACK_BYTES = 256 << 10, QUICK_TRIALS = 100 };
+#endif
+enum { THREADS = 8, MOST_SCENARIOS = 64, QUICK_DEPTH = 30000, FULL_DEPTH = 1000000 };
+
+static bool is_full;
+
+static void sweep(const scenarios *all, fault kind, bool separate_blocks, size_t most_trials)
+{
+    for (size_t i = 0; i < all->count; i++) {
+        trial calm = {.separate_blocks = separate_blocks};
+        void *right = all->learn(i, &calm);
+        size_t stride = is_full ? 1 : calm.allocations / most_trials + 1;
+        if (getenv("SHOW"))
+            printf("%6zu %8zu %.60s\n", calm.allocations, (size_t)calm.work, calm.scenario);
+        for (size_t at = 1 + kind % stride; at <= calm.allocations; at += stride)
+            all->try(i, &(trial){kind, at, separate_blocks}, right);
+        free(right);
+    }
+}
+
+static void sweep_everything(fault kind)
+{
+    sweep(&command_scenarios, kind, true, QUICK_TRIALS);
+    sweep(&library_scenarios, kind, true, 4 * QUICK_TRIALS);
+}
+
+/* As the library is shipped, small blocks are cut from chunks, and allocations are few. */
+static void each_call_of_the_allocator_may_fail(void **state)
+{
+    (void)state;
+#ifdef __SANITIZE_ADDRESS__
+    skip(); /* it has no chunks */
+#endif
+    for (fault kind = FAULT_ONE_ALLOCATION; kind <= FAULT_ALL_ALLOCATIONS; kind++) {
+        sweep(&command_scenarios, kind, false, SIZE_MAX);
+        sweep(&library_scenarios, kind, false, SIZE_MAX);
+    }
+}
+
+static void each_block_may_fail(void **state)
+{
+    (void)state;
+    sweep_everything(FAULT_ONE_ALLOCATION);
+}
+
+static void memory_may_run_out_at_each_block(void **state)
+{
+    (void)state;
+    sweep_everything(FAULT_ALL_ALLOCATIONS);
+}
+
+static void work_may_run_out_anywhere(void **state)
+{
+    (void)state;
+    sweep_everything(FAULT_WORK);
+}
+
+static void an_interrupt_may_come_anywhere(void **state)
+{
+    (void)state;
+    sweep_everything(FAULT_INTERRUPT);
+}
+
+/* ---- Threads, each with a small stack ---- */
+
+static pthread_t start_thread(void *(*run)(void *), void *argument)
+{
+    pthread_attr_t small;
+    pthread_t thread;
+    pthread_attr_init(&small);
+    assert_int_equal(pthread_attr_setstacksize(&small, STACK_BYTES), 0);
+    assert_int_equal(pthread_create(&thread, &small, run, argument), 0);
+    pthread_attr_destroy(&small);
+    return thread;
+}
+
+typedef struct {
+    void *commands[MOST_SCENARIOS], *plays[MOST_SCENARIOS];
+    atomic_bool may_end;
+} crowd;
+
+static void *run_every_scenario(void *argument)
+{
+    crowd *c = argument;
+    for (size_t i = 0; i < command_scenarios.count; i++)
+        command_scenarios.try(i, &(trial){FAULT_NONE}, c->commands[i]);
+    do {
+        for (size_t i = 0; i < library_scenarios.count; i++)
+            library_scenarios.try(i, &(trial){FAULT_OUTSIDE}, c->plays[i]);
+    } while (!c->may_end);
+    return NULL;
+}
+
+static void threads_with_their_own_contexts_do_not_meet(void **state)
+{
+    enum { INTERRUPTED_CALLS = 100 };
+    (void)state;
+    crowd c = {0};
+    for (size_t i = 0; i < command_scenarios.count; i++)
+        c.commands[i] = command_scenarios.learn(i, &(trial){FAULT_NONE});
+    for (size_t i = 0; i < library_scenarios.count; i++)
+        c.plays[i] = library_scenarios.learn(i, &(trial){FAULT_NONE});
+    pthread_t threads[THREADS];
+    for (size_t i = 0; i < THREADS; i++)
+        threads[i] = start_thread(run_every_scenario, &c);
+    while (interrupt_library_scenarios() < INTERRUPTED_CALLS)
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+    c.may_end = true;
+    for (size_t i = 0; i < THREADS; i++)
+        pthread_join(threads[i], NULL);
+    for (size_t i = 0; i < MOST_SCENARIOS; i++) {
+        free(c.commands[i]);
+        free(c.plays[i]);
+    }
+}
+
+int main(int count, char **arguments)
+{
+    is_full = count > 1 && strcmp(arguments[1], "full") == 0;
+    if (count > 1 + is_full)
+        cmocka_set_test_filter(arguments[1 + is_full]);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_call_of_the_allocator_may_fail),
+        cmocka_unit_test(each_block_may_fail),
+        cmocka_unit_test(memory_may_run_out_at_each_block),
+        cmocka_unit_test(work_may_run_out_anywhere),
+        cmocka_unit_test(an_interrupt_may_come_anywhere),
+        cmocka_unit_test(threads_with_their_own_contexts_do_not_meet),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
