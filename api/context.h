@@ -230,8 +230,9 @@ answer api_list_rows(sonde *s, sonde_choice choice, const char **reason);
 
 void api_require_unsat(sonde *s);
 
-/* The newest of that name. Without one, the first returns null and the second fails. */
+/* The newest of that name. Without one, the first two return null and the third fails. */
 const slot *api_slot_named(sonde *s, const char *name);
+const field *api_field_named(sonde *s, const char *name);
 const field *api_require_field(sonde *s, const char *name);
 
 /* Its variable; but for a decimal, the Real that it stands for and not its count of units. */

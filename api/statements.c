@@ -118,6 +118,9 @@ sonde_status sonde_prefer(sonde *s, sonde_term formula, int64_t weight, const ch
 static void adopt(sonde *s, const problem *parsed)
 {
     problem *p = &s->problem;
+    vec_each (f, &parsed->fields)
+        if (api_field_named(s, f->name))
+            api_fail(s, "the text declares '%s', but there is such a variable already", f->name);
     for (uint32_t i = p->slots.count; i < parsed->slots.count; i++) {
         term_map_set(s->pool, &s->slot_of, parsed->slots.items[i].variable, i);
         vec_push(s->pool, &p->slots, parsed->slots.items[i]);

@@ -37,7 +37,7 @@ const slot *api_slot_named(sonde *s, const char *name)
     return found == MAP_NONE ? NULL : &s->problem.slots.items[found];
 }
 
-static const field *field_named(sonde *s, const char *name)
+const field *api_field_named(sonde *s, const char *name)
 {
     uint32_t found = look_up(s, &s->field_names, s->problem.fields.count, field_name, name);
     return found == MAP_NONE ? NULL : &s->problem.fields.items[found];
@@ -45,7 +45,7 @@ static const field *field_named(sonde *s, const char *name)
 
 const field *api_require_field(sonde *s, const char *name)
 {
-    const field *found = field_named(s, name);
+    const field *found = api_field_named(s, name);
     if (!found)
         api_fail(s, "there is no variable '%s'", name);
     return found;
@@ -138,7 +138,7 @@ void api_write_types(text *out, const problem *p)
 const char *sonde_describe(sonde *s, const char *name)
 {
     RETURN_ON_FAILURE(s, NULL);
-    const slot *part = name && !field_named(s, name) ? api_slot_named(s, name) : NULL;
+    const slot *part = name && !api_field_named(s, name) ? api_slot_named(s, name) : NULL;
     const field *whole = name && !part ? api_require_field(s, name) : NULL;
     text *out = api_start_text(s);
     if (part)

@@ -1,0 +1,23 @@
+"""sonde finds test data that satisfies constraints.
+
+>>> x, y = Int("x"), Int("y")
+>>> Solver().solve([x, y], [x + y == 10, x >= 0, y >= 0], "min")
+{'x': 0, 'y': 10}
+"""
+
+from ._errors import Error, InputError, Rejected, Unknown, Unsatisfiable, Unsupported
+from ._library import quick as _quick
+from ._machine import Machine, Transition
+from ._solver import Bound, BoundaryRow, InvalidRow, Optimum, Solver
+from ._terms import (All, Any, Bool, Date, DateTime, Decimal, Distinct, Enum, If, Int, Real, String,
+                     Sum, Term, Variable)
+from ._values import Row
+
+__version__: str = _quick.version().decode()
+
+__all__ = [
+    "All", "Any", "Bool", "Bound", "BoundaryRow", "Date", "DateTime", "Decimal", "Distinct", "Enum",
+    "Error", "If", "InputError", "Int", "InvalidRow", "Machine", "Optimum", "Real", "Rejected",
+    "Row", "Solver", "String", "Sum", "Term", "Transition", "Unknown", "Unsatisfiable",
+    "Unsupported", "Variable",
+]

@@ -1,0 +1,285 @@
+"""One context of the C library, with the handles that terms have in it.
+
+An exception may come between any two steps here, so a solver never uses a context again that has
+raised one.
+"""
+
+from __future__ import annotations
+
+import ctypes
+from ctypes import byref, c_char_p, c_int, c_size_t, c_uint64
+from decimal import Decimal
+from typing import Any, Iterator, Mapping, Sequence
+
+from . import _library as c
+from ._errors import Error, InputError, Unknown, Unsupported
+from ._library import quick, slow
+from ._terms import Term, Variable
+from ._values import Row, Type, encode, from_json, number_text
+
+Options = Mapping[str, Any]
+
+_BUILDERS = vars(quick)
+_VARIADIC = ("all", "any", "sum", "distinct")
+_assert = _BUILDERS["assert"]
+
+
+class Alarm:
+    """Counts the calls of `interrupt`. A search stops if the count changes while it runs."""
+
+    count = 0
+
+
+class _Watch:
+    __slots__ = ("alarm", "heard", "raised")
+
+    def __init__(self, alarm: Alarm) -> None:
+        self.alarm = alarm
+        self.heard = alarm.count
+        self.raised: BaseException | None = None
+
+    def answers(self) -> Iterator[bool]:
+        """Say whether the search may go on, and keep what a signal handler raises meanwhile.
+
+        Handlers run as soon as Python code does. In a function that would be before its `try`, and
+        ctypes would swallow the exception; a generator resumes inside the `try`.
+        """
+        goes_on = True
+        while True:
+            try:
+                yield goes_on
+                while True:
+                    yield self.heard == self.alarm.count
+            except GeneratorExit:
+                return
+            except BaseException as error:
+                self.raised, goes_on = error, False
+
+
+_WATCHER = c.Watcher(next)
+# A daemon thread may still be searching when the modules are torn down.
+ctypes.pythonapi.Py_IncRef(ctypes.py_object(_WATCHER))
+
+
+def _option_text(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, (tuple, list)):
+        return "..".join(map(_option_text, value))
+    return number_text(Decimal(repr(value)) if isinstance(value, float) else value)
+
+
+class Context:
+    pointer: int | None = None
+
+    def __init__(self, options: Options, alarm: Alarm) -> None:
+        self.pointer = quick.new(None)
+        if not self.pointer:
+            raise MemoryError("sonde could not make a context")
+        self._watch = _Watch(alarm)
+        self._answers = self._watch.answers()
+        next(self._answers)
+        quick.set_watcher(self.pointer, _WATCHER, self._answers)
+        # By the id of a term, which whoever stated it keeps alive, or by the name of a variable.
+        self._handles: dict[int | str, int] = {}
+        self._types: dict[str, Type] = {}
+        self._scopes: list[tuple[int, int]] = []
+        self._has_text = False
+        for name, value in options.items():
+            self.set_option(name, value)
+
+    def __del__(self, free: Any = quick.free) -> None:
+        free(self.pointer)
+
+    def __reduce__(self) -> Any:
+        raise TypeError("a solver or machine cannot be copied or pickled")
+
+    # ---- Calls and errors ----
+
+    def error(self) -> Error:
+        line, column = c_size_t(), c_size_t()
+        cause = c.CAUSES[quick.error_cause(self.pointer, byref(line), byref(column))]
+        message = quick.error(self.pointer).decode(errors="replace")
+        if cause in ("bad_input", "unsupported"):
+            refusal = (InputError if cause == "bad_input" else Unsupported)(message)
+            refusal.line, refusal.column = line.value or None, column.value or None
+            return refusal
+        unknown = Unknown(message)
+        unknown.cause = cause
+        return unknown
+
+    def _require(self, status: int) -> None:
+        if status != c.OK:
+            raise self.error()
+
+    def listen(self) -> None:
+        """Let only later calls of `interrupt` count."""
+        self._watch.heard = self._watch.alarm.count
+
+    def run(self, function: Any, *arguments: Any) -> Any:
+        """Call a slow function, and raise what a signal handler raised meanwhile."""
+        result = function(self.pointer, *arguments)
+        if self._watch.raised:
+            quick.error(self.pointer)
+            try:
+                raise self._watch.raised
+            finally:
+                self._watch.raised = None
+        return result
+
+    def status(self, function: Any, *arguments: Any) -> int:
+        found: int = self.run(function, *arguments)
+        if found in (c.UNKNOWN, c.ERROR):
+            raise self.error()
+        return found
+
+    def text(self, function: Any, *arguments: Any) -> bytes:
+        found: bytes | None = self.run(function, *arguments)
+        if found is None:
+            raise self.error()
+        return found
+
+    def set_option(self, name: str, value: Any) -> None:
+        self._require(quick.set_option(self.pointer, encode(name.replace("_", "-")),
+                                       encode(_option_text(value))))
+
+    # ---- Terms ----
+
+    def type_of(self, name: str) -> Type | None:
+        """Look for a variable, or a part of one."""
+        if name in self._types or not self._has_text:
+            return self._types.get(name)
+        described = quick.describe(self.pointer, encode(name))
+        if described is not None:
+            return Type(from_json(described))
+        error = self.error()
+        if isinstance(error, Unknown):
+            raise error
+        return None
+
+    def _variable(self, variable: Variable) -> int:
+        name, wanted = variable.name, variable._type
+        found = self.type_of(name)
+        if found and found.text != wanted.text:
+            raise TypeError(f"the variable {name!r} has the type {found.text}, not {wanted.text}")
+        if not found:
+            self._types[name] = wanted
+            declare = _BUILDERS.get(wanted.name + "_var")
+            if declare:
+                self._handles[name] = declare(self.pointer, *variable._data)
+            else:
+                self.status(slow.parse, encode(f"{name}: {wanted.text}"))
+        if name not in self._handles:
+            self._handles[name] = quick.find(self.pointer, *variable._data)
+        return self._handles[name]
+
+    def _build(self, term: Term, operands: list[int]) -> Any:
+        if isinstance(term, Variable):
+            return self._variable(term)
+        if term._op == "matches":
+            return self.run(slow.matches, *operands, *term._data)
+        build = _BUILDERS[term._op]
+        if term._op in _VARIADIC:
+            return build(self.pointer, (c_uint64 * len(operands))(*operands), len(operands))
+        return build(self.pointer, *operands, *term._data)
+
+    def handle(self, root: Term) -> int:
+        """Build each node once, from left to right, and with no recursion."""
+        handles = self._handles
+        if id(root) in handles:
+            return handles[id(root)]
+        path: list[tuple[Term, list[int]]] = []
+        term, done = root, list[int]()
+        while True:
+            if len(done) < len(term._operands):
+                operand = term._operands[len(done)]
+                known = handles.get(id(operand))
+                if known:
+                    done.append(known)
+                else:
+                    path.append((term, done))
+                    term, done = operand, []
+                continue
+            made: int = self._build(term, done)
+            if not made:
+                raise self.error()
+            handles[id(term)] = made
+            if not path:
+                return made
+            term, done = path.pop()
+            done.append(made)
+
+    # ---- Statements ----
+
+    def parse(self, source: bytes) -> None:
+        self.status(slow.parse, source)
+        self._has_text = True
+        for name, described in from_json(self.text(quick.describe, None)).items():
+            if name not in self._types:
+                self._types[name] = Type(described)
+
+    def declare(self, variables: Sequence[Variable]) -> None:
+        for variable in variables:
+            self.handle(variable)
+
+    def add(self, formulas: Sequence[Term], name: bytes | None = None) -> None:
+        for formula in formulas:
+            handle = self.handle(formula)
+            self._require(_assert(self.pointer, handle) if name is None
+                          else quick.assert_named(self.pointer, handle, name))
+
+    def aim(self, function: Any, term: Term, *arguments: Any) -> None:
+        self._require(function(self.pointer, self.handle(term), *arguments))
+
+    def select(self, names: Sequence[str]) -> None:
+        for name in names:
+            self._require(quick.select(self.pointer, encode(name)))
+
+    def push(self) -> None:
+        self.status(slow.push)
+        self._scopes.append((len(self._handles), len(self._types)))
+
+    def pop(self) -> None:
+        self._require(quick.pop(self.pointer))
+        handle_count, type_count = self._scopes.pop()
+        while len(self._handles) > handle_count:
+            self._handles.popitem()
+        while len(self._types) > type_count:
+            self._types.popitem()
+
+    def reset(self) -> None:
+        quick.reset(self.pointer)
+        self._handles.clear()
+        self._types.clear()
+        self._scopes.clear()
+        self._has_text = False
+
+    # ---- Results ----
+
+    def row(self, names: Sequence[str] | None) -> Row:
+        values, types = from_json(self.text(quick.get_json, None)), self._types
+        wanted = values if names is None else names
+        return {name: types[name].read(values[name]) for name in wanted}
+
+    def search(self, names: Sequence[str] | None, function: Any, *arguments: Any) -> int:
+        """Like `status`, but an Unknown has the best row so far."""
+        try:
+            return self.status(function, *arguments)
+        except Unknown as unknown:
+            if quick.get_json(self.pointer, None):
+                unknown.best = self.row(names)
+            raise
+
+    def optimum(self, index: int) -> tuple[str | None, bool] | None:
+        """Return an objective's value and whether that is attained, or None past the last."""
+        extent, digits = c_int(), c_char_p()
+        if quick.get_optimum(self.pointer, index, byref(extent), byref(digits)) == c.OK:
+            return digits.value.decode() if digits.value else None, extent.value == c.ATTAINED
+        error = self.error()
+        if isinstance(error, Unknown):
+            raise error
+        return None
+
+    def lines(self, function: Any) -> list[str]:
+        text = self.text(function).decode(errors="replace")
+        return text.split("\n") if text else []

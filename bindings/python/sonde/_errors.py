@@ -1,0 +1,70 @@
+"""The exceptions. Each can be pickled, so that it can cross from one test process to another."""
+
+from __future__ import annotations
+
+from typing import Any, Callable
+
+# A message must not take much longer than the search that it is about.
+_SECONDS_FOR_MESSAGE = 1
+
+
+class Error(Exception):
+    """The base of sonde's exceptions."""
+
+
+class InputError(Error, ValueError):
+    """A text, name or option is wrong. In a text, `line` and `column` count from 1."""
+
+    line: int | None = None
+    column: int | None = None
+
+
+class Unsupported(InputError):
+    """The text is fine, but sonde lacks something that it uses."""
+
+
+class Unknown(Error):
+    """There is no answer.
+
+    `cause` is "limit", "memory", "interrupted" or "too_hard", and the message gives the reason.
+    `best` is the best row so far of an optimisation, if there is one.
+    """
+
+    cause: str = "too_hard"
+    best: dict[str, Any] | None = None
+
+
+class Rejected(Error):
+    """The machine does not allow the step, and has stayed where it was."""
+
+
+class Unsatisfiable(Error):
+    """There is no solution."""
+
+    def __init__(self, conflict: list[str] | Callable[[int | None], list[str]]) -> None:
+        """Take the conflict, or a function that finds it within so many seconds."""
+        super().__init__()
+        self._conflict = conflict
+
+    def _conflict_within(self, seconds: int | None) -> list[str]:
+        if callable(self._conflict):
+            self._conflict = self._conflict(seconds)
+        return self._conflict
+
+    def _conflict_if_quick(self) -> list[str]:
+        try:
+            return self._conflict_within(_SECONDS_FOR_MESSAGE)
+        except Unknown:
+            return []
+
+    @property
+    def conflict(self) -> list[str]:
+        """A minimal set of the constraints that cannot hold, which is found when first read."""
+        return self._conflict_within(None)
+
+    def __str__(self) -> str:
+        conflict = "; ".join(self._conflict_if_quick())
+        return f"no solution: these cannot all hold: {conflict}" if conflict else "no solution"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Unsatisfiable, (self._conflict_if_quick(),)

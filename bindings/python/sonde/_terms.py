@@ -1,0 +1,388 @@
+"""Terms are immutable trees that belong to no solver. Types are checked as they are built."""
+
+from __future__ import annotations
+
+import typing
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal as HostDecimal
+from fractions import Fraction
+from typing import Iterable, NoReturn, Union
+
+from ._values import (BOOL, DATE, DATETIME, DAY, EPOCH, INT, REAL, SECOND, STRING, TIME, Type,
+                      encode, number_text, require_whole_seconds)
+
+Operand = Union["Term", bool, int, float, Fraction, HostDecimal, str, date, time, timedelta]
+
+_UNITS = {"date": DAY, "time": SECOND, "datetime": SECOND}
+_INT64 = range(-2**63, 2**63)
+_SHOWN_DEPTH, _SHOWN_OPERANDS = 5, 4
+
+
+class Term:
+    """An expression. `_op` names a builder of sonde.h, which takes `_operands` and then `_data`."""
+
+    __slots__ = ("_op", "_type", "_operands", "_data")
+
+    def __init__(self, op: str, of: Type, operands: tuple[Term, ...],
+                 data: tuple[typing.Any, ...] = ()) -> None:
+        self._op = op
+        self._type = of
+        self._operands = operands
+        self._data = data
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("a term has no truth value yet: use & | ~ for and, or, not; between for "
+                        "a < x < b; one_of for in; and sonde.If for if")
+
+    # With a hash, `x in {1, 2}` would quietly be False.
+    __hash__ = None  # type: ignore[assignment]
+
+    def __repr__(self) -> str:
+        return self._show(_SHOWN_DEPTH)
+
+    def _show(self, depth: int) -> str:
+        if not self._operands and self._data:
+            shown = self._data[0]
+            if self._op == "sized_string":
+                return repr(shown.decode())
+            return shown.decode() if isinstance(shown, bytes) else str(shown)
+        parts = [a._show(depth - 1) for a in self._operands[:_SHOWN_OPERANDS if depth else 0]]
+        parts += ["..."] * (len(parts) < len(self._operands))
+        return f"{self._op}({', '.join(parts + [repr(text.decode()) for text in self._data])})"
+
+    # ---- Comparisons ----
+
+    def __eq__(self, other: Operand) -> Term:  # type: ignore[override]
+        return Term("eq", BOOL, (self, _like(self, other)))
+
+    def __ne__(self, other: Operand) -> Term:  # type: ignore[override]
+        return Term("ne", BOOL, (self, _like(self, other)))
+
+    def __lt__(self, other: Operand) -> Term:
+        return Term("lt", BOOL, (ordered(self), _like(self, other)))
+
+    def __le__(self, other: Operand) -> Term:
+        return Term("le", BOOL, (ordered(self), _like(self, other)))
+
+    def __gt__(self, other: Operand) -> Term:
+        return Term("gt", BOOL, (ordered(self), _like(self, other)))
+
+    def __ge__(self, other: Operand) -> Term:
+        return Term("ge", BOOL, (ordered(self), _like(self, other)))
+
+    def between(self, low: Operand, high: Operand) -> Term:
+        """Both ends are included."""
+        return (self >= low) & (self <= high)
+
+    def one_of(self, values: Iterable[Operand]) -> Term:
+        if isinstance(values, range) and values.step == 1:
+            return _of(INT, self).between(values.start, values.stop - 1)
+        return Any(self == value for value in values)
+
+    # ---- Logic ----
+
+    def __invert__(self) -> Term:
+        return Term("not", BOOL, (formula(self),))
+
+    def __and__(self, other: Term | bool) -> Term:
+        return Term("and", BOOL, (formula(self), formula(other)))
+
+    def __or__(self, other: Term | bool) -> Term:
+        return Term("or", BOOL, (formula(self), formula(other)))
+
+    def __xor__(self, other: Term | bool) -> Term:
+        return Term("ne", BOOL, (formula(self), formula(other)))
+
+    __rand__, __ror__, __rxor__ = __and__, __or__, __xor__
+
+    def implies(self, other: Term | bool) -> Term:
+        return Term("implies", BOOL, (formula(self), formula(other)))
+
+    # ---- Arithmetic ----
+
+    def __neg__(self) -> Term:
+        return _arithmetic("neg", self)
+
+    def __pos__(self) -> Term:
+        return _number(self)
+
+    def __abs__(self) -> Term:
+        return _arithmetic("abs", self)
+
+    def __add__(self, other: Operand) -> Term:
+        return _add(self, other)
+
+    def __radd__(self, other: Operand) -> Term:
+        return _add(self, other) if isinstance(other, timedelta) else _add(_lift(other), self)
+
+    def __sub__(self, other: Operand) -> Term:
+        return _subtract(self, other)
+
+    def __rsub__(self, other: Operand) -> Term:
+        return _subtract(_lift(other), self)
+
+    def __mul__(self, other: Operand) -> Term:
+        return _arithmetic("mul", self, other)
+
+    __rmul__ = __mul__
+
+    def __truediv__(self, other: Operand) -> Term:
+        return Term("div", REAL, (_number(self), _number(_divisor(other))))
+
+    def __rtruediv__(self, other: Operand) -> Term:
+        return _lift(other) / self
+
+    def __floordiv__(self, other: Term | int) -> Term:
+        return _floored("int_div", self, other)
+
+    def __rfloordiv__(self, other: int) -> Term:
+        return _floored("int_div", other, self)
+
+    def __mod__(self, other: Term | int) -> Term:
+        return _floored("mod", self, other)
+
+    def __rmod__(self, other: int) -> Term:
+        return _floored("mod", other, self)
+
+    def __pow__(self, exponent: int) -> Term:
+        if not isinstance(exponent, int) or exponent < 0:
+            raise TypeError(f"expected an int that is not negative as exponent, found {exponent!r}")
+        if exponent < 2:
+            return _number(self) if exponent else _lift(1)
+        half = self ** (exponent // 2)
+        return half * half * self if exponent % 2 else half * half
+
+    # ---- Strings ----
+
+    def length(self) -> Term:
+        return Term("length", INT, (_of(STRING, self),))
+
+    def contains(self, part: Term | str) -> Term:
+        return Term("contains", BOOL, (_of(STRING, self), _of(STRING, part)))
+
+    def starts_with(self, part: Term | str) -> Term:
+        return Term("starts_with", BOOL, (_of(STRING, self), _of(STRING, part)))
+
+    def ends_with(self, part: Term | str) -> Term:
+        return Term("ends_with", BOOL, (_of(STRING, self), _of(STRING, part)))
+
+    def matches(self, pattern: str) -> Term:
+        """The whole string matches a pattern of the .sonde language."""
+        return Term("matches", BOOL, (_of(STRING, self),), (encode(pattern),))
+
+
+class Variable(Term):
+    """Two variables of one name are the same variable."""
+
+    __slots__ = ("name",)
+
+    def __init__(self, name: str, of: Type) -> None:
+        super().__init__("variable", of, (), (encode(name),))
+        self.name = name
+
+
+# ---- Operands ----
+
+def _integer(n: int, of: Type = INT) -> Term:
+    if n in _INT64:
+        return Term("int", of, (), (n,))
+    return Term("number", of, (), (number_text(n).encode(),))
+
+
+def _lift(value: object) -> Term:
+    if isinstance(value, Term):
+        return value
+    if isinstance(value, bool):
+        return Term("bool", BOOL, (), (value,))
+    if isinstance(value, int):
+        return _integer(int(value))
+    if isinstance(value, str):
+        characters = value.encode()
+        return Term("sized_string", STRING, (), (characters, len(characters)))
+    if isinstance(value, datetime):
+        require_whole_seconds(value)
+        return _integer((value - EPOCH) // SECOND, DATETIME)
+    if isinstance(value, date):
+        return _integer((value - EPOCH.date()).days, DATE)
+    if isinstance(value, time):
+        require_whole_seconds(value)
+        return _integer((datetime.combine(EPOCH, value) - EPOCH) // SECOND, TIME)
+    digits = number_text(value)
+    return Term("number", INT if digits.lstrip("-").isdigit() else REAL, (), (digits.encode(),))
+
+
+def _mismatch(expected: str, found: Term) -> TypeError:
+    hint = "; put comparisons in parentheses beside & and |" if expected == "bool" else ""
+    return TypeError(f"expected {expected}, found {found!r} of type {found._type.text}{hint}")
+
+
+def _of(expected: Type, value: object) -> Term:
+    term = _lift(value)
+    if term._type.name != expected.name:
+        raise _mismatch(expected.name, term)
+    return term
+
+
+def formula(value: object) -> Term:
+    return _of(BOOL, value)
+
+
+def _number(value: object) -> Term:
+    term = _lift(value)
+    if term._type.family != "number":
+        raise _mismatch("a number", term)
+    return term
+
+
+def ordered(value: object) -> Term:
+    term = _lift(value)
+    if term._type.name in ("bool", "string"):
+        raise _mismatch("a number, date, time or label", term)
+    return term
+
+
+def _like(model: Term, value: object) -> Term:
+    of = model._type
+    if of.labels and isinstance(value, str):
+        if value not in of.labels:
+            raise ValueError(f"expected one of {', '.join(of.labels)}, found {value!r}")
+        return _integer(of.labels.index(value), of)
+    term = _lift(value)
+    if term._type.family != of.family:
+        raise _mismatch(f"a value like {model!r} of type {of.text}", term)
+    return term
+
+
+def _alike(values: Iterable[object]) -> tuple[Term, ...]:
+    given = list(values)
+    if not given:
+        return ()
+    model = _lift(next((value for value in given if isinstance(value, Term)), given[0]))
+    return tuple(_like(model, value) for value in given)
+
+
+def _widest(numbers: tuple[Term, ...]) -> Type:
+    return INT if all(term._type.name == "int" for term in numbers) else REAL
+
+
+def _divisor(value: object) -> object:
+    if not isinstance(value, Term) and value == 0:
+        raise ZeroDivisionError("division of a term by zero")
+    return value
+
+
+# ---- Operators that depend on the types ----
+
+def _arithmetic(op: str, *values: object) -> Term:
+    numbers = tuple(map(_number, values))
+    return Term(op, _widest(numbers), numbers)
+
+
+def _shift(op: str, moment: Term, span: object) -> Term:
+    if isinstance(span, timedelta):
+        unit = _UNITS[moment._type.name]
+        if span % unit:
+            raise ValueError(f"a {moment._type.name} cannot move by {span}")
+        span //= unit
+    return Term(op, moment._type, (moment, _of(INT, span)))
+
+
+def _add(a: Term, other: object) -> Term:
+    if a._type.name in _UNITS:
+        return _shift("add", a, other)
+    b = _lift(other)
+    if b._type.name in _UNITS:
+        return _shift("add", b, a)
+    if a._type.name == "string":
+        return Term("concat", STRING, (a, _of(STRING, b)))
+    return _arithmetic("add", a, b)
+
+
+def _subtract(a: Term, other: object) -> Term:
+    if a._type.name not in _UNITS:
+        return _arithmetic("sub", a, other)
+    if not isinstance(other, timedelta) and _lift(other)._type.name == a._type.name:
+        return Term("sub", INT, (a, _lift(other)))
+    return _shift("sub", a, other)
+
+
+def _floored(op: str, dividend: object, divisor: object) -> Term:
+    """Python rounds a quotient down, and sonde so that the remainder is not negative."""
+    a, b = _of(INT, dividend), _of(INT, _divisor(divisor))
+    by_positive = Term(op, INT, (a, b))
+    mirrored = Term(op, INT, (-a, -b))
+    by_negative = -mirrored if op == "mod" else mirrored
+    if isinstance(divisor, int):
+        return by_positive if divisor > 0 else by_negative
+    return If(b < 0, by_negative, by_positive)
+
+
+# ---- Functions ----
+
+def Bool(name: str) -> Variable:
+    return Variable(name, BOOL)
+
+
+def Int(name: str) -> Variable:
+    return Variable(name, INT)
+
+
+def Real(name: str) -> Variable:
+    return Variable(name, REAL)
+
+
+def String(name: str) -> Variable:
+    return Variable(name, STRING)
+
+
+def _word(name: str) -> str:
+    """These types are declared in the .sonde language, so their names must be words of it."""
+    if not str.isidentifier(name):
+        raise ValueError(f"expected a name of letters, digits and underscores, found {name!r}")
+    return name
+
+
+def Decimal(name: str, places: int) -> Variable:
+    return Variable(_word(name), Type({"type": "decimal", "places": f"{places:d}"}))
+
+
+def Date(name: str) -> Variable:
+    return Variable(_word(name), DATE)
+
+
+def Time(name: str) -> Variable:
+    return Variable(_word(name), TIME)
+
+
+def DateTime(name: str) -> Variable:
+    return Variable(_word(name), DATETIME)
+
+
+def Enum(name: str, labels: Iterable[str]) -> Variable:
+    """The labels are ordered as listed."""
+    if isinstance(labels, str):
+        raise TypeError("expected a list of labels, found one str")
+    return Variable(_word(name), Type({"type": "enum", "labels": tuple(map(_word, labels))}))
+
+
+def All(formulas: Iterable[Term | bool]) -> Term:
+    return Term("all", BOOL, tuple(map(formula, formulas)))
+
+
+def Any(formulas: Iterable[Term | bool]) -> Term:
+    return Term("any", BOOL, tuple(map(formula, formulas)))
+
+
+def Sum(numbers: Iterable[Operand]) -> Term:
+    return _arithmetic("sum", *numbers)
+
+
+def Distinct(values: Iterable[Operand]) -> Term:
+    return Term("distinct", BOOL, _alike(values))
+
+
+def If(condition: Term | bool, then: Operand, otherwise: Operand) -> Term:
+    branches = _alike((then, otherwise))
+    of = branches[0]._type
+    return Term("ite", _widest(branches) if of.family == "number" else of,
+                (formula(condition), *branches))

@@ -1,0 +1,65 @@
+# frozen_string_literal: true
+
+require_relative "sonde/errors"
+require_relative "sonde/library"
+require_relative "sonde/values"
+require_relative "sonde/type"
+require_relative "sonde/operands"
+require_relative "sonde/term"
+require_relative "sonde/session"
+require_relative "sonde/context"
+require_relative "sonde/query"
+require_relative "sonde/solver"
+require_relative "sonde/machine"
+
+# sonde finds test data that satisfies constraints.
+#
+#   x = Sonde.int("X")
+#   y = Sonde.int("Y")
+#   Sonde::Solver.new.solve([x, y], [(x + y).eq(10), x >= 0, y >= 0], :min)
+#   # => {"X" => 0, "Y" => 10}
+module Sonde
+  VERSION = Library.version.freeze
+
+  private_constant :Library, :Values, :Type, :Operands, :Alarm, :Session, :Context, :Log, :Query
+
+  class << self
+    def bool(name) = Variable.new(name, Type::BOOL)
+    def int(name) = Variable.new(name, Type::INT)
+    def real(name) = Variable.new(name, Type::REAL)
+    def string(name) = Variable.new(name, Type::STRING)
+    def date(name) = Variable.new(word(name), Type::DATE)
+    def time(name) = Variable.new(word(name), Type::TIME)
+    def datetime(name) = Variable.new(word(name), Type::DATETIME)
+
+    def decimal(name, places)
+      Variable.new(word(name), Type.new("type" => "decimal", "places" => Integer(places)))
+    end
+
+    # The labels are ordered as listed.
+    def enum(name, labels)
+      Variable.new(word(name), Type.new("type" => "enum", "labels" => labels.map { word(_1) }))
+    end
+
+    def all(formulas) = Term.new(:all, Type::BOOL, formulas.to_a.map { Operands.formula(_1) })
+    def any(formulas) = Term.new(:any, Type::BOOL, formulas.to_a.map { Operands.formula(_1) })
+    def sum(numbers) = Operands.arithmetic(:sum, numbers.to_a)
+    def distinct(values) = Term.new(:distinct, Type::BOOL, Operands.alike(values.to_a))
+
+    def if(condition, consequent, alternative)
+      branches = Operands.alike([consequent, alternative])
+      type = branches[0].type.number? ? Operands.widest(branches) : branches[0].type
+      Term.new(:ite, type, [Operands.formula(condition), *branches])
+    end
+
+    private
+
+    # These types are declared in the .sonde language, so their names must be words of it.
+    def word(name)
+      text = Values.text(name)
+      return text if text.match?(/\A[[:alpha:]_][[:word:]]*\z/)
+
+      raise ArgumentError, "expected a name of letters, digits and underscores, found #{text.dump}"
+    end
+  end
+end

@@ -1,0 +1,47 @@
+# frozen_string_literal: true
+
+module Sonde
+  # The base of sonde's exceptions.
+  class Error < StandardError; end
+
+  # A text, name or option is wrong. In a text, +line+ and +column+ count from 1.
+  class InputError < Error
+    attr_accessor :line, :column
+  end
+
+  # The text is fine, but sonde lacks something that it uses.
+  class Unsupported < InputError; end
+
+  # There is no answer. +kind+ is :limit, :memory, :interrupted or :too_hard, and the message gives
+  # the reason. +best+ is the best row so far of an optimisation, if there is one.
+  class Unknown < Error
+    attr_accessor :kind, :best
+  end
+
+  # The machine does not allow the step, and has stayed where it was.
+  class Rejected < Error; end
+
+  # There is no solution.
+  class Unsatisfiable < Error
+    # A message must not take much longer than the search that it is about.
+    SECONDS_FOR_MESSAGE = 1
+    private_constant :SECONDS_FOR_MESSAGE
+
+    def initialize(query)
+      super()
+      @query = query
+    end
+
+    # A minimal set of the constraints that cannot hold, which is found when first read.
+    def conflict
+      @conflict ||= @query.conflict
+    end
+
+    def to_s
+      @conflict ||= @query.conflict(timeout: SECONDS_FOR_MESSAGE)
+      @conflict.empty? ? "no solution" : "no solution: these cannot all hold: #{@conflict * "; "}"
+    rescue Unknown
+      "no solution"
+    end
+  end
+end

@@ -1,0 +1,92 @@
+# frozen_string_literal: true
+
+require "monitor"
+
+module Sonde
+  # +direction+ is :input or :output.
+  Transition = Struct.new(:name, :gate, :direction)
+
+  # Steps a state machine beside a running system, and tracks every state that it can be in.
+  class Machine
+    CHOICES = %i[any min max random boundary].freeze
+    private_constant :CHOICES
+
+    attr_reader :seed
+
+    # Starts the machine or system of this name; by default the last system or only machine.
+    def initialize(text, name = nil, seed: nil, **options)
+      @seed = seed || Random.rand(2**63)
+      @lock = Monitor.new
+      @alarm = Alarm.new(0)
+      @session = Session.new(options.compact.merge(seed: @seed), @alarm)
+      status(:machine_load, Values.text(text), name && Values.text(name))
+      described = json(:machine_describe)
+      @gates = described["gates"].transform_values { _1["parameters"] }
+      @gate_of = described["transitions"]
+      @state = Type.record(described["state"])
+    end
+
+    def initialize_copy(_original) = raise(TypeError, "a machine cannot be copied")
+    def inspect = "#<#{self.class} seed=#{seed}>"
+
+    # From another thread or a trap: makes the call that is running raise Unknown.
+    def interrupt
+      @alarm.rings += 1
+      self
+    end
+
+    def states = json(:machine_states).map { @state.read(_1) }
+
+    def fireable
+      json(:machine_fireable).map do |found|
+        Transition.new(found["transition"], found["gate"], found["direction"].to_sym)
+      end
+    end
+
+    # Finds parameters with which a transition can fire now, or nil, and takes no step.
+    def choose(transition, choice = :random)
+      name = Values.text(transition.is_a?(Transition) ? transition.name : transition)
+      place = FFI::MemoryPointer.new(:pointer)
+      @lock.synchronize do
+        found = status(:machine_choose, name, Library.choice(choice, CHOICES), place)
+        next unless found == Library::SAT
+
+        parameters_of(name).read(Values.from_json(place.read_pointer.read_string))
+      end
+    end
+
+    # Takes an input that was sent or an output that was seen, or raises Rejected.
+    def step(gate, parameters = {})
+      name = Values.text(gate)
+      given = parameters.keys.map(&:to_s)
+      stranger = (given - (@gates[name]&.keys || given)).first
+      raise InputError, "'#{name}' has no parameter '#{stranger}'" if stranger
+
+      written = Values.json(parameters)
+      accept(given.empty? ? name : "#{name} #{written}", status(:machine_step, name, written))
+    end
+
+    # Takes the observation that no output comes, or raises Rejected.
+    def silence = accept("silence", status(:machine_silence))
+
+    # Undoes the last step or silence, and says whether there was one.
+    def back = status(:machine_back) == Library::OK
+
+    private
+
+    def exclusively = @lock.synchronize { yield @session.tap(&:listen) }
+    def status(*call) = exclusively { _1.status(*call) }
+    def json(function) = Values.from_json(exclusively { _1.text(function) })
+
+    def parameters_of(transition)
+      gate = @gate_of[transition] || @gate_of.find { |name, _| name.end_with?(".#{transition}") }[1]
+      Type.record(@gates[gate])
+    end
+
+    def accept(what, status)
+      return self unless status == Library::REJECTED
+
+      raise Rejected, "the model does not allow #{what} in #{Values.json(states.first(3))}"
+    end
+  end
+end

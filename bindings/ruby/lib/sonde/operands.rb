@@ -1,0 +1,114 @@
+# frozen_string_literal: true
+
+module Sonde
+  # Turns what an operator is given into terms, and checks their types.
+  module Operands
+    NONE = [].freeze
+    TIME_OF_DAY = /\A([01]\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?\z/
+
+    module_function
+
+    def integer(number, type = Type::INT)
+      return Term.new(:int, type, NONE, [number]) if number.bit_length < 64
+
+      Term.new(:number, type, NONE, [number.to_s])
+    end
+
+    def lift(value)
+      case value
+      when Term then value
+      when Integer then integer(value)
+      when true, false then Term.new(:bool, Type::BOOL, NONE, [value ? 1 : 0])
+      when String, Symbol then string(Values.characters(value))
+      else lift_moment(value) || Term.new(:number, Type::REAL, NONE, [Values.number_text(value)])
+      end
+    end
+
+    def string(text) = Term.new(:sized_string, Type::STRING, NONE, [text, text.bytesize])
+
+    def lift_moment(value)
+      case value
+      when Time, DateTime then integer(Values.seconds(value), Type::DATETIME)
+      when Date then integer(value.jd - Values::EPOCH.jd, Type::DATE)
+      end
+    end
+
+    def mismatch(expected, found)
+      TypeError.new("expected #{expected}, found #{found.inspect} of type #{found.type.text}")
+    end
+
+    def of(type, value)
+      term = lift(value)
+      term.type.name == type.name ? term : raise(mismatch(type.name, term))
+    end
+
+    # Ruby's own true and false are refused, since they are what is left of a mistake.
+    def formula(value)
+      return of(Type::BOOL, value) if value.is_a?(Term)
+
+      raise TypeError, "expected a term of type bool, found #{value.inspect}: " \
+                       "compare with eq and ne, and put the term first"
+    end
+
+    def number(value)
+      term = lift(value)
+      term.type.family == :number ? term : raise(mismatch("a number", term))
+    end
+
+    def ordered(value)
+      term = lift(value)
+      return term unless term.type.name == :bool || term.type.name == :string
+
+      raise mismatch("a number, date, time or label", term)
+    end
+
+    def like(model, value)
+      type = model.type
+      term = value.is_a?(String) || value.is_a?(Symbol) ? spelled(type, value.to_s) : lift(value)
+      return term if term.type.family == type.family
+
+      raise mismatch("a value like #{model.inspect} of type #{type.text}", term)
+    end
+
+    # A label or a time of day, if the type asks for one.
+    def spelled(type, text)
+      case type.name
+      when :enum then integer(label_index(type, text), type)
+      when :time then integer(seconds_of_day(text), type)
+      else lift(text)
+      end
+    end
+
+    def label_index(type, text)
+      type.labels.index(text) ||
+        raise(ArgumentError, "expected one of #{type.labels.join(", ")}, found #{text.inspect}")
+    end
+
+    def seconds_of_day(text)
+      found = TIME_OF_DAY.match(text)
+      raise ArgumentError, "expected a time such as 09:30:00, found #{text.inspect}" unless found
+
+      found.captures.reduce(0) { |total, part| (total * 60) + part.to_i }
+    end
+
+    def alike(values)
+      return values if values.empty?
+
+      model = values.find { _1.is_a?(Term) } || lift(values[0])
+      values.map { like(model, _1) }
+    end
+
+    def widest(numbers) = numbers.all? { _1.type.name == :int } ? Type::INT : Type::REAL
+
+    def arithmetic(operator, values)
+      numbers = values.map { number(_1) }
+      Term.new(operator, widest(numbers), numbers)
+    end
+
+    def divisor(value)
+      raise ZeroDivisionError, "divided by 0" if value.is_a?(Numeric) && value.zero?
+
+      number(value)
+    end
+  end
+end

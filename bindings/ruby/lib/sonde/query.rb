@@ -1,0 +1,129 @@
+# frozen_string_literal: true
+
+module Sonde
+  # +value+ is nil if there is no bound. One that is not +attained+ can only be approached.
+  Bound = Struct.new(:value, :attained)
+
+  # Statements as a linked list that never changes, so that it can be kept as it was.
+  class Log
+    attr_reader :earlier, :statement
+
+    def initialize(earlier = nil, statement = nil)
+      @earlier = earlier
+      @statement = statement
+    end
+
+    def empty? = earlier.nil?
+    def inspect = "#<#{self.class}>"
+
+    def replay(options, alarm)
+      statements = []
+      entry = self
+      until entry.empty?
+        statements << entry.statement
+        entry = entry.earlier
+      end
+      Context.new(options, alarm).tap do |context|
+        statements.reverse_each { context.public_send(*_1) }
+      end
+    end
+  end
+
+  # A solver as it was when it was asked, and what holds for this question alone.
+  class Query
+    ANY = Library::CHOICES[:any]
+
+    attr_reader :log, :options, :names
+
+    def initialize(snapshot, variables, constraints)
+      @log, @options, @alarm = snapshot
+      unless constraints.is_a?(Enumerable) && (variables.nil? || variables.is_a?(Enumerable))
+        raise TypeError, "expected lists of variables and of constraints"
+      end
+
+      given = variables.to_a
+      @variables = given.grep(Variable)
+      @names = variables && given.map { name_of(_1) }
+      @formulas = constraints.to_a.map { Operands.formula(_1) }
+    end
+
+    def needs_scope? = !log.empty? && !(names.nil? && @formulas.empty?)
+
+    def state(context)
+      context.declare(@variables)
+      context.add(@formulas)
+      context.select(names) if names
+    end
+
+    def optimum(context)
+      objectives = []
+      while (found = context.optimum(objectives.size))
+        value = found[0]&.to_r
+        objectives << Bound.new(value&.denominator == 1 ? value.to_i : value, found[1])
+      end
+      [context.row(names), objectives]
+    end
+
+    def conflict(**more)
+      in_new_context(more) do |context|
+        context.status(:solve, ANY) == Library::UNSAT ? context.lines(:get_conflict) : []
+      end
+    end
+
+    # Yields each row with its context.
+    def each_row(choice, skip: 0, count: nil, **more, &block)
+      in_new_context(more) do |context|
+        next unless prepare(context, choice, &block)
+
+        context.status(:skip, skip) if skip.positive?
+        (1..count).each do
+          break unless context.status(:next) == Library::SAT
+
+          yield context.row(names), context
+          context.listen
+        end
+      end
+    end
+
+    def each_point
+      in_new_context(priority: :pareto) do |context|
+        while (status = context.status(:solve, ANY)) == Library::SAT
+          point = optimum(context)
+          raise InputError, "a front needs objectives" if point[1].empty?
+
+          yield point
+          context.listen
+        end
+        raise Unsatisfiable, self if status == Library::UNSAT
+      end
+    end
+
+    private
+
+    def name_of(variable)
+      return variable.name if variable.is_a?(Variable)
+      raise TypeError, "expected a variable, found #{variable.inspect}" if variable.is_a?(Term)
+
+      Values.text(variable)
+    end
+
+    def in_new_context(more)
+      context = log.replay(options.merge(more), @alarm)
+      state(context)
+      yield context
+    ensure
+      context&.close
+    end
+
+    # Whether there are rows. A limit may leave some, which come before the exception.
+    def prepare(context, choice)
+      status = context.run(:prepare, Library::CHOICES[choice])
+      return true if status == Library::SAT
+      return choice == :every ? false : raise(Unsatisfiable, self) if status == Library::UNSAT
+
+      error = context.error
+      yield context.row(names), context while context.run(:next) == Library::SAT
+      raise error
+    end
+  end
+end

@@ -1,0 +1,100 @@
+# frozen_string_literal: true
+
+module Sonde
+  # Counts the calls of +interrupt+. A search stops if the count changes while it runs.
+  Alarm = Struct.new(:rings)
+
+  # One context of the C library: its memory, its errors, and calls that can be interrupted.
+  class Session
+    # What a finalizer needs, apart from the session, which it must not keep alive.
+    Memory = Struct.new(:pointer, :reported) do
+      def report
+        change = Library.memory_used(pointer) - reported
+        Library.report_memory(change) unless change.zero?
+        self.reported += change
+      end
+
+      def call(_id = nil)
+        freed = pointer
+        self.pointer = nil
+        Library.free(freed)
+        Library.report_memory(-reported)
+        self.reported = 0
+      end
+    end
+
+    # Signal handlers run in here. If one raises, ffi returns 0, and raises it again after the call.
+    WATCHER = FFI::Function.new(:int, [:pointer]) { Thread.current[:sonde].go_on? ? 1 : 0 }
+
+    # Thread#kill and Timeout would jump out of the watcher, over the library's own frames.
+    DEFERRED = { Object => :never }.freeze
+
+    def initialize(options, alarm)
+      @pointer = Library.new_context(nil)
+      raise NoMemoryError, "sonde could not make a context" if @pointer.null?
+
+      @memory = Memory.new(@pointer, 0)
+      ObjectSpace.define_finalizer(self, @memory)
+      @alarm = alarm
+      listen
+      Library.set_watcher(@pointer, WATCHER, nil)
+      options.each { |name, value| set_option(name, value) }
+      @memory.report
+    end
+
+    # Frees the context now. Any later call fails.
+    def close
+      @pointer = nil
+      @memory.call
+    end
+
+    # Lets only later calls of +interrupt+ count.
+    def listen
+      @heard = @alarm.rings
+    end
+
+    def go_on? = @heard == @alarm.rings && !Thread.pending_interrupt?
+
+    # Calls a slow function.
+    def run(function, *arguments)
+      outer = Thread.current[:sonde]
+      Thread.current[:sonde] = self
+      Library.error(@pointer) # so that the next message does not repeat an interrupted call's
+      Thread.handle_interrupt(DEFERRED) { Library.public_send(function, @pointer, *arguments) }
+    ensure
+      Thread.current[:sonde] = outer
+      @memory.report
+    end
+
+    def status(function, *arguments)
+      found = run(function, *arguments)
+      raise error if [Library::UNKNOWN, Library::ERROR].include?(found)
+
+      found
+    end
+
+    def text(function, *arguments) = Values.utf8(run(function, *arguments) || raise(error))
+
+    def error
+      place = FFI::MemoryPointer.new(:uint64, 2)
+      cause = Library::CAUSES[Library.error_cause(@pointer, place, place + 8)]
+      message = Values.utf8(+Library.error(@pointer)).scrub
+      refusal = { bad_input: InputError, unsupported: Unsupported }[cause]
+      return Unknown.new(message).tap { _1.kind = cause } unless refusal
+
+      refusal.new(message).tap do |made|
+        made.line, made.column = place.read_array_of_uint64(2).map(&:nonzero?)
+      end
+    end
+
+    private
+
+    def check(status)
+      raise error unless status == Library::OK
+    end
+
+    def set_option(name, value)
+      check(Library.set_option(@pointer, name.to_s.tr("_", "-"), Values.option_text(value)))
+    end
+  end
+end

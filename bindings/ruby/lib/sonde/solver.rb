@@ -1,0 +1,266 @@
+# frozen_string_literal: true
+
+require "monitor"
+
+module Sonde
+  # Holds constraints, and answers questions about them.
+  #
+  # Each question takes the +variables+ that its rows should have, as variables or names; nil stands
+  # for all. It also takes +constraints+ that hold for that question alone.
+  #
+  # Inside, a solver is a log of statements, and a context that has heard them is only a cache. A
+  # question takes the context away while it runs and gives it back only if nothing was raised. So
+  # no two threads share one, and Ctrl-C spoils none.
+  class Solver
+    CHOICES = %i[any min max random spread].freeze
+    MODES = { spread: :spread, uniform: :random }.freeze
+    SEEDS = 2**63
+    SEED_STEP = 0x1E3779B97F4A7C15
+    private_constant :CHOICES, :MODES, :SEEDS, :SEED_STEP
+
+    # Takes a text for #parse and options for #configure.
+    def initialize(text = nil, **options)
+      start_afresh
+      @log = Log.new
+      @outer_logs = []
+      @options = {}
+      configure(seed: nil, **options)
+      parse(text) if text
+    end
+
+    # A copy has the same statements, scopes and options, and is independent.
+    def initialize_copy(_original)
+      start_afresh
+      @outer_logs = @outer_logs.dup
+    end
+
+    def inspect = "#<#{self.class} #{@options}>"
+
+    # ---- Options ----
+
+    # Sets seed, timeout, work, memory, priority, epsilon, range or max_length; nil unsets.
+    def configure(**options)
+      raise InputError, "use front for the priority pareto" if options[:priority].to_s == "pareto"
+
+      @lock.synchronize do
+        merged = @options.merge(options).compact
+        merged[:seed] ||= Random.rand(SEEDS)
+        keep(@log, merged, Context.new(merged, @alarm), options.key?(:seed) && @log.empty?)
+        @options = merged
+        @draws = { contexts: @log.empty? ? 1 : 0, samples: 0 } if options.key?(:seed)
+      end
+      self
+    end
+
+    # The same seed and calls give the same rows. If none was given, +rand+ chose it.
+    def seed = Integer(@options[:seed])
+
+    # From another thread or a trap: makes the searches that are running raise Unknown.
+    def interrupt
+      @alarm.rings += 1
+      self
+    end
+
+    # ---- Statements ----
+
+    # Adds the variables, constraints and objectives of a .sonde or SMT-LIB text.
+    def parse(text) = state(:parse, Values.text(text))
+
+    # Adds variables in this order. Otherwise they are added where they are first used.
+    def declare(*variables)
+      raise TypeError, "expected variables, found #{variables}" unless variables.all?(Variable)
+
+      state(:declare, variables)
+    end
+
+    # Conflicts and invalid rows call the constraints by the name.
+    def add(*constraints, name: nil)
+      state(:add, constraints.map { Operands.formula(_1) }, name && Values.text(name))
+    end
+
+    def <<(constraint) = add(constraint)
+    def minimize(term) = state(:aim, :minimize, Operands.ordered(term))
+    def maximize(term) = state(:aim, :maximize, Operands.ordered(term))
+
+    # Each group is one objective: the least total weight of those that do not hold.
+    def prefer(constraint, weight: 1, group: "")
+      state(:aim, :prefer, Operands.formula(constraint), Values.count("weight", weight, 1),
+            Values.text(group))
+    end
+
+    def push
+      @lock.synchronize do
+        outer = @log
+        state(:push).tap { @outer_logs << outer }
+      end
+    end
+
+    # Forgets all that was stated since the matching push.
+    def pop
+      @lock.synchronize do
+        raise Error, "there is no push to pop" if @outer_logs.empty?
+
+        log, options, context = @cache.pop
+        is_current = log.equal?(@log)
+        @log = @outer_logs.pop
+        context.pop if is_current
+        keep(@log, options, context, is_current)
+      end
+      self
+    end
+
+    # Pushes, and pops after the block.
+    def scope
+      push
+      begin
+        yield self
+      ensure
+        pop
+      end
+    end
+
+    # ---- Questions ----
+
+    # A variable of a text, or a part of one such as "lines[0].sku".
+    def [](name)
+      text = Values.text(name)
+      type = ask(query(nil, [])) { _1.type_of(text) }
+      raise KeyError.new("there is no variable #{text.inspect}", key: name) unless type
+      raise TypeError, "#{text} is a #{type.name}: only single values are terms" unless type.scalar?
+
+      Variable.new(text, type)
+    end
+
+    def satisfiable?(constraints = [])
+      ask(query(nil, constraints)) { _1.status(:solve, Query::ANY) } == Library::SAT
+    end
+
+    # Finds one row. :min and :max meet the objectives, and then go by the variables.
+    def solve(variables = nil, constraints = [], choice = :any)
+      asked = query(variables, constraints)
+      find(asked, Library.choice(choice, CHOICES)) { _1.row(asked.names) }
+    end
+
+    # Finds a row that meets the objectives, and returns it with a Bound for each.
+    def optimize(variables = nil, constraints = [])
+      asked = query(variables, constraints)
+      find(asked, Query::ANY) { asked.optimum(_1) }
+    end
+
+    # Finds the lower and the upper Bound of a term, whatever the objectives.
+    def bounds(term, constraints = [])
+      subject = Operands.ordered(term)
+      # The constraint that always holds gives the term a scope to die in.
+      asked = query(nil, [*constraints, subject.eq(subject)])
+      ask(asked) { |context| %i[min max].map { bound(asked, context, subject, _1) } }
+    end
+
+    # ---- Enumerators. Each finds rows only as they are read, for the solver as it was at the call.
+
+    # Draws random rows, without end unless there is a +count+, from row number +skip+ on.
+    def sample(variables = nil, constraints = [], count: nil, mode: :spread, seed: nil, skip: 0,
+               &block)
+      choice = MODES.fetch(mode) { Library.choice(mode, MODES.keys) }
+      request = { count: count && Values.count("count", count), skip: Values.count("skip", skip),
+                  seed: seed || next_seed(:samples) }
+      rows(query(variables, constraints), choice, block, **request) { |row| row }
+    end
+
+    # Lists each combination of the variables' values once. There must be finitely many.
+    def solutions(variables = nil, constraints = [], &block)
+      asked = query(variables, constraints)
+      rows(asked, :every, block, count: asked.names == [] ? 1 : nil) { |row| row }
+    end
+
+    # Lists a few valid rows that together touch every edge, as [row, reasons].
+    def boundary(variables = nil, constraints = [], &block)
+      rows(query(variables, constraints), :boundary, block) do |row, context|
+        [row, context.lines(:get_reasons)]
+      end
+    end
+
+    # Lists rows that each break one constraint, as narrowly as possible, as [row, breaks, how].
+    def invalid(variables = nil, constraints = [], &block)
+      rows(query(variables, constraints), :invalid, block, spare_elements: 1) do |row, context|
+        breaks, *how = context.lines(:get_reasons)
+        [row, breaks, how.join("\n")]
+      end
+    end
+
+    # Lists the points of the objectives' Pareto front, each as from #optimize.
+    def front(variables = nil, constraints = [], &block)
+      query(variables, constraints).enum_for(:each_point).each(&block)
+    end
+
+    private
+
+    def start_afresh
+      @lock = Monitor.new
+      @alarm = Alarm.new(0)
+      @cache = []
+      @draws = { contexts: 0, samples: 0 }
+    end
+
+    def next_seed(purpose)
+      index = (@draws[purpose] += 1) - 1
+      index.zero? ? seed : (seed + (index * SEED_STEP)) % SEEDS
+    end
+
+    def take(log, options)
+      its_log, its_options, context = @cache.pop
+      return context.tap(&:listen) if its_log.equal?(log) && its_options.equal?(options)
+
+      context&.close
+      log.replay(options.merge(seed: next_seed(:contexts)), @alarm)
+    end
+
+    def keep(log, options, context, is_sound)
+      is_sound ? @cache.replace([[log, options, context]]) : context&.close
+    end
+
+    def state(*statement)
+      @lock.synchronize do
+        options = @options
+        context = take(@log, options)
+        context.public_send(*statement)
+        keep(@log = Log.new(@log, statement), options, context, true)
+      end
+      self
+    end
+
+    def query(variables, constraints) = Query.new([@log, @options, @alarm], variables, constraints)
+
+    def ask(query)
+      context = take(query.log, query.options)
+      context.push if query.needs_scope?
+      query.state(context)
+      answer = yield context
+      context.pop if query.needs_scope?
+      context.reset if query.log.empty?
+      is_sound = true
+      answer
+    ensure
+      keep(query.log, query.options, context, is_sound)
+    end
+
+    def find(query, choice)
+      found = ask(query) { yield _1 if _1.solve(choice, query.names) == Library::SAT }
+      found || raise(Unsatisfiable, query)
+    end
+
+    def bound(query, context, term, choice)
+      status = context.status(:bound, context.handle(term), Library::CHOICES[choice])
+      raise Unsatisfiable, query if status == Library::UNSAT
+
+      digits, attained = context.optimum(0)
+      Bound.new(digits && term.type.read_number(digits), attained)
+    end
+
+    def rows(query, choice, block, **request)
+      found = Enumerator.new do |out|
+        query.each_row(choice, **request) { |row, context| out << yield(row, context) }
+      end
+      found.each(&block)
+    end
+  end
+end

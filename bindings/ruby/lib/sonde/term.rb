@@ -1,0 +1,170 @@
+# frozen_string_literal: true
+
+module Sonde
+  # An immutable expression that belongs to no solver. Types are checked as it is built.
+  class Term
+    SHOWN_DEPTH = 5
+    SHOWN_OPERANDS = 4
+    private_constant :SHOWN_DEPTH, :SHOWN_OPERANDS
+
+    # For sonde's own use: +operator+ names a builder of sonde.h, which takes the +operands+ and
+    # then the +data+.
+    attr_reader :operator, :type, :operands, :data # :nodoc:
+
+    def initialize(operator, type, operands, data = Operands::NONE) # :nodoc:
+      @operator = operator
+      @type = type
+      @operands = operands
+      @data = data
+    end
+
+    def inspect = show(SHOWN_DEPTH)
+    def to_s = inspect
+
+    # Lets a number stand on the left of an operator.
+    def coerce(other) = [Operands.lift(other), self]
+
+    # Ruby takes any answer of these as the truth, so they refuse to give one.
+    def ==(other) = equal?(other) || (!other.nil? && refuse("eq or ne"))
+    def <=>(_other) = refuse("<, between or one_of, with the term on the left")
+
+    # ---- Comparisons ----
+
+    def eq(other) = Term.new(:eq, Type::BOOL, [self, Operands.like(self, other)])
+    def ne(other) = Term.new(:ne, Type::BOOL, [self, Operands.like(self, other)])
+    def <(other) = compare(:lt, other)
+    def <=(other) = compare(:le, other)
+    def >(other) = compare(:gt, other)
+    def >=(other) = compare(:ge, other)
+
+    # Both ends are included.
+    def between(low, high) = (self >= low) & (self <= high)
+
+    # Takes a list, or a Range, which it reads as +cover?+ does.
+    def one_of(values)
+      return Sonde.any(values.map { eq(_1) }) unless values.is_a?(Range)
+
+      low = values.begin && (self >= values.begin)
+      high = values.end && compare(values.exclude_end? ? :lt : :le, values.end)
+      Sonde.all([low, high].compact)
+    end
+
+    # ---- Logic ----
+
+    def ~ = Term.new(:not, Type::BOOL, [Operands.formula(self)])
+    def ! = ~self
+    def &(other) = connect(:and, other)
+    def |(other) = connect(:or, other)
+    def ^(other) = connect(:ne, other)
+    def implies(other) = connect(:implies, other)
+
+    # ---- Arithmetic, with Ruby's rules for division ----
+
+    def -@ = Operands.arithmetic(:neg, [self])
+    def +@ = Operands.number(self)
+    def abs = Operands.arithmetic(:abs, [self])
+    def *(other) = Operands.arithmetic(:mul, [self, other])
+    def quo(other) = Term.new(:div, Type::REAL, [Operands.number(self), Operands.divisor(other)])
+    def div(other) = floored(:int_div, other)
+    def %(other) = floored(:mod, other)
+
+    def /(other)
+      Operands.widest([self, Operands.lift(other)]).name == :int ? div(other) : quo(other)
+    end
+
+    def +(other)
+      term = Operands.lift(other)
+      return Term.new(:add, type, [self, Operands.of(Type::INT, term)]) if type.moment?
+      return term + self if term.type.moment?
+      return with_string(:concat, Type::STRING, term) if type.name == :string
+
+      Operands.arithmetic(:add, [self, term])
+    end
+
+    def -(other)
+      return Operands.arithmetic(:sub, [self, other]) unless type.moment?
+
+      term = other.is_a?(String) ? Operands.like(self, other) : Operands.lift(other)
+      return Term.new(:sub, Type::INT, [self, term]) if term.type.name == type.name
+
+      Term.new(:sub, type, [self, Operands.of(Type::INT, term)])
+    end
+
+    def **(other)
+      return other.zero? ? Operands.integer(1) : +self if Values.count("exponent", other) < 2
+
+      half = self**(other / 2)
+      other.odd? ? half * half * self : half * half
+    end
+
+    # ---- Strings ----
+
+    def length = Term.new(:length, Type::INT, [Operands.of(Type::STRING, self)])
+    def contains(part) = with_string(:contains, Type::BOOL, part)
+    def starts_with(part) = with_string(:starts_with, Type::BOOL, part)
+    def ends_with(part) = with_string(:ends_with, Type::BOOL, part)
+
+    # The whole string matches a pattern of the .sonde language, given as a String or a Regexp.
+    def matches(pattern)
+      source = pattern.is_a?(Regexp) ? source_of(pattern) : pattern
+      Term.new(:matches, Type::BOOL, [Operands.of(Type::STRING, self)], [Values.text(source)])
+    end
+
+    protected
+
+    def show(depth)
+      return show_leaf if operands.empty?
+
+      parts = operands.first(depth.zero? ? 0 : SHOWN_OPERANDS).map { _1.show(depth - 1) }
+      parts << "..." if parts.size < operands.size
+      "#{operator}(#{(parts + data.map(&:inspect)).join(", ")})"
+    end
+
+    private
+
+    def show_leaf = operator == :sized_string ? data[0].inspect : (data[0] || "#{operator}()").to_s
+
+    def refuse(advice)
+      raise TypeError, "#{inspect} has no value yet: to make a constraint, use #{advice}"
+    end
+
+    def compare(operator, other)
+      Term.new(operator, Type::BOOL, [Operands.ordered(self), Operands.like(self, other)])
+    end
+
+    def connect(operator, other)
+      Term.new(operator, Type::BOOL, [Operands.formula(self), Operands.formula(other)])
+    end
+
+    def with_string(operator, result, other)
+      Term.new(operator, result, [self, other].map { Operands.of(Type::STRING, _1) })
+    end
+
+    # Ruby rounds a quotient down, and sonde so that the remainder is not negative.
+    def floored(operator, other)
+      pair = [self, Operands.divisor(other)].map { Operands.of(Type::INT, _1) }
+      by_positive = Term.new(operator, Type::INT, pair)
+      mirrored = Term.new(operator, Type::INT, pair.map(&:-@))
+      by_negative = operator == :mod ? -mirrored : mirrored
+      return other.positive? ? by_positive : by_negative if other.is_a?(Integer)
+
+      Sonde.if(other >= 0, by_positive, by_negative)
+    end
+
+    def source_of(regexp)
+      flags = Regexp::IGNORECASE | Regexp::EXTENDED | Regexp::MULTILINE
+      raise ArgumentError, "a pattern cannot have options" if regexp.options.anybits?(flags)
+
+      regexp.source
+    end
+  end
+
+  # Two variables of one name are the same variable.
+  class Variable < Term
+    def initialize(name, type) # :nodoc:
+      super(:variable, type, Operands::NONE, [Values.text(name)])
+    end
+
+    def name = data[0]
+  end
+end

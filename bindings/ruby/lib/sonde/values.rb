@@ -1,0 +1,106 @@
+# frozen_string_literal: true
+
+require "bigdecimal"
+require "date"
+require "json"
+
+module Sonde
+  # Values on their way between Ruby and sonde's texts.
+  module Values
+    EPOCH = Date.new(1970, 1, 1)
+    UNLABELLED = [Encoding::BINARY, Encoding::US_ASCII].freeze
+
+    module_function
+
+    # A frozen copy in UTF-8.
+    def characters(given)
+      return given.name.encode(Encoding::UTF_8).freeze if given.is_a?(Symbol)
+      raise TypeError, "expected a String, found #{given.inspect}" unless given.is_a?(String)
+
+      copy = UNLABELLED.include?(given.encoding) ? utf8(given.dup) : given.encode(Encoding::UTF_8)
+      raise ArgumentError, "expected UTF-8, found #{copy[0, 40].dump}" unless copy.valid_encoding?
+
+      copy.freeze
+    end
+
+    # A name or a source, which a zero would cut short.
+    def text(given)
+      copy = characters(given)
+      raise ArgumentError, "a name or text cannot hold the character U+0000" if copy.include?("\0")
+
+      copy
+    end
+
+    def utf8(bytes) = bytes.force_encoding(Encoding::UTF_8)
+
+    def count(what, given, least = 0)
+      return given if given.is_a?(Integer) && given >= least && given.bit_length < 64
+
+      raise ArgumentError,
+            "expected an Integer from #{least} to 2**63 - 1 as #{what}, found #{given.inspect}"
+    end
+
+    # "12", "0.5" or "1/3". Only an integer has neither point nor slash.
+    def number_text(number)
+      case number
+      when Integer, Rational then number.to_s
+      when Float, BigDecimal then exact_decimal(number).to_s("F")
+      else raise TypeError, "expected a number, found #{number.inspect}"
+      end
+    end
+
+    def exact_decimal(number)
+      raise ArgumentError, "expected a finite number, found #{number}" unless number.finite?
+
+      written = BigDecimal(number.to_s)
+      return written if number.is_a?(BigDecimal) || written.to_r == number.to_r
+
+      raise ArgumentError,
+            "the Float #{number} is not exactly that number: write #{written.to_s("F")}r"
+    end
+
+    def option_text(value)
+      case value
+      when String, Symbol then text(value)
+      when Float then number_text(BigDecimal(value.to_s))
+      when Range
+        "#{option_text(value.begin)}..#{option_text(value.exclude_end? ? value.max : value.end)}"
+      else number_text(value)
+      end
+    end
+
+    # Since the start of 1970 in UTC.
+    def seconds(moment)
+      exact = moment.is_a?(DateTime) ? (moment.ajd - EPOCH.ajd) * 86_400 : moment.to_r
+      raise ArgumentError, "expected whole seconds, found #{moment.inspect}" if exact % 1 != 0
+
+      exact.to_i
+    end
+
+    def from_json(source) = JSON.parse(utf8(source), decimal_class: BigDecimal, max_nesting: false)
+
+    def json(value)
+      case value
+      when Hash then "{#{value.map { |key, item| "#{key_json(key)}:#{json(item)}" }.join(",")}}"
+      when Array then "[#{value.map { json(_1) }.join(",")}]"
+      else scalar_json(value)
+      end
+    end
+
+    def key_json(key)
+      written = json(key)
+      written.start_with?('"') ? written : %("#{written}")
+    end
+
+    def scalar_json(value)
+      case value
+      when nil, true, false then JSON.generate(value)
+      when String, Symbol then JSON.generate(characters(value))
+      when Time, DateTime then Time.at(seconds(value)).utc.strftime('"%FT%T"')
+      when Date then value.gregorian.strftime('"%F"')
+      when Rational then %("#{value}")
+      else number_text(value)
+      end
+    end
+  end
+end
