@@ -1,7 +1,8 @@
 /* Packing goals into rows. */
 #include "opt/edges.h"
 
-enum { MAX_WITNESS_VALUES = 1 << 20 };
+/* Witnesses matter where goals are hard, so they may cost a share of the work. */
+enum { FREE_WITNESS_VALUES = 1 << 12, MAX_WITNESS_VALUES = 1 << 20, WORK_PER_WITNESS_VALUE = 64 };
 
 typedef vec(const value *) row_vec; /* of one group: a value for each of its slots */
 
@@ -26,10 +27,22 @@ void planner_add(planner *pl, edge e)
     term_map_set(pl->parts.pool, &pl->stated, e.formula, 0);
     e.met = ANSWER_UNKNOWN;
     vec_push(pl->pool, &pl->result.edges, e);
-    bool is_shown = pl->witness_values < MAX_WITNESS_VALUES &&
+    uint64_t earned = FREE_WITNESS_VALUES + pl->pool->env->budget.work / WORK_PER_WITNESS_VALUE;
+    bool is_shown = pl->witness_values < MAX_WITNESS_VALUES && pl->witness_values < earned &&
                     model_holds(pl->parts.optimizer->best, e.formula);
     pl->witness_values += is_shown ? pl->group->member_count : 0;
     vec_push(pl->parts.pool, &pl->witnesses, is_shown ? take_row(pl) : NULL);
+}
+
+static void gather_goals(planner *pl, const edge *first)
+{
+    term_vec open = {0};
+    for (const edge *e = first + 1; e <= &vec_last(&pl->result.edges); e++)
+        if (e->met == ANSWER_UNKNOWN)
+            vec_push(pl->parts.pool, &open, e->formula);
+    optimizer_keep(pl->parts.optimizer, first->formula);
+    shortcuts_gather(pl->parts.optimizer, open.items, open.count);
+    vec_free(pl->parts.pool, &open);
 }
 
 /* Starts from a goal that holds, and adds each later one that fits. Once too many have not, it
@@ -39,6 +52,8 @@ static void fill_row(planner *pl, edge *first, uint32_t row, term_map *fixed)
     optimizer *o = pl->parts.optimizer;
     int32_t misses = 0;
     term_map_clear(fixed);
+    if (o->shortcuts)
+        gather_goals(pl, first);
     for (edge *e = first; e <= &vec_last(&pl->result.edges); e++) {
         if (e->met != ANSWER_UNKNOWN)
             continue;

@@ -5,6 +5,8 @@
 /* One stretch can take several rounds to find. */
 enum { ROUNDS_PER_STRETCH = 4, SPARE_ROUNDS = 32, WORK_PER_ROUND = 200000 };
 
+enum { CHECKS_BEFORE_LEANING = 8 };
+
 typedef struct {
     partition parts;
     pool *pool; /* of the result */
@@ -84,8 +86,16 @@ static void lean(bounder *b, const group *g, bool greatest)
 
 static void for_wanted(bounder *b, const group *g, slot_step step)
 {
+    const uint64_t *checks = &b->pool->env->counters.opt_probes;
+    uint64_t before = *checks;
+    bool may_lean = step != find_values;
     for (uint32_t i = 0, count = partition_slot_count(&b->parts, g); i < count; i++) {
         uint32_t m = g->members[i];
+        if (may_lean &&
+            (!b->parts.optimizer->shortcuts || *checks - before > CHECKS_BEFORE_LEANING)) {
+            lean(b, g, step == find_greatest);
+            may_lean = false;
+        }
         if (b->wanted[m])
             step(b, &b->parts.problem->slots.items[m], &b->result.slots[m]);
     }
@@ -93,9 +103,7 @@ static void for_wanted(bounder *b, const group *g, slot_step step)
 
 static void find_ends(bounder *b, const group *g)
 {
-    lean(b, g, false);
     for_wanted(b, g, find_least);
-    lean(b, g, true);
     for_wanted(b, g, find_greatest);
 }
 

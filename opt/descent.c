@@ -57,8 +57,10 @@ static answer probe(search *s, term target)
     optimizer *o = s->owner;
     if (target == FALSE_TERM)
         return ANSWER_UNSAT;
-    vec_push(o->pool, &o->assumed, target);
+    optimizer_keep(o, target);
     uint32_t count = o->assumed.count--;
+    if (shortcuts_refute(o, count))
+        return ANSWER_UNSAT;
     descent found;
     answer result = optimizer_check(o, count, s->term, &found);
     if (result != ANSWER_SAT)
@@ -234,6 +236,8 @@ static optimum unproved(const search *s, num known)
 
 optimum optimizer_descend(optimizer *o, term t, num known)
 {
+    if (shortcuts_descend(o, t, &known))
+        return (optimum){.kind = OPTIMUM_ATTAINED, .value = known};
     search s = {.owner = o, .numbers = &o->numbers, .term = t, .best = known};
     s.grain = grain_of(o, t);
     for (uint32_t steps = 1; !s.unbounded; steps++) {

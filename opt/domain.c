@@ -192,7 +192,7 @@ static stretch_vec compress(survey *v, interval_set runs)
 {
     arena *a = &v->numbers;
     stretch_vec out = {0};
-    for (const interval *run = runs.items; run < runs.items + runs.count;) {
+    for (const interval *run = runs.items; runs.count > 0 && run < runs.items + runs.count;) {
         uint32_t left = (uint32_t)(runs.items + runs.count - run);
         uint32_t count = 1;
         num stride = left > 1 ? num_sub(a, run[1].low, run->high) : NUM_ZERO;
@@ -255,7 +255,7 @@ static void drop_patterned_runs(survey *v)
 {
     interval *kept = arena_array(&v->numbers, interval, v->solid.count);
     uint32_t count = 0;
-    for (const interval *run = v->solid.items; run < v->solid.items + v->solid.count; run++) {
+    vec_each (run, &v->solid) {
         bool needed = !is_point(run) && !(v->whole && is_finite(run));
         num n = run->low;
         for (uint32_t i = 0; !needed && !num_less(run->high, n); i++) {

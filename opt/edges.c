@@ -224,10 +224,12 @@ static void add_ordered(subject *s)
         return;
     bool no_greatest = greatest.kind == OPTIMUM_UNBOUNDED;
     add_number(s, no_greatest ? EDGE_RANGE_HIGH : EDGE_GREATEST, greatest.value);
+    s->optimizer->aim.inset = true;
     if (least.kind == OPTIMUM_ATTAINED)
         add_extreme(s, EDGE_ABOVE_LEAST, term_not(s->terms, at_most(s, least.value)), false);
     if (greatest.kind == OPTIMUM_ATTAINED)
         add_extreme(s, EDGE_BELOW_GREATEST, term_not(s->terms, at_least(s, greatest.value)), true);
+    s->optimizer->aim.inset = false;
     add_holes(s, greatest.value);
     if (s->slot->kind == SLOT_DATE || s->slot->kind == SLOT_DATETIME)
         add_special_days(s, least.value, greatest.value);

@@ -202,7 +202,8 @@ static uint32_t settle_block(extremes *x, const uint32_t *slots, uint32_t most)
     return 0;
 }
 
-/* Each check costs as much as the group is large, so long runs of numbers go in blocks. */
+/* Each check costs as much as the group is large, so long runs of numbers go in blocks: in a large
+ * group, once slots have been seen to need checks. */
 static void settle_slots(extremes *x, const group *g)
 {
     optimizer *o = x->parts.optimizer;
@@ -211,15 +212,21 @@ static void settle_slots(extremes *x, const group *g)
     if (x->rank)
         sort_items(x->pool, slots, count, sizeof *slots, compare_ranks, x);
     bool has_table = false;
+    bool needs_checks = !o->shortcuts;
     uint32_t least_block = (uint32_t)o->env->options.opt_block;
     for (uint32_t at = 0, most = count; at < count;) {
-        uint32_t settled = settle_block(x, slots + at, most < count - at ? most : count - at);
-        most = settled ? 2 * settled : least_block;
-        at += settled;
+        uint32_t settled = 0;
+        if (needs_checks) {
+            settled = settle_block(x, slots + at, most < count - at ? most : count - at);
+            most = settled ? 2 * settled : least_block;
+            at += settled;
+        }
+        uint64_t probes = o->env->counters.opt_probes;
         for (uint32_t i = 0; !settled && i < least_block && at < count; i++, at++) {
             has_table |= is_table(x->terms, x->problem->slots.items[slots[at]].variable);
             settle_slot(x, slots[at]);
         }
+        needs_checks = settled || o->env->counters.opt_probes - probes >= least_block / 2;
     }
     if (has_table)
         settle_reads(x, g);

@@ -292,7 +292,7 @@ static answer assume_rules(breaker *b, const index_vec *rules, uint32_t broken, 
     if (count < rules->count)
         assumed[count++] = term_not(b->terms, constraints[broken].formula);
     return revisit ? partition_visit(&b->parts, b->group, assumed, count, false)
-                   : optimizer_start(b->parts.optimizer, b->parts.solver, assumed, count);
+                   : optimizer_begin(b->parts.optimizer, b->parts.solver, assumed, count);
 }
 
 static answer find_valid_row(breaker *b, const index_vec *rules, arena *a, const char **reason)

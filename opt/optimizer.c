@@ -59,7 +59,11 @@ const char *optimizer_reason(const optimizer *o)
 
 void optimizer_adopt(optimizer *o)
 {
-    model_copy(o->best, solver_model(o->solver));
+    if (o->shortcuts)
+        shortcuts_adopt(o);
+    else
+        model_copy(o->best, o->found);
+    o->has_best = true;
     vec_each (r, &o->records) {
         num now = model_number(o->best, r->term);
         if (num_less(now, r->least))
@@ -77,6 +81,8 @@ answer optimizer_check(optimizer *o, uint32_t count, term lowered, descent *foun
     answer result = lowered ? solver_check_descending(o->solver, assumed, count, lowered, found)
                             : solver_check(o->solver, assumed, count);
     limits_pause(o->env, paused);
+    o->found = solver_model(o->solver);
+    shortcuts_note_check(o);
     if (o->patience)
         solver_limit_work(o->solver, 0);
     if (result == ANSWER_UNKNOWN && !o->reason && (!o->patience || o->env->budget.stopped)) {
@@ -90,9 +96,10 @@ answer optimizer_peek(optimizer *o, term formula)
 {
     if (formula == FALSE_TERM)
         return ANSWER_UNSAT;
-    vec_push(o->pool, &o->assumed, formula);
-    uint32_t count = o->assumed.count--;
-    return optimizer_check(o, count - (formula == TRUE_TERM), NO_TERM, NULL);
+    optimizer_keep(o, formula);
+    uint32_t count = o->assumed.count-- - (formula == TRUE_TERM);
+    answer result = o->shortcuts ? shortcuts_decide(o, count) : ANSWER_UNKNOWN;
+    return result == ANSWER_UNKNOWN ? optimizer_check(o, count, NO_TERM, NULL) : result;
 }
 
 bool optimizer_refutes(optimizer *o, term formula)
@@ -122,21 +129,35 @@ bool optimizer_try(optimizer *o, term formula)
     return holds;
 }
 
-answer optimizer_start(optimizer *o, solver *s, const term *assumptions, uint32_t count)
+answer optimizer_begin(optimizer *o, solver *s, const term *assumptions, uint32_t count)
 {
     o->solver = s;
     o->reason = NULL;
     o->patience = 0;
-    o->assumed.count = 0;
+    o->has_best = o->aim.inset = false;
+    o->assumed.count = o->unchanged = 0;
     o->records.count = 0;
     o->elements.count = 0;
     arena_clear(&o->numbers);
     model_clear(o->best);
     vec_append(o->pool, &o->assumed, assumptions, count);
     bool paused = limits_pause(o->env, true);
+    uint32_t large = (uint32_t)o->env->options.opt_large;
+    shortcuts_end(o);
+    if (solver_assertions(s)->count + count >= large)
+        shortcuts_start(o);
     answer result = optimizer_probe(o, TRUE_TERM);
+    if (!o->shortcuts && o->best->bindings.count >= large)
+        shortcuts_start(o);
     limits_pause(o->env, paused);
     return result;
+}
+
+answer optimizer_start(optimizer *o, solver *s, const term *assumptions, uint32_t count)
+{
+    answer result = optimizer_begin(o, s, assumptions, count);
+    return result == ANSWER_UNSAT && o->shortcuts ? optimizer_check(o, count, NO_TERM, NULL)
+                                                  : result;
 }
 
 /* ---- Objectives ---- */

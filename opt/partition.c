@@ -33,7 +33,7 @@ answer partition_visit(partition *pt, const group *g, const term *assumptions, u
         solver_push(pt->solver);
     for (uint32_t i = 0; i < g->formula_count; i++)
         solver_assert(pt->solver, pt->structure.formulas.items[g->formulas[i]]);
-    return optimizer_start(pt->optimizer, pt->solver, assumptions, count);
+    return optimizer_begin(pt->optimizer, pt->solver, assumptions, count);
 }
 
 void partition_leave(partition *pt)

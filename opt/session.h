@@ -15,6 +15,10 @@
 /* A string that can be longer than this counts as having no longest form. */
 enum { ENDLESS_LENGTH = 1 << 14 };
 
+enum { EARLIER_MODELS = 6 };
+
+typedef struct shortcuts shortcuts;
+
 /* A term to minimise, and the least value that any model of the session has given it. */
 typedef struct {
     term term;
@@ -27,12 +31,22 @@ struct optimizer {
     env *env;
     solver *solver;
     model *best, *spare;
-    term_vec assumed;
+    model *found; /* by the last check */
+    bool has_best;
+    term_vec assumed; /* grows only by `optimizer_keep` */
     const char *reason;
     uint64_t patience; /* if not 0, a check gives up after this many ticks, and that is no reason */
     arena numbers;     /* lasts for the session */
     linear sum;
     num epsilon;
+
+    shortcuts *shortcuts;           /* null in a small session */
+    uint32_t unchanged;             /* the first assumptions, since the shortcuts last looked */
+    model *earlier[EARLIER_MODELS]; /* of the assertions, most recently useful first */
+    uint32_t earlier_count;
+    struct {
+        bool greatest, inset; /* numbers at this end of their ranges, or one step inside */
+    } aim;                    /* what the next questions are likely to ask for */
 
     optimum settled; /* of the number that was settled last */
     vec(optimum) optima;
@@ -51,7 +65,11 @@ static inline bool limits_pause(env *e, bool paused)
     return before;
 }
 
-/* Checks the first `count` of `assumed`, which may reach past its end. With a term, descends. */
+/* `optimizer_start`, but ANSWER_UNSAT may come without a core. */
+answer optimizer_begin(optimizer *o, solver *s, const term *assumptions, uint32_t count);
+
+/* Has the solver check the first `count` of `assumed`, which may reach past its end.
+ * With a term, descends. */
 answer optimizer_check(optimizer *o, uint32_t count, term lowered, descent *found);
 
 /* Checks the assumptions and one more formula. A model becomes `best`. */
@@ -63,12 +81,14 @@ answer optimizer_peek(optimizer *o, term formula);
 /* Whether a short search shows that the formula cannot hold. */
 bool optimizer_refutes(optimizer *o, term formula);
 
-/* Makes the solver's model `best`. */
+/* Makes the model of the last check `best`. */
 void optimizer_adopt(optimizer *o);
 
 /* Assumes a formula that holds in `best`. */
 static inline void optimizer_keep(optimizer *o, term formula)
 {
+    if (o->unchanged > o->assumed.count)
+        o->unchanged = o->assumed.count;
     vec_push(o->pool, &o->assumed, formula);
 }
 
@@ -92,6 +112,25 @@ static inline term term_signed(term_store *ts, term formula, bool positive)
 {
     return positive ? formula : term_not(ts, formula);
 }
+
+/* ---- shortcuts.c. The first three are for optimizer.c; the rest do nothing in a small session. */
+
+void shortcuts_start(optimizer *o);
+void shortcuts_end(optimizer *o);
+void shortcuts_adopt(optimizer *o);
+
+/* About the first `count` of `assumed`. ANSWER_UNKNOWN and false mean that it takes a check. */
+answer shortcuts_decide(optimizer *o, uint32_t count);
+bool shortcuts_refute(optimizer *o, uint32_t count);
+
+/* Beside a check, some more propagation costs little. */
+void shortcuts_note_check(optimizer *o);
+
+/* `optimizer_descend` from the known value `least`. True if that is now the attained minimum. */
+bool shortcuts_descend(optimizer *o, term t, num *least);
+
+/* May move `best` to where many of the formulas hold, the first above all. */
+void shortcuts_gather(optimizer *o, const term *wishes, uint32_t count);
 
 /* ---- descent.c ---- */
 

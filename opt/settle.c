@@ -156,6 +156,7 @@ optimum_kind optimizer_settle(optimizer *o, term t, const value_order *order)
     term_vec pending = {0};
     uint32_t nested = 0;
     bool paused = limits_pause(o->env, true);
+    o->aim.greatest = order->greatest;
     for (;; t = vec_pop(&pending)) {
         if (kind_of_sort(ts, sort_of(ts, t)) != SORT_KIND_DATATYPE) {
             kind = worse(kind, settle_scalar(o, t, order));

@@ -59,7 +59,7 @@ static void assume_softs(relaxation *r, num least_weight)
 {
     vec_each (soft, &r->softs)
         if (!num_is_zero(soft->weight) && !num_less(soft->weight, least_weight))
-            vec_push(r->owner->pool, &r->owner->assumed, soft->formula);
+            optimizer_keep(r->owner, soft->formula);
 }
 
 static void shrink_core(optimizer *o)

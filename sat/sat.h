@@ -51,7 +51,6 @@ typedef struct {
 sat *sat_new(pool *p);
 
 bool_var sat_new_var(sat *s);
-uint32_t sat_var_count(const sat *s);
 
 /* Adds a clause for good. At the root it takes effect at once. During a search, a theory may call
  * this too; the clause then takes effect when the theory returns, and may cause a backjump. */

@@ -36,11 +36,6 @@ bool_var sat_new_var(sat *s)
     return sat_new_atom(s, NO_OWNER, 0);
 }
 
-uint32_t sat_var_count(const sat *s)
-{
-    return s->variables.count;
-}
-
 uint32_t sat_level_of(const sat *s, bool_var v)
 {
     return s->variables.items[v].level;

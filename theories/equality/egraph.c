@@ -205,17 +205,6 @@ enode egraph_root(const egraph *g, enode n)
     return root_of(g, n);
 }
 
-enode egraph_next(const egraph *g, enode n)
-{
-    return node_at(g, n)->next;
-}
-
-term egraph_constant(const egraph *g, enode n)
-{
-    const node *root = node_at(g, root_of(g, n));
-    return root->is_constant ? root->term : NO_TERM;
-}
-
 const enode_pair *egraph_disequalities(const egraph *g, uint32_t *count)
 {
     *count = g->disequalities.count;

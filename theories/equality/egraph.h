@@ -43,10 +43,6 @@ uint32_t egraph_size(const egraph *g);
 enode egraph_node(const egraph *g, term t); /* or NO_ENODE */
 term egraph_term(const egraph *g, enode n);
 enode egraph_root(const egraph *g, enode n);
-enode egraph_next(const egraph *g, enode n); /* in the ring of its class */
-
-/* The constant in the node's class, or NO_TERM. */
-term egraph_constant(const egraph *g, enode n);
 
 typedef struct {
     enode a, b;

@@ -1,0 +1,173 @@
+/* Interval propagation over formulas: a range for each term that holds in all of their models.
+ *
+ * A truth value is a number in 0..1, so a conjunction is a test of a sum. Sums that differ only in
+ * scale and constant share a node. Whatever is not linear is a leaf, about which nothing is known.
+ *
+ * Ranges only ever say less than the truth, so propagation may stop anywhere. It pays for its steps
+ * from `credit`, which keeps n assumptions from costing n walks along a chain; `ranges_refresh`
+ * then fetches what one node has missed.
+ *
+ * Invariant: the parts of a node are older than it, and the `reach` of a sum is up to date.
+ */
+#ifndef SONDE_OPT_RANGES_H
+#define SONDE_OPT_RANGES_H
+
+#include "opt/intervals.h"
+#include "terms/linear.h"
+#include "terms/walk.h"
+
+#define NO_NODE UINT32_MAX
+#define NO_LINK UINT32_MAX
+
+typedef enum { LOW, HIGH } range_side;
+
+typedef struct {
+    num at;
+    end_kind kind;
+} range_end;
+
+typedef enum {
+    NODE_LEAF,
+    NODE_SUM,
+    NODE_TEST,   /* whether its one part is within `passes` */
+    NODE_CHOICE, /* parts: a condition and two branches */
+    NODE_DISTINCT,
+} node_kind;
+
+/* A sum with each part at one side, and how many of those ends are infinite or open. */
+typedef struct {
+    num finite;
+    uint32_t infinite, open;
+} range_total;
+
+typedef struct {
+    range_end ends[2];
+    union {
+        range_end at_root[2]; /* of a leaf: its ends before any assumption */
+        range_total reach[2];
+        range_end passes[2];
+    };
+    term term;                       /* or NO_TERM */
+    uint32_t first_part, part_count; /* in `links` */
+    uint32_t last_use;               /* the newest link of which it is the part */
+    node_kind kind;
+    bool whole, dirty;
+} range_node;
+
+typedef struct {
+    num coefficient;
+    uint32_t owner, part;
+    uint32_t earlier_use;
+} range_link;
+
+typedef struct {
+    range_end before;
+    uint32_t node;
+    range_side side;
+} range_change;
+
+typedef struct {
+    uint32_t nodes, links, changes;
+    bool is_empty;
+} ranges_mark;
+
+typedef struct {
+    pool *pool;
+    term_store *terms;
+    arena numbers;
+    vec(range_node) nodes;
+    vec(range_link) links;
+    vec(range_change) changes;
+    index_vec queue; /* the dirty nodes */
+    map taken;       /* by a `distinct` and a value: the link that had that value last */
+    int64_t credit;
+    struct {
+        uint32_t node, changes; /* since that many changes, parts of this `distinct` have */
+        num ends[2];            /* all the integers between these */
+    } run;
+    bool is_empty; /* there is no model */
+
+    term_map node_of;
+    linear sum;
+    term_vec unbuilt, facts;
+} ranges;
+
+/* A numeric term as `scale * node + offset`. A constant has a scale of 0. */
+typedef struct {
+    uint32_t node;
+    num scale, offset;
+} range_view;
+
+static inline ranges ranges_in(pool *p, term_store *ts)
+{
+    return (ranges){.pool = p,
+                    .terms = ts,
+                    .numbers = arena_in(p),
+                    .run.node = NO_NODE,
+                    .sum = linear_in(p, ts)};
+}
+
+static inline range_node *node_at(const ranges *r, uint32_t node)
+{
+    return &r->nodes.items[node];
+}
+
+static inline range_side side_times(range_side side, num coefficient)
+{
+    return (range_side)(side ^ (num_sign(coefficient) < 0));
+}
+
+static inline range_end closed_at(num at)
+{
+    return (range_end){at, END_CLOSED};
+}
+
+/* The end of what lies beyond this one. */
+static inline range_end beyond(range_end end)
+{
+    return (range_end){end.at, end.kind == END_OPEN ? END_CLOSED : END_OPEN};
+}
+
+static inline bool is_single(const range_end ends[2])
+{
+    return ends[LOW].kind == END_CLOSED && ends[HIGH].kind == END_CLOSED &&
+           num_equal(ends[LOW].at, ends[HIGH].at);
+}
+
+/* Such a leaf is tied to its operands by linear facts. */
+static inline bool is_division_by_number(const term_store *ts, term t)
+{
+    return (kind_of(ts, t) == TERM_INT_DIV || kind_of(ts, t) == TERM_MOD) &&
+           kind_of(ts, term_arg(ts, t, 1)) == TERM_NUMBER &&
+           !num_is_zero(term_number_value(ts, term_arg(ts, t, 1)));
+}
+
+/* ---- ranges_read.c ---- */
+
+/* Makes the formula true. Its consequences wait for `ranges_propagate` or `ranges_sweep`. */
+void ranges_assume(ranges *r, term formula);
+
+range_view ranges_view(ranges *r, term t);
+
+/* ---- ranges.c ---- */
+
+/* Completes the newest node, once its links have been added. */
+void ranges_connect(ranges *r);
+
+/* Does nothing unless the end says more than the one that the node has. */
+void ranges_narrow(ranges *r, uint32_t node, range_side side, range_end end);
+void ranges_fix(ranges *r, uint32_t node, num value);
+bool ranges_allow(const ranges *r, uint32_t node, num value);
+
+/* These return false if there is no model. A sweep takes time in proportion to the size. */
+bool ranges_propagate(ranges *r);
+bool ranges_refresh(ranges *r, uint32_t node);
+bool ranges_sweep(ranges *r);
+
+/* Allows propagation as much work as a few sweeps take. */
+void ranges_give_credit(ranges *r);
+
+ranges_mark ranges_here(const ranges *r);
+void ranges_undo(ranges *r, ranges_mark mark);
+
+#endif

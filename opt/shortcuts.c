@@ -1,0 +1,372 @@
+/* Answers that need no check. A check costs as much as the problem is large, so one for each
+ * variable would take quadratic time.
+ *
+ * Propagated ranges refute a question, or give a floor that no model is below. A *dive* finds a
+ * model by fixing one variable after the other at an end of its range, so that the model is likely
+ * to serve the next questions too, and the last few models are kept for those. The evaluator
+ * confirms every model. What this leaves open goes to the solver.
+ */
+#include "base/sort.h"
+#include "opt/ranges.h"
+#include "opt/session.h"
+
+enum {
+    PLACING_TRIES = 4,
+    MANY_ASSUMPTIONS = 16, /* at once, which are worth a sweep */
+    FREE_FAILURES = 2,     /* of dives in a row; each further one doubles the pause */
+    MAX_FAILURES = 16,
+    COMPLETION_WORK_PER_NODE = 1 << 12,
+};
+
+struct shortcuts {
+    ranges ranges;
+    vec(ranges_mark) levels; /* before each assumption that the ranges have */
+    index_vec leaves;        /* that a dive fixes, by term */
+    bool is_opaque;          /* some leaf is more than a variable */
+    uint32_t failures, pause;
+};
+
+/* ---- Keeping up with the session ---- */
+
+void shortcuts_start(optimizer *o)
+{
+    pool *p = pool_new(o->pool);
+    shortcuts *s = pool_make(p, shortcuts);
+    o->shortcuts = s;
+    s->ranges = ranges_in(p, o->terms);
+    vec_each (assertion, solver_assertions(o->solver))
+        ranges_assume(&s->ranges, *assertion);
+    ranges_sweep(&s->ranges);
+    vec_each (n, &s->ranges.nodes)
+        if (n->kind == NODE_LEAF)
+            memcpy(n->at_root, n->ends, sizeof n->ends);
+}
+
+void shortcuts_end(optimizer *o)
+{
+    if (o->shortcuts)
+        pool_free(o->shortcuts->ranges.pool);
+    o->shortcuts = NULL;
+    o->earlier_count = 0;
+}
+
+static bool are_usable(optimizer *o)
+{
+    if (!o->shortcuts)
+        return false;
+    bool paused = limits_pause(o->env, false);
+    bool stopped = env_spend(o->env, 1) || o->env->budget.stopped;
+    limits_pause(o->env, paused);
+    return !stopped;
+}
+
+/* Gives the ranges the first `count` assumptions. False if they refute them. */
+static bool catch_up(optimizer *o, uint32_t count)
+{
+    shortcuts *s = o->shortcuts;
+    ranges *r = &s->ranges;
+    uint32_t kept = o->unchanged < count ? o->unchanged : count;
+    if (kept < s->levels.count) {
+        ranges_undo(r, s->levels.items[kept]);
+        s->levels.count = kept;
+    }
+    bool are_many = count - s->levels.count >= MANY_ASSUMPTIONS &&
+                    count - s->levels.count >= r->nodes.count / MANY_ASSUMPTIONS;
+    while (s->levels.count < count) {
+        vec_push(r->pool, &s->levels, ranges_here(r));
+        ranges_assume(r, o->assumed.items[s->levels.count - 1]);
+        ranges_propagate(r);
+    }
+    o->unchanged = count;
+    return are_many ? ranges_sweep(r) : !r->is_empty;
+}
+
+/* ---- Earlier models ---- */
+
+static bool all_hold(model *m, const term *formulas, uint32_t count)
+{
+    for (uint32_t i = count; i-- > 0;)
+        if (!model_holds(m, formulas[i]))
+            return false;
+    return true;
+}
+
+static model *move_to_front(optimizer *o, uint32_t at)
+{
+    model *m = o->earlier[at];
+    memmove(o->earlier + 1, o->earlier, at * sizeof(model *));
+    return o->earlier[0] = m;
+}
+
+/* A model that may be overwritten. It does not count among the earlier ones. */
+static model *vacate(optimizer *o)
+{
+    o->earlier_count -= o->earlier_count == EARLIER_MODELS;
+    if (!o->earlier[o->earlier_count])
+        o->earlier[o->earlier_count] = model_new(o->pool, o->terms);
+    return o->earlier[o->earlier_count];
+}
+
+static model *keep_vacated(optimizer *o)
+{
+    return move_to_front(o, o->earlier_count++);
+}
+
+void shortcuts_adopt(optimizer *o)
+{
+    if (o->found == solver_model(o->solver)) {
+        model_copy(vacate(o), o->found);
+        o->found = keep_vacated(o);
+    }
+    o->earlier[0] = o->best;
+    o->earlier_count *= o->has_best;
+    o->best = o->found;
+}
+
+static bool recall(optimizer *o, uint32_t count)
+{
+    for (uint32_t i = 0; i < o->earlier_count; i++) {
+        if (all_hold(o->earlier[i], o->assumed.items, count)) {
+            o->found = move_to_front(o, i);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* ---- Dives ---- */
+
+static int by_term(const void *a, const void *b, void *r)
+{
+    term first = node_at(r, *(const uint32_t *)a)->term;
+    term second = node_at(r, *(const uint32_t *)b)->term;
+    return (first > second) - (first < second);
+}
+
+static void list_leaves(shortcuts *s)
+{
+    ranges *r = &s->ranges;
+    s->leaves.count = 0;
+    s->is_opaque = false;
+    for (uint32_t node = 0; node < r->nodes.count; node++) {
+        term t = node_at(r, node)->term;
+        if (node_at(r, node)->kind != NODE_LEAF || is_division_by_number(r->terms, t))
+            continue;
+        term_kind kind = kind_of(r->terms, t);
+        s->is_opaque |= kind != TERM_VAR;
+        if (kind == TERM_VAR || kind == TERM_APPLY || kind == TERM_SELECT)
+            vec_push(r->pool, &s->leaves, node);
+    }
+    sort_items(r->pool, s->leaves.items, s->leaves.count, sizeof(uint32_t), by_term, r);
+}
+
+/* A value in a range that has no closed end at the wanted side. */
+static num some_value(arena *a, const range_end ends[2])
+{
+    for (range_side s = LOW; s <= HIGH; s++)
+        if (ends[s].kind == END_CLOSED)
+            return ends[s].at;
+    if (ends[LOW].kind == END_OPEN && ends[HIGH].kind == END_OPEN)
+        return num_div(a, num_add(a, ends[LOW].at, ends[HIGH].at), num_of(2));
+    if (ends[LOW].kind == END_OPEN)
+        return num_add(a, ends[LOW].at, NUM_ONE);
+    return ends[HIGH].kind == END_OPEN ? num_sub(a, ends[HIGH].at, NUM_ONE) : NUM_ZERO;
+}
+
+static num wanted_value(ranges *r, uint32_t leaf, range_side side, bool inset)
+{
+    const range_node *n = node_at(r, leaf);
+    if (inset && n->whole && n->at_root[side].kind == END_CLOSED) {
+        num next = num_add(&r->numbers, n->at_root[side].at, num_of(side == LOW ? 1 : -1));
+        if (ranges_allow(r, leaf, next))
+            return next;
+    }
+    return n->ends[side].kind == END_CLOSED ? n->ends[side].at : some_value(&r->numbers, n->ends);
+}
+
+/* Whether the ranges allow the node this value; if so, it keeps it. */
+static bool try_value(ranges *r, uint32_t node, num wanted)
+{
+    ranges_mark mark = ranges_here(r);
+    ranges_fix(r, node, wanted);
+    if (ranges_propagate(r) && is_single(node_at(r, node)->ends))
+        return true;
+    ranges_undo(r, mark);
+    return false;
+}
+
+static bool fix_leaf(ranges *r, uint32_t leaf, range_side side, bool inset)
+{
+    for (uint32_t i = 0; i < PLACING_TRIES && ranges_refresh(r, leaf); i++) {
+        num wanted = wanted_value(r, leaf, side, inset && i == 0);
+        if (try_value(r, leaf, wanted))
+            return true;
+        for (range_side s = LOW; s <= HIGH; s++)
+            if (num_equal(node_at(r, leaf)->ends[s].at, wanted) &&
+                node_at(r, leaf)->ends[s].kind == END_CLOSED)
+                ranges_narrow(r, leaf, s, (range_end){wanted, END_OPEN});
+    }
+    return false;
+}
+
+/* The questions to come are most likely about the leaves after `first`, so those go first. */
+static bool fix_leaves(optimizer *o, uint32_t first)
+{
+    shortcuts *s = o->shortcuts;
+    uint32_t start = 0;
+    for (uint32_t i = 0; i < s->leaves.count; i++)
+        start = s->leaves.items[i] == first ? i : start;
+    for (uint32_t i = 0; i < s->leaves.count; i++)
+        if (!fix_leaf(&s->ranges, s->leaves.items[(start + i) % s->leaves.count],
+                      o->aim.greatest ? HIGH : LOW, o->aim.inset))
+            return false;
+    return true;
+}
+
+/* Leaves it to the solver to find functions, strings and the like that fit the fixed leaves. */
+static bool complete_by_solver(optimizer *o, uint32_t count, model *m)
+{
+    ranges *r = &o->shortcuts->ranges;
+    term_vec pins = {0};
+    vec_append(r->pool, &pins, o->assumed.items, count);
+    vec_each (leaf, &o->shortcuts->leaves) {
+        const range_node *n = node_at(r, *leaf);
+        vec_push(r->pool, &pins,
+                 sort_of(o->terms, n->term) == SORT_BOOL
+                     ? term_signed(o->terms, n->term, num_is_one(n->ends[LOW].at))
+                     : term_equals(o->terms, n->term, n->ends[LOW].at));
+    }
+    bool paused = limits_pause(o->env, false);
+    solver_limit_work(o->solver, (uint64_t)COMPLETION_WORK_PER_NODE * r->nodes.count);
+    bool fits = solver_check(o->solver, pins.items, pins.count) == ANSWER_SAT;
+    solver_limit_work(o->solver, 0);
+    limits_pause(o->env, paused);
+    vec_free(r->pool, &pins);
+    if (fits)
+        model_copy(m, solver_model(o->solver));
+    return fits;
+}
+
+static bool complete_directly(optimizer *o, uint32_t count, model *m)
+{
+    model_clear(m);
+    vec_each (leaf, &o->shortcuts->leaves) {
+        const range_node *n = node_at(&o->shortcuts->ranges, *leaf);
+        num at = n->ends[LOW].at;
+        bool is_bool = sort_of(o->terms, n->term) == SORT_BOOL;
+        model_set(m, n->term, is_bool ? value_bool(num_is_one(at)) : value_number(at));
+    }
+    const term_vec *assertions = solver_assertions(o->solver);
+    return all_hold(m, o->assumed.items, count) &&
+           all_hold(m, assertions->items, assertions->count);
+}
+
+/* The ranges have the first `count` assumptions, and may have more. Dives that fail are tried ever
+ * more rarely. */
+static bool dive(optimizer *o, uint32_t count, uint32_t first, bool may_ask_solver)
+{
+    shortcuts *s = o->shortcuts;
+    ranges *r = &s->ranges;
+    if (s->pause > 0) {
+        s->pause--;
+        return false;
+    }
+    list_leaves(s);
+    if (s->is_opaque && (!may_ask_solver || s->leaves.count == 0))
+        return false;
+    o->env->counters.opt_dives++;
+    ranges_mark mark = ranges_here(r);
+    model *m = vacate(o);
+    bool found = fix_leaves(o, first) &&
+                 (s->is_opaque ? complete_by_solver(o, count, m) : complete_directly(o, count, m));
+    ranges_undo(r, mark);
+    ranges_give_credit(r);
+    s->failures = found ? s->failures / 2 : s->failures + (s->failures < MAX_FAILURES);
+    if (found)
+        o->found = keep_vacated(o);
+    else if (s->failures > FREE_FAILURES)
+        s->pause = 1U << (s->failures - FREE_FAILURES);
+    return found;
+}
+
+/* ---- Questions ---- */
+
+static answer decide(optimizer *o, uint32_t count, uint32_t first, bool may_ask_solver)
+{
+    shortcuts *s = o->shortcuts;
+    if (!catch_up(o, count))
+        return ANSWER_UNSAT;
+    if (recall(o, count))
+        return ANSWER_SAT;
+    if (s->is_opaque && !may_ask_solver)
+        return ANSWER_UNKNOWN;
+    if (s->pause == 0 && !ranges_sweep(&s->ranges))
+        return ANSWER_UNSAT;
+    return dive(o, count, first, may_ask_solver) ? ANSWER_SAT : ANSWER_UNKNOWN;
+}
+
+answer shortcuts_decide(optimizer *o, uint32_t count)
+{
+    return are_usable(o) ? decide(o, count, NO_NODE, false) : ANSWER_UNKNOWN;
+}
+
+bool shortcuts_refute(optimizer *o, uint32_t count)
+{
+    return are_usable(o) && !catch_up(o, count);
+}
+
+void shortcuts_note_check(optimizer *o)
+{
+    if (o->shortcuts)
+        ranges_give_credit(&o->shortcuts->ranges);
+}
+
+bool shortcuts_descend(optimizer *o, term t, num *least)
+{
+    if (!are_usable(o))
+        return false;
+    ranges *r = &o->shortcuts->ranges;
+    catch_up(o, o->assumed.count);
+    range_view view = ranges_view(r, t);
+    range_side side = side_times(LOW, view.scale);
+    for (uint32_t i = 0; i < PLACING_TRIES && ranges_refresh(r, view.node); i++) {
+        range_end end = node_at(r, view.node)->ends[side];
+        if (end.kind != END_CLOSED)
+            break;
+        num floor = num_add_product(&o->numbers, view.offset, view.scale, end.at);
+        if (num_equal(floor, *least))
+            return true;
+        optimizer_keep(o, term_le(o->terms, t, term_constant(o->terms, floor)));
+        if (node_at(r, view.node)->kind == NODE_LEAF)
+            o->aim.greatest = side == HIGH;
+        answer found = decide(o, o->assumed.count--, view.node, true);
+        if (found == ANSWER_SAT) {
+            optimizer_adopt(o);
+            *least = num_copy(&o->numbers, floor);
+        }
+        if (found != ANSWER_UNSAT)
+            return found == ANSWER_SAT;
+        catch_up(o, o->assumed.count);
+        ranges_narrow(r, view.node, side, (range_end){end.at, END_OPEN});
+    }
+    return false;
+}
+
+void shortcuts_gather(optimizer *o, const term *wishes, uint32_t count)
+{
+    if (!are_usable(o) || o->shortcuts->pause > 0)
+        return;
+    ranges *r = &o->shortcuts->ranges;
+    catch_up(o, o->assumed.count);
+    ranges_sweep(r);
+    ranges_mark before = ranges_here(r);
+    for (uint32_t i = 0; i < count; i++) {
+        ranges_mark mark = ranges_here(r);
+        ranges_assume(r, wishes[i]);
+        if (!ranges_propagate(r))
+            ranges_undo(r, mark);
+    }
+    if (ranges_sweep(r) && dive(o, o->assumed.count, NO_NODE, true))
+        optimizer_adopt(o);
+    ranges_undo(r, before);
+}
