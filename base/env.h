@@ -95,6 +95,17 @@ _Noreturn void env_fail_at(env *e, failure_kind kind, place where, const char *f
 /* Passes the recorded failure on to the enclosing guard, after `env_leave`. */
 _Noreturn void env_fail_again(env *e);
 
+/* For readers: runs `work`, and gives a limit on size that it meets the place that `at` then has.
+ */
+static inline void env_locate(env *e, void (*work)(void *), void *argument, const place *at)
+{
+    if (env_protect(e, work, argument))
+        return;
+    if (e->failure.kind == FAILURE_LIMIT && !e->budget.stopped && e->failure.where.line == 0)
+        e->failure.where = *at;
+    env_fail_again(e);
+}
+
 /* Counts work, and says whether a limit has been reached. A search then returns `unknown`. */
 static inline bool env_spend(env *e, uint64_t ticks)
 {

@@ -113,7 +113,8 @@ static void fail(program *p)
     s->out.length = s->ready;
     env_protect(s->env, finish_output, s);
     report_failure(s, &f);
-    bool is_limit = f.kind == FAILURE_LIMIT || f.kind == FAILURE_MEMORY;
+    /* A limit with a place is one on the size of the input, which no further time would help. */
+    bool is_limit = (f.kind == FAILURE_LIMIT && f.where.line == 0) || f.kind == FAILURE_MEMORY;
     p->status = is_limit ? STATUS_UNDECIDED : STATUS_BAD_INPUT;
 }
 

@@ -35,12 +35,6 @@ static uint32_t constructor_size(const term_store *ts, const datatype *d, const 
     return size;
 }
 
-static value value_data(uint32_t constructor_index, const value *parts, uint32_t count)
-{
-    return (value){
-        .kind = VALUE_DATA, .index = constructor_index, .parts = parts, .part_count = count};
-}
-
 /* Reads a value off the low end of a mixed-radix number. */
 static value take_digit(arena *a, term_store *ts, sort s, uint32_t *rank)
 {
@@ -71,14 +65,14 @@ value sort_value(arena *a, term_store *ts, sort s, uint32_t rank)
         return ranked_array(a, ts, s, rank);
     const datatype *d = datatype_of(ts, s);
     if (d->field_count == 0)
-        return value_data(rank, NULL, 0);
+        return value_data(ts->env, rank, NULL, 0);
     const constructor *c = d->constructors;
     for (; rank >= constructor_size(ts, d, c); c++)
         rank -= constructor_size(ts, d, c);
     value *parts = arena_array(a, value, c->field_count);
     for (uint32_t i = c->field_count; i-- > 0;)
         parts[i] = take_digit(a, ts, d->fields[c->first_field + i].sort, &rank);
-    return value_data((uint32_t)(c - d->constructors), parts, c->field_count);
+    return value_data(ts->env, (uint32_t)(c - d->constructors), parts, c->field_count);
 }
 
 static const char *copy_name(term_store *ts, const char *name)
@@ -149,7 +143,7 @@ static bool find_smallest(term_store *ts, datatype *d)
     value *parts = arena_array(&ts->data, value, c->field_count);
     for (uint32_t i = 0; i < c->field_count; i++)
         parts[i] = value_default(&ts->data, ts, d->fields[c->first_field + i].sort);
-    d->smallest = value_data(d->base_constructor, parts, c->field_count);
+    d->smallest = value_data(ts->env, d->base_constructor, parts, c->field_count);
     d->depth = least;
     return true;
 }
@@ -258,10 +252,5 @@ value datatype_eval(model *m, term t, const value *args)
         return field_value(m, t, args[0]);
     uint32_t count = term_arity(m->terms, t);
     const value *parts = count ? arena_copy(&m->results, args, count * sizeof *args) : NULL;
-    return value_data(data, parts, count);
-}
-
-value datatype_default(arena *a, term_store *ts, sort s)
-{
-    return value_copy(a, datatype_of(ts, s)->smallest);
+    return value_data(m->pool->env, data, parts, count);
 }

@@ -60,6 +60,4 @@ term term_is(term_store *ts, uint32_t constructor, term a);
 /* The value of a datatype operator on these operand values, in `m->results`. */
 value datatype_eval(model *m, term t, const value *args);
 
-value datatype_default(arena *a, term_store *ts, sort s);
-
 #endif

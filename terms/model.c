@@ -29,6 +29,7 @@ void model_forget_results(model *m)
     term_map_clear(&m->known);
     m->cache.count = 0;
     m->unfoldings = 0;
+    m->joined = (growing_string){0};
     arena_clear(&m->results);
 }
 

@@ -22,6 +22,13 @@ typedef struct {
     term stand_in; /* the term whose value this one takes, once that is settled */
 } eval_frame;
 
+/* The last long string that was joined, and the room around it. A string that only adds to its ends
+ * shares its characters, so a deep nest of concatenations takes linear time and space. */
+typedef struct {
+    uint32_t *chars;
+    uint32_t length, room_before, room_after;
+} growing_string;
+
 typedef struct {
     pool *pool;
     term_store *terms;
@@ -32,6 +39,7 @@ typedef struct {
     term_map known; /* a term's index in `cache` */
     value_vec cache;
     vec(eval_frame) stack;
+    growing_string joined; /* in `results` */
     substitution unfolding;
     uint32_t unfoldings; /* of recursive functions, since the results were last forgotten */
 } model;

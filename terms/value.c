@@ -11,6 +11,25 @@ static bool has_parts(value x)
     return (x.kind == VALUE_DATA || x.kind == VALUE_TABLE) && x.part_count > 0;
 }
 
+/* Parts may be shared, so a value can double at each level and still be quick to make. Copying,
+ * comparing or printing it would never end. */
+static value compound(env *e, value_kind kind, uint32_t index, const value *parts, uint32_t count)
+{
+    uint64_t size = count;
+    for (uint32_t i = 0; i < count; i++)
+        size += has_parts(parts[i])             ? parts[i].size
+                : parts[i].kind == VALUE_STRING ? parts[i].index
+                                                : 0;
+    if (size > MAX_VALUE_SIZE)
+        env_fail(e, FAILURE_LIMIT, "a value would have more than %d parts", MAX_VALUE_SIZE);
+    return (value){kind, index, .parts = parts, .part_count = count, .size = (uint32_t)size};
+}
+
+value value_data(env *e, uint32_t constructor_index, const value *parts, uint32_t count)
+{
+    return compound(e, VALUE_DATA, constructor_index, parts, count);
+}
+
 /* ---- Order ---- */
 
 static int compare_indices(uint32_t x, uint32_t y)
@@ -93,8 +112,10 @@ static value copy_head(arena *a, value x)
 {
     if (x.kind == VALUE_NUMBER)
         x.number = num_copy(a, x.number);
-    else if (x.kind == VALUE_STRING)
+    if (x.kind == VALUE_STRING) {
+        env_spend(a->pool->env, x.index / 16);
         x.chars = arena_copy(a, x.chars, x.index * sizeof *x.chars);
+    }
     return x;
 }
 
@@ -158,8 +179,7 @@ value value_table(arena *a, uint32_t width, value fallback, const value *entries
         memmove(end, entry, entry_size);
         end += stride;
     }
-    return (value){
-        .kind = VALUE_TABLE, .index = width, .parts = parts, .part_count = (uint32_t)(end - parts)};
+    return compound(a->pool->env, VALUE_TABLE, width, parts, (uint32_t)(end - parts));
 }
 
 value value_table_lookup(arena *a, value table, const value *keys)
@@ -205,7 +225,7 @@ value value_default(arena *a, term_store *ts, sort s)
     case SORT_KIND_DECLARED:
         return value_element(0);
     case SORT_KIND_DATATYPE:
-        return datatype_default(a, ts, s);
+        return datatype_of(ts, s)->smallest;
     default: {
         value fallback = value_default(a, ts, sort_result(ts, s));
         return value_table(a, sort_describe(ts, s)->part_count - 1, fallback, NULL, 0);

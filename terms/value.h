@@ -27,6 +27,8 @@ typedef struct value {
         struct {
             const struct value *parts;
             uint32_t part_count;
+            uint32_t
+                size; /* parts and characters at any depth, with shared ones counted each time */
         };
     };
 } value;
@@ -52,6 +54,12 @@ static inline value value_element(uint32_t index)
 {
     return (value){.kind = VALUE_ELEMENT, .index = index};
 }
+
+/* Making a larger datum or table unwinds with FAILURE_LIMIT. */
+enum { MAX_VALUE_SIZE = 1 << 24 };
+
+/* Keeps the parts without copying them. */
+value value_data(env *e, uint32_t constructor_index, const value *parts, uint32_t count);
 
 /* A table from `count` entries in any order, each `width` keys and a result. Of entries with the
  * same keys, the last counts. The parts are copied, but not what they point to. */

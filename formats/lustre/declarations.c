@@ -19,6 +19,9 @@ num lus_number(lus_program *program, lus_token token)
 {
     num value = NUM_ZERO;
     netlist *c = program->netlist;
+    enum { MAX_DIGITS = 20000 };
+    if (token.end - token.start > MAX_DIGITS)
+        lus_fail(program, token.where, "a number may have at most %d digits", MAX_DIGITS);
     if (!num_parse(&c->data, c->source + token.start, token.end - token.start, &value))
         lus_fail(program, token.where, "this number cannot be read");
     return value;

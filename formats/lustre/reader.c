@@ -228,6 +228,29 @@ static uint32_t choose_main(lus_program *program, const char *name)
              text_string(&names));
 }
 
+/* At least how many wires a call makes, so that a model that is far too large is refused before it
+ * is expanded. `known` is by node. Faulty calls count as nothing: the lowering reports them. */
+static uint64_t count_wires(lus_program *program, uint32_t index, uint32_t depth, uint64_t *known)
+{
+    if (index == MAP_NONE || depth > MAX_CALL_DEPTH)
+        return 0;
+    if (known[index])
+        return known[index];
+    const lus_node *node = &program->nodes.items[index];
+    uint64_t count = known[index] = 1 + (uint64_t)node->offsets[node->variables.count];
+    vec_each (statement, &node->statements) {
+        for (uint32_t at = statement->code.start; at < statement->code.end; at++) {
+            const lus_instruction *step = &program->code.items[at];
+            if (step->action != LUS_DO_CALL && step->action != LUS_DO_CONDACT)
+                continue;
+            uint32_t callee = lus_find(program, LUS_SPACE_NODES, step->token.symbol);
+            count += count_wires(program, callee, depth + 1, known);
+            netlist_require_room(program->netlist, count, step->token.where);
+        }
+    }
+    return known[index] = count;
+}
+
 static void start_from(lus_lowering *w, uint32_t node)
 {
     w->instances.count = 0;
@@ -264,6 +287,7 @@ netlist *lustre_read(pool *p, const char *bytes, size_t length, const char *main
     lus_lowering w = {.program = &program, .netlist = c, .instance = MAP_NONE, .signal = NO_SIGNAL};
     lower_constants(&w);
     uint32_t top = choose_main(&program, main_node);
+    count_wires(&program, top, 0, pool_array(program.pool, uint64_t, program.nodes.count));
     start_from(&w, top);
     for (uint32_t i = 0; i < w.instances.count; i++)
         lower_instance(&w, i);

@@ -190,33 +190,47 @@ static bool fits_system(const outline *o, const block *wanted, bool has_all_mach
     return names_a_machine || has_all_machines;
 }
 
-machine_file *machine_file_read(pool *p, term_store *ts, const char *bytes, size_t length,
-                                const char *name)
+typedef struct {
+    outline outline;
+    const char *name;
+    machine_file *result;
+} reading;
+
+static void read_file(void *argument)
 {
-    outline o = {.spec = spec_new(p, ts, bytes, length)};
-    locate_blocks(&o);
-    const block *whole = name ? find_part(&o, name, (place){0}) : default_part(&o);
-    parser chosen = open_parser(o.spec, whole->name->text);
-    read_parts(&o, &chosen, whole);
+    reading *job = argument;
+    outline *o = &job->outline;
+    locate_blocks(o);
+    const block *whole = job->name ? find_part(o, job->name, (place){0}) : default_part(o);
+    parser chosen = open_parser(o->spec, whole->name->text);
+    read_parts(o, &chosen, whole);
     system_compose(chosen.sys);
 
     bool has_all_machines = true;
-    vec_each (b, &o.blocks) {
+    vec_each (b, &o->blocks) {
         if (b->kind == BLOCK_MACHINE && !b->is_chosen) {
-            parser only_checked = open_parser(o.spec, b->name->text);
-            o.spec->in.at = b->name;
+            parser only_checked = open_parser(o->spec, b->name->text);
+            o->spec->in.at = b->name;
             parse_machine(&only_checked);
             has_all_machines = false;
         }
     }
     bind_state_names(&chosen);
-    vec_each (b, &o.blocks) {
-        if (b->kind == BLOCK_PURPOSE && fits_system(&o, b, has_all_machines)) {
-            o.spec->in.at = b->name;
+    vec_each (b, &o->blocks) {
+        if (b->kind == BLOCK_PURPOSE && fits_system(o, b, has_all_machines)) {
+            o->spec->in.at = b->name;
             parse_purpose(&chosen);
         }
     }
-    return chosen.file;
+    job->result = chosen.file;
+}
+
+machine_file *machine_file_read(pool *p, term_store *ts, const char *bytes, size_t length,
+                                const char *name)
+{
+    reading job = {.outline = {.spec = spec_new(p, ts, bytes, length)}, .name = name};
+    env_locate(p->env, read_file, &job, &job.outline.spec->latest);
+    return job.result;
 }
 
 const purpose *machine_file_purpose(const machine_file *file, const char *name)

@@ -2,7 +2,8 @@
 
 #include "terms/build.h"
 
-enum { MAX_DIMACS_VARIABLES = 1 << 26, MODEL_LINE_LENGTH = 72 };
+/* Each variable costs memory and is printed, though the file may never mention it. */
+enum { MAX_DIMACS_VARIABLES = 1 << 26, MAX_UNUSED_VARIABLES = 1 << 20, MODEL_LINE_LENGTH = 72 };
 
 typedef struct {
     env *env;
@@ -100,8 +101,12 @@ static dimacs_reader read_header(env *e, const char *bytes, size_t length)
     if (!skip_header_words(&r))
         fail_expecting(&r, "the header 'p cnf VARIABLES CLAUSES'");
     skip_blanks(&r);
+    place where = here(&r);
     r.variable_count =
         read_magnitude(&r, false, MAX_DIMACS_VARIABLES, "a number of variables up to 2^26");
+    if (r.variable_count > MAX_UNUSED_VARIABLES + length)
+        env_fail_at(e, FAILURE_LIMIT, where,
+                    "a file may declare 2^20 variables, and one more for each of its bytes");
     skip_blanks(&r);
     r.clause_count = read_magnitude(&r, false, UINT32_MAX, "the number of clauses");
     return r;

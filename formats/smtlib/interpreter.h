@@ -27,8 +27,10 @@ typedef struct {
     const script_request *request;
     script_settings settings;
     smtlib_reader *reader;
-    text out;   /* whole replies that have not been written yet */
-    text reply; /* one that is put together while more is read */
+    text out;           /* whole replies that have not been written yet */
+    size_t reply_start; /* in `out`, of the current command's reply */
+    bool reply_is_open; /* a part of that reply, a list, has been written already */
+    text reply;         /* one that is put together while more is read */
 
     solver *solver;
     optimizer *optimizer; /* or null until it is needed */

@@ -207,6 +207,15 @@ static const value *next_part(text *out, const term_store *ts, const value_frame
     return next_of_function(out, ts, f, s);
 }
 
+/* Only one that repeats its parts can be much longer than the store. */
+static void write_regex(text *out, const term_store *ts, term regex)
+{
+    size_t start = out->length, limit = MAX_VALUE_SIZE + 8 * (ts->data.held + terms_count(ts));
+    smtlib_write_term(out, ts, regex, limit);
+    if (out->length - start >= limit)
+        env_fail(out->pool->env, FAILURE_LIMIT, "the regular expression is too long to print");
+}
+
 static bool write_if_simple(text *out, const term_store *ts, sort s, value v, bool old_escapes)
 {
     if (v.kind == VALUE_BOOL)
@@ -218,7 +227,7 @@ static bool write_if_simple(text *out, const term_store *ts, sort s, value v, bo
     else if (v.kind == VALUE_ELEMENT)
         write_element(out, ts, s, v.index);
     else if (v.kind == VALUE_REGEX)
-        smtlib_write_term(out, ts, v.index, SIZE_MAX);
+        write_regex(out, ts, v.index);
     return v.kind != VALUE_DATA && v.kind != VALUE_TABLE;
 }
 

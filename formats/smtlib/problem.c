@@ -54,8 +54,10 @@ static void read_command(smtlib_reader *r)
     if (reader_state(r))
         return;
     if (lex_is(l, "push")) {
-        for (uint32_t levels = reader_levels(r, false); levels > 0; levels--)
+        for (uint32_t levels = reader_levels(r, false); levels > 0; levels--) {
+            env_charge(r->env, 16);
             reader_push(r);
+        }
         return;
     }
     if (lex_is(l, "pop")) {
@@ -100,6 +102,23 @@ static void export_for_good(const smtlib_reader *r, problem *into)
     }
 }
 
+typedef struct {
+    smtlib_reader *reader;
+    uint64_t checks_left;
+} reading;
+
+static void read_to_last_check(void *argument)
+{
+    reading *job = argument;
+    smtlib_reader *r = job->reader;
+    while (reader_begin_command(r) && !lex_is(&r->lexer, "exit")) {
+        bool is_last_check = is_check(&r->lexer) && --job->checks_left == 0;
+        read_command(r);
+        if (is_last_check)
+            break;
+    }
+}
+
 void smtlib_read_problem(problem *into, const char *bytes, size_t length)
 {
     pool *p = pool_new(into->pool);
@@ -111,12 +130,7 @@ void smtlib_read_problem(problem *into, const char *bytes, size_t length)
         if (s->kind == SLOT_PLAIN && s->name)
             reader_import(r, s->name, s->variable);
 
-    while (reader_begin_command(r) && !lex_is(&r->lexer, "exit")) {
-        bool is_last_check = is_check(&r->lexer) && --checks_left == 0;
-        read_command(r);
-        if (is_last_check)
-            break;
-    }
+    env_locate(p->env, read_to_last_check, &(reading){r, checks_left}, &r->lexer.token.where);
     export_for_good(r, into);
     pool_free(p);
 }

@@ -88,8 +88,10 @@ void run_get_model(script *s)
         if (symbol->kind != SYMBOL_DECLARED || !symbol->visible)
             continue;
         write_definition(s, symbol);
-        if (s->out.length >= FLUSH_THRESHOLD)
+        if (s->out.length >= FLUSH_THRESHOLD) {
             script_flush(s);
+            s->reply_is_open = true;
+        }
     }
     text_add(&s->out, ")\n");
 }

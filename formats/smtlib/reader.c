@@ -5,7 +5,7 @@
 #include "formats/smtlib/sorts.h"
 #include "terms/build.h"
 
-enum { MAX_LEVELS_AT_ONCE = 1 << 20 };
+enum { MAX_LEVELS = 1 << 20 };
 
 static reader_mark mark_here(const smtlib_reader *r)
 {
@@ -290,12 +290,15 @@ uint32_t reader_levels(smtlib_reader *r, bool popping)
 {
     uint32_t levels = 1;
     if (lex_next(&r->lexer) != LEX_CLOSE) {
-        levels = (uint32_t)lex_numeral(&r->lexer, popping ? UINT32_MAX : MAX_LEVELS_AT_ONCE);
+        levels = (uint32_t)lex_numeral(&r->lexer, popping ? UINT32_MAX : MAX_LEVELS);
         reader_end_command(r);
     }
     if (popping && levels > r->scopes.count)
         env_fail_at(r->env, FAILURE_INPUT, r->command_place, "cannot pop %u: only %u pushed",
                     levels, r->scopes.count);
+    if (!popping && levels > MAX_LEVELS - r->scopes.count)
+        env_fail_at(r->env, FAILURE_LIMIT, r->command_place, "at most %d scopes may be open",
+                    MAX_LEVELS);
     return levels;
 }
 

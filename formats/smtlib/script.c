@@ -9,7 +9,7 @@ void script_flush(script *s)
 {
     if (s->out.length > 0)
         s->request->write(s->request->user, s->out.bytes, s->out.length);
-    s->out.length = 0;
+    s->out.length = s->reply_start = 0;
 }
 
 static size_t flush_and_read(void *user, char *bytes, size_t capacity)
@@ -88,9 +88,9 @@ static void follow_reader(script *s)
 
 static void run_push(script *s)
 {
-    uint32_t levels = reader_levels(s->reader, false);
     s->is_stating = true;
-    for (; levels > 0; levels--) {
+    for (uint32_t levels = reader_levels(s->reader, false); levels > 0; levels--) {
+        env_charge(s->env, 16);
         vec_reserve(s->pool, &s->reader->scopes, s->reader->scopes.count + 1);
         solver_push(s->solver);
         reader_push(s->reader);
@@ -101,6 +101,7 @@ static void run_push(script *s)
 static void run_pop(script *s)
 {
     for (uint32_t levels = reader_levels(s->reader, true); levels > 0; levels--) {
+        env_charge(s->env, 16);
         problem_changed(s);
         solver_pop(s->solver);
         reader_pop(s->reader);
@@ -253,7 +254,8 @@ static void run_commands(void *argument)
     while (!s->has_ended && reader_begin_command(s->reader)) {
         s->is_stray = false;
         run_command(s);
-        s->is_stating = false;
+        s->is_stating = s->reply_is_open = false;
+        s->reply_start = s->out.length;
     }
 }
 
@@ -276,10 +278,14 @@ static void recover(script *s)
     reader_abandon_command(r);
     follow_reader(s);
     note_gap(s, f);
+    s->out.length = s->reply_start;
+    text_add(&s->out, s->reply_is_open ? ")\n" : "");
+    s->reply_is_open = false;
     script_flush(s);
     bool is_stopped = s->env->budget.stopped != STOP_NONE;
     if (is_stopped ? !s->is_stopping : !s->is_stray)
         reply_error(s, f->where.line ? f->where : r->lexer.token.where, f->message);
+    s->reply_start = s->out.length;
     s->is_stray = true;
 
     s->has_ended = is_stopped || f->kind == FAILURE_MEMORY;

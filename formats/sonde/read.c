@@ -195,15 +195,22 @@ static void lower_rule(data_file *file, const rule *r)
     }
 }
 
+static void read_file(void *argument)
+{
+    data_file *file = argument;
+    lexer *in = &file->spec->in;
+    while (in->at->kind != LEXEME_END)
+        if (!lexer_accept(in, ";"))
+            read_statement(file);
+    vec_each (r, &file->rules)
+        lower_rule(file, r);
+}
+
 void spec_read_problem(problem *into, const char *bytes, size_t length, uint32_t spare_elements)
 {
     spec *s = spec_new(into->pool, into->terms, bytes, length);
     s->spare_elements = spare_elements;
     s->phrased = into;
     data_file file = {.spec = s, .problem = into, .preferences = MAP_NONE};
-    while (s->in.at->kind != LEXEME_END)
-        if (!lexer_accept(&s->in, ";"))
-            read_statement(&file);
-    vec_each (r, &file.rules)
-        lower_rule(&file, r);
+    env_locate(s->env, read_file, &file, &s->latest);
 }

@@ -25,6 +25,7 @@ void spec_spend(spec *s, uint64_t steps, place where)
         spec_fail(s, where, "this expands to more than %d operations; use shorter lists here",
                   MAX_STEPS);
     s->steps_left -= steps;
+    s->latest = where;
     env_charge(s->env, 10 * steps);
 }
 

@@ -49,6 +49,7 @@ typedef struct {
     problem *phrased;        /* if not null, it learns the words for each condition */
     uint32_t spare_elements; /* see read.h */
     uint32_t type_depth;
+    place latest;        /* of what was last lowered */
     uint64_t steps_left; /* before the lowering is refused as too large */
 } spec;
 

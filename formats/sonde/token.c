@@ -5,7 +5,7 @@
 #include "terms/calendar.h"
 #include "terms/strings.h"
 
-enum { LONGEST_QUOTE = 100, MAX_EXPONENT_DIGITS = 3 };
+enum { LONGEST_QUOTE = 100, MAX_EXPONENT_DIGITS = 3, MAX_DIGITS = 20000 };
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
@@ -130,12 +130,20 @@ static int32_t read_exponent(tokenizer *t)
     return negative ? -exponent : exponent;
 }
 
+static void require_few_digits(const tokenizer *t, const lexeme *number, size_t count)
+{
+    if (count > MAX_DIGITS)
+        refuse(t, number->where, "a number may have at most %d digits", MAX_DIGITS);
+}
+
 static void read_number(tokenizer *t, lexeme *token)
 {
     token->kind = LEXEME_NUMBER;
     if (scanner_accept(&t->text, "0x")) {
-        for (uint32_t digit; scanner_digits(&t->text, 16, 1, 1, &digit);)
+        for (uint32_t digit, count = 1; scanner_digits(&t->text, 16, 1, 1, &digit); count++) {
+            require_few_digits(t, token, count);
             token->number = num_add_product(t->memory, num_of(digit), token->number, num_of(16));
+        }
         return;
     }
     t->digits.length = 0;
@@ -144,6 +152,7 @@ static void read_number(tokenizer *t, lexeme *token)
     if (comes_next(&t->text, ".0") && scanner_accept(&t->text, "."))
         places = gather_digits(t);
     places -= read_exponent(t);
+    require_few_digits(t, token, t->digits.length);
     num_parse(t->memory, t->digits.bytes, t->digits.length, &token->number);
     num scale = num_power(t->memory, num_of(10), (uint32_t)(places < 0 ? -places : places));
     token->number = (places < 0 ? num_mul : num_div)(t->memory, token->number, scale);

@@ -28,7 +28,8 @@ static bundle finish(lane_unit *u, sliced *x)
     uint32_t width = x->width;
     for (; width > u->max_bits; width--)
         u->overflow |= x->planes[width - 1] ^ x->planes[width - 2];
-    while (width > 1 && !((x->planes[width - 1] ^ x->planes[width - 2]) & u->live))
+    lanes meaningful = u->live & ~u->overflow;
+    while (width > 1 && !((x->planes[width - 1] ^ x->planes[width - 2]) & meaningful))
         width--;
     x->width = width;
     return (bundle){.integer = x};

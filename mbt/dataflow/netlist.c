@@ -1,6 +1,6 @@
 #include "mbt/dataflow/netlist.h"
 
-enum { MAX_WIRES = 1 << 22, MAX_QUOTED = 72, MAX_NAMED_IN_CYCLE = 8 };
+enum { MAX_QUOTED = 72, MAX_NAMED_IN_CYCLE = 8 };
 
 netlist *netlist_new(pool *p)
 {
@@ -13,14 +13,19 @@ netlist *netlist_new(pool *p)
     return c;
 }
 
-wire_id netlist_add(netlist *c, wire g, origin from)
+void netlist_require_room(const netlist *c, uint64_t wires, place where)
 {
-    env *e = c->pool->env;
-    env_charge(e, 8);
-    if (c->wires.count == MAX_WIRES)
-        env_fail_at(e, FAILURE_LIMIT, from.where,
+    enum { MAX_WIRES = 1 << 22 };
+    if (c->wires.count + wires > MAX_WIRES)
+        env_fail_at(c->pool->env, FAILURE_LIMIT, where,
                     "the model has more than %d operations once its calls and arrays are expanded",
                     MAX_WIRES);
+}
+
+wire_id netlist_add(netlist *c, wire g, origin from)
+{
+    env_charge(c->pool->env, 8);
+    netlist_require_room(c, 1, from.where);
     vec_push(c->pool, &c->origins, from);
     vec_push(c->pool, &c->wires, g);
     return c->wires.count - 1;

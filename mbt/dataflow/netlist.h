@@ -172,6 +172,9 @@ netlist *netlist_new(pool *p);
 
 wire_id netlist_add(netlist *c, wire g, origin from);
 
+/* Unwinds if so many more wires would pass the limit on size. */
+void netlist_require_room(const netlist *c, uint64_t wires, place where);
+
 /* Keeps `value`, and returns the `data` of a constant wire that has it. */
 uint32_t netlist_keep(netlist *c, num value);
 

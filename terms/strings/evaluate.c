@@ -21,20 +21,57 @@ static value substring(value s, int64_t start, int64_t length)
     return value_string(s.chars + start, (uint32_t)(length < left ? length : left));
 }
 
-static value concatenate(arena *a, const value *parts, uint32_t count)
+static uint32_t total_length(env *e, const value *parts, uint32_t count)
 {
     uint64_t length = 0;
     for (uint32_t i = 0; i < count; i++)
         length += parts[i].index;
     if (length > MAX_STRING_LENGTH)
-        env_fail(a->pool->env, FAILURE_LIMIT, "a string would be too long");
-    uint32_t *chars = arena_array(a, uint32_t, length);
-    uint32_t used = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        for (uint32_t k = 0; k < parts[i].index; k++)
-            chars[used++] = parts[i].chars[k];
+        env_fail(e, FAILURE_LIMIT, "a string would be too long");
+    return (uint32_t)length;
+}
+
+static void write_parts(env *e, uint32_t *out, const value *parts, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; out += parts[i++].index) {
+        env_charge(e, parts[i].index / 4);
+        if (parts[i].index > 0)
+            memcpy(out, parts[i].chars, parts[i].index * sizeof *out);
     }
-    return value_string(chars, used);
+}
+
+static value concatenate(arena *a, const value *parts, uint32_t count)
+{
+    uint32_t length = total_length(a->pool->env, parts, count);
+    uint32_t *chars = arena_array(a, uint32_t, length);
+    write_parts(a->pool->env, chars, parts, count);
+    return value_string(chars, length);
+}
+
+static value concatenate_in_model(model *m, const value *parts, uint32_t count)
+{
+    enum { SHORT = 256 };
+    env *e = m->pool->env;
+    uint32_t length = total_length(e, parts, count);
+    if (length <= SHORT)
+        return concatenate(&m->results, parts, count);
+    growing_string *g = &m->joined;
+    uint32_t at = 0, before = 0;
+    while (at < count && !(g->chars && parts[at].chars == g->chars && parts[at].index == g->length))
+        before += parts[at++].index;
+    uint32_t after = length - before - g->length;
+    if (at < count && before <= g->room_before && after <= g->room_after) {
+        *g = (growing_string){g->chars - before, length, g->room_before - before,
+                              g->room_after - after};
+        write_parts(e, g->chars, parts, at);
+        write_parts(e, g->chars + length - after, parts + at + 1, count - at - 1);
+    } else {
+        uint32_t room = at < count ? length / 2 : 0;
+        *g = (growing_string){arena_array(&m->results, uint32_t, length + 2 * room) + room, length,
+                              room, room};
+        write_parts(e, g->chars, parts, count);
+    }
+    return value_string(g->chars, length);
 }
 
 static bool occurs_at(value s, value part, int64_t start)
@@ -44,9 +81,10 @@ static bool occurs_at(value s, value part, int64_t start)
     return part.index == 0 || !memcmp(s.chars + start, part.chars, part.index * sizeof *s.chars);
 }
 
-static int64_t find(value s, value part, int64_t start)
+static int64_t find(const arena *a, value s, value part, int64_t start)
 {
     for (int64_t at = start; at >= 0 && at + part.index <= s.index; at++) {
+        env_charge(a->pool->env, 1 + part.index / 16);
         if (occurs_at(s, part, at))
             return at;
     }
@@ -55,7 +93,7 @@ static int64_t find(value s, value part, int64_t start)
 
 static value replace(arena *a, value s, value old, value new)
 {
-    int64_t at = find(s, old, 0);
+    int64_t at = find(a, s, old, 0);
     if (at < 0)
         return s;
     value parts[] = {substring(s, 0, at), new, substring(s, at + old.index, s.index)};
@@ -130,9 +168,9 @@ value string_apply(arena *a, string_op op, const value *args, uint32_t count)
     case STRING_SUFFIX:
         return value_bool(occurs_at(args[1], args[0], (int64_t)args[1].index - args[0].index));
     case STRING_CONTAINS:
-        return value_bool(find(args[0], args[1], 0) >= 0);
+        return value_bool(find(a, args[0], args[1], 0) >= 0);
     case STRING_INDEX_OF:
-        return value_int(find(args[0], args[1], count > 2 ? position_of(args[2]) : 0));
+        return value_int(find(a, args[0], args[1], count > 2 ? position_of(args[2]) : 0));
     case STRING_REPLACE:
         return replace(a, args[0], args[1], args[2]);
     case STRING_LESS:
@@ -194,6 +232,8 @@ value string_eval(model *m, term t, const value *args)
     if (kind_of(m->terms, t) == TERM_REGEX_OP)
         return (value){.kind = VALUE_REGEX, .index = without_variables(m, t, args)};
     string_op op = term_data(m->terms, t);
+    if (op == STRING_CONCAT)
+        return concatenate_in_model(m, args, term_arity(m->terms, t));
     if (op == STRING_IN_REGEX)
         return value_bool(regex_matches(&m->results, m->terms, args[1].index, args[0]));
     if (op == STRING_SAME_REGEX)

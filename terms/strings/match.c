@@ -21,7 +21,13 @@ typedef struct {
     uint32_t origin;    /* the start in hand, for operators that take them one at a time */
     positions shared;   /* the ends from that start on which the operands so far agree */
     uint32_t first_end; /* its ends so far are those of `ends` from here on */
+    bool only_records;  /* what the frame above it finds */
 } frame;
+
+typedef struct {
+    term regex;
+    positions starts, ends;
+} finding;
 
 typedef struct {
     arena *arena;
@@ -35,6 +41,8 @@ typedef struct {
     map reached; /* pairs of a loop's id and a position */
     map known;   /* an expression and one start: the index of its ends in `answers` */
     vec(positions) answers;
+    map found; /* indices in `findings`, by `hash_question` */
+    vec(finding) findings;
 } matcher;
 
 static void add_ends(matcher *m, positions more)
@@ -165,13 +173,49 @@ static bool match_directly(matcher *m, term regex, positions starts)
     return true;
 }
 
+static bool same_positions(positions x, positions y)
+{
+    return x.count == y.count && (!x.count || !memcmp(x.items, y.items, x.count * sizeof *x.items));
+}
+
+static uint64_t hash_question(term regex, positions starts)
+{
+    return hash_mix(hash_bytes(starts.items, starts.count * sizeof *starts.items), regex);
+}
+
+/* An expression that uses a part twice at each level would take exponential time, so at every few
+ * levels the ends are remembered. False if they must be found. */
+static bool recall(matcher *m, term regex, positions starts)
+{
+    enum { LEVELS_BETWEEN_RECORDS = 8 };
+    if (m->stack.count % LEVELS_BETWEEN_RECORDS != LEVELS_BETWEEN_RECORDS - 1)
+        return false;
+    map_cursor cursor = map_find(&m->found, hash_question(regex, starts));
+    for (uint32_t i; (i = map_next(&cursor)) != MAP_NONE;) {
+        const finding *earlier = &m->findings.items[i];
+        if (earlier->regex == regex && same_positions(earlier->starts, starts)) {
+            m->result = earlier->ends;
+            return true;
+        }
+    }
+    vec_push(m->pool, &m->stack, (frame){.regex = regex, .starts = starts, .only_records = true});
+    return false;
+}
+
+static void record(matcher *m)
+{
+    frame f = vec_pop(&m->stack);
+    map_add(m->pool, &m->found, hash_question(f.regex, f.starts), m->findings.count);
+    vec_push(m->pool, &m->findings, (finding){f.regex, f.starts, m->result});
+}
+
 /* Invalidates pointers to frames. */
 static void ask(matcher *m, term regex, positions starts)
 {
     uint32_t first = m->ends.count;
     if (match_directly(m, regex, starts))
         m->result = take_ends(m, first);
-    else
+    else if (!recall(m, regex, starts))
         vec_push(m->pool, &m->stack, (frame){.regex = regex, .starts = starts, .first_end = first});
 }
 
@@ -198,11 +242,6 @@ static void resume_union(matcher *m, frame *f)
         finish(m);
     else
         ask(m, term_arg(m->terms, f->regex, f->step++), f->starts);
-}
-
-static bool same_positions(positions x, positions y)
-{
-    return x.count == y.count && (!x.count || !memcmp(x.items, y.items, x.count * sizeof *x.items));
 }
 
 /* Records the ends that the loop reaches for the first time, and returns them. */
@@ -315,7 +354,10 @@ bool regex_matches(arena *a, const term_store *ts, term regex, value string)
     ask(&m, regex, (positions){(const uint32_t[]){0}, 1});
     while (m.stack.count > 0) {
         env_charge(ts->env, 4 + m.result.count);
-        resume(&m, &vec_last(&m.stack));
+        if (vec_last(&m.stack).only_records)
+            record(&m);
+        else
+            resume(&m, &vec_last(&m.stack));
     }
     bool matches = m.result.count > 0 && m.result.items[m.result.count - 1] == string.index;
     arena_rewind(a, mark);
@@ -324,5 +366,7 @@ bool regex_matches(arena *a, const term_store *ts, term regex, value string)
     vec_free(m.pool, &m.answers);
     map_free(m.pool, &m.reached);
     map_free(m.pool, &m.known);
+    vec_free(m.pool, &m.findings);
+    map_free(m.pool, &m.found);
     return matches;
 }

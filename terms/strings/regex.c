@@ -130,6 +130,15 @@ static bool is_star(const regex_node *n)
     return n->shape == SHAPE_LOOP && n->parts[1] == 0 && n->parts[2] == REGEX_UNBOUNDED;
 }
 
+/* How often `r` repeats a nullable body, or 0. A derivative looks through every nullable member of
+ * a concatenation, so a run of equal ones is better off as a loop. */
+static uint32_t count_copies(const regexes *s, regex r, regex body)
+{
+    const regex_node *n = regex_at(s, r);
+    bool is_loop = n->shape == SHAPE_LOOP && n->parts[0] == body && n->parts[2] < MAX_STRING_LENGTH;
+    return is_loop ? n->parts[2] : r == body;
+}
+
 regex regex_concat(regexes *s, regex head, regex tail)
 {
     if (head == NO_STRING || tail == NO_STRING)
@@ -143,6 +152,14 @@ regex regex_concat(regexes *s, regex head, regex tail)
         return tail;
     if (head == ANY_STRING && t->nullable)
         return ANY_STRING;
+    uint32_t copies = h->nullable ? count_copies(s, next, head) : 0;
+    if (copies > 0) {
+        regex rest = next == tail ? EMPTY_STRING : t->parts[1];
+        head = regex_loop(s, head, 0, copies + 1);
+        if (rest == EMPTY_STRING)
+            return head;
+        tail = rest;
+    }
     return intern(s, SHAPE_CONCAT, (regex[]){head, tail}, 2);
 }
 

@@ -62,8 +62,9 @@ static const command_line lines[] = {
     {"simulate " TILL " " FILES "till.jsonl"},
     {"mutate " TILL " " FILES "till.jsonl"},
     {"draw " TILL " " FILES "till.jsonl"},
-    {"tests " ALARM " --seed 1 --max-steps 6 --option lustre.patience=1 --option "
-     "lustre.mutants=9 --option lustre.mutant-patience=1",
+    {"tests " ALARM " --seed 1 --depth 3 --max-steps 6 --option lustre.patience=1 "
+     "--option lustre.mutants=9 --option lustre.hunt-work=1 --option lustre.selection-work=0 "
+     "--option lustre.refine-work=0",
      .judge = "simulate " ALARM},
     {"simulate " ALARM " " FILES "alarm.csv --cover observable-mcdc"},
     {"mutate " ALARM " " FILES "alarm.csv --seed 1"},

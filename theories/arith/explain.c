@@ -36,8 +36,8 @@ typedef struct {
 static bound_ref bound_used(const arith *a, const refutation *r, const monomial *m)
 {
     bound_ref b = variable_at(a, m->var)->bounds[side_times(r->s, m->coefficient)];
-    while (b >= r->before)
-        b = a->bounds.items[b].previous;
+    for (; b >= r->before; b = a->bounds.items[b].previous)
+        a->env->budget.work++;
     assert(b != NO_BOUND);
     return b;
 }

@@ -194,10 +194,7 @@ static void give_value(datatypes *d, built_class *c)
     value *parts = arena_array(d->host->values, value, count);
     for (uint32_t i = 0; i < count; i++)
         parts[i] = d->host->value_of(d->host, term_arg(d->terms, c->construction, i));
-    c->value = (value){.kind = VALUE_DATA,
-                       .index = term_data(d->terms, c->construction),
-                       .parts = parts,
-                       .part_count = count};
+    c->value = value_data(d->terms->env, term_data(d->terms, c->construction), parts, count);
     c->progress = VALUED;
 }
 
