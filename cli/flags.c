@@ -380,7 +380,9 @@ void apply_settings(session *s)
     const char *option;
     for (uint32_t i = 0; (option = flag_text_at(s, "--option", i)); i++)
         apply_option(s, option);
-    s->env->memory.limit = (size_t)flag_count(s, "--memory", 1, SIZE_MAX >> 20, 0) << 20;
-    budget_start(&s->env->budget, flag_seconds(s, "--timeout"), 0);
+    if (flag_given(s, "--memory"))
+        s->env->memory.limit = (size_t)flag_count(s, "--memory", 1, SIZE_MAX >> 20, 0) << 20;
+    /* No work has been done yet, so a work limit that the caller has set stays as it is. */
+    budget_start(&s->env->budget, flag_seconds(s, "--timeout"), s->env->budget.work_limit);
     s->deadline = s->env->budget.deadline;
 }

@@ -11,8 +11,8 @@
 #include "terms/strings.h"
 
 enum {
-    BOUNDLESS_BITS = 4096,  /* a number that can be this far out, or this close to another, */
-    BOUNDLESS_LENGTH = 300, /* or a string this long, is taken to have infinitely many values */
+    BOUNDLESS_BITS = 4096,     /* a number that can be this far out, or this close to another, */
+    BOUNDLESS_LENGTH = 300,    /* or a string this long, is taken to have infinitely many values */
     SMALL_BOUNDLESS_BITS = 50, /* in a build without big numbers */
     MAX_FIELD_DEPTH = 8,
     PROBE_TICKS = 20000000,
@@ -45,6 +45,10 @@ static term variable_of(const solving *s, const level *l)
 
 static term equals(term_store *ts, term t, value v)
 {
+    if (kind_of_sort(ts, sort_of(ts, t)) == SORT_KIND_FUNCTION)
+        env_fail(ts->env, FAILURE_UNSUPPORTED,
+                 "the values of the function %s cannot be listed; leave it out with --vars",
+                 term_var_name(ts, t));
     return term_eq(ts, t, value_to_term(ts, sort_of(ts, t), v));
 }
 
@@ -62,10 +66,6 @@ static void assert_remainder(solving *s, const level *l, interval gap)
     term_store *ts = s->part.terms;
     term variable = variable_of(s, l);
     sort of = sort_of(ts, variable);
-    if (kind_of_sort(ts, of) == SORT_KIND_FUNCTION)
-        env_fail(ts->env, FAILURE_UNSUPPORTED,
-                 "the values of the function %s cannot be listed; leave it out with --vars",
-                 term_var_name(ts, variable));
     vec_each (old, &l->tried)
         solver_assert(s->solver, term_not(ts, equals(ts, variable, *old)));
     if (gap.low_end != END_INFINITE)
