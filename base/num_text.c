@@ -71,9 +71,15 @@ void num_write(text *out, num x)
 /* Divides the factor out of n, and returns how often it went. */
 static uint32_t remove_factor(arena *a, num *n, int64_t factor)
 {
+    enum { LONGEST_STRIDE = 1 << 12 };
     uint32_t count = 0;
-    for (; num_is_big(*n) && num_is_zero(num_mod(a, *n, num_of(factor))); count++)
-        *n = num_div(a, *n, num_of(factor));
+    for (uint32_t stride = LONGEST_STRIDE; stride > 0 && num_is_big(*n); stride /= 2) {
+        if (stride > num_bits(*n))
+            continue;
+        num power = num_power(a, num_of(factor), stride);
+        for (; num_is_zero(num_mod(a, *n, power)); count += stride)
+            *n = num_div(a, *n, power);
+    }
     for (; !num_is_big(*n) && n->top % factor == 0; count++)
         n->top /= factor;
     return count;
