@@ -43,6 +43,7 @@ typedef struct {
     vec(positions) answers;
     map found; /* indices in `findings`, by `hash_question` */
     vec(finding) findings;
+    uint64_t frames_opened;
 } matcher;
 
 static void add_ends(matcher *m, positions more)
@@ -183,12 +184,12 @@ static uint64_t hash_question(term regex, positions starts)
     return hash_mix(hash_bytes(starts.items, starts.count * sizeof *starts.items), regex);
 }
 
-/* An expression that uses a part twice at each level would take exponential time, so at every few
- * levels the ends are remembered. False if they must be found. */
+/* An expression that uses a part twice at each level would take exponential time, so once a match
+ * has taken unusually long, ends are remembered. False if they must be found. */
 static bool recall(matcher *m, term regex, positions starts)
 {
-    enum { LEVELS_BETWEEN_RECORDS = 8 };
-    if (m->stack.count % LEVELS_BETWEEN_RECORDS != LEVELS_BETWEEN_RECORDS - 1)
+    enum { USUAL_FRAMES = 1024, FRAMES_PER_CHARACTER = 8 };
+    if (m->frames_opened++ < USUAL_FRAMES + (uint64_t)FRAMES_PER_CHARACTER * m->string.index)
         return false;
     map_cursor cursor = map_find(&m->found, hash_question(regex, starts));
     for (uint32_t i; (i = map_next(&cursor)) != MAP_NONE;) {
