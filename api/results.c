@@ -31,14 +31,12 @@ static bool satisfies_constraints(sonde *s, model *m)
 /* A row does not say what a division by zero gives, or a field of the wrong constructor. */
 static model *complete_row(sonde *s)
 {
-    api_start_limits(s);
     solver *incremental = api_solver(s);
     api_last_assumptions(s);
     term is_row = smtlib_row_formula(&s->problem, s->results.row);
     vec_push(s->pool, &s->operands, is_row);
     if (solver_check(incremental, s->operands.items, s->operands.count) != ANSWER_SAT)
         env_fail(&s->env, FAILURE_LIMIT, "the row could not be completed to evaluate the term");
-    api_end_limits(s);
     return solver_model(incremental);
 }
 
@@ -57,11 +55,14 @@ static value value_of(sonde *s, term t)
 {
     require_solution(s);
     uint32_t index = slot_of(s, t);
-    if (s->results.row && index != NO_SLOT)
-        return s->results.row[index];
+    if (index != NO_SLOT)
+        return s->results.row ? s->results.row[index] : model_eval(s->results.model, t);
+    api_start_limits(s);
     if (!s->results.model)
         load_row(s);
-    return model_eval(s->results.model, t);
+    value found = model_eval(s->results.model, t);
+    api_end_limits(s);
+    return found;
 }
 
 /* The number that the row has for a variable, or null. It cannot fail, so it needs no guard, which

@@ -163,12 +163,13 @@ static sample_request request_for(sonde *s, sonde_choice choice)
 {
     const api_settings *settings = &s->settings;
     uint64_t earlier = s->sampler_count;
+    int64_t widest = num_can_be_big() ? INT64_MAX : INT32_MAX;
     return (sample_request){
         .mode = choice == SONDE_SPREAD ? SAMPLE_SPREAD : SAMPLE_UNIFORM,
         .seed = earlier == 0 ? settings->seed : hash_mix(hash_mix(1, settings->seed), earlier),
         .has_range = settings->has_range || choice == SONDE_SPREAD,
-        .range_low = settings->has_range ? settings->order.low : num_of(-INT64_MAX),
-        .range_high = settings->has_range ? settings->order.high : num_of(INT64_MAX),
+        .range_low = settings->has_range ? settings->order.low : num_of(-widest),
+        .range_high = settings->has_range ? settings->order.high : num_of(widest),
         .max_length = settings->has_max_length ? settings->order.max_length : 0};
 }
 

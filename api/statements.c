@@ -118,9 +118,6 @@ sonde_status sonde_prefer(sonde *s, sonde_term formula, int64_t weight, const ch
 static void adopt(sonde *s, const problem *parsed)
 {
     problem *p = &s->problem;
-    vec_each (f, &parsed->fields)
-        if (api_field_named(s, f->name))
-            api_fail(s, "the text declares '%s', but there is such a variable already", f->name);
     for (uint32_t i = p->slots.count; i < parsed->slots.count; i++) {
         term_map_set(s->pool, &s->slot_of, parsed->slots.items[i].variable, i);
         vec_push(s->pool, &p->slots, parsed->slots.items[i]);
@@ -140,11 +137,12 @@ static void adopt(sonde *s, const problem *parsed)
 typedef struct {
     sonde *context;
     const char *source;
+    api_scope before; /* what a failure goes back to */
 } parse_request;
 
 static void parse(void *argument)
 {
-    const parse_request *request = argument;
+    parse_request *request = argument;
     sonde *s = request->context;
     size_t length = strlen(request->source);
     problem parsed = problem_in(s->call_pool = pool_new(s->pool), s->terms);
@@ -153,6 +151,11 @@ static void parse(void *argument)
         spec_read_problem(&parsed, request->source, length, s->settings.spare_elements);
     else
         smtlib_read_problem(&parsed, request->source, length);
+    vec_each (f, &parsed.fields)
+        if (api_field_named(s, f->name))
+            api_fail(s, "the text declares '%s', but there is such a variable already", f->name);
+    api_change(s);
+    request->before.constraints = s->problem.constraints.count;
     adopt(s, &parsed);
     vec_free(parsed.pool, &parsed.slots);
     s->call_pool = NULL;
@@ -163,11 +166,10 @@ sonde_status sonde_parse(sonde *s, const char *source)
     RETURN_STATUS_ON_FAILURE(s);
     begin_statement(s);
     api_require_text(s, source, "a text");
-    api_change(s);
     api_start_limits(s);
-    api_scope before = api_scope_here(s);
-    if (!env_protect(&s->env, parse, &(parse_request){s, source})) {
-        api_rewind(s, &before);
+    parse_request request = {s, source, api_scope_here(s)};
+    if (!env_protect(&s->env, parse, &request)) {
+        api_rewind(s, &request.before);
         env_fail_again(&s->env);
     }
     api_end_limits(s);

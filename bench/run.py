@@ -8,8 +8,10 @@ import sys
 import tempfile
 from pathlib import Path
 
+import bindings
 import dimacs
 import race
+import scaling
 import tiny
 from common import (BENCH, BUILD, PROGRAMS, SONDE, Failure, best_of_three, measure, print_table,
                     problem_files)
@@ -94,6 +96,11 @@ def parse_arguments() -> argparse.Namespace:
     names.add_parser("sat", help="generated DIMACS files beside MiniSat")
     one = names.add_parser("rounds", help="time and memory over many pushes and pops")
     one.add_argument("count", type=int, nargs="?", default=1000000)
+    one = names.add_parser("scaling", help="how time and memory grow with ten times the size")
+    one.add_argument("patterns", nargs="*", metavar="FAMILY[/COMMAND]")
+    one = names.add_parser("bindings", help="tiny solves from Python and Ruby, beside Z3's Python")
+    one.add_argument("--memory", type=int, metavar="SOLVES", help="show memory over so many instead")
+    one.add_argument("--only", choices=list(bindings.WORKERS))
     return parser.parse_args()
 
 
@@ -112,6 +119,10 @@ def main() -> None:
         dimacs.report()
     if arguments.name == "rounds":
         report_rounds(arguments.count)
+    if arguments.name == "scaling":
+        scaling.report(arguments.patterns)
+    if arguments.name == "bindings":
+        bindings.report(arguments.only, arguments.memory)
 
 
 if __name__ == "__main__":

@@ -17,6 +17,7 @@ python.install_sources(
   'sonde/_errors.py',
   'sonde/_library.py',
   'sonde/_machine.py',
+  'sonde/_show.py',
   'sonde/_solver.py',
   'sonde/_terms.py',
   'sonde/_values.py',

@@ -1,4 +1,6 @@
-unit_tests += {'api': files('api.c'), 'api-random-calls': files('random_calls.c')}
+foreach name : ['errors', 'machine', 'misuse', 'rows', 'solving']
+  unit_tests += {'api-' + name: files(name + '.c')}
+endforeach
 
 # Sanitizers add symbols and globals of their own.
 if get_option('b_sanitize') == 'none' and objcopy.found()

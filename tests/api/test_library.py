@@ -28,6 +28,10 @@ class Library(unittest.TestCase):
         self.assertEqual(symbols("--dynamic", "--defined-only", SHARED), declared)
         self.assertEqual(symbols("--extern-only", "--defined-only", STATIC), declared)
 
+    def test_the_misuse_test_calls_every_function(self):
+        called = set(re.findall(r"sonde_\w+", (ROOT / "tests" / "api" / "misuse.c").read_text()))
+        self.assertEqual(symbols("--dynamic", "--defined-only", SHARED) - called, {"sonde_version"})
+
     def test_it_never_prints_exits_or_aborts(self):
         banned = {"printf", "fprintf", "puts", "fputs", "fwrite", "write", "exit", "_exit", "abort",
                   "stdout", "stderr", "getenv", "qsort", "rand", "exp", "log", "pow", "sin", "cos"}

@@ -10,7 +10,7 @@ from ._library import quick as _quick
 from ._machine import Machine, Transition
 from ._solver import Bound, BoundaryRow, InvalidRow, Optimum, Solver
 from ._terms import (All, Any, Bool, Date, DateTime, Decimal, Distinct, Enum, If, Int, Real, String,
-                     Sum, Term, Variable)
+                     Sum, Term, Time, Variable)
 from ._values import Row
 
 __version__: str = _quick.version().decode()
@@ -18,6 +18,9 @@ __version__: str = _quick.version().decode()
 __all__ = [
     "All", "Any", "Bool", "Bound", "BoundaryRow", "Date", "DateTime", "Decimal", "Distinct", "Enum",
     "Error", "If", "InputError", "Int", "InvalidRow", "Machine", "Optimum", "Real", "Rejected",
-    "Row", "Solver", "String", "Sum", "Term", "Transition", "Unknown", "Unsatisfiable",
+    "Row", "Solver", "String", "Sum", "Term", "Time", "Transition", "Unknown", "Unsatisfiable",
     "Unsupported", "Variable",
 ]
+
+for _exception in Error, InputError, Rejected, Unknown, Unsatisfiable, Unsupported:
+    _exception.__module__ = __name__  # as tracebacks show it

@@ -71,6 +71,7 @@ def _option_text(value: Any) -> str:
 
 class Context:
     pointer: int | None = None
+    is_for_reports = False  # a constraint without a name then gets its own text as one
 
     def __init__(self, options: Options, alarm: Alarm) -> None:
         self.pointer = quick.new(None)
@@ -105,7 +106,7 @@ class Context:
             refusal.line, refusal.column = line.value or None, column.value or None
             return refusal
         unknown = Unknown(message)
-        unknown.cause = cause
+        unknown.kind = cause
         return unknown
 
     def _require(self, status: int) -> None:
@@ -225,8 +226,9 @@ class Context:
     def add(self, formulas: Sequence[Term], name: bytes | None = None) -> None:
         for formula in formulas:
             handle = self.handle(formula)
-            self._require(_assert(self.pointer, handle) if name is None
-                          else quick.assert_named(self.pointer, handle, name))
+            label = name or self.is_for_reports and repr(formula).encode()
+            self._require(quick.assert_named(self.pointer, handle, label) if label
+                          else _assert(self.pointer, handle))
 
     def aim(self, function: Any, term: Term, *arguments: Any) -> None:
         self._require(function(self.pointer, self.handle(term), *arguments))

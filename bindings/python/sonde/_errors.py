@@ -26,11 +26,11 @@ class Unsupported(InputError):
 class Unknown(Error):
     """There is no answer.
 
-    `cause` is "limit", "memory", "interrupted" or "too_hard", and the message gives the reason.
+    `kind` is "limit", "memory", "interrupted" or "too_hard", and the message gives the reason.
     `best` is the best row so far of an optimisation, if there is one.
     """
 
-    cause: str = "too_hard"
+    kind: str = "too_hard"
     best: dict[str, Any] | None = None
 
 

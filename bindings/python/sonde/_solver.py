@@ -77,12 +77,11 @@ def _variable(value: object) -> Variable:
     return value
 
 
-def _replay(log: Log, options: Options, alarm: Alarm) -> Context:
+def _replay(log: Log, context: Context) -> Context:
     statements = []
     while log:
         statements.append(log[1:])
         log = log[0]
-    context = Context(options, alarm)
     for method, arguments in reversed(statements):
         method(context, *arguments)
     return context
@@ -117,13 +116,14 @@ class _Query:
         context.add(self.formulas)
         context.select(self.names or ())
 
-    def in_new_context(self, **options: Any) -> Context:
-        context = _replay(self.log, {**self.options, **options}, self.alarm)
-        self.state(context)
+    def in_new_context(self, is_for_reports: bool, **options: Any) -> Context:
+        context = Context({**self.options, **options}, self.alarm)
+        context.is_for_reports = is_for_reports
+        self.state(_replay(self.log, context))
         return context
 
     def conflict(self, seconds: int | None) -> list[str]:
-        context = self.in_new_context(**({"timeout": seconds} if seconds else {}))
+        context = self.in_new_context(True, **({"timeout": seconds} if seconds else {}))
         if context.status(slow.solve, c.ANY) != c.UNSAT:
             return []
         return context.lines(slow.get_conflict)
@@ -131,7 +131,7 @@ class _Query:
     def rows(self, choice: int, read: Callable[[Context, Row], T], skip: int = 0,
              **options: Any) -> Iterator[T]:
         """A limit may leave some rows, which come before the exception."""
-        context = self.in_new_context(**options)
+        context = self.in_new_context(choice in (c.BOUNDARY, c.INVALID), **options)
         status = context.run(slow.prepare, choice)
         if status == c.UNSAT and choice != c.EVERY:
             raise Unsatisfiable(self.conflict)
@@ -147,7 +147,7 @@ class _Query:
             context.listen()
 
     def front(self) -> Iterator[Optimum]:
-        context = self.in_new_context(priority="pareto")
+        context = self.in_new_context(False, priority="pareto")
         while (status := context.status(slow.solve, c.ANY)) == c.SAT:
             point = Optimum(context.row(self.names), _objectives(context))
             if not point.objectives:
@@ -223,7 +223,8 @@ class Solver:
             if its_options is options and its_log is log:
                 context.listen()
                 return context
-        return _replay(log, {**options, "seed": self._next_seed(self._contexts)}, self._alarm)
+        seed = self._next_seed(self._contexts)
+        return _replay(log, Context({**options, "seed": seed}, self._alarm))
 
     def _state(self, method: Callable[..., None], *arguments: Any) -> None:
         with self._lock:

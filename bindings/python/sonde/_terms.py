@@ -8,6 +8,7 @@ from decimal import Decimal as HostDecimal
 from fractions import Fraction
 from typing import Iterable, NoReturn, Union
 
+from ._show import show
 from ._values import (BOOL, DATE, DATETIME, DAY, EPOCH, INT, REAL, SECOND, STRING, TIME, Type,
                       encode, number_text, require_whole_seconds)
 
@@ -15,7 +16,6 @@ Operand = Union["Term", bool, int, float, Fraction, HostDecimal, str, date, time
 
 _UNITS = {"date": DAY, "time": SECOND, "datetime": SECOND}
 _INT64 = range(-2**63, 2**63)
-_SHOWN_DEPTH, _SHOWN_OPERANDS = 5, 4
 
 
 class Term:
@@ -38,17 +38,7 @@ class Term:
     __hash__ = None  # type: ignore[assignment]
 
     def __repr__(self) -> str:
-        return self._show(_SHOWN_DEPTH)
-
-    def _show(self, depth: int) -> str:
-        if not self._operands and self._data:
-            shown = self._data[0]
-            if self._op == "sized_string":
-                return repr(shown.decode())
-            return shown.decode() if isinstance(shown, bytes) else str(shown)
-        parts = [a._show(depth - 1) for a in self._operands[:_SHOWN_OPERANDS if depth else 0]]
-        parts += ["..."] * (len(parts) < len(self._operands))
-        return f"{self._op}({', '.join(parts + [repr(text.decode()) for text in self._data])})"
+        return show(self)
 
     # ---- Comparisons ----
 

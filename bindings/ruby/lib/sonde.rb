@@ -5,6 +5,7 @@ require_relative "sonde/library"
 require_relative "sonde/values"
 require_relative "sonde/type"
 require_relative "sonde/operands"
+require_relative "sonde/show"
 require_relative "sonde/term"
 require_relative "sonde/session"
 require_relative "sonde/context"
@@ -21,7 +22,8 @@ require_relative "sonde/machine"
 module Sonde
   VERSION = Library.version.freeze
 
-  private_constant :Library, :Values, :Type, :Operands, :Alarm, :Session, :Context, :Log, :Query
+  private_constant :Library, :Values, :Type, :Operands, :Show, :Alarm, :Session, :Context, :Log,
+                   :Query
 
   class << self
     def bool(name) = Variable.new(name, Type::BOOL)

@@ -6,8 +6,10 @@ module Sonde
   class Context < Session
     DECLARATIONS = { bool: :bool_var, int: :int_var, real: :real_var, string: :string_var }.freeze
 
-    def initialize(options, alarm)
-      super
+    # In a context +for_reports+, a constraint without a name gets its own text as one.
+    def initialize(options, alarm, for_reports: false)
+      super(options, alarm)
+      @for_reports = for_reports
       @handles = {}.compare_by_identity
       @built = [] # the keys of @handles, oldest first
       @types = {}
@@ -56,7 +58,8 @@ module Sonde
     def add(formulas, name = nil)
       formulas.each do |formula|
         made = handle(formula)
-        check(name ? Library.assert_named(@pointer, made, name) : Library.assert(@pointer, made))
+        label = name || (@for_reports && formula.inspect)
+        check(label ? Library.assert_named(@pointer, made, label) : Library.assert(@pointer, made))
       end
     end
 

@@ -16,16 +16,15 @@ module Sonde
     def empty? = earlier.nil?
     def inspect = "#<#{self.class}>"
 
-    def replay(options, alarm)
+    def replay(context)
       statements = []
       entry = self
       until entry.empty?
         statements << entry.statement
         entry = entry.earlier
       end
-      Context.new(options, alarm).tap do |context|
-        statements.reverse_each { context.public_send(*_1) }
-      end
+      statements.reverse_each { context.public_send(*_1) }
+      context
     end
   end
 
@@ -65,14 +64,14 @@ module Sonde
     end
 
     def conflict(**more)
-      in_new_context(more) do |context|
+      in_new_context(more, for_reports: true) do |context|
         context.status(:solve, ANY) == Library::UNSAT ? context.lines(:get_conflict) : []
       end
     end
 
     # Yields each row with its context.
     def each_row(choice, skip: 0, count: nil, **more, &block)
-      in_new_context(more) do |context|
+      in_new_context(more, for_reports: %i[boundary invalid].include?(choice)) do |context|
         next unless prepare(context, choice, &block)
 
         context.status(:skip, skip) if skip.positive?
@@ -86,7 +85,7 @@ module Sonde
     end
 
     def each_point
-      in_new_context(priority: :pareto) do |context|
+      in_new_context({ priority: :pareto }) do |context|
         while (status = context.status(:solve, ANY)) == Library::SAT
           point = optimum(context)
           raise InputError, "a front needs objectives" if point[1].empty?
@@ -107,9 +106,9 @@ module Sonde
       Values.text(variable)
     end
 
-    def in_new_context(more)
-      context = log.replay(options.merge(more), @alarm)
-      state(context)
+    def in_new_context(more, **purpose)
+      context = Context.new(options.merge(more), @alarm, **purpose)
+      state(log.replay(context))
       yield context
     ensure
       context&.close

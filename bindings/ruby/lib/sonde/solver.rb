@@ -211,7 +211,7 @@ module Sonde
       return context.tap(&:listen) if its_log.equal?(log) && its_options.equal?(options)
 
       context&.close
-      log.replay(options.merge(seed: next_seed(:contexts)), @alarm)
+      log.replay(Context.new(options.merge(seed: next_seed(:contexts)), @alarm))
     end
 
     def keep(log, options, context, is_sound)

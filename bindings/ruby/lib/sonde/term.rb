@@ -3,10 +3,6 @@
 module Sonde
   # An immutable expression that belongs to no solver. Types are checked as it is built.
   class Term
-    SHOWN_DEPTH = 5
-    SHOWN_OPERANDS = 4
-    private_constant :SHOWN_DEPTH, :SHOWN_OPERANDS
-
     # For sonde's own use: +operator+ names a builder of sonde.h, which takes the +operands+ and
     # then the +data+.
     attr_reader :operator, :type, :operands, :data # :nodoc:
@@ -18,7 +14,7 @@ module Sonde
       @data = data
     end
 
-    def inspect = show(SHOWN_DEPTH)
+    def inspect = Show.term(self)
     def to_s = inspect
 
     # Lets a number stand on the left of an operator.
@@ -110,19 +106,7 @@ module Sonde
       Term.new(:matches, Type::BOOL, [Operands.of(Type::STRING, self)], [Values.text(source)])
     end
 
-    protected
-
-    def show(depth)
-      return show_leaf if operands.empty?
-
-      parts = operands.first(depth.zero? ? 0 : SHOWN_OPERANDS).map { _1.show(depth - 1) }
-      parts << "..." if parts.size < operands.size
-      "#{operator}(#{(parts + data.map(&:inspect)).join(", ")})"
-    end
-
     private
-
-    def show_leaf = operator == :sized_string ? data[0].inspect : (data[0] || "#{operator}()").to_s
 
     def refuse(advice)
       raise TypeError, "#{inspect} has no value yet: to make a constraint, use #{advice}"
@@ -155,7 +139,7 @@ module Sonde
       flags = Regexp::IGNORECASE | Regexp::EXTENDED | Regexp::MULTILINE
       raise ArgumentError, "a pattern cannot have options" if regexp.options.anybits?(flags)
 
-      regexp.source
+      regexp.source.delete_prefix("\\A").sub(/(?<!\\)\\z\z/, "")
     end
   end
 

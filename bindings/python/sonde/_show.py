@@ -1,0 +1,49 @@
+"""A term in short, in the notation of the .sonde language, for messages and reports."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ._terms import Term
+
+_DEPTH, _OPERANDS, _LENGTH = 6, 4, 200
+
+# Each operator has a symbol, and a level that says how tightly it binds.
+_INFIX = {
+    "implies": ("implies", 1), "or": ("or", 2), "and": ("and", 3),
+    "eq": ("==", 4), "ne": ("!=", 4), "lt": ("<", 4), "le": ("<=", 4), "gt": (">", 4),
+    "ge": (">=", 4), "add": ("+", 5), "sub": ("-", 5), "concat": ("+", 5),
+    "mul": ("*", 6), "div": ("/", 6), "int_div": ("div", 6), "mod": ("mod", 6),
+}
+_GROUP_LEFT = (2, 3, 5, 6)
+
+
+def show(term: Term) -> str:
+    text = _show(term, _DEPTH, 0).replace("\n", "\\n")
+    return text if len(text) <= _LENGTH else text[:_LENGTH] + "..."
+
+
+def _show_leaf(term: Term) -> str:
+    datum = term._data[0]
+    if term._op == "int":
+        return str(term._type.read_number(str(datum)))
+    if term._op == "bool":
+        return str(datum).lower()
+    return repr(datum.decode()) if term._op == "sized_string" else datum.decode() or "''"
+
+
+def _show(term: Term, depth: int, outer_level: int) -> str:
+    if term._data and not term._operands:
+        return _show_leaf(term)
+    if depth == 0:
+        return "..."
+    if term._op in _INFIX:
+        symbol, level = _INFIX[term._op]
+        left = _show(term._operands[0], depth - 1, level - (level in _GROUP_LEFT))
+        text = f"{left} {symbol} {_show(term._operands[1], depth - 1, level)}"
+        return text if level > outer_level else f"({text})"
+    parts = [_show(operand, depth - 1, 0) for operand in term._operands[:_OPERANDS]]
+    parts += ["..."] * (len(term._operands) > _OPERANDS)
+    parts += [repr(pattern.decode()) for pattern in term._data]
+    return f"{term._op}({', '.join(parts)})"

@@ -1,0 +1,276 @@
+# frozen_string_literal: true
+
+# The Ruby gem. test_python.py holds the same tests for Python.
+require "minitest/autorun"
+require "sonde"
+require "timeout"
+
+# What the tests share.
+class SondeTest < Minitest::Test
+  def x = Sonde.int("x")
+  def y = Sonde.int("y")
+  def r = Sonde.real("r")
+  def s = Sonde.string("s")
+  def solver_for(...) = Sonde::Solver.new(...)
+  def model(name) = File.read("#{__dir__}/#{name}.sonde")
+
+  def value_of(variable, term, *constraints)
+    solver_for.solve([variable], [variable.eq(term), *constraints])[variable.name]
+  end
+
+  # No solution, and no quick way to see it.
+  def pigeons(holes = 14)
+    sits = (0..holes).map { |i| (1..holes).map { |j| Sonde.bool("p#{i}_#{j}") } }
+    apart = sits.transpose.flat_map { |hole| hole.combination(2).map { |a, b| !(a & b) } }
+    sits.map { Sonde.any(_1) } + apart
+  end
+end
+
+class ValuesTest < SondeTest
+  def test_constants_come_back_as_they_went_in
+    [[x, -2**63], [x, 2**63], [x, -10**5000], [r, Rational(1, 3**10_000)], [r, 5r], [r, -5/4r],
+     [s, "a\0\"\\\n\u00e9\u{1F600}"], [s, ""], [Sonde.bool("b"), true], [Sonde.bool("b"), false],
+     [Sonde.decimal("d", 30), BigDecimal("-1234567890.#{"123" * 10}")],
+     [Sonde.date("d"), Date.new(1, 1, 1, Date::GREGORIAN)], [Sonde.time("t"), "23:59:59"],
+     [Sonde.datetime("t"), Time.utc(9999, 12, 31, 1, 2, 3)],
+     [Sonde.enum("e", %i[a b]), "b"]].each do |variable, value|
+      assert value.eql?(value_of(variable, value)), value.inspect[0, 40]
+    end
+    assert_equal "\u00e9", value_of(s, "\u00e9".encode("UTF-16LE"))
+  end
+
+  def test_a_text_gives_native_values
+    price = BigDecimal("1.5")
+    wanted = { "line" => { "price" => price, "due" => Date.new(1500, 3, 1, Date::GREGORIAN) },
+               "opens" => { -3 => "09:30:00" }, "flags" => { true => [1/3r] },
+               "prices" => { { "price" => price, "due" => nil } => BigDecimal("7") },
+               "placed" => Time.at(-1).utc, "size" => "large", "note" => nil, "none_yet" => [] }
+    assert_equal wanted.inspect, solver_for(model("types")).solve.inspect
+  end
+
+  def test_an_inexact_value_is_refused
+    assert_equal 3/8r, value_of(r, 0.375)
+    [[r, 0.1], [r, 1e23], [r, Float::NAN], [s, "\xff"], [Sonde.datetime("t"), Time.at(0.5)],
+     [Sonde.time("t"), "24:00"], [Sonde.enum("e", ["a"]), :b]].each do |variable, value|
+      assert_raises(ArgumentError) { variable.eq(value) }
+    end
+  end
+end
+
+class TermsTest < SondeTest
+  def test_operators_agree_with_ruby
+    [-7, 0, 6].product([-3, 2, 6], %i[+ - * / % div quo < <= > >=]) do |a, b, operator|
+      wanted = a.public_send(operator, b)
+      result = wanted.is_a?(Numeric) ? r : Sonde.bool("b")
+      [[x, y], [x, b], [a, y]].each do |left, right|
+        next if operator == :quo && left.is_a?(Integer)
+
+        assert_equal wanted, value_of(result, left.public_send(operator, right), x.eq(a), y.eq(b))
+      end
+    end
+    assert_equal 37, value_of(y, ((-x).abs**5) + [x, x].sum + (x**0), x.eq(2))
+    assert_equal 7/4r, value_of(r, (1/2r * x) / 2, x.eq(7))
+  end
+
+  def test_dates_move_and_strings_join
+    day = Sonde.date("day")
+    assert_equal Date.new(2024, 3, 1),
+                 value_of(Sonde.date("other"), 1 + day + 1, day.eq(Date.new(2024, 2, 28)))
+    assert_equal 29, value_of(x, day - Date.new(2024, 2, 1), day.eq(Date.new(2024, 3, 1)))
+    assert_equal "cabcab", value_of(Sonde.string("t"), s + s, s.matches(/\A[a-c]{3}\z/),
+                                    s.starts_with("c"), s.ends_with("b"), s.contains("a"))
+  end
+
+  def test_a_mistake_raises_at_once
+    [-> { x == 1 }, -> { x != y }, -> { [1, 2].include?(x) }, -> { (1..2).cover?(x) },
+     -> { [x, y].max }, -> { x > 1 & y }, -> { x.eq("1") }, -> { x.eq(nil) }, -> { r % 2 },
+     -> { s < "a" }, -> { Sonde.date("d").eq(Time.at(0)) }, -> { Sonde.date("d") > 5 },
+     -> { solver_for.add(x) }, -> { solver_for.add(true & (x > 1)) },
+     -> { solver_for.solve([x + 1]) },
+     -> { solver_for.solve([x, Sonde.real("x")]) }].each { assert_raises(TypeError, &_1) }
+    assert_raises(ZeroDivisionError) { x / 0 }
+  end
+
+  def test_depth_and_sharing_cost_nothing
+    deep = 20_000.times.reduce(x > 1) { |term, i| i.odd? ? !term : term & (x > 1) }
+    shared = 200.times.reduce(x) { |term, _| term + term }
+    assert_equal 2**200, value_of(y, shared, x.eq(1), deep | !deep)
+    assert_operator (deep.inspect + shared.inspect).size, :<, 1000
+  end
+
+  def test_a_term_shows_as_it_would_be_written
+    early = Sonde.date("d") < Date.new(2026, 1, 2)
+    assert_equal 'd < 2026-01-02 and (x - (y - 1) - 2) * 3 == r or not(matches(s, "a"))',
+                 ((early & ((x - (y - 1) - 2) * 3).eq(r)) | !s.matches("a")).inspect
+  end
+end
+
+class QuestionsTest < SondeTest
+  def test_the_variables_give_the_order_and_leave_no_trace
+    solver = solver_for("x, y: int in 0..10  require x + y == 10")
+    assert_equal [["y", 0], ["x", 10]], solver.solve([y, :x], [r.eq(y)], :min).to_a
+    assert_equal({ "x" => 0, "y" => 10 }, solver.solve(nil, [], :min))
+    assert_raises(KeyError) { solver["r"] }
+  end
+
+  def test_a_pop_forgets_and_a_copy_goes_its_own_way
+    solver = solver_for << x.one_of(0...10)
+    large = y > 5
+    twins = Array.new(2) do
+      solver.scope { solver.add(large).parse("(declare-const z Int)(assert (= z (+ x y)))").dup }
+    end
+    assert_equal({ "x" => 9 }, solver.solve(nil, [], :max))
+    assert_equal({ "x" => 0, "y" => 6, "z" => 6 }, twins[1].solve(nil, [], :min))
+    assert_raises(Sonde::Error) { solver.pop }
+  end
+
+  def test_objectives_give_optima_and_a_front
+    solver = solver_for("x, y: int in 0..2  require x + y == 2  maximize x  maximize y")
+    assert_equal [0, 1, 2], solver.front.map { |row, _| row["x"] }.sort
+    row, objectives = solver.prefer(x.eq(0), weight: 3).minimize(r).optimize([x], [2 * r > 1])
+    assert_equal({ "x" => 2 }, row)
+    assert_equal [[2, true], [0, true], [3, true], [1/2r, false]], objectives.map(&:to_a)
+  end
+
+  def test_bounds_are_native_values
+    solver = solver_for(model("types"))
+    { "line.due" => Date.new(1500, 3, 1, Date::GREGORIAN), "line.price" => BigDecimal("1.5"),
+      "values(opens)[0]" => "09:30:00", "size" => "large" }.each do |name, value|
+      assert_equal [Sonde::Bound.new(value, true)] * 2, solver.bounds(solver[name])
+    end
+  end
+
+  def test_enumerators_keep_to_the_solver_as_it_was
+    solver = solver_for("x: int in 0..1000000", seed: 7)
+    first, second = Array.new(2) { solver.sample(seed: 3) }
+    rows = Array.new(20) do
+      refute_predicate solver << (x < -1), :satisfiable?
+      first.next.tap { assert_equal _1, second.next }
+    end
+    fresh = solver_for("x: int in 0..1000000", seed: 3)
+    assert_equal rows[15..], fresh.sample(count: 5, skip: 15).to_a
+    refute_equal rows, fresh.sample.first(20)
+  end
+
+  def test_random_solutions_differ_and_follow_the_seed
+    draw = ->(solver) { Array.new(9) { solver.solve([x], [x.between(0, 10**9)], :random) } }
+    solver = solver_for
+    found = draw.call(solver)
+    assert_equal 9, found.uniq.size
+    assert_equal found, draw.call(solver_for(seed: solver.seed))
+  end
+
+  def test_edges_and_invalid_rows_have_reasons
+    solver = solver_for("xs: list(0..1) of bool").add(x >= 3, name: "large")
+    assert_includes solver.invalid.map { |row, breaks| [row["x"], breaks] }, [2, "large"]
+    assert_includes solver.invalid.map { |row, _| row["xs"].size }, 2
+    assert(solver.boundary.all? { |row, reasons| reasons.any? && row["x"] >= 3 })
+    assert_equal 3, solver.solutions(["xs"]).count
+    assert_empty solver.solutions([x], [x < 1]).to_a
+    assert_match "infinitely many", assert_raises(Sonde::InputError) { solver.solutions.first }.to_s
+  end
+end
+
+class FailuresTest < SondeTest
+  def test_a_conflict_outlives_the_scope_and_the_process
+    solver = solver_for("x: int in 1..5  y: int in 1..5")
+    error = assert_raises(Sonde::Unsatisfiable) do
+      solver.scope { solver.add(x > 7, name: "large").sample.first }
+    end
+    assert_equal %w[x large], Marshal.load(Marshal.dump(error)).conflict
+    assert_match "x; large", error.message
+  end
+
+  def test_bad_input_has_a_place_and_changes_nothing
+    solver = solver_for("x: int in 1..5")
+    error = assert_raises(Sonde::InputError) { solver.parse("y: int\nrequire y > z") }
+    assert_equal [2, 13], [error.line, error.column]
+    assert_raises(Sonde::Unsupported) { solver.parse("(declare-const b (_ BitVec 8))") }
+    assert_raises(Sonde::InputError) { solver.add(x > 3, s.matches("a(")) }
+    assert_raises(Sonde::InputError) { solver.parse("x: bool") }
+    assert_raises(Sonde::InputError) { solver.configure(colour: 1) }
+    assert_raises(ArgumentError) { solver.parse("y: int\0 require false") }
+    assert_equal({ "x" => 1 }, solver.solve(nil, [], :min))
+  end
+
+  def test_a_limit_raises_unknown_with_the_best_so_far
+    solver = solver_for(work: 1_000_000).add(x.between(0, 1), x.eq(1).implies(Sonde.all(pigeons)))
+    error = assert_raises(Sonde::Unknown) { solver.maximize(x).solve([x]) }
+    assert_equal ["work limit", :limit, { "x" => 0 }], [error.message, error.kind, error.best]
+    error = assert_raises(Sonde::Unknown) { solver_for("xs: list(100000) of int", memory: 1) }
+    assert_equal :memory, error.kind
+  end
+end
+
+class HostTest < SondeTest
+  def setup
+    @solver = solver_for("x: int in 1..5")
+    @hard = pigeons
+  end
+
+  def assert_usable = assert_equal({ "x" => 5 }, @solver.solve(nil, [], :max))
+
+  def test_ctrl_c_and_timeout_end_a_search_and_leave_the_solver_usable
+    trap("INT", "DEFAULT")
+    [0.0001, 0.001, 0.004, 0.01, 0.03, 0.1].each do |delay|
+      assert_raises(Interrupt) do
+        Thread.new { Process.kill("INT", Process.pid) if sleep(delay) }
+        @solver.solve(nil, @hard)
+      end
+      assert_raises(Timeout::Error) { Timeout.timeout(delay) { @solver.sample(nil, @hard).first } }
+      assert_usable
+    end
+  end
+
+  def test_another_thread_runs_asks_and_interrupts_during_a_search
+    search = Thread.new { assert_raises(Sonde::Unknown) { @solver.solve(nil, @hard) } }
+    until search.join(0.1)
+      assert_usable
+      @solver.interrupt
+    end
+    assert_equal :interrupted, search.value.kind
+  end
+
+  def test_threads_share_a_solver
+    solver = solver_for("x, y: int in 0..")
+    work = ->(n) { solver.add(Sonde.int("v#{n}").eq(n)).solve([x, y], [(x + y).eq(n)], :min)["y"] }
+    threads = (0...200).each_slice(50).map { |numbers| Thread.new { numbers.map(&work) } }
+    assert_equal [*0...200], threads.flat_map(&:value)
+    assert_equal 202, solver.solve.size
+  end
+
+  def test_the_collector_knows_what_a_context_holds
+    GC.disable
+    before = GC.stat(:malloc_increase_bytes)
+    solver_for("(assert (= \"#{"a" * 100_000}\" \"\"))")
+    assert_operator GC.stat(:malloc_increase_bytes) - before, :>, 400_000
+  ensure
+    GC.enable
+  end
+end
+
+class MachinesTest < SondeTest
+  def test_native_values_go_in_and_out
+    echo = Sonde::Machine.new(model("echo"))
+    note = { "day" => Date.new(2024, 2, 29), "price" => BigDecimal("1.5"), "share" => 1/3r,
+             "tags" => { 10**30 => "a\0\u{1F600}" } }
+    assert_nil echo.choose(:answer)
+    assert_equal [{ "Echo" => "busy", "Echo.last" => note }], echo.step(:say, note: note).states
+    assert_equal({ "note" => note }, echo.choose(*echo.fireable))
+    assert_raises(Sonde::Rejected) { echo.silence }
+    assert_raises(Sonde::Rejected) { echo.step("reply", note: note.merge("price" => 2)) }
+    assert_raises(Sonde::InputError) { echo.step("reply", note: note, extra: 1) }
+    assert_raises(Sonde::InputError) { echo.step("shout") }
+    echo.step("reply", "note" => note)
+    assert_equal [true, true, false], Array.new(3) { echo.back }
+  end
+end
+
+class ManualTest < SondeTest
+  def test_the_examples_give_what_they_show
+    page = File.read("#{__dir__}/../../docs/ruby.md", encoding: "UTF-8")
+    program = page.scan(/^```ruby\n(.*?)^```/m).join
+    instance_eval(program.gsub(/^(.*) # => (.*)$/, 'assert_equal((\2), (\1))'), "ruby.md")
+    assert_equal program.scan("# =>").size, assertions
+  end
+end

@@ -1,0 +1,286 @@
+"""The Python package. ruby_test.rb holds the same tests for Ruby."""
+
+import copy
+import doctest
+import gc
+import itertools
+import operator
+import pickle
+import re
+import signal
+import threading
+import unittest
+import weakref
+from concurrent.futures import ThreadPoolExecutor
+from datetime import date, datetime, time, timedelta, timezone
+from decimal import Decimal
+from fractions import Fraction
+from pathlib import Path
+
+import sonde
+
+HERE = Path(__file__).resolve().parent
+x, y, r, s = sonde.Int("x"), sonde.Int("y"), sonde.Real("r"), sonde.String("s")
+
+
+def value_of(variable, term, *constraints):
+    return sonde.Solver().solve([variable], [variable == term, *constraints])[variable.name]
+
+
+def pigeons(holes=14):
+    """No solution, and no quick way to see it."""
+    sits = [[sonde.Bool(f"p{i}_{j}") for j in range(holes)] for i in range(holes + 1)]
+    apart = [~(a & b) for hole in zip(*sits) for a, b in itertools.combinations(hole, 2)]
+    return [*map(sonde.Any, sits), *apart]
+
+
+class Values(unittest.TestCase):
+    def test_constants_come_back_as_they_went_in(self):
+        for variable, value in [
+            (x, -2**63), (x, 2**63), (x, -10**5000), (r, Fraction(1, 3**10000)), (r, Fraction(5)),
+            (r, Fraction(-5, 4)), (s, 'a\0"\\\n\u00e9\U0001F600'), (s, ""), (sonde.Bool("b"), True),
+            (sonde.Decimal("d", 30), Decimal("-1234567890." + "123" * 10)),
+            (sonde.Date("d"), date.min), (sonde.Time("t"), time(23, 59, 59)),
+            (sonde.DateTime("t"), datetime(9999, 12, 31, 1, 2, 3)),
+            (sonde.Enum("e", ["a", "b"]), "b"),
+        ]:
+            with self.subTest(variable.name):
+                found = value_of(variable, value)
+                self.assertTrue(found == value and type(found) is type(value))
+
+    def test_a_text_gives_native_values(self):
+        row = sonde.Solver((HERE / "types.sonde").read_text()).solve()
+        self.assertEqual(repr(row), repr({
+            "line": {"price": Decimal("1.50"), "due": date(1500, 3, 1)},
+            "opens": {-3: time(9, 30)}, "flags": {True: [Fraction(1, 3)]},
+            "prices": [({"price": Decimal("1.50"), "due": None}, Decimal("7.0"))],
+            "placed": datetime(1969, 12, 31, 23, 59, 59), "size": "large", "note": None,
+            "none_yet": []}))
+
+    def test_an_inexact_value_is_refused(self):
+        self.assertEqual(value_of(r, 0.375), Fraction(3, 8))
+        moment = sonde.DateTime("t")
+        for variable, value in [
+            (r, 0.1), (r, 1e23), (r, float("nan")), (r, Decimal("inf")), (s, "\ud800"),
+            (moment, datetime(2026, 1, 1, 0, 0, 0, 1)), (sonde.Enum("e", ["a"]), "b"),
+            (moment, datetime(2026, 1, 1, tzinfo=timezone.utc)),
+        ]:
+            with self.subTest(repr(value)), self.assertRaises(ValueError):
+                variable == value
+        self.assertRaises(ValueError, operator.add, sonde.Date("d"), timedelta(hours=1))
+
+
+class Terms(unittest.TestCase):
+    def test_operators_agree_with_python(self):
+        o = operator
+        for a, b in itertools.product([-7, 0, 6], [-3, 2, 6]):
+            for op in o.add, o.sub, o.mul, o.floordiv, o.mod, o.truediv, o.lt, o.le, o.gt, o.ge, o.ne:
+                wanted = op(Fraction(a), b)
+                result = sonde.Bool("b") if isinstance(wanted, bool) else r
+                for left, right in (x, y), (x, b), (a, y):
+                    self.assertEqual(value_of(result, op(left, right), x == a, y == b), wanted)
+        self.assertEqual(value_of(y, abs(-x) ** 5 + sum([x, x]) + x ** 0, x == 2), 37)
+
+    def test_dates_move_and_strings_join(self):
+        day, other = sonde.Date("day"), sonde.Date("other")
+        self.assertEqual(value_of(other, timedelta(1) + day + 1, day == date(2024, 2, 28)),
+                         date(2024, 3, 1))
+        self.assertEqual(value_of(x, date(2024, 3, 1) - day, day == date(2024, 2, 1)), 29)
+        self.assertEqual(value_of(sonde.String("t"), "<" + s + ">", s.matches("[a-c]{3}"),
+                                  s.starts_with("c"), s.ends_with("b"), s.contains("a")), "<cab>")
+
+    def test_a_mistake_raises_at_once(self):
+        for mistake in [
+            lambda: 0 < x < 5, lambda: x > 0 and y > 0, lambda: not x > 0, lambda: x in [1, 2],
+            lambda: x in {1, 2}, lambda: x > 0 & y > 0, lambda: max(x, y), lambda: "a" in s,
+            lambda: x == "1", lambda: x == operator, lambda: r // 2, lambda: s < "a",
+            lambda: sonde.Date("d") == datetime(2026, 1, 1), lambda: sonde.Date("d") > 5,
+            lambda: sonde.Solver().add(x), lambda: sonde.Solver().solve([x + 1]),
+            lambda: sonde.Solver().solve([x, sonde.Real("x")]),
+        ]:
+            self.assertRaises(TypeError, mistake)
+        self.assertRaises(ZeroDivisionError, operator.truediv, x, 0)
+
+    def test_depth_and_sharing_cost_nothing(self):
+        deep, shared = x > 0, x
+        for i in range(20000):
+            deep = ~deep if i % 2 else deep & (x > 0)
+        for _ in range(200):
+            shared = shared + shared
+        self.assertEqual(value_of(y, shared, x == 1, deep | ~deep), 2**200)
+        self.assertLess(len(repr(deep) + repr(shared)), 1000)
+
+    def test_a_term_shows_as_it_would_be_written(self):
+        early = sonde.Date("d") < date(2026, 1, 2)
+        self.assertEqual(repr(early & ((x - (y - 1) - 2) * 3 == r) | ~s.matches("a")),
+                         "d < 2026-01-02 and (x - (y - 1) - 2) * 3 == r or not(matches(s, 'a'))")
+
+
+class Questions(unittest.TestCase):
+    def test_the_variables_give_the_order_and_leave_no_trace(self):
+        solver = sonde.Solver("x, y: int in 0..10  require x + y == 10")
+        self.assertEqual(solver.solve([y, "x"], [r == y], "min"), {"y": 0, "x": 10})
+        self.assertEqual(solver.solve(choice="min"), {"x": 0, "y": 10})
+        self.assertRaises(KeyError, solver.__getitem__, "r")
+
+    def test_a_pop_forgets_and_a_copy_goes_its_own_way(self):
+        solver, large = sonde.Solver(), y > 5
+        solver.add(x.between(0, 9))
+        for _ in range(2):
+            with solver.scope():
+                solver.add(large)
+                solver.parse("(declare-const z Int)(assert (= z (+ x y)))")
+                twin = copy.copy(solver)
+                self.assertEqual(solver.solve(choice="min"), {"x": 0, "y": 6, "z": 6})
+            self.assertEqual(solver.solve(choice="max"), {"x": 9})
+        self.assertFalse(twin.is_satisfiable([twin["z"] < 6]))
+        self.assertRaises(sonde.Error, solver.pop)
+
+    def test_objectives_give_optima_and_a_front(self):
+        solver = sonde.Solver("x, y: int in 0..2  require x + y == 2  maximize x  maximize y")
+        self.assertEqual(sorted(point.row["x"] for point in solver.front()), [0, 1, 2])
+        solver.prefer(x == 0, weight=3)
+        solver.minimize(r)
+        self.assertEqual(solver.optimize([x], [2 * r > 1]), (
+            {"x": 2}, [(2, True), (0, True), (3, True), (Fraction(1, 2), False)]))
+
+    def test_bounds_are_native_values(self):
+        solver = sonde.Solver((HERE / "types.sonde").read_text())
+        for name, value in [("line.due", date(1500, 3, 1)), ("line.price", Decimal("1.5")),
+                            ("values(opens)[0]", time(9, 30)), ("size", "large")]:
+            self.assertEqual(solver.bounds(solver[name]), ((value, True), (value, True)))
+
+    def test_iterators_keep_to_the_solver_as_it_was(self):
+        solver = sonde.Solver("x: int in 0..1000000", seed=7)
+        first, second = solver.sample(seed=3), solver.sample(seed=3)
+        rows = []
+        for row, same in itertools.islice(zip(first, second), 20):
+            solver.add(x < 0)
+            self.assertFalse(solver.is_satisfiable())
+            self.assertEqual(row, same)
+            rows.append(row)
+        fresh = sonde.Solver("x: int in 0..1000000", seed=3)
+        self.assertEqual(list(fresh.sample(count=5, skip=15)), rows[15:])
+        self.assertNotEqual(list(fresh.sample(count=20)), rows)
+
+    def test_random_solutions_differ_and_follow_the_seed(self):
+        def draw(solver):
+            return [solver.solve([x], [x.between(0, 10**9)], "random")["x"] for _ in range(9)]
+        solver = sonde.Solver()
+        found = draw(solver)
+        self.assertEqual(len(set(found)), 9)
+        self.assertEqual(draw(sonde.Solver(seed=solver.seed)), found)
+
+    def test_edges_and_invalid_rows_have_reasons(self):
+        solver = sonde.Solver("xs: list(0..1) of bool")
+        solver.add(x >= 3, name="large")
+        self.assertIn((2, "large"), [(row["x"], breaks) for row, breaks, _ in solver.invalid()])
+        self.assertIn(2, [len(found.row["xs"]) for found in solver.invalid()])
+        self.assertTrue(all(reasons and row["x"] >= 3 for row, reasons in solver.boundary()))
+        self.assertEqual(len(list(solver.solutions(["xs"]))), 3)
+        self.assertEqual(list(solver.solutions([x], [x < 0])), [])
+        self.assertRaisesRegex(sonde.InputError, "infinitely many", list, solver.solutions())
+
+
+class Failures(unittest.TestCase):
+    def test_a_conflict_outlives_the_scope_and_the_process(self):
+        solver = sonde.Solver("x: int in 1..5  y: int in 1..5")
+        with solver.scope(), self.assertRaises(sonde.Unsatisfiable) as raised:
+            solver.add(x > 7, name="large")
+            next(solver.sample())
+        self.assertEqual(pickle.loads(pickle.dumps(raised.exception)).conflict, ["x", "large"])
+
+    def test_bad_input_has_a_place_and_changes_nothing(self):
+        solver = sonde.Solver("x: int in 1..5")
+        with self.assertRaises(sonde.InputError) as raised:
+            solver.parse("y: int\nrequire y > z")
+        self.assertEqual((raised.exception.line, raised.exception.column), (2, 13))
+        self.assertRaises(sonde.Unsupported, solver.parse, "(declare-const b (_ BitVec 8))")
+        self.assertRaises(sonde.InputError, solver.add, x > 3, s.matches("a("))
+        self.assertRaises(sonde.InputError, solver.parse, "x: bool")
+        self.assertRaises(sonde.InputError, solver.configure, colour=1)
+        self.assertRaises(ValueError, solver.parse, "y: int\0 require false")
+        self.assertEqual(solver.solve(choice="min"), {"x": 1})
+
+    def test_a_limit_raises_unknown_with_the_best_so_far(self):
+        solver = sonde.Solver(work=1000000)
+        solver.add(x.between(0, 1), (x == 1).implies(sonde.All(pigeons())))
+        solver.maximize(x)
+        with self.assertRaisesRegex(sonde.Unknown, "work limit") as raised:
+            solver.solve([x])
+        self.assertEqual((raised.exception.kind, raised.exception.best), ("limit", {"x": 0}))
+        with self.assertRaises(sonde.Unknown) as raised:
+            sonde.Solver("xs: list(100000) of int", memory=1)
+        self.assertEqual(raised.exception.kind, "memory")
+
+
+class Host(unittest.TestCase):
+    def test_ctrl_c_ends_a_search_and_leaves_the_solver_usable(self):
+        solver, hard = sonde.Solver("x: int in 1..5"), pigeons()
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        for delay in 0.0001, 0.001, 0.004, 0.01, 0.03, 0.1:
+            for search in solver.solve, lambda *given: next(solver.sample(*given)):
+                with self.assertRaises(KeyboardInterrupt):
+                    signal.setitimer(signal.ITIMER_REAL, delay)
+                    search(None, hard)
+                self.assertEqual(solver.solve(choice="max"), {"x": 5})
+
+    def test_another_thread_runs_asks_and_interrupts_during_a_search(self):
+        solver, hard = sonde.Solver("x: int in 1..5"), pigeons()
+        with ThreadPoolExecutor() as pool:
+            search = pool.submit(solver.solve, None, hard)
+            while not search.done():
+                threading.Event().wait(0.1)
+                self.assertEqual(solver.solve(choice="max"), {"x": 5})
+                solver.interrupt()
+        self.assertEqual(search.exception().kind, "interrupted")
+
+    def test_threads_share_a_solver(self):
+        solver = sonde.Solver("x, y: int in 0..")
+
+        def work(n):
+            solver.add(sonde.Int(f"v{n}") == n)
+            return solver.solve([x, y], [x + y == n], "min")["y"]
+
+        with ThreadPoolExecutor(4) as pool:
+            self.assertEqual(list(pool.map(work, range(200))), list(range(200)))
+        self.assertEqual(len(solver.solve()), 202)
+
+    def test_a_dropped_solver_frees_its_context_with_no_collection(self):
+        gc.disable()
+        self.addCleanup(gc.enable)
+        solver = sonde.Solver("x: int in 1..5")
+        solver.solve()
+        context = weakref.ref(solver._cache[0][2])
+        del solver
+        self.assertIsNone(context())
+
+
+class Machines(unittest.TestCase):
+    def test_native_values_go_in_and_out(self):
+        echo = sonde.Machine((HERE / "echo.sonde").read_text())
+        note = {"day": date(2024, 2, 29), "price": Decimal("1.50"), "share": Fraction(1, 3),
+                "tags": {10**30: "a\0\U0001F600"}}
+        self.assertIsNone(echo.choose("answer"))
+        echo.step("say", note=note)
+        self.assertEqual(echo.states(), [{"Echo": "busy", "Echo.last": note}])
+        self.assertEqual(echo.choose(*echo.fireable()), {"note": note})
+        self.assertRaises(sonde.Rejected, echo.silence)
+        self.assertRaises(sonde.Rejected, echo.step, "reply", note={**note, "price": 2})
+        self.assertRaises(sonde.InputError, echo.step, "reply", note=note, extra=1)
+        self.assertRaises(sonde.InputError, echo.step, "shout")
+        echo.step("reply", {"note": note})
+        self.assertEqual([echo.back() for _ in range(3)], [True, True, False])
+
+
+class Manual(unittest.TestCase):
+    def test_the_examples_print_what_they_show(self):
+        page = HERE.parents[1] / "docs" / "python.md"
+        session = "\n".join(re.findall(r"^```pycon\n(.*?)^```", page.read_text(), re.M | re.S))
+        examples = doctest.DocTestParser().get_doctest(session, {}, page.name, None, 0)
+        result = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(examples)
+        self.assertTrue(result.attempted and not result.failed)
+
+
+if __name__ == "__main__":
+    unittest.main()
