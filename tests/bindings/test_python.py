@@ -112,8 +112,8 @@ class Terms(unittest.TestCase):
 
     def test_a_term_shows_as_it_would_be_written(self):
         early = sonde.Date("d") < date(2026, 1, 2)
-        self.assertEqual(repr(early & ((x - (y - 1) - 2) * 3 == r) | ~s.matches("a")),
-                         "d < 2026-01-02 and (x - (y - 1) - 2) * 3 == r or not(matches(s, 'a'))")
+        self.assertEqual(repr(early & ((x - (y - 1) - 2) * 3 == 1) | ~s.matches("a")),
+                         "d < 2026-01-02 and (x - (y - 1) - 2) * 3 == 1 or not(matches(s, 'a'))")
 
 
 class Questions(unittest.TestCase):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from ._terms import Term
 
-_DEPTH, _OPERANDS, _LENGTH = 6, 4, 200
+_DEPTH, _OPERANDS, _LENGTH = 7, 4, 200
 
 # Each operator has a symbol, and a level that says how tightly it binds.
 _INFIX = {

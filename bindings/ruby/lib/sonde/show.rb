@@ -3,7 +3,7 @@
 module Sonde
   # A term in short, in the notation of the .sonde language, for messages and reports.
   module Show
-    DEPTH = 6
+    DEPTH = 7
     OPERANDS = 4
     LENGTH = 200
 
