@@ -20,6 +20,7 @@ subdir('rows')
 subdir('language')
 subdir('api')
 subdir('cli')
+subdir('bindings')
 subdir('limits')
 subdir('fuzz')
 
