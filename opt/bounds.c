@@ -20,14 +20,8 @@ typedef struct {
 static optimum find_end(bounder *b, term variable, bool greatest)
 {
     optimizer *o = b->parts.optimizer;
-    term measure = term_measure(o->terms, variable);
-    if (greatest && sort_of(o->terms, variable) == SORT_STRING &&
-        optimizer_is_endless(o, variable, 0) &&
-        !optimizer_refutes(
-            o, term_gt(o->terms, measure, term_constant(o->terms, optimizer_horizon(o, measure)))))
-        return (optimum){.kind = OPTIMUM_UNBOUNDED};
-    optimum end = optimum_copy(&b->numbers, optimizer_extreme(o, measure, greatest));
-    return optimizer_outgrew(o) ? (optimum){.kind = OPTIMUM_UNBOUNDED} : end;
+    return optimum_copy(&b->numbers,
+                        optimizer_extreme(o, term_measure(o->terms, variable), greatest));
 }
 
 static answer assume_in_use(optimizer *o, const slot *s)

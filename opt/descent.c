@@ -19,9 +19,11 @@ enum {
     CLOSER_TRIES = 4,
     MIN_HORIZON_BITS = 128,
     MAX_HORIZON_BITS = 1 << 14,
+    SMALL_HORIZON_BITS = 48, /* without GMP */
 };
 
-static const char outgrown[] = "the objective grows with strings that have no longest form";
+static const char outgrown[] =
+    "a number grows with long strings, and no proof was found that it has no bound";
 
 typedef struct {
     optimizer *owner;
@@ -108,7 +110,7 @@ static num jump_target(const search *s)
         return num_sub(a, s->best, num_mul(a, half, s->grain));
     }
     num size = num_ceil(a, s->gain);
-    num factor = num_bits(size) > SQUARING_BITS ? size : num_of(2);
+    num factor = num_bits(size) > SQUARING_BITS && num_can_be_big() ? size : num_of(2);
     num target = num_sub(a, s->best, num_mul(a, factor, discrete ? s->gain : size));
     return discrete ? target : num_floor(a, target);
 }
@@ -141,8 +143,8 @@ static bool jump(search *s)
     return !o->env->budget.stopped;
 }
 
-/* Returns false at a limit. */
-static bool survey(search *s)
+/* Values that the term takes around the best model. The high end is not kept. */
+static interval reach_around(search *s, bool strings_grow)
 {
     optimizer *o = s->owner;
     pool *scratch = pool_new(o->pool);
@@ -150,11 +152,20 @@ static bool survey(search *s)
     const term_vec *assertions = solver_assertions(o->solver);
     vec_append(scratch, &formulas, assertions->items, assertions->count);
     vec_append(scratch, &formulas, o->assumed.items, o->assumed.count);
-    region *around = region_around(scratch, o->best, formulas.items, formulas.count, s->term);
+    region *around =
+        region_around(scratch, o->best, formulas.items, formulas.count, s->term, strings_grow);
     interval reach = region_shadow(around, PREFER_RUN, SURVEY_WORK).range;
-    num low = num_copy(s->numbers, reach.low);
+    reach = (interval){.low = num_copy(s->numbers, reach.low), .low_end = reach.low_end};
     pool_free(scratch);
+    return reach;
+}
 
+/* Returns false at a limit. */
+static bool survey(search *s)
+{
+    optimizer *o = s->owner;
+    interval reach = reach_around(s, false);
+    num low = reach.low;
     s->unbounded = reach.low_end == END_INFINITE;
     if (s->unbounded || !num_less(low, s->best))
         return true;
@@ -165,7 +176,8 @@ static bool survey(search *s)
     return true;
 }
 
-term optimizer_long_string(optimizer *o)
+/* A string of the best model that counts as having no longest form, or NO_TERM. */
+static term long_string(optimizer *o)
 {
     for (uint32_t i = 0; i < o->best->bindings.count; i++) {
         term variable = o->best->bindings.items[i].variable;
@@ -186,7 +198,8 @@ static uint32_t bits_of_constants(walker *w, term root)
     return bits;
 }
 
-num optimizer_horizon(optimizer *o, term t)
+/* A magnitude far beyond the product of the constants in the problem and in `t`. */
+static num horizon(optimizer *o, term t)
 {
     pool *scratch = pool_new(o->pool);
     walker w = walker_in(scratch, o->terms);
@@ -196,30 +209,26 @@ num optimizer_horizon(optimizer *o, term t)
     vec_each (assumption, &o->assumed)
         bits += bits_of_constants(&w, *assumption);
     pool_free(scratch);
-    return num_power(&o->numbers, num_of(2),
-                     bits < MAX_HORIZON_BITS ? (uint32_t)bits : MAX_HORIZON_BITS);
+    uint32_t most = num_can_be_big() ? MAX_HORIZON_BITS : SMALL_HORIZON_BITS;
+    return num_power(&o->numbers, num_of(2), bits < most ? (uint32_t)bits : most);
 }
 
-bool optimizer_outgrew(optimizer *o)
-{
-    bool did = o->reason == outgrown;
-    o->reason = did ? NULL : o->reason;
-    return did;
-}
-
-/* Whether a descent that has no floor yet should go on. One that has made a string very long does
- * so only if arithmetic rules out values beyond the horizon. */
+/* Whether a descent that has no floor yet should go on. One that has made a string very long ends
+ * with a proof that there is no bound, and goes on only if arithmetic gives it a floor. */
 static bool may_end(search *s, num start)
 {
     optimizer *o = s->owner;
     const char *hopeless = NULL;
     if (num_bits(s->best) > num_bits(start) + MAX_VALUE_BITS) {
         hopeless = "the search for an optimum does not converge";
-    } else if (!s->has_floor && optimizer_long_string(o)) {
-        s->floor = num_neg(s->numbers, optimizer_horizon(o, s->term));
+    } else if (!s->has_floor && long_string(o)) {
+        s->unbounded = reach_around(s, true).low_end == END_INFINITE;
+        s->floor = num_neg(s->numbers, horizon(o, s->term));
         s->has_floor =
+            !s->unbounded &&
             optimizer_refutes(o, term_le(o->terms, s->term, term_constant(o->terms, s->floor)));
-        hopeless = s->has_floor ? NULL : outgrown;
+        o->growing = s->has_floor ? NO_TERM : long_string(o);
+        hopeless = s->has_floor || s->unbounded ? NULL : outgrown;
     }
     o->reason = o->reason ? o->reason : hopeless;
     return !hopeless;
@@ -236,6 +245,7 @@ static optimum unproved(const search *s, num known)
 
 optimum optimizer_descend(optimizer *o, term t, num known)
 {
+    o->growing = NO_TERM;
     if (shortcuts_descend(o, t, &known))
         return (optimum){.kind = OPTIMUM_ATTAINED, .value = known};
     search s = {.owner = o, .numbers = &o->numbers, .term = t, .best = known};

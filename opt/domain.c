@@ -96,7 +96,8 @@ static term add_piece(survey *v, stretch s)
 static term add_pieces_around_best(survey *v, const term_vec *formulas, uint64_t work)
 {
     pool *scratch = pool_new(v->pool);
-    region *r = region_around(scratch, v->owner->best, formulas->items, formulas->count, v->term);
+    region *r =
+        region_around(scratch, v->owner->best, formulas->items, formulas->count, v->term, false);
     term by_run = add_piece(v, region_shadow(r, PREFER_RUN, work));
     term by_stride =
         r->policy_mattered ? add_piece(v, region_shadow(r, PREFER_STRIDE, work)) : FALSE_TERM;

@@ -102,13 +102,13 @@ answer optimizer_peek(optimizer *o, term formula)
     return result == ANSWER_UNKNOWN ? optimizer_check(o, count, NO_TERM, NULL) : result;
 }
 
-bool optimizer_refutes(optimizer *o, term formula)
+answer optimizer_glance(optimizer *o, term formula)
 {
     uint64_t patience = o->patience;
     o->patience = REFUTATION_WORK;
     answer result = optimizer_peek(o, formula);
     o->patience = patience;
-    return result == ANSWER_UNSAT;
+    return result;
 }
 
 answer optimizer_probe(optimizer *o, term formula)
@@ -137,7 +137,8 @@ answer optimizer_begin(optimizer *o, solver *s, const term *assumptions, uint32_
     o->has_best = o->aim.inset = false;
     o->assumed.count = o->unchanged = 0;
     o->records.count = 0;
-    o->elements.count = 0;
+    o->elements.count = o->definitions_read = 0;
+    term_map_clear(&o->definitions);
     arena_clear(&o->numbers);
     model_clear(o->best);
     vec_append(o->pool, &o->assumed, assumptions, count);

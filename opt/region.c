@@ -2,6 +2,7 @@
 #include "opt/region.h"
 
 #include "base/sort.h"
+#include "opt/pumping.h"
 #include "opt/session.h"
 
 typedef struct {
@@ -14,6 +15,7 @@ typedef struct {
     uint32_t subject_axes; /* the first ones: its own, and those of its leaves */
     term_vec pending; /* formulas whose truth, and leaves whose meaning, must still be secured */
     walker pinned;
+    pumping *strings; /* null if they keep their values */
 } reader;
 
 static void secure(reader *r, term t)
@@ -122,6 +124,32 @@ static void secure_connective(reader *r, term t)
     }
 }
 
+/* Strings differ for as long as their lengths do. */
+static bool keep_lengths_apart(reader *r, term comparison)
+{
+    term_store *ts = r->terms;
+    term_kind kind = kind_of(ts, comparison);
+    if ((kind != TERM_EQ && kind != TERM_DISTINCT) ||
+        sort_of(ts, term_arg(ts, comparison, 0)) != SORT_STRING)
+        return false;
+    term_vec lengths = {0};
+    for (uint32_t i = 0; i < term_arity(ts, comparison); i++)
+        vec_push(r->pool, &lengths, term_length(ts, term_arg(ts, comparison, i)));
+    bool differ = model_holds(r->model, term_distinct(ts, lengths.items, lengths.count));
+    if (differ)
+        keep_sorted(r, lengths.items, lengths.count);
+    return differ;
+}
+
+static void secure_growing(reader *r, term atom)
+{
+    term_vec held = {0};
+    if (!keep_lengths_apart(r, atom) && !pumping_take_atom(r->strings, atom, &held))
+        pin(r, atom);
+    vec_each (operand, &held)
+        pin(r, *operand);
+}
+
 static void secure_formula(reader *r, term t)
 {
     term_kind kind = kind_of(r->terms, t);
@@ -140,6 +168,8 @@ static void secure_formula(reader *r, term t)
         relate(r, args[0], args[1], IS_AT_MOST_ZERO);
     } else if (kind == TERM_LE || (compares && sort_is_numeric(sort_of(r->terms, args[0])))) {
         keep_sorted(r, args, arity);
+    } else if (r->strings) {
+        secure_growing(r, t);
     } else {
         pin(r, t);
     }
@@ -197,13 +227,39 @@ static void secure_leaf(reader *r, term t)
         secure_product(r, t);
     } else if ((kind == TERM_INT_DIV || kind == TERM_MOD) && !num_is_zero(value_of(r, args[1]))) {
         secure_division(r, t);
-    } else if (kind != TERM_VAR) {
+    } else if (kind != TERM_VAR && !(r->strings && pumping_take_length(r->strings, t))) {
         keep_value(r, t);
         pin(r, t);
     }
 }
 
-region *region_around(pool *p, model *m, const term *formulas, uint32_t count, term subject)
+/* Says which lengths the strings can have, once it is known what else reads them. */
+static void secure_strings(reader *r)
+{
+    term_store *ts = r->terms;
+    for (term equation; (equation = pumping_next_stuck(r->strings, &r->pinned.seen)) != NO_TERM;)
+        pin(r, equation);
+    vec_each (d, &r->strings->definitions)
+        if (d->equation != NO_TERM)
+            relate(r, term_length(ts, d->string), d->length, IS_ZERO);
+    vec_each (string, &r->strings->measured) {
+        term length = term_length(ts, *string);
+        relate(r, term_int(ts, 0), length, IS_AT_MOST_ZERO);
+        if (pumping_is_defined(r->strings, *string))
+            continue;
+        uint32_t period =
+            term_map_has(&r->pinned.seen, *string) ? 0 : pumping_period(r->strings, *string);
+        term rounds = term_var(ts, SORT_INT, NULL);
+        term_map_set(r->pool, &r->axis_of, rounds, r->region->axes.count);
+        vec_push(r->pool, &r->region->axes, (axis){NUM_ZERO, true});
+        term now = term_constant(ts, value_of(r, length));
+        relate(r, length, term_add(ts, now, term_scale(ts, num_of(period), rounds)), IS_ZERO);
+        relate(r, term_int(ts, 0), rounds, IS_AT_MOST_ZERO);
+    }
+}
+
+region *region_around(pool *p, model *m, const term *formulas, uint32_t count, term subject,
+                      bool strings_grow)
 {
     region *result = pool_make(p, region);
     *result = (region){.pool = p, .numbers = arena_in(p)};
@@ -213,6 +269,7 @@ region *region_around(pool *p, model *m, const term *formulas, uint32_t count, t
                 .model = m,
                 .sum = linear_in(p, m->terms),
                 .pinned = walker_in(p, m->terms)};
+    r.strings = strings_grow ? pumping_new(p, m) : NULL;
     term own_axis = term_skolem(r.terms, sort_of(r.terms, subject), SKOLEM_OTHER, 0, 1);
     term_map_set(p, &r.axis_of, own_axis, 0);
     vec_push(p, &result->axes,
@@ -228,5 +285,7 @@ region *region_around(pool *p, model *m, const term *formulas, uint32_t count, t
         else
             secure_leaf(&r, t);
     }
+    if (r.strings)
+        secure_strings(&r);
     return result;
 }

@@ -45,8 +45,9 @@ typedef struct {
 } stretch;
 
 /* The region in which the formulas hold for the same reasons as in the model. Axis 0 is the numeric
- * term `subject`. Whatever is not linear keeps the value that it has. */
-region *region_around(pool *p, model *m, const term *formulas, uint32_t count, term subject);
+ * term `subject`. Whatever is not linear keeps the value that it has, unless `strings_grow`. */
+region *region_around(pool *p, model *m, const term *formulas, uint32_t count, term subject,
+                      bool strings_grow);
 
 /* Where the shadow is not one stretch, this says whether to follow a stride or a run. */
 typedef enum { PREFER_RUN, PREFER_STRIDE } shadow_policy;

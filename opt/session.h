@@ -48,10 +48,14 @@ struct optimizer {
         bool greatest, inset; /* numbers at this end of their ranges, or one step inside */
     } aim;                    /* what the next questions are likely to ask for */
 
+    term growing;    /* a string with which the last descent went on and on, or NO_TERM */
     optimum settled; /* of the number that was settled last */
     vec(optimum) optima;
     vec(record) records; /* while box objectives are met */
     term_vec elements;   /* settled terms of declared sorts, all different */
+
+    term_map definitions; /* what the first assertions say that terms are equal to */
+    uint32_t definitions_read;
 
     vec(num) front; /* the points found, one after the other, as values to minimise */
     arena lasting;  /* for `front` */
@@ -78,8 +82,13 @@ answer optimizer_probe(optimizer *o, term formula);
 /* The same, but it leaves `best` alone. */
 answer optimizer_peek(optimizer *o, term formula);
 
-/* Whether a short search shows that the formula cannot hold. */
-bool optimizer_refutes(optimizer *o, term formula);
+/* The same with a short search, which may end without a reason. */
+answer optimizer_glance(optimizer *o, term formula);
+
+static inline bool optimizer_refutes(optimizer *o, term formula)
+{
+    return optimizer_glance(o, formula) == ANSWER_UNSAT;
+}
 
 /* Makes the model of the last check `best`. */
 void optimizer_adopt(optimizer *o);
@@ -113,7 +122,7 @@ static inline term term_signed(term_store *ts, term formula, bool positive)
     return positive ? formula : term_not(ts, formula);
 }
 
-/* ---- shortcuts.c. The first three are for optimizer.c; the rest do nothing in a small session. */
+/* ---- shortcuts.c. Before they are started, they answer nothing. ---- */
 
 void shortcuts_start(optimizer *o);
 void shortcuts_end(optimizer *o);
@@ -132,20 +141,16 @@ bool shortcuts_descend(optimizer *o, term t, num *least);
 /* May move `best` to where many of the formulas hold, the first above all. */
 void shortcuts_gather(optimizer *o, const term *wishes, uint32_t count);
 
+/* Reports some pairs of the formulas that cannot hold together. A pair may be one formula twice. */
+typedef void (*clash_fn)(void *context, term a, term b);
+void shortcuts_find_clashes(optimizer *o, const term *formulas, uint32_t count, clash_fn report,
+                            void *context);
+
 /* ---- descent.c ---- */
 
 /* Minimises a term that is `known` in some model. Keeps nothing. If that model is `best`, then
  * `best` ends up with the optimum, or near it. */
 optimum optimizer_descend(optimizer *o, term t, num known);
-
-/* A magnitude far beyond the product of the constants in the problem and in `t`, and so beyond any
- * bound that they could put on it. */
-num optimizer_horizon(optimizer *o, term t);
-
-/* Whether the last descent ended only because its term grows with endless strings. If so, that no
- * longer counts as the session's reason, and `optimizer_long_string` gives one of them. */
-bool optimizer_outgrew(optimizer *o);
-term optimizer_long_string(optimizer *o);
 
 /* The optimum of a term in either direction, from `best`. */
 optimum optimizer_extreme(optimizer *o, term t, bool greatest);

@@ -43,7 +43,7 @@ static optimum_kind hold_extreme(optimizer *o, term t, bool greatest, num epsilo
 /* Returns false if the long string of the best model cannot be shortened. */
 static bool limit_long_string(optimizer *o, uint32_t max_length)
 {
-    term length = term_measure(o->terms, optimizer_long_string(o));
+    term length = term_measure(o->terms, o->growing);
     for (int64_t limit = max_length; limit <= ENDLESS_LENGTH; limit = 2 * limit + 1)
         if (optimizer_try(o, term_le(o->terms, length, term_int(o->terms, limit))))
             return true;
@@ -55,8 +55,8 @@ static optimum_kind settle_number(optimizer *o, term t, const value_order *order
     term_store *ts = o->terms;
     optimum_kind kind = hold_extreme(o, t, order->greatest, order->epsilon);
     bool limited = false;
-    while (optimizer_outgrew(o)) {
-        o->assumed.count--; /* the value that it got to */
+    while (o->growing) {
+        o->assumed.count -= kind != OPTIMUM_UNBOUNDED; /* the value that it got to */
         limited = true;
         if (!limit_long_string(o, order->max_length))
             optimizer_keep(o, term_equals(ts, t, optimizer_value(o, t)));

@@ -6,12 +6,11 @@
  * to serve the next questions too, and the last few models are kept for those. The evaluator
  * confirms every model. What this leaves open goes to the solver.
  */
-#include "base/sort.h"
-#include "opt/ranges.h"
 #include "opt/session.h"
+#include "smt/ranges.h"
 
 enum {
-    PLACING_TRIES = 4,
+    FLOOR_TRIES = 4,
     MANY_ASSUMPTIONS = 16, /* at once, which are worth a sweep */
     FREE_FAILURES = 2,     /* of dives in a row; each further one doubles the pause */
     MAX_FAILURES = 16,
@@ -21,8 +20,6 @@ enum {
 struct shortcuts {
     ranges ranges;
     vec(ranges_mark) levels; /* before each assumption that the ranges have */
-    index_vec leaves;        /* that a dive fixes, by term */
-    bool is_opaque;          /* some leaf is more than a variable */
     uint32_t failures, pause;
 };
 
@@ -136,100 +133,13 @@ static bool recall(optimizer *o, uint32_t count)
 
 /* ---- Dives ---- */
 
-static int by_term(const void *a, const void *b, void *r)
-{
-    term first = node_at(r, *(const uint32_t *)a)->term;
-    term second = node_at(r, *(const uint32_t *)b)->term;
-    return (first > second) - (first < second);
-}
-
-static void list_leaves(shortcuts *s)
-{
-    ranges *r = &s->ranges;
-    s->leaves.count = 0;
-    s->is_opaque = false;
-    for (uint32_t node = 0; node < r->nodes.count; node++) {
-        term t = node_at(r, node)->term;
-        if (node_at(r, node)->kind != NODE_LEAF || is_division_by_number(r->terms, t))
-            continue;
-        term_kind kind = kind_of(r->terms, t);
-        s->is_opaque |= kind != TERM_VAR;
-        if (kind == TERM_VAR || kind == TERM_APPLY || kind == TERM_SELECT)
-            vec_push(r->pool, &s->leaves, node);
-    }
-    sort_items(r->pool, s->leaves.items, s->leaves.count, sizeof(uint32_t), by_term, r);
-}
-
-/* A value in a range that has no closed end at the wanted side. */
-static num some_value(arena *a, const range_end ends[2])
-{
-    for (range_side s = LOW; s <= HIGH; s++)
-        if (ends[s].kind == END_CLOSED)
-            return ends[s].at;
-    if (ends[LOW].kind == END_OPEN && ends[HIGH].kind == END_OPEN)
-        return num_div(a, num_add(a, ends[LOW].at, ends[HIGH].at), num_of(2));
-    if (ends[LOW].kind == END_OPEN)
-        return num_add(a, ends[LOW].at, NUM_ONE);
-    return ends[HIGH].kind == END_OPEN ? num_sub(a, ends[HIGH].at, NUM_ONE) : NUM_ZERO;
-}
-
-static num wanted_value(ranges *r, uint32_t leaf, range_side side, bool inset)
-{
-    const range_node *n = node_at(r, leaf);
-    if (inset && n->whole && n->at_root[side].kind == END_CLOSED) {
-        num next = num_add(&r->numbers, n->at_root[side].at, num_of(side == LOW ? 1 : -1));
-        if (ranges_allow(r, leaf, next))
-            return next;
-    }
-    return n->ends[side].kind == END_CLOSED ? n->ends[side].at : some_value(&r->numbers, n->ends);
-}
-
-/* Whether the ranges allow the node this value; if so, it keeps it. */
-static bool try_value(ranges *r, uint32_t node, num wanted)
-{
-    ranges_mark mark = ranges_here(r);
-    ranges_fix(r, node, wanted);
-    if (ranges_propagate(r) && is_single(node_at(r, node)->ends))
-        return true;
-    ranges_undo(r, mark);
-    return false;
-}
-
-static bool fix_leaf(ranges *r, uint32_t leaf, range_side side, bool inset)
-{
-    for (uint32_t i = 0; i < PLACING_TRIES && ranges_refresh(r, leaf); i++) {
-        num wanted = wanted_value(r, leaf, side, inset && i == 0);
-        if (try_value(r, leaf, wanted))
-            return true;
-        for (range_side s = LOW; s <= HIGH; s++)
-            if (num_equal(node_at(r, leaf)->ends[s].at, wanted) &&
-                node_at(r, leaf)->ends[s].kind == END_CLOSED)
-                ranges_narrow(r, leaf, s, (range_end){wanted, END_OPEN});
-    }
-    return false;
-}
-
-/* The questions to come are most likely about the leaves after `first`, so those go first. */
-static bool fix_leaves(optimizer *o, uint32_t first)
-{
-    shortcuts *s = o->shortcuts;
-    uint32_t start = 0;
-    for (uint32_t i = 0; i < s->leaves.count; i++)
-        start = s->leaves.items[i] == first ? i : start;
-    for (uint32_t i = 0; i < s->leaves.count; i++)
-        if (!fix_leaf(&s->ranges, s->leaves.items[(start + i) % s->leaves.count],
-                      o->aim.greatest ? HIGH : LOW, o->aim.inset))
-            return false;
-    return true;
-}
-
 /* Leaves it to the solver to find functions, strings and the like that fit the fixed leaves. */
 static bool complete_by_solver(optimizer *o, uint32_t count, model *m)
 {
     ranges *r = &o->shortcuts->ranges;
     term_vec pins = {0};
     vec_append(r->pool, &pins, o->assumed.items, count);
-    vec_each (leaf, &o->shortcuts->leaves) {
+    vec_each (leaf, &r->leaves) {
         const range_node *n = node_at(r, *leaf);
         vec_push(r->pool, &pins,
                  sort_of(o->terms, n->term) == SORT_BOOL
@@ -249,20 +159,14 @@ static bool complete_by_solver(optimizer *o, uint32_t count, model *m)
 
 static bool complete_directly(optimizer *o, uint32_t count, model *m)
 {
-    model_clear(m);
-    vec_each (leaf, &o->shortcuts->leaves) {
-        const range_node *n = node_at(&o->shortcuts->ranges, *leaf);
-        num at = n->ends[LOW].at;
-        bool is_bool = sort_of(o->terms, n->term) == SORT_BOOL;
-        model_set(m, n->term, is_bool ? value_bool(num_is_one(at)) : value_number(at));
-    }
+    ranges_fill_model(&o->shortcuts->ranges, m);
     const term_vec *assertions = solver_assertions(o->solver);
     return all_hold(m, o->assumed.items, count) &&
            all_hold(m, assertions->items, assertions->count);
 }
 
-/* The ranges have the first `count` assumptions, and may have more. Dives that fail are tried ever
- * more rarely. */
+/* The ranges have the first `count` assumptions, and may have more. The next questions are most
+ * likely about the leaves after `first`. Dives that fail are tried ever more rarely. */
 static bool dive(optimizer *o, uint32_t count, uint32_t first, bool may_ask_solver)
 {
     shortcuts *s = o->shortcuts;
@@ -271,14 +175,14 @@ static bool dive(optimizer *o, uint32_t count, uint32_t first, bool may_ask_solv
         s->pause--;
         return false;
     }
-    list_leaves(s);
-    if (s->is_opaque && (!may_ask_solver || s->leaves.count == 0))
+    ranges_list_leaves(r);
+    if (r->is_opaque && (!may_ask_solver || r->leaves.count == 0))
         return false;
-    o->env->counters.opt_dives++;
     ranges_mark mark = ranges_here(r);
     model *m = vacate(o);
-    bool found = fix_leaves(o, first) &&
-                 (s->is_opaque ? complete_by_solver(o, count, m) : complete_directly(o, count, m));
+    dive_aim aim = {o->aim.greatest ? HIGH : LOW, o->aim.inset};
+    bool found = ranges_dive(r, aim, first) &&
+                 (r->is_opaque ? complete_by_solver(o, count, m) : complete_directly(o, count, m));
     ranges_undo(r, mark);
     ranges_give_credit(r);
     s->failures = found ? s->failures / 2 : s->failures + (s->failures < MAX_FAILURES);
@@ -298,7 +202,7 @@ static answer decide(optimizer *o, uint32_t count, uint32_t first, bool may_ask_
         return ANSWER_UNSAT;
     if (recall(o, count))
         return ANSWER_SAT;
-    if (s->is_opaque && !may_ask_solver)
+    if (s->ranges.is_opaque && !may_ask_solver)
         return ANSWER_UNKNOWN;
     if (s->pause == 0 && !ranges_sweep(&s->ranges))
         return ANSWER_UNSAT;
@@ -329,9 +233,9 @@ bool shortcuts_descend(optimizer *o, term t, num *least)
     catch_up(o, o->assumed.count);
     range_view view = ranges_view(r, t);
     range_side side = side_times(LOW, view.scale);
-    for (uint32_t i = 0; i < PLACING_TRIES && ranges_refresh(r, view.node); i++) {
+    for (uint32_t i = 0; i < FLOOR_TRIES && ranges_refresh(r, view.node); i++) {
         range_end end = node_at(r, view.node)->ends[side];
-        if (end.kind != END_CLOSED)
+        if (end.kind != RANGE_CLOSED)
             break;
         num floor = num_add_product(&o->numbers, view.offset, view.scale, end.at);
         if (num_equal(floor, *least))
@@ -347,7 +251,7 @@ bool shortcuts_descend(optimizer *o, term t, num *least)
         if (found != ANSWER_UNSAT)
             return found == ANSWER_SAT;
         catch_up(o, o->assumed.count);
-        ranges_narrow(r, view.node, side, (range_end){end.at, END_OPEN});
+        ranges_narrow(r, view.node, side, (range_end){end.at, RANGE_OPEN});
     }
     return false;
 }
@@ -368,5 +272,32 @@ void shortcuts_gather(optimizer *o, const term *wishes, uint32_t count)
     }
     if (ranges_sweep(r) && dive(o, o->assumed.count, NO_NODE, true))
         optimizer_adopt(o);
+    ranges_undo(r, before);
+}
+
+void shortcuts_find_clashes(optimizer *o, const term *formulas, uint32_t count, clash_fn report,
+                            void *context)
+{
+    if (!o->shortcuts)
+        shortcuts_start(o);
+    ranges *r = &o->shortcuts->ranges;
+    catch_up(o, o->assumed.count);
+    ranges_mark before = ranges_here(r);
+    for (uint32_t i = 0; i < count; i++)
+        ranges_node(r, formulas[i]);
+    ranges_sweep(r);
+    for (uint32_t i = 0; i < count && are_usable(o); i++) {
+        ranges_mark mark = ranges_here(r);
+        ranges_fix(r, ranges_node(r, formulas[i]), NUM_ONE);
+        if (!ranges_propagate(r))
+            report(context, formulas[i], formulas[i]);
+        for (uint32_t k = mark.changes; k < r->changes.count && !r->is_empty; k++) {
+            term t = node_at(r, r->changes.items[k].node)->term;
+            if (t != NO_TERM && sort_of(o->terms, t) == SORT_BOOL &&
+                r->changes.items[k].side == HIGH)
+                report(context, formulas[i], t);
+        }
+        ranges_undo(r, mark);
+    }
     ranges_undo(r, before);
 }

@@ -71,17 +71,18 @@ static void shrink_core(optimizer *o)
     limits_pause(o->env, paused);
 }
 
+static void add_to_core(relaxation *r, term formula)
+{
+    uint32_t at = term_map_get(&r->position, formula, UINT32_MAX);
+    if (at != UINT32_MAX && !num_is_zero(r->softs.items[at].weight))
+        vec_push(r->pool, &r->core, at);
+}
+
 /* One member of the core must fail, which costs its least weight for certain. Each further failure
  * makes one of the new softs fail: "this member holds, or all those before it do". */
 static void relax_core(relaxation *r)
 {
     term_store *ts = r->owner->terms;
-    r->core.count = 0;
-    vec_each (formula, solver_core(r->owner->solver)) {
-        uint32_t at = term_map_get(&r->position, *formula, UINT32_MAX);
-        if (at != UINT32_MAX && !num_is_zero(r->softs.items[at].weight))
-            vec_push(r->pool, &r->core, at);
-    }
     r->core.count = sort_unique(r->core.items, r->core.count);
     num weight = r->softs.items[r->core.items[0]].weight;
     vec_each (at, &r->core)
@@ -97,6 +98,7 @@ static void relax_core(relaxation *r)
                      (preference){term_or(ts, soft->formula, all_before), weight});
         all_before = term_and(ts, all_before, soft->formula);
     }
+    r->core.count = 0;
     r->owner->env->counters.opt_cores++;
 }
 
@@ -110,11 +112,33 @@ static bool admit_waiting(relaxation *r)
     return any;
 }
 
+static void relax_clash(void *self, term a, term b)
+{
+    relaxation *r = self;
+    add_to_core(r, a);
+    add_to_core(r, b);
+    if (r->core.count == 2)
+        relax_core(r);
+    r->core.count = 0;
+}
+
+/* Cores of one or two softs that need no check. */
+static void relax_clashes(relaxation *r)
+{
+    term_vec formulas = {0};
+    vec_each (soft, &r->softs)
+        vec_push(r->pool, &formulas, soft->formula);
+    shortcuts_find_clashes(r->owner, formulas.items, formulas.count, relax_clash, r);
+    admit_waiting(r);
+}
+
 static optimum minimize_penalty(relaxation *r)
 {
     optimizer *o = r->owner;
     uint32_t kept = o->assumed.count;
     num best = penalty_in(r, o->best);
+    if (r->softs.count >= (uint32_t)o->env->options.opt_large)
+        relax_clashes(r);
     num stratum = next_stratum(r, NUM_ZERO);
     while (num_less(r->bound, best)) {
         assume_softs(r, stratum);
@@ -125,6 +149,8 @@ static optimum minimize_penalty(relaxation *r)
             return (optimum){OPTIMUM_UNPROVED, best, .has_bound = true, .bound = r->bound};
         if (result == ANSWER_UNSAT) {
             shrink_core(o);
+            vec_each (formula, solver_core(o->solver))
+                add_to_core(r, *formula);
             relax_core(r);
             continue;
         }
@@ -169,17 +195,18 @@ optimum optimizer_satisfy(optimizer *o, const preference *preferences, uint32_t 
 }
 
 /* What an assertion says that a variable is equal to, or NO_TERM. */
-static term definition_of(const optimizer *o, term variable)
+static term definition_of(optimizer *o, term variable)
 {
     const term_store *ts = o->terms;
-    vec_each (formula, solver_assertions(o->solver)) {
-        if (kind_of(ts, *formula) != TERM_EQ)
-            continue;
-        const term *sides = term_args(ts, *formula);
-        if (sides[0] == variable || sides[1] == variable)
-            return sides[sides[0] == variable];
+    const term_vec *assertions = solver_assertions(o->solver);
+    for (; o->definitions_read < assertions->count; o->definitions_read++) {
+        term formula = assertions->items[o->definitions_read];
+        for (uint32_t i = 0; i < 2 && kind_of(ts, formula) == TERM_EQ; i++)
+            if (!term_map_has(&o->definitions, term_arg(ts, formula, i)))
+                term_map_set(o->pool, &o->definitions, term_arg(ts, formula, i),
+                             term_arg(ts, formula, !i));
     }
-    return NO_TERM;
+    return term_map_get(&o->definitions, variable, NO_TERM);
 }
 
 static bool is_choice_of_numbers(const term_store *ts, term t)

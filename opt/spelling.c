@@ -36,8 +36,12 @@ bool optimizer_is_endless(optimizer *o, term string, uint32_t max_length)
 {
     term_store *ts = o->terms;
     term length = term_measure(ts, string);
-    return optimizer_peek(o, term_gt(ts, length, term_int(ts, max_length))) == ANSWER_SAT &&
-           !optimizer_refutes(o, term_gt(ts, length, term_int(ts, ENDLESS_LENGTH)));
+    if (optimizer_peek(o, term_gt(ts, length, term_int(ts, max_length))) != ANSWER_SAT)
+        return false;
+    answer longer = optimizer_glance(o, term_gt(ts, length, term_int(ts, ENDLESS_LENGTH)));
+    if (longer == ANSWER_UNKNOWN && !o->reason)
+        o->reason = "it could not be decided whether a string has a longest form";
+    return longer != ANSWER_UNSAT;
 }
 
 /* A string whose length and first `done` characters are settled. */

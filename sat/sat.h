@@ -82,6 +82,7 @@ void sat_shuffle(sat *s, rng *random);
 
 /* Searches give up once the environment's work count reaches this; 0 means never. */
 void sat_limit_work(sat *s, uint64_t work);
+bool sat_is_overdue(const sat *s);
 
 static inline truth sat_truth(const sat *s, literal l)
 {

@@ -3,9 +3,9 @@
  */
 #include "sat/internal.h"
 
-static bool out_of_work(sat *s)
+bool sat_is_overdue(const sat *s)
 {
-    return env_spend(s->env, 1) || (s->work_limit && s->env->budget.work >= s->work_limit);
+    return s->work_limit && s->env->budget.work >= s->work_limit;
 }
 
 static void restart(sat *s)
@@ -40,7 +40,7 @@ static answer search(sat *s)
             learn_from_conflict(s);
             continue;
         }
-        if (out_of_work(s))
+        if (env_spend(s->env, 1) || sat_is_overdue(s))
             return ANSWER_UNKNOWN;
         if (restart_is_due(s)) {
             restart(s);

@@ -100,6 +100,7 @@ static void split_conjuncts(simplifier *s, term formula, term_vec *conjuncts)
     vec_push(s->pool, &s->args, formula);
     while (s->args.count > 0) {
         term t = vec_pop(&s->args);
+        env_charge(ts->env, 2);
         if (t == TRUE_TERM || term_map_has(&s->visited, t))
             continue;
         term_map_set(s->pool, &s->visited, t, 0);

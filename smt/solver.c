@@ -1,7 +1,11 @@
 /* The assertion stack, and keeping the engine in step with it. */
 #include "smt/engine.h"
 
+#include "smt/ranges.h"
 #include "terms/build.h"
+
+/* The work after which a search makes way for a dive. */
+enum { DIVE_AFTER = 1 << 20, DIVE_AFTER_PER_TERM = 200, MAX_FAILED_DIVES = 24 };
 
 struct solver {
     pool *pool;
@@ -17,6 +21,7 @@ struct solver {
     bool may_prune;
 
     uint64_t work_limit;
+    uint32_t failed_dives;
     rng *random;
     term_vec preferences;
 
@@ -192,6 +197,45 @@ static term encode_objective(engine *e, term objective)
     return objective;
 }
 
+/* Whether a greedy guess is a model. */
+static bool dive(solver *s)
+{
+    ranges r = ranges_in(pool_new(s->engine->pool), s->terms);
+    vec_each (assertion, &s->assertions)
+        ranges_assume(&r, *assertion);
+    vec_each (assumption, &s->assumptions)
+        ranges_assume(&r, *assumption);
+    ranges_list_leaves(&r);
+    bool is_whole = !r.is_opaque && ranges_sweep(&r) && ranges_dive(&r, (dive_aim){LOW}, NO_NODE);
+    if (is_whole)
+        ranges_fill_model(&r, s->model);
+    pool_free(r.pool);
+    return is_whole && all_hold(s->model, &s->assertions) && all_hold(s->model, &s->assumptions);
+}
+
+/* The search takes quadratic time over some easy problems, such as long sums and large `distinct`s.
+ * So once it has taken several times as long as a dive would, it makes way for one. */
+static answer search_or_dive(solver *s, query *q)
+{
+    const budget *b = &s->env->budget;
+    uint64_t limit = q->work_limit;
+    uint64_t patience = DIVE_AFTER + (uint64_t)DIVE_AFTER_PER_TERM * terms_count(s->terms);
+    uint64_t turn = b->work + (patience << s->failed_dives);
+    if (q->objective != NO_TERM || q->random || s->preferences.count > 0 ||
+        s->engine->simplifier.has_met_functions || has_plugins(s->engine) ||
+        (limit && limit <= turn))
+        return engine_search(s->engine, q);
+    q->work_limit = turn;
+    answer result = engine_search(s->engine, q);
+    q->work_limit = limit;
+    if (result != ANSWER_UNKNOWN || b->stopped || b->work < turn)
+        return result;
+    if (dive(s))
+        return ANSWER_SAT;
+    s->failed_dives += s->failed_dives < MAX_FAILED_DIVES;
+    return engine_search(s->engine, q);
+}
+
 static void run_check(void *argument)
 {
     check *c = argument;
@@ -209,7 +253,7 @@ static void run_check(void *argument)
 
     if (s->work_limit)
         c->query.work_limit = s->env->budget.work + s->work_limit;
-    c->answer = engine_search(s->engine, &c->query);
+    c->answer = search_or_dive(s, &c->query);
     if (c->answer == ANSWER_UNSAT)
         collect_core(s);
     if (c->answer == ANSWER_SAT &&
@@ -230,7 +274,9 @@ answer solver_check_descending(solver *s, const term *assumptions, uint32_t coun
     arena_clear(&s->numbers);
 
     check c = {s, objective, {.random = s->random, .numbers = &s->numbers}, ANSWER_UNKNOWN};
-    bool finished = with_engine(s, run_check, &c);
+    if (env_spend(s->env, 0)) /* so that callers in a loop do not build an engine each time */
+        c.query.reason = budget_reason(&s->env->budget);
+    bool finished = c.query.reason || with_engine(s, run_check, &c);
     s->preferences.count = 0;
     if (!finished) {
         pass_on_lack_of_memory(s);

@@ -44,6 +44,19 @@ class Extremes(unittest.TestCase):
         source = "s: string n: int require n == length(s)"
         self.assertEqual(column(rows("bounds", "-e", source), "max"), [None])
 
+    def test_lengths_that_can_be_pumped_are_unbounded(self):
+        for rules in ("s, t: string", "s, t: string matches /x(abc)*y/",
+                      's, t: string require s == t + "x"',
+                      "s, t: string require s != t and length(s) > length(t)"):
+            self.assertEqual(column(rows("bounds", "--all", "-e", rules), "max"), [None, None])
+
+    def test_a_length_is_not_unbounded_without_a_proof(self):
+        source = '(declare-const s String) (assert (= (str.at s 2) "a"))'
+        done = run("bounds", "--all", "-e", source)
+        self.assertEqual(done.returncode, 3)
+        self.assertIsNotNone(json.loads(done.stdout)["max"])
+        self.assertIn("no proof", done.stderr)
+
     SUM = "x, y: int in 0..10\nrequire x + y == 10"
 
     def test_variables_go_in_order_of_declaration(self):

@@ -5,6 +5,9 @@
  */
 #include "theories/arith/internal.h"
 
+/* An explanation follows derivations back to their start, so long chains of them cost too much. */
+enum { MAX_DERIVATION_DEPTH = 100 };
+
 bool bound_is_news(const arith *a, const bound *b)
 {
     const bound *old = bound_of(a, b->var, b->side);
@@ -120,7 +123,8 @@ static bool has_long_history(const arith *a, const bound *b)
 static bool is_worth_keeping(arith *a, const bound *b)
 {
     variable *x = variable_at(a, b->var);
-    if (x->is_slack || !(x->is_integer || num_is_small_int(b->at)) || has_long_history(a, b))
+    if (b->depth > MAX_DERIVATION_DEPTH || x->is_slack ||
+        !(x->is_integer || num_is_small_int(b->at)) || has_long_history(a, b))
         return false;
     if (x->derived_in != a->round) {
         x->derived_in = a->round;
@@ -159,7 +163,7 @@ static bool derive(arith *a, bound b, bool *implied_any)
 /* The sum of a definition's terms when each is as far to one side as its bound allows. */
 typedef struct {
     num total;
-    uint32_t strict_count;
+    uint32_t strict_count, depth;
     const monomial *open; /* the one term that has no such bound, and is left out */
 } extreme;
 
@@ -172,6 +176,7 @@ static bool find_extreme(arith *a, const monomial_vec *terms, side s, extreme *e
         if (b) {
             e->total = num_add_product(&a->numbers, e->total, m->coefficient, b->at);
             e->strict_count += b->is_strict;
+            e->depth = b->depth > e->depth ? b->depth : e->depth;
         } else if (e->open) {
             return false;
         } else {
@@ -193,6 +198,7 @@ static bool visit_row(arith *a, arith_var slack, side s, bool *implied_any)
     for (const monomial *m = e.open ? e.open : terms->items; m != end; m++) {
         side used = side_times(s, m->coefficient);
         bound b = {.var = m->var, .reason = slack, .side = opposite(used), .kind = BOUND_DERIVED};
+        b.depth = a->level_starts.count > 0 ? e.depth + 1 : 0;
         num others = e.total;
         b.is_strict = e.strict_count > 0;
         if (!e.open) {

@@ -46,7 +46,8 @@ typedef struct {
     uint32_t reason;
     uint8_t side, kind;
     bool is_strict;
-    bool is_cited; /* in the explanation being built */
+    bool is_cited : 1; /* in the explanation being built */
+    uint8_t depth : 7; /* of the derivations behind it, above the root */
 } bound;
 
 /* `var <= at`, or `var < at`. On an integer variable it is whole and not strict. */

@@ -6,6 +6,7 @@
 enum {
     LONG_DENOMINATOR_BITS = 8, /* the sign of a dense problem */
     LONG_ROW = 128,
+    LONG_CHECK = 1 << 20, /* ticks after which a check heeds the core's limit on work */
     MANY_BROKEN = 256,
     MOVES_PER_BIT = 8,
     FEW_SUMS = 16, /* a variable in more is not worth a closer look when choosing a pivot */
@@ -239,10 +240,11 @@ simplex_result simplex_check(arith *a)
     a->moves_allowed = 1;
     take_in_new_bounds(a);
     uint64_t first_pivot = a->env->counters.arith_pivots;
+    uint64_t long_from = a->env->budget.work + LONG_CHECK;
     uint32_t stalled = 0;
     bool has_guessed = false;
     for (const bound *broken; (broken = pick_violated(a));) {
-        if (env_spend(a->env, 1))
+        if (env_spend(a->env, 1) || (a->env->budget.work > long_from && sat_is_overdue(a->core)))
             return SIMPLEX_STOPPED;
         arith_tidy(a);
         simplex_expand_var(a, broken->var);

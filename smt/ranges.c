@@ -1,5 +1,5 @@
 /* Narrowing ranges, upwards from the parts of a node and downwards to them. */
-#include "opt/ranges.h"
+#include "smt/ranges.h"
 
 #include "base/env.h"
 
@@ -13,7 +13,7 @@ enum {
     MAX_SCANNED_DISTINCT = 16,
 };
 
-static const range_end ENDLESS = {.kind = END_INFINITE};
+static const range_end ENDLESS = {.kind = RANGE_ENDLESS};
 
 static void spend(ranges *r, uint32_t steps)
 {
@@ -25,15 +25,15 @@ static void spend(ranges *r, uint32_t steps)
 
 static bool is_tighter(range_end a, range_end b, range_side side)
 {
-    if (a.kind == END_INFINITE || b.kind == END_INFINITE)
-        return a.kind != END_INFINITE;
+    if (a.kind == RANGE_ENDLESS || b.kind == RANGE_ENDLESS)
+        return a.kind != RANGE_ENDLESS;
     int order = num_compare(a.at, b.at);
     return order ? (order < 0) == (side == HIGH) : a.kind > b.kind;
 }
 
 static bool leaves_nothing(range_end low, range_end high)
 {
-    return high.kind != END_INFINITE && !is_tighter(beyond(high), low, LOW);
+    return high.kind != RANGE_ENDLESS && !is_tighter(beyond(high), low, LOW);
 }
 
 static bool are_apart(const range_end a[2], const range_end b[2])
@@ -51,22 +51,24 @@ static range_end rounded(arena *a, range_end end, range_side side)
 {
     if (!num_is_int(end.at))
         return closed_at(side == LOW ? num_ceil(a, end.at) : num_floor(a, end.at));
-    return end.kind == END_OPEN ? closed_at(num_add(a, end.at, num_of(side == LOW ? 1 : -1))) : end;
+    return end.kind == RANGE_OPEN ? closed_at(num_add(a, end.at, num_of(side == LOW ? 1 : -1)))
+                                  : end;
 }
 
 /* Adds an end of a part to a total, or with a `sign` of -1 takes it away. */
 static void tally(arena *a, range_total *total, num coefficient, range_end end, int sign)
 {
-    total->infinite += (uint32_t)(sign * (end.kind == END_INFINITE));
-    total->open += (uint32_t)(sign * (end.kind == END_OPEN));
-    if (end.kind != END_INFINITE)
+    total->infinite += (uint32_t)(sign * (end.kind == RANGE_ENDLESS));
+    total->open += (uint32_t)(sign * (end.kind == RANGE_OPEN));
+    if (end.kind != RANGE_ENDLESS)
         total->finite = num_add_product(a, total->finite,
                                         sign > 0 ? coefficient : num_neg(a, coefficient), end.at);
 }
 
 static range_end end_of(range_total total)
 {
-    return total.infinite ? ENDLESS : (range_end){total.finite, total.open ? END_OPEN : END_CLOSED};
+    return total.infinite ? ENDLESS
+                          : (range_end){total.finite, total.open ? RANGE_OPEN : RANGE_CLOSED};
 }
 
 /* ---- Changes ---- */
@@ -252,7 +254,7 @@ static void narrow_tested(ranges *r, const range_link *link)
     if (is_surely(test->ends, true))
         narrow_both(r, link->part, test->passes);
     for (range_side s = LOW; s <= HIGH && is_surely(test->ends, false); s++)
-        if (test->passes[!s].kind != END_INFINITE &&
+        if (test->passes[!s].kind != RANGE_ENDLESS &&
             !is_tighter(test->passes[s], node_at(r, link->part)->ends[s], s))
             ranges_narrow(r, link->part, s, beyond(test->passes[!s]));
 }
@@ -274,7 +276,7 @@ static void skip_taken(ranges *r, const range_link *link, range_side side)
     const range_node *n = node_at(r, link->owner);
     const range_node *part = node_at(r, link->part);
     if (!is_surely(n->ends, true) || !part->whole || is_single(part->ends) ||
-        part->ends[side].kind == END_INFINITE || !is_taken(r, link, part->ends[side].at))
+        part->ends[side].kind == RANGE_ENDLESS || !is_taken(r, link, part->ends[side].at))
         return;
     num *run = r->run.ends;
     num at = part->ends[side].at;

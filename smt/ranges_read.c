@@ -1,5 +1,5 @@
 /* From terms to the nodes that hold their ranges. */
-#include "opt/ranges.h"
+#include "smt/ranges.h"
 
 #include "smt/conjuncts.h"
 
@@ -23,7 +23,7 @@ static range_node *add_node(ranges *r, node_kind kind, term t, uint32_t first_pa
 {
     range_node n = {.term = t, .first_part = first_part, .last_use = NO_LINK, .kind = kind};
     n.whole = t == NO_TERM || sort_of(r->terms, t) != SORT_REAL;
-    n.ends[LOW].kind = n.ends[HIGH].kind = END_INFINITE;
+    n.ends[LOW].kind = n.ends[HIGH].kind = RANGE_ENDLESS;
     if (t != NO_TERM && sort_of(r->terms, t) == SORT_BOOL) {
         n.ends[LOW] = closed_at(NUM_ZERO);
         n.ends[HIGH] = closed_at(NUM_ONE);
@@ -92,7 +92,7 @@ static condition read_comparison(ranges *r, term t)
     range_end root = closed_at(num_div(&r->numbers, num_neg(&r->numbers, view.offset), scale));
     condition c = {operand(r, core), {root, root}};
     if (kind_of(r->terms, t) == TERM_LE)
-        c.passes[side_times(LOW, scale)].kind = END_INFINITE;
+        c.passes[side_times(LOW, scale)].kind = RANGE_ENDLESS;
     return c;
 }
 
@@ -220,7 +220,7 @@ static void assume_comparison(ranges *r, term t, bool truth)
     if (c.node == NO_NODE)
         c.node = node_for(r, vec_last(&r->unbuilt));
     for (range_side s = LOW; s <= HIGH; s++)
-        if (c.passes[s].kind != END_INFINITE)
+        if (c.passes[s].kind != RANGE_ENDLESS)
             ranges_narrow(r, c.node, truth ? s : !s, truth ? c.passes[s] : beyond(c.passes[s]));
 }
 
@@ -244,11 +244,17 @@ void ranges_assume(ranges *r, term formula)
     assume_facts(r);
 }
 
+uint32_t ranges_node(ranges *r, term t)
+{
+    uint32_t node = node_for(r, t);
+    assume_facts(r);
+    return node;
+}
+
 range_view ranges_view(ranges *r, term t)
 {
     range_view view;
     term core = normalize(r, t, NO_TERM, &view);
-    view.node = node_for(r, core);
-    assume_facts(r);
+    view.node = ranges_node(r, core);
     return view;
 }

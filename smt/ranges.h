@@ -9,12 +9,11 @@
  *
  * Invariant: the parts of a node are older than it, and the `reach` of a sum is up to date.
  */
-#ifndef SONDE_OPT_RANGES_H
-#define SONDE_OPT_RANGES_H
+#ifndef SONDE_SMT_RANGES_H
+#define SONDE_SMT_RANGES_H
 
-#include "opt/intervals.h"
 #include "terms/linear.h"
-#include "terms/walk.h"
+#include "terms/model.h"
 
 #define NO_NODE UINT32_MAX
 #define NO_LINK UINT32_MAX
@@ -23,7 +22,7 @@ typedef enum { LOW, HIGH } range_side;
 
 typedef struct {
     num at;
-    end_kind kind;
+    enum { RANGE_CLOSED, RANGE_OPEN, RANGE_ENDLESS } kind;
 } range_end;
 
 typedef enum {
@@ -87,6 +86,9 @@ typedef struct {
     } run;
     bool is_empty; /* there is no model */
 
+    index_vec leaves; /* that a dive fixes, by term */
+    bool is_opaque;   /* some leaf is more than a variable */
+
     term_map node_of;
     linear sum;
     term_vec unbuilt, facts;
@@ -119,18 +121,18 @@ static inline range_side side_times(range_side side, num coefficient)
 
 static inline range_end closed_at(num at)
 {
-    return (range_end){at, END_CLOSED};
+    return (range_end){at, RANGE_CLOSED};
 }
 
 /* The end of what lies beyond this one. */
 static inline range_end beyond(range_end end)
 {
-    return (range_end){end.at, end.kind == END_OPEN ? END_CLOSED : END_OPEN};
+    return (range_end){end.at, end.kind == RANGE_OPEN ? RANGE_CLOSED : RANGE_OPEN};
 }
 
 static inline bool is_single(const range_end ends[2])
 {
-    return ends[LOW].kind == END_CLOSED && ends[HIGH].kind == END_CLOSED &&
+    return ends[LOW].kind == RANGE_CLOSED && ends[HIGH].kind == RANGE_CLOSED &&
            num_equal(ends[LOW].at, ends[HIGH].at);
 }
 
@@ -147,6 +149,7 @@ static inline bool is_division_by_number(const term_store *ts, term t)
 /* Makes the formula true. Its consequences wait for `ranges_propagate` or `ranges_sweep`. */
 void ranges_assume(ranges *r, term formula);
 
+uint32_t ranges_node(ranges *r, term t);
 range_view ranges_view(ranges *r, term t);
 
 /* ---- ranges.c ---- */
@@ -169,5 +172,22 @@ void ranges_give_credit(ranges *r);
 
 ranges_mark ranges_here(const ranges *r);
 void ranges_undo(ranges *r, ranges_mark mark);
+
+/* ---- ranges_dive.c ---- */
+
+/* Fills in `leaves` and `is_opaque`. */
+void ranges_list_leaves(ranges *r);
+
+typedef struct {
+    range_side side; /* at which each leaf goes, */
+    bool inset;      /* or one step inside its end at the root */
+} dive_aim;
+
+/* Fixes the listed leaves in turn, from `first` if that is one, and never goes back. False if it
+ * gets stuck. */
+bool ranges_dive(ranges *r, dive_aim aim, uint32_t first);
+
+/* After a dive without opaque leaves. The result may still break a formula. */
+void ranges_fill_model(const ranges *r, model *m);
 
 #endif

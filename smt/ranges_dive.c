@@ -1,0 +1,100 @@
+/* Guessing a model greedily: each variable in turn takes an end of its range. */
+#include "base/sort.h"
+#include "smt/ranges.h"
+
+enum { PLACING_TRIES = 4 };
+
+static int by_term(const void *a, const void *b, void *r)
+{
+    term first = node_at(r, *(const uint32_t *)a)->term;
+    term second = node_at(r, *(const uint32_t *)b)->term;
+    return (first > second) - (first < second);
+}
+
+void ranges_list_leaves(ranges *r)
+{
+    r->leaves.count = 0;
+    r->is_opaque = false;
+    for (uint32_t node = 0; node < r->nodes.count; node++) {
+        term t = node_at(r, node)->term;
+        if (node_at(r, node)->kind != NODE_LEAF || is_division_by_number(r->terms, t))
+            continue;
+        term_kind kind = kind_of(r->terms, t);
+        r->is_opaque |= kind != TERM_VAR;
+        if (kind == TERM_VAR || kind == TERM_APPLY || kind == TERM_SELECT)
+            vec_push(r->pool, &r->leaves, node);
+    }
+    sort_items(r->pool, r->leaves.items, r->leaves.count, sizeof(uint32_t), by_term, r);
+}
+
+/* A value in a range that has no closed end at the wanted side. */
+static num some_value(arena *a, const range_end ends[2])
+{
+    for (range_side s = LOW; s <= HIGH; s++)
+        if (ends[s].kind == RANGE_CLOSED)
+            return ends[s].at;
+    if (ends[LOW].kind == RANGE_OPEN && ends[HIGH].kind == RANGE_OPEN)
+        return num_div(a, num_add(a, ends[LOW].at, ends[HIGH].at), num_of(2));
+    if (ends[LOW].kind == RANGE_OPEN)
+        return num_add(a, ends[LOW].at, NUM_ONE);
+    return ends[HIGH].kind == RANGE_OPEN ? num_sub(a, ends[HIGH].at, NUM_ONE) : NUM_ZERO;
+}
+
+static num wanted_value(ranges *r, uint32_t leaf, range_side side, bool inset)
+{
+    const range_node *n = node_at(r, leaf);
+    if (inset && n->whole && n->at_root[side].kind == RANGE_CLOSED) {
+        num next = num_add(&r->numbers, n->at_root[side].at, num_of(side == LOW ? 1 : -1));
+        if (ranges_allow(r, leaf, next))
+            return next;
+    }
+    return n->ends[side].kind == RANGE_CLOSED ? n->ends[side].at : some_value(&r->numbers, n->ends);
+}
+
+/* Whether the ranges allow the node this value; if so, it keeps it. */
+static bool try_value(ranges *r, uint32_t node, num wanted)
+{
+    ranges_mark mark = ranges_here(r);
+    ranges_fix(r, node, wanted);
+    if (ranges_propagate(r) && is_single(node_at(r, node)->ends))
+        return true;
+    ranges_undo(r, mark);
+    return false;
+}
+
+static bool fix_leaf(ranges *r, uint32_t leaf, range_side side, bool inset)
+{
+    for (uint32_t i = 0; i < PLACING_TRIES && ranges_refresh(r, leaf); i++) {
+        num wanted = wanted_value(r, leaf, side, inset && i == 0);
+        if (try_value(r, leaf, wanted))
+            return true;
+        for (range_side s = LOW; s <= HIGH; s++)
+            if (num_equal(node_at(r, leaf)->ends[s].at, wanted) &&
+                node_at(r, leaf)->ends[s].kind == RANGE_CLOSED)
+                ranges_narrow(r, leaf, s, (range_end){wanted, RANGE_OPEN});
+    }
+    return false;
+}
+
+bool ranges_dive(ranges *r, dive_aim aim, uint32_t first)
+{
+    r->pool->env->counters.opt_dives++;
+    uint32_t start = 0;
+    for (uint32_t i = 0; i < r->leaves.count; i++)
+        start = r->leaves.items[i] == first ? i : start;
+    for (uint32_t i = 0; i < r->leaves.count; i++)
+        if (!fix_leaf(r, r->leaves.items[(start + i) % r->leaves.count], aim.side, aim.inset))
+            return false;
+    return true;
+}
+
+void ranges_fill_model(const ranges *r, model *m)
+{
+    model_clear(m);
+    vec_each (leaf, &r->leaves) {
+        const range_node *n = node_at(r, *leaf);
+        num at = n->ends[LOW].at;
+        bool is_bool = sort_of(r->terms, n->term) == SORT_BOOL;
+        model_set(m, n->term, is_bool ? value_bool(num_is_one(at)) : value_number(at));
+    }
+}
