@@ -90,7 +90,7 @@ typedef struct {
     bool waiting;   /* for constants that it uses */
 } lus_constant;
 
-typedef enum { LUS_SPACE_TYPES, LUS_SPACE_CONSTANTS, LUS_SPACE_NODES, LUS_SPACE_LOCALS } lus_space;
+enum { LUS_SPACE_TYPES, LUS_SPACE_CONSTANTS, LUS_SPACE_NODES, LUS_SPACE_LOCALS };
 
 typedef struct {
     pool *pool;

@@ -1,5 +1,6 @@
 #include "formats/machines/suite_file.h"
 
+#include "formats/common.h"
 #include "base/sort.h"
 #include "formats/machines/parser.h"
 #include "formats/rows/decode.h"
@@ -16,7 +17,6 @@ typedef struct {
 
 typedef struct {
     pool *pool; /* for as long as the reading takes */
-    env *env;
     const transition_system *sys;
     suite *suite;
     decoder decoder;
@@ -26,8 +26,6 @@ typedef struct {
     num last_number;
     text digits;
 } reading;
-
-#define reject(r, where, ...) env_fail_at((r)->env, FAILURE_INPUT, where, __VA_ARGS__)
 
 /* What a record says about itself: under `sonde`, or in a log that has no such names, plainly. */
 static const datum *note_of(const datum *record, const char *name)
@@ -42,7 +40,7 @@ static const datum *note_of(const datum *record, const char *name)
 static const char *word_of(reading *r, const datum *d, const char *what)
 {
     if (d->kind == DATUM_LIST || d->kind == DATUM_OBJECT)
-        reject(r, d->where, "expected %s", what);
+        refuse(r, d->where, "expected %s", what);
     const char *start = d->text + strspn(d->text, " \t");
     size_t length = strlen(start);
     while (length > 0 && strchr(" \t", start[length - 1]))
@@ -82,14 +80,14 @@ static uint32_t find_gate(reading *r, const datum *given)
         return index;
     spelling guess = {.word = name};
     name_consider(&r->gates, 0, &guess);
-    reject(r, given->where, "%s has no gate '%s'%s", r->sys->name, name,
+    refuse(r, given->where, "%s has no gate '%s'%s", r->sys->name, name,
            spelling_hint(&guess, &r->suite->memory));
 }
 
 static void check_decoded(reading *r, decode_status status, place fallback)
 {
     if (status != DECODE_OK)
-        reject(r, r->decoder.where.line ? r->decoder.where : fallback, "%s",
+        refuse(r, r->decoder.where.line ? r->decoder.where : fallback, "%s",
                text_string(&r->decoder.message));
 }
 
@@ -102,11 +100,11 @@ static const value *read_row(reading *r, const gate *g, const datum *record)
         if (given && given->kind != DATUM_OBJECT && strcmp(f->name, "values") == 0)
             given = NULL;
     if (given && given->kind != DATUM_LIST && given->kind != DATUM_OBJECT && !datum_is_blank(given))
-        reject(r, given->where, "expected the values of '%s' as an object or a list", g->name);
+        refuse(r, given->where, "expected the values of '%s' as an object or a list", g->name);
     bool in_order = given && given->kind == DATUM_LIST;
     if (given && !datum_is_blank(given) &&
         (in_order ? given->count != p->fields.count : given->count > p->fields.count))
-        reject(r, given->where, "'%s' has %u parameter%s, not %u", g->name, p->fields.count,
+        refuse(r, given->where, "'%s' has %u parameter%s, not %u", g->name, p->fields.count,
                p->fields.count == 1 ? "" : "s", given->count);
     value *row = arena_array(&r->suite->memory, value, p->slots.count + 1);
     r->decoder.problem = p;
@@ -132,14 +130,14 @@ static bool is_marked_unspecified(reading *r, const datum *record)
         return false;
     const char *word = word_of(r, mark, "true or false");
     if (strcasecmp(word, "true") != 0 && strcasecmp(word, "false") != 0)
-        reject(r, mark->where, "expected true or false, found '%s'", word);
+        refuse(r, mark->where, "expected true or false, found '%s'", word);
     return strcasecmp(word, "true") == 0;
 }
 
 static step read_step(reading *r, const datum *record)
 {
     if (record->kind != DATUM_OBJECT)
-        reject(r, record->where, "expected a step: an object with a gate and its values");
+        refuse(r, record->where, "expected a step: an object with a gate and its values");
     const datum *direction = note_of(record, "sonde.direction");
     const datum *gate_name = note_of(record, "sonde.gate");
     const char *said = direction ? word_of(r, direction, "a direction") : "";
@@ -147,19 +145,19 @@ static step read_step(reading *r, const datum *record)
     if (strcasecmp(said, "silence") == 0 && !gate_name)
         return s;
     if (!gate_name)
-        reject(r, record->where, "expected a step with a 'gate', or a test with 'steps'");
+        refuse(r, record->where, "expected a step with a 'gate', or a test with 'steps'");
     s.gate = find_gate(r, gate_name);
     const gate *g = &r->sys->gates.items[s.gate];
     s.kind = g->direction == GATE_HIDDEN ? STEP_HIDDEN : STEP_VISIBLE;
     const char *actual = step_direction(r->sys, &s);
     bool says_unspecified = strcasecmp(said, "unspecified") == 0;
     if (direction ? !says_unspecified && strcasecmp(said, actual) != 0 : s.kind == STEP_HIDDEN)
-        reject(r, (direction ? direction : gate_name)->where, "the direction of '%s' is '%s'%s%s%s",
+        refuse(r, (direction ? direction : gate_name)->where, "the direction of '%s' is '%s'%s%s%s",
                g->name, actual, direction ? ", not '" : ": a tester cannot see it", said,
                direction ? "'" : "");
     if (says_unspecified || is_marked_unspecified(r, record)) {
         if (g->direction != GATE_INPUT)
-            reject(r, record->where, "only an input can be unspecified, and '%s' is none", g->name);
+            refuse(r, record->where, "only an input can be unspecified, and '%s' is none", g->name);
         s.kind = STEP_UNSPECIFIED;
     }
     s.row = read_row(r, g, record);
@@ -185,7 +183,7 @@ static void read_hints(reading *r, const datum *holder, test *t)
     for (uint32_t i = 0; hidden && hidden->kind == DATUM_LIST && i < hidden->count; i++) {
         step s = read_step(r, &hidden->items[i]);
         if (s.kind != STEP_HIDDEN)
-            reject(r, s.where, "expected a step on a hidden gate");
+            refuse(r, s.where, "expected a step on a hidden gate");
         vec_push(r->suite->pool, &t->steps, s);
     }
 }
@@ -240,7 +238,6 @@ suite suite_read(pool *p, const transition_system *sys, const char *bytes, size_
     suite read = suite_in(p, sys);
     pool *scratch = pool_new(p);
     reading r = {scratch,
-                 p->env,
                  sys,
                  &read,
                  decoder_in(scratch, &sys->state),
@@ -249,7 +246,7 @@ suite suite_read(pool *p, const transition_system *sys, const char *bytes, size_
     for (uint32_t i = 0; i < sys->gates.count; i++)
         name_add(scratch, &r.gates, 0, sys->gates.items[i].name, i);
     column_names expected = parameter_columns(scratch, sys);
-    vec_append(scratch, &expected, notes, sizeof notes / sizeof *notes);
+    vec_append(scratch, &expected, notes, COUNT_OF(notes));
     record_reader *records =
         record_reader_new(scratch, bytes, length, expected.items, expected.count);
     for (const datum *record; (record = record_reader_next(records));) {

@@ -1,5 +1,6 @@
 #include "formats/rows/notation.h"
 
+#include "formats/common.h"
 #include "formats/rows/encoding.h"
 #include "terms/calendar.h"
 
@@ -8,8 +9,6 @@ enum {
     GROUP = 3,
     FIRST_ROUNDED_EXPONENT = 11, /* from here on spreadsheets show whole numbers as 1.23457E+11 */
 };
-
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 static noted_value wrong(const char *fault)
 {

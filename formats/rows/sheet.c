@@ -79,7 +79,7 @@ void sheet_add_note(sheet *s, const char *name)
     vec_push(s->pool, &s->headings, heading);
 }
 
-void sheet_add_field(sheet *s, const problem *p, const field *f)
+static void add_field(sheet *s, const problem *p, const field *f)
 {
     column *c = add_column(s, f->name, false);
     c->problem = p;
@@ -93,7 +93,7 @@ void sheet_add_fields(sheet *s, const problem *p, const index_vec *chosen)
 {
     uint32_t count = chosen ? chosen->count : p->fields.count;
     for (uint32_t i = 0; i < count; i++)
-        sheet_add_field(s, p, &p->fields.items[chosen ? chosen->items[i] : i]);
+        add_field(s, p, &p->fields.items[chosen ? chosen->items[i] : i]);
 }
 
 static cell take_cell(cell_source *source, const column *c)

@@ -24,11 +24,9 @@ void sheet_add_column(sheet *s, const char *name);
 /* A column under the reserved name `sonde`. Add the notes together, first or last. */
 void sheet_add_note(sheet *s, const char *name);
 
-/* A variable, for a `cell_field` or an absent cell. In tables and CSV a record spreads over several
- * columns. The problem must outlive the sheet. */
-void sheet_add_field(sheet *s, const problem *p, const field *f);
-
-/* Adds the fields with these indices, or all of the problem's if `chosen` is null. */
+/* Adds the fields with these indices, or all of the problem's if `chosen` is null. Each takes a
+ * `cell_field` or an absent cell. In tables and CSV a record spreads over several columns. The
+ * problem must outlive the sheet. */
 void sheet_add_fields(sheet *s, const problem *p, const index_vec *chosen);
 
 /* Writes nothing in formats that have no header. */

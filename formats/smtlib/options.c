@@ -1,9 +1,9 @@
 /* `set-option`, `get-option` and `get-info`. */
 #include "formats/smtlib/interpreter.h"
 
-#include <inttypes.h>
+#include "formats/common.h"
 
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#include <inttypes.h>
 
 static const char *const model_names[] = {"any", "min", "max", "random", NULL};
 static const char *const priority_names[] = {"lex", "box", "pareto", NULL};

@@ -3,6 +3,7 @@
  */
 #include "formats/sonde/pattern.h"
 
+#include "formats/common.h"
 #include "base/sort.h"
 #include "formats/rows/encoding.h"
 #include "terms/build.h"
@@ -26,8 +27,6 @@ typedef struct {
     index_vec example;
     bool lacks_example;
 } pattern_reader;
-
-#define refuse(r, where, ...) env_fail_at((r)->pool->env, FAILURE_INPUT, where, __VA_ARGS__)
 
 static term read_alternatives(pattern_reader *r, bool is_outermost, bool open_ended);
 
@@ -58,7 +57,7 @@ static void include_other_case(pattern_reader *r)
                                           {0x391, 0x3a1}, {0x3a3, 0x3a9}, {0x410, 0x42f}};
     const uint32_t distance = 'a' - 'A';
     for (uint32_t i = 0, count = r->set.count; i < count; i++) {
-        for (size_t j = 0; j < 2 * (sizeof capitals / sizeof *capitals); j++) {
+        for (size_t j = 0; j < 2 * COUNT_OF(capitals); j++) {
             uint32_t from = j % 2 ? distance : 0, to = distance - from;
             char_range given = r->set.items[i], block = capitals[j / 2];
             uint32_t first = given.first > block.first + from ? given.first : block.first + from;
@@ -159,7 +158,7 @@ static bool read_named_class(pattern_reader *r)
         {"[:xdigit:]", "09AFaf"},
         {"[:punct:]", "!/:@[`{~"},
     };
-    for (size_t i = 0; i < sizeof classes / sizeof *classes; i++) {
+    for (size_t i = 0; i < COUNT_OF(classes); i++) {
         if (scanner_accept(&r->text, classes[i][0])) {
             include_listed(r, classes[i][1], ascii_lower(classes[i][0][1]) != classes[i][0][1]);
             return true;
