@@ -21,6 +21,7 @@ typedef struct {
     index_vec scopes;     /* the number of facts at each push */
     bool is_satisfiable;  /* a search has shown it, and nothing has been stated since */
     bool has_assumptions; /* perhaps */
+    bool has_loaded;      /* a machine, or tried to */
     uint32_t searches;
     size_t bytes_held;
     uint32_t doomed_allocation; /* counts down to one that fails, or is 0 */
@@ -400,7 +401,8 @@ static void step_machine(caller *c)
     sonde *s = c->s;
     const char *chosen = NULL;
     uint32_t choice = below(c, 12);
-    if (choice == 0) {
+    if (choice == 0 || (!c->has_loaded && choice % 2)) {
+        c->has_loaded = true;
         piece model = read_whole_file(c->trial->pool, "tests/fuzz/models/machine.sonde");
         CALL(c, sonde_machine_load(s, model.bytes, SOME_TEXT(c, mains)));
     } else if (choice < 4) {
@@ -460,6 +462,7 @@ void fuzz_api(trial *t)
     start(&c);
     for (int call = 0; call < MAX_CALLS && c.offset < t->input.length; call++)
         PICK(&c, moves)(&c);
+    trial_expect(t, sonde_memory_used(c.s) == c.bytes_held, "the context knows what it holds");
     sonde_free(c.s);
     trial_expect(t, c.bytes_held == 0, "all memory is given back");
 }

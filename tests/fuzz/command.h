@@ -1,4 +1,4 @@
-/* Runs the `sonde` command within the process, on files in memory and under small limits.
+/* Runs the `sonde` command within the process, under small limits.
  *
  * Every run must free all its memory, and give any error a message and a place within the file.
  */

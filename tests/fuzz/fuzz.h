@@ -64,6 +64,10 @@ void fuzz_csv(trial *t);
 void fuzz_jsonl(trial *t);
 void fuzz_api(trial *t);
 
+/* ---- windows.c ---- */
+
+void expect_same_in_any_window(trial *t, piece rows);
+
 /* ---- mutate.c ---- */
 
 /* Appends `original` with one edit, which may borrow a token, a bracketed group or a line from

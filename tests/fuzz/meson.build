@@ -1,14 +1,13 @@
-# The command once more, reading and writing memory.
-redirected_cli = static_library(
-  'redirected-cli',
-  cli_sources,
-  c_args: ['-include', meson.current_source_dir() / 'redirect.h'],
-  dependencies: layers_dependency,
+# The harnesses have a `main` of their own, so the linker leaves the command's in the archive.
+command = static_library(
+  'command',
+  objects: sonde.extract_objects(cli_sources),
+  pic: false,
   build_by_default: false,
 )
 harnesses = declare_dependency(
-  sources: files('calls.c', 'command.c', 'models.c', 'mutate.c', 'problems.c', 'trial.c'),
-  link_with: redirected_cli,
+  sources: files('calls.c', 'command.c', 'models.c', 'mutate.c', 'problems.c', 'trial.c', 'windows.c'),
+  link_with: command,
   dependencies: [layers_dependency, dependency('threads')],
 )
 

@@ -79,8 +79,10 @@ static void read_records(trial *t, const char *name, const char *other_format)
     size_t index =
         (unsigned char)(t->input.bytes[0] - '0') % (sizeof fixed_models / sizeof *fixed_models);
     const char *path = fixed_models[index].path;
-    memory_file model_file = {path, read_whole_file(t->pool, path)};
+    memory_file model_file = {strrchr(path, '/') + 1, read_whole_file(t->pool, path)};
     memory_file records = {name, {t->input.bytes + 1, t->input.length - 1}};
+    if (rng_below(&t->random, 16) == 0)
+        expect_same_in_any_window(t, records.contents);
     const char *asked = trial_pick(t, fixed_models[index].commands);
     const char *format =
         rng_flip(&t->random) ? other_format : trial_pick(t, "table|csv-excel|smt2");
