@@ -23,8 +23,8 @@ struct automaton {
     index_vec lengths;
     bool cut, endless;
     vec(bool) finishes; /* whether exactly so many more characters can lead to acceptance */
-    num *counts;        /* in how many ways; null until needed */
-    num total;
+    num *counts;        /* in how many ways */
+    num total;          /* 0 until they are needed */
     arena numbers;
     bulk *sizes; /* the same to 53 bits, which is enough to draw by */
     bulk size;   /* 0 until they are needed */

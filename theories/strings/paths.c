@@ -51,9 +51,10 @@ static num count_paths(automaton *a, arena *scratch, uint32_t state, uint32_t re
     return num_copy(&a->numbers, sum);
 }
 
+/* The total comes last, so that a limit in between leaves nothing half done in use. */
 static void make_counts(automaton *a)
 {
-    if (a->counts)
+    if (!num_is_zero(a->total) || automaton_is_empty(a))
         return;
     a->counts = pool_array(a->pool, num, a->finishes.count);
     arena scratch = arena_in(a->pool);
@@ -62,10 +63,13 @@ static void make_counts(automaton *a)
             a->counts[cell] =
                 count_paths(a, &scratch, cell % a->states.count, cell / a->states.count);
             arena_clear(&scratch);
+            env_charge(a->pool->env, 0); /* big numbers count their own work */
         }
     }
+    num total = NUM_ZERO;
     vec_each (length, &a->lengths)
-        a->total = num_add(&a->numbers, a->total, paths_from(a, 0, *length));
+        total = num_add(&a->numbers, total, paths_from(a, 0, *length));
+    a->total = total;
     arena_free(&scratch);
 }
 
