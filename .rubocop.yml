@@ -11,6 +11,11 @@ Style/StringLiterals:
   EnforcedStyle: double_quotes
 Style/StringLiteralsInInterpolation:
   EnforcedStyle: double_quotes
+Style/Documentation:
+  Exclude: ["tests/**/*"]
+# A term is compared with 0 by an operator.
+Style/NumericPredicate:
+  Enabled: false
 Metrics/MethodLength:
   Max: 20
 Metrics/AbcSize:

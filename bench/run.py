@@ -99,7 +99,7 @@ def parse_arguments() -> argparse.Namespace:
     one = names.add_parser("scaling", help="how time and memory grow with ten times the size")
     one.add_argument("patterns", nargs="*", metavar="FAMILY[/COMMAND]")
     one = names.add_parser("bindings", help="tiny solves from Python and Ruby, beside Z3's Python")
-    one.add_argument("--memory", type=int, metavar="SOLVES", help="show memory over so many instead")
+    one.add_argument("--memory", type=int, metavar="SOLVES", help="show memory over so many")
     one.add_argument("--only", choices=list(bindings.WORKERS))
     return parser.parse_args()
 

@@ -72,9 +72,9 @@ class Values(unittest.TestCase):
 
 class Terms(unittest.TestCase):
     def test_operators_agree_with_python(self):
-        o = operator
+        names = "add sub mul floordiv mod truediv lt le gt ge ne".split()
         for a, b in itertools.product([-7, 0, 6], [-3, 2, 6]):
-            for op in o.add, o.sub, o.mul, o.floordiv, o.mod, o.truediv, o.lt, o.le, o.gt, o.ge, o.ne:
+            for op in (getattr(operator, name) for name in names):
                 wanted = op(Fraction(a), b)
                 result = sonde.Bool("b") if isinstance(wanted, bool) else r
                 for left, right in (x, y), (x, b), (a, y):
@@ -112,8 +112,8 @@ class Terms(unittest.TestCase):
 
     def test_a_term_shows_as_it_would_be_written(self):
         early = sonde.Date("d") < date(2026, 1, 2)
-        self.assertEqual(repr(early & ((x - (y - 1) - 2) * 3 == 1) | ~s.matches("a")),
-                         "d < 2026-01-02 and (x - (y - 1) - 2) * 3 == 1 or not(matches(s, 'a'))")
+        self.assertEqual(repr(early & ((x - (y - 1) - 2) * 3 == r) | ~s.matches("a")),
+                         "d < 2026-01-02 and (x - (y - 1) - 2) * 3 == r or not(matches(s, 'a'))")
 
 
 class Questions(unittest.TestCase):

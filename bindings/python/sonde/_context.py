@@ -9,7 +9,7 @@ from __future__ import annotations
 import ctypes
 from ctypes import byref, c_char_p, c_int, c_size_t, c_uint64
 from decimal import Decimal
-from typing import Any, Iterator, Mapping, Sequence
+from typing import Any, Iterator, Mapping, NoReturn, Sequence
 
 from . import _library as c
 from ._errors import Error, InputError, Unknown, Unsupported
@@ -21,7 +21,9 @@ Options = Mapping[str, Any]
 
 _BUILDERS = vars(quick)
 _VARIADIC = ("all", "any", "sum", "distinct")
-_assert = _BUILDERS["assert"]
+_DECLARATIONS = {name: _BUILDERS[name + "_var"] for name in ("bool", "int", "real", "string")}
+_assert, _int = _BUILDERS["assert"], quick.int
+_RECURSION = 16  # levels of a term; deeper ones take a slower way
 
 
 class Alarm:
@@ -81,8 +83,7 @@ class Context:
         self._answers = self._watch.answers()
         next(self._answers)
         quick.set_watcher(self.pointer, _WATCHER, self._answers)
-        # By the id of a term, which whoever stated it keeps alive, or by the name of a variable.
-        self._handles: dict[int | str, int] = {}
+        self._handles: dict[int, int] = {}  # by the id of a term, which its statement keeps alive
         self._types: dict[str, Type] = {}
         self._scopes: list[tuple[int, int]] = []
         self._has_text = False
@@ -108,6 +109,9 @@ class Context:
         unknown = Unknown(message)
         unknown.kind = cause
         return unknown
+
+    def _fail(self) -> NoReturn:
+        raise self.error()
 
     def _require(self, status: int) -> None:
         if status != c.OK:
@@ -158,25 +162,22 @@ class Context:
             raise error
         return None
 
-    def _variable(self, variable: Variable) -> int:
+    def _variable(self, variable: Variable) -> Any:
         name, wanted = variable.name, variable._type
-        found = self.type_of(name)
+        found = self.type_of(name) if self._has_text else self._types.get(name)
         if found and found.text != wanted.text:
             raise TypeError(f"the variable {name!r} has the type {found.text}, not {wanted.text}")
         if not found:
             self._types[name] = wanted
-            declare = _BUILDERS.get(wanted.name + "_var")
-            if declare:
-                self._handles[name] = declare(self.pointer, *variable._data)
-            else:
-                self.status(slow.parse, encode(f"{name}: {wanted.text}"))
-        if name not in self._handles:
-            self._handles[name] = quick.find(self.pointer, *variable._data)
-        return self._handles[name]
+            if wanted.name in _DECLARATIONS:
+                return _DECLARATIONS[wanted.name](self.pointer, variable._data[0])
+            self.status(slow.parse, encode(f"{name}: {wanted.text}"))
+        return quick.find(self.pointer, variable._data[0])
 
-    def _build(self, term: Term, operands: list[int]) -> Any:
-        if isinstance(term, Variable):
-            return self._variable(term)
+    def _build(self, term: Term, depth: int) -> Any:
+        operands = [self.handle(operand, depth) for operand in term._operands]
+        if term._op == "integer":
+            return operands[0]
         if term._op == "matches":
             return self.run(slow.matches, *operands, *term._data)
         build = _BUILDERS[term._op]
@@ -184,31 +185,40 @@ class Context:
             return build(self.pointer, (c_uint64 * len(operands))(*operands), len(operands))
         return build(self.pointer, *operands, *term._data)
 
-    def handle(self, root: Term) -> int:
-        """Build each node once, from left to right, and with no recursion."""
-        handles = self._handles
-        if id(root) in handles:
-            return handles[id(root)]
-        path: list[tuple[Term, list[int]]] = []
-        term, done = root, list[int]()
-        while True:
-            if len(done) < len(term._operands):
-                operand = term._operands[len(done)]
-                known = handles.get(id(operand))
-                if known:
-                    done.append(known)
-                else:
-                    path.append((term, done))
-                    term, done = operand, []
-                continue
-            made: int = self._build(term, done)
-            if not made:
-                raise self.error()
-            handles[id(term)] = made
-            if not path:
-                return made
-            term, done = path.pop()
-            done.append(made)
+    def _build_from_below(self, root: Term) -> int:
+        """Build every operand before its user, so that none has far to recurse."""
+        path = [(root, iter(root._operands))]
+        while path:
+            for operand in path[-1][1]:
+                if isinstance(operand, Term) and id(operand) not in self._handles:
+                    path.append((operand, iter(operand._operands)))
+                    break
+            else:
+                made = self.handle(path.pop()[0])
+        return made
+
+    def handle(self, term: Term | int, depth: int = 0) -> int:
+        """Build each node once, from left to right."""
+        made: int | None
+        if isinstance(term, int):
+            made = (_int(self.pointer, term) if term.bit_length() < 64
+                    else quick.number(self.pointer, number_text(term).encode()))
+            return made or self._fail()
+        made = self._handles.get(id(term))
+        if made:
+            return made
+        if depth > _RECURSION:
+            return self._build_from_below(term)
+        if isinstance(term, Variable):
+            made = self._variable(term)
+        elif len(term._operands) == 2 and term._op not in _VARIADIC:
+            a, b = term._operands
+            made = _BUILDERS[term._op](self.pointer, self.handle(a, depth + 1),
+                                       self.handle(b, depth + 1))
+        else:
+            made = self._build(term, depth + 1)
+        self._handles[id(term)] = made = made or self._fail()
+        return made
 
     # ---- Statements ----
 
@@ -227,8 +237,9 @@ class Context:
         for formula in formulas:
             handle = self.handle(formula)
             label = name or self.is_for_reports and repr(formula).encode()
-            self._require(quick.assert_named(self.pointer, handle, label) if label
-                          else _assert(self.pointer, handle))
+            if (quick.assert_named(self.pointer, handle, label) if label
+                    else _assert(self.pointer, handle)) != c.OK:
+                self._fail()
 
     def aim(self, function: Any, term: Term, *arguments: Any) -> None:
         self._require(function(self.pointer, self.handle(term), *arguments))
@@ -259,7 +270,7 @@ class Context:
     # ---- Results ----
 
     def row(self, names: Sequence[str] | None) -> Row:
-        values, types = from_json(self.text(quick.get_json, None)), self._types
+        values, types = from_json(quick.get_json(self.pointer, None) or self._fail()), self._types
         wanted = values if names is None else names
         return {name: types[name].read(values[name]) for name in wanted}
 

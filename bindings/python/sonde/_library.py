@@ -18,7 +18,8 @@ CAUSES = ("none", "bad_input", "unsupported", "too_hard", "limit", "interrupted"
 Watcher = ctypes.CFUNCTYPE(c_int, py_object)
 
 _PATH = os.environ.get("SONDE_LIBRARY") or os.path.join(os.path.dirname(__file__), "libsonde.so")
-_CONTEXT, _TERM, _TEXT, _PLACE = c_void_p, c_uint64, c_char_p, c_void_p
+# A term is as wide as a pointer, and ctypes converts those faster than integers.
+_CONTEXT, _TERM, _TEXT, _PLACE = c_void_p, c_void_p, c_char_p, c_void_p
 
 # Each line has names, their result, and their parameters.
 _QUICK: list[tuple[str, Any, list[Any]]] = [

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from ._values import number_text
+
 if TYPE_CHECKING:
     from ._terms import Term
 
@@ -26,14 +28,17 @@ def show(term: Term) -> str:
 
 def _show_leaf(term: Term) -> str:
     datum = term._data[0]
-    if term._op == "int":
-        return str(term._type.read_number(str(datum)))
     if term._op == "bool":
         return str(datum).lower()
     return repr(datum.decode()) if term._op == "sized_string" else datum.decode() or "''"
 
 
-def _show(term: Term, depth: int, outer_level: int) -> str:
+def _show(term: Term | int, depth: int, outer_level: int) -> str:
+    if isinstance(term, int):
+        return number_text(term)
+    if term._op == "integer":
+        digits = number_text(term._operands[0])
+        return digits if term._type.name == "int" else str(term._type.read_number(digits))
     if term._data and not term._operands:
         return _show_leaf(term)
     if depth == 0:

@@ -105,21 +105,27 @@ class _Query:
         self.log, self.options, self.alarm = solver._log, solver._options, solver._alarm
         if isinstance(variables, (str, Term)) or isinstance(constraints, Term):
             raise TypeError("expected lists of variables and of constraints")
-        given = list(() if variables is None else variables)
-        self.variables = [_variable(v) for v in given if not isinstance(v, str)]
-        names = [v if isinstance(v, str) else v.name for v in given]
+        self.variables: list[Variable] = []
+        names = []
+        for variable in () if variables is None else variables:
+            if not isinstance(variable, str):
+                self.variables.append(_variable(variable))
+                variable = variable.name
+            names.append(variable)
         self.names = None if variables is None else names
-        self.formulas = [formula(constraint) for constraint in constraints]
+        self.formulas = list(map(formula, constraints))
 
-    def state(self, context: Context) -> None:
+    def state(self, context: Context, always_selects: bool = False) -> None:
         context.declare(self.variables)
         context.add(self.formulas)
-        context.select(self.names or ())
+        # In an empty context, variables that were declared first already come first.
+        if self.names and (always_selects or self.log or len(self.names) > len(self.variables)):
+            context.select(self.names)
 
     def in_new_context(self, is_for_reports: bool, **options: Any) -> Context:
         context = Context({**self.options, **options}, self.alarm)
         context.is_for_reports = is_for_reports
-        self.state(_replay(self.log, context))
+        self.state(_replay(self.log, context), always_selects=True)
         return context
 
     def conflict(self, seconds: int | None) -> list[str]:

@@ -15,15 +15,17 @@ from ._values import (BOOL, DATE, DATETIME, DAY, EPOCH, INT, REAL, SECOND, STRIN
 Operand = Union["Term", bool, int, float, Fraction, HostDecimal, str, date, time, timedelta]
 
 _UNITS = {"date": DAY, "time": SECOND, "datetime": SECOND}
-_INT64 = range(-2**63, 2**63)
 
 
 class Term:
-    """An expression. `_op` names a builder of sonde.h, which takes `_operands` and then `_data`."""
+    """An expression. `_op` names a builder of sonde.h, which takes `_operands` and then `_data`.
+
+    An integer operand needs no term of its own, which saves a fifth of a small solve.
+    """
 
     __slots__ = ("_op", "_type", "_operands", "_data")
 
-    def __init__(self, op: str, of: Type, operands: tuple[Term, ...],
+    def __init__(self, op: str, of: Type, operands: tuple[Term | int, ...],
                  data: tuple[typing.Any, ...] = ()) -> None:
         self._op = op
         self._type = of
@@ -43,22 +45,22 @@ class Term:
     # ---- Comparisons ----
 
     def __eq__(self, other: Operand) -> Term:  # type: ignore[override]
-        return Term("eq", BOOL, (self, _like(self, other)))
+        return _Node("eq", BOOL, _sides(self, other, False))
 
     def __ne__(self, other: Operand) -> Term:  # type: ignore[override]
-        return Term("ne", BOOL, (self, _like(self, other)))
+        return _Node("ne", BOOL, _sides(self, other, False))
 
     def __lt__(self, other: Operand) -> Term:
-        return Term("lt", BOOL, (ordered(self), _like(self, other)))
+        return _Node("lt", BOOL, _sides(self, other, True))
 
     def __le__(self, other: Operand) -> Term:
-        return Term("le", BOOL, (ordered(self), _like(self, other)))
+        return _Node("le", BOOL, _sides(self, other, True))
 
     def __gt__(self, other: Operand) -> Term:
-        return Term("gt", BOOL, (ordered(self), _like(self, other)))
+        return _Node("gt", BOOL, _sides(self, other, True))
 
     def __ge__(self, other: Operand) -> Term:
-        return Term("ge", BOOL, (ordered(self), _like(self, other)))
+        return _Node("ge", BOOL, _sides(self, other, True))
 
     def between(self, low: Operand, high: Operand) -> Term:
         """Both ends are included."""
@@ -72,21 +74,21 @@ class Term:
     # ---- Logic ----
 
     def __invert__(self) -> Term:
-        return Term("not", BOOL, (formula(self),))
+        return _Node("not", BOOL, (formula(self),))
 
     def __and__(self, other: Term | bool) -> Term:
-        return Term("and", BOOL, (formula(self), formula(other)))
+        return _Node("and", BOOL, (formula(self), formula(other)))
 
     def __or__(self, other: Term | bool) -> Term:
-        return Term("or", BOOL, (formula(self), formula(other)))
+        return _Node("or", BOOL, (formula(self), formula(other)))
 
     def __xor__(self, other: Term | bool) -> Term:
-        return Term("ne", BOOL, (formula(self), formula(other)))
+        return _Node("ne", BOOL, (formula(self), formula(other)))
 
     __rand__, __ror__, __rxor__ = __and__, __or__, __xor__
 
     def implies(self, other: Term | bool) -> Term:
-        return Term("implies", BOOL, (formula(self), formula(other)))
+        return _Node("implies", BOOL, (formula(self), formula(other)))
 
     # ---- Arithmetic ----
 
@@ -112,12 +114,12 @@ class Term:
         return _subtract(_lift(other), self)
 
     def __mul__(self, other: Operand) -> Term:
-        return _arithmetic("mul", self, other)
+        return _binary("mul", self, other)
 
     __rmul__ = __mul__
 
     def __truediv__(self, other: Operand) -> Term:
-        return Term("div", REAL, (_number(self), _number(_divisor(other))))
+        return _Node("div", REAL, (_number(self), _number(_divisor(other))))
 
     def __rtruediv__(self, other: Operand) -> Term:
         return _lift(other) / self
@@ -145,20 +147,26 @@ class Term:
     # ---- Strings ----
 
     def length(self) -> Term:
-        return Term("length", INT, (_of(STRING, self),))
+        return _Node("length", INT, (_of(STRING, self),))
 
     def contains(self, part: Term | str) -> Term:
-        return Term("contains", BOOL, (_of(STRING, self), _of(STRING, part)))
+        return _Node("contains", BOOL, (_of(STRING, self), _of(STRING, part)))
 
     def starts_with(self, part: Term | str) -> Term:
-        return Term("starts_with", BOOL, (_of(STRING, self), _of(STRING, part)))
+        return _Node("starts_with", BOOL, (_of(STRING, self), _of(STRING, part)))
 
     def ends_with(self, part: Term | str) -> Term:
-        return Term("ends_with", BOOL, (_of(STRING, self), _of(STRING, part)))
+        return _Node("ends_with", BOOL, (_of(STRING, self), _of(STRING, part)))
 
     def matches(self, pattern: str) -> Term:
         """The whole string matches a pattern of the .sonde language."""
-        return Term("matches", BOOL, (_of(STRING, self),), (encode(pattern),))
+        return _Node("matches", BOOL, (_of(STRING, self),), (encode(pattern),))
+
+
+class _Node(Term):
+    """Any other term. If Variable derived from it, Python would turn `x + 1 < y` around."""
+
+    __slots__ = ()
 
 
 class Variable(Term):
@@ -167,28 +175,26 @@ class Variable(Term):
     __slots__ = ("name",)
 
     def __init__(self, name: str, of: Type) -> None:
-        super().__init__("variable", of, (), (encode(name),))
+        self._op, self._type, self._operands, self._data = "variable", of, (), (encode(name),)
         self.name = name
 
 
 # ---- Operands ----
 
 def _integer(n: int, of: Type = INT) -> Term:
-    if n in _INT64:
-        return Term("int", of, (), (n,))
-    return Term("number", of, (), (number_text(n).encode(),))
+    return _Node("integer", of, (n,))
 
 
 def _lift(value: object) -> Term:
     if isinstance(value, Term):
         return value
     if isinstance(value, bool):
-        return Term("bool", BOOL, (), (value,))
+        return _Node("bool", BOOL, (), (value,))
     if isinstance(value, int):
         return _integer(int(value))
     if isinstance(value, str):
         characters = value.encode()
-        return Term("sized_string", STRING, (), (characters, len(characters)))
+        return _Node("sized_string", STRING, (), (characters, len(characters)))
     if isinstance(value, datetime):
         require_whole_seconds(value)
         return _integer((value - EPOCH) // SECOND, DATETIME)
@@ -198,7 +204,7 @@ def _lift(value: object) -> Term:
         require_whole_seconds(value)
         return _integer((datetime.combine(EPOCH, value) - EPOCH) // SECOND, TIME)
     digits = number_text(value)
-    return Term("number", INT if digits.lstrip("-").isdigit() else REAL, (), (digits.encode(),))
+    return _Node("number", INT if digits.lstrip("-").isdigit() else REAL, (), (digits.encode(),))
 
 
 def _mismatch(expected: str, found: Term) -> TypeError:
@@ -207,14 +213,14 @@ def _mismatch(expected: str, found: Term) -> TypeError:
 
 
 def _of(expected: Type, value: object) -> Term:
-    term = _lift(value)
+    term = value if isinstance(value, Term) else _lift(value)
     if term._type.name != expected.name:
         raise _mismatch(expected.name, term)
     return term
 
 
 def formula(value: object) -> Term:
-    return _of(BOOL, value)
+    return value if isinstance(value, Term) and value._type.name == "bool" else _of(BOOL, value)
 
 
 def _number(value: object) -> Term:
@@ -243,6 +249,12 @@ def _like(model: Term, value: object) -> Term:
     return term
 
 
+def _sides(a: Term, b: object, needs_order: bool) -> tuple[Term, Term | int]:
+    if type(b) is int and a._type.family == "number":
+        return a, b
+    return ordered(a) if needs_order else a, _like(a, b)
+
+
 def _alike(values: Iterable[object]) -> tuple[Term, ...]:
     given = list(values)
     if not given:
@@ -265,7 +277,13 @@ def _divisor(value: object) -> object:
 
 def _arithmetic(op: str, *values: object) -> Term:
     numbers = tuple(map(_number, values))
-    return Term(op, _widest(numbers), numbers)
+    return _Node(op, _widest(numbers), numbers)
+
+
+def _binary(op: str, a: Term, other: object) -> Term:
+    if a._type is INT and (type(other) is int or isinstance(other, Term) and other._type is INT):
+        return _Node(op, INT, (a, other))
+    return _arithmetic(op, a, other)
 
 
 def _shift(op: str, moment: Term, span: object) -> Term:
@@ -274,33 +292,33 @@ def _shift(op: str, moment: Term, span: object) -> Term:
         if span % unit:
             raise ValueError(f"a {moment._type.name} cannot move by {span}")
         span //= unit
-    return Term(op, moment._type, (moment, _of(INT, span)))
+    return _Node(op, moment._type, (moment, _of(INT, span)))
 
 
 def _add(a: Term, other: object) -> Term:
     if a._type.name in _UNITS:
         return _shift("add", a, other)
-    b = _lift(other)
-    if b._type.name in _UNITS:
-        return _shift("add", b, a)
     if a._type.name == "string":
-        return Term("concat", STRING, (a, _of(STRING, b)))
-    return _arithmetic("add", a, b)
+        return _Node("concat", STRING, (a, _of(STRING, other)))
+    b = other if type(other) is int else _lift(other)
+    if isinstance(b, Term) and b._type.name in _UNITS:
+        return _shift("add", b, a)
+    return _binary("add", a, b)
 
 
 def _subtract(a: Term, other: object) -> Term:
     if a._type.name not in _UNITS:
-        return _arithmetic("sub", a, other)
+        return _binary("sub", a, other)
     if not isinstance(other, timedelta) and _lift(other)._type.name == a._type.name:
-        return Term("sub", INT, (a, _lift(other)))
+        return _Node("sub", INT, (a, _lift(other)))
     return _shift("sub", a, other)
 
 
 def _floored(op: str, dividend: object, divisor: object) -> Term:
     """Python rounds a quotient down, and sonde so that the remainder is not negative."""
     a, b = _of(INT, dividend), _of(INT, _divisor(divisor))
-    by_positive = Term(op, INT, (a, b))
-    mirrored = Term(op, INT, (-a, -b))
+    by_positive = _Node(op, INT, (a, b))
+    mirrored: Term = _Node(op, INT, (-a, -b))
     by_negative = -mirrored if op == "mod" else mirrored
     if isinstance(divisor, int):
         return by_positive if divisor > 0 else by_negative
@@ -356,11 +374,11 @@ def Enum(name: str, labels: Iterable[str]) -> Variable:
 
 
 def All(formulas: Iterable[Term | bool]) -> Term:
-    return Term("all", BOOL, tuple(map(formula, formulas)))
+    return _Node("all", BOOL, tuple(map(formula, formulas)))
 
 
 def Any(formulas: Iterable[Term | bool]) -> Term:
-    return Term("any", BOOL, tuple(map(formula, formulas)))
+    return _Node("any", BOOL, tuple(map(formula, formulas)))
 
 
 def Sum(numbers: Iterable[Operand]) -> Term:
@@ -368,11 +386,11 @@ def Sum(numbers: Iterable[Operand]) -> Term:
 
 
 def Distinct(values: Iterable[Operand]) -> Term:
-    return Term("distinct", BOOL, _alike(values))
+    return _Node("distinct", BOOL, _alike(values))
 
 
 def If(condition: Term | bool, then: Operand, otherwise: Operand) -> Term:
     branches = _alike((then, otherwise))
     of = branches[0]._type
-    return Term("ite", _widest(branches) if of.family == "number" else of,
-                (formula(condition), *branches))
+    return _Node("ite", _widest(branches) if of.family == "number" else of,
+                 (formula(condition), *branches))

@@ -5,17 +5,15 @@ module Sonde
   # here, so a solver never uses a context again that has raised one.
   class Context < Session
     DECLARATIONS = { bool: :bool_var, int: :int_var, real: :real_var, string: :string_var }.freeze
+    VARIADIC = %i[all any sum distinct].freeze
+    RECURSION = 16 # levels of a term; deeper ones take a slower way
 
     # In a context +for_reports+, a constraint without a name gets its own text as one.
     def initialize(options, alarm, for_reports: false)
       super(options, alarm)
       @for_reports = for_reports
       @handles = {}.compare_by_identity
-      @built = [] # the keys of @handles, oldest first
-      @types = {}
-      @declared = [] # likewise for @types
-      @scopes = []
-      @has_text = false
+      forget_all
     end
 
     # ---- Terms ----
@@ -28,18 +26,12 @@ module Sonde
       described ? Type.new(Values.from_json(described)) : nothing_found
     end
 
-    # Builds each node once, from left to right, and with no recursion.
-    def handle(root)
-      pending = [root]
-      while (term = pending.pop)
-        next if @handles.key?(term)
+    # Builds each node once, from left to right.
+    def handle(term, depth = 0)
+      return integer(term) if term.is_a?(Integer)
 
-        operands = term.operands.map { @handles[_1] }
-        next remember(term, build(term, operands)) if operands.all?
-
-        pending.push(term).concat(term.operands.reverse)
-      end
-      @handles[root]
+      @handles[term] ||
+        (depth > RECURSION ? build_from_below(term) : remember(term, build(term, depth + 1)))
     end
 
     # ---- Statements ----
@@ -81,15 +73,15 @@ module Sonde
 
     def reset
       Library.reset(@pointer)
-      [@handles, @built, @types, @declared, @scopes].each(&:clear)
-      @has_text = false
+      forget_all
     end
 
     # ---- Results ----
 
     def row(names)
       values = Values.from_json(Library.get_json(@pointer, nil) || raise(error))
-      (names || values.keys).to_h { [_1, @types[_1].read(values[_1])] }
+      values = names.to_h { [_1, values[_1]] } if names && names != values.keys
+      values.each { |name, value| values[name] = @types[name].read(value) }
     end
 
     # Like +status+, but an Unknown has the best row so far.
@@ -114,6 +106,15 @@ module Sonde
 
     private
 
+    def forget_all
+      @handles.clear
+      @built = [] # the keys of @handles, oldest first
+      @types = {}
+      @declared = [] # likewise for @types
+      @scopes = []
+      @has_text = false
+    end
+
     def nothing_found
       failure = error
       raise failure if failure.is_a?(Unknown)
@@ -131,14 +132,40 @@ module Sonde
       @types[name] = type
     end
 
-    def build(term, operands)
-      case term.operator
-      when :variable then variable(term.name, term.type)
+    def integer(number)
+      return Library.int(@pointer, number) if number.bit_length < 64
+
+      Library.number(@pointer, number.to_s).nonzero? || raise(error)
+    end
+
+    def build(term, depth)
+      operator = term.operator
+      return variable(term.name, term.type) if operator == :variable
+
+      a, b, c = term.operands
+      return build_other(term, depth) if c || b.nil? || VARIADIC.include?(operator)
+
+      Library.send(operator, @pointer, handle(a, depth), handle(b, depth))
+    end
+
+    def build_other(term, depth)
+      operands = term.operands.map { handle(_1, depth) }
+      case (operator = term.operator)
+      when :integer then operands[0]
       when :matches then run(:matches, *operands, *term.data)
-      when :all, :any, :sum, :distinct
-        Library.public_send(term.operator, @pointer, operands.pack("Q*"), operands.size)
-      else Library.public_send(term.operator, @pointer, *operands, *term.data)
+      when *VARIADIC then Library.send(operator, @pointer, operands.pack("Q*"), operands.size)
+      else Library.send(operator, @pointer, *operands.concat(term.data))
       end
+    end
+
+    # Builds every operand before its user, so that none has far to recurse.
+    def build_from_below(root)
+      pending = [root]
+      while (term = pending.pop)
+        missing = @handles.key?(term) ? [] : term.operands.grep(Term).reject { @handles.key?(_1) }
+        missing.empty? ? handle(term) : pending.push(term).concat(missing.reverse!)
+      end
+      @handles[root]
     end
 
     def variable(name, wanted)

@@ -74,7 +74,7 @@ module Sonde
 
     private
 
-    def exclusively = @lock.synchronize { yield @session.tap(&:listen) }
+    def exclusively = @lock.synchronize { yield @session.tap(&:listen).tap(&:forget_error) }
     def status(*call) = exclusively { _1.status(*call) }
     def json(function) = Values.from_json(exclusively { _1.text(function) })
 

@@ -8,11 +8,7 @@ module Sonde
 
     module_function
 
-    def integer(number, type = Type::INT)
-      return Term.new(:int, type, NONE, [number]) if number.bit_length < 64
-
-      Term.new(:number, type, NONE, [number.to_s])
-    end
+    def integer(number, type = Type::INT) = Term.new(:integer, type, [number])
 
     def lift(value)
       case value
@@ -44,7 +40,7 @@ module Sonde
 
     # Ruby's own true and false are refused, since they are what is left of a mistake.
     def formula(value)
-      return of(Type::BOOL, value) if value.is_a?(Term)
+      return value.type.name == :bool ? value : of(Type::BOOL, value) if value.is_a?(Term)
 
       raise TypeError, "expected a term of type bool, found #{value.inspect}: " \
                        "compare with eq and ne, and put the term first"
@@ -68,6 +64,12 @@ module Sonde
       return term if term.type.family == type.family
 
       raise mismatch("a value like #{model.inspect} of type #{type.text}", term)
+    end
+
+    def sides(model, value, needs_order)
+      return [model, value] if value.is_a?(Integer) && model.type.family == :number
+
+      [needs_order ? ordered(model) : model, like(model, value)]
     end
 
     # A label or a time of day, if the type asks for one.
@@ -103,6 +105,13 @@ module Sonde
     def arithmetic(operator, values)
       numbers = values.map { number(_1) }
       Term.new(operator, widest(numbers), numbers)
+    end
+
+    def binary(operator, term, other)
+      is_whole = other.is_a?(Integer) || (other.is_a?(Term) && other.type.name == :int)
+      return Term.new(operator, Type::INT, [term, other]) if is_whole && term.type.name == :int
+
+      arithmetic(operator, [term, other])
     end
 
     def divisor(value)

@@ -48,10 +48,13 @@ module Sonde
 
     def needs_scope? = !log.empty? && !(names.nil? && @formulas.empty?)
 
-    def state(context)
+    def state(context, always_selects: false)
       context.declare(@variables)
       context.add(@formulas)
-      context.select(names) if names
+      return unless names
+
+      # In an empty context, variables that were declared first already come first.
+      context.select(names) if always_selects || !log.empty? || names.size > @variables.size
     end
 
     def optimum(context)
@@ -108,7 +111,7 @@ module Sonde
 
     def in_new_context(more, **purpose)
       context = Context.new(options.merge(more), @alarm, **purpose)
-      state(log.replay(context))
+      state(log.replay(context), always_selects: true)
       yield context
     ensure
       context&.close

@@ -29,6 +29,8 @@ module Sonde
     # Thread#kill and Timeout would jump out of the watcher, over the library's own frames.
     DEFERRED = { Object => :never }.freeze
 
+    FAILURES = [Library::UNKNOWN, Library::ERROR].freeze
+
     def initialize(options, alarm)
       @pointer = Library.new_context(nil)
       raise NoMemoryError, "sonde could not make a context" if @pointer.null?
@@ -53,14 +55,16 @@ module Sonde
       @heard = @alarm.rings
     end
 
+    # After an interrupt, the next message would repeat that call's.
+    def forget_error = Library.error(@pointer)
+
     def go_on? = @heard == @alarm.rings && !Thread.pending_interrupt?
 
     # Calls a slow function.
     def run(function, *arguments)
       outer = Thread.current[:sonde]
       Thread.current[:sonde] = self
-      Library.error(@pointer) # so that the next message does not repeat an interrupted call's
-      Thread.handle_interrupt(DEFERRED) { Library.public_send(function, @pointer, *arguments) }
+      Thread.handle_interrupt(DEFERRED) { Library.send(function, @pointer, *arguments) }
     ensure
       Thread.current[:sonde] = outer
       @memory.report
@@ -68,9 +72,7 @@ module Sonde
 
     def status(function, *arguments)
       found = run(function, *arguments)
-      raise error if [Library::UNKNOWN, Library::ERROR].include?(found)
-
-      found
+      FAILURES.include?(found) ? raise(error) : found
     end
 
     def text(function, *arguments) = Values.utf8(run(function, *arguments) || raise(error))

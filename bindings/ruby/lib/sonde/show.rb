@@ -24,18 +24,21 @@ module Sonde
     end
 
     def part(term, depth, outer_level)
+      return term.to_s if term.is_a?(Integer)
+      return term.type.read_number(term.operands[0].to_s).to_s if term.operator == :integer
       return leaf(term, term.data[0]) if term.operands.empty? && term.data.any?
-      return "..." if depth.zero?
 
+      depth.zero? ? "..." : compound(term, depth, outer_level)
+    end
+
+    def compound(term, depth, outer_level)
       INFIX.key?(term.operator) ? infix(term, depth - 1, outer_level) : call(term, depth - 1)
     end
 
     def leaf(term, datum)
-      case term.operator
-      when :int then term.type.read_number(datum.to_s).to_s
-      when :bool then (datum == 1).to_s
-      else term.operator == :sized_string || datum.empty? ? datum.inspect : datum
-      end
+      return (datum == 1).to_s if term.operator == :bool
+
+      term.operator == :sized_string || datum.empty? ? datum.inspect : datum
     end
 
     def infix(term, depth, outer_level)

@@ -4,7 +4,7 @@ module Sonde
   # An immutable expression that belongs to no solver. Types are checked as it is built.
   class Term
     # For sonde's own use: +operator+ names a builder of sonde.h, which takes the +operands+ and
-    # then the +data+.
+    # then the +data+. An Integer operand needs no term of its own.
     attr_reader :operator, :type, :operands, :data # :nodoc:
 
     def initialize(operator, type, operands, data = Operands::NONE) # :nodoc:
@@ -26,8 +26,8 @@ module Sonde
 
     # ---- Comparisons ----
 
-    def eq(other) = Term.new(:eq, Type::BOOL, [self, Operands.like(self, other)])
-    def ne(other) = Term.new(:ne, Type::BOOL, [self, Operands.like(self, other)])
+    def eq(other) = Term.new(:eq, Type::BOOL, Operands.sides(self, other, false))
+    def ne(other) = Term.new(:ne, Type::BOOL, Operands.sides(self, other, false))
     def <(other) = compare(:lt, other)
     def <=(other) = compare(:le, other)
     def >(other) = compare(:gt, other)
@@ -59,7 +59,7 @@ module Sonde
     def -@ = Operands.arithmetic(:neg, [self])
     def +@ = Operands.number(self)
     def abs = Operands.arithmetic(:abs, [self])
-    def *(other) = Operands.arithmetic(:mul, [self, other])
+    def *(other) = Operands.binary(:mul, self, other)
     def quo(other) = Term.new(:div, Type::REAL, [Operands.number(self), Operands.divisor(other)])
     def div(other) = floored(:int_div, other)
     def %(other) = floored(:mod, other)
@@ -69,16 +69,18 @@ module Sonde
     end
 
     def +(other)
+      return Operands.binary(:add, self, other) if other.is_a?(Integer) && type.family == :number
+
       term = Operands.lift(other)
       return Term.new(:add, type, [self, Operands.of(Type::INT, term)]) if type.moment?
       return term + self if term.type.moment?
       return with_string(:concat, Type::STRING, term) if type.name == :string
 
-      Operands.arithmetic(:add, [self, term])
+      Operands.binary(:add, self, term)
     end
 
     def -(other)
-      return Operands.arithmetic(:sub, [self, other]) unless type.moment?
+      return Operands.binary(:sub, self, other) unless type.moment?
 
       term = other.is_a?(String) ? Operands.like(self, other) : Operands.lift(other)
       return Term.new(:sub, Type::INT, [self, term]) if term.type.name == type.name
@@ -112,9 +114,7 @@ module Sonde
       raise TypeError, "#{inspect} has no value yet: to make a constraint, use #{advice}"
     end
 
-    def compare(operator, other)
-      Term.new(operator, Type::BOOL, [Operands.ordered(self), Operands.like(self, other)])
-    end
+    def compare(operator, other) = Term.new(operator, Type::BOOL, Operands.sides(self, other, true))
 
     def connect(operator, other)
       Term.new(operator, Type::BOOL, [Operands.formula(self), Operands.formula(other)])

@@ -8,6 +8,7 @@ module Sonde
   # Values on their way between Ruby and sonde's texts.
   module Values
     EPOCH = Date.new(1970, 1, 1)
+    JSON_OPTIONS = { decimal_class: BigDecimal, max_nesting: false }.freeze
     UNLABELLED = [Encoding::BINARY, Encoding::US_ASCII].freeze
 
     module_function
@@ -25,6 +26,8 @@ module Sonde
 
     # A name or a source, which a zero would cut short.
     def text(given)
+      return -given if given.is_a?(String) && given.ascii_only? && !given.include?("\0")
+
       copy = characters(given)
       raise ArgumentError, "a name or text cannot hold the character U+0000" if copy.include?("\0")
 
@@ -77,7 +80,7 @@ module Sonde
       exact.to_i
     end
 
-    def from_json(source) = JSON.parse(utf8(source), decimal_class: BigDecimal, max_nesting: false)
+    def from_json(source) = JSON.parse(utf8(source), JSON_OPTIONS)
 
     def json(value)
       case value
