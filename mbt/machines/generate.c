@@ -135,6 +135,11 @@ static void hunt_all(generator *g, hunter hunt, uint64_t each)
 static void cover_hard_goals(generator *g)
 {
     uint64_t each = (uint64_t)g->env->options.goal_visits;
+    /* Of very many goals, most yield to a short search in one direction or the other. */
+    if (each * count_unsettled(g) > g->visits_left / SEARCH_GROWTH) {
+        hunt_all(g, hunt_forward, each / SEARCH_GROWTH);
+        hunt_all(g, hunt_backward, each / SEARCH_GROWTH);
+    }
     for (uint32_t round = 0; count_unsettled(g) > 0; round++, each *= SEARCH_GROWTH) {
         bool is_last = round >= INVARIANT_ROUNDS && each * count_unsettled(g) >= g->visits_left;
         hunt_all(g, hunt_forward, each);
