@@ -1,8 +1,10 @@
 #include "base/sort.h"
 
+#include "base/env.h"
+
 #include <string.h>
 
-enum { SHORT_RUN = 24 };
+enum { SHORT_RUN = 24, LONG_SORT = 1 << 13 };
 
 typedef struct {
     size_t size;
@@ -32,7 +34,9 @@ void sort_items(pool *p, void *items, size_t count, size_t size, compare_fn comp
     char *scratch = pool_alloc(p, bytes);
     char *from = items;
     char *to = scratch;
-    for (size_t run = size; run < bytes; run *= 2) {
+    /* One that starts after a stop is part of handing over the best so far. */
+    bool may_stop = count >= LONG_SORT && p->env->budget.stopped == STOP_NONE;
+    for (size_t run = size; run < bytes && !(may_stop && env_spend(p->env, count)); run *= 2) {
         for (size_t start = 0; start < bytes; start += 2 * run) {
             size_t middle = start + run < bytes ? start + run : bytes;
             size_t end = middle + run < bytes ? middle + run : bytes;
@@ -45,6 +49,8 @@ void sort_items(pool *p, void *items, size_t count, size_t size, compare_fn comp
     if (from != items)
         memcpy(items, from, bytes);
     pool_release(p, scratch, bytes);
+    if (may_stop)
+        env_charge(p->env, 0);
 }
 
 static void insertion_sort(uint32_t *items, size_t count, size_t gap)

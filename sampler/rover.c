@@ -97,6 +97,16 @@ void rover_set(rover *r, gate_id id, wide n)
     }
 }
 
+/* The work is charged by the row, and in a large group one row takes long. */
+static void poll_limits(rover *r)
+{
+    enum { WORK_BETWEEN_POLLS = 1 << 15 };
+    env *e = r->pool->env;
+    r->next_poll = r->work + WORK_BETWEEN_POLLS;
+    if (budget_poll(&e->budget))
+        env_charge(e, 0);
+}
+
 void rover_flush(rover *r)
 {
     for (uint32_t word = r->first_stale / 64; r->stale_count > 0;) {
@@ -113,6 +123,8 @@ void rover_flush(rover *r)
         rover_set(r, id, g->kind == GATE_SUM ? r->point[id] + pending : gate_value(g, r->point));
     }
     r->first_stale = NO_GATE;
+    if (r->work >= r->next_poll)
+        poll_limits(r);
 }
 
 /* ---- Straight moves ---- */

@@ -26,7 +26,8 @@ typedef struct {
     uint32_t move;
     uint64_t *stale; /* a bit per gate that waits for an update */
     uint32_t stale_count, first_stale;
-    uint64_t work; /* wires followed so far */
+    uint64_t work;      /* wires followed so far */
+    uint64_t next_poll; /* a value of `work` */
 } rover;
 
 rover rover_in(pool *p, const circuit *c, const span *limits);

@@ -40,8 +40,11 @@ void explore_run(flow_search *s, uint32_t frozen)
     uint32_t longest = 0;
     for (uint32_t lane = 0; lane < LANE_COUNT; lane++)
         longest = s->batch[lane].length > longest ? s->batch[lane].length : longest;
+    double started = s->deadline > 0 ? budget_clock() : 0;
     trace_clear(t);
-    for (uint32_t step = 0; step < longest && (!step || vec_last(&t->valid)); step++) {
+    for (uint32_t step = 0; step < longest; step++) {
+        if (step > 0 && (!vec_last(&t->valid) || env_spend(s->env, 0)))
+            break;
         lanes rejected = trace_step(t, s->batch, LANE_COUNT) & ~t->overflowed;
         for (int32_t tries = 0;
              rejected && step >= frozen && tries < s->env->options.lustre_retries; tries++) {
@@ -51,6 +54,7 @@ void explore_run(flow_search *s, uint32_t frozen)
             rejected = trace_step(t, s->batch, LANE_COUNT) & ~t->overflowed;
         }
     }
+    s->batch_seconds = s->deadline > 0 ? budget_clock() - started : 0;
     s->env->counters.lustre_batches++;
 }
 
@@ -209,6 +213,17 @@ static void report_progress(const flow_search *s)
         s->request.progress(s->request.user, settled, s->goals.count, "goals");
 }
 
+/* Choosing the suite and writing it both run the needed tests again. The search ends early enough
+ * for that to fit before the deadline. */
+static void leave_time(flow_search *s)
+{
+    enum { RUNS_OF_A_BATCH = 8 }; /* as long as all that takes, by measurement */
+    uint32_t batches = s->needed / LANE_COUNT + 1;
+    double latest = s->deadline - RUNS_OF_A_BATCH * s->batch_seconds * batches;
+    if (s->deadline > 0)
+        s->env->budget.deadline = latest > 0 ? latest : budget_clock();
+}
+
 static void keep_harvest(flow_search *s, const harvest *h)
 {
     uint64_t cells = (uint64_t)s->corpus.count * s->request.depth * s->netlist->input_count;
@@ -219,7 +234,9 @@ static void keep_harvest(flow_search *s, const harvest *h)
         specimen found = {sequence_copy(&s->kept, s->netlist, test), h->useful[lane],
                           h->needed >> lane & 1};
         vec_push(s->pool, &s->corpus, found);
+        s->needed += found.needed;
     }
+    leave_time(s);
     if (s->request.progress)
         report_progress(s);
 }

@@ -97,6 +97,7 @@ static void place_from(sorter *s, wire_id root)
             vec_push(s->pool, &s->roots, g->in[0]);
         vec_push(s->pool, &s->roots, s->netlist->origins.items[top->wire].clock);
         vec_push(s->pool, &s->order, top->wire);
+        env_charge(s->pool->env, 4);
         s->rank[top->wire] = s->order.count;
         s->path.count--;
     }

@@ -3,8 +3,10 @@
 uint32_t replay_batch(trace *t, const sequence_vec *tests, uint32_t first)
 {
     uint32_t count = tests->count - first < LANE_COUNT ? tests->count - first : LANE_COUNT;
-    trace_run(t, tests->items + first, count);
-    env_charge(t->pool->env, count);
+    for (trace_clear(t); trace_goes_on(t, tests->items + first, count);) {
+        trace_step(t, tests->items + first, count);
+        env_charge(t->pool->env, 0);
+    }
     return count;
 }
 
@@ -13,9 +15,11 @@ void replay_goals(trace *t, const flow_goal_vec *goals, flow_criterion criterion
 {
     if (criterion == CRITERION_OBSERVABLE)
         trace_observe(t, o, t->steps);
-    for (uint32_t i = 0; i < goals->count; i++)
+    for (uint32_t i = 0; i < goals->count; i++) {
         covering[i] =
             goal_lanes_within(t, &goals->items[i], t->steps, criterion == CRITERION_OBSERVABLE);
+        env_charge(t->pool->env, t->steps);
+    }
 }
 
 bool *replay_mutants(pool *p, const netlist *c, const sequence_vec *tests,

@@ -41,6 +41,10 @@ typedef struct {
     sequence batch[LANE_COUNT]; /* each has room for `request.depth` steps */
     trace *trace;
 
+    double deadline;      /* as it was given; the budget's own leaves time to hand the suite over */
+    double batch_seconds; /* that the last batch took to run */
+    uint32_t needed;      /* tests of the corpus */
+
     flow_goal_vec goals;
     bool *goal_observed;
     vec(value_record) values;

@@ -40,6 +40,7 @@ flow_suite flow_generate(netlist *c, const flow_request *request)
         .pool = p, .env = p->env, .netlist = c, .request = *request, .kept = arena_in(p)};
     if (request->max_steps && request->max_steps < request->depth)
         s.request.depth = request->max_steps;
+    s.deadline = s.env->budget.deadline;
     s.random = rng_seeded(request->seed, 0);
     s.goals = flow_goals(c, request->criterion);
     s.trace = trace_new(p, c, SEARCH_BITS);

@@ -82,13 +82,19 @@ lanes trace_step(trace *t, const sequence *batch, uint32_t count)
     return running & ~valid;
 }
 
+bool trace_goes_on(const trace *t, const sequence *batch, uint32_t count)
+{
+    if (t->steps > 0 && !vec_last(&t->valid))
+        return false;
+    for (uint32_t lane = 0; lane < count; lane++)
+        if (batch[lane].length > t->steps)
+            return true;
+    return false;
+}
+
 void trace_run(trace *t, const sequence *batch, uint32_t count)
 {
-    uint32_t longest = 0;
-    for (uint32_t lane = 0; lane < count; lane++)
-        longest = batch[lane].length > longest ? batch[lane].length : longest;
-    trace_clear(t);
-    while (t->steps < longest && (!t->steps || vec_last(&t->valid)))
+    for (trace_clear(t); trace_goes_on(t, batch, count);)
         trace_step(t, batch, count);
 }
 

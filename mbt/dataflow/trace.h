@@ -55,6 +55,9 @@ static inline void trace_undo_step(trace *t)
     t->steps--;
 }
 
+/* Whether a test of the batch has a further step, and some lane is still valid. */
+bool trace_goes_on(const trace *t, const sequence *batch, uint32_t count);
+
 /* Runs a batch from its start until no lane is valid. */
 void trace_run(trace *t, const sequence *batch, uint32_t count);
 

@@ -8,6 +8,8 @@ delta_num simplex_evaluate(arith *a, arith_sum sum)
         total =
             delta_add_product(&a->numbers, total, m->coefficient, variable_at(a, m->var)->value);
     a->env->budget.work += sum.count;
+    if (num_is_big(total.real)) /* one pivot can then take too long to wait for its end */
+        env_charge(a->env, 0);
     return total;
 }
 
