@@ -30,7 +30,8 @@ def python_with_meson():
 class Bindings(unittest.TestCase):
     def setUp(self):
         """Copy the files as they are now, committed or not."""
-        os.environ.pop("SONDE_LIBRARY", None)
+        for name in "SONDE_LIBRARY", "PYTHONPATH", "RUBYLIB":
+            os.environ.pop(name, None)
         self.folder = scratch(type(self))
         self.source = self.folder / "source"
         for name in output("git", "ls-files", "--cached", "--others", "--exclude-standard",
