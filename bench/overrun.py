@@ -65,7 +65,8 @@ def jobs_for(path: Path, library: ctypes.CDLL) -> Iterator[tuple[str, Job]]:
     if commands is DATA_COMMANDS:
         yield "sonde_parse", partial(run_call, library, source, None)
         for function, name, choice in CALLS:
-            yield f"{function}(SONDE_{name})", partial(run_call, library, source, (function, choice))
+            search = (function, choice)
+            yield f"{function}(SONDE_{name})", partial(run_call, library, source, search)
 
 
 def overruns(job: Job, limits: Sequence[float]) -> Iterator[tuple[float, float]]:

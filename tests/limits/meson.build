@@ -15,3 +15,16 @@ limits = executable(
   build_by_default: false,
 )
 test('limits', limits, workdir: meson.project_source_root(), timeout: 300)
+
+# Sanitizers make frames larger.
+stack_kb = get_option('b_sanitize') == 'none' ? '256' : '1024'
+foreach name : ['depth', 'sizes', 'streams']
+  test(
+    'limits-' + name,
+    python,
+    args: ['-B', files('test_' + name + '.py')],
+    env: {'SONDE': sonde.full_path(), 'SONDE_STACK_KB': stack_kb},
+    depends: sonde,
+    timeout: 600,
+  )
+endforeach
