@@ -10,6 +10,7 @@ from pathlib import Path
 
 import bindings
 import dimacs
+import overrun
 import race
 import scaling
 import tiny
@@ -96,6 +97,10 @@ def parse_arguments() -> argparse.Namespace:
     names.add_parser("sat", help="generated DIMACS files beside MiniSat")
     one = names.add_parser("rounds", help="time and memory over many pushes and pops")
     one.add_argument("count", type=int, nargs="?", default=1000000)
+    one = names.add_parser("overrun", help="by how much time limits are overrun on folders")
+    one.add_argument("folders", type=Path, nargs="+")
+    one.add_argument("--limits", type=float, nargs="+", default=overrun.LIMITS, metavar="SECONDS")
+    one.add_argument("--every", type=int, default=1, metavar="N", help="take every Nth file")
     one = names.add_parser("scaling", help="how time and memory grow with ten times the size")
     one.add_argument("patterns", nargs="*", metavar="FAMILY[/COMMAND]")
     one = names.add_parser("bindings", help="tiny solves from Python and Ruby, beside Z3's Python")
@@ -119,6 +124,8 @@ def main() -> None:
         dimacs.report()
     if arguments.name == "rounds":
         report_rounds(arguments.count)
+    if arguments.name == "overrun":
+        overrun.report(arguments.folders, arguments.limits, arguments.every)
     if arguments.name == "scaling":
         scaling.report(arguments.patterns)
     if arguments.name == "bindings":

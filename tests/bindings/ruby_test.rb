@@ -113,6 +113,14 @@ class QuestionsTest < SondeTest
     assert_raises(KeyError) { solver["r"] }
   end
 
+  def test_parts_of_a_text_are_terms
+    solver = solver_for("xs: list(1..3) of int in 0..9  due: optional date")
+    wanted = [solver["length(xs)"].eq(2), solver["xs[1]"] > 4, solver["present(due)"],
+              solver["due"] > Date.new(2026, 1, 1)]
+    assert_equal [[0, 5], Date.new(2026, 1, 2)], solver.solve(nil, wanted, :min).values
+    assert_raises(TypeError) { solver["xs"] }
+  end
+
   def test_a_pop_forgets_and_a_copy_goes_its_own_way
     solver = solver_for << x.one_of(0...10)
     large = y > 5

@@ -123,6 +123,13 @@ class Questions(unittest.TestCase):
         self.assertEqual(solver.solve(choice="min"), {"x": 0, "y": 10})
         self.assertRaises(KeyError, solver.__getitem__, "r")
 
+    def test_parts_of_a_text_are_terms(self):
+        solver = sonde.Solver("xs: list(1..3) of int in 0..9  due: optional date")
+        wanted = [solver["length(xs)"] == 2, solver["xs[1]"] > 4, solver["present(due)"],
+                  solver["due"] > date(2026, 1, 1)]
+        self.assertEqual(solver.solve(None, wanted, "min"), {"xs": [0, 5], "due": date(2026, 1, 2)})
+        self.assertRaises(TypeError, solver.__getitem__, "xs")
+
     def test_a_pop_forgets_and_a_copy_goes_its_own_way(self):
         solver, large = sonde.Solver(), y > 5
         solver.add(x.between(0, 9))

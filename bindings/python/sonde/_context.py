@@ -153,7 +153,8 @@ class Context:
     def type_of(self, name: str) -> Type | None:
         """Look for a variable, or a part of one."""
         if name in self._types or not self._has_text:
-            return self._types.get(name)
+            known = self._types.get(name)
+            return known and known.as_term
         described = quick.describe(self.pointer, encode(name))
         if described is not None:
             return Type(from_json(described))

@@ -23,7 +23,7 @@ class Transition(NamedTuple):
 
 
 class Machine:
-    """Tracks every state that a model can be in. A call that raises has taken no step."""
+    """Tracks every state that a model can be in."""
 
     def __init__(self, text: str, name: str | None = None, **options: Any) -> None:
         """Start the machine or system of this name; by default the last system or only machine."""

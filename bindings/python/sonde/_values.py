@@ -145,7 +145,7 @@ def _reader(described: Mapping[str, Any]) -> Reader:
 class Type:
     """A type as `sonde_describe` gives it. Terms can be compared if they are of one `family`."""
 
-    __slots__ = ("name", "labels", "text", "family", "read")
+    __slots__ = ("name", "labels", "text", "family", "read", "_inside")
 
     def __init__(self, described: Mapping[str, Any]) -> None:
         self.name: str = described["type"]
@@ -157,6 +157,12 @@ class Type:
             self.text += " { %s }" % ", ".join(self.labels)
         self.family = "number" if self.name in ("int", "real", "decimal") else self.text
         self.read = _reader(described)
+        self._inside = Type(described["of"]) if self.name == "optional" else None
+
+    @property
+    def as_term(self) -> Type:
+        """The term of an optional variable is its value."""
+        return self._inside or self
 
     @property
     def is_scalar(self) -> bool:

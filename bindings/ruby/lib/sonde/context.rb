@@ -20,7 +20,7 @@ module Sonde
 
     # Of a variable or a part of one; nil if there is none.
     def type_of(name)
-      return @types[name] if @types.key?(name) || !@has_text
+      return @types[name]&.as_term if @types.key?(name) || !@has_text
 
       described = Library.describe(@pointer, name)
       described ? Type.new(Values.from_json(described)) : nothing_found

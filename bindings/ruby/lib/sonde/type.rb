@@ -25,6 +25,9 @@ module Sonde
     def moment? = MOMENTS.include?(name)
     def scalar? = !COMPOUNDS.include?(name)
 
+    # The term of an optional variable is its value.
+    def as_term = name == :optional ? @of : self
+
     # Takes a value as JSON has it.
     def read(value)
       case name
