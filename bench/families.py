@@ -211,7 +211,7 @@ def congruences(n: int) -> Problem:
                   + f"(assert (= x0 x1))(assert (distinct x0 x{n}))", "unsat\n")
 
 
-@family(".smt2", 500, "script spread")
+@family(".smt2", 500, "script")
 def stores(n: int) -> Problem:
     return script(constants("(Array Int Int)", n)
                   + each("(assert (= x{j} (store x{i} {i} {j})))\n", n)

@@ -36,13 +36,14 @@ void planner_add(planner *pl, edge e)
 
 static void gather_goals(planner *pl, const edge *first)
 {
-    term_vec open = {0};
+    optimizer *o = pl->parts.optimizer;
+    o->aim.wishes.count = 0;
     for (const edge *e = first + 1; e <= &vec_last(&pl->result.edges); e++)
         if (e->met == ANSWER_UNKNOWN)
-            vec_push(pl->parts.pool, &open, e->formula);
-    optimizer_keep(pl->parts.optimizer, first->formula);
-    shortcuts_gather(pl->parts.optimizer, open.items, open.count);
-    vec_free(pl->parts.pool, &open);
+            vec_push(o->pool, &o->aim.wishes, e->formula);
+    optimizer_keep(o, first->formula);
+    shortcuts_gather(o);
+    o->aim.wishes.count = 0;
 }
 
 /* Starts from a goal that holds, and adds each later one that fits. Once too many have not, it
@@ -148,6 +149,7 @@ static void plan_groups(planner *pl, row_vec *by_group)
         if (visit_group(pl, at, at + 1 == group_count) != ANSWER_SAT)
             continue;
         uint32_t first = pl->result.edges.count;
+        partition_wish_for_use(&pl->parts, pl->group);
         partition_formulas(&pl->parts, pl->group, &pl->formulas);
         for (uint32_t i = 0; i < partition_slot_count(&pl->parts, pl->group) && !work->stopped; i++)
             edges_of_slot(pl, pl->group->members[i]);

@@ -114,8 +114,10 @@ static answer sweep(bounder *b, void (*work)(bounder *, const group *))
     answer result = ANSWER_SAT;
     vec_each (g, &st->groups) {
         answer found = partition_visit(&b->parts, g, NULL, 0, g == &vec_last(&st->groups));
-        if (work && found == ANSWER_SAT)
+        if (work && found == ANSWER_SAT) {
+            partition_wish_for_use(&b->parts, g);
             work(b, g);
+        }
         b->result.reason = partition_reason(&b->parts, &b->numbers, b->result.reason);
         result = found == ANSWER_SAT ? result : found;
         if (found == ANSWER_UNSAT)

@@ -105,10 +105,30 @@ static term add_pieces_around_best(survey *v, const term_vec *formulas, uint64_t
     return term_or(v->owner->terms, by_run, by_stride);
 }
 
+static end_kind end_for(optimum x)
+{
+    return x.kind == OPTIMUM_ATTAINED ? END_CLOSED
+           : x.kind == OPTIMUM_STRICT ? END_OPEN
+                                      : END_INFINITE;
+}
+
+/* For a term without holes. False at a limit. */
+static bool add_hull(survey *v)
+{
+    optimum low = optimizer_extreme(v->owner, v->term, false);
+    optimum high = optimizer_extreme(v->owner, v->term, true);
+    bool is_proved = low.kind != OPTIMUM_UNPROVED && high.kind != OPTIMUM_UNPROVED;
+    if (is_proved)
+        add_piece(v, (stretch){.range = {low.value, high.value, end_for(low), end_for(high)}});
+    return is_proved;
+}
+
 /* Returns whether every value has been found. */
 static bool find_pieces(survey *v, const term_vec *formulas, domain_limits limits)
 {
     optimizer *o = v->owner;
+    if (shortcuts_is_gapless(o, v->term) && add_hull(v))
+        return true;
     uint64_t until = o->env->budget.work + limits.work;
     for (uint64_t rounds = limits.rounds;; rounds--) {
         optimum next = optimizer_extreme(o, v->term, false);

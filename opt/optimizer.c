@@ -135,7 +135,7 @@ answer optimizer_begin(optimizer *o, solver *s, const term *assumptions, uint32_
     o->reason = NULL;
     o->patience = 0;
     o->has_best = o->aim.inset = false;
-    o->assumed.count = o->unchanged = 0;
+    o->assumed.count = o->unchanged = o->aim.wishes.count = 0;
     o->records.count = 0;
     o->elements.count = o->definitions_read = 0;
     term_map_clear(&o->definitions);

@@ -36,6 +36,15 @@ answer partition_visit(partition *pt, const group *g, const term *assumptions, u
     return optimizer_begin(pt->optimizer, pt->solver, assumptions, count);
 }
 
+void partition_wish_for_use(partition *pt, const group *g)
+{
+    for (uint32_t i = partition_slot_count(pt, g); i-- > 0;) {
+        term in_use = pt->problem->slots.items[g->members[i]].in_use;
+        if (in_use != TRUE_TERM)
+            vec_push(pt->optimizer->pool, &pt->optimizer->aim.wishes, in_use);
+    }
+}
+
 void partition_leave(partition *pt)
 {
     if (pt->solver)

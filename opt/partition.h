@@ -31,6 +31,9 @@ void partition_load(partition *pt, const problem *p, bool loose);
 answer partition_visit(partition *pt, const group *g, const term *assumptions, uint32_t count,
                        bool last);
 
+/* Hints that the questions to come are about each slot of the group while it is in use. */
+void partition_wish_for_use(partition *pt, const group *g);
+
 /* Frees the solver, so that terms may be rewound or visits may begin again. */
 void partition_leave(partition *pt);
 

@@ -46,6 +46,7 @@ struct optimizer {
     uint32_t earlier_count;
     struct {
         bool greatest, inset; /* numbers at this end of their ranges, or one step inside */
+        term_vec wishes;      /* formulas, as many as fit, the first above all */
     } aim;                    /* what the next questions are likely to ask for */
 
     term growing;    /* a string with which the last descent went on and on, or NO_TERM */
@@ -138,8 +139,11 @@ void shortcuts_note_check(optimizer *o);
 /* `optimizer_descend` from the known value `least`. True if that is now the attained minimum. */
 bool shortcuts_descend(optimizer *o, term t, num *least);
 
-/* May move `best` to where many of the formulas hold, the first above all. */
-void shortcuts_gather(optimizer *o, const term *wishes, uint32_t count);
+/* May move `best` to where many of the wishes hold. */
+void shortcuts_gather(optimizer *o);
+
+/* Whether the term is seen to take every value of its sort between any two that it takes. */
+bool shortcuts_is_gapless(optimizer *o, term t);
 
 /* Reports some pairs of the formulas that cannot hold together. A pair may be one formula twice. */
 typedef void (*clash_fn)(void *context, term a, term b);

@@ -20,6 +20,9 @@ enum {
 struct shortcuts {
     ranges ranges;
     vec(ranges_mark) levels; /* before each assumption that the ranges have */
+    uint32_t root_nodes;
+    truth is_gapless;
+    bool was_inset[2]; /* the last dive to each side */
     uint32_t failures, pause;
 };
 
@@ -32,8 +35,10 @@ void shortcuts_start(optimizer *o)
     o->shortcuts = s;
     s->ranges = ranges_in(p, o->terms);
     vec_each (assertion, solver_assertions(o->solver))
-        ranges_assume(&s->ranges, *assertion);
+        if (!ranges_are_stopped(&s->ranges))
+            ranges_assume(&s->ranges, *assertion);
     ranges_sweep(&s->ranges);
+    s->root_nodes = s->ranges.nodes.count;
     vec_each (n, &s->ranges.nodes)
         if (n->kind == NODE_LEAF)
             memcpy(n->at_root, n->ends, sizeof n->ends);
@@ -49,12 +54,7 @@ void shortcuts_end(optimizer *o)
 
 static bool are_usable(optimizer *o)
 {
-    if (!o->shortcuts)
-        return false;
-    bool paused = limits_pause(o->env, false);
-    bool stopped = env_spend(o->env, 1) || o->env->budget.stopped;
-    limits_pause(o->env, paused);
-    return !stopped;
+    return o->shortcuts && !ranges_are_stopped(&o->shortcuts->ranges);
 }
 
 /* Gives the ranges the first `count` assumptions. False if they refute them. */
@@ -165,7 +165,29 @@ static bool complete_directly(optimizer *o, uint32_t count, model *m)
            all_hold(m, assertions->items, assertions->count);
 }
 
-/* The ranges have the first `count` assumptions, and may have more. The next questions are most
+/* Assumes each formula that the ranges allow. */
+static bool grant(ranges *r, const term_vec *wishes)
+{
+    vec_each (wish, wishes) {
+        ranges_mark mark = ranges_here(r);
+        ranges_assume(r, *wish);
+        if (!ranges_propagate(r))
+            ranges_undo(r, mark);
+    }
+    return wishes->count == 0 || ranges_sweep(r);
+}
+
+/* Where one inset does not serve the next question, the others are often better left at their ends,
+ * so the two ways take turns. */
+static dive_aim next_aim(optimizer *o)
+{
+    range_side side = o->aim.greatest ? HIGH : LOW;
+    bool *was_inset = &o->shortcuts->was_inset[side];
+    *was_inset = o->aim.inset && !*was_inset;
+    return (dive_aim){side, *was_inset};
+}
+
+/* The ranges have the first `count` assumptions. The next questions are most
  * likely about the leaves after `first`. Dives that fail are tried ever more rarely. */
 static bool dive(optimizer *o, uint32_t count, uint32_t first, bool may_ask_solver)
 {
@@ -175,13 +197,15 @@ static bool dive(optimizer *o, uint32_t count, uint32_t first, bool may_ask_solv
         s->pause--;
         return false;
     }
-    ranges_list_leaves(r);
-    if (r->is_opaque && (!may_ask_solver || r->leaves.count == 0))
-        return false;
     ranges_mark mark = ranges_here(r);
+    bool is_possible = grant(r, &o->aim.wishes);
+    ranges_list_leaves(r);
+    if (r->is_opaque && (!may_ask_solver || r->leaves.count == 0)) {
+        ranges_undo(r, mark);
+        return false;
+    }
     model *m = vacate(o);
-    dive_aim aim = {o->aim.greatest ? HIGH : LOW, o->aim.inset};
-    bool found = ranges_dive(r, aim, first) &&
+    bool found = is_possible && ranges_dive(r, next_aim(o), first) &&
                  (r->is_opaque ? complete_by_solver(o, count, m) : complete_directly(o, count, m));
     ranges_undo(r, mark);
     ranges_give_credit(r);
@@ -225,10 +249,48 @@ void shortcuts_note_check(optimizer *o)
         ranges_give_credit(&o->shortcuts->ranges);
 }
 
+/* Whether some model has the term at a floor, which is then `least`. With a node as `first`, the
+ * ranges and a dive may have to decide that; with NO_NODE, only the models at hand are tried. */
+static answer reach(optimizer *o, term t, num floor, uint32_t first, num *least)
+{
+    if (num_equal(floor, *least))
+        return ANSWER_SAT;
+    optimizer_keep(o, term_le(o->terms, t, term_constant(o->terms, floor)));
+    uint32_t count = o->assumed.count--;
+    answer found = first != NO_NODE   ? decide(o, count, first, true)
+                   : recall(o, count) ? ANSWER_SAT
+                                      : ANSWER_UNKNOWN;
+    if (found == ANSWER_SAT) {
+        optimizer_adopt(o);
+        *least = num_copy(&o->numbers, floor);
+    }
+    return found;
+}
+
+static num floor_at(optimizer *o, range_view view, range_end end)
+{
+    return num_add_product(&o->numbers, view.offset, view.scale, end.at);
+}
+
+/* The floor that a leaf has without any assumption needs no propagation. */
+static bool reach_root_floor(optimizer *o, term t, num *least)
+{
+    range_view view = ranges_view(&o->shortcuts->ranges, t);
+    const range_node *n = node_at(&o->shortcuts->ranges, view.node);
+    range_side side = side_times(LOW, view.scale);
+    if (n->kind != NODE_LEAF)
+        return false;
+    o->aim.greatest = side == HIGH;
+    return n->at_root[side].kind == RANGE_CLOSED &&
+           reach(o, t, floor_at(o, view, n->at_root[side]), NO_NODE, least) == ANSWER_SAT;
+}
+
 bool shortcuts_descend(optimizer *o, term t, num *least)
 {
     if (!are_usable(o))
         return false;
+    if (reach_root_floor(o, t, least))
+        return true;
     ranges *r = &o->shortcuts->ranges;
     catch_up(o, o->assumed.count);
     range_view view = ranges_view(r, t);
@@ -237,17 +299,7 @@ bool shortcuts_descend(optimizer *o, term t, num *least)
         range_end end = node_at(r, view.node)->ends[side];
         if (end.kind != RANGE_CLOSED)
             break;
-        num floor = num_add_product(&o->numbers, view.offset, view.scale, end.at);
-        if (num_equal(floor, *least))
-            return true;
-        optimizer_keep(o, term_le(o->terms, t, term_constant(o->terms, floor)));
-        if (node_at(r, view.node)->kind == NODE_LEAF)
-            o->aim.greatest = side == HIGH;
-        answer found = decide(o, o->assumed.count--, view.node, true);
-        if (found == ANSWER_SAT) {
-            optimizer_adopt(o);
-            *least = num_copy(&o->numbers, floor);
-        }
+        answer found = reach(o, t, floor_at(o, view, end), view.node, least);
         if (found != ANSWER_UNSAT)
             return found == ANSWER_SAT;
         catch_up(o, o->assumed.count);
@@ -256,23 +308,11 @@ bool shortcuts_descend(optimizer *o, term t, num *least)
     return false;
 }
 
-void shortcuts_gather(optimizer *o, const term *wishes, uint32_t count)
+void shortcuts_gather(optimizer *o)
 {
-    if (!are_usable(o) || o->shortcuts->pause > 0)
-        return;
-    ranges *r = &o->shortcuts->ranges;
-    catch_up(o, o->assumed.count);
-    ranges_sweep(r);
-    ranges_mark before = ranges_here(r);
-    for (uint32_t i = 0; i < count; i++) {
-        ranges_mark mark = ranges_here(r);
-        ranges_assume(r, wishes[i]);
-        if (!ranges_propagate(r))
-            ranges_undo(r, mark);
-    }
-    if (ranges_sweep(r) && dive(o, o->assumed.count, NO_NODE, true))
+    if (are_usable(o) && catch_up(o, o->assumed.count) && o->shortcuts->pause == 0 &&
+        ranges_sweep(&o->shortcuts->ranges) && dive(o, o->assumed.count, NO_NODE, true))
         optimizer_adopt(o);
-    ranges_undo(r, before);
 }
 
 void shortcuts_find_clashes(optimizer *o, const term *formulas, uint32_t count, clash_fn report,
@@ -300,4 +340,52 @@ void shortcuts_find_clashes(optimizer *o, const term *formulas, uint32_t count, 
         ranges_undo(r, mark);
     }
     ranges_undo(r, before);
+}
+
+static uint32_t find_root(uint32_t *parents, uint32_t node)
+{
+    while (parents[node] != node)
+        node = parents[node] = parents[parents[node]];
+    return node;
+}
+
+/* Whether the assertions are bounds on sums, of reals or else with a totally unimodular matrix: one
+ * of differences, or one of ones and minus ones whose graph has no cycle. */
+static bool are_gapless(ranges *r, uint32_t node_count)
+{
+    uint32_t *parents = pool_array(r->pool, uint32_t, node_count + 1);
+    bool are_real = true;
+    bool are_units = true;
+    bool are_differences = true;
+    bool is_forest = true;
+    for (uint32_t node = 0; node < node_count; node++) {
+        const range_node *n = node_at(r, node);
+        const range_link *parts = n->part_count ? &r->links.items[n->first_part] : NULL;
+        parents[node] = node;
+        if (n->kind != NODE_SUM && (n->kind != NODE_LEAF || kind_of(r->terms, n->term) != TERM_VAR))
+            return false;
+        are_real &= !n->whole;
+        are_units &= n->whole;
+        are_differences &=
+            n->part_count == 0 || (n->part_count == 2 && num_sign(parts[1].coefficient) < 0);
+        for (uint32_t i = 0; i < n->part_count; i++) {
+            are_units &= num_is_one(num_abs(&r->numbers, parts[i].coefficient));
+            is_forest &= find_root(parents, parts[i].part) != node;
+            parents[find_root(parents, parts[i].part)] = node;
+        }
+    }
+    return are_real || (are_units && (are_differences || is_forest));
+}
+
+bool shortcuts_is_gapless(optimizer *o, term t)
+{
+    shortcuts *s = o->shortcuts;
+    if (!are_usable(o) || kind_of(o->terms, t) != TERM_VAR)
+        return false;
+    vec_each (assumption, &o->assumed)
+        if (*assumption != TRUE_TERM)
+            return false;
+    if (s->is_gapless == TRUTH_UNKNOWN)
+        s->is_gapless = are_gapless(&s->ranges, s->root_nodes) ? TRUTH_TRUE : TRUTH_FALSE;
+    return s->is_gapless == TRUTH_TRUE;
 }

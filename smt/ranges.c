@@ -21,9 +21,19 @@ static void spend(ranges *r, uint32_t steps)
     r->pool->env->budget.work += 2 * (uint64_t)steps;
 }
 
+bool ranges_are_stopped(const ranges *r)
+{
+    budget *b = &r->pool->env->budget;
+    bool was_suspended = b->suspended;
+    b->suspended = false;
+    bool stopped = env_spend(r->pool->env, 0);
+    b->suspended = was_suspended;
+    return stopped;
+}
+
 /* ---- Ends ---- */
 
-static bool is_tighter(range_end a, range_end b, range_side side)
+static inline bool is_tighter(range_end a, range_end b, range_side side)
 {
     if (a.kind == RANGE_ENDLESS || b.kind == RANGE_ENDLESS)
         return a.kind != RANGE_ENDLESS;
@@ -31,7 +41,7 @@ static bool is_tighter(range_end a, range_end b, range_side side)
     return order ? (order < 0) == (side == HIGH) : a.kind > b.kind;
 }
 
-static bool leaves_nothing(range_end low, range_end high)
+static inline bool leaves_nothing(range_end low, range_end high)
 {
     return high.kind != RANGE_ENDLESS && !is_tighter(beyond(high), low, LOW);
 }
@@ -56,13 +66,15 @@ static range_end rounded(arena *a, range_end end, range_side side)
 }
 
 /* Adds an end of a part to a total, or with a `sign` of -1 takes it away. */
-static void tally(arena *a, range_total *total, num coefficient, range_end end, int sign)
+static inline void tally(arena *a, range_total *total, num coefficient, range_end end, int sign)
 {
-    total->infinite += (uint32_t)(sign * (end.kind == RANGE_ENDLESS));
-    total->open += (uint32_t)(sign * (end.kind == RANGE_OPEN));
-    if (end.kind != RANGE_ENDLESS)
-        total->finite = num_add_product(a, total->finite,
-                                        sign > 0 ? coefficient : num_neg(a, coefficient), end.at);
+    if (end.kind == RANGE_ENDLESS) {
+        total->infinite += (uint32_t)sign;
+        return;
+    }
+    total->open += end.kind == RANGE_OPEN ? (uint32_t)sign : 0;
+    num share = num_mul(a, coefficient, end.at);
+    total->finite = sign > 0 ? num_add(a, total->finite, share) : num_sub(a, total->finite, share);
 }
 
 static range_end end_of(range_total total)
@@ -225,7 +237,7 @@ static void narrow_upwards(ranges *r, uint32_t node)
     }
 }
 
-static bool binds_parts(const range_node *sum, range_side side)
+static inline bool binds_parts(const range_node *sum, range_side side)
 {
     return sum->reach[!side].infinite <= 1 &&
            is_tighter(sum->ends[side], end_of(sum->reach[side]), side);
@@ -345,7 +357,8 @@ bool ranges_propagate(ranges *r)
 {
     r->credit = (r->credit > 0 ? r->credit : 0) + CREDIT_PER_CALL;
     for (uint32_t i = 0; i < r->queue.count && r->credit > 0 && !r->is_empty; i++)
-        revise(r, r->queue.items[i], r->credit);
+        if (!ranges_are_stopped(r))
+            revise(r, r->queue.items[i], r->credit);
     clear_queue(r);
     return !r->is_empty;
 }
@@ -363,11 +376,56 @@ static void fetch_from_uses(ranges *r, uint32_t node, uint32_t depth)
     }
 }
 
+/* The value that a use rules out for its part: by a failed test, or one of a sum with one other
+ * part that is fixed. */
+static bool find_excluded(ranges *r, const range_link *use, num *excluded)
+{
+    const range_node *owner = node_at(r, use->owner);
+    const range_node *test = owner;
+    if (owner->kind == NODE_SUM && owner->part_count == 2 && owner->last_use != NO_LINK)
+        test = node_at(r, r->links.items[owner->last_use].owner);
+    if (test->kind != NODE_TEST || !is_surely(test->ends, false) || !is_single(test->passes))
+        return false;
+    *excluded = test->passes[LOW].at;
+    if (test == owner)
+        return true;
+    if (!is_single(ends_of_part(r, owner, use == &r->links.items[owner->first_part])))
+        return false;
+    range_total rest = owner->reach[side_times(LOW, use->coefficient)];
+    tally(&r->numbers, &rest, use->coefficient, node_at(r, use->part)->ends[LOW], -1);
+    *excluded =
+        num_div(&r->numbers, num_sub(&r->numbers, *excluded, rest.finite), use->coefficient);
+    return true;
+}
+
+/* Moves the ends of an integer past many disequalities at once, since each move visits every use.
+ */
+static void skip_excluded(ranges *r, uint32_t node)
+{
+    const range_node *n = node_at(r, node);
+    map excluded = {0};
+    num at;
+    for (uint32_t use = n->last_use; use != NO_LINK; use = r->links.items[use].earlier_use)
+        if (find_excluded(r, &r->links.items[use], &at) && num_is_small_int(at))
+            map_put(r->pool, &excluded, (uint64_t)at.top, 0);
+    for (range_side s = LOW; s <= HIGH && excluded.count > 1; s++) {
+        if (!n->whole || n->ends[s].kind != RANGE_CLOSED)
+            continue;
+        at = n->ends[s].at;
+        while (num_is_small_int(at) && map_get(&excluded, (uint64_t)at.top) != MAP_NONE)
+            at = num_add(&r->numbers, at, num_of(s == LOW ? 1 : -1));
+        ranges_narrow(r, node, s, closed_at(at));
+    }
+    map_free(r->pool, &excluded);
+}
+
 bool ranges_refresh(ranges *r, uint32_t node)
 {
     narrow_upwards(r, node);
-    if (!is_single(node_at(r, node)->ends))
+    if (!is_single(node_at(r, node)->ends)) {
+        skip_excluded(r, node);
         fetch_from_uses(r, node, 0);
+    }
     return ranges_propagate(r);
 }
 
@@ -411,7 +469,7 @@ bool ranges_sweep(ranges *r)
         uint32_t changes = r->changes.count;
         for (uint32_t i = 0; i < order.count; i++) {
             uint32_t node = order.items[sweep % 2 ? i : order.count - 1 - i];
-            if (node_at(r, node)->dirty)
+            if (node_at(r, node)->dirty && !ranges_are_stopped(r))
                 revise(r, node, UINT32_MAX);
         }
         if (r->changes.count == changes)

@@ -167,6 +167,9 @@ bool ranges_propagate(ranges *r);
 bool ranges_refresh(ranges *r, uint32_t node);
 bool ranges_sweep(ranges *r);
 
+/* Whether a limit has been reached, even if limits are suspended. Propagation then ends early. */
+bool ranges_are_stopped(const ranges *r);
+
 /* Allows propagation as much work as a few sweeps take. */
 void ranges_give_credit(ranges *r);
 

@@ -83,7 +83,8 @@ bool ranges_dive(ranges *r, dive_aim aim, uint32_t first)
     for (uint32_t i = 0; i < r->leaves.count; i++)
         start = r->leaves.items[i] == first ? i : start;
     for (uint32_t i = 0; i < r->leaves.count; i++)
-        if (!fix_leaf(r, r->leaves.items[(start + i) % r->leaves.count], aim.side, aim.inset))
+        if (ranges_are_stopped(r) ||
+            !fix_leaf(r, r->leaves.items[(start + i) % r->leaves.count], aim.side, aim.inset))
             return false;
     return true;
 }

@@ -206,7 +206,8 @@ static bool dive(solver *s)
     vec_each (assumption, &s->assumptions)
         ranges_assume(&r, *assumption);
     ranges_list_leaves(&r);
-    bool is_whole = !r.is_opaque && ranges_sweep(&r) && ranges_dive(&r, (dive_aim){LOW}, NO_NODE);
+    bool is_whole =
+        !r.is_opaque && ranges_sweep(&r) && ranges_dive(&r, (dive_aim){.side = LOW}, NO_NODE);
     if (is_whole)
         ranges_fill_model(&r, s->model);
     pool_free(r.pool);
