@@ -5,6 +5,7 @@
 #include "formats/rows/sheet.h"
 
 enum { DEFAULT_INTERVALS = 64, MAX_INTERVALS = 1000000, STRETCH_MEMBERS = 5 };
+enum { UNFINISHED_NOTED = 20 };
 
 typedef struct {
     session *session;
@@ -13,6 +14,7 @@ typedef struct {
     row_style style;
     uint32_t intervals; /* 0 without --domains */
     uint32_t slot;
+    uint32_t unfinished; /* variables so far on which a limit has ended the work */
 } printer;
 
 static sort sort_of_slot(const problem *p, uint32_t index)
@@ -143,15 +145,22 @@ static void print_slot(printer *p, const slot_bounds *found)
     text_format(&label, sort_of_slot(p->problem, p->slot) == SORT_STRING ? "length(%s)" : "%s",
                 p->problem->slots.items[p->slot].name);
     const char *name = text_string(&label);
+    bool is_proved = found->used != ANSWER_UNKNOWN && found->least.kind != OPTIMUM_UNPROVED &&
+                     found->greatest.kind != OPTIMUM_UNPROVED;
+    bool is_cut = p->session->env->budget.stopped && p->intervals && !found->values.complete;
+    bool is_noted = found->used == ANSWER_UNSAT || (is_proved && !is_cut) ||
+                    ++p->unfinished <= UNFINISHED_NOTED;
     if (found->used != ANSWER_SAT) {
-        note(p->session, "%s %s", name,
-             found->used == ANSWER_UNSAT ? "is in no valid row" : "was not reached");
+        if (is_noted)
+            note(p->session, "%s %s", name,
+                 found->used == ANSWER_UNSAT ? "is in no valid row" : "was not reached");
         return;
     }
-    note_unproved(p, name, "min", found->least);
-    note_unproved(p, name, "max", found->greatest);
-    cell optimal = cell_bool(found->least.kind != OPTIMUM_UNPROVED &&
-                             found->greatest.kind != OPTIMUM_UNPROVED);
+    if (is_noted) {
+        note_unproved(p, name, "min", found->least);
+        note_unproved(p, name, "max", found->greatest);
+    }
+    cell optimal = cell_bool(is_proved);
     cell cells[] = {cell_text(name),
                     optimum_cell(p, found->least),
                     optimum_cell(p, found->greatest),
@@ -160,7 +169,7 @@ static void print_slot(printer *p, const slot_bounds *found)
                     p->intervals ? domain_cell(p, &found->values) : optimal,
                     cell_bool(found->values.complete),
                     optimal};
-    if (p->intervals && !found->values.complete)
+    if (p->intervals && !found->values.complete && is_noted)
         note(p->session, "%s may have more values than are shown; --max-intervals raises the limit",
              name);
     sheet_write(p->sheet, &p->session->out, cells);
@@ -224,6 +233,8 @@ static exit_status run_bounds(session *s)
         p.slot = *index;
         print_slot(&p, &found.slots[*index]);
     }
+    if (p.unfinished > UNFINISHED_NOTED)
+        note(s, "%u more variables are unfinished", p.unfinished - UNFINISHED_NOTED);
     if (slots.count == 0)
         note(s, "no variable is a number, a Boolean or a string");
     if (found.reason)

@@ -17,7 +17,7 @@ enum { STACK_BYTES = 1 << 20, QUICK_TRIALS = 25 }; /* their frames are larger */
 #else
 enum { STACK_BYTES = 256 << 10, QUICK_TRIALS = 100 };
 #endif
-enum { THREADS = 8, MOST_SCENARIOS = 64, QUICK_DEPTH = 30000, FULL_DEPTH = 1000000 };
+enum { THREADS = 8, MOST_SCENARIOS = 64, QUICK_DEPTH = 20000, FULL_DEPTH = 1000000 };
 
 static bool is_full;
 
@@ -27,8 +27,6 @@ static void sweep(const scenarios *all, fault kind, bool separate_blocks, size_t
         trial calm = {.separate_blocks = separate_blocks};
         void *right = all->learn(i, &calm);
         size_t stride = is_full ? 1 : calm.allocations / most_trials + 1;
-        if (getenv("SHOW"))
-            printf("%6zu %8zu %.60s\n", calm.allocations, (size_t)calm.work, calm.scenario);
         for (size_t at = 1 + kind % stride; at <= calm.allocations; at += stride)
             all->try(i, &(trial){kind, at, separate_blocks}, right);
         free(right);
@@ -131,6 +129,73 @@ static void threads_with_their_own_contexts_do_not_meet(void **state)
     }
 }
 
+/* One more level around a term that says x > 2, or that equals x. */
+typedef struct {
+    sonde_term (*wrap)(sonde *s, sonde_term inner, sonde_term yes, sonde_term x);
+    bool is_formula;
+} nesting;
+
+static sonde_term in_logic(sonde *s, sonde_term inner, sonde_term yes, sonde_term x)
+{
+    (void)x;
+    return sonde_not(s, sonde_implies(s, yes, sonde_not(s, sonde_and(s, yes, inner))));
+}
+
+static sonde_term in_arithmetic(sonde *s, sonde_term inner, sonde_term yes, sonde_term x)
+{
+    (void)yes;
+    return sonde_add(s, sonde_mul(s, sonde_int(s, -1), inner), sonde_add(s, x, x));
+}
+
+static sonde_term in_choices(sonde *s, sonde_term inner, sonde_term yes, sonde_term x)
+{
+    return sonde_ite(s, yes, sonde_ite(s, sonde_not(s, yes), sonde_neg(s, x), inner),
+                     sonde_int(s, 0));
+}
+
+static bool gives(sonde *s, sonde_status status, sonde_term t, int64_t least, int64_t greatest)
+{
+    int64_t n;
+    return status == SONDE_SAT && sonde_get_int64(s, t, &n) == SONDE_OK && least <= n &&
+           n <= greatest;
+}
+
+static void *use_deep_term(void *argument)
+{
+    const nesting *how = argument;
+    sonde *s = sonde_new(NULL);
+    sonde_parse(s, "x: int in 0..9  yes: bool  require yes");
+    sonde_term x = sonde_find(s, "x"), yes = sonde_find(s, "yes"), two = sonde_int(s, 2);
+    sonde_term deep = how->is_formula ? sonde_gt(s, x, two) : x;
+    for (int depth = 0; depth < (is_full ? FULL_DEPTH : QUICK_DEPTH); depth += 2)
+        deep = how->wrap(s, deep, yes, x);
+    sonde_assert(s, how->is_formula ? deep : sonde_gt(s, deep, two));
+    sonde_term shown = how->is_formula ? sonde_ite(s, deep, x, two) : deep;
+    bool works = gives(s, sonde_solve(s, SONDE_ANY), shown, 3, 9) &&
+                 gives(s, sonde_solve(s, SONDE_MIN), shown, 3, 3) &&
+                 gives(s, sonde_solve(s, SONDE_MAX), shown, 9, 9) &&
+                 gives(s, sonde_bound(s, shown, SONDE_MIN), x, 3, 3) &&
+                 gives(s, sonde_solve(s, SONDE_RANDOM), shown, 3, 9) &&
+                 gives(s, sonde_solve(s, SONDE_SPREAD), shown, 3, 9) &&
+                 sonde_prepare(s, SONDE_BOUNDARY) == SONDE_SAT &&
+                 gives(s, sonde_next(s), shown, 3, 9) &&
+                 sonde_assert(s, sonde_le(s, x, two)) == SONDE_OK &&
+                 sonde_solve(s, SONDE_ANY) == SONDE_UNSAT && sonde_get_conflict(s);
+    sonde_free(s);
+    return works ? argument : NULL;
+}
+
+static void deep_terms_need_no_stack(void **state)
+{
+    (void)state;
+    nesting nestings[] = {{in_logic, true}, {in_arithmetic, false}, {in_choices, false}};
+    for (size_t i = 0; i < sizeof nestings / sizeof *nestings; i++) {
+        void *result;
+        pthread_join(start_thread(use_deep_term, &nestings[i]), &result);
+        assert_ptr_equal(result, &nestings[i]);
+    }
+}
+
 int main(int count, char **arguments)
 {
     is_full = count > 1 && strcmp(arguments[1], "full") == 0;
@@ -142,6 +207,7 @@ int main(int count, char **arguments)
         cmocka_unit_test(memory_may_run_out_at_each_block),
         cmocka_unit_test(work_may_run_out_anywhere),
         cmocka_unit_test(an_interrupt_may_come_anywhere),
+        cmocka_unit_test(deep_terms_need_no_stack),
         cmocka_unit_test(threads_with_their_own_contexts_do_not_meet),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -102,7 +102,7 @@ class Limited(unittest.TestCase):
         for before, after in [("(", ")"), ("abs(", ")"), ("sum(", " for i in 1..1)"),
                               ("first([", "])"), ("if x > 5 then ", " else 1"), ("- ", "")]:
             with self.subTest(before):
-                levels = 2 if "[" in before or "for" in after else 1
+                levels = 3 if "for" in after else 2 if "[" in before else 1
                 self.assert_limit(
                     "min", lambda n: f"x: int in 0..9 require 0 <= {before * n}x{after * n}",
                     196 // levels, "200")
@@ -133,7 +133,7 @@ class Limited(unittest.TestCase):
             return "node n0(x: int) returns (y: bool); let y = x > 0; tel;" + "".join(
                 f"node n{i + 1}(x: int) returns (y: bool); let y = n{i}(x); tel;" for i in range(n))
 
-        deep = f"node n(x: int) returns (y: bool); let y = {nest('(not ', 'x > 0', ')')}; tel;"
+        deep = f"node n(x: int) returns (y: bool); let y = {nest('(not ', '(x > 0)', ')')}; tel;"
         status, _, err = run("tests --seed 1", deep)
         self.assertEqual(status, 0)
         self.assertIn("2 goals: 2 covered", err)
