@@ -27,6 +27,14 @@ box box_of(pool *p, const circuit *c, const span *spans)
     return b;
 }
 
+void box_revisit(box *b, gate_id id)
+{
+    const circuit *c = b->circuit;
+    enqueue(b, id);
+    for (uint32_t u = c->first_use[id]; u < c->first_use[id + 1]; u++)
+        enqueue(b, c->uses[u].gate);
+}
+
 bool box_restrict(box *b, gate_id id, span s)
 {
     span old = b->spans[id], met = span_meet(old, s);
@@ -36,10 +44,7 @@ bool box_restrict(box *b, gate_id id, span s)
         return true;
     vec_push(b->pool, &b->trail, (restriction){id, old});
     b->spans[id] = met;
-    const circuit *c = b->circuit;
-    enqueue(b, id);
-    for (uint32_t u = c->first_use[id]; u < c->first_use[id + 1]; u++)
-        enqueue(b, c->uses[u].gate);
+    box_revisit(b, id);
     return true;
 }
 

@@ -29,6 +29,9 @@ box box_of(pool *p, const circuit *c, const span *spans);
 bool box_restrict(box *b, gate_id id, span s);
 bool box_settle(box *b);
 
+/* Has the next `box_settle` look at the gate and its users again. */
+void box_revisit(box *b, gate_id id);
+
 /* Goes back to when the trail had this length. */
 void box_undo(box *b, uint32_t mark);
 
