@@ -170,10 +170,11 @@ static void explain_early_end(session *s, trace *t, uint32_t lane, const test_no
 {
     uint32_t step = trace_length(t, lane);
     place where = notes->steps[step].where;
-    if (t->overflowed & lane_bit(lane))
-        env_fail_at(s->env, FAILURE_LIMIT, where,
-                    "test %s, step %u: a number needs more than %d bits", notes->name, step + 1,
-                    REPLAY_BITS);
+    if (t->overflowed & lane_bit(lane)) {
+        note_at(s, where, "test %s, step %u: a number needs more than %d bits", notes->name,
+                step + 1, REPLAY_BITS);
+        env_fail(s->env, FAILURE_LIMIT, "the simulation cannot go on");
+    }
     vec_each (asserted, &t->netlist->assertions) {
         if (!(trace_frame(t, step)[asserted->wire].bits & lane_bit(lane))) {
             note_at(s, where,
@@ -193,7 +194,7 @@ static bool check_test(session *s, const lustre_model *m, trace *t, uint32_t lan
     for (uint32_t step = 0; step < length; step++) {
         vec_each (expected, &notes->steps[step].expected) {
             const signal_info *about = &m->netlist->signals.items[expected->signal];
-            num computed = trace_value(t, step, about->wire, lane);
+            num computed = trace_signal(t, step, expected->signal, lane);
             if (num_equal(computed, expected->value))
                 continue;
             text shown = text_in(s->pool);
@@ -259,8 +260,7 @@ exit_status lustre_simulate(session *s)
     uint32_t failed = 0;
     uint32_t covered = 0;
     for (uint32_t first = 0, count; first < suite.tests.count; first += count) {
-        count = replay_batch(t, &suite.tests, first);
-        replay_goals(t, &k.goals, criterion, m->oracle, k.covering);
+        count = replay_next(t, &suite.tests, first, &k.goals, criterion, m->oracle, k.covering);
         for (uint32_t i = 0; i < k.goals.count; i++) {
             covered += k.covering[i] && k.goals.items[i].status != GOAL_COVERED;
             k.goals.items[i].status = k.covering[i] ? GOAL_COVERED : k.goals.items[i].status;

@@ -26,8 +26,8 @@ static void fill_cells(const suite_writer *w, trace *t, uint32_t lane, uint32_t 
 {
     for (uint32_t i = 0; i < w->model->columns.slots.count; i++) {
         const signal_info *shown = &t->netlist->signals.items[i];
-        cells[i] = cell_named(shown->name,
-                              lustre_cell(w->model, i, trace_value(t, step, shown->wire, lane)));
+        cells[i] =
+            cell_named(shown->name, lustre_cell(w->model, i, trace_signal(t, step, i, lane)));
     }
 }
 

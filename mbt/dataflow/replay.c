@@ -22,6 +22,43 @@ void replay_goals(trace *t, const flow_goal_vec *goals, flow_criterion criterion
     }
 }
 
+static bool is_long(const trace *t, uint32_t steps)
+{
+    enum { MOST_VALUES = 1 << 16, FEWEST_STEPS = 128 };
+    return steps > FEWEST_STEPS && (uint64_t)steps * t->netlist->wires.count > MOST_VALUES;
+}
+
+static void replay_long(trace *t, const sequence *test, const flow_goal_vec *goals, flow_oracle o,
+                        lanes *covering)
+{
+    memset(covering, 0, goals->count * sizeof *covering);
+    for (trace_clear(t); trace_goes_on(t, test, 1);) {
+        if (is_long(t, t->steps - t->first_frame))
+            trace_forget(t, oracle_end(t->netlist, o));
+        trace_step(t, test, 1);
+        for (uint32_t i = 0; i < goals->count; i++)
+            covering[i] |= goal_lanes(t, &goals->items[i], t->steps - 1);
+        env_charge(t->pool->env, goals->count);
+    }
+}
+
+uint32_t replay_next(trace *t, const sequence_vec *tests, uint32_t first,
+                     const flow_goal_vec *goals, flow_criterion criterion, flow_oracle o,
+                     lanes *covering)
+{
+    sequence_vec batch = {tests->items + first, 0, 0};
+    while (first + batch.count < tests->count && batch.count < LANE_COUNT &&
+           (criterion == CRITERION_OBSERVABLE || !is_long(t, batch.items[batch.count].length)))
+        batch.count++;
+    if (batch.count == 0) {
+        replay_long(t, batch.items, goals, o, covering);
+        return 1;
+    }
+    replay_batch(t, &batch, 0);
+    replay_goals(t, goals, criterion, o, covering);
+    return batch.count;
+}
+
 bool *replay_mutants(pool *p, const netlist *c, const sequence_vec *tests,
                      const flow_mutant_vec *mutants, flow_oracle o)
 {

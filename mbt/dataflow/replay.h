@@ -14,6 +14,12 @@ uint32_t replay_batch(trace *t, const sequence_vec *tests, uint32_t first);
 void replay_goals(trace *t, const flow_goal_vec *goals, flow_criterion criterion, flow_oracle o,
                   lanes *covering);
 
+/* Both of these. But unless goals must be observed, a long test is a batch of its own, and the
+ * trace keeps only the signals that the oracle sees. */
+uint32_t replay_next(trace *t, const sequence_vec *tests, uint32_t first,
+                     const flow_goal_vec *goals, flow_criterion criterion, flow_oracle o,
+                     lanes *covering);
+
 /* By mutant: whether the suite exposes it. Lives in `p`. */
 bool *replay_mutants(pool *p, const netlist *c, const sequence_vec *tests,
                      const flow_mutant_vec *mutants, flow_oracle o);

@@ -14,6 +14,7 @@ trace *trace_new(pool *p, const netlist *c, uint32_t max_bits)
     trace *t = pool_make(p, trace);
     t->pool = p;
     t->netlist = c;
+    t->kept_digits = arena_in(p);
     t->unit = (lane_unit){.values = arena_in(p), .max_bits = max_bits, .live = ALL_LANES};
     t->blank = pool_array(p, bundle, c->wires.count);
     for (wire_id id = 0; id < c->wires.count; id++) {
@@ -35,7 +36,8 @@ trace *trace_new(pool *p, const netlist *c, uint32_t max_bits)
 void trace_clear(trace *t)
 {
     arena_rewind(&t->unit.values, t->start);
-    t->steps = 0;
+    arena_clear(&t->kept_digits);
+    t->steps = t->first_frame = t->forgotten = t->kept.count = 0;
     t->overflowed = 0;
 }
 
@@ -61,8 +63,9 @@ lanes trace_step(trace *t, const sequence *batch, uint32_t count)
     t->unit.live = running &= t->steps ? t->valid.items[t->steps - 1] : ALL_LANES;
     t->unit.overflow = t->fixed_overflow;
 
-    vec_reserve(t->pool, &t->values, ((size_t)t->steps + 1) * c->wires.count);
-    bundle *frame = t->values.items + (size_t)t->steps * c->wires.count;
+    size_t frames = t->steps - t->first_frame;
+    vec_reserve(t->pool, &t->values, (frames + 1) * c->wires.count);
+    bundle *frame = t->values.items + frames * c->wires.count;
     memcpy(frame, t->blank, c->wires.count * sizeof *frame);
     if (t->steps)
         vec_each (r, &c->registers)
@@ -96,6 +99,31 @@ void trace_run(trace *t, const sequence *batch, uint32_t count)
 {
     for (trace_clear(t); trace_goes_on(t, batch, count);)
         trace_step(t, batch, count);
+}
+
+void trace_forget(trace *t, uint32_t signals)
+{
+    const netlist *c = t->netlist;
+    t->kept_signals = signals;
+    for (; t->forgotten < t->steps; t->forgotten++)
+        for (uint32_t i = 0; i < signals; i++)
+            vec_push(t->pool, &t->kept,
+                     num_copy(&t->kept_digits, trace_signal(t, t->forgotten, i, 0)));
+
+    arena moved = arena_in(t->pool);
+    num *carried = arena_array(&moved, num, c->registers.count + 1);
+    for (uint32_t i = 0; i < c->registers.count; i++) {
+        wire_id source = wire_at(c, c->registers.items[i])->in[0];
+        carried[i] = num_copy(&moved, trace_value(t, t->steps - 1, source, 0));
+    }
+    arena_rewind(&t->unit.values, t->start);
+    t->first_frame = t->steps - 1;
+    for (uint32_t i = 0; i < c->registers.count; i++) {
+        wire_id source = wire_at(c, c->registers.items[i])->in[0];
+        t->values.items[source] =
+            bundle_of(&t->unit, wire_at(c, source)->sort, num_copy(&t->unit.values, carried[i]));
+    }
+    arena_free(&moved);
 }
 
 static uint64_t observe_step(trace *t, uint32_t step)
@@ -144,4 +172,11 @@ uint32_t trace_length(const trace *t, uint32_t lane)
 num trace_value(trace *t, uint32_t step, wire_id w, uint32_t lane)
 {
     return bundle_get(&t->unit.values, wire_at(t->netlist, w)->sort, trace_frame(t, step)[w], lane);
+}
+
+num trace_signal(trace *t, uint32_t step, uint32_t signal, uint32_t lane)
+{
+    if (step < t->forgotten)
+        return t->kept.items[(size_t)step * t->kept_signals + signal];
+    return trace_value(t, step, t->netlist->signals.items[signal].wire, lane);
 }

@@ -33,6 +33,12 @@ typedef struct {
     index_vec moving; /* the wires that have operands, are not fixed and are no registers */
     arena_mark start; /* of what belongs to this batch */
     lanes fixed_overflow;
+
+    /* See `trace_forget`. */
+    uint32_t first_frame, forgotten; /* steps */
+    uint32_t kept_signals;
+    vec(num) kept; /* a row for each forgotten step */
+    arena kept_digits;
 } trace;
 
 static inline num *sequence_row(const netlist *c, sequence s, uint32_t step)
@@ -61,6 +67,10 @@ bool trace_goes_on(const trace *t, const sequence *batch, uint32_t count);
 /* Runs a batch from its start until no lane is valid. */
 void trace_run(trace *t, const sequence *batch, uint32_t count);
 
+/* For a batch of one test: frees the frames so far, and keeps only what the next step needs and the
+ * values of the first `signals`. Observation is then out of the question. */
+void trace_forget(trace *t, uint32_t signals);
+
 /* Finds, for each wire and each step before the horizon, the lanes in which the wire is *observed*:
  * a path of operands, none of them masked, leads from it to something that the oracle sees before
  * the horizon (Whalen, Gay, You, Heimdahl and Staats, 2013). The path may go through `pre`. */
@@ -68,7 +78,7 @@ void trace_observe(trace *t, flow_oracle o, uint32_t horizon);
 
 static inline const bundle *trace_frame(const trace *t, uint32_t step)
 {
-    return t->values.items + (size_t)step * t->netlist->wires.count;
+    return t->values.items + (size_t)(step - t->first_frame) * t->netlist->wires.count;
 }
 
 static inline lanes *trace_observed(const trace *t, uint32_t step)
@@ -81,5 +91,8 @@ uint32_t trace_length(const trace *t, uint32_t lane);
 
 /* The value lasts as long as the batch. */
 num trace_value(trace *t, uint32_t step, wire_id w, uint32_t lane);
+
+/* The same for a signal, which may be one that `trace_forget` has kept. */
+num trace_signal(trace *t, uint32_t step, uint32_t signal, uint32_t lane);
 
 #endif

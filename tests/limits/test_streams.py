@@ -110,6 +110,18 @@ class Rows(unittest.TestCase):
         for rows in [b"name,n\n%s,10\n", b'{"name": "%s", "n": 10}']:
             self.assertEqual(json.loads(check(rows % (b"a" * 300000))[1])["name"], "a" * 300000)
 
+    def test_a_long_lustre_test_does_not_keep_every_value(self):
+        names = [f"v{i}" for i in range(300)]
+        equations = "".join(f"{b} = {a} + 1;" for a, b in zip(["total", *names], names))
+        model = f"""node n(x: int) returns (y: int; late: bool); var total, {', '.join(names)}: int;
+            let total = x + (0 -> pre total); {equations} y = v299; late = total > 4000; tel;"""
+        with tempfile.NamedTemporaryFile("w") as suite:
+            suite.write("x,y\n" + "".join(f"1,{301 + step}\n" for step in range(5000)))
+            suite.flush()
+            status, out, err = run("simulate --memory 16 --format csv", model, suite.name)
+        self.assertEqual((status, out.split()[-1]), (0, "1,5000,1,5300,true"), err)
+        self.assertIn("covers 2 of 2 mcdc goals", err)
+
 
 if __name__ == "__main__":
     unittest.main()
