@@ -1,7 +1,7 @@
 """Easy problems of any size, with their answers, for scaling.py."""
 import random
 from dataclasses import dataclass, field
-from typing import Callable, Iterable, Optional
+from typing import Callable, Iterable, Optional, Sequence
 
 EDGES = "solve min max bounds boundary invalid "
 ROWS = "spread uniform enumerate check "
@@ -13,7 +13,7 @@ class Problem:
     text: str
     least: Optional[list[object]] = None
     greatest: Optional[list[object]] = None
-    ends: Optional[list[tuple[int, int]]] = None  # of each number
+    ends: Optional[Sequence[tuple[int, Optional[int]]]] = None  # of each number
     replies: str = "sat\n"  # how the output of a script starts
     flags: list[str] = field(default_factory=list)
 
@@ -71,6 +71,27 @@ def pairs(n: int) -> Problem:
 def chain(n: int) -> Problem:
     text = each(f"x{{i}}: int in 0..{3 * n}\n", n) + each("require x{i} < x{j}\n", n - 1)
     return between(text, range(n), range(2 * n + 1, 3 * n + 1))
+
+
+@family(".sonde", 200, "solve min max bounds")
+def shuffled_chain(n: int) -> Problem:
+    rules = [f"require x{i} < x{i + 1}\n" for i in range(n - 1)]
+    random.Random(1).shuffle(rules)
+    text = each(f"x{{i}}: int in 0..{3 * n}\n", n) + "".join(rules)
+    return between(text, range(n), range(2 * n + 1, 3 * n + 1))
+
+
+@family(".sonde", 200, "solve min max bounds spread uniform")
+def open_chain(n: int) -> Problem:
+    text = each("x{i}: int\n", n) + "require x0 >= 0\n" + each("require x{i} < x{j}\n", n - 1)
+    return Problem(text, list(range(n)), [2**31 - 1 + i for i in range(n)],
+                   [(i, None) for i in range(n)])
+
+
+@family(".sonde", 200, "solve min bounds")
+def strict_chain(n: int) -> Problem:
+    text = each("x{i}: real in 0..1\n", n) + each("require x{i} < x{j}\n", n - 1)
+    return Problem(text, ends=[(0, 1)] * n)
 
 
 @family(".sonde", 200, "solve min max bounds spread uniform")
@@ -196,6 +217,48 @@ def script(body: str, replies: str = "sat\n") -> Problem:
 
 def constants(sort: str, n: int, name: str = "x") -> str:
     return each(f"(declare-const {name}{{i}} {sort})\n", n + 1)
+
+
+@family(".smt2", 500, "script")
+def script_ranges(n: int) -> Problem:
+    return script(constants("Int", n) + each("(assert (<= {i} x{i} 1000000))\n", n))
+
+
+@family(".smt2", 500, "script")
+def script_chain(n: int) -> Problem:
+    return script(constants("Int", n) + each(f"(assert (<= 0 x{{i}} {2 * n}))", n + 1)
+                  + each("(assert (< x{i} x{j}))\n", n))
+
+
+@family(".smt2", 500, "script")
+def overfull_chain(n: int) -> Problem:
+    return script(constants("Int", n) + each("(assert (< x{i} x{j}))\n", n)
+                  + f"(assert (>= x0 0))(assert (< x{n} {n}))", "unsat\n")
+
+
+@family(".smt2", 200, "script")
+def cycle(n: int) -> Problem:
+    return script(constants("Int", n) + each("(assert (< x{i} x{j}))\n", n)
+                  + f"(assert (< x{n} x0))", "unsat\n")
+
+
+@family(".smt2", 500, "script")
+def script_sums(n: int) -> Problem:
+    return script(constants("Int", n) + constants("Int", n, "s") + each(
+        "(assert (<= 0 x{i} 9))(assert (= s{j} (+ s{i} x{i})))\n", n)
+        + f"(assert (= s0 0))(assert (= s{n} {4 * n}))")
+
+
+@family(".smt2", 500, "script")
+def script_choices(n: int) -> Problem:
+    return script(constants("Int", n) + "(assert (= x0 0))" + each(
+        "(assert (or (= x{j} (+ x{i} 1)) (= x{j} (+ x{i} 2))))\n", n))
+
+
+@family(".smt2", 200, "script")
+def script_distinct(n: int) -> Problem:
+    return script(constants("Int", n) + each(f"(assert (<= 1 x{{i}} {n}))\n", n)
+                  + f"(assert (distinct {each('x{i} ', n)}))")
 
 
 @family(".smt2", 500, "script min spread")

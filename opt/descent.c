@@ -246,8 +246,9 @@ static optimum unproved(const search *s, num known)
 optimum optimizer_descend(optimizer *o, term t, num known)
 {
     o->growing = NO_TERM;
-    if (shortcuts_descend(o, t, &known))
-        return (optimum){.kind = OPTIMUM_ATTAINED, .value = known};
+    optimum least;
+    if (shortcuts_descend(o, t, known, &least))
+        return least;
     search s = {.owner = o, .numbers = &o->numbers, .term = t, .best = known};
     s.grain = grain_of(o, t);
     for (uint32_t steps = 1; !s.unbounded; steps++) {

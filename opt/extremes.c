@@ -153,18 +153,25 @@ static bool is_table(const term_store *ts, term t)
     return kind == SORT_KIND_ARRAY || kind == SORT_KIND_FUNCTION;
 }
 
-/* Arrays and functions have no order of their own, so the places that are read are settled. */
+/* Arrays and functions have no order of their own, so the places that are read are settled. Each
+ * takes a check of the whole group, so beyond an allowance of work the rest stay as they are. */
 static void settle_reads(extremes *x, const group *g)
 {
+    enum { READING_WORK = 1 << 25, WORK_PER_TERM = 1000 };
     const term_store *ts = x->terms;
+    optimizer *o = x->parts.optimizer;
+    uint64_t until =
+        ts->env->budget.work + READING_WORK + (uint64_t)WORK_PER_TERM * terms_count(ts);
     pool *scratch = pool_new(x->pool);
     walker w = walker_in(scratch, ts);
     for (uint32_t i = 0; i < g->formula_count; i++) {
         walker_add(&w, x->parts.structure.formulas.items[g->formulas[i]]);
-        for (term t; (t = walker_next(&w)) != NO_TERM;)
-            if (kind_of(ts, t) == TERM_SELECT ||
-                (kind_of(ts, t) == TERM_APPLY && !term_definition(ts, term_data(ts, t))))
-                optimizer_settle(x->parts.optimizer, t, &x->request->order);
+        for (term t; (t = walker_next(&w)) != NO_TERM;) {
+            bool is_read = kind_of(ts, t) == TERM_SELECT ||
+                           (kind_of(ts, t) == TERM_APPLY && !term_definition(ts, term_data(ts, t)));
+            if (is_read && ts->env->budget.work < until && !optimizer_must_stop(o))
+                optimizer_settle(o, t, &x->request->order);
+        }
     }
     pool_free(scratch);
 }

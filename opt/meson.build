@@ -3,6 +3,7 @@ library_sources += files(
   'boundary.c',
   'bounds.c',
   'conflict.c',
+  'convex.c',
   'descent.c',
   'domain.c',
   'edges.c',

@@ -91,6 +91,9 @@ static inline bool optimizer_refutes(optimizer *o, term formula)
     return optimizer_glance(o, formula) == ANSWER_UNSAT;
 }
 
+/* Looks at the limits though they are paused, and makes one that is reached the reason. */
+bool optimizer_must_stop(optimizer *o);
+
 /* Makes the model of the last check `best`. */
 void optimizer_adopt(optimizer *o);
 
@@ -136,8 +139,8 @@ bool shortcuts_refute(optimizer *o, uint32_t count);
 /* Beside a check, some more propagation costs little. */
 void shortcuts_note_check(optimizer *o);
 
-/* `optimizer_descend` from the known value `least`. True if that is now the attained minimum. */
-bool shortcuts_descend(optimizer *o, term t, num *least);
+/* `optimizer_descend`, if that takes no check. */
+bool shortcuts_descend(optimizer *o, term t, num known, optimum *least);
 
 /* May move `best` to where many of the wishes hold. */
 void shortcuts_gather(optimizer *o);

@@ -147,6 +147,38 @@ static optimum_kind settle_scalar(optimizer *o, term t, const value_order *order
     return OPTIMUM_ATTAINED;
 }
 
+bool optimizer_must_stop(optimizer *o)
+{
+    bool paused = limits_pause(o->env, false);
+    bool is_stopped = env_spend(o->env, 1);
+    limits_pause(o->env, paused);
+    if (is_stopped && !o->reason)
+        o->reason = budget_reason(&o->env->budget);
+    return is_stopped;
+}
+
+/* Whether the fields that remain need no settling: a limit is reached, or they can have no other
+ * values, which is asked ever more seldom. */
+static bool may_leave(optimizer *o, const term *rest, uint32_t count, uint32_t settled)
+{
+    enum { FIRST_QUESTION = 32, TICKS_PER_TERM = 200 };
+    if (count == 0 || optimizer_must_stop(o))
+        return true;
+    if (settled < FIRST_QUESTION || (settled & (settled - 1)) != 0)
+        return false;
+    term_store *ts = o->terms;
+    term *same = arena_array(&o->numbers, term, count);
+    for (uint32_t i = 0; i < count && !optimizer_must_stop(o); i++)
+        same[i] = term_eq(ts, rest[i],
+                          value_to_term(ts, sort_of(ts, rest[i]), model_eval(o->best, rest[i])));
+    uint64_t patience = o->patience;
+    o->patience = (uint64_t)TICKS_PER_TERM * terms_count(ts);
+    bool is_over = optimizer_must_stop(o) ||
+                   optimizer_peek(o, term_not(ts, term_all(ts, same, count))) == ANSWER_UNSAT;
+    o->patience = patience;
+    return is_over;
+}
+
 /* Data goes by constructor and then field by field. A greatest value stops growing once it has
  * `max_length` nested values. */
 optimum_kind optimizer_settle(optimizer *o, term t, const value_order *order)
@@ -157,7 +189,7 @@ optimum_kind optimizer_settle(optimizer *o, term t, const value_order *order)
     uint32_t nested = 0;
     bool paused = limits_pause(o->env, true);
     o->aim.greatest = order->greatest;
-    for (;; t = vec_pop(&pending)) {
+    for (uint32_t settled = 1;; t = vec_pop(&pending), settled++) {
         if (kind_of_sort(ts, sort_of(ts, t)) != SORT_KIND_DATATYPE) {
             kind = worse(kind, settle_scalar(o, t, order));
         } else {
@@ -169,7 +201,7 @@ optimum_kind optimizer_settle(optimizer *o, term t, const value_order *order)
             for (uint32_t i = c.field_count; i-- > 0;)
                 vec_push(o->pool, &pending, term_field(ts, c.first_field + i, t));
         }
-        if (pending.count == 0)
+        if (may_leave(o, pending.items, pending.count, settled))
             break;
     }
     vec_free(o->pool, &pending);

@@ -6,6 +6,7 @@
  * to serve the next questions too, and the last few models are kept for those. The evaluator
  * confirms every model. What this leaves open goes to the solver.
  */
+#include "opt/convex.h"
 #include "opt/session.h"
 #include "smt/ranges.h"
 
@@ -20,9 +21,8 @@ enum {
 struct shortcuts {
     ranges ranges;
     vec(ranges_mark) levels; /* before each assumption that the ranges have */
-    uint32_t root_nodes;
-    truth is_gapless;
-    bool was_inset[2]; /* the last dive to each side */
+    convex_set *convex;      /* of the assertions; null until it is needed */
+    bool was_inset[2];       /* the last dive to each side */
     uint32_t failures, pause;
 };
 
@@ -38,7 +38,6 @@ void shortcuts_start(optimizer *o)
         if (!ranges_are_stopped(&s->ranges))
             ranges_assume(&s->ranges, *assertion);
     ranges_sweep(&s->ranges);
-    s->root_nodes = s->ranges.nodes.count;
     vec_each (n, &s->ranges.nodes)
         if (n->kind == NODE_LEAF)
             memcpy(n->at_root, n->ends, sizeof n->ends);
@@ -165,18 +164,6 @@ static bool complete_directly(optimizer *o, uint32_t count, model *m)
            all_hold(m, assertions->items, assertions->count);
 }
 
-/* Assumes each formula that the ranges allow. */
-static bool grant(ranges *r, const term_vec *wishes)
-{
-    vec_each (wish, wishes) {
-        ranges_mark mark = ranges_here(r);
-        ranges_assume(r, *wish);
-        if (!ranges_propagate(r))
-            ranges_undo(r, mark);
-    }
-    return wishes->count == 0 || ranges_sweep(r);
-}
-
 /* Where one inset does not serve the next question, the others are often better left at their ends,
  * so the two ways take turns. */
 static dive_aim next_aim(optimizer *o)
@@ -198,7 +185,7 @@ static bool dive(optimizer *o, uint32_t count, uint32_t first, bool may_ask_solv
         return false;
     }
     ranges_mark mark = ranges_here(r);
-    bool is_possible = grant(r, &o->aim.wishes);
+    bool is_possible = ranges_grant(r, &o->aim.wishes);
     ranges_list_leaves(r);
     if (r->is_opaque && (!may_ask_solver || r->leaves.count == 0)) {
         ranges_undo(r, mark);
@@ -249,6 +236,25 @@ void shortcuts_note_check(optimizer *o)
         ranges_give_credit(&o->shortcuts->ranges);
 }
 
+/* Null if anything is assumed. */
+static convex_set *convex_set_for(optimizer *o)
+{
+    shortcuts *s = o->shortcuts;
+    for (uint32_t i = o->assumed.count; i-- > 0;)
+        if (o->assumed.items[i] != TRUE_TERM)
+            return NULL;
+    catch_up(o, 0);
+    if (!s->convex)
+        s->convex = convex_set_of(&s->ranges);
+    return s->convex;
+}
+
+bool shortcuts_is_gapless(optimizer *o, term t)
+{
+    convex_set *c = are_usable(o) && kind_of(o->terms, t) == TERM_VAR ? convex_set_for(o) : NULL;
+    return c && c->is_gapless;
+}
+
 /* Whether some model has the term at a floor, which is then `least`. With a node as `first`, the
  * ranges and a dive may have to decide that; with NO_NODE, only the models at hand are tried. */
 static answer reach(optimizer *o, term t, num floor, uint32_t first, num *least)
@@ -285,12 +291,8 @@ static bool reach_root_floor(optimizer *o, term t, num *least)
            reach(o, t, floor_at(o, view, n->at_root[side]), NO_NODE, least) == ANSWER_SAT;
 }
 
-bool shortcuts_descend(optimizer *o, term t, num *least)
+static bool reach_floor(optimizer *o, term t, num *least)
 {
-    if (!are_usable(o))
-        return false;
-    if (reach_root_floor(o, t, least))
-        return true;
     ranges *r = &o->shortcuts->ranges;
     catch_up(o, o->assumed.count);
     range_view view = ranges_view(r, t);
@@ -306,6 +308,28 @@ bool shortcuts_descend(optimizer *o, term t, num *least)
         ranges_narrow(r, view.node, side, (range_end){end.at, RANGE_OPEN});
     }
     return false;
+}
+
+bool shortcuts_descend(optimizer *o, term t, num known, optimum *least)
+{
+    *least = (optimum){.kind = OPTIMUM_ATTAINED, .value = known};
+    if (!are_usable(o))
+        return false;
+    convex_set *convex = convex_set_for(o);
+    if (reach_root_floor(o, t, &least->value) || reach_floor(o, t, &least->value))
+        return true;
+    if (!convex || !catch_up(o, 0))
+        return false;
+    ranges *r = &o->shortcuts->ranges;
+    range_view view = ranges_view(r, t);
+    const range_node *n = node_at(r, view.node);
+    range_side side = side_times(LOW, view.scale);
+    if (!convex_set_approaches(convex, view.node, side))
+        return false;
+    *least = (optimum){.kind = OPTIMUM_UNBOUNDED};
+    if (n->ends[side].kind == RANGE_OPEN)
+        *least = (optimum){.kind = OPTIMUM_STRICT, .value = floor_at(o, view, n->ends[side])};
+    return true;
 }
 
 void shortcuts_gather(optimizer *o)
@@ -340,52 +364,4 @@ void shortcuts_find_clashes(optimizer *o, const term *formulas, uint32_t count, 
         ranges_undo(r, mark);
     }
     ranges_undo(r, before);
-}
-
-static uint32_t find_root(uint32_t *parents, uint32_t node)
-{
-    while (parents[node] != node)
-        node = parents[node] = parents[parents[node]];
-    return node;
-}
-
-/* Whether the assertions are bounds on sums, of reals or else with a totally unimodular matrix: one
- * of differences, or one of ones and minus ones whose graph has no cycle. */
-static bool are_gapless(ranges *r, uint32_t node_count)
-{
-    uint32_t *parents = pool_array(r->pool, uint32_t, node_count + 1);
-    bool are_real = true;
-    bool are_units = true;
-    bool are_differences = true;
-    bool is_forest = true;
-    for (uint32_t node = 0; node < node_count; node++) {
-        const range_node *n = node_at(r, node);
-        const range_link *parts = n->part_count ? &r->links.items[n->first_part] : NULL;
-        parents[node] = node;
-        if (n->kind != NODE_SUM && (n->kind != NODE_LEAF || kind_of(r->terms, n->term) != TERM_VAR))
-            return false;
-        are_real &= !n->whole;
-        are_units &= n->whole;
-        are_differences &=
-            n->part_count == 0 || (n->part_count == 2 && num_sign(parts[1].coefficient) < 0);
-        for (uint32_t i = 0; i < n->part_count; i++) {
-            are_units &= num_is_one(num_abs(&r->numbers, parts[i].coefficient));
-            is_forest &= find_root(parents, parts[i].part) != node;
-            parents[find_root(parents, parts[i].part)] = node;
-        }
-    }
-    return are_real || (are_units && (are_differences || is_forest));
-}
-
-bool shortcuts_is_gapless(optimizer *o, term t)
-{
-    shortcuts *s = o->shortcuts;
-    if (!are_usable(o) || kind_of(o->terms, t) != TERM_VAR)
-        return false;
-    vec_each (assumption, &o->assumed)
-        if (*assumption != TRUE_TERM)
-            return false;
-    if (s->is_gapless == TRUTH_UNKNOWN)
-        s->is_gapless = are_gapless(&s->ranges, s->root_nodes) ? TRUTH_TRUE : TRUTH_FALSE;
-    return s->is_gapless == TRUTH_TRUE;
 }

@@ -11,6 +11,7 @@ enum {
     FIRST_PRINTABLE = ' ',
     LAST_PRINTABLE = '~',
     MAX_CANDIDATES = 64,
+    LONG_RUN = 16,
 };
 
 /* In `p`; null if there is none. */
@@ -105,6 +106,30 @@ static bool settle_char(spelling *s, bool greatest)
     return true;
 }
 
+/* Settles the rest at once if it is the last settled character over and over. */
+static void try_run(spelling *s, uint32_t length, bool greatest)
+{
+    optimizer *o = s->owner;
+    uint32_t last = s->chars[s->done - 1];
+    if (length - s->done < LONG_RUN || (s->done & (s->done - 1)) != 0 || last < FIRST_PRINTABLE ||
+        last > LAST_PRINTABLE)
+        return;
+    for (uint32_t i = s->done; i < length; i++)
+        s->chars[i] = last;
+    term_store *ts = o->terms;
+    term parts[] = {term_string(ts, s->chars, s->done), term_string(ts, &last, 1)};
+    uint32_t ends[] = {greatest ? last + 1 : 0, greatest ? MAX_CODE_POINT : last - 1};
+    term range[] = {term_string(ts, ends, 1), term_string(ts, ends + 1, 1)};
+    term repeated = term_regex_op(ts, REGEX_OF_STRING, parts + 1, 1);
+    term better[] = {
+        term_regex_op(ts, REGEX_OF_STRING, parts, 1), term_regex_op(ts, REGEX_STAR, &repeated, 1),
+        term_regex_op(ts, REGEX_RANGE, range, 2), term_regex_op(ts, REGEX_ALL, NULL, 0)};
+    if (optimizer_refutes(
+            o, term_in_regex(ts, s->string, term_regex_op(ts, REGEX_CONCAT, better, 4))) &&
+        optimizer_probe(o, term_eq(ts, s->string, term_string(ts, s->chars, length))) == ANSWER_SAT)
+        s->done = length;
+}
+
 static bool try_candidates(optimizer *o, term t, automaton *own, uint32_t length, bool greatest)
 {
     arena *a = &o->numbers;
@@ -124,15 +149,43 @@ static bool try_candidates(optimizer *o, term t, automaton *own, uint32_t length
     return false;
 }
 
+typedef struct {
+    optimizer *owner;
+    pool *scratch;
+    term string;
+    uint32_t length;
+    bool greatest, found;
+} guess;
+
+static void run_guess(void *argument)
+{
+    guess *g = argument;
+    automaton *own = own_automaton(g->scratch, g->owner, g->string, g->length);
+    g->found = try_candidates(g->owner, g->string, own, g->length, g->greatest);
+}
+
+/* An automaton can take long to build, so the limits hold meanwhile. One that is reached only ends
+ * the guessing. */
+static bool guess_spelling(optimizer *o, term t, uint32_t length, bool greatest)
+{
+    guess g = {o, pool_new(o->pool), t, length, greatest, false};
+    bool paused = limits_pause(o->env, false);
+    bool is_done = env_protect(o->env, run_guess, &g);
+    limits_pause(o->env, paused);
+    pool_free(g.scratch);
+    if (!is_done && o->env->failure.kind != FAILURE_LIMIT)
+        env_fail_again(o->env);
+    return g.found;
+}
+
 optimum_kind optimizer_spell(optimizer *o, term t, bool greatest)
 {
     term_store *ts = o->terms;
     uint32_t length = model_eval(o->best, t).index;
-    pool *scratch = pool_new(o->pool);
-    bool found = try_candidates(o, t, own_automaton(scratch, o, t, length), length, greatest);
-    pool_free(scratch);
-    if (found)
+    if (guess_spelling(o, t, length, greatest))
         return OPTIMUM_ATTAINED;
+    if (optimizer_must_stop(o))
+        return OPTIMUM_UNPROVED;
     term as_found = term_eq(ts, t, term_string(ts, model_eval(o->best, t).chars, length));
     spelling s = {o, t, arena_array(&o->numbers, uint32_t, length), 0};
     for (uint32_t i = 0; i < length; i++)
@@ -142,7 +195,7 @@ optimum_kind optimizer_spell(optimizer *o, term t, bool greatest)
     if (optimizer_probe(o, term_not(ts, as_found)) == ANSWER_UNSAT)
         s.done = length;
     while (s.done < length && settle_char(&s, greatest))
-        continue;
+        try_run(&s, length, greatest);
     optimizer_keep(o, term_eq(ts, t, term_string(ts, model_eval(o->best, t).chars, length)));
     return s.done == length ? OPTIMUM_ATTAINED : OPTIMUM_UNPROVED;
 }

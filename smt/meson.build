@@ -11,6 +11,7 @@ library_sources += files(
   'ite_ranges.c',
   'plugins.c',
   'ranges.c',
+  'ranges_cycles.c',
   'ranges_dive.c',
   'ranges_read.c',
   'search.c',

@@ -140,9 +140,12 @@ static void note_taken(ranges *r, uint32_t use)
 void ranges_narrow(ranges *r, uint32_t node, range_side side, range_end end)
 {
     range_node *n = node_at(r, node);
-    if (r->is_empty || !is_tighter(end, n->ends[side], side) ||
-        (num_is_big(end.at) && num_bits(end.at) > MAX_END_BITS))
+    if (r->is_empty || !is_tighter(end, n->ends[side], side))
         return;
+    if (num_is_big(end.at) && num_bits(end.at) > MAX_END_BITS) {
+        r->has_lost_ends = true;
+        return;
+    }
     end = n->whole ? rounded(&r->numbers, end, side) : end;
     r->is_empty =
         side == LOW ? leaves_nothing(end, n->ends[HIGH]) : leaves_nothing(n->ends[LOW], end);
@@ -434,9 +437,7 @@ void ranges_give_credit(ranges *r)
     r->credit = CREDIT_PER_ITEM * ((int64_t)r->nodes.count + r->links.count);
 }
 
-/* The nodes in the order in which a depth-first search along links in both directions meets them.
- * Two passes in that order settle a chain or a tree, however its constraints were listed. */
-static index_vec order_by_depth(ranges *r)
+index_vec ranges_by_depth(ranges *r)
 {
     index_vec order = {0};
     index_vec stack = {0};
@@ -462,7 +463,7 @@ static index_vec order_by_depth(ranges *r)
 
 bool ranges_sweep(ranges *r)
 {
-    index_vec order = order_by_depth(r);
+    index_vec order = ranges_by_depth(r);
     vec_each (node, &order)
         mark_dirty(r, *node);
     for (uint32_t sweep = 0; sweep < MAX_SWEEPS && !r->is_empty; sweep++) {

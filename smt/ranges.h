@@ -84,7 +84,8 @@ typedef struct {
         uint32_t node, changes; /* since that many changes, parts of this `distinct` have */
         num ends[2];            /* all the integers between these */
     } run;
-    bool is_empty; /* there is no model */
+    bool is_empty;      /* there is no model */
+    bool has_lost_ends; /* which were too long to keep */
 
     index_vec leaves; /* that a dive fixes, by term */
     bool is_opaque;   /* some leaf is more than a variable */
@@ -167,6 +168,10 @@ bool ranges_propagate(ranges *r);
 bool ranges_refresh(ranges *r, uint32_t node);
 bool ranges_sweep(ranges *r);
 
+/* The nodes in the order in which a depth-first search along links in both directions meets them.
+ * Two passes in that order settle a chain or a tree, however its constraints were listed. */
+index_vec ranges_by_depth(ranges *r);
+
 /* Whether a limit has been reached, even if limits are suspended. Propagation then ends early. */
 bool ranges_are_stopped(const ranges *r);
 
@@ -176,7 +181,15 @@ void ranges_give_credit(ranges *r);
 ranges_mark ranges_here(const ranges *r);
 void ranges_undo(ranges *r, ranges_mark mark);
 
+/* ---- ranges_cycles.c ---- */
+
+/* True only if the ranges of some differences contradict each other. */
+bool ranges_have_cycle(ranges *r);
+
 /* ---- ranges_dive.c ---- */
+
+/* Assumes each formula in turn that the ranges allow. False if no model is left even so. */
+bool ranges_grant(ranges *r, const term_vec *wishes);
 
 /* Fills in `leaves` and `is_opaque`. */
 void ranges_list_leaves(ranges *r);

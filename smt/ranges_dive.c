@@ -2,7 +2,7 @@
 #include "base/sort.h"
 #include "smt/ranges.h"
 
-enum { PLACING_TRIES = 4 };
+enum { PLACING_TRIES = 4, STEPS_PER_UNIT = 1000000 };
 
 static int by_term(const void *a, const void *b, void *r)
 {
@@ -27,17 +27,20 @@ void ranges_list_leaves(ranges *r)
     sort_items(r->pool, r->leaves.items, r->leaves.count, sizeof(uint32_t), by_term, r);
 }
 
-/* A value in a range that has no closed end at the wanted side. */
-static num some_value(arena *a, const range_end ends[2])
+/* A value at one side of a range, or else at the other. From an open end it goes only a
+ * short way, which leaves room for a long chain of strict comparisons. */
+static num some_value(ranges *r, uint32_t leaf, range_side side)
 {
-    for (range_side s = LOW; s <= HIGH; s++)
-        if (ends[s].kind == RANGE_CLOSED)
-            return ends[s].at;
-    if (ends[LOW].kind == RANGE_OPEN && ends[HIGH].kind == RANGE_OPEN)
-        return num_div(a, num_add(a, ends[LOW].at, ends[HIGH].at), num_of(2));
-    if (ends[LOW].kind == RANGE_OPEN)
-        return num_add(a, ends[LOW].at, NUM_ONE);
-    return ends[HIGH].kind == RANGE_OPEN ? num_sub(a, ends[HIGH].at, NUM_ONE) : NUM_ZERO;
+    arena *a = &r->numbers;
+    const range_end *ends = node_at(r, leaf)->ends;
+    if (ends[side].kind == RANGE_ENDLESS)
+        side = (range_side)!side;
+    if (ends[side].kind != RANGE_OPEN)
+        return ends[side].kind == RANGE_CLOSED ? ends[side].at : NUM_ZERO;
+    num near = num_add(a, ends[side].at, num_fraction(a, side == LOW ? 1 : -1, STEPS_PER_UNIT));
+    if (ranges_allow(r, leaf, near))
+        return near;
+    return num_div(a, num_add(a, ends[LOW].at, ends[HIGH].at), num_of(2));
 }
 
 static num wanted_value(ranges *r, uint32_t leaf, range_side side, bool inset)
@@ -48,7 +51,7 @@ static num wanted_value(ranges *r, uint32_t leaf, range_side side, bool inset)
         if (ranges_allow(r, leaf, next))
             return next;
     }
-    return n->ends[side].kind == RANGE_CLOSED ? n->ends[side].at : some_value(&r->numbers, n->ends);
+    return some_value(r, leaf, side);
 }
 
 /* Whether the ranges allow the node this value; if so, it keeps it. */
@@ -74,6 +77,17 @@ static bool fix_leaf(ranges *r, uint32_t leaf, range_side side, bool inset)
                 ranges_narrow(r, leaf, s, (range_end){wanted, RANGE_OPEN});
     }
     return false;
+}
+
+bool ranges_grant(ranges *r, const term_vec *wishes)
+{
+    vec_each (wish, wishes) {
+        ranges_mark mark = ranges_here(r);
+        ranges_assume(r, *wish);
+        if (!ranges_propagate(r))
+            ranges_undo(r, mark);
+    }
+    return wishes->count == 0 || ranges_sweep(r);
 }
 
 bool ranges_dive(ranges *r, dive_aim aim, uint32_t first)

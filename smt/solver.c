@@ -5,7 +5,7 @@
 #include "terms/build.h"
 
 /* The work after which a search makes way for a dive. */
-enum { DIVE_AFTER = 1 << 20, DIVE_AFTER_PER_TERM = 200, MAX_FAILED_DIVES = 24 };
+enum { DIVE_AFTER = 1 << 20, DIVE_AFTER_PER_TERM = 64, MAX_FAILED_DIVES = 24 };
 
 struct solver {
     pool *pool;
@@ -197,8 +197,8 @@ static term encode_objective(engine *e, term objective)
     return objective;
 }
 
-/* Whether a greedy guess is a model. */
-static bool dive(solver *s)
+/* What propagation and a greedy guess can decide. */
+static answer dive(solver *s)
 {
     ranges r = ranges_in(pool_new(s->engine->pool), s->terms);
     vec_each (assertion, &s->assertions)
@@ -206,12 +206,15 @@ static bool dive(solver *s)
     vec_each (assumption, &s->assumptions)
         ranges_assume(&r, *assumption);
     ranges_list_leaves(&r);
-    bool is_whole =
-        !r.is_opaque && ranges_sweep(&r) && ranges_dive(&r, (dive_aim){.side = LOW}, NO_NODE);
-    if (is_whole)
+    answer result = ranges_sweep(&r) && !ranges_have_cycle(&r) ? ANSWER_UNKNOWN : ANSWER_UNSAT;
+    if (result == ANSWER_UNKNOWN && !r.is_opaque &&
+        ranges_dive(&r, (dive_aim){.side = LOW}, NO_NODE)) {
         ranges_fill_model(&r, s->model);
+        if (all_hold(s->model, &s->assertions) && all_hold(s->model, &s->assumptions))
+            result = ANSWER_SAT;
+    }
     pool_free(r.pool);
-    return is_whole && all_hold(s->model, &s->assertions) && all_hold(s->model, &s->assumptions);
+    return result;
 }
 
 /* The search takes quadratic time over some easy problems, such as long sums and large `distinct`s.
@@ -231,8 +234,10 @@ static answer search_or_dive(solver *s, query *q)
     q->work_limit = limit;
     if (result != ANSWER_UNKNOWN || b->stopped || b->work < turn)
         return result;
-    if (dive(s))
-        return ANSWER_SAT;
+    result = dive(s);
+    /* A refutation comes without a core, so it serves only where none is wanted. */
+    if (result == ANSWER_SAT || (result == ANSWER_UNSAT && s->assumptions.count == 0))
+        return result;
     s->failed_dives += s->failed_dives < MAX_FAILED_DIVES;
     return engine_search(s->engine, q);
 }
