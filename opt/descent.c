@@ -61,8 +61,6 @@ static answer probe(search *s, term target)
         return ANSWER_UNSAT;
     optimizer_keep(o, target);
     uint32_t count = o->assumed.count--;
-    if (shortcuts_refute(o, count))
-        return ANSWER_UNSAT;
     descent found;
     answer result = optimizer_check(o, count, s->term, &found);
     if (result != ANSWER_SAT)

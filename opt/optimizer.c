@@ -129,7 +129,7 @@ bool optimizer_try(optimizer *o, term formula)
     return holds;
 }
 
-answer optimizer_begin(optimizer *o, solver *s, const term *assumptions, uint32_t count)
+static answer begin(optimizer *o, solver *s, const term *assumptions, uint32_t count, bool may_dive)
 {
     o->solver = s;
     o->reason = NULL;
@@ -144,11 +144,12 @@ answer optimizer_begin(optimizer *o, solver *s, const term *assumptions, uint32_
     vec_append(o->pool, &o->assumed, assumptions, count);
     bool paused = limits_pause(o->env, true);
     uint32_t large = (uint32_t)o->env->options.opt_large;
+    bool is_large = solver_assertions(s)->count + count >= large;
     shortcuts_end(o);
-    if (solver_assertions(s)->count + count >= large)
+    if (is_large && may_dive)
         shortcuts_start(o);
     answer result = optimizer_probe(o, TRUE_TERM);
-    if (!o->shortcuts && o->best->bindings.count >= large)
+    if (result == ANSWER_SAT && !o->shortcuts && (is_large || o->best->bindings.count >= large))
         shortcuts_start(o);
     limits_pause(o->env, paused);
     return result;
@@ -156,9 +157,12 @@ answer optimizer_begin(optimizer *o, solver *s, const term *assumptions, uint32_
 
 answer optimizer_start(optimizer *o, solver *s, const term *assumptions, uint32_t count)
 {
-    answer result = optimizer_begin(o, s, assumptions, count);
-    return result == ANSWER_UNSAT && o->shortcuts ? optimizer_check(o, count, NO_TERM, NULL)
-                                                  : result;
+    return begin(o, s, assumptions, count, false);
+}
+
+answer optimizer_begin(optimizer *o, solver *s, const term *assumptions, uint32_t count)
+{
+    return begin(o, s, assumptions, count, true);
 }
 
 /* ---- Objectives ---- */

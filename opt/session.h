@@ -70,7 +70,7 @@ static inline bool limits_pause(env *e, bool paused)
     return before;
 }
 
-/* `optimizer_start`, but ANSWER_UNSAT may come without a core. */
+/* `optimizer_start`, but it may do without the solver, and ANSWER_UNSAT then has no core. */
 answer optimizer_begin(optimizer *o, solver *s, const term *assumptions, uint32_t count);
 
 /* Has the solver check the first `count` of `assumed`, which may reach past its end.
@@ -132,9 +132,8 @@ void shortcuts_start(optimizer *o);
 void shortcuts_end(optimizer *o);
 void shortcuts_adopt(optimizer *o);
 
-/* About the first `count` of `assumed`. ANSWER_UNKNOWN and false mean that it takes a check. */
+/* About the first `count` of `assumed`. ANSWER_UNKNOWN means that it takes a check. */
 answer shortcuts_decide(optimizer *o, uint32_t count);
-bool shortcuts_refute(optimizer *o, uint32_t count);
 
 /* Beside a check, some more propagation costs little. */
 void shortcuts_note_check(optimizer *o);

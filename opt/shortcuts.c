@@ -11,7 +11,7 @@
 #include "smt/ranges.h"
 
 enum {
-    FLOOR_TRIES = 4,
+    FLOOR_TRIES = 2,
     MANY_ASSUMPTIONS = 16, /* at once, which are worth a sweep */
     FREE_FAILURES = 2,     /* of dives in a row; each further one doubles the pause */
     MAX_FAILURES = 16,
@@ -223,11 +223,6 @@ static answer decide(optimizer *o, uint32_t count, uint32_t first, bool may_ask_
 answer shortcuts_decide(optimizer *o, uint32_t count)
 {
     return are_usable(o) ? decide(o, count, NO_NODE, false) : ANSWER_UNKNOWN;
-}
-
-bool shortcuts_refute(optimizer *o, uint32_t count)
-{
-    return are_usable(o) && !catch_up(o, count);
 }
 
 void shortcuts_note_check(optimizer *o)

@@ -8,10 +8,13 @@
 
 enum { DEAD_ENDS_BEFORE_SOLVER = 200, QUESTIONS_PER_ORACLE = 500, COUNTING_EFFORT = 400000000 };
 
+enum { LEAST_LEAP = 32 };
+
 typedef struct {
-    uint32_t position; /* in `order` */
-    uint32_t mark;     /* the box before the split */
-    span upper_half;   /* empty once it has been taken */
+    uint32_t position;  /* in `order` */
+    uint32_t mark;      /* the box before the split */
+    span upper_half;    /* empty once it has been taken */
+    uint32_t unsettled; /* how many branches just before it that box has not followed up */
 } branch;
 
 typedef struct {
@@ -26,6 +29,7 @@ typedef struct {
     wide *point;
     arena data;
     bool is_started;
+    uint32_t leap_length, splits;
     uint32_t dead_ends; /* since the last solution */
     oracle *oracle;
     uint32_t questions;
@@ -45,6 +49,8 @@ static bool enter(splitter *s, span half)
 {
     gate_id id = s->order.items[vec_last(&s->branches).position];
     s->path.count = s->branches.count - 1;
+    for (uint32_t i = 1; i <= vec_last(&s->branches).unsettled; i++)
+        box_revisit(&s->box, s->path.items[s->path.count - i].gate);
     vec_push(s->space.pool, &s->path, (restriction){id, half});
     return box_restrict(&s->box, id, half) && box_settle(&s->box) &&
            (s->dead_ends < DEAD_ENDS_BEFORE_SOLVER || solver_allows(s));
@@ -82,8 +88,46 @@ static bool split(splitter *s, uint32_t position)
     span whole = s->box.spans[s->order.items[position]];
     wide middle = whole.low + (whole.high - whole.low) / 2;
     vec_push(s->space.pool, &s->branches,
-             (branch){position, s->box.trail.count, {middle + 1, whole.high}});
+             (branch){position, s->box.trail.count, {middle + 1, whole.high}, 0});
     return enter(s, (span){whole.low, middle});
+}
+
+/* Gives the next `length` gates their least values, and propagates only then. That can cost as much
+ * for one gate as for all, as in a long sum. False, and no change, if no solution is left. */
+static bool leap(splitter *s, uint32_t position, uint32_t length)
+{
+    uint32_t first = s->path.count = s->branches.count;
+    uint32_t mark = s->box.trail.count;
+    for (uint32_t at = position; at < position + length; at++) {
+        gate_id id = s->order.items[at];
+        span whole = s->box.spans[id];
+        if (span_is_point(whole))
+            continue;
+        branch added = {at, s->box.trail.count, {whole.low + 1, whole.high}, s->path.count - first};
+        vec_push(s->space.pool, &s->branches, added);
+        vec_push(s->space.pool, &s->path, (restriction){id, span_at(whole.low)});
+        box_restrict(&s->box, id, span_at(whole.low));
+    }
+    if (box_settle(&s->box))
+        return true;
+    box_undo(&s->box, mark);
+    s->branches.count = first;
+    return false;
+}
+
+/* Leaps over half of what is left while that is much, and halves a leap that fails. After dead ends
+ * every step is taken with care. */
+static bool descend(splitter *s, uint32_t position)
+{
+    uint32_t left = s->wanted_count > position ? s->wanted_count - position : 0;
+    if (s->leap_length > left / 2)
+        s->leap_length = left / 2;
+    for (; s->leap_length >= LEAST_LEAP && s->dead_ends == 0; s->leap_length /= 2)
+        if (leap(s, position, s->leap_length))
+            return true;
+    if (++s->splits % LEAST_LEAP == 0)
+        s->leap_length = left;
+    return split(s, position);
 }
 
 static bool is_solution(splitter *s)
@@ -115,7 +159,7 @@ static bool advance(splitter *s, bool in_bulk)
             s->dead_ends = 0;
             return true;
         }
-        if (position == s->order.count || !split(s, position)) {
+        if (position == s->order.count || !(in_bulk ? split : descend)(s, position)) {
             s->dead_ends++;
             is_live = back_up(s, s->order.count);
         }

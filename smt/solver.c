@@ -5,7 +5,7 @@
 #include "terms/build.h"
 
 /* The work after which a search makes way for a dive. */
-enum { DIVE_AFTER = 1 << 20, DIVE_AFTER_PER_TERM = 64, MAX_FAILED_DIVES = 24 };
+enum { DIVE_AFTER = 1 << 19, DIVE_AFTER_PER_TERM = 64, MAX_FAILED_DIVES = 24 };
 
 struct solver {
     pool *pool;

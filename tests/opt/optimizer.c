@@ -1,5 +1,6 @@
 /* What listing points cannot check: strict and unbounded optima, limits, and lines over reals. */
 #include "opt/extremes.h"
+#include "smt/ranges.h"
 #include "terms/build.h"
 #include "tests/support.h"
 
@@ -146,6 +147,34 @@ static void lines_agree_with_the_solver(void **state)
     assert_true(e->counters.opt_lines_solved > 500);
 }
 
+static void cycles_of_differences_are_found_only_where_there_is_no_model(void **state)
+{
+    enum { VARIABLES = 5, DIFFERENCES = 6, ROUNDS = 500 };
+    uint32_t found = 0;
+    for (uint64_t seed = 0; seed < ROUNDS; seed++) {
+        bench b = bench_in(pool_new(*state));
+        rng random = rng_seeded(seed, 0);
+        ranges r = ranges_in(b.pool, b.terms);
+        term x[VARIABLES];
+        for (int i = 0; i < VARIABLES; i++)
+            x[i] = term_var(b.terms, seed % 2 ? SORT_INT : SORT_REAL, "x");
+        for (int i = 0; i < DIFFERENCES; i++) {
+            term low = x[rng_below(&random, VARIABLES)];
+            term gap = term_int(b.terms, (int64_t)rng_below(&random, 3) - 1);
+            term high = term_add(b.terms, x[(i + 1) % VARIABLES], gap);
+            term order = (rng_flip(&random) ? term_lt : term_le)(b.terms, low, high);
+            solver_assert(b.solver, order);
+            ranges_assume(&r, order);
+        }
+        if (ranges_have_cycle(&r)) {
+            assert_int_equal(solver_check(b.solver, NULL, 0), ANSWER_UNSAT);
+            found++;
+        }
+        pool_free(b.pool);
+    }
+    assert_true(found > ROUNDS / 20);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -154,6 +183,7 @@ int main(void)
         pool_test(session_leaves_the_solver_as_it_was),
         pool_test(limit_leaves_a_valid_model_and_a_true_bound),
         pool_test(lines_agree_with_the_solver),
+        pool_test(cycles_of_differences_are_found_only_where_there_is_no_model),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

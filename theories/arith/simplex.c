@@ -6,7 +6,7 @@
 enum {
     LONG_DENOMINATOR_BITS = 8, /* the sign of a dense problem */
     LONG_ROW = 128,
-    LONG_CHECK = 1 << 20, /* ticks after which a check heeds the core's limit on work */
+    LONG_CHECK = 1 << 18, /* ticks after which a check heeds the core's limit on work */
     MANY_BROKEN = 256,
     MOVES_PER_BIT = 8,
     FEW_SUMS = 16, /* a variable in more is not worth a closer look when choosing a pivot */

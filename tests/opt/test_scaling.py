@@ -1,0 +1,108 @@
+"""Large problems: work and memory grow in proportion, and the shortcuts change no answer."""
+import json
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "bench"))
+import families  # noqa: E402
+import scaling  # noqa: E402
+
+SONDE = os.path.abspath(os.environ["SONDE"])
+scaling.SONDE = SONDE
+
+
+def run(*arguments):
+    return subprocess.run([SONDE, *arguments], capture_output=True, text=True, timeout=120)
+
+
+class Growth(unittest.TestCase):
+    def cost(self, name, command, size):
+        [family] = [family for family in families.FAMILIES if family.name == name]
+        problem = family.make(size)
+        with tempfile.TemporaryDirectory() as scratch:
+            path = Path(scratch, name + family.suffix)
+            path.write_text(problem.text)
+            done = run(*scaling.command_line(command, path, problem)[1:], "--stats=json")
+            self.assertEqual(done.returncode, 0, done.stderr)
+            self.assertTrue(scaling.is_right(command, path, problem, done.stdout))
+        stats = json.loads(done.stderr.splitlines()[-1])
+        return stats["work"], stats["memory.peak"]
+
+    def assert_linear(self, size, *cases):
+        for case in cases:
+            with self.subTest(case):
+                small = self.cost(*case.split("/"), size)
+                large = self.cost(*case.split("/"), scaling.GROWTH * size)
+                self.assertLessEqual(large[0], scaling.ALLOWED * small[0], "work")
+                self.assertLessEqual(large[1], scaling.ALLOWED * small[1], "memory")
+
+    def test_extreme_rows_of_linked_variables(self):
+        self.assert_linear(100, "chain/max", "shuffled-chain/max", "running-sums/max",
+                           "long-sum/min", "distinct/max", "records/max", "deep-logic/min",
+                           "selects/min")
+
+    def test_bounds_of_linked_variables(self):
+        self.assert_linear(100, "chain/bounds", "open-chain/bounds", "strict-chain/bounds",
+                           "long-sum/bounds", "long-list/bounds")
+
+    def test_boundary_rows_of_linked_variables(self):
+        self.assert_linear(50, "chain/boundary", "long-sum/boundary", "running-sums/boundary")
+
+    def test_first_solutions_of_linked_variables(self):
+        self.assert_linear(200, "long-sum/enumerate", "running-sums/enumerate")
+
+    def test_searches_that_would_be_quadratic(self):
+        self.assert_linear(500, "counting/script", "cycle/script")
+        self.assert_linear(2000, "ite-of-constants/script")
+
+    def test_many_objectives(self):
+        self.assert_linear(100, "objectives/script", "soft/script")
+
+
+def random_rules(chance):
+    """Half of the problems are convex. Some variables lack a bound."""
+    names = [f"x{i}" for i in range(chance.randint(2, 5))]
+    sorts = chance.choice([["int"], ["real"], ["int", "real"]])
+    is_convex = chance.random() < 0.5
+
+    def number():
+        a, b = chance.sample(names, 2)
+        forms = [a, a, f"{a} - {b}", f"{a} + {b}", f"{chance.randint(-3, 3)} * {a} + {b}"]
+        if not is_convex:
+            forms += [f"(if {a} < {b} then {a} else 2)"] + [f"{a} mod 3"] * (sorts == ["int"])
+        return chance.choice(forms)
+
+    def comparison():
+        relation = chance.choice(["<", "<=", ">", ">=", "<=", "=="] + ["!="] * (not is_convex))
+        return f"{number()} {relation} {chance.randint(-4, 8)}"
+
+    def rule():
+        forms = [comparison(), f"{comparison()} or {comparison()}", f"distinct({', '.join(names)})"]
+        return forms[0] if is_convex else chance.choice(forms)
+
+    ranges = ["", " in 0..", " in ..9", " in -3..9", " in 0..6", " in 0..6"]
+    lines = [f"{name}: {chance.choice(sorts)}{chance.choice(ranges)}" for name in names]
+    lines += [f"require {rule()}" for _ in range(chance.randint(1, 4))]
+    return "\n".join(lines)
+
+
+class Shortcuts(unittest.TestCase):
+    def test_answers_are_those_of_the_solver(self):
+        for seed in range(int(os.environ.get("SONDE_TEST_SEEDS", 50))):
+            rules = random_rules(random.Random(seed))
+            for command in ["min"], ["max"], ["bounds"]:
+                with_them, without = (
+                    run(*command, "-e", rules, "--timeout", "60", f"--option=opt.large={large}",
+                        "--option=opt.lines=0") for large in (0, 1000))
+                self.assertIn(without.returncode, (0, 1), without.stderr)
+                self.assertEqual((with_them.returncode, with_them.stdout),
+                                 (without.returncode, without.stdout), f"{command}\n{rules}")
+
+
+if __name__ == "__main__":
+    unittest.main()
