@@ -58,7 +58,7 @@ class Growth(unittest.TestCase):
 
     def test_searches_that_would_be_quadratic(self):
         self.assert_linear(500, "counting/script", "cycle/script")
-        self.assert_linear(2000, "ite-of-constants/script")
+        self.assert_linear(4000, "ite-of-constants/script")
 
     def test_many_objectives(self):
         self.assert_linear(100, "objectives/script", "soft/script")
