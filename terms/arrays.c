@@ -94,19 +94,21 @@ value store_eval(model *m, term t)
 {
     term_store *ts = m->terms;
     arena *a = &m->results;
-    uint32_t count = 1;
-    term base = term_arg(ts, t, 0);
-    for (; !term_map_has(&m->known, base); base = term_arg(ts, base, 0))
-        count++;
+    term_vec stores = {0};
+    term base = t;
+    for (; !term_map_has(&m->known, base); base = model_array_behind(m, term_arg(ts, base, 0)))
+        vec_push(m->pool, &stores, base);
+    uint32_t count = stores.count;
     value table = model_eval(m, base);
     uint32_t kept = value_table_size(table);
     value *entries = arena_array(a, value, 2 * ((size_t)kept + count));
     memcpy(entries, value_table_entry(table, 0), sizeof *entries * 2 * kept);
-    term store = t;
-    for (size_t i = (size_t)kept + count; i-- > kept; store = term_arg(ts, store, 0)) {
+    for (size_t i = kept; stores.count > 0; i++) {
+        term store = vec_pop(&stores);
         entries[2 * i] = model_eval(m, term_arg(ts, store, 1));
         entries[2 * i + 1] = model_eval(m, term_arg(ts, store, 2));
     }
+    vec_free(m->pool, &stores);
     env_charge(ts->env, 8 * ((uint64_t)kept + count));
     return array_value(a, ts, sort_of(ts, t), table.parts[0], entries, kept + count);
 }

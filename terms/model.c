@@ -226,6 +226,25 @@ static bool settle_leaf(model *m, term t)
     return true;
 }
 
+term model_array_behind(const model *m, term array)
+{
+    for (const binding *b; !is_known(m, array) && (b = binding_of(m, array)) && b->definition;)
+        array = b->definition;
+    return array;
+}
+
+/* Whether the term equates an array with its own definition. Each in a chain of such arrays would
+ * otherwise need a table of its own. */
+static bool restates_definition(const model *m, const term_node *node)
+{
+    const term *sides = node->payload;
+    if (node->kind != TERM_EQ || sort_of(m->terms, sides[0]) < FIRST_USER_SORT)
+        return false;
+    const binding *left = binding_of(m, sides[0]);
+    const binding *right = binding_of(m, sides[1]);
+    return (left && left->definition == sides[1]) || (right && right->definition == sides[0]);
+}
+
 /* The next term that must be evaluated before the frame's own, or NO_TERM. A connective stops at
  * its deciding operand, and an `ite` takes one branch. */
 static term next_needed(model *m, eval_frame *frame)
@@ -235,8 +254,14 @@ static term next_needed(model *m, eval_frame *frame)
     const term_node *node = &m->terms->nodes.items[frame->term];
     const term *args = node->payload;
     bool is_connective = node->kind == TERM_AND || node->kind == TERM_OR;
+    if (restates_definition(m, node)) {
+        frame->stand_in = TRUE_TERM;
+        frame->next_arg = node->arity;
+    }
     for (; frame->next_arg < node->arity; frame->next_arg++) {
         term arg = args[frame->next_arg];
+        if (node->kind == TERM_STORE && frame->next_arg == 0)
+            arg = model_array_behind(m, arg);
         if (!is_known(m, arg) && !settle_leaf(m, arg))
             return arg;
         if (is_connective && known(m, arg)->index == (node->kind == TERM_OR))

@@ -64,6 +64,9 @@ void model_copy(model *to, const model *from);
 
 value model_eval(model *m, term t);
 
+/* For `store_eval`: looks through the variables that have a definition and no result yet. */
+term model_array_behind(const model *m, term array);
+
 static inline bool model_holds(model *m, term formula)
 {
     return model_eval(m, formula).index;
