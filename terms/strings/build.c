@@ -7,6 +7,7 @@ enum {
      * long chain takes linear time. */
     MAX_MERGED_OPERANDS = 16,
     MAX_JOINED_LENGTH = 1024,
+    MAX_JOINED_BESIDE_OTHERS = 64, /* where the whole is no literal in any case */
     MAX_FIXED_OPERANDS = 3,
 };
 
@@ -74,13 +75,16 @@ static term build_concat(term_store *ts, const term *args, uint32_t count)
     term_vec parts = {0};
     for (uint32_t i = 0; i < count; i++)
         add_merged(ts, &parts, args[i], TERM_STRING_OP, STRING_CONCAT);
+    uint32_t longest = MAX_JOINED_LENGTH;
+    vec_each (part, &parts)
+        longest = is_literal(ts, *part) ? longest : MAX_JOINED_BESIDE_OTHERS;
     uint32_t kept = 0;
     vec_each (part, &parts) {
         term last = kept ? parts.items[kept - 1] : NO_TERM;
         if (is_empty_string(ts, *part))
             continue;
         if (last && is_literal(ts, last) && is_literal(ts, *part) &&
-            term_data(ts, last) + term_data(ts, *part) <= MAX_JOINED_LENGTH)
+            term_data(ts, last) + term_data(ts, *part) <= longest)
             parts.items[kept - 1] = fold(ts, STRING_CONCAT, (term[]){last, *part}, 2);
         else
             parts.items[kept++] = *part;

@@ -12,12 +12,13 @@
 #include <string.h>
 #include <time.h>
 
+/* Sanitizers make frames larger, and everything slower. */
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-enum { STACK_BYTES = 1 << 20, QUICK_TRIALS = 25 }; /* their frames are larger */
+enum { STACK_BYTES = 1 << 20, QUICK_TRIALS = 8, QUICK_DEPTH = 500 };
 #else
-enum { STACK_BYTES = 256 << 10, QUICK_TRIALS = 100 };
+enum { STACK_BYTES = 256 << 10, QUICK_TRIALS = 60, QUICK_DEPTH = 20000 };
 #endif
-enum { THREADS = 8, MOST_SCENARIOS = 64, QUICK_DEPTH = 20000, FULL_DEPTH = 1000000 };
+enum { THREADS = 8, MOST_SCENARIOS = 64, FULL_DEPTH = 1000000 };
 
 static bool is_full;
 

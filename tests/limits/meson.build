@@ -16,14 +16,17 @@ limits = executable(
 )
 test('limits', limits, workdir: meson.project_source_root(), timeout: 300)
 
-# Sanitizers make frames larger.
-stack_kb = get_option('b_sanitize') == 'none' ? '256' : '1024'
+# Sanitizers make frames larger, and everything slower.
+variables = {'SONDE': sonde.full_path()}
+if get_option('b_sanitize') != 'none'
+  variables += {'SONDE_STACK_KB': '1024', 'SONDE_DEPTH': '500'}
+endif
 foreach name : ['depth', 'sizes', 'streams']
   test(
     'limits-' + name,
     python,
     args: ['-B', files('test_' + name + '.py')],
-    env: {'SONDE': sonde.full_path(), 'SONDE_STACK_KB': stack_kb},
+    env: variables,
     depends: sonde,
     timeout: 600,
   )

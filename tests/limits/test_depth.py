@@ -11,6 +11,7 @@ import unittest
 from support import run
 
 DEPTH = int(os.environ.get("SONDE_DEPTH", 20000))
+TOO_DEEP = 20000
 PRELUDE = """(declare-const x Int) (assert (<= 0 x 9)) (declare-const p Bool) (declare-const q Bool)
 (assert p) (assert (not q))"""
 LIST = "(declare-datatype L ((nil) (cons (head Int) (tail L))))"
@@ -94,7 +95,7 @@ class Limited(unittest.TestCase):
         """`make` gives a text that nests so deep."""
         status, _, err = run(command, make(limit))
         self.assertEqual(status, 0, err)
-        status, _, err = run(command, make(DEPTH))
+        status, _, err = run(command, make(TOO_DEEP))
         self.assertEqual(status, 2)
         self.assertRegex(err, rf"^<stdin>:\d+:\d+: error: .*{message}")
 
@@ -150,7 +151,7 @@ class Limited(unittest.TestCase):
 
         status, out, _ = check(198)
         self.assertEqual((status, out.count("cons"), json.loads(out)["sonde"]["row"]), (0, 99, 1))
-        status, _, err = check(DEPTH)
+        status, _, err = check(TOO_DEEP)
         self.assertEqual(status, 2)
         self.assertIn("at most 200 deep", err)
 
