@@ -39,7 +39,7 @@ def run(command: Sequence[str]) -> dict[str, float]:
 def report_times(languages: Sequence[str]) -> None:
     z3 = run([python_with_z3(), *WORKERS["python"][1:], "z3"])
     own = [run([*WORKERS[language], "sonde"]) for language in languages]
-    print_table("Microseconds to state, solve and read",
+    print_table("Microseconds to state, solve and read, in the best batch",
                 ["workload", *languages, "Z3", *(f"Z3 / {language}" for language in languages)],
                 ([label, *(figure(times[label]) for times in (*own, z3)),
                   *(figure(z3[label] / times[label]) for times in own)] for label in z3))

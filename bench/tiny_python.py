@@ -5,13 +5,12 @@ Both keep one solver for all rounds, with Z3 in a scope per round, which is its 
 """
 import importlib
 import resource
-import statistics
 import sys
 import time
 from typing import Any, Callable
 
 WIDE = 268435455
-BATCHES, BATCH_SECONDS = 5, 0.1
+BATCHES, BATCH_SECONDS = 15, 0.04
 
 Solve = Callable[[list[Any], list[Any], str], list[Any]]
 
@@ -78,7 +77,7 @@ def print_times(api: Any, solve: Solve) -> None:
     for choice in "min", "any":
         for name, workload in WORKLOADS.items():
             times = [time_batch(lambda n: workload(api, solve, n, choice)) for _ in range(BATCHES)]
-            print(name, choice, statistics.median(times))
+            print(name, choice, min(times))
 
 
 def print_memory(solves: int) -> None:

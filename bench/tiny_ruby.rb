@@ -4,8 +4,8 @@
 require "sonde"
 
 WIDE = 268_435_455
-BATCHES = 5
-BATCH_SECONDS = 0.1
+BATCHES = 15
+BATCH_SECONDS = 0.04
 
 def holes(solver, low, choice)
   x = Sonde.int("x")
@@ -46,7 +46,7 @@ end
 def print_times(solver)
   %i[min any].product(%i[holes sum mixed]) do |choice, workload|
     times = Array.new(BATCHES) { time_batch { send(workload, solver, _1, choice) } }
-    puts "#{workload} #{choice} #{times.sort[BATCHES / 2]}"
+    puts "#{workload} #{choice} #{times.min}"
   end
 end
 
