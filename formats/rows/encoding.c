@@ -38,7 +38,7 @@ static void convert_windows_1252(text *out, const unsigned char *bytes, size_t l
         text_add_utf8(out, bytes[at] >> 5 == 0x80 >> 5 ? from_0x80[bytes[at] - 0x80] : bytes[at]);
 }
 
-static bool is_utf8(const char *bytes, size_t length)
+bool is_utf8(const char *bytes, size_t length)
 {
     for (size_t at = 0; at < length;) {
         uint32_t c = (unsigned char)bytes[at];

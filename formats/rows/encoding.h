@@ -13,6 +13,8 @@ typedef enum {
     ENCODING_WINDOWS_1252,
 } encoding;
 
+bool is_utf8(const char *bytes, size_t length);
+
 /* Appends a block of a file as UTF-8, and returns how many of its bytes it took. The rest are the
  * start of a character, and must open the next block. */
 size_t convert_block(text *out, encoding *e, const char *bytes, size_t length, bool is_last);

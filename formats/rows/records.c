@@ -1,6 +1,7 @@
 #include "formats/rows/records.h"
 
 #include "base/map.h"
+#include "formats/common.h"
 #include "formats/rows/escape.h"
 #include "formats/rows/json.h"
 
@@ -31,8 +32,6 @@ struct record_reader {
     bool has_padding, has_open_quote;
     text cell_text;
 };
-
-#define refuse(r, where, ...) env_fail_at((r)->pool->env, FAILURE_INPUT, where, __VA_ARGS__)
 
 /* Whether what has been read up to here may be read differently once more of the file is in hand.
  */

@@ -251,7 +251,13 @@ void sheet_write_header(const sheet *s, text *out)
         text_add(out, "\xef\xbb\xbf");
     for (uint32_t i = 0; i < s->headings.count; i++) {
         cell name = cell_text(s->headings.items[i]);
+        size_t start = out->length;
         write_one_cell(s, out, &name);
+        /* Without quotes, the file would be taken for JSON. */
+        if (i == 0 && s->style.format != FORMAT_TABLE && strchr("{[", out->bytes[start])) {
+            insert_byte(out, start, '"');
+            insert_byte(out, out->length - 1, '"');
+        }
     }
     end_line(s, out);
 }

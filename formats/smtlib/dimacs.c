@@ -35,7 +35,7 @@ static void skip_blanks(dimacs_reader *r)
 {
     for (bool in_comment = false; r->at < r->end; r->at++) {
         char c = *r->at;
-        if (c == '\n') {
+        if (c == '\n' || (c == '\r' && !looking_at(r, "\r\n"))) {
             r->line++;
             r->line_start = r->at + 1;
         }

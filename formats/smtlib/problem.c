@@ -126,6 +126,7 @@ void smtlib_read_problem(problem *into, const char *bytes, size_t length)
     uint64_t checks_left = count_checks(p, script);
     smtlib_reader *r = reader_new(p, into->terms, source_of_span(&script));
     r->text_limit = CONSTRAINT_TEXT_LIMIT;
+    r->names_are_text = true;
     vec_each (s, &into->slots)
         if (s->kind == SLOT_PLAIN && s->name)
             reader_import(r, s->name, s->variable);

@@ -53,6 +53,7 @@ typedef struct {
 
     size_t text_limit;        /* how much of each assertion's text is kept */
     bool global_declarations; /* a pop keeps names */
+    bool names_are_text;      /* they go into rows, so they must be UTF-8 */
     bool old_strings;         /* before version 2.6, strings have C's escapes */
     bool real_numerals;       /* the logic has no integers */
 

@@ -1,13 +1,14 @@
 #include "formats/sonde/token.h"
 
+#include "formats/common.h"
 #include "formats/rows/encoding.h"
 #include "formats/rows/escape.h"
 #include "terms/calendar.h"
 #include "terms/strings.h"
 
-enum { LONGEST_QUOTE = 100, MAX_EXPONENT_DIGITS = 3, MAX_DIGITS = 20000 };
+#include <ctype.h>
 
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+enum { LONGEST_QUOTE = 100, MAX_EXPONENT_DIGITS = 3, MAX_DIGITS = 20000 };
 
 typedef struct {
     pool *pool;
@@ -16,8 +17,6 @@ typedef struct {
     text digits;
     index_vec chars;
 } tokenizer;
-
-#define refuse(t, where, ...) env_fail_at((t)->pool->env, FAILURE_INPUT, where, __VA_ARGS__)
 
 static uint32_t peek_character(scanner s)
 {
@@ -140,6 +139,8 @@ static void read_number(tokenizer *t, lexeme *token)
 {
     token->kind = LEXEME_NUMBER;
     if (scanner_accept(&t->text, "0x")) {
+        if (!isxdigit((unsigned char)scanner_peek(&t->text, 0)))
+            refuse(t, token->where, "expected hexadecimal digits after 0x");
         for (uint32_t digit, count = 1; scanner_digits(&t->text, 16, 1, 1, &digit); count++) {
             require_few_digits(t, token, count);
             token->number = num_add_product(t->memory, num_of(digit), token->number, num_of(16));

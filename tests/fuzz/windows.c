@@ -1,6 +1,7 @@
 /* Rows are read through a window. Where its edge falls must make no difference. */
 #include "tests/fuzz/fuzz.h"
 
+#include "formats/rows/encoding.h"
 #include "formats/rows/records.h"
 
 /* The reader's first window, and enough lines for it to be content with that. */
@@ -44,21 +45,11 @@ static const char *account_of(trial *t, const text *file, bool streams)
     return text_string(&r.account);
 }
 
-/* A stream cannot know that a later byte will show the file to be in another encoding. */
-static bool is_utf8(piece rows)
-{
-    for (size_t at = 0, length; at < rows.length; at += length) {
-        length = utf8_decode(rows.bytes + at, rows.length - at, &(uint32_t){0});
-        if (length == 0)
-            return false;
-    }
-    return true;
-}
-
 void expect_same_in_any_window(trial *t, piece rows)
 {
     const char *newline = memchr(rows.bytes, '\n', rows.length);
-    if (!newline || !is_utf8(rows))
+    /* A stream cannot know that a later byte will show the file to be in another encoding. */
+    if (!newline || !is_utf8(rows.bytes, rows.length))
         return;
     piece rest = {newline, (size_t)(rows.bytes + rows.length - newline)};
     text file = text_in(t->pool);

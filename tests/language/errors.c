@@ -27,6 +27,7 @@ static void mistakes_get_a_place_and_advice(void **state)
     } cases[] = {
         {"seats: int\nrequire seets > 1", {2, 9}, "did you mean 'seats'?"},
         {"\xef\xbb\xbfgröße: int\r\n\trequire größe > grösse", {2, 18}, "did you mean 'größe'?"},
+        {"x: int in 0..0x", {1, 14}, "hexadecimal digits"},
         {"x: int\rrequire y", {2, 9}, "unknown name 'y'"},
         {"x: integer", {1, 4}, "did you mean 'int'?"},
         {"x: Plan\nenum Plan {a}", {1, 4}, "only on line 2"},

@@ -1,4 +1,5 @@
 /* Scripts read as problems, and terms written back. */
+#include "formats/smtlib/dimacs.h"
 #include "formats/smtlib/print.h"
 #include "formats/smtlib/problem.h"
 #include "tests/support.h"
@@ -75,6 +76,37 @@ static void a_long_term_is_cut_short(void **state)
     assert_string_equal(text_string(&out) + out.length - 3, "...");
 }
 
+static void expect_refusal(void (*read)(void *), void **state, uint32_t line, uint32_t column)
+{
+    env *e = ((pool *)*state)->env;
+    assert_false(env_protect(e, read, state));
+    assert_int_equal(e->failure.kind, FAILURE_INPUT);
+    assert_int_equal(e->failure.where.line, line);
+    assert_int_equal(e->failure.where.column, column);
+}
+
+static void read_latin_1(void *state)
+{
+    read_script(state, "; \xe9\n(declare-const |\xe9| Int)");
+}
+
+static void a_name_that_rows_cannot_hold_is_refused(void **state)
+{
+    expect_refusal(read_latin_1, state, 2, 16);
+}
+
+static void read_bad_dimacs(void *state)
+{
+    static const char formula[] = "p cnf 1 3\r1 0\r\n1 0\n 2 0";
+    problem p = problem_in(*(pool **)state, terms_new(*(pool **)state));
+    dimacs_read_problem(&p, formula, strlen(formula));
+}
+
+static void dimacs_lines_may_end_in_any_way(void **state)
+{
+    expect_refusal(read_bad_dimacs, state, 4, 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -83,6 +115,8 @@ int main(void)
         pool_test(soft_constraints_are_grouped_in_order),
         pool_test(a_written_term_reads_back_as_itself),
         pool_test(a_long_term_is_cut_short),
+        pool_test(a_name_that_rows_cannot_hold_is_refused),
+        pool_test(dimacs_lines_may_end_in_any_way),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
