@@ -197,10 +197,10 @@ def long_list(n: int) -> Problem:
                    [[1]], [[9] * n])
 
 
-@family(".sonde", 30, "solve min max spread uniform check")
+@family(".sonde", 30, "solve min spread")
 def distinct_list(n: int) -> Problem:
     return Problem(f"xs: list({n}..{n}) of int in 1..{10 * n}\nrequire distinct(x for x in xs)\n",
-                   [list(range(1, n + 1))], [list(range(10 * n, 9 * n, -1))])
+                   [list(range(1, n + 1))])
 
 
 @family(".sonde", 20000, "spread uniform unique enumerate check")

@@ -11,9 +11,10 @@ from families import FAMILIES, Family, Problem
 
 GROWTH = 10
 ALLOWED = 15
-LEAST_SECONDS = 0.008  # a size is doubled until it takes this long, so that start-up is small
+LEAST_SECONDS = 0.006  # a size is doubled until it takes this long, so that start-up is small
 DOUBLINGS = 5
-LIMIT_SECONDS = 3
+MOST_INVALID_BYTES = 10000  # `invalid` may print n rows of n values
+LIMIT_SECONDS = 2
 ROWS = ["-n", "10"]
 ARGUMENTS = {"script": [], "spread": ["sample", "--seed", "1", *ROWS],
              "uniform": ["sample", "--seed", "1", "--mode", "uniform", *ROWS],
@@ -72,11 +73,14 @@ def run_at(family: Family, command: str, size: int, scratch: Path) -> Run:
 
 def compare(family: Family, command: str, scratch: Path) -> list[str]:
     """Where the output grows faster than the problem, the ratios are for ten times the output."""
-    size = family.size // 5 if command in ("boundary", "invalid") else family.size
-    for size in (size << doubled for doubled in range(DOUBLINGS + 1)):
-        small = run_at(family, command, size, scratch)
-        if small.cpu >= LEAST_SECONDS or len(small.output) > 1 << 20:
+    size = family.size // 10 if command in ("boundary", "invalid") else family.size
+    most = size << DOUBLINGS
+    small = run_at(family, command, size, scratch)
+    while small.cpu < LEAST_SECONDS and size < most:
+        if command == "invalid" and len(small.output) > MOST_INVALID_BYTES:
             break
+        size *= 2
+        small = run_at(family, command, size, scratch)
     large = run_at(family, command, GROWTH * size, scratch)
     bulk = max(1, len(large.output) / max(1, len(small.output)) / GROWTH)
     bulk = bulk if bulk > 2 else 1

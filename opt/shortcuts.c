@@ -139,11 +139,9 @@ static bool complete_by_solver(optimizer *o, uint32_t count, model *m)
     term_vec pins = {0};
     vec_append(r->pool, &pins, o->assumed.items, count);
     vec_each (leaf, &r->leaves) {
-        const range_node *n = node_at(r, *leaf);
-        vec_push(r->pool, &pins,
-                 sort_of(o->terms, n->term) == SORT_BOOL
-                     ? term_signed(o->terms, n->term, num_is_one(n->ends[LOW].at))
-                     : term_equals(o->terms, n->term, n->ends[LOW].at));
+        term t = node_at(r, *leaf)->term;
+        term fixed = value_to_term(o->terms, sort_of(o->terms, t), ranges_value(r, *leaf));
+        vec_push(r->pool, &pins, term_eq(o->terms, t, fixed));
     }
     bool paused = limits_pause(o->env, false);
     solver_limit_work(o->solver, (uint64_t)COMPLETION_WORK_PER_NODE * r->nodes.count);

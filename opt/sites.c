@@ -5,13 +5,18 @@
 
 enum { MAX_SIBLINGS = 16, MAX_ALL_PAIRS = 8 };
 
+/* A goal takes a check of the whole problem, so goals at every depth would take quadratic time.
+ * Disjuncts and branches are goals down to this depth, or further in a smaller problem. */
+enum { LEAST_GOAL_DEPTH = 64, DEPTH_TIMES_TERMS = 1 << 24 };
+
 /* A subterm, and how the constraint depends on it. */
 typedef struct {
     term term;
     bool positive; /* the truth value that helps the constraint */
     bool required; /* it has that value in every solution */
     term decisive;
-    bool in_set; /* it is one of very many disjuncts, which are each other's neighbours */
+    bool in_set;    /* it is one of very many disjuncts, which are each other's neighbours */
+    uint32_t depth; /* the choices around it */
 } occurrence;
 
 typedef struct {
@@ -20,6 +25,7 @@ typedef struct {
     term_store *terms;
     uint32_t constraint, comparisons, disjuncts, branches;
     bool phrased; /* then only the parts that the user wrote are goals */
+    uint32_t deepest;
     vec(occurrence) stack;
     term_map seen[2]; /* by polarity */
     term_map other;   /* for a string slot: the formula "it is none of its literals" */
@@ -162,8 +168,10 @@ static void scan_disjunction(scanner *sc, const occurrence *at)
                   .formula = holds,
                   .subject = holds,
                   .ordinal = sc->disjuncts + i + 1};
-        add_site(sc, (site){.edge = e, .decisive = alone}, operand);
-        visit(sc, (occurrence){operand, at->positive, false, alone, arity > MAX_SIBLINGS});
+        if (at->depth < sc->deepest)
+            add_site(sc, (site){.edge = e, .decisive = alone}, operand);
+        visit(sc, (occurrence){operand, at->positive, false, alone, arity > MAX_SIBLINGS,
+                               at->depth + 1});
     }
     sc->disjuncts += arity;
 }
@@ -178,12 +186,13 @@ static void scan_choice(scanner *sc, const occurrence *at)
                   .formula = taken,
                   .subject = taken,
                   .ordinal = sc->branches + branch};
-        add_site(sc, (site){.edge = e, .decisive = at->decisive}, args[0]);
+        if (at->depth < sc->deepest)
+            add_site(sc, (site){.edge = e, .decisive = at->decisive}, args[0]);
         visit(sc, (occurrence){args[branch], at->positive, false, term_and(ts, at->decisive, taken),
-                               false});
+                               false, at->depth + 1});
     }
     sc->branches += 2;
-    visit(sc, (occurrence){args[0], true, false, at->decisive, false});
+    visit(sc, (occurrence){args[0], true, false, at->decisive, false, at->depth});
 }
 
 static void scan(scanner *sc, const occurrence *at)
@@ -192,7 +201,8 @@ static void scan(scanner *sc, const occurrence *at)
     term_kind kind = kind_of(ts, at->term);
     const term *args = term_args(ts, at->term);
     if (kind == TERM_NOT) {
-        visit(sc, (occurrence){args[0], !at->positive, at->required, at->decisive, false});
+        visit(sc,
+              (occurrence){args[0], !at->positive, at->required, at->decisive, false, at->depth});
         return;
     }
     if (kind == TERM_ITE) {
@@ -214,7 +224,7 @@ static void scan(scanner *sc, const occurrence *at)
     }
     for (uint32_t i = term_arity(ts, at->term); i-- > 0;)
         visit(sc, (occurrence){args[i], at->positive || !is_connective,
-                               at->required && is_connective, at->decisive, false});
+                               at->required && is_connective, at->decisive, false, at->depth});
 }
 
 static int compare_sites(const void *a, const void *b, void *context)
@@ -230,12 +240,13 @@ void sites_find(planner *pl)
     const problem *p = pl->parts.problem;
     scanner sc = {.planner = pl, .pool = pool_new(pl->parts.pool), .terms = p->terms};
     sc.sum = linear_in(sc.pool, sc.terms);
+    sc.deepest = LEAST_GOAL_DEPTH + DEPTH_TIMES_TERMS / terms_count(sc.terms);
     for (; sc.constraint < p->constraints.count; sc.constraint++) {
         const constraint *c = &p->constraints.items[sc.constraint];
         sc.comparisons = sc.disjuncts = sc.branches = 0;
         sc.phrased = problem_phrase(p, c->formula).text != NULL;
         if (!c->structural)
-            visit(&sc, (occurrence){c->formula, true, true, TRUE_TERM, false});
+            visit(&sc, (occurrence){c->formula, true, true, TRUE_TERM, false, 0});
         while (sc.stack.count > 0) {
             occurrence next = vec_pop(&sc.stack);
             scan(&sc, &next);

@@ -15,6 +15,7 @@ library_sources += files(
   'ranges_dive.c',
   'ranges_read.c',
   'search.c',
+  'sequel.c',
   'simplify.c',
   'solver.c',
   'symmetry.c',

@@ -203,6 +203,9 @@ typedef struct {
  * gets stuck. */
 bool ranges_dive(ranges *r, dive_aim aim, uint32_t first);
 
+/* Of a leaf that is fixed. */
+value ranges_value(const ranges *r, uint32_t leaf);
+
 /* After a dive without opaque leaves. The result may still break a formula. */
 void ranges_fill_model(const ranges *r, model *m);
 

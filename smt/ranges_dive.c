@@ -103,13 +103,16 @@ bool ranges_dive(ranges *r, dive_aim aim, uint32_t first)
     return true;
 }
 
+value ranges_value(const ranges *r, uint32_t leaf)
+{
+    const range_node *n = node_at(r, leaf);
+    num at = n->ends[LOW].at;
+    return sort_of(r->terms, n->term) == SORT_BOOL ? value_bool(num_is_one(at)) : value_number(at);
+}
+
 void ranges_fill_model(const ranges *r, model *m)
 {
     model_clear(m);
-    vec_each (leaf, &r->leaves) {
-        const range_node *n = node_at(r, *leaf);
-        num at = n->ends[LOW].at;
-        bool is_bool = sort_of(r->terms, n->term) == SORT_BOOL;
-        model_set(m, n->term, is_bool ? value_bool(num_is_one(at)) : value_number(at));
-    }
+    vec_each (leaf, &r->leaves)
+        model_set(m, node_at(r, *leaf)->term, ranges_value(r, *leaf));
 }

@@ -1,11 +1,14 @@
 /* The assertion stack, and keeping the engine in step with it. */
 #include "smt/engine.h"
 
-#include "smt/ranges.h"
+#include "smt/sequel.h"
 #include "terms/build.h"
 
 /* The work after which a search makes way for a dive. */
 enum { DIVE_AFTER = 1 << 19, DIVE_AFTER_PER_TERM = 64, MAX_FAILED_DIVES = 24 };
+
+/* A model of fewer assertions is as cheap to find again as to continue. */
+enum { LEAST_CONTINUED = 64, OLD_PER_NEW = 8 };
 
 struct solver {
     pool *pool;
@@ -26,7 +29,9 @@ struct solver {
     term_vec preferences;
 
     model *model;
-    arena numbers; /* of the last descent */
+    uint32_t confirmed; /* how many assertions it is known to satisfy */
+    sequel *sequel;     /* null until needed; it lives in the engine */
+    arena numbers;      /* of the last descent */
     term_vec assumptions, core;
     literal_vec literals; /* of the assumptions */
     text reason;
@@ -53,7 +58,8 @@ static void drop_engine(solver *s)
     if (s->engine)
         pool_free(s->engine->pool);
     s->engine = NULL;
-    s->encoded = 0;
+    s->sequel = NULL;
+    s->encoded = s->confirmed = 0;
 }
 
 /* `as_asserted` says that all that will be asked is whether the assertions have some model. */
@@ -121,6 +127,9 @@ void solver_pop(solver *s)
 {
     s->assertions.count = vec_pop(&s->scopes);
     s->preferences.count = s->core.count = 0;
+    s->confirmed = 0;
+    if (s->sequel)
+        sequel_forget(s->sequel);
     if (s->model)
         model_clear(s->model);
     if (!s->engine || s->scopes.count < s->engine_floor)
@@ -242,12 +251,30 @@ static answer search_or_dive(solver *s, query *q)
     return engine_search(s->engine, q);
 }
 
+/* The bodies of recursive functions may read any variable, so that none counts as new. */
+static bool continue_model(solver *s)
+{
+    uint32_t fresh = s->assertions.count - s->confirmed;
+    if (s->confirmed < LEAST_CONTINUED || fresh > s->confirmed / OLD_PER_NEW ||
+        s->terms->definitions.count > 0)
+        return false;
+    if (!s->sequel)
+        s->sequel = sequel_new(s->engine->pool, s->terms);
+    return sequel_extend(s->sequel, s->model, &s->assertions, s->confirmed);
+}
+
 static void run_check(void *argument)
 {
     check *c = argument;
     solver *s = c->solver;
-    catch_up(s, s->assumptions.count == 0 && s->preferences.count == 0 && !s->random &&
-                    c->objective == NO_TERM);
+    bool as_asserted = s->assumptions.count == 0 && s->preferences.count == 0 && !s->random &&
+                       c->objective == NO_TERM;
+    if (as_asserted && continue_model(s)) {
+        c->answer = ANSWER_SAT;
+        return;
+    }
+    s->confirmed = 0;
+    catch_up(s, as_asserted);
     s->literals.count = 0;
     vec_each (assumption, &s->assumptions)
         vec_push(s->pool, &s->literals, engine_literal(s->engine, *assumption));
@@ -289,6 +316,8 @@ answer solver_check_descending(solver *s, const term *assumptions, uint32_t coun
         c.answer = ANSWER_UNKNOWN;
         c.query.reason = s->env->failure.message;
     }
+    if (c.answer == ANSWER_SAT)
+        s->confirmed = s->assertions.count;
     if (c.answer == ANSWER_UNKNOWN) {
         s->reason.length = 0;
         text_add(&s->reason, c.query.reason);

@@ -13,8 +13,9 @@ from typing import Iterable, Iterator, NamedTuple
 from scripts import COLORS, FAMILIES, PRELUDE, VARIABLES, Script
 
 SORT_OF = {name: sort for sort, names in VARIABLES.items() for name in names}
-NEEDS = {"Wood": "Tree", "bare": "Tree", "nil": "Row", "pair": "Pair", "card": "Card",
-         "red": "Color", "green": "Color", "blue": "Color"}  # names that another's text declares
+# Names that another's text declares.
+NEEDS = {"Wood": "Tree", "bare": "Tree", "leaf": "Tree", "nil": "Row", "pair": "Pair",
+         "card": "Card", "red": "Color", "green": "Color", "blue": "Color"}
 WORD = re.compile(r"[A-Za-z]\w*")
 TOKEN = re.compile(r'"(?:[^"]|"")*"|[()]|[^\s()]+')
 END = "@end"

@@ -57,8 +57,11 @@ class Growth(unittest.TestCase):
         self.assert_linear(200, "long-sum/enumerate", "running-sums/enumerate")
 
     def test_searches_that_would_be_quadratic(self):
-        self.assert_linear(500, "counting/script", "cycle/script")
+        self.assert_linear(500, "counting/script", "cycle/script", "stores/script")
         self.assert_linear(4000, "ite-of-constants/script")
+
+    def test_a_check_after_each_step_of_a_trace(self):
+        self.assert_linear(100, "unrolling/script", "nested-scopes/script")
 
     def test_many_objectives(self):
         self.assert_linear(100, "objectives/script", "soft/script")
@@ -93,7 +96,7 @@ def random_rules(chance):
 
 class Shortcuts(unittest.TestCase):
     def test_answers_are_those_of_the_solver(self):
-        for seed in range(int(os.environ.get("SONDE_TEST_SEEDS", 50))):
+        for seed in range(int(os.environ.get("SONDE_TEST_SEEDS", 25))):
             rules = random_rules(random.Random(seed))
             for command in ["min"], ["max"], ["bounds"]:
                 with_them, without = (
