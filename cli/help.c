@@ -100,5 +100,5 @@ void note_statistics(session *s)
     }
     text_add(&line, as_json ? "}\n" : "\n");
     clear_progress(s);
-    fputs(text_string(&line), stderr);
+    fputs(text_string(&line), s->notes);
 }
