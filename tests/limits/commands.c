@@ -10,12 +10,14 @@
 #define FILES "tests/limits/problems/"
 #define FORM FILES "form.sonde"
 #define TILL FILES "till.sonde"
+#define AS_IF_LARGE " --option opt.large=0"
+#define COUNTING FILES "counter.sonde"
 #define ALARM FILES "alarm.lus"
-#define BOTH_MODES(problem, engine_name)                                                           \
+/* clang-format off */
+#define BOTH_MODES(problem, engine_name, flags)                                                    \
     {"sample -n 3 --seed 1", problem},                                                             \
-    {                                                                                              \
-        "sample -n 3 --seed 1 --mode uniform", problem                                             \
-    }
+    {"sample -n 3 --seed 1 --mode uniform" flags, problem, .engine = (engine_name)}
+/* clang-format on */
 
 typedef struct {
     const char *words;
@@ -24,6 +26,7 @@ typedef struct {
      * far, which no command can judge; otherwise whatever this command accepts. */
     const char *judge;
     exit_status status;
+    const char *engine; /* that the sampler must choose, or null */
 } command_line;
 
 static const command_line lines[] = {
@@ -39,26 +42,40 @@ static const command_line lines[] = {
     {"bounds " FORM " --domains", .judge = ""},
     {"boundary " FORM, .judge = "check " FORM},
     {"invalid " FORM, .judge = ""},
+    {"boundary" AS_IF_LARGE, "x, y, z: int in 0..9 require x < y and (y < z or x + z == 4)", ""},
+    {"bounds" AS_IF_LARGE, "x, y: real z: int require 0 <= x < y require x + y <= z", ""},
+    {"min" AS_IF_LARGE, "x, y, z: int require x < y < z < x", .status = STATUS_NO_SOLUTION},
+    {"max", "s: string matches /(ab)+/ require length(s) != 600", ""},
+    {"solve", "s: string(599..600) matches /(ab)+/"},
+    {"min", "m: map(1) of int to list(1..2) of int in 1..3 require first(m[2] + [0]) > abs(-1)",
+     ""},
     {"check " FORM " " FILES "form.csv", .status = STATUS_NO_SOLUTION},
     {"sample " FORM " -n 3 --seed 1 --unique --format csv-excel"},
     {"sample " FORM " -n 9 --seed 1 --summary --mode uniform"},
-    BOTH_MODES("x: int in 0..99 s: string matches /[ab]{1,3}/", "intervals and automaton"),
-    BOTH_MODES("x, y: real in -1..1 require x * x + y * y <= 1", "box"),
-    BOTH_MODES("x, y, z: int in 0..999999 require -9 < x - y < 9 and x + y == 3 * z", "lattice"),
-    BOTH_MODES("xs: list(4) of int in 0..1000000 require sum(xs) <= 1000000", "simplex"),
-    BOTH_MODES("xs: list(5) of int in 1..5 require distinct(xs)", "shuffle"),
-    BOTH_MODES("x, y: int in 0..99999 require x + y < 9 or x + y > 199990", "cases"),
-    BOTH_MODES("a, b: string matches /[ab]{1,2}/ require a < b", "relaxation"),
-    BOTH_MODES("x, y: int in 0..99 require x < y usually x > 90 70%", "usually"),
+    BOTH_MODES("x: int in 0..99 s: string matches /[ab]{1,3}/", "automaton", ""),
+    BOTH_MODES("x, y: real in -1..1 require x * x + y * y <= 1", "box", ""),
+    BOTH_MODES("x, y, z: int in 0..999999 require -9 < x - y < 9 and x + y == 3 * z", "lattice",
+               ""),
+    BOTH_MODES("xs: list(4) of int in 0..1000000 require sum(xs) <= 1000000", "simplex", ""),
+    BOTH_MODES("xs: list(5) of int in 1..5 require distinct(xs)", "shuffle", ""),
+    BOTH_MODES("x, y: int in 0..99999 require x + y < 9 or x + y > 199990", "cases", ""),
+    BOTH_MODES("a, b: string matches /[ab]{1,2}/ require a < b", "relaxation", ""),
+    BOTH_MODES("x, y: int in 0..99 require x < y usually x > 90 70%", "usually", ""),
     BOTH_MODES("(declare-fun f (Int) Int) (declare-const a (Array Int Bool))"
                "(assert (select a (f 1)))",
-               "search"),
+               "search", ""),
+    BOTH_MODES("a, b, c, d: int in 0..9 require a * b + c * d == 17", "diagram",
+               " --option sample.exact-cost=1"),
+    BOTH_MODES("a, b, c: int in 4..999999 require a * b < c", "walk",
+               " --option sample.exact-cost=1 --option sample.plan-effort=0"),
     {"enumerate", "x, y: int in 0..9 s: string matches /a|b/ require x * y == 18"},
     {"enumerate", "s, t: string require s + t == \"ab\""},
     {"enumerate --count", "xs: list(4) of int in 0..9 require sum(xs) == 11"},
     {"tests " TILL " --cover mcdc,pairs --values min", .judge = "simulate " TILL},
     {"tests " TILL " --tour --values random --seed 1 --format csv", .judge = "simulate " TILL},
     {"tests " TILL " --purpose overpaid", .judge = "simulate " TILL},
+    {"tests " COUNTING " --option sweep-visits=1 --option goal-visits=1",
+     .judge = "simulate " COUNTING},
     {"simulate " TILL " " FILES "till.jsonl"},
     {"mutate " TILL " " FILES "till.jsonl"},
     {"draw " TILL " " FILES "till.jsonl"},
@@ -102,7 +119,6 @@ static void run_line(const command_line *line, trial *t, outcome *result)
     ssize_t length = read(ends[0], result->out, TEXT_SIZE - 1);
     result->out[length > 0 ? length : 0] = 0;
     close(ends[0]);
-    t->work = e.budget.work;
     t->env = NULL;
     env_destroy(&e);
     trial_require(t, t->held == 0, "%zu bytes leaked", t->held);
@@ -170,6 +186,15 @@ static bool is_cut_short_well(const command_line *line, const trial *t, const ou
     return is_stopped && line->judge && (!*line->judge || is_accepted(line->judge, given->out));
 }
 
+static bool uses_engine(const command_line *line)
+{
+    char words[256];
+    snprintf(words, sizeof words, "%s --stats", line->words);
+    outcome described;
+    run_line(&(command_line){words, line->problem}, &(trial){.scenario = words}, &described);
+    return strstr(described.notes, line->engine) != NULL;
+}
+
 static void *learn(size_t index, trial *t)
 {
     const command_line *line = &lines[index];
@@ -178,6 +203,7 @@ static void *learn(size_t index, trial *t)
     run_line(line, t, right);
     trial_require(t, right->status == line->status && (*right->out || line->status),
                   "status %d after\n%s%s", right->status, right->out, right->notes);
+    trial_require(t, !line->engine || uses_engine(line), "the engine is not %s", line->engine);
     return right;
 }
 

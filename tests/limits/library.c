@@ -261,13 +261,12 @@ static void play(size_t index, trial *t, results given)
     bool is_exposed = t->fault == FAULT_OUTSIDE;
     if (is_exposed)
         replace_exposed(NULL, s);
-    trial original = *t;
+    fault original = t->fault;
     for (size_t i = 0; s && plays[index][i].act; i++)
         take_step(s, t, &plays[index][i], given[i]);
     if (is_exposed)
         replace_exposed(s, NULL);
-    t->fault = original.fault;
-    t->work = sonde_work_done(s);
+    t->fault = original;
     sonde_free(s);
     trial_require(t, t->held == 0, "%zu bytes leaked", t->held);
     trial_require(t, s || t->allocations >= t->at, "no context");

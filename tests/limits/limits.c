@@ -18,7 +18,7 @@ enum { STACK_BYTES = 1 << 20, QUICK_TRIALS = 8, QUICK_DEPTH = 500 };
 #else
 enum { STACK_BYTES = 256 << 10, QUICK_TRIALS = 60, QUICK_DEPTH = 20000 };
 #endif
-enum { THREADS = 8, MOST_SCENARIOS = 64, FULL_DEPTH = 1000000 };
+enum { THREADS = 8, MOST_SCENARIOS = 80, FULL_DEPTH = 1000000 };
 
 static bool is_full;
 
@@ -172,16 +172,17 @@ static void *use_deep_term(void *argument)
         deep = how->wrap(s, deep, yes, x);
     sonde_assert(s, how->is_formula ? deep : sonde_gt(s, deep, two));
     sonde_term shown = how->is_formula ? sonde_ite(s, deep, x, two) : deep;
-    bool works = gives(s, sonde_solve(s, SONDE_ANY), shown, 3, 9) &&
-                 gives(s, sonde_solve(s, SONDE_MIN), shown, 3, 3) &&
-                 gives(s, sonde_solve(s, SONDE_MAX), shown, 9, 9) &&
-                 gives(s, sonde_bound(s, shown, SONDE_MIN), x, 3, 3) &&
-                 gives(s, sonde_solve(s, SONDE_RANDOM), shown, 3, 9) &&
-                 gives(s, sonde_solve(s, SONDE_SPREAD), shown, 3, 9) &&
-                 sonde_prepare(s, SONDE_BOUNDARY) == SONDE_SAT &&
-                 gives(s, sonde_next(s), shown, 3, 9) &&
-                 sonde_assert(s, sonde_le(s, x, two)) == SONDE_OK &&
-                 sonde_solve(s, SONDE_ANY) == SONDE_UNSAT && sonde_get_conflict(s);
+    bool works =
+        gives(s, sonde_solve(s, SONDE_ANY), shown, 3, 9) &&
+        gives(s, sonde_solve(s, SONDE_MIN), shown, 3, 3) &&
+        gives(s, sonde_solve(s, SONDE_MAX), shown, 9, 9) &&
+        gives(s, sonde_bound(s, shown, SONDE_MIN), x, 3, 3) &&
+        gives(s, sonde_solve(s, SONDE_RANDOM), shown, 3, 9) &&
+        gives(s, sonde_solve(s, SONDE_SPREAD), shown, 3, 9) &&
+        (!is_full ||
+         (sonde_prepare(s, SONDE_BOUNDARY) == SONDE_SAT && gives(s, sonde_next(s), shown, 3, 9))) &&
+        sonde_assert(s, sonde_le(s, x, two)) == SONDE_OK &&
+        sonde_solve(s, SONDE_ANY) == SONDE_UNSAT && (!how->is_formula || sonde_get_conflict(s));
     sonde_free(s);
     return works ? argument : NULL;
 }

@@ -12,6 +12,7 @@ from support import run
 
 DEPTH = int(os.environ.get("SONDE_DEPTH", 20000))
 TOO_DEEP = 20000
+READ = "(assert (> (select a d) 0))"
 PRELUDE = """(declare-const x Int) (assert (<= 0 x 9)) (declare-const p Bool) (declare-const q Bool)
 (assert p) (assert (not q))"""
 LIST = "(declare-datatype L ((nil) (cons (head Int) (tail L))))"
@@ -37,12 +38,13 @@ TERMS = {
 THEORY_TERMS = {
     "function": ("Int", nest("(f ", "x", ")"), "(declare-fun f (Int) Int) (assert (= (f x) x))",
                  "(> d 2)"),
-    "store": ("(Array Int Int)", nest("(store (store ", "((as const (Array Int Int)) 0)", " 1 x) 2 0)"), "",
+    "store": ("(Array Int Int)", nest("(store (store ", "a", " 1 x) 2 0)"),
+              "(define-const a (Array Int Int) ((as const (Array Int Int)) 0))",
               "(> (select d 1) 2)"),
     "str.++": ("String", nest('(str.++ "a" ', '(ite (> x 2) "b" "")', ")"), "",
                f"(> (str.len d) {DEPTH})"),
-    "regex": ("RegLan", nest('(re.union (str.to_re "a") (re.inter re.allchar ', '(str.to_re "b")', "))"), "",
-              '(str.in_re (ite (> x 2) "b" "c") d)'),
+    "regex": ("RegLan", nest('(re.union (str.to_re "a") (re.inter re.allchar ', "b", "))"),
+              '(define-const b RegLan (str.to_re "b"))', '(str.in_re (ite (> x 2) "b" "c") d)'),
     "datatype": ("L", nest("(cons x ", "nil", ")"), LIST + "(declare-const l L)",
                  "(and (= l d) (> (head l) 2))"),
 }
@@ -103,7 +105,7 @@ class Limited(unittest.TestCase):
         for before, after in [("(", ")"), ("abs(", ")"), ("sum(", " for i in 1..1)"),
                               ("first([", "])"), ("if x > 5 then ", " else 1"), ("- ", "")]:
             with self.subTest(before):
-                levels = 3 if "for" in after else 2 if "[" in before else 1
+                levels = 4 if "for" in after else 2 if "[" in before else 1
                 self.assert_limit(
                     "min", lambda n: f"x: int in 0..9 require 0 <= {before * n}x{after * n}",
                     196 // levels, "200")
@@ -124,7 +126,7 @@ class Limited(unittest.TestCase):
         def records(n):
             return "(declare-datatype D0 ((c0 (v Bool))))" + "".join(
                 f"(declare-datatype D{i + 1} ((c{i + 1} (f{i + 1} D{i}))))" for i in range(n)
-            ) + f"(declare-const a (Array D{n} Int)) (declare-const d D{n}) (assert (> (select a d) 0))"
+            ) + f"(declare-const a (Array D{n} Int)) (declare-const d D{n})" + READ
 
         self.assert_limit("sample", arrays, 99, "100 deep")
         self.assert_limit("sample", records, 998, "1000 deep")
@@ -144,7 +146,8 @@ class Limited(unittest.TestCase):
 
     def test_json_nests_as_deep_as_it_says(self):
         def check(depth):
-            row = '{"l":' + '{"cons":{"head":1,"tail":' * (depth // 2) + '"nil"' + "}}" * (depth // 2)
+            cells = depth // 2
+            row = '{"l":' + '{"cons":{"head":1,"tail":' * cells + '"nil"' + "}}" * cells
             with tempfile.NamedTemporaryFile("w") as rows:
                 print(row + "}", file=rows, flush=True)
                 return run("check --all", LIST + "(declare-const l L)", rows.name)

@@ -62,7 +62,8 @@ class Sizes(unittest.TestCase):
              + "(declare-const a S100)", "100 deep and 2000 characters"),
             (doubled("(define-sort S0 (T) T)", "(define-sort S# (T) (S@ (S@ T)))")
              + "(declare-const a (S100 Int))", "100 deep"),
-            (doubled("(declare-datatype D0 ((c0)))", "(declare-datatype D# ((c# (l# D@) (r# D@))))"),
+            (doubled("(declare-datatype D0 ((c0)))",
+                     "(declare-datatype D# ((c# (l# D@) (r# D@))))"),
              "more than 16777216 parts"),
             (f"{INT} (assert (= x {'9' * 10**6}))", "more than 262144 bits"),
             (f"{INT} (assert (< x 0.{'0' * 10**6}1))", "more than 262144 bits"),
@@ -112,7 +113,8 @@ class Sizes(unittest.TestCase):
             (doubled(first, call), "more than 4194304 operations"),
             (NODE.format(f"int[{BILLION}]", "true"), "from 1 to 65536 elements"),
             (NODE.format("int[1000][1000][1000]", "true"), "more than 65536 parts"),
-            (NODE.format("t100", "true") + doubled("type t0 = int;", "type t# = struct {a: t@; b: t@};"),
+            (NODE.format("t100", "true")
+             + doubled("type t0 = int;", "type t# = struct {a: t@; b: t@};"),
              "more than 65536 parts"),
             (NODE.format("int", "true") + doubled("const c0 = 3;", "const c# = [c@, c@];"),
              "more than 65536 parts"),
@@ -130,9 +132,12 @@ class Sizes(unittest.TestCase):
             (f"{STRING} (assert (= (str.len s) {BILLION}))", too_long),
             (f'{STRING} (assert (= (str.at s {BILLION}) "a"))', too_long),
             (f"s: string({BILLION})", too_long),
-            (STRING + doubled_term("String", '"ab"', "(str.++ d@ d@)") + "(assert (= s d100))", too_long),
-            (doubled('s: string let d0 = "ab"', " let d# = d@ + d@") + " require s == d100", too_long),
-            (STRING + doubled_term("RegLan", A, "(re.++ d@ d@)") + "(assert (str.in_re s d100))", too_long),
+            (STRING + doubled_term("String", '"ab"', "(str.++ d@ d@)") + "(assert (= s d100))",
+             too_long),
+            (doubled('s: string let d0 = "ab"', " let d# = d@ + d@") + " require s == d100",
+             too_long),
+            (STRING + doubled_term("RegLan", A, "(re.++ d@ d@)") + "(assert (str.in_re s d100))",
+             too_long),
             (TREE + doubled_term("T", "leaf", "(node d@ d@)") + "(assert (= t d100))",
              "more than 16777216 parts"),
         ]:
@@ -149,7 +154,8 @@ class Sizes(unittest.TestCase):
             (TREE + doubled_term("T", "leaf", "(node d@ d@)"), "more than 16777216 parts"),
         ]:
             with self.subTest(definitions[:100]):
-                _, out, _ = self.run_at_once("solve", definitions + "(check-sat) (get-value (d100)) (check-sat)")
+                queries = "(check-sat) (get-value (d100)) (check-sat)"
+                _, out, _ = self.run_at_once("solve", definitions + queries)
                 self.assertRegex(out, rf'^sat\n\(error "line 1 column \d+: .*{message}"\)\nsat\n$')
 
     def test_what_is_large_only_when_written_out_is_answered(self):
@@ -164,11 +170,13 @@ class Sizes(unittest.TestCase):
              '^sat\n"a"\n$'),
             ("solve", STRING + doubled_term("RegLan", A, "(re.union d@ (re.+ d@))") + matching,
              '^sat\n"a"\n$'),
-            ("min", doubled("x: int let d0 = x", " let d# = d@ + d@") + " require d100 > 5", '^{"x":1}'),
+            ("min", doubled("x: int let d0 = x", " let d# = d@ + d@") + " require d100 > 5",
+             '^{"x":1}'),
             ("solve", "s: string matches /((a{1,1000}b?){1,1000}){1,1000}/", '^{"s":"a"}'),
             ("min", f"s: string(0..{BILLION})", '^{"s":""}'),
             ("enumerate --count", f"x, y: int in 1..{BILLION}", f"^{BILLION**2}\n"),
-            ("min", f"(declare-const r Real) (assert (= r 0.{'0' * 70000}1))", '^{"r":0.0{70000}1}'),
+            ("min", f"(declare-const r Real) (assert (= r 0.{'0' * 70000}1))",
+             '^{"r":0.0{70000}1}'),
             ("sample --seed 1 --skip 9e18 -n 1", PAIR, '^{"x":'),
             ("sample --seed 1 --unique -n 1e18", PAIR, "^(.*\n){45}$"),
             ("enumerate -n 1e18", PAIR, "^(.*\n){45}$"),

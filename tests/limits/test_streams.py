@@ -46,7 +46,8 @@ class Pipes(unittest.TestCase):
 
     def test_a_timeout_ends_a_wait_for_input(self):
         for arguments in ["min", "-"], ["tests", "-"], ["check", "-e", PAIR, "-"]:
-            self.assert_stops(start(*arguments, "--timeout", "0.02", stdin=subprocess.PIPE), "timeout")
+            process = start(*arguments, "--timeout", "0.02", stdin=subprocess.PIPE)
+            self.assert_stops(process, "timeout")
 
     @unittest.skipUnless(sys.platform == "linux", "elsewhere such a pipe reads as empty")
     def test_a_timeout_ends_a_wait_for_the_writer_of_a_named_pipe(self):

@@ -25,7 +25,6 @@ typedef struct {
     const char *scenario;
     env *env;
     size_t allocations, held;
-    uint64_t work;
 } trial;
 
 /* An `allocate_fn` whose user is a trial. */
