@@ -381,9 +381,8 @@ def machine(transitions: str, *flags: str) -> Problem:
 
 @family(".sonde", 100, "tests simulate mutate")
 def states(n: int) -> Problem:
-    edges = "".join(f"t{i}: s{(i - 1) // 2} -> s{i} on put(v) when v mod 2 == {i % 2} do total = v\n"
-                    for i in range(1, n))
-    return machine(edges)
+    edge = "t{0}: s{1} -> s{0} on put(v) when v mod 2 == {2} do total = v\n"
+    return machine("".join(edge.format(i, (i - 1) // 2, i % 2) for i in range(1, n)))
 
 
 @family(".sonde", 100, "tests simulate mutate")

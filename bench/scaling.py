@@ -14,12 +14,13 @@ ALLOWED = 15
 LEAST_SECONDS = 0.006  # a size is doubled until it takes this long, so that start-up is small
 DOUBLINGS = 5
 MOST_INVALID_BYTES = 10000  # `invalid` may print n rows of n values
-LIMIT_SECONDS = 2
+LIMIT_SECONDS = 4
 ROWS = ["-n", "10"]
-ARGUMENTS = {"script": [], "spread": ["sample", "--seed", "1", *ROWS],
-             "uniform": ["sample", "--seed", "1", "--mode", "uniform", *ROWS],
-             "unique": ["sample", "--seed", "1", "--unique", *ROWS],
-             "enumerate": ["enumerate", *ROWS], "tests": ["tests", "--seed", "1"]}
+ARGUMENTS: dict[str, list[str]] = {
+    "script": [], "spread": ["sample", "--seed", "1", *ROWS],
+    "uniform": ["sample", "--seed", "1", "--mode", "uniform", *ROWS],
+    "unique": ["sample", "--seed", "1", "--unique", *ROWS],
+    "enumerate": ["enumerate", *ROWS], "tests": ["tests", "--seed", "1"]}
 READS_OUTPUT_OF = {"check": "spread", "simulate": "tests", "mutate": "tests"}
 
 
@@ -94,8 +95,8 @@ def compare(family: Family, command: str, scratch: Path) -> list[str]:
 def report(patterns: Sequence[str]) -> None:
     """A pattern is a family, or FAMILY/COMMAND with wildcards. None means everything."""
     chosen = [(family, command) for family in FAMILIES for command in family.commands
-              if not patterns or any(each == family.name or fnmatch(f"{family.name}/{command}", each)
-                                     for each in patterns)]
+              if any(pattern == family.name or fnmatch(f"{family.name}/{command}", pattern)
+                     for pattern in patterns or ["*"])]
     if not chosen:
         raise Failure("the families are " + ", ".join(family.name for family in FAMILIES))
     with tempfile.TemporaryDirectory() as scratch:

@@ -26,6 +26,14 @@ typedef struct {
     uint32_t older; /* the last visit before it with the same locations and stage */
 } visit;
 
+/* The distances to one location. Only some are kept, since all would take quadratic space. */
+typedef struct {
+    uint32_t *steps;   /* by location */
+    index_vec reached; /* the locations that are not FAR, nearest first */
+} distance_table;
+
+enum { DISTANCE_TABLES = 256 };
+
 struct searcher {
     pool *pool;
     space *space;
@@ -39,9 +47,9 @@ struct searcher {
     vec(visit) visits;
     heap queue;
     map depths, newest, news;
-    bool *matters;        /* by slot: the goal reads it */
-    index_vec *distances; /* to a location, by location of its machine; made on demand */
-    term *stays_clear;    /* by move: that it leads to nothing that the purpose avoids */
+    bool *matters;                             /* by slot: the goal reads it */
+    distance_table distances[DISTANCE_TABLES]; /* by target, modulo their number */
+    term *stays_clear; /* by move: that it leads to nothing that the purpose avoids */
     substitution after;
 };
 
@@ -52,36 +60,36 @@ searcher *searcher_new(space *sp, atlas *known, const goal_set *goals)
     *s = (searcher){
         p, sp, known, sp->sys, goals, goals->purpose, .after = substitution_in(p, sp->terms)};
     s->matters = pool_array(p, bool, sp->width);
-    s->distances = pool_array(p, index_vec, sp->sys->locations.count);
     s->stays_clear = pool_array(p, term, sp->sys->moves.count);
     return s;
 }
 
 /* ---- Distances ---- */
 
-static const uint32_t *distances_to(searcher *s, uint32_t target, const machine *owner)
+static const uint32_t *distances_to(searcher *s, uint32_t target)
 {
-    index_vec *table = &s->distances[target];
-    if (table->count > 0)
-        return table->items;
-    vec_extend(s->pool, table, owner->location_count);
-    memset(table->items, 0xff, table->count * sizeof *table->items);
-    table->items[target - owner->first_location] = 0;
-    index_vec queue = {0};
-    vec_push(s->pool, &queue, target);
-    for (uint32_t i = 0; i < queue.count; i++) {
-        uint32_t distance = table->items[queue.items[i] - owner->first_location];
-        vec_each (index, &s->sys->locations.items[queue.items[i]].arriving) {
+    distance_table *table = &s->distances[target % DISTANCE_TABLES];
+    index_vec *queue = &table->reached;
+    if (queue->count > 0 && queue->items[0] == target)
+        return table->steps;
+    size_t size = s->sys->locations.count * sizeof *table->steps;
+    if (!table->steps)
+        table->steps = memset(pool_alloc(s->pool, size), 0xff, size);
+    while (queue->count > 0)
+        table->steps[vec_pop(queue)] = FAR;
+    table->steps[target] = 0;
+    vec_push(s->pool, queue, target);
+    for (uint32_t i = 0; i < queue->count; i++) {
+        vec_each (index, &s->sys->locations.items[queue->items[i]].arriving) {
             const transition *t = &s->sys->transitions.items[*index];
-            if (t->moves.count > 0 && table->items[t->source - owner->first_location] == FAR) {
-                table->items[t->source - owner->first_location] = distance + 1;
-                vec_push(s->pool, &queue, t->source);
+            if (t->moves.count > 0 && table->steps[t->source] == FAR) {
+                table->steps[t->source] = table->steps[t->target] + 1;
+                vec_push(s->pool, queue, t->source);
             }
         }
     }
-    env_charge(s->sys->terms->env, queue.count);
-    vec_free(s->pool, &queue);
-    return table->items;
+    env_charge(s->sys->terms->env, queue->count);
+    return table->steps;
 }
 
 /* The transition by which a machine takes part in a move, or NO_INDEX. */
@@ -98,11 +106,10 @@ static uint32_t part_of(const transition_system *sys, uint32_t move_index, uint3
 static uint32_t distance_after(searcher *s, region from, uint32_t move_index, uint32_t target)
 {
     uint32_t machine_index = s->sys->locations.items[target].machine;
-    const machine *owner = &s->sys->machines.items[machine_index];
     uint32_t part = part_of(s->sys, move_index, machine_index);
     uint32_t at = part == NO_INDEX ? region_location(s->space, from, machine_index)
                                    : s->sys->transitions.items[part].target;
-    return distances_to(s, target, owner)[at - owner->first_location];
+    return distances_to(s, target)[at];
 }
 
 static uint32_t add_steps(uint32_t distance, uint32_t steps)

@@ -63,6 +63,9 @@ class Growth(unittest.TestCase):
     def test_a_check_after_each_step_of_a_trace(self):
         self.assert_linear(100, "unrolling/script", "nested-scopes/script")
 
+    def test_suites_of_machines(self):
+        self.assert_linear(400, "states/tests")
+
     def test_many_objectives(self):
         self.assert_linear(100, "objectives/script", "soft/script")
 
