@@ -4,7 +4,7 @@
 #include "formats/rows/cell.h"
 #include "terms/datatypes.h"
 
-enum { MAX_NAMES = 4 };
+enum { MAX_NAMES = 4, MAX_VISITS = 512 };
 
 wording wording_for(pool *p, const problem *pr)
 {
@@ -14,7 +14,7 @@ wording wording_for(pool *p, const problem *pr)
     return w;
 }
 
-/* The first few slots that a term reads. */
+/* The first few slots that a term reads; of a large term, only near its top. */
 static void write_slot_names(text *out, const wording *w, term t)
 {
     const problem *p = w->problem;
@@ -22,8 +22,9 @@ static void write_slot_names(text *out, const wording *w, term t)
     map seen = {0};
     term_vec pending = {0};
     index_vec slots = {0};
-    for (vec_push(scratch, &pending, t); pending.count > 0;) {
-        term next = vec_pop(&pending);
+    vec_push(scratch, &pending, t);
+    for (uint32_t i = 0; i < pending.count && i < MAX_VISITS; i++) {
+        term next = pending.items[i];
         if (map_get(&seen, next) != MAP_NONE)
             continue;
         map_put(scratch, &seen, next, 0);
@@ -31,13 +32,14 @@ static void write_slot_names(text *out, const wording *w, term t)
             vec_push(scratch, &slots, map_get(&w->slot_of, next));
         if (kind_of(p->terms, next) == TERM_APPLY)
             vec_push(scratch, &pending, term_data(p->terms, next));
-        vec_append(scratch, &pending, term_args(p->terms, next), term_arity(p->terms, next));
+        for (uint32_t k = 0; k < term_arity(p->terms, next) && pending.count <= MAX_VISITS; k++)
+            vec_push(scratch, &pending, term_arg(p->terms, next, k));
     }
     uint32_t count = sort_unique(slots.items, slots.count);
     for (uint32_t i = 0; i < count && i < MAX_NAMES; i++)
         text_format(out, "%s%s", i ? ", " : "", p->slots.items[slots.items[i]].name);
-    if (count > MAX_NAMES)
-        text_add(out, ", ...");
+    if (count > MAX_NAMES || pending.count > MAX_VISITS)
+        text_add(out, count > 0 ? ", ..." : "...");
     pool_free(scratch);
 }
 
