@@ -79,7 +79,7 @@ struct session {
     text aligned;
     size_t ready;   /* how much of `out` is whole rows */
     size_t written; /* bytes, so far */
-    bool has_seed, shows_progress, progress_shown;
+    bool has_seed, table_is_broken, shows_progress, progress_shown;
     uint64_t seed;
     double started, deadline, next_write, next_progress;
 };

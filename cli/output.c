@@ -45,20 +45,27 @@ void write_bytes(session *s, const char *bytes, size_t length)
     }
 }
 
-static void write_aligned(session *s)
+/* Null bytes end the table. One in which memory ran out is half done, and prints no more. */
+static void write_aligned(session *s, const char *bytes, size_t length)
 {
-    write_bytes(s, s->aligned.bytes, s->aligned.length);
+    if (s->table_is_broken)
+        return;
+    s->table_is_broken = true;
     s->aligned.length = 0;
+    if (bytes)
+        table_layout_add(s->table, &s->aligned, bytes, length);
+    else
+        table_layout_finish(s->table, &s->aligned);
+    s->table_is_broken = false;
+    write_bytes(s, s->aligned.bytes, s->aligned.length);
 }
 
 static void write_rows(session *s, const char *bytes, size_t length)
 {
-    if (!s->table) {
+    if (!s->table)
         write_bytes(s, bytes, length);
-    } else if (length > 0) {
-        table_layout_add(s->table, &s->aligned, bytes, length);
-        write_aligned(s);
-    }
+    else if (length > 0)
+        write_aligned(s, bytes, length);
 }
 
 void output_flush(session *s)
@@ -86,10 +93,8 @@ void output_write(session *s, const char *bytes, size_t length)
 void output_end_table(session *s)
 {
     output_flush(s);
-    if (!s->table)
-        return;
-    table_layout_finish(s->table, &s->aligned);
-    write_aligned(s);
+    if (s->table)
+        write_aligned(s, NULL, 0);
 }
 
 /* ---- Notes ---- */
