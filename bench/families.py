@@ -243,6 +243,19 @@ def cycle(n: int) -> Problem:
 
 
 @family(".smt2", 500, "script")
+def script_equalities(n: int) -> Problem:
+    return script(constants("Int", n)
+                  + each("(assert (= x{j} (+ x{i} 1)))(assert (> x{j} 0))\n", n))
+
+
+@family(".smt2", 500, "script")
+def sparse_rows(n: int) -> Problem:
+    row = "(assert (<= 0 x{0} 100))(assert (<= {3} (+ x{0} (* 2 x{1}) (- x{2})) 150))\n"
+    return script(constants("Int", n)
+                  + "".join(row.format(i, i + 1, 7 * i % n, i % 50) for i in range(n)))
+
+
+@family(".smt2", 500, "script")
 def script_sums(n: int) -> Problem:
     return script(constants("Int", n) + constants("Int", n, "s") + each(
         "(assert (<= 0 x{i} 9))(assert (= s{j} (+ s{i} x{i})))\n", n)

@@ -11,7 +11,8 @@ typedef struct {
     term_store *terms;
     model *model;
     linear sum;
-    term_map axis_of, queued;
+    map axis_of,
+        queued; /* by term; a `term_map` would cost each small group the size of the store */
     uint32_t subject_axes; /* the first ones: its own, and those of its leaves */
     term_vec pending; /* formulas whose truth, and leaves whose meaning, must still be secured */
     walker pinned;
@@ -20,9 +21,9 @@ typedef struct {
 
 static void secure(reader *r, term t)
 {
-    if (term_map_has(&r->queued, t))
+    if (map_get(&r->queued, t) != MAP_NONE)
         return;
-    term_map_set(r->pool, &r->queued, t, 0);
+    map_put(r->pool, &r->queued, t, 0);
     vec_push(r->pool, &r->pending, t);
 }
 
@@ -33,13 +34,13 @@ static num value_of(reader *r, term t)
 
 static uint32_t axis_for(reader *r, term leaf)
 {
-    if (!term_map_has(&r->axis_of, leaf)) {
-        term_map_set(r->pool, &r->axis_of, leaf, r->region->axes.count);
+    if (map_get(&r->axis_of, leaf) == MAP_NONE) {
+        map_put(r->pool, &r->axis_of, leaf, r->region->axes.count);
         axis added = {value_of(r, leaf), sort_of(r->terms, leaf) == SORT_INT};
         vec_push(r->pool, &r->region->axes, added);
         secure(r, leaf);
     }
-    return term_map_get(&r->axis_of, leaf, 0);
+    return map_get(&r->axis_of, leaf);
 }
 
 static int compare_axes(const void *a, const void *b, void *context)
@@ -184,7 +185,7 @@ static void keep_within(reader *r, term t, term low, num width)
 
 static bool is_in_subject(const reader *r, term t)
 {
-    return term_map_get(&r->axis_of, t, UINT32_MAX) < r->subject_axes;
+    return map_get(&r->axis_of, t) < r->subject_axes;
 }
 
 /* A factor that the subject reads must move. Otherwise the one that is nearer to zero stays, so
@@ -250,7 +251,7 @@ static void secure_strings(reader *r)
         uint32_t period =
             term_map_has(&r->pinned.seen, *string) ? 0 : pumping_period(r->strings, *string);
         term rounds = term_var(ts, SORT_INT, NULL);
-        term_map_set(r->pool, &r->axis_of, rounds, r->region->axes.count);
+        map_put(r->pool, &r->axis_of, rounds, r->region->axes.count);
         vec_push(r->pool, &r->region->axes, (axis){NUM_ZERO, true});
         term now = term_constant(ts, value_of(r, length));
         relate(r, length, term_add(ts, now, term_scale(ts, num_of(period), rounds)), IS_ZERO);
@@ -271,7 +272,7 @@ region *region_around(pool *p, model *m, const term *formulas, uint32_t count, t
                 .pinned = walker_in(p, m->terms)};
     r.strings = strings_grow ? pumping_new(p, m) : NULL;
     term own_axis = term_skolem(r.terms, sort_of(r.terms, subject), SKOLEM_OTHER, 0, 1);
-    term_map_set(p, &r.axis_of, own_axis, 0);
+    map_put(p, &r.axis_of, own_axis, 0);
     vec_push(p, &result->axes,
              (axis){value_of(&r, subject), sort_of(r.terms, subject) == SORT_INT});
     relate(&r, own_axis, subject, IS_ZERO);

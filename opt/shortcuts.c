@@ -169,7 +169,7 @@ static dive_aim next_aim(optimizer *o)
     range_side side = o->aim.greatest ? HIGH : LOW;
     bool *was_inset = &o->shortcuts->was_inset[side];
     *was_inset = o->aim.inset && !*was_inset;
-    return (dive_aim){side, *was_inset};
+    return (dive_aim){.side = side, .inset = *was_inset};
 }
 
 /* The ranges have the first `count` assumptions. The next questions are most

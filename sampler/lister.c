@@ -84,7 +84,7 @@ lister *lister_new(pool *p, const problem *of, const bool *wanted, const sample_
     lister *l = pool_make(p, lister);
     *l = (lister){p, *request, .structure = structure_in(p, of->terms)};
     l->request.mode = SAMPLE_UNIFORM;
-    l->request.problem = of;
+    request_attach(&l->request, p, of);
     structure *st = &l->structure;
     vec_each (next, &of->slots)
         structure_add_variable(st, next->variable);

@@ -1,12 +1,17 @@
 #include "sampler/plan.h"
 
+void request_attach(sample_request *request, pool *p, const problem *of)
+{
+    request->places = (map){0};
+    vec_each (next, &of->slots)
+        if (next->kind == SLOT_DECIMAL)
+            map_put(p, &request->places, next->variable, next->places);
+}
+
 num request_scale(const sample_request *request, term variable, arena *a)
 {
-    if (request->has_range)
-        vec_each (next, &request->problem->slots)
-            if (next->variable == variable && next->kind == SLOT_DECIMAL)
-                return num_power(a, num_of(10), next->places);
-    return NUM_ONE;
+    uint32_t places = map_get(&request->places, variable);
+    return request->has_range && places != MAP_NONE ? num_power(a, num_of(10), places) : NUM_ONE;
 }
 
 part part_of_group(const structure *st, term_store *ts, const group *g)

@@ -27,4 +27,7 @@ part part_of_group(const structure *st, term_store *ts, const group *g);
 preparation prepare_tendencies(pool *p, const part *of, const tendency *tendencies, uint32_t count,
                                const sample_request *request);
 
+/* Completes a request for its problem. */
+void request_attach(sample_request *request, pool *p, const problem *of);
+
 #endif

@@ -21,7 +21,7 @@ sampler *sampler_new(pool *parent, const problem *p, const sample_request *reque
     pool *own = pool_new(parent);
     sampler *s = pool_alloc(own, sizeof *s);
     *s = (sampler){own, p, *request, .row_data = arena_in(own)};
-    s->request.problem = p;
+    request_attach(&s->request, own, p);
     arena kept = arena_in(own);
     s->request.range_low = num_copy(&kept, request->range_low);
     s->request.range_high = num_copy(&kept, request->range_high);

@@ -26,8 +26,8 @@ typedef struct {
     uint64_t seed;
     bool has_range; /* where a number has no bound, it stays within these */
     num range_low, range_high;
-    uint32_t max_length;    /* of a string that has no longest form; 0 stands for the default */
-    const problem *problem; /* set by the sampler: its slots say which integers are decimals */
+    uint32_t max_length; /* of a string that has no longest form; 0 stands for the default */
+    map places;          /* set by the sampler: those of each variable that is a decimal */
 } sample_request;
 
 typedef struct sampler sampler;

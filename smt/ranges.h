@@ -196,7 +196,8 @@ void ranges_list_leaves(ranges *r);
 
 typedef struct {
     range_side side; /* at which each leaf goes, */
-    bool inset;      /* or one step inside its end at the root */
+    bool inset;      /* or one step inside its end at the root, */
+    bool central;    /* or in the middle */
 } dive_aim;
 
 /* Fixes the listed leaves in turn, from `first` if that is one, and never goes back. False if it

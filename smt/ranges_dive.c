@@ -43,10 +43,17 @@ static num some_value(ranges *r, uint32_t leaf, range_side side)
     return num_div(a, num_add(a, ends[LOW].at, ends[HIGH].at), num_of(2));
 }
 
-static num wanted_value(ranges *r, uint32_t leaf, range_side side, bool inset)
+static num wanted_value(ranges *r, uint32_t leaf, dive_aim aim)
 {
     const range_node *n = node_at(r, leaf);
-    if (inset && n->whole && n->at_root[side].kind == RANGE_CLOSED) {
+    range_side side = aim.side;
+    if (aim.central && n->ends[LOW].kind != RANGE_ENDLESS && n->ends[HIGH].kind != RANGE_ENDLESS) {
+        num sum = num_add(&r->numbers, n->ends[LOW].at, n->ends[HIGH].at);
+        num middle = num_floor(&r->numbers, num_div(&r->numbers, sum, num_of(2)));
+        if (ranges_allow(r, leaf, middle))
+            return middle;
+    }
+    if (aim.inset && n->whole && n->at_root[side].kind == RANGE_CLOSED) {
         num next = num_add(&r->numbers, n->at_root[side].at, num_of(side == LOW ? 1 : -1));
         if (ranges_allow(r, leaf, next))
             return next;
@@ -65,10 +72,11 @@ static bool try_value(ranges *r, uint32_t node, num wanted)
     return false;
 }
 
-static bool fix_leaf(ranges *r, uint32_t leaf, range_side side, bool inset)
+static bool fix_leaf(ranges *r, uint32_t leaf, dive_aim aim)
 {
     for (uint32_t i = 0; i < PLACING_TRIES && ranges_refresh(r, leaf); i++) {
-        num wanted = wanted_value(r, leaf, side, inset && i == 0);
+        num wanted = wanted_value(r, leaf, aim);
+        aim.inset = aim.central = false;
         if (try_value(r, leaf, wanted))
             return true;
         for (range_side s = LOW; s <= HIGH; s++)
@@ -98,7 +106,7 @@ bool ranges_dive(ranges *r, dive_aim aim, uint32_t first)
         start = r->leaves.items[i] == first ? i : start;
     for (uint32_t i = 0; i < r->leaves.count; i++)
         if (ranges_are_stopped(r) ||
-            !fix_leaf(r, r->leaves.items[(start + i) % r->leaves.count], aim.side, aim.inset))
+            !fix_leaf(r, r->leaves.items[(start + i) % r->leaves.count], aim))
             return false;
     return true;
 }

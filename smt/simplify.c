@@ -29,6 +29,27 @@ static bool is_long_sum(simplifier *s, term t)
     return s->sum.parts.count > (uint32_t)s->pool->env->options.substitute_sum;
 }
 
+/* Each comparison reads its sums to the bottom, so a deep nest of few leaves, such as a counter, is
+ * made flat now and then. A nest of many leaves passes that depth only once. */
+static term keep_shallow(simplifier *s, term t)
+{
+    enum { DEEP_SUM = 32 };
+    term_store *ts = s->terms;
+    if (kind_of(ts, t) != TERM_ADD && kind_of(ts, t) != TERM_MUL)
+        return t;
+    uint32_t depth = 0;
+    for (uint32_t i = 0; i < term_arity(ts, t); i++) {
+        term operand = term_arg(ts, t, i);
+        uint32_t below = term_map_get(&s->depths, operand, 0) + (term_arity(ts, operand) > 0);
+        depth = below > depth ? below : depth;
+    }
+    if (depth == DEEP_SUM && !is_long_sum(s, t))
+        return term_coerce(ts, linear_to_term(&s->sum, ts), sort_of(ts, t));
+    if (depth > 0)
+        term_map_set(s->pool, &s->depths, t, depth);
+    return t;
+}
+
 /* A variable waits for its definition. Meeting it again meanwhile reveals a cycle, and then it
  * stands for itself. */
 static term visit_variable(simplifier *s, walk_frame *frame)
@@ -69,7 +90,7 @@ static term visit_application(simplifier *s, walk_frame *frame)
     s->has_met_functions |=
         kind_of(s->terms, t) >= TERM_APPLY && kind_of(s->terms, t) < TERM_STRING_OP;
     env_charge(s->pool->env, 2 + arity);
-    term result = changed ? term_rebuild(s->terms, t, s->args.items) : t;
+    term result = keep_shallow(s, changed ? term_rebuild(s->terms, t, s->args.items) : t);
     finish(s, t, s->pool->env->options.lift_ite ? decide_by_ranges(&s->ranges, result) : result);
     return NO_TERM;
 }

@@ -27,6 +27,7 @@ typedef struct {
     vec(walk_frame) stack;
     term_vec args;
     linear sum;
+    term_map depths; /* of nested sums; only a guide, so stale entries do no harm */
     ite_ranges ranges;
 } simplifier;
 

@@ -216,8 +216,12 @@ static answer dive(solver *s)
         ranges_assume(&r, *assumption);
     ranges_list_leaves(&r);
     answer result = ranges_sweep(&r) && !ranges_have_cycle(&r) ? ANSWER_UNKNOWN : ANSWER_UNSAT;
-    if (result == ANSWER_UNKNOWN && !r.is_opaque &&
-        ranges_dive(&r, (dive_aim){.side = LOW}, NO_NODE)) {
+    ranges_mark start = ranges_here(&r);
+    for (int turn = 0; turn < 2 && result == ANSWER_UNKNOWN && !r.is_opaque; turn++) {
+        ranges_undo(&r, start);
+        ranges_give_credit(&r);
+        if (!ranges_dive(&r, (dive_aim){.side = LOW, .central = turn > 0}, NO_NODE))
+            continue;
         ranges_fill_model(&r, s->model);
         if (all_hold(s->model, &s->assertions) && all_hold(s->model, &s->assumptions))
             result = ANSWER_SAT;

@@ -57,7 +57,8 @@ class Growth(unittest.TestCase):
         self.assert_linear(200, "long-sum/enumerate", "running-sums/enumerate")
 
     def test_searches_that_would_be_quadratic(self):
-        self.assert_linear(500, "counting/script", "cycle/script", "stores/script")
+        self.assert_linear(500, "counting/script", "cycle/script", "stores/script",
+                           "script-equalities/script")
         self.assert_linear(4000, "ite-of-constants/script")
 
     def test_a_check_after_each_step_of_a_trace(self):
