@@ -79,8 +79,10 @@ static void draw_chunks(void *argument)
         for (uint64_t i = 0; i < job->rows_per_chunk && i < job->end - first; i++) {
             sheet_write_row(job->sheet, &out->rows, sampler_draw(rows), NULL);
             w->whole_length = out->rows.length;
-            if (w->whole_length / PIECE_BYTES > out->cuts.count)
+            if (w->whole_length / PIECE_BYTES > out->cuts.count) {
                 vec_push(p, &out->cuts, w->whole_length);
+                w->env->budget.next_poll = 0; /* a long row may have taken few ticks */
+            }
         }
         publish(w, false);
     }
