@@ -23,7 +23,8 @@ typedef struct {
     const char *words;
     const char *problem; /* for -e, or null */
     /* What a run that is stopped may print. If null, some of the usual rows; if empty, the best so
-     * far, which no command can judge; otherwise whatever this command accepts. */
+     * far, of which only claims to be optimal are checked; otherwise whatever this command accepts.
+     */
     const char *judge;
     exit_status status;
     const char *engine; /* that the sampler must choose, or null */
@@ -162,6 +163,21 @@ static bool is_accepted(const char *judge, const char *rows)
     return is_written && verdict.status == STATUS_DONE;
 }
 
+/* A row that says that it is optimal must start like one of the usual rows. */
+static bool are_claims_right(const char *rows, const char *right)
+{
+    for (; *rows; rows = next_line(rows)) {
+        char row[512];
+        snprintf(row, sizeof row, "%.*s", (int)strcspn(rows, "\n"), rows);
+        if (!strstr(row, "\"optimal\":true"))
+            continue;
+        *strstr(row, strstr(row, ",\"domain\"") ? ",\"domain\"" : ",\"sonde\"") = 0;
+        if (!strstr(right, row))
+            return false;
+    }
+    return true;
+}
+
 static bool is_cut_short_well(const command_line *line, const trial *t, const outcome *given,
                               const outcome *right)
 {
@@ -183,7 +199,10 @@ static bool is_cut_short_well(const command_line *line, const trial *t, const ou
         return false;
     if (starts_with(right->out, given->out))
         return true;
-    return is_stopped && line->judge && (!*line->judge || is_accepted(line->judge, given->out));
+    if (!is_stopped || !line->judge)
+        return false;
+    return *line->judge ? is_accepted(line->judge, given->out)
+                        : are_claims_right(given->out, right->out);
 }
 
 static bool uses_engine(const command_line *line)
