@@ -4,7 +4,7 @@
 #include "terms/build.h"
 
 /* Functions on sorts recurse no deeper than the smallest value of the sort. */
-enum { MAX_DATATYPE_DEPTH = 1000 };
+enum { MAX_DATATYPE_DEPTH = 250 };
 
 static uint32_t at_most_many(uint64_t count)
 {

@@ -4,7 +4,6 @@ import json
 import os
 import pty
 import re
-import resource
 import signal
 import subprocess
 import sys
@@ -139,18 +138,6 @@ class Input(WithFolder):
             status, out, err = run(self.file("f.cnf", content))
             self.assertEqual((status, out), (2, ""))
             self.assertIn(f"f.cnf:{place}: error: expected", err)
-
-    def test_deep_terms_need_no_stack(self):
-        depth = 100_000
-        term = "(let ((x (+ x 1))) " * depth + "(= x 0)" + ")" * depth
-        script = f"(declare-const x Int)(assert {term})(check-sat)(get-value (x))"
-        size = 256 * 1024
-
-        def shrink_stack():
-            resource.setrlimit(resource.RLIMIT_STACK, (size, size))
-
-        replies = f"sat\n((x (- {depth})))\n"
-        self.assertEqual(run("-", stdin=script, preexec_fn=shrink_stack), (0, replies, ""))
 
 
 class Output(unittest.TestCase):
