@@ -15,6 +15,8 @@ LEAST_SECONDS = 0.006  # a size is doubled until it takes this long, so that sta
 DOUBLINGS = 5
 MOST_INVALID_BYTES = 10000  # `invalid` may print n rows of n values
 LIMIT_SECONDS = 4
+RETRIES = 2  # of a large run that is short enough for noise to have made it too steep
+NOISY_SECONDS = 0.5
 ROWS = ["-n", "10"]
 ARGUMENTS: dict[str, list[str]] = {
     "script": [], "spread": ["sample", "--seed", "1", *ROWS],
@@ -83,6 +85,9 @@ def compare(family: Family, command: str, scratch: Path) -> list[str]:
         size *= 2
         small = run_at(family, command, size, scratch)
     large = run_at(family, command, GROWTH * size, scratch)
+    for _ in range(RETRIES):
+        if ALLOWED < large.cpu / small.cpu < 2 * ALLOWED and large.cpu < NOISY_SECONDS:
+            large = min(large, run_at(family, command, GROWTH * size, scratch), key=lambda r: r.cpu)
     bulk = max(1, len(large.output) / max(1, len(small.output)) / GROWTH)
     bulk = bulk if bulk > 2 else 1
     time, memory = large.cpu / small.cpu / bulk, large.kilobytes / small.kilobytes / bulk

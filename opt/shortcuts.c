@@ -70,6 +70,8 @@ static bool catch_up(optimizer *o, uint32_t count)
                     count - s->levels.count >= r->nodes.count / MANY_ASSUMPTIONS;
     while (s->levels.count < count) {
         vec_push(r->pool, &s->levels, ranges_here(r));
+        if (ranges_are_stopped(r))
+            continue;
         ranges_assume(r, o->assumed.items[s->levels.count - 1]);
         ranges_propagate(r);
     }
@@ -209,6 +211,8 @@ static answer decide(optimizer *o, uint32_t count, uint32_t first, bool may_ask_
     shortcuts *s = o->shortcuts;
     if (!catch_up(o, count))
         return ANSWER_UNSAT;
+    if (ranges_are_stopped(&s->ranges))
+        return ANSWER_UNKNOWN;
     if (recall(o, count))
         return ANSWER_SAT;
     if (s->ranges.is_opaque && !may_ask_solver)

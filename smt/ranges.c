@@ -463,6 +463,8 @@ index_vec ranges_by_depth(ranges *r)
 
 bool ranges_sweep(ranges *r)
 {
+    if (ranges_are_stopped(r))
+        return !r->is_empty;
     index_vec order = ranges_by_depth(r);
     vec_each (node, &order)
         mark_dirty(r, *node);

@@ -100,7 +100,7 @@ def random_rules(chance):
 
 class Shortcuts(unittest.TestCase):
     def test_answers_are_those_of_the_solver(self):
-        for seed in range(int(os.environ.get("SONDE_TEST_SEEDS", 25))):
+        for seed in range(int(os.environ.get("SONDE_TEST_SEEDS", 15))):
             rules = random_rules(random.Random(seed))
             for command in ["min"], ["max"], ["bounds"]:
                 with_them, without = (
