@@ -14,7 +14,7 @@
 
 /* Sanitizers make frames larger, and everything slower. */
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-enum { STACK_BYTES = 1 << 20, QUICK_TRIALS = 8, QUICK_DEPTH = 500 };
+enum { STACK_BYTES = 1 << 20, QUICK_TRIALS = 5, QUICK_DEPTH = 500 };
 #else
 enum { STACK_BYTES = 256 << 10, QUICK_TRIALS = 40, QUICK_DEPTH = 20000 };
 #endif

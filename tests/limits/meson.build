@@ -16,17 +16,12 @@ limits = executable(
 )
 test('limits', limits, workdir: meson.project_source_root(), timeout: 300)
 
-# Sanitizers make frames larger, and everything slower.
-variables = {'SONDE': sonde.full_path()}
-if get_option('b_sanitize') != 'none'
-  variables += {'SONDE_STACK_KB': '1024', 'SONDE_DEPTH': '500'}
-endif
 foreach name : ['depth', 'sizes', 'streams']
   test(
     'limits-' + name,
     python,
     args: ['-B', files('test_' + name + '.py')],
-    env: variables,
+    env: {'SONDE': sonde.full_path(), 'SONDE_SANITIZERS': get_option('b_sanitize')},
     depends: sonde,
     timeout: 600,
   )

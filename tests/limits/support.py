@@ -7,7 +7,9 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 SONDE = os.path.abspath(os.environ.get("SONDE", ROOT / "build" / "sonde"))
-STACK_BYTES = int(os.environ.get("SONDE_STACK_KB", 256)) * 1024
+# Sanitizers make frames larger, and everything slower.
+IS_SANITIZED = os.environ.get("SONDE_SANITIZERS", "none") != "none"
+STACK_BYTES = (1024 if IS_SANITIZED else 256) * 1024
 
 
 def shrink_stack():

@@ -8,11 +8,11 @@ import os
 import tempfile
 import unittest
 
-from support import run
+from support import IS_SANITIZED, run
 
-USUAL_DEPTH = 20000
+USUAL_DEPTH = 500 if IS_SANITIZED else 20000
 DEPTH = int(os.environ.get("SONDE_DEPTH", USUAL_DEPTH))
-TOO_DEEP = 20000
+TOO_DEEP = max(USUAL_DEPTH, 1000)
 READ = "(assert (> (select a d) 0))"
 PRELUDE = """(declare-const x Int) (assert (<= 0 x 9)) (declare-const p Bool) (declare-const q Bool)
 (assert p) (assert (not q))"""

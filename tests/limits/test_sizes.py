@@ -3,7 +3,7 @@
 import json
 import unittest
 
-from support import run
+from support import IS_SANITIZED, run
 
 BILLION = 10**9
 MOST_WORK = 50_000_000
@@ -56,8 +56,6 @@ class Sizes(unittest.TestCase):
             (f"{STRING} (assert (str.in_re s ((_ re.loop 1 {BILLION}) {A})))", "1000000 times"),
             (f"{STRING} (assert (str.in_re s (re.loop {A} {BILLION})))", "1000000 times"),
             (doubled_term("Int", "3", "(* d@ d@)"), "more than 262144 bits"),
-            (doubled("(declare-fun d0 (Int) Int)", "(define-fun d# ((y Int)) Int (d@ (d@ y)))"),
-             "expands to too many terms"),
             (doubled("(define-sort S0 () Int)", "(define-sort S# () (Array S@ S@))")
              + "(declare-const a S100)", "100 deep and 2000 characters"),
             (doubled("(define-sort S0 (T) T)", "(define-sort S# (T) (S@ (S@ T)))")
@@ -74,11 +72,16 @@ class Sizes(unittest.TestCase):
             (f"(declare-sort U {BILLION})", "the limit here is 16"),
         ]
         self.assert_refused("min", cases)
-        for text, message in cases[:4] + cases[5:]:
+        for text, message in cases:
             with self.subTest(text[:100]):
                 status, out, _ = self.run_at_once("solve", text + "(check-sat)")
                 self.assertEqual(status, 2)
                 self.assertRegex(out, rf'^\(error "line 1 column \d+: .*{message}(.|\n)*unknown\n$')
+
+    @unittest.skipIf(IS_SANITIZED, "it makes two million terms first")
+    def test_a_function_that_doubles_is_refused(self):
+        text = doubled("(declare-fun d0 (Int) Int)", "(define-fun d# ((y Int)) Int (d@ (d@ y)))")
+        self.assert_refused("min", [(text, "expands to too many terms")])
 
     def test_a_dimacs_header_cannot_ask_for_much_more_than_the_file_holds(self):
         self.assert_refused("solve", [

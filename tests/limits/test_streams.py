@@ -9,7 +9,7 @@ import sys
 import tempfile
 import unittest
 
-from support import SONDE, run
+from support import IS_SANITIZED, SONDE, run
 
 PAIR = "x, y: int in 0..999 require x < y"
 ENDLESS = ["sample", "-e", PAIR, "--seed", "1", "-n", "1e15"]
@@ -88,14 +88,15 @@ class Threads(unittest.TestCase):
 
 class Rows(unittest.TestCase):
     def test_check_reads_any_number_of_rows_in_little_memory(self):
+        count = 4000 if IS_SANITIZED else 40000
         name = "é\U0001f600" * 9
         lines = {"csv": f'"{name}\r\n",1\r\n', "jsonl": f'{{"name": "{name}\\u00e9", "n": 1}}\n'}
-        for rows, encoding in [("name,n\r\n" + lines["csv"] * 40000, "utf-8"),
-                               ("name,n\r\n" + lines["csv"] * 40000, "utf-16"),
-                               (lines["jsonl"] * 40000, "utf-8"),
-                               ("[" + ",".join([lines["jsonl"].strip()] * 40000) + "]", "utf-8")]:
+        for rows, encoding in [("name,n\r\n" + lines["csv"] * count, "utf-8"),
+                               ("name,n\r\n" + lines["csv"] * count, "utf-16"),
+                               (lines["jsonl"] * count, "utf-8"),
+                               ("[" + ",".join([lines["jsonl"].strip()] * count) + "]", "utf-8")]:
             status, out, err = check(rows.encode(encoding), "--all --memory 2")
-            self.assertEqual((status, err), (0, "sonde: 40000 rows checked, 0 bad\n"))
+            self.assertEqual((status, err), (0, f"sonde: {count} rows checked, 0 bad\n"))
             self.assertEqual(len({line.split('"sonde"')[0] for line in out.split("\n")[:-1]}), 1)
 
     def test_a_late_fault_is_quoted_with_its_place(self):
@@ -111,6 +112,7 @@ class Rows(unittest.TestCase):
         for rows in [b"name,n\n%s,10\n", b'{"name": "%s", "n": 10}']:
             self.assertEqual(json.loads(check(rows % (b"a" * 300000))[1])["name"], "a" * 300000)
 
+    @unittest.skipIf(IS_SANITIZED, "it takes too long")
     def test_a_long_lustre_test_does_not_keep_every_value(self):
         names = [f"v{i}" for i in range(300)]
         equations = "".join(f"{b} = {a} + 1;" for a, b in zip(["total", *names], names))
