@@ -4,11 +4,12 @@
 #include "smt/sequel.h"
 #include "terms/build.h"
 
-/* The work after which a search makes way for a dive. */
-enum { DIVE_AFTER = 1 << 19, DIVE_AFTER_PER_TERM = 64, MAX_FAILED_DIVES = 24 };
-
-/* A model of fewer assertions is as cheap to find again as to continue. */
-enum { LEAST_CONTINUED = 64, OLD_PER_NEW = 8 };
+enum {
+    FREE_TERMS =
+        1 << 13, /* that are added to the problem's in judging how long a search may take */
+    MAX_FAILED_DIVES = 20,
+    OLD_PER_NEW = 8, /* assertions, for a model to be worth continuing */
+};
 
 struct solver {
     pool *pool;
@@ -206,7 +207,8 @@ static term encode_objective(engine *e, term objective)
     return objective;
 }
 
-/* What propagation and a greedy guess can decide. */
+/* What propagation and a greedy guess can decide. A refutation comes without a core, so it serves
+ * only where none is wanted. */
 static answer dive(solver *s)
 {
     ranges r = ranges_in(pool_new(s->engine->pool), s->terms);
@@ -227,7 +229,7 @@ static answer dive(solver *s)
             result = ANSWER_SAT;
     }
     pool_free(r.pool);
-    return result;
+    return result == ANSWER_UNSAT && s->assumptions.count > 0 ? ANSWER_UNKNOWN : result;
 }
 
 /* The search takes quadratic time over some easy problems, such as long sums and large `distinct`s.
@@ -236,21 +238,22 @@ static answer search_or_dive(solver *s, query *q)
 {
     const budget *b = &s->env->budget;
     uint64_t limit = q->work_limit;
-    uint64_t patience = DIVE_AFTER + (uint64_t)DIVE_AFTER_PER_TERM * terms_count(s->terms);
+    uint64_t patience = (uint64_t)s->env->options.dive_after * (FREE_TERMS + terms_count(s->terms));
     uint64_t turn = b->work + (patience << s->failed_dives);
+    bool is_plain = !s->engine->simplifier.has_met_functions && !has_plugins(s->engine);
     if (q->objective != NO_TERM || q->random || s->preferences.count > 0 ||
-        s->engine->simplifier.has_met_functions || has_plugins(s->engine) ||
-        (limit && limit <= turn))
+        (patience > 0 && !is_plain) || (limit && limit <= turn))
         return engine_search(s->engine, q);
-    q->work_limit = turn;
-    answer result = engine_search(s->engine, q);
-    q->work_limit = limit;
-    if (result != ANSWER_UNKNOWN || b->stopped || b->work < turn)
-        return result;
-    result = dive(s);
-    /* A refutation comes without a core, so it serves only where none is wanted. */
-    if (result == ANSWER_SAT || (result == ANSWER_UNSAT && s->assumptions.count == 0))
-        return result;
+    if (patience > 0) {
+        q->work_limit = turn;
+        answer searched = engine_search(s->engine, q);
+        q->work_limit = limit;
+        if (searched != ANSWER_UNKNOWN || b->stopped || b->work < turn)
+            return searched;
+    }
+    answer guessed = dive(s);
+    if (guessed != ANSWER_UNKNOWN)
+        return guessed;
     s->failed_dives += s->failed_dives < MAX_FAILED_DIVES;
     return engine_search(s->engine, q);
 }
@@ -259,8 +262,10 @@ static answer search_or_dive(solver *s, query *q)
 static bool continue_model(solver *s)
 {
     uint32_t fresh = s->assertions.count - s->confirmed;
-    if (s->confirmed < LEAST_CONTINUED || fresh > s->confirmed / OLD_PER_NEW ||
-        s->terms->definitions.count > 0)
+    uint32_t least = (uint32_t)s->env->options.continue_from;
+    bool is_worthwhile =
+        s->confirmed >= least && (least == 0 || fresh <= s->confirmed / OLD_PER_NEW);
+    if (s->confirmed == 0 || !is_worthwhile || s->terms->definitions.count > 0)
         return false;
     if (!s->sequel)
         s->sequel = sequel_new(s->engine->pool, s->terms);
@@ -291,7 +296,7 @@ static void run_check(void *argument)
     if (s->work_limit)
         c->query.work_limit = s->env->budget.work + s->work_limit;
     c->answer = search_or_dive(s, &c->query);
-    if (c->answer == ANSWER_UNSAT)
+    if (c->answer == ANSWER_UNSAT && s->assumptions.count > 0)
         collect_core(s);
     if (c->answer == ANSWER_SAT &&
         !(all_hold(s->model, &s->assertions) && all_hold(s->model, &s->assumptions))) {

@@ -33,6 +33,12 @@ class Slice(unittest.TestCase):
         self.assertEqual([(f.script.seed, f.kind) for f in failures], [])
         self.assertGreater(min(judge.counts["sat"], judge.counts["unsat"]), 200)
 
+    def test_z3_confirms_the_short_cuts_for_large_problems(self):
+        always = ["--option", "smt.dive-after=0", "--option", "smt.continue-from=0"]
+        judge = Judge([SONDE, *always, "-"], ["z3", "-in"])
+        failures = judge.failures([generate(seed) for seed in range(250)])
+        self.assertEqual([(f.script.seed, f.kind) for f in failures], [])
+
     def test_a_solver_that_lies_is_caught(self):
         liar = ("import subprocess, sys\n"
                 "replies = subprocess.run([sys.argv[1], '-'], stdout=subprocess.PIPE).stdout\n"
