@@ -135,7 +135,8 @@ static uint64_t score_as_header(const record_reader *r)
     return map_pair(matches < r->expected_count ? matches : r->expected_count, filled);
 }
 
-static void seek_header(record_reader *r)
+/* False if it takes more text, since a quoted cell may go on for any number of lines. */
+static bool seek_header(record_reader *r)
 {
     scanner best = r->text;
     uint64_t best_score = 0;
@@ -146,6 +147,8 @@ static void seek_header(record_reader *r)
             scanner attempt = line;
             r->separator = *separator;
             read_line(r, &attempt);
+            if (may_be_cut(r, &attempt))
+                return false;
             uint64_t score = r->has_open_quote ? 0 : score_as_header(r);
             bool may_move = best_score == 0 || best.at == line.at || score >> 32 > best_score >> 32;
             if (score > best_score && may_move) {
@@ -159,6 +162,7 @@ static void seek_header(record_reader *r)
     }
     r->text = best;
     r->separator = best_separator;
+    return true;
 }
 
 static void add_heading(record_reader *r, datum_vec *headings, uint32_t position, const char *name)
@@ -264,7 +268,7 @@ static void slide_window(record_reader *r)
     scanner_move(&r->text, text_string(&r->window), r->window.length);
 }
 
-/* Settles the format. False if it takes more text to do so, or to find a CSV file's header. */
+/* Settles the format, and moves to a CSV file's header. False if that takes more text. */
 static bool read_opening(record_reader *r)
 {
     scanner start = r->text;
@@ -278,7 +282,7 @@ static bool read_opening(record_reader *r)
         r->text = start;
     for (int i = 0; !r->is_json && i < TITLE_LINES + ROWS_SURVEYED; i++)
         skip_line(&start);
-    return !may_be_cut(r, &start);
+    return !may_be_cut(r, &start) && (r->is_json || seek_header(r));
 }
 
 record_reader *record_reader_of(pool *p, byte_source source)
@@ -294,15 +298,18 @@ record_reader *record_reader_of(pool *p, byte_source source)
     return r;
 }
 
-static void find_columns(record_reader *r, const char *const *expected, uint32_t expected_count)
+static void expect_names(record_reader *r, const char *const *expected, uint32_t expected_count)
 {
-    if (r->is_json)
-        return;
     r->expected = expected;
     r->expected_count = expected_count;
     for (uint32_t i = 0; i < expected_count; i++)
         map_add(r->pool, &r->expected_index, hash_alike(expected[i]), i);
-    seek_header(r);
+}
+
+static void find_columns(record_reader *r)
+{
+    if (r->is_json)
+        return;
     read_header(r);
     if (r->separator != ',')
         survey_numbers(r);
@@ -310,12 +317,13 @@ static void find_columns(record_reader *r, const char *const *expected, uint32_t
 
 void record_reader_start(record_reader *r, const char *const *expected, uint32_t expected_count)
 {
+    expect_names(r, expected, expected_count);
     do {
         for (size_t had = r->window.length; !r->is_whole && r->window.length <= 2 * had;)
             read_block(r);
         r->text = scanner_of_utf8(text_string(&r->window), r->window.length);
     } while (!read_opening(r));
-    find_columns(r, expected, expected_count);
+    find_columns(r);
 }
 
 record_reader *record_reader_new(pool *p, const char *bytes, size_t length,
@@ -325,8 +333,9 @@ record_reader *record_reader_new(pool *p, const char *bytes, size_t length,
     refuse_foreign(r, bytes, length);
     r->text = scanner_open(p, length ? bytes : "", length);
     r->is_whole = true;
+    expect_names(r, expected, expected_count);
     read_opening(r);
-    find_columns(r, expected, expected_count);
+    find_columns(r);
     return r;
 }
 
