@@ -7,7 +7,8 @@ enum {
      * long chain takes linear time. */
     MAX_MERGED_OPERANDS = 16,
     MAX_JOINED_LENGTH = 1024,
-    MAX_JOINED_BESIDE_OTHERS = 64, /* where the whole is no literal in any case */
+    MAX_JOINED_BESIDE_OTHERS = 64,
+    MAX_CARRIED = 1 << 20,
     MAX_FIXED_OPERANDS = 3,
 };
 
@@ -70,21 +71,30 @@ static void add_merged(term_store *ts, term_vec *parts, term t, term_kind kind, 
         vec_push(ts->pool, parts, t);
 }
 
+/* Beside other operands, long literals join only with their like, as the digits of a counter carry.
+ * A nest that adds a little at each level then stays one flat concatenation. */
+static bool may_join(uint32_t a, uint32_t b, bool all_literal)
+{
+    if (all_literal)
+        return a + b <= MAX_JOINED_LENGTH;
+    return a + b <= MAX_JOINED_BESIDE_OTHERS || (a < 2 * b && b < 2 * a && a + b <= MAX_CARRIED);
+}
+
 static term build_concat(term_store *ts, const term *args, uint32_t count)
 {
     term_vec parts = {0};
     for (uint32_t i = 0; i < count; i++)
         add_merged(ts, &parts, args[i], TERM_STRING_OP, STRING_CONCAT);
-    uint32_t longest = MAX_JOINED_LENGTH;
+    bool all_literal = true;
     vec_each (part, &parts)
-        longest = is_literal(ts, *part) ? longest : MAX_JOINED_BESIDE_OTHERS;
+        all_literal &= is_literal(ts, *part);
     uint32_t kept = 0;
     vec_each (part, &parts) {
         term last = kept ? parts.items[kept - 1] : NO_TERM;
         if (is_empty_string(ts, *part))
             continue;
         if (last && is_literal(ts, last) && is_literal(ts, *part) &&
-            term_data(ts, last) + term_data(ts, *part) <= longest)
+            may_join(term_data(ts, last), term_data(ts, *part), all_literal))
             parts.items[kept - 1] = fold(ts, STRING_CONCAT, (term[]){last, *part}, 2);
         else
             parts.items[kept++] = *part;
