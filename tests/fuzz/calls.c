@@ -229,8 +229,7 @@ static void add_wish(caller *c)
         "record R { n: int in 1.., d: date }  r: R  usually r.n < 9  minimize r.n",
         "require x + 1 < y",
         "(declare-const w Int) (assert (< x w)) (maximize x)",
-        "(declare-fun f (Int) Int) (declare-const z (Array Int Int)) (assert (< (f 1) (select z "
-        "2)))",
+        "(declare-fun f (Int) Int)(declare-const z (Array Int Int))(assert (< (f 1) (select z 2)))",
         "y: int require",
         NULL};
     uint32_t choice = below(c, 7);
