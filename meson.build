@@ -18,10 +18,11 @@ add_project_arguments(
   language: 'c',
 )
 
-# Failures unwind with longjmp, so only debuggers would read these tables, a tenth of the library.
+# These keep the library under a megabyte. Failures use longjmp, so only debuggers read unwind tables.
 if not get_option('debug')
   add_project_arguments(
     cc.get_supported_arguments('-fno-asynchronous-unwind-tables', '-fno-unwind-tables'),
+    cc.get_supported_arguments('-falign-jumps=1'),
     language: 'c',
   )
 endif
@@ -51,14 +52,38 @@ subdir('mbt')
 subdir('formats')
 subdir('api')
 
+# So does compiling for size the folders in which a run spends little of its time.
+fs = import('fs')
+compact_folders = ['formats/sonde', 'formats/machines', 'formats/lustre', 'mbt/machines']
+fast_sources = []
+compact_sources = []
+foreach source : library_sources
+  if fs.name(fs.parent(fs.parent(source))) / fs.name(fs.parent(source)) in compact_folders
+    compact_sources += source
+  else
+    fast_sources += source
+  endif
+endforeach
+
+layer_arguments = {
+  'include_directories': root,
+  'dependencies': library_dependencies,
+  'gnu_symbol_visibility': 'hidden',
+  'pic': true,
+}
+compact = static_library(
+  'sonde-compact',
+  compact_sources,
+  override_options: get_option('optimization') in ['2', '3'] ? ['optimization=s'] : [],
+  kwargs: layer_arguments,
+)
+
 # The command and the tests use the layers directly.
 layers = static_library(
   'sonde-layers',
-  library_sources,
-  include_directories: root,
-  dependencies: library_dependencies,
-  gnu_symbol_visibility: 'hidden',
-  pic: true,
+  fast_sources,
+  objects: compact.extract_all_objects(recursive: false),
+  kwargs: layer_arguments,
 )
 layers_dependency = declare_dependency(
   link_with: layers,

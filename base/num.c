@@ -2,8 +2,6 @@
 #include "base/bignum.h"
 #include "base/map.h"
 
-#include <math.h>
-
 static uint64_t magnitude(int64_t n)
 {
     return n < 0 ? -(uint64_t)n : (uint64_t)n;
@@ -20,7 +18,7 @@ static bool both_small(num x, num y)
 }
 
 /* One division evens out the sizes; Stein's binary method does the rest. */
-uint64_t gcd64(uint64_t a, uint64_t b)
+static uint64_t gcd64(uint64_t a, uint64_t b)
 {
     uint64_t low = a < b ? a : b;
     uint64_t high = a < b ? b : a;
@@ -59,16 +57,6 @@ num num_fraction(arena *a, int64_t top, int64_t bottom)
     uint64_t common = gcd64(magnitude(top), magnitude(bottom));
     int128 size = magnitude(top) / common;
     return from_parts(a, (top < 0) != (bottom < 0) ? -size : size, magnitude(bottom) / common);
-}
-
-num num_from_double(arena *a, double finite)
-{
-    enum { MANTISSA_BITS = 53 };
-    int exponent;
-    num mantissa = num_of((int64_t)ldexp(frexp(finite, &exponent), MANTISSA_BITS));
-    exponent -= MANTISSA_BITS;
-    num scale = num_power(a, num_of(2), (uint32_t)magnitude(exponent));
-    return exponent < 0 ? num_div(a, mantissa, scale) : num_mul(a, mantissa, scale);
 }
 
 int num_compare_slowly(num x, num y)

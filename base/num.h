@@ -41,7 +41,6 @@ static inline num num_of(int64_t n)
 
 num num_from_int128(arena *a, int128 n);
 num num_fraction(arena *a, int64_t top, int64_t bottom); /* bottom is not 0 */
-num num_from_double(arena *a, double finite);            /* exactly */
 
 /* Reads [-]DIGITS, [-]DIGITS.DIGITS or [-]DIGITS/DIGITS; false if the text is anything else. */
 bool num_parse(arena *a, const char *bytes, size_t length, num *result);
@@ -174,7 +173,6 @@ num num_int_div(arena *a, num x, num y);
 num num_mod(arena *a, num x, num y);
 num num_gcd(arena *a, num x, num y); /* never negative */
 num num_lcm(arena *a, num x, num y);
-uint64_t gcd64(uint64_t a, uint64_t b);
 
 bool num_to_int64(num x, int64_t *result); /* false unless x is an integer that fits */
 uint64_t num_low_bits(num integer);        /* modulo 2^64 */

@@ -29,7 +29,7 @@ endif
 # The root makes the program, so that it lands at the top of the build folder.
 cli_arguments = {
   'sources': cli_sources,
-  'objects': layers.extract_all_objects(recursive: false),
+  'objects': layers.extract_all_objects(recursive: true),
   'include_directories': root,
   'dependencies': cli_dependencies,
   'link_args': cli_link_args,

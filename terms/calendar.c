@@ -11,7 +11,6 @@ enum {
     DAYS_PER_4_YEARS = 1461,
     MONTHS = 12,
     JANUARY = 10, /* in months since March */
-    LEAP_DAY = 365,
 };
 
 static int32_t days_before(int32_t months_since_march)
@@ -19,7 +18,7 @@ static int32_t days_before(int32_t months_since_march)
     return (153 * months_since_march + 2) / 5;
 }
 
-bool calendar_is_leap(int32_t year)
+static bool calendar_is_leap(int32_t year)
 {
     return year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
 }
@@ -174,16 +173,4 @@ term term_add_months(term_store *ts, term date, term months)
     term offset = plus(ts, term_day(ts, date), -1);
     term same_day = term_add(ts, month_start(ts, parts.year, month), offset);
     return earlier(ts, same_day, plus(ts, month_start(ts, parts.year, plus(ts, month, 1)), -1));
-}
-
-term term_is_month_end(term_store *ts, term date)
-{
-    term next_day = term_day(ts, plus(ts, date, 1));
-    return term_eq(ts, next_day, term_int(ts, 1));
-}
-
-term term_is_leap_day(term_store *ts, term date)
-{
-    term day = split_date(ts, date).day;
-    return term_ge(ts, day, term_int(ts, LEAP_DAY));
 }

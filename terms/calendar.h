@@ -20,7 +20,6 @@ typedef struct {
     int32_t year, month, day; /* months and days count from 1 */
 } civil_date;
 
-bool calendar_is_leap(int32_t year);
 int32_t calendar_month_length(int32_t year, int32_t month);
 int64_t calendar_days(civil_date date);
 civil_date calendar_date(int64_t days); /* from FIRST_DATE to LAST_DATE */
@@ -35,9 +34,5 @@ term term_time_of(term_store *ts, term moment);
 
 /* The same day of another month, or that month's last day if it is too short. */
 term term_add_months(term_store *ts, term date, term months);
-
-/* Formulas. */
-term term_is_month_end(term_store *ts, term date);
-term term_is_leap_day(term_store *ts, term date);
 
 #endif

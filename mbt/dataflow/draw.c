@@ -62,7 +62,8 @@ static uint32_t below(drawer *d, uint32_t bound)
     return (uint32_t)rng_below(d->random, bound);
 }
 
-num input_clamp(const netlist *c, uint32_t input, num n)
+/* The nearest value that the input may have. */
+static num input_clamp(const netlist *c, uint32_t input, num n)
 {
     const signal_info *about = &c->signals.items[input];
     return about->bounded ? num_max(about->low, num_min(n, about->high)) : n;
@@ -190,7 +191,8 @@ static void draw_step(drawer *d, sequence s, uint32_t step, habit way, uint64_t 
     }
 }
 
-void draw_steps(drawer *d, sequence s, uint32_t from)
+/* Gives new inputs to the steps from `from` to the end of the test. */
+static void draw_steps(drawer *d, sequence s, uint32_t from)
 {
     habit way = below(d, HABIT_COUNT);
     uint64_t sides = rng_bits(d->random);

@@ -34,9 +34,6 @@ drawer *drawer_new(pool *p, const netlist *c, const specimen_vec *corpus, rng *r
 /* A new value for one input of a step. */
 num draw_input(drawer *d, sequence s, uint32_t step, uint32_t input);
 
-/* Gives new inputs to the steps from `from` to the end of the test. */
-void draw_steps(drawer *d, sequence s, uint32_t from);
-
 /* Gives one step new inputs, or changes a few of them. */
 void draw_again(drawer *d, sequence s, uint32_t step);
 
@@ -45,8 +42,5 @@ void draw_extension(drawer *d, sequence s, sequence parent, uint32_t kept);
 
 /* Makes a few random edits to a test. */
 void draw_edits(drawer *d, sequence s);
-
-/* The nearest value that the input may have. */
-num input_clamp(const netlist *c, uint32_t input, num n);
 
 #endif

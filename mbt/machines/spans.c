@@ -37,7 +37,7 @@ spans spans_meet(arena *a, spans x, spans y)
     return (spans){items, count};
 }
 
-spans spans_complement(arena *a, spans x)
+static spans spans_complement(arena *a, spans x)
 {
     if (x.count == 0)
         return EVERYTHING;

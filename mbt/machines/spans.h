@@ -25,7 +25,6 @@ typedef struct {
 
 spans spans_between(arena *a, int64_t low, int64_t high);
 spans spans_meet(arena *a, spans x, spans y);
-spans spans_complement(arena *a, spans x);
 
 /* UINT64_MAX if the set is infinite. */
 uint64_t spans_size(spans x);

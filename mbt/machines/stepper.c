@@ -236,11 +236,6 @@ stepper *stepper_new(pool *parent, const transition_system *sys, uint64_t seed)
     return s;
 }
 
-void stepper_free(stepper *s)
-{
-    pool_free(s->pool);
-}
-
 const index_vec *stepper_fireable(stepper *s)
 {
     s->fireable.count = 0;

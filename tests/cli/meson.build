@@ -2,7 +2,6 @@ cli_tests += files('test_program.py', 'test_protocol.py')
 
 # Each of the command's tests is a unittest script that finds it in the variable SONDE.
 python = find_program('python3')
-fs = import('fs')
 foreach script : cli_tests
   test(
     fs.name(fs.parent(script)) + '-' + fs.stem(script).replace('test_', ''),

@@ -250,8 +250,7 @@ static void the_calendar_agrees_with_counting_days(void **state)
     term_store *ts = terms_new(*state);
     model *m = model_new(*state, ts);
     term d = term_var(ts, SORT_INT, "d");
-    term parts[] = {term_year(ts, d),         term_month(ts, d),       term_day(ts, d),
-                    term_is_month_end(ts, d), term_is_leap_day(ts, d), term_weekday(ts, d)};
+    term parts[] = {term_year(ts, d), term_month(ts, d), term_day(ts, d), term_weekday(ts, d)};
     civil_date date = {1, 1, 1};
     for (int64_t days = FIRST_DATE; days <= LAST_DATE; days++) {
         civil_date found = calendar_date(days);
@@ -264,9 +263,7 @@ static void the_calendar_agrees_with_counting_days(void **state)
             assert_int_equal(model_number(m, parts[0]).top, date.year);
             assert_int_equal(model_number(m, parts[1]).top, date.month);
             assert_int_equal(model_number(m, parts[2]).top, date.day);
-            assert_int_equal(model_holds(m, parts[3]), is_last);
-            assert_int_equal(model_holds(m, parts[4]), date.month == 2 && date.day == 29);
-            assert_int_equal(model_number(m, parts[5]).top, (days - FIRST_DATE) % 7 + 1);
+            assert_int_equal(model_number(m, parts[3]).top, (days - FIRST_DATE) % 7 + 1);
         }
         date.year += is_last && date.month == 12;
         date.month = is_last ? date.month % 12 + 1 : date.month;

@@ -17,7 +17,8 @@ bool bound_is_news(const arith *a, const bound *b)
     return order ? (order < 0) == (b->side == UPPER) : b->is_strict > old->is_strict;
 }
 
-bool bound_crosses(const arith *a, const bound *b)
+/* Whether it leaves its variable no value. */
+static bool bound_crosses(const arith *a, const bound *b)
 {
     const bound *other = bound_of(a, b->var, opposite(b->side));
     if (!other)

@@ -246,9 +246,6 @@ void atoms_forget(arith *a, arith_scope since);
 /* Whether `b` says more than the bound that its variable has on that side. */
 bool bound_is_news(const arith *a, const bound *b);
 
-/* Whether it leaves its variable no value. */
-bool bound_crosses(const arith *a, const bound *b);
-
 bound_ref bound_push(arith *a, bound b);
 
 /* Narrows a variable until `bound_undo`. False, and no change, if that would leave it no value. */
