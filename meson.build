@@ -52,7 +52,9 @@ subdir('mbt')
 subdir('formats')
 subdir('api')
 
-# So does compiling for size the folders in which a run spends little of its time.
+# For the library's size too, the folders in which a run spends little of its time are compiled
+# at -Os, and the rest at no more than -O2.
+is_optimised = get_option('optimization') in ['2', '3']
 fs = import('fs')
 compact_folders = ['formats/sonde', 'formats/machines', 'formats/lustre', 'mbt/machines']
 fast_sources = []
@@ -74,7 +76,7 @@ layer_arguments = {
 compact = static_library(
   'sonde-compact',
   compact_sources,
-  override_options: get_option('optimization') in ['2', '3'] ? ['optimization=s'] : [],
+  override_options: is_optimised ? ['optimization=s'] : [],
   kwargs: layer_arguments,
 )
 
@@ -83,6 +85,7 @@ layers = static_library(
   'sonde-layers',
   fast_sources,
   objects: compact.extract_all_objects(recursive: false),
+  override_options: is_optimised ? ['optimization=2'] : [],
   kwargs: layer_arguments,
 )
 layers_dependency = declare_dependency(

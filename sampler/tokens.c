@@ -157,7 +157,8 @@ static void add_language(token_table *t, automaton *strings, const region *of, u
     wide size = bits > most_bits + 1 ? ENDLESS : wide_of_num(automaton_count(strings));
     c.is_whole = size <= most;
     if (!c.is_whole)
-        size = t->purpose == PURPOSE_SPREAD ? most : most * (bits > most_bits ? bits - most_bits : 1);
+        size =
+            t->purpose == PURPOSE_SPREAD ? most : most * (bits > most_bits ? bits - most_bits : 1);
     add_class(t, c, size);
 }
 
