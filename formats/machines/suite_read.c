@@ -1,7 +1,7 @@
 #include "formats/machines/suite_file.h"
 
-#include "formats/common.h"
 #include "base/sort.h"
+#include "formats/common.h"
 #include "formats/machines/parser.h"
 #include "formats/rows/decode.h"
 #include "formats/rows/records.h"

@@ -3,8 +3,8 @@
  */
 #include "formats/sonde/pattern.h"
 
-#include "formats/common.h"
 #include "base/sort.h"
+#include "formats/common.h"
 #include "formats/rows/encoding.h"
 #include "terms/build.h"
 #include "terms/strings.h"
