@@ -38,9 +38,6 @@ library_dependencies = [gmp]
 
 # Each layer adds its files. A layer includes only those before it.
 library_sources = []
-cli_sources = []
-cli_tests = []
-benchmarks = {}
 subdir('base')
 subdir('terms')
 subdir('sat')

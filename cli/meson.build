@@ -1,14 +1,32 @@
-cli_sources += files(
+cli_sources = files(
+  'boundary.c',
+  'bounds.c',
+  'check.c',
   'completion.c',
+  'conflict.c',
+  'draw.c',
+  'enumerate.c',
+  'extremes.c',
   'flags.c',
   'generate.c',
   'help.c',
   'input.c',
+  'invalid.c',
+  'lustre.c',
+  'lustre_read.c',
+  'lustre_write.c',
+  'machine.c',
   'main.c',
+  'mutate.c',
   'output.c',
   'program.c',
+  'sample.c',
+  'sample_jobs.c',
   'signals.c',
+  'simulate.c',
   'solve.c',
+  'summary.c',
+  'tests.c',
 )
 
 # Loading shared libraries takes longer than solving a small problem, so the command is linked

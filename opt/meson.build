@@ -1,5 +1,4 @@
 library_sources += files(
-  '../formats/rows/reasons.c',
   'boundary.c',
   'bounds.c',
   'conflict.c',
@@ -23,12 +22,4 @@ library_sources += files(
   'soft.c',
   'spelling.c',
   'structure.c',
-)
-
-cli_sources += files(
-  '../cli/boundary.c',
-  '../cli/bounds.c',
-  '../cli/conflict.c',
-  '../cli/extremes.c',
-  '../cli/invalid.c',
 )

@@ -34,10 +34,3 @@ library_sources += files(
   'values.c',
   'walk.c',
 )
-
-cli_sources += files(
-  '../cli/enumerate.c',
-  '../cli/sample.c',
-  '../cli/sample_jobs.c',
-  '../cli/summary.c',
-)

@@ -3,8 +3,9 @@ if not cmocka.found()
   subdir_done()
 endif
 
-# Each folder adds cmocka programs, as a name and its files.
+# Each folder adds cmocka programs, as a name and its files, and scripts that test the command.
 unit_tests = {}
+cli_tests = []
 subdir('base')
 subdir('terms')
 subdir('sat')

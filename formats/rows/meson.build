@@ -7,6 +7,7 @@ library_sources += files(
   'json.c',
   'judge.c',
   'notation.c',
+  'reasons.c',
   'records.c',
   'scalar.c',
   'sheet.c',
@@ -14,4 +15,3 @@ library_sources += files(
   'write_json.c',
   'write_smt2.c',
 )
-cli_sources += files('../../cli/check.c')

@@ -18,5 +18,3 @@ library_sources += files(
   'suite.c',
   'trace.c',
 )
-cli_sources += files('../../cli/lustre.c', '../../cli/lustre_read.c', '../../cli/lustre_write.c')
-cli_tests += files('../../tests/dataflow/test_lustre.py')

@@ -3,3 +3,4 @@ unit_tests += {
   'lustre-reader': files('reader.c'),
   'lustre-suites': files('suites.c', 'toy.c'),
 }
+cli_tests += files('test_lustre.py')
