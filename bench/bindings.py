@@ -9,6 +9,7 @@ from typing import Optional, Sequence
 from common import BENCH, BUILD, Failure, print_table
 from tiny import figure
 
+TURNS = 3  # so that a slow spell of the machine does not fall on one side only
 WORKERS = {"python": [sys.executable, "-B", str(BENCH / "tiny_python.py")],
            "ruby": ["ruby", str(BENCH / "tiny_ruby.rb")]}
 
@@ -37,8 +38,11 @@ def run(command: Sequence[str]) -> dict[str, float]:
 
 
 def report_times(languages: Sequence[str]) -> None:
-    z3 = run([python_with_z3(), *WORKERS["python"][1:], "z3"])
-    own = [run([*WORKERS[language], "sonde"]) for language in languages]
+    commands = [[python_with_z3(), *WORKERS["python"][1:], "z3"],
+                *([*WORKERS[language], "sonde"] for language in languages)]
+    turns = [[run(command) for command in commands] for _ in range(TURNS)]
+    z3, *own = ({label: min(times[label] for times in runs) for label in runs[0]}
+                for runs in zip(*turns))
     print_table("Microseconds to state, solve and read, in the best batch",
                 ["workload", *languages, "Z3", *(f"Z3 / {language}" for language in languages)],
                 ([label, *(figure(times[label]) for times in (*own, z3)),
