@@ -31,6 +31,8 @@ value_order session_order(session *s, bool greatest)
 
 /* ---- Notes ---- */
 
+enum { MAX_SLOTS_NOTED = 20 };
+
 static void note_slot_end(const printer *p, uint32_t index, optimum_kind end)
 {
     const slot *s = &p->problem->slots.items[index];
@@ -54,13 +56,15 @@ static void write_objective_name(text *out, const problem *p, uint32_t index)
 static void note_ends(const printer *p, const extreme_row *found)
 {
     uint32_t slot_count = p->problem->slots.count;
+    uint32_t slots_noted = 0;
     for (uint32_t i = 0; i < slot_count + p->problem->objectives.count; i++) {
         optimum_kind end = i < slot_count ? found->ends[i] : found->optima[i - slot_count].kind;
         if (p->noted[i] || (end != OPTIMUM_STRICT && end != OPTIMUM_UNBOUNDED))
             continue;
         p->noted[i] = true;
         if (i < slot_count) {
-            note_slot_end(p, i, end);
+            if (slots_noted++ < MAX_SLOTS_NOTED)
+                note_slot_end(p, i, end);
             continue;
         }
         text name = text_in(p->session->pool);
@@ -69,6 +73,9 @@ static void note_ends(const printer *p, const extreme_row *found)
              end == OPTIMUM_STRICT ? "has a strict optimum; the row comes close to it"
                                    : "is unbounded, so no row is best for it");
     }
+    if (slots_noted > MAX_SLOTS_NOTED)
+        note(p->session, "%u more have a strict bound or none; 'sonde bounds' shows which",
+             slots_noted - MAX_SLOTS_NOTED);
 }
 
 /* The proven bound of whatever was being optimised when the work ended, which it also notes. */

@@ -6,6 +6,8 @@
  */
 #include "opt/region.h"
 
+#include "opt/session.h"
+
 enum { SUBJECT, SPARE_PAIRS = 32 };
 
 typedef struct {
@@ -294,8 +296,11 @@ static void eliminate(shadow *s, uint32_t y)
 
 static bool may_go_on(const shadow *s)
 {
-    const budget *b = &s->pool->env->budget;
-    return !b->stopped && b->work < s->until;
+    env *e = s->pool->env;
+    bool paused = limits_pause(e, false);
+    bool stopped = env_spend(e, 0);
+    limits_pause(e, paused);
+    return !stopped && e->budget.work < s->until;
 }
 
 static bool eliminate_others(shadow *s, uint32_t axis_count)

@@ -79,6 +79,11 @@ class Extremes(unittest.TestCase):
         self.assertEqual(json.loads(done.stdout), {"x": 9})
         self.assertIn("x is unbounded above", done.stderr)
 
+    def test_only_the_first_unbounded_variables_get_a_note_each(self):
+        done = run("max", "-e", ", ".join(f"x{i}" for i in range(50)) + ": int")
+        self.assertEqual(done.stderr.count("is unbounded above"), 20)
+        self.assertIn("30 more have a strict bound or none", done.stderr)
+
     def test_objectives_of_the_file_come_first(self):
         source = self.SUM + "\nprefer x >= 4\nmaximize y"
         for command in "solve", "min", "max":
