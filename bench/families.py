@@ -429,13 +429,6 @@ def delay(n: int) -> Problem:
                    flags=["--depth", str(n + 2)])
 
 
-@family(".lus", 200, "tests simulate mutate")
-def suite_steps(n: int) -> Problem:
-    return Problem("node main(x: int; a: bool) returns (y: int);\nlet\n"
-                   "y = if a and x > (0 -> pre y) then x else 0;\ntel;\n",
-                   flags=["--max-steps", str(n)])
-
-
 @family(".api", 1000, "ranges chain find rounds rows")
 def api(n: int) -> Problem:
     """scaling_api.c builds these problems itself."""
