@@ -30,6 +30,8 @@ sonde_status sonde_machine_load(sonde *s, const char *source, const char *name)
     api_machine *m = pool_make(p, api_machine);
     m->pool = p;
     m->system = &machine_file_read(p, terms_new(p), source, length, name)->system;
+    if (!system_has_run(p, m->system))
+        api_fail(s, "%s has no run: no transition can fire in its initial state", m->system->name);
     m->stepper = stepper_new(p, m->system, s->settings.seed);
     api_end_limits(s);
     s->call_pool = NULL;
@@ -197,8 +199,9 @@ const char *sonde_machine_states(sonde *s)
 
 /* ---- Steps ---- */
 
-/* Null if a list is too long for its type, which no transition allows. */
-static const value *decode_row(sonde *s, pool *p, const problem *parameters, const char *json)
+/* Null if a list or map is too long for its type; `oversized` then names the parameter. */
+static const value *decode_row(sonde *s, pool *p, const problem *parameters, const char *json,
+                               const char **oversized)
 {
     value *row = pool_array(p, value, parameters->slots.count + 1);
     if (!json && parameters->fields.count == 0)
@@ -211,11 +214,11 @@ static const value *decode_row(sonde *s, pool *p, const problem *parameters, con
     vec_each (f, &parameters->fields) {
         decode_status status = decode_member(&d, f, record, row);
         if (status == DECODE_TOO_LONG)
-            return NULL;
-        if (status != DECODE_OK)
+            *oversized = f->name;
+        else if (status != DECODE_OK)
             env_fail_at(&s->env, FAILURE_INPUT, d.where, "%s", text_string(&d.message));
     }
-    return row;
+    return *oversized ? NULL : row;
 }
 
 sonde_status sonde_machine_step(sonde *s, const char *gate_name, const char *parameters)
@@ -224,8 +227,11 @@ sonde_status sonde_machine_step(sonde *s, const char *gate_name, const char *par
     const api_machine *m = begin(s);
     uint32_t index = gate_named(s, m->system, gate_name);
     s->call_pool = pool_new(s->pool);
-    const value *row =
-        decode_row(s, s->call_pool, &m->system->gates.items[index].parameters, parameters);
+    const char *oversized = NULL;
+    const value *row = decode_row(s, s->call_pool, &m->system->gates.items[index].parameters,
+                                  parameters, &oversized);
+    if (oversized)
+        stepper_doubt_oversized(m->stepper, index, oversized);
     bool is_allowed = row && stepper_step(m->stepper, index, row);
     api_free_call_pool(s);
     api_end_limits(s);

@@ -11,14 +11,14 @@ static exit_status run_draw(session *s)
     if (s->operand_count > 1) {
         goals = session_goals(s, file, 1U << COVER_STATES | 1U << COVER_TRANSITIONS);
         suite tests = session_suite(s, &file->system);
+        status = note_if_vacuous(s, &file->system, &tests);
         replay r = replay_in(s->pool, &file->system);
         vec_each (t, &tests.tests) {
-            verdict v = replay_run(&r, t);
+            verdict v = replay_judge(&r, t);
             replay_cover(&r, goals);
-            if (v != VERDICT_ALLOWED) {
-                note_rejection(s, &r, t, v);
-                status = v == VERDICT_UNDECIDED ? STATUS_UNDECIDED : STATUS_NO_SOLUTION;
-            }
+            if (v != VERDICT_ALLOWED)
+                note_verdict(s, &r, t, v);
+            status = status_with_verdict(status, v);
         }
     }
     diagram_write(&s->out, file, goals);

@@ -46,10 +46,40 @@ machine_file *session_machines(session *s)
 suite session_suite(session *s, const transition_system *sys)
 {
     const source *suite_text = session_read(s, 1);
-    suite tests = suite_read(s->pool, sys, suite_text->bytes, suite_text->length);
-    if (tests.tests.count == 0)
-        note(s, "%s has no tests, so nothing is checked", suite_text->name);
-    return tests;
+    return suite_read(s->pool, sys, suite_text->bytes, suite_text->length);
+}
+
+/* A planned test without steps is for a goal that is met at the start. */
+static bool is_empty(const suite *tests)
+{
+    vec_each (t, &tests->tests) {
+        if (!t->is_log)
+            return false;
+        vec_each (next, &t->steps)
+            if (next->kind != STEP_HIDDEN)
+                return false;
+    }
+    return true;
+}
+
+exit_status note_if_vacuous(session *s, const transition_system *sys, const suite *tests)
+{
+    if (!system_has_run(s->pool, sys)) {
+        note(s, "%s has no run: no transition can fire in its initial state", sys->name);
+        return STATUS_NO_SOLUTION;
+    }
+    if (tests && is_empty(tests)) {
+        note(s, "%s has no steps, so nothing is checked", session_read(s, 1)->name);
+        return STATUS_UNDECIDED;
+    }
+    return STATUS_DONE;
+}
+
+exit_status status_with_verdict(exit_status so_far, verdict v)
+{
+    if (v == VERDICT_NOT_ALLOWED || so_far == STATUS_NO_SOLUTION)
+        return STATUS_NO_SOLUTION;
+    return v == VERDICT_ALLOWED ? so_far : STATUS_UNDECIDED;
 }
 
 static unsigned criterion_bit(session *s, const char *name, size_t length)
@@ -127,24 +157,52 @@ const char *describe_outputs(describer *words, tracker *t, const layer *l)
     return kept;
 }
 
-void note_rejection(session *s, replay *r, const test *t, verdict v)
+static void note_step(session *s, replay *r, describer *words, const test *t, verdict v)
 {
-    pool *p = pool_new(s->pool);
-    describer words = describer_in(p, r->tracker.sys, NULL);
     const step *missed = &t->steps.items[r->stopped_at];
     const char *what = missed->kind == STEP_SILENCE       ? ""
                        : missed->kind == STEP_UNSPECIFIED ? "input"
-                                                          : step_direction(words.sys, missed);
-    const char *why = v == VERDICT_UNDECIDED
-                          ? "cannot tell, for lack of hidden values, if the model allows"
+                                                          : step_direction(words->sys, missed);
+    const char *why = v == VERDICT_UNDECIDED ? "cannot tell if the model allows"
                       : missed->kind == STEP_UNSPECIFIED
                           ? "the model has a transition for the supposedly unspecified"
                           : "the model does not allow";
     note_at(s, missed->where, "test %s, step %u: %s %s%s%s", t->name, r->layer_count, why, what,
-            *what ? " " : "", describe_step(&words, missed));
+            *what ? " " : "", describe_step(words, missed));
+}
+
+static void note_early_end(session *s, const replay *r, const test *t)
+{
+    const char *is = doubt_remains(r->doubt) ? "may be" : "is";
+    if (t->steps.count == 0)
+        note(s, "test %s has no steps, but an output %s due", t->name, is);
+    else
+        note_at(s, vec_last(&t->steps).where, "test %s ends while an output %s due", t->name, is);
+}
+
+static void note_doubt(session *s, const describer *words, doubt d)
+{
+    text reason = text_in(words->pool);
+    doubt_write(&reason, words->sys, d);
+    if (d.overflow.variable)
+        text_add(&reason, "; widen the type, or write the bound as a guard");
+    note_line(s, "  left open: %s", text_string(&reason));
+}
+
+void note_verdict(session *s, replay *r, const test *t, verdict v)
+{
+    pool *p = pool_new(s->pool);
+    describer words = describer_in(p, r->tracker.sys, NULL);
+    if (v == VERDICT_UNFINISHED)
+        note_early_end(s, r, t);
+    else
+        note_step(s, r, &words, t, v);
+    if (doubt_remains(r->doubt))
+        note_doubt(s, &words, r->doubt);
     const layer *before = &r->layers.items[r->layer_count - 1];
     const char *outputs = describe_outputs(&words, &r->tracker, before);
-    note_line(s, "  expected output: %s", outputs ? outputs : "none");
+    if (outputs || !doubt_remains(r->doubt))
+        note_line(s, "  expected output: %s", outputs ? outputs : "none");
     for (uint32_t i = 0; i < before->count && i < MAX_LISTED_STATES; i++)
         note_line(s, "  %s %s", i == 0 ? "state:" : "   or:",
                   describe_state(&words, layer_state(&r->tracker, before, before->count - 1 - i)));

@@ -30,11 +30,18 @@ machine_file *session_machines(session *s);
 /* The second operand. */
 suite session_suite(session *s, const transition_system *sys);
 
+/* Says why and gives a status other than STATUS_DONE if there is nothing to check, because the
+ * model has no run or the suite is empty. The suite may be null. */
+exit_status note_if_vacuous(session *s, const transition_system *sys, const suite *tests);
+
+/* Of the tests so far and one more: a failure outweighs an open verdict. */
+exit_status status_with_verdict(exit_status so_far, verdict v);
+
 /* From --cover, --unspecified and --purpose. `always` has further criteria, a bit for each. */
 goal_set *session_goals(session *s, machine_file *file, unsigned always);
 
-/* Says which step of a replayed test the model does not allow, and what it does allow there. */
-void note_rejection(session *s, replay *r, const test *t, verdict v);
+/* Says where a replayed test failed or was left open, and what the model allows there. */
+void note_verdict(session *s, replay *r, const test *t, verdict v);
 
 /* The outputs that the model can give in a layer, or null if there are none. */
 const char *describe_outputs(describer *words, tracker *t, const layer *l);

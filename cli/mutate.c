@@ -4,15 +4,15 @@
 /* Against a test that the model itself fails, every mutant would count as exposed. */
 static exit_status check_suite(session *s, const suite *tests)
 {
+    exit_status status = note_if_vacuous(s, tests->sys, tests);
     replay r = replay_in(s->pool, tests->sys);
-    vec_each (t, &tests->tests) {
-        verdict v = replay_run(&r, t);
-        if (v != VERDICT_ALLOWED) {
-            note_rejection(s, &r, t, v);
-            return v == VERDICT_UNDECIDED ? STATUS_UNDECIDED : STATUS_NO_SOLUTION;
-        }
+    for (uint32_t i = 0; i < tests->tests.count && status == STATUS_DONE; i++) {
+        verdict v = replay_judge(&r, &tests->tests.items[i]);
+        if (v != VERDICT_ALLOWED)
+            note_verdict(s, &r, &tests->tests.items[i], v);
+        status = status_with_verdict(status, v);
     }
-    return STATUS_DONE;
+    return status;
 }
 
 static uint32_t write_survivors(session *s, const transition_system *sys, const mutant_vec *mutants)

@@ -12,7 +12,7 @@ typedef struct {
 
 static cell values_cell(simulation *sim, const step *taken)
 {
-    if (taken->gate == NO_INDEX)
+    if (taken->gate == NO_INDEX || taken->oversized)
         return cell_absent();
     const problem *p = &sim->sys->gates.items[taken->gate].parameters;
     cell *members = arena_array(&sim->words.strings, cell, p->fields.count + 1);
@@ -59,7 +59,7 @@ static void write_step(simulation *sim, const test *t, const step *taken, uint32
 
 static verdict simulate_test(simulation *sim, const test *t, goal_set *goals)
 {
-    verdict v = replay_run(&sim->replay, t);
+    verdict v = replay_judge(&sim->replay, t);
     replay_cover(&sim->replay, goals);
     uint32_t number = 0;
     for (uint32_t i = 0; i < t->steps.count && number < sim->replay.layer_count; i++) {
@@ -71,7 +71,7 @@ static verdict simulate_test(simulation *sim, const test *t, goal_set *goals)
     }
     if (v != VERDICT_ALLOWED) {
         output_flush(sim->session);
-        note_rejection(sim->session, &sim->replay, t, v);
+        note_verdict(sim->session, &sim->replay, t, v);
     }
     return v;
 }
@@ -87,25 +87,30 @@ static exit_status run_simulate(session *s)
     goal_set *goals = session_goals(s, file, 0);
     const transition_system *sys = &file->system;
     suite tests = session_suite(s, sys);
+    exit_status status = note_if_vacuous(s, sys, &tests);
+    if (status != STATUS_DONE)
+        return status;
     simulation sim = {s, sys, replay_in(s->pool, sys), describer_in(s->pool, sys, NULL),
                       .sheet = sheet_new(s->pool, session_row_style(s))};
     for (size_t i = 0; i < sizeof columns / sizeof *columns; i++)
         sheet_add_column(sim.sheet, columns[i]);
     sheet_write_header(sim.sheet, &s->out);
 
-    uint32_t verdicts[VERDICT_UNDECIDED + 1] = {0};
-    vec_each (t, &tests.tests)
-        verdicts[simulate_test(&sim, t, goals)]++;
+    uint32_t allowed = 0;
+    vec_each (t, &tests.tests) {
+        verdict v = simulate_test(&sim, t, goals);
+        status = status_with_verdict(status, v);
+        if (v == VERDICT_ALLOWED)
+            allowed++;
+    }
     output_end_table(s);
     uint32_t counts[GOAL_STATUS_COUNT];
     goals_count(goals, counts);
-    note(s, "the model allows %u of %u test%s; %u of %u goal%s covered", verdicts[VERDICT_ALLOWED],
-         tests.tests.count, plural_ending(tests.tests.count), counts[GOAL_COVERED],
-         goals->goals.count, plural_ending(goals->goals.count));
+    note(s, "the model allows %u of %u test%s; %u of %u goal%s covered", allowed, tests.tests.count,
+         plural_ending(tests.tests.count), counts[GOAL_COVERED], goals->goals.count,
+         plural_ending(goals->goals.count));
     note_each_goal(s, goals, labels);
-    if (verdicts[VERDICT_NOT_ALLOWED] > 0)
-        return STATUS_NO_SOLUTION;
-    return verdicts[VERDICT_UNDECIDED] > 0 ? STATUS_UNDECIDED : STATUS_DONE;
+    return status;
 }
 
 static const flag simulate_flags[] = {

@@ -28,6 +28,14 @@ static suite_request read_request(session *s)
     return r;
 }
 
+static bool has_visible_gate(const transition_system *sys)
+{
+    vec_each (g, &sys->gates)
+        if (g->direction != GATE_HIDDEN)
+            return true;
+    return false;
+}
+
 static exit_status report(session *s, const suite *made, const goal_set *goals, uint32_t depth)
 {
     static const char *const labels[] = {"left open", "covered", "proved unreachable",
@@ -56,9 +64,14 @@ static exit_status report(session *s, const suite *made, const goal_set *goals, 
              s->env->options.search_visits);
     if (made->stopped)
         return STATUS_UNDECIDED;
-    if (!goals->purpose || counts[GOAL_COVERED] > 0)
+    if (counts[GOAL_COVERED] == goals->goals.count)
         return STATUS_DONE;
-    return counts[GOAL_UNREACHABLE] > 0 ? STATUS_NO_SOLUTION : STATUS_UNDECIDED;
+    if (!goals->purpose) {
+        if (steps > 0 || !has_visible_gate(goals->sys))
+            return STATUS_DONE;
+        note(s, "no test has an input or an output, so the suite checks nothing");
+    }
+    return counts[GOAL_OPEN] + counts[GOAL_NOT_REACHED] > 0 ? STATUS_UNDECIDED : STATUS_NO_SOLUTION;
 }
 
 static exit_status run_tests(session *s)
@@ -69,6 +82,9 @@ static exit_status run_tests(session *s)
     row_style style = session_row_style(s);
     machine_file *file = session_machines(s);
     goal_set *goals = session_goals(s, file, 0);
+    exit_status status = note_if_vacuous(s, &file->system, NULL);
+    if (status != STATUS_DONE)
+        return status;
     if (request.strategy == STRATEGY_RANDOM || request.values >= VALUES_BOUNDARY)
         request.seed = session_seed(s);
     suite made = suite_generate(s->pool, goals, &request);

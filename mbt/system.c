@@ -1,5 +1,6 @@
 #include "mbt/system.h"
 
+#include "smt/solver.h"
 #include "terms/build.h"
 
 enum { MAX_MOVES = 1 << 22 };
@@ -56,11 +57,29 @@ void system_join(const transition_system *sys, substitution *s, move *m)
     vec_free(s->pool, &needs);
 }
 
+static void join_overflows(const transition_system *sys, move *m)
+{
+    term_store *ts = sys->terms;
+    for (uint32_t i = 0; i < m->part_count; i++) {
+        vec_each (own, &move_part(sys, m, i)->overflows) {
+            overflow joined = *own;
+            for (uint32_t j = 0; j < m->part_count; j++) {
+                const transition *t = move_part(sys, m, j);
+                joined.condition =
+                    term_all(ts, (term[]){joined.condition, t->unbounded_domain, t->guard}, 3);
+            }
+            if (joined.condition != FALSE_TERM)
+                vec_push(sys->pool, &m->overflows, joined);
+        }
+    }
+}
+
 static void add_move(transition_system *sys, substitution *s, move m)
 {
     if (sys->moves.count == MAX_MOVES)
         env_fail(sys->terms->env, FAILURE_LIMIT, "the system has over %d ways to move", MAX_MOVES);
     system_join(sys, s, &m);
+    join_overflows(sys, &m);
     uint32_t index = sys->moves.count;
     vec_push(sys->pool, &sys->moves, m);
     vec_push(sys->pool, &sys->locations.items[move_part(sys, &m, 0)->source].moves, index);
@@ -103,4 +122,28 @@ void system_advance(substitution *s, const move *m, term *state)
 {
     vec_each (u, &m->updates)
         state[u->slot] = substitute(s, u->value);
+}
+
+bool system_has_run(pool *p, const transition_system *sys)
+{
+    term_store *ts = sys->terms;
+    pool *scratch = pool_new(p);
+    substitution start = substitution_in(scratch, ts);
+    system_bind(sys, &start, sys->initial.items, NULL, NULL);
+    solver *s = solver_new(scratch, ts);
+    solver_limit_work(s, (uint64_t)ts->env->options.path_check_work);
+    bool can_fire = false;
+    for (uint32_t i = 0; i < sys->moves.count && !can_fire; i++) {
+        const move *m = &sys->moves.items[i];
+        term is_in_place = TRUE_TERM;
+        for (uint32_t j = 0; j < m->part_count; j++)
+            is_in_place =
+                term_and(ts, is_in_place, system_is_at(sys, move_part(sys, m, j)->source));
+        if (substitute(&start, is_in_place) == FALSE_TERM)
+            continue;
+        term guard = substitute(&start, m->guard);
+        can_fire = solver_check(s, &guard, 1) != ANSWER_UNSAT;
+    }
+    pool_free(scratch);
+    return can_fire;
 }

@@ -32,6 +32,16 @@ typedef struct {
 
 typedef vec(update) update_vec;
 
+/* When a transition would take a variable past what its type allows. A model has to end its lists
+ * somewhere and the system need not, so what follows an overflow is unknown rather than wrong. */
+typedef struct {
+    const char *variable;
+    uint32_t transition;
+    term condition;
+} overflow;
+
+typedef vec(overflow) overflow_vec;
+
 typedef struct {
     const char *name;
     uint32_t slot;       /* of the state: an Int that is the index of a location of the system */
@@ -54,8 +64,10 @@ typedef struct {
     uint32_t gate; /* NO_INDEX if it is internal */
     bool sends;    /* its machine has the gate as an output */
     term guard;    /* as written */
-    term domain;   /* the ranges that its machine declares for the parameters */
+    term domain;   /* the parameters are in their declared ranges, and the updates are defined */
+    term unbounded_domain; /* likewise, if lists and maps could be of any size */
     update_vec updates;
+    overflow_vec overflows; /* their conditions hold only together with the guard */
     uint32_t weight;
     index_vec moves; /* those that it is a part of */
 } transition;
@@ -65,7 +77,8 @@ typedef struct {
     term guard;         /* with the declared ranges; says nothing of where `parts` start */
     update_vec updates; /* locations included */
     uint32_t part_count;
-    uint32_t parts[2]; /* transitions, the sender first */
+    uint32_t parts[2];      /* transitions, the sender first */
+    overflow_vec overflows; /* when nothing but the type of a variable blocks it */
 } move;
 
 /* A value that can be observed at each step: a term over the state and the parameters. */
@@ -124,6 +137,9 @@ void system_compose(transition_system *sys);
 
 /* Sets a move's guard and updates, in `s->pool`, from the transitions that are its parts. */
 void system_join(const transition_system *sys, substitution *s, move *m);
+
+/* False if it is proved that no move can fire in the initial state. */
+bool system_has_run(pool *p, const transition_system *sys);
 
 /* All the constraints of the state, or of a gate's parameters. */
 term declared_ranges(const problem *p);

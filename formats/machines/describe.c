@@ -104,7 +104,9 @@ const char *describe_step(describer *d, const step *s)
         return "silence";
     const gate *g = &d->sys->gates.items[s->gate];
     text_add(&d->out, g->name);
-    if (g->parameters.fields.count > 0) {
+    if (s->oversized) {
+        text_add(&d->out, "(...)");
+    } else if (g->parameters.fields.count > 0) {
         text_add_char(&d->out, '(');
         write_fields(d, &g->parameters, s->row, false);
         text_add_char(&d->out, ')');

@@ -224,7 +224,7 @@ static void read_trigger(body *b, transition *t)
     const port *own = &b->ports.items[index];
     t->gate = own->gate;
     t->sends = own->sends;
-    t->domain = own->domain;
+    t->domain = t->unbounded_domain = own->domain;
     bind_parameters(b, name, own);
 }
 
@@ -244,8 +244,43 @@ static uint32_t assigned_variable(body *b, const expression *target)
 typedef struct {
     uint32_t variable;
     symbolic value;
-    bool is_whole; /* not just a part of it has been assigned */
+    bool is_whole;      /* not just a part of it has been assigned */
+    bool may_lack_room; /* a list or map in it can overflow */
 } assignment;
+
+/* When an update would be defined if lists and maps could be of any size. */
+static term defined_at_any_size(spec *s, symbolic before, const expression *target,
+                                const expression *e)
+{
+    /* The text is lowered once more in earnest, and counts against its limit only then. */
+    uint64_t steps_left = s->steps_left;
+    before.defined = TRUE_TERM;
+    s->ignores_capacity = true;
+    term defined = spec_lower_update(s, before, target, e).defined;
+    s->ignores_capacity = false;
+    s->steps_left = steps_left;
+    return defined;
+}
+
+static void add_assignment(body *b, transition *t, const assignment *a)
+{
+    spec *s = b->spec;
+    for (uint32_t i = 0; i < a->value.type->width; i++) {
+        uint32_t index = b->first_slots.items[a->variable] + i;
+        term before = system_variable(b->sys, index);
+        term after = term_coerce(s->terms, a->value.parts[i], sort_of(s->terms, before));
+        if (after != before)
+            vec_push(b->sys->pool, &t->updates, (update){index, after});
+    }
+    term fits = symbolic_allowed(s, a->value);
+    if (a->may_lack_room)
+        fits = term_and(s->terms, fits, a->value.defined);
+    if (fits == TRUE_TERM)
+        return;
+    const char *name = qualified_name(s, b->name, b->variables.items[a->variable].name->text);
+    vec_push(b->sys->pool, &t->overflows,
+             (overflow){name, b->sys->transitions.count, term_not(s->terms, fits)});
+}
 
 /* An update that is not defined, such as one past the end of a list, blocks the transition. */
 static void read_updates(body *b, transition *t)
@@ -263,23 +298,20 @@ static void read_updates(body *b, transition *t)
                       "'%s' is assigned twice, but updates are simultaneous",
                       expression_root(target)->text);
         if (i == all.count)
-            vec_push(
-                s->pool, &all,
-                (assignment){index, b->variables.items[index].value, target->kind == SYNTAX_NAME});
+            vec_push(s->pool, &all,
+                     (assignment){index, b->variables.items[index].value,
+                                  .is_whole = target->kind == SYNTAX_NAME});
         lexer_expect(b->in, "=");
-        all.items[i].value =
-            spec_lower_update(s, all.items[i].value, target, expression_read(b->in));
-        t->domain = term_and(s->terms, t->domain, all.items[i].value.defined);
+        assignment *a = &all.items[i];
+        const expression *e = expression_read(b->in);
+        term defined = defined_at_any_size(s, a->value, target, e);
+        a->value = spec_lower_update(s, a->value, target, e);
+        a->may_lack_room |= a->value.defined != defined;
+        t->domain = term_and(s->terms, t->domain, a->value.defined);
+        t->unbounded_domain = term_and(s->terms, t->unbounded_domain, defined);
     } while (lexer_accept(b->in, ","));
-    vec_each (a, &all) {
-        for (uint32_t i = 0; i < a->value.type->width; i++) {
-            uint32_t index = b->first_slots.items[a->variable] + i;
-            term before = system_variable(b->sys, index);
-            term after = term_coerce(s->terms, a->value.parts[i], sort_of(s->terms, before));
-            if (after != before)
-                vec_push(b->sys->pool, &t->updates, (update){index, after});
-        }
-    }
+    vec_each (a, &all)
+        add_assignment(b, t, a);
     vec_free(s->pool, &all);
 }
 
@@ -304,6 +336,7 @@ static void read_transition(body *b)
                     .gate = NO_INDEX,
                     .guard = TRUE_TERM,
                     .domain = TRUE_TERM,
+                    .unbounded_domain = TRUE_TERM,
                     .weight = 1};
     transition_text written = {0};
     lexer_expect(in, ":");

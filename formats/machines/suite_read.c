@@ -20,7 +20,7 @@ typedef struct {
     const transition_system *sys;
     suite *suite;
     decoder decoder;
-    name_table gates, tests;
+    name_table gates, transitions, tests;
     vec(loose_step) loose;
     uint32_t current; /* the test that a record without a test's name continues */
     num last_number;
@@ -92,7 +92,7 @@ static void check_decoded(reading *r, decode_status status, place fallback)
 }
 
 /* The values are in `values`, by name or in order, or else in the record itself. */
-static const value *read_row(reading *r, const gate *g, const datum *record)
+static void read_row(reading *r, const gate *g, const datum *record, step *s)
 {
     const problem *p = &g->parameters;
     const datum *given = datum_member(record, "sonde.gate") ? NULL : datum_member(record, "values");
@@ -110,17 +110,20 @@ static const value *read_row(reading *r, const gate *g, const datum *record)
     r->decoder.problem = p;
     for (uint32_t i = 0; i < p->fields.count; i++) {
         const field *f = &p->fields.items[i];
-        check_decoded(
-            r,
-            in_order ? decode_field(&r->decoder, f, &given->items[i], row)
-                     : decode_member(&r->decoder, f,
-                                     given && given->kind == DATUM_OBJECT ? given : record, row),
-            record->where);
+        const datum *holder = given && given->kind == DATUM_OBJECT ? given : record;
+        decode_status status = in_order ? decode_field(&r->decoder, f, &given->items[i], row)
+                                        : decode_member(&r->decoder, f, holder, row);
+        if (status == DECODE_TOO_LONG && s->kind == STEP_VISIBLE)
+            s->oversized = f->name;
+        else
+            check_decoded(r, status, record->where);
     }
-    for (uint32_t i = 0; i < p->slots.count; i++)
-        row[i] = value_copy(&r->suite->memory, row[i]);
+    if (!s->oversized) {
+        for (uint32_t i = 0; i < p->slots.count; i++)
+            row[i] = value_copy(&r->suite->memory, row[i]);
+        s->row = row;
+    }
     arena_clear(&r->decoder.values);
-    return row;
 }
 
 static bool is_marked_unspecified(reading *r, const datum *record)
@@ -160,7 +163,7 @@ static step read_step(reading *r, const datum *record)
             refuse(r, record->where, "only an input can be unspecified, and '%s' is none", g->name);
         s.kind = STEP_UNSPECIFIED;
     }
-    s.row = read_row(r, g, record);
+    read_row(r, g, record, &s);
     return s;
 }
 
@@ -188,9 +191,30 @@ static void read_hints(reading *r, const datum *holder, test *t)
     }
 }
 
+/* A test that `sonde tests` wrote has a path, and a step for each visible transition on it. A
+ * driver may have copied the path into its log, but then not the outputs that never came. */
+static bool is_as_planned(const reading *r, const datum *record, const datum *steps)
+{
+    const datum *path = datum_member(record, "path");
+    if (!path || path->kind != DATUM_LIST)
+        return false;
+    uint32_t planned = 0;
+    for (uint32_t i = 0; i < path->count; i++) {
+        const datum *name = &path->items[i];
+        if (name->kind == DATUM_LIST || name->kind == DATUM_OBJECT || datum_is_blank(name))
+            return false;
+        uint32_t index = name_find(&r->transitions, 0, name->text);
+        uint32_t on = index == NO_INDEX ? NO_INDEX : r->sys->transitions.items[index].gate;
+        if (on != NO_INDEX && r->sys->gates.items[on].direction != GATE_HIDDEN)
+            planned++;
+    }
+    return steps->count >= planned;
+}
+
 static void read_test(reading *r, const datum *record, const datum *steps)
 {
     test *t = add_test(r, test_name(r, record));
+    t->is_log = !is_as_planned(r, record, steps);
     for (uint32_t i = 0; i < steps->count; i++) {
         step s = read_step(r, &steps->items[i]);
         read_hints(r, &steps->items[i], t);
@@ -207,6 +231,7 @@ static void read_loose_step(reading *r, const datum *record)
     if (index == NO_INDEX) {
         index = r->suite->tests.count;
         name_add(r->pool, &r->tests, 0, add_test(r, name)->name, index);
+        vec_last(&r->suite->tests).is_log = !datum_member(record, "sonde.goals");
     }
     if (index != r->current)
         r->last_number = NUM_ZERO;
@@ -245,6 +270,8 @@ suite suite_read(pool *p, const transition_system *sys, const char *bytes, size_
                  .digits = text_in(scratch)};
     for (uint32_t i = 0; i < sys->gates.count; i++)
         name_add(scratch, &r.gates, 0, sys->gates.items[i].name, i);
+    for (uint32_t i = 0; i < sys->transitions.count; i++)
+        name_add(scratch, &r.transitions, 0, sys->transitions.items[i].name, i);
     column_names expected = parameter_columns(scratch, sys);
     vec_append(scratch, &expected, notes, COUNT_OF(notes));
     record_reader *records =

@@ -48,6 +48,7 @@ typedef struct {
     linear sum;
     problem *phrased;        /* if not null, it learns the words for each condition */
     uint32_t spare_elements; /* see read.h */
+    bool ignores_capacity;   /* a list or map that overflows is cut short, and stays defined */
     uint32_t type_depth;
     place latest;        /* of what was last lowered */
     uint64_t steps_left; /* before the lowering is refused as too large */

@@ -123,7 +123,7 @@ static symbolic convert_container(spec *s, symbolic v, const data_type *to, plac
         return (symbolic){to, parts, term_and(ts, v.defined, works)};
     }
     term works = v.defined;
-    if (v.type->capacity > to->capacity)
+    if (v.type->capacity > to->capacity && !s->ignores_capacity)
         works = term_and(ts, works, term_le(ts, parts[0], term_int(ts, to->capacity)));
     for (uint32_t i = 0; i < v.type->capacity && i < to->capacity; i++) {
         term in_use = collection_holds(s, v, i);

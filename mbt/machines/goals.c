@@ -55,6 +55,16 @@ static bool is_on_input(const transition_system *sys, const transition *t)
     return t->gate != NO_INDEX && sys->gates.items[t->gate].direction == GATE_INPUT;
 }
 
+/* An input that overflows the model may well be taken by the system, so no test expects otherwise.
+ */
+static term fires_or_overflows(term_store *ts, const move *m)
+{
+    term either = m->guard;
+    vec_each (past, &m->overflows)
+        either = term_or(ts, either, past->condition);
+    return either;
+}
+
 /* That the input is in range, that nothing takes it, and that the machine is not about to move on
  * by itself. `takers` are the transitions of other machines on the gate. */
 static term refusal(maker *k, uint32_t at, uint32_t gate_index, const index_vec *takers)
@@ -65,11 +75,11 @@ static term refusal(maker *k, uint32_t at, uint32_t gate_index, const index_vec 
     vec_each (index, &sys->locations.items[at].moves) {
         const move *m = &sys->moves.items[*index];
         if (m->gate == gate_index || m->gate == NO_INDEX)
-            taken = term_or(ts, taken, m->guard);
+            taken = term_or(ts, taken, fires_or_overflows(ts, m));
     }
     vec_each (index, takers) {
         const transition *t = &sys->transitions.items[*index];
-        term guard = sys->moves.items[t->moves.items[0]].guard;
+        term guard = fires_or_overflows(ts, &sys->moves.items[t->moves.items[0]]);
         taken = term_or(ts, taken, term_and(ts, system_is_at(sys, t->source), guard));
     }
     term in_range = declared_ranges(&sys->gates.items[gate_index].parameters);

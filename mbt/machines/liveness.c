@@ -51,8 +51,11 @@ bool **live_slots(const transition_system *sys, facts *f, const term_map *slot_o
     }
     vec_each (t, &sys->transitions) {
         read_at(&a, t->source, t->guard);
-        vec_each (index, &t->moves)
+        vec_each (index, &t->moves) {
             read_at(&a, t->source, sys->moves.items[*index].guard);
+            vec_each (past, &sys->moves.items[*index].overflows)
+                read_at(&a, t->source, past->condition);
+        }
     }
     while (a.pending.count > 0) {
         uint32_t slot_index = vec_pop(&a.pending);

@@ -311,6 +311,8 @@ void mutants_judge(pool *parent, transition_system *sys, const suite *tests, mut
     j.faulty = replay_in(p, sys);
     j.sound = replay_in(p, &j.original);
     j.faulty.tracker.keeps_edges = j.sound.tracker.keeps_edges = false;
+    /* The sound model keeps within its types on these tests, so a mutant that does not differs. */
+    j.faulty.tracker.ignores_overflows = true;
     for (uint32_t i = 0; i < tests->tests.count; i++)
         note_visitors(&j, i);
     vec_each (m, mutants) {

@@ -15,6 +15,20 @@ static bool is_inner(const transition_system *sys, const layer_edge *edge)
            move_is_hidden(sys, &sys->moves.items[edge->action.move]);
 }
 
+/* Also marks the states from which hidden moves lead to a marked one. */
+static void spread_back(replay *r, const layer *l, bool *marked)
+{
+    for (bool grew = true; grew;) {
+        grew = false;
+        env_charge(r->tracker.pool->env, l->edges.count);
+        for (uint32_t i = l->edges.count; i-- > 0;) {
+            const layer_edge *edge = &l->edges.items[i];
+            if (is_inner(r->tracker.sys, edge) && marked[edge->to] && !marked[edge->from])
+                grew = marked[edge->from] = true;
+        }
+    }
+}
+
 static void mark_runs(replay *r)
 {
     arena_clear(&r->marks);
@@ -26,17 +40,10 @@ static void mark_runs(replay *r)
     }
     for (uint32_t i = r->layer_count; i-- > 0;) {
         const layer *l = &r->layers.items[i];
-        for (bool grew = true; grew;) {
-            grew = false;
-            env_charge(r->tracker.pool->env, l->edges.count);
-            for (uint32_t j = l->edges.count; j-- > 0;) {
-                const layer_edge *edge = &l->edges.items[j];
-                bool inner = is_inner(r->tracker.sys, edge);
-                bool *from = &r->on_run.items[inner ? i : i - 1][edge->from];
-                grew |= inner && !*from && r->on_run.items[i][edge->to];
-                *from |= r->on_run.items[i][edge->to];
-            }
-        }
+        spread_back(r, l, r->on_run.items[i]);
+        vec_each (edge, &l->edges)
+            if (!is_inner(r->tracker.sys, edge) && r->on_run.items[i][edge->to])
+                r->on_run.items[i - 1][edge->from] = true;
     }
 }
 
@@ -52,15 +59,73 @@ verdict replay_run(replay *r, const test *t)
         layer *next = &r->layers.items[r->layer_count];
         tracker_step(&r->tracker, next - 1, &t->steps.items[i], hints_at(t, i + 1), next);
         r->stopped_at = i;
+        r->doubt = next->doubt;
         if (next->count > 0)
             r->layer_count++;
         else
-            result = next->incomplete ? VERDICT_UNDECIDED : VERDICT_NOT_ALLOWED;
+            result = doubt_remains(next->doubt) ? VERDICT_UNDECIDED : VERDICT_NOT_ALLOWED;
     }
     if (r->tracker.keeps_edges)
         mark_runs(r);
     return result;
 }
+
+/* ---- The end of a log ---- */
+
+/* Such an output would be just as due after it came, so no log could wait for it. */
+static bool changes_nothing(const transition *t)
+{
+    return t->source == t->target && t->updates.count == 0;
+}
+
+/* Whether an output comes next, or may for all that is known. Tracked hidden moves are left aside.
+ */
+static bool has_output_due(replay *r, const layer *l, const value *state)
+{
+    tracker *t = &r->tracker;
+    interpreter_load(t->interpreter, state);
+    state_each_move(m, t->sys, state)
+    {
+        bool is_hidden = move_is_hidden(t->sys, m);
+        if (!is_hidden && (t->sys->gates.items[m->gate].direction == GATE_INPUT ||
+                           changes_nothing(move_part(t->sys, m, 0))))
+            continue;
+        doubt why = {0};
+        if (tracker_is_blocked(t, state, m, &why))
+            continue;
+        why.is_cut_short |= is_hidden && l->doubt.is_cut_short;
+        if (doubt_remains(why))
+            r->doubt = why;
+        if (!is_hidden || doubt_remains(why))
+            return true;
+    }
+    return false;
+}
+
+/* Whether there is a state from which hidden moves lead to no output. */
+static bool can_fall_silent(replay *r, const layer *l)
+{
+    bool *is_due = arena_array(&r->marks, bool, l->count);
+    r->doubt = (doubt){0};
+    for (uint32_t i = 0; i < l->count; i++)
+        is_due[i] = has_output_due(r, l, layer_state(&r->tracker, l, i));
+    spread_back(r, l, is_due);
+    for (uint32_t i = 0; i < l->count; i++)
+        if (!is_due[i])
+            return true;
+    return false;
+}
+
+verdict replay_judge(replay *r, const test *t)
+{
+    verdict result = replay_run(r, t);
+    if (result == VERDICT_ALLOWED && t->is_log &&
+        !can_fall_silent(r, &r->layers.items[r->layer_count - 1]))
+        return VERDICT_UNFINISHED;
+    return result;
+}
+
+/* ---- Coverage ---- */
 
 void replay_transitions(const replay *r, uint32_t layer_index, index_vec *transitions)
 {

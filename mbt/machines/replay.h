@@ -7,7 +7,9 @@
 typedef enum {
     VERDICT_ALLOWED,
     VERDICT_NOT_ALLOWED,
-    VERDICT_UNDECIDED, /* no tracked state allows a step, but not all states could be tracked */
+    VERDICT_UNDECIDED,  /* no tracked state allows a step, but not all states could be tracked */
+    VERDICT_UNFINISHED, /* every step is allowed, but the log ends while an output is or may be due
+                         */
 } verdict;
 
 typedef struct {
@@ -15,13 +17,18 @@ typedef struct {
     vec(layer) layers; /* before the first step, and after each that is allowed and not hidden */
     uint32_t layer_count;
     uint32_t stopped_at; /* the position in the test of the step that is not allowed */
+    doubt doubt;         /* what left the verdict open */
     vec(bool *) on_run;  /* by layer and state: some run through it gets to the last layer */
     arena marks;
 } replay;
 
 replay replay_in(pool *p, const transition_system *sys);
 
+/* Follows the steps, up to the first that no tracked state allows. */
 verdict replay_run(replay *r, const test *t);
+
+/* `replay_run`, and for a log also whether it may end there. The tracker must keep its edges. */
+verdict replay_judge(replay *r, const test *t);
 
 /* Marks as covered the goals on any run that fits all the allowed steps. */
 void replay_cover(replay *r, goal_set *goals);

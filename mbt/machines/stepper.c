@@ -19,6 +19,7 @@ struct stepper {
     index_vec fireable;
     value_vec row, best;
     arena chosen;
+    text reason;
 
     solver *solver; /* made when a guard first needs it */
     optimizer *optimizer;
@@ -168,11 +169,13 @@ static bool row_is_better(stepper *s, uint32_t count, value_choice how)
     return false;
 }
 
-static void fail_if_incomplete(const stepper *s, const layer *l)
+static void fail_if_in_doubt(stepper *s, doubt d)
 {
-    if (l->incomplete)
-        env_fail(s->pool->env, FAILURE_LIMIT,
-                 "cannot decide: hidden steps lead to more states than can be tracked");
+    if (!doubt_remains(d))
+        return;
+    s->reason.length = 0;
+    doubt_write(&s->reason, s->sys, d);
+    env_fail(s->pool->env, FAILURE_LIMIT, "cannot decide: %s", text_string(&s->reason));
 }
 
 bool stepper_choose(stepper *s, uint32_t transition_index, value_choice how, const value **row)
@@ -196,8 +199,9 @@ bool stepper_choose(stepper *s, uint32_t transition_index, value_choice how, con
             memcpy(s->best.items, s->row.items, count * sizeof(value));
         found = true;
     }
+    /* Choices keep within the model's types, so what lies past an overflow is no choice. */
     if (!found)
-        fail_if_incomplete(s, l);
+        fail_if_in_doubt(s, (doubt){.is_cut_short = l->doubt.is_cut_short});
     *row = s->best.items;
     return found;
 }
@@ -229,6 +233,7 @@ stepper *stepper_new(pool *parent, const transition_system *sys, uint64_t seed)
                    rng_seeded(seed, 0),
                    .ring_size = (uint32_t)p->env->options.step_history + 2,
                    .chosen = arena_in(p),
+                   .reason = text_in(p),
                    .constants = substitution_in(p, sys->terms)};
     s->tracker.decide = decide;
     s->tracker.context = s;
@@ -257,7 +262,7 @@ static bool take(stepper *s, step taken)
     layer *next = spare_layer(s);
     tracker_step(&s->tracker, present(s), &taken, (hints){0}, next);
     if (next->count == 0) {
-        fail_if_incomplete(s, next);
+        fail_if_in_doubt(s, next->doubt);
         return false;
     }
     s->now = (uint32_t)(next - s->ring.items);
@@ -269,6 +274,11 @@ bool stepper_step(stepper *s, uint32_t gate_index, const value *row)
 {
     return s->sys->gates.items[gate_index].direction != GATE_HIDDEN &&
            take(s, (step){STEP_VISIBLE, gate_index, .row = row});
+}
+
+void stepper_doubt_oversized(stepper *s, uint32_t gate_index, const char *parameter)
+{
+    take(s, (step){STEP_VISIBLE, gate_index, .oversized = parameter});
 }
 
 bool stepper_silence(stepper *s)

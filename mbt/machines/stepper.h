@@ -3,7 +3,8 @@
  * The stepper holds every state that the model can be in after the steps so far, hidden moves
  * included. Values are rows of a gate's `parameters`: one value for each slot. A step that the
  * model does not allow changes nothing, and neither does a failure that unwinds. A question that
- * cannot be decided unwinds with FAILURE_LIMIT. Stepping leaves no terms behind.
+ * cannot be decided, such as a step past the bounds of a variable, unwinds with FAILURE_LIMIT.
+ * Stepping leaves no terms behind.
  */
 #ifndef SONDE_MBT_MACHINES_STEPPER_H
 #define SONDE_MBT_MACHINES_STEPPER_H
@@ -25,6 +26,10 @@ bool stepper_choose(stepper *s, uint32_t transition_index, value_choice how, con
 
 /* Takes an input that was sent or an output that was seen. False if the model does not allow it. */
 bool stepper_step(stepper *s, uint32_t gate_index, const value *row);
+
+/* For a step with a list or map that is too long for a row. Unwinds as undecided, unless the model
+ * allows no step on the gate. */
+void stepper_doubt_oversized(stepper *s, uint32_t gate_index, const char *parameter);
 
 /* Takes the observation that no output comes: quiescence (Tretmans, 1996). */
 bool stepper_silence(stepper *s);

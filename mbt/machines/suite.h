@@ -19,6 +19,7 @@ typedef struct {
     bool is_free;     /* the row is only one of those that may occur */
     term condition;   /* what the parameters must then meet, given `suite.symbols`; or NO_TERM */
     place where;
+    const char *oversized; /* a parameter that is too long for its type, so that `row` is null */
 } step;
 
 typedef struct {
@@ -28,6 +29,7 @@ typedef struct {
 
 typedef struct {
     const char *name; /* of a test that was read */
+    bool is_log;      /* it tells what a system did, rather than what to try on it */
     vec(step) steps;
     action_vec path;           /* of a test that was made, */
     vec(milestone) milestones; /* and the goals that it reaches, in order */

@@ -47,7 +47,7 @@ static uint32_t add_state(tracker *t, layer *l)
         if (states_equal(t, &l->memory, state, layer_state(t, l, i)))
             return i;
     if (l->count == (uint32_t)t->sys->terms->env->options.tracked_states) {
-        l->incomplete = true;
+        l->doubt.is_cut_short = true;
         return NO_INDEX;
     }
     if (l->count > 0)
@@ -78,6 +78,30 @@ static void add_outcome(tracker *t, const value *state, layer_edge edge, layer *
     vec_push(t->pool, &to->edges, edge);
 }
 
+static bool seeks_overflow(const tracker *t, const doubt *so_far)
+{
+    return !t->ignores_overflows && !so_far->overflow.variable;
+}
+
+/* With any row, in the loaded state. */
+static void find_overflow(tracker *t, const value *state, const move *m, doubt *found)
+{
+    move unbounded = *m;
+    for (uint32_t i = 0; i < m->overflows.count && seeks_overflow(t, found); i++) {
+        unbounded.guard = m->overflows.items[i].condition;
+        if (tracker_can_fire(t, state, &unbounded, &found->is_cut_short))
+            found->overflow = m->overflows.items[i];
+    }
+}
+
+/* With the row that the interpreter has been given. */
+static void check_overflow(tracker *t, const move *m, doubt *found)
+{
+    vec_each (past, &m->overflows)
+        if (seeks_overflow(t, found) && model_holds(t->interpreter->values, past->condition))
+            found->overflow = *past;
+}
+
 static void fire_hidden(tracker *t, uint32_t from, uint32_t move_index, hints next, layer *l)
 {
     interpreter *it = t->interpreter;
@@ -94,13 +118,14 @@ static void fire_hidden(tracker *t, uint32_t from, uint32_t move_index, hints ne
     interpreter_open(it, m);
     while ((edge.row = interpreter_next(it)))
         add_outcome(t, t->state.items, edge, l);
-    l->incomplete |= it->incomplete;
+    l->doubt.is_cut_short |= it->incomplete;
+    find_overflow(t, t->state.items, m, &l->doubt);
 }
 
 static void close_under_hidden_moves(tracker *t, hints next, layer *l)
 {
     uint32_t limit = (uint32_t)t->sys->terms->env->options.tracked_states;
-    for (uint32_t i = 0; i < l->count && !(l->count == limit && l->incomplete); i++) {
+    for (uint32_t i = 0; i < l->count && !(l->count == limit && l->doubt.is_cut_short); i++) {
         bool is_loaded = false;
         memcpy(t->state.items, layer_state(t, l, i), t->state.count * sizeof(value));
         state_each_move(m, t->sys, t->state.items)
@@ -121,7 +146,7 @@ static void empty_layer(tracker *t, layer *l)
         l->memory = arena_in(t->pool);
     arena_clear(&l->memory);
     l->count = l->cells.count = l->edges.count = 0;
-    l->incomplete = false;
+    l->doubt = (doubt){0};
     if (t->seen.count > 0)
         map_free(t->pool, &t->seen);
 }
@@ -146,14 +171,47 @@ bool tracker_can_fire(tracker *t, const value *state, const move *m, bool *unsur
     return false;
 }
 
-static bool is_quiescent(tracker *t, const value *state, bool *unsure)
+static void add_doubt(doubt *all, doubt more)
 {
-    bool is_doubtful = false;
-    state_each_move(m, t->sys, state) if ((m->gate == NO_INDEX ||
-                                           t->sys->gates.items[m->gate].direction != GATE_INPUT) &&
-                                          tracker_can_fire(t, state, m, &is_doubtful)) return false;
-    *unsure |= is_doubtful;
-    return !is_doubtful;
+    all->is_cut_short |= more.is_cut_short;
+    if (!all->overflow.variable)
+        all->overflow = more.overflow;
+}
+
+bool tracker_is_blocked(tracker *t, const value *state, const move *m, doubt *why)
+{
+    doubt own = {0};
+    if (tracker_can_fire(t, state, m, &own.is_cut_short))
+        return false;
+    find_overflow(t, state, m, &own);
+    add_doubt(why, own);
+    return !doubt_remains(own);
+}
+
+static bool is_quiescent(tracker *t, const value *state, doubt *why)
+{
+    doubt all = {0};
+    state_each_move(m, t->sys, state)
+    {
+        if (m->gate != NO_INDEX && t->sys->gates.items[m->gate].direction == GATE_INPUT)
+            continue;
+        doubt own = {0};
+        if (!tracker_is_blocked(t, state, m, &own) && !doubt_remains(own))
+            return false;
+        add_doubt(&all, own);
+    }
+    add_doubt(why, all);
+    return !doubt_remains(all);
+}
+
+/* No guard can be evaluated without a row, so any move on the gate may have taken the step. */
+static void doubt_oversized(tracker *t, const value *state, const step *taken, doubt *why)
+{
+    state_each_move(m, t->sys, state)
+    {
+        if (m->gate == taken->gate)
+            add_doubt(why, (doubt){.overflow = {taken->oversized, m->parts[0], TRUE_TERM}});
+    }
 }
 
 static void step_from(tracker *t, const value *state, uint32_t index, const step *taken, layer *to)
@@ -161,15 +219,24 @@ static void step_from(tracker *t, const value *state, uint32_t index, const step
     interpreter *it = t->interpreter;
     interpreter_load(it, state);
     if (taken->kind == STEP_SILENCE) {
-        if (is_quiescent(t, state, &to->incomplete))
+        if (is_quiescent(t, state, &to->doubt))
             add_outcome(t, state, (layer_edge){index, 0, action_check(TRUE_TERM), NULL}, to);
+        return;
+    }
+    if (taken->oversized) {
+        doubt_oversized(t, state, taken, &to->doubt);
         return;
     }
     interpreter_give(it, taken->gate, taken->row);
     state_each_move(m, t->sys, state)
     {
-        if (m->gate != taken->gate || !model_holds(it->values, m->guard))
+        if (m->gate != taken->gate)
             continue;
+        if (!model_holds(it->values, m->guard)) {
+            if (taken->kind != STEP_UNSPECIFIED)
+                check_overflow(t, m, &to->doubt);
+            continue;
+        }
         if (taken->kind == STEP_UNSPECIFIED)
             return;
         add_outcome(t, state, (layer_edge){index, 0, action_move(*m_index, TRUE_TERM), taken->row},
@@ -183,8 +250,20 @@ static void step_from(tracker *t, const value *state, uint32_t index, const step
 void tracker_step(tracker *t, const layer *from, const step *taken, hints next, layer *to)
 {
     empty_layer(t, to);
-    to->incomplete = from->incomplete;
+    to->doubt = from->doubt;
     for (uint32_t i = 0; i < from->count; i++)
         step_from(t, layer_state(t, from, i), i, taken, to);
     close_under_hidden_moves(t, next, to);
+}
+
+void doubt_write(text *out, const transition_system *sys, doubt d)
+{
+    if (d.overflow.variable)
+        text_format(out, "%s would take %s past the bounds of its type",
+                    sys->transitions.items[d.overflow.transition].name, d.overflow.variable);
+    else
+        text_format(out,
+                    "there are more states or values to try than the option tracked-states "
+                    "allows (%d)",
+                    sys->terms->env->options.tracked_states);
 }

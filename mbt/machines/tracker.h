@@ -3,6 +3,7 @@
 #define SONDE_MBT_MACHINES_TRACKER_H
 
 #include "base/map.h"
+#include "base/text.h"
 #include "mbt/machines/interpreter.h"
 #include "mbt/machines/suite.h"
 
@@ -13,13 +14,24 @@ typedef struct {
     const value *row;
 } layer_edge;
 
+/* Why the system may be in a state that is not tracked. All zeros if it cannot. */
+typedef struct {
+    bool is_cut_short; /* hidden moves had too many values or outcomes */
+    overflow overflow; /* the first that was met, unless it has no variable */
+} doubt;
+
+static inline bool doubt_remains(doubt d)
+{
+    return d.is_cut_short || d.overflow.variable;
+}
+
 /* The distinct states after some steps, closed under hidden moves. */
 typedef struct {
     uint32_t count;
     value_vec cells; /* a row for each state */
     vec(layer_edge) edges;
     arena memory;
-    bool incomplete; /* there may be more: hidden moves had too many values or outcomes */
+    doubt doubt;
 } layer;
 
 /* Hidden steps whose rows are worth trying where not all can be. */
@@ -33,6 +45,7 @@ typedef struct {
     const transition_system *sys;
     interpreter *interpreter;
     bool keeps_edges;
+    bool ignores_overflows; /* they block a move as a false guard does, and leave no doubt */
     map seen;
     value_vec state, after;
 
@@ -49,12 +62,19 @@ static inline const value *layer_state(const tracker *t, const layer *l, uint32_
 }
 
 /* These overwrite `to`, which is all zeros or has been used before. The model does not allow the
- * step if `to` is left empty. */
+ * step if `to` is left empty and without doubt. */
 void tracker_start(tracker *t, hints next, layer *to);
 void tracker_step(tracker *t, const layer *from, const step *taken, hints next, layer *to);
 
 /* Whether the move can fire in the loaded state. Sets `unsure` if the answer may be a wrong no. */
 bool tracker_can_fire(tracker *t, const value *state, const move *m, bool *unsure);
+
+/* Whether an output or a hidden move is sure to be blocked in the loaded state, by more than an
+ * overflow. If that is in doubt, `why` says so. */
+bool tracker_is_blocked(tracker *t, const value *state, const move *m, doubt *why);
+
+/* In words, for a message that says what cannot be decided. */
+void doubt_write(text *out, const transition_system *sys, doubt d);
 
 /* The hidden steps from this position in a test on. */
 hints hints_at(const test *t, uint32_t position);
