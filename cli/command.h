@@ -28,7 +28,7 @@ typedef struct {
 } flag;
 
 /* Flags that several commands take. Every command takes --format, --numbers, --timeout, --memory,
- * --stats, --option, -e and --help. */
+ * --stats, --option, --encoding, -e and --help. */
 enum {
     TAKES_SEED = 1 << 0,
     TAKES_VARS = 1 << 1,

@@ -2,6 +2,7 @@
 #include "cli/flags.h"
 
 #include "base/map.h"
+#include "cli/encoding.h"
 #include "cli/program.h"
 #include "formats/rows/table.h"
 
@@ -26,6 +27,7 @@ static const struct {
      TAKES_RANGE},
     {{"--max-length", "N", "of a string that has no longest form (default 64)"}, TAKES_MAX_LENGTH},
     {{"-e", "TEXT", "gives the problem in place of a file"}, 0},
+    {{"--encoding", "NAME", "of files that are not UTF-8 and have no byte-order mark"}, 0},
     {{"--format", "table|jsonl|csv|csv-excel|csv-raw|smt2",
       "by default a table on a terminal, else jsonl"},
      0},
@@ -377,6 +379,8 @@ static void apply_option(session *s, const char *given)
 void apply_settings(session *s)
 {
     style_asked_for(s);
+    if (flag_given(s, "--encoding"))
+        require_encoding(s->env, flag_text(s, "--encoding"));
     s->wants_stats = flag_given(s, "--stats");
     const char *option;
     for (uint32_t i = 0; (option = flag_text_at(s, "--option", i)); i++)

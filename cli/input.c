@@ -1,7 +1,8 @@
 /* Operands as files, texts and problems. */
 #include "cli/program.h"
 
-#include "formats/rows/encoding.h"
+#include "cli/encoding.h"
+#include "formats/rows/scanner.h"
 #include "formats/smtlib/dimacs.h"
 #include "formats/smtlib/problem.h"
 #include "formats/sonde/read.h"
@@ -12,14 +13,16 @@
 #include <strings.h>
 #include <unistd.h>
 
-enum { READ_BLOCK = 1 << 16, NOT_OPEN = -1 };
+enum { READ_BLOCK = 1 << 15, NOT_OPEN = -1 };
 
 typedef struct input {
     const char *path; /* null for a text from the command line */
     int descriptor;
-    text read;       /* so far */
-    size_t streamed; /* how much of `read` has gone to `session_stream` */
-    bool is_whole;
+    transcoder bytes;
+    bool has_ended;  /* no more bytes will come */
+    text read;       /* in UTF-8, so far; a stream drops what it has handed on */
+    size_t streamed; /* how much of `read` has been handed on */
+    bool is_whole;   /* nothing more will be added to `read` */
     source source;
     input_language language;
 } input;
@@ -32,9 +35,10 @@ void add_operand(session *s, const char *path, const char *literal)
     input *in = pool_make(s->pool, input);
     *in = (input){.path = path, .descriptor = NOT_OPEN, .read = text_in(s->pool)};
     in->source.name = !path ? "<text>" : strcmp(path, "-") == 0 ? "<stdin>" : path;
+    in->bytes = transcoder_in(s->pool, in->source.name);
     if (!path) {
-        text_add(&in->read, literal);
-        in->is_whole = true;
+        text_add(&in->bytes.raw, literal);
+        in->has_ended = true;
         s->inputs[s->operand_count] = s->inputs[0];
     }
     s->inputs[path ? s->operand_count : 0] = in;
@@ -51,9 +55,11 @@ bool operand_has_suffix(const session *s, uint32_t operand, const char *suffix)
 
 void close_operands(session *s)
 {
-    for (uint32_t i = 0; i < s->operand_count; i++)
+    for (uint32_t i = 0; i < s->operand_count; i++) {
+        transcoder_close(&s->inputs[i]->bytes);
         if (s->inputs[i]->descriptor > STDIN_FILENO)
             close(s->inputs[i]->descriptor);
+    }
 }
 
 /* ---- Bytes ---- */
@@ -70,7 +76,6 @@ static bool await_bytes(session *s, input *in)
         return true;
     if (milliseconds > 0)
         return false;
-    in->is_whole = true;
     s->env->budget.stopped = was_interrupted() ? STOP_INTERRUPT : STOP_TIME;
     env_fail(s->env, FAILURE_LIMIT, "%s", budget_reason(&s->env->budget));
 }
@@ -88,75 +93,103 @@ static size_t read_some(session *s, input *in, char *bytes, size_t capacity)
             continue;
         ssize_t count = read(in->descriptor, bytes, capacity);
         if (count >= 0) {
-            in->is_whole = count == 0;
+            in->has_ended = count == 0;
             return (size_t)count;
         }
         if (errno != EAGAIN && errno != EINTR)
             break;
     }
-    in->is_whole = true;
     env_fail(s->env, FAILURE_INPUT, "cannot read %s: %s", in->source.name, strerror(errno));
 }
 
-static void read_more(session *s, input *in, size_t count)
+static void read_bytes(session *s, input *in)
 {
-    if (in->read.capacity - in->read.length <= count)
-        text_grow(&in->read, count);
-    in->read.length += read_some(s, in, in->read.bytes + in->read.length, count);
+    text *raw = &in->bytes.raw;
+    if (raw->capacity - raw->length <= READ_BLOCK)
+        text_grow(raw, READ_BLOCK);
+    size_t count = read_some(s, in, raw->bytes + raw->length, READ_BLOCK);
+    raw->length += count;
     env_charge(s->env, count / 8);
 }
 
-/* Windows programs save text as UTF-16, with a byte-order mark. */
-static void convert_utf16(text *t)
+/* ---- Text ---- */
+
+/* --encoding is for the files that are not UTF-8. Rules are mostly kept in UTF-8 while their rows
+ * come from elsewhere, so it does not apply to such rules, nor to such a text after -e. */
+static const char *declared_encoding(session *s, input *in)
 {
-    const char *bytes = text_string(t);
-    if (strncmp(bytes, "\xff\xfe", 2) != 0 && strncmp(bytes, "\xfe\xff", 2) != 0)
-        return;
-    scanner converted = scanner_open(t->pool, bytes, t->length);
-    t->length = 0;
-    text_add_bytes(t, converted.at, (size_t)(converted.end - converted.at));
+    const char *name = flag_text(s, "--encoding");
+    if (!name || (in->path && in == s->inputs[s->operand_count - 1]))
+        return name;
+    while (!in->has_ended)
+        read_bytes(s, in);
+    const char *bytes = text_string(&in->bytes.raw);
+    return utf8_prefix(bytes, strlen(bytes), false) == in->bytes.raw.length ? NULL : name;
+}
+
+static void decode_bytes(input *in)
+{
+    bool is_decoded = transcode(&in->bytes, &in->read, in->has_ended);
+    in->source.bytes = text_string(&in->read);
+    in->source.length = in->read.length;
+    if (!is_decoded)
+        transcoder_refuse(&in->bytes);
+}
+
+/* Adds some text, unless the file has ended. A failure ends it too: a script would ask again. */
+static void read_more(session *s, input *in)
+{
+    in->is_whole = true;
+    if (!in->bytes.has_started) {
+        in->bytes.encoding = declared_encoding(s, in);
+        in->bytes.takes_surrogates = in != s->inputs[0];
+    }
+    size_t before = in->read.length;
+    decode_bytes(in);
+    while (in->read.length == before && !in->has_ended) {
+        read_bytes(s, in);
+        decode_bytes(in);
+    }
+    in->is_whole = in->read.length == before;
 }
 
 const source *session_read(session *s, uint32_t operand)
 {
     input *in = s->inputs[operand];
-    if (!in->source.bytes) {
-        while (!in->is_whole)
-            read_more(s, in, READ_BLOCK);
-        convert_utf16(&in->read);
-        in->source.bytes = text_string(&in->read);
-        in->source.length = in->read.length;
-    }
     s->current = &in->source;
+    while (!in->is_whole)
+        read_more(s, in);
     return s->current;
+}
+
+static size_t stream(session *s, input *in, char *bytes, size_t capacity)
+{
+    if (in->streamed == in->read.length && !in->is_whole) {
+        in->streamed = in->read.length = 0;
+        read_more(s, in);
+    }
+    size_t count = in->read.length - in->streamed;
+    count = count < capacity ? count : capacity;
+    memcpy(bytes, text_string(&in->read) + in->streamed, count);
+    in->streamed += count;
+    return count;
 }
 
 size_t session_stream(void *user, char *bytes, size_t capacity)
 {
     session *s = user;
-    input *in = s->inputs[0];
-    size_t count = in->read.length - in->streamed;
-    if (count == 0)
-        return in->is_whole ? 0 : read_some(s, in, bytes, capacity);
-    count = count < capacity ? count : capacity;
-    memcpy(bytes, in->read.bytes + in->streamed, count);
-    in->streamed += count;
-    return count;
+    return stream(s, s->inputs[0], bytes, capacity);
 }
 
 static size_t stream_rows(void *user, char *bytes, size_t capacity)
 {
     session *s = user;
-    return read_some(s, s->inputs[1], bytes, capacity);
+    return stream(s, s->inputs[1], bytes, capacity);
 }
 
 record_reader *session_records(session *s, const char *const *expected, uint32_t expected_count)
 {
     input *in = s->inputs[1];
-    if (!in->path) {
-        const source *given = session_read(s, 1);
-        return record_reader_new(s->pool, given->bytes, given->length, expected, expected_count);
-    }
     record_reader *rows = record_reader_of(s->pool, (byte_source){stream_rows, s});
     in->source.rows = rows;
     s->current = &in->source;
@@ -168,17 +201,16 @@ record_reader *session_records(session *s, const char *const *expected, uint32_t
 
 input_language session_language(session *s)
 {
-    enum { FIRST_BLOCK = 1 << 10 };
     input *in = s->inputs[0];
     first_look look = smtlib_first_look(in->read.bytes, in->read.length);
     while (look == LOOKS_BLANK && !in->is_whole) {
-        read_more(s, in, FIRST_BLOCK + in->read.length);
-        look = smtlib_first_look(in->read.bytes, in->read.length);
+        size_t blank = in->read.length;
+        s->current = &in->source;
+        read_more(s, in);
+        look = smtlib_first_look(text_string(&in->read) + blank, in->read.length - blank);
     }
-    if (look == LOOKS_OTHER) {
-        const source *file = session_read(s, 0);
-        look = smtlib_first_look(file->bytes, file->length);
-    }
+    if (look == LOOKS_OTHER)
+        session_read(s, 0);
     if (operand_has_suffix(s, 0, ".sonde"))
         return LANGUAGE_SONDE;
     if (operand_has_suffix(s, 0, ".cnf") || operand_has_suffix(s, 0, ".dimacs"))

@@ -5,6 +5,7 @@ cli_sources = files(
   'completion.c',
   'conflict.c',
   'draw.c',
+  'encoding.c',
   'enumerate.c',
   'extremes.c',
   'flags.c',
@@ -29,20 +30,7 @@ cli_sources = files(
   'tests.c',
 )
 
-# Loading shared libraries takes longer than solving a small problem, so the command is linked
-# statically where it can be. Sanitizers need dynamic linking.
-cli_dependencies = [dependency('threads')]
-cli_link_args = gmp.found() ? ['-static', '-lgmp'] : ['-static']
-if get_option('b_sanitize') == 'none' and cc.links(
-  'int main(void) { return 0; }',
-  args: cli_link_args + ['-pthread'],
-  name: 'a static program',
-)
-  cli_dependencies += gmp.partial_dependency(compile_args: true, includes: true)
-else
-  cli_link_args = []
-  cli_dependencies += gmp
-endif
+cli_dependencies = [dependency('threads'), dependency('iconv'), gmp]
 
 # The root makes the program, so that it lands at the top of the build folder.
 cli_arguments = {
@@ -50,7 +38,6 @@ cli_arguments = {
   'objects': layers.extract_all_objects(recursive: true),
   'include_directories': root,
   'dependencies': cli_dependencies,
-  'link_args': cli_link_args,
   'build_by_default': not meson.is_subproject(),
   'install': not meson.is_subproject(),
 }

@@ -2,8 +2,8 @@
 
 #include "cli/program.h"
 
-#include "formats/rows/encoding.h"
 #include "formats/rows/escape.h"
+#include "formats/rows/scanner.h"
 #include "formats/rows/table.h"
 
 #include <errno.h>

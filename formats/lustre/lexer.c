@@ -37,8 +37,6 @@ void lus_lexer_open(lus_lexer *l, pool *p, const char *source, uint32_t length)
 #undef X
     for (lus_symbol s = 0; s < LUS_FIRST_NAME; s++)
         lus_intern(l, fixed[s], strlen(fixed[s]));
-    if (looking_at(l, "\xff\xfe") || looking_at(l, "\xfe\xff"))
-        env_fail_at(p->env, FAILURE_INPUT, l->where, "the file is in UTF-16; save it as UTF-8");
     if (looking_at(l, "\xef\xbb\xbf"))
         l->at = 3;
 }

@@ -1,7 +1,7 @@
 #include "formats/rows/notation.h"
 
 #include "formats/common.h"
-#include "formats/rows/encoding.h"
+#include "formats/rows/scanner.h"
 #include "terms/calendar.h"
 
 enum {

@@ -12,9 +12,8 @@ typedef vec(datum) datum_vec;
 struct record_reader {
     pool *pool;
     byte_source source;
-    encoding encoding;
-    bool is_whole;      /* the window reaches the end of the file */
-    text block, window; /* bytes as they come, and the part of the file that is in hand, in UTF-8 */
+    bool is_whole; /* the window reaches the end of the file */
+    text window;   /* the part of the file that is in hand */
     place window_start;
     scanner text; /* in the window */
     arena data;   /* of the current record */
@@ -229,30 +228,18 @@ static void survey_numbers(record_reader *r)
     }
 }
 
-static void refuse_foreign(const record_reader *r, const char *bytes, size_t length)
-{
-    if (length >= 4 && (!memcmp(bytes, "PK\3\4", 4) || !memcmp(bytes, "\xd0\xcf\x11\xe0", 4)))
-        refuse(r, ((place){0, 0}), "the rows are a workbook or an archive; save them as CSV");
-    if (length >= 2 && !memcmp(bytes, "\x1f\x8b", 2))
-        refuse(r, ((place){0, 0}), "the rows are compressed; unpack them first");
-}
-
+/* The window stays terminated, since the source may fail and have its line quoted. */
 static void read_block(record_reader *r)
 {
-    text *raw = &r->block;
-    text_grow(raw, BLOCK_BYTES - raw->length);
-    while (raw->length < BLOCK_BYTES && !r->is_whole) {
-        size_t count =
-            r->source.read(r->source.user, raw->bytes + raw->length, BLOCK_BYTES - raw->length);
-        raw->length += count;
+    text *w = &r->window;
+    text_grow(w, BLOCK_BYTES);
+    for (size_t end = w->length + BLOCK_BYTES; w->length < end && !r->is_whole;) {
+        w->bytes[w->length] = '\0';
+        size_t count = r->source.read(r->source.user, w->bytes + w->length, end - w->length);
+        w->length += count;
         r->is_whole = count == 0;
+        env_charge(r->pool->env, count / 4);
     }
-    if (r->encoding == ENCODING_UNKNOWN)
-        refuse_foreign(r, raw->bytes, raw->length);
-    size_t taken = convert_block(&r->window, &r->encoding, raw->bytes, raw->length, r->is_whole);
-    raw->length -= taken;
-    memmove(raw->bytes, raw->bytes + taken, raw->length);
-    env_charge(r->pool->env, taken / 4);
 }
 
 /* Drops the text before the scanner, and at least doubles the rest. */
@@ -290,7 +277,6 @@ record_reader *record_reader_of(pool *p, byte_source source)
     record_reader *r = pool_make(p, record_reader);
     *r = (record_reader){.pool = p,
                          .source = source,
-                         .block = text_in(p),
                          .window = text_in(p),
                          .window_start = {1, 1},
                          .data = arena_in(p),
@@ -330,8 +316,7 @@ record_reader *record_reader_new(pool *p, const char *bytes, size_t length,
                                  const char *const *expected, uint32_t expected_count)
 {
     record_reader *r = record_reader_of(p, (byte_source){0});
-    refuse_foreign(r, bytes, length);
-    r->text = scanner_open(p, length ? bytes : "", length);
+    r->text = scanner_open(p->env, length ? bytes : "", length, true);
     r->is_whole = true;
     expect_names(r, expected, expected_count);
     read_opening(r);

@@ -1,6 +1,6 @@
 #include "formats/smtlib/reader.h"
 
-#include "formats/rows/encoding.h"
+#include "formats/rows/scanner.h"
 #include "formats/smtlib/operators.h"
 #include "formats/smtlib/print.h"
 #include "formats/smtlib/sorts.h"
@@ -76,7 +76,7 @@ static smtlib_symbol copy_name(smtlib_reader *r, arena *a)
 smtlib_symbol read_new_name(smtlib_reader *r, const symbol_table *table, arena *a)
 {
     smtlib_symbol s = copy_name(r, a);
-    if (r->names_are_text && !is_utf8(s.name, s.length))
+    if (r->names_are_text && utf8_prefix(s.name, s.length, false) < s.length)
         env_fail_at(r->env, FAILURE_INPUT, r->lexer.token.where,
                     "expected a name in UTF-8; save the file in that encoding");
     const smtlib_symbol *taken = symbols_find(table, s.name, s.length);

@@ -5,7 +5,7 @@
 
 #include "base/sort.h"
 #include "formats/common.h"
-#include "formats/rows/encoding.h"
+#include "formats/rows/scanner.h"
 #include "terms/build.h"
 #include "terms/strings.h"
 

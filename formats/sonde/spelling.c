@@ -1,4 +1,4 @@
-#include "formats/rows/encoding.h"
+#include "formats/rows/scanner.h"
 #include "formats/sonde/token.h"
 
 enum { LONGEST_WORD = 64 };

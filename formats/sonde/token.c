@@ -1,8 +1,8 @@
 #include "formats/sonde/token.h"
 
 #include "formats/common.h"
-#include "formats/rows/encoding.h"
 #include "formats/rows/escape.h"
+#include "formats/rows/scanner.h"
 #include "terms/calendar.h"
 #include "terms/strings.h"
 
@@ -287,7 +287,8 @@ static lexeme read_token(tokenizer *t, const lexeme *previous)
 
 lexer lexer_open(pool *p, arena *storage, const char *bytes, size_t length)
 {
-    tokenizer t = {p, storage, scanner_open(p, length ? bytes : "", length), text_in(p), {0}};
+    tokenizer t = {
+        p, storage, scanner_open(p->env, length ? bytes : "", length, false), text_in(p), {0}};
     vec(lexeme) tokens = {0};
     do {
         env_charge(p->env, 20);

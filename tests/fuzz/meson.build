@@ -8,7 +8,7 @@ command = static_library(
 harnesses = declare_dependency(
   sources: files('calls.c', 'command.c', 'models.c', 'mutate.c', 'problems.c', 'trial.c', 'windows.c'),
   link_with: command,
-  dependencies: [layers_dependency, dependency('threads')],
+  dependencies: [layers_dependency, cli_dependencies],
 )
 
 if get_option('fuzz')

@@ -1,8 +1,8 @@
 /* Rows are read through a window. Where its edge falls must make no difference. */
 #include "tests/fuzz/fuzz.h"
 
-#include "formats/rows/encoding.h"
 #include "formats/rows/records.h"
+#include "formats/rows/scanner.h"
 
 /* The reader's first window, and enough lines for it to be content with that. */
 enum { WINDOW_BYTES = 1 << 16, OPENING_LINES = 1200 };
@@ -48,8 +48,8 @@ static const char *account_of(trial *t, const text *file, bool streams)
 void expect_same_in_any_window(trial *t, piece rows)
 {
     const char *newline = memchr(rows.bytes, '\n', rows.length);
-    /* A stream cannot know that a later byte will show the file to be in another encoding. */
-    if (!newline || !is_utf8(rows.bytes, rows.length))
+    /* A stream is checked by its source. */
+    if (!newline || utf8_prefix(rows.bytes, rows.length, true) < rows.length)
         return;
     piece rest = {newline, (size_t)(rows.bytes + rows.length - newline)};
     text file = text_in(t->pool);

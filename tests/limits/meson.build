@@ -11,7 +11,7 @@ limits = executable(
   files('commands.c', 'library.c', 'limits.c', 'trial.c'),
   objects: sonde.extract_objects(command_files),
   c_args: '-Wno-missing-field-initializers',
-  dependencies: [layers_dependency, cmocka, dependency('threads')],
+  dependencies: [layers_dependency, cmocka, cli_dependencies],
   build_by_default: false,
 )
 test('limits', limits, workdir: meson.project_source_root(), timeout: 300)

@@ -104,10 +104,6 @@ class Rows(unittest.TestCase):
         self.assertEqual(status, 2)
         self.assertRegex(err, r":30002:5: error: this row has 3 cells.*\n30002 \| x,1,2\n")
 
-    def test_a_late_byte_may_show_the_encoding(self):
-        out = check(b"name,n\n" + b"abc,1\n" * 30000 + "é€,10\n".encode("cp1252"))[1]
-        self.assertEqual(json.loads(out)["name"], "é€")
-
     def test_a_row_may_be_longer_than_the_window(self):
         for rows in [b"name,n\n%s,10\n", b'{"name": "%s", "n": 10}']:
             self.assertEqual(json.loads(check(rows % (b"a" * 300000))[1])["name"], "a" * 300000)

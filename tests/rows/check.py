@@ -47,7 +47,6 @@ class Check(unittest.TestCase):
             "\ufeff" + CLEAN.replace("\n", "\r\n"),
             CLEAN.replace("\n", "\r").rstrip(),
             CLEAN.encode("utf-16"),
-            CLEAN.encode("cp1252"),
             "sep=;\n" + semicolons.replace(".", ","),
             semicolons.replace(";", "\t"),
             semicolons.replace(";", " | "),

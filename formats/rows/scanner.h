@@ -1,23 +1,12 @@
-/* The encodings in which editors and spreadsheets save text. */
-#ifndef SONDE_FORMATS_ROWS_ENCODING_H
-#define SONDE_FORMATS_ROWS_ENCODING_H
+/* Reading UTF-8 text, and keeping track of the place. */
+#ifndef SONDE_FORMATS_ROWS_SCANNER_H
+#define SONDE_FORMATS_ROWS_SCANNER_H
 
 #include "base/text.h"
 
-typedef enum {
-    ENCODING_UNKNOWN, /* before the first block */
-    ENCODING_UTF8,    /* by its byte-order mark */
-    ENCODING_UTF8_SO_FAR,
-    ENCODING_UTF16_LITTLE,
-    ENCODING_UTF16_BIG,
-    ENCODING_WINDOWS_1252,
-} encoding;
-
-bool is_utf8(const char *bytes, size_t length);
-
-/* Appends a block of a file as UTF-8, and returns how many of its bytes it took. The rest are the
- * start of a character, and must open the next block. */
-size_t convert_block(text *out, encoding *e, const char *bytes, size_t length, bool is_last);
+/* How many of the bytes are whole characters of UTF-8. The CSV of release 0.1.0 may hold lone
+ * surrogates, three bytes each, so a reader of rows lets those through. */
+size_t utf8_prefix(const char *bytes, size_t length, bool takes_surrogates);
 
 /* A position in a UTF-8 text. */
 typedef struct {
@@ -26,8 +15,10 @@ typedef struct {
     bool had_mark; /* the file began with a byte-order mark */
 } scanner;
 
-/* Takes UTF-8, UTF-16 or, failing those, Windows-1252. A converted copy lives in `p`. */
-scanner scanner_open(pool *p, const char *bytes, size_t length);
+/* Refuses a byte that is not UTF-8, with its place. */
+scanner scanner_open(env *e, const char *bytes, size_t length, bool takes_surrogates);
+
+/* For a text that has been checked. */
 scanner scanner_of_utf8(const char *bytes, size_t length);
 
 /* For when the text from `s->at` on has been moved, and has perhaps grown. */
