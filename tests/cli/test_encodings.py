@@ -10,7 +10,7 @@ from pathlib import Path
 
 RULES = 'city: string in {"Zürich"}\n'
 ROWS = "city\nZürich\n"
-MACHINE = "machine M {\n input é(n: int in 0..1)\n initial a\n a -> a on é\n}\n"
+MACHINE = "machine M {\n input é(n: int in 0..1)\n initial a\n go: a -> a on é\n}\n"
 LUSTRE = "-- café\nnode n(a: bool) returns (b: bool); let b = not a; tel\n"
 SCRIPT = '(echo "é")\n'
 
