@@ -19,5 +19,7 @@ int main(int count, char **arguments)
                  .notes = stderr,
                  .out_is_terminal = isatty(STDOUT_FILENO),
                  .shows_progress = isatty(STDERR_FILENO)};
-    return (int)program_run(&s, arguments);
+    exit_status status = program_run(&s, arguments);
+    raise_ending_signal();
+    return (int)status;
 }

@@ -73,6 +73,10 @@ void catch_signals(env *e);
 
 bool was_interrupted(void);
 
+/* SIGTERM and SIGHUP stop the work as Ctrl-C does. This then ends the process as they would have.
+ */
+void raise_ending_signal(void);
+
 /* If the output is a pipe, lets the program work on while a slow reader catches up. At the deadline
  * or at Ctrl-C the pipe grows once more, so that the rows in hand fit even if nobody is reading. */
 void widen_pipe(const session *s);

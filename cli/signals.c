@@ -1,4 +1,4 @@
-/* Ctrl-C and the deadline, and the environments and the pipe that they must reach. */
+/* Signals to stop, and the deadline, and the environments and the pipe that they must reach. */
 #define _GNU_SOURCE /* for F_SETPIPE_SZ */
 #include "cli/program.h"
 
@@ -20,6 +20,7 @@ static env *main_env;
 static _Atomic(worker *) workers;
 static atomic_bool interrupted;
 static _Atomic double interrupted_at;
+static atomic_int ending_signal; /* that the process is to die of once its rows are out; or 0 */
 
 /* Only Linux allows it. Safe in a handler. */
 static void grow_pipe(int descriptor, int size)
@@ -44,6 +45,8 @@ static void on_interrupt(int number)
     else if (now - interrupted_at > 0.2)
         _exit(128 + number);
     interrupted = true;
+    if (number != SIGINT)
+        ending_signal = number;
     main_env->budget.interrupted = true;
     for (worker *w = workers; w; w = w->next)
         w->env.budget.interrupted = true;
@@ -71,11 +74,30 @@ static void handle(int number, void (*handler)(int))
     sigaction(number, &action, NULL);
 }
 
+/* A shell ignores SIGINT for its background jobs, and `nohup` ignores SIGHUP. */
+static void stop_on(int number)
+{
+    struct sigaction inherited;
+    sigaction(number, NULL, &inherited);
+    if (inherited.sa_handler != SIG_IGN)
+        handle(number, on_interrupt);
+}
+
 void catch_signals(env *e)
 {
     main_env = e;
-    handle(SIGINT, on_interrupt);
+    stop_on(SIGINT);
+    stop_on(SIGTERM);
+    stop_on(SIGHUP);
     handle(SIGPIPE, SIG_IGN);
+}
+
+void raise_ending_signal(void)
+{
+    if (ending_signal == 0)
+        return;
+    handle(ending_signal, SIG_DFL);
+    raise(ending_signal);
 }
 
 bool was_interrupted(void)
