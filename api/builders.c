@@ -63,7 +63,8 @@ sonde_term sonde_find(sonde *s, const char *name)
 
 sonde_term sonde_bool(sonde *s, int truth_value)
 {
-    return api_is_callable(s) ? api_handle(s, term_bool(truth_value != 0)) : SONDE_NO_TERM;
+    RETURN_ON_FAILURE(s, SONDE_NO_TERM);
+    return api_handle(s, term_bool(truth_value != 0));
 }
 
 sonde_term sonde_int(sonde *s, int64_t n)

@@ -17,27 +17,32 @@ static uint32_t first_stamp(const sonde *s)
     return (uint32_t)(hash_mix(hash_mix(0, (uintptr_t)s), (uint64_t)(budget_clock() * 1e9)) >> 32);
 }
 
-static bool set_up(sonde *s)
+/* If this fails, the call that needed it may have been a statement. */
+void api_set_up(sonde *s)
 {
-    RETURN_ON_FAILURE(s, false);
+    s->call = CALL_STATEMENT;
+    if (s->pool)
+        pool_free(s->pool);
+    s->pool = NULL;
     s->pool = env_new_pool(&s->env);
     s->terms = terms_new(s->pool);
     s->problem = problem_in(s->pool, s->terms);
     s->returned = text_in(s->pool);
     s->last_stamp = first_stamp(s);
     vec_push(s->pool, &s->scopes, api_scope_here(s));
-    return true;
+    s->call = CALL_PLAIN;
 }
 
 static void *allocate_by_caller(void *context, void *block, size_t old_size, size_t new_size)
 {
     sonde *s = context;
-    s->is_in_callback = true;
+    s->callback = IN_ALLOCATOR;
     block = s->config.allocate(s->config.user, block, old_size, new_size);
-    s->is_in_callback = false;
+    s->callback = IN_NO_CALLBACK;
     return block;
 }
 
+/* It allocates once, so an allocator that throws leaves nothing behind. */
 sonde *sonde_new(const sonde_config *config)
 {
     sonde_config given = config ? *config : (sonde_config){0};
@@ -53,18 +58,16 @@ sonde *sonde_new(const sonde_config *config)
     env_init(&s->env, given.allocate ? allocate_by_caller : NULL, s);
     s->env.memory.limit = given.memory_limit;
     s->env.budget.suspended = true;
-    if (set_up(s))
-        return s;
-    sonde_free(s);
-    return NULL;
+    return s;
 }
 
+/* An allocator that has thrown an exception looks as if it were still running. */
 void sonde_free(sonde *s)
 {
-    if (!api_is_callable(s))
+    if (!s || s->callback == IN_WATCHER)
         return;
     env_destroy(&s->env);
-    s->is_in_callback = true;
+    s->callback = IN_ALLOCATOR;
     allocate_fn release = s->config.allocate ? s->config.allocate : s->env.memory.allocate;
     release(s->config.user, s, sizeof *s, 0);
 }
@@ -72,6 +75,10 @@ void sonde_free(sonde *s)
 void sonde_reset(sonde *s)
 {
     if (!api_is_callable(s))
+        return;
+    s->has_searched = s->error_is_unread = s->statement_was_dropped = false;
+    s->error[0] = 0;
+    if (s->scopes.count == 0)
         return;
     api_change(s);
     if (s->solver)
@@ -83,8 +90,6 @@ void sonde_reset(sonde *s)
     s->assumed.count = s->selected.count = 0;
     api_rewind(s, &s->scopes.items[0]);
     s->scopes.items[0].stamp = ++s->last_stamp;
-    s->has_searched = s->error_is_unread = s->statement_was_dropped = false;
-    s->error[0] = 0;
 }
 
 void sonde_interrupt(sonde *s)
@@ -98,9 +103,9 @@ void sonde_interrupt(sonde *s)
 static bool ask_watcher(void *context)
 {
     sonde *s = context;
-    s->is_in_callback = true;
+    s->callback = IN_WATCHER;
     bool goes_on = s->go_on(s->watcher) != 0;
-    s->is_in_callback = false;
+    s->callback = IN_NO_CALLBACK;
     return goes_on;
 }
 

@@ -4,9 +4,10 @@
  * term was made. Stamps are never reused, and each context starts at a different one, so a handle
  * that is stale or foreign shows itself.
  *
- * Invariants: `scopes` is never empty; its first entry is the outermost. If there is a solver, it
- * has the context's scopes, and the constraints before `handed_over`. While `has_results`, the
- * problem's constraints end with the assumptions of the last search.
+ * Invariants: `scopes` is empty only until the first call has set the context up; its first entry
+ * is the outermost. If there is a solver, it has the context's scopes, and the constraints before
+ * `handed_over`. While `has_results`, the problem's constraints end with the assumptions of the
+ * last search.
  */
 #ifndef SONDE_API_CONTEXT_H
 #define SONDE_API_CONTEXT_H
@@ -69,7 +70,7 @@ struct sonde {
     sonde_config config;
     int (*go_on)(void *);
     void *watcher;
-    bool is_in_callback;
+    enum { IN_NO_CALLBACK, IN_ALLOCATOR, IN_WATCHER } callback;
     pool *pool;
     term_store *terms;
     api_settings settings;
@@ -110,7 +111,7 @@ struct sonde {
 
 static inline bool api_is_callable(const sonde *s)
 {
-    return s && !s->is_in_callback;
+    return s && s->callback == IN_NO_CALLBACK;
 }
 
 /* Public calls never nest, so each simply takes over the context's one guard. */
@@ -124,19 +125,20 @@ static inline env_guard *api_arm(sonde *s)
 /* Records the failure and cleans up after it. Returns SONDE_UNKNOWN or SONDE_ERROR. */
 sonde_status api_recover(sonde *s);
 
+void api_set_up(sonde *s);
+
 /* One of these opens each public function that can fail: from here on, a failure returns from it.
  */
-#define RETURN_STATUS_ON_FAILURE(s)                                                                \
-    if (!api_is_callable(s))                                                                       \
-        return SONDE_ERROR;                                                                        \
-    if (setjmp(api_arm(s)->jump) != 0)                                                             \
-    return api_recover(s)
+#define RETURN_STATUS_ON_FAILURE(s) OPEN_CALL(s, SONDE_ERROR, api_recover(s))
+#define RETURN_ON_FAILURE(s, result) OPEN_CALL(s, result, (api_recover(s), result))
 
-#define RETURN_ON_FAILURE(s, result)                                                               \
+#define OPEN_CALL(s, if_refused, if_failed)                                                        \
     if (!api_is_callable(s))                                                                       \
-        return result;                                                                             \
+        return if_refused;                                                                         \
     if (setjmp(api_arm(s)->jump) != 0)                                                             \
-    return api_recover(s), result
+        return if_failed;                                                                          \
+    if ((s)->scopes.count == 0)                                                                    \
+    api_set_up(s)
 
 #define api_fail(s, ...) env_fail(&(s)->env, FAILURE_INPUT, __VA_ARGS__)
 

@@ -4,7 +4,6 @@ install_headers('sonde.h')
 shared_sonde = shared_library(
   'sonde',
   link_whole: layers,
-  link_args: cc.get_supported_link_arguments('-Wl,--gc-sections'), # what only the command uses
   dependencies: library_dependencies,
   version: meson.project_version(),
   soversion: 0,
@@ -14,13 +13,20 @@ shared_sonde = shared_library(
 linked_by_default = shared_sonde
 
 # Hidden symbols stay global in an archive, where they could clash with the caller's. So the
-# static library is one object, in which they have been made local.
+# static library is one object, in which they have been made local. That takes machine code,
+# so link-time optimisation is finished while the objects are joined.
 objcopy = find_program('objcopy', required: false)
 if objcopy.found()
+  join = [cc.cmd_array(), '-r', '-nostdlib']
+  if cc.get_id() == 'gcc'
+    join += '-flinker-output=nolto-rel'
+  elif get_option('b_lto')
+    join += '-flto'
+  endif
   joined = custom_target(
     input: layers,
     output: 'joined.o',
-    command: [cc.cmd_array(), '-r', '-nostdlib', '-o', '@OUTPUT@', '-Wl,--whole-archive', '@INPUT@'],
+    command: [join, '-o', '@OUTPUT@', '-Wl,--whole-archive', '@INPUT@'],
   )
   sealed = custom_target(
     input: joined,

@@ -12,8 +12,10 @@
  *
  * A context owns everything that it hands out, and one thread uses it at a time. No call prints,
  * exits or aborts: a wrong one fails, and leaves the context as it was. Texts are UTF-8. One that
- * is returned lasts until the next call that returns a text. A callback must return, and every call
- * that it makes on its own context is refused, except `sonde_interrupt`.
+ * is returned lasts until the next call that returns a text. Every call that a callback makes on
+ * its own context is refused, except `sonde_interrupt`. A watcher must return. An allocator may
+ * instead throw a C++ exception, after which the context can only be freed; so `sonde_free` cannot
+ * be refused to it, and it must not call that.
  */
 #ifndef SONDE_H
 #define SONDE_H

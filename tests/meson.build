@@ -1,5 +1,7 @@
 cmocka = dependency('cmocka', required: false)
 if not cmocka.found()
+  why = 'cannot run the tests without cmocka: install it, then run meson setup --reconfigure'
+  test('cmocka', find_program('sh'), args: ['-c', 'echo "$0"; exit 1', why], verbose: true)
   subdir_done()
 endif
 
@@ -21,6 +23,7 @@ subdir('rows')
 subdir('language')
 subdir('api')
 subdir('cli')
+subdir('hosts')
 subdir('bindings')
 subdir('limits')
 subdir('fuzz')

@@ -5,7 +5,6 @@ shared_module(
   'sonde',
   name_suffix: 'so',
   link_whole: layers,
-  link_args: cc.get_supported_link_arguments('-Wl,--gc-sections'),
   dependencies: library_dependencies,
   install: true,
   install_dir: python.get_install_dir() / 'sonde',

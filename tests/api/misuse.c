@@ -373,7 +373,6 @@ static void calls_in_the_wrong_state_are_refused(void **state)
 static void expect_all_to_fail(sonde *s, const arguments *right)
 {
     sonde_reset(s);
-    sonde_free(s);
     for (int index = 0; index < CALL_COUNT; index++)
         if (!fails(index, s, right, right))
             fail_msg("%s did not fail", calls[index].text);
@@ -388,6 +387,7 @@ static void a_null_context_fails_every_call(void **state)
     set_scene(&c, NULL, 0);
     expect_all_to_fail(NULL, &c.right);
     sonde_interrupt(NULL);
+    sonde_free(NULL);
     end_scene(&c);
 }
 
@@ -396,12 +396,18 @@ typedef struct {
     int is_armed, visits;
 } meddler;
 
-static int meddle(void *user)
+static void meddle(meddler *m)
 {
-    meddler *m = user;
     if (m->is_armed)
         expect_all_to_fail(m->scene.s, &m->scene.right);
     m->visits += m->is_armed;
+}
+
+static int watch_and_meddle(void *user)
+{
+    meddler *m = user;
+    sonde_free(m->scene.s);
+    meddle(m);
     return 0;
 }
 
@@ -433,7 +439,7 @@ static void a_watcher_cannot_call_its_context(void **state)
     set_scene(&m.scene, NULL, MACHINE | SCOPE);
     sonde *s = m.scene.s;
     state_pigeons(s);
-    assert_ok(sonde_set_watcher(s, meddle, &m));
+    assert_ok(sonde_set_watcher(s, watch_and_meddle, &m));
     assert_int_equal(sonde_solve(s, SONDE_ANY), SONDE_UNKNOWN);
     assert_int_equal(m.visits, 1);
     assert_ok(sonde_set_watcher(s, NULL, NULL));

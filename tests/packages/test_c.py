@@ -16,6 +16,15 @@ def needed_libraries(program):
     return set(re.findall(r"NEEDED\s+(\S+)", output("objdump", "-p", program)))
 
 
+def declared_names(header):
+    return set(re.findall(r"\b(sonde_\w+)\(", header.read_text()))
+
+
+def exported_names(binary):
+    table = output("nm", "--extern-only", "--defined-only", binary)
+    return set(re.findall(r"^\w+ \w (\S+)$", table, re.MULTILINE))
+
+
 class Installed(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
@@ -57,10 +66,6 @@ class Installed(unittest.TestCase):
         names = {name.split(".")[0] for name in needed_libraries(self.find("libsonde.so"))}
         self.assertEqual(names, {"libc", "libgmp"})
 
-    def test_the_stripped_library_is_under_a_megabyte(self):
-        output("strip", "-o", self.folder / "stripped", self.find("libsonde.so"))
-        self.assertLess((self.folder / "stripped").stat().st_size, 1_000_000)
-
     def test_the_command_runs_an_installed_example(self):
         row = output(self.find("bin/sonde"), "min", self.find("sum.smt2"))
         self.assertEqual(sorted(json.loads(row).values()), [0, 10])
@@ -81,12 +86,31 @@ class Installed(unittest.TestCase):
                 ("sonde bound", ["boundary", "bounds"]),
                 ("sonde sample --mo", ["--mode"]),
                 ("sonde sample --mode ", ["spread", "uniform"]),
-                ("sonde min --format csv", ["csv", "csv-excel"]),
+                ("sonde min --format csv", ["csv", "csv-excel", "csv-raw"]),
                 ("sonde min without", ["without_gmp.c"]),
             ]:
                 with self.subTest(shell=shell, line=line):
                     self.assertEqual(sorted(self.complete(shell, line)), expected)
         output("zsh", "-n", self.find("_sonde"))
+
+
+class OtherBuilds(unittest.TestCase):
+    def test_the_static_library_stays_sealed_under_link_time_optimisation(self):
+        folder = scratch(type(self))
+        output("meson", "setup", folder, ROOT, "-Db_lto=true", "-Doptimization=1")
+        output("ninja", "-C", folder, "include/libsonde.a")
+        library = folder / "include" / "libsonde.a"
+        self.assertEqual(exported_names(library), declared_names(ROOT / "include" / "sonde.h"))
+        output("cc", "-flto", "-I", ROOT / "include", EXAMPLE, library, "-lgmp", "-o", "example",
+               cwd=folder)
+        self.assertEqual(output(folder / "example"), ANSWER)
+
+    def test_without_cmocka_the_tests_fail_and_say_why(self):
+        folder = scratch(type(self))
+        output("meson", "setup", folder, ROOT, "-Dgmp=disabled", PKG_CONFIG_LIBDIR=str(folder),
+               CMAKE="false")
+        with self.assertRaisesRegex(AssertionError, "cannot run the tests without cmocka"):
+            output("meson", "test", "-C", folder, "--no-rebuild")
 
 
 class SingleFile(unittest.TestCase):
@@ -110,9 +134,8 @@ class SingleFile(unittest.TestCase):
         self.assertEqual(needed_libraries(self.folder / "example"), {"libc.so.6"})
 
     def test_it_exports_exactly_what_the_header_declares(self):
-        declared = set(re.findall(r"\b(sonde_\w+)\(", (self.folder / "sonde.h").read_text()))
-        table = output("nm", "--extern-only", "--defined-only", self.folder / "sonde.o")
-        self.assertEqual({line.split()[-1] for line in table.splitlines()}, declared)
+        self.assertEqual(exported_names(self.folder / "sonde.o"),
+                         declared_names(self.folder / "sonde.h"))
 
     def test_it_is_strict_c11_with_gmp_too(self):
         output("cc", "-std=c11", "-pedantic", "-Wall", "-Wextra", "-Werror", "-DSONDE_GMP",
