@@ -169,7 +169,9 @@ static void check(script *s)
         search_within_limits(s);
     } else {
         s->answer = ANSWER_UNKNOWN;
-        give_reason(s, "an earlier statement uses something that sonde does not support");
+        s->reason.length = 0;
+        text_format(&s->reason, "a part of the problem was lost to the error in line %u",
+                    s->gap_line);
     }
     s->checked = true;
     text_add(&s->out, s->answer == ANSWER_SAT     ? "sat\n"
@@ -220,7 +222,6 @@ void run_check_sat_assuming(script *s)
 void run_check_sat_using(script *s)
 {
     begin_check(s);
-    lex_skip_to_depth(&s->reader->lexer, 0);
-    lex_require(&s->reader->lexer, LEX_CLOSE, "')' to end the command");
+    reader_skip_command(s->reader);
     check(s);
 }

@@ -20,6 +20,14 @@ typedef struct {
 
 #define NO_GAP UINT32_MAX
 
+/* What is lost if a command fails. */
+typedef enum {
+    STAKE_NOTHING,
+    STAKE_NAME,      /* a declaration; each use of the name fails in turn */
+    STAKE_STATEMENT, /* an assertion, objective or definition, or what may have been meant as one */
+    STAKE_SCOPE,     /* a push, whose pop will take the assertions of the scope around it */
+} stake;
+
 typedef struct {
     pool *pool;
     env *env;
@@ -37,9 +45,9 @@ typedef struct {
     uint32_t handed_over;
     index_vec tracked; /* the named constraints that cores may mention */
 
-    /* A *gap* is a statement that sonde could not take in. Checks are then unknown. */
+    /* A *gap* is a part of the problem that was lost to an error. Checks are then unknown. */
     uint32_t gap_scope; /* the outermost scope with one, or NO_GAP */
-    bool had_gap;
+    uint32_t gap_line;  /* of that error */
 
     /* The last check, until the assertions change. */
     bool checked, has_core;
@@ -56,7 +64,7 @@ typedef struct {
     /* The course of the run. */
     double deadline;     /* of the environment, or 0 */
     uint64_t work_limit; /* likewise */
-    bool is_stating;     /* the current command adds to the problem */
+    stake stake;         /* of the current command */
     bool is_stray;       /* no command has begun since the last error */
     bool is_stopping;    /* a limit of the environment has been reached */
     bool has_ended;

@@ -83,6 +83,11 @@ static inline bool lex_is(const smtlib_lexer *l, const char *word)
     return l->token.length == strlen(word) && memcmp(l->token.bytes, word, l->token.length) == 0;
 }
 
+static inline bool lex_starts_with(const smtlib_lexer *l, const char *prefix)
+{
+    return l->token.length >= strlen(prefix) && memcmp(l->token.bytes, prefix, strlen(prefix)) == 0;
+}
+
 /* The current token as a whole number. */
 uint64_t lex_numeral(smtlib_lexer *l, uint64_t greatest);
 

@@ -146,7 +146,7 @@ static bool ignore_option(script *s, const char *name)
                     "unknown option :%s; sonde --list-options shows them all", name);
     bool is_met =
         is_harmless(name) || (strcmp(name, "regular-output-channel") == 0 && lex_is(l, "stdout"));
-    lex_skip_to_depth(l, 0);
+    reader_skip_command(s->reader);
     return is_met;
 }
 

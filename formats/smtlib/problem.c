@@ -21,12 +21,6 @@ static bool is_check(const smtlib_lexer *l)
            lex_is(l, "check-sat-using");
 }
 
-static bool is_query(const smtlib_lexer *l)
-{
-    bool gets = l->token.length > 4 && memcmp(l->token.bytes, "get-", 4) == 0;
-    return gets || is_check(l) || lex_is(l, "echo") || lex_is(l, "eval");
-}
-
 static uint64_t count_checks(pool *p, byte_span script)
 {
     smtlib_lexer l = lex_open(p, source_of_span(&script));
@@ -40,12 +34,6 @@ static uint64_t count_checks(pool *p, byte_span script)
         count += is_check(&l);
     }
     return count;
-}
-
-static void skip_command(smtlib_lexer *l)
-{
-    lex_skip_to_depth(l, 0);
-    lex_require(l, LEX_CLOSE, "')' to end the command");
 }
 
 static void read_command(smtlib_reader *r)
@@ -73,10 +61,10 @@ static void read_command(smtlib_reader *r)
         lex_expect(l, LEX_KEYWORD, "the name of an option");
         if (lex_is(l, ":global-declarations") || lex_is(l, ":global-decls"))
             r->global_declarations = lex_next(l) == LEX_SYMBOL && lex_is(l, "true");
-    } else if (!is_query(l)) {
+    } else if (!is_check(l) && !reader_at_query(r)) {
         reader_fail_unknown_command(r);
     }
-    skip_command(l);
+    reader_skip_command(r);
 }
 
 static const char *keep(arena *a, const char *string)

@@ -10,7 +10,7 @@ static bool has_model(script *s)
 {
     if (s->model)
         return true;
-    lex_skip_to_depth(&s->reader->lexer, 0);
+    reader_skip_command(s->reader);
     script_refuse(s, "model is not available");
     return false;
 }
@@ -123,7 +123,7 @@ void run_eval(script *s)
         return;
     lex_next(&s->reader->lexer);
     term t = read_term(s->reader);
-    lex_skip_to_depth(&s->reader->lexer, 0);
+    reader_skip_command(s->reader);
     s->reply.length = 0;
     write_value(s, &s->reply, t);
     send_reply(s);
@@ -196,7 +196,7 @@ static bool has_untracked_name(const script *s)
 
 void run_get_unsat_core(script *s)
 {
-    if (!s->settings.track_names && has_untracked_name(s))
+    if (has_untracked_name(s))
         env_fail_at(s->env, FAILURE_INPUT, s->reader->command_place,
                     "cores need (set-option :produce-unsat-cores true) before the assertions");
     write_core(s, true);

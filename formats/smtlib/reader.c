@@ -229,17 +229,56 @@ bool reader_begin_command(smtlib_reader *r)
     r->has_parameters = false;
     r->last_label = NO_SYMBOL;
     r->command = mark_here(r);
+    r->awaits_command = true;
     if (lex_next(&r->lexer) == LEX_END)
         return false;
     r->command_place = r->lexer.token.where;
     lex_require(&r->lexer, LEX_OPEN, "'(' to start a command");
     lex_expect(&r->lexer, LEX_SYMBOL, "the name of a command");
+    r->awaits_command = false;
     return true;
 }
 
 void reader_end_command(smtlib_reader *r)
 {
     lex_expect(&r->lexer, LEX_CLOSE, "')' to end the command");
+}
+
+static bool at_assertion(const smtlib_lexer *l)
+{
+    return !l->token.quoted && (lex_is(l, "assert") || lex_is(l, "assert-soft"));
+}
+
+void reader_skip_rest(smtlib_reader *r)
+{
+    smtlib_lexer *l = &r->lexer;
+    while (l->depth > 0 && lex_next(l) != LEX_END)
+        if (at_assertion(l))
+            lex_unexpected(l, "')' to end the command");
+}
+
+void reader_skip_command(smtlib_reader *r)
+{
+    reader_skip_rest(r);
+    lex_require(&r->lexer, LEX_CLOSE, "')' to end the command");
+}
+
+bool reader_at_query(const smtlib_reader *r)
+{
+    static const char *const names[] = {"echo",  "eval", "simplify",    "display",
+                                        "apply", "help", "help-tactic", "labels"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (lex_is(&r->lexer, names[i]))
+            return true;
+    return lex_starts_with(&r->lexer, "get-");
+}
+
+bool reader_at_lost_text(const smtlib_reader *r)
+{
+    smtlib_token_kind kind = r->lexer.token.kind;
+    if (kind == LEX_END || kind == LEX_CLOSE)
+        return false;
+    return r->awaits_command || at_assertion(&r->lexer);
 }
 
 bool reader_state(smtlib_reader *r)

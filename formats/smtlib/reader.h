@@ -50,6 +50,7 @@ typedef struct {
     reader_mark command;   /* before the current command */
     reader_mark lingering; /* older names have outlived their scope, and may be declared again */
     place command_place;
+    bool awaits_command; /* the name of the next one has not been read yet */
 
     size_t text_limit;        /* how much of each assertion's text is kept */
     bool global_declarations; /* a pop keeps names */
@@ -86,6 +87,19 @@ void reader_abandon_command(smtlib_reader *r);
 
 /* Expects the command's last parenthesis. */
 void reader_end_command(smtlib_reader *r);
+
+/* Moves on until no parenthesis is open, or the input ends. Fails at an assertion on the way, which
+ * only a missing parenthesis can have put there. */
+void reader_skip_rest(smtlib_reader *r);
+
+/* The same, but the input must not end first. */
+void reader_skip_command(smtlib_reader *r);
+
+/* Whether the current token names a command, of the standard or of Z3, that only asks or prints. */
+bool reader_at_query(const smtlib_reader *r);
+
+/* After a failure: whether it was at text outside any command, or at an assertion inside one. */
+bool reader_at_lost_text(const smtlib_reader *r);
 
 /* The rest of a `push` or `pop`: the number of levels, which for a pop is checked. */
 uint32_t reader_levels(smtlib_reader *r, bool popping);

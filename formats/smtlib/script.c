@@ -88,7 +88,7 @@ static void follow_reader(script *s)
 
 static void run_push(script *s)
 {
-    s->is_stating = true;
+    s->stake = STAKE_SCOPE;
     for (uint32_t levels = reader_levels(s->reader, false); levels > 0; levels--) {
         env_charge(s->env, 16);
         vec_reserve(s->pool, &s->reader->scopes, s->reader->scopes.count + 1);
@@ -148,7 +148,6 @@ static void run_reset(script *s)
     bool print_success = s->settings.print_success;
     reset_settings(s);
     s->settings.print_success = print_success;
-    s->had_gap = false;
     script_succeed(s);
 }
 
@@ -168,7 +167,7 @@ static void run_echo(script *s)
 
 static void run_unsupported(script *s)
 {
-    lex_skip_to_depth(&s->reader->lexer, 0);
+    reader_skip_command(s->reader);
     text_add(&s->out, "unsupported\n");
 }
 
@@ -185,7 +184,7 @@ typedef struct {
     bool is_query;
 } script_command;
 
-static const script_command *find_command(const smtlib_lexer *l)
+static const script_command *find_command(const smtlib_reader *r)
 {
     static const script_command commands[] = {
         {"check-sat", run_check_sat, false},
@@ -205,25 +204,24 @@ static const script_command *find_command(const smtlib_lexer *l)
         {"get-assertions", run_get_assertions, true},
         {"get-info", run_get_info, true},
         {"get-option", run_get_option, true},
-        {"get-proof", run_unsupported, true},
         {"reset", run_reset, false},
         {"reset-assertions", run_reset_assertions, false},
         {"exit", run_exit, true},
     };
     for (size_t i = 0; i < sizeof commands / sizeof *commands; i++)
-        if (lex_is(l, commands[i].name))
+        if (lex_is(&r->lexer, commands[i].name))
             return &commands[i];
-    return NULL;
+    static const script_command other_query = {"", run_unsupported, true};
+    return reader_at_query(r) ? &other_query : NULL;
 }
 
 static bool run_statement(script *s)
 {
     smtlib_reader *r = s->reader;
-    s->is_stating = true;
-    if (!reader_state(r)) {
-        s->is_stating = false;
+    bool only_names = lex_starts_with(&r->lexer, "declare-") || lex_starts_with(&r->lexer, "set-");
+    s->stake = only_names ? STAKE_NAME : STAKE_STATEMENT;
+    if (!reader_state(r))
         return false;
-    }
     if (r->constraints.count != r->command.constraints || r->goals.count != r->command.goals) {
         problem_changed(s);
         hand_over_constraints(s);
@@ -236,7 +234,8 @@ static void run_command(script *s)
 {
     if (!s->is_stopping && run_statement(s))
         return;
-    const script_command *c = find_command(&s->reader->lexer);
+    const script_command *c = find_command(s->reader);
+    s->stake = c ? STAKE_NOTHING : STAKE_STATEMENT;
     if (s->is_stopping && (!c || !c->is_query))
         s->has_ended = true;
     else if (c)
@@ -249,26 +248,32 @@ static void run_command(script *s)
 static void run_commands(void *argument)
 {
     script *s = argument;
-    s->is_stating = false;
-    lex_skip_to_depth(&s->reader->lexer, 0);
+    s->stake = STAKE_NOTHING;
+    reader_skip_rest(s->reader);
     while (!s->has_ended && reader_begin_command(s->reader)) {
         s->is_stray = false;
         run_command(s);
-        s->is_stating = s->reply_is_open = false;
+        s->stake = STAKE_NOTHING;
+        s->reply_is_open = false;
         s->reply_start = s->out.length;
     }
 }
 
-/* A statement that is wrong has no effect, as the standard says. One that is right but beyond sonde
- * leaves a gap, and so does any later fault, which may only be its consequence. */
-static void note_gap(script *s, const failure *f)
+static bool leaves_gap(const script *s, const failure *f)
 {
-    if (!s->is_stating || (f->kind == FAILURE_INPUT && !s->had_gap))
-        return;
+    if (s->stake >= STAKE_STATEMENT || reader_at_lost_text(s->reader))
+        return true;
+    return s->stake == STAKE_NAME && f->kind != FAILURE_INPUT;
+}
+
+static void note_gap(script *s)
+{
     problem_changed(s);
-    s->had_gap = true;
-    if (s->gap_scope == NO_GAP)
-        s->gap_scope = s->reader->scopes.count;
+    uint32_t scope = s->stake == STAKE_SCOPE ? 0 : s->reader->scopes.count;
+    if (scope < s->gap_scope) {
+        s->gap_scope = scope;
+        s->gap_line = s->reader->lexer.token.where.line;
+    }
 }
 
 static void recover(script *s)
@@ -277,7 +282,8 @@ static void recover(script *s)
     smtlib_reader *r = s->reader;
     reader_abandon_command(r);
     follow_reader(s);
-    note_gap(s, f);
+    if (leaves_gap(s, f))
+        note_gap(s);
     s->out.length = s->reply_start;
     text_add(&s->out, s->reply_is_open ? ")\n" : "");
     s->reply_is_open = false;

@@ -37,7 +37,7 @@ class Protocol(unittest.TestCase):
                 ("(set-option :print-success true)", "success"),
                 ("(declare-fun $x$~1 () Real)", "success"),
                 ("(assert (= $x$~1 (/ 15 10)))", "success"),
-                ("(assert y)", "(error \"line 1 column 96: unknown constant 'y'\")"),
+                ("(check-sat y)", "(error \"line 1 column 99: unknown constant 'y'\")"),
                 ("(check-sat)", "sat"),
                 ("(get-value ((* 4 $x$~1)))", "(((* 4 $x$~1) 6.0))"),
                 ('(echo "@DONE")', "@DONE"),

@@ -338,7 +338,58 @@ static void a_wrong_command_has_no_effect(void **state)
            "(declare-datatypes ((A 0)) (((a) (a))))(declare-sort A 0)(check-sat)",
            "(error \"line 1 column 37: unknown constant 'y'\")\n"
            "(error \"line 2 column 1: expected '(' to start a command, found ')'\")\n"
-           "(error \"line 4 column 35: 'a' is already defined\")\nsat\n");
+           "(error \"line 4 column 35: 'a' is already defined\")\nunknown\n");
+}
+
+static void a_dropped_statement_makes_its_scope_unknown(void **state)
+{
+    static const char *const losses[] = {
+        "(assert (and false misspelt))",
+        "(assert false true)",
+        "(assert (= 1 \"a\"))",
+        "(asert false)",
+        "assert false",
+        "((assert false))",
+        "(\x01 assert false)",
+        "(include \"more.smt2\")",
+        "(assert-soft misspelt)",
+        "(minimize misspelt)",
+        "(define-const c Int 1)(define-const c Int 2)",
+        "(declare-const c Int (assert false))",
+        "(get-model (assert false))",
+        "(get-value (c) (assert false))",
+        "(set-option :smt.relevancy 0 (assert false))",
+    };
+    for (size_t i = 0; i < sizeof losses / sizeof *losses; i++) {
+        text script = text_in(*state);
+        text_format(&script, "(push)%s(check-sat)(push)(check-sat true)(pop 2)(check-sat)",
+                    losses[i]);
+        expect_part(state, text_string(&script), "\")\nunknown\nunknown\nsat\n");
+    }
+    expect_part(state, "\n(assert y)\n(check-sat)(get-info :reason-unknown)", "error in line 2");
+    expect_part(state, "(push)(assert false)(push x)(pop)(check-sat)", "\")\nunknown\n");
+}
+
+static void an_error_that_drops_nothing_leaves_checks_alone(void **state)
+{
+    static const char *const slips[] = {
+        ")", "(check-sat y)", "(declare-const x Int)(declare-const x Int)", "(pop)", "(echo 1)",
+    };
+    for (size_t i = 0; i < sizeof slips / sizeof *slips; i++) {
+        text script = text_in(*state);
+        text_format(&script, "%s(check-sat)", slips[i]);
+        expect_part(state, text_string(&script), "\")\nsat\n");
+    }
+    expect(state, "(simplify (+ 1 2))(get-interpolant a b)(check-sat)",
+           "unsupported\nunsupported\nsat\n");
+}
+
+static void a_core_that_was_not_tracked_is_refused(void **state)
+{
+    expect_part(state,
+                "(assert (! false :named a))(set-option :produce-unsat-cores true)"
+                "(check-sat)(get-unsat-core)",
+                "before the assertions");
 }
 
 static void what_sonde_lacks_makes_its_scope_unknown(void **state)
@@ -423,6 +474,9 @@ int main(void)
         pool_test(rounds_of_push_and_pop_take_flat_memory),
         pool_test(errors_say_where_and_what),
         pool_test(a_wrong_command_has_no_effect),
+        pool_test(a_dropped_statement_makes_its_scope_unknown),
+        pool_test(an_error_that_drops_nothing_leaves_checks_alone),
+        pool_test(a_core_that_was_not_tracked_is_refused),
         pool_test(what_sonde_lacks_makes_its_scope_unknown),
         pool_test(absurd_sizes_are_refused),
         pool_test(every_prefix_of_a_script_is_survived),
