@@ -173,6 +173,7 @@ sonde_status sonde_machine_choose(sonde *s, const char *transition_name, sonde_c
     if (!is_visible(m->system, gate_index))
         api_fail(s, "the transition '%s' is hidden from the tester", transition_name);
     const value *row = NULL;
+    stepper_set_order(m->stepper, s->settings.order);
     bool can_fire = stepper_choose(m->stepper, index, choices[choice], &row);
     api_end_limits(s);
     if (!can_fire)

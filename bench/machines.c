@@ -49,7 +49,7 @@ static void time_coverage(pool *p, const char *name, const char *source, uint32_
                           const char *target)
 {
     double start = cpu_seconds();
-    goal_set *goals = goals_new(p, read_text(p, source), 1U << COVER_TRANSITIONS);
+    goal_set *goals = goals_new(p, read_text(p, source), 1U << COVER_TRANSITIONS, NUM_ONE);
     suite made = suite_generate(p, goals, &(suite_request){.depth = depth});
     uint32_t counts[GOAL_STATUS_COUNT];
     goals_count(goals, counts);

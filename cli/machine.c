@@ -25,7 +25,7 @@ bool session_is_lustre(session *s)
 {
     static const char *const for_machines[] = {"--purpose",     "--strategy", "--tour",
                                                "--unspecified", "--repeat",   "--range",
-                                               "--max-length",  NULL};
+                                               "--max-length",  "--epsilon",  NULL};
     static const char *const for_lustre[] = {"--oracle", "--faults", "--mutants", NULL};
     bool is_lustre = operand_has_suffix(s, 0, ".lus") ||
                      (!operand_has_suffix(s, 0, ".sonde") && looks_like_lustre(session_read(s, 0)));
@@ -120,7 +120,7 @@ goal_set *session_goals(session *s, machine_file *file, unsigned always)
     }
     if (flag_given(s, "--unspecified"))
         criteria |= 1U << COVER_UNSPECIFIED;
-    return goals_new(s->pool, &file->system, criteria);
+    return goals_new(s->pool, &file->system, criteria, session_order(s, false).epsilon);
 }
 
 typedef struct {

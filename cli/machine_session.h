@@ -2,6 +2,7 @@
 #ifndef SONDE_CLI_MACHINE_SESSION_H
 #define SONDE_CLI_MACHINE_SESSION_H
 
+#include "cli/extremes.h"
 #include "cli/machine.h"
 #include "formats/machines/reader.h"
 #include "formats/machines/suite_file.h"
@@ -37,7 +38,8 @@ exit_status note_if_vacuous(session *s, const transition_system *sys, const suit
 /* Of the tests so far and one more: a failure outweighs an open verdict. */
 exit_status status_with_verdict(exit_status so_far, verdict v);
 
-/* From --cover, --unspecified and --purpose. `always` has further criteria, a bit for each. */
+/* From --cover, --epsilon, --unspecified and --purpose. `always` has further criteria, a bit for
+ * each. */
 goal_set *session_goals(session *s, machine_file *file, unsigned always);
 
 /* Says where a replayed test failed or was left open, and what the model allows there. */

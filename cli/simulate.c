@@ -118,6 +118,7 @@ static const flag simulate_flags[] = {
     {"--purpose", "NAME", "say whether a test meets this purpose"},
     {"--unspecified", NULL, "count inputs without a transition as goals too"},
     {"--goals", NULL, "list every goal with its status"},
+    EPSILON_FLAG,
     MAIN_FLAG,
     ORACLE_FLAG,
     {0},

@@ -21,6 +21,7 @@ static suite_request read_request(session *s)
     r.depth = (uint32_t)flag_count(s, "--depth", 0, MAX_DEPTH,
                                    r.tour ? DEFAULT_TOUR_DEPTH : DEFAULT_DEPTH);
     r.max_steps = flag_count(s, "--max-steps", 1, UINT64_MAX, 0);
+    r.epsilon = session_order(s, false).epsilon;
     r.max_length = session_max_length(s);
     session_range(s, &r.range_low, &r.range_high);
     if (r.repeats > 0 && r.values < VALUES_BOUNDARY)
@@ -111,6 +112,7 @@ static const flag tests_flags[] = {
     {"--unspecified", NULL, "also send inputs for which the state has no transition"},
     {"--repeat", "N", "make N tests of each path, with different values"},
     {"--goals", NULL, "list every goal with its status"},
+    EPSILON_FLAG,
     MAIN_FLAG,
     ORACLE_FLAG,
     {"--faults", NULL, "Lustre: search for likely faults even without --max-steps"},

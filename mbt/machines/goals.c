@@ -1,7 +1,11 @@
 #include "mbt/machines/goals.h"
 
+#include "mbt/machines/edges.h"
 #include "mbt/machines/space.h"
 #include "terms/build.h"
+
+/* How often the distance to the neighbour of a real is divided by ten, to fit a narrow range. */
+enum { MAX_NEARER_TRIES = 20 };
 
 typedef struct {
     goal_set *set;
@@ -11,6 +15,8 @@ typedef struct {
     space *space;
     bool may_refuse;
     term ranges; /* of the state */
+    num epsilon;
+    linear sum;
 } maker;
 
 static void open_goal(maker *k, goal g)
@@ -55,8 +61,7 @@ static bool is_on_input(const transition_system *sys, const transition *t)
     return t->gate != NO_INDEX && sys->gates.items[t->gate].direction == GATE_INPUT;
 }
 
-/* An input that overflows the model may well be taken by the system, so no test expects otherwise.
- */
+/* The system may well take an input that overflows the model, so no test expects a refusal. */
 static term fires_or_overflows(term_store *ts, const move *m)
 {
     term either = m->guard;
@@ -184,35 +189,35 @@ static bool has_edges(const maker *k, const transition *t, term leaf)
     return true;
 }
 
-/* The equations that put a comparison on its edge, and for integers just beside it. */
-static uint32_t comparison_edges(maker *k, const transition *t, term atom, term edges[3])
+/* The equation for the nearest value on one side of an edge: 1 for outside, -1 for inside. */
+static term neighbour(maker *k, const comparison *c, int side, term context)
 {
-    term_store *ts = k->terms;
-    bool is_equation = kind_of(ts, atom) == TERM_EQ;
-    if ((!is_equation && kind_of(ts, atom) != TERM_LE) ||
-        !sort_is_numeric(sort_of(ts, term_arg(ts, atom, 0))))
-        return 0;
-    linear *sum = &k->space->facts->sum;
-    linear_read(sum, term_arg(ts, atom, 0), term_arg(ts, atom, 1));
-    if (sum->parts.count == 0 || !has_edges(k, t, sum->parts.items[0].leaf))
-        return 0;
-    linear_make_primitive(sum);
-    arena *a = &sum->numbers;
-    bool is_whole = linear_has_int_leaves(sum);
-    num edge = num_neg(a, sum->constant);
-    edge = is_whole ? num_floor(a, edge) : edge;
-    sum->constant = NUM_ZERO;
-    num sign = num_of(num_sign(sum->parts.items[0].coefficient)); /* for the sake of its name */
-    vec_each (part, &sum->parts)
-        part->coefficient = num_mul(a, sign, part->coefficient);
-    term left = linear_to_term(sum, ts);
-    static const int offsets[] = {0, 1, -1};
-    uint32_t count = is_whole ? 2 + is_equation : 1;
-    for (uint32_t i = 0; i < count; i++) {
-        num right = num_mul(a, sign, num_add(a, edge, num_of(offsets[i])));
-        edges[i] = term_eq(ts, left, term_number(ts, is_whole ? SORT_INT : SORT_REAL, right));
+    arena *a = &k->sum.numbers;
+    if (c->is_whole)
+        return comparison_at(c, k->terms, a, num_of(side));
+    num distance = num_mul(a, num_of(side), k->epsilon);
+    for (int i = 0; i < MAX_NEARER_TRIES; i++) {
+        if (can_hold(k, context, comparison_at(c, k->terms, a, distance)))
+            break;
+        distance = num_div(a, distance, num_of(10));
     }
-    return count;
+    return comparison_at(c, k->terms, a, distance);
+}
+
+/* The equations that put a comparison on its edge and just beside it. */
+static uint32_t comparison_edges(maker *k, const transition *t, condition_use use, term edges[3])
+{
+    comparison c;
+    if (!comparison_read(&k->sum, k->terms, use.condition, &c) ||
+        !has_edges(k, t, k->sum.parts.items[0].leaf))
+        return 0;
+    term context = term_and(k->terms, t->domain, use.decides);
+    edges[0] = comparison_at(&c, k->terms, &k->sum.numbers, NUM_ZERO);
+    edges[1] = neighbour(k, &c, 1, context);
+    if (!c.is_equation)
+        return 2;
+    edges[2] = neighbour(k, &c, -1, context);
+    return 3;
 }
 
 static bool is_new_edge(const maker *k, uint32_t transition_index, term subject)
@@ -227,24 +232,50 @@ static bool is_new_edge(const maker *k, uint32_t transition_index, term subject)
     return true;
 }
 
+/* The least or greatest value that the domain allows, or NO_TERM if there is none. */
+static term integer_end(maker *k, term domain, term variable, bool greatest)
+{
+    facts *f = k->space->facts;
+    facts_clear(f);
+    facts_add(f, domain);
+    if (f->contradictory)
+        return NO_TERM;
+    spans range = facts_unknown(f, variable)->values;
+    int64_t end = greatest ? range.items[range.count - 1].high : range.items[0].low;
+    return end == NO_LOW || end == NO_HIGH ? NO_TERM : term_int(k->terms, end);
+}
+
+static term real_end(maker *k, term domain, term variable, bool greatest)
+{
+    value_order order = value_order_default(greatest);
+    order.epsilon = k->epsilon;
+    pool *p = pool_new(k->scratch);
+    solver *s = solver_new(p, k->terms);
+    optimizer *o = optimizer_new(p, k->terms);
+    solver_assert(s, domain);
+    term end = NO_TERM;
+    if (optimizer_start(o, s, NULL, 0) == ANSWER_SAT &&
+        optimizer_settle(o, variable, &order) <= OPTIMUM_STRICT)
+        end = term_number(k->terms, SORT_REAL, model_number(optimizer_model(o), variable));
+    pool_free(p);
+    return end;
+}
+
 /* The ends of the declared range of each input parameter, where the guard admits them. */
 static void add_range_edges(maker *k, uint32_t index, const index_vec *takers)
 {
     const transition *t = &k->sys->transitions.items[index];
-    facts *f = k->space->facts;
     vec_each (s, &k->sys->gates.items[t->gate].parameters.slots) {
-        if (sort_of(k->terms, s->variable) != SORT_INT || s->kind == SLOT_ENUM)
+        sort of = sort_of(k->terms, s->variable);
+        if (!sort_is_numeric(of) || s->kind == SLOT_ENUM)
             continue;
-        facts_clear(f);
-        facts_add(f, t->domain);
-        if (f->contradictory)
-            return;
-        spans range = facts_unknown(f, s->variable)->values;
-        int64_t ends[] = {range.items[0].low, range.items[range.count - 1].high};
-        for (uint32_t i = 0; i < 2; i++) {
-            if (ends[i] == NO_LOW || ends[i] == NO_HIGH)
+        term domain = term_and(k->terms, t->domain, s->in_use);
+        for (int greatest = 0; greatest <= 1; greatest++) {
+            term end = of == SORT_INT ? integer_end(k, t->domain, s->variable, greatest)
+                                      : real_end(k, domain, s->variable, greatest);
+            if (end == NO_TERM)
                 continue;
-            term edge = term_eq(k->terms, s->variable, term_int(k->terms, ends[i]));
+            term edge = term_eq(k->terms, s->variable, end);
             if (is_new_edge(k, index, edge))
                 add_condition_goal(k, goal_on(k, COVER_BOUNDARY, index, edge),
                                    term_and(k->terms, t->guard, s->in_use), takers);
@@ -259,7 +290,7 @@ static void add_guard_goals(maker *k, criterion c, uint32_t index, const index_v
     decision_conditions(k->scratch, k->terms, t->guard, &uses);
     vec_each (use, &uses) {
         term subjects[3] = {use->condition, term_not(k->terms, use->condition)};
-        uint32_t count = c == COVER_MCDC ? 2 : comparison_edges(k, t, use->condition, subjects);
+        uint32_t count = c == COVER_MCDC ? 2 : comparison_edges(k, t, *use, subjects);
         for (uint32_t i = 0; i < count; i++)
             if (c == COVER_MCDC || is_new_edge(k, index, subjects[i]))
                 add_condition_goal(k, goal_on(k, c, index, subjects[i]), use->decides, takers);
@@ -359,7 +390,7 @@ static goal_set *empty_set(pool *p, const transition_system *sys)
 }
 
 /* Criteria on guards include firing each transition, since a guard need not have an edge. */
-goal_set *goals_new(pool *p, transition_system *sys, unsigned criteria)
+goal_set *goals_new(pool *p, transition_system *sys, unsigned criteria, num epsilon)
 {
     goal_set *set = empty_set(p, sys);
     if (criteria & 1U << COVER_PAIRS)
@@ -373,7 +404,9 @@ goal_set *goals_new(pool *p, transition_system *sys, unsigned criteria)
                scratch,
                space_new(scratch, sys, &(term_vec){0}),
                criteria & 1U << COVER_UNSPECIFIED,
-               declared_ranges(&sys->state)};
+               declared_ranges(&sys->state),
+               epsilon,
+               linear_in(scratch, sys->terms)};
     for (uint32_t i = 0; i < sys->machines.count; i++) {
         const machine *owner = &sys->machines.items[i];
         const index_vec *takers = other_takers(&k, i);

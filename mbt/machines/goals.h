@@ -94,8 +94,8 @@ typedef struct {
 } goal_set;
 
 /* `criteria` has the bit `1 << c` for each. For pairs, the system gets a slot for each machine that
- * remembers its last transition. */
-goal_set *goals_new(pool *p, transition_system *sys, unsigned criteria);
+ * remembers its last transition. `epsilon` is how far the neighbour of a real is. */
+goal_set *goals_new(pool *p, transition_system *sys, unsigned criteria, num epsilon);
 
 goal_set *goals_of_purpose(pool *p, const transition_system *sys, const purpose *wanted);
 

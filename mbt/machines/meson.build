@@ -1,6 +1,7 @@
 library_sources += files(
   'bounds.c',
   'draft.c',
+  'edges.c',
   'facts.c',
   'freedom.c',
   'generate.c',

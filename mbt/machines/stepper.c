@@ -1,8 +1,8 @@
 #include "mbt/machines/stepper.h"
 
 #include "base/sort.h"
+#include "mbt/machines/edges.h"
 #include "mbt/machines/tracker.h"
-#include "opt/optimizer.h"
 #include "terms/build.h"
 
 /* Draws from each parameter's own range, before the solver is asked for values that fit together.
@@ -14,6 +14,7 @@ struct stepper {
     const transition_system *sys;
     tracker tracker;
     rng random;
+    value_order order;
     vec(layer) ring; /* the history, the present, and a spare for the step being tried */
     uint32_t ring_size, now, history;
     index_vec fireable;
@@ -34,12 +35,14 @@ static const layer *present(const stepper *s)
 static value_order order_for(stepper *s, value_choice how)
 {
     bool is_random = how == VALUES_BOUNDARY || how == VALUES_RANDOM;
-    return value_order_default(is_random ? rng_flip(&s->random) : how == VALUES_MAX);
+    value_order order = s->order;
+    order.greatest = is_random ? rng_flip(&s->random) : how == VALUES_MAX;
+    return order;
 }
 
 /* ---- Values from the solver ---- */
 
-static model *solve_asserted(stepper *s, const move *m, value_choice how)
+static model *solve_asserted(stepper *s, const move *m, term guard, value_choice how)
 {
     bool is_ordered = how != VALUES_ANY && how != VALUES_RANDOM;
     solver_randomize(s->solver, how == VALUES_RANDOM ? &s->random : NULL);
@@ -50,6 +53,10 @@ static model *solve_asserted(stepper *s, const move *m, value_choice how)
                  move_part(s->sys, m, 0)->name, solver_reason(s->solver));
     if (found == ANSWER_UNSAT)
         return NULL;
+    /* The edges of holes are found in this way, and the ends that the guard lacks without it. */
+    if (how == VALUES_BOUNDARY && rng_flip(&s->random))
+        hug_edges(s->pool, s->sys->terms, s->optimizer, &(term_vec){.items = &guard, .count = 1},
+                  s->order.epsilon, &s->random);
     for (uint32_t i = 0; is_ordered && i < move_parameter_count(s->sys, m); i++) {
         value_order order = order_for(s, how);
         optimizer_settle(s->optimizer, move_parameters(s->sys, m)[i].variable, &order);
@@ -75,8 +82,9 @@ static bool solve_row(stepper *s, const value *state, const move *m, value_choic
         substitution_bind(&s->constants, variable,
                           value_to_term(ts, sort_of(ts, variable), state[i]));
     }
-    solver_assert(s->solver, substitute(&s->constants, m->guard));
-    model *found = solve_asserted(s, m, how);
+    term guard = substitute(&s->constants, m->guard);
+    solver_assert(s->solver, guard);
+    model *found = solve_asserted(s, m, guard, how);
     vec_extend(s->pool, &s->row, move_parameter_count(s->sys, m) + 1);
     for (uint32_t i = 0; found && i < move_parameter_count(s->sys, m); i++)
         s->row.items[i] =
@@ -97,15 +105,19 @@ static bool decide(void *context, const value *state, const move *m)
 
 /* ---- Values read off the guard ---- */
 
-/* The set within the signed 32-bit range on a side where it has no end, if it has members there. */
-static spans with_ends(arena *a, spans set)
+/* The set within the order's range on a side where it has no end, if it has members there. Empty if
+ * that range is too wide for spans. */
+static spans with_ends(arena *a, spans set, const value_order *order)
 {
-    int64_t low = set.items[0].low;
-    int64_t high = set.items[set.count - 1].high;
-    if (low == NO_LOW)
-        low = set.items[0].high < INT32_MIN ? set.items[0].high : INT32_MIN;
-    if (high == NO_HIGH)
-        high = set.items[set.count - 1].low > INT32_MAX ? set.items[set.count - 1].low : INT32_MAX;
+    span first = set.items[0];
+    span last = set.items[set.count - 1];
+    int64_t low = first.low;
+    int64_t high = last.high;
+    if ((low == NO_LOW && !span_end_of(num_ceil(a, order->low), &low)) ||
+        (high == NO_HIGH && !span_end_of(num_floor(a, order->high), &high)))
+        return (spans){0};
+    low = low < first.high ? low : first.high;
+    high = high > last.low ? high : last.low;
     return spans_meet(a, set, spans_between(a, low, high));
 }
 
@@ -139,7 +151,10 @@ static answer pick_row(stepper *s, const move *m, value_choice how)
         bool is_ordered = how == VALUES_MIN || how == VALUES_MAX;
         if (of > SORT_INT && spans_size(set) > (is_ordered ? 1 : it->reader.named.count))
             return ANSWER_UNKNOWN;
-        int64_t member = pick_member(s, with_ends(&it->reader.results, set), how);
+        set = with_ends(&it->reader.results, set, &s->order);
+        if (set.count == 0)
+            return ANSWER_UNKNOWN;
+        int64_t member = pick_member(s, set, how);
         s->row.items[i] = value_copy(&s->chosen, span_value(&it->reader, of, member));
         model_set(it->values, variable, s->row.items[i]);
         term_map_unset(&it->open, variable);
@@ -231,6 +246,7 @@ stepper *stepper_new(pool *parent, const transition_system *sys, uint64_t seed)
                    sys,
                    tracker_in(p, sys),
                    rng_seeded(seed, 0),
+                   value_order_default(false),
                    .ring_size = (uint32_t)p->env->options.step_history + 2,
                    .chosen = arena_in(p),
                    .reason = text_in(p),
@@ -239,6 +255,11 @@ stepper *stepper_new(pool *parent, const transition_system *sys, uint64_t seed)
     s->tracker.context = s;
     stepper_restart(s);
     return s;
+}
+
+void stepper_set_order(stepper *s, value_order order)
+{
+    s->order = order;
 }
 
 const index_vec *stepper_fireable(stepper *s)

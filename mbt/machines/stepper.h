@@ -10,6 +10,7 @@
 #define SONDE_MBT_MACHINES_STEPPER_H
 
 #include "mbt/machines/suite.h"
+#include "opt/optimizer.h"
 
 typedef struct stepper stepper;
 
@@ -23,6 +24,9 @@ const index_vec *stepper_fireable(stepper *s);
 /* Finds values with which the transition can fire, and takes no step. False if there are none.
  * The row lasts until the next choice. */
 bool stepper_choose(stepper *s, uint32_t transition_index, value_choice how, const value **row);
+
+/* The epsilon, range and length that later choices use in place of the defaults. */
+void stepper_set_order(stepper *s, value_order order);
 
 /* Takes an input that was sent or an output that was seen. False if the model does not allow it. */
 bool stepper_step(stepper *s, uint32_t gate_index, const value *row);

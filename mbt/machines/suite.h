@@ -65,6 +65,7 @@ typedef struct {
     bool has_range; /* for numbers with no bound; otherwise the signed 32-bit range */
     num range_low, range_high;
     uint32_t max_length; /* for strings with no longest form; 0 stands for the default */
+    num epsilon;         /* how close to come to a strict bound on a real; likewise */
 } suite_request;
 
 /* Makes tests, and gives each goal its status. A limit on time or work only ends it early. */

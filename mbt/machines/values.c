@@ -1,6 +1,6 @@
 #include "mbt/machines/values.h"
 
-#include "opt/optimizer.h"
+#include "mbt/machines/edges.h"
 #include "sampler/sampler.h"
 #include "terms/build.h"
 #include "terms/strings.h"
@@ -17,7 +17,6 @@ struct filler {
     term_vec state;
     map variables; /* by position in the path and gate variable */
     substitution at_step;
-    walker walk;
 };
 
 filler *filler_new(space *sp, suite *into, const suite_request *request)
@@ -30,8 +29,7 @@ filler *filler_new(space *sp, suite *into, const suite_request *request)
                   request,
                   rng_seeded(request->seed, 1),
                   .path = problem_in(p, sp->terms),
-                  .at_step = substitution_in(p, sp->terms),
-                  .walk = walker_in(p, sp->terms)};
+                  .at_step = substitution_in(p, sp->terms)};
     return f;
 }
 
@@ -102,31 +100,9 @@ static value_order order_for(const filler *f, bool greatest)
     }
     if (f->request->max_length)
         order.max_length = f->request->max_length;
+    if (!num_is_zero(f->request->epsilon))
+        order.epsilon = f->request->epsilon;
     return order;
-}
-
-/* Puts as many of the guards' comparisons on their edges as can be, in a random order. */
-static void hug_edges(filler *f)
-{
-    term_store *ts = f->space->terms;
-    term_vec atoms = {0};
-    walker_forget(&f->walk);
-    vec_each (guard, &f->guards) {
-        walker_add(&f->walk, *guard);
-        for (term t; (t = walker_next(&f->walk)) != NO_TERM;)
-            if (kind_of(ts, t) == TERM_LE)
-                vec_push(f->pool, &atoms, t);
-    }
-    while (atoms.count > 0) {
-        term *pick = &atoms.items[rng_below(&f->random, atoms.count)];
-        const term *sides = term_args(ts, *pick);
-        *pick = vec_last(&atoms);
-        atoms.count--;
-        if (!optimizer_try(f->optimizer, term_eq(ts, sides[0], sides[1])))
-            optimizer_try(f->optimizer,
-                          term_eq(ts, sides[0], term_add(ts, sides[1], term_int(ts, 1))));
-    }
-    vec_free(f->pool, &atoms);
 }
 
 /* A model of the asserted path, or null. */
@@ -140,7 +116,8 @@ static model *find_model(filler *f, solver *s)
     if (optimizer_start(f->optimizer, s, NULL, 0) != ANSWER_SAT)
         return NULL;
     if (how == VALUES_BOUNDARY)
-        hug_edges(f);
+        hug_edges(f->pool, f->space->terms, f->optimizer, &f->guards, order_for(f, false).epsilon,
+                  &f->random);
     vec_each (parameter, &f->path.slots) {
         value_order order =
             order_for(f, how == VALUES_BOUNDARY ? rng_flip(&f->random) : how == VALUES_MAX);

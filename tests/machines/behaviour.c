@@ -26,7 +26,7 @@ static const char FORK[] = "machine M {\n"
 
 static suite cover(pool *p, const char *source, suite_request request, goal_set **goals)
 {
-    *goals = goals_new(p, &read_machines(p, source)->system, 1U << COVER_TRANSITIONS);
+    *goals = goals_new(p, &read_machines(p, source)->system, 1U << COVER_TRANSITIONS, NUM_ONE);
     return suite_generate(p, *goals, &request);
 }
 

@@ -79,7 +79,7 @@ static void check_transitions(trial *t)
     int distances[TOY_MACHINES][TOY_TRANSITIONS];
     toy_distances(&t->toy, distances);
     suite_request request = varied_request(t);
-    goal_set *goals = goals_new(t->pool, t->sys, 1U << COVER_TRANSITIONS);
+    goal_set *goals = goals_new(t->pool, t->sys, 1U << COVER_TRANSITIONS, NUM_ONE);
     suite made = suite_generate(t->pool, goals, &request);
     vec_each (g, &goals->goals) {
         int distance = distances[g->transition / TOY_TRANSITIONS][g->transition % TOY_TRANSITIONS];
@@ -107,7 +107,7 @@ static void check_induction(trial *t)
 {
     int distances[TOY_MACHINES][TOY_TRANSITIONS];
     toy_distances(&t->toy, distances);
-    goal_set *goals = goals_new(t->pool, t->sys, 1U << COVER_TRANSITIONS);
+    goal_set *goals = goals_new(t->pool, t->sys, 1U << COVER_TRANSITIONS, NUM_ONE);
     space *sp = space_new(t->pool, t->sys, &(term_vec){0});
     term invariants[TOY_MACHINES * TOY_LOCATIONS];
     for (uint32_t i = 0; i < t->sys->locations.count; i++)
@@ -213,7 +213,7 @@ static void check_criteria(trial *t)
                                         1U << COVER_BOUNDARY | 1U << COVER_UNSPECIFIED,
                                         1U << COVER_MCDC | 1U << COVER_UNSPECIFIED};
     suite_request request = varied_request(t);
-    goal_set *goals = goals_new(t->pool, t->sys, criteria[t->seed % 4]);
+    goal_set *goals = goals_new(t->pool, t->sys, criteria[t->seed % 4], NUM_ONE);
     const uint32_t *distances = goal_distances(t, goals);
     suite made = suite_generate(t->pool, goals, &request);
     for (uint32_t i = 0; i < goals->goals.count; i++)
