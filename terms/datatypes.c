@@ -95,6 +95,7 @@ static datatype *copy_datatype(term_store *ts, const datatype *body)
                     .field_count = body->field_count,
                     .constructors = constructors,
                     .fields = fields,
+                    .is_index_list = body->is_index_list,
                     .size = MANY_VALUES};
     return d;
 }

@@ -19,6 +19,7 @@ typedef struct datatype {
     uint32_t constructor_count, field_count;
     const constructor *constructors;
     const datatype_field *fields;
+    bool is_index_list; /* it joins the several indices of an array into one */
 
     /* `datatypes_define` works out the rest. */
     uint32_t base_constructor; /* one that leads to a smallest value */
@@ -35,6 +36,11 @@ bool datatypes_define(term_store *ts, const sort *sorts, const datatype *bodies,
 static inline const datatype *datatype_of(const term_store *ts, sort s)
 {
     return sort_describe(ts, s)->datatype;
+}
+
+static inline bool sort_is_index_list(const term_store *ts, sort s)
+{
+    return kind_of_sort(ts, s) == SORT_KIND_DATATYPE && datatype_of(ts, s)->is_index_list;
 }
 
 static inline bool constructor_has_field(const constructor *c, uint32_t field)

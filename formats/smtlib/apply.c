@@ -17,6 +17,10 @@ term convert_term(term_store *ts, term t, sort expected)
     sort s = sort_of(ts, t);
     if (s == expected)
         return t;
+    if (s == SORT_BOOL && sort_is_numeric(expected)) {
+        term zero = term_number(ts, expected, NUM_ZERO);
+        return term_ite(ts, t, term_number(ts, expected, NUM_ONE), zero);
+    }
     if (s == SORT_INT && expected == SORT_REAL)
         return term_coerce(ts, t, expected);
     if (expected == SORT_INT && kind_of(ts, t) == TERM_NUMBER &&
@@ -100,19 +104,15 @@ static term apply_constructor(const application *a, const sort_family *family, u
     return term_construct(r->terms, s, index, a->args);
 }
 
-/* The field or constructor of this name that belongs to the datatype of the one operand. */
+/* The number of a field or constructor, which must belong to the datatype of the one operand. */
 static uint32_t member_for_operand(const application *a)
 {
     smtlib_reader *r = a->reader;
     require_count(a, 1, 1);
-    const sort_family *family = family_of(r, sort_of(r->terms, a->args[0]));
-    const smtlib_symbol *named = symbol_of(a);
-    for (uint32_t i = a->head->symbol; i != NO_SYMBOL; i = symbols_at(&r->names, i)->hides) {
-        const smtlib_symbol *s = symbols_at(&r->names, i);
-        if (s->kind == named->kind && s->detail == family)
-            return s->number;
-    }
-    fail_operand(a, 0, ((const sort_family *)named->detail)->name);
+    const sort_family *family = symbol_of(a)->detail;
+    if (family_of(r, sort_of(r->terms, a->args[0])) != family)
+        fail_operand(a, 0, family->name);
+    return symbol_of(a)->number;
 }
 
 static term apply_symbol(const application *a)
@@ -142,7 +142,10 @@ term apply(const application *a)
 {
     smtlib_reader *r = a->reader;
     env_charge(r->env, 4 + a->count);
-    term t = apply_symbol(a);
+    application_head head = *a->head;
+    if (symbol_of(a)->overloads)
+        head.symbol = choose_overload(a);
+    term t = apply_symbol(&(application){r, &head, a->args, a->count});
     if (a->head->as == NO_SORT)
         return t;
     term converted = convert_term(r->terms, t, a->head->as);

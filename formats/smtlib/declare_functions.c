@@ -2,10 +2,15 @@
 #include "formats/smtlib/sorts.h"
 #include "terms/build.h"
 
-static smtlib_symbol read_function_name(smtlib_reader *r, arena *a)
+typedef struct {
+    smtlib_symbol symbol;
+    place where;
+} new_name;
+
+static new_name read_function_name(smtlib_reader *r, arena *a)
 {
     lex_next(&r->lexer);
-    return read_new_name(r, &r->names, a);
+    return (new_name){read_new_function_name(r, a), r->lexer.token.where};
 }
 
 static sort read_next_sort(smtlib_reader *r)
@@ -31,18 +36,19 @@ static sort signature_of(smtlib_reader *r, sort result)
 }
 
 /* The symbol shares its name with the variable. */
-static term add_variable(smtlib_reader *r, smtlib_symbol name, symbol_kind kind, sort s)
+static term add_variable(smtlib_reader *r, new_name name, symbol_kind kind, sort s)
 {
-    name.kind = (uint8_t)kind;
-    name.number = term_var(r->terms, s, name.name);
-    name.name = term_var_name(r->terms, name.number);
-    symbols_add(r->pool, &r->names, name);
-    return name.number;
+    term variable = term_var(r->terms, s, name.symbol.name);
+    name.symbol.kind = (uint8_t)kind;
+    name.symbol.number = variable;
+    name.symbol.name = term_var_name(r->terms, variable);
+    reader_add_function(r, name.symbol, name.where);
+    return variable;
 }
 
 void state_declare_const(smtlib_reader *r)
 {
-    smtlib_symbol name = read_function_name(r, &r->temporary);
+    new_name name = read_function_name(r, &r->temporary);
     sort s = read_next_sort(r);
     reader_end_command(r);
     add_variable(r, name, SYMBOL_DECLARED, s);
@@ -50,7 +56,7 @@ void state_declare_const(smtlib_reader *r)
 
 void state_declare_fun(smtlib_reader *r)
 {
-    smtlib_symbol name = read_function_name(r, &r->temporary);
+    new_name name = read_function_name(r, &r->temporary);
     lex_expect(&r->lexer, LEX_OPEN, "a list of sorts");
     while (lex_next(&r->lexer) != LEX_CLOSE) {
         sort parameter = read_sort(r);
@@ -92,13 +98,13 @@ static term read_body(smtlib_reader *r, sort result)
     return body;
 }
 
-static void define(smtlib_reader *r, smtlib_symbol name, const macro *m)
+static void define(smtlib_reader *r, new_name name, const macro *m)
 {
-    name.number = read_body(r, read_next_sort(r));
+    name.symbol.number = read_body(r, read_next_sort(r));
     reader_end_command(r);
-    name.kind = m && m->parameter_count > 0 ? SYMBOL_MACRO : SYMBOL_TERM;
-    name.detail = m;
-    symbols_add(r->pool, &r->names, name);
+    name.symbol.kind = m && m->parameter_count > 0 ? SYMBOL_MACRO : SYMBOL_TERM;
+    name.symbol.detail = m;
+    reader_add_function(r, name.symbol, name.where);
 }
 
 void state_define_const(smtlib_reader *r)
@@ -108,7 +114,7 @@ void state_define_const(smtlib_reader *r)
 
 void state_define_fun(smtlib_reader *r)
 {
-    smtlib_symbol name = read_function_name(r, &r->data);
+    new_name name = read_function_name(r, &r->data);
     define(r, name, read_parameters(r, &r->data));
 }
 
@@ -126,7 +132,7 @@ typedef struct heading {
 
 static heading *read_heading(smtlib_reader *r)
 {
-    smtlib_symbol name = read_function_name(r, &r->temporary);
+    new_name name = read_function_name(r, &r->temporary);
     heading *h = arena_array(&r->temporary, heading, 1);
     *h = (heading){.parameters = read_parameters(r, &r->temporary)};
     h->result = read_next_sort(r);

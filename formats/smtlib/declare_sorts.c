@@ -35,24 +35,16 @@ typedef struct {
     vec(field_pattern) fields;
 } datatype_draft;
 
-/* Different datatypes may have fields of the same name, as in Z3. */
-static smtlib_symbol read_field_name(smtlib_reader *r, const sort_family *family)
+/* Adds the current token as a constructor or field, and returns its name. */
+static const char *read_member(smtlib_reader *r, symbol_kind kind, const sort_family *family,
+                               uint32_t number)
 {
-    const smtlib_token *token = &r->lexer.token;
-    const smtlib_symbol *other = symbols_find(&r->names, token->bytes, token->length);
-    if (token->kind == LEX_SYMBOL && other && other->kind == SYMBOL_FIELD &&
-        other->detail != family)
-        return (smtlib_symbol){.name = other->name, .length = other->length};
-    return read_new_name(r, &r->names, &r->data);
-}
-
-static void add_member(smtlib_reader *r, smtlib_symbol s, symbol_kind kind,
-                       const sort_family *family, uint32_t number)
-{
+    smtlib_symbol s = read_new_function_name(r, &r->data);
     s.kind = (uint8_t)kind;
     s.detail = family;
     s.number = number;
-    symbols_add(r->pool, &r->names, s);
+    reader_add_function(r, s, r->lexer.token.where);
+    return s.name;
 }
 
 static void read_field(smtlib_reader *r, datatype_draft *draft)
@@ -60,11 +52,10 @@ static void read_field(smtlib_reader *r, datatype_draft *draft)
     smtlib_lexer *l = &r->lexer;
     lex_require(l, LEX_OPEN, "a field, as (name Sort)");
     lex_next(l);
-    smtlib_symbol name = read_field_name(r, draft->family);
-    add_member(r, name, SYMBOL_FIELD, draft->family, draft->fields.count);
+    const char *name = read_member(r, SYMBOL_FIELD, draft->family, draft->fields.count);
     lex_next(l);
     sort_pattern pattern = read_sort_pattern(r, &r->data, draft->old_form);
-    vec_push(r->pool, &draft->fields, (field_pattern){name.name, pattern});
+    vec_push(r->pool, &draft->fields, (field_pattern){name, pattern});
     lex_expect(l, LEX_CLOSE, "')' after the sort of a field");
 }
 
@@ -74,9 +65,8 @@ static void read_constructor(smtlib_reader *r, datatype_draft *draft)
     bool has_list = l->token.kind == LEX_OPEN;
     if (has_list)
         lex_next(l);
-    smtlib_symbol name = read_new_name(r, &r->names, &r->data);
-    add_member(r, name, SYMBOL_CONSTRUCTOR, draft->family, draft->constructors.count);
-    constructor c = {.name = name.name, .first_field = draft->fields.count};
+    const char *name = read_member(r, SYMBOL_CONSTRUCTOR, draft->family, draft->constructors.count);
+    constructor c = {.name = name, .first_field = draft->fields.count};
     for (; has_list && lex_next(l) != LEX_CLOSE; c.field_count++)
         read_field(r, draft);
     vec_push(r->pool, &draft->constructors, c);
@@ -106,7 +96,7 @@ static void read_datatype(smtlib_reader *r, sort_family *family, bool arity_is_k
     smtlib_lexer *l = &r->lexer;
     lex_require(l, LEX_OPEN, "a list of constructors");
     symbols_truncate(r->pool, &r->locals, 0);
-    bool has_parameters = lex_next(l) == LEX_SYMBOL && lex_is(l, "par");
+    bool has_parameters = lex_next(l) == LEX_SYMBOL && lex_is_word(l, "par");
     uint32_t arity = 0;
     if (has_parameters) {
         lex_next(l);

@@ -83,6 +83,12 @@ static inline bool lex_is(const smtlib_lexer *l, const char *word)
     return l->token.length == strlen(word) && memcmp(l->token.bytes, word, l->token.length) == 0;
 }
 
+/* For reserved words, which are plain names between bars. */
+static inline bool lex_is_word(const smtlib_lexer *l, const char *word)
+{
+    return !l->token.quoted && lex_is(l, word);
+}
+
 static inline bool lex_starts_with(const smtlib_lexer *l, const char *prefix)
 {
     return l->token.length >= strlen(prefix) && memcmp(l->token.bytes, prefix, strlen(prefix)) == 0;

@@ -15,11 +15,13 @@ term read_number(smtlib_reader *r)
     if (i == token->length && i > 0)
         return term_number(r->terms, whole, num_of(small));
 
+    const char *point = memchr(token->bytes, '.', token->length);
+    bool ends_at_point = point && point + 1 == token->bytes + token->length;
     num n;
     if (memchr(token->bytes, '/', token->length) ||
-        !num_parse(&r->temporary, token->bytes, token->length, &n))
+        !num_parse(&r->temporary, token->bytes, token->length - ends_at_point, &n))
         return NO_TERM;
-    return term_number(r->terms, memchr(token->bytes, '.', token->length) ? SORT_REAL : whole, n);
+    return term_number(r->terms, point ? SORT_REAL : whole, n);
 }
 
 /* Reads at most `most` hexadecimal digits, and returns how many there were. */

@@ -8,6 +8,7 @@ library_sources += files(
   'literals.c',
   'operators.c',
   'options.c',
+  'overloads.c',
   'print.c',
   'problem.c',
   'queries.c',

@@ -3,12 +3,13 @@
 
 #include "terms/arrays.h"
 #include "terms/build.h"
+#include "terms/datatypes.h"
 #include "terms/strings.h"
 
 typedef term (*binary_builder)(term_store *ts, term a, term b);
 
-/* A signature has a letter per operand: Bool, Int, Numeric, String, Regex, an Array, anything (?),
- * or like the one before (=). A final * repeats the last letter any number of times more. */
+/* A signature has a letter per operand: Bool, Int, Numeric, String, Regex, an Array, or anything
+ * (?). A final * repeats the last letter any number of times more. */
 typedef struct builtin {
     const char *name, *signature;
     term (*build)(const application *a, const struct builtin *b);
@@ -57,6 +58,29 @@ static term chain(const application *a, const builtin *b)
     for (uint32_t i = 0; i + 1 < a->count; i++)
         a->args[i] = b->binary(store(a), a->args[i], a->args[i + 1]);
     return a->count == 2 ? a->args[0] : term_all(store(a), a->args, a->count - 1);
+}
+
+/* Beside a number, a Bool counts as one. */
+static void unify_operands(const application *a)
+{
+    sort common = sort_of(store(a), a->args[0]);
+    for (uint32_t i = 1; i < a->count; i++)
+        common = common_sort(common, sort_of(store(a), a->args[i]));
+    for (uint32_t i = 0; i < a->count; i++)
+        if (!sort_is_numeric(common) || !sort_is_numeric(sort_of(store(a), a->args[i])))
+            require_sort(a, i, common);
+}
+
+static term equal(const application *a, const builtin *b)
+{
+    unify_operands(a);
+    return chain(a, b);
+}
+
+static term distinct(const application *a, const builtin *b)
+{
+    unify_operands(a);
+    return variadic(a, b);
 }
 
 static term on_strings(const application *a, const builtin *b)
@@ -159,15 +183,35 @@ static term cardinality(const application *a, const builtin *b)
 
 /* ---- Arrays ---- */
 
-static term array_access(const application *a, const builtin *b)
+/* The operands between the array and the last `others`, as one term. */
+static term array_index(const application *a, uint32_t others)
+{
+    term_store *ts = store(a);
+    sort index = sort_describe(ts, sort_of(ts, a->args[0]))->parts[0];
+    if (!sort_is_index_list(ts, index)) {
+        require_count(a, 2 + others, 2 + others);
+        require_sort(a, 1, index);
+        return a->args[1];
+    }
+    const datatype *list = datatype_of(ts, index);
+    require_count(a, 1 + list->field_count + others, 1 + list->field_count + others);
+    for (uint32_t i = 0; i < list->field_count; i++)
+        require_sort(a, 1 + i, list->fields[i].sort);
+    return term_construct(ts, index, 0, a->args + 1);
+}
+
+static term array_read(const application *a, const builtin *b)
 {
     (void)b;
-    const sort *parts = sort_describe(store(a), sort_of(store(a), a->args[0]))->parts;
-    require_sort(a, 1, parts[0]);
-    if (a->count == 2)
-        return term_select(store(a), a->args[0], a->args[1]);
-    require_sort(a, 2, parts[1]);
-    return term_store_into(store(a), a->args[0], a->args[1], a->args[2]);
+    return term_select(store(a), a->args[0], array_index(a, 0));
+}
+
+static term array_write(const application *a, const builtin *b)
+{
+    (void)b;
+    term index = array_index(a, 1);
+    require_sort(a, a->count - 1, sort_result(store(a), sort_of(store(a), a->args[0])));
+    return term_store_into(store(a), a->args[0], index, a->args[a->count - 1]);
 }
 
 static term constant_array(const application *a, const builtin *b)
@@ -255,8 +299,8 @@ static const builtin builtins[] = {
     {"or", "b*", variadic, .variadic = term_any},
     {"=>", "BB*", variadic, .variadic = implies},
     {"xor", "B*", from_left, .binary = term_xor},
-    {"=", "?=*", chain, .binary = term_eq},
-    {"distinct", "?=*", variadic, .variadic = term_distinct},
+    {"=", "??*", equal, .binary = term_eq},
+    {"distinct", "??*", distinct, .variadic = term_distinct},
     {"ite", "B??", if_then_else, .code = 0},
 #define CORE_COUNT 10
     {"implies", "BB*", variadic, .variadic = implies},
@@ -282,8 +326,8 @@ static const builtin builtins[] = {
     {"is_int", "N", unary, .unary = term_is_int},
     {"divisible", "I", divisible, .code = 0, 1},
 
-    {"select", "A?", array_access, .code = 0},
-    {"store", "A??", array_access, .code = 0},
+    {"select", "A?*", array_read, .code = 0},
+    {"store", "A??*", array_write, .code = 0},
     {"const", "?", constant_array, .code = 0},
 
     {"char", "", character, .code = 0, 1},
@@ -377,16 +421,14 @@ static void check_operand(const application *a, uint32_t i, char letter)
         expected = SORT_REGEX;
         break;
     case 'N':
-        if (!sort_is_numeric(s))
+        if (s == SORT_BOOL)
+            expected = SORT_INT;
+        else if (!sort_is_numeric(s))
             fail_operand(a, i, "Int or Real");
         break;
     case 'A':
         if (kind_of_sort(store(a), s) != SORT_KIND_ARRAY)
             fail_operand(a, i, "an array");
-        break;
-    case '=':
-        if (!sort_is_numeric(s) || !sort_is_numeric(sort_of(store(a), a->args[0])))
-            expected = sort_of(store(a), a->args[0]);
         break;
     default:
         break;

@@ -23,17 +23,22 @@ typedef struct {
 
 term apply(const application *a);
 
-/* The term as one of the sort, or NO_TERM. An Int serves as a Real, and a whole constant as an
- * Int. */
+/* The term as one of the sort, or NO_TERM. An Int serves as a Real, a whole constant as an Int,
+ * and a Bool as 1 or 0. */
 term convert_term(term_store *ts, term t, sort expected);
 
 /* The sort that terms of both can be converted to, if there is one; otherwise the first. */
 static inline sort common_sort(sort first, sort second)
 {
+    if (first == SORT_BOOL && sort_is_numeric(second))
+        return second;
     return first == SORT_INT && second == SORT_REAL ? SORT_REAL : first;
 }
 
-/* ---- Between apply.c and operators.c ---- */
+/* ---- Between apply.c, operators.c and overloads.c ---- */
+
+/* Of the symbols that share the head's name, the one that fits the operands best. */
+uint32_t choose_overload(const application *a);
 
 void reader_add_operators(smtlib_reader *r);
 

@@ -141,17 +141,18 @@ typedef struct {
 
 static const value *next_field(text *out, const term_store *ts, const value_frame *f, sort *s)
 {
-    if (f->done == 0) {
+    bool is_bare = sort_is_index_list(ts, f->sort);
+    if (f->done == 0 && !is_bare) {
         text_add(out, f->value.part_count ? "(" : "");
         write_constructor(out, ts, f->sort, f->value.index);
     }
     if (f->done == f->value.part_count) {
-        text_add(out, f->value.part_count ? ")" : "");
+        text_add(out, f->value.part_count && !is_bare ? ")" : "");
         return NULL;
     }
     const datatype *d = datatype_of(ts, f->sort);
     *s = d->fields[d->constructors[f->value.index].first_field + f->done].sort;
-    text_add_char(out, ' ');
+    text_add(out, is_bare && f->done == 0 ? "" : " ");
     return &f->value.parts[f->done];
 }
 
@@ -407,16 +408,18 @@ void smtlib_write_term(text *out, const term_store *ts, term t, size_t limit)
         env_charge(out->pool->env, 4);
         walk_frame top = vec_last(&stack);
         uint32_t count = written_operands(ts, top.term);
-        if (top.next_arg == 0) {
+        bool is_bare = sort_is_index_list(ts, sort_of(ts, top.term)) &&
+                       kind_of(ts, top.term) == TERM_CONSTRUCT;
+        if (top.next_arg == 0 && !is_bare) {
             text_add(out, count > 0 ? "(" : "");
             write_operator(out, ts, top.term);
         }
         if (top.next_arg == count) {
-            text_add(out, count > 0 ? ")" : "");
+            text_add(out, count > 0 && !is_bare ? ")" : "");
             stack.count--;
             continue;
         }
-        text_add_char(out, ' ');
+        text_add(out, is_bare && top.next_arg == 0 ? "" : " ");
         vec_last(&stack).next_arg++;
         vec_push(out->pool, &stack, (walk_frame){term_arg(ts, top.term, top.next_arg), 0});
     }

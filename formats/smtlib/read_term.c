@@ -63,20 +63,23 @@ static uint32_t find_name(const smtlib_reader *r, const char *name, uint32_t len
     return symbols_find_hashed(&r->names, name, length, hash_bytes(name, length));
 }
 
+/* Of the current token. A name that was declared between bars does not take the word's place. */
 static reserved_word word_of(const smtlib_reader *r, uint32_t symbol)
 {
     const smtlib_symbol *s = symbols_at(&r->names, symbol);
+    while (s->needs_bars && !r->lexer.token.quoted && s->hides != NO_SYMBOL)
+        s = symbols_at(&r->names, s->hides);
     return s->kind == SYMBOL_SYNTAX ? (reserved_word)s->number : WORD_NONE;
 }
 
-static bool is_constructor(const smtlib_reader *r, uint32_t symbol)
+/* Among the overloads of a symbol: a constructor of the family or, if that is null, of any. */
+static const smtlib_symbol *find_constructor(const smtlib_reader *r, uint32_t symbol,
+                                             const sort_family *family)
 {
-    return symbol != NO_SYMBOL && symbols_at(&r->names, symbol)->kind == SYMBOL_CONSTRUCTOR;
-}
-
-static bool token_starts_with(const smtlib_token *token, const char *prefix)
-{
-    return token->length >= strlen(prefix) && memcmp(token->bytes, prefix, strlen(prefix)) == 0;
+    const smtlib_symbol *s = symbol == NO_SYMBOL ? NULL : symbols_at(&r->names, symbol);
+    while (s && (s->kind != SYMBOL_CONSTRUCTOR || (family && s->detail != family)))
+        s = symbols_overloaded(&r->names, s);
+    return s;
 }
 
 static application_head plain_head(uint32_t symbol, place where)
@@ -97,9 +100,9 @@ static application_head read_function_name(smtlib_reader *r)
     application_head head = plain_head(find_name(r, token->bytes, token->length), token->where);
     if (head.symbol != NO_SYMBOL)
         return head;
-    if (token_starts_with(token, "is-"))
+    if (lex_starts_with(&r->lexer, "is-"))
         head.symbol = find_name(r, token->bytes + 3, token->length - 3);
-    if (!is_constructor(r, head.symbol))
+    if (!find_constructor(r, head.symbol, NULL))
         fail_unsupported(r);
     head.is_tester = true;
     return head;
@@ -115,7 +118,7 @@ static application_head read_indexed(smtlib_reader *r)
         lex_next(l);
     application_head head = read_function_name(r);
     if (is_tester) {
-        if (!is_constructor(r, head.symbol))
+        if (!find_constructor(r, head.symbol, NULL))
             lex_unexpected(l, "a constructor");
         head.is_tester = true;
         lex_expect(l, LEX_CLOSE, "')' after the constructor");
@@ -163,7 +166,7 @@ static term read_unknown_name(smtlib_reader *r)
         return number;
     static const char *const theories[] = {"re.", "str.", "seq.", "set.", "fp.", "real."};
     for (size_t i = 0; i < sizeof theories / sizeof *theories; i++)
-        if (token_starts_with(token, theories[i]))
+        if (lex_starts_with(&r->lexer, theories[i]))
             fail_unsupported(r);
     env_fail_at(r->env, FAILURE_INPUT, token->where, "unknown constant '%.*s'", SHOWN(*token));
 }
@@ -179,7 +182,8 @@ static term read_name(smtlib_reader *r)
     if (index == NO_SYMBOL)
         return read_unknown_name(r);
     const smtlib_symbol *s = symbols_at(&r->names, index);
-    if (s->kind == SYMBOL_DECLARED && sort_of(r->terms, s->number) < FIRST_USER_SORT)
+    if (s->kind == SYMBOL_DECLARED && !s->overloads &&
+        sort_of(r->terms, s->number) < FIRST_USER_SORT)
         return s->number;
     return apply_to_nothing(r, plain_head(index, token->where));
 }
@@ -214,7 +218,7 @@ static term read_qualified_constant(smtlib_reader *r)
             env_fail_at(r->env, FAILURE_INPUT, where, "'%s' is of another sort", local->name);
         return t;
     }
-    if (token_starts_with(token, "@") && find_name(r, token->bytes, token->length) == NO_SYMBOL)
+    if (lex_starts_with(&r->lexer, "@") && find_name(r, token->bytes, token->length) == NO_SYMBOL)
         return read_element(r);
     return apply_to_nothing(r, read_qualified(r));
 }
@@ -304,8 +308,9 @@ static uint32_t read_pattern(smtlib_reader *r, term subject)
         lex_next(l);
     lex_require(l, LEX_SYMBOL, "a pattern");
     const sort_family *family = family_of(r, sort_of(r->terms, subject));
-    const smtlib_symbol *s = symbols_find(&r->names, l->token.bytes, l->token.length);
-    if (!s || s->kind != SYMBOL_CONSTRUCTOR || s->detail != family) {
+    const smtlib_symbol *s =
+        find_constructor(r, find_name(r, l->token.bytes, l->token.length), family);
+    if (!s) {
         if (has_fields)
             lex_unexpected(l, "a constructor of the datatype that is matched");
         read_local(r, SYMBOL_TERM)->number = subject;
@@ -316,7 +321,7 @@ static uint32_t read_pattern(smtlib_reader *r, term subject)
         lex_unexpected(l, "a constructor with a name for each field");
     for (uint32_t i = 0; i < c->field_count; i++) {
         lex_expect(l, LEX_SYMBOL, "a name for each field");
-        if (!lex_is(l, "_"))
+        if (!lex_is_word(l, "_"))
             read_local(r, SYMBOL_TERM)->number = term_field(r->terms, c->first_field + i, subject);
     }
     if (has_fields)

@@ -53,16 +53,27 @@ smtlib_reader *reader_new(pool *p, term_store *ts, byte_source source)
 
 /* ---- Names ---- */
 
+bool reader_is_lingering(const smtlib_reader *r, const smtlib_symbol *s)
+{
+    return s->kind != SYMBOL_OPERATOR && symbols_index(&r->names, s) < r->lingering.names;
+}
+
+/* Between bars, a reserved word is a name like any other. */
+static bool is_reserved(const smtlib_reader *r, const smtlib_symbol *s)
+{
+    if (s->kind == SYMBOL_SYNTAX)
+        return !r->lexer.token.quoted && strcmp(s->name, "match") != 0;
+    return s->kind == SYMBOL_OPERATOR && !operator_may_be_hidden(s);
+}
+
 static bool may_be_hidden(const smtlib_reader *r, const symbol_table *table, const smtlib_symbol *s)
 {
-    uint32_t index = (uint32_t)(s - table->stack.items);
+    uint32_t index = symbols_index(table, s);
     if (s->kind == SYMBOL_FAMILY) /* Any sort but Bool is the script's own in some logic. */
         return index > 0 && (index < r->start.families || index < r->lingering.families);
-    if (s->kind == SYMBOL_OPERATOR)
-        return operator_may_be_hidden(s);
-    if (s->kind == SYMBOL_SYNTAX)
-        return strcmp(s->name, "match") == 0;
-    return index < r->lingering.names;
+    if (s->kind == SYMBOL_OPERATOR || s->kind == SYMBOL_SYNTAX)
+        return !is_reserved(r, s);
+    return reader_is_lingering(r, s);
 }
 
 static smtlib_symbol copy_name(smtlib_reader *r, arena *a)
@@ -73,17 +84,37 @@ static smtlib_symbol copy_name(smtlib_reader *r, arena *a)
                            .length = token->length};
 }
 
-smtlib_symbol read_new_name(smtlib_reader *r, const symbol_table *table, arena *a)
+static smtlib_symbol copy_new_name(smtlib_reader *r, arena *a)
 {
     smtlib_symbol s = copy_name(r, a);
     if (r->names_are_text && utf8_prefix(s.name, s.length, false) < s.length)
         env_fail_at(r->env, FAILURE_INPUT, r->lexer.token.where,
                     "expected a name in UTF-8; save the file in that encoding");
+    s.needs_bars = r->lexer.token.quoted && !smtlib_is_simple_symbol(s.name);
+    return s;
+}
+
+static _Noreturn void fail_taken(smtlib_reader *r)
+{
+    env_fail_at(r->env, FAILURE_INPUT, r->lexer.token.where, "'%.*s' is already defined",
+                SHOWN(r->lexer.token));
+}
+
+smtlib_symbol read_new_name(smtlib_reader *r, const symbol_table *table, arena *a)
+{
+    smtlib_symbol s = copy_new_name(r, a);
     const smtlib_symbol *taken = symbols_find(table, s.name, s.length);
     if (taken && !may_be_hidden(r, table, taken))
-        env_fail_at(r->env, FAILURE_INPUT, r->lexer.token.where, "'%.*s' is already defined",
-                    SHOWN(r->lexer.token));
-    s.needs_bars = r->lexer.token.quoted && !smtlib_is_simple_symbol(s.name);
+        fail_taken(r);
+    return s;
+}
+
+smtlib_symbol read_new_function_name(smtlib_reader *r, arena *a)
+{
+    smtlib_symbol s = copy_new_name(r, a);
+    const smtlib_symbol *taken = symbols_find(&r->names, s.name, s.length);
+    if (taken && is_reserved(r, taken))
+        fail_taken(r);
     return s;
 }
 
@@ -176,10 +207,8 @@ static void read_objective(smtlib_reader *r, objective_kind kind)
     place where = r->lexer.token.where;
     lex_start_echo(&r->lexer, SIZE_MAX);
     term t = read_term(r);
-    if (sort_of(ts, t) == SORT_BOOL) {
-        term zero = term_int(ts, 0);
-        t = term_ite(ts, t, term_int(ts, 1), zero);
-    }
+    if (sort_of(ts, t) == SORT_BOOL)
+        t = convert_term(ts, t, SORT_INT);
     if (!sort_is_numeric(sort_of(ts, t)))
         env_fail_at(r->env, FAILURE_INPUT, where, "expected an Int or Real objective, found %s",
                     sort_text(r, sort_of(ts, t)));
@@ -246,7 +275,7 @@ void reader_end_command(smtlib_reader *r)
 
 static bool at_assertion(const smtlib_lexer *l)
 {
-    return !l->token.quoted && (lex_is(l, "assert") || lex_is(l, "assert-soft"));
+    return lex_is_word(l, "assert") || lex_is_word(l, "assert-soft");
 }
 
 void reader_skip_rest(smtlib_reader *r)

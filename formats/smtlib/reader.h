@@ -129,9 +129,18 @@ term read_term_of(smtlib_reader *r, sort expected);
 
 /* ---- For the reader's own files ---- */
 
-/* The current token as a symbol that is to be added to a table, with its name copied to `a`. Fails
- * if the name is taken there. */
+/* The current token as a sort or label that is to be added to a table, with its name copied to `a`.
+ * Fails if the name is taken there. */
 smtlib_symbol read_new_name(smtlib_reader *r, const symbol_table *table, arena *a);
+
+/* The same for `reader_add_function`. Only the names of Core and reserved words count as taken. */
+smtlib_symbol read_new_function_name(smtlib_reader *r, arena *a);
+
+/* Adds a constant or function beside the others of its name. Fails if one has the same sorts. */
+void reader_add_function(smtlib_reader *r, smtlib_symbol s, place where);
+
+/* Whether a name of the script has outlived its scope. */
+bool reader_is_lingering(const smtlib_reader *r, const smtlib_symbol *s);
 
 /* Stages the current token as a local name. */
 smtlib_symbol *read_local(smtlib_reader *r, symbol_kind kind);

@@ -8,7 +8,19 @@ enum { MAX_SORT_DEPTH = 100, MAX_SORT_TEXT = 2000 };
 static const sort_family built_in_families[] = {
     {.name = "Bool", .built_in = SORT_BOOL},    {.name = "Int", .built_in = SORT_INT},
     {.name = "Real", .built_in = SORT_REAL},    {.name = "String", .built_in = SORT_STRING},
-    {.name = "RegLan", .built_in = SORT_REGEX}, {.name = "Array", .kind = FAMILY_ARRAY, .arity = 2},
+    {.name = "RegLan", .built_in = SORT_REGEX},
+};
+
+enum { MAX_INDICES = 8 };
+
+/* By the number of indices, less one. */
+#define ARRAY_FAMILY(indices)                                                                      \
+    {                                                                                              \
+        .name = "Array", .kind = FAMILY_ARRAY, .arity = (indices) + 1                              \
+    }
+static const sort_family array_families[MAX_INDICES] = {
+    ARRAY_FAMILY(1), ARRAY_FAMILY(2), ARRAY_FAMILY(3), ARRAY_FAMILY(4),
+    ARRAY_FAMILY(5), ARRAY_FAMILY(6), ARRAY_FAMILY(7), ARRAY_FAMILY(8),
 };
 
 static void add_family(smtlib_reader *r, const sort_family *family)
@@ -22,6 +34,7 @@ void reader_add_sorts(smtlib_reader *r)
 {
     for (size_t i = 0; i < sizeof built_in_families / sizeof *built_in_families; i++)
         add_family(r, &built_in_families[i]);
+    add_family(r, &array_families[0]);
 }
 
 static _Noreturn void fail_too_large(smtlib_reader *r)
@@ -116,14 +129,22 @@ static sort_pattern read_nested(smtlib_reader *r, arena *a, bool may_be_new, uin
         return (sort_pattern){.family = &built_in_families[SORT_REGEX]};
     }
     const sort_family *family = read_family(r, may_be_new);
-    sort_pattern *args = arena_array(a, sort_pattern, family->arity);
-    for (uint32_t i = 0; i < family->arity; i++) {
-        if (lex_next(l) == LEX_CLOSE)
+    bool is_array = family->kind == FAMILY_ARRAY;
+    uint32_t most = is_array ? MAX_INDICES + 1 : family->arity;
+    sort_pattern *args = arena_array(a, sort_pattern, most);
+    uint32_t count = 0;
+    while (lex_next(l) != LEX_CLOSE) {
+        if (count == most && is_array)
+            env_fail_at(r->env, FAILURE_LIMIT, l->token.where,
+                        "an array may have at most %d indices", MAX_INDICES);
+        if (count == most)
             fail_arity(r, family);
-        args[i] = read_nested(r, a, may_be_new, depth + 1);
+        args[count++] = read_nested(r, a, may_be_new, depth + 1);
     }
-    if (lex_next(l) != LEX_CLOSE)
+    if (count < family->arity)
         fail_arity(r, family);
+    if (is_array)
+        family = &array_families[count - 2];
     return (sort_pattern){.family = family, .args = args};
 }
 
@@ -168,6 +189,42 @@ static const char *instance_name(smtlib_reader *r, const sort_instance *instance
     return text_string(name);
 }
 
+static sort declare_instance(smtlib_reader *r, const sort_instance *instance, sort_kind kind,
+                             const char *name)
+{
+    sort s = sort_declare(r->terms, kind, name);
+    vec_extend(r->pool, &r->origins, (size_t)s + 1);
+    r->origins.items[s] = instance;
+    return s;
+}
+
+/* Several indices become the fields of a datatype, whose name is their sorts as they are written.
+ */
+static sort index_sort(smtlib_reader *r, const sort_instance *array)
+{
+    static const char *const positions[MAX_INDICES] = {"1", "2", "3", "4", "5", "6", "7", "8"};
+    uint32_t count = array->family->arity - 1;
+    if (count == 1)
+        return array->args[0];
+    datatype_field fields[MAX_INDICES];
+    r->scratch.length = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        fields[i] = (datatype_field){positions[i], array->args[i]};
+        text_add(&r->scratch, i > 0 ? " " : "");
+        smtlib_write_sort(&r->scratch, r->terms, array->args[i]);
+    }
+    sort s = declare_instance(r, array, SORT_KIND_DATATYPE, text_string(&r->scratch));
+    datatype list = {.constructor_count = 1,
+                     .field_count = count,
+                     .constructors = &(constructor){.name = "indices", .field_count = count},
+                     .fields = fields,
+                     .is_index_list = true};
+    if (!datatypes_define(r->terms, &s, &list, 1))
+        env_fail_at(r->env, FAILURE_UNSUPPORTED, r->lexer.token.where,
+                    "a datatype cannot be recursive through an array");
+    return s;
+}
+
 static sort make_sort(smtlib_reader *r, const sort_instance *instance, uint32_t depth)
 {
     const sort_family *family = instance->family;
@@ -179,12 +236,11 @@ static sort make_sort(smtlib_reader *r, const sort_instance *instance, uint32_t 
                         "unsupported sort: '%s' of RegLan", family->name);
     const char *name = instance_name(r, instance);
     if (family->kind == FAMILY_ARRAY)
-        return sort_array(r->terms, instance->args[0], instance->args[1]);
+        return sort_array(r->terms, index_sort(r, instance), instance->args[family->arity - 1]);
 
     bool is_datatype = family->kind == FAMILY_DATATYPE;
-    sort s = sort_declare(r->terms, is_datatype ? SORT_KIND_DATATYPE : SORT_KIND_DECLARED, name);
-    vec_extend(r->pool, &r->origins, (size_t)s + 1);
-    r->origins.items[s] = instance;
+    sort s =
+        declare_instance(r, instance, is_datatype ? SORT_KIND_DATATYPE : SORT_KIND_DECLARED, name);
     if (is_datatype)
         vec_push(r->pool, &r->unfinished, s);
     return s;
@@ -277,9 +333,11 @@ static void match_pattern(const smtlib_reader *r, sort_pattern pattern, sort s, 
         return;
     }
     const sort *parts = NULL;
-    if (pattern.family->kind == FAMILY_ARRAY && kind_of_sort(r->terms, s) == SORT_KIND_ARRAY)
-        parts = sort_describe(r->terms, s)->parts;
-    else if (pattern.family == family_of(r, s))
+    if (pattern.family->kind == FAMILY_ARRAY && kind_of_sort(r->terms, s) == SORT_KIND_ARRAY) {
+        parts = pattern.family->arity == 2 ? sort_describe(r->terms, s)->parts : NULL;
+        s = sort_describe(r->terms, s)->parts[0]; /* a list of indices has the array's origin */
+    }
+    if (!parts && pattern.family == family_of(r, s))
         parts = r->origins.items[s]->args;
     for (uint32_t i = 0; parts && i < pattern.family->arity; i++)
         match_pattern(r, pattern.args[i], parts[i], args);

@@ -12,6 +12,12 @@ uint32_t symbols_stage(pool *p, symbol_table *table, smtlib_symbol s)
     return table->stack.count - 1;
 }
 
+static void show_with_overloads(const symbol_table *table, uint32_t index, bool visible)
+{
+    for (smtlib_symbol *s = symbols_at(table, index); s; s = symbols_overloaded(table, s))
+        s->visible = visible;
+}
+
 uint32_t symbols_reveal(pool *p, symbol_table *table, uint32_t index)
 {
     smtlib_symbol *s = symbols_at(table, index);
@@ -19,7 +25,8 @@ uint32_t symbols_reveal(pool *p, symbol_table *table, uint32_t index)
     s->hides = symbols_find_hashed(table, s->name, s->length, hash);
     if (s->hides != NO_SYMBOL) {
         map_remove(&table->visible, hash, s->hides);
-        symbols_at(table, s->hides)->visible = false;
+        if (!s->overloads)
+            show_with_overloads(table, s->hides, false);
     }
     map_add(p, &table->visible, hash, index);
     s->visible = true;
@@ -41,7 +48,8 @@ void symbols_truncate(pool *p, symbol_table *table, uint32_t count)
         map_remove(&table->visible, hash, table->stack.count);
         if (s->hides != NO_SYMBOL) {
             map_add(p, &table->visible, hash, s->hides);
-            symbols_at(table, s->hides)->visible = true;
+            if (!s->overloads)
+                show_with_overloads(table, s->hides, true);
         }
     }
 }

@@ -1,5 +1,5 @@
-/* What names mean. A table is a stack of symbols: a newer one hides an older one of the same name,
- * and they die newest first. The map holds exactly the symbols that are visible.
+/* What names mean. A table is a stack of symbols: a newer one hides or overloads an older one of
+ * the same name, and they die newest first. The map holds the newest visible symbol of each name.
  */
 #ifndef SONDE_FORMATS_SMTLIB_SYMBOLS_H
 #define SONDE_FORMATS_SMTLIB_SYMBOLS_H
@@ -32,6 +32,7 @@ typedef struct {
     uint32_t hides; /* the index of the symbol that this one hides, or NO_SYMBOL */
     uint8_t kind;   /* a `symbol_kind` */
     bool visible;
+    bool overloads; /* the symbol `hides` stays visible, and is reached through this one */
     bool needs_bars;
 } smtlib_symbol;
 
@@ -45,7 +46,18 @@ static inline smtlib_symbol *symbols_at(const symbol_table *table, uint32_t inde
     return &table->stack.items[index];
 }
 
-/* The index of the visible symbol, or NO_SYMBOL. `hash` is the name's `hash_bytes`. */
+static inline uint32_t symbols_index(const symbol_table *table, const smtlib_symbol *s)
+{
+    return (uint32_t)(s - table->stack.items);
+}
+
+/* The next visible symbol of the same name, or null. */
+static inline smtlib_symbol *symbols_overloaded(const symbol_table *table, const smtlib_symbol *s)
+{
+    return s->overloads ? symbols_at(table, s->hides) : NULL;
+}
+
+/* The index of the newest visible symbol, or NO_SYMBOL. `hash` is the name's `hash_bytes`. */
 static inline uint32_t symbols_find_hashed(const symbol_table *table, const char *name,
                                            uint32_t length, uint64_t hash)
 {

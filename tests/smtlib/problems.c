@@ -54,10 +54,11 @@ static void a_written_term_reads_back_as_itself(void **state)
         state,
         "(declare-const |let it| Int)(declare-const r Real)(declare-const s String)"
         "(declare-const a (Array Int Real))(declare-fun f (Int) Int)"
+        "(declare-const m (Array Int Real Bool))(assert (select (store m 1 r true) 2 r))"
         "(assert (or (< (* 3 (f |let it|)) (- 2.5)) (= (select (store a 1 r) (to_int r)) r)))"
         "(assert (str.in_re (str.++ s \"\"\"\\u{0}\") (re.* ((_ re.loop 2 5) (re.range \"a\" s)))))"
         "(assert (distinct r 1.0 (ite (= 1 (mod |let it| 3)) r 123456789012345678901234.5)))");
-    for (uint32_t i = 0; i < 3; i++) {
+    for (uint32_t i = 0; i < 4; i++) {
         text script = text_in(*state);
         text_add(&script, "(assert ");
         smtlib_write_term(&script, p.terms, p.constraints.items[i].formula, SIZE_MAX);
@@ -95,6 +96,17 @@ static void a_name_that_rows_cannot_hold_is_refused(void **state)
     expect_refusal(read_latin_1, state, 2, 16);
 }
 
+static void read_overloads(void *state)
+{
+    read_script(state,
+                "(declare-const x Int)(define-fun x ((y Int)) Int y)\n(declare-const x Bool)");
+}
+
+static void two_columns_of_one_name_are_refused(void **state)
+{
+    expect_refusal(read_overloads, state, 2, 16);
+}
+
 static void read_bad_dimacs(void *state)
 {
     static const char formula[] = "p cnf 1 3\r1 0\r\n1 0\n 2 0";
@@ -116,6 +128,7 @@ int main(void)
         pool_test(a_written_term_reads_back_as_itself),
         pool_test(a_long_term_is_cut_short),
         pool_test(a_name_that_rows_cannot_hold_is_refused),
+        pool_test(two_columns_of_one_name_are_refused),
         pool_test(dimacs_lines_may_end_in_any_way),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

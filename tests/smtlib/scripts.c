@@ -60,6 +60,12 @@ static void operators_mean_what_the_standard_says(void **state)
         "(= (+ -3 1) (- 2))",
         "(= (ite true 1 2.5) 1.0)",
         "(= (abs (- 1.5)) 1.5)",
+        "(= (+ 0. -1. 100000000000000000000.) 99999999999999999999.0)",
+        "(= (+ true (< 1 2) false) 2)",
+        "(< false true 1.5)",
+        "(= true 1 1.0)",
+        "(distinct true 2 false)",
+        "(= (ite false 2.5 true) (div true 1))",
         "(=> false true false)",
         "(xor true true true)",
         "(and)",
@@ -103,6 +109,65 @@ static void a_script_may_reuse_names_of_other_logics(void **state)
            "(declare-sort Array 0)(declare-fun select (Array) Int)(declare-const abs Array)"
            "(assert (= (select abs) 4))(check-sat)(eval (select abs))\n(declare-const and Bool)",
            "sat\n4\n(error \"line 2 column 16: 'and' is already defined\")\n");
+}
+
+static void sorts_choose_among_functions_of_one_name(void **state)
+{
+    expect(state,
+           "(define-fun f ((x Int)) Int 1)(define-fun f ((x Real)) Int 2)(declare-fun f (Bool) Int)"
+           "(define-fun-rec f ((x Int) (y Int)) Int (f x))(define-const f Int 5)"
+           "(push)(define-fun f ((s String)) Int 6)(pop)(define-fun + ((a String)) Int 7)"
+           "(assert (= (f true) 3))(check-sat)"
+           "(eval (f 0))(eval (f 0.0))(eval (f true))(eval (f 0 0))(eval f)(eval (+ (+ \"\") 1))"
+           "\n(eval (f \"\"))",
+           "sat\n1\n2\n3\n1\n5\n8\n"
+           "(error \"line 2 column 8: none of the functions named 'f' has these sorts\")\n");
+    expect(state,
+           "(declare-const a Int)(declare-const a Bool)(assert (as a Bool))"
+           "(assert (= (as a Int) 3))(check-sat)(get-model)\n(eval a)"
+           "(reset-assertions)(declare-const a String)(check-sat)(get-model)",
+           "sat\n(\n(define-fun a () Int 3)\n(define-fun a () Bool true)\n)\n"
+           "(error \"line 2 column 7: 'a' is ambiguous: write (as a SORT)\")\n"
+           "sat\n(\n(define-fun a () String \"\")\n)\n");
+}
+
+static void datatypes_may_share_the_names_of_their_members(void **state)
+{
+    expect(state,
+           "(declare-datatypes () ((A n (c (h Int))) (B (c (h Bool)) n)))(declare-const h Real)"
+           "(check-sat)(eval (h (c 4)))(eval (h (c true)))(eval ((_ is n) (as n A)))"
+           "(eval (is-n (c 1)))(eval (match (c 2) ((n 0) ((c x) x))))",
+           "sat\n4\ntrue\ntrue\nfalse\n2\n");
+}
+
+static void a_reserved_word_between_bars_is_a_name(void **state)
+{
+    expect(state,
+           "(declare-fun |let| (Int) Int)(declare-const |as| Int)(declare-const |_| Int)"
+           "(declare-datatype P (|par| |match|))(declare-const |!| P)"
+           "(assert (! (let ((x (|let| (as |as| Int)))) (= x |_| 4)) :named |assert|))"
+           "(assert ((_ is |match|) |!|))(check-sat)(get-value (|_| |!|))"
+           "(eval (match |!| ((|par| 1) (|match| 2))))",
+           "sat\n((|_| 4) (|!| |match|))\n2\n");
+}
+
+static void an_array_may_have_several_indices(void **state)
+{
+    expect(state,
+           "(declare-const a (Array Int Bool Real))(declare-const i Int)"
+           "(assert (= a (store ((as const (Array Int Bool Real)) 0) 1 true 2)))"
+           "(check-sat (> (select a i true) 0))(get-model)(check-sat (> (select a i false) 0))",
+           "sat\n(\n(define-fun a () (Array Int Bool Real) "
+           "(store ((as const (Array Int Bool Real)) 0.0) 1 true 2.0))\n"
+           "(define-fun i () Int 1)\n)\nunsat\n");
+    expect(state,
+           "(declare-datatype G (par (T) ((grid (cells (Array Bool Bool T))))))"
+           "(declare-const a (Array Bool Bool Bool))(declare-const b (Array Bool Bool Bool))"
+           "(assert (distinct (grid a) (grid b)))(assert (= a (store b true true false)))"
+           "(check-sat)(check-sat (not (select b true true)))",
+           "sat\nunsat\n");
+    expect_part(state, "(declare-const a (Array Int Int Bool))(assert (select a 1))",
+                "'select' takes 3 operands, not 2");
 }
 
 static void numerals_are_reals_in_a_logic_without_integers(void **state)
@@ -456,6 +521,10 @@ int main(void)
         pool_test(operators_mean_what_the_standard_says),
         pool_test(macros_do_not_capture_names),
         pool_test(a_script_may_reuse_names_of_other_logics),
+        pool_test(sorts_choose_among_functions_of_one_name),
+        pool_test(datatypes_may_share_the_names_of_their_members),
+        pool_test(a_reserved_word_between_bars_is_a_name),
+        pool_test(an_array_may_have_several_indices),
         pool_test(numerals_are_reals_in_a_logic_without_integers),
         pool_test(parametric_datatypes_are_instantiated),
         pool_test(old_datatypes_may_refer_ahead),
