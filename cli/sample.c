@@ -1,9 +1,9 @@
 /* `sonde sample`: random rows. */
 #include "cli/sample.h"
 
-#include "base/map.h"
 #include "cli/conflict.h"
 #include "sampler/lister.h"
+#include "sampler/row_set.h"
 
 #include <inttypes.h>
 
@@ -45,20 +45,13 @@ typedef struct {
     uint64_t skip, count;
     const bool *shown; /* by slot */
     bool is_unique;
-    map seen;     /* the hashes of the rows so far */
+    row_set seen;
     lister *rest; /* takes over once the sampler only repeats itself */
 } row_stream;
 
 static bool is_new(row_stream *rows, const value *row)
 {
-    uint64_t hash = 0;
-    for (uint32_t i = 0; i < rows->problem->slots.count; i++)
-        if (rows->shown[i])
-            hash = hash_mix(hash_mix(hash, value_hash(row[i])), i);
-    if (map_get(&rows->seen, hash) != MAP_NONE)
-        return false;
-    map_put(rows->session->pool, &rows->seen, hash, 0);
-    return true;
+    return row_set_add(&rows->seen, row, rows->shown, rows->problem->slots.count);
 }
 
 /* Null if every solution has been given. */
@@ -80,7 +73,7 @@ static const value *next_row(row_stream *rows)
 
 static void start_rows(row_stream *rows)
 {
-    map_clear(&rows->seen);
+    row_set_clear(&rows->seen);
     rows->rest = NULL;
     sampler_seek(rows->sampler, rows->is_unique ? 0 : rows->skip);
     for (uint64_t i = 0; rows->is_unique && i < rows->skip && next_row(rows);)
@@ -89,7 +82,7 @@ static void start_rows(row_stream *rows)
 
 static exit_status report_shortage(const row_stream *rows)
 {
-    uint32_t found = rows->seen.count, endless = lister_endless_slot(rows->rest);
+    uint32_t found = row_set_count(&rows->seen), endless = lister_endless_slot(rows->rest);
     if (endless != NO_SLOT) {
         note(rows->session, "only %u different rows were found; more need a greater --max-length",
              found);
@@ -186,7 +179,7 @@ static void describe_groups(const row_stream *rows)
 static exit_status run_sample(session *s)
 {
     bool is_summary = flag_given(s, "--summary");
-    row_stream rows = {.session = s, .request = request_from_flags(s)};
+    row_stream rows = {.session = s, .request = request_from_flags(s), .seen = row_set_in(s->pool)};
     rows.count =
         flag_count(s, "-n", 0, INT64_MAX, is_summary ? DEFAULT_SUMMARY_ROWS : DEFAULT_ROWS);
     rows.skip = flag_count(s, "--skip", 0, INT64_MAX, 0);

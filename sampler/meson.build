@@ -22,6 +22,7 @@ library_sources += files(
   'relaxed.c',
   'repair.c',
   'rover.c',
+  'row_set.c',
   'sampler.c',
   'search.c',
   'solving.c',
