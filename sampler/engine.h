@@ -42,8 +42,7 @@ static inline preparation prepared(engine *e)
 
 enum {
     DEFAULT_MAX_LENGTH = 64,
-    LEAST_ELEMENTS = 8,  /* of a declared sort */
-    FIRST_FAR_ROW = 256, /* of a block: where spread may first let an integer pass 64 bits */
+    LEAST_ELEMENTS = 8, /* of a declared sort */
 };
 
 static inline uint32_t request_max_length(const sample_request *request)
@@ -54,7 +53,7 @@ static inline uint32_t request_max_length(const sample_request *request)
 /* By what a variable's given range must be multiplied: a decimal is an Int in small units. */
 num request_scale(const sample_request *request, term variable, arena *a);
 
-/* Whether an unbounded integer reaches across 64 bits and beyond. That takes big numbers. */
+/* Whether an unbounded integer reaches across 64 bits. That takes big numbers. */
 static inline bool request_reaches_far(const sample_request *request)
 {
     return request->mode == SAMPLE_SPREAD && !request->has_range && num_can_be_big();

@@ -76,7 +76,7 @@ static bool stays_open(goals *g, const goal *of, const wide *point)
 
 void goals_observe(goals *g, const wide *point)
 {
-    if (g->open_count == 0 && !g->space->far_limits)
+    if (g->open_count == 0)
         return;
     for (gate_id id = 0; id < g->space->circuit->gates.count; id++) {
         g->seen[id].ones |= (uint64_t)point[id];
@@ -151,15 +151,4 @@ restriction goals_any(const goals *g, const wide *point, rng *random)
     gate_id id = truths->items[rng_below(random, truths->count)].gate;
     span limit = g->space->limits[id];
     return (restriction){id, span_at(limit.low + limit.high - point[id])};
-}
-
-bool goals_need_far_rows(const goals *g)
-{
-    enum { TOP_BITS_FROM = 56 };
-    const space *s = g->space;
-    for (gate_id id = 0; s->far_limits && id < s->circuit->gates.count; id++)
-        if (!span_covers(s->limits[id], s->far_limits[id]) &&
-            missing_bits(g, id, s->far_limits[id]) >> TOP_BITS_FROM)
-            return true;
-    return false;
 }

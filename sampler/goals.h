@@ -49,7 +49,4 @@ span goals_aim(goals *g, goal *wanted, const wide *point, bool last_try, rng *ra
 /* A truth value or an edge, seen or not; its gate is NO_GATE if there are none. */
 restriction goals_any(const goals *g, const wide *point, rng *random);
 
-/* Whether a gate that has room beyond 64 bits has not had all its top bits both ways. */
-bool goals_need_far_rows(const goals *g);
-
 #endif

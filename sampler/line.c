@@ -4,7 +4,7 @@
 #include "sampler/definitions.h"
 #include "sampler/span.h"
 
-enum { LEAST_STEPS = 1000000, FAR_BITS = 72 };
+enum { LEAST_STEPS = 1000000 };
 
 typedef struct {
     num low, high;
@@ -21,9 +21,6 @@ typedef struct {
     piece *pieces;
     uint32_t count;
     num unit;
-    int far_sign;      /* the side on which the last piece of an integer could go on for ever */
-    uint32_t far_rows; /* of each block */
-    uint32_t row;
 } line_engine;
 
 static const member *member_at(const line_engine *l, uint32_t i)
@@ -86,22 +83,9 @@ static num draw_spread_steps(const line_engine *l, const piece *of, rng *random,
 
 static void draw_spread(engine *self, rng *random, arena *a, value *values)
 {
-    line_engine *l = (line_engine *)self;
-    uint32_t row = l->row++;
-    if (l->far_sign && row >= FIRST_FAR_ROW && row < FIRST_FAR_ROW + l->far_rows) {
-        const piece *last = &l->pieces[l->far_sign > 0 ? l->count - 1 : 0];
-        wide beyond = l->far_sign * span_draw((span){0, (wide)1 << FAR_BITS}, random);
-        num end = l->far_sign > 0 ? last->high : last->low;
-        write_members(l, last, num_add(a, end, wide_to_num(a, beyond)), a, values);
-        return;
-    }
+    const line_engine *l = (const line_engine *)self;
     const piece *of = &l->pieces[rng_below(random, l->count)];
     write_members(l, of, of->is_lone ? of->low : draw_spread_steps(l, of, random, a), a, values);
-}
-
-static void restart(engine *self)
-{
-    ((line_engine *)self)->row = 0;
 }
 
 /* ---- Preparing ---- */
@@ -202,17 +186,6 @@ static void add_piece(line_engine *l, interval in, bool whole, bool skip_lone, a
     l->pieces[l->count++] = next;
 }
 
-/* The sign bit of a number with one sign changes only beyond 64 bits. */
-static int far_side(const group *g)
-{
-    interval first = g->line.items[0], last = g->line.items[g->line.count - 1];
-    if (last.high_end == END_INFINITE && first.low_end != END_INFINITE && num_sign(first.low) >= 0)
-        return 1;
-    if (first.low_end == END_INFINITE && last.high_end != END_INFINITE && num_sign(last.high) <= 0)
-        return -1;
-    return 0;
-}
-
 preparation prepare_line(pool *p, const structure *st, const group *g,
                          const sample_request *request)
 {
@@ -221,7 +194,7 @@ preparation prepare_line(pool *p, const structure *st, const group *g,
     bool is_uniform = request->mode == SAMPLE_UNIFORM;
     arena a = arena_in(p);
     line_engine *l = pool_alloc(p, sizeof *l);
-    *l = (line_engine){{"intervals", is_uniform, restart, is_uniform ? draw_uniform : draw_spread},
+    *l = (line_engine){{"intervals", is_uniform, NULL, is_uniform ? draw_uniform : draw_spread},
                        .terms = st->terms,
                        .members = st->members.items,
                        .indices = g->members,
@@ -233,9 +206,5 @@ preparation prepare_line(pool *p, const structure *st, const group *g,
     l->pieces = pool_alloc(p, line.count * sizeof(piece));
     for (uint32_t i = 0; i < line.count; i++)
         add_piece(l, line.items[i], g->whole, is_uniform && !num_is_one(l->unit), &a);
-    if (g->whole && request_reaches_far(request)) {
-        l->far_sign = far_side(g);
-        l->far_rows = (uint32_t)p->env->options.sample_far_rows;
-    }
     return prepared(&l->engine);
 }

@@ -112,7 +112,7 @@ static span window_of(const space *s, gate_id id, span range)
     return span_tidy(window);
 }
 
-static answer cut_at(const space *s, int int_bits, int real_bits, span **limits)
+static answer cut_at(space *s, int bits)
 {
     const part *of = &s->lowering->part;
     arena a = arena_in(s->pool);
@@ -120,7 +120,6 @@ static answer cut_at(const space *s, int int_bits, int real_bits, span **limits)
     bool possible = true;
     for (uint32_t i = 0; i < of->variable_count && possible; i++) {
         gate_id id = s->circuit->outputs.items[i];
-        int bits = sort_of(of->terms, of->variables[i]) == SORT_REAL ? real_bits : int_bits;
         if (is_open(s->proved[id]))
             possible = box_restrict(&b, id, window_of(s, id, range_of(s, i, bits, &a)));
     }
@@ -134,7 +133,7 @@ static answer cut_at(const space *s, int int_bits, int real_bits, span **limits)
     for (gate_id id = 0; id < s->circuit->gates.count; id++)
         if (is_open(b.spans[id]))
             b.spans[id] = span_meet(b.spans[id], gate_image(&s->circuit->gates.items[id], b.spans));
-    *limits = b.spans;
+    s->limits = b.spans;
     return ANSWER_SAT;
 }
 
@@ -149,18 +148,14 @@ static bool has_open_variable(const space *s)
 /* Where products or fine grids would overflow, spread settles for smaller magnitudes. */
 static answer cut(space *s)
 {
-    static const int reaches[] = {63, 48, 31, 24, 16, 8}, far_reaches[] = {84, 76, 68};
+    static const int reaches[] = {63, 48, 31, 24, 16, 8};
     if (!has_open_variable(s) || !request_reaches_far(s->request))
-        return cut_at(s, 31, 31, &s->limits);
+        return cut_at(s, 31);
     answer found = ANSWER_UNKNOWN;
-    size_t i = 0;
-    while (i < sizeof reaches / sizeof *reaches && found == ANSWER_UNKNOWN)
-        found = cut_at(s, reaches[i], reaches[i], &s->limits), i++;
-    s->far_limits = NULL;
-    for (size_t k = 0; found == ANSWER_SAT && i == 1 && !s->far_limits &&
-                       k < sizeof far_reaches / sizeof *far_reaches;
-         k++)
-        cut_at(s, far_reaches[k], reaches[0], &s->far_limits);
+    for (size_t i = 0; i < sizeof reaches / sizeof *reaches && found == ANSWER_UNKNOWN; i++) {
+        found = cut_at(s, reaches[i]);
+        s->spans_word = i == 0;
+    }
     return found;
 }
 

@@ -14,11 +14,11 @@ typedef struct {
     const lowering *lowering;
     const circuit *circuit;
     const sample_request *request;
-    span *proved;     /* by gate: what holds in every solution */
-    span *limits;     /* by gate; the circuit fits them */
-    span *far_limits; /* the same, with unbounded integers well past 64 bits; or null */
-    wide *anchor;     /* a solution within the limits, or null if none is known yet */
-    bool is_cut;      /* the limits may have cut off solutions of a variable that is bounded */
+    span *proved;    /* by gate: what holds in every solution */
+    span *limits;    /* by gate; the circuit fits them */
+    wide *anchor;    /* a solution within the limits, or null if none is known yet */
+    bool is_cut;     /* the limits may have cut off solutions of a variable that is bounded */
+    bool spans_word; /* some variable has no bound, and its limits reach across 64 bits */
 } space;
 
 /* These return ANSWER_UNSAT if the circuit has no solution, and ANSWER_UNKNOWN if it overflows or

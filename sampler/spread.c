@@ -25,7 +25,7 @@ typedef struct {
     uint64_t row_work;
 
     /* Within the block */
-    uint32_t row, turn, far_rows_left;
+    uint32_t row, turn;
     uint32_t idle_rows; /* in a row, in which nothing moved */
     bool is_gentle;     /* a move that breaks something is taken back at once */
     adviser adviser;
@@ -66,9 +66,7 @@ static bool move_along(spreader *s, heading h, span steps, rng *random)
     rover *r = &s->rover;
     wire first = h.slopes[0];
     wide now = r->point[first.gate], taken;
-    if (s->far_rows_left > 0)
-        taken = span_draw(steps, random);
-    else if (h.input_count == 1 && first.factor == 1)
+    if (h.input_count == 1 && first.factor == 1)
         taken = span_draw_spread(span_shift(steps, now), r->circuit->gates.items[first.gate].unit,
                                  random) -
                 now;
@@ -84,7 +82,7 @@ static void redraw(spreader *s, heading h, rng *random)
 {
     enum { BOLD_ONE_IN = 4 };
     span safe = rover_segment(&s->rover, h);
-    bool is_bold = h.count > h.input_count && s->far_rows_left == 0 && !s->is_gentle &&
+    bool is_bold = h.count > h.input_count && !s->is_gentle &&
                    (span_is_point(safe) || rng_below(random, BOLD_ONE_IN) == 0);
     heading inputs_alone = {h.slopes, h.input_count, h.input_count};
     if (is_bold && move_along(s, h, rover_segment(&s->rover, inputs_alone), random))
@@ -102,50 +100,29 @@ static void shake(spreader *s, uint64_t work, rng *random)
 
 /* ---- Great magnitudes. Moves along the axes cannot get far out in a narrow cone. ---- */
 
-static const wide *far_centre(spreader *s)
+static const wide *find_centre(spreader *s)
 {
-    if (!s->sought_centre && s->space->far_limits) {
+    if (!s->sought_centre && s->space->spans_word) {
         wide *point = pool_alloc_zero(s->space->pool, point_size(s));
-        s->centre = space_centre(s->space, s->space->far_limits, point) ? point : NULL;
+        s->centre = space_centre(s->space, s->space->limits, point) ? point : NULL;
     }
     s->sought_centre = true;
     return s->centre;
 }
 
-/* Goes to the anchor plus a fraction of the way to the centre, or else back to `saved`. */
-static void leap(spreader *s, int halvings, rng *random)
+/* Goes to the anchor plus a random power of a half of the way to the centre, or else stays. */
+static void leap(spreader *s, rng *random)
 {
+    enum { WORD_BITS = 63 };
     rover *r = &s->rover;
     const wide *anchor = s->space->anchor;
+    int halvings = rng_flip(random) ? 0 : (int)rng_below(random, WORD_BITS);
+    memcpy(s->saved, r->point, point_size(s));
     vec_each (input, &r->circuit->inputs)
         r->point[*input] = anchor[*input] + ((s->centre[*input] - anchor[*input]) >> halvings);
     rover_place(r, r->point);
     if (!rover_repair(r, NO_GATE, EVERYTHING, s->repair_steps, random))
         rover_place(r, s->saved);
-}
-
-static void leap_nearby(spreader *s, rng *random)
-{
-    enum { WORD_BITS = 63 };
-    int reach = 0;
-    vec_each (input, &s->space->circuit->inputs)
-        if (wide_bits(s->centre[*input]) > reach)
-            reach = wide_bits(s->centre[*input]);
-    if (reach <= WORD_BITS)
-        return;
-    memcpy(s->saved, s->rover.point, point_size(s));
-    leap(s, reach - WORD_BITS + (int)rng_below(random, WORD_BITS), random);
-}
-
-/* With r rows of random bits, each bit is left one-sided with a chance of about 2^-r. */
-static void start_far_rows(spreader *s, rng *random)
-{
-    s->far_rows_left =
-        (uint32_t)(s->env->options.sample_far_rows + 2 * wide_bits(s->space->circuit->size));
-    memcpy(s->saved, s->rover.point, point_size(s));
-    s->rover.limits = s->space->far_limits;
-    if (far_centre(s))
-        leap(s, 0, random);
 }
 
 /* ---- Goals ---- */
@@ -183,10 +160,10 @@ static void pursue_goals(spreader *s, uint64_t work, rng *random)
 
 /* ---- Rows ---- */
 
-static void make_near_row(spreader *s, rng *random)
+static void make_row(spreader *s, rng *random)
 {
-    if (s->row % CENTRE_PERIOD == CENTRE_PERIOD - 1 && far_centre(s))
-        leap_nearby(s, random);
+    if (s->row % CENTRE_PERIOD == CENTRE_PERIOD - 1 && find_centre(s))
+        leap(s, random);
     s->idle_rows++;
     shake(s, s->row == 0 ? 8 * s->row_work : s->row_work / 2, random);
     if (s->row > 0)
@@ -208,17 +185,7 @@ static const wide *next_point(point_source *source, rng *random)
     uint64_t start = r->work;
     if (s->row > 0)
         goals_observe(&s->goals, r->point);
-    if (s->far_rows_left > 0 && --s->far_rows_left == 0) {
-        r->limits = s->space->limits;
-        rover_place(r, s->saved);
-    }
-    if (s->row == FIRST_FAR_ROW && s->env->options.sample_far_rows > 0 &&
-        goals_need_far_rows(&s->goals))
-        start_far_rows(s, random);
-    if (s->far_rows_left > 0)
-        shake(s, 4 * s->row_work, random);
-    else
-        make_near_row(s, random);
+    make_row(s, random);
     s->row++;
     env_charge(s->env, r->work - start + r->circuit->gates.count);
     return r->point;
@@ -227,12 +194,11 @@ static const wide *next_point(point_source *source, rng *random)
 static void restart(point_source *source)
 {
     spreader *s = (spreader *)source;
-    s->row = s->turn = s->far_rows_left = s->idle_rows = 0;
+    s->row = s->turn = s->idle_rows = 0;
     for (uint32_t i = 0; i < s->order.count; i++)
         s->order.items[i] = i;
     s->kept.gate = NO_GATE;
     adviser_restart(&s->adviser);
-    s->rover.limits = s->space->limits;
     rover_place(&s->rover, s->space->anchor);
     goals_reopen(&s->goals);
 }

@@ -47,6 +47,18 @@ class Sample(unittest.TestCase):
                          [(x, y) for x in range(1, 61) for y in range(x + 1, 61)])
         self.assertIn("only 1770 different solutions", done.stderr)
 
+    def test_unique_tells_apart_values_that_differ_only_deep_down(self):
+        deep = "(cons 0 " * 70 + "(ite b (cons 1 nil) (cons 2 nil))" + ")" * 70
+        problem = ("(declare-datatype L ((nil) (cons (head Int) (tail L)))) (declare-const l L)"
+                   f"(declare-const b Bool) (assert (= l {deep}))")
+        first, second = rows(sample(problem, "--unique", "-n", 2, "--vars", "l"))
+        self.assertNotEqual(first, second)
+
+    def test_an_unbounded_integer_fills_64_bits_and_stays_within_them(self):
+        for problem in "x: int in 0..", "x: int in 0..  y: int in ..0  require x + y > 5":
+            drawn = [n for row in rows(sample(problem, "-n", 3000)) for n in row.values()]
+            self.assertTrue(-2**63 <= min(drawn) and 2**62 < max(drawn) < 2**63, problem)
+
     def test_range_bounds_open_sides_in_the_variables_own_units(self):
         problem = "p: decimal(2)  n: int  require n < 500"
         drawn = rows(sample(problem, "-n", 500, "--range", "0..100"))
