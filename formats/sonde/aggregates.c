@@ -282,5 +282,7 @@ symbolic aggregate_lower(spec *s, const aggregate *which, const expression *call
     symbolic result = which->lower(&g);
     vec_free(s->pool, &g.values);
     vec_free(s->pool, &g.guards);
+    if (result.type->kind == TYPE_BOOL)
+        return symbolic_test(s, g.defined, result.parts[0]);
     return symbolic_requiring(s, result, g.defined);
 }

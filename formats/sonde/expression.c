@@ -252,9 +252,41 @@ static expression *read_suffixes(parser *p, expression *e)
     }
 }
 
+static bool is_among(const lexeme *t, const char *const *words)
+{
+    while (*words && !lexeme_is(t, *words))
+        words++;
+    return *words != NULL;
+}
+
+static bool starts_rule_or_declaration(const lexeme *t)
+{
+    static const char *const words[] = {"require",  "prefer",   "usually",
+                                        "minimize", "maximize", NULL};
+    return t->kind == LEXEME_NAME && (is_among(t, words) || lexeme_is(t + 1, ":"));
+}
+
+/* These words may also name values, so what follows them decides: `weight 3`, `type T`. */
+static bool starts_clause(const lexeme *t)
+{
+    static const char *const words[] = {"let",    "const", "type",  "enum",   "record",
+                                        "weight", "do",    "input", "output", "initial",
+                                        "reach",  "avoid", NULL};
+    if (t->kind != LEXEME_NAME || t[1].starts_line)
+        return false;
+    if (lexeme_is(t, "var"))
+        return t[1].kind == LEXEME_NAME;
+    return is_among(t, words) && (t[1].kind == LEXEME_NAME || t[1].kind == LEXEME_NUMBER) &&
+           !starts_rule_or_declaration(t + 1);
+}
+
+/* After `18..` the line may go on with something else: another statement, a clause or a share. */
 static bool starts_upper_end(const lexeme *t)
 {
     if (t->starts_line || lexeme_is(t, "to"))
+        return false;
+    bool is_share = t->kind == LEXEME_NUMBER && lexeme_is(t + 1, "%");
+    if (t->follows_space && (is_share || starts_rule_or_declaration(t) || starts_clause(t)))
         return false;
     return t->kind == LEXEME_NAME || is_literal(t) || lexeme_is(t, "(") || lexeme_is(t, "-");
 }

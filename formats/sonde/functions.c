@@ -108,7 +108,7 @@ static symbolic lower_string_test(spec *s, const expression *call, int op)
     symbolic part = spec_lower_kind(s, call->operands[1], TYPE_STRING);
     term args[] = {*part.parts, *whole.parts, *part.parts};
     term holds = term_string_op(s->terms, op, args + (op == STRING_CONTAINS), 2);
-    return result_of(s, symbolic_requiring(s, whole, part.defined), TYPE_BOOL, holds);
+    return symbolic_test(s, term_and(s->terms, whole.defined, part.defined), holds);
 }
 
 /* The labels of an enumeration, as a choice among constants. */
@@ -161,11 +161,15 @@ static symbolic lower_to_int(spec *s, const expression *call, int variant)
 
 static symbolic lower_end(spec *s, const expression *call, int last)
 {
-    symbolic list = spec_lower_kind(s, call->operands[0], TYPE_LIST);
+    symbolic holder = spec_lower(s, call->operands[0]);
+    symbolic list = symbolic_contents(holder);
+    if (list.type->kind != TYPE_LIST)
+        refuse_argument(s, call, "a list", list);
     term index = term_int(s->terms, last ? -1 : 0);
     if (last)
         index = term_add(s->terms, list.parts[0], index);
-    return collection_get(s, list, symbolic_integer(s, index), call->token->where);
+    symbolic element = collection_get(s, list, symbolic_integer(s, index), call->token->where);
+    return symbolic_within(s, holder, element, call->token->where);
 }
 
 static symbolic lower_side_of_map(spec *s, const expression *call, int keys)

@@ -104,8 +104,10 @@ static symbolic lower_member(spec *s, const expression *e)
         if (spec_find(s, guess.word) || (guess.best && strchr(guess.best, '.')))
             return lower_name(s, guess.word, place_of(e));
     }
-    symbolic record = symbolic_unwrap(s, spec_lower(s, base));
-    return symbolic_member(record, member_index(s, record, name));
+    symbolic holder = spec_lower(s, base);
+    symbolic record = symbolic_contents(holder);
+    symbolic member = symbolic_member(record, member_index(s, record, name));
+    return symbolic_within(s, holder, member, name->where);
 }
 
 symbolic spec_lower_kind(spec *s, const expression *e, type_kind kind)
@@ -163,7 +165,8 @@ static symbolic lower_slice(spec *s, symbolic sequence, const expression *first,
 
 static symbolic lower_index(spec *s, const expression *e)
 {
-    symbolic base = symbolic_unwrap(s, spec_lower(s, e->operands[0]));
+    symbolic holder = spec_lower(s, e->operands[0]);
+    symbolic base = symbolic_unwrap(s, holder);
     const expression *index = e->operands[1];
     type_kind kind = base.type->kind;
     if (kind != TYPE_STRING && kind != TYPE_LIST && kind != TYPE_MAP)
@@ -176,7 +179,9 @@ static symbolic lower_index(spec *s, const expression *e)
     if (kind == TYPE_LIST && index->kind == SYNTAX_NEGATE &&
         index->operands[0]->kind == SYNTAX_LITERAL)
         spec_fail(s, place_of(index), "indices count from 0; for the last element, use last(...)");
-    return collection_get(s, base, spec_lower(s, index), place_of(index));
+    symbolic element =
+        collection_get(s, symbolic_contents(holder), spec_lower(s, index), place_of(index));
+    return symbolic_within(s, holder, element, place_of(index));
 }
 
 static symbolic lower_connective(spec *s, const expression *e)
@@ -247,8 +252,10 @@ static symbolic lower_collection(spec *s, const expression *e)
     }
     symbolic *keys = lower_alike(s, e, 0, 2);
     symbolic *elements = lower_alike(s, e, 1, 2);
-    if (keys->type->kind == TYPE_OPTIONAL)
+    if (symbolic_is_none(*keys))
         spec_fail(s, place_of(e), "the keys of a map cannot be optional");
+    for (uint32_t i = 0; i < e->count / 2; i++)
+        keys[i] = symbolic_unwrap(s, keys[i]);
     data_type draft = {.kind = TYPE_MAP, .key = keys->type, .element = elements->type};
     symbolic result = symbolic_default(s, type_make(s, draft, place_of(e)));
     for (uint32_t i = 0; i < e->count / 2; i++)

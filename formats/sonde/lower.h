@@ -59,6 +59,15 @@ symbolic symbolic_requiring(spec *s, symbolic v, term condition);
 /* What an optional holds, which is not defined if it is none; any other value as it is. */
 symbolic symbolic_unwrap(spec *s, symbolic v);
 
+/* The same without asking whether it is there, to read a part from for `symbolic_within`. */
+symbolic symbolic_contents(symbolic v);
+
+/* A member or element of the contents of `holder`: it is none if the holder is. */
+symbolic symbolic_within(spec *s, symbolic holder, symbolic part, place where);
+
+/* The formula as a condition, which has a value everywhere: false where `defined` is not met. */
+symbolic symbolic_test(spec *s, term defined, term formula);
+
 bool symbolic_is_none(symbolic v); /* the literal */
 symbolic symbolic_member(symbolic record, uint32_t index);
 

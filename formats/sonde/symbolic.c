@@ -20,6 +20,11 @@ symbolic symbolic_truth(spec *s, term formula)
     return symbolic_scalar(s, type_plain(TYPE_BOOL), formula);
 }
 
+symbolic symbolic_test(spec *s, term defined, term formula)
+{
+    return symbolic_truth(s, term_and(s->terms, defined, formula));
+}
+
 symbolic symbolic_integer(spec *s, term t)
 {
     return symbolic_scalar(s, type_plain(TYPE_INT), t);
@@ -31,11 +36,38 @@ symbolic symbolic_requiring(spec *s, symbolic v, term condition)
     return v;
 }
 
+symbolic symbolic_contents(symbolic v)
+{
+    if (v.type->kind != TYPE_OPTIONAL)
+        return v;
+    return (symbolic){v.type->element, v.parts + 1, v.defined};
+}
+
 symbolic symbolic_unwrap(spec *s, symbolic v)
 {
     if (v.type->kind != TYPE_OPTIONAL)
         return v;
-    return symbolic_requiring(s, (symbolic){v.type->element, v.parts + 1, v.defined}, v.parts[0]);
+    return symbolic_requiring(s, symbolic_contents(v), v.parts[0]);
+}
+
+symbolic symbolic_within(spec *s, symbolic holder, symbolic part, place where)
+{
+    if (holder.type->kind != TYPE_OPTIONAL)
+        return part;
+    term_store *ts = s->terms;
+    term is_there = holder.parts[0];
+    if (type_has_label_none(part.type))
+        return symbolic_requiring(s, part, is_there);
+    if (part.type->kind != TYPE_OPTIONAL) {
+        data_type draft = {.kind = TYPE_OPTIONAL, .element = part.type};
+        part = symbolic_convert(s, part, type_make(s, draft, where), where);
+    }
+    /* An absent holder is pinned to its default, so only the flag needs to change. */
+    term *parts = symbolic_parts(s, part.type, where);
+    memcpy(parts, part.parts, part.type->width * sizeof(term));
+    parts[0] = term_and(ts, is_there, parts[0]);
+    return (symbolic){part.type, parts,
+                      term_and(ts, holder.defined, term_implies(ts, is_there, part.defined))};
 }
 
 symbolic symbolic_member(symbolic record, uint32_t index)

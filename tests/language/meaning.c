@@ -113,6 +113,51 @@ static void a_comparison_without_a_value_is_false(void **state)
     expect_counts(*state, cases, COUNT_OF(cases));
 }
 
+static void a_function_that_tests_a_none_is_false_as_an_operator_is(void **state)
+{
+    static const census cases[] = {
+        {"s: optional string in {'a'} b: bool require b == ('a' in s)", 2},
+        {"s: optional string in {'a'} b: bool require b == contains(s, 'a')", 2},
+        {"s: optional string in {'a'} require starts_with(s, 'a') == false", 1},
+        {"s: optional string in {'a'} require ends_with('a', s) != true", 1},
+        {"xs: optional list(1) of bool require all(xs) == false", 2},
+        {"xs: optional list(1) of bool require any(not x for x in xs) == false", 2},
+        {"x, y: optional bool require distinct(x, y) == false", 7},
+    };
+    expect_counts(*state, cases, COUNT_OF(cases));
+}
+
+static void a_part_of_a_none_is_none(void **state)
+{
+    static const census cases[] = {
+        {"record R {a: optional bool} r: optional R require r.a == none", 2},
+        {"record R {a: optional bool} r: optional R require r.a != none", 2},
+        {"record R {a: bool} r: optional R require r.a == none", 1},
+        {"record R {a: bool} record S {r: R} s: optional S require s.r.a in {none, true}", 2},
+        {"record R {a: bool} r: optional R require [r.a] == [none]", 1},
+        {"record R {a: bool} r: optional R require length({r.a: 1}) == 1", 2},
+        {"enum E {none, a} record R {e: E} r: optional R require r.e == none", 1},
+        {"xs: optional list(0..1) of optional bool require xs[0] == none", 2},
+        {"xs: optional list(1) of bool require last(xs) == none", 1},
+        {"m: optional map(1) of bool to bool require m[true] == none", 1},
+    };
+    expect_counts(*state, cases, COUNT_OF(cases));
+}
+
+static void the_line_may_go_on_after_an_open_range(void **state)
+{
+    static const census cases[] = {
+        {"x: int in 1.. require x < 4", 3},
+        {"x: int in 1.. b: bool require x < 4", 6},
+        {"x: int in 1.. let y = x + 1 require y < 4", 2},
+        {"x: int in 1..4 require x in 3.. require (x < 4)", 1},
+        {"x: int in 1..4 prefer x in 3.. weight 2 usually x in 2.. 60%", 4},
+        {"const type = 3 x: int in 1.. type require x > 1", 2},
+        {"const n = 3 record R { a: int in 1.. n, b: bool } r: R", 6},
+    };
+    expect_counts(*state, cases, COUNT_OF(cases));
+}
+
 static void rules_range_over_the_elements_in_use(void **state)
 {
     static const census cases[] = {
@@ -277,6 +322,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         pool_test(each_value_of_a_type_is_one_row),
         pool_test(a_comparison_without_a_value_is_false),
+        pool_test(a_function_that_tests_a_none_is_false_as_an_operator_is),
+        pool_test(a_part_of_a_none_is_none),
+        pool_test(the_line_may_go_on_after_an_open_range),
         pool_test(rules_range_over_the_elements_in_use),
         pool_test(the_solver_reasons_about_dates_and_decimals),
         pool_test(constants_compute_as_the_manual_says),
