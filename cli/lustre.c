@@ -1,6 +1,5 @@
 #include "cli/lustre.h"
 
-#include "base/map.h"
 #include "cli/lustre_suite.h"
 #include "cli/machine.h"
 #include "formats/lustre/reader.h"
@@ -210,34 +209,6 @@ static bool check_test(session *s, const lustre_model *m, trace *t, uint32_t lan
     return length == test.length;
 }
 
-typedef struct {
-    flow_goal_vec goals;
-    lanes *covering;
-    map described; /* goals, by the hash of their description */
-    uint32_t claims, confirmed;
-} coverage_check;
-
-static void check_claims(session *s, const netlist *c, coverage_check *k, uint32_t lane,
-                         const test_notes *notes)
-{
-    for (uint32_t i = k->described.count; notes->claims.count && i < k->goals.count; i++) {
-        const char *description = goal_text(s->pool, c, &k->goals.items[i]);
-        map_add(s->pool, &k->described, hash_bytes(description, strlen(description)), i);
-    }
-    vec_each (claimed, &notes->claims) {
-        bool holds = false;
-        map_cursor candidates =
-            map_find(&k->described, hash_bytes(claimed->goal, strlen(claimed->goal)));
-        for (uint32_t i; !holds && (i = map_next(&candidates)) != MAP_NONE;)
-            holds = k->covering[i] & lane_bit(lane) &&
-                    !strcmp(claimed->goal, goal_text(s->pool, c, &k->goals.items[i]));
-        k->claims++;
-        k->confirmed += holds;
-        if (!holds)
-            note_at(s, claimed->where, "test %s does not cover this goal", notes->name);
-    }
-}
-
 static cell name_cell(session *s, const char *name)
 {
     num number;
@@ -253,34 +224,39 @@ exit_status lustre_simulate(session *s)
     given_suite suite = lustre_read_suite(s, m);
     flow_criterion criterion = read_criterion(s, suite.criterion);
     bool checks_claims = !suite.criterion || !strcmp(suite.criterion, criteria[criterion]);
-    coverage_check k = {.goals = flow_goals(m->netlist, criterion)};
-    k.covering = pool_array(s->pool, lanes, k.goals.count + 1);
+    flow_goal_vec goals = flow_goals(m->netlist, criterion);
+    claim_checker *checker = claim_checker_new(s, m->netlist, &goals);
+    lanes *covering = pool_array(s->pool, lanes, goals.count + 1);
     trace *t = trace_new(s->pool, m->netlist, REPLAY_BITS);
     suite_writer out = lustre_start_suite(s, m);
     uint32_t failed = 0;
     uint32_t covered = 0;
+    uint32_t claims = 0;
+    uint32_t confirmed = 0;
     for (uint32_t first = 0, count; first < suite.tests.count; first += count) {
-        count = replay_next(t, &suite.tests, first, &k.goals, criterion, m->oracle, k.covering);
-        for (uint32_t i = 0; i < k.goals.count; i++) {
-            covered += k.covering[i] && k.goals.items[i].status != GOAL_COVERED;
-            k.goals.items[i].status = k.covering[i] ? GOAL_COVERED : k.goals.items[i].status;
+        count = replay_next(t, &suite.tests, first, &goals, criterion, m->oracle, covering);
+        for (uint32_t i = 0; i < goals.count; i++) {
+            covered += covering[i] && goals.items[i].status != GOAL_COVERED;
+            goals.items[i].status = covering[i] ? GOAL_COVERED : goals.items[i].status;
         }
         for (uint32_t lane = 0; lane < count; lane++) {
             const test_notes *notes = &suite.notes.items[first + lane];
             lustre_write_test(&out, t, lane, name_cell(s, notes->name), NULL, 0);
             failed += !check_test(s, m, t, lane, suite.tests.items[first + lane], notes);
-            if (checks_claims)
-                check_claims(s, m->netlist, &k, lane, notes);
+            if (checks_claims) {
+                claims += notes->claims.count;
+                confirmed += claims_confirm(checker, notes, covering, lane);
+            }
         }
     }
     output_end_table(s);
-    list_goals(s, m->netlist, &k.goals, statuses);
+    list_goals(s, m->netlist, &goals, statuses);
     note(s, "tests: %u, steps: %u, failed: %u", suite.tests.count, count_steps(&suite.tests),
          failed);
-    note(s, "the suite covers %u of %u %s goals", covered, k.goals.count, criteria[criterion]);
-    if (k.claims)
-        note(s, "confirmed %u of the %u goals that it claims", k.confirmed, k.claims);
-    return failed || k.confirmed < k.claims ? STATUS_NO_SOLUTION : STATUS_DONE;
+    note(s, "the suite covers %u of %u %s goals", covered, goals.count, criteria[criterion]);
+    if (claims)
+        note(s, "confirmed %u of the %u goals that it claims", confirmed, claims);
+    return failed || confirmed < claims ? STATUS_NO_SOLUTION : STATUS_DONE;
 }
 
 static bool suite_passes(session *s, const lustre_model *m, const given_suite *suite)

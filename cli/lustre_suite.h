@@ -46,6 +46,15 @@ typedef struct {
 /* Reads the second operand. A value that is missing, or that its input cannot have, fails. */
 given_suite lustre_read_suite(session *s, const lustre_model *m);
 
+typedef struct claim_checker claim_checker;
+
+claim_checker *claim_checker_new(session *s, const netlist *c, const flow_goal_vec *goals);
+
+/* Returns how many of a test's claims hold, and names the others. The test is in that lane, and
+ * `covering` is as from `replay_goals`. */
+uint32_t claims_confirm(claim_checker *k, const test_notes *test, const lanes *covering,
+                        uint32_t lane);
+
 /* For a value of a signal. */
 cell lustre_cell(const lustre_model *m, uint32_t signal, num n);
 

@@ -14,6 +14,7 @@ cli_sources = files(
   'input.c',
   'invalid.c',
   'lustre.c',
+  'lustre_claims.c',
   'lustre_read.c',
   'lustre_write.c',
   'machine.c',

@@ -147,7 +147,7 @@ static wire_id index_is(lus_lowering *w, wire_id index, uint32_t position)
                     NO_WIRE);
 }
 
-/* Outside the array, every scalar of the element is 0 or false. */
+/* As in JKind, an index outside the array reads the last element. */
 static lus_type *get_element(lus_lowering *w, const lus_value *array, const lus_value *index)
 {
     uint32_t position = known_position(w, array, index);
@@ -156,13 +156,10 @@ static lus_type *get_element(lus_lowering *w, const lus_value *array, const lus_
         keep_parts(w, array, position * size, size);
         return array->type->element;
     }
-    for (uint32_t i = 0; i < size; i++) {
-        wire like = *wire_at(w->netlist, w->parts.items[array->first + i]);
-        vec_push(w->program->pool, &w->result,
-                 lus_constant_wire(w, like.sort, like.enumeration, NUM_ZERO));
-    }
+    uint32_t last = array->type->length - 1;
+    keep_parts(w, array, last * size, size);
     wire_id at = lus_take(w, index, 0);
-    for (position = 0; position < array->type->length; position++) {
+    for (position = 0; position <= last; position++) {
         wire_id here = index_is(w, at, position);
         for (uint32_t i = 0; i < size; i++) {
             wire_id part = w->parts.items[array->first + position * size + i];

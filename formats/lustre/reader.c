@@ -116,13 +116,15 @@ static void lower_equation(lus_lowering *w, lus_instance current, const lus_stat
     vec_free(program->pool, &targets);
 }
 
-static void lower_assertion(lus_lowering *w, wire_id clock, const lus_statement *statement)
+/* As in JKind, that of a called node is checked for its types and limits nothing. */
+static void lower_assertion(lus_lowering *w, bool binds, const lus_statement *statement)
 {
     const lus_value *value = lus_evaluate(w, statement->code);
     lus_require(w, statement->where, value->type, &w->program->scalars[SORT_BOOL],
                 "the condition of", "assert");
-    wire_id holds = lus_wire(w, WIRE_IMPLIES, clock, lus_take(w, value, 0), NO_WIRE);
-    vec_push(w->netlist->pool, &w->netlist->assertions, (assertion){holds, statement->where});
+    netlist *c = w->netlist;
+    if (binds)
+        vec_push(c->pool, &c->assertions, (assertion){lus_take(w, value, 0), statement->where});
 }
 
 static void lower_instance(lus_lowering *w, uint32_t index)
@@ -135,7 +137,7 @@ static void lower_instance(lus_lowering *w, uint32_t index)
         w->signal = NO_SIGNAL;
         w->written = current.written && !statement->is_assertion;
         if (statement->is_assertion)
-            lower_assertion(w, current.clock, statement);
+            lower_assertion(w, current.caller == MAP_NONE, statement);
         else
             lower_equation(w, current, statement);
     }

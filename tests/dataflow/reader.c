@@ -56,9 +56,9 @@ static void expressions_have_their_values(void **state)
         {"colour", "if pre o = Red then Green else Red", "1|0|1"},
         {"point", "point { y = 2; x = 1 } -> (pre o){x := t * TEN}", "1 2|10 2"},
         {"bool", "point { x = t; y = 1 } <> point { x = 1; y = t }", "1|0"},
-        {"int", "TABLE[t - 1] + TABLE[2]", "9|16|17|18|9"},
+        {"int", "TABLE[t - 1] + TABLE[2]", "18|16|17|18|18"},
         {"int[2]", "[1, 2] -> (pre o)[t := 5]", "1 2|1 5|1 5"},
-        {"int", "[[1, 2], [3, 4], [5, 6]][t][1]", "2|4|6|0"},
+        {"int", "[[1, 2], [3, 4], [5, 6]][t][1]", "2|4|6|6"},
         {"point[1]", "[point { x = 1; y = 2 }][0 := point { x = t; y = 4 }]", "0 4|1 4"},
         {"bool", "both(both(t, 1)) = (2 * t, 2)", "1|1"},
         {"int", "condact(t > 0 and t <> 2, count(), 7)", "7|0|0|1|2"},
@@ -164,6 +164,13 @@ static void a_call_is_no_cycle_if_the_node_delays(void **state)
                   NULL, "1|2|4");
 }
 
+static void only_the_assertions_of_the_main_node_end_a_run(void **state)
+{
+    const char *source = "node small(i : int) returns (o : int); let assert i < 1; o = i; tel\n"
+                         "node n() returns (a : int); let a = small(0 -> pre a + 1); tel";
+    expect_run_of(*state, source, NULL, "0|1|2");
+}
+
 static void deep_nesting_needs_no_deep_stack(void **state)
 {
     enum { DEPTH = 100000 };
@@ -185,6 +192,7 @@ int main(void)
         pool_test(a_wrong_expression_is_reported_on_its_line),
         pool_test(a_wrong_declaration_is_reported_on_its_line),
         pool_test(a_call_is_no_cycle_if_the_node_delays),
+        pool_test(only_the_assertions_of_the_main_node_end_a_run),
         pool_test(deep_nesting_needs_no_deep_stack),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

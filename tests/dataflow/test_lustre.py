@@ -53,6 +53,31 @@ class Lustre(unittest.TestCase):
         self.assertEqual(status, 1)
         self.assertIn("does not cover this goal", notes)
 
+    def test_a_suite_outlives_a_new_layout_of_its_model(self):
+        node = "node up(b : bool) returns (n : int); let n = if b then 1 else 0; tel\n"
+        head = "node main(x, y : int) returns (p, q : int; r : bool); let\n"
+        long = " and ".join(f"x <> {1000 + i}" for i in range(9))
+        lines = ["p = up(x > 3);\n", "q = up(y = 77 and y > x);\n",
+                 f"r = if x + (* old *) y > 0 then {long} else x > 3 or y < 0 and x > 3;\n"]
+        moved = "".join(reversed(lines)).replace("(* old *)", "").replace(" > ", " -- new\n\t>")
+        for cover in "branch", "decision", "mcdc":
+            Path(self.model).write_text(node + head + "".join(lines) + "tel")
+            suite = run("tests", self.model, "--cover", cover, "--seed", "1")[1]
+            Path(self.model).write_text(f"\n{head}{moved}tel\n{node}")
+            status, _, notes = run("simulate", self.model, "-", "--main", "main", stdin=suite)
+            self.assertEqual(status, 0, notes)
+            self.assertRegex(notes, r"confirmed (\d+) of the \1 goals")
+
+    def test_each_claim_needs_a_goal_of_its_own(self):
+        Path(self.model).write_text("node n(a, b : bool) returns (o : bool);\n"
+                                    "let o = if b then not a else not a; tel")
+        claims = ["2:23 in o: `a` is true", "2:34 in o: `a` is true"]
+        for sides, goals, status in [([True], claims[:1], 0), ([True], claims, 1),
+                                     ([True, False], claims, 0), ([True], ["in o"], 1),
+                                     ([True], ["2:23 in o: `c` is true"], 1)]:
+            test = {"steps": [{"a": True, "b": b} for b in sides], "goals": goals}
+            self.assertEqual(self.simulate(json.dumps(test))[0], status)
+
     def test_a_seed_repeats_and_max_steps_holds(self):
         flags = "tests", PUMP, "--max-steps", "12", "--format", "csv", "--option"
         flags += "lustre.refine-work=5", "--seed"
