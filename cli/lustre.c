@@ -90,7 +90,7 @@ static void write_suite(session *s, const lustre_model *m, flow_suite *suite,
             lustre_write_test(&out, t, lane, cell_number(num_of(first + lane + 1)), extra, 2);
         }
     }
-    output_end_table(s);
+    lustre_end_suite(&out);
 }
 
 static void list_goals(session *s, const netlist *c, const flow_goal_vec *goals,
@@ -126,8 +126,18 @@ static void report_suite(session *s, const netlist *c, const flow_suite *suite)
     if (suite->mutants && s->env->budget.stopped == STOP_NONE)
         note(s, "the suite exposes %u of the %u mutants that it was made for", suite->exposed,
              suite->mutants);
-    if (!suite->tests.count && c->assertions.count)
-        note(s, "found no first step that meets the model's assertions");
+}
+
+static void note_unguarded_pre(session *s, const netlist *c)
+{
+    const origin *first = NULL;
+    vec_each (r, &c->registers)
+        if (wire_at(c, *r)->partial && (!first || c->origins.items[*r].start < first->start))
+            first = &c->origins.items[*r];
+    if (first)
+        note_at(s, first->where,
+                "no `->` guards this `pre`, so its first value is unknown; what depends on that is "
+                "not expected of a test and covers no goal");
 }
 
 static void show_progress(void *s, uint64_t done, uint64_t total, const char *unit)
@@ -156,11 +166,19 @@ exit_status lustre_tests(session *s)
     budget *limits = &s->env->budget;
     bool stopped = limits->stopped != STOP_NONE;
     limits->suspended = true;
+    if (suite.has_no_run) {
+        note_at(s, m->netlist->assertions.items->where,
+                "the model has no run: no first step meets all of its assertions and assumptions");
+        return STATUS_NO_SOLUTION;
+    }
+    note_unguarded_pre(s, m->netlist);
     write_suite(s, m, &suite, request.criterion);
     report_suite(s, m->netlist, &suite);
     if (stopped)
         note(s, "%s: this is the best suite so far", budget_reason(limits));
-    return stopped ? STATUS_UNDECIDED : STATUS_DONE;
+    else if (!suite.tests.count)
+        note(s, "found no first step that the model allows, and no proof that there is none");
+    return stopped || !suite.tests.count ? STATUS_UNDECIDED : STATUS_DONE;
 }
 
 /* ---- simulate and mutate ---- */
@@ -175,7 +193,7 @@ static void explain_early_end(session *s, trace *t, uint32_t lane, const test_no
         env_fail(s->env, FAILURE_LIMIT, "the simulation cannot go on");
     }
     vec_each (asserted, &t->netlist->assertions) {
-        if (!(trace_frame(t, step)[asserted->wire].bits & lane_bit(lane))) {
+        if (trace_breaks(t, step, asserted) & lane_bit(lane)) {
             note_at(s, where,
                     "test %s, step %u: the inputs break the assertion on line %u of the model",
                     notes->name, step + 1, asserted->where.line);
@@ -194,7 +212,8 @@ static bool check_test(session *s, const lustre_model *m, trace *t, uint32_t lan
         vec_each (expected, &notes->steps[step].expected) {
             const signal_info *about = &m->netlist->signals.items[expected->signal];
             num computed = trace_signal(t, step, expected->signal, lane);
-            if (num_equal(computed, expected->value))
+            if (num_equal(computed, expected->value) ||
+                !trace_signal_is_known(t, step, expected->signal, lane))
                 continue;
             text shown = text_in(s->pool);
             cell result = lustre_cell(m, expected->signal, computed);
@@ -249,7 +268,7 @@ exit_status lustre_simulate(session *s)
             }
         }
     }
-    output_end_table(s);
+    lustre_end_suite(&out);
     list_goals(s, m->netlist, &goals, statuses);
     note(s, "tests: %u, steps: %u, failed: %u", suite.tests.count, count_steps(&suite.tests),
          failed);

@@ -155,6 +155,8 @@ static void read_row(suite_reader *r, const datum *record)
 static void read_test(suite_reader *r, const datum *record, const datum *steps)
 {
     uint32_t test = add_test(r, name_test(r, datum_member(record, "test")));
+    if (!steps->count)
+        env_fail_at(r->session->env, FAILURE_INPUT, steps->where, "this test has no steps");
     for (uint32_t i = 0; i < steps->count; i++)
         read_step(r, &steps->items[i], test, NUM_ZERO);
     const datum *criterion = datum_member(record, "cover");
@@ -186,7 +188,7 @@ static void gather_tests(suite_reader *r)
         r->suite.tests.items[step->test].length++;
     for (uint32_t i = 0, at = 0; i < r->suite.tests.count; i++) {
         sequence *test = &r->suite.tests.items[i];
-        test->inputs = pool_array(p, num, (size_t)test->length * c->input_count + 1);
+        test->inputs = pool_array(p, num, (size_t)test->length * c->stimuli.count + 1);
         r->suite.notes.items[i].steps = pool_array(p, step_notes, test->length + 1);
         if (test->length && num_less(NUM_ONE, r->steps.items[at].number))
             note_at(r->session, r->steps.items[at].notes.where,

@@ -64,6 +64,7 @@ typedef struct {
     row_style style;
     sheet *sheet;
     cell *cells;
+    uint64_t unknown; /* values that were left out */
 } suite_writer;
 
 /* Writes the header. */
@@ -73,5 +74,7 @@ suite_writer lustre_start_suite(session *s, const lustre_model *m);
  * `extra` members. */
 void lustre_write_test(suite_writer *w, trace *t, uint32_t lane, cell name, const cell *extra,
                        uint32_t extra_count);
+
+void lustre_end_suite(const suite_writer *w);
 
 #endif

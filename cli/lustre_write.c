@@ -1,5 +1,7 @@
 #include "cli/lustre_suite.h"
 
+#include <inttypes.h>
+
 enum { NOTE_COLUMNS = 2 };
 
 cell lustre_cell(const lustre_model *m, uint32_t signal, num n)
@@ -22,12 +24,15 @@ suite_writer lustre_start_suite(session *s, const lustre_model *m)
     return w;
 }
 
-static void fill_cells(const suite_writer *w, trace *t, uint32_t lane, uint32_t step, cell *cells)
+static void fill_cells(suite_writer *w, trace *t, uint32_t lane, uint32_t step, cell *cells)
 {
     for (uint32_t i = 0; i < w->model->columns.slots.count; i++) {
         const signal_info *shown = &t->netlist->signals.items[i];
-        cells[i] =
-            cell_named(shown->name, lustre_cell(w->model, i, trace_signal(t, step, i, lane)));
+        bool is_known = trace_signal_is_known(t, step, i, lane);
+        cells[i] = cell_named(shown->name,
+                              is_known ? lustre_cell(w->model, i, trace_signal(t, step, i, lane))
+                                       : cell_absent());
+        w->unknown += !is_known;
     }
 }
 
@@ -68,4 +73,13 @@ void lustre_write_test(suite_writer *w, trace *t, uint32_t lane, cell name, cons
         }
     }
     output_ready(w->session);
+}
+
+void lustre_end_suite(const suite_writer *w)
+{
+    output_end_table(w->session);
+    if (w->unknown)
+        note(w->session,
+             "values that the model leaves open, and so are neither shown nor compared: %" PRIu64,
+             w->unknown);
 }

@@ -25,9 +25,10 @@ wire_id lus_constant_wire(lus_lowering *w, sort s, uint32_t enumeration, num val
     return add_wire(w, made, w->token);
 }
 
-wire_id lus_previous(lus_lowering *w, wire_id now)
+wire_id lus_previous(lus_lowering *w, wire_id now, bool partial)
 {
     wire_id held = lus_wire(w, WIRE_PRE, now, NO_WIRE, NO_WIRE);
+    w->netlist->wires.items[held].partial = partial;
     wire_id clock = w->instances.items[w->instance].clock;
     if (clock == TRUE_WIRE)
         return held;
@@ -42,7 +43,7 @@ wire_id lus_started(lus_lowering *w)
     if (current->clock == TRUE_WIRE)
         current = &w->instances.items[0];
     if (current->started == NO_WIRE)
-        current->started = lus_previous(w, TRUE_WIRE);
+        current->started = lus_previous(w, TRUE_WIRE, false);
     return current->started;
 }
 
@@ -208,7 +209,7 @@ static lus_type *evaluate_condact(lus_lowering *w, const lus_instruction *step,
             wire_id output = w->result.items[done];
             wire_id initial = lus_take(w, &defaults[i], part);
             wire_id chosen = lus_wire(w, WIRE_IF, tick, output, NO_WIRE);
-            wire_id held = lus_previous(w, chosen);
+            wire_id held = lus_previous(w, chosen, false);
             wire_id idle = lus_wire(w, WIRE_ARROW, lus_started(w), held, initial);
             w->netlist->wires.items[chosen].in[2] = idle;
             w->result.items[done] = lus_wire(w, WIRE_COPY, chosen, NO_WIRE, NO_WIRE);

@@ -53,8 +53,9 @@ wire_id lus_instantiate(lus_lowering *w, uint32_t node, wire_id clock);
 wire_id lus_wire(lus_lowering *w, wire_op op, wire_id a, wire_id b, wire_id c);
 wire_id lus_constant_wire(lus_lowering *w, sort s, uint32_t enumeration, num value);
 
-/* `pre` and `->` on the clock of the current instance. */
-wire_id lus_previous(lus_lowering *w, wire_id now);
+/* `pre` and `->` on the clock of the current instance. Unless it is `partial`, the first starts as
+ * 0 or false. */
+wire_id lus_previous(lus_lowering *w, wire_id now, bool partial);
 wire_id lus_started(lus_lowering *w);
 
 /* A scalar of a value, for use as an operand. */

@@ -37,9 +37,11 @@ static lus_type *apply_scalar(lus_lowering *w, wire_op op, const lus_value *oper
         in[i] = lus_take(w, &operands[i], 0);
     }
     num divisor;
-    if (op >= WIRE_DIV && lus_known_value(w, in[1], &divisor) && num_is_zero(divisor))
+    bool divides_by_literal = op >= WIRE_DIV && lus_known_value(w, in[1], &divisor);
+    if (divides_by_literal && num_is_zero(divisor))
         lus_fail(w->program, w->token.where, "division by zero");
     wire_id made = lus_wire(w, op, in[0], in[1], NO_WIRE);
+    w->netlist->wires.items[made].partial = op >= WIRE_DIV && !divides_by_literal;
     lus_yield(w, made);
     return scalar_type(w, wire_at(w->netlist, made)->sort);
 }
@@ -78,7 +80,7 @@ lus_type *lus_apply_operator(lus_lowering *w, wire_op op, const lus_value *opera
     switch (op) {
     case WIRE_PRE:
         for (uint32_t i = 0; i < operands->type->size; i++)
-            lus_yield(w, lus_previous(w, lus_take(w, operands, i)));
+            lus_yield(w, lus_previous(w, lus_take(w, operands, i), true));
         return operands->type;
     case WIRE_ARROW:
         require_operand(w, op, &operands[1], operands->type);

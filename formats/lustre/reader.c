@@ -2,6 +2,7 @@
 #include "formats/lustre/reader.h"
 
 #include "formats/lustre/lower.h"
+#include "mbt/dataflow/unknown.h"
 
 enum { MAX_CALL_DEPTH = 256, MAX_SOURCE_BYTES = 1 << 30 };
 
@@ -303,6 +304,7 @@ netlist *lustre_read(pool *p, const char *bytes, size_t length, const char *main
     c->input_count = node->offsets[node->input_count];
     c->output_count = node->offsets[node->input_count + node->output_count] - c->input_count;
     netlist_sort(c);
+    netlist_track_unknowns(c);
     pool_free(program.pool);
     return c;
 }

@@ -50,7 +50,7 @@ drawer *drawer_new(pool *p, const netlist *c, const specimen_vec *corpus, rng *r
     *d = (drawer){.netlist = c, .corpus = corpus, .random = random, .style = style};
     d->numbers = pool_make(p, arena);
     *d->numbers = arena_in(p);
-    d->landmarks = pool_array(p, num_vec, c->input_count);
+    d->landmarks = pool_array(p, num_vec, c->stimuli.count);
     for (sort s = SORT_INT; s <= SORT_REAL; s++)
         remember(p, &d->constants[s], NUM_ZERO, MAX_SHARED_CONSTANTS);
     find_landmarks(p, d);
@@ -65,7 +65,7 @@ static uint32_t below(drawer *d, uint32_t bound)
 /* The nearest value that the input may have. */
 static num input_clamp(const netlist *c, uint32_t input, num n)
 {
-    const signal_info *about = &c->signals.items[input];
+    const signal_info *about = &c->stimuli.items[input];
     return about->bounded ? num_max(about->low, num_min(n, about->high)) : n;
 }
 
@@ -82,8 +82,8 @@ static num near(drawer *d, sort s, num n)
 
 static num draw_edge(drawer *d, uint32_t input)
 {
-    const signal_info *about = &d->netlist->signals.items[input];
-    sort s = signal_wire(d->netlist, input)->sort;
+    const signal_info *about = &d->netlist->stimuli.items[input];
+    sort s = stimulus_sort(d->netlist, input);
     const num_vec *marks = &d->landmarks[input];
     if (about->bounded && (!marks->count || rng_flip(d->random)))
         return near(d, s, rng_flip(d->random) ? about->low : about->high);
@@ -98,7 +98,7 @@ static num draw_edge(drawer *d, uint32_t input)
 /* Each magnitude is as likely as any other. */
 static num draw_plain(drawer *d, uint32_t input)
 {
-    const signal_info *about = &d->netlist->signals.items[input];
+    const signal_info *about = &d->netlist->stimuli.items[input];
     arena *a = d->numbers;
     if (about->bounded)
         return num_add(
@@ -108,15 +108,14 @@ static num draw_plain(drawer *d, uint32_t input)
     int64_t n = (int64_t)(rng_bits(d->random) >> (64 - bits));
     n = below(d, 4) ? n : -n;
     static const int64_t parts[] = {1, 10, 100, 100};
-    return signal_wire(d->netlist, input)->sort == SORT_REAL
-               ? num_fraction(a, n, parts[below(d, 4)])
-               : num_of(n);
+    return stimulus_sort(d->netlist, input) == SORT_REAL ? num_fraction(a, n, parts[below(d, 4)])
+                                                         : num_of(n);
 }
 
 num draw_input(drawer *d, sequence s, uint32_t step, uint32_t input)
 {
     const netlist *c = d->netlist;
-    sort kind = signal_wire(c, input)->sort;
+    sort kind = stimulus_sort(c, input);
     if (kind == SORT_BOOL)
         return num_of(rng_flip(d->random));
     bool edges = d->style == INPUTS_BOUNDARY ||
@@ -128,7 +127,7 @@ num draw_input(drawer *d, sequence s, uint32_t step, uint32_t input)
         n = draw_edge(d, input);
     else if (way == 3 && step)
         n = near(d, kind, sequence_row(c, s, step - 1)[input]);
-    else if (other < input && signal_wire(c, other)->sort == kind)
+    else if (other < input && stimulus_sort(c, other) == kind)
         n = near(d, kind, sequence_row(c, s, step)[other]);
     else
         n = draw_plain(d, input);
@@ -137,10 +136,10 @@ num draw_input(drawer *d, sequence s, uint32_t step, uint32_t input)
 
 static void change_input(drawer *d, sequence s, uint32_t step)
 {
-    uint32_t input = below(d, d->netlist->input_count);
+    uint32_t input = below(d, d->netlist->stimuli.count);
     num *cell = &sequence_row(d->netlist, s, step)[input];
-    *cell = signal_wire(d->netlist, input)->sort == SORT_BOOL ? num_of(!cell->top)
-                                                              : draw_input(d, s, step, input);
+    *cell = stimulus_sort(d->netlist, input) == SORT_BOOL ? num_of(!cell->top)
+                                                          : draw_input(d, s, step, input);
 }
 
 static void copy_steps(const drawer *d, sequence to, uint32_t at, sequence from, uint32_t start,
@@ -148,7 +147,7 @@ static void copy_steps(const drawer *d, sequence to, uint32_t at, sequence from,
 {
     const netlist *c = d->netlist;
     memmove(sequence_row(c, to, at), sequence_row(c, from, start),
-            (size_t)count * c->input_count * sizeof(num));
+            (size_t)count * c->stimuli.count * sizeof(num));
 }
 
 static const specimen *any_specimen(drawer *d)
@@ -180,9 +179,9 @@ static void draw_step(drawer *d, sequence s, uint32_t step, habit way, uint64_t 
         const specimen *lender = any_specimen(d);
         copy_steps(d, s, step, lender->test, below(d, lender->useful), 1);
     } else {
-        uint32_t hot = below(d, c->input_count);
-        for (uint32_t i = 0; i < c->input_count; i++) {
-            if (way == HABIT_FRESH || signal_wire(c, i)->sort != SORT_BOOL)
+        uint32_t hot = below(d, c->stimuli.count);
+        for (uint32_t i = 0; i < c->stimuli.count; i++) {
+            if (way == HABIT_FRESH || stimulus_sort(c, i) != SORT_BOOL)
                 row[i] = draw_input(d, s, step, i);
             else
                 row[i] =
@@ -196,13 +195,13 @@ static void draw_steps(drawer *d, sequence s, uint32_t from)
 {
     habit way = below(d, HABIT_COUNT);
     uint64_t sides = rng_bits(d->random);
-    for (uint32_t step = from; d->netlist->input_count && step < s.length; step++)
+    for (uint32_t step = from; d->netlist->stimuli.count && step < s.length; step++)
         draw_step(d, s, step, way, sides);
 }
 
 void draw_again(drawer *d, sequence s, uint32_t step)
 {
-    if (!d->netlist->input_count)
+    if (!d->netlist->stimuli.count)
         return;
     if (below(d, 4))
         draw_step(d, s, step, below(d, HABIT_COUNT), rng_bits(d->random));
@@ -216,13 +215,13 @@ void draw_extension(drawer *d, sequence s, sequence parent, uint32_t kept)
     if (kept)
         copy_steps(d, s, 0, parent, 0, kept);
     draw_steps(d, s, kept);
-    env_spend(d->netlist->pool->env, 8 + (uint64_t)s.length * (d->netlist->input_count + 2));
+    env_spend(d->netlist->pool->env, 8 + (uint64_t)s.length * (d->netlist->stimuli.count + 2));
 }
 
 /* Gives an input one value over some steps. */
 static void hold_input(drawer *d, sequence s, uint32_t from, uint32_t count)
 {
-    uint32_t input = below(d, d->netlist->input_count);
+    uint32_t input = below(d, d->netlist->stimuli.count);
     num held = draw_input(d, s, from, input);
     for (uint32_t step = from; step < from + count; step++)
         sequence_row(d->netlist, s, step)[input] = held;
@@ -268,6 +267,6 @@ static void edit(drawer *d, sequence s)
 
 void draw_edits(drawer *d, sequence s)
 {
-    for (bool more = d->netlist->input_count; more; more = rng_flip(d->random))
+    for (bool more = d->netlist->stimuli.count; more; more = rng_flip(d->random))
         edit(d, s);
 }

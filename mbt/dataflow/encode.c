@@ -1,5 +1,6 @@
 #include "mbt/dataflow/encode.h"
 
+#include "mbt/dataflow/unknown.h"
 #include "terms/build.h"
 
 term encode_constant(term_store *ts, sort s, num n)
@@ -81,6 +82,14 @@ static term add_parameter(transition_system *sys, sort s, const char *name)
     return variable;
 }
 
+static void add_bounds(term_store *ts, term_vec *bounds, const signal_info *range, term variable)
+{
+    if (range->bounded) {
+        vec_push(ts->pool, bounds, term_ge(ts, variable, term_number(ts, SORT_INT, range->low)));
+        vec_push(ts->pool, bounds, term_le(ts, variable, term_number(ts, SORT_INT, range->high)));
+    }
+}
+
 static void encode_inputs(encoding *e)
 {
     const netlist *c = e->netlist;
@@ -89,47 +98,82 @@ static void encode_inputs(encoding *e)
     for (uint32_t i = 0; i < c->input_count; i++) {
         const signal_info *input = &c->signals.items[i];
         term variable = add_parameter(&e->system, signal_wire(c, i)->sort, input->name);
-        e->value[input->wire] = variable;
-        if (input->bounded) {
-            vec_push(ts->pool, &bounds,
-                     term_ge(ts, variable, term_number(ts, SORT_INT, input->low)));
-            vec_push(ts->pool, &bounds,
-                     term_le(ts, variable, term_number(ts, SORT_INT, input->high)));
-        }
+        e->stimuli[i] = e->value[input->wire] = variable;
+        add_bounds(ts, &bounds, input, variable);
     }
     e->ranges = term_all(ts, bounds.items, bounds.count);
 }
 
-encoding *encode_netlist(pool *p, const netlist *c)
+/* Returns the wires that the slots of the state remember. */
+static index_vec encode_registers(encoding *e)
+{
+    const netlist *c = e->netlist;
+    transition_system *sys = &e->system;
+    uint32_t *slot_after = pool_array(sys->pool, uint32_t, c->wires.count);
+    index_vec remembered = {0};
+    term_vec bounds = {0};
+    vec_each (r, &c->registers) {
+        const wire *held = wire_at(c, *r);
+        if (e->reading == UNKNOWNS_FREE && *r >= c->model_wires) {
+            e->value[*r] = FALSE_TERM;
+            continue;
+        }
+        wire_id source = wire_source(c, held->in[0]);
+        if (!slot_after[source]) {
+            add_state(sys, held->sort);
+            vec_push(sys->pool, &remembered, source);
+            slot_after[source] = remembered.count;
+        }
+        e->value[*r] = sys->state.slots.items[slot_after[source] - 1].variable;
+        term *initial = &sys->initial.items[slot_after[source] - 1];
+        bool starts_free = e->reading == UNKNOWNS_FREE ? held->partial : held->data != 0;
+        if (starts_free && term_is_constant(sys->terms, *initial)) {
+            signal_info range = netlist_initial_range(c, *r);
+            *initial = term_var(sys->terms, held->sort, NULL);
+            add_bounds(sys->terms, &bounds, &range, *initial);
+        }
+        if (held->data)
+            e->stimuli[held->data - 1] = *initial;
+    }
+    e->first_ranges = term_all(sys->terms, bounds.items, bounds.count);
+    return remembered;
+}
+
+static term encode_wire(encoding *e, const wire *w)
+{
+    term_store *ts = e->system.terms;
+    if (w->op == WIRE_CONSTANT)
+        return encode_constant(ts, w->sort, e->netlist->constants.items[w->data]);
+    term operands[] = {e->value[w->in[0]], e->value[w->in[1]], e->value[w->in[2]]};
+    term result = encode_operator(ts, w->op, operands);
+    if (!w->partial || e->reading == UNKNOWNS_SIMULATED)
+        return result;
+    term by_zero = term_eq(ts, operands[1], encode_constant(ts, w->sort, NUM_ZERO));
+    return term_ite(ts, by_zero, add_parameter(&e->system, w->sort, NULL), result);
+}
+
+term encode_known(const encoding *e, wire_id unknown)
+{
+    return e->reading == UNKNOWNS_FREE ? TRUE_TERM : term_not(e->system.terms, e->value[unknown]);
+}
+
+encoding *encode_netlist(pool *p, const netlist *c, unknowns_reading reading)
 {
     term_store *ts = terms_new(p);
     encoding *e = pool_make(p, encoding);
-    *e = (encoding){.netlist = c, .system = system_in(p, ts), .settled = TRUE_TERM};
+    *e = (encoding){
+        .netlist = c, .reading = reading, .system = system_in(p, ts), .settled = TRUE_TERM};
     transition_system *sys = &e->system;
     sys->name = c->name;
     vec_push(p, &sys->gates, (gate){c->name, GATE_INPUT, problem_in(p, ts)});
     vec_push(p, &sys->moves, (move){.guard = TRUE_TERM});
     e->value = pool_array(p, term, c->wires.count);
+    e->stimuli = pool_array(p, term, c->stimuli.count + 1);
     encode_inputs(e);
-
-    term *previous = pool_array(p, term, c->model_wires);
-    index_vec remembered = {0};
-    vec_each (r, &c->registers) {
-        wire_id source = wire_source(c, wire_at(c, *r)->in[0]);
-        if (previous[source] == NO_TERM) {
-            previous[source] = add_state(sys, wire_at(c, *r)->sort);
-            vec_push(p, &remembered, source);
-        }
-        e->value[*r] = previous[source];
-    }
-    for (wire_id id = 0; id < c->wires.count; id++) {
-        const wire *w = wire_at(c, id);
-        term operands[] = {e->value[w->in[0]], e->value[w->in[1]], e->value[w->in[2]]};
-        if (w->op == WIRE_CONSTANT)
-            e->value[id] = encode_constant(ts, w->sort, c->constants.items[w->data]);
-        else if (e->value[id] == NO_TERM)
-            e->value[id] = encode_operator(ts, w->op, operands);
-    }
+    index_vec remembered = encode_registers(e);
+    for (wire_id id = 0; id < c->wires.count; id++)
+        if (e->value[id] == NO_TERM)
+            e->value[id] = encode_wire(e, wire_at(c, id));
     vec_each (source, &remembered)
         add_update(sys, e->value[*source]);
     vec_each (asserted, &c->assertions)
@@ -151,10 +195,10 @@ void encode_observation(encoding *e, flow_oracle o)
     for (wire_id id = 0; id < c->model_wires; id++)
         observed[id] = FALSE_TERM;
     for (uint32_t i = c->input_count; i < oracle_end(c, o); i++)
-        observed[c->signals.items[i].wire] = TRUE_TERM;
+        observed[c->signals.items[i].wire] = encode_known(e, signal_wire(c, i)->unknown);
     vec_each (r, &c->registers) {
         wire_id operand = wire_at(c, *r)->in[0];
-        if (!matters[*r] || operand == TRUE_WIRE)
+        if (*r >= c->model_wires || !matters[*r] || operand == TRUE_WIRE)
             continue;
         term made = add_parameter(sys, SORT_BOOL, NULL);
         vec_push(sys->pool, &e->prophecies, (prophecy){made, NO_TERM});
@@ -167,6 +211,7 @@ void encode_observation(encoding *e, flow_oracle o)
         for (uint32_t i = 0; w->op != WIRE_PRE && i < wire_arity(w->op); i++) {
             passage way = wire_passage(w, i);
             term open = way.outcome ? e->value[way.control] : term_not(ts, e->value[way.control]);
+            open = term_and(ts, open, encode_known(e, wire_at(c, way.control)->unknown));
             observed[w->in[i]] = term_or(ts, observed[w->in[i]], term_and(ts, observed[id], open));
         }
     }

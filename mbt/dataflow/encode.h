@@ -17,18 +17,30 @@ typedef struct {
 
 typedef vec(prophecy) prophecy_vec;
 
+/* How the values that the model leaves open are read. */
+typedef enum {
+    UNKNOWNS_SIMULATED, /* as by a strict trace, so that a solution is a test */
+    UNKNOWNS_FREE,      /* they may be anything, so that a proof holds whatever they are */
+} unknowns_reading;
+
 typedef struct {
     const netlist *netlist;
+    unknowns_reading reading;
     transition_system system; /* its first parameters are the netlist's inputs */
     term *value;              /* by wire */
+    term *stimuli;            /* by stimulus: a parameter, or a variable of the initial state */
     term ranges;              /* of the inputs */
+    term first_ranges;        /* of the variables in the initial state */
     term *observed;           /* by wire of the model, after `encode_observation` */
     term settled;             /* this step makes no prophecy, so a test may end with it */
     prophecy_vec prophecies;
 } encoding;
 
 /* Lives in `p`, with a term store of its own. */
-encoding *encode_netlist(pool *p, const netlist *c);
+encoding *encode_netlist(pool *p, const netlist *c, unknowns_reading reading);
+
+/* That the `unknown` of a wire or goal is false. Free values are as good as known. */
+term encode_known(const encoding *e, wire_id unknown);
 
 /* Comes before any unrolling. */
 void encode_observation(encoding *e, flow_oracle o);

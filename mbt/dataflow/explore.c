@@ -19,11 +19,13 @@ void explore_prepare(flow_search *s)
     const netlist *c = s->netlist;
     for (uint32_t lane = 0; lane < LANE_COUNT; lane++)
         s->batch[lane].inputs =
-            pool_array(s->pool, num, (size_t)s->request.depth * c->input_count + 1);
+            pool_array(s->pool, num, (size_t)s->request.depth * c->stimuli.count + 1);
     s->goal_observed = pool_array(s->pool, bool, s->goals.count);
     s->observed_steps = pool_array(s->pool, uint64_t, c->model_wires);
     bool *recorded = pool_array(s->pool, bool, c->model_wires);
     vec_each (r, &c->registers) {
+        if (*r >= c->model_wires)
+            break;
         wire_id source = wire_source(c, wire_at(c, *r)->in[0]);
         if (wire_at(c, source)->sort != SORT_REAL && !recorded[source])
             vec_push(s->pool, &s->values, (value_record){.source = source});
@@ -226,7 +228,7 @@ static void leave_time(flow_search *s)
 
 static void keep_harvest(flow_search *s, const harvest *h)
 {
-    uint64_t cells = (uint64_t)s->corpus.count * s->request.depth * s->netlist->input_count;
+    uint64_t cells = (uint64_t)s->corpus.count * s->request.depth * s->netlist->stimuli.count;
     bool wants_hints = s->env->options.lustre_feedback && cells < MAX_CORPUS_CELLS;
     for (lanes left = wants_hints ? h->kept : h->needed; left;) {
         uint32_t lane = take_lane(&left);

@@ -1,6 +1,7 @@
 #include "mbt/dataflow/goals.h"
 
 #include "base/sort.h"
+#include "mbt/dataflow/unknown.h"
 
 /* What the users of a wire have said about it. */
 typedef struct {
@@ -15,20 +16,15 @@ typedef struct {
     context *of; /* by wire of the model */
 } goal_builder;
 
-static wire_id add_helper(netlist *c, wire_op op, wire_id a, wire_id b)
-{
-    return netlist_add(c, (wire){.op = op, .in = {a, b}}, c->origins.items[NO_WIRE]);
-}
-
 static wire_id and_passage(goal_builder *b, wire_id so_far, passage way)
 {
     if (way.control == TRUE_WIRE || so_far == NO_WIRE)
         return so_far;
     wire_id *negation = &b->of[way.control].negation;
     if (!way.outcome && *negation == NO_WIRE)
-        *negation = add_helper(b->netlist, WIRE_NOT, way.control, NO_WIRE);
+        *negation = netlist_add_logic(b->netlist, WIRE_NOT, way.control, NO_WIRE);
     wire_id open = way.outcome ? way.control : *negation;
-    return so_far == TRUE_WIRE ? open : add_helper(b->netlist, WIRE_AND, so_far, open);
+    return so_far == TRUE_WIRE ? open : netlist_add_logic(b->netlist, WIRE_AND, so_far, open);
 }
 
 static void add_activity(goal_builder *b, wire_id id, wire_id when)
@@ -36,7 +32,7 @@ static void add_activity(goal_builder *b, wire_id id, wire_id when)
     wire_id *active = &b->of[id].active;
     bool replaces = *active == NO_WIRE || *active == when || when == TRUE_WIRE;
     if (replaces || when != NO_WIRE)
-        *active = replaces ? when : add_helper(b->netlist, WIRE_OR, *active, when);
+        *active = replaces ? when : netlist_add_logic(b->netlist, WIRE_OR, *active, when);
 }
 
 static bool is_connective(const wire *w)
@@ -124,8 +120,9 @@ flow_goal_vec flow_goals(netlist *c, flow_criterion criterion)
         if (!is_site(&b, id, criterion))
             continue;
         wire_id counts = criterion >= CRITERION_MCDC ? here->unmasked : here->active;
-        vec_push(c->pool, &goals, (flow_goal){id, counts, true, GOAL_OPEN});
-        vec_push(c->pool, &goals, (flow_goal){id, counts, false, GOAL_OPEN});
+        wire_id unknown = netlist_either_unknown(c, id, counts);
+        vec_push(c->pool, &goals, (flow_goal){id, counts, unknown, true, GOAL_OPEN});
+        vec_push(c->pool, &goals, (flow_goal){id, counts, unknown, false, GOAL_OPEN});
     }
     pool_release(c->pool, b.of, c->model_wires * sizeof *b.of);
     sort_items(c->pool, goals.items, goals.count, sizeof *goals.items, compare_places, c);

@@ -21,7 +21,8 @@ typedef enum {
 
 typedef struct {
     wire_id site;
-    wire_id counts; /* true at the steps at which the site counts, observation aside */
+    wire_id counts;  /* true at the steps at which the site counts, observation aside */
+    wire_id unknown; /* true while one of those two is, and the goal cannot be met for certain */
     bool outcome;
     goal_status status;
 } flow_goal;
@@ -35,7 +36,7 @@ flow_goal_vec flow_goals(netlist *c, flow_criterion criterion);
 static inline lanes goal_lanes(const trace *t, const flow_goal *goal, uint32_t step)
 {
     const bundle *frame = trace_frame(t, step);
-    return t->valid.items[step] & frame[goal->counts].bits &
+    return t->valid.items[step] & frame[goal->counts].bits & ~frame[goal->unknown].bits &
            lanes_where(frame[goal->site], goal->outcome);
 }
 

@@ -17,4 +17,5 @@ library_sources += files(
   'select.c',
   'suite.c',
   'trace.c',
+  'unknown.c',
 )

@@ -25,6 +25,7 @@ typedef struct {
     prover *prover;
     const bool *matters;
     term *good;         /* a frame of the model's wires for each step */
+    term *compared;     /* by step and signal: the step is valid, and the signal known */
     term *now, *before; /* the mutant's frames */
     term_vec assumptions, choices;
     sequence witness;
@@ -37,12 +38,22 @@ static term *good_frame(const miter *m, uint32_t step)
     return m->good + (size_t)step * m->search->netlist->model_wires;
 }
 
+static term *compared_frame(const miter *m, uint32_t step)
+{
+    return m->compared + (size_t)step * m->search->netlist->signals.count;
+}
+
 static void unroll_model(miter *m, uint32_t step)
 {
     const encoding *e = m->prover->path.encoding;
-    prover_reach(m->prover, step);
+    term valid = prover_reach(m->prover, step);
     for (wire_id id = 0; id < e->netlist->model_wires; id++)
         good_frame(m, step)[id] = unrolled(&m->prover->path, e->value[id], step);
+    for (uint32_t i = 0; i < oracle_end(e->netlist, m->search->request.oracle); i++) {
+        term known = encode_known(e, signal_wire(e->netlist, i)->unknown);
+        compared_frame(m, step)[i] =
+            term_and(m->terms, valid, unrolled(&m->prover->path, known, step));
+    }
 }
 
 static term mutant_wire(miter *m, const wire *w, wire_id id, uint32_t step)
@@ -105,8 +116,7 @@ static void unroll_mutant(miter *m, const flow_mutant *mutant, uint32_t length)
         for (uint32_t i = c->input_count; i < oracle_end(c, m->search->request.oracle); i++) {
             wire_id seen = c->signals.items[i].wire;
             term differs = term_ne(m->terms, m->now[seen], good[seen]);
-            vec_push(m->pool, &m->choices,
-                     term_and(m->terms, prover_reach(m->prover, step), differs));
+            vec_push(m->pool, &m->choices, term_and(m->terms, compared_frame(m, step)[i], differs));
         }
         env_charge(m->search->env, 2 * (uint64_t)c->model_wires);
     }
@@ -184,11 +194,12 @@ void solve_mutants(flow_search *s)
     const netlist *c = s->netlist;
     campaign effort = campaign_start(s, s->env->options.lustre_miter_work, MITER_ROUNDS);
     miter m = {.search = s, .pool = pool_new(s->pool)};
-    m.prover = prover_new(m.pool, encode_netlist(m.pool, c), false);
+    m.prover = prover_new(m.pool, encode_netlist(m.pool, c, UNKNOWNS_SIMULATED), false);
     m.prover->end = effort.start + effort.most;
     m.terms = m.prover->terms;
     m.matters = netlist_influence(m.pool, c, s->request.oracle);
     m.good = pool_array(m.pool, term, (size_t)s->request.depth * c->model_wires);
+    m.compared = pool_array(m.pool, term, (size_t)s->request.depth * c->signals.count + 1);
     m.now = pool_array(m.pool, term, c->model_wires);
     m.before = pool_array(m.pool, term, c->model_wires);
     m.cleared = pool_array(m.pool, uint32_t, s->mutants.count);

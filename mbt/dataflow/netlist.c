@@ -195,18 +195,23 @@ void netlist_describe(const netlist *c, wire_id g, text *out)
     text_add(out, at < from->end ? "...`" : "`");
 }
 
-bool *netlist_influence(pool *p, const netlist *c, flow_oracle o)
+bool *netlist_cone(pool *p, const netlist *c, index_vec *roots)
 {
     bool *matters = pool_array(p, bool, c->model_wires);
-    index_vec stack = {0};
-    for (uint32_t i = c->input_count; i < oracle_end(c, o); i++)
-        vec_push(p, &stack, c->signals.items[i].wire);
-    while (stack.count) {
-        wire_id w = vec_pop(&stack);
+    while (roots->count) {
+        wire_id w = vec_pop(roots);
         if (!matters[w])
-            vec_append(p, &stack, wire_at(c, w)->in, wire_arity(wire_at(c, w)->op));
+            vec_append(p, roots, wire_at(c, w)->in, wire_arity(wire_at(c, w)->op));
         matters[w] = true;
     }
-    vec_free(p, &stack);
+    vec_free(p, roots);
     return matters;
+}
+
+bool *netlist_influence(pool *p, const netlist *c, flow_oracle o)
+{
+    index_vec seen = {0};
+    for (uint32_t i = c->input_count; i < oracle_end(c, o); i++)
+        vec_push(p, &seen, c->signals.items[i].wire);
+    return netlist_cone(p, c, &seen);
 }

@@ -21,7 +21,7 @@ typedef enum {
 
     WIRE_VARIABLE, /* data: likewise, or NO_SIGNAL for a named constant */
     WIRE_COPY,
-    WIRE_PRE, /* 0 or false at the first step */
+    WIRE_PRE, /* starts as the stimulus `data - 1`, or as 0 or false if `data` is 0 */
     WIRE_NOT,
     WIRE_NEGATE,
     WIRE_FLOOR,
@@ -54,9 +54,11 @@ typedef struct {
     uint8_t operand_sort; /* of the first operand; set by `netlist_sort` */
     bool written;         /* the user wrote it, in an equation: it has goals and faults */
     bool fixed;           /* has the same value at every step; set by `netlist_sort` */
+    bool partial;         /* an unguarded `pre`, or a division whose divisor may be zero */
     uint32_t enumeration; /* its index in `enumerations` plus one, or 0 */
     wire_id in[3];
     uint32_t data;
+    wire_id unknown; /* true while the model leaves the value open; see unknown.h */
 } wire;
 
 #define NO_SIGNAL UINT32_MAX
@@ -100,10 +102,15 @@ typedef struct {
     vec(assertion) assertions;
 
     /* Set by `netlist_sort`. */
-    uint32_t model_wires; /* later wires only compute goals */
+    uint32_t model_wires; /* later wires only compute goals, and what is unknown */
     index_vec registers;  /* the WIRE_PRE wires */
     index_vec users;      /* those of wire g start at `first_user[g]` */
     index_vec first_user;
+
+    /* What a test chooses at a step: the inputs, and then the first values of the registers that
+     * an assertion depends on. Those count at the first step only, and are never shown: they are
+     * the evidence that the test can meet the assertions. Set by `netlist_track_unknowns`. */
+    vec(signal_info) stimuli;
 } netlist;
 
 /* Which variables a test compares with their expected values. */
@@ -133,6 +140,11 @@ static inline const wire *wire_at(const netlist *c, wire_id g)
 static inline const wire *signal_wire(const netlist *c, uint32_t signal)
 {
     return wire_at(c, c->signals.items[signal].wire);
+}
+
+static inline sort stimulus_sort(const netlist *c, uint32_t stimulus)
+{
+    return wire_at(c, c->stimuli.items[stimulus].wire)->sort;
 }
 
 /* The wire that a wire only repeats, or else itself. */
@@ -188,7 +200,11 @@ const char *wire_op_name(wire_op op);
 /* Writes a wire's place, variable and expression on one line: "12:7 in alarm: `level > 3`". */
 void netlist_describe(const netlist *c, wire_id g, text *out);
 
-/* By wire: whether its value can ever have a part in what the oracle sees. Lives in `p`. */
+/* By wire: whether its value can ever have a part in that of a root. Lives in `p`, as do the roots,
+ * which it uses up. */
+bool *netlist_cone(pool *p, const netlist *c, index_vec *roots);
+
+/* The same for what the oracle sees. */
 bool *netlist_influence(pool *p, const netlist *c, flow_oracle o);
 
 #endif

@@ -9,6 +9,8 @@ prover *prover_new(pool *p, const encoding *e, bool from_anywhere)
     v->path = (unrolling){.pool = p, .encoding = e, .from_anywhere = from_anywhere};
     v->terms = e->system.terms;
     v->solver = solver_new(p, v->terms);
+    if (!from_anywhere)
+        solver_assert(v->solver, e->first_ranges);
     return v;
 }
 
@@ -53,11 +55,11 @@ answer prover_check(prover *v, term_vec *assumptions, term_vec *choices)
 sequence prover_witness(prover *v, arena *a, uint32_t length)
 {
     const netlist *c = v->path.encoding->netlist;
-    sequence test = {arena_array(a, num, (size_t)length * c->input_count + 1), length};
+    sequence test = {arena_array(a, num, (size_t)length * c->stimuli.count + 1), length};
     for (uint32_t step = 0; step < length; step++) {
-        for (uint32_t i = 0; i < c->input_count; i++) {
-            value found =
-                model_eval(solver_model(v->solver), v->path.steps.items[step].parameters[i]);
+        for (uint32_t i = 0; i < c->stimuli.count; i++) {
+            term chosen = unrolled(&v->path, v->path.encoding->stimuli[i], step);
+            value found = model_eval(solver_model(v->solver), chosen);
             sequence_row(c, test, step)[i] =
                 found.kind == VALUE_BOOL ? num_of(found.index) : num_copy(a, found.number);
         }

@@ -24,7 +24,7 @@ term prover_reach(prover *v, uint32_t step);
 /* Whether the assumptions can hold together with one of the choices. Changes both vectors. */
 answer prover_check(prover *v, term_vec *assumptions, term_vec *choices);
 
-/* After ANSWER_SAT: the inputs of the first steps, in `a`. */
+/* After ANSWER_SAT: the stimuli of the first steps, in `a`. */
 sequence prover_witness(prover *v, arena *a, uint32_t length);
 
 void prover_add_invariant(prover *v, term invariant);

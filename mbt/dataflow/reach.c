@@ -1,5 +1,8 @@
 /* Settles the goals that simulation missed. Bounded model checking (Biere, Cimatti, Clarke and Zhu,
  * 1999) looks for them a step deeper each round, and induction takes out those that cannot be met.
+ *
+ * A test must meet a goal whatever the unknown values are, and a proof must rule it out whatever
+ * they are. So a model that has such values is encoded twice, once for each task.
  */
 #include "mbt/dataflow/prover.h"
 #include "mbt/dataflow/search.h"
@@ -11,7 +14,8 @@ enum { MAX_GIVE_UPS = 2, MAX_LISTED_VALUES = 16, CHEAP_INDUCTION = 16 /* million
 
 typedef struct {
     flow_goal *goal;
-    term met;          /* at a step of the system */
+    term met;          /* for certain, at a step of the finder's system */
+    term possible;     /* for some unknown values, at a step of the system for proofs */
     term wanted;       /* by a test that ends at the step being searched */
     uint32_t give_ups; /* steps at which its check was undecided */
 } target;
@@ -19,29 +23,35 @@ typedef struct {
 typedef struct {
     flow_search *search;
     pool *pool;
-    encoding *encoding;
+    prover *finder;           /* of tests; the same as `base` if nothing is unknown */
+    prover *base, *step;      /* for proofs */
+    const encoding *encoding; /* of those two */
     term_store *terms;
-    prover *base, *step;
     vec(target) targets; /* the goals that were open when this round began */
     term_map proved;
     term_vec assumptions, choices;
 } reacher;
 
+static term goal_term(const encoding *e, const flow_goal *goal)
+{
+    term_store *ts = e->system.terms;
+    term site = e->value[goal->site];
+    term met = term_and(ts, e->value[goal->counts], goal->outcome ? site : term_not(ts, site));
+    met = term_and(ts, met, encode_known(e, goal->unknown));
+    return e->observed ? term_and(ts, met, e->observed[goal->site]) : met;
+}
+
 static void list_targets(reacher *r)
 {
-    const encoding *e = r->encoding;
     vec_each (goal, &r->search->goals) {
         if (goal->status != GOAL_OPEN)
             continue;
-        term site = e->value[goal->site];
-        term met = term_and(r->terms, e->value[goal->counts],
-                            goal->outcome ? site : term_not(r->terms, site));
-        if (e->observed)
-            met = term_and(r->terms, met, e->observed[goal->site]);
-        if (met == FALSE_TERM)
+        term possible = goal_term(r->encoding, goal);
+        term met = goal_term(r->finder->path.encoding, goal);
+        if (possible == FALSE_TERM)
             goal->status = GOAL_UNREACHABLE;
         else
-            vec_push(r->pool, &r->targets, (target){goal, met, FALSE_TERM, 0});
+            vec_push(r->pool, &r->targets, (target){goal, met, possible, FALSE_TERM, 0});
     }
 }
 
@@ -66,8 +76,9 @@ static uint32_t count_open(const target *group, uint32_t count)
  * also does when a witness has numbers too big to simulate. */
 static bool exhaust(reacher *r, const target *group, uint32_t count, uint32_t step)
 {
-    term ends = term_and(r->terms, prover_reach(r->base, step),
-                         unrolled(&r->base->path, r->encoding->settled, step));
+    prover *v = r->finder;
+    term ends = term_and(v->terms, prover_reach(v, step),
+                         unrolled(&v->path, v->path.encoding->settled, step));
     for (;;) {
         r->assumptions.count = r->choices.count = 0;
         vec_push(r->pool, &r->assumptions, ends);
@@ -75,14 +86,13 @@ static bool exhaust(reacher *r, const target *group, uint32_t count, uint32_t st
             if (group[i].goal->status == GOAL_OPEN)
                 vec_push(r->pool, &r->choices, group[i].wanted);
         uint32_t open = r->choices.count;
-        answer result = prover_check(r->base, &r->assumptions, &r->choices);
+        answer result = prover_check(v, &r->assumptions, &r->choices);
         if (result == ANSWER_UNSAT)
             vec_each (choice, &r->choices)
-                solver_assert(r->base->solver,
-                              term_implies(r->terms, ends, term_not(r->terms, *choice)));
+                solver_assert(v->solver, term_implies(v->terms, ends, term_not(v->terms, *choice)));
         if (result != ANSWER_SAT)
             return result == ANSWER_UNSAT;
-        explore_witness(r->search, prover_witness(r->base, &r->search->kept, step + 1), NO_MUTANT);
+        explore_witness(r->search, prover_witness(v, &r->search->kept, step + 1), NO_MUTANT);
         if (count_open(group, count) == open)
             return false;
     }
@@ -91,10 +101,11 @@ static bool exhaust(reacher *r, const target *group, uint32_t count, uint32_t st
 /* Asks for all the goals at once, and for fewer at a time where that is too hard. */
 static void search_step(reacher *r, uint32_t step)
 {
-    prover_reach(r->base, step);
+    prover *v = r->finder;
+    prover_reach(v, step);
     vec_each (t, &r->targets) {
-        term now = unrolled(&r->base->path, t->met, step);
-        t->wanted = r->encoding->observed ? term_or(r->terms, t->wanted, now) : now;
+        term now = unrolled(&v->path, t->met, step);
+        t->wanted = v->path.encoding->observed ? term_or(v->terms, t->wanted, now) : now;
     }
     for (uint32_t at = 0, size = r->targets.count; at < r->targets.count;) {
         target *group = &r->targets.items[at];
@@ -168,7 +179,7 @@ static bool rule_out(reacher *r, uint32_t k)
     uint64_t cheap = search_allowance(r->search, CHEAP_INDUCTION);
     term_vec candidates = {0};
     vec_each (t, &r->targets)
-        suggest(r, &candidates, term_not(r->terms, t->met));
+        suggest(r, &candidates, term_not(r->terms, t->possible));
     if (r->search->env->options.lustre_invariants)
         vec_each (record, &r->search->values)
             suggest_values(r, &candidates, record);
@@ -179,7 +190,7 @@ static bool rule_out(reacher *r, uint32_t k)
         prover_add_invariant(r->step, *invariant);
     }
     vec_each (t, &r->targets)
-        if (term_map_has(&r->proved, term_not(r->terms, t->met)))
+        if (term_map_has(&r->proved, term_not(r->terms, t->possible)))
             t->goal->status = GOAL_UNREACHABLE;
     drop_settled(r);
     if (r->targets.count && r->encoding->prophecies.count)
@@ -187,19 +198,63 @@ static bool rule_out(reacher *r, uint32_t k)
     return decided && (r->targets.count < open || r->search->env->budget.work < cheap);
 }
 
+static answer check_first_step(reacher *r, prover *v)
+{
+    r->assumptions.count = r->choices.count = 0;
+    vec_push(r->pool, &r->choices, prover_reach(v, 0));
+    vec_push(r->pool, &r->assumptions, unrolled(&v->path, v->path.encoding->settled, 0));
+    return prover_check(v, &r->assumptions, &r->choices);
+}
+
+/* For when simulation has found no step that meets the assertions. */
+static void find_first_step(reacher *r)
+{
+    flow_search *s = r->search;
+    if (check_first_step(r, r->finder) == ANSWER_SAT)
+        explore_witness(s, prover_witness(r->finder, &s->kept, 1), NO_MUTANT);
+    else
+        s->has_no_run = check_first_step(r, r->base) == ANSWER_UNSAT;
+}
+
+static encoding *encode_for(reacher *r, unknowns_reading reading)
+{
+    encoding *e = encode_netlist(r->pool, r->search->netlist, reading);
+    if (r->search->request.criterion == CRITERION_OBSERVABLE)
+        encode_observation(e, r->search->request.oracle);
+    return e;
+}
+
+static bool has_unknowns(const netlist *c)
+{
+    vec_each (w, &c->wires)
+        if (w->partial)
+            return true;
+    return false;
+}
+
+static void make_provers(reacher *r)
+{
+    const flow_search *s = r->search;
+    const options *o = &s->env->options;
+    r->encoding = encode_for(r, UNKNOWNS_FREE);
+    r->terms = r->encoding->system.terms;
+    r->finder = r->base = prover_new(r->pool, r->encoding, false);
+    r->step = prover_new(r->pool, r->encoding, true);
+    if (has_unknowns(s->netlist))
+        r->finder = prover_new(r->pool, encode_for(r, UNKNOWNS_SIMULATED), false);
+    uint64_t check_work = (uint64_t)o->lustre_check_work * 1000000;
+    r->finder->check_work = r->base->check_work = r->step->check_work = check_work;
+    r->finder->end = r->base->end = search_allowance(s, o->lustre_reach_work);
+    r->step->end = search_allowance(s, o->lustre_reach_work / 2);
+}
+
 void reach_goals(flow_search *s)
 {
     const options *o = &s->env->options;
     reacher r = {.search = s, .pool = pool_new(s->pool)};
-    r.encoding = encode_netlist(r.pool, s->netlist);
-    r.terms = r.encoding->system.terms;
-    if (s->request.criterion == CRITERION_OBSERVABLE)
-        encode_observation(r.encoding, s->request.oracle);
-    r.base = prover_new(r.pool, r.encoding, false);
-    r.step = prover_new(r.pool, r.encoding, true);
-    r.base->check_work = r.step->check_work = (uint64_t)o->lustre_check_work * 1000000;
-    r.base->end = search_allowance(s, o->lustre_reach_work);
-    r.step->end = search_allowance(s, o->lustre_reach_work / 2);
+    make_provers(&r);
+    if (!s->corpus.count)
+        find_first_step(&r);
     list_targets(&r);
 
     bool proves = true;

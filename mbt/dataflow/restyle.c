@@ -34,7 +34,7 @@ static uint32_t adopt_first(stylist *y)
         uint32_t lane = take_lane(&valid);
         if (x->credits[lane].count == y->merits.count) {
             memcpy(y->test.inputs, s->batch[lane].inputs,
-                   (size_t)y->test.length * s->netlist->input_count * sizeof(num));
+                   (size_t)y->test.length * s->netlist->stimuli.count * sizeof(num));
             return lane;
         }
     }
@@ -46,14 +46,14 @@ static void scramble(stylist *y)
 {
     flow_search *s = y->search;
     const netlist *c = s->netlist;
-    uint32_t cells = y->test.length * c->input_count;
+    uint32_t cells = y->test.length * c->stimuli.count;
     fill_batch(y);
     s->drawer->wide = rng_flip(&s->random);
     for (uint32_t lane = 0; lane < LANE_COUNT; lane++) {
         for (uint32_t changes = (cells >> lane / 8) + 1; changes; changes--) {
             uint32_t at = (uint32_t)rng_below(&s->random, cells);
             s->batch[lane].inputs[at] =
-                draw_input(s->drawer, s->batch[lane], at / c->input_count, at % c->input_count);
+                draw_input(s->drawer, s->batch[lane], at / c->stimuli.count, at % c->stimuli.count);
         }
     }
     adopt_first(y);
@@ -64,7 +64,7 @@ static num extreme(const stylist *y, uint32_t at)
 {
     const netlist *c = y->search->netlist;
     bool upwards = y->search->request.style == INPUTS_MAX;
-    const signal_info *about = &c->signals.items[at % c->input_count];
+    const signal_info *about = &c->stimuli.items[at % c->stimuli.count];
     if (wire_at(c, about->wire)->sort == SORT_BOOL)
         return num_of(upwards);
     if (about->bounded)
@@ -89,7 +89,7 @@ static bool push_input(stylist *y, uint32_t at)
 {
     flow_search *s = y->search;
     arena *a = &s->kept;
-    bool is_real = signal_wire(s->netlist, at % s->netlist->input_count)->sort == SORT_REAL;
+    bool is_real = stimulus_sort(s->netlist, at % s->netlist->stimuli.count) == SORT_REAL;
     num unit = num_fraction(a, s->request.style == INPUTS_MAX ? -1 : 1, is_real ? REAL_GRID : 1);
     num start = y->test.inputs[at];
     for (num far = extreme(y, at); !search_stopped(s);) {
@@ -113,7 +113,7 @@ static bool push_input(stylist *y, uint32_t at)
 /* An input that moves may make room for an earlier one, so there are a few passes. */
 static void push_inputs(stylist *y)
 {
-    uint32_t cells = y->test.length * y->search->netlist->input_count;
+    uint32_t cells = y->test.length * y->search->netlist->stimuli.count;
     bool moved = true;
     for (uint32_t pass = 0; moved && pass < MAX_PASSES; pass++) {
         moved = !pass;
@@ -148,7 +148,7 @@ void selection_restyle(selection *x)
     uint64_t end =
         is_extreme ? UINT64_MAX : search_allowance(s, s->env->options.lustre_selection_work);
     vec_each (c, &x->candidates) {
-        if (!c->chosen || !s->netlist->input_count || s->env->budget.work > end ||
+        if (!c->chosen || !s->netlist->stimuli.count || s->env->budget.work > end ||
             search_stopped(s))
             continue;
         y.merits.count = 0;

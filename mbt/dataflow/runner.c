@@ -146,7 +146,7 @@ static inline lanes spread(mutant_runner *r, bundle *frame, wire_id id, bundle f
     r->unit.work += 4;
     if (differ)
         publish(r, frame, id, faulty);
-    return r->roles[id] == ROLE_WATCHED ? differ : 0;
+    return r->roles[id] == ROLE_WATCHED ? differ & frame_known(r->netlist, frame, id) : 0;
 }
 
 static lanes run_step(mutant_runner *r, const flow_mutant *m, uint32_t step, bundle *before)

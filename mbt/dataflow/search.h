@@ -36,6 +36,7 @@ typedef struct {
     rng random;
     arena kept; /* the tests of the corpus */
     specimen_vec corpus;
+    bool has_no_run; /* proved */
     drawer *drawer;
 
     sequence batch[LANE_COUNT]; /* each has room for `request.depth` steps */

@@ -44,6 +44,7 @@ flow_suite flow_generate(netlist *c, const flow_request *request)
     s.random = rng_seeded(request->seed, 0);
     s.goals = flow_goals(c, request->criterion);
     s.trace = trace_new(p, c, SEARCH_BITS);
+    s.trace->strict = true;
     s.drawer = drawer_new(p, c, &s.corpus, &s.random, request->style);
     explore_prepare(&s);
 
@@ -53,10 +54,10 @@ flow_suite flow_generate(netlist *c, const flow_request *request)
         with_solver(&s, run_reach);
     if (s.corpus.count > simulated)
         explore_goals(&s);
-    if (request->hunts && !search_stopped(&s))
+    if (request->hunts && !s.has_no_run && !search_stopped(&s))
         hunt_mutants(&s);
 
-    flow_suite suite = {.depth = s.request.depth};
+    flow_suite suite = {.depth = s.request.depth, .has_no_run = s.has_no_run};
     select_suite(&s, c->pool, &suite);
     pool_free(p);
     return suite;

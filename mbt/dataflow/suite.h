@@ -25,6 +25,7 @@ typedef struct {
     uint32_t left_out;   /* and counted here */
     uint32_t depth;      /* that was searched, which is at most `max_steps` */
     uint32_t mutants, exposed;
+    bool has_no_run; /* proved: no first step meets the assertions */
 } flow_suite;
 
 /* The suite lives in the netlist's pool, and the netlist gets the wires of the goals. If a limit of

@@ -2,7 +2,7 @@
 
 sequence sequence_copy(arena *a, const netlist *c, sequence s)
 {
-    size_t count = (size_t)s.length * c->input_count;
+    size_t count = (size_t)s.length * c->stimuli.count;
     sequence copy = {arena_array(a, num, count + 1), s.length};
     for (size_t i = 0; i < count; i++)
         copy.inputs[i] = num_copy(a, s.inputs[i]);
@@ -37,7 +37,7 @@ void trace_clear(trace *t)
 {
     arena_rewind(&t->unit.values, t->start);
     arena_clear(&t->kept_digits);
-    t->steps = t->first_frame = t->forgotten = t->kept.count = 0;
+    t->steps = t->first_frame = t->forgotten = t->kept.count = t->kept_known.count = 0;
     t->overflowed = 0;
 }
 
@@ -45,13 +45,24 @@ static void read_inputs(trace *t, bundle *frame, const sequence *batch)
 {
     const netlist *c = t->netlist;
     num column[LANE_COUNT] = {0};
-    for (uint32_t i = 0; i < c->input_count; i++) {
+    for (uint32_t i = 0; i < (t->steps ? c->input_count : c->stimuli.count); i++) {
         for (lanes left = t->unit.live; left;) {
             uint32_t lane = take_lane(&left);
             column[lane] = sequence_row(c, batch[lane], t->steps)[i];
         }
-        frame[c->signals.items[i].wire] = bundle_gather(&t->unit, signal_wire(c, i)->sort, column);
+        frame[c->stimuli.items[i].wire] = bundle_gather(&t->unit, stimulus_sort(c, i), column);
     }
+    if (t->steps == 0)
+        vec_each (r, &c->registers)
+            if (wire_at(c, *r)->data)
+                frame[*r] = frame[c->stimuli.items[wire_at(c, *r)->data - 1].wire];
+}
+
+lanes trace_breaks(const trace *t, uint32_t step, const assertion *asserted)
+{
+    const bundle *frame = trace_frame(t, step);
+    lanes judged = t->strict ? ALL_LANES : frame_known(t->netlist, frame, asserted->wire);
+    return judged & ~frame[asserted->wire].bits;
 }
 
 lanes trace_step(trace *t, const sequence *batch, uint32_t count)
@@ -77,7 +88,7 @@ lanes trace_step(trace *t, const sequence *batch, uint32_t count)
     lanes valid = running & ~t->unit.overflow;
     t->overflowed |= running & t->unit.overflow;
     vec_each (asserted, &c->assertions)
-        valid &= frame[asserted->wire].bits;
+        valid &= ~trace_breaks(t, t->steps, asserted);
     t->valid.count = t->steps++;
     vec_push(t->pool, &t->valid, valid);
     env_spend(t->pool->env, LANE_COUNT + c->wires.count + t->unit.work);
@@ -105,10 +116,13 @@ void trace_forget(trace *t, uint32_t signals)
 {
     const netlist *c = t->netlist;
     t->kept_signals = signals;
-    for (; t->forgotten < t->steps; t->forgotten++)
-        for (uint32_t i = 0; i < signals; i++)
+    for (; t->forgotten < t->steps; t->forgotten++) {
+        for (uint32_t i = 0; i < signals; i++) {
             vec_push(t->pool, &t->kept,
                      num_copy(&t->kept_digits, trace_signal(t, t->forgotten, i, 0)));
+            vec_push(t->pool, &t->kept_known, trace_signal_is_known(t, t->forgotten, i, 0));
+        }
+    }
 
     arena moved = arena_in(t->pool);
     num *carried = arena_array(&moved, num, c->registers.count + 1);
@@ -143,7 +157,8 @@ static uint64_t observe_step(trace *t, uint32_t step)
         }
         for (uint32_t i = 0; i < wire_arity(w->op); i++, work++) {
             passage way = wire_passage(w, i);
-            observed[w->in[i]] |= observed[id] & lanes_where(frame[way.control], way.outcome);
+            observed[w->in[i]] |= observed[id] & lanes_where(frame[way.control], way.outcome) &
+                                  frame_known(c, frame, way.control);
         }
     }
     return work;
@@ -155,8 +170,11 @@ void trace_observe(trace *t, flow_oracle o, uint32_t horizon)
     t->observed.count = 0;
     vec_extend(t->pool, &t->observed, (size_t)horizon * c->model_wires);
     for (uint32_t step = horizon; step-- > 0;) {
-        for (uint32_t i = c->input_count; i < oracle_end(c, o); i++)
-            trace_observed(t, step)[c->signals.items[i].wire] = t->valid.items[step];
+        for (uint32_t i = c->input_count; i < oracle_end(c, o); i++) {
+            wire_id seen = c->signals.items[i].wire;
+            trace_observed(t, step)[seen] =
+                t->valid.items[step] & frame_known(c, trace_frame(t, step), seen);
+        }
         env_spend(t->pool->env, observe_step(t, step));
     }
 }
@@ -179,4 +197,12 @@ num trace_signal(trace *t, uint32_t step, uint32_t signal, uint32_t lane)
     if (step < t->forgotten)
         return t->kept.items[(size_t)step * t->kept_signals + signal];
     return trace_value(t, step, t->netlist->signals.items[signal].wire, lane);
+}
+
+bool trace_signal_is_known(const trace *t, uint32_t step, uint32_t signal, uint32_t lane)
+{
+    const netlist *c = t->netlist;
+    if (step < t->forgotten)
+        return t->kept_known.items[(size_t)step * t->kept_signals + signal];
+    return frame_known(c, trace_frame(t, step), c->signals.items[signal].wire) & lane_bit(lane);
 }

@@ -2,14 +2,15 @@
  * every wire at every step. It shares no logic with the solver.
  *
  * A lane is *valid* at a step if its test is that long, and no assertion has failed and no number
- * has overflowed up to and including that step. Values in other lanes mean nothing.
+ * has overflowed up to and including that step. Values in other lanes mean nothing. An assertion
+ * whose value is unknown does not fail, unless the trace is `strict`.
  */
 #ifndef SONDE_MBT_DATAFLOW_TRACE_H
 #define SONDE_MBT_DATAFLOW_TRACE_H
 
 #include "mbt/dataflow/lanes.h"
 
-/* The inputs of one test, within their bounds. A truth value is 0 or 1. */
+/* The stimuli of one test, within their bounds. A truth value is 0 or 1. */
 typedef struct {
     num *inputs; /* a row for each step */
     uint32_t length;
@@ -23,6 +24,7 @@ typedef struct {
     pool *pool;
     const netlist *netlist;
     lane_unit unit;
+    bool strict; /* assertions must hold for the very stimuli of the test, shown or not */
     uint32_t steps;
     vec(bundle) values;  /* a frame of all the wires for each step */
     vec(lanes) valid;    /* by step */
@@ -38,12 +40,13 @@ typedef struct {
     uint32_t first_frame, forgotten; /* steps */
     uint32_t kept_signals;
     vec(num) kept; /* a row for each forgotten step */
+    vec(bool) kept_known;
     arena kept_digits;
 } trace;
 
 static inline num *sequence_row(const netlist *c, sequence s, uint32_t step)
 {
-    return s.inputs + (size_t)step * c->input_count;
+    return s.inputs + (size_t)step * c->stimuli.count;
 }
 
 sequence sequence_copy(arena *a, const netlist *c, sequence s);
@@ -73,13 +76,23 @@ void trace_forget(trace *t, uint32_t signals);
 
 /* Finds, for each wire and each step before the horizon, the lanes in which the wire is *observed*:
  * a path of operands, none of them masked, leads from it to something that the oracle sees before
- * the horizon (Whalen, Gay, You, Heimdahl and Staats, 2013). The path may go through `pre`. */
+ * the horizon (Whalen, Gay, You, Heimdahl and Staats, 2013). The path may go through `pre`. What
+ * the oracle sees, and that nothing is masked, must be known. */
 void trace_observe(trace *t, flow_oracle o, uint32_t horizon);
 
 static inline const bundle *trace_frame(const trace *t, uint32_t step)
 {
     return t->values.items + (size_t)(step - t->first_frame) * t->netlist->wires.count;
 }
+
+/* The lanes of a frame in which the model settles the value of a wire. */
+static inline lanes frame_known(const netlist *c, const bundle *frame, wire_id w)
+{
+    return ~frame[wire_at(c, w)->unknown].bits;
+}
+
+/* The lanes in which an assertion fails at a step. */
+lanes trace_breaks(const trace *t, uint32_t step, const assertion *asserted);
 
 static inline lanes *trace_observed(const trace *t, uint32_t step)
 {
@@ -94,5 +107,6 @@ num trace_value(trace *t, uint32_t step, wire_id w, uint32_t lane);
 
 /* The same for a signal, which may be one that `trace_forget` has kept. */
 num trace_signal(trace *t, uint32_t step, uint32_t signal, uint32_t lane);
+bool trace_signal_is_known(const trace *t, uint32_t step, uint32_t signal, uint32_t lane);
 
 #endif

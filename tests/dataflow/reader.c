@@ -2,7 +2,8 @@
 #include "mbt/dataflow/trace.h"
 #include "tests/support.h"
 
-/* Runs a model that has no input, and compares its outputs: "1 2|3 4" is two steps of two. */
+/* Runs a model that has no input, and compares its outputs: "1 2|3 4" is two steps of two. An
+ * unknown value is "?". */
 static void expect_run_of(pool *p, const char *source, const char *node, const char *expected)
 {
     const netlist *c = lustre_read(p, source, strlen(source), node);
@@ -15,7 +16,10 @@ static void expect_run_of(pool *p, const char *source, const char *node, const c
     for (uint32_t step = 0; step < trace_length(t, 0); step++) {
         for (uint32_t i = 0; i < c->output_count; i++) {
             text_add(&out, i ? " " : step ? "|" : "");
-            num_write(&out, trace_value(t, step, c->signals.items[i].wire, 0));
+            if (trace_signal_is_known(t, step, i, 0))
+                num_write(&out, trace_signal(t, step, i, 0));
+            else
+                text_add(&out, "?");
         }
     }
     assert_string_equal(text_string(&out), expected);
@@ -42,18 +46,25 @@ static void expressions_have_their_values(void **state)
     static const char *const cases[][3] = {
         {"int", "1 + 2 * 3 - 4 - 1", "2"},
         {"int", "-7 div 2 * 10 + -7 mod 2", "-39"},
-        {"int", "7 div -2 + 5 div t", "-3|2"},
+        {"int", "7 div -2 + 5 div t", "?|2"},
         {"bool", "false => false => false", "1"},
         {"bool", "true or true and false xor true", "0"},
         {"bool", "not false and 1 < 2 = true", "1"},
         {"int", "1 + if t = 0 then 10 else 20 + 5", "11|26"},
         {"int", "if t > 1 then 1 else 2 -> 3", "2|3|1"},
         {"int", "5 -> 6 -> 7", "5|7|7"},
-        {"int", "pre (t + 5) + pre pre TEN", "0|5|16"},
+        {"int", "pre (t + 5) + pre pre TEN", "?|?|16"},
         {"real", "real(t) / 4.0 + 0.1", "1/10|7/20"},
         {"int", "floor(-0.5 * real(t))", "0|-1|-1"},
         {"int", "1000000000000 -> pre o * pre o", "1000000000000|1000000000000000000000000"},
-        {"colour", "if pre o = Red then Green else Red", "1|0|1"},
+        {"colour", "Green -> if pre o = Red then Green else Red", "1|0|1"},
+        {"int", "pre o + 1", "?|?|?"},
+        {"int", "if t = 1 then 0 else pre o + 1", "?|0|1"},
+        {"int", "0 -> pre pre t", "0|?|0"},
+        {"bool", "t = 2 or t = 1 and pre o", "0|0|1"},
+        {"bool", "t <> 1 and pre o", "?|0|0"},
+        {"real", "1.0 / real(t - 1)", "-1|?|1"},
+        {"int", "condact(pre t > 0, count(), 7)", "?|?|?"},
         {"point", "point { y = 2; x = 1 } -> (pre o){x := t * TEN}", "1 2|10 2"},
         {"bool", "point { x = t; y = 1 } <> point { x = 1; y = t }", "1|0"},
         {"int", "TABLE[t - 1] + TABLE[2]", "18|16|17|18|18"},

@@ -26,7 +26,7 @@ static uint32_t count_status(const flow_suite *suite, goal_status status)
 }
 
 typedef struct {
-    uint32_t impossible, proved, too_deep;
+    uint32_t impossible, proved, too_deep, by_chance;
 } tally;
 
 static void compare_with_exhaustive_search(const toy *m, const netlist *c, const flow_suite *suite,
@@ -34,19 +34,22 @@ static void compare_with_exhaustive_search(const toy *m, const netlist *c, const
 {
     assert_int_equal(suite->goals.count, toy_goal_count(m, criterion));
     vec_each (goal, &suite->goals) {
-        toy_goal same = {criterion, c->origins.items[goal->site].where.line, goal->outcome};
+        toy_goal same = {criterion, c->origins.items[goal->site].where.line, goal->outcome, false};
         uint32_t shortest = toy_shortest(m, same);
         bool covered = false;
         vec_each (test, &suite->tests) {
             assert_in_range(test->length, 1, suite->depth);
-            assert_int_not_equal(toy_covers(m, same, *test), -1);
-            covered |= toy_covers(m, same, *test);
+            assert_int_not_equal(toy_covers(m, same, c, *test), -1);
+            covered |= toy_covers(m, same, c, *test);
         }
         assert_int_equal(goal->status == GOAL_COVERED, covered);
         assert_int_equal(covered, shortest && shortest <= suite->depth);
         assert_int_not_equal(goal->status, GOAL_OPEN);
-        assert_true(goal->status != GOAL_UNREACHABLE || !shortest);
-        sum->impossible += !shortest;
+        same.by_chance = true;
+        bool possible = shortest || toy_shortest(m, same);
+        assert_true(goal->status != GOAL_UNREACHABLE || !possible);
+        sum->impossible += !possible;
+        sum->by_chance += possible && !shortest;
         sum->proved += goal->status == GOAL_UNREACHABLE;
         sum->too_deep += shortest > suite->depth;
     }
@@ -66,7 +69,7 @@ static void check_toys(pool *parent, uint64_t seed, uint32_t count)
         compare_with_exhaustive_search(m, c, &suite, request.criterion, &sum);
         pool_free(p);
     }
-    assert_true(sum.too_deep > 0 && sum.impossible > count);
+    assert_true(sum.too_deep > 0 && sum.by_chance > 0 && sum.impossible > count);
     assert_true(sum.proved * 100 >= sum.impossible * 95);
 }
 
@@ -85,13 +88,14 @@ static void the_solver_alone_agrees_with_exhaustive_simulation(void **state)
 static void run_plainly(lane_unit *u, const netlist *c, const flow_mutant *m, const num *row,
                         const bundle *before, bundle *now, bundle *delayed)
 {
-    for (wire_id id = 0; id < c->model_wires; id++) {
+    for (wire_id id = 0; id < c->wires.count; id++) {
         const wire *w = m && id == m->site ? &m->inner : wire_at(c, id);
         if (w->op == WIRE_CONSTANT || w->op == WIRE_INPUT)
             now[id] =
                 bundle_of(u, w->sort, (w->op == WIRE_INPUT ? row : c->constants.items)[w->data]);
         else if (w->op == WIRE_PRE)
-            now[id] = before ? before[w->in[0]] : bundle_of(u, w->sort, NUM_ZERO);
+            now[id] = before ? before[w->in[0]]
+                             : bundle_of(u, w->sort, w->data ? row[w->data - 1] : NUM_ZERO);
         else
             now[id] = bundle_apply(u, w, now);
         if (!m || id != m->site)
@@ -115,7 +119,7 @@ static bool exposes_plainly(pool *parent, const netlist *c, const flow_mutant *m
     bool differs = false;
     for (uint32_t step = 0; step < test.length; step++) {
         for (uint32_t faulty = 0; faulty < 2; faulty++) {
-            bundle *now = pool_array(p, bundle, c->model_wires);
+            bundle *now = pool_array(p, bundle, c->wires.count);
             run_plainly(&u, c, faulty ? m : NULL, sequence_row(c, test, step), frames[faulty], now,
                         &delayed);
             frames[faulty] = now;
@@ -123,7 +127,8 @@ static bool exposes_plainly(pool *parent, const netlist *c, const flow_mutant *m
         for (uint32_t i = c->input_count; i < oracle_end(c, o); i++) {
             wire_id seen = c->signals.items[i].wire;
             differs |=
-                bundle_differences(wire_at(c, seen)->sort, frames[0][seen], frames[1][seen]) != 0;
+                bundle_differences(wire_at(c, seen)->sort, frames[0][seen], frames[1][seen]) &&
+                frame_known(c, frames[0], seen);
         }
     }
     pool_free(p);
@@ -170,7 +175,7 @@ static void the_solver_exposes_mutants_that_simulation_misses(void **state)
 
 static const char counter[] =
     "node counter(up, reset : bool; free : int) returns (full : bool); var n : int; let\n"
-    "n = if reset then 0 else if up then pre n + 1 else pre n;\n"
+    "n = if reset then 0 else if up then (0 -> pre n) + 1 else (0 -> pre n);\n"
     "full = n = 4 or n < 0 or n = 100; tel";
 
 static void coverage_comes_first_when_steps_are_few(void **state)
@@ -252,11 +257,53 @@ static void a_condition_that_is_remembered_but_never_shown_is_unobservable(void 
 {
     netlist *c = read_model(
         *state, "node n(a : bool) returns (ok : bool); var k : int; held : bool; let\n"
-                "held = a and (true -> pre held); k = pre k + 1; ok = held or k > 0; tel");
+                "held = a and (true -> pre held); k = 1 -> pre k + 1; ok = held or k > 0; tel");
     flow_suite suite =
         flow_generate(c, &(flow_request){.criterion = CRITERION_OBSERVABLE, .depth = 4});
     assert_int_equal(count_status(&suite, GOAL_COVERED), 1);
     assert_int_equal(count_status(&suite, GOAL_UNREACHABLE), suite.goals.count - 1);
+}
+
+static flow_suite branches_of(pool *p, const char *equations)
+{
+    text source = text_in(p);
+    text_format(&source,
+                "node late(i : int) returns (o : int); let o = pre i; tel\n"
+                "node n(x : subrange [1, 5] of int; y : int) returns (o : int); let %s tel",
+                equations);
+    return flow_generate(read_model(p, text_string(&source)), &(flow_request){.depth = 4});
+}
+
+static void an_unknown_value_neither_covers_a_goal_nor_rules_it_out(void **state)
+{
+    static const struct {
+        const char *equations;
+        uint32_t covered, unreachable;
+    } cases[] = {
+        {"o = if pre o = 7 then 7 else 0;", 0, 0},
+        {"o = if (pre y = 7 -> false) then 1 else 0;", 1, 0},
+        {"o = if pre x = 0 then 1 else 0;", 1, 1},
+        {"o = if y = 0 and x div y = 9 then 1 else 0;", 1, 0},
+        {"o = if y = 0 and x mod y = x then 1 else 0;", 1, 0},
+        {"o = if y > 0 and x div y = 9 then 1 else 0;", 1, 1},
+        {"o = if condact(false -> y > 0, late(1), 1) = 9 then 1 else 0;", 3, 0},
+        {"assert y = pre y + 1000003; o = if y > 0 -> false then 1 else 0;", 2, 0},
+        {"assert x > pre x; o = if x = 1 then 1 else 0;", 1, 1},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        flow_suite suite = branches_of(*state, cases[i].equations);
+        if (count_status(&suite, GOAL_COVERED) != cases[i].covered ||
+            count_status(&suite, GOAL_UNREACHABLE) != cases[i].unreachable)
+            fail_msg("wrong goals for %s", cases[i].equations);
+    }
+}
+
+static void the_solver_settles_whether_there_is_a_run(void **state)
+{
+    flow_suite rare = branches_of(*state, "assert 7 * y + x = 1234567; o = y;");
+    assert_true(rare.tests.count == 1 && !rare.has_no_run);
+    assert_true(branches_of(*state, "assert x > 5; o = y;").has_no_run);
+    assert_true(branches_of(*state, "assert y > pre y and y < pre y; o = y;").has_no_run);
 }
 
 static void a_limit_leaves_a_sound_suite(void **state)
@@ -288,6 +335,8 @@ int main(void)
         pool_test(a_model_without_goals_gets_a_test),
         pool_test(goals_under_a_clock_count_only_at_its_ticks),
         pool_test(a_condition_that_is_remembered_but_never_shown_is_unobservable),
+        pool_test(an_unknown_value_neither_covers_a_goal_nor_rules_it_out),
+        pool_test(the_solver_settles_whether_there_is_a_run),
         pool_test(a_limit_leaves_a_sound_suite),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

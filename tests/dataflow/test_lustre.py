@@ -118,6 +118,28 @@ class Lustre(unittest.TestCase):
         self.assertNotIn("in hidden", seeing)
         self.assertIn("1,2,1.25,true,9,1.75,10\n", self.simulate(SUITE, "--oracle", "all")[1])
 
+    def test_an_unknown_value_is_neither_shown_nor_compared(self):
+        Path(self.model).write_text("node n(k : int) returns (o, q : int); let\n"
+                                    "assert k > pre k; o = pre k; q = 6 div k; tel")
+        status, out, _ = self.simulate("k,o,q\n-1,44,-6\n0,-1,55\n")
+        self.assertEqual((status, out), (0, "sonde.test,sonde.step,k,o,q\n1,1,-1,,-6\n1,2,0,-1,\n"))
+        self.assertEqual(self.simulate("k,o\n1,\n2,0\n")[0], 1)
+        self.assertEqual(self.simulate("k\n1\n1\n")[0], 1)
+        long = self.simulate("k\n" + "".join(f"{k}\n" for k in range(9000)))
+        self.assertEqual(long[1].splitlines()[1:3], ["1,1,0,,", "1,2,1,0,6"])
+        first = json.loads(run("tests", self.model, "--seed", "1")[1])["steps"][0]
+        self.assertNotIn("o", first)
+
+    def test_no_run_and_no_step_are_no_success(self):
+        for empty in "", HEADER, '{"test":1,"steps":[]}\n{"p.x":1,"p.on":true,"k":1}\n':
+            self.assertEqual(self.simulate(empty)[0], 2)
+        Path(self.model).write_text(SUM.replace(">= 0.0", "> p.x"))
+        status, out, notes = run("tests", self.model, "--seed", "1")
+        self.assertEqual((status, out), (1, ""))
+        self.assertIn("the model has no run", notes)
+        unproved = run("tests", self.model, "--seed", "1", "--option", "lustre.solve=0")
+        self.assertEqual(unproved[0], 3)
+
     def test_a_number_that_outgrows_the_simulator_is_an_error(self):
         squares = "node n(k : int) returns (o : int); let o = k -> pre (o * o); tel"
         Path(self.model).write_text(squares)

@@ -27,10 +27,13 @@ static toy_expression write_leaf(toy *m, rng *r, bool truth_wanted, uint32_t def
         variable = m->order[is_late ? TOY_INPUTS + rng_below(r, TOY_VARIABLES - TOY_INPUTS)
                                     : rng_below(r, defined)];
     while (is_truth(variable) != truth_wanted);
-    start_line(m, line, is_late ? "pre" : "");
-    text_format(&m->source, "v%u", variable);
-    return (toy_expression){
-        .op = is_late ? WIRE_PRE : WIRE_COPY, .is_truth = truth_wanted, .value = (int)variable};
+    bool is_guarded = is_late && !truth_wanted && rng_below(r, 8);
+    start_line(m, line, is_guarded ? "(0 -> pre" : is_late ? "pre" : "");
+    text_format(&m->source, "v%u%s", variable, is_guarded ? ")" : "");
+    return (toy_expression){.op = is_late ? WIRE_PRE : WIRE_COPY,
+                            .is_truth = truth_wanted,
+                            .is_guarded = is_guarded,
+                            .value = (int)variable};
 }
 
 static uint32_t write_expression(toy *m, rng *r, bool truth_wanted, uint32_t defined,
@@ -72,8 +75,9 @@ toy *toy_new(pool *p, rng *r)
 {
     toy *m = pool_make(p, toy);
     *m = (toy){.last_line = 1, .order = {0, 1, 2, 5, 3, 6, 4}, .source = text_in(p)};
-    text_add(&m->source, "node toy(v0, v1 : bool; v2 : subrange [0, 2] of int) returns (v4 : bool; "
-                         "v6 : int); var v3 : bool; v5 : int; let");
+    text_add(&m->source,
+             "node toy(v0, v1 : bool; v2 : subrange [0, 2] of int) returns (v4 : bool; "
+             "v6 : subrange [0, 3] of int); var v3 : bool; v5 : subrange [0, 3] of int; let");
     for (uint32_t i = TOY_INPUTS; i < TOY_VARIABLES; i++) {
         uint32_t variable = m->order[i];
         text_format(&m->source, " v%u =", variable);
@@ -141,6 +145,7 @@ uint32_t toy_goal_count(const toy *m, flow_criterion criterion)
 typedef struct {
     int value;
     bool tagged;
+    bool unknown; /* it may depend on how a `pre` started */
 } tagged_value;
 
 typedef struct {
@@ -207,14 +212,22 @@ static outcome evaluate_operator(toy_step *s, const toy_expression *e)
     if (e->op == WIRE_IF || e->op == WIRE_ARROW) {
         outcome chosen = e->op == WIRE_IF ? parts[a ? 1 : 2] : parts[s->before.started];
         absorb(&whole, parts[0], e->op == WIRE_IF, e->op == WIRE_IF);
-        absorb(&whole, chosen, true, true);
+        bool is_sure = e->op == WIRE_ARROW || !parts[0].result.unknown;
+        absorb(&whole, chosen, is_sure, is_sure);
         whole.result.value = chosen.result.value;
+        whole.result.unknown = !is_sure || chosen.result.unknown;
         return whole;
     }
-    bool is_logic = is_connective(e);
+    bool can_mask = e->op == WIRE_AND || e->op == WIRE_OR || e->op == WIRE_IMPLIES;
     whole.result.value = calculate(e->op, a, b);
-    absorb(&whole, parts[0], true, !is_logic || calculate(e->op, !a, b) != whole.result.value);
-    absorb(&whole, parts[1], true, !is_logic || calculate(e->op, a, !b) != whole.result.value);
+    bool counts[] = {calculate(e->op, !a, b) != whole.result.value,
+                     calculate(e->op, a, !b) != whole.result.value};
+    for (uint32_t i = 0; i < 2; i++) {
+        bool other_unknown = parts[1 - i].result.unknown;
+        absorb(&whole, parts[i], true, !can_mask || (counts[i] && !other_unknown));
+        whole.result.unknown |=
+            parts[i].result.unknown && (!can_mask || counts[i] || other_unknown);
+    }
     return whole;
 }
 
@@ -222,11 +235,13 @@ static outcome evaluate(toy_step *s, uint32_t line, use how)
 {
     const toy_expression *e = &s->model->lines[line];
     outcome whole = {.result.value = e->value};
-    if (e->op == WIRE_COPY || e->op == WIRE_PRE)
+    if (e->is_guarded && !s->before.started)
+        whole.result.value = 0;
+    else if (e->op == WIRE_COPY || e->op == WIRE_PRE)
         whole.result = (e->op == WIRE_PRE ? &s->before : &s->now)->variables[e->value];
     else if (e->op != WIRE_CONSTANT)
         whole = evaluate_operator(s, e);
-    if (line == s->goal.line && whole.result.value == s->goal.outcome) {
+    if (line == s->goal.line && whole.result.value == s->goal.outcome && !whole.result.unknown) {
         whole.decides = whole.result.tagged = true;
         whole.counts = s->goal.criterion < CRITERION_MCDC;
     }
@@ -242,34 +257,51 @@ static bool take_step(toy_step *s, int v0, int v1, int v2)
 {
     const toy *m = s->model;
     bool observes = s->goal.criterion == CRITERION_OBSERVABLE;
-    s->now = (toy_state){true, {{v0, false}, {v1, false}, {v2, false}}};
+    s->now = (toy_state){true, {{.value = v0}, {.value = v1}, {.value = v2}}};
     s->met = false;
     for (uint32_t i = TOY_INPUTS; i < TOY_VARIABLES; i++) {
         uint32_t variable = m->order[i];
         outcome found = evaluate(s, m->equations[variable], USE_VALUE);
-        s->now.variables[variable] =
-            (tagged_value){found.result.value & 3, observes && found.result.tagged};
-        s->met |= observes ? found.result.tagged && (variable == 4 || variable == 6) : found.counts;
+        s->now.variables[variable] = (tagged_value){
+            found.result.value & 3, observes && found.result.tagged, found.result.unknown};
+        bool is_seen = (variable == 4 || variable == 6) && !found.result.unknown;
+        s->met |= observes ? found.result.tagged && is_seen : found.counts;
     }
     return !m->assertion || evaluate(s, m->assertion, USE_VALUE).result.value;
 }
 
-enum { STATE_COUNT = 1 << 3 * (TOY_VARIABLES - TOY_INPUTS) };
+enum { STATE_COUNT = 1 << 4 * (TOY_VARIABLES - TOY_INPUTS), START_COUNT = 64 };
 
 static uint32_t state_number(const toy_state *state)
 {
     uint32_t number = 0;
-    for (uint32_t i = TOY_INPUTS; i < TOY_VARIABLES; i++)
-        number = number * 8 + (uint32_t)state->variables[i].value * 2 + state->variables[i].tagged;
+    for (uint32_t i = TOY_INPUTS; i < TOY_VARIABLES; i++) {
+        tagged_value v = state->variables[i];
+        number = number * 16 + (uint32_t)v.value * 4 + v.tagged * 2U + v.unknown;
+    }
     return number;
+}
+
+static toy_state start_state(int number, toy_goal goal)
+{
+    int values[] = {number & 1, number >> 1 & 1, number >> 2 & 3, number >> 4};
+    toy_state start = {0};
+    for (uint32_t i = TOY_INPUTS; i < TOY_VARIABLES; i++)
+        start.variables[i] = (tagged_value){values[i - TOY_INPUTS], false, !goal.by_chance};
+    return start;
 }
 
 uint32_t toy_shortest(const toy *m, toy_goal goal)
 {
-    static toy_state queue[STATE_COUNT + 1];
-    static uint32_t depths[STATE_COUNT + 1];
+    static toy_state queue[STATE_COUNT + START_COUNT];
+    static uint32_t depths[STATE_COUNT + START_COUNT];
     bool seen[STATE_COUNT] = {false};
-    for (uint32_t head = 0, tail = 1; head < tail; head++) {
+    uint32_t tail = goal.by_chance || m->assertion ? START_COUNT : 1;
+    for (uint32_t start = 0; start < tail; start++) {
+        queue[start] = start_state((int)start, goal);
+        depths[start] = 0;
+    }
+    for (uint32_t head = 0; head < tail; head++) {
         for (int row = 0; row < TOY_INPUT_ROWS; row++) {
             toy_step s = {.model = m, .goal = goal, .before = queue[head]};
             if (!take_step(&s, row & 1, row >> 1 & 1, row >> 2))
@@ -286,12 +318,11 @@ uint32_t toy_shortest(const toy *m, toy_goal goal)
     return 0;
 }
 
-int toy_covers(const toy *m, toy_goal goal, sequence test)
+static int covers_from(toy_step s, const netlist *c, sequence test)
 {
-    toy_step s = {.model = m, .goal = goal};
     bool met = false;
-    for (const num *row = test.inputs; row < test.inputs + (size_t)test.length * TOY_INPUTS;
-         row += TOY_INPUTS) {
+    for (uint32_t step = 0; step < test.length; step++) {
+        const num *row = sequence_row(c, test, step);
         if (row[2].top < 0 || row[2].top > 2 ||
             !take_step(&s, (int)row[0].top, (int)row[1].top, (int)row[2].top))
             return -1;
@@ -299,4 +330,13 @@ int toy_covers(const toy *m, toy_goal goal, sequence test)
         s.before = s.now;
     }
     return met;
+}
+
+int toy_covers(const toy *m, toy_goal goal, const netlist *c, sequence test)
+{
+    int result = -1;
+    for (int start = 0; result == -1 && start < START_COUNT; start++)
+        result = covers_from(
+            (toy_step){.model = m, .goal = goal, .before = start_state(start, goal)}, c, test);
+    return result;
 }
