@@ -55,7 +55,7 @@ class Sample(unittest.TestCase):
         self.assertNotEqual(first, second)
 
     def test_an_unbounded_integer_fills_64_bits_and_stays_within_them(self):
-        for problem in "x: int in 0..", "x: int in 0..  y: int in ..0  require x + y > 5":
+        for problem in "x: int in 0..", "x, y: int  require y <= 0 and x + y > 5":
             drawn = [n for row in rows(sample(problem, "-n", 3000)) for n in row.values()]
             self.assertTrue(-2**63 <= min(drawn) and 2**62 < max(drawn) < 2**63, problem)
 
