@@ -50,6 +50,9 @@ static lustre_model *read_model(session *s)
             column->label_count = c->enumerations.items[w->enumeration - 1].count;
         }
     }
+    if (c->ignored_assertion.line)
+        note_at(s, c->ignored_assertion,
+                "an assertion of a called node limits nothing; only those of the main node do");
     if (m->columns.slots.count == c->input_count)
         note(s, "the node %s has no outputs; --oracle all shows its other variables", c->name);
     return m;
@@ -194,9 +197,9 @@ static void explain_early_end(session *s, trace *t, uint32_t lane, const test_no
     }
     vec_each (asserted, &t->netlist->assertions) {
         if (trace_breaks(t, step, asserted) & lane_bit(lane)) {
-            note_at(s, where,
-                    "test %s, step %u: the inputs break the assertion on line %u of the model",
-                    notes->name, step + 1, asserted->where.line);
+            note_at(s, where, "test %s, step %u: the inputs break the %s on line %u of the model",
+                    notes->name, step + 1, asserted->is_assumption ? "assumption" : "assertion",
+                    asserted->where.line);
             return;
         }
     }
@@ -226,6 +229,23 @@ static bool check_test(session *s, const lustre_model *m, trace *t, uint32_t lan
     if (length < test.length)
         explain_early_end(s, t, lane, notes);
     return length == test.length;
+}
+
+/* A column whose name is misspelt looks like one that was left out. */
+static void note_uncompared(session *s, const lustre_model *m, const given_suite *suite)
+{
+    const netlist *c = m->netlist;
+    bool *given = pool_array(s->pool, bool, c->signals.count + 1);
+    for (uint32_t i = 0; i < suite->tests.count; i++)
+        for (uint32_t step = 0; step < suite->tests.items[i].length; step++)
+            vec_each (expected, &suite->notes.items[i].steps[step].expected)
+                given[expected->signal] = true;
+    text names = text_in(s->pool);
+    for (uint32_t i = c->input_count; i < oracle_end(c, ORACLE_OUTPUTS); i++)
+        if (!given[i])
+            text_format(&names, "%s%s", names.length ? ", " : "", c->signals.items[i].name);
+    if (names.length)
+        note(s, "the suite expects nothing of %s", text_string(&names));
 }
 
 static cell name_cell(session *s, const char *name)
@@ -269,6 +289,7 @@ exit_status lustre_simulate(session *s)
         }
     }
     lustre_end_suite(&out);
+    note_uncompared(s, m, &suite);
     list_goals(s, m->netlist, &goals, statuses);
     note(s, "tests: %u, steps: %u, failed: %u", suite.tests.count, count_steps(&suite.tests),
          failed);

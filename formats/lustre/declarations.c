@@ -1,7 +1,7 @@
-/* Parses everything but expressions. */
+/* Parses everything but expressions and the items of contracts. */
 #include "formats/lustre/syntax.h"
 
-static void declare(lus_program *program, uint32_t space, lus_token name, uint32_t index)
+void lus_declare(lus_program *program, uint32_t space, lus_token name, uint32_t index)
 {
     if (lus_find(program, space, name.symbol) != MAP_NONE)
         lus_fail(program, name.where, "`%s` is declared twice", lus_name(program, name));
@@ -66,7 +66,7 @@ static lus_type *parse_element_type(lus_program *program)
     return new_type(program, (lus_type){.kind = LUS_TYPE_NAMED, .name = lus_next(l)});
 }
 
-static lus_type *parse_type(lus_program *program)
+lus_type *lus_parse_type(lus_program *program)
 {
     lus_lexer *l = &program->lexer;
     lus_type *type = parse_element_type(program);
@@ -95,7 +95,7 @@ static void parse_members(lus_program *program, lus_members *members)
             vec_push(program->pool, members, (lus_member){.name = lus_expect_name(l)});
         while (lus_accept(l, LUS_COMMA));
         lus_expect(l, LUS_COLON);
-        lus_type *type = parse_type(program);
+        lus_type *type = lus_parse_type(program);
         for (uint32_t i = first; i < members->count; i++)
             members->items[i].type = type;
         if (lus_peek(l, 0) >= LUS_FIRST_NAME)
@@ -125,7 +125,7 @@ static lus_type *parse_record(lus_program *program, lus_token name)
 
 static void add_constant(lus_program *program, lus_constant constant)
 {
-    declare(program, LUS_SPACE_CONSTANTS, constant.name, program->constants.count);
+    lus_declare(program, LUS_SPACE_CONSTANTS, constant.name, program->constants.count);
     vec_push(program->pool, &program->constants, constant);
 }
 
@@ -153,21 +153,21 @@ static void parse_type_declaration(lus_program *program)
 {
     lus_lexer *l = &program->lexer;
     lus_token name = lus_expect_name(l);
-    declare(program, LUS_SPACE_TYPES, name, program->types.count);
+    lus_declare(program, LUS_SPACE_TYPES, name, program->types.count);
     lus_expect(l, LUS_EQ);
     lus_type *type = lus_accept(l, LUS_STRUCT) ? parse_record(program, name)
                      : lus_accept(l, LUS_ENUM) ? parse_enumeration(program, name)
-                                               : parse_type(program);
+                                               : lus_parse_type(program);
     lus_expect(l, LUS_SEMICOLON);
     vec_push(program->pool, &program->types, (lus_member){name, type});
 }
 
-static void parse_constant(lus_program *program)
+void lus_parse_constant(lus_program *program, lus_token name)
 {
     lus_lexer *l = &program->lexer;
-    lus_constant constant = {.name = lus_expect_name(l)};
+    lus_constant constant = {.name = name};
     if (lus_accept(l, LUS_COLON))
-        constant.type = parse_type(program);
+        constant.type = lus_parse_type(program);
     lus_expect(l, LUS_EQ);
     constant.code = lus_parse_expression(program);
     lus_expect(l, LUS_SEMICOLON);
@@ -243,20 +243,60 @@ static uint32_t parse_parameters(lus_program *program, lus_node *node)
     return node->variables.count - before;
 }
 
-static void parse_node(lus_program *program)
+static lus_node parse_signature(lus_program *program)
 {
     lus_lexer *l = &program->lexer;
     lus_node node = {.name = lus_expect_name(l), .annotated.start = program->annotated.count};
-    declare(program, LUS_SPACE_NODES, node.name, program->nodes.count);
     node.input_count = parse_parameters(program, &node);
     lus_expect(l, LUS_RETURNS);
     node.output_count = parse_parameters(program, &node);
     lus_accept(l, LUS_SEMICOLON);
+    return node;
+}
+
+/* The contracts up to that offset belong to the node, if they are after its name. */
+static void place_contracts(lus_program *program, lus_node *node, uint32_t end)
+{
+    const lus_tokens *passed = &program->lexer.contracts;
+    for (; program->contracts_placed < passed->count; program->contracts_placed++) {
+        lus_token inside = passed->items[program->contracts_placed];
+        if (inside.start > end)
+            return;
+        if (!node || inside.start < node->name.start)
+            lus_fail(program, inside.where,
+                     "a contract must stand between the signature of a node and its `let`");
+        vec_push(program->pool, &node->contracts, inside);
+    }
+}
+
+/* Its items are read if it is imported. */
+static void parse_contract_declaration(lus_program *program)
+{
+    lus_lexer *l = &program->lexer;
+    lus_node contract = parse_signature(program);
+    lus_declare(program, LUS_SPACE_CONTRACTS, contract.name, program->contracts.count);
+    lus_expect(l, LUS_LET);
+    lus_peek(l, 0);
+    lus_token inside = l->ahead[0];
+    while (lus_peek(l, 0) != LUS_TEL && lus_peek(l, 0) != LUS_END)
+        lus_next(l);
+    inside.end = lus_expect(l, LUS_TEL).start;
+    lus_accept(l, LUS_SEMICOLON);
+    vec_push(program->pool, &contract.contracts, inside);
+    vec_push(program->pool, &program->contracts, contract);
+}
+
+static void parse_node(lus_program *program)
+{
+    lus_lexer *l = &program->lexer;
+    lus_node node = parse_signature(program);
+    lus_declare(program, LUS_SPACE_NODES, node.name, program->nodes.count);
     while (lus_accept(l, LUS_VAR))
         parse_members(program, &node.variables);
     for (uint32_t i = 0; i < node.variables.count; i++)
-        declare(program, LUS_SPACE_LOCALS + program->nodes.count, node.variables.items[i].name, i);
-    lus_expect(l, LUS_LET);
+        lus_declare(program, LUS_SPACE_LOCALS + program->nodes.count, node.variables.items[i].name,
+                    i);
+    place_contracts(program, &node, lus_expect(l, LUS_LET).start);
     while (!lus_accept(l, LUS_TEL))
         parse_statement(program, &node);
     if (!lus_accept(l, LUS_SEMICOLON))
@@ -276,9 +316,11 @@ void lus_parse(lus_program *program, uint32_t length)
         if (lus_accept(l, LUS_TYPE))
             parse_type_declaration(program);
         else if (lus_accept(l, LUS_CONST))
-            parse_constant(program);
+            lus_parse_constant(program, lus_expect_name(l));
         else if (lus_accept(l, LUS_NODE))
             parse_node(program);
+        else if (lus_accept_word(l, "contract"))
+            parse_contract_declaration(program);
         else if (lus_accept(l, LUS_FUNCTION))
             env_fail_at(program->pool->env, FAILURE_UNSUPPORTED, l->previous.where,
                         "a `function` is not supported, since a test needs its results; write it "
@@ -286,4 +328,5 @@ void lus_parse(lus_program *program, uint32_t length)
         else
             lus_fail_expecting(l, "`node`, `const` or `type`");
     }
+    place_contracts(program, NULL, length);
 }

@@ -41,6 +41,15 @@ void lus_lexer_open(lus_lexer *l, pool *p, const char *source, uint32_t length)
         l->at = 3;
 }
 
+void lus_lexer_enter(lus_lexer *l, lus_token stretch)
+{
+    l->at = stretch.start;
+    l->length = stretch.end;
+    l->where = stretch.where;
+    l->ahead_count = 0;
+    l->previous = (lus_token){0};
+}
+
 static void advance(lus_lexer *l, uint32_t count)
 {
     for (; count; count--) {
@@ -90,16 +99,58 @@ static void skip_block_comment(lus_lexer *l, const char *closer)
     advance(l, 2);
 }
 
+/* The length of the string that starts here and ends on the same line, or 0. */
+static uint32_t string_length(const lus_lexer *l)
+{
+    const char *here = l->text + l->at;
+    if (*here != '"')
+        return 0;
+    uint32_t inside = (uint32_t)strcspn(here + 1, "\"\r\n");
+    return here[1 + inside] == '"' && l->at + inside + 2 <= l->length ? inside + 2 : 0;
+}
+
+static void skip_line(lus_lexer *l)
+{
+    advance(l, (uint32_t)strcspn(l->text + l->at, "\r\n"));
+}
+
+/* Unlike other comments, a contract may hold comments and strings. */
+static void skip_contract(lus_lexer *l, const char *closer)
+{
+    place opened = l->where;
+    advance(l, (uint32_t)strlen("(*@contract"));
+    lus_token inside = {.where = l->where, .start = l->at};
+    while (!looking_at(l, closer)) {
+        if (l->at == l->length)
+            env_fail_at(l->pool->env, FAILURE_INPUT, opened, "this contract has no closing `%s`",
+                        closer);
+        if (looking_at(l, "--"))
+            skip_line(l);
+        else if (looking_at(l, "(*") || looking_at(l, "/*"))
+            skip_block_comment(l, looking_at(l, "(*") ? "*)" : "*/");
+        else
+            advance(l, string_length(l) ? string_length(l) : 1);
+    }
+    inside.end = l->at;
+    vec_push(l->pool, &l->contracts, inside);
+    advance(l, 2);
+}
+
 static void skip_blanks(lus_lexer *l)
 {
-    for (;;) {
+    while (l->at < l->length) {
         char c = l->text[l->at];
         if (c == ' ' || (c >= '\t' && c <= '\r') || (c == '\x1a' && l->at + 1 == l->length))
             advance(l, 1);
         else if (looking_at(l, "\xc2\xa0"))
             advance(l, 2);
+        else if (looking_at(l, "--@assume "))
+            env_fail_at(l->pool->env, FAILURE_UNSUPPORTED, l->where,
+                        "`--@assume` is not supported; write `(*@contract assume ...; *)`");
         else if (looking_at(l, "--") && !annotation_length(l))
-            advance(l, (uint32_t)strcspn(l->text + l->at, "\r\n"));
+            skip_line(l);
+        else if (looking_at(l, "(*@contract") || looking_at(l, "/*@contract"))
+            skip_contract(l, c == '(' ? "*)" : "*/");
         else if (looking_at(l, "(*"))
             skip_block_comment(l, "*)");
         else if (looking_at(l, "/*"))
@@ -109,16 +160,16 @@ static void skip_blanks(lus_lexer *l)
     }
 }
 
-static _Noreturn void fail_on_character(const lus_lexer *l)
+static _Noreturn void fail_on_character(const lus_lexer *l, lus_token found)
 {
     env *e = l->pool->env;
     uint32_t code;
-    if (!utf8_decode(l->text + l->at, l->length - l->at, &code))
-        env_fail_at(e, FAILURE_INPUT, l->where, "the byte 0x%02X is not UTF-8",
-                    (unsigned char)l->text[l->at]);
+    if (!utf8_decode(l->text + found.start, l->length - found.start, &code))
+        env_fail_at(e, FAILURE_INPUT, found.where, "the byte 0x%02X is not UTF-8",
+                    (unsigned char)l->text[found.start]);
     if (code > ' ' && code <= '~')
-        env_fail_at(e, FAILURE_INPUT, l->where, "unexpected character `%c`", (char)code);
-    env_fail_at(e, FAILURE_INPUT, l->where, "unexpected character U+%04X", code);
+        env_fail_at(e, FAILURE_INPUT, found.where, "unexpected character `%c`", (char)code);
+    env_fail_at(e, FAILURE_INPUT, found.where, "unexpected character U+%04X", code);
 }
 
 static lus_symbol scan_symbol(lus_lexer *l, uint32_t *length)
@@ -134,12 +185,16 @@ static lus_symbol scan_symbol(lus_lexer *l, uint32_t *length)
     *length = is_name_part(*here) ? run_length(here, is_name_part) : annotation_length(l);
     if (*length)
         return lus_intern(l, here, *length);
+    *length = string_length(l);
+    if (*length)
+        return LUS_STRING;
     for (*length = 2; *length; --*length) {
         lus_symbol mark = find_symbol(l, here, *length);
         if (mark != MAP_NONE)
             return mark;
     }
-    fail_on_character(l);
+    *length = 1;
+    return LUS_OTHER;
 }
 
 static lus_token scan(lus_lexer *l)
@@ -147,7 +202,7 @@ static lus_token scan(lus_lexer *l)
     uint32_t before = l->at;
     skip_blanks(l);
     uint32_t length = 0;
-    lus_symbol s = l->at == l->length ? LUS_END : scan_symbol(l, &length);
+    lus_symbol s = l->at >= l->length ? LUS_END : scan_symbol(l, &length);
     lus_token token = {s, l->where, l->at, l->at + length};
     advance(l, length);
     env_charge(l->pool->env, 4 + l->at - before);
@@ -179,11 +234,22 @@ bool lus_accept(lus_lexer *l, lus_symbol wanted)
     return true;
 }
 
+bool lus_at_word(lus_lexer *l, const char *word)
+{
+    return !strcmp(lus_spelling(l, lus_peek(l, 0)), word);
+}
+
+bool lus_accept_word(lus_lexer *l, const char *word)
+{
+    return lus_at_word(l, word) && lus_accept(l, lus_peek(l, 0));
+}
+
 /* Words of other dialects, which are plain names in this one. */
 static bool is_foreign(const lus_lexer *l, lus_symbol s)
 {
-    static const char words[][10] = {"when",    "current", "merge",    "fby",      "automaton",
-                                     "include", "package", "contract", "imported", "activate"};
+    static const char words[][10] = {"when",      "current",  "merge",   "fby",
+                                     "automaton", "include",  "package", "forall",
+                                     "exists",    "imported", "activate"};
     for (size_t i = 0; i < sizeof words / sizeof *words; i++)
         if (!strcmp(words[i], lus_spelling(l, s)))
             return true;
@@ -195,12 +261,18 @@ _Noreturn void lus_fail_expecting(lus_lexer *l, const char *expected)
     env *e = l->pool->env;
     lus_symbol before = l->previous.symbol;
     lus_token found = lus_next(l);
+    if (found.symbol == LUS_OTHER || found.symbol == LUS_STRING)
+        fail_on_character(l, found);
+    if (found.symbol == LUS_COLON && l->text[found.end] == ':')
+        env_fail_at(e, FAILURE_UNSUPPORTED, found.where,
+                    "a reference to a mode is not supported; write what the mode requires");
     if (is_foreign(l, found.symbol) || is_foreign(l, before))
         env_fail_at(e, FAILURE_UNSUPPORTED, found.where,
                     "`%s` is not supported: sonde reads JKind's dialect of Lustre",
                     lus_spelling(l, is_foreign(l, before) ? before : found.symbol));
     if (found.symbol == LUS_END)
-        env_fail_at(e, FAILURE_INPUT, found.where, "expected %s, but the file ends", expected);
+        env_fail_at(e, FAILURE_INPUT, found.where, "expected %s, but the %s ends", expected,
+                    l->text[l->length] ? "contract" : "file");
     uint32_t length = found.end - found.start;
     env_fail_at(e, FAILURE_INPUT, found.where, "expected %s, found `%.*s`", expected,
                 length < MAX_SHOWN ? (int)length : MAX_SHOWN, l->text + found.start);

@@ -10,6 +10,7 @@
 /* clang-format off */
 #define LUSTRE_SYMBOLS(X) \
     X(END, "the end of the file") X(INTEGER, "an integer") X(DECIMAL, "a real number") \
+    X(STRING, "a string") X(OTHER, "another character") \
     X(MAIN, "--%MAIN") X(PROPERTY, "--%PROPERTY") X(IVC, "--%IVC") X(REALIZABLE, "--%REALIZABLE") \
     X(TYPE, "type") X(CONST, "const") X(NODE, "node") X(FUNCTION, "function") \
     X(RETURNS, "returns") X(VAR, "var") X(LET, "let") X(TEL, "tel") X(ASSERT, "assert") \
@@ -39,22 +40,29 @@ typedef struct {
     uint32_t start, end; /* offsets in the text */
 } lus_token;
 
+typedef vec(lus_token) lus_tokens;
+
 enum { LUS_LOOKAHEAD = 4 };
 
 typedef struct {
     pool *pool;
     arena strings;
-    const char *text; /* ends in a zero */
-    uint32_t length, at;
+    const char *text;    /* ends in a zero */
+    uint32_t length, at; /* the first is where reading ends */
     place where;
     vec(const char *) spellings; /* by symbol */
     map symbols;
     lus_token ahead[LUS_LOOKAHEAD]; /* the first is the current token */
     uint32_t ahead_count;
     lus_token previous;
+    lus_tokens contracts; /* the insides of the comments `(*@contract ... *)` that were passed */
 } lus_lexer;
 
 void lus_lexer_open(lus_lexer *l, pool *p, const char *source, uint32_t length);
+
+/* Starts again, to read just this stretch of the text. */
+void lus_lexer_enter(lus_lexer *l, lus_token stretch);
+
 lus_symbol lus_intern(lus_lexer *l, const char *bytes, size_t length);
 
 /* The symbol of the token that many places after the current one. */
@@ -64,6 +72,10 @@ lus_token lus_next(lus_lexer *l);
 bool lus_accept(lus_lexer *l, lus_symbol wanted);
 lus_token lus_expect(lus_lexer *l, lus_symbol wanted);
 lus_token lus_expect_name(lus_lexer *l);
+
+/* For the keywords of contracts, which are plain names elsewhere. */
+bool lus_at_word(lus_lexer *l, const char *word);
+bool lus_accept_word(lus_lexer *l, const char *word);
 
 /* Fails at the current token. */
 _Noreturn void lus_fail_expecting(lus_lexer *l, const char *expected);

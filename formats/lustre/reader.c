@@ -118,14 +118,18 @@ static void lower_equation(lus_lowering *w, lus_instance current, const lus_stat
 }
 
 /* As in JKind, that of a called node is checked for its types and limits nothing. */
-static void lower_assertion(lus_lowering *w, bool binds, const lus_statement *statement)
+static void lower_assertion(lus_lowering *w, lus_instance current, const lus_statement *statement)
 {
+    netlist *c = w->netlist;
+    bool is_assumption = w->program->nodes.items[current.node].is_contract;
     const lus_value *value = lus_evaluate(w, statement->code);
     lus_require(w, statement->where, value->type, &w->program->scalars[SORT_BOOL],
-                "the condition of", "assert");
-    netlist *c = w->netlist;
-    if (binds)
-        vec_push(c->pool, &c->assertions, (assertion){lus_take(w, value, 0), statement->where});
+                "the condition of", is_assumption ? "assume" : "assert");
+    if (is_assumption || current.caller == MAP_NONE)
+        vec_push(c->pool, &c->assertions,
+                 (assertion){lus_take(w, value, 0), statement->where, is_assumption});
+    else if (!c->ignored_assertion.line)
+        c->ignored_assertion = statement->where;
 }
 
 static void lower_instance(lus_lowering *w, uint32_t index)
@@ -138,7 +142,7 @@ static void lower_instance(lus_lowering *w, uint32_t index)
         w->signal = NO_SIGNAL;
         w->written = current.written && !statement->is_assertion;
         if (statement->is_assertion)
-            lower_assertion(w, current.caller == MAP_NONE, statement);
+            lower_assertion(w, current, statement);
         else
             lower_equation(w, current, statement);
     }
@@ -262,6 +266,27 @@ static void start_from(lus_lowering *w, uint32_t node)
     lus_instantiate(w, node, TRUE_WIRE);
 }
 
+static void lower_instances_from(lus_lowering *w, uint32_t first)
+{
+    for (uint32_t i = first; i < w->instances.count; i++)
+        lower_instance(w, i);
+}
+
+/* Calls the node that was made from the main node's contract, on its inputs and outputs. */
+static void lower_assumptions(lus_lowering *w, uint32_t contract)
+{
+    const lus_node *node = &w->program->nodes.items[contract];
+    uint32_t instance = w->instances.count;
+    w->instance = 0;
+    w->signal = NO_SIGNAL;
+    w->written = false;
+    w->token = node->name;
+    wire_id first = lus_instantiate(w, contract, TRUE_WIRE);
+    for (uint32_t i = 0; i < node->offsets[node->input_count]; i++)
+        w->netlist->wires.items[first + i].in[0] = w->instances.items[0].first + i;
+    lower_instances_from(w, instance);
+}
+
 /* Finds the mistakes in a node that is never called, and leaves no trace of it. */
 static void check_unused(lus_lowering *w, uint32_t node)
 {
@@ -285,15 +310,20 @@ netlist *lustre_read(pool *p, const char *bytes, size_t length, const char *main
     c->source = arena_string(&c->data, bytes, length);
     lus_program program = {.pool = pool_new(p), .netlist = c};
     lus_parse(&program, (uint32_t)length);
+    uint32_t top = choose_main(&program, main_node);
+    uint32_t contract = lus_parse_assumptions(&program, top);
     resolve_declarations(&program);
 
     lus_lowering w = {.program = &program, .netlist = c, .instance = MAP_NONE, .signal = NO_SIGNAL};
     lower_constants(&w);
-    uint32_t top = choose_main(&program, main_node);
-    count_wires(&program, top, 0, pool_array(program.pool, uint64_t, program.nodes.count));
+    uint64_t *sizes = pool_array(program.pool, uint64_t, program.nodes.count);
+    count_wires(&program, top, 0, sizes);
+    count_wires(&program, contract, 0, sizes);
     start_from(&w, top);
-    for (uint32_t i = 0; i < w.instances.count; i++)
-        lower_instance(&w, i);
+    lower_instances_from(&w, 0);
+    c->model_signals = c->signals.count;
+    if (contract != MAP_NONE)
+        lower_assumptions(&w, contract);
     for (uint32_t node = 0; node < program.nodes.count; node++)
         if (!program.nodes.items[node].instances)
             check_unused(&w, node);

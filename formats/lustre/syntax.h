@@ -79,6 +79,8 @@ typedef struct {
     lus_range annotated; /* the names in its annotations */
     uint32_t *offsets;   /* by variable, and one more: the number of scalars before it */
     uint32_t instances;
+    lus_tokens contracts; /* the stretches of text that hold its contract's items */
+    bool is_contract;     /* made from a contract: its assertions are assumptions */
 } lus_node;
 
 typedef struct {
@@ -90,7 +92,13 @@ typedef struct {
     bool waiting;   /* for constants that it uses */
 } lus_constant;
 
-enum { LUS_SPACE_TYPES, LUS_SPACE_CONSTANTS, LUS_SPACE_NODES, LUS_SPACE_LOCALS };
+enum {
+    LUS_SPACE_TYPES,
+    LUS_SPACE_CONSTANTS,
+    LUS_SPACE_NODES,
+    LUS_SPACE_CONTRACTS,
+    LUS_SPACE_LOCALS
+};
 
 typedef struct {
     pool *pool;
@@ -99,6 +107,8 @@ typedef struct {
     lus_members types;
     vec(lus_constant) constants;
     vec(lus_node) nodes;
+    vec(lus_node) contracts;   /* those declared with `contract` */
+    uint32_t contracts_placed; /* how many of the lexer's have been given to a node */
     map names; /* by space and symbol; the variables of node n are in LUS_SPACE_LOCALS + n */
     vec(lus_instruction) code;
     vec(lus_token) targets, annotated;
@@ -109,7 +119,17 @@ typedef struct {
 /* Parses the source of `program->netlist`, which is that long. */
 void lus_parse(lus_program *program, uint32_t length);
 
+/* Adds a node that asserts what the contract of this one assumes, and returns it; or MAP_NONE. */
+uint32_t lus_parse_assumptions(lus_program *program, uint32_t node);
+
 lus_range lus_parse_expression(lus_program *program);
+lus_type *lus_parse_type(lus_program *program);
+
+/* What follows the name of a constant, with its `;`. */
+void lus_parse_constant(lus_program *program, lus_token name);
+
+/* Fails if the space already has that name. */
+void lus_declare(lus_program *program, uint32_t space, lus_token name, uint32_t index);
 
 /* The value of an integer or decimal token. */
 num lus_number(lus_program *program, lus_token token);

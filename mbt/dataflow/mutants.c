@@ -125,7 +125,7 @@ flow_mutant_vec flow_mutants(pool *p, const netlist *c, rng *random, const bool 
     m.earlier = pool_array(p, index_vec, SORT_REAL + 1 + c->enumerations.count);
     for (m.site = 0; m.site < c->model_wires; m.site++) {
         const wire *w = wire_at(c, m.site);
-        if (w->op == WIRE_INPUT || (w->op == WIRE_VARIABLE && w->data != NO_SIGNAL))
+        if (w->op == WIRE_INPUT || (w->op == WIRE_VARIABLE && w->data < c->model_signals))
             vec_push(p, &m.earlier[family_of(w)], m.site);
         if (w->written && (!only || only[m.site]))
             mutate(&m, w);

@@ -40,7 +40,7 @@ typedef enum {
     WIRE_ADD,
     WIRE_SUB,
     WIRE_MUL,
-    WIRE_DIV, /* as for terms, a zero divisor gives 0, 0 and the dividend */
+    WIRE_DIV, /* a zero divisor makes these three unknown, and they run on as terms do */
     WIRE_INT_DIV,
     WIRE_MOD,
 
@@ -87,6 +87,7 @@ typedef struct {
 typedef struct {
     wire_id wire;
     place where;
+    bool is_assumption; /* of a contract */
 } assertion;
 
 typedef struct {
@@ -99,7 +100,9 @@ typedef struct {
     vec(label_set) enumerations;
     vec(signal_info) signals; /* the inputs, then the outputs, then the rest */
     uint32_t input_count, output_count;
+    uint32_t model_signals; /* later ones belong to the contract */
     vec(assertion) assertions;
+    place ignored_assertion; /* the first in a called node, or line 0 */
 
     /* Set by `netlist_sort`. */
     uint32_t model_wires; /* later wires only compute goals, and what is unknown */
@@ -119,7 +122,7 @@ typedef enum { ORACLE_OUTPUTS, ORACLE_ALL } flow_oracle;
 /* The signals that an oracle sees are those from `input_count` up to this. */
 static inline uint32_t oracle_end(const netlist *c, flow_oracle o)
 {
-    return o == ORACLE_ALL ? c->signals.count : c->input_count + c->output_count;
+    return o == ORACLE_ALL ? c->model_signals : c->input_count + c->output_count;
 }
 
 static inline uint32_t wire_arity(wire_op op)

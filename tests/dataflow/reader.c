@@ -4,12 +4,12 @@
 
 /* Runs a model that has no input, and compares its outputs: "1 2|3 4" is two steps of two. An
  * unknown value is "?". */
-static void expect_run_of(pool *p, const char *source, const char *node, const char *expected)
+static void expect_run_with(pool *p, const char *source, const char *node, uint32_t steps,
+                            const char *expected)
 {
     const netlist *c = lustre_read(p, source, strlen(source), node);
-    sequence test = {.inputs = pool_make(p, num), .length = 1};
-    for (const char *at = expected; *at; at++)
-        test.length += *at == '|';
+    sequence test = {.inputs = pool_array(p, num, (size_t)steps * c->stimuli.count + 1),
+                     .length = steps};
     trace *t = trace_new(p, c, REPLAY_BITS);
     trace_run(t, &test, 1);
     text out = text_in(p);
@@ -23,6 +23,14 @@ static void expect_run_of(pool *p, const char *source, const char *node, const c
         }
     }
     assert_string_equal(text_string(&out), expected);
+}
+
+static void expect_run_of(pool *p, const char *source, const char *node, const char *expected)
+{
+    uint32_t steps = 1;
+    for (const char *at = expected; *at; at++)
+        steps += *at == '|';
+    expect_run_with(p, source, node, steps, expected);
 }
 
 static const char prelude[] =
@@ -182,6 +190,59 @@ static void only_the_assertions_of_the_main_node_end_a_run(void **state)
     expect_run_of(*state, source, NULL, "0|1|2");
 }
 
+static const char *model_under(pool *p, const char *contract)
+{
+    text source = text_in(p);
+    text_format(&source,
+                "contract below(limit : int) returns (v : int); let const one = 1;"
+                " assume v + one <= limit; tel contract loop() returns (); let import loop() "
+                "returns (); tel "
+                "node twice(i : int) returns (o : int); (*@contract assume i < 0; *)"
+                " let o = 2 * i; tel node n() returns (a : int);\n%s "
+                "var g : int; let g = twice(a); a = 0 -> pre a + 1; tel",
+                contract);
+    return text_string(&source);
+}
+
+static void a_run_ends_where_it_breaks_an_assumption(void **state)
+{
+    static const char *const contracts[] = {
+        "(*@contract assume a < 3; *)",
+        "/*@contract weakly assume \"a *) name\" true -> pre a < 2; */",
+        "(*@contract (* why *) assume a < 9; -- *)\n *) (*@contract assume a <> 3;*)",
+        "(*@contract const one = 3; const top : int = one; import below(top) returns (a); *)",
+        "(*@contract assume g < 4; var g : int = 1 -> pre g + h; var h, k : int = (1, 2); *)",
+        "(*@contract var p : subrange [0, 9] of int, q : bool = (twice(a), true); assume p < 6; *)",
+        "(*@contract var v : int^2 = a^2; guarantee forall (i : int; j : int) v[i] > 0;"
+        " mode m (require a > 5; ensure false;); guarantee \"g\" ::m; assume a < 3; *)",
+    };
+    for (size_t i = 0; i < sizeof contracts / sizeof *contracts; i++)
+        expect_run_with(*state, model_under(*state, contracts[i]), NULL, 5, "0|1|2");
+}
+
+static void a_wrong_contract_is_reported_on_its_line(void **state)
+{
+    static const char *const cases[][2] = {
+        {"(*@contract assume a; *)", "the condition of `assume`"},
+        {"(*@contract assume g > 0; *)", "unknown name `g`"},
+        {"(*@contract assume a > 0 *)", "the contract ends"},
+        {"(*@contract asume a > 0; *)", "expected `assume`"},
+        {"(*@contract guarantee a > 0 assume a > 0; *)", "expected `;`"},
+        {"(*@contract var a : int = 1; *)", "declared twice"},
+        {"(*@contract var b : int *)", "expected `=`"},
+        {"(*@contract mode m (); assume ::m; *)", "a reference to a mode"},
+        {"(*@contract import other() returns (); *)", "unknown contract"},
+        {"(*@contract import below(true) returns (a); *)", "the arguments of `contract below`"},
+        {"(*@contract assume true;", "no closing"},
+        {"let a = 1; (*@contract assume true; *) tel node m() returns (a : int);", "must stand"},
+        {"--@assume a > 0;\n", "not supported"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        expect_failure(*state, model_under(*state, cases[i][0]), 2, cases[i][1]);
+    expect_failure(*state, model_under(*state, "(*@contract import loop() returns (); *)"), 1,
+                   "calls itself");
+}
+
 static void deep_nesting_needs_no_deep_stack(void **state)
 {
     enum { DEPTH = 100000 };
@@ -204,6 +265,8 @@ int main(void)
         pool_test(a_wrong_declaration_is_reported_on_its_line),
         pool_test(a_call_is_no_cycle_if_the_node_delays),
         pool_test(only_the_assertions_of_the_main_node_end_a_run),
+        pool_test(a_run_ends_where_it_breaks_an_assumption),
+        pool_test(a_wrong_contract_is_reported_on_its_line),
         pool_test(deep_nesting_needs_no_deep_stack),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

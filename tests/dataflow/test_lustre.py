@@ -95,7 +95,8 @@ class Lustre(unittest.TestCase):
         self.assertEqual(self.simulate(edited)[:2], (0, SUITE))
 
     def test_a_log_of_inputs_is_one_test(self):
-        status, out, _ = self.simulate("p.x,p.on,k\n1,true,0\n2,true,0\n")
+        status, out, notes = self.simulate("p.x,p.on,k\n1,true,0\n2,true,0\n")
+        self.assertIn("the suite expects nothing of total", notes)
         self.assertEqual((status, out), (0, HEADER + "1,1,1,true,0,1\n1,2,2,true,0,3\n"))
 
     def test_the_first_step_that_the_model_does_not_allow_is_named(self):
@@ -139,6 +140,21 @@ class Lustre(unittest.TestCase):
         self.assertIn("the model has no run", notes)
         unproved = run("tests", self.model, "--seed", "1", "--option", "lustre.solve=0")
         self.assertEqual(unproved[0], 3)
+
+    def test_a_contract_limits_the_inputs_and_adds_no_goal_or_column(self):
+        Path(self.model).write_text(
+            "node scale(x : int) returns (y : int);\n"
+            "(*@contract var ok : bool = x >= 10 and x <= 20;\n assume ok; guarantee y > 99; *)\n"
+            "let y = if x > 15 then x - 15 else x; tel")
+        flags = "--seed", "1", "--values", "min", "--oracle", "all", "--format", "csv"
+        status, out, notes = run("tests", self.model, *flags)
+        rows = list(csv.DictReader(out.splitlines()))
+        self.assertEqual((status, sorted(row["x"] for row in rows)), (0, ["10", "16"]))
+        self.assertEqual(list(rows[0]), ["sonde.test", "sonde.step", "x", "y"])
+        self.assertIn("2 goals: 2 covered", notes)
+        status, _, notes = self.simulate("x\n21\n")
+        self.assertEqual(status, 1)
+        self.assertIn("break the assumption on line 3", notes)
 
     def test_a_number_that_outgrows_the_simulator_is_an_error(self):
         squares = "node n(k : int) returns (o : int); let o = k -> pre (o * o); tel"
