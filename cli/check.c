@@ -25,6 +25,9 @@ typedef struct {
     session *session;
     row_style style;
     date_order dates;
+    char decimal_mark;
+    bool is_json, may_be_empty;
+    strange_keys strangers;
     index_vec fields;
     layout layout;
     uint32_t spare, refused_spare; /* elements beyond the declared sizes of lists */
@@ -48,6 +51,8 @@ static void lay_out(checker *c, pool *p, const problem *of)
                          sheet_new(p, c->style),
                          pool_array(p, value, of->slots.count + 1)};
     c->layout.decoder.dates = c->dates;
+    c->layout.decoder.decimal_mark = c->decimal_mark;
+    c->layout.decoder.strangers = &c->strangers;
     sheet_add_fields(c->layout.sheet, of, &c->fields);
     sheet_add_note(c->layout.sheet, "row");
     if (c->shows_lines)
@@ -89,20 +94,29 @@ static bool make_room(checker *c, uint32_t excess)
     return true;
 }
 
+/* The first slot of an optional or a list is named as in `present(r.note)`. */
+static const char *path_at_fault(decoder *d, const field *f)
+{
+    if (d->slot == f->slot && f->kind != FIELD_RECORD)
+        return f->name;
+    const char *name = d->problem->slots.items[d->slot].name, *inside = strchr(name, '(');
+    bool is_wrapped = inside && name[strlen(name) - 1] == ')';
+    return is_wrapped ? arena_string(&d->values, inside + 1, strlen(inside) - 2) : name;
+}
+
 static void note_unreadable(checker *c, const field *f, decode_status status)
 {
     decoder *d = &c->layout.decoder;
-    const char *path = c->layout.problem->slots.items[d->slot].name;
-    if (d->slot == f->slot && f->kind != FIELD_RECORD)
-        path = f->name;
+    const char *path = path_at_fault(d, f);
     if (status != DECODE_AMBIGUOUS) {
         vec_push(c->session->pool, &c->breaks, cell_text(f->name));
         text_format(&c->unreadable, "%s%s: %s", c->unreadable.length > 0 ? "; " : "", path,
                     text_string(&d->message));
     } else if (c->ambiguous_rows < AMBIGUITIES_SHOWN) {
-        bool is_about_order = strstr(text_string(&d->message), "could come first") != NULL;
         note_at(c->session, d->where, "error: %s: %s%s", path, text_string(&d->message),
-                is_about_order ? ", or pass --dates dmy or --dates mdy" : "");
+                d->doubt == DOUBT_DATE_ORDER     ? ", or pass --dates dmy or --dates mdy"
+                : d->doubt == DOUBT_DECIMAL_MARK ? "; pass --decimal point or --decimal comma"
+                                                 : "");
     }
 }
 
@@ -114,6 +128,8 @@ static decode_status decode_row(checker *c, const datum *record, bool may_grow)
     arena_clear(&l->decoder.values);
     c->breaks.count = 0;
     c->unreadable.length = 0;
+    if (c->is_json)
+        record = decode_keys(&l->decoder, record);
     for (uint32_t i = 0; i < c->fields.count; i++) {
         const field *f = &l->problem->fields.items[c->fields.items[i]];
         decode_status status = decode_member(&l->decoder, f, record, l->row);
@@ -154,16 +170,14 @@ static void write_row(checker *c, const datum *record)
     output_ready(c->session);
 }
 
-static void check_row(checker *c, const datum *record)
+/* Fills in `breaks`. Null if the row has an ambiguous value. */
+static const verdict *find_breaks(checker *c, const datum *record)
 {
-    c->rows++;
     decode_status status = DECODE_TOO_LONG;
     for (int attempt = 0; status == DECODE_TOO_LONG; attempt++)
         status = decode_row(c, record, attempt < GROWTHS_PER_ROW);
-    if (status == DECODE_AMBIGUOUS) {
-        c->ambiguous_rows++;
-        return;
-    }
+    if (status == DECODE_AMBIGUOUS)
+        return NULL;
     const verdict *v = judge_row(c->layout.judge, c->layout.row, c->known);
     for (uint32_t i = 0; i < v->broken.count; i++) {
         const constraint *broken = &c->layout.problem->constraints.items[v->broken.items[i]];
@@ -172,6 +186,30 @@ static void check_row(checker *c, const datum *record)
         const char *label =
             arena_string(&c->layout.decoder.values, c->label.bytes, c->label.length);
         vec_push(c->session->pool, &c->breaks, cell_text(label));
+    }
+    return v;
+}
+
+/* A row that is only "" may be a none, which is written so since readers skip a blank line. */
+static bool may_be_lone_none(const checker *c, const datum *record)
+{
+    return c->may_be_empty && record->count == 1 && record->items->quoted &&
+           record->items->length == 0;
+}
+
+static void check_row(checker *c, const datum *record)
+{
+    c->rows++;
+    const verdict *v = find_breaks(c, record);
+    if (v && c->breaks.count > 0 && may_be_lone_none(c, record)) {
+        datum blank = *record->items, as_none = *record;
+        blank.quoted = false;
+        as_none.items = &blank;
+        v = find_breaks(c, &as_none);
+    }
+    if (!v) {
+        c->ambiguous_rows++;
+        return;
     }
     c->bad_rows += c->breaks.count > 0;
     c->undecided_rows += c->breaks.count == 0 && v->undecided.count > 0;
@@ -212,25 +250,36 @@ static record_reader *open_rows(checker *c)
 {
     session *s = c->session;
     name_vec columns = {0};
-    bool may_be_empty = true;
+    c->may_be_empty = true;
+    bool *is_chosen = pool_array(s->pool, bool, c->layout.problem->fields.count + 1);
     vec_each (index, &c->fields) {
+        is_chosen[*index] = true;
         field_column_names(s->pool, &c->layout.problem->fields.items[*index], &columns);
-        may_be_empty &= field_may_be_blank(&c->layout.problem->fields.items[*index]);
+        c->may_be_empty &= field_may_be_blank(&c->layout.problem->fields.items[*index]);
     }
+    /* A column that is named for another variable must not be taken for one of these. */
+    for (uint32_t i = 0; i < c->layout.problem->fields.count; i++)
+        if (!is_chosen[i])
+            field_column_names(s->pool, &c->layout.problem->fields.items[i], &columns);
     record_reader *rows = session_records(s, columns.items, columns.count);
-    if (may_be_empty)
+    if (c->may_be_empty)
         record_reader_keep_empty_rows(rows);
-    if (record_reader_header(rows))
+    record_reader_pass_inner_repeats(rows);
+    c->is_json = !record_reader_header(rows);
+    if (!c->is_json)
         check_header(c, record_reader_header(rows));
     return rows;
 }
 
-static exit_status conclude(checker *c)
+static exit_status conclude(checker *c, const record_reader *rows)
 {
     session *s = c->session;
     if (c->style.format != FORMAT_TABLE)
         write_header(c);
     output_end_table(s);
+    note_skipped(s, record_reader_skipped(rows, s->pool));
+    vec_each (key, &c->strangers.names)
+        note(s, "the key '%s' names no variable, and is ignored", *key);
     note(s, "%" PRIu64 " row%s checked, %" PRIu64 " bad", c->rows - c->ambiguous_rows,
          c->rows - c->ambiguous_rows == 1 ? "" : "s", c->bad_rows);
     if (c->undecided_rows > 0)
@@ -242,6 +291,13 @@ static exit_status conclude(checker *c)
     return c->bad_rows ? STATUS_NO_SOLUTION : c->undecided_rows ? STATUS_UNDECIDED : STATUS_DONE;
 }
 
+static char declared_decimal_mark(session *s)
+{
+    if (!flag_given(s, "--decimal"))
+        return '\0';
+    return flag_choice(s, "--decimal", 0) == 0 ? '.' : ',';
+}
+
 static exit_status run_check(session *s)
 {
     const problem *p = session_problem(s);
@@ -250,6 +306,8 @@ static exit_status run_check(session *s)
                  .fields = session_fields(s, p),
                  .dates = flag_given(s, "--dates") ? DATES_DAY_FIRST + flag_choice(s, "--dates", 0)
                                                    : DATES_UNKNOWN,
+                 .decimal_mark = declared_decimal_mark(s),
+                 .strangers = {.pool = s->pool},
                  .refused_spare = UINT32_MAX,
                  .shows_all = flag_given(s, "--all"),
                  .shows_lines = flag_given(s, "--lines"),
@@ -263,12 +321,13 @@ static exit_status run_check(session *s)
         if (c.rows % 1024 == 0)
             progress(s, c.rows, 0, "rows");
     }
-    return conclude(&c);
+    return conclude(&c, rows);
 }
 
 static const flag check_flags[] = {
     {"--all", NULL, "print the good rows too"},
     {"--dates", "dmy|mdy", "whether the day or the month comes first in 01/02/2026"},
+    {"--decimal", "point|comma", "which mark sets off the decimal places, for 1.234 and 1,234"},
     {"--lines", NULL, "give each row's line in the file, beside its number"},
     {NULL, NULL, NULL},
 };

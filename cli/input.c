@@ -197,6 +197,12 @@ record_reader *session_records(session *s, const char *const *expected, uint32_t
     return rows;
 }
 
+void note_skipped(session *s, const char *skipped)
+{
+    if (skipped)
+        note(s, "passed over in %s: %s", s->inputs[1]->source.name, skipped);
+}
+
 /* ---- Problems ---- */
 
 input_language session_language(session *s)

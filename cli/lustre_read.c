@@ -224,6 +224,7 @@ given_suite lustre_read_suite(session *s, const lustre_model *m)
         else
             read_row(&r, record);
     }
+    note_skipped(s, record_reader_skipped(records, s->pool));
     if (!r.steps.count)
         env_fail(s->env, FAILURE_INPUT, "%s has no steps", file->name);
     gather_tests(&r);

@@ -46,7 +46,9 @@ machine_file *session_machines(session *s)
 suite session_suite(session *s, const transition_system *sys)
 {
     const source *suite_text = session_read(s, 1);
-    return suite_read(s->pool, sys, suite_text->bytes, suite_text->length);
+    suite read = suite_read(s->pool, sys, suite_text->bytes, suite_text->length);
+    note_skipped(s, read.skipped);
+    return read;
 }
 
 /* A planned test without steps is for a goal that is met at the start. */

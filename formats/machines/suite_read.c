@@ -283,6 +283,7 @@ suite suite_read(pool *p, const transition_system *sys, const char *bytes, size_
         else
             read_loose_step(&r, record);
     }
+    read.skipped = record_reader_skipped(records, p);
     if (r.loose.count > 0)
         sort_items(scratch, r.loose.items, r.loose.count, sizeof(loose_step), compare_steps, NULL);
     vec_each (s, &r.loose)

@@ -3,6 +3,18 @@
 #include "base/map.h"
 #include "formats/rows/escape.h"
 
+static uint32_t lower_case(uint32_t c)
+{
+    bool is_capital = (c >= 'A' && c <= 'Z') || (c >= 0xc0 && c <= 0xde) ||
+                      (c >= 0x391 && c <= 0x3a9) || (c >= 0x410 && c <= 0x42f);
+    return is_capital ? c + 'a' - 'A' : c;
+}
+
+static bool is_space(uint32_t c)
+{
+    return c == ' ' || c == '\t' || c == 0xa0 || c == 0xfeff;
+}
+
 /* The next character that counts, in lower case; 0 at the end. */
 static uint32_t next_folded(const char **name)
 {
@@ -11,10 +23,8 @@ static uint32_t next_folded(const char **name)
         if (**name == '\0')
             return 0;
         *name += next_character(*name, strnlen(*name, 4), &c);
-    } while (c == ' ' || c == '_' || c == '-' || c == '\t' || c == 0xa0 || c == 0xfeff);
-    bool is_capital = (c >= 'A' && c <= 'Z') || (c >= 0xc0 && c <= 0xde) ||
-                      (c >= 0x391 && c <= 0x3a9) || (c >= 0x410 && c <= 0x42f);
-    return is_capital ? c + 'a' - 'A' : c;
+    } while (is_space(c) || c == '_' || c == '-');
+    return lower_case(c);
 }
 
 bool names_alike(const char *a, const char *b)
@@ -36,14 +46,31 @@ uint64_t hash_alike(const char *name)
     return hash;
 }
 
-static const datum *exact_member(const datum *object, const char *name)
+bool cell_spells(const datum *cell, const char *word)
+{
+    const char *rest = word;
+    for (size_t at = 0; at < cell->length;) {
+        uint32_t c, wanted;
+        at += next_character(cell->text + at, cell->length - at, &c);
+        if (is_space(c) && (rest == word || !*rest))
+            continue;
+        if (!*rest)
+            return false;
+        rest += next_character(rest, strnlen(rest, 4), &wanted);
+        if (lower_case(c) != lower_case(wanted))
+            return false;
+    }
+    return !*rest;
+}
+
+const datum *datum_exact_member(const datum *object, const char *name)
 {
     for (uint32_t low = 0, high = object->count; low < high;) {
         uint32_t middle = object->by_name ? low + (high - low) / 2 : low;
         const datum *member = object->by_name ? object->by_name[middle] : &object->items[middle];
         int order = strcmp(member->name, name);
         if (order == 0)
-            return member;
+            return member->name_length == strlen(name) ? member : NULL;
         if (order < 0 || !object->by_name)
             low = middle + 1;
         else
@@ -56,7 +83,7 @@ const datum *datum_member(const datum *object, const char *name)
 {
     if (object->kind != DATUM_OBJECT)
         return NULL;
-    const datum *exact = exact_member(object, name);
+    const datum *exact = datum_exact_member(object, name);
     if (exact)
         return exact;
     for (uint32_t i = 0; i < object->count; i++)

@@ -18,6 +18,16 @@ typedef enum {
     DATUM_OBJECT,
 } datum_kind;
 
+/* What the cells of one CSV column have shown so far. Only this may settle a cell with two
+ * readings.
+ */
+typedef struct {
+    bool is_between_commas;
+    bool has_decimal_point, has_decimal_comma;
+    bool has_day_first, has_month_first;
+    char assumed_mark; /* the decimal mark by which a cell such as 1.234 has been read, or 0 */
+} column_habits;
+
 typedef struct datum {
     datum_kind kind;
     place where;
@@ -25,11 +35,16 @@ typedef struct datum {
     const char *text; /* UTF-8 without its quotes and escapes; terminated, but may hold zeros */
     uint32_t name_length, length;
     uint32_t count;
-    bool quoted;        /* a cell in quotes that it had no need of: an empty string, not a none */
-    bool decimal_comma; /* a cell of a file that clearly writes 12,5 for 12.5 */
+    bool quoted; /* a cell in quotes that it had no need of: an empty string, not a none */
+    column_habits *column;        /* of a cell in a row; otherwise null */
+    const char *rival;            /* another key that may be meant for this member; see members.h */
+    const struct datum *repeated; /* a member, at any depth, whose object has its key twice */
     const struct datum *items;
     const struct datum **by_name; /* the members of a large JSON object in order, or null */
 } datum;
+
+/* Null if the object has no member with this very name. */
+const datum *datum_exact_member(const datum *object, const char *name);
 
 /* The member with this name, or else one that differs only in case, spaces and underscores; null if
  * there is none. A name such as `sonde.test` also finds `test` inside `sonde`. */
@@ -41,5 +56,8 @@ bool datum_is_blank(const datum *d);
 /* Whether two names differ only in case, spaces, hyphens and underscores. */
 bool names_alike(const char *a, const char *b);
 uint64_t hash_alike(const char *name);
+
+/* Whether a cell is this word, in any case and with any spaces around it. */
+bool cell_spells(const datum *cell, const char *word);
 
 #endif

@@ -20,6 +20,7 @@ static decode_status complain(decoder *d, decode_status status, const datum *giv
                               const char *fault)
 {
     d->where = given->where;
+    d->doubt = status == DECODE_AMBIGUOUS ? DOUBT_OTHER : DOUBT_NONE;
     d->message.length = 0;
     if (datum_is_blank(given)) {
         text_add(&d->message, "there is no value");
@@ -38,13 +39,22 @@ static decode_status complain(decoder *d, decode_status status, const datum *giv
 static decode_status accept_reading(decoder *d, const datum *given, noted_value r, num *result)
 {
     *result = r.number;
-    return r.fault ? complain(d, r.is_ambiguous ? DECODE_AMBIGUOUS : DECODE_WRONG, given, r.fault)
-                   : DECODE_OK;
+    if (!r.fault)
+        return DECODE_OK;
+    decode_status status = complain(d, r.doubt ? DECODE_AMBIGUOUS : DECODE_WRONG, given, r.fault);
+    d->doubt = r.doubt;
+    return status;
+}
+
+static decode_status read_number(decoder *d, const datum *given, bool is_whole, num *result)
+{
+    number_hints hints = {d->decimal_mark, is_whole};
+    return accept_reading(d, given, notation_number(&d->values, given, hints), result);
 }
 
 decode_status decode_number(decoder *d, const datum *given, num *result)
 {
-    return accept_reading(d, given, notation_number(&d->values, given), result);
+    return read_number(d, given, false, result);
 }
 
 /* What a cell holds if that is a JSON list or object; otherwise the datum itself. */
@@ -59,6 +69,29 @@ static const datum *unpacked(decoder *d, const datum *given)
     return inside && inside->kind >= DATUM_LIST && s.at == s.end ? inside : given;
 }
 
+static bool problem_has_string(const problem *p, value wanted)
+{
+    env_charge(p->pool->env, terms_count(p->terms) / 8);
+    for (term t = 0; t < terms_count(p->terms); t++)
+        if (kind_of(p->terms, t) == TERM_STRING && term_data(p->terms, t) == wanted.index &&
+            memcmp(term_string_chars(p->terms, t), wanted.chars, wanted.index * sizeof(uint32_t)) ==
+                0)
+            return true;
+    return false;
+}
+
+/* Quotes that it has no other need of make it a text. */
+static bool is_error_cell(const datum *given)
+{
+    return given->kind == DATUM_CELL && !given->quoted &&
+           is_spreadsheet_error(given->text, given->length);
+}
+
+static decode_status complain_of_error(decoder *d, const datum *given)
+{
+    return complain(d, DECODE_WRONG, given, "is an error of a spreadsheet");
+}
+
 static decode_status decode_string(decoder *d, const datum *given, value *result)
 {
     if (given->kind != DATUM_STRING && given->kind != DATUM_CELL)
@@ -70,18 +103,23 @@ static decode_status decode_string(decoder *d, const datum *given, value *result
             return complain(d, DECODE_WRONG, given, "has a character beyond U+2FFFF");
     }
     *result = value_string(chars, count);
+    if (is_error_cell(given) && !problem_has_string(d->problem, *result))
+        return complain_of_error(d, given);
     return DECODE_OK;
 }
 
+/* A cell may be in another case, if just one label fits it. */
 static decode_status decode_label(decoder *d, const char *const *labels, uint32_t count,
                                   const datum *given, uint32_t *result)
 {
+    if (given->kind != DATUM_STRING && given->kind != DATUM_CELL)
+        return complain(d, DECODE_WRONG, given, "is not a string, as labels are in JSON");
     uint32_t alike = 0;
     for (*result = 0; *result < count; ++*result)
-        if (strcmp(labels[*result], given->text) == 0)
+        if (strcmp(labels[*result], given->text) == 0 && strlen(given->text) == given->length)
             return DECODE_OK;
     for (uint32_t i = 0; i < count; i++)
-        if (names_alike(labels[i], given->text) && alike++ == 0)
+        if (given->kind == DATUM_CELL && cell_spells(given, labels[i]) && alike++ == 0)
             *result = i;
     if (alike == 1)
         return DECODE_OK;
@@ -112,8 +150,10 @@ static uint32_t number_element(decoder *d, sort s, const char *name)
 /* Different names are different elements. */
 static decode_status decode_element(decoder *d, sort s, const datum *given, value *result)
 {
-    if (!has_text(given) || datum_is_blank(given))
+    if (!has_text(given) || datum_is_blank(given) || strlen(given->text) < given->length)
         return complain(d, DECODE_WRONG, given, "is not a name");
+    if (is_error_cell(given))
+        return complain_of_error(d, given);
     uint64_t hash = hash_mix(hash_bytes(given->text, strlen(given->text)), s);
     map_cursor cursor = map_find(&d->element_numbers, hash);
     uint32_t number;
@@ -130,12 +170,24 @@ static decode_status decode_element(decoder *d, sort s, const datum *given, valu
     return DECODE_OK;
 }
 
+/* Opens up a cell that holds JSON. Fails if a key is repeated, since either value may be meant. */
+static decode_status unpack(decoder *d, const datum **given)
+{
+    *given = unpacked(d, *given);
+    if (!(*given)->repeated)
+        return DECODE_OK;
+    complain(d, DECODE_WRONG, *given, "has the same key twice: ");
+    text_format(&d->message, "'%.*s'", LONGEST_QUOTE, (*given)->repeated->name);
+    return DECODE_WRONG;
+}
+
 static decode_status decode_value(decoder *d, sort s, const datum *given, value *result);
 
 static decode_status decode_data(decoder *d, sort s, const datum *given, value *result)
 {
     const datatype *type = sort_describe(d->problem->terms, s)->datatype;
-    given = unpacked(d, given);
+    if (unpack(d, &given) != DECODE_OK)
+        return DECODE_WRONG;
     const datum *fields = given->kind == DATUM_OBJECT && given->count == 1 ? given->items : NULL;
     datum name = *given;
     if (fields)
@@ -149,10 +201,12 @@ static decode_status decode_data(decoder *d, sort s, const datum *given, value *
     if (status != DECODE_OK)
         return status;
     const constructor *maker = &type->constructors[index];
+    if (fields && (fields->kind != DATUM_OBJECT || fields->count > maker->field_count))
+        return complain(d, DECODE_WRONG, fields, "is not an object of its constructor's fields");
     value *parts = arena_array(&d->values, value, maker->field_count + 1);
     for (uint32_t i = 0; i < maker->field_count && status == DECODE_OK; i++) {
         const datatype_field *wanted = &type->fields[maker->first_field + i];
-        const datum *part = fields ? datum_member(fields, wanted->name) : NULL;
+        const datum *part = fields ? datum_exact_member(fields, wanted->name) : NULL;
         status = part ? decode_value(d, wanted->sort, part, &parts[i])
                       : complain(d, DECODE_WRONG, given, "lacks a field of its constructor");
     }
@@ -163,7 +217,8 @@ static decode_status decode_data(decoder *d, sort s, const datum *given, value *
 static decode_status decode_table(decoder *d, sort s, const datum *given, value *result)
 {
     sort_info info = *sort_describe(d->problem->terms, s);
-    given = unpacked(d, given);
+    if (unpack(d, &given) != DECODE_OK)
+        return DECODE_WRONG;
     const datum *entries = datum_member(given, "entries"), *others = datum_member(given, "default");
     if (!entries || !others || entries->kind != DATUM_LIST)
         return complain(d, DECODE_WRONG, given, "is not {\"entries\": [...], \"default\": ...}");
@@ -194,7 +249,7 @@ static decode_status decode_value(decoder *d, sort s, const datum *given, value 
     }
     if (sort_is_numeric(s)) {
         *result = value_number(NUM_ZERO);
-        decode_status status = decode_number(d, given, &result->number);
+        decode_status status = read_number(d, given, s == SORT_INT, &result->number);
         if (status == DECODE_OK && s == SORT_INT && !num_is_int(result->number))
             return complain(d, DECODE_WRONG, given, "is not a whole number");
         return status;
@@ -213,7 +268,7 @@ static decode_status decode_value(decoder *d, sort s, const datum *given, value 
 
 static decode_status decode_decimal(decoder *d, uint32_t places, const datum *given, num *units)
 {
-    decode_status status = decode_number(d, given, units);
+    decode_status status = read_number(d, given, places == 0, units);
     if (status != DECODE_OK)
         return status;
     *units = num_mul(&d->values, *units, num_power(&d->values, num_of(10), places));
@@ -257,17 +312,19 @@ static decode_status set_none(const decoder *d, const field *f, value *row)
 /* Words such as NULL are a none wherever they cannot be a value. */
 static bool means_none(const decoder *d, const field *inner, const datum *given)
 {
-    static const char *const words[] = {"null", "none", "na", "n/a", "#n/a", "nan", "\\n"};
+    static const char *const words[] = {"null", "none", "na", "n/a", "nan", "\\n"};
     const slot *s = &d->problem->slots.items[inner->slot];
-    if (given->kind != DATUM_CELL || datum_is_blank(given))
-        return datum_is_blank(given);
+    if (given->kind != DATUM_CELL)
+        return given->kind == DATUM_NULL;
     if (inner->kind == FIELD_SCALAR && sort_of(d->problem->terms, s->variable) == SORT_STRING)
-        return false;
+        return given->length == 0 && !given->quoted;
+    if (datum_is_blank(given))
+        return true;
     for (uint32_t i = 0; i < s->label_count; i++)
-        if (names_alike(s->labels[i], given->text))
+        if (cell_spells(given, s->labels[i]))
             return false;
     for (size_t i = 0; i < sizeof words / sizeof *words; i++)
-        if (names_alike(words[i], given->text))
+        if (cell_spells(given, words[i]))
             return true;
     return given->length == 0;
 }
@@ -303,7 +360,11 @@ static decode_status sort_entries(decoder *d, const field *f, const datum *given
 
 static decode_status decode_entry(decoder *d, const field *key, const datum *given, value *row)
 {
-    datum name = {DATUM_CELL, given->where, .text = given->name, .length = given->name_length};
+    datum name = {DATUM_STRING, given->where, .text = given->name, .length = given->name_length};
+    if (given->name && key->kind == FIELD_SCALAR &&
+        sort_of(d->problem->terms, d->problem->slots.items[key->slot].variable) == SORT_BOOL &&
+        (strcmp(given->name, "true") == 0 || strcmp(given->name, "false") == 0))
+        name.kind = DATUM_BOOL;
     if (!given->name && (given->kind != DATUM_LIST || given->count != 2))
         return complain(d, DECODE_WRONG, given, "is not a pair of a key and a value");
     decode_status status = decode_field(d, key, given->name ? &name : given->items, row);
@@ -344,9 +405,24 @@ static decode_status decode_collection(decoder *d, const field *f, const datum *
     return is_map && given->count > 1 ? sort_entries(d, f, given, row) : DECODE_OK;
 }
 
+static decode_status complain_of_rival(decoder *d, const datum *given)
+{
+    complain(d, DECODE_AMBIGUOUS, given, "");
+    d->message.length = 0;
+    text_format(&d->message,
+                given->kind == DATUM_NULL
+                    ? "it has no value, but the key '%.*s' may be meant for it; correct that key, "
+                      "or give this one as null"
+                    : "the key '%.*s' is a second spelling of its key; remove one of the two",
+                LONGEST_QUOTE, given->rival);
+    return DECODE_AMBIGUOUS;
+}
+
 decode_status decode_field(decoder *d, const field *f, const datum *given, value *row)
 {
     d->slot = f->slot;
+    if (given->rival)
+        return complain_of_rival(d, given);
     if (f->kind == FIELD_SCALAR)
         return decode_slot(d, f->slot, given, &row[f->slot]);
     if (f->kind == FIELD_OPTIONAL) {
@@ -354,11 +430,13 @@ decode_status decode_field(decoder *d, const field *f, const datum *given, value
         return means_none(d, f->children, given) ? set_none(d, f, row)
                                                  : decode_field(d, f->children, given, row);
     }
-    given = unpacked(d, given);
+    if (unpack(d, &given) != DECODE_OK)
+        return DECODE_WRONG;
     if (f->kind != FIELD_RECORD)
         return decode_collection(d, f, given, row);
     if (given->kind != DATUM_OBJECT)
         return complain(d, DECODE_WRONG, given, "is not a JSON object");
+    given = match_members(&d->values, f->children, f->child_count, given, d->strangers);
     decode_status status = DECODE_OK;
     for (uint32_t i = 0; i < f->child_count && status == DECODE_OK; i++)
         status = decode_member(d, &f->children[i], given, row);
@@ -407,7 +485,7 @@ static bool all_blank(decoder *d, const field *f, const char *path, const datum 
         if (!all_blank(d, &spread->children[i], member_path(d, path, &spread->children[i]), record))
             return false;
     const datum *given = spread ? NULL : find_member(d, record, path);
-    return !given || datum_is_blank(given);
+    return !given || (datum_is_blank(given) && !given->rival);
 }
 
 static decode_status decode_path(decoder *d, const field *f, const char *path, const datum *record,
@@ -433,6 +511,12 @@ static decode_status decode_path(decoder *d, const field *f, const char *path, c
          member < spread->children + spread->child_count && status == DECODE_OK; member++)
         status = decode_path(d, member, member_path(d, path, member), record, row);
     return status;
+}
+
+const datum *decode_keys(decoder *d, const datum *record)
+{
+    return match_members(&d->values, d->problem->fields.items, d->problem->fields.count, record,
+                         d->strangers);
 }
 
 decode_status decode_member(decoder *d, const field *f, const datum *record, value *row)

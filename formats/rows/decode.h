@@ -3,7 +3,7 @@
 #define SONDE_FORMATS_ROWS_DECODE_H
 
 #include "base/map.h"
-#include "formats/rows/columns.h"
+#include "formats/rows/members.h"
 #include "formats/rows/notation.h"
 
 typedef enum {
@@ -18,12 +18,15 @@ typedef struct {
     pool *pool;
     const problem *problem;
     date_order dates;
-    arena values; /* what rows point to; the owner clears it when it is done with them */
+    char decimal_mark;       /* as the user has declared it, or 0 */
+    strange_keys *strangers; /* may be null */
+    arena values;            /* what rows point to; the owner clears it when it is done with them */
     /* After any status but DECODE_OK: */
     text message;
     place where;
     uint32_t slot; /* the first of the part that is at fault */
     uint32_t excess;
+    doubt doubt;
     /* The names seen for elements of declared sorts. */
     name_vec names;
     map element_numbers; /* by the hash of a name and its sort */
@@ -36,6 +39,10 @@ static inline decoder decoder_in(pool *p, const problem *of)
 {
     return (decoder){.pool = p, .problem = of, .values = arena_in(p), .message = text_in(p)};
 }
+
+/* `match_members` for a JSON record and the problem's variables, ahead of `decode_member`.
+ * It lasts until `values` is cleared. */
+const datum *decode_keys(decoder *d, const datum *record);
 
 /* Fills in the field's slots of `row`, those not in use too, from the member of `record` that has
  * the field's name or, for a record in CSV, from the columns that start with it. */

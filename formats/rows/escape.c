@@ -127,7 +127,7 @@ static bool needs_csv_quotes(const char *bytes, size_t length)
     for (size_t i = 0; i < length; i++)
         if (bytes[i] == ',' || bytes[i] == '"' || (unsigned char)bytes[i] < ' ')
             return true;
-    return bytes[0] == ' ' || bytes[length - 1] == ' ';
+    return bytes[0] == ' ' || bytes[length - 1] == ' ' || is_spreadsheet_error(bytes, length);
 }
 
 void escape_csv(text *out, size_t start)
@@ -151,4 +151,24 @@ bool looks_like_formula(const char *bytes, size_t length)
     while (at < length && (bytes[at] == '\'' || bytes[at] == ' '))
         at++;
     return at < length && bytes[at] != '\0' && strchr("=+-@\t\r\n", bytes[at]);
+}
+
+bool is_spreadsheet_error(const char *bytes, size_t length)
+{
+    /* In English, German, French, Spanish, Italian, Portuguese and Dutch. */
+    static const char *const errors[] = {
+        "#N/A",          "#DIV/0!",  "#VALUE!", "#REF!",     "#NAME?",   "#NUM!",     "#NULL!",
+        "#SPILL!",       "#CALC!",   "#FIELD!", "#BLOCKED!", "#BUSY!",   "#CONNECT!", "#UNKNOWN!",
+        "#GETTING_DATA", "#ERROR!",  "#NV",     "#WERT!",    "#BEZUG!",  "#ZAHL!",    "#VALEUR!",
+        "#NOM?",         "#NOMBRE!", "#NUL!",   "#N/D",      "#¡DIV/0!", "#¡VALOR!",  "#¡REF!",
+        "#¿NOMBRE?",     "#¡NUM!",   "#¡NULO!", "#VALORE!",  "#RIF!",    "#NOME?",    "#VALOR!",
+        "#NÚM!",         "#NULO!",   "#N/B",    "#DEEL/0!",  "#WAARDE!", "#VERW!",    "#NAAM?",
+        "#GETAL!",
+    };
+    if (length == strlen("Err:502") && memcmp(bytes, "Err:5", 5) == 0) /* LibreOffice's */
+        return bytes[5] >= '0' && bytes[5] <= '4' && bytes[6] >= '0' && bytes[6] <= '9';
+    for (size_t i = 0; length > 0 && bytes[0] == '#' && i < sizeof errors / sizeof *errors; i++)
+        if (strlen(errors[i]) == length && memcmp(errors[i], bytes, length) == 0)
+            return true;
+    return false;
 }

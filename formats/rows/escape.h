@@ -31,6 +31,9 @@ void escape_csv(text *out, size_t start);
 /* Whether a spreadsheet would take the text, less any leading apostrophes, for a formula. */
 bool looks_like_formula(const char *bytes, size_t length);
 
+/* Whether the text is what a spreadsheet shows for a formula that failed, such as #N/A. */
+bool is_spreadsheet_error(const char *bytes, size_t length);
+
 void insert_byte(text *out, size_t at, char byte);
 
 #endif

@@ -3,7 +3,7 @@
 #include "base/sort.h"
 #include "formats/rows/escape.h"
 
-enum { LARGE_OBJECT = 200 };
+enum { LARGE_OBJECT = 32 };
 
 typedef struct {
     scanner *text;
@@ -17,10 +17,7 @@ void json_skip_space(scanner *s)
 {
     for (;;) {
         char c = scanner_peek(s, 0);
-        if (c == '#' || c == '`' || (c == '/' && scanner_peek(s, 1) == '/')) {
-            while (s->at < s->end && !is_line_end(*s->at))
-                scanner_skip(s, 1);
-        } else if (c == ' ' || c == '\t' || is_line_end(c)) {
+        if (c == ' ' || c == '\t' || is_line_end(c)) {
             scanner_skip(s, 1);
         } else if (!scanner_accept(s, "\xef\xbb\xbf") && !scanner_accept(s, "\xc2\xa0")) {
             return;
@@ -89,10 +86,17 @@ static bool read_name(json_reader *r, datum *member)
     return scanner_accept(r->text, ":") || lacks(r, "':'");
 }
 
+static int compare_keys(const datum *a, const datum *b)
+{
+    uint32_t common = a->name_length < b->name_length ? a->name_length : b->name_length;
+    int order = memcmp(a->name, b->name, common);
+    return order ? order : (a->name_length > b->name_length) - (a->name_length < b->name_length);
+}
+
 static int compare_names(const void *a, const void *b, void *context)
 {
     (void)context;
-    return strcmp((*(const datum *const *)a)->name, (*(const datum *const *)b)->name);
+    return compare_keys(*(const datum *const *)a, *(const datum *const *)b);
 }
 
 static void index_members(arena *data, datum *object)
@@ -102,6 +106,19 @@ static void index_members(arena *data, datum *object)
         object->by_name[i] = &object->items[i];
     sort_items(data->pool, object->by_name, object->count, sizeof(const datum *), compare_names,
                NULL);
+}
+
+static const datum *find_repeated_key(const datum *object)
+{
+    for (uint32_t i = 1; i < object->count; i++) {
+        if (object->by_name && compare_keys(object->by_name[i - 1], object->by_name[i]) == 0)
+            return object->by_name[i];
+        const datum *member = &object->items[i];
+        for (const datum *other = object->items; !object->by_name && other < member; other++)
+            if (other->name_length == member->name_length && compare_keys(other, member) == 0)
+                return member;
+    }
+    return NULL;
 }
 
 static bool read_value(json_reader *r, datum *d, uint32_t depth);
@@ -126,6 +143,9 @@ static bool read_items(json_reader *r, datum *d, uint32_t depth)
         d->items = arena_copy(r->data, r->items.items + first, d->count * sizeof(datum));
     if (d->kind == DATUM_OBJECT && d->count >= LARGE_OBJECT)
         index_members(r->data, d);
+    d->repeated = d->kind == DATUM_OBJECT ? find_repeated_key(d) : NULL;
+    for (uint32_t i = 0; i < d->count && !d->repeated; i++)
+        d->repeated = d->items[i].repeated;
     r->items.count = first;
     return true;
 }

@@ -1,4 +1,4 @@
-/* Reads JSON. Comments, Markdown fences and a comma after the last item are let through. */
+/* Reads JSON. A comma after the last item is let through. */
 #ifndef SONDE_FORMATS_ROWS_JSON_H
 #define SONDE_FORMATS_ROWS_JSON_H
 

@@ -1,58 +1,11 @@
-#include "formats/rows/notation.h"
-
-#include "formats/common.h"
-#include "formats/rows/scanner.h"
-#include "terms/calendar.h"
+/* Numbers and truth values. */
+#include "formats/rows/notation_text.h"
 
 enum {
     MOST_DIGITS = 20000,
     GROUP = 3,
     FIRST_ROUNDED_EXPONENT = 11, /* from here on spreadsheets show whole numbers as 1.23457E+11 */
 };
-
-static noted_value wrong(const char *fault)
-{
-    return (noted_value){.fault = fault};
-}
-
-static noted_value ambiguous(const char *fault)
-{
-    return (noted_value){.fault = fault, .is_ambiguous = true};
-}
-
-static bool accept_any(scanner *s, const char *const *choices, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (scanner_accept(s, choices[i]))
-            return true;
-    return false;
-}
-
-static bool accept_space(scanner *s)
-{
-    static const char *const spaces[] = {" ", "\t", "\xc2\xa0", "\xe2\x80\xaf", "\xe2\x80\x89"};
-    return accept_any(s, spaces, COUNT_OF(spaces));
-}
-
-static void skip_spaces(scanner *s)
-{
-    while (accept_space(s))
-        continue;
-}
-
-static scanner open_text(const datum *given)
-{
-    scanner s = {given->text, given->text + given->length, given->where, false};
-    skip_spaces(&s);
-    scanner_accept(&s, "'"); /* a spreadsheet's mark for text */
-    return s;
-}
-
-static bool is_finished(scanner *s)
-{
-    skip_spaces(s);
-    return s->at == s->end;
-}
 
 static void skip_currency(scanner *s)
 {
@@ -106,37 +59,64 @@ static void read_runs(scanner *s, digit_runs *runs)
     }
 }
 
-/* The number of digits after the decimal mark. */
-static noted_value count_places(const digit_runs *runs, const datum *given)
+/* A number as it is being read. */
+typedef struct {
+    arena *digits;
+    const datum *given;
+    number_hints hints;
+    char shown_mark;   /* the decimal mark that it proves, or 0 */
+    char assumed_mark; /* the one by which it was read, if it has two readings */
+} numeral;
+
+/* The decimal mark by which to read 1.234 or 1,234, whose own is `mark`; 0 if nothing tells. */
+static char assume_mark(const numeral *n, char mark)
 {
-    bool may_lead = runs->first_run >= 1 && runs->first_run <= GROUP && runs->digits[0] != '0';
-    bool is_grouped =
-        runs->last_mark == ' ' || (runs->mark_count > 1 && runs->last_mark == runs->first_mark);
-    if (runs->is_irregular || ((is_grouped || runs->mark_count > 1) && !may_lead) ||
-        (is_grouped && (runs->last_run != GROUP || runs->last_mark != runs->first_mark)))
-        return wrong("is not a number");
-    if (runs->mark_count == 1 && may_lead && runs->last_run == GROUP) {
-        if (runs->last_mark == ',' && !given->decimal_comma)
-            return ambiguous("is ambiguous: the comma could be a thousands separator or a decimal "
-                             "comma; write it without separators and with a decimal point");
-        if (runs->last_mark == '.' && given->decimal_comma)
-            return ambiguous("is ambiguous: this file has decimal commas, so the point could be a "
-                             "thousands separator; write it without one");
-    }
-    return (noted_value){.number =
-                             num_of(runs->mark_count == 0 || is_grouped ? 0 : runs->last_run)};
+    const column_habits *column = n->given->column;
+    if (n->hints.decimal_mark || !column)
+        return n->hints.decimal_mark;
+    bool may_be_usual = mark == '.' && column->is_between_commas;
+    if (column->has_decimal_comma)
+        return column->has_decimal_point || may_be_usual ? '\0' : ',';
+    return column->has_decimal_point || (may_be_usual && !n->hints.is_whole) ? '.' : '\0';
 }
 
-static noted_value read_unsigned(arena *a, scanner *s, const datum *given)
+/* The number of digits after the decimal mark. */
+static noted_value count_places(numeral *n, const digit_runs *runs, bool has_exponent)
 {
-    digit_runs runs = {.digits = arena_alloc(a, given->length + 1)};
+    char mark = runs->last_mark;
+    bool may_lead = runs->first_run >= 1 && runs->first_run <= GROUP && runs->digits[0] != '0';
+    bool is_grouped = mark == ' ' || (runs->mark_count > 1 && mark == runs->first_mark);
+    if (runs->is_irregular || ((is_grouped || runs->mark_count > 1) && !may_lead) ||
+        (is_grouped && (runs->last_run != GROUP || mark != runs->first_mark)))
+        return wrong("is not a number");
+    if (runs->mark_count == 0 || mark == ' ')
+        return (noted_value){.number = NUM_ZERO};
+    if (runs->mark_count == 1 && may_lead && runs->last_run == GROUP && !has_exponent) {
+        n->assumed_mark = assume_mark(n, mark);
+        if (!n->assumed_mark)
+            return doubtful(DOUBT_DECIMAL_MARK,
+                            mark == ',' ? "is ambiguous: the comma could be a thousands separator "
+                                          "or a decimal comma, and its column does not tell"
+                                        : "is ambiguous: the point could be a thousands separator "
+                                          "or a decimal point, and its column does not tell");
+        is_grouped = n->assumed_mark != mark;
+    } else if (runs->last_run > 0) {
+        n->shown_mark = is_grouped == (mark == '.') ? ',' : '.';
+    }
+    return (noted_value){.number = num_of(is_grouped ? 0 : runs->last_run)};
+}
+
+static noted_value read_unsigned(numeral *n, scanner *s)
+{
+    arena *a = n->digits;
+    digit_runs runs = {.digits = arena_alloc(a, n->given->length + 1)};
     read_runs(s, &runs);
     if (runs.digit_count == 0 || runs.digit_count > MOST_DIGITS)
         return wrong(runs.digit_count ? "has too many digits" : "is not a number");
-    noted_value r = count_places(&runs, given);
+    noted_value r = count_places(n, &runs, ascii_lower(scanner_peek(s, 0)) == 'e');
     int64_t exponent = -r.number.top;
     if (scanner_accept(s, "e") || scanner_accept(s, "E")) {
-        bool by_spreadsheet = given->kind == DATUM_CELL && s->at[-1] == 'E';
+        bool by_spreadsheet = n->given->kind == DATUM_CELL && s->at[-1] == 'E';
         bool negative = !scanner_accept(s, "+") && scanner_accept(s, "-");
         uint32_t size;
         if (!scanner_digits(s, 10, 1, 4, &size))
@@ -154,17 +134,18 @@ static noted_value read_unsigned(arena *a, scanner *s, const datum *given)
     return r;
 }
 
-noted_value notation_number(arena *a, const datum *given)
+static noted_value read_signed(numeral *n)
 {
     static const char *const minus_signs[] = {"-", "−", "–"};
-    scanner s = open_text(given);
+    arena *a = n->digits;
+    scanner s = open_text(n->given);
     bool in_brackets = scanner_accept(&s, "(");
     skip_currency(&s);
     bool negative = !scanner_accept(&s, "+") && accept_any(&s, minus_signs, COUNT_OF(minus_signs));
     skip_currency(&s);
-    noted_value r = read_unsigned(a, &s, given);
+    noted_value r = read_unsigned(n, &s);
     if (!r.fault && scanner_accept(&s, "/")) {
-        noted_value bottom = read_unsigned(a, &s, given);
+        noted_value bottom = read_unsigned(n, &s);
         if (bottom.fault || num_is_zero(bottom.number))
             return wrong("is not a number");
         r.number = num_div(a, r.number, bottom.number);
@@ -180,123 +161,68 @@ noted_value notation_number(arena *a, const datum *given)
     return r;
 }
 
-static bool accept_word(scanner *s, const char *lower_case, size_t length)
+static bool accept_digits(scanner *s)
 {
-    for (size_t i = 0; i < length; i++)
-        if (ascii_lower(scanner_peek(s, i)) != lower_case[i])
-            return false;
-    scanner_skip(s, length);
-    return true;
-}
-
-typedef struct {
-    uint32_t number;
-    uint32_t digits; /* 0 for the name of a month */
-} date_part;
-
-static bool read_date_part(scanner *s, date_part *part)
-{
-    static const char *const months[] = {"january",   "february", "march",    "april",
-                                         "may",       "june",     "july",     "august",
-                                         "september", "october",  "november", "december"};
-    for (uint32_t i = 0; i < COUNT_OF(months); i++) {
-        if (accept_word(s, months[i], strlen(months[i])) || accept_word(s, months[i], 3)) {
-            *part = (date_part){i + 1, 0};
-            return true;
-        }
-    }
     const char *start = s->at;
-    bool found = scanner_digits(s, 10, 1, 8, &part->number);
-    part->digits = (uint32_t)(s->at - start);
-    return found;
+    while (is_ascii_digit(scanner_peek(s, 0)))
+        scanner_skip(s, 1);
+    return s->at > start;
 }
 
-static noted_value checked_date(uint32_t year, uint32_t month, uint32_t day)
+/* A number of JSON, or a string as sonde writes them: "12", "-0.5" or "1/3". */
+static bool is_plain_number(const datum *given)
 {
-    civil_date date = {(int32_t)year, (int32_t)month, (int32_t)day};
-    if (year < 1 || year > 9999 || month < 1 || month > 12 || day < 1 ||
-        date.day > calendar_month_length(date.year, date.month))
-        return wrong("is not a day of the calendar");
-    return (noted_value){.number = num_of(calendar_days(date))};
-}
-
-static noted_value read_date(scanner *s, date_order order)
-{
-    date_part parts[3];
-    char mark = '\0';
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        if (!read_date_part(s, &parts[i]))
-            return wrong("is not a date such as 2026-02-28");
-        if (i == 0 && parts->digits == 8)
-            return checked_date(parts->number / 10000, parts->number / 100 % 100,
-                                parts->number % 100);
-        if (i == 0 && parts->digits == 5)
-            return ambiguous("is ambiguous: spreadsheets count days from 1900 or from 1904; "
-                             "write the date as in 2026-02-28");
-        mark = (char)(i == 0 ? scanner_peek(s, 0) : mark);
-        while (i < 2 && s->at < s->end && *s->at && strchr("-/., ", *s->at))
-            scanner_skip(s, 1);
+    scanner s = {given->text, given->text + given->length, given->where, false};
+    bool is_string = given->kind == DATUM_STRING;
+    scanner_accept(&s, "-");
+    if ((!is_string && given->kind != DATUM_NUMBER) ||
+        (!scanner_accept(&s, "0") && !accept_digits(&s)))
+        return false;
+    if ((scanner_accept(&s, ".") || (is_string && scanner_accept(&s, "/"))) && !accept_digits(&s))
+        return false;
+    if (!is_string && accept_word(&s, "e", 1)) {
+        if (!scanner_accept(&s, "+"))
+            scanner_accept(&s, "-");
+        return accept_digits(&s) && s.at == s.end;
     }
-    uint32_t first = parts[0].number, second = parts[1].number, third = parts[2].number;
-    if (parts[0].digits == 4)
-        return checked_date(first, second, third);
-    if (parts[2].digits != 4)
-        return ambiguous("is ambiguous: the year needs four digits, as in 2026-02-28");
-    if (parts[0].digits == 0 || parts[1].digits == 0)
-        order = parts[0].digits == 0 ? DATES_MONTH_FIRST : DATES_DAY_FIRST;
-    else if (order == DATES_UNKNOWN && (mark == '.' || first > 12 || first == second))
-        order = DATES_DAY_FIRST;
-    else if (order == DATES_UNKNOWN && second > 12)
-        order = DATES_MONTH_FIRST;
-    if (order != DATES_UNKNOWN)
-        return order == DATES_DAY_FIRST ? checked_date(third, second, first)
-                                        : checked_date(third, first, second);
-    return ambiguous("is ambiguous: the day or the month could come first; "
-                     "write the date as in 2026-02-28");
+    return s.at == s.end;
 }
 
-static noted_value read_time(scanner *s)
+static void learn_mark(column_habits *column, char mark)
 {
-    uint32_t hour, minute, second = 0;
-    if (!scanner_digits(s, 10, 1, 2, &hour) || !scanner_accept(s, ":") ||
-        !scanner_digits(s, 10, 2, 2, &minute) ||
-        (scanner_accept(s, ":") && !scanner_digits(s, 10, 2, 2, &second)))
-        return wrong("has no time such as 14:30:00");
-    if (scanner_accept(s, "."))
-        while (scanner_accept(s, "0"))
-            continue;
-    if (is_ascii_digit(scanner_peek(s, 0)))
-        return wrong("has a fraction of a second");
-    skip_spaces(s);
-    bool after_noon = accept_word(s, "pm", 2);
-    if (after_noon || accept_word(s, "am", 2))
-        hour = hour > 12 ? 24 : hour % 12 + (after_noon ? 12 : 0);
-    if (hour > 23 || minute > 59 || second > 59)
-        return wrong("has no time from 00:00:00 to 23:59:59");
-    bool is_universal = scanner_accept(s, "Z") || scanner_accept(s, "+00:00");
-    if (!is_universal && (scanner_peek(s, 0) == '+' || scanner_peek(s, 0) == '-'))
-        return ambiguous("is ambiguous: times here have no zones; write it without the offset");
-    return (noted_value){
-        .number = num_of(hour * SECONDS_PER_HOUR + minute * SECONDS_PER_MINUTE + second)};
+    column->has_decimal_point |= mark == '.';
+    column->has_decimal_comma |= mark == ',';
 }
 
-noted_value notation_calendar(const datum *given, slot_kind kind, date_order order)
+noted_value notation_number(arena *a, const datum *given, number_hints hints)
 {
-    scanner s = open_text(given);
-    noted_value date = kind == SLOT_TIME ? (noted_value){0} : read_date(&s, order), time = {0};
-    if (date.fault)
-        return date;
-    if (kind == SLOT_TIME || !is_finished(&s)) {
-        scanner_accept(&s, "T");
-        time = read_time(&s);
+    if (given->kind != DATUM_CELL) {
+        if (!is_plain_number(given))
+            return wrong("is not a number");
+        hints.decimal_mark = '.';
     }
-    if (time.fault)
-        return time;
-    if (!is_finished(&s))
-        return wrong("has something after the time");
-    if (kind == SLOT_DATE)
-        return num_is_zero(time.number) ? date : wrong("is more than a date");
-    return (noted_value){.number = num_of(date.number.top * SECONDS_PER_DAY + time.number.top)};
+    numeral n = {.digits = a, .given = given, .hints = hints};
+    noted_value r = read_signed(&n);
+    column_habits *column = given->column;
+    if (r.fault || !column || hints.decimal_mark)
+        return r;
+    learn_mark(column, n.shown_mark);
+    if (n.assumed_mark)
+        column->assumed_mark = n.assumed_mark;
+    if (n.shown_mark && column->assumed_mark && n.shown_mark != column->assumed_mark)
+        return doubtful(DOUBT_DECIMAL_MARK, "makes its column ambiguous: numbers such as 1.234 "
+                                            "above it were read with the other decimal mark");
+    return r;
+}
+
+void notation_observe(arena *a, const datum *cell, column_habits *column)
+{
+    datum placed = *cell;
+    placed.column = column;
+    notation_calendar(&placed, SLOT_DATETIME, DATES_UNKNOWN);
+    numeral n = {.digits = a, .given = cell};
+    if (strpbrk(cell->text, ".,") && !read_signed(&n).fault)
+        learn_mark(column, n.shown_mark);
 }
 
 noted_value notation_truth(const datum *given)
@@ -305,6 +231,9 @@ noted_value notation_truth(const datum *given)
         "false", "true", "0",      "1",    "no",   "yes",  "f",     "t",         "n",     "y",
         "0.0",   "1.0",  "falsch", "wahr", "faux", "vrai", "falso", "verdadero", "falso", "vero",
     };
+    if (given->kind != DATUM_CELL && given->kind != DATUM_BOOL)
+        return wrong(given->kind == DATUM_STRING ? "is a string, not true or false"
+                                                 : "is not true or false");
     for (size_t i = 0; i < COUNT_OF(words); i++) {
         scanner s = open_text(given);
         if (accept_word(&s, words[i], strlen(words[i])) && is_finished(&s))

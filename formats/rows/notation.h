@@ -1,5 +1,7 @@
 /* The ways in which people and spreadsheets write numbers, dates and times. What can mean two
- * things is never guessed.
+ * things is never guessed: only the user or other cells of the same column settle it. Reading a
+ * cell adds to what its column has shown. JSON has types, so its values must be in their plain
+ * form.
  */
 #ifndef SONDE_FORMATS_ROWS_NOTATION_H
 #define SONDE_FORMATS_ROWS_NOTATION_H
@@ -7,21 +9,32 @@
 #include "formats/rows/datum.h"
 #include "terms/problem.h"
 
+/* Why a value is ambiguous, if it is. */
+typedef enum { DOUBT_NONE, DOUBT_DECIMAL_MARK, DOUBT_DATE_ORDER, DOUBT_OTHER } doubt;
+
 typedef struct {
     const char *fault; /* null, or what follows the quoted text in a message */
-    bool is_ambiguous;
+    doubt doubt;
     num number;
 } noted_value;
 
 /* How to read 01/02/2026. */
 typedef enum { DATES_UNKNOWN, DATES_DAY_FIRST, DATES_MONTH_FIRST } date_order;
 
-noted_value notation_number(arena *a, const datum *given);
+typedef struct {
+    char decimal_mark; /* as the user has declared it, or 0 */
+    bool is_whole;     /* a whole number is wanted, which hardly has three decimal places */
+} number_hints;
+
+noted_value notation_number(arena *a, const datum *given, number_hints hints);
 
 /* `kind` is SLOT_DATE, SLOT_TIME or SLOT_DATETIME. */
 noted_value notation_calendar(const datum *given, slot_kind kind, date_order order);
 
 /* The number is 0 or 1. */
 noted_value notation_truth(const datum *given);
+
+/* Lets a cell that has been read ahead show how its column writes numbers and dates. */
+void notation_observe(arena *a, const datum *cell, column_habits *column);
 
 #endif

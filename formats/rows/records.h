@@ -1,8 +1,8 @@
 /* Reads a file of records, as JSON Lines, a JSON array or CSV, whichever it turns out to be.
  *
- * It takes files as spreadsheets and editors save them: UTF-8, UTF-16 or Windows-1252, with or
- * without a byte-order mark; any line end; commas, semicolons, tabs or bars; quotes; headers in any
- * case and order; extra columns; empty rows; titles above the header. A malformed file unwinds with
+ * It takes UTF-8 as spreadsheets and editors save it: with or without a byte-order mark; any line
+ * end; commas, semicolons, tabs or bars; quotes; headers in any case and order; extra columns;
+ * empty rows; titles above the header. No row is padded. A malformed file unwinds with
  * FAILURE_INPUT and a place.
  */
 #ifndef SONDE_FORMATS_ROWS_RECORDS_H
@@ -18,7 +18,8 @@ typedef struct record_reader record_reader;
 record_reader *record_reader_new(pool *p, const char *bytes, size_t length,
                                  const char *const *expected, uint32_t expected_count);
 
-/* The same in two steps for a stream, of which it keeps only a window. The first reads nothing. */
+/* The same in two steps for a stream, of which it keeps only a window. The first reads nothing.
+ * The source answers for its bytes being UTF-8. */
 record_reader *record_reader_of(pool *p, byte_source source);
 void record_reader_start(record_reader *r, const char *const *expected, uint32_t expected_count);
 
@@ -31,7 +32,14 @@ const datum *record_reader_header(const record_reader *r);
 /* Makes a CSV row of empty cells a record, for files in which every column may be empty. */
 void record_reader_keep_empty_rows(record_reader *r);
 
+/* Leaves a JSON key that is repeated within a value to the caller; see `repeated` in datum.h. */
+void record_reader_pass_inner_repeats(record_reader *r);
+
 /* The next record as an object, or null at the end. It lasts until the next call. */
 const datum *record_reader_next(record_reader *r);
+
+/* The lines that were not taken for records, of which the user must be told: "1 comment (line 4)".
+ * Null if there were none. The text lives in `p`. */
+const char *record_reader_skipped(const record_reader *r, pool *p);
 
 #endif

@@ -68,6 +68,12 @@ scanner scanner_open(env *e, const char *bytes, size_t length, bool takes_surrog
                 (unsigned char)bytes[valid]);
 }
 
+void scanner_skip_line(scanner *s)
+{
+    for (uint32_t line = s->where.line; s->at < s->end && s->where.line == line;)
+        scanner_skip(s, 1);
+}
+
 bool scanner_accept(scanner *s, const char *expected)
 {
     size_t length = 0;

@@ -57,6 +57,9 @@ static inline void scanner_skip(scanner *s, size_t count)
     }
 }
 
+/* Moves to the start of the next line. */
+void scanner_skip_line(scanner *s);
+
 /* Moves over this text if it comes next. */
 bool scanner_accept(scanner *s, const char *expected);
 

@@ -42,6 +42,7 @@ typedef struct {
     vec(test) tests;
     vec(slot) symbols;   /* values of earlier steps that conditions refer to */
     const char *stopped; /* why the making of it ended early, or null */
+    const char *skipped; /* the lines of its file that were not read as steps, or null */
     uint32_t cut_goals;  /* reached, but not within `max_steps` */
 } suite;
 

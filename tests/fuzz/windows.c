@@ -57,7 +57,7 @@ void expect_same_in_any_window(trial *t, piece rows)
     for (int i = 0; i < OPENING_LINES; i++)
         text_add_char(&file, '\n');
     for (size_t before = rng_below(&t->random, rest.length); file.length + before < WINDOW_BYTES;)
-        text_add_char(&file, '#');
+        text_add_char(&file, ' ');
     text_add_bytes(&file, rest.bytes, rest.length);
     trial_expect(t, strcmp(account_of(t, &file, false), account_of(t, &file, true)) == 0,
                  "rows read the same from a stream as from memory");

@@ -50,7 +50,8 @@ class Check(unittest.TestCase):
             "sep=;\n" + semicolons.replace(".", ","),
             semicolons.replace(";", "\t"),
             semicolons.replace(";", " | "),
-            'The "big plan, 2024\nplan\n,,,,\n' + CLEAN.replace("true\n", "TRUE\n\n,,,,\n"),
+            CLEAN.replace("true\n", "TRUE\n\n"),
+            CLEAN.replace("true", "true,").replace("false", "false,"),
             'PAID,Note,"Name",Start,Unit Price,Plan,\nYes,"a\nb",Zoé,13.02.2024,"1,234.5",Team,\n'
             '0,,"Lee, jo","Dec 31, 2023",$0.25,FREE,\n',
             '[{"plan": "team", "unit_price": "2469/2", "start": "2024-02-13", "name": "Zo\\u00e9",'
@@ -66,7 +67,14 @@ class Check(unittest.TestCase):
         cases = [
             ("x: real", 'x\n"1,234"\n', "2:1: error: x: '1,234' is ambiguous: the comma"),
             ("x: real", "x\n1,234\n", "2:3: error: this row has 2 cells"),
-            ("x, y: real", "x;y\n1.234;0,5\n", "this file has decimal commas"),
+            ("x, y: real", "x;y\n1.234;0,5\n", "the point could be a thousands separator"),
+            ("x, y: real", "x\ty\n1,234\t38,40\n", "--decimal comma"),
+            ("x: int", "x\n1.000\n", "the point could be a thousands separator"),
+            ("x: real", 'x\n1.234\n"0,5"\n', "2:1: error: x: '1.234' is ambiguous"),
+            ("x, y: real", "x;y\n1,234;0\n0,5;0\n0.5;0\n", "2:1: error: x: '1,234' is ambiguous"),
+            ("x: real", "x\n1.234\n" + "1\n" * 2000 + '"0,5"', "2003:1: error: x: '0,5' makes"),
+            ("x: date", "x\n13/02/2026\n02/13/2026\n", "some dates have the day first"),
+            ("x, y: date", "x,y\n01/02/2026,13/02/2026\n", "--dates dmy"),
             ("x: int", "x\n1.23457E+15\n", "dropped its last digits"),
             ("x: real", "x\n5%\n", "5 or for 0.05"),
             ("x: date", "x\n01/02/2024\n", "--dates dmy"),
@@ -89,6 +97,114 @@ class Check(unittest.TestCase):
         for order, day in (("dmy", "2024-02-01"), ("mdy", "2024-01-02")):
             self.assertEqual(check("x: date", "x\n1/2/2024", "--all", "--dates", order)[1][0]["x"],
                              day)
+
+    def test_a_cell_is_settled_by_its_own_column_or_by_a_flag(self):
+        for problem, rows, flags, first in [
+            ("x: real", "x;y\n1,234;0.5\n0,5;0.5", [], 1.234),
+            ("x: real", "x;y\n1.234;0.5\n0,5;0.5", [], 1234),
+            ("x: real", "x;y\n1.234;0,5\n0.5;0,5", [], 1.234),
+            ("x: real", 'x,y\n1.234,"0,5"', [], 1.234),
+            ("x: int", 'x\n"1,234"\n"1,234,567"', [], 1234),
+            ("x: int", "x;y\n1.000;a", ["--decimal", "comma"], 1000),
+            ("x: int", "x;y\n1.000;a", ["--decimal", "point"], 1),
+            ("x: date", "x\n01/02/2026\n13/02/2026", [], "2026-02-01"),
+            ("x: date", "x\n01/02/2026\n02/13/2026", [], "2026-01-02"),
+        ]:
+            with self.subTest(rows):
+                status, printed, _ = check(problem, rows, "--all", *flags)
+                self.assertEqual((status, printed[0]["x"]), (0, first))
+
+    def test_lines_that_are_passed_over_are_named(self):
+        rows = 'The "big plan, 2024\nplan\n,,,,\n' + CLEAN.replace("true\n", "true\n# no\n,,,,\n")
+        status, printed, notes = check(FORM, rows, "--all")
+        self.assertEqual((status, printed), check(FORM, CLEAN, "--all")[:2])
+        self.assertIn("2 title lines (the first on line 1), 1 comment (line 6), "
+                      "1 empty row (line 7)", notes)
+        self.assertIn("1 comment (line 2)", check("x: int", '{"x": 1}\n// {"x": 2}\n')[2])
+
+    def test_no_row_is_dropped_or_padded(self):
+        for rows, message in [
+            ("n,s\n5,a\nn,s,t\n1,a,b\n", "2:1: error: this row is under another header"),
+            ("5,a,\nn,s,t\n1,a,b\n", "1:1: error: this line could be a row"),
+            ("n,s,t\n1,a,b\n40\n", "3:1: error: this row has 1 cell, but the header has 3"),
+            ("n,s,t\n#N/A,b\n", "this row has 2 cells"),
+            ("n,s,t\n#12\n", "this row has 1 cell"),
+            ("n,s,t\n1,a,\n1,234,a,\n", "this row has 4 cells, the first row 3"),
+            ('n,s,t\n1,"a,b\n2,"c",d\n', "3:4: error: text follows the quote"),
+            ('{"n": 1, "s": "a", "n": 2}', "has the key 'n' twice"),
+            ('{"n": 1, "s": "a", "N": 2}', "the key 'N' is a second spelling"),
+        ]:
+            with self.subTest(rows):
+                status, _, notes = check("n: int s: string t: optional string", rows)
+                self.assertEqual(status, 2)
+                self.assertIn(message, notes)
+
+    def test_a_repeated_key_is_found_in_objects_of_any_size(self):
+        for size in [0, 100]:
+            others = "".join(f'"k{i}": 0, ' for i in range(size))
+            self.assertEqual(check("x: int", '{"x": 1, %s"x": 1}' % others)[0], 2)
+            self.assertEqual(breaks("record R {x: int} r: R", '{"r": {"x": 1, %s"x": 1}}' % others),
+                             [["r"]])
+
+    def test_a_misspelt_key_is_not_taken_for_a_none(self):
+        problem = "record R {voucher: optional int} r: R coupon: optional int"
+        for rows, status, message in [
+            ('{"r": {}, "cuopon": 1}', 2, "the key 'cuopon' may be meant"),
+            ('{"r": {"vouchr": 1}}', 2, "r.voucher: it has no value, but the key 'vouchr'"),
+            ('{"r": {}, "rebate": 1}', 0, "the key 'rebate' names no variable"),
+            ('{"r.vouchr": 1}', 0, "the key 'r.vouchr' names no variable"),
+        ]:
+            with self.subTest(rows):
+                found, _, notes = check(problem, rows)
+                self.assertEqual(found, status)
+                self.assertIn(message, notes)
+
+    def test_a_variable_never_gets_the_value_of_one_spelt_alike(self):
+        self.assertEqual(breaks("a, A: int", '{"A": 1}'), [["a"]])
+        self.assertIn("no column 'a'", check("a, A: int", "A\n1\n", "--vars", "a")[2])
+
+    def test_json_values_have_their_types(self):
+        for kind, good, bad in [
+            ("real", ['25', '"25"', '"-1/3"', '"1.250"', '1.250', '1E+15'],
+             ['"$25"', '"1,5"', '" 25"', '"007"', '1.000.000', '5-', 'true', '"1e3"', '[1]']),
+            ("bool", ["true"], ['"true"', "1", '"yes"']),
+            ("string", ['"7"', '"#N/A"'], ["7", "null"]),
+            ("enum {free, null}", ['"free"', '"null"'],
+             ['"FREE"', '"f-r-e-e"', '"free\\u0000junk"', '" free"', "null"]),
+            ("date", ['"2026-02-28"'], ["20260228", '"13/02/2026"']),
+            ("map(1..1) of bool to int", ['{"true": 1}'], ['{"yes": 1}']),
+            ("map(1..1) of int to int", ['{"-5": 1}'], ['{"(5)": 1}']),
+        ]:
+            with self.subTest(kind):
+                rows = "\n".join('{"x": %s}' % value for value in good + bad)
+                self.assertEqual(breaks(f"x: {kind}", rows), [[]] * len(good) + [["x"]] * len(bad))
+
+    def test_a_label_in_a_cell_may_differ_only_in_case(self):
+        self.assertEqual(breaks("x: enum {free}", "x\n FREE \nf-r-e-e\nfr ee\n"),
+                         [[], ["x"], ["x"]])
+
+    def test_errors_of_spreadsheets_are_bad_cells(self):
+        for kind in ["optional int", "string", "optional string", "optional enum {na}"]:
+            self.assertEqual(breaks(f"x: {kind}", "x\n#N/A\n#DIV/0!\n#WERT!\nErr:502\n"),
+                             [["x"]] * 4)
+        self.assertEqual(breaks('x: string in {"#N/A"}', "x\n#N/A\n"), [[]])
+        self.assertEqual(breaks("x: string", 'x\n"#N/A"\n#1\n'), [[], []])
+
+    def test_a_lone_empty_cell_is_a_row(self):
+        for kind, values in [("optional int", [None, None]), ("optional string", ["", None]),
+                             ("optional string(3..5)", [None, None])]:
+            status, rows, _ = check(f"x: {kind}", 'x\r\n""\r\n\r\n', "--all")
+            self.assertEqual((status, [row["x"] for row in rows]), (0, values))
+        self.assertEqual(breaks("x: int", 'x\n""\n'), [["x"]])
+
+    def test_spaces_are_a_string_and_not_a_none(self):
+        self.assertEqual(breaks("x: optional string(3..5)", "x,y\n ,1\n,1\n"), [["x"], []])
+
+    def test_times_are_read_in_the_forms_of_iso_8601(self):
+        cells = ["2026-02-28t09:30:00z", "20260228T093000", "2026-02-28T09:30:00+0000",
+                 "2026-02-28 09:30:00+00", "2026-02-28 09:30 UTC"]
+        rows = check("x: datetime", "x\n" + "\n".join(cells), "--all")[1]
+        self.assertEqual([row["x"] for row in rows], ["2026-02-28T09:30:00"] * len(cells))
 
     def test_a_value_of_the_wrong_type_leaves_the_other_rules_checked(self):
         status, rows, _ = check(FORM, CLEAN.replace("0.25", "0.255"), "--lines")
