@@ -200,9 +200,9 @@ const char *sonde_machine_states(sonde *s)
 
 /* ---- Steps ---- */
 
-/* Null if a list or map is too long for its type; `oversized` then names the parameter. */
+/* Null if a list or map is too long for its type; `oversized` is then the parameter. */
 static const value *decode_row(sonde *s, pool *p, const problem *parameters, const char *json,
-                               const char **oversized)
+                               const field **oversized)
 {
     value *row = pool_array(p, value, parameters->slots.count + 1);
     if (!json && parameters->fields.count == 0)
@@ -215,7 +215,7 @@ static const value *decode_row(sonde *s, pool *p, const problem *parameters, con
     vec_each (f, &parameters->fields) {
         decode_status status = decode_member(&d, f, record, row);
         if (status == DECODE_TOO_LONG)
-            *oversized = f->name;
+            *oversized = f;
         else if (status != DECODE_OK)
             env_fail_at(&s->env, FAILURE_INPUT, d.where, "%s", text_string(&d.message));
     }
@@ -228,7 +228,7 @@ sonde_status sonde_machine_step(sonde *s, const char *gate_name, const char *par
     const api_machine *m = begin(s);
     uint32_t index = gate_named(s, m->system, gate_name);
     s->call_pool = pool_new(s->pool);
-    const char *oversized = NULL;
+    const field *oversized = NULL;
     const value *row = decode_row(s, s->call_pool, &m->system->gates.items[index].parameters,
                                   parameters, &oversized);
     if (oversized)

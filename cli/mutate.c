@@ -7,7 +7,7 @@ static exit_status check_suite(session *s, const suite *tests)
     exit_status status = note_if_vacuous(s, tests->sys, tests);
     replay r = replay_in(s->pool, tests->sys);
     for (uint32_t i = 0; i < tests->tests.count && status == STATUS_DONE; i++) {
-        verdict v = replay_judge(&r, &tests->tests.items[i]);
+        verdict v = replay_run(&r, &tests->tests.items[i]);
         if (v != VERDICT_ALLOWED)
             note_verdict(s, &r, &tests->tests.items[i], v);
         status = status_with_verdict(status, v);

@@ -38,6 +38,7 @@ typedef struct {
     const char *variable;
     uint32_t transition;
     term condition;
+    uint32_t first_slot, slot_count; /* of the variable */
 } overflow;
 
 typedef vec(overflow) overflow_vec;
@@ -120,6 +121,11 @@ static inline uint32_t move_parameter_count(const transition_system *sys, const 
 static inline const slot *move_parameters(const transition_system *sys, const move *m)
 {
     return m->gate == NO_INDEX ? NULL : sys->gates.items[m->gate].parameters.slots.items;
+}
+
+static inline bool move_is_input(const transition_system *sys, const move *m)
+{
+    return m->gate != NO_INDEX && sys->gates.items[m->gate].direction == GATE_INPUT;
 }
 
 static inline bool move_is_hidden(const transition_system *sys, const move *m)

@@ -279,7 +279,8 @@ static void add_assignment(body *b, transition *t, const assignment *a)
         return;
     const char *name = qualified_name(s, b->name, b->variables.items[a->variable].name->text);
     vec_push(b->sys->pool, &t->overflows,
-             (overflow){name, b->sys->transitions.count, term_not(s->terms, fits)});
+             (overflow){name, b->sys->transitions.count, term_not(s->terms, fits),
+                        b->first_slots.items[a->variable], a->value.type->width});
 }
 
 /* An update that is not defined, such as one past the end of a list, blocks the transition. */

@@ -15,6 +15,14 @@ typedef struct {
     step step;
 } loose_step;
 
+/* What tells whether the records of a test are still as `sonde tests` wrote them. */
+typedef struct {
+    bool is_loose;
+    bool is_from_suite; /* they have its columns, and each step names its transition */
+    num steps;          /* as stated, or zero */
+    uint32_t found;
+} plan;
+
 typedef struct {
     pool *pool; /* for as long as the reading takes */
     const transition_system *sys;
@@ -22,6 +30,7 @@ typedef struct {
     decoder decoder;
     name_table gates, transitions, tests;
     vec(loose_step) loose;
+    vec(plan) plans;  /* by test */
     uint32_t current; /* the test that a record without a test's name continues */
     num last_number;
     text digits;
@@ -114,7 +123,7 @@ static void read_row(reading *r, const gate *g, const datum *record, step *s)
         decode_status status = in_order ? decode_field(&r->decoder, f, &given->items[i], row)
                                         : decode_member(&r->decoder, f, holder, row);
         if (status == DECODE_TOO_LONG && s->kind == STEP_VISIBLE)
-            s->oversized = f->name;
+            s->oversized = f;
         else
             check_decoded(r, status, record->where);
     }
@@ -224,14 +233,26 @@ static void read_test(reading *r, const datum *record, const datum *steps)
     r->current = NO_INDEX;
 }
 
+static plan read_plan(reading *r, const datum *record)
+{
+    plan p = {.is_loose = true, .is_from_suite = datum_member(record, "sonde.goals") != NULL};
+    const datum *count = datum_member(record, "sonde.steps");
+    if (count && !datum_is_blank(count)) {
+        check_decoded(r, decode_number(&r->decoder, count, &p.steps), count->where);
+        p.steps = num_copy(&r->suite->memory, p.steps);
+    }
+    return p;
+}
+
 static void read_loose_step(reading *r, const datum *record)
 {
     const char *name = test_name(r, record);
     uint32_t index = name ? name_find(&r->tests, 0, name) : r->current;
     if (index == NO_INDEX) {
         index = r->suite->tests.count;
+        vec_extend(r->pool, &r->plans, index + 1);
+        r->plans.items[index] = read_plan(r, record);
         name_add(r->pool, &r->tests, 0, add_test(r, name)->name, index);
-        vec_last(&r->suite->tests).is_log = !datum_member(record, "sonde.goals");
     }
     if (index != r->current)
         r->last_number = NUM_ZERO;
@@ -245,6 +266,11 @@ static void read_loose_step(reading *r, const datum *record)
         r->last_number = num_copy(&r->suite->memory, r->last_number);
     }
     step s = read_step(r, record);
+    plan *planned = &r->plans.items[index];
+    if (s.kind != STEP_HIDDEN)
+        planned->found++;
+    if (s.kind == STEP_VISIBLE && !note_of(record, "sonde.transition"))
+        planned->is_from_suite = false;
     vec_push(r->pool, &r->loose, (loose_step){index, r->last_number, s});
 }
 
@@ -288,6 +314,12 @@ suite suite_read(pool *p, const transition_system *sys, const char *bytes, size_
         sort_items(scratch, r.loose.items, r.loose.count, sizeof(loose_step), compare_steps, NULL);
     vec_each (s, &r.loose)
         vec_push(p, &read.tests.items[s->test].steps, s->step);
+    for (uint32_t i = 0; i < r.plans.count; i++) {
+        const plan *own = &r.plans.items[i];
+        if (own->is_loose)
+            read.tests.items[i].is_log =
+                !own->is_from_suite || num_compare(num_of(own->found), own->steps) < 0;
+    }
     pool_free(scratch);
     return read;
 }

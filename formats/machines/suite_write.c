@@ -51,7 +51,7 @@ suite_writer *suite_writer_new(pool *p, const suite *tests, const goal_set *goal
     static const char *const table[] = {"test",      "step",  "direction", "event",
                                         "condition", "goals", NULL};
     static const char *const before[] = {"test", "step", "direction", "gate", NULL};
-    static const char *const after[] = {"condition", "transition", "goals", NULL};
+    static const char *const after[] = {"condition", "transition", "goals", "steps", NULL};
     suite_writer *w = pool_make(p, suite_writer);
     *w = (suite_writer){p,
                         tests,
@@ -164,15 +164,28 @@ static void write_nested(suite_writer *w, const test *t, cell number)
 
 /* ---- A record for each step. A test without visible steps is one record without a step. ---- */
 
-static void write_row(suite_writer *w, const step *s, cell test_number, cell step_number,
-                      cell goals)
+static uint32_t count_visible(const test *t)
 {
-    enum { FIRST_PARAMETER = 4, LAST_NOTES = 3 };
-    uint32_t count = w->format == FORMAT_TABLE ? FIRST_PARAMETER + 2
-                                               : FIRST_PARAMETER + w->parameters.count + LAST_NOTES;
-    cell *cells = new_cells(w, count);
+    uint32_t count = 0;
+    vec_each (s, &t->steps)
+        if (s->kind != STEP_HIDDEN)
+            count++;
+    return count;
+}
+
+static void write_row(suite_writer *w, const step *s, cell test_number, cell step_number,
+                      cell goals, cell step_count)
+{
+    enum { FIRST_PARAMETER = 4, LAST_NOTES = 4, TABLE_COLUMNS = 6 };
+    uint32_t notes = FIRST_PARAMETER + w->parameters.count;
+    cell *cells = new_cells(w, notes + LAST_NOTES);
     cells[0] = test_number;
-    cells[count - 1] = goals;
+    if (w->format == FORMAT_TABLE) {
+        cells[TABLE_COLUMNS - 1] = goals;
+    } else {
+        cells[notes + 2] = goals;
+        cells[notes + 3] = step_count;
+    }
     if (s) {
         cells[1] = step_number;
         cells[2] = cell_text(step_direction(w->sys, s));
@@ -186,8 +199,8 @@ static void write_row(suite_writer *w, const step *s, cell test_number, cell ste
         vec_each (f, &g->parameters.fields)
             cells[FIRST_PARAMETER + column_of(&w->parameters, f->name)] =
                 cell_field(&g->parameters, f, s->row);
-        cells[count - 3] = condition_cell(w, s);
-        cells[count - 2] = transition_cell(w, s);
+        cells[notes] = condition_cell(w, s);
+        cells[notes + 1] = transition_cell(w, s);
     }
     sheet_write(w->sheet, w->out, cells);
 }
@@ -197,11 +210,12 @@ static void write_rows(suite_writer *w, const test *t, cell number)
 {
     uint32_t done = 0;
     int64_t shown = 0;
+    cell count = cell_number(num_of(count_visible(t)));
     for (uint32_t i = 0; i < t->steps.count; i++) {
         const step *s = &t->steps.items[i];
         if (s->kind == STEP_HIDDEN) {
             if (is_written(w, s))
-                write_row(w, s, number, cell_number(num_of(shown + 1)), cell_absent());
+                write_row(w, s, number, cell_number(num_of(shown + 1)), cell_absent(), count);
             continue;
         }
         uint32_t end = i + 1;
@@ -212,11 +226,11 @@ static void write_rows(suite_writer *w, const test *t, cell number)
             done++;
         cell goals =
             done > first ? goal_names(w, t->milestones.items + first, done - first) : cell_absent();
-        write_row(w, s, number, cell_number(num_of(++shown)), goals);
+        write_row(w, s, number, cell_number(num_of(++shown)), goals, count);
     }
     if (shown == 0)
         write_row(w, NULL, number, cell_absent(),
-                  goal_names(w, t->milestones.items, t->milestones.count));
+                  goal_names(w, t->milestones.items, t->milestones.count), count);
 }
 
 void suite_write_test(suite_writer *w, uint32_t index)

@@ -48,4 +48,11 @@ static inline bool state_allows(const transition_system *sys, const value *state
     return state_location(sys, state, last->machine) == last->source;
 }
 
+/* Runs a statement for each move `m` whose parts start at the locations of a state. */
+#define state_each_move(m, sys, state)                                                             \
+    vec_each (m##_machine, &(sys)->machines)                                                       \
+        vec_each (m##_index, &(sys)->locations.items[(state)[m##_machine->slot].number.top].moves) \
+            for (const move *(m) = &(sys)->moves.items[*m##_index];                                \
+                 (m) && state_allows(sys, state, m); (m) = NULL)
+
 #endif

@@ -11,6 +11,7 @@ library_sources += files(
   'interpreter.c',
   'liveness.c',
   'mutation.c',
+  'partial.c',
   'project.c',
   'reduce.c',
   'replay.c',

@@ -15,15 +15,16 @@ static bool is_inner(const transition_system *sys, const layer_edge *edge)
            move_is_hidden(sys, &sys->moves.items[edge->action.move]);
 }
 
-/* Also marks the states from which hidden moves lead to a marked one. */
-static void spread_back(replay *r, const layer *l, bool *marked)
+/* Also marks the states from which edges lead to a marked one. */
+static void spread_back(replay *r, const layer *l, bool *marked, bool only_hidden)
 {
     for (bool grew = true; grew;) {
         grew = false;
         env_charge(r->tracker.pool->env, l->edges.count);
         for (uint32_t i = l->edges.count; i-- > 0;) {
             const layer_edge *edge = &l->edges.items[i];
-            if (is_inner(r->tracker.sys, edge) && marked[edge->to] && !marked[edge->from])
+            if ((!only_hidden || is_inner(r->tracker.sys, edge)) && marked[edge->to] &&
+                !marked[edge->from])
                 grew = marked[edge->from] = true;
         }
     }
@@ -40,7 +41,7 @@ static void mark_runs(replay *r)
     }
     for (uint32_t i = r->layer_count; i-- > 0;) {
         const layer *l = &r->layers.items[i];
-        spread_back(r, l, r->on_run.items[i]);
+        spread_back(r, l, r->on_run.items[i], true);
         vec_each (edge, &l->edges)
             if (!is_inner(r->tracker.sys, edge) && r->on_run.items[i][edge->to])
                 r->on_run.items[i - 1][edge->from] = true;
@@ -72,24 +73,30 @@ verdict replay_run(replay *r, const test *t)
 
 /* ---- The end of a log ---- */
 
-/* Such an output would be just as due after it came, so no log could wait for it. */
-static bool changes_nothing(const transition *t)
+static bool *no_marks(replay *r, const layer *l)
 {
-    return t->source == t->target && t->updates.count == 0;
+    return memset(arena_array(&r->marks, bool, l->count), 0, l->count * sizeof(bool));
 }
 
-/* Whether an output comes next, or may for all that is known. Tracked hidden moves are left aside.
- */
+static bool are_all_marked(const layer *l, const bool *marked)
+{
+    for (uint32_t i = 0; i < l->count; i++)
+        if (!marked[i])
+            return false;
+    return true;
+}
+
+/* Whether an output comes next, or may for all that is known. Hidden moves count only where their
+ * outcomes are not tracked. */
 static bool has_output_due(replay *r, const layer *l, const value *state)
 {
     tracker *t = &r->tracker;
     interpreter_load(t->interpreter, state);
     state_each_move(m, t->sys, state)
     {
-        bool is_hidden = move_is_hidden(t->sys, m);
-        if (!is_hidden && (t->sys->gates.items[m->gate].direction == GATE_INPUT ||
-                           changes_nothing(move_part(t->sys, m, 0))))
+        if (move_is_input(t->sys, m))
             continue;
+        bool is_hidden = move_is_hidden(t->sys, m);
         doubt why = {0};
         if (tracker_is_blocked(t, state, m, &why))
             continue;
@@ -105,24 +112,55 @@ static bool has_output_due(replay *r, const layer *l, const value *state)
 /* Whether there is a state from which hidden moves lead to no output. */
 static bool can_fall_silent(replay *r, const layer *l)
 {
-    bool *is_due = arena_array(&r->marks, bool, l->count);
+    bool *is_due = no_marks(r, l);
     r->doubt = (doubt){0};
     for (uint32_t i = 0; i < l->count; i++)
         is_due[i] = has_output_due(r, l, layer_state(&r->tracker, l, i));
-    spread_back(r, l, is_due);
-    for (uint32_t i = 0; i < l->count; i++)
-        if (!is_due[i])
+    spread_back(r, l, is_due, true);
+    return !are_all_marked(l, is_due);
+}
+
+/* Whether there is a state to which the model can return whatever outputs it gives next, as with a
+ * heartbeat. Waiting would not bring it nearer to silence. */
+static bool talks_in_a_circle(replay *r, const layer *l)
+{
+    uint32_t edges_left = (uint32_t)r->tracker.pool->env->options.tracked_states;
+    layer *ahead = &r->ahead;
+    for (uint32_t i = 0; i < l->count; i++) {
+        tracker_listen(&r->tracker, layer_state(&r->tracker, l, i), edges_left, ahead);
+        if (doubt_remains(ahead->doubt))
+            return false;
+        edges_left -= ahead->edges.count;
+        bool *leads_back = no_marks(r, ahead);
+        leads_back[0] = true;
+        spread_back(r, ahead, leads_back, false);
+        if (are_all_marked(ahead, leads_back))
             return true;
+    }
+    return false;
+}
+
+static bool ends_with_output(const transition_system *sys, const test *t)
+{
+    for (uint32_t i = t->steps.count; i-- > 0;) {
+        const step *last = &t->steps.items[i];
+        if (last->kind != STEP_HIDDEN)
+            return last->kind == STEP_VISIBLE &&
+                   sys->gates.items[last->gate].direction == GATE_OUTPUT;
+    }
     return false;
 }
 
 verdict replay_judge(replay *r, const test *t)
 {
     verdict result = replay_run(r, t);
-    if (result == VERDICT_ALLOWED && t->is_log &&
-        !can_fall_silent(r, &r->layers.items[r->layer_count - 1]))
-        return VERDICT_UNFINISHED;
-    return result;
+    if (result != VERDICT_ALLOWED || !t->is_log)
+        return result;
+    const layer *last = &r->layers.items[r->layer_count - 1];
+    if (can_fall_silent(r, last) ||
+        (ends_with_output(r->tracker.sys, t) && talks_in_a_circle(r, last)))
+        return VERDICT_ALLOWED;
+    return VERDICT_UNFINISHED;
 }
 
 /* ---- Coverage ---- */

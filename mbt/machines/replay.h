@@ -8,8 +8,7 @@ typedef enum {
     VERDICT_ALLOWED,
     VERDICT_NOT_ALLOWED,
     VERDICT_UNDECIDED,  /* no tracked state allows a step, but not all states could be tracked */
-    VERDICT_UNFINISHED, /* every step is allowed, but the log ends while an output is or may be due
-                         */
+    VERDICT_UNFINISHED, /* every step is allowed, but the log ends with an output due */
 } verdict;
 
 typedef struct {
@@ -19,6 +18,7 @@ typedef struct {
     uint32_t stopped_at; /* the position in the test of the step that is not allowed */
     doubt doubt;         /* what left the verdict open */
     vec(bool *) on_run;  /* by layer and state: some run through it gets to the last layer */
+    layer ahead;         /* what may follow the end of a log */
     arena marks;
 } replay;
 

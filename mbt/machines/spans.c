@@ -304,21 +304,42 @@ static shape term_shape(const question *q, term t)
     return (shape){.kind = SHAPE_KNOWN};
 }
 
-bool spans_read(span_reader *r, model *known, term formula, term unknown, const term_map *others,
-                spans *result)
+/* Finds the shape of each subterm that is not known. */
+static void read_shapes(const question *q, term whole)
 {
-    question q = {r, known, unknown, others};
+    span_reader *r = q->reader;
     term_map_clear(&r->shape_of);
     r->shapes.count = r->named.count = 0;
     walker_forget(&r->walk);
-    walker_add(&r->walk, formula);
+    walker_add(&r->walk, whole);
     for (term t; (t = walker_next(&r->walk)) != NO_TERM;) {
-        shape s = term_shape(&q, t);
+        shape s = term_shape(q, t);
         if (s.kind == SHAPE_KNOWN)
             continue;
         term_map_set(r->pool, &r->shape_of, t, r->shapes.count);
         vec_push(r->pool, &r->shapes, s);
     }
+}
+
+bool spans_may_hold(span_reader *r, model *known, term formula, const term_map *unknowns)
+{
+    question q = {r, known, NO_TERM, unknowns};
+    read_shapes(&q, formula);
+    return as_set(&q, formula).may.count > 0;
+}
+
+bool spans_depends(span_reader *r, model *known, term t, const term_map *unknowns)
+{
+    question q = {r, known, NO_TERM, unknowns};
+    read_shapes(&q, t);
+    return shape_of(&q, t).kind != SHAPE_KNOWN;
+}
+
+bool spans_read(span_reader *r, model *known, term formula, term unknown, const term_map *others,
+                spans *result)
+{
+    question q = {r, known, unknown, others};
+    read_shapes(&q, formula);
     shape set = as_set(&q, formula);
     *result = set.may;
     if (sort_of(r->terms, unknown) == SORT_BOOL)

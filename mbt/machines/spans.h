@@ -58,6 +58,12 @@ static inline span_reader span_reader_in(pool *p, term_store *ts)
 bool spans_read(span_reader *r, model *known, term formula, term unknown, const term_map *others,
                 spans *result);
 
+/* False only if the formula fails whatever the unknown variables are. */
+bool spans_may_hold(span_reader *r, model *known, term formula, const term_map *unknowns);
+
+/* Whether the term has any of the unknown variables in it. */
+bool spans_depends(span_reader *r, model *known, term t, const term_map *unknowns);
+
 /* What a member of the latest result stands for. A Bool is 0 or 1. For sorts other than Int, the
  * values that the formula equates the unknown with are numbered from 0, and the remaining integers
  * stand for all other values. It lasts until `known` changes. */

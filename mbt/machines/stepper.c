@@ -297,7 +297,7 @@ bool stepper_step(stepper *s, uint32_t gate_index, const value *row)
            take(s, (step){STEP_VISIBLE, gate_index, .row = row});
 }
 
-void stepper_doubt_oversized(stepper *s, uint32_t gate_index, const char *parameter)
+void stepper_doubt_oversized(stepper *s, uint32_t gate_index, const field *parameter)
 {
     take(s, (step){STEP_VISIBLE, gate_index, .oversized = parameter});
 }

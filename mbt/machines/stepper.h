@@ -32,8 +32,8 @@ void stepper_set_order(stepper *s, value_order order);
 bool stepper_step(stepper *s, uint32_t gate_index, const value *row);
 
 /* For a step with a list or map that is too long for a row. Unwinds as undecided, unless the model
- * allows no step on the gate. */
-void stepper_doubt_oversized(stepper *s, uint32_t gate_index, const char *parameter);
+ * is sure not to allow it. */
+void stepper_doubt_oversized(stepper *s, uint32_t gate_index, const field *parameter);
 
 /* Takes the observation that no output comes: quiescence (Tretmans, 1996). */
 bool stepper_silence(stepper *s);

@@ -19,7 +19,7 @@ typedef struct {
     bool is_free;     /* the row is only one of those that may occur */
     term condition;   /* what the parameters must then meet, given `suite.symbols`; or NO_TERM */
     place where;
-    const char *oversized; /* a parameter that is too long for its type, so that `row` is null */
+    const field *oversized; /* a parameter that is too long for its type, so that `row` is null */
 } step;
 
 typedef struct {

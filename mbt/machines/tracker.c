@@ -4,7 +4,10 @@
 
 tracker tracker_in(pool *p, const transition_system *sys)
 {
-    tracker t = {.pool = p, .sys = sys, .interpreter = interpreter_new(p, sys)};
+    tracker t = {.pool = p,
+                 .sys = sys,
+                 .interpreter = interpreter_new(p, sys),
+                 .follower = follower_in(p, sys)};
     vec_extend(p, &t.state, sys->state.slots.count);
     vec_extend(p, &t.after, sys->state.slots.count);
     return t;
@@ -78,31 +81,30 @@ static void add_outcome(tracker *t, const value *state, layer_edge edge, layer *
     vec_push(t->pool, &to->edges, edge);
 }
 
-static bool seeks_overflow(const tracker *t, const doubt *so_far)
+/* An overflow that the move may meet in the loaded state, with any row. */
+static doubt find_overflow(tracker *t, const value *state, const move *m)
 {
-    return !t->ignores_overflows && !so_far->overflow.variable;
-}
-
-/* With any row, in the loaded state. */
-static void find_overflow(tracker *t, const value *state, const move *m, doubt *found)
-{
+    doubt found = {0};
     move unbounded = *m;
-    for (uint32_t i = 0; i < m->overflows.count && seeks_overflow(t, found); i++) {
-        unbounded.guard = m->overflows.items[i].condition;
-        if (tracker_can_fire(t, state, &unbounded, &found->is_cut_short))
-            found->overflow = m->overflows.items[i];
+    vec_each (past, &m->overflows) {
+        if (t->ignores_overflows || found.overflow.variable)
+            break;
+        unbounded.guard = past->condition;
+        if (tracker_can_fire(t, state, &unbounded, &found.is_cut_short))
+            found.overflow = *past;
     }
+    return found;
 }
 
-/* With the row that the interpreter has been given. */
-static void check_overflow(tracker *t, const move *m, doubt *found)
+static void go_past_bound(tracker *t, const value *state, const move *m, const step *taken,
+                          overflow cause, layer *to)
 {
-    vec_each (past, &m->overflows)
-        if (seeks_overflow(t, found) && model_holds(t->interpreter->values, past->condition))
-            found->overflow = *past;
+    partial_fire(&t->follower, (partial_state){state, NULL, cause}, m, taken, &to->partial,
+                 &to->memory);
 }
 
-static void fire_hidden(tracker *t, uint32_t from, uint32_t move_index, hints next, layer *l)
+/* Adds the outcomes of a move with every row, from a state of the same layer. */
+static void fire_freely(tracker *t, uint32_t from, uint32_t move_index, hints next, layer *l)
 {
     interpreter *it = t->interpreter;
     const move *m = &t->sys->moves.items[move_index];
@@ -119,7 +121,10 @@ static void fire_hidden(tracker *t, uint32_t from, uint32_t move_index, hints ne
     while ((edge.row = interpreter_next(it)))
         add_outcome(t, t->state.items, edge, l);
     l->doubt.is_cut_short |= it->incomplete;
-    find_overflow(t, t->state.items, m, &l->doubt);
+    doubt past = find_overflow(t, t->state.items, m);
+    l->doubt.is_cut_short |= past.is_cut_short;
+    if (past.overflow.variable)
+        go_past_bound(t, t->state.items, m, NULL, past.overflow, l);
 }
 
 static void close_under_hidden_moves(tracker *t, hints next, layer *l)
@@ -135,9 +140,12 @@ static void close_under_hidden_moves(tracker *t, hints next, layer *l)
             if (!is_loaded)
                 interpreter_load(t->interpreter, t->state.items);
             is_loaded = true;
-            fire_hidden(t, i, *m_index, next, l);
+            fire_freely(t, i, *m_index, next, l);
         }
     }
+    partial_close_under_hidden_moves(&t->follower, &l->partial, &l->memory);
+    if (l->partial.states.count > 0)
+        l->doubt.overflow = l->partial.states.items[0].cause;
 }
 
 static void empty_layer(tracker *t, layer *l)
@@ -145,7 +153,8 @@ static void empty_layer(tracker *t, layer *l)
     if (!l->memory.pool)
         l->memory = arena_in(t->pool);
     arena_clear(&l->memory);
-    l->count = l->cells.count = l->edges.count = 0;
+    l->count = l->cells.count = l->edges.count = l->partial.states.count = 0;
+    l->partial.is_full = false;
     l->doubt = (doubt){0};
     if (t->seen.count > 0)
         map_free(t->pool, &t->seen);
@@ -158,6 +167,26 @@ void tracker_start(tracker *t, hints next, layer *to)
         t->after.items[i] = value_of_constant(t->sys->terms, t->sys->initial.items[i]);
     add_state(t, to);
     close_under_hidden_moves(t, next, to);
+}
+
+void tracker_listen(tracker *t, const value *state, uint32_t max_edges, layer *to)
+{
+    empty_layer(t, to);
+    memcpy(t->after.items, state, t->after.count * sizeof *state);
+    add_state(t, to);
+    for (uint32_t i = 0; i < to->count && !doubt_remains(to->doubt); i++) {
+        memcpy(t->state.items, layer_state(t, to, i), t->state.count * sizeof(value));
+        interpreter_load(t->interpreter, t->state.items);
+        state_each_move(m, t->sys, t->state.items)
+        {
+            const transition *first = move_part(t->sys, m, 0);
+            bool changes_nothing =
+                m->part_count == 1 && first->source == first->target && first->updates.count == 0;
+            if (!move_is_input(t->sys, m) && !changes_nothing)
+                fire_freely(t, i, *m_index, (hints){0}, to);
+        }
+        to->doubt.is_cut_short |= to->edges.count > max_edges || to->partial.states.count > 0;
+    }
 }
 
 bool tracker_can_fire(tracker *t, const value *state, const move *m, bool *unsure)
@@ -183,7 +212,7 @@ bool tracker_is_blocked(tracker *t, const value *state, const move *m, doubt *wh
     doubt own = {0};
     if (tracker_can_fire(t, state, m, &own.is_cut_short))
         return false;
-    find_overflow(t, state, m, &own);
+    add_doubt(&own, find_overflow(t, state, m));
     add_doubt(why, own);
     return !doubt_remains(own);
 }
@@ -193,7 +222,7 @@ static bool is_quiescent(tracker *t, const value *state, doubt *why)
     doubt all = {0};
     state_each_move(m, t->sys, state)
     {
-        if (m->gate != NO_INDEX && t->sys->gates.items[m->gate].direction == GATE_INPUT)
+        if (move_is_input(t->sys, m))
             continue;
         doubt own = {0};
         if (!tracker_is_blocked(t, state, m, &own) && !doubt_remains(own))
@@ -204,13 +233,24 @@ static bool is_quiescent(tracker *t, const value *state, doubt *why)
     return !doubt_remains(all);
 }
 
-/* No guard can be evaluated without a row, so any move on the gate may have taken the step. */
-static void doubt_oversized(tracker *t, const value *state, const step *taken, doubt *why)
+static void keep_silent(tracker *t, const value *state, uint32_t index, layer *to)
+{
+    doubt why = {0};
+    if (is_quiescent(t, state, &why))
+        add_outcome(t, state, (layer_edge){index, 0, action_check(TRUE_TERM), NULL}, to);
+    to->doubt.is_cut_short |= why.is_cut_short;
+    if (why.overflow.variable)
+        partial_add(&t->follower, (partial_state){state, NULL, why.overflow}, &to->partial,
+                    &to->memory);
+}
+
+static void take_oversized(tracker *t, const value *state, const step *taken, layer *to)
 {
     state_each_move(m, t->sys, state)
     {
+        overflow cause = {taken->oversized->name, m->parts[0], .condition = TRUE_TERM};
         if (m->gate == taken->gate)
-            add_doubt(why, (doubt){.overflow = {taken->oversized, m->parts[0], TRUE_TERM}});
+            go_past_bound(t, state, m, taken, cause, to);
     }
 }
 
@@ -219,12 +259,11 @@ static void step_from(tracker *t, const value *state, uint32_t index, const step
     interpreter *it = t->interpreter;
     interpreter_load(it, state);
     if (taken->kind == STEP_SILENCE) {
-        if (is_quiescent(t, state, &to->doubt))
-            add_outcome(t, state, (layer_edge){index, 0, action_check(TRUE_TERM), NULL}, to);
+        keep_silent(t, state, index, to);
         return;
     }
     if (taken->oversized) {
-        doubt_oversized(t, state, taken, &to->doubt);
+        take_oversized(t, state, taken, to);
         return;
     }
     interpreter_give(it, taken->gate, taken->row);
@@ -233,8 +272,10 @@ static void step_from(tracker *t, const value *state, uint32_t index, const step
         if (m->gate != taken->gate)
             continue;
         if (!model_holds(it->values, m->guard)) {
-            if (taken->kind != STEP_UNSPECIFIED)
-                check_overflow(t, m, &to->doubt);
+            vec_each (past, &m->overflows)
+                if (taken->kind == STEP_VISIBLE && !t->ignores_overflows &&
+                    model_holds(it->values, past->condition))
+                    go_past_bound(t, state, m, taken, *past, to);
             continue;
         }
         if (taken->kind == STEP_UNSPECIFIED)
@@ -250,7 +291,8 @@ static void step_from(tracker *t, const value *state, uint32_t index, const step
 void tracker_step(tracker *t, const layer *from, const step *taken, hints next, layer *to)
 {
     empty_layer(t, to);
-    to->doubt = from->doubt;
+    to->doubt.is_cut_short = from->doubt.is_cut_short;
+    partial_step(&t->follower, &from->partial, taken, &to->partial, &to->memory);
     for (uint32_t i = 0; i < from->count; i++)
         step_from(t, layer_state(t, from, i), i, taken, to);
     close_under_hidden_moves(t, next, to);

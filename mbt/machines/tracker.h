@@ -4,8 +4,7 @@
 
 #include "base/map.h"
 #include "base/text.h"
-#include "mbt/machines/interpreter.h"
-#include "mbt/machines/suite.h"
+#include "mbt/machines/partial.h"
 
 /* How a state came about. A hidden move starts in the same layer, and others in the one before. */
 typedef struct {
@@ -17,7 +16,7 @@ typedef struct {
 /* Why the system may be in a state that is not tracked. All zeros if it cannot. */
 typedef struct {
     bool is_cut_short; /* hidden moves had too many values or outcomes */
-    overflow overflow; /* the first that was met, unless it has no variable */
+    overflow overflow; /* one that it may have gone past, unless this has no variable */
 } doubt;
 
 static inline bool doubt_remains(doubt d)
@@ -31,6 +30,7 @@ typedef struct {
     value_vec cells; /* a row for each state */
     vec(layer_edge) edges;
     arena memory;
+    partial_set partial;
     doubt doubt;
 } layer;
 
@@ -44,6 +44,7 @@ typedef struct {
     pool *pool; /* of the layers too */
     const transition_system *sys;
     interpreter *interpreter;
+    follower follower;
     bool keeps_edges;
     bool ignores_overflows; /* they block a move as a false guard does, and leave no doubt */
     map seen;
@@ -66,6 +67,10 @@ static inline const value *layer_state(const tracker *t, const layer *l, uint32_
 void tracker_start(tracker *t, hints next, layer *to);
 void tracker_step(tracker *t, const layer *from, const step *taken, hints next, layer *to);
 
+/* Overwrites `to` with the states to which outputs and hidden moves lead from one, which is the
+ * first. It is cut short once it has so many edges. The tracker must keep its edges. */
+void tracker_listen(tracker *t, const value *state, uint32_t max_edges, layer *to);
+
 /* Whether the move can fire in the loaded state. Sets `unsure` if the answer may be a wrong no. */
 bool tracker_can_fire(tracker *t, const value *state, const move *m, bool *unsure);
 
@@ -78,12 +83,5 @@ void doubt_write(text *out, const transition_system *sys, doubt d);
 
 /* The hidden steps from this position in a test on. */
 hints hints_at(const test *t, uint32_t position);
-
-/* Runs a statement for each move `m` whose parts start at the locations of a state. */
-#define state_each_move(m, sys, state)                                                             \
-    vec_each (m##_machine, &(sys)->machines)                                                       \
-        vec_each (m##_index, &(sys)->locations.items[(state)[m##_machine->slot].number.top].moves) \
-            for (const move *(m) = &(sys)->moves.items[*m##_index];                                \
-                 (m) && state_allows(sys, state, m); (m) = NULL)
 
 #endif
