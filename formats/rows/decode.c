@@ -1,300 +1,7 @@
-/* The functions recurse on a datum, whose depth is limited. */
-#include "formats/rows/decode.h"
+/* Optionals, records, lists and maps. The functions recurse on a datum, whose depth is limited. */
+#include "formats/rows/decode_slot.h"
 
 #include "base/sort.h"
-#include "formats/rows/escape.h"
-#include "formats/rows/json.h"
-#include "terms/datatypes.h"
-#include "terms/strings.h"
-
-#include <stdlib.h>
-
-enum { LONGEST_QUOTE = 60, LABELS_LISTED = 8 };
-
-static bool has_text(const datum *given)
-{
-    return given->kind >= DATUM_BOOL && given->kind <= DATUM_CELL;
-}
-
-static decode_status complain(decoder *d, decode_status status, const datum *given,
-                              const char *fault)
-{
-    d->where = given->where;
-    d->doubt = status == DECODE_AMBIGUOUS ? DOUBT_OTHER : DOUBT_NONE;
-    d->message.length = 0;
-    if (datum_is_blank(given)) {
-        text_add(&d->message, "there is no value");
-        return status;
-    }
-    if (has_text(given)) {
-        bool is_long = given->length > LONGEST_QUOTE;
-        text_format(&d->message, "'%.*s%s' ", LONGEST_QUOTE, given->text, is_long ? "..." : "");
-    } else {
-        text_add(&d->message, given->kind == DATUM_LIST ? "this list " : "this object ");
-    }
-    text_add(&d->message, fault);
-    return status;
-}
-
-static decode_status accept_reading(decoder *d, const datum *given, noted_value r, num *result)
-{
-    *result = r.number;
-    if (!r.fault)
-        return DECODE_OK;
-    decode_status status = complain(d, r.doubt ? DECODE_AMBIGUOUS : DECODE_WRONG, given, r.fault);
-    d->doubt = r.doubt;
-    return status;
-}
-
-static decode_status read_number(decoder *d, const datum *given, bool is_whole, num *result)
-{
-    number_hints hints = {d->decimal_mark, is_whole};
-    return accept_reading(d, given, notation_number(&d->values, given, hints), result);
-}
-
-decode_status decode_number(decoder *d, const datum *given, num *result)
-{
-    return read_number(d, given, false, result);
-}
-
-/* What a cell holds if that is a JSON list or object; otherwise the datum itself. */
-static const datum *unpacked(decoder *d, const datum *given)
-{
-    if (given->kind != DATUM_CELL)
-        return given;
-    scanner s = {given->text, given->text + given->length, given->where, false};
-    const char *expected;
-    const datum *inside = json_read(&s, &d->values, &expected);
-    json_skip_space(&s);
-    return inside && inside->kind >= DATUM_LIST && s.at == s.end ? inside : given;
-}
-
-static bool problem_has_string(const problem *p, value wanted)
-{
-    env_charge(p->pool->env, terms_count(p->terms) / 8);
-    for (term t = 0; t < terms_count(p->terms); t++)
-        if (kind_of(p->terms, t) == TERM_STRING && term_data(p->terms, t) == wanted.index &&
-            memcmp(term_string_chars(p->terms, t), wanted.chars, wanted.index * sizeof(uint32_t)) ==
-                0)
-            return true;
-    return false;
-}
-
-/* Quotes that it has no other need of make it a text. */
-static bool is_error_cell(const datum *given)
-{
-    return given->kind == DATUM_CELL && !given->quoted &&
-           is_spreadsheet_error(given->text, given->length);
-}
-
-static decode_status complain_of_error(decoder *d, const datum *given)
-{
-    return complain(d, DECODE_WRONG, given, "is an error of a spreadsheet");
-}
-
-static decode_status decode_string(decoder *d, const datum *given, value *result)
-{
-    if (given->kind != DATUM_STRING && given->kind != DATUM_CELL)
-        return complain(d, DECODE_WRONG, given, "is not a string");
-    uint32_t *chars = arena_array(&d->values, uint32_t, given->length + 1), count = 0;
-    for (size_t at = 0; at < given->length; count++) {
-        at += next_character(given->text + at, given->length - at, &chars[count]);
-        if (chars[count] > MAX_CODE_POINT)
-            return complain(d, DECODE_WRONG, given, "has a character beyond U+2FFFF");
-    }
-    *result = value_string(chars, count);
-    if (is_error_cell(given) && !problem_has_string(d->problem, *result))
-        return complain_of_error(d, given);
-    return DECODE_OK;
-}
-
-/* A cell may be in another case, if just one label fits it. */
-static decode_status decode_label(decoder *d, const char *const *labels, uint32_t count,
-                                  const datum *given, uint32_t *result)
-{
-    if (given->kind != DATUM_STRING && given->kind != DATUM_CELL)
-        return complain(d, DECODE_WRONG, given, "is not a string, as labels are in JSON");
-    uint32_t alike = 0;
-    for (*result = 0; *result < count; ++*result)
-        if (strcmp(labels[*result], given->text) == 0 && strlen(given->text) == given->length)
-            return DECODE_OK;
-    for (uint32_t i = 0; i < count; i++)
-        if (given->kind == DATUM_CELL && cell_spells(given, labels[i]) && alike++ == 0)
-            *result = i;
-    if (alike == 1)
-        return DECODE_OK;
-    complain(d, DECODE_WRONG, given, "is not one of ");
-    for (uint32_t i = 0; i < count && i <= LABELS_LISTED && !datum_is_blank(given); i++)
-        text_format(&d->message, "%s%s", i > 0 ? ", " : "", i < LABELS_LISTED ? labels[i] : "...");
-    return DECODE_WRONG;
-}
-
-/* A name such as U!3 keeps its number if that is free, since a script can mention that element. */
-static uint32_t number_element(decoder *d, sort s, const char *name)
-{
-    enum { MAX_DIGITS = 9 };
-    const char *mark = strrchr(name, '!');
-    size_t digits = mark ? strspn(mark + 1, "0123456789") : 0;
-    uint32_t number = digits > 0 && digits <= MAX_DIGITS && !mark[1 + digits]
-                          ? (uint32_t)strtoul(mark + 1, NULL, 10)
-                          : d->next_element++;
-    while (map_get(&d->element_names, map_pair(s, number)) != MAP_NONE)
-        number = d->next_element++;
-    text copy = text_in(d->pool);
-    text_add(&copy, name);
-    vec_push(d->pool, &d->names, text_string(&copy));
-    map_put(d->pool, &d->element_names, map_pair(s, number), d->names.count - 1);
-    return number;
-}
-
-/* Different names are different elements. */
-static decode_status decode_element(decoder *d, sort s, const datum *given, value *result)
-{
-    if (!has_text(given) || datum_is_blank(given) || strlen(given->text) < given->length)
-        return complain(d, DECODE_WRONG, given, "is not a name");
-    if (is_error_cell(given))
-        return complain_of_error(d, given);
-    uint64_t hash = hash_mix(hash_bytes(given->text, strlen(given->text)), s);
-    map_cursor cursor = map_find(&d->element_numbers, hash);
-    uint32_t number;
-    while ((number = map_next(&cursor)) != MAP_NONE) {
-        uint32_t name = map_get(&d->element_names, map_pair(s, number));
-        if (name != MAP_NONE && strcmp(d->names.items[name], given->text) == 0)
-            break;
-    }
-    if (number == MAP_NONE) {
-        number = number_element(d, s, given->text);
-        map_add(d->pool, &d->element_numbers, hash, number);
-    }
-    *result = value_element(number);
-    return DECODE_OK;
-}
-
-/* Opens up a cell that holds JSON. Fails if a key is repeated, since either value may be meant. */
-static decode_status unpack(decoder *d, const datum **given)
-{
-    *given = unpacked(d, *given);
-    if (!(*given)->repeated)
-        return DECODE_OK;
-    complain(d, DECODE_WRONG, *given, "has the same key twice: ");
-    text_format(&d->message, "'%.*s'", LONGEST_QUOTE, (*given)->repeated->name);
-    return DECODE_WRONG;
-}
-
-static decode_status decode_value(decoder *d, sort s, const datum *given, value *result);
-
-static decode_status decode_data(decoder *d, sort s, const datum *given, value *result)
-{
-    const datatype *type = sort_describe(d->problem->terms, s)->datatype;
-    if (unpack(d, &given) != DECODE_OK)
-        return DECODE_WRONG;
-    const datum *fields = given->kind == DATUM_OBJECT && given->count == 1 ? given->items : NULL;
-    datum name = *given;
-    if (fields)
-        name = (datum){DATUM_STRING, given->where, .text = fields->name,
-                       .length = fields->name_length};
-    const char **names = arena_array(&d->values, const char *, type->constructor_count);
-    for (uint32_t i = 0; i < type->constructor_count; i++)
-        names[i] = type->constructors[i].name;
-    uint32_t index;
-    decode_status status = decode_label(d, names, type->constructor_count, &name, &index);
-    if (status != DECODE_OK)
-        return status;
-    const constructor *maker = &type->constructors[index];
-    if (fields && (fields->kind != DATUM_OBJECT || fields->count > maker->field_count))
-        return complain(d, DECODE_WRONG, fields, "is not an object of its constructor's fields");
-    value *parts = arena_array(&d->values, value, maker->field_count + 1);
-    for (uint32_t i = 0; i < maker->field_count && status == DECODE_OK; i++) {
-        const datatype_field *wanted = &type->fields[maker->first_field + i];
-        const datum *part = fields ? datum_exact_member(fields, wanted->name) : NULL;
-        status = part ? decode_value(d, wanted->sort, part, &parts[i])
-                      : complain(d, DECODE_WRONG, given, "lacks a field of its constructor");
-    }
-    *result = (value){VALUE_DATA, index, .parts = parts, .part_count = maker->field_count};
-    return status;
-}
-
-static decode_status decode_table(decoder *d, sort s, const datum *given, value *result)
-{
-    sort_info info = *sort_describe(d->problem->terms, s);
-    if (unpack(d, &given) != DECODE_OK)
-        return DECODE_WRONG;
-    const datum *entries = datum_member(given, "entries"), *others = datum_member(given, "default");
-    if (!entries || !others || entries->kind != DATUM_LIST)
-        return complain(d, DECODE_WRONG, given, "is not {\"entries\": [...], \"default\": ...}");
-    value fallback;
-    value *parts = arena_array(&d->values, value, (size_t)entries->count * info.part_count + 1);
-    decode_status status = decode_value(d, info.parts[info.part_count - 1], others, &fallback);
-    for (size_t i = 0; i < entries->count && status == DECODE_OK; i++) {
-        const datum *entry = &entries->items[i];
-        if (entry->kind != DATUM_LIST || entry->count != info.part_count)
-            return complain(d, DECODE_WRONG, entry, "is not a list of the keys and the result");
-        for (uint32_t j = 0; j < info.part_count && status == DECODE_OK; j++)
-            status = decode_value(d, info.parts[j], &entry->items[j], &parts[i * entry->count + j]);
-    }
-    if (status == DECODE_OK)
-        *result = value_table(&d->values, info.part_count - 1, fallback, parts, entries->count);
-    return status;
-}
-
-static decode_status decode_value(decoder *d, sort s, const datum *given, value *result)
-{
-    if (s == SORT_STRING)
-        return decode_string(d, given, result);
-    if (s == SORT_BOOL) {
-        num truth;
-        decode_status status = accept_reading(d, given, notation_truth(given), &truth);
-        *result = value_bool(num_is_one(truth));
-        return status;
-    }
-    if (sort_is_numeric(s)) {
-        *result = value_number(NUM_ZERO);
-        decode_status status = read_number(d, given, s == SORT_INT, &result->number);
-        if (status == DECODE_OK && s == SORT_INT && !num_is_int(result->number))
-            return complain(d, DECODE_WRONG, given, "is not a whole number");
-        return status;
-    }
-    switch (kind_of_sort(d->problem->terms, s)) {
-    case SORT_KIND_DECLARED:
-        return decode_element(d, s, given, result);
-    case SORT_KIND_DATATYPE:
-        return decode_data(d, s, given, result);
-    case SORT_KIND_BUILT_IN:
-        return complain(d, DECODE_AMBIGUOUS, given, "cannot be read as a regular expression");
-    default:
-        return decode_table(d, s, given, result);
-    }
-}
-
-static decode_status decode_decimal(decoder *d, uint32_t places, const datum *given, num *units)
-{
-    decode_status status = read_number(d, given, places == 0, units);
-    if (status != DECODE_OK)
-        return status;
-    *units = num_mul(&d->values, *units, num_power(&d->values, num_of(10), places));
-    if (num_is_int(*units))
-        return DECODE_OK;
-    complain(d, DECODE_WRONG, given, "has more than ");
-    text_format(&d->message, "%u decimal place%s", places, places == 1 ? "" : "s");
-    return DECODE_WRONG;
-}
-
-static decode_status decode_slot(decoder *d, uint32_t index, const datum *given, value *result)
-{
-    const slot *s = &d->problem->slots.items[index];
-    *result = value_number(NUM_ZERO);
-    if (s->kind == SLOT_DECIMAL)
-        return decode_decimal(d, s->places, given, &result->number);
-    if (s->kind >= SLOT_DATE && s->kind <= SLOT_DATETIME)
-        return accept_reading(d, given, notation_calendar(given, s->kind, d->dates),
-                              &result->number);
-    if (s->kind != SLOT_ENUM)
-        return decode_value(d, sort_of(d->problem->terms, s->variable), given, result);
-    uint32_t label;
-    decode_status status = decode_label(d, s->labels, s->label_count, given, &label);
-    result->number = num_of(label);
-    return status;
-}
 
 static void leave_idle(const decoder *d, uint32_t first, uint32_t end, value *row)
 {
@@ -354,7 +61,7 @@ static decode_status sort_entries(decoder *d, const field *f, const datum *given
     d->slot = f->slot;
     for (size_t i = 1; i < given->count; i++)
         if (compare_keys(entries + (i - 1) * stride, entries + i * stride, &key_width) == 0)
-            return complain(d, DECODE_WRONG, given, "has the same key twice");
+            return decode_fault(d, DECODE_WRONG, given, "has the same key twice");
     return DECODE_OK;
 }
 
@@ -366,7 +73,7 @@ static decode_status decode_entry(decoder *d, const field *key, const datum *giv
         (strcmp(given->name, "true") == 0 || strcmp(given->name, "false") == 0))
         name.kind = DATUM_BOOL;
     if (!given->name && (given->kind != DATUM_LIST || given->count != 2))
-        return complain(d, DECODE_WRONG, given, "is not a pair of a key and a value");
+        return decode_fault(d, DECODE_WRONG, given, "is not a pair of a key and a value");
     decode_status status = decode_field(d, key, given->name ? &name : given->items, row);
     if (status != DECODE_OK)
         return status;
@@ -378,8 +85,8 @@ static decode_status decode_collection(decoder *d, const field *f, const datum *
     bool is_map = f->kind == FIELD_MAP;
     uint32_t per_entry = is_map ? 2 : 1, capacity = f->child_count / per_entry;
     if (given->kind != DATUM_LIST && !(is_map && given->kind == DATUM_OBJECT))
-        return complain(d, DECODE_WRONG, given,
-                        is_map ? "is not a JSON object" : "is not a JSON list such as [1, 2]");
+        return decode_fault(d, DECODE_WRONG, given,
+                            is_map ? "is not a JSON object" : "is not a JSON list such as [1, 2]");
     if (given->count > capacity) {
         /* More room is no help if the surplus is a key that cannot be. */
         for (uint32_t i = 0; is_map && capacity > 0 && i < given->count; i++) {
@@ -389,7 +96,7 @@ static decode_status decode_collection(decoder *d, const field *f, const datum *
         }
         d->slot = f->slot;
         d->excess = given->count - capacity;
-        return complain(d, DECODE_TOO_LONG, given, "has too many elements");
+        return decode_fault(d, DECODE_TOO_LONG, given, "has too many elements");
     }
     row[f->slot] = value_number(num_of(given->count));
     uint32_t end = f->slot + 1;
@@ -407,7 +114,7 @@ static decode_status decode_collection(decoder *d, const field *f, const datum *
 
 static decode_status complain_of_rival(decoder *d, const datum *given)
 {
-    complain(d, DECODE_AMBIGUOUS, given, "");
+    decode_fault(d, DECODE_AMBIGUOUS, given, "");
     d->message.length = 0;
     text_format(&d->message,
                 given->kind == DATUM_NULL
@@ -430,12 +137,12 @@ decode_status decode_field(decoder *d, const field *f, const datum *given, value
         return means_none(d, f->children, given) ? set_none(d, f, row)
                                                  : decode_field(d, f->children, given, row);
     }
-    if (unpack(d, &given) != DECODE_OK)
+    if (decode_unpack(d, &given) != DECODE_OK)
         return DECODE_WRONG;
     if (f->kind != FIELD_RECORD)
         return decode_collection(d, f, given, row);
     if (given->kind != DATUM_OBJECT)
-        return complain(d, DECODE_WRONG, given, "is not a JSON object");
+        return decode_fault(d, DECODE_WRONG, given, "is not a JSON object");
     given = match_members(&d->values, f->children, f->child_count, given, d->strangers);
     decode_status status = DECODE_OK;
     for (uint32_t i = 0; i < f->child_count && status == DECODE_OK; i++)
@@ -502,7 +209,7 @@ static decode_status decode_path(decoder *d, const field *f, const char *path, c
     const field *spread = field_spread(f);
     if (!spread) {
         d->slot = f->slot;
-        return complain(d, DECODE_MISSING, &(datum){.where = record->where}, "");
+        return decode_fault(d, DECODE_MISSING, &(datum){.where = record->where}, "");
     }
     if (f->kind == FIELD_OPTIONAL)
         row[f->slot] = value_bool(true);
@@ -522,6 +229,6 @@ const datum *decode_keys(decoder *d, const datum *record)
 decode_status decode_member(decoder *d, const field *f, const datum *record, value *row)
 {
     if (record->kind != DATUM_OBJECT)
-        return complain(d, DECODE_WRONG, record, "is not a JSON object");
+        return decode_fault(d, DECODE_WRONG, record, "is not a JSON object");
     return decode_path(d, f, f->name, record, row);
 }

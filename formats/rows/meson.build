@@ -4,6 +4,7 @@ library_sources += files(
   'csv_header.c',
   'datum.c',
   'decode.c',
+  'decode_slot.c',
   'escape.c',
   'json.c',
   'judge.c',
