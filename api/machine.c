@@ -212,6 +212,7 @@ static const value *decode_row(sonde *s, pool *p, const problem *parameters, con
         api_fail(s, "expected the parameters as a JSON object");
     const datum *record = record_reader_next(record_reader_new(p, json, length, NULL, 0));
     decoder d = decoder_in(p, parameters);
+    record = decode_keys(&d, record);
     vec_each (f, &parameters->fields) {
         decode_status status = decode_member(&d, f, record, row);
         if (status == DECODE_TOO_LONG)

@@ -182,7 +182,7 @@ static void note_early_end(session *s, const replay *r, const test *t)
         note_at(s, vec_last(&t->steps).where, "test %s ends while an output %s due", t->name, is);
 }
 
-static void note_doubt(session *s, const describer *words, doubt d)
+static void note_doubt(session *s, const describer *words, uncertainty d)
 {
     text reason = text_in(words->pool);
     doubt_write(&reason, words->sys, d);

@@ -252,7 +252,8 @@ const char *sonde_get_conflict(sonde *s);
 /* ---- Stepping a machine beside a running system. Values travel as JSON. ---- */
 
 /* Starts the machine or system of this name in a .sonde text; with a null name, its last system or
- * only machine. It replaces the one before, and is apart from the context's constraints. */
+ * only machine. It replaces the one before, and is apart from the context's constraints. A model
+ * in which nothing can fire at the start is an error. */
 sonde_status sonde_machine_load(sonde *s, const char *source, const char *name);
 
 /* Its types, as from `sonde_describe`: {"state": {NAME: TYPE, ...}, "gates": {NAME: {"direction":
@@ -268,7 +269,8 @@ sonde_status sonde_machine_choose(sonde *s, const char *transition, sonde_choice
                                   const char **parameters);
 
 /* Takes an input that was sent or an output that was seen; `parameters` may be null if there are
- * none. Returns SONDE_OK, or SONDE_REJECTED and stays where it was. */
+ * none. Returns SONDE_OK, or SONDE_REJECTED and stays where it was. It also stays after
+ * SONDE_UNKNOWN: the system may have gone past a bound of the model, such as the size of a list. */
 sonde_status sonde_machine_step(sonde *s, const char *gate, const char *parameters);
 
 /* Likewise for the observation that no output comes. */

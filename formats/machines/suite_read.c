@@ -21,7 +21,7 @@ typedef struct {
     bool is_from_suite; /* they have its columns, and each step names its transition */
     num steps;          /* as stated, or zero */
     uint32_t found;
-} plan;
+} tally;
 
 typedef struct {
     pool *pool; /* for as long as the reading takes */
@@ -30,8 +30,8 @@ typedef struct {
     decoder decoder;
     name_table gates, transitions, tests;
     vec(loose_step) loose;
-    vec(plan) plans;  /* by test */
-    uint32_t current; /* the test that a record without a test's name continues */
+    vec(tally) tallies; /* by test */
+    uint32_t current;   /* the test that a record without a test's name continues */
     num last_number;
     text digits;
 } reading;
@@ -57,20 +57,6 @@ static const char *word_of(reading *r, const datum *d, const char *what)
     return length == d->length ? d->text : arena_string(&r->suite->memory, start, length);
 }
 
-/* A number is one name however a spreadsheet has spelt it. Null if the record has none. */
-static const char *test_name(reading *r, const datum *record)
-{
-    const datum *given = note_of(record, "sonde.test");
-    const char *name = given ? word_of(r, given, "a number or a name for the test") : NULL;
-    num number;
-    if (!given || decode_number(&r->decoder, given, &number) != DECODE_OK ||
-        !num_is_small_int(number))
-        return name;
-    r->digits.length = 0;
-    text_add_int(&r->digits, number.top);
-    return text_string(&r->digits);
-}
-
 /* Spreadsheets change the case of words, so that is ignored where only one gate fits. */
 static uint32_t find_gate(reading *r, const datum *given)
 {
@@ -91,6 +77,34 @@ static uint32_t find_gate(reading *r, const datum *given)
     name_consider(&r->gates, 0, &guess);
     refuse(r, given->where, "%s has no gate '%s'%s", r->sys->name, name,
            spelling_hint(&guess, &r->suite->memory));
+}
+
+/* `note_of`, unless the member is a parameter that stands in the record itself: the `step` of a
+ * counter says nothing about the order of the log. */
+static const datum *own_note(reading *r, const datum *record, const char *name)
+{
+    const datum *found = note_of(record, name);
+    const datum *gate_name = note_of(record, "sonde.gate");
+    if (!found || !gate_name || datum_member(record, "values"))
+        return found;
+    vec_each (f, &r->sys->gates.items[find_gate(r, gate_name)].parameters.fields)
+        if (datum_member(record, f->name) == found)
+            return datum_member(record, name);
+    return found;
+}
+
+/* A number is one name however a spreadsheet has spelt it. Null if the record has none. */
+static const char *test_name(reading *r, const datum *record)
+{
+    const datum *given = own_note(r, record, "sonde.test");
+    const char *name = given ? word_of(r, given, "a number or a name for the test") : NULL;
+    num number;
+    if (!given || decode_number(&r->decoder, given, &number) != DECODE_OK ||
+        !num_is_small_int(number))
+        return name;
+    r->digits.length = 0;
+    text_add_int(&r->digits, number.top);
+    return text_string(&r->digits);
 }
 
 static void check_decoded(reading *r, decode_status status, place fallback)
@@ -117,9 +131,10 @@ static void read_row(reading *r, const gate *g, const datum *record, step *s)
                p->fields.count == 1 ? "" : "s", given->count);
     value *row = arena_array(&r->suite->memory, value, p->slots.count + 1);
     r->decoder.problem = p;
+    const datum *holder =
+        given && given->kind == DATUM_OBJECT ? decode_keys(&r->decoder, given) : record;
     for (uint32_t i = 0; i < p->fields.count; i++) {
         const field *f = &p->fields.items[i];
-        const datum *holder = given && given->kind == DATUM_OBJECT ? given : record;
         decode_status status = in_order ? decode_field(&r->decoder, f, &given->items[i], row)
                                         : decode_member(&r->decoder, f, holder, row);
         if (status == DECODE_TOO_LONG && s->kind == STEP_VISIBLE)
@@ -137,7 +152,7 @@ static void read_row(reading *r, const gate *g, const datum *record, step *s)
 
 static bool is_marked_unspecified(reading *r, const datum *record)
 {
-    const datum *mark = note_of(record, "sonde.unspecified");
+    const datum *mark = own_note(r, record, "sonde.unspecified");
     if (!mark)
         return false;
     const char *word = word_of(r, mark, "true or false");
@@ -150,7 +165,7 @@ static step read_step(reading *r, const datum *record)
 {
     if (record->kind != DATUM_OBJECT)
         refuse(r, record->where, "expected a step: an object with a gate and its values");
-    const datum *direction = note_of(record, "sonde.direction");
+    const datum *direction = own_note(r, record, "sonde.direction");
     const datum *gate_name = note_of(record, "sonde.gate");
     const char *said = direction ? word_of(r, direction, "a direction") : "";
     step s = {STEP_SILENCE, NO_INDEX, .move = NO_INDEX, .where = record->where};
@@ -233,9 +248,9 @@ static void read_test(reading *r, const datum *record, const datum *steps)
     r->current = NO_INDEX;
 }
 
-static plan read_plan(reading *r, const datum *record)
+static tally start_tally(reading *r, const datum *record)
 {
-    plan p = {.is_loose = true, .is_from_suite = datum_member(record, "sonde.goals") != NULL};
+    tally p = {.is_loose = true, .is_from_suite = datum_member(record, "sonde.goals") != NULL};
     const datum *count = datum_member(record, "sonde.steps");
     if (count && !datum_is_blank(count)) {
         check_decoded(r, decode_number(&r->decoder, count, &p.steps), count->where);
@@ -250,14 +265,14 @@ static void read_loose_step(reading *r, const datum *record)
     uint32_t index = name ? name_find(&r->tests, 0, name) : r->current;
     if (index == NO_INDEX) {
         index = r->suite->tests.count;
-        vec_extend(r->pool, &r->plans, index + 1);
-        r->plans.items[index] = read_plan(r, record);
+        vec_extend(r->pool, &r->tallies, index + 1);
+        r->tallies.items[index] = start_tally(r, record);
         name_add(r->pool, &r->tests, 0, add_test(r, name)->name, index);
     }
     if (index != r->current)
         r->last_number = NUM_ZERO;
     r->current = index;
-    const datum *number = note_of(record, "sonde.step");
+    const datum *number = own_note(r, record, "sonde.step");
     if (name && !number && !note_of(record, "sonde.gate") && !note_of(record, "sonde.direction") &&
         (datum_member(record, "sonde.gate") || datum_member(record, "gate")))
         return;
@@ -266,11 +281,11 @@ static void read_loose_step(reading *r, const datum *record)
         r->last_number = num_copy(&r->suite->memory, r->last_number);
     }
     step s = read_step(r, record);
-    plan *planned = &r->plans.items[index];
+    tally *so_far = &r->tallies.items[index];
     if (s.kind != STEP_HIDDEN)
-        planned->found++;
+        so_far->found++;
     if (s.kind == STEP_VISIBLE && !note_of(record, "sonde.transition"))
-        planned->is_from_suite = false;
+        so_far->is_from_suite = false;
     vec_push(r->pool, &r->loose, (loose_step){index, r->last_number, s});
 }
 
@@ -314,8 +329,8 @@ suite suite_read(pool *p, const transition_system *sys, const char *bytes, size_
         sort_items(scratch, r.loose.items, r.loose.count, sizeof(loose_step), compare_steps, NULL);
     vec_each (s, &r.loose)
         vec_push(p, &read.tests.items[s->test].steps, s->step);
-    for (uint32_t i = 0; i < r.plans.count; i++) {
-        const plan *own = &r.plans.items[i];
+    for (uint32_t i = 0; i < r.tallies.count; i++) {
+        const tally *own = &r.tallies.items[i];
         if (own->is_loose)
             read.tests.items[i].is_log =
                 !own->is_from_suite || num_compare(num_of(own->found), own->steps) < 0;

@@ -97,7 +97,7 @@ static bool has_output_due(replay *r, const layer *l, const value *state)
         if (move_is_input(t->sys, m))
             continue;
         bool is_hidden = move_is_hidden(t->sys, m);
-        doubt why = {0};
+        uncertainty why = {0};
         if (tracker_is_blocked(t, state, m, &why))
             continue;
         why.is_cut_short |= is_hidden && l->doubt.is_cut_short;
@@ -113,7 +113,7 @@ static bool has_output_due(replay *r, const layer *l, const value *state)
 static bool can_fall_silent(replay *r, const layer *l)
 {
     bool *is_due = no_marks(r, l);
-    r->doubt = (doubt){0};
+    r->doubt = (uncertainty){0};
     for (uint32_t i = 0; i < l->count; i++)
         is_due[i] = has_output_due(r, l, layer_state(&r->tracker, l, i));
     spread_back(r, l, is_due, true);

@@ -16,7 +16,7 @@ typedef struct {
     vec(layer) layers; /* before the first step, and after each that is allowed and not hidden */
     uint32_t layer_count;
     uint32_t stopped_at; /* the position in the test of the step that is not allowed */
-    doubt doubt;         /* what left the verdict open */
+    uncertainty doubt;   /* what left the verdict open */
     vec(bool *) on_run;  /* by layer and state: some run through it gets to the last layer */
     layer ahead;         /* what may follow the end of a log */
     arena marks;

@@ -184,7 +184,7 @@ static bool row_is_better(stepper *s, uint32_t count, value_choice how)
     return false;
 }
 
-static void fail_if_in_doubt(stepper *s, doubt d)
+static void fail_if_in_doubt(stepper *s, uncertainty d)
 {
     if (!doubt_remains(d))
         return;
@@ -216,7 +216,7 @@ bool stepper_choose(stepper *s, uint32_t transition_index, value_choice how, con
     }
     /* Choices keep within the model's types, so what lies past an overflow is no choice. */
     if (!found)
-        fail_if_in_doubt(s, (doubt){.is_cut_short = l->doubt.is_cut_short});
+        fail_if_in_doubt(s, (uncertainty){.is_cut_short = l->doubt.is_cut_short});
     *row = s->best.items;
     return found;
 }

@@ -82,9 +82,9 @@ static void add_outcome(tracker *t, const value *state, layer_edge edge, layer *
 }
 
 /* An overflow that the move may meet in the loaded state, with any row. */
-static doubt find_overflow(tracker *t, const value *state, const move *m)
+static uncertainty find_overflow(tracker *t, const value *state, const move *m)
 {
-    doubt found = {0};
+    uncertainty found = {0};
     move unbounded = *m;
     vec_each (past, &m->overflows) {
         if (t->ignores_overflows || found.overflow.variable)
@@ -121,7 +121,7 @@ static void fire_freely(tracker *t, uint32_t from, uint32_t move_index, hints ne
     while ((edge.row = interpreter_next(it)))
         add_outcome(t, t->state.items, edge, l);
     l->doubt.is_cut_short |= it->incomplete;
-    doubt past = find_overflow(t, t->state.items, m);
+    uncertainty past = find_overflow(t, t->state.items, m);
     l->doubt.is_cut_short |= past.is_cut_short;
     if (past.overflow.variable)
         go_past_bound(t, t->state.items, m, NULL, past.overflow, l);
@@ -155,7 +155,7 @@ static void empty_layer(tracker *t, layer *l)
     arena_clear(&l->memory);
     l->count = l->cells.count = l->edges.count = l->partial.states.count = 0;
     l->partial.is_full = false;
-    l->doubt = (doubt){0};
+    l->doubt = (uncertainty){0};
     if (t->seen.count > 0)
         map_free(t->pool, &t->seen);
 }
@@ -200,16 +200,16 @@ bool tracker_can_fire(tracker *t, const value *state, const move *m, bool *unsur
     return false;
 }
 
-static void add_doubt(doubt *all, doubt more)
+static void add_doubt(uncertainty *all, uncertainty more)
 {
     all->is_cut_short |= more.is_cut_short;
     if (!all->overflow.variable)
         all->overflow = more.overflow;
 }
 
-bool tracker_is_blocked(tracker *t, const value *state, const move *m, doubt *why)
+bool tracker_is_blocked(tracker *t, const value *state, const move *m, uncertainty *why)
 {
-    doubt own = {0};
+    uncertainty own = {0};
     if (tracker_can_fire(t, state, m, &own.is_cut_short))
         return false;
     add_doubt(&own, find_overflow(t, state, m));
@@ -217,14 +217,14 @@ bool tracker_is_blocked(tracker *t, const value *state, const move *m, doubt *wh
     return !doubt_remains(own);
 }
 
-static bool is_quiescent(tracker *t, const value *state, doubt *why)
+static bool is_quiescent(tracker *t, const value *state, uncertainty *why)
 {
-    doubt all = {0};
+    uncertainty all = {0};
     state_each_move(m, t->sys, state)
     {
         if (move_is_input(t->sys, m))
             continue;
-        doubt own = {0};
+        uncertainty own = {0};
         if (!tracker_is_blocked(t, state, m, &own) && !doubt_remains(own))
             return false;
         add_doubt(&all, own);
@@ -235,7 +235,7 @@ static bool is_quiescent(tracker *t, const value *state, doubt *why)
 
 static void keep_silent(tracker *t, const value *state, uint32_t index, layer *to)
 {
-    doubt why = {0};
+    uncertainty why = {0};
     if (is_quiescent(t, state, &why))
         add_outcome(t, state, (layer_edge){index, 0, action_check(TRUE_TERM), NULL}, to);
     to->doubt.is_cut_short |= why.is_cut_short;
@@ -298,7 +298,7 @@ void tracker_step(tracker *t, const layer *from, const step *taken, hints next, 
     close_under_hidden_moves(t, next, to);
 }
 
-void doubt_write(text *out, const transition_system *sys, doubt d)
+void doubt_write(text *out, const transition_system *sys, uncertainty d)
 {
     if (d.overflow.variable)
         text_format(out, "%s would take %s past the bounds of its type",

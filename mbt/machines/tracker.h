@@ -17,9 +17,9 @@ typedef struct {
 typedef struct {
     bool is_cut_short; /* hidden moves had too many values or outcomes */
     overflow overflow; /* one that it may have gone past, unless this has no variable */
-} doubt;
+} uncertainty;
 
-static inline bool doubt_remains(doubt d)
+static inline bool doubt_remains(uncertainty d)
 {
     return d.is_cut_short || d.overflow.variable;
 }
@@ -31,7 +31,7 @@ typedef struct {
     vec(layer_edge) edges;
     arena memory;
     partial_set partial;
-    doubt doubt;
+    uncertainty doubt;
 } layer;
 
 /* Hidden steps whose rows are worth trying where not all can be. */
@@ -76,10 +76,10 @@ bool tracker_can_fire(tracker *t, const value *state, const move *m, bool *unsur
 
 /* Whether an output or a hidden move is sure to be blocked in the loaded state, by more than an
  * overflow. If that is in doubt, `why` says so. */
-bool tracker_is_blocked(tracker *t, const value *state, const move *m, doubt *why);
+bool tracker_is_blocked(tracker *t, const value *state, const move *m, uncertainty *why);
 
 /* In words, for a message that says what cannot be decided. */
-void doubt_write(text *out, const transition_system *sys, doubt d);
+void doubt_write(text *out, const transition_system *sys, uncertainty d);
 
 /* The hidden steps from this position in a test on. */
 hints hints_at(const test *t, uint32_t position);

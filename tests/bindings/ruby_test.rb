@@ -272,6 +272,15 @@ class MachinesTest < SondeTest
     echo.step("reply", "note" => note)
     assert_equal [true, true, false], Array.new(3) { echo.back }
   end
+
+  def test_a_step_past_a_bound_is_unknown
+    stack = Sonde::Machine.new("machine M { var xs: list(0..1) of int = []  input push(x: int) " \
+                               "initial s  put: s -> s on push(x) do xs = xs + [x] }")
+    error = assert_raises(Sonde::Unknown) { stack.step(:push, x: 1).step(:push, x: 2) }
+    assert_equal :too_hard, error.kind
+    assert_includes error.message, "M.xs"
+    assert_equal [{ "M" => "s", "M.xs" => [1] }], stack.states
+  end
 end
 
 class ManualTest < SondeTest

@@ -279,6 +279,15 @@ class Machines(unittest.TestCase):
         echo.step("reply", {"note": note})
         self.assertEqual([echo.back() for _ in range(3)], [True, True, False])
 
+    def test_a_step_past_a_bound_is_unknown(self):
+        stack = sonde.Machine("""machine M { var xs: list(0..1) of int = []  input push(x: int)
+                                 initial s  put: s -> s on push(x) do xs = xs + [x] }""")
+        stack.step("push", x=1)
+        with self.assertRaisesRegex(sonde.Unknown, "M.xs") as caught:
+            stack.step("push", x=2)
+        self.assertEqual(caught.exception.kind, "too_hard")
+        self.assertEqual(stack.states(), [{"M": "s", "M.xs": [1]}])
+
 
 class Manual(unittest.TestCase):
     def test_the_examples_print_what_they_show(self):

@@ -10,7 +10,7 @@ from typing import Any
 
 from test_commands import ROOT, VENDING, records, run
 
-PASS, FAIL, OPEN = 0, 1, 3
+PASS, FAIL, BAD_INPUT, OPEN = range(4)
 
 PING = """machine M {
   input ping  output pong
@@ -208,6 +208,21 @@ def lossy_run(draw: random.Random) -> str:
             steps.append(f"get {held.pop(0)}")
     steps += [f"get {x}" for x in held] + ([f"losses {lost}"] if lost else [])
     return ";".join(steps)
+
+
+class Reading(ModelTest):
+    def test_a_parameter_in_the_record_is_not_taken_for_a_note(self) -> None:
+        for name in "step", "test":
+            model = f"""machine M {{ input go({name}: int)  initial a
+                        first: a -> b on go(n) when n == 2  next: b -> a on go(n) when n == 1 }}"""
+            self.judge(model, f"gate,{name}\ngo,2\ngo,1\n", PASS)
+            self.judge(model, f"gate,{name}\ngo,1\ngo,2\n", FAIL)
+
+    def test_a_misspelt_optional_parameter_is_not_taken_for_none(self) -> None:
+        model = """machine M { input go(colour: optional int)  initial s
+                   t: s -> s on go(c) when c == none }"""
+        self.judge(model, '{"gate": "go", "values": {}}', PASS)
+        self.judge(model, '{"gate": "go", "values": {"color": 1}}', BAD_INPUT, "color")
 
 
 class MovedLines(ModelTest):

@@ -75,7 +75,10 @@ class Machine:
         return row_reader(self._gates[gate])(values)
 
     def step(self, gate: str, parameters: Mapping[str, Any] | None = None, /, **more: Any) -> None:
-        """Take an input that was sent or an output that was seen, or raise Rejected."""
+        """Take an input that was sent or an output that was seen, or raise Rejected.
+
+        A step past a bound of the model raises Unknown, since the system may be right.
+        """
         values = {**(parameters or {}), **more}
         for name in values:
             if name not in self._gates.get(gate, values):
@@ -85,7 +88,7 @@ class Machine:
             raise self._rejection(f"{gate} {written}" if values else gate)
 
     def silence(self) -> None:
-        """Take the observation that no output comes, or raise Rejected."""
+        """Take the observation that no output comes, or raise Rejected or Unknown."""
         if self._status(slow.machine_silence) == c.REJECTED:
             raise self._rejection("silence")
 

@@ -55,7 +55,8 @@ module Sonde
       end
     end
 
-    # Takes an input that was sent or an output that was seen, or raises Rejected.
+    # Takes an input that was sent or an output that was seen, or raises Rejected. A step past a
+    # bound of the model raises Unknown, since the system may be right.
     def step(gate, parameters = {})
       name = Values.text(gate)
       given = parameters.keys.map(&:to_s)
@@ -66,7 +67,7 @@ module Sonde
       accept(given.empty? ? name : "#{name} #{written}", status(:machine_step, name, written))
     end
 
-    # Takes the observation that no output comes, or raises Rejected.
+    # Takes the observation that no output comes, or raises Rejected or Unknown.
     def silence = accept("silence", status(:machine_silence))
 
     # Undoes the last step or silence, and says whether there was one.
