@@ -20,6 +20,7 @@ void budget_start(budget *b, double seconds, uint64_t ticks)
 {
     b->deadline = seconds > 0 ? budget_clock() + seconds : 0;
     b->work_limit = ticks > 0 && ticks < UINT64_MAX - b->work ? b->work + ticks : 0;
+    b->conflicts_left = 0;
     b->stopped = STOP_NONE;
     b->suspended = false;
     b->next_poll = b->work;
@@ -72,6 +73,8 @@ const char *budget_reason(const budget *b)
         return "timeout";
     case STOP_INTERRUPT:
         return "interrupted";
+    case STOP_CONFLICTS:
+        return "conflict limit";
     default:
         return "work limit";
     }

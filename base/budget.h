@@ -11,16 +11,17 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-typedef enum { STOP_NONE, STOP_TIME, STOP_WORK, STOP_INTERRUPT } stop_reason;
+typedef enum { STOP_NONE, STOP_TIME, STOP_WORK, STOP_CONFLICTS, STOP_INTERRUPT } stop_reason;
 
 typedef struct {
-    uint64_t work;         /* only ever grows */
-    uint64_t next_poll;    /* the value of `work` at which the limits are next looked at */
-    uint64_t work_limit;   /* a value of `work`, or 0 */
-    double deadline;       /* a value of `budget_clock`, or 0 */
-    bool (*go_on)(void *); /* or null; asked now and then, and false counts as an interrupt */
-    void *watcher;         /* its argument */
-    double next_question;  /* a value of `budget_clock`, or 0 before the first poll */
+    uint64_t work;           /* only ever grows */
+    uint64_t next_poll;      /* the value of `work` at which the limits are next looked at */
+    uint64_t work_limit;     /* a value of `work`, or 0 */
+    uint64_t conflicts_left; /* until the work stops, or 0 for no such limit */
+    double deadline;         /* a value of `budget_clock`, or 0 */
+    bool (*go_on)(void *);   /* or null; asked now and then, and false counts as an interrupt */
+    void *watcher;           /* its argument */
+    double next_question;    /* a value of `budget_clock`, or 0 before the first poll */
     stop_reason stopped;
     bool suspended;          /* no limit holds for now: for handing over what was found in time */
     atomic_bool interrupted; /* safe to set from a signal handler or another thread */
@@ -32,7 +33,15 @@ void budget_start(budget *b, double seconds, uint64_t ticks);
 /* Looks at the limits now, and returns whether the work must stop. */
 bool budget_poll(budget *b);
 
-/* Why the work stopped: "timeout", "work limit" or "interrupted". */
+static inline void budget_count_conflict(budget *b)
+{
+    if (b->conflicts_left > 0 && --b->conflicts_left == 0 && b->stopped == STOP_NONE) {
+        b->stopped = STOP_CONFLICTS;
+        b->next_poll = 0;
+    }
+}
+
+/* Why the work stopped: "timeout", "work limit", "conflict limit" or "interrupted". */
 const char *budget_reason(const budget *b);
 
 /* Seconds on a monotonic clock. For limits and reports, never for heuristics. */

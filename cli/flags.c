@@ -88,28 +88,34 @@ static const char *after(const char *argument, const char *prefix)
     return strncmp(argument, prefix, strlen(prefix)) == 0 ? argument + strlen(prefix) : NULL;
 }
 
-/* Z3's `name=value` tunes Z3, and can be ignored. Under another name it may be a file. */
+/* Under another name than Z3's, `name=value` can only be a file. */
 static bool read_z3_argument(session *s, const char *argument, bool speaks_z3)
 {
     static const flag hard_limit = {"-T", "SECONDS", NULL};
     static const flag soft_limit = {"-t", "MS", NULL};
+    static const flag final_model = {"-model", NULL, NULL};
+    static const flag parameter = {Z3_PARAMETER, NULL, NULL};
     if (strcmp(argument, "-in") == 0)
         add_operand(s, "-", NULL);
+    else if (after(argument, "-file:"))
+        add_operand(s, after(argument, "-file:"), NULL);
     else if (after(argument, "-T:"))
         give(s, &hard_limit, after(argument, "-T:"));
-    else if (after(argument, "-t:") || (speaks_z3 && after(argument, "timeout=")))
-        give(s, &soft_limit, strpbrk(argument, ":=") + 1);
+    else if (after(argument, "-t:"))
+        give(s, &soft_limit, after(argument, "-t:"));
     else if (after(argument, "-memory:"))
         give_named(s, "--memory", after(argument, "-memory:"));
-    else if (speaks_z3 && after(argument, "smt.random_seed="))
-        give_named(s, "--seed", strchr(argument, '=') + 1);
+    else if (strcmp(argument, "-model") == 0)
+        give(s, &final_model, "");
+    else if (strcmp(argument, "-st") == 0 && speaks_z3)
+        give(s, &parameter, "stats=true");
     else if (strcmp(argument, "-st") == 0)
         give_named(s, "--stats", "");
+    else if (speaks_z3 && *argument != '-' && strchr(argument, '=') && access(argument, F_OK) != 0)
+        give(s, &parameter, argument);
     else
         return strcmp(argument, "-smt2") == 0 || strcmp(argument, "-dimacs") == 0 ||
-               strcmp(argument, "-nw") == 0 || after(argument, "-v:") ||
-               (speaks_z3 && argument[0] != '-' && strchr(argument, '=') &&
-                access(argument, F_OK) != 0);
+               strcmp(argument, "-nw") == 0 || after(argument, "-v:");
     return true;
 }
 

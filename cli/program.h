@@ -21,6 +21,9 @@ typedef struct given_flag {
     const char *value;
 } given_flag;
 
+/* The flag under which each of Z3's arguments of this form is kept, whole. */
+#define Z3_PARAMETER "name=value"
+
 /* Sorts the arguments after the command's name into flags and operands. */
 void read_arguments(session *s, char *const *arguments, bool speaks_z3);
 

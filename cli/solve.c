@@ -28,17 +28,17 @@ static void write_replies(void *user, const char *bytes, size_t length)
 }
 
 /* A client that cannot be changed gets its settings from the environment. */
-static void read_environment(session *s, script_request *request)
+static void read_environment(session *s, script_settings *settings)
 {
     const char *values = getenv("SONDE_VALUES");
-    if (values && *values && !model_choice_named(values, strlen(values), &request->models))
+    if (values && *values && !model_choice_named(values, &settings->models))
         env_fail(s->env, FAILURE_INPUT,
                  "expected SONDE_VALUES to be min, max or random, found '%s'", values);
     const char *seed = getenv("SONDE_SEED");
     if (!seed || !*seed)
         return;
     char *end;
-    request->seed = strtoull(seed, &end, 10);
+    settings->seed = strtoull(seed, &end, 10);
     if (*end)
         env_fail(s->env, FAILURE_INPUT, "expected SONDE_SEED to be a whole number, found '%s'",
                  seed);
@@ -52,16 +52,34 @@ static uint64_t check_milliseconds(session *s)
     return flag_count(s, "-t", 0, UINT32_MAX, rounded);
 }
 
-static exit_status solve_script(session *s)
+static void apply_parameter(session *s, script_settings *settings, const char *argument)
+{
+    arena names = arena_in(s->pool);
+    size_t length = strcspn(argument, "=");
+    const char *name = arena_string(&names, argument, length);
+    if (!settings_set(settings, s->env, name, argument + length + 1, (place){0}))
+        env_fail(s->env, FAILURE_UNSUPPORTED, "unknown or unsupported parameter %s", argument);
+}
+
+static script_settings settings_from_flags(session *s)
+{
+    script_settings settings = {.seed = fresh_seed(), .limits.milliseconds = check_milliseconds(s)};
+    read_environment(s, &settings);
+    settings.models = (model_choice)flag_choice(s, "--values", settings.models);
+    settings.seed = flag_count(s, "--seed", 0, UINT64_MAX, settings.seed);
+    const char *argument;
+    for (uint32_t i = 0; (argument = flag_text_at(s, Z3_PARAMETER, i)); i++)
+        apply_parameter(s, &settings, argument);
+    return settings;
+}
+
+static exit_status solve_script(session *s, const script_settings *settings)
 {
     script_request request = {.input = {session_stream, s},
                               .write = write_replies,
                               .user = s,
-                              .seed = fresh_seed(),
-                              .check_milliseconds = check_milliseconds(s)};
-    read_environment(s, &request);
-    request.models = (model_choice)flag_choice(s, "--values", request.models);
-    request.seed = flag_count(s, "--seed", 0, UINT64_MAX, request.seed);
+                              .settings = *settings,
+                              .final_model = flag_given(s, "-model")};
     script_outcome outcome = script_run(s->pool, &request);
     return outcome == SCRIPT_DONE      ? STATUS_DONE
            : outcome == SCRIPT_STOPPED ? STATUS_UNDECIDED
@@ -72,9 +90,12 @@ static exit_status run_solve(session *s)
 {
     if (flag_given(s, "-T"))
         exit_after((unsigned)flag_count(s, "-T", 0, UINT32_MAX, 0));
+    script_settings settings = settings_from_flags(s);
     input_language language = session_language(s);
     if (language == LANGUAGE_SMTLIB)
-        return solve_script(s);
+        return solve_script(s, &settings);
+    s->wants_stats |= settings.final_statistics;
+    check_limits_start(s->env, settings_limits(&settings, false));
     if (language == LANGUAGE_SONDE)
         return solve_problem(s, session_problem(s));
     const source *file = session_read(s, 0);

@@ -191,6 +191,7 @@ void learn_from_conflict(sat *s)
 {
     s->conflicts++;
     s->env->counters.conflicts++;
+    budget_count_conflict(&s->env->budget);
     /* A theory may report a conflict later than it arose. */
     backtrack(s, highest_first(s, s->conflict.items, s->conflict.count));
     if (s->head.level == 0) {

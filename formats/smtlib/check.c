@@ -63,18 +63,73 @@ static void draw_variables(script *s)
 
 /* ---- Searching ---- */
 
+static const optimum *keep_box_optima(script *s, const optimum *found, uint32_t count)
+{
+    if (s->box_pool)
+        pool_free(s->box_pool);
+    s->box_pool = NULL;
+    s->box_pool = pool_new(s->pool);
+    arena numbers = arena_in(s->box_pool);
+    optimum *kept = pool_array(s->box_pool, optimum, count);
+    for (uint32_t i = 0; i < count; i++) {
+        kept[i] = found[i];
+        kept[i].value = num_copy(&numbers, found[i].value);
+        kept[i].bound = found[i].has_bound ? num_copy(&numbers, found[i].bound) : NUM_ZERO;
+    }
+    return kept;
+}
+
+/* As in Z3, each check has a best model for the next objective. False after the last. */
+static bool meet_next_of_box(script *s, const objective *objectives, uint32_t count)
+{
+    uint32_t step = s->box_step;
+    if (step == 0) {
+        const optimum *found = optimizer_meet(s->optimizer, objectives, count, PRIORITY_BOX);
+        s->box_optima = keep_box_optima(s, found, count);
+    }
+    /* The first model is there already, but values that are chosen later must keep its optimum. */
+    if (step < count && (step > 0 || s->settings.models != MODELS_ANY))
+        optimizer_meet(s->optimizer, &objectives[step], 1, PRIORITY_LEX);
+    s->optima = s->box_optima;
+    if (!optimizer_reason(s->optimizer))
+        s->box_step = step < count ? step + 1 : 0;
+    return step < count;
+}
+
 static answer meet_objectives(script *s)
 {
     reader_export_objectives(s->reader, &s->problem);
-    if (s->problem.objectives.count == 0)
+    const objective *objectives = s->problem.objectives.items;
+    uint32_t count = s->problem.objectives.count;
+    if (count == 0)
         return ANSWER_SAT;
-    s->optima = optimizer_meet(s->optimizer, s->problem.objectives.items,
-                               s->problem.objectives.count, s->settings.priority);
+    priority how = s->settings.priority;
+    bool found;
+    if (how == PRIORITY_BOX && count > 1) {
+        found = meet_next_of_box(s, objectives, count);
+    } else {
+        s->optima = optimizer_meet(s->optimizer, objectives, count,
+                                   how == PRIORITY_BOX ? PRIORITY_LEX : how);
+        found = s->optima != NULL;
+    }
     if (optimizer_reason(s->optimizer)) {
         give_reason(s, optimizer_reason(s->optimizer));
         return ANSWER_UNKNOWN;
     }
-    return s->optima ? ANSWER_SAT : ANSWER_UNSAT;
+    return found ? ANSWER_SAT : ANSWER_UNSAT;
+}
+
+/* A check under other assumptions is about another problem. */
+static void continue_series(script *s)
+{
+    bool is_same = s->assumed.count == s->series_assumed.count;
+    for (uint32_t i = 0; is_same && i < s->assumed.count; i++)
+        is_same = s->assumed.items[i] == s->series_assumed.items[i];
+    if (is_same)
+        return;
+    script_restart_series(s);
+    s->series_assumed.count = 0;
+    vec_append(s->pool, &s->series_assumed, s->assumed.items, s->assumed.count);
 }
 
 /* After ANSWER_UNKNOWN, the model is the best so far. */
@@ -82,6 +137,7 @@ static void search_for_best(script *s)
 {
     if (!s->optimizer)
         s->optimizer = optimizer_new(s->pool, s->terms);
+    continue_series(s);
     s->check_pool = pool_new(s->pool);
     s->problem = problem_in(s->check_pool, s->terms);
     s->answer = optimizer_start(s->optimizer, s->solver, s->assumed.items, s->assumed.count);
@@ -119,12 +175,8 @@ static void search(void *argument)
 
 void script_start_limits(script *s)
 {
-    budget *b = &s->env->budget;
-    budget_start(b, (double)s->settings.check_milliseconds / 1000, s->settings.check_ticks);
-    if (s->deadline > 0 && (b->deadline == 0 || s->deadline < b->deadline))
-        b->deadline = s->deadline;
-    if (s->work_limit > 0 && (b->work_limit == 0 || s->work_limit < b->work_limit))
-        b->work_limit = s->work_limit;
+    check_limits limits = settings_limits(&s->settings, s->reader->goals.count > 0);
+    check_limits_start(s->env, tighter_limits(limits, s->tactic_limits));
 }
 
 void script_end_limits(script *s)
@@ -177,6 +229,9 @@ static void check(script *s)
     text_add(&s->out, s->answer == ANSWER_SAT     ? "sat\n"
                       : s->answer == ANSWER_UNSAT ? "unsat\n"
                                                   : "unknown\n");
+    s->reply_start = s->out.length;
+    if (s->settings.dump_models && s->answer == ANSWER_SAT)
+        script_write_model(s);
 }
 
 /* ---- Commands ---- */
@@ -184,6 +239,7 @@ static void check(script *s)
 static void begin_check(script *s)
 {
     script_forget_check(s);
+    s->tactic_limits = (check_limits){0};
     s->assumed.count = 0;
     s->assumption_texts.length = 0;
     vec_each (index, &s->tracked)
@@ -222,6 +278,6 @@ void run_check_sat_assuming(script *s)
 void run_check_sat_using(script *s)
 {
     begin_check(s);
-    reader_skip_command(s->reader);
+    s->tactic_limits = read_tactic(s);
     check(s);
 }

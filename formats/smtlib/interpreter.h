@@ -8,15 +8,6 @@
 
 #include "formats/smtlib/reader.h"
 #include "formats/smtlib/script.h"
-#include "opt/optimizer.h"
-
-typedef struct {
-    bool print_success, track_names, minimize_cores, keep_assertions;
-    bool remembered[4]; /* options for what is always on: only `get-option` reads them */
-    priority priority;
-    model_choice models;
-    uint64_t seed, check_milliseconds, check_ticks, verbosity;
-} script_settings;
 
 #define NO_GAP UINT32_MAX
 
@@ -60,6 +51,13 @@ typedef struct {
     term_vec assumed;      /* the tracked constraints, then the check's own assumptions */
     text assumption_texts; /* each ends with a zero byte */
     uint64_t check_count;
+    check_limits tactic_limits;
+
+    /* Under the priorities `box` and `pareto`, the same check again gives the next optimum. */
+    term_vec series_assumed;   /* what those checks assume */
+    pool *box_pool;            /* for `box_optima`; or null */
+    const optimum *box_optima; /* per objective */
+    uint32_t box_step;         /* the objective that the next model is best for */
 
     /* The course of the run. */
     double deadline;     /* of the environment, or 0 */
@@ -82,6 +80,12 @@ void script_refuse(script *s, const char *message);
 
 void script_forget_check(script *s);
 
+/* The next check gives the first optimum again. */
+void script_restart_series(script *s);
+
+/* Hands the reader the settings that concern it. */
+void script_share_settings(script *s);
+
 /* Around a search: adds the limits that the script has set for each check. */
 void script_start_limits(script *s);
 void script_end_limits(script *s);
@@ -93,7 +97,13 @@ void run_check_sat(script *s);
 void run_check_sat_assuming(script *s);
 void run_check_sat_using(script *s);
 
+/* ---- tactics.c ---- */
+
+/* Reads the rest of `check-sat-using`, and returns the limits that it sets. */
+check_limits read_tactic(script *s);
+
 /* ---- queries.c ---- */
+void script_write_model(script *s); /* there must be one */
 void run_get_model(script *s);
 void run_get_value(script *s);
 void run_eval(script *s);
@@ -104,6 +114,7 @@ void run_get_objectives(script *s);
 void run_get_assertions(script *s);
 
 /* ---- options.c ---- */
+void script_write_statistics(script *s);
 void run_set_option(script *s);
 void run_get_option(script *s);
 void run_get_info(script *s);

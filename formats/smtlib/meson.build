@@ -15,6 +15,8 @@ library_sources += files(
   'read_term.c',
   'reader.c',
   'script.c',
+  'settings.c',
   'sorts.c',
   'symbols.c',
+  'tactics.c',
 )

@@ -78,11 +78,8 @@ static void write_definition(script *s, const smtlib_symbol *symbol)
     text_add(out, ")\n");
 }
 
-void run_get_model(script *s)
+void script_write_model(script *s)
 {
-    reader_end_command(s->reader);
-    if (!has_model(s))
-        return;
     text_add(&s->out, "(\n");
     vec_each (symbol, &s->reader->names.stack) {
         if (symbol->kind != SYMBOL_DECLARED || !symbol->visible)
@@ -94,6 +91,13 @@ void run_get_model(script *s)
         }
     }
     text_add(&s->out, ")\n");
+}
+
+void run_get_model(script *s)
+{
+    reader_end_command(s->reader);
+    if (has_model(s))
+        script_write_model(s);
 }
 
 void run_get_value(script *s)

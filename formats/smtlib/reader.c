@@ -278,12 +278,16 @@ static bool at_assertion(const smtlib_lexer *l)
     return lex_is_word(l, "assert") || lex_is_word(l, "assert-soft");
 }
 
+void reader_refuse_assertion(smtlib_reader *r)
+{
+    if (at_assertion(&r->lexer))
+        lex_unexpected(&r->lexer, "')' to end the command");
+}
+
 void reader_skip_rest(smtlib_reader *r)
 {
-    smtlib_lexer *l = &r->lexer;
-    while (l->depth > 0 && lex_next(l) != LEX_END)
-        if (at_assertion(l))
-            lex_unexpected(l, "')' to end the command");
+    while (r->lexer.depth > 0 && lex_next(&r->lexer) != LEX_END)
+        reader_refuse_assertion(r);
 }
 
 void reader_skip_command(smtlib_reader *r)

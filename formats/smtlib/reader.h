@@ -88,8 +88,11 @@ void reader_abandon_command(smtlib_reader *r);
 /* Expects the command's last parenthesis. */
 void reader_end_command(smtlib_reader *r);
 
-/* Moves on until no parenthesis is open, or the input ends. Fails at an assertion on the way, which
- * only a missing parenthesis can have put there. */
+/* For text that is passed over: fails if the current token starts an assertion, which only a
+ * missing parenthesis can have put there. */
+void reader_refuse_assertion(smtlib_reader *r);
+
+/* Moves on in that way until no parenthesis is open, or the input ends. */
 void reader_skip_rest(smtlib_reader *r);
 
 /* The same, but the input must not end first. */

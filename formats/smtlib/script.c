@@ -55,11 +55,17 @@ void script_forget_check(script *s)
     s->check_pool = NULL;
 }
 
+void script_restart_series(script *s)
+{
+    s->box_step = 0;
+    if (s->optimizer)
+        optimizer_forget_front(s->optimizer);
+}
+
 static void problem_changed(script *s)
 {
     script_forget_check(s);
-    if (s->optimizer)
-        optimizer_forget_front(s->optimizer);
+    script_restart_series(s);
 }
 
 static void hand_over_constraints(script *s)
@@ -132,10 +138,8 @@ static void run_reset_assertions(script *s)
 
 static void reset_settings(script *s)
 {
-    s->settings = (script_settings){.models = s->request->models,
-                                    .seed = s->request->seed,
-                                    .check_milliseconds = s->request->check_milliseconds};
-    s->reader->text_limit = 0;
+    s->settings = s->request->settings;
+    script_share_settings(s);
 }
 
 /* Like Z3, it goes on printing `success`: a client that asked for that is waiting for it. */
@@ -158,8 +162,11 @@ static void run_echo(script *s)
     smtlib_lexer *l = &s->reader->lexer;
     lex_expect(l, LEX_STRING, "a string");
     s->reply.length = 0;
-    for (uint32_t i = 0; i < l->token.length; i += l->token.bytes[i] == '"' ? 2 : 1)
-        text_add_char(&s->reply, l->token.bytes[i]);
+    if (s->settings.quote_echoes)
+        text_add_bytes(&s->reply, l->token.bytes - 1, l->token.length + 2);
+    else
+        for (uint32_t i = 0; i < l->token.length; i += l->token.bytes[i] == '"' ? 2 : 1)
+            text_add_char(&s->reply, l->token.bytes[i]);
     text_add_char(&s->reply, '\n');
     reader_end_command(s->reader);
     text_add_bytes(&s->out, s->reply.bytes, s->reply.length);
@@ -299,6 +306,17 @@ static void recover(script *s)
         s->outcome = s->has_ended ? SCRIPT_STOPPED : SCRIPT_HAD_ERRORS;
 }
 
+static void write_final_replies(void *argument)
+{
+    script *s = argument;
+    if (s->request->final_model && s->model && !s->settings.dump_models)
+        script_write_model(s);
+    s->reply_is_open = false;
+    s->reply_start = s->out.length;
+    if (s->settings.final_statistics)
+        script_write_statistics(s);
+}
+
 script_outcome script_run(pool *p, const script_request *request)
 {
     script *s = pool_make(p, script);
@@ -317,6 +335,8 @@ script_outcome script_run(pool *p, const script_request *request)
     reset_settings(s);
     start_solver(s);
     while (!s->has_ended && !env_protect(s->env, run_commands, s))
+        recover(s);
+    if (!env_protect(s->env, write_final_replies, s))
         recover(s);
     script_flush(s);
     return s->outcome;

@@ -3,11 +3,7 @@
 #define SONDE_FORMATS_SMTLIB_SCRIPT_H
 
 #include "formats/smtlib/lexer.h"
-
-typedef enum { MODELS_ANY, MODELS_LEAST, MODELS_GREATEST, MODELS_RANDOM } model_choice;
-
-/* Reads `any`, `min`, `max` or `random`. */
-bool model_choice_named(const char *name, size_t length, model_choice *choice);
+#include "formats/smtlib/settings.h"
 
 typedef struct {
     byte_source input;
@@ -15,10 +11,8 @@ typedef struct {
     void (*write)(void *user, const char *bytes, size_t length);
     void *user;
 
-    /* The script may change these. */
-    model_choice models;
-    uint64_t seed;
-    uint64_t check_milliseconds; /* or 0 */
+    script_settings settings; /* at the start, and after each `reset` */
+    bool final_model;         /* writes the model of the last check at the end */
 } script_request;
 
 typedef enum {

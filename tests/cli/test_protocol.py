@@ -58,6 +58,66 @@ class Protocol(unittest.TestCase):
         flags = ["-smt2", "-in", "-T:100", "-memory:500", "smt.arith.solver=2", "model=true"]
         self.assertEqual(run(*flags, stdin="(check-sat)", program=self.z3), (0, "sat\n", ""))
 
+    def replies(self, script, *arguments):
+        status, out, err = run("-in", *arguments, stdin=script, program=self.z3)
+        self.assertEqual((status, err), (0, ""))
+        return " ".join(out.split())
+
+    def test_parameters_hold_also_after_a_reset(self):
+        script = """(reset)(declare-const x Int)(assert (! (<= 0 x 5) :named a))
+            (maximize x)(minimize x)(check-sat)(get-objectives)(check-sat (< x 0))(get-unsat-core)
+        """
+        self.assertEqual(
+            self.replies(script, "opt.priority=box", "unsat_core=true"),
+            "sat (objectives (x 5) (x 0) ) unsat (a (< x 0))",
+        )
+        self.assertEqual(self.replies('(push)(echo "a")', "smtlib2_compliant=true"), 'success "a"')
+
+    def test_models_and_statistics_are_printed_on_request(self):
+        script = "(declare-const p Bool)(assert p)(check-sat)(check-sat)(exit)"
+        model = "( (define-fun p () Bool true) )"
+        self.assertEqual(self.replies(script, "dump_models=true"), f"sat {model} sat {model}")
+        self.assertEqual(self.replies(script, "-model"), f"sat sat {model}")
+        self.assertRegex(self.replies(script, "-st"), r"^sat sat \(:work \d+ .*\)$")
+
+    def test_limits_among_the_parameters_are_obeyed(self):
+        script = pigeons(14) + "(check-sat)(get-info :reason-unknown)"
+        for limit, reason in [
+            ("rlimit=100000", "work limit"),
+            ("smt.max_conflicts=10", "conflict limit"),
+            ("sat.max_conflicts=0", "conflict limit"),
+            ("timeout=20", "timeout"),
+            ("solver.timeout=20", "timeout"),
+        ]:
+            self.assertEqual(self.replies(script, limit), f'unknown (:reason-unknown "{reason}")')
+        self.assertEqual(self.replies("(check-sat)", "smt.max_conflicts=0"), "sat")
+
+    def test_limits_hold_for_dimacs_too(self):
+        clauses = [f"{a} {b} {c} 0" for a in (1, -1) for b in (2, -2) for c in (3, -3)]
+        formula = "p cnf 3 8\n" + "\n".join(clauses)
+        self.assertEqual(self.replies(formula), "s UNSATISFIABLE")
+        result = run("-in", "sat.max_conflicts=0", stdin=formula, program=self.z3)
+        self.assertEqual(result, (3, "s UNKNOWN\n", ""))
+
+    def test_a_tactic_limits_its_own_check(self):
+        for tactic in [
+            "(try-for smt 20)",
+            "(then simplify (or-else (try-for qflia 10) (try-for (! smt :random-seed 1) 10)))",
+            "(using-params smt :max_conflicts 10)",
+            "smt :timeout 20",
+        ]:
+            self.assertEqual(self.replies(f"{pigeons(14)}(check-sat-using {tactic})"), "unknown")
+        bounded = "(! smt :max_conflicts 0)"
+        script = f"""{pigeons(5)}(check-sat-using {bounded})
+            (check-sat-using (or-else {bounded} smt))"""
+        self.assertEqual(self.replies(script), "unknown unsat")
+
+    def test_a_parameter_that_would_not_be_obeyed_is_refused(self):
+        for parameter in ["pp.decimal=true", "rlimt=5", "rlimit=many", "opt.priority=best"]:
+            status, out, err = run("-in", parameter, stdin="(check-sat)", program=self.z3)
+            self.assertEqual((status, out), (2, ""))
+            self.assertIn(parameter.split("=")[0], err)
+
     def test_the_hard_limit_prints_timeout(self):
         script = pigeons(14) + "(check-sat)"
         self.assertEqual(run("-in", "-T:1", stdin=script, program=self.z3)[1], "timeout\n")

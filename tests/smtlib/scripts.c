@@ -292,6 +292,64 @@ static void options_are_set_and_read(void **state)
     expect_part(state, "(set-option :print-success 1)", "expected true or false");
 }
 
+static void only_tuning_is_ignored(void **state)
+{
+    static const char *const refused[] = {
+        ":pp.decimal true", ":smt.restart.max 5",   ":sat.max_memory 10",
+        ":opt.priorty box", ":nosuch.thing 1",      ":smt.arith.ignore_int true",
+        ":encoding ascii",  ":sat.drat.file proof", ":regular-output-channel \"log\"",
+    };
+    for (size_t i = 0; i < sizeof refused / sizeof *refused; i++) {
+        text script = text_in(*state);
+        text_format(&script, "(set-option %s)", refused[i]);
+        expect(state, text_string(&script), "unsupported\n");
+    }
+    expect(state,
+           "(set-option :pp.decimal false)(set-option :smt.restart.max 4294967295)"
+           "(set-option :opt.maxsat_engine wmax)(set-option :AUTO-CONFIG false)"
+           "(set-option :SMT.MAX-CONFLICTS 0)(get-option :smt.max_conflicts)",
+           "0\n");
+}
+
+static void z3s_options_change_the_replies(void **state)
+{
+    expect(state, "(set-option :smtlib2_compliant true)(push)(echo \"a\"\"b\")",
+           "success\nsuccess\n\"a\"\"b\"\n");
+    expect(state,
+           "(set-option :dump_models true)(declare-const p Bool)(check-sat p)(check-sat false)",
+           "sat\n(\n(define-fun p () Bool true)\n)\nunsat\n");
+}
+
+static void each_check_of_a_box_is_best_for_the_next_objective(void **state)
+{
+    static const char problem[] =
+        "(set-option :opt.priority box)(declare-const x Int)(declare-const y Int)"
+        "(assert (and (<= 0 x 5) (<= 0 y 7) (<= (+ x y) 8)))(maximize x)(maximize y)";
+    text script = text_in(*state);
+    text_format(&script,
+                "%s(check-sat)(eval x)(check-sat)(eval y)(get-objectives)(check-sat)"
+                "(check-sat)(eval x)(check-sat (< x 3))(eval x)(assert (< x 2))(check-sat)(eval x)",
+                problem);
+    expect(state, text_string(&script),
+           "sat\n5\nsat\n7\n(objectives\n (x 5)\n (y 7)\n)\nunsat\nsat\n5\nsat\n2\nsat\n1\n");
+
+    script.length = 0;
+    text_format(&script,
+                "%s(set-option :sonde.values min)"
+                "(check-sat)(get-value (x y))(check-sat)(get-value (x y))",
+                problem);
+    expect(state, text_string(&script), "sat\n((x 5) (y 0))\nsat\n((x 0) (y 7))\n");
+}
+
+static void other_assumptions_have_a_front_of_their_own(void **state)
+{
+    expect(state,
+           "(set-option :opt.priority pareto)(declare-const x Int)(assert (<= 0 x 9))"
+           "(maximize x)(maximize (* 2 x))(check-sat)(check-sat (< x 4))(eval x)"
+           "(check-sat (< x 4))",
+           "sat\nsat\n3\nunsat\n");
+}
+
 static void values_are_chosen_after_the_objectives(void **state)
 {
     static const char problem[] =
@@ -423,6 +481,7 @@ static void a_dropped_statement_makes_its_scope_unknown(void **state)
         "(declare-const c Int (assert false))",
         "(get-model (assert false))",
         "(get-value (c) (assert false))",
+        "(check-sat-using smt (assert false))",
         "(set-option :smt.relevancy 0 (assert false))",
     };
     for (size_t i = 0; i < sizeof losses / sizeof *losses; i++) {
@@ -537,6 +596,10 @@ int main(void)
         pool_test(names_and_assertions_can_be_asked_for),
         pool_test(a_stale_model_is_refused_but_is_no_fault),
         pool_test(options_are_set_and_read),
+        pool_test(only_tuning_is_ignored),
+        pool_test(z3s_options_change_the_replies),
+        pool_test(each_check_of_a_box_is_best_for_the_next_objective),
+        pool_test(other_assumptions_have_a_front_of_their_own),
         pool_test(values_are_chosen_after_the_objectives),
         pool_test(optima_are_written_as_z3_writes_them),
         pool_test(declarations_linger_after_reset_assertions),
