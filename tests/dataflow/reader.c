@@ -213,8 +213,7 @@ static void a_run_ends_where_it_breaks_an_assumption(void **state)
         "(*@contract const one = 3; const top : int = one; import below(top) returns (a); *)",
         "(*@contract assume g < 4; var g : int = 1 -> pre g + h; var h, k : int = (1, 2); *)",
         "(*@contract var p : subrange [0, 9] of int, q : bool = (twice(a), true); assume p < 6; *)",
-        "(*@contract var v : int^2 = a^2; guarantee forall (i : int; j : int) v[i]; assume a < 3; "
-        "*)",
+        "(*@contract var v : int^2 = a^2; guarantee forall (i : int; j : int) v; assume a < 3; *)",
         "(*@contract mode m (require a > 5; ensure false;); guarantee \"g\" ::m; assume a < 3; *)",
     };
     for (size_t i = 0; i < sizeof contracts / sizeof *contracts; i++)
