@@ -12,7 +12,6 @@ enum {
     DEFAULT_SUMMARY_ROWS = 10000,
     MAX_JOBS = 256,
     REPEATS_BEFORE_LISTING = 3000,
-    MAX_NAMES_SHOWN = 8,
 };
 
 sample_request request_from_flags(session *s)
@@ -165,15 +164,21 @@ static void describe_groups(const row_stream *rows)
         if (g.slot_count == 0)
             continue;
         names.length = 0;
-        for (uint32_t k = 0; k < g.slot_count && k < MAX_NAMES_SHOWN; k++)
-            text_format(&names, "%s%s", k ? ", " : "", rows->problem->slots.items[g.slots[k]].name);
-        if (g.slot_count > MAX_NAMES_SHOWN)
-            text_format(&names, " and %u more", g.slot_count - MAX_NAMES_SHOWN);
+        sampler_name_group(rows->sampler, g, &names);
         note(rows->session, "group %u (%s): %s, %s", i + 1, text_string(&names), g.engine,
              rows->request.mode == SAMPLE_SPREAD ? "spread"
              : g.exact                           ? "exact"
                                                  : "approximate");
     }
+}
+
+static void print_warnings(const row_stream *rows)
+{
+    text warnings = text_in(rows->session->pool);
+    sampler_write_warnings(rows->sampler, rows->shown, &warnings);
+    for (const char *line = text_string(&warnings), *end; (end = strchr(line, '\n'));
+         line = end + 1)
+        note(rows->session, "%.*s", (int)(end - line), line);
 }
 
 static exit_status run_sample(session *s)
@@ -198,6 +203,7 @@ static exit_status run_sample(session *s)
         env_fail(s->env, FAILURE_LIMIT, "no solution was found: %s", sampler_reason(rows.sampler));
     if (s->wants_stats)
         describe_groups(&rows);
+    print_warnings(&rows);
     return is_summary ? print_summary(&rows, &fields) : print_rows(&rows, &fields, jobs);
 }
 

@@ -82,32 +82,44 @@ static preparation prepare_group(structure *st, term_store *ts, group *g,
     return is_settled(result) ? result : prepare_search(st->pool, &of, request);
 }
 
-static preparation prepare_with_tendencies(structure *st, term_store *ts, uint32_t index,
+static preparation prepare_with_tendencies(plan *whole, term_store *ts, uint32_t index,
                                            const tendency *tendencies, uint32_t count,
                                            const sample_request *request)
 {
+    structure *st = &whole->structure;
     vec(tendency) own = {0};
-    for (uint32_t i = 0; i < count; i++)
-        if (structure_group_of(st, tendencies[i].formula) == index)
-            vec_push(st->pool, &own, tendencies[i]);
+    index_vec indices = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        if (structure_group_of(st, tendencies[i].formula) != index)
+            continue;
+        vec_push(st->pool, &own, tendencies[i]);
+        vec_push(st->pool, &indices, i);
+    }
     if (own.count == 0)
         return prepare_group(st, ts, &st->groups.items[index], request);
     part of = part_of_group(st, ts, &st->groups.items[index]);
-    return prepare_tendencies(st->pool, &of, own.items, own.count, request);
+    double *reached = pool_array(st->pool, double, own.count);
+    preparation result = prepare_tendencies(st->pool, &of, own.items, own.count, request, reached);
+    for (uint32_t i = 0; i < own.count; i++)
+        whole->shares[indices.items[i]] = reached[i];
+    return result;
 }
 
 answer plan_prepare(plan *of, term_store *ts, const tendency *tendencies, uint32_t tendency_count,
                     const sample_request *request)
 {
     structure *st = &of->structure;
-    for (uint32_t i = 0; i < tendency_count; i++)
+    of->shares = pool_array(st->pool, double, tendency_count);
+    for (uint32_t i = 0; i < tendency_count; i++) {
         structure_link(st, tendencies[i].formula, tendencies[i].formula);
+        of->shares[i] = tendencies[i].formula == TRUE_TERM;
+    }
     structure_split(st);
     of->engines = pool_array(st->pool, engine *, st->groups.count);
     of->drawn = pool_alloc(st->pool, (st->members.count + 1) * sizeof(value));
     answer verdict = ANSWER_SAT;
     for (uint32_t i = 0; i < st->groups.count; i++) {
-        preparation next = prepare_with_tendencies(st, ts, i, tendencies, tendency_count, request);
+        preparation next = prepare_with_tendencies(of, ts, i, tendencies, tendency_count, request);
         if (next.answer == ANSWER_UNSAT)
             return ANSWER_UNSAT;
         if (next.answer == ANSWER_UNKNOWN) {
@@ -117,6 +129,14 @@ answer plan_prepare(plan *of, term_store *ts, const tendency *tendencies, uint32
         of->engines[i] = next.engine;
     }
     return verdict;
+}
+
+bool plan_is_exact(const plan *of)
+{
+    for (uint32_t i = 0; i < of->structure.groups.count; i++)
+        if (!of->engines[i]->exact)
+            return false;
+    return true;
 }
 
 void plan_restart(plan *of)

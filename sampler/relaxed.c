@@ -148,8 +148,7 @@ static preparation try_relaxing(pool *parent, const part *of, const sample_reque
         pool_free(p);
         return UNSUITED;
     }
-    for (uint32_t i = 0; i < e->plan.structure.groups.count; i++)
-        e->engine.exact &= e->plan.engines[i]->exact;
+    e->engine.exact = plan_is_exact(&e->plan);
     return prepared(&e->engine);
 }
 

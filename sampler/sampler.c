@@ -1,5 +1,6 @@
 #include "sampler/sampler.h"
 
+#include "base/real.h"
 #include "sampler/check.h"
 #include "sampler/plan.h"
 
@@ -92,7 +93,7 @@ uint32_t sampler_group_count(const sampler *s)
     return s->plan.structure.groups.count;
 }
 
-group_report sampler_describe(sampler *s, uint32_t index)
+group_report sampler_describe(const sampler *s, uint32_t index)
 {
     const group *g = &s->plan.structure.groups.items[index];
     const engine *e = s->plan.engines[index];
@@ -100,4 +101,56 @@ group_report sampler_describe(sampler *s, uint32_t index)
     while (slot_count < g->member_count && g->members[slot_count] < s->problem->slots.count)
         slot_count++;
     return (group_report){g->members, slot_count, e->name, e->exact};
+}
+
+void sampler_name_group(const sampler *s, group_report g, text *out)
+{
+    enum { MAX_NAMES = 8 };
+    for (uint32_t i = 0; i < g.slot_count && i < MAX_NAMES; i++)
+        text_format(out, "%s%s", i ? ", " : "", s->problem->slots.items[g.slots[i]].name);
+    if (g.slot_count > MAX_NAMES)
+        text_format(out, " and %u more", g.slot_count - MAX_NAMES);
+}
+
+/* ---- Warnings ---- */
+
+static bool is_shown(group_report g, const bool *shown)
+{
+    for (uint32_t i = 0; i < g.slot_count; i++)
+        if (!shown || shown[g.slots[i]])
+            return true;
+    return false;
+}
+
+static void warn_of_groups(const sampler *s, const bool *shown, text *out)
+{
+    for (uint32_t i = 0; i < sampler_group_count(s); i++) {
+        group_report g = sampler_describe(s, i);
+        if (g.exact || !is_shown(g, shown))
+            continue;
+        text_add(out, "the values of ");
+        sampler_name_group(s, g, out);
+        text_format(out, " may be far from uniform: their engine, %s, is approximate here\n",
+                    g.engine);
+    }
+}
+
+static void warn_of_shares(const sampler *s, text *out)
+{
+    static const double tolerance = 0.01;
+    for (uint32_t i = 0; i < s->problem->tendencies.count; i++) {
+        const tendency *t = &s->problem->tendencies.items[i];
+        if (fabs(s->plan.shares[i] - t->share) <= tolerance)
+            continue;
+        text_format(out, "`usually %s` holds in about %d%% of the rows, not %d%%", t->text,
+                    (int)real_round(100 * s->plan.shares[i]), (int)real_round(100 * t->share));
+        text_add(out, ": its share could not be fitted to the rules and the other shares\n");
+    }
+}
+
+void sampler_write_warnings(const sampler *s, const bool *shown, text *out)
+{
+    if (s->request.mode == SAMPLE_UNIFORM)
+        warn_of_groups(s, shown, out);
+    warn_of_shares(s, out);
 }

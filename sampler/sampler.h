@@ -57,6 +57,13 @@ typedef struct {
 } group_report;
 
 uint32_t sampler_group_count(const sampler *s);
-group_report sampler_describe(sampler *s, uint32_t index);
+group_report sampler_describe(const sampler *s, uint32_t index);
+
+/* Writes the names of a group's first few slots. */
+void sampler_name_group(const sampler *s, group_report g, text *out);
+
+/* Writes a line for each way in which the rows fall short of what was asked: a group that is not
+ * exactly uniform, or a tendency that misses its share. `shown` has a flag per slot, or is null. */
+void sampler_write_warnings(const sampler *s, const bool *shown, text *out);
 
 #endif

@@ -1,146 +1,117 @@
-/* Tendencies. Each way in which they can turn out is a *case* with a plan of its own, and a row
- * first draws its case. The cases are weighted as if the tendencies were independent; where some
- * are impossible, iterative proportional fitting brings the shares back as far as it can.
+/* The engine for a part with tendencies. A row first draws its case, and then the case's plan draws
+ * the row. Iterative proportional fitting (Deming and Stephan, 1940) gives the cases the weights of
+ * greatest entropy that meet the shares, so tendencies are independent where they can be.
  */
-#include "sampler/plan.h"
-#include "terms/build.h"
+#include "sampler/cases.h"
+#include "sampler/crossover.h"
 
-enum { MAX_EXHAUSTIVE = 8, FITTING_ROUNDS = 200 };
+#include <math.h>
 
-typedef struct {
-    plan *plan;
-    const bool *holds; /* by tendency */
-    double weight;
-} outcome;
+enum { LEAST_ROUNDS = 200, MOST_ROUNDS = 20000, FITTING_TICKS = 50000000 };
 
 typedef struct {
     engine engine;
-    vec(outcome) cases;
-    double total;
+    case_list list; /* with weights that add up to 1 */
+    uint32_t width;
+    crossover *crossover; /* if some cases are not in the list */
+    value *mate;
 } tendency_engine;
 
-typedef struct {
-    pool *pool;
-    const part *part;
-    const tendency *tendencies;
-    uint32_t count;
-    const sample_request *request;
-    tendency_engine *engine;
-    const char *reason;
-} case_finder;
+/* ---- Drawing ---- */
+
+static void draw_from_a_case(const tendency_engine *e, rng *random, arena *a, value *values)
+{
+    const tendency_case *cases = e->list.cases.items;
+    double drawn = rng_unit(random);
+    uint32_t i = 0;
+    while (i + 1 < e->list.cases.count && (drawn -= cases[i].weight) >= 0)
+        i++;
+    plan_draw(cases[i].plan, random, a, values);
+}
 
 static void draw(engine *self, rng *random, arena *a, value *values)
 {
     tendency_engine *e = (tendency_engine *)self;
-    double drawn = rng_unit(random) * e->total;
-    uint32_t i = 0;
-    while (i + 1 < e->cases.count && (drawn -= e->cases.items[i].weight) >= 0)
-        i++;
-    plan_draw(e->cases.items[i].plan, random, a, values);
+    draw_from_a_case(e, random, a, values);
+    if (!e->crossover)
+        return;
+    for (uint32_t i = 0; i < e->width; i++)
+        values[i] = value_copy(a, values[i]); /* the next draw may be from the same plan */
+    draw_from_a_case(e, random, a, e->mate);
+    crossover_mix(e->crossover, (value *[]){values, e->mate}, random);
+    if (rng_flip(random))
+        memcpy(values, e->mate, e->width * sizeof *values);
 }
 
 static void restart(engine *self)
 {
-    vec_each (next, &((tendency_engine *)self)->cases)
+    vec_each (next, &((tendency_engine *)self)->list.cases)
         plan_restart(next->plan);
 }
 
-/* Prepares the case in which the first `decided` tendencies turn out as given. */
-static bool add_case(case_finder *f, const bool *holds, uint32_t decided, double weight)
-{
-    term_store *ts = f->part->terms;
-    pool *p = pool_new(f->pool);
-    plan *of = pool_make(p, plan);
-    of->structure = structure_in(p, ts);
-    for (uint32_t i = 0; i < f->part->variable_count; i++)
-        structure_add_variable(&of->structure, f->part->variables[i]);
-    for (uint32_t i = 0; i < f->part->formula_count; i++)
-        structure_add_formula(&of->structure, f->part->formulas[i]);
-    for (uint32_t i = 0; i < decided; i++) {
-        term formula = f->tendencies[i].formula;
-        structure_add_conjuncts(&of->structure, holds[i] ? formula : term_not(ts, formula));
-    }
-    answer found = plan_prepare(of, ts, NULL, 0, f->request);
-    if (found == ANSWER_UNKNOWN) {
-        arena kept = arena_in(f->pool);
-        f->reason = arena_string(&kept, of->reason, strlen(of->reason));
-    }
-    if (found != ANSWER_SAT) {
-        pool_free(p);
-        return false;
-    }
-    for (uint32_t i = 0; i < of->structure.groups.count; i++)
-        f->engine->engine.exact &= of->engines[i]->exact;
-    bool *copy = memcpy(pool_array(p, bool, f->count), holds, f->count);
-    vec_push(f->pool, &f->engine->cases, (outcome){of, copy, weight});
-    return true;
-}
+/* ---- Fitting ---- */
 
-/* A share of 0 or 1 still leaves the other cases a trace of weight, for when only they exist. */
-static double chance(const tendency *t, bool holds)
+static void weigh_sides(const case_list *list, uint32_t index, double sums[2])
 {
-    static const double trace = 1e-18;
-    return trace + (holds ? t->share : 1 - t->share);
-}
-
-static void add_every_case(case_finder *f, bool *holds)
-{
-    for (uint32_t bits = 0; bits < 1U << f->count; bits++) {
-        double weight = 1;
-        for (uint32_t i = 0; i < f->count; i++) {
-            holds[i] = bits >> i & 1;
-            weight *= chance(&f->tendencies[i], holds[i]);
-        }
-        add_case(f, holds, f->count, weight);
-    }
-}
-
-/* Too many to list: takes a random sample of cases, each with as many tendencies as it can meet. */
-static void add_some_cases(case_finder *f, bool *holds)
-{
-    rng random = rng_seeded(f->request->seed, UINT64_MAX - 1);
-    f->engine->engine.exact = false;
-    for (uint32_t n = 0; n < 1U << MAX_EXHAUSTIVE; n++) {
-        for (uint32_t i = 0; i < f->count; i++)
-            holds[i] = rng_unit(&random) < f->tendencies[i].share;
-        uint32_t decided = f->count;
-        while (!add_case(f, holds, decided, 1)) {
-            if (decided == 0)
-                return;
-            decided = decided * 3 / 4;
-        }
-    }
-}
-
-static void fit_share(tendency_engine *e, uint32_t index, const tendency *t)
-{
-    double sums[2] = {0, 0};
-    vec_each (next, &e->cases)
+    sums[false] = sums[true] = 0;
+    vec_each (next, &list->cases)
         sums[next->holds[index]] += next->weight;
-    if (sums[0] == 0 || sums[1] == 0)
-        return;
-    vec_each (next, &e->cases)
-        next->weight *= chance(t, next->holds[index]) / sums[next->holds[index]];
+}
+
+/* Gives one tendency its share, and returns by how much that was off. A share of 0 or 1 leaves the
+ * other cases a trace of weight, for when another tendency needs them. */
+static double fit_share(case_list *list, uint32_t index, double share)
+{
+    static const double trace = 1e-18, least_weight = 1e-200;
+    double sums[2];
+    weigh_sides(list, index, sums);
+    if (sums[false] == 0 || sums[true] == 0)
+        return 0;
+    double factors[2] = {(1 - share + trace) / sums[false], (share + trace) / sums[true]};
+    vec_each (next, &list->cases)
+        next->weight = next->weight * factors[next->holds[index]] + least_weight;
+    return fabs(sums[true] - share);
+}
+
+/* The first tendency is fitted last, so it wins where the shares contradict each other. */
+static void fit_shares(env *e, case_list *list, const tendency *tendencies, uint32_t count)
+{
+    static const double tolerance = 1e-5;
+    uint64_t deadline = e->budget.work + FITTING_TICKS;
+    vec_each (next, &list->cases)
+        next->weight = 1.0 / list->cases.count;
+    for (uint32_t round = 0; round < MOST_ROUNDS; round++) {
+        double error = 0;
+        for (uint32_t i = count; i-- > 0;) {
+            error += fit_share(list, i, tendencies[i].share);
+            env_charge(e, list->cases.count);
+        }
+        if (error < tolerance || (round >= LEAST_ROUNDS && e->budget.work > deadline))
+            return;
+    }
 }
 
 preparation prepare_tendencies(pool *p, const part *of, const tendency *tendencies, uint32_t count,
-                               const sample_request *request)
+                               const sample_request *request, double *reached)
 {
     tendency_engine *e = pool_make(p, tendency_engine);
-    e->engine = (engine){"cases weighted by `usually`", true, restart, draw};
-    case_finder f = {p, of, tendencies, count, request, e, NULL};
-    bool *holds = pool_array(p, bool, count);
-    if (count <= MAX_EXHAUSTIVE)
-        add_every_case(&f, holds);
-    else
-        add_some_cases(&f, holds);
-    if (e->cases.count == 0)
-        return (preparation){f.reason ? ANSWER_UNKNOWN : ANSWER_UNSAT, NULL, f.reason};
-    e->engine.exact &= !f.reason;
-    for (uint32_t round = 0; round < FITTING_ROUNDS; round++)
-        for (uint32_t i = count; i-- > 0;)
-            fit_share(e, i, &tendencies[i]);
-    vec_each (next, &e->cases)
-        e->total += next->weight;
+    case_list *list = &e->list;
+    *list = find_cases(p, of, tendencies, count, request);
+    if (list->cases.count == 0)
+        return (preparation){list->reason ? ANSWER_UNKNOWN : ANSWER_UNSAT, NULL, list->reason};
+    fit_shares(p->env, list, tendencies, count);
+    for (uint32_t i = 0; i < count; i++) {
+        double sums[2];
+        weigh_sides(list, i, sums);
+        reached[i] = sums[true];
+    }
+    e->engine = (engine){"cases weighted by `usually`", list->is_complete, restart, draw};
+    vec_each (next, &list->cases)
+        e->engine.exact &= plan_is_exact(next->plan);
+    if (!list->is_complete) {
+        e->width = of->variable_count;
+        e->crossover = crossover_new(p, of, tendencies, count);
+        e->mate = pool_array(p, value, e->width);
+    }
     return prepared(&e->engine);
 }

@@ -83,7 +83,8 @@ typedef struct {
 
 typedef struct {
     term formula;
-    double share; /* of the sampled rows in which it should hold */
+    double share;     /* of the sampled rows in which it should hold */
+    const char *text; /* as written, perhaps shortened */
 } tendency;
 
 /* A condition in the user's own words. */

@@ -186,7 +186,7 @@ static void lower_rule(data_file *file, const rule *r)
         constraint c = {spec_lower_condition(s, r->body), name, written, r->where, false};
         vec_push(p->pool, &p->constraints, c);
     } else if (r->kind == RULE_USUALLY) {
-        tendency t = {spec_lower_condition(s, r->body), num_to_double(r->amount) / 100};
+        tendency t = {spec_lower_condition(s, r->body), num_to_double(r->amount) / 100, written};
         vec_push(p->pool, &p->tendencies, t);
     } else if (r->kind == RULE_PREFER) {
         add_preference(file, r);

@@ -59,6 +59,12 @@ class Sample(unittest.TestCase):
             drawn = [n for row in rows(sample(problem, "-n", 3000)) for n in row.values()]
             self.assertTrue(-2**63 <= min(drawn) and 2**62 < max(drawn) < 2**63, problem)
 
+    def test_uniform_names_the_columns_where_it_is_approximate(self):
+        notes = sample(THEORIES, "--mode", "uniform").stderr
+        self.assertIn("the values of l may be far from uniform", notes)
+        self.assertEqual(sample(THEORIES, "--mode", "uniform", "--vars", "b,free").stderr, "")
+        self.assertEqual(sample(THEORIES).stderr, "")
+
     def test_range_bounds_open_sides_in_the_variables_own_units(self):
         problem = "p: decimal(2)  n: int  require n < 500"
         drawn = rows(sample(problem, "-n", 500, "--range", "0..100"))
@@ -88,6 +94,45 @@ class Sample(unittest.TestCase):
         for command in "sample", "enumerate":
             done = sonde(command, "-e", "x: int  y: int  z: int  require x < y < z < x")
             self.assertEqual((done.returncode, done.stdout), (1, ""))
+
+
+class Usually(unittest.TestCase):
+    WEIGHTS = 30, 20, 15, 10, 8, 6, 5, 3, 2, 1
+
+    def expect_shares(self, rules, percents):
+        """The conditions mean the same in Python. Returns the rows of the last mode."""
+        lines = "".join(f"\nusually {condition} {n}%" for condition, n in percents.items())
+        for mode in "uniform", "spread":
+            done = sample(rules + lines, "-n", 6000, "--mode", mode)
+            drawn = rows(done)
+            self.assertNotIn("its share", done.stderr)
+            for condition, percent in percents.items():
+                holds, share = compile(condition, "usually", "eval"), percent / 100
+                seen = sum(eval(holds, {}, row) for row in drawn) / len(drawn)
+                error = (share * (1 - share) / len(drawn)) ** 0.5
+                self.assertAlmostEqual(seen, share, delta=4.5 * error, msg=(mode, condition))
+        return drawn
+
+    def test_many_weights_on_one_column(self):
+        self.expect_shares("op: int in 0..99",
+                           {f"op == {i}": n for i, n in enumerate(self.WEIGHTS)})
+        self.expect_shares("op: int in 0..999", {f"op == {i}": 1 for i in range(60)})
+
+    def test_weights_on_linked_columns(self):
+        self.expect_shares("a, b, c: int in 0..11  require a + b + c <= 28",
+                           {f"{v} == {i}": n for v in "abc" for i, n in enumerate(self.WEIGHTS)})
+
+    def test_dozens_of_linked_flags_keep_their_shares_and_vary(self):
+        flags = [f"b{i}" for i in range(40)]
+        rules = f"{', '.join(flags)}: bool  require {' or '.join(flags)}"
+        rules += "".join(f" require not (b{i} and b{i + 1})" for i in range(0, 39, 3))
+        drawn = self.expect_shares(rules, {name: 5 + i for i, name in enumerate(flags)})
+        self.assertGreater(len(set(map(json.dumps, drawn))), 0.95 * len(drawn))
+
+    def test_a_share_that_cannot_be_kept_is_named(self):
+        done = sample("a: int in 0..9  usually a == 1 80%  usually a == 2 80%")
+        self.assertIn("`usually a == 2` holds in about 20% of the rows, not 80%", done.stderr)
+        self.assertNotIn("a == 1", done.stderr)
 
 
 class Enumerate(unittest.TestCase):
