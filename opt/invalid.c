@@ -3,6 +3,7 @@
 #include "opt/conflict.h"
 #include "opt/partition.h"
 #include "opt/sides.h"
+#include "terms/defined.h"
 
 enum { MAX_ALSO_NARROWED = 8, MAX_EDITED_PLACES = 16 };
 
@@ -21,6 +22,7 @@ typedef struct {
     side_finder finder;
     map families; /* of the sides that have a row, or have been reported as implied */
     substitution edit;
+    definedness defined;
 } breaker;
 
 /* ---- Rows ---- */
@@ -280,6 +282,13 @@ static uint32_t group_of_constraint(const breaker *b, uint32_t index)
     return structure_group_of(&b->parts.structure, c->formula);
 }
 
+/* SMT-LIB lets a division by zero give anything, and the formula must fail whatever that is. */
+static term surely_fails(breaker *b, term formula)
+{
+    term has_value = defined_when(&b->defined, formula);
+    return term_and(b->terms, has_value, term_not(b->terms, formula));
+}
+
 /* Starts a session in which the group's rules hold, but for the one that is `broken`. */
 static answer assume_rules(breaker *b, const index_vec *rules, uint32_t broken, bool revisit)
 {
@@ -290,7 +299,7 @@ static answer assume_rules(breaker *b, const index_vec *rules, uint32_t broken, 
         if (*rule != broken)
             assumed[count++] = constraints[*rule].formula;
     if (count < rules->count)
-        assumed[count++] = term_not(b->terms, constraints[broken].formula);
+        assumed[count++] = surely_fails(b, constraints[broken].formula);
     return revisit ? partition_visit(&b->parts, b->group, assumed, count, false)
                    : optimizer_begin(b->parts.optimizer, b->parts.solver, assumed, count);
 }
@@ -352,7 +361,8 @@ answer invalid_find(pool *p, const problem *pr, const value_order *order, breach
                  .row = pool_array(scratch, value, pr->slots.count + 1),
                  .values = arena_in(scratch),
                  .finder = side_finder_for(scratch, pr),
-                 .edit = substitution_in(scratch, pr->terms)};
+                 .edit = substitution_in(scratch, pr->terms),
+                 .defined = definedness_in(scratch, pr->terms)};
     partition_load(&b.parts, pr, true);
     structure_split(&b.parts.structure);
     index_vec *rules = pool_array(scratch, index_vec, b.parts.structure.groups.count + 1);

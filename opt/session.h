@@ -121,11 +121,6 @@ static inline term term_equals(term_store *ts, term t, num n)
     return term_eq(ts, t, term_constant(ts, n));
 }
 
-static inline term term_signed(term_store *ts, term formula, bool positive)
-{
-    return positive ? formula : term_not(ts, formula);
-}
-
 /* ---- shortcuts.c. Before they are started, they answer nothing. ---- */
 
 void shortcuts_start(optimizer *o);

@@ -15,6 +15,7 @@ term term_var(term_store *ts, sort s, const char *name);
 typedef enum {
     SKOLEM_BY_ZERO = 1, /* the result of a division by zero; key: the term kind */
     SKOLEM_WRONG_FIELD, /* a field of a value that another constructor made */
+    SKOLEM_DEFINED,     /* when a recursive function has a value; key: the function */
     SKOLEM_ARRAY,
     SKOLEM_STRING,
     SKOLEM_OTHER,
@@ -44,6 +45,11 @@ term term_ite(term_store *ts, term condition, term then, term otherwise);
 term term_eq(term_store *ts, term a, term b);
 term term_ne(term_store *ts, term a, term b);
 term term_distinct(term_store *ts, const term *args, uint32_t count);
+
+static inline term term_signed(term_store *ts, term formula, bool positive)
+{
+    return positive ? formula : term_not(ts, formula);
+}
 
 term term_le(term_store *ts, term a, term b);
 term term_lt(term_store *ts, term a, term b);

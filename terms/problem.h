@@ -79,6 +79,7 @@ typedef struct {
     term term;                   /* to minimize or maximize */
     vec(preference) preferences; /* or the group whose penalty is minimized */
     const char *name;
+    bool is_implied; /* nobody stated it: it prefers that the next objective has a value */
 } objective;
 
 typedef struct {
@@ -117,6 +118,12 @@ static inline void problem_add_variable(problem *p, term variable)
     vec_push(p->pool, &p->fields, (field){.name = name, .slot = p->slots.count, .slot_count = 1});
     vec_push(p->pool, &p->slots, (slot){.name = name, .variable = variable, .in_use = TRUE_TERM});
 }
+
+/* Rows in which the objective has a value, where `defined` holds, are better than all others. */
+void problem_add_objective(problem *p, objective added, term defined);
+
+/* The implied objective that comes first for that. */
+void problem_prefer_value(problem *p, term defined, const char *name);
 
 static inline phrase problem_phrase(const problem *p, term formula)
 {

@@ -227,6 +227,31 @@ class Boundary(unittest.TestCase):
 
 
 class Invalid(unittest.TestCase):
+    def rows_that_break(self, name, script):
+        done = run("invalid", "-", text=script)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        found = map(json.loads, done.stdout.splitlines())
+        return [row for row in found if row["sonde"]["breaks"] == name]
+
+    def test_a_row_is_invalid_whatever_a_division_by_zero_gives(self):
+        start = """(declare-const n Int) (declare-const t Int) (assert (<= 0 n 9))
+                   (assert (<= 1 t 100))
+                   (define-fun-rec share ((a Int) (b Int) (k Int)) Int
+                       (ite (<= k 0) (div a b) (share a b (- k 1))))"""
+        for share in "(div t n)", "(share t n 2)":
+            found = self.rows_that_break("avg", f"{start} (assert (! (= {share} 5) :named avg))")
+            self.assertTrue(found)
+            for row in found:
+                self.assertNotEqual(row["t"] // row["n"], 5)
+        both = "(assert (! (and (distinct n 0) (= (div t n) 5)) :named avg))"
+        self.assertIn(0, column(self.rows_that_break("avg", start + both), "n"))
+
+    def test_a_row_is_invalid_whatever_a_wrong_selector_gives(self):
+        found = self.rows_that_break("big", """
+            (declare-datatype Pay ((cash) (card (limit Int)))) (declare-const p Pay)
+            (assert (! (> (limit p) 9) :named big))""")
+        self.assertEqual(column(found, "p"), [{"card": {"limit": 9}}])
+
     def test_each_side_of_a_range_is_missed_by_one(self):
         found = rows("invalid", "-e", "(declare-const x Int)\n(assert (! (<= 1 x 9) :named digit))")
         self.assertEqual([(row["x"], row["sonde"]["breaks"]) for row in found],
