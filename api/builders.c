@@ -56,6 +56,8 @@ sonde_term sonde_find(sonde *s, const char *name)
     const slot *found = api_slot_named(s, name);
     if (!found)
         api_fail(s, "'%s' is no single value: name a part of it", api_require_field(s, name)->name);
+    if (found->in_use != TRUE_TERM)
+        api_note_partial(s);
     return api_handle(s, api_term_of_slot(s, found));
 }
 
@@ -146,6 +148,14 @@ static inline term operand(sonde *s, operand_kind kind, sonde_term handle, term 
     return t;
 }
 
+static inline sonde_term finish(sonde *s, term result, operand_kind kind, const term *operands,
+                                uint32_t count)
+{
+    if (s->has_partial_terms && kind != OF_FORMULAS)
+        result = api_require_operands(s, result, operands, count);
+    return api_handle(s, result);
+}
+
 static sonde_term unary(sonde *s, term (*build)(term_store *, term), operand_kind kind,
                         sonde_term a)
 {
@@ -158,7 +168,8 @@ static sonde_term binary(sonde *s, term (*build)(term_store *, term, term), oper
 {
     RETURN_ON_FAILURE(s, SONDE_NO_TERM);
     term first = operand(s, kind, a, NO_TERM);
-    return api_handle(s, build(s->terms, first, operand(s, kind, b, first)));
+    term both[] = {first, operand(s, kind, b, first)};
+    return finish(s, build(s->terms, both[0], both[1]), kind, both, 2);
 }
 
 static sonde_term variadic(sonde *s, term (*build)(term_store *, const term *, uint32_t),
@@ -172,25 +183,26 @@ static sonde_term variadic(sonde *s, term (*build)(term_store *, const term *, u
         term t = operand(s, kind, handles[i], i > 0 ? s->operands.items[0] : NO_TERM);
         vec_push(s->pool, &s->operands, t);
     }
-    return api_handle(s, build(s->terms, s->operands.items, s->operands.count));
+    term result = build(s->terms, s->operands.items, s->operands.count);
+    return finish(s, result, kind, s->operands.items, s->operands.count);
+}
+
+static sonde_term division(sonde *s, term_kind op, sonde_term a, sonde_term b)
+{
+    RETURN_ON_FAILURE(s, SONDE_NO_TERM);
+    term_store *ts = s->terms;
+    operand_kind kind = op == TERM_DIV ? OF_NUMBERS : OF_INTEGERS;
+    term dividend = operand(s, kind, a, NO_TERM);
+    term both[] = {dividend, operand(s, kind, b, dividend)};
+    bool is_fixed = term_is_constant(ts, both[1]);
+    if (!is_fixed || num_is_zero(term_number_value(ts, both[1])))
+        api_note_partial(s);
+    /* A plain division by the number 0 would fold to a term that has a value. */
+    term result = (is_fixed ? term_divide_open : term_divide)(ts, op, both[0], both[1]);
+    return finish(s, result, kind, both, 2);
 }
 
 /* ---- Operators ---- */
-
-static term quotient(term_store *ts, term a, term b)
-{
-    return term_divide_open(ts, TERM_DIV, a, b);
-}
-
-static term whole_quotient(term_store *ts, term a, term b)
-{
-    return term_divide_open(ts, TERM_INT_DIV, a, b);
-}
-
-static term modulus(term_store *ts, term a, term b)
-{
-    return term_divide_open(ts, TERM_MOD, a, b);
-}
 
 static term concatenation(term_store *ts, term a, term b)
 {
@@ -294,17 +306,17 @@ sonde_term sonde_mul(sonde *s, sonde_term a, sonde_term b)
 
 sonde_term sonde_div(sonde *s, sonde_term a, sonde_term b)
 {
-    return binary(s, quotient, OF_NUMBERS, a, b);
+    return division(s, TERM_DIV, a, b);
 }
 
 sonde_term sonde_int_div(sonde *s, sonde_term a, sonde_term b)
 {
-    return binary(s, whole_quotient, OF_INTEGERS, a, b);
+    return division(s, TERM_INT_DIV, a, b);
 }
 
 sonde_term sonde_mod(sonde *s, sonde_term a, sonde_term b)
 {
-    return binary(s, modulus, OF_INTEGERS, a, b);
+    return division(s, TERM_MOD, a, b);
 }
 
 sonde_term sonde_concat(sonde *s, sonde_term a, sonde_term b)
@@ -368,5 +380,5 @@ sonde_term sonde_matches(sonde *s, sonde_term string, const char *pattern)
     lexeme token = {.kind = LEXEME_PATTERN, .where = {1, 0}, .text = text_string(&written)};
     term regex = pattern_lower(s->terms, &token).regex;
     api_free_call_pool(s);
-    return api_handle(s, term_in_regex(s->terms, subject, regex));
+    return finish(s, term_in_regex(s->terms, subject, regex), OF_STRINGS, &subject, 1);
 }

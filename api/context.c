@@ -255,6 +255,8 @@ sonde_status api_recover(sonde *s)
     bool was_limited = !s->env.budget.suspended || s->call == CALL_SEARCH;
     api_end_limits(s);
     api_free_call_pool(s);
+    if (s->has_partial_terms)
+        definedness_forget(&s->defined);
     if (s->call == CALL_SEARCH)
         drop_searchers(s);
     bool is_limit = s->cause >= SONDE_TOO_HARD && s->cause <= SONDE_INTERRUPTED;

@@ -15,6 +15,7 @@
 #include "opt/extremes.h"
 #include "sampler/lister.h"
 #include "sonde.h"
+#include "terms/defined.h"
 
 /* How much there was when the scope was opened. */
 typedef struct {
@@ -49,6 +50,7 @@ typedef struct {
     const char *reasons;
     const optimum *optima;
     uint32_t optimum_count;
+    bool is_bound; /* the optimum is that of `sonde_bound`, not of the problem's objectives */
 
     /* The prepared rows. */
     sonde_choice prepared; /* SONDE_ANY if there are none */
@@ -85,6 +87,8 @@ struct sonde {
     name_index slot_names, field_names;
     vec(api_scope) scopes;
     uint32_t last_stamp;
+    bool has_partial_terms; /* until then `defined` is not set up, and tests cost nothing more */
+    definedness defined;
 
     /* Each is null until it is needed. */
     solver *solver;
@@ -200,6 +204,23 @@ static inline term api_number(sonde *s, sonde_term handle)
     return t;
 }
 
+static inline uint32_t api_slot_of(const sonde *s, term t)
+{
+    uint32_t index = term_map_get(&s->slot_of, t, INT32_MAX);
+    bool is_alive = index < s->problem.slots.count && s->problem.slots.items[index].variable == t;
+    return is_alive ? index : NO_SLOT;
+}
+
+/* ---- Terms that may have no value ---- */
+
+/* Call before such a term is handed out. */
+void api_note_partial(sonde *s);
+
+term api_defined_when(sonde *s, term t);
+
+/* What an operator other than a connective has made, given that its operands may have no value. */
+term api_require_operands(sonde *s, term result, const term *operands, uint32_t count);
+
 /* ---- State ---- */
 
 void api_forget_results(sonde *s);
@@ -250,6 +271,7 @@ void api_write_types(text *out, const problem *p);
 void api_write_key(text *out, const char *name);
 
 void api_unload_machine(sonde *s);
+void api_reseed_machine(sonde *s);
 
 /* The text to return, emptied. */
 static inline text *api_start_text(sonde *s)

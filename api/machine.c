@@ -19,6 +19,11 @@ void api_unload_machine(sonde *s)
     s->machine = NULL;
 }
 
+void api_reseed_machine(sonde *s)
+{
+    stepper_reseed(s->machine->stepper, s->settings.seed);
+}
+
 sonde_status sonde_machine_load(sonde *s, const char *source, const char *name)
 {
     RETURN_STATUS_ON_FAILURE(s);

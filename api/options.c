@@ -89,6 +89,8 @@ static void set_other(sonde *s, const char *name, const char *given)
     if (strcmp(name, "seed") == 0) {
         s->settings.seed = read_count(s, name, given, 0, UINT64_MAX);
         s->sampler_count = 0;
+        if (s->machine)
+            api_reseed_machine(s);
     } else if (strcmp(name, "priority") == 0) {
         set_priority(s, given);
     } else if (strcmp(name, "epsilon") == 0) {

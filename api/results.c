@@ -13,13 +13,6 @@ static void require_solution(sonde *s)
                     "statement or new variable since");
 }
 
-static inline uint32_t slot_of(const sonde *s, term t)
-{
-    uint32_t index = term_map_get(&s->slot_of, t, INT32_MAX);
-    bool is_alive = index < s->problem.slots.count && s->problem.slots.items[index].variable == t;
-    return is_alive ? index : NO_SLOT;
-}
-
 static bool satisfies_constraints(sonde *s, model *m)
 {
     vec_each (c, &s->problem.constraints)
@@ -54,7 +47,7 @@ static void load_row(sonde *s)
 static value value_of(sonde *s, term t)
 {
     require_solution(s);
-    uint32_t index = slot_of(s, t);
+    uint32_t index = api_slot_of(s, t);
     if (index != NO_SLOT)
         return s->results.row ? s->results.row[index] : model_eval(s->results.model, t);
     api_start_limits(s);
@@ -69,7 +62,7 @@ static value value_of(sonde *s, term t)
  * would cost more than it does. */
 static inline const num *number_in_row(const sonde *s, sonde_term handle)
 {
-    uint32_t index = api_is_callable(s) && s->results.row ? slot_of(s, (term)handle) : NO_SLOT;
+    uint32_t index = api_is_callable(s) && s->results.row ? api_slot_of(s, (term)handle) : NO_SLOT;
     if (index == NO_SLOT || api_handle(s, (term)handle) != handle)
         return NULL;
     return s->results.row[index].kind == VALUE_NUMBER ? &s->results.row[index].number : NULL;
@@ -115,7 +108,7 @@ static uint32_t slot_shown_by(sonde *s, term t)
     term units = t;
     while (kind_of(s->terms, units) == TERM_MUL || kind_of(s->terms, units) == TERM_TO_REAL)
         units = term_arg(s->terms, units, term_arity(s->terms, units) - 1);
-    uint32_t index = slot_of(s, units);
+    uint32_t index = api_slot_of(s, units);
     return index != NO_SLOT && api_term_of_slot(s, &s->problem.slots.items[index]) == t ? index
                                                                                         : NO_SLOT;
 }
@@ -202,6 +195,18 @@ const char *sonde_get_reasons(sonde *s)
 
 /* ---- Optima and cores ---- */
 
+/* Callers number only the objectives that were stated. */
+static const optimum *stated_optimum(sonde *s, size_t index)
+{
+    uint32_t stated = 0;
+    for (uint32_t i = 0; i < s->results.optimum_count; i++) {
+        bool is_implied = !s->results.is_bound && s->problem.objectives.items[i].is_implied;
+        if (!is_implied && stated++ == index)
+            return &s->results.optima[i];
+    }
+    api_fail(s, "there is no objective %zu: the last search met %u", index, stated);
+}
+
 sonde_status sonde_get_optimum(sonde *s, size_t objective_index, sonde_extent *extent,
                                const char **value_text)
 {
@@ -211,10 +216,7 @@ sonde_status sonde_get_optimum(sonde *s, size_t objective_index, sonde_extent *e
                                            [OPTIMUM_UNPROVED] = SONDE_UNPROVED};
     RETURN_STATUS_ON_FAILURE(s);
     require_solution(s);
-    if (objective_index >= s->results.optimum_count)
-        api_fail(s, "there is no objective %zu: the last search met %u", objective_index,
-                 s->results.optimum_count);
-    const optimum *o = &s->results.optima[objective_index];
+    const optimum *o = stated_optimum(s, objective_index);
     if (extent)
         *extent = extents[o->kind];
     if (value_text && o->kind == OPTIMUM_UNBOUNDED) {

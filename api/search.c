@@ -151,7 +151,11 @@ sonde_status sonde_bound(sonde *s, sonde_term number, sonde_choice choice)
                       .term = api_number(s, number)};
     if (choice != SONDE_MIN && choice != SONDE_MAX)
         api_fail(s, "expected SONDE_MIN or SONDE_MAX");
+    term defined = api_defined_when(s, only.term);
+    if (defined != TRUE_TERM)
+        vec_push(s->pool, &s->assumed, defined);
     begin_search(s);
+    s->results.is_bound = true;
     return optimize(s, &only, 1, PRIORITY_LEX);
 }
 

@@ -61,7 +61,8 @@ static sonde_status add_objective(sonde *s, objective_kind kind, sonde_term numb
     begin_statement(s);
     term t = api_number(s, number);
     api_change(s);
-    vec_push(s->pool, &s->problem.objectives, (objective){.kind = kind, .term = t});
+    term defined = api_defined_when(s, t);
+    problem_add_objective(&s->problem, (objective){.kind = kind, .term = t}, defined);
     return SONDE_OK;
 }
 
@@ -77,7 +78,8 @@ sonde_status sonde_maximize(sonde *s, sonde_term number)
 
 static bool is_group(const objective *o, const char *name)
 {
-    return o->kind == OBJECTIVE_PREFERENCES && strcmp(o->name ? o->name : "", name) == 0;
+    return o->kind == OBJECTIVE_PREFERENCES && !o->is_implied &&
+           strcmp(o->name ? o->name : "", name) == 0;
 }
 
 static void add_preference(sonde *s, preference wish, const char *group)
@@ -126,10 +128,14 @@ static void adopt(sonde *s, const problem *parsed)
     vec_append(s->pool, &p->constraints, parsed->constraints.items, parsed->constraints.count);
     vec_append(s->pool, &p->tendencies, parsed->tendencies.items, parsed->tendencies.count);
     vec_each (o, &parsed->objectives) {
-        if (o->kind != OBJECTIVE_PREFERENCES)
+        if (o->is_implied) {
+            problem_prefer_value(p, o->preferences.items[0].formula, o->name);
+        } else if (o->kind == OBJECTIVE_PREFERENCES) {
+            vec_each (wish, &o->preferences)
+                add_preference(s, *wish, o->name ? o->name : "");
+        } else {
             vec_push(s->pool, &p->objectives, *o);
-        vec_each (wish, &o->preferences)
-            add_preference(s, *wish, o->name ? o->name : "");
+        }
     }
     vec_push(s->pool, &s->parses, parsed->pool);
 }
@@ -219,6 +225,8 @@ void api_rewind(sonde *s, const api_scope *scope)
     p->tendencies.count = scope->tendencies;
     if (s->handed_over > scope->constraints)
         s->handed_over = scope->constraints;
+    if (s->has_partial_terms)
+        definedness_forget(&s->defined);
     terms_rewind(s->terms, scope->terms);
 }
 

@@ -153,7 +153,6 @@ static void add_preference(data_file *file, const rule *r)
     vec_push(p->pool, &p->objectives.items[file->preferences].preferences, wish);
 }
 
-/* Rows in which the objective has a value are better than any in which it has none. */
 static void add_objective(data_file *file, const rule *r, const char *name)
 {
     spec *s = file->spec;
@@ -165,15 +164,8 @@ static void add_objective(data_file *file, const rule *r, const char *name)
     term goal = *v.parts, zero = term_int(s->terms, 0);
     if (v.type->kind == TYPE_BOOL)
         goal = term_ite(s->terms, goal, term_int(s->terms, 1), zero);
-    if (v.defined != TRUE_TERM) {
-        objective has_value = {.kind = OBJECTIVE_PREFERENCES, .name = name};
-        vec_push(p->pool, &has_value.preferences, (preference){v.defined, NUM_ONE});
-        vec_push(p->pool, &p->objectives, has_value);
-        goal = term_ite(s->terms, v.defined, goal,
-                        term_coerce(s->terms, zero, sort_of(s->terms, goal)));
-    }
     objective_kind kind = r->kind == RULE_MINIMIZE ? OBJECTIVE_MINIMIZE : OBJECTIVE_MAXIMIZE;
-    vec_push(p->pool, &p->objectives, (objective){.kind = kind, .term = goal, .name = name});
+    problem_add_objective(p, (objective){.kind = kind, .term = goal, .name = name}, v.defined);
 }
 
 static void lower_rule(data_file *file, const rule *r)

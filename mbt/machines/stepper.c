@@ -238,6 +238,11 @@ void stepper_restart(stepper *s)
     s->history = 0;
 }
 
+void stepper_reseed(stepper *s, uint64_t seed)
+{
+    s->random = rng_seeded(seed, 0);
+}
+
 stepper *stepper_new(pool *parent, const transition_system *sys, uint64_t seed)
 {
     pool *p = pool_new(parent);

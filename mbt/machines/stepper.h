@@ -16,6 +16,7 @@ typedef struct stepper stepper;
 
 /* In a child pool of `parent`, at the initial state. The system must outlive it. */
 stepper *stepper_new(pool *parent, const transition_system *sys, uint64_t seed);
+void stepper_reseed(stepper *s, uint64_t seed);
 
 /* The transitions on inputs and outputs that can fire now, in ascending order. The result lasts
  * until the next call. */

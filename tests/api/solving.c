@@ -203,6 +203,63 @@ static void types_are_described_whole_and_in_parts(void **state)
     assert_string_equal(sonde_describe(s, "length(m)"), "{\"type\":\"int\"}");
 }
 
+static int count_rows(sonde *s, sonde_term formula)
+{
+    int count = 0;
+    assert_ok(sonde_assume(s, formula));
+    if (sonde_prepare(s, SONDE_EVERY) == SONDE_SAT)
+        while (sonde_next(s) == SONDE_SAT)
+            count++;
+    assert_null(sonde_error(s));
+    return count;
+}
+
+static void a_test_of_a_division_by_zero_is_false(void **state)
+{
+    sonde *s = *state;
+    sonde_term n = int_between(s, "n", 0, 2);
+    sonde_term zero = sonde_int(s, 0);
+    sonde_term six = sonde_int(s, 6);
+    sonde_term share = sonde_int_div(s, six, n);
+    assert_int_equal(count_rows(s, sonde_eq(s, share, six)), 1);
+    assert_int_equal(count_rows(s, sonde_ne(s, share, six)), 1);
+    assert_int_equal(count_rows(s, sonde_not(s, sonde_eq(s, share, six))), 2);
+    assert_int_equal(count_rows(s, sonde_eq(s, share, share)), 2);
+    assert_int_equal(count_rows(s, sonde_eq(s, sonde_mul(s, zero, share), zero)), 2);
+    assert_int_equal(count_rows(s, sonde_ge(s, sonde_mod(s, n, zero), zero)), 0);
+    assert_int_equal(count_rows(s, sonde_ge(s, sonde_div(s, six, n), zero)), 2);
+    sonde_term guarded = sonde_ite(s, sonde_eq(s, n, zero), six, share);
+    assert_int_equal(count_rows(s, sonde_eq(s, guarded, six)), 2);
+}
+
+static void a_test_of_an_absent_value_is_false(void **state)
+{
+    sonde *s = *state;
+    assert_ok(sonde_parse(s, "x: optional int in 1..2  words: list(0..1) of string in {'a'}"));
+    sonde_term x = sonde_find(s, "x");
+    assert_int_equal(count_rows(s, sonde_lt(s, x, sonde_int(s, 2))), 2);
+    assert_int_equal(count_rows(s, sonde_not(s, sonde_lt(s, x, sonde_int(s, 2)))), 4);
+    assert_int_equal(count_rows(s, sonde_eq(s, sonde_find(s, "present(x)"), sonde_bool(s, 0))), 2);
+    assert_int_equal(count_rows(s, sonde_matches(s, sonde_find(s, "words[0]"), "a*")), 3);
+}
+
+static void an_objective_is_met_where_it_has_a_value(void **state)
+{
+    sonde *s = *state;
+    const char *value;
+    assert_ok(sonde_parse(s, "x: optional int in 3..9"));
+    assert_sat(sonde_bound(s, sonde_find(s, "x"), SONDE_MIN));
+    assert_ok(sonde_get_optimum(s, 0, NULL, &value));
+    assert_string_equal(value, "3");
+    assert_ok(sonde_minimize(s, sonde_find(s, "x")));
+    assert_ok(sonde_parse(s, "y: optional int in 5..9  minimize y"));
+    assert_sat(sonde_solve(s, SONDE_ANY));
+    assert_string_equal(sonde_get_json(s, NULL), "{\"x\":3,\"y\":5}");
+    assert_ok(sonde_get_optimum(s, 1, NULL, &value));
+    assert_string_equal(value, "5");
+    assert_int_equal(sonde_get_optimum(s, 2, NULL, NULL), SONDE_ERROR);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -216,6 +273,9 @@ int main(void)
         context_test(selected_variables_go_first_for_one_search),
         context_test(a_name_finds_the_newest_living_variable),
         context_test(types_are_described_whole_and_in_parts),
+        context_test(a_test_of_a_division_by_zero_is_false),
+        context_test(a_test_of_an_absent_value_is_false),
+        context_test(an_objective_is_met_where_it_has_a_value),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
