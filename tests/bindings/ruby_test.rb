@@ -57,6 +57,75 @@ class ValuesTest < SondeTest
   end
 end
 
+class MeaningTest < SondeTest
+  def matches?(text, pattern) = solver_for.satisfiable?([s.eq(text), s.matches(pattern)])
+
+  def test_nothing_is_divided_by_zero
+    [(10 / y).eq(5), (10 % y).ne(3), x.quo(y).eq(0)].each do |rule|
+      assert_operator solver_for.solve([y], [rule, y.between(0, 2)], :min)["y"], :>, 0
+    end
+  end
+
+  def test_a_comparison_on_an_absent_value_is_false
+    form = solver_for("age: optional int in 1..2")
+    assert_equal [{ "age" => 1 }], form.solutions(nil, [form["age"].ne(2)]).to_a
+    assert_equal [{ "age" => nil }], form.solutions(nil, [~(form["age"] > 0)]).to_a
+  end
+
+  def test_a_regexp_matches_what_it_does_in_ruby
+    texts = ["a", "b", "e", "F", "&", "[", "]", "a]", "-", "\u00e9", "\\", "7", "aa", ""]
+    [/[a-f&&[^b]]/, /[a[b-e]]/, /[^a[bF]]/, /\h+/, /[[:alpha:]]/, /\p{Upper}/, /[a&b]/, /[\[\]]/,
+     /\Aa\z|\Ab\z/, /\\\z/, /#{/a|b/}{2}/, /[a-z0-9_-]*/, /[\w-]/].product(texts) do |pattern, text|
+      assert_equal(/\A#{pattern}\z/.match?(text), matches?(text, pattern), [pattern, text].inspect)
+    end
+  end
+
+  def test_a_regexp_that_would_mean_something_else_is_refused
+    [/a{2}?/, /a/i, /[a&&b]/].each { |pattern| assert_raises(ArgumentError) { s.matches(pattern) } }
+    [/a++/, /(?i)a/, /a\Z/].each { |odd| assert_raises(Sonde::InputError) { matches?("a", odd) } }
+  end
+
+  def test_rubys_own_and_is_refused
+    error = assert_raises(TypeError) { solver_for.add(x >= 18 && x <= 65) }
+    assert_includes error.message, "ruby_test.rb:#{__LINE__ - 1}"
+    assert_raises(TypeError) { solver_for.solve([x], [y > 0, (x >= 18 and x.ne(65))]) }
+    nested = Sonde.any([x > 1 &&
+                        x < 5,
+                        y > 0])
+    assert_raises(TypeError) { solver_for.prefer(nested) }
+  end
+
+  def test_conditions_may_be_kept_for_later
+    kinds = { child: x < 18, adult: x >= 18 }
+    assert_equal 18, solver_for.solve([x], [kinds[:adult]], :min)["x"]
+    assert solver_for.satisfiable?([x > 1, x < 5]) && solver_for.satisfiable?([x > 7])
+  end
+
+  def in_child
+    IO.popen("-") do |child|
+      next child.read if child
+
+      $stdout.syswrite(yield.inspect)
+    ensure
+      exit!(0) unless child
+    end
+  end
+
+  def test_after_a_fork_only_a_given_seed_gives_the_same_rows
+    [nil, 7].each do |seed|
+      solver = solver_for("x: int in 0..1e15", seed: seed)
+      rows = solver.sample(mode: :uniform).tap(&:next)
+      machine = Sonde::Machine.new("machine M { input a(n: int in 0..1e15)  initial s\n" \
+                                   "t: s -> s on a(n) }", seed: seed)
+      [-> { solver.solve(nil, [], :random) }, -> { rows.next }, -> { solver.dup.seed },
+       -> { solver.sample(mode: :uniform).first }, -> { machine.choose("t") }].each do |work|
+        found = [in_child(&work), in_child(&work), work.call.inspect].uniq
+        assert_equal seed ? 1 : 3, found.size, found.inspect
+      end
+    end
+  end
+end
+
 class TermsTest < SondeTest
   def test_operators_agree_with_ruby
     [-7, 0, 6].product([-3, 2, 6], %i[+ - * / % div quo < <= > >=]) do |a, b, operator|

@@ -5,6 +5,7 @@ import doctest
 import gc
 import itertools
 import operator
+import os
 import pickle
 import re
 import signal
@@ -71,6 +72,16 @@ class Values(unittest.TestCase):
 
 
 class Terms(unittest.TestCase):
+    def test_nothing_is_divided_by_zero(self):
+        for rule in 10 // y == 5, 10 % y != 3, 10 / y >= -9:
+            found = sonde.Solver().solutions([y], [rule, y.between(0, 2)])
+            self.assertGreater(min(row["y"] for row in found), 0, rule)
+
+    def test_a_comparison_on_an_absent_value_is_false(self):
+        form = sonde.Solver("age: optional int in 1..2")
+        self.assertEqual(list(form.solutions(constraints=[form["age"] != 2])), [{"age": 1}])
+        self.assertEqual(list(form.solutions(constraints=[~(form["age"] > 0)])), [{"age": None}])
+
     def test_operators_agree_with_python(self):
         names = "add sub mul floordiv mod truediv lt le gt ge ne".split()
         for a, b in itertools.product([-7, 0, 6], [-3, 2, 6]):
@@ -221,7 +232,34 @@ class Failures(unittest.TestCase):
         self.assertEqual(raised.exception.kind, "memory")
 
 
+def in_child(work):
+    reader, writer = os.pipe()
+    child = os.fork()
+    if child == 0:
+        try:
+            os.write(writer, repr(work()).encode())
+        finally:
+            os._exit(0)
+    os.close(writer)
+    with open(reader) as said:
+        os.waitpid(child, 0)
+        return said.read()
+
+
 class Host(unittest.TestCase):
+    def test_after_a_fork_only_a_given_seed_gives_the_same_rows(self):
+        for seed in None, 7:
+            solver = sonde.Solver("x: int in 0..1e15", seed=seed)
+            rows = solver.sample(mode="uniform")
+            next(rows)
+            machine = sonde.Machine("machine M { input a(n: int in 0..1e15)  initial s\n"
+                                    "t: s -> s on a(n) }", seed=seed)
+            for work in [lambda: solver.solve(choice="random"), lambda: next(rows),
+                         lambda: next(solver.sample(mode="uniform")), lambda: solver.seed,
+                         lambda: copy.copy(solver).seed, lambda: machine.choose("t")]:
+                found = {in_child(work), in_child(work), repr(work())}
+                self.assertEqual(len(found), 3 if seed is None else 1, found)
+
     def test_ctrl_c_ends_a_search_and_leaves_the_solver_usable(self):
         solver, hard = sonde.Solver("x: int in 1..5"), pigeons()
         signal.signal(signal.SIGALRM, signal.default_int_handler)

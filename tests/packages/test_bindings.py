@@ -50,6 +50,7 @@ class Bindings(unittest.TestCase):
                   "--outdir", ".", self.source)
         shutil.rmtree(self.source)
         [wheel] = self.folder.glob("*.whl")
+        self.assertRegex(wheel.name, "-py3-none-linux_")
         names = {name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info/" not in name}
         modules = {f"sonde/{path.name}" for path in ROOT.glob("bindings/python/sonde/*.py")}
         self.assertEqual(names, modules | {"sonde/libsonde.so", "sonde/py.typed"})

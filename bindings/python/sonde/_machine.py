@@ -10,7 +10,8 @@ from . import _library as c
 from ._context import Alarm, Context
 from ._errors import InputError, Rejected
 from ._library import quick, slow
-from ._solver import look_up, with_seed
+from ._seeds import Seeds
+from ._solver import look_up, without_none
 from ._values import Row, encode, from_json, row_reader, to_json
 
 _CHOICES = {"any": c.ANY, "min": c.MIN, "max": c.MAX, "random": c.RANDOM, "boundary": c.BOUNDARY}
@@ -27,17 +28,27 @@ class Machine:
 
     def __init__(self, text: str, name: str | None = None, **options: Any) -> None:
         """Start the machine or system of this name; by default the last system or only machine."""
-        options = dict(with_seed(options))
-        self.seed = int(options["seed"])
+        self._seeds = Seeds(options.get("seed"))
         self._lock = threading.RLock()
         self._alarm = Alarm()
-        self._context = Context(options, self._alarm)
+        self._context = Context(without_none({**options, "seed": self._seeds.first}), self._alarm)
         self._context.status(slow.machine_load, encode(text),
                              None if name is None else encode(name))
         described = from_json(self._context.text(quick.machine_describe))
         self._gates = {name: gate["parameters"] for name, gate in described["gates"].items()}
         self._gate_of: dict[str, str] = described["transitions"]
         self._read_state = row_reader(described["state"])
+
+    @property
+    def seed(self) -> int:
+        self._renew_seed()
+        return int(self._seeds.first)
+
+    def _renew_seed(self) -> None:
+        with self._lock:
+            if self._seeds.is_inherited:
+                self._seeds = Seeds(None)
+                self._context.set_option("seed", self._seeds.first)
 
     def interrupt(self) -> None:
         """From another thread: make the call that is running raise Unknown."""
@@ -66,6 +77,7 @@ class Machine:
         name = transition.name if isinstance(transition, Transition) else transition
         found = c_char_p()
         with self._lock:
+            self._renew_seed()
             self._status(slow.machine_choose, encode(name), look_up(_CHOICES, choice), byref(found))
             if found.value is None:
                 return None

@@ -7,8 +7,8 @@ gives it back only if nothing was raised. So no two threads share one, and Ctrl-
 
 from __future__ import annotations
 
+import copy
 import itertools
-import random
 import threading
 from contextlib import contextmanager
 from typing import Any, Callable, Iterable, Iterator, Literal, NamedTuple, Optional, TypeVar, Union
@@ -17,6 +17,7 @@ from . import _library as c
 from ._context import Alarm, Context, Options
 from ._errors import Error, InputError, Unknown, Unsatisfiable
 from ._library import quick, slow
+from ._seeds import Seeds
 from ._terms import Operand, Term, Variable, formula, ordered
 from ._values import Row, encode, read_fraction
 
@@ -27,8 +28,6 @@ T = TypeVar("T")
 
 _CHOICES = {"any": c.ANY, "min": c.MIN, "max": c.MAX, "random": c.RANDOM, "spread": c.SPREAD}
 _MODES = {"spread": c.SPREAD, "uniform": c.RANDOM}
-_SEEDS = 2**63
-_SEED_STEP = 0x1E3779B97F4A7C15
 
 
 class Bound(NamedTuple):
@@ -60,9 +59,8 @@ def look_up(table: dict[str, int], key: str) -> int:
     return table[key]
 
 
-def with_seed(options: Options) -> Options:
-    kept = {name: value for name, value in options.items() if value is not None}
-    return kept if "seed" in kept else {**kept, "seed": random.randrange(_SEEDS)}
+def without_none(options: Options) -> Options:
+    return {name: value for name, value in options.items() if value is not None}
 
 
 def _count(what: str, n: int, least: int = 0) -> int:
@@ -99,9 +97,10 @@ def _objectives(context: Context) -> list[Bound]:
 class _Query:
     """A solver as it was when it was asked, and what holds for this question alone."""
 
-    __slots__ = ("log", "options", "alarm", "names", "variables", "formulas")
+    __slots__ = ("seeds", "log", "options", "alarm", "names", "variables", "formulas")
 
     def __init__(self, solver: Solver, variables: Variables, constraints: Constraints) -> None:
+        self.seeds = solver._own_seeds()
         self.log, self.options, self.alarm = solver._log, solver._options, solver._alarm
         if isinstance(variables, (str, Term)) or isinstance(constraints, Term):
             raise TypeError("expected lists of variables and of constraints")
@@ -152,6 +151,19 @@ class _Query:
             yield read(context, context.row(self.names))
             context.listen()
 
+    def own_samples(self, choice: int, skip: int, seed: int | str) -> Iterator[Row]:
+        """After a fork, go on with other rows than the parent, unless the user chose the seed."""
+        seeds = self.seeds
+        while True:
+            rows = self.rows(choice, lambda _, row: row, skip, seed=seed)
+            while not seeds.is_inherited:
+                row = next(rows, None)
+                if row is None:
+                    return
+                yield row
+            seeds = Seeds(None)
+            seed = seeds.first
+
     def front(self) -> Iterator[Optimum]:
         context = self.in_new_context(False, priority="pareto")
         while (status := context.status(slow.solve, c.ANY)) == c.SAT:
@@ -179,6 +191,7 @@ class Solver:
         self._outer_logs: list[Log] = []
         self._cache: list[tuple[Log, Options, Context]] = []
         self._options: Options = {}
+        self._seeds: Seeds
         self.configure(**{"seed": None, **options})
         if text != "":
             self.parse(text)
@@ -187,6 +200,8 @@ class Solver:
         """Make an independent solver with the same statements, scopes and options."""
         twin = Solver(**self._options)
         with self._lock:
+            twin._seeds = copy.copy(self._seeds)
+            twin._cache.clear()
             twin._log, twin._outer_logs = self._log, self._outer_logs.copy()
         return twin
 
@@ -197,22 +212,24 @@ class Solver:
         if options.get("priority") == "pareto":
             raise InputError("use front() for the priority pareto")
         with self._lock:
-            merged = with_seed({**self._options, **options})
+            seeds = Seeds(options["seed"]) if "seed" in options else self._seeds
+            merged = without_none({**self._options, **options, "seed": seeds.first})
             checked = Context(merged, self._alarm)
-            is_current = "seed" in options and not self._log
-            self._cache[:] = [(None, merged, checked)] * is_current
-            self._options = merged
-            if "seed" in options:
-                self._contexts, self._samples = itertools.count(int(is_current)), itertools.count()
+            self._options, self._seeds = merged, seeds
+            self._cache.clear()
+            if "seed" in options and not self._log:
+                seeds.next("contexts")
+                self._cache.append((None, merged, checked))
 
     @property
     def seed(self) -> int:
         """The same seed and calls give the same rows. If none was given, `random` chose it."""
-        return int(self._options["seed"])
+        return int(self._own_seeds().first)
 
-    def _next_seed(self, counter: Iterator[int]) -> int:
-        index = next(counter)
-        return (self.seed + index * _SEED_STEP) % _SEEDS if index else self.seed
+    def _own_seeds(self) -> Seeds:
+        if self._seeds.is_inherited:
+            self.configure(seed=None)
+        return self._seeds
 
     def interrupt(self) -> None:
         """From another thread: make the searches that are running raise Unknown."""
@@ -229,7 +246,7 @@ class Solver:
             if its_options is options and its_log is log:
                 context.listen()
                 return context
-        seed = self._next_seed(self._contexts)
+        seed = self._seeds.next("contexts")
         return _replay(log, Context({**options, "seed": seed}, self._alarm))
 
     def _state(self, method: Callable[..., None], *arguments: Any) -> None:
@@ -363,9 +380,12 @@ class Solver:
                count: int | None = None, mode: Literal["spread", "uniform"] = "spread",
                seed: int | None = None, skip: int = 0) -> Iterator[Row]:
         """Draw random rows, without end unless there is a `count`, from row number `skip` on."""
-        rows = _Query(self, variables, constraints).rows(
-            look_up(_MODES, mode), lambda _, row: row, _count("skip", skip),
-            seed=self._next_seed(self._samples) if seed is None else seed)
+        query = _Query(self, variables, constraints)
+        choice, first = look_up(_MODES, mode), _count("skip", skip)
+        if seed is None:
+            rows = query.own_samples(choice, first, query.seeds.next("samples"))
+        else:
+            rows = query.rows(choice, lambda _, row: row, first, seed=seed)
         return rows if count is None else itertools.islice(rows, _count("count", count))
 
     def solutions(self, variables: Variables = None,

@@ -6,7 +6,10 @@ require_relative "sonde/values"
 require_relative "sonde/type"
 require_relative "sonde/operands"
 require_relative "sonde/show"
+require_relative "sonde/origin"
+require_relative "sonde/pattern"
 require_relative "sonde/term"
+require_relative "sonde/seeds"
 require_relative "sonde/session"
 require_relative "sonde/context"
 require_relative "sonde/query"
@@ -23,7 +26,7 @@ module Sonde
   VERSION = Library.version.freeze
 
   private_constant :Library, :Values, :Type, :Operands, :Show, :Alarm, :Session, :Context, :Log,
-                   :Query
+                   :Query, :Origin, :Pattern, :Seeds
 
   class << self
     def bool(name) = Variable.new(name, Type::BOOL)

@@ -11,14 +11,12 @@ module Sonde
     CHOICES = %i[any min max random boundary].freeze
     private_constant :CHOICES
 
-    attr_reader :seed
-
     # Starts the machine or system of this name; by default the last system or only machine.
     def initialize(text, name = nil, seed: nil, **options)
-      @seed = seed || Random.rand(2**63)
+      @seeds = Seeds.new(seed)
       @lock = Monitor.new
       @alarm = Alarm.new(0)
-      @session = Session.new(options.compact.merge(seed: @seed), @alarm)
+      @session = Session.new(options.compact.merge(seed: @seeds.first), @alarm)
       status(:machine_load, Values.text(text), name && Values.text(name))
       described = json(:machine_describe)
       @gates = described["gates"].transform_values { _1["parameters"] }
@@ -27,6 +25,7 @@ module Sonde
     end
 
     def initialize_copy(_original) = raise(TypeError, "a machine cannot be copied")
+    def seed = own_seeds.first
     def inspect = "#<#{self.class} seed=#{seed}>"
 
     # From another thread or a trap: makes the call that is running raise Unknown.
@@ -48,6 +47,7 @@ module Sonde
       name = Values.text(transition.is_a?(Transition) ? transition.name : transition)
       place = FFI::MemoryPointer.new(:pointer)
       @lock.synchronize do
+        own_seeds
         found = status(:machine_choose, name, Library.choice(choice, CHOICES), place)
         next unless found == Library::SAT
 
@@ -78,6 +78,11 @@ module Sonde
     def exclusively = @lock.synchronize { yield @session.tap(&:listen).tap(&:forget_error) }
     def status(*call) = exclusively { _1.status(*call) }
     def json(function) = Values.from_json(exclusively { _1.text(function) })
+
+    def own_seeds
+      exclusively { _1.set_option(:seed, (@seeds = Seeds.new).first) } if @seeds.inherited?
+      @seeds
+    end
 
     def parameters_of(transition)
       gate = @gate_of[transition] || @gate_of.find { |name, _| name.end_with?(".#{transition}") }[1]

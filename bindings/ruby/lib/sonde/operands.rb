@@ -46,6 +46,9 @@ module Sonde
                        "compare with eq and ne, and put the term first"
     end
 
+    # Those that a solver is given together.
+    def constraints(values) = Origin.check(values.map { formula(_1) })
+
     def number(value)
       term = lift(value)
       term.type.family == :number ? term : raise(mismatch("a number", term))

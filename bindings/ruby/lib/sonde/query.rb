@@ -43,7 +43,7 @@ module Sonde
       given = variables.to_a
       @variables = given.grep(Variable)
       @names = variables && given.map { name_of(_1) }
-      @formulas = constraints.to_a.map { Operands.formula(_1) }
+      @formulas = Operands.constraints(constraints.to_a)
     end
 
     def needs_scope? = !log.empty? && !(names.nil? && @formulas.empty?)
@@ -84,6 +84,21 @@ module Sonde
           yield context.row(names), context
           context.listen
         end
+      end
+    end
+
+    # After a fork, goes on with other rows than the parent, unless the user chose the seed.
+    def each_sample(choice, seeds, seed:, count:, skip:)
+      loop do
+        was_forked = each_row(choice, seed: seed, count: count, skip: skip) do |row|
+          break :forked if seeds&.inherited?
+
+          yield row
+          count &&= count - 1
+        end
+        break unless was_forked == :forked
+
+        seed = (seeds = Seeds.new).first
       end
     end
 

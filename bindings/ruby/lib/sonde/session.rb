@@ -89,14 +89,14 @@ module Sonde
       end
     end
 
+    def set_option(name, value)
+      check(Library.set_option(@pointer, name.to_s.tr("_", "-"), Values.option_text(value)))
+    end
+
     private
 
     def check(status)
       raise error unless status == Library::OK
-    end
-
-    def set_option(name, value)
-      check(Library.set_option(@pointer, name.to_s.tr("_", "-"), Values.option_text(value)))
     end
   end
 end

@@ -14,9 +14,7 @@ module Sonde
   class Solver
     CHOICES = %i[any min max random spread].freeze
     MODES = { spread: :spread, uniform: :random }.freeze
-    SEEDS = 2**63
-    SEED_STEP = 0x1E3779B97F4A7C15
-    private_constant :CHOICES, :MODES, :SEEDS, :SEED_STEP
+    private_constant :CHOICES, :MODES
 
     # Takes a text for #parse and options for #configure.
     def initialize(text = nil, **options)
@@ -32,6 +30,7 @@ module Sonde
     def initialize_copy(_original)
       start_afresh
       @outer_logs = @outer_logs.dup
+      @seeds = @seeds.dup
     end
 
     def inspect = "#<#{self.class} #{@options}>"
@@ -43,17 +42,19 @@ module Sonde
       raise InputError, "use front for the priority pareto" if options[:priority].to_s == "pareto"
 
       @lock.synchronize do
-        merged = @options.merge(options).compact
-        merged[:seed] ||= Random.rand(SEEDS)
-        keep(@log, merged, Context.new(merged, @alarm), options.key?(:seed) && @log.empty?)
+        seeds = options.key?(:seed) ? Seeds.new(options[:seed]) : @seeds
+        merged = @options.merge(options, seed: seeds.first).compact
+        is_current = options.key?(:seed) && @log.empty?
+        keep(@log, merged, Context.new(merged, @alarm), is_current)
+        seeds.next(:contexts) if is_current
         @options = merged
-        @draws = { contexts: @log.empty? ? 1 : 0, samples: 0 } if options.key?(:seed)
+        @seeds = seeds
       end
       self
     end
 
     # The same seed and calls give the same rows. If none was given, +rand+ chose it.
-    def seed = Integer(@options[:seed])
+    def seed = Integer(own_seeds.first)
 
     # From another thread or a trap: makes the searches that are running raise Unknown.
     def interrupt
@@ -75,16 +76,16 @@ module Sonde
 
     # Conflicts and invalid rows call the constraints by the name.
     def add(*constraints, name: nil)
-      state(:add, constraints.map { Operands.formula(_1) }, name && Values.text(name))
+      state(:add, Operands.constraints(constraints), name && Values.text(name))
     end
 
     def <<(constraint) = add(constraint)
-    def minimize(term) = state(:aim, :minimize, Operands.ordered(term))
-    def maximize(term) = state(:aim, :maximize, Operands.ordered(term))
+    def minimize(term) = aim(:minimize, term)
+    def maximize(term) = aim(:maximize, term)
 
     # Each group is one objective: the least total weight of those that do not hold.
     def prefer(constraint, weight: 1, group: "")
-      state(:aim, :prefer, Operands.formula(constraint), Values.count("weight", weight, 1),
+      state(:aim, :prefer, *Operands.constraints([constraint]), Values.count("weight", weight, 1),
             Values.text(group))
     end
 
@@ -161,9 +162,10 @@ module Sonde
     def sample(variables = nil, constraints = [], count: nil, mode: :spread, seed: nil, skip: 0,
                &block)
       choice = MODES.fetch(mode) { Library.choice(mode, MODES.keys) }
+      asked = query(variables, constraints)
       request = { count: count && Values.count("count", count), skip: Values.count("skip", skip),
-                  seed: seed || next_seed(:samples) }
-      rows(query(variables, constraints), choice, block, **request) { |row| row }
+                  seed: seed || @seeds.next(:samples) }
+      asked.enum_for(:each_sample, choice, seed ? nil : @seeds, **request).each(&block)
     end
 
     # Lists each combination of the variables' values once. There must be finitely many.
@@ -198,20 +200,21 @@ module Sonde
       @lock = Monitor.new
       @alarm = Alarm.new(0)
       @cache = []
-      @draws = { contexts: 0, samples: 0 }
     end
 
-    def next_seed(purpose)
-      index = (@draws[purpose] += 1) - 1
-      index.zero? ? seed : (seed + (index * SEED_STEP)) % SEEDS
+    def own_seeds
+      configure(seed: nil) if @seeds.inherited?
+      @seeds
     end
+
+    def aim(direction, term) = state(:aim, direction, *Origin.check([Operands.ordered(term)]))
 
     def take(log, options)
       its_log, its_options, context = @cache.pop
       return context.tap(&:listen) if its_log.equal?(log) && its_options.equal?(options)
 
       context&.close
-      log.replay(Context.new(options.merge(seed: next_seed(:contexts)), @alarm))
+      log.replay(Context.new(options.merge(seed: @seeds.next(:contexts)), @alarm))
     end
 
     def keep(log, options, context, is_sound)
@@ -228,7 +231,10 @@ module Sonde
       self
     end
 
-    def query(variables, constraints) = Query.new([@log, @options, @alarm], variables, constraints)
+    def query(variables, constraints)
+      own_seeds
+      Query.new([@log, @options, @alarm], variables, constraints)
+    end
 
     def ask(query)
       context = take(query.log, query.options)

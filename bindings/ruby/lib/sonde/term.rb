@@ -5,13 +5,15 @@ module Sonde
   class Term
     # For sonde's own use: +operator+ names a builder of sonde.h, which takes the +operands+ and
     # then the +data+. An Integer operand needs no term of its own.
-    attr_reader :operator, :type, :operands, :data # :nodoc:
+    attr_reader :operator, :type, :operands, :data, :origin # :nodoc:
 
     def initialize(operator, type, operands, data = Operands::NONE) # :nodoc:
       @operator = operator
       @type = type
       @operands = operands
       @data = data
+      inner = operands.filter_map { _1.origin if _1.is_a?(Term) }
+      @origin = Origin.new(inner) if inner.any? || (type.name == :bool && operands.any?)
     end
 
     def inspect = Show.term(self)
@@ -104,7 +106,7 @@ module Sonde
 
     # The whole string matches a pattern of the .sonde language, given as a String or a Regexp.
     def matches(pattern)
-      source = pattern.is_a?(Regexp) ? source_of(pattern) : pattern
+      source = pattern.is_a?(Regexp) ? Pattern.source_of(pattern) : pattern
       Term.new(:matches, Type::BOOL, [Operands.of(Type::STRING, self)], [Values.text(source)])
     end
 
@@ -133,13 +135,6 @@ module Sonde
       return other.positive? ? by_positive : by_negative if other.is_a?(Integer)
 
       Sonde.if(other >= 0, by_positive, by_negative)
-    end
-
-    def source_of(regexp)
-      flags = Regexp::IGNORECASE | Regexp::EXTENDED | Regexp::MULTILINE
-      raise ArgumentError, "a pattern cannot have options" if regexp.options.anybits?(flags)
-
-      regexp.source.delete_prefix("\\A").sub(/(?<!\\)\\z\z/, "")
     end
   end
 
