@@ -73,7 +73,7 @@ uint32_t csv_filled_cells(const csv_reader *r)
 {
     uint32_t filled = 0;
     for (uint32_t i = 0; i < r->cells.count; i++)
-        filled += !datum_is_blank(&r->cells.items[i]);
+        filled += r->cells.items[i].length > strspn(r->cells.items[i].text, " \t");
     return filled;
 }
 

@@ -120,6 +120,7 @@ class Check(unittest.TestCase):
         self.assertEqual((status, printed), check(FORM, CLEAN, "--all")[:2])
         self.assertIn("2 title lines (the first on line 1), 1 comment (line 6), "
                       "1 empty row (line 7)", notes)
+        self.assertIn("1 title line (line 1)", check("x: int", 'Report\n""\nx\n1\n')[2])
         self.assertIn("1 comment (line 2)", check("x: int", '{"x": 1}\n// {"x": 2}\n')[2])
 
     def test_no_row_is_dropped_or_padded(self):
