@@ -120,6 +120,12 @@ static void note_unreadable(checker *c, const field *f, decode_status status)
     }
 }
 
+static bool lacks_value(const datum *record, const field *f)
+{
+    const datum *member = datum_member(record, f->name);
+    return record->kind == DATUM_OBJECT && (!member || datum_is_blank(member));
+}
+
 /* DECODE_TOO_LONG if the layout has grown and the row must be read again; DECODE_AMBIGUOUS if it
  * cannot be judged; otherwise DECODE_OK. */
 static decode_status decode_row(checker *c, const datum *record, bool may_grow)
@@ -132,6 +138,10 @@ static decode_status decode_row(checker *c, const datum *record, bool may_grow)
         record = decode_keys(&l->decoder, record);
     for (uint32_t i = 0; i < c->fields.count; i++) {
         const field *f = &l->problem->fields.items[c->fields.items[i]];
+        if (f->is_auxiliary && lacks_value(record, f)) {
+            c->known[c->fields.items[i]] = false;
+            continue;
+        }
         decode_status status = decode_member(&l->decoder, f, record, l->row);
         if (status == DECODE_TOO_LONG && may_grow && make_room(c, l->decoder.excess))
             return status;
@@ -240,7 +250,7 @@ static void check_header(checker *c, const datum *header)
         vec_each (name, &names) {
             if (at < header->count && strcmp(header->items[at].name, *name) == 0)
                 at++;
-            else if (!field_spread(f) || !datum_member(header, f->name))
+            else if (!f->is_auxiliary && (!field_spread(f) || !datum_member(header, f->name)))
                 require_column(c->session, header, *name);
         }
     }
@@ -298,12 +308,22 @@ static char declared_decimal_mark(session *s)
     return flag_choice(s, "--decimal", 0) == 0 ? '.' : ',';
 }
 
+/* Rows may have the variables outside a sampling set, or leave them out. */
+static index_vec fields_to_check(session *s, const problem *p)
+{
+    index_vec fields = session_fields(s, p);
+    for (uint32_t i = 0; i < p->fields.count && !flag_given(s, "--vars"); i++)
+        if (p->fields.items[i].is_auxiliary)
+            vec_push(s->pool, &fields, i);
+    return fields;
+}
+
 static exit_status run_check(session *s)
 {
     const problem *p = session_problem(s);
     checker c = {.session = s,
                  .style = session_row_style(s),
-                 .fields = session_fields(s, p),
+                 .fields = fields_to_check(s, p),
                  .dates = flag_given(s, "--dates") ? DATES_DAY_FIRST + flag_choice(s, "--dates", 0)
                                                    : DATES_UNKNOWN,
                  .decimal_mark = declared_decimal_mark(s),

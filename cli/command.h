@@ -113,7 +113,8 @@ void session_range(session *s, num *low, num *high);
 /* --max-length; by default 64. */
 uint32_t session_max_length(session *s);
 
-/* --vars a,b as indices into the problem's fields, in the order given; by default all of them. */
+/* --vars a,b as indices into the problem's fields, in the order given; by default all that
+ * are not auxiliary. */
 index_vec session_fields(session *s, const problem *p);
 
 /* ---- Input ---- */

@@ -350,7 +350,8 @@ index_vec session_fields(session *s, const problem *p)
     index_vec chosen = {0};
     const char *name = flag_text(s, "--vars");
     for (uint32_t i = 0; !name && i < p->fields.count; i++)
-        vec_push(s->pool, &chosen, i);
+        if (!p->fields.items[i].is_auxiliary)
+            vec_push(s->pool, &chosen, i);
     while (name) {
         name += strspn(name, " ");
         size_t length = strcspn(name, ",");

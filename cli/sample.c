@@ -181,6 +181,18 @@ static void print_warnings(const row_stream *rows)
         note(rows->session, "%.*s", (int)(end - line), line);
 }
 
+/* Whether there is a sampling set, and --vars stays within it. */
+static bool hides_auxiliaries(const row_stream *rows)
+{
+    bool has_auxiliary = false;
+    vec_each (f, &rows->problem->fields) {
+        if (f->is_auxiliary && rows->shown[f->slot])
+            return false;
+        has_auxiliary |= f->is_auxiliary;
+    }
+    return has_auxiliary;
+}
+
 static exit_status run_sample(session *s)
 {
     bool is_summary = flag_given(s, "--summary");
@@ -194,6 +206,7 @@ static exit_status run_sample(session *s)
     rows.problem = session_problem(s);
     index_vec fields = session_fields(s, rows.problem);
     rows.shown = slots_of_fields(s->pool, rows.problem, &fields);
+    rows.request.projects = rows.request.mode == SAMPLE_UNIFORM && hides_auxiliaries(&rows);
     rows.request.seed = session_seed(s);
 
     rows.sampler = sampler_new(s->pool, rows.problem, &rows.request);

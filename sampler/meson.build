@@ -20,6 +20,7 @@ library_sources += files(
   'oracle.c',
   'pattern.c',
   'plan.c',
+  'projection.c',
   'proposal.c',
   'relaxed.c',
   'repair.c',

@@ -3,6 +3,7 @@
 #include "base/real.h"
 #include "sampler/check.h"
 #include "sampler/plan.h"
+#include "sampler/projection.h"
 
 struct sampler {
     pool *pool;
@@ -15,7 +16,21 @@ struct sampler {
     uint64_t next_row;
     value *row; /* by member; the slots come first */
     arena row_data;
+    bool is_uneven; /* the projection failed, so rows count by their extensions */
 };
+
+static void add_constraints(sampler *s, structure *st)
+{
+    if (!s->request.projects) {
+        vec_each (next, &s->problem->constraints)
+            structure_add_conjuncts(st, next->formula);
+        return;
+    }
+    term_vec formulas = {0};
+    s->is_uneven = !project_clauses(s->pool, s->problem, &formulas);
+    vec_each (formula, &formulas)
+        structure_add_conjuncts(st, *formula);
+}
 
 sampler *sampler_new(pool *parent, const problem *p, const sample_request *request)
 {
@@ -31,8 +46,7 @@ sampler *sampler_new(pool *parent, const problem *p, const sample_request *reque
     *st = structure_in(own, p->terms);
     vec_each (next, &p->slots)
         structure_add_variable(st, next->variable);
-    vec_each (next, &p->constraints)
-        structure_add_conjuncts(st, next->formula);
+    add_constraints(s, st);
     s->answer =
         plan_prepare(&s->plan, p->terms, p->tendencies.items, p->tendencies.count, &s->request);
     if (s->answer == ANSWER_SAT) {
@@ -152,5 +166,8 @@ void sampler_write_warnings(const sampler *s, const bool *shown, text *out)
 {
     if (s->request.mode == SAMPLE_UNIFORM)
         warn_of_groups(s, shown, out);
+    if (s->is_uneven)
+        text_add(out, "the rows may be far from uniform over the sampling set: those with more "
+                      "extensions to the other variables come more often\n");
     warn_of_shares(s, out);
 }

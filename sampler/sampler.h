@@ -24,6 +24,7 @@ typedef enum {
 typedef struct {
     sample_mode mode;
     uint64_t seed;
+    bool projects;  /* uniform over the sampling set; the auxiliary values then mean nothing */
     bool has_range; /* where a number has no bound, it stays within these */
     num range_low, range_high;
     uint32_t max_length; /* of a string that has no longest form; 0 stands for the default */

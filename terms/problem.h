@@ -48,6 +48,7 @@ typedef struct field {
     uint32_t slot, slot_count; /* all the slots of the field, which are consecutive */
     uint32_t child_count;
     const struct field *children;
+    bool is_auxiliary; /* outside the sampling set of a DIMACS file */
 } field;
 
 typedef struct {

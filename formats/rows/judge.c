@@ -1,6 +1,6 @@
 /* The evaluator decides, except where a constraint divides by zero or takes a field that a value
  * lacks. SMT-LIB allows any result there and a row does not record it, so the solver is asked
- * whether some result would do.
+ * whether some result would do. The same goes for an auxiliary variable that the row leaves out.
  */
 #include "formats/rows/judge.h"
 
@@ -30,7 +30,8 @@ static void find_mentions(judge *j)
     for (uint32_t i = 0; i < p->fields.count; i++)
         for (uint32_t at = 0; at < p->fields.items[i].slot_count && !j->known[i]; at++)
             term_map_set(j->pool, &j->mentions,
-                         p->slots.items[p->fields.items[i].slot + at].variable, MENTIONS_UNKNOWN);
+                         p->slots.items[p->fields.items[i].slot + at].variable,
+                         p->fields.items[i].is_auxiliary ? MENTIONS_OPEN_RESULT : MENTIONS_UNKNOWN);
     for (uint32_t i = 0; i < p->constraints.count; i++) {
         walker_add(&j->walk, p->constraints.items[i].formula);
         for (term t; (t = walker_next(&j->walk)) != NO_TERM;) {
@@ -86,7 +87,8 @@ static void assert_at_row(const judge *j, solver *s, walker *walk, term formula,
     for (term t; (t = walker_next(walk)) != NO_TERM;) {
         bool is_application = kind_of(ts, t) == TERM_APPLY;
         uint32_t at = term_map_get(&j->slot_of, is_application ? term_data(ts, t) : t, UINT32_MAX);
-        if (at == UINT32_MAX)
+        bool is_open = kind_of(ts, t) == TERM_VAR && term_map_get(&j->mentions, t, 0) != 0;
+        if (at == UINT32_MAX || is_open)
             continue;
         term fixed =
             is_application ? look_up(ts, t, row[at]) : value_to_term(ts, sort_of(ts, t), row[at]);

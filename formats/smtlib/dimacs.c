@@ -74,10 +74,17 @@ static uint32_t read_magnitude(dimacs_reader *r, bool is_signed, uint32_t greate
     return (uint32_t)n;
 }
 
+static dimacs_reader open_reader(env *e, const char *bytes, size_t length)
+{
+    dimacs_reader r = {
+        .env = e, .at = bytes, .end = bytes + length, .line_start = bytes, .line = 1};
+    if (looking_at(&r, "\xef\xbb\xbf"))
+        r.line_start = r.at += 3;
+    return r;
+}
+
 static bool skip_header_words(dimacs_reader *r)
 {
-    if (looking_at(r, "\xef\xbb\xbf"))
-        r->line_start = r->at += 3;
     skip_blanks(r);
     if (!looking_at(r, "p"))
         return false;
@@ -91,13 +98,13 @@ static bool skip_header_words(dimacs_reader *r)
 
 bool dimacs_has_header(const char *bytes, size_t length)
 {
-    return skip_header_words(&(dimacs_reader){.at = bytes, .end = bytes + length});
+    dimacs_reader r = open_reader(NULL, bytes, length);
+    return skip_header_words(&r);
 }
 
 static dimacs_reader read_header(env *e, const char *bytes, size_t length)
 {
-    dimacs_reader r = {
-        .env = e, .at = bytes, .end = bytes + length, .line_start = bytes, .line = 1};
+    dimacs_reader r = open_reader(e, bytes, length);
     if (!skip_header_words(&r))
         fail_expecting(&r, "the header 'p cnf VARIABLES CLAUSES'");
     skip_blanks(&r);
@@ -186,6 +193,70 @@ answer dimacs_solve(pool *p, const char *bytes, size_t length, text *out)
     return result;
 }
 
+/* ---- Sampling sets ---- */
+
+static bool at_line_end(const dimacs_reader *r)
+{
+    return r->at == r->end || *r->at == '\n' || *r->at == '\r';
+}
+
+static void skip_spaces(dimacs_reader *r)
+{
+    while (!at_line_end(r) && is_blank(*r->at))
+        r->at++;
+}
+
+static bool skip_word(dimacs_reader *r, const char *word)
+{
+    size_t length = strlen(word);
+    if (!looking_at(r, word) || (r->at + length < r->end && !is_blank(r->at[length])))
+        return false;
+    r->at += length;
+    skip_spaces(r);
+    return true;
+}
+
+/* `c ind` and `c p show`, before a number: other comments may start with the same words. */
+static bool skip_sampling_words(dimacs_reader *r)
+{
+    skip_spaces(r);
+    if (!skip_word(r, "c") || !(skip_word(r, "ind") || (skip_word(r, "p") && skip_word(r, "show"))))
+        return false;
+    return !at_line_end(r) && ((*r->at >= '0' && *r->at <= '9') || *r->at == '-');
+}
+
+static void skip_line(dimacs_reader *r)
+{
+    while (!at_line_end(r))
+        r->at++;
+    r->at += looking_at(r, "\r\n");
+    r->at += r->at < r->end;
+    r->line++;
+    r->line_start = r->at;
+}
+
+/* Its lines may stand anywhere, also before the header, and add up. */
+static void read_sampling_set(dimacs_reader r, field *variables)
+{
+    bool has_set = false;
+    for (; r.at < r.end; skip_line(&r)) {
+        if (!skip_sampling_words(&r))
+            continue;
+        for (uint32_t i = 0; !has_set && i < r.variable_count; i++)
+            variables[i].is_auxiliary = true;
+        has_set = true;
+        for (; !at_line_end(&r); skip_spaces(&r)) {
+            bool_var v = read_magnitude(&r, false, r.variable_count,
+                                        "one of the header's variables in the sampling set");
+            if (v == 0)
+                break;
+            variables[v - 1].is_auxiliary = false;
+        }
+    }
+}
+
+/* ---- As a problem ---- */
+
 void dimacs_read_problem(problem *into, const char *bytes, size_t length)
 {
     term_store *ts = into->terms;
@@ -197,6 +268,11 @@ void dimacs_read_problem(problem *into, const char *bytes, size_t length)
         name.length = 0;
         text_format(&name, "x%u", i);
         problem_add_variable(into, term_var(ts, SORT_BOOL, text_string(&name)));
+    }
+    if (r.variable_count > 0) {
+        dimacs_reader from_start = open_reader(ts->env, bytes, length);
+        from_start.variable_count = r.variable_count;
+        read_sampling_set(from_start, into->fields.items + into->fields.count - r.variable_count);
     }
     while (read_clause(into->pool, &r)) {
         vec_each (l, &r.clause) {

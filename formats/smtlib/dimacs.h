@@ -11,7 +11,8 @@ bool dimacs_has_header(const char *bytes, size_t length);
 /* Writes the answer as the SAT competitions have it: an `s` line and, for a model, `v` lines. */
 answer dimacs_solve(pool *p, const char *bytes, size_t length, text *out);
 
-/* Adds a Boolean for each variable, named x1, x2 and so on, and a constraint for each clause. */
+/* Adds a Boolean for each variable, named x1, x2 and so on, and a constraint for each clause.
+ * If comments give a sampling set, the other variables are auxiliary. */
 void dimacs_read_problem(problem *into, const char *bytes, size_t length);
 
 #endif

@@ -67,6 +67,23 @@ static void read_command(smtlib_reader *r)
     reader_skip_command(r);
 }
 
+/* Its assumptions become constraints. */
+static void read_last_check(smtlib_reader *r)
+{
+    smtlib_lexer *l = &r->lexer;
+    if (lex_is(l, "check-sat-using")) {
+        reader_skip_command(r);
+        return;
+    }
+    bool has_list = lex_is(l, "check-sat-assuming");
+    if (has_list)
+        lex_expect(l, LEX_OPEN, "a list of assumptions");
+    while (lex_next(l) != LEX_CLOSE)
+        read_constraint(r, l->token.where);
+    if (has_list)
+        reader_end_command(r);
+}
+
 static const char *keep(arena *a, const char *string)
 {
     return string ? arena_string(a, string, strlen(string)) : NULL;
@@ -100,10 +117,11 @@ static void read_to_last_check(void *argument)
     reading *job = argument;
     smtlib_reader *r = job->reader;
     while (reader_begin_command(r) && !lex_is(&r->lexer, "exit")) {
-        bool is_last_check = is_check(&r->lexer) && --job->checks_left == 0;
-        read_command(r);
-        if (is_last_check)
+        if (is_check(&r->lexer) && --job->checks_left == 0) {
+            read_last_check(r);
             break;
+        }
+        read_command(r);
     }
 }
 

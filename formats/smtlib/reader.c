@@ -151,10 +151,9 @@ static const char *keep_echo(smtlib_reader *r)
     return arena_string(&r->data, echo, strlen(echo));
 }
 
-static void state_assert(smtlib_reader *r)
+void read_constraint(smtlib_reader *r, place where)
 {
-    constraint c = {.where = r->command_place};
-    lex_next(&r->lexer);
+    constraint c = {.where = where};
     if (r->text_limit)
         lex_start_echo(&r->lexer, r->text_limit);
     c.formula = read_term_of(r, SORT_BOOL);
@@ -162,8 +161,14 @@ static void state_assert(smtlib_reader *r)
         c.text = keep_echo(r);
     if (r->last_label != NO_SYMBOL && symbols_at(&r->names, r->last_label)->number == c.formula)
         c.name = symbols_at(&r->names, r->last_label)->name;
-    reader_end_command(r);
     vec_push(r->pool, &r->constraints, c);
+}
+
+static void state_assert(smtlib_reader *r)
+{
+    lex_next(&r->lexer);
+    read_constraint(r, r->command_place);
+    reader_end_command(r);
 }
 
 static num read_weight(smtlib_reader *r)

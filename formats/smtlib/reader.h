@@ -125,6 +125,9 @@ void reader_export(const smtlib_reader *r, problem *p);
 /* Appends the goals; soft constraints of one group become one objective. */
 void reader_export_objectives(const smtlib_reader *r, problem *p);
 
+/* Adds the formula that starts at the current token to the constraints. */
+void read_constraint(smtlib_reader *r, place where);
+
 term read_term(smtlib_reader *r);
 
 /* A term of this sort; an Int is converted to a Real. */

@@ -28,6 +28,19 @@ static void a_problem_is_what_holds_at_the_last_check(void **state)
     assert_string_equal(p.constraints.items[1].text, "(> x d)");
 }
 
+static void the_last_checks_assumptions_are_constraints(void **state)
+{
+    problem p = read_script(state, "(declare-const p Bool)(declare-const q Bool)(check-sat q)\n"
+                                   "(check-sat-assuming (p\n(not q)))");
+    assert_int_equal(p.constraints.count, 2);
+    assert_int_equal(p.constraints.items[0].formula, p.slots.items[0].variable);
+    assert_string_equal(p.constraints.items[1].text, "(not q)");
+    assert_int_equal(p.constraints.items[1].where.line, 3);
+    assert_int_equal(read_script(state, "(check-sat false)").constraints.count, 1);
+    assert_int_equal(read_script(state, "(check-sat false)(check-sat-using smt)").constraints.count,
+                     0);
+}
+
 static void without_a_check_it_is_what_holds_at_the_end(void **state)
 {
     problem p =
@@ -123,6 +136,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         pool_test(a_problem_is_what_holds_at_the_last_check),
+        pool_test(the_last_checks_assumptions_are_constraints),
         pool_test(without_a_check_it_is_what_holds_at_the_end),
         pool_test(soft_constraints_are_grouped_in_order),
         pool_test(a_written_term_reads_back_as_itself),
