@@ -87,13 +87,30 @@ static void assert_at_row(const judge *j, solver *s, walker *walk, term formula,
     for (term t; (t = walker_next(walk)) != NO_TERM;) {
         bool is_application = kind_of(ts, t) == TERM_APPLY;
         uint32_t at = term_map_get(&j->slot_of, is_application ? term_data(ts, t) : t, UINT32_MAX);
-        bool is_open = kind_of(ts, t) == TERM_VAR && term_map_get(&j->mentions, t, 0) != 0;
-        if (at == UINT32_MAX || is_open)
+        bool is_left_out = kind_of(ts, t) == TERM_VAR && term_map_get(&j->mentions, t, 0) != 0;
+        if (at == UINT32_MAX || is_left_out)
             continue;
         term fixed =
             is_application ? look_up(ts, t, row[at]) : value_to_term(ts, sort_of(ts, t), row[at]);
         solver_assert(s, term_eq(ts, t, fixed));
     }
+}
+
+static bool is_open(const judge *j, term formula)
+{
+    return term_map_get(&j->mentions, formula, 0) == MENTIONS_OPEN_RESULT;
+}
+
+/* A good row then takes one check, not one for each constraint. */
+static bool all_can_hold(const judge *j, solver *s, walker *walk, const value *row)
+{
+    solver_push(s);
+    vec_each (c, &j->problem->constraints)
+        if (is_open(j, c->formula))
+            assert_at_row(j, s, walk, c->formula, row);
+    answer found = solver_check(s, NULL, 0);
+    solver_pop(s);
+    return found == ANSWER_SAT;
 }
 
 /* Open results are shared, so each such constraint joins those that were accepted before it. */
@@ -104,9 +121,10 @@ static void judge_open_constraints(judge *j, const value *row)
     pool *scratch = pool_new(j->pool);
     solver *s = solver_new(scratch, p->terms);
     walker walk = walker_in(scratch, p->terms);
-    for (uint32_t i = 0; i < p->constraints.count; i++) {
+    bool is_good = all_can_hold(j, s, &walk, row);
+    for (uint32_t i = 0; i < p->constraints.count && !is_good; i++) {
         term formula = p->constraints.items[i].formula;
-        if (term_map_get(&j->mentions, formula, 0) != MENTIONS_OPEN_RESULT)
+        if (!is_open(j, formula))
             continue;
         solver_push(s);
         walker_forget(&walk);
