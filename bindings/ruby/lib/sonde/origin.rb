@@ -8,6 +8,7 @@ module Sonde
   # same, so the line must also hold an && if its source can be read.
   class Origin
     OWN_FILES = File.dirname(__dir__).then { ["#{_1}/sonde/", "#{_1}/sonde.rb"] }.freeze
+    OWN_FRAMES = 5 # between the user and users_location, in any version of Ruby
     REMEMBERED = 8 # unused conditions, in each thread
     AND = /&&|\band\b/
     OPEN_AND = /#{AND}\s*(?:#.*)?$/
@@ -15,13 +16,17 @@ module Sonde
     # Those before it, or before one of its operands, that may have been dropped.
     attr_reader :suspects
 
+    # For a new term. Nil unless it is a condition or holds one.
+    def self.of(type, operands)
+      has_inner = operands.any? { _1.is_a?(Term) && _1.origin }
+      return new(operands.grep(Term).filter_map(&:origin)) if has_inner
+
+      new(Operands::NONE) if type.name == :bool && !operands.empty?
+    end
+
     # Takes the formulas that a solver is given together.
     def self.check(formulas)
-      origins = formulas.filter_map(&:origin).each(&:use)
-      origins.each do |origin|
-        origin.suspects.each { |earlier, is_on_line_above| earlier.check(is_on_line_above) }
-      end
-      formulas
+      formulas.each { _1.origin&.use }.each { _1.origin&.check_suspects }
     end
 
     def self.lines_of(path)
@@ -34,8 +39,7 @@ module Sonde
       @path = location.absolute_path || location.path
       @line = location.lineno
       @used = false
-      inner.each(&:use)
-      @suspects = inner.flat_map(&:suspects).reject { _1[0].used? }.uniq.last(REMEMBERED)
+      @suspects = inner.empty? ? [] : inherited_suspects(inner)
       follow(Thread.current[:sonde_unused] ||= [])
     end
 
@@ -44,6 +48,8 @@ module Sonde
     def use
       @used = true
     end
+
+    def check_suspects = suspects.each { |earlier, is_above| earlier.check(is_above) }
 
     def check(is_on_line_above)
       return if used?
@@ -62,13 +68,16 @@ module Sonde
 
     private
 
-    def users_location
-      depth = 3
-      depth += 1 while (found = caller_locations(depth, 1)[0]) && own?(found.path)
-      found || caller_locations(depth - 1, 1)[0]
+    def inherited_suspects(inner)
+      inner.each(&:use).flat_map(&:suspects).reject { _1[0].used? }.uniq.last(REMEMBERED)
     end
 
-    def own?(path) = path&.start_with?(*OWN_FILES)
+    def users_location
+      near = caller_locations(OWN_FRAMES, OWN_FRAMES).find { users?(_1) }
+      near || caller_locations.find { users?(_1) } || caller_locations.last
+    end
+
+    def users?(location) = !location.path&.start_with?(*OWN_FILES)
 
     def follow(unused)
       unused.pop while unused.last&.used?

@@ -12,8 +12,7 @@ module Sonde
       @type = type
       @operands = operands
       @data = data
-      inner = operands.filter_map { _1.origin if _1.is_a?(Term) }
-      @origin = Origin.new(inner) if inner.any? || (type.name == :bool && operands.any?)
+      @origin = Origin.of(type, operands)
     end
 
     def inspect = Show.term(self)
