@@ -79,6 +79,12 @@ preparation prepare_pattern(pool *p, const part *of, const sample_request *reque
 /* For a part that a circuit can state. */
 preparation prepare_compiled(pool *p, const part *of, const sample_request *request);
 
+/* For uniform rows of a part that a circuit could state but for the size of its numbers. */
+preparation prepare_coarse(pool *p, const part *of, const sample_request *request);
+
+/* For uniform rows of a part with datatypes that are not recursive. */
+preparation prepare_flattened(pool *p, const part *of, const sample_request *request);
+
 /* For a part that a circuit can state but for formulas that its rows often meet by chance. */
 preparation prepare_relaxed(pool *p, const part *of, const sample_request *request);
 

@@ -64,6 +64,13 @@ static bool is_settled(preparation p)
     return p.answer != ANSWER_UNKNOWN;
 }
 
+/* What a circuit cannot state, it may be able to state in other variables. */
+static preparation prepare_recoded(pool *p, const part *of, const sample_request *request)
+{
+    preparation result = prepare_flattened(p, of, request);
+    return is_settled(result) ? result : prepare_coarse(p, of, request);
+}
+
 static preparation prepare_group(structure *st, term_store *ts, group *g,
                                  const sample_request *request)
 {
@@ -77,6 +84,8 @@ static preparation prepare_group(structure *st, term_store *ts, group *g,
     preparation result = prepare_pattern(st->pool, &of, request);
     if (!is_settled(result))
         result = prepare_compiled(st->pool, &of, request);
+    if (!is_settled(result) && request->mode == SAMPLE_UNIFORM)
+        result = prepare_recoded(st->pool, &of, request);
     if (!is_settled(result))
         result = is_settled(line) ? line : prepare_relaxed(st->pool, &of, request);
     return is_settled(result) ? result : prepare_search(st->pool, &of, request);

@@ -29,6 +29,7 @@ typedef struct {
     num range_low, range_high;
     uint32_t max_length; /* of a string that has no longest form; 0 stands for the default */
     map places;          /* set by the sampler: those of each variable that is a decimal */
+    bool is_coarse;      /* set by the sampler: the numbers stand for blocks of wider ones */
 } sample_request;
 
 typedef struct sampler sampler;
