@@ -1,12 +1,14 @@
 #include "sampler/cells.h"
 
 #include "base/heap.h"
+#include "sampler/measure.h"
 #include "sampler/proposal.h"
 
 enum {
     MAX_CELLS = 1 << 14,
-    PROBES = 24,        /* draws that estimate a cell's waste */
-    TRIAL_HITS = 16,    /* solutions that make a trial's estimate good enough */
+    MAX_STRAIGHTENED = 512, /* cells, beyond which bent ones are left whole */
+    PROBES = 24,            /* draws that estimate a cell's waste */
+    TRIAL_HITS = 16,        /* solutions that make a trial's estimate good enough */
     FLAT_PENALTY = 512, /* in bits: a cell of lower dimension counts for nothing beside another */
 };
 
@@ -14,6 +16,8 @@ typedef struct {
     pool *pool; /* null once the cell has been split */
     vec(restriction) cuts;
     proposal *proposal;
+    bulk weight;
+    gate_id bend;  /* what keeps its points from weighing the same, or NO_GATE */
     gate_id blame; /* where some draw failed */
 } cell;
 
@@ -25,6 +29,7 @@ typedef struct {
 struct cells {
     point_source source;
     pool *pool;
+    const lowering *lowering;
     const circuit *circuit;
     const span *limits;
     box box;
@@ -37,7 +42,7 @@ struct cells {
 
 static double weight_in_bits(const cell *of)
 {
-    return bulk_rank(of->proposal->size) - (double)FLAT_PENALTY * of->proposal->flat_reals;
+    return bulk_rank(of->weight) - (double)FLAT_PENALTY * of->proposal->flat_reals;
 }
 
 static gate_id draw_in(cells *c, const cell *from, rng *random)
@@ -82,6 +87,10 @@ static void add_cell(cells *c, const cell *parent, restriction cut, rng *random)
             vec_push(fresh.pool, &fresh.cuts, cut);
         }
         if (fresh.proposal) {
+            point_measure measure = measure_in(c->pool, c->lowering, c->box.spans);
+            fresh.weight = bulk_times(fresh.proposal->size, measure.per_point.mantissa);
+            fresh.weight.exponent += measure.per_point.exponent;
+            fresh.bend = measure.bend;
             vec_push(c->pool, &c->cells, fresh);
             probe(c, c->cells.count - 1, random);
         } else {
@@ -149,6 +158,8 @@ static restriction choose_cut(const cells *c, gate_id id)
 static void split(cells *c, uint32_t index, rng *random)
 {
     cell parent = c->cells.items[index];
+    if (!parent.pool)
+        return;
     c->cells.items[index].pool = NULL;
     bool possible = true;
     vec_each (cut, &parent.cuts)
@@ -165,6 +176,21 @@ static void split(cells *c, uint32_t index, rng *random)
     pool_free(parent.pool);
 }
 
+/* Splits where a real follows different slopes in one cell. A curve is left in short pieces. */
+static void straighten(cells *c, rng *random)
+{
+    const env *e = c->pool->env;
+    uint64_t deadline = e->budget.work + (uint64_t)e->options.sample_plan_effort * 100000;
+    for (uint32_t i = 0;
+         i < c->cells.count && c->cells.count < MAX_STRAIGHTENED && e->budget.work < deadline;
+         i++) {
+        if (c->cells.items[i].bend == NO_GATE)
+            continue;
+        c->cells.items[i].blame = c->cells.items[i].bend;
+        split(c, i, random);
+    }
+}
+
 /* ---- Drawing ---- */
 
 static void share_out(cells *c)
@@ -176,10 +202,10 @@ static void share_out(cells *c)
     double total = 0;
     c->shares.count = 0;
     for (uint32_t i = 0; i < c->cells.count; i++) {
-        const proposal *p = c->cells.items[i].proposal;
-        if (!c->cells.items[i].pool || p->flat_reals != greatest->proposal->flat_reals)
+        const cell *next = &c->cells.items[i];
+        if (!next->pool || next->proposal->flat_reals != greatest->proposal->flat_reals)
             continue;
-        total += ldexp(p->size.mantissa, p->size.exponent - greatest->proposal->size.exponent);
+        total += ldexp(next->weight.mantissa, next->weight.exponent - greatest->weight.exponent);
         vec_push(c->pool, &c->shares, (share){i, total});
     }
 }
@@ -219,8 +245,10 @@ double cells_refine(cells *c, double goal, uint64_t effort, rng *random)
 {
     const budget *b = &c->pool->env->budget;
     uint64_t deadline = b->work + effort;
-    if (c->cells.count == 0)
+    if (c->cells.count == 0) {
         add_cell(c, NULL, (restriction){.gate = NO_GATE}, random);
+        straighten(c, random);
+    }
     for (;;) {
         bool is_last =
             b->work >= deadline || heap_is_empty(&c->wasteful) || c->cells.count >= MAX_CELLS;
@@ -246,7 +274,7 @@ cells *cells_new(const space *s)
 {
     pool *p = pool_new(s->pool);
     cells *c = pool_make(p, cells);
-    *c = (cells){.pool = p, .circuit = s->circuit, .limits = s->limits};
+    *c = (cells){.pool = p, .lowering = s->lowering, .circuit = s->circuit, .limits = s->limits};
     c->box = box_of(p, s->circuit, s->limits);
     c->point = pool_array(p, wide, s->circuit->gates.count);
     c->witness = pool_array(p, wide, s->circuit->gates.count);
@@ -267,6 +295,8 @@ point_source *cells_source(cells *c)
 {
     const proposal *first = c->cells.items[c->shares.items[0].cell].proposal;
     c->source = (point_source){.exact = true, .next = next_point};
+    vec_each (drawn, &c->shares)
+        c->source.exact &= c->cells.items[drawn->cell].bend == NO_GATE;
     c->source.name = c->shares.count > 1  ? "rejection from disjoint cases"
                      : first->has_shuffle ? "rejection from a shuffle"
                      : first->has_simplex ? "rejection from a simplex"

@@ -1,9 +1,10 @@
 /* Exact uniform sampling by rejection from a union of proposals.
  *
  * The space is split into disjoint *cells*, each with a proposal. A draw picks a cell by the size
- * of its proposal, draws from that, and starts over unless the point is a solution in the cell. So
- * every solution is equally likely, and no cell's true size need be known. Splitting only makes
- * that cheaper: it always cuts the cell that wastes most draws, at a test that they fail on.
+ * of its proposal (for reals, by its measure), draws from that, and starts over unless the point is
+ * a solution in the cell. So every solution is equally likely, and no cell's true size need be
+ * known. Splitting only makes that cheaper: it always cuts the cell that wastes most draws, at a
+ * test that they fail on.
  */
 #ifndef SONDE_SAMPLER_CELLS_H
 #define SONDE_SAMPLER_CELLS_H

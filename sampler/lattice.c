@@ -259,13 +259,17 @@ static void make_primitive(lattice *l, form *f)
     }
 }
 
+static bool is_real_coordinate(const lattice *l, uint32_t i)
+{
+    const gate *g = &l->circuit->gates.items[l->coordinates[i]];
+    return g->kind == GATE_INPUT && g->unit > 1;
+}
+
 static bool has_real_coordinate(const lattice *l, const form *f)
 {
-    for (uint32_t j = 0; j < l->columns; j++) {
-        const gate *g = &l->circuit->gates.items[l->coordinates[j]];
-        if (f->row[j] != 0 && g->kind == GATE_INPUT && g->unit > 1)
+    for (uint32_t j = 0; j < l->columns; j++)
+        if (f->row[j] != 0 && is_real_coordinate(l, j))
             return true;
-    }
     return false;
 }
 
@@ -292,6 +296,15 @@ bool lattice_solve(lattice *l)
         }
     }
     return is_sound(l);
+}
+
+uint32_t lattice_set_integers_apart(lattice *l)
+{
+    uint32_t rank = 0;
+    for (uint32_t i = 0; i < l->coordinate_count; i++)
+        if (!is_real_coordinate(l, i) && isolate(l, lattice_coordinate(l, i), rank, rank))
+            rank++;
+    return rank;
 }
 
 static int compare_priorities(const void *a, const void *b, void *context)

@@ -60,6 +60,9 @@ bool lattice_solve(lattice *l);
 bool lattice_sort(lattice *l);
 bool lattice_sort_by_width(lattice *l);
 
+/* Changes the basis so that the columns from the one returned on move only reals. */
+uint32_t lattice_set_integers_apart(lattice *l);
+
 /* Replaces a form by its negation. */
 void lattice_negate(const lattice *l, form *f);
 

@@ -19,6 +19,7 @@ library_sources += files(
   'line.c',
   'lister.c',
   'lower.c',
+  'measure.c',
   'oracle.c',
   'pattern.c',
   'plan.c',

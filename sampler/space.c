@@ -72,6 +72,20 @@ static bool prove_bounds(space *s, box *b)
     return possible;
 }
 
+/* Whether a gate has no bound only because its bounded operands make it too large. */
+static bool overflows(const space *s)
+{
+    for (gate_id id = 0; id < s->circuit->gates.count; id++) {
+        const gate *g = &s->circuit->gates.items[id];
+        bool is_bounded = g->kind != GATE_INPUT;
+        for (uint32_t i = 0; i < g->arity; i++)
+            is_bounded &= !is_open(s->proved[g->wires[i].gate]);
+        if (is_bounded && is_open(s->proved[id]))
+            return true;
+    }
+    return false;
+}
+
 answer space_prove(space *s, bool thorough)
 {
     box b = box_of(s->pool, s->circuit, NULL);
@@ -80,6 +94,8 @@ answer space_prove(space *s, bool thorough)
     bool possible = box_settle(&b) && (!thorough || is_unconstrained || prove_bounds(s, &b));
     vec_free(s->pool, &b.trail);
     vec_free(s->pool, &b.queue);
+    if (possible && s->request->mode == SAMPLE_UNIFORM && overflows(s))
+        return ANSWER_UNKNOWN;
     return possible ? ANSWER_SAT : ANSWER_UNSAT;
 }
 
