@@ -48,4 +48,10 @@ void text_free(text *t);
 /* Reads one code point and returns its length in bytes, or 0 if the bytes are not UTF-8. */
 size_t utf8_decode(const char *bytes, size_t available, uint32_t *code_point);
 
+/* Half of a UTF-16 pair. SMT-LIB counts it as a character, but UTF-8 cannot hold it. */
+static inline bool is_surrogate(uint32_t c)
+{
+    return c >= 0xd800 && c <= 0xdfff;
+}
+
 #endif

@@ -385,7 +385,7 @@ static void apply_option(session *s, const char *given)
 
 void apply_settings(session *s)
 {
-    style_asked_for(s);
+    s->env->options.avoids_formulas = style_asked_for(s).format == FORMAT_CSV;
     if (flag_given(s, "--encoding"))
         require_encoding(s->env, flag_text(s, "--encoding"));
     s->wants_stats = flag_given(s, "--stats");

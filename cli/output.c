@@ -113,6 +113,8 @@ static void put_escaped(FILE *to, const char *message)
         length = next_character(message, left, &c);
         if (c != '\n' && is_control(c))
             fprintf(to, "\\x%02x", c);
+        else if (is_surrogate(c))
+            fprintf(to, "\\u%04x", c);
         else if (c == REPLACEMENT_CHARACTER)
             fputs("\xef\xbf\xbd", to);
         else
@@ -155,7 +157,7 @@ static void put_quotation(FILE *to, const source *file, place where)
     for (uint32_t column = 1; at < end && column < first + QUOTED_WIDTH + 20; column++) {
         uint32_t c;
         size_t length = next_character(at, (size_t)(end - at), &c);
-        if (column >= first && (is_control(c) || c == REPLACEMENT_CHARACTER))
+        if (column >= first && (is_control(c) || is_surrogate(c) || c == REPLACEMENT_CHARACTER))
             fputc(c == '\t' ? ' ' : '?', to);
         else if (column >= first)
             fwrite(at, 1, length, to);

@@ -46,6 +46,19 @@ static void gather_goals(planner *pl, const edge *first)
     o->aim.wishes.count = 0;
 }
 
+/* Whether the goal fits into the row without making its strings worse. */
+static bool fits(optimizer *o, term goal, uint64_t untidiness)
+{
+    if (optimizer_probe(o, goal) != ANSWER_SAT)
+        return false;
+    optimizer_keep(o, goal);
+    bool is_tidy = optimizer_tidy(o) <= untidiness;
+    o->assumed.count--;
+    if (!is_tidy)
+        optimizer_tidy(o);
+    return is_tidy;
+}
+
 /* Starts from a goal that holds, and adds each later one that fits. Once too many have not, it
  * takes only those that hold by chance. */
 static void fill_row(planner *pl, edge *first, uint32_t row, term_map *fixed)
@@ -55,13 +68,16 @@ static void fill_row(planner *pl, edge *first, uint32_t row, term_map *fixed)
     term_map_clear(fixed);
     if (o->shortcuts)
         gather_goals(pl, first);
+    else
+        optimizer_keep(o, first->formula);
+    uint64_t untidiness = optimizer_tidy(o);
     for (edge *e = first; e <= &vec_last(&pl->result.edges); e++) {
         if (e->met != ANSWER_UNKNOWN)
             continue;
         if (!model_holds(o->best, e->formula)) {
             if (term_map_has(fixed, e->fixes) || misses >= o->env->options.opt_misses)
                 continue;
-            if (optimizer_probe(o, e->formula) != ANSWER_SAT) {
+            if (!fits(o, e->formula, untidiness)) {
                 misses++;
                 continue;
             }
@@ -134,6 +150,7 @@ static answer find_first_rows(planner *pl, row_vec *by_group)
         answer found = visit_group(pl, at, false);
         if (found != ANSWER_SAT)
             return found;
+        optimizer_tidy(pl->parts.optimizer);
         vec_push(pl->parts.pool, &by_group[at], take_row(pl));
     }
     return ANSWER_SAT;

@@ -266,6 +266,8 @@ static void settle_hard_groups(extremes *x)
     for (uint32_t i = 1; i < x->hard.count; i++) {
         if (!visit(x, group_at(x, x->hard.items[i]), false))
             return;
+        if (x->request->any)
+            optimizer_tidy(x->parts.optimizer);
         take_values(x, group_at(x, x->hard.items[i]));
     }
     for (uint32_t i = 0; i < x->hard.count; i++) {
@@ -280,7 +282,9 @@ static void settle_hard_groups(extremes *x)
         }
         if (g == anchored_group(x))
             meet_objectives(x);
-        if (!x->request->any)
+        if (x->request->any)
+            optimizer_tidy(x->parts.optimizer);
+        else
             settle_slots(x, g);
         take_values(x, g);
     }

@@ -1,5 +1,6 @@
 #include "opt/invalid.h"
 
+#include "base/formula.h"
 #include "opt/conflict.h"
 #include "opt/partition.h"
 #include "opt/sides.h"
@@ -68,6 +69,7 @@ static void show_row(breaker *b, const side *own, breach_kind kind)
     optimizer *o = b->parts.optimizer;
     shorten_lists(b);
     narrow_others(b, own);
+    optimizer_tidy(o);
     vec_each (s, &b->finder.sides) {
         if (!model_holds(o->best, s->broken))
             continue;
@@ -99,6 +101,8 @@ typedef struct {
 static bool try_string(breaker *b, const side *s, breach_kind kind, example edited)
 {
     optimizer *o = b->parts.optimizer;
+    if (o->env->options.avoids_formulas && is_formula(edited.string.chars, edited.string.index))
+        return false;
     term candidate = term_string(b->terms, edited.string.chars, edited.string.index);
     substitution_clear(&b->edit);
     substitution_bind(&b->edit, s->excess, candidate);
@@ -169,6 +173,7 @@ static bool find_example(breaker *b, const side *s, bool longest, example *found
     if (holds) {
         b->order.greatest = longest;
         optimizer_settle_measure(o, s->excess, &b->order);
+        optimizer_tidy(o);
         *found = (example){value_copy(&b->values, model_eval(o->best, s->excess)), TRUE_TERM};
     }
     for (uint32_t i = 0; holds && i < term_arity(ts, s->at.term); i++) {
@@ -314,6 +319,7 @@ static answer find_valid_row(breaker *b, const index_vec *rules, arena *a, const
         if (found != ANSWER_SAT)
             return found;
         shorten_lists(b);
+        optimizer_tidy(b->parts.optimizer);
         partition_read(&b->parts, b->group, a, b->valid);
         partition_read(&b->parts, b->group, a, b->row);
     }

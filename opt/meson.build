@@ -22,4 +22,5 @@ library_sources += files(
   'soft.c',
   'spelling.c',
   'structure.c',
+  'tidy.c',
 )

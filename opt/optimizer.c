@@ -142,6 +142,12 @@ static answer begin(optimizer *o, solver *s, const term *assumptions, uint32_t c
     arena_clear(&o->numbers);
     model_clear(o->best);
     vec_append(o->pool, &o->assumed, assumptions, count);
+    o->given.count = 0;
+    vec_append(o->pool, &o->given, assumptions, count);
+    if (o->preference_pool)
+        pool_free(o->preference_pool);
+    o->preference_pool = NULL;
+    o->preference = NULL;
     bool paused = limits_pause(o->env, true);
     uint32_t large = (uint32_t)o->env->options.opt_large;
     bool is_large = solver_assertions(s)->count + count >= large;

@@ -82,6 +82,10 @@ optimum_kind optimizer_settle(optimizer *o, term t, const value_order *order);
 /* Keeps the formula if it can hold, and says whether it did. */
 bool optimizer_try(optimizer *o, term formula);
 
+/* Moves to a model whose strings have no control characters, surrogates or formulas that it can do
+ * without (theories/strings/preference.h). Keeps nothing. Returns the sum of the strings' ranks. */
+uint64_t optimizer_tidy(optimizer *o);
+
 /* The best model so far. It lasts until the next call that searches. */
 model *optimizer_model(optimizer *o);
 

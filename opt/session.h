@@ -11,8 +11,9 @@
 #include "opt/optimizer.h"
 #include "terms/build.h"
 #include "terms/linear.h"
+#include "theories/strings/preference.h"
 
-/* A string that can be longer than this counts as having no longest form. */
+/* A string that gets longer than this in a search is suspected of having no longest form. */
 enum { ENDLESS_LENGTH = 1 << 14 };
 
 enum { EARLIER_MODELS = 6 };
@@ -54,6 +55,10 @@ struct optimizer {
     vec(optimum) optima;
     vec(record) records; /* while box objectives are met */
     term_vec elements;   /* settled terms of declared sorts, all different */
+
+    term_vec given;                /* the assumptions with which the session began */
+    string_preference *preference; /* null until a string is not plain */
+    pool *preference_pool;
 
     term_map definitions; /* what the first assertions say that terms are equal to */
     uint32_t definitions_read;
@@ -191,6 +196,11 @@ optimum_kind optimizer_settle_measure(optimizer *o, term t, const value_order *o
 
 /* The order for a slot's variable, which counts in the slot's own units. */
 value_order value_order_for(arena *a, const value_order *order, const slot *s);
+
+/* ---- tidy.c ---- */
+
+/* Assumes that no string gets a worse rank than it has in `best`. */
+void optimizer_keep_tidy(optimizer *o);
 
 /* ---- spelling.c ---- */
 

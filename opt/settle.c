@@ -124,19 +124,48 @@ optimum_kind optimizer_settle_measure(optimizer *o, term t, const value_order *o
     return settle_number(o, t, order);
 }
 
+static term as_found(optimizer *o, term string)
+{
+    return term_eq(o->terms, string,
+                   value_to_term(o->terms, SORT_STRING, model_eval(o->best, string)));
+}
+
+static optimum_kind settle_length_and_spelling(optimizer *o, term t, const value_order *order)
+{
+    optimum_kind kind = settle_length(o, t, order);
+    return worse(kind, optimizer_spell(o, t, order->greatest));
+}
+
+/* The extreme string may be a formula, or leave another nothing but control characters, as " " does
+ * for one that must come before it. Then the extreme among the tidy models is taken. */
+static optimum_kind settle_string(optimizer *o, term t, const value_order *order)
+{
+    if (optimizer_refutes(o, term_not(o->terms, as_found(o, t))))
+        return OPTIMUM_ATTAINED;
+    uint32_t kept = o->assumed.count;
+    optimum_kind kind = settle_length_and_spelling(o, t, order);
+    uint64_t untidiness = kind == OPTIMUM_UNPROVED ? 0 : optimizer_tidy(o);
+    if (untidiness == 0)
+        return kind;
+    term settled = as_found(o, t);
+    o->assumed.count = kept;
+    if (optimizer_tidy(o) < untidiness) {
+        optimizer_keep_tidy(o);
+        kind = settle_length_and_spelling(o, t, order);
+        settled = as_found(o, t);
+        o->assumed.count = kept;
+    }
+    return optimizer_try(o, settled) ? kind : OPTIMUM_UNPROVED;
+}
+
 static optimum_kind settle_scalar(optimizer *o, term t, const value_order *order)
 {
     term_store *ts = o->terms;
     sort s = sort_of(ts, t);
     if (sort_is_numeric(s))
         return settle_number(o, t, order);
-    if (s == SORT_STRING) {
-        term as_found = term_eq(ts, t, value_to_term(ts, s, model_eval(o->best, t)));
-        if (optimizer_refutes(o, term_not(ts, as_found)))
-            return OPTIMUM_ATTAINED;
-        optimum_kind kind = optimizer_settle_measure(o, t, order);
-        return worse(kind, optimizer_spell(o, t, order->greatest));
-    }
+    if (s == SORT_STRING)
+        return settle_string(o, t, order);
     if (s == SORT_BOOL) {
         term wanted = term_signed(ts, t, order->greatest);
         if (!optimizer_try(o, wanted))

@@ -39,6 +39,10 @@ bool optimizer_is_endless(optimizer *o, term string, uint32_t max_length)
     term length = term_measure(ts, string);
     if (optimizer_peek(o, term_gt(ts, length, term_int(ts, max_length))) != ANSWER_SAT)
         return false;
+    /* The first question costs little, since no string that long is ever written down. */
+    if (optimizer_refutes(o, term_gt(ts, length, term_int(ts, MAX_STRING_LENGTH))) &&
+        optimizer_refutes(o, term_gt(ts, length, term_int(ts, MAX_DECLARED_LENGTH))))
+        return false;
     answer longer = optimizer_glance(o, term_gt(ts, length, term_int(ts, ENDLESS_LENGTH)));
     if (longer == ANSWER_UNKNOWN && !o->reason)
         o->reason = "it could not be decided whether a string has a longest form";
@@ -140,6 +144,8 @@ static bool try_candidates(optimizer *o, term t, automaton *own, uint32_t length
     for (int64_t tried = 1; !o->reason; tried++) {
         if (optimizer_try(o, term_eq(o->terms, t, term_string(o->terms, candidate.chars, length))))
             return true;
+        if (!automaton_can_count(own))
+            break;
         num of_length = automaton_count_of_length(own, length);
         if (tried == MAX_CANDIDATES || !num_less(num_of(tried), of_length))
             break;

@@ -3,7 +3,7 @@
 
 #include "sampler/cursor.h"
 #include "sampler/plan.h"
-#include "sampler/tokens.h"
+#include "sampler/strings.h"
 
 struct lister {
     pool *pool;
@@ -42,7 +42,7 @@ static num count_strings(cursor *self, arena *a)
 
 static cursor *cursor_by_ranking(pool *p, const part *of, const sample_request *request)
 {
-    automaton *strings = language_of_part(p, of, request_max_length(request));
+    automaton *strings = language_of_part(p, of, request_max_length(request), PURPOSE_LISTING);
     if (!strings)
         return NULL;
     pattern_cursor *c = pool_make(p, pattern_cursor);

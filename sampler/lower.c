@@ -94,7 +94,10 @@ static scaled new_input(lowerer *l, term variable)
     } else if (s != SORT_INT) {
         return give_up(l);
     }
-    return whole(circuit_input(l->circuit, domain, 1));
+    gate_id input = circuit_input(l->circuit, domain, 1);
+    if (s == SORT_STRING)
+        tokens_limit_length(&l->result->tokens, l->circuit, variable, input);
+    return whole(input);
 }
 
 /* ---- Linear terms ---- */

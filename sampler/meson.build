@@ -38,6 +38,7 @@ library_sources += files(
   'span.c',
   'splitting.c',
   'spread.c',
+  'strings.c',
   'tendencies.c',
   'tokens.c',
   'values.c',

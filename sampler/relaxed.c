@@ -4,9 +4,9 @@
  * holds.
  */
 #include "sampler/plan.h"
-#include "terms/strings.h"
+#include "sampler/strings.h"
 
-enum { TRIAL_DRAWS = 400, TRIAL_HITS = 8 };
+enum { TRIAL_DRAWS = 400, TRIAL_HITS = 8, MAX_FORMULAS = 256 };
 
 typedef struct {
     uint32_t variable; /* of the part */
@@ -24,6 +24,7 @@ typedef struct {
     term_map is_foreign; /* by term: it has a derived variable, or an operator that circuits lack */
     value *drawn;
     model *model;
+    const string_preference *avoid;
 } relaxed_engine;
 
 static bool attempt(relaxed_engine *e, rng *random, arena *a, value *values)
@@ -45,9 +46,21 @@ static bool attempt(relaxed_engine *e, rng *random, arena *a, value *values)
     return true;
 }
 
+/* Harmless parts, such as "-" and "a", can join to a formula. */
+static bool has_unwanted_formula(const relaxed_engine *e, const value *values)
+{
+    vec_each (next, &e->derivations)
+        if (e->avoid && is_unwanted_formula(e->avoid, values[next->variable]))
+            return true;
+    return false;
+}
+
 static void draw(engine *self, rng *random, arena *a, value *values)
 {
-    while (!attempt((relaxed_engine *)self, random, a, values))
+    relaxed_engine *e = (relaxed_engine *)self;
+    uint32_t formulas = 0;
+    while (!attempt(e, random, a, values) ||
+           (has_unwanted_formula(e, values) && ++formulas < MAX_FORMULAS))
         continue;
 }
 
@@ -142,6 +155,7 @@ static preparation try_relaxing(pool *parent, const part *of, const sample_reque
     split_formulas(e);
     e->drawn = pool_array(p, value, of->variable_count);
     e->model = model_new(p, of->terms);
+    e->avoid = formula_preference(p, of);
     if (e->set_aside.count == 0 ||
         plan_prepare(&e->plan, of->terms, NULL, 0, request) != ANSWER_SAT ||
         !accepts_often(e, request->seed)) {

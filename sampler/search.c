@@ -4,10 +4,11 @@
  * Rows are made in batches. A solver and its terms last for one batch only, so the caller's term
  * store is as it was after each draw.
  */
+#include "opt/optimizer.h"
 #include "sampler/values.h"
 #include "smt/solver.h"
 #include "terms/build.h"
-#include "terms/strings.h"
+#include "theories/strings/preference.h"
 
 enum {
     MAX_BATCH = 64,
@@ -25,7 +26,8 @@ typedef struct {
     term_vec atoms;  /* Boolean subterms that are not connectives */
     term_vec leaves; /* variables, and what is read from functions, arrays, data and strings */
     value *anchor;
-    uint64_t anchor_ticks; /* what finding it took */
+    const string_preference *preference; /* null if no variable is a string */
+    uint64_t anchor_ticks;               /* what finding it took */
 
     arena batch_data;
     value_vec batch;
@@ -75,6 +77,12 @@ static void load_values(const session_of_search *s)
             model_set(s->model, of->variables[i], s->values[i]);
 }
 
+static bool is_worse_string(const search_engine *e, value changed, value before)
+{
+    return changed.kind == VALUE_STRING && !is_plain_string(e->pool->env, changed) &&
+           preference_rank(e->preference, changed) > preference_rank(e->preference, before);
+}
+
 static void change_values(session_of_search *s)
 {
     const part *of = &s->engine->part;
@@ -86,6 +94,8 @@ static void change_values(session_of_search *s)
         if (term_definition(of->terms, variable))
             continue;
         value changed = vary_value(&s->inventor, sort_of(of->terms, variable), s->values[i]);
+        if (is_worse_string(s->engine, changed, s->values[i]))
+            continue;
         model_set(s->model, variable, changed);
         if (all_hold(s))
             s->values[i] = changed;
@@ -113,6 +123,24 @@ static term wish_for_leaf(session_of_search *s, term leaf)
                                               : term_le(ts, leaf, wanted);
 }
 
+/* Asserts that the strings which are worse in the solver's model must not be. False if none is. */
+static bool forbid_worse_strings(session_of_search *s)
+{
+    const search_engine *e = s->engine;
+    term_vec demands = {0};
+    for (uint32_t i = 0; e->preference && i < e->part.variable_count; i++) {
+        term variable = e->part.variables[i];
+        if (sort_of(e->part.terms, variable) != SORT_STRING ||
+            !is_worse_string(e, model_eval(solver_model(s->solver), variable), s->values[i]))
+            continue;
+        alphabet_choice rank = preference_rank(e->preference, s->values[i]);
+        vec_push(s->pool, &demands, preference_constraint(e->preference, variable, rank));
+    }
+    vec_each (demand, &demands)
+        solver_assert(s->solver, *demand);
+    return demands.count > 0;
+}
+
 static void ask_solver(session_of_search *s)
 {
     search_engine *e = s->engine;
@@ -133,7 +161,10 @@ static void ask_solver(session_of_search *s)
     solver_randomize(s->solver, random);
     solver_limit_work(s->solver, LEAST_CALL_TICKS + 4 * e->anchor_ticks);
     environment->counters.sample_solver_calls++;
-    if (solver_check(s->solver, NULL, 0) == ANSWER_SAT)
+    answer found = solver_check(s->solver, NULL, 0);
+    while (found == ANSWER_SAT && forbid_worse_strings(s))
+        found = solver_check(s->solver, NULL, 0);
+    if (found == ANSWER_SAT)
         read_model(&e->part, solver_model(s->solver), s->inventor.arena, s->values);
     solver_pop(s->solver);
     e->solver_ticks -= (int64_t)(environment->budget.work - start);
@@ -212,6 +243,30 @@ static void survey(search_engine *e, pool *scratch)
     }
 }
 
+static bool has_strings(const part *of)
+{
+    for (uint32_t i = 0; i < of->variable_count; i++)
+        if (sort_of(of->terms, of->variables[i]) == SORT_STRING)
+            return true;
+    return false;
+}
+
+/* No later row has worse strings than the anchor. */
+static void tidy_anchor(search_engine *e, pool *scratch, solver *s, arena *kept)
+{
+    const part *of = &e->part;
+    e->preference = preference_new(e->pool, of->terms, of->formulas, of->formula_count);
+    bool is_plain = true;
+    for (uint32_t i = 0; i < of->variable_count; i++)
+        is_plain &=
+            e->anchor[i].kind != VALUE_STRING || is_plain_string(e->pool->env, e->anchor[i]);
+    optimizer *o = is_plain ? NULL : optimizer_new(scratch, of->terms);
+    if (o && optimizer_start(o, s, NULL, 0) == ANSWER_SAT) {
+        optimizer_tidy(o);
+        read_model(of, optimizer_model(o), kept, e->anchor);
+    }
+}
+
 preparation prepare_search(pool *p, const part *of, const sample_request *request)
 {
     search_engine *e = pool_make(p, search_engine);
@@ -230,6 +285,8 @@ preparation prepare_search(pool *p, const part *of, const sample_request *reques
     e->anchor_ticks = p->env->budget.work - start;
     if (result.answer == ANSWER_SAT)
         read_model(of, solver_model(s), &kept, e->anchor);
+    if (result.answer == ANSWER_SAT && has_strings(of))
+        tidy_anchor(e, scratch, s, &kept);
     if (result.answer == ANSWER_UNKNOWN)
         result.reason = arena_string(&kept, solver_reason(s), strlen(solver_reason(s)));
     survey(e, scratch);

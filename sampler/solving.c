@@ -8,7 +8,7 @@
 #include "smt/solver.h"
 #include "terms/build.h"
 #include "terms/datatypes.h"
-#include "terms/strings.h"
+#include "theories/strings/preference.h"
 
 enum {
     BOUNDLESS_BITS = 4096,     /* a number that can be this far out, or this close to another, */
@@ -36,6 +36,7 @@ typedef struct {
     arena data[2]; /* of the values, in turn */
     uint32_t turn;
     bool is_started;
+    const string_preference *preference; /* null until a string needs it */
 } solving;
 
 static term variable_of(const solving *s, const level *l)
@@ -257,19 +258,16 @@ static bool is_endless(solving *s, term guard, term t, uint32_t depth)
 /* Strings stay printable, as elsewhere, unless the formulas need more. */
 static void keep_printable(solving *s, term variable)
 {
-    static const uint32_t ends[] = {' ', '~'};
-    term_store *ts = s->part.terms;
-    term range[] = {term_string(ts, ends, 1), term_string(ts, ends + 1, 1)};
-    term character = term_regex_op(ts, REGEX_RANGE, range, 2);
-    term printable = term_in_regex(ts, variable, term_regex_op(ts, REGEX_STAR, &character, 1));
-    walker w = walker_in(s->pool, ts);
-    walker_add(&w, term_all(ts, s->part.formulas, s->part.formula_count));
-    for (term t; (t = walker_next(&w)) != NO_TERM;)
-        for (uint32_t i = 0; kind_of(ts, t) == TERM_STRING && i < term_data(ts, t); i++)
-            if (term_string_chars(ts, t)[i] < ends[0] || term_string_chars(ts, t)[i] > ends[1])
-                return;
-    if (is_possible(s, printable))
-        solver_assert(s->solver, printable);
+    const part *of = &s->part;
+    if (!s->preference)
+        s->preference = preference_new(s->pool, of->terms, of->formulas, of->formula_count);
+    for (alphabet_choice alphabet = ALPHABET_NAMED; alphabet < ALPHABET_FULL; alphabet++) {
+        term within = preference_alphabet(s->preference, variable, alphabet);
+        if (is_possible(s, within)) {
+            solver_assert(s->solver, within);
+            return;
+        }
+    }
 }
 
 cursor *cursor_by_solving(pool *p, const part *of, const bool *wanted,

@@ -1,25 +1,18 @@
 #include "sampler/tokens.h"
 
+#include "base/sort.h"
 #include "terms/build.h"
 
 enum {
     MAX_PATTERNS = 64,
     MAX_REGIONS = 128,
     MAX_CLASSES = 1 << 16,
-    MAX_WHOLE_LENGTH = 1 << 12,
+    CLASHES_PER_STRING = 32,
+    MAX_LISTED_HORIZON = 512,
+    SHORT_LENGTH = 64,   /* up to here, each length has a class of its own */
+    MAX_WEIGHT = 512,    /* of a length whose strings are too many for a token each */
     MAX_CLASS_BITS = 60, /* larger classes get fewer tokens than they have strings */
 };
-
-automaton *language_of(pool *p, term_store *ts, term regex, uint32_t max_length)
-{
-    automaton *cut = automaton_new(p, ts, regex, max_length, ALPHABET_PRINTABLE);
-    if (!cut || !automaton_is_cut(cut) || automaton_is_endless(cut))
-        return cut;
-    automaton *whole = automaton_new(p, ts, regex, MAX_WHOLE_LENGTH, ALPHABET_PRINTABLE);
-    if (whole)
-        automaton_free(cut);
-    return whole ? whole : cut;
-}
 
 /* ---- What the part does with strings ---- */
 
@@ -57,14 +50,65 @@ static void note_literals(token_table *t, term user)
     }
 }
 
+static void raise_horizon(token_table *t, term string, uint32_t length)
+{
+    if (length > term_map_get(&t->horizon_of, string, 0))
+        term_map_set(t->pool, &t->horizon_of, string, length);
+}
+
+static bool is_length(const term_store *ts, term t)
+{
+    return kind_of(ts, t) == TERM_STRING_OP && term_data(ts, t) == STRING_LENGTH;
+}
+
+static void note_length(token_table *t, term user, uint32_t index)
+{
+    const term_store *ts = t->terms;
+    term string = term_arg(ts, term_arg(ts, user, index), 0);
+    bool compares = kind_of(ts, user) == TERM_LE || kind_of(ts, user) == TERM_EQ;
+    if (!compares || kind_of(ts, term_arg(ts, user, 1 - index)) != TERM_NUMBER) {
+        t->computes_lengths = true;
+        raise_horizon(t, string, ANY_LENGTH);
+        return;
+    }
+    double bound = num_to_double(term_number_value(ts, term_arg(ts, user, 1 - index)));
+    if (bound > MAX_DECLARED_LENGTH) {
+        t->computes_lengths = true;
+    } else if (bound >= 0) {
+        vec_push(t->pool, &t->cuts, (uint32_t)bound);
+        raise_horizon(t, string, (uint32_t)bound);
+    }
+}
+
+/* Notes the constants that lengths are compared with, and the strings that may have to be as long
+ * as another one. */
+static void note_lengths(token_table *t, term user)
+{
+    const term_store *ts = t->terms;
+    bool equates = kind_of(ts, user) == TERM_EQ && !term_is_constant(ts, term_arg(ts, user, 0)) &&
+                   !term_is_constant(ts, term_arg(ts, user, 1));
+    for (uint32_t i = 0; i < term_arity(ts, user); i++) {
+        term arg = term_arg(ts, user, i);
+        if (is_length(ts, arg))
+            note_length(t, user, i);
+        else if (sort_of(ts, arg) == SORT_STRING && (equates || kind_of(ts, user) == TERM_ITE))
+            raise_horizon(t, arg, ANY_LENGTH);
+    }
+}
+
 static bool survey(token_table *t, const part *of)
 {
     const term_store *ts = t->terms;
     walker w = walker_in(t->pool, ts);
     for (uint32_t i = 0; i < of->formula_count; i++) {
-        walker_add(&w, of->formulas[i]);
+        term formula = of->formulas[i];
+        term denied = kind_of(ts, formula) == TERM_NOT ? term_arg(ts, formula, 0) : NO_TERM;
+        walker_add(&w, formula);
         for (term next; (next = walker_next(&w)) != NO_TERM;) {
             term_kind kind = kind_of(ts, next);
+            if (next != denied || kind != TERM_EQ ||
+                sort_of(ts, term_arg(ts, next, 0)) != SORT_STRING)
+                note_lengths(t, next);
             if (kind == TERM_EQ || kind == TERM_DISTINCT || kind == TERM_ITE)
                 note_literals(t, next);
             else if (kind == TERM_STRING_OP && term_data(ts, next) == STRING_LENGTH)
@@ -74,6 +118,7 @@ static bool survey(token_table *t, const part *of)
                 return false;
         }
     }
+    sort_indices(t->cuts.items, t->cuts.count);
     return true;
 }
 
@@ -112,7 +157,7 @@ static term all_but_literals(token_table *t)
 
 static bool add_region(token_table *t, region_vec *regions, region r, uint32_t max_length)
 {
-    r.strings = language_of(t->pool, t->terms, r.regex, max_length);
+    r.strings = language_of(t->pool, t->terms, r.regex, max_length, t->purpose);
     if (r.strings && !automaton_is_empty(r.strings))
         vec_push(t->pool, regions, r);
     return r.strings && regions->count <= MAX_REGIONS;
@@ -144,35 +189,88 @@ static void add_class(token_table *t, string_class c, wide size)
     vec_push(t->pool, &t->classes, c);
 }
 
-/* For spread, a few tokens a class are enough, and make equal strings likely. */
-static void add_language(token_table *t, automaton *strings, const region *of, uint32_t variables)
+/* Where the exact counts are too large to be made, a number of strings that there surely are. */
+static wide count_strings(automaton *strings, uint32_t length, uint32_t bits)
 {
-    arena example = arena_in(t->pool);
-    uint32_t bits = automaton_count_bits(strings);
+    if (!automaton_can_count(strings))
+        return (wide)1 << (bits > 2 ? bits - 2 : 0);
+    return wide_of_num(length == ANY_LENGTH ? automaton_count(strings)
+                                            : automaton_count_of_length(strings, length));
+}
+
+/* How many tokens stand for the strings of a length, or of all. For spread, a few are enough, and
+ * make equal strings likely. */
+static wide count_tokens(const token_table *t, string_class *c, uint32_t variables)
+{
+    automaton *strings = c->strings;
+    bool of_all = c->length == ANY_LENGTH;
+    uint32_t bits =
+        of_all ? automaton_count_bits(strings) : automaton_count_bits_of_length(strings, c->length);
     uint32_t most_bits = num_can_be_big() ? MAX_CLASS_BITS : MAX_CLASS_BITS / 2;
-    string_class c = {.strings = strings, .matches = of->matches};
-    c.example = automaton_least(strings, &example, automaton_lengths(strings)->items[0]);
-    c.is_endless = automaton_is_cut(strings);
     wide most = t->purpose == PURPOSE_SPREAD ? 2 * (wide)variables + 2 : (wide)1 << most_bits;
-    wide size = bits > most_bits + 1 ? ENDLESS : wide_of_num(automaton_count(strings));
-    c.is_whole = size <= most;
-    if (!c.is_whole)
-        size =
-            t->purpose == PURPOSE_SPREAD ? most : most * (bits > most_bits ? bits - most_bits : 1);
+    wide size = bits > most_bits + 1 ? ENDLESS : count_strings(strings, c->length, bits);
+    c->is_whole = size <= most;
+    if (c->is_whole || t->purpose == PURPOSE_SPREAD)
+        return c->is_whole ? size : most;
+    uint32_t weight = bits > most_bits ? bits - most_bits : 1;
+    return most * (of_all || weight < MAX_WEIGHT ? weight : MAX_WEIGHT);
+}
+
+static void add_region_class(token_table *t, const region *r, uint32_t variables)
+{
+    string_class c = {.strings = r->strings, .length = ANY_LENGTH, .matches = r->matches};
+    c.is_endless = automaton_is_cut(r->strings);
+    wide size = count_tokens(t, &c, variables);
     add_class(t, c, size);
+}
+
+/* Whether a constant of the part, or a neighbour of one, lies from `low` to `high`. */
+static bool has_cut_near(const token_table *t, uint32_t low, uint32_t high)
+{
+    uint32_t first = 0;
+    for (uint32_t end = t->cuts.count; first < end;) {
+        uint32_t middle = (first + end) / 2;
+        if (t->cuts.items[middle] + 1 < low)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    return first < t->cuts.count && t->cuts.items[first] <= high + 1;
+}
+
+/* Adds the next length to the last class, if that has the one before it and is alike. */
+static bool extend_class(token_table *t, const string_class *next, uint32_t previous_length)
+{
+    string_class *last = &vec_last(&t->classes);
+    uint32_t stride = next->length - previous_length;
+    if (t->purpose == PURPOSE_LISTING || previous_length <= SHORT_LENGTH ||
+        (last->length <= t->max_length && next->length > t->max_length) ||
+        has_cut_near(t, previous_length, next->length) || last->per_length != next->per_length ||
+        last->is_whole != next->is_whole || (last->stride != 0 && last->stride != stride))
+        return false;
+    last->stride = stride;
+    last->tokens.high += next->per_length;
+    return true;
 }
 
 static bool add_by_length(token_table *t, const region *r, uint32_t variables)
 {
-    term_store *ts = t->terms;
-    term any = term_regex_op(ts, REGEX_ANY_CHAR, NULL, 0);
-    vec_each (length, automaton_lengths(r->strings)) {
-        term exactly = term_regex_loop(ts, any, *length, *length);
-        automaton *strings = language_of(t->pool, ts, both(ts, r->regex, exactly), *length);
-        if (!strings || t->classes.count > MAX_CLASSES)
+    const index_vec *lengths = automaton_lengths(r->strings);
+    arena numbers = arena_in(t->pool);
+    num rank = NUM_ZERO;
+    for (uint32_t i = 0; i < lengths->count; i++) {
+        string_class c = {.strings = r->strings,
+                          .length = lengths->items[i],
+                          .first_rank = rank,
+                          .matches = r->matches,
+                          .is_optional = i > 0 && automaton_is_cut(r->strings)};
+        c.per_length = count_tokens(t, &c, variables);
+        if (i == 0 || !extend_class(t, &c, lengths->items[i - 1]))
+            add_class(t, c, c.per_length);
+        if (t->classes.count > MAX_CLASSES)
             return false;
-        if (!automaton_is_empty(strings))
-            add_language(t, strings, r, variables);
+        if (t->purpose == PURPOSE_LISTING)
+            rank = num_add(&numbers, rank, automaton_count_of_length(r->strings, c.length));
     }
     vec_last(&t->classes).is_endless = automaton_is_cut(r->strings);
     return true;
@@ -184,7 +282,8 @@ static void add_literal_classes(token_table *t)
         return;
     model *m = model_new(t->pool, t->terms);
     vec_each (constant, &t->literals) {
-        string_class c = {.example = value_of_constant(t->terms, *constant), .is_whole = true};
+        value literal = value_of_constant(t->terms, *constant);
+        string_class c = {.literal = literal, .length = literal.index, .is_whole = true};
         for (uint32_t i = 0; i < t->patterns.count; i++) {
             term args[] = {*constant, t->patterns.items[i]};
             c.matches |=
@@ -195,32 +294,18 @@ static void add_literal_classes(token_table *t)
 }
 
 /* A length that a formula compares with a constant may have to pass that constant. */
-static uint32_t length_horizon(const token_table *t, const part *of, uint32_t max_length)
+static uint32_t length_horizon(const token_table *t)
 {
-    enum { MAX_HORIZON = 512 };
-    const term_store *ts = t->terms;
-    walker w = walker_in(t->pool, ts);
-    for (uint32_t i = 0; i < of->formula_count; i++) {
-        walker_add(&w, of->formulas[i]);
-        for (term next; (next = walker_next(&w)) != NO_TERM;) {
-            if (kind_of(ts, next) != TERM_LE && kind_of(ts, next) != TERM_EQ)
-                continue;
-            for (uint32_t side = 0; side < 2; side++) {
-                term bound = term_arg(ts, next, side), other = term_arg(ts, next, 1 - side);
-                if (kind_of(ts, bound) != TERM_NUMBER || kind_of(ts, other) != TERM_STRING_OP)
-                    continue;
-                double length = num_to_double(term_number_value(ts, bound));
-                if (length > max_length && length < MAX_HORIZON)
-                    max_length = (uint32_t)length + 1;
-            }
-        }
-    }
-    return max_length;
+    uint32_t horizon = t->max_length;
+    vec_each (cut, &t->cuts)
+        if (*cut > t->max_length && (t->purpose != PURPOSE_LISTING || *cut < MAX_LISTED_HORIZON))
+            horizon = *cut + 1;
+    return horizon;
 }
 
 bool tokens_plan(token_table *t, pool *p, const part *of, purpose why, uint32_t max_length)
 {
-    *t = (token_table){.pool = p, .terms = of->terms, .purpose = why};
+    *t = (token_table){.pool = p, .terms = of->terms, .purpose = why, .max_length = max_length};
     if (!survey(t, of))
         return false;
     uint32_t variables = 0;
@@ -229,12 +314,13 @@ bool tokens_plan(token_table *t, pool *p, const part *of, purpose why, uint32_t 
     add_literal_classes(t);
     if (variables == 0)
         return true;
+    t->avoid = formula_preference(p, of);
     region_vec regions = {0};
-    if (!find_regions(t, &regions, t->by_length ? length_horizon(t, of, max_length) : max_length))
+    if (!find_regions(t, &regions, length_horizon(t)))
         return false;
     vec_each (r, &regions) {
         if (!t->by_length)
-            add_language(t, r->strings, r, variables);
+            add_region_class(t, r, variables);
         else if (!add_by_length(t, r, variables))
             return false;
     }
@@ -273,22 +359,53 @@ gate_id tokens_test(const token_table *t, circuit *c, term atom, gate_id token)
     return circuit_take_test(c, (span){1, ENDLESS});
 }
 
-/* A staircase: the length of the first class, and a step wherever the next class differs. */
+/* How many strides the token lies past the first length of a class, or 0 if it is of another. */
+static gate_id strides_into(circuit *c, const string_class *run, gate_id token)
+{
+    circuit_add_part(c, token, 1);
+    circuit_add_constant(c, -run->tokens.low);
+    gate_id offset = circuit_take_sum(c);
+    gate_id strides = circuit_quotient(c, offset, circuit_constant(c, run->per_length));
+    gate_id is_inside = circuit_test(c, token, run->tokens);
+    return circuit_choice(c, is_inside, strides, circuit_constant(c, 0));
+}
+
+/* A staircase: the length of the first class, and a step wherever the next class differs. For a
+ * comparison with a constant, a class's first length stands for all of them. */
 gate_id tokens_length(const token_table *t, circuit *c, gate_id token)
 {
     vec(wire) steps = {0};
     int64_t length = 0;
     vec_each (next, &t->classes) {
-        if (next->example.index == length)
+        if (next->stride > 0 && t->computes_lengths)
+            vec_push(t->pool, &steps, (wire){strides_into(c, next, token), next->stride});
+        if (next->length == length)
             continue;
         gate_id reached = circuit_test(c, token, (span){next->tokens.low, ENDLESS});
-        vec_push(t->pool, &steps, (wire){reached, next->example.index - length});
-        length = next->example.index;
+        vec_push(t->pool, &steps, (wire){reached, next->length - length});
+        length = next->length;
     }
     vec_each (step, &steps)
         circuit_add_part(c, step->gate, step->factor);
     vec_free(t->pool, &steps);
     return circuit_take_sum(c);
+}
+
+void tokens_limit_length(const token_table *t, circuit *c, term variable, gate_id token)
+{
+    uint32_t own = term_map_get(&t->horizon_of, variable, 0);
+    if (own == ANY_LENGTH || t->purpose == PURPOSE_LISTING)
+        return;
+    uint32_t horizon = own >= t->max_length ? own + 1 : t->max_length;
+    const string_class *classes = t->classes.items;
+    for (uint32_t i = 0; i < t->classes.count; i++) {
+        if (!classes[i].is_optional || classes[i].length <= horizon)
+            continue;
+        span too_long = classes[i].tokens;
+        while (i + 1 < t->classes.count && classes[i + 1].is_optional)
+            too_long.high = classes[++i].tokens.high;
+        circuit_require(c, circuit_test(c, token, too_long), span_at(0));
+    }
 }
 
 /* ---- Reading ---- */
@@ -321,17 +438,22 @@ value tokens_read(token_table *t, wide token, rng *random, arena *a)
 {
     const string_class *c = class_of(t, token);
     if (!c->strings)
-        return c->example;
+        return c->literal;
+    wide offset = token - c->tokens.low;
     if (t->purpose == PURPOSE_LISTING)
-        return automaton_string(c->strings, a, wide_to_num(a, token - c->tokens.low));
+        return automaton_string(c->strings, a, num_add(a, c->first_rank, wide_to_num(a, offset)));
     uint64_t key = hash_mix((uint64_t)(token >> 64), (uint64_t)token);
     uint32_t earlier = map_get(&t->given, key);
     if (earlier != MAP_NONE)
         return t->strings.items[earlier];
-    value string = t->purpose == PURPOSE_SPREAD ? automaton_draw_spread(c->strings, a, random)
-                                                : automaton_draw_uniform(c->strings, a, random);
-    while (map_get(&t->taken, value_hash(string)) != MAP_NONE)
-        string = automaton_draw_uniform(c->strings, a, random);
+    uint32_t length = c->length + (c->stride ? c->stride * (uint32_t)(offset / c->per_length) : 0);
+    value string = draw_string(c->strings, length, t->purpose, t->avoid, random, a);
+    /* The row may already have every string of the class that is no formula. */
+    for (uint32_t clashes = 0; map_get(&t->taken, value_hash(string)) != MAP_NONE; clashes++) {
+        bool may_avoid = clashes < CLASHES_PER_STRING * (t->strings.count + 1);
+        string = draw_string(c->strings, length, PURPOSE_UNIFORM, may_avoid ? t->avoid : NULL,
+                             random, a);
+    }
     map_put(t->pool, &t->given, key, t->strings.count);
     map_put(t->pool, &t->taken, value_hash(string), 0);
     vec_push(t->pool, &t->strings, string);

@@ -3,24 +3,29 @@
  * The strings are cut into *classes* that no test of the part can tell apart: each literal, and the
  * rest by the patterns they match and, where lengths matter, by length. A class is a run of
  * consecutive tokens. Equal tokens are equal strings, and different tokens different ones.
+ *
+ * Long lengths that no constant sets apart share a class, in which each takes the same number of
+ * tokens in turn. So a declared length of thousands needs few classes.
  */
 #ifndef SONDE_SAMPLER_TOKENS_H
 #define SONDE_SAMPLER_TOKENS_H
 
 #include "sampler/circuit.h"
-#include "sampler/engine.h"
+#include "sampler/strings.h"
 #include "terms/walk.h"
-#include "theories/strings/automaton.h"
-
-typedef enum { PURPOSE_SPREAD, PURPOSE_UNIFORM, PURPOSE_LISTING } purpose;
 
 typedef struct {
     span tokens;
     automaton *strings; /* or null for a literal */
-    value example;
+    value literal;
+    uint32_t length;  /* of its first token, or ANY_LENGTH */
+    uint32_t stride;  /* from one of its lengths to the next; 0 if it has just one */
+    wide per_length;  /* tokens */
+    num first_rank;   /* for listing: how many of `strings` come before the class */
     uint64_t matches; /* a bit per pattern */
     bool is_whole;    /* it has a token for each of its strings */
     bool is_endless;
+    bool is_optional; /* its patterns have shorter strings, and no longest one */
 } string_class;
 
 typedef struct {
@@ -31,6 +36,11 @@ typedef struct {
     term_vec literals, patterns;
     term_map index_of; /* of a literal, or of the pattern that an atom tests */
     bool by_length;
+    bool computes_lengths; /* some length is used otherwise than in a comparison with a constant */
+    index_vec cuts;        /* those constants, ascending */
+    term_map horizon_of;   /* a string's greatest constant, or ANY_LENGTH if it follows another's */
+    uint32_t max_length;
+    const string_preference *avoid;
     map given, taken; /* in the current row: by token, and by the hash of the string */
     value_vec strings;
 } token_table;
@@ -46,15 +56,12 @@ wide tokens_of_literal(const token_table *t, term constant);
 gate_id tokens_test(const token_table *t, circuit *c, term atom, gate_id token);
 gate_id tokens_length(const token_table *t, circuit *c, gate_id token);
 
+/* Keeps a variable that has no longest form from growing as long as others are declared to be. */
+void tokens_limit_length(const token_table *t, circuit *c, term variable, gate_id token);
+
 /* For listing, the string of that rank in its class. Otherwise a random one of the class, the same
  * for the same token until the next row starts. */
 void tokens_start_row(token_table *t);
 value tokens_read(token_table *t, wide token, rng *random, arena *a);
-
-/* As `automaton_new` over printable text, but a language with a longest string is never cut. */
-automaton *language_of(pool *p, term_store *ts, term regex, uint32_t max_length);
-
-/* The same for the solutions of a part that is one string. Null if it is anything else. */
-automaton *language_of_part(pool *p, const part *of, uint32_t max_length);
 
 #endif

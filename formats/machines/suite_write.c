@@ -39,11 +39,6 @@ column_names parameter_columns(pool *p, const transition_system *sys)
     return names;
 }
 
-static bool is_csv(row_format format)
-{
-    return format == FORMAT_CSV || format == FORMAT_CSV_EXCEL;
-}
-
 suite_writer *suite_writer_new(pool *p, const suite *tests, const goal_set *goals, row_style style,
                                text *out)
 {
@@ -62,7 +57,7 @@ suite_writer *suite_writer_new(pool *p, const suite *tests, const goal_set *goal
                         sheet_new(p, style),
                         describer_in(p, tests->sys, tests),
                         parameter_columns(p, tests->sys)};
-    if (is_csv(style.format)) {
+    if (format_is_csv(style.format)) {
         for (const char *const *name = before; *name; name++)
             sheet_add_note(w->sheet, *name);
         vec_each (name, &w->parameters)
@@ -236,7 +231,7 @@ static void write_rows(suite_writer *w, const test *t, cell number)
 void suite_write_test(suite_writer *w, uint32_t index)
 {
     arena_clear(&w->words.strings);
-    bool is_flat = is_csv(w->format) || w->format == FORMAT_TABLE;
+    bool is_flat = format_is_csv(w->format) || w->format == FORMAT_TABLE;
     (is_flat ? write_rows : write_nested)(w, &w->tests->tests.items[index],
                                           cell_number(num_of(index + 1)));
 }

@@ -9,10 +9,16 @@
 typedef enum {
     FORMAT_TABLE, /* lines of cells between tabs, which table.h then aligns */
     FORMAT_JSONL,
-    FORMAT_CSV,
-    FORMAT_CSV_EXCEL,
+    FORMAT_CSV,       /* refuses a value that a spreadsheet would run */
+    FORMAT_CSV_EXCEL, /* puts an apostrophe before it */
+    FORMAT_CSV_RAW,   /* writes it as it is */
     FORMAT_SMT2,
 } row_format;
+
+static inline bool format_is_csv(row_format format)
+{
+    return format == FORMAT_CSV || format == FORMAT_CSV_EXCEL || format == FORMAT_CSV_RAW;
+}
 
 typedef struct {
     row_format format;
@@ -20,7 +26,7 @@ typedef struct {
     bool to_terminal;   /* CSV then escapes control characters, as the other formats always do */
 } row_style;
 
-/* Reads `table`, `jsonl`, `csv`, `csv-excel` or `smt2`. */
+/* Reads `table`, `jsonl`, `csv`, `csv-excel`, `csv-raw` or `smt2`. */
 bool row_format_named(const char *name, row_format *format);
 
 typedef enum {

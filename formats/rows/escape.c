@@ -19,11 +19,6 @@ size_t next_character(const char *bytes, size_t available, uint32_t *code_point)
     return 1;
 }
 
-static bool is_surrogate(uint32_t c)
-{
-    return c >= 0xd800 && c <= 0xdfff;
-}
-
 void add_characters(text *out, const uint32_t *code_points, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++) {
@@ -122,10 +117,12 @@ void escape_plain(text *out, size_t start, bool may_be_none)
     text_add_char(out, '"');
 }
 
+/* Some spreadsheets start a new cell at a semicolon that is not in quotes. */
 static bool needs_csv_quotes(const char *bytes, size_t length)
 {
     for (size_t i = 0; i < length; i++)
-        if (bytes[i] == ',' || bytes[i] == '"' || (unsigned char)bytes[i] < ' ')
+        if (bytes[i] == ',' || bytes[i] == '"' || (unsigned char)bytes[i] < ' ' ||
+            (bytes[i] == ';' && looks_like_formula(bytes + i + 1, length - i - 1)))
             return true;
     return bytes[0] == ' ' || bytes[length - 1] == ' ' || is_spreadsheet_error(bytes, length);
 }

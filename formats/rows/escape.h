@@ -25,10 +25,10 @@ void escape_json(text *out, size_t start);
 /* Makes it a JSON string only if it could not be told from its surroundings otherwise. */
 void escape_plain(text *out, size_t start, bool may_be_none);
 
-/* Quotes a cell if RFC 4180 asks for that, or a reader would trim it. */
+/* Quotes a cell if RFC 4180 asks for that, or a reader would trim it or find a formula in it. */
 void escape_csv(text *out, size_t start);
 
-/* Whether a spreadsheet would take the text, less any leading apostrophes, for a formula. */
+/* Whether the text, less any leading apostrophes, starts as a formula may: csv-excel guards it. */
 bool looks_like_formula(const char *bytes, size_t length);
 
 /* Whether the text is what a spreadsheet shows for a formula that failed, such as #N/A. */

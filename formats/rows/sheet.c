@@ -1,5 +1,6 @@
 #include "formats/rows/sheet.h"
 
+#include "base/formula.h"
 #include "formats/rows/columns.h"
 #include "formats/rows/escape.h"
 #include "formats/rows/scalar.h"
@@ -18,7 +19,7 @@ struct sheet {
     row_style style;
     vec(column) columns;
     name_vec headings;
-    bool has_fields;
+    bool has_fields, has_strings;
 };
 
 /* Where the cells of one line come from. */
@@ -29,7 +30,7 @@ typedef struct {
 
 bool row_format_named(const char *name, row_format *format)
 {
-    static const char *const names[] = {"table", "jsonl", "csv", "csv-excel", "smt2"};
+    static const char *const names[] = {"table", "jsonl", "csv", "csv-excel", "csv-raw", "smt2"};
     for (row_format f = FORMAT_TABLE; f <= FORMAT_SMT2; f++) {
         if (strcmp(name, names[f]) == 0) {
             *format = f;
@@ -87,6 +88,8 @@ static void add_field(sheet *s, const problem *p, const field *f)
     c->is_plain_scalar = f->kind == FIELD_SCALAR && p->slots.items[f->slot].kind == SLOT_PLAIN;
     field_column_names(s->pool, f, &s->headings);
     s->has_fields = true;
+    for (uint32_t i = f->slot; i < f->slot + f->slot_count; i++)
+        s->has_strings |= sort_of(p->terms, p->slots.items[i].variable) == SORT_STRING;
 }
 
 void sheet_add_fields(sheet *s, const problem *p, const index_vec *chosen)
@@ -141,6 +144,30 @@ static char separator(const sheet *s)
     return s->style.format == FORMAT_TABLE ? '\t' : ',';
 }
 
+static void refuse_formula(env *e, const char *bytes, size_t length)
+{
+    enum { MAX_SHOWN = 40 };
+    if (is_formula_in_utf8(bytes, length))
+        env_fail(e, FAILURE_INPUT,
+                 "a spreadsheet would run the cell '%.*s%s' as a formula; pass --format csv-excel "
+                 "to guard such cells, or --format csv-raw to keep them as they are",
+                 length > MAX_SHOWN ? MAX_SHOWN : (int)length, bytes,
+                 length > MAX_SHOWN ? "..." : "");
+}
+
+/* A text of sonde's own that starts with a minus, such as a range or a condition, means the same in
+ * parentheses. A value cannot be changed. */
+static void rule_out_formula(text *out, size_t start, const cell *c)
+{
+    bool is_value = c->kind == CELL_FIELD || c->kind == CELL_SLOT;
+    if (!is_value && out->bytes[start] == '-' &&
+        is_formula_in_utf8(out->bytes + start, out->length - start)) {
+        insert_byte(out, start, '(');
+        text_add_char(out, ')');
+    }
+    refuse_formula(out->pool->env, out->bytes + start, out->length - start);
+}
+
 /* Adds a separator too. An empty cell is a none, so an empty string gets quotes. */
 static void write_one_cell(const sheet *s, text *out, const cell *c)
 {
@@ -149,6 +176,8 @@ static void write_one_cell(const sheet *s, text *out, const cell *c)
         cell_write_plain(out, c);
     } else if (c->kind != CELL_NULL) {
         text_form form = write_unquoted(out, c);
+        if (s->style.format == FORMAT_CSV && form == FORM_TEXT && out->length > start)
+            rule_out_formula(out, start, c);
         if (s->style.format == FORMAT_CSV_EXCEL && form >= FORM_CODE && out->length > start &&
             looks_like_formula(out->bytes + start, out->length - start))
             insert_byte(out, start, '\'');
@@ -192,6 +221,7 @@ static void end_line(const sheet *s, text *out)
 
 static void write_separated_line(const sheet *s, text *out, cell_source source)
 {
+    size_t start = out->length;
     for (uint32_t i = 0; i < s->columns.count; i++) {
         const column *c = &s->columns.items[i];
         const value *integer = small_integer(&source, c);
@@ -207,6 +237,11 @@ static void write_separated_line(const sheet *s, text *out, cell_source source)
             write_field_cells(s, out, &content);
         else
             write_repeated(s, out, content, field_column_count(c->field));
+    }
+    /* Readers of CSV skip a blank line. */
+    if (s->headings.count == 1 && out->length == start + 1 && format_is_csv(s->style.format)) {
+        insert_byte(out, start, '"');
+        insert_byte(out, start, '"');
     }
     end_line(s, out);
 }
@@ -229,8 +264,32 @@ static void write_smt2_list(const sheet *s, text *out, cell_source source, bool 
     vec_free(out->pool, &members);
 }
 
+static void refuse_surrogates_in(env *e, const cell *c)
+{
+    for (uint32_t i = c->field->slot; i < c->field->slot + c->field->slot_count; i++) {
+        const value *v = &c->row[i];
+        for (uint32_t at = 0; v->kind == VALUE_STRING && at < v->index; at++)
+            if (is_surrogate(v->chars[at]))
+                env_fail(e, FAILURE_INPUT,
+                         "%s holds U+%X, a lone surrogate, which is not text; only --format smt2 "
+                         "and --format table can show it",
+                         c->owner->slots.items[i].name, v->chars[at]);
+    }
+}
+
+static void refuse_surrogates(const sheet *s, env *e, cell_source source)
+{
+    for (uint32_t i = 0; i < s->columns.count; i++) {
+        cell content = take_cell(&source, &s->columns.items[i]);
+        if (content.kind == CELL_FIELD)
+            refuse_surrogates_in(e, &content);
+    }
+}
+
 static void write_line(const sheet *s, text *out, cell_source source)
 {
+    if (s->has_strings && s->style.format != FORMAT_SMT2 && s->style.format != FORMAT_TABLE)
+        refuse_surrogates(s, out->pool->env, source);
     if (s->style.format == FORMAT_JSONL) {
         write_json_line(s, out, source);
     } else if (s->style.format != FORMAT_SMT2) {
@@ -252,6 +311,8 @@ void sheet_write_header(const sheet *s, text *out)
     for (uint32_t i = 0; i < s->headings.count; i++) {
         cell name = cell_text(s->headings.items[i]);
         size_t start = out->length;
+        if (s->style.format == FORMAT_CSV)
+            refuse_formula(out->pool->env, name.text, strlen(name.text));
         write_one_cell(s, out, &name);
         /* Without quotes, the file would be taken for JSON. */
         if (i == 0 && s->style.format != FORMAT_TABLE && strchr("{[", out->bytes[start])) {

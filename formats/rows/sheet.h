@@ -6,6 +6,9 @@
  *     sheet_write_header(s, &out);
  *     sheet_write(s, &out, (cell[]){cell_text("x"), cell_text("least")});
  *
+ * In FORMAT_CSV, a cell that would run as a formula unwinds with FAILURE_INPUT, which leaves part
+ * of a line in `out`. So does a string with a lone surrogate, in JSON and any CSV.
+ *
  * Writing changes neither the sheet nor a problem, and takes memory only from the pool of `out`. So
  * threads may share a sheet, and their texts may be joined in any order.
  */

@@ -3,6 +3,7 @@
  */
 #include "formats/sonde/pattern.h"
 
+#include "base/case_folding.h"
 #include "base/sort.h"
 #include "formats/common.h"
 #include "formats/rows/scanner.h"
@@ -50,22 +51,17 @@ static void include_listed(pattern_reader *r, const char *ends, bool negated)
         include(r, next, MAX_CODE_POINT);
 }
 
-/* The Latin, Greek and Cyrillic capitals that lie at a fixed distance from their small letters. */
-static void include_other_case(pattern_reader *r)
+/* Includes every character that folds to the same as one of the range. */
+static void include_all_cases(pattern_reader *r, uint32_t first, uint32_t last)
 {
-    static const char_range capitals[] = {{'A', 'Z'},     {0xc0, 0xd6},   {0xd8, 0xde},
-                                          {0x391, 0x3a1}, {0x3a3, 0x3a9}, {0x410, 0x42f}};
-    const uint32_t distance = 'a' - 'A';
-    for (uint32_t i = 0, count = r->set.count; i < count; i++) {
-        for (size_t j = 0; j < 2 * COUNT_OF(capitals); j++) {
-            uint32_t from = j % 2 ? distance : 0, to = distance - from;
-            char_range given = r->set.items[i], block = capitals[j / 2];
-            uint32_t first = given.first > block.first + from ? given.first : block.first + from;
-            uint32_t last = given.last < block.last + from ? given.last : block.last + from;
-            if (first <= last)
-                include(r, first - from + to, last - from + to);
-        }
-    }
+    include(r, first, last);
+    if (!r->ignores_case)
+        return;
+    index_vec outside = {0};
+    case_variants_outside(r->pool, first, last, &outside);
+    vec_each (c, &outside)
+        include(r, *c, *c);
+    vec_free(r->pool, &outside);
 }
 
 static int compare_ranges(const void *a, const void *b, void *context)
@@ -76,8 +72,6 @@ static int compare_ranges(const void *a, const void *b, void *context)
 
 static void normalize_set(pattern_reader *r, bool negated)
 {
-    if (r->ignores_case)
-        include_other_case(r);
     sort_items(r->pool, r->set.items, r->set.count, sizeof(char_range), compare_ranges, NULL);
     include(r, MAX_CODE_POINT + 1, 0);
     uint32_t kept = 0, next = 0;
@@ -137,6 +131,7 @@ static term take_set(pattern_reader *r, place where, bool negated)
     return is_lone ? NO_TERM : combine(r, REGEX_UNION, &ranges);
 }
 
+/* These stay ASCII when case is ignored, or \W would take in `k` by way of the Kelvin sign. */
 static bool read_named_class(pattern_reader *r)
 {
     static const char *const classes[][2] = {
@@ -158,6 +153,11 @@ static bool read_named_class(pattern_reader *r)
         {"[:xdigit:]", "09AFaf"},
         {"[:punct:]", "!/:@[`{~"},
     };
+    if (r->ignores_case &&
+        (scanner_accept(&r->text, "[:upper:]") || scanner_accept(&r->text, "[:lower:]"))) {
+        include_listed(r, "AZaz", false);
+        return true;
+    }
     for (size_t i = 0; i < COUNT_OF(classes); i++) {
         if (scanner_accept(&r->text, classes[i][0])) {
             include_listed(r, classes[i][1], ascii_lower(classes[i][0][1]) != classes[i][0][1]);
@@ -204,7 +204,7 @@ static term read_class(pattern_reader *r, place where)
             last = read_character(r);
         if (last < first)
             refuse(r, start, "this range runs backwards; for a hyphen itself, write \\-");
-        include(r, first, last);
+        include_all_cases(r, first, last);
     } while (!scanner_accept(&r->text, "]"));
     return take_set(r, where, negated);
 }
@@ -259,7 +259,7 @@ static term read_atom(pattern_reader *r)
                c, c == '^' ? "start" : "end", c);
     if (!read_named_class(r)) {
         uint32_t lone = read_character(r);
-        include(r, lone, lone);
+        include_all_cases(r, lone, lone);
     }
     return take_set(r, where, false);
 }

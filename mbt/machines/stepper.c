@@ -42,12 +42,21 @@ static value_order order_for(stepper *s, value_choice how)
 
 /* ---- Values from the solver ---- */
 
+static bool takes_strings(const stepper *s, const move *m)
+{
+    for (uint32_t i = 0; i < move_parameter_count(s->sys, m); i++)
+        if (sort_of(s->sys->terms, move_parameters(s->sys, m)[i].variable) == SORT_STRING)
+            return true;
+    return false;
+}
+
 static model *solve_asserted(stepper *s, const move *m, term guard, value_choice how)
 {
     bool is_ordered = how != VALUES_ANY && how != VALUES_RANDOM;
+    bool optimizes = is_ordered || takes_strings(s, m);
     solver_randomize(s->solver, how == VALUES_RANDOM ? &s->random : NULL);
-    answer found = is_ordered ? optimizer_start(s->optimizer, s->solver, NULL, 0)
-                              : solver_check(s->solver, NULL, 0);
+    answer found = optimizes ? optimizer_start(s->optimizer, s->solver, NULL, 0)
+                             : solver_check(s->solver, NULL, 0);
     if (found == ANSWER_UNKNOWN)
         env_fail(s->pool->env, FAILURE_LIMIT, "cannot decide the guard of %s: %s",
                  move_part(s->sys, m, 0)->name, solver_reason(s->solver));
@@ -61,7 +70,10 @@ static model *solve_asserted(stepper *s, const move *m, term guard, value_choice
         value_order order = order_for(s, how);
         optimizer_settle(s->optimizer, move_parameters(s->sys, m)[i].variable, &order);
     }
-    return is_ordered ? optimizer_model(s->optimizer) : solver_model(s->solver);
+    if (!optimizes)
+        return solver_model(s->solver);
+    optimizer_tidy(s->optimizer);
+    return optimizer_model(s->optimizer);
 }
 
 static bool solve_row(stepper *s, const value *state, const move *m, value_choice how)

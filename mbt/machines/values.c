@@ -105,11 +105,20 @@ static value_order order_for(const filler *f, bool greatest)
     return order;
 }
 
+static bool has_strings(const problem *p)
+{
+    vec_each (s, &p->slots)
+        if (sort_of(p->terms, s->variable) == SORT_STRING)
+            return true;
+    return false;
+}
+
 /* A model of the asserted path, or null. */
 static model *find_model(filler *f, solver *s)
 {
     value_choice how = f->request->values;
-    if (how == VALUES_ANY || how == VALUES_RANDOM)
+    bool takes_any = how == VALUES_ANY || how == VALUES_RANDOM;
+    if (takes_any && !has_strings(&f->path))
         return solver_check(s, NULL, 0) == ANSWER_SAT ? solver_model(s) : NULL;
     if (!f->optimizer)
         f->optimizer = optimizer_new(f->pool, f->space->terms);
@@ -118,7 +127,8 @@ static model *find_model(filler *f, solver *s)
     if (how == VALUES_BOUNDARY)
         hug_edges(f->pool, f->space->terms, f->optimizer, &f->guards, order_for(f, false).epsilon,
                   &f->random);
-    vec_each (parameter, &f->path.slots) {
+    for (uint32_t i = 0; !takes_any && i < f->path.slots.count; i++) {
+        const slot *parameter = &f->path.slots.items[i];
         value_order order =
             order_for(f, how == VALUES_BOUNDARY ? rng_flip(&f->random) : how == VALUES_MAX);
         term measured = parameter->variable;
@@ -129,6 +139,7 @@ static model *find_model(filler *f, solver *s)
         }
         optimizer_settle(f->optimizer, measured, &order);
     }
+    optimizer_tidy(f->optimizer);
     /* Values that a limit has left short of their extremes are not what was asked for. */
     env_charge(f->space->terms->env, 0);
     return optimizer_model(f->optimizer);

@@ -1,4 +1,10 @@
-cli_tests += files('test_dimacs.py', 'test_encodings.py', 'test_program.py', 'test_protocol.py')
+cli_tests += files(
+  'test_dimacs.py',
+  'test_encodings.py',
+  'test_program.py',
+  'test_protocol.py',
+  'test_strings.py',
+)
 
 # Each of the command's tests is a unittest script that finds it in the variable SONDE.
 python = find_program('python3')

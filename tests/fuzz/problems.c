@@ -37,7 +37,7 @@ static bool have_equal_values(const char *rows, const char *others)
 static void expect_valid_rows(trial *t, const memory_file *source_file, piece rows)
 {
     memory_file written = {"rows", rows};
-    outcome csv = run_command(t, source_file, &written, "check --all --format csv");
+    outcome csv = run_command(t, source_file, &written, "check --all --format csv-raw");
     if (csv.status == STATUS_UNDECIDED)
         return;
     trial_expect(t, csv.status == STATUS_DONE, "a row that sonde gives passes `check`");

@@ -58,11 +58,11 @@ static const struct {
      "\"b\":true}\n",
      "d,t,m,e,b\r\n0001-01-01,23:59:59,1969-12-31T00:00:01,off,true\r\n"},
     {"a, b, c, d, e: string",
-     "{\"a\":\"x,\\\"y\\\"\\\\\",\"b\":\"\\u001b\\n\\u202e\\ud800é\",\"c\":\" =1\",\"d\":\"'-\","
+     "{\"a\":\"x,\\\"y\\\"\\\\\",\"b\":\"\\u001b\\n\\u202eé\",\"c\":\" =1\",\"d\":\"'-\","
      "\"e\":\"\"}\n",
-     "a,b,c,d,e\r\n\"x,\"\"y\"\"\\\",\"\x1b\n\xe2\x80\xae\xed\xa0\x80é\",\" =1\",'-,\"\"\r\n"},
+     "a,b,c,d,e\r\n\"x,\"\"y\"\"\\\",\"\x1b\n\xe2\x80\xaeé\",\" =1\",'-,\"\"\r\n"},
     {"a, b: optional string", "{\"a\":null,\"b\":\"\"}\n", "a,b\r\n,\"\"\r\n"},
-    {"a: optional string", "{\"a\":null}\n", "a\r\n\r\n"},
+    {"a: optional int", "{\"a\":null}\n", "a\r\n\"\"\r\n"},
     {"record P {x: int, y: optional int} p: P q, r: optional P",
      "{\"p\":{\"x\":1,\"y\":null},\"q\":null,\"r\":{\"x\":2,\"y\":3}}\n",
      "p.x,p.y,q.x,q.y,r.x,r.y\r\n1,,,,2,3\r\n"},
@@ -85,7 +85,8 @@ static void every_type_has_its_own_form_and_reads_back(void **state)
     for (size_t i = 0; i < COUNT_OF(samples); i++) {
         const char *source = samples[i].source, *json = samples[i].json;
         const char *files[] = {
-            json, as(*state, source, json, FORMAT_CSV), as(*state, source, json, FORMAT_CSV_EXCEL),
+            json, as(*state, source, json, FORMAT_CSV_RAW),
+            as(*state, source, json, FORMAT_CSV_EXCEL),
             rewrite(*state, source, json, (row_style){FORMAT_JSONL, .quote_numbers = true})};
         if (samples[i].csv)
             assert_string_equal(files[1], samples[i].csv);
@@ -121,8 +122,9 @@ static void control_characters_never_reach_a_terminal(void **state)
 {
     const char *source = "(declare-const |a\x1b| String)", *row = "{\"a\\u001b\":\"\\t\\u009b\"}";
     assert_string_equal(as(*state, source, row, FORMAT_TABLE), "\"a\\u001b\"\n\"\\t\\u009b\"\n");
-    assert_string_equal(rewrite(*state, source, row, (row_style){FORMAT_CSV, .to_terminal = true}),
-                        "a\\u001b\r\n\\t\\u009b\r\n");
+    assert_string_equal(
+        rewrite(*state, source, row, (row_style){FORMAT_CSV_RAW, .to_terminal = true}),
+        "a\\u001b\r\n\\t\\u009b\r\n");
     assert_null(strpbrk(as(*state, source, row, FORMAT_SMT2), "\x1b\t\x9b"));
 }
 

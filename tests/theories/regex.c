@@ -195,7 +195,7 @@ static void wildcards_stay_printable_and_named_characters_count(void **state)
     assert_int_equal(printable_count(*state, ts, any_char(ts)), 95);
     assert_int_equal(printable_count(*state, ts, not_a), 94);
     assert_int_equal(printable_count(*state, ts, pair(ts, REGEX_UNION, not_a, word(ts, "\t"))), 95);
-    assert_int_equal(printable_count(*state, ts, not_printable), MAX_CODE_POINT + 1 - 95);
+    assert_int_equal(printable_count(*state, ts, not_printable), 194382);
 }
 
 static void an_automaton_knows_what_it_leaves_out(void **state)

@@ -8,40 +8,82 @@ enum {
     MAX_COUNT_BITS = 1 << 30, /* of all the counts together */
 };
 
-static bool is_wide_open(const regex_node *set)
+/* ---- Lengths apart from characters ----
+ *
+ * A state for each length would make the tables grow with the square of a bound. */
+
+typedef struct {
+    uint32_t least, most;
+} length_range;
+
+static void narrow(length_range *lengths, uint32_t least, uint32_t most)
 {
-    if (set->parts[0] > 0 && set->parts[set->part_count - 1] <= MAX_CODE_POINT)
-        return false;
-    for (uint32_t i = 0; i < set->part_count; i += 2) {
-        if (set->parts[i] <= '~' && set->parts[i + 1] > ' ')
-            return true;
-    }
-    return false;
+    lengths->least = least > lengths->least ? least : lengths->least;
+    lengths->most = most < lengths->most ? most : lengths->most;
 }
 
-/* Printable ASCII and the sets that occur under an even number of complements. */
-static regex preferred_characters(regexes *s, regex root)
+static bool is_fixed_length(const regex_node *n)
 {
-    regex_vec sets = {0};
-    index_vec stack = {0}; /* twice an expression, plus one if it is negated */
-    map seen = {0};
-    vec_push(s->pool, &sets, regex_range(s, ' ', '~'));
-    vec_push(s->pool, &stack, 2 * root);
-    while (stack.count > 0) {
-        uint32_t item = vec_pop(&stack);
-        if (map_get(&seen, item) != MAP_NONE)
-            continue;
-        map_add(s->pool, &seen, item, 0);
-        const regex_node *n = regex_at(s, item / 2);
-        bool negated = (item & 1) != (n->shape == SHAPE_NOT);
-        if (n->shape == SHAPE_SET && !negated && !is_wide_open(n))
-            vec_push(s->pool, &sets, item / 2);
-        uint32_t operands = n->shape == SHAPE_LOOP ? 1 : n->part_count;
-        for (uint32_t i = 0; i < operands && n->shape != SHAPE_SET; i++)
-            vec_push(s->pool, &stack, 2 * n->parts[i] + negated);
-    }
-    return regex_union(s, sets.items, sets.count);
+    return n->shortest == n->longest;
 }
+
+/* In a sequence whose other members have fixed lengths, the counts of a loop say no more than the
+ * length of the whole: id-[a-z]{1,5000} is id-[a-z]* with 4 to 5,003 characters. */
+static regex loosen_loop(regexes *s, regex r, length_range *lengths)
+{
+    regex_vec members = {0};
+    regex rest = r;
+    for (; regex_at(s, rest)->shape == SHAPE_CONCAT; rest = regex_at(s, rest)->parts[1])
+        vec_push(s->pool, &members, regex_at(s, rest)->parts[0]);
+    vec_push(s->pool, &members, rest);
+    regex *loop = NULL;
+    vec_each (member, &members) {
+        const regex_node *n = regex_at(s, *member);
+        if (is_fixed_length(n) && members.count > 1)
+            continue;
+        if (loop || n->shape != SHAPE_LOOP || !is_fixed_length(regex_at(s, n->parts[0])))
+            return r;
+        loop = member;
+    }
+    if (!loop)
+        return r;
+    narrow(lengths, regex_at(s, r)->shortest, regex_at(s, r)->longest);
+    *loop = regex_loop(s, regex_at(s, *loop)->parts[0], 0, REGEX_UNBOUNDED);
+    regex loose = EMPTY_STRING;
+    while (members.count > 0)
+        loose = regex_concat(s, vec_pop(&members), loose);
+    return loose;
+}
+
+static regex take_bound(regexes *s, regex r, length_range *lengths)
+{
+    if (regex_at(s, r)->shape != SHAPE_NOT)
+        return loosen_loop(s, r, lengths);
+    const regex_node *others = regex_at(s, regex_at(s, r)->parts[0]);
+    if (others->shape != SHAPE_LOOP || others->parts[0] != ANY_CHAR)
+        return r;
+    if (others->parts[1] == 0)
+        narrow(lengths, others->parts[2] + 1, REGEX_UNBOUNDED);
+    else if (others->parts[2] == REGEX_UNBOUNDED)
+        narrow(lengths, 0, others->parts[1] - 1);
+    else
+        return r;
+    return ANY_STRING;
+}
+
+/* Returns an expression that has the same strings as `r` within `lengths`. */
+static regex take_bounds(regexes *s, regex r, length_range *lengths)
+{
+    regex_node n = *regex_at(s, r);
+    if (n.shape != SHAPE_INTERSECTION)
+        return take_bound(s, r, lengths);
+    regex_vec rest = {0};
+    for (uint32_t i = 0; i < n.part_count; i++)
+        vec_push(s->pool, &rest, take_bound(s, n.parts[i], lengths));
+    return regex_intersection(s, rest.items, rest.count);
+}
+
+/* ---- States ---- */
 
 static bool explore(automaton *a, regexes *s, regex root)
 {
@@ -153,6 +195,8 @@ static uint32_t longest_path(const automaton *a, pool *p)
     return waiting[0] ? REGEX_UNBOUNDED : longest[0];
 }
 
+/* ---- Tables ---- */
+
 /* Fills in a row of `finishes`, and returns how many of its states do. */
 static uint32_t add_length(automaton *a, uint32_t length)
 {
@@ -165,44 +209,73 @@ static uint32_t add_length(automaton *a, uint32_t length)
         vec_push(a->pool, &a->finishes, finishes);
         finishing += finishes;
     }
-    if (automaton_finishes(a, 0, length))
-        vec_push(a->pool, &a->lengths, length);
     return finishing;
 }
 
-static bool find_lengths(automaton *a, pool *p, uint32_t max_length)
+static uint64_t bits_per_character(const automaton *a)
 {
-    uint32_t longest = longest_path(a, p);
     uint32_t widest = 1;
     vec_each (edge, &a->edges)
         widest = edge->high - edge->low >= widest ? edge->high - edge->low + 1 : widest;
-    uint64_t bits_per_char = num_bits(num_of(widest));
-    uint64_t count_bits = 0;
-    for (uint32_t length = 0; length <= longest && (length <= max_length || !a->lengths.count);
-         length++) {
+    return num_bits(num_of(widest));
+}
+
+static bool find_lengths(automaton *a, pool *p, length_range allowed, uint32_t max_length)
+{
+    narrow(&allowed, 0, longest_path(a, p));
+    a->endless = allowed.most == REGEX_UNBOUNDED;
+    a->can_count = true;
+    uint64_t bits_per_char = bits_per_character(a), count_bits = 0;
+    for (uint32_t length = 0; allowed.least <= allowed.most && length <= allowed.most; length++) {
+        bool is_beyond = length > max_length && a->lengths.count > 0;
         count_bits += add_length(a, length) * bits_per_char * length;
-        if (a->finishes.count > MAX_CELLS || count_bits > MAX_COUNT_BITS ||
-            bits_per_char * length > NUM_MAX_BITS / 2)
+        bool has_strings = length >= allowed.least && automaton_finishes(a, 0, length);
+        if (is_beyond && (has_strings || a->endless)) {
+            a->cut = true;
+            break;
+        }
+        if (a->finishes.count > MAX_CELLS)
             return false;
+        if (has_strings) {
+            vec_push(a->pool, &a->lengths, length);
+            a->can_count =
+                count_bits <= MAX_COUNT_BITS && bits_per_char * length <= NUM_MAX_BITS / 2;
+        }
     }
-    a->endless = longest == REGEX_UNBOUNDED;
-    a->cut = a->lengths.count > 0 && vec_last(&a->lengths) < longest;
+    a->finishes.count = a->lengths.count ? (vec_last(&a->lengths) + 1) * a->states.count : 0;
     return true;
 }
 
-static automaton *build(pool *parent, regexes *s, regex r, uint32_t max_length)
+static automaton *build(pool *parent, regexes *s, regex r, length_range allowed,
+                        uint32_t max_length)
 {
     pool *p = pool_new(parent);
     automaton *a = pool_make(p, automaton);
     a->pool = p;
     a->numbers = arena_in(p);
-    if ((r == NO_STRING || regex_at(s, r)->shortest < MAX_STATES) && explore(a, s, r)) {
+    bool is_too_long = r != NO_STRING && regex_at(s, r)->shortest >= MAX_STATES;
+    if (!is_too_long && allowed.least < MAX_CELLS && explore(a, s, r)) {
         drop_edges_to_dead_states(a, s->pool);
-        if (find_lengths(a, s->pool, max_length))
+        if (find_lengths(a, s->pool, allowed, max_length))
             return a;
     }
     pool_free(p);
     return NULL;
+}
+
+static automaton *build_over(pool *parent, regexes *s, regex r, uint32_t max_length,
+                             alphabet_choice alphabet)
+{
+    regex named = named_characters(s, r);
+    length_range allowed = {0, REGEX_UNBOUNDED};
+    r = take_bounds(s, r, &allowed);
+    for (;; alphabet++) {
+        regex words = regex_loop(s, alphabet_characters(s, alphabet, named), 0, REGEX_UNBOUNDED);
+        automaton *a = build(parent, s, regex_and(s, r, words), allowed, max_length);
+        if (!a || !automaton_is_empty(a) || alphabet == ALPHABET_FULL)
+            return a;
+        automaton_free(a);
+    }
 }
 
 automaton *automaton_new(pool *parent, term_store *ts, term regex_term, uint32_t max_length,
@@ -210,17 +283,7 @@ automaton *automaton_new(pool *parent, term_store *ts, term regex_term, uint32_t
 {
     regexes *s = regexes_new(pool_new(parent));
     regex r = regex_of_term(s, ts, regex_term);
-    automaton *a = NULL;
-    if (r != NO_REGEX && alphabet == ALPHABET_PRINTABLE) {
-        regex preferred = regex_loop(s, preferred_characters(s, r), 0, REGEX_UNBOUNDED);
-        a = build(parent, s, regex_and(s, r, preferred), max_length);
-        if (a && automaton_is_empty(a)) {
-            automaton_free(a);
-            alphabet = ALPHABET_FULL;
-        }
-    }
-    if (r != NO_REGEX && alphabet == ALPHABET_FULL)
-        a = build(parent, s, r, max_length);
+    automaton *a = r == NO_REGEX ? NULL : build_over(parent, s, r, max_length, alphabet);
     pool_free(s->pool);
     return a;
 }
@@ -243,6 +306,11 @@ bool automaton_is_cut(const automaton *a)
 bool automaton_is_endless(const automaton *a)
 {
     return a->endless;
+}
+
+bool automaton_can_count(const automaton *a)
+{
+    return a->can_count;
 }
 
 const index_vec *automaton_lengths(const automaton *a)

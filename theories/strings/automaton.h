@@ -9,16 +9,12 @@
 #define SONDE_THEORIES_STRINGS_AUTOMATON_H
 
 #include "base/random.h"
-#include "terms/strings.h"
+#include "theories/strings/alphabet.h"
 
 typedef struct automaton automaton;
 
-typedef enum {
-    ALPHABET_FULL,
-    /* Printable ASCII, and the characters that the expression asks for by name; a wildcard or a
-     * negated class asks for none. If that leaves no string, the full alphabet. */
-    ALPHABET_PRINTABLE,
-} alphabet_choice;
+/* A string that can be longer than this counts as having no longest form. */
+enum { MAX_DECLARED_LENGTH = 1 << 20 };
 
 /* The regular expression for the values of a string variable that make a formula true, or NO_TERM.
  * It reads Boolean combinations of: memberships; equality, order, prefix, suffix and containment
@@ -26,8 +22,9 @@ typedef enum {
 term regex_of_formula(pool *p, term_store *ts, term formula, term variable);
 
 /* For an expression without variables. The automaton holds its strings of at most `max_length`
- * characters; if there are none, those of the least length that it has. It lives in a child of
- * `parent`. Null if it would be too large: ask the solver then. */
+ * characters; if there are none, those of the least length that it has. If the alphabet leaves no
+ * string, the next that does is used. It lives in a child of `parent`. Null if it would be too
+ * large: ask the solver then. */
 automaton *automaton_new(pool *parent, term_store *ts, term regex, uint32_t max_length,
                          alphabet_choice alphabet);
 void automaton_free(automaton *a);
@@ -44,12 +41,17 @@ const index_vec *automaton_lengths(const automaton *a);
 
 bool automaton_matches(const automaton *a, value string);
 
+/* Whether the exact counts are small enough to be made. The next two functions and
+ * `automaton_string` need that. */
+bool automaton_can_count(const automaton *a);
+
 /* The numbers last as long as the automaton. */
 num automaton_count(automaton *a);
 num automaton_count_of_length(automaton *a, uint32_t length);
 
 /* How many bits the count has, or one more; far cheaper than a count that is big. */
 uint32_t automaton_count_bits(automaton *a);
+uint32_t automaton_count_bits_of_length(automaton *a, uint32_t length);
 
 /* The rest need an automaton that is not empty, and a length that it has. Results and temporaries
  * go in `out`. */
@@ -65,5 +67,9 @@ value automaton_draw_uniform(automaton *a, arena *out, rng *random);
 /* Lengths are about equally likely, the shortest and longest more so; so is each branch at a fork,
  * and the ends of a range of characters come up often. Needs no counts. */
 value automaton_draw_spread(const automaton *a, arena *out, rng *random);
+
+/* The same among the strings of one length. */
+value automaton_draw_uniform_of_length(automaton *a, arena *out, rng *random, uint32_t length);
+value automaton_draw_spread_of_length(const automaton *a, arena *out, rng *random, uint32_t length);
 
 #endif

@@ -15,13 +15,14 @@ typedef struct {
     bool accepting;
 } automaton_state;
 
-/* State 0 is the start. The tables have a row of states for each length up to the longest held. */
+/* State 0 is the start. The tables have a row of states for each length up to the longest held.
+ * Bounds on the length are not in the states: a path counts only if its length is in `lengths`. */
 struct automaton {
     pool *pool;
     vec(automaton_state) states;
     vec(automaton_edge) edges;
     index_vec lengths;
-    bool cut, endless;
+    bool cut, endless, can_count;
     vec(bool) finishes; /* whether exactly so many more characters can lead to acceptance */
     num *counts;        /* in how many ways */
     num total;          /* 0 until they are needed */

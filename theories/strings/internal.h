@@ -138,6 +138,7 @@ void spell_constraint(strings *s, term t);
 void spend_spelling(strings *s, uint32_t cost); /* unwinds when the check's budget is gone */
 term letter_at(strings *s, term string, uint32_t position);
 uint32_t letter_value(strings *s, term application);
+bool try_printable_letters(strings *s); /* true if the search has something new to decide */
 term within_length_bound(strings *s);
 bool limit_length(strings *s, const string_class *c); /* true if that gave a new lemma */
 

@@ -19,9 +19,14 @@ static num width(const automaton_edge *edge)
     return num_of(edge->high - edge->low + 1);
 }
 
+static bool spans_length(const automaton *a, uint32_t length)
+{
+    return a->lengths.count > 0 && a->lengths.items[0] <= length && length <= vec_last(&a->lengths);
+}
+
 bool automaton_matches(const automaton *a, value string)
 {
-    if (a->lengths.count == 0 || string.index > vec_last(&a->lengths))
+    if (!spans_length(a, string.index))
         return false;
     const automaton_state *state = a->states.items;
     for (uint32_t i = 0; i < string.index; i++) {
@@ -82,8 +87,7 @@ num automaton_count(automaton *a)
 num automaton_count_of_length(automaton *a, uint32_t length)
 {
     make_counts(a);
-    return a->lengths.count && length <= vec_last(&a->lengths) ? paths_from(a, 0, length)
-                                                               : NUM_ZERO;
+    return spans_length(a, length) ? paths_from(a, 0, length) : NUM_ZERO;
 }
 
 static value extreme(const automaton *a, arena *out, uint32_t length, bool greatest)
@@ -171,6 +175,12 @@ uint32_t automaton_count_bits(automaton *a)
     return (uint32_t)a->size.exponent;
 }
 
+uint32_t automaton_count_bits_of_length(automaton *a, uint32_t length)
+{
+    make_sizes(a);
+    return (uint32_t)a->sizes[automaton_cell(a, 0, length)].exponent;
+}
+
 /* Here and below, what rounding leaves over goes to the last choice. */
 static uint32_t draw_length(const automaton *a, rng *random)
 {
@@ -202,7 +212,12 @@ static const automaton_edge *draw_edge_by_size(const automaton *a, rng *random, 
 value automaton_draw_uniform(automaton *a, arena *out, rng *random)
 {
     make_sizes(a);
-    uint32_t length = draw_length(a, random);
+    return automaton_draw_uniform_of_length(a, out, random, draw_length(a, random));
+}
+
+value automaton_draw_uniform_of_length(automaton *a, arena *out, rng *random, uint32_t length)
+{
+    make_sizes(a);
     uint32_t *chars = arena_array(out, uint32_t, length);
     for (uint32_t i = 0, state = 0; i < length; i++) {
         const automaton_edge *edge = draw_edge_by_size(a, random, state, length - i);
@@ -251,6 +266,11 @@ static const automaton_edge *draw_edge(const automaton *a, rng *random, uint32_t
 value automaton_draw_spread(const automaton *a, arena *out, rng *random)
 {
     uint32_t length = a->lengths.items[draw_favouring_ends(random, 0, a->lengths.count - 1)];
+    return automaton_draw_spread_of_length(a, out, random, length);
+}
+
+value automaton_draw_spread_of_length(const automaton *a, arena *out, rng *random, uint32_t length)
+{
     uint32_t *chars = arena_array(out, uint32_t, length);
     for (uint32_t i = 0, state = 0; i < length; i++) {
         const automaton_edge *edge = draw_edge(a, random, state, length - i);

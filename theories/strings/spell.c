@@ -39,6 +39,23 @@ uint32_t letter_value(strings *s, term application)
     return (uint32_t)(s->host->value_of(s->host, application).number.top + PLAINEST_LETTER);
 }
 
+/* Simplex leaves a letter at one of its bounds, and the lowest is a null character. */
+bool try_printable_letters(strings *s)
+{
+    term_store *ts = s->terms;
+    bool is_new = false;
+    for (uint32_t i = 0; i < s->letters.terms.count; i += 2) {
+        term application = s->letters.terms.items[i];
+        uint32_t now = letter_value(s, application);
+        term code = term_add(ts, application, term_int(ts, PLAINEST_LETTER));
+        if (now < ' ')
+            is_new |= s->host->split(s->host, term_ge(ts, code, term_int(ts, ' ')));
+        else if (now > '~')
+            is_new |= s->host->split(s->host, term_le(ts, code, term_int(ts, '~')));
+    }
+    return is_new;
+}
+
 term within_length_bound(strings *s)
 {
     return term_skolem(s->terms, SORT_BOOL, SKOLEM_STRING, NO_TERM, s->length_bound);

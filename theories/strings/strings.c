@@ -46,7 +46,7 @@ static void check_classes(void *self)
     s->now = (string_candidate){.pool = p, .lemma = {.pool = p, .host = s->host}};
     gather_classes(s);
     check_languages(s);
-    if (s->now.refined || guess_strings(s))
+    if (s->now.refined || try_printable_letters(s) || guess_strings(s))
         return;
     if (!s->now.refined)
         repair_guess(s);
