@@ -1,21 +1,15 @@
 #include "formats/rows/datum.h"
 
+#include "base/case_folding.h"
 #include "base/map.h"
 #include "formats/rows/escape.h"
-
-static uint32_t lower_case(uint32_t c)
-{
-    bool is_capital = (c >= 'A' && c <= 'Z') || (c >= 0xc0 && c <= 0xde) ||
-                      (c >= 0x391 && c <= 0x3a9) || (c >= 0x410 && c <= 0x42f);
-    return is_capital ? c + 'a' - 'A' : c;
-}
 
 static bool is_space(uint32_t c)
 {
     return c == ' ' || c == '\t' || c == 0xa0 || c == 0xfeff;
 }
 
-/* The next character that counts, in lower case; 0 at the end. */
+/* The next character that counts, case-folded; 0 at the end. */
 static uint32_t next_folded(const char **name)
 {
     uint32_t c;
@@ -24,7 +18,7 @@ static uint32_t next_folded(const char **name)
             return 0;
         *name += next_character(*name, strnlen(*name, 4), &c);
     } while (is_space(c) || c == '_' || c == '-');
-    return lower_case(c);
+    return fold_case(c);
 }
 
 bool names_alike(const char *a, const char *b)
@@ -57,7 +51,7 @@ bool cell_spells(const datum *cell, const char *word)
         if (!*rest)
             return false;
         rest += next_character(rest, strnlen(rest, 4), &wanted);
-        if (lower_case(c) != lower_case(wanted))
+        if (fold_case(c) != fold_case(wanted))
             return false;
     }
     return !*rest;

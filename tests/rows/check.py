@@ -184,6 +184,9 @@ class Check(unittest.TestCase):
         self.assertEqual(breaks("x: enum {free}", "x\n FREE \nf-r-e-e\nfr ee\n"),
                          [[], ["x"], ["x"]])
 
+    def test_case_is_ignored_in_every_script(self):
+        self.assertEqual(breaks("łódź: enum {žlutá}", "ŁÓDŹ\nŽLUTÁ\n"), [[]])
+
     def test_errors_of_spreadsheets_are_bad_cells(self):
         for kind in ["optional int", "string", "optional string", "optional enum {na}"]:
             self.assertEqual(breaks(f"x: {kind}", "x\n#N/A\n#DIV/0!\n#WERT!\nErr:502\n"),
