@@ -112,16 +112,27 @@ typedef struct {
     uint64_t checks_left;
 } reading;
 
+static bool changes_scope(const smtlib_lexer *l)
+{
+    return lex_is(l, "push") || lex_is(l, "pop") || lex_is(l, "reset") ||
+           lex_is(l, "reset-assertions");
+}
+
+/* A rule that was added below the last check counts too, up to a change of scope. */
 static void read_to_last_check(void *argument)
 {
     reading *job = argument;
     smtlib_reader *r = job->reader;
+    bool is_past_it = false;
     while (reader_begin_command(r) && !lex_is(&r->lexer, "exit")) {
+        if (is_past_it && changes_scope(&r->lexer))
+            break;
         if (is_check(&r->lexer) && --job->checks_left == 0) {
             read_last_check(r);
-            break;
+            is_past_it = true;
+        } else {
+            read_command(r);
         }
-        read_command(r);
     }
 }
 

@@ -41,6 +41,14 @@ static void the_last_checks_assumptions_are_constraints(void **state)
                      0);
 }
 
+static void a_rule_below_the_last_check_counts(void **state)
+{
+    problem p = read_script(state, "(declare-const x Int)(check-sat)(get-model)(assert (> x 0))\n"
+                                   "(declare-const y Int)(push)(assert false)");
+    assert_int_equal(p.slots.count, 2);
+    assert_int_equal(p.constraints.count, 1);
+}
+
 static void without_a_check_it_is_what_holds_at_the_end(void **state)
 {
     problem p =
@@ -137,6 +145,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         pool_test(a_problem_is_what_holds_at_the_last_check),
         pool_test(the_last_checks_assumptions_are_constraints),
+        pool_test(a_rule_below_the_last_check_counts),
         pool_test(without_a_check_it_is_what_holds_at_the_end),
         pool_test(soft_constraints_are_grouped_in_order),
         pool_test(a_written_term_reads_back_as_itself),
