@@ -298,7 +298,11 @@ static exit_status conclude(checker *c, const record_reader *rows)
         note(s, "%" PRIu64 " left out for an ambiguous value", c->ambiguous_rows);
         return STATUS_BAD_INPUT;
     }
-    return c->bad_rows ? STATUS_NO_SOLUTION : c->undecided_rows ? STATUS_UNDECIDED : STATUS_DONE;
+    if (c->bad_rows > 0)
+        return STATUS_NO_SOLUTION;
+    if (c->rows == 0)
+        note(s, "the file has no rows, so nothing is known to be good");
+    return c->rows == 0 || c->undecided_rows > 0 ? STATUS_UNDECIDED : STATUS_DONE;
 }
 
 static char declared_decimal_mark(session *s)

@@ -75,8 +75,14 @@ void sheet_add_column(sheet *s, const char *name)
 
 void sheet_add_note(sheet *s, const char *name)
 {
-    add_column(s, name, true);
     const char *heading = joined(s->pool, "sonde.", name);
+    const char *taken = s->style.format == FORMAT_JSONL ? "sonde" : heading;
+    vec_each (c, &s->columns)
+        if (!c->is_note && strcmp(c->name, taken) == 0)
+            env_fail(s->pool->env, FAILURE_INPUT,
+                     "these rows have notes under the name '%s', so a variable cannot have it too",
+                     taken);
+    add_column(s, name, true);
     vec_push(s->pool, &s->headings, heading);
 }
 

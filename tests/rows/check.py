@@ -41,6 +41,17 @@ class Check(unittest.TestCase):
                                  "name": "Lee, jo", "paid": False,
                                  "sonde": {"row": 2, "breaks": ["start", "free_is_free"]}}])
 
+    def test_a_file_without_rows_does_not_pass(self):
+        for empty in "", "[]", CLEAN.splitlines()[0]:
+            status, _, notes = check(FORM, empty)
+            self.assertEqual(status, 3)
+            self.assertIn("no rows", notes)
+
+    def test_notes_never_share_a_name_with_a_variable(self):
+        status, rows, notes = check("(declare-const sonde Int)", '{"sonde": 1}', "--all")
+        self.assertEqual((status, rows), (2, []))
+        self.assertIn("notes under the name 'sonde'", notes)
+
     def test_saved_forms_give_the_result_of_the_clean_file(self):
         semicolons = CLEAN.replace(",", ";").replace('"Lee; jo"', "Lee, jo")
         forms = [
