@@ -1,6 +1,6 @@
 # The manual, the man page and shell completion. The command writes the last two itself.
 data = get_option('datadir')
-install_data('../README.md', install_dir: data / 'doc/sonde')
+install_data('../README.md', '../CHANGELOG.md', install_dir: data / 'doc/sonde')
 install_subdir('../docs', install_dir: data / 'doc/sonde', exclude_files: 'meson.build')
 install_subdir('../examples', install_dir: data / 'doc/sonde')
 
