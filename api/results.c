@@ -193,6 +193,17 @@ const char *sonde_get_reasons(sonde *s)
     return s->results.reasons ? s->results.reasons : "";
 }
 
+const char *sonde_get_warnings(sonde *s)
+{
+    RETURN_ON_FAILURE(s, NULL);
+    text *lines = api_start_text(s);
+    if (s->results.sampler && sampler_answer(s->results.sampler) == ANSWER_SAT)
+        sampler_write_warnings(s->results.sampler, NULL, lines);
+    if (lines->length > 0)
+        lines->length--; /* the last line has no end */
+    return text_string(lines);
+}
+
 /* ---- Optima and cores ---- */
 
 /* Callers number only the objectives that were stated. */

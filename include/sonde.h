@@ -238,6 +238,11 @@ const char *sonde_get_json(sonde *s, const char *name);
  * and, on a second line, how. */
 const char *sonde_get_reasons(sonde *s);
 
+/* How the random rows of the last search fall short, a line for each way: variables that are not
+ * exactly uniform under SONDE_RANDOM, or a `usually` that misses its share. Empty if they do not.
+ */
+const char *sonde_get_warnings(sonde *s);
+
 /* `value` becomes the text of a number, or null if unbounded. Either pointer may be null. */
 sonde_status sonde_get_optimum(sonde *s, size_t objective, sonde_extent *extent,
                                const char **value);

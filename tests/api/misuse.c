@@ -105,6 +105,7 @@ enum {
     value(STRING | ANY_SORT | SOLUTION, sonde_get_text(s, a->string, NULL))                        \
     value(OPTIONAL | SOLUTION, sonde_get_json(s, a->optional))                                     \
     value(SOLUTION, sonde_get_reasons(s))                                                          \
+    value(0, sonde_get_warnings(s))                                                                \
     status(SOLUTION, sonde_get_optimum(s, 0, NULL, NULL))                                          \
     status(POINTER | UNSAT, sonde_get_core(s, a->place, right->place))                             \
     status(POINTER | UNSAT, sonde_get_core(s, right->place, a->place))                             \

@@ -38,6 +38,20 @@ static void a_prepared_sampler_follows_the_scope(void **state)
     assert_int_equal(sonde_next(s), SONDE_ERROR);
 }
 
+static void rows_that_fall_short_have_warnings(void **state)
+{
+    sonde *s = *state;
+    assert_ok(sonde_parse(s, "x, y: real in 0..1"));
+    assert_sat(sonde_solve(s, SONDE_RANDOM));
+    assert_string_equal(sonde_get_warnings(s), "");
+    sonde_term x = sonde_find(s, "x");
+    sonde_assert(s, sonde_eq(s, sonde_find(s, "y"), sonde_mul(s, x, x)));
+    assert_sat(sonde_prepare(s, SONDE_RANDOM));
+    assert_non_null(strstr(sonde_get_warnings(s), "x, y may be far from uniform"));
+    assert_sat(sonde_prepare(s, SONDE_SPREAD));
+    assert_string_equal(sonde_get_warnings(s), "");
+}
+
 static void boundary_and_invalid_rows_have_reasons(void **state)
 {
     sonde *s = *state;
@@ -139,6 +153,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         context_test(random_rows_differ_across_resets_and_repeat_by_seed),
         context_test(a_prepared_sampler_follows_the_scope),
+        context_test(rows_that_fall_short_have_warnings),
         context_test(boundary_and_invalid_rows_have_reasons),
         context_test(a_named_constraint_is_reported_by_its_name),
         context_test(a_spare_element_lets_a_list_be_too_long),

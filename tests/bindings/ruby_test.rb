@@ -111,6 +111,11 @@ class MeaningTest < SondeTest
     end
   end
 
+  def test_rows_that_are_not_quite_uniform_come_with_a_warning
+    solver = solver_for("x, y: real in 0..1  require y == x * x")
+    assert_output("", /x, y may be far from uniform/) { solver.sample(mode: :uniform).first }
+  end
+
   def test_after_a_fork_only_a_given_seed_gives_the_same_rows
     [nil, 7].each do |seed|
       solver = solver_for("x: int in 0..1e15", seed: seed)

@@ -247,6 +247,11 @@ def in_child(work):
 
 
 class Host(unittest.TestCase):
+    def test_rows_that_are_not_quite_uniform_come_with_a_warning(self):
+        solver = sonde.Solver("x, y: real in 0..1  require y == x * x")
+        with self.assertWarnsRegex(RuntimeWarning, "x, y may be far from uniform"):
+            next(solver.sample(mode="uniform"))
+
     def test_after_a_fork_only_a_given_seed_gives_the_same_rows(self):
         for seed in None, 7:
             solver = sonde.Solver("x: int in 0..1e15", seed=seed)

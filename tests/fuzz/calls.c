@@ -368,6 +368,7 @@ static void read_result(caller *c)
         break;
     case 5:
         CALL_FOR_TEXT(c, sonde_get_reasons(s));
+        CALL_FOR_TEXT(c, sonde_get_warnings(s));
         break;
     case 6:
         CALL(c, sonde_get_optimum(s, below(c, 3), &(sonde_extent){0}, &(const char *){0}));

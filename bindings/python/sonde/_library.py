@@ -26,7 +26,7 @@ _QUICK: list[tuple[str, Any, list[Any]]] = [
     ("version", _TEXT, []),
     ("new", _CONTEXT, [c_void_p]),
     ("free reset", None, [_CONTEXT]),
-    ("error get_reasons machine_describe", _TEXT, [_CONTEXT]),
+    ("error get_reasons get_warnings machine_describe", _TEXT, [_CONTEXT]),
     ("error_cause", c_int, [_CONTEXT, _PLACE, _PLACE]),
     ("set_option", c_int, [_CONTEXT, _TEXT, _TEXT]),
     ("set_watcher", c_int, [_CONTEXT, Watcher, py_object]),

@@ -10,6 +10,7 @@ from __future__ import annotations
 import copy
 import itertools
 import threading
+import warnings
 from contextlib import contextmanager
 from typing import Any, Callable, Iterable, Iterator, Literal, NamedTuple, Optional, TypeVar, Union
 
@@ -145,6 +146,8 @@ class _Query:
             while isinstance(error, Unknown) and context.run(slow.next) == c.SAT:
                 yield read(context, context.row(self.names))
             raise error
+        for line in context.lines(quick.get_warnings):
+            warnings.warn(line, RuntimeWarning, stacklevel=3)
         if skip:
             context.status(slow.skip, skip)
         while status == c.SAT and context.status(slow.next) == c.SAT:

@@ -16,7 +16,7 @@ module Sonde
     # Each line has names, their parameters after the context, and their result.
     QUICK = [
       [%i[free reset], [], :void],
-      [%i[error get_reasons machine_describe], [], :string],
+      [%i[error get_reasons get_warnings machine_describe], [], :string],
       [%i[error_cause], %i[pointer pointer], :int],
       [%i[set_option], %i[string string], :int],
       [%i[set_watcher], %i[pointer pointer], :int],

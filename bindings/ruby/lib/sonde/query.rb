@@ -77,6 +77,7 @@ module Sonde
       in_new_context(more, for_reports: %i[boundary invalid].include?(choice)) do |context|
         next unless prepare(context, choice, &block)
 
+        context.lines(:get_warnings).each { |line| warn "sonde: #{line}" }
         context.status(:skip, skip) if skip.positive?
         (1..count).each do
           break unless context.status(:next) == Library::SAT
