@@ -85,6 +85,9 @@ preparation prepare_coarse(pool *p, const part *of, const sample_request *reques
 /* For uniform rows of a part with datatypes that are not recursive. */
 preparation prepare_flattened(pool *p, const part *of, const sample_request *request);
 
+/* For uniform rows of a part that only compares its strings and tests them against constants. */
+preparation prepare_numbered(pool *p, const part *of, const sample_request *request);
+
 /* For a part that a circuit can state but for formulas that its rows often meet by chance. */
 preparation prepare_relaxed(pool *p, const part *of, const sample_request *request);
 

@@ -20,6 +20,7 @@ library_sources += files(
   'lister.c',
   'lower.c',
   'measure.c',
+  'numbered.c',
   'oracle.c',
   'pattern.c',
   'plan.c',

@@ -64,11 +64,18 @@ static bool is_settled(preparation p)
     return p.answer != ANSWER_UNKNOWN;
 }
 
-/* What a circuit cannot state, it may be able to state in other variables. */
-static preparation prepare_recoded(pool *p, const part *of, const sample_request *request)
+/* Where a circuit gave no exact engine, one may yet be had in other variables. */
+static preparation improve_by_recoding(pool *p, const part *of, const sample_request *request,
+                                       preparation so_far)
 {
-    preparation result = prepare_flattened(p, of, request);
-    return is_settled(result) ? result : prepare_coarse(p, of, request);
+    if (so_far.answer == ANSWER_UNSAT || (so_far.answer == ANSWER_SAT && so_far.engine->exact))
+        return so_far;
+    preparation recoded = prepare_flattened(p, of, request);
+    if (!is_settled(recoded))
+        recoded = prepare_numbered(p, of, request);
+    if (!is_settled(recoded) && !is_settled(so_far))
+        recoded = prepare_coarse(p, of, request);
+    return is_settled(recoded) ? recoded : so_far;
 }
 
 static preparation prepare_group(structure *st, term_store *ts, group *g,
@@ -84,8 +91,8 @@ static preparation prepare_group(structure *st, term_store *ts, group *g,
     preparation result = prepare_pattern(st->pool, &of, request);
     if (!is_settled(result))
         result = prepare_compiled(st->pool, &of, request);
-    if (!is_settled(result) && request->mode == SAMPLE_UNIFORM)
-        result = prepare_recoded(st->pool, &of, request);
+    if (request->mode == SAMPLE_UNIFORM)
+        result = improve_by_recoding(st->pool, &of, request, result);
     if (!is_settled(result))
         result = is_settled(line) ? line : prepare_relaxed(st->pool, &of, request);
     return is_settled(result) ? result : prepare_search(st->pool, &of, request);

@@ -60,7 +60,10 @@ static const command_line lines[] = {
     BOTH_MODES("xs: list(4) of int in 0..1000000 require sum(xs) <= 1000000", "simplex", ""),
     BOTH_MODES("xs: list(5) of int in 1..5 require distinct(xs)", "shuffle", ""),
     BOTH_MODES("x, y: int in 0..99999 require x + y < 9 or x + y > 199990", "cases", ""),
-    BOTH_MODES("a, b: string matches /[ab]{1,2}/ require a < b", "relaxation", ""),
+    BOTH_MODES("a, b: string matches /[ab]{1,2}/ require a < b", "numbered", ""),
+    BOTH_MODES("n: int in 1..9 s: string require s == \"#\" + string(n)", "relaxation", ""),
+    BOTH_MODES("x, y: int in 0..1e40 require 0 < y - x < 9", "coarse", ""),
+    BOTH_MODES("(declare-datatype O ((no) (some (v Bool)))) (declare-const o O)", "flattened", ""),
     BOTH_MODES("x, y: int in 0..99 require x < y usually x > 90 70%", "usually", ""),
     BOTH_MODES("(declare-fun f (Int) Int) (declare-const a (Array Int Bool))"
                "(assert (select a (f 1)))",

@@ -65,6 +65,18 @@ class Sample(unittest.TestCase):
         self.assertEqual(sample(THEORIES, "--mode", "uniform", "--vars", "b,free").stderr, "")
         self.assertEqual(sample(THEORIES).stderr, "")
 
+    def test_uniform_counts_the_values_of_datatypes(self):
+        option = "(declare-datatypes ((O 1)) ((par (T) ((no) (some (v T)))))) "
+        for rules, share in (
+                ("(declare-const o (O Int)) (assert (=> ((_ is some) o) (<= 1 (v o) 9)))", 1 / 10),
+                ("(declare-const o (O (O Bool)))", 1 / 4),
+                ("(declare-const o (O Bool)) (declare-const p (O Bool)) (assert (distinct o p))",
+                 1 / 3)):
+            done = sample(option + rules, "--mode", "uniform", "-n", 4000)
+            seen = sum(row["o"] == "no" for row in rows(done)) / 4000
+            self.assertAlmostEqual(seen, share, delta=0.03, msg=rules)
+            self.assertEqual(done.stderr, "")
+
     def test_range_bounds_open_sides_in_the_variables_own_units(self):
         problem = "p: decimal(2)  n: int  require n < 500"
         drawn = rows(sample(problem, "-n", 500, "--range", "0..100"))

@@ -53,12 +53,20 @@ static void expect_share(pool *p, const char *source, double share, bool exact)
                  first.exact);
 }
 
+typedef struct {
+    const char *source;
+    double share;
+} closed_form;
+
+static void expect_exact_shares(pool *p, const closed_form *forms, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        expect_share(p, forms[i].source, forms[i].share, true);
+}
+
 static void exact_engines_match_closed_forms(void **state)
 {
-    static const struct {
-        const char *source;
-        double share;
-    } cases[] = {
+    static const closed_form forms[] = {
         {"a: int in 0..999999999 b: int in 0..999999999 c: int in 0..999999999 "
          "d: int in 0..999999999 e: int in 0..999999999 f: int in 0..999999999 "
          "require f <= b <= d <= a <= e <= c require event: f > 100000000",
@@ -95,8 +103,77 @@ static void exact_engines_match_closed_forms(void **state)
         {"x: int in 0..99 y: int in 0..99 require x < y usually x > 90 70% require event: x > 90",
          0.7},
     };
-    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
-        expect_share(*state, cases[i].source, cases[i].share, true);
+    expect_exact_shares(*state, forms, sizeof forms / sizeof *forms);
+}
+
+#define TOP "0xffffffffffffffffffffffffffffffff"
+#define HALF "0x80000000000000000000000000000000"
+
+static void wide_numbers_are_uniform(void **state)
+{
+    static const closed_form forms[] = {
+        {"x, y: int in 0.." TOP " require x < y require event: x > " HALF, 0.25},
+        {"a, b, c, d, e, f, g, h: int in 0.." TOP " require a < b < c < d < e < f < g < h "
+         "require event: 10 * a > " TOP,
+         0.430467},
+        {"x, y: int in 0.." TOP " require 0 <= y - x <= 4 require event: x == y and x > " HALF,
+         0.1},
+        {"x, y: int in 0.." TOP " require 3 * x + 5 * y == " TOP " require event: 6 * x > " TOP,
+         0.5},
+        {"x: int in 0.." TOP
+         " require x mod 4096 == 0 require event: x mod 8192 == 0 and x > " HALF,
+         0.25},
+        {"x: optional int in 1.." HALF " y: optional int in 0.." TOP
+         " require (x == none) != (y == none) require event: y == none",
+         1.0 / 3},
+        {"x, y: int in 1..0xfffffffffffffff z: int require z == x * y require event: x < "
+         "0x800000000000000",
+         0.5},
+        {"x, y: real in 0.." TOP " require x < y require event: x > " HALF, 0.25},
+    };
+    if (!num_can_be_big())
+        skip();
+    expect_exact_shares(*state, forms, sizeof forms / sizeof *forms);
+}
+
+static void maps_and_optional_strings_are_uniform(void **state)
+{
+    static const closed_form forms[] = {
+        {"m: map(0..4) of string in {\"a\", \"b\", \"c\", \"d\", \"e\", \"f\"} to bool "
+         "require event: length(m) == 4",
+         240.0 / 473},
+        {"m: map(0..3) of string matches /[ab]{1,2}/ to bool require event: length(m) == 3",
+         160.0 / 233},
+        {"m: map(0..6) of string matches /[a-z]{9}/ to int in 0..9 "
+         "require event: length(m) == 6 and keys(m)[0] >= \"c\"",
+         0.618625},
+        {"m: map(0..3) of string matches /[a-z]{3}/ to bool require \"abc\" in m "
+         "require event: length(m) == 3 and keys(m)[2] < \"n\"",
+         0.25},
+        {"s: optional string matches /[ab]{1,100}/ require event: length(s) == 100", 0.5},
+        {"s: optional string matches /[a-z]{20}/ t: optional string matches /[a-z]{20}[XYZ]/ "
+         "require (s == none) != (t == none) require event: t == none",
+         0.25},
+    };
+    if (!num_can_be_big())
+        skip();
+    expect_exact_shares(*state, forms, sizeof forms / sizeof *forms);
+}
+
+static void pieces_of_reals_weigh_by_their_true_size(void **state)
+{
+    static const closed_form forms[] = {
+        {"x, y: real in 0..1 require y == 100 * x or y == 0 require event: y == 0", 0.5},
+        {"x, y: real in 0..1 require 3 * y == 4 * x or x == 1 require event: x == 1", 1 / 2.25},
+        {"x, y, z: real in 0..1 require x + y + z == 1 or z == 0 require event: z == 0", 0.535898},
+        {"x: real in 0..2 y: real require y == if x < 1 then 0 else 10 * (x - 1) require event: x "
+         "< 1",
+         0.090499},
+        {"x, y: real in 0..1 n: int in 0..1 require y == n * x require event: n == 0", 0.414214},
+    };
+    expect_exact_shares(*state, forms, sizeof forms / sizeof *forms);
+    expect_share(*state, "x: real in 0..10 y: real require y == x * x require event: x < 5", 0.256,
+                 false);
 }
 
 static void the_walk_is_close_to_uniform_and_says_it_is_approximate(void **state)
@@ -143,6 +220,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         pool_test(exact_engines_match_closed_forms),
+        pool_test(wide_numbers_are_uniform),
+        pool_test(maps_and_optional_strings_are_uniform),
+        pool_test(pieces_of_reals_weigh_by_their_true_size),
         pool_test(the_walk_is_close_to_uniform_and_says_it_is_approximate),
         pool_test(spread_shows_rare_cases_within_a_few_rows),
         pool_test(counts_are_exact_beyond_what_can_be_listed),
