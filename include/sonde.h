@@ -218,7 +218,8 @@ typedef enum {
 } sonde_extent;
 
 /* The infimum (SONDE_MIN) or supremum (SONDE_MAX) of a number, whatever the objectives. After
- * SONDE_SAT, it is read as the optimum of objective 0. */
+ * SONDE_SAT, it is read as the optimum of objective 0. If the number may have no value, the search
+ * assumes that it has one, and a core can hold that assumption. */
 sonde_status sonde_bound(sonde *s, sonde_term number, sonde_choice choice);
 
 /* ---- Results ---- */

@@ -222,7 +222,13 @@ static void meet_in_order(optimizer *o, const objective *goals, uint32_t count)
     }
 }
 
-/* Every model found for one objective also counts for all the others. */
+/* Whether an objective counts only where the implied one before it is met. */
+static bool is_partial(const objective *goals, uint32_t index)
+{
+    return index > 0 && goals[index - 1].is_implied;
+}
+
+/* Every model found for one objective also counts for each other one that always has a value. */
 static void meet_apart(optimizer *o, const objective *goals, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++) {
@@ -230,10 +236,13 @@ static void meet_apart(optimizer *o, const objective *goals, uint32_t count)
         vec_push(o->pool, &o->records, (record){cost, optimizer_value(o, cost)});
     }
     uint32_t kept = o->assumed.count;
+    uint32_t first_stated = goals[0].is_implied ? 1 : 0;
     for (uint32_t i = 0; i < count; i++) {
-        o->optima.items[i] = meet_one(o, &goals[i], i ? &o->records.items[i].least : NULL);
-        o->assumed.count = kept;
-        if (i == 0)
+        const num *known = i == 0 || is_partial(goals, i) ? NULL : &o->records.items[i].least;
+        o->optima.items[i] = meet_one(o, &goals[i], known);
+        if (!goals[i].is_implied)
+            o->assumed.count = kept;
+        if (i == first_stated)
             model_copy(o->spare, o->best);
     }
     o->records.count = 0;
@@ -272,8 +281,11 @@ static bool meet_next_point(optimizer *o, const objective *goals, uint32_t count
         costs[i] = cost_of(o, &goals[i]);
     for (uint32_t point = 0; point < points; point++) {
         const num *known = o->front.items + (size_t)point * count;
-        for (uint32_t i = 1; i < count; i++)
+        for (uint32_t i = 1; i < count; i++) {
             better[i] = term_lt(ts, costs[i], term_constant(ts, known[i]));
+            if (is_partial(goals, i))
+                better[i] = term_and(ts, goals[i - 1].preferences.items[0].formula, better[i]);
+        }
         beaten[point] = term_any(ts, better + 1, count - 1);
     }
     if (!optimizer_try(o, term_all(ts, beaten, points)))

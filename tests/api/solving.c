@@ -260,6 +260,38 @@ static void an_objective_is_met_where_it_has_a_value(void **state)
     assert_int_equal(sonde_get_optimum(s, 2, NULL, NULL), SONDE_ERROR);
 }
 
+static void a_missing_value_is_no_optimum_of_a_box(void **state)
+{
+    sonde *s = *state;
+    assert_ok(sonde_parse(s, "x, y: optional int in 3..5  require x == none or y == none "
+                             "minimize x  minimize y + 1  maximize -x"));
+    assert_ok(sonde_set_option(s, "priority", "box"));
+    assert_sat(sonde_solve(s, SONDE_ANY));
+    assert_string_equal(sonde_get_json(s, NULL), "{\"x\":3,\"y\":null}");
+    assert_optimum(s, 0, SONDE_ATTAINED, "3");
+    assert_optimum(s, 1, SONDE_ATTAINED, "4");
+    assert_optimum(s, 2, SONDE_ATTAINED, "-3");
+}
+
+static void a_missing_value_is_the_worst_on_a_front(void **state)
+{
+    static const char *const front[] = {"{\"n\":2,\"gain\":1}", "{\"n\":0,\"gain\":2}"};
+    sonde *s = *state;
+    assert_ok(sonde_parse(s, "n, gain: int in 0..2  require gain == 2 implies n == 0"));
+    assert_ok(sonde_minimize(s, sonde_int_div(s, sonde_int(s, 6), sonde_find(s, "n"))));
+    assert_ok(sonde_maximize(s, sonde_find(s, "gain")));
+    assert_ok(sonde_set_option(s, "priority", "pareto"));
+    for (size_t i = 0; i < 2; i++) {
+        assert_sat(sonde_solve(s, SONDE_ANY));
+        assert_string_equal(sonde_get_json(s, NULL), front[i]);
+    }
+    assert_int_equal(sonde_solve(s, SONDE_ANY), SONDE_END);
+
+    assert_ok(sonde_assert(s, sonde_lt(s, sonde_find(s, "gain"), sonde_int(s, 2))));
+    assert_sat(sonde_solve(s, SONDE_ANY));
+    assert_int_equal(sonde_solve(s, SONDE_ANY), SONDE_END);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -276,6 +308,8 @@ int main(void)
         context_test(a_test_of_a_division_by_zero_is_false),
         context_test(a_test_of_an_absent_value_is_false),
         context_test(an_objective_is_met_where_it_has_a_value),
+        context_test(a_missing_value_is_no_optimum_of_a_box),
+        context_test(a_missing_value_is_the_worst_on_a_front),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
