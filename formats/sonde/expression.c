@@ -266,7 +266,8 @@ static bool starts_rule_or_declaration(const lexeme *t)
     return t->kind == LEXEME_NAME && (is_among(t, words) || lexeme_is(t + 1, ":"));
 }
 
-/* These words may also name values, so what follows them decides: `weight 3`, `type T`. */
+/* These words may also name values, so what follows them decides: `weight 3` and `type T` are
+ * clauses, but in `1 .. weight do` and `0 .. input days` the word ends the range. */
 static bool starts_clause(const lexeme *t)
 {
     static const char *const words[] = {"let",    "const", "type",  "enum",   "record",
@@ -276,6 +277,10 @@ static bool starts_clause(const lexeme *t)
         return false;
     if (lexeme_is(t, "var"))
         return t[1].kind == LEXEME_NAME;
+    bool is_operand =
+        lexeme_is(t + 1, "do") || lexeme_is(t + 1, "weight") || time_unit_named(t + 1);
+    if (is_operand && !lexeme_is(t, "do") && !lexeme_is(t + 2, "="))
+        return false;
     return is_among(t, words) && (t[1].kind == LEXEME_NAME || t[1].kind == LEXEME_NUMBER) &&
            !starts_rule_or_declaration(t + 1);
 }

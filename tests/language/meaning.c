@@ -153,6 +153,9 @@ static void the_line_may_go_on_after_an_open_range(void **state)
         {"x: int in 1..4 require x in 3.. require (x < 4)", 1},
         {"x: int in 1..4 prefer x in 3.. weight 2 usually x in 2.. 60%", 4},
         {"const type = 3 x: int in 1.. type require x > 1", 2},
+        {"const weight = 2 x: int in 1..4 prefer x in 1 .. weight weight 3", 4},
+        {"const input = 2 x: int in 0..4 require x days in 1 day .. input days", 2},
+        {"x: int in 1.. let days = x + 1 require days < 4", 2},
         {"const n = 3 record R { a: int in 1.. n, b: bool } r: R", 6},
     };
     expect_counts(*state, cases, COUNT_OF(cases));
