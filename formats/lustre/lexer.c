@@ -89,6 +89,23 @@ static uint32_t annotation_length(const lus_lexer *l)
     return find_symbol(l, l->text + l->at, length) == MAP_NONE ? 0 : length;
 }
 
+/* The length of a comment's opener with `@word`, if that is what follows it here; or 0. */
+static uint32_t tag_length(const lus_lexer *l, const char *opener, const char *word)
+{
+    if (!looking_at(l, opener) || l->text[l->at + 2] != '@')
+        return 0;
+    const char *here = l->text + l->at;
+    const char *found = here + 3 + strspn(here + 3, " \t");
+    uint32_t length = run_length(found, is_name_part);
+    bool is_word = length == strlen(word) && !strncmp(found, word, length);
+    return is_word ? (uint32_t)(found - here) + length : 0;
+}
+
+static uint32_t contract_opener_length(const lus_lexer *l)
+{
+    return tag_length(l, l->text[l->at] == '(' ? "(*" : "/*", "contract");
+}
+
 static void skip_block_comment(lus_lexer *l, const char *closer)
 {
     place opened = l->where;
@@ -118,7 +135,7 @@ static void skip_line(lus_lexer *l)
 static void skip_contract(lus_lexer *l, const char *closer)
 {
     place opened = l->where;
-    advance(l, (uint32_t)strlen("(*@contract"));
+    advance(l, contract_opener_length(l));
     lus_token inside = {.where = l->where, .start = l->at};
     while (!looking_at(l, closer)) {
         if (l->at == l->length)
@@ -144,12 +161,12 @@ static void skip_blanks(lus_lexer *l)
             advance(l, 1);
         else if (looking_at(l, "\xc2\xa0"))
             advance(l, 2);
-        else if (looking_at(l, "--@assume "))
+        else if (tag_length(l, "--", "assume"))
             env_fail_at(l->pool->env, FAILURE_UNSUPPORTED, l->where,
                         "`--@assume` is not supported; write `(*@contract assume ...; *)`");
         else if (looking_at(l, "--") && !annotation_length(l))
             skip_line(l);
-        else if (looking_at(l, "(*@contract") || looking_at(l, "/*@contract"))
+        else if (contract_opener_length(l))
             skip_contract(l, c == '(' ? "*)" : "*/");
         else if (looking_at(l, "(*"))
             skip_block_comment(l, "*)");

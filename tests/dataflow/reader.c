@@ -208,6 +208,7 @@ static void a_run_ends_where_it_breaks_an_assumption(void **state)
 {
     static const char *const contracts[] = {
         "(*@contract assume a < 3; *)",
+        "(*@ contract assume a < 3; *) (*@contractor assume a < 1; *)",
         "/*@contract weakly assume \"a *) name\" true -> pre a < 2; */",
         "(*@contract (* why *) assume a < 9; -- *)\n *) (*@contract assume a <> 3;*)",
         "(*@contract const one = 3; const top : int = one; import below(top) returns (a); *)",
@@ -236,6 +237,7 @@ static void a_wrong_contract_is_reported_on_its_line(void **state)
         {"(*@contract assume true;", "no closing"},
         {"let a = 1; (*@contract assume true; *) tel node m() returns (a : int);", "must stand"},
         {"--@assume a > 0;\n", "not supported"},
+        {"--@assume\t(a > 0);\n", "not supported"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         expect_failure(*state, model_under(*state, cases[i][0]), 2, cases[i][1]);
