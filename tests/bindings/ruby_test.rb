@@ -89,14 +89,29 @@ class MeaningTest < SondeTest
     error = assert_raises(TypeError) { solver_for.add(x >= 18 && x <= 65) }
     assert_includes error.message, "ruby_test.rb:#{__LINE__ - 1}"
     assert_raises(TypeError) { solver_for.solve([x], [y > 0, (x >= 18 and x.ne(65))]) }
+    assert_raises(TypeError) { solver_for.add(x >= 18 && Sonde.bool("member")) }
     nested = Sonde.any([x > 1 &&
+                        # a remark
                         x < 5,
                         y > 0])
     assert_raises(TypeError) { solver_for.prefer(nested) }
   end
 
+  def test_rubys_own_choices_are_refused
+    assert_raises(TypeError) { solver_for.add(x > 3 ? y > 1 : y < 1) }
+    assert_raises(TypeError) { solver_for.add(y > 1) if x > 3 }
+    assert_raises(TypeError) { solver_for.minimize(x > 3 ? x : y) }
+    assert_raises(TypeError) do
+      if x > 3
+        solver_for.add(y > 1)
+      else
+        solver_for.add(y < 1)
+      end
+    end
+  end
+
   def test_conditions_may_be_kept_for_later
-    kinds = { child: x < 18, adult: x >= 18 }
+    kinds = { "young and old": x < 18, adult: x >= 18 } # child && adult, if needed
     assert_equal 18, solver_for.solve([x], [kinds[:adult]], :min)["x"]
     assert solver_for.satisfiable?([x > 1, x < 5]) && solver_for.satisfiable?([x > 7])
   end

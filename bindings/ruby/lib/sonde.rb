@@ -6,6 +6,7 @@ require_relative "sonde/values"
 require_relative "sonde/type"
 require_relative "sonde/operands"
 require_relative "sonde/show"
+require_relative "sonde/source_line"
 require_relative "sonde/origin"
 require_relative "sonde/pattern"
 require_relative "sonde/term"
@@ -26,7 +27,7 @@ module Sonde
   VERSION = Library.version.freeze
 
   private_constant :Library, :Values, :Type, :Operands, :Show, :Alarm, :Session, :Context, :Log,
-                   :Query, :Origin, :Pattern, :Seeds
+                   :Query, :Origin, :SourceLine, :Pattern, :Seeds
 
   class << self
     def bool(name) = Variable.new(name, Type::BOOL)

@@ -1,17 +1,15 @@
 # frozen_string_literal: true
 
 module Sonde
-  # Where a condition was written, which is kept to catch <tt>a && b</tt>.
+  # Where a condition was written, which is kept to catch <tt>a && b</tt> and <tt>a ? b : c</tt>.
   #
-  # Ruby takes a term as true, so that expression is just b. Its sign is a condition that was built
-  # just before b, on the same line, and never used. A table of conditions on one line looks the
-  # same, so the line must also hold an && if its source can be read.
+  # Ruby takes a term as true, so each of those is just b. Its sign is a condition that was built
+  # just before b, on the same line or above it, and never used. A table of conditions looks
+  # the same, so the line must also test something, if its source can be read.
   class Origin
     OWN_FILES = File.dirname(__dir__).then { ["#{_1}/sonde/", "#{_1}/sonde.rb"] }.freeze
     OWN_FRAMES = 5 # between the user and users_location, in any version of Ruby
     REMEMBERED = 8 # unused conditions, in each thread
-    AND = /&&|\band\b/
-    OPEN_AND = /#{AND}\s*(?:#.*)?$/
 
     # Those before it, or before one of its operands, that may have been dropped.
     attr_reader :suspects
@@ -24,13 +22,10 @@ module Sonde
       new(Operands::NONE) if type.name == :bool && !operands.empty?
     end
 
-    # Takes the formulas that a solver is given together.
-    def self.check(formulas)
-      formulas.each { _1.origin&.use }.each { _1.origin&.check_suspects }
-    end
-
-    def self.lines_of(path)
-      (@lines ||= {})[path] ||= File.file?(path) ? File.binread(path).lines : []
+    # Takes the terms that a solver is given together. A bare variable counts as written here.
+    def self.check(terms)
+      terms.map { _1.origin || new(Operands::NONE) }.each(&:use).each(&:check_suspects)
+      terms
     end
 
     # +inner+ has the origins of the condition's operands.
@@ -54,12 +49,13 @@ module Sonde
     def check(is_on_line_above)
       return if used?
 
-      source = Origin.lines_of(path.to_s)[line - 1]
-      return unless is_on_line_above ? source&.match?(OPEN_AND) : source.nil? || source.match?(AND)
+      source = SourceLine.at(path.to_s, line)
+      return unless is_on_line_above ? source&.tests_for_next_line? : source.nil? || source.tests?
 
       Thread.current[:sonde_unused]&.clear
       raise TypeError, "#{path}:#{line}: a condition here is built and then dropped. " \
-                       "Ruby reads a && b as just b: write (a) & (b)"
+                       "Ruby takes it as true: write (a) & (b) for a && b, " \
+                       "and Sonde.if or implies for a choice"
     end
 
     protected
@@ -87,8 +83,7 @@ module Sonde
     end
 
     def suspect(earlier)
-      distance = line - earlier.line
-      @suspects << [earlier, distance == 1] if distance.between?(0, 1) && earlier.path == path
+      @suspects << [earlier, earlier.line < line] if earlier.line <= line && earlier.path == path
     end
   end
 end
