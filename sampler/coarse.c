@@ -100,12 +100,12 @@ static coarse_number coarsen_number(coarsener *c, code_range range)
 {
     arena *a = &c->numbers;
     coarse_number n = {range.code, range.code, NUM_ZERO, NUM_ONE, range.low, range.high, 0};
-    if (num_bits(num_max(num_abs(a, range.low), num_abs(a, range.high))) <= NARROW_BITS)
+    if (num_bits(num_max(num_abs(a, range.low), num_abs(a, range.high))) <= MAX_NARROW_BITS)
         return n;
     term pin = term_map_get(&c->origin_of, range.code, integer(c, range.low));
     n.origin = num_max(range.low, num_min(term_number_value(c->terms, pin), range.high));
     uint32_t bits = num_bits(num_sub(a, range.high, range.low));
-    n.size_bits = bits > NARROW_BITS ? bits - NARROW_BITS : 0;
+    n.size_bits = bits > MAX_NARROW_BITS ? bits - MAX_NARROW_BITS : 0;
     n.size = num_power(a, num_of(2), n.size_bits);
     n.block = term_var(c->terms, SORT_INT, NULL);
     n.least = block_of(c, &n, range.low);

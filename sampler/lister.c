@@ -90,6 +90,7 @@ lister *lister_new(pool *p, const problem *of, const bool *wanted, const sample_
         structure_add_variable(st, next->variable);
     vec_each (next, &of->constraints)
         structure_add_conjuncts(st, next->formula);
+    bound_optional_numbers(st, of, &l->request);
     structure_split(st);
     l->cursors = pool_array(p, cursor *, st->groups.count);
     l->row = pool_array(p, value, st->members.count + 1);

@@ -35,4 +35,8 @@ preparation prepare_tendencies(pool *p, const part *of, const tendency *tendenci
 /* Completes a request for its problem. */
 void request_attach(sample_request *request, pool *p, const problem *of);
 
+/* The engines keep an unbounded number within the request's range even where it is not in use, and
+ * so would lose the rows in which it is pinned outside. This bounds it only where it is in use. */
+void bound_optional_numbers(structure *st, const problem *of, const sample_request *request);
+
 #endif

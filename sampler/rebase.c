@@ -233,7 +233,7 @@ static term find_wide_division(rebaser *b, term formula)
         linear_read(&b->sum, term_arg(ts, t, 0), NO_TERM);
         bool is_wide = false, is_plain = true;
         vec_each (addend, &b->sum.parts) {
-            is_wide |= bits_of_code(b, addend->leaf) > NARROW_BITS;
+            is_wide |= bits_of_code(b, addend->leaf) > MAX_NARROW_BITS;
             is_plain &= kind_of(ts, addend->leaf) == TERM_VAR;
         }
         found = is_wide && is_plain ? t : NO_TERM;
@@ -264,16 +264,20 @@ static bool name_quotients(rebaser *b)
     return true;
 }
 
-/* Leaves in `sum` the form that a formula compares, but only its integer codes of more than `bits`.
- */
+/* Leaves in `sum` the form that a formula compares, but only the multiples of integer codes that
+ * range over more than `bits`. */
 static void read_wide_part(rebaser *b, term comparison, uint32_t bits)
 {
     linear *sum = &b->sum;
     linear_read(sum, term_arg(b->terms, comparison, 0), term_arg(b->terms, comparison, 1));
+    linear_make_primitive(sum);
     uint32_t kept = 0;
-    vec_each (addend, &sum->parts)
-        if (sort_of(b->terms, addend->leaf) == SORT_INT && bits_of_code(b, addend->leaf) > bits)
+    vec_each (addend, &sum->parts) {
+        uint32_t own =
+            sort_of(b->terms, addend->leaf) == SORT_INT ? bits_of_code(b, addend->leaf) : 0;
+        if (own > 0 && own + num_bits(addend->coefficient) > bits + 1)
             sum->parts.items[kept++] = *addend;
+    }
     sum->parts.count = kept;
     sum->constant = NUM_ZERO;
     linear_make_primitive(sum);
@@ -317,14 +321,14 @@ static bool align_with(rebaser *b, term formula)
         return true;
     if (!sort_is_numeric(sort_of(ts, term_arg(ts, atom, 0))))
         return true;
-    read_wide_part(b, atom, NARROW_BITS);
+    read_wide_part(b, atom, MAX_NARROW_BITS);
     code_range form;
     if (b->sum.parts.count < 2)
         return true;
     if (!find_range(b, linear_to_term(&b->sum, ts), &form))
         return false;
     uint32_t bits = bits_across(b, form) + THIN_BITS;
-    read_wide_part(b, atom, bits > NARROW_BITS ? bits : NARROW_BITS);
+    read_wide_part(b, atom, bits > MAX_NARROW_BITS ? bits : MAX_NARROW_BITS);
     while (b->sum.parts.count > 1)
         if (!reduce_form(b))
             return false;

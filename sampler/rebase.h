@@ -8,7 +8,7 @@
 #include "sampler/recoding.h"
 
 /* Numbers that have more bits than this are *wide*. */
-enum { NARROW_BITS = 60 };
+enum { MAX_NARROW_BITS = 60 };
 
 typedef struct {
     term code;

@@ -47,6 +47,7 @@ sampler *sampler_new(pool *parent, const problem *p, const sample_request *reque
     vec_each (next, &p->slots)
         structure_add_variable(st, next->variable);
     add_constraints(s, st);
+    bound_optional_numbers(st, p, &s->request);
     s->answer =
         plan_prepare(&s->plan, p->terms, p->tendencies.items, p->tendencies.count, &s->request);
     if (s->answer == ANSWER_SAT) {

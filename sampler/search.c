@@ -15,6 +15,7 @@ enum {
     MAX_CHANGES = 24,     /* that are tried for one row */
     MAX_PREFERENCES = 12, /* for one solver call */
     SOLVER_TICKS_PER_ROW = 20000,
+    BIG_BITS = 31, /* a product of two constants with more may pass 64 bits */
     LEAST_CALL_TICKS = 500000,
 };
 
@@ -23,8 +24,9 @@ typedef struct {
     pool *pool;
     part part;
     const sample_request *request;
-    term_vec atoms;  /* Boolean subterms that are not connectives */
-    term_vec leaves; /* variables, and what is read from functions, arrays, data and strings */
+    term_vec atoms;    /* Boolean subterms that are not connectives */
+    term_vec leaves;   /* variables, and what is read from functions, arrays, data and strings */
+    bool asks_for_big; /* the range or a constant may call for more than 64 bits */
     value *anchor;
     const string_preference *preference; /* null if no variable is a string */
     uint64_t anchor_ticks;               /* what finding it took */
@@ -141,6 +143,19 @@ static bool forbid_worse_strings(session_of_search *s)
     return demands.count > 0;
 }
 
+/* A wish at the end of the range can push another integer past it. */
+static bool passes_64_bits(const session_of_search *s, model *found)
+{
+    const part *of = &s->engine->part;
+    int64_t word;
+    for (uint32_t i = 0; i < of->variable_count && !s->engine->asks_for_big; i++)
+        if (sort_of(of->terms, of->variables[i]) == SORT_INT &&
+            num_to_int64(s->values[i].number, &word) &&
+            !num_to_int64(model_number(found, of->variables[i]), &word))
+            return true;
+    return false;
+}
+
 static void ask_solver(session_of_search *s)
 {
     search_engine *e = s->engine;
@@ -164,7 +179,7 @@ static void ask_solver(session_of_search *s)
     answer found = solver_check(s->solver, NULL, 0);
     while (found == ANSWER_SAT && forbid_worse_strings(s))
         found = solver_check(s->solver, NULL, 0);
-    if (found == ANSWER_SAT)
+    if (found == ANSWER_SAT && !passes_64_bits(s, solver_model(s->solver)))
         read_model(&e->part, solver_model(s->solver), s->inventor.arena, s->values);
     solver_pop(s->solver);
     e->solver_ticks -= (int64_t)(environment->budget.work - start);
@@ -226,11 +241,13 @@ static void restart(engine *self)
 static void survey(search_engine *e, pool *scratch)
 {
     const term_store *ts = e->part.terms;
+    e->asks_for_big = num_is_big(e->request->range_low) || num_is_big(e->request->range_high);
     walker w = walker_in(scratch, ts);
     for (uint32_t i = 0; i < e->part.formula_count; i++) {
         walker_add(&w, e->part.formulas[i]);
         for (term t; (t = walker_next(&w)) != NO_TERM;) {
             term_kind kind = kind_of(ts, t);
+            e->asks_for_big |= kind == TERM_NUMBER && num_bits(term_number_value(ts, t)) > BIG_BITS;
             if (sort_of(ts, t) == SORT_BOOL && (kind == TERM_VAR || kind > TERM_ITE))
                 vec_push(e->pool, &e->atoms, t);
             else if (sort_of(ts, t) != SORT_REGEX &&

@@ -58,6 +58,9 @@ class Sample(unittest.TestCase):
         for problem in "x: int in 0..", "x, y: int  require y <= 0 and x + y > 5":
             drawn = [n for row in rows(sample(problem, "-n", 3000)) for n in row.values()]
             self.assertTrue(-2**63 <= min(drawn) and 2**62 < max(drawn) < 2**63, problem)
+        searched = ("(declare-fun f (Int) Int) (declare-const x Int) (declare-const y Int)"
+                    "(assert (> y x 0)) (assert (> (f x) 0))")
+        self.assertLess(max(row["y"] for row in rows(sample(searched, "-n", 1000))), 2**63)
 
     def test_uniform_names_the_columns_where_it_is_approximate(self):
         notes = sample(THEORIES, "--mode", "uniform").stderr
@@ -82,6 +85,14 @@ class Sample(unittest.TestCase):
         drawn = rows(sample(problem, "-n", 500, "--range", "0..100"))
         self.assertEqual((min(row["p"] for row in drawn), max(row["p"] for row in drawn)), (0, 100))
         self.assertEqual((min(row["n"] for row in drawn), max(row["n"] for row in drawn)), (0, 499))
+
+    def test_a_range_without_zero_keeps_absent_values_and_short_lists(self):
+        problem = "n: optional int  xs: list(0..1) of int"
+        wanted = [{"n": n, "xs": xs} for n in (None, 1, 2) for xs in ([], [1], [2])]
+        self.assertCountEqual(rows(sonde("enumerate", "-e", problem, "--range", "1..2")), wanted)
+        for mode in "spread", "uniform":
+            drawn = rows(sample(problem, "-n", 300, "--range", "1..2", "--mode", mode))
+            self.assertEqual(set(map(json.dumps, drawn)), set(map(json.dumps, wanted)))
 
     def test_solutions_beyond_the_range_are_still_found(self):
         problem = "x: int  y: int  require 10000000000000 < x < y"

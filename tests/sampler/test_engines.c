@@ -123,6 +123,7 @@ static void wide_numbers_are_uniform(void **state)
         {"x: int in 0.." TOP
          " require x mod 4096 == 0 require event: x mod 8192 == 0 and x > " HALF,
          0.25},
+        {"x: int in 0.." TOP " require x mod " HALF " < 2 require event: x == 1", 0.25},
         {"x: optional int in 1.." HALF " y: optional int in 0.." TOP
          " require (x == none) != (y == none) require event: y == none",
          1.0 / 3},
