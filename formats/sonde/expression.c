@@ -223,7 +223,8 @@ static expression *read_primary(parser *p)
     lexer_take(p->in);
     if (accept_on_line(p->in, "("))
         return read_items(p, begin(p, SYNTAX_CALL, t), ")");
-    if (lexeme_is(lexer_peek(p->in, 2), ":") && accept_on_line(p->in, "{"))
+    bool has_members = lexeme_is(lexer_peek(p->in, 2), ":");
+    if ((has_members || lexeme_is(lexer_peek(p->in, 1), "}")) && accept_on_line(p->in, "{"))
         return read_items(p, begin(p, SYNTAX_RECORD, t), "}");
     return finish(p, begin(p, SYNTAX_NAME, t));
 }

@@ -133,6 +133,7 @@ static void a_part_of_a_none_is_none(void **state)
         {"record R {a: optional bool} r: optional R require r.a == none", 2},
         {"record R {a: optional bool} r: optional R require r.a != none", 2},
         {"record R {a: bool} r: optional R require r.a == none", 1},
+        {"record R {a: optional bool} r: optional R require r == R {}", 1},
         {"record R {a: bool} record S {r: R} s: optional S require s.r.a in {none, true}", 2},
         {"record R {a: bool} r: optional R require [r.a] == [none]", 1},
         {"record R {a: bool} r: optional R require length({r.a: 1}) == 1", 2},
