@@ -198,8 +198,8 @@ static answer prepare_lister(sonde *s, index_vec selected)
     lister *rows = lister_new(api_results_pool(s), p, wanted, &request);
     uint32_t endless = lister_endless_slot(rows);
     if (endless != NO_SLOT)
-        api_fail(s, "%s has infinitely many values: bound it, or select other variables",
-                 p->slots.items[endless].name);
+        api_fail(s, "%s %s infinitely many values: bound it, or select other variables",
+                 p->slots.items[endless].name, lister_may_be_finite(rows) ? "may have" : "has");
     s->results.lister = rows;
     return lister_is_empty(rows) ? ANSWER_UNSAT : ANSWER_SAT;
 }

@@ -3,14 +3,14 @@
 #include "cli/sample.h"
 #include "sampler/lister.h"
 
-static void refuse_endless(session *s, const problem *p, uint32_t index)
+static void refuse_endless(session *s, const problem *p, const lister *rows)
 {
-    const slot *endless = &p->slots.items[index];
+    const slot *endless = &p->slots.items[lister_endless_slot(rows)];
     sort of = sort_of(p->terms, endless->variable);
     env_fail(s->env, FAILURE_INPUT,
-             "%s has infinitely many values: bound it%s, leave it out with --vars, or cap the rows "
+             "%s %s infinitely many values: bound it%s, leave it out with --vars, or cap the rows "
              "with -n",
-             endless->name,
+             endless->name, lister_may_be_finite(rows) ? "may have" : "has",
              of == SORT_INT      ? " (or give --range)"
              : of == SORT_STRING ? " (or give --max-length)"
                                  : "");
@@ -47,9 +47,8 @@ static exit_status run_enumerate(session *s)
     const problem *p = session_problem(s);
     index_vec fields = session_fields(s, p);
     lister *rows = lister_new(s->pool, p, slots_of_fields(s->pool, p, &fields), &request);
-    uint32_t endless = lister_endless_slot(rows);
-    if (endless != NO_SLOT && !is_capped)
-        refuse_endless(s, p, endless);
+    if (lister_endless_slot(rows) != NO_SLOT && !is_capped)
+        refuse_endless(s, p, rows);
 
     if (only_counts && !is_capped) {
         arena a = arena_in(s->pool);
@@ -63,6 +62,7 @@ static exit_status run_enumerate(session *s)
         uint64_t done = list_rows(s, rows, layout, most);
         if (only_counts)
             print_count(s, num_of((int64_t)done));
+        uint32_t endless = lister_endless_slot(rows);
         if (done < most && endless != NO_SLOT)
             env_fail(s->env, FAILURE_LIMIT, "further rows need a greater --max-length for %s",
                      p->slots.items[endless].name);

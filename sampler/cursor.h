@@ -15,6 +15,8 @@ typedef struct cursor {
 
     /* The length of the whole list, after which it starts again. Null if only listing can tell. */
     num (*count)(struct cursor *self, arena *a);
+
+    bool is_unproved; /* `endless` only could not be shown to have finitely many */
 } cursor;
 
 /* These live in `p`. The first is null if a circuit cannot state the part in full. */

@@ -48,7 +48,7 @@ static cursor *cursor_by_ranking(pool *p, const part *of, const sample_request *
     pattern_cursor *c = pool_make(p, pattern_cursor);
     bool is_endless = automaton_is_cut(strings) && request->max_length == 0;
     *c = (pattern_cursor){
-        {is_endless ? 0 : NO_VARIABLE, next_string, count_strings}, strings, 0, arena_in(p)};
+        {is_endless ? 0 : NO_VARIABLE, next_string, count_strings, false}, strings, 0, arena_in(p)};
     return &c->cursor;
 }
 
@@ -107,12 +107,24 @@ bool lister_is_empty(const lister *l)
     return l->is_empty;
 }
 
-uint32_t lister_endless_slot(const lister *l)
+/* A list that has ended has shown that what was only suspected to be endless is not. */
+static uint32_t endless_group(const lister *l)
 {
     for (uint32_t i = 0; i < l->structure.groups.count && !l->is_empty; i++)
-        if (l->cursors[i]->endless != NO_VARIABLE)
-            return l->structure.groups.items[i].members[l->cursors[i]->endless];
-    return NO_SLOT;
+        if (l->cursors[i]->endless != NO_VARIABLE && !(l->is_over && l->cursors[i]->is_unproved))
+            return i;
+    return NO_GROUP;
+}
+
+uint32_t lister_endless_slot(const lister *l)
+{
+    uint32_t i = endless_group(l);
+    return i == NO_GROUP ? NO_SLOT : l->structure.groups.items[i].members[l->cursors[i]->endless];
+}
+
+bool lister_may_be_finite(const lister *l)
+{
+    return l->cursors[endless_group(l)]->is_unproved;
 }
 
 const value *lister_next(lister *l)

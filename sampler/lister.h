@@ -24,6 +24,9 @@ bool lister_is_empty(const lister *l);
  * before the solutions do. */
 uint32_t lister_endless_slot(const lister *l);
 
+/* Given such a slot: whether the solver only failed to show that it has finitely many. */
+bool lister_may_be_finite(const lister *l);
+
 /* A value per slot, valid until the next call; null at the end. */
 const value *lister_next(lister *l);
 

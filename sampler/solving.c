@@ -35,7 +35,7 @@ typedef struct {
     value *values;
     arena data[2]; /* of the values, in turn */
     uint32_t turn;
-    bool is_started;
+    bool is_started, was_undecided;
     const string_preference *preference; /* null until a string needs it */
 } solving;
 
@@ -168,6 +168,7 @@ static bool is_possible(solving *s, term formula)
     solver_limit_work(s->solver, 0);
     solver_pop(s->solver);
     env_charge(s->pool->env, 1);
+    s->was_undecided |= found == ANSWER_UNKNOWN;
     return found != ANSWER_UNSAT;
 }
 
@@ -176,15 +177,19 @@ static num boundless(arena *a)
     return num_power(a, num_of(2), num_can_be_big() ? BOUNDLESS_BITS : SMALL_BOUNDLESS_BITS);
 }
 
+typedef enum { VARY_ALL, VARY_REALS } variation;
+
 /* Whether a term can take a second value, given as its copy in a copy of the formulas; for a real,
  * one very close to the first. */
-static bool can_vary(solving *s, term guard, term t)
+static bool can_vary(solving *s, term guard, term t, variation which)
 {
     term_store *ts = s->part.terms;
     substitution renaming = substitution_in(s->pool, ts);
-    for (uint32_t i = 0; i < s->part.variable_count; i++)
-        substitution_bind(&renaming, s->part.variables[i],
-                          term_var(ts, sort_of(ts, s->part.variables[i]), NULL));
+    for (uint32_t i = 0; i < s->part.variable_count; i++) {
+        sort of = sort_of(ts, s->part.variables[i]);
+        if (which == VARY_ALL || of == SORT_REAL)
+            substitution_bind(&renaming, s->part.variables[i], term_var(ts, of, NULL));
+    }
     term all = term_and(ts, guard, term_all(ts, s->part.formulas, s->part.formula_count));
     term twin = substitute(&renaming, t), differs = term_ne(ts, t, twin);
     if (sort_of(ts, t) == SORT_REAL) {
@@ -193,6 +198,31 @@ static bool can_vary(solving *s, term guard, term t)
         differs = term_and(ts, term_lt(ts, t, twin), close);
     }
     return is_possible(s, term_all(ts, (term[]){guard, substitute(&renaming, all), differs}, 3));
+}
+
+/* Whether all variables but the reals are Booleans or bounded integers. */
+static bool has_finitely_many_cases(solving *s)
+{
+    term_store *ts = s->part.terms;
+    term far = term_number(ts, SORT_INT, boundless(&s->data[0]));
+    term some_is_far = FALSE_TERM;
+    for (uint32_t i = 0; i < s->part.variable_count; i++) {
+        term variable = s->part.variables[i];
+        sort of = sort_of(ts, variable);
+        if (of == SORT_INT)
+            some_is_far = term_or(ts, some_is_far, term_gt(ts, term_abs(ts, variable), far));
+        else if (of != SORT_BOOL && of != SORT_REAL)
+            return false;
+    }
+    return !is_possible(s, some_is_far);
+}
+
+/* A quotient of integers is hard to compare with all the others, but within a case it is fixed. */
+static bool is_endless_real(solving *s, term guard, term t)
+{
+    if (!can_vary(s, guard, t, VARY_REALS) && has_finitely_many_cases(s))
+        return false;
+    return can_vary(s, guard, t, VARY_ALL);
 }
 
 /* With a range, an endless side is cut off there instead. */
@@ -213,7 +243,7 @@ static bool is_endless_number(solving *s, term guard, term t)
         solver_assert(s->solver,
                       term_implies(ts, guard, side ? term_le(ts, t, end) : term_ge(ts, t, end)));
     }
-    return of == SORT_REAL && can_vary(s, guard, t);
+    return of == SORT_REAL && is_endless_real(s, guard, t);
 }
 
 static bool is_endless_string(solving *s, term guard, term t)
@@ -243,7 +273,7 @@ static bool is_endless(solving *s, term guard, term t, uint32_t depth)
     if (sort_size(ts, of) < MANY_VALUES || !is_possible(s, guard))
         return false;
     if (kind != SORT_KIND_DATATYPE || depth == MAX_FIELD_DEPTH)
-        return can_vary(s, guard, t);
+        return can_vary(s, guard, t, VARY_ALL);
     const datatype *d = sort_describe(ts, of)->datatype;
     for (uint32_t c = 0; c < d->constructor_count; c++) {
         term built = term_and(ts, guard, term_is(ts, c, t));
@@ -274,8 +304,9 @@ cursor *cursor_by_solving(pool *p, const part *of, const bool *wanted,
                           const sample_request *request)
 {
     solving *s = pool_make(p, solving);
-    *s = (solving){{NO_VARIABLE, next_solution, NULL}, p, *of, request, solver_new(p, of->terms),
-                   .data = {arena_in(p), arena_in(p)}};
+    *s = (solving){
+        {NO_VARIABLE, next_solution, NULL, false}, p, *of, request, solver_new(p, of->terms),
+        .data = {arena_in(p), arena_in(p)}};
     s->values = pool_array(p, value, of->variable_count + 1);
     for (uint32_t i = 0; i < of->formula_count; i++)
         solver_assert(s->solver, of->formulas[i]);
@@ -283,8 +314,11 @@ cursor *cursor_by_solving(pool *p, const part *of, const bool *wanted,
         if (!wanted[i])
             continue;
         vec_push(p, &s->levels, (level){.variable = i, .data = arena_in(p)});
-        if (s->cursor.endless == NO_VARIABLE && is_endless(s, TRUE_TERM, of->variables[i], 0))
+        s->was_undecided = false;
+        if (s->cursor.endless == NO_VARIABLE && is_endless(s, TRUE_TERM, of->variables[i], 0)) {
             s->cursor.endless = i;
+            s->cursor.is_unproved = s->was_undecided;
+        }
         if (sort_of(of->terms, of->variables[i]) == SORT_STRING)
             keep_printable(s, of->variables[i]);
     }

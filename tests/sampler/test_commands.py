@@ -171,6 +171,13 @@ class Enumerate(unittest.TestCase):
     def test_projection_hides_an_unbounded_variable(self):
         self.assertEqual(sonde("enumerate", "-e", PAIR, "--vars", "x", "--count").stdout, "100\n")
 
+    def test_a_real_that_bounded_integers_define_is_finite(self):
+        problem = "x, y: int in 1..6  r: real  require r == x / y"
+        self.assertEqual(sonde("enumerate", "-e", problem, "--count").stdout, "36\n")
+        self.assertEqual(sonde("enumerate", "-e", problem, "--count", "--vars", "r").stdout, "23\n")
+        done = sonde("enumerate", "-e", "r: real  y: int in 1..  require r == 1 / y", "--vars", "r")
+        self.assertEqual(done.returncode, 2)
+
     def test_isolated_reals_are_listed(self):
         listed = rows(sonde("enumerate", "-e", "x: real  require 3 * x == 1 or x == 2.5"))
         self.assertCountEqual(listed, [{"x": "1/3"}, {"x": 2.5}])
