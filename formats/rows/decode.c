@@ -2,6 +2,7 @@
 #include "formats/rows/decode_slot.h"
 
 #include "base/sort.h"
+#include "formats/rows/escape.h"
 
 static void leave_idle(const decoder *d, uint32_t first, uint32_t end, value *row)
 {
@@ -116,12 +117,12 @@ static decode_status complain_of_rival(decoder *d, const datum *given)
 {
     decode_fault(d, DECODE_AMBIGUOUS, given, "");
     d->message.length = 0;
-    text_format(&d->message,
-                given->kind == DATUM_NULL
-                    ? "it has no value, but the key '%.*s' may be meant for it; correct that key, "
-                      "or give this one as null"
-                    : "the key '%.*s' is a second spelling of its key; remove one of the two",
-                LONGEST_QUOTE, given->rival);
+    bool is_missing = given->kind == DATUM_NULL;
+    text_add(&d->message, is_missing ? "it has no value, but the key " : "the key ");
+    add_excerpt(&d->message, given->rival, strlen(given->rival));
+    text_add(&d->message, is_missing
+                              ? " may be meant for it; correct that key, or give this one as null"
+                              : " is a second spelling of its key; remove one of the two");
     return DECODE_AMBIGUOUS;
 }
 

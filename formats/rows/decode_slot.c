@@ -25,8 +25,8 @@ decode_status decode_fault(decoder *d, decode_status status, const datum *given,
         return status;
     }
     if (has_text(given)) {
-        bool is_long = given->length > LONGEST_QUOTE;
-        text_format(&d->message, "'%.*s%s' ", LONGEST_QUOTE, given->text, is_long ? "..." : "");
+        add_excerpt(&d->message, given->text, given->length);
+        text_add_char(&d->message, ' ');
     } else {
         text_add(&d->message, given->kind == DATUM_LIST ? "this list " : "this object ");
     }
@@ -175,7 +175,7 @@ decode_status decode_unpack(decoder *d, const datum **given)
     if (!(*given)->repeated)
         return DECODE_OK;
     decode_fault(d, DECODE_WRONG, *given, "has the same key twice: ");
-    text_format(&d->message, "'%.*s'", LONGEST_QUOTE, (*given)->repeated->name);
+    add_excerpt(&d->message, (*given)->repeated->name, (*given)->repeated->name_length);
     return DECODE_WRONG;
 }
 

@@ -4,8 +4,6 @@
 
 #include "formats/rows/decode.h"
 
-enum { LONGEST_QUOTE = 60 };
-
 decode_status decode_slot(decoder *d, uint32_t index, const datum *given, value *result);
 
 /* Opens up a cell that holds JSON. Fails if a key is repeated, since either value may be meant. */

@@ -88,6 +88,19 @@ void escape_controls(text *out, size_t start)
     escape(out, start, false);
 }
 
+void add_excerpt(text *out, const char *bytes, size_t length)
+{
+    enum { MOST_BYTES = 60 };
+    size_t shown = length < MOST_BYTES ? length : MOST_BYTES;
+    while (shown > 0 && shown < length && is_continuation(bytes[shown]))
+        shown--;
+    text_add_char(out, '\'');
+    size_t start = out->length;
+    text_add_bytes(out, bytes, shown);
+    escape_controls(out, start);
+    text_add(out, shown < length ? "...'" : "'");
+}
+
 void escape_json(text *out, size_t start)
 {
     escape(out, start, true);

@@ -19,6 +19,10 @@ void add_characters(text *out, const uint32_t *code_points, uint32_t count);
 /* Escapes what could steer a terminal or reorder a line. */
 void escape_controls(text *out, size_t start);
 
+/* Adds the start of a user's text in single quotes, for a message. It is cut between characters,
+ * and its controls and surrogates are escaped. */
+void add_excerpt(text *out, const char *bytes, size_t length);
+
 /* Escapes the inside of a JSON string. */
 void escape_json(text *out, size_t start);
 

@@ -19,7 +19,7 @@ struct sheet {
     row_style style;
     vec(column) columns;
     name_vec headings;
-    bool has_fields, has_strings;
+    bool has_fields, may_hold_strings;
 };
 
 /* Where the cells of one line come from. */
@@ -94,8 +94,10 @@ static void add_field(sheet *s, const problem *p, const field *f)
     c->is_plain_scalar = f->kind == FIELD_SCALAR && p->slots.items[f->slot].kind == SLOT_PLAIN;
     field_column_names(s->pool, f, &s->headings);
     s->has_fields = true;
-    for (uint32_t i = f->slot; i < f->slot + f->slot_count; i++)
-        s->has_strings |= sort_of(p->terms, p->slots.items[i].variable) == SORT_STRING;
+    for (uint32_t i = f->slot; i < f->slot + f->slot_count; i++) {
+        sort own = sort_of(p->terms, p->slots.items[i].variable);
+        s->may_hold_strings |= own != SORT_BOOL && !sort_is_numeric(own);
+    }
 }
 
 void sheet_add_fields(sheet *s, const problem *p, const index_vec *chosen)
@@ -150,15 +152,16 @@ static char separator(const sheet *s)
     return s->style.format == FORMAT_TABLE ? '\t' : ',';
 }
 
-static void refuse_formula(env *e, const char *bytes, size_t length)
+static void refuse_formula(pool *p, const char *bytes, size_t length)
 {
-    enum { MAX_SHOWN = 40 };
-    if (is_formula_in_utf8(bytes, length))
-        env_fail(e, FAILURE_INPUT,
-                 "a spreadsheet would run the cell '%.*s%s' as a formula; pass --format csv-excel "
-                 "to guard such cells, or --format csv-raw to keep them as they are",
-                 length > MAX_SHOWN ? MAX_SHOWN : (int)length, bytes,
-                 length > MAX_SHOWN ? "..." : "");
+    if (!is_formula_in_utf8(bytes, length))
+        return;
+    text excerpt = text_in(p);
+    add_excerpt(&excerpt, bytes, length);
+    env_fail(p->env, FAILURE_INPUT,
+             "a spreadsheet would run the cell %s as a formula; pass --format csv-excel to guard "
+             "such cells, or --format csv-raw to keep them as they are",
+             text_string(&excerpt));
 }
 
 /* A text of sonde's own that starts with a minus, such as a range or a condition, means the same in
@@ -171,7 +174,7 @@ static void rule_out_formula(text *out, size_t start, const cell *c)
         insert_byte(out, start, '(');
         text_add_char(out, ')');
     }
-    refuse_formula(out->pool->env, out->bytes + start, out->length - start);
+    refuse_formula(out->pool, out->bytes + start, out->length - start);
 }
 
 /* Adds a separator too. An empty cell is a none, so an empty string gets quotes. */
@@ -270,32 +273,50 @@ static void write_smt2_list(const sheet *s, text *out, cell_source source, bool 
     vec_free(out->pool, &members);
 }
 
-static void refuse_surrogates_in(env *e, const cell *c)
+/* The first in a string at any depth of the value, or 0. */
+static uint32_t find_surrogate(pool *p, value v)
+{
+    value_vec pending = {0};
+    uint32_t found = 0;
+    for (;; v = vec_pop(&pending)) {
+        for (uint32_t i = 0; v.kind == VALUE_STRING && i < v.index && !found; i++)
+            found = is_surrogate(v.chars[i]) ? v.chars[i] : 0;
+        if (v.kind == VALUE_DATA || v.kind == VALUE_TABLE) {
+            env_charge(p->env, v.part_count);
+            vec_append(p, &pending, v.parts, v.part_count);
+        }
+        if (found || pending.count == 0)
+            break;
+    }
+    vec_free(p, &pending);
+    return found;
+}
+
+static void refuse_surrogates_in(pool *p, const cell *c)
 {
     for (uint32_t i = c->field->slot; i < c->field->slot + c->field->slot_count; i++) {
-        const value *v = &c->row[i];
-        for (uint32_t at = 0; v->kind == VALUE_STRING && at < v->index; at++)
-            if (is_surrogate(v->chars[at]))
-                env_fail(e, FAILURE_INPUT,
-                         "%s holds U+%X, a lone surrogate, which is not text; only --format smt2 "
-                         "and --format table can show it",
-                         c->owner->slots.items[i].name, v->chars[at]);
+        uint32_t surrogate = find_surrogate(p, c->row[i]);
+        if (surrogate)
+            env_fail(p->env, FAILURE_INPUT,
+                     "%s holds U+%X, a lone surrogate, which is not text; only --format smt2 and "
+                     "--format table can show it",
+                     c->owner->slots.items[i].name, surrogate);
     }
 }
 
-static void refuse_surrogates(const sheet *s, env *e, cell_source source)
+static void refuse_surrogates(const sheet *s, pool *p, cell_source source)
 {
     for (uint32_t i = 0; i < s->columns.count; i++) {
         cell content = take_cell(&source, &s->columns.items[i]);
         if (content.kind == CELL_FIELD)
-            refuse_surrogates_in(e, &content);
+            refuse_surrogates_in(p, &content);
     }
 }
 
 static void write_line(const sheet *s, text *out, cell_source source)
 {
-    if (s->has_strings && s->style.format != FORMAT_SMT2 && s->style.format != FORMAT_TABLE)
-        refuse_surrogates(s, out->pool->env, source);
+    if (s->may_hold_strings && s->style.format != FORMAT_SMT2 && s->style.format != FORMAT_TABLE)
+        refuse_surrogates(s, out->pool, source);
     if (s->style.format == FORMAT_JSONL) {
         write_json_line(s, out, source);
     } else if (s->style.format != FORMAT_SMT2) {
@@ -318,7 +339,7 @@ void sheet_write_header(const sheet *s, text *out)
         cell name = cell_text(s->headings.items[i]);
         size_t start = out->length;
         if (s->style.format == FORMAT_CSV)
-            refuse_formula(out->pool->env, name.text, strlen(name.text));
+            refuse_formula(out->pool, name.text, strlen(name.text));
         write_one_cell(s, out, &name);
         /* Without quotes, the file would be taken for JSON. */
         if (i == 0 && s->style.format != FORMAT_TABLE && strchr("{[", out->bytes[start])) {

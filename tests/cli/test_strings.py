@@ -75,6 +75,16 @@ class Characters(Command):
             self.assertIn("U+D800", err)
         self.assertIn(r"\u{d800}", self.output("min", "-e", script, "--format", "smt2"))
 
+    def test_a_surrogate_within_a_value_is_refused(self) -> None:
+        for script in (
+            r'(declare-const a (Array Int String)) (assert (= (select a 1) "\u{dc00}"))',
+            r'(declare-datatype B ((b (s String)))) (declare-const x B)'
+            r'(assert (= (s x) "\u{dc00}"))',
+        ):
+            status, out, err = run("min", "-e", script)
+            self.assertEqual((status, out), (2, ""))
+            self.assertIn("U+DC00", err)
+
     def test_rare_case_variants_are_listed_but_not_chosen(self) -> None:
         rules = "s: string matches /k/i"
         for command, wanted in (("enumerate",), "kK\u212a"), (SAMPLE, "kK"), (("max",), "k"):

@@ -41,6 +41,12 @@ class Check(unittest.TestCase):
                                  "name": "Lee, jo", "paid": False,
                                  "sonde": {"row": 2, "breaks": ["start", "free_is_free"]}}])
 
+    def test_a_quoted_value_is_text_whatever_the_row_holds(self):
+        for given, quoted in (("\ud800\a", r"'\ud800\u0007'"),
+                              ("x" + "é" * 40, "'x" + "é" * 29 + "...'")):
+            rows = check("n: int", json.dumps({"n": given}))[1]
+            self.assertEqual(rows[0]["sonde"]["unreadable"], f"n: {quoted} is not a number")
+
     def test_a_file_without_rows_does_not_pass(self):
         for empty in "", "[]", CLEAN.splitlines()[0]:
             status, _, notes = check(FORM, empty)
