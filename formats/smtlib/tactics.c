@@ -80,7 +80,7 @@ check_limits read_tactic(script *s)
         } else if (l->token.kind == LEX_NUMBER) {
             if (f->is_try_for)
                 f->own.milliseconds = lex_numeral(l, Z3_NO_LIMIT);
-        } else {
+        } else if (l->token.kind != LEX_STRING) {
             lex_require(l, LEX_SYMBOL, "a tactic");
             f->is_try_for |= lex_is(l, "try-for");
             if (names_a_search(l))

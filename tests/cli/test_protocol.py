@@ -105,6 +105,7 @@ class Protocol(unittest.TestCase):
             "(then simplify (or-else (try-for qflia 10) (try-for (! smt :random-seed 1) 10)))",
             "(using-params smt :max_conflicts 10)",
             "smt :timeout 20",
+            '(then (echo "searching") (try-for smt 20))',
         ]:
             self.assertEqual(self.replies(f"{pigeons(14)}(check-sat-using {tactic})"), "unknown")
         bounded = "(! smt :max_conflicts 0)"
