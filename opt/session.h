@@ -59,6 +59,7 @@ struct optimizer {
     term_vec given;                /* the assumptions with which the session began */
     string_preference *preference; /* null until a string is not plain */
     pool *preference_pool;
+    term_vec strings; /* scratch of tidy.c */
 
     term_map definitions; /* what the first assertions say that terms are equal to */
     uint32_t definitions_read;

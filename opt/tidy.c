@@ -1,13 +1,67 @@
 /* Better strings for a model whose strings the solver has chosen: it knows no difference between a
  * letter and a control character. */
 #include "opt/session.h"
+#include "terms/arrays.h"
+#include "terms/datatypes.h"
 
 /* Ticks for one check. A string that takes longer to improve stays as it is. */
 enum { TIDYING_WORK = 1 << 26 };
 
-static bool is_user_string(const optimizer *o, const binding *b)
+/* A list or an array may move a bad string to another place each time that one is improved. */
+enum { MOST_MOVES = 64 };
+
+typedef struct {
+    term term;
+    value value;
+} valued_term;
+
+typedef vec(valued_term) valued_vec;
+
+static bool may_hold_string(value v)
 {
-    return sort_of(o->terms, b->variable) == SORT_STRING && term_var_name(o->terms, b->variable);
+    return v.kind == VALUE_STRING || v.kind == VALUE_DATA || v.kind == VALUE_TABLE;
+}
+
+/* Adds the fields of a datatype's value, or the entries of an array. */
+static void add_parts(optimizer *o, valued_term whole, valued_vec *parts)
+{
+    term_store *ts = o->terms;
+    sort s = sort_of(ts, whole.term);
+    const value *values = whole.value.parts;
+    env_charge(o->env, whole.value.part_count);
+    if (whole.value.kind == VALUE_DATA) {
+        uint32_t first = datatype_of(ts, s)->constructors[whole.value.index].first_field;
+        for (uint32_t i = 0; i < whole.value.part_count; i++)
+            if (may_hold_string(values[i]))
+                vec_push(o->pool, parts,
+                         (valued_term){term_field(ts, first + i, whole.term), values[i]});
+    } else if (kind_of_sort(ts, s) == SORT_KIND_ARRAY) {
+        for (uint32_t i = 1; i < whole.value.part_count; i += 2) {
+            if (!may_hold_string(values[i + 1]))
+                continue;
+            term key = value_to_term(ts, sort_describe(ts, s)->parts[0], values[i]);
+            vec_push(o->pool, parts,
+                     (valued_term){term_select(ts, whole.term, key), values[i + 1]});
+        }
+    }
+}
+
+/* The strings that the user's variables hold in the best model. Valid until the next call. */
+static const term_vec *strings_in_best(optimizer *o)
+{
+    valued_vec found = {0};
+    vec_each (b, &o->best->bindings)
+        if (may_hold_string(b->value) && term_var_name(o->terms, b->variable))
+            vec_push(o->pool, &found, (valued_term){b->variable, b->value});
+    o->strings.count = 0;
+    for (uint32_t i = 0; i < found.count; i++) {
+        if (found.items[i].value.kind == VALUE_STRING)
+            vec_push(o->pool, &o->strings, found.items[i].term);
+        else
+            add_parts(o, found.items[i], &found);
+    }
+    vec_free(o->pool, &found);
+    return &o->strings;
 }
 
 static const string_preference *preference_of(optimizer *o)
@@ -48,21 +102,19 @@ static void improve(optimizer *o, term string)
 
 static term next_to_improve(optimizer *o, const term_map *done)
 {
-    for (uint32_t i = 0; i < o->best->bindings.count; i++) {
-        binding b = o->best->bindings.items[i];
-        if (is_user_string(o, &b) && !term_map_has(done, b.variable) &&
-            rank_in_best(o, b.variable) != ALPHABET_PRINTABLE)
-            return b.variable;
-    }
+    const term_vec *strings = strings_in_best(o);
+    vec_each (string, strings)
+        if (!term_map_has(done, *string) && rank_in_best(o, *string) != ALPHABET_PRINTABLE)
+            return *string;
     return NO_TERM;
 }
 
 static uint64_t sum_of_ranks(optimizer *o)
 {
     uint64_t sum = 0;
-    for (uint32_t i = 0; i < o->best->bindings.count; i++)
-        if (is_user_string(o, &o->best->bindings.items[i]))
-            sum += rank_in_best(o, o->best->bindings.items[i].variable);
+    const term_vec *strings = strings_in_best(o);
+    vec_each (string, strings)
+        sum += rank_in_best(o, *string);
     return sum;
 }
 
@@ -76,7 +128,10 @@ uint64_t optimizer_tidy(optimizer *o)
         pool *scratch = pool_new(o->pool);
         term_map done = {0};
         o->patience = TIDYING_WORK;
-        for (term next; !o->env->budget.stopped && (next = next_to_improve(o, &done));) {
+        for (uint32_t left = o->strings.count + MOST_MOVES; left > 0; left--) {
+            term next = o->env->budget.stopped ? NO_TERM : next_to_improve(o, &done);
+            if (next == NO_TERM)
+                break;
             term_map_set(scratch, &done, next, true);
             improve(o, next);
         }
@@ -91,7 +146,7 @@ uint64_t optimizer_tidy(optimizer *o)
 
 void optimizer_keep_tidy(optimizer *o)
 {
-    for (uint32_t i = 0; i < o->best->bindings.count; i++)
-        if (is_user_string(o, &o->best->bindings.items[i]))
-            keep_rank(o, o->best->bindings.items[i].variable);
+    const term_vec *strings = strings_in_best(o);
+    vec_each (string, strings)
+        keep_rank(o, *string);
 }

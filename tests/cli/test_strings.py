@@ -57,6 +57,18 @@ class Characters(Command):
                     self.assertTrue(found)
                     self.assertEqual([s for s in found if UNASKED.search(s)], [])
 
+    def test_strings_within_datatypes_and_arrays_have_no_controls(self) -> None:
+        order = "(assert (str.< {1} {0})) (assert (= (str.len {0}) (str.len {1}) 1))"
+        for script in (
+            "(declare-datatype P ((p (s String) (t String)))) (declare-const x P)"
+            + order.format("(s x)", "(t x)"),
+            "(declare-const a (Array Int String))" + order.format("(select a 1)", "(select a 2)"),
+        ):
+            for command in ("min",), ("max",), ("boundary",):
+                with self.subTest(script=script, command=command):
+                    found = "".join(strings_in(self.rows(*command, "-e", script)))
+                    self.assertRegex(found, r"\A[ -~]+\Z")
+
     def test_controls_that_the_rules_name_or_force_are_used(self) -> None:
         self.assertEqual(self.rows("min", "-e", r"s: string matches /[\ta]/"), [{"s": "\t"}])
         self.assertEqual(self.rows("min", "-e", 's: string(1..1) require s < " "'), [{"s": "\0"}])
