@@ -30,7 +30,7 @@ static automaton *own_automaton(pool *p, optimizer *o, term string, uint32_t max
         return NULL;
     term all =
         own.count > 1 ? term_regex_op(ts, REGEX_INTERSECTION, own.items, own.count) : *own.items;
-    return automaton_new(p, ts, all, max_length, ALPHABET_PRINTABLE);
+    return automaton_new_unweighed(p, ts, all, max_length);
 }
 
 bool optimizer_is_endless(optimizer *o, term string, uint32_t max_length)

@@ -9,6 +9,8 @@ enum { FAITHFUL_DRAWS = 64, MAX_DRAWS = 256 };
 /* Listing needs exact counts, and they must fit. */
 static automaton *automaton_for(pool *p, term_store *ts, term regex, uint32_t length, purpose why)
 {
+    if (why == PURPOSE_SPREAD)
+        return automaton_new_unweighed(p, ts, regex, length);
     bool lists = why == PURPOSE_LISTING;
     automaton *a = automaton_new(p, ts, regex, length, lists ? ALPHABET_NAMED : ALPHABET_PRINTABLE);
     if (!a || !lists || automaton_can_count(a))

@@ -11,7 +11,7 @@ typedef enum { PURPOSE_SPREAD, PURPOSE_UNIFORM, PURPOSE_LISTING } purpose;
 #define ANY_LENGTH UINT32_MAX
 
 /* As `automaton_new` over printable text, but a language with a longest string is cut only if its
- * tables would be too large. */
+ * tables would be too large. One for PURPOSE_SPREAD has no weights. */
 automaton *language_of(pool *p, term_store *ts, term regex, uint32_t max_length, purpose why);
 
 /* The same for the solutions of a part that is one string. Null if it is anything else. */

@@ -157,7 +157,8 @@ static term all_but_literals(token_table *t)
 
 static bool add_region(token_table *t, region_vec *regions, region r, uint32_t max_length)
 {
-    r.strings = language_of(t->pool, t->terms, r.regex, max_length, t->purpose);
+    purpose weighed = t->purpose == PURPOSE_SPREAD ? PURPOSE_UNIFORM : t->purpose;
+    r.strings = language_of(t->pool, t->terms, r.regex, max_length, weighed);
     if (r.strings && !automaton_is_empty(r.strings))
         vec_push(t->pool, regions, r);
     return r.strings && regions->count <= MAX_REGIONS;

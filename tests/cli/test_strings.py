@@ -183,6 +183,13 @@ class Lengths(Command):
                 self.assertEqual(self.lengths("s", "max", "-e", rules), {longest})
                 self.assertLess({longest - 1, longest}, self.lengths("s", "boundary", "-e", rules))
 
+    def test_several_long_counts_are_used_in_full(self) -> None:
+        rules = ("-e", "s: string matches /[a-z]{1,300}@[a-z]{1,3000}/", "--timeout", "60")
+        self.assertEqual(self.rows("max", *rules), [{"s": "z" * 300 + "@" + "z" * 3000}])
+        self.assertEqual(max(self.lengths("s", *SAMPLE, *rules)), 3301)
+        self.assertIn(3301, self.lengths("s", "boundary", *rules))
+        self.assertIn("approximate", run(*UNIFORM, *rules)[2])
+
     def test_a_long_neighbour_does_not_lift_the_greatest_length(self) -> None:
         rules = "a: string(1..1000) b: string require a != b"
         self.assertEqual(max(self.lengths("b", *SAMPLE, "-e", rules, "--max-length", "9")), 9)

@@ -4,8 +4,9 @@
 
 enum {
     MAX_STATES = 50000,
-    MAX_CELLS = 1 << 23,
-    MAX_COUNT_BITS = 1 << 30, /* of all the counts together */
+    MAX_WEIGHED_CELLS = 1 << 23, /* of 16 bytes each */
+    MAX_CELLS = 1 << 27,         /* of one bit each */
+    MAX_COUNT_BITS = 1 << 30,    /* of all the counts together */
 };
 
 /* ---- Lengths apart from characters ----
@@ -197,16 +198,23 @@ static uint32_t longest_path(const automaton *a, pool *p)
 
 /* ---- Tables ---- */
 
+typedef struct {
+    length_range allowed;
+    uint32_t max_length, max_cells;
+} table_limits;
+
 /* Fills in a row of `finishes`, and returns how many of its states do. */
 static uint32_t add_length(automaton *a, uint32_t length)
 {
     uint32_t finishing = 0;
     env_charge(a->pool->env, a->states.count + a->edges.count);
+    vec_extend(a->pool, &a->finishes, (a->cells + a->states.count + 7) / 8);
     vec_each (state, &a->states) {
         bool finishes = length == 0 && state->accepting;
         for (uint32_t e = state->first_edge; length > 0 && !finishes && e < state->end_edge; e++)
             finishes = automaton_finishes(a, a->edges.items[e].target, length - 1);
-        vec_push(a->pool, &a->finishes, finishes);
+        a->finishes.items[a->cells / 8] |= (uint8_t)(finishes << a->cells % 8);
+        a->cells++;
         finishing += finishes;
     }
     return finishing;
@@ -220,72 +228,88 @@ static uint64_t bits_per_character(const automaton *a)
     return num_bits(num_of(widest));
 }
 
-static bool find_lengths(automaton *a, pool *p, length_range allowed, uint32_t max_length)
+static bool find_lengths(automaton *a, pool *p, table_limits limits)
 {
+    length_range allowed = limits.allowed;
     narrow(&allowed, 0, longest_path(a, p));
+    uint64_t rows_needed = allowed.most < limits.max_length ? allowed.most : limits.max_length;
+    if (allowed.least <= allowed.most && rows_needed * a->states.count > limits.max_cells)
+        return false;
     a->endless = allowed.most == REGEX_UNBOUNDED;
     a->can_count = true;
     uint64_t bits_per_char = bits_per_character(a), count_bits = 0;
     for (uint32_t length = 0; allowed.least <= allowed.most && length <= allowed.most; length++) {
-        bool is_beyond = length > max_length && a->lengths.count > 0;
+        bool is_beyond = length > limits.max_length && a->lengths.count > 0;
         count_bits += add_length(a, length) * bits_per_char * length;
         bool has_strings = length >= allowed.least && automaton_finishes(a, 0, length);
         if (is_beyond && (has_strings || a->endless)) {
             a->cut = true;
             break;
         }
-        if (a->finishes.count > MAX_CELLS)
+        if (a->cells > limits.max_cells)
             return false;
         if (has_strings) {
             vec_push(a->pool, &a->lengths, length);
-            a->can_count =
-                count_bits <= MAX_COUNT_BITS && bits_per_char * length <= NUM_MAX_BITS / 2;
+            a->can_count = a->cells <= MAX_WEIGHED_CELLS && count_bits <= MAX_COUNT_BITS &&
+                           bits_per_char * length <= NUM_MAX_BITS / 2;
         }
     }
-    a->finishes.count = a->lengths.count ? (vec_last(&a->lengths) + 1) * a->states.count : 0;
+    a->cells = a->lengths.count ? (vec_last(&a->lengths) + 1) * a->states.count : 0;
     return true;
 }
 
-static automaton *build(pool *parent, regexes *s, regex r, length_range allowed,
-                        uint32_t max_length)
+static automaton *build(pool *parent, regexes *s, regex r, table_limits limits)
 {
     pool *p = pool_new(parent);
     automaton *a = pool_make(p, automaton);
     a->pool = p;
     a->numbers = arena_in(p);
     bool is_too_long = r != NO_STRING && regex_at(s, r)->shortest >= MAX_STATES;
-    if (!is_too_long && allowed.least < MAX_CELLS && explore(a, s, r)) {
+    if (!is_too_long && limits.allowed.least < MAX_WEIGHED_CELLS && explore(a, s, r)) {
         drop_edges_to_dead_states(a, s->pool);
-        if (find_lengths(a, s->pool, allowed, max_length))
+        if (find_lengths(a, s->pool, limits))
             return a;
     }
     pool_free(p);
     return NULL;
 }
 
-static automaton *build_over(pool *parent, regexes *s, regex r, uint32_t max_length,
+static automaton *build_over(pool *parent, regexes *s, regex r, table_limits limits,
                              alphabet_choice alphabet)
 {
     regex named = named_characters(s, r);
-    length_range allowed = {0, REGEX_UNBOUNDED};
-    r = take_bounds(s, r, &allowed);
+    r = take_bounds(s, r, &limits.allowed);
     for (;; alphabet++) {
         regex words = regex_loop(s, alphabet_characters(s, alphabet, named), 0, REGEX_UNBOUNDED);
-        automaton *a = build(parent, s, regex_and(s, r, words), allowed, max_length);
+        automaton *a = build(parent, s, regex_and(s, r, words), limits);
         if (!a || !automaton_is_empty(a) || alphabet == ALPHABET_FULL)
             return a;
         automaton_free(a);
     }
 }
 
-automaton *automaton_new(pool *parent, term_store *ts, term regex_term, uint32_t max_length,
-                         alphabet_choice alphabet)
+static automaton *build_for_term(pool *parent, term_store *ts, term regex_term, table_limits limits,
+                                 alphabet_choice alphabet)
 {
     regexes *s = regexes_new(pool_new(parent));
     regex r = regex_of_term(s, ts, regex_term);
-    automaton *a = r == NO_REGEX ? NULL : build_over(parent, s, r, max_length, alphabet);
+    automaton *a = r == NO_REGEX ? NULL : build_over(parent, s, r, limits, alphabet);
     pool_free(s->pool);
     return a;
+}
+
+automaton *automaton_new(pool *parent, term_store *ts, term regex_term, uint32_t max_length,
+                         alphabet_choice alphabet)
+{
+    table_limits limits = {{0, REGEX_UNBOUNDED}, max_length, MAX_WEIGHED_CELLS};
+    return build_for_term(parent, ts, regex_term, limits, alphabet);
+}
+
+automaton *automaton_new_unweighed(pool *parent, term_store *ts, term regex_term,
+                                   uint32_t max_length)
+{
+    table_limits limits = {{0, REGEX_UNBOUNDED}, max_length, MAX_CELLS};
+    return build_for_term(parent, ts, regex_term, limits, ALPHABET_PRINTABLE);
 }
 
 void automaton_free(automaton *a)

@@ -27,6 +27,11 @@ term regex_of_formula(pool *p, term_store *ts, term formula, term variable);
  * large: ask the solver then. */
 automaton *automaton_new(pool *parent, term_store *ts, term regex, uint32_t max_length,
                          alphabet_choice alphabet);
+
+/* The same over printable text. It may be 16 times as large, but is not for uniform draws or for
+ * `automaton_count_bits`. */
+automaton *automaton_new_unweighed(pool *parent, term_store *ts, term regex, uint32_t max_length);
+
 void automaton_free(automaton *a);
 
 bool automaton_is_empty(const automaton *a);

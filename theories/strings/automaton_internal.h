@@ -23,9 +23,10 @@ struct automaton {
     vec(automaton_edge) edges;
     index_vec lengths;
     bool cut, endless, can_count;
-    vec(bool) finishes; /* whether exactly so many more characters can lead to acceptance */
-    num *counts;        /* in how many ways */
-    num total;          /* 0 until they are needed */
+    uint32_t cells;        /* in each table */
+    vec(uint8_t) finishes; /* bits: whether exactly so many more characters can be accepted */
+    num *counts;           /* in how many ways */
+    num total;             /* 0 until they are needed */
     arena numbers;
     bulk *sizes; /* the same to 53 bits, which is enough to draw by */
     bulk size;   /* 0 until they are needed */
@@ -36,9 +37,14 @@ static inline size_t automaton_cell(const automaton *a, uint32_t state, uint32_t
     return (size_t)remaining * a->states.count + state;
 }
 
+static inline bool automaton_cell_finishes(const automaton *a, size_t cell)
+{
+    return a->finishes.items[cell / 8] >> cell % 8 & 1;
+}
+
 static inline bool automaton_finishes(const automaton *a, uint32_t state, uint32_t remaining)
 {
-    return a->finishes.items[automaton_cell(a, state, remaining)];
+    return automaton_cell_finishes(a, automaton_cell(a, state, remaining));
 }
 
 #endif

@@ -61,10 +61,10 @@ static void make_counts(automaton *a)
 {
     if (!num_is_zero(a->total) || automaton_is_empty(a))
         return;
-    a->counts = pool_array(a->pool, num, a->finishes.count);
+    a->counts = pool_array(a->pool, num, a->cells);
     arena scratch = arena_in(a->pool);
-    for (uint32_t cell = 0; cell < a->finishes.count; cell++) {
-        if (a->finishes.items[cell]) {
+    for (uint32_t cell = 0; cell < a->cells; cell++) {
+        if (automaton_cell_finishes(a, cell)) {
             a->counts[cell] =
                 count_paths(a, &scratch, cell % a->states.count, cell / a->states.count);
             arena_clear(&scratch);
@@ -154,10 +154,10 @@ static void make_sizes(automaton *a)
 {
     if (a->size.mantissa > 0)
         return;
-    a->sizes = pool_array(a->pool, bulk, a->finishes.count);
-    for (uint32_t cell = 0; cell < a->finishes.count; cell++) {
+    a->sizes = pool_array(a->pool, bulk, a->cells);
+    for (uint32_t cell = 0; cell < a->cells; cell++) {
         uint32_t state = cell % a->states.count, remaining = cell / a->states.count;
-        if (!a->finishes.items[cell])
+        if (!automaton_cell_finishes(a, cell))
             continue;
         env_charge(a->pool->env, degree(a, state) + 1);
         bulk sum = remaining == 0 ? BULK_ONE : (bulk){0};
