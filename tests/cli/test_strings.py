@@ -190,6 +190,10 @@ class Lengths(Command):
         self.assertIn(3301, self.lengths("s", "boundary", *rules))
         self.assertIn("approximate", run(*UNIFORM, *rules)[2])
 
+    def test_the_lengths_of_a_long_pattern_are_found_once(self) -> None:
+        err = run("boundary", "-e", "s: string matches /[a-z]{1,300}@[a-z]{1,3000}/", "--stats")[2]
+        self.assertLess(int(re.findall(r"^work +(\d+)", err, re.MULTILINE)[0]), 300_000_000)
+
     def test_a_long_neighbour_does_not_lift_the_greatest_length(self) -> None:
         rules = "a: string(1..1000) b: string require a != b"
         self.assertEqual(max(self.lengths("b", *SAMPLE, "-e", rules, "--max-length", "9")), 9)

@@ -66,7 +66,9 @@ typedef struct {
     scoped_terms letters;   /* pairs of an application from `letter_at` and its position */
     pool *regex_pool;
     regexes *regexes;
-    uint32_t retired_states; /* how many expressions earlier stores had */
+    vec(struct layers) known_lengths; /* in `regex_pool`, for lengths.c */
+    map lengths_of;                   /* an expression's index there */
+    uint32_t retired_states;          /* how many expressions earlier stores had */
     uint32_t length_bound;
     uint32_t spelling;       /* lemmas about letters in this check, */
     uint64_t spelling_began; /* and the work count at the first */

@@ -8,7 +8,7 @@ enum {
     MAX_LEAP_DIGITS = 1000,     /* a number grows to fit a longer numeral one digit at a time */
 };
 
-typedef struct {
+typedef struct layers {
     pool *pool;
     regexes *store;
     regex_vec states;    /* layer after layer */
@@ -150,10 +150,26 @@ static bool includes(const layers *l, num n, arena *numbers)
     return false;
 }
 
-term possible_lengths(strings *s, regex language, term length, num n, bool *has_n)
+/* Every candidate asks again, so the lengths are kept as long as the expressions are. */
+static layers known_layers(strings *s, regex language)
 {
+    uint32_t index = map_get(&s->lengths_of, language);
+    if (index != MAP_NONE)
+        return s->known_lengths.items[index];
     layers l = {.pool = s->now.pool, .store = s->regexes};
     find_layers(&l, language);
+    layers kept = {.loop_start = l.loop_start, .period = l.period};
+    regexes_grow(s->regexes, l.lengths.count);
+    vec_append(s->regex_pool, &kept.lengths, l.lengths.items, l.lengths.count);
+    vec_push(s->regex_pool, &s->known_lengths, kept);
+    map_add(s->regex_pool, &s->lengths_of, language, s->known_lengths.count - 1);
+    return kept;
+}
+
+term possible_lengths(strings *s, regex language, term length, num n, bool *has_n)
+{
+    layers l = known_layers(s, language);
+    l.pool = s->now.pool;
     if (l.period == 0)
         return NO_TERM;
     *has_n = includes(&l, n, s->host->values);

@@ -9,6 +9,8 @@ enum {
 static void renew_regexes(strings *s)
 {
     s->retired_states += s->regexes ? s->regexes->nodes.count : 0;
+    memset(&s->known_lengths, 0, sizeof s->known_lengths);
+    s->lengths_of = (map){0};
     s->regex_pool = candidate_renew(s->host, s->regex_pool);
     s->regexes = regexes_new(s->regex_pool);
 }
