@@ -147,6 +147,8 @@ sonde_term sonde_abs(sonde *s, sonde_term a);
 sonde_term sonde_add(sonde *s, sonde_term a, sonde_term b);
 sonde_term sonde_sub(sonde *s, sonde_term a, sonde_term b);
 sonde_term sonde_mul(sonde *s, sonde_term a, sonde_term b);
+
+/* A division by zero has no value, and a comparison that reads one is false. */
 sonde_term sonde_div(sonde *s, sonde_term a, sonde_term b);     /* exact: gives a Real */
 sonde_term sonde_int_div(sonde *s, sonde_term a, sonde_term b); /* so that `mod` is not negative */
 sonde_term sonde_mod(sonde *s, sonde_term a, sonde_term b);
