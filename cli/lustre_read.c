@@ -6,9 +6,12 @@
 #include "formats/rows/decode.h"
 #include "formats/rows/records.h"
 
+enum { MAX_STRANGERS = 5 };
+
 typedef struct {
     uint32_t test;
     num number; /* as given; it only orders the steps of a test */
+    bool is_numbered;
     num *inputs;
     step_notes notes;
 } given_step;
@@ -23,6 +26,7 @@ typedef struct {
     given_suite suite;
     map named; /* tests, by the hash of their names */
     vec(given_step) steps;
+    name_vec strangers; /* members that were not read */
 } suite_reader;
 
 static const datum *find_member(suite_reader *r, const datum *record, uint32_t signal)
@@ -77,16 +81,60 @@ static num decode_input(suite_reader *r, const datum *given, uint32_t input)
                 about->name, text_string(&range));
 }
 
+/* `sonde.test` or `sonde.step`. The prefix may be left out, unless that leaves a signal's name. */
+static const datum *own_column(const suite_reader *r, const datum *record, const char *name)
+{
+    const datum *found = datum_member(record, name);
+    const char *plain = name + strlen("sonde.");
+    vec_each (signal, &r->model->columns.slots)
+        if (found || names_alike(signal->name, plain))
+            return found;
+    return found ? found : datum_member(record, plain);
+}
+
+static bool is_known_member(const suite_reader *r, const datum *member)
+{
+    if (member->kind >= DATUM_LIST || !*member->name || !strncmp(member->name, "sonde", 5) ||
+        names_alike(member->name, "test") || names_alike(member->name, "step"))
+        return true;
+    vec_each (signal, &r->model->columns.slots)
+        if (names_alike(signal->name, member->name))
+            return true;
+    vec_each (noted, &r->strangers)
+        if (!strcmp(*noted, member->name))
+            return true;
+    return false;
+}
+
+/* Such a member may be a misspelt output, which would then not be compared. */
+static void note_strangers(suite_reader *r, const datum *record)
+{
+    for (uint32_t i = 0; i < record->count && r->strangers.count < MAX_STRANGERS; i++) {
+        const datum *member = &record->items[i];
+        env_charge(r->session->env, r->model->columns.slots.count);
+        if (is_known_member(r, member))
+            continue;
+        const char *name = arena_string(&r->decoder.values, member->name, strlen(member->name));
+        vec_push(r->session->pool, &r->strangers, name);
+        note(r->session, "'%s' is no input or compared output, and is ignored", name);
+    }
+}
+
 static void read_step(suite_reader *r, const datum *record, uint32_t test, num number)
 {
     session *s = r->session;
     const netlist *c = r->model->netlist;
     if (record->kind != DATUM_OBJECT)
         env_fail_at(s->env, FAILURE_INPUT, record->where, "expected a step, as an object");
-    given_step step = {
-        test, number, pool_array(s->pool, num, c->input_count + 1), {.where = record->where}};
+    given_step step = {.test = test,
+                       .number = number,
+                       .inputs = pool_array(s->pool, num, c->input_count + 1),
+                       .notes = {.where = record->where}};
+    uint32_t members_read = 0;
     for (uint32_t i = 0; i < r->model->columns.slots.count; i++) {
         const datum *given = find_member(r, record, i);
+        if (given)
+            members_read++;
         bool is_there = given && !datum_is_blank(given) && !belongs_to_another(r, given, i);
         if (i < c->input_count && !is_there)
             env_fail_at(s->env, FAILURE_INPUT, (given ? given : record)->where,
@@ -97,6 +145,8 @@ static void read_step(suite_reader *r, const datum *record, uint32_t test, num n
             vec_push(s->pool, &step.notes.expected,
                      (expectation){i, decode_signal(r, given, i), given->where});
     }
+    if (members_read < record->count && (!r->same_columns || r->steps.count == 0))
+        note_strangers(r, record);
     vec_push(s->pool, &r->steps, step);
 }
 
@@ -138,8 +188,8 @@ static uint32_t find_test(suite_reader *r, const char *name)
 /* A row that names no test goes on with the one before, unless its step number goes back. */
 static void read_row(suite_reader *r, const datum *record)
 {
-    const datum *test = datum_member(record, "sonde.test");
-    const datum *step = datum_member(record, "sonde.step");
+    const datum *test = own_column(r, record, "sonde.test");
+    const datum *step = own_column(r, record, "sonde.step");
     const given_step *last = r->steps.count ? &vec_last(&r->steps) : NULL;
     bool is_named = test && !datum_is_blank(test);
     uint32_t index = is_named ? find_test(r, name_test(r, test)) : last ? last->test : MAP_NONE;
@@ -150,6 +200,7 @@ static void read_row(suite_reader *r, const datum *record)
     if (!is_named && (!last || restarts))
         index = add_test(r, name_test(r, NULL));
     read_step(r, record, index, number);
+    vec_last(&r->steps).is_numbered = step && !datum_is_blank(step);
 }
 
 static void read_test(suite_reader *r, const datum *record, const datum *steps)
@@ -177,6 +228,25 @@ static int compare_steps(const void *a, const void *b, void *unused)
                               : num_compare(x->number, y->number);
 }
 
+static void check_numbers(suite_reader *r, const given_step *steps, uint32_t count)
+{
+    const char *name = r->suite.notes.items[steps->test].name;
+    bool is_counted = num_equal(steps->number, NUM_ONE);
+    if (num_less(NUM_ONE, steps->number))
+        note_at(r->session, steps->notes.where, "test %s has no step 1, so it starts here", name);
+    for (uint32_t i = 1; i < count && steps[i].is_numbered; i++) {
+        if (num_equal(steps[i].number, steps[i - 1].number))
+            env_fail_at(r->session->env, FAILURE_INPUT, steps[i].notes.where,
+                        "test %s has a step with this number already, on line %u", name,
+                        steps[i - 1].notes.where.line);
+        if (is_counted && !num_equal(steps[i].number, num_of(i + 1))) {
+            note_at(r->session, steps[i].notes.where,
+                    "test %s has no step %u, so this one takes its place", name, i + 1);
+            is_counted = false;
+        }
+    }
+}
+
 /* A spreadsheet may have sorted the rows by any column. */
 static void gather_tests(suite_reader *r)
 {
@@ -190,9 +260,8 @@ static void gather_tests(suite_reader *r)
         sequence *test = &r->suite.tests.items[i];
         test->inputs = pool_array(p, num, (size_t)test->length * c->stimuli.count + 1);
         r->suite.notes.items[i].steps = pool_array(p, step_notes, test->length + 1);
-        if (test->length && num_less(NUM_ONE, r->steps.items[at].number))
-            note_at(r->session, r->steps.items[at].notes.where,
-                    "test %s has no step 1, so it starts here", r->suite.notes.items[i].name);
+        if (test->length > 0)
+            check_numbers(r, &r->steps.items[at], test->length);
         for (uint32_t step = 0; step < test->length; step++, at++) {
             memcpy(sequence_row(c, *test, step), r->steps.items[at].inputs,
                    c->input_count * sizeof(num));

@@ -48,19 +48,27 @@ suite session_suite(session *s, const transition_system *sys)
     const source *suite_text = session_read(s, 1);
     suite read = suite_read(s->pool, sys, suite_text->bytes, suite_text->length);
     note_skipped(s, read.skipped);
+    vec_each (t, &read.tests)
+        if (t->missing_step > 0)
+            note(s, "test %s has no step %jd, and is judged without it", t->name,
+                 (intmax_t)t->missing_step);
     return read;
 }
 
 /* A planned test without steps is for a goal that is met at the start. */
+bool is_empty_log(const test *t)
+{
+    vec_each (next, &t->steps)
+        if (next->kind != STEP_HIDDEN)
+            return false;
+    return t->is_log;
+}
+
 static bool is_empty(const suite *tests)
 {
-    vec_each (t, &tests->tests) {
-        if (!t->is_log)
+    vec_each (t, &tests->tests)
+        if (!is_empty_log(t))
             return false;
-        vec_each (next, &t->steps)
-            if (next->kind != STEP_HIDDEN)
-                return false;
-    }
     return true;
 }
 

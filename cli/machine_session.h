@@ -30,6 +30,7 @@ machine_file *session_machines(session *s);
 
 /* The second operand. */
 suite session_suite(session *s, const transition_system *sys);
+bool is_empty_log(const test *t);
 
 /* Says why and gives a status other than STATUS_DONE if there is nothing to check, because the
  * model has no run or the suite is empty. The suite may be null. */

@@ -59,6 +59,10 @@ static void write_step(simulation *sim, const test *t, const step *taken, uint32
 
 static verdict simulate_test(simulation *sim, const test *t, goal_set *goals)
 {
+    if (is_empty_log(t)) {
+        note(sim->session, "test %s has no steps, so nothing is checked", t->name);
+        return VERDICT_UNFINISHED;
+    }
     verdict v = replay_judge(&sim->replay, t);
     replay_cover(&sim->replay, goals);
     uint32_t number = 0;

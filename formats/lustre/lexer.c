@@ -161,9 +161,10 @@ static void skip_blanks(lus_lexer *l)
             advance(l, 1);
         else if (looking_at(l, "\xc2\xa0"))
             advance(l, 2);
-        else if (tag_length(l, "--", "assume"))
-            env_fail_at(l->pool->env, FAILURE_UNSUPPORTED, l->where,
-                        "`--@assume` is not supported; write `(*@contract assume ...; *)`");
+        else if (tag_length(l, "--", "assume") || tag_length(l, "--", "contract"))
+            env_fail_at(
+                l->pool->env, FAILURE_UNSUPPORTED, l->where,
+                "a contract after `--@` is not supported; write `(*@contract assume ...; *)`");
         else if (looking_at(l, "--") && !annotation_length(l))
             skip_line(l);
         else if (contract_opener_length(l))

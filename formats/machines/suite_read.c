@@ -21,6 +21,7 @@ typedef struct {
     bool is_from_suite; /* they have its columns, and each step names its transition */
     num steps;          /* as stated, or zero */
     uint32_t found;
+    int64_t in_sequence; /* the steps from 1 to this number are all there */
 } tally;
 
 typedef struct {
@@ -297,6 +298,27 @@ static int compare_steps(const void *a, const void *b, void *context)
     return num_compare(x->number, y->number);
 }
 
+/* Steps that do not start at 1 are numbered in some other way, such as by time. */
+static void gather_step(reading *r, const loose_step *next)
+{
+    test *t = &r->suite->tests.items[next->test];
+    tally *own = &r->tallies.items[next->test];
+    vec_push(r->suite->pool, &t->steps, next->step);
+    int64_t due = own->in_sequence + 1;
+    if (num_equal(next->number, num_of(due)))
+        own->in_sequence = due;
+    else if (due > 1 && num_less(num_of(due), next->number))
+        t->missing_step = due;
+}
+
+static void judge_tally(test *t, const tally *own)
+{
+    bool is_cut = num_less(num_of(own->found), own->steps);
+    t->is_log = !own->is_from_suite || is_cut;
+    if (is_cut && t->missing_step == 0)
+        t->missing_step = own->in_sequence + 1;
+}
+
 suite suite_read(pool *p, const transition_system *sys, const char *bytes, size_t length)
 {
     static const char *const notes[] = {"sonde.test", "sonde.step", "sonde.direction",
@@ -328,13 +350,10 @@ suite suite_read(pool *p, const transition_system *sys, const char *bytes, size_
     if (r.loose.count > 0)
         sort_items(scratch, r.loose.items, r.loose.count, sizeof(loose_step), compare_steps, NULL);
     vec_each (s, &r.loose)
-        vec_push(p, &read.tests.items[s->test].steps, s->step);
-    for (uint32_t i = 0; i < r.tallies.count; i++) {
-        const tally *own = &r.tallies.items[i];
-        if (own->is_loose)
-            read.tests.items[i].is_log =
-                !own->is_from_suite || num_compare(num_of(own->found), own->steps) < 0;
-    }
+        gather_step(&r, s);
+    for (uint32_t i = 0; i < r.tallies.count; i++)
+        if (r.tallies.items[i].is_loose)
+            judge_tally(&read.tests.items[i], &r.tallies.items[i]);
     pool_free(scratch);
     return read;
 }

@@ -28,8 +28,9 @@ typedef struct {
 } milestone;
 
 typedef struct {
-    const char *name; /* of a test that was read */
-    bool is_log;      /* it tells what a system did, rather than what to try on it */
+    const char *name;     /* of a test that was read */
+    bool is_log;          /* it tells what a system did, rather than what to try on it */
+    int64_t missing_step; /* the first that its file has lost, to judge by the numbers; or 0 */
     vec(step) steps;
     action_vec path;           /* of a test that was made, */
     vec(milestone) milestones; /* and the goals that it reaches, in order */

@@ -237,6 +237,7 @@ static void a_wrong_contract_is_reported_on_its_line(void **state)
         {"(*@contract assume true;", "no closing"},
         {"let a = 1; (*@contract assume true; *) tel node m() returns (a : int);", "must stand"},
         {"--@assume a > 0;\n", "not supported"},
+        {"--@contract assume a > 0;\n", "not supported"},
         {"--@assume\t(a > 0);\n", "not supported"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)

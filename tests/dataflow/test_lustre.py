@@ -37,6 +37,17 @@ class Lustre(unittest.TestCase):
         status, out, notes = run(*command, *flags, stdin=suite)
         return status, out.replace("\r\n", "\n"), notes
 
+    def test_columns_that_are_not_read_and_lost_steps_are_named(self):
+        self.assertNotIn("ignored", self.simulate(SUITE)[2])
+        self.assertIn("'totl' is no input", self.simulate(SUITE.replace("total", "totl"))[2])
+        self.assertIn("has no step 2", self.simulate(SUITE.replace("1,2,", "1,3,"))[2])
+        status, _, notes = self.simulate(SUITE.replace("1,2,", "1,1,"))
+        self.assertEqual(status, 2)
+        self.assertIn("a step with this number already, on line 2", notes)
+
+    def test_the_columns_for_test_and_step_need_no_prefix(self):
+        self.assertEqual(self.simulate(SUITE.replace("sonde.", "")), self.simulate(SUITE))
+
     def test_a_suite_replays_and_its_claims_are_confirmed(self):
         for cover in "branch", "decision", "condition", "mcdc", "observable-mcdc":
             status, suite, notes = run("tests", PUMP, "--cover", cover, "--seed", "1")

@@ -91,6 +91,15 @@ class NothingChecked(ModelTest):
         for log in "", "\n", "gate,direction\n", '{"test": 1, "steps": []}\n':
             self.judge(PING, log, OPEN, "nothing is checked")
 
+    def test_an_empty_test_does_not_pass_beside_a_good_one(self) -> None:
+        log = log_of("ping; pong") + '{"test": 2, "steps": []}\n'
+        self.judge(PING, log, OPEN, "test 2 has no steps")
+
+    def test_a_lost_step_is_named(self) -> None:
+        self.judge(PING, "step,gate\n1,ping\n2,pong\n5,ping\n6,pong\n", PASS, "has no step 3")
+        by_time = self.sonde("simulate", PING, "-", stdin="step,gate\n10,ping\n20,pong\n")
+        self.assertNotIn("no step", by_time[2])
+
     def test_a_suite_without_steps_is_no_success(self) -> None:
         self.assertEqual(self.sonde("tests", PING, "--depth", "0")[0], OPEN)
 
