@@ -209,11 +209,15 @@ const char *sonde_get_warnings(sonde *s)
 /* Callers number only the objectives that were stated. */
 static const optimum *stated_optimum(sonde *s, size_t index)
 {
+    static const optimum no_value = {.kind = OPTIMUM_UNBOUNDED};
     uint32_t stated = 0;
+    bool has_value = true;
     for (uint32_t i = 0; i < s->results.optimum_count; i++) {
+        const optimum *next = &s->results.optima[i];
         bool is_implied = !s->results.is_bound && s->problem.objectives.items[i].is_implied;
         if (!is_implied && stated++ == index)
-            return &s->results.optima[i];
+            return has_value ? next : &no_value;
+        has_value = !is_implied || num_is_zero(next->value);
     }
     api_fail(s, "there is no objective %zu: the last search met %u", index, stated);
 }

@@ -246,7 +246,8 @@ const char *sonde_get_reasons(sonde *s);
  */
 const char *sonde_get_warnings(sonde *s);
 
-/* `value` becomes the text of a number, or null if unbounded. Either pointer may be null. */
+/* `value` becomes the text of a number, or null if unbounded. An objective that is left without a
+ * value, such as a division by zero, counts as unbounded. Either pointer may be null. */
 sonde_status sonde_get_optimum(sonde *s, size_t objective, sonde_extent *extent,
                                const char **value);
 

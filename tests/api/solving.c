@@ -292,6 +292,16 @@ static void a_missing_value_is_the_worst_on_a_front(void **state)
     assert_int_equal(sonde_solve(s, SONDE_ANY), SONDE_END);
 }
 
+static void an_objective_without_a_value_has_no_optimum(void **state)
+{
+    sonde *s = *state;
+    const char *value = "";
+    assert_ok(sonde_parse(s, "x: optional int in 3..9  require x == none  minimize x"));
+    assert_sat(sonde_solve(s, SONDE_ANY));
+    assert_ok(sonde_get_optimum(s, 0, NULL, &value));
+    assert_null(value);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -306,6 +316,7 @@ int main(void)
         context_test(a_name_finds_the_newest_living_variable),
         context_test(types_are_described_whole_and_in_parts),
         context_test(a_test_of_a_division_by_zero_is_false),
+        context_test(an_objective_without_a_value_has_no_optimum),
         context_test(a_test_of_an_absent_value_is_false),
         context_test(an_objective_is_met_where_it_has_a_value),
         context_test(a_missing_value_is_no_optimum_of_a_box),
