@@ -275,7 +275,7 @@ cursor *cursor_by_splitting(pool *parent, const part *of, const bool *wanted,
 {
     pool *p = pool_new(parent);
     splitter *s = pool_make(p, splitter);
-    s->cursor = (cursor){NO_VARIABLE, next_solution, count_solutions};
+    s->cursor = (cursor){NO_VARIABLE, next_solution, count_solutions, false};
     s->data = arena_in(p);
     s->lowering = lower(p, of, PURPOSE_LISTING, request_max_length(request), NUM_ONE);
     if (s->lowering && !s->lowering->grid) {
