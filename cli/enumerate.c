@@ -53,6 +53,7 @@ static exit_status run_enumerate(session *s)
     if (only_counts && !is_capped) {
         arena a = arena_in(s->pool);
         print_count(s, lister_count(rows, &a));
+        note_omission(s, p, lister_omission(rows));
     } else if (only_counts || !lister_is_empty(rows)) {
         sheet *layout = only_counts ? NULL : sheet_new(s->pool, session_row_style(s));
         if (layout) {
@@ -66,6 +67,8 @@ static exit_status run_enumerate(session *s)
         if (done < most && endless != NO_SLOT)
             env_fail(s->env, FAILURE_LIMIT, "further rows need a greater --max-length for %s",
                      p->slots.items[endless].name);
+        if (done < most)
+            note_omission(s, p, lister_omission(rows));
     }
     return lister_is_empty(rows) ? report_conflict(s, p) : STATUS_DONE;
 }

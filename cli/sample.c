@@ -4,6 +4,7 @@
 #include "cli/conflict.h"
 #include "sampler/lister.h"
 #include "sampler/row_set.h"
+#include "sampler/shares.h"
 
 #include <inttypes.h>
 
@@ -35,6 +36,18 @@ bool *slots_of_fields(pool *p, const problem *of, const index_vec *fields)
     return chosen;
 }
 
+void note_omission(session *s, const problem *p, omission left_out)
+{
+    if (left_out.slot == NO_SLOT)
+        return;
+    output_end_table(s);
+    note(s,
+         "%s left out: those in which %s has other characters than sonde chooses; to include "
+         "some, name them in a pattern",
+         left_out.is_proved ? "solutions are" : "solutions may be",
+         p->slots.items[left_out.slot].name);
+}
+
 /* The rows of a run, after --skip and --unique. */
 typedef struct {
     session *session;
@@ -45,12 +58,19 @@ typedef struct {
     const bool *shown; /* by slot */
     bool is_unique;
     row_set seen;
-    lister *rest; /* takes over once the sampler only repeats itself */
+    lister *rest;        /* takes over once the sampler only repeats itself */
+    share_count *shares; /* of the rows given; null unless they are unique */
+    bool has_dropped;
 } row_stream;
 
 static bool is_new(row_stream *rows, const value *row)
 {
-    return row_set_add(&rows->seen, row, rows->shown, rows->problem->slots.count);
+    if (!row_set_add(&rows->seen, row, rows->shown, rows->problem->slots.count)) {
+        rows->has_dropped = true;
+        return false;
+    }
+    share_count_add(rows->shares, row);
+    return true;
 }
 
 /* Null if every solution has been given. */
@@ -77,6 +97,8 @@ static void start_rows(row_stream *rows)
     sampler_seek(rows->sampler, rows->is_unique ? 0 : rows->skip);
     for (uint64_t i = 0; rows->is_unique && i < rows->skip && next_row(rows);)
         i++;
+    if (rows->is_unique)
+        share_count_clear(rows->shares);
 }
 
 static exit_status report_shortage(const row_stream *rows)
@@ -86,6 +108,13 @@ static exit_status report_shortage(const row_stream *rows)
         note(rows->session, "only %u different rows were found; more need a greater --max-length",
              found);
         return STATUS_UNDECIDED;
+    }
+    omission left_out = lister_omission(rows->rest);
+    if (left_out.slot != NO_SLOT) {
+        note(rows->session, "only %u different row%s found, fewer than the %" PRIu64 " asked for",
+             found, found == 1 ? " was" : "s were", rows->skip + rows->count);
+        note_omission(rows->session, rows->problem, left_out);
+        return STATUS_DONE;
     }
     note(rows->session, "only %u different solution%s, fewer than the %" PRIu64 " asked for", found,
          found == 1 ? " exists" : "s exist", rows->skip + rows->count);
@@ -172,13 +201,25 @@ static void describe_groups(const row_stream *rows)
     }
 }
 
+static void note_lines(session *s, text *lines)
+{
+    for (const char *line = text_string(lines), *end; (end = strchr(line, '\n')); line = end + 1)
+        note(s, "%.*s", (int)(end - line), line);
+}
+
 static void print_warnings(const row_stream *rows)
 {
     text warnings = text_in(rows->session->pool);
     sampler_write_warnings(rows->sampler, rows->shown, &warnings);
-    for (const char *line = text_string(&warnings), *end; (end = strchr(line, '\n'));
-         line = end + 1)
-        note(rows->session, "%.*s", (int)(end - line), line);
+    note_lines(rows->session, &warnings);
+}
+
+static void print_lost_shares(const row_stream *rows)
+{
+    text losses = text_in(rows->session->pool);
+    share_count_write_losses(rows->shares, sampler_shares(rows->sampler), &losses);
+    output_end_table(rows->session);
+    note_lines(rows->session, &losses);
 }
 
 /* Whether there is a sampling set, and --vars stays within it. */
@@ -217,7 +258,13 @@ static exit_status run_sample(session *s)
     if (s->wants_stats)
         describe_groups(&rows);
     print_warnings(&rows);
-    return is_summary ? print_summary(&rows, &fields) : print_rows(&rows, &fields, jobs);
+    if (rows.is_unique)
+        rows.shares = share_count_new(s->pool, rows.problem);
+    exit_status status =
+        is_summary ? print_summary(&rows, &fields) : print_rows(&rows, &fields, jobs);
+    if (rows.has_dropped)
+        print_lost_shares(&rows);
+    return status;
 }
 
 static const flag sample_flags[] = {

@@ -4,13 +4,16 @@
 
 #include "cli/command.h"
 #include "formats/rows/sheet.h"
-#include "sampler/sampler.h"
+#include "sampler/lister.h"
 
 /* --range and --max-length, where they are given. */
 sample_request request_from_flags(session *s);
 
 /* A flag per slot: whether it belongs to one of these fields. */
 bool *slots_of_fields(pool *p, const problem *of, const index_vec *fields);
+
+/* Says so, if a list that has ended lacks solutions for their characters. */
+void note_omission(session *s, const problem *p, omission left_out);
 
 typedef struct {
     sample_request request;

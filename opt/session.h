@@ -200,6 +200,9 @@ value_order value_order_for(arena *a, const value_order *order, const slot *s);
 
 /* ---- tidy.c ---- */
 
+/* That of the assertions and the given assumptions. */
+const string_preference *optimizer_preference(optimizer *o);
+
 /* Assumes that no string gets a worse rank than it has in `best`. */
 void optimizer_keep_tidy(optimizer *o);
 

@@ -33,6 +33,50 @@ static automaton *own_automaton(pool *p, optimizer *o, term string, uint32_t max
     return automaton_new_unweighed(p, ts, all, max_length);
 }
 
+/* Adds the characters that the atoms of the assertions offer to this very string. */
+static void add_own_names(optimizer *o, term string, character_names *names)
+{
+    term_store *ts = o->terms;
+    pool *p = names->store->pool;
+    index_vec stack = {0}; /* twice a formula, plus one if it is negated */
+    map seen = {0};
+    vec_each (formula, solver_assertions(o->solver))
+        vec_push(p, &stack, 2 * *formula);
+    while (stack.count > 0) {
+        uint32_t item = vec_pop(&stack);
+        if (map_get(&seen, item) != MAP_NONE)
+            continue;
+        map_add(p, &seen, item, 0);
+        term t = item / 2;
+        bool negated = (item % 2 == 1) != (kind_of(ts, t) == TERM_NOT);
+        for (uint32_t i = 0; i < term_arity(ts, t); i++) {
+            term operand = term_arg(ts, t, i);
+            if (sort_of(ts, operand) == SORT_BOOL)
+                vec_push(p, &stack, 2 * operand + negated);
+            term regex =
+                operand == string && !negated ? regex_of_formula(p, ts, t, string) : NO_TERM;
+            if (regex != NO_TERM)
+                names_add(names, ts, regex);
+        }
+    }
+}
+
+/* Printable ASCII and what is named for the string, as the parts of a set in regex.h. */
+static index_vec own_alphabet(optimizer *o, term string)
+{
+    const index_vec *shared = preference_characters(optimizer_preference(o));
+    if (shared->count == 2 && shared->items[0] == FIRST_PRINTABLE &&
+        shared->items[1] == LAST_PRINTABLE + 1)
+        return *shared;
+    character_names names = {.store = regexes_new(pool_new(o->pool))};
+    add_own_names(o, string, &names);
+    const regex_node *set = regex_at(names.store, alphabet_characters(&names, ALPHABET_PRINTABLE));
+    index_vec own = {.count = set->part_count};
+    own.items = arena_copy(&o->numbers, set->parts, set->part_count * sizeof *set->parts);
+    pool_free(names.store->pool);
+    return own;
+}
+
 bool optimizer_is_endless(optimizer *o, term string, uint32_t max_length)
 {
     term_store *ts = o->terms;
@@ -55,6 +99,7 @@ typedef struct {
     term string;
     uint32_t *chars;
     uint32_t done;
+    index_vec alphabet;
 } spelling;
 
 static uint32_t next_char(const spelling *s)
@@ -98,12 +143,19 @@ static bool push_char(const spelling *s, int32_t end, int32_t inwards)
     }
 }
 
+/* Takes the outermost range of the alphabet that is possible, and any character if none is. */
 static bool settle_char(spelling *s, bool greatest)
 {
-    answer printable = probe_next(s, FIRST_PRINTABLE, LAST_PRINTABLE);
-    int32_t low = printable == ANSWER_SAT ? FIRST_PRINTABLE : 0;
-    int32_t high = printable == ANSWER_SAT ? LAST_PRINTABLE : MAX_CODE_POINT;
-    if (printable == ANSWER_UNKNOWN || !push_char(s, greatest ? high : low, greatest ? -1 : 1))
+    answer found = ANSWER_UNSAT;
+    uint32_t end = 0;
+    for (uint32_t i = 0; i < s->alphabet.count && found == ANSWER_UNSAT; i += 2) {
+        const uint32_t *range = s->alphabet.items + (greatest ? s->alphabet.count - 2 - i : i);
+        found = probe_next(s, range[0], range[1] - 1);
+        end = greatest ? range[1] - 1 : range[0];
+    }
+    if (found == ANSWER_UNSAT)
+        end = greatest ? MAX_CODE_POINT : 0;
+    if (found == ANSWER_UNKNOWN || !push_char(s, (int32_t)end, greatest ? -1 : 1))
         return false;
     s->chars[s->done] = next_char(s);
     s->done++;
@@ -193,9 +245,9 @@ optimum_kind optimizer_spell(optimizer *o, term t, bool greatest)
     if (optimizer_must_stop(o))
         return OPTIMUM_UNPROVED;
     term as_found = term_eq(ts, t, term_string(ts, model_eval(o->best, t).chars, length));
-    spelling s = {o, t, arena_array(&o->numbers, uint32_t, length), 0};
+    spelling s = {o, t, arena_array(&o->numbers, uint32_t, length), 0, own_alphabet(o, t)};
     for (uint32_t i = 0; i < length; i++)
-        s.chars[i] = greatest ? LAST_PRINTABLE : FIRST_PRINTABLE;
+        s.chars[i] = greatest ? vec_last(&s.alphabet) - 1 : s.alphabet.items[0];
     if (optimizer_try(o, term_eq(ts, t, term_string(ts, s.chars, length))))
         return OPTIMUM_ATTAINED;
     if (optimizer_probe(o, term_not(ts, as_found)) == ANSWER_UNSAT)

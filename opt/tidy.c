@@ -64,7 +64,7 @@ static const term_vec *strings_in_best(optimizer *o)
     return &o->strings;
 }
 
-static const string_preference *preference_of(optimizer *o)
+const string_preference *optimizer_preference(optimizer *o)
 {
     if (!o->preference) {
         o->preference_pool = pool_new(o->pool);
@@ -81,12 +81,12 @@ static alphabet_choice rank_in_best(optimizer *o, term string)
 {
     value now = model_eval(o->best, string);
     return is_plain_string(o->env, now) ? ALPHABET_PRINTABLE
-                                        : preference_rank(preference_of(o), now);
+                                        : preference_rank(optimizer_preference(o), now);
 }
 
 static void keep_rank(optimizer *o, term string)
 {
-    term ranked = preference_constraint(preference_of(o), string, rank_in_best(o, string));
+    term ranked = preference_constraint(optimizer_preference(o), string, rank_in_best(o, string));
     if (model_holds(o->best, ranked))
         optimizer_keep(o, ranked);
 }
@@ -95,7 +95,7 @@ static void improve(optimizer *o, term string)
 {
     alphabet_choice now = rank_in_best(o, string);
     for (alphabet_choice rank = ALPHABET_PRINTABLE; rank < now; rank++)
-        if (optimizer_try(o, preference_constraint(preference_of(o), string, rank)))
+        if (optimizer_try(o, preference_constraint(optimizer_preference(o), string, rank)))
             return;
     keep_rank(o, string);
 }

@@ -116,8 +116,18 @@ static bool can_reach(const space *s, restriction part_of_space)
     return found != ANSWER_UNSAT;
 }
 
-/* Tokens weigh their classes rightly unless a class that has too few of them is within reach. */
-static bool has_true_weights(const compiled_engine *e)
+/* Tokens weigh their classes rightly unless one that has too few of them is within reach. */
+static bool lacks_tokens(const string_class *c)
+{
+    return !c->is_whole;
+}
+
+static bool lacks_declared_lengths(const string_class *c)
+{
+    return c->is_endless && !automaton_is_endless(c->strings);
+}
+
+static bool reaches_class(const compiled_engine *e, bool (*is_sought)(const string_class *))
 {
     const lowering *l = e->lowering;
     for (uint32_t i = 0; i < l->part.variable_count; i++) {
@@ -125,10 +135,10 @@ static bool has_true_weights(const compiled_engine *e)
         if (sort_of(l->part.terms, l->part.variables[i]) != SORT_STRING)
             continue;
         vec_each (c, &l->tokens.classes)
-            if (!c->is_whole && can_reach(&e->space, (restriction){id, c->tokens}))
-                return false;
+            if (is_sought(c) && can_reach(&e->space, (restriction){id, c->tokens}))
+                return true;
     }
-    return true;
+    return false;
 }
 
 static preparation try_grid(pool *parent, const part *of, const sample_request *request,
@@ -149,8 +159,9 @@ static preparation try_grid(pool *parent, const part *of, const sample_request *
         pool_free(p);
         return (preparation){.answer = found};
     }
-    bool exact = e->source->exact && !e->space.is_cut && has_true_weights(e);
-    e->engine = (engine){e->source->name, exact, restart, draw};
+    bool exact = e->source->exact && !e->space.is_cut && !reaches_class(e, lacks_tokens);
+    e->engine =
+        (engine){e->source->name, exact, restart, draw, reaches_class(e, lacks_declared_lengths)};
     if (e->lowering->grid) {
         arena a = arena_in(p);
         e->odd_factor = without_decimal_factors(&a, num_of(e->lowering->grid)).top;

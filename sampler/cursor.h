@@ -17,7 +17,19 @@ typedef struct cursor {
     num (*count)(struct cursor *self, arena *a);
 
     bool is_unproved; /* `endless` only could not be shown to have finitely many */
+
+    /* The listed strings keep to an alphabet. For each wanted string of `part`, `unlisted` has the
+     * regular expression for the values that this leaves out; for other variables, NO_TERM. */
+    part part;
+    term *unlisted;
 } cursor;
+
+/* A finite list that leaves nothing out, and has no quick count. */
+static inline cursor cursor_of(pool *p, const part *of, bool (*next)(cursor *, value *))
+{
+    return (cursor){NO_VARIABLE, next, .part = *of,
+                    .unlisted = pool_array(p, term, of->variable_count + 1)};
+}
 
 /* These live in `p`. The first is null if a circuit cannot state the part in full. */
 cursor *cursor_by_splitting(pool *p, const part *of, const bool *wanted,

@@ -24,6 +24,8 @@ typedef struct engine {
 
     /* Writes a value per variable. What they point to lives in the arena or in the engine. */
     void (*draw)(struct engine *self, rng *random, arena *a, value *values);
+
+    bool cuts_lengths; /* some string has a longest form, but is never drawn that long */
 } engine;
 
 /* What came of preparing an engine. ANSWER_UNKNOWN without a reason: the part does not suit it. */

@@ -194,12 +194,13 @@ preparation prepare_line(pool *p, const structure *st, const group *g,
     bool is_uniform = request->mode == SAMPLE_UNIFORM;
     arena a = arena_in(p);
     line_engine *l = pool_alloc(p, sizeof *l);
-    *l = (line_engine){{"intervals", is_uniform, NULL, is_uniform ? draw_uniform : draw_spread},
-                       .terms = st->terms,
-                       .members = st->members.items,
-                       .indices = g->members,
-                       .member_count = g->member_count,
-                       .unit = NUM_ONE};
+    *l = (line_engine){
+        {"intervals", is_uniform, NULL, is_uniform ? draw_uniform : draw_spread, false},
+        .terms = st->terms,
+        .members = st->members.items,
+        .indices = g->members,
+        .member_count = g->member_count,
+        .unit = NUM_ONE};
     interval_set line = cut_at_range(l, g, request, &a);
     if (line.count == 0 || (!g->whole && !choose_unit(l, line, &a)))
         return UNSUITED;

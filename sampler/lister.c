@@ -4,6 +4,8 @@
 #include "sampler/cursor.h"
 #include "sampler/plan.h"
 #include "sampler/strings.h"
+#include "smt/solver.h"
+#include "terms/build.h"
 
 struct lister {
     pool *pool;
@@ -46,9 +48,11 @@ static cursor *cursor_by_ranking(pool *p, const part *of, const sample_request *
     if (!strings)
         return NULL;
     pattern_cursor *c = pool_make(p, pattern_cursor);
-    bool is_endless = automaton_is_cut(strings) && request->max_length == 0;
-    *c = (pattern_cursor){
-        {is_endless ? 0 : NO_VARIABLE, next_string, count_strings, false}, strings, 0, arena_in(p)};
+    *c = (pattern_cursor){cursor_of(p, of, next_string), strings, 0, arena_in(p)};
+    c->cursor.count = count_strings;
+    c->cursor.unlisted[0] = outside_alphabet(of->terms, strings);
+    if (automaton_is_cut(strings) && request->max_length == 0)
+        c->cursor.endless = 0;
     return &c->cursor;
 }
 
@@ -125,6 +129,41 @@ uint32_t lister_endless_slot(const lister *l)
 bool lister_may_be_finite(const lister *l)
 {
     return l->cursors[endless_group(l)]->is_unproved;
+}
+
+/* Whether the list leaves out a solution for the characters of this variable. */
+static answer omits_values(lister *l, const cursor *c, uint32_t variable)
+{
+    enum { TICKS = 20000000 };
+    const part *of = &c->part;
+    terms_mark mark = terms_here(of->terms);
+    solver *s = solver_new(l->pool, of->terms);
+    for (uint32_t i = 0; i < of->formula_count; i++)
+        solver_assert(s, of->formulas[i]);
+    solver_assert(s, term_in_regex(of->terms, of->variables[variable], c->unlisted[variable]));
+    solver_limit_work(s, TICKS);
+    answer found = solver_check(s, NULL, 0);
+    solver_free(s);
+    terms_rewind(of->terms, mark);
+    env_charge(l->pool->env, 1); /* unwinds if it was the run's limit that left the question open */
+    return found;
+}
+
+omission lister_omission(lister *l)
+{
+    omission suspected = {NO_SLOT, false};
+    for (uint32_t i = 0; i < l->structure.groups.count && !l->is_empty; i++) {
+        const group *g = &l->structure.groups.items[i];
+        for (uint32_t k = 0; k < g->member_count; k++) {
+            const cursor *c = l->cursors[i];
+            answer found = c->unlisted[k] == NO_TERM ? ANSWER_UNSAT : omits_values(l, c, k);
+            if (found == ANSWER_SAT)
+                return (omission){g->members[k], true};
+            if (found == ANSWER_UNKNOWN)
+                suspected.slot = g->members[k];
+        }
+    }
+    return suspected;
 }
 
 const value *lister_next(lister *l)

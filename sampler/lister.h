@@ -1,7 +1,7 @@
 /* Lists or counts the solutions of a problem, projected on some of its slots.
  *
  * Each combination of values of those slots comes once. Nothing is remembered about earlier rows,
- * so the last costs no more than the first. Strings are printable ASCII, as in sampling. Limits,
+ * so the last costs no more than the first. Strings keep to an alphabet, as in sampling. Limits,
  * and a question that the solver cannot decide, unwind with FAILURE_LIMIT.
  */
 #ifndef SONDE_SAMPLER_LISTER_H
@@ -26,6 +26,14 @@ uint32_t lister_endless_slot(const lister *l);
 
 /* Given such a slot: whether the solver only failed to show that it has finitely many. */
 bool lister_may_be_finite(const lister *l);
+
+/* A wanted string that could also have characters outside its alphabet. */
+typedef struct {
+    uint32_t slot; /* NO_SLOT if the alphabets leave no solution out */
+    bool is_proved;
+} omission;
+
+omission lister_omission(lister *l);
 
 /* A value per slot, valid until the next call; null at the end. */
 const value *lister_next(lister *l);

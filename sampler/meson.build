@@ -36,6 +36,7 @@ library_sources += files(
   'row_set.c',
   'sampler.c',
   'search.c',
+  'shares.c',
   'solving.c',
   'space.c',
   'span.c',

@@ -14,14 +14,6 @@ static void draw(engine *self, rng *random, arena *a, value *values)
     *values = draw_string(e->strings, ANY_LENGTH, e->purpose, e->avoid, random, a);
 }
 
-/* Only a table that grew too large stops between `--max-length` and a string's longest form. */
-static bool lacks_declared_lengths(const automaton *strings, uint32_t max_length)
-{
-    const index_vec *lengths = automaton_lengths(strings);
-    return automaton_is_cut(strings) && !automaton_is_endless(strings) && lengths->count > 1 &&
-           vec_last(lengths) > max_length;
-}
-
 preparation prepare_pattern(pool *p, const part *of, const sample_request *request)
 {
     bool is_uniform = request->mode == SAMPLE_UNIFORM;
@@ -31,9 +23,11 @@ preparation prepare_pattern(pool *p, const part *of, const sample_request *reque
         return UNSUITED;
     if (automaton_is_empty(strings))
         return (preparation){.answer = ANSWER_UNSAT};
-    bool is_exact = is_uniform && !lacks_declared_lengths(strings, request_max_length(request));
+    bool is_short = automaton_is_cut(strings) && !automaton_is_endless(strings);
     pattern_engine *e = pool_make(p, pattern_engine);
-    *e = (pattern_engine){
-        {"automaton", is_exact, NULL, draw}, strings, why, formula_preference(p, of)};
+    *e = (pattern_engine){{"automaton", is_uniform && !is_short, NULL, draw, is_short},
+                          strings,
+                          why,
+                          formula_preference(p, of)};
     return prepared(&e->engine);
 }

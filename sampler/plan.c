@@ -155,6 +155,14 @@ bool plan_is_exact(const plan *of)
     return true;
 }
 
+bool plan_cuts_lengths(const plan *of)
+{
+    for (uint32_t i = 0; i < of->structure.groups.count; i++)
+        if (of->engines[i]->cuts_lengths)
+            return true;
+    return false;
+}
+
 void plan_restart(plan *of)
 {
     for (uint32_t i = 0; i < of->structure.groups.count; i++)

@@ -19,6 +19,9 @@ answer plan_prepare(plan *of, term_store *ts, const tendency *tendencies, uint32
 /* Whether every engine is. */
 bool plan_is_exact(const plan *of);
 
+/* Whether some engine does. */
+bool plan_cuts_lengths(const plan *of);
+
 void plan_restart(plan *of);
 
 /* Writes a value per member. */

@@ -50,7 +50,7 @@ void *recoding_new(pool *parent, size_t size, const char *name, const part *of,
 {
     pool *p = pool_new(parent);
     recoding *r = pool_alloc_zero(p, size);
-    *r = (recoding){{name, true, restart, draw}, p, *of, .request = *request};
+    *r = (recoding){{name, true, restart, draw, false}, p, *of, .request = *request};
     vec_append(p, &r->meanings, of->variables, of->variable_count);
     return r;
 }
@@ -94,6 +94,7 @@ preparation recoding_prepare(recoding *r)
     r->codes = model_new(r->pool, ts);
     r->decoded = model_new(r->pool, ts);
     r->engine.exact &= plan_is_exact(&r->plan);
+    r->engine.cuts_lengths = plan_cuts_lengths(&r->plan);
     return is_affordable(r) ? prepared(&r->engine) : recoding_abandon(r);
 }
 

@@ -138,7 +138,7 @@ static preparation try_relaxing(pool *parent, const part *of, const sample_reque
             return UNSUITED;
     pool *p = pool_new(parent);
     relaxed_engine *e = pool_make(p, relaxed_engine);
-    *e = (relaxed_engine){{"rejection from a relaxation", true, restart, draw},
+    *e = (relaxed_engine){{"rejection from a relaxation", true, restart, draw, false},
                           p,
                           *of,
                           .plan.structure = structure_in(p, of->terms)};
@@ -163,6 +163,7 @@ static preparation try_relaxing(pool *parent, const part *of, const sample_reque
         return UNSUITED;
     }
     e->engine.exact = plan_is_exact(&e->plan);
+    e->engine.cuts_lengths = plan_cuts_lengths(&e->plan);
     return prepared(&e->engine);
 }
 

@@ -4,6 +4,7 @@
 #include "sampler/check.h"
 #include "sampler/plan.h"
 #include "sampler/projection.h"
+#include "sampler/shares.h"
 
 struct sampler {
     pool *pool;
@@ -103,6 +104,11 @@ void sampler_seek(sampler *s, uint64_t row)
         sampler_draw(s);
 }
 
+const double *sampler_shares(const sampler *s)
+{
+    return s->plan.shares;
+}
+
 uint32_t sampler_group_count(const sampler *s)
 {
     return s->plan.structure.groups.count;
@@ -150,15 +156,26 @@ static void warn_of_groups(const sampler *s, const bool *shown, text *out)
     }
 }
 
+static void warn_of_lengths(const sampler *s, const bool *shown, text *out)
+{
+    for (uint32_t i = 0; i < sampler_group_count(s); i++) {
+        group_report g = sampler_describe(s, i);
+        if (!s->plan.engines[i]->cuts_lengths || !is_shown(g, shown))
+            continue;
+        text_add(out, "the values of ");
+        sampler_name_group(s, g, out);
+        text_add(out, " lack the longest strings that are declared: the table for drawing them "
+                      "would be too large\n");
+    }
+}
+
 static void warn_of_shares(const sampler *s, text *out)
 {
-    static const double tolerance = 0.01;
     for (uint32_t i = 0; i < s->problem->tendencies.count; i++) {
         const tendency *t = &s->problem->tendencies.items[i];
-        if (fabs(s->plan.shares[i] - t->share) <= tolerance)
+        if (fabs(s->plan.shares[i] - t->share) <= SHARE_TOLERANCE)
             continue;
-        text_format(out, "`usually %s` holds in about %d%% of the rows, not %d%%", t->text,
-                    (int)real_round(100 * s->plan.shares[i]), (int)real_round(100 * t->share));
+        write_missed_share(out, t, s->plan.shares[i]);
         text_add(out, ": its share could not be fitted to the rules and the other shares\n");
     }
 }
@@ -167,6 +184,7 @@ void sampler_write_warnings(const sampler *s, const bool *shown, text *out)
 {
     if (s->request.mode == SAMPLE_UNIFORM)
         warn_of_groups(s, shown, out);
+    warn_of_lengths(s, shown, out);
     if (s->is_uneven)
         text_add(out, "the rows may be far from uniform over the sampling set: those with more "
                       "extensions to the other variables come more often\n");

@@ -287,7 +287,8 @@ static void tidy_anchor(search_engine *e, pool *scratch, solver *s, arena *kept)
 preparation prepare_search(pool *p, const part *of, const sample_request *request)
 {
     search_engine *e = pool_make(p, search_engine);
-    *e = (search_engine){{"randomised search", false, restart, draw}, p, *of, .request = request};
+    *e = (search_engine){
+        {"randomised search", false, restart, draw, false}, p, *of, .request = request};
     e->batch_data = arena_in(p);
     e->anchor = pool_array(p, value, of->variable_count);
     if (of->formula_count == 0) {

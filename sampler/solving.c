@@ -286,15 +286,17 @@ static bool is_endless(solving *s, term guard, term t, uint32_t depth)
 }
 
 /* Strings stay printable, as elsewhere, unless the formulas need more. */
-static void keep_printable(solving *s, term variable)
+static void keep_printable(solving *s, uint32_t index)
 {
     const part *of = &s->part;
     if (!s->preference)
         s->preference = preference_new(s->pool, of->terms, of->formulas, of->formula_count);
     for (alphabet_choice alphabet = ALPHABET_NAMED; alphabet < ALPHABET_FULL; alphabet++) {
-        term within = preference_alphabet(s->preference, variable, alphabet);
+        term words = preference_words(s->preference, alphabet);
+        term within = term_in_regex(of->terms, of->variables[index], words);
         if (is_possible(s, within)) {
             solver_assert(s->solver, within);
+            s->cursor.unlisted[index] = term_regex_op(of->terms, REGEX_COMPLEMENT, &words, 1);
             return;
         }
     }
@@ -304,9 +306,8 @@ cursor *cursor_by_solving(pool *p, const part *of, const bool *wanted,
                           const sample_request *request)
 {
     solving *s = pool_make(p, solving);
-    *s = (solving){
-        {NO_VARIABLE, next_solution, NULL, false}, p, *of, request, solver_new(p, of->terms),
-        .data = {arena_in(p), arena_in(p)}};
+    *s = (solving){cursor_of(p, of, next_solution),   p, *of, request, solver_new(p, of->terms),
+                   .data = {arena_in(p), arena_in(p)}};
     s->values = pool_array(p, value, of->variable_count + 1);
     for (uint32_t i = 0; i < of->formula_count; i++)
         solver_assert(s->solver, of->formulas[i]);
@@ -320,7 +321,7 @@ cursor *cursor_by_solving(pool *p, const part *of, const bool *wanted,
             s->cursor.is_unproved = s->was_undecided;
         }
         if (sort_of(of->terms, of->variables[i]) == SORT_STRING)
-            keep_printable(s, of->variables[i]);
+            keep_printable(s, i);
     }
     return &s->cursor;
 }

@@ -219,6 +219,7 @@ static bool survey_string(splitter *s, uint32_t variable, bool wanted)
     const token_table *tokens = &s->lowering->tokens;
     gate_id id = s->lowering->circuit.outputs.items[variable];
     bool is_bounded = s->space.request->max_length > 0;
+    s->cursor.unlisted[variable] = wanted ? tokens->unlisted : NO_TERM;
     vec_each (c, &tokens->classes) {
         if (c->is_endless && tokens->by_length && !is_bounded)
             return false;
@@ -275,10 +276,11 @@ cursor *cursor_by_splitting(pool *parent, const part *of, const bool *wanted,
 {
     pool *p = pool_new(parent);
     splitter *s = pool_make(p, splitter);
-    s->cursor = (cursor){NO_VARIABLE, next_solution, count_solutions, false};
     s->data = arena_in(p);
     s->lowering = lower(p, of, PURPOSE_LISTING, request_max_length(request), NUM_ONE);
     if (s->lowering && !s->lowering->grid) {
+        s->cursor = cursor_of(p, &s->lowering->part, next_solution);
+        s->cursor.count = count_solutions;
         s->space = (space){p, s->lowering, &s->lowering->circuit, .request = request};
         if (space_prove(&s->space, true) == ANSWER_SAT && is_bounded(&s->space) &&
             space_limit(&s->space) == ANSWER_SAT && !s->space.anchor &&

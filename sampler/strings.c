@@ -47,6 +47,12 @@ automaton *language_of_part(pool *p, const part *of, uint32_t max_length, purpos
     return regex == NO_TERM ? NULL : language_of(p, of->terms, regex, max_length, why);
 }
 
+term outside_alphabet(term_store *ts, const automaton *strings)
+{
+    term words = words_over(ts, automaton_alphabet(strings));
+    return term_regex_op(ts, REGEX_COMPLEMENT, &words, 1);
+}
+
 const string_preference *formula_preference(pool *p, const part *of)
 {
     if (!p->env->options.avoids_formulas)

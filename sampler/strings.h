@@ -17,6 +17,9 @@ automaton *language_of(pool *p, term_store *ts, term regex, uint32_t max_length,
 /* The same for the solutions of a part that is one string. Null if it is anything else. */
 automaton *language_of_part(pool *p, const part *of, uint32_t max_length, purpose why);
 
+/* The regular expression for the strings that have a character outside the automaton's alphabet. */
+term outside_alphabet(term_store *ts, const automaton *strings);
+
 /* What the part's constraints ask for by name. Null if formulas need not be avoided. */
 const string_preference *formula_preference(pool *p, const part *of);
 

@@ -105,9 +105,11 @@ preparation prepare_tendencies(pool *p, const part *of, const tendency *tendenci
         weigh_sides(list, i, sums);
         reached[i] = sums[true];
     }
-    e->engine = (engine){"cases weighted by `usually`", list->is_complete, restart, draw};
-    vec_each (next, &list->cases)
+    e->engine = (engine){"cases weighted by `usually`", list->is_complete, restart, draw, false};
+    vec_each (next, &list->cases) {
         e->engine.exact &= plan_is_exact(next->plan);
+        e->engine.cuts_lengths |= plan_cuts_lengths(next->plan);
+    }
     if (!list->is_complete) {
         e->width = of->variable_count;
         e->crossover = crossover_new(p, of, tendencies, count);

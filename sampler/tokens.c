@@ -183,6 +183,15 @@ static bool find_regions(token_table *t, region_vec *regions, uint32_t max_lengt
     return true;
 }
 
+static term strings_without_token(token_table *t, const region_vec *regions)
+{
+    term_vec missing = {0};
+    vec_each (r, regions)
+        vec_push(t->pool, &missing,
+                 both(t->terms, r->regex, outside_alphabet(t->terms, r->strings)));
+    return term_regex_op(t->terms, REGEX_UNION, missing.items, missing.count);
+}
+
 static void add_class(token_table *t, string_class c, wide size)
 {
     wide first = t->classes.count ? vec_last(&t->classes).tokens.high + 1 : 0;
@@ -319,6 +328,8 @@ bool tokens_plan(token_table *t, pool *p, const part *of, purpose why, uint32_t 
     region_vec regions = {0};
     if (!find_regions(t, &regions, length_horizon(t)))
         return false;
+    if (why == PURPOSE_LISTING)
+        t->unlisted = strings_without_token(t, &regions);
     vec_each (r, &regions) {
         if (!t->by_length)
             add_region_class(t, r, variables);

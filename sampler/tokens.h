@@ -40,6 +40,7 @@ typedef struct {
     index_vec cuts;        /* those constants, ascending */
     term_map horizon_of;   /* a string's greatest constant, or ANY_LENGTH if it follows another's */
     uint32_t max_length;
+    term unlisted; /* for listing: the regular expression for what the alphabets leave out */
     const string_preference *avoid;
     map given, taken; /* in the current row: by token, and by the hash of the string */
     value_vec strings;

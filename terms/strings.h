@@ -57,6 +57,9 @@ term term_in_regex(term_store *ts, term string, term regex);
 /* `greatest` may be REGEX_UNBOUNDED. */
 term term_regex_loop(term_store *ts, term regex, uint32_t least, uint32_t greatest);
 
+/* Whether it is any one character, less what its second operand matches. */
+bool term_is_negated_class(const term_store *ts, term regex);
+
 #define REGEX_UNBOUNDED UINT32_MAX
 
 /* The value of an operator that takes no regular expression. It may point into the operands. */

@@ -187,6 +187,29 @@ static level list_product(describer *d, piece p)
     return LEVEL_PRODUCT;
 }
 
+/* False unless the term is a range or a union of ranges. */
+static bool list_excluded(describer *d, term t)
+{
+    const term_store *ts = d->sys->terms;
+    bool is_union = term_data(ts, t) == REGEX_UNION;
+    const term *ranges = is_union ? term_args(ts, t) : &t;
+    uint32_t count = is_union ? term_arity(ts, t) : 1;
+    for (uint32_t i = 0; i < count; i++)
+        if (kind_of(ts, ranges[i]) != TERM_REGEX_OP || term_data(ts, ranges[i]) != REGEX_RANGE)
+            return false;
+    say(d, "[^");
+    for (uint32_t i = 0; i < count; i++) {
+        const term *ends = term_args(ts, ranges[i]);
+        vec_push(d->pool, &d->stack, (piece){NULL, ends[0], .is_offset = true});
+        if (ends[0] == ends[1])
+            continue;
+        say(d, "-");
+        vec_push(d->pool, &d->stack, (piece){NULL, ends[1], .is_offset = true});
+    }
+    say(d, "]");
+    return true;
+}
+
 static level list_pattern(describer *d, term t)
 {
     static const char *const repeats[] = {
@@ -194,6 +217,8 @@ static level list_pattern(describer *d, term t)
     const term_store *ts = d->sys->terms;
     regex_op op = (regex_op)term_data(ts, t);
     const term *args = term_args(ts, t);
+    if (term_is_negated_class(ts, t) && list_excluded(d, args[1]))
+        return LEVEL_ATOM;
     switch (op) {
     case REGEX_ALL:
     case REGEX_ANY_CHAR:

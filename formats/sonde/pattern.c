@@ -24,7 +24,9 @@ typedef struct {
     scanner text;
     bool ignores_case, dot_matches_all;
     uint32_t depth;
-    char_set set; /* of the class being read */
+    char_set set;    /* of the class being read */
+    char_set listed; /* its part that is written out, unlike that of \W or a dot */
+    bool is_open;    /* it has a part that is written as what it leaves out */
     index_vec example;
     bool lacks_example;
 } pattern_reader;
@@ -36,15 +38,22 @@ static void include(pattern_reader *r, uint32_t first, uint32_t last)
     vec_push(r->pool, &r->set, (char_range){first, last});
 }
 
+static void include_by_name(pattern_reader *r, uint32_t first, uint32_t last)
+{
+    include(r, first, last);
+    vec_push(r->pool, &r->listed, (char_range){first, last});
+}
+
 /* `ends` lists the first and last character of each range, in ascending order. */
 static void include_listed(pattern_reader *r, const char *ends, bool negated)
 {
     uint32_t next = 0;
+    r->is_open |= negated;
     for (; *ends; ends += 2) {
         if (negated)
             include(r, next, (uint32_t)ends[0] - 1);
         else
-            include(r, (uint32_t)ends[0], (uint32_t)ends[1]);
+            include_by_name(r, (uint32_t)ends[0], (uint32_t)ends[1]);
         next = (uint32_t)ends[1] + 1;
     }
     if (negated)
@@ -54,7 +63,7 @@ static void include_listed(pattern_reader *r, const char *ends, bool negated)
 /* Includes every character that folds to the same as one of the range. */
 static void include_all_cases(pattern_reader *r, uint32_t first, uint32_t last)
 {
-    include(r, first, last);
+    include_by_name(r, first, last);
     if (!r->ignores_case)
         return;
     index_vec outside = {0};
@@ -112,6 +121,34 @@ static uint32_t readable_member(const char_set *set)
     return set->items[0].first;
 }
 
+static term union_of(pattern_reader *r, const char_set *set)
+{
+    term_vec ranges = {0};
+    vec_each (range, set) {
+        term ends[2];
+        ends[0] = term_string(r->terms, &range->first, 1);
+        ends[1] = term_string(r->terms, &range->last, 1);
+        vec_push(r->pool, &ranges, term_regex_op(r->terms, REGEX_RANGE, ends, 2));
+    }
+    return combine(r, REGEX_UNION, &ranges);
+}
+
+/* The set as all characters but the others, so that it asks for none by name. Only those that
+ * stand beside an open part, as the tab in [\W\t] does, are named too. */
+static term open_set(pattern_reader *r)
+{
+    term parts[] = {term_regex_op(r->terms, REGEX_ANY_CHAR, NULL, 0), NO_TERM};
+    normalize_set(r, true);
+    if (r->set.count == 0)
+        return parts[0];
+    parts[1] = union_of(r, &r->set);
+    parts[0] = term_regex_op(r->terms, REGEX_DIFFERENCE, parts, 2);
+    if (!r->is_open || r->listed.count == 0)
+        return parts[0];
+    parts[1] = union_of(r, &r->listed);
+    return term_regex_op(r->terms, REGEX_UNION, parts, 2);
+}
+
 /* Empties the set. A lone character gives NO_TERM: it is the last of the example. */
 static term take_set(pattern_reader *r, place where, bool negated)
 {
@@ -119,16 +156,12 @@ static term take_set(pattern_reader *r, place where, bool negated)
     if (r->set.count == 0)
         refuse(r, where, "no character is in this class");
     vec_push(r->pool, &r->example, readable_member(&r->set));
-    bool is_lone = r->set.count == 1 && r->set.items[0].first == r->set.items[0].last;
-    term_vec ranges = {0};
-    for (uint32_t i = 0; !is_lone && i < r->set.count; i++) {
-        term ends[2];
-        ends[0] = term_string(r->terms, &r->set.items[i].first, 1);
-        ends[1] = term_string(r->terms, &r->set.items[i].last, 1);
-        vec_push(r->pool, &ranges, term_regex_op(r->terms, REGEX_RANGE, ends, 2));
-    }
-    r->set.count = 0;
-    return is_lone ? NO_TERM : combine(r, REGEX_UNION, &ranges);
+    term set = NO_TERM;
+    if (r->set.count > 1 || r->set.items[0].first < r->set.items[0].last)
+        set = negated != r->is_open ? open_set(r) : union_of(r, &r->set);
+    r->set.count = r->listed.count = 0;
+    r->is_open = false;
+    return set;
 }
 
 /* These stay ASCII when case is ignored, or \W would take in `k` by way of the Kelvin sign. */

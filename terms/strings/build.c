@@ -223,3 +223,9 @@ term term_regex_loop(term_store *ts, term regex, uint32_t least, uint32_t greate
     args[2] = term_int(ts, greatest);
     return term_regex_op(ts, REGEX_LOOP, args, 3);
 }
+
+bool term_is_negated_class(const term_store *ts, term regex)
+{
+    return is_regex(ts, regex, REGEX_DIFFERENCE) && term_arity(ts, regex) == 2 &&
+           is_regex(ts, term_arg(ts, regex, 0), REGEX_ANY_CHAR);
+}

@@ -83,10 +83,14 @@ enum { MAX_CLASS_RANGES = 16 };
 typedef struct {
     uint32_t count;
     uint32_t low[MAX_CLASS_RANGES], high[MAX_CLASS_RANGES];
+    bool is_negated;
 } char_class;
 
 static bool read_class(const term_store *ts, term regex, char_class *c)
 {
+    c->is_negated = term_is_negated_class(ts, regex);
+    if (c->is_negated)
+        regex = term_arg(ts, regex, 1);
     bool is_union = term_data(ts, regex) == REGEX_UNION;
     const term *members = is_union ? term_args(ts, regex) : &regex;
     c->count = is_union ? term_arity(ts, regex) : 1;
@@ -101,9 +105,9 @@ static bool class_has(const char_class *c, uint32_t code)
 {
     for (uint32_t i = 0; i < c->count; i++) {
         if (c->low[i] <= code && code <= c->high[i])
-            return true;
+            return !c->is_negated;
     }
-    return false;
+    return c->is_negated;
 }
 
 /* Between `least` and `greatest` characters of a class, in one pass over the string. */
@@ -163,7 +167,7 @@ static bool match_directly(matcher *m, term regex, positions starts)
     if (op == REGEX_OF_STRING)
         match_literal(m, term_arg(ts, regex, 0), starts);
     else if (op == REGEX_ALL)
-        match_run(m, &(char_class){1, {0}, {MAX_CODE_POINT}}, 0, REGEX_UNBOUNDED, starts);
+        match_run(m, &(char_class){1, {0}, {MAX_CODE_POINT}, false}, 0, REGEX_UNBOUNDED, starts);
     else if (read_class(ts, regex, &c))
         match_run(m, &c, 1, 1, starts);
     else if (read_repetition(ts, regex, &least, &greatest) &&

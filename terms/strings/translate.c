@@ -49,6 +49,27 @@ static uint32_t loop_count(const term_store *ts, term number)
     return (uint32_t)count.top;
 }
 
+static bool is_set(const regexes *s, regex r)
+{
+    return regex_at(s, r)->shape == SHAPE_SET;
+}
+
+/* Unlike a complement, this is a set again. */
+static regex other_characters(regexes *s, regex set)
+{
+    regex_node n = *regex_at(s, set);
+    regex_vec gaps = {0};
+    for (uint32_t i = 0; i <= n.part_count; i += 2) {
+        uint32_t first = i > 0 ? n.parts[i - 1] : 0;
+        uint32_t end = i < n.part_count ? n.parts[i] : MAX_CODE_POINT + 1;
+        if (first < end)
+            vec_push(s->pool, &gaps, regex_range(s, first, end - 1));
+    }
+    regex others = regex_union(s, gaps.items, gaps.count);
+    vec_free(s->pool, &gaps);
+    return others;
+}
+
 static regex translate_operator(regexes *s, const term_store *ts, term t, regex *parts,
                                 uint32_t count)
 {
@@ -72,7 +93,8 @@ static regex translate_operator(regexes *s, const term_store *ts, term t, regex 
         return regex_union(s, parts, count);
     case REGEX_DIFFERENCE:
         for (uint32_t i = 1; i < count; i++)
-            parts[i] = regex_not(s, parts[i]);
+            parts[i] = is_set(s, parts[0]) && is_set(s, parts[i]) ? other_characters(s, parts[i])
+                                                                  : regex_not(s, parts[i]);
         return regex_intersection(s, parts, count);
     case REGEX_INTERSECTION:
         return regex_intersection(s, parts, count);

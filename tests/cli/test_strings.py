@@ -75,6 +75,58 @@ class Characters(Command):
         rules = r'a: string in {"x", "y"} b: string require a == "x" implies b == "\n"'
         self.assertEqual(self.rows("min", "-e", rules), [{"a": "x", "b": "\n"}])
 
+    def count(self, rules: str) -> int:
+        return int(self.output("enumerate", "--count", "-e", rules))
+
+    def test_named_characters_are_kept_beside_any_others(self) -> None:
+        for pattern, count in (
+            (r"[a\x00]", 2), (r"[\x00-\xff]", 256), (r"[\x00-\x7f]", 128), ("é|.", 96),
+            (r"[a-z\u{80}-\u{2FFFF}]", 26 + 0x30000 - 0x80 - 0x800), (r"[\W\t]", 33),
+            (r"[^\S\n]", 5), (".", 95), ("[^a]", 94), (r"[\s\S]", 95), (r"\D", 85),
+            (r"(?!.*a)[^b]", 93),
+        ):
+            with self.subTest(pattern):
+                self.assertEqual(self.count(f"s: string matches /{pattern}/"), count)
+        literals = ", ".join(json.dumps(chr(c)) for c in range(32, 32 + 384))
+        self.assertEqual(self.count(f"s: string in {{{literals}}} require s matches /./"), 384)
+
+    def test_wildcards_and_orders_name_no_characters(self) -> None:
+        self.assertEqual(self.count("(declare-const s String) (assert (str.in_re s re.allchar))"), 95)
+        self.assertEqual(self.count('s: string(1..1) require s < "b"'), ord("b") - 32)
+        self.assertEqual(self.count('s: string(1..1) require s > "b"'), 126 - ord("b"))
+
+    def test_named_characters_are_chosen(self) -> None:
+        for kind in "string", "optional string", "list(1..2) of string":
+            for limit, least, greatest in (
+                ("matches /é|./", " ", "é"), (r"matches /[\x00-\xff]/", "\0", "ÿ"),
+                ('in {"k", "K", "\u212a"}', "K", "\u212a"),
+            ):
+                rules = ("-e", f"s: {kind} {limit}")
+                with self.subTest(rules):
+                    self.assertEqual(set(strings_in(self.rows("max", *rules))), {greatest})
+                    self.assertLessEqual(set(strings_in(self.rows("min", *rules))), {least})
+                    drawn = self.rows("sample", "-n", "3000", "--seed", "1", *rules)
+                    self.assertIn(greatest, set(strings_in(drawn)))
+
+    def test_a_list_says_when_the_alphabet_leaves_solutions_out(self) -> None:
+        for rules, is_partial in (
+            ("s: string(1..1)", True),
+            ("s: string matches /[^a]/", True),
+            ("s: optional string(1..1)", True),
+            ('s, t: string(0..1) require s + t == t + s and t == ""', True),
+            (r"s: string matches /[\x00-\xff]/", False),
+            ('s: string(1..1) require s < " "', False),
+            ("s: string(0..1) n: int in 0..0 require length(s) == n", False),
+            ("s, t: string matches /[abé]/ require s != t", False),
+            ('s, t: string require s + t == "aé"', False),
+        ):
+            for command in (("enumerate",), ("enumerate", "--count"),
+                            ("sample", "--unique", "-n", "300", "--seed", "1")):
+                with self.subTest(rules=rules, command=command):
+                    status, _, err = run(*command, "-e", rules)
+                    self.assertEqual((status, "left out" in err), (0, is_partial))
+                    self.assertEqual(" exist" in err, "sample" in command and not is_partial)
+
     def test_a_range_skips_the_surrogates(self) -> None:
         rows = self.rows("enumerate", "-e", r"s: string matches /[\ud7ff-\ue000]/")
         self.assertEqual(rows, [{"s": "\ud7ff"}, {"s": "\ue000"}])
@@ -159,6 +211,15 @@ class Csv(Command):
         out = self.output("min", "-e", 's: string in {"a;=1"}', "--format", "csv")
         self.assertEqual(out, 's\r\n"a;=1"\r\n')
 
+    def test_a_lone_none_differs_from_the_empty_string(self) -> None:
+        for rules in ("record A {s: string matches /a?/} a: optional A",
+                      "s: optional string matches /a?/", "s: optional string matches /a/"):
+            out = self.output("enumerate", "-e", rules, "--format", "csv")
+            read = run("check", "-e", rules, "-", "--all", stdin=out)[1].splitlines()
+            rows = [{k: v for k, v in json.loads(r).items() if k != "sonde"} for r in read]
+            self.assertEqual(rows, self.rows("enumerate", "-e", rules))
+            self.assertEqual("sonde.none" in out, "?" in rules)
+
     def test_a_lone_empty_cell_is_a_row(self) -> None:
         self.assertEqual(self.table("enumerate", "-e", "x: optional int in 1..1"), [[""], ["1"]])
 
@@ -190,6 +251,12 @@ class Lengths(Command):
         self.assertIn(3301, self.lengths("s", "boundary", *rules))
         self.assertIn("approximate", run(*UNIFORM, *rules)[2])
 
+    def test_a_run_says_when_it_cuts_declared_lengths(self) -> None:
+        for kind in "string", "optional string":
+            err = run(*SAMPLE, "-e", f"s: {kind} matches /a{{1,9000}}b{{1,9000}}/")[2]
+            self.assertIn("lack the longest strings", err)
+        self.assertEqual(run(*SAMPLE, "-e", "s: string(1..9000) t: optional string")[2], "")
+
     def test_the_lengths_of_a_long_pattern_are_found_once(self) -> None:
         err = run("boundary", "-e", "s: string matches /[a-z]{1,300}@[a-z]{1,3000}/", "--stats")[2]
         self.assertLess(int(re.findall(r"^work +(\d+)", err, re.MULTILINE)[0]), 300_000_000)
@@ -201,6 +268,14 @@ class Lengths(Command):
     def test_bounds_on_the_length_count_exactly(self) -> None:
         rules = "s: string(4..8) matches /x(ab|cd){1,9}/"
         self.assertEqual(self.output("enumerate", "--count", "-e", rules).strip(), "12")
+
+
+class Unique(Command):
+    def test_a_run_says_when_repeats_cost_a_share(self) -> None:
+        rules = ("--unique", "--seed", "1", "-e", "id: int in 1..1000 usually id < 100 90%")
+        self.assertIn("`usually id < 100` holds in about 20% of the rows, not 90%",
+                      run("sample", "-n", "500", *rules)[2])
+        self.assertEqual(run("sample", "-n", "10", *rules)[2], "")
 
 
 if __name__ == "__main__":

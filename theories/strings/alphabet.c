@@ -1,6 +1,7 @@
 #include "theories/strings/alphabet.h"
 
 #include "base/case_folding.h"
+#include "terms/build.h"
 
 /* Without control codes, line separators, marks that reorder text, surrogates, the byte-order mark
  * and the ends of the planes. */
@@ -31,37 +32,54 @@ static bool has_printable(const regex_node *set)
     return false;
 }
 
-/* A set that reaches an end of the code points was most likely written as what it leaves out. */
-static regex named_by_set(regexes *s, regex set)
+static void add_literal(character_names *names, value literal)
 {
-    const regex_node *n = regex_at(s, set);
-    bool reaches_last = n->parts[n->part_count - 1] > MAX_CODE_POINT;
-    if ((reaches_last || n->parts[0] == 0) && has_printable(n))
-        return NO_STRING;
-    return reaches_last ? regex_and(s, set, text_characters(s)) : set;
+    regexes *s = names->store;
+    env_charge(s->pool->env, literal.index);
+    for (const uint32_t *c = literal.chars; c < literal.chars + literal.index; c++)
+        if (*c < ' ' || *c > '~')
+            vec_push(s->pool, &names->literals, regex_range(s, *c, *c));
 }
 
-/* Takes the sets that occur under an even number of complements. */
-regex named_characters(regexes *s, regex root)
+static void add_class(character_names *names, const term_store *ts, term t)
 {
-    regex_vec sets = {0};
-    index_vec stack = {0}; /* twice an expression, plus one if it is negated */
-    map seen = {0};
-    vec_push(s->pool, &stack, 2 * root);
+    regexes *s = names->store;
+    regex set = regex_of_term(s, ts, t);
+    if (set == NO_REGEX || regex_at(s, set)->shape != SHAPE_SET)
+        return;
+    if (!term_is_negated_class(ts, t))
+        vec_push(s->pool, &names->ranges, set);
+    else if (!has_printable(regex_at(s, set)))
+        vec_push(s->pool, &names->ranges, regex_and(s, set, text_characters(s)));
+}
+
+/* The normal form will not do: it merges a named character with the wildcard beside it. */
+void names_add(character_names *names, const term_store *ts, term root)
+{
+    pool *p = names->store->pool;
+    index_vec stack = {0}; /* as the keys of `seen` */
+    vec_push(p, &stack, 2 * root);
     while (stack.count > 0) {
         uint32_t item = vec_pop(&stack);
-        if (map_get(&seen, item) != MAP_NONE)
+        if (map_get(&names->seen, item) != MAP_NONE)
             continue;
-        map_add(s->pool, &seen, item, 0);
-        regex_node n = *regex_at(s, item / 2);
-        bool negated = (item & 1) != (n.shape == SHAPE_NOT);
-        if (n.shape == SHAPE_SET && !negated)
-            vec_push(s->pool, &sets, named_by_set(s, item / 2));
-        uint32_t operands = n.shape == SHAPE_LOOP ? 1 : n.part_count;
-        for (uint32_t i = 0; i < operands && n.shape != SHAPE_SET; i++)
-            vec_push(s->pool, &stack, 2 * n.parts[i] + negated);
+        map_add(p, &names->seen, item, 0);
+        term t = item / 2;
+        bool negated = item % 2 == 1;
+        if (kind_of(ts, t) == TERM_STRING && !negated)
+            add_literal(names, value_of_constant(ts, t));
+        if (kind_of(ts, t) != TERM_REGEX_OP)
+            continue;
+        regex_op op = term_data(ts, t);
+        bool is_class = op == REGEX_RANGE || term_is_negated_class(ts, t);
+        if (is_class && !negated)
+            add_class(names, ts, t);
+        for (uint32_t i = 0; !is_class && i < term_arity(ts, t); i++) {
+            bool flips = op == REGEX_COMPLEMENT || (op == REGEX_DIFFERENCE && i > 0);
+            vec_push(p, &stack, 2 * term_arg(ts, t, i) + (negated != flips));
+        }
     }
-    return regex_union(s, sets.items, sets.count);
+    vec_free(p, &stack);
 }
 
 /* Whether the set has two other cases of the character that come before it, as `K` and `k` do
@@ -92,13 +110,34 @@ static regex without_rare_variants(regexes *s, regex set)
     return regex_union(s, kept.items, kept.count);
 }
 
-regex alphabet_characters(regexes *s, alphabet_choice alphabet, regex named)
+regex alphabet_characters(const character_names *names, alphabet_choice alphabet)
 {
+    regexes *s = names->store;
     if (alphabet >= ALPHABET_UNICODE)
         return alphabet == ALPHABET_FULL ? ANY_CHAR : unicode_characters(s);
-    named = regex_and(s, named, unicode_characters(s));
+    regex named = regex_union(s, names->ranges.items, names->ranges.count);
     if (alphabet == ALPHABET_PRINTABLE)
         named = without_rare_variants(s, named);
+    named = regex_or(s, named, regex_union(s, names->literals.items, names->literals.count));
+    named = regex_and(s, named, unicode_characters(s));
     return regex_or(s, named,
                     alphabet == ALPHABET_TEXT ? text_characters(s) : regex_range(s, ' ', '~'));
+}
+
+/* As a negated class, so that these words name no characters in their turn. */
+term words_over(term_store *ts, const index_vec *set)
+{
+    term parts[] = {term_regex_op(ts, REGEX_ANY_CHAR, NULL, 0),
+                    term_regex_op(ts, REGEX_NONE, NULL, 0)};
+    for (uint32_t i = 0; i <= set->count; i += 2) {
+        uint32_t first = i > 0 ? set->items[i - 1] : 0;
+        uint32_t end = i < set->count ? set->items[i] : MAX_CODE_POINT + 1, last = end - 1;
+        if (first == end)
+            continue;
+        term ends[] = {term_string(ts, &first, 1), term_string(ts, &last, 1)};
+        term more[] = {parts[1], term_regex_op(ts, REGEX_RANGE, ends, 2)};
+        parts[1] = term_regex_op(ts, REGEX_UNION, more, 2);
+    }
+    term one = term_regex_op(ts, REGEX_DIFFERENCE, parts, 2);
+    return term_regex_op(ts, REGEX_STAR, &one, 1);
 }

@@ -14,11 +14,22 @@ typedef enum {
     ALPHABET_FULL,
 } alphabet_choice;
 
-/* The set of characters that an expression asks for by name. A wildcard asks for none, and a
- * negated class for no control character. */
-regex named_characters(regexes *s, regex root);
+/* The characters that some terms ask for by name. All zeros but the store is none. */
+typedef struct {
+    regexes *store;
+    regex_vec literals, ranges; /* sets of characters */
+    map seen;                   /* twice a term, plus one if it was negated */
+} character_names;
 
-/* An alphabet as a set of characters, given the set of the named ones. */
-regex alphabet_characters(regexes *s, alphabet_choice alphabet, regex named);
+/* Adds those of a string literal, or of the literals and ranges of a regular expression that stand
+ * under an even number of complements. A wildcard names none. Nor does a negated class, unless it
+ * has no printable ASCII: then it asks for other text. */
+void names_add(character_names *names, const term_store *ts, term t);
+
+/* An alphabet as a set of characters. */
+regex alphabet_characters(const character_names *names, alphabet_choice alphabet);
+
+/* The expression for all strings over a set of characters, given as its parts in regex.h. */
+term words_over(term_store *ts, const index_vec *set);
 
 #endif

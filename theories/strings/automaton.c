@@ -274,15 +274,19 @@ static automaton *build(pool *parent, regexes *s, regex r, table_limits limits)
     return NULL;
 }
 
-static automaton *build_over(pool *parent, regexes *s, regex r, table_limits limits,
-                             alphabet_choice alphabet)
+static automaton *build_over(pool *parent, const character_names *names, regex r,
+                             table_limits limits, alphabet_choice alphabet)
 {
-    regex named = named_characters(s, r);
+    regexes *s = names->store;
     r = take_bounds(s, r, &limits.allowed);
     for (;; alphabet++) {
-        regex words = regex_loop(s, alphabet_characters(s, alphabet, named), 0, REGEX_UNBOUNDED);
-        automaton *a = build(parent, s, regex_and(s, r, words), limits);
-        if (!a || !automaton_is_empty(a) || alphabet == ALPHABET_FULL)
+        regex set = alphabet_characters(names, alphabet);
+        automaton *a =
+            build(parent, s, regex_and(s, r, regex_loop(s, set, 0, REGEX_UNBOUNDED)), limits);
+        if (!a)
+            return NULL;
+        vec_append(a->pool, &a->alphabet, regex_at(s, set)->parts, regex_at(s, set)->part_count);
+        if (!automaton_is_empty(a) || alphabet == ALPHABET_FULL)
             return a;
         automaton_free(a);
     }
@@ -291,10 +295,11 @@ static automaton *build_over(pool *parent, regexes *s, regex r, table_limits lim
 static automaton *build_for_term(pool *parent, term_store *ts, term regex_term, table_limits limits,
                                  alphabet_choice alphabet)
 {
-    regexes *s = regexes_new(pool_new(parent));
-    regex r = regex_of_term(s, ts, regex_term);
-    automaton *a = r == NO_REGEX ? NULL : build_over(parent, s, r, limits, alphabet);
-    pool_free(s->pool);
+    character_names names = {.store = regexes_new(pool_new(parent))};
+    regex r = regex_of_term(names.store, ts, regex_term);
+    names_add(&names, ts, regex_term);
+    automaton *a = r == NO_REGEX ? NULL : build_over(parent, &names, r, limits, alphabet);
+    pool_free(names.store->pool);
     return a;
 }
 
@@ -335,6 +340,11 @@ bool automaton_is_endless(const automaton *a)
 bool automaton_can_count(const automaton *a)
 {
     return a->can_count;
+}
+
+const index_vec *automaton_alphabet(const automaton *a)
+{
+    return &a->alphabet;
 }
 
 const index_vec *automaton_lengths(const automaton *a)

@@ -41,6 +41,9 @@ bool automaton_is_empty(const automaton *a);
 bool automaton_is_cut(const automaton *a);
 bool automaton_is_endless(const automaton *a);
 
+/* The characters that it was built over, as the parts of a set in regex.h. */
+const index_vec *automaton_alphabet(const automaton *a);
+
 /* The lengths that its strings have, ascending. */
 const index_vec *automaton_lengths(const automaton *a);
 

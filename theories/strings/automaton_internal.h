@@ -21,7 +21,7 @@ struct automaton {
     pool *pool;
     vec(automaton_state) states;
     vec(automaton_edge) edges;
-    index_vec lengths;
+    index_vec lengths, alphabet;
     bool cut, endless, can_count;
     uint32_t cells;        /* in each table */
     vec(uint8_t) finishes; /* bits: whether exactly so many more characters can be accepted */

@@ -10,26 +10,17 @@ struct string_preference {
     term_vec spelt_out;                 /* the literals that are formulas */
 };
 
-/* Returns the set of the characters that the operands of a term name. */
-static regex read_operands(string_preference *p, regexes *s, term t)
+static void read_operands(string_preference *p, character_names *names, term t)
 {
     term_store *ts = p->terms;
-    regex named = NO_STRING;
     for (uint32_t i = 0; i < term_arity(ts, t); i++) {
         term operand = term_arg(ts, t, i);
-        regex strings = NO_REGEX;
-        if (sort_of(ts, operand) == SORT_REGEX) {
-            strings = regex_of_term(s, ts, operand);
-        } else if (kind_of(ts, operand) == TERM_STRING) {
-            value literal = value_of_constant(ts, operand);
-            strings = regex_literal(s, literal);
-            if (is_formula(literal.chars, literal.index))
-                vec_push(p->pool, &p->spelt_out, operand);
-        }
-        if (strings != NO_REGEX)
-            named = regex_or(s, named, named_characters(s, strings));
+        if (kind_of(ts, operand) == TERM_STRING &&
+            is_formula(term_string_chars(ts, operand), term_data(ts, operand)))
+            vec_push(p->pool, &p->spelt_out, operand);
+        if (kind_of(ts, operand) == TERM_STRING || kind_of(ts, operand) == TERM_REGEX_OP)
+            names_add(names, ts, operand);
     }
-    return named;
 }
 
 string_preference *preference_new(pool *p, term_store *ts, const term *constraints, uint32_t count)
@@ -37,20 +28,25 @@ string_preference *preference_new(pool *p, term_store *ts, const term *constrain
     string_preference *made = pool_make(p, string_preference);
     *made = (string_preference){.pool = p, .terms = ts};
     regexes *s = regexes_new(pool_new(p));
-    regex named = NO_STRING;
+    character_names names = {.store = s};
     walker w = walker_in(s->pool, ts);
     for (uint32_t i = 0; i < count; i++) {
         walker_add(&w, constraints[i]);
         for (term t; (t = walker_next(&w)) != NO_TERM;)
             if (sort_of(ts, t) != SORT_REGEX)
-                named = regex_or(s, named, read_operands(made, s, t));
+                read_operands(made, &names, t);
     }
     for (alphabet_choice rank = 0; rank < ALPHABET_FULL; rank++) {
-        const regex_node *set = regex_at(s, alphabet_characters(s, rank, named));
+        const regex_node *set = regex_at(s, alphabet_characters(&names, rank));
         vec_append(p, &made->alphabets[rank], set->parts, set->part_count);
     }
     pool_free(s->pool);
     return made;
+}
+
+const index_vec *preference_characters(const string_preference *p)
+{
+    return &p->alphabets[ALPHABET_PRINTABLE];
 }
 
 bool is_plain_string(const env *e, value string)
@@ -143,30 +139,20 @@ static term formulas(term_store *ts)
     return followed(ts, repeated(ts, one_of(ts, " \n")), run);
 }
 
-static term words_over(const string_preference *p, alphabet_choice alphabet)
-{
-    term_store *ts = p->terms;
-    const index_vec *flips = &p->alphabets[alphabet];
-    term set = term_regex_op(ts, REGEX_NONE, NULL, 0);
-    for (uint32_t i = 0; i < flips->count; i += 2)
-        set = either(ts, set, range_term(ts, flips->items[i], flips->items[i + 1] - 1));
-    return repeated(ts, set);
-}
-
-term preference_alphabet(const string_preference *p, term string, alphabet_choice alphabet)
+term preference_words(const string_preference *p, alphabet_choice alphabet)
 {
     if (alphabet == ALPHABET_FULL)
-        return TRUE_TERM;
-    return term_in_regex(p->terms, string, words_over(p, alphabet));
+        return term_regex_op(p->terms, REGEX_ALL, NULL, 0);
+    return words_over(p->terms, &p->alphabets[alphabet]);
 }
 
 term preference_constraint(const string_preference *p, term string, alphabet_choice rank)
 {
     term_store *ts = p->terms;
     if (rank == ALPHABET_FULL || !ts->env->options.avoids_formulas)
-        return preference_alphabet(p, string, rank);
+        return term_in_regex(ts, string, preference_words(p, rank));
     term unwanted = formulas(ts);
     vec_each (literal, &p->spelt_out)
         unwanted = without(ts, unwanted, term_regex_op(ts, REGEX_OF_STRING, literal, 1));
-    return term_in_regex(ts, string, without(ts, words_over(p, rank), unwanted));
+    return term_in_regex(ts, string, without(ts, preference_words(p, rank), unwanted));
 }

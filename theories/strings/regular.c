@@ -70,7 +70,9 @@ static term before(term_store *ts, term literal, bool or_equal)
     const uint32_t *chars = term_string_chars(ts, literal);
     term rest = or_equal ? empty_string(ts) : nullary(ts, REGEX_NONE);
     for (uint32_t i = term_data(ts, literal); i-- > 0;) {
-        term lower = chars[i] ? range(ts, 0, chars[i] - 1) : nullary(ts, REGEX_NONE);
+        /* As a negated class, since an order asks for no character by name. */
+        term lower = binary(ts, REGEX_DIFFERENCE, nullary(ts, REGEX_ANY_CHAR),
+                            range(ts, chars[i], MAX_CODE_POINT));
         term cases[] = {empty_string(ts), binary(ts, REGEX_CONCAT, lower, nullary(ts, REGEX_ALL)),
                         binary(ts, REGEX_CONCAT, range(ts, chars[i], chars[i]), rest)};
         rest = term_regex_op(ts, REGEX_UNION, cases, 3);

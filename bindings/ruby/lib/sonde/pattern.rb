@@ -11,6 +11,7 @@ module Sonde
     OPTIONS = Regexp::IGNORECASE | Regexp::EXTENDED | Regexp::MULTILINE
     ANY_CLASS = /(?<class>\[\^?\]?(?:\\.|\g<class>|[^\\\[\]])*\])|\\[hH]|\\[pP]\{[^}]*\}/m
     PLAIN_CLASS = /\A\[\^?(?:[[:alnum:]]-[[:alnum:]]|[[:alnum:]_ .,:;@+=]|\\[dws.-])+-?\]\z/
+    NEGATION = /\^|\\[DHPSW]/
     LAST_CHARACTER = 0x2FFFF
 
     module_function
@@ -38,10 +39,22 @@ module Sonde
     def class_of(source)
       return source if PLAIN_CLASS.match?(source)
 
-      runs = characters.flat_map { _1.scan(/(?:#{source})+/) }
-      raise ArgumentError, "no character is in #{source}" if runs.empty?
+      members = ranges_of(source)
+      raise ArgumentError, "no character is in #{source}" if members.empty?
+      return "[#{members}]" unless negated?(source)
 
-      "[#{runs.map { format("\\u{%<from>X}-\\u{%<to>X}", from: _1.ord, to: _1[-1].ord) }.join}]"
+      others = ranges_of("(?!#{source})(?m:.)")
+      others.empty? ? "[\\s\\S]" : "[^#{others}]"
+    end
+
+    # Such a class must stay negated, or it would ask for control characters by name.
+    def negated?(source)
+      NEGATION.match?(source) && [LAST_CHARACTER].pack("U").match?(/#{source}/)
+    end
+
+    def ranges_of(source)
+      runs = characters.flat_map { _1.scan(/(?:#{source})+/) }
+      runs.map { format("\\u{%<from>X}-\\u{%<to>X}", from: _1.ord, to: _1[-1].ord) }.join
     end
 
     # All that a string can hold, in order: those before the surrogates, and those after them.

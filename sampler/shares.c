@@ -1,0 +1,60 @@
+#include "sampler/shares.h"
+
+#include "base/real.h"
+#include "terms/model.h"
+
+struct share_count {
+    const problem *problem;
+    model *model;
+    uint64_t rows;
+    uint64_t *hits; /* by tendency */
+};
+
+share_count *share_count_new(pool *p, const problem *of)
+{
+    share_count *c = pool_make(p, share_count);
+    *c = (share_count){of, model_new(p, of->terms), 0,
+                       pool_array(p, uint64_t, of->tendencies.count + 1)};
+    return c;
+}
+
+void share_count_clear(share_count *c)
+{
+    c->rows = 0;
+    memset(c->hits, 0, c->problem->tendencies.count * sizeof *c->hits);
+}
+
+void share_count_add(share_count *c, const value *row)
+{
+    const problem *p = c->problem;
+    if (p->tendencies.count == 0)
+        return;
+    model_clear(c->model);
+    for (uint32_t i = 0; i < p->slots.count; i++)
+        model_set(c->model, p->slots.items[i].variable, row[i]);
+    for (uint32_t i = 0; i < p->tendencies.count; i++)
+        c->hits[i] += model_holds(c->model, p->tendencies.items[i].formula);
+    c->rows++;
+}
+
+void share_count_write_losses(const share_count *c, const double *drawn, text *out)
+{
+    enum { DEVIATIONS = 3 };
+    for (uint32_t i = 0; i < c->problem->tendencies.count && c->rows > 0; i++) {
+        const tendency *t = &c->problem->tendencies.items[i];
+        double share = (double)c->hits[i] / (double)c->rows, loss = share - drawn[i];
+        double variance = drawn[i] * (1 - drawn[i]) / (double)c->rows;
+        if (fabs(loss) <= SHARE_TOLERANCE || fabs(share - t->share) <= SHARE_TOLERANCE ||
+            loss * loss <= DEVIATIONS * DEVIATIONS * variance)
+            continue;
+        write_missed_share(out, t, share);
+        text_format(out, ": the different rows in which it %s ran short\n",
+                    loss < 0 ? "holds" : "fails");
+    }
+}
+
+void write_missed_share(text *out, const tendency *t, double share)
+{
+    text_format(out, "`usually %s` holds in about %d%% of the rows, not %d%%", t->text,
+                (int)real_round(100 * share), (int)real_round(100 * t->share));
+}
