@@ -9,7 +9,7 @@
 
 #include <inttypes.h>
 
-enum { AMBIGUITIES_SHOWN = 5, GROWTHS_PER_ROW = 8 };
+enum { PLACES_SHOWN = 5, GROWTHS_PER_ROW = 8 };
 
 /* All that depends on how many slots the lists have. */
 typedef struct {
@@ -29,10 +29,11 @@ typedef struct {
     bool is_json, may_be_empty;
     strange_keys strangers;
     index_vec fields;
+    name_vec columns; /* of all variables, those of `fields` first */
     layout layout;
     uint32_t spare, refused_spare; /* elements beyond the declared sizes of lists */
     bool shows_all, shows_lines, has_header;
-    uint64_t rows, bad_rows, ambiguous_rows, undecided_rows;
+    uint64_t rows, bad_rows, ambiguous_rows, undecided_rows, unshown_values;
 
     /* Of the current row: */
     bool *known;
@@ -112,7 +113,7 @@ static void note_unreadable(checker *c, const field *f, decode_status status)
         vec_push(c->session->pool, &c->breaks, cell_text(f->name));
         text_format(&c->unreadable, "%s%s: %s", c->unreadable.length > 0 ? "; " : "", path,
                     text_string(&d->message));
-    } else if (c->ambiguous_rows < AMBIGUITIES_SHOWN) {
+    } else if (c->ambiguous_rows < PLACES_SHOWN) {
         note_at(c->session, d->where, "error: %s: %s%s", path, text_string(&d->message),
                 d->doubt == DOUBT_DATE_ORDER     ? ", or pass --dates dmy or --dates mdy"
                 : d->doubt == DOUBT_DECIMAL_MARK ? "; pass --decimal point or --decimal comma"
@@ -161,14 +162,27 @@ static void write_header(checker *c)
     c->has_header = true;
 }
 
+/* A value that is not text is judged like any other, but some formats cannot hold it. */
+static cell shown_value(checker *c, const field *f, const datum *record)
+{
+    cell given = cell_field(c->layout.problem, f, c->layout.row);
+    uint32_t surrogate = sheet_unwritable(c->layout.sheet, c->session->pool, &given);
+    if (surrogate && c->unshown_values++ < PLACES_SHOWN)
+        note_at(c->session, record->where,
+                "warning: %s holds U+%X, a lone surrogate, which is not text; the row is printed "
+                "without it",
+                f->name, surrogate);
+    return surrogate ? cell_absent() : given;
+}
+
 static void write_row(checker *c, const datum *record)
 {
     pool *p = c->session->pool;
     const layout *l = &c->layout;
     c->cells.count = 0;
     vec_each (index, &c->fields) {
-        cell given = cell_field(l->problem, &l->problem->fields.items[*index], l->row);
-        vec_push(p, &c->cells, c->known[*index] ? given : cell_absent());
+        const field *f = &l->problem->fields.items[*index];
+        vec_push(p, &c->cells, c->known[*index] ? shown_value(c, f, record) : cell_absent());
     }
     vec_push(p, &c->cells, cell_number(num_of((int64_t)c->rows)));
     if (c->shows_lines)
@@ -227,11 +241,22 @@ static void check_row(checker *c, const datum *record)
         write_row(c, record);
 }
 
-static void require_column(session *s, const datum *header, const char *name)
+static bool is_among(const name_vec *names, const char *name)
 {
+    vec_each (other, names)
+        if (strcmp(*other, name) == 0)
+            return true;
+    return false;
+}
+
+/* A heading that is some variable's is no misspelling. */
+static void require_column(const checker *c, const datum *header, const char *name)
+{
+    session *s = c->session;
     spelling guess = {.word = name};
     for (uint32_t i = 0; i < header->count; i++)
-        spelling_consider(&guess, header->items[i].name);
+        if (!is_among(&c->columns, header->items[i].name))
+            spelling_consider(&guess, header->items[i].name);
     arena hint = arena_in(s->pool);
     env_fail_at(s->env, FAILURE_INPUT, header->where, "the header has no column '%s'%s", name,
                 guess.best && !names_alike(guess.best, name)
@@ -251,7 +276,7 @@ static void check_header(checker *c, const datum *header)
             if (at < header->count && strcmp(header->items[at].name, *name) == 0)
                 at++;
             else if (!f->is_auxiliary && (!field_spread(f) || !datum_member(header, f->name)))
-                require_column(c->session, header, *name);
+                require_column(c, header, *name);
         }
     }
 }
@@ -259,21 +284,20 @@ static void check_header(checker *c, const datum *header)
 static record_reader *open_rows(checker *c)
 {
     session *s = c->session;
-    name_vec columns = {0};
     c->may_be_empty = true;
     bool *is_chosen = pool_array(s->pool, bool, c->layout.problem->fields.count + 1);
     vec_each (index, &c->fields) {
         is_chosen[*index] = true;
-        field_column_names(s->pool, &c->layout.problem->fields.items[*index], &columns);
+        field_column_names(s->pool, &c->layout.problem->fields.items[*index], &c->columns);
         c->may_be_empty &= field_may_be_blank(&c->layout.problem->fields.items[*index]);
     }
     /* A column that is named for another variable must not be taken for one of these. */
     for (uint32_t i = 0; i < c->layout.problem->fields.count; i++)
         if (!is_chosen[i])
-            field_column_names(s->pool, &c->layout.problem->fields.items[i], &columns);
-    record_reader *rows = session_records(s, columns.items, columns.count);
-    if (c->may_be_empty)
-        record_reader_keep_empty_rows(rows);
+            field_column_names(s->pool, &c->layout.problem->fields.items[i], &c->columns);
+    record_reader *rows = session_records(s, c->columns.items, c->columns.count);
+    record_reader_keep_empty_rows(rows,
+                                  c->may_be_empty ? KEEP_ALL_EMPTY_ROWS : KEEP_INNER_EMPTY_ROWS);
     record_reader_pass_inner_repeats(rows);
     c->is_json = !record_reader_header(rows);
     if (!c->is_json)
@@ -292,6 +316,8 @@ static exit_status conclude(checker *c, const record_reader *rows)
         note(s, "the key '%s' names no variable, and is ignored", *key);
     note(s, "%" PRIu64 " row%s checked, %" PRIu64 " bad", c->rows - c->ambiguous_rows,
          c->rows - c->ambiguous_rows == 1 ? "" : "s", c->bad_rows);
+    if (c->unshown_values > PLACES_SHOWN)
+        note(s, "%" PRIu64 " values with a lone surrogate are not printed", c->unshown_values);
     if (c->undecided_rows > 0)
         note(s, "%" PRIu64 " could not be decided", c->undecided_rows);
     if (c->ambiguous_rows > 0) {

@@ -125,6 +125,12 @@ static void check_width(csv_reader *r)
                    "this row has %u cells, but the header has %u; a value with a '%c' in it%s "
                    "is ambiguous without quotes",
                    count, width, r->separator, r->separator == ',' ? ", such as 1,234," : "");
+    for (uint32_t i = r->named_width; i < count; i++)
+        if (!datum_is_blank(&r->cells.items[i]))
+            refuse(r, r->cells.items[i].where,
+                   "this cell is past the last heading; give its column a name or, if a value has "
+                   "a '%c' in it, put that in quotes",
+                   r->separator);
     if (r->first_width == 0)
         r->first_width = count;
     if (count != r->first_width && (count > width || r->first_width > width))
@@ -148,13 +154,36 @@ static bool is_row(csv_reader *r)
             return true;
     if (is_lone)
         return false;
-    if (r->keeps_empty_rows)
+    if (r->keeps == KEEP_ALL_EMPTY_ROWS)
         return true;
-    tally_line(&r->skipped->empty_rows, line);
+    if (r->keeps == KEEP_INNER_EMPTY_ROWS)
+        vec_push(r->pool, &r->held, line);
+    else
+        tally_line(&r->skipped->empty_rows, line);
     return false;
 }
 
-const datum *csv_next_row(csv_reader *r)
+/* Fills in a record and the members after it. Cells that are not given are empty. */
+static const datum *make_record(csv_reader *r, datum *record, const datum *cells, uint32_t count)
+{
+    datum *members = record + 1;
+    *record = r->header;
+    record->where = cells->where;
+    record->items = members;
+    for (uint32_t i = 0; i < r->header.count; i++) {
+        uint32_t position = r->sources.items[i];
+        datum absent = {.kind = DATUM_CELL, .where = cells[count - 1].where, .text = ""};
+        members[i] = position < count ? cells[position] : absent;
+        members[i].name = r->header.items[i].name;
+        members[i].name_length = r->header.items[i].name_length;
+        members[i].column = &r->habits[position];
+        if (members[i].name_length == 0 && !datum_is_blank(&members[i]))
+            tally_line(&r->skipped->unnamed_cells, members[i].where.line);
+    }
+    return record;
+}
+
+static const datum *read_row(csv_reader *r)
 {
     do {
         if (!next_line(r))
@@ -162,17 +191,23 @@ const datum *csv_next_row(csv_reader *r)
         check_quotes(r);
     } while (!is_row(r));
     check_width(r);
-    datum *record = arena_array(&r->data, datum, r->header.count + 1), *members = record + 1;
-    *record = r->header;
-    record->where = r->cells.items->where;
-    record->items = members;
-    for (uint32_t i = 0; i < r->header.count; i++) {
-        uint32_t position = r->sources.items[i];
-        datum unnamed = {.kind = DATUM_CELL, .where = vec_last(&r->cells).where, .text = ""};
-        members[i] = position < r->cells.count ? r->cells.items[position] : unnamed;
-        members[i].name = r->header.items[i].name;
-        members[i].name_length = r->header.items[i].name_length;
-        members[i].column = &r->habits[position];
+    datum *record = arena_array(&r->data, datum, r->header.count + 1);
+    return make_record(r, record, r->cells.items, r->cells.count);
+}
+
+const datum *csv_next_row(csv_reader *r)
+{
+    const datum *row = r->after_held ? r->after_held : read_row(r);
+    if (row && r->held_given < r->held.count) {
+        if (!r->empty_row)
+            r->empty_row = pool_array(r->pool, datum, r->header.count + 1);
+        r->after_held = row;
+        datum blank = {DATUM_CELL, {r->held.items[r->held_given++], 1}, .text = ""};
+        return make_record(r, r->empty_row, &blank, 1);
     }
-    return record;
+    for (uint32_t i = r->held_given; i < r->held.count; i++)
+        tally_line(&r->skipped->empty_rows, r->held.items[i]);
+    r->held.count = r->held_given = 0;
+    r->after_held = NULL;
+    return row;
 }

@@ -7,7 +7,7 @@
 #define SONDE_FORMATS_ROWS_CSV_H
 
 #include "base/map.h"
-#include "formats/rows/datum.h"
+#include "formats/rows/records.h"
 #include "formats/rows/window.h"
 
 /* The header is among the first TITLE_LINES lines. The rows after it are read ahead, to learn how
@@ -20,7 +20,7 @@ typedef struct {
 } line_tally;
 
 typedef struct {
-    line_tally titles, comments, empty_rows;
+    line_tally titles, comments, empty_rows, unnamed_cells;
 } skipped_lines;
 
 static inline void tally_line(line_tally *t, uint32_t line)
@@ -35,7 +35,7 @@ typedef struct {
     pool *pool;
     text_window *window;
     skipped_lines *skipped;
-    bool keeps_empty_rows;
+    empty_row_policy keeps;
 
     const char *const *expected;
     uint32_t expected_count;
@@ -48,6 +48,13 @@ typedef struct {
     uint32_t named_width;  /* up to the last heading that is not empty */
     column_habits *habits; /* by position */
     uint32_t first_width;  /* the cells of the first row, or 0 before it */
+
+    /* The lines of the empty rows since the last other one, which wait to see if they are padding.
+     */
+    index_vec held;
+    uint32_t held_given;     /* how many of them have been handed out */
+    const datum *after_held; /* the row that showed that they are not, or null */
+    datum *empty_row;
 
     /* Of the current line: */
     arena data;

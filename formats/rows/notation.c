@@ -103,6 +103,9 @@ static noted_value count_places(numeral *n, const digit_runs *runs, bool has_exp
     } else if (runs->last_run > 0) {
         n->shown_mark = is_grouped == (mark == '.') ? ',' : '.';
     }
+    if (n->shown_mark && n->hints.decimal_mark && n->shown_mark != n->hints.decimal_mark)
+        return wrong(n->hints.decimal_mark == '.' ? "is not a number with a decimal point"
+                                                  : "is not a number with a decimal comma");
     return (noted_value){.number = num_of(is_grouped ? 0 : runs->last_run)};
 }
 

@@ -90,9 +90,9 @@ const datum *record_reader_header(const record_reader *r)
     return r->is_json ? NULL : &r->csv.header;
 }
 
-void record_reader_keep_empty_rows(record_reader *r)
+void record_reader_keep_empty_rows(record_reader *r, empty_row_policy which)
 {
-    r->csv.keeps_empty_rows = true;
+    r->csv.keeps = which;
 }
 
 void record_reader_pass_inner_repeats(record_reader *r)
@@ -164,5 +164,6 @@ const char *record_reader_skipped(const record_reader *r, pool *p)
     describe_tally(&out, r->skipped.titles, "title line");
     describe_tally(&out, r->skipped.comments, "comment");
     describe_tally(&out, r->skipped.empty_rows, "empty row");
+    describe_tally(&out, r->skipped.unnamed_cells, "unheaded cell");
     return out.length > 0 ? text_string(&out) : NULL;
 }

@@ -29,8 +29,14 @@ byte_span record_reader_window(const record_reader *r, place *start);
 /* The header as an object of cells, or null if the file is JSON. */
 const datum *record_reader_header(const record_reader *r);
 
-/* Makes a CSV row of empty cells a record, for files in which every column may be empty. */
-void record_reader_keep_empty_rows(record_reader *r);
+/* Which CSV rows of empty cells are records. At first none are. */
+typedef enum {
+    KEEP_NO_EMPTY_ROWS,
+    KEEP_INNER_EMPTY_ROWS, /* all but those with which a spreadsheet pads the end of a file */
+    KEEP_ALL_EMPTY_ROWS,
+} empty_row_policy;
+
+void record_reader_keep_empty_rows(record_reader *r, empty_row_policy which);
 
 /* Leaves a JSON key that is repeated within a value to the caller; see `repeated` in datum.h. */
 void record_reader_pass_inner_repeats(record_reader *r);

@@ -3,6 +3,7 @@
 #include "base/formula.h"
 #include "formats/rows/columns.h"
 #include "formats/rows/escape.h"
+#include "formats/rows/judge.h"
 #include "formats/rows/scalar.h"
 
 typedef struct {
@@ -20,6 +21,7 @@ struct sheet {
     vec(column) columns;
     name_vec headings;
     bool has_fields, may_hold_strings;
+    bool first_is_none_or_empty; /* the first column may hold both */
 };
 
 /* Where the cells of one line come from. */
@@ -100,11 +102,42 @@ static void add_field(sheet *s, const problem *p, const field *f)
     }
 }
 
+/* For a field of one column: whether the rules allow the empty string where there may be a none. */
+static bool may_be_none_or_empty(pool *parent, const problem *p, const field *f)
+{
+    const field *leaf = f;
+    while (field_spread(leaf) || leaf->kind == FIELD_OPTIONAL)
+        leaf = leaf->children;
+    if (leaf->slot == f->slot || leaf->kind != FIELD_SCALAR ||
+        sort_of(p->terms, p->slots.items[leaf->slot].variable) != SORT_STRING)
+        return false;
+    pool *scratch = pool_new(parent);
+    value *row = pool_array(scratch, value, p->slots.count);
+    bool *known = pool_array(scratch, bool, p->fields.count);
+    known[f - p->fields.items] = true;
+    for (uint32_t i = f->slot; i < leaf->slot; i++)
+        row[i] = value_bool(true);
+    row[leaf->slot] = value_string((uint32_t[]){0}, 0);
+    bool is_allowed = judge_row(judge_new(scratch, p), row, known)->broken.count == 0;
+    pool_free(scratch);
+    return is_allowed;
+}
+
+/* A lone empty cell needs quotes to be a row, and then a none would read as the empty string. So
+ * such a column gets a second one beside it. */
+static bool marks_none(const sheet *s)
+{
+    return s->first_is_none_or_empty && s->headings.count == 1;
+}
+
 void sheet_add_fields(sheet *s, const problem *p, const index_vec *chosen)
 {
     uint32_t count = chosen ? chosen->count : p->fields.count;
     for (uint32_t i = 0; i < count; i++)
         add_field(s, p, &p->fields.items[chosen ? chosen->items[i] : i]);
+    if (format_is_csv(s->style.format) && s->columns.count == 1 && s->headings.count == 1 &&
+        count == 1)
+        s->first_is_none_or_empty = may_be_none_or_empty(s->pool, p, s->columns.items->field);
 }
 
 static cell take_cell(cell_source *source, const column *c)
@@ -247,8 +280,11 @@ static void write_separated_line(const sheet *s, text *out, cell_source source)
         else
             write_repeated(s, out, content, field_column_count(c->field));
     }
-    /* Readers of CSV skip a blank line. */
-    if (s->headings.count == 1 && out->length == start + 1 && format_is_csv(s->style.format)) {
+    bool is_blank = s->headings.count == 1 && out->length == start + 1;
+    if (marks_none(s)) {
+        text_add(out, is_blank ? "true," : "false,");
+    } else if (is_blank && format_is_csv(s->style.format)) {
+        /* Readers of CSV skip a blank line. */
         insert_byte(out, start, '"');
         insert_byte(out, start, '"');
     }
@@ -292,30 +328,35 @@ static uint32_t find_surrogate(pool *p, value v)
     return found;
 }
 
-static void refuse_surrogates_in(pool *p, const cell *c)
+static bool must_be_text(const sheet *s)
 {
-    for (uint32_t i = c->field->slot; i < c->field->slot + c->field->slot_count; i++) {
-        uint32_t surrogate = find_surrogate(p, c->row[i]);
-        if (surrogate)
-            env_fail(p->env, FAILURE_INPUT,
-                     "%s holds U+%X, a lone surrogate, which is not text; only --format smt2 and "
-                     "--format table can show it",
-                     c->owner->slots.items[i].name, surrogate);
-    }
+    return s->may_hold_strings && s->style.format != FORMAT_SMT2 && s->style.format != FORMAT_TABLE;
+}
+
+uint32_t sheet_unwritable(const sheet *s, pool *p, const cell *c)
+{
+    uint32_t surrogate = 0;
+    for (uint32_t i = 0; must_be_text(s) && i < c->field->slot_count && !surrogate; i++)
+        surrogate = find_surrogate(p, c->row[c->field->slot + i]);
+    return surrogate;
 }
 
 static void refuse_surrogates(const sheet *s, pool *p, cell_source source)
 {
     for (uint32_t i = 0; i < s->columns.count; i++) {
         cell content = take_cell(&source, &s->columns.items[i]);
-        if (content.kind == CELL_FIELD)
-            refuse_surrogates_in(p, &content);
+        uint32_t surrogate = content.kind == CELL_FIELD ? sheet_unwritable(s, p, &content) : 0;
+        if (surrogate)
+            env_fail(p->env, FAILURE_INPUT,
+                     "%s holds U+%X, a lone surrogate, which is not text; only --format smt2 and "
+                     "--format table can show it",
+                     content.field->name, surrogate);
     }
 }
 
 static void write_line(const sheet *s, text *out, cell_source source)
 {
-    if (s->may_hold_strings && s->style.format != FORMAT_SMT2 && s->style.format != FORMAT_TABLE)
+    if (must_be_text(s))
         refuse_surrogates(s, out->pool, source);
     if (s->style.format == FORMAT_JSONL) {
         write_json_line(s, out, source);
@@ -347,6 +388,8 @@ void sheet_write_header(const sheet *s, text *out)
             insert_byte(out, out->length - 1, '"');
         }
     }
+    if (marks_none(s))
+        text_add(out, "sonde.none,");
     end_line(s, out);
 }
 

@@ -42,4 +42,7 @@ void sheet_write(const sheet *s, text *out, const cell *cells);
  * for the remaining columns. It may be null if there are none. */
 void sheet_write_row(const sheet *s, text *out, const value *row, const cell *others);
 
+/* For the cell of a field: a lone surrogate in it that the format cannot hold, or 0. */
+uint32_t sheet_unwritable(const sheet *s, pool *p, const cell *c);
+
 #endif

@@ -132,13 +132,54 @@ class Check(unittest.TestCase):
                 self.assertEqual((status, printed[0]["x"]), (0, first))
 
     def test_lines_that_are_passed_over_are_named(self):
-        rows = 'The "big plan, 2024\nplan\n,,,,\n' + CLEAN.replace("true\n", "true\n# no\n,,,,\n")
+        rows = 'The "big plan, 2024\nplan\n,,,,\n' + CLEAN.replace("true\n", "true\n# no\n")
+        rows += ",,,,\n"
         status, printed, notes = check(FORM, rows, "--all")
         self.assertEqual((status, printed), check(FORM, CLEAN, "--all")[:2])
         self.assertIn("2 title lines (the first on line 1), 1 comment (line 6), "
-                      "1 empty row (line 7)", notes)
+                      "1 empty row (line 8)", notes)
         self.assertIn("1 title line (line 1)", check("x: int", 'Report\n""\nx\n1\n')[2])
         self.assertIn("1 comment (line 2)", check("x: int", '{"x": 1}\n// {"x": 2}\n')[2])
+
+    def test_an_empty_row_is_bad_unless_it_pads_the_file(self):
+        status, rows, notes = check("a, x: int", "a,x\n,\n1,2\n,\n\n,\n3,4\n,\n,\n", "--lines")
+        self.assertEqual((status, [row["sonde"]["line"] for row in rows]), (1, [2, 4, 6]))
+        self.assertIn("2 empty rows (the first on line 8)", notes)
+        self.assertIn("5 rows checked, 3 bad", notes)
+        self.assertEqual(breaks("x: int", "x\n1\n\n2\n\n"), [[], ["x"], []])
+
+    def test_a_cell_without_a_heading_is_not_lost_in_silence(self):
+        status, _, notes = check("a, x: int", "a,x,\n1,2,50\n")
+        self.assertEqual(status, 2)
+        self.assertIn("2:5: error: this cell is past the last heading", notes)
+        status, _, notes = check("a, x: int", ",a,x\n0,1,2\n1,1,2\n")
+        self.assertEqual(status, 0)
+        self.assertIn("2 unheaded cells (the first on line 2)", notes)
+
+    def test_a_declared_decimal_mark_rules_out_the_other(self):
+        rows = "x;y\n1,5;\n1.5;\n1.234,5;\n1,234.5;\n1.234.567;\n1,234,567;\n"
+        self.assertEqual(breaks("x: real", rows, "--decimal", "point"), [["x"], []] * 3)
+        self.assertEqual(breaks("x: real", rows, "--decimal", "comma"), [[], ["x"]] * 3)
+
+    def test_a_lone_surrogate_is_judged_but_not_printed(self):
+        rows = '{"s": "\\ud83d", "n": 1}\n{"s": "\\ud83d", "n": 2}\n'
+        for flags, printed in ([], [2]), (["--all"], [1, 2]):
+            status, found, notes = check("s: string n: int in 1..1", rows, *flags)
+            self.assertEqual((status, [row["n"] for row in found]), (1, printed))
+            self.assertNotIn("s", found[0])
+            self.assertIn("2:1: warning: s holds U+D83D", notes)
+
+    def test_a_null_character_in_a_cell_is_shown(self):
+        for problem, cell in (("x: int", "30"), ("x: bool", "true"), ("x: date", "2026-01-01"),
+                              ("enum E {a} x: E", "a"), ("x: optional int", "NULL"),
+                              ("x: optional int", "")):
+            with self.subTest(problem):
+                rows = check(problem, f"x,y\n{cell}\0,the rest\n")[1]
+                self.assertIn(f"'{cell}\\u0000'", rows[0]["sonde"]["unreadable"])
+
+    def test_a_column_in_use_is_no_misspelling(self):
+        notes = check("record S {w: int, d: int} s: S n: int", "s.w,n\n1,2\n")[2]
+        self.assertIn("no column 's.d'; to check only", notes)
 
     def test_no_row_is_dropped_or_padded(self):
         for rows, message in [

@@ -25,7 +25,7 @@ static const char *rewrite(pool *p, const char *source, const char *file, row_st
     vec_each (f, &of->fields)
         field_column_names(p, f, &columns);
     record_reader *rows = record_reader_new(p, file, strlen(file), columns.items, columns.count);
-    record_reader_keep_empty_rows(rows);
+    record_reader_keep_empty_rows(rows, KEEP_ALL_EMPTY_ROWS);
     const datum *record = record_reader_next(rows);
     assert_non_null(record);
     decoder d = decoder_in(p, of);
