@@ -129,6 +129,15 @@ bool optimizer_try(optimizer *o, term formula)
     return holds;
 }
 
+void optimizer_in_scope(optimizer *o, void (*work)(void *), void *argument)
+{
+    solver_push(o->solver);
+    bool is_done = env_protect(o->env, work, argument);
+    solver_pop(o->solver);
+    if (!is_done)
+        env_fail_again(o->env);
+}
+
 static answer begin(optimizer *o, solver *s, const term *assumptions, uint32_t count, bool may_dive)
 {
     o->solver = s;

@@ -97,6 +97,10 @@ static inline bool optimizer_refutes(optimizer *o, term formula)
     return optimizer_glance(o, formula) == ANSWER_UNSAT;
 }
 
+/* Runs `work` in a scope of the solver. Questions about strings bring many atoms and lemmas, which
+ * would slow every later check. `best` and the assumptions outlast the scope. */
+void optimizer_in_scope(optimizer *o, void (*work)(void *), void *argument);
+
 /* Looks at the limits though they are paused, and makes one that is reached the reason. */
 bool optimizer_must_stop(optimizer *o);
 

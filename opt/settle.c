@@ -130,10 +130,25 @@ static term as_found(optimizer *o, term string)
                    value_to_term(o->terms, SORT_STRING, model_eval(o->best, string)));
 }
 
+typedef struct {
+    optimizer *owner;
+    term string;
+    const value_order *order;
+    optimum_kind kind;
+} string_search;
+
+static void search_string(void *argument)
+{
+    string_search *s = argument;
+    s->kind = settle_length(s->owner, s->string, s->order);
+    s->kind = worse(s->kind, optimizer_spell(s->owner, s->string, s->order->greatest));
+}
+
 static optimum_kind settle_length_and_spelling(optimizer *o, term t, const value_order *order)
 {
-    optimum_kind kind = settle_length(o, t, order);
-    return worse(kind, optimizer_spell(o, t, order->greatest));
+    string_search search = {o, t, order, OPTIMUM_UNPROVED};
+    optimizer_in_scope(o, search_string, &search);
+    return search.kind;
 }
 
 /* The extreme string may be a formula, or leave another nothing but control characters, as " " does

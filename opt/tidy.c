@@ -118,26 +118,32 @@ static uint64_t sum_of_ranks(optimizer *o)
     return sum;
 }
 
+static void improve_all(void *argument)
+{
+    optimizer *o = argument;
+    uint64_t patience = o->patience;
+    uint32_t kept = o->assumed.count;
+    pool *scratch = pool_new(o->pool);
+    term_map done = {0};
+    o->patience = TIDYING_WORK;
+    for (uint32_t left = o->strings.count + MOST_MOVES; left > 0; left--) {
+        term next = o->env->budget.stopped ? NO_TERM : next_to_improve(o, &done);
+        if (next == NO_TERM)
+            break;
+        term_map_set(scratch, &done, next, true);
+        improve(o, next);
+    }
+    o->patience = patience;
+    o->assumed.count = kept;
+    pool_free(scratch);
+}
+
 uint64_t optimizer_tidy(optimizer *o)
 {
     bool paused = limits_pause(o->env, true);
     uint64_t untidiness = sum_of_ranks(o);
     if (untidiness > 0) {
-        uint64_t patience = o->patience;
-        uint32_t kept = o->assumed.count;
-        pool *scratch = pool_new(o->pool);
-        term_map done = {0};
-        o->patience = TIDYING_WORK;
-        for (uint32_t left = o->strings.count + MOST_MOVES; left > 0; left--) {
-            term next = o->env->budget.stopped ? NO_TERM : next_to_improve(o, &done);
-            if (next == NO_TERM)
-                break;
-            term_map_set(scratch, &done, next, true);
-            improve(o, next);
-        }
-        o->patience = patience;
-        o->assumed.count = kept;
-        pool_free(scratch);
+        optimizer_in_scope(o, improve_all, o);
         untidiness = sum_of_ranks(o);
     }
     limits_pause(o->env, paused);

@@ -80,6 +80,10 @@ class MeaningTest < SondeTest
     end
   end
 
+  def test_a_negated_class_asks_for_no_control_characters
+    assert_equal " ", solver_for.solve([s], [s.matches(/[^"]/)], :min)["s"]
+  end
+
   def test_a_regexp_that_would_mean_something_else_is_refused
     [/a{2}?/, /a/i, /[a&&b]/].each { |pattern| assert_raises(ArgumentError) { s.matches(pattern) } }
     [/a++/, /(?i)a/, /a\Z/].each { |odd| assert_raises(Sonde::InputError) { matches?("a", odd) } }

@@ -91,7 +91,8 @@ class Characters(Command):
         self.assertEqual(self.count(f"s: string in {{{literals}}} require s matches /./"), 384)
 
     def test_wildcards_and_orders_name_no_characters(self) -> None:
-        self.assertEqual(self.count("(declare-const s String) (assert (str.in_re s re.allchar))"), 95)
+        script = "(declare-const s String) (assert (str.in_re s re.allchar))"
+        self.assertEqual(self.count(script), 95)
         self.assertEqual(self.count('s: string(1..1) require s < "b"'), ord("b") - 32)
         self.assertEqual(self.count('s: string(1..1) require s > "b"'), 126 - ord("b"))
 
@@ -260,6 +261,10 @@ class Lengths(Command):
     def test_the_lengths_of_a_long_pattern_are_found_once(self) -> None:
         err = run("boundary", "-e", "s: string matches /[a-z]{1,300}@[a-z]{1,3000}/", "--stats")[2]
         self.assertLess(int(re.findall(r"^work +(\d+)", err, re.MULTILINE)[0]), 300_000_000)
+
+    def test_ordered_strings_do_not_slow_later_checks(self) -> None:
+        err = run("boundary", "-e", "m: map(0..4) of string(1..10) to string(0..20)", "--stats")[2]
+        self.assertLess(int(re.findall(r"^work +(\d+)", err, re.MULTILINE)[0]), 140_000_000)
 
     def test_a_long_neighbour_does_not_lift_the_greatest_length(self) -> None:
         rules = "a: string(1..1000) b: string require a != b"
