@@ -62,6 +62,11 @@ static term call_defined(definedness *d, term call)
     return term_apply(ts, companion, term_args(ts, call));
 }
 
+static term is_nonzero(term_store *ts, term number)
+{
+    return term_ne(ts, number, term_number(ts, sort_of(ts, number), NUM_ZERO));
+}
+
 /* What an operator asks of operands that have values. */
 static term operator_defined(definedness *d, term t)
 {
@@ -69,10 +74,9 @@ static term operator_defined(definedness *d, term t)
     switch (kind_of(ts, t)) {
     case TERM_DIV:
     case TERM_INT_DIV:
-    case TERM_MOD: {
-        term divisor = term_arg(ts, t, 1);
-        return term_ne(ts, divisor, term_number(ts, sort_of(ts, divisor), NUM_ZERO));
-    }
+    case TERM_MOD:
+        /* A reader guards each division that it makes, or else leaves its result open. */
+        return d->variable_in_use ? is_nonzero(ts, term_arg(ts, t, 1)) : TRUE_TERM;
     case TERM_FIELD:
         return has_field(ts, t);
     case TERM_APPLY:
