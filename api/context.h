@@ -56,6 +56,7 @@ typedef struct {
     sonde_choice prepared; /* SONDE_ANY if there are none */
     sampler *sampler;
     lister *lister;
+    omission left_out; /* by the lister */
     vec(listed_row) listed;
     uint64_t next_row;
 } api_results;

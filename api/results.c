@@ -201,6 +201,8 @@ const char *sonde_get_warnings(sonde *s)
         sampler_write_warnings(s->results.sampler, NULL, lines);
     if (lines->length > 0)
         lines->length--; /* the last line has no end */
+    if (s->results.lister && s->results.left_out.slot != NO_SLOT)
+        omission_write(lines, &s->problem, s->results.left_out);
     return text_string(lines);
 }
 

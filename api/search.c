@@ -200,6 +200,7 @@ static answer prepare_lister(sonde *s, index_vec selected)
     if (endless != NO_SLOT)
         api_fail(s, "%s %s infinitely many values: bound it, or select other variables",
                  p->slots.items[endless].name, lister_may_be_finite(rows) ? "may have" : "has");
+    s->results.left_out = lister_omission(rows);
     s->results.lister = rows;
     return lister_is_empty(rows) ? ANSWER_UNSAT : ANSWER_SAT;
 }

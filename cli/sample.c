@@ -41,11 +41,9 @@ void note_omission(session *s, const problem *p, omission left_out)
     if (left_out.slot == NO_SLOT)
         return;
     output_end_table(s);
-    note(s,
-         "%s left out: those in which %s has other characters than sonde chooses; to include "
-         "some, name them in a pattern",
-         left_out.is_proved ? "solutions are" : "solutions may be",
-         p->slots.items[left_out.slot].name);
+    text words = text_in(s->pool);
+    omission_write(&words, p, left_out);
+    note(s, "%s", text_string(&words));
 }
 
 /* The rows of a run, after --skip and --unique. */

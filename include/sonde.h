@@ -242,7 +242,8 @@ const char *sonde_get_json(sonde *s, const char *name);
 const char *sonde_get_reasons(sonde *s);
 
 /* How the random rows of the last search fall short, a line for each way: variables that are not
- * exactly uniform under SONDE_RANDOM, or a `usually` that misses its share. Empty if they do not.
+ * exactly uniform under SONDE_RANDOM, or a `usually` that misses its share. For SONDE_EVERY, a
+ * string with characters that the list leaves out. Empty if there is nothing to say.
  */
 const char *sonde_get_warnings(sonde *s);
 

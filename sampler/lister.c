@@ -166,6 +166,16 @@ omission lister_omission(lister *l)
     return suspected;
 }
 
+void omission_write(text *out, const problem *p, omission left_out)
+{
+    text_format(
+        out,
+        "%s left out: those in which %s has other characters than sonde chooses; to include "
+        "some, name them in a pattern",
+        left_out.is_proved ? "solutions are" : "solutions may be",
+        p->slots.items[left_out.slot].name);
+}
+
 const value *lister_next(lister *l)
 {
     if (l->is_empty || l->is_over)

@@ -34,6 +34,7 @@ typedef struct {
 } omission;
 
 omission lister_omission(lister *l);
+void omission_write(text *out, const problem *p, omission left_out);
 
 /* A value per slot, valid until the next call; null at the end. */
 const value *lister_next(lister *l);

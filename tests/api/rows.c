@@ -50,6 +50,13 @@ static void rows_that_fall_short_have_warnings(void **state)
     assert_non_null(strstr(sonde_get_warnings(s), "x, y may be far from uniform"));
     assert_sat(sonde_prepare(s, SONDE_SPREAD));
     assert_string_equal(sonde_get_warnings(s), "");
+    sonde_reset(s);
+    assert_ok(sonde_parse(s, "letter: string(1..1)"));
+    assert_sat(sonde_prepare(s, SONDE_EVERY));
+    assert_non_null(strstr(sonde_get_warnings(s), "letter has other characters"));
+    sonde_assert(s, sonde_matches(s, sonde_find(s, "letter"), "[a-z]"));
+    assert_sat(sonde_prepare(s, SONDE_EVERY));
+    assert_string_equal(sonde_get_warnings(s), "");
 }
 
 static void boundary_and_invalid_rows_have_reasons(void **state)
