@@ -114,6 +114,16 @@ class MeaningTest < SondeTest
     end
   end
 
+  def test_conditions_that_are_never_used_are_freed
+    live = lambda do
+      GC.start
+      GC.stat(:heap_live_slots)
+    end
+    before = live.call
+    20_000.times { x > _1 }
+    assert_operator live.call, :<, before + 10_000
+  end
+
   def test_conditions_may_be_kept_for_later
     kinds = { "young and old": x < 18, adult: x >= 18 } # child && adult, if needed
     assert_equal 18, solver_for.solve([x], [kinds[:adult]], :min)["x"]

@@ -12,7 +12,9 @@ module Sonde
       @type = type
       @operands = operands
       @data = data
-      @origin = Origin.of(type, operands)
+      return unless type.name == :bool ? !operands.empty? : holds_condition?
+
+      @origin = Origin.new(caller_locations(2, Origin::FRAMES), operands)
     end
 
     def inspect = Show.term(self)
@@ -110,6 +112,8 @@ module Sonde
     end
 
     private
+
+    def holds_condition? = operands.any? { _1.is_a?(Term) && _1.origin }
 
     def refuse(advice)
       raise TypeError, "#{inspect} has no value yet: to make a constraint, use #{advice}"
