@@ -32,7 +32,7 @@ typedef struct {
     name_vec columns; /* of all variables, those of `fields` first */
     layout layout;
     uint32_t spare, refused_spare; /* elements beyond the declared sizes of lists */
-    bool shows_all, shows_lines, has_header;
+    bool shows_all, shows_lines, has_header, has_noted_accents;
     uint64_t rows, bad_rows, ambiguous_rows, undecided_rows, unshown_values;
 
     /* Of the current row: */
@@ -221,6 +221,32 @@ static bool may_be_lone_none(const checker *c, const datum *record)
            record->items->length == 0;
 }
 
+static bool has_combining_accent(value v)
+{
+    for (uint32_t i = 0; v.kind == VALUE_STRING && i < v.index; i++)
+        if (v.chars[i] >= 0x300 && v.chars[i] <= 0x36f)
+            return true;
+    return false;
+}
+
+/* Some systems save é as e and an accent, which looks the same but is another string. */
+static void note_combining_accents(checker *c, const datum *record)
+{
+    const problem *p = c->layout.problem;
+    vec_each (index, &c->fields) {
+        const field *f = &p->fields.items[*index];
+        for (uint32_t at = f->slot; c->known[*index] && at < f->slot + f->slot_count; at++) {
+            if (c->has_noted_accents || !has_combining_accent(c->layout.row[at]))
+                continue;
+            c->has_noted_accents = true;
+            note(c->session,
+                 "line %u: %s has an accent as a character of its own, so it differs from the "
+                 "accented letter and is longer; if that is not meant, normalise the file to NFC",
+                 record->where.line, p->slots.items[at].name);
+        }
+    }
+}
+
 static void check_row(checker *c, const datum *record)
 {
     c->rows++;
@@ -235,6 +261,7 @@ static void check_row(checker *c, const datum *record)
         c->ambiguous_rows++;
         return;
     }
+    note_combining_accents(c, record);
     c->bad_rows += c->breaks.count > 0;
     c->undecided_rows += c->breaks.count == 0 && v->undecided.count > 0;
     if (c->breaks.count > 0 || c->shows_all)

@@ -47,6 +47,12 @@ class Check(unittest.TestCase):
             rows = check("n: int", json.dumps({"n": given}))[1]
             self.assertEqual(rows[0]["sonde"]["unreadable"], f"n: {quoted} is not a number")
 
+    def test_a_decomposed_accent_is_pointed_out(self):
+        rules = 'name: string  require name != "Zo\u00eb"'
+        status, _, notes = check(rules, "name\nAnn\nZoe\u0308\nZoe\u0308y\n")
+        self.assertEqual((status, notes.count("normalise the file to NFC")), (0, 1))
+        self.assertIn("line 3: name has an accent", notes)
+
     def test_a_file_without_rows_does_not_pass(self):
         for empty in "", "[]", CLEAN.splitlines()[0]:
             status, _, notes = check(FORM, empty)
