@@ -20,7 +20,7 @@
 /* How much there was when the scope was opened. */
 typedef struct {
     uint32_t stamp;
-    uint32_t slots, fields, constraints, objectives, tendencies, wishes, parses;
+    uint32_t slots, fields, constraints, objectives, tendencies, phrases, wishes, parses;
     terms_mark terms;
 } api_scope;
 

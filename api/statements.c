@@ -127,6 +127,8 @@ static void adopt(sonde *s, const problem *parsed)
     vec_append(s->pool, &p->fields, parsed->fields.items, parsed->fields.count);
     vec_append(s->pool, &p->constraints, parsed->constraints.items, parsed->constraints.count);
     vec_append(s->pool, &p->tendencies, parsed->tendencies.items, parsed->tendencies.count);
+    vec_each (said, &parsed->phrases)
+        problem_add_phrase(p, said->formula, said->words);
     vec_each (o, &parsed->objectives) {
         if (o->is_implied) {
             problem_prefer_value(p, o->preferences.items[0].formula, o->name);
@@ -193,6 +195,7 @@ api_scope api_scope_here(sonde *s)
                        .constraints = p->constraints.count,
                        .objectives = p->objectives.count,
                        .tendencies = p->tendencies.count,
+                       .phrases = p->phrases.count,
                        .wishes = s->wishes.count,
                        .parses = s->parses.count,
                        .terms = terms_here(s->terms)};
@@ -219,6 +222,7 @@ void api_rewind(sonde *s, const api_scope *scope)
         pool_free(vec_pop(&s->parses));
     forget_names(&s->slot_names, scope->slots);
     forget_names(&s->field_names, scope->fields);
+    problem_keep_phrases(p, scope->phrases);
     p->slots.count = scope->slots;
     p->fields.count = scope->fields;
     p->constraints.count = scope->constraints;

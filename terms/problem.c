@@ -20,3 +20,24 @@ void problem_add_objective(problem *p, objective added, term defined)
     }
     vec_push(p->pool, &p->objectives, added);
 }
+
+void problem_add_phrase(problem *p, term formula, phrase words)
+{
+    if (term_is_constant(p->terms, formula) || problem_phrase(p, formula).text)
+        return;
+    if (kind_of(p->terms, formula) == TERM_NOT) {
+        formula = term_arg(p->terms, formula, 0);
+        words.negated = !words.negated;
+    }
+    vec_reserve(p->pool, &p->phrases, p->phrases.count + 1);
+    map_add(p->pool, &p->phrase_of, formula, p->phrases.count);
+    vec_push(p->pool, &p->phrases, (phrased_formula){formula, words});
+}
+
+void problem_keep_phrases(problem *p, uint32_t count)
+{
+    while (p->phrases.count > count) {
+        term formula = vec_pop(&p->phrases).formula;
+        map_remove(&p->phrase_of, formula, p->phrases.count);
+    }
+}

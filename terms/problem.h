@@ -96,6 +96,11 @@ typedef struct {
 } phrase;
 
 typedef struct {
+    term formula; /* no negation */
+    phrase words;
+} phrased_formula;
+
+typedef struct {
     pool *pool; /* of the vectors */
     term_store *terms;
     vec(slot) slots;
@@ -103,8 +108,8 @@ typedef struct {
     vec(constraint) constraints;
     vec(objective) objectives; /* most important first */
     vec(tendency) tendencies;
-    vec(phrase) phrases; /* none where the terms are already what the user wrote */
-    map phrase_of;       /* from a formula that is no negation */
+    vec(phrased_formula) phrases; /* none where the terms are already what the user wrote */
+    map phrase_of;                /* from a formula that is no negation */
 } problem;
 
 static inline problem problem_in(pool *p, term_store *ts)
@@ -132,7 +137,14 @@ static inline phrase problem_phrase(const problem *p, term formula)
     uint32_t index = map_get(&p->phrase_of, is_negation ? term_arg(p->terms, formula, 0) : formula);
     if (index == MAP_NONE)
         return (phrase){NULL, false};
-    return (phrase){p->phrases.items[index].text, p->phrases.items[index].negated != is_negation};
+    phrase found = p->phrases.items[index].words;
+    return (phrase){found.text, found.negated != is_negation};
 }
+
+/* The first words that a formula gets are the ones that it keeps. They are not copied. */
+void problem_add_phrase(problem *p, term formula, phrase words);
+
+/* Forgets all but the first `count`. */
+void problem_keep_phrases(problem *p, uint32_t count);
 
 #endif

@@ -26,6 +26,7 @@ subdir('stored')
 subdir('cli')
 subdir('hosts')
 subdir('bindings')
+subdir('parity')
 subdir('limits')
 subdir('fuzz')
 

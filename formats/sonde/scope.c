@@ -119,13 +119,8 @@ void spec_note_range(spec *s, term t, int64_t low, int64_t high)
 
 void spec_note_phrase(spec *s, term formula, const char *words)
 {
-    problem *p = s->phrased;
-    if (!p || term_is_constant(s->terms, formula) || problem_phrase(p, formula).text)
-        return;
-    bool negated = kind_of(s->terms, formula) == TERM_NOT;
-    map_put(p->pool, &p->phrase_of, negated ? term_arg(s->terms, formula, 0) : formula,
-            p->phrases.count);
-    vec_push(p->pool, &p->phrases, (phrase){words, negated});
+    if (s->phrased)
+        problem_add_phrase(s->phrased, formula, (phrase){words, false});
 }
 
 void spec_note_comparison(spec *s, term formula, const char *words)

@@ -155,6 +155,23 @@ static void skipping_reaches_the_row_that_reading_would(void **state)
     assert_int_equal(sonde_next(s), SONDE_END);
 }
 
+static void reasons_use_the_words_of_the_living_texts(void **state)
+{
+    sonde *s = *state;
+    assert_ok(sonde_push(s));
+    assert_ok(sonde_parse(s, "old: int in 0..9  require old >= 2 + 3 or old == 0"));
+    assert_ok(sonde_pop(s));
+    assert_ok(sonde_parse(s, "age: int in 0..9  require age >= 4 + 1 or age == 0"));
+    assert_sat(sonde_prepare(s, SONDE_BOUNDARY));
+    int quoting = 0;
+    while (sonde_next(s) == SONDE_SAT) {
+        assert_null(strstr(sonde_get_reasons(s), "old"));
+        if (strstr(sonde_get_reasons(s), "age >= 4 + 1 is barely true"))
+            quoting++;
+    }
+    assert_int_equal(quoting, 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -162,6 +179,7 @@ int main(void)
         context_test(a_prepared_sampler_follows_the_scope),
         context_test(rows_that_fall_short_have_warnings),
         context_test(boundary_and_invalid_rows_have_reasons),
+        context_test(reasons_use_the_words_of_the_living_texts),
         context_test(a_named_constraint_is_reported_by_its_name),
         context_test(a_spare_element_lets_a_list_be_too_long),
         context_test(every_solution_comes_once),

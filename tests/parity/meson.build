@@ -1,0 +1,14 @@
+# It needs all that the tests of the bindings do.
+if not is_variable('ruby') or not ruby.found()
+  subdir_done()
+endif
+
+ask = executable('ask', 'ask.c', dependencies: sonde_dependency, build_by_default: false)
+test(
+  'parity',
+  python,
+  args: files('test_doors.py'),
+  env: on_this_build['env'] + {'SONDE': sonde.full_path(), 'ASK': ask.full_path()},
+  depends: [shared_sonde, sonde, ask],
+  timeout: 600,
+)
