@@ -64,6 +64,7 @@ typedef struct {
     uint64_t work_limit; /* likewise */
     stake stake;         /* of the current command */
     bool is_stray;       /* no command has begun since the last error */
+    bool is_reading;     /* from the input */
     bool is_stopping;    /* a limit of the environment has been reached */
     bool has_ended;
     script_outcome outcome;

@@ -16,7 +16,10 @@ static size_t flush_and_read(void *user, char *bytes, size_t capacity)
 {
     script *s = user;
     script_flush(s);
-    return s->request->input.read(s->request->input.user, bytes, capacity);
+    s->is_reading = true;
+    size_t count = s->request->input.read(s->request->input.user, bytes, capacity);
+    s->is_reading = false;
+    return count;
 }
 
 void script_succeed(script *s)
@@ -304,6 +307,8 @@ static void recover(script *s)
     s->has_ended = is_stopped || f->kind == FAILURE_MEMORY;
     if (s->has_ended || s->outcome == SCRIPT_DONE)
         s->outcome = s->has_ended ? SCRIPT_STOPPED : SCRIPT_HAD_ERRORS;
+    if (s->is_reading)
+        s->has_ended = true; /* the input failed, perhaps in the middle of a token */
 }
 
 static void write_final_replies(void *argument)

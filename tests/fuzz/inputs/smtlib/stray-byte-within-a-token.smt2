@@ -1,0 +1,3 @@
+(declare-const x Int)
+Ñ›šœ-const y Int)
+(check-sat)
