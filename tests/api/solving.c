@@ -300,6 +300,7 @@ static void an_objective_without_a_value_has_no_optimum(void **state)
     assert_sat(sonde_solve(s, SONDE_ANY));
     assert_ok(sonde_get_optimum(s, 0, NULL, &value));
     assert_null(value);
+    assert_int_equal(sonde_bound(s, sonde_find(s, "x"), SONDE_MIN), SONDE_UNSAT);
 }
 
 int main(void)

@@ -335,8 +335,9 @@ static void search(caller *c)
     sonde_status status = bounds     ? CALL(c, sonde_bound(c->s, some(c, NUMBER), choice))
                           : prepares ? CALL(c, sonde_prepare(c->s, choice))
                                      : CALL(c, sonde_solve(c->s, choice));
-    /* Random rows lie within the range, and invalid ones need no solution. */
-    if (status == SONDE_UNSAT && choice <= SONDE_MAX && !c->has_assumptions)
+    /* Random rows lie within the range, invalid ones need no solution, and a bound needs its term
+     * to have a value. */
+    if (status == SONDE_UNSAT && choice <= SONDE_MAX && !bounds && !c->has_assumptions)
         trial_expect(c->trial, !c->is_satisfiable, "what had a solution still has one");
     if (status == SONDE_SAT || status == SONDE_UNSAT)
         c->has_assumptions = false;
