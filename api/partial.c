@@ -47,8 +47,10 @@ term api_require_operands(sonde *s, term result, const term *operands, uint32_t 
         vec_push(s->pool, &conditions, api_defined_when(s, operands[i]));
     term defined = term_all(ts, conditions.items, count);
     vec_free(s->pool, &conditions);
-    if (is_test || defined == TRUE_TERM)
-        return is_test ? term_and(ts, defined, result) : result;
+    if (is_test)
+        return term_and(ts, defined, result);
+    if (defined == TRUE_TERM)
+        return result;
     term zero = term_int(ts, 0);
     term no_value = term_divide_open(ts, TERM_INT_DIV, zero, zero);
     return term_ite(ts, defined, result, term_coerce(ts, no_value, sort_of(ts, result)));

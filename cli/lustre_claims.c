@@ -9,6 +9,7 @@
 
 #include "base/map.h"
 #include "base/sort.h"
+#include "formats/rows/scanner.h"
 
 /* What is left of a goal or a claim, however the model is laid out. */
 typedef struct {
@@ -32,11 +33,6 @@ struct claim_checker {
     uint32_t turn;
 };
 
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
 /* Turns `count~2.n` into `count~.n`. */
 static const char *without_call_number(pool *p, const char *name, const char *end)
 {
@@ -44,7 +40,7 @@ static const char *without_call_number(pool *p, const char *name, const char *en
     for (const char *at = name; at < end; at++) {
         text_add_char(&kept, *at);
         const char *after = at + 1;
-        while (*at == '~' && after < end && is_digit(*after))
+        while (*at == '~' && after < end && is_ascii_digit(*after))
             after++;
         if (after < end && *after == '.')
             at = after - 1;

@@ -85,11 +85,13 @@ static num decode_input(suite_reader *r, const datum *given, uint32_t input)
 static const datum *own_column(const suite_reader *r, const datum *record, const char *name)
 {
     const datum *found = datum_member(record, name);
+    if (found)
+        return found;
     const char *plain = name + strlen("sonde.");
     vec_each (signal, &r->model->columns.slots)
-        if (found || names_alike(signal->name, plain))
-            return found;
-    return found ? found : datum_member(record, plain);
+        if (names_alike(signal->name, plain))
+            return NULL;
+    return datum_member(record, plain);
 }
 
 static bool is_known_member(const suite_reader *r, const datum *member)

@@ -30,7 +30,7 @@ typedef struct {
 
 static term side_of(const case_finder *f, uint32_t i, bool holds)
 {
-    return holds ? f->tendencies[i].formula : term_not(f->part->terms, f->tendencies[i].formula);
+    return term_signed(f->part->terms, f->tendencies[i].formula, holds);
 }
 
 static bool is_known(const case_finder *f, const bool *holds)

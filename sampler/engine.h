@@ -15,6 +15,8 @@ typedef struct {
 /* The same part, in a small store of its own where that pays. Values mean the same in both. */
 part part_isolated(pool *p, const part *of);
 
+bool part_has_string(const part *of);
+
 typedef struct engine {
     const char *name;
     bool exact;

@@ -78,3 +78,11 @@ part part_isolated(pool *p, const part *of)
         return *of;
     return (part){c.to, copies, copies + of->variable_count, of->variable_count, of->formula_count};
 }
+
+bool part_has_string(const part *of)
+{
+    for (uint32_t i = 0; i < of->variable_count; i++)
+        if (sort_of(of->terms, of->variables[i]) == SORT_STRING)
+            return true;
+    return false;
+}

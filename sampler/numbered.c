@@ -217,17 +217,9 @@ static bool drop_unreachable_classes(numberer *n)
     return true;
 }
 
-static bool has_string(const part *of)
-{
-    for (uint32_t i = 0; i < of->variable_count; i++)
-        if (sort_of(of->terms, of->variables[i]) == SORT_STRING)
-            return true;
-    return false;
-}
-
 preparation prepare_numbered(pool *p, const part *of, const sample_request *request)
 {
-    if (!has_string(of) || !num_can_be_big())
+    if (!part_has_string(of) || !num_can_be_big())
         return UNSUITED;
     numbered_engine *e = recoding_new(p, sizeof *e, "numbered strings", of, request);
     recoding *r = &e->recoding;

@@ -69,7 +69,7 @@ static term within(oracle *o, gate_id id, span s)
     if (holds != NO_TERM && span_has(s, 0) == span_has(s, 1))
         return term_bool(span_has(s, 0));
     if (holds != NO_TERM)
-        return span_has(s, 1) ? holds : term_not(ts, holds);
+        return term_signed(ts, holds, span_has(s, 1));
     term above = at_least(o, id, 1, s.low), below = at_least(o, id, -1, -s.high);
     if (span_is_point(s) && kind_of(ts, above) == TERM_LE && kind_of(ts, below) == TERM_LE)
         return term_eq(ts, o->numbers[id], constant(o, s.low));

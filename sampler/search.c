@@ -170,8 +170,7 @@ static void ask_solver(session_of_search *s)
         solver_prefer(s->solver, wish_for_leaf(s, pick(&e->leaves, random)));
     if (e->atoms.count > 0) {
         term atom = pick(&e->atoms, random);
-        solver_prefer(s->solver,
-                      model_holds(s->model, atom) ? term_not(e->part.terms, atom) : atom);
+        solver_prefer(s->solver, term_signed(e->part.terms, atom, !model_holds(s->model, atom)));
     }
     solver_randomize(s->solver, random);
     solver_limit_work(s->solver, LEAST_CALL_TICKS + 4 * e->anchor_ticks);
@@ -260,14 +259,6 @@ static void survey(search_engine *e, pool *scratch)
     }
 }
 
-static bool has_strings(const part *of)
-{
-    for (uint32_t i = 0; i < of->variable_count; i++)
-        if (sort_of(of->terms, of->variables[i]) == SORT_STRING)
-            return true;
-    return false;
-}
-
 /* No later row has worse strings than the anchor. */
 static void tidy_anchor(search_engine *e, pool *scratch, solver *s, arena *kept)
 {
@@ -303,7 +294,7 @@ preparation prepare_search(pool *p, const part *of, const sample_request *reques
     e->anchor_ticks = p->env->budget.work - start;
     if (result.answer == ANSWER_SAT)
         read_model(of, solver_model(s), &kept, e->anchor);
-    if (result.answer == ANSWER_SAT && has_strings(of))
+    if (result.answer == ANSWER_SAT && part_has_string(of))
         tidy_anchor(e, scratch, s, &kept);
     if (result.answer == ANSWER_UNKNOWN)
         result.reason = arena_string(&kept, solver_reason(s), strlen(solver_reason(s)));

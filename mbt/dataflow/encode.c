@@ -210,7 +210,7 @@ void encode_observation(encoding *e, flow_oracle o)
         const wire *w = wire_at(c, id);
         for (uint32_t i = 0; w->op != WIRE_PRE && i < wire_arity(w->op); i++) {
             passage way = wire_passage(w, i);
-            term open = way.outcome ? e->value[way.control] : term_not(ts, e->value[way.control]);
+            term open = term_signed(ts, e->value[way.control], way.outcome);
             open = term_and(ts, open, encode_known(e, wire_at(c, way.control)->unknown));
             observed[w->in[i]] = term_or(ts, observed[w->in[i]], term_and(ts, observed[id], open));
         }

@@ -36,7 +36,7 @@ static term goal_term(const encoding *e, const flow_goal *goal)
 {
     term_store *ts = e->system.terms;
     term site = e->value[goal->site];
-    term met = term_and(ts, e->value[goal->counts], goal->outcome ? site : term_not(ts, site));
+    term met = term_and(ts, e->value[goal->counts], term_signed(ts, site, goal->outcome));
     met = term_and(ts, met, encode_known(e, goal->unknown));
     return e->observed ? term_and(ts, met, e->observed[goal->site]) : met;
 }
@@ -139,7 +139,7 @@ static void suggest_values(reacher *r, term_vec *candidates, const value_record 
     int32_t high = 63 - __builtin_clzll(record->any) - VALUE_OFFSET;
     if (sort_of(ts, x) == SORT_BOOL) {
         if (low == high)
-            suggest(r, candidates, low ? x : term_not(ts, x));
+            suggest(r, candidates, term_signed(ts, x, low != 0));
         return;
     }
     if (low > -VALUE_OFFSET)
