@@ -32,13 +32,18 @@ library_dependencies = [gmp]
 library_sources = []
 subdir('base')
 subdir('terms')
+subdir('analysis')
 subdir('sat')
 subdir('theories')
 subdir('smt')
 subdir('opt')
 subdir('sampler')
+subdir('query')
 subdir('mbt')
 subdir('formats')
+subdir('script')
+command_sources = []
+subdir('commands')
 subdir('api')
 
 # The command and the tests use the layers directly.

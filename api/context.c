@@ -2,7 +2,7 @@
 #include "api/context.h"
 
 #include "base/map.h"
-#include "formats/smtlib/print.h"
+#include "terms/print.h"
 
 #include <stdio.h>
 
@@ -57,7 +57,7 @@ sonde *sonde_new(const sonde_config *config)
                               .order = value_order_default(false)}};
     env_init(&s->env, given.allocate ? allocate_by_caller : NULL, s);
     s->env.memory.limit = given.memory_limit;
-    s->env.budget.suspended = true;
+    s->env.budget.paused = true;
     return s;
 }
 
@@ -141,7 +141,7 @@ void api_end_limits(sonde *s)
     if (b->stopped == STOP_INTERRUPT)
         b->interrupted = false;
     b->stopped = STOP_NONE;
-    b->suspended = true;
+    b->paused = true;
 }
 
 /* ---- Errors ---- */
@@ -252,7 +252,7 @@ sonde_status api_recover(sonde *s)
         record_error(s, f);
     s->error_is_unread = true;
     s->statement_was_dropped |= s->call == CALL_STATEMENT;
-    bool was_limited = !s->env.budget.suspended || s->call == CALL_SEARCH;
+    bool was_limited = !s->env.budget.paused || s->call == CALL_SEARCH;
     api_end_limits(s);
     api_free_call_pool(s);
     if (s->has_partial_terms)

@@ -12,10 +12,10 @@
 #ifndef SONDE_API_CONTEXT_H
 #define SONDE_API_CONTEXT_H
 
+#include "analysis/defined.h"
 #include "opt/extremes.h"
 #include "sampler/lister.h"
 #include "sonde.h"
-#include "terms/defined.h"
 
 /* How much there was when the scope was opened. */
 typedef struct {

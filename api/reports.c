@@ -1,9 +1,9 @@
 /* Results that come with words: boundary rows, invalid rows and conflicts. */
 #include "api/context.h"
 
-#include "formats/rows/reasons.h"
-#include "formats/smtlib/print.h"
-#include "opt/conflict.h"
+#include "query/conflict.h"
+#include "query/reasons.h"
+#include "terms/print.h"
 
 typedef struct {
     sonde *context;
@@ -45,7 +45,7 @@ static report *report_new(sonde *s, pool *p)
 static answer list_boundary(report *r, const char **reason)
 {
     boundary found = boundary_find(r->pool, &r->problem, &r->context->settings.order);
-    r->context->env.budget.suspended = true; /* the rows that were found get their reasons */
+    r->context->env.budget.paused = true; /* the rows that were found get their reasons */
     text *reasons = pool_array(r->pool, text, found.rows.count + 1);
     for (uint32_t i = 0; i < found.rows.count; i++)
         reasons[i] = text_in(r->pool);

@@ -22,7 +22,7 @@ void budget_start(budget *b, double seconds, uint64_t ticks)
     b->work_limit = ticks > 0 && ticks < UINT64_MAX - b->work ? b->work + ticks : 0;
     b->conflicts_left = 0;
     b->stopped = STOP_NONE;
-    b->suspended = false;
+    b->paused = false;
     b->next_poll = b->work;
     b->next_question = 0;
 }
@@ -52,7 +52,7 @@ static stop_reason limit_reached(budget *b)
 
 bool budget_poll(budget *b)
 {
-    if (b->suspended)
+    if (b->paused)
         return false;
     if (b->stopped == STOP_NONE)
         b->stopped = limit_reached(b);

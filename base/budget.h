@@ -23,7 +23,7 @@ typedef struct {
     void *watcher;           /* its argument */
     double next_question;    /* a value of `budget_clock`, or 0 before the first poll */
     stop_reason stopped;
-    bool suspended;          /* no limit holds for now: for handing over what was found in time */
+    bool paused;             /* no limit holds for now: for handing over what was found in time */
     atomic_bool interrupted; /* safe to set from a signal handler or another thread */
 } budget;
 

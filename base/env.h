@@ -95,16 +95,24 @@ _Noreturn void env_fail_at(env *e, failure_kind kind, place where, const char *f
 /* Passes the recorded failure on to the enclosing guard, after `env_leave`. */
 _Noreturn void env_fail_again(env *e);
 
+/* Whether a limit has been seen to be reached. It does not read the clock. */
+static inline bool limits_reached(const env *e)
+{
+    return e->budget.stopped != STOP_NONE;
+}
+
 /* For readers: runs `work`, and gives a limit on size that it meets the place that `at` then has.
  */
 static inline void env_locate(env *e, void (*work)(void *), void *argument, const place *at)
 {
     if (env_protect(e, work, argument))
         return;
-    if (e->failure.kind == FAILURE_LIMIT && !e->budget.stopped && e->failure.where.line == 0)
+    if (e->failure.kind == FAILURE_LIMIT && !limits_reached(e) && e->failure.where.line == 0)
         e->failure.where = *at;
     env_fail_again(e);
 }
+
+/* ---- Limits. These are the only ways to look at them. ---- */
 
 /* Counts work, and says whether a limit has been reached. A search then returns `unknown`. */
 static inline bool env_spend(env *e, uint64_t ticks)
@@ -118,6 +126,42 @@ static inline void env_charge(env *e, uint64_t ticks)
 {
     if (env_spend(e, ticks))
         env_fail(e, FAILURE_LIMIT, "%s", budget_reason(&e->budget));
+}
+
+/* Makes the next of those two read the clock: for work that took time but few ticks. */
+static inline void limits_poll_soon(env *e)
+{
+    e->budget.next_poll = 0;
+}
+
+/* Reads the clock now, and unwinds at a limit. */
+static inline void limits_check(env *e)
+{
+    limits_poll_soon(e);
+    env_charge(e, 0);
+}
+
+/* While limits are paused nothing unwinds at one, so what was found in time can be handed over.
+ * Returns whether they were paused before, for the call that restores that. */
+static inline bool limits_pause(env *e, bool paused)
+{
+    bool before = e->budget.paused;
+    e->budget.paused = paused;
+    return before;
+}
+
+static inline bool limits_are_paused(const env *e)
+{
+    return e->budget.paused;
+}
+
+/* `env_spend` for a loop that can end early by itself: it looks at paused limits too. */
+static inline bool env_spend_unpaused(env *e, uint64_t ticks)
+{
+    bool paused = limits_pause(e, false);
+    bool is_reached = env_spend(e, ticks);
+    limits_pause(e, paused);
+    return is_reached;
 }
 
 #endif

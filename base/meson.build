@@ -4,6 +4,7 @@ library_sources += files(
   'budget.c',
   'case_folding.c',
   'env.c',
+  'escape.c',
   'formula.c',
   'heap.c',
   'map.c',

@@ -32,7 +32,7 @@ static void *reallocate(env *e, void *block, size_t old_size, size_t new_size)
     void *moved = m->allocate(m->user, block, old_size, new_size);
     if (!moved)
         env_fail(e, FAILURE_MEMORY, "out of memory");
-    e->budget.next_poll = 0; /* filling fresh memory takes time that no tick counts */
+    limits_poll_soon(e); /* filling fresh memory takes time that no tick counts */
     m->used += new_size - old_size;
     if (m->used > m->peak)
         m->peak = m->used;

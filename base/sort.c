@@ -35,7 +35,7 @@ void sort_items(pool *p, void *items, size_t count, size_t size, compare_fn comp
     char *from = items;
     char *to = scratch;
     /* One that starts after a stop is part of handing over the best so far. */
-    bool may_stop = count >= LONG_SORT && p->env->budget.stopped == STOP_NONE;
+    bool may_stop = count >= LONG_SORT && !limits_reached(p->env);
     for (size_t run = size; run < bytes && !(may_stop && env_spend(p->env, count)); run *= 2) {
         for (size_t start = 0; start < bytes; start += 2 * run) {
             size_t middle = start + run < bytes ? start + run : bytes;

@@ -1,7 +1,7 @@
 #include "cli/encoding.h"
 
-#include "formats/common.h"
-#include "formats/rows/scanner.h"
+#include "formats/text/common.h"
+#include "formats/text/scanner.h"
 
 #include <errno.h>
 

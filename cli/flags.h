@@ -2,7 +2,7 @@
 #ifndef SONDE_CLI_FLAGS_H
 #define SONDE_CLI_FLAGS_H
 
-#include "cli/command.h"
+#include "commands/command.h"
 
 /* Those that take the place of a command. Ends with a null name. */
 extern const flag program_flags[];

@@ -7,7 +7,7 @@
 
 const command *const commands[] = {
 #define X(name) &name##_command,
-#include "cli/commands.def"
+#include "commands/commands.def"
 #undef X
     NULL,
 };

@@ -2,10 +2,10 @@
 #include "cli/program.h"
 
 #include "cli/encoding.h"
-#include "formats/rows/scanner.h"
-#include "formats/smtlib/dimacs.h"
+#include "formats/dimacs/dimacs.h"
 #include "formats/smtlib/problem.h"
 #include "formats/sonde/read.h"
+#include "formats/text/scanner.h"
 
 #include <errno.h>
 #include <fcntl.h>

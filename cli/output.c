@@ -2,9 +2,9 @@
 
 #include "cli/program.h"
 
-#include "formats/rows/escape.h"
-#include "formats/rows/scanner.h"
+#include "base/escape.h"
 #include "formats/rows/table.h"
+#include "formats/text/scanner.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -81,7 +81,7 @@ void output_ready(session *s)
     if (s->out.length < OUTPUT_BLOCK && budget_clock() < s->next_write)
         return;
     output_flush(s);
-    s->env->budget.next_poll = 0; /* a long row may have taken few ticks */
+    limits_poll_soon(s->env); /* a long row may have taken few ticks */
     s->next_write = s->out_is_terminal ? 0 : budget_clock() + longest_wait;
 }
 

@@ -126,7 +126,7 @@ exit_status program_run(session *s, char *const *arguments)
     bool ran = env_protect(e, run, &p);
     e->memory.limit = 0;
     budget_start(&e->budget, 0, 0);
-    e->budget.suspended = true;
+    limits_pause(e, true);
     if (!ran || !env_protect(e, finish_output, s))
         fail(&p);
     if (s->wants_stats)

@@ -2,10 +2,10 @@
 #ifndef SONDE_CLI_PROGRAM_H
 #define SONDE_CLI_PROGRAM_H
 
-#include "cli/command.h"
+#include "commands/command.h"
 
 #define X(name) extern const command name##_command;
-#include "cli/commands.def"
+#include "commands/commands.def"
 #undef X
 
 /* ---- program.c ---- */

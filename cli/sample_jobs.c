@@ -1,7 +1,7 @@
 /* `sonde sample --jobs`. Each thread has its own environment, problem and sampler, and takes every
  * nth chunk of rows. It formats a chunk into one of its buffers, which the main thread then writes.
  */
-#include "cli/sample.h"
+#include "commands/sample.h"
 
 #include <pthread.h>
 
@@ -81,7 +81,7 @@ static void draw_chunks(void *argument)
             w->whole_length = out->rows.length;
             if (w->whole_length / PIECE_BYTES > out->cuts.count) {
                 vec_push(p, &out->cuts, w->whole_length);
-                w->env->budget.next_poll = 0; /* a long row may have taken few ticks */
+                limits_poll_soon(w->env); /* a long row may have taken few ticks */
             }
         }
         publish(w, false);
@@ -102,8 +102,7 @@ static void write_buffer(session *s, const buffer *b)
         size_t end = i < b->cuts.count ? b->cuts.items[i] : b->rows.length;
         output_write(s, b->rows.bytes + start, end - start);
         start = end;
-        if (budget_poll(&s->env->budget))
-            env_fail(s->env, FAILURE_LIMIT, "%s", budget_reason(&s->env->budget));
+        limits_check(s->env);
     }
 }
 

@@ -1,11 +1,11 @@
 /* `sonde solve`, which is also what `sonde FILE` and a link named z3 do. */
-#include "cli/extremes.h"
 #include "cli/flags.h"
 #include "cli/program.h"
+#include "commands/extremes.h"
 
-#include "formats/rows/escape.h"
-#include "formats/smtlib/dimacs.h"
-#include "formats/smtlib/script.h"
+#include "base/escape.h"
+#include "formats/dimacs/dimacs.h"
+#include "script/script.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef SONDE_OPT_BOUNDS_H
 #define SONDE_OPT_BOUNDS_H
 
-#include "opt/domain.h"
+#include "opt/projection/domain.h"
 
 /* Of a number, a Boolean as 0 or 1, or the length of a string, in the rows that use the slot. */
 typedef struct {

@@ -1,6 +1,6 @@
 #include "opt/convex.h"
 
-#include "opt/session.h"
+#include "opt/internal.h"
 
 static uint32_t find_root(uint32_t *parents, uint32_t node)
 {

@@ -2,7 +2,7 @@
 #ifndef SONDE_OPT_CONVEX_H
 #define SONDE_OPT_CONVEX_H
 
-#include "smt/ranges.h"
+#include "analysis/ranges/ranges.h"
 
 typedef struct {
     ranges *ranges;

@@ -7,8 +7,8 @@
  * long descent now and then looks at the whole region around its model, which also shows strict and
  * missing bounds.
  */
-#include "opt/region.h"
-#include "opt/session.h"
+#include "opt/internal.h"
+#include "opt/projection/region.h"
 
 enum {
     MAX_VALUE_BITS =
@@ -138,7 +138,7 @@ static bool jump(search *s)
     }
     if (result == ANSWER_UNKNOWN)
         s->patience += s->patience / 2;
-    return !o->env->budget.stopped;
+    return !limits_reached(o->env);
 }
 
 /* Values that the term takes around the best model. The high end is not kept. */

@@ -180,8 +180,8 @@ static void settle_slot(extremes *x, uint32_t index)
 {
     optimizer *o = x->parts.optimizer;
     const slot *s = &x->problem->slots.items[index];
-    x->ends[index] = o->env->budget.stopped ? OPTIMUM_UNPROVED : OPTIMUM_ATTAINED;
-    if (o->env->budget.stopped || !model_holds(o->best, s->in_use))
+    x->ends[index] = limits_reached(o->env) ? OPTIMUM_UNPROVED : OPTIMUM_ATTAINED;
+    if (limits_reached(o->env) || !model_holds(o->best, s->in_use))
         return;
     value_order order = value_order_for(x->data, &x->request->order, s);
     bool was_proved = !o->reason;
@@ -237,7 +237,7 @@ static void settle_slots(extremes *x, const group *g)
     }
     if (has_table)
         settle_reads(x, g);
-    if (o->env->budget.stopped && !o->reason)
+    if (limits_reached(o->env) && !o->reason)
         o->reason = budget_reason(&o->env->budget);
 }
 
@@ -365,7 +365,7 @@ static void check_row(extremes *x)
 
 const extreme_row *extremes_find(extremes *x, const problem *p, const extremes_request *request)
 {
-    bool paused = x->terms->env->budget.suspended;
+    bool paused = limits_are_paused(x->terms->env);
     begin(x, p, request, false);
     if (x->anchor)
         vec_push(x->pool, &x->hard, structure_group_of(&x->parts.structure, x->anchor));
@@ -435,7 +435,7 @@ static void walk_front(extremes *x, const group *g, extreme_fn found, void *cont
 const extreme_row *extremes_front(extremes *x, const problem *p, const extremes_request *request,
                                   extreme_fn found, void *context)
 {
-    bool paused = x->terms->env->budget.suspended;
+    bool paused = limits_are_paused(x->terms->env);
     begin(x, p, request, true);
     settle_groups(x);
     limits_pause(x->terms->env, true);

@@ -1,5 +1,5 @@
 /* Sessions, and the priorities among objectives. */
-#include "opt/session.h"
+#include "opt/internal.h"
 
 enum { EPSILON_DENOMINATOR = 1000000, DEFAULT_MAX_LENGTH = 64, REFUTATION_WORK = 1 << 22 };
 
@@ -85,7 +85,7 @@ answer optimizer_check(optimizer *o, uint32_t count, term lowered, descent *foun
     shortcuts_note_check(o);
     if (o->patience)
         solver_limit_work(o->solver, 0);
-    if (result == ANSWER_UNKNOWN && !o->reason && (!o->patience || o->env->budget.stopped)) {
+    if (result == ANSWER_UNKNOWN && !o->reason && (!o->patience || limits_reached(o->env))) {
         const char *reason = solver_reason(o->solver);
         o->reason = arena_string(&o->numbers, reason, strlen(reason));
     }

@@ -13,7 +13,7 @@
  *
  * Invariant: after ANSWER_SAT there is always a model that the evaluator has confirmed, the best
  * so far. A limit only stops it from getting better; `optimizer_reason` then says why. Set
- * `budget.suspended` before reading that model.
+ * `budget.paused` before reading that model.
  */
 #ifndef SONDE_OPT_OPTIMIZER_H
 #define SONDE_OPT_OPTIMIZER_H

@@ -1,7 +1,5 @@
 #include "opt/partition.h"
 
-#include "opt/conflict.h"
-
 void partition_load(partition *pt, const problem *p, bool loose)
 {
     structure *st = &pt->structure;

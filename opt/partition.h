@@ -5,8 +5,8 @@
 #ifndef SONDE_OPT_PARTITION_H
 #define SONDE_OPT_PARTITION_H
 
-#include "opt/session.h"
-#include "opt/structure.h"
+#include "analysis/components.h"
+#include "opt/internal.h"
 
 typedef struct {
     pool *pool;

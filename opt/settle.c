@@ -1,5 +1,5 @@
 /* The least and greatest value of a term, for each sort. */
-#include "opt/session.h"
+#include "opt/internal.h"
 #include "terms/datatypes.h"
 #include "terms/strings.h"
 
@@ -193,9 +193,7 @@ static optimum_kind settle_scalar(optimizer *o, term t, const value_order *order
 
 bool optimizer_must_stop(optimizer *o)
 {
-    bool paused = limits_pause(o->env, false);
-    bool is_stopped = env_spend(o->env, 1);
-    limits_pause(o->env, paused);
+    bool is_stopped = env_spend_unpaused(o->env, 1);
     if (is_stopped && !o->reason)
         o->reason = budget_reason(&o->env->budget);
     return is_stopped;

@@ -6,9 +6,9 @@
  * to serve the next questions too, and the last few models are kept for those. The evaluator
  * confirms every model. What this leaves open goes to the solver.
  */
+#include "analysis/ranges/ranges.h"
 #include "opt/convex.h"
-#include "opt/session.h"
-#include "smt/ranges.h"
+#include "opt/internal.h"
 
 enum {
     FLOOR_TRIES = 2,

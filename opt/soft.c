@@ -4,7 +4,7 @@
  * Invariant: in every model, the penalty is `bound` plus the weights of the softs that fail.
  */
 #include "base/sort.h"
-#include "opt/session.h"
+#include "opt/internal.h"
 
 typedef struct {
     optimizer *owner;

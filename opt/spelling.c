@@ -4,7 +4,7 @@
  * the first of that automaton's strings that can hold is the extreme one. When a few have failed,
  * the solver settles one character after the other.
  */
-#include "opt/session.h"
+#include "opt/internal.h"
 #include "theories/strings/automaton.h"
 
 enum {

@@ -1,6 +1,6 @@
 /* Better strings for a model whose strings the solver has chosen: it knows no difference between a
  * letter and a control character. */
-#include "opt/session.h"
+#include "opt/internal.h"
 #include "terms/arrays.h"
 #include "terms/datatypes.h"
 
@@ -127,7 +127,7 @@ static void improve_all(void *argument)
     term_map done = {0};
     o->patience = TIDYING_WORK;
     for (uint32_t left = o->strings.count + MOST_MOVES; left > 0; left--) {
-        term next = o->env->budget.stopped ? NO_TERM : next_to_improve(o, &done);
+        term next = limits_reached(o->env) ? NO_TERM : next_to_improve(o, &done);
         if (next == NO_TERM)
             break;
         term_map_set(scratch, &done, next, true);

@@ -6,7 +6,7 @@
 #ifndef SONDE_SAMPLER_CHECK_H
 #define SONDE_SAMPLER_CHECK_H
 
-#include "opt/structure.h"
+#include "analysis/components.h"
 
 typedef struct row_check row_check;
 

@@ -2,7 +2,7 @@
 #ifndef SONDE_SAMPLER_ENGINE_H
 #define SONDE_SAMPLER_ENGINE_H
 
-#include "opt/structure.h"
+#include "analysis/components.h"
 #include "sampler/sampler.h"
 
 typedef struct {

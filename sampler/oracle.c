@@ -172,8 +172,7 @@ static answer check(oracle *o)
     env *e = o->pool->env;
     e->counters.sample_solver_calls++;
     answer found = solver_check(o->solver, o->assumptions.items, o->assumptions.count);
-    if (budget_poll(&e->budget))
-        env_fail(e, FAILURE_LIMIT, "%s", budget_reason(&e->budget));
+    limits_check(e);
     if (found != ANSWER_SAT)
         return found;
     vec_each (input, &o->circuit->inputs)

@@ -4,7 +4,7 @@
  */
 #include "sampler/projection.h"
 
-#include "opt/structure.h"
+#include "analysis/components.h"
 #include "smt/solver.h"
 #include "terms/build.h"
 

@@ -103,8 +103,7 @@ static void poll_limits(rover *r)
     enum { WORK_BETWEEN_POLLS = 1 << 15 };
     env *e = r->pool->env;
     r->next_poll = r->work + WORK_BETWEEN_POLLS;
-    if (budget_poll(&e->budget))
-        env_charge(e, 0);
+    limits_check(e);
 }
 
 void rover_flush(rover *r)

@@ -70,7 +70,7 @@ static answer search(sat *s)
         if (s->theory_objected)
             learn_from_conflict(s);
         else if (result != FINAL_CONTINUE)
-            return result == FINAL_DONE && !s->env->budget.stopped ? ANSWER_SAT : ANSWER_UNKNOWN;
+            return result == FINAL_DONE && !limits_reached(s->env) ? ANSWER_SAT : ANSWER_UNKNOWN;
     }
     return ANSWER_UNSAT;
 }

@@ -1,8 +1,8 @@
 /* Assertions and scopes. */
 #include "smt/engine.h"
 
-#include "smt/common_equalities.h"
-#include "smt/symmetry.h"
+#include "smt/preprocess/common_equalities.h"
+#include "smt/preprocess/symmetry.h"
 #include "terms/build.h"
 
 engine *engine_new(pool *parent, term_store *ts, model *m)

@@ -10,8 +10,8 @@
 #ifndef SONDE_SMT_ENGINE_H
 #define SONDE_SMT_ENGINE_H
 
-#include "smt/gates.h"
-#include "smt/simplify.h"
+#include "smt/encode/gates.h"
+#include "smt/preprocess/simplify.h"
 #include "smt/solver.h"
 #include "terms/linear.h"
 #include "theories/arith/arith.h"

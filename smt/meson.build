@@ -1,22 +1,10 @@
 library_sources += files(
   'candidate.c',
-  'common_equalities.c',
-  'conjuncts.c',
-  'encode_arith.c',
-  'encode_ite.c',
-  'encode_logic.c',
-  'encode_nodes.c',
   'engine.c',
-  'gates.c',
-  'ite_ranges.c',
   'plugins.c',
-  'ranges.c',
-  'ranges_cycles.c',
-  'ranges_dive.c',
-  'ranges_read.c',
   'search.c',
   'sequel.c',
-  'simplify.c',
   'solver.c',
-  'symmetry.c',
 )
+subdir('encode')
+subdir('preprocess')

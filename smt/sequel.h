@@ -5,7 +5,7 @@
 #ifndef SONDE_SMT_SEQUEL_H
 #define SONDE_SMT_SEQUEL_H
 
-#include "smt/ranges.h"
+#include "analysis/ranges/ranges.h"
 
 typedef struct {
     ranges ranges; /* empty between calls */

@@ -367,7 +367,7 @@ bool solver_minimize_core(solver *s)
     term_vec trial = {0};
     vec_append(s->pool, &kept, s->core.items, s->core.count);
     bool minimal = true;
-    for (uint32_t needed = 0; needed < kept.count && !s->env->budget.stopped;) {
+    for (uint32_t needed = 0; needed < kept.count && !limits_reached(s->env);) {
         trial.count = 0;
         for (uint32_t i = 0; i < kept.count; i++)
             if (i != needed)
@@ -384,7 +384,7 @@ bool solver_minimize_core(solver *s)
     vec_free(s->pool, &trial);
     vec_free(s->pool, &s->core);
     s->core = kept;
-    return minimal && !s->env->budget.stopped;
+    return minimal && !limits_reached(s->env);
 }
 
 /* ---- Steering ---- */

@@ -1,12 +1,16 @@
 library_sources += files(
+  'arrays.c',
   'build_arith.c',
   'build_logic.c',
   'calendar.c',
-  'defined.c',
+  'datatypes.c',
   'linear.c',
   'model.c',
+  'print.c',
   'problem.c',
+  'slot_text.c',
   'term.c',
   'value.c',
   'walk.c',
 )
+subdir('strings')

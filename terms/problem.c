@@ -1,5 +1,7 @@
 #include "terms/problem.h"
 
+#include "terms/strings.h"
+
 #include "terms/build.h"
 
 void problem_prefer_value(problem *p, term defined, const char *name)
@@ -40,4 +42,13 @@ void problem_keep_phrases(problem *p, uint32_t count)
         term formula = vec_pop(&p->phrases).formula;
         map_remove(&p->phrase_of, formula, p->phrases.count);
     }
+}
+
+bool constraint_is_rule(const term_store *ts, const constraint *c)
+{
+    term t = c->formula;
+    if (kind_of(ts, t) != TERM_STRING_OP || term_data(ts, t) != STRING_SAME_REGEX)
+        return !c->structural;
+    return kind_of(ts, term_arg(ts, t, 0)) != TERM_VAR &&
+           kind_of(ts, term_arg(ts, t, 1)) != TERM_VAR;
 }

@@ -59,6 +59,10 @@ typedef struct {
     bool structural; /* part of the lowering: never named in a report, never broken on purpose */
 } constraint;
 
+/* Whether a constraint is one of the user's rules, which may be named or broken. Structural ones
+ * are not, nor is the equation that defines a regular expression. */
+bool constraint_is_rule(const term_store *ts, const constraint *c);
+
 /* What reports call a constraint: its name, or else its line and text. */
 static inline void constraint_write_label(text *out, const constraint *c)
 {

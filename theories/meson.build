@@ -1,3 +1,4 @@
+library_sources += files('candidate.c')
 subdir('arith')
 subdir('equality')
 subdir('strings')

@@ -15,7 +15,7 @@ from pathlib import Path
 from c_names import Outline, outline
 
 ROOT = Path(__file__).resolve().parents[1]
-LAYERS = ["base", "terms", "sat", "theories", "smt", "opt", "sampler", "mbt", "formats", "api"]
+LAYERS = "base terms analysis sat theories smt opt sampler query mbt formats script api".split()
 PUBLIC_HEADER = "sonde.h"
 CONDITIONS = {"base/bignum.c": "#ifdef SONDE_GMP", "base/no_bignum.c": "#ifndef SONDE_GMP"}
 INCLUDE = re.compile(r'^#include "(.*)"\n', re.MULTILINE)

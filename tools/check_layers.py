@@ -5,7 +5,8 @@ import re
 import sys
 from pathlib import Path
 
-LAYERS = "include base terms sat theories smt opt sampler mbt formats api cli".split()
+LAYERS = """include base terms analysis sat theories smt opt sampler query mbt formats script
+    commands api cli""".split()
 INCLUDE = re.compile(r'\s*#\s*include\s*"([^"]+)"')
 
 

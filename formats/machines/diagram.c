@@ -1,6 +1,6 @@
 #include "formats/machines/diagram.h"
 
-#include "formats/rows/escape.h"
+#include "base/escape.h"
 
 static const char *const MISSED = ", color=red, fontcolor=red, style=dashed";
 

@@ -1,9 +1,9 @@
 /* Writes terms in the syntax of the language. A stack holds what is still to be written. */
 #include "formats/machines/describe.h"
 
-#include "formats/rows/escape.h"
+#include "base/escape.h"
 #include "formats/rows/scalar.h"
-#include "formats/smtlib/print.h"
+#include "terms/print.h"
 #include "terms/strings.h"
 
 enum { MAX_FORMULA_BYTES = 20000 };

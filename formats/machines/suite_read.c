@@ -1,10 +1,10 @@
 #include "formats/machines/suite_file.h"
 
 #include "base/sort.h"
-#include "formats/common.h"
 #include "formats/machines/parser.h"
 #include "formats/rows/decode.h"
 #include "formats/rows/records.h"
+#include "formats/text/common.h"
 
 #include <strings.h>
 

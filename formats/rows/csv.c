@@ -1,7 +1,7 @@
 #include "formats/rows/csv.h"
 
-#include "formats/common.h"
-#include "formats/rows/escape.h"
+#include "base/escape.h"
+#include "formats/text/common.h"
 
 static bool ends_cell(const csv_reader *r, const scanner *s)
 {

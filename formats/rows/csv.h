@@ -8,7 +8,7 @@
 
 #include "base/map.h"
 #include "formats/rows/records.h"
-#include "formats/rows/window.h"
+#include "formats/text/window.h"
 
 /* The header is among the first TITLE_LINES lines. The rows after it are read ahead, to learn how
  * each column writes its numbers and dates. */

@@ -1,7 +1,7 @@
 #include "formats/rows/csv.h"
 
-#include "formats/common.h"
 #include "formats/rows/notation.h"
+#include "formats/text/common.h"
 
 void csv_expect(csv_reader *r, const char *const *expected, uint32_t expected_count)
 {

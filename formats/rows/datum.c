@@ -1,8 +1,8 @@
 #include "formats/rows/datum.h"
 
 #include "base/case_folding.h"
+#include "base/escape.h"
 #include "base/map.h"
-#include "formats/rows/escape.h"
 
 static bool is_space(uint32_t c)
 {

@@ -1,8 +1,8 @@
 /* Optionals, records, lists and maps. The functions recurse on a datum, whose depth is limited. */
 #include "formats/rows/decode_slot.h"
 
+#include "base/escape.h"
 #include "base/sort.h"
-#include "formats/rows/escape.h"
 
 static void leave_idle(const decoder *d, uint32_t first, uint32_t end, value *row)
 {

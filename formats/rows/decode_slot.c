@@ -1,7 +1,7 @@
 /* The functions recurse on a datum, whose depth is limited. */
 #include "formats/rows/decode_slot.h"
 
-#include "formats/rows/escape.h"
+#include "base/escape.h"
 #include "formats/rows/json.h"
 #include "terms/datatypes.h"
 #include "terms/strings.h"

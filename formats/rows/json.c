@@ -1,7 +1,7 @@
 #include "formats/rows/json.h"
 
+#include "base/escape.h"
 #include "base/sort.h"
-#include "formats/rows/escape.h"
 
 enum { LARGE_OBJECT = 32 };
 

@@ -3,7 +3,7 @@
 #define SONDE_FORMATS_ROWS_JSON_H
 
 #include "formats/rows/datum.h"
-#include "formats/rows/scanner.h"
+#include "formats/text/scanner.h"
 
 void json_skip_space(scanner *s);
 

@@ -2,9 +2,9 @@
 #ifndef SONDE_FORMATS_ROWS_NOTATION_TEXT_H
 #define SONDE_FORMATS_ROWS_NOTATION_TEXT_H
 
-#include "formats/common.h"
 #include "formats/rows/notation.h"
-#include "formats/rows/scanner.h"
+#include "formats/text/common.h"
+#include "formats/text/scanner.h"
 
 static inline noted_value wrong(const char *fault)
 {

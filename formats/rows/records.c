@@ -1,8 +1,8 @@
 #include "formats/rows/records.h"
 
-#include "formats/common.h"
 #include "formats/rows/csv.h"
 #include "formats/rows/json.h"
+#include "formats/text/common.h"
 
 #include <inttypes.h>
 

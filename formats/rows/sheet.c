@@ -1,10 +1,10 @@
 #include "formats/rows/sheet.h"
 
+#include "base/escape.h"
 #include "base/formula.h"
 #include "formats/rows/columns.h"
-#include "formats/rows/escape.h"
-#include "formats/rows/judge.h"
 #include "formats/rows/scalar.h"
+#include "query/judge.h"
 
 typedef struct {
     const char *name;

@@ -1,6 +1,6 @@
 #include "formats/rows/table.h"
 
-#include "formats/rows/escape.h"
+#include "base/escape.h"
 
 enum {
     MEASURED_LINES = 200,

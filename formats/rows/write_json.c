@@ -1,7 +1,7 @@
 /* Cells as JSON. Cells and fields nest only as deep as the program or a type says, so they are
  * walked by recursion; the values of SMT-LIB's arrays and datatypes have no such limit.
  */
-#include "formats/rows/escape.h"
+#include "base/escape.h"
 #include "formats/rows/scalar.h"
 #include "terms/datatypes.h"
 

@@ -1,7 +1,7 @@
 /* Cells as S-expressions. A variable is the definitions of its slots that are in use. */
-#include "formats/rows/escape.h"
+#include "base/escape.h"
 #include "formats/rows/scalar.h"
-#include "formats/smtlib/print.h"
+#include "terms/print.h"
 
 static void make_string(text *out, size_t start)
 {

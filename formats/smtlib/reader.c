@@ -1,10 +1,10 @@
 #include "formats/smtlib/reader.h"
 
-#include "formats/rows/scanner.h"
 #include "formats/smtlib/operators.h"
-#include "formats/smtlib/print.h"
 #include "formats/smtlib/sorts.h"
+#include "formats/text/scanner.h"
 #include "terms/build.h"
+#include "terms/print.h"
 
 enum { MAX_LEVELS = 1 << 20 };
 

@@ -1,6 +1,6 @@
 #include "formats/smtlib/sorts.h"
 
-#include "formats/smtlib/print.h"
+#include "terms/print.h"
 
 /* These bound the recursion over sorts, here and in every other layer. */
 enum { MAX_SORT_DEPTH = 100, MAX_SORT_TEXT = 2000 };

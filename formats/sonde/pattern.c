@@ -5,8 +5,8 @@
 
 #include "base/case_folding.h"
 #include "base/sort.h"
-#include "formats/common.h"
-#include "formats/rows/scanner.h"
+#include "formats/text/common.h"
+#include "formats/text/scanner.h"
 #include "terms/build.h"
 #include "terms/strings.h"
 

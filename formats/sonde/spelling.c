@@ -1,5 +1,5 @@
-#include "formats/rows/scanner.h"
 #include "formats/sonde/token.h"
+#include "formats/text/scanner.h"
 
 enum { LONGEST_WORD = 64 };
 

@@ -1,8 +1,8 @@
 #include "formats/sonde/token.h"
 
-#include "formats/common.h"
-#include "formats/rows/escape.h"
-#include "formats/rows/scanner.h"
+#include "base/escape.h"
+#include "formats/text/common.h"
+#include "formats/text/scanner.h"
 #include "terms/calendar.h"
 #include "terms/strings.h"
 

@@ -48,7 +48,7 @@ static void profile_observed(profiler *p, const uint32_t *merits, uint32_t count
     flow_search *s = p->search;
     trace *t = s->trace;
     lanes *done = pool_array(p->pool, lanes, count);
-    uint32_t horizons = s->env->budget.stopped ? 1 : MAX_HORIZONS;
+    uint32_t horizons = limits_reached(s->env) ? 1 : MAX_HORIZONS;
     uint32_t stride = (t->steps + horizons - 1) / horizons;
     for (uint32_t horizon = 0; count && horizon < t->steps;) {
         horizon = horizon + stride < t->steps ? horizon + stride : t->steps;
@@ -93,7 +93,7 @@ void profile_batch(flow_search *s, pool *p, const index_vec *merits, lanes among
     uint32_t first = at;
     while (at < merits->count && merits->items[at] < 2 * s->goals.count)
         at++;
-    if (at > first && (s->request.criterion == CRITERION_OBSERVABLE || !s->env->budget.stopped))
+    if (at > first && (s->request.criterion == CRITERION_OBSERVABLE || !limits_reached(s->env)))
         profile_observed(&with, merits->items + first, at - first);
     for (; at < merits->count && !search_stopped(s); at++)
         profile_exposed(&with, merits->items[at]);

@@ -72,7 +72,7 @@ static answer ask_solver(space *sp, term formula)
     solver_assert(sp->solver, formula);
     answer result = solver_check(sp->solver, NULL, 0);
     solver_pop(sp->solver);
-    if (result == ANSWER_UNKNOWN && sp->terms->env->budget.stopped)
+    if (result == ANSWER_UNKNOWN && limits_reached(sp->terms->env))
         env_fail(sp->terms->env, FAILURE_LIMIT, "%s", budget_reason(&sp->terms->env->budget));
     map_put(sp->pool, &sp->answers, formula, result);
     return result;

@@ -5,7 +5,7 @@
 #ifndef SONDE_TESTS_FUZZ_COMMAND_H
 #define SONDE_TESTS_FUZZ_COMMAND_H
 
-#include "cli/command.h"
+#include "commands/command.h"
 #include "tests/fuzz/fuzz.h"
 
 typedef struct {

@@ -2,7 +2,7 @@
 #include "tests/fuzz/fuzz.h"
 
 #include "formats/rows/records.h"
-#include "formats/rows/scanner.h"
+#include "formats/text/scanner.h"
 
 /* The reader's first window, and enough lines for it to be content with that. */
 enum { WINDOW_BYTES = 1 << 16, OPENING_LINES = 1200 };

@@ -1,9 +1,9 @@
 /* Each result is compared with what follows from listing all the points of a random problem. */
-#include "opt/boundary.h"
 #include "opt/bounds.h"
-#include "opt/conflict.h"
 #include "opt/extremes.h"
-#include "opt/invalid.h"
+#include "query/boundary/boundary.h"
+#include "query/conflict.h"
+#include "query/invalid/invalid.h"
 #include "terms/build.h"
 #include "tests/opt/puzzle.h"
 #include "tests/support.h"

@@ -1,6 +1,6 @@
 /* What listing points cannot check: strict and unbounded optima, limits, and lines over reals. */
+#include "analysis/ranges/ranges.h"
 #include "opt/extremes.h"
-#include "smt/ranges.h"
 #include "terms/build.h"
 #include "tests/support.h"
 

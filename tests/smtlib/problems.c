@@ -1,7 +1,7 @@
 /* Scripts read as problems, and terms written back. */
-#include "formats/smtlib/dimacs.h"
-#include "formats/smtlib/print.h"
+#include "formats/dimacs/dimacs.h"
 #include "formats/smtlib/problem.h"
+#include "terms/print.h"
 #include "tests/support.h"
 
 static problem read_script(void **state, const char *script)

@@ -2,7 +2,7 @@
 #ifndef SONDE_TESTS_SMTLIB_RUNNING_H
 #define SONDE_TESTS_SMTLIB_RUNNING_H
 
-#include "formats/smtlib/script.h"
+#include "script/script.h"
 #include "tests/support.h"
 
 static inline void collect(void *user, const char *bytes, size_t length)

@@ -1,5 +1,5 @@
 /* Strings, arrays, datatypes and recursive functions, through small scripts. */
-#include "formats/smtlib/script.h"
+#include "script/script.h"
 #include "tests/support.h"
 
 #define STRINGS "(declare-const x String)(declare-const y String)(declare-const z String)"

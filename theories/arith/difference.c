@@ -255,7 +255,7 @@ static bool add_edge(arith *a, bound_ref edge, bool *implied_any)
 bool difference_propagate(arith *a, bool *implied_any)
 {
     closure *c = a->closure;
-    for (; c->absorbed < a->bounds.count && !a->env->budget.stopped; c->absorbed++) {
+    for (; c->absorbed < a->bounds.count && !limits_reached(a->env); c->absorbed++) {
         const bound *b = &a->bounds.items[c->absorbed];
         if (b->kind != BOUND_ASSERTED)
             continue;

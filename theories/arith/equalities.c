@@ -213,7 +213,7 @@ static integer_progress use_lattice(hermite *h, bool with_cube, bool with_proof)
 {
     if (!pin_equalities(h, false) || !pin_equalities(h, true))
         return INTEGERS_REFINED;
-    if (h->arith->env->budget.stopped)
+    if (limits_reached(h->arith->env))
         return INTEGERS_STUCK;
     if (try_rounding(h) || (with_cube && find_cube(h))) {
         h->arith->env->counters.arith_roundings++;

@@ -1,1 +1,1 @@
-library_sources += files('../../terms/arrays.c', '../candidate.c', 'arrays.c', 'graph.c')
+library_sources += files('arrays.c', 'graph.c')

@@ -1,0 +1,126 @@
+/* Guessing a model greedily: each variable in turn takes an end of its range. */
+#include "analysis/ranges/ranges.h"
+#include "base/sort.h"
+
+enum { PLACING_TRIES = 4, STEPS_PER_UNIT = 1000000 };
+
+static int by_term(const void *a, const void *b, void *r)
+{
+    term first = node_at(r, *(const uint32_t *)a)->term;
+    term second = node_at(r, *(const uint32_t *)b)->term;
+    return (first > second) - (first < second);
+}
+
+void ranges_list_leaves(ranges *r)
+{
+    r->leaves.count = 0;
+    r->is_opaque = false;
+    for (uint32_t node = 0; node < r->nodes.count; node++) {
+        term t = node_at(r, node)->term;
+        if (node_at(r, node)->kind != NODE_LEAF || is_division_by_number(r->terms, t))
+            continue;
+        term_kind kind = kind_of(r->terms, t);
+        r->is_opaque |= kind != TERM_VAR;
+        if (kind == TERM_VAR || kind == TERM_APPLY || kind == TERM_SELECT)
+            vec_push(r->pool, &r->leaves, node);
+    }
+    sort_items(r->pool, r->leaves.items, r->leaves.count, sizeof(uint32_t), by_term, r);
+}
+
+/* A value at one side of a range, or else at the other. From an open end it goes only a
+ * short way, which leaves room for a long chain of strict comparisons. */
+static num some_value(ranges *r, uint32_t leaf, range_side side)
+{
+    arena *a = &r->numbers;
+    const range_end *ends = node_at(r, leaf)->ends;
+    if (ends[side].kind == RANGE_ENDLESS)
+        side = (range_side)!side;
+    if (ends[side].kind != RANGE_OPEN)
+        return ends[side].kind == RANGE_CLOSED ? ends[side].at : NUM_ZERO;
+    num near = num_add(a, ends[side].at, num_fraction(a, side == LOW ? 1 : -1, STEPS_PER_UNIT));
+    if (ranges_allow(r, leaf, near))
+        return near;
+    return num_div(a, num_add(a, ends[LOW].at, ends[HIGH].at), num_of(2));
+}
+
+static num wanted_value(ranges *r, uint32_t leaf, dive_aim aim)
+{
+    const range_node *n = node_at(r, leaf);
+    range_side side = aim.side;
+    if (aim.central && n->ends[LOW].kind != RANGE_ENDLESS && n->ends[HIGH].kind != RANGE_ENDLESS) {
+        num sum = num_add(&r->numbers, n->ends[LOW].at, n->ends[HIGH].at);
+        num middle = num_floor(&r->numbers, num_div(&r->numbers, sum, num_of(2)));
+        if (ranges_allow(r, leaf, middle))
+            return middle;
+    }
+    if (aim.inset && n->whole && n->at_root[side].kind == RANGE_CLOSED) {
+        num next = num_add(&r->numbers, n->at_root[side].at, num_of(side == LOW ? 1 : -1));
+        if (ranges_allow(r, leaf, next))
+            return next;
+    }
+    return some_value(r, leaf, side);
+}
+
+/* Whether the ranges allow the node this value; if so, it keeps it. */
+static bool try_value(ranges *r, uint32_t node, num wanted)
+{
+    ranges_mark mark = ranges_here(r);
+    ranges_fix(r, node, wanted);
+    if (ranges_propagate(r) && is_single(node_at(r, node)->ends))
+        return true;
+    ranges_undo(r, mark);
+    return false;
+}
+
+static bool fix_leaf(ranges *r, uint32_t leaf, dive_aim aim)
+{
+    for (uint32_t i = 0; i < PLACING_TRIES && ranges_refresh(r, leaf); i++) {
+        num wanted = wanted_value(r, leaf, aim);
+        aim.inset = aim.central = false;
+        if (try_value(r, leaf, wanted))
+            return true;
+        for (range_side s = LOW; s <= HIGH; s++)
+            if (num_equal(node_at(r, leaf)->ends[s].at, wanted) &&
+                node_at(r, leaf)->ends[s].kind == RANGE_CLOSED)
+                ranges_narrow(r, leaf, s, (range_end){wanted, RANGE_OPEN});
+    }
+    return false;
+}
+
+bool ranges_grant(ranges *r, const term_vec *wishes)
+{
+    vec_each (wish, wishes) {
+        ranges_mark mark = ranges_here(r);
+        ranges_assume(r, *wish);
+        if (!ranges_propagate(r))
+            ranges_undo(r, mark);
+    }
+    return wishes->count == 0 || ranges_sweep(r);
+}
+
+bool ranges_dive(ranges *r, dive_aim aim, uint32_t first)
+{
+    r->pool->env->counters.opt_dives++;
+    uint32_t start = 0;
+    for (uint32_t i = 0; i < r->leaves.count; i++)
+        start = r->leaves.items[i] == first ? i : start;
+    for (uint32_t i = 0; i < r->leaves.count; i++)
+        if (ranges_are_stopped(r) ||
+            !fix_leaf(r, r->leaves.items[(start + i) % r->leaves.count], aim))
+            return false;
+    return true;
+}
+
+value ranges_value(const ranges *r, uint32_t leaf)
+{
+    const range_node *n = node_at(r, leaf);
+    num at = n->ends[LOW].at;
+    return sort_of(r->terms, n->term) == SORT_BOOL ? value_bool(num_is_one(at)) : value_number(at);
+}
+
+void ranges_fill_model(const ranges *r, model *m)
+{
+    model_clear(m);
+    vec_each (leaf, &r->leaves)
+        model_set(m, node_at(r, *leaf)->term, ranges_value(r, *leaf));
+}

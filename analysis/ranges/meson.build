@@ -1,0 +1,6 @@
+library_sources += files(
+  'cycles.c',
+  'dive.c',
+  'ranges.c',
+  'read.c',
+)

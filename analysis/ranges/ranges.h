@@ -1,0 +1,213 @@
+/* Interval propagation over formulas: a range for each term that holds in all of their models.
+ *
+ * A truth value is a number in 0..1, so a conjunction is a test of a sum. Sums that differ only in
+ * scale and constant share a node. Whatever is not linear is a leaf, about which nothing is known.
+ *
+ * Ranges only ever say less than the truth, so propagation may stop anywhere. It pays for its steps
+ * from `credit`, which keeps n assumptions from costing n walks along a chain; `ranges_refresh`
+ * then fetches what one node has missed.
+ *
+ * Invariant: the parts of a node are older than it, and the `reach` of a sum is up to date.
+ */
+#ifndef SONDE_ANALYSIS_RANGES_RANGES_H
+#define SONDE_ANALYSIS_RANGES_RANGES_H
+
+#include "terms/linear.h"
+#include "terms/model.h"
+
+#define NO_NODE UINT32_MAX
+#define NO_LINK UINT32_MAX
+
+typedef enum { LOW, HIGH } range_side;
+
+typedef struct {
+    num at;
+    enum { RANGE_CLOSED, RANGE_OPEN, RANGE_ENDLESS } kind;
+} range_end;
+
+typedef enum {
+    NODE_LEAF,
+    NODE_SUM,
+    NODE_TEST,   /* whether its one part is within `passes` */
+    NODE_CHOICE, /* parts: a condition and two branches */
+    NODE_DISTINCT,
+} node_kind;
+
+/* A sum with each part at one side, and how many of those ends are infinite or open. */
+typedef struct {
+    num finite;
+    uint32_t infinite, open;
+} range_total;
+
+typedef struct {
+    range_end ends[2];
+    union {
+        range_end at_root[2]; /* of a leaf: its ends before any assumption */
+        range_total reach[2];
+        range_end passes[2];
+    };
+    term term;                       /* or NO_TERM */
+    uint32_t first_part, part_count; /* in `links` */
+    uint32_t last_use;               /* the newest link of which it is the part */
+    node_kind kind;
+    bool whole, dirty;
+} range_node;
+
+typedef struct {
+    num coefficient;
+    uint32_t owner, part;
+    uint32_t earlier_use;
+} range_link;
+
+typedef struct {
+    range_end before;
+    uint32_t node;
+    range_side side;
+} range_change;
+
+typedef struct {
+    uint32_t nodes, links, changes;
+    bool is_empty;
+} ranges_mark;
+
+typedef struct {
+    pool *pool;
+    term_store *terms;
+    arena numbers;
+    vec(range_node) nodes;
+    vec(range_link) links;
+    vec(range_change) changes;
+    index_vec queue; /* the dirty nodes */
+    map taken;       /* by a `distinct` and a value: the link that had that value last */
+    int64_t credit;
+    struct {
+        uint32_t node, changes; /* since that many changes, parts of this `distinct` have */
+        num ends[2];            /* all the integers between these */
+    } run;
+    bool is_empty;      /* there is no model */
+    bool has_lost_ends; /* which were too long to keep */
+
+    index_vec leaves; /* that a dive fixes, by term */
+    bool is_opaque;   /* some leaf is more than a variable */
+
+    term_map node_of;
+    linear sum;
+    term_vec unbuilt, facts;
+} ranges;
+
+/* A numeric term as `scale * node + offset`. A constant has a scale of 0. */
+typedef struct {
+    uint32_t node;
+    num scale, offset;
+} range_view;
+
+static inline ranges ranges_in(pool *p, term_store *ts)
+{
+    return (ranges){.pool = p,
+                    .terms = ts,
+                    .numbers = arena_in(p),
+                    .run.node = NO_NODE,
+                    .sum = linear_in(p, ts)};
+}
+
+static inline range_node *node_at(const ranges *r, uint32_t node)
+{
+    return &r->nodes.items[node];
+}
+
+static inline range_side side_times(range_side side, num coefficient)
+{
+    return (range_side)(side ^ (num_sign(coefficient) < 0));
+}
+
+static inline range_end closed_at(num at)
+{
+    return (range_end){at, RANGE_CLOSED};
+}
+
+/* The end of what lies beyond this one. */
+static inline range_end beyond(range_end end)
+{
+    return (range_end){end.at, end.kind == RANGE_OPEN ? RANGE_CLOSED : RANGE_OPEN};
+}
+
+static inline bool is_single(const range_end ends[2])
+{
+    return ends[LOW].kind == RANGE_CLOSED && ends[HIGH].kind == RANGE_CLOSED &&
+           num_equal(ends[LOW].at, ends[HIGH].at);
+}
+
+/* Such a leaf is tied to its operands by linear facts. */
+static inline bool is_division_by_number(const term_store *ts, term t)
+{
+    return (kind_of(ts, t) == TERM_INT_DIV || kind_of(ts, t) == TERM_MOD) &&
+           kind_of(ts, term_arg(ts, t, 1)) == TERM_NUMBER &&
+           !num_is_zero(term_number_value(ts, term_arg(ts, t, 1)));
+}
+
+/* ---- ranges_read.c ---- */
+
+/* Makes the formula true. Its consequences wait for `ranges_propagate` or `ranges_sweep`. */
+void ranges_assume(ranges *r, term formula);
+
+uint32_t ranges_node(ranges *r, term t);
+range_view ranges_view(ranges *r, term t);
+
+/* ---- ranges.c ---- */
+
+/* Completes the newest node, once its links have been added. */
+void ranges_connect(ranges *r);
+
+/* Does nothing unless the end says more than the one that the node has. */
+void ranges_narrow(ranges *r, uint32_t node, range_side side, range_end end);
+void ranges_fix(ranges *r, uint32_t node, num value);
+bool ranges_allow(const ranges *r, uint32_t node, num value);
+
+/* These return false if there is no model. A sweep takes time in proportion to the size. */
+bool ranges_propagate(ranges *r);
+bool ranges_refresh(ranges *r, uint32_t node);
+bool ranges_sweep(ranges *r);
+
+/* The nodes in the order in which a depth-first search along links in both directions meets them.
+ * Two passes in that order settle a chain or a tree, however its constraints were listed. */
+index_vec ranges_by_depth(ranges *r);
+
+/* Whether a limit has been reached, even if limits are paused. Propagation then ends early. */
+bool ranges_are_stopped(const ranges *r);
+
+/* Allows propagation as much work as a few sweeps take. */
+void ranges_give_credit(ranges *r);
+
+ranges_mark ranges_here(const ranges *r);
+void ranges_undo(ranges *r, ranges_mark mark);
+
+/* ---- ranges_cycles.c ---- */
+
+/* True only if the ranges of some differences contradict each other. */
+bool ranges_have_cycle(ranges *r);
+
+/* ---- ranges_dive.c ---- */
+
+/* Assumes each formula in turn that the ranges allow. False if no model is left even so. */
+bool ranges_grant(ranges *r, const term_vec *wishes);
+
+/* Fills in `leaves` and `is_opaque`. */
+void ranges_list_leaves(ranges *r);
+
+typedef struct {
+    range_side side; /* at which each leaf goes, */
+    bool inset;      /* or one step inside its end at the root, */
+    bool central;    /* or in the middle */
+} dive_aim;
+
+/* Fixes the listed leaves in turn, from `first` if that is one, and never goes back. False if it
+ * gets stuck. */
+bool ranges_dive(ranges *r, dive_aim aim, uint32_t first);
+
+/* Of a leaf that is fixed. */
+value ranges_value(const ranges *r, uint32_t leaf);
+
+/* After a dive without opaque leaves. The result may still break a formula. */
+void ranges_fill_model(const ranges *r, model *m);
+
+#endif

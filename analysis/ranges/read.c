@@ -1,0 +1,260 @@
+/* From terms to the nodes that hold their ranges. */
+#include "analysis/ranges/ranges.h"
+
+#include "analysis/conjuncts.h"
+
+enum { MAX_CONJUNCTS = 64 };
+
+/* A node, and the values of it for which a formula holds. */
+typedef struct {
+    uint32_t node;
+    range_end passes[2];
+} condition;
+
+/* The node of an operand. If it has none yet, it waits to be built and the result is NO_NODE. */
+static uint32_t operand(ranges *r, term t)
+{
+    if (!term_map_has(&r->node_of, t))
+        vec_push(r->pool, &r->unbuilt, t);
+    return term_map_get(&r->node_of, t, NO_NODE);
+}
+
+static range_node *add_node(ranges *r, node_kind kind, term t, uint32_t first_part)
+{
+    range_node n = {.term = t, .first_part = first_part, .last_use = NO_LINK, .kind = kind};
+    n.whole = t == NO_TERM || sort_of(r->terms, t) != SORT_REAL;
+    n.ends[LOW].kind = n.ends[HIGH].kind = RANGE_ENDLESS;
+    if (t != NO_TERM && sort_of(r->terms, t) == SORT_BOOL) {
+        n.ends[LOW] = closed_at(NUM_ZERO);
+        n.ends[HIGH] = closed_at(NUM_ONE);
+    }
+    if (kind == NODE_LEAF)
+        memcpy(n.at_root, n.ends, sizeof n.ends);
+    if (t != NO_TERM)
+        term_map_set(r->pool, &r->node_of, t, r->nodes.count);
+    vec_push(r->pool, &r->nodes, n);
+    return &vec_last(&r->nodes);
+}
+
+static void add_link(ranges *r, num coefficient, uint32_t part)
+{
+    vec_push(r->pool, &r->links, (range_link){num_copy(&r->numbers, coefficient), .part = part});
+}
+
+static void add_sum(ranges *r, term t, uint32_t first_part, num constant)
+{
+    range_node *n = add_node(r, NODE_SUM, t, first_part);
+    n->reach[LOW].finite = n->reach[HIGH].finite = num_copy(&r->numbers, constant);
+    ranges_connect(r);
+}
+
+static void add_test(ranges *r, term t, condition c)
+{
+    add_link(r, NUM_ONE, c.node);
+    memcpy(add_node(r, NODE_TEST, t, r->links.count - 1)->passes, c.passes, sizeof c.passes);
+    ranges_connect(r);
+}
+
+/* ---- Sums and comparisons ---- */
+
+/* Writes `a - b` as a multiple of a term that is the same for all sums of its direction, plus a
+ * constant. A constant is 0 times the term 0. */
+static term normalize(ranges *r, term a, term b, range_view *view)
+{
+    linear *sum = &r->sum;
+    linear_read(sum, a, b);
+    *view = (range_view){.offset = num_copy(&r->numbers, sum->constant)};
+    if (sum->parts.count == 0)
+        return term_int(r->terms, 0);
+    view->scale = num_copy(&r->numbers, sum->parts.items[0].coefficient);
+    if (sum->parts.count == 1)
+        return sum->parts.items[0].leaf;
+    sum->constant = NUM_ZERO;
+    linear_make_primitive(sum);
+    vec_each (part, &sum->parts)
+        if (num_sign(view->scale) < 0)
+            part->coefficient = num_neg(&sum->numbers, part->coefficient);
+    view->scale = num_div(&r->numbers, view->scale, sum->parts.items[0].coefficient);
+    return linear_to_term(sum, r->terms);
+}
+
+static bool is_comparison(const term_store *ts, term t)
+{
+    return kind_of(ts, t) == TERM_LE ||
+           (kind_of(ts, t) == TERM_EQ && sort_is_numeric(sort_of(ts, term_arg(ts, t, 0))));
+}
+
+static condition read_comparison(ranges *r, term t)
+{
+    range_view view;
+    term core = normalize(r, term_arg(r->terms, t, 0), term_arg(r->terms, t, 1), &view);
+    num scale = num_is_zero(view.scale) ? NUM_ONE : view.scale;
+    range_end root = closed_at(num_div(&r->numbers, num_neg(&r->numbers, view.offset), scale));
+    condition c = {operand(r, core), {root, root}};
+    if (kind_of(r->terms, t) == TERM_LE)
+        c.passes[side_times(LOW, scale)].kind = RANGE_ENDLESS;
+    return c;
+}
+
+/* ---- Building. Each step adds a node, or else lists the operands that it lacks. ---- */
+
+/* False, and no links, if some operand has no node yet. */
+static bool link_operands(ranges *r, term t)
+{
+    uint32_t waiting = r->unbuilt.count;
+    uint32_t arity = term_arity(r->terms, t);
+    for (uint32_t i = arity; i-- > 0;)
+        operand(r, term_arg(r->terms, t, i));
+    for (uint32_t i = 0; i < arity && r->unbuilt.count == waiting; i++)
+        add_link(r, NUM_ONE, operand(r, term_arg(r->terms, t, i)));
+    return r->unbuilt.count == waiting;
+}
+
+static void build_sum(ranges *r, term t)
+{
+    uint32_t first_part = r->links.count;
+    uint32_t waiting = r->unbuilt.count;
+    range_view view;
+    term core = normalize(r, t, NO_TERM, &view);
+    if (core != t && !num_is_zero(view.scale))
+        add_link(r, view.scale, operand(r, core));
+    vec_each (part, &r->sum.parts)
+        if (core == t)
+            add_link(r, part->coefficient, operand(r, part->leaf));
+    if (r->unbuilt.count == waiting)
+        add_sum(r, t, first_part, view.offset);
+    else
+        r->links.count = first_part;
+}
+
+/* Counts the operands that hold; for an equivalence, the first less the second. */
+static void build_connective(ranges *r, term t)
+{
+    uint32_t first_part = r->links.count;
+    term_kind kind = kind_of(r->terms, t);
+    if (!link_operands(r, t))
+        return;
+    if (kind == TERM_EQ || kind == TERM_NOT)
+        vec_last(&r->links).coefficient = NUM_MINUS_ONE;
+    add_sum(r, kind == TERM_NOT ? t : NO_TERM, first_part, num_of(kind == TERM_NOT));
+    uint32_t arity = term_arity(r->terms, t);
+    range_end least = closed_at(num_of(kind == TERM_AND ? arity : kind == TERM_OR));
+    range_end most = closed_at(num_of(kind == TERM_EQ ? 0 : arity));
+    if (kind != TERM_NOT)
+        add_test(r, t, (condition){r->nodes.count - 1, {least, most}});
+}
+
+static void build_from_operands(ranges *r, term t, node_kind kind)
+{
+    uint32_t first_part = r->links.count;
+    if (!link_operands(r, t))
+        return;
+    add_node(r, kind, t, first_part);
+    ranges_connect(r);
+}
+
+static void build_leaf(ranges *r, term t)
+{
+    term_store *ts = r->terms;
+    add_node(r, NODE_LEAF, t, r->links.count);
+    if (!is_division_by_number(ts, t))
+        return;
+    const term *args = term_args(ts, t);
+    term quotient = term_divide(ts, TERM_INT_DIV, args[0], args[1]);
+    term rest = term_sub(ts, args[0], term_mul(ts, args[1], quotient));
+    if (t != quotient)
+        vec_push(r->pool, &r->facts, term_eq(ts, t, rest));
+    rest = t == quotient ? rest : t;
+    vec_push(r->pool, &r->facts, term_le(ts, term_int(ts, 0), rest));
+    vec_push(r->pool, &r->facts, term_lt(ts, rest, term_abs(ts, args[1])));
+}
+
+static void build(ranges *r, term t)
+{
+    const term_store *ts = r->terms;
+    term_kind kind = kind_of(ts, t);
+    sort first = term_arity(ts, t) ? sort_of(ts, term_arg(ts, t, 0)) : NO_SORT;
+    if (kind == TERM_BOOL) {
+        add_sum(r, t, r->links.count, num_of(t == TRUE_TERM));
+    } else if (kind == TERM_NUMBER || kind == TERM_ADD || kind == TERM_TO_REAL ||
+               (kind == TERM_MUL && kind_of(ts, term_arg(ts, t, 0)) == TERM_NUMBER)) {
+        build_sum(r, t);
+    } else if (is_comparison(ts, t)) {
+        condition c = read_comparison(r, t);
+        if (c.node != NO_NODE)
+            add_test(r, t, c);
+    } else if (kind == TERM_NOT || kind == TERM_AND || kind == TERM_OR ||
+               (kind == TERM_EQ && first == SORT_BOOL)) {
+        build_connective(r, t);
+    } else if (kind == TERM_ITE || (kind == TERM_DISTINCT && sort_is_numeric(first))) {
+        build_from_operands(r, t, kind == TERM_ITE ? NODE_CHOICE : NODE_DISTINCT);
+    } else {
+        build_leaf(r, t);
+    }
+}
+
+static void build_all(ranges *r)
+{
+    while (r->unbuilt.count > 0) {
+        term t = vec_last(&r->unbuilt);
+        if (term_map_has(&r->node_of, t))
+            r->unbuilt.count--;
+        else
+            build(r, t);
+        r->pool->env->budget.work += 8 + term_arity(r->terms, t);
+    }
+}
+
+static uint32_t node_for(ranges *r, term t)
+{
+    operand(r, t);
+    build_all(r);
+    return operand(r, t);
+}
+
+/* ---- Facts, most of which need no node of their own ---- */
+
+static void assume_comparison(ranges *r, term t, bool truth)
+{
+    condition c = read_comparison(r, t);
+    if (c.node == NO_NODE)
+        c.node = node_for(r, vec_last(&r->unbuilt));
+    for (range_side s = LOW; s <= HIGH; s++)
+        if (c.passes[s].kind != RANGE_ENDLESS)
+            ranges_narrow(r, c.node, truth ? s : !s, truth ? c.passes[s] : beyond(c.passes[s]));
+}
+
+static void assume_facts(ranges *r)
+{
+    const term_store *ts = r->terms;
+    while (r->facts.count > 0) {
+        term t = vec_pop(&r->facts);
+        bool truth = kind_of(ts, t) != TERM_NOT;
+        t = truth ? t : term_arg(ts, t, 0);
+        if (is_comparison(ts, t) && (truth || kind_of(ts, t) == TERM_LE))
+            assume_comparison(r, t, truth);
+        else
+            ranges_fix(r, node_for(r, t), num_of(truth));
+    }
+}
+
+void ranges_assume(ranges *r, term formula)
+{
+    gather_operands(r->pool, r->terms, formula, TERM_AND, MAX_CONJUNCTS, &r->facts);
+    assume_facts(r);
+}
+
+uint32_t ranges_node(ranges *r, term t)
+{
+    uint32_t node = node_for(r, t);
+    assume_facts(r);
+    return node;
+}
+
+range_view ranges_view(ranges *r, term t)
+{
+    range_view view;
+    term core = normalize(r, t, NO_TERM, &view);
+    view.node = ranges_node(r, core);
+    return view;
+}

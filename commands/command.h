@@ -1,0 +1,174 @@
+/* What a command is, and what the program does for it.
+ *
+ * A command file defines one `command`, and commands.def lists it. `run` is called under a guard,
+ * with the limits started and Ctrl-C set to interrupt the budget. To give up, call `env_fail` or
+ * `env_fail_at`: the program writes the whole rows, shows the message (with the line and a caret if
+ * it has a place in the file read last), and exits with STATUS_BAD_INPUT for FAILURE_INPUT and
+ * FAILURE_UNSUPPORTED, or STATUS_UNDECIDED for a limit. Everything is freed with the environment.
+ */
+#ifndef SONDE_COMMANDS_COMMAND_H
+#define SONDE_COMMANDS_COMMAND_H
+
+#include "formats/rows/cell.h"
+#include "formats/rows/records.h"
+
+#include <stdio.h>
+
+typedef enum {
+    STATUS_DONE,
+    STATUS_NO_SOLUTION, /* or rows or tests that break the rules */
+    STATUS_BAD_INPUT,
+    STATUS_UNDECIDED,
+} exit_status;
+
+typedef struct {
+    const char *name;  /* "--mode", or "-n" */
+    const char *value; /* "K", choices such as "spread|uniform", or null if it takes none */
+    const char *help;
+} flag;
+
+/* Flags that several commands take. Every command takes --format, --numbers, --timeout, --memory,
+ * --stats, --option, --encoding, -e and --help. */
+enum {
+    TAKES_SEED = 1 << 0,
+    TAKES_VARS = 1 << 1,
+    TAKES_RANGE = 1 << 2,
+    TAKES_MAX_LENGTH = 1 << 3,
+};
+
+typedef struct session session;
+
+typedef struct {
+    const char *name;
+    const char *operands; /* "FILE ROWS" or "MODEL [SUITE]"; their number is checked */
+    const char *summary;  /* one line, in lower case */
+    const char *example;  /* a command line, and perhaps further lines */
+    unsigned shared_flags;
+    const flag *flags; /* ends with a null name; may be null */
+    exit_status (*run)(session *s);
+} command;
+
+/* A file in memory: all of it, or the lines that a reader of rows has in hand. */
+typedef struct {
+    const char *name;  /* for messages: the path, "<stdin>" or "<text>" */
+    const char *bytes; /* with a terminating zero */
+    size_t length;
+    const record_reader *rows; /* if not null, it has the bytes */
+} source;
+
+enum { MAX_OPERANDS = 2 };
+
+struct session {
+    env *env;
+    pool *pool;
+    term_store *terms;
+    text out; /* for standard output: append whole rows, then call `output_ready` */
+    bool out_is_terminal;
+    bool wants_stats;        /* the program prints the counters; add your own with `note` */
+    uint32_t operand_count;  /* -e TEXT counts as the first */
+    uint32_t spare_elements; /* for `session_problem` to give each list; see formats/sonde/read.h */
+
+    /* The rest is the program's own. */
+    int output;  /* the descriptor of standard output */
+    FILE *notes; /* standard error */
+    const command *command;
+    vec(struct given_flag) given;
+    struct input *inputs[MAX_OPERANDS];
+    const source *current;
+    struct table_layout *table; /* if `out` holds a table */
+    text aligned;
+    size_t ready;   /* how much of `out` is whole rows */
+    size_t written; /* bytes, so far */
+    bool has_seed, table_is_broken, shows_progress, progress_shown;
+    uint64_t seed;
+    double started, deadline, next_write, next_progress;
+};
+
+/* ---- Flags. A wrong value fails with a message that says what was expected. ---- */
+
+bool flag_given(const session *s, const char *name);
+
+/* The last value given, or null. */
+const char *flag_text(const session *s, const char *name);
+
+/* The value at the flag's `index`th use, or null; for flags that may be repeated. */
+const char *flag_text_at(const session *s, const char *name, uint32_t index);
+
+uint64_t flag_count(session *s, const char *name, uint64_t least, uint64_t greatest,
+                    uint64_t if_absent);
+num flag_number(session *s, const char *name, num if_absent);
+
+/* The position of the value among the flag's choices. */
+uint32_t flag_choice(session *s, const char *name, uint32_t if_absent);
+
+/* --seed. If there is none, the first call picks one and says so on standard error. */
+uint64_t session_seed(session *s);
+
+/* --format and --numbers. If the format is a table, what goes to `out` from now on is aligned. */
+row_style session_row_style(session *s);
+
+/* --range LOW..HIGH; by default the signed 32-bit range. */
+void session_range(session *s, num *low, num *high);
+
+/* --max-length; by default 64. */
+uint32_t session_max_length(session *s);
+
+/* --vars a,b as indices into the problem's fields, in the order given; by default all that
+ * are not auxiliary. */
+index_vec session_fields(session *s, const problem *p);
+
+/* ---- Input ---- */
+
+/* Reads an operand, once. Places in later failures and notes refer to this file. */
+const source *session_read(session *s, uint32_t operand);
+
+/* The same for the second operand as a stream of records; see `record_reader_new`. */
+record_reader *session_records(session *s, const char *const *expected, uint32_t expected_count);
+
+/* Tells what `record_reader_skipped` gave for the second operand, unless that is null. */
+void note_skipped(session *s, const char *skipped);
+
+/* Whether an operand's name ends like this: ".lus". */
+bool operand_has_suffix(const session *s, uint32_t operand, const char *suffix);
+
+/* The first operand as a problem in either language, over the session's terms. */
+problem *session_problem(session *s);
+
+/* For one of `count` worker threads: a fresh environment with the session's options and deadline
+ * and a share of its memory, which Ctrl-C interrupts too. Call both from the main thread; closing
+ * adds its counters to the session's. */
+env *worker_open(session *s, uint32_t count);
+void worker_close(session *s, env *worker);
+
+/* After `session_problem`, the same problem again with its own terms, in a pool of another
+ * environment. Only reads the session, so threads may call it at once, each under its own guard. */
+problem *session_problem_again(const session *s, pool *p);
+
+/* ---- Output. Main thread only. A closed pipe ends the program quietly. ---- */
+
+/* Says that `out` ends with a whole row. Writes it once there is enough, or it has waited long. */
+void output_ready(session *s);
+
+/* Writes all of `out`, but for the lines that a table holds back to measure its columns. */
+void output_flush(session *s);
+
+/* Writes those too. The next line is the header of a new table. */
+void output_end_table(session *s);
+
+/* Flushes `out`, then writes these bytes; for blocks that a worker has formatted. */
+void output_write(session *s, const char *bytes, size_t length);
+
+/* A line on standard error, after "sonde: ". Control characters other than newlines are escaped. */
+void note(session *s, const char *format, ...) PRINTF_LIKE(2);
+
+/* The same without the prefix, for the further lines of a report. */
+void note_line(session *s, const char *format, ...) PRINTF_LIKE(2);
+
+/* A note with the file, line and column, the line's text and a caret. */
+void note_at(session *s, place where, const char *format, ...) PRINTF_LIKE(3);
+
+/* On a terminal, once the work has taken a while, keeps a line such as "1200 of 5000 rows" on
+ * standard error. A `total` of 0 means unknown. Reads the clock, so call it once per block. */
+void progress(session *s, uint64_t done, uint64_t total, const char *unit);
+
+#endif

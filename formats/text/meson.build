@@ -1,0 +1,4 @@
+library_sources += files(
+  'scanner.c',
+  'window.c',
+)

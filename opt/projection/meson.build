@@ -1,0 +1,6 @@
+library_sources += files(
+  'domain.c',
+  'eliminate.c',
+  'pumping.c',
+  'region.c',
+)

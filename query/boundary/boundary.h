@@ -1,0 +1,68 @@
+/* A few valid rows that together touch every edge of a problem.
+ *
+ * Each edge is a *goal*. The goals of each independent group are packed into rows greedily, and
+ * the rows of all groups are then laid side by side.
+ */
+#ifndef SONDE_QUERY_BOUNDARY_BOUNDARY_H
+#define SONDE_QUERY_BOUNDARY_BOUNDARY_H
+
+#include "opt/optimizer.h"
+
+typedef enum {
+    /* About `slot`, or about its length if it is a string. */
+    EDGE_LEAST,
+    EDGE_GREATEST,
+    EDGE_ABOVE_LEAST,
+    EDGE_BELOW_GREATEST,
+    EDGE_RANGE_LOW, /* it has no least value */
+    EDGE_RANGE_HIGH,
+    EDGE_BELOW_HOLE,
+    EDGE_ABOVE_HOLE,
+    EDGE_ZERO,
+    EDGE_BELOW_ZERO,
+    EDGE_ABOVE_ZERO,
+
+    /* About `slot`. */
+    EDGE_VALUE, /* a truth value, a label, a constructor or a string literal */
+    EDGE_OTHER_STRING,
+    EDGE_FIRST_STRING,
+    EDGE_LAST_STRING,
+    EDGE_MONTH_START,
+    EDGE_MONTH_END,
+    EDGE_FEBRUARY_END,
+    EDGE_LEAP_DAY,
+    EDGE_YEAR_START,
+    EDGE_YEAR_END,
+
+    /* About the formula `subject`, which holds in the row; it or its negation is part of
+     * `constraint`. */
+    EDGE_TIGHT,
+    EDGE_TIGHT_BEYOND, /* from the side on which the constraint does not need it */
+    EDGE_DISJUNCT,
+    EDGE_BRANCH,
+} edge_kind;
+
+typedef struct {
+    edge_kind kind;
+    term formula; /* holds in a row that meets the goal */
+    term fixes;   /* a term to which the formula gives one value, or NO_TERM */
+    uint32_t slot, constraint;
+    term subject;     /* for EDGE_VALUE the value, unless `ordinal` is a constructor */
+    uint32_t ordinal; /* counts the constraint's comparisons, disjuncts or branches from 1 */
+    bool optional;    /* it is dropped if it cannot be met */
+    answer met;       /* ANSWER_UNSAT if no valid row meets it */
+    uint32_t row;     /* the first that meets it */
+} edge;
+
+typedef struct {
+    answer answer;
+    const char *reason; /* why the answer is unknown or goals may be missing; or null */
+    vec(edge) edges;
+    vec(const value *) rows;
+    index_vec many_holes; /* slots of which only the first holes are goals */
+} boundary;
+
+/* Everything in the result lives in `p`. The order's direction is ignored. */
+boundary boundary_find(pool *p, const problem *pr, const value_order *order);
+
+#endif

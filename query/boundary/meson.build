@@ -1,0 +1,5 @@
+library_sources += files(
+  'boundary.c',
+  'constraint_goals.c',
+  'slot_goals.c',
+)

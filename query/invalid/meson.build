@@ -1,0 +1,4 @@
+library_sources += files(
+  'cases.c',
+  'invalid.c',
+)

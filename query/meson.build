@@ -1,0 +1,3 @@
+library_sources += files('conflict.c', 'judge.c', 'reasons.c')
+subdir('boundary')
+subdir('invalid')

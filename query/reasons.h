@@ -1,0 +1,24 @@
+/* In words: why a boundary row is there, and what an invalid row breaks. */
+#ifndef SONDE_QUERY_REASONS_H
+#define SONDE_QUERY_REASONS_H
+
+#include "base/map.h"
+#include "query/boundary/boundary.h"
+#include "query/invalid/invalid.h"
+#include "terms/linear.h"
+
+typedef struct {
+    const problem *problem;
+    map slot_of; /* by variable */
+    linear sum;
+} wording;
+
+wording wording_for(pool *p, const problem *pr);
+
+/* "seats at its greatest" */
+void edge_write(text *out, const wording *w, const edge *e);
+
+/* "seats too high"; it does not name the constraint. */
+void breach_write(text *out, wording *w, const breach *b);
+
+#endif

@@ -1,0 +1,8 @@
+library_sources += files(
+  'check.c',
+  'options.c',
+  'queries.c',
+  'script.c',
+  'settings.c',
+  'tactics.c',
+)

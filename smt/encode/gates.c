@@ -1,0 +1,164 @@
+#include "smt/encode/gates.h"
+
+#include "base/sort.h"
+
+typedef enum { GATE_AND, GATE_SAME, GATE_ITE } gate_kind;
+
+enum { OUTPUT_AT, KIND_AT, COUNT_AT, INPUTS_AT };
+
+static uint64_t hash_gate(uint32_t kind, const literal *inputs, uint32_t count)
+{
+    return hash_mix(hash_bytes(inputs, count * sizeof *inputs), kind);
+}
+
+/* Finds the gate's output, or makes one and returns true: its clauses are then due. */
+static bool is_new_gate(gates *g, gate_kind kind, const literal *inputs, uint32_t count,
+                        literal *output)
+{
+    uint64_t hash = hash_gate(kind, inputs, count);
+    map_cursor candidates = map_find(&g->by_hash, hash);
+    for (uint32_t at; (at = map_next(&candidates)) != MAP_NONE;) {
+        const uint32_t *known = g->store.items + at;
+        *output = known[OUTPUT_AT];
+        if (known[KIND_AT] == kind && known[COUNT_AT] == count &&
+            memcmp(known + INPUTS_AT, inputs, count * sizeof *inputs) == 0)
+            return false;
+    }
+    *output = literal_of(sat_new_var(g->core));
+    map_add(g->pool, &g->by_hash, hash, g->store.count);
+    vec_push(g->pool, &g->store, *output);
+    vec_push(g->pool, &g->store, kind);
+    vec_push(g->pool, &g->store, count);
+    vec_append(g->pool, &g->store, inputs, count);
+    return true;
+}
+
+/* Gates are made at the root, where a value is for good. */
+static literal folded(const gates *g, literal l)
+{
+    truth fixed = sat_truth(g->core, l);
+    if (fixed == TRUTH_UNKNOWN)
+        return l;
+    return fixed == TRUTH_TRUE ? LITERAL_TRUE : LITERAL_FALSE;
+}
+
+static void add_binary(gates *g, literal a, literal b)
+{
+    sat_add_clause(g->core, (literal[]){a, b}, 2);
+}
+
+static void add_ternary(gates *g, literal a, literal b, literal c)
+{
+    sat_add_clause(g->core, (literal[]){a, b, c}, 3);
+}
+
+literal gate_and(gates *g, literal *inputs, uint32_t count)
+{
+    sort_indices(inputs, count);
+    uint32_t size = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        literal l = folded(g, inputs[i]);
+        literal previous = size > 0 ? inputs[size - 1] : LITERAL_TRUE;
+        if (l == LITERAL_FALSE || l == negate(previous))
+            return LITERAL_FALSE;
+        if (l != LITERAL_TRUE && l != previous)
+            inputs[size++] = l;
+    }
+    if (size < 2)
+        return size ? inputs[0] : LITERAL_TRUE;
+
+    literal output;
+    if (is_new_gate(g, GATE_AND, inputs, size, &output)) {
+        for (uint32_t i = 0; i < size; i++) {
+            add_binary(g, negate(output), inputs[i]);
+            inputs[i] = negate(inputs[i]);
+        }
+        inputs[size] = output;
+        sat_add_clause(g->core, inputs, size + 1);
+    }
+    return output;
+}
+
+literal gate_both(gates *g, literal a, literal b)
+{
+    return gate_and(g, (literal[3]){a, b}, 2);
+}
+
+literal gate_same(gates *g, literal a, literal b)
+{
+    a = folded(g, a);
+    b = folded(g, b);
+    literal flip = (a ^ b) & 1;
+    literal low = literal_of(var_of(a < b ? a : b));
+    literal high = literal_of(var_of(a < b ? b : a));
+    if (low == high)
+        return LITERAL_TRUE ^ flip;
+    if (low == LITERAL_TRUE)
+        return high ^ flip;
+
+    literal output;
+    if (is_new_gate(g, GATE_SAME, (literal[]){low, high}, 2, &output))
+        for (literal x = 0; x < 2; x++)
+            for (literal y = 0; y < 2; y++)
+                add_ternary(g, low ^ x, high ^ y, output ^ x ^ y);
+    return output ^ flip;
+}
+
+/* Within a branch, the condition is known. */
+static literal given(literal condition, literal branch)
+{
+    return var_of(branch) == var_of(condition) ? LITERAL_TRUE ^ branch ^ condition : branch;
+}
+
+literal gate_ite(gates *g, literal condition, literal then, literal otherwise)
+{
+    literal c = folded(g, condition);
+    if (var_of(c) == 0)
+        return c == LITERAL_TRUE ? then : otherwise;
+    literal a = folded(g, is_negated(c) ? otherwise : then);
+    literal b = folded(g, is_negated(c) ? then : otherwise);
+    c = literal_of(var_of(c));
+    a = given(c, a);
+    b = given(negate(c), b);
+    if (var_of(a) == var_of(b))
+        return a == b ? a : gate_same(g, c, a);
+    if (var_of(a) == 0)
+        return gate_both(g, negate(c), b ^ negate(a)) ^ negate(a);
+    if (var_of(b) == 0)
+        return gate_both(g, c, a ^ negate(b)) ^ negate(b);
+
+    literal flip = a & 1;
+    a ^= flip;
+    b ^= flip;
+    literal output;
+    if (is_new_gate(g, GATE_ITE, (literal[]){c, a, b}, 3, &output)) {
+        for (literal x = 0; x < 2; x++) {
+            add_ternary(g, negate(c), a ^ x, negate(output) ^ x);
+            add_ternary(g, c, b ^ x, negate(output) ^ x);
+        }
+    }
+    return output ^ flip;
+}
+
+void gates_equate(gates *g, literal a, literal b)
+{
+    if (a == b)
+        return;
+    add_binary(g, negate(a), b);
+    add_binary(g, a, negate(b));
+}
+
+void gates_push(gates *g)
+{
+    vec_push(g->pool, &g->scopes, g->store.count);
+}
+
+void gates_pop(gates *g)
+{
+    uint32_t kept = vec_pop(&g->scopes);
+    for (uint32_t at = kept; at < g->store.count; at += INPUTS_AT + g->store.items[at + COUNT_AT]) {
+        const uint32_t *gate = g->store.items + at;
+        map_remove(&g->by_hash, hash_gate(gate[KIND_AT], gate + INPUTS_AT, gate[COUNT_AT]), at);
+    }
+    g->store.count = kept;
+}

@@ -1,0 +1,192 @@
+/* From formulas to literals and clauses. */
+#include "analysis/conjuncts.h"
+#include "smt/engine.h"
+
+/* ---- Formulas ---- */
+
+/* The literal of an operand. If it has none yet, it goes on the stack and the result is ABSENT. */
+static literal operand(engine *e, term t)
+{
+    bool negated = kind_of(e->terms, t) == TERM_NOT;
+    if (negated)
+        t = term_arg(e->terms, t, 0);
+    literal l = scoped_get(&e->literals, t);
+    if (l != ABSENT)
+        return l ^ negated;
+    vec_push(e->pool, &e->formula_stack, t);
+    return ABSENT;
+}
+
+/* A nested conjunction that has a literal already is not opened. */
+static void list_conjuncts(engine *e, signed_term whole, index_vec *conjuncts)
+{
+    uint32_t limit = (uint32_t)e->env->options.flatten;
+    gather_conjuncts(e->pool, e->terms, whole, limit, &e->literals, conjuncts);
+}
+
+static literal try_conjunction(engine *e, signed_term whole)
+{
+    literal_vec *inputs = &e->inputs;
+    list_conjuncts(e, whole, inputs);
+    uint32_t stack_size = e->formula_stack.count;
+    for (uint32_t i = inputs->count; i-- > 0;)
+        inputs->items[i] = operand(e, inputs->items[i] >> 1) ^ (inputs->items[i] & 1);
+    if (e->formula_stack.count > stack_size)
+        return ABSENT;
+    vec_reserve(e->pool, inputs, (size_t)inputs->count + 1);
+    return gate_and(&e->gates, inputs->items, inputs->count);
+}
+
+static literal try_ite(engine *e, const term *args)
+{
+    literal condition = operand(e, args[0]);
+    if (condition == ABSENT)
+        return ABSENT;
+    if (sat_truth(e->core, condition) != TRUTH_UNKNOWN)
+        return operand(e, args[sat_truth(e->core, condition) == TRUTH_TRUE ? 1 : 2]);
+    literal otherwise = operand(e, args[2]);
+    literal then = operand(e, args[1]);
+    if (then == ABSENT || otherwise == ABSENT)
+        return ABSENT;
+    return gate_ite(&e->gates, condition, then, otherwise);
+}
+
+static literal try_equivalence(engine *e, const term *args)
+{
+    literal right = operand(e, args[1]);
+    literal left = operand(e, args[0]);
+    return left == ABSENT || right == ABSENT ? ABSENT : gate_same(&e->gates, left, right);
+}
+
+static literal graph_literal(engine *e, term atom)
+{
+    enode n = encode_node(e, atom);
+    return egraph_literal(e->graph, n);
+}
+
+static literal try_comparison(engine *e, term t)
+{
+    linear_read(&e->sum, term_arg(e->terms, t, 0), term_arg(e->terms, t, 1));
+    term lifted = lift_comparison(e, t);
+    bool is_token = lifted == NO_TERM && is_token_equation(e, t);
+    literal l;
+    if (is_token)
+        l = graph_literal(e, t);
+    else
+        l = lifted == NO_TERM ? encode_comparison(e, t) : operand(e, lifted);
+    if (l == ABSENT || kind_of(e->terms, t) != TERM_EQ)
+        return l;
+    vec_push(e->pool, &e->equations, t);
+    if (!is_token && lifted == NO_TERM)
+        scoped_set(e->pool, &e->measured, t, 0);
+    return l;
+}
+
+static term all_pairs_differ(engine *e, term distinct)
+{
+    const term *args = term_args(e->terms, distinct);
+    term_vec pairs = {0};
+    for (uint32_t i = 0; i < term_arity(e->terms, distinct); i++)
+        for (uint32_t j = 0; j < i; j++)
+            vec_push(e->pool, &pairs, term_ne(e->terms, args[j], args[i]));
+    term all = term_all(e->terms, pairs.items, pairs.count);
+    vec_free(e->pool, &pairs);
+    return all;
+}
+
+/* The formula's literal, or ABSENT after putting what it needs first on the stack. */
+static literal try_formula(engine *e, term t)
+{
+    const term_store *ts = e->terms;
+    if (is_graph_atom(e, t))
+        return graph_literal(e, t);
+    switch (kind_of(ts, t)) {
+    case TERM_VAR:
+        note_variable(e, t);
+        return literal_of(sat_new_var(e->core));
+    case TERM_NOT:
+        return operand(e, t);
+    case TERM_AND:
+        return try_conjunction(e, t << 1);
+    case TERM_OR: {
+        literal none = try_conjunction(e, t << 1 | 1);
+        return none == ABSENT ? ABSENT : negate(none);
+    }
+    case TERM_ITE:
+        return try_ite(e, term_args(ts, t));
+    case TERM_DISTINCT:
+        return operand(e, all_pairs_differ(e, t));
+    default:
+        if (sort_of(ts, term_arg(ts, t, 0)) == SORT_BOOL)
+            return try_equivalence(e, term_args(ts, t));
+        return try_comparison(e, t);
+    }
+}
+
+literal encode_formula(engine *e, term formula)
+{
+    if (!scoped_has(&e->literals, formula))
+        vec_push(e->pool, &e->formula_stack, formula);
+    while (e->formula_stack.count > 0) {
+        term t = vec_last(&e->formula_stack);
+        if (!scoped_has(&e->literals, t)) {
+            literal l = try_formula(e, t);
+            env_charge(e->env, 4);
+            if (l == ABSENT)
+                continue;
+            scoped_set(e->pool, &e->literals, t, l);
+        }
+        e->formula_stack.count--;
+    }
+    return scoped_get(&e->literals, formula);
+}
+
+/* ---- Facts, which need no literal of their own ---- */
+
+/* Adds the clause: not guard, or not all of the conjunction. */
+static void forbid(engine *e, signed_term conjunction, literal guard)
+{
+    literal_vec clause = {0};
+    list_conjuncts(e, conjunction, &clause);
+    vec_each (part, &clause)
+        *part = negate(encode_formula(e, *part >> 1) ^ (*part & 1));
+    vec_push(e->pool, &clause, negate(guard));
+    sat_add_clause(e->core, clause.items, clause.count);
+    vec_free(e->pool, &clause);
+}
+
+/* Terms differ if a function maps them to different constants. Equality reasoning then finds the
+ * few pairs that matter. */
+static void require_injection(engine *e, term distinct, literal guard)
+{
+    term_store *ts = e->terms;
+    const term *args = term_args(ts, distinct);
+    sort domain = sort_of(ts, args[0]);
+    for (uint32_t i = 0; i < term_arity(ts, distinct); i++)
+        domain = sort_of(ts, args[i]) == SORT_REAL ? SORT_REAL : domain;
+    sort tags = sort_declare(ts, SORT_KIND_DECLARED, "Tag");
+    term tag_of = term_var(ts, sort_function(ts, &domain, 1, tags), NULL);
+    for (uint32_t i = 0; i < term_arity(ts, distinct); i++) {
+        term tagged = term_eq(ts, term_apply(ts, tag_of, &args[i]), term_element(ts, tags, i));
+        sat_add_clause(e->core, (literal[]){negate(guard), encode_formula(e, tagged)}, 2);
+    }
+}
+
+static void require(engine *e, signed_term fact, literal guard)
+{
+    const term_store *ts = e->terms;
+    if (kind_of(ts, fact >> 1) == TERM_DISTINCT && !(fact & 1) &&
+        term_arity(ts, fact >> 1) > (uint32_t)e->env->options.pairwise_distinct)
+        require_injection(e, fact >> 1, guard);
+    else
+        forbid(e, fact ^ 1, guard);
+}
+
+void encode_fact(engine *e, term formula, literal guard)
+{
+    index_vec conjuncts = {0};
+    list_conjuncts(e, with_sign(e->terms, formula, false), &conjuncts);
+    vec_each (part, &conjuncts)
+        require(e, *part, guard);
+    vec_free(e->pool, &conjuncts);
+}

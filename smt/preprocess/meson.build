@@ -1,0 +1,6 @@
+library_sources += files(
+  'common_equalities.c',
+  'ite_ranges.c',
+  'simplify.c',
+  'symmetry.c',
+)

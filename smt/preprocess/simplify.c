@@ -1,0 +1,202 @@
+#include "smt/preprocess/simplify.h"
+
+#include "terms/build.h"
+#include "terms/strings.h"
+
+/* ---- Rewriting ---- */
+
+static term result_of(const simplifier *s, term t)
+{
+    return scoped_get(&s->results, t);
+}
+
+static bool is_done(const simplifier *s, term t)
+{
+    return scoped_has(&s->results, t);
+}
+
+static void finish(simplifier *s, term t, term result)
+{
+    if (!is_done(s, t))
+        scoped_set(s->pool, &s->results, t, result);
+}
+
+static bool is_long_sum(simplifier *s, term t)
+{
+    if (!sort_is_numeric(sort_of(s->terms, t)) || kind_of(s->terms, t) == TERM_ITE)
+        return false;
+    linear_read(&s->sum, t, NO_TERM);
+    return s->sum.parts.count > (uint32_t)s->pool->env->options.substitute_sum;
+}
+
+/* Each comparison reads its sums to the bottom, so a deep nest of few leaves, such as a counter, is
+ * made flat now and then. A nest of many leaves passes that depth only once. */
+static term keep_shallow(simplifier *s, term t)
+{
+    enum { DEEP_SUM = 32 };
+    term_store *ts = s->terms;
+    if (kind_of(ts, t) != TERM_ADD && kind_of(ts, t) != TERM_MUL)
+        return t;
+    uint32_t depth = 0;
+    for (uint32_t i = 0; i < term_arity(ts, t); i++) {
+        term operand = term_arg(ts, t, i);
+        uint32_t below = term_map_get(&s->depths, operand, 0) + (term_arity(ts, operand) > 0);
+        depth = below > depth ? below : depth;
+    }
+    if (depth == DEEP_SUM && !is_long_sum(s, t))
+        return term_coerce(ts, linear_to_term(&s->sum, ts), sort_of(ts, t));
+    if (depth > 0)
+        term_map_set(s->pool, &s->depths, t, depth);
+    return t;
+}
+
+/* A variable waits for its definition. Meeting it again meanwhile reveals a cycle, and then it
+ * stands for itself. */
+static term visit_variable(simplifier *s, walk_frame *frame)
+{
+    term x = frame->term;
+    if (frame->next_arg != NO_TERM) {
+        if (is_long_sum(s, result_of(s, frame->next_arg)))
+            finish(s, x, x);
+        if (!is_done(s, x)) {
+            vec_push(s->pool, &s->eliminated, (elimination){x, frame->next_arg});
+            finish(s, x, result_of(s, frame->next_arg));
+            s->pool->env->counters.substituted++;
+        }
+        return NO_TERM;
+    }
+    frame->next_arg = term_map_get(&s->candidates, x, NO_TERM);
+    term_map_unset(&s->candidates, x);
+    if (frame->next_arg == NO_TERM)
+        finish(s, x, x);
+    return frame->next_arg;
+}
+
+/* Returns an operand to be simplified first, or NO_TERM once the term itself is done. */
+static term visit_application(simplifier *s, walk_frame *frame)
+{
+    term t = frame->term;
+    const term *args = term_args(s->terms, t);
+    uint32_t arity = term_arity(s->terms, t);
+    for (; frame->next_arg < arity; frame->next_arg++)
+        if (!is_done(s, args[frame->next_arg]))
+            return args[frame->next_arg];
+    vec_reserve(s->pool, &s->args, arity);
+    bool changed = false;
+    for (uint32_t i = 0; i < arity; i++) {
+        s->args.items[i] = result_of(s, args[i]);
+        changed |= s->args.items[i] != args[i];
+    }
+    s->has_met_functions |=
+        kind_of(s->terms, t) >= TERM_APPLY && kind_of(s->terms, t) < TERM_STRING_OP;
+    env_charge(s->pool->env, 2 + arity);
+    term result = keep_shallow(s, changed ? term_rebuild(s->terms, t, s->args.items) : t);
+    finish(s, t, s->pool->env->options.lift_ite ? decide_by_ranges(&s->ranges, result) : result);
+    return NO_TERM;
+}
+
+term simplify(simplifier *s, term t)
+{
+    if (!is_done(s, t))
+        vec_push(s->pool, &s->stack, (walk_frame){t, 0});
+    while (s->stack.count > 0) {
+        walk_frame *top = &vec_last(&s->stack);
+        term needed = kind_of(s->terms, top->term) == TERM_VAR ? visit_variable(s, top)
+                                                               : visit_application(s, top);
+        if (needed == NO_TERM)
+            s->stack.count--;
+        else if (!is_done(s, needed))
+            vec_push(s->pool, &s->stack, (walk_frame){needed, 0});
+    }
+    return result_of(s, t);
+}
+
+/* ---- Finding definitions ---- */
+
+/* Appends the conjuncts of a formula in the order in which they were written, each once. */
+static void split_conjuncts(simplifier *s, term formula, term_vec *conjuncts)
+{
+    term_store *ts = s->terms;
+    s->args.count = 0;
+    vec_push(s->pool, &s->args, formula);
+    while (s->args.count > 0) {
+        term t = vec_pop(&s->args);
+        env_charge(ts->env, 2);
+        if (t == TRUE_TERM || term_map_has(&s->visited, t))
+            continue;
+        term_map_set(s->pool, &s->visited, t, 0);
+        bool negated = kind_of(ts, t) == TERM_NOT;
+        term inner = negated ? term_arg(ts, t, 0) : t;
+        if (kind_of(ts, inner) != (negated ? TERM_OR : TERM_AND)) {
+            vec_push(s->pool, conjuncts, t);
+            continue;
+        }
+        for (uint32_t i = term_arity(ts, inner); i-- > 0;) {
+            term arg = term_arg(ts, inner, i);
+            vec_push(s->pool, &s->args, negated ? term_not(ts, arg) : arg);
+        }
+    }
+}
+
+static bool propose(simplifier *s, term x, term t)
+{
+    term_store *ts = s->terms;
+    if (kind_of(ts, x) != TERM_VAR || is_done(s, x) || term_map_has(&s->candidates, x) ||
+        (sort_of(ts, x) == SORT_INT && sort_of(ts, t) == SORT_REAL))
+        return false;
+    /* Regular expressions have no other way to get a value. */
+    if (!s->pool->env->options.substitute && sort_of(ts, x) != SORT_REGEX)
+        return false;
+    term_map_set(s->pool, &s->candidates, x, term_coerce(ts, t, sort_of(ts, x)));
+    return true;
+}
+
+static bool is_equation(const term_store *ts, term t)
+{
+    return kind_of(ts, t) == TERM_EQ ||
+           (kind_of(ts, t) == TERM_STRING_OP && term_data(ts, t) == STRING_SAME_REGEX);
+}
+
+/* Of two variables the newer is eliminated, which in an unrolled model is that of the later step.
+ */
+static void propose_definition(simplifier *s, term fact)
+{
+    term_store *ts = s->terms;
+    if (is_equation(ts, fact)) {
+        const term *sides = term_args(ts, fact);
+        if (!propose(s, sides[1], sides[0]))
+            propose(s, sides[0], sides[1]);
+    } else if (kind_of(ts, fact) == TERM_NOT) {
+        propose(s, term_arg(ts, fact, 0), FALSE_TERM);
+    } else {
+        propose(s, fact, TRUE_TERM);
+    }
+}
+
+void simplify_assertions(simplifier *s, const term *assertions, uint32_t count, term_vec *result)
+{
+    term_vec facts = {0};
+    term_map_clear(&s->visited);
+    for (uint32_t i = 0; i < count; i++)
+        split_conjuncts(s, assertions[i], &facts);
+    vec_each (fact, &facts)
+        propose_definition(s, *fact);
+    term_map_clear(&s->visited);
+    vec_each (fact, &facts)
+        split_conjuncts(s, simplify(s, *fact), result);
+    vec_free(s->pool, &facts);
+}
+
+void simplifier_push(simplifier *s)
+{
+    scoped_map_push(s->pool, &s->results);
+    ite_ranges_push(&s->ranges);
+    vec_push(s->pool, &s->scopes, s->eliminated.count);
+}
+
+void simplifier_pop(simplifier *s)
+{
+    scoped_map_pop(&s->results);
+    ite_ranges_pop(&s->ranges);
+    s->eliminated.count = vec_pop(&s->scopes);
+}
