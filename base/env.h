@@ -164,4 +164,33 @@ static inline bool env_spend_unpaused(env *e, uint64_t ticks)
     return is_reached;
 }
 
+/* After a limit was reached: "timeout", "work limit", "conflict limit" or "interrupted". */
+static inline const char *limits_reason(const env *e)
+{
+    return budget_reason(&e->budget);
+}
+
+/* ---- Quotas. A quota is a tighter limit on one piece of work that is optional, or takes turns
+ * with another. Spending it stops only the code that looks at it. All zeros is no limit. ---- */
+
+typedef struct {
+    uint64_t end; /* a value of `budget.work`, or 0 */
+} work_quota;
+
+/* This many ticks from now on; 0 means no limit. */
+static inline work_quota quota_of(const env *e, uint64_t ticks)
+{
+    return (work_quota){ticks > 0 ? e->budget.work + ticks : 0};
+}
+
+static inline work_quota quota_tighter(work_quota a, work_quota b)
+{
+    return a.end == 0 || (b.end != 0 && b.end < a.end) ? b : a;
+}
+
+static inline bool quota_is_spent(const env *e, work_quota q)
+{
+    return q.end != 0 && e->budget.work >= q.end;
+}
+
 #endif

@@ -14,7 +14,6 @@ enum {
     MAX_VALUE_BITS =
         1024,           /* beyond those of the start; past this a descent is taken never to end */
     SQUARING_BITS = 32, /* jumps longer than this are squared, not doubled */
-    FIRST_SURVEY = 8,   /* the step after which the region is first looked at */
     SURVEY_WORK = 1 << 20,
     CLOSER_TRIES = 4,
     MIN_HORIZON_BITS = 128,
@@ -263,7 +262,8 @@ optimum optimizer_descend(optimizer *o, term t, num known)
         if (s.unbounded || steps < (uint32_t)o->env->options.opt_steps)
             continue;
         s.gain = num_max(last_gain, num_sub(s.numbers, before, s.best));
-        bool is_survey_due = steps >= FIRST_SURVEY && (steps & (steps - 1)) == 0;
+        bool is_survey_due =
+            steps >= (uint32_t)o->env->options.opt_project_after && (steps & (steps - 1)) == 0;
         if (!jump(&s) || (!s.unbounded && is_survey_due && !survey(&s)) ||
             (!s.unbounded && !may_end(&s, known)))
             return unproved(&s, known);

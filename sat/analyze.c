@@ -5,19 +5,24 @@
 
 #include <assert.h>
 
+static literal true_literal_of(const sat *s, bool_var v)
+{
+    return negate_if(literal_of(v), sat_truth(s, literal_of(v)) == TRUTH_FALSE);
+}
+
 /* The false literals that made a variable take its value. Valid until the next call. */
 literal_span antecedents(sat *s, bool_var v)
 {
-    const variable *info = &s->variables.items[v];
+    const sat_variable *info = &s->variables.items[v];
     if (info->cause == BY_BINARY)
-        return (literal_span){&info->reason, 1};
+        return (literal_span){&info->partner, 1};
     if (info->cause == BY_CLAUSE) {
         const clause *c = clause_at(s, info->reason);
         return (literal_span){c->literals + 1, c->size - 1};
     }
     assert(info->cause >= BY_THEORY);
     const theory *t = &s->theories[info->cause - BY_THEORY];
-    literal implied = literal_of(v) ^ (sat_truth(s, literal_of(v)) == TRUTH_FALSE);
+    literal implied = true_literal_of(s, v);
     s->explanation.count = 0;
     t->methods->explain(t->self, implied, info->reason, &s->explanation);
     vec_each (l, &s->explanation) {
@@ -77,7 +82,7 @@ static uint32_t resolve_with(sat *s, literal_span reason)
     uint32_t current = 0;
     for (uint32_t i = 0; i < reason.count; i++) {
         literal l = reason.items[i];
-        const variable *v = variable_of(s, l);
+        const sat_variable *v = variable_of(s, l);
         if (v->mark || v->level == 0)
             continue;
         set_mark(s, var_of(l), IN_CLAUSE);
@@ -98,7 +103,7 @@ static void derive_asserting_clause(sat *s)
     uint32_t open = resolve_with(s, (literal_span){s->conflict.items, s->conflict.count});
     for (uint32_t at = s->trail.count;;) {
         literal l = s->trail.items[--at];
-        const variable *v = variable_of(s, l);
+        const sat_variable *v = variable_of(s, l);
         if (!v->mark)
             continue;
         if (--open == 0) {
@@ -113,9 +118,7 @@ static void derive_asserting_clause(sat *s)
 
 /* ---- Minimisation ---- */
 
-/* On the stack `pending`, a negated literal stands for a variable whose antecedents are above it.
- */
-static bool may_be_removable(const sat *s, const variable *v)
+static bool may_be_removable(const sat *s, const sat_variable *v)
 {
     return v->mark != NEEDED && v->cause != BY_DECISION &&
            s->level_stamps.items[v->level] == s->stamp &&
@@ -127,7 +130,7 @@ static bool push_antecedents(sat *s, bool_var v)
     literal_span reason = antecedents(s, v);
     s->env->budget.work += reason.count;
     for (uint32_t i = 0; i < reason.count; i++) {
-        const variable *info = variable_of(s, reason.items[i]);
+        const sat_variable *info = variable_of(s, reason.items[i]);
         if (info->level == 0 || info->mark == IN_CLAUSE || info->mark == REMOVABLE)
             continue;
         if (!may_be_removable(s, info))
@@ -137,7 +140,8 @@ static bool push_antecedents(sat *s, bool_var v)
     return true;
 }
 
-/* Whether the other literals of the learned clause imply this one's. */
+/* Whether the other literals of the learned clause imply this one. On the stack `pending`, a
+ * negated literal stands for a variable whose antecedents are above it. */
 static bool is_removable(sat *s, literal l)
 {
     if (!may_be_removable(s, variable_of(s, l)))
@@ -226,13 +230,12 @@ void explain_failed_assumption(sat *s, literal assumption)
     for (uint32_t next = 0; next < s->marked.count; next++) {
         bool_var v = s->marked.items[next];
         if (s->variables.items[v].cause == BY_DECISION) {
-            literal l = literal_of(v);
-            vec_push(s->pool, &s->core, sat_truth(s, l) == TRUTH_TRUE ? l : negate(l));
+            vec_push(s->pool, &s->core, true_literal_of(s, v));
             continue;
         }
         literal_span reason = antecedents(s, v);
         for (uint32_t i = 0; i < reason.count; i++) {
-            const variable *info = variable_of(s, reason.items[i]);
+            const sat_variable *info = variable_of(s, reason.items[i]);
             if (!info->mark && info->level > 0)
                 set_mark(s, var_of(reason.items[i]), IN_CLAUSE);
         }

@@ -3,7 +3,7 @@
 
 static void add_watch(sat *s, literal watched, literal blocker, clause_ref ref)
 {
-    vec_push(s->pool, &s->watches.items[watched], (watch){blocker, ref});
+    vec_push(s->pool, &s->watches.items[watched.code], (watch){blocker, ref});
 }
 
 void watch_clause(sat *s, clause_ref ref)
@@ -36,7 +36,7 @@ clause_ref store_clause(sat *s, const literal *literals, uint32_t count, uint32_
 void imply_by_clause(sat *s, const literal *literals, clause_ref ref)
 {
     if (ref == BINARY_CLAUSE)
-        assign(s, literals[0], BY_BINARY, literals[1]);
+        assign(s, literals[0], BY_BINARY, literals[1].code);
     else
         assign(s, literals[0], BY_CLAUSE, ref);
 }
@@ -51,7 +51,7 @@ static bool normalize(sat *s, const literal *literals, uint32_t count)
     bool needed = true;
     for (uint32_t i = 0; needed && i < count; i++) {
         literal l = literals[i];
-        variable *v = variable_of(s, l);
+        sat_variable *v = variable_of(s, l);
         if (sat_truth(s, l) != TRUTH_UNKNOWN && v->level == 0) {
             needed = sat_truth(s, l) == TRUTH_FALSE;
         } else if (v->mark) {
@@ -119,7 +119,7 @@ bool add_waiting_clauses(sat *s)
     while (s->waiting_done < s->waiting.count) {
         const uint32_t *entry = s->waiting.items + s->waiting_done;
         s->waiting_done += 1 + entry[0];
-        if (!insert_clause(s, entry + 1, entry[0]))
+        if (!insert_clause(s, (const literal *)(entry + 1), entry[0]))
             return false;
     }
     s->waiting.count = s->waiting_done = 0;

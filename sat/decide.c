@@ -52,7 +52,7 @@ void sat_shuffle(sat *s, rng *random)
 {
     backtrack(s, 0);
     for (bool_var v = 1; v < s->variables.count; v++) {
-        sat_set_phase(s, literal_of(v) ^ rng_flip(random));
+        sat_set_phase(s, negate_if(literal_of(v), rng_flip(random)));
         set_activity(s, v, s->bump * rng_unit(random));
     }
     s->env->budget.work += 4 * (uint64_t)s->variables.count;
@@ -82,12 +82,12 @@ literal pick_decision(sat *s)
     if (s->trail.count == s->variables.count)
         return NO_LITERAL;
     bool_var id = next_variable(s);
-    variable *v = &s->variables.items[id];
+    sat_variable *v = &s->variables.items[id];
     if (v->insisted) {
         v->insisted = false;
-        return literal_of(id) ^ v->phase;
+        return negate_if(literal_of(id), v->phase);
     }
-    literal saved = literal_of(id) ^ (v->phase || !s->env->options.sat_phase_saving);
+    literal saved = negate_if(literal_of(id), v->phase || !s->env->options.sat_phase_saving);
     const theory *t = v->owner == NO_OWNER ? NULL : &s->theories[v->owner];
     return t && t->methods->choose_phase ? t->methods->choose_phase(t->self, saved, v->atom)
                                          : saved;

@@ -36,7 +36,7 @@ typedef vec(watch) watch_list;
 
 typedef enum {
     BY_DECISION,
-    BY_BINARY, /* the reason is the other literal */
+    BY_BINARY, /* the reason is the code of the other literal */
     BY_CLAUSE, /* the reason is a clause_ref */
     BY_THEORY, /* plus the theory's id; the reason is its hint */
 } cause;
@@ -45,7 +45,10 @@ typedef enum { UNMARKED, IN_CLAUSE, REMOVABLE, NEEDED } analysis_mark;
 
 typedef struct {
     uint32_t level;
-    uint32_t reason;
+    union {
+        uint32_t reason;
+        literal partner; /* the reason BY_BINARY */
+    };
     uint32_t atom;
     uint8_t cause;
     uint8_t mark;
@@ -53,7 +56,7 @@ typedef struct {
     bool phase : 1;    /* the sign of its last literal */
     bool insisted : 1; /* the phase was asked for, and holds until the next decision on it */
     bool active : 1;   /* it has an activity, and so a place in the heap while unassigned */
-} variable;
+} sat_variable;
 
 typedef struct {
     const theory_methods *methods;
@@ -82,7 +85,7 @@ struct sat {
     bool theory_objected; /* set by `sat_conflict` */
 
     vec(int8_t) truths;
-    vec(variable) variables;
+    vec(sat_variable) variables;
     vec(watch_list) watches; /* by literal: the clauses to visit when it becomes false */
     index_vec clauses;
     index_vec waiting; /* added during a search: each is its size, then its literals */
@@ -113,7 +116,7 @@ struct sat {
     uint64_t next_reduction, reductions;
     uint64_t last_simplification; /* a work count */
     uint32_t simplified_trail;
-    uint64_t work_limit;
+    work_quota quota;
     restart_state restart;
 };
 
@@ -132,7 +135,7 @@ static inline clause_ref clause_after(const sat *s, clause_ref ref)
     return ref + CLAUSE_HEADER_WORDS + clause_at(s, ref)->size;
 }
 
-static inline variable *variable_of(const sat *s, literal l)
+static inline sat_variable *variable_of(const sat *s, literal l)
 {
     return &s->variables.items[var_of(l)];
 }
@@ -140,9 +143,9 @@ static inline variable *variable_of(const sat *s, literal l)
 /* The trail always has room for every variable. */
 static inline void assign(sat *s, literal l, uint32_t why, uint32_t reason)
 {
-    variable *v = variable_of(s, l);
-    s->head.truths[l] = TRUTH_TRUE;
-    s->head.truths[negate(l)] = TRUTH_FALSE;
+    sat_variable *v = variable_of(s, l);
+    s->head.truths[l.code] = TRUTH_TRUE;
+    s->head.truths[negate(l).code] = TRUTH_FALSE;
     v->level = s->head.level;
     v->cause = (uint8_t)why;
     v->reason = reason;

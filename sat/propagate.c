@@ -26,7 +26,7 @@ bool sat_conflict(sat *s, const literal *reasons, uint32_t count)
 static inline bool visit_watches(sat *s, literal falsified)
 {
     const int8_t *truths = s->head.truths;
-    watch_list *list = &s->watches.items[falsified];
+    watch_list *list = &s->watches.items[falsified.code];
     if (list->count == 0)
         return true;
     watch *next = list->items;
@@ -37,11 +37,11 @@ static inline bool visit_watches(sat *s, literal falsified)
 
     while (next != end) {
         watch w = *kept++ = *next++;
-        if (truths[w.blocker] == TRUTH_TRUE)
+        if (truths[w.blocker.code] == TRUTH_TRUE)
             continue;
         if (w.clause == BINARY_CLAUSE) {
-            if (truths[w.blocker] == TRUTH_UNKNOWN) {
-                assign(s, w.blocker, BY_BINARY, falsified);
+            if (truths[w.blocker.code] == TRUTH_UNKNOWN) {
+                assign(s, w.blocker, BY_BINARY, falsified.code);
                 continue;
             }
             consistent = set_conflict(s, (literal[]){falsified, w.blocker}, 2);
@@ -49,24 +49,25 @@ static inline bool visit_watches(sat *s, literal falsified)
         }
 
         clause *c = clause_at(s, w.clause);
-        literal other = c->literals[0] ^ c->literals[1] ^ falsified;
+        /* One of the first two is `falsified`, so this gives the other without a branch. */
+        literal other = {c->literals[0].code ^ c->literals[1].code ^ falsified.code};
         kept[-1].blocker = other;
-        if (truths[other] == TRUTH_TRUE)
+        if (truths[other.code] == TRUTH_TRUE)
             continue;
         literal *candidate = c->literals + 2;
         const literal *last = c->literals + c->size;
-        while (candidate != last && truths[*candidate] == TRUTH_FALSE)
+        while (candidate != last && truths[candidate->code] == TRUTH_FALSE)
             candidate++;
         c->literals[0] = other;
         if (candidate != last) {
             literal replacement = c->literals[1] = *candidate;
             *candidate = falsified;
-            vec_push(s->pool, &s->watches.items[replacement], (watch){other, w.clause});
+            vec_push(s->pool, &s->watches.items[replacement.code], (watch){other, w.clause});
             kept--;
             continue;
         }
         c->literals[1] = falsified;
-        if (truths[other] == TRUTH_FALSE) {
+        if (truths[other.code] == TRUTH_FALSE) {
             c->last_used = (uint32_t)s->conflicts;
             consistent = set_conflict(s, c->literals, c->size);
             break;
@@ -103,7 +104,7 @@ static bool propagate_theories(sat *s)
         return true;
     while (s->announced < s->propagated) {
         literal l = s->trail.items[s->announced++];
-        const variable *v = variable_of(s, l);
+        const sat_variable *v = variable_of(s, l);
         if (v->owner == NO_OWNER)
             continue;
         const theory *t = &s->theories[v->owner];

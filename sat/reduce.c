@@ -32,7 +32,7 @@ static bool holds_at_root(const sat *s, literal l)
 
 static void redirect_watches(sat *s, literal watched)
 {
-    watch_list *list = &s->watches.items[watched];
+    watch_list *list = &s->watches.items[watched.code];
     uint32_t kept = 0;
     bool settled = holds_at_root(s, watched);
     vec_each (w, list) {
@@ -53,10 +53,10 @@ static void collect_garbage(sat *s)
 {
     index_vec saved_uses = {0};
     plan_moves(s, &saved_uses);
-    for (literal l = 0; l < s->watches.count; l++)
+    for (literal l = LITERAL_TRUE; l.code < s->watches.count; l.code++)
         redirect_watches(s, l);
     vec_each (l, &s->trail) {
-        variable *v = variable_of(s, *l);
+        sat_variable *v = variable_of(s, *l);
         if (v->level > 0 && v->cause == BY_CLAUSE)
             v->reason = clause_at(s, v->reason)->last_used;
     }
@@ -79,7 +79,7 @@ static void collect_garbage(sat *s)
 static bool is_reason(const sat *s, clause_ref ref)
 {
     literal implied = clause_at(s, ref)->literals[0];
-    const variable *v = variable_of(s, implied);
+    const sat_variable *v = variable_of(s, implied);
     return sat_truth(s, implied) == TRUTH_TRUE && v->cause == BY_CLAUSE && v->reason == ref;
 }
 

@@ -6,38 +6,59 @@
 #ifndef SONDE_SAT_SAT_H
 #define SONDE_SAT_SAT_H
 
+#include "base/env.h"
 #include "base/random.h"
 
 typedef uint32_t bool_var;
-typedef uint32_t literal; /* twice the variable, plus one if negated */
-typedef index_vec literal_vec;
+
+/* A variable or its negation. It is a struct so that no term, variable or index passes for one. */
+typedef struct {
+    uint32_t code; /* twice the variable, plus one if negated; it indexes the tables by literal */
+} literal;
+
+typedef vec(literal) literal_vec;
 
 /* Variable 0 is always true. */
-enum { LITERAL_TRUE, LITERAL_FALSE };
-
-#define NO_LITERAL UINT32_MAX
+#define LITERAL_TRUE ((literal){0})
+#define LITERAL_FALSE ((literal){1})
+#define NO_LITERAL ((literal){UINT32_MAX})
 
 typedef enum { TRUTH_FALSE = -1, TRUTH_UNKNOWN, TRUTH_TRUE } truth;
 typedef enum { ANSWER_UNKNOWN, ANSWER_SAT, ANSWER_UNSAT } answer;
 
 static inline literal literal_of(bool_var v)
 {
-    return v << 1;
+    return (literal){v << 1};
 }
 
 static inline bool_var var_of(literal l)
 {
-    return l >> 1;
+    return l.code >> 1;
+}
+
+static inline literal negate_if(literal l, bool condition)
+{
+    return (literal){l.code ^ condition};
 }
 
 static inline literal negate(literal l)
 {
-    return l ^ 1;
+    return negate_if(l, true);
 }
 
 static inline bool is_negated(literal l)
 {
-    return l & 1;
+    return l.code & 1;
+}
+
+static inline bool same_literal(literal a, literal b)
+{
+    return a.code == b.code;
+}
+
+static inline bool is_literal(literal l)
+{
+    return !same_literal(l, NO_LITERAL);
 }
 
 typedef struct sat sat;
@@ -80,13 +101,13 @@ void sat_prioritize(sat *s, bool_var v);
 /* Draws new phases and a new decision order. */
 void sat_shuffle(sat *s, rng *random);
 
-/* Searches give up once the environment's work count reaches this; 0 means never. */
-void sat_limit_work(sat *s, uint64_t work);
+/* Searches give up once the quota is spent. */
+void sat_limit_work(sat *s, work_quota quota);
 bool sat_is_overdue(const sat *s);
 
 static inline truth sat_truth(const sat *s, literal l)
 {
-    return (truth)((const sat_head *)s)->truths[l];
+    return (truth)((const sat_head *)s)->truths[l.code];
 }
 
 static inline uint32_t sat_level(const sat *s)

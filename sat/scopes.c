@@ -51,15 +51,15 @@ static void unwatch_scope(sat *s, const sat_scope *scope)
         note_stale_list(s, scope, clause_at(s, ref)->literals[0]);
         note_stale_list(s, scope, clause_at(s, ref)->literals[1]);
     }
-    for (literal l = literal_of(scope->variables); l < s->watches.count; l++) {
-        vec_each (w, &s->watches.items[l])
+    for (literal l = literal_of(scope->variables); l.code < s->watches.count; l.code++) {
+        vec_each (w, &s->watches.items[l.code])
             if (w->clause == BINARY_CLAUSE)
                 note_stale_list(s, scope, w->blocker);
-        vec_free(s->pool, &s->watches.items[l]);
+        vec_free(s->pool, &s->watches.items[l.code]);
     }
-    s->pending.count = sort_unique(s->pending.items, s->pending.count);
+    s->pending.count = sort_unique((uint32_t *)s->pending.items, s->pending.count);
     vec_each (l, &s->pending) {
-        watch_list *list = &s->watches.items[*l];
+        watch_list *list = &s->watches.items[l->code];
         uint32_t kept = 0;
         vec_each (w, list)
             if (w->clause == BINARY_CLAUSE ? survives(scope, w->blocker)
@@ -106,7 +106,7 @@ static void remove_variables(sat *s, const sat_scope *scope)
     for (bool_var v = scope->variables; v < s->variables.count; v++)
         heap_remove(&s->order, v);
     s->variables.count = s->activity.count = scope->variables;
-    s->truths.count = s->watches.count = literal_of(scope->variables);
+    s->truths.count = s->watches.count = 2 * scope->variables;
     if (s->first_idle > scope->variables)
         s->first_idle = scope->variables;
 }

@@ -5,7 +5,7 @@
 
 bool sat_is_overdue(const sat *s)
 {
-    return s->work_limit && s->env->budget.work >= s->work_limit;
+    return quota_is_spent(s->env, s->quota);
 }
 
 static void restart(sat *s)
@@ -59,7 +59,7 @@ static answer search(sat *s)
             continue;
         }
         literal decision = pick_decision(s);
-        if (decision != NO_LITERAL) {
+        if (is_literal(decision)) {
             s->env->counters.decisions++;
             decide(s, decision);
             continue;
@@ -79,7 +79,7 @@ answer sat_solve(sat *s, const literal *assumptions, uint32_t count)
 {
     uint32_t shared = 0;
     while (shared < count && shared < s->assumptions.count &&
-           assumptions[shared] == s->assumptions.items[shared])
+           same_literal(assumptions[shared], s->assumptions.items[shared]))
         shared++;
     backtrack(s, shared);
     s->assumptions.count = 0;
@@ -97,7 +97,7 @@ const literal_vec *sat_core(const sat *s)
     return &s->core;
 }
 
-void sat_limit_work(sat *s, uint64_t work)
+void sat_limit_work(sat *s, work_quota quota)
 {
-    s->work_limit = work;
+    s->quota = quota;
 }

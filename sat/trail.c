@@ -18,7 +18,8 @@ sat *sat_new(pool *p)
 bool_var sat_new_atom(sat *s, theory_id owner, uint32_t atom)
 {
     bool_var v = s->variables.count;
-    vec_push(s->pool, &s->variables, (variable){.atom = atom, .owner = (uint8_t)owner, .phase = 1});
+    vec_push(s->pool, &s->variables,
+             (sat_variable){.atom = atom, .owner = (uint8_t)owner, .phase = 1});
     vec_push(s->pool, &s->activity, 0);
     for (int sign = 0; sign < 2; sign++) {
         vec_push(s->pool, &s->truths, TRUTH_UNKNOWN);
@@ -64,8 +65,8 @@ void open_level(sat *s)
 static void unassign(sat *s, literal l)
 {
     bool_var id = var_of(l);
-    variable *v = &s->variables.items[id];
-    s->head.truths[l] = s->head.truths[negate(l)] = TRUTH_UNKNOWN;
+    sat_variable *v = &s->variables.items[id];
+    s->head.truths[l.code] = s->head.truths[negate(l).code] = TRUTH_UNKNOWN;
     if (!v->insisted)
         v->phase = is_negated(l);
     if (!v->active)

@@ -19,8 +19,8 @@ engine *engine_new(pool *parent, term_store *ts, model *m)
     e->gates = (gates){.pool = p, .core = e->core};
     e->values = arena_in(p);
     e->sum = linear_in(p, ts);
-    scoped_set(p, &e->literals, TRUE_TERM, LITERAL_TRUE);
-    scoped_set(p, &e->literals, FALSE_TERM, LITERAL_FALSE);
+    scoped_set(p, &e->literals, TRUE_TERM, LITERAL_TRUE.code);
+    scoped_set(p, &e->literals, FALSE_TERM, LITERAL_FALSE.code);
     return e;
 }
 
@@ -73,7 +73,7 @@ static literal current_selector(engine *e)
     if (e->scopes.count == 0)
         return LITERAL_TRUE;
     engine_scope *scope = &vec_last(&e->scopes);
-    if (scope->selector == NO_LITERAL)
+    if (!is_literal(scope->selector))
         scope->selector = literal_of(sat_new_var(e->core));
     return scope->selector;
 }
@@ -100,7 +100,7 @@ literal engine_literal(engine *e, term formula)
 {
     formula = simplify(&e->simplifier, formula);
     if (scoped_has(&e->literals, formula))
-        return scoped_get(&e->literals, formula);
+        return known_literal(e, formula);
     sat_backtrack_to_root(e->core);
     literal l = encode_formula(e, formula);
     define_pending(e);

@@ -55,7 +55,7 @@ struct engine {
 
     simplifier simplifier;
     gates gates;
-    scoped_map literals; /* of formulas */
+    scoped_map literals; /* the codes of the formulas' literals */
     scoped_map leaves;   /* the arithmetic variables of numeric terms */
     scoped_map lemmas;   /* a set */
     scoped_map measured; /* the set of numeric equations whose literal arithmetic defines */
@@ -80,6 +80,7 @@ struct engine {
     term_map labels;
     vec(monomial) monomials;
     term_vec formula_stack, node_stack;
+    index_vec conjuncts;
     literal_vec inputs, assumed;
 };
 
@@ -88,10 +89,17 @@ static inline bool is_node(const engine *e, term t)
     return e->graph && egraph_node(e->graph, t) != NO_ENODE;
 }
 
+/* NO_LITERAL if the formula has not been encoded. */
+static inline literal known_literal(const engine *e, term formula)
+{
+    return scoped_has(&e->literals, formula) ? (literal){scoped_get(&e->literals, formula)}
+                                             : NO_LITERAL;
+}
+
 static inline truth truth_of(const engine *e, term formula)
 {
-    literal l = scoped_get(&e->literals, formula);
-    return l == ABSENT ? TRUTH_UNKNOWN : sat_truth(e->core, l);
+    literal l = known_literal(e, formula);
+    return is_literal(l) ? sat_truth(e->core, l) : TRUTH_UNKNOWN;
 }
 
 /* engine.c */
@@ -103,22 +111,22 @@ void note_variable(engine *e, term variable);
 void engine_push(engine *e);
 void engine_pop(engine *e);
 
-/* encode_logic.c. All encoding is at the root. */
+/* encode/logic.c. All encoding is at the root. */
 literal encode_formula(engine *e, term formula);
 void encode_fact(engine *e, term formula, literal guard); /* adds: guard implies formula */
 
-/* encode_arith.c */
+/* encode/arith.c */
 arith_sum encode_sum(engine *e, term a, term b);       /* a - b, or a; valid until the next sum */
 literal encode_comparison(engine *e, term comparison); /* `sum` holds its left less its right */
 void encode_equality_bounds(void *self, term a, term b, literal bounds[2]);
 void define_leaf(engine *e, term leaf);
 
-/* encode_ite.c */
+/* encode/ite.c */
 term lift_comparison(engine *e, term comparison); /* `sum` as for `encode_comparison` */
 void define_ite_leaf(engine *e, term ite);
 void define_ite_node(engine *e, term ite);
 
-/* encode_nodes.c */
+/* encode/nodes.c */
 enode encode_node(engine *e, term t);
 bool is_graph_atom(const engine *e, term formula);
 void define_node(engine *e, enode n);
@@ -146,10 +154,10 @@ void build_model(engine *e);
 typedef struct {
     const literal *assumptions;
     uint32_t count;
-    uint64_t work_limit; /* a work count, or 0 */
-    rng *random;         /* or null */
-    term objective;      /* encoded, or NO_TERM */
-    arena *numbers;      /* for the next */
+    work_quota quota;
+    rng *random;    /* or null */
+    term objective; /* encoded, or NO_TERM */
+    arena *numbers; /* for the next */
     descent descent;
     const char *reason; /* for ANSWER_UNKNOWN */
 } query;

@@ -3,7 +3,6 @@ library_sources += files(
   'engine.c',
   'plugins.c',
   'search.c',
-  'sequel.c',
   'solver.c',
 )
 subdir('encode')

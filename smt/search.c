@@ -2,9 +2,6 @@
 #include "smt/engine.h"
 #include "terms/build.h"
 
-/* The search first pauses to take in hot congruences after this much work, then ever less often. */
-enum { FIRST_PAUSE = 1 << 18 };
-
 static void assume_bound(engine *e, plugin *p)
 {
     term bound = p->methods->bound ? p->methods->bound(p->self) : NO_TERM;
@@ -33,7 +30,7 @@ static void gather_assumptions(engine *e, const query *q)
 {
     e->assumed.count = 0;
     vec_each (scope, &e->scopes)
-        if (scope->selector != NO_LITERAL)
+        if (is_literal(scope->selector))
             vec_push(e->pool, &e->assumed, scope->selector);
     vec_append(e->pool, &e->assumed, q->assumptions, q->count);
     for (plugin *p = e->plugins; p < e->plugins + EXTENSION_COUNT; p++)
@@ -49,7 +46,7 @@ static bool widen_bounds(engine *e)
     for (plugin *p = e->plugins; p < e->plugins + EXTENSION_COUNT; p++) {
         bool in_core = false;
         vec_each (l, sat_core(e->core))
-            in_core |= p->methods && *l == p->bound;
+            in_core |= p->methods && same_literal(*l, p->bound);
         const char *refusal = in_core ? p->methods->widen(p->self) : NULL;
         if (refusal)
             e->gave_up = refusal;
@@ -96,22 +93,21 @@ static void choose_numbers(engine *e, query *q)
 
 static bool is_out_of_work(engine *e, const query *q)
 {
-    return env_spend(e->env, 1) || (q->work_limit && e->env->budget.work >= q->work_limit);
+    return env_spend(e->env, 1) || quota_is_spent(e->env, q->quota);
 }
 
-/* ANSWER_UNKNOWN from here means only that the core should be called again, unless it was the
- * core that gave up. */
+/* Beside the e-graph, the core stops after `*pause` ticks, and ever less often, to take in the
+ * congruences that conflicts keep using. ANSWER_UNKNOWN then means that it should be called again.
+ */
 static answer run_core(engine *e, const query *q, uint64_t *pause)
 {
-    uint64_t limit = q->work_limit;
     bool pauses = e->graph && e->env->options.ackermann_uses > 0;
-    if (pauses && (limit == 0 || e->env->budget.work + *pause < limit))
-        limit = e->env->budget.work + *pause;
-    sat_limit_work(e->core, limit);
+    work_quota until_pause = quota_of(e->env, pauses ? *pause : 0);
+    sat_limit_work(e->core, quota_tighter(q->quota, until_pause));
     answer result = sat_solve(e->core, e->assumed.items, e->assumed.count);
     if (result != ANSWER_UNKNOWN || is_out_of_work(e, q))
         return result;
-    if (pauses && e->env->budget.work >= limit) {
+    if (quota_is_spent(e->env, until_pause)) {
         state_hot_congruences(e);
         *pause += *pause / 4;
     } else {
@@ -125,7 +121,8 @@ answer engine_search(engine *e, query *q)
     for (plugin *p = e->plugins; p < e->plugins + EXTENSION_COUNT; p++)
         if (p->methods && p->methods->begin_check)
             p->methods->begin_check(p->self);
-    for (uint64_t pause = FIRST_PAUSE; !e->gave_up && !is_out_of_work(e, q); add_pending(e)) {
+    uint64_t pause = (uint64_t)e->env->options.ackermann_pause;
+    for (; !e->gave_up && !is_out_of_work(e, q); add_pending(e)) {
         gather_assumptions(e, q);
         answer result = run_core(e, q, &pause);
         if (result == ANSWER_UNSAT && !widen_bounds(e))
@@ -138,7 +135,7 @@ answer engine_search(engine *e, query *q)
             return ANSWER_SAT;
         }
     }
-    q->reason = e->gave_up ? e->gave_up : budget_reason(&e->env->budget);
+    q->reason = e->gave_up ? e->gave_up : limits_reason(e->env);
     e->gave_up = NULL;
     return ANSWER_UNKNOWN;
 }

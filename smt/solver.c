@@ -1,15 +1,14 @@
 /* The assertion stack, and keeping the engine in step with it. */
 #include "smt/engine.h"
 
-#include "smt/sequel.h"
+#include "analysis/ranges/ranges.h"
 #include "terms/build.h"
 
-enum {
-    FREE_TERMS =
-        1 << 13, /* that are added to the problem's in judging how long a search may take */
-    MAX_FAILED_DIVES = 20,
-    OLD_PER_NEW = 8, /* assertions, for a model to be worth continuing */
-};
+/* A problem counts as having this many more terms, so that a small one never pays for a dive. */
+enum { FREE_TERMS = 1 << 13 };
+
+/* Each dive that fails doubles the work before the next, up to this many times. */
+enum { MAX_FAILED_DIVES = 20 };
 
 struct solver {
     pool *pool;
@@ -30,9 +29,7 @@ struct solver {
     term_vec preferences;
 
     model *model;
-    uint32_t confirmed; /* how many assertions it is known to satisfy */
-    sequel *sequel;     /* null until needed; it lives in the engine */
-    arena numbers;      /* of the last descent */
+    arena numbers; /* of the last descent */
     term_vec assumptions, core;
     literal_vec literals; /* of the assumptions */
     text reason;
@@ -59,8 +56,7 @@ static void drop_engine(solver *s)
     if (s->engine)
         pool_free(s->engine->pool);
     s->engine = NULL;
-    s->sequel = NULL;
-    s->encoded = s->confirmed = 0;
+    s->encoded = 0;
 }
 
 /* `as_asserted` says that all that will be asked is whether the assertions have some model. */
@@ -128,9 +124,6 @@ void solver_pop(solver *s)
 {
     s->assertions.count = vec_pop(&s->scopes);
     s->preferences.count = s->core.count = 0;
-    s->confirmed = 0;
-    if (s->sequel)
-        sequel_forget(s->sequel);
     if (s->model)
         model_clear(s->model);
     if (!s->engine || s->scopes.count < s->engine_floor)
@@ -162,11 +155,11 @@ static void collect_core(solver *s)
 {
     map failed = {0};
     vec_each (l, sat_core(s->engine->core))
-        map_put(s->pool, &failed, *l, 0);
+        map_put(s->pool, &failed, l->code, 0);
     for (uint32_t i = 0; i < s->assumptions.count; i++) {
-        if (map_get(&failed, s->literals.items[i]) != MAP_NONE)
+        if (map_get(&failed, s->literals.items[i].code) != MAP_NONE)
             vec_push(s->pool, &s->core, s->assumptions.items[i]);
-        map_remove(&failed, s->literals.items[i], 0);
+        map_remove(&failed, s->literals.items[i].code, 0);
     }
     map_free(s->pool, &failed);
 }
@@ -182,14 +175,16 @@ static bool all_hold(model *m, const term_vec *formulas)
 static void steer(solver *s)
 {
     engine *e = s->engine;
+    literal_vec preferred = {0};
     vec_each (formula, &s->preferences)
-        *formula = engine_literal(e, *formula);
+        vec_push(e->pool, &preferred, engine_literal(e, *formula));
     if (s->random)
         sat_shuffle(e->core, s->random);
-    vec_each (l, &s->preferences) {
+    vec_each (l, &preferred) {
         sat_set_phase(e->core, *l);
         sat_prioritize(e->core, var_of(*l));
     }
+    vec_free(e->pool, &preferred);
 }
 
 static term encode_objective(engine *e, term objective)
@@ -236,19 +231,19 @@ static answer dive(solver *s)
  * So once it has taken several times as long as a dive would, it makes way for one. */
 static answer search_or_dive(solver *s, query *q)
 {
-    const budget *b = &s->env->budget;
-    uint64_t limit = q->work_limit;
-    uint64_t patience = (uint64_t)s->env->options.dive_after * (FREE_TERMS + terms_count(s->terms));
-    uint64_t turn = b->work + (patience << s->failed_dives);
+    uint64_t ticks = (uint64_t)s->env->options.dive_after * (FREE_TERMS + terms_count(s->terms));
     bool is_plain = !s->engine->simplifier.has_met_functions && !has_plugins(s->engine);
     if (q->objective != NO_TERM || q->random || s->preferences.count > 0 ||
-        (patience > 0 && !is_plain) || (limit && limit <= turn))
+        (ticks > 0 && !is_plain))
         return engine_search(s->engine, q);
-    if (patience > 0) {
-        q->work_limit = turn;
+    if (ticks > 0) {
+        work_quota whole = q->quota;
+        work_quota turn = quota_of(s->env, ticks << s->failed_dives);
+        q->quota = quota_tighter(whole, turn);
         answer searched = engine_search(s->engine, q);
-        q->work_limit = limit;
-        if (searched != ANSWER_UNKNOWN || b->stopped || b->work < turn)
+        q->quota = whole;
+        if (searched != ANSWER_UNKNOWN || limits_reached(s->env) || !quota_is_spent(s->env, turn) ||
+            quota_is_spent(s->env, whole))
             return searched;
     }
     answer guessed = dive(s);
@@ -258,31 +253,12 @@ static answer search_or_dive(solver *s, query *q)
     return engine_search(s->engine, q);
 }
 
-/* The bodies of recursive functions may read any variable, so that none counts as new. */
-static bool continue_model(solver *s)
-{
-    uint32_t fresh = s->assertions.count - s->confirmed;
-    uint32_t least = (uint32_t)s->env->options.continue_from;
-    bool is_worthwhile =
-        s->confirmed >= least && (least == 0 || fresh <= s->confirmed / OLD_PER_NEW);
-    if (s->confirmed == 0 || !is_worthwhile || s->terms->definitions.count > 0)
-        return false;
-    if (!s->sequel)
-        s->sequel = sequel_new(s->engine->pool, s->terms);
-    return sequel_extend(s->sequel, s->model, &s->assertions, s->confirmed);
-}
-
 static void run_check(void *argument)
 {
     check *c = argument;
     solver *s = c->solver;
     bool as_asserted = s->assumptions.count == 0 && s->preferences.count == 0 && !s->random &&
                        c->objective == NO_TERM;
-    if (as_asserted && continue_model(s)) {
-        c->answer = ANSWER_SAT;
-        return;
-    }
-    s->confirmed = 0;
     catch_up(s, as_asserted);
     s->literals.count = 0;
     vec_each (assumption, &s->assumptions)
@@ -293,8 +269,7 @@ static void run_check(void *argument)
         c->query.objective = encode_objective(s->engine, c->objective);
     steer(s);
 
-    if (s->work_limit)
-        c->query.work_limit = s->env->budget.work + s->work_limit;
+    c->query.quota = quota_of(s->env, s->work_limit);
     c->answer = search_or_dive(s, &c->query);
     if (c->answer == ANSWER_UNSAT && s->assumptions.count > 0)
         collect_core(s);
@@ -317,7 +292,7 @@ answer solver_check_descending(solver *s, const term *assumptions, uint32_t coun
 
     check c = {s, objective, {.random = s->random, .numbers = &s->numbers}, ANSWER_UNKNOWN};
     if (env_spend(s->env, 0)) /* so that callers in a loop do not build an engine each time */
-        c.query.reason = budget_reason(&s->env->budget);
+        c.query.reason = limits_reason(s->env);
     bool finished = c.query.reason || with_engine(s, run_check, &c);
     s->preferences.count = 0;
     if (!finished) {
@@ -325,8 +300,6 @@ answer solver_check_descending(solver *s, const term *assumptions, uint32_t coun
         c.answer = ANSWER_UNKNOWN;
         c.query.reason = s->env->failure.message;
     }
-    if (c.answer == ANSWER_SAT)
-        s->confirmed = s->assertions.count;
     if (c.answer == ANSWER_UNKNOWN) {
         s->reason.length = 0;
         text_add(&s->reason, c.query.reason);

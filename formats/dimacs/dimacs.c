@@ -137,7 +137,7 @@ static bool read_clause(pool *p, dimacs_reader *r)
                                     "a literal within the header's variables");
         if (v == 0)
             break;
-        vec_push(p, &r->clause, literal_of(v) | negative);
+        vec_push(p, &r->clause, negate_if(literal_of(v), negative));
     }
     env_charge(r->env, 4 * (uint64_t)r->clause.count + 1);
     r->clauses_read++;
@@ -274,12 +274,14 @@ void dimacs_read_problem(problem *into, const char *bytes, size_t length)
         from_start.variable_count = r.variable_count;
         read_sampling_set(from_start, into->fields.items + into->fields.count - r.variable_count);
     }
+    term_vec disjuncts = {0};
     while (read_clause(into->pool, &r)) {
+        disjuncts.count = 0;
         vec_each (l, &r.clause) {
             term variable = into->slots.items[first_slot + var_of(*l) - 1].variable;
-            *l = is_negated(*l) ? term_not(ts, variable) : variable;
+            vec_push(into->pool, &disjuncts, is_negated(*l) ? term_not(ts, variable) : variable);
         }
-        constraint c = {.formula = term_any(ts, r.clause.items, r.clause.count),
+        constraint c = {.formula = term_any(ts, disjuncts.items, disjuncts.count),
                         .where = r.clause_place};
         vec_push(into->pool, &into->constraints, c);
     }

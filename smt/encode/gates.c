@@ -2,35 +2,40 @@
 
 #include "base/sort.h"
 
-typedef enum { GATE_AND, GATE_SAME, GATE_ITE } gate_kind;
+typedef enum { GATE_AND, GATE_SAME, GATE_ITE } connective;
 
 enum { OUTPUT_AT, KIND_AT, COUNT_AT, INPUTS_AT };
 
-static uint64_t hash_gate(uint32_t kind, const literal *inputs, uint32_t count)
+static uint64_t hash_gate(uint32_t kind, const void *inputs, uint32_t count)
 {
-    return hash_mix(hash_bytes(inputs, count * sizeof *inputs), kind);
+    return hash_mix(hash_bytes(inputs, count * sizeof(literal)), kind);
 }
 
 /* Finds the gate's output, or makes one and returns true: its clauses are then due. */
-static bool is_new_gate(gates *g, gate_kind kind, const literal *inputs, uint32_t count,
+static bool is_new_gate(gates *g, connective kind, const literal *inputs, uint32_t count,
                         literal *output)
 {
     uint64_t hash = hash_gate(kind, inputs, count);
     map_cursor candidates = map_find(&g->by_hash, hash);
     for (uint32_t at; (at = map_next(&candidates)) != MAP_NONE;) {
         const uint32_t *known = g->store.items + at;
-        *output = known[OUTPUT_AT];
+        output->code = known[OUTPUT_AT];
         if (known[KIND_AT] == kind && known[COUNT_AT] == count &&
             memcmp(known + INPUTS_AT, inputs, count * sizeof *inputs) == 0)
             return false;
     }
     *output = literal_of(sat_new_var(g->core));
     map_add(g->pool, &g->by_hash, hash, g->store.count);
-    vec_push(g->pool, &g->store, *output);
+    vec_push(g->pool, &g->store, output->code);
     vec_push(g->pool, &g->store, kind);
     vec_push(g->pool, &g->store, count);
     vec_append(g->pool, &g->store, inputs, count);
     return true;
+}
+
+static bool is_constant(literal l)
+{
+    return var_of(l) == var_of(LITERAL_TRUE);
 }
 
 /* Gates are made at the root, where a value is for good. */
@@ -54,14 +59,14 @@ static void add_ternary(gates *g, literal a, literal b, literal c)
 
 literal gate_and(gates *g, literal *inputs, uint32_t count)
 {
-    sort_indices(inputs, count);
+    sort_indices((uint32_t *)inputs, count);
     uint32_t size = 0;
     for (uint32_t i = 0; i < count; i++) {
         literal l = folded(g, inputs[i]);
         literal previous = size > 0 ? inputs[size - 1] : LITERAL_TRUE;
-        if (l == LITERAL_FALSE || l == negate(previous))
+        if (same_literal(l, LITERAL_FALSE) || same_literal(l, negate(previous)))
             return LITERAL_FALSE;
-        if (l != LITERAL_TRUE && l != previous)
+        if (!is_constant(l) && !same_literal(l, previous))
             inputs[size++] = l;
     }
     if (size < 2)
@@ -88,61 +93,71 @@ literal gate_same(gates *g, literal a, literal b)
 {
     a = folded(g, a);
     b = folded(g, b);
-    literal flip = (a ^ b) & 1;
-    literal low = literal_of(var_of(a < b ? a : b));
-    literal high = literal_of(var_of(a < b ? b : a));
-    if (low == high)
-        return LITERAL_TRUE ^ flip;
-    if (low == LITERAL_TRUE)
-        return high ^ flip;
+    bool flip = is_negated(a) != is_negated(b);
+    literal low = literal_of(var_of(a.code < b.code ? a : b));
+    literal high = literal_of(var_of(a.code < b.code ? b : a));
+    if (same_literal(low, high))
+        return flip ? LITERAL_FALSE : LITERAL_TRUE;
+    if (is_constant(low))
+        return negate_if(high, flip);
 
     literal output;
     if (is_new_gate(g, GATE_SAME, (literal[]){low, high}, 2, &output))
-        for (literal x = 0; x < 2; x++)
-            for (literal y = 0; y < 2; y++)
-                add_ternary(g, low ^ x, high ^ y, output ^ x ^ y);
-    return output ^ flip;
+        for (int x = 0; x < 2; x++)
+            for (int y = 0; y < 2; y++)
+                add_ternary(g, negate_if(low, x), negate_if(high, y), negate_if(output, x != y));
+    return negate_if(output, flip);
 }
 
 /* Within a branch, the condition is known. */
 static literal given(literal condition, literal branch)
 {
-    return var_of(branch) == var_of(condition) ? LITERAL_TRUE ^ branch ^ condition : branch;
+    if (var_of(branch) != var_of(condition))
+        return branch;
+    return same_literal(branch, condition) ? LITERAL_TRUE : LITERAL_FALSE;
+}
+
+/* An `ite` whose other branch is a constant. */
+static literal choose_or_constant(gates *g, literal condition, literal then, literal otherwise)
+{
+    if (same_literal(otherwise, LITERAL_FALSE))
+        return gate_both(g, condition, then);
+    return negate(gate_both(g, condition, negate(then)));
 }
 
 literal gate_ite(gates *g, literal condition, literal then, literal otherwise)
 {
     literal c = folded(g, condition);
-    if (var_of(c) == 0)
-        return c == LITERAL_TRUE ? then : otherwise;
+    if (is_constant(c))
+        return is_negated(c) ? otherwise : then;
     literal a = folded(g, is_negated(c) ? otherwise : then);
     literal b = folded(g, is_negated(c) ? then : otherwise);
     c = literal_of(var_of(c));
     a = given(c, a);
     b = given(negate(c), b);
     if (var_of(a) == var_of(b))
-        return a == b ? a : gate_same(g, c, a);
-    if (var_of(a) == 0)
-        return gate_both(g, negate(c), b ^ negate(a)) ^ negate(a);
-    if (var_of(b) == 0)
-        return gate_both(g, c, a ^ negate(b)) ^ negate(b);
+        return same_literal(a, b) ? a : gate_same(g, c, a);
+    if (is_constant(a))
+        return choose_or_constant(g, negate(c), b, a);
+    if (is_constant(b))
+        return choose_or_constant(g, c, a, b);
 
-    literal flip = a & 1;
-    a ^= flip;
-    b ^= flip;
+    bool flip = is_negated(a);
+    a = negate_if(a, flip);
+    b = negate_if(b, flip);
     literal output;
     if (is_new_gate(g, GATE_ITE, (literal[]){c, a, b}, 3, &output)) {
-        for (literal x = 0; x < 2; x++) {
-            add_ternary(g, negate(c), a ^ x, negate(output) ^ x);
-            add_ternary(g, c, b ^ x, negate(output) ^ x);
+        for (int x = 0; x < 2; x++) {
+            add_ternary(g, negate(c), negate_if(a, x), negate_if(output, !x));
+            add_ternary(g, c, negate_if(b, x), negate_if(output, !x));
         }
     }
-    return output ^ flip;
+    return negate_if(output, flip);
 }
 
 void gates_equate(gates *g, literal a, literal b)
 {
-    if (a == b)
+    if (same_literal(a, b))
         return;
     add_binary(g, negate(a), b);
     add_binary(g, a, negate(b));

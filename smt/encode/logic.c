@@ -4,17 +4,18 @@
 
 /* ---- Formulas ---- */
 
-/* The literal of an operand. If it has none yet, it goes on the stack and the result is ABSENT. */
+/* The literal of an operand. If it has none yet, it goes on the stack and the result is NO_LITERAL.
+ */
 static literal operand(engine *e, term t)
 {
     bool negated = kind_of(e->terms, t) == TERM_NOT;
     if (negated)
         t = term_arg(e->terms, t, 0);
-    literal l = scoped_get(&e->literals, t);
-    if (l != ABSENT)
-        return l ^ negated;
+    literal l = known_literal(e, t);
+    if (is_literal(l))
+        return negate_if(l, negated);
     vec_push(e->pool, &e->formula_stack, t);
-    return ABSENT;
+    return NO_LITERAL;
 }
 
 /* A nested conjunction that has a literal already is not opened. */
@@ -27,27 +28,30 @@ static void list_conjuncts(engine *e, signed_term whole, index_vec *conjuncts)
 static literal try_conjunction(engine *e, signed_term whole)
 {
     literal_vec *inputs = &e->inputs;
-    list_conjuncts(e, whole, inputs);
+    list_conjuncts(e, whole, &e->conjuncts);
     uint32_t stack_size = e->formula_stack.count;
-    for (uint32_t i = inputs->count; i-- > 0;)
-        inputs->items[i] = operand(e, inputs->items[i] >> 1) ^ (inputs->items[i] & 1);
+    uint32_t count = e->conjuncts.count;
+    vec_reserve(e->pool, inputs, (size_t)count + 1);
+    for (uint32_t i = count; i-- > 0;) {
+        signed_term part = e->conjuncts.items[i];
+        inputs->items[i] = negate_if(operand(e, part >> 1), part & 1);
+    }
     if (e->formula_stack.count > stack_size)
-        return ABSENT;
-    vec_reserve(e->pool, inputs, (size_t)inputs->count + 1);
-    return gate_and(&e->gates, inputs->items, inputs->count);
+        return NO_LITERAL;
+    return gate_and(&e->gates, inputs->items, count);
 }
 
 static literal try_ite(engine *e, const term *args)
 {
     literal condition = operand(e, args[0]);
-    if (condition == ABSENT)
-        return ABSENT;
+    if (!is_literal(condition))
+        return NO_LITERAL;
     if (sat_truth(e->core, condition) != TRUTH_UNKNOWN)
         return operand(e, args[sat_truth(e->core, condition) == TRUTH_TRUE ? 1 : 2]);
     literal otherwise = operand(e, args[2]);
     literal then = operand(e, args[1]);
-    if (then == ABSENT || otherwise == ABSENT)
-        return ABSENT;
+    if (!is_literal(then) || !is_literal(otherwise))
+        return NO_LITERAL;
     return gate_ite(&e->gates, condition, then, otherwise);
 }
 
@@ -55,7 +59,7 @@ static literal try_equivalence(engine *e, const term *args)
 {
     literal right = operand(e, args[1]);
     literal left = operand(e, args[0]);
-    return left == ABSENT || right == ABSENT ? ABSENT : gate_same(&e->gates, left, right);
+    return is_literal(left) && is_literal(right) ? gate_same(&e->gates, left, right) : NO_LITERAL;
 }
 
 static literal graph_literal(engine *e, term atom)
@@ -74,7 +78,7 @@ static literal try_comparison(engine *e, term t)
         l = graph_literal(e, t);
     else
         l = lifted == NO_TERM ? encode_comparison(e, t) : operand(e, lifted);
-    if (l == ABSENT || kind_of(e->terms, t) != TERM_EQ)
+    if (!is_literal(l) || kind_of(e->terms, t) != TERM_EQ)
         return l;
     vec_push(e->pool, &e->equations, t);
     if (!is_token && lifted == NO_TERM)
@@ -94,7 +98,7 @@ static term all_pairs_differ(engine *e, term distinct)
     return all;
 }
 
-/* The formula's literal, or ABSENT after putting what it needs first on the stack. */
+/* The formula's literal, or NO_LITERAL after putting what it needs first on the stack. */
 static literal try_formula(engine *e, term t)
 {
     const term_store *ts = e->terms;
@@ -110,7 +114,7 @@ static literal try_formula(engine *e, term t)
         return try_conjunction(e, t << 1);
     case TERM_OR: {
         literal none = try_conjunction(e, t << 1 | 1);
-        return none == ABSENT ? ABSENT : negate(none);
+        return is_literal(none) ? negate(none) : NO_LITERAL;
     }
     case TERM_ITE:
         return try_ite(e, term_args(ts, t));
@@ -132,13 +136,13 @@ literal encode_formula(engine *e, term formula)
         if (!scoped_has(&e->literals, t)) {
             literal l = try_formula(e, t);
             env_charge(e->env, 4);
-            if (l == ABSENT)
+            if (!is_literal(l))
                 continue;
-            scoped_set(e->pool, &e->literals, t, l);
+            scoped_set(e->pool, &e->literals, t, l.code);
         }
         e->formula_stack.count--;
     }
-    return scoped_get(&e->literals, formula);
+    return known_literal(e, formula);
 }
 
 /* ---- Facts, which need no literal of their own ---- */
@@ -146,13 +150,16 @@ literal encode_formula(engine *e, term formula)
 /* Adds the clause: not guard, or not all of the conjunction. */
 static void forbid(engine *e, signed_term conjunction, literal guard)
 {
+    index_vec parts = {0};
     literal_vec clause = {0};
-    list_conjuncts(e, conjunction, &clause);
-    vec_each (part, &clause)
-        *part = negate(encode_formula(e, *part >> 1) ^ (*part & 1));
+    list_conjuncts(e, conjunction, &parts);
+    vec_reserve(e->pool, &clause, (size_t)parts.count + 1);
+    vec_each (part, &parts)
+        vec_push(e->pool, &clause, negate_if(encode_formula(e, *part >> 1), !(*part & 1)));
     vec_push(e->pool, &clause, negate(guard));
     sat_add_clause(e->core, clause.items, clause.count);
     vec_free(e->pool, &clause);
+    vec_free(e->pool, &parts);
 }
 
 /* Terms differ if a function maps them to different constants. Equality reasoning then finds the

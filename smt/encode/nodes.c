@@ -121,7 +121,7 @@ static void share_equation(engine *e, term t)
         return;
     scoped_set(e->pool, &e->measured, t, 0);
     linear_read(&e->sum, term_arg(e->terms, t, 0), term_arg(e->terms, t, 1));
-    gates_equate(&e->gates, scoped_get(&e->literals, t), encode_comparison(e, t));
+    gates_equate(&e->gates, known_literal(e, t), encode_comparison(e, t));
 }
 
 void share_equations(engine *e)

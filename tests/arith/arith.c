@@ -71,11 +71,11 @@ static void a_bound_has_one_literal_at_any_scale(void **state)
 {
     bench b = open_bench(state, true);
     literal l = at_most(&b, ROW(1, -2), 3);
-    assert_int_equal(at_most(&b, ROW(3, -6), 11), l);
-    assert_int_equal(at_least(&b, ROW(-2, 4), -6), l);
-    assert_int_equal(at_least(&b, ROW(1, -2), 4), negate(l));
-    assert_int_equal(at_most(&b, ROW(0), 0), LITERAL_TRUE);
-    assert_int_equal(at_least(&b, ROW(0), 1), LITERAL_FALSE);
+    assert_true(same_literal(at_most(&b, ROW(3, -6), 11), l));
+    assert_true(same_literal(at_least(&b, ROW(-2, 4), -6), l));
+    assert_true(same_literal(at_least(&b, ROW(1, -2), 4), negate(l)));
+    assert_true(same_literal(at_most(&b, ROW(0), 0), LITERAL_TRUE));
+    assert_true(same_literal(at_least(&b, ROW(0), 1), LITERAL_FALSE));
     assert_int_equal(b.env->counters.arith_atoms, 1);
 }
 

@@ -118,7 +118,7 @@ static void add_clauses(trial *t, literal guard)
         for (int i = 0; i < WIDTH; i++) {
             int choice = i && draw(t, 0, 1) ? draw(t, 0, 2 * ATOMS - 1) : 2 * c;
             t->clauses[c][i] = choice;
-            clause[i + 1] = t->literals[choice / 2] ^ (literal)(choice % 2);
+            clause[i + 1] = negate_if(t->literals[choice / 2], choice % 2);
         }
         sat_add_clause(t->core, clause, WIDTH + 1);
     }

@@ -33,8 +33,8 @@ class Slice(unittest.TestCase):
         self.assertEqual([(f.script.seed, f.kind) for f in failures], [])
         self.assertGreater(min(judge.counts["sat"], judge.counts["unsat"]), 200)
 
-    def test_z3_confirms_the_short_cuts_for_large_problems(self):
-        always = ["--option", "smt.dive-after=0", "--option", "smt.continue-from=0"]
+    def test_z3_confirms_the_dive_for_large_problems(self):
+        always = ["--option", "smt.dive-after=0"]
         judge = Judge([SONDE, *always, "-"], ["z3", "-in"])
         failures = judge.failures([generate(seed) for seed in range(250)])
         self.assertEqual([(f.script.seed, f.kind) for f in failures], [])

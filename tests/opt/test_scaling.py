@@ -61,8 +61,11 @@ class Growth(unittest.TestCase):
                            "script-equalities/script")
         self.assert_linear(4000, "ite-of-constants/script")
 
-    def test_a_check_after_each_step_of_a_trace(self):
-        self.assert_linear(100, "unrolling/script", "nested-scopes/script")
+    def test_a_check_after_each_step_of_a_trace_costs_as_much_as_the_trace_is_long(self):
+        for name in "unrolling", "nested-scopes":
+            with self.subTest(name):
+                small, large = (self.cost(name, "script", steps)[0] / steps for steps in (40, 400))
+                self.assertLessEqual(large, scaling.ALLOWED * small)
 
     def test_suites_of_machines(self):
         self.assert_linear(400, "states/tests")

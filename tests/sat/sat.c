@@ -39,7 +39,7 @@ static bool has_model(const formula *f, const literal *units, uint32_t count)
 
 static literal draw_literal(rng *r)
 {
-    return 2 + (literal)rng_below(r, 2 * (uint64_t)VARIABLES);
+    return (literal){2 + (uint32_t)rng_below(r, 2 * (uint64_t)VARIABLES)};
 }
 
 static void add_random_clause(sat *s, formula *f, literal selector, rng *r)
@@ -125,9 +125,9 @@ static void a_search_can_stop_and_go_on(void **state)
 {
     env *e = ((pool *)*state)->env;
     sat *s = pigeons_in_fewer_holes(*state, 7);
-    sat_limit_work(s, e->budget.work + 1000);
+    sat_limit_work(s, quota_of(e, 1000));
     assert_int_equal(sat_solve(s, NULL, 0), ANSWER_UNKNOWN);
-    sat_limit_work(s, 0);
+    sat_limit_work(s, (work_quota){0});
     assert_int_equal(sat_solve(s, NULL, 0), ANSWER_UNSAT);
     assert_true(e->counters.deleted_clauses > 0 && e->counters.restarts > 0);
 }

@@ -227,10 +227,10 @@ static void they_also_agree_with_techniques_switched_around(void **state)
     run_sessions(*state, SESSIONS);
 }
 
-static void they_also_agree_when_every_check_tries_the_short_cuts(void **state)
+static void they_also_agree_when_every_check_dives_first(void **state)
 {
     env *e = ((pool *)*state)->env;
-    e->options.dive_after = e->options.continue_from = 0;
+    e->options.dive_after = 0;
     run_sessions(*state, SESSIONS);
     assert_true(e->counters.opt_dives > 0);
 }
@@ -240,7 +240,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         pool_test(answers_and_cores_agree_with_brute_force),
         pool_test(they_also_agree_with_techniques_switched_around),
-        pool_test(they_also_agree_when_every_check_tries_the_short_cuts),
+        pool_test(they_also_agree_when_every_check_dives_first),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

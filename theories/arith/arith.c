@@ -102,7 +102,7 @@ static literal choose_phase(void *self, literal saved, uint32_t atom_index)
     if (!a->env->options.arith_phase || difference_is_on(a))
         return saved;
     const atom *t = &a->atoms.items[atom_index];
-    bound wanted = atom_bound(a, t, saved == t->literal ? LOWER : UPPER);
+    bound wanted = atom_bound(a, t, is_negated(saved) ? UPPER : LOWER);
     return excess_over(&wanted, simplex_value(a, t->var)) <= 0 ? negate(saved) : saved;
 }
 

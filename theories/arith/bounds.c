@@ -74,10 +74,10 @@ static bool report_crossing(arith *a, bound b)
 static void imply_weaker_atoms(arith *a, const atom *t, literal l)
 {
     const variable *x = variable_at(a, t->var);
-    bool is_false = l != t->literal;
+    bool is_false = is_negated(l);
     uint32_t step = is_false ? UINT32_MAX : 1;
     for (uint32_t rank = t->rank + step; rank < x->atoms.count; rank += step) {
-        literal next = a->atoms.items[x->atoms.items[rank]].literal ^ is_false;
+        literal next = negate_if(a->atoms.items[x->atoms.items[rank]].literal, is_false);
         if (sat_truth(a->core, next) != TRUTH_UNKNOWN)
             break;
         sat_imply(a->core, a->id, next, hint_of_literal(l));
@@ -90,7 +90,7 @@ bool bound_assign(arith *a, literal l, uint32_t atom_index)
     if (a->unsorted.count)
         atoms_sort(a);
     const atom *t = &a->atoms.items[atom_index];
-    bound b = atom_bound(a, t, l == t->literal ? UPPER : LOWER);
+    bound b = atom_bound(a, t, is_negated(l) ? LOWER : UPPER);
     if (bound_is_news(a, &b)) {
         if (bound_crosses(a, &b))
             return report_crossing(a, b);

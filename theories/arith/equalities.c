@@ -48,7 +48,7 @@ static bool tighten(hermite *h, arith_var v)
             continue;
         hermite_cite(h, v, values.period);
         explain_cite(a, variable_at(a, v)->bounds[s]);
-        explain_lemma(a, atoms_literal(a, v, tighter.at, s == LOWER) ^ (s == LOWER));
+        explain_lemma(a, negate_if(atoms_literal(a, v, tighter.at, s == LOWER), s == LOWER));
         a->env->counters.arith_tightenings++;
         return true;
     }

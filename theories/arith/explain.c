@@ -122,7 +122,7 @@ static void explain_collect(arith *a)
         const bound *b = &a->bounds.items[cited];
         assert(b->kind != BOUND_TRIAL);
         if (b->kind == BOUND_ASSERTED)
-            vec_push(a->pool, &a->reasons, b->reason);
+            vec_push(a->pool, &a->reasons, (literal){b->reason});
         else if (b->kind == BOUND_PATH)
             difference_cite(a, b);
         else
@@ -153,7 +153,7 @@ void explain_lemma(arith *a, literal conclusion)
 void explain_literal(arith *a, literal l, uint32_t hint, literal_vec *reasons)
 {
     if (hint & 1) {
-        vec_push(sat_pool(a->core), reasons, hint >> 1);
+        vec_push(sat_pool(a->core), reasons, (literal){hint >> 1});
         return;
     }
     bound_ref cause = hint >> 1;

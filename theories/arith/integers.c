@@ -3,11 +3,7 @@
  */
 #include "theories/arith/internal.h"
 
-enum {
-    PATCH_STEPS = 16,   /* whole steps tried each way, to make another variable whole */
-    PATCH_FAILURES = 4, /* variables that resist patching before the rest are left alone */
-    CUTS_PER_ROUND = 2,
-};
+enum { PATCH_FAILURES = 4 }; /* variables that resist patching before the rest are left alone */
 
 arith_var integers_find_fraction(arith *a)
 {
@@ -93,7 +89,7 @@ static delta_num patch_step(arith *a, arith_var basic, const row_entry *e, side 
         num whole = direction == UPPER ? delta_ceil(n, value) : delta_floor(n, value);
         return delta_div(n, delta_sub(n, delta_of(whole), value), rate);
     }
-    for (int64_t size = 1; size <= PATCH_STEPS && !num_is_int(rate); size++) {
+    for (int64_t size = 1; size <= a->env->options.arith_patch_steps && !num_is_int(rate); size++) {
         delta_num step = delta_of(num_of(direction == UPPER ? size : -size));
         if (delta_is_int(delta_add_product(n, value, rate, step)))
             return step;
@@ -138,9 +134,10 @@ static integer_progress add_cuts(arith *a)
 {
     if (!settle_non_basics(a, true))
         return INTEGERS_SOLVED;
-    uint32_t added = 0;
+    int32_t added = 0;
     uint32_t start = (uint32_t)rng_below(&a->random, a->fractions.count);
-    for (uint32_t i = 0; i < a->fractions.count && added < CUTS_PER_ROUND; i++) {
+    for (uint32_t i = 0; i < a->fractions.count && added < a->env->options.arith_cuts_per_round;
+         i++) {
         arith_var v = a->fractions.items[(start + i) % a->fractions.count];
         added += variable_at(a, v)->is_basic && cuts_add_gomory(a, v);
     }

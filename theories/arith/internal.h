@@ -32,7 +32,7 @@ typedef uint32_t bound_ref;
 enum { NO_BOUND };
 
 typedef enum {
-    BOUND_ASSERTED, /* reason: the literal */
+    BOUND_ASSERTED, /* reason: the literal's code */
     BOUND_DERIVED,  /* reason: the slack from whose definition it follows, by earlier bounds */
     BOUND_WITNESS,  /* the same, but it only explains a literal: no variable refers to it */
     BOUND_PATH,     /* a witness too; reason: the newest edge of a path in the closure */
@@ -54,8 +54,8 @@ typedef struct {
 typedef struct {
     num at;
     arith_var var;
-    literal literal;
-    uint32_t rank; /* its index in the variable's atoms */
+    literal literal; /* never a negated one */
+    uint32_t rank;   /* its index in the variable's atoms */
     bool is_strict;
     bool is_learned; /* made for a cut or a branch, not by the encoder */
 } atom;
@@ -220,7 +220,7 @@ static inline void arith_tidy(arith *a)
 static inline bound atom_bound(arith *a, const atom *t, side s)
 {
     bound b = {.at = t->at, .var = t->var, .side = s, .is_strict = t->is_strict};
-    b.reason = s == UPPER ? t->literal : negate(t->literal);
+    b.reason = negate_if(t->literal, s == LOWER).code;
     if (s == LOWER && variable_at(a, t->var)->is_integer)
         b.at = num_add(&a->numbers, b.at, NUM_ONE);
     else if (s == LOWER)
@@ -265,7 +265,7 @@ bool bound_imply(arith *a, const atom *t, bound_ref b);
 /* What `sat_imply` is given: a literal that implies the new one, or a bound that does. */
 static inline uint32_t hint_of_literal(literal l)
 {
-    return l << 1 | 1;
+    return l.code << 1 | 1;
 }
 
 static inline uint32_t hint_of_bound(bound_ref b)

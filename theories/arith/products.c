@@ -16,7 +16,6 @@
 enum {
     SIMPLE_BITS = 24,   /* a fraction up to this long is used as it is, a longer one rounded */
     MOST_BITS = 256,    /* values beyond this are taken to chase an irrational or infinity */
-    REGIONS_AFTER = 2,  /* mistakes before tangent planes are added */
     EXPAND_AT = 4,      /* the mistake at which a product of sums is multiplied out, */
     MOST_EXPANDED = 16, /* if that gives at most this many terms */
 };
@@ -280,7 +279,7 @@ static void refine(products *ps, product *p)
     fix_factor(ps, p);
     if (p->mistakes == EXPAND_AT)
         multiply_out(ps, p);
-    if (p->mistakes < REGIONS_AFTER && ps->has_refined)
+    if (p->mistakes < (uint32_t)ps->terms->env->options.arith_tangents_after && ps->has_refined)
         return;
     if (!correct_sign(ps, p) && !correct_size(ps, p))
         add_wide_tangents(ps, p);

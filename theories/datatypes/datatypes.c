@@ -10,9 +10,6 @@
 
 #include "theories/candidate.h"
 
-/* Terms of an enumeration up to this size are split into cases at once. */
-enum { MAX_EAGER_CASES = 64 };
-
 typedef enum { UNSEEN, ON_PATH, ACYCLIC, VALUED } progress;
 
 typedef struct {
@@ -107,7 +104,8 @@ static void register_term(void *self, term t)
         split_into_cases(d, whole);
     }
     const datatype *type = is_data(ts, t) ? datatype_of(ts, sort_of(ts, t)) : NULL;
-    if (type && type->field_count == 0 && type->constructor_count <= MAX_EAGER_CASES)
+    if (type && type->field_count == 0 &&
+        type->constructor_count <= (uint32_t)ts->env->options.eager_cases)
         split_into_cases(d, t);
 }
 

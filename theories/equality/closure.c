@@ -99,7 +99,7 @@ static void repoint_members(egraph *g, enode absorbed, enode root)
         node *member = node_at(g, n);
         member->root = root;
         if (root <= TRUE_NODE && sat_truth(g->core, member->literal) == TRUTH_UNKNOWN)
-            imply_because_equal(g, member->literal ^ (root == FALSE_NODE), n, root);
+            imply_because_equal(g, negate_if(member->literal, root == FALSE_NODE), n, root);
         n = member->next;
     } while (n != absorbed);
 }

@@ -12,9 +12,9 @@ static bool assign_node(void *self, literal l, uint32_t atom)
         vec_push(g->pool, &g->disequalities, (enode_pair){arg_of(g, n, 0), arg_of(g, n, 1)});
     if (n->root == truth_node)
         return true;
-    vec_push(g->pool, &g->merges, (merge){atom, truth_node, l});
+    vec_push(g->pool, &g->merges, (merge){atom, truth_node, l.code});
     if (n->is_equality && !is_negated(l))
-        vec_push(g->pool, &g->merges, (merge){arg_of(g, n, 0), arg_of(g, n, 1), l});
+        vec_push(g->pool, &g->merges, (merge){arg_of(g, n, 0), arg_of(g, n, 1), l.code});
     return true;
 }
 

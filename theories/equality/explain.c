@@ -83,7 +83,7 @@ static void explain_edge(egraph *g, merge edge, literal_vec *reasons)
             require_equal(g, arg_of(g, equality, i), root_of(g, arg_of(g, equality, i)));
         break;
     default:
-        vec_push(g->pool, reasons, edge.why);
+        vec_push(g->pool, reasons, (literal){edge.why});
     }
 }
 

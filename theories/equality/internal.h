@@ -15,7 +15,7 @@
 
 enum { FALSE_NODE, TRUE_NODE };
 
-/* Why two nodes were merged: a true literal, or one of these. */
+/* Why two nodes were merged: the code of a true literal, or one of these. */
 typedef uint32_t edge_reason;
 
 #define BY_CONGRUENCE (UINT32_MAX - 1)

@@ -8,7 +8,6 @@
 #include "theories/strings/internal.h"
 
 enum {
-    GUESSES = 3,         /* the first with the plainest characters, the rest with random ones */
     MAX_STEPS = 1000,    /* along a path, to a string that no other class has */
     MAX_EXTRA_LENGTH = 5 /* that a string without a length gains to be different */
 };
@@ -382,11 +381,13 @@ static bool lengths_fit(strings *s)
     return false;
 }
 
+/* The first guess takes the plainest characters, and the others take random ones. */
 bool guess_strings(strings *s)
 {
     if (!lengths_fit(s))
         return false;
-    for (uint32_t attempt = 0; attempt < GUESSES; attempt++) {
+    for (uint32_t attempt = 0; attempt < (uint32_t)s->terms->env->options.string_guesses;
+         attempt++) {
         pool *p = pool_new(s->now.pool);
         guess g = {.strings = s,
                    .store = s->regexes,

@@ -1,10 +1,8 @@
 /* A regular language for each class of a candidate, and the conflicts that follow from it. */
 #include "theories/strings/internal.h"
 
-enum {
-    MAX_MINIMIZED_FACTS = 24,
-    MAX_SEARCHED_LENGTH = 512, /* a longer length is first looked up among all the possible ones */
-};
+/* A longer length is first looked up among all the possible ones. */
+enum { MAX_SEARCHED_LENGTH = 512 };
 
 string_class *group_of(string_class *c)
 {
@@ -221,7 +219,7 @@ static bool overlaps(strings *s, regex a, regex b)
 static void minimize(strings *s, index_vec *facts, regex within)
 {
     for (uint32_t i = facts->count; i-- > 0 && facts->count > 1;) {
-        if (facts->count > MAX_MINIMIZED_FACTS)
+        if (facts->count > (uint32_t)s->terms->env->options.string_core_size)
             return;
         uint32_t tried = facts->items[i];
         facts->items[i] = vec_last(facts);
