@@ -1,3 +1,8 @@
-library_sources += files('coverage.c', 'faults.c', 'system.c')
-subdir('machines')
+library_sources += files(
+  'coverage.c',
+  'faults.c',
+  'report.c',
+  'system.c',
+)
 subdir('dataflow')
+subdir('machines')

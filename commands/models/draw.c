@@ -1,4 +1,5 @@
-#include "commands/models/machine_session.h"
+/* `sonde draw`: machines as a diagram, and what a suite misses of them. */
+#include "commands/models/models.h"
 #include "formats/machines/diagram.h"
 
 static exit_status run_draw(session *s)
@@ -7,23 +8,17 @@ static exit_status run_draw(session *s)
         env_fail(s->env, FAILURE_UNSUPPORTED, "only machines can be drawn, not Lustre models");
     machine_file *file = session_machines(s);
     goal_set *goals = NULL;
-    exit_status status = STATUS_DONE;
+    suite_verdict v = SUITE_PASSES;
     if (s->operand_count > 1) {
         goals = session_goals(s, file, 1U << COVER_STATES | 1U << COVER_TRANSITIONS);
-        suite tests = session_suite(s, &file->system);
-        status = note_if_vacuous(s, &file->system, &tests);
-        replay r = replay_in(s->pool, &file->system);
-        vec_each (t, &tests.tests) {
-            verdict v = replay_judge(&r, t);
-            replay_cover(&r, goals);
-            if (v != VERDICT_ALLOWED)
-                note_verdict(s, &r, t, v);
-            status = status_with_verdict(status, v);
-        }
+        suite tests = session_machine_suite(s, &file->system);
+        v = note_if_vacuous(s, &file->system, &tests);
+        if (v == SUITE_PASSES)
+            v = replay_machine_suite(s, &tests, goals, NULL, NULL);
     }
     diagram_write(&s->out, file, goals);
     output_ready(s);
-    return status;
+    return status_of_verdict(v);
 }
 
 static const flag draw_flags[] = {

@@ -1,40 +1,7 @@
-#include "commands/models/machine_session.h"
-
-#include "formats/sonde/token.h"
-
-#include <ctype.h>
+/* Reads a machine, its goals and its suite, and puts verdicts into words. */
+#include "commands/models/models.h"
 
 enum { MAX_LISTED_GOALS = 20, MAX_LISTED_STATES = 3, MAX_LISTED_OUTPUTS = 6, ROWS_PER_OUTPUT = 3 };
-
-/* Machines have comments that start with `#`, and no nodes. */
-static bool looks_like_lustre(const source *model_text)
-{
-    for (const char *line = model_text->bytes; line; line = strchr(line, '\n')) {
-        line += strspn(line, " \t\r\n\xef\xbb\xbf");
-        if (*line == '#' || strncmp(line, "machine ", strlen("machine ")) == 0)
-            return false;
-        if (strncmp(line, "--", 2) == 0 || strncmp(line, "(*", 2) == 0 ||
-            (strncmp(line, "node", strlen("node")) == 0 &&
-             isspace((unsigned char)line[strlen("node")])))
-            return true;
-    }
-    return false;
-}
-
-bool session_is_lustre(session *s)
-{
-    static const char *const for_machines[] = {"--purpose",     "--strategy", "--tour",
-                                               "--unspecified", "--repeat",   "--range",
-                                               "--max-length",  "--epsilon",  NULL};
-    static const char *const for_lustre[] = {"--oracle", "--faults", "--mutants", NULL};
-    bool is_lustre = operand_has_suffix(s, 0, ".lus") ||
-                     (!operand_has_suffix(s, 0, ".sonde") && looks_like_lustre(session_read(s, 0)));
-    for (const char *const *name = is_lustre ? for_machines : for_lustre; *name; name++)
-        if (flag_given(s, *name))
-            env_fail(s->env, FAILURE_INPUT, "%s is only for %s", *name,
-                     is_lustre ? "machines" : "Lustre models");
-    return is_lustre;
-}
 
 machine_file *session_machines(session *s)
 {
@@ -43,69 +10,25 @@ machine_file *session_machines(session *s)
                              flag_text(s, "--main"));
 }
 
-suite session_suite(session *s, const transition_system *sys)
+suite session_machine_suite(session *s, const transition_system *sys)
 {
-    const source *suite_text = session_read(s, 1);
-    suite read = suite_read(s->pool, sys, suite_text->bytes, suite_text->length);
-    note_skipped(s, read.skipped);
-    vec_each (t, &read.tests)
-        if (t->missing_step > 0)
-            note(s, "test %s has no step %jd, and is judged without it", t->name,
-                 (intmax_t)t->missing_step);
+    suite_file *f = open_suite(s);
+    suite read = machine_suite_read(s->pool, f, sys);
+    close_suite(s, f);
     return read;
 }
 
-/* A planned test without steps is for a goal that is met at the start. */
-bool is_empty_log(const test *t)
-{
-    vec_each (next, &t->steps)
-        if (next->kind != STEP_HIDDEN)
-            return false;
-    return t->is_log;
-}
-
-static bool is_empty(const suite *tests)
-{
-    vec_each (t, &tests->tests)
-        if (!is_empty_log(t))
-            return false;
-    return true;
-}
-
-exit_status note_if_vacuous(session *s, const transition_system *sys, const suite *tests)
+suite_verdict note_if_vacuous(session *s, const transition_system *sys, const suite *tests)
 {
     if (!system_has_run(s->pool, sys)) {
         note(s, "%s has no run: no transition can fire in its initial state", sys->name);
-        return STATUS_NO_SOLUTION;
+        return SUITE_FAILS;
     }
-    if (tests && is_empty(tests)) {
+    if (tests && suite_is_empty_log(tests)) {
         note(s, "%s has no steps, so nothing is checked", session_read(s, 1)->name);
-        return STATUS_UNDECIDED;
+        return SUITE_OPEN;
     }
-    return STATUS_DONE;
-}
-
-exit_status status_with_verdict(exit_status so_far, verdict v)
-{
-    if (v == VERDICT_NOT_ALLOWED || so_far == STATUS_NO_SOLUTION)
-        return STATUS_NO_SOLUTION;
-    return v == VERDICT_ALLOWED ? so_far : STATUS_UNDECIDED;
-}
-
-static unsigned criterion_bit(session *s, const char *name, size_t length)
-{
-    static const char *const names[] = {"states", "transitions", "pairs", "mcdc", "boundary"};
-    arena words = arena_in(s->pool);
-    spelling guess = {.word = arena_string(&words, name, length)};
-    for (unsigned i = 0; i < sizeof names / sizeof *names; i++) {
-        if (strcmp(names[i], guess.word) == 0)
-            return 1U << i;
-        spelling_consider(&guess, names[i]);
-    }
-    env_fail(
-        s->env, FAILURE_INPUT,
-        "for a machine, --cover takes states, transitions, pairs, mcdc or boundary, not '%s'%s",
-        guess.word, spelling_hint(&guess, &words));
+    return SUITE_PASSES;
 }
 
 goal_set *session_goals(session *s, machine_file *file, unsigned always)
@@ -119,12 +42,15 @@ goal_set *session_goals(session *s, machine_file *file, unsigned always)
         return goals_of_purpose(s->pool, &file->system,
                                 machine_file_purpose(file, flag_text(s, "--purpose")));
     }
+    static const char *const names[] = {"states", "transitions", "pairs", "mcdc", "boundary", NULL};
+    arena words = arena_in(s->pool);
     unsigned criteria = flag_given(s, "--cover") ? always : always | 1U << COVER_TRANSITIONS;
     const char *list;
     for (uint32_t i = 0; (list = flag_text_at(s, "--cover", i)); i++) {
         do {
             size_t length = strcspn(list, ",");
-            criteria |= criterion_bit(s, list, length);
+            criteria |= 1U << choose_word(s, "for a machine, --cover takes",
+                                          arena_string(&words, list, length), names);
             list += length;
         } while (*list++ == ',');
     }
@@ -181,15 +107,6 @@ static void note_step(session *s, replay *r, describer *words, const test *t, ve
             *what ? " " : "", describe_step(words, missed));
 }
 
-static void note_early_end(session *s, const replay *r, const test *t)
-{
-    const char *is = doubt_remains(r->doubt) ? "may be" : "is";
-    if (t->steps.count == 0)
-        note(s, "test %s has no steps, but an output %s due", t->name, is);
-    else
-        note_at(s, vec_last(&t->steps).where, "test %s ends while an output %s due", t->name, is);
-}
-
 static void note_doubt(session *s, const describer *words, uncertainty d)
 {
     text reason = text_in(words->pool);
@@ -199,12 +116,14 @@ static void note_doubt(session *s, const describer *words, uncertainty d)
     note_line(s, "  left open: %s", text_string(&reason));
 }
 
-void note_verdict(session *s, replay *r, const test *t, verdict v)
+/* Says where a replayed test failed or was left open, and what the model allows there. */
+static void note_verdict(session *s, replay *r, const test *t, verdict v)
 {
     pool *p = pool_new(s->pool);
     describer words = describer_in(p, r->tracker.sys, NULL);
     if (v == VERDICT_UNFINISHED)
-        note_early_end(s, r, t);
+        note_at(s, vec_last(&t->steps).where, "test %s ends while an output %s due", t->name,
+                doubt_remains(r->doubt) ? "may be" : "is");
     else
         note_step(s, r, &words, t, v);
     if (doubt_remains(r->doubt))
@@ -221,7 +140,32 @@ void note_verdict(session *s, replay *r, const test *t, verdict v)
     pool_free(p);
 }
 
-void note_each_goal(session *s, const goal_set *goals, const char *const *labels)
+suite_verdict replay_machine_suite(session *s, const suite *tests, goal_set *goals,
+                                   replay_visitor show, void *context)
+{
+    replay r = replay_in(s->pool, tests->sys);
+    suite_verdict so_far = SUITE_PASSES;
+    vec_each (t, &tests->tests) {
+        if (test_is_empty_log(t)) {
+            note(s, "test %s has no steps, so nothing is checked", t->name);
+            so_far = suite_verdict_with(so_far, VERDICT_UNFINISHED);
+            continue;
+        }
+        verdict v = goals ? replay_judge(&r, t) : replay_run(&r, t);
+        if (goals)
+            replay_cover(&r, goals);
+        if (show)
+            show(context, &r, t, v);
+        if (v != VERDICT_ALLOWED) {
+            output_flush(s);
+            note_verdict(s, &r, t, v);
+        }
+        so_far = suite_verdict_with(so_far, v);
+    }
+    return so_far;
+}
+
+void note_machine_goals(session *s, const goal_set *goals, const char *const *labels)
 {
     describer words = describer_in(s->pool, goals->sys, NULL);
     bool wants_all = flag_given(s, "--goals");
@@ -233,19 +177,4 @@ void note_each_goal(session *s, const goal_set *goals, const char *const *labels
     }
     if (listed > MAX_LISTED_GOALS)
         note_line(s, "  and %u more; --goals lists all", listed - MAX_LISTED_GOALS);
-}
-
-void note_goals(session *s, const uint32_t counts[GOAL_STATUS_COUNT], uint32_t depth)
-{
-    uint32_t total = 0;
-    for (uint32_t i = 0; i < GOAL_STATUS_COUNT; i++)
-        total += counts[i];
-    text line = text_in(s->pool);
-    text_format(&line,
-                "%u goal%s: %u covered, %u proved unreachable, %u not reached within depth %u",
-                total, plural_ending(total), counts[GOAL_COVERED], counts[GOAL_UNREACHABLE],
-                counts[GOAL_NOT_REACHED], depth);
-    if (counts[GOAL_OPEN] > 0)
-        text_format(&line, ", %u left open by a limit", counts[GOAL_OPEN]);
-    note(s, "%s", text_string(&line));
 }

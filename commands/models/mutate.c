@@ -1,31 +1,35 @@
-#include "commands/models/lustre.h"
-#include "commands/models/machine_session.h"
+/* `sonde mutate`: which seeded faults a suite exposes. The model itself must pass the suite, or
+ * else every mutant would count as exposed. */
+#include "commands/models/models.h"
 
-/* Against a test that the model itself fails, every mutant would count as exposed. */
-static exit_status check_suite(session *s, const suite *tests)
+enum { DEFAULT_MUTANTS = 100000 };
+
+static exit_status report_score(session *s, uint32_t exposed, uint32_t count, const char *noun)
 {
-    exit_status status = note_if_vacuous(s, tests->sys, tests);
-    replay r = replay_in(s->pool, tests->sys);
-    for (uint32_t i = 0; i < tests->tests.count && status == STATUS_DONE; i++) {
-        verdict v = replay_run(&r, &tests->tests.items[i]);
-        if (v != VERDICT_ALLOWED)
-            note_verdict(s, &r, &tests->tests.items[i], v);
-        status = status_with_verdict(status, v);
-    }
-    return status;
+    output_end_table(s);
+    note(s, "the suite exposes %u of %u %s%s (%.1f%%)", exposed, count, noun, plural_ending(count),
+         count > 0 ? 100.0 * exposed / count : 100.0);
+    return STATUS_DONE;
 }
 
-static uint32_t write_survivors(session *s, const transition_system *sys, const mutant_vec *mutants)
+static exit_status mutate_machine(session *s)
 {
-    static const char *const columns[] = {"transition", "line", "kind", "fault"};
+    static const char *const columns[] = {"transition", "line", "kind", "fault", NULL};
     static const char *const kinds[] = {"guard", "update", "update", "target"};
+    transition_system *sys = &session_machines(s)->system;
+    suite tests = session_machine_suite(s, sys);
+    suite_verdict v = note_if_vacuous(s, sys, &tests);
+    if (v == SUITE_PASSES)
+        v = replay_machine_suite(s, &tests, NULL, NULL, NULL);
+    if (v != SUITE_PASSES)
+        return status_of_verdict(v);
+    mutant_vec mutants = mutants_of(s->pool, sys);
+    mutants_judge(s->pool, sys, &tests, &mutants);
+
     describer words = describer_in(s->pool, sys, NULL);
-    sheet *table = sheet_new(s->pool, session_row_style(s));
-    for (size_t i = 0; i < sizeof columns / sizeof *columns; i++)
-        sheet_add_column(table, columns[i]);
-    sheet_write_header(table, &s->out);
-    uint32_t count = 0;
-    vec_each (m, mutants) {
+    sheet *table = start_table(s, columns);
+    uint32_t survivors = 0;
+    vec_each (m, &mutants) {
         if (m->exposed)
             continue;
         const transition *t = &sys->transitions.items[m->transition];
@@ -33,27 +37,54 @@ static uint32_t write_survivors(session *s, const transition_system *sys, const 
                     (cell[]){cell_text(t->name), cell_number(num_of(t->where.line)),
                              cell_text(kinds[m->kind]), cell_text(describe_mutant(&words, m))});
         output_ready(s);
-        count++;
+        survivors++;
     }
-    output_end_table(s);
-    return count;
+    return report_score(s, mutants.count - survivors, mutants.count, "fault");
+}
+
+static bool passes_on_model(session *s, const lustre_model *m, const given_suite *given)
+{
+    pool *p = pool_new(s->pool);
+    flow_replay *r = flow_replay_new(p, m->netlist, given->inputs, m->oracle, NULL, false);
+    bool passes = true;
+    while (flow_replay_next(r))
+        passes &= check_lustre_test(s, m, r, &given->tests.items[r->index]);
+    pool_free(p);
+    return passes;
+}
+
+static exit_status mutate_lustre(session *s)
+{
+    static const char *const columns[] = {"survivor", NULL};
+    uint32_t limit = (uint32_t)flag_count(s, "--mutants", 1, UINT32_MAX, DEFAULT_MUTANTS);
+    lustre_model *m = session_lustre(s);
+    given_suite given = session_lustre_suite(s, m);
+    if (!passes_on_model(s, m, &given)) {
+        note(s, "the suite fails on the model itself, so it has no score");
+        return STATUS_NO_SOLUTION;
+    }
+    rng random = rng_seeded(session_seed(s), 1);
+    flow_mutant_vec mutants = flow_mutants(s->pool, m->netlist, &random, NULL, limit);
+    const bool *exposed = replay_mutants(s->pool, m->netlist, &given.inputs, &mutants, m->oracle);
+
+    text description = text_in(s->pool);
+    sheet *table = start_table(s, columns);
+    uint32_t survivors = 0;
+    for (uint32_t i = 0; i < mutants.count; i++) {
+        if (exposed[i])
+            continue;
+        description.length = 0;
+        mutant_describe(m->netlist, &mutants.items[i], &description);
+        sheet_write(table, &s->out, (cell[]){cell_text(text_string(&description))});
+        output_ready(s);
+        survivors++;
+    }
+    return report_score(s, mutants.count - survivors, mutants.count, "mutant");
 }
 
 static exit_status run_mutate(session *s)
 {
-    if (session_is_lustre(s))
-        return lustre_mutate(s);
-    transition_system *sys = &session_machines(s)->system;
-    suite tests = session_suite(s, sys);
-    exit_status status = check_suite(s, &tests);
-    if (status != STATUS_DONE)
-        return status;
-    mutant_vec mutants = mutants_of(s->pool, sys);
-    mutants_judge(s->pool, sys, &tests, &mutants);
-    uint32_t exposed = mutants.count - write_survivors(s, sys, &mutants);
-    note(s, "the suite exposes %u of %u fault%s (%.1f%%)", exposed, mutants.count,
-         plural_ending(mutants.count), mutants.count ? 100.0 * exposed / mutants.count : 100.0);
-    return STATUS_DONE;
+    return session_is_lustre(s) ? mutate_lustre(s) : mutate_machine(s);
 }
 
 static const flag mutate_flags[] = {

@@ -1,12 +1,22 @@
-#include "commands/models/lustre.h"
-#include "commands/models/machine_session.h"
+/* `sonde tests`: makes a suite for a machine or a Lustre model, and says what it covers. */
+#include "commands/models/models.h"
 
-enum {
-    DEFAULT_DEPTH = 50,
-    DEFAULT_TOUR_DEPTH = 100000,
-    MAX_DEPTH = 100000000,
-    MAX_REPEATS = 1000000
-};
+enum { DEFAULT_DEPTH = 50, DEFAULT_TOUR_DEPTH = 100000, MAX_DEPTH = 100000000 };
+enum { DEFAULT_LUSTRE_DEPTH = 15, MAX_LUSTRE_DEPTH = 10000 };
+enum { MAX_REPEATS = 1000000 };
+
+static void note_goal_counts(session *s, const suite_summary *sum, uint32_t depth)
+{
+    const uint32_t *counts = sum->by_status;
+    text open = text_in(s->pool);
+    if (counts[GOAL_OPEN] > 0)
+        text_format(&open, ", %u left open by a limit", counts[GOAL_OPEN]);
+    note(s, "%u goal%s: %u covered, %u proved unreachable, %u not reached within depth %u%s",
+         sum->goals, plural_ending(sum->goals), counts[GOAL_COVERED], counts[GOAL_UNREACHABLE],
+         counts[GOAL_NOT_REACHED], depth, text_string(&open));
+}
+
+/* ---- Machines ---- */
 
 static suite_request read_request(session *s)
 {
@@ -29,29 +39,16 @@ static suite_request read_request(session *s)
     return r;
 }
 
-static bool has_visible_gate(const transition_system *sys)
-{
-    vec_each (g, &sys->gates)
-        if (g->direction != GATE_HIDDEN)
-            return true;
-    return false;
-}
-
-static exit_status report(session *s, const suite *made, const goal_set *goals, uint32_t depth)
+static suite_verdict report_machine_suite(session *s, const suite *made, const goal_set *goals,
+                                          uint32_t depth)
 {
     static const char *const labels[] = {"left open", "covered", "proved unreachable",
                                          "not reached"};
-    uint64_t steps = 0;
-    uint64_t hidden = 0;
-    vec_each (t, &made->tests)
-        vec_each (next, &t->steps)
-            ++*(next->kind == STEP_HIDDEN ? &hidden : &steps);
-    note(s, "%u test%s, %llu visible and %llu hidden steps", made->tests.count,
-         plural_ending(made->tests.count), (unsigned long long)steps, (unsigned long long)hidden);
-    uint32_t counts[GOAL_STATUS_COUNT];
-    goals_count(goals, counts);
-    note_goals(s, counts, depth);
-    note_each_goal(s, goals, labels);
+    suite_summary sum = summarize_machine_suite(made, goals);
+    note(s, "%u test%s, %ju visible and %ju hidden steps", sum.tests, plural_ending(sum.tests),
+         (uintmax_t)sum.steps, (uintmax_t)sum.hidden_steps);
+    note_goal_counts(s, &sum, depth);
+    note_machine_goals(s, goals, labels);
     if (goals->left_out > 0)
         note(s, "--unspecified adds %u goal%s that only an input without a transition reaches",
              goals->left_out, plural_ending(goals->left_out));
@@ -60,44 +57,128 @@ static exit_status report(session *s, const suite *made, const goal_set *goals, 
              plural_ending(made->cut_goals));
     if (made->stopped)
         note(s, "stopped early: %s", made->stopped);
-    else if (counts[GOAL_OPEN] > made->cut_goals)
+    else if (sum.by_status[GOAL_OPEN] > made->cut_goals)
         note(s, "the search gave up; '--option search-visits=N' allows more than %d states",
              s->env->options.search_visits);
-    if (made->stopped)
-        return STATUS_UNDECIDED;
-    if (counts[GOAL_COVERED] == goals->goals.count)
-        return STATUS_DONE;
-    if (!goals->purpose) {
-        if (steps > 0 || !has_visible_gate(goals->sys))
-            return STATUS_DONE;
+    if (sum.checks_nothing)
         note(s, "no test has an input or an output, so the suite checks nothing");
-    }
-    return counts[GOAL_OPEN] + counts[GOAL_NOT_REACHED] > 0 ? STATUS_UNDECIDED : STATUS_NO_SOLUTION;
+    return sum.verdict;
 }
 
-static exit_status run_tests(session *s)
+static suite_verdict make_machine_suite(session *s)
 {
-    if (session_is_lustre(s))
-        return lustre_tests(s);
     suite_request request = read_request(s);
     row_style style = session_row_style(s);
     machine_file *file = session_machines(s);
     goal_set *goals = session_goals(s, file, 0);
-    exit_status status = note_if_vacuous(s, &file->system, NULL);
-    if (status != STATUS_DONE)
-        return status;
+    suite_verdict v = note_if_vacuous(s, &file->system, NULL);
+    if (v != SUITE_PASSES)
+        return v;
     if (request.strategy == STRATEGY_RANDOM || request.values >= VALUES_BOUNDARY)
         request.seed = session_seed(s);
     suite made = suite_generate(s->pool, goals, &request);
 
     limits_pause(s->env, true);
-    suite_writer *writer = suite_writer_new(s->pool, &made, goals, style, &s->out);
+    machine_suite_writer *writer = machine_suite_start(s->pool, &made, goals, style, &s->out);
     for (uint32_t i = 0; i < made.tests.count; i++) {
-        suite_write_test(writer, i);
+        machine_suite_write(writer, i);
         output_ready(s);
     }
     output_end_table(s);
-    return report(s, &made, goals, request.depth);
+    return report_machine_suite(s, &made, goals, request.depth);
+}
+
+/* ---- Lustre ---- */
+
+static void note_unguarded_pre(session *s, const netlist *c)
+{
+    const origin *first = NULL;
+    vec_each (r, &c->registers)
+        if (wire_at(c, *r)->partial && (!first || c->origins.items[*r].start < first->start))
+            first = &c->origins.items[*r];
+    if (first)
+        note_at(s, first->where,
+                "no `->` guards this `pre`, so its first value is unknown; what depends on that is "
+                "not expected of a test and covers no goal");
+}
+
+static void show_progress(void *s, uint64_t done, uint64_t total, const char *unit)
+{
+    progress(s, done, total, unit);
+}
+
+static flow_request read_flow_request(session *s)
+{
+    static const char *const styles[] = {"mixed", "min", "max", "boundary", "random", NULL};
+    const char *style = flag_text(s, "--values");
+    flow_request r = {
+        .criterion = session_criterion(s, NULL), .progress = show_progress, .user = s};
+    r.style =
+        style ? choose_word(s, "for a Lustre model, --values is", style, styles) : INPUTS_MIXED;
+    r.depth = (uint32_t)flag_count(s, "--depth", 1, MAX_LUSTRE_DEPTH, DEFAULT_LUSTRE_DEPTH);
+    r.max_steps = (uint32_t)flag_count(s, "--max-steps", 1, UINT32_MAX, 0);
+    r.hunts = (r.max_steps > 0 || flag_given(s, "--faults")) && s->env->options.lustre_mutants > 0;
+    return r;
+}
+
+static void write_lustre_suite(session *s, const lustre_model *m, const flow_suite *made,
+                               flow_criterion cover)
+{
+    flow_suite_writer writer =
+        flow_suite_start(s->pool, &m->columns, session_row_style(s), &s->out);
+    output_ready(s);
+    flow_replay *r = flow_replay_new(s->pool, m->netlist, made->tests, m->oracle, &made->goals,
+                                     cover == CRITERION_OBSERVABLE);
+    while (flow_replay_next(r)) {
+        flow_suite_write(&writer, r, NULL, criterion_name(cover));
+        output_ready(s);
+    }
+    end_lustre_suite(s, &writer);
+}
+
+static suite_verdict report_lustre_suite(session *s, const netlist *c, const flow_suite *made,
+                                         bool is_stopped)
+{
+    static const char *const labels[] = {"open", "covered", "unreachable", "not reached"};
+    suite_summary sum = summarize_flow_suite(&made->tests, &made->goals, is_stopped);
+    note_lustre_goals(s, c, &made->goals, labels);
+    note(s, "tests: %u, steps: %ju", sum.tests, (uintmax_t)sum.steps);
+    note_goal_counts(s, &sum, made->depth);
+    if (made->left_out > 0)
+        note(s, "%u of the open goals have tests that do not fit in --max-steps", made->left_out);
+    if (is_stopped)
+        note(s, "%s: this is the best suite so far", budget_reason(&s->env->budget));
+    else if (made->mutants > 0)
+        note(s, "the suite exposes %u of the %u mutants that it was made for", made->exposed,
+             made->mutants);
+    if (sum.checks_nothing)
+        note(s, "found no first step that the model allows, and no proof that there is none");
+    return sum.verdict;
+}
+
+static suite_verdict make_lustre_suite(session *s)
+{
+    flow_request request = read_flow_request(s);
+    lustre_model *m = session_lustre(s);
+    request.oracle = m->oracle;
+    request.seed = session_seed(s);
+    flow_suite made = flow_generate(m->netlist, &request);
+
+    bool is_stopped = limits_reached(s->env);
+    limits_pause(s->env, true);
+    if (made.has_no_run) {
+        note_at(s, m->netlist->assertions.items->where,
+                "the model has no run: no first step meets all of its assertions and assumptions");
+        return SUITE_FAILS;
+    }
+    note_unguarded_pre(s, m->netlist);
+    write_lustre_suite(s, m, &made, request.criterion);
+    return report_lustre_suite(s, m->netlist, &made, is_stopped);
+}
+
+static exit_status run_tests(session *s)
+{
+    return status_of_verdict(session_is_lustre(s) ? make_lustre_suite(s) : make_machine_suite(s));
 }
 
 static const flag tests_flags[] = {

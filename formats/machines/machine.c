@@ -215,12 +215,9 @@ static void read_trigger(body *b, transition *t)
 {
     const lexeme *name = lexer_expect_name(b->in, "the name of a gate");
     uint32_t index = name_find(&b->port_names, 0, name->text);
-    if (index == NO_INDEX) {
-        spelling guess = {.word = name->text};
-        name_consider(&b->port_names, 0, &guess);
+    if (index == NO_INDEX)
         spec_fail(b->spec, name->where, "%s has no input or output '%s'%s", b->name, name->text,
-                  spelling_hint(&guess, &b->spec->memory));
-    }
+                  name_hint(&b->port_names, 0, name->text, &b->spec->memory));
     const port *own = &b->ports.items[index];
     t->gate = own->gate;
     t->sends = own->sends;
@@ -232,12 +229,9 @@ static uint32_t assigned_variable(body *b, const expression *target)
 {
     const lexeme *root = expression_root(target);
     uint32_t index = name_find(&b->variable_names, 0, root->text);
-    if (index == NO_INDEX) {
-        spelling guess = {.word = root->text};
-        name_consider(&b->variable_names, 0, &guess);
+    if (index == NO_INDEX)
         spec_fail(b->spec, root->where, "'%s' is not a variable of %s%s", root->text, b->name,
-                  spelling_hint(&guess, &b->spec->memory));
-    }
+                  name_hint(&b->variable_names, 0, root->text, &b->spec->memory));
     return index;
 }
 

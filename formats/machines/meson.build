@@ -3,8 +3,7 @@ library_sources += files(
   'diagram.c',
   'formula.c',
   'machine.c',
+  'names.c',
   'purpose.c',
   'reader.c',
-  'suite_read.c',
-  'suite_write.c',
 )

@@ -1,15 +1,10 @@
-/* What the parts of the reader share. */
+/* What the parts of the reader of machines share. */
 #ifndef SONDE_FORMATS_MACHINES_PARSER_H
 #define SONDE_FORMATS_MACHINES_PARSER_H
 
+#include "formats/machines/names.h"
 #include "formats/machines/reader.h"
 #include "formats/sonde/spec.h"
-
-/* Indices by name, apart for each owner. */
-typedef struct {
-    map by_hash;
-    vec(struct name_entry) entries;
-} name_table;
 
 typedef struct {
     const lexeme *name;
@@ -37,13 +32,6 @@ typedef struct {
     walker walk;
     model *constants; /* has no values */
 } parser;
-
-/* NO_INDEX if the owner has no such name. */
-uint32_t name_find(const name_table *table, uint32_t owner, const char *name);
-void name_add(pool *p, name_table *table, uint32_t owner, const char *name, uint32_t index);
-
-/* Offers each of the owner's names as a correction. */
-void name_consider(const name_table *table, uint32_t owner, spelling *guess);
 
 /* `Till.credit`, in the specification's memory. */
 const char *qualified_name(spec *s, const char *owner, const char *name);

@@ -3,39 +3,6 @@
  */
 #include "formats/machines/parser.h"
 
-typedef struct name_entry {
-    uint32_t owner, index;
-    const char *name;
-} name_entry;
-
-static uint64_t name_hash(uint32_t owner, const char *name)
-{
-    return hash_mix(hash_bytes(name, strlen(name)), owner);
-}
-
-uint32_t name_find(const name_table *table, uint32_t owner, const char *name)
-{
-    map_cursor c = map_find(&table->by_hash, name_hash(owner, name));
-    for (uint32_t i; (i = map_next(&c)) != MAP_NONE;)
-        if (table->entries.items[i].owner == owner &&
-            strcmp(table->entries.items[i].name, name) == 0)
-            return table->entries.items[i].index;
-    return NO_INDEX;
-}
-
-void name_add(pool *p, name_table *table, uint32_t owner, const char *name, uint32_t index)
-{
-    map_add(p, &table->by_hash, name_hash(owner, name), table->entries.count);
-    vec_push(p, &table->entries, (name_entry){owner, index, name});
-}
-
-void name_consider(const name_table *table, uint32_t owner, spelling *guess)
-{
-    vec_each (entry, &table->entries)
-        if (entry->owner == owner)
-            spelling_consider(guess, entry->name);
-}
-
 const char *qualified_name(spec *s, const char *owner, const char *name)
 {
     text joined = text_in(s->pool);
@@ -119,10 +86,8 @@ static block *find_part(outline *o, const char *name, place where)
     uint32_t index = name_find(&o->names, PART_NAMES, name);
     if (index != NO_INDEX)
         return &o->blocks.items[index];
-    spelling guess = {.word = name};
-    name_consider(&o->names, PART_NAMES, &guess);
     spec_fail(o->spec, where, "there is no machine or system '%s'%s", name,
-              spelling_hint(&guess, &o->spec->memory));
+              name_hint(&o->names, PART_NAMES, name, &o->spec->memory));
 }
 
 static block *default_part(outline *o)

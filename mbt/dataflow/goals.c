@@ -129,18 +129,21 @@ flow_goal_vec flow_goals(netlist *c, flow_criterion criterion)
     return goals;
 }
 
-lanes goal_lanes_within(const trace *t, const flow_goal *goal, uint32_t steps, bool observed)
+lanes goal_observed_lanes(const trace *t, const flow_goal *goal, uint32_t steps)
 {
     lanes met = 0;
     for (uint32_t step = 0; step < steps; step++)
-        met |= goal_lanes(t, goal, step) &
-               (observed ? trace_observed(t, step)[goal->site] : ALL_LANES);
+        met |= goal_lanes(t, goal, step) & trace_observed(t, step)[goal->site];
     env_spend(t->pool->env, steps);
     return met;
 }
 
-void goal_describe(const netlist *c, const flow_goal *goal, text *out)
+const char *goal_describe(arena *a, const netlist *c, const flow_goal *goal)
 {
-    netlist_describe(c, goal->site, out);
-    text_add(out, goal->outcome ? " is true" : " is false");
+    text out = text_in(a->pool);
+    netlist_describe(c, goal->site, &out);
+    text_add(&out, goal->outcome ? " is true" : " is false");
+    const char *kept = arena_string(a, out.bytes, out.length);
+    text_free(&out);
+    return kept;
 }

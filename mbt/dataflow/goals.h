@@ -40,10 +40,11 @@ static inline lanes goal_lanes(const trace *t, const flow_goal *goal, uint32_t s
            lanes_where(frame[goal->site], goal->outcome);
 }
 
-/* Those that meet it at any of the first steps; if `observed`, as `trace_observe` last found. */
-lanes goal_lanes_within(const trace *t, const flow_goal *goal, uint32_t steps, bool observed);
+/* Those that meet it at one of the first steps, and observe it there as `trace_observe` last found.
+ */
+lanes goal_observed_lanes(const trace *t, const flow_goal *goal, uint32_t steps);
 
 /* Such as "12:7 in alarm: `level > 3` is false". */
-void goal_describe(const netlist *c, const flow_goal *goal, text *out);
+const char *goal_describe(arena *a, const netlist *c, const flow_goal *goal);
 
 #endif

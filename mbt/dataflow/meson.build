@@ -1,4 +1,5 @@
 library_sources += files(
+  'claims.c',
   'draw.c',
   'encode.c',
   'explore.c',

@@ -57,7 +57,7 @@ static void profile_observed(profiler *p, const uint32_t *merits, uint32_t count
             if (done[i] == p->among)
                 continue;
             const flow_goal *goal = &s->goals.items[merits[i] % s->goals.count];
-            lanes met = p->among & ~done[i] & goal_lanes_within(t, goal, horizon, true);
+            lanes met = p->among & ~done[i] & goal_observed_lanes(t, goal, horizon);
             done[i] |= met;
             give_credit(p, met & t->valid.items[horizon - 1], merits[i], horizon);
             for (lanes ended = met & ~t->valid.items[horizon - 1]; ended;) {

@@ -1,62 +1,108 @@
 #include "mbt/dataflow/replay.h"
 
-uint32_t replay_batch(trace *t, const sequence_vec *tests, uint32_t first)
+/* A test is long if it has more steps than this, and its trace would hold more values than this.
+ * Lower limits save memory, and cost time, since a long test runs without others beside it. */
+enum { LONG_TEST_STEPS = 128, LONG_TEST_VALUES = 1 << 16 };
+
+bool *expected_signals(pool *p, const netlist *c, const given_suite *given)
 {
-    uint32_t count = tests->count - first < LANE_COUNT ? tests->count - first : LANE_COUNT;
-    for (trace_clear(t); trace_goes_on(t, tests->items + first, count);) {
-        trace_step(t, tests->items + first, count);
-        env_charge(t->pool->env, 0);
-    }
-    return count;
+    bool *is_expected = pool_array(p, bool, c->signals.count + 1);
+    for (uint32_t i = 0; i < given->tests.count; i++)
+        for (uint32_t step = 0; step < given->inputs.items[i].length; step++)
+            vec_each (expected, &given->tests.items[i].steps[step].expected)
+                is_expected[expected->signal] = true;
+    return is_expected;
 }
 
-void replay_goals(trace *t, const flow_goal_vec *goals, flow_criterion criterion, flow_oracle o,
-                  lanes *covering)
+flow_replay *flow_replay_new(pool *p, const netlist *c, sequence_vec tests, flow_oracle o,
+                             const flow_goal_vec *goals, bool must_observe)
 {
-    if (criterion == CRITERION_OBSERVABLE)
-        trace_observe(t, o, t->steps);
-    for (uint32_t i = 0; i < goals->count; i++) {
-        covering[i] =
-            goal_lanes_within(t, &goals->items[i], t->steps, criterion == CRITERION_OBSERVABLE);
-        env_charge(t->pool->env, t->steps);
+    flow_replay *r = pool_make(p, flow_replay);
+    *r = (flow_replay){trace_new(p, c, REPLAY_BITS), tests, o, .must_observe = must_observe};
+    if (goals)
+        r->goals = *goals;
+    r->covering = pool_array(p, lanes, r->goals.count + 1);
+    r->is_covered = pool_array(p, bool, r->goals.count + 1);
+    return r;
+}
+
+static bool is_long(const flow_replay *r, uint32_t steps)
+{
+    return r->saves_memory && !r->must_observe && steps > LONG_TEST_STEPS &&
+           (uint64_t)steps * r->trace->netlist->wires.count > LONG_TEST_VALUES;
+}
+
+/* Runs the batch that starts with the current test. */
+static void run_batch(flow_replay *r)
+{
+    trace *t = r->trace;
+    const sequence *batch = &r->tests.items[r->index];
+    bool is_alone = is_long(r, batch->length);
+    r->batch_size = 1;
+    while (!is_alone && r->batch_size < LANE_COUNT && r->index + r->batch_size < r->tests.count &&
+           !is_long(r, batch[r->batch_size].length))
+        r->batch_size++;
+    memset(r->covering, 0, r->goals.count * sizeof *r->covering);
+    for (trace_clear(t); trace_goes_on(t, batch, r->batch_size);) {
+        if (is_long(r, t->steps - t->first_frame))
+            trace_forget(t, oracle_end(t->netlist, r->oracle));
+        trace_step(t, batch, r->batch_size);
+        for (uint32_t i = 0; !r->must_observe && i < r->goals.count; i++)
+            r->covering[i] |= goal_lanes(t, &r->goals.items[i], t->steps - 1);
+        env_charge(t->pool->env, r->goals.count);
+    }
+    if (r->must_observe) {
+        trace_observe(t, r->oracle, t->steps);
+        for (uint32_t i = 0; i < r->goals.count; i++)
+            r->covering[i] = goal_observed_lanes(t, &r->goals.items[i], t->steps);
     }
 }
 
-static bool is_long(const trace *t, uint32_t steps)
+static void list_new_goals(flow_replay *r)
 {
-    enum { MOST_VALUES = 1 << 16, FEWEST_STEPS = 128 };
-    return steps > FEWEST_STEPS && (uint64_t)steps * t->netlist->wires.count > MOST_VALUES;
-}
-
-static void replay_long(trace *t, const sequence *test, const flow_goal_vec *goals, flow_oracle o,
-                        lanes *covering)
-{
-    memset(covering, 0, goals->count * sizeof *covering);
-    for (trace_clear(t); trace_goes_on(t, test, 1);) {
-        if (is_long(t, t->steps - t->first_frame))
-            trace_forget(t, oracle_end(t->netlist, o));
-        trace_step(t, test, 1);
-        for (uint32_t i = 0; i < goals->count; i++)
-            covering[i] |= goal_lanes(t, &goals->items[i], t->steps - 1);
-        env_charge(t->pool->env, goals->count);
+    for (uint32_t lane = 0; lane < r->batch_size; lane++)
+        r->new_goals[lane].count = 0;
+    for (uint32_t i = 0; i < r->goals.count; i++) {
+        if (r->covering[i] && !r->is_covered[i]) {
+            r->is_covered[i] = true;
+            vec_push(r->trace->pool, &r->new_goals[first_lane(r->covering[i])], i);
+        }
     }
 }
 
-uint32_t replay_next(trace *t, const sequence_vec *tests, uint32_t first,
-                     const flow_goal_vec *goals, flow_criterion criterion, flow_oracle o,
-                     lanes *covering)
+bool flow_replay_next(flow_replay *r)
 {
-    sequence_vec batch = {tests->items + first, 0, 0};
-    while (first + batch.count < tests->count && batch.count < LANE_COUNT &&
-           (criterion == CRITERION_OBSERVABLE || !is_long(t, batch.items[batch.count].length)))
-        batch.count++;
-    if (batch.count == 0) {
-        replay_long(t, batch.items, goals, o, covering);
-        return 1;
+    if (r->batch_size > 0)
+        r->index++;
+    if (r->index >= r->tests.count)
+        return false;
+    if (++r->lane >= r->batch_size) {
+        r->lane = 0;
+        run_batch(r);
+        list_new_goals(r);
     }
-    replay_batch(t, &batch, 0);
-    replay_goals(t, goals, criterion, o, covering);
-    return batch.count;
+    return true;
+}
+
+flow_verdict flow_replay_judge(const flow_replay *r, const given_test *given)
+{
+    trace *t = r->trace;
+    uint32_t length = trace_length(t, r->lane);
+    for (uint32_t step = 0; step < length; step++) {
+        vec_each (expected, &given->steps[step].expected) {
+            num computed = trace_signal(t, step, expected->signal, r->lane);
+            if (!num_equal(computed, expected->value) &&
+                trace_signal_is_known(t, step, expected->signal, r->lane))
+                return (flow_verdict){FLOW_WRONG_VALUE, step, expected, .computed = computed};
+        }
+    }
+    if (length == r->tests.items[r->index].length)
+        return (flow_verdict){.outcome = FLOW_PASSES};
+    if (!(t->overflowed & lane_bit(r->lane)))
+        vec_each (asserted, &t->netlist->assertions)
+            if (trace_breaks(t, length, asserted) & lane_bit(r->lane))
+                return (flow_verdict){FLOW_BREAKS_ASSERTION, length, .broken = asserted};
+    return (flow_verdict){FLOW_OVERFLOWS, .step = length};
 }
 
 bool *replay_mutants(pool *p, const netlist *c, const sequence_vec *tests,
@@ -65,10 +111,10 @@ bool *replay_mutants(pool *p, const netlist *c, const sequence_vec *tests,
     bool *exposed = pool_array(p, bool, mutants->count + 1);
     pool *scratch = pool_new(p);
     const bool *matters = netlist_influence(scratch, c, o);
-    trace *t = trace_new(scratch, c, REPLAY_BITS);
-    mutant_runner *runner = mutant_runner_new(scratch, t, o);
-    for (uint32_t first = 0; first < tests->count;) {
-        first += replay_batch(t, tests, first);
+    flow_replay *r = flow_replay_new(scratch, c, *tests, o, NULL, false);
+    mutant_runner *runner = mutant_runner_new(scratch, r->trace, o);
+    for (; r->index < tests->count; r->index += r->batch_size) {
+        run_batch(r);
         for (uint32_t i = 0; i < mutants->count; i++) {
             env_charge(p->env, 1);
             if (!exposed[i] && matters[mutants->items[i].site])

@@ -105,6 +105,10 @@ class Lustre(unittest.TestCase):
                   "9;1,25;TRUE;1,75;2;1;\r\n0;0,5;TRUE;;1;1,0;ok\r\n;;;;;;\r\n1;3;FALSE;0;1;2;\r\n")
         self.assertEqual(self.simulate(edited)[:2], (0, SUITE))
 
+    def test_rows_without_a_name_start_a_test_where_the_step_does_not_rise(self):
+        unnamed = "".join(line.partition(",")[2] for line in SUITE.splitlines(keepends=True))
+        self.assertEqual(self.simulate(unnamed)[:2], (0, SUITE))
+
     def test_a_log_of_inputs_is_one_test(self):
         status, out, notes = self.simulate("p.x,p.on,k\n1,true,0\n2,true,0\n")
         self.assertIn("the suite expects nothing of total", notes)

@@ -3,7 +3,7 @@
 #define SONDE_TESTS_MACHINES_SUPPORT_H
 
 #include "formats/machines/reader.h"
-#include "formats/machines/suite_file.h"
+#include "formats/suites/machine.h"
 #include "mbt/machines/replay.h"
 #include "tests/support.h"
 
@@ -44,11 +44,12 @@ static inline suite through_file(pool *p, const suite *made, const goal_set *goa
                                  row_format format)
 {
     text out = text_in(p);
-    suite_writer *writer = suite_writer_new(p, made, goals, (row_style){.format = format}, &out);
+    machine_suite_writer *writer =
+        machine_suite_start(p, made, goals, (row_style){.format = format}, &out);
     for (uint32_t i = 0; i < made->tests.count; i++)
-        suite_write_test(writer, i);
+        machine_suite_write(writer, i);
     const char *bytes = text_string(&out);
-    return suite_read(p, made->sys, bytes, out.length);
+    return machine_suite_read(p, suite_file_new(p, bytes, out.length), made->sys);
 }
 
 #endif

@@ -95,6 +95,13 @@ class NothingChecked(ModelTest):
         log = log_of("ping; pong") + '{"test": 2, "steps": []}\n'
         self.judge(PING, log, OPEN, "test 2 has no steps")
 
+    def test_draw_and_mutate_leave_an_empty_test_open_too(self) -> None:
+        log = log_of("ping; pong") + '{"test": 2, "steps": []}\n'
+        for command in "draw", "mutate":
+            status, _, err = self.sonde(command, PING, "-", stdin=log)
+            self.assertEqual(status, OPEN)
+            self.assertIn("test 2 has no steps, so nothing is checked", err)
+
     def test_a_lost_step_is_named(self) -> None:
         self.judge(PING, "step,gate\n1,ping\n2,pong\n5,ping\n6,pong\n", PASS, "has no step 3")
         by_time = self.sonde("simulate", PING, "-", stdin="step,gate\n10,ping\n20,pong\n")

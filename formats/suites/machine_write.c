@@ -1,15 +1,17 @@
-#include "formats/machines/suite_file.h"
+/* Writes the tests of a machine: a record for each test, or a row for each step. */
+#include "formats/suites/machine.h"
 
-struct suite_writer {
-    pool *pool;
+#include "mbt/report.h"
+
+struct machine_suite_writer {
     const suite *tests;
     const transition_system *sys;
     const goal_set *goals;
     row_format format;
     text *out;
     sheet *sheet;
-    describer words; /* its strings hold the cells of the test being written too */
-    column_names parameters;
+    describer words;     /* its strings hold the cells of the test being written too */
+    name_vec parameters; /* with a null after the last */
 };
 
 const char *step_direction(const transition_system *sys, const step *s)
@@ -21,7 +23,19 @@ const char *step_direction(const transition_system *sys, const step *s)
     return sys->gates.items[s->gate].direction == GATE_INPUT ? "input" : "output";
 }
 
-static uint32_t column_of(const column_names *names, const char *name)
+cell step_values_cell(arena *a, const transition_system *sys, const step *s)
+{
+    if (s->gate == NO_INDEX || s->oversized)
+        return cell_absent();
+    const problem *p = &sys->gates.items[s->gate].parameters;
+    cell *members = arena_array(a, cell, p->fields.count + 1);
+    for (uint32_t i = 0; i < p->fields.count; i++)
+        members[i] =
+            cell_named(p->fields.items[i].name, cell_field(p, &p->fields.items[i], s->row));
+    return cell_object(members, p->fields.count);
+}
+
+static uint32_t column_of(const name_vec *names, const char *name)
 {
     uint32_t i = 0;
     while (i < names->count && strcmp(names->items[i], name) != 0)
@@ -29,9 +43,9 @@ static uint32_t column_of(const column_names *names, const char *name)
     return i;
 }
 
-column_names parameter_columns(pool *p, const transition_system *sys)
+name_vec parameter_columns(pool *p, const transition_system *sys)
 {
-    column_names names = {0};
+    name_vec names = {0};
     vec_each (g, &sys->gates)
         vec_each (f, &g->parameters.fields)
             if (column_of(&names, f->name) == names.count)
@@ -39,47 +53,40 @@ column_names parameter_columns(pool *p, const transition_system *sys)
     return names;
 }
 
-suite_writer *suite_writer_new(pool *p, const suite *tests, const goal_set *goals, row_style style,
-                               text *out)
+machine_suite_writer *machine_suite_start(pool *p, const suite *tests, const goal_set *goals,
+                                          row_style style, text *out)
 {
     static const char *const nested[] = {"test", "steps", "hidden", "goals", "path", NULL};
     static const char *const table[] = {"test",      "step",  "direction", "event",
                                         "condition", "goals", NULL};
     static const char *const before[] = {"test", "step", "direction", "gate", NULL};
     static const char *const after[] = {"condition", "transition", "goals", "steps", NULL};
-    suite_writer *w = pool_make(p, suite_writer);
-    *w = (suite_writer){p,
-                        tests,
-                        tests->sys,
-                        goals,
-                        style.format,
-                        out,
-                        sheet_new(p, style),
-                        describer_in(p, tests->sys, tests),
-                        parameter_columns(p, tests->sys)};
-    if (format_is_csv(style.format)) {
-        for (const char *const *name = before; *name; name++)
-            sheet_add_note(w->sheet, *name);
-        vec_each (name, &w->parameters)
-            sheet_add_column(w->sheet, *name);
-        for (const char *const *name = after; *name; name++)
-            sheet_add_note(w->sheet, *name);
-    } else {
-        for (const char *const *name = style.format == FORMAT_TABLE ? table : nested; *name; name++)
-            sheet_add_column(w->sheet, *name);
-    }
-    sheet_write_header(w->sheet, out);
+    machine_suite_writer *w = pool_make(p, machine_suite_writer);
+    *w = (machine_suite_writer){tests,
+                                tests->sys,
+                                goals,
+                                style.format,
+                                out,
+                                .words = describer_in(p, tests->sys, tests),
+                                .parameters = parameter_columns(p, tests->sys)};
+    vec_reserve(p, &w->parameters, w->parameters.count + 1);
+    w->parameters.items[w->parameters.count] = NULL;
+    if (format_is_csv(style.format))
+        w->sheet = suite_sheet(p, style, before, w->parameters.items, after, out);
+    else
+        w->sheet =
+            suite_sheet(p, style, NULL, style.format == FORMAT_TABLE ? table : nested, NULL, out);
     return w;
 }
 
-static cell *new_cells(suite_writer *w, uint32_t count)
+static cell *new_cells(machine_suite_writer *w, uint32_t count)
 {
     cell *cells = arena_array(&w->words.strings, cell, count + 1);
     memset(cells, 0, count * sizeof *cells);
     return cells;
 }
 
-static cell goal_names(suite_writer *w, const milestone *first, uint32_t count)
+static cell goal_names(machine_suite_writer *w, const milestone *first, uint32_t count)
 {
     cell *names = new_cells(w, count);
     for (uint32_t i = 0; i < count; i++)
@@ -87,12 +94,12 @@ static cell goal_names(suite_writer *w, const milestone *first, uint32_t count)
     return cell_list(names, count);
 }
 
-static cell condition_cell(suite_writer *w, const step *s)
+static cell condition_cell(machine_suite_writer *w, const step *s)
 {
     return cell_text(s->condition == NO_TERM ? NULL : describe_formula(&w->words, s->condition));
 }
 
-static cell transition_cell(const suite_writer *w, const step *s)
+static cell transition_cell(const machine_suite_writer *w, const step *s)
 {
     if (s->move == NO_INDEX)
         return cell_absent();
@@ -100,26 +107,20 @@ static cell transition_cell(const suite_writer *w, const step *s)
 }
 
 /* A hidden step is written only as a hint, where a replay could not work out its values. */
-static bool is_written(const suite_writer *w, const step *s)
+static bool is_written(const machine_suite_writer *w, const step *s)
 {
     return s->kind != STEP_HIDDEN || (s->is_free && w->format != FORMAT_TABLE);
 }
 
 /* ---- A record for each test ---- */
 
-static cell step_object(suite_writer *w, const step *s, cell hidden)
+static cell step_object(machine_suite_writer *w, const step *s, cell hidden)
 {
-    const gate *g = &w->sys->gates.items[s->gate];
-    cell *values = new_cells(w, g->parameters.fields.count);
-    for (uint32_t i = 0; i < g->parameters.fields.count; i++) {
-        const field *f = &g->parameters.fields.items[i];
-        values[i] = cell_named(f->name, cell_field(&g->parameters, f, s->row));
-    }
     bool is_unspecified = s->kind == STEP_UNSPECIFIED;
     cell members[] = {
-        cell_named("gate", cell_text(g->name)),
+        cell_named("gate", cell_text(w->sys->gates.items[s->gate].name)),
         cell_named("direction", cell_text(is_unspecified ? "input" : step_direction(w->sys, s))),
-        cell_named("values", cell_object(values, g->parameters.fields.count)),
+        cell_named("values", step_values_cell(&w->words.strings, w->sys, s)),
         cell_named("unspecified", is_unspecified ? cell_bool(true) : cell_absent()),
         cell_named("condition", condition_cell(w, s)),
         cell_named("transition", transition_cell(w, s)),
@@ -129,7 +130,7 @@ static cell step_object(suite_writer *w, const step *s, cell hidden)
                        sizeof members / sizeof *members);
 }
 
-static void write_nested(suite_writer *w, const test *t, cell number)
+static void write_nested(machine_suite_writer *w, const test *t, cell number)
 {
     cell *visible = new_cells(w, t->steps.count);
     cell *path = new_cells(w, 2 * t->steps.count);
@@ -159,53 +160,39 @@ static void write_nested(suite_writer *w, const test *t, cell number)
 
 /* ---- A record for each step. A test without visible steps is one record without a step. ---- */
 
-static uint32_t count_visible(const test *t)
-{
-    uint32_t count = 0;
-    vec_each (s, &t->steps)
-        if (s->kind != STEP_HIDDEN)
-            count++;
-    return count;
-}
-
-static void write_row(suite_writer *w, const step *s, cell test_number, cell step_number,
+/* `s` is null for a test without steps. */
+static void write_row(machine_suite_writer *w, const step *s, cell test_number, cell step_number,
                       cell goals, cell step_count)
 {
-    enum { FIRST_PARAMETER = 4, LAST_NOTES = 4, TABLE_COLUMNS = 6 };
-    uint32_t notes = FIRST_PARAMETER + w->parameters.count;
-    cell *cells = new_cells(w, notes + LAST_NOTES);
-    cells[0] = test_number;
+    enum { FIRST_NOTES = 4, LAST_NOTES = 4 };
+    cell direction = cell_text(s ? step_direction(w->sys, s) : NULL);
+    cell condition = s ? condition_cell(w, s) : cell_absent();
     if (w->format == FORMAT_TABLE) {
-        cells[TABLE_COLUMNS - 1] = goals;
-    } else {
-        cells[notes + 2] = goals;
-        cells[notes + 3] = step_count;
+        cell event = cell_text(s ? describe_step(&w->words, s) : NULL);
+        sheet_write(w->sheet, w->out,
+                    (cell[]){test_number, step_number, direction, event, condition, goals});
+        return;
     }
-    if (s) {
-        cells[1] = step_number;
-        cells[2] = cell_text(step_direction(w->sys, s));
-    }
-    if (s && w->format == FORMAT_TABLE) {
-        cells[3] = cell_text(describe_step(&w->words, s));
-        cells[4] = condition_cell(w, s);
-    } else if (s) {
-        const gate *g = &w->sys->gates.items[s->gate];
-        cells[3] = cell_text(g->name);
+    const gate *g = s ? &w->sys->gates.items[s->gate] : NULL;
+    cell first[FIRST_NOTES] = {test_number, step_number, direction, cell_text(g ? g->name : NULL)};
+    cell last[LAST_NOTES] = {condition, s ? transition_cell(w, s) : cell_absent(), goals,
+                             step_count};
+    cell *cells = new_cells(w, FIRST_NOTES + w->parameters.count + LAST_NOTES);
+    memcpy(cells, first, sizeof first);
+    memcpy(cells + FIRST_NOTES + w->parameters.count, last, sizeof last);
+    if (g)
         vec_each (f, &g->parameters.fields)
-            cells[FIRST_PARAMETER + column_of(&w->parameters, f->name)] =
+            cells[FIRST_NOTES + column_of(&w->parameters, f->name)] =
                 cell_field(&g->parameters, f, s->row);
-        cells[notes] = condition_cell(w, s);
-        cells[notes + 1] = transition_cell(w, s);
-    }
     sheet_write(w->sheet, w->out, cells);
 }
 
 /* The goals of hidden steps stand with the visible step before them. */
-static void write_rows(suite_writer *w, const test *t, cell number)
+static void write_rows(machine_suite_writer *w, const test *t, cell number)
 {
     uint32_t done = 0;
     int64_t shown = 0;
-    cell count = cell_number(num_of(count_visible(t)));
+    cell count = cell_number(num_of(test_visible_steps(t)));
     for (uint32_t i = 0; i < t->steps.count; i++) {
         const step *s = &t->steps.items[i];
         if (s->kind == STEP_HIDDEN) {
@@ -228,10 +215,12 @@ static void write_rows(suite_writer *w, const test *t, cell number)
                   goal_names(w, t->milestones.items, t->milestones.count), count);
 }
 
-void suite_write_test(suite_writer *w, uint32_t index)
+void machine_suite_write(machine_suite_writer *w, uint32_t index)
 {
     arena_clear(&w->words.strings);
-    bool is_flat = format_is_csv(w->format) || w->format == FORMAT_TABLE;
-    (is_flat ? write_rows : write_nested)(w, &w->tests->tests.items[index],
-                                          cell_number(num_of(index + 1)));
+    const test *t = &w->tests->tests.items[index];
+    if (format_is_csv(w->format) || w->format == FORMAT_TABLE)
+        write_rows(w, t, cell_number(num_of(index + 1)));
+    else
+        write_nested(w, t, cell_number(num_of(index + 1)));
 }

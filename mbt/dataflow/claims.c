@@ -5,11 +5,10 @@
  * call, which follows the order of the equations. Goals that are alike but for these can stand for
  * each other, and each claim of a test needs one of its own.
  */
-#include "commands/models/lustre_suite.h"
+#include "mbt/dataflow/replay.h"
 
 #include "base/map.h"
 #include "base/sort.h"
-#include "formats/text/scanner.h"
 
 /* What is left of a goal or a claim, however the model is laid out. */
 typedef struct {
@@ -19,18 +18,16 @@ typedef struct {
 } goal_key;
 
 typedef struct {
-    const claim *claim;
+    goal_claim *claim;
     goal_key key;
 } keyed_claim;
 
 struct claim_checker {
-    session *session;
-    const netlist *netlist;
-    const flow_goal_vec *goals;
+    pool *pool;
+    const flow_replay *replay;
     vec(goal_key) keys; /* by goal */
     map by_variable;    /* goals */
-    uint32_t *taken;    /* by goal: the last turn in which it confirmed a claim */
-    uint32_t turn;
+    uint32_t *taken;    /* by goal: the last test for which it confirmed a claim, plus one */
 };
 
 /* Turns `count~2.n` into `count~.n`. */
@@ -40,7 +37,7 @@ static const char *without_call_number(pool *p, const char *name, const char *en
     for (const char *at = name; at < end; at++) {
         text_add_char(&kept, *at);
         const char *after = at + 1;
-        while (*at == '~' && after < end && is_ascii_digit(*after))
+        while (*at == '~' && after < end && *after >= '0' && *after <= '9')
             after++;
         if (after < end && *after == '.')
             at = after - 1;
@@ -114,26 +111,22 @@ static bool fits(const goal_key *claimed, const goal_key *goal)
            !strncmp(claimed->expression, goal->expression, length);
 }
 
-static map_cursor goals_in(const claim_checker *k, const char *variable)
-{
-    return map_find(&k->by_variable, hash_bytes(variable, strlen(variable)));
-}
-
+/* Most suites claim nothing, so this waits for the first claim. */
 static void index_goals(claim_checker *k)
 {
-    pool *p = k->session->pool;
-    for (uint32_t i = k->keys.count; i < k->goals->count; i++) {
-        goal_key key = key_of_goal(p, k->netlist, &k->goals->items[i]);
-        vec_push(p, &k->keys, key);
-        map_add(p, &k->by_variable, hash_bytes(key.variable, strlen(key.variable)), i);
+    const flow_replay *r = k->replay;
+    for (uint32_t i = k->keys.count; i < r->goals.count; i++) {
+        goal_key key = key_of_goal(k->pool, r->trace->netlist, &r->goals.items[i]);
+        vec_push(k->pool, &k->keys, key);
+        map_add(k->pool, &k->by_variable, hash_bytes(key.variable, strlen(key.variable)), i);
     }
 }
 
-claim_checker *claim_checker_new(session *s, const netlist *c, const flow_goal_vec *goals)
+claim_checker *claim_checker_new(const flow_replay *r)
 {
-    claim_checker *k = pool_make(s->pool, claim_checker);
-    *k = (claim_checker){.session = s, .netlist = c, .goals = goals};
-    k->taken = pool_array(s->pool, uint32_t, goals->count + 1);
+    pool *p = r->trace->pool;
+    claim_checker *k = pool_make(p, claim_checker);
+    *k = (claim_checker){p, r, .taken = pool_array(p, uint32_t, r->goals.count + 1)};
     return k;
 }
 
@@ -148,47 +141,41 @@ static int compare_claims(const void *a, const void *b, void *unused)
     return x->is_cut ? strcmp(y->expression, x->expression) : 0;
 }
 
-static bool confirm(claim_checker *k, const keyed_claim *one, const lanes *covering, uint32_t lane,
-                    const char *test)
+static claim_status confirm(claim_checker *k, const goal_key *claimed)
 {
-    bool exists = false;
-    map_cursor candidates = goals_in(k, one->key.variable);
+    const flow_replay *r = k->replay;
+    claim_status status = CLAIM_NO_SUCH_GOAL;
+    map_cursor candidates =
+        map_find(&k->by_variable, hash_bytes(claimed->variable, strlen(claimed->variable)));
     for (uint32_t i; (i = map_next(&candidates)) != MAP_NONE;) {
-        env_charge(k->session->env, 1);
-        if (!fits(&one->key, &k->keys.items[i]))
+        env_charge(k->pool->env, 1);
+        if (!fits(claimed, &k->keys.items[i]))
             continue;
-        exists = true;
-        if (covering[i] & lane_bit(lane) && k->taken[i] != k->turn) {
-            k->taken[i] = k->turn;
-            return true;
+        status = CLAIM_UNMET;
+        if (r->covering[i] & lane_bit(r->lane) && k->taken[i] != r->index + 1) {
+            k->taken[i] = r->index + 1;
+            return CLAIM_CONFIRMED;
         }
     }
-    note_at(k->session, one->claim->where, "test %s does not cover this goal%s", test,
-            exists ? "" : ", which the model does not have");
-    return false;
+    return status;
 }
 
-uint32_t claims_confirm(claim_checker *k, const test_notes *test, const lanes *covering,
-                        uint32_t lane)
+void claims_check(claim_checker *k, given_test *given)
 {
-    if (!test->claims.count)
-        return 0;
+    if (given->claims.count == 0)
+        return;
     index_goals(k);
-    k->turn++;
-    pool *p = pool_new(k->session->pool);
+    pool *p = pool_new(k->pool);
     vec(keyed_claim) claims = {0};
-    vec_each (given, &test->claims) {
-        keyed_claim one = {.claim = given};
-        if (read_claim(p, given->goal, &one.key))
+    vec_each (claim, &given->claims) {
+        keyed_claim one = {.claim = claim};
+        if (read_claim(p, claim->goal, &one.key))
             vec_push(p, &claims, one);
         else
-            note_at(k->session, given->where, "test %s claims something that is no goal",
-                    test->name);
+            claim->status = CLAIM_MALFORMED;
     }
     sort_items(p, claims.items, claims.count, sizeof *claims.items, compare_claims, NULL);
-    uint32_t confirmed = 0;
     vec_each (one, &claims)
-        confirmed += confirm(k, one, covering, lane, test->name);
+        one->claim->status = confirm(k, &one->key);
     pool_free(p);
-    return confirmed;
 }

@@ -1,0 +1,79 @@
+/* What the commands do alike for machines and for Lustre models. */
+#include "commands/models/models.h"
+
+#include <ctype.h>
+
+/* Machines have comments that start with `#`, and no nodes. */
+static bool looks_like_lustre(const source *model_text)
+{
+    for (const char *line = model_text->bytes; line; line = strchr(line, '\n')) {
+        line += strspn(line, " \t\r\n\xef\xbb\xbf");
+        if (*line == '#' || strncmp(line, "machine ", strlen("machine ")) == 0)
+            return false;
+        if (strncmp(line, "--", 2) == 0 || strncmp(line, "(*", 2) == 0 ||
+            (strncmp(line, "node", strlen("node")) == 0 &&
+             isspace((unsigned char)line[strlen("node")])))
+            return true;
+    }
+    return false;
+}
+
+bool session_is_lustre(session *s)
+{
+    static const char *const for_machines[] = {"--purpose",     "--strategy", "--tour",
+                                               "--unspecified", "--repeat",   "--range",
+                                               "--max-length",  "--epsilon",  NULL};
+    static const char *const for_lustre[] = {"--oracle", "--faults", "--mutants", NULL};
+    bool is_lustre = operand_has_suffix(s, 0, ".lus") ||
+                     (!operand_has_suffix(s, 0, ".sonde") && looks_like_lustre(session_read(s, 0)));
+    for (const char *const *name = is_lustre ? for_machines : for_lustre; *name; name++)
+        if (flag_given(s, *name))
+            env_fail(s->env, FAILURE_INPUT, "%s is only for %s", *name,
+                     is_lustre ? "machines" : "Lustre models");
+    return is_lustre;
+}
+
+uint32_t choose_word(session *s, const char *rule, const char *word, const char *const *names)
+{
+    text expected = text_in(s->pool);
+    spelling guess = {.word = word};
+    for (uint32_t i = 0; names[i]; i++) {
+        if (strcmp(names[i], word) == 0)
+            return i;
+        text_format(&expected, "%s%s", i == 0 ? "" : names[i + 1] ? ", " : " or ", names[i]);
+        spelling_consider(&guess, names[i]);
+    }
+    arena hint = arena_in(s->pool);
+    env_fail(s->env, FAILURE_INPUT, "%s %s, not '%s'%s", rule, text_string(&expected), word,
+             spelling_hint(&guess, &hint));
+}
+
+suite_file *open_suite(session *s)
+{
+    const source *file = session_read(s, 1);
+    return suite_file_new(s->pool, file->bytes, file->length);
+}
+
+void close_suite(session *s, suite_file *f)
+{
+    vec_each (key, &f->strangers.names)
+        note(s, "'%s' is no input or compared output, and is ignored", *key);
+    note_skipped(s, record_reader_skipped(f->records, f->pool));
+    vec_each (t, &f->tests)
+        if (t->missing_step > 0)
+            note_at(s, t->after_gap, "test %s has no step %jd, and is judged without it", t->name,
+                    (intmax_t)t->missing_step);
+    pool_free(f->pool);
+}
+
+sheet *start_table(session *s, const char *const *columns)
+{
+    return suite_sheet(s->pool, session_row_style(s), NULL, columns, NULL, &s->out);
+}
+
+exit_status status_of_verdict(suite_verdict v)
+{
+    return v == SUITE_PASSES ? STATUS_DONE
+           : v == SUITE_OPEN ? STATUS_UNDECIDED
+                             : STATUS_NO_SOLUTION;
+}
