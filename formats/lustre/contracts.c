@@ -77,7 +77,7 @@ static void name_ghost(contract_reader *r, lus_token name)
 {
     if (map_get(&r->ghost_named, name.symbol) != MAP_NONE ||
         lus_find(r->program, LUS_SPACE_LOCALS + r->node, name.symbol) != MAP_NONE)
-        lus_fail(r->program, name.where, "`%s` is declared twice", lus_name(r->program, name));
+        refuse(r->program, name.where, "`%s` is declared twice", lus_name(r->program, name));
     map_put(r->program->pool, &r->ghost_named, name.symbol, r->ghosts.count);
 }
 
@@ -177,7 +177,7 @@ static void parse_import(contract_reader *r)
     lus_token name = lus_expect_name(r->lexer);
     uint32_t declared = lus_find(program, LUS_SPACE_CONTRACTS, name.symbol);
     if (declared == MAP_NONE)
-        lus_fail(program, name.where, "unknown contract `%s`", lus_name(program, name));
+        refuse(program, name.where, "unknown contract `%s`", lus_name(program, name));
     lus_instruction call = {.action = LUS_DO_CALL,
                             .token = qualified(program, "contract", " ", name)};
     if (lus_find(program, LUS_SPACE_NODES, call.token.symbol) == MAP_NONE)

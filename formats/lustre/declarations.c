@@ -4,7 +4,7 @@
 void lus_declare(lus_program *program, uint32_t space, lus_token name, uint32_t index)
 {
     if (lus_find(program, space, name.symbol) != MAP_NONE)
-        lus_fail(program, name.where, "`%s` is declared twice", lus_name(program, name));
+        refuse(program, name.where, "`%s` is declared twice", lus_name(program, name));
     map_put(program->pool, &program->names, map_pair(space, name.symbol), index);
 }
 
@@ -21,9 +21,9 @@ num lus_number(lus_program *program, lus_token token)
     netlist *c = program->netlist;
     enum { MAX_DIGITS = 20000 };
     if (token.end - token.start > MAX_DIGITS)
-        lus_fail(program, token.where, "a number may have at most %d digits", MAX_DIGITS);
+        refuse(program, token.where, "a number may have at most %d digits", MAX_DIGITS);
     if (!num_parse(&c->data, c->source + token.start, token.end - token.start, &value))
-        lus_fail(program, token.where, "this number cannot be read");
+        refuse(program, token.where, "this number cannot be read");
     return value;
 }
 
@@ -46,7 +46,7 @@ static lus_type *parse_subrange(lus_program *program)
     lus_expect(l, LUS_OF);
     lus_expect(l, LUS_INT);
     if (num_less(type.high, type.low))
-        lus_fail(program, type.name.where, "this subrange is empty");
+        refuse(program, type.name.where, "this subrange is empty");
     return new_type(program, type);
 }
 
@@ -74,8 +74,7 @@ lus_type *lus_parse_type(lus_program *program)
         lus_token digits = lus_expect(l, LUS_INTEGER);
         num length = lus_number(program, digits);
         if (num_is_zero(length) || num_less(num_of(LUS_MAX_TYPE_SIZE), length))
-            lus_fail(program, digits.where, "an array has from 1 to %d elements",
-                     LUS_MAX_TYPE_SIZE);
+            refuse(program, digits.where, "an array has from 1 to %d elements", LUS_MAX_TYPE_SIZE);
         lus_expect(l, LUS_CLOSE_SQUARE);
         type = new_type(program, (lus_type){.kind = LUS_TYPE_ARRAY,
                                             .name = digits,
@@ -115,8 +114,8 @@ static lus_type *parse_record(lus_program *program, lus_token name)
     map seen = {0};
     vec_each (member, &type->members) {
         if (map_get(&seen, member->name.symbol) != MAP_NONE)
-            lus_fail(program, member->name.where, "the field `%s` is declared twice",
-                     lus_name(program, member->name));
+            refuse(program, member->name.where, "the field `%s` is declared twice",
+                   lus_name(program, member->name));
         map_put(program->pool, &seen, member->name.symbol, 0);
     }
     map_free(program->pool, &seen);
@@ -200,7 +199,7 @@ static void parse_annotation(lus_program *program)
     lus_token annotation = lus_next(l);
     if (annotation.symbol == LUS_MAIN) {
         if (program->marked_main != MAP_NONE && program->marked_main != program->nodes.count)
-            lus_fail(program, annotation.where, "a second node is marked `--%%MAIN`");
+            refuse(program, annotation.where, "a second node is marked `--%%MAIN`");
         program->marked_main = program->nodes.count;
         lus_accept(l, LUS_SEMICOLON);
         return;
@@ -263,8 +262,8 @@ static void place_contracts(lus_program *program, lus_node *node, uint32_t end)
         if (inside.start > end)
             return;
         if (!node || inside.start < node->name.start)
-            lus_fail(program, inside.where,
-                     "a contract must stand between the signature of a node and its `let`");
+            refuse(program, inside.where,
+                   "a contract must stand between the signature of a node and its `let`");
         vec_push(program->pool, &node->contracts, inside);
     }
 }

@@ -120,8 +120,8 @@ void lus_require(lus_lowering *w, place where, const lus_type *found, const lus_
                  const char *what, const char *name)
 {
     if (!lus_same_type(found, expected))
-        lus_fail(w->program, where, "expected %s for %s `%s`, found %s",
-                 lus_type_text(w->program, expected), what, name, lus_type_text(w->program, found));
+        refuse(w->program, where, "expected %s for %s `%s`, found %s",
+               lus_type_text(w->program, expected), what, name, lus_type_text(w->program, found));
 }
 
 static lus_type *evaluate_literal(lus_lowering *w, lus_token token)
@@ -154,7 +154,7 @@ static lus_type *evaluate_name(lus_lowering *w, lus_token name)
     }
     uint32_t found = lus_find(program, LUS_SPACE_CONSTANTS, name.symbol);
     if (found == MAP_NONE)
-        lus_fail(program, name.where, "unknown name `%s`", lus_name(program, name));
+        refuse(program, name.where, "unknown name `%s`", lus_name(program, name));
     const lus_constant *constant = &program->constants.items[found];
     if (constant->first != NO_WIRE)
         return name_wires(w, constant->first, constant->type);
@@ -170,7 +170,7 @@ static lus_type *call_node(lus_lowering *w, lus_token name, const lus_value *arg
     lus_program *program = w->program;
     uint32_t callee = lus_find(program, LUS_SPACE_NODES, name.symbol);
     if (callee == MAP_NONE)
-        lus_fail(program, name.where, "unknown node `%s`", lus_name(program, name));
+        refuse(program, name.where, "unknown node `%s`", lus_name(program, name));
     const lus_node *node = &program->nodes.items[callee];
     const lus_member *variables = node->variables.items;
     lus_require(w, name.where, lus_tuple_of(w, arguments, count),
@@ -225,8 +225,8 @@ static lus_type *evaluate_step(lus_lowering *w, const lus_instruction *step,
     bool has_memory = step->action == LUS_DO_CALL || step->action == LUS_DO_CONDACT ||
                       step->op == WIRE_PRE || step->op == WIRE_ARROW;
     if (has_memory && w->instance == MAP_NONE)
-        lus_fail(w->program, step->token.where, "a constant cannot use `%s`",
-                 lus_name(w->program, step->token));
+        refuse(w->program, step->token.where, "a constant cannot use `%s`",
+               lus_name(w->program, step->token));
     switch (step->action) {
     case LUS_DO_LITERAL:
         return evaluate_literal(w, step->token);

@@ -148,8 +148,8 @@ static void absorb_call(yard *y, lus_instruction *condact)
 {
     lus_instruction call = vec_pop(&y->program->code);
     if (call.action != LUS_DO_CALL)
-        lus_fail(y->program, call.token.where,
-                 "the second argument of `condact` must be a call of a node");
+        refuse(y->program, call.token.where,
+               "the second argument of `condact` must be a call of a node");
     condact->token.symbol = call.token.symbol;
     condact->arguments = call.count;
     condact->count = 1 + call.count;

@@ -1,6 +1,8 @@
 #include "formats/lustre/lexer.h"
 
-#include <stdio.h>
+#include "formats/text/common.h"
+
+#define NO_BREAK_SPACE "\xc2\xa0"
 
 enum { MAX_SHOWN = 60 };
 
@@ -25,51 +27,36 @@ lus_symbol lus_intern(lus_lexer *l, const char *bytes, size_t length)
 
 static bool looking_at(const lus_lexer *l, const char *prefix)
 {
-    return l->text[l->at] == prefix[0] && !strncmp(l->text + l->at, prefix, strlen(prefix));
+    return *l->in.at == prefix[0] && !strncmp(l->in.at, prefix, strlen(prefix));
+}
+
+static uint32_t offset_here(const lus_lexer *l)
+{
+    return (uint32_t)(l->in.at - l->text);
 }
 
 void lus_lexer_open(lus_lexer *l, pool *p, const char *source, uint32_t length)
 {
-    *l = (lus_lexer){
-        .pool = p, .strings = arena_in(p), .text = source, .length = length, .where = {1, 1}};
+    *l = (lus_lexer){p, arena_in(p), source, .in = scanner_of_utf8(source, length)};
 #define X(name, spelling) spelling,
     static const char fixed[][20] = {LUSTRE_SYMBOLS(X)};
 #undef X
     for (lus_symbol s = 0; s < LUS_FIRST_NAME; s++)
         lus_intern(l, fixed[s], strlen(fixed[s]));
-    if (looking_at(l, "\xef\xbb\xbf"))
-        l->at = 3;
 }
 
 void lus_lexer_enter(lus_lexer *l, lus_token stretch)
 {
-    l->at = stretch.start;
-    l->length = stretch.end;
-    l->where = stretch.where;
+    l->in = (scanner){l->text + stretch.start, l->text + stretch.end, .where = stretch.where};
+    l->in_contract = true;
     l->ahead_count = 0;
     l->previous = (lus_token){0};
 }
 
-static void advance(lus_lexer *l, uint32_t count)
-{
-    for (; count; count--) {
-        char passed = l->text[l->at++];
-        if (passed == '\n' || (passed == '\r' && l->text[l->at] != '\n'))
-            l->where = (place){l->where.line + 1, 1};
-        else
-            l->where.column += (passed & 0xc0) != 0x80;
-    }
-}
-
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
 static bool is_name_part(char c)
 {
-    return ((c | ' ') >= 'a' && (c | ' ') <= 'z') || is_digit(c) || c == '_' || c == '~' ||
-           c == '!';
+    bool is_letter = ascii_lower(c) >= 'a' && ascii_lower(c) <= 'z';
+    return is_letter || is_ascii_digit(c) || c == '_' || c == '~' || c == '!';
 }
 
 static uint32_t run_length(const char *from, bool (*belongs)(char))
@@ -85,119 +72,109 @@ static uint32_t annotation_length(const lus_lexer *l)
 {
     if (!looking_at(l, "--%"))
         return 0;
-    uint32_t length = 3 + run_length(l->text + l->at + 3, is_name_part);
-    return find_symbol(l, l->text + l->at, length) == MAP_NONE ? 0 : length;
+    uint32_t length = 3 + run_length(l->in.at + 3, is_name_part);
+    return find_symbol(l, l->in.at, length) == MAP_NONE ? 0 : length;
 }
 
-/* The length of a comment's opener with `@word`, if that is what follows it here; or 0. */
-static uint32_t tag_length(const lus_lexer *l, const char *opener, const char *word)
+/* At the two characters that open a comment: their length with `@word` if that follows, or else 0.
+ */
+static uint32_t tag_length(const lus_lexer *l, const char *word)
 {
-    if (!looking_at(l, opener) || l->text[l->at + 2] != '@')
+    const char *here = l->in.at;
+    if (here[2] != '@')
         return 0;
-    const char *here = l->text + l->at;
     const char *found = here + 3 + strspn(here + 3, " \t");
     uint32_t length = run_length(found, is_name_part);
     bool is_word = length == strlen(word) && !strncmp(found, word, length);
     return is_word ? (uint32_t)(found - here) + length : 0;
 }
 
-static uint32_t contract_opener_length(const lus_lexer *l)
+/* If a block comment starts here, what will end it; or else null. */
+static const char *comment_closer(const lus_lexer *l)
 {
-    return tag_length(l, l->text[l->at] == '(' ? "(*" : "/*", "contract");
+    return looking_at(l, "(*") ? "*)" : looking_at(l, "/*") ? "*/" : NULL;
 }
 
-static void skip_block_comment(lus_lexer *l, const char *closer)
+static void skip_block_comment(lus_lexer *l)
 {
-    place opened = l->where;
-    for (advance(l, 2); !looking_at(l, closer); advance(l, 1))
-        if (l->at == l->length)
-            env_fail_at(l->pool->env, FAILURE_INPUT, opened, "this comment has no closing `%s`",
-                        closer);
-    advance(l, 2);
+    const char *closer = comment_closer(l);
+    place opened = l->in.where;
+    for (scanner_skip(&l->in, 2); !scanner_accept(&l->in, closer); scanner_skip(&l->in, 1))
+        if (l->in.at == l->in.end)
+            refuse(l, opened, "this comment has no closing `%s`", closer);
 }
 
 /* The length of the string that starts here and ends on the same line, or 0. */
 static uint32_t string_length(const lus_lexer *l)
 {
-    const char *here = l->text + l->at;
+    const char *here = l->in.at;
     if (*here != '"')
         return 0;
     uint32_t inside = (uint32_t)strcspn(here + 1, "\"\r\n");
-    return here[1 + inside] == '"' && l->at + inside + 2 <= l->length ? inside + 2 : 0;
-}
-
-static void skip_line(lus_lexer *l)
-{
-    advance(l, (uint32_t)strcspn(l->text + l->at, "\r\n"));
+    return here[1 + inside] == '"' && here + inside + 2 <= l->in.end ? inside + 2 : 0;
 }
 
 /* Unlike other comments, a contract may hold comments and strings. */
-static void skip_contract(lus_lexer *l, const char *closer)
+static void skip_contract(lus_lexer *l)
 {
-    place opened = l->where;
-    advance(l, contract_opener_length(l));
-    lus_token inside = {.where = l->where, .start = l->at};
+    const char *closer = comment_closer(l);
+    place opened = l->in.where;
+    scanner_skip(&l->in, tag_length(l, "contract"));
+    lus_token inside = {.where = l->in.where, .start = offset_here(l)};
     while (!looking_at(l, closer)) {
-        if (l->at == l->length)
-            env_fail_at(l->pool->env, FAILURE_INPUT, opened, "this contract has no closing `%s`",
-                        closer);
+        if (l->in.at == l->in.end)
+            refuse(l, opened, "this contract has no closing `%s`", closer);
         if (looking_at(l, "--"))
-            skip_line(l);
-        else if (looking_at(l, "(*") || looking_at(l, "/*"))
-            skip_block_comment(l, looking_at(l, "(*") ? "*)" : "*/");
+            scanner_skip_line(&l->in);
+        else if (comment_closer(l))
+            skip_block_comment(l);
         else
-            advance(l, string_length(l) ? string_length(l) : 1);
+            scanner_skip(&l->in, string_length(l) ? string_length(l) : 1);
     }
-    inside.end = l->at;
+    inside.end = offset_here(l);
     vec_push(l->pool, &l->contracts, inside);
-    advance(l, 2);
+    scanner_skip(&l->in, 2);
 }
 
 static void skip_blanks(lus_lexer *l)
 {
-    while (l->at < l->length) {
-        char c = l->text[l->at];
-        if (c == ' ' || (c >= '\t' && c <= '\r') || (c == '\x1a' && l->at + 1 == l->length))
-            advance(l, 1);
-        else if (looking_at(l, "\xc2\xa0"))
-            advance(l, 2);
-        else if (tag_length(l, "--", "assume") || tag_length(l, "--", "contract"))
+    while (l->in.at < l->in.end) {
+        char c = *l->in.at;
+        if (c == ' ' || (c >= '\t' && c <= '\r'))
+            scanner_skip(&l->in, 1);
+        else if (looking_at(l, "--") && (tag_length(l, "assume") || tag_length(l, "contract")))
             env_fail_at(
-                l->pool->env, FAILURE_UNSUPPORTED, l->where,
+                l->pool->env, FAILURE_UNSUPPORTED, l->in.where,
                 "a contract after `--@` is not supported; write `(*@contract assume ...; *)`");
         else if (looking_at(l, "--") && !annotation_length(l))
-            skip_line(l);
-        else if (contract_opener_length(l))
-            skip_contract(l, c == '(' ? "*)" : "*/");
-        else if (looking_at(l, "(*"))
-            skip_block_comment(l, "*)");
-        else if (looking_at(l, "/*"))
-            skip_block_comment(l, "*/");
-        else
+            scanner_skip_line(&l->in);
+        else if (comment_closer(l) && tag_length(l, "contract"))
+            skip_contract(l);
+        else if (comment_closer(l))
+            skip_block_comment(l);
+        else if (!scanner_accept(&l->in, NO_BREAK_SPACE))
             return;
     }
 }
 
 static _Noreturn void fail_on_character(const lus_lexer *l, lus_token found)
 {
-    env *e = l->pool->env;
     uint32_t code;
-    if (!utf8_decode(l->text + found.start, l->length - found.start, &code))
-        env_fail_at(e, FAILURE_INPUT, found.where, "the byte 0x%02X is not UTF-8",
-                    (unsigned char)l->text[found.start]);
+    if (!utf8_decode(l->text + found.start, (size_t)(l->in.end - l->text) - found.start, &code))
+        refuse(l, found.where, "the byte 0x%02X is not UTF-8", (unsigned char)l->text[found.start]);
     if (code > ' ' && code <= '~')
-        env_fail_at(e, FAILURE_INPUT, found.where, "unexpected character `%c`", (char)code);
-    env_fail_at(e, FAILURE_INPUT, found.where, "unexpected character U+%04X", code);
+        refuse(l, found.where, "unexpected character `%c`", (char)code);
+    refuse(l, found.where, "unexpected character U+%04X", code);
 }
 
 static lus_symbol scan_symbol(lus_lexer *l, uint32_t *length)
 {
-    const char *here = l->text + l->at;
-    if (is_digit(*here)) {
-        *length = run_length(here, is_digit);
-        if (here[*length] != '.' || !is_digit(here[*length + 1]))
+    const char *here = l->in.at;
+    if (is_ascii_digit(*here)) {
+        *length = run_length(here, is_ascii_digit);
+        if (here[*length] != '.' || !is_ascii_digit(here[*length + 1]))
             return LUS_INTEGER;
-        *length += 1 + run_length(here + *length + 1, is_digit);
+        *length += 1 + run_length(here + *length + 1, is_ascii_digit);
         return LUS_DECIMAL;
     }
     *length = is_name_part(*here) ? run_length(here, is_name_part) : annotation_length(l);
@@ -217,13 +194,13 @@ static lus_symbol scan_symbol(lus_lexer *l, uint32_t *length)
 
 static lus_token scan(lus_lexer *l)
 {
-    uint32_t before = l->at;
+    uint32_t before = offset_here(l);
     skip_blanks(l);
     uint32_t length = 0;
-    lus_symbol s = l->at >= l->length ? LUS_END : scan_symbol(l, &length);
-    lus_token token = {s, l->where, l->at, l->at + length};
-    advance(l, length);
-    env_charge(l->pool->env, 4 + l->at - before);
+    lus_symbol s = l->in.at == l->in.end ? LUS_END : scan_symbol(l, &length);
+    lus_token token = {s, l->in.where, offset_here(l), offset_here(l) + length};
+    scanner_skip(&l->in, length);
+    env_charge(l->pool->env, 4 + token.end - before);
     return token;
 }
 
@@ -268,7 +245,7 @@ static bool is_foreign(const lus_lexer *l, lus_symbol s)
     static const char words[][10] = {"when",      "current",  "merge",   "fby",
                                      "automaton", "include",  "package", "forall",
                                      "exists",    "imported", "activate"};
-    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+    for (size_t i = 0; i < COUNT_OF(words); i++)
         if (!strcmp(words[i], lus_spelling(l, s)))
             return true;
     return false;
@@ -289,21 +266,21 @@ _Noreturn void lus_fail_expecting(lus_lexer *l, const char *expected)
                     "`%s` is not supported: sonde reads JKind's dialect of Lustre",
                     lus_spelling(l, is_foreign(l, before) ? before : found.symbol));
     if (found.symbol == LUS_END)
-        env_fail_at(e, FAILURE_INPUT, found.where, "expected %s, but the %s ends", expected,
-                    l->text[l->length] ? "contract" : "file");
+        refuse(l, found.where, "expected %s, but the %s ends", expected,
+               l->in_contract ? "contract" : "file");
     uint32_t length = found.end - found.start;
-    env_fail_at(e, FAILURE_INPUT, found.where, "expected %s, found `%.*s`", expected,
-                length < MAX_SHOWN ? (int)length : MAX_SHOWN, l->text + found.start);
+    refuse(l, found.where, "expected %s, found `%.*s`", expected,
+           length < MAX_SHOWN ? (int)length : MAX_SHOWN, l->text + found.start);
 }
 
 lus_token lus_expect(lus_lexer *l, lus_symbol wanted)
 {
     if (lus_peek(l, 0) == wanted)
         return lus_next(l);
-    char expected[MAX_SHOWN];
+    text expected = text_in(l->pool);
     const char *quote = wanted > LUS_DECIMAL ? "`" : "";
-    snprintf(expected, sizeof expected, "%s%s%s", quote, lus_spelling(l, wanted), quote);
-    lus_fail_expecting(l, expected);
+    text_format(&expected, "%s%s%s", quote, lus_spelling(l, wanted), quote);
+    lus_fail_expecting(l, text_string(&expected));
 }
 
 lus_token lus_expect_name(lus_lexer *l)

@@ -5,7 +5,7 @@
 #define SONDE_FORMATS_LUSTRE_LEXER_H
 
 #include "base/map.h"
-#include "base/text.h"
+#include "formats/text/scanner.h"
 
 /* clang-format off */
 #define LUSTRE_SYMBOLS(X) \
@@ -47,9 +47,9 @@ enum { LUS_LOOKAHEAD = 4 };
 typedef struct {
     pool *pool;
     arena strings;
-    const char *text;    /* ends in a zero */
-    uint32_t length, at; /* the first is where reading ends */
-    place where;
+    const char *text; /* ends in a zero */
+    scanner in;       /* over all of it, or over a stretch of a contract */
+    bool in_contract;
     vec(const char *) spellings; /* by symbol */
     map symbols;
     lus_token ahead[LUS_LOOKAHEAD]; /* the first is the current token */

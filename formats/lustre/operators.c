@@ -22,9 +22,9 @@ static lus_type *operand_type(lus_lowering *w, wire_op op, const lus_value *firs
         return scalar_type(w, SORT_REAL);
     const lus_type *type = first->type;
     if (type->kind != LUS_TYPE_SCALAR || type->sort == SORT_BOOL || type->enumeration)
-        lus_fail(w->program, first->token.where,
-                 "expected int or real for an operand of `%s`, found %s", wire_op_name(op),
-                 lus_type_text(w->program, type));
+        refuse(w->program, first->token.where,
+               "expected int or real for an operand of `%s`, found %s", wire_op_name(op),
+               lus_type_text(w->program, type));
     return scalar_type(w, type->sort);
 }
 
@@ -39,7 +39,7 @@ static lus_type *apply_scalar(lus_lowering *w, wire_op op, const lus_value *oper
     num divisor;
     bool divides_by_literal = op >= WIRE_DIV && lus_known_value(w, in[1], &divisor);
     if (divides_by_literal && num_is_zero(divisor))
-        lus_fail(w->program, w->token.where, "division by zero");
+        refuse(w->program, w->token.where, "division by zero");
     wire_id made = lus_wire(w, op, in[0], in[1], NO_WIRE);
     w->netlist->wires.items[made].partial = op >= WIRE_DIV && !divides_by_literal;
     lus_yield(w, made);
@@ -114,7 +114,7 @@ static void take_parts(lus_lowering *w, const lus_value *v)
 static lus_type *make_array(lus_lowering *w, const lus_value *elements, uint32_t count)
 {
     if (elements->type->kind == LUS_TYPE_TUPLE)
-        lus_fail(w->program, elements->token.where, "an array cannot hold tuples");
+        refuse(w->program, elements->token.where, "an array cannot hold tuples");
     for (uint32_t i = 0; i < count; i++) {
         lus_require(w, elements[i].token.where, elements[i].type, elements->type, "an element in",
                     "[...]");
@@ -130,16 +130,16 @@ static lus_type *make_array(lus_lowering *w, const lus_value *elements, uint32_t
 static uint32_t known_position(lus_lowering *w, const lus_value *array, const lus_value *index)
 {
     if (array->type->kind != LUS_TYPE_ARRAY)
-        lus_fail(w->program, w->token.where, "expected an array before `[`, found %s",
-                 lus_type_text(w->program, array->type));
+        refuse(w->program, w->token.where, "expected an array before `[`, found %s",
+               lus_type_text(w->program, array->type));
     lus_require(w, index->token.where, index->type, scalar_type(w, SORT_INT), "the index in",
                 "[...]");
     num position;
     if (!lus_known_value(w, w->parts.items[index->first], &position))
         return MAP_NONE;
     if (num_sign(position) < 0 || !num_less(position, num_of(array->type->length)))
-        lus_fail(w->program, index->token.where, "this index is not from 0 to %u",
-                 array->type->length - 1);
+        refuse(w->program, index->token.where, "this index is not from 0 to %u",
+               array->type->length - 1);
     return (uint32_t)position.top;
 }
 
@@ -211,8 +211,8 @@ static lus_type *find_field(lus_lowering *w, lus_type *record, lus_token name, u
             return member->type;
         *offset += member->type->size;
     }
-    lus_fail(w->program, name.where, "%s has no field `%s`", lus_type_text(w->program, record),
-             lus_name(w->program, name));
+    refuse(w->program, name.where, "%s has no field `%s`", lus_type_text(w->program, record),
+           lus_name(w->program, name));
 }
 
 /* Puts a value in its field of `result`, and returns the wire that was first there. */
@@ -236,13 +236,13 @@ static lus_type *make_record(lus_lowering *w, lus_token name, const lus_value *f
     vec_extend(program->pool, &w->result, record->size);
     for (const lus_value *v = fields; v < fields + count; v++)
         if (set_field(w, record, v->label, v) != NO_WIRE)
-            lus_fail(program, v->label.where, "the field `%s` is given twice",
-                     lus_name(program, v->label));
+            refuse(program, v->label.where, "the field `%s` is given twice",
+                   lus_name(program, v->label));
     uint32_t offset = 0;
     vec_each (member, &record->members) {
         if (w->result.items[offset] == NO_WIRE)
-            lus_fail(program, name.where, "the field `%s` has no value",
-                     lus_name(program, member->name));
+            refuse(program, name.where, "the field `%s` has no value",
+                   lus_name(program, member->name));
         offset += member->type->size;
     }
     return record;

@@ -40,8 +40,8 @@ static uint32_t depth_of_call(lus_lowering *w, uint32_t node)
     uint32_t depth = 0;
     for (uint32_t i = w->instance; i != MAP_NONE; i = w->instances.items[i].caller, depth++)
         if (w->instances.items[i].node == node)
-            lus_fail(program, w->token.where, "the node `%s` calls itself",
-                     lus_name(program, program->nodes.items[node].name));
+            refuse(program, w->token.where, "the node `%s` calls itself",
+                   lus_name(program, program->nodes.items[node].name));
     if (depth > MAX_CALL_DEPTH)
         env_fail_at(program->pool->env, FAILURE_LIMIT, w->token.where,
                     "calls are nested more than %d deep", MAX_CALL_DEPTH);
@@ -79,7 +79,7 @@ static uint32_t find_variable(lus_lowering *w, uint32_t node, lus_token name)
 {
     uint32_t found = lus_find(w->program, LUS_SPACE_LOCALS + node, name.symbol);
     if (found == MAP_NONE)
-        lus_fail(w->program, name.where, "unknown variable `%s`", lus_name(w->program, name));
+        refuse(w->program, name.where, "unknown variable `%s`", lus_name(w->program, name));
     return found;
 }
 
@@ -93,8 +93,8 @@ static void lower_equation(lus_lowering *w, lus_instance current, const lus_stat
         lus_token name = program->targets.items[i];
         uint32_t variable = find_variable(w, current.node, name);
         if (variable < node->input_count)
-            lus_fail(program, name.where, "`%s` is an input, so it cannot have an equation",
-                     lus_name(program, name));
+            refuse(program, name.where, "`%s` is an input, so it cannot have an equation",
+                   lus_name(program, name));
         if (!targets.count)
             w->signal = wire_at(c, current.first + node->offsets[variable])->data;
         vec_push(program->pool, &targets, (lus_member){name, node->variables.items[variable].type});
@@ -106,8 +106,8 @@ static void lower_equation(lus_lowering *w, lus_instance current, const lus_stat
     vec_each (target, &targets) {
         wire_id first = current.first + node->offsets[find_variable(w, current.node, target->name)];
         if (wire_at(c, first)->in[0] != NO_WIRE)
-            lus_fail(program, target->name.where, "`%s` has a second equation",
-                     lus_name(program, target->name));
+            refuse(program, target->name.where, "`%s` has a second equation",
+                   lus_name(program, target->name));
         for (wire_id g = first; g < first + target->type->size; g++) {
             wire_id defining = lus_take(w, value, part++);
             c->wires.items[g].in[0] = defining;
@@ -149,7 +149,7 @@ static void lower_instance(lus_lowering *w, uint32_t index)
     for (uint32_t i = node->input_count; i < node->variables.count; i++) {
         lus_token name = node->variables.items[i].name;
         if (wire_at(w->netlist, current.first + node->offsets[i])->in[0] == NO_WIRE)
-            lus_fail(program, name.where, "`%s` has no equation", lus_name(program, name));
+            refuse(program, name.where, "`%s` has no equation", lus_name(program, name));
     }
     for (uint32_t i = node->annotated.start; i < node->annotated.end; i++)
         find_variable(w, current.node, program->annotated.items[i]);
@@ -197,8 +197,8 @@ static void lower_constants(lus_lowering *w)
                 is_ready(&program->constants.items[used]))
                 continue;
             if (program->constants.items[used].waiting)
-                lus_fail(program, step->token.where, "the constant `%s` depends on itself",
-                         lus_name(program, step->token));
+                refuse(program, step->token.where, "the constant `%s` depends on itself",
+                       lus_name(program, step->token));
             vec_push(program->pool, &stack, used);
         }
     }
@@ -221,7 +221,7 @@ static void resolve_declarations(lus_program *program)
 static uint32_t choose_main(lus_program *program, const char *name)
 {
     if (!program->nodes.count)
-        lus_fail(program, program->lexer.where, "the model has no node");
+        refuse(program, program->lexer.in.where, "the model has no node");
     if (!name)
         return program->marked_main == MAP_NONE ? program->nodes.count - 1 : program->marked_main;
     uint32_t node =

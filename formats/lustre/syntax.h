@@ -5,6 +5,7 @@
 #define SONDE_FORMATS_LUSTRE_SYNTAX_H
 
 #include "formats/lustre/lexer.h"
+#include "formats/text/common.h"
 #include "mbt/dataflow/netlist.h"
 
 enum { LUS_MAX_TYPE_DEPTH = 64, LUS_MAX_TYPE_SIZE = 1 << 16 };
@@ -143,9 +144,6 @@ static inline const char *lus_name(const lus_program *program, lus_token token)
 {
     return lus_spelling(&program->lexer, token.symbol);
 }
-
-#define lus_fail(program, where, ...)                                                              \
-    env_fail_at((program)->pool->env, FAILURE_INPUT, where, __VA_ARGS__)
 
 /* Replaces the names in a type by what they stand for, and measures it. */
 lus_type *lus_resolve(lus_program *program, lus_type *type);

@@ -2,8 +2,8 @@
 
 static _Noreturn void fail_on_depth(lus_program *program, const lus_type *type)
 {
-    lus_fail(program, type->name.where, "this type contains itself, or is more than %d levels deep",
-             LUS_MAX_TYPE_DEPTH);
+    refuse(program, type->name.where, "this type contains itself, or is more than %d levels deep",
+           LUS_MAX_TYPE_DEPTH);
 }
 
 static lus_type *resolve(lus_program *program, lus_type *type, uint32_t depth)
@@ -15,7 +15,7 @@ static lus_type *resolve(lus_program *program, lus_type *type, uint32_t depth)
     if (type->kind == LUS_TYPE_NAMED) {
         uint32_t found = lus_find(program, LUS_SPACE_TYPES, type->name.symbol);
         if (found == MAP_NONE)
-            lus_fail(program, type->name.where, "unknown type `%s`", lus_name(program, type->name));
+            refuse(program, type->name.where, "unknown type `%s`", lus_name(program, type->name));
         lus_member *declared = &program->types.items[found];
         return declared->type = resolve(program, declared->type, depth + 1);
     }
