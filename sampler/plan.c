@@ -1,38 +1,14 @@
 #include "sampler/plan.h"
 
-void request_attach(sample_request *request, pool *p, const problem *of)
-{
-    request->places = (map){0};
-    vec_each (next, &of->slots)
-        if (next->kind == SLOT_DECIMAL)
-            map_put(p, &request->places, next->variable, next->places);
-}
-
-num request_scale(const sample_request *request, term variable, arena *a)
-{
-    uint32_t places = map_get(&request->places, variable);
-    return request->has_range && places != MAP_NONE ? num_power(a, num_of(10), places) : NUM_ONE;
-}
-
-part part_of_group(const structure *st, term_store *ts, const group *g)
-{
-    term *variables = pool_array(st->pool, term, g->member_count + g->formula_count);
-    term *formulas = variables + g->member_count;
-    for (uint32_t i = 0; i < g->member_count; i++)
-        variables[i] = st->members.items[g->members[i]].variable;
-    for (uint32_t i = 0; i < g->formula_count; i++)
-        formulas[i] = st->formulas.items[g->formulas[i]];
-    return (part){ts, variables, formulas, g->member_count, g->formula_count};
-}
-
 static bool is_connective(const term_store *ts, term t)
 {
     term_kind kind = kind_of(ts, t);
     return kind == TERM_AND || kind == TERM_OR || kind == TERM_ITE || kind == TERM_NOT;
 }
 
-/* Whether the line has merged cases that spread should tell apart: it has more comparisons under
- * connectives than its intervals have ends. */
+/* Whether the intervals have merged cases that spread should tell apart, as `x < 5 or x < 9`
+ * becomes one interval: there are more comparisons under connectives than the intervals have ends.
+ */
 static bool hides_cases(const structure *st, const group *g)
 {
     enum { MAX_PENDING = 64 };
@@ -48,8 +24,9 @@ static bool hides_cases(const structure *st, const group *g)
             pending[count++] = t;
         while (count > 0) {
             t = pending[--count];
-            comparisons += !is_connective(ts, t);
             uint32_t arity = is_connective(ts, t) ? term_arity(ts, t) : 0;
+            if (arity == 0)
+                comparisons++;
             if (comparisons > ends || count + arity > MAX_PENDING)
                 return true;
             for (uint32_t k = 0; k < arity; k++)
@@ -78,19 +55,18 @@ static preparation improve_by_recoding(pool *p, const part *of, const sample_req
     return is_settled(recoded) ? recoded : so_far;
 }
 
-static preparation prepare_group(structure *st, term_store *ts, group *g,
-                                 const sample_request *request)
+static preparation prepare_group(structure *st, group *g, const sample_request *request)
 {
     preparation line = UNSUITED;
     if (structure_solve_line(st, g))
-        line = prepare_line(st->pool, st, g, request);
+        line = prepare_intervals(st->pool, st, g, request);
     if (line.answer == ANSWER_UNSAT ||
         (line.answer == ANSWER_SAT && (request->mode == SAMPLE_UNIFORM || !hides_cases(st, g))))
         return line;
-    part of = part_of_group(st, ts, g);
-    preparation result = prepare_pattern(st->pool, &of, request);
+    part of = part_of_group(st, g);
+    preparation result = prepare_automaton(st->pool, &of, request);
     if (!is_settled(result))
-        result = prepare_compiled(st->pool, &of, request);
+        result = prepare_circuit(st->pool, &of, request);
     if (request->mode == SAMPLE_UNIFORM)
         result = improve_by_recoding(st->pool, &of, request, result);
     if (!is_settled(result))
@@ -98,9 +74,8 @@ static preparation prepare_group(structure *st, term_store *ts, group *g,
     return is_settled(result) ? result : prepare_search(st->pool, &of, request);
 }
 
-static preparation prepare_with_tendencies(plan *whole, term_store *ts, uint32_t index,
-                                           const tendency *tendencies, uint32_t count,
-                                           const sample_request *request)
+static preparation prepare_with_tendencies(plan *whole, uint32_t index, const tendency *tendencies,
+                                           uint32_t count, const sample_request *request)
 {
     structure *st = &whole->structure;
     vec(tendency) own = {0};
@@ -112,8 +87,8 @@ static preparation prepare_with_tendencies(plan *whole, term_store *ts, uint32_t
         vec_push(st->pool, &indices, i);
     }
     if (own.count == 0)
-        return prepare_group(st, ts, &st->groups.items[index], request);
-    part of = part_of_group(st, ts, &st->groups.items[index]);
+        return prepare_group(st, &st->groups.items[index], request);
+    part of = part_of_group(st, &st->groups.items[index]);
     double *reached = pool_array(st->pool, double, own.count);
     preparation result = prepare_tendencies(st->pool, &of, own.items, own.count, request, reached);
     for (uint32_t i = 0; i < own.count; i++)
@@ -121,46 +96,34 @@ static preparation prepare_with_tendencies(plan *whole, term_store *ts, uint32_t
     return result;
 }
 
-answer plan_prepare(plan *of, term_store *ts, const tendency *tendencies, uint32_t tendency_count,
+answer plan_prepare(plan *of, const tendency *tendencies, uint32_t tendency_count,
                     const sample_request *request)
 {
     structure *st = &of->structure;
     of->shares = pool_array(st->pool, double, tendency_count);
     for (uint32_t i = 0; i < tendency_count; i++) {
         structure_link(st, tendencies[i].formula, tendencies[i].formula);
-        of->shares[i] = tendencies[i].formula == TRUE_TERM;
+        of->shares[i] = tendencies[i].formula == TRUE_TERM ? 1 : 0; /* if it has no variable */
     }
     structure_split(st);
-    of->engines = pool_array(st->pool, engine *, st->groups.count);
+    of->engines = pool_array(st->pool, sampling_engine *, st->groups.count);
     of->drawn = pool_alloc(st->pool, (st->members.count + 1) * sizeof(value));
-    answer verdict = ANSWER_SAT;
+    of->is_exact = true;
+    answer overall = ANSWER_SAT;
     for (uint32_t i = 0; i < st->groups.count; i++) {
-        preparation next = prepare_with_tendencies(of, ts, i, tendencies, tendency_count, request);
+        preparation next = prepare_with_tendencies(of, i, tendencies, tendency_count, request);
         if (next.answer == ANSWER_UNSAT)
             return ANSWER_UNSAT;
         if (next.answer == ANSWER_UNKNOWN) {
-            verdict = ANSWER_UNKNOWN;
+            overall = ANSWER_UNKNOWN;
             of->reason = next.reason;
+            continue;
         }
         of->engines[i] = next.engine;
+        of->is_exact &= next.engine->exact;
+        of->cuts_lengths |= next.engine->cuts_lengths;
     }
-    return verdict;
-}
-
-bool plan_is_exact(const plan *of)
-{
-    for (uint32_t i = 0; i < of->structure.groups.count; i++)
-        if (!of->engines[i]->exact)
-            return false;
-    return true;
-}
-
-bool plan_cuts_lengths(const plan *of)
-{
-    for (uint32_t i = 0; i < of->structure.groups.count; i++)
-        if (of->engines[i]->cuts_lengths)
-            return true;
-    return false;
+    return overall;
 }
 
 void plan_restart(plan *of)

@@ -1,9 +1,9 @@
 #include "sampler/sampler.h"
 
 #include "base/real.h"
-#include "sampler/check.h"
 #include "sampler/plan.h"
-#include "sampler/projection.h"
+#include "sampler/row_check.h"
+#include "sampler/sampling_set.h"
 #include "sampler/shares.h"
 
 struct sampler {
@@ -49,10 +49,9 @@ sampler *sampler_new(pool *parent, const problem *p, const sample_request *reque
         structure_add_variable(st, next->variable);
     add_constraints(s, st);
     bound_optional_numbers(st, p, &s->request);
-    s->answer =
-        plan_prepare(&s->plan, p->terms, p->tendencies.items, p->tendencies.count, &s->request);
+    s->answer = plan_prepare(&s->plan, p->tendencies.items, p->tendencies.count, &s->request);
     if (s->answer == ANSWER_SAT) {
-        s->check = row_check_new(st, p->terms);
+        s->check = row_check_new(st);
         s->row = pool_alloc(own, (st->members.count + 1) * sizeof(value));
     }
     return s;
@@ -117,7 +116,7 @@ uint32_t sampler_group_count(const sampler *s)
 group_report sampler_describe(const sampler *s, uint32_t index)
 {
     const group *g = &s->plan.structure.groups.items[index];
-    const engine *e = s->plan.engines[index];
+    const sampling_engine *e = s->plan.engines[index];
     uint32_t slot_count = 0;
     while (slot_count < g->member_count && g->members[slot_count] < s->problem->slots.count)
         slot_count++;
@@ -135,38 +134,32 @@ void sampler_name_group(const sampler *s, group_report g, text *out)
 
 /* ---- Warnings ---- */
 
-static bool is_shown(group_report g, const bool *shown)
+/* Starts a warning about a group, unless none of its slots is shown. */
+static bool start_warning(const sampler *s, uint32_t index, const bool *shown, text *out)
 {
-    for (uint32_t i = 0; i < g.slot_count; i++)
-        if (!shown || shown[g.slots[i]])
+    group_report g = sampler_describe(s, index);
+    for (uint32_t i = 0; i < g.slot_count; i++) {
+        if (!shown || shown[g.slots[i]]) {
+            text_add(out, "the values of ");
+            sampler_name_group(s, g, out);
             return true;
+        }
+    }
     return false;
 }
 
 static void warn_of_groups(const sampler *s, const bool *shown, text *out)
 {
-    for (uint32_t i = 0; i < sampler_group_count(s); i++) {
-        group_report g = sampler_describe(s, i);
-        if (g.exact || !is_shown(g, shown))
-            continue;
-        text_add(out, "the values of ");
-        sampler_name_group(s, g, out);
-        text_format(out, " may be far from uniform: their engine, %s, is approximate here\n",
-                    g.engine);
-    }
-}
-
-static void warn_of_lengths(const sampler *s, const bool *shown, text *out)
-{
-    for (uint32_t i = 0; i < sampler_group_count(s); i++) {
-        group_report g = sampler_describe(s, i);
-        if (!s->plan.engines[i]->cuts_lengths || !is_shown(g, shown))
-            continue;
-        text_add(out, "the values of ");
-        sampler_name_group(s, g, out);
-        text_add(out, " lack the longest strings that are declared: the table for drawing them "
-                      "would be too large\n");
-    }
+    sampling_engine *const *engines = s->plan.engines;
+    bool is_uniform = s->request.mode == SAMPLE_UNIFORM;
+    for (uint32_t i = 0; i < sampler_group_count(s); i++)
+        if (is_uniform && !engines[i]->exact && start_warning(s, i, shown, out))
+            text_format(out, " may be far from uniform: their engine, %s, is approximate here\n",
+                        engines[i]->name);
+    for (uint32_t i = 0; i < sampler_group_count(s); i++)
+        if (engines[i]->cuts_lengths && start_warning(s, i, shown, out))
+            text_add(out, " lack the longest strings that are declared: the table for drawing them "
+                          "would be too large\n");
 }
 
 static void warn_of_shares(const sampler *s, text *out)
@@ -182,9 +175,7 @@ static void warn_of_shares(const sampler *s, text *out)
 
 void sampler_write_warnings(const sampler *s, const bool *shown, text *out)
 {
-    if (s->request.mode == SAMPLE_UNIFORM)
-        warn_of_groups(s, shown, out);
-    warn_of_lengths(s, shown, out);
+    warn_of_groups(s, shown, out);
     if (s->is_uneven)
         text_add(out, "the rows may be far from uniform over the sampling set: those with more "
                       "extensions to the other variables come more often\n");

@@ -17,8 +17,7 @@ void share_count_clear(share_count *c);
 /* `row` has a value per slot. */
 void share_count_add(share_count *c, const value *row);
 
-/* Writes a line for each tendency that is further from its share in `drawn` than chance explains.
- */
+/* Writes a line for each tendency that misses its share in `drawn` by more than chance. */
 void share_count_write_losses(const share_count *c, const double *drawn, text *out);
 
 /* Writes that a tendency has this share instead of its own, with no line end. */

@@ -81,7 +81,7 @@ static wide draw_beside_power(span s, rng *r)
 
 wide span_draw_spread(span s, wide unit, rng *r)
 {
-    enum { FEW = 8, KINDS = 20 };
+    enum { FEW = 8, KINDS = 20 }; /* each case below takes one draw in KINDS */
     if (s.high - s.low < FEW)
         return span_draw(s, r);
     span wholes = span_unscale(s, unit);

@@ -19,6 +19,7 @@ typedef struct {
 } span;
 
 #define EVERYTHING ((span){-ENDLESS, ENDLESS})
+#define EMPTY_SPAN ((span){1, 0})
 
 static inline wide wide_min(wide a, wide b)
 {
@@ -35,6 +36,7 @@ static inline wide wide_abs(wide a)
     return a < 0 ? -a : a;
 }
 
+/* Whether it and its negation fit 64 bits. */
 static inline bool wide_is_short(wide a)
 {
     return a == (int64_t)a && a != INT64_MIN;
@@ -56,12 +58,21 @@ static inline wide wide_floor(wide a, wide b)
     if (b == 1 || b == -1)
         return b == 1 ? a : -a;
     wide q = wide_is_short(a) && wide_is_short(b) ? (int64_t)a / (int64_t)b : a / b;
-    return q - (q * b != a && (a < 0) != (b < 0));
+    bool was_rounded_up = q * b != a && (a < 0) != (b < 0);
+    return was_rounded_up ? q - 1 : q;
 }
 
 static inline wide wide_ceil(wide a, wide b)
 {
     return -wide_floor(-a, b);
+}
+
+/* SMT-LIB's `div`, whose remainder is never negative; 0 for a divisor of 0. */
+static inline wide wide_int_div(wide a, wide b)
+{
+    if (b == 0)
+        return 0;
+    return b > 0 ? wide_floor(a, b) : -wide_floor(a, -b);
 }
 
 /* The number of bits in a magnitude. */
@@ -131,12 +142,18 @@ static inline span span_meet(span a, span b)
     return (span){wide_max(a.low, b.low), wide_min(a.high, b.high)};
 }
 
+static inline bool span_overlaps(span a, span b)
+{
+    return !span_is_empty(span_meet(a, b));
+}
+
 static inline span span_hull(span a, span b)
 {
     return (span){wide_min(a.low, b.low), wide_max(a.high, b.high)};
 }
 
-/* Keeps a computed span sound: an end that has left the finite numbers gives way outwards. */
+/* Brings computed ends back within ENDLESS. A low end that has overflowed upwards becomes the
+ * greatest finite number, and likewise a high end, so the span still holds every true value. */
 static inline span span_tidy(span s)
 {
     return (span){wide_clamp(s.low, (span){-ENDLESS, ENDLESS - 1}),

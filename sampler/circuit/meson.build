@@ -1,0 +1,12 @@
+library_sources += files(
+  'analytic_centre.c',
+  'box.c',
+  'circuit.c',
+  'definitions.c',
+  'lattice.c',
+  'local_search.c',
+  'lower.c',
+  'oracle.c',
+  'repair.c',
+  'space.c',
+)

@@ -1,0 +1,229 @@
+/* Each part has a cursor, and these turn like the wheels of an odometer, the last one fastest. */
+#include "sampler/lister.h"
+
+#include "sampler/enumerate/cursor.h"
+#include "sampler/strings/language.h"
+#include "terms/build.h"
+
+struct lister {
+    pool *pool;
+    sample_request request;
+    structure structure;
+    part_cursor **cursors; /* by group */
+    value *row, *listed;
+    bool is_empty, is_started, is_over;
+};
+
+/* ---- A string by itself ---- */
+
+typedef struct {
+    part_cursor cursor;
+    automaton *strings;
+    int64_t rank;
+    arena data;
+} pattern_cursor;
+
+static bool next_string(part_cursor *self, value *values)
+{
+    pattern_cursor *c = (pattern_cursor *)self;
+    if (!num_less(num_of(c->rank), automaton_count(c->strings))) {
+        c->rank = 0;
+        return false;
+    }
+    arena_clear(&c->data);
+    *values = automaton_string(c->strings, &c->data, num_of(c->rank++));
+    return true;
+}
+
+static num count_strings(part_cursor *self, arena *a)
+{
+    return num_copy(a, automaton_count(((pattern_cursor *)self)->strings));
+}
+
+static part_cursor *cursor_by_ranking(pool *p, const part *of, const sample_request *request)
+{
+    automaton *strings = part_automaton(p, of, request_max_length(request), FOR_LISTING);
+    if (!strings)
+        return NULL;
+    pattern_cursor *c = pool_make(p, pattern_cursor);
+    *c = (pattern_cursor){cursor_of(p, of, next_string), strings, 0, arena_in(p)};
+    c->cursor.count = count_strings;
+    c->cursor.unlisted[0] = outside_alphabet(of->terms, strings);
+    if (automaton_is_cut(strings) && request->max_length == 0)
+        c->cursor.endless = 0;
+    return &c->cursor;
+}
+
+/* ---- The whole problem ---- */
+
+static part_cursor *cursor_for(lister *l, const problem *of, const group *g,
+                               const bool *wanted_slots)
+{
+    part piece = part_of_group(&l->structure, g);
+    bool *wanted = pool_array(l->pool, bool, g->member_count);
+    for (uint32_t i = 0; i < g->member_count; i++)
+        wanted[i] = g->members[i] < of->slots.count && wanted_slots[g->members[i]];
+    part_cursor *c = NULL;
+    if (g->member_count == 1 && wanted[0])
+        c = cursor_by_ranking(l->pool, &piece, &l->request);
+    if (!c)
+        c = cursor_by_bisection(l->pool, &piece, wanted, &l->request);
+    return c ? c : cursor_by_solving(l->pool, &piece, wanted, &l->request);
+}
+
+static bool turn(lister *l, uint32_t index)
+{
+    const group *g = &l->structure.groups.items[index];
+    env_charge(l->pool->env, 1 + g->member_count);
+    if (!l->cursors[index]->next(l->cursors[index], l->listed))
+        return false;
+    for (uint32_t i = 0; i < g->member_count; i++)
+        l->row[g->members[i]] = l->listed[i];
+    return true;
+}
+
+lister *lister_new(pool *p, const problem *of, const bool *wanted, const sample_request *request)
+{
+    lister *l = pool_make(p, lister);
+    *l = (lister){p, *request, .structure = structure_in(p, of->terms)};
+    l->request.mode = SAMPLE_UNIFORM;
+    request_attach(&l->request, p, of);
+    structure *st = &l->structure;
+    vec_each (next, &of->slots)
+        structure_add_variable(st, next->variable);
+    vec_each (next, &of->constraints)
+        structure_add_conjuncts(st, next->formula);
+    bound_optional_numbers(st, of, &l->request);
+    structure_split(st);
+    l->cursors = pool_array(p, part_cursor *, st->groups.count);
+    l->row = pool_array(p, value, st->members.count + 1);
+    l->listed = pool_array(p, value, st->members.count + 1);
+    for (uint32_t i = 0; i < st->groups.count && !l->is_empty; i++) {
+        l->cursors[i] = cursor_for(l, of, &st->groups.items[i], wanted);
+        l->is_empty = !turn(l, i);
+    }
+    return l;
+}
+
+bool lister_is_empty(const lister *l)
+{
+    return l->is_empty;
+}
+
+/* The first group with infinitely many values, or NO_GROUP. One that was only suspected of that is
+ * cleared once the list has ended. */
+static uint32_t endless_group(const lister *l)
+{
+    for (uint32_t i = 0; i < l->structure.groups.count && !l->is_empty; i++)
+        if (l->cursors[i]->endless != NO_VARIABLE && !(l->is_over && l->cursors[i]->is_unproved))
+            return i;
+    return NO_GROUP;
+}
+
+uint32_t lister_endless_slot(const lister *l)
+{
+    uint32_t i = endless_group(l);
+    return i == NO_GROUP ? NO_SLOT : l->structure.groups.items[i].members[l->cursors[i]->endless];
+}
+
+bool lister_may_be_finite(const lister *l)
+{
+    return l->cursors[endless_group(l)]->is_unproved;
+}
+
+/* Whether the list leaves out a solution for the characters of this variable. */
+static answer omits_values(lister *l, const part_cursor *c, uint32_t variable)
+{
+    enum { TICKS = 20000000 };
+    const part *of = &c->part;
+    terms_mark mark = terms_here(of->terms);
+    solver *s = part_solver(l->pool, of);
+    solver_assert(s, term_in_regex(of->terms, of->variables[variable], c->unlisted[variable]));
+    solver_limit_work(s, TICKS);
+    answer found = solver_check(s, NULL, 0);
+    solver_free(s);
+    terms_rewind(of->terms, mark);
+    env_charge(l->pool->env, 1); /* unwinds if it was the run's limit that left the question open */
+    return found;
+}
+
+omission lister_omission(lister *l)
+{
+    omission suspected = {NO_SLOT, false};
+    for (uint32_t i = 0; i < l->structure.groups.count && !l->is_empty; i++) {
+        const group *g = &l->structure.groups.items[i];
+        for (uint32_t k = 0; k < g->member_count; k++) {
+            const part_cursor *c = l->cursors[i];
+            answer found = c->unlisted[k] == NO_TERM ? ANSWER_UNSAT : omits_values(l, c, k);
+            if (found == ANSWER_SAT)
+                return (omission){g->members[k], true};
+            if (found == ANSWER_UNKNOWN)
+                suspected.slot = g->members[k];
+        }
+    }
+    return suspected;
+}
+
+void omission_write(text *out, const problem *p, omission left_out)
+{
+    text_format(
+        out,
+        "%s left out: those in which %s has other characters than sonde chooses; to include "
+        "some, name them in a pattern",
+        left_out.is_proved ? "solutions are" : "solutions may be",
+        p->slots.items[left_out.slot].name);
+}
+
+const value *lister_next(lister *l)
+{
+    if (l->is_empty || l->is_over)
+        return NULL;
+    /* Turns the last wheel that has a next value, and starts those after it again. */
+    uint32_t count = l->structure.groups.count, wheel = count;
+    while (l->is_started && wheel > 0 && !turn(l, wheel - 1))
+        wheel--;
+    l->is_over = l->is_started && wheel == 0;
+    l->is_started = true;
+    for (; !l->is_over && wheel < count; wheel++)
+        turn(l, wheel);
+    return l->is_over ? NULL : l->row;
+}
+
+/* For integers of any size, which a circuit does not have. */
+static bool count_line(lister *l, group *g, arena *a, num *count)
+{
+    if (g->member_count != 1 || !structure_solve_line(&l->structure, g) || !g->whole ||
+        num_is_zero(l->structure.members.items[g->members[0]].slope))
+        return false;
+    *count = NUM_ZERO;
+    for (uint32_t i = 0; i < g->line.count; i++) {
+        interval next = g->line.items[i];
+        if (next.low_end == END_INFINITE || next.high_end == END_INFINITE)
+            return false;
+        *count = num_add(a, *count, num_add(a, num_sub(a, next.high, next.low), NUM_ONE));
+    }
+    return true;
+}
+
+/* The cursor has given its first solution already. */
+static num count_part(lister *l, uint32_t index, arena *a)
+{
+    part_cursor *c = l->cursors[index];
+    if (c->count)
+        return c->count(c, a);
+    num count = NUM_ONE;
+    if (!turn(l, index) || count_line(l, &l->structure.groups.items[index], a, &count))
+        return count;
+    for (count = num_of(2); turn(l, index);)
+        count.top++;
+    return count;
+}
+
+num lister_count(lister *l, arena *a)
+{
+    num total = l->is_empty ? NUM_ZERO : NUM_ONE;
+    for (uint32_t i = 0; i < l->structure.groups.count && !l->is_empty; i++)
+        total = num_mul(a, total, count_part(l, i, a));
+    l->is_over = true;
+    return total;
+}

@@ -1,0 +1,5 @@
+library_sources += files(
+  'bisection.c',
+  'enumerator.c',
+  'solver_cursor.c',
+)

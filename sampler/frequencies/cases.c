@@ -1,0 +1,205 @@
+#include "sampler/frequencies/cases.h"
+
+#include "base/sort.h"
+#include "terms/build.h"
+
+#include <math.h>
+
+enum {
+    FEW_TENDENCIES = 8,     /* whose every combination is simply tried */
+    MANY_CASES = 512,       /* the most that are kept, */
+    CASES_PER_TENDENCY = 4, /* unless there are so many tendencies that they need more */
+    LEAST_SELECTED = 32,    /* however much their plans cost */
+    CHECK_TICKS = 20000000,
+    PLANNING_TICKS = 200000000, /* for a selection; hard plans make it smaller */
+};
+
+typedef struct {
+    pool *pool, *scratch;
+    const part *part;
+    const tendency *tendencies;
+    uint32_t count;
+    const sample_request *request;
+    case_list found;
+    map by_hash; /* of the cases that were found */
+    solver *solver;
+    bool *holds; /* the case at hand */
+    term_vec literals;
+} case_finder;
+
+static term side_of(const case_finder *f, uint32_t i, bool holds)
+{
+    return term_signed(f->part->terms, f->tendencies[i].formula, holds);
+}
+
+static bool is_known(const case_finder *f, const bool *holds)
+{
+    map_cursor candidates = map_find(&f->by_hash, hash_bytes(holds, f->count));
+    for (uint32_t i; (i = map_next(&candidates)) != MAP_NONE;)
+        if (memcmp(f->found.cases.items[i].holds, holds, f->count) == 0)
+            return true;
+    return false;
+}
+
+/* False if the case has no rows, or none were found. */
+static bool add_case(case_finder *f, const bool *holds)
+{
+    if (is_known(f, holds))
+        return true;
+    pool *p = pool_new(f->pool);
+    plan *of = pool_make(p, plan);
+    of->structure = structure_in(p, f->part->terms);
+    for (uint32_t i = 0; i < f->part->variable_count; i++)
+        structure_add_variable(&of->structure, f->part->variables[i]);
+    for (uint32_t i = 0; i < f->part->formula_count; i++)
+        structure_add_formula(&of->structure, f->part->formulas[i]);
+    for (uint32_t i = 0; i < f->count; i++)
+        structure_add_conjuncts(&of->structure, side_of(f, i, holds[i]));
+    answer found = plan_prepare(of, NULL, 0, f->request);
+    if (found == ANSWER_UNKNOWN) {
+        arena kept = arena_in(f->pool);
+        f->found.reason = arena_string(&kept, of->reason, strlen(of->reason));
+    }
+    if (found != ANSWER_SAT) {
+        pool_free(p);
+        return false;
+    }
+    map_add(f->scratch, &f->by_hash, hash_bytes(holds, f->count), f->found.cases.count);
+    bool *copy = memcpy(pool_array(p, bool, f->count), holds, f->count);
+    vec_push(f->pool, &f->found.cases, (tendency_case){of, copy, 1});
+    return true;
+}
+
+static void try_every_combination(case_finder *f)
+{
+    for (uint32_t bits = 0; bits < 1U << f->count; bits++) {
+        for (uint32_t i = 0; i < f->count; i++)
+            f->holds[i] = bits >> i & 1;
+        add_case(f, f->holds);
+    }
+}
+
+/* ---- Listing with the solver ---- */
+
+static uint32_t most_cases(const case_finder *f)
+{
+    return MANY_CASES + CASES_PER_TENDENCY * f->count;
+}
+
+static answer find_case(case_finder *f, const term *assumptions, uint32_t count)
+{
+    f->pool->env->counters.sample_solver_calls++;
+    answer found = solver_check(f->solver, assumptions, count);
+    for (uint32_t i = 0; found == ANSWER_SAT && i < f->count; i++)
+        f->holds[i] = model_holds(solver_model(f->solver), f->tendencies[i].formula);
+    return found;
+}
+
+static void block_case(case_finder *f)
+{
+    f->literals.count = 0;
+    for (uint32_t i = 0; i < f->count; i++)
+        vec_push(f->scratch, &f->literals, side_of(f, i, !f->holds[i]));
+    solver_assert(f->solver, term_any(f->part->terms, f->literals.items, f->count));
+}
+
+/* False, with no case added, if there are too many or the solver cannot list them. */
+static bool list_every_case(case_finder *f)
+{
+    vec(bool) listed = {0};
+    answer found = ANSWER_SAT;
+    solver_push(f->solver);
+    for (uint32_t n = 0; n <= most_cases(f) && (found = find_case(f, NULL, 0)) == ANSWER_SAT; n++) {
+        vec_append(f->scratch, &listed, f->holds, f->count);
+        block_case(f);
+    }
+    solver_pop(f->solver);
+    for (uint32_t at = 0; found == ANSWER_UNSAT && at < listed.count; at += f->count)
+        add_case(f, listed.items + at);
+    return found == ANSWER_UNSAT;
+}
+
+/* ---- Selecting. As in herding (Welling, 2009), each case makes up for those before it. ---- */
+
+typedef struct {
+    uint32_t tendency;
+    bool holds;
+    double urgency;
+} wanted_truth;
+
+static int by_falling_urgency(const void *a, const void *b, void *context)
+{
+    (void)context;
+    double x = ((const wanted_truth *)a)->urgency, y = ((const wanted_truth *)b)->urgency;
+    return (x < y) - (x > y);
+}
+
+/* Gives up the least urgent member of the solver's core, which has the order of the literals. */
+static void drop_one_of_core(case_finder *f)
+{
+    term dropped = vec_last(solver_core(f->solver));
+    uint32_t kept = 0;
+    vec_each (literal, &f->literals)
+        if (*literal != dropped)
+            f->literals.items[kept++] = *literal;
+    f->literals.count = kept;
+}
+
+/* Sets `holds` to a case near the one that is asked for. If the solver cannot tell, that is the
+ * one asked for, and its plan must decide. */
+static void find_nearest(case_finder *f, const wanted_truth *asked)
+{
+    f->literals.count = 0;
+    for (uint32_t i = 0; i < f->count; i++) {
+        f->holds[asked[i].tendency] = asked[i].holds;
+        vec_push(f->scratch, &f->literals, side_of(f, asked[i].tendency, asked[i].holds));
+    }
+    while (find_case(f, f->literals.items, f->literals.count) == ANSWER_UNSAT &&
+           solver_core(f->solver)->count > 0)
+        drop_one_of_core(f);
+}
+
+static void select_cases(case_finder *f)
+{
+    static const double gain = 0.25; /* of a deficit of one case, on the next one's chance */
+    const env *e = f->pool->env;
+    work_quota quota = quota_of(e, PLANNING_TICKS);
+    uint32_t least = LEAST_SELECTED + CASES_PER_TENDENCY * f->count;
+    rng random = rng_seeded(f->request->seed, UINT64_MAX - 1);
+    double *deficits = pool_array(f->scratch, double, f->count);
+    wanted_truth *asked = pool_array(f->scratch, wanted_truth, f->count);
+    for (uint32_t n = 0; n < most_cases(f) && (n < least || !quota_is_spent(e, quota)); n++) {
+        for (uint32_t i = 0; i < f->count; i++) {
+            bool holds = rng_unit(&random) < f->tendencies[i].share + gain * deficits[i];
+            asked[i] = (wanted_truth){i, holds, gain * fabs(deficits[i]) + rng_unit(&random)};
+        }
+        sort_items(f->scratch, asked, f->count, sizeof *asked, by_falling_urgency, NULL);
+        find_nearest(f, asked);
+        if (!add_case(f, f->holds))
+            continue;
+        for (uint32_t i = 0; i < f->count; i++)
+            deficits[i] += f->tendencies[i].share - f->holds[i];
+    }
+}
+
+case_list find_cases(pool *p, const part *of, const tendency *tendencies, uint32_t count,
+                     const sample_request *request)
+{
+    case_finder f = {p, pool_new(p), of, tendencies, count, .request = request};
+    f.holds = pool_array(f.scratch, bool, count);
+    bool is_listed = true;
+    if (count <= FEW_TENDENCIES) {
+        try_every_combination(&f);
+    } else {
+        f.solver = part_solver(f.scratch, of);
+        solver_limit_work(f.solver, CHECK_TICKS);
+        is_listed = list_every_case(&f);
+        if (!is_listed)
+            select_cases(&f);
+    }
+    f.found.is_complete = is_listed && !f.found.reason;
+    if (!is_listed && f.found.cases.count == 0 && !f.found.reason)
+        f.found.reason = "no case of `usually` that was tried has a solution";
+    pool_free(f.scratch);
+    return f.found;
+}

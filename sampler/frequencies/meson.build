@@ -1,0 +1,5 @@
+library_sources += files(
+  'cases.c',
+  'crossover.c',
+  'proportional_fitting.c',
+)

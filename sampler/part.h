@@ -1,0 +1,32 @@
+/* A *part* of a problem is some variables that depend on no others, and the formulas on them. */
+#ifndef SONDE_SAMPLER_PART_H
+#define SONDE_SAMPLER_PART_H
+
+#include "analysis/components.h"
+#include "smt/solver.h"
+
+typedef struct {
+    term_store *terms;
+    const term *variables; /* all that the formulas have, function symbols too */
+    const term *formulas;
+    uint32_t variable_count, formula_count;
+} part;
+
+/* A group of a split structure, in the structure's pool. */
+part part_of_group(const structure *st, const group *g);
+
+/* The same part, in a small store of its own where that pays. Values mean the same in both. */
+part part_isolated(pool *p, const part *of);
+
+bool part_has_string(const part *of);
+
+/* Each subterm of the formulas once, operands first. */
+term_vec part_subterms(pool *p, const part *of);
+
+/* A new solver in which the formulas are asserted. */
+solver *part_solver(pool *p, const part *of);
+
+/* Copies the value of each variable out of a model. */
+void part_read_model(const part *of, model *m, arena *a, value *values);
+
+#endif

@@ -1,0 +1,173 @@
+#include "sampler/recoding/recoding.h"
+
+#include "terms/build.h"
+
+/* A trial passes with so many solutions. Its cost counts only after so many draws. */
+enum { TRIAL_HITS = 8, LEAST_TRIAL_DRAWS = 64 };
+
+/* ---- Drawing ---- */
+
+static bool attempt(recoding *r, rng *random, arena *a, value *values)
+{
+    const part *of = &r->part;
+    const structure *st = &r->plan.structure;
+    env_charge(r->pool->env, 16 + 4 * (uint64_t)st->members.count);
+    plan_draw(&r->plan, random, a, r->drawn);
+    model_clear(r->codes);
+    for (uint32_t i = 0; i < st->members.count; i++)
+        model_set(r->codes, st->members.items[i].variable, r->drawn[i]);
+    for (uint32_t i = 0; i < of->variable_count; i++) {
+        term meaning = r->meanings.items[i];
+        values[i] = meaning ? value_copy(a, model_eval(r->codes, meaning))
+                            : value_default(a, of->terms, sort_of(of->terms, of->variables[i]));
+    }
+    if (r->finish && !r->finish(r, random, a, values))
+        return false;
+    model_clear(r->decoded);
+    for (uint32_t i = 0; i < of->variable_count; i++)
+        model_set(r->decoded, of->variables[i], values[i]);
+    vec_each (formula, &r->checked)
+        if (!model_holds(r->decoded, *formula))
+            return false;
+    return true;
+}
+
+void recoding_draw(sampling_engine *self, rng *random, arena *a, value *values)
+{
+    arena_mark start = arena_here(a);
+    while (!attempt((recoding *)self, random, a, values))
+        arena_rewind(a, start);
+}
+
+static void restart(sampling_engine *self)
+{
+    plan_restart(&((recoding *)self)->plan);
+}
+
+/* ---- Preparing ---- */
+
+void *recoding_new(pool *parent, size_t size, const char *name, const part *of,
+                   const sample_request *request)
+{
+    pool *p = pool_new(parent);
+    recoding *r = pool_alloc_zero(p, size);
+    *r = (recoding){{name, true, restart, recoding_draw, false}, p, *of, .request = *request};
+    vec_append(p, &r->meanings, of->variables, of->variable_count);
+    vec_append(p, &r->checked, of->formulas, of->formula_count);
+    return r;
+}
+
+static bool is_affordable(recoding *r)
+{
+    const env *e = r->pool->env;
+    uint64_t start = e->budget.work, cost = (uint64_t)e->options.sample_exact_cost;
+    rng random = rng_seeded(r->request.seed, UINT64_MAX);
+    arena a = arena_in(r->pool);
+    value *values = pool_array(r->pool, value, r->part.variable_count);
+    uint32_t hits = 0;
+    plan_restart(&r->plan);
+    for (uint32_t draws = 0; hits < TRIAL_HITS; draws++) {
+        bool is_costly =
+            draws >= LEAST_TRIAL_DRAWS && e->budget.work - start > cost * (TRIAL_HITS + hits);
+        if (r->trial_draws > 0 ? draws == r->trial_draws : is_costly)
+            return false;
+        arena_clear(&a);
+        hits += attempt(r, &random, &a, values);
+    }
+    return true;
+}
+
+preparation recoding_prepare(recoding *r)
+{
+    term_store *ts = r->part.terms;
+    structure *st = &r->plan.structure;
+    *st = structure_in(r->pool, ts);
+    walker w = walker_in(r->pool, ts);
+    vec_each (meaning, &r->meanings) {
+        if (*meaning != NO_TERM)
+            walker_add(&w, *meaning);
+        for (term t; (t = walker_next(&w)) != NO_TERM;)
+            if (kind_of(ts, t) == TERM_VAR)
+                structure_add_variable(st, t);
+    }
+    vec_each (formula, &r->formulas)
+        structure_add_conjuncts(st, *formula);
+    if (plan_prepare(&r->plan, NULL, 0, &r->request) != ANSWER_SAT)
+        return recoding_abandon(r);
+    r->drawn = pool_array(r->pool, value, st->members.count + 1);
+    r->codes = model_new(r->pool, ts);
+    r->decoded = model_new(r->pool, ts);
+    r->engine.exact &= r->plan.is_exact;
+    r->engine.cuts_lengths = r->plan.cuts_lengths;
+    return is_affordable(r) ? prepared(&r->engine) : recoding_abandon(r);
+}
+
+preparation recoding_abandon(recoding *r)
+{
+    pool_free(r->pool);
+    return UNSUITED;
+}
+
+/* ---- Enclosures ---- */
+
+void enclosures_set(enclosures *all, term formula, enclosure e)
+{
+    term_map_set(all->pool, &all->surely, formula, e.surely);
+    term_map_set(all->pool, &all->possibly, formula, e.possibly);
+}
+
+enclosure enclosures_get(const enclosures *all, term formula)
+{
+    return (enclosure){term_map_get(&all->surely, formula, FALSE_TERM),
+                       term_map_get(&all->possibly, formula, TRUE_TERM)};
+}
+
+static enclosure enclose_negation(term_store *ts, enclosure e)
+{
+    return (enclosure){term_not(ts, e.possibly), term_not(ts, e.surely)};
+}
+
+static enclosure enclose_choice(term_store *ts, enclosure test, enclosure then, enclosure otherwise)
+{
+    if (test.surely == test.possibly)
+        return (enclosure){term_ite(ts, test.surely, then.surely, otherwise.surely),
+                           term_ite(ts, test.surely, then.possibly, otherwise.possibly)};
+    enclosure fails = enclose_negation(ts, test);
+    return (enclosure){term_or(ts, term_and(ts, test.surely, then.surely),
+                               term_and(ts, fails.surely, otherwise.surely)),
+                       term_or(ts, term_and(ts, test.possibly, then.possibly),
+                               term_and(ts, fails.possibly, otherwise.possibly))};
+}
+
+/* A conjunction or disjunction of one side of each operand. */
+static term rebuild_junction(enclosures *all, term t, const term_map *side)
+{
+    all->operands.count = 0;
+    for (uint32_t i = 0; i < term_arity(all->terms, t); i++)
+        vec_push(all->pool, &all->operands, term_map_get(side, term_arg(all->terms, t, i), 0));
+    return term_rebuild(all->terms, t, all->operands.items);
+}
+
+bool enclosures_combine(enclosures *all, term t)
+{
+    term_store *ts = all->terms;
+    term_kind kind = kind_of(ts, t);
+    if (kind < TERM_NOT || kind > TERM_EQ ||
+        sort_of(ts, term_arg(ts, t, kind == TERM_ITE ? 1 : 0)) != SORT_BOOL)
+        return false;
+    const term *args = term_args(ts, t);
+    enclosure first = enclosures_get(all, args[0]), whole;
+    if (kind == TERM_NOT) {
+        whole = enclose_negation(ts, first);
+    } else if (kind == TERM_AND || kind == TERM_OR) {
+        whole.surely = rebuild_junction(all, t, &all->surely);
+        whole.possibly = rebuild_junction(all, t, &all->possibly);
+    } else {
+        enclosure second = enclosures_get(all, args[1]);
+        enclosure third =
+            kind == TERM_ITE ? enclosures_get(all, args[2]) : enclose_negation(ts, second);
+        whole = enclose_choice(ts, first, second, third);
+    }
+    enclosures_set(all, t, whole);
+    return true;
+}

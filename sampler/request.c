@@ -1,0 +1,95 @@
+#include "sampler/request.h"
+
+#include "opt/bounds.h"
+#include "terms/build.h"
+
+void request_attach(sample_request *request, pool *p, const problem *of)
+{
+    request->places = (map){0};
+    vec_each (next, &of->slots)
+        if (next->kind == SLOT_DECIMAL)
+            map_put(p, &request->places, next->variable, next->places);
+}
+
+void request_range(const sample_request *request, arena *a, num *low, num *high)
+{
+    int64_t greatest = request_reaches_far(request) ? INT64_MAX : INT32_MAX;
+    *high = request->has_range ? request->range_high : num_of(greatest);
+    *low = request->has_range ? request->range_low : num_sub(a, NUM_MINUS_ONE, *high);
+}
+
+num request_end(const sample_request *request, term variable, bool is_high, arena *a)
+{
+    num low, high;
+    request_range(request, a, &low, &high);
+    uint32_t places = map_get(&request->places, variable);
+    if (!request->has_range || places == MAP_NONE)
+        return is_high ? high : low;
+    return num_mul(a, is_high ? high : low, num_power(a, num_of(10), places));
+}
+
+/* ---- Numbers that are not always in use ---- */
+
+static bool idles_outside(const term_store *ts, const sample_request *request, const slot *of,
+                          arena *a)
+{
+    if (of->idle == NO_TERM || kind_of(ts, of->idle) != TERM_NUMBER ||
+        (of->kind != SLOT_PLAIN && of->kind != SLOT_DECIMAL))
+        return false;
+    num idle = term_number_value(ts, of->idle);
+    return num_less(idle, request_end(request, of->variable, false, a)) ||
+           num_less(request_end(request, of->variable, true, a), idle);
+}
+
+static term limit_open_sides(term_store *ts, const sample_request *request, const slot *of,
+                             const slot_bounds *found, arena *a)
+{
+    term low = term_number(ts, SORT_REAL, request_end(request, of->variable, false, a));
+    term high = term_number(ts, SORT_REAL, request_end(request, of->variable, true, a)),
+         within = TRUE_TERM;
+    if (found->least.kind == OPTIMUM_UNBOUNDED)
+        within = term_le(ts, low, of->variable);
+    if (found->greatest.kind == OPTIMUM_UNBOUNDED)
+        within = term_and(ts, within, term_le(ts, of->variable, high));
+    return term_implies(ts, of->in_use, within);
+}
+
+/* If the limits leave none they are dropped, and the engines widen the range to take one in. */
+static bool leaves_solutions(pool *scratch, const problem *of, term limits)
+{
+    solver *s = solver_new(scratch, of->terms);
+    vec_each (next, &of->constraints)
+        solver_assert(s, next->formula);
+    return solver_check(s, &limits, 1) == ANSWER_SAT;
+}
+
+static term find_limits(pool *scratch, const problem *of, const sample_request *request)
+{
+    arena a = arena_in(scratch);
+    bool *wanted = pool_array(scratch, bool, of->slots.count), wants_any = false;
+    for (uint32_t i = 0; i < of->slots.count; i++) {
+        wanted[i] = idles_outside(of->terms, request, &of->slots.items[i], &a);
+        wants_any |= wanted[i];
+    }
+    if (!wants_any)
+        return TRUE_TERM;
+    bounds found = bounds_find(scratch, of, wanted, 0);
+    term limits = TRUE_TERM;
+    for (uint32_t i = 0; found.answer == ANSWER_SAT && i < of->slots.count; i++)
+        if (wanted[i] && found.slots[i].used == ANSWER_SAT)
+            limits = term_and(
+                of->terms, limits,
+                limit_open_sides(of->terms, request, &of->slots.items[i], &found.slots[i], &a));
+    return limits == TRUE_TERM || leaves_solutions(scratch, of, limits) ? limits : TRUE_TERM;
+}
+
+void bound_optional_numbers(structure *st, const problem *of, const sample_request *request)
+{
+    if (!request->has_range)
+        return;
+    pool *scratch = pool_new(st->pool);
+    term limits = find_limits(scratch, of, request);
+    pool_free(scratch);
+    if (limits != TRUE_TERM)
+        structure_add_conjuncts(st, limits);
+}

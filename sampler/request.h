@@ -1,0 +1,39 @@
+/* How far a request lets values range where the problem sets no bound. */
+#ifndef SONDE_SAMPLER_REQUEST_H
+#define SONDE_SAMPLER_REQUEST_H
+
+#include "analysis/components.h"
+#include "sampler/sampler.h"
+
+enum {
+    DEFAULT_STRING_LENGTH = 64, /* the greatest, of a string that has no longest form */
+    LEAST_ELEMENTS = 8,         /* of a declared sort */
+};
+
+static inline uint32_t request_max_length(const sample_request *request)
+{
+    return request->max_length ? request->max_length : DEFAULT_STRING_LENGTH;
+}
+
+/* Whether an unbounded integer reaches across 64 bits. That takes big numbers. */
+static inline bool request_reaches_far(const sample_request *request)
+{
+    return request->mode == SAMPLE_SPREAD && !request->has_range && num_can_be_big();
+}
+
+/* Notes which of the problem's variables are decimals. */
+void request_attach(sample_request *request, pool *p, const problem *of);
+
+/* The numbers over which an unbounded variable ranges. */
+void request_range(const sample_request *request, arena *a, num *low, num *high);
+
+/* One end of that range in a variable's own units: a decimal with two places is an Int that counts
+ * hundredths. */
+num request_end(const sample_request *request, term variable, bool is_high, arena *a);
+
+/* An optional number, or an element past the end of a list, is pinned to an *idle* value while it
+ * is not in use. The engines keep an unbounded number within the range in every row, and so would
+ * lose the rows in which it idles outside. This bounds it only where it is in use. */
+void bound_optional_numbers(structure *st, const problem *of, const sample_request *request);
+
+#endif

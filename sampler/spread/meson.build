@@ -1,0 +1,5 @@
+library_sources += files(
+  'goals.c',
+  'neighbourhood_search.c',
+  'steering.c',
+)

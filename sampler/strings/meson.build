@@ -1,0 +1,5 @@
+library_sources += files(
+  'automaton_engine.c',
+  'language.c',
+  'tokens.c',
+)
