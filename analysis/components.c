@@ -9,7 +9,7 @@ void structure_clear(structure *st)
 {
     arena_clear(&st->data);
     term_map_clear(&st->member_in);
-    term_map_clear(&st->flattened);
+    term_map_clear(&st->splitter.seen);
     st->members.count = 0;
     st->formulas.count = 0;
     st->groups.count = 0;
@@ -27,22 +27,6 @@ void structure_add_formula(structure *st, term formula)
 {
     if (formula != TRUE_TERM)
         vec_push(st->pool, &st->formulas, formula);
-}
-
-void structure_add_conjuncts(structure *st, term formula)
-{
-    const term_store *ts = st->terms;
-    for (term t = formula;; t = vec_pop(&st->stack).term) {
-        if (kind_of(ts, t) != TERM_AND) {
-            structure_add_formula(st, t);
-        } else if (!term_map_has(&st->flattened, t)) {
-            term_map_set(st->pool, &st->flattened, t, 0);
-            for (uint32_t i = term_arity(ts, t); i-- > 0;)
-                vec_push(st->pool, &st->stack, (join_frame){.term = term_arg(ts, t, i)});
-        }
-        if (st->stack.count == 0)
-            return;
-    }
 }
 
 void structure_link(structure *st, term a, term b)

@@ -17,6 +17,7 @@
 #ifndef SONDE_ANALYSIS_COMPONENTS_H
 #define SONDE_ANALYSIS_COMPONENTS_H
 
+#include "analysis/conjuncts.h"
 #include "analysis/intervals.h"
 #include "terms/value.h"
 #include "terms/walk.h"
@@ -58,14 +59,15 @@ typedef struct {
     vec(group) groups; /* in the order of their first members; then one for formulas without any */
 
     term_map member_in; /* the index of some member that a term has: for a variable, its own */
-    term_map flattened; /* the conjunctions that have been taken apart */
-    term_vec links;     /* pairs */
+    conjunct_splitter splitter;
+    term_vec links; /* pairs */
     vec(join_frame) stack;
 } structure;
 
 static inline structure structure_in(pool *p, term_store *ts)
 {
-    return (structure){.pool = p, .terms = ts, .data = arena_in(p)};
+    return (structure){
+        .pool = p, .terms = ts, .data = arena_in(p), .splitter = {p, ts, .keeps_negations = true}};
 }
 
 void structure_clear(structure *st);
@@ -73,9 +75,12 @@ void structure_clear(structure *st);
 /* Once for each variable. One that no formula has is a group of its own. */
 void structure_add_variable(structure *st, term variable);
 
-/* Adds a formula as a whole, or each of its conjuncts. */
 void structure_add_formula(structure *st, term formula);
-void structure_add_conjuncts(structure *st, term formula);
+
+static inline void structure_add_conjuncts(structure *st, term formula)
+{
+    append_conjuncts(&st->splitter, formula, &st->formulas);
+}
 
 /* Puts all the variables of both terms, which may be the same term, in one group. */
 void structure_link(structure *st, term a, term b);

@@ -1,8 +1,30 @@
 #include "analysis/conjuncts.h"
 
-static bool is_conjunction(const term_store *ts, signed_term t)
+bool push_conjuncts(pool *p, term_store *ts, term formula, term_vec *stack)
 {
-    return kind_of(ts, t >> 1) == (t & 1 ? TERM_OR : TERM_AND);
+    signed_term whole = with_sign(ts, formula, false);
+    if (!is_conjunction(ts, whole))
+        return false;
+    for (uint32_t i = term_arity(ts, whole >> 1); i-- > 0;)
+        vec_push(p, stack, term_signed(ts, term_arg(ts, whole >> 1, i), !(whole & 1)));
+    return true;
+}
+
+uint64_t append_conjuncts(conjunct_splitter *s, term formula, term_vec *conjuncts)
+{
+    uint64_t steps = 0;
+    s->stack.count = 0;
+    for (term t = formula;; t = vec_pop(&s->stack)) {
+        steps++;
+        if (t != TRUE_TERM && !term_map_has(&s->seen, t)) {
+            term_map_set(s->pool, &s->seen, t, 0);
+            bool stays_whole = s->keeps_negations && kind_of(s->terms, t) != TERM_AND;
+            if (stays_whole || !push_conjuncts(s->pool, s->terms, t, &s->stack))
+                vec_push(s->pool, conjuncts, t);
+        }
+        if (s->stack.count == 0)
+            return steps;
+    }
 }
 
 void gather_conjuncts(pool *p, const term_store *ts, signed_term whole, uint32_t limit,

@@ -62,6 +62,12 @@ interval_set intervals_of(arena *a, interval range, bool whole)
     return (interval_set){only, !is_empty(only)};
 }
 
+interval_set intervals_at(arena *a, num n, bool is_in, bool whole)
+{
+    interval_set point = intervals_of(a, (interval){.low = n, .high = n}, whole);
+    return is_in ? point : intervals_complement(a, point, whole);
+}
+
 interval_set intervals_intersect(arena *a, interval_set x, interval_set y)
 {
     if (x.count == 0 || is_everything(y))
@@ -151,4 +157,28 @@ bool intervals_contain(interval_set x, num n)
             end = middle;
     }
     return first < x.count && !starts_before(&point, x.items + first);
+}
+
+static uint64_t integers_in(const interval *i)
+{
+    return (uint64_t)(i->high.top - i->low.top) + 1;
+}
+
+uint64_t integers_count(interval_set x)
+{
+    uint64_t count = 0;
+    for (uint32_t i = 0; i < x.count; i++) {
+        if (x.items[i].low_end == END_INFINITE || x.items[i].high_end == END_INFINITE)
+            return UINT64_MAX;
+        count += integers_in(&x.items[i]);
+    }
+    return count;
+}
+
+int64_t integers_member(interval_set x, uint64_t position)
+{
+    const interval *piece = x.items;
+    for (; position >= integers_in(piece); piece++)
+        position -= integers_in(piece);
+    return piece->low.top + (int64_t)position;
 }

@@ -1,5 +1,4 @@
 library_sources += files(
-  'coverage.c',
   'faults.c',
   'report.c',
   'system.c',

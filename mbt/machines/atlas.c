@@ -124,11 +124,9 @@ static const hull *region_hulls(atlas *a, region r)
         }
         facts_clear(sp->facts);
         facts_add(sp->facts, cell);
-        spans values = facts_unknown(sp->facts, variable)->values;
-        int64_t low = values.items[0].low;
-        int64_t high = values.items[values.count - 1].high;
-        hulls[i] = (hull){low == NO_LOW ? -INFINITY : (double)low,
-                          high == NO_HIGH ? INFINITY : (double)high};
+        interval range = intervals_hull(facts_unknown(sp->facts, variable)->values);
+        hulls[i] = (hull){range.low_end == END_INFINITE ? -INFINITY : (double)range.low.top,
+                          range.high_end == END_INFINITE ? INFINITY : (double)range.high.top};
     }
     return hulls;
 }

@@ -270,9 +270,9 @@ static bool run_concretely(generator *g, test *t)
 bool draft_finish(generator *g)
 {
     test t = {0};
-    if (!fill_values(g->filler, &g->path, &t) || !run_concretely(g, &t))
+    if (!concretize(g->concretizer, &g->path, &t) || !run_concretely(g, &t))
         return false;
-    describe_freedom(g->space, g->suite, &t);
+    add_symbolic_outputs(g->space, g->suite, &t);
     vec_append(g->suite->pool, &t.path, g->path.items, g->path.count);
     vec_push(g->suite->pool, &g->suite->tests, t);
     vec_each (m, &t.milestones) {

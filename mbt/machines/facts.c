@@ -1,15 +1,15 @@
 #include "mbt/machines/facts.h"
 
+#include "analysis/conjuncts.h"
+#include "analysis/edges.h"
 #include "base/sort.h"
-#include "terms/build.h"
 
 facts *facts_new(pool *p, term_store *ts)
 {
     facts *f = pool_make(p, facts);
     *f = (facts){.pool = p,
                  .terms = ts,
-                 .reader = span_reader_in(p, ts),
-                 .no_values = model_new(p, ts),
+                 .reader = guard_reader_in(p, model_new(p, ts)),
                  .sum = linear_in(p, ts),
                  .replacement = substitution_in(p, ts),
                  .lasting = arena_in(p),
@@ -30,18 +30,17 @@ support facts_support(facts *f, term t)
     if (term_map_has(&f->support_of, t))
         return f->supports.items[term_map_get(&f->support_of, t, 0)];
     support s = {0};
-    uint32_t first = f->scratch.count;
+    f->scratch.count = 0;
     walker_forget(&f->walk);
     walker_add(&f->walk, t);
     for (term part; (part = walker_next(&f->walk)) != NO_TERM; s.size++)
         if (kind_of(f->terms, part) == TERM_VAR)
             vec_push(f->pool, &f->scratch, part);
-    s.count = f->scratch.count - first;
+    s.count = f->scratch.count;
     if (s.count > 0) {
-        sort_indices(f->scratch.items + first, s.count);
-        s.variables = arena_copy(&f->lasting, f->scratch.items + first, s.count * sizeof(term));
+        sort_indices(f->scratch.items, s.count);
+        s.variables = arena_copy(&f->lasting, f->scratch.items, s.count * sizeof(term));
     }
-    f->scratch.count = first;
     term_map_set(f->pool, &f->support_of, t, f->supports.count);
     vec_push(f->pool, &f->supports, s);
     return s;
@@ -59,11 +58,23 @@ unknown *facts_unknown(facts *f, term variable)
 {
     if (!term_map_has(&f->unknown_of, variable)) {
         bool is_bool = sort_of(f->terms, variable) == SORT_BOOL;
-        spans all = spans_between(&f->reader.results, is_bool ? 0 : NO_LOW, is_bool ? 1 : NO_HIGH);
+        interval_set all =
+            is_bool ? integers_between(&f->reader.results, 0, 1) : intervals_everything();
         term_map_set(f->pool, &f->unknown_of, variable, f->unknowns.count);
         vec_push(f->pool, &f->unknowns, (unknown){.variable = variable, .values = all});
     }
     return &f->unknowns.items[term_map_get(&f->unknown_of, variable, 0)];
+}
+
+static term is_within(term_store *ts, term variable, interval range)
+{
+    bool has_low = range.low_end != END_INFINITE;
+    bool has_high = range.high_end != END_INFINITE;
+    if (has_low && has_high && num_equal(range.low, range.high))
+        return term_eq(ts, variable, term_int(ts, range.low.top));
+    term above = has_low ? term_le(ts, term_int(ts, range.low.top), variable) : TRUE_TERM;
+    term below = has_high ? term_le(ts, variable, term_int(ts, range.high.top)) : TRUE_TERM;
+    return term_and(ts, above, below);
 }
 
 term facts_domain(facts *f, const unknown *u)
@@ -72,7 +83,10 @@ term facts_domain(facts *f, const unknown *u)
         return term_eq(f->terms, u->variable, u->fixed);
     if (sort_of(f->terms, u->variable) != SORT_INT)
         return TRUE_TERM;
-    return spans_to_term(f->terms, u->values, u->variable);
+    f->scratch.count = 0;
+    for (uint32_t i = 0; i < u->values.count; i++)
+        vec_push(f->pool, &f->scratch, is_within(f->terms, u->variable, u->values.items[i]));
+    return term_any(f->terms, f->scratch.items, f->scratch.count);
 }
 
 term facts_relations(facts *f)
@@ -134,14 +148,14 @@ static void fix(facts *f, term variable, term constant)
     move_relations(f, variable, &f->pending);
 }
 
-static void narrow(facts *f, term variable, spans allowed)
+static void narrow(facts *f, term variable, interval_set allowed)
 {
     unknown *u = facts_unknown(f, variable);
-    u->values = spans_meet(&f->reader.results, u->values, allowed);
+    u->values = intervals_intersect(&f->reader.results, u->values, allowed);
     if (u->values.count == 0) {
         f->contradictory = true;
-    } else if (u->fixed == NO_TERM && spans_size(u->values) == 1) {
-        int64_t only = u->values.items[0].low;
+    } else if (u->fixed == NO_TERM && integers_count(u->values) == 1) {
+        int64_t only = u->values.items[0].low.top;
         bool is_bool = sort_of(f->terms, variable) == SORT_BOOL;
         fix(f, variable, is_bool ? term_bool(only) : term_int(f->terms, only));
     }
@@ -152,13 +166,14 @@ static bool absorb(facts *f, term fact, term variable)
 {
     term_store *ts = f->terms;
     sort s = sort_of(ts, variable);
-    spans allowed;
-    if (!spans_read(&f->reader, f->no_values, fact, variable, NULL, &allowed))
+    interval_set allowed = guard_solve(&f->reader, fact, variable, NULL);
+    if (f->reader.solver.is_inexact && allowed.count > 0)
         return false;
     if (s == SORT_INT || s == SORT_BOOL)
         narrow(f, variable, allowed);
-    else if (spans_size(allowed) == 1)
-        fix(f, variable, value_to_term(ts, s, span_value(&f->reader, s, allowed.items[0].low)));
+    else if (integers_count(allowed) == 1)
+        fix(f, variable,
+            value_to_term(ts, s, guard_value(&f->reader, s, allowed.items[0].low.top)));
     else
         return false;
     return true;
@@ -171,12 +186,12 @@ static bool least_of(facts *f, linear_part part, int sign, num *least)
 {
     if (kind_of(f->terms, part.leaf) != TERM_VAR)
         return false;
-    spans values = facts_unknown(f, part.leaf)->values;
+    interval range = intervals_hull(facts_unknown(f, part.leaf)->values);
     num factor = sign > 0 ? part.coefficient : num_neg(&f->sum.numbers, part.coefficient);
-    int64_t end = num_sign(factor) > 0 ? values.items[0].low : values.items[values.count - 1].high;
-    if (end == NO_LOW || end == NO_HIGH)
+    bool rises = num_sign(factor) > 0;
+    if ((rises ? range.low_end : range.high_end) == END_INFINITE)
         return false;
-    *least = num_mul(&f->sum.numbers, factor, num_of(end));
+    *least = num_mul(&f->sum.numbers, factor, rises ? range.low : range.high);
     return true;
 }
 
@@ -210,11 +225,10 @@ static void propagate(facts *f, int sign)
         num factor = sign > 0 ? part->coefficient : num_neg(a, part->coefficient);
         num limit = num_div(a, num_sub(a, own, total), factor);
         bool is_upper = num_sign(factor) > 0;
-        int64_t end;
-        if (span_end_of(is_upper ? num_floor(a, limit) : num_ceil(a, limit), &end))
-            narrow(f, part->leaf,
-                   spans_between(&f->reader.results, is_upper ? NO_LOW : end,
-                                 is_upper ? end : NO_HIGH));
+        interval ray = {limit, limit, is_upper ? END_INFINITE : END_CLOSED,
+                        is_upper ? END_CLOSED : END_INFINITE};
+        if (is_small_end(a, limit))
+            narrow(f, part->leaf, intervals_of(&f->reader.results, ray, true));
     }
 }
 
@@ -268,9 +282,8 @@ static term normal_relation(facts *f, term fact)
     term_store *ts = f->terms;
     bool negated = kind_of(ts, fact) == TERM_NOT;
     term atom = negated ? term_arg(ts, fact, 0) : fact;
-    bool is_equation = !negated && kind_of(ts, atom) == TERM_EQ &&
-                       sort_is_numeric(sort_of(ts, term_arg(ts, atom, 0)));
-    if (!is_equation && kind_of(ts, atom) != TERM_LE)
+    bool is_equation = kind_of(ts, atom) == TERM_EQ;
+    if (!is_comparison(ts, atom) || (is_equation && negated))
         return fact;
     linear_read(&f->sum, term_arg(ts, atom, 0), term_arg(ts, atom, 1));
     if (f->sum.parts.count == 0) {
@@ -323,23 +336,9 @@ static term with_fixed_values(facts *f, term fact)
     return any ? substitute(&f->replacement, fact) : fact;
 }
 
-static bool split(facts *f, term fact)
-{
-    term_store *ts = f->terms;
-    bool negated = kind_of(ts, fact) == TERM_NOT;
-    term inner = negated ? term_arg(ts, fact, 0) : fact;
-    if (kind_of(ts, inner) != (negated ? TERM_OR : TERM_AND))
-        return false;
-    for (uint32_t i = term_arity(ts, inner); i-- > 0;) {
-        term part = term_arg(ts, inner, i);
-        vec_push(f->pool, &f->pending, negated ? term_not(ts, part) : part);
-    }
-    return true;
-}
-
 static void take(facts *f, term fact)
 {
-    if (split(f, fact))
+    if (push_conjuncts(f->pool, f->terms, fact, &f->pending))
         return;
     term current = with_fixed_values(f, fact);
     if (current != fact) {
@@ -348,7 +347,7 @@ static void take(facts *f, term fact)
     }
     support s = facts_support(f, fact);
     if (s.count == 0) {
-        f->contradictory = !model_holds(f->no_values, fact);
+        f->contradictory = !model_holds(f->reader.known, fact);
         return;
     }
     if (s.count == 1 && absorb(f, fact, s.variables[0]))

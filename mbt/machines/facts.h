@@ -8,7 +8,7 @@
 #ifndef SONDE_MBT_MACHINES_FACTS_H
 #define SONDE_MBT_MACHINES_FACTS_H
 
-#include "mbt/machines/spans.h"
+#include "mbt/machines/guards.h"
 #include "terms/linear.h"
 
 /* The variables of a term, in ascending order, and how many subterms it has. */
@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct {
     term variable;
-    spans values;
+    interval_set values;
     term fixed;  /* its only value, or NO_TERM */
     bool hidden; /* to be projected away */
     bool gone;   /* it has been, and is in no relation */
@@ -35,8 +35,7 @@ typedef struct {
 
     term_map unknown_of;
     term_vec pending, selected, scratch;
-    span_reader reader;
-    model *no_values;
+    guard_reader reader;
     linear sum;
     substitution replacement;
 

@@ -2,7 +2,7 @@
  * example. So the test is run once more with a *symbol* for each value that the system chooses,
  * and for each input that has to follow such a value. A guard with symbols is the step's condition.
  */
-#include "mbt/machines/values.h"
+#include "mbt/machines/concretize.h"
 
 #include "terms/build.h"
 
@@ -112,7 +112,7 @@ static void take_step(run *r, step *s)
         r->secrets = term_and(ts, r->secrets, settled);
 }
 
-void describe_freedom(space *sp, suite *s, test *t)
+void add_symbolic_outputs(space *sp, suite *s, test *t)
 {
     run r = {sp, s, sp->terms, pool_new(sp->pool), .pending = TRUE_TERM, .secrets = TRUE_TERM};
     vec_append(r.pool, &r.state, sp->sys->initial.items, sp->width);

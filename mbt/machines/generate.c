@@ -178,7 +178,7 @@ static void open_generator(generator *g)
     g->atlas = atlas_new(g->space);
     g->searcher = searcher_new(g->space, g->atlas, g->goals);
     g->visits_left = (uint64_t)g->env->options.search_visits;
-    g->filler = filler_new(g->space, g->suite, g->request);
+    g->concretizer = concretizer_new(g->space, g->suite, g->request);
     g->interpreter = interpreter_new(p, g->sys);
     g->wanted = pool_array(p, bool, g->goals->goals.count);
     g->last_in = pool_array(p, uint32_t, g->goals->goals.count);

@@ -2,9 +2,9 @@
 #ifndef SONDE_MBT_MACHINES_GENERATOR_H
 #define SONDE_MBT_MACHINES_GENERATOR_H
 
+#include "mbt/machines/concretize.h"
 #include "mbt/machines/interpreter.h"
 #include "mbt/machines/search.h"
-#include "mbt/machines/values.h"
 
 typedef struct {
     pool *pool;
@@ -16,7 +16,7 @@ typedef struct {
     space *space;
     atlas *atlas;
     searcher *searcher;
-    filler *filler;
+    concretizer *concretizer;
     interpreter *interpreter;
     rng random;
     bool *wanted;      /* by goal: no test or draft has it yet, and it may be reachable */

@@ -1,11 +1,16 @@
 #include "mbt/machines/goals.h"
 
-#include "mbt/machines/edges.h"
+#include "analysis/conditions.h"
+#include "analysis/conjuncts.h"
+#include "analysis/edges.h"
 #include "mbt/machines/space.h"
-#include "terms/build.h"
+#include "opt/optimizer.h"
 
 /* How often the distance to the neighbour of a real is divided by ten, to fit a narrow range. */
 enum { MAX_NEARER_TRIES = 20 };
+
+/* Shared subterms count once for each use, so a small guard can have very many conditions. */
+enum { MAX_CONDITIONS = 1 << 16 };
 
 typedef struct {
     goal_set *set;
@@ -17,6 +22,7 @@ typedef struct {
     term ranges; /* of the state */
     num epsilon;
     linear sum;
+    condition_walk walk;
 } maker;
 
 static void open_goal(maker *k, goal g)
@@ -124,8 +130,8 @@ static term state_part(maker *k, term formula)
         term t = vec_pop(&stack);
         if (!reads_parameters(k, t))
             part = term_and(k->terms, part, t);
-        else if (kind_of(k->terms, t) == TERM_AND)
-            vec_append(k->scratch, &stack, term_args(k->terms, t), term_arity(k->terms, t));
+        else
+            push_conjuncts(k->scratch, k->terms, t, &stack);
     }
     vec_free(k->scratch, &stack);
     return part;
@@ -177,42 +183,28 @@ static void add_condition_goal(maker *k, goal g, term decides, const index_vec *
     }
 }
 
-static bool has_edges(const maker *k, const transition *t, term leaf)
-{
-    uint32_t index = term_map_get(&k->space->slot_of, leaf, NO_INDEX);
-    if (index != NO_INDEX)
-        return k->sys->state.slots.items[index].kind != SLOT_ENUM;
-    if (t->gate != NO_INDEX)
-        vec_each (s, &k->sys->gates.items[t->gate].parameters.slots)
-            if (s->variable == leaf)
-                return s->kind != SLOT_ENUM;
-    return true;
-}
-
 /* The equation for the nearest value on one side of an edge: 1 for outside, -1 for inside. */
-static term neighbour(maker *k, const comparison *c, int side, term context)
+static term neighbour(maker *k, const comparison_edge *c, int side, term context)
 {
     arena *a = &k->sum.numbers;
-    if (c->is_whole)
-        return comparison_at(c, k->terms, a, num_of(side));
-    num distance = num_mul(a, num_of(side), k->epsilon);
-    for (int i = 0; i < MAX_NEARER_TRIES; i++) {
-        if (can_hold(k, context, comparison_at(c, k->terms, a, distance)))
+    num distance = num_mul(a, num_of(side), neighbour_distance(c->is_whole, k->epsilon));
+    for (int i = 0; i < MAX_NEARER_TRIES && !c->is_whole; i++) {
+        if (can_hold(k, context, edge_equation(c, k->terms, a, distance)))
             break;
         distance = num_div(a, distance, num_of(10));
     }
-    return comparison_at(c, k->terms, a, distance);
+    return edge_equation(c, k->terms, a, distance);
 }
 
 /* The equations that put a comparison on its edge and just beside it. */
-static uint32_t comparison_edges(maker *k, const transition *t, condition_use use, term edges[3])
+static uint32_t comparison_edges(maker *k, const transition *t, occurrence use, term edges[3])
 {
-    comparison c;
-    if (!comparison_read(&k->sum, k->terms, use.condition, &c) ||
-        !has_edges(k, t, k->sum.parts.items[0].leaf))
+    comparison_edge c;
+    if (!edge_read(&k->sum, k->terms, use.term, &c) ||
+        space_is_label(k->space, t, k->sum.parts.items[0].leaf))
         return 0;
     term context = term_and(k->terms, t->domain, use.decides);
-    edges[0] = comparison_at(&c, k->terms, &k->sum.numbers, NUM_ZERO);
+    edges[0] = edge_equation(&c, k->terms, &k->sum.numbers, NUM_ZERO);
     edges[1] = neighbour(k, &c, 1, context);
     if (!c.is_equation)
         return 2;
@@ -240,9 +232,10 @@ static term integer_end(maker *k, term domain, term variable, bool greatest)
     facts_add(f, domain);
     if (f->contradictory)
         return NO_TERM;
-    spans range = facts_unknown(f, variable)->values;
-    int64_t end = greatest ? range.items[range.count - 1].high : range.items[0].low;
-    return end == NO_LOW || end == NO_HIGH ? NO_TERM : term_int(k->terms, end);
+    interval range = intervals_hull(facts_unknown(f, variable)->values);
+    if ((greatest ? range.high_end : range.low_end) == END_INFINITE)
+        return NO_TERM;
+    return term_number(k->terms, SORT_INT, greatest ? range.high : range.low);
 }
 
 static term real_end(maker *k, term domain, term variable, bool greatest)
@@ -286,10 +279,17 @@ static void add_range_edges(maker *k, uint32_t index, const index_vec *takers)
 static void add_guard_goals(maker *k, criterion c, uint32_t index, const index_vec *takers)
 {
     const transition *t = &k->sys->transitions.items[index];
-    condition_use_vec uses = {0};
-    decision_conditions(k->scratch, k->terms, t->guard, &uses);
+    vec(occurrence) uses = {0};
+    conditions_start(&k->walk, t->guard);
+    for (occurrence at; conditions_next(&k->walk, &at);) {
+        if (k->walk.operands.count == 0)
+            vec_push(k->scratch, &uses, at);
+        if (uses.count > MAX_CONDITIONS)
+            env_fail(k->terms->env, FAILURE_LIMIT, "a decision has over %d conditions",
+                     MAX_CONDITIONS);
+    }
     vec_each (use, &uses) {
-        term subjects[3] = {use->condition, term_not(k->terms, use->condition)};
+        term subjects[3] = {use->term, term_not(k->terms, use->term)};
         uint32_t count = c == COVER_MCDC ? 2 : comparison_edges(k, t, *use, subjects);
         for (uint32_t i = 0; i < count; i++)
             if (c == COVER_MCDC || is_new_edge(k, index, subjects[i]))
@@ -406,7 +406,8 @@ goal_set *goals_new(pool *p, transition_system *sys, unsigned criteria, num epsi
                criteria & 1U << COVER_UNSPECIFIED,
                declared_ranges(&sys->state),
                epsilon,
-               linear_in(scratch, sys->terms)};
+               linear_in(scratch, sys->terms),
+               conditions_in(scratch, sys->terms, FORMULA_VARIES)};
     for (uint32_t i = 0; i < sys->machines.count; i++) {
         const machine *owner = &sys->machines.items[i];
         const index_vec *takers = other_takers(&k, i);

@@ -3,15 +3,16 @@
 /* The values being tried for one parameter. */
 typedef struct choice {
     uint32_t slot;
-    spans members;      /* finite */
-    const value *named; /* what they stand for, unless they are numbers */
+    interval_set members; /* finite */
+    const value *named;   /* what they stand for, unless they are numbers */
     uint64_t next;
 } choice;
 
 interpreter *interpreter_new(pool *p, const transition_system *sys)
 {
     interpreter *it = pool_make(p, interpreter);
-    *it = (interpreter){p, sys, model_new(p, sys->terms), .reader = span_reader_in(p, sys->terms)};
+    model *values = model_new(p, sys->terms);
+    *it = (interpreter){p, sys, values, .reader = guard_reader_in(p, values)};
     return it;
 }
 
@@ -50,16 +51,18 @@ void interpreter_open(interpreter *it, const move *m)
         term_map_set(it->pool, &it->open, move_parameters(it->sys, m)[i].variable, 0);
 }
 
-/* One member of each span: an end, or zero if it has none. */
-static spans representatives(arena *a, spans set)
+/* One member of each interval: an end, or zero if it has none. */
+static interval_set representatives(arena *a, interval_set set)
 {
-    span *items = arena_array(a, span, set.count);
+    interval *items = arena_array(a, interval, set.count);
     for (uint32_t i = 0; i < set.count; i++) {
-        span piece = set.items[i];
-        int64_t end = piece.low != NO_LOW ? piece.low : piece.high != NO_HIGH ? piece.high : 0;
-        items[i] = (span){end, end};
+        interval piece = set.items[i];
+        num end = piece.low_end != END_INFINITE    ? piece.low
+                  : piece.high_end != END_INFINITE ? piece.high
+                                                   : NUM_ZERO;
+        items[i] = (interval){.low = end, .high = end};
     }
-    return (spans){items, set.count};
+    return (interval_set){items, set.count};
 }
 
 /* Makes the choice one among the values that the guard names, and the default for all others. */
@@ -72,7 +75,7 @@ static void list_named(interpreter *it, choice *c, sort s)
         named[i] = value_copy(a, it->reader.named.items[i]);
     named[count] = value_default(a, it->sys->terms, s);
     c->named = named;
-    c->members = spans_meet(a, c->members, spans_between(a, 0, count));
+    c->members = intervals_intersect(a, c->members, integers_between(a, 0, count));
 }
 
 /* Opens a choice for the parameter that has the fewest possible values. */
@@ -85,10 +88,8 @@ static void open_choice(interpreter *it)
         term variable = parameters[i].variable;
         if (!term_map_has(&it->open, variable))
             continue;
-        choice c = {.slot = i};
-        spans_read(&it->reader, it->values, it->move->guard, variable, &it->open, &c.members);
-        env_charge(it->sys->terms->env, it->reader.shapes.count);
-        uint64_t size = spans_size(c.members);
+        choice c = {i, .members = guard_solve(&it->reader, it->move->guard, variable, &it->open)};
+        uint64_t size = integers_count(c.members);
         if (best.slot != NO_INDEX && size >= best_size)
             continue;
         if (sort_of(it->sys->terms, variable) > SORT_INT)
@@ -111,7 +112,7 @@ static bool try_next_value(interpreter *it)
     while (it->choices.count > 0) {
         choice *c = &vec_last(&it->choices);
         term variable = move_parameters(it->sys, it->move)[c->slot].variable;
-        if (c->next == spans_size(c->members)) {
+        if (c->next == integers_count(c->members)) {
             term_map_set(it->pool, &it->open, variable, 0);
             it->choices.count--;
             continue;
@@ -121,10 +122,10 @@ static bool try_next_value(interpreter *it)
             return false;
         }
         it->tries_left--;
-        int64_t member = spans_member(c->members, c->next++);
+        int64_t member = integers_member(c->members, c->next++);
         it->row.items[c->slot] =
             c->named ? c->named[member]
-                     : span_value(&it->reader, sort_of(it->sys->terms, variable), member);
+                     : guard_value(&it->reader, sort_of(it->sys->terms, variable), member);
         model_set(it->values, variable, it->row.items[c->slot]);
         return true;
     }

@@ -2,14 +2,14 @@
 #ifndef SONDE_MBT_MACHINES_INTERPRETER_H
 #define SONDE_MBT_MACHINES_INTERPRETER_H
 
-#include "mbt/machines/spans.h"
+#include "mbt/machines/guards.h"
 #include "mbt/system.h"
 
 typedef struct {
     pool *pool;
     const transition_system *sys;
     model *values; /* the loaded state, and the parameters given since */
-    span_reader reader;
+    guard_reader reader;
 
     /* The enumeration of a move's rows. */
     const move *move;

@@ -31,25 +31,12 @@ static void add_if_different(seeder *s, mutant m, term original)
         vec_push(s->pool, &s->mutants, m);
 }
 
-/* The order of labels means nothing, so comparisons of them have no near misses. */
-static bool is_label(const seeder *s, const transition *t, term operand)
-{
-    uint32_t index = term_map_get(&s->space->slot_of, operand, NO_INDEX);
-    if (index != NO_INDEX)
-        return s->sys->state.slots.items[index].kind == SLOT_ENUM;
-    if (t->gate != NO_INDEX)
-        vec_each (parameter, &s->sys->gates.items[t->gate].parameters.slots)
-            if (parameter->variable == operand)
-                return parameter->kind == SLOT_ENUM;
-    return false;
-}
-
 /* The faults of an operator, and of those of its operands that are numbers. */
 static void faults_at(seeder *s, const transition *t, term site, term_vec *faulty)
 {
     term_store *ts = s->terms;
-    if (kind_of(ts, site) == TERM_EQ &&
-        (is_label(s, t, term_arg(ts, site, 0)) || is_label(s, t, term_arg(ts, site, 1)))) {
+    if (kind_of(ts, site) == TERM_EQ && (space_is_label(s->space, t, term_arg(ts, site, 0)) ||
+                                         space_is_label(s->space, t, term_arg(ts, site, 1)))) {
         vec_push(s->scratch, faulty, term_not(ts, site));
         return;
     }

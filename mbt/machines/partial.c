@@ -61,8 +61,7 @@ static void load(follower *f, partial_state state, const move *m, const step *ta
 
 static bool may_hold(follower *f, term formula)
 {
-    interpreter *it = f->interpreter;
-    return spans_may_hold(&it->reader, it->values, formula, &f->unknown);
+    return guard_solve(&f->interpreter->reader, formula, NO_TERM, &f->unknown).count > 0;
 }
 
 /* Whether a guard may admit a parameter with more elements than its type has room for. */
@@ -72,11 +71,13 @@ static bool may_admit_oversized(follower *f, const transition *t, const field *p
     for (uint32_t i = 1; i < parameter->slot_count; i++)
         if (slots[i].kind == SLOT_LENGTH)
             return true; /* any of several lists may be the long one */
-    interpreter *it = f->interpreter;
-    spans lengths;
-    spans_read(&it->reader, it->values, t->guard, slots[0].variable, &f->unknown, &lengths);
+    interval_set lengths =
+        guard_solve(&f->interpreter->reader, t->guard, slots[0].variable, &f->unknown);
     uint32_t room = parameter->child_count / (parameter->kind == FIELD_MAP ? 2 : 1);
-    return lengths.count > 0 && lengths.items[lengths.count - 1].high > room;
+    if (lengths.count == 0)
+        return false;
+    interval range = intervals_hull(lengths);
+    return range.high_end == END_INFINITE || range.high.top > room;
 }
 
 static bool may_fire(follower *f, const move *m, const step *taken)
@@ -106,7 +107,7 @@ void partial_fire(follower *f, partial_state from, const move *m, const step *ta
         f->is_unknown[i] = is_unknown(from, i);
     }
     vec_each (u, &m->updates) {
-        f->is_unknown[u->slot] = spans_depends(&it->reader, it->values, u->value, &f->unknown);
+        f->is_unknown[u->slot] = guard_depends(&it->reader, u->value, &f->unknown);
         if (!f->is_unknown[u->slot])
             f->row[u->slot] = model_eval(it->values, u->value);
     }

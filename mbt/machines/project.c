@@ -94,7 +94,7 @@ static term by_counting(facts *f, unknown u)
         if (kind_of(f->terms, *fact) != TERM_NOT ||
             solve(f, term_arg(f->terms, *fact, 0), u.variable) == NO_TERM)
             return NO_TERM;
-    return spans_size(u.values) > f->selected.count ? TRUE_TERM : NO_TERM;
+    return integers_count(u.values) > f->selected.count ? TRUE_TERM : NO_TERM;
 }
 
 typedef struct {
@@ -127,13 +127,13 @@ static bool read_bounds(facts *f, term variable, bound_table *bounds)
     return bounds->count[0] * bounds->count[1] <= MAX_SHADOW_PAIRS;
 }
 
-/* That some value in the span lies between the bounds. */
-static term shadow(term_store *ts, bound_table bounds, span piece)
+/* That some value in the interval lies between the bounds. */
+static term shadow(term_store *ts, bound_table bounds, interval piece)
 {
-    if (piece.low != NO_LOW)
-        bounds.items[0][bounds.count[0]++] = (bound){term_int(ts, piece.low), .whole = true};
-    if (piece.high != NO_HIGH)
-        bounds.items[1][bounds.count[1]++] = (bound){term_int(ts, piece.high), .whole = true};
+    if (piece.low_end != END_INFINITE)
+        bounds.items[0][bounds.count[0]++] = (bound){term_int(ts, piece.low.top), .whole = true};
+    if (piece.high_end != END_INFINITE)
+        bounds.items[1][bounds.count[1]++] = (bound){term_int(ts, piece.high.top), .whole = true};
     term all = TRUE_TERM;
     for (uint32_t i = 0; i < bounds.count[0]; i++) {
         for (uint32_t j = 0; j < bounds.count[1]; j++) {
@@ -177,12 +177,12 @@ static term by_shadow(facts *f, unknown u)
 static term by_cases(facts *f, unknown u)
 {
     term_store *ts = f->terms;
-    uint64_t count = spans_size(u.values);
+    uint64_t count = integers_count(u.values);
     if (!cases_are_few(f, count))
         return NO_TERM;
     term any = FALSE_TERM;
     for (uint64_t i = 0; i < count; i++) {
-        int64_t n = spans_member(u.values, i);
+        int64_t n = integers_member(u.values, i);
         term constant = sort_of(ts, u.variable) == SORT_BOOL ? term_bool(n) : term_int(ts, n);
         any = term_or(ts, any, selected_at(f, u.variable, constant));
     }
@@ -212,7 +212,7 @@ static bool eliminate_one(facts *f, method how)
         unknown *widest = NULL;
         env_charge(f->terms->env, f->unknowns.count);
         vec_each (u, &f->unknowns)
-            if (u->mark && (!widest || spans_size(u->values) > spans_size(widest->values)))
+            if (u->mark && (!widest || integers_count(u->values) > integers_count(widest->values)))
                 widest = u;
         if (!widest)
             return false;

@@ -90,6 +90,18 @@ answer space_check(space *sp, term formula)
     return check_facts(sp);
 }
 
+bool space_is_label(const space *sp, const transition *t, term operand)
+{
+    uint32_t index = term_map_get(&sp->slot_of, operand, NO_INDEX);
+    if (index != NO_INDEX)
+        return sp->sys->state.slots.items[index].kind == SLOT_ENUM;
+    if (t->gate != NO_INDEX)
+        vec_each (parameter, &sp->sys->gates.items[t->gate].parameters.slots)
+            if (parameter->variable == operand)
+                return parameter->kind == SLOT_ENUM;
+    return false;
+}
+
 bool region_allows(const space *sp, region r, const move *m)
 {
     for (uint32_t i = 0; i < m->part_count; i++) {
@@ -237,7 +249,7 @@ static bool is_worth_listing(space *sp, term relations)
     sp->pulled.count = 0;
     for (uint32_t i = 0; i < s.count; i++) {
         const unknown *u = facts_unknown(sp->facts, s.variables[i]);
-        uint64_t size = spans_size(u->values);
+        uint64_t size = integers_count(u->values);
         if (sort_of(sp->terms, u->variable) > SORT_INT ||
             (u->hidden && size > MAX_LISTED && size != UINT64_MAX))
             return false;

@@ -1,7 +1,6 @@
 #include "mbt/machines/stepper.h"
 
 #include "base/sort.h"
-#include "mbt/machines/edges.h"
 #include "mbt/machines/tracker.h"
 #include "terms/build.h"
 
@@ -13,8 +12,7 @@ struct stepper {
     pool *pool;
     const transition_system *sys;
     tracker tracker;
-    rng random;
-    value_order order;
+    value_chooser chooser;
     vec(layer) ring; /* the history, the present, and a spare for the step being tried */
     uint32_t ring_size, now, history;
     index_vec fireable;
@@ -23,7 +21,6 @@ struct stepper {
     text reason;
 
     solver *solver; /* made when a guard first needs it */
-    optimizer *optimizer;
     substitution constants;
 };
 
@@ -32,48 +29,23 @@ static const layer *present(const stepper *s)
     return &s->ring.items[s->now];
 }
 
-static value_order order_for(stepper *s, value_choice how)
-{
-    bool is_random = how == VALUES_BOUNDARY || how == VALUES_RANDOM;
-    value_order order = s->order;
-    order.greatest = is_random ? rng_flip(&s->random) : how == VALUES_MAX;
-    return order;
-}
-
 /* ---- Values from the solver ---- */
 
-static bool takes_strings(const stepper *s, const move *m)
+static bool solve_guard(stepper *s, const move *m, term guard, value_choice how)
 {
-    for (uint32_t i = 0; i < move_parameter_count(s->sys, m); i++)
-        if (sort_of(s->sys->terms, move_parameters(s->sys, m)[i].variable) == SORT_STRING)
-            return true;
-    return false;
-}
-
-static model *solve_asserted(stepper *s, const move *m, term guard, value_choice how)
-{
-    bool is_ordered = how != VALUES_ANY && how != VALUES_RANDOM;
-    bool optimizes = is_ordered || takes_strings(s, m);
-    solver_randomize(s->solver, how == VALUES_RANDOM ? &s->random : NULL);
-    answer found = optimizes ? optimizer_start(s->optimizer, s->solver, NULL, 0)
-                             : solver_check(s->solver, NULL, 0);
+    value_request request = {how, move_parameters(s->sys, m), move_parameter_count(s->sys, m),
+                             .guards = &guard};
+    /* Aiming at the guard finds the edges of holes, and not aiming at it finds the outer ends. */
+    if (how == VALUES_BOUNDARY && rng_flip(&s->chooser.random))
+        request.guard_count = 1;
+    vec_extend(s->pool, &s->row, request.slot_count + 1);
+    solver_assert(s->solver, guard);
+    solver_randomize(s->solver, how == VALUES_RANDOM ? &s->chooser.random : NULL);
+    answer found = choose_values(&s->chooser, s->solver, &request, &s->chosen, s->row.items);
     if (found == ANSWER_UNKNOWN)
         env_fail(s->pool->env, FAILURE_LIMIT, "cannot decide the guard of %s: %s",
                  move_part(s->sys, m, 0)->name, solver_reason(s->solver));
-    if (found == ANSWER_UNSAT)
-        return NULL;
-    /* The edges of holes are found in this way, and the ends that the guard lacks without it. */
-    if (how == VALUES_BOUNDARY && rng_flip(&s->random))
-        hug_edges(s->pool, s->sys->terms, s->optimizer, &(term_vec){.items = &guard, .count = 1},
-                  s->order.epsilon, &s->random);
-    for (uint32_t i = 0; is_ordered && i < move_parameter_count(s->sys, m); i++) {
-        value_order order = order_for(s, how);
-        optimizer_settle(s->optimizer, move_parameters(s->sys, m)[i].variable, &order);
-    }
-    if (!optimizes)
-        return solver_model(s->solver);
-    optimizer_tidy(s->optimizer);
-    return optimizer_model(s->optimizer);
+    return found == ANSWER_SAT;
 }
 
 static bool solve_row(stepper *s, const value *state, const move *m, value_choice how)
@@ -85,7 +57,6 @@ static bool solve_row(stepper *s, const value *state, const move *m, value_choic
         s->solver = NULL;
     }
     s->solver = s->solver ? s->solver : solver_new(s->pool, ts);
-    s->optimizer = s->optimizer ? s->optimizer : optimizer_new(s->pool, ts);
     solver_push(s->solver);
     terms_mark mark = terms_here(ts);
     substitution_clear(&s->constants);
@@ -94,16 +65,10 @@ static bool solve_row(stepper *s, const value *state, const move *m, value_choic
         substitution_bind(&s->constants, variable,
                           value_to_term(ts, sort_of(ts, variable), state[i]));
     }
-    term guard = substitute(&s->constants, m->guard);
-    solver_assert(s->solver, guard);
-    model *found = solve_asserted(s, m, guard, how);
-    vec_extend(s->pool, &s->row, move_parameter_count(s->sys, m) + 1);
-    for (uint32_t i = 0; found && i < move_parameter_count(s->sys, m); i++)
-        s->row.items[i] =
-            value_copy(&s->chosen, model_eval(found, move_parameters(s->sys, m)[i].variable));
+    bool found = solve_guard(s, m, substitute(&s->constants, m->guard), how);
     solver_pop(s->solver);
     terms_rewind(ts, mark);
-    return found != NULL;
+    return found;
 }
 
 static bool decide(void *context, const value *state, const move *m)
@@ -118,34 +83,37 @@ static bool decide(void *context, const value *state, const move *m)
 /* ---- Values read off the guard ---- */
 
 /* The set within the order's range on a side where it has no end, if it has members there. Empty if
- * that range is too wide for spans. */
-static spans with_ends(arena *a, spans set, const value_order *order)
+ * that range has no small ends. */
+static interval_set with_ends(arena *a, interval_set set, const value_order *order)
 {
-    span first = set.items[0];
-    span last = set.items[set.count - 1];
-    int64_t low = first.low;
-    int64_t high = last.high;
-    if ((low == NO_LOW && !span_end_of(num_ceil(a, order->low), &low)) ||
-        (high == NO_HIGH && !span_end_of(num_floor(a, order->high), &high)))
-        return (spans){0};
-    low = low < first.high ? low : first.high;
-    high = high > last.low ? high : last.low;
-    return spans_meet(a, set, spans_between(a, low, high));
+    const interval *first = &set.items[0];
+    const interval *last = &set.items[set.count - 1];
+    if (first->low_end != END_INFINITE && last->high_end != END_INFINITE)
+        return set;
+    num low = first->low_end == END_INFINITE ? num_ceil(a, order->low) : first->low;
+    num high = last->high_end == END_INFINITE ? num_floor(a, order->high) : last->high;
+    if (!is_small_end(a, low) || !is_small_end(a, high))
+        return NO_NUMBERS;
+    if (first->high_end != END_INFINITE)
+        low = num_min(low, first->high);
+    if (last->low_end != END_INFINITE)
+        high = num_max(high, last->low);
+    return intervals_intersect(a, set, integers_between(a, low.top, high.top));
 }
 
-static int64_t pick_member(stepper *s, spans set, value_choice how)
+static int64_t pick_member(stepper *s, interval_set set, value_choice how)
 {
     if (how == VALUES_RANDOM)
-        return spans_member(set, rng_below(&s->random, spans_size(set)));
+        return integers_member(set, rng_below(&s->chooser.random, integers_count(set)));
     if (how == VALUES_BOUNDARY) {
-        span piece = set.items[rng_below(&s->random, set.count)];
-        return rng_flip(&s->random) ? piece.low : piece.high;
+        interval piece = set.items[rng_below(&s->chooser.random, set.count)];
+        return rng_flip(&s->chooser.random) ? piece.low.top : piece.high.top;
     }
     if (how == VALUES_ANY)
         for (uint32_t i = 0; i < set.count; i++)
-            if (set.items[i].high >= 0)
-                return set.items[i].low > 0 ? set.items[i].low : 0;
-    return how == VALUES_MIN ? set.items[0].low : set.items[set.count - 1].high;
+            if (set.items[i].high.top >= 0)
+                return set.items[i].low.top > 0 ? set.items[i].low.top : 0;
+    return how == VALUES_MIN ? set.items[0].low.top : set.items[set.count - 1].high.top;
 }
 
 /* Picks the parameters one by one. A dead end after the first says nothing about other picks. */
@@ -156,18 +124,17 @@ static answer pick_row(stepper *s, const move *m, value_choice how)
     for (uint32_t i = 0; i < move_parameter_count(s->sys, m); i++) {
         term variable = move_parameters(s->sys, m)[i].variable;
         sort of = sort_of(s->sys->terms, variable);
-        spans set;
-        spans_read(&it->reader, it->values, m->guard, variable, &it->open, &set);
+        interval_set set = guard_solve(&it->reader, m->guard, variable, &it->open);
         if (set.count == 0)
             return i == 0 ? ANSWER_UNSAT : ANSWER_UNKNOWN;
         bool is_ordered = how == VALUES_MIN || how == VALUES_MAX;
-        if (of > SORT_INT && spans_size(set) > (is_ordered ? 1 : it->reader.named.count))
+        if (of > SORT_INT && integers_count(set) > (is_ordered ? 1 : it->reader.named.count))
             return ANSWER_UNKNOWN;
-        set = with_ends(&it->reader.results, set, &s->order);
+        set = with_ends(&it->reader.results, set, &s->chooser.order);
         if (set.count == 0)
             return ANSWER_UNKNOWN;
         int64_t member = pick_member(s, set, how);
-        s->row.items[i] = value_copy(&s->chosen, span_value(&it->reader, of, member));
+        s->row.items[i] = value_copy(&s->chosen, guard_value(&it->reader, of, member));
         model_set(it->values, variable, s->row.items[i]);
         term_map_unset(&it->open, variable);
     }
@@ -216,7 +183,7 @@ bool stepper_choose(stepper *s, uint32_t transition_index, value_choice how, con
     vec_extend(s->pool, &s->best, count + 1);
     arena_clear(&s->chosen);
     const layer *l = present(s);
-    uint32_t first = l->count > 1 ? (uint32_t)rng_below(&s->random, l->count) : 0;
+    uint32_t first = l->count > 1 ? (uint32_t)rng_below(&s->chooser.random, l->count) : 0;
     bool found = false;
     for (uint32_t i = 0; i < l->count && (!found || how == VALUES_MIN || how == VALUES_MAX); i++) {
         const value *state = layer_state(&s->tracker, l, (first + i) % l->count);
@@ -252,7 +219,7 @@ void stepper_restart(stepper *s)
 
 void stepper_reseed(stepper *s, uint64_t seed)
 {
-    s->random = rng_seeded(seed, 0);
+    s->chooser.random = rng_seeded(seed, 0);
 }
 
 stepper *stepper_new(pool *parent, const transition_system *sys, uint64_t seed)
@@ -262,8 +229,7 @@ stepper *stepper_new(pool *parent, const transition_system *sys, uint64_t seed)
     *s = (stepper){p,
                    sys,
                    tracker_in(p, sys),
-                   rng_seeded(seed, 0),
-                   value_order_default(false),
+                   {p, sys->terms, rng_seeded(seed, 0), .order = value_order_default(false)},
                    .ring_size = (uint32_t)p->env->options.step_history + 2,
                    .chosen = arena_in(p),
                    .reason = text_in(p),
@@ -276,7 +242,7 @@ stepper *stepper_new(pool *parent, const transition_system *sys, uint64_t seed)
 
 void stepper_set_order(stepper *s, value_order order)
 {
-    s->order = order;
+    s->chooser.order = order;
 }
 
 const index_vec *stepper_fireable(stepper *s)

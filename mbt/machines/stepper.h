@@ -10,7 +10,6 @@
 #define SONDE_MBT_MACHINES_STEPPER_H
 
 #include "mbt/machines/suite.h"
-#include "opt/optimizer.h"
 
 typedef struct stepper stepper;
 

@@ -3,6 +3,7 @@
 #define SONDE_MBT_MACHINES_SUITE_H
 
 #include "mbt/machines/goals.h"
+#include "query/choose.h"
 
 typedef enum {
     STEP_VISIBLE,     /* an input or an output */
@@ -53,8 +54,6 @@ static inline suite suite_in(pool *p, const transition_system *sys)
 }
 
 typedef enum { STRATEGY_BEST, STRATEGY_SHORTEST, STRATEGY_RANDOM } strategy;
-
-typedef enum { VALUES_ANY, VALUES_MIN, VALUES_MAX, VALUES_BOUNDARY, VALUES_RANDOM } value_choice;
 
 typedef struct {
     strategy strategy;

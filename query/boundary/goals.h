@@ -4,16 +4,16 @@
 
 #include "opt/partition.h"
 #include "query/boundary/boundary.h"
+#include "query/cover.h"
 
-/* A place in a constraint that may give a goal, found without solving. */
+/* A goal that a constraint suggests. It is found without solving, and may be out of reach. */
 typedef struct {
     edge edge;     /* its formula is what must hold for the goal to make sense */
     term slack;    /* to be minimised, or NO_TERM */
     term in_use;   /* that the slots which the slack reads are in use */
     term decisive; /* holds when the subject decides the constraint; wanted, but not required */
-
     uint32_t group;
-} site;
+} goal_candidate;
 
 typedef struct {
     partition parts;
@@ -21,24 +21,22 @@ typedef struct {
     pool *pool; /* of the result */
     arena numbers;
     boundary result;
-    term_map stated; /* the formulas of the goals so far */
-    const group *group;
-    vec(const value *) witnesses; /* by goal: values of the group that meet it, or null */
-    size_t witness_values;
-    term_vec formulas; /* of the group that is being visited */
-    vec(site) sites;   /* by group */
+    term_map stated;                /* the formulas of the goals so far */
+    cover cover;                    /* the goals of the group that is being visited */
+    term_vec formulas;              /* of that group */
+    vec(goal_candidate) candidates; /* by group */
 } planner;
 
 /* Adds a goal, unless one with the same formula is there. */
 void planner_add(planner *pl, edge e);
 
 /* In a session on the slot's group. Leaves no assumption behind. */
-void edges_of_slot(planner *pl, uint32_t index);
+void add_slot_goals(planner *pl, uint32_t index);
 
-/* Fills in `sites`. */
-void sites_find(planner *pl);
+/* Fills in `candidates`. */
+void find_goal_candidates(planner *pl);
 
-/* In a session on the site's group. Leaves no assumption behind. */
-void edges_of_site(planner *pl, const site *s);
+/* In a session on the candidate's group. Leaves no assumption behind. */
+void add_candidate_goal(planner *pl, const goal_candidate *s);
 
 #endif

@@ -1,6 +1,7 @@
 /* The edges of one slot: its ends, holes, zero, labels and special dates. */
 #include "query/boundary/goals.h"
 
+#include "analysis/edges.h"
 #include "opt/projection/domain.h"
 #include "terms/calendar.h"
 #include "terms/datatypes.h"
@@ -21,10 +22,10 @@ typedef struct {
     const slot *slot;
     term measure;
     value_order order;
-} subject;
+} slot_planner;
 
 /* What an element of a list or an optional value cannot do is not worth a report. */
-static void add_goal(const subject *s, edge_kind kind, term formula, term shown)
+static void add_goal(const slot_planner *s, edge_kind kind, term formula, term shown)
 {
     planner_add(s->planner, (edge){.kind = kind,
                                    .formula = term_and(s->terms, s->slot->in_use, formula),
@@ -34,23 +35,23 @@ static void add_goal(const subject *s, edge_kind kind, term formula, term shown)
                                    .optional = s->slot->in_use != TRUE_TERM});
 }
 
-static void add_number(const subject *s, edge_kind kind, num n)
+static void add_number(const slot_planner *s, edge_kind kind, num n)
 {
     add_goal(s, kind, term_equals(s->terms, s->measure, n), NO_TERM);
 }
 
-static term at_least(const subject *s, num n)
+static term at_least(const slot_planner *s, num n)
 {
     return term_ge(s->terms, s->measure, term_constant(s->terms, n));
 }
 
-static term at_most(const subject *s, num n)
+static term at_most(const slot_planner *s, num n)
 {
     return term_le(s->terms, s->measure, term_constant(s->terms, n));
 }
 
 /* The least or greatest value under a condition; false if the condition cannot hold. */
-static bool extreme_where(subject *s, term condition, bool greatest, optimum *found)
+static bool extreme_where(slot_planner *s, term condition, bool greatest, optimum *found)
 {
     optimizer *o = s->optimizer;
     uint32_t kept = o->assumed.count;
@@ -63,7 +64,7 @@ static bool extreme_where(subject *s, term condition, bool greatest, optimum *fo
     return found->kind != OPTIMUM_UNPROVED;
 }
 
-static void add_extreme(subject *s, edge_kind kind, term condition, bool greatest)
+static void add_extreme(slot_planner *s, edge_kind kind, term condition, bool greatest)
 {
     optimum found;
     if (extreme_where(s, condition, greatest, &found))
@@ -72,7 +73,7 @@ static void add_extreme(subject *s, edge_kind kind, term condition, bool greates
 
 /* ---- Holes ---- */
 
-static void add_hole(subject *s, const interval *left, const interval *right)
+static void add_hole(slot_planner *s, const interval *left, const interval *right)
 {
     term_store *ts = s->terms;
     term before =
@@ -84,7 +85,7 @@ static void add_hole(subject *s, const interval *left, const interval *right)
 }
 
 /* Returns false if stretches overlap, so that holes may lie among them as well. */
-static bool add_holes_between_stretches(subject *s, const domain *d)
+static bool add_holes_between_stretches(slot_planner *s, const domain *d)
 {
     const interval *left = &d->stretches.items[0].range;
     uint32_t holes = 0;
@@ -100,7 +101,7 @@ static bool add_holes_between_stretches(subject *s, const domain *d)
     return holes + 1 == d->stretches.count;
 }
 
-static void add_holes(subject *s, num greatest)
+static void add_holes(slot_planner *s, num greatest)
 {
     planner *pl = s->planner;
     optimizer *o = s->optimizer;
@@ -154,19 +155,19 @@ static int64_t next_special(edge_kind kind, int64_t day)
     return day;
 }
 
-static int64_t units_per_day(const subject *s)
+static int64_t units_per_day(const slot_planner *s)
 {
     return s->slot->kind == SLOT_DATETIME ? SECONDS_PER_DAY : 1;
 }
 
-static int64_t day_of(const subject *s, num n)
+static int64_t day_of(const slot_planner *s, num n)
 {
     num day = num_int_div(&s->optimizer->numbers, n, num_of(units_per_day(s)));
     return num_max(num_of(FIRST_DATE), num_min(day, num_of(LAST_DATE + 1))).top;
 }
 
 /* Goes in turn to the next possible day and the next special one, until they are the same. */
-static answer seek_special_day(subject *s, edge_kind kind, int64_t day)
+static answer seek_special_day(slot_planner *s, edge_kind kind, int64_t day)
 {
     int64_t unit = units_per_day(s);
     for (int i = 0; i < DATE_TRIES; i++) {
@@ -187,7 +188,7 @@ static answer seek_special_day(subject *s, edge_kind kind, int64_t day)
     return ANSWER_UNKNOWN;
 }
 
-static void add_special_days(subject *s, num least, num greatest)
+static void add_special_days(slot_planner *s, num least, num greatest)
 {
     for (edge_kind kind = EDGE_MONTH_START; kind <= EDGE_YEAR_END; kind++) {
         if (next_special(kind, day_of(s, least)) > day_of(s, greatest))
@@ -202,9 +203,9 @@ static void add_special_days(subject *s, num least, num greatest)
 
 /* ---- Numbers and lengths ---- */
 
-static void add_around_zero(subject *s, num least, num greatest)
+static void add_around_zero(slot_planner *s, num least, num greatest)
 {
-    num step = sort_of(s->terms, s->measure) == SORT_REAL ? s->order.epsilon : NUM_ONE;
+    num step = neighbour_distance(sort_of(s->terms, s->measure) == SORT_INT, s->order.epsilon);
     const num values[] = {NUM_ZERO, num_neg(&s->optimizer->numbers, step), step};
     const edge_kind kinds[] = {EDGE_ZERO, EDGE_BELOW_ZERO, EDGE_ABOVE_ZERO};
     for (size_t i = 0; i < sizeof values / sizeof *values; i++)
@@ -212,7 +213,7 @@ static void add_around_zero(subject *s, num least, num greatest)
             add_number(s, kinds[i], values[i]);
 }
 
-static void add_ordered(subject *s)
+static void add_ordered(slot_planner *s)
 {
     optimum least;
     if (!extreme_where(s, TRUE_TERM, false, &least))
@@ -238,7 +239,7 @@ static void add_ordered(subject *s)
                         no_greatest ? NUM_ONE : greatest.value);
 }
 
-static void add_extreme_string(subject *s, bool greatest)
+static void add_extreme_string(slot_planner *s, bool greatest)
 {
     optimizer *o = s->optimizer;
     uint32_t kept = o->assumed.count;
@@ -253,18 +254,18 @@ static void add_extreme_string(subject *s, bool greatest)
     o->assumed.count = kept;
 }
 
-static void add_value(const subject *s, term constant)
+static void add_value(const slot_planner *s, term constant)
 {
     add_goal(s, EDGE_VALUE, term_eq(s->terms, s->slot->variable, constant), constant);
 }
 
-void edges_of_slot(planner *pl, uint32_t index)
+void add_slot_goals(planner *pl, uint32_t index)
 {
     optimizer *o = pl->parts.optimizer;
     term_store *ts = o->terms;
     const slot *own = &pl->parts.problem->slots.items[index];
     sort type = sort_of(ts, own->variable);
-    subject s = {
+    slot_planner s = {
         pl, o, ts, index, own, own->variable, value_order_for(&o->numbers, pl->order, own)};
     if (!optimizer_try(o, own->in_use))
         return;

@@ -3,10 +3,13 @@
 #include "analysis/defined.h"
 #include "base/formula.h"
 #include "opt/partition.h"
-#include "query/conflict.h"
+#include "query/cover.h"
 #include "query/invalid/cases.h"
 
-enum { MAX_ALSO_NARROWED = 8, MAX_EDITED_PLACES = 16 };
+enum {
+    MAX_ALSO_NARROWED = 8,  /* other cases that a row makes narrow; each takes an optimisation */
+    MAX_EDITED_PLACES = 16, /* characters of a string at which a wrong one is tried */
+};
 
 typedef struct {
     partition parts;
@@ -20,37 +23,31 @@ typedef struct {
 
     const group *group;
     uint32_t constraint;
-    side_finder finder;
-    map families; /* of the sides that have a row, or have been reported as implied */
+    case_finder finder;
+    map families; /* of the cases that have a row, or have been reported as implied */
     substitution edit;
     definedness defined;
 } breaker;
 
 /* ---- Rows ---- */
 
-static term atom_of(const breaker *b, const side *s)
+static term atom_of(const breaker *b, const violation_case *s)
 {
     return term_signed(b->terms, s->at.term, s->at.positive);
 }
 
-static void narrow(breaker *b, const side *s)
-{
-    optimizer *o = b->parts.optimizer;
-    optimizer_hold(o, s->excess, optimizer_extreme(o, s->excess, false), b->order.epsilon);
-}
-
-/* Where several sides fail together, as in a disjunction, the others fail narrowly too. */
-static void narrow_others(breaker *b, const side *own)
+/* Where several cases fail together, as in a disjunction, the others fail narrowly too. */
+static void narrow_others(breaker *b, const violation_case *own)
 {
     optimizer *o = b->parts.optimizer;
     uint32_t count = 0;
-    vec_each (s, &b->finder.sides) {
+    vec_each (s, &b->finder.cases) {
         if (s == own || s->kind != BREACH_AMOUNT || !model_holds(o->best, s->broken))
             continue;
         if (count++ == MAX_ALSO_NARROWED)
             return;
         optimizer_keep(o, s->broken);
-        narrow(b, s);
+        tighten_slack(o, s->excess, b->order.epsilon);
     }
 }
 
@@ -64,13 +61,13 @@ static void shorten_lists(breaker *b)
     }
 }
 
-static void show_row(breaker *b, const side *own, breach_kind kind)
+static void show_row(breaker *b, const violation_case *own, breach_kind kind)
 {
     optimizer *o = b->parts.optimizer;
     shorten_lists(b);
     narrow_others(b, own);
     optimizer_tidy(o);
-    vec_each (s, &b->finder.sides) {
+    vec_each (s, &b->finder.cases) {
         if (!model_holds(o->best, s->broken))
             continue;
         if (s->kind == BREACH_AMOUNT) {
@@ -98,7 +95,7 @@ typedef struct {
     term others;
 } example;
 
-static bool try_string(breaker *b, const side *s, breach_kind kind, example edited)
+static bool try_string(breaker *b, const violation_case *s, breach_kind kind, example edited)
 {
     optimizer *o = b->parts.optimizer;
     if (o->env->options.avoids_formulas && is_formula(edited.string.chars, edited.string.index))
@@ -116,7 +113,7 @@ static bool try_string(breaker *b, const side *s, breach_kind kind, example edit
     return true;
 }
 
-static bool try_misspelling(breaker *b, const side *s, example valid)
+static bool try_misspelling(breaker *b, const violation_case *s, example valid)
 {
     uint32_t length = valid.string.index;
     uint32_t *chars = arena_copy(&b->values, valid.string.chars, length * sizeof *chars);
@@ -135,7 +132,7 @@ static bool try_misspelling(breaker *b, const side *s, example valid)
 }
 
 /* Drops the first character, or else the last. */
-static bool try_shortening(breaker *b, const side *s, example valid)
+static bool try_shortening(breaker *b, const violation_case *s, example valid)
 {
     for (uint32_t start = 2; start-- > 0 && valid.string.index > 0;) {
         value shorter = value_string(valid.string.chars + start, valid.string.index - 1);
@@ -146,7 +143,7 @@ static bool try_shortening(breaker *b, const side *s, example valid)
 }
 
 /* Doubles the first character, or else the last. */
-static bool try_lengthening(breaker *b, const side *s, example valid)
+static bool try_lengthening(breaker *b, const violation_case *s, example valid)
 {
     uint32_t length = valid.string.index;
     uint32_t *chars = arena_array(&b->values, uint32_t, length + 2);
@@ -163,13 +160,13 @@ static bool try_lengthening(breaker *b, const side *s, example valid)
 
 /* The shortest or longest string for which the atom holds while the other constraints do. The last
  * assumption, that the constraint fails, is set aside meanwhile. */
-static bool find_example(breaker *b, const side *s, bool longest, example *found)
+static bool find_example(breaker *b, const violation_case *s, bool longest, example *found)
 {
     optimizer *o = b->parts.optimizer;
     term_store *ts = b->terms;
     term fails = vec_pop(&o->assumed);
     uint32_t kept = o->assumed.count;
-    bool holds = optimizer_try(o, term_and(ts, s->at.context, s->at.term));
+    bool holds = optimizer_try(o, term_and(ts, s->at.decides, s->at.term));
     if (holds) {
         b->order.greatest = longest;
         optimizer_settle_measure(o, s->excess, &b->order);
@@ -188,7 +185,7 @@ static bool find_example(breaker *b, const side *s, bool longest, example *found
 }
 
 /* Returns whether there were any. An equation gets one row, and a pattern up to three. */
-static bool show_near_misses(breaker *b, const side *s)
+static bool show_near_misses(breaker *b, const violation_case *s)
 {
     example valid;
     if (!find_example(b, s, false, &valid) || !optimizer_try(b->parts.optimizer, s->broken))
@@ -205,10 +202,10 @@ static bool show_near_misses(breaker *b, const side *s)
     return any || longer;
 }
 
-/* ---- Sides ---- */
+/* ---- Cases ---- */
 
 /* Of values that should be distinct, just two are equal if that can be. */
-static void narrow_distinct(breaker *b, const side *s)
+static void narrow_distinct(breaker *b, const violation_case *s)
 {
     term_store *ts = b->terms;
     if (kind_of(ts, s->at.term) != TERM_DISTINCT || !s->at.positive)
@@ -219,8 +216,8 @@ static void narrow_distinct(breaker *b, const side *s)
         optimizer_try(b->parts.optimizer, term_distinct(ts, args, rest));
 }
 
-/* Returns false if the side cannot fail while the other constraints hold. */
-static bool break_side(breaker *b, side *s)
+/* Returns false if the case cannot fail while the other constraints hold. */
+static bool break_case(breaker *b, violation_case *s)
 {
     optimizer *o = b->parts.optimizer;
     uint32_t kept = o->assumed.count;
@@ -231,12 +228,12 @@ static bool break_side(breaker *b, side *s)
     if (s->shown && s->kind != BREACH_AMOUNT)
         return true;
     if (!optimizer_try(o, s->broken)) {
-        if (!s->at.needed || !optimizer_try(o, s->fails))
+        if (!s->at.required || !optimizer_try(o, s->fails))
             return false;
-        s->broken = s->fails; /* other sides of the same constraint fail with it */
+        s->broken = s->fails; /* other cases of the same constraint fail with it */
     }
     if (s->kind == BREACH_AMOUNT) {
-        narrow(b, s);
+        tighten_slack(o, s->excess, b->order.epsilon);
         if (!s->shown || num_less(optimizer_value(o, s->excess), s->least))
             show_row(b, s, BREACH_AMOUNT);
     } else {
@@ -246,23 +243,23 @@ static bool break_side(breaker *b, side *s)
     return true;
 }
 
-static bool is_covered(const breaker *b, const side *s)
+static bool is_covered(const breaker *b, const violation_case *s)
 {
     return map_get(&b->families, s->family) != MAP_NONE;
 }
 
-/* Sides with an amount go first, since their rows often show the others too. */
-static void break_sides(breaker *b)
+/* Cases with an amount go first, since their rows often show the others too. */
+static void break_cases(breaker *b)
 {
     static const breach_kind turns[] = {BREACH_AMOUNT, BREACH_MISSPELT, BREACH_ATOM};
     optimizer *o = b->parts.optimizer;
     uint32_t kept = o->assumed.count;
     map_clear(&b->families);
     for (size_t turn = 0; turn < sizeof turns / sizeof *turns; turn++) {
-        vec_each (s, &b->finder.sides) {
+        vec_each (s, &b->finder.cases) {
             if (s->kind != turns[turn] || is_covered(b, s))
                 continue;
-            if (break_side(b, s))
+            if (break_case(b, s))
                 map_put(b->pool, &b->families, s->family, 0);
             if (o->assumed.count < kept || limits_reached(o->env))
                 return;
@@ -271,8 +268,8 @@ static void break_sides(breaker *b)
     }
     if (b->families.count == 0)
         show_row(b, NULL, BREACH_WHOLE);
-    vec_each (s, &b->finder.sides) {
-        if (!s->at.needed || is_covered(b, s) || o->reason)
+    vec_each (s, &b->finder.cases) {
+        if (!s->at.required || is_covered(b, s) || o->reason)
             continue;
         map_put(b->pool, &b->families, s->family, 0);
         b->report(b->context, &(breach){s->kind, b->constraint, atom_of(b, s), s->excess, NULL});
@@ -341,8 +338,8 @@ static void break_constraints(breaker *b, const index_vec *rules, arena *a, cons
             b->group = &b->parts.structure.groups.items[g];
             found = assume_rules(b, &rules[g], i, b->group != before);
             if (found == ANSWER_SAT) {
-                sides_find(&b->finder, p->constraints.items[i].formula);
-                break_sides(b);
+                find_violation_cases(&b->finder, p->constraints.items[i].formula);
+                break_cases(b);
             }
             *reason = partition_reason(&b->parts, a, *reason);
         }
@@ -366,7 +363,7 @@ answer invalid_find(pool *p, const problem *pr, const value_order *order, breach
                  .valid = pool_array(scratch, value, pr->slots.count + 1),
                  .row = pool_array(scratch, value, pr->slots.count + 1),
                  .values = arena_in(scratch),
-                 .finder = side_finder_for(scratch, pr),
+                 .finder = case_finder_for(scratch, pr),
                  .edit = substitution_in(scratch, pr->terms),
                  .defined = definedness_in(scratch, pr->terms)};
     partition_load(&b.parts, pr, true);

@@ -1,0 +1,56 @@
+/* The conditions of a formula: where each occurs, and when it decides the formula.
+ *
+ * A condition is *masked* when the formula would come out the same whatever its value, as `b` is in
+ * `a or b` while `a` holds (Chilenski, 2001). A walk goes through the formula from the top down and
+ * from left to right, and gives each subterm the formula under which nothing masks it:
+ *
+ *     conditions_start(&walk, formula);
+ *     for (occurrence at; conditions_next(&walk, &at);)
+ */
+#ifndef SONDE_ANALYSIS_CONDITIONS_H
+#define SONDE_ANALYSIS_CONDITIONS_H
+
+#include "terms/walk.h"
+
+/* What the caller knows of the formula's value. With a known value, a walk yields a subterm at most
+ * once for each polarity. */
+typedef enum {
+    /* Only disjuncts can mask each other. The walk also enters the operands of atoms, where an
+     * `ite` may hold further conditions. */
+    FORMULA_HOLDS,
+    /* Only conjuncts can. The walk leaves out the condition of an `ite`, which picks the branch
+     * that fails but does not fail itself. */
+    FORMULA_FAILS,
+    /* Both can, as in MC/DC. A shared subterm is yielded once for each use. */
+    FORMULA_VARIES,
+} formula_outcome;
+
+typedef struct {
+    term term;
+    term decides;   /* nothing masks the term on the way up to the formula */
+    bool positive;  /* the truth value that helps the formula to hold */
+    bool required;  /* only conjunctions lie above it */
+    bool in_set;    /* it is one of so many disjuncts that `decides` ignores the others */
+    uint32_t depth; /* how many disjunctions and branches lie above it */
+} occurrence;
+
+typedef struct {
+    pool *pool;
+    term_store *terms;
+    formula_outcome outcome;
+    vec(occurrence) operands; /* of the latest occurrence, whether they were seen before or not */
+    vec(occurrence) stack;
+    term_map seen[2]; /* by polarity */
+} condition_walk;
+
+static inline condition_walk conditions_in(pool *p, term_store *ts, formula_outcome outcome)
+{
+    return (condition_walk){.pool = p, .terms = ts, .outcome = outcome};
+}
+
+/* Walk each formula to its end. What earlier ones have yielded is skipped, unless forgotten. */
+void conditions_start(condition_walk *w, term formula);
+bool conditions_next(condition_walk *w, occurrence *at);
+void conditions_forget(condition_walk *w);
+
+#endif

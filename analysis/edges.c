@@ -1,0 +1,48 @@
+#include "analysis/edges.h"
+
+uint32_t unequal_sides(term_store *ts, term a, term b, edge_side sides[2])
+{
+    sides[0].formula = term_lt(ts, a, b);
+    sides[0].slack = term_sub(ts, b, a);
+    sides[1].formula = term_lt(ts, b, a);
+    sides[1].slack = term_sub(ts, a, b);
+    return 2;
+}
+
+uint32_t comparison_sides(term_store *ts, term comparison, bool truth, edge_side sides[2])
+{
+    term a = term_arg(ts, comparison, 0);
+    term b = term_arg(ts, comparison, 1);
+    if (kind_of(ts, comparison) == TERM_EQ && !truth)
+        return unequal_sides(ts, a, b, sides);
+    sides[0].formula = term_signed(ts, comparison, truth);
+    sides[0].slack = truth ? term_sub(ts, b, a) : term_sub(ts, a, b);
+    return 1;
+}
+
+bool edge_read(linear *sum, term_store *ts, term atom, comparison_edge *e)
+{
+    if (!is_comparison(ts, atom))
+        return false;
+    linear_read(sum, term_arg(ts, atom, 0), term_arg(ts, atom, 1));
+    if (sum->parts.count == 0)
+        return false;
+    linear_make_primitive(sum);
+    arena *a = &sum->numbers;
+    bool is_whole = linear_has_int_leaves(sum);
+    num limit = num_neg(a, sum->constant);
+    limit = is_whole ? num_floor(a, limit) : limit;
+    int sign = num_sign(sum->parts.items[0].coefficient);
+    sum->constant = NUM_ZERO;
+    vec_each (part, &sum->parts)
+        part->coefficient = num_mul(a, num_of(sign), part->coefficient);
+    *e = (comparison_edge){linear_to_term(sum, ts), num_mul(a, num_of(sign), limit), sign, is_whole,
+                           kind_of(ts, atom) == TERM_EQ};
+    return true;
+}
+
+term edge_equation(const comparison_edge *e, term_store *ts, arena *a, num distance)
+{
+    num place = num_add_product(a, e->limit, num_of(e->outward), distance);
+    return term_eq(ts, e->measure, term_number(ts, e->is_whole ? SORT_INT : SORT_REAL, place));
+}

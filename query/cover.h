@@ -1,0 +1,54 @@
+/* Covers formulas with few rows, on an optimiser that is in a session.
+ *
+ * The packing is greedy: a row starts from the first goal that no row meets yet, and takes each
+ * later one that still fits.
+ */
+#ifndef SONDE_QUERY_COVER_H
+#define SONDE_QUERY_COVER_H
+
+#include "opt/internal.h"
+
+typedef struct {
+    term formula;
+    term fixes; /* a term to which it gives one value, so a row takes one such goal; or NO_TERM */
+    term slack; /* to be minimised in the row that takes the goal, or NO_TERM */
+
+    answer met;           /* ANSWER_UNSAT if no row can meet it */
+    uint32_t row;         /* the first that meets it */
+    const value *witness; /* a row that met it when it was added, or null */
+} cover_goal;
+
+typedef vec(const value *) cover_rows;
+
+typedef struct {
+    pool *pool;
+    optimizer *optimizer;
+    num epsilon;        /* how close a slack comes to a strict bound */
+    int32_t max_misses; /* once so many goals have not fitted, a row takes only those that hold */
+    term_vec columns;   /* a row has a value for each */
+    arena *values;      /* holds the rows */
+    vec(cover_goal) goals;
+    term_map fixed;
+    size_t witness_values;
+} cover;
+
+/* Adds a goal; only its first three members are read. */
+void cover_add(cover *c, cover_goal wanted);
+
+/* Rows that meet every goal that can be met, unless a limit comes first. The caller has paused the
+ * limits, and the session has no assumptions. */
+cover_rows cover_pack(cover *c);
+
+/* Assumes as many of the goals as fit into one row, which is then the optimiser's model. */
+void cover_one_row(cover *c);
+
+/* The optimiser's model as a row. */
+const value *cover_read_row(cover *c);
+
+/* Minimises a slack, and keeps it there. */
+static inline void tighten_slack(optimizer *o, term slack, num epsilon)
+{
+    optimizer_hold(o, slack, optimizer_extreme(o, slack, false), epsilon);
+}
+
+#endif
