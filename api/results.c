@@ -26,7 +26,7 @@ static model *complete_row(sonde *s)
 {
     solver *incremental = api_solver(s);
     api_last_assumptions(s);
-    term is_row = smtlib_row_formula(&s->problem, s->results.row);
+    term is_row = problem_row_formula(&s->problem, s->results.row);
     vec_push(s->pool, &s->operands, is_row);
     if (solver_check(incremental, s->operands.items, s->operands.count) != ANSWER_SAT)
         env_fail(&s->env, FAILURE_LIMIT, "the row could not be completed to evaluate the term");

@@ -3,7 +3,7 @@
 #include "terms/datatypes.h"
 #include "terms/strings.h"
 
-/* Later kinds say more about what was compromised. */
+/* Of two outcomes, the one that is further from a proved and attained extreme. */
 static optimum_kind worse(optimum_kind a, optimum_kind b)
 {
     return a > b ? a : b;
@@ -56,7 +56,8 @@ static optimum_kind settle_number(optimizer *o, term t, const value_order *order
     optimum_kind kind = hold_extreme(o, t, order->greatest, order->epsilon);
     bool limited = false;
     while (o->growing) {
-        o->assumed.count -= kind != OPTIMUM_UNBOUNDED; /* the value that it got to */
+        if (kind != OPTIMUM_UNBOUNDED)
+            o->assumed.count--; /* let go of the value that it was held at */
         limited = true;
         if (!limit_long_string(o, order->max_length))
             optimizer_keep(o, term_equals(ts, t, optimizer_value(o, t)));
@@ -89,9 +90,10 @@ static optimum_kind settle_length(optimizer *o, term string, const value_order *
 /* ---- Other sorts ---- */
 
 /* Elements rank in the order in which they were settled, and a new one ranks last. */
-static void settle_element(optimizer *o, term t, bool greatest)
+static optimum_kind settle_element(optimizer *o, term t, const value_order *order)
 {
     term_store *ts = o->terms;
+    bool greatest = order->greatest;
     term *same = arena_array(&o->numbers, term, o->elements.count);
     uint32_t count = 0;
     vec_each (earlier, &o->elements)
@@ -100,8 +102,9 @@ static void settle_element(optimizer *o, term t, bool greatest)
     if (!greatest || !optimizer_try(o, term_not(ts, term_any(ts, same, count))))
         for (uint32_t i = 0; i < count; i++)
             if (optimizer_try(o, same[greatest ? count - 1 - i : i]))
-                return;
+                return OPTIMUM_ATTAINED;
     vec_push(o->pool, &o->elements, t);
+    return OPTIMUM_ATTAINED;
 }
 
 /* The constructor of the smallest values ranks first, and the others as declared. */
@@ -151,8 +154,8 @@ static optimum_kind settle_length_and_spelling(optimizer *o, term t, const value
     return search.kind;
 }
 
-/* The extreme string may be a formula, or leave another nothing but control characters, as " " does
- * for one that must come before it. Then the extreme among the tidy models is taken. */
+/* The extreme string may look like a spreadsheet formula, or force control characters on another
+ * string: only those come before " ". Then the extreme among the tidy models is taken. */
 static optimum_kind settle_string(optimizer *o, term t, const value_order *order)
 {
     if (optimizer_refutes(o, term_not(o->terms, as_found(o, t))))
@@ -173,23 +176,33 @@ static optimum_kind settle_string(optimizer *o, term t, const value_order *order
     return optimizer_try(o, settled) ? kind : OPTIMUM_UNPROVED;
 }
 
-static optimum_kind settle_scalar(optimizer *o, term t, const value_order *order)
+static optimum_kind settle_truth(optimizer *o, term t, const value_order *order)
 {
-    term_store *ts = o->terms;
-    sort s = sort_of(ts, t);
-    if (sort_is_numeric(s))
-        return settle_number(o, t, order);
-    if (s == SORT_STRING)
-        return settle_string(o, t, order);
-    if (s == SORT_BOOL) {
-        term wanted = term_signed(ts, t, order->greatest);
-        if (!optimizer_try(o, wanted))
-            optimizer_keep(o, term_not(ts, wanted));
-    } else if (kind_of_sort(ts, s) == SORT_KIND_DECLARED) {
-        settle_element(o, t, order->greatest);
-    }
+    term wanted = term_signed(o->terms, t, order->greatest);
+    if (!optimizer_try(o, wanted))
+        optimizer_keep(o, term_not(o->terms, wanted));
     return OPTIMUM_ATTAINED;
 }
+
+/* For sorts without an order. */
+static optimum_kind leave_as_found(optimizer *o, term t, const value_order *order)
+{
+    (void)o, (void)t, (void)order;
+    return OPTIMUM_ATTAINED;
+}
+
+static optimum_kind settle_data(optimizer *o, term t, const value_order *order);
+
+typedef optimum_kind (*settle_method)(optimizer *o, term t, const value_order *order);
+
+static const settle_method settle_by_kind[] = {
+    [SORT_KIND_BOOL] = settle_truth,    [SORT_KIND_INT] = settle_number,
+    [SORT_KIND_REAL] = settle_number,   [SORT_KIND_STRING] = settle_string,
+    [SORT_KIND_REGEX] = leave_as_found, [SORT_KIND_DECLARED] = settle_element,
+    [SORT_KIND_ARRAY] = leave_as_found, [SORT_KIND_FUNCTION] = leave_as_found,
+    [SORT_KIND_DATATYPE] = settle_data,
+};
+REQUIRE_ALL_SORT_KINDS(settle_by_kind);
 
 bool optimizer_must_stop(optimizer *o)
 {
@@ -200,7 +213,7 @@ bool optimizer_must_stop(optimizer *o)
 }
 
 /* Whether the fields that remain need no settling: a limit is reached, or they can have no other
- * values, which is asked ever more seldom. */
+ * values. That takes a check, so it is asked only after 32, 64, 128... fields. */
 static bool may_leave(optimizer *o, const term *rest, uint32_t count, uint32_t settled)
 {
     enum { FIRST_QUESTION = 32, TICKS_PER_TERM = 200 };
@@ -223,19 +236,18 @@ static bool may_leave(optimizer *o, const term *rest, uint32_t count, uint32_t s
 
 /* Data goes by constructor and then field by field. A greatest value stops growing once it has
  * `max_length` nested values. */
-optimum_kind optimizer_settle(optimizer *o, term t, const value_order *order)
+static optimum_kind settle_data(optimizer *o, term t, const value_order *order)
 {
     term_store *ts = o->terms;
     optimum_kind kind = OPTIMUM_ATTAINED;
     term_vec pending = {0};
     uint32_t nested = 0;
-    bool paused = limits_pause(o->env, true);
-    o->aim.greatest = order->greatest;
     for (uint32_t settled = 1;; t = vec_pop(&pending), settled++) {
-        if (kind_of_sort(ts, sort_of(ts, t)) != SORT_KIND_DATATYPE) {
-            kind = worse(kind, settle_scalar(o, t, order));
+        sort_kind of = kind_of_sort(ts, sort_of(ts, t));
+        if (of != SORT_KIND_DATATYPE) {
+            kind = worse(kind, settle_by_kind[of](o, t, order));
         } else {
-            const datatype *type = sort_describe(ts, sort_of(ts, t))->datatype;
+            const datatype *type = datatype_of(ts, sort_of(ts, t));
             bool cut = order->greatest && type->field_count && nested++ >= order->max_length;
             kind = worse(kind, cut ? OPTIMUM_UNBOUNDED : OPTIMUM_ATTAINED);
             constructor c =
@@ -247,6 +259,14 @@ optimum_kind optimizer_settle(optimizer *o, term t, const value_order *order)
             break;
     }
     vec_free(o->pool, &pending);
+    return kind;
+}
+
+optimum_kind optimizer_settle(optimizer *o, term t, const value_order *order)
+{
+    bool paused = limits_pause(o->env, true);
+    o->aim.greatest = order->greatest;
+    optimum_kind kind = settle_by_kind[kind_of_sort(o->terms, sort_of(o->terms, t))](o, t, order);
     limits_pause(o->env, paused);
     return o->reason ? OPTIMUM_UNPROVED : kind;
 }

@@ -1,3 +1,4 @@
+/* Drawing a value of each kind of sort, and changing one a little. */
 #include "sampler/values.h"
 
 #include "terms/arrays.h"
@@ -33,8 +34,27 @@ static uint32_t invent_character(const inventor *in)
     return ' ' + below(in, '~' - ' ' + 1);
 }
 
-static value invent_number(const inventor *in, sort s)
+static value invent_truth(const inventor *in, sort s, uint32_t depth)
 {
+    (void)s, (void)depth;
+    return value_bool(rng_flip(in->random));
+}
+
+static value invent_element(const inventor *in, sort s, uint32_t depth)
+{
+    (void)s, (void)depth;
+    return value_element(below(in, LEAST_ELEMENTS));
+}
+
+static value take_default(const inventor *in, sort s, uint32_t depth)
+{
+    (void)depth;
+    return value_default(in->arena, in->terms, s);
+}
+
+static value invent_number(const inventor *in, sort s, uint32_t depth)
+{
+    (void)depth;
     int64_t unit = s == SORT_REAL ? REAL_STEPS : 1;
     span steps = span_scale(in->range, unit);
     wide drawn =
@@ -42,9 +62,10 @@ static value invent_number(const inventor *in, sort s)
     return value_number(wide_fraction(in->arena, drawn, unit));
 }
 
-static value invent_string(const inventor *in)
+static value invent_string(const inventor *in, sort s, uint32_t depth)
 {
     enum { SHORT = 8 };
+    (void)s, (void)depth;
     uint32_t most = rng_flip(in->random) && in->max_length > SHORT ? SHORT : in->max_length;
     uint32_t length = below(in, most + 1), *chars = arena_array(in->arena, uint32_t, length + 1);
     for (uint32_t i = 0; i < length; i++)
@@ -56,7 +77,9 @@ static value invent(const inventor *in, sort s, uint32_t depth);
 
 static value invent_data(const inventor *in, sort s, uint32_t depth)
 {
-    const datatype *d = sort_describe(in->terms, s)->datatype;
+    if (depth >= MAX_DEPTH)
+        return take_default(in, s, depth);
+    const datatype *d = datatype_of(in->terms, s);
     uint32_t index = below(in, d->constructor_count);
     const constructor *c = &d->constructors[index];
     value *parts = arena_array(in->arena, value, c->field_count + 1);
@@ -75,38 +98,33 @@ static value make_table(const inventor *in, sort s, const value *parts, uint32_t
                        count);
 }
 
-/* The sort of one of the parts of a table. */
-static sort sort_in_table(const term_store *ts, sort s, uint32_t index)
-{
-    const sort_info *info = sort_describe(ts, s);
-    return index == 0 ? sort_result(ts, s) : info->parts[(index - 1) % info->part_count];
-}
-
 static value invent_table(const inventor *in, sort s, uint32_t depth)
 {
+    if (depth >= MAX_DEPTH)
+        return take_default(in, s, depth);
     uint32_t count = below(in, MAX_ENTRIES + 1);
     uint32_t size = 1 + count * sort_describe(in->terms, s)->part_count;
     value *parts = arena_array(in->arena, value, size);
     for (uint32_t i = 0; i < size; i++)
-        parts[i] = invent(in, sort_in_table(in->terms, s, i), depth + 2);
+        parts[i] = invent(in, table_part_sort(in->terms, s, i), depth + 2);
     return make_table(in, s, parts, count);
 }
+
+typedef value (*invent_method)(const inventor *in, sort s, uint32_t depth);
+
+static const invent_method invent_by_kind[] = {
+    [SORT_KIND_BOOL] = invent_truth,    [SORT_KIND_INT] = invent_number,
+    [SORT_KIND_REAL] = invent_number,   [SORT_KIND_STRING] = invent_string,
+    [SORT_KIND_REGEX] = take_default,   [SORT_KIND_DECLARED] = invent_element,
+    [SORT_KIND_ARRAY] = invent_table,   [SORT_KIND_FUNCTION] = invent_table,
+    [SORT_KIND_DATATYPE] = invent_data,
+};
+REQUIRE_ALL_SORT_KINDS(invent_by_kind);
 
 static value invent(const inventor *in, sort s, uint32_t depth)
 {
     env_charge(in->terms->env, 4);
-    if (s == SORT_BOOL)
-        return value_bool(rng_flip(in->random));
-    if (sort_is_numeric(s))
-        return invent_number(in, s);
-    if (s == SORT_STRING)
-        return invent_string(in);
-    if (kind_of_sort(in->terms, s) == SORT_KIND_DECLARED)
-        return value_element(below(in, LEAST_ELEMENTS));
-    if (s == SORT_REGEX || depth >= MAX_DEPTH)
-        return value_default(in->arena, in->terms, s);
-    return kind_of_sort(in->terms, s) == SORT_KIND_DATATYPE ? invent_data(in, s, depth)
-                                                            : invent_table(in, s, depth);
+    return invent_by_kind[kind_of_sort(in->terms, s)](in, s, depth);
 }
 
 value invent_value(const inventor *in, sort s)
@@ -158,13 +176,9 @@ static value vary(const inventor *in, sort s, value v, uint32_t depth)
         return v;
     value *parts = arena_copy(in->arena, v.parts, v.part_count * sizeof *parts);
     uint32_t at = below(in, v.part_count);
-    if (v.kind == VALUE_TABLE) {
-        parts[at] = vary(in, sort_in_table(in->terms, s, at), parts[at], depth + 1);
+    parts[at] = vary(in, value_part(in->terms, s, v, at).sort, parts[at], depth + 1);
+    if (v.kind == VALUE_TABLE)
         return make_table(in, s, parts, value_table_size(v));
-    }
-    const datatype *d = sort_describe(in->terms, s)->datatype;
-    sort field_sort = d->fields[d->constructors[v.index].first_field + at].sort;
-    parts[at] = vary(in, field_sort, parts[at], depth + 1);
     v.parts = parts;
     return v;
 }

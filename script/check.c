@@ -56,7 +56,7 @@ static void draw_variables(script *s)
     sampler *rows = sampler_new(p->pool, p, &request);
     if (sampler_answer(rows) != ANSWER_SAT)
         return;
-    term is_row = smtlib_row_formula(p, sampler_draw(rows));
+    term is_row = problem_row_formula(p, sampler_draw(rows));
     sampler_free(rows);
     optimizer_try(s->optimizer, is_row);
 }

@@ -1,5 +1,6 @@
 /* Making the extensions, routing terms to them, and being their host. */
 #include "smt/engine.h"
+#include "terms/sorts.h"
 
 static const extension *const extensions[EXTENSION_COUNT] = {
     [EXTENSION_DATATYPES] = &datatype_extension, [EXTENSION_RECURSION] = &recursion_extension,
@@ -86,31 +87,28 @@ void register_with(engine *e, extension_id id, term t)
         p->methods->register_term(p->self, t);
 }
 
-/* Literals and equality alone need no string theory. */
+/* EXTENSION_COUNT for a theory that the solver has built in. */
+static const extension_id extension_of_theory[] = {
+    [THEORY_CORE] = EXTENSION_COUNT,          [THEORY_ARITHMETIC] = EXTENSION_COUNT,
+    [THEORY_FUNCTIONS] = EXTENSION_COUNT,     [THEORY_ARRAYS] = EXTENSION_ARRAYS,
+    [THEORY_DATATYPES] = EXTENSION_DATATYPES, [THEORY_STRINGS] = EXTENSION_STRINGS,
+};
+_Static_assert(sizeof extension_of_theory / sizeof(extension_id) == THEORY_COUNT,
+               "a row is missing");
+
+/* String constants and equality alone need no string theory: only an operator starts it. */
 extension_id extension_of_sort(const engine *e, sort s)
 {
     if (s == SORT_STRING && e->plugins[EXTENSION_STRINGS].methods)
         return EXTENSION_STRINGS;
-    if (kind_of_sort(e->terms, s) == SORT_KIND_ARRAY)
-        return EXTENSION_ARRAYS;
-    return kind_of_sort(e->terms, s) == SORT_KIND_DATATYPE ? EXTENSION_DATATYPES : EXTENSION_COUNT;
+    return extension_of_theory[methods_of_sort(e->terms, s)->theory];
 }
 
 static extension_id extension_of_operator(const term_store *ts, term t)
 {
-    switch (kind_of(ts, t)) {
-    case TERM_APPLY:
-        return term_definition(ts, term_data(ts, t)) ? EXTENSION_RECURSION : EXTENSION_COUNT;
-    case TERM_SELECT:
-        return EXTENSION_ARRAYS;
-    case TERM_FIELD:
-    case TERM_IS:
-        return EXTENSION_DATATYPES;
-    case TERM_STRING_OP:
-        return EXTENSION_STRINGS;
-    default:
-        return EXTENSION_COUNT;
-    }
+    if (kind_of(ts, t) == TERM_APPLY && term_definition(ts, term_data(ts, t)))
+        return EXTENSION_RECURSION;
+    return extension_of_theory[operator_of(ts, t)->theory];
 }
 
 static sort subject_sort(const term_store *ts, term t)

@@ -1,11 +1,17 @@
+/* Arrays: their terms, their values, and how they are written. */
 #include "terms/arrays.h"
 
-#include "base/sort.h"
 #include "terms/build.h"
-#include "terms/datatypes.h"
+#include "terms/print.h"
 
-/* How many stores a read looks through as it is built. */
+/* How many stores a read looks through as it is built. More would resolve more reads at once, but
+ * make a long chain with a read of each link cost quadratic time. */
 enum { MAX_SKIPPED_STORES = 64 };
+
+sort sort_array(term_store *ts, sort index, sort element)
+{
+    return sort_compound(ts, SORT_KIND_ARRAY, &index, 1, element);
+}
 
 static sort index_sort(const term_store *ts, sort array)
 {
@@ -48,14 +54,18 @@ term term_const_array(term_store *ts, sort array, term element)
     return term_intern(ts, TERM_CONST_ARRAY, array, 0, &element, 1);
 }
 
-static int compare_values(const void *x, const void *y, void *scratch)
+term array_build(term_store *ts, const term_node *head, const term *args)
 {
-    return value_compare(scratch, *(const value *)x, *(const value *)y);
+    if (head->kind == TERM_SELECT)
+        return term_select(ts, args[0], args[1]);
+    if (head->kind == TERM_STORE)
+        return term_store_into(ts, args[0], args[1], args[2]);
+    return term_const_array(ts, head->sort, args[0]);
 }
 
 static value commonest(arena *a, value *items, uint32_t count)
 {
-    sort_items(a->pool, items, count, sizeof *items, compare_values, a);
+    values_sort(a, items, count);
     value best = items[0];
     uint32_t longest = 0;
     for (uint32_t start = 0, end = 0; start < count; start = end) {
@@ -90,13 +100,15 @@ value array_value(arena *a, term_store *ts, sort array, value fallback, const va
     return choose_default(a, ts, array, value_table(a, 1, fallback, entries, count));
 }
 
-value store_eval(model *m, term t)
+/* A whole chain of stores at once, since a table for each link would take quadratic space. The
+ * model has evaluated their indices and elements, and the array at the chain's end. */
+static value store_eval(model *m, term t)
 {
     term_store *ts = m->terms;
     arena *a = &m->results;
     term_vec stores = {0};
     term base = t;
-    for (; !term_map_has(&m->known, base); base = model_array_behind(m, term_arg(ts, base, 0)))
+    for (; !term_map_has(&m->known, base); base = model_next_link(m, term_arg(ts, base, 0)))
         vec_push(m->pool, &stores, base);
     uint32_t count = stores.count;
     value table = model_eval(m, base);
@@ -118,5 +130,73 @@ value array_eval(model *m, term t, const value *args)
     arena *a = &m->results;
     if (kind_of(m->terms, t) == TERM_SELECT)
         return value_table_lookup(a, args[0], &args[1]);
-    return value_table(a, 1, args[0], NULL, 0);
+    return kind_of(m->terms, t) == TERM_STORE ? store_eval(m, t)
+                                              : value_table(a, 1, args[0], NULL, 0);
 }
+
+static uint32_t count_arrays(const term_store *ts, sort s)
+{
+    uint32_t elements = sort_size(ts, sort_result(ts, s));
+    uint32_t indices = elements == 1 ? 0 : sort_size(ts, index_sort(ts, s));
+    uint32_t size = 1;
+    for (uint32_t i = 0; i < indices && size != MANY_VALUES; i++)
+        size = at_most_many((uint64_t)size * elements);
+    return size;
+}
+
+static value ranked_array(arena *a, term_store *ts, sort s, uint32_t rank)
+{
+    sort index = index_sort(ts, s), element = sort_result(ts, s);
+    uint32_t count = sort_size(ts, element) == 1 ? 0 : sort_size(ts, index);
+    value *entries = arena_array(a, value, 2 * (size_t)count);
+    for (size_t i = 0; i < count; i++) {
+        entries[2 * i] = sort_value(a, ts, index, (uint32_t)i);
+        entries[2 * i + 1] = sort_take_digit(a, ts, element, &rank);
+    }
+    return array_value(a, ts, s, sort_value(a, ts, element, 0), entries, count);
+}
+
+static term array_to_term(term_store *ts, sort s, value x, const term *parts)
+{
+    term array = term_const_array(ts, s, parts[0]);
+    for (uint32_t i = 1; i < x.part_count; i += 2)
+        array = term_store_into(ts, array, parts[i], parts[i + 1]);
+    return array;
+}
+
+static void write_const(text *out, const term_store *ts, sort array)
+{
+    text_add(out, "(as const ");
+    smtlib_write_sort(out, ts, array);
+    text_add_char(out, ')');
+}
+
+void array_write_const(text *out, const term_store *ts, term t)
+{
+    write_const(out, ts, sort_of(ts, t));
+}
+
+/* (store (store ((as const SORT) default) key element) key element) */
+static uint32_t write_array(text *out, const term_store *ts, const value_frame *f)
+{
+    if (f->done == 0) {
+        for (uint32_t i = value_table_size(f->value); i > 0; i--)
+            text_add(out, "(store ");
+        text_add_char(out, '(');
+        write_const(out, ts, f->sort);
+    }
+    bool follows_element = f->done % 2 == 1;
+    text_add(out, follows_element ? ")" : "");
+    if (f->done == f->value.part_count)
+        return NO_VALUE_PART;
+    text_add_char(out, ' ');
+    return f->done;
+}
+
+const sort_methods array_sort_methods = {THEORY_ARRAYS,
+                                         "Array",
+                                         .smallest = table_of_defaults,
+                                         .size = count_arrays,
+                                         .ranked = ranked_array,
+                                         .to_term = array_to_term,
+                                         .write_to_part = write_array};

@@ -3,6 +3,9 @@
 #define SONDE_TERMS_ARRAYS_H
 
 #include "terms/model.h"
+#include "terms/sorts.h"
+
+sort sort_array(term_store *ts, sort index, sort element);
 
 term term_select(term_store *ts, term array, term index);
 term term_store_into(term_store *ts, term array, term index, term element);
@@ -13,11 +16,10 @@ term term_const_array(term_store *ts, sort array, term element);
 value array_value(arena *a, term_store *ts, sort array, value fallback, const value *entries,
                   uint32_t count);
 
-/* The value of a read or a constant array on these operand values, in `m->results`. */
+/* For the tables of operators and sorts. */
+term array_build(term_store *ts, const term_node *head, const term *args);
 value array_eval(model *m, term t, const value *args);
-
-/* The value of a chain of stores at once, since a table for each link would take quadratic space.
- * The model has evaluated their indices and elements, and the array at the chain's end. */
-value store_eval(model *m, term t);
+void array_write_const(text *out, const term_store *ts, term t);
+extern const sort_methods array_sort_methods;
 
 #endif

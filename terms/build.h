@@ -78,7 +78,11 @@ term term_coerce(term_store *ts, term a, sort expected);
 /* Takes as many operands as the function has parameters, and coerces them. */
 term term_apply(term_store *ts, term function, const term *args);
 
-/* The operator of `t` on other operands, simplified as its builder would. */
+/* Any operator but a leaf, simplified as its builder would. The head gives its kind, arity and
+ * data, and its sort if it `needs_sort`. */
+term term_build(term_store *ts, const term_node *head, const term *args);
+
+/* The operator of `t` on other operands. */
 term term_rebuild(term_store *ts, term t, const term *args);
 
 /* The term with exactly this structure. For builders. */

@@ -1,8 +1,6 @@
 /* Builders for connectives, equality and applications. */
 #include "base/sort.h"
-#include "terms/arrays.h"
 #include "terms/build.h"
-#include "terms/datatypes.h"
 #include "terms/strings.h"
 
 #include <assert.h>
@@ -171,56 +169,4 @@ term term_apply(term_store *ts, term function, const term *args)
     for (uint32_t i = 0; i < count; i++)
         ts->scratch.items[i] = term_coerce(ts, args[i], signature.parts[i]);
     return term_intern(ts, TERM_APPLY, signature.parts[count], function, ts->scratch.items, count);
-}
-
-term term_rebuild(term_store *ts, term t, const term *args)
-{
-    term_node node = ts->nodes.items[t];
-    switch (node.kind) {
-    case TERM_NOT:
-        return term_not(ts, args[0]);
-    case TERM_AND:
-    case TERM_OR:
-        return connective(ts, node.kind, args, node.arity);
-    case TERM_ITE:
-        return term_ite(ts, args[0], args[1], args[2]);
-    case TERM_EQ:
-        return term_eq(ts, args[0], args[1]);
-    case TERM_DISTINCT:
-        return term_distinct(ts, args, node.arity);
-    case TERM_LE:
-        return term_le(ts, args[0], args[1]);
-    case TERM_ADD:
-        return term_sum(ts, args, node.arity);
-    case TERM_MUL:
-        return term_mul(ts, args[0], args[1]);
-    case TERM_DIV:
-    case TERM_INT_DIV:
-    case TERM_MOD:
-        return term_divide(ts, node.kind, args[0], args[1]);
-    case TERM_TO_INT:
-        return term_to_int(ts, args[0]);
-    case TERM_TO_REAL:
-        return term_to_real(ts, args[0]);
-    case TERM_APPLY:
-        return term_apply(ts, node.data, args);
-    case TERM_SELECT:
-        return term_select(ts, args[0], args[1]);
-    case TERM_STORE:
-        return term_store_into(ts, args[0], args[1], args[2]);
-    case TERM_CONST_ARRAY:
-        return term_const_array(ts, node.sort, args[0]);
-    case TERM_CONSTRUCT:
-        return term_construct(ts, node.sort, node.data, args);
-    case TERM_FIELD:
-        return term_field(ts, node.data, args[0]);
-    case TERM_IS:
-        return term_is(ts, node.data, args[0]);
-    case TERM_STRING_OP:
-        return term_string_op(ts, (string_op)node.data, args, node.arity);
-    case TERM_REGEX_OP:
-        return term_regex_op(ts, (regex_op)node.data, args, node.arity);
-    default:
-        return t;
-    }
 }

@@ -1,31 +1,11 @@
+/* Datatypes: their sizes and smallest values, their terms, and how they are written. */
 #include "terms/datatypes.h"
 
-#include "terms/arrays.h"
 #include "terms/build.h"
+#include "terms/print.h"
 
 /* Functions on sorts recurse no deeper than the smallest value of the sort. */
 enum { MAX_DATATYPE_DEPTH = 250 };
-
-static uint32_t at_most_many(uint64_t count)
-{
-    return count < MANY_VALUES ? (uint32_t)count : MANY_VALUES;
-}
-
-uint32_t sort_size(const term_store *ts, sort s)
-{
-    if (s == SORT_BOOL)
-        return 2;
-    if (kind_of_sort(ts, s) == SORT_KIND_DATATYPE)
-        return datatype_of(ts, s)->size;
-    if (kind_of_sort(ts, s) != SORT_KIND_ARRAY)
-        return MANY_VALUES;
-    uint32_t elements = sort_size(ts, sort_result(ts, s));
-    uint32_t indices = elements == 1 ? 0 : sort_size(ts, sort_describe(ts, s)->parts[0]);
-    uint32_t size = 1;
-    for (uint32_t i = 0; i < indices && size != MANY_VALUES; i++)
-        size = at_most_many((uint64_t)size * elements);
-    return size;
-}
 
 static uint32_t constructor_size(const term_store *ts, const datatype *d, const constructor *c)
 {
@@ -35,34 +15,8 @@ static uint32_t constructor_size(const term_store *ts, const datatype *d, const 
     return size;
 }
 
-/* Reads a value off the low end of a mixed-radix number. */
-static value take_digit(arena *a, term_store *ts, sort s, uint32_t *rank)
+static value ranked_datum(arena *a, term_store *ts, sort s, uint32_t rank)
 {
-    uint32_t size = sort_size(ts, s);
-    value digit = sort_value(a, ts, s, *rank % size);
-    *rank /= size;
-    return digit;
-}
-
-static value ranked_array(arena *a, term_store *ts, sort s, uint32_t rank)
-{
-    sort index = sort_describe(ts, s)->parts[0];
-    sort element = sort_result(ts, s);
-    uint32_t count = sort_size(ts, element) == 1 ? 0 : sort_size(ts, index);
-    value *entries = arena_array(a, value, 2 * (size_t)count);
-    for (size_t i = 0; i < count; i++) {
-        entries[2 * i] = sort_value(a, ts, index, (uint32_t)i);
-        entries[2 * i + 1] = take_digit(a, ts, element, &rank);
-    }
-    return array_value(a, ts, s, sort_value(a, ts, element, 0), entries, count);
-}
-
-value sort_value(arena *a, term_store *ts, sort s, uint32_t rank)
-{
-    if (s == SORT_BOOL)
-        return value_bool(rank);
-    if (kind_of_sort(ts, s) == SORT_KIND_ARRAY)
-        return ranked_array(a, ts, s, rank);
     const datatype *d = datatype_of(ts, s);
     if (d->field_count == 0)
         return value_data(ts->env, rank, NULL, 0);
@@ -71,7 +25,7 @@ value sort_value(arena *a, term_store *ts, sort s, uint32_t rank)
         rank -= constructor_size(ts, d, c);
     value *parts = arena_array(a, value, c->field_count);
     for (uint32_t i = c->field_count; i-- > 0;)
-        parts[i] = take_digit(a, ts, d->fields[c->first_field + i].sort, &rank);
+        parts[i] = sort_take_digit(a, ts, d->fields[c->first_field + i].sort, &rank);
     return value_data(ts->env, (uint32_t)(c - d->constructors), parts, c->field_count);
 }
 
@@ -105,13 +59,15 @@ static uint32_t sort_depth(const term_store *ts, sort s)
 {
     if (kind_of_sort(ts, s) == SORT_KIND_DATATYPE)
         return datatype_of(ts, s) ? datatype_of(ts, s)->depth : 0;
-    if (kind_of_sort(ts, s) != SORT_KIND_ARRAY)
-        return 1;
-    uint32_t index = sort_depth(ts, sort_describe(ts, s)->parts[0]);
-    uint32_t element = sort_depth(ts, sort_result(ts, s));
-    if (!index || !element)
-        env_fail(ts->env, FAILURE_UNSUPPORTED, "a datatype cannot be recursive through an array");
-    return 1 + (index > element ? index : element);
+    uint32_t deepest = 0;
+    for (uint32_t i = 0; i < sort_describe(ts, s)->part_count; i++) {
+        uint32_t depth = sort_depth(ts, sort_describe(ts, s)->parts[i]);
+        if (depth == 0)
+            env_fail(ts->env, FAILURE_UNSUPPORTED,
+                     "a datatype cannot be recursive through an array");
+        deepest = depth > deepest ? depth : deepest;
+    }
+    return deepest + 1;
 }
 
 static uint32_t constructor_depth(const term_store *ts, const datatype *d, const constructor *c)
@@ -223,6 +179,13 @@ term term_is(term_store *ts, uint32_t constructor_index, term a)
     return term_intern(ts, TERM_IS, SORT_BOOL, constructor_index, &a, 1);
 }
 
+term datatype_build(term_store *ts, const term_node *head, const term *args)
+{
+    if (head->kind == TERM_CONSTRUCT)
+        return term_construct(ts, head->sort, head->data, args);
+    return (head->kind == TERM_FIELD ? term_field : term_is)(ts, head->data, args[0]);
+}
+
 term wrong_field_function(term_store *ts, sort s, uint32_t field)
 {
     sort function = sort_function(ts, &s, 1, datatype_of(ts, s)->fields[field].sort);
@@ -255,3 +218,63 @@ value datatype_eval(model *m, term t, const value *args)
     const value *parts = count ? arena_copy(&m->results, args, count * sizeof *args) : NULL;
     return value_data(m->pool->env, data, parts, count);
 }
+
+/* The operands alone may leave open which instance of a parametric datatype is meant. */
+static void write_constructor(text *out, const term_store *ts, sort s, uint32_t index)
+{
+    const sort_info *info = sort_describe(ts, s);
+    bool is_parametric = info->name[0] == '(';
+    text_add(out, is_parametric ? "(as " : "");
+    smtlib_write_symbol(out, info->datatype->constructors[index].name);
+    if (is_parametric)
+        text_format(out, " %s)", info->name);
+}
+
+void datatype_write_operator(text *out, const term_store *ts, term t)
+{
+    uint32_t data = term_data(ts, t);
+    if (kind_of(ts, t) == TERM_CONSTRUCT) {
+        write_constructor(out, ts, sort_of(ts, t), data);
+        return;
+    }
+    const datatype *d = datatype_of(ts, sort_of(ts, term_arg(ts, t, 0)));
+    bool is_test = kind_of(ts, t) == TERM_IS;
+    text_add(out, is_test ? "(_ is " : "");
+    smtlib_write_symbol(out, is_test ? d->constructors[data].name : d->fields[data].name);
+    text_add(out, is_test ? ")" : "");
+}
+
+static uint32_t write_datum(text *out, const term_store *ts, const value_frame *f)
+{
+    bool is_bare = sort_is_index_list(ts, f->sort);
+    if (f->done == 0 && !is_bare) {
+        text_add(out, f->value.part_count ? "(" : "");
+        write_constructor(out, ts, f->sort, f->value.index);
+    }
+    if (f->done == f->value.part_count) {
+        text_add(out, f->value.part_count && !is_bare ? ")" : "");
+        return NO_VALUE_PART;
+    }
+    text_add(out, is_bare && f->done == 0 ? "" : " ");
+    return f->done;
+}
+
+static value smallest_datum(arena *a, term_store *ts, sort s)
+{
+    (void)a;
+    return datatype_of(ts, s)->smallest;
+}
+
+static uint32_t count_data(const term_store *ts, sort s)
+{
+    return datatype_of(ts, s)->size;
+}
+
+static term datum_to_term(term_store *ts, sort s, value x, const term *parts)
+{
+    return term_construct(ts, s, x.index, parts);
+}
+
+const sort_methods datatype_sort_methods = {THEORY_DATATYPES,         .smallest = smallest_datum,
+                                            .size = count_data,       .ranked = ranked_datum,
+                                            .to_term = datum_to_term, .write_to_part = write_datum};

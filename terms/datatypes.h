@@ -3,6 +3,7 @@
 #define SONDE_TERMS_DATATYPES_H
 
 #include "terms/model.h"
+#include "terms/sorts.h"
 
 typedef struct {
     const char *name;
@@ -48,14 +49,6 @@ static inline bool constructor_has_field(const constructor *c, uint32_t field)
     return field - c->first_field < c->field_count;
 }
 
-#define MANY_VALUES UINT32_MAX
-
-/* How many values a sort has, or MANY_VALUES if at least that many. Declared sorts have many. */
-uint32_t sort_size(const term_store *ts, sort s);
-
-/* Lists the values of a sort that does not have many, by `rank` from 0. */
-value sort_value(arena *a, term_store *ts, sort s, uint32_t rank);
-
 /* The function that gives a field of the values that other constructors made. */
 term wrong_field_function(term_store *ts, sort s, uint32_t field);
 
@@ -63,7 +56,10 @@ term term_construct(term_store *ts, sort s, uint32_t constructor, const term *ar
 term term_field(term_store *ts, uint32_t field, term a);
 term term_is(term_store *ts, uint32_t constructor, term a);
 
-/* The value of a datatype operator on these operand values, in `m->results`. */
+/* For the tables of operators and sorts. */
+term datatype_build(term_store *ts, const term_node *head, const term *args);
 value datatype_eval(model *m, term t, const value *args);
+void datatype_write_operator(text *out, const term_store *ts, term t);
+extern const sort_methods datatype_sort_methods;
 
 #endif

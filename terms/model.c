@@ -1,9 +1,5 @@
+/* A model's bindings, and the evaluator. */
 #include "terms/model.h"
-
-#include "base/sort.h"
-#include "terms/arrays.h"
-#include "terms/datatypes.h"
-#include "terms/strings.h"
 
 /* A recursive definition need not end. */
 enum { MAX_UNFOLDINGS = 1 << 20 };
@@ -98,14 +94,9 @@ static value *operand_values(model *m, const term_node *node)
     return values;
 }
 
-static int compare_values(const void *x, const void *y, void *scratch)
-{
-    return value_compare(scratch, *(const value *)x, *(const value *)y);
-}
-
 static bool all_differ(model *m, value *values, uint32_t count)
 {
-    sort_items(m->pool, values, count, sizeof *values, compare_values, &m->results);
+    values_sort(&m->results, values, count);
     for (uint32_t i = 1; i < count; i++)
         if (value_equal(&m->results, values[i - 1], values[i]))
             return false;
@@ -155,9 +146,10 @@ static value compute(model *m, const eval_frame *frame)
     }
     case TERM_NOT:
         return value_bool(!known(m, args[0])->index);
-    case TERM_AND:
+    case TERM_AND: /* `next_needed` stops early only at an operand that decides */
+        return value_bool(frame->next_arg == node.arity);
     case TERM_OR:
-        return value_bool((node.kind == TERM_AND) == (frame->next_arg == node.arity));
+        return value_bool(frame->next_arg < node.arity);
     case TERM_EQ:
         return value_bool(value_equal(&m->results, *known(m, args[0]), *known(m, args[1])));
     case TERM_DISTINCT:
@@ -166,20 +158,18 @@ static value compute(model *m, const eval_frame *frame)
         return value_bool(!num_less(known(m, args[1])->number, known(m, args[0])->number));
     case TERM_APPLY:
         return value_table_lookup(&m->results, *known(m, node.data), operand_values(m, &node));
-    case TERM_STORE:
-        return store_eval(m, t);
-    case TERM_SELECT:
-    case TERM_CONST_ARRAY:
-        return array_eval(m, t, operand_values(m, &node));
-    case TERM_CONSTRUCT:
-    case TERM_FIELD:
-    case TERM_IS:
-        return datatype_eval(m, t, operand_values(m, &node));
-    case TERM_STRING_OP:
-    case TERM_REGEX_OP:
-        return string_eval(m, t, operand_values(m, &node));
-    default:
+    case TERM_ADD:
+    case TERM_MUL:
+    case TERM_DIV:
+    case TERM_INT_DIV:
+    case TERM_MOD:
+    case TERM_TO_INT:
+    case TERM_TO_REAL:
         return value_number(compute_number(m, &node));
+    default: {
+        const operator_info *op = &operator_table[node.kind];
+        return op->evaluate(m, t, op->is_chain ? NULL : operand_values(m, &node));
+    }
     }
 }
 
@@ -226,11 +216,11 @@ static bool settle_leaf(model *m, term t)
     return true;
 }
 
-term model_array_behind(const model *m, term array)
+term model_next_link(const model *m, term link)
 {
-    for (const binding *b; !is_known(m, array) && (b = binding_of(m, array)) && b->definition;)
-        array = b->definition;
-    return array;
+    for (const binding *b; !is_known(m, link) && (b = binding_of(m, link)) && b->definition;)
+        link = b->definition;
+    return link;
 }
 
 /* Whether the term equates an array with its own definition. Each in a chain of such arrays would
@@ -260,10 +250,13 @@ static term next_needed(model *m, eval_frame *frame)
     }
     for (; frame->next_arg < node->arity; frame->next_arg++) {
         term arg = args[frame->next_arg];
-        if (node->kind == TERM_STORE && frame->next_arg == 0)
-            arg = model_array_behind(m, arg);
-        if (!is_known(m, arg) && !settle_leaf(m, arg))
-            return arg;
+        if (!is_known(m, arg) && !settle_leaf(m, arg)) {
+            if (frame->next_arg > 0 || !operator_table[node->kind].is_chain)
+                return arg;
+            arg = model_next_link(m, arg);
+            if (!is_known(m, arg) && !settle_leaf(m, arg))
+                return arg;
+        }
         if (is_connective && known(m, arg)->index == (node->kind == TERM_OR))
             return NO_TERM;
         if (node->kind == TERM_ITE) {
@@ -284,11 +277,11 @@ static term next_needed(model *m, eval_frame *frame)
     return frame->stand_in != NO_TERM && !is_known(m, frame->stand_in) ? frame->stand_in : NO_TERM;
 }
 
-/* Such a store gets no value of its own; see `store_eval`. */
-static bool is_inner_store(const model *m, term t, const eval_frame *outer)
+/* Such a link of a chain gets no value of its own. */
+static bool is_inner_link(const model *m, term t, const eval_frame *outer)
 {
-    return kind_of(m->terms, t) == TERM_STORE && kind_of(m->terms, outer->term) == TERM_STORE &&
-           outer->next_arg == 0;
+    return operator_of(m->terms, t)->is_chain && outer->next_arg == 0 &&
+           kind_of(m->terms, outer->term) == kind_of(m->terms, t);
 }
 
 /* An operator's meaning may call this again, so it leaves the frames below its own alone. */
@@ -305,7 +298,7 @@ static void evaluate(model *m, term t)
             frame = (eval_frame){.term = needed};
             continue;
         }
-        if (m->stack.count > base && is_inner_store(m, frame.term, &vec_last(&m->stack))) {
+        if (m->stack.count > base && is_inner_link(m, frame.term, &vec_last(&m->stack))) {
             frame = vec_pop(&m->stack);
             frame.next_arg++;
             continue;

@@ -29,7 +29,7 @@ typedef struct {
     uint32_t length, room_before, room_after;
 } growing_string;
 
-typedef struct {
+typedef struct model {
     pool *pool;
     term_store *terms;
     arena owned;    /* what the bindings point to; freed by `model_clear` */
@@ -64,8 +64,9 @@ void model_copy(model *to, const model *from);
 
 value model_eval(model *m, term t);
 
-/* For `store_eval`: looks through the variables that have a definition and no result yet. */
-term model_array_behind(const model *m, term array);
+/* For an operator that `is_chain`: looks through the variables that have a definition and no result
+ * yet. */
+term model_next_link(const model *m, term link);
 
 static inline bool model_holds(model *m, term formula)
 {

@@ -17,6 +17,9 @@ void smtlib_write_number(text *out, sort s, num n);
 
 void smtlib_write_sort(text *out, const term_store *ts, sort s);
 
+/* A value of a built-in or declared sort. */
+void smtlib_write_scalar(text *out, const term_store *ts, sort s, value v);
+
 /* For a function, the body of its definition, over the parameters `x!0`, `x!1` and so on. */
 void smtlib_write_value(text *out, const term_store *ts, sort s, value v);
 

@@ -1,8 +1,8 @@
+/* Adding objectives and phrases to a problem. */
 #include "terms/problem.h"
 
-#include "terms/strings.h"
-
 #include "terms/build.h"
+#include "terms/strings.h"
 
 void problem_prefer_value(problem *p, term defined, const char *name)
 {
@@ -51,4 +51,19 @@ bool constraint_is_rule(const term_store *ts, const constraint *c)
         return !c->structural;
     return kind_of(ts, term_arg(ts, t, 0)) != TERM_VAR &&
            kind_of(ts, term_arg(ts, t, 1)) != TERM_VAR;
+}
+
+term problem_row_formula(const problem *p, const value *row)
+{
+    term_store *ts = p->terms;
+    term_vec equations = {0};
+    for (uint32_t i = 0; i < p->slots.count; i++) {
+        term variable = p->slots.items[i].variable;
+        sort s = sort_of(ts, variable);
+        if (kind_of_sort(ts, s) != SORT_KIND_FUNCTION)
+            vec_push(p->pool, &equations, term_eq(ts, variable, value_to_term(ts, s, row[i])));
+    }
+    term formula = term_all(ts, equations.items, equations.count);
+    vec_free(p->pool, &equations);
+    return formula;
 }

@@ -129,6 +129,9 @@ static inline void problem_add_variable(problem *p, term variable)
     vec_push(p->pool, &p->slots, (slot){.name = name, .variable = variable, .in_use = TRUE_TERM});
 }
 
+/* That each slot has its value in the row. Function symbols are left free. */
+term problem_row_formula(const problem *p, const value *row);
+
 /* Rows in which the objective has a value, where `defined` holds, are better than all others. */
 void problem_add_objective(problem *p, objective added, term defined);
 

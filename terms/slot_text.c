@@ -1,3 +1,4 @@
+/* Numbers, dates, labels and other scalars as plain text. */
 #include "terms/slot_text.h"
 
 #include "base/escape.h"

@@ -48,6 +48,9 @@ typedef enum {
     REGEX_LOOP, /* the expression, the least count and, unless unbounded, the greatest: numbers */
 } regex_op;
 
+extern const operator_variant string_operators[], regex_operators[];
+
+term string_build(term_store *ts, const term_node *head, const term *args);
 term term_string_op(term_store *ts, string_op op, const term *args, uint32_t count);
 term term_regex_op(term_store *ts, regex_op op, const term *args, uint32_t count);
 

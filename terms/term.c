@@ -145,9 +145,11 @@ term term_element(term_store *ts, sort declared, uint32_t index)
 const sort_info *sort_describe(const term_store *ts, sort s)
 {
     static const sort_info built_in[] = {
-        [SORT_BOOL] = {.name = "Bool"},    [SORT_INT] = {.name = "Int"},
-        [SORT_REAL] = {.name = "Real"},    [SORT_STRING] = {.name = "String"},
-        [SORT_REGEX] = {.name = "RegLan"},
+        [SORT_BOOL] = {SORT_KIND_BOOL, .name = "Bool"},
+        [SORT_INT] = {SORT_KIND_INT, .name = "Int"},
+        [SORT_REAL] = {SORT_KIND_REAL, .name = "Real"},
+        [SORT_STRING] = {SORT_KIND_STRING, .name = "String"},
+        [SORT_REGEX] = {SORT_KIND_REGEX, .name = "RegLan"},
     };
     return s < FIRST_USER_SORT ? &built_in[s] : &ts->sorts.items[s - FIRST_USER_SORT];
 }
@@ -175,8 +177,7 @@ static uint64_t hash_sort(const sort_info *info)
     return hash_mix(hash_bytes(info->parts, info->part_count * sizeof(sort)), info->kind);
 }
 
-static sort intern_sort(term_store *ts, sort_kind kind, const sort *first, uint32_t count,
-                        sort last)
+sort sort_compound(term_store *ts, sort_kind kind, const sort *first, uint32_t count, sort last)
 {
     arena_mark before = arena_here(&ts->data);
     sort *parts = arena_array(&ts->data, sort, count + 1);
@@ -199,14 +200,9 @@ static sort intern_sort(term_store *ts, sort_kind kind, const sort *first, uint3
     return s;
 }
 
-sort sort_array(term_store *ts, sort index, sort element)
-{
-    return intern_sort(ts, SORT_KIND_ARRAY, &index, 1, element);
-}
-
 sort sort_function(term_store *ts, const sort *parameters, uint32_t count, sort result)
 {
-    return intern_sort(ts, SORT_KIND_FUNCTION, parameters, count, result);
+    return sort_compound(ts, SORT_KIND_FUNCTION, parameters, count, result);
 }
 
 /* ---- Functions with bodies ---- */

@@ -21,12 +21,18 @@ enum { SORT_BOOL, SORT_INT, SORT_REAL, SORT_STRING, SORT_REGEX, FIRST_USER_SORT 
 
 #define NO_SORT UINT32_MAX
 
+/* The tables that have a row for each kind are listed in sorts.h. */
 typedef enum {
-    SORT_KIND_BUILT_IN,
+    SORT_KIND_BOOL = SORT_BOOL, /* each built-in sort is a kind of its own */
+    SORT_KIND_INT = SORT_INT,
+    SORT_KIND_REAL = SORT_REAL,
+    SORT_KIND_STRING = SORT_STRING,
+    SORT_KIND_REGEX = SORT_REGEX,
     SORT_KIND_DECLARED,
     SORT_KIND_ARRAY,    /* parts: index, element */
     SORT_KIND_FUNCTION, /* parts: the parameters, then the result */
     SORT_KIND_DATATYPE,
+    SORT_KIND_COUNT
 } sort_kind;
 
 typedef struct {
@@ -37,7 +43,8 @@ typedef struct {
     const struct datatype *datatype; /* see datatypes.h */
 } sort_info;
 
-/* `data` is the number that `term_data` returns. */
+/* Each kind has a row in `operator_table`, and their order means nothing. `data` is the number that
+ * `term_data` returns. */
 typedef enum {
     TERM_BOOL,    /* FALSE_TERM and TRUE_TERM */
     TERM_NUMBER,  /* Int or Real */
@@ -75,6 +82,7 @@ typedef enum {
 
     TERM_STRING_OP, /* data: a `string_op`, see strings.h */
     TERM_REGEX_OP,  /* data: a `regex_op`; the sort is SORT_REGEX */
+    TERM_KIND_COUNT
 } term_kind;
 
 typedef struct {
@@ -110,6 +118,68 @@ typedef struct {
     uint32_t terms, sorts, definitions;
     arena_mark data;
 } terms_mark;
+
+/* ---- The table of operators, in operators.c ---- */
+
+typedef enum {
+    THEORY_CORE, /* connectives, equality, and the leaves that need nothing but equality */
+    THEORY_ARITHMETIC,
+    THEORY_FUNCTIONS,
+    THEORY_ARRAYS,
+    THEORY_DATATYPES,
+    THEORY_STRINGS,
+    THEORY_COUNT
+} theory_kind;
+
+typedef enum {
+    OPERATOR_CONSTANT = 1,
+    OPERATOR_VARIABLE,
+    OPERATOR_CONNECTIVE,  /* with `ite`, whatever its sort */
+    OPERATOR_INTERPRETED, /* the encoder translates it itself */
+    OPERATOR_APPLICATION, /* the e-graph holds it and its operands */
+} operator_role;
+
+/* One of several operators that share a kind, and that `data` tells apart. */
+typedef struct {
+    const char *name, *signature;
+    sort result;
+    bool is_indexed; /* its later operands are numerals, written as in ((_ re.loop 1 3) r) */
+} operator_variant;
+
+struct model;
+struct value;
+
+typedef struct {
+    const char *name; /* in SMT-LIB */
+    /* What SMT-LIB lets it take, as a letter per operand: Bool, Int, Numeric, String, Regex, Array
+     * or anything (?). One in lower case is optional, and a final * repeats the last letter. */
+    const char *signature;
+    theory_kind theory;
+    operator_role role;
+    const operator_variant *variants; /* by `data`, up to one without a name; or null */
+
+    /* One of these four makes it from operands, unless it is a leaf. See `term_build`. */
+    term (*unary)(term_store *ts, term a);
+    term (*binary)(term_store *ts, term a, term b);
+    term (*variadic)(term_store *ts, const term *args, uint32_t count);
+    term (*general)(term_store *ts, const term_node *head, const term *args);
+
+    /* Its value, given those of its operands. For speed the core, arithmetic and functions have
+     * none: the evaluator has them in its loop. */
+    struct value (*evaluate)(struct model *m, term t, const struct value *args);
+
+    void (*write)(text *out, const term_store *ts, term t); /* where the name is not enough */
+
+    bool is_lookup;  /* it reads an entry of an array or function */
+    bool needs_sort; /* `data` and the sorts of the operands do not determine its sort */
+    /* It is nested deeply in its own first operand. Only the outermost of such a chain gets a
+     * value, and `evaluate` gets no `args`. */
+    bool is_chain;
+} operator_info;
+
+extern const operator_info operator_table[TERM_KIND_COUNT];
+
+/* ---- The store ---- */
 
 /* The store lives in `p`, and dies with it. */
 term_store *terms_new(pool *p);
@@ -170,10 +240,27 @@ static inline const char *term_var_name(const term_store *ts, term t)
     return term_data(ts, t) ? NULL : ts->nodes.items[t].payload;
 }
 
+static inline const operator_info *operator_of(const term_store *ts, term t)
+{
+    return &operator_table[kind_of(ts, t)];
+}
+
 /* Two different constants of one sort have different values. */
 static inline bool term_is_constant(const term_store *ts, term t)
 {
-    return kind_of(ts, t) < TERM_VAR;
+    return operator_of(ts, t)->role == OPERATOR_CONSTANT;
+}
+
+static inline bool term_is_leaf(const term_store *ts, term t)
+{
+    return kind_of(ts, t) == TERM_VAR || term_is_constant(ts, t);
+}
+
+/* Whether the operator is one of the core or of arithmetic. */
+static inline bool term_is_basic(const term_store *ts, term t)
+{
+    theory_kind theory = operator_of(ts, t)->theory;
+    return theory == THEORY_CORE || theory == THEORY_ARITHMETIC;
 }
 
 static inline bool sort_is_numeric(sort s)
@@ -185,7 +272,13 @@ const sort_info *sort_describe(const term_store *ts, sort s); /* valid until the
 
 static inline sort_kind kind_of_sort(const term_store *ts, sort s)
 {
-    return s < FIRST_USER_SORT ? SORT_KIND_BUILT_IN : ts->sorts.items[s - FIRST_USER_SORT].kind;
+    return s < FIRST_USER_SORT ? (sort_kind)s : ts->sorts.items[s - FIRST_USER_SORT].kind;
+}
+
+/* Whether it is a sort of arrays or functions, whose values are tables. */
+static inline bool sort_is_table(const term_store *ts, sort s)
+{
+    return kind_of_sort(ts, s) == SORT_KIND_ARRAY || kind_of_sort(ts, s) == SORT_KIND_FUNCTION;
 }
 
 /* The element sort of an array, or the result sort of a function. */
@@ -194,7 +287,9 @@ sort sort_result(const term_store *ts, sort s);
 /* A new sort each time. The name is copied. */
 sort sort_declare(term_store *ts, sort_kind kind, const char *name);
 
-sort sort_array(term_store *ts, sort index, sort element);
+/* The one sort of the kind whose parts are `first` and then `last`. */
+sort sort_compound(term_store *ts, sort_kind kind, const sort *first, uint32_t count, sort last);
+
 sort sort_function(term_store *ts, const sort *parameters, uint32_t count, sort result);
 
 /* Gives a function symbol a body over the variables `parameters`, for `define-fun-rec`. */

@@ -1,10 +1,10 @@
+/* Comparing, hashing and copying values, which goes by their form and needs no sort. */
 #include "terms/value.h"
 
 #include "base/sort.h"
-#include "terms/arrays.h"
-#include "terms/build.h"
-#include "terms/datatypes.h"
-#include "terms/strings.h"
+#include "terms/sorts.h"
+
+#include <assert.h>
 
 static bool has_parts(value x)
 {
@@ -17,9 +17,10 @@ static value compound(env *e, value_kind kind, uint32_t index, const value *part
 {
     uint64_t size = count;
     for (uint32_t i = 0; i < count; i++)
-        size += has_parts(parts[i])             ? parts[i].size
-                : parts[i].kind == VALUE_STRING ? parts[i].index
-                                                : 0;
+        if (has_parts(parts[i]))
+            size += parts[i].size;
+        else if (parts[i].kind == VALUE_STRING)
+            size += parts[i].index;
     if (size > MAX_VALUE_SIZE)
         env_fail(e, FAILURE_LIMIT, "a value would have more than %d parts", MAX_VALUE_SIZE);
     return (value){kind, index, .parts = parts, .part_count = count, .size = (uint32_t)size};
@@ -68,7 +69,8 @@ int value_compare(arena *a, value x, value y)
         parts_to_compare *top = &vec_last(&stack);
         x = *top->x++;
         y = *top->y++;
-        stack.count -= --top->left == 0;
+        if (--top->left == 0)
+            stack.count--;
         order = compare_heads(x, y);
         if (order == 0 && has_parts(x) && x.parts != y.parts)
             vec_push(a->pool, &stack, (parts_to_compare){x.parts, y.parts, x.part_count});
@@ -76,6 +78,16 @@ int value_compare(arena *a, value x, value y)
     }
     vec_free(a->pool, &stack);
     return order;
+}
+
+static int compare_values(const void *x, const void *y, void *scratch)
+{
+    return value_compare(scratch, *(const value *)x, *(const value *)y);
+}
+
+void values_sort(arena *a, value *items, uint32_t count)
+{
+    sort_items(a->pool, items, count, sizeof *items, compare_values, a);
 }
 
 static uint64_t hash_head(value x)
@@ -201,36 +213,9 @@ value value_table_lookup(arena *a, value table, const value *keys)
 
 /* ---- From sorts and terms, and back ---- */
 
-static value default_of_built_in(term_store *ts, sort s)
-{
-    static const uint32_t no_chars[1];
-    switch (s) {
-    case SORT_BOOL:
-        return value_bool(false);
-    case SORT_STRING:
-        return value_string(no_chars, 0);
-    case SORT_REGEX:
-        return (value){.kind = VALUE_REGEX, .index = term_regex_op(ts, REGEX_NONE, NULL, 0)};
-    default:
-        return value_number(NUM_ZERO);
-    }
-}
-
-/* NOLINTNEXTLINE(misc-no-recursion): on the nesting of sorts, which readers limit */
 value value_default(arena *a, term_store *ts, sort s)
 {
-    switch (kind_of_sort(ts, s)) {
-    case SORT_KIND_BUILT_IN:
-        return default_of_built_in(ts, s);
-    case SORT_KIND_DECLARED:
-        return value_element(0);
-    case SORT_KIND_DATATYPE:
-        return datatype_of(ts, s)->smallest;
-    default: {
-        value fallback = value_default(a, ts, sort_result(ts, s));
-        return value_table(a, sort_describe(ts, s)->part_count - 1, fallback, NULL, 0);
-    }
-    }
+    return methods_of_sort(ts, s)->smallest(a, ts, s);
 }
 
 value value_of_constant(const term_store *ts, term constant)
@@ -243,68 +228,30 @@ value value_of_constant(const term_store *ts, term constant)
     case TERM_ELEMENT:
         return value_element(term_data(ts, constant));
     default:
+        assert(kind_of(ts, constant) == TERM_BOOL);
         return value_bool(constant == TRUE_TERM);
-    }
-}
-
-typedef struct {
-    value value;
-    sort sort;
-    uint32_t parts_done;
-} conversion;
-
-static sort sort_of_part(const term_store *ts, const conversion *whole, uint32_t i)
-{
-    const sort_info *info = sort_describe(ts, whole->sort);
-    if (whole->value.kind == VALUE_TABLE)
-        return info->parts[i % 2 == 0];
-    const constructor *maker = &info->datatype->constructors[whole->value.index];
-    return info->datatype->fields[maker->first_field + i].sort;
-}
-
-static term assemble(term_store *ts, sort s, value x, const term *parts)
-{
-    switch (x.kind) {
-    case VALUE_BOOL:
-        return term_bool(x.index);
-    case VALUE_NUMBER:
-        return term_number(ts, s, x.number);
-    case VALUE_STRING:
-        return term_string(ts, x.chars, x.index);
-    case VALUE_ELEMENT:
-        return term_element(ts, s, x.index);
-    case VALUE_DATA:
-        return term_construct(ts, s, x.index, parts);
-    case VALUE_TABLE: {
-        term array = term_const_array(ts, s, parts[0]);
-        for (uint32_t i = 1; i < x.part_count; i += 2)
-            array = term_store_into(ts, array, parts[i], parts[i + 1]);
-        return array;
-    }
-    default:
-        return x.index;
     }
 }
 
 term value_to_term(term_store *ts, sort s, value x)
 {
-    if (x.kind != VALUE_TABLE && !has_parts(x))
-        return assemble(ts, s, x, (term[]){NO_TERM});
-    vec(conversion) stack = {0};
+    if (!has_parts(x))
+        return methods_of_sort(ts, s)->to_term(ts, s, x, NULL);
+    vec(value_frame) stack = {0};
     term_vec done = {0};
     vec_reserve(ts->pool, &done, 1);
-    vec_push(ts->pool, &stack, (conversion){x, s, 0});
+    vec_push(ts->pool, &stack, (value_frame){x, s, 0});
     while (stack.count > 0) {
-        conversion top = vec_last(&stack);
-        if (has_parts(top.value) && top.parts_done < top.value.part_count) {
-            uint32_t i = vec_last(&stack).parts_done++;
-            vec_push(ts->pool, &stack,
-                     (conversion){top.value.parts[i], sort_of_part(ts, &top, i), 0});
+        value_frame top = vec_last(&stack);
+        if (has_parts(top.value) && top.done < top.value.part_count) {
+            vec_last(&stack).done++;
+            vec_push(ts->pool, &stack, value_part(ts, top.sort, top.value, top.done));
             continue;
         }
         stack.count--;
-        done.count -= top.parts_done;
-        term whole = assemble(ts, top.sort, top.value, done.items + done.count);
+        done.count -= top.done;
+        term whole = methods_of_sort(ts, top.sort)
+                         ->to_term(ts, top.sort, top.value, done.items + done.count);
         vec_push(ts->pool, &done, whole);
     }
     term result = done.items[0];

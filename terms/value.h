@@ -27,8 +27,7 @@ typedef struct value {
         struct {
             const struct value *parts;
             uint32_t part_count;
-            uint32_t
-                size; /* parts and characters at any depth, with shared ones counted each time */
+            uint32_t size; /* parts and characters at any depth; shared ones count each time */
         };
     };
 } value;
@@ -88,6 +87,8 @@ static inline bool value_equal(arena *a, value x, value y)
         return num_equal(x.number, y.number);
     return x.index == y.index && (x.kind == VALUE_BOOL || value_compare(a, x, y) == 0);
 }
+
+void values_sort(arena *a, value *items, uint32_t count);
 
 uint64_t value_hash(value x);
 

@@ -1,3 +1,4 @@
+/* Walks and substitutions, each with a stack of its own. */
 #include "terms/walk.h"
 
 #include "terms/build.h"

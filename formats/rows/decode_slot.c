@@ -1,4 +1,5 @@
-/* The functions recurse on a datum, whose depth is limited. */
+/* Reads a value of each kind of sort from a datum. The functions recurse on the datum, whose depth
+ * is limited. */
 #include "formats/rows/decode_slot.h"
 
 #include "base/escape.h"
@@ -79,7 +80,7 @@ static bool problem_has_string(const problem *p, value wanted)
     return false;
 }
 
-/* Quotes that it has no other need of make it a text. */
+/* A cell such as #N/A. In quotes it is an ordinary text. */
 static bool is_error_cell(const datum *given)
 {
     return given->kind == DATUM_CELL && !given->quoted &&
@@ -91,8 +92,9 @@ static decode_status complain_of_error(decoder *d, const datum *given)
     return decode_fault(d, DECODE_WRONG, given, "is an error of a spreadsheet");
 }
 
-static decode_status decode_string(decoder *d, const datum *given, value *result)
+static decode_status decode_string(decoder *d, sort s, const datum *given, value *result)
 {
+    (void)s;
     if (given->kind != DATUM_STRING && given->kind != DATUM_CELL)
         return decode_fault(d, DECODE_WRONG, given, "is not a string");
     uint32_t *chars = arena_array(&d->values, uint32_t, given->length + 1), count = 0;
@@ -237,33 +239,44 @@ static decode_status decode_table(decoder *d, sort s, const datum *given, value 
     return status;
 }
 
+static decode_status decode_truth(decoder *d, sort s, const datum *given, value *result)
+{
+    (void)s;
+    num truth;
+    decode_status status = accept_reading(d, given, notation_truth(given), &truth);
+    *result = value_bool(num_is_one(truth));
+    return status;
+}
+
+static decode_status decode_numeric(decoder *d, sort s, const datum *given, value *result)
+{
+    *result = value_number(NUM_ZERO);
+    decode_status status = read_number(d, given, s == SORT_INT, &result->number);
+    if (status == DECODE_OK && s == SORT_INT && !num_is_int(result->number))
+        return decode_fault(d, DECODE_WRONG, given, "is not a whole number");
+    return status;
+}
+
+static decode_status refuse_regex(decoder *d, sort s, const datum *given, value *result)
+{
+    (void)s, (void)result;
+    return decode_fault(d, DECODE_AMBIGUOUS, given, "cannot be read as a regular expression");
+}
+
+typedef decode_status (*decode_method)(decoder *d, sort s, const datum *given, value *result);
+
+static const decode_method decode_by_kind[] = {
+    [SORT_KIND_BOOL] = decode_truth,    [SORT_KIND_INT] = decode_numeric,
+    [SORT_KIND_REAL] = decode_numeric,  [SORT_KIND_STRING] = decode_string,
+    [SORT_KIND_REGEX] = refuse_regex,   [SORT_KIND_DECLARED] = decode_element,
+    [SORT_KIND_ARRAY] = decode_table,   [SORT_KIND_FUNCTION] = decode_table,
+    [SORT_KIND_DATATYPE] = decode_data,
+};
+REQUIRE_ALL_SORT_KINDS(decode_by_kind);
+
 static decode_status decode_value(decoder *d, sort s, const datum *given, value *result)
 {
-    if (s == SORT_STRING)
-        return decode_string(d, given, result);
-    if (s == SORT_BOOL) {
-        num truth;
-        decode_status status = accept_reading(d, given, notation_truth(given), &truth);
-        *result = value_bool(num_is_one(truth));
-        return status;
-    }
-    if (sort_is_numeric(s)) {
-        *result = value_number(NUM_ZERO);
-        decode_status status = read_number(d, given, s == SORT_INT, &result->number);
-        if (status == DECODE_OK && s == SORT_INT && !num_is_int(result->number))
-            return decode_fault(d, DECODE_WRONG, given, "is not a whole number");
-        return status;
-    }
-    switch (kind_of_sort(d->problem->terms, s)) {
-    case SORT_KIND_DECLARED:
-        return decode_element(d, s, given, result);
-    case SORT_KIND_DATATYPE:
-        return decode_data(d, s, given, result);
-    case SORT_KIND_BUILT_IN:
-        return decode_fault(d, DECODE_AMBIGUOUS, given, "cannot be read as a regular expression");
-    default:
-        return decode_table(d, s, given, result);
-    }
+    return decode_by_kind[kind_of_sort(d->problem->terms, s)](d, s, given, result);
 }
 
 static decode_status decode_decimal(decoder *d, uint32_t places, const datum *given, num *units)

@@ -1,3 +1,4 @@
+/* The bare text of each kind of cell. */
 #include "formats/rows/scalar.h"
 
 #include "base/escape.h"

@@ -29,65 +29,61 @@ static void write_key(text *out, const char *name, bool first)
     text_add(out, "\":");
 }
 
-typedef struct {
-    value whole;
-    sort sort;
-    uint32_t written; /* of its parts */
-} open_value;
-
-/* Each of these two writes up to the next part and returns it, or finishes and returns NO_SORT. */
-static open_value advance_data(text *out, const term_store *ts, open_value at)
+/* Each of these two writes what comes before the next part and returns its index, or writes the end
+ * and returns NO_VALUE_PART. */
+static uint32_t advance_data(text *out, const term_store *ts, value_frame at)
 {
-    const datatype *type = sort_describe(ts, at.sort)->datatype;
-    const constructor *maker = &type->constructors[at.whole.index];
-    if (at.written == at.whole.part_count) {
+    const datatype *type = datatype_of(ts, at.sort);
+    const constructor *maker = &type->constructors[at.value.index];
+    if (at.done == at.value.part_count) {
         text_add(out, "}}");
-        return (open_value){.sort = NO_SORT};
+        return NO_VALUE_PART;
     }
-    if (at.written == 0) {
+    if (at.done == 0) {
         text_add_char(out, '{');
         write_key(out, maker->name, true);
         text_add_char(out, '{');
     }
-    const datatype_field *part = &type->fields[maker->first_field + at.written];
-    write_key(out, part->name, at.written == 0);
-    return (open_value){at.whole.parts[at.written], part->sort, 0};
+    write_key(out, type->fields[maker->first_field + at.done].name, at.done == 0);
+    return at.done;
 }
 
-static open_value advance_table(text *out, const term_store *ts, open_value at)
+static uint32_t advance_table(text *out, value_frame at)
 {
-    if (at.written == at.whole.part_count) {
+    if (at.done == at.value.part_count) {
         text_add_char(out, '}');
-        return (open_value){.sort = NO_SORT};
+        return NO_VALUE_PART;
     }
-    if (at.written == 0)
+    if (at.done == 0)
         text_add(out, "{\"entries\":[");
-    if (at.written + 1 == at.whole.part_count) {
-        text_add(out, at.written > 0 ? "]],\"default\":" : "],\"default\":");
-        return (open_value){at.whole.parts[0], sort_result(ts, at.sort), 0};
+    if (at.done + 1 == at.value.part_count) {
+        text_add(out, at.done > 0 ? "]],\"default\":" : "],\"default\":");
+        return 0;
     }
-    uint32_t position = at.written % (at.whole.index + 1);
-    text_add(out, position > 0 ? "," : at.written > 0 ? "],[" : "[");
-    sort part = sort_describe(ts, at.sort)->parts[position];
-    return (open_value){at.whole.parts[at.written + 1], part, 0};
+    bool starts_entry = at.done % (at.value.index + 1) == 0;
+    text_add(out, !starts_entry ? "," : at.done > 0 ? "],[" : "[");
+    return at.done + 1;
 }
 
 static void write_compound(json_writer w, const term_store *ts, sort s, value v)
 {
-    vec(open_value) stack = {0};
-    vec_push(w.out->pool, &stack, (open_value){v, s, 0});
+    vec(value_frame) stack = {0};
+    vec_push(w.out->pool, &stack, (value_frame){v, s, 0});
     while (stack.count > 0) {
-        open_value at = vec_last(&stack);
-        vec_last(&stack).written++;
-        open_value part = at.whole.kind == VALUE_DATA ? advance_data(w.out, ts, at)
-                                                      : advance_table(w.out, ts, at);
-        size_t start = w.out->length;
-        if (part.sort == NO_SORT)
+        value_frame at = vec_last(&stack);
+        vec_last(&stack).done++;
+        uint32_t next =
+            at.value.kind == VALUE_DATA ? advance_data(w.out, ts, at) : advance_table(w.out, at);
+        if (next == NO_VALUE_PART) {
             stack.count--;
-        else if (value_is_compound(part.whole))
+            continue;
+        }
+        value_frame part = value_part(ts, at.sort, at.value, next);
+        size_t start = w.out->length;
+        if (value_is_compound(part.value))
             vec_push(w.out->pool, &stack, part);
         else
-            quote_as_needed(w, start, write_scalar(w.out, ts, part.sort, part.whole));
+            quote_as_needed(w, start, write_scalar(w.out, ts, part.sort, part.value));
     }
     vec_free(w.out->pool, &stack);
 }

@@ -93,7 +93,7 @@ static term apply_constructor(const application *a, const sort_family *family, u
     smtlib_reader *r = a->reader;
     const constructor *c = &family->constructors[index];
     require_count(a, c->field_count, c->field_count);
-    bool is_given = a->head->as != NO_SORT && family_of(r, a->head->as) == family;
+    bool is_given = a->head->as != NO_SORT && family_of_sort(r, a->head->as) == family;
     sort s = is_given ? a->head->as : infer_instance(r, family, index, a->args);
     if (s == NO_SORT)
         env_fail_at(r->env, FAILURE_INPUT, a->head->where,
@@ -110,7 +110,7 @@ static uint32_t member_for_operand(const application *a)
     smtlib_reader *r = a->reader;
     require_count(a, 1, 1);
     const sort_family *family = symbol_of(a)->detail;
-    if (family_of(r, sort_of(r->terms, a->args[0])) != family)
+    if (family_of_sort(r, sort_of(r->terms, a->args[0])) != family)
         fail_operand(a, 0, family->name);
     return symbol_of(a)->number;
 }

@@ -121,20 +121,20 @@ void state_define_fun(smtlib_reader *r)
 /* ---- Recursive definitions ---- */
 
 /* A function whose heading has been read, and whose body comes later. */
-typedef struct heading {
+typedef struct function_heading {
     term function;
     uint32_t symbol;
     sort result;
     const macro *parameters;
     smtlib_symbol *locals;
-    struct heading *next;
-} heading;
+    struct function_heading *next;
+} function_heading;
 
-static heading *read_heading(smtlib_reader *r)
+static function_heading *read_heading(smtlib_reader *r)
 {
     new_name name = read_function_name(r, &r->temporary);
-    heading *h = arena_array(&r->temporary, heading, 1);
-    *h = (heading){.parameters = read_parameters(r, &r->temporary)};
+    function_heading *h = arena_array(&r->temporary, function_heading, 1);
+    *h = (function_heading){.parameters = read_parameters(r, &r->temporary)};
     h->result = read_next_sort(r);
     uint32_t count = h->parameters->parameter_count;
     h->locals = arena_array(&r->temporary, smtlib_symbol, count);
@@ -148,7 +148,7 @@ static heading *read_heading(smtlib_reader *r)
     return h;
 }
 
-static void read_recursive_body(smtlib_reader *r, const heading *h)
+static void read_recursive_body(smtlib_reader *r, const function_heading *h)
 {
     for (uint32_t i = 0; i < h->parameters->parameter_count; i++)
         symbols_stage(r->pool, &r->locals, h->locals[i]);
@@ -172,15 +172,15 @@ void state_define_fun_rec(smtlib_reader *r)
 void state_define_funs_rec(smtlib_reader *r)
 {
     smtlib_lexer *l = &r->lexer;
-    heading *first = NULL;
+    function_heading *first = NULL;
     lex_expect(l, LEX_OPEN, "a list of functions");
-    for (heading **last = &first; lex_next(l) != LEX_CLOSE; last = &(*last)->next) {
+    for (function_heading **last = &first; lex_next(l) != LEX_CLOSE; last = &(*last)->next) {
         lex_require(l, LEX_OPEN, "a function, as (name (PARAMETERS) Sort)");
         *last = read_heading(r);
         lex_expect(l, LEX_CLOSE, "')' after the sort of a function");
     }
     lex_expect(l, LEX_OPEN, "a list of bodies");
-    for (const heading *h = first; h; h = h->next)
+    for (const function_heading *h = first; h; h = h->next)
         read_recursive_body(r, h);
     lex_expect(l, LEX_CLOSE, "')' after the last body");
     reader_end_command(r);

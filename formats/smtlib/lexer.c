@@ -1,3 +1,4 @@
+/* The tokens of SMT-LIB, read one at a time from a source of bytes. */
 #include "formats/smtlib/lexer.h"
 
 #include <inttypes.h>

@@ -1,9 +1,10 @@
+/* Numerals, decimals, strings with their escapes, and indices. */
 #include "formats/smtlib/literals.h"
 
 #include "terms/build.h"
 #include "terms/strings.h"
 
-term read_number(smtlib_reader *r)
+term read_numeral(smtlib_reader *r)
 {
     enum { SAFE_DIGITS = 18 };
     const smtlib_token *token = &r->lexer.token;
@@ -83,7 +84,7 @@ static size_t read_character(smtlib_reader *r, const char *at, const char *end,
     return *at == '"' ? 2 : length;
 }
 
-term read_string(smtlib_reader *r)
+term read_string_literal(smtlib_reader *r)
 {
     const char *at = r->lexer.token.bytes;
     const char *end = at + r->lexer.token.length;

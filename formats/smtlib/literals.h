@@ -6,9 +6,9 @@
 
 /* A numeral or a decimal, or NO_TERM. Like Z3, takes `-5` too, which is a symbol by the standard.
  */
-term read_number(smtlib_reader *r);
+term read_numeral(smtlib_reader *r);
 
-term read_string(smtlib_reader *r);
+term read_string_literal(smtlib_reader *r);
 
 /* A numeral, or hexadecimal as in `(_ char #x41)`. */
 uint32_t read_index(smtlib_reader *r);

@@ -1,4 +1,5 @@
-/* The built-in operators: one table of names and signatures, and how each is built. */
+/* The built-in operators. Those of terms/operators.c are read by their names and signatures there;
+ * this file adds their irregular syntax, and the operators that only abbreviate others. */
 #include "formats/smtlib/operators.h"
 
 #include "terms/arrays.h"
@@ -6,19 +7,13 @@
 #include "terms/datatypes.h"
 #include "terms/strings.h"
 
-typedef term (*binary_builder)(term_store *ts, term a, term b);
-
-/* A signature has a letter per operand: Bool, Int, Numeric, String, Regex, an Array, or anything
- * (?). A final * repeats the last letter any number of times more. */
 typedef struct builtin {
-    const char *name, *signature;
+    const char *name, *signature; /* as in `operator_info` */
     term (*build)(const application *a, const struct builtin *b);
-    union {
-        uint32_t code;
-        term (*unary)(term_store *ts, term a);
-        binary_builder binary;
-        term (*variadic)(term_store *ts, const term *args, uint32_t count);
-    };
+    term_kind kind; /* with `variant`, the operator that it makes, unless one of the next does */
+    uint32_t variant;
+    term (*unary)(term_store *ts, term a);
+    term (*binary)(term_store *ts, term a, term b);
     uint8_t most_indices;
 } builtin;
 
@@ -29,39 +24,37 @@ static term_store *store(const application *a)
 
 /* ---- Shapes that many operators share ---- */
 
-static term constant(const application *a, const builtin *b)
+static term build_on(const application *a, const builtin *b, const term *args, uint32_t count)
 {
-    (void)a;
-    return b->code;
+    if (b->binary)
+        return b->binary(store(a), args[0], args[1]);
+    if (b->unary)
+        return b->unary(store(a), args[0]);
+    return term_build(store(a), &(term_node){b->kind, .arity = count, .data = b->variant}, args);
 }
 
-static term unary(const application *a, const builtin *b)
+static term plain(const application *a, const builtin *b)
 {
-    return b->unary(store(a), a->args[0]);
-}
-
-static term variadic(const application *a, const builtin *b)
-{
-    return b->variadic(store(a), a->args, a->count);
+    return build_on(a, b, a->args, a->count);
 }
 
 static term from_left(const application *a, const builtin *b)
 {
     term result = a->args[0];
     for (uint32_t i = 1; i < a->count; i++)
-        result = b->binary(store(a), result, a->args[i]);
+        result = build_on(a, b, (term[]){result, a->args[i]}, 2);
     return result;
 }
 
 static term chain(const application *a, const builtin *b)
 {
     for (uint32_t i = 0; i + 1 < a->count; i++)
-        a->args[i] = b->binary(store(a), a->args[i], a->args[i + 1]);
+        a->args[i] = build_on(a, b, a->args + i, 2);
     return a->count == 2 ? a->args[0] : term_all(store(a), a->args, a->count - 1);
 }
 
-/* Beside a number, a Bool counts as one. */
-static void unify_operands(const application *a)
+/* `=` and `distinct`. Beside a number, a Bool counts as one. */
+static term of_one_sort(const application *a, const builtin *b)
 {
     sort common = sort_of(store(a), a->args[0]);
     for (uint32_t i = 1; i < a->count; i++)
@@ -69,47 +62,31 @@ static void unify_operands(const application *a)
     for (uint32_t i = 0; i < a->count; i++)
         if (!sort_is_numeric(common) || !sort_is_numeric(sort_of(store(a), a->args[i])))
             require_sort(a, i, common);
-}
-
-static term equal(const application *a, const builtin *b)
-{
-    unify_operands(a);
-    return chain(a, b);
-}
-
-static term distinct(const application *a, const builtin *b)
-{
-    unify_operands(a);
-    return variadic(a, b);
-}
-
-static term on_strings(const application *a, const builtin *b)
-{
-    return term_string_op(store(a), (string_op)b->code, a->args, a->count);
-}
-
-static term on_regexes(const application *a, const builtin *b)
-{
-    return term_regex_op(store(a), (regex_op)b->code, a->args, a->count);
+    return b->kind == TERM_EQ ? chain(a, b) : plain(a, b);
 }
 
 /* ---- Logic and arithmetic ---- */
 
-static term implies(term_store *ts, const term *args, uint32_t count)
+static term truth_value(const application *a, const builtin *b)
 {
-    term result = args[count - 1];
-    for (uint32_t i = count - 1; i-- > 0;)
-        result = term_implies(ts, args[i], result);
+    (void)a;
+    return term_bool(b->variant);
+}
+
+static term from_right(const application *a, const builtin *b)
+{
+    term result = a->args[a->count - 1];
+    for (uint32_t i = a->count - 1; i-- > 0;)
+        result = b->binary(store(a), a->args[i], result);
     return result;
 }
 
 static term if_then_else(const application *a, const builtin *b)
 {
-    (void)b;
     sort s = common_sort(sort_of(store(a), a->args[1]), sort_of(store(a), a->args[2]));
     require_sort(a, 1, s);
     require_sort(a, 2, s);
-    return term_ite(store(a), a->args[0], a->args[1], a->args[2]);
+    return plain(a, b);
 }
 
 static term minus(const application *a, const builtin *b)
@@ -126,7 +103,7 @@ static term divide(const application *a, const builtin *b)
 {
     term result = a->args[0];
     for (uint32_t i = 1; i < a->count; i++)
-        result = term_divide_open(store(a), (term_kind)b->code, result, a->args[i]);
+        result = term_divide_open(store(a), b->kind, result, a->args[i]);
     return result;
 }
 
@@ -202,16 +179,14 @@ static term array_index(const application *a, uint32_t others)
 
 static term array_read(const application *a, const builtin *b)
 {
-    (void)b;
-    return term_select(store(a), a->args[0], array_index(a, 0));
+    return build_on(a, b, (term[]){a->args[0], array_index(a, 0)}, 2);
 }
 
 static term array_write(const application *a, const builtin *b)
 {
-    (void)b;
     term index = array_index(a, 1);
     require_sort(a, a->count - 1, sort_result(store(a), sort_of(store(a), a->args[0])));
-    return term_store_into(store(a), a->args[0], index, a->args[a->count - 1]);
+    return build_on(a, b, (term[]){a->args[0], index, a->args[a->count - 1]}, 3);
 }
 
 static term constant_array(const application *a, const builtin *b)
@@ -226,20 +201,10 @@ static term constant_array(const application *a, const builtin *b)
 
 /* ---- Strings and regular expressions ---- */
 
-static term string_less(term_store *ts, term x, term y)
-{
-    return term_string_op(ts, STRING_LESS, (term[]){x, y}, 2);
-}
-
-static term string_less_equal(term_store *ts, term x, term y)
-{
-    return term_string_op(ts, STRING_LESS_EQUAL, (term[]){x, y}, 2);
-}
-
 static term index_of(const application *a, const builtin *b)
 {
     term args[] = {a->args[0], a->args[1], a->count > 2 ? a->args[2] : term_int(store(a), 0)};
-    return term_string_op(store(a), (string_op)b->code, args, 3);
+    return build_on(a, b, args, 3);
 }
 
 static term character(const application *a, const builtin *b)
@@ -249,11 +214,6 @@ static term character(const application *a, const builtin *b)
         env_fail_at(a->reader->env, FAILURE_INPUT, a->head->where,
                     "the greatest code point is #x%X", MAX_CODE_POINT);
     return term_string(store(a), a->head->indices, 1);
-}
-
-static term regex_difference(term_store *ts, term x, term y)
-{
-    return term_regex_op(ts, REGEX_DIFFERENCE, (term[]){x, y}, 2);
 }
 
 static term repeat(const application *a, const term *args, uint32_t count)
@@ -289,102 +249,100 @@ static term exact_loop(const application *a, const builtin *b)
     return repeat(a, (term[]){a->args[0], count, count}, 3);
 }
 
-/* ---- The table. A letter in lower case is an optional operand. ---- */
+/* ---- The tables ---- */
 
-static const builtin builtins[] = {
-    {"true", "", constant, .code = TRUE_TERM},
-    {"false", "", constant, .code = FALSE_TERM},
-    {"not", "B", unary, .unary = term_not},
-    {"and", "b*", variadic, .variadic = term_all},
-    {"or", "b*", variadic, .variadic = term_any},
-    {"=>", "BB*", variadic, .variadic = implies},
+/* The operators of `operator_table` whose operands are not simply passed on. */
+static const builtin irregular[] = {
+    {.kind = TERM_EQ, .build = of_one_sort},
+    {.kind = TERM_DISTINCT, .build = of_one_sort},
+    {.kind = TERM_ITE, .build = if_then_else},
+    {.kind = TERM_LE, .build = chain},
+    {.kind = TERM_MUL, .build = from_left},
+    {.kind = TERM_DIV, .build = divide},
+    {.kind = TERM_INT_DIV, .build = divide},
+    {.kind = TERM_MOD, .build = divide},
+    {.kind = TERM_SELECT, .build = array_read},
+    {.kind = TERM_STORE, .build = array_write},
+    {.kind = TERM_CONST_ARRAY, .build = constant_array},
+    {.kind = TERM_STRING_OP, STRING_INDEX_OF, .build = index_of},
+    {.kind = TERM_STRING_OP, STRING_LESS, .build = chain},
+    {.kind = TERM_STRING_OP, STRING_LESS_EQUAL, .build = chain},
+    {.kind = TERM_REGEX_OP, REGEX_DIFFERENCE, .build = from_left},
+    {.kind = TERM_REGEX_OP, REGEX_LOOP, .build = loop, .most_indices = 2},
+};
+
+static const builtin core_abbreviations[] = {
+    {"true", "", truth_value, .variant = true},
+    {"false", "", truth_value, .variant = false},
+    {"=>", "BB*", from_right, .binary = term_implies},
     {"xor", "B*", from_left, .binary = term_xor},
-    {"=", "??*", equal, .binary = term_eq},
-    {"distinct", "??*", distinct, .variadic = term_distinct},
-    {"ite", "B??", if_then_else, .code = 0},
-#define CORE_COUNT 10
-    {"implies", "BB*", variadic, .variadic = implies},
-    {"iff", "BB*", chain, .binary = term_eq},
-    {"at-most", "B*", cardinality, .binary = term_le, 1},
-    {"at-least", "B*", cardinality, .binary = term_ge, 1},
+};
 
-    {"+", "N*", variadic, .variadic = term_sum},
-    {"-", "N*", minus, .code = 0},
-    {"*", "N*", from_left, .binary = term_mul},
-    {"/", "NN*", divide, .code = TERM_DIV},
-    {"div", "II*", divide, .code = TERM_INT_DIV},
-    {"mod", "II", divide, .code = TERM_MOD},
-    {"rem", "II", from_left, .binary = signed_remainder},
-    {"^", "NN", power, .code = 0},
-    {"abs", "N", unary, .unary = term_abs},
-    {"<=", "NN*", chain, .binary = term_le},
+static const builtin abbreviations[] = {
+    {"implies", "BB*", from_right, .binary = term_implies},
+    {"iff", "BB*", chain, .binary = term_eq},
+    {"at-most", "B*", cardinality, .binary = term_le, .most_indices = 1},
+    {"at-least", "B*", cardinality, .binary = term_ge, .most_indices = 1},
+    {"-", "N*", .build = minus},
+    {"rem", "II", plain, .binary = signed_remainder},
+    {"^", "NN", .build = power},
+    {"abs", "N", plain, .unary = term_abs},
     {"<", "NN*", chain, .binary = term_lt},
     {">=", "NN*", chain, .binary = term_ge},
     {">", "NN*", chain, .binary = term_gt},
-    {"to_real", "N", unary, .unary = term_to_real},
-    {"to_int", "N", unary, .unary = term_to_int},
-    {"is_int", "N", unary, .unary = term_is_int},
-    {"divisible", "I", divisible, .code = 0, 1},
-
-    {"select", "A?*", array_read, .code = 0},
-    {"store", "A??*", array_write, .code = 0},
-    {"const", "?", constant_array, .code = 0},
-
-    {"char", "", character, .code = 0, 1},
-    {"str.++", "S*", on_strings, .code = STRING_CONCAT},
-    {"str.len", "S", on_strings, .code = STRING_LENGTH},
-    {"str.at", "SI", on_strings, .code = STRING_AT},
-    {"str.substr", "SII", on_strings, .code = STRING_SUBSTR},
-    {"str.prefixof", "SS", on_strings, .code = STRING_PREFIX},
-    {"str.suffixof", "SS", on_strings, .code = STRING_SUFFIX},
-    {"str.contains", "SS", on_strings, .code = STRING_CONTAINS},
-    {"str.indexof", "SSi", index_of, .code = STRING_INDEX_OF},
-    {"str.replace", "SSS", on_strings, .code = STRING_REPLACE},
-    {"str.<", "SS*", chain, .binary = string_less},
-    {"str.<=", "SS*", chain, .binary = string_less_equal},
-    {"str.is_digit", "S", on_strings, .code = STRING_IS_DIGIT},
-    {"str.to_code", "S", on_strings, .code = STRING_TO_CODE},
-    {"str.from_code", "I", on_strings, .code = STRING_FROM_CODE},
-    {"str.to_int", "S", on_strings, .code = STRING_TO_INT},
-    {"str.from_int", "I", on_strings, .code = STRING_FROM_INT},
-    {"str.in_re", "SR", on_strings, .code = STRING_IN_REGEX},
-    {"str.to_re", "S", on_regexes, .code = REGEX_OF_STRING},
-    {"re.none", "", on_regexes, .code = REGEX_NONE},
-    {"re.all", "", on_regexes, .code = REGEX_ALL},
-    {"re.allchar", "", on_regexes, .code = REGEX_ANY_CHAR},
-    {"re.range", "SS", on_regexes, .code = REGEX_RANGE},
-    {"re.++", "R*", on_regexes, .code = REGEX_CONCAT},
-    {"re.union", "R*", on_regexes, .code = REGEX_UNION},
-    {"re.inter", "R*", on_regexes, .code = REGEX_INTERSECTION},
-    {"re.diff", "RR*", from_left, .binary = regex_difference},
-    {"re.comp", "R", on_regexes, .code = REGEX_COMPLEMENT},
-    {"re.*", "R", on_regexes, .code = REGEX_STAR},
-    {"re.+", "R", on_regexes, .code = REGEX_PLUS},
-    {"re.opt", "R", on_regexes, .code = REGEX_OPTION},
-    {"re.loop", "Rii", loop, .code = 0, 2},
-    {"re.^", "R", exact_loop, .code = 0, 1},
+    {"is_int", "N", plain, .unary = term_is_int},
+    {"divisible", "I", divisible, .most_indices = 1},
+    {"char", "", character, .most_indices = 1},
+    {"re.^", "R", exact_loop, .most_indices = 1},
 
     /* The names before version 2.6. */
-    {"str.to.int", "S", on_strings, .code = STRING_TO_INT},
-    {"int.to.str", "I", on_strings, .code = STRING_FROM_INT},
-    {"str.in.re", "SR", on_strings, .code = STRING_IN_REGEX},
-    {"str.to.re", "S", on_regexes, .code = REGEX_OF_STRING},
-    {"re.nostr", "", on_regexes, .code = REGEX_NONE},
-    {"re.complement", "R", on_regexes, .code = REGEX_COMPLEMENT},
+    {"str.to.int", "S", plain, .kind = TERM_STRING_OP, STRING_TO_INT},
+    {"int.to.str", "I", plain, .kind = TERM_STRING_OP, STRING_FROM_INT},
+    {"str.in.re", "SR", plain, .kind = TERM_STRING_OP, STRING_IN_REGEX},
+    {"str.to.re", "S", plain, .kind = TERM_REGEX_OP, REGEX_OF_STRING},
+    {"re.nostr", "", plain, .kind = TERM_REGEX_OP, REGEX_NONE},
+    {"re.complement", "R", plain, .kind = TERM_REGEX_OP, REGEX_COMPLEMENT},
 };
+
+static void add_builtin(smtlib_reader *r, const builtin *b, bool is_core)
+{
+    smtlib_symbol s = {.kind = SYMBOL_OPERATOR, .name = b->name, .number = is_core, .detail = b};
+    s.length = (uint32_t)strlen(b->name);
+    symbols_add(r->pool, &r->names, s);
+}
+
+static void add_operator(smtlib_reader *r, term_kind kind, uint32_t variant, const char *name,
+                         const char *signature)
+{
+    if (!signature)
+        return;
+    builtin *b = pool_make(r->pool, builtin);
+    *b = (builtin){.kind = kind, .variant = variant, .build = plain};
+    for (size_t i = 0; i < sizeof irregular / sizeof *irregular; i++)
+        if (irregular[i].kind == kind && irregular[i].variant == variant)
+            *b = irregular[i];
+    b->name = name;
+    b->signature = signature;
+    add_builtin(r, b, operator_table[kind].theory == THEORY_CORE);
+}
 
 void reader_add_operators(smtlib_reader *r)
 {
-    for (const builtin *b = builtins; b < builtins + sizeof builtins / sizeof *b; b++) {
-        smtlib_symbol s = {.kind = SYMBOL_OPERATOR, .name = b->name, .detail = b};
-        s.length = (uint32_t)strlen(b->name);
-        symbols_add(r->pool, &r->names, s);
+    for (size_t i = 0; i < sizeof core_abbreviations / sizeof *core_abbreviations; i++)
+        add_builtin(r, &core_abbreviations[i], true);
+    for (term_kind kind = 0; kind < TERM_KIND_COUNT; kind++) {
+        const operator_info *op = &operator_table[kind];
+        add_operator(r, kind, 0, op->name, op->signature);
+        for (uint32_t i = 0; op->variants && op->variants[i].name; i++)
+            add_operator(r, kind, i, op->variants[i].name, op->variants[i].signature);
     }
+    for (size_t i = 0; i < sizeof abbreviations / sizeof *abbreviations; i++)
+        add_builtin(r, &abbreviations[i], false);
 }
 
 bool operator_may_be_hidden(const smtlib_symbol *s)
 {
-    return (const builtin *)s->detail >= builtins + CORE_COUNT;
+    return !s->number;
 }
 
 static bool is_optional(char letter)
@@ -447,7 +405,8 @@ term apply_operator(const application *a)
     const char *letter = b->signature;
     for (uint32_t i = 0; i < a->count; i++) {
         check_operand(a, i, *letter);
-        letter += letter[1] != '*';
+        if (letter[1] != '*')
+            letter++;
     }
     return b->build(a, b);
 }

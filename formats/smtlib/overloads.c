@@ -94,7 +94,7 @@ static fit fit_of_constructor(const application *a, const smtlib_symbol *s)
     const sort_family *family = s->detail;
     const constructor *c = &family->constructors[s->number];
     sort made = a->head->as;
-    if (a->count != c->field_count || (made != NO_SORT && family_of(r, made) != family))
+    if (a->count != c->field_count || (made != NO_SORT && family_of_sort(r, made) != family))
         return FIT_NONE;
     if (made == NO_SORT)
         made = infer_instance(r, family, s->number, a->args);
@@ -109,8 +109,8 @@ static fit fit_of_constructor(const application *a, const smtlib_symbol *s)
 static fit fit_of(const application *a, const smtlib_symbol *s)
 {
     smtlib_reader *r = a->reader;
-    bool takes_own_datatype =
-        is_member(s) && a->count == 1 && family_of(r, sort_of(r->terms, a->args[0])) == s->detail;
+    bool takes_own_datatype = is_member(s) && a->count == 1 &&
+                              family_of_sort(r, sort_of(r->terms, a->args[0])) == s->detail;
     if (a->head->is_tester)
         return s->kind == SYMBOL_CONSTRUCTOR && takes_own_datatype ? FIT_EXACT : FIT_NONE;
     if (s->kind == SYMBOL_OPERATOR)

@@ -1,7 +1,7 @@
+/* Runs through a script without solving, to gather the problem of its last check. */
 #include "formats/smtlib/problem.h"
 
 #include "formats/smtlib/reader.h"
-#include "terms/build.h"
 
 enum { CONSTRAINT_TEXT_LIMIT = 200 };
 
@@ -110,7 +110,7 @@ static void export_for_good(const smtlib_reader *r, problem *into)
 typedef struct {
     smtlib_reader *reader;
     uint64_t checks_left;
-} reading;
+} script_reading;
 
 static bool changes_scope(const smtlib_lexer *l)
 {
@@ -121,7 +121,7 @@ static bool changes_scope(const smtlib_lexer *l)
 /* A rule that was added below the last check counts too, up to a change of scope. */
 static void read_to_last_check(void *argument)
 {
-    reading *job = argument;
+    script_reading *job = argument;
     smtlib_reader *r = job->reader;
     bool is_past_it = false;
     while (reader_begin_command(r) && !lex_is(&r->lexer, "exit")) {
@@ -148,22 +148,8 @@ void smtlib_read_problem(problem *into, const char *bytes, size_t length)
         if (s->kind == SLOT_PLAIN && s->name)
             reader_import(r, s->name, s->variable);
 
-    env_locate(p->env, read_to_last_check, &(reading){r, checks_left}, &r->lexer.token.where);
+    env_locate(p->env, read_to_last_check, &(script_reading){r, checks_left},
+               &r->lexer.token.where);
     export_for_good(r, into);
     pool_free(p);
-}
-
-term smtlib_row_formula(const problem *p, const value *row)
-{
-    term_store *ts = p->terms;
-    term_vec equations = {0};
-    for (uint32_t i = 0; i < p->slots.count; i++) {
-        term variable = p->slots.items[i].variable;
-        sort s = sort_of(ts, variable);
-        if (kind_of_sort(ts, s) != SORT_KIND_FUNCTION)
-            vec_push(p->pool, &equations, term_eq(ts, variable, value_to_term(ts, s, row[i])));
-    }
-    term formula = term_all(ts, equations.items, equations.count);
-    vec_free(p->pool, &equations);
-    return formula;
 }

@@ -14,7 +14,4 @@ first_look smtlib_first_look(const char *bytes, size_t length);
  * the plain variables that `into` already has. Bad input unwinds with a place, and adds nothing. */
 void smtlib_read_problem(problem *into, const char *bytes, size_t length);
 
-/* That each slot has its value in the row. Function symbols are left free. */
-term smtlib_row_formula(const problem *p, const value *row);
-
 #endif

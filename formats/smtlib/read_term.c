@@ -161,7 +161,7 @@ static term apply_to_nothing(smtlib_reader *r, application_head head)
 static term read_unknown_name(smtlib_reader *r)
 {
     const smtlib_token *token = &r->lexer.token;
-    term number = token->quoted ? NO_TERM : read_number(r);
+    term number = token->quoted ? NO_TERM : read_numeral(r);
     if (number != NO_TERM)
         return number;
     static const char *const theories[] = {"re.", "str.", "seq.", "set.", "fp.", "real."};
@@ -307,7 +307,7 @@ static uint32_t read_pattern(smtlib_reader *r, term subject)
     if (has_fields)
         lex_next(l);
     lex_require(l, LEX_SYMBOL, "a pattern");
-    const sort_family *family = family_of(r, sort_of(r->terms, subject));
+    const sort_family *family = family_of_sort(r, sort_of(r->terms, subject));
     const smtlib_symbol *s =
         find_constructor(r, find_name(r, l->token.bytes, l->token.length), family);
     if (!s) {
@@ -332,7 +332,7 @@ static uint32_t read_pattern(smtlib_reader *r, term subject)
 static void require_every_constructor(smtlib_reader *r, const term_frame *frame)
 {
     const term *operands = r->operands.items + frame->first_operand;
-    const sort_family *family = family_of(r, sort_of(r->terms, operands[0]));
+    const sort_family *family = family_of_sort(r, sort_of(r->terms, operands[0]));
     bool *covered = arena_array(&r->temporary, bool, family->constructor_count);
     memset(covered, 0, family->constructor_count * sizeof *covered);
     for (uint32_t i = 1; i < r->operands.count - frame->first_operand; i += 2) {
@@ -375,7 +375,7 @@ static term next_case(smtlib_reader *r, const term_frame *frame)
     smtlib_lexer *l = &r->lexer;
     term subject = r->operands.items[frame->first_operand];
     if (r->operands.count == frame->first_operand + 1) {
-        const sort_family *family = family_of(r, sort_of(r->terms, subject));
+        const sort_family *family = family_of_sort(r, sort_of(r->terms, subject));
         if (!family || family->kind != FAMILY_DATATYPE)
             env_fail_at(r->env, FAILURE_INPUT, frame->head.where, "'match' needs a datatype");
         lex_expect(l, LEX_OPEN, "a list of cases");
@@ -435,11 +435,11 @@ static term begin_term(smtlib_reader *r)
     if (token->kind == LEX_OPEN)
         return begin_compound(r);
     if (token->kind == LEX_STRING)
-        return read_string(r);
+        return read_string_literal(r);
     if (token->kind == LEX_BITS)
         env_fail_at(r->env, FAILURE_UNSUPPORTED, token->where,
                     "unsupported sort BitVec, of the constant '%.*s'", SHOWN(*token));
-    term number = token->kind == LEX_NUMBER ? read_number(r) : NO_TERM;
+    term number = token->kind == LEX_NUMBER ? read_numeral(r) : NO_TERM;
     if (number == NO_TERM)
         lex_unexpected(&r->lexer, "a term");
     return number;

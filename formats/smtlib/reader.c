@@ -1,3 +1,4 @@
+/* The reader's scopes and names, and the commands that state a problem. */
 #include "formats/smtlib/reader.h"
 
 #include "formats/smtlib/operators.h"

@@ -1,5 +1,7 @@
+/* Reading sorts, and making the instances of parametric ones. */
 #include "formats/smtlib/sorts.h"
 
+#include "terms/arrays.h"
 #include "terms/print.h"
 
 /* These bound the recursion over sorts, here and in every other layer. */
@@ -314,7 +316,7 @@ sort read_sort(smtlib_reader *r)
     return s;
 }
 
-const sort_family *family_of(const smtlib_reader *r, sort s)
+const sort_family *family_of_sort(const smtlib_reader *r, sort s)
 {
     sort_kind kind = kind_of_sort(r->terms, s);
     if ((kind != SORT_KIND_DECLARED && kind != SORT_KIND_DATATYPE) || s >= r->origins.count)
@@ -337,7 +339,7 @@ static void match_pattern(const smtlib_reader *r, sort_pattern pattern, sort s, 
         parts = pattern.family->arity == 2 ? sort_describe(r->terms, s)->parts : NULL;
         s = sort_describe(r->terms, s)->parts[0]; /* a list of indices has the array's origin */
     }
-    if (!parts && pattern.family == family_of(r, s))
+    if (!parts && pattern.family == family_of_sort(r, s))
         parts = r->origins.items[s]->args;
     for (uint32_t i = 0; parts && i < pattern.family->arity; i++)
         match_pattern(r, pattern.args[i], parts[i], args);

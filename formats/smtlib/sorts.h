@@ -50,7 +50,7 @@ void reader_add_sorts(smtlib_reader *r);
 sort read_sort(smtlib_reader *r);
 
 /* Null unless the sort was declared, or is a datatype. */
-const sort_family *family_of(const smtlib_reader *r, sort s);
+const sort_family *family_of_sort(const smtlib_reader *r, sort s);
 
 /* The instance that a constructor makes of these operands, or NO_SORT if they leave it open. */
 sort infer_instance(smtlib_reader *r, const sort_family *family, uint32_t constructor_index,

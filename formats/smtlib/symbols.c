@@ -1,3 +1,4 @@
+/* Adding, hiding and forgetting symbols. */
 #include "formats/smtlib/symbols.h"
 
 smtlib_symbol *symbols_find(const symbol_table *table, const char *name, uint32_t length)

@@ -9,7 +9,7 @@
 
 typedef enum {
     SYMBOL_SYNTAX,      /* number: which reserved word */
-    SYMBOL_OPERATOR,    /* detail: a `builtin` */
+    SYMBOL_OPERATOR,    /* detail: a `builtin`; number: whether every logic has it */
     SYMBOL_DECLARED,    /* number: a variable, perhaps of a function sort */
     SYMBOL_RECURSIVE,   /* number: a function with a definition, or the body of a constant */
     SYMBOL_TERM,        /* number: the term that it stands for */

@@ -149,7 +149,7 @@ static void gather_arguments(gathering *g, const expression *call)
         gather(g, collection_holds(s, list, i), collection_element(list, i));
 }
 
-static term truth_of(gathering *g, symbolic v)
+static term as_condition(gathering *g, symbolic v)
 {
     if (v.type->kind != TYPE_BOOL)
         spec_fail(g->spec, g->where, "expected conditions, found %s", spec_describe(g->spec, v));
@@ -160,7 +160,8 @@ static symbolic lower_all(gathering *g)
 {
     term_store *ts = g->spec->terms;
     for (uint32_t i = 0; i < g->values.count; i++)
-        g->guards.items[i] = term_implies(ts, g->guards.items[i], truth_of(g, g->values.items[i]));
+        g->guards.items[i] =
+            term_implies(ts, g->guards.items[i], as_condition(g, g->values.items[i]));
     return symbolic_truth(g->spec, term_all(ts, g->guards.items, g->guards.count));
 }
 
@@ -168,7 +169,7 @@ static symbolic lower_any(gathering *g)
 {
     term_store *ts = g->spec->terms;
     for (uint32_t i = 0; i < g->values.count; i++)
-        g->guards.items[i] = term_and(ts, g->guards.items[i], truth_of(g, g->values.items[i]));
+        g->guards.items[i] = term_and(ts, g->guards.items[i], as_condition(g, g->values.items[i]));
     return symbolic_truth(g->spec, term_any(ts, g->guards.items, g->guards.count));
 }
 
@@ -193,7 +194,7 @@ static symbolic lower_count(gathering *g)
     symbolic one = symbolic_integer(s, term_int(s->terms, 1));
     for (uint32_t i = 0; i < g->values.count; i++) {
         symbolic v = g->values.items[i];
-        term counts = v.type->kind == TYPE_BOOL ? truth_of(g, v) : v.defined;
+        term counts = v.type->kind == TYPE_BOOL ? as_condition(g, v) : v.defined;
         g->guards.items[i] = term_and(s->terms, g->guards.items[i], counts);
         g->values.items[i] = one;
     }

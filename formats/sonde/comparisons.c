@@ -8,10 +8,10 @@ typedef struct {
     symbolic value;
     const char *words; /* for the value */
     term defined;      /* the value, and all that it has been compared with */
-} subject;
+} tested_value;
 
 /* With an end of a range, which may be open, or with a member of a set. */
-static term compare_with(spec *s, subject *x, const char *relation, const expression *e)
+static term compare_with(spec *s, tested_value *x, const char *relation, const expression *e)
 {
     if (!e)
         return TRUE_TERM;
@@ -24,7 +24,7 @@ static term compare_with(spec *s, subject *x, const char *relation, const expres
     return holds;
 }
 
-static term within(spec *s, subject *x, const expression *e)
+static term within(spec *s, tested_value *x, const expression *e)
 {
     if (e->kind != SYNTAX_RANGE)
         return compare_with(s, x, "==", e);
@@ -32,7 +32,7 @@ static term within(spec *s, subject *x, const expression *e)
     return term_and(s->terms, above, compare_with(s, x, "<=", e->operands[1]));
 }
 
-static term lower_membership(spec *s, subject *x, const expression *e)
+static term lower_membership(spec *s, tested_value *x, const expression *e)
 {
     term_store *ts = s->terms;
     place where = e->first->where;
@@ -55,7 +55,7 @@ static term lower_membership(spec *s, subject *x, const expression *e)
     return term_and(ts, x->defined, term_string_op(ts, STRING_CONTAINS, args, 2));
 }
 
-static term lower_match(spec *s, const subject *x, const expression *e)
+static term lower_match(spec *s, const tested_value *x, const expression *e)
 {
     term_store *ts = s->terms;
     if (e->kind != SYNTAX_LITERAL || e->token->kind != LEXEME_PATTERN)
@@ -69,8 +69,8 @@ static term lower_match(spec *s, const subject *x, const expression *e)
 static term lower_test(spec *s, symbolic v, const expression *left, const expression *right)
 {
     bool negated = lexeme_is(right->joint, "not");
-    subject x = {v, lexer_quote(&s->in, left->first, left->end),
-                 symbolic_is_none(v) ? TRUE_TERM : symbolic_unwrap(s, v).defined};
+    tested_value x = {v, lexer_quote(&s->in, left->first, left->end),
+                      symbolic_is_none(v) ? TRUE_TERM : symbolic_unwrap(s, v).defined};
     term holds = lexeme_is(right->joint + negated, "in") ? lower_membership(s, &x, right)
                                                          : lower_match(s, &x, right);
     return negated ? term_and(s->terms, x.defined, term_not(s->terms, holds)) : holds;

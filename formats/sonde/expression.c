@@ -19,9 +19,9 @@ typedef enum {
 typedef struct {
     lexer *in;
     uint32_t depth;
-} parser;
+} expression_parser;
 
-static expression *read_at(parser *p, strength least);
+static expression *read_at(expression_parser *p, strength least);
 
 const time_unit *time_unit_named(const lexeme *t)
 {
@@ -64,14 +64,14 @@ static strength strength_of(const lexeme *t)
     return BINDS_NOT_AT_ALL;
 }
 
-static _Noreturn void refuse_depth(const parser *p)
+static _Noreturn void refuse_depth(const expression_parser *p)
 {
     env_fail_at(p->in->env, FAILURE_INPUT, p->in->at->where,
                 "an expression may nest at most %d deep; name a part of it with 'let'",
                 EXPRESSION_MAX_DEPTH);
 }
 
-static expression *begin(const parser *p, syntax_kind kind, const lexeme *first)
+static expression *begin(const expression_parser *p, syntax_kind kind, const lexeme *first)
 {
     env_charge(p->in->env, 10);
     expression *e = arena_array(p->in->memory, expression, 1);
@@ -79,14 +79,14 @@ static expression *begin(const parser *p, syntax_kind kind, const lexeme *first)
     return e;
 }
 
-static expression *finish(const parser *p, expression *e)
+static expression *finish(const expression_parser *p, expression *e)
 {
     e->end = p->in->at;
     return e;
 }
 
 /* The array of operands doubles whenever their count reaches a power of two. */
-static void add(const parser *p, expression *e, expression *operand)
+static void add(const expression_parser *p, expression *e, expression *operand)
 {
     if ((e->count & (e->count - 1)) == 0) {
         expression **larger = arena_array(p->in->memory, expression *, e->count ? 2 * e->count : 1);
@@ -101,7 +101,7 @@ static void add(const parser *p, expression *e, expression *operand)
         refuse_depth(p);
 }
 
-static expression *around(const parser *p, syntax_kind kind, expression *operand)
+static expression *around(const expression_parser *p, syntax_kind kind, expression *operand)
 {
     expression *e = begin(p, kind, operand->first);
     e->token = p->in->at;
@@ -109,17 +109,17 @@ static expression *around(const parser *p, syntax_kind kind, expression *operand
     return e;
 }
 
-static expression *read_whole(parser *p)
+static expression *read_whole(expression_parser *p)
 {
     return read_at(p, BINDS_IMPLIES);
 }
 
-static expression *read_name(parser *p, const char *what)
+static expression *read_name(expression_parser *p, const char *what)
 {
     return finish(p, begin(p, SYNTAX_NAME, lexer_expect_name(p->in, what)));
 }
 
-static expression *read_clauses(parser *p, expression *body)
+static expression *read_clauses(expression_parser *p, expression *body)
 {
     expression *each = around(p, SYNTAX_EACH, body);
     for (;;) {
@@ -141,7 +141,7 @@ static expression *read_clauses(parser *p, expression *body)
     }
 }
 
-static void read_item(parser *p, expression *e)
+static void read_item(expression_parser *p, expression *e)
 {
     if (e->kind == SYNTAX_RECORD) {
         const lexeme *name = lexer_expect_name(p->in, "the name of a member");
@@ -160,7 +160,7 @@ static void read_item(parser *p, expression *e)
     }
 }
 
-static expression *read_items(parser *p, expression *e, const char *closer)
+static expression *read_items(expression_parser *p, expression *e, const char *closer)
 {
     while (!lexeme_is(p->in->at, closer)) {
         read_item(p, e);
@@ -171,7 +171,7 @@ static expression *read_items(parser *p, expression *e, const char *closer)
     return finish(p, e);
 }
 
-static expression *read_if(parser *p, expression *e)
+static expression *read_if(expression_parser *p, expression *e)
 {
     do {
         add(p, e, read_whole(p));
@@ -201,7 +201,7 @@ static bool is_label(const lexeme *t)
     return t->kind == LEXEME_NAME && t->starts_line && lexeme_is(t + 1, ":");
 }
 
-static expression *read_primary(parser *p)
+static expression *read_primary(expression_parser *p)
 {
     const lexeme *t = p->in->at;
     if (is_literal(t))
@@ -229,7 +229,7 @@ static expression *read_primary(parser *p)
     return finish(p, begin(p, SYNTAX_NAME, t));
 }
 
-static expression *read_suffixes(parser *p, expression *e)
+static expression *read_suffixes(expression_parser *p, expression *e)
 {
     for (;;) {
         const lexeme *t = p->in->at;
@@ -297,7 +297,7 @@ static bool starts_upper_end(const lexeme *t)
     return t->kind == LEXEME_NAME || is_literal(t) || lexeme_is(t, "(") || lexeme_is(t, "-");
 }
 
-static expression *read_range(parser *p, expression *low)
+static expression *read_range(expression_parser *p, expression *low)
 {
     expression *e = begin(p, SYNTAX_RANGE, low ? low->first : p->in->at);
     lexer_take(p->in);
@@ -306,7 +306,7 @@ static expression *read_range(parser *p, expression *low)
     return finish(p, e);
 }
 
-static expression *read_operand(parser *p)
+static expression *read_operand(expression_parser *p)
 {
     bool negates = lexeme_is(p->in->at, "-");
     if (negates || lexeme_is(p->in->at, "not")) {
@@ -319,7 +319,7 @@ static expression *read_operand(parser *p)
     return read_suffixes(p, read_primary(p));
 }
 
-static expression *read_run(parser *p, expression *first, strength binds)
+static expression *read_run(expression_parser *p, expression *first, strength binds)
 {
     static const syntax_kind kinds[] = {
         [BINDS_IMPLIES] = SYNTAX_IMPLIES, [BINDS_OR] = SYNTAX_OR,
@@ -340,7 +340,7 @@ static expression *read_run(parser *p, expression *first, strength binds)
     return finish(p, run);
 }
 
-static expression *read_at(parser *p, strength least)
+static expression *read_at(expression_parser *p, strength least)
 {
     if (++p->depth > EXPRESSION_MAX_DEPTH)
         refuse_depth(p);
@@ -353,16 +353,16 @@ static expression *read_at(parser *p, strength least)
 
 expression *expression_read(lexer *in)
 {
-    return read_whole(&(parser){in, 0});
+    return read_whole(&(expression_parser){in, 0});
 }
 
 expression *expression_read_range(lexer *in)
 {
-    return read_at(&(parser){in, 0}, BINDS_RANGE);
+    return read_at(&(expression_parser){in, 0}, BINDS_RANGE);
 }
 
 expression *expression_read_target(lexer *in)
 {
-    parser p = {in, 0};
+    expression_parser p = {in, 0};
     return read_suffixes(&p, read_name(&p, "the name of a variable"));
 }

@@ -9,12 +9,9 @@
 #include "formats/text/scanner.h"
 #include "terms/build.h"
 #include "terms/strings.h"
+#include "terms/strings/regex.h"
 
 enum { LONGEST_EXAMPLE = 1000, NO_MOST = PATTERN_MAX_REPEAT + 1 };
-
-typedef struct {
-    uint32_t first, last;
-} char_range;
 
 typedef vec(char_range) char_set;
 
@@ -76,7 +73,7 @@ static void include_all_cases(pattern_reader *r, uint32_t first, uint32_t last)
 static int compare_ranges(const void *a, const void *b, void *context)
 {
     (void)context;
-    return (int)((const char_range *)a)->first - (int)((const char_range *)b)->first;
+    return (int)((const char_range *)a)->low - (int)((const char_range *)b)->low;
 }
 
 static void normalize_set(pattern_reader *r, bool negated)
@@ -86,15 +83,15 @@ static void normalize_set(pattern_reader *r, bool negated)
     uint32_t kept = 0, next = 0;
     for (uint32_t i = 0; i < r->set.count; i++) {
         char_range range = r->set.items[i];
-        if (negated && range.first > next)
-            r->set.items[kept++] = (char_range){next, range.first - 1};
-        if (range.last < next || range.first > range.last)
+        if (negated && range.low > next)
+            r->set.items[kept++] = (char_range){next, range.low - 1};
+        if (range.high < next || range.low > range.high)
             continue;
-        if (!negated && kept > 0 && range.first <= next)
-            r->set.items[kept - 1].last = range.last;
+        if (!negated && kept > 0 && range.low <= next)
+            r->set.items[kept - 1].high = range.high;
         else if (!negated)
             r->set.items[kept++] = range;
-        next = range.last + 1;
+        next = range.high + 1;
     }
     r->set.count = kept;
 }
@@ -107,7 +104,7 @@ static term combine(pattern_reader *r, regex_op op, term_vec *parts)
     return whole;
 }
 
-static term literal(pattern_reader *r, const uint32_t *chars, uint32_t count)
+static term exactly(pattern_reader *r, const uint32_t *chars, uint32_t count)
 {
     term string = term_string(r->terms, chars, count);
     return term_regex_op(r->terms, REGEX_OF_STRING, &string, 1);
@@ -116,9 +113,9 @@ static term literal(pattern_reader *r, const uint32_t *chars, uint32_t count)
 static uint32_t readable_member(const char_set *set)
 {
     for (uint32_t i = 0; i < set->count; i++)
-        if (set->items[i].last > ' ')
-            return set->items[i].first > ' ' ? set->items[i].first : '!';
-    return set->items[0].first;
+        if (set->items[i].high > ' ')
+            return set->items[i].low > ' ' ? set->items[i].low : '!';
+    return set->items[0].low;
 }
 
 static term union_of(pattern_reader *r, const char_set *set)
@@ -126,8 +123,8 @@ static term union_of(pattern_reader *r, const char_set *set)
     term_vec ranges = {0};
     vec_each (range, set) {
         term ends[2];
-        ends[0] = term_string(r->terms, &range->first, 1);
-        ends[1] = term_string(r->terms, &range->last, 1);
+        ends[0] = term_string(r->terms, &range->low, 1);
+        ends[1] = term_string(r->terms, &range->high, 1);
         vec_push(r->pool, &ranges, term_regex_op(r->terms, REGEX_RANGE, ends, 2));
     }
     return combine(r, REGEX_UNION, &ranges);
@@ -157,7 +154,7 @@ static term take_set(pattern_reader *r, place where, bool negated)
         refuse(r, where, "no character is in this class");
     vec_push(r->pool, &r->example, readable_member(&r->set));
     term set = NO_TERM;
-    if (r->set.count > 1 || r->set.items[0].first < r->set.items[0].last)
+    if (r->set.count > 1 || r->set.items[0].low < r->set.items[0].high)
         set = negated != r->is_open ? open_set(r) : union_of(r, &r->set);
     r->set.count = r->listed.count = 0;
     r->is_open = false;
@@ -362,18 +359,18 @@ static term read_sequence(pattern_reader *r, bool may_anchor, bool open_ended)
         term part = read_atom(r);
         if (read_counts(r, &least, &most))
             part =
-                repeat(r, part ? part : literal(r, &vec_last(&r->example), 1), start, least, most);
+                repeat(r, part ? part : exactly(r, &vec_last(&r->example), 1), start, least, most);
         if (!part) {
             vec_push(r->pool, &run, vec_last(&r->example));
             continue;
         }
         if (run.count > 0)
-            vec_push(r->pool, &parts, literal(r, run.items, run.count));
+            vec_push(r->pool, &parts, exactly(r, run.items, run.count));
         run.count = 0;
         vec_push(r->pool, &parts, part);
     }
     if (run.count > 0 || parts.count == 0)
-        vec_push(r->pool, &parts, literal(r, run.items, run.count));
+        vec_push(r->pool, &parts, exactly(r, run.items, run.count));
     if (open_ended)
         vec_push(r->pool, &parts, term_regex_op(r->terms, REGEX_ALL, NULL, 0));
     vec_free(r->pool, &run);

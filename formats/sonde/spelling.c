@@ -1,3 +1,4 @@
+/* Suggests the name that a misspelt word may mean. */
 #include "formats/sonde/token.h"
 #include "formats/text/scanner.h"
 

@@ -1,3 +1,4 @@
+/* Splits a .sonde text into tokens. */
 #include "formats/sonde/token.h"
 
 #include "base/escape.h"

@@ -1,4 +1,4 @@
-/* Builders of string and regular-expression terms. */
+/* The string and regular-expression operators, and their builders. */
 #include "terms/build.h"
 #include "terms/strings.h"
 
@@ -10,6 +10,46 @@ enum {
     MAX_JOINED_BESIDE_OTHERS = 64,
     MAX_CARRIED = 1 << 20,
     MAX_FIXED_OPERANDS = 3,
+};
+
+const operator_variant string_operators[] = {
+    [STRING_CONCAT] = {"str.++", "S*", .result = SORT_STRING},
+    [STRING_LENGTH] = {"str.len", "S", .result = SORT_INT},
+    [STRING_AT] = {"str.at", "SI", .result = SORT_STRING},
+    [STRING_SUBSTR] = {"str.substr", "SII", .result = SORT_STRING},
+    [STRING_PREFIX] = {"str.prefixof", "SS", .result = SORT_BOOL},
+    [STRING_SUFFIX] = {"str.suffixof", "SS", .result = SORT_BOOL},
+    [STRING_CONTAINS] = {"str.contains", "SS", .result = SORT_BOOL},
+    [STRING_INDEX_OF] = {"str.indexof", "SSi", .result = SORT_INT},
+    [STRING_REPLACE] = {"str.replace", "SSS", .result = SORT_STRING},
+    [STRING_LESS] = {"str.<", "SS*", .result = SORT_BOOL},
+    [STRING_LESS_EQUAL] = {"str.<=", "SS*", .result = SORT_BOOL},
+    [STRING_IS_DIGIT] = {"str.is_digit", "S", .result = SORT_BOOL},
+    [STRING_TO_CODE] = {"str.to_code", "S", .result = SORT_INT},
+    [STRING_FROM_CODE] = {"str.from_code", "I", .result = SORT_STRING},
+    [STRING_TO_INT] = {"str.to_int", "S", .result = SORT_INT},
+    [STRING_FROM_INT] = {"str.from_int", "I", .result = SORT_STRING},
+    [STRING_IN_REGEX] = {"str.in_re", "SR", .result = SORT_BOOL},
+    [STRING_SAME_REGEX] = {"=", NULL, .result = SORT_BOOL},
+    {0},
+};
+
+const operator_variant regex_operators[] = {
+    [REGEX_NONE] = {"re.none", "", .result = SORT_REGEX},
+    [REGEX_ALL] = {"re.all", "", .result = SORT_REGEX},
+    [REGEX_ANY_CHAR] = {"re.allchar", "", .result = SORT_REGEX},
+    [REGEX_OF_STRING] = {"str.to_re", "S", .result = SORT_REGEX},
+    [REGEX_RANGE] = {"re.range", "SS", .result = SORT_REGEX},
+    [REGEX_CONCAT] = {"re.++", "R*", .result = SORT_REGEX},
+    [REGEX_UNION] = {"re.union", "R*", .result = SORT_REGEX},
+    [REGEX_INTERSECTION] = {"re.inter", "R*", .result = SORT_REGEX},
+    [REGEX_DIFFERENCE] = {"re.diff", "RR*", .result = SORT_REGEX},
+    [REGEX_COMPLEMENT] = {"re.comp", "R", .result = SORT_REGEX},
+    [REGEX_STAR] = {"re.*", "R", .result = SORT_REGEX},
+    [REGEX_PLUS] = {"re.+", "R", .result = SORT_REGEX},
+    [REGEX_OPTION] = {"re.opt", "R", .result = SORT_REGEX},
+    [REGEX_LOOP] = {"re.loop", "Rii", .result = SORT_REGEX, .is_indexed = true},
+    {0},
 };
 
 static bool is_literal(const term_store *ts, term t)
@@ -27,26 +67,6 @@ static bool is_regex(const term_store *ts, term t, regex_op op)
     return kind_of(ts, t) == TERM_REGEX_OP && term_data(ts, t) == op;
 }
 
-static sort result_sort(string_op op)
-{
-    switch (op) {
-    case STRING_CONCAT:
-    case STRING_AT:
-    case STRING_SUBSTR:
-    case STRING_REPLACE:
-    case STRING_FROM_CODE:
-    case STRING_FROM_INT:
-        return SORT_STRING;
-    case STRING_LENGTH:
-    case STRING_INDEX_OF:
-    case STRING_TO_CODE:
-    case STRING_TO_INT:
-        return SORT_INT;
-    default:
-        return SORT_BOOL;
-    }
-}
-
 static term fold(term_store *ts, string_op op, const term *args, uint32_t count)
 {
     value operands[MAX_FIXED_OPERANDS];
@@ -56,7 +76,8 @@ static term fold(term_store *ts, string_op op, const term *args, uint32_t count)
         operands[i] = value_of_constant(ts, args[i]);
     }
     arena scratch = arena_in(ts->pool);
-    term result = value_to_term(ts, result_sort(op), string_apply(&scratch, op, operands, count));
+    term result =
+        value_to_term(ts, string_operators[op].result, string_apply(&scratch, op, operands, count));
     arena_free(&scratch);
     return result;
 }
@@ -115,7 +136,7 @@ static term simplify_membership(term_store *ts, term string, term regex)
     return NO_TERM;
 }
 
-static term simplify(term_store *ts, string_op op, const term *args)
+static term decide_at_once(term_store *ts, string_op op, const term *args)
 {
     switch (op) {
     case STRING_PREFIX:
@@ -144,8 +165,10 @@ term term_string_op(term_store *ts, string_op op, const term *args, uint32_t cou
         return build_concat(ts, args, count);
     term t = fold(ts, op, args, count);
     if (t == NO_TERM)
-        t = simplify(ts, op, args);
-    return t != NO_TERM ? t : term_intern(ts, TERM_STRING_OP, result_sort(op), op, args, count);
+        t = decide_at_once(ts, op, args);
+    return t != NO_TERM
+               ? t
+               : term_intern(ts, TERM_STRING_OP, string_operators[op].result, op, args, count);
 }
 
 term term_length(term_store *ts, term string)
@@ -213,6 +236,13 @@ term term_regex_op(term_store *ts, regex_op op, const term *args, uint32_t count
     if (op == REGEX_COMPLEMENT && is_regex(ts, args[0], REGEX_COMPLEMENT))
         return term_arg(ts, args[0], 0);
     return plain_regex(ts, op, args, count);
+}
+
+term string_build(term_store *ts, const term_node *head, const term *args)
+{
+    if (head->kind == TERM_REGEX_OP)
+        return term_regex_op(ts, head->data, args, head->arity);
+    return term_string_op(ts, head->data, args, head->arity);
 }
 
 term term_regex_loop(term_store *ts, term regex, uint32_t least, uint32_t greatest)

@@ -207,7 +207,7 @@ static bool recall(matcher *m, term regex, positions starts)
     return false;
 }
 
-static void record(matcher *m)
+static void record_result(matcher *m)
 {
     frame f = vec_pop(&m->stack);
     map_add(m->pool, &m->found, hash_question(f.regex, f.starts), m->findings.count);
@@ -360,7 +360,7 @@ bool regex_matches(arena *a, const term_store *ts, term regex, value string)
     while (m.stack.count > 0) {
         env_charge(ts->env, 4 + m.result.count);
         if (vec_last(&m.stack).only_records)
-            record(&m);
+            record_result(&m);
         else
             resume(&m, &vec_last(&m.stack));
     }

@@ -20,18 +20,18 @@ typedef struct {
     uint32_t unreadable; /* how many of its characters are not printable */
     uint32_t choice;     /* the index in `readable` of `range`, or NO_CHARACTER */
     char_range range;
-} step;
+} path_step;
 
 typedef struct {
     regexes *store;
     pool *pool;
-    vec(step) steps;
+    vec(path_step) steps;
     map step_of; /* by state */
     map covers;  /* intersections whose moves are taken, by their members that are not negated */
     heap open;
     regex_vec cases;
     bool too_long; /* a state was dropped for the length of its strings */
-} search;
+} example_search;
 
 /* An estimate of the characters still to come. Each member of an intersection counts, so that
  * progress in any of them shows. */
@@ -46,7 +46,7 @@ static double distance(const regexes *s, regex r)
     return sum;
 }
 
-static void reach(search *x, step next)
+static void reach(example_search *x, path_step next)
 {
     if (next.state == NO_STRING)
         return;
@@ -72,7 +72,7 @@ static void reach(search *x, step next)
     heap_set(x->pool, &x->open, id, tie / (2.0 * MAX_STRING_LENGTH) - cost);
 }
 
-static void choose_range(step *next, uint32_t low, uint32_t high)
+static void choose_range(path_step *next, uint32_t low, uint32_t high)
 {
     const char_range *best = readable;
     while (best->high < low || high < best->low)
@@ -93,7 +93,7 @@ static bool has_all_members(const regex_node *more, const regex_node *fewer)
 
 /* An intersection that only adds members to one whose moves have been taken has nothing new to
  * find. That tames the subsets of a complement (antichains; De Wulf and others, 2006). */
-static bool is_covered(search *x, regex state)
+static bool is_covered(example_search *x, regex state)
 {
     const regex_node *n = regex_at(x->store, state);
     if (n->shape != SHAPE_INTERSECTION)
@@ -114,13 +114,13 @@ static bool is_covered(search *x, regex state)
     return false;
 }
 
-static void expand(search *x, uint32_t id)
+static void expand(example_search *x, uint32_t id)
 {
-    step from = x->steps.items[id];
-    step next = {.previous = id,
-                 .length = from.length,
-                 .unreadable = from.unreadable,
-                 .choice = NO_CHARACTER};
+    path_step from = x->steps.items[id];
+    path_step next = {.previous = id,
+                      .length = from.length,
+                      .unreadable = from.unreadable,
+                      .choice = NO_CHARACTER};
     x->cases.count = 0;
     if (regex_split(x->store, from.state, &x->cases)) {
         vec_each (one, &x->cases) {
@@ -143,12 +143,12 @@ static void expand(search *x, uint32_t id)
     }
 }
 
-static regex_path trace_back(const search *x, uint32_t id)
+static regex_path trace_back(const example_search *x, uint32_t id)
 {
     uint32_t length = x->steps.items[id].length;
     char_range *ranges = arena_array(&x->store->data, char_range, length);
     for (; id != NO_STEP; id = x->steps.items[id].previous) {
-        const step *at = &x->steps.items[id];
+        const path_step *at = &x->steps.items[id];
         if (at->choice != NO_CHARACTER)
             ranges[at->length - 1] = at->range;
     }
@@ -157,9 +157,9 @@ static regex_path trace_back(const search *x, uint32_t id)
 
 static regex_path explore(regexes *s, regex r)
 {
-    search x = {.store = s, .pool = pool_new(s->pool)};
+    example_search x = {.store = s, .pool = pool_new(s->pool)};
     regex_path path = {0};
-    reach(&x, (step){.state = r, .previous = NO_STEP, .choice = NO_CHARACTER});
+    reach(&x, (path_step){.state = r, .previous = NO_STEP, .choice = NO_CHARACTER});
     while (!path.found && !heap_is_empty(&x.open)) {
         uint32_t id = heap_pop(&x.open);
         if (regex_at(s, x.steps.items[id].state)->nullable)

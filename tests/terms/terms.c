@@ -1,4 +1,5 @@
 /* The store, its builders and the evaluator. */
+#include "terms/arrays.h"
 #include "terms/build.h"
 #include "terms/linear.h"
 #include "terms/model.h"
@@ -114,6 +115,21 @@ static void recursive_functions_are_unfolded(void **state)
     assert_int_equal(model_number(model_new(*state, ts), call).top, 3628800);
 }
 
+static void every_kind_of_term_has_a_whole_row(void **state)
+{
+    (void)state;
+    for (term_kind kind = 0; kind < TERM_KIND_COUNT; kind++) {
+        const operator_info *op = &operator_table[kind];
+        assert_int_not_equal(op->role, 0);
+        if (op->role == OPERATOR_CONSTANT || op->role == OPERATOR_VARIABLE)
+            continue;
+        assert_int_equal(!!op->unary + !!op->binary + !!op->variadic + !!op->general, 1);
+        assert_true(op->name || op->variants || op->write || kind == TERM_APPLY);
+        assert_true(op->evaluate || op->theory == THEORY_CORE || op->theory == THEORY_ARITHMETIC ||
+                    kind == TERM_APPLY);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -123,6 +139,7 @@ int main(void)
         pool_test(division_leaves_a_remainder_that_is_not_negative),
         pool_test(a_sum_that_doubles_is_read_in_linear_time),
         pool_test(terms_a_million_deep_need_no_recursion),
+        pool_test(every_kind_of_term_has_a_whole_row),
         pool_test(a_table_has_one_form),
         pool_test(recursive_functions_are_unfolded),
     };
