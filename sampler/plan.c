@@ -2,8 +2,7 @@
 
 static bool is_connective(const term_store *ts, term t)
 {
-    term_kind kind = kind_of(ts, t);
-    return kind == TERM_AND || kind == TERM_OR || kind == TERM_ITE || kind == TERM_NOT;
+    return operator_of(ts, t)->role == OPERATOR_CONNECTIVE;
 }
 
 /* Whether the intervals have merged cases that spread should tell apart, as `x < 5 or x < 9`

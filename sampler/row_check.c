@@ -223,7 +223,7 @@ static uint32_t compile(row_check *c, const term_map *cell_of, term t)
         in.data = term_arg(ts, t, 1);
         in.arity = 1;
     } else if (in.kind == TERM_DIV ||
-               (in.kind > TERM_TO_REAL &&
+               (!term_is_basic(ts, t) &&
                 !(in.kind == TERM_STRING_OP && term_data(ts, t) == STRING_LENGTH))) {
         return UNCOMPILED;
     }

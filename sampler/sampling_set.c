@@ -15,9 +15,9 @@ typedef struct {
     pool *pool;
     term_store *terms;
     const problem *problem;
-    structure components; /* its members are the auxiliary variables */
-    term_map is_auxiliary, in_cube;
-    substitution twins; /* a copy of each auxiliary variable */
+    structure components;           /* its members are the auxiliary variables */
+    term_map is_auxiliary, in_cube; /* sets */
+    substitution twins;             /* a copy of each auxiliary variable */
     solver *solver;
     work_quota quota;
     term_vec literals, cube, cubes;
@@ -133,7 +133,7 @@ static void find_components(clause_projector *j)
         if (!f->is_auxiliary)
             continue;
         term variable = of->slots.items[f->slot].variable;
-        term_map_set(j->pool, &j->is_auxiliary, variable, j->components.members.count);
+        term_map_set(j->pool, &j->is_auxiliary, variable, true);
         structure_add_variable(&j->components, variable);
         substitution_bind(&j->twins, variable, term_var(j->terms, SORT_BOOL, NULL));
     }
@@ -153,11 +153,8 @@ static term_vec *sort_clauses(clause_projector *j)
     term_vec *lists = pool_array(j->pool, term_vec, count + 1);
     vec_each (c, &j->problem->constraints) {
         const term_vec *hidden = auxiliary_literals_of(j, c->formula);
-        uint32_t list = count;
-        if (hidden->count > 0) {
-            uint32_t index = term_map_get(&j->is_auxiliary, atom_of(j->terms, *hidden->items), 0);
-            list = j->components.members.items[index].group;
-        }
+        term first = hidden->count > 0 ? atom_of(j->terms, hidden->items[0]) : NO_TERM;
+        uint32_t list = first == NO_TERM ? count : structure_member(&j->components, first)->group;
         vec_push(j->pool, &lists[list], c->formula);
     }
     return lists;

@@ -233,12 +233,12 @@ static void find_atoms_and_leaves(search_engine *e, pool *scratch)
         term t = *next;
         term_kind kind = kind_of(ts, t);
         e->asks_for_big |= kind == TERM_NUMBER && num_bits(term_number_value(ts, t)) > BIG_BITS;
-        if (sort_of(ts, t) == SORT_BOOL && (kind == TERM_VAR || kind > TERM_ITE))
+        if (sort_of(ts, t) == SORT_BOOL && kind != TERM_BOOL &&
+            operator_of(ts, t)->role != OPERATOR_CONNECTIVE)
             vec_push(e->pool, &e->atoms, t);
-        else if (sort_of(ts, t) != SORT_REGEX &&
-                 kind_of_sort(ts, sort_of(ts, t)) != SORT_KIND_ARRAY &&
-                 (kind == TERM_VAR || kind == TERM_APPLY || kind == TERM_SELECT ||
-                  kind == TERM_FIELD || is_string_length(ts, t)))
+        else if (sort_of(ts, t) != SORT_REGEX && !sort_is_table(ts, sort_of(ts, t)) &&
+                 (kind == TERM_VAR || operator_of(ts, t)->is_lookup || kind == TERM_FIELD ||
+                  is_string_length(ts, t)))
             vec_push(e->pool, &e->leaves, t);
     }
 }

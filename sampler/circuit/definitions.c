@@ -1,6 +1,6 @@
 #include "sampler/circuit/definitions.h"
 
-#include "terms/linear.h"
+#include "analysis/edges.h"
 
 #include <math.h>
 
@@ -119,8 +119,8 @@ term_map choose_definitions(pool *p, const part *of)
         for (uint32_t j = 0; !has_bounds && j < of->formula_count; j++)
             note_bound(&c, of->formulas[j]);
         has_bounds = true;
-        term variable = compares_numbers(ts, formula) ? choose_in_equation(&c, formula)
-                                                      : choose_in_equivalence(&c, formula);
+        term variable = is_comparison(ts, formula) ? choose_in_equation(&c, formula)
+                                                   : choose_in_equivalence(&c, formula);
         if (variable != NO_TERM)
             term_map_set(p, &c.chosen, variable, formula);
     }
@@ -149,7 +149,7 @@ int64_t choose_grid(pool *p, const part *of, num also)
     term_vec subterms = part_subterms(p, of);
     double thinnest = 1;
     vec_each (t, &subterms) {
-        if (!compares_numbers(ts, *t))
+        if (!is_comparison(ts, *t))
             continue;
         linear_read(&sum, term_arg(ts, *t, 0), term_arg(ts, *t, 1));
         linear_make_primitive(&sum);

@@ -6,13 +6,6 @@
 
 #include "sampler/engine.h"
 
-/* Whether a term is `<=`, or `==` on numbers. */
-static inline bool compares_numbers(const term_store *ts, term t)
-{
-    return kind_of(ts, t) == TERM_LE ||
-           (kind_of(ts, t) == TERM_EQ && sort_is_numeric(sort_of(ts, term_arg(ts, t, 0))));
-}
-
 /* Maps variables to the formulas that give them exactly one value whatever the others are. A
  * formula defines at most one variable. Definitions may form cycles. */
 term_map choose_definitions(pool *p, const part *of);

@@ -1,8 +1,8 @@
 #include "sampler/circuit/lower.h"
 
+#include "analysis/edges.h"
 #include "sampler/circuit/definitions.h"
 #include "terms/datatypes.h"
-#include "terms/linear.h"
 
 /* A term's value is that of the gate, over the unit. */
 typedef struct {
@@ -293,7 +293,7 @@ static void step_variable(lowerer *l, term variable)
         return;
     }
     term_map_set(l->pool, &l->opened, variable, depth);
-    if (compares_numbers(l->terms, equation)) {
+    if (is_comparison(l->terms, equation)) {
         solve_for(l, equation, variable);
         if (!await_leaves(l))
             return;
@@ -337,7 +337,7 @@ static void step_term(lowerer *l, term t)
         step_variable(l, t);
     } else if (kind_of(l->terms, t) == TERM_STRING_OP) {
         step_string_operator(l, t);
-    } else if (compares_numbers(l->terms, t)) {
+    } else if (is_comparison(l->terms, t)) {
         step_comparison(l, t);
     } else if (is_linear(l->terms, t)) {
         linear_read(&l->sum, t, NO_TERM);

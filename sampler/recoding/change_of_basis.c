@@ -2,11 +2,10 @@
  * the box that bounds them: equations are solved, and thin strips and congruences become axes.
  * This is what circuit/lattice.h does for circuits, but in terms, and so in numbers of any size.
  */
+#include "analysis/edges.h"
 #include "opt/optimizer.h"
 #include "sampler/circuit/definitions.h"
 #include "sampler/recoding/recoding.h"
-#include "terms/build.h"
-#include "terms/linear.h"
 
 enum {
     THIN_BITS = 8,       /* a form is thin beside a code whose range has so many bits more */
@@ -317,7 +316,7 @@ static bool align_with(basis_changer *b, term formula)
 {
     term_store *ts = b->terms;
     term atom = kind_of(ts, formula) == TERM_NOT ? term_arg(ts, formula, 0) : formula;
-    if (!compares_numbers(ts, atom))
+    if (!is_comparison(ts, atom))
         return true;
     read_wide_part(b, atom, MAX_NARROW_BITS);
     code_range form;

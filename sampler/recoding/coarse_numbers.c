@@ -6,11 +6,10 @@
  * often pinned to a constant, as an absent one is, can be pinned by its block alone. The plan takes
  * that block to be as large as the others, and rejection makes up for that.
  */
+#include "analysis/edges.h"
+#include "analysis/univariate.h"
 #include "opt/optimizer.h"
-#include "sampler/circuit/definitions.h"
 #include "sampler/recoding/recoding.h"
-#include "terms/build.h"
-#include "terms/linear.h"
 
 enum {
     FACTOR_BITS = 24,   /* of the rounded factors of a comparison */
@@ -79,22 +78,20 @@ static void confine(coarsener *c, term code, num low, num high)
 
 static void find_origins(coarsener *c)
 {
-    const term_store *ts = c->terms;
-    walker w = walker_in(c->pool, ts);
-    vec_each (formula, &c->engine->recoding.formulas) {
-        walker_add(&w, *formula);
-        for (term t; (t = walker_next(&w)) != NO_TERM;) {
-            if (kind_of(ts, t) != TERM_EQ || !compares_numbers(ts, t))
-                continue;
-            linear_read(&c->sum, term_arg(ts, t, 0), term_arg(ts, t, 1));
-            if (c->sum.parts.count != 1 || term_map_has(&c->origin_of, c->sum.parts.items[0].leaf))
-                continue;
-            linear_part only = c->sum.parts.items[0];
-            num root =
-                num_div(&c->numbers, num_neg(&c->numbers, c->sum.constant), only.coefficient);
-            if (num_is_int(root))
-                term_map_set(c->pool, &c->origin_of, only.leaf, integer(c, root));
-        }
+    term_store *ts = c->terms;
+    const term_vec *formulas = &c->engine->recoding.formulas;
+    part recoded = {ts, .formulas = formulas->items, .formula_count = formulas->count};
+    term_vec subterms = part_subterms(c->pool, &recoded);
+    vec_each (t, &subterms) {
+        if (kind_of(ts, *t) != TERM_EQ || !is_comparison(ts, *t))
+            continue;
+        linear_read(&c->sum, term_arg(ts, *t, 0), term_arg(ts, *t, 1));
+        if (c->sum.parts.count != 1 || term_map_has(&c->origin_of, c->sum.parts.items[0].leaf))
+            continue;
+        linear_part only = c->sum.parts.items[0];
+        num root = affine_root(&c->numbers, only.coefficient, c->sum.constant);
+        if (num_is_int(root))
+            term_map_set(c->pool, &c->origin_of, only.leaf, integer(c, root));
     }
 }
 
@@ -214,7 +211,7 @@ static enclosure enclose_side(coarsener *c, num sign)
     arena *a = &c->numbers;
     linear_part only = c->sum.parts.items[0];
     const coarse_number *n = coarse_of(c, only.leaf);
-    num root = num_div(a, num_neg(a, c->sum.constant), only.coefficient);
+    num root = affine_root(a, only.coefficient, c->sum.constant);
     if (num_sign(only.coefficient) == num_sign(sign))
         return enclose_bound(c, n, num_floor(a, root));
     enclosure below = enclose_bound(c, n, num_sub(a, num_ceil(a, root), NUM_ONE));

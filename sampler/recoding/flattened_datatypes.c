@@ -28,7 +28,7 @@ static bool is_datatype(const term_store *ts, sort s)
 static uint32_t count_leaves(const term_store *ts, sort s, uint32_t depth)
 {
     if (!is_datatype(ts, s))
-        return kind_of_sort(ts, s) <= SORT_KIND_DECLARED ? 1 : MAX_LEAVES + 1;
+        return sort_is_table(ts, s) ? MAX_LEAVES + 1 : 1;
     const datatype *d = datatype_of(ts, s);
     uint32_t count = depth < MAX_DEPTH ? 1 : MAX_LEAVES + 1;
     for (uint32_t i = 0; i < d->field_count && count <= MAX_LEAVES; i++)

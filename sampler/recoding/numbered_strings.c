@@ -152,9 +152,9 @@ static term number_term(numberer *n, term t)
     term_store *ts = n->terms;
     if (term_map_has(&n->families->test_of, t))
         return number_test(n, t);
-    if (kind_of(ts, t) <= TERM_VAR)
+    if (term_is_leaf(ts, t))
         return sort_of(ts, t) == SORT_STRING ? term_map_get(&n->numbered, t, NO_TERM) : t;
-    if (kind_of(ts, t) > TERM_TO_REAL || !number_operands(n, t))
+    if (!term_is_basic(ts, t) || !number_operands(n, t))
         return NO_TERM;
     return term_rebuild(ts, t, n->operands.items);
 }

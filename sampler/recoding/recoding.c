@@ -152,7 +152,7 @@ bool enclosures_combine(enclosures *all, term t)
 {
     term_store *ts = all->terms;
     term_kind kind = kind_of(ts, t);
-    if (kind < TERM_NOT || kind > TERM_EQ ||
+    if ((operator_of(ts, t)->role != OPERATOR_CONNECTIVE && kind != TERM_EQ) ||
         sort_of(ts, term_arg(ts, t, kind == TERM_ITE ? 1 : 0)) != SORT_BOOL)
         return false;
     const term *args = term_args(ts, t);

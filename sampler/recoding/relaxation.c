@@ -65,7 +65,7 @@ static void find_derivations(relaxed_engine *e)
         for (uint32_t side = 0; kind_of(ts, formula) == TERM_EQ && side < 2; side++) {
             term variable = term_arg(ts, formula, side), body = term_arg(ts, formula, 1 - side);
             if (kind_of(ts, variable) != TERM_VAR || sort_of(ts, variable) != SORT_STRING ||
-                kind_of(ts, body) <= TERM_VAR || term_map_has(&e->is_foreign, variable))
+                term_is_leaf(ts, body) || term_map_has(&e->is_foreign, variable))
                 continue;
             walker_add(&read, body);
             while (walker_next(&read) != NO_TERM)

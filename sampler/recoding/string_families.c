@@ -115,7 +115,8 @@ static void note_pattern(family_set *set, term atom)
 {
     term_store *ts = set->terms;
     term subject = term_map_get(&set->subject, atom, NO_TERM);
-    if (sort_of(ts, atom) != SORT_BOOL || kind_of(ts, atom) < TERM_EQ || subject == NO_TERM ||
+    if (sort_of(ts, atom) != SORT_BOOL || term_is_leaf(ts, atom) ||
+        operator_of(ts, atom)->role == OPERATOR_CONNECTIVE || subject == NO_TERM ||
         sort_of(ts, subject) != SORT_STRING ||
         (relates_strings(ts, atom) && !orders_strings(ts, atom)))
         return;
