@@ -208,7 +208,7 @@ bool optimizer_must_stop(optimizer *o)
 {
     bool is_stopped = env_spend_unpaused(o->env, 1);
     if (is_stopped && !o->reason)
-        o->reason = budget_reason(&o->env->budget);
+        o->reason = limits_reason(o->env);
     return is_stopped;
 }
 

@@ -21,7 +21,7 @@ static bool are_opposite(const term_store *ts, term a, term b)
     return kind_of(ts, newer) == TERM_NOT && term_arg(ts, newer, 0) == (a > b ? b : a);
 }
 
-static term connective(term_store *ts, term_kind kind, const term *args, uint32_t count)
+static term and_or(term_store *ts, term_kind kind, const term *args, uint32_t count)
 {
     term neutral = term_bool(kind == TERM_AND);
     term decisive = term_bool(kind == TERM_OR);
@@ -44,12 +44,12 @@ static term connective(term_store *ts, term_kind kind, const term *args, uint32_
 
 term term_all(term_store *ts, const term *args, uint32_t count)
 {
-    return connective(ts, TERM_AND, args, count);
+    return and_or(ts, TERM_AND, args, count);
 }
 
 term term_any(term_store *ts, const term *args, uint32_t count)
 {
-    return connective(ts, TERM_OR, args, count);
+    return and_or(ts, TERM_OR, args, count);
 }
 
 term term_and(term_store *ts, term a, term b)

@@ -15,4 +15,5 @@ library_sources += files(
   'value.c',
   'walk.c',
 )
+subdir('builder')
 subdir('strings')

@@ -18,8 +18,8 @@ struct aggregate {
 
 static void gather(gathering *g, term guard, symbolic v)
 {
-    spec_spend(g->spec, 1, g->where);
-    v = symbolic_unwrap(g->spec, v);
+    builder_spend(g->spec->builder, 1, g->where);
+    v = symbolic_unwrap(g->spec->builder, v);
     vec_push(g->spec->pool, &g->values, v);
     vec_push(g->spec->pool, &g->guards, guard);
 }
@@ -33,15 +33,15 @@ static void require_under(gathering *g, term guard, term condition)
 /* The least or greatest value that an end of a range can have, by the declarations. */
 static int64_t outermost(spec *s, term t, bool greatest, const expression *e)
 {
-    linear_read(&s->sum, t, NO_TERM);
-    num extreme = s->sum.constant;
-    vec_each (part, &s->sum.parts) {
-        uint32_t known = map_get(&s->range_of, part->leaf);
+    linear_read(&s->builder->sum, t, NO_TERM);
+    num extreme = s->builder->sum.constant;
+    vec_each (part, &s->builder->sum.parts) {
+        uint32_t known = map_get(&s->builder->range_of, part->leaf);
         if (known == MAP_NONE)
             spec_fail(s, e->first->where,
                       "this end of the range needs a known limit: build it from numbers, "
                       "lengths of lists, and variables that are declared with a range");
-        known_range range = s->ranges.items[known];
+        declared_range range = s->builder->ranges.items[known];
         int64_t end = (num_sign(part->coefficient) > 0) == greatest ? range.high : range.low;
         extreme = num_add_product(&s->memory, extreme, part->coefficient, num_of(end));
     }
@@ -80,9 +80,9 @@ static void gather_range(gathering *g, const expression *each, uint32_t at, term
     require_under(g, guard, term_and(ts, low.defined, high.defined));
     require_under(g, guard, term_le(ts, term_int(ts, first), *low.parts));
     require_under(g, guard, term_le(ts, *high.parts, term_int(ts, last)));
-    spec_spend(s, last > first ? (uint64_t)(last - first) : 0, range->first->where);
+    builder_spend(s->builder, last > first ? (uint64_t)(last - first) : 0, range->first->where);
     for (int64_t i = first; i <= last; i++) {
-        symbolic index = symbolic_integer(s, term_int(ts, i));
+        symbolic index = symbolic_integer(s->builder, term_int(ts, i));
         term inside = term_and(ts, guard, term_le(ts, *low.parts, *index.parts));
         inside = term_and(ts, inside, term_le(ts, *index.parts, *high.parts));
         gather_bound(g, each, at, inside, &index);
@@ -95,17 +95,18 @@ static void gather_collection(gathering *g, const expression *each, uint32_t at,
 {
     spec *s = g->spec;
     const expression *clause = each->operands[at], *source = clause->operands[clause->count - 1];
-    symbolic whole = symbolic_unwrap(s, spec_lower(s, source));
+    symbolic whole = symbolic_unwrap(s->builder, spec_lower(s, source));
     if (whole.type->kind != TYPE_LIST && whole.type->kind != TYPE_MAP)
         spec_fail(s, source->first->where, "expected a list, a map or a range, found %s",
-                  spec_describe(s, whole));
+                  symbolic_describe(s->builder, whole));
     require_under(g, guard, whole.defined);
+    bool takes_element_alone = clause->count == 2 && !whole.type->key;
     for (uint32_t i = 0; i < whole.type->capacity; i++) {
         symbolic pair[] = {whole.type->key ? collection_key(whole, i)
-                                           : symbolic_integer(s, term_int(s->terms, i)),
+                                           : symbolic_integer(s->builder, term_int(s->terms, i)),
                            collection_element(whole, i)};
-        term inside = term_and(s->terms, guard, collection_holds(s, whole, i));
-        gather_bound(g, each, at, inside, pair + (clause->count == 2 && !whole.type->key));
+        term inside = term_and(s->terms, guard, collection_holds(s->builder, whole, i));
+        gather_bound(g, each, at, inside, takes_element_alone ? pair + 1 : pair);
     }
 }
 
@@ -146,13 +147,14 @@ static void gather_arguments(gathering *g, const expression *call)
     g->guards.count = 0;
     g->defined = list.defined;
     for (uint32_t i = 0; i < list.type->capacity; i++)
-        gather(g, collection_holds(s, list, i), collection_element(list, i));
+        gather(g, collection_holds(s->builder, list, i), collection_element(list, i));
 }
 
 static term as_condition(gathering *g, symbolic v)
 {
     if (v.type->kind != TYPE_BOOL)
-        spec_fail(g->spec, g->where, "expected conditions, found %s", spec_describe(g->spec, v));
+        spec_fail(g->spec, g->where, "expected conditions, found %s",
+                  symbolic_describe(g->spec->builder, v));
     return term_and(g->spec->terms, v.defined, v.parts[0]);
 }
 
@@ -162,7 +164,7 @@ static symbolic lower_all(gathering *g)
     for (uint32_t i = 0; i < g->values.count; i++)
         g->guards.items[i] =
             term_implies(ts, g->guards.items[i], as_condition(g, g->values.items[i]));
-    return symbolic_truth(g->spec, term_all(ts, g->guards.items, g->guards.count));
+    return symbolic_truth(g->spec->builder, term_all(ts, g->guards.items, g->guards.count));
 }
 
 static symbolic lower_any(gathering *g)
@@ -170,7 +172,7 @@ static symbolic lower_any(gathering *g)
     term_store *ts = g->spec->terms;
     for (uint32_t i = 0; i < g->values.count; i++)
         g->guards.items[i] = term_and(ts, g->guards.items[i], as_condition(g, g->values.items[i]));
-    return symbolic_truth(g->spec, term_any(ts, g->guards.items, g->guards.count));
+    return symbolic_truth(g->spec->builder, term_any(ts, g->guards.items, g->guards.count));
 }
 
 static symbolic lower_sum(gathering *g)
@@ -180,18 +182,18 @@ static symbolic lower_sum(gathering *g)
         symbolic *v = &g->values.items[i];
         if (!type_is_scalar(v->type) || !sort_is_numeric(type_sort(v->type)))
             break;
-        symbolic zero =
-            symbolic_scalar(s, v->type, term_number(s->terms, type_sort(v->type), NUM_ZERO));
-        *v = symbolic_choose(s, g->guards.items[i], *v, zero, g->where);
+        symbolic zero = symbolic_scalar(s->builder, v->type,
+                                        term_number(s->terms, type_sort(v->type), NUM_ZERO));
+        *v = symbolic_choose(s->builder, g->guards.items[i], *v, zero, g->where);
     }
-    return arithmetic_sum(s, g->values.items, g->values.count, g->where);
+    return arithmetic_sum(s->builder, g->values.items, g->values.count, g->where);
 }
 
 /* Counts the conditions that hold, or other values that are there. */
 static symbolic lower_count(gathering *g)
 {
     spec *s = g->spec;
-    symbolic one = symbolic_integer(s, term_int(s->terms, 1));
+    symbolic one = symbolic_integer(s->builder, term_int(s->terms, 1));
     for (uint32_t i = 0; i < g->values.count; i++) {
         symbolic v = g->values.items[i];
         term counts = v.type->kind == TYPE_BOOL ? as_condition(g, v) : v.defined;
@@ -207,20 +209,21 @@ static symbolic lower_distinct(gathering *g)
     term_store *ts = s->terms;
     uint32_t count = g->values.count;
     const symbolic *values = g->values.items;
-    const data_type *type = symbolic_unify(s, g->values.items, count, g->where);
+    const data_type *type = symbolic_unify(s->builder, g->values.items, count, g->where);
     bool is_plain = type_is_scalar(type) && count > 2;
     for (uint32_t i = 0; i < count; i++) {
         require_under(g, g->guards.items[i], values[i].defined);
         is_plain &= g->guards.items[i] == TRUE_TERM;
     }
     term_vec parts = {0};
-    spec_spend(s, is_plain ? count : (uint64_t)count * count / 2 * (type->width + 1), g->where);
+    builder_spend(s->builder, is_plain ? count : (uint64_t)count * count / 2 * (type->width + 1),
+                  g->where);
     for (uint32_t j = 0; j < count; j++) {
         if (is_plain)
             vec_push(s->pool, &parts, values[j].parts[0]);
         for (uint32_t i = 0; i < j && !is_plain; i++) {
             term clash[] = {g->has_gaps ? g->guards.items[i] : TRUE_TERM, g->guards.items[j],
-                            parts_equal(s, type, values[i].parts, values[j].parts)};
+                            parts_equal(s->builder, type, values[i].parts, values[j].parts)};
             for (size_t k = 0; k < 3; k++)
                 clash[k] = term_not(ts, clash[k]);
             vec_push(s->pool, &parts, term_any(ts, clash, 3));
@@ -228,14 +231,14 @@ static symbolic lower_distinct(gathering *g)
     }
     term whole = (is_plain ? term_distinct : term_all)(ts, parts.items, parts.count);
     vec_free(s->pool, &parts);
-    return symbolic_truth(s, whole);
+    return symbolic_truth(s->builder, whole);
 }
 
 static symbolic lower_extreme(gathering *g, bool greatest)
 {
     spec *s = g->spec;
     term_store *ts = s->terms;
-    const data_type *type = symbolic_unify(s, g->values.items, g->values.count, g->where);
+    const data_type *type = symbolic_unify(s->builder, g->values.items, g->values.count, g->where);
     if (!type_is_scalar(type) || type->kind == TYPE_BOOL)
         spec_fail(s, g->where, "values of type %s have no order", type_describe(type, &s->memory));
     term best = g->values.items[0].parts[0], found = FALSE_TERM;
@@ -243,11 +246,12 @@ static symbolic lower_extreme(gathering *g, bool greatest)
         const term *next = g->values.items[i].parts;
         term guard = g->guards.items[i];
         require_under(g, guard, g->values.items[i].defined);
-        term better = parts_less(s, type, greatest ? &best : next, greatest ? next : &best);
+        term better =
+            parts_less(s->builder, type, greatest ? &best : next, greatest ? next : &best);
         best = term_ite(ts, term_and(ts, guard, term_implies(ts, found, better)), *next, best);
         found = term_or(ts, found, guard);
     }
-    return symbolic_requiring(s, symbolic_scalar(s, type, best), found);
+    return symbolic_requiring(s->builder, symbolic_scalar(s->builder, type, best), found);
 }
 
 static symbolic lower_min(gathering *g)
@@ -284,6 +288,6 @@ symbolic aggregate_lower(spec *s, const aggregate *which, const expression *call
     vec_free(s->pool, &g.values);
     vec_free(s->pool, &g.guards);
     if (result.type->kind == TYPE_BOOL)
-        return symbolic_test(s, g.defined, result.parts[0]);
-    return symbolic_requiring(s, result, g.defined);
+        return symbolic_test(s->builder, g.defined, result.parts[0]);
+    return symbolic_requiring(s->builder, result, g.defined);
 }

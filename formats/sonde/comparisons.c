@@ -17,10 +17,11 @@ static term compare_with(spec *s, tested_value *x, const char *relation, const e
         return TRUE_TERM;
     symbolic other = spec_lower(s, e);
     if (!symbolic_is_none(other))
-        x->defined = term_and(s->terms, x->defined, symbolic_unwrap(s, other).defined);
-    term holds = symbolic_compare(s, relation, x->value, other, e->first->where);
+        x->defined = term_and(s->terms, x->defined, symbolic_unwrap(s->builder, other).defined);
+    term holds = symbolic_compare(s->builder, relation, x->value, other, e->first->where);
     const char *written = lexer_quote(&s->in, e->first, e->end);
-    spec_note_comparison(s, holds, spec_format(s, "%s %s %s", x->words, relation, written));
+    spec_note_comparison(s, holds,
+                         builder_format(s->builder, "%s %s %s", x->words, relation, written));
     return holds;
 }
 
@@ -44,14 +45,14 @@ static term lower_membership(spec *s, tested_value *x, const expression *e)
             cases[i] = within(s, x, e->operands[i]);
         return term_any(ts, cases, e->count);
     }
-    symbolic whole = symbolic_unwrap(s, spec_lower(s, e));
+    symbolic whole = symbolic_unwrap(s->builder, spec_lower(s, e));
     x->defined = term_and(ts, x->defined, whole.defined);
     if (whole.type->kind == TYPE_LIST || whole.type->kind == TYPE_MAP)
-        return collection_contains(s, whole, x->value, where);
+        return collection_contains(s->builder, whole, x->value, where);
     if (whole.type->kind != TYPE_STRING)
         spec_fail(s, where, "expected a range, a set, a list, a map or a string, found %s",
-                  spec_describe(s, whole));
-    term args[] = {*whole.parts, *symbolic_convert(s, x->value, whole.type, where).parts};
+                  symbolic_describe(s->builder, whole));
+    term args[] = {*whole.parts, *symbolic_convert(s->builder, x->value, whole.type, where).parts};
     return term_and(ts, x->defined, term_string_op(ts, STRING_CONTAINS, args, 2));
 }
 
@@ -60,7 +61,8 @@ static term lower_match(spec *s, const tested_value *x, const expression *e)
     term_store *ts = s->terms;
     if (e->kind != SYNTAX_LITERAL || e->token->kind != LEXEME_PATTERN)
         spec_fail(s, e->first->where, "expected a pattern between slashes, such as /[a-z]+/");
-    term string = *symbolic_convert(s, x->value, type_plain(TYPE_STRING), e->joint->where).parts;
+    term string =
+        *symbolic_convert(s->builder, x->value, type_plain(TYPE_STRING), e->joint->where).parts;
     term args[] = {string, pattern_lower(ts, e->token).regex};
     return term_and(ts, x->defined, term_string_op(ts, STRING_IN_REGEX, args, 2));
 }
@@ -70,7 +72,7 @@ static term lower_test(spec *s, symbolic v, const expression *left, const expres
 {
     bool negated = lexeme_is(right->joint, "not");
     tested_value x = {v, lexer_quote(&s->in, left->first, left->end),
-                      symbolic_is_none(v) ? TRUE_TERM : symbolic_unwrap(s, v).defined};
+                      symbolic_is_none(v) ? TRUE_TERM : symbolic_unwrap(s->builder, v).defined};
     term holds = lexeme_is(right->joint + negated, "in") ? lower_membership(s, &x, right)
                                                          : lower_match(s, &x, right);
     return negated ? term_and(s->terms, x.defined, term_not(s->terms, holds)) : holds;
@@ -85,7 +87,8 @@ symbolic comparisons_lower(spec *s, const expression *chain)
         const char *words = lexer_quote(&s->in, left->first, right->end);
         if (right->joint->kind != LEXEME_RESERVED) {
             symbolic next = spec_lower(s, right);
-            links[i] = symbolic_compare(s, right->joint->text, so_far, next, right->joint->where);
+            links[i] =
+                symbolic_compare(s->builder, right->joint->text, so_far, next, right->joint->where);
             spec_note_comparison(s, links[i], words);
             so_far = next;
         } else if (i + 2 == chain->count) {
@@ -96,5 +99,5 @@ symbolic comparisons_lower(spec *s, const expression *chain)
                       "a chain cannot go on after 'in' or 'matches'; add parentheses");
         }
     }
-    return symbolic_truth(s, term_all(s->terms, links, chain->count - 1));
+    return symbolic_truth(s->builder, term_all(s->terms, links, chain->count - 1));
 }

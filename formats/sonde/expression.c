@@ -21,6 +21,8 @@ typedef struct {
     uint32_t depth;
 } expression_parser;
 
+const char *const rule_words[] = {"require", "prefer", "usually", "minimize", "maximize", NULL};
+
 static expression *read_at(expression_parser *p, strength least);
 
 const time_unit *time_unit_named(const lexeme *t)
@@ -189,7 +191,7 @@ static bool accept_on_line(lexer *in, const char *written)
     return !in->at->starts_line && lexer_accept(in, written);
 }
 
-static bool is_literal(const lexeme *t)
+static bool is_constant_token(const lexeme *t)
 {
     return t->kind >= LEXEME_NUMBER || lexeme_is(t, "true") || lexeme_is(t, "false") ||
            lexeme_is(t, "none");
@@ -204,7 +206,7 @@ static bool is_label(const lexeme *t)
 static expression *read_primary(expression_parser *p)
 {
     const lexeme *t = p->in->at;
-    if (is_literal(t))
+    if (is_constant_token(t))
         return finish(p, begin(p, SYNTAX_LITERAL, lexer_take(p->in)));
     if (lexer_accept(p->in, "if"))
         return read_if(p, begin(p, SYNTAX_IF, t));
@@ -262,9 +264,7 @@ static bool is_among(const lexeme *t, const char *const *words)
 
 static bool starts_rule_or_declaration(const lexeme *t)
 {
-    static const char *const words[] = {"require",  "prefer",   "usually",
-                                        "minimize", "maximize", NULL};
-    return t->kind == LEXEME_NAME && (is_among(t, words) || lexeme_is(t + 1, ":"));
+    return t->kind == LEXEME_NAME && (is_among(t, rule_words) || lexeme_is(t + 1, ":"));
 }
 
 /* These words may also name values, so what follows them decides: `weight 3` and `type T` are
@@ -294,7 +294,7 @@ static bool starts_upper_end(const lexeme *t)
     bool is_share = t->kind == LEXEME_NUMBER && lexeme_is(t + 1, "%");
     if (t->follows_space && (is_share || starts_rule_or_declaration(t) || starts_clause(t)))
         return false;
-    return t->kind == LEXEME_NAME || is_literal(t) || lexeme_is(t, "(") || lexeme_is(t, "-");
+    return t->kind == LEXEME_NAME || is_constant_token(t) || lexeme_is(t, "(") || lexeme_is(t, "-");
 }
 
 static expression *read_range(expression_parser *p, expression *low)

@@ -13,19 +13,20 @@ typedef struct {
 
 static symbolic argument(spec *s, const expression *call, uint32_t index)
 {
-    return symbolic_unwrap(s, spec_lower(s, call->operands[index]));
+    return symbolic_unwrap(s->builder, spec_lower(s, call->operands[index]));
 }
 
 static _Noreturn void refuse_argument(spec *s, const expression *call, const char *wanted,
                                       symbolic found)
 {
     spec_fail(s, call->operands[0]->first->where, "%s takes %s, not %s", call->token->text, wanted,
-              spec_describe(s, found));
+              symbolic_describe(s->builder, found));
 }
 
 static symbolic result_of(spec *s, symbolic from, type_kind kind, term t)
 {
-    return symbolic_requiring(s, symbolic_scalar(s, type_plain(kind), t), from.defined);
+    return symbolic_requiring(s->builder, symbolic_scalar(s->builder, type_plain(kind), t),
+                              from.defined);
 }
 
 static symbolic lower_length(spec *s, const expression *call, int variant)
@@ -36,7 +37,7 @@ static symbolic lower_length(spec *s, const expression *call, int variant)
         return result_of(s, v, TYPE_INT, term_string_op(s->terms, STRING_LENGTH, v.parts, 1));
     if (v.type->kind != TYPE_LIST && v.type->kind != TYPE_MAP)
         refuse_argument(s, call, "a string, a list or a map", v);
-    spec_note_range(s, v.parts[0], 0, v.type->capacity);
+    builder_note_range(s->builder, v.parts[0], 0, v.type->capacity);
     return result_of(s, v, TYPE_INT, v.parts[0]);
 }
 
@@ -44,11 +45,11 @@ static symbolic lower_abs(spec *s, const expression *call, int variant)
 {
     (void)variant;
     symbolic v = argument(s, call, 0);
-    const data_type *type = arithmetic_negate(s, v, call->operands[0]->first->where).type;
+    const data_type *type = arithmetic_negate(s->builder, v, call->operands[0]->first->where).type;
     term size = term_abs(s->terms, *v.parts);
     if (size > *v.parts && !term_is_constant(s->terms, size))
-        map_put(s->pool, &s->inside_abs, size, *v.parts);
-    return symbolic_requiring(s, symbolic_scalar(s, type, size), v.defined);
+        map_put(s->pool, &s->builder->inside_abs, size, *v.parts);
+    return symbolic_requiring(s->builder, symbolic_scalar(s->builder, type, size), v.defined);
 }
 
 static symbolic lower_round(spec *s, const expression *call, int how)
@@ -63,7 +64,7 @@ static symbolic lower_round(spec *s, const expression *call, int how)
             spec_fail(s, call->operands[1]->first->where,
                       "the number of places must be a constant from 0 to %d", TYPE_MAX_PLACES);
     }
-    return arithmetic_round(s, v, (uint32_t)places, how, call->operands[0]->first->where);
+    return arithmetic_round(s->builder, v, (uint32_t)places, how, call->operands[0]->first->where);
 }
 
 enum { PART_DATE, PART_YEAR, PART_MONTH, PART_DAY, PART_WEEKDAY };
@@ -80,7 +81,7 @@ static symbolic lower_date_part(spec *s, const expression *call, int part)
         return result_of(s, v, TYPE_DATE, date);
     term t = parts[part](s->terms, date);
     if (part == PART_YEAR && !term_is_constant(s->terms, t))
-        map_put(s->pool, &s->date_of_year, t, date);
+        map_put(s->pool, &s->builder->date_of_year, t, date);
     return result_of(s, v, TYPE_INT, t);
 }
 
@@ -106,9 +107,9 @@ static symbolic lower_string_test(spec *s, const expression *call, int op)
 {
     symbolic whole = spec_lower_kind(s, call->operands[0], TYPE_STRING);
     symbolic part = spec_lower_kind(s, call->operands[1], TYPE_STRING);
-    term args[] = {*part.parts, *whole.parts, *part.parts};
-    term holds = term_string_op(s->terms, op, args + (op == STRING_CONTAINS), 2);
-    return symbolic_test(s, term_and(s->terms, whole.defined, part.defined), holds);
+    term whole_first[] = {*whole.parts, *part.parts}, part_first[] = {*part.parts, *whole.parts};
+    term holds = term_string_op(s->terms, op, op == STRING_CONTAINS ? whole_first : part_first, 2);
+    return symbolic_test(s->builder, term_and(s->terms, whole.defined, part.defined), holds);
 }
 
 /* The labels of an enumeration, as a choice among constants. */
@@ -116,7 +117,7 @@ static term label_text(spec *s, symbolic v, place where)
 {
     term result = NO_TERM;
     index_vec chars = {0};
-    spec_spend(s, v.type->count, where);
+    builder_spend(s->builder, v.type->count, where);
     for (uint32_t i = v.type->count; i-- > 0; chars.count = 0) {
         for (const char *at = v.type->names[i]; *at;) {
             uint32_t c;
@@ -156,7 +157,8 @@ static symbolic lower_to_int(spec *s, const expression *call, int variant)
     if (v.type->kind != TYPE_STRING)
         refuse_argument(s, call, "a string of digits (for a number, use round or floor)", v);
     term n = term_string_op(ts, STRING_TO_INT, v.parts, 1);
-    return symbolic_requiring(s, result_of(s, v, TYPE_INT, n), term_le(ts, term_int(ts, 0), n));
+    return symbolic_requiring(s->builder, result_of(s, v, TYPE_INT, n),
+                              term_le(ts, term_int(ts, 0), n));
 }
 
 static symbolic lower_end(spec *s, const expression *call, int last)
@@ -168,14 +170,15 @@ static symbolic lower_end(spec *s, const expression *call, int last)
     term index = term_int(s->terms, last ? -1 : 0);
     if (last)
         index = term_add(s->terms, list.parts[0], index);
-    symbolic element = collection_get(s, list, symbolic_integer(s, index), call->token->where);
-    return symbolic_within(s, holder, element, call->token->where);
+    symbolic element =
+        collection_get(s->builder, list, symbolic_integer(s->builder, index), call->token->where);
+    return symbolic_within(s->builder, holder, element, call->token->where);
 }
 
 static symbolic lower_side_of_map(spec *s, const expression *call, int keys)
 {
     symbolic dictionary = spec_lower_kind(s, call->operands[0], TYPE_MAP);
-    return collection_of_map(s, dictionary, keys, call->token->where);
+    return collection_of_map(s->builder, dictionary, keys, call->token->where);
 }
 
 static symbolic lower_remove(spec *s, const expression *call, int variant)
@@ -184,7 +187,7 @@ static symbolic lower_remove(spec *s, const expression *call, int variant)
     symbolic v = argument(s, call, 0);
     if (v.type->kind != TYPE_LIST && v.type->kind != TYPE_MAP)
         refuse_argument(s, call, "a list or a map", v);
-    return collection_remove(s, v, argument(s, call, 1), call->operands[1]->first->where);
+    return collection_remove(s->builder, v, argument(s, call, 1), call->operands[1]->first->where);
 }
 
 static const function functions[] = {

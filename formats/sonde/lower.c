@@ -1,6 +1,7 @@
 /* From the syntax of an expression to its symbolic value. */
 #include "formats/sonde/lower.h"
 
+#include "terms/calendar.h"
 #include "terms/strings.h"
 
 static place place_of(const expression *e)
@@ -17,7 +18,7 @@ static symbolic empty_value(spec *s, type_kind kind, place where)
 {
     const data_type *nothing = type_plain(TYPE_NOTHING);
     data_type draft = {.kind = kind, .key = kind == TYPE_MAP ? nothing : NULL, .element = nothing};
-    return symbolic_default(s, type_make(s, draft, where));
+    return symbolic_default(s->builder, type_make(s->builder, draft, where));
 }
 
 static symbolic lower_literal(spec *s, const lexeme *t)
@@ -26,7 +27,7 @@ static symbolic lower_literal(spec *s, const lexeme *t)
     const data_type *type;
     switch (t->kind) {
     case LEXEME_NUMBER:
-        type = type_decimal(s, t->places);
+        type = type_decimal(s->builder, t->places);
         break;
     case LEXEME_DATE:
     case LEXEME_TIME:
@@ -34,17 +35,17 @@ static symbolic lower_literal(spec *s, const lexeme *t)
         type = type_plain(TYPE_DATE + (t->kind - LEXEME_DATE));
         break;
     case LEXEME_STRING:
-        return symbolic_scalar(s, type_plain(TYPE_STRING),
+        return symbolic_scalar(s->builder, type_plain(TYPE_STRING),
                                term_string(ts, t->chars, t->char_count));
     case LEXEME_RESERVED:
         if (lexeme_is(t, "none"))
             return empty_value(s, TYPE_OPTIONAL, t->where);
-        return symbolic_truth(s, term_bool(lexeme_is(t, "true")));
+        return symbolic_truth(s->builder, term_bool(lexeme_is(t, "true")));
     default:
         spec_fail(s, t->where, "a pattern can only follow 'matches'");
     }
-    num units = num_mul(&s->memory, t->number, power_of_ten(s, type->places));
-    return symbolic_scalar(s, type, term_number(ts, type_sort(type), units));
+    num units = num_mul(&s->memory, t->number, power_of_ten(s->builder, type->places));
+    return symbolic_scalar(s->builder, type, term_number(ts, type_sort(type), units));
 }
 
 static symbolic lower_name(spec *s, const char *name, place where)
@@ -82,7 +83,7 @@ static uint32_t member_index(spec *s, symbolic record, const lexeme *name)
     if (record.type->kind == TYPE_RECORD)
         return find_member(s, record.type, name);
     bool means_length = lexeme_is(name, "length") || lexeme_is(name, "size");
-    spec_fail(s, name->where, "%s has no members%s", spec_describe(s, record),
+    spec_fail(s, name->where, "%s has no members%s", symbolic_describe(s->builder, record),
               means_length                     ? "; write length(...)"
               : record.type->kind == TYPE_LIST ? "; use an index, or '... for x in ...'"
                                                : "");
@@ -95,10 +96,11 @@ static symbolic lower_member(spec *s, const expression *e)
     const meaning *owner = base->kind == SYNTAX_NAME ? spec_find(s, base->token->text) : NULL;
     if (owner && owner->kind == MEANING_TYPE && owner->value.type->kind == TYPE_ENUM) {
         const data_type *type = owner->value.type;
-        return symbolic_scalar(s, type, term_int(s->terms, find_member(s, type, name)));
+        return symbolic_scalar(s->builder, type, term_int(s->terms, find_member(s, type, name)));
     }
     if (base->kind == SYNTAX_NAME && (!owner || owner->kind != MEANING_VALUE)) {
-        spelling guess = {.word = spec_format(s, "%s.%s", base->token->text, name->text)};
+        spelling guess = {.word =
+                              builder_format(s->builder, "%s.%s", base->token->text, name->text)};
         if (!spec_find(s, guess.word))
             spec_suggest_names(s, &guess, false);
         if (spec_find(s, guess.word) || (guess.best && strchr(guess.best, '.')))
@@ -107,25 +109,26 @@ static symbolic lower_member(spec *s, const expression *e)
     symbolic holder = spec_lower(s, base);
     symbolic record = symbolic_contents(holder);
     symbolic member = symbolic_member(record, member_index(s, record, name));
-    return symbolic_within(s, holder, member, name->where);
+    return symbolic_within(s->builder, holder, member, name->where);
 }
 
 symbolic spec_lower_kind(spec *s, const expression *e, type_kind kind)
 {
-    symbolic v = symbolic_unwrap(s, spec_lower(s, e));
+    symbolic v = symbolic_unwrap(s->builder, spec_lower(s, e));
     if (kind < TYPE_NOTHING)
-        return symbolic_convert(s, v, type_plain(kind), place_of(e));
+        return symbolic_convert(s->builder, v, type_plain(kind), place_of(e));
     if (v.type->kind != kind)
         spec_fail(s, place_of(e), "expected a %s, found %s", kind == TYPE_MAP ? "map" : "list",
-                  spec_describe(s, v));
+                  symbolic_describe(s->builder, v));
     return v;
 }
 
 term spec_lower_condition(spec *s, const expression *e)
 {
-    symbolic v = symbolic_unwrap(s, spec_lower(s, e));
+    symbolic v = symbolic_unwrap(s->builder, spec_lower(s, e));
     if (v.type->kind != TYPE_BOOL)
-        spec_fail(s, place_of(e), "expected a condition, found %s%s", spec_describe(s, v),
+        spec_fail(s, place_of(e), "expected a condition, found %s%s",
+                  symbolic_describe(s->builder, v),
                   lexeme_is(e->end, "=") ? "; to compare, write '=='" : "");
     term formula = term_and(s->terms, v.defined, v.parts[0]);
     if (s->phrased)
@@ -143,35 +146,35 @@ static symbolic lower_slice(spec *s, symbolic sequence, const expression *first,
     term start = term_int(ts, 0), end = size;
     if (first) {
         symbolic index = spec_lower_kind(s, first, TYPE_INT);
-        sequence = symbolic_requiring(s, sequence, index.defined);
-        sequence = symbolic_requiring(s, sequence, term_le(ts, start, index.parts[0]));
+        sequence = symbolic_requiring(s->builder, sequence, index.defined);
+        sequence = symbolic_requiring(s->builder, sequence, term_le(ts, start, index.parts[0]));
         start = index.parts[0];
     }
     if (last) {
-        symbolic index =
-            last == first ? symbolic_integer(s, start) : spec_lower_kind(s, last, TYPE_INT);
+        symbolic index = last == first ? symbolic_integer(s->builder, start)
+                                       : spec_lower_kind(s, last, TYPE_INT);
         end = term_add(ts, index.parts[0], term_int(ts, 1));
-        sequence = symbolic_requiring(s, sequence, index.defined);
-        sequence = symbolic_requiring(s, sequence, term_le(ts, end, size));
+        sequence = symbolic_requiring(s->builder, sequence, index.defined);
+        sequence = symbolic_requiring(s->builder, sequence, term_le(ts, end, size));
     }
     term length = last && last == first ? term_int(ts, 1) : term_sub(ts, end, start);
-    sequence = symbolic_requiring(s, sequence, term_le(ts, term_int(ts, 0), length));
+    sequence = symbolic_requiring(s->builder, sequence, term_le(ts, term_int(ts, 0), length));
     if (!is_string)
-        return collection_slice(s, sequence, start, length, where);
+        return collection_slice(s->builder, sequence, start, length, where);
     term part = term_string_op(ts, STRING_SUBSTR, (term[]){*sequence.parts, start, length}, 3);
-    return symbolic_requiring(s, symbolic_scalar(s, type_plain(TYPE_STRING), part),
-                              sequence.defined);
+    return symbolic_requiring(
+        s->builder, symbolic_scalar(s->builder, type_plain(TYPE_STRING), part), sequence.defined);
 }
 
 static symbolic lower_index(spec *s, const expression *e)
 {
     symbolic holder = spec_lower(s, e->operands[0]);
-    symbolic base = symbolic_unwrap(s, holder);
+    symbolic base = symbolic_unwrap(s->builder, holder);
     const expression *index = e->operands[1];
     type_kind kind = base.type->kind;
     if (kind != TYPE_STRING && kind != TYPE_LIST && kind != TYPE_MAP)
         spec_fail(s, place_of(e), "expected a list, a map or a string, found %s",
-                  spec_describe(s, base));
+                  symbolic_describe(s->builder, base));
     if (index->kind == SYNTAX_RANGE && kind != TYPE_MAP)
         return lower_slice(s, base, index->operands[0], index->operands[1], place_of(e));
     if (kind == TYPE_STRING)
@@ -179,9 +182,9 @@ static symbolic lower_index(spec *s, const expression *e)
     if (kind == TYPE_LIST && index->kind == SYNTAX_NEGATE &&
         index->operands[0]->kind == SYNTAX_LITERAL)
         spec_fail(s, place_of(index), "indices count from 0; for the last element, use last(...)");
-    symbolic element =
-        collection_get(s, symbolic_contents(holder), spec_lower(s, index), place_of(index));
-    return symbolic_within(s, holder, element, place_of(index));
+    symbolic element = collection_get(s->builder, symbolic_contents(holder), spec_lower(s, index),
+                                      place_of(index));
+    return symbolic_within(s->builder, holder, element, place_of(index));
 }
 
 static symbolic lower_connective(spec *s, const expression *e)
@@ -193,7 +196,7 @@ static symbolic lower_connective(spec *s, const expression *e)
             conditions[i] = term_not(s->terms, conditions[i]);
     }
     term whole = (e->kind == SYNTAX_AND ? term_all : term_any)(s->terms, conditions, e->count);
-    return symbolic_truth(s, whole);
+    return symbolic_truth(s->builder, whole);
 }
 
 static symbolic lower_if(spec *s, const expression *e)
@@ -206,9 +209,10 @@ static symbolic lower_if(spec *s, const expression *e)
         results[i] = spec_lower(s, e->operands[2 * i + 1]);
     }
     results[count] = spec_lower(s, e->operands[e->count - 1]);
-    symbolic_unify(s, results, count + 1, place_of(e->operands[e->count - 1]));
+    symbolic_unify(s->builder, results, count + 1, place_of(e->operands[e->count - 1]));
     for (uint32_t i = count; i-- > 0;)
-        results[i] = symbolic_choose(s, conditions[i], results[i], results[i + 1], place_of(e));
+        results[i] =
+            symbolic_choose(s->builder, conditions[i], results[i], results[i + 1], place_of(e));
     return results[0];
 }
 
@@ -217,17 +221,40 @@ static symbolic lower_arithmetic(spec *s, const expression *e)
     symbolic *values = new_values(s, e->count);
     bool is_plain_sum = e->kind == SYNTAX_SUM;
     for (uint32_t i = 0; i < e->count; i++) {
-        values[i] = symbolic_unwrap(s, spec_lower(s, e->operands[i]));
+        values[i] = symbolic_unwrap(s->builder, spec_lower(s, e->operands[i]));
         is_plain_sum &= type_is_number(values[i].type);
     }
     for (uint32_t i = 1; i < e->count; i++) {
         const lexeme *joint = e->operands[i]->joint;
         if (!is_plain_sum)
-            values[0] = arithmetic_apply(s, joint, values[0], values[i]);
+            values[0] =
+                arithmetic_apply(s->builder, joint->text, values[0], values[i], joint->where);
         else if (lexeme_is(joint, "-"))
-            values[i] = arithmetic_negate(s, values[i], joint->where);
+            values[i] = arithmetic_negate(s->builder, values[i], joint->where);
     }
-    return is_plain_sum ? arithmetic_sum(s, values, e->count, place_of(e)) : values[0];
+    return is_plain_sum ? arithmetic_sum(s->builder, values, e->count, place_of(e)) : values[0];
+}
+
+static symbolic lower_unit(spec *s, symbolic amount, const lexeme *unit)
+{
+    const time_unit *u = time_unit_named(unit);
+    amount = symbolic_unwrap(s->builder, amount);
+    bool is_whole = amount.type->kind == TYPE_INT || amount.type->kind == TYPE_DAYS;
+    if (!is_whole && amount.type->kind != TYPE_DECIMAL)
+        spec_fail(s, unit->where, "expected a number of %ss, found %s", u->name,
+                  symbolic_describe(s->builder, amount));
+    num size = num_div(&s->memory, num_of(u->size), power_of_ten(s->builder, amount.type->places));
+    if (!num_is_int(size))
+        spec_fail(s, unit->where, "this is no whole number of %s; use a smaller unit",
+                  u->in_months ? "months" : "seconds");
+    type_kind kind = u->in_months ? TYPE_MONTHS : TYPE_SECONDS;
+    if (!u->in_months && size.top % SECONDS_PER_DAY == 0) {
+        kind = TYPE_DAYS;
+        size.top /= SECONDS_PER_DAY;
+    }
+    term units = term_scale(s->terms, size, amount.parts[0]);
+    return symbolic_requiring(s->builder, symbolic_scalar(s->builder, type_plain(kind), units),
+                              amount.defined);
 }
 
 /* Every `step`th operand from `start` on, in their common type. */
@@ -236,7 +263,7 @@ static symbolic *lower_alike(spec *s, const expression *e, uint32_t start, uint3
     symbolic *values = new_values(s, e->count);
     for (uint32_t i = start; i < e->count; i += step)
         values[i / step] = spec_lower(s, e->operands[i]);
-    symbolic_unify(s, values, e->count / step, place_of(e));
+    symbolic_unify(s->builder, values, e->count / step, place_of(e));
     return values;
 }
 
@@ -248,24 +275,25 @@ static symbolic lower_collection(spec *s, const expression *e)
     if (e->kind != SYNTAX_MAP) {
         symbolic *items = lower_alike(s, e, 0, 1);
         data_type draft = {.kind = TYPE_LIST, .capacity = e->count, .element = items->type};
-        return collection_list(s, type_make(s, draft, place_of(e)), items, place_of(e));
+        return collection_list(s->builder, type_make(s->builder, draft, place_of(e)), items,
+                               place_of(e));
     }
     symbolic *keys = lower_alike(s, e, 0, 2);
     symbolic *elements = lower_alike(s, e, 1, 2);
     if (symbolic_is_none(*keys))
         spec_fail(s, place_of(e), "the keys of a map cannot be optional");
     for (uint32_t i = 0; i < e->count / 2; i++)
-        keys[i] = symbolic_unwrap(s, keys[i]);
+        keys[i] = symbolic_unwrap(s->builder, keys[i]);
     data_type draft = {.kind = TYPE_MAP, .key = keys->type, .element = elements->type};
-    symbolic result = symbolic_default(s, type_make(s, draft, place_of(e)));
+    symbolic result = symbolic_default(s->builder, type_make(s->builder, draft, place_of(e)));
     for (uint32_t i = 0; i < e->count / 2; i++)
-        result = collection_put(s, result, keys[i], elements[i], place_of(e));
+        result = collection_put(s->builder, result, keys[i], elements[i], place_of(e));
     return result;
 }
 
 static symbolic with_member(spec *s, symbolic record, uint32_t index, symbolic member, place where)
 {
-    term *parts = symbolic_parts(s, record.type, where);
+    term *parts = symbolic_parts(s->builder, record.type, where);
     memcpy(parts, record.parts, record.type->width * sizeof(term));
     memcpy(parts + (symbolic_member(record, index).parts - record.parts), member.parts,
            member.type->width * sizeof(term));
@@ -283,7 +311,7 @@ static symbolic lower_record(spec *s, const expression *e)
                   found ? "" : spelling_hint(&guess, &s->memory));
     }
     const data_type *type = found->value.type;
-    symbolic record = symbolic_default(s, type);
+    symbolic record = symbolic_default(s->builder, type);
     bool *given = memset(arena_array(&s->memory, bool, type->count), 0, type->count);
     for (uint32_t i = 0; i < e->count; i++) {
         const lexeme *name = e->operands[i]->joint;
@@ -302,7 +330,7 @@ static symbolic lower_record(spec *s, const expression *e)
 
 symbolic spec_lower(spec *s, const expression *e)
 {
-    spec_spend(s, 1, place_of(e));
+    builder_spend(s->builder, 1, place_of(e));
     switch (e->kind) {
     case SYNTAX_LITERAL:
         return lower_literal(s, e->token);
@@ -321,9 +349,10 @@ symbolic spec_lower(spec *s, const expression *e)
     case SYNTAX_PRODUCT:
         return lower_arithmetic(s, e);
     case SYNTAX_NEGATE:
-        return arithmetic_negate(s, spec_lower(s, e->operands[0]), place_of(e->operands[0]));
+        return arithmetic_negate(s->builder, spec_lower(s, e->operands[0]),
+                                 place_of(e->operands[0]));
     case SYNTAX_UNIT:
-        return arithmetic_span(s, spec_lower(s, e->operands[0]), e->token);
+        return lower_unit(s, spec_lower(s, e->operands[0]), e->token);
     case SYNTAX_MEMBER:
         return lower_member(s, e);
     case SYNTAX_INDEX:
@@ -344,6 +373,11 @@ symbolic spec_lower(spec *s, const expression *e)
     }
 }
 
+symbolic spec_lower_as(spec *s, const expression *e, const data_type *type)
+{
+    return symbolic_fit(s->builder, spec_lower(s, e), type, place_of(e));
+}
+
 const lexeme *expression_root(const expression *target)
 {
     while (target->kind != SYNTAX_NAME)
@@ -360,20 +394,20 @@ static symbolic update_part(spec *s, symbolic whole, const expression *const *st
         return spec_lower_as(s, e, type);
     const expression *step = steps[0];
     place where = step->token->where;
-    whole = symbolic_unwrap(s, whole);
+    whole = symbolic_unwrap(s->builder, whole);
     if (step->kind == SYNTAX_MEMBER) {
         uint32_t index = member_index(s, whole, step->token);
         symbolic member = update_part(s, symbolic_member(whole, index), steps + 1, count - 1, e);
         whole = with_member(s, whole, index, member, where);
     } else if (step->kind == SYNTAX_INDEX && whole.type->element) {
         symbolic index = spec_lower(s, step->operands[1]);
-        symbolic old = collection_get(s, whole, index, where);
-        whole =
-            collection_put(s, whole, index, update_part(s, old, steps + 1, count - 1, e), where);
+        symbolic old = collection_get(s->builder, whole, index, where);
+        whole = collection_put(s->builder, whole, index,
+                               update_part(s, old, steps + 1, count - 1, e), where);
     } else {
         spec_fail(s, where, "only a member of a record or an element of a list or map can be set");
     }
-    return symbolic_convert(s, whole, type, where);
+    return symbolic_convert(s->builder, whole, type, where);
 }
 
 symbolic spec_lower_update(spec *s, symbolic before, const expression *target, const expression *e)

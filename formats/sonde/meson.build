@@ -1,9 +1,6 @@
 library_sources += files(
   'aggregates.c',
-  'arithmetic.c',
-  'collections.c',
   'comparisons.c',
-  'declare.c',
   'expression.c',
   'functions.c',
   'lower.c',
@@ -12,7 +9,5 @@ library_sources += files(
   'read_type.c',
   'scope.c',
   'spelling.c',
-  'symbolic.c',
   'token.c',
-  'type.c',
 )

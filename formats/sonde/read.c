@@ -5,10 +5,6 @@
 
 #include "formats/sonde/lower.h"
 
-typedef enum { RULE_REQUIRE, RULE_PREFER, RULE_USUALLY, RULE_MINIMIZE, RULE_MAXIMIZE } rule_kind;
-
-static const char *const rule_words[] = {"require", "prefer", "usually", "minimize", "maximize"};
-
 typedef struct {
     rule_kind kind;
     place where;
@@ -19,10 +15,8 @@ typedef struct {
 
 typedef struct {
     spec *spec;
-    problem *problem;
     vec(rule) rules;
-    map named_rules;      /* from a name's hash to its rule */
-    uint32_t preferences; /* the index of their objective, or MAP_NONE */
+    map named_rules; /* from a name's hash to its rule */
 } data_file;
 
 enum { DEFAULT_PERCENTAGE = 80 };
@@ -39,7 +33,7 @@ static void read_declaration(data_file *file)
     for (const lexeme *name = first; name < colon; name += 2) {
         if (lexeme_is(name, "sonde"))
             spec_fail(s, name->where, "the name 'sonde' is kept for notes about rows");
-        symbolic v = spec_declare(s, file->problem, name->text, name->where, type);
+        symbolic v = builder_declare(s->builder, name->text, type, name->where);
         spec_define(s, name, MEANING_VALUE, v);
     }
     if (lexeme_is(s->in.at, "="))
@@ -131,7 +125,7 @@ static void read_statement(data_file *file)
         read_declaration(file);
         return;
     }
-    for (rule_kind kind = RULE_REQUIRE; kind <= RULE_MAXIMIZE; kind++) {
+    for (rule_kind kind = 0; rule_words[kind]; kind++) {
         if (lexeme_is(word, rule_words[kind])) {
             read_rule(file, kind);
             return;
@@ -140,51 +134,23 @@ static void read_statement(data_file *file)
     refuse_statement(s);
 }
 
-/* All preferences are one objective, which ranks where the first of them stands. */
-static void add_preference(data_file *file, const rule *r)
+static void lower_rule(spec *s, const rule *r)
 {
-    problem *p = file->problem;
-    preference wish = {spec_lower_condition(file->spec, r->body), r->amount};
-    if (file->preferences == MAP_NONE) {
-        file->preferences = p->objectives.count;
-        vec_push(p->pool, &p->objectives,
-                 (objective){.kind = OBJECTIVE_PREFERENCES, .name = "preferences"});
-    }
-    vec_push(p->pool, &p->objectives.items[file->preferences].preferences, wish);
-}
-
-static void add_objective(data_file *file, const rule *r, const char *name)
-{
-    spec *s = file->spec;
-    problem *p = file->problem;
-    symbolic v = symbolic_unwrap(s, spec_lower(s, r->body));
-    if (!type_is_scalar(v.type) || v.type->kind == TYPE_STRING || v.type->kind == TYPE_LABEL)
-        spec_fail(s, r->body->first->where, "cannot %s %s%s", rule_words[r->kind],
-                  spec_describe(s, v), v.type->members ? "" : "; perhaps its length(...)");
-    term goal = *v.parts, zero = term_int(s->terms, 0);
-    if (v.type->kind == TYPE_BOOL)
-        goal = term_ite(s->terms, goal, term_int(s->terms, 1), zero);
-    objective_kind kind = r->kind == RULE_MINIMIZE ? OBJECTIVE_MINIMIZE : OBJECTIVE_MAXIMIZE;
-    problem_add_objective(p, (objective){.kind = kind, .term = goal, .name = name}, v.defined);
-}
-
-static void lower_rule(data_file *file, const rule *r)
-{
-    spec *s = file->spec;
-    problem *p = file->problem;
     const char *name = r->name ? r->name->text : NULL;
     const char *written = lexer_quote(&s->in, r->body->first, r->body->end);
-    if (r->kind == RULE_REQUIRE) {
-        constraint c = {spec_lower_condition(s, r->body), name, written, r->where, false};
-        vec_push(p->pool, &p->constraints, c);
-    } else if (r->kind == RULE_USUALLY) {
-        tendency t = {spec_lower_condition(s, r->body), num_to_double(r->amount) / 100, written};
-        vec_push(p->pool, &p->tendencies, t);
-    } else if (r->kind == RULE_PREFER) {
-        add_preference(file, r);
-    } else {
-        add_objective(file, r, name ? name : written);
+    if (r->kind == RULE_MINIMIZE || r->kind == RULE_MAXIMIZE) {
+        builder_optimize(s->builder,
+                         r->kind == RULE_MINIMIZE ? OBJECTIVE_MINIMIZE : OBJECTIVE_MAXIMIZE,
+                         spec_lower(s, r->body), name ? name : written, r->body->first->where);
+        return;
     }
+    term formula = spec_lower_condition(s, r->body);
+    if (r->kind == RULE_REQUIRE)
+        builder_require(s->builder, formula, name, written, r->where);
+    else if (r->kind == RULE_USUALLY)
+        builder_aim_at_share(s->builder, formula, num_to_double(r->amount) / 100, written);
+    else
+        builder_prefer(s->builder, formula, r->amount);
 }
 
 static void read_file(void *argument)
@@ -195,14 +161,14 @@ static void read_file(void *argument)
         if (!lexer_accept(in, ";"))
             read_statement(file);
     vec_each (r, &file->rules)
-        lower_rule(file, r);
+        lower_rule(file->spec, r);
 }
 
 void spec_read_problem(problem *into, const char *bytes, size_t length, uint32_t spare_elements)
 {
     spec *s = spec_new(into->pool, into->terms, bytes, length);
-    s->spare_elements = spare_elements;
-    s->phrased = into;
-    data_file file = {.spec = s, .problem = into, .preferences = MAP_NONE};
-    env_locate(s->env, read_file, &file, &s->latest);
+    s->builder->spare_elements = spare_elements;
+    s->builder->problem = s->phrased = into;
+    data_file file = {.spec = s};
+    env_locate(s->env, read_file, &file, &s->builder->latest);
 }

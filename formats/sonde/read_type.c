@@ -4,15 +4,13 @@
 #include "formats/sonde/pattern.h"
 #include "terms/calendar.h"
 
-typedef vec(const char *) label_vec;
-
 static term read_constant(spec *s, const expression *e, const data_type *type, bool is_upper_end)
 {
     term_store *ts = s->terms;
     if (!e)
         return NO_TERM;
     symbolic given = spec_lower(s, e);
-    symbolic v = symbolic_convert(s, given, type, e->first->where);
+    symbolic v = symbolic_convert(s->builder, given, type, e->first->where);
     if (!term_is_constant(ts, *v.parts) || v.defined != TRUE_TERM)
         spec_fail(s, e->first->where,
                   "a declaration takes only constants; to relate variables, use 'require'");
@@ -36,7 +34,7 @@ static type_range read_range(spec *s, const expression *e, const data_type *type
 }
 
 /* Reads `(3)` or `(1..5)`. */
-static type_range read_size(spec *s, type_limits *limits)
+static void read_size(spec *s, type_limits *limits)
 {
     lexer_expect(&s->in, "(");
     const expression *e = expression_read_range(&s->in);
@@ -47,7 +45,7 @@ static type_range read_size(spec *s, type_limits *limits)
     term least = size.low != NO_TERM ? size.low : size.high;
     if (num_sign(term_number_value(s->terms, least)) < 0)
         spec_fail(s, e->first->where, "a size cannot be negative");
-    return size;
+    limits->length = size;
 }
 
 /* The values after `in`: a range, a set, or a constant list. */
@@ -69,23 +67,14 @@ static void read_allowed(spec *s, const data_type *type, type_limits *limits)
             ranges[i] = read_range(s, is_set ? e->operands[i] : e, type);
             continue;
         }
-        term item = *symbolic_convert(s, collection_element(list, i), type, e->first->where).parts;
-        if (!term_is_constant(s->terms, item) || collection_holds(s, list, i) != TRUE_TERM)
+        term item =
+            *symbolic_convert(s->builder, collection_element(list, i), type, e->first->where).parts;
+        if (!term_is_constant(s->terms, item) || collection_holds(s->builder, list, i) != TRUE_TERM)
             spec_fail(s, e->first->where,
                       "a declaration takes only constants; to relate variables, use 'require'");
         ranges[i] = (type_range){item, item};
     }
     limits->ranges = ranges;
-    limits->example = ranges->low != NO_TERM ? ranges->low : ranges->high;
-}
-
-static void check_example_length(const term_store *ts, type_limits *limits)
-{
-    num length = num_of(limits->example != NO_TERM ? term_data(ts, limits->example) : 0);
-    type_range allowed = limits->length;
-    if ((allowed.low != NO_TERM && num_less(length, term_number_value(ts, allowed.low))) ||
-        (allowed.high != NO_TERM && num_less(term_number_value(ts, allowed.high), length)))
-        limits->example = NO_TERM;
 }
 
 /* Reads what may follow a scalar type: a string's length, and `in` or `matches`. */
@@ -95,7 +84,7 @@ static const data_type *read_limits(spec *s, const data_type *type)
     const lexeme *first = in->at;
     type_limits limits = {0};
     if (type->kind == TYPE_STRING && lexeme_is(first, "(")) {
-        limits.length = read_size(s, &limits);
+        read_size(s, &limits);
         limits.example = term_string(s->terms, &(uint32_t){0}, 0);
     }
     if (lexer_accept(in, "in")) {
@@ -113,14 +102,10 @@ static const data_type *read_limits(spec *s, const data_type *type)
         return type;
     if (type->limits)
         spec_fail(s, first->where, "this type already has limits; add more with 'require'");
-    if (type->kind == TYPE_STRING)
-        check_example_length(s->terms, &limits);
     limits.where = first->where;
-    limits.text = spec_format(s, "%s%s", lexeme_is(first, "(") ? ": string" : " ",
-                              lexer_quote(in, first, in->at));
-    data_type limited = *type;
-    limited.limits = arena_copy(&s->memory, &limits, sizeof limits);
-    return type_make(s, limited, first->where);
+    limits.text = builder_format(s->builder, "%s%s", lexeme_is(first, "(") ? ": string" : " ",
+                                 lexer_quote(in, first, in->at));
+    return type_limited(s->builder, type, limits);
 }
 
 static const data_type *read_decimal(spec *s)
@@ -134,50 +119,28 @@ static const data_type *read_decimal(spec *s)
     if (lexeme_is(s->in.at, ","))
         lexer_expected(&s->in, "')' (give only the places, and limit the size with 'in')");
     lexer_expect(&s->in, ")");
-    return type_decimal(s, (uint32_t)places.top);
-}
-
-/* How many different keys of a type there can be, where that is plain. */
-static uint64_t key_count(const data_type *key)
-{
-    return key->kind == TYPE_ENUM ? key->count : key->kind == TYPE_BOOL ? 2 : UINT32_MAX;
+    return type_decimal(s->builder, (uint32_t)places.top);
 }
 
 static const data_type *read_collection(spec *s, const lexeme *word)
 {
     lexer *in = &s->in;
     if (!lexeme_is(in->at, "("))
-        lexer_expected(in, spec_format(s, "a size, as in %s(0..5) of ...", word->text));
-    type_limits limits = {.range_count = 1};
-    type_range size = read_size(s, &limits);
-    if (size.high == NO_TERM)
-        spec_fail(s, limits.where, "a %s needs a greatest size, as in 0..5", word->text);
-    limits.ranges = arena_copy(&s->memory, &size, sizeof size);
+        lexer_expected(in, builder_format(s->builder, "a size, as in %s(0..5) of ...", word->text));
+    type_limits size = {0};
+    read_size(s, &size);
+    if (size.length.high == NO_TERM)
+        spec_fail(s, size.where, "a %s needs a greatest size, as in 0..5", word->text);
     lexer_expect(in, "of");
-    data_type draft = {.kind = lexeme_is(word, "map") ? TYPE_MAP : TYPE_LIST};
-    if (draft.kind == TYPE_MAP) {
+    const data_type *key = NULL;
+    if (lexeme_is(word, "map")) {
         place where = in->at->where;
-        draft.key = spec_read_type(s);
-        if (draft.key->kind == TYPE_OPTIONAL)
+        key = spec_read_type(s);
+        if (key->kind == TYPE_OPTIONAL)
             spec_fail(s, where, "the keys of a map cannot be optional");
         lexer_expect(in, "to");
     }
-    draft.element = spec_read_type(s);
-    num most = num_min(term_number_value(s->terms, size.high), num_of(TYPE_MAX_WIDTH));
-    uint64_t capacity = (uint64_t)most.top + s->spare_elements;
-    if (draft.key && capacity > key_count(draft.key))
-        capacity = key_count(draft.key);
-    draft.capacity = capacity < TYPE_MAX_WIDTH ? (uint32_t)capacity : TYPE_MAX_WIDTH;
-    draft.limits = arena_copy(&s->memory, &limits, sizeof limits);
-    return type_make(s, draft, word->where);
-}
-
-static const data_type *read_optional(spec *s, const lexeme *word)
-{
-    const data_type *element = spec_read_type(s);
-    if (element->kind == TYPE_OPTIONAL)
-        spec_fail(s, word->where, "this is optional already");
-    return type_make(s, (data_type){.kind = TYPE_OPTIONAL, .element = element}, word->where);
+    return type_collection(s->builder, key, spec_read_type(s), size, word->where);
 }
 
 static const type_kind word_types[] = {TYPE_BOOL, TYPE_INT,  TYPE_REAL,    TYPE_STRING,
@@ -223,7 +186,7 @@ static const data_type *read_bare_type(spec *s)
     if (lexeme_is(word, "list") || lexeme_is(word, "map"))
         return read_collection(s, word);
     if (lexeme_is(word, "optional"))
-        return read_optional(s, word);
+        return type_optional(s->builder, spec_read_type(s), word->where);
     if (lexeme_is(word, "enum"))
         return read_enum(s, "enum", word->where);
     /* A variable may have the name of its type, and hide it from expressions only. */
@@ -248,17 +211,11 @@ const data_type *spec_read_type(spec *s)
 
 /* Reads a label or the name of a member, which must differ from those before it. A reserved word
  * will do, since it can be written after a dot. */
-static void read_new_name(spec *s, label_vec *names, map *seen, const char *what)
+static void read_listed_name(spec *s, name_list *names, const char *what)
 {
     bool is_reserved = s->in.at->kind == LEXEME_RESERVED;
     const lexeme *name = is_reserved ? lexer_take(&s->in) : lexer_expect_name(&s->in, what);
-    uint64_t hash = hash_bytes(name->text, strlen(name->text));
-    map_cursor cursor = map_find(seen, hash);
-    for (uint32_t i; (i = map_next(&cursor)) != MAP_NONE;)
-        if (lexeme_is(name, names->items[i]))
-            spec_fail(s, name->where, "'%s' is listed twice", name->text);
-    map_add(s->pool, seen, hash, names->count);
-    vec_push(s->pool, names, name->text);
+    name_list_add(s->builder, names, name->text, name->where);
 }
 
 static bool goes_on(lexer *in)
@@ -270,51 +227,35 @@ static bool goes_on(lexer *in)
 
 static const data_type *read_enum(spec *s, const char *name, place where)
 {
-    label_vec labels = {0};
-    map seen = {0};
+    name_list labels = {0};
     const lexeme *opener = lexer_expect(&s->in, "{");
     do
-        read_new_name(s, &labels, &seen, labels.count ? "a label or '}'" : "a label");
+        read_listed_name(s, &labels, labels.names.count ? "a label or '}'" : "a label");
     while (goes_on(&s->in));
-    data_type draft = {.kind = TYPE_ENUM,
-                       .index = seen,
-                       .name = name,
-                       .count = labels.count,
-                       .names = labels.items};
-    const data_type *type = type_make(s, draft, where);
+    const data_type *type = type_enum(s->builder, name, labels, where);
     int64_t index = 0;
     for (const lexeme *t = opener; t < s->in.at; t++)
         if (t->kind == LEXEME_NAME || t->kind == LEXEME_RESERVED)
-            spec_define(s, t, MEANING_LABEL, symbolic_scalar(s, type, term_int(s->terms, index++)));
+            spec_define(s, t, MEANING_LABEL,
+                        symbolic_scalar(s->builder, type, term_int(s->terms, index++)));
     return type;
 }
 
 static const data_type *read_record(spec *s, const lexeme *name)
 {
-    label_vec names = {0};
+    name_list names = {0};
     vec(const data_type *) members = {0};
-    map seen = {0};
     lexer_expect(&s->in, "{");
     do {
         do
-            read_new_name(s, &names, &seen, names.count ? "a member or '}'" : "a member");
+            read_listed_name(s, &names, names.names.count ? "a member or '}'" : "a member");
         while (lexer_accept(&s->in, ","));
         lexer_expect(&s->in, ":");
         const data_type *type = spec_read_type(s);
-        while (members.count < names.count)
+        while (members.count < names.names.count)
             vec_push(s->pool, &members, type);
     } while (goes_on(&s->in));
-    uint32_t *offsets = arena_array(&s->memory, uint32_t, names.count);
-    for (uint32_t i = 0; i < names.count; i++)
-        offsets[i] = i == 0 ? 0 : offsets[i - 1] + members.items[i - 1]->width;
-    data_type draft = {.kind = TYPE_RECORD,
-                       .index = seen,
-                       .offsets = offsets,
-                       .name = name->text,
-                       .count = names.count};
-    draft.names = names.items;
-    draft.members = members.items;
-    return type_make(s, draft, name->where);
+    return type_record(s->builder, name->text, names, members.items, name->where);
 }
 
 static void read_named_value(spec *s, const lexeme *name)

@@ -1,45 +1,19 @@
+/* A specification's names and scopes, and the words for its conditions. */
 #include "formats/sonde/lower.h"
-
-#include <stdarg.h>
-#include <stdio.h>
-
-/* A text may take this many steps to lower, and a few more for each of its bytes. */
-enum { MAX_STEPS = 5000000, STEPS_PER_BYTE = 10 };
 
 spec *spec_new(pool *p, term_store *ts, const char *bytes, size_t length)
 {
     spec *s = pool_make(p, spec);
-    *s = (spec){.pool = p,
-                .env = p->env,
-                .terms = ts,
-                .memory = arena_in(p),
-                .sum = linear_in(p, ts),
-                .steps_left = MAX_STEPS + (uint64_t)STEPS_PER_BYTE * length};
+    *s = (spec){.pool = p, .env = p->env, .terms = ts, .memory = arena_in(p)};
+    s->builder = builder_new(p, ts, NULL, length);
     s->in = lexer_open(p, &s->memory, bytes, length);
     return s;
 }
 
-void spec_spend(spec *s, uint64_t steps, place where)
+symbolic spec_declare(spec *s, problem *into, const char *name, place where, const data_type *type)
 {
-    if (steps > s->steps_left)
-        spec_fail(s, where, "this expands to more than %d operations; use shorter lists here",
-                  MAX_STEPS);
-    s->steps_left -= steps;
-    s->latest = where;
-    env_charge(s->env, 10 * steps);
-}
-
-const char *spec_format(spec *s, const char *format, ...)
-{
-    va_list arguments, again;
-    va_start(arguments, format);
-    va_copy(again, arguments);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
-    char *result = arena_alloc(&s->memory, size);
-    (void)vsnprintf(result, size, format, again);
-    va_end(again);
-    va_end(arguments);
-    return result;
+    s->builder->problem = into;
+    return builder_declare(s->builder, name, type, where);
 }
 
 static uint64_t hash_name(const char *name)
@@ -82,7 +56,8 @@ void spec_define(spec *s, const lexeme *name, meaning_kind kind, symbolic v)
                   earlier->where.line);
     }
     if (earlier && kind == MEANING_LABEL)
-        v.type = type_make(s, (data_type){.kind = TYPE_LABEL, .name = name->text}, name->where);
+        v.type =
+            type_make(s->builder, (data_type){.kind = TYPE_LABEL, .name = name->text}, name->where);
     spec_bind(s, name->text, name->where, v);
     vec_last(&s->meanings).kind = kind;
 }
@@ -109,14 +84,6 @@ void spec_suggest_names(const spec *s, spelling *guess, bool types)
             spelling_consider(guess, s->meanings.items[i].name);
 }
 
-void spec_note_range(spec *s, term t, int64_t low, int64_t high)
-{
-    if (map_get(&s->range_of, t) != MAP_NONE)
-        return;
-    map_put(s->pool, &s->range_of, t, s->ranges.count);
-    vec_push(s->pool, &s->ranges, (known_range){low, high});
-}
-
 void spec_note_phrase(spec *s, term formula, const char *words)
 {
     if (s->phrased)
@@ -127,9 +94,9 @@ void spec_note_comparison(spec *s, term formula, const char *words)
 {
     term_store *ts = s->terms;
     spec_note_phrase(s, formula, words);
-    spec_note_phrase(s, s->compared, words);
-    bool negated = kind_of(ts, s->compared) == TERM_NOT;
-    term whole = negated ? term_arg(ts, s->compared, 0) : s->compared;
+    spec_note_phrase(s, s->builder->compared, words);
+    bool negated = kind_of(ts, s->builder->compared) == TERM_NOT;
+    term whole = negated ? term_arg(ts, s->builder->compared, 0) : s->builder->compared;
     if (kind_of(ts, whole) != TERM_AND && kind_of(ts, whole) != TERM_OR)
         return;
     for (uint32_t i = 0; i < term_arity(ts, whole); i++) {

@@ -52,14 +52,14 @@ const operator_variant regex_operators[] = {
     {0},
 };
 
-static bool is_literal(const term_store *ts, term t)
+static bool is_fixed_string(const term_store *ts, term t)
 {
     return kind_of(ts, t) == TERM_STRING;
 }
 
 static bool is_empty_string(const term_store *ts, term t)
 {
-    return is_literal(ts, t) && term_data(ts, t) == 0;
+    return is_fixed_string(ts, t) && term_data(ts, t) == 0;
 }
 
 static bool is_regex(const term_store *ts, term t, regex_op op)
@@ -108,13 +108,13 @@ static term build_concat(term_store *ts, const term *args, uint32_t count)
         add_merged(ts, &parts, args[i], TERM_STRING_OP, STRING_CONCAT);
     bool all_literal = true;
     vec_each (part, &parts)
-        all_literal &= is_literal(ts, *part);
+        all_literal &= is_fixed_string(ts, *part);
     uint32_t kept = 0;
     vec_each (part, &parts) {
         term last = kept ? parts.items[kept - 1] : NO_TERM;
         if (is_empty_string(ts, *part))
             continue;
-        if (last && is_literal(ts, last) && is_literal(ts, *part) &&
+        if (last && is_fixed_string(ts, last) && is_fixed_string(ts, *part) &&
             may_join(term_data(ts, last), term_data(ts, *part), all_literal))
             parts.items[kept - 1] = fold(ts, STRING_CONCAT, (term[]){last, *part}, 2);
         else
@@ -214,7 +214,7 @@ static term build_associative(term_store *ts, regex_op op, const term *args, uin
 
 static bool is_empty_range(const term_store *ts, term low, term high)
 {
-    if (!is_literal(ts, low) || !is_literal(ts, high))
+    if (!is_fixed_string(ts, low) || !is_fixed_string(ts, high))
         return false;
     return term_data(ts, low) != 1 || term_data(ts, high) != 1 ||
            term_string_chars(ts, low)[0] > term_string_chars(ts, high)[0];

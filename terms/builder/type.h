@@ -1,4 +1,4 @@
-/* The types of the .sonde language. Each lays its values out as `width` scalars in a row:
+/* The types that a front end can declare. Each lays its values out as `width` scalars in a row:
  *
  *     record    its members in turn
  *     optional  a flag, then the value
@@ -7,8 +7,8 @@
  *
  * Types are immutable and nest at most TYPE_MAX_DEPTH deep, so functions may recurse on them.
  */
-#ifndef SONDE_FORMATS_SONDE_TYPE_H
-#define SONDE_FORMATS_SONDE_TYPE_H
+#ifndef SONDE_TERMS_BUILDER_TYPE_H
+#define SONDE_TERMS_BUILDER_TYPE_H
 
 #include "terms/problem.h"
 
@@ -24,7 +24,7 @@ typedef enum {
     TYPE_DATE,
     TYPE_TIME,
     TYPE_DATETIME,
-    /* Only expressions have the next five. */
+    /* The next five cannot be declared: only computed values have them. */
     TYPE_DAYS,
     TYPE_SECONDS,
     TYPE_MONTHS,
@@ -45,10 +45,10 @@ typedef struct {
 typedef struct {
     const type_range *ranges; /* one of them must hold the value, if there are any */
     uint32_t range_count;
-    type_range length; /* of a string */
+    type_range length; /* of a string; for `type_collection`, the size */
     term pattern;      /* or NO_TERM */
     term example;      /* an allowed constant, or NO_TERM if none is known */
-    const char *text;
+    const char *text;  /* for reports: follows the name, as " in 1..9" does; of a size, "0..5" */
     place where;
 } type_limits;
 

@@ -1,6 +1,5 @@
 /* From a type to slots, and to the constraints that its declaration implies. */
-#include "formats/sonde/lower.h"
-
+#include "terms/builder/builder.h"
 #include "terms/calendar.h"
 #include "terms/strings.h"
 
@@ -35,10 +34,10 @@ static void fill_default(term_store *ts, const data_type *t, term *out)
     }
 }
 
-symbolic symbolic_default(spec *s, const data_type *type)
+symbolic symbolic_default(problem_builder *pb, const data_type *type)
 {
-    term *parts = symbolic_parts(s, type, s->in.at->where);
-    fill_default(s->terms, type, parts);
+    term *parts = symbolic_parts(pb, type, pb->latest);
+    fill_default(pb->terms, type, parts);
     return (symbolic){type, parts, TRUE_TERM};
 }
 
@@ -59,31 +58,31 @@ static term representable(term_store *ts, const data_type *type, term t)
     return term_and(ts, above, term_le(ts, t, term_int(ts, high)));
 }
 
-static term stays_in_calendar(spec *s, symbolic v)
+static term stays_in_calendar(problem_builder *pb, symbolic v)
 {
-    term_store *ts = s->terms;
+    term_store *ts = pb->terms;
     const data_type *t = v.type;
     if (type_is_scalar(t))
         return t->kind == TYPE_ENUM || kind_of(ts, *v.parts) == TERM_VAR
                    ? TRUE_TERM
                    : representable(ts, t, *v.parts);
     if (t->kind == TYPE_OPTIONAL)
-        return stays_in_calendar(s, (symbolic){t->element, v.parts + 1, TRUE_TERM});
+        return stays_in_calendar(pb, (symbolic){t->element, v.parts + 1, TRUE_TERM});
     term all = TRUE_TERM;
     for (uint32_t i = 0; i < t->count; i++)
-        all = term_and(ts, all, stays_in_calendar(s, symbolic_member(v, i)));
+        all = term_and(ts, all, stays_in_calendar(pb, symbolic_member(v, i)));
     for (uint32_t i = 0; i < t->capacity; i++) {
         if (t->key)
-            all = term_and(ts, all, stays_in_calendar(s, collection_key(v, i)));
-        all = term_and(ts, all, stays_in_calendar(s, collection_element(v, i)));
+            all = term_and(ts, all, stays_in_calendar(pb, collection_key(v, i)));
+        all = term_and(ts, all, stays_in_calendar(pb, collection_element(v, i)));
     }
     return all;
 }
 
-symbolic spec_lower_as(spec *s, const expression *e, const data_type *type)
+symbolic symbolic_fit(problem_builder *pb, symbolic v, const data_type *type, place where)
 {
-    symbolic v = symbolic_convert(s, spec_lower(s, e), type, e->first->where);
-    return symbolic_requiring(s, v, stays_in_calendar(s, v));
+    v = symbolic_convert(pb, v, type, where);
+    return symbolic_requiring(pb, v, stays_in_calendar(pb, v));
 }
 
 /* One of the places at which a type occurs in a value, such as the `sku` of the third line. */
@@ -94,18 +93,25 @@ typedef struct {
 
 typedef vec(instance) instance_vec;
 
-typedef enum { SIDE_LOW, SIDE_HIGH, SIDE_SHORT, SIDE_LONG, SIDE_SET, SIDE_PATTERN } limit_side;
+typedef enum {
+    ALLOWS_FROM,
+    ALLOWS_UP_TO,
+    ALLOWS_LENGTH_FROM,
+    ALLOWS_LENGTH_UP_TO,
+    ALLOWS_SET,
+    ALLOWS_PATTERN
+} limit_kind;
 
 static term bounded(term_store *ts, term low, term high)
 {
     return low == NO_TERM || high == NO_TERM ? TRUE_TERM : term_le(ts, low, high);
 }
 
-static term in_set(spec *s, const type_limits *limits, term t)
+static term in_set(problem_builder *pb, const type_limits *limits, term t)
 {
-    term_store *ts = s->terms;
-    spec_spend(s, limits->range_count, limits->where);
-    term *cases = arena_array(&s->memory, term, limits->range_count);
+    term_store *ts = pb->terms;
+    builder_spend(pb, limits->range_count, limits->where);
+    term *cases = arena_array(&pb->memory, term, limits->range_count);
     for (uint32_t i = 0; i < limits->range_count; i++) {
         type_range range = limits->ranges[i];
         cases[i] = range.low == range.high ? term_eq(ts, t, range.low) : bounded(ts, range.low, t);
@@ -115,114 +121,116 @@ static term in_set(spec *s, const type_limits *limits, term t)
     return term_any(ts, cases, limits->range_count);
 }
 
-static term meets_side(spec *s, const type_limits *limits, limit_side side, term t)
+static term meets_limit(problem_builder *pb, const type_limits *limits, limit_kind kind, term t)
 {
-    term_store *ts = s->terms;
+    term_store *ts = pb->terms;
     bool is_interval = limits->range_count == 1 && sort_is_numeric(sort_of(ts, t));
-    if (side == SIDE_LOW && is_interval)
+    if (kind == ALLOWS_FROM && is_interval)
         return bounded(ts, limits->ranges->low, t);
-    if (side == SIDE_HIGH && is_interval)
+    if (kind == ALLOWS_UP_TO && is_interval)
         return bounded(ts, t, limits->ranges->high);
-    if (side == SIDE_SHORT && limits->length.low != NO_TERM)
+    if (kind == ALLOWS_LENGTH_FROM && limits->length.low != NO_TERM)
         return term_le(ts, limits->length.low, term_string_op(ts, STRING_LENGTH, &t, 1));
-    if (side == SIDE_LONG && limits->length.high != NO_TERM)
+    if (kind == ALLOWS_LENGTH_UP_TO && limits->length.high != NO_TERM)
         return term_le(ts, term_string_op(ts, STRING_LENGTH, &t, 1), limits->length.high);
-    if (side == SIDE_SET && !is_interval && limits->range_count > 0)
-        return in_set(s, limits, t);
-    if (side == SIDE_PATTERN && limits->pattern != NO_TERM)
+    if (kind == ALLOWS_SET && !is_interval && limits->range_count > 0)
+        return in_set(pb, limits, t);
+    if (kind == ALLOWS_PATTERN && limits->pattern != NO_TERM)
         return term_string_op(ts, STRING_IN_REGEX, (term[]){t, limits->pattern}, 2);
     return TRUE_TERM;
 }
 
-/* A conjunction of sides, each over all instances. A side that the default meets holds whether an
- * instance is in use or not, which gives the solver plain bounds. */
-static term meets_limits(spec *s, const data_type *t, const instance_vec *instances)
+/* A conjunction with one part for each kind of limit, over all instances. Unused instances hold the
+ * default, so a limit that the default meets needs no guard, which gives the solver plain bounds.
+ */
+static term meets_limits(problem_builder *pb, const data_type *t, const instance_vec *instances)
 {
-    term_store *ts = s->terms;
-    term sides[SIDE_PATTERN + 1], *each = arena_array(&s->memory, term, instances->count + 1);
-    for (limit_side side = SIDE_LOW; side <= SIDE_PATTERN; side++) {
+    term_store *ts = pb->terms;
+    term parts[ALLOWS_PATTERN + 1], *each = arena_array(&pb->memory, term, instances->count + 1);
+    for (limit_kind kind = ALLOWS_FROM; kind <= ALLOWS_PATTERN; kind++) {
         bool default_meets = t->element
-                                 ? meets_side(s, t->limits, side, term_int(ts, 0)) == TRUE_TERM
+                                 ? meets_limit(pb, t->limits, kind, term_int(ts, 0)) == TRUE_TERM
                                  : t->limits->example != NO_TERM;
         for (uint32_t i = 0; i < instances->count; i++) {
             instance one = instances->items[i];
-            each[i] = meets_side(s, t->limits, side, *one.parts);
+            each[i] = meets_limit(pb, t->limits, kind, *one.parts);
             if (!default_meets)
                 each[i] = term_implies(ts, one.in_use, each[i]);
         }
-        sides[side] = term_all(ts, each, instances->count);
+        parts[kind] = term_all(ts, each, instances->count);
     }
-    return term_all(ts, sides, SIDE_PATTERN + 1);
+    return term_all(ts, parts, ALLOWS_PATTERN + 1);
 }
 
-static void add_limits(spec *s, problem *into, const char *path, const data_type *t,
+static void add_limits(problem_builder *pb, problem *into, const char *path, const data_type *t,
                        const instance_vec *instances);
 
 /* For the part of type `inner` at `offset` in each record, optional or entry of the instances. */
-static void add_inner_limits(spec *s, problem *into, const char *path, const data_type *outer,
-                             const instance_vec *instances, const data_type *inner, uint32_t offset)
+static void add_inner_limits(problem_builder *pb, problem *into, const char *path,
+                             const data_type *outer, const instance_vec *instances,
+                             const data_type *inner, uint32_t offset)
 {
     instance_vec found = {0};
     for (uint32_t i = 0; i < instances->count; i++) {
         instance one = instances->items[i];
         if (outer->kind == TYPE_RECORD || outer->kind == TYPE_OPTIONAL)
-            vec_push(s->pool, &found,
+            vec_push(pb->pool, &found,
                      (instance){one.parts + offset, outer->element ? *one.parts : one.in_use});
         for (size_t at = 0; at < outer->capacity; at++) {
             term in_use =
-                collection_holds(s, (symbolic){outer, one.parts, TRUE_TERM}, (uint32_t)at);
-            vec_push(s->pool, &found,
+                collection_holds(pb, (symbolic){outer, one.parts, TRUE_TERM}, (uint32_t)at);
+            vec_push(pb->pool, &found,
                      (instance){one.parts + offset + at * type_stride(outer), in_use});
         }
     }
-    add_limits(s, into, path, inner, &found);
-    vec_free(s->pool, &found);
+    add_limits(pb, into, path, inner, &found);
+    vec_free(pb->pool, &found);
 }
 
-static void add_limits(spec *s, problem *into, const char *path, const data_type *t,
+static void add_limits(problem_builder *pb, problem *into, const char *path, const data_type *t,
                        const instance_vec *instances)
 {
     if (instances->count == 0)
         return;
     if (t->limits) {
         const char *rule = t->limits->text;
-        constraint c = {meets_limits(s, t, instances), path,
-                        t->element ? spec_format(s, "length(%s) in %s", path, rule)
-                                   : spec_format(s, "%s%s", path, rule),
+        constraint c = {meets_limits(pb, t, instances), path,
+                        t->element ? builder_format(pb, "length(%s) in %s", path, rule)
+                                   : builder_format(pb, "%s%s", path, rule),
                         t->limits->where, false};
         if (c.formula != TRUE_TERM)
             vec_push(into->pool, &into->constraints, c);
     }
     for (uint32_t i = 0; t->members && i < t->count; i++)
-        add_inner_limits(s, into, spec_format(s, "%s.%s", path, t->names[i]), t, instances,
+        add_inner_limits(pb, into, builder_format(pb, "%s.%s", path, t->names[i]), t, instances,
                          t->members[i], t->offsets[i]);
     if (t->key)
-        add_inner_limits(s, into, spec_format(s, "keys(%s)", path), t, instances, t->key, 1);
+        add_inner_limits(pb, into, builder_format(pb, "keys(%s)", path), t, instances, t->key, 1);
     if (t->element)
-        add_inner_limits(s, into, t->kind == TYPE_OPTIONAL ? path : spec_format(s, "%s[]", path), t,
+        add_inner_limits(pb, into,
+                         t->kind == TYPE_OPTIONAL ? path : builder_format(pb, "%s[]", path), t,
                          instances, t->element, 1 + (t->key ? t->key->width : 0));
 }
 
-static void add_all_limits(spec *s, problem *into, const char *name, symbolic v)
+static void add_all_limits(problem_builder *pb, problem *into, const char *name, symbolic v)
 {
     instance whole = {v.parts, TRUE_TERM};
-    add_limits(s, into, name, v.type, &(instance_vec){&whole, 1, 1});
+    add_limits(pb, into, name, v.type, &(instance_vec){&whole, 1, 1});
 }
 
-term symbolic_allowed(spec *s, symbolic v)
+term symbolic_allowed(problem_builder *pb, symbolic v)
 {
-    problem found = problem_in(s->pool, s->terms);
-    add_all_limits(s, &found, "", v);
+    problem found = problem_in(pb->pool, pb->terms);
+    add_all_limits(pb, &found, "", v);
     term all = TRUE_TERM;
     vec_each (c, &found.constraints)
-        all = term_and(s->terms, all, c->formula);
-    vec_free(s->pool, &found.constraints);
+        all = term_and(pb->terms, all, c->formula);
+    vec_free(pb->pool, &found.constraints);
     return all;
 }
 
 typedef struct {
-    spec *spec;
-    problem *problem;
+    problem_builder *builder;
     place where;
     term *next_part;
     const term *next_default;
@@ -231,20 +239,20 @@ typedef struct {
 static void add_structural(const declaration *d, term formula)
 {
     if (formula != TRUE_TERM)
-        vec_push(d->problem->pool, &d->problem->constraints,
+        vec_push(d->builder->problem->pool, &d->builder->problem->constraints,
                  (constraint){.formula = formula, .where = d->where, .structural = true});
 }
 
-static term add_slot(declaration *d, slot new_slot, sort s)
+static term add_slot(declaration *d, slot new_slot, sort of)
 {
-    term_store *ts = d->spec->terms;
-    new_slot.variable = term_var(ts, s, new_slot.name);
+    term_store *ts = d->builder->terms;
+    new_slot.variable = term_var(ts, of, new_slot.name);
     if (new_slot.in_use != TRUE_TERM) {
         new_slot.idle = *d->next_default;
         add_structural(d,
                        term_or(ts, new_slot.in_use, term_eq(ts, new_slot.variable, new_slot.idle)));
     }
-    vec_push(d->problem->pool, &d->problem->slots, new_slot);
+    vec_push(d->builder->problem->pool, &d->builder->problem->slots, new_slot);
     d->next_default++;
     *d->next_part++ = new_slot.variable;
     return new_slot.variable;
@@ -257,7 +265,7 @@ static void declare_scalar(declaration *d, const char *path, const data_type *t,
                                                   [TYPE_DATE] = SLOT_DATE,
                                                   [TYPE_TIME] = SLOT_TIME,
                                                   [TYPE_DATETIME] = SLOT_DATETIME};
-    term_store *ts = d->spec->terms;
+    term_store *ts = d->builder->terms;
     slot new_slot = {.name = path, .in_use = in_use, .kind = kinds[t->kind], .places = t->places};
     new_slot.label_count = t->count;
     new_slot.labels = t->names;
@@ -268,7 +276,7 @@ static void declare_scalar(declaration *d, const char *path, const data_type *t,
     if (t->kind == TYPE_INT && range && range->low != NO_TERM && range->high != NO_TERM) {
         num low = term_number_value(ts, range->low), high = term_number_value(ts, range->high);
         if (num_is_small_int(low) && num_is_small_int(high))
-            spec_note_range(d->spec, variable, low.top, high.top);
+            builder_note_range(d->builder, variable, low.top, high.top);
     }
 }
 
@@ -277,24 +285,26 @@ static field declare_part(declaration *d, const char *path, const data_type *t, 
 static void declare_entries(declaration *d, const char *path, const data_type *t, term in_use,
                             field *children)
 {
-    spec *s = d->spec;
-    term_store *ts = s->terms;
+    problem_builder *pb = d->builder;
+    term_store *ts = pb->terms;
     symbolic whole = {t, d->next_part, TRUE_TERM};
-    slot size = {.name = spec_format(s, "length(%s)", path), .in_use = in_use, .kind = SLOT_LENGTH};
+    slot size = {
+        .name = builder_format(pb, "length(%s)", path), .in_use = in_use, .kind = SLOT_LENGTH};
     term length = add_slot(d, size, SORT_INT);
     add_structural(d, term_le(ts, term_int(ts, 0), length));
     /* Otherwise the declared size is what limits the length, and so is named in a conflict. */
-    if (s->spare_elements > 0 || term_int(ts, t->capacity) != t->limits->ranges->high)
+    if (pb->spare_elements > 0 || term_int(ts, t->capacity) != t->limits->ranges->high)
         add_structural(d, term_le(ts, length, term_int(ts, t->capacity)));
     for (uint32_t i = 0; i < t->capacity; i++) {
-        term holds = collection_holds(s, whole, i);
+        term holds = collection_holds(pb, whole, i);
         if (t->key)
-            *children++ = declare_part(d, spec_format(s, "keys(%s)[%u]", path, i), t->key, holds);
-        const char *name =
-            t->key ? spec_format(s, "values(%s)[%u]", path, i) : spec_format(s, "%s[%u]", path, i);
+            *children++ =
+                declare_part(d, builder_format(pb, "keys(%s)[%u]", path, i), t->key, holds);
+        const char *name = t->key ? builder_format(pb, "values(%s)[%u]", path, i)
+                                  : builder_format(pb, "%s[%u]", path, i);
         *children++ = declare_part(d, name, t->element, holds);
         if (t->key && i > 0) {
-            term ascends = parts_less(s, t->key, collection_key(whole, i - 1).parts,
+            term ascends = parts_less(pb, t->key, collection_key(whole, i - 1).parts,
                                       collection_key(whole, i).parts);
             add_structural(d, term_implies(ts, holds, ascends));
         }
@@ -303,28 +313,30 @@ static void declare_entries(declaration *d, const char *path, const data_type *t
 
 static field declare_part(declaration *d, const char *path, const data_type *t, term in_use)
 {
-    spec *s = d->spec;
-    field f = {.slot = d->problem->slots.count, .slot_count = t->width};
+    problem_builder *pb = d->builder;
+    field f = {.slot = d->builder->problem->slots.count, .slot_count = t->width};
     if (type_is_scalar(t)) {
         declare_scalar(d, path, t, in_use);
         return f;
     }
-    f.kind = t->members  ? FIELD_RECORD
-             : t->key    ? FIELD_MAP
-             : t->limits ? FIELD_LIST
-                         : FIELD_OPTIONAL;
+    static const field_kind kinds[] = {[TYPE_RECORD] = FIELD_RECORD,
+                                       [TYPE_OPTIONAL] = FIELD_OPTIONAL,
+                                       [TYPE_LIST] = FIELD_LIST,
+                                       [TYPE_MAP] = FIELD_MAP};
+    f.kind = kinds[t->kind];
     f.child_count = f.kind == FIELD_OPTIONAL ? 1 : t->count + t->capacity * (t->key ? 2 : 1);
-    field *children = arena_array(&s->memory, field, f.child_count + 1);
+    field *children = arena_array(&pb->memory, field, f.child_count + 1);
     f.children = children;
     if (f.kind == FIELD_RECORD) {
         for (uint32_t i = 0; i < t->count; i++) {
-            const char *member = spec_format(s, "%s.%s", path, t->names[i]);
+            const char *member = builder_format(pb, "%s.%s", path, t->names[i]);
             children[i] = declare_part(d, member, t->members[i], in_use);
             children[i].name = t->names[i];
         }
     } else if (f.kind == FIELD_OPTIONAL) {
-        slot flag = {
-            .name = spec_format(s, "present(%s)", path), .in_use = in_use, .kind = SLOT_PRESENCE};
+        slot flag = {.name = builder_format(pb, "present(%s)", path),
+                     .in_use = in_use,
+                     .kind = SLOT_PRESENCE};
         children[0] = declare_part(d, path, t->element, add_slot(d, flag, SORT_BOOL));
     } else {
         declare_entries(d, path, t, in_use, children);
@@ -332,17 +344,18 @@ static field declare_part(declaration *d, const char *path, const data_type *t, 
     return f;
 }
 
-symbolic spec_declare(spec *s, problem *into, const char *name, place where, const data_type *type)
+symbolic builder_declare(problem_builder *pb, const char *name, const data_type *type, place where)
 {
+    problem *into = pb->problem;
     if (into->slots.count + type->width > TYPE_MAX_WIDTH)
-        spec_fail(s, where, "a row can hold more than %d values; make its lists shorter",
-                  TYPE_MAX_WIDTH);
-    term *parts = symbolic_parts(s, type, where);
-    declaration d = {s, into, where, parts, symbolic_default(s, type).parts};
+        builder_fail(pb, where, "a row can hold more than %d values; make its lists shorter",
+                     TYPE_MAX_WIDTH);
+    term *parts = symbolic_parts(pb, type, where);
+    declaration d = {pb, where, parts, symbolic_default(pb, type).parts};
     field whole = declare_part(&d, name, type, TRUE_TERM);
     whole.name = name;
     vec_push(into->pool, &into->fields, whole);
     symbolic v = {type, parts, TRUE_TERM};
-    add_all_limits(s, into, name, v);
+    add_all_limits(pb, into, name, v);
     return v;
 }

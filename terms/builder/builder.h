@@ -1,0 +1,221 @@
+/* Builds a problem from typed variables, for any front end: make types, declare variables of them,
+ * compute with their symbolic values, and state rules. It reads no text.
+ *
+ * Names, texts and arrays are not copied, and must last as long as the problem. A mistake unwinds
+ * with FAILURE_INPUT and the place that was passed, which may be {0}.
+ *
+ * A term's index depends on when it is made, and C leaves the order of arguments open. So that
+ * output is the same with every compiler, no call here or in a front end has two arguments that
+ * make terms.
+ */
+#ifndef SONDE_TERMS_BUILDER_BUILDER_H
+#define SONDE_TERMS_BUILDER_BUILDER_H
+
+#include "terms/build.h"
+#include "terms/builder/type.h"
+#include "terms/linear.h"
+
+/* The value of an expression. Where `defined` is false, it has read a missing key, an index out of
+ * range or a none, or has divided by zero, and its parts mean nothing. Otherwise the parts that
+ * are not in use hold their defaults, so two values of a type are equal if all their parts are. */
+typedef struct {
+    const data_type *type;
+    const term *parts; /* `type->width` of them; see type.h */
+    term defined;
+} symbolic;
+
+typedef struct {
+    int64_t low, high;
+} declared_range;
+
+typedef struct {
+    pool *pool;
+    env *env;
+    term_store *terms;
+    problem *problem;        /* gets the declarations and rules */
+    arena memory;            /* types, symbolic values and the names of slots */
+    uint32_t spare_elements; /* room in each list and map for rows that break its size */
+    bool ignores_capacity;   /* a list or map that overflows is cut short, and stays defined */
+    place latest;            /* of what was last built */
+    uint64_t steps_left;     /* before the problem is refused as too large */
+    uint32_t preferences;    /* the index of their objective, or MAP_NONE */
+    vec(declared_range) ranges;
+    map range_of;     /* from an Int term to its entry in `ranges` */
+    map date_of_year; /* from the term of `year(d)` to that of `d` */
+    map inside_abs;   /* likewise for `abs(x)` */
+    term compared; /* the last comparison of scalars, less the conditions for its being defined */
+    linear sum;
+} problem_builder;
+
+/* It lives in `p`, which must last as long as the problem. A larger source may build more. */
+problem_builder *builder_new(pool *p, term_store *ts, problem *into, size_t source_size);
+
+/* Makes new variables for a value of the type, and adds their slots, one field, the structural
+ * constraints, and a named constraint for each declared range and pattern. */
+symbolic builder_declare(problem_builder *pb, const char *name, const data_type *type, place where);
+
+/* The name and the text may be null. */
+void builder_require(problem_builder *pb, term formula, const char *name, const char *written,
+                     place where);
+
+/* All preferences are one objective, which ranks where the first of them was added. */
+void builder_prefer(problem_builder *pb, term formula, num weight);
+
+/* Minimises or maximises a scalar. Rows in which it has a value are better than all others. */
+void builder_optimize(problem_builder *pb, objective_kind kind, symbolic v, const char *name,
+                      place where);
+
+/* A target frequency: the formula should hold in this share of the sampled rows, from 0 to 1. */
+void builder_aim_at_share(problem_builder *pb, term formula, double share, const char *written);
+
+/* Accounts for work, and refuses a problem that expands beyond reason. */
+void builder_spend(problem_builder *pb, uint64_t steps, place where);
+
+const char *builder_format(problem_builder *pb, const char *format, ...) PRINTF_LIKE(2);
+void builder_note_range(problem_builder *pb, term t, int64_t low, int64_t high);
+
+#define builder_fail(pb, where, ...) env_fail_at((pb)->env, FAILURE_INPUT, where, __VA_ARGS__)
+
+/* ---- type.c ---- */
+
+/* The labels of an enumeration or the members of a record. All zeros is an empty list. */
+typedef struct {
+    vec(const char *) names;
+    map index;
+} name_list;
+
+/* Refuses a name that is there already. */
+void name_list_add(problem_builder *pb, name_list *list, const char *name, place where);
+
+const data_type *type_enum(problem_builder *pb, const char *name, name_list labels, place where);
+const data_type *type_record(problem_builder *pb, const char *name, name_list names,
+                             const data_type *const *members, place where);
+const data_type *type_optional(problem_builder *pb, const data_type *element, place where);
+const data_type *type_limited(problem_builder *pb, const data_type *scalar, type_limits limits);
+
+/* A list, or a map if there is a key, which is not optional. `size.length` has an upper end. */
+const data_type *type_collection(problem_builder *pb, const data_type *key,
+                                 const data_type *element, type_limits size, place where);
+
+/* Works out the width and depth of a draft, checks their limits, and keeps it. */
+const data_type *type_make(problem_builder *pb, data_type draft, place where);
+
+const data_type *type_decimal(problem_builder *pb, uint32_t places); /* real, if too many */
+const data_type *type_resized(problem_builder *pb, const data_type *t, uint64_t capacity,
+                              place where);
+
+/* The narrowest type to which both convert, or null. */
+const data_type *type_common(problem_builder *pb, const data_type *a, const data_type *b,
+                             place where);
+
+/* Whether `none` is a label of the type, and so means that label beside its values. */
+bool type_has_label_none(const data_type *t);
+
+/* The position of a label or member, or `t->count`. */
+uint32_t type_find(const data_type *t, const char *name);
+
+/* ---- symbolic.c: values of any type ---- */
+
+/* Room for the parts of a value. */
+term *symbolic_parts(problem_builder *pb, const data_type *type, place where);
+
+/* A scalar that is always defined. */
+symbolic symbolic_scalar(problem_builder *pb, const data_type *type, term t);
+
+/* The value that unused slots of the type are pinned to. Scalars meet their declared limits where
+ * that is easy; lists and maps are empty. */
+symbolic symbolic_default(problem_builder *pb, const data_type *type);
+
+/* Whether the value meets the declared ranges, sizes and patterns of its type. */
+term symbolic_allowed(problem_builder *pb, symbolic v);
+
+/* The value as one of the type, with the parts that are not in use at their defaults. Not defined
+ * if a list or map overflows. Declared ranges and patterns are left to `symbolic_allowed`. */
+symbolic symbolic_convert(problem_builder *pb, symbolic v, const data_type *type, place where);
+
+/* The same, and not defined either if a date or time has left its calendar or day. */
+symbolic symbolic_fit(problem_builder *pb, symbolic v, const data_type *type, place where);
+
+static inline const char *symbolic_describe(problem_builder *pb, symbolic v)
+{
+    return type_describe(v.type, &pb->memory);
+}
+
+symbolic symbolic_truth(problem_builder *pb, term formula);
+symbolic symbolic_integer(problem_builder *pb, term t);
+symbolic symbolic_requiring(problem_builder *pb, symbolic v, term condition);
+
+/* What an optional holds, which is not defined if it is none; any other value as it is. */
+symbolic symbolic_unwrap(problem_builder *pb, symbolic v);
+
+/* The same without asking whether it is there, to read a part from for `symbolic_within`. */
+symbolic symbolic_contents(symbolic v);
+
+/* A member or element of the contents of `holder`: it is none if the holder is. */
+symbolic symbolic_within(problem_builder *pb, symbolic holder, symbolic part, place where);
+
+/* The formula as a condition, which has a value everywhere: false where `defined` is not met. */
+symbolic symbolic_test(problem_builder *pb, term defined, term formula);
+
+bool symbolic_is_none(symbolic v); /* the literal */
+symbolic symbolic_member(symbolic record, uint32_t index);
+
+/* Both have the same type. */
+symbolic symbolic_choose(problem_builder *pb, term condition, symbolic then, symbolic otherwise,
+                         place where);
+
+/* Converts all to their common type, and returns that. */
+const data_type *symbolic_unify(problem_builder *pb, symbolic *values, uint32_t count, place where);
+
+term parts_equal(problem_builder *pb, const data_type *type, const term *a, const term *b);
+term parts_less(problem_builder *pb, const data_type *type, const term *a, const term *b);
+
+/* `relation` is "==", "!=", "<", "<=", ">" or ">=". False where either is not defined. */
+term symbolic_compare(problem_builder *pb, const char *relation, symbolic a, symbolic b,
+                      place where);
+
+/* ---- collections.c: lists and maps ---- */
+
+/* When the position is in use. The next two read it without asking that. */
+term collection_holds(problem_builder *pb, symbolic collection, uint32_t position);
+symbolic collection_key(symbolic dictionary, uint32_t position);
+symbolic collection_element(symbolic collection, uint32_t position);
+
+/* `type` is a list type that fits the items. */
+symbolic collection_list(problem_builder *pb, const data_type *type, const symbolic *items,
+                         place where);
+
+/* By index or key. Not defined where there is no such element. */
+symbolic collection_get(problem_builder *pb, symbolic collection, symbolic index, place where);
+
+/* The element has the collection's type. A map may grow, and its capacity with it. */
+symbolic collection_put(problem_builder *pb, symbolic collection, symbolic index, symbolic element,
+                        place where);
+
+symbolic collection_remove(problem_builder *pb, symbolic collection, symbolic index, place where);
+symbolic collection_join(problem_builder *pb, symbolic first, symbolic second, place where);
+symbolic collection_slice(problem_builder *pb, symbolic list, term start, term length, place where);
+symbolic collection_of_map(problem_builder *pb, symbolic dictionary, bool keys, place where);
+term collection_contains(problem_builder *pb, symbolic collection, symbolic wanted, place where);
+
+/* ---- arithmetic.c ---- */
+
+typedef enum { ROUND_NEAREST, ROUND_DOWN, ROUND_UP } rounding;
+
+num power_of_ten(problem_builder *pb, uint32_t exponent);
+
+/* `symbol` is "+", "-", "*", "/", "div" or "mod". */
+symbolic arithmetic_apply(problem_builder *pb, const char *symbol, symbolic a, symbolic b,
+                          place where);
+
+symbolic arithmetic_sum(problem_builder *pb, symbolic *values, uint32_t count, place where);
+symbolic arithmetic_negate(problem_builder *pb, symbolic a, place where);
+symbolic arithmetic_round(problem_builder *pb, symbolic a, uint32_t places, rounding how,
+                          place where);
+
+/* a <= b and a == b, put as linear bounds on what is inside an `abs`, or inside a year or
+ * quotient that is compared with a constant. */
+term arithmetic_at_most(problem_builder *pb, term a, term b);
+term arithmetic_equal(problem_builder *pb, term a, term b);
+
+#endif
