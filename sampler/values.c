@@ -1,7 +1,6 @@
 /* Drawing a value of each kind of sort, and changing one a little. */
 #include "sampler/values.h"
 
-#include "terms/arrays.h"
 #include "terms/datatypes.h"
 
 enum {
@@ -90,14 +89,6 @@ static value invent_data(const inventor *in, sort s, uint32_t depth)
         .kind = VALUE_DATA, .index = index, .parts = parts, .part_count = c->field_count};
 }
 
-static value make_table(const inventor *in, sort s, const value *parts, uint32_t count)
-{
-    if (kind_of_sort(in->terms, s) == SORT_KIND_ARRAY)
-        return array_value(in->arena, in->terms, s, parts[0], parts + 1, count);
-    return value_table(in->arena, sort_describe(in->terms, s)->part_count - 1, parts[0], parts + 1,
-                       count);
-}
-
 static value invent_table(const inventor *in, sort s, uint32_t depth)
 {
     if (depth >= MAX_DEPTH)
@@ -107,7 +98,7 @@ static value invent_table(const inventor *in, sort s, uint32_t depth)
     value *parts = arena_array(in->arena, value, size);
     for (uint32_t i = 0; i < size; i++)
         parts[i] = invent(in, table_part_sort(in->terms, s, i), depth + 2);
-    return make_table(in, s, parts, count);
+    return table_of_sort(in->arena, in->terms, s, parts[0], parts + 1, count);
 }
 
 typedef value (*invent_method)(const inventor *in, sort s, uint32_t depth);
@@ -178,7 +169,7 @@ static value vary(const inventor *in, sort s, value v, uint32_t depth)
     uint32_t at = below(in, v.part_count);
     parts[at] = vary(in, value_part(in->terms, s, v, at).sort, parts[at], depth + 1);
     if (v.kind == VALUE_TABLE)
-        return make_table(in, s, parts, value_table_size(v));
+        return table_of_sort(in->arena, in->terms, s, parts[0], parts + 1, value_table_size(v));
     v.parts = parts;
     return v;
 }

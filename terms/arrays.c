@@ -198,5 +198,6 @@ const sort_methods array_sort_methods = {THEORY_ARRAYS,
                                          .smallest = table_of_defaults,
                                          .size = count_arrays,
                                          .ranked = ranked_array,
+                                         .normalize = choose_default,
                                          .to_term = array_to_term,
                                          .write_to_part = write_array};

@@ -94,10 +94,17 @@ value_frame value_part(const term_store *ts, sort s, value whole, uint32_t index
     return (value_frame){whole.parts[index], d->fields[field].sort, 0};
 }
 
+value table_of_sort(arena *a, term_store *ts, sort s, value fallback, const value *entries,
+                    uint32_t count)
+{
+    value table = value_table(a, sort_describe(ts, s)->part_count - 1, fallback, entries, count);
+    const sort_methods *methods = methods_of_sort(ts, s);
+    return methods->normalize && count > 0 ? methods->normalize(a, ts, s, table) : table;
+}
+
 value table_of_defaults(arena *a, term_store *ts, sort s)
 {
-    value fallback = value_default(a, ts, sort_result(ts, s));
-    return value_table(a, sort_describe(ts, s)->part_count - 1, fallback, NULL, 0);
+    return table_of_sort(a, ts, s, value_default(a, ts, sort_result(ts, s)), NULL, 0);
 }
 
 uint32_t sort_size(const term_store *ts, sort s)

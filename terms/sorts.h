@@ -26,8 +26,9 @@ typedef struct {
     theory_kind theory;
     const char *name; /* in SMT-LIB, for a sort that is made of parts */
     value (*smallest)(arena *a, term_store *ts, sort s);
-    uint32_t (*size)(const term_store *ts, sort s);                   /* null for many */
-    value (*ranked)(arena *a, term_store *ts, sort s, uint32_t rank); /* see `sort_value` */
+    uint32_t (*size)(const term_store *ts, sort s);                    /* null for many */
+    value (*ranked)(arena *a, term_store *ts, sort s, uint32_t rank);  /* see `sort_value` */
+    value (*normalize)(arena *a, term_store *ts, sort s, value table); /* or null */
     term (*to_term)(term_store *ts, sort s, value x, const term *parts);
 
     /* One of these two writes SMT-LIB. The second is for values with parts: it writes what comes
@@ -41,6 +42,10 @@ const sort_methods *methods_of_sort(const term_store *ts, sort s);
 /* A field of a datum, or the default, a key or a result of a table. */
 value_frame value_part(const term_store *ts, sort s, value whole, uint32_t index);
 sort table_part_sort(const term_store *ts, sort s, uint32_t index);
+
+/* As `value_table`, in the one form that the sort gives each of its values. */
+value table_of_sort(arena *a, term_store *ts, sort s, value fallback, const value *entries,
+                    uint32_t count);
 
 /* The table that has the default of the result sort everywhere. */
 value table_of_defaults(arena *a, term_store *ts, sort s);

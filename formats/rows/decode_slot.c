@@ -235,7 +235,7 @@ static decode_status decode_table(decoder *d, sort s, const datum *given, value 
             status = decode_value(d, info.parts[j], &entry->items[j], &parts[i * entry->count + j]);
     }
     if (status == DECODE_OK)
-        *result = value_table(&d->values, info.part_count - 1, fallback, parts, entries->count);
+        *result = table_of_sort(&d->values, d->problem->terms, s, fallback, parts, entries->count);
     return status;
 }
 

@@ -63,6 +63,22 @@ static void a_drawn_value_is_read_back_from_its_json(void **state)
     }
 }
 
+static void an_array_that_lists_every_index_is_read_whatever_its_default(void **state)
+{
+    static const char json[] = "{\"entries\":[[true,1],[false,1]],\"default\":0}";
+    problem p = problem_in(*state, terms_new(*state));
+    sort s = sort_array(p.terms, SORT_BOOL, SORT_INT);
+    problem_add_variable(&p, term_var(p.terms, s, "x"));
+    decoder d = decoder_in(*state, &p);
+    scanner source = {json, json + strlen(json), {1, 1}, false};
+    const char *expected;
+    value read;
+    assert_int_equal(decode_slot(&d, 0, json_read(&source, &d.values, &expected), &read),
+                     DECODE_OK);
+    term ones = term_const_array(p.terms, s, term_int(p.terms, 1));
+    assert_true(value_equal(&d.values, read, model_eval(model_new(*state, p.terms), ones)));
+}
+
 static void a_drawn_value_is_written_as_the_term_that_has_it(void **state)
 {
     arena a = arena_in(*state);
@@ -103,6 +119,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         pool_test(a_drawn_value_is_read_back_from_its_json),
+        pool_test(an_array_that_lists_every_index_is_read_whatever_its_default),
         pool_test(a_drawn_value_is_written_as_the_term_that_has_it),
         pool_test(a_free_variable_settles_at_its_default_where_the_range_starts_at_zero),
     };
