@@ -123,7 +123,7 @@ value invent_value(const inventor *in, sort s)
     return invent(in, s, 0);
 }
 
-/* A step of a random magnitude, but not out of the range. */
+/* Moves by a step of a random magnitude, unless that would leave the range. */
 static value vary_number(const inventor *in, sort s, num n)
 {
     enum { SMALL_BITS = 8, WORD_BITS = 62 };

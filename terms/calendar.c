@@ -18,6 +18,11 @@ static int32_t days_before(int32_t months_since_march)
     return (153 * months_since_march + 2) / 5;
 }
 
+static int32_t month_number(int32_t months_since_march)
+{
+    return (months_since_march + 2) % MONTHS + 1;
+}
+
 static bool calendar_is_leap(int32_t year)
 {
     return year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
@@ -44,7 +49,7 @@ civil_date calendar_date(int64_t days)
     int32_t year = (4 * julian + 3) / DAYS_PER_4_YEARS;
     int32_t day = julian - 365 * year - year / 4;
     int32_t month = (5 * day + 2) / 153;
-    return (civil_date){year + (month >= JANUARY), (month + 2) % MONTHS + 1,
+    return (civil_date){year + (month >= JANUARY), month_number(month),
                         day - days_before(month) + 1};
 }
 
@@ -94,11 +99,6 @@ static term by_month(term_store *ts, term day, int32_t (*of_month)(int32_t))
         result = term_ite(ts, within, term_int(ts, of_month(month)), result);
     }
     return result;
-}
-
-static int32_t month_number(int32_t months_since_march)
-{
-    return (months_since_march + 2) % MONTHS + 1;
 }
 
 static int32_t month_itself(int32_t months_since_march)

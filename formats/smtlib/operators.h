@@ -42,8 +42,7 @@ uint32_t choose_overload(const application *a);
 
 void reader_add_operators(smtlib_reader *r);
 
-/* Whether a script may give the name a meaning of its own, as it may outside the operator's logic.
- */
+/* Whether a script may give the name its own meaning: true of all but the names of Core. */
 bool operator_may_be_hidden(const smtlib_symbol *s);
 
 term apply_operator(const application *a);

@@ -1,5 +1,5 @@
 /* The reader carries out the commands that state a problem, and keeps the stack of what they have
- * stated. It knows nothing of solving: script.c and problem.c build on it.
+ * stated. It knows nothing of solving: script/ and problem.c build on it.
  *
  * A function named `read_...` starts at the current token and ends on the last token of what it
  * reads. Terms are built as they are read, with no syntax tree in between. After a failure,

@@ -200,8 +200,7 @@ static sort declare_instance(smtlib_reader *r, const sort_instance *instance, so
     return s;
 }
 
-/* Several indices become the fields of a datatype, whose name is their sorts as they are written.
- */
+/* Several indices become the fields of one datatype, named by their sorts as written. */
 static sort index_sort(smtlib_reader *r, const sort_instance *array)
 {
     static const char *const positions[MAX_INDICES] = {"1", "2", "3", "4", "5", "6", "7", "8"};

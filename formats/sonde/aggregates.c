@@ -89,8 +89,7 @@ static void gather_range(gathering *g, const expression *each, uint32_t at, term
     }
 }
 
-/* One name takes the elements of a list or the keys of a map; two take index or key, and element.
- */
+/* One name takes a list's elements or a map's keys; two take the index or key, and the element. */
 static void gather_collection(gathering *g, const expression *each, uint32_t at, term guard)
 {
     spec *s = g->spec;

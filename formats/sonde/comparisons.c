@@ -71,10 +71,10 @@ static term lower_match(spec *s, const tested_value *x, const expression *e)
 static term lower_test(spec *s, symbolic v, const expression *left, const expression *right)
 {
     bool negated = lexeme_is(right->joint, "not");
+    bool is_membership = lexeme_is(negated ? right->joint + 1 : right->joint, "in");
     tested_value x = {v, lexer_quote(&s->in, left->first, left->end),
                       symbolic_is_none(v) ? TRUE_TERM : symbolic_unwrap(s->builder, v).defined};
-    term holds = lexeme_is(right->joint + negated, "in") ? lower_membership(s, &x, right)
-                                                         : lower_match(s, &x, right);
+    term holds = is_membership ? lower_membership(s, &x, right) : lower_match(s, &x, right);
     return negated ? term_and(s->terms, x.defined, term_not(s->terms, holds)) : holds;
 }
 

@@ -320,7 +320,8 @@ const lexeme *lexer_take(lexer *in)
 bool lexer_accept(lexer *in, const char *written)
 {
     bool found = lexeme_is(in->at, written);
-    in->at += found;
+    if (found)
+        in->at++;
     return found;
 }
 

@@ -292,7 +292,8 @@ static void declare_entries(declaration *d, const char *path, const data_type *t
         .name = builder_format(pb, "length(%s)", path), .in_use = in_use, .kind = SLOT_LENGTH};
     term length = add_slot(d, size, SORT_INT);
     add_structural(d, term_le(ts, term_int(ts, 0), length));
-    /* Otherwise the declared size is what limits the length, and so is named in a conflict. */
+    /* Where the declared size already bounds the length, leave it to that rule, so that a conflict
+     * names it. */
     if (pb->spare_elements > 0 || term_int(ts, t->capacity) != t->limits->ranges->high)
         add_structural(d, term_le(ts, length, term_int(ts, t->capacity)));
     for (uint32_t i = 0; i < t->capacity; i++) {

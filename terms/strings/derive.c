@@ -50,8 +50,8 @@ static regex derivative(regexes *s, const regex_node *n, const regex *of, uint32
     case SHAPE_NOT:
         return regex_not(s, of[0]);
     default: {
-        uint32_t least = n->parts[1] - (n->parts[1] > 0);
-        uint32_t greatest = n->parts[2] - (n->parts[2] != REGEX_UNBOUNDED);
+        uint32_t least = n->parts[1] > 0 ? n->parts[1] - 1 : 0;
+        uint32_t greatest = n->parts[2] == REGEX_UNBOUNDED ? REGEX_UNBOUNDED : n->parts[2] - 1;
         return follow_with(s, of[0], regex_loop(s, n->parts[0], least, greatest));
     }
     }
@@ -67,7 +67,8 @@ static void add_combined_moves(regexes *s, const regex_node *n, uint32_t count)
         uint32_t last = MAX_CODE_POINT;
         for (uint32_t i = 0; i < count; i++) {
             const regex_move *moves = regex_at(s, n->parts[i])->moves;
-            s->cursors.items[i] += moves[s->cursors.items[i]].last < first;
+            if (moves[s->cursors.items[i]].last < first)
+                s->cursors.items[i]++;
             regex_move move = moves[s->cursors.items[i]];
             s->targets.items[i] = move.target;
             last = move.last < last ? move.last : last;
@@ -82,7 +83,7 @@ static void add_combined_moves(regexes *s, const regex_node *n, uint32_t count)
 static uint32_t source_count(const regexes *s, const regex_node *n)
 {
     if (n->shape == SHAPE_CONCAT)
-        return 1 + regex_at(s, n->parts[0])->nullable;
+        return regex_at(s, n->parts[0])->nullable ? 2 : 1;
     if (n->shape == SHAPE_LOOP)
         return 1;
     return n->shape == SHAPE_SET ? 0 : n->part_count;

@@ -4,7 +4,9 @@
 
 #define NO_STEP UINT32_MAX
 
-enum { MAX_COVERS = 16 }; /* under one key */
+/* Covers kept under one key. More would prune more states, but each new state is compared with all.
+ */
+enum { MAX_COVERS = 16 };
 
 /* Ranges from which examples are taken, the most readable first. */
 static const char_range readable[] = {
