@@ -24,12 +24,19 @@ if meson.is_subproject()
   add_project_arguments('-DNDEBUG', language: 'c')
 endif
 
+is_core = get_option('modules') == 'core'
+if is_core
+  add_project_arguments('-DSONDE_CORE', language: 'c')
+endif
+
 root = include_directories('.', 'include')
 gmp = dependency('gmp', required: get_option('gmp'))
 library_dependencies = [gmp]
 
-# Each layer adds its files. A layer includes only those before it.
-library_sources = []
+# Each layer adds its files to one of these lists. A layer includes only those before it.
+library_sources = []  # the core: the solver, the optimiser and the sampler
+full_sources = []  # readers, test generation and commands
+core_only_sources = []
 subdir('base')
 subdir('terms')
 subdir('analysis')
@@ -42,14 +49,13 @@ subdir('query')
 subdir('mbt')
 subdir('formats')
 subdir('script')
-command_sources = []
 subdir('commands')
 subdir('api')
 
 # The command and the tests use the layers directly.
 layers = static_library(
   'sonde-layers',
-  library_sources,
+  library_sources + (is_core ? core_only_sources : full_sources),
   include_directories: root,
   dependencies: library_dependencies,
   gnu_symbol_visibility: 'hidden',
@@ -67,6 +73,10 @@ if get_option('python')
 endif
 
 subdir('include')
+if is_core
+  subdir_done()
+endif
+
 subdir('cli')
 sonde = executable('sonde', kwargs: cli_arguments)
 meson.override_find_program('sonde', sonde)

@@ -1,9 +1,12 @@
 /* Making terms through checked handles. */
 #include "api/context.h"
 
-#include "formats/sonde/pattern.h"
 #include "terms/build.h"
 #include "terms/strings.h"
+
+#ifndef SONDE_CORE
+#include "formats/sonde/pattern.h"
+#endif
 
 /* ---- Variables ---- */
 
@@ -12,11 +15,9 @@ static sonde_term add_variable(sonde *s, sort of, const char *name)
     RETURN_ON_FAILURE(s, SONDE_NO_TERM);
     api_require_text(s, name, "the name of a variable");
     api_change(s);
-    problem *p = &s->problem;
     term variable = term_var(s->terms, of, name);
-    term_map_set(s->pool, &s->slot_of, variable, p->slots.count);
-    vec_reserve(s->pool, &p->slots, p->slots.count + 1); /* so that no field lacks its slot */
-    problem_add_variable(p, variable);
+    term_map_set(s->pool, &s->slot_of, variable, s->stated.problem.slots.count);
+    stated_add(&s->stated, (api_statement){STATED_VARIABLE, .term = variable});
     return api_handle(s, variable);
 }
 
@@ -370,6 +371,7 @@ sonde_term sonde_ite(sonde *s, sonde_term condition, sonde_term then, sonde_term
     return api_handle(s, term_ite(s->terms, c, a, term_coerce(s->terms, b, common)));
 }
 
+#ifndef SONDE_CORE
 sonde_term sonde_matches(sonde *s, sonde_term string, const char *pattern)
 {
     RETURN_ON_FAILURE(s, SONDE_NO_TERM);
@@ -382,3 +384,4 @@ sonde_term sonde_matches(sonde *s, sonde_term string, const char *pattern)
     api_free_call_pool(s);
     return finish(s, term_in_regex(s->terms, subject, regex), OF_STRINGS, &subject, 1);
 }
+#endif

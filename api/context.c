@@ -26,7 +26,7 @@ void api_set_up(sonde *s)
     s->pool = NULL;
     s->pool = env_new_pool(&s->env);
     s->terms = terms_new(s->pool);
-    s->problem = problem_in(s->pool, s->terms);
+    s->stated.problem = problem_in(s->pool, s->terms);
     s->returned = text_in(s->pool);
     s->last_stamp = first_stamp(s);
     vec_push(s->pool, &s->scopes, api_scope_here(s));
@@ -54,10 +54,10 @@ sonde *sonde_new(const sonde_config *config)
     *s = (sonde){.config = given,
                  .settings = {.seconds = given.time_limit,
                               .ticks = given.work_limit,
-                              .order = value_order_default(false)}};
+                              .defaults.order = value_order_default(false)}};
     env_init(&s->env, given.allocate ? allocate_by_caller : NULL, s);
     s->env.memory.limit = given.memory_limit;
-    s->env.budget.paused = true;
+    limits_pause(&s->env, true);
     return s;
 }
 
@@ -66,6 +66,7 @@ void sonde_free(sonde *s)
 {
     if (!s || s->callback == IN_WATCHER)
         return;
+    sonde_free(s->unfinished_copy);
     env_destroy(&s->env);
     s->callback = IN_ALLOCATOR;
     allocate_fn release = s->config.allocate ? s->config.allocate : s->env.memory.allocate;
@@ -84,8 +85,9 @@ void sonde_reset(sonde *s)
     if (s->solver)
         solver_free(s->solver);
     s->solver = NULL;
-    if (s->machine)
-        api_unload_machine(s);
+    if (s->machine_pool)
+        pool_free(s->machine_pool);
+    s->machine_pool = NULL;
     s->scopes.count = 1;
     s->assumed.count = s->selected.count = 0;
     api_rewind(s, &s->scopes.items[0]);
@@ -166,7 +168,7 @@ sonde_cause sonde_error_cause(sonde *s, size_t *line, size_t *column)
     return has_error ? s->cause : SONDE_NO_CAUSE;
 }
 
-static sonde_cause cause_of(const sonde *s, failure_kind kind)
+sonde_cause api_cause_of(const sonde *s, failure_kind kind)
 {
     static const sonde_cause causes[] = {[FAILURE_INPUT] = SONDE_BAD_INPUT,
                                          [FAILURE_UNSUPPORTED] = SONDE_UNSUPPORTED,
@@ -198,9 +200,7 @@ size_t api_require_text(sonde *s, const char *given, const char *what)
 
 sonde_status api_give_up(sonde *s, const char *reason)
 {
-    snprintf(s->error, sizeof s->error, "%s", reason);
-    s->cause = cause_of(s, FAILURE_LIMIT);
-    s->error_place = (place){0};
+    api_record_error(s, api_cause_of(s, FAILURE_LIMIT), (place){0}, "", reason);
     api_end_limits(s);
     return SONDE_UNKNOWN;
 }
@@ -222,25 +222,26 @@ void api_free_call_pool(sonde *s)
 static void drop_searchers(sonde *s)
 {
     api_forget_results(s);
-    if (s->extremes)
-        extremes_free(s->extremes);
+    if (s->query)
+        query_free(s->query);
     if (s->optimizer)
         optimizer_free(s->optimizer);
-    s->extremes = NULL;
+    s->query = NULL;
     s->optimizer = NULL;
 }
 
 /* An error that nobody has read may be the cause of this one, so it is kept after it. */
-static void record_error(sonde *s, const failure *f)
+void api_record_error(sonde *s, sonde_cause cause, place where, const char *lead,
+                      const char *message)
 {
-    char where[sizeof "line 4294967295 column 4294967295: "] = "";
-    if (f->where.line > 0)
-        snprintf(where, sizeof where, "line %u column %u: ", f->where.line, f->where.column);
-    s->cause = cause_of(s, f->kind);
-    s->error_place = f->where;
+    char at[sizeof "line 4294967295 column 4294967295: "] = "";
+    if (where.line > 0)
+        snprintf(at, sizeof at, "line %u column %u: ", where.line, where.column);
+    s->cause = cause;
+    s->error_place = where;
     char earlier[sizeof s->error];
     memcpy(earlier, s->error, sizeof earlier);
-    snprintf(s->error, sizeof s->error, "%s%s%s%.*s", where, f->message,
+    snprintf(s->error, sizeof s->error, "%s%s%.*s%s%.*s", at, lead, FAILURE_MESSAGE_SIZE, message,
              s->error_is_unread ? "; before that: " : "",
              s->error_is_unread ? FAILURE_MESSAGE_SIZE : 0, earlier);
 }
@@ -249,10 +250,10 @@ sonde_status api_recover(sonde *s)
 {
     const failure *f = &s->env.failure;
     if (f->kind != FAILURE_NONE)
-        record_error(s, f);
+        api_record_error(s, api_cause_of(s, f->kind), f->where, "", f->message);
     s->error_is_unread = true;
     s->statement_was_dropped |= s->call == CALL_STATEMENT;
-    bool was_limited = !s->env.budget.paused || s->call == CALL_SEARCH;
+    bool was_limited = !limits_are_paused(&s->env) || s->call == CALL_SEARCH;
     api_end_limits(s);
     api_free_call_pool(s);
     if (s->has_partial_terms)

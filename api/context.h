@@ -13,29 +13,28 @@
 #define SONDE_API_CONTEXT_H
 
 #include "analysis/defined.h"
-#include "opt/extremes.h"
-#include "sampler/lister.h"
+#include "api/stated.h"
+#include "query/query.h"
 #include "sonde.h"
 
 /* How much there was when the scope was opened. */
 typedef struct {
     uint32_t stamp;
-    uint32_t slots, fields, constraints, objectives, tendencies, phrases, wishes, parses;
+    stated_mark stated;
     terms_mark terms;
 } api_scope;
 
 typedef struct {
     double seconds;
-    uint64_t ticks, seed;
-    priority priority;
-    value_order order;
-    uint32_t spare_elements;
-    bool has_range, has_max_length;
+    uint64_t ticks;
+    priority priority;      /* among the objectives */
+    query_request defaults; /* the seed and the order of values */
 } api_settings;
 
 /* A row of SONDE_BOUNDARY or SONDE_INVALID. */
 typedef struct {
-    const value *row;
+    const value *row;      /* by slot of the context's problem */
+    const value *restated; /* by slot of the problem in which it was found */
     const char *reasons;
 } listed_row;
 
@@ -47,18 +46,20 @@ typedef struct {
     /* The solution is a model, a row, both or neither. */
     model *model;
     const value *row;
-    const char *reasons;
+    const listed_row *listed_row; /* if it is one */
     const optimum *optima;
     uint32_t optimum_count;
     bool is_bound; /* the optimum is that of `sonde_bound`, not of the problem's objectives */
 
-    /* The prepared rows. */
+    /* The prepared rows. Boundary and invalid ones are found at once, in a problem of their own. */
     sonde_choice prepared; /* SONDE_ANY if there are none */
-    sampler *sampler;
-    lister *lister;
-    omission left_out; /* by the lister */
-    vec(listed_row) listed;
     uint64_t next_row;
+    vec(listed_row) listed;
+    arena listed_data;
+    const problem *restated;        /* or null */
+    const uint32_t *restated_slots; /* by slot of the context's problem */
+
+    struct api_run *run; /* or null */
 } api_results;
 
 /* Finds slots or fields by name. It is filled when asked, and emptied when what it holds dies. */
@@ -79,12 +80,10 @@ struct sonde {
     api_settings settings;
     uint64_t sampler_count; /* since the seed was set */
 
-    problem problem;
+    stated stated;
     term_map slot_of;   /* may have entries for dead terms */
-    index_vec wishes;   /* for each `sonde_prefer`, its objective */
-    vec(pool *) parses; /* what each parsed text's names and fields live in */
     term_vec assumed;   /* for the next search */
-    index_vec selected; /* slots, likewise */
+    index_vec selected; /* fields, likewise */
     name_index slot_names, field_names;
     vec(api_scope) scopes;
     uint32_t last_stamp;
@@ -94,10 +93,13 @@ struct sonde {
     /* Each is null until it is needed. */
     solver *solver;
     optimizer *optimizer;
-    extremes *extremes;
+    query *query;
     model *row_model;
-    struct api_machine *machine;
+    pool *machine_pool;
+    struct api_machine *machine; /* it lives in that pool, so it counts only if there is one */
+    bool machine_needs_seed;
     uint32_t handed_over;
+    sonde *unfinished_copy; /* only while `sonde_copy` runs, or after its allocator has thrown */
 
     bool has_searched, has_results;
     api_results results;
@@ -156,6 +158,19 @@ static inline void api_require(sonde *s, const void *pointer, const char *what)
 /* Returns its length, once it is known to be there and to be UTF-8. */
 size_t api_require_text(sonde *s, const char *given, const char *what);
 
+/* For a build of the core alone. */
+static inline _Noreturn void api_fail_lacking(sonde *s, const char *what)
+{
+    env_fail(&s->env, FAILURE_UNSUPPORTED, "this build of sonde has only the core, which lacks %s",
+             what);
+}
+
+/* Call it before the limits are ended. */
+sonde_cause api_cause_of(const sonde *s, failure_kind kind);
+
+void api_record_error(sonde *s, sonde_cause cause, place where, const char *lead,
+                      const char *message);
+
 /* Fails with the error that is already recorded. */
 _Noreturn void api_fail_again(sonde *s);
 
@@ -208,7 +223,8 @@ static inline term api_number(sonde *s, sonde_term handle)
 static inline uint32_t api_slot_of(const sonde *s, term t)
 {
     uint32_t index = term_map_get(&s->slot_of, t, INT32_MAX);
-    bool is_alive = index < s->problem.slots.count && s->problem.slots.items[index].variable == t;
+    bool is_alive =
+        index < s->stated.problem.slots.count && s->stated.problem.slots.items[index].variable == t;
     return is_alive ? index : NO_SLOT;
 }
 
@@ -249,8 +265,16 @@ pool *api_results_pool(sonde *s);
 /* Those of the last search; valid until `operands` is next used. */
 const term *api_last_assumptions(sonde *s);
 
-/* Fills in the listed rows of the results. A reason says why some may be missing. */
-answer api_list_rows(sonde *s, sonde_choice choice, const char **reason);
+/* Uses the assumptions and the selection up, even if it fails, and starts the limits. Returns the
+ * selected fields. */
+index_vec api_begin_search(sonde *s);
+
+/* States the context's problem and assumptions again in an empty problem over another store, with a
+ * name for each constraint. Returns the slot there of each of the context's slots. */
+const uint32_t *api_restate(const sonde *s, problem *into, uint32_t spare_elements);
+
+/* Makes `api_slot_of` know a problem's slots from this one on. */
+void api_index_slots(sonde *s, const problem *p, uint32_t first);
 
 void api_require_unsat(sonde *s);
 
@@ -270,9 +294,6 @@ void api_write_types(text *out, const problem *p);
 
 /* Starts a member of the JSON object that is being written. */
 void api_write_key(text *out, const char *name);
-
-void api_unload_machine(sonde *s);
-void api_reseed_machine(sonde *s);
 
 /* The text to return, emptied. */
 static inline text *api_start_text(sonde *s)

@@ -8,21 +8,9 @@
 #include "mbt/machines/stepper.h"
 
 typedef struct api_machine {
-    pool *pool;
     const transition_system *system;
     stepper *stepper;
 } api_machine;
-
-void api_unload_machine(sonde *s)
-{
-    pool_free(s->machine->pool);
-    s->machine = NULL;
-}
-
-void api_reseed_machine(sonde *s)
-{
-    stepper_reseed(s->machine->stepper, s->settings.seed);
-}
 
 sonde_status sonde_machine_load(sonde *s, const char *source, const char *name)
 {
@@ -33,23 +21,27 @@ sonde_status sonde_machine_load(sonde *s, const char *source, const char *name)
     api_start_limits(s);
     pool *p = s->call_pool = pool_new(s->pool);
     api_machine *m = pool_make(p, api_machine);
-    m->pool = p;
     m->system = &machine_file_read(p, terms_new(p), source, length, name)->system;
     if (!system_has_run(p, m->system))
         api_fail(s, "%s has no run: no transition can fire in its initial state", m->system->name);
-    m->stepper = stepper_new(p, m->system, s->settings.seed);
+    m->stepper = stepper_new(p, m->system, s->settings.defaults.seed);
     api_end_limits(s);
     s->call_pool = NULL;
-    if (s->machine)
-        api_unload_machine(s);
+    if (s->machine_pool)
+        pool_free(s->machine_pool);
+    s->machine_pool = p;
+    s->machine_needs_seed = false;
     s->machine = m;
     return SONDE_OK;
 }
 
 static const api_machine *loaded(sonde *s)
 {
-    if (!s->machine)
+    if (!s->machine_pool)
         api_fail(s, "no machine is loaded");
+    if (s->machine_needs_seed)
+        stepper_reseed(s->machine->stepper, s->settings.defaults.seed);
+    s->machine_needs_seed = false;
     return s->machine;
 }
 
@@ -178,7 +170,7 @@ sonde_status sonde_machine_choose(sonde *s, const char *transition_name, sonde_c
     if (!is_visible(m->system, gate_index))
         api_fail(s, "the transition '%s' is hidden from the tester", transition_name);
     const value *row = NULL;
-    stepper_set_order(m->stepper, s->settings.order);
+    stepper_set_order(m->stepper, s->settings.defaults.order);
     bool can_fire = stepper_choose(m->stepper, index, choices[choice], &row);
     api_end_limits(s);
     if (!can_fire)

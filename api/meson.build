@@ -1,2 +1,14 @@
-library_sources += files('builders.c', 'context.c', 'machine.c', 'options.c',
-  'partial.c', 'reports.c', 'results.c', 'search.c', 'statements.c', 'variables.c')
+library_sources += files(
+  'builders.c',
+  'context.c',
+  'copy.c',
+  'options.c',
+  'partial.c',
+  'results.c',
+  'search.c',
+  'stated.c',
+  'statements.c',
+  'variables.c',
+)
+full_sources += files('machine.c', 'parse.c', 'run.c')
+core_only_sources += files('lacking.c')

@@ -43,9 +43,9 @@ static void set_range(sonde *s, const char *given)
     if (!dots || !parse(s, given, (size_t)(dots - given), &low) ||
         !parse(s, dots + 2, strlen(dots + 2), &high) || num_less(high, low))
         fail_value(s, "range", "two ascending numbers such as -100..100", given);
-    s->settings.order.low = low;
-    s->settings.order.high = high;
-    s->settings.has_range = true;
+    s->settings.defaults.order.low = low;
+    s->settings.defaults.order.high = high;
+    s->settings.defaults.has_range = true;
 }
 
 static void set_priority(sonde *s, const char *given)
@@ -65,7 +65,7 @@ static void set_epsilon(sonde *s, const char *given)
     num epsilon = read_amount(s, "epsilon", given);
     if (num_is_zero(epsilon))
         fail_value(s, "epsilon", "a positive number", given);
-    s->settings.order.epsilon = epsilon;
+    s->settings.defaults.order.epsilon = epsilon;
 }
 
 /* These leave the results alone, so that a limit can change between rows. */
@@ -84,13 +84,11 @@ static bool set_limit(sonde *s, const char *name, const char *given)
 
 static void set_other(sonde *s, const char *name, const char *given)
 {
-    enum { MAX_MAX_LENGTH = 1000000, MAX_SPARE_ELEMENTS = 1000 };
     const option_info *heuristic = option_find(name);
     if (strcmp(name, "seed") == 0) {
-        s->settings.seed = read_count(s, name, given, 0, UINT64_MAX);
+        s->settings.defaults.seed = read_count(s, name, given, 0, UINT64_MAX);
         s->sampler_count = 0;
-        if (s->machine)
-            api_reseed_machine(s);
+        s->machine_needs_seed = true;
     } else if (strcmp(name, "priority") == 0) {
         set_priority(s, given);
     } else if (strcmp(name, "epsilon") == 0) {
@@ -98,10 +96,9 @@ static void set_other(sonde *s, const char *name, const char *given)
     } else if (strcmp(name, "range") == 0) {
         set_range(s, given);
     } else if (strcmp(name, "max-length") == 0) {
-        s->settings.order.max_length = (uint32_t)read_count(s, name, given, 1, MAX_MAX_LENGTH);
-        s->settings.has_max_length = true;
-    } else if (strcmp(name, "spare-elements") == 0) {
-        s->settings.spare_elements = (uint32_t)read_count(s, name, given, 0, MAX_SPARE_ELEMENTS);
+        s->settings.defaults.order.max_length =
+            (uint32_t)read_count(s, name, given, 1, MAX_MAX_LENGTH);
+        s->settings.defaults.has_max_length = true;
     } else if (heuristic) {
         *option_field(&s->env.options, heuristic) = (int32_t)read_count(
             s, name, given, heuristic->least > 0 ? (uint64_t)heuristic->least : 0,

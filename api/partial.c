@@ -11,7 +11,7 @@ static term variable_in_use(void *context, term variable)
     uint32_t index = api_slot_of(s, variable);
     if (index == NO_SLOT)
         return TRUE_TERM;
-    const slot *found = &s->problem.slots.items[index];
+    const slot *found = &s->stated.problem.slots.items[index];
     return found->kind == SLOT_PRESENCE ? TRUE_TERM : found->in_use;
 }
 

@@ -2,7 +2,6 @@
 #include "api/context.h"
 
 #include "formats/rows/scalar.h"
-#include "formats/smtlib/problem.h"
 
 /* ---- Values ---- */
 
@@ -15,7 +14,7 @@ static void require_solution(sonde *s)
 
 static bool satisfies_constraints(sonde *s, model *m)
 {
-    vec_each (c, &s->problem.constraints)
+    vec_each (c, &s->stated.problem.constraints)
         if (!model_holds(m, c->formula))
             return false;
     return true;
@@ -26,7 +25,7 @@ static model *complete_row(sonde *s)
 {
     solver *incremental = api_solver(s);
     api_last_assumptions(s);
-    term is_row = problem_row_formula(&s->problem, s->results.row);
+    term is_row = problem_row_formula(&s->stated.problem, s->results.row);
     vec_push(s->pool, &s->operands, is_row);
     if (solver_check(incremental, s->operands.items, s->operands.count) != ANSWER_SAT)
         env_fail(&s->env, FAILURE_LIMIT, "the row could not be completed to evaluate the term");
@@ -38,8 +37,8 @@ static void load_row(sonde *s)
     if (!s->row_model)
         s->row_model = model_new(s->pool, s->terms);
     model_clear(s->row_model);
-    for (uint32_t i = 0; i < s->problem.slots.count; i++)
-        model_set(s->row_model, s->problem.slots.items[i].variable, s->results.row[i]);
+    for (uint32_t i = 0; i < s->stated.problem.slots.count; i++)
+        model_set(s->row_model, s->stated.problem.slots.items[i].variable, s->results.row[i]);
     bool is_enough = s->results.prepared == SONDE_INVALID || satisfies_constraints(s, s->row_model);
     s->results.model = is_enough ? s->row_model : complete_row(s);
 }
@@ -109,16 +108,17 @@ static uint32_t slot_shown_by(sonde *s, term t)
     while (kind_of(s->terms, units) == TERM_MUL || kind_of(s->terms, units) == TERM_TO_REAL)
         units = term_arg(s->terms, units, term_arity(s->terms, units) - 1);
     uint32_t index = api_slot_of(s, units);
-    return index != NO_SLOT && api_term_of_slot(s, &s->problem.slots.items[index]) == t ? index
-                                                                                        : NO_SLOT;
+    return index != NO_SLOT && api_term_of_slot(s, &s->stated.problem.slots.items[index]) == t
+               ? index
+               : NO_SLOT;
 }
 
 static void write_value(sonde *s, text *out, term t)
 {
     uint32_t index = slot_shown_by(s, t);
-    value v = value_of(s, index == NO_SLOT ? t : s->problem.slots.items[index].variable);
+    value v = value_of(s, index == NO_SLOT ? t : s->stated.problem.slots.items[index].variable);
     if (index != NO_SLOT) {
-        cell c = cell_slot(&s->problem, index, v);
+        cell c = cell_slot(&s->stated.problem, index, v);
         write_unquoted(out, &c);
         return;
     }
@@ -146,9 +146,9 @@ static const value *whole_row(sonde *s)
 {
     require_solution(s);
     if (!s->results.row) {
-        value *row = pool_array(api_results_pool(s), value, s->problem.slots.count + 1);
-        for (uint32_t i = 0; i < s->problem.slots.count; i++)
-            row[i] = model_eval(s->results.model, s->problem.slots.items[i].variable);
+        value *row = pool_array(api_results_pool(s), value, s->stated.problem.slots.count + 1);
+        for (uint32_t i = 0; i < s->stated.problem.slots.count; i++)
+            row[i] = model_eval(s->results.model, s->stated.problem.slots.items[i].variable);
         s->results.row = row;
     }
     return s->results.row;
@@ -176,12 +176,18 @@ void api_write_row(text *out, const problem *p, const value *row)
 const char *sonde_get_json(sonde *s, const char *name)
 {
     RETURN_ON_FAILURE(s, NULL);
+    const problem *p = &s->stated.problem;
     const value *row = whole_row(s);
+    const field *own_fields = p->fields.items;
+    if (s->results.listed_row) { /* its lists may be longer than the context has slots for */
+        p = s->results.restated;
+        row = s->results.listed_row->restated;
+    }
     if (name) {
-        cell c = cell_field(&s->problem, api_require_field(s, name), row);
+        cell c = cell_field(p, &p->fields.items[api_require_field(s, name) - own_fields], row);
         cell_write_json(api_start_text(s), &c, false);
     } else {
-        api_write_row(api_start_text(s), &s->problem, row);
+        api_write_row(api_start_text(s), p, row);
     }
     return text_string(&s->returned);
 }
@@ -190,19 +196,19 @@ const char *sonde_get_reasons(sonde *s)
 {
     RETURN_ON_FAILURE(s, NULL);
     require_solution(s);
-    return s->results.reasons ? s->results.reasons : "";
+    return s->results.listed_row ? s->results.listed_row->reasons : "";
 }
 
 const char *sonde_get_warnings(sonde *s)
 {
     RETURN_ON_FAILURE(s, NULL);
     text *lines = api_start_text(s);
-    if (s->results.sampler && sampler_answer(s->results.sampler) == ANSWER_SAT)
-        sampler_write_warnings(s->results.sampler, NULL, lines);
+    api_start_limits(s);
+    if (s->query)
+        query_write_warnings(s->query, lines);
+    api_end_limits(s);
     if (lines->length > 0)
         lines->length--; /* the last line has no end */
-    if (s->results.lister && s->results.left_out.slot != NO_SLOT)
-        omission_write(lines, &s->problem, s->results.left_out);
     return text_string(lines);
 }
 
@@ -212,16 +218,16 @@ const char *sonde_get_warnings(sonde *s)
 static const optimum *stated_optimum(sonde *s, size_t index)
 {
     static const optimum no_value = {.kind = OPTIMUM_UNBOUNDED};
-    uint32_t stated = 0;
+    uint32_t count = 0;
     bool has_value = true;
     for (uint32_t i = 0; i < s->results.optimum_count; i++) {
         const optimum *next = &s->results.optima[i];
-        bool is_implied = !s->results.is_bound && s->problem.objectives.items[i].is_implied;
-        if (!is_implied && stated++ == index)
+        bool is_implied = !s->results.is_bound && s->stated.problem.objectives.items[i].is_implied;
+        if (!is_implied && count++ == index)
             return has_value ? next : &no_value;
         has_value = !is_implied || num_is_zero(next->value);
     }
-    api_fail(s, "there is no objective %zu: the last search met %u", index, stated);
+    api_fail(s, "there is no objective %zu: the last search met %u", index, count);
 }
 
 sonde_status sonde_get_optimum(sonde *s, size_t objective_index, sonde_extent *extent,

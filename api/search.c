@@ -13,11 +13,11 @@ pool *api_results_pool(sonde *s)
 void api_forget_results(sonde *s)
 {
     api_results *r = &s->results;
-    if (r->sampler)
-        sampler_free(r->sampler);
+    if (s->query)
+        query_forget(s->query);
     if (r->pool)
         pool_free(r->pool);
-    s->problem.constraints.count -= r->assumption_count;
+    s->stated.problem.constraints.count -= r->assumption_count;
     *r = (api_results){0};
     s->has_results = false;
 }
@@ -26,7 +26,7 @@ static void forget_solution(api_results *r)
 {
     r->model = NULL;
     r->row = NULL;
-    r->reasons = NULL;
+    r->listed_row = NULL;
 }
 
 static void clear_error(sonde *s)
@@ -35,8 +35,7 @@ static void clear_error(sonde *s)
     s->error[0] = 0;
 }
 
-/* Uses the assumptions and the selection up, even if it fails. Returns the selected slots. */
-static index_vec begin_search(sonde *s)
+index_vec api_begin_search(sonde *s)
 {
     uint32_t count = s->assumed.count;
     index_vec selected = s->selected;
@@ -52,7 +51,7 @@ static index_vec begin_search(sonde *s)
     clear_error(s);
     api_start_limits(s);
     for (; s->results.assumption_count < count; s->results.assumption_count++)
-        vec_push(s->pool, &s->problem.constraints,
+        vec_push(s->pool, &s->stated.problem.constraints,
                  (constraint){.formula = s->assumed.items[s->results.assumption_count]});
     return selected;
 }
@@ -70,7 +69,7 @@ static sonde_status end_search(sonde *s, answer found, const char *reason)
 
 const term *api_last_assumptions(sonde *s)
 {
-    const problem *p = &s->problem;
+    const problem *p = &s->stated.problem;
     s->operands.count = 0;
     for (uint32_t i = p->constraints.count - s->results.assumption_count; i < p->constraints.count;
          i++)
@@ -78,25 +77,65 @@ const term *api_last_assumptions(sonde *s)
     return s->operands.items;
 }
 
+/* ---- Queries ---- */
+
+static query_request request_for(const sonde *s, sonde_choice choice, index_vec selected)
+{
+    static const question questions[] = {
+        [SONDE_ANY] = ASK_ANY,         [SONDE_MIN] = ASK_MIN,       [SONDE_MAX] = ASK_MAX,
+        [SONDE_RANDOM] = ASK_UNIFORM,  [SONDE_SPREAD] = ASK_SPREAD, [SONDE_BOUNDARY] = ASK_BOUNDARY,
+        [SONDE_INVALID] = ASK_INVALID, [SONDE_EVERY] = ASK_EVERY};
+    query_request request = s->settings.defaults;
+    request.question = questions[choice];
+    request.fields = selected;
+    request.count = ALL_ROWS;
+    return request;
+}
+
+static void take_row(void *context, const query_row *row)
+{
+    sonde *s = context;
+    s->results.row = row->values;
+    if (!row->extreme)
+        return;
+    s->results.model = row->extreme->model;
+    s->results.optima = row->extreme->optima;
+    s->results.optimum_count = s->stated.problem.objectives.count;
+}
+
+static query_outcome ask(sonde *s, const query_request *request)
+{
+    if (!s->query)
+        s->query = query_new(s->pool, s->terms);
+    query_start(s->query, &s->stated.problem, request,
+                (query_listener){.row = take_row, .user = s});
+    return query_result(s->query);
+}
+
+/* For the questions whose rows come with words. */
+static query_outcome ask_restated(sonde *s, pool *p, const query_request *request,
+                                  void (*listen)(void *context, const query_row *row))
+{
+    problem *restated = pool_make(p, problem);
+    *restated = problem_in(p, terms_new(p));
+    bool breaks_sizes = request->question == ASK_INVALID;
+    const uint32_t *slots = api_restate(s, restated, breaks_sizes ? SPARE_ELEMENTS_FOR_INVALID : 0);
+    if (request->question != ASK_CONFLICT) {
+        s->results.restated = restated;
+        s->results.restated_slots = slots;
+    }
+    query *q = query_new(p, restated->terms);
+    query_start(q, restated, request, (query_listener){.row = listen, .user = s});
+    return query_result(q);
+}
+
 /* ---- One solution ---- */
 
 static sonde_status find_extreme(sonde *s, sonde_choice choice, index_vec first)
 {
-    if (!s->extremes)
-        s->extremes = extremes_new(s->pool, s->terms);
-    extremes_request request = {.order = s->settings.order,
-                                .first = first.items,
-                                .first_count = first.count,
-                                .any = choice == SONDE_ANY};
-    request.order.greatest = choice == SONDE_MAX;
-    const extreme_row *found = extremes_find(s->extremes, &s->problem, &request);
-    if (found->answer == ANSWER_SAT) {
-        s->results.model = found->model;
-        s->results.row = found->row;
-        s->results.optima = found->optima;
-        s->results.optimum_count = s->problem.objectives.count;
-    }
-    return end_search(s, found->answer, found->reason);
+    query_request request = request_for(s, choice, first);
+    query_outcome found = ask(s, &request);
+    return end_search(s, found.answer, found.reason);
 }
 
 static sonde_status check(sonde *s)
@@ -114,7 +153,7 @@ static sonde_status optimize(sonde *s, const objective *objectives, uint32_t cou
     if (!s->optimizer)
         s->optimizer = optimizer_new(s->pool, s->terms);
     optimizer *o = s->optimizer;
-    optimizer_set_epsilon(o, s->settings.order.epsilon);
+    optimizer_set_epsilon(o, s->settings.defaults.order.epsilon);
     answer found =
         optimizer_start(o, incremental, api_last_assumptions(s), s->results.assumption_count);
     if (found != ANSWER_SAT)
@@ -135,7 +174,7 @@ static sonde_status optimize(sonde *s, const objective *objectives, uint32_t cou
  * asked again keeps one, and with it what has been learned. */
 static sonde_status find_any(sonde *s)
 {
-    const problem *p = &s->problem;
+    const problem *p = &s->stated.problem;
     bool is_first = !s->has_searched && !s->solver && s->results.assumption_count == 0;
     if (is_first && s->settings.priority == PRIORITY_LEX)
         return find_extreme(s, SONDE_ANY, (index_vec){0});
@@ -154,7 +193,7 @@ sonde_status sonde_bound(sonde *s, sonde_term number, sonde_choice choice)
     term defined = api_defined_when(s, only.term);
     if (defined != TRUE_TERM)
         vec_push(s->pool, &s->assumed, defined);
-    begin_search(s);
+    api_begin_search(s);
     s->results.is_bound = true;
     return optimize(s, &only, 1, PRIORITY_LEX);
 }
@@ -163,82 +202,78 @@ sonde_status sonde_bound(sonde *s, sonde_term number, sonde_choice choice)
 
 /* Spread integers stay within 64 bits, so that they can be read as such. The first sampler after a
  * seed is set uses the seed itself, as the command does. */
-static sample_request request_for(sonde *s, sonde_choice choice)
+static query_outcome ask_random(sonde *s, query_request request)
 {
-    const api_settings *settings = &s->settings;
-    uint64_t earlier = s->sampler_count;
     int64_t widest = num_can_be_big() ? INT64_MAX : INT32_MAX;
-    return (sample_request){
-        .mode = choice == SONDE_SPREAD ? SAMPLE_SPREAD : SAMPLE_UNIFORM,
-        .seed = earlier == 0 ? settings->seed : hash_mix(hash_mix(1, settings->seed), earlier),
-        .has_range = settings->has_range || choice == SONDE_SPREAD,
-        .range_low = settings->has_range ? settings->order.low : num_of(-widest),
-        .range_high = settings->has_range ? settings->order.high : num_of(widest),
-        .max_length = settings->has_max_length ? settings->order.max_length : 0};
-}
-
-static answer prepare_sampler(sonde *s, sonde_choice choice, const char **reason)
-{
-    sample_request request = request_for(s, choice);
+    if (request.question == ASK_SPREAD && !request.has_range) {
+        request.has_range = true;
+        request.order.low = num_of(-widest);
+        request.order.high = num_of(widest);
+    }
+    if (s->sampler_count > 0)
+        request.seed = hash_mix(hash_mix(1, request.seed), s->sampler_count);
     s->sampler_count++;
-    s->results.sampler = sampler_new(s->pool, &s->problem, &request);
-    answer found = sampler_answer(s->results.sampler);
-    *reason = found == ANSWER_UNKNOWN ? sampler_reason(s->results.sampler) : NULL;
-    return found;
+    return ask(s, &request);
 }
 
-static answer prepare_lister(sonde *s, index_vec selected)
+static void list_row(void *context, const query_row *row)
 {
-    const problem *p = &s->problem;
-    bool *wanted = pool_array(api_results_pool(s), bool, p->slots.count + 1);
-    memset(wanted, selected.count == 0, p->slots.count);
-    vec_each (index, &selected)
-        wanted[*index] = true;
-    sample_request request = request_for(s, SONDE_EVERY);
-    lister *rows = lister_new(api_results_pool(s), p, wanted, &request);
-    uint32_t endless = lister_endless_slot(rows);
-    if (endless != NO_SLOT)
-        api_fail(s, "%s %s infinitely many values: bound it, or select other variables",
-                 p->slots.items[endless].name, lister_may_be_finite(rows) ? "may have" : "has");
-    s->results.left_out = lister_omission(rows);
-    s->results.lister = rows;
-    return lister_is_empty(rows) ? ANSWER_UNSAT : ANSWER_SAT;
+    sonde *s = context;
+    api_results *r = &s->results;
+    arena *kept = &r->listed_data;
+    value *restated = arena_array(kept, value, r->restated->slots.count + 1);
+    for (uint32_t i = 0; i < r->restated->slots.count; i++)
+        restated[i] = value_copy(kept, row->values[i]);
+    value *own = arena_array(kept, value, s->stated.problem.slots.count + 1);
+    for (uint32_t i = 0; i < s->stated.problem.slots.count; i++)
+        own[i] = restated[r->restated_slots[i]];
+    text reasons = text_in(r->pool);
+    if (row->constraint)
+        constraint_write_label(&reasons, row->constraint);
+    for (uint32_t i = 0; i < row->reason_count; i++)
+        text_format(&reasons, "%s%s", reasons.length > 0 ? "\n" : "", row->reasons[i]);
+    vec_push(r->pool, &r->listed, (listed_row){own, restated, text_string(&reasons)});
+}
+
+static query_outcome ask_listed(sonde *s, const query_request *request)
+{
+#ifdef SONDE_CORE
+    api_fail_lacking(s, "boundary and invalid rows");
+#endif
+    s->results.listed_data = arena_in(api_results_pool(s));
+    return ask_restated(s, s->results.pool, request, list_row);
 }
 
 static sonde_status prepare(sonde *s, sonde_choice choice)
 {
-    index_vec selected = begin_search(s);
-    const char *reason = NULL;
-    answer found;
+    query_request request = request_for(s, choice, api_begin_search(s));
+    query_outcome found;
     if (choice == SONDE_RANDOM || choice == SONDE_SPREAD)
-        found = prepare_sampler(s, choice, &reason);
+        found = ask_random(s, request);
     else if (choice == SONDE_EVERY)
-        found = prepare_lister(s, selected);
+        found = ask(s, &request);
     else
-        found = api_list_rows(s, choice, &reason);
-    if (found == ANSWER_SAT)
+        found = ask_listed(s, &request);
+    if (found.answer == ANSWER_SAT)
         s->results.prepared = choice;
-    return end_search(s, found, reason);
+    return end_search(s, found.answer, found.reason);
 }
 
 static sonde_status next_row(sonde *s)
 {
     api_results *r = &s->results;
     forget_solution(r);
-    if (r->sampler || r->lister) {
+    if (!r->restated) {
         s->call = CALL_SEARCH;
         api_start_limits(s);
-        r->row = r->sampler ? sampler_draw(r->sampler) : lister_next(r->lister);
-        r->next_row++;
+        query_step(s->query);
         api_end_limits(s);
-        return r->row ? SONDE_SAT : SONDE_END;
+    } else if (r->next_row < r->listed.count) {
+        r->listed_row = &r->listed.items[r->next_row];
+        r->row = r->listed_row->row;
     }
-    if (r->next_row >= r->listed.count)
-        return SONDE_END;
-    const listed_row *next = &r->listed.items[r->next_row++];
-    r->row = next->row;
-    r->reasons = next->reasons;
-    return SONDE_SAT;
+    r->next_row++;
+    return r->row ? SONDE_SAT : SONDE_END;
 }
 
 sonde_status sonde_prepare(sonde *s, sonde_choice choice)
@@ -273,11 +308,9 @@ sonde_status sonde_skip(sonde *s, uint64_t count)
     forget_solution(r);
     s->call = CALL_SEARCH;
     api_start_limits(s);
-    if (r->sampler)
-        sampler_seek(r->sampler, r->next_row + count);
-    for (uint64_t i = 0; r->lister && i < count && lister_next(r->lister); i++)
-        continue;
     r->next_row += count;
+    if (!r->restated)
+        query_seek(s->query, r->next_row);
     api_end_limits(s);
     return SONDE_OK;
 }
@@ -300,6 +333,33 @@ sonde_status sonde_solve(sonde *s, sonde_choice choice)
         return find_random(s, choice);
     if (choice != SONDE_ANY && choice != SONDE_MIN && choice != SONDE_MAX)
         api_fail(s, "expected SONDE_ANY, SONDE_MIN, SONDE_MAX, SONDE_RANDOM or SONDE_SPREAD");
-    index_vec selected = begin_search(s);
+    index_vec selected = api_begin_search(s);
     return choice == SONDE_ANY ? find_any(s) : find_extreme(s, choice, selected);
+}
+
+/* ---- Conflicts ---- */
+
+static void name_member(void *context, const query_row *row)
+{
+    text *out = &((sonde *)context)->returned;
+    if (row->is_given)
+        return;
+    text_add(out, out->length > 0 ? "\n" : "");
+    constraint_write_label(out, row->constraint);
+}
+
+const char *sonde_get_conflict(sonde *s)
+{
+    RETURN_ON_FAILURE(s, NULL);
+    api_require_unsat(s);
+    api_start_limits(s);
+    api_start_text(s);
+    s->call_pool = pool_new(s->pool);
+    query_outcome found =
+        ask_restated(s, s->call_pool, &(query_request){.question = ASK_CONFLICT}, name_member);
+    if (found.answer != ANSWER_UNSAT || found.reason)
+        env_fail(&s->env, FAILURE_LIMIT, "no minimal conflict was found within the limits");
+    api_end_limits(s);
+    api_free_call_pool(s);
+    return text_string(&s->returned);
 }

@@ -21,26 +21,32 @@ static uint32_t look_up(sonde *s, name_index *index, uint32_t count,
 {
     uint64_t hash = hash_bytes(name, api_require_text(s, name, "the name of a variable"));
     for (; index->count < count; index->count++) {
-        const char *added = name_of(&s->problem, index->count);
+        const char *added = name_of(&s->stated.problem, index->count);
         map_put(s->pool, &index->indices, hash_bytes(added, strlen(added)), index->count);
     }
     /* Only the newest is kept for each hash, so after a collision the older ones are searched. */
     uint32_t found = map_get(&index->indices, hash);
-    while (found != MAP_NONE && strcmp(name_of(&s->problem, found), name) != 0)
+    while (found != MAP_NONE && strcmp(name_of(&s->stated.problem, found), name) != 0)
         found = found > 0 ? found - 1 : MAP_NONE;
     return found;
 }
 
+void api_index_slots(sonde *s, const problem *p, uint32_t first)
+{
+    for (uint32_t i = first; i < p->slots.count; i++)
+        term_map_set(s->pool, &s->slot_of, p->slots.items[i].variable, i);
+}
+
 const slot *api_slot_named(sonde *s, const char *name)
 {
-    uint32_t found = look_up(s, &s->slot_names, s->problem.slots.count, slot_name, name);
-    return found == MAP_NONE ? NULL : &s->problem.slots.items[found];
+    uint32_t found = look_up(s, &s->slot_names, s->stated.problem.slots.count, slot_name, name);
+    return found == MAP_NONE ? NULL : &s->stated.problem.slots.items[found];
 }
 
 const field *api_field_named(sonde *s, const char *name)
 {
-    uint32_t found = look_up(s, &s->field_names, s->problem.fields.count, field_name, name);
-    return found == MAP_NONE ? NULL : &s->problem.fields.items[found];
+    uint32_t found = look_up(s, &s->field_names, s->stated.problem.fields.count, field_name, name);
+    return found == MAP_NONE ? NULL : &s->stated.problem.fields.items[found];
 }
 
 const field *api_require_field(sonde *s, const char *name)
@@ -142,10 +148,10 @@ const char *sonde_describe(sonde *s, const char *name)
     const field *whole = name && !part ? api_require_field(s, name) : NULL;
     text *out = api_start_text(s);
     if (part)
-        write_scalar_type(out, &s->problem, part);
+        write_scalar_type(out, &s->stated.problem, part);
     else if (whole)
-        write_type(out, &s->problem, whole);
+        write_type(out, &s->stated.problem, whole);
     else
-        api_write_types(out, &s->problem);
+        api_write_types(out, &s->stated.problem);
     return text_string(out);
 }

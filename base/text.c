@@ -43,19 +43,25 @@ void text_add_utf8(text *t, uint32_t code_point)
         text_add_char(t, (char)(0x80 | (code_point >> 6 * followers & 0x3f)));
 }
 
-void text_format(text *t, const char *format, ...)
+void text_format_list(text *t, const char *format, va_list arguments)
 {
-    va_list args;
-    va_start(args, format);
-    int length = vsnprintf(NULL, 0, format, args);
-    va_end(args);
+    va_list again;
+    va_copy(again, arguments);
+    int length = vsnprintf(NULL, 0, format, again);
+    va_end(again);
     if (length <= 0)
         return;
     text_grow(t, (size_t)length);
-    va_start(args, format);
-    (void)vsnprintf(t->bytes + t->length, (size_t)length + 1, format, args);
-    va_end(args);
+    (void)vsnprintf(t->bytes + t->length, (size_t)length + 1, format, arguments);
     t->length += (size_t)length;
+}
+
+void text_format(text *t, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    text_format_list(t, format, arguments);
+    va_end(arguments);
 }
 
 const char *text_string(text *t)

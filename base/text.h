@@ -5,6 +5,8 @@
 #include "base/env.h"
 #include "base/vec.h"
 
+#include <stdarg.h>
+
 typedef struct {
     pool *pool;
     char *bytes; /* not terminated; see `text_string` */
@@ -39,6 +41,7 @@ static inline void text_add_char(text *t, char c)
 void text_add_int(text *t, int64_t n);
 void text_add_utf8(text *t, uint32_t code_point);
 void text_format(text *t, const char *format, ...) PRINTF_LIKE(2);
+void text_format_list(text *t, const char *format, va_list arguments);
 
 /* The bytes with a terminating zero, valid until the text changes. */
 const char *text_string(text *t);

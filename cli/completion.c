@@ -1,7 +1,6 @@
 /* Completion of commands, flags, their choices and file names, for three shells. */
 #include "cli/generate.h"
 
-#include "cli/flags.h"
 #include "cli/program.h"
 
 /* Writes the values that a flag can take, apart by spaces; false if they are not a fixed few. */
@@ -63,8 +62,9 @@ void write_bash_completion(text *out)
         write_bash_flag(out, "*", f);
     for (const command *const *c = commands; *c; c++)
         for (uint32_t i = 0; flag_at(*c, i); i++)
-            if (c == commands || !is_common(flag_at(*c, i)))
-                write_bash_flag(out, is_common(flag_at(*c, i)) ? "*" : (*c)->name, flag_at(*c, i));
+            if (c == commands || !flag_is_common(flag_at(*c, i)))
+                write_bash_flag(out, flag_is_common(flag_at(*c, i)) ? "*" : (*c)->name,
+                                flag_at(*c, i));
     text_add(out, "    *)\n        case $command:$current in\n");
     for (const command *const *c = commands; *c; c++) {
         text_format(out, "        %s:-*) words='", (*c)->name);
@@ -122,7 +122,7 @@ void write_zsh_completion(text *out)
         text_format(out, "%s)\n    _arguments -S \\\n", (*c)->name);
         for (uint32_t i = 0; flag_at(*c, i); i++)
             write_zsh_flag(out, flag_at(*c, i));
-        for (const flag *f = program_flags; *c == &solve_command && f->name; f++)
+        for (const flag *f = program_flags; *c == command_named("solve") && f->name; f++)
             write_zsh_flag(out, f);
         text_add(out, "        '*:file:_files'\n    ;;\n");
     }
@@ -155,8 +155,8 @@ void write_fish_completion(text *out)
     text_add_char(out, '\n');
     for (const flag *f = program_flags; f->name; f++)
         write_fish_flag(out, NULL, f);
-    for (uint32_t i = 0; flag_at(&solve_command, i); i++)
-        write_fish_flag(out, NULL, flag_at(&solve_command, i));
+    for (uint32_t i = 0; flag_at(command_named("solve"), i); i++)
+        write_fish_flag(out, NULL, flag_at(command_named("solve"), i));
     for (const command *const *c = commands; *c; c++) {
         text_format(out, "complete -c sonde -n __fish_use_subcommand -a %s -d '", (*c)->name);
         add_quoted(out, (*c)->summary, "\\");

@@ -1,7 +1,6 @@
 /* The man page, and the choice among what can be generated. */
 #include "cli/generate.h"
 
-#include "cli/flags.h"
 #include "cli/program.h"
 
 static const char MAN_OPENING[] =
@@ -78,7 +77,7 @@ static void write_man_command(text *out, const command *c)
     add_roff(out, c->example);
     text_add(out, "\n.fi\n.RE\n");
     for (uint32_t i = 0; flag_at(c, i); i++)
-        if (!is_common(flag_at(c, i)))
+        if (!flag_is_common(flag_at(c, i)))
             write_man_flag(out, flag_at(c, i));
 }
 
@@ -89,7 +88,7 @@ static void write_man_page(text *out)
         write_man_command(out, *c);
     text_add(out, ".SH OPTIONS\nEvery command takes these:\n");
     for (uint32_t i = 0; flag_at(commands[0], i); i++)
-        if (is_common(flag_at(commands[0], i)))
+        if (flag_is_common(flag_at(commands[0], i)))
             write_man_flag(out, flag_at(commands[0], i));
     text_add(out, ".PP\nThese stand alone:\n");
     for (const flag *f = program_flags; f->name; f++)

@@ -1,16 +1,8 @@
 /* What the program says about itself. */
-#include "cli/flags.h"
 #include "cli/program.h"
 
 #include <inttypes.h>
 #include <stdio.h>
-
-const command *const commands[] = {
-#define X(name) &name##_command,
-#include "commands/commands.def"
-#undef X
-    NULL,
-};
 
 static size_t first_line_length(const char *words, size_t width)
 {
@@ -81,7 +73,7 @@ void write_options(text *out)
 void note_statistics(session *s)
 {
     env *e = s->env;
-    double seconds = budget_clock() - s->started;
+    double seconds = budget_clock() - program_of(s)->started;
     const char *format = flag_text(s, "--format");
     bool as_json = *flag_text(s, "--stats") || (format && strcmp(format, "jsonl") == 0);
     text line = text_in(s->pool);
@@ -100,5 +92,5 @@ void note_statistics(session *s)
     }
     text_add(&line, as_json ? "}\n" : "\n");
     clear_progress(s);
-    fputs(text_string(&line), s->notes);
+    fputs(text_string(&line), program_of(s)->notes);
 }

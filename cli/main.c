@@ -14,12 +14,11 @@ int main(int count, char **arguments)
     setvbuf(stderr, error_buffer, _IOLBF, sizeof error_buffer);
     env_init(&e, NULL, NULL);
     catch_signals(&e);
-    session s = {.env = &e,
+    program p = {.session.out_is_terminal = isatty(STDOUT_FILENO),
                  .output = STDOUT_FILENO,
                  .notes = stderr,
-                 .out_is_terminal = isatty(STDOUT_FILENO),
                  .shows_progress = isatty(STDERR_FILENO)};
-    exit_status status = program_run(&s, arguments);
+    exit_status status = program_run(&p, &e, arguments);
     raise_ending_signal();
     return (int)status;
 }

@@ -1,16 +1,15 @@
-cli_sources = command_sources + files(
+cli_sources = files(
+  'arguments.c',
   'completion.c',
   'encoding.c',
-  'flags.c',
+  'files.c',
   'generate.c',
   'help.c',
-  'input.c',
   'main.c',
-  'output.c',
   'program.c',
   'sample_jobs.c',
   'signals.c',
-  'solve.c',
+  'terminal.c',
 )
 
 cli_dependencies = [dependency('threads'), dependency('iconv'), gmp]

@@ -1,30 +1,30 @@
 /* Finds the command, runs it under a guard, and reports how it ended. */
 #include "cli/program.h"
+
+#include "cli/encoding.h"
 #include "cli/generate.h"
 
-#include <stdio.h>
+#include <time.h>
 #include <unistd.h>
 
 /* Clients read Z3's version to decide which commands they may send. */
 #define Z3_VERSION_CLAIMED "4.12.0"
 
+static const session_host program_host = {.write = write_bytes,
+                                          .note = write_note,
+                                          .progress = write_progress,
+                                          .read_more = read_more_of_file,
+                                          .draw_in_threads = draw_in_threads};
+
 typedef struct {
     session *session;
     char *const *arguments;
     exit_status status;
-} program;
+} invocation;
 
 static bool is_either(const char *argument, const char *one, const char *other)
 {
     return argument && (strcmp(argument, one) == 0 || strcmp(argument, other) == 0);
-}
-
-static const command *find_command(const char *name)
-{
-    for (const command *const *c = commands; name && *c; c++)
-        if (strcmp((*c)->name, name) == 0)
-            return *c;
-    return NULL;
 }
 
 /* False unless the arguments only ask about the program. */
@@ -48,8 +48,8 @@ static bool describe_program(text *out, char *const *arguments, bool speaks_z3)
     }
     const char *first = arguments[0];
     bool wants_help = is_either(first, "--help", "-h") || is_either(first, "help", "-?");
-    if (wants_help && find_command(arguments[1]))
-        write_help(out, find_command(arguments[1]));
+    if (wants_help && command_named(arguments[1]))
+        write_help(out, command_named(arguments[1]));
     else if (wants_help || (!first && isatty(STDIN_FILENO)))
         write_overview(out);
     return out->length > 0;
@@ -63,42 +63,72 @@ static void reject_misspelt_command(session *s, const char *word)
                  word);
 }
 
-static void run(void *argument)
+static uint64_t fresh_seed(void)
 {
-    program *p = argument;
-    session *s = p->session;
-    s->pool = env_new_pool(s->env);
-    s->out = text_in(s->pool);
-    s->aligned = text_in(s->pool);
-    const char *slash = strrchr(p->arguments[0], '/');
-    bool speaks_z3 = strncmp(slash ? slash + 1 : p->arguments[0], "z3", 2) == 0;
-    char *const *arguments = p->arguments + 1;
-    if (describe_program(&s->out, arguments, speaks_z3))
-        return;
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    uint64_t bits =
+        hash_mix(hash_mix((uint64_t)now.tv_sec, (uint64_t)now.tv_nsec), (uint64_t)getpid());
+    return bits % 1000000000; /* short enough to type again */
+}
 
-    s->command = find_command(arguments[0]);
+static void start_limits(session *s)
+{
+    if (flag_given(s, "--memory"))
+        s->env->memory.limit = (size_t)flag_count(s, "--memory", 1, SIZE_MAX >> 20, 0) << 20;
+    /* No work has been done yet, so a work limit that the caller has set stays as it is. */
+    budget_start(&s->env->budget, flag_seconds(s, "--timeout"), s->env->budget.work_limit);
+    program_of(s)->deadline = s->env->budget.deadline;
+    if (flag_given(s, "-T"))
+        exit_after((unsigned)flag_count(s, "-T", 0, UINT32_MAX, 0));
+}
+
+/* False if the command line has only asked for a text, which is then in `out`. */
+static bool read_command_line(session *s, char *const *arguments)
+{
+    const char *slash = strrchr(arguments[0], '/');
+    bool speaks_z3 = strncmp(slash ? slash + 1 : arguments[0], "z3", 2) == 0;
+    if (describe_program(&s->out, ++arguments, speaks_z3))
+        return false;
+    s->command = command_named(arguments[0]);
     if (s->command) {
         arguments++;
     } else {
         reject_misspelt_command(s, arguments[0]);
-        s->command = &solve_command;
+        s->command = command_named("solve");
     }
     read_arguments(s, arguments, speaks_z3);
     if (flag_given(s, "--help")) {
         write_help(&s->out, s->command);
-        return;
+        return false;
     }
-    if (s->command == &solve_command && s->operand_count == 0 && !isatty(STDIN_FILENO))
-        add_operand(s, "-", NULL);
-    check_operand_count(s);
-    apply_settings(s);
-    s->terms = terms_new(s->pool);
-    p->status = s->command->run(s);
+    s->defaults.seed = fresh_seed();
+    s->must_tell_seed = true;
+    if (s->command == command_named("solve")) {
+        read_environment(s);
+        if (s->operand_count == 0 && !isatty(STDIN_FILENO))
+            add_operand(s, "-", NULL);
+    }
+    return true;
 }
 
-static void finish_output(void *argument)
+static void run(void *argument)
 {
-    output_end_table(argument);
+    invocation *call = argument;
+    session *s = call->session;
+    session_open(s, env_new_pool(s->env));
+    if (!read_command_line(s, call->arguments)) {
+        output_flush(s);
+        return;
+    }
+    session_prepare(s);
+    if (flag_given(s, "--encoding"))
+        require_encoding(s->env, flag_text(s, "--encoding"));
+    s->wants_stats = flag_given(s, "--stats");
+    start_limits(s);
+    do
+        call->status = session_advance(s);
+    while (call->status == STATUS_UNFINISHED);
 }
 
 static void finish_statistics(void *argument)
@@ -106,32 +136,24 @@ static void finish_statistics(void *argument)
     note_statistics(argument);
 }
 
-static void fail(program *p)
+exit_status program_run(program *p, env *e, char *const *arguments)
 {
-    session *s = p->session;
-    failure f = s->env->failure;
-    s->out.length = s->ready;
-    env_protect(s->env, finish_output, s);
-    report_failure(s, &f);
-    /* A limit with a place is one on the size of the input, which no further time would help. */
-    bool is_limit = (f.kind == FAILURE_LIMIT && f.where.line == 0) || f.kind == FAILURE_MEMORY;
-    p->status = is_limit ? STATUS_UNDECIDED : STATUS_BAD_INPUT;
-}
-
-exit_status program_run(session *s, char *const *arguments)
-{
-    env *e = s->env;
-    s->started = budget_clock();
-    program p = {.session = s, .arguments = arguments};
-    bool ran = env_protect(e, run, &p);
+    session *s = &p->session;
+    s->env = e;
+    s->host = &program_host;
+    p->started = budget_clock();
+    invocation call = {.session = s, .arguments = arguments};
+    bool ran = env_protect(e, run, &call);
     e->memory.limit = 0;
-    budget_start(&e->budget, 0, 0);
     limits_pause(e, true);
-    if (!ran || !env_protect(e, finish_output, s))
-        fail(&p);
+    if (!ran) {
+        call.status = session_recover(s);
+        const failure *f = &e->failure;
+        note_at(s, f->where, "%s%s", f->where.line > 0 ? "error: " : "", f->message);
+    }
     if (s->wants_stats)
         env_protect(e, finish_statistics, s);
     clear_progress(s);
     close_operands(s);
-    return p.status;
+    return call.status;
 }

@@ -1,73 +1,67 @@
-/* The program's own side of a session, for program.c and the files that serve command.h. */
+/* The program: the host that runs a command on files, with a terminal, signals and threads. */
 #ifndef SONDE_CLI_PROGRAM_H
 #define SONDE_CLI_PROGRAM_H
 
-#include "commands/command.h"
+#include "commands/host.h"
 
-#define X(name) extern const command name##_command;
-#include "commands/commands.def"
-#undef X
+#include <stdio.h>
+
+typedef struct {
+    session session;
+    int output;  /* the descriptor of standard output */
+    FILE *notes; /* standard error */
+    bool shows_progress, progress_shown;
+    size_t written; /* bytes, so far */
+    double started, deadline, next_progress;
+} program;
+
+/* The session comes first, so the two have one address. */
+static inline program *program_of(session *s)
+{
+    return (program *)s;
+}
 
 /* ---- program.c ---- */
 
-/* Runs a command line, which starts with the program's name and ends with null. The session needs
- * only its environment, its streams and whether those are terminals. */
-exit_status program_run(session *s, char *const *arguments);
+/* Runs a command line, which starts with the program's name and ends with null. The program needs
+ * only its streams and whether those are terminals. */
+exit_status program_run(program *p, env *e, char *const *arguments);
 
-/* ---- flags.c ---- */
+/* ---- arguments.c ---- */
 
-typedef struct given_flag {
-    const flag *flag;
-    const char *value;
-} given_flag;
+/* Those that take the place of a command. Ends with a null name. */
+extern const flag program_flags[];
 
-/* The flag under which each of Z3's arguments of this form is kept, whole. */
-#define Z3_PARAMETER "name=value"
-
-/* Sorts the arguments after the command's name into flags and operands. */
+/* The arguments after the command's name. */
 void read_arguments(session *s, char *const *arguments, bool speaks_z3);
 
-void check_operand_count(session *s);
-
-/* From the clock. */
-uint64_t fresh_seed(void);
-
-/* --option, --timeout and --memory. */
-void apply_settings(session *s);
+/* For `solve`. */
+void read_environment(session *s);
 
 /* ---- help.c ---- */
-
-/* Ends with null. */
-extern const command *const commands[];
 
 void write_overview(text *out);
 void write_help(text *out, const command *c);
 void write_options(text *out);
 void note_statistics(session *s);
 
-/* ---- input.c ---- */
-
-typedef enum { LANGUAGE_SMTLIB, LANGUAGE_SONDE, LANGUAGE_DIMACS } input_language;
+/* ---- files.c ---- */
 
 /* `path` is "-" for standard input; with a `literal` text it is null. */
 void add_operand(session *s, const char *path, const char *literal);
+void read_more_of_file(session *s, operand *file);
 void close_operands(session *s);
 
-/* Reads no more of the first operand than it needs to. */
-input_language session_language(session *s);
+/* ---- terminal.c. A closed pipe ends the program quietly. ---- */
 
-/* Reads the first operand as a stream, for `byte_source`; the user is the session. */
-size_t session_stream(void *user, char *bytes, size_t capacity);
-
-/* ---- output.c ---- */
-
-/* Straight to standard output. */
 void write_bytes(session *s, const char *bytes, size_t length);
-
+void write_note(session *s, bool continues, place where, const char *message);
+void write_progress(session *s, uint64_t done, uint64_t total, const char *unit);
 void clear_progress(session *s);
 
-/* Allocates nothing, so it also works when memory has run out. */
-void report_failure(session *s, const failure *f);
+/* ---- sample_jobs.c ---- */
+
+void draw_in_threads(session *s, const sample_job *job);
 
 /* ---- signals.c ---- */
 
@@ -82,9 +76,15 @@ void raise_ending_signal(void);
 
 /* If the output is a pipe, lets the program work on while a slow reader catches up. At the deadline
  * or at Ctrl-C the pipe grows once more, so that the rows in hand fit even if nobody is reading. */
-void widen_pipe(const session *s);
+void widen_pipe(const program *p);
 
 /* As Z3's -T: prints `timeout` and exits. */
 void exit_after(unsigned seconds);
+
+/* For one of `count` worker threads: a fresh environment with the session's options and deadline
+ * and a share of its memory, which Ctrl-C interrupts too. Call both from the main thread; closing
+ * adds its counters to the session's. */
+env *worker_open(session *s, uint32_t count);
+void worker_close(session *s, env *worker);
 
 #endif

@@ -1,6 +1,8 @@
-/* `sonde sample --jobs`. Each thread has its own environment, problem and sampler, and takes every
+/* `sonde sample --jobs`. Each thread has its own environment, problem and query, and takes every
  * nth chunk of rows. It formats a chunk into one of its buffers, which the main thread then writes.
  */
+#include "cli/program.h"
+
 #include "commands/sample.h"
 
 #include <pthread.h>
@@ -60,6 +62,18 @@ static void publish(worker *w, bool has_failed)
     pthread_mutex_unlock(&w->team->lock);
 }
 
+static void add_row(void *user, const query_row *row)
+{
+    worker *w = user;
+    buffer *out = &w->buffers[w->filled % BUFFERS];
+    sheet_write_row(w->team->job->sheet, &out->rows, row->values, NULL);
+    w->whole_length = out->rows.length;
+    if (w->whole_length / PIECE_BYTES > out->cuts.count) {
+        vec_push(out->rows.pool, &out->cuts, w->whole_length);
+        limits_poll_soon(w->env); /* a long row may have taken few ticks */
+    }
+}
+
 static void draw_chunks(void *argument)
 {
     worker *w = argument;
@@ -67,23 +81,19 @@ static void draw_chunks(void *argument)
     pool *p = env_new_pool(w->env);
     for (int i = 0; i < BUFFERS; i++)
         w->buffers[i].rows = text_in(p);
-    sampler *rows = sampler_new(p, session_problem_again(w->team->session, p), &job->request);
-    if (sampler_answer(rows) != ANSWER_SAT)
-        env_fail(w->env, FAILURE_LIMIT, "%s", sampler_reason(rows));
+    const problem *own = session_problem_again(w->team->session, p);
+    query *q = query_new(p, own->terms);
+    query_start(q, own, &job->request, (query_listener){.row = add_row, .user = w});
+    if (query_result(q).answer != ANSWER_SAT)
+        env_fail(w->env, FAILURE_LIMIT, "%s", query_result(q).reason);
     uint64_t stride = job->rows_per_chunk * w->team->size;
     for (uint64_t first = job->first + job->rows_per_chunk * w->index;
-         first < job->end && wait_for_buffer(w); first += stride) {
+         first < job->request.count && wait_for_buffer(w); first += stride) {
         buffer *out = &w->buffers[w->filled % BUFFERS];
         out->rows.length = out->cuts.count = 0;
-        sampler_seek(rows, first);
-        for (uint64_t i = 0; i < job->rows_per_chunk && i < job->end - first; i++) {
-            sheet_write_row(job->sheet, &out->rows, sampler_draw(rows), NULL);
-            w->whole_length = out->rows.length;
-            if (w->whole_length / PIECE_BYTES > out->cuts.count) {
-                vec_push(p, &out->cuts, w->whole_length);
-                limits_poll_soon(w->env); /* a long row may have taken few ticks */
-            }
-        }
+        query_seek(q, first);
+        for (uint64_t i = 0; i < job->rows_per_chunk && query_step(q);)
+            i++;
         publish(w, false);
     }
 }
@@ -110,7 +120,8 @@ static void write_chunks(void *argument)
 {
     team *t = argument;
     const sample_job *job = t->job;
-    for (uint64_t chunk = 0; chunk * job->rows_per_chunk < job->end - job->first; chunk++) {
+    for (uint64_t chunk = 0; chunk * job->rows_per_chunk < job->request.count - job->first;
+         chunk++) {
         worker *w = &t->workers[chunk % t->size];
         pthread_mutex_lock(&t->lock);
         while (w->filled == w->written)
@@ -121,7 +132,7 @@ static void write_chunks(void *argument)
         write_buffer(t->session, &w->buffers[w->written % BUFFERS]);
         if (is_cut_short)
             env_fail(t->session->env, w->env->failure.kind, "%s", w->env->failure.message);
-        progress(t->session, job->done + chunk * job->rows_per_chunk, job->total, "rows");
+        progress(t->session, job->first + chunk * job->rows_per_chunk, job->request.count, "rows");
 
         pthread_mutex_lock(&t->lock);
         w->written++;
@@ -144,10 +155,10 @@ static void dismiss(team *t, uint32_t started)
         worker_close(t->session, t->workers[i].env);
 }
 
-void sample_in_threads(session *s, const sample_job *job, uint32_t thread_count)
+void draw_in_threads(session *s, const sample_job *job)
 {
-    uint64_t chunks = (job->end - job->first - 1) / job->rows_per_chunk + 1;
-    team t = {s, job, .size = chunks < thread_count ? (uint32_t)chunks : thread_count,
+    uint64_t chunks = (job->request.count - job->first - 1) / job->rows_per_chunk + 1;
+    team t = {s, job, .size = chunks < job->thread_count ? (uint32_t)chunks : job->thread_count,
               .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
     t.workers = pool_array(s->pool, worker, t.size);
     for (uint32_t i = 0; i < t.size; i++)

@@ -11,13 +11,13 @@
 enum { WIDEST_PIPE = 1 << 20 }; /* that Linux grants to any user */
 
 /* Never freed, since a handler on another thread may be walking the list. */
-typedef struct worker {
+typedef struct worker_node {
     env env;
-    struct worker *next;
-} worker;
+    struct worker_node *next;
+} worker_node;
 
 static env *main_env;
-static _Atomic(worker *) workers;
+static _Atomic(worker_node *) workers;
 static atomic_bool interrupted;
 static _Atomic double interrupted_at;
 static atomic_int ending_signal; /* that the process is to die of once its rows are out; or 0 */
@@ -48,7 +48,7 @@ static void on_interrupt(int number)
     if (number != SIGINT)
         ending_signal = number;
     main_env->budget.interrupted = true;
-    for (worker *w = workers; w; w = w->next)
+    for (worker_node *w = workers; w; w = w->next)
         w->env.budget.interrupted = true;
     grow_pipe(STDOUT_FILENO, WIDEST_PIPE);
 }
@@ -105,12 +105,12 @@ bool was_interrupted(void)
     return interrupted;
 }
 
-void widen_pipe(const session *s)
+void widen_pipe(const program *p)
 {
     enum { MILLION = 1000000 };
-    grow_pipe(s->output, WIDEST_PIPE / 2);
-    double left = s->deadline - budget_clock();
-    if (s->deadline == 0 || left > INT32_MAX || flag_given(s, "-T"))
+    grow_pipe(p->output, WIDEST_PIPE / 2);
+    double left = p->deadline - budget_clock();
+    if (p->deadline == 0 || left > INT32_MAX || flag_given(&p->session, "-T"))
         return;
     int64_t microseconds = left > 0 ? (int64_t)(left * MILLION) + 1 : 1;
     struct itimerval timer = {.it_value = {microseconds / MILLION, microseconds % MILLION}};
@@ -127,7 +127,7 @@ void exit_after(unsigned seconds)
 
 env *worker_open(session *s, uint32_t count)
 {
-    worker *w = pool_make(s->pool, worker);
+    worker_node *w = pool_make(s->pool, worker_node);
     env_init(&w->env, NULL, NULL);
     w->env.options = s->env->options;
     const memory *shared = &s->env->memory;

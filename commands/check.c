@@ -5,7 +5,7 @@
 #include "formats/rows/records.h"
 #include "formats/rows/sheet.h"
 #include "formats/sonde/token.h"
-#include "query/judge.h"
+#include "query/check.h"
 
 #include <inttypes.h>
 
@@ -195,14 +195,14 @@ static void write_row(checker *c, const datum *record)
 }
 
 /* Fills in `breaks`. Null if the row has an ambiguous value. */
-static const verdict *find_breaks(checker *c, const datum *record)
+static const row_faults *find_breaks(checker *c, const datum *record)
 {
     decode_status status = DECODE_TOO_LONG;
     for (int attempt = 0; status == DECODE_TOO_LONG; attempt++)
         status = decode_row(c, record, attempt < GROWTHS_PER_ROW);
     if (status == DECODE_AMBIGUOUS)
         return NULL;
-    const verdict *v = judge_row(c->layout.judge, c->layout.row, c->known);
+    const row_faults *v = judge_row(c->layout.judge, c->layout.row, c->known);
     for (uint32_t i = 0; i < v->broken.count; i++) {
         const constraint *broken = &c->layout.problem->constraints.items[v->broken.items[i]];
         c->label.length = 0;
@@ -250,7 +250,7 @@ static void note_combining_accents(checker *c, const datum *record)
 static void check_row(checker *c, const datum *record)
 {
     c->rows++;
-    const verdict *v = find_breaks(c, record);
+    const row_faults *v = find_breaks(c, record);
     if (v && c->breaks.count > 0 && may_be_lone_none(c, record)) {
         datum blank = *record->items, as_none = *record;
         blank.quoted = false;
@@ -368,7 +368,7 @@ static char declared_decimal_mark(session *s)
 /* Rows may have the variables outside a sampling set, or leave them out. */
 static index_vec fields_to_check(session *s, const problem *p)
 {
-    index_vec fields = session_fields(s, p);
+    index_vec fields = fields_or_default(s->pool, p, session_fields(s, p));
     for (uint32_t i = 0; i < p->fields.count && !flag_given(s, "--vars"); i++)
         if (p->fields.items[i].is_auxiliary)
             vec_push(s->pool, &fields, i);

@@ -1,24 +1,25 @@
-/* What a command is, and what the program does for it.
+/* What a command is, and what a session does for it. A command reads its texts, asks a lower layer,
+ * and writes a table and notes. The program and the library both run it (host.h).
  *
- * A command file defines one `command`, and commands.def lists it. `run` is called under a guard,
- * with the limits started and Ctrl-C set to interrupt the budget. To give up, call `env_fail` or
- * `env_fail_at`: the program writes the whole rows, shows the message (with the line and a caret if
- * it has a place in the file read last), and exits with STATUS_BAD_INPUT for FAILURE_INPUT and
- * FAILURE_UNSUPPORTED, or STATUS_UNDECIDED for a limit. Everything is freed with the environment.
+ * A command file defines a `command`, and commands.def lists it. `run` is called under a guard,
+ * with the limits started. To give up, call `env_fail` or `env_fail_at`: the host writes the whole
+ * rows, and shows the message with its place in the text read last. The status is then
+ * STATUS_BAD_INPUT, or STATUS_UNDECIDED for a limit. Everything is freed with the session's pool.
  */
 #ifndef SONDE_COMMANDS_COMMAND_H
 #define SONDE_COMMANDS_COMMAND_H
 
+#include "formats/language.h"
 #include "formats/rows/cell.h"
 #include "formats/rows/records.h"
-
-#include <stdio.h>
+#include "query/query.h"
 
 typedef enum {
     STATUS_DONE,
     STATUS_NO_SOLUTION, /* or rows or tests that break the rules */
     STATUS_BAD_INPUT,
     STATUS_UNDECIDED,
+    STATUS_UNFINISHED, /* no exit status: the command is to be resumed */
 } exit_status;
 
 typedef struct {
@@ -36,7 +37,18 @@ enum {
     TAKES_MAX_LENGTH = 1 << 3,
 };
 
+#define EPSILON_FLAG                                                                               \
+    {                                                                                              \
+        "--epsilon", "NUMBER", "how close to come to a strict bound on a real (default 0.000001)"  \
+    }
+
+typedef struct {
+    const flag *flag;
+    const char *value;
+} given_flag;
+
 typedef struct session session;
+typedef struct session_host session_host;
 
 typedef struct {
     const char *name;
@@ -46,6 +58,7 @@ typedef struct {
     unsigned shared_flags;
     const flag *flags; /* ends with a null name; may be null */
     exit_status (*run)(session *s);
+    exit_status (*resume)(session *s); /* after STATUS_UNFINISHED: makes some more rows */
 } command;
 
 /* A file in memory: all of it, or the lines that a reader of rows has in hand. */
@@ -68,20 +81,24 @@ struct session {
     uint32_t operand_count;  /* -e TEXT counts as the first */
     uint32_t spare_elements; /* for `session_problem` to give each list; see formats/sonde/read.h */
 
-    /* The rest is the program's own. */
-    int output;  /* the descriptor of standard output */
-    FILE *notes; /* standard error */
+    void *state;          /* the command's own, for `resume` */
+    bool has_no_solution; /* that is what STATUS_NO_SOLUTION means here */
+
+    /* The host sets these. */
+    const session_host *host;
     const command *command;
-    vec(struct given_flag) given;
-    struct input *inputs[MAX_OPERANDS];
+    vec(given_flag) given;
+    struct operand *operands[MAX_OPERANDS]; /* the first is null if the host has the problem */
+    query_request defaults;                 /* for the flags that are not given */
+    bool must_tell_seed;                    /* the default one, since the user did not choose it */
+
+    /* The session's own. */
     const source *current;
     struct table_layout *table; /* if `out` holds a table */
     text aligned;
-    size_t ready;   /* how much of `out` is whole rows */
-    size_t written; /* bytes, so far */
-    bool has_seed, table_is_broken, shows_progress, progress_shown;
-    uint64_t seed;
-    double started, deadline, next_write, next_progress;
+    size_t ready; /* how much of `out` is whole rows */
+    bool has_begun, table_is_broken;
+    double next_write;
 };
 
 /* ---- Flags. A wrong value fails with a message that says what was expected. ---- */
@@ -97,30 +114,27 @@ const char *flag_text_at(const session *s, const char *name, uint32_t index);
 uint64_t flag_count(session *s, const char *name, uint64_t least, uint64_t greatest,
                     uint64_t if_absent);
 num flag_number(session *s, const char *name, num if_absent);
+double flag_seconds(session *s, const char *name); /* 0 if it is absent */
 
 /* The position of the value among the flag's choices. */
 uint32_t flag_choice(session *s, const char *name, uint32_t if_absent);
 
-/* --seed. If there is none, the first call picks one and says so on standard error. */
+/* --seed. Without it the host has picked one, which the first call may tell the user. */
 uint64_t session_seed(session *s);
 
 /* --format and --numbers. If the format is a table, what goes to `out` from now on is aligned. */
 row_style session_row_style(session *s);
 
-/* --range LOW..HIGH; by default the signed 32-bit range. */
-void session_range(session *s, num *low, num *high);
+/* With --epsilon, --range and --max-length. */
+query_request session_request(session *s, question asked);
 
-/* --max-length; by default 64. */
-uint32_t session_max_length(session *s);
-
-/* --vars a,b as indices into the problem's fields, in the order given; by default all that
- * are not auxiliary. */
+/* --vars a,b as indices into the problem's fields, in the order given; empty without that flag. */
 index_vec session_fields(session *s, const problem *p);
 
 /* ---- Input ---- */
 
 /* Reads an operand, once. Places in later failures and notes refer to this file. */
-const source *session_read(session *s, uint32_t operand);
+const source *session_read(session *s, uint32_t index);
 
 /* The same for the second operand as a stream of records; see `record_reader_new`. */
 record_reader *session_records(session *s, const char *const *expected, uint32_t expected_count);
@@ -128,23 +142,20 @@ record_reader *session_records(session *s, const char *const *expected, uint32_t
 /* Tells what `record_reader_skipped` gave for the second operand, unless that is null. */
 void note_skipped(session *s, const char *skipped);
 
-/* Whether an operand's name ends like this: ".lus". */
-bool operand_has_suffix(const session *s, uint32_t operand, const char *suffix);
+/* Of the first operand. Of a script, it reads no more than it needs to. */
+language session_language(session *s);
 
-/* The first operand as a problem in either language, over the session's terms. */
+/* Reads the first operand as a stream, for `byte_source`; the user is the session. */
+size_t session_stream(void *user, char *bytes, size_t capacity);
+
+/* The first operand as a problem, over the session's terms. */
 problem *session_problem(session *s);
-
-/* For one of `count` worker threads: a fresh environment with the session's options and deadline
- * and a share of its memory, which Ctrl-C interrupts too. Call both from the main thread; closing
- * adds its counters to the session's. */
-env *worker_open(session *s, uint32_t count);
-void worker_close(session *s, env *worker);
 
 /* After `session_problem`, the same problem again with its own terms, in a pool of another
  * environment. Only reads the session, so threads may call it at once, each under its own guard. */
 problem *session_problem_again(const session *s, pool *p);
 
-/* ---- Output. Main thread only. A closed pipe ends the program quietly. ---- */
+/* ---- Output. Main thread only. ---- */
 
 /* Says that `out` ends with a whole row. Writes it once there is enough, or it has waited long. */
 void output_ready(session *s);

@@ -1,12 +1,13 @@
-command_sources += files(
-  'boundary.c',
+full_sources += files(
   'bounds.c',
   'check.c',
-  'conflict.c',
-  'enumerate.c',
-  'extremes.c',
-  'invalid.c',
+  'flags.c',
+  'input.c',
+  'questions.c',
+  'rows.c',
   'sample.c',
+  'session.c',
+  'solve.c',
   'summary.c',
 )
 subdir('models')

@@ -1,3 +1,4 @@
+full_sources += files('language.c')
 subdir('dimacs')
 subdir('lustre')
 subdir('machines')

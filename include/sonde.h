@@ -44,7 +44,7 @@ typedef enum {
     SONDE_UNSAT,    /* there is none */
     SONDE_UNKNOWN,  /* a limit came first, or the problem is too hard: see `sonde_error` */
     SONDE_END,      /* no rows are left */
-    SONDE_REJECTED, /* the machine does not allow the step */
+    SONDE_REJECTED, /* the machine does not allow the step, or rows or tests break the rules */
     SONDE_ERROR     /* a wrong call, bad input, or no memory: see `sonde_error` */
 } sonde_status;
 
@@ -78,6 +78,11 @@ const char *sonde_version(void);
 sonde *sonde_new(const sonde_config *config);
 void sonde_free(sonde *s);
 
+/* A new context with the same variables, constraints, objectives and options, all in its outermost
+ * scope. The two share nothing, so rows that are prepared in one outlast any change to the other.
+ * Its terms are its own: get them with `sonde_find`. Null on failure, which `s` then explains. */
+sonde *sonde_copy(sonde *s);
+
 /* Empties the context, but keeps its memory and options. */
 void sonde_reset(sonde *s);
 
@@ -101,7 +106,7 @@ typedef enum {
 sonde_cause sonde_error_cause(sonde *s, size_t *line, size_t *column);
 
 /* seed, timeout (seconds), work (ticks), memory (MB), priority (lex, box or pareto), epsilon,
- * range (LOW..HIGH), max-length, spare-elements, or a heuristic from `sonde --list-options`. */
+ * range (LOW..HIGH), max-length, or a heuristic from `sonde --list-options`. */
 sonde_status sonde_set_option(sonde *s, const char *name, const char *value);
 
 /* Stops the running search, or else the next. Safe from another thread or a signal handler. */
@@ -258,6 +263,24 @@ sonde_status sonde_get_core(sonde *s, const sonde_term **members, size_t *count)
 
 /* After SONDE_UNSAT: a minimal set of the constraints that cannot hold, a line for each. */
 const char *sonde_get_conflict(sonde *s);
+
+/* ---- Commands. One lasts until the next search, statement or new variable. ---- */
+
+/* Sets up any command of the program, such as "check", "tests" or "mutate", or "solve" for a
+ * script. `source` is the text of its first file, or null for the context's own problem. `data` is
+ * that of its second file, the rows or the suite, or null. `flags` is null or ends with null, and
+ * has the command's flags without their dashes: "cover=mcdc", "n=100", "unique". The context's
+ * options are their defaults. */
+sonde_status sonde_run(sonde *s, const char *command, const char *source, const char *data,
+                       const char *const *flags);
+
+/* Does the work for the next line that the command prints, by default a row as JSON, and returns
+ * SONDE_OK. After the last line it says how the command has ended: SONDE_END, SONDE_UNSAT,
+ * SONDE_REJECTED, SONDE_UNKNOWN or SONDE_ERROR. */
+sonde_status sonde_next_line(sonde *s, const char **line);
+
+/* What the command has said beside its rows so far, such as its summary: a line for each note. */
+const char *sonde_get_notes(sonde *s);
 
 /* ---- Stepping a machine beside a running system. Values travel as JSON. ---- */
 

@@ -1,4 +1,4 @@
-library_sources += files(
+full_sources += files(
   'faults.c',
   'report.c',
   'system.c',

@@ -1,4 +1,5 @@
-library_sources += files('conflict.c', 'judge.c', 'reasons.c')
+library_sources += files('conflict.c', 'enumerate.c', 'extremes.c', 'query.c', 'random.c')
+full_sources += files('bounds.c', 'check.c', 'edge_rows.c', 'reasons.c')
 subdir('boundary')
 subdir('invalid')
 library_sources += files('choose.c', 'cover.c')

@@ -11,8 +11,6 @@
 
 typedef struct lister lister;
 
-#define NO_SLOT UINT32_MAX
-
 /* `wanted` has a flag per slot. Of the request, only a range and a greatest length count; where
  * they are given, they bound the integers and strings that have no bound. Lives in `p`, and makes
  * and rewinds terms, so no other terms may be made meanwhile. */

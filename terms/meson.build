@@ -3,6 +3,7 @@ library_sources += files(
   'build_arith.c',
   'build_logic.c',
   'calendar.c',
+  'copy.c',
   'datatypes.c',
   'linear.c',
   'model.c',

@@ -34,6 +34,8 @@ typedef struct {
     const char *const *labels;
 } slot;
 
+#define NO_SLOT UINT32_MAX
+
 typedef enum {
     FIELD_SCALAR,   /* `slot` holds the value */
     FIELD_RECORD,   /* the children are named */

@@ -56,7 +56,7 @@ goal_set *session_goals(session *s, machine_file *file, unsigned always)
     }
     if (flag_given(s, "--unspecified"))
         criteria |= 1U << COVER_UNSPECIFIED;
-    return goals_new(s->pool, &file->system, criteria, session_order(s, false).epsilon);
+    return goals_new(s->pool, &file->system, criteria, session_request(s, ASK_ANY).order.epsilon);
 }
 
 typedef struct {

@@ -1,4 +1,4 @@
-command_sources += files(
+full_sources += files(
   'draw.c',
   'lustre.c',
   'machine.c',

@@ -1,31 +1,14 @@
 /* What the commands do alike for machines and for Lustre models. */
 #include "commands/models/models.h"
 
-#include <ctype.h>
-
-/* Machines have comments that start with `#`, and no nodes. */
-static bool looks_like_lustre(const source *model_text)
-{
-    for (const char *line = model_text->bytes; line; line = strchr(line, '\n')) {
-        line += strspn(line, " \t\r\n\xef\xbb\xbf");
-        if (*line == '#' || strncmp(line, "machine ", strlen("machine ")) == 0)
-            return false;
-        if (strncmp(line, "--", 2) == 0 || strncmp(line, "(*", 2) == 0 ||
-            (strncmp(line, "node", strlen("node")) == 0 &&
-             isspace((unsigned char)line[strlen("node")])))
-            return true;
-    }
-    return false;
-}
-
 bool session_is_lustre(session *s)
 {
     static const char *const for_machines[] = {"--purpose",     "--strategy", "--tour",
                                                "--unspecified", "--repeat",   "--range",
                                                "--max-length",  "--epsilon",  NULL};
     static const char *const for_lustre[] = {"--oracle", "--faults", "--mutants", NULL};
-    bool is_lustre = operand_has_suffix(s, 0, ".lus") ||
-                     (!operand_has_suffix(s, 0, ".sonde") && looks_like_lustre(session_read(s, 0)));
+    session_read(s, 0);
+    bool is_lustre = session_language(s) == LANGUAGE_LUSTRE;
     for (const char *const *name = is_lustre ? for_machines : for_lustre; *name; name++)
         if (flag_given(s, *name))
             env_fail(s->env, FAILURE_INPUT, "%s is only for %s", *name,

@@ -2,7 +2,7 @@
 #ifndef SONDE_COMMANDS_MODELS_MODELS_H
 #define SONDE_COMMANDS_MODELS_MODELS_H
 
-#include "commands/extremes.h"
+#include "commands/command.h"
 #include "formats/machines/reader.h"
 #include "formats/suites/dataflow.h"
 #include "formats/suites/machine.h"

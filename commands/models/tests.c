@@ -31,9 +31,11 @@ static suite_request read_request(session *s)
     r.depth = (uint32_t)flag_count(s, "--depth", 0, MAX_DEPTH,
                                    r.tour ? DEFAULT_TOUR_DEPTH : DEFAULT_DEPTH);
     r.max_steps = flag_count(s, "--max-steps", 1, UINT64_MAX, 0);
-    r.epsilon = session_order(s, false).epsilon;
-    r.max_length = session_max_length(s);
-    session_range(s, &r.range_low, &r.range_high);
+    value_order order = session_request(s, ASK_ANY).order;
+    r.epsilon = order.epsilon;
+    r.max_length = order.max_length;
+    r.range_low = order.low;
+    r.range_high = order.high;
     if (r.repeats > 0 && r.values < VALUES_BOUNDARY)
         env_fail(s->env, FAILURE_INPUT, "--repeat needs --values random or boundary");
     return r;

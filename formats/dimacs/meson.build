@@ -1,3 +1,3 @@
-library_sources += files(
+full_sources += files(
   'dimacs.c',
 )

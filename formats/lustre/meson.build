@@ -1,1 +1,1 @@
-library_sources += files('contracts.c', 'declarations.c', 'evaluate.c', 'expressions.c', 'lexer.c', 'operators.c', 'reader.c', 'types.c')
+full_sources += files('contracts.c', 'declarations.c', 'evaluate.c', 'expressions.c', 'lexer.c', 'operators.c', 'reader.c', 'types.c')

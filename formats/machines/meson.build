@@ -1,4 +1,4 @@
-library_sources += files(
+full_sources += files(
   'describe.c',
   'diagram.c',
   'formula.c',

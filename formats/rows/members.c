@@ -68,7 +68,7 @@ static bool is_misspelling(const char *name, const char *key)
            (size_t)guess.distance * LETTERS_PER_SLIP <= strlen(name);
 }
 
-static void remember(strange_keys *strangers, const char *key)
+void strange_keys_add(strange_keys *strangers, const char *key)
 {
     if (!strangers || strangers->names.count == STRANGE_KEYS_KEPT)
         return;
@@ -95,7 +95,7 @@ static void consider_stranger(matching *m, const datum *member, strange_keys *st
         lacks_any = true;
     }
     if (lacks_any)
-        remember(strangers, member->name);
+        strange_keys_add(strangers, member->name);
 }
 
 const datum *match_members(arena *a, const field *fields, uint32_t count, const datum *object,

@@ -15,6 +15,9 @@ typedef struct {
     name_vec names;
 } strange_keys;
 
+/* Keeps a copy of the key, if it is new and there is room. `strangers` may be null. */
+void strange_keys_add(strange_keys *strangers, const char *key);
+
 /* The object with its members under the fields' own names, and a null for each that is missing.
  * Keys such as `size.width` stay, in place of their record. A member has a `rival` if a second key
  * spells its name, or if it is optional and missing while a key nearly does. `strangers` may be

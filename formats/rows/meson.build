@@ -1,4 +1,6 @@
-library_sources += files(
+# The core gives its rows as JSON.
+library_sources += files('scalar.c', 'write_json.c')
+full_sources += files(
   'columns.c',
   'csv.c',
   'csv_header.c',
@@ -10,9 +12,7 @@ library_sources += files(
   'notation.c',
   'notation_calendar.c',
   'records.c',
-  'scalar.c',
   'sheet.c',
   'table.c',
-  'write_json.c',
   'write_smt2.c',
 )

@@ -4,7 +4,6 @@
 #include "base/formula.h"
 #include "formats/rows/columns.h"
 #include "formats/rows/scalar.h"
-#include "query/judge.h"
 
 typedef struct {
     const char *name;
@@ -21,7 +20,7 @@ struct sheet {
     vec(column) columns;
     name_vec headings;
     bool has_fields, may_hold_strings;
-    bool first_is_none_or_empty; /* the first column may hold both */
+    bool marks_none; /* the first column may hold both */
 };
 
 /* Where the cells of one line come from. */
@@ -102,42 +101,23 @@ static void add_field(sheet *s, const problem *p, const field *f)
     }
 }
 
-/* For a field of one column: whether the rules allow the empty string where there may be a none. */
-static bool may_be_none_or_empty(pool *parent, const problem *p, const field *f)
-{
-    const field *leaf = f;
-    while (field_spread(leaf) || leaf->kind == FIELD_OPTIONAL)
-        leaf = leaf->children;
-    if (leaf->slot == f->slot || leaf->kind != FIELD_SCALAR ||
-        sort_of(p->terms, p->slots.items[leaf->slot].variable) != SORT_STRING)
-        return false;
-    pool *scratch = pool_new(parent);
-    value *row = pool_array(scratch, value, p->slots.count);
-    bool *known = pool_array(scratch, bool, p->fields.count);
-    known[f - p->fields.items] = true;
-    for (uint32_t i = f->slot; i < leaf->slot; i++)
-        row[i] = value_bool(true);
-    row[leaf->slot] = value_string((uint32_t[]){0}, 0);
-    bool is_allowed = judge_row(judge_new(scratch, p), row, known)->broken.count == 0;
-    pool_free(scratch);
-    return is_allowed;
-}
-
-/* A lone empty cell needs quotes to be a row, and then a none would read as the empty string. So
- * such a column gets a second one beside it. */
-static bool marks_none(const sheet *s)
-{
-    return s->first_is_none_or_empty && s->headings.count == 1;
-}
-
 void sheet_add_fields(sheet *s, const problem *p, const index_vec *chosen)
 {
     uint32_t count = chosen ? chosen->count : p->fields.count;
     for (uint32_t i = 0; i < count; i++)
         add_field(s, p, &p->fields.items[chosen ? chosen->items[i] : i]);
-    if (format_is_csv(s->style.format) && s->columns.count == 1 && s->headings.count == 1 &&
-        count == 1)
-        s->first_is_none_or_empty = may_be_none_or_empty(s->pool, p, s->columns.items->field);
+}
+
+const field *sheet_lone_field(const sheet *s)
+{
+    bool is_lone =
+        format_is_csv(s->style.format) && s->columns.count == 1 && s->headings.count == 1;
+    return is_lone ? s->columns.items->field : NULL;
+}
+
+void sheet_mark_none(sheet *s)
+{
+    s->marks_none = true;
 }
 
 static cell take_cell(cell_source *source, const column *c)
@@ -281,7 +261,7 @@ static void write_separated_line(const sheet *s, text *out, cell_source source)
             write_repeated(s, out, content, field_column_count(c->field));
     }
     bool is_blank = s->headings.count == 1 && out->length == start + 1;
-    if (marks_none(s)) {
+    if (s->marks_none) {
         text_add(out, is_blank ? "true," : "false,");
     } else if (is_blank && format_is_csv(s->style.format)) {
         /* Readers of CSV skip a blank line. */
@@ -388,7 +368,7 @@ void sheet_write_header(const sheet *s, text *out)
             insert_byte(out, out->length - 1, '"');
         }
     }
-    if (marks_none(s))
+    if (s->marks_none)
         text_add(out, "sonde.none,");
     end_line(s, out);
 }

@@ -32,6 +32,12 @@ void sheet_add_note(sheet *s, const char *name);
  * problem must outlive the sheet. */
 void sheet_add_fields(sheet *s, const problem *p, const index_vec *chosen);
 
+/* The field that is the only column of a CSV sheet, or null. A lone empty cell needs quotes to be a
+ * row, and then a none reads as the empty string. Where the field may be either, `sheet_mark_none`
+ * adds a second column that tells them apart. */
+const field *sheet_lone_field(const sheet *s);
+void sheet_mark_none(sheet *s);
+
 /* Writes nothing in formats that have no header. */
 void sheet_write_header(const sheet *s, text *out);
 

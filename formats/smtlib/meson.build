@@ -1,4 +1,4 @@
-library_sources += files(
+full_sources += files(
   'apply.c',
   'declare_functions.c',
   'declare_sorts.c',

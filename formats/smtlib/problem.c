@@ -5,16 +5,6 @@
 
 enum { CONSTRAINT_TEXT_LIMIT = 200 };
 
-first_look smtlib_first_look(const char *bytes, size_t length)
-{
-    static const char blanks[] =
-        " \t\r\n\f\xef\xbb\xbf\xc2\xa0"; /* with those that lexer.c skips */
-    for (size_t i = 0; i < length; i++)
-        if (!memchr(blanks, bytes[i], sizeof blanks - 1))
-            return bytes[i] == '(' || bytes[i] == ';' ? LOOKS_SMTLIB : LOOKS_OTHER;
-    return LOOKS_BLANK;
-}
-
 static bool is_check(const smtlib_lexer *l)
 {
     return lex_is(l, "check-sat") || lex_is(l, "check-sat-assuming") ||

@@ -4,11 +4,6 @@
 
 #include "terms/problem.h"
 
-typedef enum { LOOKS_BLANK, LOOKS_SMTLIB, LOOKS_OTHER } first_look;
-
-/* By the first token: a script starts with a parenthesis or a comment. */
-first_look smtlib_first_look(const char *bytes, size_t length);
-
 /* Adds what is in force at the script's last check, with that check's assumptions and what follows
  * it in the same scope; or at its end if it has no check. Ignores its queries. The script may use
  * the plain variables that `into` already has. Bad input unwinds with a place, and adds nothing. */

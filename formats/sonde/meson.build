@@ -1,4 +1,4 @@
-library_sources += files(
+full_sources += files(
   'aggregates.c',
   'comparisons.c',
   'expression.c',

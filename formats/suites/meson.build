@@ -1,4 +1,4 @@
-library_sources += files(
+full_sources += files(
   'dataflow_read.c',
   'dataflow_write.c',
   'file.c',

@@ -1,4 +1,4 @@
-library_sources += files(
+full_sources += files(
   'claims.c',
   'draw.c',
   'encode.c',

@@ -1,4 +1,4 @@
-library_sources += files(
+full_sources += files(
   'atlas.c',
   'bounds.c',
   'concretize.c',

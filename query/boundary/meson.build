@@ -1,4 +1,4 @@
-library_sources += files(
+full_sources += files(
   'boundary.c',
   'constraint_goals.c',
   'slot_goals.c',

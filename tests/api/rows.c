@@ -98,7 +98,6 @@ static void a_named_constraint_is_reported_by_its_name(void **state)
 static void a_spare_element_lets_a_list_be_too_long(void **state)
 {
     sonde *s = *state;
-    assert_ok(sonde_set_option(s, "spare-elements", "1"));
     assert_ok(sonde_parse(s, "xs: list(0..2) of bool"));
     assert_sat(sonde_prepare(s, SONDE_INVALID));
     assert_sat(sonde_next(s));

@@ -265,25 +265,13 @@ static void change_scope(caller *c)
 /* Settings, and trouble that is to come. */
 static void change_circumstances(caller *c)
 {
-    static const char *const settings[][2] = {{"priority", "box"},
-                                              {"priority", "pareto"},
-                                              {"priority", "lex"},
-                                              {"range", "-3..3"},
-                                              {"range", "3..-3"},
-                                              {"epsilon", "0.5"},
-                                              {"epsilon", "0"},
-                                              {"max-length", "2"},
-                                              {"seed", "7"},
-                                              {"spare-elements", "1"},
-                                              {"work", "50"},
-                                              {"work", "2000"},
-                                              {"work", "100000"},
-                                              {"memory", "1"},
-                                              {"smt.substitute", "0"},
-                                              {"step-history", "1"},
-                                              {"tracked-states", "1"},
-                                              {"seed", NULL},
-                                              {"none", "1"}};
+    static const char *const settings[][2] = {
+        {"priority", "box"},     {"priority", "pareto"},  {"priority", "lex"},
+        {"range", "-3..3"},      {"range", "3..-3"},      {"epsilon", "0.5"},
+        {"epsilon", "0"},        {"max-length", "2"},     {"seed", "7"},
+        {"work", "50"},          {"work", "2000"},        {"work", "100000"},
+        {"memory", "1"},         {"smt.substitute", "0"}, {"step-history", "1"},
+        {"tracked-states", "1"}, {"seed", NULL},          {"none", "1"}};
     uint32_t choice = below(c, 4);
     if (choice == 0) {
         c->doomed_allocation = 1 + below(c, 256);

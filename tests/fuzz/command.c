@@ -52,8 +52,8 @@ static outcome execute(trial *t, env *e, char *const *arguments)
     FILE *out = create(t, out_path);
     char *notes;
     size_t notes_length;
-    session s = {.env = e, .output = fileno(out), .notes = open_memstream(&notes, &notes_length)};
-    outcome o = {.status = program_run(&s, arguments)};
+    program s = {.output = fileno(out), .notes = open_memstream(&notes, &notes_length)};
+    outcome o = {.status = program_run(&s, e, arguments)};
     env_destroy(e);
     fclose(out);
     fclose(s.notes);

@@ -114,10 +114,10 @@ static void run_line(const command_line *line, trial *t, outcome *result)
     t->env = &e;
     int ends[2]; /* the output is small enough to wait in a pipe */
     result->notes[0] = 0;
-    session s = {.env = &e, .notes = fmemopen(result->notes, TEXT_SIZE, "w")};
+    program s = {.notes = fmemopen(result->notes, TEXT_SIZE, "w")};
     trial_require(t, pipe(ends) == 0 && s.notes, "cannot open the streams");
     s.output = ends[1];
-    result->status = program_run(&s, arguments);
+    result->status = program_run(&s, &e, arguments);
     fclose(s.notes);
     close(ends[1]);
     ssize_t length = read(ends[0], result->out, TEXT_SIZE - 1);

@@ -2,8 +2,8 @@
 #include "opt/bounds.h"
 #include "opt/extremes.h"
 #include "query/boundary/boundary.h"
-#include "query/conflict.h"
 #include "query/invalid/invalid.h"
+#include "query/query.h"
 #include "terms/build.h"
 #include "tests/opt/puzzle.h"
 #include "tests/support.h"
@@ -427,6 +427,17 @@ static bool can_hold(const puzzle *z, uint32_t constraints)
     return false;
 }
 
+typedef struct {
+    const constraint *all;
+    uint32_t bits;
+} named_constraints;
+
+static void name_constraint(void *user, const query_row *row)
+{
+    named_constraints *named = user;
+    named->bits |= 1U << (row->constraint - named->all);
+}
+
 static void check_conflict(puzzle *z)
 {
     while (z->solutions.count > 0 && z->problem.constraints.count < 16) {
@@ -435,16 +446,16 @@ static void check_conflict(puzzle *z)
     }
     vec_each (p, &z->points)
         p->broken = puzzle_broken(z, p->values);
-    conflict found = conflict_find(z->pool, &z->problem);
-    expect((found.answer == ANSWER_SAT) == can_hold(z, UINT32_MAX));
-    if (found.answer == ANSWER_SAT)
+    named_constraints named = {z->problem.constraints.items, 0};
+    query *q = query_new(z->pool, z->problem.terms);
+    query_start(q, &z->problem, &(query_request){.question = ASK_CONFLICT},
+                (query_listener){.row = name_constraint, .user = &named});
+    expect((query_result(q).answer == ANSWER_SAT) == can_hold(z, UINT32_MAX));
+    if (query_result(q).answer == ANSWER_SAT)
         return;
-    uint32_t named = 0;
-    vec_each (index, &found.constraints)
-        named |= 1U << *index;
-    expect(found.minimal && !can_hold(z, named));
-    vec_each (index, &found.constraints)
-        expect(can_hold(z, named & ~(1U << *index)));
+    expect(!query_result(q).reason && !can_hold(z, named.bits));
+    for (uint32_t bit = 1; bit <= named.bits; bit *= 2)
+        expect(!(named.bits & bit) || can_hold(z, named.bits & ~bit));
 }
 
 static void conflicts_are_minimal(void **state)

@@ -50,7 +50,6 @@ int main(int count, char **arguments)
     sonde_choice choice = choice_named(arguments[1]);
     sonde *s = sonde_new(NULL);
     sonde_set_option(s, "seed", "1");
-    sonde_set_option(s, "spare-elements", choice == SONDE_INVALID ? "1" : "0");
     sonde_parse(s, source);
     ask(s, choice, strtol(arguments[2], NULL, 10));
     const char *error = sonde_error(s);

@@ -411,7 +411,7 @@ class Solver:
             breaks, *how = context.lines(quick.get_reasons)
             return InvalidRow(row, breaks, "\n".join(how))
 
-        return _Query(self, variables, constraints).rows(c.INVALID, read, spare_elements=1)
+        return _Query(self, variables, constraints).rows(c.INVALID, read)
 
     def front(self, variables: Variables = None,
               constraints: Constraints = ()) -> Iterator[Optimum]:

@@ -183,7 +183,7 @@ module Sonde
 
     # Lists rows that each break one constraint, as narrowly as possible, as [row, breaks, how].
     def invalid(variables = nil, constraints = [], &block)
-      rows(query(variables, constraints), :invalid, block, spare_elements: 1) do |row, context|
+      rows(query(variables, constraints), :invalid, block) do |row, context|
         breaks, *how = context.lines(:get_reasons)
         [row, breaks, how.join("\n")]
       end

@@ -2,7 +2,7 @@
  * lacks. SMT-LIB allows any result there and a row does not record it, so the solver is asked
  * whether some result would do. The same goes for an auxiliary variable that the row leaves out.
  */
-#include "query/judge.h"
+#include "query/check.h"
 
 #include "base/sort.h"
 #include "smt/solver.h"
@@ -18,7 +18,7 @@ struct judge {
     term_map slot_of;
     term_map mentions; /* for each term, under the flags in `known` */
     bool *known;
-    verdict verdict;
+    row_faults faults;
 };
 
 static void find_mentions(judge *j)
@@ -131,18 +131,17 @@ static void judge_open_constraints(judge *j, const value *row)
         assert_at_row(j, s, &walk, formula, row);
         answer found = solver_check(s, NULL, 0);
         if (found != ANSWER_SAT) {
-            vec_push(j->pool, found == ANSWER_UNSAT ? &j->verdict.broken : &j->verdict.undecided,
-                     i);
+            vec_push(j->pool, found == ANSWER_UNSAT ? &j->faults.broken : &j->faults.undecided, i);
             solver_pop(s);
         }
     }
     pool_free(scratch);
     model_clear(j->model);
     terms_rewind(p->terms, mark);
-    sort_indices(j->verdict.broken.items, j->verdict.broken.count);
+    sort_indices(j->faults.broken.items, j->faults.broken.count);
 }
 
-const verdict *judge_row(judge *j, const value *row, const bool *known)
+const row_faults *judge_row(judge *j, const value *row, const bool *known)
 {
     const problem *p = j->problem;
     if (memcmp(known, j->known, p->fields.count) != 0) {
@@ -155,7 +154,7 @@ const verdict *judge_row(judge *j, const value *row, const bool *known)
         for (uint32_t at = f->slot; at < f->slot + f->slot_count && known[i]; at++)
             model_set(j->model, p->slots.items[at].variable, row[at]);
     }
-    j->verdict.broken.count = j->verdict.undecided.count = 0;
+    j->faults.broken.count = j->faults.undecided.count = 0;
     bool needs_solver = false;
     for (uint32_t i = 0; i < p->constraints.count; i++) {
         const constraint *c = &p->constraints.items[i];
@@ -165,9 +164,29 @@ const verdict *judge_row(judge *j, const value *row, const bool *known)
         if (mentions & MENTIONS_OPEN_RESULT)
             needs_solver = true;
         else
-            vec_push(j->pool, &j->verdict.broken, i);
+            vec_push(j->pool, &j->faults.broken, i);
     }
     if (needs_solver)
         judge_open_constraints(j, row);
-    return &j->verdict;
+    return &j->faults;
+}
+
+bool may_be_none_or_empty(pool *parent, const problem *p, const field *f)
+{
+    const field *leaf = f;
+    while (leaf->child_count == 1 && (leaf->kind == FIELD_RECORD || leaf->kind == FIELD_OPTIONAL))
+        leaf = leaf->children;
+    if (leaf->slot == f->slot || leaf->kind != FIELD_SCALAR ||
+        sort_of(p->terms, p->slots.items[leaf->slot].variable) != SORT_STRING)
+        return false;
+    pool *scratch = pool_new(parent);
+    value *row = pool_array(scratch, value, p->slots.count);
+    bool *known = pool_array(scratch, bool, p->fields.count);
+    known[f - p->fields.items] = true;
+    for (uint32_t i = f->slot; i < leaf->slot; i++)
+        row[i] = value_bool(true);
+    row[leaf->slot] = value_string((uint32_t[]){0}, 0);
+    bool is_allowed = judge_row(judge_new(scratch, p), row, known)->broken.count == 0;
+    pool_free(scratch);
+    return is_allowed;
 }

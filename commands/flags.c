@@ -1,42 +1,35 @@
-/* The command line. */
-#include "cli/flags.h"
+/* The flags that commands share, and reading the values of flags. */
+#include "commands/host.h"
 
-#include "base/map.h"
-#include "cli/encoding.h"
-#include "cli/program.h"
 #include "formats/rows/table.h"
 
 #include <inttypes.h>
-#include <time.h>
-#include <unistd.h>
-
-const flag program_flags[] = {
-    {"--list-options", NULL, "the heuristics that --option sets"},
-    {"--generate", "man|bash|zsh|fish", "the man page, or completion for a shell"},
-    {"--version", NULL, "the version"},
-    {NULL, NULL, NULL},
-};
 
 static const struct {
     flag flag;
     unsigned needs; /* a bit of a command's `shared_flags`, or 0 if all take it */
+    bool is_for_program;
 } shared_table[] = {
-    {{"--seed", "N", "the same seed gives the same output; by default one is picked"}, TAKES_SEED},
-    {{"--vars", "A,B", "only these variables, in this order"}, TAKES_VARS},
+    {{"--seed", "N", "the same seed gives the same output; by default one is picked"},
+     .needs = TAKES_SEED},
+    {{"--vars", "A,B", "only these variables, in this order"}, .needs = TAKES_VARS},
     {{"--range", "LOW..HIGH", "stands in for missing bounds (default: signed 32 bits)"},
-     TAKES_RANGE},
-    {{"--max-length", "N", "of a string that has no longest form (default 64)"}, TAKES_MAX_LENGTH},
-    {{"-e", "TEXT", "gives the problem in place of a file"}, 0},
-    {{"--encoding", "NAME", "of files that are not UTF-8 and have no byte-order mark"}, 0},
+     .needs = TAKES_RANGE},
+    {{"--max-length", "N", "of a string that has no longest form (default 64)"},
+     .needs = TAKES_MAX_LENGTH},
+    {{"-e", "TEXT", "gives the problem in place of a file"}, .is_for_program = true},
+    {{"--encoding", "NAME", "of files that are not UTF-8 and have no byte-order mark"},
+     .is_for_program = true},
     {{"--format", "table|jsonl|csv|csv-excel|csv-raw|smt2",
       "by default a table on a terminal, else jsonl"},
-     0},
-    {{"--numbers", "plain|string", "string quotes every number in JSON"}, 0},
-    {{"--timeout", "SECONDS", "stops the work after this long"}, 0},
-    {{"--memory", "MB", "stops the work at this much memory"}, 0},
-    {{"--option", "NAME=VALUE", "sets a heuristic; see --list-options"}, 0},
-    {{"--stats", NULL, "prints counters on standard error; --stats=json for JSON"}, 0},
-    {{"--help", NULL, "prints the command's flags and an example"}, 0},
+     .needs = 0},
+    {{"--numbers", "plain|string", "string quotes every number in JSON"}, .needs = 0},
+    {{"--timeout", "SECONDS", "stops the work after this long"}, .is_for_program = true},
+    {{"--memory", "MB", "stops the work at this much memory"}, .is_for_program = true},
+    {{"--option", "NAME=VALUE", "sets a heuristic; see --list-options"}, .needs = 0},
+    {{"--stats", NULL, "prints counters on standard error; --stats=json for JSON"},
+     .is_for_program = true},
+    {{"--help", NULL, "prints the command's flags and an example"}, .is_for_program = true},
 };
 
 enum { SHARED_FLAG_COUNT = sizeof shared_table / sizeof *shared_table };
@@ -52,17 +45,7 @@ const flag *flag_at(const command *c, uint32_t index)
     return NULL;
 }
 
-bool is_common(const flag *f)
-{
-    for (uint32_t i = 0; i < SHARED_FLAG_COUNT; i++)
-        if (f == &shared_table[i].flag)
-            return shared_table[i].needs == 0;
-    return false;
-}
-
-/* ---- Reading arguments ---- */
-
-static const flag *find_flag(const command *c, const char *name, size_t length)
+const flag *flag_named(const command *c, const char *name, size_t length)
 {
     const flag *f;
     for (uint32_t i = 0; (f = flag_at(c, i)); i++)
@@ -71,101 +54,28 @@ static const flag *find_flag(const command *c, const char *name, size_t length)
     return f;
 }
 
-static void give(session *s, const flag *f, const char *given)
+/* SHARED_FLAG_COUNT for a command's own flag. */
+static uint32_t shared_index(const flag *f)
 {
-    if (strcmp(f->name, "-e") == 0)
-        add_operand(s, NULL, given);
+    uint32_t index = 0;
+    while (index < SHARED_FLAG_COUNT && f != &shared_table[index].flag)
+        index++;
+    return index;
+}
+
+bool flag_is_common(const flag *f)
+{
+    return shared_index(f) < SHARED_FLAG_COUNT && shared_table[shared_index(f)].needs == 0;
+}
+
+bool flag_is_for_program(const flag *f)
+{
+    return shared_index(f) < SHARED_FLAG_COUNT && shared_table[shared_index(f)].is_for_program;
+}
+
+void session_give(session *s, const flag *f, const char *given)
+{
     vec_push(s->pool, &s->given, (given_flag){f, given});
-}
-
-static void give_named(session *s, const char *name, const char *given)
-{
-    give(s, find_flag(s->command, name, strlen(name)), given);
-}
-
-static const char *after(const char *argument, const char *prefix)
-{
-    return strncmp(argument, prefix, strlen(prefix)) == 0 ? argument + strlen(prefix) : NULL;
-}
-
-/* Under another name than Z3's, `name=value` can only be a file. */
-static bool read_z3_argument(session *s, const char *argument, bool speaks_z3)
-{
-    static const flag hard_limit = {"-T", "SECONDS", NULL};
-    static const flag soft_limit = {"-t", "MS", NULL};
-    static const flag final_model = {"-model", NULL, NULL};
-    static const flag parameter = {Z3_PARAMETER, NULL, NULL};
-    if (strcmp(argument, "-in") == 0)
-        add_operand(s, "-", NULL);
-    else if (after(argument, "-file:"))
-        add_operand(s, after(argument, "-file:"), NULL);
-    else if (after(argument, "-T:"))
-        give(s, &hard_limit, after(argument, "-T:"));
-    else if (after(argument, "-t:"))
-        give(s, &soft_limit, after(argument, "-t:"));
-    else if (after(argument, "-memory:"))
-        give_named(s, "--memory", after(argument, "-memory:"));
-    else if (strcmp(argument, "-model") == 0)
-        give(s, &final_model, "");
-    else if (strcmp(argument, "-st") == 0 && speaks_z3)
-        give(s, &parameter, "stats=true");
-    else if (strcmp(argument, "-st") == 0)
-        give_named(s, "--stats", "");
-    else if (speaks_z3 && *argument != '-' && strchr(argument, '=') && access(argument, F_OK) != 0)
-        give(s, &parameter, argument);
-    else
-        return strcmp(argument, "-smt2") == 0 || strcmp(argument, "-dimacs") == 0 ||
-               strcmp(argument, "-nw") == 0 || after(argument, "-v:");
-    return true;
-}
-
-/* Takes `--name value`, `--name=value`, `-n value` and `-n5`. Returns the last argument used. */
-static char *const *read_flag(session *s, char *const *at)
-{
-    const char *argument = strcmp(*at, "-h") == 0 ? "--help" : *at;
-    size_t length = argument[1] == '-' ? strcspn(argument, "=") : 2;
-    const flag *f = find_flag(s->command, argument, length);
-    if (!f)
-        env_fail(s->env, FAILURE_INPUT, "'sonde %s' has no flag %s; see 'sonde %s --help'",
-                 s->command->name, argument, s->command->name);
-    const char *given = argument + length + (argument[length] == '=');
-    if (f->value && !argument[length])
-        given = *++at;
-    if (!given)
-        env_fail(s->env, FAILURE_INPUT, "expected %s after %s", f->value, f->name);
-    if (!f->value && *given && strcmp(argument, "--stats=json") != 0)
-        env_fail(s->env, FAILURE_INPUT, "%s takes no value", f->name);
-    give(s, f, given);
-    return at;
-}
-
-void read_arguments(session *s, char *const *arguments, bool speaks_z3)
-{
-    bool flags_ended = false;
-    for (char *const *at = arguments; *at; at++) {
-        if (!flags_ended && s->command == &solve_command && read_z3_argument(s, *at, speaks_z3))
-            continue;
-        if (flags_ended || (*at)[0] != '-' || (*at)[1] == 0)
-            add_operand(s, *at, NULL);
-        else if (strcmp(*at, "--") == 0)
-            flags_ended = true;
-        else
-            at = read_flag(s, at);
-    }
-}
-
-void check_operand_count(session *s)
-{
-    uint32_t greatest = 1;
-    uint32_t optional = 0;
-    for (const char *c = s->command->operands; *c; c++) {
-        greatest += *c == ' ';
-        optional += *c == '[';
-    }
-    if (s->operand_count > greatest || s->operand_count + optional < greatest)
-        env_fail(s->env, FAILURE_INPUT, "too %s operands; usage: sonde %s %s",
-                 s->operand_count > greatest ? "many" : "few", s->command->name,
-                 s->command->operands);
 }
 
 /* ---- Values ---- */
@@ -272,24 +182,12 @@ uint32_t flag_choice(session *s, const char *name, uint32_t if_absent)
 
 /* ---- Shared flags ---- */
 
-uint64_t fresh_seed(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    uint64_t bits =
-        hash_mix(hash_mix((uint64_t)now.tv_sec, (uint64_t)now.tv_nsec), (uint64_t)getpid());
-    return bits % 1000000000; /* short enough to type again */
-}
-
 uint64_t session_seed(session *s)
 {
-    if (s->has_seed)
-        return s->seed;
-    s->has_seed = true;
-    s->seed = flag_count(s, "--seed", 0, UINT64_MAX, fresh_seed());
-    if (!flag_given(s, "--seed"))
-        note(s, "using --seed %" PRIu64, s->seed);
-    return s->seed;
+    if (s->must_tell_seed && !flag_given(s, "--seed"))
+        note(s, "using --seed %" PRIu64, s->defaults.seed);
+    s->must_tell_seed = false;
+    return flag_count(s, "--seed", 0, UINT64_MAX, s->defaults.seed);
 }
 
 static row_style style_asked_for(session *s)
@@ -313,22 +211,27 @@ row_style session_row_style(session *s)
     return style;
 }
 
-void session_range(session *s, num *low, num *high)
+query_request session_request(session *s, question asked)
 {
-    *low = num_of(INT32_MIN);
-    *high = num_of(INT32_MAX);
-    const char *given = flag_text(s, "--range");
-    if (!given)
-        return;
-    const char *dots = strstr(given, "..");
-    if (!dots || !parse_number(s, given, (size_t)(dots - given), low) ||
-        !parse_number(s, dots + 2, strlen(dots + 2), high) || num_less(*high, *low))
+    query_request r = s->defaults;
+    r.question = asked;
+    r.advises_flags = true;
+    r.order.epsilon = flag_number(s, "--epsilon", r.order.epsilon);
+    if (num_sign(r.order.epsilon) <= 0)
+        fail_value(s, "--epsilon", "a number above 0");
+    r.has_max_length |= flag_given(s, "--max-length");
+    r.order.max_length =
+        (uint32_t)flag_count(s, "--max-length", 0, MAX_MAX_LENGTH, r.order.max_length);
+    const char *range = flag_text(s, "--range");
+    if (!range)
+        return r;
+    const char *dots = strstr(range, "..");
+    if (!dots || !parse_number(s, range, (size_t)(dots - range), &r.order.low) ||
+        !parse_number(s, dots + 2, strlen(dots + 2), &r.order.high) ||
+        num_less(r.order.high, r.order.low))
         fail_value(s, "--range", "two ascending numbers such as -100..100");
-}
-
-uint32_t session_max_length(session *s)
-{
-    return (uint32_t)flag_count(s, "--max-length", 0, 1000000, 64);
+    r.has_range = true;
+    return r;
 }
 
 static uint32_t find_field(session *s, const problem *p, const char *name, size_t length)
@@ -349,9 +252,6 @@ index_vec session_fields(session *s, const problem *p)
 {
     index_vec chosen = {0};
     const char *name = flag_text(s, "--vars");
-    for (uint32_t i = 0; !name && i < p->fields.count; i++)
-        if (!p->fields.items[i].is_auxiliary)
-            vec_push(s->pool, &chosen, i);
     while (name) {
         name += strspn(name, " ");
         size_t length = strcspn(name, ",");
@@ -383,18 +283,10 @@ static void apply_option(session *s, const char *given)
     *option_field(&s->env->options, option) = (int32_t)n.top;
 }
 
-void apply_settings(session *s)
+void apply_common_flags(session *s)
 {
     s->env->options.avoids_formulas = style_asked_for(s).format == FORMAT_CSV;
-    if (flag_given(s, "--encoding"))
-        require_encoding(s->env, flag_text(s, "--encoding"));
-    s->wants_stats = flag_given(s, "--stats");
     const char *option;
     for (uint32_t i = 0; (option = flag_text_at(s, "--option", i)); i++)
         apply_option(s, option);
-    if (flag_given(s, "--memory"))
-        s->env->memory.limit = (size_t)flag_count(s, "--memory", 1, SIZE_MAX >> 20, 0) << 20;
-    /* No work has been done yet, so a work limit that the caller has set stays as it is. */
-    budget_start(&s->env->budget, flag_seconds(s, "--timeout"), s->env->budget.work_limit);
-    s->deadline = s->env->budget.deadline;
 }

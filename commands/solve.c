@@ -1,19 +1,16 @@
 /* `sonde solve`, which is also what `sonde FILE` and a link named z3 do. */
-#include "cli/flags.h"
-#include "cli/program.h"
-#include "commands/extremes.h"
+#include "commands/host.h"
+#include "commands/rows.h"
 
 #include "base/escape.h"
 #include "formats/dimacs/dimacs.h"
 #include "script/script.h"
 
-#include <stdlib.h>
-
 static void write_replies(void *user, const char *bytes, size_t length)
 {
     session *s = user;
     if (!s->out_is_terminal) {
-        write_bytes(s, bytes, length);
+        output_write(s, bytes, length);
         return;
     }
     for (const char *end = bytes + length; bytes < end;) {
@@ -25,23 +22,6 @@ static void write_replies(void *user, const char *bytes, size_t length)
         bytes = newline ? newline + 1 : end;
     }
     output_flush(s);
-}
-
-/* A client that cannot be changed gets its settings from the environment. */
-static void read_environment(session *s, script_settings *settings)
-{
-    const char *values = getenv("SONDE_VALUES");
-    if (values && *values && !model_choice_named(values, &settings->models))
-        env_fail(s->env, FAILURE_INPUT,
-                 "expected SONDE_VALUES to be min, max or random, found '%s'", values);
-    const char *seed = getenv("SONDE_SEED");
-    if (!seed || !*seed)
-        return;
-    char *end;
-    settings->seed = strtoull(seed, &end, 10);
-    if (*end)
-        env_fail(s->env, FAILURE_INPUT, "expected SONDE_SEED to be a whole number, found '%s'",
-                 seed);
 }
 
 /* Z3's -t counts milliseconds. A time that is not 0 must not round to it, which means no limit. */
@@ -63,9 +43,9 @@ static void apply_parameter(session *s, script_settings *settings, const char *a
 
 static script_settings settings_from_flags(session *s)
 {
-    script_settings settings = {.seed = fresh_seed(), .limits.milliseconds = check_milliseconds(s)};
-    read_environment(s, &settings);
-    settings.models = (model_choice)flag_choice(s, "--values", settings.models);
+    script_settings settings = {.seed = s->defaults.seed,
+                                .limits.milliseconds = check_milliseconds(s)};
+    settings.models = (model_choice)flag_choice(s, "--values", MODELS_ANY);
     settings.seed = flag_count(s, "--seed", 0, UINT64_MAX, settings.seed);
     const char *argument;
     for (uint32_t i = 0; (argument = flag_text_at(s, Z3_PARAMETER, i)); i++)
@@ -88,16 +68,14 @@ static exit_status solve_script(session *s, const script_settings *settings)
 
 static exit_status run_solve(session *s)
 {
-    if (flag_given(s, "-T"))
-        exit_after((unsigned)flag_count(s, "-T", 0, UINT32_MAX, 0));
     script_settings settings = settings_from_flags(s);
-    input_language language = session_language(s);
-    if (language == LANGUAGE_SMTLIB)
+    language of = s->operands[0] ? session_language(s) : LANGUAGE_SONDE;
+    if (of == LANGUAGE_SMTLIB)
         return solve_script(s, &settings);
     s->wants_stats |= settings.final_statistics;
     check_limits_start(s->env, settings_limits(&settings, false));
-    if (language == LANGUAGE_SONDE)
-        return solve_problem(s, session_problem(s));
+    if (of != LANGUAGE_DIMACS)
+        return print_answer(s, session_request(s, ASK_ANY));
     const source *file = session_read(s, 0);
     answer result = dimacs_solve(s->pool, file->bytes, file->length, &s->out);
     return result == ANSWER_UNKNOWN ? STATUS_UNDECIDED : STATUS_DONE;

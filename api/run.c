@@ -1,0 +1,193 @@
+/* The library as the host of a command (commands/host.h): texts come in, and lines go out. */
+#include "api/context.h"
+
+#include "commands/host.h"
+
+typedef struct api_run {
+    session session; /* first, so that the two have one address */
+    sonde *context;
+    options heuristics; /* the command's own, which it may change */
+    exit_status status;
+    failure failure; /* that has ended the command, and waits for the lines before it to be read */
+    sonde_cause cause;
+    text lines;
+    size_t lines_read; /* in bytes */
+    text notes;
+    size_t last_note; /* where it starts */
+} api_run;
+
+/* ---- The host ---- */
+
+static void keep_lines(session *s, const char *bytes, size_t length)
+{
+    text_add_bytes(&((api_run *)s)->lines, bytes, length);
+}
+
+static void keep_note(session *s, bool continues, place where, const char *message)
+{
+    api_run *r = (api_run *)s;
+    text_add(&r->notes, r->notes.length > 0 ? "\n" : "");
+    if (!continues)
+        r->last_note = r->notes.length;
+    if (where.line > 0)
+        text_format(&r->notes, "%s:%u:%u: ", s->current->name, where.line, where.column);
+    text_add(&r->notes, message);
+}
+
+static void state_problem(const session *s, problem *into)
+{
+    api_restate(((const api_run *)s)->context, into, s->spare_elements);
+}
+
+static const session_host library_host = {keep_lines, keep_note, .state_problem = state_problem};
+
+/* ---- Starting ---- */
+
+static operand *operand_of(sonde *s, const char *name, const char *given)
+{
+    pool *p = api_results_pool(s);
+    operand *in = pool_make(p, operand);
+    *in = (operand){.read = text_in(p), .is_whole = true};
+    text_add_bytes(&in->read, given, api_require_text(s, given, "a text"));
+    in->source = (source){name, text_string(&in->read), .length = in->read.length};
+    return in;
+}
+
+/* Takes `name` or `name=value`, for a flag without its dashes. */
+static void give_flag(sonde *s, session *to, const char *given)
+{
+    api_require_text(s, given, "a flag");
+    text written = text_in(to->pool);
+    size_t length = strcspn(given, "=");
+    text_format(&written, "%s%s", length == 1 ? "-" : "--", given);
+    length += written.length - strlen(given);
+    const flag *f = flag_named(to->command, text_string(&written), length);
+    if (!f || flag_is_for_program(f))
+        api_fail(s, "'%s' has no flag '%.*s'%s", to->command->name, (int)strcspn(given, "="), given,
+                 f ? " in the library" : "");
+    bool has_value = written.length > length;
+    if (has_value != (f->value != NULL))
+        api_fail(s, has_value ? "'%s': the flag takes no value" : "'%s': the flag needs a value",
+                 given);
+    session_give(to, f, written.bytes + length + (has_value ? 1 : 0));
+}
+
+sonde_status sonde_run(sonde *s, const char *command_name, const char *source_text,
+                       const char *data, const char *const *flags)
+{
+    RETURN_STATUS_ON_FAILURE(s);
+    api_begin_search(s);
+    api_require_text(s, command_name, "the name of a command");
+    api_run *r = pool_make(api_results_pool(s), api_run);
+    *r = (api_run){.session = {.host = &library_host, .command = command_named(command_name)},
+                   .context = s,
+                   .heuristics = s->env.options,
+                   .status = STATUS_UNFINISHED,
+                   .lines = text_in(s->results.pool),
+                   .notes = text_in(s->results.pool)};
+    session *run = &r->session;
+    if (!run->command)
+        api_fail(s, "there is no command '%s'", command_name);
+    session_open(run, s->results.pool);
+    run->defaults = s->settings.defaults;
+    run->operands[0] = source_text ? operand_of(s, "<source>", source_text) : NULL;
+    run->operands[1] = data ? operand_of(s, "<data>", data) : NULL;
+    run->operand_count = data ? 2 : 1;
+    for (size_t i = 0; flags && flags[i]; i++)
+        give_flag(s, run, flags[i]);
+    s->results.run = r;
+    api_end_limits(s);
+    return SONDE_OK;
+}
+
+/* ---- Reading ---- */
+
+static const char *end_of_line(const api_run *r)
+{
+    size_t unread = r->lines.length - r->lines_read;
+    return unread > 0 ? memchr(r->lines.bytes + r->lines_read, '\n', unread) : NULL;
+}
+
+static void advance_to_line(void *argument)
+{
+    api_run *r = argument;
+    if (!r->session.has_begun)
+        session_prepare(&r->session);
+    while (r->status == STATUS_UNFINISHED && !end_of_line(r)) {
+        r->status = session_advance(&r->session);
+        output_flush(&r->session);
+    }
+}
+
+/* What a command sets in the environment, as a script may, holds only while it works. */
+static void work(sonde *s, api_run *r)
+{
+    options own = s->env.options;
+    size_t memory_limit = s->env.memory.limit;
+    s->env.options = r->heuristics;
+    r->lines.length = r->lines_read = 0;
+    api_start_limits(s);
+    if (!env_protect(&s->env, advance_to_line, r)) {
+        r->status = session_recover(&r->session);
+        r->failure = s->env.failure;
+    }
+    r->cause = api_cause_of(s, r->failure.kind != FAILURE_NONE ? r->failure.kind : FAILURE_LIMIT);
+    api_end_limits(s);
+    r->heuristics = s->env.options;
+    s->env.options = own;
+    s->env.memory.limit = memory_limit;
+}
+
+/* Without a failure, the command has said in its last note what went wrong. */
+static sonde_status conclude(sonde *s, api_run *r)
+{
+    if (r->status == STATUS_DONE)
+        return SONDE_END;
+    if (r->status == STATUS_NO_SOLUTION)
+        return r->session.has_no_solution ? SONDE_UNSAT : SONDE_REJECTED;
+    const failure *f = &r->failure;
+    if (f->kind != FAILURE_NONE) {
+        bool is_in_data = f->where.line > 0 && r->session.operands[1] &&
+                          r->session.current == &r->session.operands[1]->source;
+        api_record_error(s, r->cause, f->where, is_in_data ? "in the data: " : "", f->message);
+    } else {
+        const char *unexplained =
+            r->status == STATUS_UNDECIDED ? "the answer is unknown" : "a reply is an error";
+        api_record_error(s, r->status == STATUS_UNDECIDED ? r->cause : SONDE_BAD_INPUT, (place){0},
+                         "",
+                         r->notes.length > 0 ? text_string(&r->notes) + r->last_note : unexplained);
+    }
+    return r->status == STATUS_UNDECIDED && r->cause != SONDE_NO_MEMORY ? SONDE_UNKNOWN
+                                                                        : SONDE_ERROR;
+}
+
+static api_run *running(sonde *s)
+{
+    if (!s->results.run)
+        api_fail(s, "no command is running: it lasts until the next search, statement or variable");
+    return s->results.run;
+}
+
+sonde_status sonde_next_line(sonde *s, const char **line)
+{
+    RETURN_STATUS_ON_FAILURE(s);
+    api_require(s, line, "a place for the line");
+    api_run *r = running(s);
+    *line = NULL;
+    if (r->status == STATUS_UNFINISHED && !end_of_line(r))
+        work(s, r);
+    const char *end = end_of_line(r);
+    if (!end)
+        return conclude(s, r);
+    const char *start = r->lines.bytes + r->lines_read;
+    text_add_bytes(api_start_text(s), start, (size_t)(end - start));
+    *line = text_string(&s->returned);
+    r->lines_read += (size_t)(end - start) + 1;
+    return SONDE_OK;
+}
+
+const char *sonde_get_notes(sonde *s)
+{
+    RETURN_ON_FAILURE(s, NULL);
+    return text_string(&running(s)->notes);
+}

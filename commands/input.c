@@ -1,0 +1,108 @@
+/* Operands as texts, streams and problems. */
+#include "commands/host.h"
+
+/* The operand that later places refer to. */
+static operand *turn_to(session *s, uint32_t index)
+{
+    operand *in = s->operands[index];
+    if (!in)
+        env_fail(s->env, FAILURE_INPUT, "'%s' needs a text to work on", s->command->name);
+    s->current = &in->source;
+    return in;
+}
+
+const source *session_read(session *s, uint32_t index)
+{
+    operand *in = turn_to(s, index);
+    while (!in->is_whole)
+        s->host->read_more(s, in);
+    return &in->source;
+}
+
+static size_t stream(session *s, operand *in, char *bytes, size_t capacity)
+{
+    if (in->streamed == in->read.length && !in->is_whole) {
+        in->streamed = in->read.length = 0;
+        s->host->read_more(s, in);
+    }
+    size_t count = in->read.length - in->streamed;
+    count = count < capacity ? count : capacity;
+    memcpy(bytes, text_string(&in->read) + in->streamed, count);
+    in->streamed += count;
+    return count;
+}
+
+size_t session_stream(void *user, char *bytes, size_t capacity)
+{
+    session *s = user;
+    return stream(s, s->operands[0], bytes, capacity);
+}
+
+static size_t stream_rows(void *user, char *bytes, size_t capacity)
+{
+    session *s = user;
+    return stream(s, s->operands[1], bytes, capacity);
+}
+
+record_reader *session_records(session *s, const char *const *expected, uint32_t expected_count)
+{
+    record_reader *rows = record_reader_of(s->pool, (byte_source){stream_rows, s});
+    turn_to(s, 1)->source.rows = rows;
+    record_reader_start(rows, expected, expected_count);
+    return rows;
+}
+
+void note_skipped(session *s, const char *skipped)
+{
+    if (skipped)
+        note(s, "passed over in %s: %s", s->operands[1]->source.name, skipped);
+}
+
+/* ---- Problems ---- */
+
+language session_language(session *s)
+{
+    operand *in = turn_to(s, 0);
+    size_t blanks = 0;
+    for (;;) {
+        blanks += leading_blanks(text_string(&in->read) + blanks, in->read.length - blanks);
+        if (blanks < in->read.length || in->is_whole)
+            break;
+        s->host->read_more(s, in);
+    }
+    if (language_of(NULL, text_string(&in->read), in->read.length) != LANGUAGE_SMTLIB)
+        session_read(s, 0);
+    return language_of(in->file_name, text_string(&in->read), in->read.length);
+}
+
+static problem *read_operand(const session *s, pool *p, term_store *ts)
+{
+    const operand *in = s->operands[0];
+    problem *result = pool_make(p, problem);
+    *result = problem_in(p, ts);
+    if (in)
+        read_problem(result, in->language, in->source.bytes, in->source.length, s->spare_elements);
+    else
+        s->host->state_problem(s, result);
+    return result;
+}
+
+problem *session_problem(session *s)
+{
+    operand *in = s->operands[0];
+    if (in) {
+        const source *file = session_read(s, 0);
+        if (leading_blanks(file->bytes, file->length) == file->length)
+            env_fail(s->env, FAILURE_INPUT, "expected a problem, but %s is empty", file->name);
+        in->language = session_language(s);
+        if (in->language == LANGUAGE_LUSTRE)
+            env_fail(s->env, FAILURE_INPUT, "%s is a Lustre model; try 'sonde tests' on it",
+                     file->name);
+    }
+    return read_operand(s, s->pool, s->terms);
+}
+
+problem *session_problem_again(const session *s, pool *p)
+{
+    return read_operand(s, p, terms_new(p));
+}

@@ -1,0 +1,37 @@
+/* What the commands share that ask a query and print its rows. */
+#ifndef SONDE_COMMANDS_ROWS_H
+#define SONDE_COMMANDS_ROWS_H
+
+#include "commands/command.h"
+#include "formats/rows/sheet.h"
+
+typedef struct {
+    session *session;
+    const problem *problem;
+    query_request request;
+    query *query;
+    sheet *sheet;       /* made for the first row */
+    bool shows_why;     /* whether an extreme row has that note */
+    bool shows_optimal; /* likewise */
+    uint64_t row_count;
+} row_printer;
+
+/* Reads the first operand and --vars. The printer becomes the session's state. */
+row_printer *printer_new(session *s, query_request request);
+
+/* Starts the query. Its rows go to `print`, whose user is the printer. */
+void printer_start(row_printer *p, void (*print)(void *printer, const query_row *row));
+
+/* Writes a row's values, with the notes that its question calls for. */
+void print_values(void *printer, const query_row *row);
+
+/* Ends the table, sums the rows up, and explains why there are none. */
+exit_status printer_finish(row_printer *p);
+
+/* All three for a question that gives its rows at once. */
+exit_status print_answer(session *s, query_request request);
+
+/* A command's `resume` for a question whose rows come one by one. */
+exit_status print_next_row(session *s);
+
+#endif

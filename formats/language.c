@@ -1,0 +1,77 @@
+#include "formats/language.h"
+
+#include "formats/dimacs/dimacs.h"
+#include "formats/smtlib/problem.h"
+#include "formats/sonde/read.h"
+
+#include <strings.h>
+
+/* With the bytes of a byte-order mark and of a no-break space. */
+#define BLANKS " \t\r\n\f\xef\xbb\xbf\xc2\xa0"
+
+size_t leading_blanks(const char *bytes, size_t length)
+{
+    size_t count = 0;
+    while (count < length && memchr(BLANKS, bytes[count], sizeof BLANKS - 1))
+        count++;
+    return count;
+}
+
+static bool has_ending(const char *name, const char *ending)
+{
+    return name && strlen(name) >= strlen(ending) &&
+           strcasecmp(name + strlen(name) - strlen(ending), ending) == 0;
+}
+
+static bool starts_with_word(const char *line, const char *word)
+{
+    return strncmp(line, word, strlen(word)) == 0 && strspn(line + strlen(word), BLANKS) > 0;
+}
+
+/* Lustre has `node NAME (...) returns`, and neither machines nor comments that start with `#`. */
+static bool has_lustre_node(const char *bytes)
+{
+    for (const char *line = bytes; *line; line += strcspn(line, "\r\n")) {
+        line += strspn(line, BLANKS);
+        if (*line == '#' || starts_with_word(line, "machine"))
+            return false;
+        if (starts_with_word(line, "node"))
+            return line[strlen("node") + strspn(line + strlen("node"), BLANKS)] != ':' &&
+                   strstr(line, "returns");
+    }
+    return false;
+}
+
+language language_of(const char *file_name, const char *bytes, size_t length)
+{
+    static const struct {
+        const char *ending;
+        language language;
+    } endings[] = {{".sonde", LANGUAGE_SONDE},
+                   {".cnf", LANGUAGE_DIMACS},
+                   {".dimacs", LANGUAGE_DIMACS},
+                   {".smt2", LANGUAGE_SMTLIB},
+                   {".lus", LANGUAGE_LUSTRE}};
+    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++)
+        if (has_ending(file_name, endings[i].ending))
+            return endings[i].language;
+    const char *first = bytes + leading_blanks(bytes, length);
+    if (strncmp(first, "(*", 2) == 0)
+        return LANGUAGE_LUSTRE;
+    if (first == bytes + length || *first == '(' || *first == ';')
+        return LANGUAGE_SMTLIB;
+    if (dimacs_has_header(bytes, length))
+        return LANGUAGE_DIMACS;
+    return has_lustre_node(first) ? LANGUAGE_LUSTRE : LANGUAGE_SONDE;
+}
+
+void read_problem(problem *into, language of, const char *bytes, size_t length,
+                  uint32_t spare_elements)
+{
+    if (of == LANGUAGE_SMTLIB)
+        smtlib_read_problem(into, bytes, length);
+    else if (of == LANGUAGE_DIMACS)
+        dimacs_read_problem(into, bytes, length);
+    else
+        spec_read_problem(into, bytes, length, spare_elements);
+}
