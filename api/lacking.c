@@ -23,6 +23,7 @@ LACKS(sonde_status, sonde_run, SONDE_ERROR, const char *command, const char *sou
       const char *data, const char *const *flags)
 LACKS(sonde_status, sonde_next_line, SONDE_ERROR, const char **line)
 LACKS_PLAIN(const char *, sonde_get_notes, NULL)
+LACKS_PLAIN(const char *, sonde_get_totals, NULL)
 LACKS(sonde_status, sonde_machine_load, SONDE_ERROR, const char *source, const char *name)
 LACKS_PLAIN(const char *, sonde_machine_describe, NULL)
 LACKS_PLAIN(const char *, sonde_machine_fireable, NULL)

@@ -191,3 +191,12 @@ const char *sonde_get_notes(sonde *s)
     RETURN_ON_FAILURE(s, NULL);
     return text_string(&running(s)->notes);
 }
+
+const char *sonde_get_totals(sonde *s)
+{
+    RETURN_ON_FAILURE(s, NULL);
+    const session *run = &running(s)->session;
+    cell totals = cell_object(run->totals.items, run->totals.count);
+    cell_write_json(api_start_text(s), &totals, false);
+    return text_string(&s->returned);
+}

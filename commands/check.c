@@ -343,6 +343,9 @@ static exit_status conclude(checker *c, const record_reader *rows)
         note(s, "the key '%s' names no variable, and is ignored", *key);
     note(s, "%" PRIu64 " row%s checked, %" PRIu64 " bad", c->rows - c->ambiguous_rows,
          c->rows - c->ambiguous_rows == 1 ? "" : "s", c->bad_rows);
+    note_total(s, "rows", c->rows - c->ambiguous_rows);
+    note_total(s, "bad", c->bad_rows);
+    note_total(s, "undecided", c->undecided_rows);
     if (c->unshown_values > PLACES_SHOWN)
         note(s, "%" PRIu64 " values with a lone surrogate are not printed", c->unshown_values);
     if (c->undecided_rows > 0)

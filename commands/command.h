@@ -94,6 +94,7 @@ struct session {
 
     /* The session's own. */
     const source *current;
+    vec(cell) totals; /* named numbers */
     struct table_layout *table; /* if `out` holds a table */
     text aligned;
     size_t ready; /* how much of `out` is whole rows */
@@ -177,6 +178,10 @@ void note_line(session *s, const char *format, ...) PRINTF_LIKE(2);
 
 /* A note with the file, line and column, the line's text and a caret. */
 void note_at(session *s, place where, const char *format, ...) PRINTF_LIKE(3);
+
+/* Keeps a figure of the summary, such as how many rows were bad, for a host's callers. The name is
+ * not copied. */
+void note_total(session *s, const char *name, uint64_t amount);
 
 /* On a terminal, once the work has taken a while, keeps a line such as "1200 of 5000 rows" on
  * standard error. A `total` of 0 means unknown. Reads the clock, so call it once per block. */

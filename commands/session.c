@@ -144,8 +144,9 @@ void output_end_table(session *s)
         write_aligned(s, NULL, 0);
 }
 
-/* ---- Notes. They allocate nothing, so they also work when memory has run out. ---- */
+/* ---- Notes ---- */
 
+/* Allocates nothing, so it also works when memory has run out. */
 static void give_note(session *s, bool continues, place where, const char *format, va_list values)
 {
     char message[8 * FAILURE_MESSAGE_SIZE];
@@ -176,6 +177,11 @@ void note_at(session *s, place where, const char *format, ...)
     va_start(values, format);
     give_note(s, false, where, format, values);
     va_end(values);
+}
+
+void note_total(session *s, const char *name, uint64_t amount)
+{
+    vec_push(s->pool, &s->totals, cell_named(name, cell_number(num_of((int64_t)amount))));
 }
 
 void progress(session *s, uint64_t done, uint64_t total, const char *unit)

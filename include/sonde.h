@@ -282,6 +282,9 @@ sonde_status sonde_next_line(sonde *s, const char **line);
 /* What the command has said beside its rows so far, such as its summary: a line for each note. */
 const char *sonde_get_notes(sonde *s);
 
+/* The figures of that summary as a JSON object, once the command has ended: {"rows":9,"bad":2}. */
+const char *sonde_get_totals(sonde *s);
+
 /* ---- Stepping a machine beside a running system. Values travel as JSON. ---- */
 
 /* Starts the machine or system of this name in a .sonde text; with a null name, its last system or
