@@ -7,9 +7,9 @@ typedef struct {
     const char *bytes; /* or null */
     const uint32_t *code_points;
     size_t at, length;
-} cursor;
+} cell_scanner;
 
-static bool take_one(cursor *c, const char *of)
+static bool take_one(cell_scanner *c, const char *of)
 {
     if (c->at == c->length)
         return false;
@@ -21,7 +21,7 @@ static bool take_one(cursor *c, const char *of)
 }
 
 /* Returns whether there were any. */
-static bool take_all(cursor *c, const char *of)
+static bool take_all(cell_scanner *c, const char *of)
 {
     size_t start = c->at;
     while (take_one(c, of))
@@ -29,12 +29,12 @@ static bool take_all(cursor *c, const char *of)
     return c->at > start;
 }
 
-static bool take_digits(cursor *c)
+static bool take_digits(cell_scanner *c)
 {
     return take_all(c, "0123456789");
 }
 
-static bool is_unsigned_number(cursor c)
+static bool is_unsigned_number(cell_scanner c)
 {
     bool has_digits = false;
     do
@@ -48,7 +48,7 @@ static bool is_unsigned_number(cursor c)
     return c.at == c.length;
 }
 
-static bool is_phone_number(cursor c)
+static bool is_phone_number(cell_scanner c)
 {
     for (;;) {
         take_all(&c, "0123456789./ -");
@@ -59,7 +59,7 @@ static bool is_phone_number(cursor c)
     }
 }
 
-static bool starts_formula(cursor c)
+static bool starts_formula(cell_scanner c)
 {
     take_all(&c, " \n");
     if (take_one(&c, "+"))
@@ -71,10 +71,10 @@ static bool starts_formula(cursor c)
 
 bool is_formula(const uint32_t *code_points, size_t length)
 {
-    return starts_formula((cursor){.code_points = code_points, .length = length});
+    return starts_formula((cell_scanner){.code_points = code_points, .length = length});
 }
 
 bool is_formula_in_utf8(const char *bytes, size_t length)
 {
-    return starts_formula((cursor){.bytes = bytes, .length = length});
+    return starts_formula((cell_scanner){.bytes = bytes, .length = length});
 }

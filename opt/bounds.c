@@ -2,10 +2,8 @@
 
 #include "opt/partition.h"
 
-/* One stretch can take several rounds to find. */
-enum { ROUNDS_PER_STRETCH = 4, SPARE_ROUNDS = 32, WORK_PER_ROUND = 200000 };
-
-enum { CHECKS_BEFORE_LEANING = 8 };
+/* The effort for a domain, in which one interval can take several rounds to find. */
+enum { ROUNDS_PER_INTERVAL = 4, SPARE_ROUNDS = 32, WORK_PER_ROUND = 200000 };
 
 typedef struct {
     partition parts;
@@ -15,9 +13,9 @@ typedef struct {
     uint32_t stretches;
     bounds result;
     term_vec formulas; /* of the group, and then the slot's condition of use */
-} bounder;
+} bounds_search;
 
-static optimum find_end(bounder *b, term variable, bool greatest)
+static optimum find_end(bounds_search *b, term variable, bool greatest)
 {
     optimizer *o = b->parts.optimizer;
     return optimum_copy(&b->numbers,
@@ -33,14 +31,14 @@ static answer assume_in_use(optimizer *o, const slot *s)
     return used;
 }
 
-static void find_least(bounder *b, const slot *s, slot_bounds *out)
+static void find_least(bounds_search *b, const slot *s, slot_bounds *out)
 {
     out->used = assume_in_use(b->parts.optimizer, s);
     if (out->used == ANSWER_SAT)
         out->least = find_end(b, s->variable, false);
 }
 
-static void find_greatest(bounder *b, const slot *s, slot_bounds *out)
+static void find_greatest(bounds_search *b, const slot *s, slot_bounds *out)
 {
     if (out->used == ANSWER_SAT && assume_in_use(b->parts.optimizer, s) == ANSWER_SAT)
         out->greatest = find_end(b, s->variable, true);
@@ -48,12 +46,12 @@ static void find_greatest(bounder *b, const slot *s, slot_bounds *out)
         out->greatest = (optimum){.kind = OPTIMUM_UNPROVED, .value = out->least.value};
 }
 
-static void find_values(bounder *b, const slot *s, slot_bounds *out)
+static void find_values(bounds_search *b, const slot *s, slot_bounds *out)
 {
     optimizer *o = b->parts.optimizer;
     if (out->used != ANSWER_SAT || assume_in_use(o, s) != ANSWER_SAT)
         return;
-    uint64_t rounds = (uint64_t)b->stretches * ROUNDS_PER_STRETCH + SPARE_ROUNDS;
+    uint64_t rounds = (uint64_t)b->stretches * ROUNDS_PER_INTERVAL + SPARE_ROUNDS;
     domain_limits limits = {b->stretches, rounds, rounds * WORK_PER_ROUND};
     vec_push(b->parts.pool, &b->formulas, s->in_use);
     out->values =
@@ -61,54 +59,31 @@ static void find_values(bounder *b, const slot *s, slot_bounds *out)
     b->formulas.count--;
 }
 
-typedef void (*slot_step)(bounder *, const slot *, slot_bounds *);
+typedef void (*slot_step)(bounds_search *, const slot *, slot_bounds *);
 
-/* A model in which many numbers are at their ends leaves only a refutation for each. */
-static void lean(bounder *b, const group *g, bool greatest)
+static void for_wanted(bounds_search *b, const group *g, slot_step step)
 {
-    term_vec numbers = {0};
-    for (uint32_t i = 0; i < partition_slot_count(&b->parts, g); i++) {
-        term variable = b->parts.problem->slots.items[g->members[i]].variable;
-        if (sort_is_numeric(sort_of(b->parts.terms, variable)))
-            vec_push(b->parts.pool, &numbers, variable);
-    }
-    b->parts.optimizer->assumed.count = 0;
-    if (numbers.count >= (uint32_t)b->pool->env->options.opt_block)
-        optimizer_lean(b->parts.optimizer, numbers.items, numbers.count, greatest);
-    vec_free(b->parts.pool, &numbers);
-}
-
-static void for_wanted(bounder *b, const group *g, slot_step step)
-{
-    const uint64_t *checks = &b->pool->env->counters.opt_probes;
-    uint64_t before = *checks;
-    bool may_lean = step != find_values;
     for (uint32_t i = 0, count = partition_slot_count(&b->parts, g); i < count; i++) {
         uint32_t m = g->members[i];
-        if (may_lean &&
-            (!b->parts.optimizer->shortcuts || *checks - before > CHECKS_BEFORE_LEANING)) {
-            lean(b, g, step == find_greatest);
-            may_lean = false;
-        }
         if (b->wanted[m])
             step(b, &b->parts.problem->slots.items[m], &b->result.slots[m]);
     }
 }
 
-static void find_ends(bounder *b, const group *g)
+static void find_ends(bounds_search *b, const group *g)
 {
     for_wanted(b, g, find_least);
     for_wanted(b, g, find_greatest);
 }
 
-static void find_domains(bounder *b, const group *g)
+static void find_domains(bounds_search *b, const group *g)
 {
     partition_formulas(&b->parts, g, &b->formulas);
     for_wanted(b, g, find_values);
 }
 
 /* With no `work`, only sees whether every group has a solution. */
-static answer sweep(bounder *b, void (*work)(bounder *, const group *))
+static answer sweep(bounds_search *b, void (*work)(bounds_search *, const group *))
 {
     const structure *st = &b->parts.structure;
     answer result = ANSWER_SAT;
@@ -131,12 +106,12 @@ static answer sweep(bounder *b, void (*work)(bounder *, const group *))
 bounds bounds_find(pool *p, const problem *pr, const bool *wanted, uint32_t stretches)
 {
     pool *scratch = pool_new(p);
-    bounder b = {partition_in(scratch, pr->terms),
-                 p,
-                 arena_in(p),
-                 wanted,
-                 stretches,
-                 .result.slots = pool_array(p, slot_bounds, pr->slots.count + 1)};
+    bounds_search b = {partition_in(scratch, pr->terms),
+                       p,
+                       arena_in(p),
+                       wanted,
+                       stretches,
+                       .result.slots = pool_array(p, slot_bounds, pr->slots.count + 1)};
     partition_load(&b.parts, pr, false);
     structure_split(&b.parts.structure);
     bool paused = limits_pause(p->env, true);

@@ -17,7 +17,7 @@ static bool is_unimodular(ranges *r)
     bool are_differences = true;
     bool is_forest = true;
     for (uint32_t node = 0; node < r->nodes.count; node++) {
-        const range_node *n = node_at(r, node);
+        const range_node *n = range_node_at(r, node);
         int signs = 0;
         parents[node] = node;
         for (uint32_t i = 0; i < n->part_count; i++) {
@@ -61,9 +61,9 @@ static model *guess_point(const convex_set *c, range_side side, bool is_ray)
     term_store *ts = c->ranges->terms;
     ranges r = ranges_in(pool_new(c->ranges->pool), ts);
     term_vec bounds = {0};
-    term_vec wishes = {0};
+    term_vec hints = {0};
     for (uint32_t node = 0; node < c->node_count; node++) {
-        const range_node *n = node_at(c->ranges, node);
+        const range_node *n = range_node_at(c->ranges, node);
         if (sort_of(ts, n->term) == SORT_BOOL)
             continue;
         for (range_side s = LOW; s <= HIGH; s++)
@@ -71,11 +71,11 @@ static model *guess_point(const convex_set *c, range_side side, bool is_ray)
                 vec_push(r.pool, &bounds,
                          within(ts, n->term, s, is_ray ? NUM_ZERO : n->ends[s].at));
         if (is_ray && n->kind == NODE_LEAF)
-            vec_push(r.pool, &wishes, within(ts, n->term, !side, num_of(side == LOW ? -1 : 1)));
+            vec_push(r.pool, &hints, within(ts, n->term, !side, num_of(side == LOW ? -1 : 1)));
     }
     vec_each (bound, &bounds)
         ranges_assume(&r, *bound);
-    bool found = ranges_sweep(&r) && ranges_grant(&r, &wishes);
+    bool found = ranges_sweep(&r) && ranges_assume_hints(&r, &hints);
     ranges_list_leaves(&r);
     found = found && ranges_dive(&r, (dive_aim){.side = side}, NO_NODE);
     model *m = model_new(c->ranges->pool, ts);
@@ -91,7 +91,7 @@ static model *guess_point(const convex_set *c, range_side side, bool is_ray)
 
 bool convex_set_approaches(convex_set *c, uint32_t leaf, range_side side)
 {
-    const range_node *n = node_at(c->ranges, leaf);
+    const range_node *n = range_node_at(c->ranges, leaf);
     bool is_ray = n->ends[side].kind == RANGE_ENDLESS;
     if (!c->is_convex || leaf >= c->node_count || n->kind != NODE_LEAF ||
         (!is_ray && !(c->is_real && n->ends[side].kind == RANGE_OPEN)))

@@ -1,4 +1,6 @@
-/* What follows for many variables at once where the assertions are only bounds on sums. */
+/* What follows for many variables at once where the assertions are only bounds on sums: one ray of
+ * the polyhedron shows every variable along it to be unbounded, and one corner of its closure shows
+ * every strict bound there to be approached. */
 #ifndef SONDE_OPT_CONVEX_H
 #define SONDE_OPT_CONVEX_H
 

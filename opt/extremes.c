@@ -1,3 +1,5 @@
+/* Groups with one degree of freedom (lines) are solved in closed form; each other group gets a
+ * session of the optimiser, in which its slots are settled in order. */
 #include "opt/extremes.h"
 
 #include "base/sort.h"
@@ -45,7 +47,7 @@ static uint32_t rank_of(const extremes *x, uint32_t m)
     return m < x->problem->slots.count ? x->rank[m] : UINT32_MAX;
 }
 
-/* ---- Lines ---- */
+/* ---- Lines, on which every member is `offset + slope * parameter` ---- */
 
 /* The member that is settled first among those that the parameter moves; it decides the rest. */
 static const member *leader_of(const extremes *x, const group *g)
@@ -147,12 +149,6 @@ static int compare_ranks(const void *a, const void *b, void *context)
     return (first > second) - (first < second);
 }
 
-static bool is_table(const term_store *ts, term t)
-{
-    sort_kind kind = kind_of_sort(ts, sort_of(ts, t));
-    return kind == SORT_KIND_ARRAY || kind == SORT_KIND_FUNCTION;
-}
-
 /* Arrays and functions have no order of their own, so the places that are read are settled. Each
  * takes a check of the whole group, so beyond an allowance of work the rest stay as they are. */
 static void settle_reads(extremes *x, const group *g)
@@ -160,16 +156,15 @@ static void settle_reads(extremes *x, const group *g)
     enum { READING_WORK = 1 << 25, WORK_PER_TERM = 1000 };
     const term_store *ts = x->terms;
     optimizer *o = x->parts.optimizer;
-    uint64_t until =
-        ts->env->budget.work + READING_WORK + (uint64_t)WORK_PER_TERM * terms_count(ts);
+    work_quota quota = quota_of(ts->env, READING_WORK + (uint64_t)WORK_PER_TERM * terms_count(ts));
     pool *scratch = pool_new(x->pool);
     walker w = walker_in(scratch, ts);
     for (uint32_t i = 0; i < g->formula_count; i++) {
         walker_add(&w, x->parts.structure.formulas.items[g->formulas[i]]);
         for (term t; (t = walker_next(&w)) != NO_TERM;) {
-            bool is_read = kind_of(ts, t) == TERM_SELECT ||
-                           (kind_of(ts, t) == TERM_APPLY && !term_definition(ts, term_data(ts, t)));
-            if (is_read && ts->env->budget.work < until && !optimizer_must_stop(o))
+            bool is_call = kind_of(ts, t) == TERM_APPLY && term_definition(ts, term_data(ts, t));
+            bool is_read = operator_of(ts, t)->is_lookup && !is_call;
+            if (is_read && !quota_is_spent(ts->env, quota) && !optimizer_must_stop(o))
                 optimizer_settle(o, t, &x->request->order);
         }
     }
@@ -192,25 +187,6 @@ static void settle_slot(extremes *x, uint32_t index)
     }
 }
 
-/* Returns how many of the first slots it settled at once. A block that fails is halved. */
-static uint32_t settle_block(extremes *x, const uint32_t *slots, uint32_t most)
-{
-    optimizer *o = x->parts.optimizer;
-    term *numbers = arena_array(x->data, term, most);
-    uint32_t count = 0;
-    for (; count < most; count++) {
-        numbers[count] = x->problem->slots.items[slots[count]].variable;
-        if (!sort_is_numeric(sort_of(x->terms, numbers[count])))
-            break;
-    }
-    for (; count >= (uint32_t)o->env->options.opt_block && !o->reason; count /= 2)
-        if (optimizer_settle_block(o, numbers, count, x->request->order.greatest))
-            return count;
-    return 0;
-}
-
-/* Each check costs as much as the group is large, so long runs of numbers go in blocks: in a large
- * group, once slots have been seen to need checks. */
 static void settle_slots(extremes *x, const group *g)
 {
     optimizer *o = x->parts.optimizer;
@@ -219,29 +195,18 @@ static void settle_slots(extremes *x, const group *g)
     if (x->rank)
         sort_items(x->pool, slots, count, sizeof *slots, compare_ranks, x);
     bool has_table = false;
-    bool needs_checks = !o->shortcuts;
-    uint32_t least_block = (uint32_t)o->env->options.opt_block;
-    for (uint32_t at = 0, most = count; at < count;) {
-        uint32_t settled = 0;
-        if (needs_checks) {
-            settled = settle_block(x, slots + at, most < count - at ? most : count - at);
-            most = settled ? 2 * settled : least_block;
-            at += settled;
-        }
-        uint64_t probes = o->env->counters.opt_probes;
-        for (uint32_t i = 0; !settled && i < least_block && at < count; i++, at++) {
-            has_table |= is_table(x->terms, x->problem->slots.items[slots[at]].variable);
-            settle_slot(x, slots[at]);
-        }
-        needs_checks = settled || o->env->counters.opt_probes - probes >= least_block / 2;
+    for (uint32_t i = 0; i < count; i++) {
+        has_table |=
+            sort_is_table(x->terms, sort_of(x->terms, x->problem->slots.items[slots[i]].variable));
+        settle_slot(x, slots[i]);
     }
     if (has_table)
         settle_reads(x, g);
     if (limits_reached(o->env) && !o->reason)
-        o->reason = budget_reason(&o->env->budget);
+        o->reason = limits_reason(o->env);
 }
 
-static bool visit(extremes *x, const group *g, bool last)
+static bool start_session(extremes *x, const group *g, bool last)
 {
     x->result.answer = partition_visit(&x->parts, g, NULL, 0, last);
     x->result.reason = partition_reason(&x->parts, x->data, x->result.reason);
@@ -264,7 +229,7 @@ static void meet_objectives(extremes *x)
 static void settle_hard_groups(extremes *x)
 {
     for (uint32_t i = 1; i < x->hard.count; i++) {
-        if (!visit(x, group_at(x, x->hard.items[i]), false))
+        if (!start_session(x, group_at(x, x->hard.items[i]), false))
             return;
         if (x->request->any)
             optimizer_tidy(x->parts.optimizer);
@@ -274,7 +239,7 @@ static void settle_hard_groups(extremes *x)
         const group *g = group_at(x, x->hard.items[i]);
         if (i > 0 && x->request->any)
             return;
-        if (!visit(x, g, i + 1 == x->hard.count)) {
+        if (!start_session(x, g, i + 1 == x->hard.count)) {
             if (i == 0)
                 return;
             x->result.answer = ANSWER_SAT;
@@ -303,8 +268,8 @@ static void link_objectives(extremes *x, bool for_front)
     vec_each (goal, &x->problem->objectives) {
         if (goal->kind != OBJECTIVE_PREFERENCES)
             structure_link(st, x->anchor, goal->term);
-        vec_each (wish, &goal->preferences)
-            structure_link(st, x->anchor, wish->formula);
+        vec_each (soft, &goal->preferences)
+            structure_link(st, x->anchor, soft->formula);
     }
     for (uint32_t i = 0; for_front && i < x->request->first_count; i++)
         structure_link(st, x->anchor, x->problem->slots.items[x->request->first[i]].variable);
@@ -439,7 +404,7 @@ const extreme_row *extremes_front(extremes *x, const problem *p, const extremes_
     begin(x, p, request, true);
     settle_groups(x);
     limits_pause(x->terms->env, true);
-    if (x->result.answer == ANSWER_SAT && visit(x, anchored_group(x), true))
+    if (x->result.answer == ANSWER_SAT && start_session(x, anchored_group(x), true))
         walk_front(x, anchored_group(x), found, context);
     partition_leave(&x->parts);
     limits_pause(x->terms->env, paused);

@@ -1,8 +1,8 @@
 /* The least and greatest rows of a problem.
  *
  * Independent groups are solved apart, and a solver is built only for groups that are not lines
- * (see structure.h). Keep an `extremes` and reuse it: a tiny problem then allocates nothing.
- * Terms may be rewound between calls. Every row has been checked by the evaluator.
+ * (see analysis/components.h). Keep an `extremes` and reuse it: a tiny problem then allocates
+ * nothing. Terms may be rewound between calls. Every row has been checked by the evaluator.
  */
 #ifndef SONDE_OPT_EXTREMES_H
 #define SONDE_OPT_EXTREMES_H

@@ -1,4 +1,12 @@
-/* The inside of an optimiser, for the files of this folder.
+/* The inside of an optimiser, for the files of this folder and the questions built on it.
+ *
+ *   optimizer.c        sessions, checks, and the priorities among objectives
+ *   minimize.c         the least value of one number, by linear and binary search
+ *   soft.c             soft constraints, by unsatisfiable cores
+ *   settle.c           the least or greatest value of a term of any sort,
+ *   extreme_strings.c  and of a string in particular
+ *   tidy.c             readable characters in the strings that the solver chose
+ *   propagation.c      answers for large problems that need no solver
  *
  * Invariant: `best` satisfies the solver's assertions and everything in `assumed`. A caller may
  * drop assumptions from the end at any time, which keeps that true.
@@ -16,15 +24,19 @@
 /* A string that gets longer than this in a search is suspected of having no longest form. */
 enum { ENDLESS_LENGTH = 1 << 14 };
 
+/* Models kept for later questions: more save checks, and each costs an evaluation per question. */
 enum { EARLIER_MODELS = 6 };
 
-typedef struct shortcuts shortcuts;
+/* Ticks for a check that only saves work if it refutes quickly. */
+enum { QUICK_CHECK_TICKS = 1 << 22 };
+
+typedef struct propagation_state propagation_state;
 
 /* A term to minimise, and the least value that any model of the session has given it. */
 typedef struct {
     term term;
     num least;
-} record;
+} box_record;
 
 struct optimizer {
     pool *pool;
@@ -36,25 +48,25 @@ struct optimizer {
     bool has_best;
     term_vec assumed; /* grows only by `optimizer_keep` */
     const char *reason;
-    uint64_t patience; /* if not 0, a check gives up after this many ticks, and that is no reason */
+    uint64_t patience; /* the ticks for a check that states none; 0 for no limit */
     arena numbers;     /* lasts for the session */
     linear sum;
     num epsilon;
 
-    shortcuts *shortcuts;           /* null in a small session */
-    uint32_t unchanged;             /* the first assumptions, since the shortcuts last looked */
+    propagation_state *shortcuts;   /* null in a small session */
+    uint32_t unchanged;             /* how many of `assumed` propagation has seen as they are now */
     model *earlier[EARLIER_MODELS]; /* of the assertions, most recently useful first */
     uint32_t earlier_count;
     struct {
         bool greatest, inset; /* numbers at this end of their ranges, or one step inside */
-        term_vec wishes;      /* formulas, as many as fit, the first above all */
-    } aim;                    /* what the next questions are likely to ask for */
+        term_vec wishes;      /* formulas to make true where they fit, earlier ones first */
+    } aim;                    /* guides dives to models that the next questions can use */
 
-    term growing;    /* a string with which the last descent went on and on, or NO_TERM */
+    term growing;    /* a string that kept growing in the last minimisation, or NO_TERM */
     optimum settled; /* of the number that was settled last */
     vec(optimum) optima;
-    vec(record) records; /* while box objectives are met */
-    term_vec elements;   /* settled terms of declared sorts, all different */
+    vec(box_record) records; /* while box objectives are met */
+    term_vec elements;       /* settled terms of declared sorts, all different */
 
     term_vec given;                /* the assumptions with which the session began */
     string_preference *preference; /* null until a string is not plain */
@@ -71,22 +83,27 @@ struct optimizer {
 /* `optimizer_start`, but it may do without the solver, and ANSWER_UNSAT then has no core. */
 answer optimizer_begin(optimizer *o, solver *s, const term *assumptions, uint32_t count);
 
-/* Has the solver check the first `count` of `assumed`, which may reach past its end.
- * With a term, descends. */
-answer optimizer_check(optimizer *o, uint32_t count, term lowered, descent *found);
+/* Whether the formula can hold with the assumptions. A model goes to `found`, and `best` stays.
+ * A check gives up after `ticks`, or after `patience` if that is 0. Giving up for lack of ticks is
+ * expected, so it does not become the session's `reason`. */
+answer optimizer_check(optimizer *o, term formula, uint64_t ticks);
 
-/* Checks the assumptions and one more formula. A model becomes `best`. */
+/* The same, and a model becomes `best`. */
 answer optimizer_probe(optimizer *o, term formula);
 
-/* The same, but it leaves `best` alone. */
-answer optimizer_peek(optimizer *o, term formula);
+/* The call of the solver behind every check, on the first `count` of `assumed`. Unless `lowered` is
+ * NO_TERM, the solver makes it as small as it can without another search. */
+answer optimizer_solve(optimizer *o, uint32_t count, uint64_t ticks, term lowered,
+                       local_minimum *found);
 
-/* The same with a short search, which may end without a reason. */
-answer optimizer_glance(optimizer *o, term formula);
+static inline answer optimizer_peek(optimizer *o, term formula)
+{
+    return optimizer_check(o, formula, 0);
+}
 
 static inline bool optimizer_refutes(optimizer *o, term formula)
 {
-    return optimizer_glance(o, formula) == ANSWER_UNSAT;
+    return optimizer_check(o, formula, QUICK_CHECK_TICKS) == ANSWER_UNSAT;
 }
 
 /* Runs `work` in a scope of the solver. Questions about strings bring many atoms and lemmas, which
@@ -107,6 +124,14 @@ static inline void optimizer_keep(optimizer *o, term formula)
     vec_push(o->pool, &o->assumed, formula);
 }
 
+/* Puts a formula just past the end of `assumed`, for one check. Returns the count that has it. */
+static inline uint32_t optimizer_stage(optimizer *o, term formula)
+{
+    optimizer_keep(o, formula);
+    o->assumed.count--;
+    return o->assumed.count + 1;
+}
+
 /* The value in `best`; it lasts for the session. */
 static inline num optimizer_value(optimizer *o, term t)
 {
@@ -123,33 +148,33 @@ static inline term term_equals(term_store *ts, term t, num n)
     return term_eq(ts, t, term_constant(ts, n));
 }
 
-/* ---- shortcuts.c. Before they are started, they answer nothing. ---- */
+/* ---- propagation.c. Until it is started, it answers nothing. ---- */
 
-void shortcuts_start(optimizer *o);
-void shortcuts_end(optimizer *o);
-void shortcuts_adopt(optimizer *o);
+void propagation_start(optimizer *o);
+void propagation_end(optimizer *o);
+void propagation_adopt(optimizer *o);
 
 /* About the first `count` of `assumed`. ANSWER_UNKNOWN means that it takes a check. */
-answer shortcuts_decide(optimizer *o, uint32_t count);
+answer propagation_decide(optimizer *o, uint32_t count);
 
-/* Beside a check, some more propagation costs little. */
-void shortcuts_note_check(optimizer *o);
+/* After a call of the solver, allows about as much work again for propagation. */
+void propagation_note_check(optimizer *o);
 
 /* `optimizer_descend`, if that takes no check. */
-bool shortcuts_descend(optimizer *o, term t, num known, optimum *least);
+bool propagation_minimize(optimizer *o, term t, num known, optimum *least);
 
-/* May move `best` to where many of the wishes hold. */
+/* May move `best` to where many of the formulas of `aim` hold. */
 void shortcuts_gather(optimizer *o);
 
 /* Whether the term is seen to take every value of its sort between any two that it takes. */
-bool shortcuts_is_gapless(optimizer *o, term t);
+bool propagation_is_gapless(optimizer *o, term t);
 
 /* Reports some pairs of the formulas that cannot hold together. A pair may be one formula twice. */
-typedef void (*clash_fn)(void *context, term a, term b);
-void shortcuts_find_clashes(optimizer *o, const term *formulas, uint32_t count, clash_fn report,
-                            void *context);
+typedef void (*conflict_pair_fn)(void *context, term a, term b);
+void propagation_find_conflicts(optimizer *o, const term *formulas, uint32_t count,
+                                conflict_pair_fn report, void *context);
 
-/* ---- descent.c ---- */
+/* ---- minimize.c ---- */
 
 /* Minimises a term that is `known` in some model. Keeps nothing. If that model is `best`, then
  * `best` ends up with the optimum, or near it. */
@@ -158,13 +183,8 @@ optimum optimizer_descend(optimizer *o, term t, num known);
 /* The optimum of a term in either direction, from `best`. */
 optimum optimizer_extreme(optimizer *o, term t, bool greatest);
 
-/* Moves `best` to where many terms are likely to be least, or greatest, the first above all. */
-void optimizer_lean(optimizer *o, const term *terms, uint32_t count, bool greatest);
-
-/* Settles numbers all at once, if leaning already gives their lexicographic extreme. */
-bool optimizer_settle_block(optimizer *o, const term *terms, uint32_t count, bool greatest);
-
-/* Keeps the term at the minimum that a descent has just found, or within the epsilon of it. */
+/* Keeps the term at the minimum that `optimizer_descend` has just found, or within the epsilon of
+ * it. */
 void optimizer_hold(optimizer *o, term t, optimum least, num epsilon);
 
 /* The optimum of a term, given that of its negation. */
@@ -196,13 +216,13 @@ value_order value_order_for(arena *a, const value_order *order, const slot *s);
 
 /* ---- tidy.c ---- */
 
-/* That of the assertions and the given assumptions. */
+/* The ranking of strings that the assertions and the given assumptions imply. */
 const string_preference *optimizer_preference(optimizer *o);
 
 /* Assumes that no string gets a worse rank than it has in `best`. */
 void optimizer_keep_tidy(optimizer *o);
 
-/* ---- spelling.c ---- */
+/* ---- extreme_strings.c ---- */
 
 /* Whether a string can be so long that it counts as having no longest form. */
 bool optimizer_is_endless(optimizer *o, term string, uint32_t max_length);

@@ -1,14 +1,14 @@
 library_sources += files(
   'bounds.c',
   'convex.c',
-  'descent.c',
+  'extreme_strings.c',
   'extremes.c',
+  'minimize.c',
   'optimizer.c',
   'partition.c',
+  'propagation.c',
   'settle.c',
-  'shortcuts.c',
   'soft.c',
-  'spelling.c',
   'tidy.c',
 )
 subdir('projection')

@@ -1,7 +1,7 @@
 /* Sessions, and the priorities among objectives. */
 #include "opt/internal.h"
 
-enum { EPSILON_DENOMINATOR = 1000000, DEFAULT_MAX_LENGTH = 64, REFUTATION_WORK = 1 << 22 };
+enum { EPSILON_DENOMINATOR = 1000000, ORDER_MAX_LENGTH = 64 };
 
 value_order value_order_default(bool greatest)
 {
@@ -9,7 +9,7 @@ value_order value_order_default(bool greatest)
                          .epsilon = {.top = 1, .extra = EPSILON_DENOMINATOR - 1},
                          .low = num_of(INT32_MIN),
                          .high = num_of(INT32_MAX),
-                         .max_length = DEFAULT_MAX_LENGTH};
+                         .max_length = ORDER_MAX_LENGTH};
 }
 
 optimizer *optimizer_new(pool *parent, term_store *ts)
@@ -60,7 +60,7 @@ const char *optimizer_reason(const optimizer *o)
 void optimizer_adopt(optimizer *o)
 {
     if (o->shortcuts)
-        shortcuts_adopt(o);
+        propagation_adopt(o);
     else
         model_copy(o->best, o->found);
     o->has_best = true;
@@ -71,49 +71,40 @@ void optimizer_adopt(optimizer *o)
     }
 }
 
-answer optimizer_check(optimizer *o, uint32_t count, term lowered, descent *found)
+answer optimizer_solve(optimizer *o, uint32_t count, uint64_t ticks, term lowered,
+                       local_minimum *found)
 {
     o->env->counters.opt_probes++;
+    if (ticks == 0)
+        ticks = o->patience;
+    if (ticks > 0)
+        solver_limit_work(o->solver, ticks);
     bool paused = limits_pause(o->env, false);
-    if (o->patience)
-        solver_limit_work(o->solver, o->patience);
-    const term *assumed = o->assumed.items;
-    answer result = lowered ? solver_check_descending(o->solver, assumed, count, lowered, found)
-                            : solver_check(o->solver, assumed, count);
+    answer result = solver_check_minimizing(o->solver, o->assumed.items, count, lowered, found);
     limits_pause(o->env, paused);
-    o->found = solver_model(o->solver);
-    shortcuts_note_check(o);
-    if (o->patience)
+    if (ticks > 0)
         solver_limit_work(o->solver, 0);
-    if (result == ANSWER_UNKNOWN && !o->reason && (!o->patience || limits_reached(o->env))) {
+    o->found = solver_model(o->solver);
+    propagation_note_check(o);
+    if (result == ANSWER_UNKNOWN && !o->reason && (ticks == 0 || limits_reached(o->env))) {
         const char *reason = solver_reason(o->solver);
         o->reason = arena_string(&o->numbers, reason, strlen(reason));
     }
     return result;
 }
 
-answer optimizer_peek(optimizer *o, term formula)
+answer optimizer_check(optimizer *o, term formula, uint64_t ticks)
 {
     if (formula == FALSE_TERM)
         return ANSWER_UNSAT;
-    optimizer_keep(o, formula);
-    uint32_t count = o->assumed.count-- - (formula == TRUE_TERM);
-    answer result = o->shortcuts ? shortcuts_decide(o, count) : ANSWER_UNKNOWN;
-    return result == ANSWER_UNKNOWN ? optimizer_check(o, count, NO_TERM, NULL) : result;
-}
-
-answer optimizer_glance(optimizer *o, term formula)
-{
-    uint64_t patience = o->patience;
-    o->patience = REFUTATION_WORK;
-    answer result = optimizer_peek(o, formula);
-    o->patience = patience;
-    return result;
+    uint32_t count = formula == TRUE_TERM ? o->assumed.count : optimizer_stage(o, formula);
+    answer result = propagation_decide(o, count);
+    return result == ANSWER_UNKNOWN ? optimizer_solve(o, count, ticks, NO_TERM, NULL) : result;
 }
 
 answer optimizer_probe(optimizer *o, term formula)
 {
-    answer result = optimizer_peek(o, formula);
+    answer result = optimizer_check(o, formula, 0);
     if (result == ANSWER_SAT)
         optimizer_adopt(o);
     return result;
@@ -138,7 +129,8 @@ void optimizer_in_scope(optimizer *o, void (*work)(void *), void *argument)
         env_fail_again(o->env);
 }
 
-static answer begin(optimizer *o, solver *s, const term *assumptions, uint32_t count, bool may_dive)
+static answer begin(optimizer *o, solver *s, const term *assumptions, uint32_t count,
+                    bool may_skip_solver)
 {
     o->solver = s;
     o->reason = NULL;
@@ -160,12 +152,12 @@ static answer begin(optimizer *o, solver *s, const term *assumptions, uint32_t c
     bool paused = limits_pause(o->env, true);
     uint32_t large = (uint32_t)o->env->options.opt_large;
     bool is_large = solver_assertions(s)->count + count >= large;
-    shortcuts_end(o);
-    if (is_large && may_dive)
-        shortcuts_start(o);
+    propagation_end(o);
+    if (is_large && may_skip_solver)
+        propagation_start(o);
     answer result = optimizer_probe(o, TRUE_TERM);
     if (result == ANSWER_SAT && !o->shortcuts && (is_large || o->best->bindings.count >= large))
-        shortcuts_start(o);
+        propagation_start(o);
     limits_pause(o->env, paused);
     return result;
 }
@@ -193,10 +185,10 @@ static term cost_of(optimizer *o, const objective *goal)
         return zero;
     term *penalties = arena_array(&o->numbers, term, goal->preferences.count);
     for (uint32_t i = 0; i < goal->preferences.count; i++) {
-        const preference *wish = &goal->preferences.items[i];
-        term weight = term_constant(ts, wish->weight);
+        const preference *soft = &goal->preferences.items[i];
+        term weight = term_constant(ts, soft->weight);
         penalties[i] =
-            term_ite(ts, wish->formula, term_coerce(ts, zero, sort_of(ts, weight)), weight);
+            term_ite(ts, soft->formula, term_coerce(ts, zero, sort_of(ts, weight)), weight);
     }
     return term_sum(ts, penalties, goal->preferences.count);
 }
@@ -242,7 +234,7 @@ static void meet_apart(optimizer *o, const objective *goals, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++) {
         term cost = cost_of(o, &goals[i]);
-        vec_push(o->pool, &o->records, (record){cost, optimizer_value(o, cost)});
+        vec_push(o->pool, &o->records, (box_record){cost, optimizer_value(o, cost)});
     }
     uint32_t kept = o->assumed.count;
     uint32_t first_stated = goals[0].is_implied ? 1 : 0;

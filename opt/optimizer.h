@@ -12,8 +12,8 @@
  *     }
  *
  * Invariant: after ANSWER_SAT there is always a model that the evaluator has confirmed, the best
- * so far. A limit only stops it from getting better; `optimizer_reason` then says why. Set
- * `budget.paused` before reading that model.
+ * so far. A limit only stops it from getting better; `optimizer_reason` then says why. Call
+ * `limits_pause` before reading that model.
  */
 #ifndef SONDE_OPT_OPTIMIZER_H
 #define SONDE_OPT_OPTIMIZER_H
@@ -75,15 +75,17 @@ void optimizer_forget_front(optimizer *o);
 /* For strict optima of objectives; the default is that of `value_order_default`. */
 void optimizer_set_epsilon(optimizer *o, num epsilon);
 
-/* Gives a term of any sort its least or greatest value and keeps that. The result is STRICT if the
- * epsilon was needed, and UNBOUNDED if the range or the length limit was. */
+/* To *settle* a term is to give it its least or greatest value, whatever its sort, and keep that.
+ * The result is STRICT if the epsilon was needed, and UNBOUNDED if the range or the length limit
+ * was. */
 optimum_kind optimizer_settle(optimizer *o, term t, const value_order *order);
 
 /* Keeps the formula if it can hold, and says whether it did. */
 bool optimizer_try(optimizer *o, term formula);
 
-/* Moves to a model whose strings have no control characters, surrogates or formulas that it can do
- * without (theories/strings/preference.h). Keeps nothing. Returns the sum of the strings' ranks. */
+/* A model is *tidy* if its strings have no control characters, surrogates or spreadsheet formulas
+ * that it can do without. Moves to such a model (theories/strings/preference.h). Keeps nothing.
+ * Returns the sum of the strings' ranks. */
 uint64_t optimizer_tidy(optimizer *o);
 
 /* The best model so far. It lasts until the next call that searches. */

@@ -112,7 +112,7 @@ static bool admit_waiting(relaxation *r)
     return any;
 }
 
-static void relax_clash(void *self, term a, term b)
+static void relax_pair(void *self, term a, term b)
 {
     relaxation *r = self;
     add_to_core(r, a);
@@ -122,13 +122,13 @@ static void relax_clash(void *self, term a, term b)
     r->core.count = 0;
 }
 
-/* Cores of one or two softs that need no check. */
-static void relax_clashes(relaxation *r)
+/* Relaxes the cores of one or two softs that propagation finds. */
+static void relax_small_cores(relaxation *r)
 {
     term_vec formulas = {0};
     vec_each (soft, &r->softs)
         vec_push(r->pool, &formulas, soft->formula);
-    shortcuts_find_clashes(r->owner, formulas.items, formulas.count, relax_clash, r);
+    propagation_find_conflicts(r->owner, formulas.items, formulas.count, relax_pair, r);
     admit_waiting(r);
 }
 
@@ -138,13 +138,13 @@ static optimum minimize_penalty(relaxation *r)
     uint32_t kept = o->assumed.count;
     num best = penalty_in(r, o->best);
     if (r->softs.count >= (uint32_t)o->env->options.opt_large)
-        relax_clashes(r);
+        relax_small_cores(r);
     num stratum = next_stratum(r, NUM_ZERO);
     while (num_less(r->bound, best)) {
         assume_softs(r, stratum);
         uint32_t count = o->assumed.count;
         o->assumed.count = kept;
-        answer result = optimizer_check(o, count, NO_TERM, NULL);
+        answer result = optimizer_solve(o, count, 0, NO_TERM, NULL);
         if (result == ANSWER_UNKNOWN)
             return (optimum){OPTIMUM_UNPROVED, best, .has_bound = true, .bound = r->bound};
         if (result == ANSWER_UNSAT) {

@@ -56,7 +56,7 @@ static uint32_t stamp_levels(sat *s, const literal *literals, uint32_t count)
     vec_extend(s->pool, &s->level_stamps, (size_t)s->head.level + 1);
     uint32_t glue = 0;
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t *stamp = &s->level_stamps.items[variable_of(s, literals[i])->level];
+        uint32_t *stamp = &s->level_stamps.items[sat_variable_of(s, literals[i])->level];
         glue += *stamp != s->stamp;
         *stamp = s->stamp;
     }
@@ -82,7 +82,7 @@ static uint32_t resolve_with(sat *s, literal_span reason)
     uint32_t current = 0;
     for (uint32_t i = 0; i < reason.count; i++) {
         literal l = reason.items[i];
-        const sat_variable *v = variable_of(s, l);
+        const sat_variable *v = sat_variable_of(s, l);
         if (v->mark || v->level == 0)
             continue;
         set_mark(s, var_of(l), IN_CLAUSE);
@@ -103,7 +103,7 @@ static void derive_asserting_clause(sat *s)
     uint32_t open = resolve_with(s, (literal_span){s->conflict.items, s->conflict.count});
     for (uint32_t at = s->trail.count;;) {
         literal l = s->trail.items[--at];
-        const sat_variable *v = variable_of(s, l);
+        const sat_variable *v = sat_variable_of(s, l);
         if (!v->mark)
             continue;
         if (--open == 0) {
@@ -130,7 +130,7 @@ static bool push_antecedents(sat *s, bool_var v)
     literal_span reason = antecedents(s, v);
     s->env->budget.work += reason.count;
     for (uint32_t i = 0; i < reason.count; i++) {
-        const sat_variable *info = variable_of(s, reason.items[i]);
+        const sat_variable *info = sat_variable_of(s, reason.items[i]);
         if (info->level == 0 || info->mark == IN_CLAUSE || info->mark == REMOVABLE)
             continue;
         if (!may_be_removable(s, info))
@@ -144,7 +144,7 @@ static bool push_antecedents(sat *s, bool_var v)
  * negated literal stands for a variable whose antecedents are above it. */
 static bool is_removable(sat *s, literal l)
 {
-    if (!may_be_removable(s, variable_of(s, l)))
+    if (!may_be_removable(s, sat_variable_of(s, l)))
         return false;
     s->pending.count = 0;
     bool removable = push_antecedents(s, var_of(l));
@@ -152,7 +152,7 @@ static bool is_removable(sat *s, literal l)
         literal top = vec_pop(&s->pending);
         if (is_negated(top)) {
             set_mark(s, var_of(top), REMOVABLE);
-        } else if (!variable_of(s, top)->mark) {
+        } else if (!sat_variable_of(s, top)->mark) {
             vec_push(s->pool, &s->pending, negate(top));
             removable = push_antecedents(s, var_of(top));
         }
@@ -182,8 +182,8 @@ static uint32_t highest_first(const sat *s, literal *literals, uint32_t count)
     uint32_t highest = 0;
     for (uint32_t i = 0; i < count; i++) {
         literal l = literals[i];
-        if (variable_of(s, l)->level > highest) {
-            highest = variable_of(s, l)->level;
+        if (sat_variable_of(s, l)->level > highest) {
+            highest = sat_variable_of(s, l)->level;
             literals[i] = literals[0];
             literals[0] = l;
         }
@@ -225,7 +225,7 @@ void learn_from_conflict(sat *s)
 void explain_failed_assumption(sat *s, literal assumption)
 {
     vec_push(s->pool, &s->core, assumption);
-    if (variable_of(s, assumption)->level > 0)
+    if (sat_variable_of(s, assumption)->level > 0)
         set_mark(s, var_of(assumption), IN_CLAUSE);
     for (uint32_t next = 0; next < s->marked.count; next++) {
         bool_var v = s->marked.items[next];
@@ -235,7 +235,7 @@ void explain_failed_assumption(sat *s, literal assumption)
         }
         literal_span reason = antecedents(s, v);
         for (uint32_t i = 0; i < reason.count; i++) {
-            const sat_variable *info = variable_of(s, reason.items[i]);
+            const sat_variable *info = sat_variable_of(s, reason.items[i]);
             if (!info->mark && info->level > 0)
                 set_mark(s, var_of(reason.items[i]), IN_CLAUSE);
         }

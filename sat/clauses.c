@@ -51,7 +51,7 @@ static bool normalize(sat *s, const literal *literals, uint32_t count)
     bool needed = true;
     for (uint32_t i = 0; needed && i < count; i++) {
         literal l = literals[i];
-        sat_variable *v = variable_of(s, l);
+        sat_variable *v = sat_variable_of(s, l);
         if (sat_truth(s, l) != TRUTH_UNKNOWN && v->level == 0) {
             needed = sat_truth(s, l) == TRUTH_FALSE;
         } else if (v->mark) {
@@ -62,7 +62,7 @@ static bool normalize(sat *s, const literal *literals, uint32_t count)
         }
     }
     for (uint32_t i = 0; i < size; i++)
-        variable_of(s, kept[i])->mark = UNMARKED;
+        sat_variable_of(s, kept[i])->mark = UNMARKED;
     s->learned.count = size;
     s->env->budget.work += 2 + count;
     return needed;
@@ -71,7 +71,7 @@ static bool normalize(sat *s, const literal *literals, uint32_t count)
 /* The best literal to watch is one that is not false, or else the one that is undone first. */
 static uint32_t watch_rank(const sat *s, literal l)
 {
-    return sat_truth(s, l) == TRUTH_FALSE ? variable_of(s, l)->level : UINT32_MAX;
+    return sat_truth(s, l) == TRUTH_FALSE ? sat_variable_of(s, l)->level : UINT32_MAX;
 }
 
 static void move_best_watch_first(const sat *s, literal *literals, uint32_t count)

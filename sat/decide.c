@@ -44,8 +44,8 @@ void sat_prioritize(sat *s, bool_var v)
 
 void sat_set_phase(sat *s, literal l)
 {
-    variable_of(s, l)->phase = is_negated(l);
-    variable_of(s, l)->insisted = true;
+    sat_variable_of(s, l)->phase = is_negated(l);
+    sat_variable_of(s, l)->insisted = true;
 }
 
 void sat_shuffle(sat *s, rng *random)

@@ -135,7 +135,7 @@ static inline clause_ref clause_after(const sat *s, clause_ref ref)
     return ref + CLAUSE_HEADER_WORDS + clause_at(s, ref)->size;
 }
 
-static inline sat_variable *variable_of(const sat *s, literal l)
+static inline sat_variable *sat_variable_of(const sat *s, literal l)
 {
     return &s->variables.items[var_of(l)];
 }
@@ -143,7 +143,7 @@ static inline sat_variable *variable_of(const sat *s, literal l)
 /* The trail always has room for every variable. */
 static inline void assign(sat *s, literal l, uint32_t why, uint32_t reason)
 {
-    sat_variable *v = variable_of(s, l);
+    sat_variable *v = sat_variable_of(s, l);
     s->head.truths[l.code] = TRUTH_TRUE;
     s->head.truths[negate(l).code] = TRUTH_FALSE;
     v->level = s->head.level;
@@ -163,7 +163,7 @@ void imply_by_clause(sat *s, const literal *literals, clause_ref ref);
 bool add_waiting_clauses(sat *s); /* false at a conflict */
 
 /* propagate.c. False at a conflict, which is then in `conflict`. */
-bool propagate(sat *s);
+bool propagate_all(sat *s);
 bool set_conflict(sat *s, const literal *false_literals, uint32_t count);
 
 /* analyze.c */

@@ -104,7 +104,7 @@ static bool propagate_theories(sat *s)
         return true;
     while (s->announced < s->propagated) {
         literal l = s->trail.items[s->announced++];
-        const sat_variable *v = variable_of(s, l);
+        const sat_variable *v = sat_variable_of(s, l);
         if (v->owner == NO_OWNER)
             continue;
         const theory *t = &s->theories[v->owner];
@@ -117,7 +117,7 @@ static bool propagate_theories(sat *s)
     return true;
 }
 
-bool propagate(sat *s)
+bool propagate_all(sat *s)
 {
     do {
         if (s->waiting.count > 0 && !add_waiting_clauses(s))

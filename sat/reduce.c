@@ -27,7 +27,7 @@ static void plan_moves(sat *s, index_vec *saved_uses)
 
 static bool holds_at_root(const sat *s, literal l)
 {
-    return sat_truth(s, l) == TRUTH_TRUE && variable_of(s, l)->level == 0;
+    return sat_truth(s, l) == TRUTH_TRUE && sat_variable_of(s, l)->level == 0;
 }
 
 static void redirect_watches(sat *s, literal watched)
@@ -56,7 +56,7 @@ static void collect_garbage(sat *s)
     for (literal l = LITERAL_TRUE; l.code < s->watches.count; l.code++)
         redirect_watches(s, l);
     vec_each (l, &s->trail) {
-        sat_variable *v = variable_of(s, *l);
+        sat_variable *v = sat_variable_of(s, *l);
         if (v->level > 0 && v->cause == BY_CLAUSE)
             v->reason = clause_at(s, v->reason)->last_used;
     }
@@ -79,7 +79,7 @@ static void collect_garbage(sat *s)
 static bool is_reason(const sat *s, clause_ref ref)
 {
     literal implied = clause_at(s, ref)->literals[0];
-    const sat_variable *v = variable_of(s, implied);
+    const sat_variable *v = sat_variable_of(s, implied);
     return sat_truth(s, implied) == TRUTH_TRUE && v->cause == BY_CLAUSE && v->reason == ref;
 }
 

@@ -5,7 +5,7 @@
 #include "sat/internal.h"
 
 enum { RESTART_NEVER, RESTART_BY_GLUE, RESTART_BY_LUBY, RESTART_IN_TURNS };
-enum { FAST_WINDOW = 32, SLOW_WINDOW = 4096 };
+enum { FAST_WINDOW = 32, SLOW_WINDOW = 4096 }; /* conflicts in the recent and the usual glue */
 
 void reset_restarts(sat *s)
 {

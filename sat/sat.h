@@ -56,7 +56,7 @@ static inline bool same_literal(literal a, literal b)
     return a.code == b.code;
 }
 
-static inline bool is_literal(literal l)
+static inline bool literal_exists(literal l)
 {
     return !same_literal(l, NO_LITERAL);
 }

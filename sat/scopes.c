@@ -19,7 +19,7 @@ static void propagate_root(sat *s)
 {
     backtrack(s, 0);
     s->searching = true;
-    s->inconsistent = s->inconsistent || !propagate(s);
+    s->inconsistent = s->inconsistent || !propagate_all(s);
     s->searching = false;
 }
 

@@ -33,10 +33,10 @@ static void decide(sat *s, literal l)
         assign(s, l, BY_DECISION, 0);
 }
 
-static answer search(sat *s)
+static answer run_cdcl(sat *s)
 {
     while (!s->inconsistent) {
-        if (!propagate(s)) {
+        if (!propagate_all(s)) {
             learn_from_conflict(s);
             continue;
         }
@@ -59,7 +59,7 @@ static answer search(sat *s)
             continue;
         }
         literal decision = pick_decision(s);
-        if (is_literal(decision)) {
+        if (literal_exists(decision)) {
             s->env->counters.decisions++;
             decide(s, decision);
             continue;
@@ -87,7 +87,7 @@ answer sat_solve(sat *s, const literal *assumptions, uint32_t count)
     reset_restarts(s);
     s->core.count = 0;
     s->searching = true;
-    answer result = search(s);
+    answer result = run_cdcl(s);
     s->searching = false;
     return result;
 }

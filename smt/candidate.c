@@ -110,7 +110,8 @@ value candidate_value(engine *e, term t)
     sort s = sort_of(ts, t);
     if (s == SORT_BOOL) {
         bool negated = kind_of(ts, t) == TERM_NOT;
-        return value_bool((truth_of(e, negated ? term_arg(ts, t, 0) : t) == TRUTH_TRUE) != negated);
+        return value_bool((assigned_truth(e, negated ? term_arg(ts, t, 0) : t) == TRUTH_TRUE) !=
+                          negated);
     }
     if (term_is_constant(ts, t))
         return value_of_constant(ts, t);
@@ -141,7 +142,8 @@ static void mark_operand_classes(engine *e)
     const term_store *ts = e->terms;
     for (enode n = 0; n < egraph_size(e->graph); n++) {
         term t = egraph_term(e->graph, n);
-        for (uint32_t i = 0; kind_of(ts, t) >= TERM_APPLY && i < term_arity(ts, t); i++) {
+        for (uint32_t i = 0;
+             operator_of(ts, t)->role == OPERATOR_APPLICATION && i < term_arity(ts, t); i++) {
             enode operand = egraph_node(e->graph, term_arg(ts, t, i));
             if (operand != NO_ENODE)
                 term_map_set(e->pool, &e->class_index, egraph_root(e->graph, operand), 0);
@@ -180,7 +182,7 @@ static void reserve_shared_numbers(engine *e)
 }
 
 /* Starts a candidate: forgets the last one's values, and gives every number a plain value. */
-void settle_numbers(engine *e, bool may_move)
+void start_candidate(engine *e, bool may_move)
 {
     arena_clear(&e->values);
     term_map_clear(&e->class_index);
@@ -231,7 +233,7 @@ static bool same_call(engine *e, term a, term b)
 }
 
 /* For a number, the member of its class that arithmetic knows. */
-static term spokesman(const engine *e, term t)
+static term shared_term(const engine *e, term t)
 {
     enode member = egraph_shared_member(e->graph, egraph_node(e->graph, t));
     return member == NO_ENODE ? t : egraph_term(e->graph, member);
@@ -244,7 +246,7 @@ static void split_on_operands(engine *e, term a, term b)
         term y = term_arg(e->terms, b, i);
         if (egraph_root(e->graph, egraph_node(e->graph, x)) !=
             egraph_root(e->graph, egraph_node(e->graph, y)))
-            request_split(e, term_eq(e->terms, spokesman(e, x), spokesman(e, y)));
+            request_split(e, term_eq(e->terms, shared_term(e, x), shared_term(e, y)));
     }
 }
 
@@ -253,11 +255,11 @@ static void check_disequalities(engine *e)
 {
     vec_each (equation, &e->equations) {
         if (scoped_has(&e->measured, *equation) || !is_node(e, *equation) ||
-            truth_of(e, *equation) != TRUTH_FALSE)
+            assigned_truth(e, *equation) != TRUTH_FALSE)
             continue;
         const term *sides = term_args(e->terms, *equation);
         if (same_value(e, sides[0], sides[1]))
-            request_split(e, term_eq(e->terms, spokesman(e, sides[0]), spokesman(e, sides[1])));
+            request_split(e, term_eq(e->terms, shared_term(e, sides[0]), shared_term(e, sides[1])));
     }
 }
 

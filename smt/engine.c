@@ -14,8 +14,11 @@ engine *engine_new(pool *parent, term_store *ts, model *m)
     e->terms = ts;
     e->model = m;
     e->core = sat_new(p);
-    e->simplifier = (simplifier){
-        .pool = p, .terms = ts, .sum = linear_in(p, ts), .ranges = {.pool = p, .terms = ts}};
+    e->simplifier = (simplifier){.pool = p,
+                                 .terms = ts,
+                                 .splitter = {.pool = p, .terms = ts},
+                                 .sum = linear_in(p, ts),
+                                 .ranges = {.pool = p, .terms = ts}};
     e->gates = (gates){.pool = p, .core = e->core};
     e->values = arena_in(p);
     e->sum = linear_in(p, ts);
@@ -28,7 +31,7 @@ engine *engine_new(pool *parent, term_store *ts, model *m)
  * function may. Such a variable is tied to its definition again. */
 void note_variable(engine *e, term variable)
 {
-    bool eliminated = simplify(&e->simplifier, variable) != variable;
+    bool eliminated = simplified(&e->simplifier, variable) != variable;
     term_vec *list = eliminated ? &e->pending_aliases : &e->variables;
     vec_push(e->pool, list, variable);
 }
@@ -48,7 +51,7 @@ static bool define_next(engine *e)
         define_node(e, e->nodes_defined++);
     } else if (e->pending_aliases.count > 0) {
         term x = vec_pop(&e->pending_aliases);
-        encode_fact(e, term_eq(e->terms, x, simplify(&e->simplifier, x)), LITERAL_TRUE);
+        encode_fact(e, term_eq(e->terms, x, simplified(&e->simplifier, x)), LITERAL_TRUE);
     } else if (e->pending_lemmas.count > 0) {
         encode_fact(e, vec_pop(&e->pending_lemmas), LITERAL_TRUE);
     } else if (e->pending_splits.count > 0) {
@@ -73,7 +76,7 @@ static literal current_selector(engine *e)
     if (e->scopes.count == 0)
         return LITERAL_TRUE;
     engine_scope *scope = &vec_last(&e->scopes);
-    if (!is_literal(scope->selector))
+    if (!literal_exists(scope->selector))
         scope->selector = literal_of(sat_new_var(e->core));
     return scope->selector;
 }
@@ -98,7 +101,7 @@ void engine_assert(engine *e, const term *assertions, uint32_t count, bool may_p
 
 literal engine_literal(engine *e, term formula)
 {
-    formula = simplify(&e->simplifier, formula);
+    formula = simplified(&e->simplifier, formula);
     if (scoped_has(&e->literals, formula))
         return known_literal(e, formula);
     sat_backtrack_to_root(e->core);

@@ -96,10 +96,10 @@ static inline literal known_literal(const engine *e, term formula)
                                              : NO_LITERAL;
 }
 
-static inline truth truth_of(const engine *e, term formula)
+static inline truth assigned_truth(const engine *e, term formula)
 {
     literal l = known_literal(e, formula);
-    return is_literal(l) ? sat_truth(e->core, l) : TRUTH_UNKNOWN;
+    return literal_exists(l) ? sat_truth(e->core, l) : TRUTH_UNKNOWN;
 }
 
 /* engine.c */
@@ -146,7 +146,7 @@ void pop_plugins(engine *e);
 
 /* candidate.c */
 value candidate_value(engine *e, term t);
-void settle_numbers(engine *e, bool may_move);
+void start_candidate(engine *e, bool may_move);
 bool accept_candidate(engine *e);
 void build_model(engine *e);
 
@@ -158,10 +158,10 @@ typedef struct {
     rng *random;    /* or null */
     term objective; /* encoded, or NO_TERM */
     arena *numbers; /* for the next */
-    descent descent;
+    local_minimum minimum;
     const char *reason; /* for ANSWER_UNKNOWN */
-} query;
+} engine_request;
 
-answer engine_search(engine *e, query *q);
+answer engine_search(engine *e, engine_request *q);
 
 #endif

@@ -26,11 +26,11 @@ static void add_pending(engine *e)
     define_pending(e);
 }
 
-static void gather_assumptions(engine *e, const query *q)
+static void gather_assumptions(engine *e, const engine_request *q)
 {
     e->assumed.count = 0;
     vec_each (scope, &e->scopes)
-        if (is_literal(scope->selector))
+        if (literal_exists(scope->selector))
             vec_push(e->pool, &e->assumed, scope->selector);
     vec_append(e->pool, &e->assumed, q->assumptions, q->count);
     for (plugin *p = e->plugins; p < e->plugins + EXTENSION_COUNT; p++)
@@ -71,27 +71,28 @@ static void state_hot_congruences(engine *e)
     vec_free(e->pool, &clause);
 }
 
-static bool may_descend(const engine *e)
+static bool may_minimize(const engine *e)
 {
     return !e->plugins[EXTENSION_PRODUCTS].methods && !e->plugins[EXTENSION_STRINGS].methods &&
            !e->plugins[EXTENSION_RECURSION].methods;
 }
 
-static void choose_numbers(engine *e, query *q)
+static void choose_numbers(engine *e, engine_request *q)
 {
-    bool descends = q->objective != NO_TERM && may_descend(e);
+    bool minimizes = q->objective != NO_TERM && may_minimize(e);
     if (q->random && e->arith)
         arith_shuffle(e->arith, q->random);
-    if (descends) {
+    if (minimizes) {
         arith_optimum best = arith_minimize(e->arith, encode_sum(e, q->objective, NO_TERM));
-        q->descent = (descent){best.unbounded, num_copy(q->numbers, best.reached), best.strict};
+        q->minimum =
+            (local_minimum){best.unbounded, num_copy(q->numbers, best.reached), best.strict};
     }
-    settle_numbers(e, !descends);
-    if (q->objective != NO_TERM && !descends)
-        q->descent.reached = num_copy(q->numbers, candidate_value(e, q->objective).number);
+    start_candidate(e, !minimizes);
+    if (q->objective != NO_TERM && !minimizes)
+        q->minimum.reached = num_copy(q->numbers, candidate_value(e, q->objective).number);
 }
 
-static bool is_out_of_work(engine *e, const query *q)
+static bool is_out_of_work(engine *e, const engine_request *q)
 {
     return env_spend(e->env, 1) || quota_is_spent(e->env, q->quota);
 }
@@ -99,7 +100,7 @@ static bool is_out_of_work(engine *e, const query *q)
 /* Beside the e-graph, the core stops after `*pause` ticks, and ever less often, to take in the
  * congruences that conflicts keep using. ANSWER_UNKNOWN then means that it should be called again.
  */
-static answer run_core(engine *e, const query *q, uint64_t *pause)
+static answer run_core(engine *e, const engine_request *q, uint64_t *pause)
 {
     bool pauses = e->graph && e->env->options.ackermann_uses > 0;
     work_quota until_pause = quota_of(e->env, pauses ? *pause : 0);
@@ -116,7 +117,7 @@ static answer run_core(engine *e, const query *q, uint64_t *pause)
     return result;
 }
 
-answer engine_search(engine *e, query *q)
+answer engine_search(engine *e, engine_request *q)
 {
     for (plugin *p = e->plugins; p < e->plugins + EXTENSION_COUNT; p++)
         if (p->methods && p->methods->begin_check)

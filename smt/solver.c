@@ -29,7 +29,7 @@ struct solver {
     term_vec preferences;
 
     model *model;
-    arena numbers; /* of the last descent */
+    arena numbers; /* of the last `local_minimum` */
     term_vec assumptions, core;
     literal_vec literals; /* of the assumptions */
     text reason;
@@ -147,9 +147,9 @@ const term_vec *solver_assertions(const solver *s)
 typedef struct {
     solver *solver;
     term objective;
-    query query;
+    engine_request request;
     answer answer;
-} check;
+} check_call;
 
 static void collect_core(solver *s)
 {
@@ -189,7 +189,7 @@ static void steer(solver *s)
 
 static term encode_objective(engine *e, term objective)
 {
-    objective = simplify(&e->simplifier, objective);
+    objective = simplified(&e->simplifier, objective);
     linear_read(&e->sum, objective, NO_TERM);
     bool is_new = !e->arith;
     vec_each (part, &e->sum.parts)
@@ -229,7 +229,7 @@ static answer dive(solver *s)
 
 /* The search takes quadratic time over some easy problems, such as long sums and large `distinct`s.
  * So once it has taken several times as long as a dive would, it makes way for one. */
-static answer search_or_dive(solver *s, query *q)
+static answer search_or_dive(solver *s, engine_request *q)
 {
     uint64_t ticks = (uint64_t)s->env->options.dive_after * (FREE_TERMS + terms_count(s->terms));
     bool is_plain = !s->engine->simplifier.has_met_functions && !has_plugins(s->engine);
@@ -255,7 +255,7 @@ static answer search_or_dive(solver *s, query *q)
 
 static void run_check(void *argument)
 {
-    check *c = argument;
+    check_call *c = argument;
     solver *s = c->solver;
     bool as_asserted = s->assumptions.count == 0 && s->preferences.count == 0 && !s->random &&
                        c->objective == NO_TERM;
@@ -263,25 +263,25 @@ static void run_check(void *argument)
     s->literals.count = 0;
     vec_each (assumption, &s->assumptions)
         vec_push(s->pool, &s->literals, engine_literal(s->engine, *assumption));
-    c->query.assumptions = s->literals.items;
-    c->query.count = s->literals.count;
+    c->request.assumptions = s->literals.items;
+    c->request.count = s->literals.count;
     if (c->objective != NO_TERM)
-        c->query.objective = encode_objective(s->engine, c->objective);
+        c->request.objective = encode_objective(s->engine, c->objective);
     steer(s);
 
-    c->query.quota = quota_of(s->env, s->work_limit);
-    c->answer = search_or_dive(s, &c->query);
+    c->request.quota = quota_of(s->env, s->work_limit);
+    c->answer = search_or_dive(s, &c->request);
     if (c->answer == ANSWER_UNSAT && s->assumptions.count > 0)
         collect_core(s);
     if (c->answer == ANSWER_SAT &&
         !(all_hold(s->model, &s->assertions) && all_hold(s->model, &s->assumptions))) {
         c->answer = ANSWER_UNKNOWN;
-        c->query.reason = "incomplete: the model found did not pass its check";
+        c->request.reason = "incomplete: the model found did not pass its check";
     }
 }
 
-answer solver_check_descending(solver *s, const term *assumptions, uint32_t count, term objective,
-                               descent *result)
+answer solver_check_minimizing(solver *s, const term *assumptions, uint32_t count, term objective,
+                               local_minimum *result)
 {
     s->env->counters.checks++;
     s->has_checked = true;
@@ -290,29 +290,29 @@ answer solver_check_descending(solver *s, const term *assumptions, uint32_t coun
     s->core.count = 0;
     arena_clear(&s->numbers);
 
-    check c = {s, objective, {.random = s->random, .numbers = &s->numbers}, ANSWER_UNKNOWN};
+    check_call c = {s, objective, {.random = s->random, .numbers = &s->numbers}, ANSWER_UNKNOWN};
     if (env_spend(s->env, 0)) /* so that callers in a loop do not build an engine each time */
-        c.query.reason = limits_reason(s->env);
-    bool finished = c.query.reason || with_engine(s, run_check, &c);
+        c.request.reason = limits_reason(s->env);
+    bool finished = c.request.reason || with_engine(s, run_check, &c);
     s->preferences.count = 0;
     if (!finished) {
         pass_on_lack_of_memory(s);
         c.answer = ANSWER_UNKNOWN;
-        c.query.reason = s->env->failure.message;
+        c.request.reason = s->env->failure.message;
     }
     if (c.answer == ANSWER_UNKNOWN) {
         s->reason.length = 0;
-        text_add(&s->reason, c.query.reason);
+        text_add(&s->reason, c.request.reason);
         text_string(&s->reason);
     }
     if (result)
-        *result = c.query.descent;
+        *result = c.request.minimum;
     return c.answer;
 }
 
 answer solver_check(solver *s, const term *assumptions, uint32_t count)
 {
-    return solver_check_descending(s, assumptions, count, NO_TERM, NULL);
+    return solver_check_minimizing(s, assumptions, count, NO_TERM, NULL);
 }
 
 const char *solver_reason(const solver *s)

@@ -58,16 +58,17 @@ void solver_prefer(solver *s, term formula);
  * numbers of its model to a random point nearby. */
 void solver_randomize(solver *s, rng *random);
 
+/* The least value of a term among the models with the same truth values. */
 typedef struct {
     bool unbounded; /* there are models with ever smaller values */
     num reached;    /* otherwise the objective is this in the model, */
     bool strict;    /* or there are models as little above it as one likes */
-} descent;
+} local_minimum;
 
 /* As `solver_check`, and then lowers a numeric term as far as the truth values found allow (see
  * `arith_minimize`). Beside products, string operators or recursion it does not move. `reached`
  * lasts as long as the model. */
-answer solver_check_descending(solver *s, const term *assumptions, uint32_t count, term objective,
-                               descent *result);
+answer solver_check_minimizing(solver *s, const term *assumptions, uint32_t count, term objective,
+                               local_minimum *result);
 
 #endif

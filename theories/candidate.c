@@ -20,7 +20,7 @@ void premise_equal(implication *lemma, term a, term b)
         premise(lemma, term_eq(lemma->host->terms, a, b));
 }
 
-bool conclude(implication *lemma, term formula)
+bool conclude_lemma(implication *lemma, term formula)
 {
     vec_push(lemma->pool, &lemma->clause, formula);
     term clause = term_any(lemma->host->terms, lemma->clause.items, lemma->clause.count);

@@ -22,7 +22,7 @@ static inline void scoped_pop(scoped_terms *s)
     s->terms.count = vec_pop(&s->scopes);
 }
 
-static inline enode class_of(const theory_host *host, term t)
+static inline enode candidate_class(const theory_host *host, term t)
 {
     return egraph_root(host->graph, egraph_node(host->graph, t));
 }
@@ -46,7 +46,7 @@ void premise(implication *lemma, term formula);
 void premise_equal(implication *lemma, term a, term b);
 
 /* Adds the lemma and starts the next. False if the solver has had it before. */
-bool conclude(implication *lemma, term formula);
+bool conclude_lemma(implication *lemma, term formula);
 
 /* Numbers values as they come, so that equal values of one sort get one number. */
 typedef struct {

@@ -2,12 +2,15 @@
 #include "analysis/ranges/ranges.h"
 #include "base/sort.h"
 
-enum { PLACING_TRIES = 4, STEPS_PER_UNIT = 1000000 };
+enum {
+    PLACING_TRIES = 4,        /* values tried for one leaf before the dive fails */
+    STEPS_PER_UNIT = 1000000, /* a real goes one such step in from an open end */
+};
 
 static int by_term(const void *a, const void *b, void *r)
 {
-    term first = node_at(r, *(const uint32_t *)a)->term;
-    term second = node_at(r, *(const uint32_t *)b)->term;
+    term first = range_node_at(r, *(const uint32_t *)a)->term;
+    term second = range_node_at(r, *(const uint32_t *)b)->term;
     return (first > second) - (first < second);
 }
 
@@ -16,12 +19,12 @@ void ranges_list_leaves(ranges *r)
     r->leaves.count = 0;
     r->is_opaque = false;
     for (uint32_t node = 0; node < r->nodes.count; node++) {
-        term t = node_at(r, node)->term;
-        if (node_at(r, node)->kind != NODE_LEAF || is_division_by_number(r->terms, t))
+        term t = range_node_at(r, node)->term;
+        if (range_node_at(r, node)->kind != NODE_LEAF || is_division_by_number(r->terms, t))
             continue;
         term_kind kind = kind_of(r->terms, t);
         r->is_opaque |= kind != TERM_VAR;
-        if (kind == TERM_VAR || kind == TERM_APPLY || kind == TERM_SELECT)
+        if (kind == TERM_VAR || operator_of(r->terms, t)->is_lookup)
             vec_push(r->pool, &r->leaves, node);
     }
     sort_items(r->pool, r->leaves.items, r->leaves.count, sizeof(uint32_t), by_term, r);
@@ -32,7 +35,7 @@ void ranges_list_leaves(ranges *r)
 static num some_value(ranges *r, uint32_t leaf, range_side side)
 {
     arena *a = &r->numbers;
-    const range_end *ends = node_at(r, leaf)->ends;
+    const range_end *ends = range_node_at(r, leaf)->ends;
     if (ends[side].kind == RANGE_ENDLESS)
         side = (range_side)!side;
     if (ends[side].kind != RANGE_OPEN)
@@ -45,7 +48,7 @@ static num some_value(ranges *r, uint32_t leaf, range_side side)
 
 static num wanted_value(ranges *r, uint32_t leaf, dive_aim aim)
 {
-    const range_node *n = node_at(r, leaf);
+    const range_node *n = range_node_at(r, leaf);
     range_side side = aim.side;
     if (aim.central && n->ends[LOW].kind != RANGE_ENDLESS && n->ends[HIGH].kind != RANGE_ENDLESS) {
         num sum = num_add(&r->numbers, n->ends[LOW].at, n->ends[HIGH].at);
@@ -66,7 +69,7 @@ static bool try_value(ranges *r, uint32_t node, num wanted)
 {
     ranges_mark mark = ranges_here(r);
     ranges_fix(r, node, wanted);
-    if (ranges_propagate(r) && is_single(node_at(r, node)->ends))
+    if (ranges_propagate(r) && is_single(range_node_at(r, node)->ends))
         return true;
     ranges_undo(r, mark);
     return false;
@@ -80,22 +83,22 @@ static bool fix_leaf(ranges *r, uint32_t leaf, dive_aim aim)
         if (try_value(r, leaf, wanted))
             return true;
         for (range_side s = LOW; s <= HIGH; s++)
-            if (num_equal(node_at(r, leaf)->ends[s].at, wanted) &&
-                node_at(r, leaf)->ends[s].kind == RANGE_CLOSED)
+            if (num_equal(range_node_at(r, leaf)->ends[s].at, wanted) &&
+                range_node_at(r, leaf)->ends[s].kind == RANGE_CLOSED)
                 ranges_narrow(r, leaf, s, (range_end){wanted, RANGE_OPEN});
     }
     return false;
 }
 
-bool ranges_grant(ranges *r, const term_vec *wishes)
+bool ranges_assume_hints(ranges *r, const term_vec *hints)
 {
-    vec_each (wish, wishes) {
+    vec_each (hint, hints) {
         ranges_mark mark = ranges_here(r);
-        ranges_assume(r, *wish);
+        ranges_assume(r, *hint);
         if (!ranges_propagate(r))
             ranges_undo(r, mark);
     }
-    return wishes->count == 0 || ranges_sweep(r);
+    return hints->count == 0 || ranges_sweep(r);
 }
 
 bool ranges_dive(ranges *r, dive_aim aim, uint32_t first)
@@ -113,7 +116,7 @@ bool ranges_dive(ranges *r, dive_aim aim, uint32_t first)
 
 value ranges_value(const ranges *r, uint32_t leaf)
 {
-    const range_node *n = node_at(r, leaf);
+    const range_node *n = range_node_at(r, leaf);
     num at = n->ends[LOW].at;
     return sort_of(r->terms, n->term) == SORT_BOOL ? value_bool(num_is_one(at)) : value_number(at);
 }
@@ -122,5 +125,5 @@ void ranges_fill_model(const ranges *r, model *m)
 {
     model_clear(m);
     vec_each (leaf, &r->leaves)
-        model_set(m, node_at(r, *leaf)->term, ranges_value(r, *leaf));
+        model_set(m, range_node_at(r, *leaf)->term, ranges_value(r, *leaf));
 }

@@ -3,17 +3,18 @@
 
 #include "base/env.h"
 
+/* Raising any of these finds tighter ranges, and costs more where the solver must answer anyway. */
 enum {
-    CREDIT_PER_CALL = 24,
-    CREDIT_PER_ITEM = 6,
+    CREDIT_PER_CALL = 24, /* steps that each call of `ranges_propagate` adds */
+    CREDIT_PER_ITEM = 6,  /* steps for each node and link, from `ranges_give_credit` */
     MAX_SWEEPS = 8,
     MAX_END_BITS = 256,
-    REFRESH_DEPTH = 4,
-    REFRESH_WIDTH = 4, /* uses that are looked at of a node above the first */
-    MAX_SCANNED_DISTINCT = 16,
+    REFRESH_DEPTH = 4,         /* levels above a node at which `ranges_refresh` looks */
+    REFRESH_WIDTH = 4,         /* and uses of each node above the first */
+    MAX_SCANNED_DISTINCT = 16, /* a larger `distinct` narrows only the parts that are refreshed */
 };
 
-static const range_end ENDLESS = {.kind = RANGE_ENDLESS};
+static const range_end MISSING_END = {.kind = RANGE_ENDLESS};
 
 static void spend(ranges *r, uint32_t steps)
 {
@@ -49,7 +50,7 @@ static bool are_apart(const range_end a[2], const range_end b[2])
 bool ranges_allow(const ranges *r, uint32_t node, num value)
 {
     const range_end point[] = {closed_at(value), closed_at(value)};
-    return !are_apart(point, node_at(r, node)->ends);
+    return !are_apart(point, range_node_at(r, node)->ends);
 }
 
 static range_end rounded(arena *a, range_end end, range_side side)
@@ -61,7 +62,8 @@ static range_end rounded(arena *a, range_end end, range_side side)
 }
 
 /* Adds an end of a part to a total, or with a `sign` of -1 takes it away. */
-static inline void tally(arena *a, range_total *total, num coefficient, range_end end, int sign)
+static inline void add_to_total(arena *a, range_total *total, num coefficient, range_end end,
+                                int sign)
 {
     if (end.kind == RANGE_ENDLESS) {
         total->infinite += (uint32_t)sign;
@@ -74,7 +76,7 @@ static inline void tally(arena *a, range_total *total, num coefficient, range_en
 
 static range_end end_of(range_total total)
 {
-    return total.infinite ? ENDLESS
+    return total.infinite ? MISSING_END
                           : (range_end){total.finite, total.open ? RANGE_OPEN : RANGE_CLOSED};
 }
 
@@ -82,29 +84,30 @@ static range_end end_of(range_total total)
 
 static void mark_dirty(ranges *r, uint32_t node)
 {
-    if (!node_at(r, node)->dirty)
+    if (!range_node_at(r, node)->dirty)
         vec_push(r->pool, &r->queue, node);
-    node_at(r, node)->dirty = true;
+    range_node_at(r, node)->dirty = true;
 }
 
 static void clear_queue(ranges *r)
 {
     vec_each (node, &r->queue)
-        node_at(r, *node)->dirty = false;
+        range_node_at(r, *node)->dirty = false;
     r->queue.count = 0;
 }
 
 static void set_end(ranges *r, uint32_t node, range_side side, range_end end)
 {
-    range_node *n = node_at(r, node);
+    range_node *n = range_node_at(r, node);
     for (uint32_t use = n->last_use; use != NO_LINK; use = r->links.items[use].earlier_use) {
         const range_link *link = &r->links.items[use];
         spend(r, 1);
-        if (node_at(r, link->owner)->kind != NODE_SUM)
+        if (range_node_at(r, link->owner)->kind != NODE_SUM)
             continue;
-        range_total *total = &node_at(r, link->owner)->reach[side_times(side, link->coefficient)];
-        tally(&r->numbers, total, link->coefficient, n->ends[side], -1);
-        tally(&r->numbers, total, link->coefficient, end, 1);
+        range_total *total =
+            &range_node_at(r, link->owner)->reach[range_side_times(side, link->coefficient)];
+        add_to_total(&r->numbers, total, link->coefficient, n->ends[side], -1);
+        add_to_total(&r->numbers, total, link->coefficient, end, 1);
     }
     n->ends[side] = end;
 }
@@ -116,15 +119,15 @@ static bool is_taken(const ranges *r, const range_link *link, num value)
     if (at >= r->links.count || &r->links.items[at] == link ||
         r->links.items[at].owner != link->owner)
         return false;
-    const range_end *ends = node_at(r, r->links.items[at].part)->ends;
+    const range_end *ends = range_node_at(r, r->links.items[at].part)->ends;
     return is_single(ends) && num_equal(ends[LOW].at, value);
 }
 
 static void note_taken(ranges *r, uint32_t use)
 {
     const range_link *link = &r->links.items[use];
-    const range_end *ends = node_at(r, link->part)->ends;
-    if (node_at(r, link->owner)->kind != NODE_DISTINCT || !is_single(ends))
+    const range_end *ends = range_node_at(r, link->part)->ends;
+    if (range_node_at(r, link->owner)->kind != NODE_DISTINCT || !is_single(ends))
         return;
     if (is_taken(r, link, ends[LOW].at))
         ranges_narrow(r, link->owner, HIGH, closed_at(NUM_ZERO));
@@ -134,7 +137,7 @@ static void note_taken(ranges *r, uint32_t use)
 
 void ranges_narrow(ranges *r, uint32_t node, range_side side, range_end end)
 {
-    range_node *n = node_at(r, node);
+    range_node *n = range_node_at(r, node);
     if (r->is_empty || !is_tighter(end, n->ends[side], side))
         return;
     if (num_is_big(end.at) && num_bits(end.at) > MAX_END_BITS) {
@@ -182,7 +185,7 @@ void ranges_undo(ranges *r, ranges_mark mark)
     }
     while (r->links.count > mark.links) {
         const range_link *link = &vec_pop(&r->links);
-        node_at(r, link->part)->last_use = link->earlier_use;
+        range_node_at(r, link->part)->last_use = link->earlier_use;
     }
     while (r->nodes.count > mark.nodes)
         term_map_unset(&r->node_of, vec_pop(&r->nodes).term);
@@ -196,7 +199,7 @@ void ranges_undo(ranges *r, ranges_mark mark)
 
 static const range_end *ends_of_part(const ranges *r, const range_node *n, uint32_t i)
 {
-    return node_at(r, r->links.items[n->first_part + i].part)->ends;
+    return range_node_at(r, r->links.items[n->first_part + i].part)->ends;
 }
 
 /* Whether a truth value is known to be this. */
@@ -207,7 +210,7 @@ static bool is_surely(const range_end ends[2], bool truth)
 
 static void narrow_choice(ranges *r, uint32_t node)
 {
-    const range_node *n = node_at(r, node);
+    const range_node *n = range_node_at(r, node);
     const range_end *then = ends_of_part(r, n, 1);
     const range_end *otherwise = ends_of_part(r, n, 2);
     if (is_surely(ends_of_part(r, n, 0), true))
@@ -220,7 +223,7 @@ static void narrow_choice(ranges *r, uint32_t node)
 
 static void narrow_upwards(ranges *r, uint32_t node)
 {
-    const range_node *n = node_at(r, node);
+    const range_node *n = range_node_at(r, node);
     if (n->kind == NODE_SUM) {
         narrow_both(r, node, (range_end[]){end_of(n->reach[LOW]), end_of(n->reach[HIGH])});
     } else if (n->kind == NODE_CHOICE) {
@@ -244,13 +247,13 @@ static inline bool binds_parts(const range_node *sum, range_side side)
 static void narrow_addend(ranges *r, const range_link *link, range_side side)
 {
     arena *a = &r->numbers;
-    const range_node *sum = node_at(r, link->owner);
+    const range_node *sum = range_node_at(r, link->owner);
     if (!binds_parts(sum, side))
         return;
-    range_side own = side_times(side, link->coefficient);
+    range_side own = range_side_times(side, link->coefficient);
     range_total rest = sum->reach[!side];
-    tally(a, &rest, link->coefficient, node_at(r, link->part)->ends[!own], -1);
-    tally(a, &rest, NUM_MINUS_ONE, sum->ends[side], 1);
+    add_to_total(a, &rest, link->coefficient, range_node_at(r, link->part)->ends[!own], -1);
+    add_to_total(a, &rest, NUM_MINUS_ONE, sum->ends[side], 1);
     if (num_is_one(link->coefficient))
         rest.finite = num_neg(a, rest.finite);
     else if (!num_equal(link->coefficient, NUM_MINUS_ONE))
@@ -260,18 +263,18 @@ static void narrow_addend(ranges *r, const range_link *link, range_side side)
 
 static void narrow_tested(ranges *r, const range_link *link)
 {
-    const range_node *test = node_at(r, link->owner);
+    const range_node *test = range_node_at(r, link->owner);
     if (is_surely(test->ends, true))
         narrow_both(r, link->part, test->passes);
     for (range_side s = LOW; s <= HIGH && is_surely(test->ends, false); s++)
         if (test->passes[!s].kind != RANGE_ENDLESS &&
-            !is_tighter(test->passes[s], node_at(r, link->part)->ends[s], s))
+            !is_tighter(test->passes[s], range_node_at(r, link->part)->ends[s], s))
             ranges_narrow(r, link->part, s, beyond(test->passes[!s]));
 }
 
 static void narrow_chosen(ranges *r, const range_link *link)
 {
-    const range_node *choice = node_at(r, link->owner);
+    const range_node *choice = range_node_at(r, link->owner);
     uint32_t place = (uint32_t)(link - r->links.items) - choice->first_part;
     if (place > 0 && is_surely(ends_of_part(r, choice, 0), place == 1))
         narrow_both(r, link->part, choice->ends);
@@ -283,8 +286,8 @@ static void narrow_chosen(ranges *r, const range_link *link)
 /* Moves an end of an integer past the values that other parts have. */
 static void skip_taken(ranges *r, const range_link *link, range_side side)
 {
-    const range_node *n = node_at(r, link->owner);
-    const range_node *part = node_at(r, link->part);
+    const range_node *n = range_node_at(r, link->owner);
+    const range_node *part = range_node_at(r, link->part);
     if (!is_surely(n->ends, true) || !part->whole || is_single(part->ends) ||
         part->ends[side].kind == RANGE_ENDLESS || !is_taken(r, link, part->ends[side].at))
         return;
@@ -302,7 +305,7 @@ static void skip_taken(ranges *r, const range_link *link, range_side side)
 
 static void narrow_downwards(ranges *r, const range_link *link)
 {
-    node_kind kind = node_at(r, link->owner)->kind;
+    node_kind kind = range_node_at(r, link->owner)->kind;
     spend(r, 1);
     if (kind == NODE_TEST)
         narrow_tested(r, link);
@@ -321,17 +324,17 @@ static void narrow_downwards(ranges *r, const range_link *link)
 void ranges_connect(ranges *r)
 {
     uint32_t node = r->nodes.count - 1;
-    range_node *n = node_at(r, node);
+    range_node *n = range_node_at(r, node);
     n->part_count = r->links.count - n->first_part;
     for (uint32_t use = n->first_part; use < r->links.count; use++) {
         range_link *link = &r->links.items[use];
-        range_node *part = node_at(r, link->part);
+        range_node *part = range_node_at(r, link->part);
         link->owner = node;
         link->earlier_use = part->last_use;
         part->last_use = use;
         for (range_side s = LOW; s <= HIGH && n->kind == NODE_SUM; s++)
-            tally(&r->numbers, &n->reach[side_times(s, link->coefficient)], link->coefficient,
-                  part->ends[s], 1);
+            add_to_total(&r->numbers, &n->reach[range_side_times(s, link->coefficient)],
+                         link->coefficient, part->ends[s], 1);
     }
     for (uint32_t use = n->first_part; use < r->links.count; use++)
         note_taken(r, use);
@@ -340,7 +343,7 @@ void ranges_connect(ranges *r)
 
 static void revise(ranges *r, uint32_t node, int64_t most_parts)
 {
-    range_node *n = node_at(r, node);
+    range_node *n = range_node_at(r, node);
     spend(r, 1);
     narrow_upwards(r, node);
     n->dirty = false;
@@ -364,10 +367,10 @@ bool ranges_propagate(ranges *r)
 static void fetch_from_uses(ranges *r, uint32_t node, uint32_t depth)
 {
     uint32_t left = depth == 0 ? UINT32_MAX : REFRESH_WIDTH;
-    for (uint32_t use = node_at(r, node)->last_use; use != NO_LINK && left-- > 0;) {
+    for (uint32_t use = range_node_at(r, node)->last_use; use != NO_LINK && left-- > 0;) {
         const range_link *link = &r->links.items[use];
         narrow_upwards(r, link->owner);
-        if (depth < REFRESH_DEPTH && !is_single(node_at(r, link->owner)->ends))
+        if (depth < REFRESH_DEPTH && !is_single(range_node_at(r, link->owner)->ends))
             fetch_from_uses(r, link->owner, depth + 1);
         narrow_downwards(r, link);
         use = link->earlier_use;
@@ -378,10 +381,10 @@ static void fetch_from_uses(ranges *r, uint32_t node, uint32_t depth)
  * part that is fixed. */
 static bool find_excluded(ranges *r, const range_link *use, num *excluded)
 {
-    const range_node *owner = node_at(r, use->owner);
+    const range_node *owner = range_node_at(r, use->owner);
     const range_node *test = owner;
     if (owner->kind == NODE_SUM && owner->part_count == 2 && owner->last_use != NO_LINK)
-        test = node_at(r, r->links.items[owner->last_use].owner);
+        test = range_node_at(r, r->links.items[owner->last_use].owner);
     if (test->kind != NODE_TEST || !is_surely(test->ends, false) || !is_single(test->passes))
         return false;
     *excluded = test->passes[LOW].at;
@@ -389,8 +392,8 @@ static bool find_excluded(ranges *r, const range_link *use, num *excluded)
         return true;
     if (!is_single(ends_of_part(r, owner, use == &r->links.items[owner->first_part])))
         return false;
-    range_total rest = owner->reach[side_times(LOW, use->coefficient)];
-    tally(&r->numbers, &rest, use->coefficient, node_at(r, use->part)->ends[LOW], -1);
+    range_total rest = owner->reach[range_side_times(LOW, use->coefficient)];
+    add_to_total(&r->numbers, &rest, use->coefficient, range_node_at(r, use->part)->ends[LOW], -1);
     *excluded =
         num_div(&r->numbers, num_sub(&r->numbers, *excluded, rest.finite), use->coefficient);
     return true;
@@ -400,7 +403,7 @@ static bool find_excluded(ranges *r, const range_link *use, num *excluded)
  */
 static void skip_excluded(ranges *r, uint32_t node)
 {
-    const range_node *n = node_at(r, node);
+    const range_node *n = range_node_at(r, node);
     map excluded = {0};
     num at;
     for (uint32_t use = n->last_use; use != NO_LINK; use = r->links.items[use].earlier_use)
@@ -420,7 +423,7 @@ static void skip_excluded(ranges *r, uint32_t node)
 bool ranges_refresh(ranges *r, uint32_t node)
 {
     narrow_upwards(r, node);
-    if (!is_single(node_at(r, node)->ends)) {
+    if (!is_single(range_node_at(r, node)->ends)) {
         skip_excluded(r, node);
         fetch_from_uses(r, node, 0);
     }
@@ -444,7 +447,7 @@ index_vec ranges_by_depth(ranges *r)
                 continue;
             is_listed[node] = true;
             vec_push(r->pool, &order, node);
-            const range_node *n = node_at(r, node);
+            const range_node *n = range_node_at(r, node);
             for (uint32_t use = n->last_use; use != NO_LINK; use = r->links.items[use].earlier_use)
                 vec_push(r->pool, &stack, r->links.items[use].owner);
             for (uint32_t i = n->part_count; i-- > 0;)
@@ -467,7 +470,7 @@ bool ranges_sweep(ranges *r)
         uint32_t changes = r->changes.count;
         for (uint32_t i = 0; i < order.count; i++) {
             uint32_t node = order.items[sweep % 2 ? i : order.count - 1 - i];
-            if (node_at(r, node)->dirty && !ranges_are_stopped(r))
+            if (range_node_at(r, node)->dirty && !ranges_are_stopped(r))
                 revise(r, node, UINT32_MAX);
         }
         if (r->changes.count == changes)

@@ -110,12 +110,12 @@ static inline ranges ranges_in(pool *p, term_store *ts)
                     .sum = linear_in(p, ts)};
 }
 
-static inline range_node *node_at(const ranges *r, uint32_t node)
+static inline range_node *range_node_at(const ranges *r, uint32_t node)
 {
     return &r->nodes.items[node];
 }
 
-static inline range_side side_times(range_side side, num coefficient)
+static inline range_side range_side_times(range_side side, num coefficient)
 {
     return (range_side)(side ^ (num_sign(coefficient) < 0));
 }
@@ -145,7 +145,7 @@ static inline bool is_division_by_number(const term_store *ts, term t)
            !num_is_zero(term_number_value(ts, term_arg(ts, t, 1)));
 }
 
-/* ---- ranges_read.c ---- */
+/* ---- read.c ---- */
 
 /* Makes the formula true. Its consequences wait for `ranges_propagate` or `ranges_sweep`. */
 void ranges_assume(ranges *r, term formula);
@@ -181,15 +181,15 @@ void ranges_give_credit(ranges *r);
 ranges_mark ranges_here(const ranges *r);
 void ranges_undo(ranges *r, ranges_mark mark);
 
-/* ---- ranges_cycles.c ---- */
+/* ---- cycles.c ---- */
 
 /* True only if the ranges of some differences contradict each other. */
 bool ranges_have_cycle(ranges *r);
 
-/* ---- ranges_dive.c ---- */
+/* ---- dive.c ---- */
 
 /* Assumes each formula in turn that the ranges allow. False if no model is left even so. */
-bool ranges_grant(ranges *r, const term_vec *wishes);
+bool ranges_assume_hints(ranges *r, const term_vec *hints);
 
 /* Fills in `leaves` and `is_opaque`. */
 void ranges_list_leaves(ranges *r);

@@ -9,7 +9,7 @@ enum { MAX_CONJUNCTS = 64 };
 typedef struct {
     uint32_t node;
     range_end passes[2];
-} condition;
+} range_condition;
 
 /* The node of an operand. If it has none yet, it waits to be built and the result is NO_NODE. */
 static uint32_t operand(ranges *r, term t)
@@ -48,7 +48,7 @@ static void add_sum(ranges *r, term t, uint32_t first_part, num constant)
     ranges_connect(r);
 }
 
-static void add_test(ranges *r, term t, condition c)
+static void add_test(ranges *r, term t, range_condition c)
 {
     add_link(r, NUM_ONE, c.node);
     memcpy(add_node(r, NODE_TEST, t, r->links.count - 1)->passes, c.passes, sizeof c.passes);
@@ -84,15 +84,15 @@ static bool is_comparison(const term_store *ts, term t)
            (kind_of(ts, t) == TERM_EQ && sort_is_numeric(sort_of(ts, term_arg(ts, t, 0))));
 }
 
-static condition read_comparison(ranges *r, term t)
+static range_condition read_comparison(ranges *r, term t)
 {
     range_view view;
     term core = normalize(r, term_arg(r->terms, t, 0), term_arg(r->terms, t, 1), &view);
     num scale = num_is_zero(view.scale) ? NUM_ONE : view.scale;
     range_end root = closed_at(num_div(&r->numbers, num_neg(&r->numbers, view.offset), scale));
-    condition c = {operand(r, core), {root, root}};
+    range_condition c = {operand(r, core), {root, root}};
     if (kind_of(r->terms, t) == TERM_LE)
-        c.passes[side_times(LOW, scale)].kind = RANGE_ENDLESS;
+        c.passes[range_side_times(LOW, scale)].kind = RANGE_ENDLESS;
     return c;
 }
 
@@ -141,7 +141,7 @@ static void build_connective(ranges *r, term t)
     range_end least = closed_at(num_of(kind == TERM_AND ? arity : kind == TERM_OR));
     range_end most = closed_at(num_of(kind == TERM_EQ ? 0 : arity));
     if (kind != TERM_NOT)
-        add_test(r, t, (condition){r->nodes.count - 1, {least, most}});
+        add_test(r, t, (range_condition){r->nodes.count - 1, {least, most}});
 }
 
 static void build_from_operands(ranges *r, term t, node_kind kind)
@@ -180,7 +180,7 @@ static void build(ranges *r, term t)
                (kind == TERM_MUL && kind_of(ts, term_arg(ts, t, 0)) == TERM_NUMBER)) {
         build_sum(r, t);
     } else if (is_comparison(ts, t)) {
-        condition c = read_comparison(r, t);
+        range_condition c = read_comparison(r, t);
         if (c.node != NO_NODE)
             add_test(r, t, c);
     } else if (kind == TERM_NOT || kind == TERM_AND || kind == TERM_OR ||
@@ -216,7 +216,7 @@ static uint32_t node_for(ranges *r, term t)
 
 static void assume_comparison(ranges *r, term t, bool truth)
 {
-    condition c = read_comparison(r, t);
+    range_condition c = read_comparison(r, t);
     if (c.node == NO_NODE)
         c.node = node_for(r, vec_last(&r->unbuilt));
     for (range_side s = LOW; s <= HIGH; s++)

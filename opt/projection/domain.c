@@ -1,15 +1,15 @@
+/* A *piece* is a strided interval that one projection gave, and a *run* one without a stride. */
 #include "opt/projection/domain.h"
 
 #include "base/sort.h"
 #include "opt/internal.h"
 
 enum {
-
     MAX_LISTED = 1 << 14, /* values of strided pieces that are written out to find the runs */
     LEAST_STRIDED = 3,    /* fewer values than this are shown one by one */
 };
 
-typedef vec(stretch) stretch_vec;
+typedef vec(stretch) strided_vec;
 
 typedef struct {
     optimizer *owner;
@@ -18,9 +18,9 @@ typedef struct {
     term term;
     bool whole;
     interval_set solid;  /* the pieces without a stride */
-    stretch_vec strided; /* the others */
+    strided_vec strided; /* the others */
     interval_set known;  /* where the pieces are the whole truth */
-} survey;
+} domain_search;
 
 static interval_set below(arena *a, num limit, end_kind end, bool whole)
 {
@@ -45,7 +45,7 @@ static bool is_on_lattice(arena *a, const stretch *s, num n)
 
 /* ---- Finding pieces ---- */
 
-static term membership(survey *v, const stretch *s)
+static term membership(domain_search *v, const stretch *s)
 {
     term_store *ts = v->owner->terms;
     term t = v->term;
@@ -67,7 +67,7 @@ static term membership(survey *v, const stretch *s)
     return term_all(ts, parts, 3);
 }
 
-static bool is_covered(survey *v, const interval *range)
+static bool is_covered(domain_search *v, const interval *range)
 {
     arena *a = &v->numbers;
     interval_set rest = intervals_complement(a, v->solid, v->whole);
@@ -75,7 +75,7 @@ static bool is_covered(survey *v, const interval *range)
 }
 
 /* Returns the formula for the values that the piece adds. */
-static term add_piece(survey *v, stretch s)
+static term add_piece(domain_search *v, stretch s)
 {
     arena *a = &v->numbers;
     s = (stretch){
@@ -93,14 +93,14 @@ static term add_piece(survey *v, stretch s)
     return membership(v, &s);
 }
 
-static term add_pieces_around_best(survey *v, const term_vec *formulas, uint64_t work)
+static term add_pieces_around_best(domain_search *v, const term_vec *formulas, uint64_t work)
 {
     pool *scratch = pool_new(v->pool);
-    region *r =
-        region_around(scratch, v->owner->best, formulas->items, formulas->count, v->term, false);
-    term by_run = add_piece(v, region_shadow(r, PREFER_RUN, work));
+    polyhedron *r = polyhedron_around(scratch, v->owner->best, formulas->items, formulas->count,
+                                      v->term, false);
+    term by_run = add_piece(v, polyhedron_project(r, PREFER_RUN, work));
     term by_stride =
-        r->policy_mattered ? add_piece(v, region_shadow(r, PREFER_STRIDE, work)) : FALSE_TERM;
+        r->policy_mattered ? add_piece(v, polyhedron_project(r, PREFER_STRIDE, work)) : FALSE_TERM;
     pool_free(scratch);
     return term_or(v->owner->terms, by_run, by_stride);
 }
@@ -113,7 +113,7 @@ static end_kind end_for(optimum x)
 }
 
 /* For a term without holes. False at a limit. */
-static bool add_hull(survey *v)
+static bool add_hull(domain_search *v)
 {
     optimum low = optimizer_extreme(v->owner, v->term, false);
     optimum high = optimizer_extreme(v->owner, v->term, true);
@@ -124,12 +124,12 @@ static bool add_hull(survey *v)
 }
 
 /* Returns whether every value has been found. */
-static bool find_pieces(survey *v, const term_vec *formulas, domain_limits limits)
+static bool find_pieces(domain_search *v, const term_vec *formulas, domain_limits limits)
 {
     optimizer *o = v->owner;
-    if (shortcuts_is_gapless(o, v->term) && add_hull(v))
+    if (propagation_is_gapless(o, v->term) && add_hull(v))
         return true;
-    uint64_t until = o->env->budget.work + limits.work;
+    work_quota quota = quota_of(o->env, limits.work);
     for (uint64_t rounds = limits.rounds;; rounds--) {
         optimum next = optimizer_extreme(o, v->term, false);
         if (next.kind == OPTIMUM_UNPROVED)
@@ -137,7 +137,7 @@ static bool find_pieces(survey *v, const term_vec *formulas, domain_limits limit
         if (next.kind != OPTIMUM_UNBOUNDED)
             v->known = below(&v->numbers, num_copy(&v->numbers, next.value),
                              next.kind == OPTIMUM_STRICT ? END_CLOSED : END_OPEN, v->whole);
-        if (rounds == 0 || o->env->budget.work > until)
+        if (rounds == 0 || quota_is_spent(o->env, quota))
             return false;
         term elsewhere = term_not(o->terms, add_pieces_around_best(v, formulas, limits.work));
         answer more = optimizer_probe(o, elsewhere);
@@ -150,7 +150,7 @@ static bool find_pieces(survey *v, const term_vec *formulas, domain_limits limit
 /* ---- Runs ---- */
 
 /* The parts of a strided piece that the solid ones do not cover. */
-static void add_uncovered(survey *v, const stretch *s, stretch_vec *out)
+static void add_uncovered(domain_search *v, const stretch *s, strided_vec *out)
 {
     arena *a = &v->numbers;
     interval_set rest = intervals_complement(a, v->solid, v->whole);
@@ -170,7 +170,8 @@ static void add_uncovered(survey *v, const stretch *s, stretch_vec *out)
 }
 
 /* Writes out the first values of a piece, and narrows `exact` if there are more. */
-static interval_set list_values(survey *v, const stretch *s, uint32_t most, interval_set *exact)
+static interval_set list_values(domain_search *v, const stretch *s, uint32_t most,
+                                interval_set *exact)
 {
     arena *a = &v->numbers;
     if (s->range.low_end == END_INFINITE) {
@@ -190,12 +191,12 @@ static interval_set list_values(survey *v, const stretch *s, uint32_t most, inte
     return (interval_set){points.items, points.count};
 }
 
-static void find_runs(survey *v, domain *d)
+static void find_runs(domain_search *v, domain *d)
 {
     arena *a = &v->numbers;
     interval_set exact = d->complete ? intervals_everything() : v->known;
     interval_set runs = v->solid;
-    stretch_vec parts = {0};
+    strided_vec parts = {0};
     vec_each (s, &v->strided)
         add_uncovered(v, s, &parts);
     vec_each (s, &parts) {
@@ -206,13 +207,13 @@ static void find_runs(survey *v, domain *d)
     d->runs_complete = exact.count > 0 && exact.items->high_end == END_INFINITE;
 }
 
-/* ---- Stretches ---- */
+/* ---- Strided intervals ---- */
 
-/* Single values at equal distances become one stretch. */
-static stretch_vec compress(survey *v, interval_set runs)
+/* Single values at equal distances become one strided interval. */
+static strided_vec compress(domain_search *v, interval_set runs)
 {
     arena *a = &v->numbers;
-    stretch_vec out = {0};
+    strided_vec out = {0};
     for (const interval *run = runs.items; runs.count > 0 && run < runs.items + runs.count;) {
         uint32_t left = (uint32_t)(runs.items + runs.count - run);
         uint32_t count = 1;
@@ -263,7 +264,7 @@ static bool absorb(arena *a, stretch *host, const stretch *guest)
     return true;
 }
 
-static bool is_in_strided(survey *v, num n)
+static bool is_in_strided(domain_search *v, num n)
 {
     vec_each (s, &v->strided)
         if (intervals_contain((interval_set){&s->range, 1}, n) && is_on_lattice(&v->numbers, s, n))
@@ -272,7 +273,7 @@ static bool is_in_strided(survey *v, num n)
 }
 
 /* Drops the short runs that are only part of a repeating pattern. */
-static void drop_patterned_runs(survey *v)
+static void drop_patterned_runs(domain_search *v)
 {
     interval *kept = arena_array(&v->numbers, interval, v->solid.count);
     uint32_t count = 0;
@@ -290,9 +291,9 @@ static void drop_patterned_runs(survey *v)
 }
 
 /* The pieces themselves, joined where they can be. For sets with too many runs. */
-static stretch_vec join_pieces(survey *v)
+static strided_vec join_pieces(domain_search *v)
 {
-    stretch_vec out = {0};
+    strided_vec out = {0};
     drop_patterned_runs(v);
     for (uint32_t i = 0; i < v->solid.count; i++)
         vec_push(v->pool, &out, (stretch){.range = v->solid.items[i]});
@@ -318,7 +319,7 @@ static stretch_vec join_pieces(survey *v)
 
 domain domain_find(pool *p, optimizer *o, const term_vec *formulas, term t, domain_limits limits)
 {
-    survey v = {.owner = o, .pool = p, .numbers = arena_in(p), .term = t};
+    domain_search v = {.owner = o, .pool = p, .numbers = arena_in(p), .term = t};
     v.whole = sort_of(o->terms, t) == SORT_INT;
     uint32_t kept = o->assumed.count;
     uint32_t limit = limits.stretches;
@@ -331,9 +332,9 @@ domain domain_find(pool *p, optimizer *o, const term_vec *formulas, term t, doma
     o->assumed.count = kept;
     find_runs(&v, &d);
 
-    stretch_vec shown = compress(&v, d.runs);
+    strided_vec shown = compress(&v, d.runs);
     if (!d.runs_complete || shown.count > limit) {
-        stretch_vec joined = join_pieces(&v);
+        strided_vec joined = join_pieces(&v);
         if ((d.complete && joined.count <= limit) || shown.count == 0)
             shown = joined;
         else

@@ -1,13 +1,13 @@
 /* The exact set of values that one number can take.
  *
- * The least value not yet covered is found, a whole stretch of values around it is proved possible
- * (see region.h), and so on until none is left.
+ * The least value not yet covered is found, a whole interval of values around it is proved possible
+ * (see polyhedron.h), and so on until none is left.
  */
 #ifndef SONDE_OPT_PROJECTION_DOMAIN_H
 #define SONDE_OPT_PROJECTION_DOMAIN_H
 
 #include "opt/optimizer.h"
-#include "opt/projection/region.h"
+#include "opt/projection/polyhedron.h"
 
 typedef struct {
     /* By their low ends. They overlap only where the set repeats a pattern of several strides. An

@@ -1,14 +1,17 @@
-/* The shadow of a region on its first axis, by eliminating the others.
+/* Projecting a polyhedron onto its first axis, by eliminating the others.
  *
  * Real axes go by Fourier-Motzkin, and whole ones by the dark shadow of the Omega test (Pugh,
  * 1991). Where that would lose the model's point or grow too much, the point picks one case, as in
  * model-based projection (Bjørner and Janota, 2015). So no step adds a value that cannot be taken.
  */
-#include "opt/projection/region.h"
+#include "opt/projection/polyhedron.h"
 
 #include "opt/internal.h"
 
-enum { SUBJECT, SPARE_PAIRS = 32 };
+enum { SUBJECT }; /* the axis that stays */
+
+/* How many relations one elimination may add; more gives wider intervals, and slows later ones. */
+enum { SPARE_PAIRS = 32 };
 
 typedef struct {
     pool *pool;
@@ -17,10 +20,10 @@ typedef struct {
     relation_vec relations;
     relation_vec lower, upper; /* the bounds of the axis that is being eliminated */
     num scale, offset;         /* the subject's true value is `scale * axis + offset` */
-    shadow_policy policy;
+    projection_policy policy;
     bool policy_mattered;
-    uint64_t until; /* the work count at which to give up */
-} shadow;
+    work_quota quota;
+} projector;
 
 static num coefficient_in(const relation *r, uint32_t y)
 {
@@ -31,7 +34,7 @@ static num coefficient_in(const relation *r, uint32_t y)
 }
 
 /* p * x + q * y, of the kind of x. */
-static relation combine(shadow *s, num p, relation x, num q, relation y)
+static relation combine(projector *s, num p, relation x, num q, relation y)
 {
     summand *out = arena_array(s->a, summand, x.count + y.count);
     uint32_t count = 0;
@@ -49,12 +52,12 @@ static relation combine(shadow *s, num p, relation x, num q, relation y)
     return (relation){out, count, x.kind, constant};
 }
 
-static relation scaled(shadow *s, num factor, relation r)
+static relation scaled_by(projector *s, num factor, relation r)
 {
     return num_is_one(factor) ? r : combine(s, factor, r, NUM_ZERO, (relation){.count = 0});
 }
 
-static num value_at_point(shadow *s, const relation *r)
+static num value_at_point(projector *s, const relation *r)
 {
     num sum = r->constant;
     for (const summand *m = r->summands; m < r->summands + r->count; m++)
@@ -63,7 +66,7 @@ static num value_at_point(shadow *s, const relation *r)
 }
 
 /* Replaces an axis y by y + delta everywhere. */
-static void shift(shadow *s, uint32_t y, relation delta)
+static void shift(projector *s, uint32_t y, relation delta)
 {
     vec_each (r, &s->relations) {
         num coefficient = coefficient_in(r, y);
@@ -73,19 +76,19 @@ static void shift(shadow *s, uint32_t y, relation delta)
     env_spend(s->pool->env, s->relations.count);
 }
 
-static void shift_by(shadow *s, uint32_t y, num coefficient, uint32_t z, num constant)
+static void shift_by(projector *s, uint32_t y, num coefficient, uint32_t z, num constant)
 {
     summand only = {coefficient, z};
     shift(s, y, (relation){&only, 1, IS_ZERO, constant});
 }
 
-static void substitute_by(shadow *s, uint32_t y, relation equation)
+static void substitute_by(projector *s, uint32_t y, relation equation)
 {
-    shift(s, y, scaled(s, num_div(s->a, NUM_MINUS_ONE, coefficient_in(&equation, y)), equation));
+    shift(s, y, scaled_by(s, num_div(s->a, NUM_MINUS_ONE, coefficient_in(&equation, y)), equation));
 }
 
 /* The positive factor that makes the coefficients from the `first` on coprime integers. */
-static num primitive_factor(shadow *s, const relation *r, uint32_t first)
+static num primitive_factor(projector *s, const relation *r, uint32_t first)
 {
     num top = NUM_ZERO;
     num bottom = NUM_ONE;
@@ -102,7 +105,7 @@ static num primitive_factor(shadow *s, const relation *r, uint32_t first)
 /* ---- Equations over whole axes ---- */
 
 /* Confines the subject to its value plus whole multiples of the step. */
-static void confine_subject(shadow *s, num step)
+static void confine_subject(projector *s, num step)
 {
     num now = s->axes[SUBJECT].value;
     shift_by(s, SUBJECT, num_sub(s->a, step, NUM_ONE), SUBJECT, now);
@@ -112,12 +115,12 @@ static void confine_subject(shadow *s, num step)
 }
 
 /* Euclid's algorithm on the coefficients, by changes of axes, until one is 1 or -1. */
-static void solve_whole_equation(shadow *s, relation *equation)
+static void solve_whole_equation(projector *s, relation *equation)
 {
     uint32_t first = equation->count > 0 && equation->summands[0].axis == SUBJECT;
     if (equation->count == first)
         return;
-    *equation = scaled(s, primitive_factor(s, equation, first), *equation);
+    *equation = scaled_by(s, primitive_factor(s, equation, first), *equation);
     num own = coefficient_in(equation, SUBJECT);
     if (first)
         confine_subject(s, s->axes[SUBJECT].whole ? num_denominator(s->a, own)
@@ -146,7 +149,7 @@ static void solve_whole_equation(shadow *s, relation *equation)
 
 /* ---- Bounds ---- */
 
-static bool is_whole(const shadow *s, const relation *r)
+static bool is_whole(const projector *s, const relation *r)
 {
     for (uint32_t i = 0; i < r->count; i++)
         if (!s->axes[r->summands[i].axis].whole)
@@ -154,11 +157,11 @@ static bool is_whole(const shadow *s, const relation *r)
     return true;
 }
 
-static relation tightened(shadow *s, relation r)
+static relation tightened(projector *s, relation r)
 {
     if (!is_whole(s, &r))
         return r;
-    r = scaled(s, primitive_factor(s, &r, 0), r);
+    r = scaled_by(s, primitive_factor(s, &r, 0), r);
     bool loses_one = r.kind == IS_BELOW_ZERO && num_is_int(r.constant);
     r.constant = loses_one ? num_add(s->a, r.constant, NUM_ONE) : num_ceil(s->a, r.constant);
     r.kind = IS_AT_MOST_ZERO;
@@ -166,7 +169,7 @@ static relation tightened(shadow *s, relation r)
 }
 
 /* Moves the inequalities that have the axis to `lower` and `upper`, and drops trivial ones. */
-static void take_bounds(shadow *s, uint32_t y)
+static void take_bounds(projector *s, uint32_t y)
 {
     uint32_t kept = 0;
     s->lower.count = s->upper.count = 0;
@@ -182,14 +185,14 @@ static void take_bounds(shadow *s, uint32_t y)
     s->relations.count = kept;
 }
 
-static void return_bounds(shadow *s)
+static void return_bounds(projector *s)
 {
     vec_append(s->pool, &s->relations, s->lower.items, s->lower.count);
     vec_append(s->pool, &s->relations, s->upper.items, s->upper.count);
 }
 
 /* What makes sure that some value of the axis lies between two bounds. */
-static relation room_between(shadow *s, uint32_t y, relation lower, relation upper)
+static relation room_between(projector *s, uint32_t y, relation lower, relation upper)
 {
     num a = num_neg(s->a, coefficient_in(&lower, y));
     num b = coefficient_in(&upper, y);
@@ -206,7 +209,7 @@ static relation room_between(shadow *s, uint32_t y, relation lower, relation upp
     return room;
 }
 
-static bool pair_bounds(shadow *s, uint32_t y)
+static bool pair_bounds(projector *s, uint32_t y)
 {
     uint32_t before = s->relations.count;
     if ((uint64_t)s->lower.count * s->upper.count > s->lower.count + s->upper.count + SPARE_PAIRS)
@@ -225,7 +228,7 @@ static bool pair_bounds(shadow *s, uint32_t y)
 }
 
 /* The lower bound that is nearest at the point, and how far the axis is above it. */
-static relation nearest_lower(shadow *s, uint32_t y, num *distance)
+static relation nearest_lower(projector *s, uint32_t y, num *distance)
 {
     const relation *nearest = NULL;
     vec_each (r, &s->lower) {
@@ -240,7 +243,7 @@ static relation nearest_lower(shadow *s, uint32_t y, num *distance)
 }
 
 /* Puts a real axis on its nearest lower bound, or just above a strict one. */
-static void lower_real_axis(shadow *s, uint32_t y)
+static void lower_real_axis(projector *s, uint32_t y)
 {
     num distance;
     relation nearest = nearest_lower(s, y, &distance);
@@ -255,7 +258,7 @@ static void lower_real_axis(shadow *s, uint32_t y)
 }
 
 /* Puts a whole axis at a fixed distance above its nearest lower bound, or else at its value. */
-static void lower_whole_axis(shadow *s, uint32_t y)
+static void lower_whole_axis(projector *s, uint32_t y)
 {
     num distance;
     relation nearest = nearest_lower(s, y, &distance);
@@ -275,7 +278,7 @@ static void lower_whole_axis(shadow *s, uint32_t y)
 }
 
 /* The axis may be left in place under another meaning, and another one gone instead. */
-static void eliminate(shadow *s, uint32_t y)
+static void eliminate(projector *s, uint32_t y)
 {
     vec_each (r, &s->relations) {
         if (r->kind == IS_ZERO && !num_is_zero(coefficient_in(r, y))) {
@@ -294,16 +297,12 @@ static void eliminate(shadow *s, uint32_t y)
 
 /* ---- The whole ---- */
 
-static bool may_go_on(const shadow *s)
+static bool may_go_on(const projector *s)
 {
-    env *e = s->pool->env;
-    bool paused = limits_pause(e, false);
-    bool stopped = env_spend(e, 0);
-    limits_pause(e, paused);
-    return !stopped && e->budget.work < s->until;
+    return !env_spend_unpaused(s->pool->env, 0) && !quota_is_spent(s->pool->env, s->quota);
 }
 
-static bool eliminate_others(shadow *s, uint32_t axis_count)
+static bool eliminate_others(projector *s, uint32_t axis_count)
 {
     for (uint32_t y = 1; y < axis_count && may_go_on(s); y++)
         if (!s->axes[y].whole)
@@ -321,7 +320,7 @@ static bool eliminate_others(shadow *s, uint32_t axis_count)
     return may_go_on(s);
 }
 
-static interval_set subject_values(shadow *s)
+static interval_set subject_values(projector *s)
 {
     interval_set values = intervals_everything();
     vec_each (r, &s->relations) {
@@ -337,10 +336,10 @@ static interval_set subject_values(shadow *s)
     return values;
 }
 
-stretch region_shadow(region *r, shadow_policy policy, uint64_t work)
+stretch polyhedron_project(polyhedron *r, projection_policy policy, uint64_t work)
 {
-    shadow s = {.pool = r->pool, .a = &r->numbers, .scale = NUM_ONE, .policy = policy};
-    s.until = r->pool->env->budget.work + work;
+    projector s = {.pool = r->pool, .a = &r->numbers, .scale = NUM_ONE, .policy = policy};
+    s.quota = quota_of(r->pool->env, work);
     s.axes = arena_copy(s.a, r->axes.items, r->axes.count * sizeof *s.axes);
     vec_append(s.pool, &s.relations, r->relations.items, r->relations.count);
     num point = r->axes.items[SUBJECT].value;

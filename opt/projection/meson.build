@@ -1,6 +1,6 @@
 library_sources += files(
   'domain.c',
   'eliminate.c',
+  'polyhedron.c',
   'pumping.c',
-  'region.c',
 )

@@ -13,7 +13,7 @@ pumping *pumping_new(pool *p, model *m)
     return g;
 }
 
-static bool is_string_op(const term_store *ts, term t, string_op op)
+static bool applies_string_op(const term_store *ts, term t, string_op op)
 {
     return kind_of(ts, t) == TERM_STRING_OP && term_data(ts, t) == op;
 }
@@ -32,7 +32,7 @@ static void measure(pumping *g, term string)
 
 bool pumping_take_length(pumping *g, term t)
 {
-    if (!is_string_op(g->terms, t, STRING_LENGTH) ||
+    if (!applies_string_op(g->terms, t, STRING_LENGTH) ||
         !is_string_variable(g->terms, term_arg(g->terms, t, 0)))
         return false;
     measure(g, term_arg(g->terms, t, 0));
@@ -44,7 +44,7 @@ bool pumping_take_length(pumping *g, term t)
 static bool take_definition(pumping *g, term equation, term string, term whole)
 {
     term_store *ts = g->terms;
-    bool is_joined = is_string_op(ts, whole, STRING_CONCAT);
+    bool is_joined = applies_string_op(ts, whole, STRING_CONCAT);
     const term *parts = is_joined ? term_args(ts, whole) : &whole;
     uint32_t count = is_joined ? term_arity(ts, whole) : 1;
     if (!is_string_variable(ts, string) || term_map_has(&g->defined, string))

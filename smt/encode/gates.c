@@ -2,7 +2,7 @@
 
 #include "base/sort.h"
 
-typedef enum { GATE_AND, GATE_SAME, GATE_ITE } connective;
+typedef enum { GATE_AND, GATE_SAME, GATE_ITE } tseitin_kind;
 
 enum { OUTPUT_AT, KIND_AT, COUNT_AT, INPUTS_AT };
 
@@ -12,7 +12,7 @@ static uint64_t hash_gate(uint32_t kind, const void *inputs, uint32_t count)
 }
 
 /* Finds the gate's output, or makes one and returns true: its clauses are then due. */
-static bool is_new_gate(gates *g, connective kind, const literal *inputs, uint32_t count,
+static bool is_new_gate(gates *g, tseitin_kind kind, const literal *inputs, uint32_t count,
                         literal *output)
 {
     uint64_t hash = hash_gate(kind, inputs, count);

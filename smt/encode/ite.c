@@ -10,9 +10,9 @@
 typedef struct {
     enum { IS, AT_MOST, AT_LEAST } relation;
     term bound;
-} test;
+} tree_test;
 
-static term test_tree(engine *e, test q, term tree)
+static term test_tree(engine *e, tree_test q, term tree)
 {
     term_store *ts = e->terms;
     term comparison = q.relation == IS        ? term_eq(ts, tree, q.bound)
@@ -38,7 +38,7 @@ static term case_label(const term_store *ts, term t, term *subject)
 
 /* A chain of tests of one subject against constants is a switch. Its cases exclude each other, so
  * the formula need only mention those that can pass the test. */
-static term test_switch(engine *e, test q, term tree)
+static term test_switch(engine *e, tree_test q, term tree)
 {
     term_store *ts = e->terms;
     term_vec ways = {0};
@@ -83,7 +83,8 @@ term lift_comparison(engine *e, term comparison)
         return NO_TERM;
 
     num bound = num_neg(&sum->numbers, num_div(&sum->numbers, sum->constant, only.coefficient));
-    test q = {IS, term_number(ts, num_is_int(bound) ? sort_of(ts, only.leaf) : SORT_REAL, bound)};
+    tree_test q = {IS,
+                   term_number(ts, num_is_int(bound) ? sort_of(ts, only.leaf) : SORT_REAL, bound)};
     if (kind_of(ts, comparison) == TERM_LE)
         q.relation = num_sign(only.coefficient) > 0 ? AT_MOST : AT_LEAST;
     term normal = test_tree(e, q, only.leaf);
@@ -127,16 +128,16 @@ typedef struct {
     term term;
     uint32_t depth;
     literal taken; /* leads here from the level above */
-} branch;
+} ite_branch;
 
 static void define_branches(engine *e, audience to, term ite)
 {
-    vec(branch) todo = {0};
+    vec(ite_branch) todo = {0};
     literal_vec escape = {0};
     int32_t allowance = e->env->options.nest_ite;
-    vec_push(e->pool, &todo, (branch){ite, 0, LITERAL_TRUE});
+    vec_push(e->pool, &todo, (ite_branch){ite, 0, LITERAL_TRUE});
     while (todo.count > 0) {
-        branch b = vec_pop(&todo);
+        ite_branch b = vec_pop(&todo);
         if (sat_truth(e->core, b.taken) == TRUTH_FALSE)
             continue;
         escape.count = b.depth;
@@ -149,8 +150,8 @@ static void define_branches(engine *e, audience to, term ite)
         }
         const term *args = term_args(e->terms, b.term);
         literal condition = encode_formula(e, args[0]);
-        vec_push(e->pool, &todo, (branch){args[2], b.depth + 1, negate(condition)});
-        vec_push(e->pool, &todo, (branch){args[1], b.depth + 1, condition});
+        vec_push(e->pool, &todo, (ite_branch){args[2], b.depth + 1, negate(condition)});
+        vec_push(e->pool, &todo, (ite_branch){args[1], b.depth + 1, condition});
     }
     vec_free(e->pool, &todo);
     vec_free(e->pool, &escape);

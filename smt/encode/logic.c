@@ -12,7 +12,7 @@ static literal operand(engine *e, term t)
     if (negated)
         t = term_arg(e->terms, t, 0);
     literal l = known_literal(e, t);
-    if (is_literal(l))
+    if (literal_exists(l))
         return negate_if(l, negated);
     vec_push(e->pool, &e->formula_stack, t);
     return NO_LITERAL;
@@ -44,13 +44,13 @@ static literal try_conjunction(engine *e, signed_term whole)
 static literal try_ite(engine *e, const term *args)
 {
     literal condition = operand(e, args[0]);
-    if (!is_literal(condition))
+    if (!literal_exists(condition))
         return NO_LITERAL;
     if (sat_truth(e->core, condition) != TRUTH_UNKNOWN)
         return operand(e, args[sat_truth(e->core, condition) == TRUTH_TRUE ? 1 : 2]);
     literal otherwise = operand(e, args[2]);
     literal then = operand(e, args[1]);
-    if (!is_literal(then) || !is_literal(otherwise))
+    if (!literal_exists(then) || !literal_exists(otherwise))
         return NO_LITERAL;
     return gate_ite(&e->gates, condition, then, otherwise);
 }
@@ -59,7 +59,8 @@ static literal try_equivalence(engine *e, const term *args)
 {
     literal right = operand(e, args[1]);
     literal left = operand(e, args[0]);
-    return is_literal(left) && is_literal(right) ? gate_same(&e->gates, left, right) : NO_LITERAL;
+    return literal_exists(left) && literal_exists(right) ? gate_same(&e->gates, left, right)
+                                                         : NO_LITERAL;
 }
 
 static literal graph_literal(engine *e, term atom)
@@ -78,7 +79,7 @@ static literal try_comparison(engine *e, term t)
         l = graph_literal(e, t);
     else
         l = lifted == NO_TERM ? encode_comparison(e, t) : operand(e, lifted);
-    if (!is_literal(l) || kind_of(e->terms, t) != TERM_EQ)
+    if (!literal_exists(l) || kind_of(e->terms, t) != TERM_EQ)
         return l;
     vec_push(e->pool, &e->equations, t);
     if (!is_token && lifted == NO_TERM)
@@ -114,7 +115,7 @@ static literal try_formula(engine *e, term t)
         return try_conjunction(e, t << 1);
     case TERM_OR: {
         literal none = try_conjunction(e, t << 1 | 1);
-        return is_literal(none) ? negate(none) : NO_LITERAL;
+        return literal_exists(none) ? negate(none) : NO_LITERAL;
     }
     case TERM_ITE:
         return try_ite(e, term_args(ts, t));
@@ -136,7 +137,7 @@ literal encode_formula(engine *e, term formula)
         if (!scoped_has(&e->literals, t)) {
             literal l = try_formula(e, t);
             env_charge(e->env, 4);
-            if (!is_literal(l))
+            if (!literal_exists(l))
                 continue;
             scoped_set(e->pool, &e->literals, t, l.code);
         }

@@ -3,7 +3,7 @@
 
 static bool is_uninterpreted(const term_store *ts, term t)
 {
-    return kind_of(ts, t) >= TERM_APPLY;
+    return operator_of(ts, t)->role == OPERATOR_APPLICATION;
 }
 
 static bool is_equation_of_one_sort(const term_store *ts, term t)

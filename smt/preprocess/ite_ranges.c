@@ -7,7 +7,7 @@ static uint32_t residue(num n)
 }
 
 /* Null unless the term is an `ite` that has been found to be a tree of constants. */
-static const ite_range *known_range(const ite_ranges *r, term t)
+static const ite_range *stored_range(const ite_ranges *r, term t)
 {
     uint32_t at = scoped_get(&r->index, t);
     return at == ABSENT || at == 0 ? NULL : &r->ranges.items[at - 1];
@@ -29,7 +29,7 @@ static bool add_branch(const ite_ranges *r, ite_range *range, term branch)
         widen(r->terms, range, branch);
         return true;
     }
-    const ite_range *inner = known_range(r, branch);
+    const ite_range *inner = stored_range(r, branch);
     if (!inner)
         return false;
     widen(r->terms, range, inner->least);
@@ -61,7 +61,7 @@ const ite_range *range_of_tree(ite_ranges *r, term t)
             vec_push(r->pool, &r->ranges, both);
         scoped_set(r->pool, &r->index, vec_pop(stack), is_tree ? r->ranges.count : 0);
     }
-    return known_range(r, t);
+    return stored_range(r, t);
 }
 
 static bool range_of_side(ite_ranges *r, term side, ite_range *range)

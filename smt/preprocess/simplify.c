@@ -29,8 +29,8 @@ static bool is_long_sum(simplifier *s, term t)
     return s->sum.parts.count > (uint32_t)s->pool->env->options.substitute_sum;
 }
 
-/* Each comparison reads its sums to the bottom, so a deep nest of few leaves, such as a counter, is
- * made flat now and then. A nest of many leaves passes that depth only once. */
+/* Each comparison reads its sums to the bottom, which for a counter such as ((x + 1) + 1) + ...
+ * would take quadratic time. So a sum of few leaves is flattened whenever it gets DEEP_SUM deep. */
 static term keep_shallow(simplifier *s, term t)
 {
     enum { DEEP_SUM = 32 };
@@ -87,15 +87,15 @@ static term visit_application(simplifier *s, walk_frame *frame)
         s->args.items[i] = result_of(s, args[i]);
         changed |= s->args.items[i] != args[i];
     }
-    s->has_met_functions |=
-        kind_of(s->terms, t) >= TERM_APPLY && kind_of(s->terms, t) < TERM_STRING_OP;
+    const operator_info *op = operator_of(s->terms, t);
+    s->has_met_functions |= op->role == OPERATOR_APPLICATION && op->theory != THEORY_STRINGS;
     env_charge(s->pool->env, 2 + arity);
     term result = keep_shallow(s, changed ? term_rebuild(s->terms, t, s->args.items) : t);
     finish(s, t, s->pool->env->options.lift_ite ? decide_by_ranges(&s->ranges, result) : result);
     return NO_TERM;
 }
 
-term simplify(simplifier *s, term t)
+term simplified(simplifier *s, term t)
 {
     if (!is_done(s, t))
         vec_push(s->pool, &s->stack, (walk_frame){t, 0});
@@ -113,29 +113,9 @@ term simplify(simplifier *s, term t)
 
 /* ---- Finding definitions ---- */
 
-/* Appends the conjuncts of a formula in the order in which they were written, each once. */
 static void split_conjuncts(simplifier *s, term formula, term_vec *conjuncts)
 {
-    term_store *ts = s->terms;
-    s->args.count = 0;
-    vec_push(s->pool, &s->args, formula);
-    while (s->args.count > 0) {
-        term t = vec_pop(&s->args);
-        env_charge(ts->env, 2);
-        if (t == TRUE_TERM || term_map_has(&s->visited, t))
-            continue;
-        term_map_set(s->pool, &s->visited, t, 0);
-        bool negated = kind_of(ts, t) == TERM_NOT;
-        term inner = negated ? term_arg(ts, t, 0) : t;
-        if (kind_of(ts, inner) != (negated ? TERM_OR : TERM_AND)) {
-            vec_push(s->pool, conjuncts, t);
-            continue;
-        }
-        for (uint32_t i = term_arity(ts, inner); i-- > 0;) {
-            term arg = term_arg(ts, inner, i);
-            vec_push(s->pool, &s->args, negated ? term_not(ts, arg) : arg);
-        }
-    }
+    env_charge(s->pool->env, 2 * append_conjuncts(&s->splitter, formula, conjuncts));
 }
 
 static bool propose(simplifier *s, term x, term t)
@@ -176,14 +156,14 @@ static void propose_definition(simplifier *s, term fact)
 void simplify_assertions(simplifier *s, const term *assertions, uint32_t count, term_vec *result)
 {
     term_vec facts = {0};
-    term_map_clear(&s->visited);
+    term_map_clear(&s->splitter.seen);
     for (uint32_t i = 0; i < count; i++)
         split_conjuncts(s, assertions[i], &facts);
     vec_each (fact, &facts)
         propose_definition(s, *fact);
-    term_map_clear(&s->visited);
+    term_map_clear(&s->splitter.seen);
     vec_each (fact, &facts)
-        split_conjuncts(s, simplify(s, *fact), result);
+        split_conjuncts(s, simplified(s, *fact), result);
     vec_free(s->pool, &facts);
 }
 

@@ -7,6 +7,7 @@
 #ifndef SONDE_SMT_PREPROCESS_SIMPLIFY_H
 #define SONDE_SMT_PREPROCESS_SIMPLIFY_H
 
+#include "analysis/conjuncts.h"
 #include "smt/preprocess/ite_ranges.h"
 #include "terms/linear.h"
 #include "terms/walk.h"
@@ -23,7 +24,7 @@ typedef struct {
     index_vec scopes;       /* lengths of `eliminated` */
     term_map candidates;    /* proposed definitions, of variables not yet met */
     bool has_met_functions; /* or other operators that are uninterpreted to arithmetic */
-    term_map visited;
+    conjunct_splitter splitter;
     vec(walk_frame) stack;
     term_vec args;
     linear sum;
@@ -31,7 +32,7 @@ typedef struct {
     ite_ranges ranges;
 } simplifier;
 
-term simplify(simplifier *s, term t);
+term simplified(simplifier *s, term t);
 
 /* Appends formulas whose conjunction is equivalent to the assertions, given the definitions. */
 void simplify_assertions(simplifier *s, const term *assertions, uint32_t count, term_vec *result);

@@ -4,7 +4,11 @@
 #include "base/sort.h"
 #include "terms/walk.h"
 
-enum { MAX_DOMAIN = 64, MAX_DOMAINS_TRIED = 4, MAX_FLATTENED = 4096 };
+enum {
+    MAX_DOMAIN = 64,       /* the bits of a `domain_set` */
+    MAX_DOMAINS_TRIED = 4, /* each takes two passes over the facts */
+    MAX_FLATTENED = 4096,  /* operands of a nest of connectives that count as one list */
+};
 
 typedef uint64_t domain_set; /* a bit for each variable of the domain */
 
@@ -12,19 +16,19 @@ typedef uint64_t domain_set; /* a bit for each variable of the domain */
 typedef struct {
     term subject;
     term domain; /* the variables, in ascending order, as the operands of a term */
-} range;
+} domain_fact;
 
 typedef struct {
     pool *pool;
     term_store *terms;
     const term_vec *facts;
-    vec(range) ranges;
+    vec(domain_fact) domain_facts;
     term_map normal;
     term_vec stack, operands;
     walker walker;
 } symmetry;
 
-/* ---- Ranges ---- */
+/* ---- Domains ---- */
 
 static term other_side(const term_store *ts, term equation, term side)
 {
@@ -36,7 +40,7 @@ static term other_side(const term_store *ts, term equation, term side)
     return sides[sides[0] == side];
 }
 
-static void note_range(symmetry *s, term fact)
+static void note_domain(symmetry *s, term fact)
 {
     term_store *ts = s->terms;
     gather_operands(s->pool, ts, fact, TERM_OR, 2 * MAX_DOMAIN, &s->operands);
@@ -55,8 +59,9 @@ static void note_range(symmetry *s, term fact)
             return;
     }
     if (sort_unique(options, count) == count)
-        vec_push(s->pool, &s->ranges,
-                 (range){subject, term_intern(ts, TERM_DISTINCT, SORT_BOOL, 0, options, count)});
+        vec_push(
+            s->pool, &s->domain_facts,
+            (domain_fact){subject, term_intern(ts, TERM_DISTINCT, SORT_BOOL, 0, options, count)});
 }
 
 /* ---- Invariance, up to the order and nesting of operands ---- */
@@ -150,19 +155,19 @@ static domain_set variables_in(symmetry *s, term t, term domain)
 typedef struct {
     term term;
     domain_set variables;
-} subject;
+} confined_term;
 
-typedef vec(subject) subject_vec;
+typedef vec(confined_term) confined_vec;
 
 /* Takes the subject that speaks for the fewest new variables. */
-static subject take_cheapest(subject_vec *subjects, domain_set used)
+static confined_term take_cheapest(confined_vec *subjects, domain_set used)
 {
-    subject *best = subjects->items;
+    confined_term *best = subjects->items;
     vec_each (candidate, subjects)
         if (__builtin_popcountll(candidate->variables & ~used) <
             __builtin_popcountll(best->variables & ~used))
             best = candidate;
-    subject taken = *best;
+    confined_term taken = *best;
     *best = vec_pop(subjects);
     return taken;
 }
@@ -171,13 +176,13 @@ static void confine_subjects(symmetry *s, term domain, term_vec *clauses)
 {
     term_store *ts = s->terms;
     uint32_t size = term_arity(ts, domain);
-    subject_vec subjects = {0};
-    vec_each (r, &s->ranges)
+    confined_vec subjects = {0};
+    vec_each (r, &s->domain_facts)
         if (r->domain == domain)
             vec_push(s->pool, &subjects,
-                     (subject){r->subject, variables_in(s, r->subject, domain)});
+                     (confined_term){r->subject, variables_in(s, r->subject, domain)});
     for (domain_set used = 0; subjects.count > 0;) {
-        subject next = take_cheapest(&subjects, used);
+        confined_term next = take_cheapest(&subjects, used);
         used |= next.variables;
         used |= used + 1; /* the first that is still free */
         if ((uint32_t)__builtin_popcountll(used) >= size)
@@ -199,7 +204,7 @@ static int larger_domain_first(const void *a, const void *b, void *terms)
 static void break_largest_domain(symmetry *s, term_vec *clauses)
 {
     term_vec domains = {0};
-    vec_each (r, &s->ranges)
+    vec_each (r, &s->domain_facts)
         vec_push(s->pool, &domains, r->domain);
     domains.count = sort_unique(domains.items, domains.count);
     sort_items(s->pool, domains.items, domains.count, sizeof(term), larger_domain_first, s->terms);
@@ -219,9 +224,9 @@ bool break_symmetries(pool *p, term_store *ts, term_vec *facts)
     pool *scratch = pool_new(p);
     symmetry s = {.pool = scratch, .terms = ts, .facts = facts, .walker = walker_in(scratch, ts)};
     vec_each (fact, facts)
-        note_range(&s, *fact);
+        note_domain(&s, *fact);
     term_vec clauses = {0};
-    if (s.ranges.count > 0)
+    if (s.domain_facts.count > 0)
         break_largest_domain(&s, &clauses);
     vec_append(p, facts, clauses.items, clauses.count);
     p->env->counters.symmetry_clauses += clauses.count;

@@ -28,7 +28,6 @@ static void fail_with_seed(const char *condition)
 static void for_each_puzzle(pool *p, void (*check)(puzzle *))
 {
     for (current_seed = 0; current_seed < seed_count(); current_seed++) {
-        p->env->options.opt_block = current_seed % 2 ? 2 : options_default().opt_block;
         p->env->options.opt_large = current_seed % 4 < 2 ? 0 : options_default().opt_large;
         puzzle *z = puzzle_new(p, current_seed);
         check(z);

@@ -104,10 +104,11 @@ static void check_listing(pool *p, term_store *ts, term t, rng *random)
     int64_t rank = 0;
     for (uint32_t n = 0; n < WORD_COUNT; n++) {
         value w = nth_word(&a, n);
-        assert_int_equal(automaton_matches(strings, w), regex_matches(&a, ts, t, w));
-        if (automaton_matches(strings, w))
+        if (regex_matches(&a, ts, t, w))
             assert_true(value_equal(&a, w, automaton_string(strings, &a, num_of(rank++))));
     }
+    assert_int_equal(automaton_is_empty(strings) || automaton_lengths(strings)->items[0] > LONGEST,
+                     rank == 0);
     if (rank > 0) {
         assert_int_equal(automaton_count(strings).top, rank);
         const index_vec *lengths = automaton_lengths(strings);
@@ -163,7 +164,7 @@ static void uniform_draws_weigh_branches_of_any_size(void **state)
     int lettered = 0;
     for (int i = 0; i < 3000; i++) {
         value drawn = automaton_draw_uniform(strings, &a, &random);
-        assert_true(automaton_matches(strings, drawn));
+        assert_true(regex_matches(&a, ts, t, drawn));
         lettered += drawn.chars[0] == 'x';
     }
     assert_in_range(lettered, 900, 1100);

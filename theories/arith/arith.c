@@ -24,10 +24,10 @@ void arith_compact(arith *a)
     a->delta = num_copy(&fresh, a->delta);
     arena_free(&a->numbers);
     a->numbers = fresh;
-    a->tidy_at = LEAST_GARBAGE + 3 * fresh.held + GARBAGE_PER_ITEM * items;
+    a->collect_at = LEAST_GARBAGE + 3 * fresh.held + GARBAGE_PER_ITEM * items;
 }
 
-static bool assign(void *self, literal l, uint32_t atom_index)
+static bool on_assign(void *self, literal l, uint32_t atom_index)
 {
     return bound_assign(self, l, atom_index);
 }
@@ -54,10 +54,10 @@ static bool check_bounds(arith *a)
     return explain_conflict(a);
 }
 
-static bool propagate(void *self)
+static bool on_propagate(void *self)
 {
     arith *a = self;
-    arith_tidy(a);
+    arith_collect_garbage(a);
     if (a->unsorted.count)
         atoms_sort(a);
     bool implied_any = false;
@@ -102,17 +102,17 @@ static literal choose_phase(void *self, literal saved, uint32_t atom_index)
     if (!a->env->options.arith_phase || difference_is_on(a))
         return saved;
     const atom *t = &a->atoms.items[atom_index];
-    bound wanted = atom_bound(a, t, is_negated(saved) ? UPPER : LOWER);
+    arith_bound wanted = atom_bound(a, t, is_negated(saved) ? UPPER : LOWER);
     return excess_over(&wanted, simplex_value(a, t->var)) <= 0 ? negate(saved) : saved;
 }
 
-static void open_level(void *self)
+static void on_open_level(void *self)
 {
     arith *a = self;
     vec_push(a->pool, &a->level_starts, a->bounds.count);
 }
 
-static void backtrack(void *self, uint32_t level)
+static void on_backtrack(void *self, uint32_t level)
 {
     arith *a = self;
     if (level >= a->level_starts.count)
@@ -140,13 +140,13 @@ static void pop(void *self)
 }
 
 static const theory_methods methods = {
-    .assign = assign,
-    .propagate = propagate,
+    .assign = on_assign,
+    .propagate = on_propagate,
     .explain = explain,
     .final_check = final_check,
     .choose_phase = choose_phase,
-    .open_level = open_level,
-    .backtrack = backtrack,
+    .open_level = on_open_level,
+    .backtrack = on_backtrack,
     .push = push,
     .pop = pop,
 };
@@ -159,7 +159,7 @@ arith *arith_new(pool *p, sat *core)
     a->core = core;
     a->first_work = p->env->budget.work;
     a->numbers = arena_in(p);
-    a->tidy_at = LEAST_GARBAGE;
+    a->collect_at = LEAST_GARBAGE;
     a->sum = a->row = a->rates = (combination){.pool = p, .numbers = &a->numbers};
     a->tableau = (sparse_matrix){.pool = p, .numbers = &a->numbers};
     a->random = rng_seeded(0, 0);

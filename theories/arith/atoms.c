@@ -4,7 +4,7 @@
 
 arith_var arith_new_var(arith *a, bool is_integer)
 {
-    vec_push(a->pool, &a->vars, (variable){.is_integer = is_integer});
+    vec_push(a->pool, &a->vars, (arith_variable){.is_integer = is_integer});
     return a->vars.count - 1;
 }
 
@@ -35,16 +35,16 @@ static arith_var slack_for(arith *a, arith_sum sum)
     uint64_t hash = hash_sum(sum);
     map_cursor cursor = map_find(&a->slack_index, hash);
     for (arith_var known; (known = map_next(&cursor)) != MAP_NONE;)
-        if (same_sum(sum, definition_of(variable_at(a, known))))
+        if (same_sum(sum, slack_sum(arith_var_at(a, known))))
             return known;
 
     arith_var v = arith_new_var(a, true);
-    variable *slack = variable_at(a, v);
+    arith_variable *slack = arith_var_at(a, v);
     slack->is_slack = slack->is_basic = slack->is_stale = true;
     vec_reserve(a->pool, &slack->terms, sum.count + 1);
     for (uint32_t i = 0; i < sum.count; i++) {
         monomial m = sum.monomials[i];
-        variable *x = variable_at(a, m.var);
+        arith_variable *x = arith_var_at(a, m.var);
         assert(!x->is_slack);
         slack->is_integer &= x->is_integer;
         vec_push(a->pool, &slack->terms, m);
@@ -70,7 +70,7 @@ static inline int compare_atoms(const atom *s, const atom *t)
 
 literal atoms_literal(arith *a, arith_var v, num at, bool is_strict)
 {
-    variable *x = variable_at(a, v);
+    arith_variable *x = arith_var_at(a, v);
     atom t = {.at = at, .var = v, .rank = x->atoms.count, .is_strict = is_strict};
     if (x->is_integer) {
         t.at = delta_floor(&a->numbers, (delta_num){at, num_of(-is_strict)});
@@ -114,21 +114,21 @@ static monomial normalize(arith *a, arith_sum sum)
     /* Over a leading coefficient of 1, lowest terms are coprime integers. */
     num leading = terms->items[0].coefficient;
     vec_each (m, terms)
-        m->coefficient = num_copy(n, quotient_of(n, m->coefficient, leading));
+        m->coefficient = num_copy(n, divided_by(n, m->coefficient, leading));
     a->sum.denominator = NUM_ONE;
     combination_reduce(&a->sum);
     arith_var slack = slack_for(a, (arith_sum){.monomials = terms->items, .count = terms->count});
-    return (monomial){quotient_of(n, leading, a->sum.denominator), slack};
+    return (monomial){divided_by(n, leading, a->sum.denominator), slack};
 }
 
-static literal compare_with_zero(arith *a, arith_sum sum, side zero_is)
+static literal compare_with_zero(arith *a, arith_sum sum, bound_side zero_is)
 {
     if (sum.count == 0) {
         int sign = num_sign(sum.constant);
         return (zero_is == UPPER ? sign <= 0 : sign >= 0) ? LITERAL_TRUE : LITERAL_FALSE;
     }
     monomial m = normalize(a, sum);
-    num at = num_neg(&a->numbers, quotient_of(&a->numbers, sum.constant, m.coefficient));
+    num at = num_neg(&a->numbers, divided_by(&a->numbers, sum.constant, m.coefficient));
     if (side_times(zero_is, m.coefficient) == UPPER)
         return atoms_literal(a, m.var, at, false);
     return negate(atoms_literal(a, m.var, at, true));
@@ -151,7 +151,7 @@ static int by_bound(const void *x, const void *y, void *context)
 }
 
 /* Sorts the new atoms, and merges them in from the back. */
-static void sort_variable(arith *a, variable *x)
+static void sort_variable(arith *a, arith_variable *x)
 {
     atom *atoms = a->atoms.items;
     uint32_t *order = x->atoms.items;
@@ -173,10 +173,10 @@ static void sort_variable(arith *a, variable *x)
 void atoms_sort(arith *a)
 {
     vec_each (v, &a->unsorted) {
-        variable *x = variable_at(a, *v);
+        arith_variable *x = arith_var_at(a, *v);
         sort_variable(a, x);
-        for (side s = LOWER; s <= UPPER; s++) {
-            const bound *b = bound_of(a, *v, s);
+        for (bound_side s = LOWER; s <= UPPER; s++) {
+            const arith_bound *b = bound_of(a, *v, s);
             if (b)
                 bound_imply(a, atoms_implied_by(a, b), x->bounds[s]);
         }
@@ -184,10 +184,10 @@ void atoms_sort(arith *a)
     a->unsorted.count = 0;
 }
 
-const atom *atoms_implied_by(const arith *a, const bound *b)
+const atom *atoms_implied_by(const arith *a, const arith_bound *b)
 {
     /* An upper bound makes the atoms from some rank on true; a lower one those before it false. */
-    const variable *x = variable_at(a, b->var);
+    const arith_variable *x = arith_var_at(a, b->var);
     atom key = {.at = b->at, .is_strict = b->side == UPPER ? b->is_strict : !b->is_strict};
     int least_order = b->side == UPPER ? 0 : 1;
     uint32_t low = 0;
@@ -203,7 +203,7 @@ const atom *atoms_implied_by(const arith *a, const bound *b)
 }
 
 /* Removes the variable's atoms from number `first` on. */
-static void drop_atoms(arith *a, variable *x, uint32_t first)
+static void drop_atoms(arith *a, arith_variable *x, uint32_t first)
 {
     uint32_t kept = 0;
     uint32_t sorted = x->sorted_atoms;
@@ -220,12 +220,12 @@ static void drop_atoms(arith *a, variable *x, uint32_t first)
 
 static void drop_last_variable(arith *a)
 {
-    variable *x = &vec_pop(&a->vars);
+    arith_variable *x = &vec_pop(&a->vars);
     if (x->is_slack) {
-        arith_sum definition = definition_of(x);
+        arith_sum definition = slack_sum(x);
         map_remove(&a->slack_index, hash_sum(definition), a->vars.count);
         for (uint32_t i = 0; i < definition.count; i++)
-            variable_at(a, definition.monomials[i].var)->terms.count--;
+            arith_var_at(a, definition.monomials[i].var)->terms.count--;
     }
     vec_free(a->pool, &x->terms);
     vec_free(a->pool, &x->atoms);
@@ -237,7 +237,7 @@ void atoms_forget(arith *a, arith_scope since)
         const atom *t = &a->atoms.items[i];
         map_remove(&a->atom_index, hash_atom(t), i);
         if (t->rank != UINT32_MAX)
-            drop_atoms(a, variable_at(a, t->var), since.atoms);
+            drop_atoms(a, arith_var_at(a, t->var), since.atoms);
     }
     a->atoms.count = since.atoms;
     while (a->vars.count > since.variables)
@@ -245,7 +245,7 @@ void atoms_forget(arith *a, arith_scope since)
     uint32_t kept = 0;
     vec_each (v, &a->unsorted)
         if (*v < a->vars.count &&
-            variable_at(a, *v)->sorted_atoms < variable_at(a, *v)->atoms.count)
+            arith_var_at(a, *v)->sorted_atoms < arith_var_at(a, *v)->atoms.count)
             a->unsorted.items[kept++] = *v;
     a->unsorted.count = kept;
 }

@@ -8,7 +8,7 @@ bool audit_identity(arith *a, const monomial_vec *terms)
     combination *rest = &a->rates;
     combination_start(rest);
     vec_each (m, terms) {
-        const variable *x = variable_at(a, m->var);
+        const arith_variable *x = arith_var_at(a, m->var);
         combination_add(rest, m->coefficient, m->var);
         if (x->is_slack)
             vec_each (part, &x->terms)
@@ -27,7 +27,7 @@ static bool audit_row(arith *a, arith_var basic)
     vec_each (e, &row->entries) {
         column_entry at = a->tableau.columns.items[e->var].items[e->mirror];
         holds &= at.row == basic && &row->entries.items[at.mirror] == e;
-        holds &= !variable_at(a, e->var)->is_basic && !num_is_zero(e->coefficient);
+        holds &= !arith_var_at(a, e->var)->is_basic && !num_is_zero(e->coefficient);
         vec_push(a->pool, &terms, (monomial){e->coefficient, e->var});
     }
     vec_push(a->pool, &terms, (monomial){num_neg(&a->numbers, row->denominator), basic});
@@ -38,15 +38,15 @@ static bool audit_row(arith *a, arith_var basic)
 
 static bool audit_variable(arith *a, arith_var v)
 {
-    const variable *x = variable_at(a, v);
-    delta_num value = x->is_slack ? simplex_evaluate(a, definition_of(x)) : x->value;
+    const arith_variable *x = arith_var_at(a, v);
+    delta_num value = x->is_slack ? simplex_evaluate(a, slack_sum(x)) : x->value;
     bool holds = x->is_stale || delta_compare(value, x->value) == 0;
     holds &= simplex_allows(a, v, value) && (!x->is_integer || delta_is_int(value));
     for (uint32_t rank = 0; rank < x->atoms.count; rank++) {
         const atom *t = &a->atoms.items[x->atoms.items[rank]];
         holds &= t->rank == rank && t->var == v;
         truth assigned = sat_truth(a->core, t->literal);
-        bound stated = atom_bound(a, t, assigned == TRUTH_TRUE ? UPPER : LOWER);
+        arith_bound stated = atom_bound(a, t, assigned == TRUTH_TRUE ? UPPER : LOWER);
         holds &= assigned == TRUTH_UNKNOWN || excess_over(&stated, value) <= 0;
     }
     return holds && (x->is_slack || !x->is_basic || audit_row(a, v));

@@ -8,9 +8,9 @@
 /* An explanation follows derivations back to their start, so long chains of them cost too much. */
 enum { MAX_DERIVATION_DEPTH = 100 };
 
-bool bound_is_news(const arith *a, const bound *b)
+bool bound_is_news(const arith *a, const arith_bound *b)
 {
-    const bound *old = bound_of(a, b->var, b->side);
+    const arith_bound *old = bound_of(a, b->var, b->side);
     if (!old)
         return true;
     int order = num_compare(b->at, old->at);
@@ -18,18 +18,18 @@ bool bound_is_news(const arith *a, const bound *b)
 }
 
 /* Whether it leaves its variable no value. */
-static bool bound_crosses(const arith *a, const bound *b)
+static bool bound_crosses(const arith *a, const arith_bound *b)
 {
-    const bound *other = bound_of(a, b->var, opposite(b->side));
+    const arith_bound *other = bound_of(a, b->var, opposite(b->side));
     if (!other)
         return false;
     int order = num_compare(b->at, other->at);
     return order ? (order < 0) == (b->side == UPPER) : b->is_strict || other->is_strict;
 }
 
-bound_ref bound_push(arith *a, bound b)
+bound_ref bound_push(arith *a, arith_bound b)
 {
-    bound_ref *current = &variable_at(a, b.var)->bounds[b.side];
+    bound_ref *current = &arith_var_at(a, b.var)->bounds[b.side];
     bound_ref added = a->bounds.count;
     b.previous = *current;
     vec_push(a->pool, &a->bounds, b);
@@ -38,9 +38,9 @@ bound_ref bound_push(arith *a, bound b)
     return added;
 }
 
-bool bound_try(arith *a, arith_var v, side s, num at, bool is_strict)
+bool bound_try(arith *a, arith_var v, bound_side s, num at, bool is_strict)
 {
-    bound b = {.at = at, .var = v, .side = s, .kind = BOUND_TRIAL, .is_strict = is_strict};
+    arith_bound b = {.at = at, .var = v, .side = s, .kind = BOUND_TRIAL, .is_strict = is_strict};
     if (bound_crosses(a, &b))
         return false;
     if (bound_is_news(a, &b))
@@ -51,8 +51,8 @@ bool bound_try(arith *a, arith_var v, side s, num at, bool is_strict)
 void bound_undo(arith *a, bound_ref first_removed)
 {
     while (a->bounds.count > first_removed) {
-        const bound *b = &vec_pop(&a->bounds);
-        variable_at(a, b->var)->bounds[b->side] = b->previous;
+        const arith_bound *b = &vec_pop(&a->bounds);
+        arith_var_at(a, b->var)->bounds[b->side] = b->previous;
     }
     if (a->closure)
         difference_undo(a, first_removed);
@@ -62,9 +62,9 @@ void bound_undo(arith *a, bound_ref first_removed)
         a->propagated = first_removed;
 }
 
-static bool report_crossing(arith *a, bound b)
+static bool report_crossing(arith *a, arith_bound b)
 {
-    explain_cite(a, variable_at(a, b.var)->bounds[opposite(b.side)]);
+    explain_cite(a, arith_var_at(a, b.var)->bounds[opposite(b.side)]);
     explain_cite(a, bound_push(a, b));
     return explain_conflict(a);
 }
@@ -73,7 +73,7 @@ static bool report_crossing(arith *a, bound b)
  */
 static void imply_weaker_atoms(arith *a, const atom *t, literal l)
 {
-    const variable *x = variable_at(a, t->var);
+    const arith_variable *x = arith_var_at(a, t->var);
     bool is_false = is_negated(l);
     uint32_t step = is_false ? UINT32_MAX : 1;
     for (uint32_t rank = t->rank + step; rank < x->atoms.count; rank += step) {
@@ -90,7 +90,7 @@ bool bound_assign(arith *a, literal l, uint32_t atom_index)
     if (a->unsorted.count)
         atoms_sort(a);
     const atom *t = &a->atoms.items[atom_index];
-    bound b = atom_bound(a, t, is_negated(l) ? LOWER : UPPER);
+    arith_bound b = atom_bound(a, t, is_negated(l) ? LOWER : UPPER);
     if (bound_is_news(a, &b)) {
         if (bound_crosses(a, &b))
             return report_crossing(a, b);
@@ -110,10 +110,10 @@ bool bound_imply(arith *a, const atom *t, bound_ref b)
     return true;
 }
 
-static bool has_long_history(const arith *a, const bound *b)
+static bool has_long_history(const arith *a, const arith_bound *b)
 {
     int32_t room = a->env->options.arith_bound_history;
-    bound_ref at = variable_at(a, b->var)->bounds[b->side];
+    bound_ref at = arith_var_at(a, b->var)->bounds[b->side];
     for (; at != NO_BOUND && room > 0; at = a->bounds.items[at].previous)
         room--;
     return room == 0;
@@ -121,9 +121,9 @@ static bool has_long_history(const arith *a, const bound *b)
 
 /* Whether a derived bound is to stay and imply others. Around a cycle of definitions, bounds can
  * creep for ever: within a round of propagation, or by a step after each branch. */
-static bool is_worth_keeping(arith *a, const bound *b)
+static bool is_worth_keeping(arith *a, const arith_bound *b)
 {
-    variable *x = variable_at(a, b->var);
+    arith_variable *x = arith_var_at(a, b->var);
     if (b->depth > MAX_DERIVATION_DEPTH || x->is_slack ||
         !(x->is_integer || num_is_small_int(b->at)) || has_long_history(a, b))
         return false;
@@ -134,9 +134,9 @@ static bool is_worth_keeping(arith *a, const bound *b)
     return x->derived_count++ < (uint32_t)a->env->options.arith_derived_bounds;
 }
 
-static bool derive(arith *a, bound b, bool *implied_any)
+static bool derive(arith *a, arith_bound b, bool *implied_any)
 {
-    if (variable_at(a, b.var)->is_integer && (b.is_strict || !num_is_small_int(b.at))) {
+    if (arith_var_at(a, b.var)->is_integer && (b.is_strict || !num_is_small_int(b.at))) {
         delta_num exact = bound_value(&b);
         b.at = b.side == UPPER ? delta_floor(&a->numbers, exact) : delta_ceil(&a->numbers, exact);
         b.is_strict = false;
@@ -150,7 +150,7 @@ static bool derive(arith *a, bound b, bool *implied_any)
     bool implies = t && sat_truth(a->core, t->literal) == TRUTH_UNKNOWN;
     bool atom_says_all = false;
     if (implies) {
-        bound stated = atom_bound(a, t, b.side);
+        arith_bound stated = atom_bound(a, t, b.side);
         atom_says_all = num_equal(stated.at, b.at) && stated.is_strict == b.is_strict;
     }
     if (atom_says_all || !is_worth_keeping(a, &b))
@@ -166,14 +166,14 @@ typedef struct {
     num total;
     uint32_t strict_count, depth;
     const monomial *open; /* the one term that has no such bound, and is left out */
-} extreme;
+} row_extreme;
 
 /* False if two terms are open. */
-static bool find_extreme(arith *a, const monomial_vec *terms, side s, extreme *e)
+static bool find_extreme(arith *a, const monomial_vec *terms, bound_side s, row_extreme *e)
 {
-    *e = (extreme){0};
+    *e = (row_extreme){0};
     for (const monomial *m = terms->items + terms->count; m-- != terms->items;) {
-        const bound *b = bound_of(a, m->var, side_times(s, m->coefficient));
+        const arith_bound *b = bound_of(a, m->var, side_times(s, m->coefficient));
         if (b) {
             e->total = num_add_product(&a->numbers, e->total, m->coefficient, b->at);
             e->strict_count += b->is_strict;
@@ -188,39 +188,40 @@ static bool find_extreme(arith *a, const monomial_vec *terms, side s, extreme *e
 }
 
 /* The terms sum to zero, so with the others at side `s`, each is limited on the opposite side. */
-static bool visit_row(arith *a, arith_var slack, side s, bool *implied_any)
+static bool visit_row(arith *a, arith_var slack, bound_side s, bool *implied_any)
 {
     arena *n = &a->numbers;
-    const monomial_vec *terms = &variable_at(a, slack)->terms;
-    extreme e;
+    const monomial_vec *terms = &arith_var_at(a, slack)->terms;
+    row_extreme e;
     if (!find_extreme(a, terms, s, &e))
         return true;
     const monomial *end = e.open ? e.open + 1 : terms->items + terms->count;
     for (const monomial *m = e.open ? e.open : terms->items; m != end; m++) {
-        side used = side_times(s, m->coefficient);
-        bound b = {.var = m->var, .reason = slack, .side = opposite(used), .kind = BOUND_DERIVED};
+        bound_side used = side_times(s, m->coefficient);
+        arith_bound b = {
+            .var = m->var, .reason = slack, .side = opposite(used), .kind = BOUND_DERIVED};
         b.depth = a->level_starts.count > 0 ? e.depth + 1 : 0;
         num others = e.total;
         b.is_strict = e.strict_count > 0;
         if (!e.open) {
-            const bound *own = bound_of(a, m->var, used);
+            const arith_bound *own = bound_of(a, m->var, used);
             others = num_sub(n, others, num_mul(n, m->coefficient, own->at));
             b.is_strict = e.strict_count > own->is_strict;
-            const bound *old = bound_of(a, m->var, b.side);
+            const arith_bound *old = bound_of(a, m->var, b.side);
             int gap = old ? num_sign(num_add_product(n, others, m->coefficient, old->at)) : 0;
             if (old && (gap ? (gap < 0) == (s == LOWER) : !b.is_strict))
                 continue;
         }
-        b.at = num_neg(n, quotient_of(n, others, m->coefficient));
+        b.at = num_neg(n, divided_by(n, others, m->coefficient));
         if (!derive(a, b, implied_any))
             return false;
     }
     return true;
 }
 
-static inline void queue_row(arith *a, arith_var slack, side s)
+static inline void queue_row(arith *a, arith_var slack, bound_side s)
 {
-    variable *x = variable_at(a, slack);
+    arith_variable *x = arith_var_at(a, slack);
     if (x->is_queued[s] || x->terms.count > (uint32_t)a->env->options.arith_propagate_length)
         return;
     x->is_queued[s] = true;
@@ -230,8 +231,8 @@ static inline void queue_row(arith *a, arith_var slack, side s)
 static void queue_rows_of_new_bounds(arith *a)
 {
     for (; a->propagated < a->bounds.count; a->propagated++) {
-        const bound *b = &a->bounds.items[a->propagated];
-        const variable *x = variable_at(a, b->var);
+        const arith_bound *b = &a->bounds.items[a->propagated];
+        const arith_variable *x = arith_var_at(a, b->var);
         if (x->bounds[b->side] != a->propagated)
             continue;
         if (x->is_slack) {
@@ -244,7 +245,8 @@ static void queue_rows_of_new_bounds(arith *a)
     }
 }
 
-/* Propagation only saves search, so it may not take more than its share, and less if in vain. */
+/* Propagation only saves search, so its work is limited: to a share of all work, and to what it has
+ * earned, which is a start, a bonus for each atom that it implied, and a small idle share. */
 static bool is_over_budget(const arith *a)
 {
     enum { FREE_TICKS = 100000, TICKS_PER_FIND = 500, IDLE_PERCENT = 1 };
@@ -267,11 +269,11 @@ bool bound_propagate(arith *a, bool *implied_any)
     queue_rows_of_new_bounds(a);
     for (uint32_t i = 0; i < a->rows_to_visit.count; i++) {
         arith_var slack = a->rows_to_visit.items[i] >> 1;
-        side s = a->rows_to_visit.items[i] & 1;
-        variable_at(a, slack)->is_queued[s] = false;
+        bound_side s = a->rows_to_visit.items[i] & 1;
+        arith_var_at(a, slack)->is_queued[s] = false;
         if (!consistent)
             continue;
-        work += variable_at(a, slack)->terms.count;
+        work += arith_var_at(a, slack)->terms.count;
         consistent = visit_row(a, slack, s, implied_any);
         if (consistent)
             queue_rows_of_new_bounds(a);

@@ -21,19 +21,19 @@ bool cuts_pass_gcd_test(arith *a, arith_var basic)
     num common = row->denominator;
     num fixed_part = NUM_ZERO;
     vec_each (e, &row->entries) {
-        if (is_fixed(a, e->var))
+        if (is_fixed_var(a, e->var))
             fixed_part =
                 num_add_product(n, fixed_part, e->coefficient, bound_of(a, e->var, LOWER)->at);
-        else if (!variable_at(a, e->var)->is_integer)
+        else if (!arith_var_at(a, e->var)->is_integer)
             return true;
         else if (!num_is_one(common))
             common = num_gcd(n, common, e->coefficient);
     }
-    if (num_is_int(quotient_of(n, fixed_part, common)))
+    if (num_is_int(divided_by(n, fixed_part, common)))
         return true;
     vec_each (e, &row->entries)
-        if (!variable_at(a, e->var)->is_integer ||
-            !num_is_int(quotient_of(n, e->coefficient, common)))
+        if (!arith_var_at(a, e->var)->is_integer ||
+            !num_is_int(divided_by(n, e->coefficient, common)))
             explain_cite_fixed(a, e->var);
     return explain_conflict(a);
 }
@@ -44,10 +44,10 @@ static num fraction_of(arena *n, num x)
 }
 
 /* The bound on which a variable stands, give or take δ, or null. */
-static const bound *bound_underfoot(arith *a, arith_var v)
+static const arith_bound *bound_underfoot(arith *a, arith_var v)
 {
-    for (side s = LOWER; s <= UPPER; s++) {
-        const bound *b = bound_of(a, v, s);
+    for (bound_side s = LOWER; s <= UPPER; s++) {
+        const arith_bound *b = bound_of(a, v, s);
         if (b && num_equal(b->at, simplex_value(a, v).real))
             return b;
     }
@@ -57,8 +57,8 @@ static const bound *bound_underfoot(arith *a, arith_var v)
 /* A whole multiple of an integer does not change the fraction of the basic variable. */
 static bool affects_fraction(arith *a, const sparse_row *row, const row_entry *e)
 {
-    return !variable_at(a, e->var)->is_integer || !delta_is_int(simplex_value(a, e->var)) ||
-           !num_is_int(quotient_of(&a->numbers, e->coefficient, row->denominator));
+    return !arith_var_at(a, e->var)->is_integer || !delta_is_int(simplex_value(a, e->var)) ||
+           !num_is_int(divided_by(&a->numbers, e->coefficient, row->denominator));
 }
 
 /* How much of the way to an integer a step off the bound takes a basic variable whose fraction is
@@ -76,12 +76,12 @@ static num gomory_weight(arena *n, num rate, num above, bool is_integer)
 
 static void add_in_originals(arith *a, num factor, arith_var v)
 {
-    const variable *x = variable_at(a, v);
+    const arith_variable *x = arith_var_at(a, v);
     if (!x->is_slack) {
         combination_add(&a->row, factor, v);
         return;
     }
-    arith_sum sum = definition_of(x);
+    arith_sum sum = slack_sum(x);
     for (const monomial *m = sum.monomials; m != sum.monomials + sum.count; m++)
         combination_add(&a->row, num_mul(&a->numbers, factor, m->coefficient), m->var);
 }
@@ -93,12 +93,12 @@ static arith_sum derive_cut(arith *a, const sparse_row *row, num fraction)
     num constant = NUM_MINUS_ONE;
     combination_start(&a->row);
     vec_each (e, &row->entries) {
-        if (!affects_fraction(a, row, e) || is_fixed(a, e->var))
+        if (!affects_fraction(a, row, e) || is_fixed_var(a, e->var))
             continue;
-        const bound *b = bound_underfoot(a, e->var);
+        const arith_bound *b = bound_underfoot(a, e->var);
         num away = b->side == LOWER ? NUM_ONE : NUM_MINUS_ONE;
-        num rate = num_mul(n, away, quotient_of(n, e->coefficient, row->denominator));
-        num weight = gomory_weight(n, rate, fraction, variable_at(a, e->var)->is_integer);
+        num rate = num_mul(n, away, divided_by(n, e->coefficient, row->denominator));
+        num weight = gomory_weight(n, rate, fraction, arith_var_at(a, e->var)->is_integer);
         add_in_originals(a, num_mul(n, away, weight), e->var);
         constant = num_sub(n, constant, num_mul(n, num_mul(n, away, weight), b->at));
     }
@@ -124,10 +124,10 @@ bool cuts_add_gomory(arith *a, arith_var basic)
     vec_each (e, &row->entries) {
         if (!affects_fraction(a, row, e))
             continue;
-        if (is_fixed(a, e->var))
+        if (is_fixed_var(a, e->var))
             explain_cite_fixed(a, e->var);
         else
-            explain_cite(a, variable_at(a, e->var)->bounds[bound_underfoot(a, e->var)->side]);
+            explain_cite(a, arith_var_at(a, e->var)->bounds[bound_underfoot(a, e->var)->side]);
     }
     explain_lemma(a, arith_at_least_zero(a, cut));
     a->env->counters.arith_gomory_cuts++;

@@ -44,7 +44,7 @@ static inline delta_num delta_add_product(arena *a, delta_num sum, num factor, d
 }
 
 /* Divides, at once when the divisor is 1 or -1, as most coefficients are. */
-static inline num quotient_of(arena *a, num x, num divisor)
+static inline num divided_by(arena *a, num x, num divisor)
 {
     if (num_is_zero(x) || num_is_one(divisor))
         return x;
@@ -53,7 +53,7 @@ static inline num quotient_of(arena *a, num x, num divisor)
 
 static inline delta_num delta_div(arena *a, delta_num x, num divisor)
 {
-    return (delta_num){quotient_of(a, x.real, divisor), quotient_of(a, x.delta, divisor)};
+    return (delta_num){divided_by(a, x.real, divisor), divided_by(a, x.delta, divisor)};
 }
 
 static inline num delta_floor(arena *a, delta_num x)

@@ -47,10 +47,10 @@ struct closure {
     vec(path) pending;
 };
 
-static bool is_difference(const variable *slack)
+static bool is_difference(const arith_variable *slack)
 {
     const monomial *m = slack->terms.items;
-    return definition_of(slack).count == 2 && num_is_one(m[0].coefficient) &&
+    return slack_sum(slack).count == 2 && num_is_one(m[0].coefficient) &&
            num_equal(m[1].coefficient, NUM_MINUS_ONE);
 }
 
@@ -74,7 +74,7 @@ static uint32_t count_nodes(const arith *a)
     return nodes;
 }
 
-static node_pair edge_of(const closure *c, const bound *b)
+static node_pair edge_of(const closure *c, const arith_bound *b)
 {
     node_pair ends = c->ends[b->var];
     return b->side == UPPER ? ends : (node_pair){ends.to, ends.from};
@@ -99,7 +99,7 @@ static closure *closure_new(arith *a, uint32_t size)
         c->cells[i].subject = NO_VAR;
     }
     for (arith_var v = 0, node = ZERO_NODE; v < a->vars.count; v++) {
-        const variable *x = variable_at(a, v);
+        const arith_variable *x = arith_var_at(a, v);
         node_pair ends = x->is_slack ? (node_pair){c->ends[x->terms.items[0].var].from,
                                                    c->ends[x->terms.items[1].var].from}
                                      : (node_pair){++node, ZERO_NODE};
@@ -146,7 +146,7 @@ void difference_drop(arith *a)
     a->closure = NULL;
 }
 
-static int64_t weight_of(const bound *b)
+static int64_t weight_of(const arith_bound *b)
 {
     return (b->side == UPPER ? b->at.top : -b->at.top) * UNIT - b->is_strict;
 }
@@ -174,7 +174,7 @@ static void cite_path(arith *a, path whole, int64_t length)
     (void)length;
 }
 
-void difference_cite(arith *a, const bound *b)
+void difference_cite(arith *a, const arith_bound *b)
 {
     cite_path(a, (path){edge_of(a->closure, b), b->reason}, weight_of(b));
 }
@@ -189,11 +189,11 @@ static bool imply_atom(arith *a, uint32_t cell, bound_ref edge)
 {
     const closure *c = a->closure;
     delta_num distance = from_units(c->distances[cell]);
-    bound b = {.var = c->cells[cell].subject >> 1,
-               .reason = edge,
-               .side = c->cells[cell].subject & 1,
-               .kind = BOUND_PATH,
-               .is_strict = !num_is_zero(distance.delta)};
+    arith_bound b = {.var = c->cells[cell].subject >> 1,
+                     .reason = edge,
+                     .side = c->cells[cell].subject & 1,
+                     .kind = BOUND_PATH,
+                     .is_strict = !num_is_zero(distance.delta)};
     b.at = num_of(b.side == UPPER ? distance.real.top : -distance.real.top);
     if (!bound_is_news(a, &b))
         return false;
@@ -227,7 +227,7 @@ static bool shorten_paths(arith *a, uint32_t source, int64_t head, node_pair end
 static bool add_edge(arith *a, bound_ref edge, bool *implied_any)
 {
     closure *c = a->closure;
-    const bound *b = &a->bounds.items[edge];
+    const arith_bound *b = &a->bounds.items[edge];
     node_pair ends = edge_of(c, b);
     int64_t weight = weight_of(b);
     const int64_t *from_start = &c->distances[cell_of(c, ends.from, 0)];
@@ -256,7 +256,7 @@ bool difference_propagate(arith *a, bool *implied_any)
 {
     closure *c = a->closure;
     for (; c->absorbed < a->bounds.count && !limits_reached(a->env); c->absorbed++) {
-        const bound *b = &a->bounds.items[c->absorbed];
+        const arith_bound *b = &a->bounds.items[c->absorbed];
         if (b->kind != BOUND_ASSERTED)
             continue;
         if (!is_weight(b->at) || c->changes.count > MOST_CHANGES) {
@@ -278,7 +278,7 @@ void difference_set_values(arith *a)
                    ? c->distances[cell_of(c, y, ZERO_NODE)]
                    : zero;
     for (arith_var v = 0; v < a->vars.count; v++) {
-        if (variable_at(a, v)->is_slack)
+        if (arith_var_at(a, v)->is_slack)
             continue;
         /* As low as the edges allow, if no node is below some common floor. */
         int64_t least = 0;

@@ -6,7 +6,7 @@
 #include "theories/arith/hermite.h"
 
 /* The last value within the bound that a discrete row can take. */
-static num last_value(arena *n, const row_values *values, const bound *b)
+static num last_value(arena *n, const row_values *values, const arith_bound *b)
 {
     delta_num periods =
         delta_div(n, delta_sub(n, bound_value(b), delta_of(values->offset)), values->period);
@@ -19,10 +19,10 @@ static bool pin_equalities(hermite *h, bool slacks)
 {
     arith *a = h->arith;
     vec_each (v, &h->members) {
-        if (variable_at(a, *v)->is_slack != slacks || !is_fixed(a, *v) || env_spend(a->env, 1))
+        if (arith_var_at(a, *v)->is_slack != slacks || !is_fixed_var(a, *v) || env_spend(a->env, 1))
             continue;
         arith_var p = hermite_pin(h, *v);
-        if (p == NO_VAR || !variable_at(a, p)->is_integer || delta_is_int(h->parameters[p].value))
+        if (p == NO_VAR || !arith_var_at(a, p)->is_integer || delta_is_int(h->parameters[p].value))
             continue;
         h->parameters[p].pinned_by = NO_VAR;
         hermite_cite(h, *v, hermite_values_of(h, *v).period);
@@ -39,15 +39,15 @@ static bool tighten(hermite *h, arith_var v)
     row_values values = hermite_values_of(h, v);
     if (!values.is_discrete || num_is_zero(values.period))
         return false;
-    for (side s = LOWER; s <= UPPER; s++) {
-        const bound *b = bound_of(a, v, s);
+    for (bound_side s = LOWER; s <= UPPER; s++) {
+        const arith_bound *b = bound_of(a, v, s);
         if (!b)
             continue;
-        bound tighter = {.at = last_value(&h->numbers, &values, b), .side = s};
+        arith_bound tighter = {.at = last_value(&h->numbers, &values, b), .side = s};
         if (excess_over(&tighter, simplex_value(a, v)) <= 0)
             continue;
         hermite_cite(h, v, values.period);
-        explain_cite(a, variable_at(a, v)->bounds[s]);
+        explain_cite(a, arith_var_at(a, v)->bounds[s]);
         explain_lemma(a, negate_if(atoms_literal(a, v, tighter.at, s == LOWER), s == LOWER));
         a->env->counters.arith_tightenings++;
         return true;
@@ -59,7 +59,7 @@ static bool tighten_all(hermite *h)
 {
     bool any = false;
     vec_each (v, &h->members)
-        if (is_bounded(variable_at(h->arith, *v)) && !is_fixed(h->arith, *v))
+        if (has_bounds(arith_var_at(h->arith, *v)) && !is_fixed_var(h->arith, *v))
             any |= tighten(h, *v);
     return any;
 }
@@ -75,8 +75,8 @@ static bool shrink(hermite *h, arith_var v)
         return true;
     num spare = values.is_discrete ? values.period : NUM_ZERO;
     num margin = num_div(n, num_sub(n, values.swing, spare), num_of(2));
-    for (side s = LOWER; s <= UPPER; s++) {
-        const bound *b = bound_of(a, v, s);
+    for (bound_side s = LOWER; s <= UPPER; s++) {
+        const arith_bound *b = bound_of(a, v, s);
         if (!b)
             continue;
         num at = values.is_discrete ? last_value(n, &values, b) : b->at;
@@ -95,7 +95,7 @@ static bool try_rounding(hermite *h)
     hermite_round(h);
     bool fits = integers_find_fraction(a) == NO_VAR;
     for (arith_var v = 0; v < a->vars.count && fits; v++)
-        fits = !is_bounded(variable_at(a, v)) || simplex_allows(a, v, simplex_value(a, v));
+        fits = !has_bounds(arith_var_at(a, v)) || simplex_allows(a, v, simplex_value(a, v));
     if (fits)
         simplex_commit(a);
     else
@@ -109,7 +109,7 @@ static bool find_cube(hermite *h)
     bound_ref before = a->bounds.count;
     bool fits = true;
     for (uint32_t i = 0; i < h->members.count && fits; i++)
-        if (is_bounded(variable_at(a, h->members.items[i])))
+        if (has_bounds(arith_var_at(a, h->members.items[i])))
             fits = shrink(h, h->members.items[i]);
     fits = fits && simplex_check(a) == SIMPLEX_FEASIBLE;
     bound_undo(a, before);
@@ -133,7 +133,7 @@ typedef struct {
 static ranked_row rank_row(arith *a, arith_var v, bool with_boxes)
 {
     const atom *stated[2] = {NULL, NULL};
-    vec_each (index, &variable_at(a, v)->atoms) {
+    vec_each (index, &arith_var_at(a, v)->atoms) {
         const atom *t = &a->atoms.items[*index];
         truth assigned = t->is_learned ? TRUTH_UNKNOWN : sat_truth(a->core, t->literal);
         if (assigned == TRUTH_FALSE)
@@ -161,7 +161,7 @@ static int by_rank(const void *x, const void *y, void *context)
 
 static bool is_fractional_parameter(const hermite *h, arith_var p)
 {
-    const variable *x = variable_at(h->arith, p);
+    const arith_variable *x = arith_var_at(h->arith, p);
     return x->is_integer && !x->is_slack && !delta_is_int(h->parameters[p].value);
 }
 
@@ -172,14 +172,14 @@ static arith_var find_proof(hermite *h, bool with_boxes, bool *is_boxed)
     arith *a = h->arith;
     vec(ranked_row) rows = {0};
     vec_each (v, &h->members)
-        if (is_bounded(variable_at(a, *v)) && !is_fixed(a, *v))
+        if (has_bounds(arith_var_at(a, *v)) && !is_fixed_var(a, *v))
             vec_push(h->pool, &rows, rank_row(a, *v, with_boxes));
     sort_items(h->pool, rows.items, rows.count, sizeof(ranked_row), by_rank, NULL);
     vec_each (row, &rows) {
         if (row->rank == RANK_UNUSED || env_spend(a->env, 1))
             break;
         arith_var p = hermite_pin(h, row->var);
-        if (p == NO_VAR || !variable_at(a, p)->is_integer)
+        if (p == NO_VAR || !arith_var_at(a, p)->is_integer)
             continue;
         hermite_reduce(h, p);
         *is_boxed = row->rank == RANK_BOXED;
@@ -195,6 +195,7 @@ static arith_var find_proof(hermite *h, bool with_boxes, bool *is_boxed)
 
 static bool branch_on_proof(hermite *h)
 {
+    /* One proof in this many uses only tight rows, in case branching on boxed ones goes nowhere. */
     enum { TIGHT_ONLY_PERIOD = 4 };
     arith *a = h->arith;
     bool is_boxed = false;

@@ -20,22 +20,23 @@ void explain_cite(arith *a, bound_ref b)
 
 void explain_cite_fixed(arith *a, arith_var v)
 {
-    assert(is_fixed(a, v));
-    explain_cite(a, variable_at(a, v)->bounds[LOWER]);
-    explain_cite(a, variable_at(a, v)->bounds[UPPER]);
+    assert(is_fixed_var(a, v));
+    explain_cite(a, arith_var_at(a, v)->bounds[LOWER]);
+    explain_cite(a, arith_var_at(a, v)->bounds[UPPER]);
 }
 
 /* The bounds before `before` push the terms beyond zero, if each is at side `s`. */
 typedef struct {
     const monomial_vec *terms;
-    side s;
+    bound_side s;
     bound_ref before;
-    const bound *assumed; /* stands in for the bound of its variable and is not cited; or null */
+    const arith_bound
+        *assumed; /* stands in for the bound of its variable and is not cited; or null */
 } refutation;
 
 static bound_ref bound_used(const arith *a, const refutation *r, const monomial *m)
 {
-    bound_ref b = variable_at(a, m->var)->bounds[side_times(r->s, m->coefficient)];
+    bound_ref b = arith_var_at(a, m->var)->bounds[side_times(r->s, m->coefficient)];
     for (; b >= r->before; b = a->bounds.items[b].previous)
         a->env->budget.work++;
     assert(b != NO_BOUND);
@@ -53,7 +54,8 @@ static num surplus_of(arith *a, const refutation *r)
     num total = NUM_ZERO;
     bool is_strict = false;
     vec_each (m, r->terms) {
-        const bound *b = is_assumed(r, m) ? r->assumed : &a->bounds.items[bound_used(a, r, m)];
+        const arith_bound *b =
+            is_assumed(r, m) ? r->assumed : &a->bounds.items[bound_used(a, r, m)];
         total = num_add_product(&a->numbers, total, m->coefficient, b->at);
         is_strict |= b->is_strict;
     }
@@ -73,7 +75,7 @@ static void cite_refutation(arith *a, const refutation *r)
             continue;
         bound_ref used = bound_used(a, r, m);
         while (weaken && !is_root_fact(a, used)) {
-            const bound *b = &a->bounds.items[used];
+            const arith_bound *b = &a->bounds.items[used];
             if (b->is_cited || b->previous == NO_BOUND)
                 break;
             num gap = num_sub(n, b->at, a->bounds.items[b->previous].at);
@@ -93,9 +95,9 @@ void explain_cite_row(arith *a, const monomial_vec *terms)
     cite_refutation(a, &(refutation){.terms = terms, .s = LOWER, .before = a->bounds.count});
 }
 
-static bound negation_of(arith *a, bound b)
+static arith_bound negation_of(arith *a, arith_bound b)
 {
-    if (variable_at(a, b.var)->is_integer)
+    if (arith_var_at(a, b.var)->is_integer)
         b.at = num_add(&a->numbers, b.at, b.side == UPPER ? NUM_ONE : NUM_MINUS_ONE);
     else
         b.is_strict = !b.is_strict;
@@ -104,13 +106,13 @@ static bound negation_of(arith *a, bound b)
 }
 
 /* Cites what a derived bound rests on, as far as it is needed to rule out `denied`. */
-static void cite_antecedents(arith *a, bound_ref derived, bound denied)
+static void cite_antecedents(arith *a, bound_ref derived, arith_bound denied)
 {
-    const monomial_vec *terms = &variable_at(a, a->bounds.items[derived].reason)->terms;
+    const monomial_vec *terms = &arith_var_at(a, a->bounds.items[derived].reason)->terms;
     const monomial *own = terms->items;
     while (own->var != denied.var)
         own++;
-    side s = side_times(denied.side, own->coefficient);
+    bound_side s = side_times(denied.side, own->coefficient);
     cite_refutation(a, &(refutation){terms, s, derived, &denied});
 }
 
@@ -119,7 +121,7 @@ static void explain_collect(arith *a)
     a->reasons.count = 0;
     for (uint32_t i = 0; i < a->cited.count; i++) {
         bound_ref cited = a->cited.items[i];
-        const bound *b = &a->bounds.items[cited];
+        const arith_bound *b = &a->bounds.items[cited];
         assert(b->kind != BOUND_TRIAL);
         if (b->kind == BOUND_ASSERTED)
             vec_push(a->pool, &a->reasons, (literal){b->reason});
@@ -157,7 +159,7 @@ void explain_literal(arith *a, literal l, uint32_t hint, literal_vec *reasons)
         return;
     }
     bound_ref cause = hint >> 1;
-    const bound *b = &a->bounds.items[cause];
+    const arith_bound *b = &a->bounds.items[cause];
     const atom *t = atoms_implied_by(a, b);
     if ((b->kind == BOUND_DERIVED || b->kind == BOUND_WITNESS) && var_of(t->literal) == var_of(l))
         cite_antecedents(a, cause, atom_bound(a, t, opposite(b->side)));

@@ -21,12 +21,12 @@ typedef struct {
     arith_var var;
     double value, limits[2];
     double cost; /* of a column: what a unit step away from its bound adds to the objective */
-} line;
+} dense_line;
 
 typedef struct {
     arith *arith;
     pool *pool;
-    vec(line) rows, columns;
+    vec(dense_line) rows, columns;
     uint32_t *column_of; /* by original, at the start */
     double *cells;
 } dense;
@@ -36,28 +36,28 @@ static double *row_cells(const dense *d, uint32_t row)
     return d->cells + (size_t)row * d->columns.count;
 }
 
-static line line_for(const arith *a, arith_var v, double margin)
+static dense_line line_for(const arith *a, arith_var v, double margin)
 {
-    const bound *lower = bound_of(a, v, LOWER);
-    const bound *upper = bound_of(a, v, UPPER);
-    return (line){.var = v,
-                  .limits = {lower ? num_to_double(lower->at) + margin : -INFINITY,
-                             upper ? num_to_double(upper->at) - margin : INFINITY}};
+    const arith_bound *lower = bound_of(a, v, LOWER);
+    const arith_bound *upper = bound_of(a, v, UPPER);
+    return (dense_line){.var = v,
+                        .limits = {lower ? num_to_double(lower->at) + margin : -INFINITY,
+                                   upper ? num_to_double(upper->at) - margin : INFINITY}};
 }
 
 /* The most that rounding changes an original. */
 static double rounding_error(const arith *a, arith_var v)
 {
-    if (is_fixed(a, v))
+    if (is_fixed_var(a, v))
         return 0;
-    return variable_at(a, v)->is_integer ? 0.5 : 1.0 / REAL_GRID;
+    return arith_var_at(a, v)->is_integer ? 0.5 : 1.0 / REAL_GRID;
 }
 
 static void add_column(dense *d, arith_var v)
 {
     const arith *a = d->arith;
-    line column = line_for(a, v, variable_at(a, v)->is_integer ? 0 : rounding_error(a, v));
-    if (is_bounded(variable_at(a, v))) {
+    dense_line column = line_for(a, v, arith_var_at(a, v)->is_integer ? 0 : rounding_error(a, v));
+    if (has_bounds(arith_var_at(a, v))) {
         column.value = column.limits[bound_of(a, v, LOWER) ? LOWER : UPPER];
         column.cost = 1;
     }
@@ -68,8 +68,8 @@ static void add_column(dense *d, arith_var v)
 /* False if the margins leave the slack no room. */
 static bool add_row(dense *d, arith_var v)
 {
-    const variable *slack = variable_at(d->arith, v);
-    arith_sum sum = definition_of(slack);
+    const arith_variable *slack = arith_var_at(d->arith, v);
+    arith_sum sum = slack_sum(slack);
     double *cells = row_cells(d, d->rows.count);
     double value = 0;
     double margin = slack->is_integer ? -0.5 : 0;
@@ -79,7 +79,7 @@ static bool add_row(dense *d, arith_var v)
         value += cells[column] * d->columns.items[column].value;
         margin += fabs(cells[column]) * rounding_error(d->arith, m->var);
     }
-    line row = line_for(d->arith, v, margin > 0 ? margin : 0);
+    dense_line row = line_for(d->arith, v, margin > 0 ? margin : 0);
     row.value = value;
     vec_push(d->pool, &d->rows, row);
     return row.limits[LOWER] <= row.limits[UPPER];
@@ -91,16 +91,16 @@ static bool fill(dense *d, size_t cell_count)
     d->column_of = pool_array(d->pool, uint32_t, a->vars.count);
     d->cells = pool_array(d->pool, double, cell_count);
     for (arith_var v = 0; v < a->vars.count; v++)
-        if (!variable_at(a, v)->is_slack)
+        if (!arith_var_at(a, v)->is_slack)
             add_column(d, v);
     for (arith_var v = 0; v < a->vars.count; v++)
-        if (variable_at(a, v)->is_slack && is_bounded(variable_at(a, v)) && !add_row(d, v))
+        if (arith_var_at(a, v)->is_slack && has_bounds(arith_var_at(a, v)) && !add_row(d, v))
             return false;
     return true;
 }
 
 /* What must be added to bring the value within its limits. */
-static double shortfall(const line *l)
+static double shortfall(const dense_line *l)
 {
     if (l->value < l->limits[LOWER] - tolerance)
         return l->limits[LOWER] - l->value;
@@ -136,8 +136,8 @@ static uint32_t pick_column(const dense *d, uint32_t row)
     uint32_t best = NO_VAR;
     double least = INFINITY;
     for (uint32_t c = 0; c < d->columns.count; c++) {
-        const line *column = &d->columns.items[c];
-        side direction = cells[c] * gap > 0 ? UPPER : LOWER;
+        const dense_line *column = &d->columns.items[c];
+        bound_side direction = cells[c] * gap > 0 ? UPPER : LOWER;
         if (fabs(cells[c]) < tolerance || column->value == column->limits[direction])
             continue;
         double ratio = (column->cost + tolerance) / fabs(cells[c]);
@@ -156,7 +156,7 @@ static void update_costs(dense *d, uint32_t row, uint32_t entering)
     const double *cells = row_cells(d, row);
     double ratio = d->columns.items[entering].cost / fabs(cells[entering]);
     for (uint32_t c = 0; c < d->columns.count; c++) {
-        line *column = &d->columns.items[c];
+        dense_line *column = &d->columns.items[c];
         bool helps = column->value != column->limits[cells[c] * gap > 0 ? UPPER : LOWER];
         column->cost = fabs(column->cost + ratio * (helps ? -fabs(cells[c]) : fabs(cells[c])));
     }
@@ -166,7 +166,7 @@ static void update_costs(dense *d, uint32_t row, uint32_t entering)
 static void pivot(dense *d, uint32_t row, uint32_t entering)
 {
     uint32_t width = d->columns.count;
-    line leaving = d->rows.items[row];
+    dense_line leaving = d->rows.items[row];
     double *solved = row_cells(d, row);
     double step = shortfall(&leaving) / solved[entering];
     double scale = -1 / solved[entering];
@@ -205,15 +205,15 @@ static bool find_point(dense *d)
     return false;
 }
 
-static bool round_line(arith *a, const line *l, num *point)
+static bool round_line(arith *a, const dense_line *l, num *point)
 {
-    const variable *x = variable_at(a, l->var);
+    const arith_variable *x = arith_var_at(a, l->var);
     int64_t grid = x->is_integer ? 1 : REAL_GRID;
     if (x->is_slack)
         return true;
     if (!(fabs(l->value) < largest_value))
         return false;
-    point[l->var] = is_fixed(a, l->var)
+    point[l->var] = is_fixed_var(a, l->var)
                         ? bound_of(a, l->var, LOWER)->at
                         : num_fraction(&a->numbers, real_round(l->value * (double)grid), grid);
     return true;
@@ -229,14 +229,14 @@ static bool adopt_point(dense *d)
     vec_each (l, &d->columns)
         fits = fits && round_line(a, l, point);
     for (arith_var v = 0; v < a->vars.count && fits; v++) {
-        const variable *x = variable_at(a, v);
-        for (uint32_t i = 0; x->is_slack && i < definition_of(x).count; i++)
+        const arith_variable *x = arith_var_at(a, v);
+        for (uint32_t i = 0; x->is_slack && i < slack_sum(x).count; i++)
             point[v] = num_add_product(&a->numbers, point[v], x->terms.items[i].coefficient,
                                        point[x->terms.items[i].var]);
         fits = simplex_allows(a, v, delta_of(point[v]));
     }
     for (arith_var v = 0; v < a->vars.count && fits; v++)
-        if (!variable_at(a, v)->is_slack)
+        if (!arith_var_at(a, v)->is_slack)
             simplex_set(a, v, delta_of(point[v]));
     return fits;
 }
@@ -247,10 +247,10 @@ static uint64_t count_cells(const arith *a)
     uint64_t rows = 0;
     uint64_t columns = 0;
     for (arith_var v = 0; v < a->vars.count; v++) {
-        const variable *x = variable_at(a, v);
-        if (x->is_slack && is_fixed(a, v))
+        const arith_variable *x = arith_var_at(a, v);
+        if (x->is_slack && is_fixed_var(a, v))
             return 0;
-        rows += x->is_slack && is_bounded(x);
+        rows += x->is_slack && has_bounds(x);
         columns += !x->is_slack;
     }
     return rows * columns;

@@ -13,14 +13,14 @@ static void find_members(hermite *h)
 {
     arith *a = h->arith;
     for (arith_var v = 0; v < a->vars.count; v++)
-        if (is_fractional(variable_at(a, v)))
+        if (is_fractional(arith_var_at(a, v)))
             add_member(h, v);
     for (uint32_t i = 0; i < h->members.count; i++) {
-        const variable *x = variable_at(a, h->members.items[i]);
-        if (!x->is_slack && is_fixed(a, h->members.items[i]))
+        const arith_variable *x = arith_var_at(a, h->members.items[i]);
+        if (!x->is_slack && is_fixed_var(a, h->members.items[i]))
             continue;
         vec_each (m, &x->terms)
-            if (x->is_slack || is_bounded(variable_at(a, m->var)))
+            if (x->is_slack || has_bounds(arith_var_at(a, m->var)))
                 add_member(h, m->var);
         a->env->budget.work += x->terms.count;
     }
@@ -28,9 +28,9 @@ static void find_members(hermite *h)
 
 static void add_row(hermite *h, arith_var v)
 {
-    const variable *x = variable_at(h->arith, v);
+    const arith_variable *x = arith_var_at(h->arith, v);
     monomial alone = {NUM_ONE, v};
-    arith_sum sum = x->is_slack ? definition_of(x) : (arith_sum){.monomials = &alone, .count = 1};
+    arith_sum sum = x->is_slack ? slack_sum(x) : (arith_sum){.monomials = &alone, .count = 1};
     combination_start(&h->scratch);
     for (const monomial *m = sum.monomials; m != sum.monomials + sum.count; m++)
         vec_push(h->pool, &h->scratch.terms,
@@ -48,7 +48,7 @@ hermite *hermite_new(arith *a)
     h->scratch = (combination){.pool = p, .numbers = &h->numbers};
     find_members(h);
     vec_each (v, &h->members)
-        if (is_bounded(variable_at(a, *v)))
+        if (has_bounds(arith_var_at(a, *v)))
             add_row(h, *v);
     hermite_read_values(h);
     return h;
@@ -61,7 +61,7 @@ static bool is_free(const hermite *h, arith_var p)
 
 static bool is_integer(const hermite *h, arith_var p)
 {
-    return variable_at(h->arith, p)->is_integer;
+    return arith_var_at(h->arith, p)->is_integer;
 }
 
 static void step_forward(hermite *h, const hermite_step *step)
@@ -130,10 +130,9 @@ arith_var hermite_pin(hermite *h, arith_var row)
         vec_each (e, &r->entries) {
             if (!is_free(h, e->var))
                 continue;
-            num factor =
-                is_integer(h, p)
-                    ? nearest_integer(n, quotient_of(n, e->coefficient, least->coefficient))
-                    : e->coefficient;
+            num factor = is_integer(h, p)
+                             ? nearest_integer(n, divided_by(n, e->coefficient, least->coefficient))
+                             : e->coefficient;
             vec_push(h->pool, &h->scratch.terms, (monomial){factor, e->var});
         }
         if (h->scratch.terms.count == 1) {
@@ -154,7 +153,7 @@ void hermite_reduce(hermite *h, arith_var p)
         own++;
     combination_start(&h->scratch);
     vec_each (e, &row->entries) {
-        num factor = nearest_integer(n, quotient_of(n, e->coefficient, own->coefficient));
+        num factor = nearest_integer(n, divided_by(n, e->coefficient, own->coefficient));
         if (is_integer(h, e->var) && !num_is_zero(factor))
             vec_push(h->pool, &h->scratch.terms, (monomial){factor, e->var});
     }
@@ -167,7 +166,7 @@ static bool is_absorbed(hermite *h, const sparse_row *row, const row_entry *e, n
 {
     arena *n = &h->numbers;
     return is_integer(h, e->var) && !num_is_zero(period) &&
-           num_is_int(quotient_of(n, e->coefficient, num_mul(n, period, row->denominator)));
+           num_is_int(divided_by(n, e->coefficient, num_mul(n, period, row->denominator)));
 }
 
 row_values hermite_values_of(hermite *h, arith_var row)
@@ -185,13 +184,13 @@ row_values hermite_values_of(hermite *h, arith_var row)
         values.period = num_gcd(n, values.period, e->coefficient);
         values.swing = num_add(n, values.swing, num_abs(n, e->coefficient));
     }
-    values.period = quotient_of(n, values.period, r->denominator);
-    values.swing = quotient_of(n, values.swing, r->denominator);
+    values.period = divided_by(n, values.period, r->denominator);
+    values.swing = divided_by(n, values.swing, r->denominator);
     vec_each (e, &r->entries)
         if (!is_free(h, e->var) && !is_absorbed(h, r, e, values.period))
             values.offset =
                 num_add_product(n, values.offset, e->coefficient, h->parameters[e->var].value.real);
-    values.offset = quotient_of(n, values.offset, r->denominator);
+    values.offset = divided_by(n, values.offset, r->denominator);
     return values;
 }
 
@@ -241,7 +240,7 @@ arith_sum hermite_sum_of(hermite *h, arith_var p)
 void hermite_read_values(hermite *h)
 {
     vec_each (v, &h->members) {
-        const variable *x = variable_at(h->arith, *v);
+        const arith_variable *x = arith_var_at(h->arith, *v);
         if (!x->is_slack)
             h->parameters[*v].value = delta_copy(&h->numbers, x->value);
     }
@@ -260,6 +259,6 @@ void hermite_round(hermite *h)
     for (uint32_t i = h->steps.count; i--;)
         step_back(h, &h->steps.items[i]);
     vec_each (v, &h->members)
-        if (!variable_at(a, *v)->is_slack)
+        if (!arith_var_at(a, *v)->is_slack)
             simplex_set(a, *v, delta_copy(&a->numbers, h->parameters[*v].value));
 }

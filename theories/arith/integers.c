@@ -8,7 +8,7 @@ enum { PATCH_FAILURES = 4 }; /* variables that resist patching before the rest a
 arith_var integers_find_fraction(arith *a)
 {
     for (arith_var v = 0; v < a->vars.count; v++)
-        if (is_fractional(variable_at(a, v)))
+        if (is_fractional(arith_var_at(a, v)))
             return v;
     return NO_VAR;
 }
@@ -18,7 +18,7 @@ static bool list_fractions(arith *a)
 {
     a->fractions.count = 0;
     for (arith_var v = 0; v < a->vars.count; v++)
-        if (is_fractional(variable_at(a, v)))
+        if (is_fractional(arith_var_at(a, v)))
             vec_push(a->pool, &a->fractions, v);
     a->env->budget.work += a->vars.count;
     return a->fractions.count > 0;
@@ -29,33 +29,33 @@ static delta_num resting_place(arith *a, arith_var v, bool on_bound)
 {
     arena *n = &a->numbers;
     delta_num value = simplex_value(a, v);
-    const bound *lower = bound_of(a, v, LOWER);
-    const bound *upper = bound_of(a, v, UPPER);
+    const arith_bound *lower = bound_of(a, v, LOWER);
+    const arith_bound *upper = bound_of(a, v, UPPER);
     if (on_bound && lower && upper)
         return bound_value(
             num_less(num_sub(n, upper->at, value.real), num_sub(n, value.real, lower->at)) ? upper
                                                                                            : lower);
     if (on_bound && (lower || upper))
         return bound_value(lower ? lower : upper);
-    return variable_at(a, v)->is_integer ? delta_of(nearest_integer(n, value.real)) : value;
+    return arith_var_at(a, v)->is_integer ? delta_of(nearest_integer(n, value.real)) : value;
 }
 
-static void settle(arith *a, arith_var v, bool on_bound)
+static void move_to_rest(arith *a, arith_var v, bool on_bound)
 {
     delta_num step = delta_sub(&a->numbers, resting_place(a, v, on_bound), simplex_value(a, v));
     if (delta_sign(step))
         simplex_move(a, v, step);
 }
 
-/* Settles the non-basic variables behind the fractions, and says whether any fractions remain. */
-static bool settle_non_basics(arith *a, bool on_bounds)
+/* Does that to the non-basic variables behind the fractions, and says whether any remain. */
+static bool rest_non_basics(arith *a, bool on_bounds)
 {
     vec_each (v, &a->fractions) {
-        if (!variable_at(a, *v)->is_basic)
-            settle(a, *v, false);
+        if (!arith_var_at(a, *v)->is_basic)
+            move_to_rest(a, *v, false);
         else
             vec_each (e, &a->tableau.rows.items[*v].entries)
-                settle(a, e->var, on_bounds);
+                move_to_rest(a, e->var, on_bounds);
     }
     if (a->saved.count == 0)
         return true;
@@ -73,19 +73,19 @@ static bool is_harmless(arith *a, delta_num step)
         delta_num before = simplex_value(a, m->var);
         delta_num after = delta_add_product(&a->numbers, before, m->coefficient, step);
         if (!simplex_allows(a, m->var, after) ||
-            (variable_at(a, m->var)->is_integer && delta_is_int(before) && !delta_is_int(after)))
+            (arith_var_at(a, m->var)->is_integer && delta_is_int(before) && !delta_is_int(after)))
             return false;
     }
     return true;
 }
 
 /* A short step of the row's entry that takes `basic` to an integer on one side, or else zero. */
-static delta_num patch_step(arith *a, arith_var basic, const row_entry *e, side direction)
+static delta_num patch_step(arith *a, arith_var basic, const row_entry *e, bound_side direction)
 {
     arena *n = &a->numbers;
     delta_num value = simplex_value(a, basic);
-    num rate = quotient_of(n, e->coefficient, a->tableau.rows.items[basic].denominator);
-    if (!variable_at(a, e->var)->is_integer) {
+    num rate = divided_by(n, e->coefficient, a->tableau.rows.items[basic].denominator);
+    if (!arith_var_at(a, e->var)->is_integer) {
         num whole = direction == UPPER ? delta_ceil(n, value) : delta_floor(n, value);
         return delta_div(n, delta_sub(n, delta_of(whole), value), rate);
     }
@@ -103,7 +103,7 @@ static bool patch(arith *a, arith_var basic)
     if (num_is_big(row->denominator))
         return false;
     vec_each (e, &row->entries) {
-        for (side s = LOWER; s <= UPPER && !is_fixed(a, e->var); s++) {
+        for (bound_side s = LOWER; s <= UPPER && !is_fixed_var(a, e->var); s++) {
             delta_num step = patch_step(a, basic, e, s);
             if (!delta_sign(step))
                 continue;
@@ -123,7 +123,7 @@ static bool patch_all(arith *a)
 {
     uint32_t failures = 0;
     for (uint32_t i = 0; i < a->fractions.count && failures < PATCH_FAILURES; i++) {
-        const variable *x = variable_at(a, a->fractions.items[i]);
+        const arith_variable *x = arith_var_at(a, a->fractions.items[i]);
         if (x->is_basic && is_fractional(x) && !patch(a, a->fractions.items[i]))
             failures++;
     }
@@ -132,14 +132,14 @@ static bool patch_all(arith *a)
 
 static integer_progress add_cuts(arith *a)
 {
-    if (!settle_non_basics(a, true))
+    if (!rest_non_basics(a, true))
         return INTEGERS_SOLVED;
     int32_t added = 0;
     uint32_t start = (uint32_t)rng_below(&a->random, a->fractions.count);
     for (uint32_t i = 0; i < a->fractions.count && added < a->env->options.arith_cuts_per_round;
          i++) {
         arith_var v = a->fractions.items[(start + i) % a->fractions.count];
-        added += variable_at(a, v)->is_basic && cuts_add_gomory(a, v);
+        added += arith_var_at(a, v)->is_basic && cuts_add_gomory(a, v);
     }
     return added ? INTEGERS_REFINED : INTEGERS_STUCK;
 }
@@ -161,8 +161,8 @@ static arith_var pick_branch(arith *a)
     uint32_t least = UINT32_MAX;
     uint32_t ties = 0;
     vec_each (v, &a->fractions) {
-        const bound *lower = bound_of(a, *v, LOWER);
-        const bound *upper = bound_of(a, *v, UPPER);
+        const arith_bound *lower = bound_of(a, *v, LOWER);
+        const arith_bound *upper = bound_of(a, *v, UPPER);
         uint32_t bits =
             lower && upper ? num_bits(num_sub(&a->numbers, upper->at, lower->at)) : UINT32_MAX;
         if (bits > least)
@@ -212,7 +212,7 @@ static integer_progress use_costly_methods(arith *a)
 
 final_result integers_check(arith *a)
 {
-    if (!list_fractions(a) || !settle_non_basics(a, false) || !patch_all(a))
+    if (!list_fractions(a) || !rest_non_basics(a, false) || !patch_all(a))
         return FINAL_DONE;
     if (guess_solution(a)) {
         simplex_commit(a);
@@ -220,7 +220,7 @@ final_result integers_check(arith *a)
     }
     a->integer_rounds++;
     vec_each (v, &a->fractions)
-        if (variable_at(a, *v)->is_basic && !cuts_pass_gcd_test(a, *v))
+        if (arith_var_at(a, *v)->is_basic && !cuts_pass_gcd_test(a, *v))
             return FINAL_CONTINUE;
     integer_progress progress = use_costly_methods(a);
     if (progress != INTEGERS_STUCK)

@@ -10,8 +10,8 @@
  *
  * Invariants: the committed values satisfy the first `checked` bounds. Between calls from outside,
  * values are uncommitted only after a conflict, and `violated` is then not empty. Every big number
- * is in `numbers`, and `arith_tidy` may move it, so no caller of that function may hold one in a
- * local variable.
+ * is in `numbers`, and `arith_collect_garbage` may move it, so no caller of that function may hold
+ * one in a local variable.
  */
 #ifndef SONDE_THEORIES_ARITH_INTERNAL_H
 #define SONDE_THEORIES_ARITH_INTERNAL_H
@@ -25,7 +25,7 @@
 
 #define NO_VAR UINT32_MAX
 
-typedef enum { LOWER, UPPER } side;
+typedef enum { LOWER, UPPER } bound_side;
 
 /* An index in the trail of bounds, whose first entry is a dummy. */
 typedef uint32_t bound_ref;
@@ -48,7 +48,7 @@ typedef struct {
     bool is_strict;
     bool is_cited : 1; /* in the explanation being built */
     uint8_t depth : 7; /* of the derivations behind it, above the root */
-} bound;
+} arith_bound;
 
 /* `var <= at`, or `var < at`. On an integer variable it is whole and not strict. */
 typedef struct {
@@ -80,7 +80,7 @@ typedef struct {
     uint32_t move_count;    /* and how often */
     uint32_t derived_in;    /* the last round of propagation that gave it a bound, */
     uint32_t derived_count; /* and how many */
-} variable;
+} arith_variable;
 
 typedef struct {
     arith_var var;
@@ -104,16 +104,16 @@ struct arith {
     sat *core;
     theory_id id;
     arena numbers;
-    size_t tidy_at; /* the size of `numbers` at which it is next compacted */
+    size_t collect_at; /* the size of `numbers` at which it is next compacted */
     vec(arith_scope) scopes;
 
-    vec(variable) vars;
+    vec(arith_variable) vars;
     vec(atom) atoms;
     map slack_index, atom_index; /* by hash */
     index_vec unsorted;          /* variables with new atoms */
     combination sum;             /* scratch: the sum of a new atom */
 
-    vec(bound) bounds;
+    vec(arith_bound) bounds;
     index_vec level_starts;  /* the size of `bounds` when each decision was made */
     bound_ref propagated;    /* earlier bounds have had their rows queued */
     index_vec rows_to_visit; /* twice the slack, plus the side */
@@ -146,60 +146,60 @@ struct arith {
     num delta;               /* what `arith_fix_values` chose */
 };
 
-static inline side opposite(side s)
+static inline bound_side opposite(bound_side s)
 {
-    return (side)(s ^ 1);
+    return (bound_side)(s ^ 1);
 }
 
 /* The side of a variable at which its multiple is at side `s`. */
-static inline side side_times(side s, num coefficient)
+static inline bound_side side_times(bound_side s, num coefficient)
 {
-    return (side)(s ^ (num_sign(coefficient) < 0));
+    return (bound_side)(s ^ (num_sign(coefficient) < 0));
 }
 
-static inline variable *variable_at(const arith *a, arith_var v)
+static inline arith_variable *arith_var_at(const arith *a, arith_var v)
 {
     return &a->vars.items[v];
 }
 
 /* Null if there is none. Valid until the next new bound. */
-static inline const bound *bound_of(const arith *a, arith_var v, side s)
+static inline const arith_bound *bound_of(const arith *a, arith_var v, bound_side s)
 {
-    bound_ref b = variable_at(a, v)->bounds[s];
+    bound_ref b = arith_var_at(a, v)->bounds[s];
     return b ? &a->bounds.items[b] : NULL;
 }
 
-static inline bool is_bounded(const variable *x)
+static inline bool has_bounds(const arith_variable *x)
 {
     return x->bounds[LOWER] | x->bounds[UPPER];
 }
 
-static inline bool is_fractional(const variable *x)
+static inline bool is_fractional(const arith_variable *x)
 {
     return x->is_integer && !x->is_slack && !delta_is_int(x->value);
 }
 
-static inline bool is_fixed(const arith *a, arith_var v)
+static inline bool is_fixed_var(const arith *a, arith_var v)
 {
-    const bound *lower = bound_of(a, v, LOWER);
-    const bound *upper = bound_of(a, v, UPPER);
+    const arith_bound *lower = bound_of(a, v, LOWER);
+    const arith_bound *upper = bound_of(a, v, UPPER);
     return lower && upper && num_equal(lower->at, upper->at);
 }
 
-static inline delta_num bound_value(const bound *b)
+static inline delta_num bound_value(const arith_bound *b)
 {
     return (delta_num){b->at, num_of(b->is_strict * (b->side == UPPER ? -1 : 1))};
 }
 
 /* Positive if `x` breaks the bound, zero if it is on it, negative if it is inside. */
-static inline int excess_over(const bound *b, delta_num x)
+static inline int excess_over(const arith_bound *b, delta_num x)
 {
     int order = delta_compare(x, bound_value(b));
     return b->side == UPPER ? order : -order;
 }
 
 /* The sum of originals that a slack names. */
-static inline arith_sum definition_of(const variable *slack)
+static inline arith_sum slack_sum(const arith_variable *slack)
 {
     return (arith_sum){.monomials = slack->terms.items, .count = slack->terms.count - 1};
 }
@@ -208,20 +208,20 @@ static inline arith_sum definition_of(const variable *slack)
 
 void arith_compact(arith *a);
 
-static inline void arith_tidy(arith *a)
+static inline void arith_collect_garbage(arith *a)
 {
-    if (a->numbers.held > a->tidy_at)
+    if (a->numbers.held > a->collect_at)
         arith_compact(a);
 }
 
 /* ---- atoms.c ---- */
 
 /* The bound that an atom states when it is true (UPPER) or false (LOWER). */
-static inline bound atom_bound(arith *a, const atom *t, side s)
+static inline arith_bound atom_bound(arith *a, const atom *t, bound_side s)
 {
-    bound b = {.at = t->at, .var = t->var, .side = s, .is_strict = t->is_strict};
+    arith_bound b = {.at = t->at, .var = t->var, .side = s, .is_strict = t->is_strict};
     b.reason = negate_if(t->literal, s == LOWER).code;
-    if (s == LOWER && variable_at(a, t->var)->is_integer)
+    if (s == LOWER && arith_var_at(a, t->var)->is_integer)
         b.at = num_add(&a->numbers, b.at, NUM_ONE);
     else if (s == LOWER)
         b.is_strict = !b.is_strict;
@@ -235,7 +235,7 @@ literal atoms_literal(arith *a, arith_var v, num at, bool is_strict);
 void atoms_sort(arith *a);
 
 /* The strongest atom whose truth value follows from the bound, or null. */
-const atom *atoms_implied_by(const arith *a, const bound *b);
+const atom *atoms_implied_by(const arith *a, const arith_bound *b);
 
 /* Forgets the atoms and variables made since then. They must have no bounds and no part in the
  * tableau. */
@@ -244,12 +244,12 @@ void atoms_forget(arith *a, arith_scope since);
 /* ---- bounds.c ---- */
 
 /* Whether `b` says more than the bound that its variable has on that side. */
-bool bound_is_news(const arith *a, const bound *b);
+bool bound_is_news(const arith *a, const arith_bound *b);
 
-bound_ref bound_push(arith *a, bound b);
+bound_ref bound_push(arith *a, arith_bound b);
 
 /* Narrows a variable until `bound_undo`. False, and no change, if that would leave it no value. */
-bool bound_try(arith *a, arith_var v, side s, num at, bool is_strict);
+bool bound_try(arith *a, arith_var v, bound_side s, num at, bool is_strict);
 
 void bound_undo(arith *a, bound_ref first_removed);
 
@@ -294,32 +294,32 @@ delta_num simplex_evaluate(arith *a, arith_sum sum);
 
 static inline delta_num simplex_value(arith *a, arith_var v)
 {
-    variable *x = variable_at(a, v);
+    arith_variable *x = arith_var_at(a, v);
     if (x->is_stale) {
-        x->value = simplex_evaluate(a, definition_of(x));
+        x->value = simplex_evaluate(a, slack_sum(x));
         x->is_stale = false;
     }
     return x->value;
 }
 
 /* Whether the variable is short of its bound on that side. */
-static inline bool simplex_has_room(arith *a, arith_var v, side s)
+static inline bool simplex_has_room(arith *a, arith_var v, bound_side s)
 {
-    const bound *b = bound_of(a, v, s);
+    const arith_bound *b = bound_of(a, v, s);
     return !b || excess_over(b, simplex_value(a, v)) < 0;
 }
 
 static inline bool simplex_allows(const arith *a, arith_var v, delta_num x)
 {
-    const bound *lower = bound_of(a, v, LOWER);
-    const bound *upper = bound_of(a, v, UPPER);
+    const arith_bound *lower = bound_of(a, v, LOWER);
+    const arith_bound *upper = bound_of(a, v, UPPER);
     return !(lower && excess_over(lower, x) > 0) && !(upper && excess_over(upper, x) > 0);
 }
 
 static inline void simplex_suspect(arith *a, arith_var v)
 {
-    variable *x = variable_at(a, v);
-    if (x->is_suspect || !is_bounded(x))
+    arith_variable *x = arith_var_at(a, v);
+    if (x->is_suspect || !has_bounds(x))
         return;
     x->is_suspect = true;
     vec_push(a->pool, &a->suspects, v);
@@ -372,7 +372,7 @@ bool difference_propagate(arith *a, bool *implied_any);
 /* Sets the originals, uncommitted, to values that are yet to be checked against every bound. */
 void difference_set_values(arith *a);
 
-void difference_cite(arith *a, const bound *b);
+void difference_cite(arith *a, const arith_bound *b);
 void difference_undo(arith *a, bound_ref first_removed);
 
 /* At the root, where no literal needs its explanation any more. */
@@ -395,15 +395,15 @@ typedef struct {
 /* Fills `a->rates` with the non-basic `v` and each variable that it moves, but for slacks without
  * bounds, and how fast. The next two functions read that. */
 void moves_find_rates(arith *a, arith_var v);
-headroom moves_headroom(arith *a, side direction);
+headroom moves_headroom(arith *a, bound_side direction);
 
-static inline delta_num signed_step(arith *a, delta_num distance, side direction)
+static inline delta_num signed_step(arith *a, delta_num distance, bound_side direction)
 {
     return direction == UPPER ? distance : delta_sub(&a->numbers, (delta_num){0}, distance);
 }
 
 /* Moves `v` up to its blocker, which leaves the basis. False if that was no distance at all. */
-bool moves_advance(arith *a, arith_var v, side direction, headroom room);
+bool moves_advance(arith *a, arith_var v, bound_side direction, headroom room);
 
 /* The least step that changes every integer by a whole amount; 0 if no integer moves. */
 num moves_stride(arith *a);

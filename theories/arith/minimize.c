@@ -1,9 +1,9 @@
 /* Lowering a sum under the current bounds, by the primal simplex method. */
 #include "theories/arith/internal.h"
 
-typedef enum { DESCENT_OPTIMAL, DESCENT_UNBOUNDED, DESCENT_STOPPED } descent_result;
+typedef enum { PRIMAL_OPTIMAL, PRIMAL_UNBOUNDED, PRIMAL_STOPPED } primal_result;
 
-static side downhill(const monomial *m)
+static bound_side downhill(const monomial *m)
 {
     return side_times(LOWER, m->coefficient);
 }
@@ -24,23 +24,23 @@ static const monomial *pick_improving(arith *a, bool by_blands_rule)
 }
 
 /* Takes no notice of integers. */
-static descent_result descend(arith *a, arith_sum objective)
+static primal_result descend(arith *a, arith_sum objective)
 {
     for (uint32_t stalled = 0; !env_spend(a->env, 1);) {
-        arith_tidy(a);
+        arith_collect_garbage(a);
         simplex_expand(a, objective);
         const monomial *m = pick_improving(a, stalled > (uint32_t)a->env->options.arith_bland);
         if (!m)
-            return DESCENT_OPTIMAL;
+            return PRIMAL_OPTIMAL;
         arith_var entering = m->var;
-        side direction = downhill(m);
+        bound_side direction = downhill(m);
         moves_find_rates(a, entering);
         headroom room = moves_headroom(a, direction);
         if (room.blocker == NO_VAR)
-            return DESCENT_UNBOUNDED;
+            return PRIMAL_UNBOUNDED;
         stalled = moves_advance(a, entering, direction, room) ? 0 : stalled + 1;
     }
-    return DESCENT_STOPPED;
+    return PRIMAL_STOPPED;
 }
 
 /* Moves each non-basic variable downhill as far as whole steps go. */
@@ -64,7 +64,7 @@ static void descend_with_integers_fixed(arith *a, arith_sum objective)
     bound_ref before = a->bounds.count;
     bool has_reals = false;
     for (arith_var v = 0; v < a->vars.count; v++) {
-        const variable *x = variable_at(a, v);
+        const arith_variable *x = arith_var_at(a, v);
         has_reals |= !x->is_integer;
         if (x->is_integer && !x->is_slack) {
             bound_try(a, v, LOWER, x->value.real, false);
@@ -78,10 +78,10 @@ static void descend_with_integers_fixed(arith *a, arith_sum objective)
 
 arith_optimum arith_minimize(arith *a, arith_sum sum)
 {
-    descent_result relaxed = descend(a, sum);
+    primal_result relaxed = descend(a, sum);
     if (integers_find_fraction(a) != NO_VAR) {
         simplex_revert(a);
-        if (relaxed == DESCENT_OPTIMAL) {
+        if (relaxed == PRIMAL_OPTIMAL) {
             descend_by_whole_steps(a, sum);
             descend_with_integers_fixed(a, sum);
         }
@@ -89,7 +89,7 @@ arith_optimum arith_minimize(arith *a, arith_sum sum)
     simplex_commit(a);
     assert(audit_state(a));
     delta_num reached = simplex_evaluate(a, sum);
-    return (arith_optimum){.unbounded = relaxed == DESCENT_UNBOUNDED,
+    return (arith_optimum){.unbounded = relaxed == PRIMAL_UNBOUNDED,
                            .reached = reached.real,
                            .strict = num_sign(reached.delta) > 0};
 }

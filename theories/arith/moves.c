@@ -13,10 +13,10 @@ enum {
 static void add_original_rate(arith *a, arith_var v, num rate)
 {
     combination_add(&a->rates, rate, v);
-    const monomial_vec *slacks = &variable_at(a, v)->terms;
+    const monomial_vec *slacks = &arith_var_at(a, v)->terms;
     vec_each (m, slacks) {
-        const variable *slack = variable_at(a, m->var);
-        if (slack->is_basic && is_bounded(slack))
+        const arith_variable *slack = arith_var_at(a, m->var);
+        if (slack->is_basic && has_bounds(slack))
             combination_add(&a->rates, num_mul(&a->numbers, rate, m->coefficient), m->var);
     }
     a->env->budget.work += slacks->count + 1;
@@ -25,24 +25,24 @@ static void add_original_rate(arith *a, arith_var v, num rate)
 void moves_find_rates(arith *a, arith_var v)
 {
     combination_start(&a->rates);
-    if (variable_at(a, v)->is_slack)
+    if (arith_var_at(a, v)->is_slack)
         combination_add(&a->rates, NUM_ONE, v);
     else
         add_original_rate(a, v, NUM_ONE);
     sparse_column column = sparse_column_of(&a->tableau, v);
     vec_each (at, &column)
         add_original_rate(a, at->row,
-                          quotient_of(&a->numbers, sparse_coefficient(&a->tableau, *at),
-                                      a->tableau.rows.items[at->row].denominator));
+                          divided_by(&a->numbers, sparse_coefficient(&a->tableau, *at),
+                                     a->tableau.rows.items[at->row].denominator));
     combination_finish(&a->rates);
 }
 
-headroom moves_headroom(arith *a, side direction)
+headroom moves_headroom(arith *a, bound_side direction)
 {
     arena *n = &a->numbers;
     headroom room = {.blocker = NO_VAR};
     vec_each (m, &a->rates.terms) {
-        const bound *b = bound_of(a, m->var, side_times(direction, m->coefficient));
+        const arith_bound *b = bound_of(a, m->var, side_times(direction, m->coefficient));
         if (!b || excess_over(b, simplex_value(a, m->var)) > 0)
             continue;
         delta_num gap = delta_sub(n, bound_value(b), simplex_value(a, m->var));
@@ -55,7 +55,7 @@ headroom moves_headroom(arith *a, side direction)
     return room;
 }
 
-bool moves_advance(arith *a, arith_var v, side direction, headroom room)
+bool moves_advance(arith *a, arith_var v, bound_side direction, headroom room)
 {
     bool is_distant = delta_sign(room.distance) != 0;
     if (is_distant)
@@ -73,14 +73,14 @@ num moves_stride(arith *a)
     num top = NUM_ONE;
     num bottom = NUM_ZERO;
     vec_each (m, &a->rates.terms) {
-        if (!variable_at(a, m->var)->is_integer)
+        if (!arith_var_at(a, m->var)->is_integer)
             continue;
         if (!num_is_int(m->coefficient))
             top = num_lcm(n, top, num_denominator(n, m->coefficient));
         if (!num_is_one(bottom))
             bottom = num_gcd(n, bottom, num_numerator(n, m->coefficient));
     }
-    return num_is_zero(bottom) ? NUM_ZERO : quotient_of(n, top, bottom);
+    return num_is_zero(bottom) ? NUM_ZERO : divided_by(n, top, bottom);
 }
 
 /* The multiples of `stride` from `first` to `last` are the steps that a variable can take. */
@@ -101,12 +101,12 @@ static num real_stride(arena *n, num width)
 static bool find_steps(arith *a, arith_var v, num reach, step_range *range)
 {
     arena *n = &a->numbers;
-    if (is_fixed(a, v))
+    if (is_fixed_var(a, v))
         return false;
     moves_find_rates(a, v);
     range->stride = moves_stride(a);
     delta_num room[2];
-    for (side s = LOWER; s <= UPPER; s++) {
+    for (bound_side s = LOWER; s <= UPPER; s++) {
         headroom h = moves_headroom(a, s);
         room[s] = h.blocker != NO_VAR ? h.distance : delta_of(num_max(reach, range->stride));
     }
@@ -140,9 +140,9 @@ void arith_shuffle(arith *a, rng *random)
         uint32_t start = (uint32_t)rng_below(random, count);
         for (uint32_t i = 0; i < count && !env_spend(a->env, 1); i++) {
             arith_var v = (sweep % 2 ? start + count - i : start + i) % count;
-            if (variable_at(a, v)->is_basic)
+            if (arith_var_at(a, v)->is_basic)
                 continue;
-            arith_tidy(a);
+            arith_collect_garbage(a);
             num reach = num_of((int64_t)1 << rng_below(random, OPEN_RANGE_BITS + 1));
             step_range range;
             if (find_steps(a, v, reach, &range))
@@ -167,7 +167,7 @@ static void move_apart(arith *a, arith_sum sum, const map *taken, num reach)
         step_range range;
         if (!find_steps(a, m->var, reach, &range))
             continue;
-        num rate = quotient_of(n, m->coefficient, a->row.denominator);
+        num rate = divided_by(n, m->coefficient, a->row.denominator);
         for (uint32_t i = 0; i < SEPARATE_TRIES; i++) {
             num step = draw_step(n, &range, &a->random);
             uint64_t hash = hash_value(delta_add_product(n, value, rate, delta_of(step)));

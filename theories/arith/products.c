@@ -204,7 +204,7 @@ static void add_wide_tangents(products *ps, const product *p)
     }
 }
 
-static term with_sign(term_store *ts, int sign, term t)
+static term times_sign(term_store *ts, int sign, term t)
 {
     return sign < 0 ? term_neg(ts, t) : t;
 }
@@ -229,14 +229,14 @@ static bool correct_order(products *ps, const product *low, const product *high,
         return false;
     term premise = TRUE_TERM;
     for (int i = 0; i < 2; i++) {
-        term small = with_sign(ts, low_signs[i], low->factors[i]);
-        term large = with_sign(ts, high_signs[i], high->factors[i ^ swapped]);
+        term small = times_sign(ts, low_signs[i], low->factors[i]);
+        term large = times_sign(ts, high_signs[i], high->factors[i ^ swapped]);
         premise =
             term_and(ts, premise,
                      term_and(ts, term_ge(ts, small, term_int(ts, 0)), term_le(ts, small, large)));
     }
     add(ps, premise,
-        term_le(ts, with_sign(ts, low_sign, low->whole), with_sign(ts, high_sign, high->whole)));
+        term_le(ts, times_sign(ts, low_sign, low->whole), times_sign(ts, high_sign, high->whole)));
     return true;
 }
 
@@ -273,7 +273,7 @@ static void multiply_out(products *ps, const product *p)
     add(ps, TRUE_TERM, term_eq(ts, p->whole, total));
 }
 
-static void refine(products *ps, product *p)
+static void refine_product(products *ps, product *p)
 {
     p->mistakes++;
     fix_factor(ps, p);
@@ -322,7 +322,7 @@ static void check_classes(void *self)
     if (ps->rounds++ < (uint32_t)e->options.arith_product_rounds && !is_hopeless)
         vec_each (p, &ps->all)
             if (is_wrong(ps, p) && !env_spend(e, 1))
-                refine(ps, p);
+                refine_product(ps, p);
     e->counters.arith_product_rounds++;
     if (!ps->has_refined)
         ps->host->give_up(ps->host, "nonlinear arithmetic: the lemmas did not converge");

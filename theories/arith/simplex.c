@@ -4,20 +4,20 @@
 #include <math.h>
 
 enum {
-    LONG_DENOMINATOR_BITS = 8, /* the sign of a dense problem */
-    LONG_ROW = 128,
-    LONG_CHECK = 1 << 18, /* ticks after which a check heeds the core's limit on work */
-    MANY_BROKEN = 256,
-    MOVES_PER_BIT = 8,
+    LONG_DENOMINATOR_BITS = 8, /* a row with a longer one suggests a guess in floating point */
+    LONG_ROW = 128,            /* terms from which `flip_bounds` pays for its pass over the row */
+    LONG_CHECK = 1 << 18,      /* ticks after which a check heeds the core's quota */
+    MANY_BROKEN = 256,         /* with more broken bounds, variables move often without a pivot: */
+    MOVES_PER_BIT = 8,         /* this many times for each bit of that count */
     FEW_SUMS = 16, /* a variable in more is not worth a closer look when choosing a pivot */
 };
 
 /* The bound that the variable breaks, or null. */
-static const bound *broken_bound(arith *a, arith_var v)
+static const arith_bound *broken_bound(arith *a, arith_var v)
 {
     delta_num value = simplex_value(a, v);
-    for (side s = LOWER; s <= UPPER; s++) {
-        const bound *b = bound_of(a, v, s);
+    for (bound_side s = LOWER; s <= UPPER; s++) {
+        const arith_bound *b = bound_of(a, v, s);
         if (b && excess_over(b, value) > 0)
             return b;
     }
@@ -27,8 +27,8 @@ static const bound *broken_bound(arith *a, arith_var v)
 static void take_in_new_bounds(arith *a)
 {
     for (bound_ref i = a->checked; i < a->bounds.count; i++) {
-        const bound *b = &a->bounds.items[i];
-        const variable *x = variable_at(a, b->var);
+        const arith_bound *b = &a->bounds.items[i];
+        const arith_variable *x = arith_var_at(a, b->var);
         if (x->bounds[b->side] != i)
             continue;
         if (x->is_basic)
@@ -39,16 +39,16 @@ static void take_in_new_bounds(arith *a)
 }
 
 /* The broken bound of the lowest variable that has one, or null. */
-static const bound *pick_violated(arith *a)
+static const arith_bound *pick_violated(arith *a)
 {
     vec_each (v, &a->suspects) {
-        variable_at(a, *v)->is_suspect = false;
+        arith_var_at(a, *v)->is_suspect = false;
         if (!heap_has(&a->violated, *v) && broken_bound(a, *v))
             heap_set(a->pool, &a->violated, *v, -(double)*v);
     }
     a->suspects.count = 0;
     for (; !heap_is_empty(&a->violated); heap_pop(&a->violated)) {
-        const bound *b = broken_bound(a, heap_top(&a->violated));
+        const arith_bound *b = broken_bound(a, heap_top(&a->violated));
         if (b)
             return b;
     }
@@ -56,41 +56,41 @@ static const bound *pick_violated(arith *a)
 }
 
 /* The bounds on sums that hold now, and that a move of the original goes toward. */
-static uint32_t count_threatened(const arith *a, const variable *x, side direction)
+static uint32_t count_threatened(const arith *a, const arith_variable *x, bound_side direction)
 {
     if (x->terms.count > FEW_SUMS)
         return x->terms.count;
     uint32_t count = 0;
     vec_each (m, &x->terms)
-        count += variable_at(a, m->var)->bounds[side_times(direction, m->coefficient)] &&
+        count += arith_var_at(a, m->var)->bounds[side_times(direction, m->coefficient)] &&
                  !heap_has(&a->violated, m->var);
     return count;
 }
 
 /* Roughly how many variables a move of `v` disturbs. A second move in a check may need a pivot. */
-static double disturbance(const arith *a, arith_var v, side direction)
+static double disturbance(const arith *a, arith_var v, bound_side direction)
 {
-    const variable *x = variable_at(a, v);
+    const arith_variable *x = arith_var_at(a, v);
     uint64_t count = 1 + (x->moved_in == a->check_number);
     if (!x->is_slack)
         count += count_threatened(a, x, direction);
     sparse_column column = sparse_column_of(&a->tableau, v);
     vec_each (at, &column)
-        count += variable_at(a, at->row)->terms.count + is_bounded(variable_at(a, at->row)) - 1;
+        count += arith_var_at(a, at->row)->terms.count + has_bounds(arith_var_at(a, at->row)) - 1;
     return (double)count;
 }
 
-static delta_num step_to_mend(arith *a, const bound *broken, monomial entering)
+static delta_num step_to_mend(arith *a, const arith_bound *broken, monomial entering)
 {
     arena *n = &a->numbers;
     delta_num gap = delta_sub(n, bound_value(broken), simplex_value(a, broken->var));
-    return delta_div(n, gap, quotient_of(n, entering.coefficient, a->row.denominator));
+    return delta_div(n, gap, divided_by(n, entering.coefficient, a->row.denominator));
 }
 
 /* Whether the term can mend the bound by itself, and without undoing its last move. */
-static bool can_mend_alone(arith *a, const bound *broken, const monomial *m)
+static bool can_mend_alone(arith *a, const arith_bound *broken, const monomial *m)
 {
-    const variable *x = variable_at(a, m->var);
+    const arith_variable *x = arith_var_at(a, m->var);
     delta_num step = step_to_mend(a, broken, *m);
     if (x->moved_in == a->check_number && x->moved_up != (delta_sign(step) > 0))
         return false;
@@ -100,7 +100,7 @@ static bool can_mend_alone(arith *a, const bound *broken, const monomial *m)
 
 typedef enum { BY_SPARSITY, BY_GAIN, BY_BLANDS_RULE } entering_rule;
 
-static double entering_cost(arith *a, const monomial *m, side direction, entering_rule rule)
+static double entering_cost(arith *a, const monomial *m, bound_side direction, entering_rule rule)
 {
     if (rule == BY_BLANDS_RULE)
         return m->var;
@@ -109,13 +109,13 @@ static double entering_cost(arith *a, const monomial *m, side direction, enterin
 }
 
 /* A term of the row that can move it away from the side whose bound is broken, or null. */
-static const monomial *pick_entering(arith *a, const bound *broken, entering_rule rule)
+static const monomial *pick_entering(arith *a, const arith_bound *broken, entering_rule rule)
 {
     const monomial *best = NULL;
     double least = INFINITY;
     uint32_t ties = 0;
     vec_each (m, &a->row.terms) {
-        side direction = side_times(opposite(broken->side), m->coefficient);
+        bound_side direction = side_times(opposite(broken->side), m->coefficient);
         if (!simplex_has_room(a, m->var, direction))
             continue;
         double cost = entering_cost(a, m, direction, rule);
@@ -134,13 +134,14 @@ static const monomial *pick_entering(arith *a, const bound *broken, entering_rul
 void simplex_unblock(arith *a)
 {
     for (arith_var v = 0; v < a->vars.count && !env_spend(a->env, 1); v++) {
-        if (!variable_at(a, v)->is_basic || !is_fixed(a, v))
+        if (!arith_var_at(a, v)->is_basic || !is_fixed_var(a, v))
             continue;
         simplex_expand_var(a, v);
         arith_var entering = NO_VAR;
         vec_each (m, &a->row.terms)
-            if (!is_fixed(a, m->var) && (entering == NO_VAR || disturbance(a, m->var, UPPER) <
-                                                                   disturbance(a, entering, UPPER)))
+            if (!is_fixed_var(a, m->var) &&
+                (entering == NO_VAR ||
+                 disturbance(a, m->var, UPPER) < disturbance(a, entering, UPPER)))
                 entering = m->var;
         if (entering != NO_VAR)
             simplex_pivot(a, v, entering);
@@ -148,7 +149,7 @@ void simplex_unblock(arith *a)
 }
 
 /* Leaves the row as terms that sum to zero, though their bounds make the sum positive. */
-static void orient_conflict(arith *a, const bound *broken)
+static void orient_conflict(arith *a, const arith_bound *broken)
 {
     arena *n = &a->numbers;
     vec_push(a->pool, &a->row.terms, (monomial){num_neg(n, a->row.denominator), broken->var});
@@ -161,7 +162,7 @@ static void orient_conflict(arith *a, const bound *broken)
  * variable may first move without one. That keeps the tableau sparse. */
 static bool can_skip_pivot(arith *a, arith_var v)
 {
-    variable *x = variable_at(a, v);
+    arith_variable *x = arith_var_at(a, v);
     x->move_count = x->moved_in == a->check_number ? x->move_count + 1 : 1;
     x->moved_in = a->check_number;
     if (!a->env->options.arith_lazy_pivots || x->move_count > a->moves_allowed)
@@ -170,11 +171,11 @@ static bool can_skip_pivot(arith *a, arith_var v)
 }
 
 /* Mends the bound in one step, whatever else that breaks. */
-static void repair_boldly(arith *a, const bound *broken, monomial entering)
+static void repair_boldly(arith *a, const arith_bound *broken, monomial entering)
 {
     delta_num step = step_to_mend(a, broken, entering);
     simplex_move(a, entering.var, step);
-    variable_at(a, entering.var)->moved_up = delta_sign(step) > 0;
+    arith_var_at(a, entering.var)->moved_up = delta_sign(step) > 0;
     if (can_skip_pivot(a, entering.var))
         return;
     simplex_pivot(a, broken->var, entering.var);
@@ -183,30 +184,31 @@ static void repair_boldly(arith *a, const bound *broken, monomial entering)
 
 /* In a long row, takes every term that disturbs nothing else to its own bound, while that falls
  * short of mending the broken one. One at a time would be quadratic. Says whether any moved. */
-static bool flip_bounds(arith *a, const bound *broken)
+static bool flip_bounds(arith *a, const arith_bound *broken)
 {
     arena *n = &a->numbers;
     delta_num value = simplex_value(a, broken->var);
     bool any = false;
     vec_each (m, &a->row.terms) {
-        side direction = side_times(opposite(broken->side), m->coefficient);
-        const bound *own = bound_of(a, m->var, direction);
+        bound_side direction = side_times(opposite(broken->side), m->coefficient);
+        const arith_bound *own = bound_of(a, m->var, direction);
         if (!own || !simplex_has_room(a, m->var, direction) ||
             disturbance(a, m->var, direction) > 1)
             continue;
         delta_num step = delta_sub(n, bound_value(own), simplex_value(a, m->var));
         value =
-            delta_add_product(n, value, quotient_of(n, m->coefficient, a->row.denominator), step);
+            delta_add_product(n, value, divided_by(n, m->coefficient, a->row.denominator), step);
         if (excess_over(broken, value) < 0)
             break;
         simplex_move(a, m->var, step);
-        variable_at(a, m->var)->moved_in = a->check_number;
+        arith_var_at(a, m->var)->moved_in = a->check_number;
         any = true;
     }
     return any;
 }
 
-/* Pieces of a chain that join in any order move each variable about a logarithm of times. */
+/* A chain of n broken bounds is mended in pieces that join in any order, which moves each variable
+ * about log n times. Pivots for those moves would fill the tableau. */
 static void allow_moves(arith *a)
 {
     uint32_t broken_count = a->violated.entries.count;
@@ -216,10 +218,10 @@ static void allow_moves(arith *a)
 
 /* Goes only as far as breaks no other bound, as the primal method does. False if that is nowhere.
  */
-static bool repair_carefully(arith *a, const bound *broken, monomial entering)
+static bool repair_carefully(arith *a, const arith_bound *broken, monomial entering)
 {
     delta_num step = step_to_mend(a, broken, entering);
-    side direction = delta_sign(step) > 0 ? UPPER : LOWER;
+    bound_side direction = delta_sign(step) > 0 ? UPPER : LOWER;
     moves_find_rates(a, entering.var);
     headroom room = moves_headroom(a, direction);
     delta_num limit = signed_step(a, room.distance, direction);
@@ -240,13 +242,14 @@ simplex_result simplex_check(arith *a)
     a->moves_allowed = 1;
     take_in_new_bounds(a);
     uint64_t first_pivot = a->env->counters.arith_pivots;
-    uint64_t long_from = a->env->budget.work + LONG_CHECK;
+    work_quota short_check = quota_of(a->env, LONG_CHECK);
     uint32_t stalled = 0;
     bool has_guessed = false;
-    for (const bound *broken; (broken = pick_violated(a));) {
-        if (env_spend(a->env, 1) || (a->env->budget.work > long_from && sat_is_overdue(a->core)))
+    for (const arith_bound *broken; (broken = pick_violated(a));) {
+        if (env_spend(a->env, 1) ||
+            (quota_is_spent(a->env, short_check) && sat_is_overdue(a->core)))
             return SIMPLEX_STOPPED;
-        arith_tidy(a);
+        arith_collect_garbage(a);
         simplex_expand_var(a, broken->var);
         if (!has_guessed && num_bits(a->row.denominator) > LONG_DENOMINATOR_BITS) {
             has_guessed = true;

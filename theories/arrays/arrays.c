@@ -45,7 +45,7 @@ static void add_extensionality(array_graph *g, term x, term y)
     sort index = sort_describe(ts, sort_of(ts, x))->parts[0];
     term witness = term_skolem(ts, index, SKOLEM_ARRAY, x < y ? x : y, x < y ? y : x);
     premise(&g->lemma, term_eq(ts, term_select(ts, x, witness), term_select(ts, y, witness)));
-    conclude(&g->lemma, term_eq(ts, x, y));
+    conclude_lemma(&g->lemma, term_eq(ts, x, y));
 }
 
 static void check_values(void *self)

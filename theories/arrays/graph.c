@@ -11,7 +11,7 @@ static uint32_t key_of(array_graph *g, term t)
     bool by_value = has_value_from_start(g->terms, s);
     map *keys = by_value ? &g->key_of_value : &g->key_of_class;
     uint32_t id = by_value ? value_number_of(&g->values, s, g->host->value_of(g->host, t))
-                           : class_of(g->host, t);
+                           : candidate_class(g->host, t);
     uint32_t key = map_get(keys, id);
     if (key == MAP_NONE) {
         key = g->readings_at.count;
@@ -23,7 +23,7 @@ static uint32_t key_of(array_graph *g, term t)
 
 static uint32_t vertex_of(array_graph *g, term array)
 {
-    enode root = class_of(g->host, array);
+    enode root = candidate_class(g->host, array);
     uint32_t v = map_get(&g->vertex_of_class, root);
     if (v == MAP_NONE) {
         v = g->vertices.count;
@@ -36,7 +36,7 @@ static uint32_t vertex_of(array_graph *g, term array)
 static uint32_t add_reading(array_graph *g, term array, term index, term element)
 {
     uint32_t key = key_of(g, index);
-    reading r = {array, index, element, vertex_of(g, array), key_of(g, element), key, 0, 0};
+    array_reading r = {array, index, element, vertex_of(g, array), key_of(g, element), key, 0, 0};
     r.next = g->readings_at.items[key];
     r.beside = g->vertices.items[r.vertex].first_reading;
     g->readings_at.items[key] = g->vertices.items[r.vertex].first_reading = g->readings.count;
@@ -44,7 +44,7 @@ static uint32_t add_reading(array_graph *g, term array, term index, term element
     return key;
 }
 
-static void add_edge(array_graph *g, uint32_t from, edge e)
+static void add_edge(array_graph *g, uint32_t from, store_edge e)
 {
     e.next = g->vertices.items[from].first_edge;
     g->vertices.items[from].first_edge = g->edges.count;
@@ -60,10 +60,10 @@ static void add_operator(array_graph *g, term t)
         uint32_t key = add_reading(g, t, args[1], args[2]);
         uint32_t after = vertex_of(g, t);
         uint32_t before = vertex_of(g, args[0]);
-        add_edge(g, after, (edge){.store = t, .target = before, .index_key = key});
-        add_edge(g, before, (edge){.store = t, .target = after, .index_key = key});
+        add_edge(g, after, (store_edge){.store = t, .target = before, .index_key = key});
+        add_edge(g, before, (store_edge){.store = t, .target = after, .index_key = key});
     } else {
-        reading r = {t, NO_TERM, args[0], vertex_of(g, t), key_of(g, args[0]), NO_KEY, 0, 0};
+        array_reading r = {t, NO_TERM, args[0], vertex_of(g, t), key_of(g, args[0]), NO_KEY, 0, 0};
         g->vertices.items[r.vertex].constant = g->readings.count;
         vec_push(g->pool, &g->constants, g->readings.count);
         vec_push(g->pool, &g->readings, r);
@@ -90,12 +90,12 @@ typedef struct {
     term at;
     term index; /* that the stores must not have, or NO_TERM */
     uint32_t stores;
-} walk;
+} lemma_path;
 
-static void cross(array_graph *g, walk *w, term store)
+static void cross(array_graph *g, lemma_path *w, term store)
 {
     term inner = term_arg(g->terms, store, 0);
-    bool inwards = class_of(g->host, w->at) == class_of(g->host, store);
+    bool inwards = candidate_class(g->host, w->at) == candidate_class(g->host, store);
     premise_equal(&g->lemma, w->at, inwards ? store : inner);
     if (w->index)
         premise(&g->lemma, term_ne(g->terms, w->index, term_arg(g->terms, store, 1)));
@@ -103,7 +103,7 @@ static void cross(array_graph *g, walk *w, term store)
     w->stores++;
 }
 
-static void walk_to_origin(array_graph *g, walk *w, uint32_t v)
+static void walk_to_origin(array_graph *g, lemma_path *w, uint32_t v)
 {
     for (; g->vertices.items[v].through; v = g->vertices.items[v].previous)
         cross(g, w, g->vertices.items[v].through);
@@ -112,7 +112,8 @@ static void walk_to_origin(array_graph *g, walk *w, uint32_t v)
 
 /* Constant arrays agree if the stores between them leave some index alone. Where the stores may
  * cover the whole index sort, every index is read instead. */
-static void join_constants(array_graph *g, const reading *x, const reading *y, uint32_t stores)
+static void join_constants(array_graph *g, const array_reading *x, const array_reading *y,
+                           uint32_t stores)
 {
     term_store *ts = g->terms;
     sort index = sort_describe(ts, sort_of(ts, x->array))->parts[0];
@@ -122,17 +123,18 @@ static void join_constants(array_graph *g, const reading *x, const reading *y, u
         return;
     }
     if (stores < sort_size(ts, index)) {
-        conclude(&g->lemma, term_eq(ts, x->element, y->element));
+        conclude_lemma(&g->lemma, term_eq(ts, x->element, y->element));
         return;
     }
     g->lemma.clause.count = 0;
     for (uint32_t i = 0; i < sort_size(ts, index); i++) {
         term each = value_to_term(ts, index, sort_value(g->host->values, ts, index, i));
-        conclude(&g->lemma, term_eq(ts, plain_read(ts, x->array, each), x->element));
+        conclude_lemma(&g->lemma, term_eq(ts, plain_read(ts, x->array, each), x->element));
     }
 }
 
-static void conclude_agreement(array_graph *g, const reading *x, const reading *y, uint32_t stores)
+static void conclude_agreement(array_graph *g, const array_reading *x, const array_reading *y,
+                               uint32_t stores)
 {
     env_charge(g->pool->env, 40 * (uint64_t)(stores + 1));
     g->pool->env->counters.array_lemmas++;
@@ -142,31 +144,31 @@ static void conclude_agreement(array_graph *g, const reading *x, const reading *
     }
     if (x->index && y->index)
         premise_equal(&g->lemma, x->index, y->index);
-    conclude(&g->lemma, term_eq(g->terms, x->element, y->element));
+    conclude_lemma(&g->lemma, term_eq(g->terms, x->element, y->element));
 }
 
 /* The flood has reached the vertex of a reading. */
-static void meet_reading(array_graph *g, const reading *r)
+static void meet_reading(array_graph *g, const array_reading *r)
 {
-    const reading *origin = &g->readings.items[g->vertices.items[r->vertex].origin];
+    const array_reading *origin = &g->readings.items[g->vertices.items[r->vertex].origin];
     if (origin->element_key == r->element_key)
         return;
-    walk w = {.at = r->array, .index = origin->index};
+    lemma_path w = {.at = r->array, .index = origin->index};
     walk_to_origin(g, &w, r->vertex);
     conclude_agreement(g, origin, r, w.stores);
 }
 
 /* The flood has reached both ends of an edge. */
-static void meet_at_edge(array_graph *g, uint32_t from, const edge *e)
+static void meet_at_edge(array_graph *g, uint32_t from, const store_edge *e)
 {
-    const reading *x = &g->readings.items[g->vertices.items[from].origin];
-    const reading *y = &g->readings.items[g->vertices.items[e->target].origin];
+    const array_reading *x = &g->readings.items[g->vertices.items[from].origin];
+    const array_reading *y = &g->readings.items[g->vertices.items[e->target].origin];
     if (x->element_key == y->element_key ||
-        class_of(g->host, e->store) != g->vertices.items[from].root)
+        candidate_class(g->host, e->store) != g->vertices.items[from].root)
         return;
-    walk outer = {.at = e->store, .index = x->index};
+    lemma_path outer = {.at = e->store, .index = x->index};
     walk_to_origin(g, &outer, from);
-    walk inner = {.at = e->store, .index = x->index};
+    lemma_path inner = {.at = e->store, .index = x->index};
     cross(g, &inner, e->store);
     walk_to_origin(g, &inner, e->target);
     conclude_agreement(g, x, y, outer.stores + inner.stores);
@@ -206,7 +208,7 @@ static void spread(array_graph *g, uint32_t blocked_key)
         if (from->constant && blocked_key != NO_KEY)
             meet_reading(g, &g->readings.items[from->constant]);
         for (uint32_t k = from->first_edge; k; k = g->edges.items[k].next) {
-            const edge *e = &g->edges.items[k];
+            const store_edge *e = &g->edges.items[k];
             if (e->index_key == blocked_key)
                 continue;
             if (g->vertices.items[e->target].flood != g->flood)
@@ -239,7 +241,7 @@ static void flood_constants(array_graph *g)
 static bool may_disagree(const array_graph *g, uint32_t first)
 {
     for (uint32_t r = first; r; r = g->readings.items[r].next) {
-        const reading *other = &g->readings.items[r];
+        const array_reading *other = &g->readings.items[r];
         if (other->element_key != g->readings.items[first].element_key ||
             g->vertices.items[other->vertex].background)
             return true;
@@ -273,10 +275,10 @@ static void flood_contents(array_graph *g)
 
 typedef struct {
     uint32_t vertex, next_edge;
-    const edge *entered_by; /* or null */
+    const store_edge *entered_by; /* or null */
 } tree_step;
 
-static tree_step enter_tree(array_graph *g, vertex *root, uint32_t v, const edge *by)
+static tree_step enter_tree(array_graph *g, vertex *root, uint32_t v, const store_edge *by)
 {
     vertex *at = &g->vertices.items[v];
     at->flood = g->flood;
@@ -307,7 +309,7 @@ static bool walk_contents(array_graph *g, uint32_t v)
             path.count--;
             continue;
         }
-        const edge *e = &g->edges.items[top->next_edge];
+        const store_edge *e = &g->edges.items[top->next_edge];
         top->next_edge = e->next;
         if (top->entered_by && e->store == top->entered_by->store)
             continue;
@@ -334,7 +336,7 @@ value array_graph_value(array_graph *g, enode root)
     vec_append(g->pool, &contents, array->contents.items, array->contents.count);
     value *entries = arena_array(host->values, value, 2 * (size_t)contents.count);
     for (size_t i = 0; i < contents.count; i++) {
-        const reading *r = &g->readings.items[contents.items[i]];
+        const array_reading *r = &g->readings.items[contents.items[i]];
         entries[2 * i] = host->value_of(host, r->index);
         entries[2 * i + 1] = host->value_of(host, r->element);
     }

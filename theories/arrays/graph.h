@@ -17,14 +17,14 @@ typedef struct {
     uint32_t element_key, index_key;
     uint32_t next;   /* at the same index */
     uint32_t beside; /* of the same vertex */
-} reading;
+} array_reading;
 
 typedef struct {
     term store;
     uint32_t target;
     uint32_t index_key;
     uint32_t next; /* from the same vertex */
-} edge;
+} store_edge;
 
 typedef struct {
     enode root;
@@ -47,8 +47,8 @@ typedef struct {
     value_numbers values;
     map key_of_value, key_of_class, vertex_of_class;
     index_vec readings_at; /* by key: the first reading at that index */
-    vec(reading) readings;
-    vec(edge) edges;
+    vec(array_reading) readings;
+    vec(store_edge) edges;
     vec(vertex) vertices;
     index_vec constants; /* readings that stand for constant arrays, at any index */
     index_vec queue;

@@ -10,11 +10,11 @@
 
 #include "theories/candidate.h"
 
-typedef enum { UNSEEN, ON_PATH, ACYCLIC, VALUED } progress;
+typedef enum { UNSEEN, ON_PATH, ACYCLIC, VALUED } class_progress;
 
 typedef struct {
     term construction;
-    progress progress;
+    class_progress progress;
     uint32_t next_arg;
     value value;
 } built_class;
@@ -112,7 +112,8 @@ static void register_term(void *self, term t)
 /* Null if the term is not of a datatype, or its class has no constructor. */
 static built_class *built_class_of(const datatypes *d, term t)
 {
-    uint32_t i = is_data(d->terms, t) ? map_get(&d->index_of_root, class_of(d->host, t)) : MAP_NONE;
+    uint32_t i =
+        is_data(d->terms, t) ? map_get(&d->index_of_root, candidate_class(d->host, t)) : MAP_NONE;
     return i == MAP_NONE ? NULL : &d->classes.items[i];
 }
 
@@ -121,10 +122,10 @@ static void find_clashes(datatypes *d)
     vec_each (t, &d->constructions.terms) {
         const built_class *known = built_class_of(d, *t);
         if (!known) {
-            map_add(d->pool, &d->index_of_root, class_of(d->host, *t), d->classes.count);
+            map_add(d->pool, &d->index_of_root, candidate_class(d->host, *t), d->classes.count);
             vec_push(d->pool, &d->classes, (built_class){.construction = *t});
         } else if (term_data(d->terms, known->construction) != term_data(d->terms, *t)) {
-            conclude(&d->lemma, term_ne(d->terms, known->construction, *t));
+            conclude_lemma(&d->lemma, term_ne(d->terms, known->construction, *t));
         }
     }
 }
@@ -147,7 +148,7 @@ static void forbid_cycle(datatypes *d, const built_class *start)
             break;
         inner = outer;
     }
-    conclude(&d->lemma, FALSE_TERM);
+    conclude_lemma(&d->lemma, FALSE_TERM);
 }
 
 static void find_cycles(datatypes *d, built_class *start)
@@ -242,7 +243,7 @@ static void separate(datatypes *d, term x, term y)
     for (uint32_t i = 0; i < term_arity(d->terms, cx->construction); i++)
         premise_equal(&d->lemma, term_arg(d->terms, cx->construction, i),
                       term_arg(d->terms, cy->construction, i));
-    conclude(&d->lemma, term_eq(d->terms, cx->construction, cy->construction));
+    conclude_lemma(&d->lemma, term_eq(d->terms, cx->construction, cy->construction));
 }
 
 static bool is_wrong_field(const datatypes *d, term t)

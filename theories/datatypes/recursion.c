@@ -10,6 +10,7 @@
  */
 #include "theories/candidate.h"
 
+/* The first bound on depth; a larger one saves rounds, and unfolds calls that may not matter. */
 enum { FIRST_DEPTH = 4 };
 
 /* The conditions on the way to a term, as a list of indices from 1. */
@@ -23,7 +24,7 @@ typedef struct {
     uint32_t depth; /* how many branches lead to it; calls without any cost nothing */
     uint32_t route;
     bool fresh; /* in a body that the solver has not seen yet, so without a value */
-} visit;
+} pending_term;
 
 typedef struct {
     theory_host *host;
@@ -35,7 +36,7 @@ typedef struct {
     walker walker;
     term_map visited;
     vec(route) routes;
-    vec(visit) visits;
+    vec(pending_term) visits;
     implication lemma;
     uint32_t depth_bound, unfoldings;
 } recursion;
@@ -79,7 +80,7 @@ static term within_bound(recursion *r)
     return term_skolem(r->terms, SORT_BOOL, SKOLEM_OTHER, NO_TERM, r->depth_bound);
 }
 
-static void schedule(recursion *r, visit from, term t)
+static void schedule(recursion *r, pending_term from, term t)
 {
     if (term_map_has(&r->visited, t))
         return;
@@ -93,10 +94,10 @@ static bool forbid_route(recursion *r, uint32_t last)
     for (uint32_t i = last; i; i = r->routes.items[i].previous)
         premise(&r->lemma, r->routes.items[i].condition);
     premise(&r->lemma, within_bound(r));
-    return conclude(&r->lemma, FALSE_TERM);
+    return conclude_lemma(&r->lemma, FALSE_TERM);
 }
 
-static void follow_call(recursion *r, visit v, term function)
+static void follow_call(recursion *r, pending_term v, term function)
 {
     theory_host *host = r->host;
     term body = map_get(&r->body_of, v.term);
@@ -115,7 +116,7 @@ static void follow_call(recursion *r, visit v, term function)
 }
 
 /* Extends the route by the truth of a condition; false if the candidate has none for it yet. */
-static bool take_branch(recursion *r, visit *v, term condition, bool *holds)
+static bool take_branch(recursion *r, pending_term *v, term condition, bool *holds)
 {
     schedule(r, *v, condition);
     if (v->fresh || r->host->split(r->host, condition))
@@ -128,7 +129,7 @@ static bool take_branch(recursion *r, visit *v, term condition, bool *holds)
     return true;
 }
 
-static void follow(recursion *r, visit v)
+static void follow(recursion *r, pending_term v)
 {
     term_store *ts = r->terms;
     term_kind kind = kind_of(ts, v.term);
@@ -160,7 +161,7 @@ static void check_classes(void *self)
     r->routes.count = r->visits.count = 0;
     vec_extend(r->host->pool, &r->routes, 1);
     vec_each (call, &r->calls.terms)
-        schedule(r, (visit){0},
+        schedule(r, (pending_term){0},
                  twin_call(r, term_data(r->terms, *call), term_args(r->terms, *call)));
     for (uint32_t i = 0; i < r->visits.count; i++) {
         env_charge(r->host->pool->env, 10);
@@ -186,7 +187,7 @@ static void begin_check(void *self)
     map_clear(&r->body_of);
 }
 
-static term bound(void *self)
+static term assumed_bound(void *self)
 {
     return within_bound(self);
 }
@@ -231,7 +232,7 @@ const extension recursion_extension = {
     .register_term = register_term,
     .check_classes = check_classes,
     .begin_check = begin_check,
-    .bound = bound,
+    .bound = assumed_bound,
     .widen = widen,
     .push = push,
     .pop = pop,

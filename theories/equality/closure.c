@@ -25,15 +25,15 @@ static void enter_signature(egraph *g, enode n, uint64_t signature)
 
 static void request_merge(egraph *g, enode a, enode b, edge_reason why)
 {
-    if (root_of(g, a) != root_of(g, b))
+    if (class_root(g, a) != class_root(g, b))
         vec_push(g->pool, &g->merges, (merge){a, b, why});
 }
 
 static bool index_equality(egraph *g, enode n)
 {
     const node *equality = node_at(g, n);
-    enode left = root_of(g, arg_of(g, equality, 0));
-    enode right = root_of(g, arg_of(g, equality, 1));
+    enode left = class_root(g, arg_of(g, equality, 0));
+    enode right = class_root(g, arg_of(g, equality, 1));
     if (left == right) {
         request_merge(g, n, TRUE_NODE, BY_EQUAL_SIDES);
         return false;
@@ -47,7 +47,7 @@ static bool index_equality(egraph *g, enode n)
         enter_signature(g, n, equality_signature(left, right));
         return true;
     }
-    bool crossed = root_of(g, arg_of(g, node_at(g, twin), 0)) != left;
+    bool crossed = class_root(g, arg_of(g, node_at(g, twin), 0)) != left;
     request_merge(g, n, twin, crossed ? BY_CROSSED_CONGRUENCE : BY_CONGRUENCE);
     return false;
 }
@@ -57,7 +57,7 @@ static bool are_congruent(const egraph *g, const node *a, const node *b)
     if (a->symbol != b->symbol || a->arity != b->arity || b->is_equality)
         return false;
     for (uint32_t i = 0; i < a->arity; i++)
-        if (root_of(g, arg_of(g, a, i)) != root_of(g, arg_of(g, b, i)))
+        if (class_root(g, arg_of(g, a, i)) != class_root(g, arg_of(g, b, i)))
             return false;
     return true;
 }
@@ -71,7 +71,7 @@ bool index_application(egraph *g, enode n)
         return index_equality(g, n);
     uint64_t signature = hash_mix(1, application->symbol);
     for (uint32_t i = 0; i < application->arity; i++)
-        signature = hash_mix(signature, root_of(g, arg_of(g, application, i)));
+        signature = hash_mix(signature, class_root(g, arg_of(g, application, i)));
     map_cursor candidates = map_find(&g->signatures, signature);
     for (enode twin; (twin = map_next(&candidates)) != MAP_NONE;) {
         if (are_congruent(g, application, node_at(g, twin))) {
@@ -122,12 +122,12 @@ static void queue_for_arithmetic(egraph *g, merge m, enode_pair members)
 
 static void join_classes(egraph *g, merge m)
 {
-    enode from = root_of(g, m.a);
-    enode to = root_of(g, m.b);
+    enode from = class_root(g, m.a);
+    enode to = class_root(g, m.b);
     node *absorbed = node_at(g, from);
     node *root = node_at(g, to);
     vec_push(g->pool, &g->trail, (undo){UNDO_MERGE, from, .a = m.a, .b = m.b, root->uses.count});
-    add_edge(g, m);
+    add_proof_edge(g, m);
     repoint_members(g, from, to);
     swap_successors(absorbed, root);
     root->size += absorbed->size;
@@ -160,8 +160,8 @@ static bool tell_arithmetic(egraph *g, enode a, enode b)
 
 static bool apply_merge(egraph *g, merge m)
 {
-    const node *a = node_at(g, root_of(g, m.a));
-    const node *b = node_at(g, root_of(g, m.b));
+    const node *a = node_at(g, class_root(g, m.a));
+    const node *b = node_at(g, class_root(g, m.b));
     if (a == b)
         return true;
     if (a->is_constant && b->is_constant)
@@ -200,14 +200,14 @@ static void split_classes(egraph *g, const undo *step)
         node_at(g, n)->root = step->node;
         n = node_at(g, n)->next;
     } while (n != step->node);
-    remove_edge(g, step->a, step->b);
+    remove_proof_edge(g, step->a, step->b);
 }
 
 static void remove_newest_node(egraph *g)
 {
     node *newest = &vec_pop(&g->nodes);
     for (uint32_t i = 0; i < newest->arity; i++) {
-        index_vec *uses = &node_at(g, root_of(g, arg_of(g, newest, i)))->uses;
+        index_vec *uses = &node_at(g, class_root(g, arg_of(g, newest, i)))->uses;
         if (uses->count > 0 && vec_last(uses) == g->nodes.count)
             uses->count--;
     }
@@ -218,7 +218,7 @@ static void remove_newest_node(egraph *g)
 
 static void unshare(egraph *g, enode n)
 {
-    node *root = node_at(g, root_of(g, n));
+    node *root = node_at(g, class_root(g, n));
     node_at(g, n)->is_shared = false;
     if (root->shared_member == n)
         root->shared_member = NO_ENODE;

@@ -129,7 +129,8 @@ egraph *egraph_new(pool *p, sat *core, const term_store *ts, equality_bounds_fn 
 /* With the sorts of the operands, this tells every two operators apart. */
 static uint64_t symbol_of(const term_store *ts, term t)
 {
-    bool sort_matters = kind_of(ts, t) == TERM_CONSTRUCT || kind_of(ts, t) == TERM_CONST_ARRAY;
+    bool sort_matters = operator_of(ts, t)->needs_sort;
+    _Static_assert(TERM_KIND_COUNT <= 1 << 6, "a kind fits below the sort");
     return map_pair((sort_matters ? sort_of(ts, t) << 6 : 0) | kind_of(ts, t), term_data(ts, t));
 }
 
@@ -151,13 +152,13 @@ enode egraph_add(egraph *g, term t, bool congruent)
         vec_push(g->pool, &g->args, egraph_node(g, term_arg(ts, t, i)));
     if (index_application(g, n))
         for (uint32_t i = 0; i < added->arity; i++)
-            vec_push(g->pool, &node_at(g, root_of(g, arg_of(g, added, i)))->uses, n);
+            vec_push(g->pool, &node_at(g, class_root(g, arg_of(g, added, i)))->uses, n);
     return n;
 }
 
 void egraph_share(egraph *g, enode n)
 {
-    node *root = node_at(g, root_of(g, n));
+    node *root = node_at(g, class_root(g, n));
     if (node_at(g, n)->is_shared)
         return;
     vec_push(g->pool, &g->trail, (undo){.kind = UNDO_SHARING, .node = n});
@@ -172,7 +173,7 @@ void egraph_share(egraph *g, enode n)
 
 enode egraph_shared_member(const egraph *g, enode n)
 {
-    return node_at(g, root_of(g, n))->shared_member;
+    return node_at(g, class_root(g, n))->shared_member;
 }
 
 bool egraph_is_shared(const egraph *g, enode n)
@@ -202,7 +203,7 @@ literal egraph_literal(const egraph *g, enode n)
 
 enode egraph_root(const egraph *g, enode n)
 {
-    return root_of(g, n);
+    return class_root(g, n);
 }
 
 const enode_pair *egraph_disequalities(const egraph *g, uint32_t *count)

@@ -4,7 +4,7 @@
 #include "theories/equality/internal.h"
 
 /* Turns the edges around so that `m.a` is the root of its tree, and hangs it under `m.b`. */
-void add_edge(egraph *g, merge m)
+void add_proof_edge(egraph *g, merge m)
 {
     enode toward = m.b;
     edge_reason why = m.why;
@@ -20,7 +20,7 @@ void add_edge(egraph *g, merge m)
     }
 }
 
-void remove_edge(egraph *g, enode a, enode b)
+void remove_proof_edge(egraph *g, enode a, enode b)
 {
     node_at(g, node_at(g, a)->toward == b ? a : b)->toward = NO_ENODE;
 }
@@ -80,7 +80,7 @@ static void explain_edge(egraph *g, merge edge, literal_vec *reasons)
         break;
     case BY_DISTINCT_CONSTANTS:
         for (uint32_t i = 0; i < 2; i++)
-            require_equal(g, arg_of(g, equality, i), root_of(g, arg_of(g, equality, i)));
+            require_equal(g, arg_of(g, equality, i), class_root(g, arg_of(g, equality, i)));
         break;
     default:
         vec_push(g->pool, reasons, (literal){edge.why});
@@ -121,8 +121,8 @@ void egraph_explain(egraph *g, enode a, enode b, literal_vec *reasons)
 bool report_clash(egraph *g, merge m)
 {
     g->conflict.count = 0;
-    require_equal(g, m.a, root_of(g, m.a));
-    require_equal(g, m.b, root_of(g, m.b));
+    require_equal(g, m.a, class_root(g, m.a));
+    require_equal(g, m.b, class_root(g, m.b));
     explain_edge(g, m, &g->conflict);
     explain_required(g, &g->conflict);
     return sat_conflict(g->core, g->conflict.items, g->conflict.count);

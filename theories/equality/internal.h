@@ -96,7 +96,7 @@ static inline node *node_at(const egraph *g, enode n)
     return &g->nodes.items[n];
 }
 
-static inline enode root_of(const egraph *g, enode n)
+static inline enode class_root(const egraph *g, enode n)
 {
     return g->nodes.items[n].root;
 }
@@ -112,8 +112,8 @@ bool close_congruences(egraph *g); /* false after reporting a conflict */
 void undo_to(egraph *g, uint32_t trail_size);
 
 /* explain.c */
-void add_edge(egraph *g, merge m);
-void remove_edge(egraph *g, enode a, enode b);
+void add_proof_edge(egraph *g, merge m);
+void remove_proof_edge(egraph *g, enode a, enode b);
 bool report_clash(egraph *g, merge m);
 
 #endif

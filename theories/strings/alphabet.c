@@ -1,7 +1,7 @@
 #include "theories/strings/alphabet.h"
 
 #include "base/case_folding.h"
-#include "terms/build.h"
+#include "theories/strings/regular.h"
 
 /* Without control codes, line separators, marks that reorder text, surrogates, the byte-order mark
  * and the ends of the planes. */
@@ -124,20 +124,14 @@ regex alphabet_characters(const character_names *names, alphabet_choice alphabet
                     alphabet == ALPHABET_TEXT ? text_characters(s) : regex_range(s, ' ', '~'));
 }
 
-/* As a negated class, so that these words name no characters in their turn. */
+/* The set is negated twice, since a negated class names no characters in its turn. */
 term words_over(term_store *ts, const index_vec *set)
 {
-    term parts[] = {term_regex_op(ts, REGEX_ANY_CHAR, NULL, 0),
-                    term_regex_op(ts, REGEX_NONE, NULL, 0)};
-    for (uint32_t i = 0; i <= set->count; i += 2) {
-        uint32_t first = i > 0 ? set->items[i - 1] : 0;
-        uint32_t end = i < set->count ? set->items[i] : MAX_CODE_POINT + 1, last = end - 1;
-        if (first == end)
-            continue;
-        term ends[] = {term_string(ts, &first, 1), term_string(ts, &last, 1)};
-        term more[] = {parts[1], term_regex_op(ts, REGEX_RANGE, ends, 2)};
-        parts[1] = term_regex_op(ts, REGEX_UNION, more, 2);
-    }
-    term one = term_regex_op(ts, REGEX_DIFFERENCE, parts, 2);
-    return term_regex_op(ts, REGEX_STAR, &one, 1);
+    term members = term_regex_constant(ts, REGEX_NONE);
+    for (uint32_t i = 0; i < set->count; i += 2)
+        members = term_regex_binary(ts, REGEX_UNION, members,
+                                    term_regex_range(ts, set->items[i], set->items[i + 1] - 1));
+    term any = term_regex_constant(ts, REGEX_ANY_CHAR);
+    term others = term_regex_binary(ts, REGEX_DIFFERENCE, any, members);
+    return term_regex_unary(ts, REGEX_STAR, term_regex_binary(ts, REGEX_DIFFERENCE, any, others));
 }

@@ -2,6 +2,7 @@
 #include "terms/strings/regex.h"
 #include "theories/strings/automaton_internal.h"
 
+/* An automaton past these sizes is not built, and its strings are left to the solver. */
 enum {
     MAX_STATES = 50000,
     MAX_WEIGHED_CELLS = 1 << 23, /* of 16 bytes each */

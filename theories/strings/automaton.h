@@ -47,8 +47,6 @@ const index_vec *automaton_alphabet(const automaton *a);
 /* The lengths that its strings have, ascending. */
 const index_vec *automaton_lengths(const automaton *a);
 
-bool automaton_matches(const automaton *a, value string);
-
 /* Whether the exact counts are small enough to be made. The next two functions and
  * `automaton_string` need that. */
 bool automaton_can_count(const automaton *a);

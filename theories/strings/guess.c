@@ -17,39 +17,39 @@ enum {
 typedef struct {
     uint32_t parent; /* union-find */
     uint32_t code;   /* at a root: a code point, or BLANK */
-} cell;
+} letter_cell;
 
 typedef struct {
     strings *strings;
     regexes *store;
     pool *pool;
-    vec(cell) cells;
+    vec(letter_cell) cells;
     value_numbers taken;
     rng random;
     bool plain;
     bool failed;
-} guess;
+} string_guess;
 
 static uint32_t size_of(const string_class *c)
 {
     return (uint32_t)c->length.top;
 }
 
-static cell *cell_at(guess *g, const string_class *c, uint32_t position)
+static letter_cell *cell_at(string_guess *g, const string_class *c, uint32_t position)
 {
-    cell *cells = g->cells.items;
+    letter_cell *cells = g->cells.items;
     uint32_t i = c->first_cell + position;
     for (; cells[i].parent != i; i = cells[i].parent)
         cells[i].parent = cells[cells[i].parent].parent;
     return &cells[i];
 }
 
-static void fail(guess *g, string_class *c)
+static void fail(string_guess *g, string_class *c)
 {
     group_of(c)->failed = g->failed = true;
 }
 
-static void fill(guess *g, string_class *c, cell *target, uint32_t code)
+static void fill(string_guess *g, string_class *c, letter_cell *target, uint32_t code)
 {
     if (target->code == BLANK)
         target->code = code;
@@ -57,23 +57,23 @@ static void fill(guess *g, string_class *c, cell *target, uint32_t code)
         fail(g, c);
 }
 
-static void make_cells(guess *g, string_class *c)
+static void make_cells(string_guess *g, string_class *c)
 {
     c->first_cell = g->cells.count;
     const uint32_t *chars = c->literal ? term_string_chars(g->strings->terms, c->literal) : NULL;
     env_charge(g->pool->env, 4 * (uint64_t)size_of(c));
     for (uint32_t i = 0; i < size_of(c); i++)
-        vec_push(g->pool, &g->cells, (cell){g->cells.count, chars ? chars[i] : BLANK});
+        vec_push(g->pool, &g->cells, (letter_cell){g->cells.count, chars ? chars[i] : BLANK});
 }
 
-static void share_cells(guess *g, string_class *whole, term concat)
+static void share_cells(string_guess *g, string_class *whole, term concat)
 {
     term_store *ts = g->strings->terms;
     for (uint32_t k = 0, offset = 0; k < term_arity(ts, concat); k++) {
         const string_class *part = string_class_of(g->strings, term_arg(ts, concat, k));
         for (uint32_t i = 0; i < size_of(part); i++) {
-            cell *outer = cell_at(g, whole, offset++);
-            cell *inner = cell_at(g, part, i);
+            letter_cell *outer = cell_at(g, whole, offset++);
+            letter_cell *inner = cell_at(g, part, i);
             if (inner->code != BLANK)
                 fill(g, whole, outer, inner->code);
             if (!part->literal)
@@ -82,7 +82,7 @@ static void share_cells(guess *g, string_class *whole, term concat)
     }
 }
 
-static void fill_letters(guess *g)
+static void fill_letters(string_guess *g)
 {
     strings *s = g->strings;
     const term_vec *letters = &s->letters.terms;
@@ -94,21 +94,21 @@ static void fill_letters(guess *g)
     }
 }
 
-static void fill_digits(guess *g, term conversion)
+static void fill_digits(string_guess *g, term conversion)
 {
     strings *s = g->strings;
     value number = s->host->value_of(s->host, conversion);
     value digits = string_apply(s->host->values, STRING_FROM_INT, &number, 1);
     string_class *c = string_class_of(s, term_arg(s->terms, conversion, 0));
     for (uint32_t i = 1; digits.index > 0 && i <= size_of(c); i++) {
-        cell *target = cell_at(g, c, size_of(c) - i);
+        letter_cell *target = cell_at(g, c, size_of(c) - i);
         if (target->code == BLANK)
             target->code = i <= digits.index ? digits.chars[digits.index - i] : '0';
     }
 }
 
 /* The strings that agree with the cells filled so far. */
-static regex pattern_of(guess *g, const string_class *c)
+static regex pattern_of(string_guess *g, const string_class *c)
 {
     regex pattern = EMPTY_STRING;
     uint32_t blanks = 0;
@@ -126,7 +126,7 @@ static regex pattern_of(guess *g, const string_class *c)
 }
 
 /* ANY_STRING if the parts have no languages, so that the cells say all there is to say. */
-static regex sized_concat(guess *g, term concat)
+static regex sized_concat(string_guess *g, term concat)
 {
     term_store *ts = g->strings->terms;
     bool constrained = false;
@@ -143,7 +143,7 @@ static regex sized_concat(guess *g, term concat)
     return language;
 }
 
-static void find_sized_language(guess *g, string_class *c)
+static void find_sized_language(string_guess *g, string_class *c)
 {
     const fact *facts = g->strings->now.facts.items;
     regex_vec languages = {0};
@@ -158,7 +158,7 @@ static void find_sized_language(guess *g, string_class *c)
     vec_free(g->pool, &languages);
 }
 
-static regex_path path_in(guess *g, const string_class *c, regex language)
+static regex_path path_in(string_guess *g, const string_class *c, regex language)
 {
     if (!has_length(c))
         return regex_search(g->store, language);
@@ -172,7 +172,7 @@ static regex_path path_in(guess *g, const string_class *c, regex language)
     return (regex_path){ranges, size_of(c), true};
 }
 
-static bool is_taken(const guess *g, value string)
+static bool is_taken(const string_guess *g, value string)
 {
     env_charge(g->pool->env, 4 + string.index);
     return value_number_find(&g->taken, SORT_STRING, string) != MAP_NONE;
@@ -190,7 +190,7 @@ static bool advance(uint32_t *chars, regex_path path)
 }
 
 /* Sets the class's value to a string of the path, and says whether no other class has it. */
-static bool draw(guess *g, string_class *c, regex_path path)
+static bool draw(string_guess *g, string_class *c, regex_path path)
 {
     uint32_t *chars = arena_array(g->strings->host->values, uint32_t, path.length);
     c->value = value_string(chars, path.length);
@@ -208,7 +208,7 @@ static bool draw(guess *g, string_class *c, regex_path path)
     return false;
 }
 
-static string_class *rival_in(guess *g, const string_class *c, term equality)
+static string_class *rival_in(string_guess *g, const string_class *c, term equality)
 {
     const term *sides = term_args(g->strings->terms, equality);
     string_class *first = string_class_of(g->strings, sides[0]);
@@ -216,7 +216,7 @@ static string_class *rival_in(guess *g, const string_class *c, term equality)
 }
 
 /* The class's language without the values of the classes from which it must differ. */
-static regex without_rivals(guess *g, const string_class *c)
+static regex without_rivals(string_guess *g, const string_class *c)
 {
     regex_vec values = {0};
     vec_each (equality, &c->rivals) {
@@ -230,7 +230,7 @@ static regex without_rivals(guess *g, const string_class *c)
 }
 
 /* Different classes get different values where that is easy, which spares the solver splits. */
-static bool choose_value(guess *g, string_class *c)
+static bool choose_value(string_guess *g, string_class *c)
 {
     regex_path path = path_in(g, c, c->sized);
     if (!path.found)
@@ -248,7 +248,7 @@ static bool choose_value(guess *g, string_class *c)
     return true;
 }
 
-static void give_value(guess *g, string_class *c)
+static void give_value(string_guess *g, string_class *c)
 {
     if (!choose_value(g, c)) {
         fail(g, c);
@@ -260,7 +260,7 @@ static void give_value(guess *g, string_class *c)
     value_number_of(&g->taken, SORT_STRING, c->value);
 }
 
-static void write_strings(guess *g)
+static void write_strings(string_guess *g)
 {
     strings *s = g->strings;
     string_candidate *now = &s->now;
@@ -350,7 +350,7 @@ static bool suits_operator(strings *s, term t)
     return value_equal(s->host->values, guessed, s->host->value_of(s->host, t));
 }
 
-static void find_broken(guess *g)
+static void find_broken(string_guess *g)
 {
     strings *s = g->strings;
     vec_each (t, &s->operators.terms) {
@@ -389,12 +389,12 @@ bool guess_strings(strings *s)
     for (uint32_t attempt = 0; attempt < (uint32_t)s->terms->env->options.string_guesses;
          attempt++) {
         pool *p = pool_new(s->now.pool);
-        guess g = {.strings = s,
-                   .store = s->regexes,
-                   .pool = p,
-                   .taken = {.pool = p, .scratch = s->host->values},
-                   .random = rng_seeded(attempt, 0),
-                   .plain = attempt == 0};
+        string_guess g = {.strings = s,
+                          .store = s->regexes,
+                          .pool = p,
+                          .taken = {.pool = p, .scratch = s->host->values},
+                          .random = rng_seeded(attempt, 0),
+                          .plain = attempt == 0};
         s->now.broken.count = 0;
         write_strings(&g);
         if (!g.failed)

@@ -70,8 +70,8 @@ typedef struct {
     map lengths_of;                   /* an expression's index there */
     uint32_t retired_states;          /* how many expressions earlier stores had */
     uint32_t length_bound;
-    uint32_t spelling;       /* lemmas about letters in this check, */
-    uint64_t spelling_began; /* and the work count at the first */
+    uint32_t letter_lemmas; /* lemmas about letters in this check, */
+    uint64_t letters_began; /* and the work count at the first */
     string_candidate now;
 } strings;
 
@@ -82,7 +82,7 @@ static inline bool is_string_op(const term_store *ts, term t, string_op op)
 
 static inline string_class *string_class_of(const strings *s, term t)
 {
-    return &s->now.classes.items[map_get(&s->now.class_of_root, class_of(s->host, t))];
+    return &s->now.classes.items[map_get(&s->now.class_of_root, candidate_class(s->host, t))];
 }
 
 static inline bool has_length(const string_class *c)
@@ -97,9 +97,9 @@ static inline uint32_t size_of_term(const strings *s, term t)
 }
 
 /* Ends the lemma in `now.lemma`. */
-static inline bool refine(strings *s, term conclusion)
+static inline bool refine_with(strings *s, term conclusion)
 {
-    bool is_new = conclude(&s->now.lemma, conclusion);
+    bool is_new = conclude_lemma(&s->now.lemma, conclusion);
     s->now.refined |= is_new;
     return is_new;
 }
@@ -137,7 +137,7 @@ void repair_guess(strings *s);
 /* spell.c */
 void spell_class(strings *s, const string_class *c);
 void spell_constraint(strings *s, term t);
-void spend_spelling(strings *s, uint32_t cost); /* unwinds when the check's budget is gone */
+void count_letter_lemmas(strings *s, uint32_t cost); /* unwinds when the check's budget is gone */
 term letter_at(strings *s, term string, uint32_t position);
 uint32_t letter_value(strings *s, term application);
 bool try_printable_letters(strings *s); /* true if the search has something new to decide */

@@ -14,7 +14,7 @@ string_class *group_of(string_class *c)
 static void add_member(strings *s, term t)
 {
     string_candidate *now = &s->now;
-    enode root = class_of(s->host, t);
+    enode root = candidate_class(s->host, t);
     if (map_get(&now->class_of_root, root) == MAP_NONE) {
         map_add(now->pool, &now->class_of_root, root, now->classes.count);
         vec_push(now->pool, &now->classes, (string_class){.member = t, .language = ANY_STRING});
@@ -46,7 +46,7 @@ static void add_length(strings *s, term length)
         c->length = n;
     } else if (!num_equal(n, c->length)) {
         premise_equal(&s->now.lemma, string, c->literal);
-        refine(s, term_eq(s->terms, length, term_length(s->terms, c->literal)));
+        refine_with(s, term_eq(s->terms, length, term_length(s->terms, c->literal)));
     }
 }
 
@@ -64,7 +64,7 @@ static void add_membership(strings *s, term atom)
                  holds ? atom : term_not(ts, atom));
     } else if (regex_accepts(s->regexes, language, value_of_constant(ts, known)) != holds) {
         premise_equal(&s->now.lemma, string, known);
-        refine(s, holds ? term_not(ts, atom) : atom);
+        refine_with(s, holds ? term_not(ts, atom) : atom);
     }
 }
 
@@ -229,7 +229,7 @@ static void minimize(strings *s, index_vec *facts, regex within)
     }
 }
 
-static regex language_of(strings *s, const string_class *c)
+static regex language_for(strings *s, const string_class *c)
 {
     if (c->literal)
         return regex_literal(s->regexes, value_of_constant(s->terms, c->literal));
@@ -241,7 +241,7 @@ static void add_concat_fact(strings *s, term concat)
     regex language = EMPTY_STRING;
     for (uint32_t i = term_arity(s->terms, concat); i-- > 0;) {
         const string_class *part = string_class_of(s, term_arg(s->terms, concat, i));
-        language = regex_concat(s->regexes, language_of(s, part), language);
+        language = regex_concat(s->regexes, language_for(s, part), language);
     }
     if (language != ANY_STRING)
         add_fact(s, language, concat, NO_TERM);
@@ -256,8 +256,8 @@ static void check_length(strings *s, const string_class *c, index_vec *facts)
     if (too_short ||
         (bounds.longest != REGEX_UNBOUNDED && num_less(num_of(bounds.longest), c->length))) {
         explain(s, c->measured, facts);
-        refine(s, too_short ? term_ge(ts, length, term_int(ts, bounds.shortest))
-                            : term_le(ts, length, term_int(ts, bounds.longest)));
+        refine_with(s, too_short ? term_ge(ts, length, term_int(ts, bounds.shortest))
+                                 : term_le(ts, length, term_int(ts, bounds.longest)));
         return;
     }
     if (num_less(c->length, num_of(MAX_SEARCHED_LENGTH))) {
@@ -272,7 +272,7 @@ static void check_length(strings *s, const string_class *c, index_vec *facts)
     term possible = possible_lengths(s, language, length, c->length, &has_length);
     if (!has_length) {
         explain(s, c->measured, facts);
-        refine(s, possible);
+        refine_with(s, possible);
     }
 }
 
@@ -284,7 +284,7 @@ static void check_class(strings *s, string_class *c)
         return;
     index_vec facts = facts_of(s, c);
     c->language = intersect_facts(s, facts.items, facts.count);
-    regex within = c->literal ? language_of(s, c) : ANY_STRING;
+    regex within = c->literal ? language_for(s, c) : ANY_STRING;
     bool too_short =
         c->measured && num_less(c->length, num_of(regex_at(s->regexes, c->language)->shortest));
     if (c->language != NO_STRING && too_short) {
@@ -292,7 +292,7 @@ static void check_class(strings *s, string_class *c)
     } else if (!overlaps(s, c->language, within)) {
         minimize(s, &facts, within);
         explain(s, c->literal ? c->literal : s->now.facts.items[facts.items[0]].subject, &facts);
-        refine(s, FALSE_TERM);
+        refine_with(s, FALSE_TERM);
         c->language = ANY_STRING;
     } else if (c->measured) {
         check_length(s, c, &facts);

@@ -183,7 +183,7 @@ static void relate_digits(strings *s, term number, term string, bool padded, uin
     term power = term_number(ts, SORT_INT, num_power(s->host->values, num_of(10), digits));
     term is_large = term_ge(ts, number, power);
     term is_long = term_gt(ts, term_length(ts, string), term_int(ts, digits));
-    refine(s, padded ? term_implies(ts, is_large, is_long) : term_eq(ts, is_large, is_long));
+    refine_with(s, padded ? term_implies(ts, is_large, is_long) : term_eq(ts, is_large, is_long));
 }
 
 void check_digit_count(strings *s, term conversion)

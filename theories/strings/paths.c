@@ -1,4 +1,4 @@
-/* Reading an automaton: following, counting and drawing its paths. */
+/* Reading an automaton: counting, listing and drawing its paths. */
 #include "theories/strings/automaton_internal.h"
 
 /* In a spread draw, one choice in this many goes to an end of its range. */
@@ -17,27 +17,6 @@ static uint32_t degree(const automaton *a, uint32_t state)
 static num width(const automaton_edge *edge)
 {
     return num_of(edge->high - edge->low + 1);
-}
-
-static bool spans_length(const automaton *a, uint32_t length)
-{
-    return a->lengths.count > 0 && a->lengths.items[0] <= length && length <= vec_last(&a->lengths);
-}
-
-bool automaton_matches(const automaton *a, value string)
-{
-    if (!spans_length(a, string.index))
-        return false;
-    const automaton_state *state = a->states.items;
-    for (uint32_t i = 0; i < string.index; i++) {
-        uint32_t e = state->first_edge;
-        while (e < state->end_edge && a->edges.items[e].high < string.chars[i])
-            e++;
-        if (e == state->end_edge || string.chars[i] < a->edges.items[e].low)
-            return false;
-        state = &a->states.items[a->edges.items[e].target];
-    }
-    return state->accepting;
 }
 
 static num paths_from(const automaton *a, uint32_t state, uint32_t remaining)
@@ -87,10 +66,12 @@ num automaton_count(automaton *a)
 num automaton_count_of_length(automaton *a, uint32_t length)
 {
     make_counts(a);
-    return spans_length(a, length) ? paths_from(a, 0, length) : NUM_ZERO;
+    if (a->lengths.count == 0 || length < a->lengths.items[0] || length > vec_last(&a->lengths))
+        return NUM_ZERO;
+    return paths_from(a, 0, length);
 }
 
-static value extreme(const automaton *a, arena *out, uint32_t length, bool greatest)
+static value extreme_path(const automaton *a, arena *out, uint32_t length, bool greatest)
 {
     uint32_t *chars = arena_array(out, uint32_t, length);
     for (uint32_t i = 0, state = 0; i < length; i++) {
@@ -105,12 +86,12 @@ static value extreme(const automaton *a, arena *out, uint32_t length, bool great
 
 value automaton_least(const automaton *a, arena *out, uint32_t length)
 {
-    return extreme(a, out, length, false);
+    return extreme_path(a, out, length, false);
 }
 
 value automaton_greatest(const automaton *a, arena *out, uint32_t length)
 {
-    return extreme(a, out, length, true);
+    return extreme_path(a, out, length, true);
 }
 
 /* The next character of the string with this rank among those from `*state`; updates both. */

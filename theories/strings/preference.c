@@ -1,7 +1,7 @@
 #include "theories/strings/preference.h"
 
 #include "base/formula.h"
-#include "terms/build.h"
+#include "theories/strings/regular.h"
 
 struct string_preference {
     pool *pool;
@@ -89,12 +89,6 @@ alphabet_choice preference_rank(const string_preference *p, value string)
 
 /* ---- As terms ---- */
 
-static term range_term(term_store *ts, uint32_t low, uint32_t high)
-{
-    term ends[] = {term_string(ts, &low, 1), term_string(ts, &high, 1)};
-    return term_regex_op(ts, REGEX_RANGE, ends, 2);
-}
-
 static term either(term_store *ts, term a, term b)
 {
     return term_regex_op(ts, REGEX_UNION, (term[]){a, b}, 2);
@@ -119,14 +113,14 @@ static term one_of(term_store *ts, const char *characters)
 {
     term set = term_regex_op(ts, REGEX_NONE, NULL, 0);
     for (const char *c = characters; *c; c++)
-        set = either(ts, set, range_term(ts, (uint32_t)*c, (uint32_t)*c));
+        set = either(ts, set, term_regex_range(ts, (uint32_t)*c, (uint32_t)*c));
     return set;
 }
 
 /* What `is_formula` accepts, and signed numbers with an exponent. */
 static term formulas(term_store *ts)
 {
-    term digit = range_term(ts, '0', '9');
+    term digit = term_regex_range(ts, '0', '9');
     term digits = followed(ts, digit, repeated(ts, digit));
     term area_code = followed(ts, one_of(ts, "("), followed(ts, digits, one_of(ts, ")")));
     term number =

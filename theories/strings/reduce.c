@@ -195,7 +195,7 @@ static void reduce_from_code(strings *s, term t, term code)
 static term is_numeral(term_store *ts, term string)
 {
     return term_in_regex(ts, string,
-                         term_regex_loop(ts, regex_of_digits(ts, '0', '9'), 1, REGEX_UNBOUNDED));
+                         term_regex_loop(ts, term_regex_range(ts, '0', '9'), 1, REGEX_UNBOUNDED));
 }
 
 static void reduce_to_int(strings *s, term t, term string)
@@ -208,8 +208,8 @@ static void reduce_to_int(strings *s, term t, term string)
 static void reduce_from_int(strings *s, term t, term number)
 {
     term_store *ts = s->terms;
-    term padded[] = {regex_of_digits(ts, '0', '0'),
-                     term_regex_loop(ts, regex_of_digits(ts, '0', '9'), 1, REGEX_UNBOUNDED)};
+    term padded[] = {term_regex_range(ts, '0', '0'),
+                     term_regex_loop(ts, term_regex_range(ts, '0', '9'), 1, REGEX_UNBOUNDED)};
     term back = term_string_op(ts, STRING_TO_INT, &t, 1);
     state(s, term_ite(ts, at_least(ts, number, 0), term_eq(ts, back, number), is_empty(ts, t)));
     state(s, term_not(ts, term_in_regex(ts, t, term_regex_op(ts, REGEX_CONCAT, padded, 2))));

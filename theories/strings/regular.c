@@ -8,34 +8,9 @@
 /* The substrings of a longer literal would make a large expression. */
 enum { MAX_SEARCHED_LITERAL = 256 };
 
-static term nullary(term_store *ts, regex_op op)
-{
-    return term_regex_op(ts, op, NULL, 0);
-}
-
-static term unary(term_store *ts, regex_op op, term a)
-{
-    return term_regex_op(ts, op, &a, 1);
-}
-
-static term binary(term_store *ts, regex_op op, term a, term b)
-{
-    return term_regex_op(ts, op, (term[]){a, b}, 2);
-}
-
-static term range(term_store *ts, uint32_t low, uint32_t high)
-{
-    return binary(ts, REGEX_RANGE, term_string(ts, &low, 1), term_string(ts, &high, 1));
-}
-
 static term empty_string(term_store *ts)
 {
-    return unary(ts, REGEX_OF_STRING, term_string(ts, NULL, 0));
-}
-
-term regex_of_digits(term_store *ts, char low, char high)
-{
-    return range(ts, (uint32_t)low, (uint32_t)high);
+    return term_regex_unary(ts, REGEX_OF_STRING, term_string(ts, NULL, 0));
 }
 
 /* The prefixes of the literal, or its substrings if `anywhere`. */
@@ -45,10 +20,11 @@ static term pieces_of(term_store *ts, term literal, bool anywhere)
     term prefixes = empty_string(ts);
     term substrings = prefixes;
     for (uint32_t i = term_data(ts, literal); i-- > 0;) {
-        prefixes = binary(ts, REGEX_CONCAT, range(ts, chars[i], chars[i]), prefixes);
-        prefixes = unary(ts, REGEX_OPTION, prefixes);
+        prefixes =
+            term_regex_binary(ts, REGEX_CONCAT, term_regex_range(ts, chars[i], chars[i]), prefixes);
+        prefixes = term_regex_unary(ts, REGEX_OPTION, prefixes);
         if (anywhere)
-            substrings = binary(ts, REGEX_UNION, prefixes, substrings);
+            substrings = term_regex_binary(ts, REGEX_UNION, prefixes, substrings);
     }
     return anywhere ? substrings : prefixes;
 }
@@ -58,8 +34,9 @@ static term suffixes_of(term_store *ts, term literal)
     const uint32_t *chars = term_string_chars(ts, literal);
     term suffixes = empty_string(ts);
     for (uint32_t i = 0; i < term_data(ts, literal); i++) {
-        suffixes = binary(ts, REGEX_CONCAT, suffixes, range(ts, chars[i], chars[i]));
-        suffixes = unary(ts, REGEX_OPTION, suffixes);
+        suffixes =
+            term_regex_binary(ts, REGEX_CONCAT, suffixes, term_regex_range(ts, chars[i], chars[i]));
+        suffixes = term_regex_unary(ts, REGEX_OPTION, suffixes);
     }
     return suffixes;
 }
@@ -68,13 +45,16 @@ static term suffixes_of(term_store *ts, term literal)
 static term before(term_store *ts, term literal, bool or_equal)
 {
     const uint32_t *chars = term_string_chars(ts, literal);
-    term rest = or_equal ? empty_string(ts) : nullary(ts, REGEX_NONE);
+    term rest = or_equal ? empty_string(ts) : term_regex_constant(ts, REGEX_NONE);
     for (uint32_t i = term_data(ts, literal); i-- > 0;) {
         /* As a negated class, since an order asks for no character by name. */
-        term lower = binary(ts, REGEX_DIFFERENCE, nullary(ts, REGEX_ANY_CHAR),
-                            range(ts, chars[i], MAX_CODE_POINT));
-        term cases[] = {empty_string(ts), binary(ts, REGEX_CONCAT, lower, nullary(ts, REGEX_ALL)),
-                        binary(ts, REGEX_CONCAT, range(ts, chars[i], chars[i]), rest)};
+        term lower =
+            term_regex_binary(ts, REGEX_DIFFERENCE, term_regex_constant(ts, REGEX_ANY_CHAR),
+                              term_regex_range(ts, chars[i], MAX_CODE_POINT));
+        term cases[] = {
+            empty_string(ts),
+            term_regex_binary(ts, REGEX_CONCAT, lower, term_regex_constant(ts, REGEX_ALL)),
+            term_regex_binary(ts, REGEX_CONCAT, term_regex_range(ts, chars[i], chars[i]), rest)};
         rest = term_regex_op(ts, REGEX_UNION, cases, 3);
     }
     return rest;
@@ -82,27 +62,29 @@ static term before(term_store *ts, term literal, bool or_equal)
 
 static term with_literal_first(term_store *ts, string_op op, term literal)
 {
-    term all = nullary(ts, REGEX_ALL);
+    term all = term_regex_constant(ts, REGEX_ALL);
     if (op == STRING_PREFIX)
-        return binary(ts, REGEX_CONCAT, unary(ts, REGEX_OF_STRING, literal), all);
+        return term_regex_binary(ts, REGEX_CONCAT, term_regex_unary(ts, REGEX_OF_STRING, literal),
+                                 all);
     if (op == STRING_SUFFIX)
-        return binary(ts, REGEX_CONCAT, all, unary(ts, REGEX_OF_STRING, literal));
+        return term_regex_binary(ts, REGEX_CONCAT, all,
+                                 term_regex_unary(ts, REGEX_OF_STRING, literal));
     if (op == STRING_CONTAINS)
         return term_data(ts, literal) > MAX_SEARCHED_LITERAL ? NO_TERM
                                                              : pieces_of(ts, literal, true);
-    return unary(ts, REGEX_COMPLEMENT, before(ts, literal, op == STRING_LESS));
+    return term_regex_unary(ts, REGEX_COMPLEMENT, before(ts, literal, op == STRING_LESS));
 }
 
 static term with_literal_second(term_store *ts, string_op op, term literal)
 {
-    term all = nullary(ts, REGEX_ALL);
+    term all = term_regex_constant(ts, REGEX_ALL);
     if (op == STRING_PREFIX)
         return pieces_of(ts, literal, false);
     if (op == STRING_SUFFIX)
         return term_data(ts, literal) > MAX_SEARCHED_LITERAL ? NO_TERM : suffixes_of(ts, literal);
     if (op == STRING_CONTAINS)
         return term_regex_op(ts, REGEX_CONCAT,
-                             (term[]){all, unary(ts, REGEX_OF_STRING, literal), all}, 3);
+                             (term[]){all, term_regex_unary(ts, REGEX_OF_STRING, literal), all}, 3);
     return before(ts, literal, op == STRING_LESS_EQUAL);
 }
 
@@ -114,7 +96,7 @@ term regex_of_predicate(term_store *ts, term predicate, term *subject)
     if (op == STRING_IN_REGEX)
         return args[1];
     if (op == STRING_IS_DIGIT)
-        return regex_of_digits(ts, '0', '9');
+        return term_regex_range(ts, '0', '9');
     if (op == STRING_SAME_REGEX)
         return NO_TERM;
     if (term_is_constant(ts, args[1]))
@@ -129,10 +111,10 @@ typedef struct {
     term variable;
     map results; /* by formula */
     linear difference;
-} reading;
+} formula_reader;
 
 /* Reads `a <= b` or `a = b` where the difference is a multiple of the length plus a constant. */
-static term read_length_comparison(reading *r, term atom)
+static term read_length_comparison(formula_reader *r, term atom)
 {
     term_store *ts = r->terms;
     linear *d = &r->difference;
@@ -148,17 +130,17 @@ static term read_length_comparison(reading *r, term atom)
     num most = is_equality || num_sign(factor) > 0 ? num_floor(&d->numbers, limit)
                                                    : num_of(REGEX_UNBOUNDED);
     if (num_sign(most) < 0)
-        return nullary(ts, REGEX_NONE);
-    return term_regex_loop(ts, nullary(ts, REGEX_ANY_CHAR), (uint32_t)num_max(least, NUM_ZERO).top,
-                           (uint32_t)most.top);
+        return term_regex_constant(ts, REGEX_NONE);
+    return term_regex_loop(ts, term_regex_constant(ts, REGEX_ANY_CHAR),
+                           (uint32_t)num_max(least, NUM_ZERO).top, (uint32_t)most.top);
 }
 
-static term read_atom(reading *r, term atom)
+static term read_atom(formula_reader *r, term atom)
 {
     term_store *ts = r->terms;
     term_kind kind = kind_of(ts, atom);
     if (kind == TERM_BOOL)
-        return nullary(ts, atom == TRUE_TERM ? REGEX_ALL : REGEX_NONE);
+        return term_regex_constant(ts, atom == TRUE_TERM ? REGEX_ALL : REGEX_NONE);
     if (kind == TERM_STRING_OP) {
         term subject;
         term strings = regex_of_predicate(ts, atom, &subject);
@@ -172,7 +154,7 @@ static term read_atom(reading *r, term atom)
     if (args[0] != r->variable && args[1] != r->variable)
         return NO_TERM;
     term other = args[args[0] == r->variable];
-    return term_is_constant(ts, other) ? unary(ts, REGEX_OF_STRING, other) : NO_TERM;
+    return term_is_constant(ts, other) ? term_regex_unary(ts, REGEX_OF_STRING, other) : NO_TERM;
 }
 
 static bool is_connective(const term_store *ts, term t)
@@ -182,13 +164,14 @@ static bool is_connective(const term_store *ts, term t)
            (kind == TERM_EQ && sort_of(ts, term_arg(ts, t, 0)) == SORT_BOOL);
 }
 
-static term choice(term_store *ts, term condition, term then, term otherwise)
+static term regex_if(term_store *ts, term condition, term then, term otherwise)
 {
-    return binary(ts, REGEX_UNION, binary(ts, REGEX_INTERSECTION, condition, then),
-                  binary(ts, REGEX_DIFFERENCE, otherwise, condition));
+    return term_regex_binary(ts, REGEX_UNION,
+                             term_regex_binary(ts, REGEX_INTERSECTION, condition, then),
+                             term_regex_binary(ts, REGEX_DIFFERENCE, otherwise, condition));
 }
 
-static term read_connective(reading *r, term t)
+static term read_connective(formula_reader *r, term t)
 {
     term_store *ts = r->terms;
     uint32_t count = term_arity(ts, t);
@@ -197,19 +180,19 @@ static term read_connective(reading *r, term t)
         parts[i] = map_get(&r->results, term_arg(ts, t, i));
     switch (kind_of(ts, t)) {
     case TERM_NOT:
-        return unary(ts, REGEX_COMPLEMENT, parts[0]);
+        return term_regex_unary(ts, REGEX_COMPLEMENT, parts[0]);
     case TERM_AND:
         return term_regex_op(ts, REGEX_INTERSECTION, parts, count);
     case TERM_OR:
         return term_regex_op(ts, REGEX_UNION, parts, count);
     case TERM_ITE:
-        return choice(ts, parts[0], parts[1], parts[2]);
+        return regex_if(ts, parts[0], parts[1], parts[2]);
     default:
-        return choice(ts, parts[0], parts[1], unary(ts, REGEX_COMPLEMENT, parts[1]));
+        return regex_if(ts, parts[0], parts[1], term_regex_unary(ts, REGEX_COMPLEMENT, parts[1]));
     }
 }
 
-static term read_formula(reading *r, term formula)
+static term read_formula(formula_reader *r, term formula)
 {
     term_store *ts = r->terms;
     term_vec stack = {0};
@@ -233,7 +216,8 @@ static term read_formula(reading *r, term formula)
 term regex_of_formula(pool *p, term_store *ts, term formula, term variable)
 {
     pool *own = pool_new(p);
-    reading r = {.pool = own, .terms = ts, .variable = variable, .difference = linear_in(own, ts)};
+    formula_reader r = {
+        .pool = own, .terms = ts, .variable = variable, .difference = linear_in(own, ts)};
     term strings = read_formula(&r, formula);
     if (strings != NO_TERM && regex_of_term(regexes_new(own), ts, strings) == NO_REGEX)
         strings = NO_TERM;

@@ -3,7 +3,7 @@
 
 enum {
     INSTANCE_COST = 100, /* of a lemma about one value of a variable, in lemmas about letters */
-    MAX_PIGEONS = 300,
+    MAX_PIGEONS = 300,   /* strings in one counting lemma, whose `distinct` is quadratic in them */
 };
 
 /* Parts of equal concatenations are equal if they start together and are as long. */
@@ -22,7 +22,7 @@ static void align(strings *s, term x, term y)
             premise_equal(&s->now.lemma, x, y);
             premise_equal(&s->now.lemma, starts[0], starts[1]);
             premise_equal(&s->now.lemma, term_length(ts, parts[0]), term_length(ts, parts[1]));
-            refine(s, term_eq(ts, parts[0], parts[1]));
+            refine_with(s, term_eq(ts, parts[0], parts[1]));
         }
         int side = offsets[1] + sizes[1] < offsets[0] + sizes[0];
         starts[side] =
@@ -40,7 +40,7 @@ static void find_plain_occurrence(strings *s, term atom, term whole, term part)
                 continue;
             premise_equal(&s->now.lemma, whole, *concat);
             premise_equal(&s->now.lemma, part, operand);
-            refine(s, atom);
+            refine_with(s, atom);
         }
     }
 }
@@ -90,7 +90,7 @@ static void count_pigeons(strings *s, const string_class *c)
     vec_push(now->pool, &pigeons, c->member);
     vec_each (pigeon, &pigeons)
         premise_like(s, string_class_of(s, *pigeon));
-    refine(s, term_not(s->terms, term_distinct(s->terms, pigeons.items, pigeons.count)));
+    refine_with(s, term_not(s->terms, term_distinct(s->terms, pigeons.items, pigeons.count)));
 }
 
 static void instantiate(strings *s, term atom)
@@ -98,8 +98,8 @@ static void instantiate(strings *s, term atom)
     term closed = with_guessed_leaves(s, atom, &s->now.lemma);
     if (closed == NO_TERM)
         env_fail(s->terms->env, FAILURE_LIMIT, "a RegLan constant has no definition");
-    if (refine(s, term_eq(s->terms, atom, closed)))
-        spend_spelling(s, INSTANCE_COST);
+    if (refine_with(s, term_eq(s->terms, atom, closed)))
+        count_letter_lemmas(s, INSTANCE_COST);
 }
 
 static void blame_operands(strings *s, term t)
@@ -130,8 +130,8 @@ void repair_guess(strings *s)
     }
     vec_each (c, &failed) {
         if (!has_length(*c))
-            refine(s,
-                   term_ge(s->terms, term_length(s->terms, (*c)->member), term_int(s->terms, 0)));
+            refine_with(
+                s, term_ge(s->terms, term_length(s->terms, (*c)->member), term_int(s->terms, 0)));
         for (uint32_t i = 0; i < (*c)->concats.count; i++) {
             for (uint32_t k = 0; k < i; k++)
                 align(s, (*c)->concats.items[k], (*c)->concats.items[i]);

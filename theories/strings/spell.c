@@ -66,27 +66,27 @@ bool limit_length(strings *s, const string_class *c)
     if (!c->measured || !num_less(num_of(s->length_bound), c->length))
         return false;
     premise(&s->now.lemma, within_length_bound(s));
-    return refine(s, term_le(s->terms, term_length(s->terms, c->measured),
-                             term_int(s->terms, s->length_bound)));
+    return refine_with(s, term_le(s->terms, term_length(s->terms, c->measured),
+                                  term_int(s->terms, s->length_bound)));
 }
 
-void spend_spelling(strings *s, uint32_t cost)
+void count_letter_lemmas(strings *s, uint32_t cost)
 {
     env *e = s->terms->env;
-    if (s->spelling == 0)
-        s->spelling_began = e->budget.work;
-    s->spelling += cost;
+    if (s->letter_lemmas == 0)
+        s->letters_began = e->budget.work;
+    s->letter_lemmas += cost;
     e->counters.spelling_lemmas++;
-    if (s->spelling > (uint32_t)e->options.max_spelling ||
-        (e->budget.work - s->spelling_began) / MILLION >= (uint64_t)e->options.max_spelling_work)
+    if (s->letter_lemmas > (uint32_t)e->options.max_spelling ||
+        (e->budget.work - s->letters_began) / MILLION >= (uint64_t)e->options.max_spelling_work)
         env_fail(e, FAILURE_LIMIT, "the string constraints are beyond the bounded search");
 }
 
 static void spell(strings *s, term conclusion)
 {
     env_charge(s->terms->env, 100);
-    if (refine(s, conclusion))
-        spend_spelling(s, 1);
+    if (refine_with(s, conclusion))
+        count_letter_lemmas(s, 1);
 }
 
 static term is_sized(term_store *ts, term string, uint32_t length)

@@ -2,7 +2,7 @@
 #include "theories/strings/internal.h"
 
 enum {
-    FIRST_LENGTH_BOUND = 4,
+    FIRST_LENGTH_BOUND = 4,     /* a larger one saves rounds, and spells out more letters */
     KEPT_REGEX_WORDS = 1 << 18, /* a larger store of expressions is dropped at a pop */
 };
 
@@ -19,7 +19,7 @@ static void begin_check(void *self)
 {
     strings *s = self;
     s->length_bound = FIRST_LENGTH_BOUND;
-    s->spelling = 0;
+    s->letter_lemmas = 0;
 }
 
 static void *create(theory_host *host)
@@ -62,7 +62,7 @@ static value class_value(void *self, enode root)
     return string_class_of(s, egraph_term(s->host->graph, root))->value;
 }
 
-static term bound(void *self)
+static term assumed_bound(void *self)
 {
     return within_length_bound(self);
 }
@@ -99,7 +99,7 @@ const extension string_extension = {
     .check_classes = check_classes,
     .class_value = class_value,
     .begin_check = begin_check,
-    .bound = bound,
+    .bound = assumed_bound,
     .widen = widen,
     .push = push,
     .pop = pop,

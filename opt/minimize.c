@@ -1,22 +1,20 @@
-/* Minimising one term.
+/* Minimising one term, by linear and binary search in turns (after Sebastiani and Tomasi, 2012).
  *
- * Each probe asks for a model below some target, and the solver then lowers that model as far as
- * its truth values allow. *Steps* ask only for something better; one that fails proves the optimum.
- * Where steps crawl they alternate with *jumps*, which double while they succeed and then bisect
- * (after Sebastiani and Tomasi, 2012). Beside strings and products the solver lowers nothing, so a
- * long descent now and then looks at the whole region around its model, which also shows strict and
- * missing bounds.
+ * Each check asks for a model below some target, and the solver then lowers that model as far as
+ * its truth values allow. A *step* asks only for something better, so one that fails proves the
+ * optimum. Where steps gain little they alternate with *jumps*, which double while they succeed and
+ * then bisect. Beside strings and products the solver lowers nothing, so a long search now and then
+ * projects its model onto the term, which also shows strict and missing bounds.
  */
 #include "opt/internal.h"
-#include "opt/projection/region.h"
+#include "opt/projection/polyhedron.h"
 
 enum {
-    MAX_VALUE_BITS =
-        1024,           /* beyond those of the start; past this a descent is taken never to end */
-    SQUARING_BITS = 32, /* jumps longer than this are squared, not doubled */
-    SURVEY_WORK = 1 << 20,
-    CLOSER_TRIES = 4,
-    MIN_HORIZON_BITS = 128,
+    MAX_VALUE_BITS = 1024,      /* a value that grows by more is taken never to converge */
+    SQUARING_BITS = 32,         /* jumps longer than this are squared, not doubled */
+    PROJECTION_TICKS = 1 << 20, /* more finds bounds in larger problems, and delays the next step */
+    ROUND_DISTANCES = 4,        /* powers of ten tried as the distance to a strict bound */
+    MIN_HORIZON_BITS = 128,     /* for `horizon` */
     MAX_HORIZON_BITS = 1 << 14,
     SMALL_HORIZON_BITS = 48, /* without GMP */
 };
@@ -28,22 +26,22 @@ typedef struct {
     optimizer *owner;
     arena *numbers;
     term term;
-    num grain; /* all differences between values are multiples of it; or 0 */
+    num stride; /* all differences between values are multiples of it; or 0 */
 
     num best;
     bool strict; /* models come as close to `best` as one likes, but none is known to reach it */
     bool unbounded;
-    num gain; /* of the last probe that succeeded */
+    num gain; /* of the last check that succeeded */
 
     bool has_floor;
     num floor; /* no model is at or below it */
 
-    bool has_wall;
-    num wall;          /* a jump to it has failed or been given up, and none goes as far again */
-    uint64_t patience; /* ticks for a jump */
-} search;
+    bool has_barrier;
+    num barrier; /* a jump to it has failed or been given up, and none goes as far again */
+    uint64_t jump_ticks;
+} minimizer;
 
-static num grain_of(optimizer *o, term t)
+static num stride_of(optimizer *o, term t)
 {
     linear_read(&o->sum, t, NO_TERM);
     if (o->sum.parts.count == 0 || !linear_has_int_leaves(&o->sum))
@@ -53,15 +51,19 @@ static num grain_of(optimizer *o, term t)
     return num_copy(&o->numbers, num_div(&o->numbers, before, o->sum.parts.items[0].coefficient));
 }
 
-static answer probe(search *s, term target)
+static term at_most(const minimizer *s, num limit)
+{
+    return term_le(s->owner->terms, s->term, term_constant(s->owner->terms, limit));
+}
+
+/* Looks for a model that meets the target, and moves to it. */
+static answer improve(minimizer *s, term target, uint64_t ticks)
 {
     optimizer *o = s->owner;
     if (target == FALSE_TERM)
         return ANSWER_UNSAT;
-    optimizer_keep(o, target);
-    uint32_t count = o->assumed.count--;
-    descent found;
-    answer result = optimizer_check(o, count, s->term, &found);
+    local_minimum found;
+    answer result = optimizer_solve(o, optimizer_stage(o, target), ticks, s->term, &found);
     if (result != ANSWER_SAT)
         return result;
     optimizer_adopt(o);
@@ -75,15 +77,15 @@ static answer probe(search *s, term target)
     return ANSWER_SAT;
 }
 
-static answer step(search *s)
+static answer step_down(minimizer *s)
 {
     term_store *ts = s->owner->terms;
-    num next = num_sub(s->numbers, s->best, s->grain);
+    num next = num_sub(s->numbers, s->best, s->stride);
     if (s->has_floor && !num_less(s->floor, next))
         return ANSWER_UNSAT;
     term limit = term_constant(ts, next);
-    bool inclusive = s->strict || !num_is_zero(s->grain);
-    return probe(s, inclusive ? term_le(ts, s->term, limit) : term_lt(ts, s->term, limit));
+    bool inclusive = s->strict || !num_is_zero(s->stride);
+    return improve(s, inclusive ? term_le(ts, s->term, limit) : term_lt(ts, s->term, limit), 0);
 }
 
 /* A number strictly between two others with a short binary form, near their middle. */
@@ -95,16 +97,16 @@ static num round_middle(arena *a, num low, num high)
     return num_div(a, num_floor(a, num_mul(a, middle, scale)), scale);
 }
 
-static num jump_target(const search *s)
+static num jump_target(const minimizer *s)
 {
     arena *a = s->numbers;
-    bool discrete = !num_is_zero(s->grain);
-    if (s->has_wall && !discrete)
-        return round_middle(a, s->wall, s->best);
-    if (s->has_wall) {
-        num grains = num_div(a, num_sub(a, s->best, s->wall), s->grain);
-        num half = num_ceil(a, num_div(a, grains, num_of(2)));
-        return num_sub(a, s->best, num_mul(a, half, s->grain));
+    bool discrete = !num_is_zero(s->stride);
+    if (s->has_barrier && !discrete)
+        return round_middle(a, s->barrier, s->best);
+    if (s->has_barrier) {
+        num strides = num_div(a, num_sub(a, s->best, s->barrier), s->stride);
+        num half = num_ceil(a, num_div(a, strides, num_of(2)));
+        return num_sub(a, s->best, num_mul(a, half, s->stride));
     }
     num size = num_ceil(a, s->gain);
     num factor = num_bits(size) > SQUARING_BITS && num_can_be_big() ? size : num_of(2);
@@ -114,34 +116,31 @@ static num jump_target(const search *s)
 
 /* A jump that fails close to the optimum can cost as much as the proof of the optimum itself, so
  * one that takes much longer than the steps is given up. Returns false at a limit. */
-static bool jump(search *s)
+static bool jump_down(minimizer *s)
 {
     optimizer *o = s->owner;
-    if (s->has_wall && !num_less(s->wall, num_sub(s->numbers, s->best, s->grain))) {
-        s->has_wall = s->has_floor;
-        s->wall = s->floor;
+    if (s->has_barrier && !num_less(s->barrier, num_sub(s->numbers, s->best, s->stride))) {
+        s->has_barrier = s->has_floor;
+        s->barrier = s->floor;
         return true;
     }
     num target = jump_target(s);
-    uint64_t patience = o->patience;
-    o->patience = s->patience + 1;
-    answer result = probe(s, term_le(o->terms, s->term, term_constant(o->terms, target)));
-    o->patience = patience;
+    answer result = improve(s, at_most(s, target), s->jump_ticks + 1);
     if (result != ANSWER_SAT) {
-        s->has_wall = true;
-        s->wall = target;
+        s->has_barrier = true;
+        s->barrier = target;
     }
     if (result == ANSWER_UNSAT) {
         s->has_floor = true;
         s->floor = target;
     }
     if (result == ANSWER_UNKNOWN)
-        s->patience += s->patience / 2;
+        s->jump_ticks += s->jump_ticks / 2;
     return !limits_reached(o->env);
 }
 
 /* Values that the term takes around the best model. The high end is not kept. */
-static interval reach_around(search *s, bool strings_grow)
+static interval project_best(minimizer *s, bool strings_grow)
 {
     optimizer *o = s->owner;
     pool *scratch = pool_new(o->pool);
@@ -149,25 +148,24 @@ static interval reach_around(search *s, bool strings_grow)
     const term_vec *assertions = solver_assertions(o->solver);
     vec_append(scratch, &formulas, assertions->items, assertions->count);
     vec_append(scratch, &formulas, o->assumed.items, o->assumed.count);
-    region *around =
-        region_around(scratch, o->best, formulas.items, formulas.count, s->term, strings_grow);
-    interval reach = region_shadow(around, PREFER_RUN, SURVEY_WORK).range;
+    polyhedron *around =
+        polyhedron_around(scratch, o->best, formulas.items, formulas.count, s->term, strings_grow);
+    interval reach = polyhedron_project(around, PREFER_RUN, PROJECTION_TICKS).range;
     reach = (interval){.low = num_copy(s->numbers, reach.low), .low_end = reach.low_end};
     pool_free(scratch);
     return reach;
 }
 
-/* Returns false at a limit. */
-static bool survey(search *s)
+/* Goes straight to the low end of that range. Returns false at a limit. */
+static bool follow_projection(minimizer *s)
 {
-    optimizer *o = s->owner;
-    interval reach = reach_around(s, false);
+    interval reach = project_best(s, false);
     num low = reach.low;
     s->unbounded = reach.low_end == END_INFINITE;
     if (s->unbounded || !num_less(low, s->best))
         return true;
     if (reach.low_end == END_CLOSED)
-        return probe(s, term_le(o->terms, s->term, term_constant(o->terms, low))) != ANSWER_UNKNOWN;
+        return improve(s, at_most(s, low), 0) != ANSWER_UNKNOWN;
     s->best = low;
     s->strict = true;
     return true;
@@ -210,20 +208,18 @@ static num horizon(optimizer *o, term t)
     return num_power(&o->numbers, num_of(2), bits < most ? (uint32_t)bits : most);
 }
 
-/* Whether a descent that has no floor yet should go on. One that has made a string very long ends
- * with a proof that there is no bound, and goes on only if arithmetic gives it a floor. */
-static bool may_end(search *s, num start)
+/* Whether the search should go on. If it has no floor and has made a string very long, it tries to
+ * prove that there is no bound, by pumping that string; failing that, that there is some floor. */
+static bool may_converge(minimizer *s, num start)
 {
     optimizer *o = s->owner;
     const char *hopeless = NULL;
     if (num_bits(s->best) > num_bits(start) + MAX_VALUE_BITS) {
         hopeless = "the search for an optimum does not converge";
     } else if (!s->has_floor && long_string(o)) {
-        s->unbounded = reach_around(s, true).low_end == END_INFINITE;
+        s->unbounded = project_best(s, true).low_end == END_INFINITE;
         s->floor = num_neg(s->numbers, horizon(o, s->term));
-        s->has_floor =
-            !s->unbounded &&
-            optimizer_refutes(o, term_le(o->terms, s->term, term_constant(o->terms, s->floor)));
+        s->has_floor = !s->unbounded && optimizer_refutes(o, at_most(s, s->floor));
         o->growing = s->has_floor ? NO_TERM : long_string(o);
         hopeless = s->has_floor || s->unbounded ? NULL : outgrown;
     }
@@ -231,41 +227,43 @@ static bool may_end(search *s, num start)
     return !hopeless;
 }
 
-static optimum unproved(const search *s, num known)
+static optimum unproved(const minimizer *s, num known)
 {
     optimizer *o = s->owner;
     return (optimum){.kind = OPTIMUM_UNPROVED,
                      .value = num_min(known, optimizer_value(o, s->term)),
                      .has_bound = s->has_floor,
-                     .bound = num_add(s->numbers, s->floor, s->grain)};
+                     .bound = num_add(s->numbers, s->floor, s->stride)};
 }
 
 optimum optimizer_descend(optimizer *o, term t, num known)
 {
     o->growing = NO_TERM;
     optimum least;
-    if (shortcuts_descend(o, t, known, &least))
+    if (propagation_minimize(o, t, known, &least))
         return least;
-    search s = {.owner = o, .numbers = &o->numbers, .term = t, .best = known};
-    s.grain = grain_of(o, t);
+    minimizer s = {.owner = o, .numbers = &o->numbers, .term = t, .best = known};
+    s.stride = stride_of(o, t);
     for (uint32_t steps = 1; !s.unbounded; steps++) {
         num before = s.best;
         num last_gain = s.gain;
         uint64_t work = o->env->budget.work;
-        answer result = step(&s);
+        answer result = step_down(&s);
         work = (o->env->budget.work - work) * (uint64_t)o->env->options.opt_patience;
-        s.patience = s.patience > work ? s.patience : work;
+        if (work > s.jump_ticks)
+            s.jump_ticks = work;
         if (result == ANSWER_UNSAT)
             return (optimum){.kind = s.strict ? OPTIMUM_STRICT : OPTIMUM_ATTAINED, .value = s.best};
         if (result == ANSWER_UNKNOWN)
             return unproved(&s, known);
         if (s.unbounded || steps < (uint32_t)o->env->options.opt_steps)
             continue;
+        bool is_power_of_two = (steps & (steps - 1)) == 0;
         s.gain = num_max(last_gain, num_sub(s.numbers, before, s.best));
-        bool is_survey_due =
-            steps >= (uint32_t)o->env->options.opt_project_after && (steps & (steps - 1)) == 0;
-        if (!jump(&s) || (!s.unbounded && is_survey_due && !survey(&s)) ||
-            (!s.unbounded && !may_end(&s, known)))
+        bool is_projection_due =
+            steps >= (uint32_t)o->env->options.opt_project_after && is_power_of_two;
+        if (!jump_down(&s) || (!s.unbounded && is_projection_due && !follow_projection(&s)) ||
+            (!s.unbounded && !may_converge(&s, known)))
             return unproved(&s, known);
     }
     return (optimum){.kind = OPTIMUM_UNBOUNDED};
@@ -285,45 +283,13 @@ optimum optimizer_extreme(optimizer *o, term t, bool greatest)
     return greatest ? optimum_negated(&o->numbers, least) : least;
 }
 
-void optimizer_lean(optimizer *o, const term *terms, uint32_t count, bool greatest)
-{
-    term *weighted = pool_array(o->pool, term, count);
-    for (uint32_t i = 0; i < count; i++) {
-        int64_t weight = count - i;
-        weighted[i] = term_scale(o->terms, num_of(greatest ? -weight : weight), terms[i]);
-    }
-    term sum = term_sum(o->terms, weighted, count);
-    pool_release(o->pool, weighted, count * sizeof *weighted);
-    descent found;
-    if (optimizer_check(o, o->assumed.count, sum, &found) == ANSWER_SAT)
-        optimizer_adopt(o);
-}
-
-bool optimizer_settle_block(optimizer *o, const term *terms, uint32_t count, bool greatest)
-{
-    term_store *ts = o->terms;
-    optimizer_lean(o, terms, count, greatest);
-    term better = FALSE_TERM;
-    term same = TRUE_TERM;
-    for (uint32_t i = count; i-- > 0;) {
-        term now = term_constant(ts, optimizer_value(o, terms[i]));
-        term low = greatest ? now : terms[i];
-        term high = greatest ? terms[i] : now;
-        better = term_and(ts, term_le(ts, low, high), term_or(ts, term_lt(ts, low, high), better));
-        same = term_and(ts, term_eq(ts, terms[i], now), same);
-    }
-    if (optimizer_peek(o, better) != ANSWER_UNSAT)
-        return false;
-    optimizer_keep(o, same);
-    return true;
-}
-
-/* Tries round distances first, since people read them. */
+/* Moves to within the epsilon of a strict bound. Round distances go first, since people read them.
+ */
 static void approach(optimizer *o, term t, num infimum, num epsilon)
 {
     arena *a = &o->numbers;
     num distance = epsilon;
-    for (int i = 0; i < CLOSER_TRIES; i++) {
+    for (int i = 0; i < ROUND_DISTANCES; i++) {
         if (optimizer_probe(o, term_equals(o->terms, t, num_add(a, infimum, distance))) !=
             ANSWER_UNSAT)
             return;

@@ -1,5 +1,5 @@
-/* Answers that need no check. A check costs as much as the problem is large, so one for each
- * variable would take quadratic time.
+/* Answering by interval propagation, without the solver. A call of the solver costs as much as the
+ * problem is large, so one for each variable would take quadratic time.
  *
  * Propagated ranges refute a question, or give a floor that no model is below. A *dive* finds a
  * model by fixing one variable after the other at an end of its range, so that the model is likely
@@ -11,27 +11,28 @@
 #include "opt/internal.h"
 
 enum {
-    FLOOR_TRIES = 2,
-    MANY_ASSUMPTIONS = 16, /* at once, which are worth a sweep */
-    FREE_FAILURES = 2,     /* of dives in a row; each further one doubles the pause */
-    MAX_FAILURES = 16,
-    COMPLETION_WORK_PER_NODE = 1 << 12,
+    FLOOR_TRIES = 2,       /* floors that are refuted and raised before the solver takes over */
+    MANY_ASSUMPTIONS = 16, /* this many new ones, and one for this many nodes, are worth a sweep */
+    FREE_FAILURES = 2,     /* of dives in a row; each further one doubles the pause, */
+    MAX_FAILURES = 16,     /* up to this many */
+    COMPLETION_WORK_PER_NODE =
+        1 << 12, /* more completes harder dives, and wastes more on failures */
 };
 
-struct shortcuts {
+struct propagation_state {
     ranges ranges;
     vec(ranges_mark) levels; /* before each assumption that the ranges have */
     convex_set *convex;      /* of the assertions; null until it is needed */
-    bool was_inset[2];       /* the last dive to each side */
-    uint32_t failures, pause;
+    bool was_inset[2];       /* by side: whether the last dive went one step inside */
+    uint32_t failures, dives_to_skip;
 };
 
 /* ---- Keeping up with the session ---- */
 
-void shortcuts_start(optimizer *o)
+void propagation_start(optimizer *o)
 {
     pool *p = pool_new(o->pool);
-    shortcuts *s = pool_make(p, shortcuts);
+    propagation_state *s = pool_make(p, propagation_state);
     o->shortcuts = s;
     s->ranges = ranges_in(p, o->terms);
     vec_each (assertion, solver_assertions(o->solver))
@@ -43,7 +44,7 @@ void shortcuts_start(optimizer *o)
             memcpy(n->at_root, n->ends, sizeof n->ends);
 }
 
-void shortcuts_end(optimizer *o)
+void propagation_end(optimizer *o)
 {
     if (o->shortcuts)
         pool_free(o->shortcuts->ranges.pool);
@@ -51,7 +52,7 @@ void shortcuts_end(optimizer *o)
     o->earlier_count = 0;
 }
 
-static bool are_usable(optimizer *o)
+static bool is_usable(optimizer *o)
 {
     return o->shortcuts && !ranges_are_stopped(&o->shortcuts->ranges);
 }
@@ -59,7 +60,7 @@ static bool are_usable(optimizer *o)
 /* Gives the ranges the first `count` assumptions. False if they refute them. */
 static bool catch_up(optimizer *o, uint32_t count)
 {
-    shortcuts *s = o->shortcuts;
+    propagation_state *s = o->shortcuts;
     ranges *r = &s->ranges;
     uint32_t kept = o->unchanged < count ? o->unchanged : count;
     if (kept < s->levels.count) {
@@ -97,31 +98,34 @@ static model *move_to_front(optimizer *o, uint32_t at)
 }
 
 /* A model that may be overwritten. It does not count among the earlier ones. */
-static model *vacate(optimizer *o)
+static model *free_model(optimizer *o)
 {
-    o->earlier_count -= o->earlier_count == EARLIER_MODELS;
+    if (o->earlier_count == EARLIER_MODELS)
+        o->earlier_count--;
     if (!o->earlier[o->earlier_count])
         o->earlier[o->earlier_count] = model_new(o->pool, o->terms);
     return o->earlier[o->earlier_count];
 }
 
-static model *keep_vacated(optimizer *o)
+static model *keep_free_model(optimizer *o)
 {
     return move_to_front(o, o->earlier_count++);
 }
 
-void shortcuts_adopt(optimizer *o)
+/* The model found changes places with `best`, which stays among the earlier ones. */
+void propagation_adopt(optimizer *o)
 {
     if (o->found == solver_model(o->solver)) {
-        model_copy(vacate(o), o->found);
-        o->found = keep_vacated(o);
+        model_copy(free_model(o), o->found);
+        o->found = keep_free_model(o);
     }
     o->earlier[0] = o->best;
-    o->earlier_count *= o->has_best;
+    if (!o->has_best)
+        o->earlier_count = 0;
     o->best = o->found;
 }
 
-static bool recall(optimizer *o, uint32_t count)
+static bool find_earlier_model(optimizer *o, uint32_t count)
 {
     for (uint32_t i = 0; i < o->earlier_count; i++) {
         if (all_hold(o->earlier[i], o->assumed.items, count)) {
@@ -141,7 +145,7 @@ static bool complete_by_solver(optimizer *o, uint32_t count, model *m)
     term_vec pins = {0};
     vec_append(r->pool, &pins, o->assumed.items, count);
     vec_each (leaf, &r->leaves) {
-        term t = node_at(r, *leaf)->term;
+        term t = range_node_at(r, *leaf)->term;
         term fixed = value_to_term(o->terms, sort_of(o->terms, t), ranges_value(r, *leaf));
         vec_push(r->pool, &pins, term_eq(o->terms, t, fixed));
     }
@@ -164,8 +168,8 @@ static bool complete_directly(optimizer *o, uint32_t count, model *m)
            all_hold(m, assertions->items, assertions->count);
 }
 
-/* Where one inset does not serve the next question, the others are often better left at their ends,
- * so the two ways take turns. */
+/* If the last dive put the variables one step in from their bounds and that did not serve the next
+ * question, this one leaves them at their bounds. */
 static dive_aim next_aim(optimizer *o)
 {
     range_side side = o->aim.greatest ? HIGH : LOW;
@@ -174,60 +178,64 @@ static dive_aim next_aim(optimizer *o)
     return (dive_aim){.side = side, .inset = *was_inset};
 }
 
-/* The ranges have the first `count` assumptions. The next questions are most
- * likely about the leaves after `first`. Dives that fail are tried ever more rarely. */
+/* Looks for a model of the first `count` assumptions, which the ranges have. It starts at the leaf
+ * `first`, since the next questions are likely about those after it. */
 static bool dive(optimizer *o, uint32_t count, uint32_t first, bool may_ask_solver)
 {
-    shortcuts *s = o->shortcuts;
+    propagation_state *s = o->shortcuts;
     ranges *r = &s->ranges;
-    if (s->pause > 0) {
-        s->pause--;
+    if (s->dives_to_skip > 0) {
+        s->dives_to_skip--;
         return false;
     }
     ranges_mark mark = ranges_here(r);
-    bool is_possible = ranges_grant(r, &o->aim.wishes);
+    bool is_possible = ranges_assume_hints(r, &o->aim.wishes);
     ranges_list_leaves(r);
     if (r->is_opaque && (!may_ask_solver || r->leaves.count == 0)) {
         ranges_undo(r, mark);
         return false;
     }
-    model *m = vacate(o);
+    model *m = free_model(o);
     bool found = is_possible && ranges_dive(r, next_aim(o), first) &&
                  (r->is_opaque ? complete_by_solver(o, count, m) : complete_directly(o, count, m));
     ranges_undo(r, mark);
     ranges_give_credit(r);
-    s->failures = found ? s->failures / 2 : s->failures + (s->failures < MAX_FAILURES);
-    if (found)
-        o->found = keep_vacated(o);
-    else if (s->failures > FREE_FAILURES)
-        s->pause = 1U << (s->failures - FREE_FAILURES);
-    return found;
+    if (found) {
+        s->failures /= 2;
+        o->found = keep_free_model(o);
+        return true;
+    }
+    if (s->failures < MAX_FAILURES)
+        s->failures++;
+    if (s->failures > FREE_FAILURES)
+        s->dives_to_skip = 1U << (s->failures - FREE_FAILURES);
+    return false;
 }
 
 /* ---- Questions ---- */
 
 static answer decide(optimizer *o, uint32_t count, uint32_t first, bool may_ask_solver)
 {
-    shortcuts *s = o->shortcuts;
+    propagation_state *s = o->shortcuts;
     if (!catch_up(o, count))
         return ANSWER_UNSAT;
     if (ranges_are_stopped(&s->ranges))
         return ANSWER_UNKNOWN;
-    if (recall(o, count))
+    if (find_earlier_model(o, count))
         return ANSWER_SAT;
     if (s->ranges.is_opaque && !may_ask_solver)
         return ANSWER_UNKNOWN;
-    if (s->pause == 0 && !ranges_sweep(&s->ranges))
+    if (s->dives_to_skip == 0 && !ranges_sweep(&s->ranges))
         return ANSWER_UNSAT;
     return dive(o, count, first, may_ask_solver) ? ANSWER_SAT : ANSWER_UNKNOWN;
 }
 
-answer shortcuts_decide(optimizer *o, uint32_t count)
+answer propagation_decide(optimizer *o, uint32_t count)
 {
-    return are_usable(o) ? decide(o, count, NO_NODE, false) : ANSWER_UNKNOWN;
+    return is_usable(o) ? decide(o, count, NO_NODE, false) : ANSWER_UNKNOWN;
 }
 
-void shortcuts_note_check(optimizer *o)
+void propagation_note_check(optimizer *o)
 {
     if (o->shortcuts)
         ranges_give_credit(&o->shortcuts->ranges);
@@ -236,7 +244,7 @@ void shortcuts_note_check(optimizer *o)
 /* Null if anything is assumed. */
 static convex_set *convex_set_for(optimizer *o)
 {
-    shortcuts *s = o->shortcuts;
+    propagation_state *s = o->shortcuts;
     for (uint32_t i = o->assumed.count; i-- > 0;)
         if (o->assumed.items[i] != TRUE_TERM)
             return NULL;
@@ -246,23 +254,24 @@ static convex_set *convex_set_for(optimizer *o)
     return s->convex;
 }
 
-bool shortcuts_is_gapless(optimizer *o, term t)
+bool propagation_is_gapless(optimizer *o, term t)
 {
-    convex_set *c = are_usable(o) && kind_of(o->terms, t) == TERM_VAR ? convex_set_for(o) : NULL;
+    convex_set *c = is_usable(o) && kind_of(o->terms, t) == TERM_VAR ? convex_set_for(o) : NULL;
     return c && c->is_gapless;
 }
 
 /* Whether some model has the term at a floor, which is then `least`. With a node as `first`, the
  * ranges and a dive may have to decide that; with NO_NODE, only the models at hand are tried. */
-static answer reach(optimizer *o, term t, num floor, uint32_t first, num *least)
+static answer attain(optimizer *o, term t, num floor, uint32_t first, num *least)
 {
     if (num_equal(floor, *least))
         return ANSWER_SAT;
-    optimizer_keep(o, term_le(o->terms, t, term_constant(o->terms, floor)));
-    uint32_t count = o->assumed.count--;
-    answer found = first != NO_NODE   ? decide(o, count, first, true)
-                   : recall(o, count) ? ANSWER_SAT
-                                      : ANSWER_UNKNOWN;
+    uint32_t count = optimizer_stage(o, term_le(o->terms, t, term_constant(o->terms, floor)));
+    answer found = ANSWER_UNKNOWN;
+    if (first != NO_NODE)
+        found = decide(o, count, first, true);
+    else if (find_earlier_model(o, count))
+        found = ANSWER_SAT;
     if (found == ANSWER_SAT) {
         optimizer_adopt(o);
         *least = num_copy(&o->numbers, floor);
@@ -276,29 +285,29 @@ static num floor_at(optimizer *o, range_view view, range_end end)
 }
 
 /* The floor that a leaf has without any assumption needs no propagation. */
-static bool reach_root_floor(optimizer *o, term t, num *least)
+static bool attain_root_floor(optimizer *o, term t, num *least)
 {
     range_view view = ranges_view(&o->shortcuts->ranges, t);
-    const range_node *n = node_at(&o->shortcuts->ranges, view.node);
-    range_side side = side_times(LOW, view.scale);
+    const range_node *n = range_node_at(&o->shortcuts->ranges, view.node);
+    range_side side = range_side_times(LOW, view.scale);
     if (n->kind != NODE_LEAF)
         return false;
     o->aim.greatest = side == HIGH;
     return n->at_root[side].kind == RANGE_CLOSED &&
-           reach(o, t, floor_at(o, view, n->at_root[side]), NO_NODE, least) == ANSWER_SAT;
+           attain(o, t, floor_at(o, view, n->at_root[side]), NO_NODE, least) == ANSWER_SAT;
 }
 
-static bool reach_floor(optimizer *o, term t, num *least)
+static bool attain_floor(optimizer *o, term t, num *least)
 {
     ranges *r = &o->shortcuts->ranges;
     catch_up(o, o->assumed.count);
     range_view view = ranges_view(r, t);
-    range_side side = side_times(LOW, view.scale);
+    range_side side = range_side_times(LOW, view.scale);
     for (uint32_t i = 0; i < FLOOR_TRIES && ranges_refresh(r, view.node); i++) {
-        range_end end = node_at(r, view.node)->ends[side];
+        range_end end = range_node_at(r, view.node)->ends[side];
         if (end.kind != RANGE_CLOSED)
             break;
-        answer found = reach(o, t, floor_at(o, view, end), view.node, least);
+        answer found = attain(o, t, floor_at(o, view, end), view.node, least);
         if (found != ANSWER_UNSAT)
             return found == ANSWER_SAT;
         catch_up(o, o->assumed.count);
@@ -307,20 +316,20 @@ static bool reach_floor(optimizer *o, term t, num *least)
     return false;
 }
 
-bool shortcuts_descend(optimizer *o, term t, num known, optimum *least)
+bool propagation_minimize(optimizer *o, term t, num known, optimum *least)
 {
     *least = (optimum){.kind = OPTIMUM_ATTAINED, .value = known};
-    if (!are_usable(o))
+    if (!is_usable(o))
         return false;
     convex_set *convex = convex_set_for(o);
-    if (reach_root_floor(o, t, &least->value) || reach_floor(o, t, &least->value))
+    if (attain_root_floor(o, t, &least->value) || attain_floor(o, t, &least->value))
         return true;
     if (!convex || !catch_up(o, 0))
         return false;
     ranges *r = &o->shortcuts->ranges;
     range_view view = ranges_view(r, t);
-    const range_node *n = node_at(r, view.node);
-    range_side side = side_times(LOW, view.scale);
+    const range_node *n = range_node_at(r, view.node);
+    range_side side = range_side_times(LOW, view.scale);
     if (!convex_set_approaches(convex, view.node, side))
         return false;
     *least = (optimum){.kind = OPTIMUM_UNBOUNDED};
@@ -331,29 +340,29 @@ bool shortcuts_descend(optimizer *o, term t, num known, optimum *least)
 
 void shortcuts_gather(optimizer *o)
 {
-    if (are_usable(o) && catch_up(o, o->assumed.count) && o->shortcuts->pause == 0 &&
+    if (is_usable(o) && catch_up(o, o->assumed.count) && o->shortcuts->dives_to_skip == 0 &&
         ranges_sweep(&o->shortcuts->ranges) && dive(o, o->assumed.count, NO_NODE, true))
         optimizer_adopt(o);
 }
 
-void shortcuts_find_clashes(optimizer *o, const term *formulas, uint32_t count, clash_fn report,
-                            void *context)
+void propagation_find_conflicts(optimizer *o, const term *formulas, uint32_t count,
+                                conflict_pair_fn report, void *context)
 {
     if (!o->shortcuts)
-        shortcuts_start(o);
+        propagation_start(o);
     ranges *r = &o->shortcuts->ranges;
     catch_up(o, o->assumed.count);
     ranges_mark before = ranges_here(r);
     for (uint32_t i = 0; i < count; i++)
         ranges_node(r, formulas[i]);
     ranges_sweep(r);
-    for (uint32_t i = 0; i < count && are_usable(o); i++) {
+    for (uint32_t i = 0; i < count && is_usable(o); i++) {
         ranges_mark mark = ranges_here(r);
         ranges_fix(r, ranges_node(r, formulas[i]), NUM_ONE);
         if (!ranges_propagate(r))
             report(context, formulas[i], formulas[i]);
         for (uint32_t k = mark.changes; k < r->changes.count && !r->is_empty; k++) {
-            term t = node_at(r, r->changes.items[k].node)->term;
+            term t = range_node_at(r, r->changes.items[k].node)->term;
             if (t != NO_TERM && sort_of(o->terms, t) == SORT_BOOL &&
                 r->changes.items[k].side == HIGH)
                 report(context, formulas[i], t);

@@ -6,12 +6,12 @@
  */
 #include "opt/internal.h"
 #include "theories/strings/automaton.h"
+#include "theories/strings/regular.h"
 
 enum {
     FIRST_PRINTABLE = ' ',
     LAST_PRINTABLE = '~',
-    MAX_CANDIDATES = 64,
-    LONG_RUN = 16,
+    MAX_CANDIDATES = 64, /* strings of the automaton that are checked; each takes one check */
 };
 
 /* In `p`; null if there is none. */
@@ -81,13 +81,14 @@ bool optimizer_is_endless(optimizer *o, term string, uint32_t max_length)
 {
     term_store *ts = o->terms;
     term length = term_measure(ts, string);
-    if (optimizer_peek(o, term_gt(ts, length, term_int(ts, max_length))) != ANSWER_SAT)
+    if (optimizer_check(o, term_gt(ts, length, term_int(ts, max_length)), 0) != ANSWER_SAT)
         return false;
     /* The first question costs little, since no string that long is ever written down. */
     if (optimizer_refutes(o, term_gt(ts, length, term_int(ts, MAX_STRING_LENGTH))) &&
         optimizer_refutes(o, term_gt(ts, length, term_int(ts, MAX_DECLARED_LENGTH))))
         return false;
-    answer longer = optimizer_glance(o, term_gt(ts, length, term_int(ts, ENDLESS_LENGTH)));
+    answer longer =
+        optimizer_check(o, term_gt(ts, length, term_int(ts, ENDLESS_LENGTH)), QUICK_CHECK_TICKS);
     if (longer == ANSWER_UNKNOWN && !o->reason)
         o->reason = "it could not be decided whether a string has a longest form";
     return longer != ANSWER_UNSAT;
@@ -100,32 +101,30 @@ typedef struct {
     uint32_t *chars;
     uint32_t done;
     index_vec alphabet;
-} spelling;
+} string_prefix;
 
-static uint32_t next_char(const spelling *s)
+static uint32_t next_char(const string_prefix *s)
 {
     return model_eval(s->owner->best, s->string).chars[s->done];
 }
 
 /* Looks for a model with the settled prefix, and then a character between these two. */
-static answer probe_next(const spelling *s, uint32_t a, uint32_t b)
+static answer move_to_range(const string_prefix *s, uint32_t a, uint32_t b)
 {
     term_store *ts = s->owner->terms;
     uint32_t low = a < b ? a : b;
     uint32_t high = a < b ? b : a;
     if (low <= next_char(s) && next_char(s) <= high)
         return ANSWER_SAT;
-    term prefix = term_string(ts, s->chars, s->done);
-    term ends[] = {term_string(ts, &low, 1), term_string(ts, &high, 1)};
-    term parts[] = {term_regex_op(ts, REGEX_OF_STRING, &prefix, 1),
-                    term_regex_op(ts, REGEX_RANGE, ends, 2), term_regex_op(ts, REGEX_ALL, NULL, 0)};
-    term membership[] = {s->string, term_regex_op(ts, REGEX_CONCAT, parts, 3)};
-    return optimizer_probe(s->owner, term_string_op(ts, STRING_IN_REGEX, membership, 2));
+    term parts[] = {term_regex_unary(ts, REGEX_OF_STRING, term_string(ts, s->chars, s->done)),
+                    term_regex_range(ts, low, high), term_regex_constant(ts, REGEX_ALL)};
+    term language = term_regex_op(ts, REGEX_CONCAT, parts, 3);
+    return optimizer_probe(s->owner, term_in_regex(ts, s->string, language));
 }
 
 /* Moves the next character towards `end`. The previous one is the first guess, since runs of one
  * class are common; then steps and bisections alternate. Returns false at a limit. */
-static bool push_char(const spelling *s, int32_t end, int32_t inwards)
+static bool narrow_char(const string_prefix *s, int32_t end, int32_t inwards)
 {
     int32_t guess = s->done ? (int32_t)s->chars[s->done - 1] : end;
     for (uint32_t round = 0;; round++) {
@@ -135,7 +134,7 @@ static bool push_char(const spelling *s, int32_t end, int32_t inwards)
         int32_t reach = round == 0 ? (guess - end) * inwards : round % 2 ? room - 1 : room / 2;
         if (reach < 0 || reach >= room)
             continue;
-        answer found = probe_next(s, (uint32_t)end, (uint32_t)(end + reach * inwards));
+        answer found = move_to_range(s, (uint32_t)end, (uint32_t)(end + reach * inwards));
         if (found == ANSWER_UNKNOWN)
             return false;
         if (found == ANSWER_UNSAT)
@@ -144,46 +143,22 @@ static bool push_char(const spelling *s, int32_t end, int32_t inwards)
 }
 
 /* Takes the outermost range of the alphabet that is possible, and any character if none is. */
-static bool settle_char(spelling *s, bool greatest)
+static bool settle_char(string_prefix *s, bool greatest)
 {
     answer found = ANSWER_UNSAT;
     uint32_t end = 0;
     for (uint32_t i = 0; i < s->alphabet.count && found == ANSWER_UNSAT; i += 2) {
         const uint32_t *range = s->alphabet.items + (greatest ? s->alphabet.count - 2 - i : i);
-        found = probe_next(s, range[0], range[1] - 1);
+        found = move_to_range(s, range[0], range[1] - 1);
         end = greatest ? range[1] - 1 : range[0];
     }
     if (found == ANSWER_UNSAT)
         end = greatest ? MAX_CODE_POINT : 0;
-    if (found == ANSWER_UNKNOWN || !push_char(s, (int32_t)end, greatest ? -1 : 1))
+    if (found == ANSWER_UNKNOWN || !narrow_char(s, (int32_t)end, greatest ? -1 : 1))
         return false;
     s->chars[s->done] = next_char(s);
     s->done++;
     return true;
-}
-
-/* Settles the rest at once if it is the last settled character over and over. */
-static void try_run(spelling *s, uint32_t length, bool greatest)
-{
-    optimizer *o = s->owner;
-    uint32_t last = s->chars[s->done - 1];
-    if (length - s->done < LONG_RUN || (s->done & (s->done - 1)) != 0 || last < FIRST_PRINTABLE ||
-        last > LAST_PRINTABLE)
-        return;
-    for (uint32_t i = s->done; i < length; i++)
-        s->chars[i] = last;
-    term_store *ts = o->terms;
-    term parts[] = {term_string(ts, s->chars, s->done), term_string(ts, &last, 1)};
-    uint32_t ends[] = {greatest ? last + 1 : 0, greatest ? MAX_CODE_POINT : last - 1};
-    term range[] = {term_string(ts, ends, 1), term_string(ts, ends + 1, 1)};
-    term repeated = term_regex_op(ts, REGEX_OF_STRING, parts + 1, 1);
-    term better[] = {
-        term_regex_op(ts, REGEX_OF_STRING, parts, 1), term_regex_op(ts, REGEX_STAR, &repeated, 1),
-        term_regex_op(ts, REGEX_RANGE, range, 2), term_regex_op(ts, REGEX_ALL, NULL, 0)};
-    if (optimizer_refutes(
-            o, term_in_regex(ts, s->string, term_regex_op(ts, REGEX_CONCAT, better, 4))) &&
-        optimizer_probe(o, term_eq(ts, s->string, term_string(ts, s->chars, length))) == ANSWER_SAT)
-        s->done = length;
 }
 
 static bool try_candidates(optimizer *o, term t, automaton *own, uint32_t length, bool greatest)
@@ -213,22 +188,22 @@ typedef struct {
     term string;
     uint32_t length;
     bool greatest, found;
-} guess;
+} automaton_search;
 
-static void run_guess(void *argument)
+static void search_automaton(void *argument)
 {
-    guess *g = argument;
+    automaton_search *g = argument;
     automaton *own = own_automaton(g->scratch, g->owner, g->string, g->length);
     g->found = try_candidates(g->owner, g->string, own, g->length, g->greatest);
 }
 
 /* An automaton can take long to build, so the limits hold meanwhile. One that is reached only ends
  * the guessing. */
-static bool guess_spelling(optimizer *o, term t, uint32_t length, bool greatest)
+static bool find_by_automaton(optimizer *o, term t, uint32_t length, bool greatest)
 {
-    guess g = {o, pool_new(o->pool), t, length, greatest, false};
+    automaton_search g = {o, pool_new(o->pool), t, length, greatest, false};
     bool paused = limits_pause(o->env, false);
-    bool is_done = env_protect(o->env, run_guess, &g);
+    bool is_done = env_protect(o->env, search_automaton, &g);
     limits_pause(o->env, paused);
     pool_free(g.scratch);
     if (!is_done && o->env->failure.kind != FAILURE_LIMIT)
@@ -240,12 +215,12 @@ optimum_kind optimizer_spell(optimizer *o, term t, bool greatest)
 {
     term_store *ts = o->terms;
     uint32_t length = model_eval(o->best, t).index;
-    if (guess_spelling(o, t, length, greatest))
+    if (find_by_automaton(o, t, length, greatest))
         return OPTIMUM_ATTAINED;
     if (optimizer_must_stop(o))
         return OPTIMUM_UNPROVED;
     term as_found = term_eq(ts, t, term_string(ts, model_eval(o->best, t).chars, length));
-    spelling s = {o, t, arena_array(&o->numbers, uint32_t, length), 0, own_alphabet(o, t)};
+    string_prefix s = {o, t, arena_array(&o->numbers, uint32_t, length), 0, own_alphabet(o, t)};
     for (uint32_t i = 0; i < length; i++)
         s.chars[i] = greatest ? vec_last(&s.alphabet) - 1 : s.alphabet.items[0];
     if (optimizer_try(o, term_eq(ts, t, term_string(ts, s.chars, length))))
@@ -253,7 +228,7 @@ optimum_kind optimizer_spell(optimizer *o, term t, bool greatest)
     if (optimizer_probe(o, term_not(ts, as_found)) == ANSWER_UNSAT)
         s.done = length;
     while (s.done < length && settle_char(&s, greatest))
-        try_run(&s, length, greatest);
+        continue;
     optimizer_keep(o, term_eq(ts, t, term_string(ts, model_eval(o->best, t).chars, length)));
     return s.done == length ? OPTIMUM_ATTAINED : OPTIMUM_UNPROVED;
 }

@@ -1,25 +1,27 @@
-/* Reading a region off a model: the comparisons that make the formulas true, as relations. */
-#include "opt/projection/region.h"
+/* Reading a polyhedron off a model: the comparisons that make the formulas true, as relations.
+ * To *secure* a term is to add the relations that keep its truth value, or its meaning, as it is.
+ */
+#include "opt/projection/polyhedron.h"
 
 #include "base/sort.h"
 #include "opt/internal.h"
 #include "opt/projection/pumping.h"
 
 typedef struct {
-    region *region;
+    polyhedron *polyhedron;
     pool *pool;
     term_store *terms;
     model *model;
     linear sum;
-    map axis_of,
-        queued; /* by term; a `term_map` would cost each small group the size of the store */
+    /* By term. A `term_map` would cost each small group the size of the store. */
+    map axis_of, queued;
     uint32_t subject_axes; /* the first ones: its own, and those of its leaves */
     term_vec pending; /* formulas whose truth, and leaves whose meaning, must still be secured */
     walker pinned;
     pumping *strings; /* null if they keep their values */
-} reader;
+} polyhedron_reader;
 
-static void secure(reader *r, term t)
+static void secure(polyhedron_reader *r, term t)
 {
     if (map_get(&r->queued, t) != MAP_NONE)
         return;
@@ -27,17 +29,17 @@ static void secure(reader *r, term t)
     vec_push(r->pool, &r->pending, t);
 }
 
-static num value_of(reader *r, term t)
+static num value_of(polyhedron_reader *r, term t)
 {
-    return num_copy(&r->region->numbers, model_number(r->model, t));
+    return num_copy(&r->polyhedron->numbers, model_number(r->model, t));
 }
 
-static uint32_t axis_for(reader *r, term leaf)
+static uint32_t axis_for(polyhedron_reader *r, term leaf)
 {
     if (map_get(&r->axis_of, leaf) == MAP_NONE) {
-        map_put(r->pool, &r->axis_of, leaf, r->region->axes.count);
+        map_put(r->pool, &r->axis_of, leaf, r->polyhedron->axes.count);
         axis added = {value_of(r, leaf), sort_of(r->terms, leaf) == SORT_INT};
-        vec_push(r->pool, &r->region->axes, added);
+        vec_push(r->pool, &r->polyhedron->axes, added);
         secure(r, leaf);
     }
     return map_get(&r->axis_of, leaf);
@@ -52,9 +54,9 @@ static int compare_axes(const void *a, const void *b, void *context)
 }
 
 /* Adds a relation on a - b. */
-static void relate(reader *r, term a, term b, relation_kind kind)
+static void relate(polyhedron_reader *r, term a, term b, relation_kind kind)
 {
-    arena *numbers = &r->region->numbers;
+    arena *numbers = &r->polyhedron->numbers;
     linear_read(&r->sum, a, b);
     uint32_t count = r->sum.parts.count;
     summand *summands = arena_array(numbers, summand, count);
@@ -64,22 +66,22 @@ static void relate(reader *r, term a, term b, relation_kind kind)
     }
     sort_items(r->pool, summands, count, sizeof *summands, compare_axes, NULL);
     relation added = {summands, count, kind, num_copy(numbers, r->sum.constant)};
-    vec_push(r->pool, &r->region->relations, added);
+    vec_push(r->pool, &r->polyhedron->relations, added);
 }
 
-static void keep_value(reader *r, term t)
+static void keep_value(polyhedron_reader *r, term t)
 {
     relate(r, t, term_constant(r->terms, value_of(r, t)), IS_ZERO);
 }
 
-static void keep_order(reader *r, term a, term b)
+static void keep_order(polyhedron_reader *r, term a, term b)
 {
     int order = num_compare(value_of(r, a), value_of(r, b));
     relate(r, order > 0 ? b : a, order > 0 ? a : b, order ? IS_BELOW_ZERO : IS_ZERO);
 }
 
 /* Fixes every number that a term depends on. */
-static void pin(reader *r, term root)
+static void pin(polyhedron_reader *r, term root)
 {
     term_vec roots = {0};
     for (vec_push(r->pool, &roots, root); roots.count > 0;) {
@@ -102,16 +104,16 @@ static int compare_values(const void *a, const void *b, void *context)
     return num_compare(value_of(context, *(const term *)a), value_of(context, *(const term *)b));
 }
 
-static void keep_sorted(reader *r, const term *args, uint32_t count)
+static void keep_sorted(polyhedron_reader *r, const term *args, uint32_t count)
 {
-    term *sorted = arena_copy(&r->region->numbers, args, count * sizeof *args);
+    term *sorted = arena_copy(&r->polyhedron->numbers, args, count * sizeof *args);
     sort_items(r->pool, sorted, count, sizeof *sorted, compare_values, r);
     for (uint32_t i = 1; i < count; i++)
         keep_order(r, sorted[i - 1], sorted[i]);
 }
 
 /* All operands if all are needed, and otherwise the first that decides. */
-static void secure_connective(reader *r, term t)
+static void secure_connective(polyhedron_reader *r, term t)
 {
     bool holds = model_holds(r->model, t);
     bool needs_all = holds == (kind_of(r->terms, t) == TERM_AND);
@@ -126,7 +128,7 @@ static void secure_connective(reader *r, term t)
 }
 
 /* Strings differ for as long as their lengths do. */
-static bool keep_lengths_apart(reader *r, term comparison)
+static bool keep_lengths_apart(polyhedron_reader *r, term comparison)
 {
     term_store *ts = r->terms;
     term_kind kind = kind_of(ts, comparison);
@@ -142,7 +144,7 @@ static bool keep_lengths_apart(reader *r, term comparison)
     return differ;
 }
 
-static void secure_growing(reader *r, term atom)
+static void secure_growing(polyhedron_reader *r, term atom)
 {
     term_vec held = {0};
     if (!keep_lengths_apart(r, atom) && !pumping_take_atom(r->strings, atom, &held))
@@ -151,7 +153,7 @@ static void secure_growing(reader *r, term atom)
         pin(r, *operand);
 }
 
-static void secure_formula(reader *r, term t)
+static void secure_formula(polyhedron_reader *r, term t)
 {
     term_kind kind = kind_of(r->terms, t);
     const term *args = term_args(r->terms, t);
@@ -177,22 +179,22 @@ static void secure_formula(reader *r, term t)
 }
 
 /* low <= t < low + width */
-static void keep_within(reader *r, term t, term low, num width)
+static void keep_within(polyhedron_reader *r, term t, term low, num width)
 {
     relate(r, low, t, IS_AT_MOST_ZERO);
     relate(r, t, term_add(r->terms, low, term_constant(r->terms, width)), IS_BELOW_ZERO);
 }
 
-static bool is_in_subject(const reader *r, term t)
+static bool is_in_subject(const polyhedron_reader *r, term t)
 {
     return map_get(&r->axis_of, t) < r->subject_axes;
 }
 
 /* A factor that the subject reads must move. Otherwise the one that is nearer to zero stays, so
  * that the other moves the product in small steps. */
-static void secure_product(reader *r, term t)
+static void secure_product(polyhedron_reader *r, term t)
 {
-    arena *a = &r->region->numbers;
+    arena *a = &r->polyhedron->numbers;
     const term *args = term_args(r->terms, t);
     bool second = num_less(num_abs(a, value_of(r, args[1])), num_abs(a, value_of(r, args[0])));
     if (is_in_subject(r, args[0]) != is_in_subject(r, args[1]))
@@ -201,21 +203,22 @@ static void secure_product(reader *r, term t)
     relate(r, t, term_scale(r->terms, value_of(r, args[second]), args[!second]), IS_ZERO);
 }
 
-static void secure_division(reader *r, term t)
+static void secure_division(polyhedron_reader *r, term t)
 {
     term_store *ts = r->terms;
     const term *args = term_args(ts, t);
     num divisor = value_of(r, args[1]);
     keep_value(r, args[1]);
     if (kind_of(ts, t) == TERM_INT_DIV) {
-        keep_within(r, args[0], term_scale(ts, divisor, t), num_abs(&r->region->numbers, divisor));
+        keep_within(r, args[0], term_scale(ts, divisor, t),
+                    num_abs(&r->polyhedron->numbers, divisor));
         return;
     }
     term quotient = term_divide(ts, TERM_INT_DIV, args[0], term_constant(ts, divisor));
     relate(r, term_add(ts, t, term_scale(ts, divisor, quotient)), args[0], IS_ZERO);
 }
 
-static void secure_leaf(reader *r, term t)
+static void secure_leaf(polyhedron_reader *r, term t)
 {
     term_kind kind = kind_of(r->terms, t);
     const term *args = term_args(r->terms, t);
@@ -235,7 +238,7 @@ static void secure_leaf(reader *r, term t)
 }
 
 /* Says which lengths the strings can have, once it is known what else reads them. */
-static void secure_strings(reader *r)
+static void secure_strings(polyhedron_reader *r)
 {
     term_store *ts = r->terms;
     for (term equation; (equation = pumping_next_stuck(r->strings, &r->pinned.seen)) != NO_TERM;)
@@ -251,25 +254,25 @@ static void secure_strings(reader *r)
         uint32_t period =
             term_map_has(&r->pinned.seen, *string) ? 0 : pumping_period(r->strings, *string);
         term rounds = term_var(ts, SORT_INT, NULL);
-        map_put(r->pool, &r->axis_of, rounds, r->region->axes.count);
-        vec_push(r->pool, &r->region->axes, (axis){NUM_ZERO, true});
+        map_put(r->pool, &r->axis_of, rounds, r->polyhedron->axes.count);
+        vec_push(r->pool, &r->polyhedron->axes, (axis){NUM_ZERO, true});
         term now = term_constant(ts, value_of(r, length));
         relate(r, length, term_add(ts, now, term_scale(ts, num_of(period), rounds)), IS_ZERO);
         relate(r, term_int(ts, 0), rounds, IS_AT_MOST_ZERO);
     }
 }
 
-region *region_around(pool *p, model *m, const term *formulas, uint32_t count, term subject,
-                      bool strings_grow)
+polyhedron *polyhedron_around(pool *p, model *m, const term *formulas, uint32_t count, term subject,
+                              bool strings_grow)
 {
-    region *result = pool_make(p, region);
-    *result = (region){.pool = p, .numbers = arena_in(p)};
-    reader r = {.region = result,
-                .pool = p,
-                .terms = m->terms,
-                .model = m,
-                .sum = linear_in(p, m->terms),
-                .pinned = walker_in(p, m->terms)};
+    polyhedron *result = pool_make(p, polyhedron);
+    *result = (polyhedron){.pool = p, .numbers = arena_in(p)};
+    polyhedron_reader r = {.polyhedron = result,
+                           .pool = p,
+                           .terms = m->terms,
+                           .model = m,
+                           .sum = linear_in(p, m->terms),
+                           .pinned = walker_in(p, m->terms)};
     r.strings = strings_grow ? pumping_new(p, m) : NULL;
     term own_axis = term_skolem(r.terms, sort_of(r.terms, subject), SKOLEM_OTHER, 0, 1);
     map_put(p, &r.axis_of, own_axis, 0);
