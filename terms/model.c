@@ -250,13 +250,10 @@ static term next_needed(model *m, eval_frame *frame)
     }
     for (; frame->next_arg < node->arity; frame->next_arg++) {
         term arg = args[frame->next_arg];
-        if (!is_known(m, arg) && !settle_leaf(m, arg)) {
-            if (frame->next_arg > 0 || !operator_table[node->kind].is_chain)
-                return arg;
+        if (frame->next_arg == 0 && operator_table[node->kind].is_chain)
             arg = model_next_link(m, arg);
-            if (!is_known(m, arg) && !settle_leaf(m, arg))
-                return arg;
-        }
+        if (!is_known(m, arg) && !settle_leaf(m, arg))
+            return arg;
         if (is_connective && known(m, arg)->index == (node->kind == TERM_OR))
             return NO_TERM;
         if (node->kind == TERM_ITE) {

@@ -1,4 +1,4 @@
-library_sources += files(
+full_sources += files(
   'arithmetic.c',
   'builder.c',
   'collections.c',
