@@ -2,6 +2,7 @@
 #include "analysis/ranges/ranges.h"
 
 #include "analysis/conjuncts.h"
+#include "analysis/edges.h"
 
 enum { MAX_CONJUNCTS = 64 };
 
@@ -12,7 +13,7 @@ typedef struct {
 } range_condition;
 
 /* The node of an operand. If it has none yet, it waits to be built and the result is NO_NODE. */
-static uint32_t operand(ranges *r, term t)
+static uint32_t operand_node(ranges *r, term t)
 {
     if (!term_map_has(&r->node_of, t))
         vec_push(r->pool, &r->unbuilt, t);
@@ -78,19 +79,13 @@ static term normalize(ranges *r, term a, term b, range_view *view)
     return linear_to_term(sum, r->terms);
 }
 
-static bool is_comparison(const term_store *ts, term t)
-{
-    return kind_of(ts, t) == TERM_LE ||
-           (kind_of(ts, t) == TERM_EQ && sort_is_numeric(sort_of(ts, term_arg(ts, t, 0))));
-}
-
 static range_condition read_comparison(ranges *r, term t)
 {
     range_view view;
     term core = normalize(r, term_arg(r->terms, t, 0), term_arg(r->terms, t, 1), &view);
     num scale = num_is_zero(view.scale) ? NUM_ONE : view.scale;
     range_end root = closed_at(num_div(&r->numbers, num_neg(&r->numbers, view.offset), scale));
-    range_condition c = {operand(r, core), {root, root}};
+    range_condition c = {operand_node(r, core), {root, root}};
     if (kind_of(r->terms, t) == TERM_LE)
         c.passes[range_side_times(LOW, scale)].kind = RANGE_ENDLESS;
     return c;
@@ -104,9 +99,9 @@ static bool link_operands(ranges *r, term t)
     uint32_t waiting = r->unbuilt.count;
     uint32_t arity = term_arity(r->terms, t);
     for (uint32_t i = arity; i-- > 0;)
-        operand(r, term_arg(r->terms, t, i));
+        operand_node(r, term_arg(r->terms, t, i));
     for (uint32_t i = 0; i < arity && r->unbuilt.count == waiting; i++)
-        add_link(r, NUM_ONE, operand(r, term_arg(r->terms, t, i)));
+        add_link(r, NUM_ONE, operand_node(r, term_arg(r->terms, t, i)));
     return r->unbuilt.count == waiting;
 }
 
@@ -117,10 +112,10 @@ static void build_sum(ranges *r, term t)
     range_view view;
     term core = normalize(r, t, NO_TERM, &view);
     if (core != t && !num_is_zero(view.scale))
-        add_link(r, view.scale, operand(r, core));
+        add_link(r, view.scale, operand_node(r, core));
     vec_each (part, &r->sum.parts)
         if (core == t)
-            add_link(r, part->coefficient, operand(r, part->leaf));
+            add_link(r, part->coefficient, operand_node(r, part->leaf));
     if (r->unbuilt.count == waiting)
         add_sum(r, t, first_part, view.offset);
     else
@@ -207,9 +202,9 @@ static void build_all(ranges *r)
 
 static uint32_t node_for(ranges *r, term t)
 {
-    operand(r, t);
+    operand_node(r, t);
     build_all(r);
-    return operand(r, t);
+    return operand_node(r, t);
 }
 
 /* ---- Facts, most of which need no node of their own ---- */

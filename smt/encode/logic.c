@@ -6,7 +6,7 @@
 
 /* The literal of an operand. If it has none yet, it goes on the stack and the result is NO_LITERAL.
  */
-static literal operand(engine *e, term t)
+static literal operand_literal(engine *e, term t)
 {
     bool negated = kind_of(e->terms, t) == TERM_NOT;
     if (negated)
@@ -34,7 +34,7 @@ static literal try_conjunction(engine *e, signed_term whole)
     vec_reserve(e->pool, inputs, (size_t)count + 1);
     for (uint32_t i = count; i-- > 0;) {
         signed_term part = e->conjuncts.items[i];
-        inputs->items[i] = negate_if(operand(e, part >> 1), part & 1);
+        inputs->items[i] = negate_if(operand_literal(e, part >> 1), part & 1);
     }
     if (e->formula_stack.count > stack_size)
         return NO_LITERAL;
@@ -43,13 +43,13 @@ static literal try_conjunction(engine *e, signed_term whole)
 
 static literal try_ite(engine *e, const term *args)
 {
-    literal condition = operand(e, args[0]);
+    literal condition = operand_literal(e, args[0]);
     if (!literal_exists(condition))
         return NO_LITERAL;
     if (sat_truth(e->core, condition) != TRUTH_UNKNOWN)
-        return operand(e, args[sat_truth(e->core, condition) == TRUTH_TRUE ? 1 : 2]);
-    literal otherwise = operand(e, args[2]);
-    literal then = operand(e, args[1]);
+        return operand_literal(e, args[sat_truth(e->core, condition) == TRUTH_TRUE ? 1 : 2]);
+    literal otherwise = operand_literal(e, args[2]);
+    literal then = operand_literal(e, args[1]);
     if (!literal_exists(then) || !literal_exists(otherwise))
         return NO_LITERAL;
     return gate_ite(&e->gates, condition, then, otherwise);
@@ -57,8 +57,8 @@ static literal try_ite(engine *e, const term *args)
 
 static literal try_equivalence(engine *e, const term *args)
 {
-    literal right = operand(e, args[1]);
-    literal left = operand(e, args[0]);
+    literal right = operand_literal(e, args[1]);
+    literal left = operand_literal(e, args[0]);
     return literal_exists(left) && literal_exists(right) ? gate_same(&e->gates, left, right)
                                                          : NO_LITERAL;
 }
@@ -78,7 +78,7 @@ static literal try_comparison(engine *e, term t)
     if (is_token)
         l = graph_literal(e, t);
     else
-        l = lifted == NO_TERM ? encode_comparison(e, t) : operand(e, lifted);
+        l = lifted == NO_TERM ? encode_comparison(e, t) : operand_literal(e, lifted);
     if (!literal_exists(l) || kind_of(e->terms, t) != TERM_EQ)
         return l;
     vec_push(e->pool, &e->equations, t);
@@ -110,7 +110,7 @@ static literal try_formula(engine *e, term t)
         note_variable(e, t);
         return literal_of(sat_new_var(e->core));
     case TERM_NOT:
-        return operand(e, t);
+        return operand_literal(e, t);
     case TERM_AND:
         return try_conjunction(e, t << 1);
     case TERM_OR: {
@@ -120,7 +120,7 @@ static literal try_formula(engine *e, term t)
     case TERM_ITE:
         return try_ite(e, term_args(ts, t));
     case TERM_DISTINCT:
-        return operand(e, all_pairs_differ(e, t));
+        return operand_literal(e, all_pairs_differ(e, t));
     default:
         if (sort_of(ts, term_arg(ts, t, 0)) == SORT_BOOL)
             return try_equivalence(e, term_args(ts, t));

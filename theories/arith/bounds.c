@@ -20,7 +20,7 @@ bool bound_is_news(const arith *a, const arith_bound *b)
 /* Whether it leaves its variable no value. */
 static bool bound_crosses(const arith *a, const arith_bound *b)
 {
-    const arith_bound *other = bound_of(a, b->var, opposite(b->side));
+    const arith_bound *other = bound_of(a, b->var, opposite_side(b->side));
     if (!other)
         return false;
     int order = num_compare(b->at, other->at);
@@ -64,7 +64,7 @@ void bound_undo(arith *a, bound_ref first_removed)
 
 static bool report_crossing(arith *a, arith_bound b)
 {
-    explain_cite(a, arith_var_at(a, b.var)->bounds[opposite(b.side)]);
+    explain_cite(a, arith_var_at(a, b.var)->bounds[opposite_side(b.side)]);
     explain_cite(a, bound_push(a, b));
     return explain_conflict(a);
 }
@@ -199,7 +199,7 @@ static bool visit_row(arith *a, arith_var slack, bound_side s, bool *implied_any
     for (const monomial *m = e.open ? e.open : terms->items; m != end; m++) {
         bound_side used = side_times(s, m->coefficient);
         arith_bound b = {
-            .var = m->var, .reason = slack, .side = opposite(used), .kind = BOUND_DERIVED};
+            .var = m->var, .reason = slack, .side = opposite_side(used), .kind = BOUND_DERIVED};
         b.depth = a->level_starts.count > 0 ? e.depth + 1 : 0;
         num others = e.total;
         b.is_strict = e.strict_count > 0;
@@ -236,7 +236,7 @@ static void queue_rows_of_new_bounds(arith *a)
         if (x->bounds[b->side] != a->propagated)
             continue;
         if (x->is_slack) {
-            queue_row(a, b->var, opposite(b->side));
+            queue_row(a, b->var, opposite_side(b->side));
             continue;
         }
         vec_each (m, &x->terms)

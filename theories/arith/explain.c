@@ -101,7 +101,7 @@ static arith_bound negation_of(arith *a, arith_bound b)
         b.at = num_add(&a->numbers, b.at, b.side == UPPER ? NUM_ONE : NUM_MINUS_ONE);
     else
         b.is_strict = !b.is_strict;
-    b.side = opposite(b.side);
+    b.side = opposite_side(b.side);
     return b;
 }
 
@@ -162,7 +162,7 @@ void explain_literal(arith *a, literal l, uint32_t hint, literal_vec *reasons)
     const arith_bound *b = &a->bounds.items[cause];
     const atom *t = atoms_implied_by(a, b);
     if ((b->kind == BOUND_DERIVED || b->kind == BOUND_WITNESS) && var_of(t->literal) == var_of(l))
-        cite_antecedents(a, cause, atom_bound(a, t, opposite(b->side)));
+        cite_antecedents(a, cause, atom_bound(a, t, opposite_side(b->side)));
     else
         explain_cite(a, cause);
     explain_collect(a);

@@ -146,7 +146,7 @@ struct arith {
     num delta;               /* what `arith_fix_values` chose */
 };
 
-static inline bound_side opposite(bound_side s)
+static inline bound_side opposite_side(bound_side s)
 {
     return (bound_side)(s ^ 1);
 }

@@ -115,7 +115,7 @@ static const monomial *pick_entering(arith *a, const arith_bound *broken, enteri
     double least = INFINITY;
     uint32_t ties = 0;
     vec_each (m, &a->row.terms) {
-        bound_side direction = side_times(opposite(broken->side), m->coefficient);
+        bound_side direction = side_times(opposite_side(broken->side), m->coefficient);
         if (!simplex_has_room(a, m->var, direction))
             continue;
         double cost = entering_cost(a, m, direction, rule);
@@ -190,7 +190,7 @@ static bool flip_bounds(arith *a, const arith_bound *broken)
     delta_num value = simplex_value(a, broken->var);
     bool any = false;
     vec_each (m, &a->row.terms) {
-        bound_side direction = side_times(opposite(broken->side), m->coefficient);
+        bound_side direction = side_times(opposite_side(broken->side), m->coefficient);
         const arith_bound *own = bound_of(a, m->var, direction);
         if (!own || !simplex_has_room(a, m->var, direction) ||
             disturbance(a, m->var, direction) > 1)
