@@ -119,7 +119,8 @@ static flow_request read_flow_request(session *s)
         style ? choose_word(s, "for a Lustre model, --values is", style, styles) : INPUTS_MIXED;
     r.depth = (uint32_t)flag_count(s, "--depth", 1, MAX_LUSTRE_DEPTH, DEFAULT_LUSTRE_DEPTH);
     r.max_steps = (uint32_t)flag_count(s, "--max-steps", 1, UINT32_MAX, 0);
-    r.hunts = (r.max_steps > 0 || flag_given(s, "--faults")) && s->env->options.lustre_mutants > 0;
+    r.aims_at_mutants =
+        (r.max_steps > 0 || flag_given(s, "--faults")) && s->env->options.lustre_mutants > 0;
     return r;
 }
 
@@ -149,7 +150,7 @@ static suite_verdict report_lustre_suite(session *s, const netlist *c, const flo
     if (made->left_out > 0)
         note(s, "%u of the open goals have tests that do not fit in --max-steps", made->left_out);
     if (is_stopped)
-        note(s, "%s: this is the best suite so far", budget_reason(&s->env->budget));
+        note(s, "%s: this is the best suite so far", limits_reason(s->env));
     else if (made->mutants > 0)
         note(s, "the suite exposes %u of the %u mutants that it was made for", made->exposed,
              made->mutants);

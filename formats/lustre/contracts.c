@@ -125,7 +125,7 @@ static void parse_ghost_variables(contract_reader *r)
     vec_push(program->pool, &made_node(r)->statements, equation);
 }
 
-/* Parses the ghosts that the code from there on uses. Theirs joins it, and is searched in turn. */
+/* Parses the ghost variables that the code from `from` on uses, and those that they use in turn. */
 static void parse_used_ghosts(contract_reader *r, uint32_t from)
 {
     lus_program *program = r->program;

@@ -1,3 +1,4 @@
+/* Resolves, compares and describes types. */
 #include "formats/lustre/syntax.h"
 
 static _Noreturn void fail_on_depth(lus_program *program, const lus_type *type)

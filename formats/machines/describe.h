@@ -13,7 +13,7 @@ typedef struct {
     map slot_of;
     arena strings;
     text out;
-    vec(struct piece) stack;
+    vec(struct formula_piece) stack;
 } describer;
 
 /* `tests` may be null. */

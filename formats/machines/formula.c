@@ -10,33 +10,33 @@ enum { MAX_FORMULA_BYTES = 20000 };
 
 /* How tightly an operator binds. Patterns use the same scale. */
 typedef enum {
-    LEVEL_IF,
-    LEVEL_OR,
-    LEVEL_AND,
-    LEVEL_NOT,
-    LEVEL_COMPARE,
-    LEVEL_SUM,
-    LEVEL_PRODUCT,
-    LEVEL_ATOM
-} level;
+    TIGHT_IF,
+    TIGHT_OR,
+    TIGHT_AND,
+    TIGHT_NOT,
+    TIGHT_COMPARE,
+    TIGHT_SUM,
+    TIGHT_PRODUCT,
+    TIGHT_ATOM
+} tightness;
 
-typedef struct piece {
+typedef struct formula_piece {
     const char *words; /* or null for a term */
     term term;
-    level least;      /* a looser operator needs parentheses */
+    tightness least;  /* a looser operator needs parentheses */
     const slot *like; /* the term is a price, a label or a date as this slot is; or null */
     bool is_offset;   /* it is added to such a value; or it is a string inside a pattern */
     bool sign_written;
-} piece;
+} formula_piece;
 
 static void say(describer *d, const char *words)
 {
-    vec_push(d->pool, &d->stack, (piece){.words = words});
+    vec_push(d->pool, &d->stack, (formula_piece){.words = words});
 }
 
-static void show(describer *d, term t, level least, const slot *like)
+static void show(describer *d, term t, tightness least, const slot *like)
 {
-    vec_push(d->pool, &d->stack, (piece){NULL, t, least, .like = like});
+    vec_push(d->pool, &d->stack, (formula_piece){NULL, t, least, .like = like});
 }
 
 static const slot *slot_for(const describer *d, term t)
@@ -75,7 +75,7 @@ static const char *unit_of(describer *d, const char *before, const slot *decimal
     return kept;
 }
 
-static void write_constant(describer *d, piece p)
+static void write_constant(describer *d, formula_piece p)
 {
     num n = term_number_value(d->sys->terms, p.term);
     n = p.sign_written ? num_neg(&d->strings, n) : n;
@@ -112,9 +112,10 @@ static void write_string(describer *d, term t, bool in_pattern)
     text_add(&d->out, in_pattern ? "" : "\"");
 }
 
-/* ---- Each of these lists the pieces of a term in reading order, and returns its level. ---- */
+/* ---- Each of these lists the pieces of a term in reading order, and returns its tightness ---- */
 
-static level list_run(describer *d, term t, const char *between, level own, level operands)
+static tightness list_run(describer *d, term t, const char *between, tightness own,
+                          tightness operands)
 {
     for (uint32_t i = 0; i < term_arity(d->sys->terms, t); i++) {
         if (i > 0)
@@ -124,12 +125,12 @@ static level list_run(describer *d, term t, const char *between, level own, leve
     return own;
 }
 
-static level list_call(describer *d, term t, const char *opening)
+static tightness list_call(describer *d, term t, const char *opening)
 {
     say(d, opening);
-    list_run(d, t, ", ", LEVEL_ATOM, LEVEL_IF);
+    list_run(d, t, ", ", TIGHT_ATOM, TIGHT_IF);
     say(d, ")");
-    return LEVEL_ATOM;
+    return TIGHT_ATOM;
 }
 
 static bool is_negative(const term_store *ts, term t)
@@ -147,31 +148,32 @@ static bool is_difference(const term_store *ts, term t)
     return false;
 }
 
-static level list_comparison(describer *d, term t, bool negated)
+static tightness list_comparison(describer *d, term t, bool negated)
 {
     static const char *const signs[2][2] = {{" <= ", " >= "}, {" > ", " < "}};
     const term_store *ts = d->sys->terms;
     bool swapped = term_is_constant(ts, term_arg(ts, t, 0));
-    show(d, term_arg(ts, t, swapped), LEVEL_SUM, form_of(d, t));
+    show(d, term_arg(ts, t, swapped), TIGHT_SUM, form_of(d, t));
     say(d, kind_of(ts, t) == TERM_LE ? signs[negated][swapped] : negated ? " != " : " == ");
-    show(d, term_arg(ts, t, !swapped), LEVEL_SUM, form_of(d, t));
+    show(d, term_arg(ts, t, !swapped), TIGHT_SUM, form_of(d, t));
     vec_last(&d->stack).is_offset = is_difference(ts, term_arg(ts, t, swapped));
-    return LEVEL_COMPARE;
+    return TIGHT_COMPARE;
 }
 
-static level list_sum(describer *d, piece p)
+static tightness list_sum(describer *d, formula_piece p)
 {
     const term_store *ts = d->sys->terms;
     for (uint32_t i = 0; i < term_arity(ts, p.term); i++) {
         term part = term_arg(ts, p.term, i);
         bool is_subtracted = i > 0 && is_negative(ts, part);
         say(d, i == 0 ? "" : is_subtracted ? " - " : " + ");
-        vec_push(d->pool, &d->stack, (piece){NULL, part, LEVEL_SUM, p.like, true, is_subtracted});
+        vec_push(d->pool, &d->stack,
+                 (formula_piece){NULL, part, TIGHT_SUM, p.like, true, is_subtracted});
     }
-    return LEVEL_SUM;
+    return TIGHT_SUM;
 }
 
-static level list_product(describer *d, piece p)
+static tightness list_product(describer *d, formula_piece p)
 {
     const term_store *ts = d->sys->terms;
     const term *args = term_args(ts, p.term);
@@ -180,11 +182,11 @@ static level list_product(describer *d, piece p)
         say(d, p.sign_written ? "" : "-");
     } else {
         vec_push(d->pool, &d->stack,
-                 (piece){NULL, args[0], LEVEL_PRODUCT, .sign_written = p.sign_written});
+                 (formula_piece){NULL, args[0], TIGHT_PRODUCT, .sign_written = p.sign_written});
         say(d, " * ");
     }
-    show(d, args[1], LEVEL_ATOM, p.like);
-    return LEVEL_PRODUCT;
+    show(d, args[1], TIGHT_ATOM, p.like);
+    return TIGHT_PRODUCT;
 }
 
 /* False unless the term is a range or a union of ranges. */
@@ -200,17 +202,17 @@ static bool list_excluded(describer *d, term t)
     say(d, "[^");
     for (uint32_t i = 0; i < count; i++) {
         const term *ends = term_args(ts, ranges[i]);
-        vec_push(d->pool, &d->stack, (piece){NULL, ends[0], .is_offset = true});
+        vec_push(d->pool, &d->stack, (formula_piece){NULL, ends[0], .is_offset = true});
         if (ends[0] == ends[1])
             continue;
         say(d, "-");
-        vec_push(d->pool, &d->stack, (piece){NULL, ends[1], .is_offset = true});
+        vec_push(d->pool, &d->stack, (formula_piece){NULL, ends[1], .is_offset = true});
     }
     say(d, "]");
     return true;
 }
 
-static level list_pattern(describer *d, term t)
+static tightness list_pattern(describer *d, term t)
 {
     static const char *const repeats[] = {
         [REGEX_STAR] = "*", [REGEX_PLUS] = "+", [REGEX_OPTION] = "?", [REGEX_LOOP] = "{"};
@@ -218,67 +220,67 @@ static level list_pattern(describer *d, term t)
     regex_op op = (regex_op)term_data(ts, t);
     const term *args = term_args(ts, t);
     if (term_is_negated_class(ts, t) && list_excluded(d, args[1]))
-        return LEVEL_ATOM;
+        return TIGHT_ATOM;
     switch (op) {
     case REGEX_ALL:
     case REGEX_ANY_CHAR:
         say(d, op == REGEX_ALL ? "[\\s\\S]*" : "[\\s\\S]");
-        return op == REGEX_ALL ? LEVEL_PRODUCT : LEVEL_ATOM;
+        return op == REGEX_ALL ? TIGHT_PRODUCT : TIGHT_ATOM;
     case REGEX_OF_STRING:
     case REGEX_RANGE:
         say(d, op == REGEX_RANGE ? "[" : "");
         for (uint32_t i = 0; i < term_arity(ts, t); i++) {
             say(d, i > 0 ? "-" : "");
-            vec_push(d->pool, &d->stack, (piece){NULL, args[i], .is_offset = true});
+            vec_push(d->pool, &d->stack, (formula_piece){NULL, args[i], .is_offset = true});
         }
         say(d, op == REGEX_RANGE ? "]" : "");
-        return op == REGEX_RANGE || term_data(ts, args[0]) == 1 ? LEVEL_ATOM : LEVEL_SUM;
+        return op == REGEX_RANGE || term_data(ts, args[0]) == 1 ? TIGHT_ATOM : TIGHT_SUM;
     case REGEX_CONCAT:
-        return list_run(d, t, "", LEVEL_SUM, LEVEL_SUM);
+        return list_run(d, t, "", TIGHT_SUM, TIGHT_SUM);
     case REGEX_UNION:
-        return list_run(d, t, "|", LEVEL_OR, LEVEL_OR);
+        return list_run(d, t, "|", TIGHT_OR, TIGHT_OR);
     case REGEX_STAR:
     case REGEX_PLUS:
     case REGEX_OPTION:
     case REGEX_LOOP:
-        show(d, args[0], LEVEL_ATOM, NULL);
+        show(d, args[0], TIGHT_ATOM, NULL);
         say(d, repeats[op]);
         for (uint32_t i = 1; i < term_arity(ts, t); i++) {
-            show(d, args[i], LEVEL_IF, NULL);
+            show(d, args[i], TIGHT_IF, NULL);
             say(d, i == 2 ? "}" : term_arity(ts, t) == 2 ? ",}" : ",");
         }
-        return LEVEL_PRODUCT;
+        return TIGHT_PRODUCT;
     default:
         smtlib_write_term(&d->out, ts, t, MAX_FORMULA_BYTES);
-        return LEVEL_ATOM;
+        return TIGHT_ATOM;
     }
 }
 
-static level list_string_op(describer *d, term t)
+static tightness list_string_op(describer *d, term t)
 {
     const term_store *ts = d->sys->terms;
     switch ((string_op)term_data(ts, t)) {
     case STRING_CONCAT:
-        return list_run(d, t, " + ", LEVEL_SUM, LEVEL_SUM);
+        return list_run(d, t, " + ", TIGHT_SUM, TIGHT_SUM);
     case STRING_LENGTH:
         return list_call(d, t, "length(");
     case STRING_LESS:
-        return list_run(d, t, " < ", LEVEL_COMPARE, LEVEL_SUM);
+        return list_run(d, t, " < ", TIGHT_COMPARE, TIGHT_SUM);
     case STRING_LESS_EQUAL:
-        return list_run(d, t, " <= ", LEVEL_COMPARE, LEVEL_SUM);
+        return list_run(d, t, " <= ", TIGHT_COMPARE, TIGHT_SUM);
     case STRING_IN_REGEX:
-        show(d, term_arg(ts, t, 0), LEVEL_SUM, NULL);
+        show(d, term_arg(ts, t, 0), TIGHT_SUM, NULL);
         say(d, " matches /");
-        show(d, term_arg(ts, t, 1), LEVEL_IF, NULL);
+        show(d, term_arg(ts, t, 1), TIGHT_IF, NULL);
         say(d, "/");
-        return LEVEL_COMPARE;
+        return TIGHT_COMPARE;
     default:
         smtlib_write_term(&d->out, ts, t, MAX_FORMULA_BYTES);
-        return LEVEL_ATOM;
+        return TIGHT_ATOM;
     }
 }
 
-static level list_operator(describer *d, piece p)
+static tightness list_operator(describer *d, formula_piece p)
 {
     const term_store *ts = d->sys->terms;
     term t = p.term;
@@ -288,17 +290,17 @@ static level list_operator(describer *d, piece p)
         if (kind_of(ts, args[0]) == TERM_LE || kind_of(ts, args[0]) == TERM_EQ)
             return list_comparison(d, args[0], true);
         say(d, "not ");
-        return list_run(d, t, "", LEVEL_NOT, LEVEL_ATOM);
+        return list_run(d, t, "", TIGHT_NOT, TIGHT_ATOM);
     case TERM_AND:
-        return list_run(d, t, " and ", LEVEL_AND, LEVEL_AND);
+        return list_run(d, t, " and ", TIGHT_AND, TIGHT_AND);
     case TERM_OR:
-        return list_run(d, t, " or ", LEVEL_OR, LEVEL_OR);
+        return list_run(d, t, " or ", TIGHT_OR, TIGHT_OR);
     case TERM_ITE:
         for (uint32_t i = 0; i < 3; i++) {
             say(d, i == 0 ? "if " : i == 1 ? " then " : " else ");
-            show(d, args[i], i == 2 ? LEVEL_IF : LEVEL_OR, i == 0 ? NULL : p.like);
+            show(d, args[i], i == 2 ? TIGHT_IF : TIGHT_OR, i == 0 ? NULL : p.like);
         }
-        return LEVEL_IF;
+        return TIGHT_IF;
     case TERM_EQ:
     case TERM_LE:
         return list_comparison(d, t, false);
@@ -309,27 +311,27 @@ static level list_operator(describer *d, piece p)
     case TERM_MUL:
         return list_product(d, p);
     case TERM_DIV:
-        return list_run(d, t, " / ", LEVEL_PRODUCT, LEVEL_ATOM);
+        return list_run(d, t, " / ", TIGHT_PRODUCT, TIGHT_ATOM);
     case TERM_INT_DIV:
-        return list_run(d, t, " div ", LEVEL_PRODUCT, LEVEL_ATOM);
+        return list_run(d, t, " div ", TIGHT_PRODUCT, TIGHT_ATOM);
     case TERM_MOD:
-        return list_run(d, t, " mod ", LEVEL_PRODUCT, LEVEL_ATOM);
+        return list_run(d, t, " mod ", TIGHT_PRODUCT, TIGHT_ATOM);
     case TERM_TO_INT:
         return list_call(d, t, "floor(");
     case TERM_TO_REAL:
-        return list_run(d, t, "", LEVEL_ATOM, p.least);
+        return list_run(d, t, "", TIGHT_ATOM, p.least);
     case TERM_STRING_OP:
         return list_string_op(d, t);
     case TERM_REGEX_OP:
         return list_pattern(d, t);
     default:
         smtlib_write_term(&d->out, ts, t, MAX_FORMULA_BYTES);
-        return LEVEL_ATOM;
+        return TIGHT_ATOM;
     }
 }
 
 /* A decimal counts in its smallest unit, so it is scaled wherever it meets other numbers. */
-static level list_term(describer *d, piece p)
+static tightness list_term(describer *d, formula_piece p)
 {
     term_kind kind = kind_of(d->sys->terms, p.term);
     const slot *own = slot_for(d, p.term);
@@ -338,14 +340,14 @@ static level list_term(describer *d, piece p)
     bool fits = kind == TERM_NUMBER || kind == TERM_ADD || kind == TERM_MUL || kind == TERM_ITE ||
                 (is_decimal && wants_decimal && own->places == p.like->places);
     if (wants_decimal && !fits) {
-        show(d, p.term, LEVEL_PRODUCT, NULL);
+        show(d, p.term, TIGHT_PRODUCT, NULL);
         say(d, unit_of(d, " / 1", p.like));
-        return LEVEL_PRODUCT;
+        return TIGHT_PRODUCT;
     }
     if (is_decimal && !fits) {
         say(d, own->name);
         say(d, unit_of(d, " * 1", own));
-        return LEVEL_PRODUCT;
+        return TIGHT_PRODUCT;
     }
     if (own)
         text_add(&d->out, own->name);
@@ -355,16 +357,16 @@ static level list_term(describer *d, piece p)
         write_string(d, p.term, p.is_offset);
     else
         return list_operator(d, p);
-    return LEVEL_ATOM;
+    return TIGHT_ATOM;
 }
 
 void write_formula(describer *d, term t, const slot *like)
 {
     size_t limit = d->out.length + MAX_FORMULA_BYTES;
     d->stack.count = 0;
-    show(d, t, LEVEL_IF, has_own_form(like) ? like : NULL);
+    show(d, t, TIGHT_IF, has_own_form(like) ? like : NULL);
     while (d->stack.count > 0 && d->out.length < limit) {
-        piece p = vec_pop(&d->stack);
+        formula_piece p = vec_pop(&d->stack);
         if (p.words) {
             text_add(&d->out, p.words);
             continue;
@@ -375,7 +377,7 @@ void write_formula(describer *d, term t, const slot *like)
             say(d, ")");
         }
         for (uint32_t i = first, j = d->stack.count; i + 1 < j; i++, j--) {
-            piece last = d->stack.items[j - 1];
+            formula_piece last = d->stack.items[j - 1];
             d->stack.items[j - 1] = d->stack.items[i];
             d->stack.items[i] = last;
         }

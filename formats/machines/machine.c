@@ -10,17 +10,17 @@ typedef struct {
     uint32_t gate;
     bool sends;
     term domain;
-    variable_vec parameters;
+    named_value_vec parameters;
 } port;
 
 typedef struct {
-    parser *parser;
+    machine_parser *parser;
     spec *spec;
     lexer *in;
     transition_system *sys;
     uint32_t index;
     const char *name;
-    variable_vec variables;
+    named_value_vec variables;
     index_vec first_slots; /* by variable */
     vec(port) ports;
     name_table variable_names, port_names;
@@ -89,7 +89,7 @@ static void read_variable(body *b)
     vec_push(s->pool, &b->first_slots, b->sys->state.slots.count);
     symbolic v =
         spec_declare(s, &b->sys->state, qualified_name(s, b->name, name->text), name->where, type);
-    vec_push(s->pool, &b->variables, (variable){name, v});
+    vec_push(s->pool, &b->variables, (named_value){name, v});
     read_initial_value(b, name, type);
     spec_bind(s, name->text, name->where, v);
 }
@@ -98,7 +98,7 @@ static void read_variable(body *b)
 
 static uint32_t add_gate(body *b, const lexeme *name)
 {
-    parser *p = b->parser;
+    machine_parser *p = b->parser;
     name_add(b->spec->pool, &p->gate_names, 0, name->text, p->gates.count);
     vec_push(b->spec->pool, &p->gates, (shared_gate){.where = name->where});
     vec_push(b->sys->pool, &b->sys->gates,
@@ -129,7 +129,7 @@ static void read_parameter(body *b, port *own, bool is_first)
     if (is_first) {
         v = spec_declare(s, &b->sys->gates.items[own->gate].parameters, name->text, name->where,
                          type);
-        vec_push(s->pool, &shared->parameters, (variable){name, v});
+        vec_push(s->pool, &shared->parameters, (named_value){name, v});
     } else {
         if (own->parameters.count == shared->parameters.count)
             fail_on_parameters(b, own, name->where);
@@ -139,7 +139,7 @@ static void read_parameter(body *b, port *own, bool is_first)
         v.defined = TRUE_TERM;
     }
     own->domain = term_and(s->terms, own->domain, symbolic_allowed(s, v));
-    vec_push(s->pool, &own->parameters, (variable){name, v});
+    vec_push(s->pool, &own->parameters, (named_value){name, v});
 }
 
 static void read_gate(body *b, bool sends)
@@ -240,13 +240,13 @@ typedef struct {
     symbolic value;
     bool is_whole;      /* not just a part of it has been assigned */
     bool may_lack_room; /* a list or map in it can overflow */
-} assignment;
+} pending_update;
 
 /* When an update would be defined if lists and maps could be of any size. */
 static term defined_at_any_size(spec *s, symbolic before, const expression *target,
                                 const expression *e)
 {
-    /* The text is lowered once more in earnest, and counts against its limit only then. */
+    /* The caller lowers this text again, and only that counts against the limit on size. */
     uint64_t steps_left = s->steps_left;
     before.defined = TRUE_TERM;
     s->ignores_capacity = true;
@@ -256,7 +256,7 @@ static term defined_at_any_size(spec *s, symbolic before, const expression *targ
     return defined;
 }
 
-static void add_assignment(body *b, transition *t, const assignment *a)
+static void add_assignment(body *b, transition *t, const pending_update *a)
 {
     spec *s = b->spec;
     for (uint32_t i = 0; i < a->value.type->width; i++) {
@@ -281,7 +281,7 @@ static void add_assignment(body *b, transition *t, const assignment *a)
 static void read_updates(body *b, transition *t)
 {
     spec *s = b->spec;
-    vec(assignment) all = {0};
+    vec(pending_update) all = {0};
     do {
         const expression *target = expression_read_target(b->in);
         uint32_t index = assigned_variable(b, target);
@@ -294,10 +294,10 @@ static void read_updates(body *b, transition *t)
                       expression_root(target)->text);
         if (i == all.count)
             vec_push(s->pool, &all,
-                     (assignment){index, b->variables.items[index].value,
-                                  .is_whole = target->kind == SYNTAX_NAME});
+                     (pending_update){index, b->variables.items[index].value,
+                                      .is_whole = target->kind == SYNTAX_NAME});
         lexer_expect(b->in, "=");
-        assignment *a = &all.items[i];
+        pending_update *a = &all.items[i];
         const expression *e = expression_read(b->in);
         term defined = defined_at_any_size(s, a->value, target, e);
         a->value = spec_lower_update(s, a->value, target, e);
@@ -432,7 +432,7 @@ static void close_machine(body *b, const lexeme *name)
     }
 }
 
-void parse_machine(parser *p)
+void parse_machine(machine_parser *p)
 {
     const lexeme *name = lexer_expect_name(p->in, "the name of the machine");
     transition_system *sys = p->sys;

@@ -9,13 +9,13 @@
 typedef struct {
     const lexeme *name;
     symbolic value;
-} variable;
+} named_value;
 
-typedef vec(variable) variable_vec;
+typedef vec(named_value) named_value_vec;
 
 /* A gate as the first machine declared it. */
 typedef struct {
-    variable_vec parameters;
+    named_value_vec parameters;
     place where;
     bool is_input, is_output;
 } shared_gate;
@@ -27,20 +27,20 @@ typedef struct {
     machine_file *file;
     transition_system *sys;
     vec(shared_gate) gates;
-    vec(variable_vec) variables; /* by machine */
+    vec(named_value_vec) variables; /* by machine */
     name_table gate_names, location_names, transition_names;
     walker walk;
     model *constants; /* has no values */
-} parser;
+} machine_parser;
 
 /* `Till.credit`, in the specification's memory. */
 const char *qualified_name(spec *s, const char *owner, const char *name);
 
 /* Lets expressions name the variables and locations of all the machines. */
-void bind_state_names(parser *p);
+void bind_state_names(machine_parser *p);
 
 /* Both start at the name, after the keyword. */
-void parse_machine(parser *p);
-void parse_purpose(parser *p);
+void parse_machine(machine_parser *p);
+void parse_purpose(machine_parser *p);
 
 #endif

@@ -4,7 +4,7 @@
 #include "terms/build.h"
 
 /* Names may go without their machine where only one machine has them. */
-static bool is_unique(const parser *p, uint32_t machine_index, const char *name)
+static bool is_unique(const machine_parser *p, uint32_t machine_index, const char *name)
 {
     for (uint32_t i = 0; i < p->sys->machines.count; i++) {
         if (i == machine_index)
@@ -18,7 +18,7 @@ static bool is_unique(const parser *p, uint32_t machine_index, const char *name)
     return true;
 }
 
-static void bind_name(parser *p, uint32_t machine_index, const char *name, symbolic v)
+static void bind_name(machine_parser *p, uint32_t machine_index, const char *name, symbolic v)
 {
     const char *owner = p->sys->machines.items[machine_index].name;
     spec_bind(p->spec, qualified_name(p->spec, owner, name), (place){0}, v);
@@ -27,7 +27,7 @@ static void bind_name(parser *p, uint32_t machine_index, const char *name, symbo
 }
 
 /* A location is a condition: that its machine is there. */
-void bind_state_names(parser *p)
+void bind_state_names(machine_parser *p)
 {
     for (uint32_t i = 0; i < p->sys->machines.count; i++)
         vec_each (v, &p->variables.items[i])
@@ -42,7 +42,7 @@ void bind_state_names(parser *p)
 }
 
 /* The entry of the table that the expression names, or NO_INDEX. */
-static uint32_t find_named(parser *p, const name_table *table, const expression *e)
+static uint32_t find_named(machine_parser *p, const name_table *table, const expression *e)
 {
     bool is_qualified = e->kind == SYNTAX_MEMBER && e->operands[0]->kind == SYNTAX_NAME;
     uint32_t found = NO_INDEX;
@@ -61,9 +61,8 @@ static uint32_t find_named(parser *p, const name_table *table, const expression 
     return found;
 }
 
-/* A lone name that means nothing may be a misspelt transition, which the language knows nothing of.
- */
-static void check_spelling(parser *p, const expression *e)
+/* An unknown name may be a misspelt transition, which the reader of expressions cannot suggest. */
+static void check_spelling(machine_parser *p, const expression *e)
 {
     const char *written = lexer_quote(p->in, e->first, e->end);
     bool is_qualified = e->kind == SYNTAX_MEMBER && e->operands[0]->kind == SYNTAX_NAME &&
@@ -87,7 +86,7 @@ static bool accept_kind(lexer *in, const char *word)
     return next->kind == LEXEME_NAME && !next->starts_line && lexer_accept(in, word);
 }
 
-static stage read_stage(parser *p)
+static stage read_stage(machine_parser *p)
 {
     bool wants_location = accept_kind(p->in, "location");
     bool wants_transition = !wants_location && accept_kind(p->in, "transition");
@@ -110,7 +109,7 @@ static stage read_stage(parser *p)
     return (stage){NO_INDEX, spec_lower_condition(p->spec, e), NO_INDEX};
 }
 
-void parse_purpose(parser *p)
+void parse_purpose(machine_parser *p)
 {
     pool *in_file = p->sys->pool;
     const lexeme *name = lexer_take(p->in);

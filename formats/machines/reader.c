@@ -1,4 +1,4 @@
-/* The top level of a file. Its definitions are read first, and its blocks only located; then the
+/* The top level of a file. Its definitions are read first, and its sections only located; then the
  * chosen system is built from its machines, and the purposes are read against it.
  */
 #include "formats/machines/parser.h"
@@ -12,20 +12,20 @@ const char *qualified_name(spec *s, const char *owner, const char *name)
     return kept;
 }
 
-typedef enum { BLOCK_MACHINE, BLOCK_SYSTEM, BLOCK_PURPOSE } block_kind;
+typedef enum { SECTION_MACHINE, SECTION_SYSTEM, SECTION_PURPOSE } section_kind;
 
 typedef struct {
-    block_kind kind;
+    section_kind kind;
     const lexeme *name, *end;
     bool is_chosen; /* a machine that is part of the system */
-} block;
+} section;
 
 /* Machines and systems share their names; purposes have their own. */
 enum { PART_NAMES, PURPOSE_NAMES };
 
 typedef struct {
     spec *spec;
-    vec(block) blocks;
+    vec(section) sections;
     name_table names;
 } outline;
 
@@ -41,16 +41,16 @@ static void skip_braces(outline *o, const lexeme *name)
     }
 }
 
-static void locate_block(outline *o, block_kind kind)
+static void locate_section(outline *o, section_kind kind)
 {
     lexer *in = &o->spec->in;
     const lexeme *name = lexer_expect_name(in, "a name");
-    uint32_t owner = kind == BLOCK_PURPOSE ? PURPOSE_NAMES : PART_NAMES;
+    uint32_t owner = kind == SECTION_PURPOSE ? PURPOSE_NAMES : PART_NAMES;
     uint32_t earlier = name_find(&o->names, owner, name->text);
     if (earlier != NO_INDEX)
         spec_fail(o->spec, name->where, "'%s' is already defined on line %u", name->text,
-                  o->blocks.items[earlier].name->where.line);
-    if (kind == BLOCK_SYSTEM) {
+                  o->sections.items[earlier].name->where.line);
+    if (kind == SECTION_SYSTEM) {
         lexer_expect(in, "=");
         do
             lexer_expect_name(in, "the name of a machine");
@@ -58,11 +58,11 @@ static void locate_block(outline *o, block_kind kind)
     } else {
         skip_braces(o, name);
     }
-    name_add(o->spec->pool, &o->names, owner, name->text, o->blocks.count);
-    vec_push(o->spec->pool, &o->blocks, (block){kind, name, in->at, false});
+    name_add(o->spec->pool, &o->names, owner, name->text, o->sections.count);
+    vec_push(o->spec->pool, &o->sections, (section){kind, name, in->at, false});
 }
 
-static void locate_blocks(outline *o)
+static void locate_sections(outline *o)
 {
     lexer *in = &o->spec->in;
     while (in->at->kind != LEXEME_END) {
@@ -70,71 +70,71 @@ static void locate_blocks(outline *o)
             spec_fail(o->spec, in->at->where,
                       "expected a machine; data like this is for commands such as 'sonde sample'");
         if (lexer_accept(in, "machine"))
-            locate_block(o, BLOCK_MACHINE);
+            locate_section(o, SECTION_MACHINE);
         else if (lexer_accept(in, "system"))
-            locate_block(o, BLOCK_SYSTEM);
+            locate_section(o, SECTION_SYSTEM);
         else if (lexer_accept(in, "purpose"))
-            locate_block(o, BLOCK_PURPOSE);
+            locate_section(o, SECTION_PURPOSE);
         else if (!lexer_accept(in, ";") && !spec_read_definition(o->spec))
             lexer_expected(in,
                            "'machine', 'system', 'purpose', 'enum', 'record', 'type' or 'const'");
     }
 }
 
-static block *find_part(outline *o, const char *name, place where)
+static section *find_part(outline *o, const char *name, place where)
 {
     uint32_t index = name_find(&o->names, PART_NAMES, name);
     if (index != NO_INDEX)
-        return &o->blocks.items[index];
+        return &o->sections.items[index];
     spec_fail(o->spec, where, "there is no machine or system '%s'%s", name,
               name_hint(&o->names, PART_NAMES, name, &o->spec->memory));
 }
 
-static block *default_part(outline *o)
+static section *default_part(outline *o)
 {
-    block *last[BLOCK_PURPOSE + 1] = {0};
+    section *last[SECTION_PURPOSE + 1] = {0};
     uint32_t machine_count = 0;
-    vec_each (b, &o->blocks) {
+    vec_each (b, &o->sections) {
         last[b->kind] = b;
-        machine_count += b->kind == BLOCK_MACHINE;
+        machine_count += b->kind == SECTION_MACHINE;
     }
-    if (last[BLOCK_SYSTEM])
-        return last[BLOCK_SYSTEM];
-    if (!last[BLOCK_MACHINE])
+    if (last[SECTION_SYSTEM])
+        return last[SECTION_SYSTEM];
+    if (!last[SECTION_MACHINE])
         spec_fail(o->spec, o->spec->in.at->where, "the file has no machine");
     if (machine_count > 1)
-        spec_fail(o->spec, last[BLOCK_MACHINE]->name->where,
+        spec_fail(o->spec, last[SECTION_MACHINE]->name->where,
                   "the file has several machines; join them with 'system S = A | B', or name the "
                   "one to use");
-    return last[BLOCK_MACHINE];
+    return last[SECTION_MACHINE];
 }
 
-static parser open_parser(spec *s, const char *name)
+static machine_parser open_parser(spec *s, const char *name)
 {
     machine_file *file = pool_make(s->pool, machine_file);
     file->system = system_in(s->pool, s->terms);
     file->system.name = name;
-    return (parser){s,
-                    &s->in,
-                    file,
-                    &file->system,
-                    .walk = walker_in(s->pool, s->terms),
-                    .constants = model_new(s->pool, s->terms)};
+    return (machine_parser){s,
+                            &s->in,
+                            file,
+                            &file->system,
+                            .walk = walker_in(s->pool, s->terms),
+                            .constants = model_new(s->pool, s->terms)};
 }
 
 /* Reads the machines of a part, from left to right. A system may be part of a later one. */
-static void read_parts(outline *o, parser *p, const block *whole)
+static void read_parts(outline *o, machine_parser *p, const section *whole)
 {
     vec(const lexeme *) names = {0};
     vec_push(o->spec->pool, &names, whole->name);
     while (names.count > 0) {
         const lexeme *name = vec_pop(&names);
-        block *b = find_part(o, name->text, name->where);
+        section *b = find_part(o, name->text, name->where);
         if (b->is_chosen)
             spec_fail(o->spec, name->where, "'%s' is in the system twice", name->text);
         b->is_chosen = true;
         p->in->at = b->name;
-        if (b->kind == BLOCK_MACHINE)
+        if (b->kind == SECTION_MACHINE)
             parse_machine(p);
         else
             for (const lexeme *part = b->end - 1; part != b->name; part -= 2)
@@ -143,12 +143,12 @@ static void read_parts(outline *o, parser *p, const block *whole)
 }
 
 /* A purpose that names a machine outside the system is meant for another. */
-static bool fits_system(const outline *o, const block *wanted, bool has_all_machines)
+static bool fits_system(const outline *o, const section *wanted, bool has_all_machines)
 {
     bool names_a_machine = false;
     for (const lexeme *t = wanted->name + 1; t != wanted->end; t++) {
         uint32_t index = name_find(&o->names, PART_NAMES, t->text);
-        if (index != NO_INDEX && lexeme_is(t + 1, ".") && !o->blocks.items[index].is_chosen)
+        if (index != NO_INDEX && lexeme_is(t + 1, ".") && !o->sections.items[index].is_chosen)
             return false;
         names_a_machine |= index != NO_INDEX;
     }
@@ -159,30 +159,30 @@ typedef struct {
     outline outline;
     const char *name;
     machine_file *result;
-} reading;
+} machine_reading;
 
 static void read_file(void *argument)
 {
-    reading *job = argument;
+    machine_reading *job = argument;
     outline *o = &job->outline;
-    locate_blocks(o);
-    const block *whole = job->name ? find_part(o, job->name, (place){0}) : default_part(o);
-    parser chosen = open_parser(o->spec, whole->name->text);
+    locate_sections(o);
+    const section *whole = job->name ? find_part(o, job->name, (place){0}) : default_part(o);
+    machine_parser chosen = open_parser(o->spec, whole->name->text);
     read_parts(o, &chosen, whole);
     system_compose(chosen.sys);
 
     bool has_all_machines = true;
-    vec_each (b, &o->blocks) {
-        if (b->kind == BLOCK_MACHINE && !b->is_chosen) {
-            parser only_checked = open_parser(o->spec, b->name->text);
+    vec_each (b, &o->sections) {
+        if (b->kind == SECTION_MACHINE && !b->is_chosen) {
+            machine_parser only_checked = open_parser(o->spec, b->name->text);
             o->spec->in.at = b->name;
             parse_machine(&only_checked);
             has_all_machines = false;
         }
     }
     bind_state_names(&chosen);
-    vec_each (b, &o->blocks) {
-        if (b->kind == BLOCK_PURPOSE && fits_system(o, b, has_all_machines)) {
+    vec_each (b, &o->sections) {
+        if (b->kind == SECTION_PURPOSE && fits_system(o, b, has_all_machines)) {
             o->spec->in.at = b->name;
             parse_purpose(&chosen);
         }
@@ -193,7 +193,7 @@ static void read_file(void *argument)
 machine_file *machine_file_read(pool *p, term_store *ts, const char *bytes, size_t length,
                                 const char *name)
 {
-    reading job = {.outline = {.spec = spec_new(p, ts, bytes, length)}, .name = name};
+    machine_reading job = {.outline = {.spec = spec_new(p, ts, bytes, length)}, .name = name};
     env_locate(p->env, read_file, &job, &job.outline.spec->latest);
     return job.result;
 }

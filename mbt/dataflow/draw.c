@@ -1,6 +1,9 @@
 #include "mbt/dataflow/draw.h"
 
-enum { MAX_LANDMARKS = 64, MAX_SHARED_CONSTANTS = 256, WIDE_BITS = 31, NARROW_BITS = 7 };
+/* Longer lists of constants reach more comparisons, but try each less often. */
+enum { MAX_THRESHOLDS = 64, MAX_SHARED_CONSTANTS = 256 };
+
+enum { WIDE_BITS = 31, NARROW_BITS = 7 };
 
 static void remember(pool *p, num_vec *known, num n, uint32_t limit)
 {
@@ -24,7 +27,7 @@ static const wire *origin_of(const netlist *c, wire_id id, bool *negated)
     return w;
 }
 
-static void find_landmarks(pool *p, drawer *d)
+static void find_thresholds(pool *p, input_source *d)
 {
     const netlist *c = d->netlist;
     for (const wire *w = c->wires.items; w < c->wires.items + c->model_wires; w++) {
@@ -37,40 +40,33 @@ static void find_landmarks(pool *p, drawer *d)
             if (one->op != WIRE_INPUT || other->op != WIRE_CONSTANT)
                 continue;
             num n = c->constants.items[other->data];
-            remember(p, &d->landmarks[one->data], negated ? num_neg(d->numbers, n) : n,
-                     MAX_LANDMARKS);
+            remember(p, &d->thresholds[one->data], negated ? num_neg(d->numbers, n) : n,
+                     MAX_THRESHOLDS);
         }
     }
 }
 
-drawer *drawer_new(pool *p, const netlist *c, const specimen_vec *corpus, rng *random,
-                   input_style style)
+input_source *input_source_new(pool *p, const netlist *c, const corpus_vec *corpus, rng *random,
+                               input_style style)
 {
-    drawer *d = pool_make(p, drawer);
-    *d = (drawer){.netlist = c, .corpus = corpus, .random = random, .style = style};
+    input_source *d = pool_make(p, input_source);
+    *d = (input_source){.netlist = c, .corpus = corpus, .random = random, .style = style};
     d->numbers = pool_make(p, arena);
     *d->numbers = arena_in(p);
-    d->landmarks = pool_array(p, num_vec, c->stimuli.count);
+    d->thresholds = pool_array(p, num_vec, c->stimuli.count);
     for (sort s = SORT_INT; s <= SORT_REAL; s++)
         remember(p, &d->constants[s], NUM_ZERO, MAX_SHARED_CONSTANTS);
-    find_landmarks(p, d);
+    find_thresholds(p, d);
     return d;
 }
 
-static uint32_t below(drawer *d, uint32_t bound)
+static uint32_t below(input_source *d, uint32_t bound)
 {
     return (uint32_t)rng_below(d->random, bound);
 }
 
-/* The nearest value that the input may have. */
-static num input_clamp(const netlist *c, uint32_t input, num n)
-{
-    const signal_info *about = &c->stimuli.items[input];
-    return about->bounded ? num_max(about->low, num_min(n, about->high)) : n;
-}
-
 /* The number or a neighbour. A real's is from 1 to 1/1000 away. */
-static num near(drawer *d, sort s, num n)
+static num near(input_source *d, sort s, num n)
 {
     static const int64_t parts[] = {1, 10, 100, 1000};
     int64_t offset = (int64_t)below(d, 4) - 1;
@@ -80,11 +76,11 @@ static num near(drawer *d, sort s, num n)
     return num_add(d->numbers, n, step);
 }
 
-static num draw_edge(drawer *d, uint32_t input)
+static num draw_edge(input_source *d, uint32_t input)
 {
     const signal_info *about = &d->netlist->stimuli.items[input];
     sort s = stimulus_sort(d->netlist, input);
-    const num_vec *marks = &d->landmarks[input];
+    const num_vec *marks = &d->thresholds[input];
     if (about->bounded && (!marks->count || rng_flip(d->random)))
         return near(d, s, rng_flip(d->random) ? about->low : about->high);
     if (d->wide && !below(d, 8))
@@ -96,7 +92,7 @@ static num draw_edge(drawer *d, uint32_t input)
 }
 
 /* Each magnitude is as likely as any other. */
-static num draw_plain(drawer *d, uint32_t input)
+static num draw_plain(input_source *d, uint32_t input)
 {
     const signal_info *about = &d->netlist->stimuli.items[input];
     arena *a = d->numbers;
@@ -112,7 +108,9 @@ static num draw_plain(drawer *d, uint32_t input)
                                                          : num_of(n);
 }
 
-num draw_input(drawer *d, sequence s, uint32_t step, uint32_t input)
+/* Out of eight: three numbers are near an edge, one near its value a step before, one near another
+ * input, and the rest plain. */
+num draw_input(input_source *d, sequence s, uint32_t step, uint32_t input)
 {
     const netlist *c = d->netlist;
     sort kind = stimulus_sort(c, input);
@@ -131,10 +129,11 @@ num draw_input(drawer *d, sequence s, uint32_t step, uint32_t input)
         n = near(d, kind, sequence_row(c, s, step)[other]);
     else
         n = draw_plain(d, input);
-    return input_clamp(c, input, n);
+    const signal_info *about = &c->stimuli.items[input];
+    return about->bounded ? num_max(about->low, num_min(n, about->high)) : n;
 }
 
-static void change_input(drawer *d, sequence s, uint32_t step)
+static void change_input(input_source *d, sequence s, uint32_t step)
 {
     uint32_t input = below(d, d->netlist->stimuli.count);
     num *cell = &sequence_row(d->netlist, s, step)[input];
@@ -142,15 +141,15 @@ static void change_input(drawer *d, sequence s, uint32_t step)
                                                           : draw_input(d, s, step, input);
 }
 
-static void copy_steps(const drawer *d, sequence to, uint32_t at, sequence from, uint32_t start,
-                       uint32_t count)
+static void copy_steps(const input_source *d, sequence to, uint32_t at, sequence from,
+                       uint32_t start, uint32_t count)
 {
     const netlist *c = d->netlist;
     memmove(sequence_row(c, to, at), sequence_row(c, from, start),
             (size_t)count * c->stimuli.count * sizeof(num));
 }
 
-static const specimen *any_specimen(drawer *d)
+static const corpus_entry *any_entry(input_source *d)
 {
     return &d->corpus->items[below(d, d->corpus->count)];
 }
@@ -158,68 +157,65 @@ static const specimen *any_specimen(drawer *d)
 /* A way to draw steps. Keeping to one for a whole test reaches further than mixing them all each
  * time (swarm testing: Groce, Zhang, Eide, Chen and Regehr, 2012). */
 typedef enum {
-    HABIT_FRESH,
-    HABIT_BIASED,  /* each truth value keeps to a side of its own */
-    HABIT_ONE_HOT, /* just one truth value is true */
-    HABIT_DRIFT,   /* the step before, with a change or none */
-    HABIT_REPEAT,  /* any earlier step */
-    HABIT_BORROW,  /* a step that was of use to another test */
-    HABIT_COUNT,
-} habit;
+    SWARM_FRESH,
+    SWARM_BIASED,  /* each truth value keeps to a side of its own */
+    SWARM_ONE_HOT, /* just one truth value is true */
+    SWARM_DRIFT,   /* the step before, with a change or none */
+    SWARM_REPEAT,  /* any earlier step */
+    SWARM_BORROW,  /* a step that was of use to another test */
+    SWARM_COUNT,
+} swarm_mode;
 
-static void draw_step(drawer *d, sequence s, uint32_t step, habit way, uint64_t sides)
+static void draw_step(input_source *d, sequence s, uint32_t step, swarm_mode way, uint64_t sides)
 {
     const netlist *c = d->netlist;
     num *row = sequence_row(c, s, step);
-    if (step && (way == HABIT_DRIFT || way == HABIT_REPEAT)) {
-        copy_steps(d, s, step, s, way == HABIT_DRIFT ? step - 1 : below(d, step), 1);
-        while (!below(d, way == HABIT_DRIFT ? 2 : 8))
+    if (step && (way == SWARM_DRIFT || way == SWARM_REPEAT)) {
+        copy_steps(d, s, step, s, way == SWARM_DRIFT ? step - 1 : below(d, step), 1);
+        while (!below(d, way == SWARM_DRIFT ? 2 : 8))
             change_input(d, s, step);
-    } else if (way >= HABIT_DRIFT && d->corpus->count) {
-        const specimen *lender = any_specimen(d);
+    } else if (way >= SWARM_DRIFT && d->corpus->count) {
+        const corpus_entry *lender = any_entry(d);
         copy_steps(d, s, step, lender->test, below(d, lender->useful), 1);
     } else {
         uint32_t hot = below(d, c->stimuli.count);
         for (uint32_t i = 0; i < c->stimuli.count; i++) {
-            if (way == HABIT_FRESH || stimulus_sort(c, i) != SORT_BOOL)
+            if (way == SWARM_FRESH || stimulus_sort(c, i) != SORT_BOOL)
                 row[i] = draw_input(d, s, step, i);
             else
                 row[i] =
-                    num_of(way == HABIT_ONE_HOT ? i == hot : (sides >> i % 64 & 1) ^ !below(d, 8));
+                    num_of(way == SWARM_ONE_HOT ? i == hot : (sides >> i % 64 & 1) ^ !below(d, 8));
         }
     }
 }
 
-/* Gives new inputs to the steps from `from` to the end of the test. */
-static void draw_steps(drawer *d, sequence s, uint32_t from)
-{
-    habit way = below(d, HABIT_COUNT);
-    uint64_t sides = rng_bits(d->random);
-    for (uint32_t step = from; d->netlist->stimuli.count && step < s.length; step++)
-        draw_step(d, s, step, way, sides);
-}
-
-void draw_again(drawer *d, sequence s, uint32_t step)
+void draw_again(input_source *d, sequence s, uint32_t step)
 {
     if (!d->netlist->stimuli.count)
         return;
-    if (below(d, 4))
-        draw_step(d, s, step, below(d, HABIT_COUNT), rng_bits(d->random));
-    else
+    if (below(d, 4)) {
+        uint64_t sides = rng_bits(d->random);
+        draw_step(d, s, step, below(d, SWARM_COUNT), sides);
+    } else {
         change_input(d, s, step);
+    }
 }
 
-void draw_extension(drawer *d, sequence s, sequence parent, uint32_t kept)
+void draw_extension(input_source *d, sequence *s, uint32_t length, sequence prefix)
 {
-    kept = kept < s.length ? kept : s.length;
-    if (kept)
-        copy_steps(d, s, 0, parent, 0, kept);
-    draw_steps(d, s, kept);
-    env_spend(d->netlist->pool->env, 8 + (uint64_t)s.length * (d->netlist->stimuli.count + 2));
+    s->length = length;
+    uint32_t kept = prefix.length < length ? prefix.length : length;
+    if (kept > 0)
+        copy_steps(d, *s, 0, prefix, 0, kept);
+    swarm_mode way = below(d, SWARM_COUNT);
+    uint64_t sides = rng_bits(d->random);
+    for (uint32_t step = kept; d->netlist->stimuli.count && step < length; step++)
+        draw_step(d, *s, step, way, sides);
+    env_spend(d->netlist->pool->env, 8 + (uint64_t)length * (d->netlist->stimuli.count + 2));
 }
 
 /* Gives an input one value over some steps. */
-static void hold_input(drawer *d, sequence s, uint32_t from, uint32_t count)
+static void hold_input(input_source *d, sequence s, uint32_t from, uint32_t count)
 {
     uint32_t input = below(d, d->netlist->stimuli.count);
     num held = draw_input(d, s, from, input);
@@ -227,15 +223,15 @@ static void hold_input(drawer *d, sequence s, uint32_t from, uint32_t count)
         sequence_row(d->netlist, s, step)[input] = held;
 }
 
-static void splice(drawer *d, sequence s, uint32_t at)
+static void splice(input_source *d, sequence s, uint32_t at)
 {
-    sequence other = d->corpus->count ? any_specimen(d)->test : s;
+    sequence other = d->corpus->count ? any_entry(d)->test : s;
     uint32_t start = below(d, other.length);
     uint32_t count = other.length - start;
     copy_steps(d, s, at, other, start, count < s.length - at ? count : s.length - at);
 }
 
-static void edit(drawer *d, sequence s)
+static void edit(input_source *d, sequence s)
 {
     uint32_t at = below(d, s.length);
     uint32_t after = s.length - at - 1;
@@ -265,7 +261,7 @@ static void edit(drawer *d, sequence s)
     }
 }
 
-void draw_edits(drawer *d, sequence s)
+void draw_edits(input_source *d, sequence s)
 {
     for (bool more = d->netlist->stimuli.count; more; more = rng_flip(d->random))
         edit(d, s);

@@ -12,35 +12,35 @@ typedef struct {
     sequence test;
     uint32_t useful; /* it had done so after this many steps */
     bool needed;     /* for a goal or a mutant */
-} specimen;
+} corpus_entry;
 
-typedef vec(specimen) specimen_vec;
+typedef vec(corpus_entry) corpus_vec;
 
 typedef struct {
     const netlist *netlist;
-    const specimen_vec *corpus;
+    const corpus_vec *corpus;
     rng *random;
     arena *numbers; /* for big ones */
     input_style style;
     bool wide;                        /* numbers may be huge, which slows a whole batch down */
-    num_vec *landmarks;               /* by input: constants that it is compared with */
+    num_vec *thresholds;              /* by input: constants that it is compared with */
     num_vec constants[SORT_REAL + 1]; /* of the model, by sort */
-} drawer;
+} input_source;
 
 /* Lives in `p`. The rest must last as long. */
-drawer *drawer_new(pool *p, const netlist *c, const specimen_vec *corpus, rng *random,
-                   input_style style);
+input_source *input_source_new(pool *p, const netlist *c, const corpus_vec *corpus, rng *random,
+                               input_style style);
 
 /* A new value for one input of a step. */
-num draw_input(drawer *d, sequence s, uint32_t step, uint32_t input);
+num draw_input(input_source *d, sequence s, uint32_t step, uint32_t input);
 
 /* Gives one step new inputs, or changes a few of them. */
-void draw_again(drawer *d, sequence s, uint32_t step);
+void draw_again(input_source *d, sequence s, uint32_t step);
 
-/* Fills a test with the first `kept` steps of the parent, or as many as fit, and then new ones. */
-void draw_extension(drawer *d, sequence s, sequence parent, uint32_t kept);
+/* Makes a test of this length: the steps of the prefix, or as many as fit, and then new ones. */
+void draw_extension(input_source *d, sequence *s, uint32_t length, sequence prefix);
 
 /* Makes a few random edits to a test. */
-void draw_edits(drawer *d, sequence s);
+void draw_edits(input_source *d, sequence s);
 
 #endif

@@ -164,7 +164,6 @@ encoding *encode_netlist(pool *p, const netlist *c, unknowns_reading reading)
     *e = (encoding){
         .netlist = c, .reading = reading, .system = system_in(p, ts), .settled = TRUE_TERM};
     transition_system *sys = &e->system;
-    sys->name = c->name;
     vec_push(p, &sys->gates, (gate){c->name, GATE_INPUT, problem_in(p, ts)});
     vec_push(p, &sys->moves, (move){.guard = TRUE_TERM});
     e->value = pool_array(p, term, c->wires.count);
@@ -178,9 +177,6 @@ encoding *encode_netlist(pool *p, const netlist *c, unknowns_reading reading)
         add_update(sys, e->value[*source]);
     vec_each (asserted, &c->assertions)
         sys->moves.items->guard = term_and(ts, sys->moves.items->guard, e->value[asserted->wire]);
-    for (uint32_t i = c->input_count; i < oracle_end(c, ORACLE_OUTPUTS); i++)
-        vec_push(p, &sys->observables,
-                 (observable){c->signals.items[i].name, e->value[c->signals.items[i].wire]});
     return e;
 }
 
@@ -209,7 +205,7 @@ void encode_observation(encoding *e, flow_oracle o)
     for (wire_id id = c->model_wires; id-- > 0;) {
         const wire *w = wire_at(c, id);
         for (uint32_t i = 0; w->op != WIRE_PRE && i < wire_arity(w->op); i++) {
-            passage way = wire_passage(w, i);
+            sensitizer way = wire_sensitizer(w, i);
             term open = term_signed(ts, e->value[way.control], way.outcome);
             open = term_and(ts, open, encode_known(e, wire_at(c, way.control)->unknown));
             observed[w->in[i]] = term_or(ts, observed[w->in[i]], term_and(ts, observed[id], open));
@@ -247,8 +243,8 @@ void unroll_step(unrolling *u)
     } else if (u->from_anywhere) {
         made.state = fresh_copies(u->pool, &sys->state);
     }
-    made.parameters = fresh_copies(u->pool, &sys->gates.items->parameters);
-    system_bind(sys, &made.terms, made.state, only, made.parameters);
+    system_bind(sys, &made.terms, made.state, only,
+                fresh_copies(u->pool, &sys->gates.items->parameters));
     made.valid = term_and(sys->terms, made.valid, substitute(&made.terms, only->guard));
     vec_push(u->pool, &u->steps, made);
 }

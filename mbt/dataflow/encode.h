@@ -53,7 +53,7 @@ term encode_constant(term_store *ts, sort s, num n);
 
 typedef struct {
     substitution terms; /* from those of the system to those of this step */
-    const term *state, *parameters;
+    const term *state;
     term valid; /* the guard holds at this step and all before it */
 } unrolled_step;
 

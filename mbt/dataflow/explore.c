@@ -4,15 +4,20 @@
 
 #include <assert.h>
 
-enum { MAX_CORPUS_CELLS = 1 << 23, WIDE_ONE_IN = 8 };
-enum { HUNT_ROUNDS = 7, UNFILTERED_ONE_IN = 8, WORTHWHILE_ONE_IN = 200 };
+enum {
+    MAX_CORPUS_CELLS = 1 << 23, /* inputs; past this, only needed tests are kept, to save memory */
+    WIDE_ONE_IN = 8,            /* batches with huge numbers, which find more and run slower */
+    HUNT_ROUNDS = 7,            /* more let a fruitless search for mutants end sooner */
+    UNFILTERED_ONE_IN = 8,      /* runs of a mutant in all lanes, and not just the suspect ones */
+    WORTHWHILE_ONE_IN = 200,    /* the share of new mutants that earns another round */
+};
 
 /* The lanes of a batch that are worth keeping. */
 typedef struct {
     lanes kept, needed;
     uint32_t useful[LANE_COUNT];
     uint32_t finds; /* goals and mutants */
-} harvest;
+} findings;
 
 void explore_prepare(flow_search *s)
 {
@@ -51,7 +56,7 @@ void explore_run(flow_search *s, uint32_t frozen)
         for (int32_t tries = 0;
              rejected && step >= frozen && tries < s->env->options.lustre_retries; tries++) {
             while (rejected)
-                draw_again(s->drawer, s->batch[take_lane(&rejected)], step);
+                draw_again(s->source, s->batch[take_lane(&rejected)], step);
             trace_undo_step(t);
             rejected = trace_step(t, s->batch, LANE_COUNT) & ~t->overflowed;
         }
@@ -61,23 +66,22 @@ void explore_run(flow_search *s, uint32_t frozen)
 }
 
 /* Keeps one of the lanes, if possible one that is kept anyway. */
-static uint32_t keep_one(harvest *h, lanes any_of, uint32_t step)
+static uint32_t keep_one(findings *h, lanes any_of, uint32_t step)
 {
-    uint32_t lane = first_lane(any_of & h->needed ? any_of & h->needed
-                               : any_of & h->kept ? any_of & h->kept
-                                                  : any_of);
+    lanes preferred = any_of & h->needed ? h->needed : h->kept;
+    uint32_t lane = first_lane(any_of & preferred ? any_of & preferred : any_of);
     h->kept |= lane_bit(lane);
     h->useful[lane] = step >= h->useful[lane] ? step + 1 : h->useful[lane];
     return lane;
 }
 
-static void need_one(harvest *h, lanes any_of, uint32_t step)
+static void need_one(findings *h, lanes any_of, uint32_t step)
 {
     h->needed |= lane_bit(keep_one(h, any_of, step));
     h->finds++;
 }
 
-static void harvest_goals(flow_search *s, harvest *h)
+static void find_new_goals(flow_search *s, findings *h)
 {
     const trace *t = s->trace;
     bool must_show = s->request.criterion == CRITERION_OBSERVABLE;
@@ -98,8 +102,8 @@ static void harvest_goals(flow_search *s, harvest *h)
     }
 }
 
-/* Returns the bit of a `value_record` for the first lane, and takes all that share it from `left`.
- */
+/* Returns the bit of a `value_record` for the value in the first lane of `left`. The lanes whose
+ * values have that bit move from `left` to `sharing`. */
 static uint64_t take_value(sort s, bundle x, lanes *left, lanes *sharing)
 {
     uint32_t lane = first_lane(*left);
@@ -129,7 +133,7 @@ static uint64_t take_value(sort s, bundle x, lanes *left, lanes *sharing)
 }
 
 /* A new value in a register is a step towards goals that no test has come near. */
-static void harvest_values(flow_search *s, harvest *h, uint32_t step)
+static void find_new_values(flow_search *s, findings *h, uint32_t step)
 {
     const trace *t = s->trace;
     vec_each (record, &s->values) {
@@ -147,8 +151,9 @@ static void harvest_values(flow_search *s, harvest *h, uint32_t step)
     }
 }
 
-/* So is a variable that is observed at a step at which it never was. */
-static void harvest_observations(flow_search *s, harvest *h, uint32_t step)
+/* A variable that is observed at a step at which it never was is progress too. Past a depth of 64,
+ * neighbouring steps share a bit. */
+static void find_new_observations(flow_search *s, findings *h, uint32_t step)
 {
     uint64_t bit =
         (uint64_t)1 << ((uint64_t)step * 64 / (s->request.depth > 64 ? s->request.depth : 64));
@@ -161,20 +166,22 @@ static void harvest_observations(flow_search *s, harvest *h, uint32_t step)
     }
 }
 
-static void try_mutant(flow_search *s, harvest *h, uint32_t index, lanes among)
+static void try_mutant(flow_search *s, findings *h, uint32_t index, lanes among)
 {
     lanes shown = mutant_run(s->runner, &s->mutants.items[index], among, MUTANT_BITS, NULL);
     s->env->counters.lustre_mutant_runs++;
     s->records[index].exposed = shown;
-    s->records[index].misses += !shown;
-    s->exposed += shown != 0;
-    if (shown)
+    if (shown) {
+        s->exposed++;
         need_one(h, shown, mutant_runner_last_step(s->runner));
+    } else {
+        s->records[index].misses++;
+    }
 }
 
 /* Many mutants cannot be exposed at all, so each is tried less often the more often it has failed.
  */
-static void harvest_mutants(flow_search *s, harvest *h)
+static void find_exposed_mutants(flow_search *s, findings *h)
 {
     uint64_t patience = (uint64_t)s->env->options.lustre_mutant_patience;
     for (uint32_t i = 0; i < s->mutants.count && !search_stopped(s); i++) {
@@ -189,14 +196,14 @@ static void harvest_mutants(flow_search *s, harvest *h)
     }
 }
 
-static harvest examine_batch(flow_search *s)
+static findings examine_batch(flow_search *s)
 {
-    harvest h = {0};
+    findings h = {0};
     trace_observe(s->trace, s->request.oracle, s->trace->steps);
-    harvest_goals(s, &h);
+    find_new_goals(s, &h);
     for (uint32_t step = 0; step < s->trace->steps; step++) {
-        harvest_values(s, &h, step);
-        harvest_observations(s, &h, step);
+        find_new_values(s, &h, step);
+        find_new_observations(s, &h, step);
     }
     lanes valid = s->trace->valid.items[0];
     if (!s->corpus.count && !h.needed && valid) /* a model without goals still gets a test */
@@ -226,15 +233,15 @@ static void leave_time(flow_search *s)
         s->env->budget.deadline = latest > 0 ? latest : budget_clock();
 }
 
-static void keep_harvest(flow_search *s, const harvest *h)
+static void keep_findings(flow_search *s, const findings *h)
 {
     uint64_t cells = (uint64_t)s->corpus.count * s->request.depth * s->netlist->stimuli.count;
     bool wants_hints = s->env->options.lustre_feedback && cells < MAX_CORPUS_CELLS;
     for (lanes left = wants_hints ? h->kept : h->needed; left;) {
         uint32_t lane = take_lane(&left);
         sequence test = {s->batch[lane].inputs, trace_length(s->trace, lane)};
-        specimen found = {sequence_copy(&s->kept, s->netlist, test), h->useful[lane],
-                          h->needed >> lane & 1};
+        corpus_entry found = {sequence_copy(&s->kept, s->netlist, test), h->useful[lane],
+                              h->needed >> lane & 1};
         vec_push(s->pool, &s->corpus, found);
         s->needed += found.needed;
     }
@@ -244,7 +251,7 @@ static void keep_harvest(flow_search *s, const harvest *h)
 }
 
 /* Newer tests have come further, and have had fewer turns. */
-static const specimen *choose_parent(flow_search *s)
+static const corpus_entry *choose_parent(flow_search *s)
 {
     uint64_t among = s->corpus.count;
     while (among > 1 && rng_flip(&s->random))
@@ -252,24 +259,24 @@ static const specimen *choose_parent(flow_search *s)
     return &s->corpus.items[s->corpus.count - 1 - rng_below(&s->random, among)];
 }
 
+/* One test in eight is new. The others go on from a parent: from a random step, from the step at
+ * which it had been of use, or from its end; and most of those are then edited. */
 void explore_breed(flow_search *s, uint32_t first_lane_free)
 {
-    drawer *d = s->drawer;
-    d->wide = !rng_below(&s->random, WIDE_ONE_IN);
+    enum { NEW_TEST, CUT_ANYWHERE, CUT_AT_USE, CUT_AT_USE_MAYBE_EDIT, WAYS = 8 };
+    input_source *d = s->source;
+    bool has_parents = s->corpus.count > 0 && s->env->options.lustre_feedback;
+    d->wide = rng_below(&s->random, WIDE_ONE_IN) == 0;
     for (sequence *child = s->batch + first_lane_free; child < s->batch + LANE_COUNT; child++) {
-        child->length = s->request.depth;
-        uint64_t way =
-            s->corpus.count && s->env->options.lustre_feedback ? rng_below(&s->random, 8) : 0;
-        if (way == 0) {
-            draw_extension(d, *child, *child, 0);
-            continue;
-        }
-        const specimen *parent = choose_parent(s);
-        uint32_t kept = way == 1   ? (uint32_t)rng_below(&s->random, parent->test.length) + 1
-                        : way <= 3 ? parent->useful
-                                   : parent->test.length;
-        draw_extension(d, *child, parent->test, kept);
-        if (way > 3 || (way == 3 && rng_flip(&s->random)))
+        uint64_t way = has_parents ? rng_below(&s->random, WAYS) : NEW_TEST;
+        const corpus_entry *parent = way == NEW_TEST ? NULL : choose_parent(s);
+        sequence prefix = parent ? parent->test : (sequence){0};
+        if (way == CUT_ANYWHERE)
+            prefix.length = (uint32_t)rng_below(&s->random, prefix.length) + 1;
+        else if (way == CUT_AT_USE || way == CUT_AT_USE_MAYBE_EDIT)
+            prefix.length = parent->useful;
+        draw_extension(d, child, s->request.depth, prefix);
+        if (way > CUT_AT_USE_MAYBE_EDIT || (way == CUT_AT_USE_MAYBE_EDIT && rng_flip(&s->random)))
             draw_edits(d, *child);
     }
 }
@@ -288,74 +295,72 @@ static bool all_done(const flow_search *s)
 
 void explore_goals(flow_search *s)
 {
-    uint64_t end = search_allowance(s, s->env->options.lustre_simulation_work);
-    for (int32_t idle = 0; idle < s->env->options.lustre_patience; idle++) {
-        if (s->env->budget.work >= end || search_stopped(s) || (s->corpus.count && all_done(s)))
+    work_quota end = search_allowance(s, s->env->options.lustre_simulation_work);
+    for (int32_t idle = 0; idle < s->env->options.lustre_patience;) {
+        if (search_must_end(s, end) || (s->corpus.count && all_done(s)))
             return;
         explore_breed(s, 0);
         explore_run(s, 0);
-        harvest h = examine_batch(s);
-        keep_harvest(s, &h);
-        idle = h.finds ? -1 : idle;
+        findings h = examine_batch(s);
+        keep_findings(s, &h);
+        idle = h.finds > 0 ? 0 : idle + 1;
     }
 }
 
-static void hunt(flow_search *s)
+static void try_batch_on_mutants(flow_search *s)
 {
     uint32_t lane = 0;
-    for (; s->hunted < s->corpus.count && lane < LANE_COUNT; s->hunted++, lane++) {
-        sequence known = s->corpus.items[s->hunted].test;
-        s->batch[lane].length = s->request.depth;
-        draw_extension(s->drawer, s->batch[lane], known, known.length);
-    }
+    for (; s->tried_on_mutants < s->corpus.count && lane < LANE_COUNT;
+         s->tried_on_mutants++, lane++)
+        draw_extension(s->source, &s->batch[lane], s->request.depth,
+                       s->corpus.items[s->tried_on_mutants].test);
     explore_breed(s, lane);
     explore_run(s, 0);
-    harvest h = examine_batch(s);
-    harvest_mutants(s, &h);
-    bool is_up_to_date = s->hunted == s->corpus.count;
-    keep_harvest(s, &h);
+    findings h = examine_batch(s);
+    find_exposed_mutants(s, &h);
+    bool is_up_to_date = s->tried_on_mutants == s->corpus.count;
+    keep_findings(s, &h);
     if (is_up_to_date)
-        s->hunted = s->corpus.count;
+        s->tried_on_mutants = s->corpus.count;
 }
 
-campaign campaign_start(const flow_search *s, int32_t millions, uint32_t rounds)
+mutant_rounds rounds_start(const flow_search *s, int32_t millions, uint32_t count)
 {
     uint64_t most = (uint64_t)millions * 1000000;
-    return (campaign){s->env->budget.work, most >> (rounds - 1), most, s->exposed};
+    return (mutant_rounds){s->env->budget.work, most >> (count - 1), most, s->exposed};
 }
 
-bool campaign_goes_on(flow_search *s, campaign *effort)
+bool rounds_go_on(flow_search *s, mutant_rounds *rounds)
 {
-    uint64_t spent = s->env->budget.work - effort->start;
-    if (spent >= effort->round_end) {
-        if ((uint64_t)(s->exposed - effort->exposed) * WORTHWHILE_ONE_IN <= s->exposed)
+    uint64_t spent = s->env->budget.work - rounds->start;
+    if (spent >= rounds->round_end) {
+        if ((uint64_t)(s->exposed - rounds->exposed) * WORTHWHILE_ONE_IN <= s->exposed)
             return false;
-        effort->round_end = 2 * spent;
-        effort->exposed = s->exposed;
+        rounds->round_end = 2 * spent;
+        rounds->exposed = s->exposed;
     }
-    return spent < effort->most && s->exposed < s->mutants.count && !search_stopped(s);
+    return spent < rounds->most && s->exposed < s->mutants.count && !search_stopped(s);
 }
 
 void explore_mutants(flow_search *s)
 {
-    for (campaign effort = campaign_start(s, s->env->options.lustre_hunt_work, HUNT_ROUNDS);
-         campaign_goes_on(s, &effort);)
-        hunt(s);
+    for (mutant_rounds rounds = rounds_start(s, s->env->options.lustre_hunt_work, HUNT_ROUNDS);
+         rounds_go_on(s, &rounds);)
+        try_batch_on_mutants(s);
 }
 
 void explore_witness(flow_search *s, sequence test, uint32_t target)
 {
     for (uint32_t lane = 0; lane < LANE_COUNT; lane++) {
-        s->batch[lane].length = s->request.depth;
-        draw_extension(s->drawer, s->batch[lane], test, test.length);
+        draw_extension(s->source, &s->batch[lane], s->request.depth, test);
         if (lane % 2)
-            draw_edits(s->drawer, s->batch[lane]);
+            draw_edits(s->source, s->batch[lane]);
     }
     explore_run(s, test.length);
-    harvest h = examine_batch(s);
+    findings h = examine_batch(s);
     if (target != NO_MUTANT) {
         try_mutant(s, &h, target, ALL_LANES);
-        harvest_mutants(s, &h);
+        find_exposed_mutants(s, &h);
     }
-    keep_harvest(s, &h);
+    keep_findings(s, &h);
 }

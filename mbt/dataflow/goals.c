@@ -9,14 +9,14 @@ typedef struct {
     wire_id negation;         /* of the wire itself, once that is needed */
     bool tested;              /* it is the condition of an `if` */
     bool inner;               /* it is the operand of a connective */
-} context;
+} wire_context;
 
 typedef struct {
     netlist *netlist;
-    context *of; /* by wire of the model */
+    wire_context *of; /* by wire of the model */
 } goal_builder;
 
-static wire_id and_passage(goal_builder *b, wire_id so_far, passage way)
+static wire_id and_sensitized(goal_builder *b, wire_id so_far, sensitizer way)
 {
     if (way.control == TRUE_WIRE || so_far == NO_WIRE)
         return so_far;
@@ -30,9 +30,10 @@ static wire_id and_passage(goal_builder *b, wire_id so_far, passage way)
 static void add_activity(goal_builder *b, wire_id id, wire_id when)
 {
     wire_id *active = &b->of[id].active;
-    bool replaces = *active == NO_WIRE || *active == when || when == TRUE_WIRE;
-    if (replaces || when != NO_WIRE)
-        *active = replaces ? when : netlist_add_logic(b->netlist, WIRE_OR, *active, when);
+    if (*active == NO_WIRE || *active == when || when == TRUE_WIRE)
+        *active = when;
+    else if (when != NO_WIRE)
+        *active = netlist_add_logic(b->netlist, WIRE_OR, *active, when);
 }
 
 static bool is_connective(const wire *w)
@@ -68,19 +69,19 @@ static void pass_down(goal_builder *b, wire_id id)
 {
     const netlist *c = b->netlist;
     wire w = *wire_at(c, id);
-    context here = b->of[id];
+    wire_context here = b->of[id];
     for (uint32_t i = 0; w.op != WIRE_PRE && i < wire_arity(w.op); i++) {
         const wire *operand = wire_at(c, w.in[i]);
         bool has_no_goal = operand->sort != SORT_BOOL && is_plain(c, w.in[i]);
         if (has_no_goal || operand->op == WIRE_VARIABLE || operand->op == WIRE_INPUT)
             continue;
         bool chooses = w.op >= WIRE_IF;
-        passage way = wire_passage(&w, i);
-        add_activity(b, w.in[i], chooses ? and_passage(b, here.active, way) : here.active);
+        sensitizer way = wire_sensitizer(&w, i);
+        add_activity(b, w.in[i], chooses ? and_sensitized(b, here.active, way) : here.active);
         b->of[w.in[i]].tested |= w.op == WIRE_IF && i == 0;
         if (is_connective(&w) && !(chooses && i == 0)) {
             b->of[w.in[i]].inner = true;
-            b->of[w.in[i]].unmasked = and_passage(b, here.unmasked, way);
+            b->of[w.in[i]].unmasked = and_sensitized(b, here.unmasked, way);
         }
     }
 }
@@ -88,7 +89,7 @@ static void pass_down(goal_builder *b, wire_id id)
 static bool is_site(const goal_builder *b, wire_id id, flow_criterion criterion)
 {
     const wire *w = wire_at(b->netlist, id);
-    const context *here = &b->of[id];
+    const wire_context *here = &b->of[id];
     if (!w->written || w->sort != SORT_BOOL)
         return false;
     if (criterion == CRITERION_BRANCH)
@@ -99,21 +100,13 @@ static bool is_site(const goal_builder *b, wire_id id, flow_criterion criterion)
     return (is_decision || here->inner) && !is_connective(w) && !w->fixed;
 }
 
-static int compare_places(const void *a, const void *b, void *of_netlist)
-{
-    const origin *origins = ((const netlist *)of_netlist)->origins.items;
-    uint32_t x = origins[((const flow_goal *)a)->site].start;
-    uint32_t y = origins[((const flow_goal *)b)->site].start;
-    return (x > y) - (x < y);
-}
-
 flow_goal_vec flow_goals(netlist *c, flow_criterion criterion)
 {
-    goal_builder b = {c, pool_array(c->pool, context, c->model_wires)};
+    goal_builder b = {c, pool_array(c->pool, wire_context, c->model_wires)};
     mark_roots(&b);
     flow_goal_vec goals = {0};
     for (wire_id id = c->model_wires; id-- > 0;) {
-        context *here = &b.of[id];
+        wire_context *here = &b.of[id];
         if (!here->inner)
             here->unmasked = here->active;
         pass_down(&b, id);
@@ -125,7 +118,7 @@ flow_goal_vec flow_goals(netlist *c, flow_criterion criterion)
         vec_push(c->pool, &goals, (flow_goal){id, counts, unknown, false, GOAL_OPEN});
     }
     pool_release(c->pool, b.of, c->model_wires * sizeof *b.of);
-    sort_items(c->pool, goals.items, goals.count, sizeof *goals.items, compare_places, c);
+    sort_items(c->pool, goals.items, goals.count, sizeof *goals.items, compare_in_source, c);
     return goals;
 }
 

@@ -7,7 +7,12 @@
 #include "base/heap.h"
 #include "terms/build.h"
 
-enum { LENGTH_FACTOR = 4, WIN_WEIGHT = 8, CHECKS_IN_ROUND = 32, MITER_ROUNDS = 4 };
+enum {
+    LENGTH_FACTOR = 4,    /* between the lengths tried: a greater one means fewer, harder checks */
+    WIN_WEIGHT = 8,       /* how far the work follows success, rather than being even */
+    CHECKS_IN_ROUND = 32, /* more try more mutants, with less work for each */
+    MITER_ROUNDS = 4,     /* more let a fruitless search end sooner */
+};
 
 /* Most survivors cannot be exposed, and those that can tend to lie together. So the work is shared
  * out as among the arms of a bandit: evenly, but with more for those that have won. */
@@ -66,7 +71,7 @@ static term mutant_wire(miter *m, const wire *w, wire_id id, uint32_t step)
     return encode_operator(m->terms, w->op, operands);
 }
 
-static term twisted(term_store *ts, twist how, term inner, term delayed)
+static term apply_twist(term_store *ts, twist how, term inner, term delayed)
 {
     sort s = sort_of(ts, inner);
     switch (how) {
@@ -107,7 +112,7 @@ static void unroll_mutant(miter *m, const flow_mutant *mutant, uint32_t length)
         for (wire_id id = 0; id < c->model_wires; id++) {
             if (id == mutant->site) {
                 term inner = mutant_wire(m, &mutant->inner, id, step);
-                m->now[id] = twisted(m->terms, mutant->twist, inner, delayed);
+                m->now[id] = apply_twist(m->terms, mutant->twist, inner, delayed);
                 delayed = inner;
             } else if (m->matters[id] && is_touched(m, wire_at(c, id), step)) {
                 m->now[id] = mutant_wire(m, wire_at(c, id), id, step);
@@ -163,7 +168,7 @@ static void make_arms(miter *m)
 }
 
 /* An arm starts as if it had spent what a check of its length tends to cost. */
-static double promise(const miter *m, const arm *a)
+static double arm_priority(const miter *m, const arm *a)
 {
     double expected = (double)m->search->netlist->model_wires * a->length * a->length * a->length;
     return (1 + (double)WIN_WEIGHT * a->wins) / (expected + (double)a->work);
@@ -192,10 +197,11 @@ static void pull(miter *m, arm *a)
 void solve_mutants(flow_search *s)
 {
     const netlist *c = s->netlist;
-    campaign effort = campaign_start(s, s->env->options.lustre_miter_work, MITER_ROUNDS);
+    mutant_rounds rounds = rounds_start(s, s->env->options.lustre_miter_work, MITER_ROUNDS);
+    work_quota quota = search_allowance(s, s->env->options.lustre_miter_work);
     miter m = {.search = s, .pool = pool_new(s->pool)};
     m.prover = prover_new(m.pool, encode_netlist(m.pool, c, UNKNOWNS_SIMULATED), false);
-    m.prover->end = effort.start + effort.most;
+    m.prover->quota = quota;
     m.terms = m.prover->terms;
     m.matters = netlist_influence(m.pool, c, s->request.oracle);
     m.good = pool_array(m.pool, term, (size_t)s->request.depth * c->model_wires);
@@ -207,13 +213,13 @@ void solve_mutants(flow_search *s)
 
     heap queue = {0};
     for (uint32_t i = 0; i < m.arms.count; i++)
-        heap_set(m.pool, &queue, i, promise(&m, &m.arms.items[i]));
-    while (!heap_is_empty(&queue) && campaign_goes_on(s, &effort)) {
+        heap_set(m.pool, &queue, i, arm_priority(&m, &m.arms.items[i]));
+    while (!heap_is_empty(&queue) && rounds_go_on(s, &rounds)) {
         uint32_t best = heap_pop(&queue);
-        m.prover->check_work = effort.round_end / CHECKS_IN_ROUND;
+        m.prover->check_work = rounds.round_end / CHECKS_IN_ROUND;
         pull(&m, &m.arms.items[best]);
         if (m.arms.items[best].mutants.count)
-            heap_set(m.pool, &queue, best, promise(&m, &m.arms.items[best]));
+            heap_set(m.pool, &queue, best, arm_priority(&m, &m.arms.items[best]));
     }
     pool_free(m.pool);
 }

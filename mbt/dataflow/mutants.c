@@ -10,12 +10,12 @@ typedef struct {
     uint32_t limit;
     uint64_t offered;
     flow_mutant_vec kept;
-    index_vec *earlier; /* by family: the variables that come before the site */
+    index_vec *earlier; /* by type key: the variables that come before the site */
     wire_id site;
 } mutator;
 
-/* Variables of one family can stand for each other. */
-static uint32_t family_of(const wire *w)
+/* Variables with the same key can stand for each other. */
+static uint32_t type_key_of(const wire *w)
 {
     return w->enumeration ? SORT_REAL + w->enumeration : w->sort;
 }
@@ -47,7 +47,7 @@ static void offer_operators(mutator *m, wire w, wire_op first, wire_op last)
 
 static void offer_other_variables(mutator *m, const wire *read)
 {
-    index_vec *others = &m->earlier[family_of(read)];
+    index_vec *others = &m->earlier[type_key_of(read)];
     uint32_t wanted = (uint32_t)m->pool->env->options.lustre_replacements;
     for (uint32_t i = 0; i < wanted && i < others->count; i++) {
         uint32_t *chosen = &others->items[i + rng_below(m->random, others->count - i)];
@@ -110,14 +110,6 @@ static void mutate(mutator *m, const wire *w)
     }
 }
 
-static int compare_sites(const void *a, const void *b, void *of_netlist)
-{
-    const origin *origins = ((const netlist *)of_netlist)->origins.items;
-    uint32_t x = origins[((const flow_mutant *)a)->site].start;
-    uint32_t y = origins[((const flow_mutant *)b)->site].start;
-    return (x > y) - (x < y);
-}
-
 flow_mutant_vec flow_mutants(pool *p, const netlist *c, rng *random, const bool *only,
                              uint32_t limit)
 {
@@ -126,12 +118,12 @@ flow_mutant_vec flow_mutants(pool *p, const netlist *c, rng *random, const bool 
     for (m.site = 0; m.site < c->model_wires; m.site++) {
         const wire *w = wire_at(c, m.site);
         if (w->op == WIRE_INPUT || (w->op == WIRE_VARIABLE && w->data < c->model_signals))
-            vec_push(p, &m.earlier[family_of(w)], m.site);
+            vec_push(p, &m.earlier[type_key_of(w)], m.site);
         if (w->written && (!only || only[m.site]))
             mutate(&m, w);
     }
     env_spend(p->env, m.offered);
-    sort_items(p, m.kept.items, m.kept.count, sizeof *m.kept.items, compare_sites, (void *)c);
+    sort_items(p, m.kept.items, m.kept.count, sizeof *m.kept.items, compare_in_source, (void *)c);
     return m.kept;
 }
 

@@ -14,8 +14,8 @@ typedef enum {
     TWIST_DELAY,  /* `pre` */
 } twist;
 
-/* At its site, a mutant has the value of `inner`, twisted. The operands of `inner` come before the
- * site, so no mutant has a cycle. */
+/* At its site, a mutant has the value of `inner`, changed by `twist`. The operands of `inner` come
+ * before the site, so no mutant has a cycle. */
 typedef struct {
     wire_id site;
     twist twist;

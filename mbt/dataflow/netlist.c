@@ -40,7 +40,7 @@ uint32_t netlist_keep(netlist *c, num value)
 typedef struct {
     wire_id wire;
     uint32_t next_operand;
-} visit;
+} path_entry;
 
 typedef struct {
     netlist *netlist;
@@ -48,7 +48,7 @@ typedef struct {
     uint32_t *rank; /* by wire: 0, ON_PATH, or its place in `order` plus one */
     index_vec order;
     index_vec roots;
-    vec(visit) path;
+    vec(path_entry) path;
 } sorter;
 
 #define ON_PATH UINT32_MAX
@@ -79,9 +79,9 @@ static void place_from(sorter *s, wire_id root)
     if (s->rank[root])
         return;
     s->rank[root] = ON_PATH;
-    vec_push(s->pool, &s->path, (visit){root, 0});
+    vec_push(s->pool, &s->path, (path_entry){root, 0});
     while (s->path.count) {
-        visit *top = &vec_last(&s->path);
+        path_entry *top = &vec_last(&s->path);
         const wire *g = wire_at(s->netlist, top->wire);
         if (g->op != WIRE_PRE && top->next_operand < wire_arity(g->op)) {
             wire_id operand = g->in[top->next_operand++];
@@ -89,7 +89,7 @@ static void place_from(sorter *s, wire_id root)
                 fail_on_cycle(s, operand);
             if (!s->rank[operand]) {
                 s->rank[operand] = ON_PATH;
-                vec_push(s->pool, &s->path, (visit){operand, 0});
+                vec_push(s->pool, &s->path, (path_entry){operand, 0});
             }
             continue;
         }
@@ -193,6 +193,14 @@ void netlist_describe(const netlist *c, wire_id g, text *out)
         written++;
     }
     text_add(out, at < from->end ? "...`" : "`");
+}
+
+int compare_in_source(const void *a, const void *b, void *of_netlist)
+{
+    const origin *origins = ((const netlist *)of_netlist)->origins.items;
+    uint32_t x = origins[*(const wire_id *)a].start;
+    uint32_t y = origins[*(const wire_id *)b].start;
+    return (x > y) - (x < y);
 }
 
 bool *netlist_cone(pool *p, const netlist *c, index_vec *roots)

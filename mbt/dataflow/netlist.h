@@ -162,23 +162,23 @@ static inline wire_id wire_source(const netlist *c, wire_id w)
 typedef struct {
     wire_id control;
     bool outcome;
-} passage;
+} sensitizer;
 
-/* When an operand is not masked, so that its value has a part in that of the wire. */
-static inline passage wire_passage(const wire *g, uint32_t operand)
+/* When the path through an operand is sensitized: it is not masked, and has a part in the value. */
+static inline sensitizer wire_sensitizer(const wire *g, uint32_t operand)
 {
     switch (g->op) {
     case WIRE_AND:
-        return (passage){g->in[1 - operand], true};
+        return (sensitizer){g->in[1 - operand], true};
     case WIRE_OR:
-        return (passage){g->in[1 - operand], false};
+        return (sensitizer){g->in[1 - operand], false};
     case WIRE_IMPLIES:
-        return (passage){g->in[1 - operand], operand == 1};
+        return (sensitizer){g->in[1 - operand], operand == 1};
     case WIRE_IF:
     case WIRE_ARROW:
-        return operand ? (passage){g->in[0], operand == 1} : (passage){TRUE_WIRE, true};
+        return operand ? (sensitizer){g->in[0], operand == 1} : (sensitizer){TRUE_WIRE, true};
     default:
-        return (passage){TRUE_WIRE, true};
+        return (sensitizer){TRUE_WIRE, true};
     }
 }
 
@@ -202,6 +202,9 @@ const char *wire_op_name(wire_op op);
 
 /* Writes a wire's place, variable and expression on one line: "12:7 in alarm: `level > 3`". */
 void netlist_describe(const netlist *c, wire_id g, text *out);
+
+/* For `sort_items`: the order of the source, for structures whose first member is a wire. */
+int compare_in_source(const void *a, const void *b, void *of_netlist);
 
 /* By wire: whether its value can ever have a part in that of a root. Lives in `p`, as do the roots,
  * which it uses up. */

@@ -1,100 +1,84 @@
-#include "mbt/dataflow/profile.h"
+/* Finds which requirements each test of a batch meets, and after how many steps. */
+#include "mbt/dataflow/selection.h"
 
+/* The lengths at which observation is traced. More find shorter prefixes, at a pass each. */
 enum { MAX_HORIZONS = 16 };
 
-typedef struct {
-    flow_search *search;
-    pool *pool;
-    lanes among;
-    credit_vec *credits;
-} profiler;
-
-bool merit_is_known(const flow_search *s, uint32_t merit)
-{
-    uint32_t goals = s->goals.count;
-    if (merit < goals)
-        return s->goals.items[merit].status == GOAL_COVERED;
-    if (merit < 2 * goals)
-        return s->request.criterion != CRITERION_OBSERVABLE && s->env->options.lustre_observe &&
-               s->goal_observed[merit - goals];
-    return s->records[merit - 2 * goals].exposed;
-}
-
-static void give_credit(profiler *p, lanes to, uint32_t merit, uint32_t steps)
+static void add_hits(selection *x, lanes to, uint32_t requirement, uint32_t steps)
 {
     while (to) {
-        credit_vec *credits = &p->credits[take_lane(&to)];
-        vec_push(p->pool, credits, (credit){merit, steps});
-        env_spend(p->search->env, 2);
+        hit_vec *hits = &x->hits[take_lane(&to)];
+        vec_push(x->pool, hits, (requirement_hit){requirement, steps});
+        env_spend(x->search->env, 2);
     }
 }
 
-static void profile_covered(profiler *p, uint32_t merit)
+static void profile_covered(selection *x, lanes among, uint32_t requirement)
 {
-    const trace *t = p->search->trace;
-    lanes left = p->among;
+    const trace *t = x->search->trace;
+    lanes left = among;
     for (uint32_t step = 0; left && step < t->steps; step++) {
-        lanes met = left & goal_lanes(t, &p->search->goals.items[merit], step);
-        give_credit(p, met, merit, step + 1);
+        lanes met = left & goal_lanes(t, &x->search->goals.items[requirement], step);
+        add_hits(x, met, requirement, step + 1);
         left &= ~met;
     }
-    env_spend(p->search->env, t->steps);
+    env_spend(x->search->env, t->steps);
 }
 
 /* Observation is traced backwards, so it takes a pass for each length that is considered. A lane
  * whose test ends between two of those gets its own length. */
-static void profile_observed(profiler *p, const uint32_t *merits, uint32_t count)
+static void profile_observed(selection *x, lanes among, const uint32_t *requirements,
+                             uint32_t count)
 {
-    flow_search *s = p->search;
+    flow_search *s = x->search;
     trace *t = s->trace;
-    lanes *done = pool_array(p->pool, lanes, count);
+    lanes *done = pool_array(x->pool, lanes, count);
     uint32_t horizons = limits_reached(s->env) ? 1 : MAX_HORIZONS;
     uint32_t stride = (t->steps + horizons - 1) / horizons;
     for (uint32_t horizon = 0; count && horizon < t->steps;) {
         horizon = horizon + stride < t->steps ? horizon + stride : t->steps;
         trace_observe(t, s->request.oracle, horizon);
         for (uint32_t i = 0; i < count; i++) {
-            if (done[i] == p->among)
+            if (done[i] == among)
                 continue;
-            const flow_goal *goal = &s->goals.items[merits[i] % s->goals.count];
-            lanes met = p->among & ~done[i] & goal_observed_lanes(t, goal, horizon);
+            const flow_goal *goal = &s->goals.items[requirements[i] % s->goals.count];
+            lanes met = among & ~done[i] & goal_observed_lanes(t, goal, horizon);
             done[i] |= met;
-            give_credit(p, met & t->valid.items[horizon - 1], merits[i], horizon);
+            add_hits(x, met & t->valid.items[horizon - 1], requirements[i], horizon);
             for (lanes ended = met & ~t->valid.items[horizon - 1]; ended;) {
                 uint32_t lane = take_lane(&ended);
-                give_credit(p, lane_bit(lane), merits[i], trace_length(t, lane));
+                add_hits(x, lane_bit(lane), requirements[i], trace_length(t, lane));
             }
         }
     }
-    pool_release(p->pool, done, count * sizeof *done);
+    pool_release(x->pool, done, count * sizeof *done);
 }
 
-static void profile_exposed(profiler *p, uint32_t merit)
+static void profile_exposed(selection *x, lanes among, uint32_t requirement)
 {
-    flow_search *s = p->search;
+    flow_search *s = x->search;
     uint32_t steps[LANE_COUNT];
-    const flow_mutant *m = &s->mutants.items[merit - 2 * s->goals.count];
-    for (lanes shown = mutant_run(s->runner, m, p->among, MUTANT_BITS, steps); shown;) {
+    const flow_mutant *m = &s->mutants.items[requirement - 2 * s->goals.count];
+    for (lanes shown = mutant_run(s->runner, m, among, MUTANT_BITS, steps); shown;) {
         uint32_t lane = take_lane(&shown);
-        give_credit(p, lane_bit(lane), merit, steps[lane] + 1);
+        add_hits(x, lane_bit(lane), requirement, steps[lane] + 1);
     }
 }
 
-void profile_batch(flow_search *s, pool *p, const index_vec *merits, lanes among,
-                   credit_vec credits[LANE_COUNT])
+void selection_profile(selection *x, const index_vec *requirements, lanes among)
 {
-    profiler with = {s, p, among, credits};
+    flow_search *s = x->search;
     for (uint32_t lane = 0; lane < LANE_COUNT; lane++)
-        credits[lane].count = 0;
+        x->hits[lane].count = 0;
     uint32_t at = 0;
     if (s->request.criterion != CRITERION_OBSERVABLE)
-        for (; at < merits->count && merits->items[at] < s->goals.count; at++)
-            profile_covered(&with, merits->items[at]);
+        for (; at < requirements->count && requirements->items[at] < s->goals.count; at++)
+            profile_covered(x, among, requirements->items[at]);
     uint32_t first = at;
-    while (at < merits->count && merits->items[at] < 2 * s->goals.count)
+    while (at < requirements->count && requirements->items[at] < 2 * s->goals.count)
         at++;
     if (at > first && (s->request.criterion == CRITERION_OBSERVABLE || !limits_reached(s->env)))
-        profile_observed(&with, merits->items + first, at - first);
-    for (; at < merits->count && !search_stopped(s); at++)
-        profile_exposed(&with, merits->items[at]);
+        profile_observed(x, among, requirements->items + first, at - first);
+    for (; at < requirements->count && !search_stopped(s); at++)
+        profile_exposed(x, among, requirements->items[at]);
 }

@@ -42,13 +42,13 @@ answer prover_check(prover *v, term_vec *assumptions, term_vec *choices)
 {
     choices->count = sort_unique(choices->items, choices->count);
     term any = term_any(v->terms, choices->items, choices->count);
-    uint64_t now = v->terms->env->budget.work;
     if (any == FALSE_TERM)
         return ANSWER_UNSAT;
-    if (now >= v->end)
+    if (quota_is_spent(v->terms->env, v->quota))
         return ANSWER_UNKNOWN;
     vec_push(v->path.pool, assumptions, any);
-    solver_limit_work(v->solver, v->check_work < v->end - now ? v->check_work : v->end - now);
+    uint64_t left = v->quota.end - v->terms->env->budget.work;
+    solver_limit_work(v->solver, v->check_work < left ? v->check_work : left);
     return solver_check(v->solver, assumptions->items, assumptions->count);
 }
 
@@ -68,7 +68,7 @@ sequence prover_witness(prover *v, arena *a, uint32_t length)
 }
 
 /* Drops candidates until all hold at a step, given that they hold at the `assumed` first steps. */
-static bool weed(prover *v, uint32_t step, uint32_t assumed, term_vec *candidates)
+static bool drop_refuted(prover *v, uint32_t step, uint32_t assumed, term_vec *candidates)
 {
     pool *p = v->path.pool;
     term valid = prover_reach(v, step);
@@ -124,13 +124,13 @@ bool prove_by_induction(prover *base, prover *step, uint32_t k, term_vec *candid
 {
     bool decided = true;
     for (uint32_t at = 0; decided && at < k; at++)
-        decided = weed(base, at, 0, candidates);
+        decided = drop_refuted(base, at, 0, candidates);
     for (uint32_t at = step->path.steps.count; decided && at <= k; at++) {
         prover_reach(step, at);
         if (is_finite(step->path.encoding))
             require_new_state(step, at);
     }
-    decided = decided && weed(step, k, k, candidates);
+    decided = decided && drop_refuted(step, k, k, candidates);
     if (!decided)
         candidates->count = 0;
     return decided;

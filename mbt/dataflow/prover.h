@@ -12,7 +12,7 @@ typedef struct {
     solver *solver;
     term_vec invariants;
     uint64_t check_work; /* ticks for one check */
-    uint64_t end;        /* the value of `budget.work` from which every answer is unknown */
+    work_quota quota;    /* once it is spent, every answer is unknown */
 } prover;
 
 /* Lives in `p`. */

@@ -10,7 +10,11 @@
 #include "base/sort.h"
 #include "terms/build.h"
 
-enum { MAX_GIVE_UPS = 2, MAX_LISTED_VALUES = 16, CHEAP_INDUCTION = 16 /* million ticks */ };
+enum {
+    MAX_GIVE_UPS = 2,       /* undecided checks, after which a goal leaves its work to the others */
+    MAX_LISTED_VALUES = 16, /* in a range, for each unseen value to be tried as an invariant */
+    CHEAP_INDUCTION = 16,   /* million ticks, within which a fruitless k still leads to the next */
+};
 
 typedef struct {
     flow_goal *goal;
@@ -30,7 +34,7 @@ typedef struct {
     vec(target) targets; /* the goals that were open when this round began */
     term_map proved;
     term_vec assumptions, choices;
-} reacher;
+} goal_solver;
 
 static term goal_term(const encoding *e, const flow_goal *goal)
 {
@@ -41,7 +45,7 @@ static term goal_term(const encoding *e, const flow_goal *goal)
     return e->observed ? term_and(ts, met, e->observed[goal->site]) : met;
 }
 
-static void list_targets(reacher *r)
+static void list_targets(goal_solver *r)
 {
     vec_each (goal, &r->search->goals) {
         if (goal->status != GOAL_OPEN)
@@ -55,7 +59,7 @@ static void list_targets(reacher *r)
     }
 }
 
-static void drop_settled(reacher *r)
+static void drop_settled(goal_solver *r)
 {
     uint32_t kept = 0;
     vec_each (t, &r->targets)
@@ -74,7 +78,7 @@ static uint32_t count_open(const target *group, uint32_t count)
 
 /* Covers goals of the group until none can be at this step. False if that stays undecided, as it
  * also does when a witness has numbers too big to simulate. */
-static bool exhaust(reacher *r, const target *group, uint32_t count, uint32_t step)
+static bool exhaust(goal_solver *r, const target *group, uint32_t count, uint32_t step)
 {
     prover *v = r->finder;
     term ends = term_and(v->terms, prover_reach(v, step),
@@ -99,7 +103,7 @@ static bool exhaust(reacher *r, const target *group, uint32_t count, uint32_t st
 }
 
 /* Asks for all the goals at once, and for fewer at a time where that is too hard. */
-static void search_step(reacher *r, uint32_t step)
+static void search_step(goal_solver *r, uint32_t step)
 {
     prover *v = r->finder;
     prover_reach(v, step);
@@ -122,14 +126,14 @@ static void search_step(reacher *r, uint32_t step)
     drop_settled(r);
 }
 
-static void suggest(reacher *r, term_vec *candidates, term claim)
+static void suggest(goal_solver *r, term_vec *candidates, term claim)
 {
     if (!term_is_constant(r->terms, claim) && !term_map_has(&r->proved, claim))
         vec_push(r->pool, candidates, claim);
 }
 
 /* That a register keeps to the values that it has had, or at least to their bounds or sign. */
-static void suggest_values(reacher *r, term_vec *candidates, const value_record *record)
+static void suggest_values(goal_solver *r, term_vec *candidates, const value_record *record)
 {
     term_store *ts = r->terms;
     term x = r->encoding->value[record->source];
@@ -154,12 +158,12 @@ static void suggest_values(reacher *r, term_vec *candidates, const value_record 
 }
 
 /* Forbids the prophecies that cannot come true, which the next induction can then rely on. */
-static void forbid_false_prophecies(reacher *r)
+static void forbid_false_prophecies(goal_solver *r)
 {
     pool *p = pool_new(r->pool);
     prover *anywhere = prover_new(p, r->encoding, true);
     anywhere->check_work = r->step->check_work;
-    anywhere->end = r->step->end;
+    anywhere->quota = r->step->quota;
     vec_each (invariant, &r->step->invariants)
         prover_add_invariant(anywhere, *invariant);
     prophecy_vec refuted = {0};
@@ -173,10 +177,10 @@ static void forbid_false_prophecies(reacher *r)
 }
 
 /* Returns whether a greater k is worth trying: this one settled a goal, or cost little. */
-static bool rule_out(reacher *r, uint32_t k)
+static bool rule_out(goal_solver *r, uint32_t k)
 {
     uint32_t open = r->targets.count;
-    uint64_t cheap = search_allowance(r->search, CHEAP_INDUCTION);
+    work_quota cheap = search_allowance(r->search, CHEAP_INDUCTION);
     term_vec candidates = {0};
     vec_each (t, &r->targets)
         suggest(r, &candidates, term_not(r->terms, t->possible));
@@ -195,10 +199,10 @@ static bool rule_out(reacher *r, uint32_t k)
     drop_settled(r);
     if (r->targets.count && r->encoding->prophecies.count)
         forbid_false_prophecies(r);
-    return decided && (r->targets.count < open || r->search->env->budget.work < cheap);
+    return decided && (r->targets.count < open || !quota_is_spent(r->search->env, cheap));
 }
 
-static answer check_first_step(reacher *r, prover *v)
+static answer check_first_step(goal_solver *r, prover *v)
 {
     r->assumptions.count = r->choices.count = 0;
     vec_push(r->pool, &r->choices, prover_reach(v, 0));
@@ -207,7 +211,7 @@ static answer check_first_step(reacher *r, prover *v)
 }
 
 /* For when simulation has found no step that meets the assertions. */
-static void find_first_step(reacher *r)
+static void find_first_step(goal_solver *r)
 {
     flow_search *s = r->search;
     if (check_first_step(r, r->finder) == ANSWER_SAT)
@@ -216,7 +220,7 @@ static void find_first_step(reacher *r)
         s->has_no_run = check_first_step(r, r->base) == ANSWER_UNSAT;
 }
 
-static encoding *encode_for(reacher *r, unknowns_reading reading)
+static encoding *encode_for(goal_solver *r, unknowns_reading reading)
 {
     encoding *e = encode_netlist(r->pool, r->search->netlist, reading);
     if (r->search->request.criterion == CRITERION_OBSERVABLE)
@@ -232,7 +236,7 @@ static bool has_unknowns(const netlist *c)
     return false;
 }
 
-static void make_provers(reacher *r)
+static void make_provers(goal_solver *r)
 {
     const flow_search *s = r->search;
     const options *o = &s->env->options;
@@ -244,14 +248,14 @@ static void make_provers(reacher *r)
         r->finder = prover_new(r->pool, encode_for(r, UNKNOWNS_SIMULATED), false);
     uint64_t check_work = (uint64_t)o->lustre_check_work * 1000000;
     r->finder->check_work = r->base->check_work = r->step->check_work = check_work;
-    r->finder->end = r->base->end = search_allowance(s, o->lustre_reach_work);
-    r->step->end = search_allowance(s, o->lustre_reach_work / 2);
+    r->finder->quota = r->base->quota = search_allowance(s, o->lustre_reach_work);
+    r->step->quota = search_allowance(s, o->lustre_reach_work / 2);
 }
 
 void reach_goals(flow_search *s)
 {
     const options *o = &s->env->options;
-    reacher r = {.search = s, .pool = pool_new(s->pool)};
+    goal_solver r = {.search = s, .pool = pool_new(s->pool)};
     make_provers(&r);
     if (!s->corpus.count)
         find_first_step(&r);

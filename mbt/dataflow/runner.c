@@ -5,12 +5,12 @@
 typedef struct {
     wire_id wire;
     bundle value;
-} setting;
+} wire_value;
 
-typedef vec(setting) setting_vec;
+typedef vec(wire_value) wire_value_vec;
 
 /* ROLE_NONE is for wires that never reach what the oracle sees. */
-typedef enum { ROLE_NONE, ROLE_OPERATOR, ROLE_COPY, ROLE_REGISTER, ROLE_WATCHED } role;
+typedef enum { ROLE_NONE, ROLE_OPERATOR, ROLE_COPY, ROLE_REGISTER, ROLE_WATCHED } wire_role;
 
 struct mutant_runner {
     pool *pool;
@@ -20,12 +20,12 @@ struct mutant_runner {
     bundle zero[SORT_REAL + 1], one[SORT_REAL + 1];
     arena_mark start;
     uint32_t last_step;
-    uint8_t *roles;      /* by wire */
-    uint64_t *due;       /* a bit for each wire that must be worked out in this step */
-    uint32_t last_due;   /* no later word has one */
-    setting_vec undo;    /* the trace's own values */
-    setting_vec carried; /* registers that will differ at the next step */
-    setting_vec arrived; /* those that differ at this one */
+    uint8_t *roles;         /* by wire */
+    uint64_t *due;          /* a bit for each wire that must be worked out in this step */
+    uint32_t last_due;      /* no later word has one */
+    wire_value_vec undo;    /* the trace's own values */
+    wire_value_vec carried; /* registers that will differ at the next step */
+    wire_value_vec arrived; /* those that differ at this one */
 };
 
 mutant_runner *mutant_runner_new(pool *p, trace *t, flow_oracle o)
@@ -119,7 +119,7 @@ static void make_due(mutant_runner *r, wire_id id)
 
 static void overwrite(mutant_runner *r, bundle *frame, wire_id id, bundle faulty)
 {
-    vec_push(r->pool, &r->undo, (setting){id, frame[id]});
+    vec_push(r->pool, &r->undo, (wire_value){id, frame[id]});
     frame[id] = faulty;
 }
 
@@ -132,7 +132,7 @@ static inline void publish(mutant_runner *r, bundle *frame, wire_id id, bundle f
     for (uint32_t i = c->first_user.items[id]; i < end_of_users; i++) {
         wire_id user = c->users.items[i];
         if (r->roles[user] == ROLE_REGISTER)
-            vec_push(r->pool, &r->carried, (setting){user, faulty});
+            vec_push(r->pool, &r->carried, (wire_value){user, faulty});
         else if (r->roles[user] != ROLE_NONE)
             make_due(r, user);
     }
@@ -153,7 +153,7 @@ static lanes run_step(mutant_runner *r, const flow_mutant *m, uint32_t step, bun
 {
     bundle *frame = (bundle *)trace_frame(r->trace, step);
     bundle good_site = frame[m->site];
-    setting_vec arrived = r->carried;
+    wire_value_vec arrived = r->carried;
     r->carried = r->arrived;
     r->arrived = arrived;
     r->carried.count = r->last_due = 0;
@@ -182,7 +182,7 @@ static lanes run_step(mutant_runner *r, const flow_mutant *m, uint32_t step, bun
         }
     }
     while (r->undo.count) {
-        setting own = vec_pop(&r->undo);
+        wire_value own = vec_pop(&r->undo);
         frame[own.wire] = own.value;
     }
     return shown & ~r->unit.overflow;

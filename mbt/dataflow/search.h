@@ -35,9 +35,9 @@ typedef struct {
     flow_request request;
     rng random;
     arena kept; /* the tests of the corpus */
-    specimen_vec corpus;
+    corpus_vec corpus;
     bool has_no_run; /* proved */
-    drawer *drawer;
+    input_source *source;
 
     sequence batch[LANE_COUNT]; /* each has room for `request.depth` steps */
     trace *trace;
@@ -55,7 +55,7 @@ typedef struct {
     mutant_record *records; /* by mutant */
     uint32_t exposed;
     mutant_runner *runner;
-    uint32_t hunted; /* tests of the corpus before this one have been run against the mutants */
+    uint32_t tried_on_mutants; /* the first so many tests of the corpus */
 } flow_search;
 
 static inline bool search_stopped(flow_search *s)
@@ -63,10 +63,15 @@ static inline bool search_stopped(flow_search *s)
     return env_spend(s->env, 1);
 }
 
-/* The value of `budget.work` after that many million more ticks. */
-static inline uint64_t search_allowance(const flow_search *s, int32_t millions)
+/* That many million more ticks, which may be none. */
+static inline work_quota search_allowance(const flow_search *s, int32_t millions)
 {
-    return s->env->budget.work + (uint64_t)millions * 1000000;
+    return (work_quota){s->env->budget.work + (uint64_t)millions * 1000000};
+}
+
+static inline bool search_must_end(flow_search *s, work_quota allowance)
+{
+    return quota_is_spent(s->env, allowance) || search_stopped(s);
 }
 
 /* ---- explore.c: simulation ---- */
@@ -88,10 +93,10 @@ typedef struct {
     uint64_t start;           /* a value of `budget.work` */
     uint64_t round_end, most; /* ticks since then */
     uint32_t exposed;         /* when the round began */
-} campaign;
+} mutant_rounds;
 
-campaign campaign_start(const flow_search *s, int32_t millions, uint32_t rounds);
-bool campaign_goes_on(flow_search *s, campaign *effort);
+mutant_rounds rounds_start(const flow_search *s, int32_t millions, uint32_t count);
+bool rounds_go_on(flow_search *s, mutant_rounds *rounds);
 
 void explore_mutants(flow_search *s);
 

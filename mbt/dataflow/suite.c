@@ -10,7 +10,8 @@ static void run_miters(void *search)
     solve_mutants(search);
 }
 
-/* A limit only ends the phase, since the corpus is whole whenever a term or a clause is made. */
+/* A limit may unwind from the solver. That only ends the phase: the corpus is never half changed
+ * while the solver runs. */
 static void with_solver(flow_search *s, void (*phase)(void *))
 {
     if (!search_stopped(s) && !env_protect(s->env, phase, s) &&
@@ -18,7 +19,7 @@ static void with_solver(flow_search *s, void (*phase)(void *))
         env_fail_again(s->env);
 }
 
-static void hunt_mutants(flow_search *s)
+static void expose_mutants(flow_search *s)
 {
     const options *o = &s->env->options;
     const bool *matters = netlist_influence(s->pool, s->netlist, s->request.oracle);
@@ -45,7 +46,7 @@ flow_suite flow_generate(netlist *c, const flow_request *request)
     s.goals = flow_goals(c, request->criterion);
     s.trace = trace_new(p, c, SEARCH_BITS);
     s.trace->strict = true;
-    s.drawer = drawer_new(p, c, &s.corpus, &s.random, request->style);
+    s.source = input_source_new(p, c, &s.corpus, &s.random, request->style);
     explore_prepare(&s);
 
     explore_goals(&s);
@@ -54,8 +55,8 @@ flow_suite flow_generate(netlist *c, const flow_request *request)
         with_solver(&s, run_reach);
     if (s.corpus.count > simulated)
         explore_goals(&s);
-    if (request->hunts && !s.has_no_run && !search_stopped(&s))
-        hunt_mutants(&s);
+    if (request->aims_at_mutants && !s.has_no_run && !search_stopped(&s))
+        expose_mutants(&s);
 
     flow_suite suite = {.depth = s.request.depth, .has_no_run = s.has_no_run};
     select_suite(&s, c->pool, &suite);

@@ -11,9 +11,9 @@ typedef struct {
     flow_criterion criterion;
     flow_oracle oracle;
     input_style style;
-    uint32_t depth;     /* of a test; at least 1 */
-    uint32_t max_steps; /* of the suite, or 0 */
-    bool hunts;         /* also looks for tests that expose mutants */
+    uint32_t depth;       /* of a test; at least 1 */
+    uint32_t max_steps;   /* of the suite, or 0 */
+    bool aims_at_mutants; /* also looks for tests that expose mutants */
     uint64_t seed;
     void (*progress)(void *user, uint64_t done, uint64_t total, const char *unit); /* or null */
     void *user;

@@ -112,6 +112,11 @@ void trace_run(trace *t, const sequence *batch, uint32_t count)
         trace_step(t, batch, count);
 }
 
+static num trace_value(trace *t, uint32_t step, wire_id w, uint32_t lane)
+{
+    return bundle_get(&t->unit.values, wire_at(t->netlist, w)->sort, trace_frame(t, step)[w], lane);
+}
+
 void trace_forget(trace *t, uint32_t signals)
 {
     const netlist *c = t->netlist;
@@ -156,7 +161,7 @@ static uint64_t observe_step(trace *t, uint32_t step)
             continue;
         }
         for (uint32_t i = 0; i < wire_arity(w->op); i++, work++) {
-            passage way = wire_passage(w, i);
+            sensitizer way = wire_sensitizer(w, i);
             observed[w->in[i]] |= observed[id] & lanes_where(frame[way.control], way.outcome) &
                                   frame_known(c, frame, way.control);
         }
@@ -185,11 +190,6 @@ uint32_t trace_length(const trace *t, uint32_t lane)
     while (length < t->steps && t->valid.items[length] & lane_bit(lane))
         length++;
     return length;
-}
-
-num trace_value(trace *t, uint32_t step, wire_id w, uint32_t lane)
-{
-    return bundle_get(&t->unit.values, wire_at(t->netlist, w)->sort, trace_frame(t, step)[w], lane);
 }
 
 num trace_signal(trace *t, uint32_t step, uint32_t signal, uint32_t lane)

@@ -71,7 +71,7 @@ bool trace_goes_on(const trace *t, const sequence *batch, uint32_t count);
 void trace_run(trace *t, const sequence *batch, uint32_t count);
 
 /* For a batch of one test: frees the frames so far, and keeps only what the next step needs and the
- * values of the first `signals`. Observation is then out of the question. */
+ * values of the first `signals`. `trace_observe` cannot be used after it. */
 void trace_forget(trace *t, uint32_t signals);
 
 /* Finds, for each wire and each step before the horizon, the lanes in which the wire is *observed*:
@@ -102,10 +102,7 @@ static inline lanes *trace_observed(const trace *t, uint32_t step)
 /* The number of steps for which a lane is valid. */
 uint32_t trace_length(const trace *t, uint32_t lane);
 
-/* The value lasts as long as the batch. */
-num trace_value(trace *t, uint32_t step, wire_id w, uint32_t lane);
-
-/* The same for a signal, which may be one that `trace_forget` has kept. */
+/* The value lasts as long as the batch. The step may be one that `trace_forget` has kept. */
 num trace_signal(trace *t, uint32_t step, uint32_t signal, uint32_t lane);
 bool trace_signal_is_known(const trace *t, uint32_t step, uint32_t signal, uint32_t lane);
 

@@ -35,7 +35,7 @@ static wire_id unknown_through_operands(netlist *c, wire w)
     wire_id any = NO_WIRE;
     for (uint32_t i = 0; i < wire_arity(w.op); i++) {
         wire_id unknown = wire_at(c, w.in[i])->unknown;
-        passage way = wire_passage(&w, i);
+        sensitizer way = wire_sensitizer(&w, i);
         if (unknown != NO_WIRE && way.control != TRUE_WIRE) {
             wire_id open = way.outcome ? way.control : add_not(c, way.control);
             wire_id may_be_open = add_or(c, open, wire_at(c, way.control)->unknown);

@@ -164,7 +164,7 @@ static const char lock[] = "node lock(a, b : int) returns (open : bool); var nea
 static void the_solver_exposes_mutants_that_simulation_misses(void **state)
 {
     options *o = &((pool *)*state)->env->options;
-    flow_request request = {.criterion = CRITERION_BRANCH, .depth = 4, .hunts = true};
+    flow_request request = {.criterion = CRITERION_BRANCH, .depth = 4, .aims_at_mutants = true};
     o->lustre_hunt_work = 8;
     flow_suite solved = flow_generate(read_model(*state, lock), &request);
     o->lustre_miter_work = 0;
@@ -184,7 +184,7 @@ static void coverage_comes_first_when_steps_are_few(void **state)
     e->options.lustre_hunt_work = e->options.lustre_miter_work = e->options.lustre_refine_work = 8;
     for (uint32_t steps = 1; steps <= 7; steps++) {
         flow_request request = {
-            .criterion = CRITERION_MCDC, .depth = 15, .max_steps = steps, .hunts = true};
+            .criterion = CRITERION_MCDC, .depth = 15, .max_steps = steps, .aims_at_mutants = true};
         flow_suite suite = flow_generate(read_model(*state, counter), &request);
         assert_in_range(count_steps(&suite), 1, steps);
         assert_int_equal(count_status(&suite, GOAL_COVERED) == 8, steps >= 6);
@@ -313,7 +313,7 @@ static void a_limit_leaves_a_sound_suite(void **state)
         netlist *c = read_model(*state, counter);
         budget_start(&e->budget, 0, ticks);
         flow_suite suite = flow_generate(
-            c, &(flow_request){.criterion = CRITERION_MCDC, .depth = 15, .hunts = true});
+            c, &(flow_request){.criterion = CRITERION_MCDC, .depth = 15, .aims_at_mutants = true});
         budget_start(&e->budget, 0, 0);
         assert_in_range(count_status(&suite, GOAL_UNREACHABLE), 0, 1);
         assert_int_equal(count_status(&suite, GOAL_COVERED) > 0, suite.tests.count > 0);
