@@ -73,7 +73,7 @@ static void read_initial_value(body *b, const lexeme *name, const data_type *typ
         vec_push(b->sys->pool, &b->sys->initial, value_to_term(s->terms, of, v));
     }
     if (!model_holds(b->parser->constants,
-                     term_and(s->terms, start.defined, symbolic_allowed(s, start))))
+                     term_and(s->terms, start.defined, symbolic_allowed(s->builder, start))))
         spec_fail(s, e->first->where, "the type of '%s' does not allow this initial value",
                   name->text);
 }
@@ -133,12 +133,12 @@ static void read_parameter(body *b, port *own, bool is_first)
     } else {
         if (own->parameters.count == shared->parameters.count)
             fail_on_parameters(b, own, name->where);
-        v = symbolic_convert(s, shared->parameters.items[own->parameters.count].value, type,
-                             name->where);
+        v = symbolic_convert(s->builder, shared->parameters.items[own->parameters.count].value,
+                             type, name->where);
         own->domain = term_and(s->terms, own->domain, v.defined);
         v.defined = TRUE_TERM;
     }
-    own->domain = term_and(s->terms, own->domain, symbolic_allowed(s, v));
+    own->domain = term_and(s->terms, own->domain, symbolic_allowed(s->builder, v));
     vec_push(s->pool, &own->parameters, (named_value){name, v});
 }
 
@@ -247,12 +247,12 @@ static term defined_at_any_size(spec *s, symbolic before, const expression *targ
                                 const expression *e)
 {
     /* The caller lowers this text again, and only that counts against the limit on size. */
-    uint64_t steps_left = s->steps_left;
+    uint64_t steps_left = s->builder->steps_left;
     before.defined = TRUE_TERM;
-    s->ignores_capacity = true;
+    s->builder->ignores_capacity = true;
     term defined = spec_lower_update(s, before, target, e).defined;
-    s->ignores_capacity = false;
-    s->steps_left = steps_left;
+    s->builder->ignores_capacity = false;
+    s->builder->steps_left = steps_left;
     return defined;
 }
 
@@ -266,7 +266,7 @@ static void add_assignment(body *b, transition *t, const pending_update *a)
         if (after != before)
             vec_push(b->sys->pool, &t->updates, (update){index, after});
     }
-    term fits = symbolic_allowed(s, a->value);
+    term fits = symbolic_allowed(s->builder, a->value);
     if (a->may_lack_room)
         fits = term_and(s->terms, fits, a->value.defined);
     if (fits == TRUE_TERM)

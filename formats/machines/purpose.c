@@ -36,8 +36,9 @@ void bind_state_names(machine_parser *p)
         const location *at = &p->sys->locations.items[i];
         const char *owner = p->sys->machines.items[at->machine].name;
         if (!spec_find(p->spec, qualified_name(p->spec, owner, at->name)))
-            bind_name(p, at->machine, at->name,
-                      symbolic_scalar(p->spec, type_plain(TYPE_BOOL), system_is_at(p->sys, i)));
+            bind_name(
+                p, at->machine, at->name,
+                symbolic_scalar(p->spec->builder, type_plain(TYPE_BOOL), system_is_at(p->sys, i)));
     }
 }
 

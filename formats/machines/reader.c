@@ -194,7 +194,7 @@ machine_file *machine_file_read(pool *p, term_store *ts, const char *bytes, size
                                 const char *name)
 {
     machine_reading job = {.outline = {.spec = spec_new(p, ts, bytes, length)}, .name = name};
-    env_locate(p->env, read_file, &job, &job.outline.spec->latest);
+    env_locate(p->env, read_file, &job, &job.outline.spec->builder->latest);
     return job.result;
 }
 

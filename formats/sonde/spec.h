@@ -29,7 +29,6 @@ typedef struct {
     map by_name;      /* from a name's hash to its newest meaning */
     problem *phrased; /* if not null, it learns the words for each condition */
     uint32_t type_depth;
-    uint64_t steps_left; /* formats/machines saves and restores it */
 } spec;
 
 /* It lives in `p`. Slots, fields and constraints point into it, so `p` must last as they do. */
@@ -67,14 +66,5 @@ symbolic spec_lower_update(spec *s, symbolic before, const expression *target, c
 
 /* The name that a target starts with. */
 const lexeme *expression_root(const expression *target);
-
-/* formats/machines reaches the builder through the specification. */
-#ifndef SONDE_FORMATS_SONDE_LOWER_H
-#define symbolic_allowed(s, ...) symbolic_allowed((s)->builder, __VA_ARGS__)
-#define symbolic_convert(s, ...) symbolic_convert((s)->builder, __VA_ARGS__)
-#define symbolic_scalar(s, ...) symbolic_scalar((s)->builder, __VA_ARGS__)
-#define ignores_capacity builder->ignores_capacity
-#define latest builder->latest
-#endif
 
 #endif
