@@ -54,6 +54,14 @@ sheet *start_table(session *s, const char *const *columns)
     return suite_sheet(s->pool, session_row_style(s), NULL, columns, NULL, &s->out);
 }
 
+void note_suite_totals(session *s, const suite_summary *sum)
+{
+    note_total(s, "tests", sum->tests);
+    note_total(s, "steps", sum->steps);
+    note_total(s, "goals", sum->goals);
+    note_total(s, "covered", sum->by_status[GOAL_COVERED]);
+}
+
 exit_status status_of_verdict(suite_verdict v)
 {
     return v == SUITE_PASSES ? STATUS_DONE

@@ -9,6 +9,8 @@ static exit_status report_score(session *s, uint32_t exposed, uint32_t count, co
     output_end_table(s);
     note(s, "the suite exposes %u of %u %s%s (%.1f%%)", exposed, count, noun, plural_ending(count),
          count > 0 ? 100.0 * exposed / count : 100.0);
+    note_total(s, "faults", count);
+    note_total(s, "exposed", exposed);
     return STATUS_DONE;
 }
 

@@ -78,6 +78,8 @@ static suite_verdict simulate_machine(session *s)
     note(s, "the model allows %u of %u test%s; %u of %u goal%s covered", sim.allowed, sum.tests,
          plural_ending(sum.tests), sum.by_status[GOAL_COVERED], sum.goals,
          plural_ending(sum.goals));
+    note_suite_totals(s, &sum);
+    note_total(s, "passed", sim.allowed);
     note_machine_goals(s, goals, goal_labels);
     return v;
 }
@@ -151,6 +153,8 @@ static suite_verdict simulate_lustre(session *s)
          criterion_name(cover));
     if (claims > 0)
         note(s, "confirmed %u of the %u goals that it claims", confirmed, claims);
+    note_suite_totals(s, &sum);
+    note_total(s, "passed", sum.tests - failed);
     return failed > 0 || confirmed < claims ? SUITE_FAILS : SUITE_PASSES;
 }
 

@@ -14,6 +14,8 @@ static void note_goal_counts(session *s, const suite_summary *sum, uint32_t dept
     note(s, "%u goal%s: %u covered, %u proved unreachable, %u not reached within depth %u%s",
          sum->goals, plural_ending(sum->goals), counts[GOAL_COVERED], counts[GOAL_UNREACHABLE],
          counts[GOAL_NOT_REACHED], depth, text_string(&open));
+    note_suite_totals(s, sum);
+    note_total(s, "unreachable", counts[GOAL_UNREACHABLE]);
 }
 
 /* ---- Machines ---- */

@@ -62,26 +62,18 @@ static const datum *own_column(const flow_suite_reader *r, const datum *record, 
     return found || names_column(r, plain) ? found : datum_member(record, plain);
 }
 
-static bool is_known_member(const flow_suite_reader *r, const datum *member)
-{
-    vec_each (noted, &r->file->strangers.names)
-        if (!strcmp(*noted, member->name))
-            return true;
-    return member->kind >= DATUM_LIST || !*member->name ||
-           !strncmp(member->name, "sonde", strlen("sonde")) || names_alike(member->name, "test") ||
-           names_alike(member->name, "step") || names_column(r, member->name);
-}
-
 /* Such a member may be a misspelt output, which would then not be compared. */
 static void find_strangers(flow_suite_reader *r, const datum *record)
 {
-    enum { MAX_STRANGERS = 5 };
-    name_vec *names = &r->file->strangers.names;
-    for (uint32_t i = 0; i < record->count && names->count < MAX_STRANGERS; i++)
-        if (!is_known_member(r, &record->items[i]))
-            vec_push(r->file->pool, names,
-                     arena_string(&r->file->memory, record->items[i].name,
-                                  record->items[i].name_length));
+    enum { ENOUGH = 5 };
+    strange_keys *strangers = &r->file->strangers;
+    for (uint32_t i = 0; i < record->count && strangers->names.count < ENOUGH; i++) {
+        const char *name = record->items[i].name;
+        bool is_own = !strncmp(name, "sonde", strlen("sonde")) || names_alike(name, "test") ||
+                      names_alike(name, "step");
+        if (record->items[i].kind < DATUM_LIST && *name && !is_own && !names_column(r, name))
+            strange_keys_add(strangers, name);
+    }
 }
 
 static num decode_signal(flow_suite_reader *r, const datum *given, uint32_t signal)
