@@ -6,7 +6,7 @@
  * make each question large, and is seldom needed. */
 enum { MAX_MASKING_DISJUNCTS = 16 };
 
-static void add_operand(condition_walk *w, occurrence operand)
+static void list_operand(condition_walk *w, occurrence operand)
 {
     vec_push(w->pool, &w->operands, operand);
 }
@@ -35,8 +35,8 @@ static void open_connective(condition_walk *w, occurrence at)
     bool is_choice = !needs_all && w->outcome == FORMULA_HOLDS;
     bool is_set = is_choice && arity > MAX_MASKING_DISJUNCTS;
     for (uint32_t i = 0; i < arity; i++)
-        add_operand(w, (occurrence){term_arg(ts, at.term, i), at.decides, at.positive,
-                                    at.required && needs_all, is_set, at.depth + !needs_all});
+        list_operand(w, (occurrence){term_arg(ts, at.term, i), at.decides, at.positive,
+                                     at.required && needs_all, is_set, at.depth + !needs_all});
     if (w->outcome != (needs_all ? FORMULA_HOLDS : FORMULA_FAILS) && !is_set)
         require_neutral_siblings(w, kind_of(ts, at.term) == TERM_AND);
     if (is_choice)
@@ -52,11 +52,11 @@ static void open_ite(condition_walk *w, occurrence at)
     const term *args = term_args(ts, at.term);
     term matters = w->outcome == FORMULA_VARIES ? term_xor(ts, args[1], args[2]) : TRUE_TERM;
     if (w->outcome != FORMULA_FAILS)
-        add_operand(w, (occurrence){args[0], term_and(ts, at.decides, matters), .positive = true,
-                                    .depth = at.depth});
+        list_operand(w, (occurrence){args[0], term_and(ts, at.decides, matters), .positive = true,
+                                     .depth = at.depth});
     for (uint32_t i = 1; i <= 2; i++) {
         term taken = term_and(ts, at.decides, term_signed(ts, args[0], i == 1));
-        add_operand(w, (occurrence){args[i], taken, at.positive, .depth = at.depth + 1});
+        list_operand(w, (occurrence){args[i], taken, at.positive, .depth = at.depth + 1});
     }
 }
 
@@ -68,15 +68,15 @@ static void list_operands(condition_walk *w, occurrence at)
     bool is_equivalence = kind == TERM_EQ && sort_of(ts, args[0]) == SORT_BOOL;
     w->operands.count = 0;
     if (kind == TERM_NOT) {
-        add_operand(w,
-                    (occurrence){args[0], at.decides, !at.positive, at.required, false, at.depth});
+        list_operand(w,
+                     (occurrence){args[0], at.decides, !at.positive, at.required, false, at.depth});
     } else if (kind == TERM_AND || kind == TERM_OR) {
         open_connective(w, at);
     } else if (kind == TERM_ITE) {
         open_ite(w, at);
     } else if (w->outcome == FORMULA_HOLDS || (w->outcome == FORMULA_VARIES && is_equivalence)) {
         for (uint32_t i = 0; i < term_arity(ts, at.term); i++)
-            add_operand(w, (occurrence){args[i], at.decides, .positive = true, .depth = at.depth});
+            list_operand(w, (occurrence){args[i], at.decides, .positive = true, .depth = at.depth});
     }
 }
 

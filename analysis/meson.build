@@ -1,11 +1,10 @@
 library_sources += files(
   'components.c',
-  'conditions.c',
   'conjuncts.c',
   'defined.c',
-  'edges.c',
   'intervals.c',
   'line.c',
   'univariate.c',
 )
+full_sources += files('conditions.c', 'edges.c')
 subdir('ranges')

@@ -99,7 +99,7 @@ static interval_set combine(univariate *u, const term *formulas, uint32_t count,
 }
 
 /* Given where a formula has a truth value, where it has the other one. */
-static interval_set opposite(univariate *u, term formula, bool truth, interval_set given)
+static interval_set solve_opposite(univariate *u, term formula, bool truth, interval_set given)
 {
     return u->is_inexact ? univariate_solve(u, formula, !truth)
                          : intervals_complement(u->data, given, u->whole);
@@ -109,7 +109,7 @@ static interval_set opposite(univariate *u, term formula, bool truth, interval_s
 static interval_set choose(univariate *u, term condition, interval_set then, interval_set otherwise)
 {
     interval_set holds = univariate_solve(u, condition, true);
-    interval_set fails = opposite(u, condition, true, holds);
+    interval_set fails = solve_opposite(u, condition, true, holds);
     return intervals_unite(u->data, intervals_intersect(u->data, holds, then),
                            intervals_intersect(u->data, fails, otherwise), u->whole);
 }
@@ -131,7 +131,7 @@ static interval_set solve_operator(univariate *u, term formula, bool wanted)
     }
     if (kind == TERM_EQ && sort_of(ts, args[0]) == SORT_BOOL) {
         interval_set same = univariate_solve(u, args[1], wanted);
-        return choose(u, args[0], same, opposite(u, args[1], wanted, same));
+        return choose(u, args[0], same, solve_opposite(u, args[1], wanted, same));
     }
     return u->atom_set(u, formula, wanted);
 }

@@ -3,6 +3,7 @@
 #include "smt/solver.h"
 #include "terms/build.h"
 
+/* Each sender pairs with each receiver, so moves can be quadratic in the size of a model. */
 enum { MAX_MOVES = 1 << 22 };
 
 term declared_ranges(const problem *p)
@@ -100,7 +101,7 @@ void system_compose(transition_system *sys)
     substitution s = substitution_in(sys->pool, sys->terms);
     for (uint32_t i = 0; i < sys->transitions.count; i++) {
         const transition *t = &sys->transitions.items[i];
-        if (t->gate == NO_INDEX || sys->gates.items[t->gate].direction != GATE_HIDDEN)
+        if (t->gate == NO_INDEX || direction_of_gate(sys, t->gate) != GATE_HIDDEN)
             add_move(sys, &s, (move){.gate = t->gate, .part_count = 1, .parts = {i}});
         else if (t->sends)
             vec_each (other, &receivers[t->gate])

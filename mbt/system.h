@@ -123,14 +123,20 @@ static inline const slot *move_parameters(const transition_system *sys, const mo
     return m->gate == NO_INDEX ? NULL : sys->gates.items[m->gate].parameters.slots.items;
 }
 
+/* An internal step has NO_INDEX for its gate, and is hidden. */
+static inline gate_direction direction_of_gate(const transition_system *sys, uint32_t gate_index)
+{
+    return gate_index == NO_INDEX ? GATE_HIDDEN : sys->gates.items[gate_index].direction;
+}
+
 static inline bool move_is_input(const transition_system *sys, const move *m)
 {
-    return m->gate != NO_INDEX && sys->gates.items[m->gate].direction == GATE_INPUT;
+    return direction_of_gate(sys, m->gate) == GATE_INPUT;
 }
 
 static inline bool move_is_hidden(const transition_system *sys, const move *m)
 {
-    return m->gate == NO_INDEX || sys->gates.items[m->gate].direction == GATE_HIDDEN;
+    return direction_of_gate(sys, m->gate) == GATE_HIDDEN;
 }
 
 static inline const transition *move_part(const transition_system *sys, const move *m, uint32_t i)

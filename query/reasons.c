@@ -4,6 +4,7 @@
 #include "terms/datatypes.h"
 #include "terms/slot_text.h"
 
+/* A reason names so many slots at most, and looks for them in so many subterms. */
 enum { MAX_NAMES = 4, MAX_VISITS = 512 };
 
 wording wording_for(pool *p, const problem *pr)

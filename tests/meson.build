@@ -10,6 +10,7 @@ unit_tests = {}
 cli_tests = []
 subdir('base')
 subdir('terms')
+subdir('analysis')
 subdir('sat')
 subdir('arith')
 subdir('theories')

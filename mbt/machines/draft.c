@@ -1,3 +1,4 @@
+/* Grows one path, by searches or at random, and makes a test of it. */
 #include "mbt/machines/generator.h"
 
 #include <assert.h>
@@ -7,6 +8,9 @@ enum { MAX_DRAINED_STEPS = 16 };
 
 /* On a long path ever more values get tied together, and steps slow down. So some are fixed. */
 enum { LONG_PATH = 50, MANY_RELATIONS = 4 };
+
+/* A state is no dead end if one of so many random walks from it takes so many steps. */
+enum { WALKS = 16, FAR_ENOUGH = 12 };
 
 void draft_start(generator *g)
 {
@@ -32,11 +36,11 @@ static void claim(generator *g, action a)
 
 static bool try_action(generator *g, action a)
 {
-    region next = space_step(g->space, g->end, a.move, a.condition);
+    region_id next = space_step(g->space, g->end, a.move, a.condition);
     if (next == NO_REGION)
         return false;
     vec_push(g->pool, &g->path, a);
-    atlas_add(g->atlas, g->end, a, next);
+    reached_add(g->reached, g->end, a, next);
     g->end = next;
     g->length += action_is_step(a);
     return true;
@@ -48,7 +52,7 @@ search_result draft_search(generator *g, search_request request)
     request.depth = g->request->depth - g->length;
     request.wanted = g->wanted;
     uint32_t first = g->path.count;
-    search_result result = search(g->searcher, &request, &g->path);
+    search_result result = forward_search(g->searcher, &request, &g->path);
     if (result.outcome != SEARCH_FOUND)
         return result;
     for (uint32_t i = first; i < g->path.count; i++)
@@ -83,15 +87,6 @@ bool draft_follow(generator *g, const action_vec *path)
     return true;
 }
 
-static void list_moves(generator *g, index_vec *moves)
-{
-    moves->count = 0;
-    for (uint32_t i = 0; i < g->sys->machines.count; i++)
-        vec_each (m, &g->sys->locations.items[region_location(g->space, g->end, i)].moves)
-            if (region_allows(g->space, g->end, &g->sys->moves.items[*m]))
-                vec_push(g->pool, moves, *m);
-}
-
 /* A fault shows only in an output, so a test does not end while one is due. */
 static void drain(generator *g)
 {
@@ -99,12 +94,13 @@ static void drain(generator *g)
     uint32_t observed = g->path.count;
     bool moved = !g->is_closed;
     for (uint32_t n = 0; moved && n < MAX_DRAINED_STEPS && g->length < g->request->depth; n++) {
-        list_moves(g, &moves);
+        region_moves(g->space, g->end, &moves);
         moved = false;
+        /* The first pass tries the outputs, and the second the hidden moves. */
         for (uint32_t i = 0; i < 2 * moves.count && !moved; i++) {
             const move *m = &g->sys->moves.items[moves.items[i % moves.count]];
             bool is_hidden = move_is_hidden(g->sys, m);
-            bool is_output = !is_hidden && g->sys->gates.items[m->gate].direction == GATE_OUTPUT;
+            bool is_output = direction_of_gate(g->sys, m->gate) == GATE_OUTPUT;
             moved = (i < moves.count ? is_output : is_hidden) &&
                     try_action(g, action_move(moves.items[i % moves.count], TRUE_TERM));
             observed = moved && is_output ? g->path.count : observed;
@@ -139,7 +135,7 @@ static uint32_t draw_move(generator *g, index_vec *moves)
 {
     uint32_t chosen = NO_INDEX;
     uint64_t total = 0;
-    list_moves(g, moves);
+    region_moves(g->space, g->end, moves);
     vec_each (m, moves) {
         uint64_t weight = move_weight(g, *m);
         if (weight == 0 || space_step(g->space, g->end, *m, TRUE_TERM) == NO_REGION)
@@ -153,9 +149,8 @@ static uint32_t draw_move(generator *g, index_vec *moves)
 
 bool draft_can_go_on(generator *g)
 {
-    enum { WALKS = 16, FAR_ENOUGH = 12 };
     index_vec moves = {0};
-    region start = g->end;
+    region_id start = g->end;
     uint32_t steps = 0;
     for (uint32_t walk = 0; walk < WALKS && steps < FAR_ENOUGH; walk++) {
         steps = 0;

@@ -1,11 +1,16 @@
 /* Cheap work goes first: tests that sweep up whatever goal is near, then a short search for each
  * goal that is left, then proofs, and only then long searches.
  */
-#include "mbt/machines/bounds.h"
+#include "mbt/machines/backward.h"
 #include "mbt/machines/generator.h"
-#include "mbt/machines/regress.h"
+#include "mbt/machines/invariants.h"
 
-enum { SEARCH_GROWTH = 8, INVARIANT_ROUNDS = 2, LEAD_COST = 8, MAX_PROOF_LEADS = 500 };
+enum {
+    SEARCH_GROWTH = 8,     /* each round's searches are this many times as long as the last's */
+    INVARIANT_ROUNDS = 2,  /* bounds for each machine, and then for each location */
+    LEAD_COST = 8,         /* a step back takes about as long as so many forward */
+    MAX_PROOF_LEADS = 500, /* for a search that could only prove a goal unreachable */
+};
 
 static bool is_settled(const goal *wanted)
 {
@@ -40,9 +45,9 @@ static void complete_test(generator *g)
 
 /* ---- Searches for one goal. Each returns how many visits it took. ---- */
 
-typedef uint32_t (*hunter)(generator *g, uint32_t index, uint32_t max_visits);
+typedef uint32_t (*goal_search)(generator *g, uint32_t index, uint32_t max_visits);
 
-static uint32_t hunt_forward(generator *g, uint32_t index, uint32_t max_visits)
+static uint32_t seek_forward(generator *g, uint32_t index, uint32_t max_visits)
 {
     if (g->goals->goals.items[index].status == GOAL_NOT_REACHED)
         return 0;
@@ -58,7 +63,7 @@ static uint32_t hunt_forward(generator *g, uint32_t index, uint32_t max_visits)
 }
 
 /* A purpose is unreachable if one of its stages is. */
-static uint32_t refute_purpose(generator *g, regress_request request)
+static uint32_t refute_purpose(generator *g, backward_request request)
 {
     uint32_t visits = 0;
     vec(way) ways = {0};
@@ -71,7 +76,7 @@ static uint32_t refute_purpose(generator *g, regress_request request)
                 vec_push(g->pool, &ways, (way){0, s->location, action_move(*m, TRUE_TERM)});
         request.ways = ways.items;
         request.way_count = ways.count;
-        search_result result = regress(g->space, g->atlas, &request, NULL);
+        search_result result = backward_search(g->space, g->reached, &request, NULL);
         visits += result.visits;
         if (result.outcome == SEARCH_EXHAUSTED)
             set_status(g, 0, GOAL_UNREACHABLE);
@@ -80,10 +85,10 @@ static uint32_t refute_purpose(generator *g, regress_request request)
     return visits;
 }
 
-static uint32_t hunt_backward(generator *g, uint32_t index, uint32_t max_visits)
+static uint32_t seek_backward(generator *g, uint32_t index, uint32_t max_visits)
 {
     const goal *wanted = &g->goals->goals.items[index];
-    regress_request request = {
+    backward_request request = {
         .invariants = g->invariants, .depth = g->request->depth, .max_visits = max_visits};
     bool is_only_proof = g->goals->purpose || wanted->status == GOAL_NOT_REACHED;
     if (is_only_proof && max_visits > MAX_PROOF_LEADS)
@@ -93,7 +98,8 @@ static uint32_t hunt_backward(generator *g, uint32_t index, uint32_t max_visits)
     request.ways = &g->goals->ways.items[wanted->first_way];
     request.way_count = wanted->way_count;
     action_vec path = {0};
-    search_result result = regress(g->space, g->atlas, &request, is_only_proof ? NULL : &path);
+    search_result result =
+        backward_search(g->space, g->reached, &request, is_only_proof ? NULL : &path);
     if (result.outcome == SEARCH_EXHAUSTED)
         set_status(g, index, GOAL_UNREACHABLE);
     if (result.outcome == SEARCH_FOUND && draft_follow(g, &path)) {
@@ -117,16 +123,16 @@ static uint32_t count_unsettled(const generator *g)
 }
 
 /* Gives each goal that is left so many visits, or its share of those that remain for all. */
-static void hunt_all(generator *g, hunter hunt, uint64_t each)
+static void seek_all(generator *g, goal_search seek, uint64_t each)
 {
     uint32_t count = count_unsettled(g);
-    uint64_t cost = hunt == hunt_backward ? LEAD_COST : 1;
+    uint64_t cost = seek == seek_backward ? LEAD_COST : 1;
     if (count > 0 && each > g->visits_left / count)
         each = g->visits_left / count;
     for (uint32_t i = 0; i < g->goals->goals.count && each >= cost; i++) {
         if (is_settled(&g->goals->goals.items[i]))
             continue;
-        uint64_t used = cost * hunt(g, i, (uint32_t)(each / cost));
+        uint64_t used = cost * seek(g, i, (uint32_t)(each / cost));
         g->visits_left -= used < g->visits_left ? used : g->visits_left;
     }
 }
@@ -137,15 +143,15 @@ static void cover_hard_goals(generator *g)
     uint64_t each = (uint64_t)g->env->options.goal_visits;
     /* Of very many goals, most yield to a short search in one direction or the other. */
     if (each * count_unsettled(g) > g->visits_left / SEARCH_GROWTH) {
-        hunt_all(g, hunt_forward, each / SEARCH_GROWTH);
-        hunt_all(g, hunt_backward, each / SEARCH_GROWTH);
+        seek_all(g, seek_forward, each / SEARCH_GROWTH);
+        seek_all(g, seek_backward, each / SEARCH_GROWTH);
     }
     for (uint32_t round = 0; count_unsettled(g) > 0; round++, each *= SEARCH_GROWTH) {
         bool is_last = round >= INVARIANT_ROUNDS && each * count_unsettled(g) >= g->visits_left;
-        hunt_all(g, hunt_forward, each);
+        seek_all(g, seek_forward, each);
         if (round > 0 && round <= INVARIANT_ROUNDS && count_unsettled(g) > 0)
             add_inductive_bounds(g->space, round == INVARIANT_ROUNDS, g->invariants);
-        hunt_all(g, hunt_backward, each);
+        seek_all(g, seek_backward, each);
         if (is_last || (round >= INVARIANT_ROUNDS && count_with(g, GOAL_OPEN) == 0))
             break;
     }
@@ -175,8 +181,8 @@ static void open_generator(generator *g)
     for (uint32_t i = 0; wanted && i < wanted->stages.count; i++)
         vec_push(p, &watched, wanted->stages.items[i].condition);
     g->space = space_new(p, g->sys, &watched);
-    g->atlas = atlas_new(g->space);
-    g->searcher = searcher_new(g->space, g->atlas, g->goals);
+    g->reached = reached_new(g->space);
+    g->searcher = searcher_new(g->space, g->reached, g->goals);
     g->visits_left = (uint64_t)g->env->options.search_visits;
     g->concretizer = concretizer_new(g->space, g->suite, g->request);
     g->interpreter = interpreter_new(p, g->sys);

@@ -14,7 +14,7 @@ typedef struct {
     goal_set *goals;
     suite *suite;
     space *space;
-    atlas *atlas;
+    reached_states *reached;
     searcher *searcher;
     concretizer *concretizer;
     interpreter *interpreter;
@@ -27,7 +27,7 @@ typedef struct {
 
     /* The draft: a path that has values, though none are chosen yet. */
     action_vec path;
-    region end;
+    region_id end;
     uint32_t length;
     bool is_closed; /* it ends in an unspecified input */
 } generator;

@@ -23,16 +23,16 @@ typedef struct {
     num epsilon;
     linear sum;
     condition_walk walk;
-} maker;
+} goal_maker;
 
-static void open_goal(maker *k, goal g)
+static void open_goal(goal_maker *k, goal g)
 {
     env_charge(k->terms->env, 1);
     g.first_way = k->set->ways.count;
     vec_push(k->set->pool, &k->set->goals, g);
 }
 
-static void add_way(maker *k, action a)
+static void add_way(goal_maker *k, action a)
 {
     goal_set *set = k->set;
     goal *g = &vec_last(&set->goals);
@@ -42,13 +42,13 @@ static void add_way(maker *k, action a)
     vec_push(set->pool, &set->ways, (way){set->goals.count - 1, g->location, a});
 }
 
-static void add_firings(maker *k, const transition *t, term condition)
+static void add_firings(goal_maker *k, const transition *t, term condition)
 {
     vec_each (index, &t->moves)
         add_way(k, action_move(*index, condition));
 }
 
-static goal goal_on(const maker *k, criterion c, uint32_t transition_index, term subject)
+static goal goal_on(const goal_maker *k, criterion c, uint32_t transition_index, term subject)
 {
     return (goal){.criterion = c,
                   .location = k->sys->transitions.items[transition_index].source,
@@ -57,14 +57,14 @@ static goal goal_on(const maker *k, criterion c, uint32_t transition_index, term
                   .subject = subject};
 }
 
-static bool can_hold(maker *k, term a, term b)
+static bool can_hold(goal_maker *k, term a, term b)
 {
     return space_check(k->space, term_all(k->terms, (term[]){a, b, k->ranges}, 3)) != ANSWER_UNSAT;
 }
 
 static bool is_on_input(const transition_system *sys, const transition *t)
 {
-    return t->gate != NO_INDEX && sys->gates.items[t->gate].direction == GATE_INPUT;
+    return direction_of_gate(sys, t->gate) == GATE_INPUT;
 }
 
 /* The system may well take an input that overflows the model, so no test expects a refusal. */
@@ -78,7 +78,7 @@ static term fires_or_overflows(term_store *ts, const move *m)
 
 /* That the input is in range, that nothing takes it, and that the machine is not about to move on
  * by itself. `takers` are the transitions of other machines on the gate. */
-static term refusal(maker *k, uint32_t at, uint32_t gate_index, const index_vec *takers)
+static term refusal(goal_maker *k, uint32_t at, uint32_t gate_index, const index_vec *takers)
 {
     const transition_system *sys = k->sys;
     term_store *ts = k->terms;
@@ -98,7 +98,7 @@ static term refusal(maker *k, uint32_t at, uint32_t gate_index, const index_vec 
 }
 
 /* By gate: the transitions of other machines that take it from the tester. */
-static index_vec *other_takers(maker *k, uint32_t machine_index)
+static index_vec *other_takers(goal_maker *k, uint32_t machine_index)
 {
     index_vec *takers = pool_array(k->scratch, index_vec, k->sys->gates.count);
     for (uint32_t i = 0; i < k->sys->transitions.count; i++) {
@@ -111,7 +111,7 @@ static index_vec *other_takers(maker *k, uint32_t machine_index)
 
 /* ---- Conditions of guards ---- */
 
-static bool reads_parameters(maker *k, term t)
+static bool reads_parameters(goal_maker *k, term t)
 {
     support s = facts_support(k->space->facts, t);
     for (uint32_t i = 0; i < s.count; i++)
@@ -121,7 +121,7 @@ static bool reads_parameters(maker *k, term t)
 }
 
 /* The conjuncts of a formula that are about the state alone. */
-static term state_part(maker *k, term formula)
+static term state_part(goal_maker *k, term formula)
 {
     term part = TRUE_TERM;
     term_vec stack = {0};
@@ -140,7 +140,7 @@ static term state_part(maker *k, term formula)
 /* A false guard shows in what happens instead: another transition on the gate, or a refusal. If
  * the tester has no say in the transition, it is enough to be in a state that blocks it. Returns
  * whether a refusal was left out. */
-static bool add_ways_to_fail(maker *k, const transition *t, term subject, term fails,
+static bool add_ways_to_fail(goal_maker *k, const transition *t, term subject, term fails,
                              const index_vec *takers)
 {
     const transition_system *sys = k->sys;
@@ -164,7 +164,7 @@ static bool add_ways_to_fail(maker *k, const transition *t, term subject, term f
 }
 
 /* The goal that `subject` holds while the other conditions let it decide the guard. */
-static void add_condition_goal(maker *k, goal g, term decides, const index_vec *takers)
+static void add_condition_goal(goal_maker *k, goal g, term decides, const index_vec *takers)
 {
     term_store *ts = k->terms;
     const transition *t = &k->sys->transitions.items[g.transition];
@@ -184,7 +184,7 @@ static void add_condition_goal(maker *k, goal g, term decides, const index_vec *
 }
 
 /* The equation for the nearest value on one side of an edge: 1 for outside, -1 for inside. */
-static term neighbour(maker *k, const comparison_edge *c, int side, term context)
+static term neighbour(goal_maker *k, const comparison_edge *c, int side, term context)
 {
     arena *a = &k->sum.numbers;
     num distance = num_mul(a, num_of(side), neighbour_distance(c->is_whole, k->epsilon));
@@ -197,7 +197,7 @@ static term neighbour(maker *k, const comparison_edge *c, int side, term context
 }
 
 /* The equations that put a comparison on its edge and just beside it. */
-static uint32_t comparison_edges(maker *k, const transition *t, occurrence use, term edges[3])
+static uint32_t comparison_edges(goal_maker *k, const transition *t, occurrence use, term edges[3])
 {
     comparison_edge c;
     if (!edge_read(&k->sum, k->terms, use.term, &c) ||
@@ -212,7 +212,7 @@ static uint32_t comparison_edges(maker *k, const transition *t, occurrence use, 
     return 3;
 }
 
-static bool is_new_edge(const maker *k, uint32_t transition_index, term subject)
+static bool is_new_edge(const goal_maker *k, uint32_t transition_index, term subject)
 {
     for (uint32_t i = k->set->goals.count; i-- > 0;) {
         const goal *g = &k->set->goals.items[i];
@@ -225,7 +225,7 @@ static bool is_new_edge(const maker *k, uint32_t transition_index, term subject)
 }
 
 /* The least or greatest value that the domain allows, or NO_TERM if there is none. */
-static term integer_end(maker *k, term domain, term variable, bool greatest)
+static term integer_end(goal_maker *k, term domain, term variable, bool greatest)
 {
     facts *f = k->space->facts;
     facts_clear(f);
@@ -238,7 +238,7 @@ static term integer_end(maker *k, term domain, term variable, bool greatest)
     return term_number(k->terms, SORT_INT, greatest ? range.high : range.low);
 }
 
-static term real_end(maker *k, term domain, term variable, bool greatest)
+static term real_end(goal_maker *k, term domain, term variable, bool greatest)
 {
     value_order order = value_order_default(greatest);
     order.epsilon = k->epsilon;
@@ -255,7 +255,7 @@ static term real_end(maker *k, term domain, term variable, bool greatest)
 }
 
 /* The ends of the declared range of each input parameter, where the guard admits them. */
-static void add_range_edges(maker *k, uint32_t index, const index_vec *takers)
+static void add_range_edges(goal_maker *k, uint32_t index, const index_vec *takers)
 {
     const transition *t = &k->sys->transitions.items[index];
     vec_each (s, &k->sys->gates.items[t->gate].parameters.slots) {
@@ -276,7 +276,7 @@ static void add_range_edges(maker *k, uint32_t index, const index_vec *takers)
     }
 }
 
-static void add_guard_goals(maker *k, criterion c, uint32_t index, const index_vec *takers)
+static void add_guard_goals(goal_maker *k, criterion c, uint32_t index, const index_vec *takers)
 {
     const transition *t = &k->sys->transitions.items[index];
     vec(occurrence) uses = {0};
@@ -320,7 +320,7 @@ static void remember_last_transitions(goal_set *set, transition_system *sys)
     }
 }
 
-static void add_pair_goals(maker *k, uint32_t index)
+static void add_pair_goals(goal_maker *k, uint32_t index)
 {
     const transition *second = &k->sys->transitions.items[index];
     term last = system_variable(k->sys, k->set->first_memory + second->machine);
@@ -335,15 +335,13 @@ static void add_pair_goals(maker *k, uint32_t index)
 /* A location that only hidden moves leave is one in which the tester never finds the machine. */
 static bool is_transient(const transition_system *sys, const location *at)
 {
-    vec_each (index, &at->leaving) {
-        uint32_t gate_index = sys->transitions.items[*index].gate;
-        if (gate_index != NO_INDEX && sys->gates.items[gate_index].direction != GATE_HIDDEN)
+    vec_each (index, &at->leaving)
+        if (direction_of_gate(sys, sys->transitions.items[*index].gate) != GATE_HIDDEN)
             return false;
-    }
     return at->leaving.count > 0;
 }
 
-static void add_unspecified_goals(maker *k, uint32_t at, const index_vec *takers)
+static void add_unspecified_goals(goal_maker *k, uint32_t at, const index_vec *takers)
 {
     const transition_system *sys = k->sys;
     if (is_transient(sys, &sys->locations.items[at]))
@@ -359,7 +357,7 @@ static void add_unspecified_goals(maker *k, uint32_t at, const index_vec *takers
     }
 }
 
-static void add_goals_at(maker *k, criterion c, uint32_t at, const index_vec *takers)
+static void add_goals_at(goal_maker *k, criterion c, uint32_t at, const index_vec *takers)
 {
     if (c == COVER_STATES) {
         open_goal(k, (goal){COVER_STATES, .location = at, NO_INDEX, NO_INDEX});
@@ -398,16 +396,16 @@ goal_set *goals_new(pool *p, transition_system *sys, unsigned criteria, num epsi
     if (criteria & (1U << COVER_MCDC | 1U << COVER_BOUNDARY))
         criteria |= 1U << COVER_TRANSITIONS;
     pool *scratch = pool_new(p);
-    maker k = {set,
-               sys,
-               sys->terms,
-               scratch,
-               space_new(scratch, sys, &(term_vec){0}),
-               criteria & 1U << COVER_UNSPECIFIED,
-               declared_ranges(&sys->state),
-               epsilon,
-               linear_in(scratch, sys->terms),
-               conditions_in(scratch, sys->terms, FORMULA_VARIES)};
+    goal_maker k = {set,
+                    sys,
+                    sys->terms,
+                    scratch,
+                    space_new(scratch, sys, &(term_vec){0}),
+                    criteria & 1U << COVER_UNSPECIFIED,
+                    declared_ranges(&sys->state),
+                    epsilon,
+                    linear_in(scratch, sys->terms),
+                    conditions_in(scratch, sys->terms, FORMULA_VARIES)};
     for (uint32_t i = 0; i < sys->machines.count; i++) {
         const machine *owner = &sys->machines.items[i];
         const index_vec *takers = other_takers(&k, i);

@@ -6,9 +6,9 @@ typedef struct {
     const term_map *slot_of;
     bool **live;
     index_vec pending; /* a location and then a slot that has become live there */
-} analysis;
+} liveness;
 
-static void make_live(analysis *a, uint32_t at, uint32_t slot_index)
+static void make_live(liveness *a, uint32_t at, uint32_t slot_index)
 {
     const machine *owner = &a->sys->machines.items[a->sys->locations.items[at].machine];
     uint32_t offset = slot_index - owner->slot;
@@ -19,14 +19,14 @@ static void make_live(analysis *a, uint32_t at, uint32_t slot_index)
     vec_push(a->facts->pool, &a->pending, slot_index);
 }
 
-static void read_at(analysis *a, uint32_t at, term t)
+static void read_at(liveness *a, uint32_t at, term t)
 {
     support s = facts_support(a->facts, t);
     for (uint32_t i = 0; i < s.count; i++)
         make_live(a, at, term_map_get(a->slot_of, s.variables[i], NO_INDEX));
 }
 
-static void pass_back(analysis *a, const transition *t, uint32_t slot_index)
+static void pass_back(liveness *a, const transition *t, uint32_t slot_index)
 {
     env_charge(a->sys->terms->env, t->updates.count + 1);
     vec_each (u, &t->updates) {
@@ -41,7 +41,7 @@ static void pass_back(analysis *a, const transition *t, uint32_t slot_index)
 bool **live_slots(const transition_system *sys, facts *f, const term_map *slot_of,
                   const term_vec *watched)
 {
-    analysis a = {sys, f, slot_of, pool_array(f->pool, bool *, sys->locations.count), {0}};
+    liveness a = {sys, f, slot_of, pool_array(f->pool, bool *, sys->locations.count), {0}};
     for (uint32_t at = 0; at < sys->locations.count; at++) {
         const machine *owner = &sys->machines.items[sys->locations.items[at].machine];
         a.live[at] = pool_array(f->pool, bool, owner->slot_count);

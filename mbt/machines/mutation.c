@@ -5,7 +5,11 @@
 #include "mbt/machines/space.h"
 #include "terms/build.h"
 
-enum { MAX_SITES = 200, WRONG_TARGETS = 3, MAX_OTHER_OUTPUTS = 64 };
+enum {
+    MAX_SITES = 200,        /* subterms of one expression that get faults */
+    WRONG_TARGETS = 3,      /* for each transition */
+    MAX_OTHER_OUTPUTS = 64, /* that a mutant may offer in place of the expected one */
+};
 
 typedef struct {
     pool *pool, *scratch;
@@ -169,10 +173,10 @@ typedef struct {
     layer after;
     const layer *before; /* of the sound model, at the step that the mutant cannot take */
     uint32_t missed_gate, alternatives;
-} judge;
+} mutant_judge;
 
 /* A program whose test is too lax takes the wrong branch, rather than either branch. */
-static void overrule_siblings(judge *j, const mutant *m, const transition *t)
+static void overrule_siblings(mutant_judge *j, const mutant *m, const transition *t)
 {
     term_store *ts = j->sys->terms;
     term is_spared = term_or(ts, t->guard, term_not(ts, m->faulty));
@@ -185,7 +189,7 @@ static void overrule_siblings(judge *j, const mutant *m, const transition *t)
     }
 }
 
-static void apply_fault(judge *j, const mutant *m, transition *t)
+static void apply_fault(mutant_judge *j, const mutant *m, transition *t)
 {
     if (m->kind == FAULT_GUARD && !t->sends)
         overrule_siblings(j, m, t);
@@ -204,7 +208,7 @@ static void apply_fault(judge *j, const mutant *m, transition *t)
         system_join(j->sys, &j->joining, &j->sys->moves.items[*index]);
 }
 
-static void remove_fault(judge *j, uint32_t transition_index)
+static void remove_fault(mutant_judge *j, uint32_t transition_index)
 {
     transition *t = &j->sys->transitions.items[transition_index];
     vec_free(j->pool, &t->updates);
@@ -227,7 +231,7 @@ static bool has_gate(const transition_system *sys, uint32_t machine_index, uint3
 /* What another machine gives meanwhile does not stand in for the missing output. */
 static bool model_allows(void *context, const step *output)
 {
-    judge *j = context;
+    mutant_judge *j = context;
     if (!has_gate(j->sys, move_part(j->sys, &j->sys->moves.items[output->move], 0)->machine,
                   j->missed_gate))
         return true;
@@ -236,7 +240,7 @@ static bool model_allows(void *context, const step *output)
     return j->after.count > 0;
 }
 
-static bool exposes(judge *j, const test *t)
+static bool exposes(mutant_judge *j, const test *t)
 {
     if (replay_run(&j->faulty, t) != VERDICT_NOT_ALLOWED)
         return false;
@@ -254,13 +258,13 @@ static bool exposes(judge *j, const test *t)
 }
 
 /* A fault in an input's transition matters only to a test that sends that input there. */
-static void note_visit(judge *j, uint32_t test_index, const value *state, uint32_t next_gate)
+static void note_visit(mutant_judge *j, uint32_t test_index, const value *state, uint32_t next_gate)
 {
     vec_each (owner, &j->sys->machines) {
         vec_each (index, &j->sys->locations.items[state[owner->slot].number.top].leaving) {
             uint32_t own = j->sys->transitions.items[*index].gate;
             index_vec *list = &j->visitors[*index];
-            bool is_input = own != NO_INDEX && j->sys->gates.items[own].direction == GATE_INPUT;
+            bool is_input = direction_of_gate(j->sys, own) == GATE_INPUT;
             if ((!is_input || own == next_gate) &&
                 (list->count == 0 || vec_last(list) != test_index))
                 vec_push(j->pool, list, test_index);
@@ -268,7 +272,7 @@ static void note_visit(judge *j, uint32_t test_index, const value *state, uint32
     }
 }
 
-static void note_visitors(judge *j, uint32_t test_index)
+static void note_visitors(mutant_judge *j, uint32_t test_index)
 {
     const test *t = &j->tests->tests.items[test_index];
     replay_run(&j->sound, t);
@@ -286,12 +290,12 @@ void mutants_judge(pool *parent, transition_system *sys, const suite *tests, mut
 {
     pool *p = pool_new(parent);
     arena copies = arena_in(p);
-    judge j = {p,
-               sys,
-               *sys,
-               tests,
-               pool_array(p, index_vec, sys->transitions.count),
-               .joining = substitution_in(p, sys->terms)};
+    mutant_judge j = {p,
+                      sys,
+                      *sys,
+                      tests,
+                      pool_array(p, index_vec, sys->transitions.count),
+                      .joining = substitution_in(p, sys->terms)};
     j.original.moves.items = arena_copy(&copies, sys->moves.items, sys->moves.count * sizeof(move));
     j.original.transitions.items =
         arena_copy(&copies, sys->transitions.items, sys->transitions.count * sizeof(transition));

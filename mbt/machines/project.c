@@ -100,10 +100,10 @@ static term by_counting(facts *f, unknown u)
 typedef struct {
     term limit;
     bool strict, whole; /* `whole`: the limit is an integer, or the variable need not be */
-} bound;
+} variable_bound;
 
 typedef struct {
-    bound items[2][MAX_SHADOW_PAIRS + 1]; /* lower, then upper */
+    variable_bound items[2][MAX_SHADOW_PAIRS + 1]; /* lower, then upper */
     uint32_t count[2];
 } bound_table;
 
@@ -122,7 +122,7 @@ static bool read_bounds(facts *f, term variable, bound_table *bounds)
         if (bounds->count[is_upper] == MAX_SHADOW_PAIRS)
             return false;
         bounds->items[is_upper][bounds->count[is_upper]++] =
-            (bound){root(f, coefficient), strict, is_real || is_unit(coefficient)};
+            (variable_bound){root(f, coefficient), strict, is_real || is_unit(coefficient)};
     }
     return bounds->count[0] * bounds->count[1] <= MAX_SHADOW_PAIRS;
 }
@@ -131,14 +131,16 @@ static bool read_bounds(facts *f, term variable, bound_table *bounds)
 static term shadow(term_store *ts, bound_table bounds, interval piece)
 {
     if (piece.low_end != END_INFINITE)
-        bounds.items[0][bounds.count[0]++] = (bound){term_int(ts, piece.low.top), .whole = true};
+        bounds.items[0][bounds.count[0]++] =
+            (variable_bound){term_int(ts, piece.low.top), .whole = true};
     if (piece.high_end != END_INFINITE)
-        bounds.items[1][bounds.count[1]++] = (bound){term_int(ts, piece.high.top), .whole = true};
+        bounds.items[1][bounds.count[1]++] =
+            (variable_bound){term_int(ts, piece.high.top), .whole = true};
     term all = TRUE_TERM;
     for (uint32_t i = 0; i < bounds.count[0]; i++) {
         for (uint32_t j = 0; j < bounds.count[1]; j++) {
-            bound low = bounds.items[0][i];
-            bound high = bounds.items[1][j];
+            variable_bound low = bounds.items[0][i];
+            variable_bound high = bounds.items[1][j];
             if (!low.whole && !high.whole)
                 return NO_TERM;
             term fits = (low.strict || high.strict ? term_lt : term_le)(ts, low.limit, high.limit);

@@ -1,3 +1,4 @@
+/* Shrinks a suite to the tests that its goals need, within a number of steps. */
 #include "base/heap.h"
 #include "mbt/machines/suite.h"
 

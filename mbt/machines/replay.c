@@ -9,6 +9,7 @@ replay replay_in(pool *p, const transition_system *sys)
     return r;
 }
 
+/* Whether the edge stays within its layer. */
 static bool is_inner(const transition_system *sys, const layer_edge *edge)
 {
     return edge->action.move != NO_INDEX &&
@@ -145,8 +146,7 @@ static bool ends_with_output(const transition_system *sys, const test *t)
     for (uint32_t i = t->steps.count; i-- > 0;) {
         const step *last = &t->steps.items[i];
         if (last->kind != STEP_HIDDEN)
-            return last->kind == STEP_VISIBLE &&
-                   sys->gates.items[last->gate].direction == GATE_OUTPUT;
+            return last->kind == STEP_VISIBLE && direction_of_gate(sys, last->gate) == GATE_OUTPUT;
     }
     return false;
 }
@@ -272,7 +272,7 @@ bool each_output(tracker *t, const layer *l, uint32_t limit, output_visitor visi
         const value *state = layer_state(t, l, i);
         state_each_move(m, t->sys, state)
         {
-            if (m->gate == NO_INDEX || t->sys->gates.items[m->gate].direction != GATE_OUTPUT)
+            if (direction_of_gate(t->sys, m->gate) != GATE_OUTPUT)
                 continue;
             interpreter_load(t->interpreter, state);
             interpreter_open(t->interpreter, m);

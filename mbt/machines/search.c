@@ -11,41 +11,40 @@
 #include "base/heap.h"
 #include "terms/build.h"
 
-#define FAR UINT32_MAX
-
 /* How new a visit's values are. */
 typedef enum { NEW_FOR_GOAL, NEW_FOR_SLOT, NOTHING_NEW } novelty;
 
 static const double NOVELTY_COST = 0x1p36; /* more than any length */
 
 typedef struct {
-    region region; /* NO_REGION until its turn */
+    region_id region; /* NO_REGION until its turn */
     uint32_t parent, depth, stage;
     action action;
     uint32_t goal;  /* that the action reaches, or NO_INDEX */
     uint32_t older; /* the last visit before it with the same locations and stage */
-} visit;
+} search_visit;
 
 /* The distances to one location. Only some are kept, since all would take quadratic space. */
 typedef struct {
     uint32_t *steps;   /* by location */
-    index_vec reached; /* the locations that are not FAR, nearest first */
+    index_vec reached; /* the locations that are not NO_PATH, nearest first */
 } distance_table;
 
-enum { DISTANCE_TABLES = 256 };
+enum { DISTANCE_TABLES = 256, LARGE_MAP = 1024 };
 
 struct searcher {
     pool *pool;
     space *space;
-    atlas *known;
+    reached_states *known;
     const transition_system *sys;
     const goal_set *goals;
     const purpose *purpose;
     const search_request *request;
     bool was_cut;
 
-    vec(visit) visits;
+    vec(search_visit) visits;
     heap queue;
+    index_vec moves;
     map depths, newest, news;
     bool *matters;                             /* by slot: the goal reads it */
     distance_table distances[DISTANCE_TABLES]; /* by target, modulo their number */
@@ -53,7 +52,7 @@ struct searcher {
     substitution after;
 };
 
-searcher *searcher_new(space *sp, atlas *known, const goal_set *goals)
+searcher *searcher_new(space *sp, reached_states *known, const goal_set *goals)
 {
     pool *p = sp->pool;
     searcher *s = pool_make(p, searcher);
@@ -66,7 +65,7 @@ searcher *searcher_new(space *sp, atlas *known, const goal_set *goals)
 
 /* ---- Distances ---- */
 
-static const uint32_t *distances_to(searcher *s, uint32_t target)
+const uint32_t *distances_to(searcher *s, uint32_t target)
 {
     distance_table *table = &s->distances[target % DISTANCE_TABLES];
     index_vec *queue = &table->reached;
@@ -76,13 +75,13 @@ static const uint32_t *distances_to(searcher *s, uint32_t target)
     if (!table->steps)
         table->steps = memset(pool_alloc(s->pool, size), 0xff, size);
     while (queue->count > 0)
-        table->steps[vec_pop(queue)] = FAR;
+        table->steps[vec_pop(queue)] = NO_PATH;
     table->steps[target] = 0;
     vec_push(s->pool, queue, target);
     for (uint32_t i = 0; i < queue->count; i++) {
         vec_each (index, &s->sys->locations.items[queue->items[i]].arriving) {
             const transition *t = &s->sys->transitions.items[*index];
-            if (t->moves.count > 0 && table->steps[t->source] == FAR) {
+            if (t->moves.count > 0 && table->steps[t->source] == NO_PATH) {
                 table->steps[t->source] = table->steps[t->target] + 1;
                 vec_push(s->pool, queue, t->source);
             }
@@ -103,7 +102,7 @@ static uint32_t part_of(const transition_system *sys, uint32_t move_index, uint3
 }
 
 /* From where a move out of a region leads, to a location. */
-static uint32_t distance_after(searcher *s, region from, uint32_t move_index, uint32_t target)
+static uint32_t distance_after(searcher *s, region_id from, uint32_t move_index, uint32_t target)
 {
     uint32_t machine_index = s->sys->locations.items[target].machine;
     uint32_t part = part_of(s->sys, move_index, machine_index);
@@ -114,10 +113,10 @@ static uint32_t distance_after(searcher *s, region from, uint32_t move_index, ui
 
 static uint32_t add_steps(uint32_t distance, uint32_t steps)
 {
-    return distance == FAR ? FAR : distance + steps;
+    return distance == NO_PATH ? NO_PATH : distance + steps;
 }
 
-static uint32_t steps_to_pair(searcher *s, const goal *g, region from, uint32_t move_index)
+static uint32_t steps_to_pair(searcher *s, const goal *g, region_id from, uint32_t move_index)
 {
     const transition *first = &s->sys->transitions.items[g->other];
     int64_t last = part_of(s->sys, move_index, first->machine);
@@ -129,7 +128,7 @@ static uint32_t steps_to_pair(searcher *s, const goal *g, region from, uint32_t 
 }
 
 /* No path from the visit to the goal has fewer steps. */
-static uint32_t steps_left(searcher *s, const visit *v, region from)
+static uint32_t steps_left(searcher *s, const search_visit *v, region_id from)
 {
     if (s->purpose && v->stage < s->purpose->stages.count) {
         const stage *next = &s->purpose->stages.items[v->stage];
@@ -149,19 +148,20 @@ static uint32_t steps_left(searcher *s, const visit *v, region from)
 
 /* ---- The queue ---- */
 
-static bool is_done(const searcher *s, const visit *v)
+static bool is_done(const searcher *s, const search_visit *v)
 {
     return s->purpose ? v->stage == s->purpose->stages.count : v->goal != NO_INDEX;
 }
 
 static void enqueue(searcher *s, uint32_t index, uint32_t left, novelty n)
 {
-    const visit *v = &s->visits.items[index];
+    const search_visit *v = &s->visits.items[index];
     double cost = (double)v->depth + left;
     if (!s->request->shortest) {
         cost += (s->sys->terms->env->options.search_greed - 1.0) * left + n * NOVELTY_COST;
         cost -= v->stage * (NOTHING_NEW + 1.0) * NOVELTY_COST;
     }
+    /* A visit that reaches the goal goes first, or only first among equals if length matters. */
     if (is_done(s, v))
         cost = s->request->shortest && s->request->goal != NO_INDEX ? cost - 0.125 : -0x1p70;
     /* Among equals the one nearer to the goal goes first, and then the older. */
@@ -171,12 +171,13 @@ static void enqueue(searcher *s, uint32_t index, uint32_t left, novelty n)
 
 static void offer(searcher *s, uint32_t parent, action a, uint32_t stage_index, uint32_t goal_index)
 {
-    const visit *from = &s->visits.items[parent];
+    const search_visit *from = &s->visits.items[parent];
     if (a.move != NO_INDEX && s->request->banned && s->request->banned[a.move])
         return;
-    visit v = {NO_REGION, parent, from->depth + action_is_step(a), stage_index, a, goal_index, 0};
+    search_visit v = {NO_REGION,  parent, from->depth + action_is_step(a), stage_index, a,
+                      goal_index, 0};
     uint32_t left = steps_left(s, &v, from->region);
-    if (left == FAR)
+    if (left == NO_PATH)
         return;
     if ((uint64_t)v.depth + left > s->request->depth) {
         s->was_cut = true;
@@ -188,7 +189,7 @@ static void offer(searcher *s, uint32_t parent, action a, uint32_t stage_index, 
 
 static void offer_way(searcher *s, uint32_t parent, const way *w)
 {
-    region from = s->visits.items[parent].region;
+    region_id from = s->visits.items[parent].region;
     action a = w->action;
     if (region_location(s->space, from, s->sys->locations.items[w->location].machine) !=
         w->location)
@@ -233,7 +234,7 @@ static void offer_move(searcher *s, uint32_t parent, uint32_t move_index)
 
 static void expand(searcher *s, uint32_t index)
 {
-    visit v = s->visits.items[index];
+    search_visit v = s->visits.items[index];
     if (!s->purpose) {
         offer_goals(s, index);
     } else if (s->purpose->stages.items[v.stage].transition == NO_INDEX) {
@@ -242,15 +243,14 @@ static void expand(searcher *s, uint32_t index)
         if (space_step(s->space, v.region, NO_INDEX, condition) == v.region)
             return;
     }
-    for (uint32_t i = 0; i < s->sys->machines.count; i++)
-        vec_each (m, &s->sys->locations.items[region_location(s->space, v.region, i)].moves)
-            if (region_allows(s->space, v.region, &s->sys->moves.items[*m]))
-                offer_move(s, index, *m);
+    region_moves(s->space, v.region, &s->moves);
+    vec_each (m, &s->moves)
+        offer_move(s, index, *m);
 }
 
 /* ---- Pruning ---- */
 
-static uint64_t control_hash(const searcher *s, const visit *v)
+static uint64_t control_hash(const searcher *s, const search_visit *v)
 {
     uint64_t hash = hash_mix(1, v->stage);
     vec_each (owner, &s->sys->machines)
@@ -262,7 +262,7 @@ static uint64_t control_hash(const searcher *s, const visit *v)
 static bool is_redundant(searcher *s, uint32_t index)
 {
     env *e = s->sys->terms->env;
-    visit *v = &s->visits.items[index];
+    search_visit *v = &s->visits.items[index];
     uint64_t key = map_pair(v->region, v->stage);
     if (map_get(&s->depths, key) <= v->depth)
         return true;
@@ -271,7 +271,7 @@ static bool is_redundant(searcher *s, uint32_t index)
     v->older = map_get(&s->newest, control);
     int32_t tries = e->options.subsumption_tries;
     for (uint32_t i = v->older; i != MAP_NONE && tries-- > 0; i = s->visits.items[i].older) {
-        const visit *old = &s->visits.items[i];
+        const search_visit *old = &s->visits.items[i];
         if (old->depth <= v->depth && old->stage == v->stage &&
             space_covers(s->space, old->region, v->region)) {
             e->counters.regions_subsumed++;
@@ -290,7 +290,7 @@ static bool is_news(searcher *s, uint64_t key)
     return true;
 }
 
-static novelty novelty_of(searcher *s, const visit *v)
+static novelty novelty_of(searcher *s, const search_visit *v)
 {
     const term *cells = region_cells(s->space, v->region);
     uint64_t control = control_hash(s, v);
@@ -336,7 +336,7 @@ static void mark_what_matters(searcher *s)
 
 static search_result trace_back(searcher *s, uint32_t last, action_vec *path)
 {
-    const visit *end = &s->visits.items[last];
+    const search_visit *end = &s->visits.items[last];
     uint32_t count = 0;
     for (uint32_t i = last; i != 0; i = s->visits.items[i].parent)
         count++;
@@ -350,7 +350,7 @@ static search_result trace_back(searcher *s, uint32_t last, action_vec *path)
 /* A large map is freed, since clearing it would slow each small search that follows. */
 static void empty_map(pool *p, map *m)
 {
-    if (m->capacity > 1024)
+    if (m->capacity > LARGE_MAP)
         map_free(p, m);
     map_clear(m);
 }
@@ -366,7 +366,7 @@ static void start(searcher *s, const search_request *request)
     empty_map(s->pool, &s->news);
     if (!request->shortest)
         mark_what_matters(s);
-    vec_push(s->pool, &s->visits, (visit){.region = request->start});
+    vec_push(s->pool, &s->visits, (search_visit){.region = request->start});
     term clear = s->purpose ? term_not(s->sys->terms, s->purpose->avoided) : TRUE_TERM;
     offer(s, 0, action_check(clear), 0, NO_INDEX);
 }
@@ -374,12 +374,12 @@ static void start(searcher *s, const search_request *request)
 /* Works out the visit's region, and says whether to go on from it now. */
 static bool arrive(searcher *s, uint32_t index)
 {
-    visit *v = &s->visits.items[index];
-    region from = s->visits.items[v->parent].region;
+    search_visit *v = &s->visits.items[index];
+    region_id from = s->visits.items[v->parent].region;
     v->region = space_step(s->space, from, v->action.move, v->action.condition);
     if (v->region == NO_REGION)
         return false;
-    atlas_add(s->known, from, v->action, v->region);
+    reached_add(s->known, from, v->action, v->region);
     if (is_done(s, v))
         return true;
     if (is_redundant(s, index))
@@ -390,7 +390,7 @@ static bool arrive(searcher *s, uint32_t index)
     return n == NEW_FOR_GOAL;
 }
 
-search_result search(searcher *s, const search_request *request, action_vec *path)
+search_result forward_search(searcher *s, const search_request *request, action_vec *path)
 {
     env *e = s->sys->terms->env;
     search_result result = {.outcome = SEARCH_GAVE_UP};

@@ -2,10 +2,10 @@
 #ifndef SONDE_MBT_MACHINES_SEARCH_H
 #define SONDE_MBT_MACHINES_SEARCH_H
 
-#include "mbt/machines/atlas.h"
+#include "mbt/machines/reached.h"
 
 typedef struct {
-    region start;
+    region_id start;
     uint32_t depth;      /* the most steps that the path may have */
     uint32_t max_visits; /* before giving up */
     bool shortest;       /* otherwise the search heads for the goal, and tries new values first */
@@ -27,7 +27,7 @@ typedef struct {
     uint32_t visits;
     uint32_t goal; /* this and the rest are for SEARCH_FOUND */
     uint32_t length;
-    region end;
+    region_id end;
 } search_result;
 
 /* A visit that takes much work counts as several, so that limits on visits bound the time. */
@@ -38,10 +38,16 @@ static inline uint32_t visits_for_work(const env *e, uint64_t work_before)
 
 typedef struct searcher searcher;
 
-/* Searches add the regions that they come upon to the atlas. */
-searcher *searcher_new(space *sp, atlas *known, const goal_set *goals);
+/* Searches record the regions that they come upon in `known`. */
+searcher *searcher_new(space *sp, reached_states *known, const goal_set *goals);
+
+#define NO_PATH UINT32_MAX
+
+/* By location: the fewest transitions to the target, whatever their guards; or NO_PATH. The table
+ * lasts until the next call or search. */
+const uint32_t *distances_to(searcher *s, uint32_t target);
 
 /* Appends the path to `path`, which grows in the space's pool. */
-search_result search(searcher *s, const search_request *request, action_vec *path);
+search_result forward_search(searcher *s, const search_request *request, action_vec *path);
 
 #endif

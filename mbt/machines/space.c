@@ -8,6 +8,7 @@
 #define STEP_EMPTY (MAP_NONE - 1)
 #define STEP_UNDECIDED (MAP_NONE - 2)
 
+/* The most states that are listed in place of a projection. Each takes a check. */
 enum { MAX_LISTED = 64 };
 
 static bool is_fixed(const space *sp, term cell)
@@ -16,7 +17,7 @@ static bool is_fixed(const space *sp, term cell)
 }
 
 /* The region with the cells in `next` and the relations in `rest`. */
-static region intern(space *sp)
+static region_id intern(space *sp)
 {
     uint32_t count = sp->rest.count ? sort_unique(sp->rest.items, sp->rest.count) : 0;
     vec_push(sp->pool, &sp->next, count);
@@ -24,7 +25,7 @@ static region intern(space *sp)
     size_t size = sp->next.count * sizeof(term);
     uint64_t hash = hash_bytes(sp->next.items, size);
     map_cursor c = map_find(&sp->by_hash, hash);
-    for (region r; (r = map_next(&c)) != MAP_NONE;)
+    for (region_id r; (r = map_next(&c)) != MAP_NONE;)
         if (region_relation_count(sp, r) == count &&
             memcmp(region_cells(sp, r), sp->next.items, size) == 0)
             return r;
@@ -73,7 +74,7 @@ static answer ask_solver(space *sp, term formula)
     answer result = solver_check(sp->solver, NULL, 0);
     solver_pop(sp->solver);
     if (result == ANSWER_UNKNOWN && limits_reached(sp->terms->env))
-        env_fail(sp->terms->env, FAILURE_LIMIT, "%s", budget_reason(&sp->terms->env->budget));
+        env_fail(sp->terms->env, FAILURE_LIMIT, "%s", limits_reason(sp->terms->env));
     map_put(sp->pool, &sp->answers, formula, result);
     return result;
 }
@@ -102,7 +103,7 @@ bool space_is_label(const space *sp, const transition *t, term operand)
     return false;
 }
 
-bool region_allows(const space *sp, region r, const move *m)
+bool region_allows(const space *sp, region_id r, const move *m)
 {
     for (uint32_t i = 0; i < m->part_count; i++) {
         const transition *t = move_part(sp->sys, m, i);
@@ -112,9 +113,18 @@ bool region_allows(const space *sp, region r, const move *m)
     return true;
 }
 
+void region_moves(const space *sp, region_id r, index_vec *moves)
+{
+    moves->count = 0;
+    for (uint32_t i = 0; i < sp->sys->machines.count; i++)
+        vec_each (m, &sp->sys->locations.items[region_location(sp, r, i)].moves)
+            if (region_allows(sp, r, &sp->sys->moves.items[*m]))
+                vec_push(sp->pool, moves, *m);
+}
+
 /* ---- Steps. Only the part of a region that is tied to the move is worked on. ---- */
 
-static void open_region(space *sp, region r)
+static void open_region(space *sp, region_id r)
 {
     const term *cells = region_cells(sp, r);
     substitution_clear(&sp->constants);
@@ -307,7 +317,7 @@ static void project_by_listing(space *sp)
               term_any(sp->terms, sp->parts.items, sort_unique(sp->parts.items, sp->parts.count)));
 }
 
-static region close_region(space *sp)
+static region_id close_region(space *sp)
 {
     facts *f = sp->facts;
     vec_each (u, &f->unknowns)
@@ -330,7 +340,7 @@ static region close_region(space *sp)
     return intern(sp);
 }
 
-static uint32_t compute_step(space *sp, region from, const move *m, term condition)
+static uint32_t compute_step(space *sp, region_id from, const move *m, term condition)
 {
     env_charge(sp->terms->env, sp->width);
     open_region(sp, from);
@@ -348,7 +358,7 @@ static uint32_t compute_step(space *sp, region from, const move *m, term conditi
     return close_region(sp);
 }
 
-region space_step(space *sp, region from, uint32_t move_index, term condition)
+region_id space_step(space *sp, region_id from, uint32_t move_index, term condition)
 {
     if (move_index == NO_INDEX && condition == TRUE_TERM)
         return from;
@@ -367,7 +377,7 @@ region space_step(space *sp, region from, uint32_t move_index, term condition)
     return to < STEP_UNDECIDED ? to : NO_REGION;
 }
 
-term space_pin(space *sp, region r)
+term space_pin(space *sp, region_id r)
 {
     open_region(sp, r);
     pull(sp, term_all(sp->terms, region_relations(sp, r), region_relation_count(sp, r)));
@@ -400,7 +410,7 @@ static bool cell_covers(space *sp, uint32_t index, term outer, term inner)
     return known;
 }
 
-static bool has_relation(const space *sp, region r, term relation)
+static bool has_relation(const space *sp, region_id r, term relation)
 {
     for (uint32_t i = 0; i < region_relation_count(sp, r); i++)
         if (region_relations(sp, r)[i] == relation)
@@ -409,7 +419,7 @@ static bool has_relation(const space *sp, region r, term relation)
 }
 
 /* Earlier values are matched by name, which is one of the ways to choose them. */
-static bool implies_relation(space *sp, region r, term relation)
+static bool implies_relation(space *sp, region_id r, term relation)
 {
     open_region(sp, r);
     term broken = substitute(&sp->constants, term_not(sp->terms, relation));
@@ -418,7 +428,7 @@ static bool implies_relation(space *sp, region r, term relation)
     return check_facts(sp) == ANSWER_UNSAT;
 }
 
-bool space_covers(space *sp, region outer, region inner)
+bool space_covers(space *sp, region_id outer, region_id inner)
 {
     const term *wide = region_cells(sp, outer);
     const term *narrow = region_cells(sp, inner);

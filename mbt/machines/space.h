@@ -16,7 +16,7 @@
 #include "mbt/system.h"
 #include "smt/solver.h"
 
-typedef uint32_t region;
+typedef uint32_t region_id;
 
 #define NO_REGION UINT32_MAX
 
@@ -48,14 +48,14 @@ space *space_new(pool *p, const transition_system *sys, const term_vec *watched)
 
 /* Where a move leads, given a further condition on the state and its parameters. With NO_INDEX for
  * the move, the part of the region that meets the condition. NO_REGION if that is nothing. */
-region space_step(space *sp, region from, uint32_t move_index, term condition);
+region_id space_step(space *sp, region_id from, uint32_t move_index, term condition);
 
 /* Equations that fix the related slots at values that fit the region; TRUE_TERM if none are found.
  */
-term space_pin(space *sp, region r);
+term space_pin(space *sp, region_id r);
 
 /* True only if every state of `inner` is in `outer`. */
-bool space_covers(space *sp, region outer, region inner);
+bool space_covers(space *sp, region_id outer, region_id inner);
 
 /* Whether a formula has a solution. It is left in `facts`. */
 answer space_check(space *sp, term formula);
@@ -64,28 +64,31 @@ answer space_check(space *sp, term formula);
  * order of labels means nothing, so comparisons of them have no edges and no near misses. */
 bool space_is_label(const space *sp, const transition *t, term operand);
 
-static inline const term *region_cells(const space *sp, region r)
+static inline const term *region_cells(const space *sp, region_id r)
 {
     return sp->regions.items[r];
 }
 
-static inline uint32_t region_relation_count(const space *sp, region r)
+static inline uint32_t region_relation_count(const space *sp, region_id r)
 {
     return region_cells(sp, r)[sp->width];
 }
 
-static inline const term *region_relations(const space *sp, region r)
+static inline const term *region_relations(const space *sp, region_id r)
 {
     return region_cells(sp, r) + sp->width + 1;
 }
 
-static inline uint32_t region_location(const space *sp, region r, uint32_t machine_index)
+static inline uint32_t region_location(const space *sp, region_id r, uint32_t machine_index)
 {
     term constant = region_cells(sp, r)[sp->sys->machines.items[machine_index].slot];
     return (uint32_t)term_number_value(sp->terms, constant).top;
 }
 
 /* Whether each part of the move starts where its machine is. */
-bool region_allows(const space *sp, region r, const move *m);
+bool region_allows(const space *sp, region_id r, const move *m);
+
+/* Replaces `moves`, which grows in the space's pool, by those that the region allows. */
+void region_moves(const space *sp, region_id r, index_vec *moves);
 
 #endif

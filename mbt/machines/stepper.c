@@ -270,13 +270,14 @@ static bool take(stepper *s, step taken)
         return false;
     }
     s->now = (uint32_t)(next - s->ring.items);
-    s->history += s->history + 2 < s->ring_size;
+    if (s->history + 2 < s->ring_size)
+        s->history++;
     return true;
 }
 
 bool stepper_step(stepper *s, uint32_t gate_index, const value *row)
 {
-    return s->sys->gates.items[gate_index].direction != GATE_HIDDEN &&
+    return direction_of_gate(s->sys, gate_index) != GATE_HIDDEN &&
            take(s, (step){STEP_VISIBLE, gate_index, .row = row});
 }
 

@@ -29,9 +29,8 @@ typedef struct {
 } milestone;
 
 typedef struct {
-    const char *name;     /* of a test that was read */
-    bool is_log;          /* it tells what a system did, rather than what to try on it */
-    int64_t missing_step; /* the first that its file has lost, to judge by the numbers; or 0 */
+    const char *name; /* of a test that was read */
+    bool is_log;      /* it tells what a system did, rather than what to try on it */
     vec(step) steps;
     action_vec path;           /* of a test that was made, */
     vec(milestone) milestones; /* and the goals that it reaches, in order */
@@ -44,7 +43,6 @@ typedef struct {
     vec(test) tests;
     vec(slot) symbols;   /* values of earlier steps that conditions refer to */
     const char *stopped; /* why the making of it ended early, or null */
-    const char *skipped; /* the lines of its file that were not read as steps, or null */
     uint32_t cut_goals;  /* reached, but not within `max_steps` */
 } suite;
 

@@ -2,6 +2,7 @@
  */
 #include "mbt/machines/generator.h"
 
+/* A tour gives a goal up after so many searches, and takes one part in so many of all visits. */
 enum { MAX_MISSES = 3, SHARE_OF_VISITS = 8 };
 
 typedef struct {
@@ -16,24 +17,14 @@ typedef struct {
 static void ban_one_way_moves(generator *g, bool *banned)
 {
     const transition_system *sys = g->sys;
-    pool *p = pool_new(g->pool);
-    bool *returns = pool_array(p, bool, sys->locations.count);
-    index_vec stack = {0};
-    for (uint32_t i = 0; i < sys->machines.count; i++)
-        vec_push(p, &stack, region_location(g->space, g->end, i));
-    while (stack.count > 0) {
-        uint32_t at = vec_pop(&stack);
-        if (!returns[at])
-            vec_each (index, &sys->locations.items[at].arriving)
-                vec_push(p, &stack, sys->transitions.items[*index].source);
-        returns[at] = true;
+    memset(banned, false, sys->moves.count * sizeof *banned);
+    for (uint32_t i = 0; i < sys->machines.count; i++) {
+        const uint32_t *way_back = distances_to(g->searcher, region_location(g->space, g->end, i));
+        vec_each (t, &sys->transitions)
+            if (t->machine == i && way_back[t->target] == NO_PATH)
+                vec_each (m, &t->moves)
+                    banned[*m] = true;
     }
-    for (uint32_t i = 0; i < sys->moves.count; i++) {
-        const move *m = &sys->moves.items[i];
-        banned[i] = !returns[move_part(sys, m, 0)->target] ||
-                    !returns[move_part(sys, m, m->part_count - 1)->target];
-    }
-    pool_free(p);
 }
 
 static bool add_leg(tour *t, const bool *banned, uint32_t *reached)
@@ -101,6 +92,6 @@ void draft_tour(generator *g)
         g->wanted[i] = g->goals->goals.items[i].status == GOAL_OPEN;
 
     /* The tests for what is left should not repeat the tour to get there. */
-    g->atlas = atlas_new(g->space);
-    g->searcher = searcher_new(g->space, g->atlas, g->goals);
+    g->reached = reached_new(g->space);
+    g->searcher = searcher_new(g->space, g->reached, g->goals);
 }

@@ -90,7 +90,7 @@ static void plan_groups(planner *pl, cover_rows *by_group)
         pl->result.reason = partition_reason(&pl->parts, &pl->numbers, pl->result.reason);
     }
     if (limits_reached(e) && !pl->result.reason)
-        pl->result.reason = budget_reason(&e->budget);
+        pl->result.reason = limits_reason(e);
 }
 
 static void drop_needless_goals(boundary *b)

@@ -1,7 +1,7 @@
-/* A few valid rows that together touch every edge of a problem.
+/* A few valid rows that together touch all the edges of a problem.
  *
- * Each edge is a *goal*. The goals of each independent group are packed into rows greedily, and
- * the rows of all groups are then laid side by side.
+ * Each of them is a *boundary goal*. The goals of each independent group are packed into rows
+ * greedily, and the rows of all groups are then laid side by side.
  */
 #ifndef SONDE_QUERY_BOUNDARY_BOUNDARY_H
 #define SONDE_QUERY_BOUNDARY_BOUNDARY_H

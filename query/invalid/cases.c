@@ -3,7 +3,7 @@
 #include "analysis/edges.h"
 
 /* Recursion is on the depth of a type, which the reader limits. */
-static void map_elements(case_finder *f, const field *whole)
+static void map_elements(violation_finder *f, const field *whole)
 {
     const slot *slots = f->problem->slots.items;
     for (uint32_t i = 0; i < whole->child_count; i++) {
@@ -19,12 +19,12 @@ static void map_elements(case_finder *f, const field *whole)
     }
 }
 
-case_finder case_finder_for(pool *p, const problem *pr)
+violation_finder violation_finder_for(pool *p, const problem *pr)
 {
-    case_finder f = {.pool = p,
-                     .terms = pr->terms,
-                     .problem = pr,
-                     .walk = conditions_in(p, pr->terms, FORMULA_FAILS)};
+    violation_finder f = {.pool = p,
+                          .terms = pr->terms,
+                          .problem = pr,
+                          .walk = conditions_in(p, pr->terms, FORMULA_FAILS)};
     for (uint32_t i = 0; i < pr->slots.count; i++)
         term_map_set(p, &f.first_element, pr->slots.items[i].variable, i);
     vec_each (whole, &pr->fields)
@@ -32,7 +32,7 @@ case_finder case_finder_for(pool *p, const problem *pr)
     return f;
 }
 
-static const slot *first_element_of(const case_finder *f, term t)
+static const slot *first_element_of(const violation_finder *f, term t)
 {
     if (!term_map_has(&f->first_element, t))
         return NULL;
@@ -40,7 +40,7 @@ static const slot *first_element_of(const case_finder *f, term t)
 }
 
 /* From the atom's words, or else from its operands as they would be in element 0. */
-static uint64_t family_of(const case_finder *f, occurrence at)
+static uint64_t family_of(const violation_finder *f, occurrence at)
 {
     const char *words = problem_phrase(f->problem, at.term).text;
     if (words)
@@ -58,7 +58,7 @@ static uint64_t family_of(const case_finder *f, occurrence at)
 }
 
 /* A test of a length that the lowering made, to see whether an element is there. */
-static bool is_guard(const case_finder *f, occurrence at)
+static bool is_guard(const violation_finder *f, occurrence at)
 {
     if (!f->phrased || kind_of(f->terms, at.term) != TERM_LE || at.required ||
         problem_phrase(f->problem, at.term).text)
@@ -71,7 +71,7 @@ static bool is_guard(const case_finder *f, occurrence at)
     return false;
 }
 
-static void add_case(case_finder *f, occurrence at, breach_kind kind, term fails, term excess)
+static void add_case(violation_finder *f, occurrence at, breach_kind kind, term fails, term excess)
 {
     violation_case s = {at, kind, fails, term_and(f->terms, at.decides, fails), .excess = excess};
     bool is_second = f->cases.count > 0 && vec_last(&f->cases).at.term == at.term;
@@ -93,7 +93,7 @@ static term string_operand(const term_store *ts, term atom)
     return kind_of(ts, atom) == TERM_DISTINCT ? NO_TERM : found;
 }
 
-static void add_cases_of_atom(case_finder *f, occurrence at)
+static void add_cases_of_atom(violation_finder *f, occurrence at)
 {
     term_store *ts = f->terms;
     term fails = term_signed(ts, at.term, !at.positive);
@@ -109,7 +109,7 @@ static void add_cases_of_atom(case_finder *f, occurrence at)
     }
 }
 
-void find_violation_cases(case_finder *f, term formula)
+void find_violation_cases(violation_finder *f, term formula)
 {
     f->cases.count = 0;
     f->phrased = problem_phrase(f->problem, formula).text != NULL;

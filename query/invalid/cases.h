@@ -24,11 +24,11 @@ typedef struct {
     bool phrased;           /* whether the constraint has the user's own words */
     vec(violation_case) cases;
     condition_walk walk;
-} case_finder;
+} violation_finder;
 
-case_finder case_finder_for(pool *p, const problem *pr);
+violation_finder violation_finder_for(pool *p, const problem *pr);
 
 /* Replaces `cases`, in the order in which the constraint has them. */
-void find_violation_cases(case_finder *f, term formula);
+void find_violation_cases(violation_finder *f, term formula);
 
 #endif

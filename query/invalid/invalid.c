@@ -23,7 +23,7 @@ typedef struct {
 
     const group *group;
     uint32_t constraint;
-    case_finder finder;
+    violation_finder finder;
     map families; /* of the cases that have a row, or have been reported as implied */
     substitution edit;
     definedness defined;
@@ -347,7 +347,7 @@ static void break_constraints(breaker *b, const index_vec *rules, arena *a, cons
             b->report(b->context, &(breach){.kind = BREACH_WHOLE, .constraint = i});
     }
     if (limits_reached(b->pool->env) && !*reason)
-        *reason = budget_reason(&b->pool->env->budget);
+        *reason = limits_reason(b->pool->env);
 }
 
 answer invalid_find(pool *p, const problem *pr, const value_order *order, breach_fn report,
@@ -363,7 +363,7 @@ answer invalid_find(pool *p, const problem *pr, const value_order *order, breach
                  .valid = pool_array(scratch, value, pr->slots.count + 1),
                  .row = pool_array(scratch, value, pr->slots.count + 1),
                  .values = arena_in(scratch),
-                 .finder = case_finder_for(scratch, pr),
+                 .finder = violation_finder_for(scratch, pr),
                  .edit = substitution_in(scratch, pr->terms),
                  .defined = definedness_in(scratch, pr->terms)};
     partition_load(&b.parts, pr, true);

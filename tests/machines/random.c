@@ -1,8 +1,8 @@
 /* Seeded random machines against explicit-state search. `test-machines-random FIRST COUNT` runs
  * other seeds.
  */
-#include "mbt/machines/bounds.h"
-#include "mbt/machines/regress.h"
+#include "mbt/machines/backward.h"
+#include "mbt/machines/invariants.h"
 #include "tests/machines/support.h"
 #include "tests/machines/toy.h"
 
@@ -114,16 +114,16 @@ static void check_induction(trial *t)
         invariants[i] = TRUE_TERM;
     add_inductive_bounds(sp, false, invariants);
     add_inductive_bounds(sp, true, invariants);
-    atlas *known = atlas_new(sp);
+    reached_states *known = reached_new(sp);
     vec_each (g, &goals->goals) {
         int distance = distances[g->transition / TOY_TRANSITIONS][g->transition % TOY_TRANSITIONS];
-        regress_request request = {goals->ways.items + g->first_way, g->way_count, invariants, 50,
-                                   100};
+        backward_request request = {goals->ways.items + g->first_way, g->way_count, invariants, 50,
+                                    100};
         action_vec path = {0};
-        search_outcome outcome = regress(sp, known, &request, &path).outcome;
+        search_outcome outcome = backward_search(sp, known, &request, &path).outcome;
         expect(t, outcome != SEARCH_EXHAUSTED || distance == TOY_NEVER);
         expect(t, outcome != SEARCH_FOUND || path.count >= (uint32_t)distance);
-        region at = INITIAL_REGION;
+        region_id at = INITIAL_REGION;
         vec_each (a, &path) {
             expect(t, region_allows(sp, at, &t->sys->moves.items[a->move]));
             at = space_step(sp, at, a->move, a->condition);

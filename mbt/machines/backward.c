@@ -1,11 +1,11 @@
 /* A *lead* is a set of states from which a known path reaches the goal. Leads that are nearest to a
- * region of the atlas are followed back first, and one that meets such a region completes a test.
+ * reached region are followed back first, and one that meets such a region completes a test.
  *
  * The same search is the proof by induction. If no lead has the initial state, and every move into
  * a lead starts in another or outside the invariants, then the goal is unreachable. With chains of
  * at most k leads, that is k-induction (Sheeran, Singh and Stålmarck, 2000), split by paths.
  */
-#include "mbt/machines/regress.h"
+#include "mbt/machines/backward.h"
 
 #include "base/heap.h"
 #include "terms/build.h"
@@ -26,8 +26,8 @@ typedef struct {
     space *space;
     const transition_system *sys;
     term_store *terms;
-    atlas *known;
-    const regress_request *request;
+    reached_states *known;
+    const backward_request *request;
     vec(lead) leads;
     map by_place; /* leads, by the hash of their locations */
     heap queue;
@@ -36,16 +36,16 @@ typedef struct {
     term ranges;  /* declared for the state */
     uint32_t visits;
     bool may_prove;
-    region met; /* by the last lead */
-} regression;
+    region_id met; /* by the last lead */
+} backward_searcher;
 
-static size_t place_size(const regression *r)
+static size_t place_size(const backward_searcher *r)
 {
     return r->sys->machines.count * sizeof *r->at;
 }
 
 /* A satisfiable formula with its parameters projected away, or else under new names. */
-static term without_parameters(regression *r, term formula)
+static term without_parameters(backward_searcher *r, term formula)
 {
     facts *f = r->space->facts;
     facts_clear(f);
@@ -63,7 +63,7 @@ static term without_parameters(regression *r, term formula)
 
 /* Whether the formula has states within the invariants that no earlier lead has. It is compared
  * with leads at the same locations, and with those on its own way to the goal. */
-static answer check_novelty(regression *r, term placed, uint32_t next)
+static answer check_novelty(backward_searcher *r, term placed, uint32_t next)
 {
     term_store *ts = r->terms;
     placed = term_and(ts, placed, r->ranges);
@@ -80,14 +80,14 @@ static answer check_novelty(regression *r, term placed, uint32_t next)
     return space_check(r->space, placed);
 }
 
-static bool may_hold_initially(regression *r, term placed)
+static bool may_hold_initially(backward_searcher *r, term placed)
 {
     system_bind(r->sys, &r->space->renaming, r->sys->initial.items, NULL, NULL);
     return space_check(r->space, substitute(&r->space->renaming, placed)) != ANSWER_UNSAT;
 }
 
 /* Adds the states at `r->at` that meet the formula. */
-static void add_lead(regression *r, term formula, action a, uint32_t next)
+static void add_lead(backward_searcher *r, term formula, action a, uint32_t next)
 {
     term places = TRUE_TERM;
     for (uint32_t i = 0; i < r->sys->machines.count; i++)
@@ -110,9 +110,9 @@ static void add_lead(regression *r, term formula, action a, uint32_t next)
               action_is_step(a) + (next == NO_INDEX ? 0 : r->leads.items[next].steps)};
     l.placed = term_and(r->terms, places, l.formula);
     r->may_prove = r->may_prove && !may_hold_initially(r, l.placed);
-    bearing b = {NO_REGION, 0};
+    nearest_region b = {NO_REGION, 0};
     if (r->known && l.steps <= r->request->depth)
-        b = atlas_locate(r->known, l.at, l.formula, r->request->depth - l.steps);
+        b = reached_locate(r->known, l.at, l.formula, r->request->depth - l.steps);
     else if (!r->may_prove)
         return;
     r->met = b.met;
@@ -122,7 +122,7 @@ static void add_lead(regression *r, term formula, action a, uint32_t next)
     vec_push(r->pool, &r->leads, l);
 }
 
-static void step_back(regression *r, uint32_t index, uint32_t move_index)
+static void step_back(backward_searcher *r, uint32_t index, uint32_t move_index)
 {
     const move *m = &r->sys->moves.items[move_index];
     lead l = r->leads.items[index];
@@ -141,7 +141,7 @@ static void step_back(regression *r, uint32_t index, uint32_t move_index)
                  index);
 }
 
-static void follow_back(regression *r, uint32_t index)
+static void follow_back(backward_searcher *r, uint32_t index)
 {
     const transition_system *sys = r->sys;
     const uint32_t *at = r->leads.items[index].at;
@@ -156,7 +156,7 @@ static void follow_back(regression *r, uint32_t index)
     }
 }
 
-static void add_way(regression *r, const way *w)
+static void add_way(backward_searcher *r, const way *w)
 {
     const transition_system *sys = r->sys;
     memset(r->at, 0xff, place_size(r));
@@ -172,20 +172,21 @@ static void add_way(regression *r, const way *w)
     add_lead(r, formula, w->action, NO_INDEX);
 }
 
-search_result regress(space *sp, atlas *known, const regress_request *request, action_vec *path)
+search_result backward_search(space *sp, reached_states *known, const backward_request *request,
+                              action_vec *path)
 {
     pool *p = pool_new(sp->pool);
-    regression r = {p,
-                    sp,
-                    sp->sys,
-                    sp->terms,
-                    path ? known : NULL,
-                    request,
-                    .memory = arena_in(p),
-                    .at = pool_array(p, uint32_t, sp->sys->machines.count),
-                    .ranges = declared_ranges(&sp->sys->state),
-                    .may_prove = true,
-                    .met = NO_REGION};
+    backward_searcher r = {p,
+                           sp,
+                           sp->sys,
+                           sp->terms,
+                           path ? known : NULL,
+                           request,
+                           .memory = arena_in(p),
+                           .at = pool_array(p, uint32_t, sp->sys->machines.count),
+                           .ranges = declared_ranges(&sp->sys->state),
+                           .may_prove = true,
+                           .met = NO_REGION};
     for (uint32_t i = 0; i < request->way_count && r.met == NO_REGION; i++)
         add_way(&r, &request->ways[i]);
     while (r.met == NO_REGION && !heap_is_empty(&r.queue) && r.visits < request->max_visits &&
@@ -194,7 +195,7 @@ search_result regress(space *sp, atlas *known, const regress_request *request, a
     search_result result = {SEARCH_GAVE_UP, .visits = r.visits};
     if (r.met != NO_REGION) {
         result.outcome = SEARCH_FOUND;
-        atlas_path(known, r.met, path);
+        reached_path(known, r.met, path);
         for (uint32_t i = r.leads.count - 1; i != NO_INDEX; i = r.leads.items[i].next)
             vec_push(sp->pool, path, r.leads.items[i].action);
     } else if (r.may_prove && heap_is_empty(&r.queue)) {

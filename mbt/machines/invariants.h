@@ -1,6 +1,6 @@
 /* Simple invariants, for proofs that goals are unreachable. */
-#ifndef SONDE_MBT_MACHINES_BOUNDS_H
-#define SONDE_MBT_MACHINES_BOUNDS_H
+#ifndef SONDE_MBT_MACHINES_INVARIANTS_H
+#define SONDE_MBT_MACHINES_INVARIANTS_H
 
 #include "mbt/machines/space.h"
 

@@ -1,10 +1,11 @@
 /* A formula is compared with a region by interval arithmetic, in floating point: the branch
  * distance of search-based testing (Korel, 1990), on ranges. That only chooses what to check.
  */
-#include "mbt/machines/atlas.h"
+#include "mbt/machines/reached.h"
 
 #include <math.h>
 
+/* The regions of a location that a formula is compared with, and how many are checked exactly. */
 enum { MAX_LANDMARKS = 512, MAX_EXACT_CHECKS = 4 };
 
 /* At this gap between its sides, a comparison counts as one and a half. */
@@ -17,13 +18,13 @@ typedef struct {
 } hull;
 
 typedef struct {
-    region parent;
+    region_id parent;
     action action;
-    uint32_t depth; /* plus one, or 0 if the region is not in the atlas */
-} origin;
+    uint32_t depth; /* plus one, or 0 if the region has not been reached */
+} arrival;
 
 typedef struct {
-    region region;
+    region_id region;
     const hull *hulls; /* by slot; made on demand */
 } landmark;
 
@@ -34,24 +35,24 @@ typedef struct {
     uint32_t slot;         /* of a state variable, or NO_INDEX */
     uint32_t first, count; /* its operands, in `operands` */
     bool compares_numbers;
-} instruction;
+} distance_node;
 
-struct atlas {
+struct reached_states {
     space *space;
     pool *pool;
-    vec(origin) origins;     /* by region */
+    vec(arrival) arrivals;   /* by region */
     landmark_vec *landmarks; /* by location: the regions that brought a slot new values there */
     map seen;
     arena memory;
 
     walker walk;
     term_map position;
-    vec(instruction) program;
+    vec(distance_node) program;
     index_vec operands;
     vec(hull) results;
 };
 
-static void add_landmark(atlas *a, region r)
+static void add_landmark(reached_states *a, region_id r)
 {
     const space *sp = a->space;
     for (uint32_t i = 0; i < sp->sys->machines.count; i++) {
@@ -67,38 +68,38 @@ static void add_landmark(atlas *a, region r)
     }
 }
 
-atlas *atlas_new(space *sp)
+reached_states *reached_new(space *sp)
 {
-    atlas *a = pool_make(sp->pool, atlas);
-    *a = (atlas){sp, sp->pool,
-                 .landmarks = pool_array(sp->pool, landmark_vec, sp->sys->locations.count),
-                 .memory = arena_in(sp->pool), .walk = walker_in(sp->pool, sp->terms)};
-    vec_push(a->pool, &a->origins, (origin){.depth = 1});
+    reached_states *a = pool_make(sp->pool, reached_states);
+    *a = (reached_states){sp, sp->pool,
+                          .landmarks = pool_array(sp->pool, landmark_vec, sp->sys->locations.count),
+                          .memory = arena_in(sp->pool), .walk = walker_in(sp->pool, sp->terms)};
+    vec_push(a->pool, &a->arrivals, (arrival){.depth = 1});
     add_landmark(a, INITIAL_REGION);
     return a;
 }
 
-void atlas_add(atlas *a, region from, action taken, region to)
+void reached_add(reached_states *a, region_id from, action taken, region_id to)
 {
-    vec_extend(a->pool, &a->origins, a->space->regions.count);
-    uint32_t depth = a->origins.items[from].depth + action_is_step(taken);
-    uint32_t known = a->origins.items[to].depth;
-    if (taken.refused != NO_INDEX || a->origins.items[from].depth == 0 ||
+    vec_extend(a->pool, &a->arrivals, a->space->regions.count);
+    uint32_t depth = a->arrivals.items[from].depth + action_is_step(taken);
+    uint32_t known = a->arrivals.items[to].depth;
+    if (taken.refused != NO_INDEX || a->arrivals.items[from].depth == 0 ||
         (known != 0 && known <= depth))
         return;
-    a->origins.items[to] = (origin){from, taken, depth};
+    a->arrivals.items[to] = (arrival){from, taken, depth};
     if (known == 0)
         add_landmark(a, to);
 }
 
-void atlas_path(const atlas *a, region to, action_vec *path)
+void reached_path(const reached_states *a, region_id to, action_vec *path)
 {
     uint32_t count = 0;
-    for (region r = to; r != INITIAL_REGION; r = a->origins.items[r].parent)
+    for (region_id r = to; r != INITIAL_REGION; r = a->arrivals.items[r].parent)
         count++;
     vec_extend(a->pool, path, path->count + count);
-    for (region r = to, at = path->count; r != INITIAL_REGION; r = a->origins.items[r].parent)
-        path->items[--at] = a->origins.items[r].action;
+    for (region_id r = to, at = path->count; r != INITIAL_REGION; r = a->arrivals.items[r].parent)
+        path->items[--at] = a->arrivals.items[r].action;
 }
 
 static hull constant_hull(const term_store *ts, term t)
@@ -111,7 +112,7 @@ static hull constant_hull(const term_store *ts, term t)
     return isfinite(n) ? (hull){n, n} : (hull){-INFINITY, INFINITY};
 }
 
-static const hull *region_hulls(atlas *a, region r)
+static const hull *region_hulls(reached_states *a, region_id r)
 {
     space *sp = a->space;
     hull *hulls = arena_array(&a->memory, hull, sp->width);
@@ -131,17 +132,17 @@ static const hull *region_hulls(atlas *a, region r)
     return hulls;
 }
 
-static void compile(atlas *a, term formula)
+static void compile(reached_states *a, term formula)
 {
     const term_store *ts = a->space->terms;
     a->program.count = a->operands.count = a->results.count = 0;
     walker_forget(&a->walk);
     walker_add(&a->walk, formula);
     for (term t; (t = walker_next(&a->walk)) != NO_TERM;) {
-        instruction next = {kind_of(ts, t), term_map_get(&a->space->slot_of, t, NO_INDEX),
-                            a->operands.count, term_arity(ts, t),
-                            term_arity(ts, t) > 0 &&
-                                sort_is_numeric(sort_of(ts, term_arg(ts, t, 0)))};
+        distance_node next = {kind_of(ts, t), term_map_get(&a->space->slot_of, t, NO_INDEX),
+                              a->operands.count, term_arity(ts, t),
+                              term_arity(ts, t) > 0 &&
+                                  sort_is_numeric(sort_of(ts, term_arg(ts, t, 0)))};
         for (uint32_t i = 0; i < next.count; i++)
             vec_push(a->pool, &a->operands, term_map_get(&a->position, term_arg(ts, t, i), 0));
         term_map_set(a->pool, &a->position, t, a->program.count);
@@ -170,7 +171,7 @@ static hull compare(term_kind kind, hull x, hull y)
 }
 
 /* An operator that is not modelled keeps the hull that says nothing. */
-static void run_instruction(atlas *a, const instruction *in, hull *result)
+static void evaluate_node(reached_states *a, const distance_node *in, hull *result)
 {
     const uint32_t *operands = a->operands.items + in->first;
     hull x = a->results.items[operands[0]];
@@ -193,22 +194,22 @@ static void run_instruction(atlas *a, const instruction *in, hull *result)
     }
 }
 
-static double distance_from(atlas *a, landmark *l)
+static double distance_from(reached_states *a, landmark *l)
 {
     if (!l->hulls)
         l->hulls = region_hulls(a, l->region);
     env_charge(a->pool->env, a->program.count);
     for (uint32_t i = 0; i < a->program.count; i++) {
-        const instruction *in = &a->program.items[i];
+        const distance_node *in = &a->program.items[i];
         if (in->slot != NO_INDEX)
             a->results.items[i] = l->hulls[in->slot];
         else if (in->count > 0)
-            run_instruction(a, in, &a->results.items[i]);
+            evaluate_node(a, in, &a->results.items[i]);
     }
     return vec_last(&a->results).low;
 }
 
-static bool is_at(const space *sp, region r, const uint32_t *at)
+static bool is_at(const space *sp, region_id r, const uint32_t *at)
 {
     for (uint32_t i = 0; i < sp->sys->machines.count; i++)
         if (at[i] != NO_INDEX && at[i] != region_location(sp, r, i))
@@ -216,7 +217,7 @@ static bool is_at(const space *sp, region r, const uint32_t *at)
     return true;
 }
 
-bearing atlas_locate(atlas *a, const uint32_t *at, term formula, uint32_t depth)
+nearest_region reached_locate(reached_states *a, const uint32_t *at, term formula, uint32_t depth)
 {
     space *sp = a->space;
     landmark_vec *near = NULL;
@@ -226,14 +227,14 @@ bearing atlas_locate(atlas *a, const uint32_t *at, term formula, uint32_t depth)
     double nearest = INFINITY;
     compile(a, formula);
     for (uint32_t i = 0, checks = 0; near && i < near->count && checks < MAX_EXACT_CHECKS; i++) {
-        region r = near->items[i].region;
-        if (a->origins.items[r].depth - 1 > depth || !is_at(sp, r, at))
+        region_id r = near->items[i].region;
+        if (a->arrivals.items[r].depth - 1 > depth || !is_at(sp, r, at))
             continue;
         double distance = distance_from(a, &near->items[i]);
         if (distance == 0 && space_step(sp, r, NO_INDEX, formula) != NO_REGION)
-            return (bearing){r, 0};
+            return (nearest_region){r, 0};
         checks += distance == 0;
         nearest = lesser(distance == 0 ? 1 : distance, nearest);
     }
-    return (bearing){NO_REGION, isfinite(nearest) ? nearest : UNSEEN_DISTANCE};
+    return (nearest_region){NO_REGION, isfinite(nearest) ? nearest : UNSEEN_DISTANCE};
 }

@@ -16,9 +16,9 @@ typedef struct {
     term secrets; /* all conditions so far that mention the symbols of hidden steps */
     map is_secret;
     uint32_t visible_count, hidden_count;
-} run;
+} symbolic_run;
 
-static term new_symbol(run *r, const step *s, const slot *parameter)
+static term new_symbol(symbolic_run *r, const step *s, const slot *parameter)
 {
     text name = text_in(r->pool);
     if (s->kind == STEP_HIDDEN)
@@ -36,14 +36,14 @@ static term new_symbol(run *r, const step *s, const slot *parameter)
     return symbol.variable;
 }
 
-static term at_step(run *r, const move *m, const term *parameters, term t)
+static term at_step(symbolic_run *r, const move *m, const term *parameters, term t)
 {
     system_bind(r->space->sys, &r->space->renaming, r->state.items, parameters ? m : NULL,
                 parameters);
     return substitute(&r->space->renaming, t);
 }
 
-static bool has_secrets(run *r, term formula)
+static bool has_secrets(symbolic_run *r, term formula)
 {
     support s = facts_support(r->space->facts, formula);
     for (uint32_t i = 0; i < s.count; i++)
@@ -53,7 +53,7 @@ static bool has_secrets(run *r, term formula)
 }
 
 /* The tester never sees hidden values, so they are projected away where they can be. */
-static term as_seen(run *r, term condition)
+static term as_seen(symbolic_run *r, term condition)
 {
     if (!has_secrets(r, condition))
         return condition;
@@ -67,10 +67,10 @@ static term as_seen(run *r, term condition)
 }
 
 /* Replaces the constants in `parameters` by symbols where the guard leaves a choice. */
-static void free_parameters(run *r, step *s, const move *m, term guard)
+static void free_parameters(symbolic_run *r, step *s, const move *m, term guard)
 {
     const transition_system *sys = r->space->sys;
-    bool is_input = s->kind == STEP_VISIBLE && sys->gates.items[s->gate].direction == GATE_INPUT;
+    bool is_input = move_is_input(sys, m);
     if (is_input &&
         facts_support(r->space->facts, at_step(r, m, r->parameters.items, m->guard)).count == 0)
         return;
@@ -84,7 +84,7 @@ static void free_parameters(run *r, step *s, const move *m, term guard)
     }
 }
 
-static void take_step(run *r, step *s)
+static void take_step(symbolic_run *r, step *s)
 {
     term_store *ts = r->terms;
     const transition_system *sys = r->space->sys;
@@ -114,10 +114,14 @@ static void take_step(run *r, step *s)
 
 void add_symbolic_outputs(space *sp, suite *s, test *t)
 {
-    run r = {sp, s, sp->terms, pool_new(sp->pool), .pending = TRUE_TERM, .secrets = TRUE_TERM};
+    symbolic_run r = {
+        sp, s, sp->terms, pool_new(sp->pool), .pending = TRUE_TERM, .secrets = TRUE_TERM};
     vec_append(r.pool, &r.state, sp->sys->initial.items, sp->width);
     vec_each (next, &t->steps) {
-        ++*(next->kind == STEP_HIDDEN ? &r.hidden_count : &r.visible_count);
+        if (next->kind == STEP_HIDDEN)
+            r.hidden_count++;
+        else
+            r.visible_count++;
         if (next->move != NO_INDEX)
             take_step(&r, next);
     }

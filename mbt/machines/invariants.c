@@ -2,19 +2,22 @@
  * widens them to the next constant that the model mentions (widening with thresholds; Blanchet and
  * others, 2003). What is left when no move does is inductive.
  */
-#include "mbt/machines/bounds.h"
+#include "mbt/machines/invariants.h"
 
 #include "terms/build.h"
 
-enum { MAX_WIDENINGS = 32, MAX_COMBINED_CONSTANTS = 8 };
+enum {
+    MAX_WIDENINGS = 32,         /* of one bound, before it is dropped; each takes a check */
+    MAX_COMBINED_CONSTANTS = 8, /* of a move, for the sums of all their pairs to be thresholds */
+};
 
 /* An upper bound on a slot or, on side 1, on its negation. */
 typedef struct {
     num limit;
     uint32_t widenings; /* above MAX_WIDENINGS there is no bound */
-} bound;
+} upper_bound;
 
-typedef vec(num) num_vec;
+typedef vec(num) threshold_vec;
 
 typedef struct {
     pool *pool;
@@ -23,9 +26,9 @@ typedef struct {
     term_store *terms;
     bool by_location;
     const term *known;
-    bound **boxes;       /* by location, two for each slot of its machine; null until reached */
-    num_vec *thresholds; /* by slot */
-    bool *is_due;        /* by move */
+    upper_bound **boxes; /* by location, two for each slot of its machine; null until reached */
+    threshold_vec *thresholds; /* by slot */
+    bool *is_due;              /* by move */
     int64_t checks_left;
     arena numbers;
     substitution after;
@@ -37,7 +40,7 @@ static const machine *owner_of(const widening *w, uint32_t at)
     return &w->sys->machines.items[w->sys->locations.items[at].machine];
 }
 
-static bound **box_of(const widening *w, uint32_t at)
+static upper_bound **box_of(const widening *w, uint32_t at)
 {
     return &w->boxes[w->by_location ? at : owner_of(w, at)->first_location];
 }
@@ -54,7 +57,7 @@ static term measure(const widening *w, const machine *owner, uint32_t position)
     return position % 2 ? term_neg(ts, t) : t;
 }
 
-static term bound_holds(const widening *w, const machine *owner, const bound *box, uint32_t i)
+static term bound_holds(const widening *w, const machine *owner, const upper_bound *box, uint32_t i)
 {
     term_store *ts = w->terms;
     term t = measure(w, owner, i);
@@ -66,7 +69,7 @@ static term bound_holds(const widening *w, const machine *owner, const bound *bo
 
 static term box_holds(const widening *w, uint32_t at)
 {
-    const bound *box = *box_of(w, at);
+    const upper_bound *box = *box_of(w, at);
     const machine *owner = owner_of(w, at);
     term all = term_bool(box != NULL);
     for (uint32_t i = 0; box && i < 2 * owner->slot_count; i++)
@@ -76,7 +79,7 @@ static term box_holds(const widening *w, uint32_t at)
 
 /* ---- Thresholds ---- */
 
-static void note_mentions(widening *w, term root, num_vec *constants, index_vec *slots)
+static void note_mentions(widening *w, term root, threshold_vec *constants, index_vec *slots)
 {
     walker_add(&w->walk, root);
     for (term t; (t = walker_next(&w->walk)) != NO_TERM;) {
@@ -90,7 +93,7 @@ static void note_mentions(widening *w, term root, num_vec *constants, index_vec 
 /* A guard's constant plus an update's is where a counter stops, so sums count too. */
 static void add_thresholds(widening *w, const move *m)
 {
-    num_vec constants = {0};
+    threshold_vec constants = {0};
     index_vec slots = {0};
     vec_push(w->pool, &constants, NUM_ZERO);
     vec_push(w->pool, &constants, NUM_ONE);
@@ -107,7 +110,7 @@ static void add_thresholds(widening *w, const move *m)
     vec_each (index, &slots) {
         vec_each (k, &constants) {
             for (uint32_t i = 0; i < combined; i++) {
-                num_vec *list = &w->thresholds[*index];
+                threshold_vec *list = &w->thresholds[*index];
                 vec_push(w->pool, list, num_add(&w->numbers, *k, constants.items[i]));
                 vec_push(w->pool, list, num_sub(&w->numbers, *k, constants.items[i]));
             }
@@ -117,19 +120,19 @@ static void add_thresholds(widening *w, const move *m)
     vec_free(w->pool, &slots);
 }
 
-static void consider(num candidate, num needed, bound *best)
+static void consider(num candidate, num needed, upper_bound *best)
 {
     if (!num_less(candidate, needed) && (best->widenings || num_less(candidate, best->limit)))
-        *best = (bound){candidate, 0};
+        *best = (upper_bound){candidate, 0};
 }
 
 /* The bounds of other variables are thresholds too, since values get copied. */
 static void widen(widening *w, uint32_t at, uint32_t position, num needed)
 {
     const machine *owner = owner_of(w, at);
-    bound *box = *box_of(w, at);
-    bound best = {NUM_ZERO, MAX_WIDENINGS + 1};
-    const num_vec *list = &w->thresholds[owner->slot + position / 2];
+    upper_bound *box = *box_of(w, at);
+    upper_bound best = {NUM_ZERO, MAX_WIDENINGS + 1};
+    const threshold_vec *list = &w->thresholds[owner->slot + position / 2];
     env_charge(w->terms->env, list->count);
     vec_each (k, list)
         consider(position % 2 ? num_neg(&w->numbers, *k) : *k, needed, &best);
@@ -137,8 +140,8 @@ static void widen(widening *w, uint32_t at, uint32_t position, num needed)
         consider(box[i].limit, needed, &best);
     if (box[position].widenings == 0 ||
         w->sys->state.slots.items[owner->slot + position / 2].kind == SLOT_ENUM)
-        best = (bound){num_copy(&w->numbers, needed), 0};
-    box[position] = (bound){best.limit, best.widenings + box[position].widenings + 1};
+        best = (upper_bound){num_copy(&w->numbers, needed), 0};
+    box[position] = (upper_bound){best.limit, best.widenings + box[position].widenings + 1};
 }
 
 /* ---- The fixed point ---- */
@@ -159,8 +162,8 @@ static void admit(widening *w, uint32_t at, const move *m, model *values)
     const machine *owner = owner_of(w, at);
     bool is_new = !*box_of(w, at);
     if (is_new)
-        *box_of(w, at) = pool_array(w->pool, bound, 2 * owner->slot_count);
-    bound *box = *box_of(w, at);
+        *box_of(w, at) = pool_array(w->pool, upper_bound, 2 * owner->slot_count);
+    upper_bound *box = *box_of(w, at);
     for (uint32_t i = 0; i < 2 * owner->slot_count; i++) {
         term t = measure(w, owner, i);
         if (t == NO_TERM || !values) {
@@ -180,8 +183,8 @@ static void admit(widening *w, uint32_t at, const move *m, model *values)
 static term escape(widening *w, const move *m, const transition *t)
 {
     const machine *owner = owner_of(w, t->target);
-    const bound *from = *box_of(w, t->source);
-    const bound *to = *box_of(w, t->target);
+    const upper_bound *from = *box_of(w, t->source);
+    const upper_bound *to = *box_of(w, t->target);
     term any = term_bool(to == NULL);
     for (uint32_t i = 0; to && i < 2 * owner->slot_count; i++) {
         term holds = bound_holds(w, owner, to, i);
@@ -249,8 +252,8 @@ void add_inductive_bounds(space *sp, bool by_location, term *invariants)
                   sp->terms,
                   by_location,
                   invariants,
-                  .boxes = pool_array(p, bound *, sys->locations.count),
-                  .thresholds = pool_array(p, num_vec, sp->width),
+                  .boxes = pool_array(p, upper_bound *, sys->locations.count),
+                  .thresholds = pool_array(p, threshold_vec, sp->width),
                   .is_due = pool_array(p, bool, sys->moves.count),
                   .checks_left = sp->terms->env->options.invariant_checks,
                   .numbers = arena_in(p),
