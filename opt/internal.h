@@ -96,11 +96,6 @@ answer optimizer_probe(optimizer *o, term formula);
 answer optimizer_solve(optimizer *o, uint32_t count, uint64_t ticks, term lowered,
                        local_minimum *found);
 
-static inline answer optimizer_peek(optimizer *o, term formula)
-{
-    return optimizer_check(o, formula, 0);
-}
-
 static inline bool optimizer_refutes(optimizer *o, term formula)
 {
     return optimizer_check(o, formula, QUICK_CHECK_TICKS) == ANSWER_UNSAT;

@@ -226,12 +226,9 @@ static bool may_leave(optimizer *o, const term *rest, uint32_t count, uint32_t s
     for (uint32_t i = 0; i < count && !optimizer_must_stop(o); i++)
         same[i] = term_eq(ts, rest[i],
                           value_to_term(ts, sort_of(ts, rest[i]), model_eval(o->best, rest[i])));
-    uint64_t patience = o->patience;
-    o->patience = (uint64_t)TICKS_PER_TERM * terms_count(ts);
-    bool is_over = optimizer_must_stop(o) ||
-                   optimizer_peek(o, term_not(ts, term_all(ts, same, count))) == ANSWER_UNSAT;
-    o->patience = patience;
-    return is_over;
+    uint64_t ticks = (uint64_t)TICKS_PER_TERM * terms_count(ts);
+    return optimizer_must_stop(o) ||
+           optimizer_check(o, term_not(ts, term_all(ts, same, count)), ticks) == ANSWER_UNSAT;
 }
 
 /* Data goes by constructor and then field by field. A greatest value stops growing once it has

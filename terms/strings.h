@@ -29,6 +29,7 @@ typedef enum {
     STRING_FROM_INT,
     STRING_IN_REGEX,
     STRING_SAME_REGEX, /* what `term_eq` makes of two regular expressions */
+    STRING_OP_COUNT
 } string_op;
 
 typedef enum {
@@ -46,9 +47,12 @@ typedef enum {
     REGEX_PLUS,
     REGEX_OPTION,
     REGEX_LOOP, /* the expression, the least count and, unless unbounded, the greatest: numbers */
+    REGEX_OP_COUNT
 } regex_op;
 
-extern const operator_variant string_operators[], regex_operators[];
+/* The last row of each is empty, and marks the end. */
+extern const operator_variant string_operators[STRING_OP_COUNT + 1];
+extern const operator_variant regex_operators[REGEX_OP_COUNT + 1];
 
 term string_build(term_store *ts, const term_node *head, const term *args);
 term term_string_op(term_store *ts, string_op op, const term *args, uint32_t count);

@@ -260,7 +260,8 @@ static void skip_group_prefix(pattern_reader *r, place where)
     if (scanner_accept(s, "<=") || scanner_accept(s, "<!"))
         refuse(r, where, "a look-behind is not supported");
     if (!scanner_accept(s, "<") && !scanner_accept(s, "P<"))
-        refuse(r, where, "unknown kind of group; flags go after the pattern, as in /abc/i");
+        refuse(r, where,
+               "unknown kind of group; for either case write [Aa], or /abc/i in a .sonde text");
     while (s->at < s->end && !scanner_accept(s, ">"))
         scanner_skip(s, 1);
 }

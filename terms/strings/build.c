@@ -12,7 +12,7 @@ enum {
     MAX_FIXED_OPERANDS = 3,
 };
 
-const operator_variant string_operators[] = {
+const operator_variant string_operators[STRING_OP_COUNT + 1] = {
     [STRING_CONCAT] = {"str.++", "S*", .result = SORT_STRING},
     [STRING_LENGTH] = {"str.len", "S", .result = SORT_INT},
     [STRING_AT] = {"str.at", "SI", .result = SORT_STRING},
@@ -31,10 +31,9 @@ const operator_variant string_operators[] = {
     [STRING_FROM_INT] = {"str.from_int", "I", .result = SORT_STRING},
     [STRING_IN_REGEX] = {"str.in_re", "SR", .result = SORT_BOOL},
     [STRING_SAME_REGEX] = {"=", NULL, .result = SORT_BOOL},
-    {0},
 };
 
-const operator_variant regex_operators[] = {
+const operator_variant regex_operators[REGEX_OP_COUNT + 1] = {
     [REGEX_NONE] = {"re.none", "", .result = SORT_REGEX},
     [REGEX_ALL] = {"re.all", "", .result = SORT_REGEX},
     [REGEX_ANY_CHAR] = {"re.allchar", "", .result = SORT_REGEX},
@@ -49,7 +48,6 @@ const operator_variant regex_operators[] = {
     [REGEX_PLUS] = {"re.+", "R", .result = SORT_REGEX},
     [REGEX_OPTION] = {"re.opt", "R", .result = SORT_REGEX},
     [REGEX_LOOP] = {"re.loop", "Rii", .result = SORT_REGEX, .is_indexed = true},
-    {0},
 };
 
 static bool is_fixed_string(const term_store *ts, term t)
