@@ -54,6 +54,7 @@ sonde *sonde_new(const sonde_config *config)
     *s = (sonde){.config = given,
                  .settings = {.seconds = given.time_limit,
                               .ticks = given.work_limit,
+                              .spare_elements = SPARE_ELEMENTS_FOR_INVALID,
                               .defaults.order = value_order_default(false)}};
     env_init(&s->env, given.allocate ? allocate_by_caller : NULL, s);
     s->env.memory.limit = given.memory_limit;

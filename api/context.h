@@ -27,8 +27,9 @@ typedef struct {
 typedef struct {
     double seconds;
     uint64_t ticks;
-    priority priority;      /* among the objectives */
-    query_request defaults; /* the seed and the order of values */
+    priority priority;       /* among the objectives */
+    uint32_t spare_elements; /* by how many an invalid list may be too long */
+    query_request defaults;  /* the seed and the order of values */
 } api_settings;
 
 /* A row of SONDE_BOUNDARY or SONDE_INVALID. */

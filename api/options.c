@@ -84,6 +84,7 @@ static bool set_limit(sonde *s, const char *name, const char *given)
 
 static void set_other(sonde *s, const char *name, const char *given)
 {
+    enum { MAX_SPARE_ELEMENTS = 1000 };
     const option_info *heuristic = option_find(name);
     if (strcmp(name, "seed") == 0) {
         s->settings.defaults.seed = read_count(s, name, given, 0, UINT64_MAX);
@@ -99,6 +100,8 @@ static void set_other(sonde *s, const char *name, const char *given)
         s->settings.defaults.order.max_length =
             (uint32_t)read_count(s, name, given, 1, MAX_MAX_LENGTH);
         s->settings.defaults.has_max_length = true;
+    } else if (strcmp(name, "spare-elements") == 0) {
+        s->settings.spare_elements = (uint32_t)read_count(s, name, given, 0, MAX_SPARE_ELEMENTS);
     } else if (heuristic) {
         *option_field(&s->env.options, heuristic) = (int32_t)read_count(
             s, name, given, heuristic->least > 0 ? (uint64_t)heuristic->least : 0,

@@ -45,7 +45,7 @@ static const session_host library_host = {keep_lines, keep_note, .state_problem 
 
 static operand *operand_of(sonde *s, const char *name, const char *given)
 {
-    pool *p = api_results_pool(s);
+    pool *p = s->call_pool;
     operand *in = pool_make(p, operand);
     *in = (operand){.read = text_in(p), .is_whole = true};
     text_add_bytes(&in->read, given, api_require_text(s, given, "a text"));
@@ -64,7 +64,7 @@ static void give_flag(sonde *s, session *to, const char *given)
     const flag *f = flag_named(to->command, text_string(&written), length);
     if (!f || flag_is_for_program(f))
         api_fail(s, "'%s' has no flag '%.*s'%s", to->command->name, (int)strcspn(given, "="), given,
-                 f ? " in the library" : "");
+                 f ? " here: texts are UTF-8, and limits go to sonde_set_option" : "");
     bool has_value = written.length > length;
     if (has_value != (f->value != NULL))
         api_fail(s, has_value ? "'%s': the flag takes no value" : "'%s': the flag needs a value",
@@ -76,25 +76,28 @@ sonde_status sonde_run(sonde *s, const char *command_name, const char *source_te
                        const char *data, const char *const *flags)
 {
     RETURN_STATUS_ON_FAILURE(s);
-    api_begin_search(s);
     api_require_text(s, command_name, "the name of a command");
-    api_run *r = pool_make(api_results_pool(s), api_run);
+    pool *p = s->call_pool = pool_new(s->pool);
+    api_run *r = pool_make(p, api_run);
     *r = (api_run){.session = {.host = &library_host, .command = command_named(command_name)},
                    .context = s,
                    .heuristics = s->env.options,
                    .status = STATUS_UNFINISHED,
-                   .lines = text_in(s->results.pool),
-                   .notes = text_in(s->results.pool)};
+                   .lines = text_in(p),
+                   .notes = text_in(p)};
     session *run = &r->session;
     if (!run->command)
         api_fail(s, "there is no command '%s'", command_name);
-    session_open(run, s->results.pool);
+    session_open(run, p);
     run->defaults = s->settings.defaults;
     run->operands[0] = source_text ? operand_of(s, "<source>", source_text) : NULL;
     run->operands[1] = data ? operand_of(s, "<data>", data) : NULL;
     run->operand_count = data ? 2 : 1;
     for (size_t i = 0; flags && flags[i]; i++)
         give_flag(s, run, flags[i]);
+    api_begin_search(s);
+    s->results.pool = p;
+    s->call_pool = NULL;
     s->results.run = r;
     api_end_limits(s);
     return SONDE_OK;

@@ -119,7 +119,7 @@ static query_outcome ask_restated(sonde *s, pool *p, const query_request *reques
     problem *restated = pool_make(p, problem);
     *restated = problem_in(p, terms_new(p));
     bool breaks_sizes = request->question == ASK_INVALID;
-    const uint32_t *slots = api_restate(s, restated, breaks_sizes ? SPARE_ELEMENTS_FOR_INVALID : 0);
+    const uint32_t *slots = api_restate(s, restated, breaks_sizes ? s->settings.spare_elements : 0);
     if (request->question != ASK_CONFLICT) {
         s->results.restated = restated;
         s->results.restated_slots = slots;

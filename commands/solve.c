@@ -3,7 +3,7 @@
 #include "commands/rows.h"
 
 #include "base/escape.h"
-#include "formats/dimacs/dimacs.h"
+#include "script/dimacs.h"
 #include "script/script.h"
 
 static void write_replies(void *user, const char *bytes, size_t length)

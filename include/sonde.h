@@ -106,7 +106,7 @@ typedef enum {
 sonde_cause sonde_error_cause(sonde *s, size_t *line, size_t *column);
 
 /* seed, timeout (seconds), work (ticks), memory (MB), priority (lex, box or pareto), epsilon,
- * range (LOW..HIGH), max-length, or a heuristic from `sonde --list-options`. */
+ * range (LOW..HIGH), max-length, spare-elements, or a heuristic from `sonde --list-options`. */
 sonde_status sonde_set_option(sonde *s, const char *name, const char *value);
 
 /* Stops the running search, or else the next. Safe from another thread or a signal handler. */

@@ -1,8 +1,7 @@
 /* `check-sat` in all its forms: plain, with objectives, and with chosen values. */
 #include "script/interpreter.h"
 
-#include "formats/smtlib/problem.h"
-#include "sampler/sampler.h"
+#include "query/choose.h"
 #include "terms/build.h"
 
 static void give_reason(script *s, const char *reason)
@@ -13,12 +12,14 @@ static void give_reason(script *s, const char *reason)
 
 /* ---- Chosen values ---- */
 
-static void settle_variables(script *s)
+static void choose_extreme_values(script *s)
 {
-    value_order order = value_order_default(s->settings.models == MODELS_GREATEST);
+    value_chooser chooser = {s->pool, s->terms, .order = value_order_default(false),
+                             .optimizer = s->optimizer};
+    value_choice how = s->settings.models == MODELS_GREATEST ? VALUES_MAX : VALUES_MIN;
     vec_each (variable, &s->problem.slots)
         if (kind_of_sort(s->terms, sort_of(s->terms, variable->variable)) != SORT_KIND_FUNCTION)
-            optimizer_settle(s->optimizer, variable->variable, &order);
+            choose_in_session(&chooser, &(value_request){how, variable, .slot_count = 1});
 }
 
 static void require(problem *p, term formula)
@@ -47,18 +48,16 @@ static void require_progress(script *s)
 
 /* The solver is asked for the sampler's row, so that the model also covers what a row leaves out,
  * such as the results of divisions by zero. */
-static void draw_variables(script *s)
+static void choose_random_values(script *s)
 {
     problem *p = &s->problem;
     require_progress(s);
     sample_request request = {.mode = SAMPLE_UNIFORM,
                               .seed = hash_mix(s->settings.seed, s->check_count)};
-    sampler *rows = sampler_new(p->pool, p, &request);
-    if (sampler_answer(rows) != ANSWER_SAT)
-        return;
-    term is_row = problem_row_formula(p, sampler_draw(rows));
-    sampler_free(rows);
-    optimizer_try(s->optimizer, is_row);
+    arena values = arena_in(p->pool);
+    value *row = pool_array(p->pool, value, p->slots.count + 1);
+    if (choose_sampled(p, &request, &values, row))
+        optimizer_try(s->optimizer, problem_row_formula(p, row));
 }
 
 /* ---- Searching ---- */
@@ -150,9 +149,9 @@ static void search_for_best(script *s)
     if (s->answer == ANSWER_SAT && s->settings.models != MODELS_ANY) {
         reader_export(s->reader, &s->problem);
         if (s->settings.models == MODELS_RANDOM)
-            draw_variables(s);
+            choose_random_values(s);
         else
-            settle_variables(s);
+            choose_extreme_values(s);
     }
     if (s->answer != ANSWER_UNSAT)
         s->model = optimizer_model(s->optimizer);
@@ -186,7 +185,7 @@ void script_end_limits(script *s)
                     (b->stopped == STOP_TIME && b->deadline == s->deadline) ||
                     (b->stopped == STOP_WORK && b->work_limit == s->work_limit);
     if (is_final) {
-        s->is_stopping = true;
+        s->stopped_by = b->stopped;
         s->outcome = SCRIPT_STOPPED;
         s->deadline = 0;
         s->work_limit = 0;

@@ -60,12 +60,12 @@ typedef struct {
     uint32_t box_step;         /* the objective that the next model is best for */
 
     /* The course of the run. */
-    double deadline;     /* of the environment, or 0 */
-    uint64_t work_limit; /* likewise */
-    stake stake;         /* of the current command */
-    bool is_stray;       /* no command has begun since the last error */
-    bool is_reading;     /* from the input */
-    bool is_stopping;    /* a limit of the environment has been reached */
+    double deadline;        /* of the environment, or 0 */
+    uint64_t work_limit;    /* likewise */
+    stake stake;            /* of the current command */
+    bool is_stray;          /* no command has begun since the last error */
+    bool is_reading;        /* from the input */
+    stop_reason stopped_by; /* the limit of the environment that a check has reached */
     bool has_ended;
     script_outcome outcome;
 } script;

@@ -1,5 +1,6 @@
 full_sources += files(
   'check.c',
+  'dimacs.c',
   'options.c',
   'queries.c',
   'script.c',

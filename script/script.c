@@ -242,11 +242,11 @@ static bool run_statement(script *s)
 
 static void run_command(script *s)
 {
-    if (!s->is_stopping && run_statement(s))
+    if (!s->stopped_by && run_statement(s))
         return;
     const script_command *c = find_command(s->reader);
     s->stake = c ? STAKE_NOTHING : STAKE_STATEMENT;
-    if (s->is_stopping && (!c || !c->is_query))
+    if (s->stopped_by && (!c || !c->is_query))
         s->has_ended = true;
     else if (c)
         c->run(s);
@@ -299,7 +299,7 @@ static void recover(script *s)
     s->reply_is_open = false;
     script_flush(s);
     bool is_stopped = limits_reached(s->env);
-    if (is_stopped ? !s->is_stopping : !s->is_stray)
+    if (is_stopped ? !s->stopped_by : !s->is_stray)
         reply_error(s, f->where.line ? f->where : r->lexer.token.where, f->message);
     s->reply_start = s->out.length;
     s->is_stray = true;
@@ -344,5 +344,7 @@ script_outcome script_run(pool *p, const script_request *request)
     if (!env_protect(s->env, write_final_replies, s))
         recover(s);
     script_flush(s);
+    if (s->stopped_by)
+        s->env->budget.stopped = s->stopped_by; /* so that the caller can tell which */
     return s->outcome;
 }

@@ -284,10 +284,12 @@ static bool is_harmless(const char *name)
 bool settings_set(script_settings *s, env *e, const char *name, const char *given, place where)
 {
     const assignment a = {e, name, given, where};
-    if (find_kept(name))
-        set_kept(s, find_kept(name), &a);
-    else if (find_heuristic(name))
-        set_heuristic(find_heuristic(name), &a);
+    const kept_option *kept = find_kept(name);
+    const option_info *heuristic = kept ? NULL : find_heuristic(name);
+    if (kept)
+        set_kept(s, kept, &a);
+    else if (heuristic)
+        set_heuristic(heuristic, &a);
     else if (matches(name, "memory_max_size"))
         limit_memory(&a);
     else if (matches(name, "sonde.*"))

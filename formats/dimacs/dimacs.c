@@ -1,19 +1,12 @@
 #include "formats/dimacs/dimacs.h"
 
+#include "formats/text/scanner.h"
 #include "terms/build.h"
 
-/* Each variable costs memory and is printed, though the file may never mention it. */
-enum { MAX_DIMACS_VARIABLES = 1 << 26, MAX_UNUSED_VARIABLES = 1 << 20, MODEL_LINE_LENGTH = 72 };
+#include <stdlib.h>
 
-typedef struct {
-    env *env;
-    const char *at, *end, *line_start;
-    uint32_t line;
-    uint32_t variable_count, clause_count; /* as announced */
-    uint32_t clauses_read;
-    literal_vec clause;
-    place clause_place;
-} dimacs_reader;
+/* Each variable costs memory and is printed, though the file may never mention it. */
+enum { MAX_DIMACS_VARIABLES = 1 << 26, MAX_UNUSED_VARIABLES = 1 << 20 };
 
 static place here(const dimacs_reader *r)
 {
@@ -66,7 +59,7 @@ static uint32_t read_magnitude(dimacs_reader *r, bool is_signed, uint32_t greate
     const char *first = r->at + is_signed;
     const char *at = first;
     uint64_t n = 0;
-    for (; at < r->end && *at >= '0' && *at <= '9' && n <= greatest; at++)
+    for (; at < r->end && is_ascii_digit(*at) && n <= greatest; at++)
         n = 10 * n + (uint64_t)(*at - '0');
     if (at == first || n > greatest || (at < r->end && !is_blank(*at)))
         fail_expecting(r, what);
@@ -102,7 +95,7 @@ bool dimacs_has_header(const char *bytes, size_t length)
     return skip_header_words(&r);
 }
 
-static dimacs_reader read_header(env *e, const char *bytes, size_t length)
+dimacs_reader dimacs_open(env *e, const char *bytes, size_t length)
 {
     dimacs_reader r = open_reader(e, bytes, length);
     if (!skip_header_words(&r))
@@ -119,8 +112,7 @@ static dimacs_reader read_header(env *e, const char *bytes, size_t length)
     return r;
 }
 
-/* False at the end. Variable n of the file is variable n of the literals. */
-static bool read_clause(pool *p, dimacs_reader *r)
+bool dimacs_next_clause(pool *p, dimacs_reader *r)
 {
     r->clause.count = 0;
     skip_blanks(r);
@@ -133,64 +125,15 @@ static bool read_clause(pool *p, dimacs_reader *r)
     /* The last clause may lack its zero. */
     for (; r->at < r->end; skip_blanks(r)) {
         bool negative = *r->at == '-';
-        bool_var v = read_magnitude(r, negative, r->variable_count,
+        uint32_t v = read_magnitude(r, negative, r->variable_count,
                                     "a literal within the header's variables");
         if (v == 0)
             break;
-        vec_push(p, &r->clause, negate_if(literal_of(v), negative));
+        vec_push(p, &r->clause, negative ? -(int32_t)v : (int32_t)v);
     }
     env_charge(r->env, 4 * (uint64_t)r->clause.count + 1);
     r->clauses_read++;
     return true;
-}
-
-static bool satisfies_every_clause(pool *p, const sat *s, dimacs_reader r)
-{
-    while (read_clause(p, &r)) {
-        bool holds = false;
-        vec_each (l, &r.clause)
-            holds |= (sat_truth(s, literal_of(var_of(*l))) == TRUTH_TRUE) != is_negated(*l);
-        if (!holds)
-            return false;
-    }
-    return true;
-}
-
-static void write_model(text *out, const sat *s, uint32_t variable_count)
-{
-    size_t line_start = out->length;
-    text_add_char(out, 'v');
-    for (bool_var v = 1; v <= variable_count; v++) {
-        text_add(out, sat_truth(s, literal_of(v)) == TRUTH_TRUE ? " " : " -");
-        text_add_int(out, v);
-        if (out->length - line_start > MODEL_LINE_LENGTH) {
-            text_add(out, "\nv");
-            line_start = out->length - 1;
-        }
-    }
-    text_add(out, " 0\n");
-}
-
-answer dimacs_solve(pool *p, const char *bytes, size_t length, text *out)
-{
-    const dimacs_reader start = read_header(p->env, bytes, length);
-    sat *s = sat_new(p);
-    for (uint32_t i = 0; i < start.variable_count; i++) {
-        env_charge(p->env, 8);
-        sat_new_var(s);
-    }
-    for (dimacs_reader r = start; read_clause(p, &r);)
-        sat_add_clause(s, r.clause.items, r.clause.count);
-
-    answer result = sat_solve(s, NULL, 0);
-    if (result == ANSWER_SAT && !satisfies_every_clause(p, s, start))
-        result = ANSWER_UNKNOWN;
-    text_add(out, result == ANSWER_SAT     ? "s SATISFIABLE\n"
-                  : result == ANSWER_UNSAT ? "s UNSATISFIABLE\n"
-                                           : "s UNKNOWN\n");
-    if (result == ANSWER_SAT)
-        write_model(out, s, start.variable_count);
-    return result;
 }
 
 /* ---- Sampling sets ---- */
@@ -222,7 +165,7 @@ static bool skip_sampling_words(dimacs_reader *r)
     skip_spaces(r);
     if (!skip_word(r, "c") || !(skip_word(r, "ind") || (skip_word(r, "p") && skip_word(r, "show"))))
         return false;
-    return !at_line_end(r) && ((*r->at >= '0' && *r->at <= '9') || *r->at == '-');
+    return !at_line_end(r) && (is_ascii_digit(*r->at) || *r->at == '-');
 }
 
 static void skip_line(dimacs_reader *r)
@@ -246,7 +189,7 @@ static void read_sampling_set(dimacs_reader r, field *variables)
             variables[i].is_auxiliary = true;
         has_set = true;
         for (; !at_line_end(&r); skip_spaces(&r)) {
-            bool_var v = read_magnitude(&r, false, r.variable_count,
+            uint32_t v = read_magnitude(&r, false, r.variable_count,
                                         "one of the header's variables in the sampling set");
             if (v == 0)
                 break;
@@ -260,7 +203,7 @@ static void read_sampling_set(dimacs_reader r, field *variables)
 void dimacs_read_problem(problem *into, const char *bytes, size_t length)
 {
     term_store *ts = into->terms;
-    dimacs_reader r = read_header(ts->env, bytes, length);
+    dimacs_reader r = dimacs_open(ts->env, bytes, length);
     uint32_t first_slot = into->slots.count;
     text name = text_in(into->pool);
     for (uint32_t i = 1; i <= r.variable_count; i++) {
@@ -275,11 +218,11 @@ void dimacs_read_problem(problem *into, const char *bytes, size_t length)
         read_sampling_set(from_start, into->fields.items + into->fields.count - r.variable_count);
     }
     term_vec disjuncts = {0};
-    while (read_clause(into->pool, &r)) {
+    while (dimacs_next_clause(into->pool, &r)) {
         disjuncts.count = 0;
         vec_each (l, &r.clause) {
-            term variable = into->slots.items[first_slot + var_of(*l) - 1].variable;
-            vec_push(into->pool, &disjuncts, is_negated(*l) ? term_not(ts, variable) : variable);
+            term variable = into->slots.items[first_slot + (uint32_t)abs(*l) - 1].variable;
+            vec_push(into->pool, &disjuncts, *l < 0 ? term_not(ts, variable) : variable);
         }
         constraint c = {.formula = term_any(ts, disjuncts.items, disjuncts.count),
                         .where = r.clause_place};

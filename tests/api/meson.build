@@ -1,4 +1,4 @@
-foreach name : ['errors', 'machine', 'misuse', 'rows', 'solving']
+foreach name : ['commands', 'errors', 'machine', 'misuse', 'rows', 'solving']
   unit_tests += {'api-' + name: files(name + '.c')}
 endforeach
 

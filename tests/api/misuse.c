@@ -6,7 +6,7 @@
 /* The arguments of a call. Those of `right_arguments` suit every function. */
 typedef struct {
     sonde_term formula, integer, string;
-    const char *name, *digits, *source, *model, *option, *transition, *gate, *json;
+    const char *name, *digits, *source, *model, *option, *transition, *gate, *json, *command;
     const char *optional; /* may be null */
     sonde_choice search, rows;
     void *place;
@@ -28,9 +28,17 @@ enum {
     ROWS = 1 << 10,
     MACHINE = 1 << 11,
     SCOPE = 1 << 12,
+    COMMAND = 1 << 13,
     TERM = FORMULA | INTEGER | STRING,
-    STATE = SOLUTION | UNSAT | ROWS | MACHINE | SCOPE,
+    STATE = SOLUTION | UNSAT | ROWS | MACHINE | SCOPE | COMMAND,
 };
+
+static int can_copy(sonde *s)
+{
+    sonde *copy = sonde_copy(s);
+    sonde_free(copy);
+    return copy != NULL;
+}
 
 /* A builder or a getter fails with zero, and the others with SONDE_ERROR. Each handle's position
  * has a line in which only that one can be wrong. */
@@ -110,6 +118,11 @@ enum {
     status(POINTER | UNSAT, sonde_get_core(s, a->place, right->place))                             \
     status(POINTER | UNSAT, sonde_get_core(s, right->place, a->place))                             \
     value(UNSAT, sonde_get_conflict(s))                                                            \
+    value(0, can_copy(s))                                                                          \
+    status(TEXT | OPTIONAL, sonde_run(s, a->command, a->optional, NULL, NULL))                     \
+    status(POINTER | COMMAND, sonde_next_line(s, a->place))                                        \
+    value(COMMAND, sonde_get_notes(s))                                                             \
+    value(COMMAND, sonde_get_totals(s))                                                            \
     status(TEXT | OPTIONAL, sonde_machine_load(s, a->model, a->optional))                          \
     value(MACHINE, sonde_machine_describe(s))                                                      \
     value(MACHINE, sonde_machine_fireable(s))                                                      \
@@ -190,6 +203,7 @@ static void set_scene(scene *c, const sonde_config *config, unsigned needs)
                            .transition = "hear",
                            .gate = "say",
                            .json = "{\"n\": 3}",
+                           .command = "min",
                            .optional = "x",
                            .search = SONDE_MIN,
                            .rows = SONDE_RANDOM,
@@ -206,6 +220,8 @@ static void set_scene(scene *c, const sonde_config *config, unsigned needs)
         assert_int_equal(sonde_solve(s, SONDE_MIN), needs & UNSAT ? SONDE_UNSAT : SONDE_SAT);
     if (needs & ROWS)
         assert_sat(sonde_prepare(s, SONDE_RANDOM));
+    if (needs & COMMAND)
+        assert_ok(sonde_run(s, "min", NULL, NULL, NULL));
 }
 
 static void end_scene(scene *c)
@@ -234,7 +250,8 @@ static arguments with_term(scene *c, sonde_term t)
 static arguments with_text(const scene *c, const char *text)
 {
     arguments a = c->right;
-    a.name = a.digits = a.source = a.model = a.option = a.transition = a.gate = a.json = text;
+    a.name = a.digits = a.source = a.model = a.option = a.transition = a.gate = a.json = a.command =
+        text;
     a.optional = text;
     return a;
 }

@@ -271,7 +271,8 @@ static void change_circumstances(caller *c)
         {"epsilon", "0"},        {"max-length", "2"},     {"seed", "7"},
         {"work", "50"},          {"work", "2000"},        {"work", "100000"},
         {"memory", "1"},         {"smt.substitute", "0"}, {"step-history", "1"},
-        {"tracked-states", "1"}, {"seed", NULL},          {"none", "1"}};
+        {"tracked-states", "1"}, {"seed", NULL},          {"none", "1"},
+        {"spare-elements", "2"}};
     uint32_t choice = below(c, 4);
     if (choice == 0) {
         c->doomed_allocation = 1 + below(c, 256);
@@ -373,6 +374,32 @@ static void read_result(caller *c)
     }
 }
 
+/* ---- Commands and copies ---- */
+
+static void run_own_command(caller *c)
+{
+    static const char *const commands[] = {"min",     "bounds", "sample", "enumerate", "boundary",
+                                           "invalid", "check",  "solve",  "tests",     NULL};
+    static const char *const flags[] = {"n=3", "format=csv", "format=table", "vars=x", "all", NULL};
+    static const char *const data[] = {"x\n1\n", "{\"x\": 2}\n{", NULL, NULL, NULL, NULL};
+    if (c->searches++ >= MAX_SEARCHES)
+        return;
+    const char *command = SOME_TEXT(c, commands), *given[] = {SOME_TEXT(c, flags), NULL}, *line;
+    CALL(c, sonde_run(c->s, command, NULL, SOME_TEXT(c, data), given));
+    for (uint32_t lines = below(c, 5); lines > 0; lines--)
+        CALL(c, sonde_next_line(c->s, &line));
+    CALL_FOR_TEXT(c, sonde_get_notes(c->s));
+}
+
+static void solve_copy(caller *c)
+{
+    sonde *copy = c->searches++ < MAX_SEARCHES ? sonde_copy(c->s) : NULL;
+    if (copy && sonde_solve(copy, SONDE_MIN) == SONDE_UNSAT)
+        trial_expect(c->trial, !c->is_satisfiable, "a copy has the solutions of its original");
+    sonde_free(copy);
+    sonde_error(c->s);
+}
+
 /* ---- Machines ---- */
 
 static void step_machine(caller *c)
@@ -446,7 +473,9 @@ void fuzz_api(trial *t)
                                               read_result,
                                               read_result,
                                               step_machine,
-                                              change_circumstances};
+                                              change_circumstances,
+                                              run_own_command,
+                                              solve_copy};
     caller c = {.trial = t};
     start(&c);
     for (int call = 0; call < MAX_CALLS && c.offset < t->input.length; call++)

@@ -40,7 +40,8 @@ bool finds_rows(heap &h)
     config.user = &h;
     std::unique_ptr<sonde, void (*)(sonde *)> s(sonde_new(&config), sonde_free);
     sonde_parse(s.get(), "x, y: int in 0..99  code: string matches /[a-z]{3}/  require x + y < 50");
-    return sonde_solve(s.get(), SONDE_MAX) == SONDE_SAT &&
+    std::unique_ptr<sonde, void (*)(sonde *)> copy(sonde_copy(s.get()), sonde_free);
+    return sonde_solve(copy.get(), SONDE_MAX) == SONDE_SAT &&
            sonde_solve(s.get(), SONDE_RANDOM) == SONDE_SAT;
 }
 

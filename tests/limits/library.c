@@ -114,6 +114,24 @@ static bool list_rows(sonde *s, const step *given, char *result)
     return true;
 }
 
+/* The text names the command, and `more` is its data. */
+static bool run_command(sonde *s, const step *given, char *result)
+{
+    const char *line;
+    sonde_status status = sonde_run(s, given->text, NULL, given->more, NULL);
+    while (status == SONDE_OK && (status = sonde_next_line(s, &line)) == SONDE_OK)
+        add(result, line);
+    return add_status(result, status) && add(result, sonde_get_notes(s));
+}
+
+static bool copy(sonde *s, const step *given, char *result)
+{
+    (void)given, (void)result;
+    sonde *made = sonde_copy(s);
+    sonde_free(made);
+    return made != NULL;
+}
+
 static bool load(sonde *s, const step *given, char *result)
 {
     return add_status(result, sonde_machine_load(s, given->text, NULL));
@@ -178,6 +196,12 @@ static const step plays[][MAX_STEPS] = {
      {list_rows, .choice = SONDE_INVALID},
      {list_rows, .choice = SONDE_EVERY},
      {solve, .choice = SONDE_MAX}},
+    {{parse, "n: int in 1..9 xs: list[1..2] of bool"},
+     {require_above, "n", "4"},
+     {copy},
+     {run_command, "bounds"},
+     {run_command, "invalid"},
+     {run_command, "check", "n,xs\n2,\"[true,true,true]\"\n"}},
     {{load, "machine Till { var credit: int = 0 input coin(value: int in 1..20) "
             "output sold(change: int) initial idle "
             "pay: idle -> idle on coin(v) when credit + v <= 40 do credit = credit + v "

@@ -161,6 +161,29 @@ class SingleFile(unittest.TestCase):
                 self.assertRegex(line, "^unknown .*more than 63 bits.*no GMP", source)
 
 
+class Core(unittest.TestCase):
+    def assert_is_the_core(self, folder, library, *flags):
+        self.assertEqual(exported_names(library), declared_names(ROOT / "include" / "sonde.h"))
+        output("cc", "-I", ROOT / "include", HERE / "core.c", library, *flags, "-o", "core",
+               cwd=folder)
+        lines = output(folder / "core").splitlines()
+        self.assertEqual(lines[:5], ['{"x":4}'] * 5)
+        self.assertEqual([line.partition("only the core, which lacks ")[2] for line in lines[5:]],
+                         ["sonde_parse", "boundary and invalid rows", "sonde_run",
+                          "sonde_machine_back"])
+
+    def test_the_library_solves_and_says_what_it_lacks(self):
+        folder = scratch(type(self))
+        output("meson", "setup", folder, ROOT, "-Dmodules=core", "-Doptimization=0", "-Dwerror=true")
+        output("ninja", "-C", folder)
+        self.assert_is_the_core(folder, folder / "include" / "libsonde.a", "-lgmp")
+
+    def test_so_does_the_single_file(self):
+        folder = scratch(type(self))
+        output("cc", "-Wall", "-Wextra", "-Werror", "-c", ROOT / "dist" / "sonde-core.c", cwd=folder)
+        self.assert_is_the_core(folder, folder / "sonde-core.o")
+
+
 class SourceArchive(unittest.TestCase):
     def test_it_builds_as_a_subproject_without_gmp(self):
         folder = scratch(type(self))
