@@ -43,11 +43,11 @@ static const session_host library_host = {keep_lines, keep_note, .state_problem 
 
 /* ---- Starting ---- */
 
-static operand *operand_of(sonde *s, const char *name, const char *given)
+static session_operand *operand_of(sonde *s, const char *name, const char *given)
 {
     pool *p = s->call_pool;
-    operand *in = pool_make(p, operand);
-    *in = (operand){.read = text_in(p), .is_whole = true};
+    session_operand *in = pool_make(p, session_operand);
+    *in = (session_operand){.read = text_in(p), .is_whole = true};
     text_add_bytes(&in->read, given, api_require_text(s, given, "a text"));
     in->source = (source){name, text_string(&in->read), .length = in->read.length};
     return in;

@@ -16,7 +16,7 @@ const flag program_flags[] = {
 static void give(session *s, const flag *f, const char *given)
 {
     if (strcmp(f->name, "-e") == 0)
-        add_operand(s, NULL, given);
+        add_file_operand(s, NULL, given);
     session_give(s, f, given);
 }
 
@@ -38,9 +38,9 @@ static bool read_z3_argument(session *s, const char *argument, bool speaks_z3)
     static const flag final_model = {"-model", NULL, NULL};
     static const flag parameter = {Z3_PARAMETER, NULL, NULL};
     if (strcmp(argument, "-in") == 0)
-        add_operand(s, "-", NULL);
+        add_file_operand(s, "-", NULL);
     else if (after(argument, "-file:"))
-        add_operand(s, after(argument, "-file:"), NULL);
+        add_file_operand(s, after(argument, "-file:"), NULL);
     else if (after(argument, "-T:"))
         give(s, &hard_limit, after(argument, "-T:"));
     else if (after(argument, "-t:"))
@@ -89,7 +89,7 @@ void read_arguments(session *s, char *const *arguments, bool speaks_z3)
             read_z3_argument(s, *at, speaks_z3))
             continue;
         if (flags_ended || (*at)[0] != '-' || (*at)[1] == 0)
-            add_operand(s, *at, NULL);
+            add_file_operand(s, *at, NULL);
         else if (strcmp(*at, "--") == 0)
             flags_ended = true;
         else

@@ -12,13 +12,13 @@
 enum { READ_BLOCK = 1 << 15, NOT_OPEN = -1 };
 
 typedef struct {
-    operand text; /* first, so that the two have one address */
+    session_operand text; /* first, so that the two have one address */
     int descriptor;
     transcoder bytes;
     bool has_ended; /* no more bytes will come */
 } input;
 
-void add_operand(session *s, const char *path, const char *literal)
+void add_file_operand(session *s, const char *path, const char *literal)
 {
     if (s->operand_count == MAX_OPERANDS)
         env_fail(s->env, FAILURE_INPUT, "too many operands; usage: sonde %s %s", s->command->name,
@@ -124,7 +124,7 @@ static void decode_bytes(input *in)
 }
 
 /* Adds some text, unless the file has ended. A failure ends it too: a script would ask again. */
-void read_more_of_file(session *s, operand *file)
+void read_more_of_file(session *s, session_operand *file)
 {
     input *in = (input *)file;
     in->text.is_whole = true;

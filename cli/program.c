@@ -107,7 +107,7 @@ static bool read_command_line(session *s, char *const *arguments)
     if (s->command == command_named("solve")) {
         read_environment(s);
         if (s->operand_count == 0 && !isatty(STDIN_FILENO))
-            add_operand(s, "-", NULL);
+            add_file_operand(s, "-", NULL);
     }
     return true;
 }

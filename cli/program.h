@@ -48,8 +48,8 @@ void note_statistics(session *s);
 /* ---- files.c ---- */
 
 /* `path` is "-" for standard input; with a `literal` text it is null. */
-void add_operand(session *s, const char *path, const char *literal);
-void read_more_of_file(session *s, operand *file);
+void add_file_operand(session *s, const char *path, const char *literal);
+void read_more_of_file(session *s, session_operand *file);
 void close_operands(session *s);
 
 /* ---- terminal.c. A closed pipe ends the program quietly. ---- */
@@ -61,7 +61,7 @@ void clear_progress(session *s);
 
 /* ---- sample_jobs.c ---- */
 
-void draw_in_threads(session *s, const sample_job *job);
+void draw_in_threads(session *s, const struct sample_job *job);
 
 /* ---- signals.c ---- */
 

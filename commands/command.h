@@ -88,13 +88,14 @@ struct session {
     const session_host *host;
     const command *command;
     vec(given_flag) given;
-    struct operand *operands[MAX_OPERANDS]; /* the first is null if the host has the problem */
-    query_request defaults;                 /* for the flags that are not given */
-    bool must_tell_seed;                    /* the default one, since the user did not choose it */
+    struct session_operand
+        *operands[MAX_OPERANDS]; /* the first is null if the host has the problem */
+    query_request defaults;      /* for the flags that are not given */
+    bool must_tell_seed;         /* the default one, since the user did not choose it */
 
     /* The session's own. */
     const source *current;
-    vec(cell) totals; /* named numbers */
+    vec(cell) totals;           /* named numbers */
     struct table_layout *table; /* if `out` holds a table */
     text aligned;
     size_t ready; /* how much of `out` is whole rows */

@@ -12,8 +12,10 @@ static const struct {
 } shared_table[] = {
     {{"--seed", "N", "the same seed gives the same output; by default one is picked"},
      .needs = TAKES_SEED},
-    {{"--vars", "A,B", "only these variables, in this order"}, .needs = TAKES_VARS},
-    {{"--range", "LOW..HIGH", "stands in for missing bounds (default: signed 32 bits)"},
+    {{"--vars", "A,B", "only these variables, in this order; min and max take them first"},
+     .needs = TAKES_VARS},
+    {{"--range", "LOW..HIGH",
+      "stands in for missing bounds (default: signed 32 bits; 64 for spread rows)"},
      .needs = TAKES_RANGE},
     {{"--max-length", "N", "of a string that has no longest form (default 64)"},
      .needs = TAKES_MAX_LENGTH},

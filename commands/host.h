@@ -23,16 +23,16 @@ enum { OUTPUT_BLOCK = 1 << 16 };
 #define Z3_PARAMETER "name=value"
 
 /* A text that a command reads. */
-typedef struct operand {
+typedef struct session_operand {
     const char *file_name; /* or null */
     source source;         /* the host sets its name */
     text read;             /* in UTF-8, so far; a stream drops what it has handed on */
     size_t streamed;       /* how much of `read` has been handed on */
     bool is_whole;         /* nothing more will be added to `read` */
     language language;     /* once `session_problem` has found it */
-} operand;
+} session_operand;
 
-typedef struct sample_job sample_job;
+struct sample_job;
 
 /* Those after `note` may be null. */
 struct session_host {
@@ -44,13 +44,13 @@ struct session_host {
     void (*progress)(session *s, uint64_t done, uint64_t total, const char *unit);
 
     /* For an operand that is not whole: adds some text to it, or makes it whole. */
-    void (*read_more)(session *s, operand *in);
+    void (*read_more)(session *s, session_operand *in);
 
     /* The problem, where the first operand is null. */
     void (*state_problem)(const session *s, problem *into);
 
     /* Draws and writes the rows in order; see commands/sample.h. */
-    void (*draw_in_threads)(session *s, const sample_job *job);
+    void (*draw_in_threads)(session *s, const struct sample_job *job);
 };
 
 /* In the order of the help. Ends with null. */

@@ -2,9 +2,9 @@
 #include "commands/host.h"
 
 /* The operand that later places refer to. */
-static operand *turn_to(session *s, uint32_t index)
+static session_operand *turn_to(session *s, uint32_t index)
 {
-    operand *in = s->operands[index];
+    session_operand *in = s->operands[index];
     if (!in)
         env_fail(s->env, FAILURE_INPUT, "'%s' needs a text to work on", s->command->name);
     s->current = &in->source;
@@ -13,13 +13,13 @@ static operand *turn_to(session *s, uint32_t index)
 
 const source *session_read(session *s, uint32_t index)
 {
-    operand *in = turn_to(s, index);
+    session_operand *in = turn_to(s, index);
     while (!in->is_whole)
         s->host->read_more(s, in);
     return &in->source;
 }
 
-static size_t stream(session *s, operand *in, char *bytes, size_t capacity)
+static size_t stream(session *s, session_operand *in, char *bytes, size_t capacity)
 {
     if (in->streamed == in->read.length && !in->is_whole) {
         in->streamed = in->read.length = 0;
@@ -62,7 +62,7 @@ void note_skipped(session *s, const char *skipped)
 
 language session_language(session *s)
 {
-    operand *in = turn_to(s, 0);
+    session_operand *in = turn_to(s, 0);
     size_t blanks = 0;
     for (;;) {
         blanks += leading_blanks(text_string(&in->read) + blanks, in->read.length - blanks);
@@ -77,7 +77,7 @@ language session_language(session *s)
 
 static problem *read_operand(const session *s, pool *p, term_store *ts)
 {
-    const operand *in = s->operands[0];
+    const session_operand *in = s->operands[0];
     problem *result = pool_make(p, problem);
     *result = problem_in(p, ts);
     if (in)
@@ -89,7 +89,7 @@ static problem *read_operand(const session *s, pool *p, term_store *ts)
 
 problem *session_problem(session *s)
 {
-    operand *in = s->operands[0];
+    session_operand *in = s->operands[0];
     if (in) {
         const source *file = session_read(s, 0);
         if (leading_blanks(file->bytes, file->length) == file->length)

@@ -21,7 +21,7 @@ static edge_rows *edge_rows_new(query *q)
 
 /* ---- Boundary rows ---- */
 
-static const char *describe_goal(const edge_rows *rows, const edge *e)
+static const char *goal_in_words(const edge_rows *rows, const edge *e)
 {
     text out = text_in(query_pool(rows->query));
     edge_write(&out, &rows->words, e);
@@ -42,7 +42,7 @@ static void start_boundary(query *q)
     reason_vec *reasons = pool_array(p, reason_vec, found->rows.count + 1);
     vec_each (e, &found->edges)
         if (e->met == ANSWER_SAT)
-            vec_push(p, &reasons[e->row], describe_goal(rows, e));
+            vec_push(p, &reasons[e->row], goal_in_words(rows, e));
     for (uint32_t i = 0; i < found->rows.count; i++) {
         if (reasons[i].count == 0)
             vec_push(p, &reasons[i], "a valid row");
@@ -60,9 +60,9 @@ static void finish_boundary(query *q)
         if (e->met == ANSWER_SAT)
             met++;
         else if (e->met == ANSWER_UNSAT)
-            query_note(q, "cannot be met: %s", describe_goal(rows, e));
+            query_note(q, "cannot be met: %s", goal_in_words(rows, e));
         else if (!limits_reached(q->env))
-            query_note(q, "not decided: %s", describe_goal(rows, e));
+            query_note(q, "not decided: %s", goal_in_words(rows, e));
     }
     vec_each (index, &found->many_holes)
         query_note(q, "%s may have more holes than the rows touch; see `sonde bounds --domains`",

@@ -29,13 +29,16 @@ static const char *objective_name(query *q, uint32_t index)
 static void note_slot_end(query *q, uint32_t index, optimum_kind end)
 {
     const char *name = q->problem->slots.items[index].name;
+    sort of = sort_of(q->terms, q->problem->slots.items[index].variable);
     bool greatest = q->request.order.greatest;
     if (end == OPTIMUM_STRICT)
         query_note(q, "%s has no %s value, since its bound is strict; it is within --epsilon", name,
                    greatest ? "greatest" : "least");
     else
-        query_note(q, "%s is unbounded %s, so --range or --max-length limits it", name,
-                   greatest ? "above" : "below");
+        query_note(q, "%s is unbounded %s, so %s limits it", name, greatest ? "above" : "below",
+                   sort_is_numeric(of) ? "--range"
+                   : of == SORT_STRING ? "--max-length"
+                                       : "--range or --max-length");
 }
 
 /* Names, once each, the slots and objectives that have no true extreme. */

@@ -157,7 +157,7 @@ static void search_for_best(script *s)
         s->model = optimizer_model(s->optimizer);
 }
 
-static void search(void *argument)
+static void search_for_answer(void *argument)
 {
     script *s = argument;
     if (s->reader->goals.count > 0 || s->settings.models != MODELS_ANY) {
@@ -199,7 +199,7 @@ void script_end_limits(script *s)
 static void search_within_limits(script *s)
 {
     script_start_limits(s);
-    if (!env_protect(s->env, search, s)) {
+    if (!env_protect(s->env, search_for_answer, s)) {
         script_forget_check(s);
         if (s->optimizer)
             optimizer_free(s->optimizer);

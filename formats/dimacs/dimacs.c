@@ -143,7 +143,7 @@ static bool at_line_end(const dimacs_reader *r)
     return r->at == r->end || *r->at == '\n' || *r->at == '\r';
 }
 
-static void skip_spaces(dimacs_reader *r)
+static void skip_within_line(dimacs_reader *r)
 {
     while (!at_line_end(r) && is_blank(*r->at))
         r->at++;
@@ -155,14 +155,14 @@ static bool skip_word(dimacs_reader *r, const char *word)
     if (!looking_at(r, word) || (r->at + length < r->end && !is_blank(r->at[length])))
         return false;
     r->at += length;
-    skip_spaces(r);
+    skip_within_line(r);
     return true;
 }
 
 /* `c ind` and `c p show`, before a number: other comments may start with the same words. */
 static bool skip_sampling_words(dimacs_reader *r)
 {
-    skip_spaces(r);
+    skip_within_line(r);
     if (!skip_word(r, "c") || !(skip_word(r, "ind") || (skip_word(r, "p") && skip_word(r, "show"))))
         return false;
     return !at_line_end(r) && (is_ascii_digit(*r->at) || *r->at == '-');
@@ -188,7 +188,7 @@ static void read_sampling_set(dimacs_reader r, field *variables)
         for (uint32_t i = 0; !has_set && i < r.variable_count; i++)
             variables[i].is_auxiliary = true;
         has_set = true;
-        for (; !at_line_end(&r); skip_spaces(&r)) {
+        for (; !at_line_end(&r); skip_within_line(&r)) {
             uint32_t v = read_magnitude(&r, false, r.variable_count,
                                         "one of the header's variables in the sampling set");
             if (v == 0)

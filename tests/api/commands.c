@@ -2,7 +2,7 @@
 #include "tests/api/support.h"
 
 static const char FORM[] = "age: int in 18..65\n"
-                           "tags: list[1..2] of int in 0..9\n";
+                           "tags: list(1..2) of int in 0..9\n";
 
 static const char TILL[] = "machine Till {\n"
                            "  var credit: int = 0\n"

@@ -196,7 +196,7 @@ static const step plays[][MAX_STEPS] = {
      {list_rows, .choice = SONDE_INVALID},
      {list_rows, .choice = SONDE_EVERY},
      {solve, .choice = SONDE_MAX}},
-    {{parse, "n: int in 1..9 xs: list[1..2] of bool"},
+    {{parse, "n: int in 1..9 xs: list(1..2) of bool"},
      {require_above, "n", "4"},
      {copy},
      {run_command, "bounds"},
