@@ -190,10 +190,10 @@ static void write_label(summary *h, text *out, uint32_t index, uint32_t position
 static const char *measure_name(const term_store *ts, sort s)
 {
     sort_kind kind = kind_of_sort(ts, s);
-    return s == SORT_STRING                                        ? ", by length"
-           : kind == SORT_KIND_ARRAY || kind == SORT_KIND_FUNCTION ? ", by number of entries"
-           : kind == SORT_KIND_DATATYPE                            ? ", by number of constructor"
-                                                                   : "";
+    return s == SORT_STRING             ? ", by length"
+           : sort_is_table(ts, s)       ? ", by number of entries"
+           : kind == SORT_KIND_DATATYPE ? ", by number of constructor"
+                                        : "";
 }
 
 static int columns_in(const text *label)

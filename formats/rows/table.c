@@ -22,7 +22,7 @@ struct table_layout {
 
 typedef struct {
     const char *start, *end;
-} cell_extent;
+} excerpt;
 
 table_layout *table_layout_new(pool *p)
 {
@@ -33,15 +33,15 @@ table_layout *table_layout_new(pool *p)
 }
 
 /* The part of `rest` before the delimiter. After the last part, `rest->start` is null. */
-static cell_extent cut(span *rest, char delimiter)
+static excerpt cut(excerpt *rest, char delimiter)
 {
     const char *found = memchr(rest->start, delimiter, (size_t)(rest->end - rest->start));
-    cell_extent part = {rest->start, found ? found : rest->end};
+    excerpt part = {rest->start, found ? found : rest->end};
     rest->start = found ? found + 1 : NULL;
     return part;
 }
 
-static bool has_line(cell_extent rest)
+static bool has_line(excerpt rest)
 {
     return rest.start && rest.start < rest.end;
 }
@@ -62,7 +62,7 @@ static size_t character_width(uint32_t c)
     return 1;
 }
 
-static size_t display_width(cell_extent s)
+static size_t display_width(excerpt s)
 {
     size_t width = 0;
     for (uint32_t c; s.start < s.end; width += character_width(c))
@@ -70,7 +70,7 @@ static size_t display_width(cell_extent s)
     return width;
 }
 
-static bool is_number(cell_extent s)
+static bool is_number(excerpt s)
 {
     for (const char *at = s.start; at < s.end; at++)
         if ((*at < '0' || *at > '9') && *at != '.' && *at != '/' && (*at != '-' || at > s.start))
@@ -78,10 +78,10 @@ static bool is_number(cell_extent s)
     return true;
 }
 
-static void measure(table_layout *t, cell_extent line)
+static void measure(table_layout *t, excerpt line)
 {
     for (uint32_t i = 0; line.start; i++) {
-        cell_extent s = cut(&line, '\t');
+        excerpt s = cut(&line, '\t');
         vec_extend(t->pool, &t->columns, (size_t)i + 1);
         table_column *c = &t->columns.items[i];
         size_t width = display_width(s);
@@ -92,18 +92,18 @@ static void measure(table_layout *t, cell_extent line)
     }
 }
 
-static void add_padded(text *out, size_t spaces, cell_extent s)
+static void add_padded(text *out, size_t spaces, excerpt s)
 {
     for (size_t i = 0; i < spaces; i++)
         text_add_char(out, ' ');
     text_add_bytes(out, s.start, (size_t)(s.end - s.start));
 }
 
-static void write_aligned(const table_layout *t, text *out, cell_extent line)
+static void write_aligned(const table_layout *t, text *out, excerpt line)
 {
     size_t owed = 0;
     for (const table_column *c = t->columns.items; line.start; c++) {
-        cell_extent s = cut(&line, '\t');
+        excerpt s = cut(&line, '\t');
         size_t slack = c->width - display_width(s);
         size_t before = c->has_number && !c->has_other ? slack : 0;
         if (s.start < s.end) {
@@ -116,32 +116,32 @@ static void write_aligned(const table_layout *t, text *out, cell_extent line)
     text_add_char(out, '\n');
 }
 
-static cell_extent held_lines(table_layout *t)
+static excerpt held_lines(table_layout *t)
 {
     const char *bytes = text_string(&t->held);
-    return (cell_extent){bytes, bytes + t->held.length};
+    return (excerpt){bytes, bytes + t->held.length};
 }
 
 static void write_held(table_layout *t, text *out)
 {
-    for (cell_extent rest = held_lines(t); has_line(rest);)
+    for (excerpt rest = held_lines(t); has_line(rest);)
         write_aligned(t, out, cut(&rest, '\n'));
     t->held.length = 0;
 }
 
 static void write_sideways(table_layout *t, text *out)
 {
-    cell_extent rest = held_lines(t);
-    cell_extent names = cut(&rest, '\n');
-    cell_extent values = cut(&rest, '\n');
+    excerpt rest = held_lines(t);
+    excerpt names = cut(&rest, '\n');
+    excerpt values = cut(&rest, '\n');
     size_t widest = 0;
-    for (cell_extent left = names; left.start;) {
+    for (excerpt left = names; left.start;) {
         size_t width = display_width(cut(&left, '\t'));
         widest = width > widest ? width : widest;
     }
     while (names.start && values.start) {
-        cell_extent name = cut(&names, '\t');
-        cell_extent content = cut(&values, '\t');
+        excerpt name = cut(&names, '\t');
+        excerpt content = cut(&values, '\t');
         if (content.start == content.end)
             continue;
         add_padded(out, 0, name);
@@ -154,8 +154,8 @@ void table_layout_add(table_layout *t, text *out, const char *lines, size_t leng
 {
     if (length == 0)
         return;
-    for (cell_extent rest = {lines, lines + length}; has_line(rest);) {
-        cell_extent line = cut(&rest, '\n');
+    for (excerpt rest = {lines, lines + length}; has_line(rest);) {
+        excerpt line = cut(&rest, '\n');
         measure(t, line);
         if (t->line_count == MEASURED_LINES) {
             write_aligned(t, out, line);
