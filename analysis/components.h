@@ -1,5 +1,6 @@
-/* What can be known about a conjunction without any search: its independent groups of variables,
- * and all the solutions of each group that is a *line*.
+/* What can be known about a conjunction without any search: its connected components, or
+ * *groups* of variables that no formula ties to others, and all the solutions of each group that
+ * is a *line*.
  *
  * A group is a line if its equalities leave at most one degree of freedom, the *parameter*, and
  * the rest of it is linear comparisons under connectives. Its solutions then correspond one to one
@@ -12,7 +13,7 @@
  *     vec_each (g, &st.groups)
  *         if (structure_solve_line(&st, g)) ...
  *
- * Keep a structure and reuse it: a warm one allocates nothing. Time is close to linear.
+ * Keep `st` and reuse it: once warm, it allocates nothing. Time is close to linear.
  */
 #ifndef SONDE_ANALYSIS_COMPONENTS_H
 #define SONDE_ANALYSIS_COMPONENTS_H

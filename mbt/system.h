@@ -82,12 +82,6 @@ typedef struct {
     overflow_vec overflows; /* when nothing but the type of a variable blocks it */
 } move;
 
-/* A value that can be observed at each step: a term over the state and the parameters. */
-typedef struct {
-    const char *name;
-    term value;
-} observable;
-
 typedef struct {
     pool *pool;
     term_store *terms;
@@ -96,7 +90,6 @@ typedef struct {
     term_vec initial; /* a constant for each slot of the state */
     vec(gate) gates;
     vec(move) moves;
-    vec(observable) observables;
 
     vec(machine) machines;
     vec(location) locations;

@@ -37,10 +37,10 @@ static const slot *slot_of(const constraint_scan *sc, term t)
 static void add_candidate(constraint_scan *sc, goal_candidate s, term place_in_group)
 {
     planner *pl = sc->planner;
-    s.edge.constraint = sc->constraint;
+    s.goal.constraint = sc->constraint;
     s.group = structure_group_of(&pl->parts.structure, place_in_group);
-    bool is_written = s.edge.kind < EDGE_TIGHT || !sc->phrased ||
-                      problem_phrase(pl->parts.problem, s.edge.subject).text;
+    bool is_written = s.goal.kind < EDGE_TIGHT || !sc->phrased ||
+                      problem_phrase(pl->parts.problem, s.goal.subject).text;
     if (s.group != NO_GROUP && is_written)
         vec_push(pl->parts.pool, &pl->candidates, s);
 }
@@ -123,7 +123,7 @@ static void scan_string_literal(constraint_scan *sc, term equality, term variabl
               .formula = term_and(sc->terms, s->in_use, equality),
               .slot = (uint32_t)(s - sc->planner->parts.problem->slots.items),
               .subject = constant};
-    add_candidate(sc, (goal_candidate){.edge = e, .decisive = TRUE_TERM}, variable);
+    add_candidate(sc, (goal_candidate){.goal = e, .decisive = TRUE_TERM}, variable);
     term other = term_map_get(&sc->other, variable, s->in_use);
     term_map_set(sc->pool, &sc->other, variable,
                  term_and(sc->terms, other, term_not(sc->terms, equality)));
@@ -137,7 +137,7 @@ static void scan_disjuncts(constraint_scan *sc, const occurrence *at)
         const occurrence *disjunct = &sc->walk.operands.items[i];
         term holds = term_signed(sc->terms, disjunct->term, at->positive);
         edge e = {EDGE_DISJUNCT, holds, .subject = holds, .ordinal = sc->disjuncts + i + 1};
-        add_candidate(sc, (goal_candidate){.edge = e, .decisive = disjunct->decides},
+        add_candidate(sc, (goal_candidate){.goal = e, .decisive = disjunct->decides},
                       disjunct->term);
     }
     sc->disjuncts += sc->walk.operands.count;
@@ -149,7 +149,7 @@ static void scan_branches(constraint_scan *sc, const occurrence *at)
     for (uint32_t branch = 2; at->depth < sc->deepest && branch > 0; branch--) {
         term taken = term_signed(sc->terms, condition, branch == 1);
         edge e = {EDGE_BRANCH, taken, .subject = taken, .ordinal = sc->branches + branch};
-        add_candidate(sc, (goal_candidate){.edge = e, .decisive = at->decides}, condition);
+        add_candidate(sc, (goal_candidate){.goal = e, .decisive = at->decides}, condition);
     }
     sc->branches += 2;
 }
@@ -202,7 +202,7 @@ void find_goal_candidates(planner *pl)
         edge e = {EDGE_OTHER_STRING, term_map_get(&sc.other, variable, NO_TERM), .slot = i,
                   .optional = true};
         if (e.formula)
-            add_candidate(&sc, (goal_candidate){.edge = e, .decisive = TRUE_TERM}, variable);
+            add_candidate(&sc, (goal_candidate){.goal = e, .decisive = TRUE_TERM}, variable);
     }
     sort_items(sc.pool, pl->candidates.items, pl->candidates.count, sizeof(goal_candidate),
                compare_groups, NULL);
@@ -224,7 +224,7 @@ static void tighten(planner *pl, const goal_candidate *s, edge *e)
 void add_candidate_goal(planner *pl, const goal_candidate *s)
 {
     optimizer *o = pl->parts.optimizer;
-    edge e = s->edge;
+    edge e = s->goal;
     if (optimizer_try(o, e.formula)) {
         if (s->slack)
             tighten(pl, s, &e);

@@ -8,7 +8,7 @@
 
 /* A goal that a constraint suggests. It is found without solving, and may be out of reach. */
 typedef struct {
-    edge edge;     /* its formula is what must hold for the goal to make sense */
+    edge goal;     /* its formula is what must hold for the goal to make sense */
     term slack;    /* to be minimised, or NO_TERM */
     term in_use;   /* that the slots which the slack reads are in use */
     term decisive; /* holds when the subject decides the constraint; wanted, but not required */
