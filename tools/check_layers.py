@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Checks that each folder includes only itself and the folders before it."""
+"""Checks that each folder includes only itself and the folders before it, but for BANS."""
 
 import re
 import sys
@@ -7,12 +7,17 @@ from pathlib import Path
 
 LAYERS = """include base terms analysis sat theories smt opt sampler query mbt formats script
     commands api cli""".split()
+BANS = {
+    "formats": "sat theories smt opt sampler query".split(),  # it solves nothing
+    "cli": "analysis sat theories smt opt sampler query mbt".split(),  # it decides nothing
+}
 INCLUDE = re.compile(r'\s*#\s*include\s*"([^"]+)"')
 
 
 def faults(root: Path) -> list[str]:
     found = []
     for rank, layer in enumerate(LAYERS):
+        allowed = set(LAYERS[: rank + 1]) - set(BANS.get(layer, []))
         for path in sorted((root / layer).rglob("*")):
             if path.suffix not in (".c", ".h", ".def"):
                 continue
@@ -20,7 +25,7 @@ def faults(root: Path) -> list[str]:
                 match = INCLUDE.match(line)
                 if not match or match[1] == "sonde.h":
                     continue
-                if match[1].split("/")[0] not in LAYERS[: rank + 1] or ".." in match[1]:
+                if match[1].split("/")[0] not in allowed or ".." in match[1]:
                     place = f"{path.relative_to(root)}:{number}"
                     found.append(f"{place}: {layer}/ may not include {match[1]}")
     return found

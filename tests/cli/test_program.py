@@ -208,6 +208,15 @@ class Layers(WithFolder):
         status, _, err = run(str(check), str(self.folder), program=sys.executable)
         self.assertEqual((status, err), (1, "sat/a.c:2: sat/ may not include smt/solver.h\n"))
 
+    def test_formats_may_not_solve_and_the_command_may_not_decide(self):
+        check = ROOT / "tools" / "check_layers.py"
+        for layer in "formats", "cli":
+            (self.folder / layer).mkdir()
+            self.file(f"{layer}/a.c", '#include "terms/term.h"\n#include "smt/solver.h"\n')
+        status, _, err = run(str(check), str(self.folder), program=sys.executable)
+        self.assertEqual((status, err), (1, "formats/a.c:2: formats/ may not include smt/solver.h\n"
+                                            "cli/a.c:2: cli/ may not include smt/solver.h\n"))
+
 
 class Names(WithFolder):
     def clashes(self, header, first, second):
