@@ -1,63 +1,9 @@
 #include "sampler/part.h"
 
-#include "base/map.h"
-#include "terms/build.h"
+#include "terms/copy.h"
 
-/* A store of at most SMALL_STORE terms, plus so many for each variable and formula, is not left. */
+/* Copying pays only if the store has more terms than SMALL_STORE plus these for each root. */
 enum { SMALL_STORE = 512, TERMS_PER_ROOT = 16 };
-
-typedef struct {
-    pool *pool;
-    const term_store *from;
-    term_store *to;
-    map copies;
-    term_vec stack, args;
-} copier;
-
-static term copy_node(copier *c, term t)
-{
-    sort s = sort_of(c->from, t);
-    uint32_t data = term_data(c->from, t);
-    switch (kind_of(c->from, t)) {
-    case TERM_BOOL:
-        return t;
-    case TERM_NUMBER:
-        return term_number(c->to, s, term_number_value(c->from, t));
-    case TERM_STRING:
-        return term_string(c->to, term_string_chars(c->from, t), data);
-    case TERM_VAR:
-        return term_var(c->to, s, NULL);
-    default:
-        return term_intern(c->to, kind_of(c->from, t), s, data, c->args.items, c->args.count);
-    }
-}
-
-/* NO_TERM if the term needs a sort or a function that the user has declared. */
-static term copy_term(copier *c, term root)
-{
-    vec_push(c->pool, &c->stack, root);
-    while (c->stack.count > 0) {
-        term t = vec_last(&c->stack);
-        uint32_t depth = c->stack.count;
-        if (sort_of(c->from, t) >= FIRST_USER_SORT || kind_of(c->from, t) == TERM_APPLY)
-            return NO_TERM;
-        bool is_copied = map_get(&c->copies, t) != MAP_NONE;
-        c->args.count = 0;
-        for (uint32_t i = 0; !is_copied && i < term_arity(c->from, t); i++) {
-            term operand = term_arg(c->from, t, i), copy = map_get(&c->copies, operand);
-            vec_push(c->pool, &c->args, copy);
-            if (copy == MAP_NONE)
-                vec_push(c->pool, &c->stack, operand);
-        }
-        env_charge(c->pool->env, 4 + c->args.count);
-        if (c->stack.count > depth)
-            continue;
-        if (!is_copied)
-            map_put(c->pool, &c->copies, t, copy_node(c, t));
-        c->stack.count--;
-    }
-    return map_get(&c->copies, root);
-}
 
 /* Tables by term are as long as the store, so many small parts of one large problem would take
  * quadratic time. A copy of a part in a store of its own keeps them short. */
@@ -66,15 +12,16 @@ part part_isolated(pool *p, const part *of)
     uint32_t count = of->variable_count + of->formula_count;
     if (terms_count(of->terms) < SMALL_STORE + TERMS_PER_ROOT * (uint64_t)count)
         return *of;
-    copier c = {.pool = pool_new(p), .from = of->terms, .to = terms_new(p)};
+    pool *scratch = pool_new(p);
+    term_copier c = term_copier_in(scratch, of->terms, terms_new(p));
     term *copies = pool_array(p, term, count);
     bool is_whole = true;
     for (uint32_t i = 0; i < count && is_whole; i++) {
-        copies[i] = copy_term(&c, i < of->variable_count ? of->variables[i]
+        copies[i] = term_copy(&c, i < of->variable_count ? of->variables[i]
                                                          : of->formulas[i - of->variable_count]);
         is_whole = copies[i] != NO_TERM;
     }
-    pool_free(c.pool);
+    pool_free(scratch);
     if (!is_whole)
         return *of;
     return (part){c.to, copies, copies + of->variable_count, of->variable_count, of->formula_count};

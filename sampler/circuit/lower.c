@@ -39,7 +39,7 @@ static scaled_gate lowered_form(const lowerer *l, term t)
     return l->lowered.items[term_map_get(&l->index_of, t, 0)];
 }
 
-static scaled_gate operand(const lowerer *l, term t, uint32_t i)
+static scaled_gate lowered_operand(const lowerer *l, term t, uint32_t i)
 {
     return lowered_form(l, term_arg(l->terms, t, i));
 }
@@ -176,7 +176,7 @@ static gate_id lower_connective(lowerer *l, term t)
 {
     uint32_t arity = term_arity(l->terms, t);
     for (uint32_t i = 0; i < arity; i++)
-        circuit_add_part(l->circuit, operand(l, t, i).gate, 1);
+        circuit_add_part(l->circuit, lowered_operand(l, t, i).gate, 1);
     return circuit_take_test(l->circuit,
                              (span){kind_of(l->terms, t) == TERM_AND ? arity : 1, ENDLESS});
 }
@@ -187,7 +187,7 @@ static gate_id lower_distinct(lowerer *l, term t, bool is_asserted)
     l->truths.count = 0;
     for (uint32_t i = 1; i < term_arity(l->terms, t) && !l->circuit->too_big; i++) {
         for (uint32_t j = 0; j < i; j++) {
-            gate_id same = equality(l, operand(l, t, j), operand(l, t, i));
+            gate_id same = equality(l, lowered_operand(l, t, j), lowered_operand(l, t, i));
             if (is_asserted)
                 circuit_require(l->circuit, same, span_at(0));
             else
@@ -201,10 +201,10 @@ static gate_id lower_distinct(lowerer *l, term t, bool is_asserted)
 
 static scaled_gate lower_choice(lowerer *l, term t)
 {
-    scaled_gate then = operand(l, t, 1), otherwise = operand(l, t, 2);
+    scaled_gate then = lowered_operand(l, t, 1), otherwise = lowered_operand(l, t, 2);
     wide unit = common_unit(then, otherwise);
     gate_id a = in_unit(l, then, unit), b = in_unit(l, otherwise, unit);
-    return (scaled_gate){circuit_choice(l->circuit, operand(l, t, 0).gate, a, b), unit};
+    return (scaled_gate){circuit_choice(l->circuit, lowered_operand(l, t, 0).gate, a, b), unit};
 }
 
 static scaled_gate lower_operator(lowerer *l, term t)
@@ -223,28 +223,31 @@ static scaled_gate lower_operator(lowerer *l, term t)
             return give_up(l);
         return whole(circuit_constant(c, data));
     case TERM_IS:
-        return whole(circuit_test(c, operand(l, t, 0).gate, span_at(data)));
+        return whole(circuit_test(c, lowered_operand(l, t, 0).gate, span_at(data)));
     case TERM_NOT:
-        return whole(circuit_not(c, operand(l, t, 0).gate));
+        return whole(circuit_not(c, lowered_operand(l, t, 0).gate));
     case TERM_AND:
     case TERM_OR:
         return whole(lower_connective(l, t));
     case TERM_ITE:
         return lower_choice(l, t);
     case TERM_EQ:
-        return whole(equality(l, operand(l, t, 0), operand(l, t, 1)));
+        return whole(equality(l, lowered_operand(l, t, 0), lowered_operand(l, t, 1)));
     case TERM_DISTINCT:
         return whole(lower_distinct(l, t, false));
     case TERM_MUL:
-        return (scaled_gate){circuit_product(c, operand(l, t, 0).gate, operand(l, t, 1).gate),
-                             wide_times(operand(l, t, 0).unit, operand(l, t, 1).unit)};
+        return (scaled_gate){
+            circuit_product(c, lowered_operand(l, t, 0).gate, lowered_operand(l, t, 1).gate),
+            wide_times(lowered_operand(l, t, 0).unit, lowered_operand(l, t, 1).unit)};
     case TERM_INT_DIV:
-        return whole(circuit_quotient(c, operand(l, t, 0).gate, operand(l, t, 1).gate));
-    case TERM_MOD:
-        return whole(circuit_remainder(c, operand(l, t, 0).gate, operand(l, t, 1).gate));
-    case TERM_TO_INT:
         return whole(
-            circuit_quotient(c, operand(l, t, 0).gate, circuit_constant(c, operand(l, t, 0).unit)));
+            circuit_quotient(c, lowered_operand(l, t, 0).gate, lowered_operand(l, t, 1).gate));
+    case TERM_MOD:
+        return whole(
+            circuit_remainder(c, lowered_operand(l, t, 0).gate, lowered_operand(l, t, 1).gate));
+    case TERM_TO_INT:
+        return whole(circuit_quotient(c, lowered_operand(l, t, 0).gate,
+                                      circuit_constant(c, lowered_operand(l, t, 0).unit)));
     default:
         return give_up(l);
     }

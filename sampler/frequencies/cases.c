@@ -25,14 +25,14 @@ typedef struct {
     solver *solver;
     bool *holds; /* the case at hand */
     term_vec literals;
-} case_finder;
+} case_search;
 
-static term side_of(const case_finder *f, uint32_t i, bool holds)
+static term side_of(const case_search *f, uint32_t i, bool holds)
 {
     return term_signed(f->part->terms, f->tendencies[i].formula, holds);
 }
 
-static bool is_known(const case_finder *f, const bool *holds)
+static bool is_known(const case_search *f, const bool *holds)
 {
     map_cursor candidates = map_find(&f->by_hash, hash_bytes(holds, f->count));
     for (uint32_t i; (i = map_next(&candidates)) != MAP_NONE;)
@@ -42,7 +42,7 @@ static bool is_known(const case_finder *f, const bool *holds)
 }
 
 /* False if the case has no rows, or none were found. */
-static bool add_case(case_finder *f, const bool *holds)
+static bool add_case(case_search *f, const bool *holds)
 {
     if (is_known(f, holds))
         return true;
@@ -70,7 +70,7 @@ static bool add_case(case_finder *f, const bool *holds)
     return true;
 }
 
-static void try_every_combination(case_finder *f)
+static void try_every_combination(case_search *f)
 {
     for (uint32_t bits = 0; bits < 1U << f->count; bits++) {
         for (uint32_t i = 0; i < f->count; i++)
@@ -81,12 +81,12 @@ static void try_every_combination(case_finder *f)
 
 /* ---- Listing with the solver ---- */
 
-static uint32_t most_cases(const case_finder *f)
+static uint32_t most_cases(const case_search *f)
 {
     return MANY_CASES + CASES_PER_TENDENCY * f->count;
 }
 
-static answer find_case(case_finder *f, const term *assumptions, uint32_t count)
+static answer find_case(case_search *f, const term *assumptions, uint32_t count)
 {
     f->pool->env->counters.sample_solver_calls++;
     answer found = solver_check(f->solver, assumptions, count);
@@ -95,7 +95,7 @@ static answer find_case(case_finder *f, const term *assumptions, uint32_t count)
     return found;
 }
 
-static void block_case(case_finder *f)
+static void block_case(case_search *f)
 {
     f->literals.count = 0;
     for (uint32_t i = 0; i < f->count; i++)
@@ -104,7 +104,7 @@ static void block_case(case_finder *f)
 }
 
 /* False, with no case added, if there are too many or the solver cannot list them. */
-static bool list_every_case(case_finder *f)
+static bool list_every_case(case_search *f)
 {
     vec(bool) listed = {0};
     answer found = ANSWER_SAT;
@@ -135,7 +135,7 @@ static int by_falling_urgency(const void *a, const void *b, void *context)
 }
 
 /* Gives up the least urgent member of the solver's core, which has the order of the literals. */
-static void drop_one_of_core(case_finder *f)
+static void drop_one_of_core(case_search *f)
 {
     term dropped = vec_last(solver_core(f->solver));
     uint32_t kept = 0;
@@ -147,7 +147,7 @@ static void drop_one_of_core(case_finder *f)
 
 /* Sets `holds` to a case near the one that is asked for. If the solver cannot tell, that is the
  * one asked for, and its plan must decide. */
-static void find_nearest(case_finder *f, const wanted_truth *asked)
+static void find_nearest(case_search *f, const wanted_truth *asked)
 {
     f->literals.count = 0;
     for (uint32_t i = 0; i < f->count; i++) {
@@ -159,7 +159,7 @@ static void find_nearest(case_finder *f, const wanted_truth *asked)
         drop_one_of_core(f);
 }
 
-static void select_cases(case_finder *f)
+static void select_cases(case_search *f)
 {
     static const double gain = 0.25; /* of a deficit of one case, on the next one's chance */
     const env *e = f->pool->env;
@@ -185,7 +185,7 @@ static void select_cases(case_finder *f)
 case_list find_cases(pool *p, const part *of, const tendency *tendencies, uint32_t count,
                      const sample_request *request)
 {
-    case_finder f = {p, pool_new(p), of, tendencies, count, .request = request};
+    case_search f = {p, pool_new(p), of, tendencies, count, .request = request};
     f.holds = pool_array(f.scratch, bool, count);
     bool is_listed = true;
     if (count <= FEW_TENDENCIES) {
