@@ -16,6 +16,7 @@ python.install_sources(
   'sonde/_errors.py',
   'sonde/_library.py',
   'sonde/_machine.py',
+  'sonde/_run.py',
   'sonde/_seeds.py',
   'sonde/_show.py',
   'sonde/_solver.py',

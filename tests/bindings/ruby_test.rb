@@ -251,6 +251,16 @@ class QuestionsTest < SondeTest
     end
   end
 
+  def test_bounds_leave_no_trace_and_add_nothing_to_a_conflict
+    solver = solver_for("age: optional int in 1..5")
+    age = solver["age"]
+    assert_equal [1, 5], solver.bounds(age + (x * 0)).map(&:value)
+    assert_raises(KeyError) { solver["x"] }
+    failure = ->(rule) { assert_raises(Sonde::Unsatisfiable) { solver.bounds(age, [rule]) } }
+    assert_equal ["age", "age > 7"], failure.call(age > 7).conflict
+    assert_equal ["age", "not(age > 0)", "age has a value"], failure.call(~(age > 0)).conflict
+  end
+
   def test_enumerators_keep_to_the_solver_as_it_was
     solver = solver_for("x: int in 0..1000000", seed: 7)
     first, second = Array.new(2) { solver.sample(seed: 3) }
@@ -310,6 +320,100 @@ class FailuresTest < SondeTest
     assert_equal ["work limit", :limit, { "x" => 0 }], [error.message, error.kind, error.best]
     error = assert_raises(Sonde::Unknown) { solver_for("xs: list(100000) of int", memory: 1) }
     assert_equal :memory, error.kind
+  end
+end
+
+class CommandsTest < SondeTest
+  def example(name) = File.read("#{__dir__}/../../examples/#{name}", encoding: "UTF-8")
+
+  def test_a_suite_for_a_machine_is_made_replayed_and_scored
+    model = example("account/account.sonde")
+    suite = Sonde.run(:tests, model, values: :min, seed: 1)
+    assert_equal "deposit", suite.first["steps"][0]["gate"]
+    assert_equal [7, 7], suite.totals.values_at("goals", "covered")
+    assert_predicate Sonde.run(:simulate, model, suite.text), :passed?
+    refute_predicate Sonde.run(:simulate, model.sub("b == balance", "b == balance + 1"),
+                               suite.text), :passed?
+    score = Sonde.run(:mutate, model, suite.text)
+    assert_equal({ "faults" => 73, "exposed" => 73 - score.count }, score.totals)
+    assert_includes score.map { _1["transition"] }, "Account.pay_out"
+    strong = Sonde.run(:tests, model, cover: %i[mcdc boundary], seed: 1)
+    assert_operator Sonde.run(:mutate, model, strong.text).count, :<, score.count
+    assert_match(/\Adigraph.*too_much.*}\n\z/m, Sonde.run(:draw, model).text)
+  end
+
+  def test_a_suite_for_a_lustre_model_is_made_replayed_and_scored
+    model = example("pump.lus")
+    suite = Sonde.run(:tests, model, cover: :mcdc, seed: 1)
+    steps = suite.flat_map { _1["steps"] }
+    assert_equal [24, 24, steps.size], suite.totals.values_at("goals", "covered", "steps")
+    assert_equal %w[Filling Idle Locked], steps.map { _1["mode"] }.uniq.sort
+    replay = Sonde.run(:simulate, model, suite.text, cover: :mcdc)
+    assert_equal [true, 24], [replay.passed?, replay.totals["covered"]]
+    score = Sonde.run(:mutate, model, suite.text, seed: 1)
+    assert_equal({ "faults" => 153, "exposed" => 153 - score.count }, score.totals)
+    assert_operator score.totals["exposed"], :>, 100
+  end
+
+  def test_a_csv_file_is_checked_against_texts_and_built_constraints
+    solver = solver_for("x: int in 1..9  price: decimal(2)")
+    solver.add(solver["price"] <= x * 10).add(x.ne(7), name: "unlucky")
+    checked = solver.run(:check, File.read("#{__dir__}/prices.csv"))
+    solver << (x < 0)
+    assert_equal [[1, BigDecimal("10.01"), { "row" => 2, "breaks" => ["price <= x * 10"] }],
+                  [7, BigDecimal("0.1"), { "row" => 3, "breaks" => ["unlucky"] }]],
+                 checked.map(&:values)
+    assert_equal [false, { "rows" => 3, "bad" => 2, "undecided" => 0 }, ["3 rows checked, 2 bad"]],
+                 [checked.passed?, checked.totals, checked.notes]
+    assert_predicate Sonde.run(:check, "x: int in 1..9", "\ufeffx\r\n5\r\n"), :passed?
+  end
+
+  def rows(command, **flags) = Sonde.run(command, "x: int  y: int in 0..1  s: string", **flags).to_a
+
+  def test_keywords_become_flags
+    assert_equal [[4, 1, "~"]], rows(:max, range: -3..4, max_length: 1, vars: nil).map(&:values)
+    assert_equal 3, rows(:enumerate, vars: [y, "x"], n: 3, count: false).size
+    assert_equal [0, 1], rows(:sample, vars: :y, n: 2, unique: true).map { _1["y"] }.sort
+    assert_match "no flag 'colour'", assert_raises(Sonde::InputError) { rows(:min, colour: 1) }.to_s
+    assert_match "no command", assert_raises(Sonde::InputError) { rows(:least) }.to_s
+  end
+
+  def test_rows_come_lazily_and_every_reading_gives_the_same
+    rules = "x: int in 0..1e30"
+    assert_includes Sonde.run(:sample, rules, n: 10**15).first, "x"
+    drawn = Sonde.run(:sample, rules)
+    found = drawn.to_a
+    assert_equal found.map { "#{JSON.generate(_1)}\n" }.join, drawn.text
+    assert_equal found, solver_for(rules, seed: drawn.seed).run(:sample).to_a
+    refute_equal found, Sonde.run(:sample, rules).to_a
+  end
+
+  def test_a_script_gives_its_replies_before_its_error
+    script = Sonde.run(:solve, "(check-sat) (assert y)")
+    lines = []
+    assert_raises(Sonde::InputError) { script.lines { lines << _1 } }
+    assert_equal ["sat", false], [lines.first, script.passed?]
+    assert_match 'found "sat"', assert_raises(Sonde::InputError) { script.first }.to_s
+  end
+
+  def test_failures_raise_what_they_do_elsewhere
+    error = assert_raises(Sonde::InputError) { Sonde.run(:min, "y: int\nrequire y > z").to_a }
+    assert_equal [2, 13], [error.line, error.column]
+    impossible = Sonde.run(:min, "x: int in 1..5  require large: x > 7")
+    assert_equal %w[x large], assert_raises(Sonde::Unsatisfiable) { impossible.to_a }.conflict
+    hard = solver_for.add(*pigeons)
+    runs = [hard.run(:min, timeout: 0.05), hard.run(:sample, work: 10_000),
+            Sonde.run(:min, "xs: list(100000) of int", memory: 1)]
+    kinds = runs.map { |run| assert_raises(Sonde::Unknown) { run.to_a }.kind }
+    assert_equal %i[limit limit memory], kinds
+  end
+
+  def test_a_timeout_or_another_thread_ends_a_command
+    run = solver_for.add(*pigeons).run(:min)
+    assert_raises(Timeout::Error) { Timeout.timeout(0.3) { run.to_a } }
+    reading = Thread.new { assert_raises(Sonde::Unknown) { run.to_a } }
+    run.interrupt until reading.join(0.1)
+    assert_equal :interrupted, reading.value.kind
   end
 end
 

@@ -168,6 +168,17 @@ class Questions(unittest.TestCase):
                             ("values(opens)[0]", time(9, 30)), ("size", "large")]:
             self.assertEqual(solver.bounds(solver[name]), ((value, True), (value, True)))
 
+    def test_bounds_leave_no_trace_and_add_nothing_to_a_conflict(self):
+        solver = sonde.Solver("age: optional int in 1..5")
+        age = solver["age"]
+        self.assertEqual(solver.bounds(age + x * 0), ((1, True), (5, True)))
+        self.assertRaises(KeyError, solver.__getitem__, "x")
+        for constraint, conflict in [(age > 7, ["age", "age > 7"]),
+                                     (~(age > 0), ["age", "not(age > 0)", "age has a value"])]:
+            with self.assertRaises(sonde.Unsatisfiable) as raised:
+                solver.bounds(age, [constraint])
+            self.assertEqual(raised.exception.conflict, conflict)
+
     def test_iterators_keep_to_the_solver_as_it_was(self):
         solver = sonde.Solver("x: int in 0..1000000", seed=7)
         first, second = solver.sample(seed=3), solver.sample(seed=3)
@@ -230,6 +241,113 @@ class Failures(unittest.TestCase):
         with self.assertRaises(sonde.Unknown) as raised:
             sonde.Solver("xs: list(100000) of int", memory=1)
         self.assertEqual(raised.exception.kind, "memory")
+
+
+def example(name):
+    return (HERE.parents[1] / "examples" / name).read_text()
+
+
+class Commands(unittest.TestCase):
+    def test_a_suite_for_a_machine_is_made_replayed_and_scored(self):
+        model = example("account/account.sonde")
+        suite = sonde.run("tests", model, values="min", seed=1)
+        self.assertEqual(next(iter(suite))["steps"][0]["gate"], "deposit")
+        self.assertEqual([suite.totals[name] for name in ("goals", "covered")], [7, 7])
+        self.assertTrue(sonde.run("simulate", model, suite.text).passed)
+        self.assertFalse(sonde.run("simulate", model.replace("b == balance", "b == balance + 1"),
+                                   suite.text).passed)
+        score = sonde.run("mutate", model, suite.text)
+        self.assertEqual(score.totals, {"faults": 73, "exposed": 73 - len(list(score))})
+        self.assertIn("Account.pay_out", [survivor["transition"] for survivor in score])
+        strong = sonde.run("tests", model, cover=["mcdc", "boundary"], seed=1)
+        self.assertGreater(sonde.run("mutate", model, strong.text).totals["exposed"],
+                           score.totals["exposed"])
+        self.assertRegex(sonde.run("draw", model).text, "(?s)^digraph.*too_much.*}\n$")
+
+    def test_a_suite_for_a_lustre_model_is_made_replayed_and_scored(self):
+        model = example("pump.lus")
+        suite = sonde.run("tests", model, cover="mcdc", seed=1)
+        self.assertEqual([suite.totals[name] for name in ("goals", "covered")], [24, 24])
+        steps = [step for test in suite for step in test["steps"]]
+        self.assertEqual(len(steps), suite.totals["steps"])
+        self.assertEqual({step["mode"] for step in steps}, {"Idle", "Filling", "Locked"})
+        replay = sonde.run("simulate", model, suite.text, cover="mcdc")
+        self.assertEqual((replay.passed, replay.totals["covered"]), (True, 24))
+        score = sonde.run("mutate", model, suite.text, seed=1)
+        self.assertEqual(score.totals, {"faults": 153, "exposed": 153 - len(list(score))})
+        self.assertGreater(score.totals["exposed"], 100)
+
+    def test_a_csv_file_is_checked_against_texts_and_built_constraints(self):
+        solver = sonde.Solver("x: int in 1..9  price: decimal(2)")
+        solver.add(solver["price"] <= 10 * x)
+        solver.add(x != 7, name="unlucky")
+        checked = solver.run("check", (HERE / "prices.csv").read_text())
+        solver.add(x < 0)
+        self.assertEqual(list(checked), [
+            {"x": 1, "price": Decimal("10.01"), "sonde": {"row": 2, "breaks": ["price <= x * 10"]}},
+            {"x": 7, "price": Decimal("0.10"), "sonde": {"row": 3, "breaks": ["unlucky"]}}])
+        self.assertEqual((checked.passed, checked.totals, checked.notes), (
+            False, {"rows": 3, "bad": 2, "undecided": 0}, ["3 rows checked, 2 bad"]))
+        self.assertTrue(sonde.run("check", "x: int in 1..9", "\ufeffx\r\n5\r\n").passed)
+
+    def test_keywords_become_flags(self):
+        def rows(command, **flags):
+            return list(sonde.run(command, "x: int  y: int in 0..1  s: string", **flags))
+        self.assertEqual(rows("max", range=(-3, 4), max_length=1, vars=None),
+                         [{"x": 4, "y": 1, "s": "~"}])
+        self.assertEqual(len(rows("enumerate", vars=[y, "x"], n=3, count=False)), 3)
+        self.assertEqual(sorted(row["y"] for row in rows("sample", vars="y", n=2, unique=True)),
+                         [0, 1])
+        self.assertRaisesRegex(sonde.InputError, "no flag 'colour'", rows, "min", colour=1)
+        self.assertRaisesRegex(sonde.InputError, "no command", rows, "least")
+
+    def test_rows_come_lazily_and_every_reading_gives_the_same(self):
+        rules = "x: int in 0..1e30"
+        self.assertIn("x", next(iter(sonde.run("sample", rules, n=10**15))))
+        drawn = sonde.run("sample", rules)
+        rows = list(drawn)
+        self.assertEqual(drawn.text, "".join('{"x":%d}\n' % row["x"] for row in rows))
+        self.assertEqual(list(sonde.Solver(rules, seed=drawn.seed).run("sample")), rows)
+        self.assertNotEqual(list(sonde.run("sample", rules)), rows)
+
+    def test_a_script_gives_its_replies_before_its_error(self):
+        script = sonde.run("solve", "(check-sat) (assert y)")
+        lines = script.lines()
+        self.assertEqual(next(lines), "sat")
+        self.assertRaises(sonde.InputError, list, lines)
+        self.assertFalse(script.passed)
+        self.assertRaisesRegex(sonde.InputError, "found 'sat'", list, script)
+
+    def test_failures_raise_what_they_do_elsewhere(self):
+        with self.assertRaises(sonde.InputError) as raised:
+            list(sonde.run("min", "y: int\nrequire y > z"))
+        self.assertEqual((raised.exception.line, raised.exception.column), (2, 13))
+        with self.assertRaises(sonde.Unsatisfiable) as raised:
+            list(sonde.run("min", "x: int in 1..5  require large: x > 7"))
+        self.assertEqual(raised.exception.conflict, ["x", "large"])
+        hard = sonde.Solver()
+        hard.add(*pigeons())
+        for run, kind in [(hard.run("min", timeout=0.05), "limit"),
+                          (hard.run("sample", work=10000), "limit"),
+                          (sonde.run("min", "xs: list(100000) of int", memory=1), "memory")]:
+            with self.assertRaises(sonde.Unknown) as raised:
+                list(run)
+            self.assertEqual(raised.exception.kind, kind)
+
+    def test_ctrl_c_or_another_thread_ends_a_command(self):
+        hard = sonde.Solver()
+        hard.add(*pigeons())
+        run = hard.run("min")
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        with self.assertRaises(KeyboardInterrupt):
+            signal.setitimer(signal.ITIMER_REAL, 0.3)
+            list(run)
+        with ThreadPoolExecutor() as pool:
+            reading = pool.submit(list, run)
+            while not reading.done():
+                threading.Event().wait(0.1)
+                run.interrupt()
+        self.assertEqual(reading.exception().kind, "interrupted")
 
 
 def in_child(work):

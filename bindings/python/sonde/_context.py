@@ -9,6 +9,7 @@ from __future__ import annotations
 import ctypes
 from ctypes import byref, c_char_p, c_int, c_size_t, c_uint64
 from decimal import Decimal
+from numbers import Number
 from typing import Any, Iterator, Mapping, NoReturn, Sequence
 
 from . import _library as c
@@ -64,11 +65,16 @@ ctypes.pythonapi.Py_IncRef(ctypes.py_object(_WATCHER))
 
 
 def _option_text(value: Any) -> str:
-    if isinstance(value, str):
-        return value
+    if isinstance(value, (str, Variable)):
+        return value if isinstance(value, str) else value.name
     if isinstance(value, (tuple, list)):
-        return "..".join(map(_option_text, value))
+        is_range = len(value) == 2 and isinstance(value[0], Number)
+        return (".." if is_range else ",").join(map(_option_text, value))
     return number_text(Decimal(repr(value)) if isinstance(value, float) else value)
+
+
+def flag_text(name: str, value: Any) -> bytes:
+    return encode(name.replace("_", "-") + ("" if value is True else "=" + _option_text(value)))
 
 
 class Context:
@@ -297,3 +303,13 @@ class Context:
     def lines(self, function: Any) -> list[str]:
         text = self.text(function).decode(errors="replace")
         return text.split("\n") if text else []
+
+    # ---- Commands ----
+
+    def start_command(self, texts: Sequence[bytes | None], flags: Sequence[bytes]) -> None:
+        self.status(slow.run, *texts, (c_char_p * (len(flags) + 1))(*flags))
+
+    def next_line(self) -> tuple[int, str]:
+        line = c_char_p()
+        status = self.run(slow.next_line, byref(line))
+        return status, (line.value or b"").decode(errors="replace")

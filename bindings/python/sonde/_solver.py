@@ -18,6 +18,7 @@ from . import _library as c
 from ._context import Alarm, Context, Options
 from ._errors import Error, InputError, Unknown, Unsatisfiable
 from ._library import quick, slow
+from ._run import Run
 from ._seeds import Seeds
 from ._terms import Operand, Term, Variable, formula, ordered
 from ._values import Row, encode, read_fraction
@@ -98,11 +99,12 @@ def _objectives(context: Context) -> list[Bound]:
 class _Query:
     """A solver as it was when it was asked, and what holds for this question alone."""
 
-    __slots__ = ("seeds", "log", "options", "alarm", "names", "variables", "formulas")
+    __slots__ = ("seeds", "log", "options", "alarm", "names", "variables", "formulas", "subject")
 
     def __init__(self, solver: Solver, variables: Variables, constraints: Constraints) -> None:
         self.seeds = solver._own_seeds()
-        self.log, self.options, self.alarm = solver._log, solver._options, solver._alarm
+        self.log, self.options = solver._log, solver._options
+        self.alarm: Alarm = solver._alarm
         if isinstance(variables, (str, Term)) or isinstance(constraints, Term):
             raise TypeError("expected lists of variables and of constraints")
         self.variables: list[Variable] = []
@@ -114,6 +116,14 @@ class _Query:
             names.append(variable)
         self.names = None if variables is None else names
         self.formulas = list(map(formula, constraints))
+        self.subject: Term | None = None  # whose bounds are wanted
+
+    def about(self, source: bytes | None) -> _Query:
+        """The same query about the problem of a text, if there is one."""
+        twin = copy.copy(self)
+        if source is not None:
+            twin.log = (None, Context.parse, (source,))
+        return twin
 
     def state(self, context: Context, always_selects: bool = False) -> None:
         context.declare(self.variables)
@@ -130,6 +140,8 @@ class _Query:
 
     def conflict(self, seconds: int | None) -> list[str]:
         context = self.in_new_context(True, **({"timeout": seconds} if seconds else {}))
+        if self.subject is not None:
+            context.add([self.subject == self.subject], encode(f"{self.subject!r} has a value"))
         if context.status(slow.solve, c.ANY) != c.UNSAT:
             return []
         return context.lines(slow.get_conflict)
@@ -317,7 +329,7 @@ class Solver:
 
     def _ask(self, query: _Query, question: Callable[[Context], T]) -> T:
         context = self._take(query.log, query.options)
-        needs_scope = query.log and (query.names or query.formulas)
+        needs_scope = query.log and (query.names or query.formulas or query.subject is not None)
         if needs_scope:
             context.push()
         query.state(context)
@@ -365,9 +377,8 @@ class Solver:
 
     def bounds(self, term: Operand, constraints: Constraints = ()) -> tuple[Bound, Bound]:
         """Find the lower and the upper bound of a term, whatever the objectives."""
-        subject = ordered(term)
-        # The constraint that always holds gives the term a scope to die in.
-        query = _Query(self, None, [*constraints, subject == subject])
+        query = _Query(self, None, constraints)
+        query.subject = subject = ordered(term)
 
         def bound(context: Context, choice: int) -> Bound:
             if context.status(slow.bound, context.handle(subject), choice) == c.UNSAT:
@@ -417,3 +428,12 @@ class Solver:
               constraints: Constraints = ()) -> Iterator[Optimum]:
         """List the points of the objectives' Pareto front."""
         return _Query(self, variables, constraints).front()
+
+    def run(self, command: str, data: str | None = None, /, **flags: Any) -> Run:
+        """Like `sonde.run`, with this solver's problem as the first file, and with its options."""
+        return Run(_Query(self, None, ()), command, None, data, flags)
+
+
+def run(command: str, source: str, data: str | None = None, /, **flags: Any) -> Run:
+    """Run any command of the program, such as "check" or "tests", on the texts of its files."""
+    return Run(_Query(Solver(), None, ()), command, source, data, flags)

@@ -14,6 +14,7 @@ require_relative "sonde/seeds"
 require_relative "sonde/session"
 require_relative "sonde/context"
 require_relative "sonde/query"
+require_relative "sonde/run"
 require_relative "sonde/solver"
 require_relative "sonde/machine"
 
@@ -56,6 +57,11 @@ module Sonde
       branches = Operands.alike([consequent, alternative])
       type = branches[0].type.number? ? Operands.widest(branches) : branches[0].type
       Term.new(:ite, type, [Operands.formula(condition), *branches])
+    end
+
+    # Runs any command of the program, such as :check or :tests, on the texts of its files.
+    def run(command, source, data = nil, **flags)
+      Solver.new.send(:start, command, Values.text(source), data, flags)
     end
 
     private

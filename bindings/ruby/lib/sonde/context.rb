@@ -104,6 +104,19 @@ module Sonde
 
     def lines(function) = text(function).scrub.split("\n")
 
+    # Yields each line that a command prints, and returns how it has ended.
+    def command(texts, flags)
+      strings = flags.map { FFI::MemoryPointer.from_string(_1) }
+      list = FFI::MemoryPointer.new(:pointer, flags.size + 1)
+      status(:run, *texts, list.write_array_of_pointer(strings))
+      line = FFI::MemoryPointer.new(:pointer)
+      while (found = run(:next_line, line)) == Library::OK
+        yield Values.utf8(line.read_pointer.read_string)
+        listen
+      end
+      found
+    end
+
     private
 
     def forget_all

@@ -16,7 +16,7 @@ module Sonde
     # Each line has names, their parameters after the context, and their result.
     QUICK = [
       [%i[free reset], [], :void],
-      [%i[error get_reasons get_warnings machine_describe], [], :string],
+      [%i[error get_reasons get_warnings get_notes get_totals machine_describe], [], :string],
       [%i[error_cause], %i[pointer pointer], :int],
       [%i[set_option], %i[string string], :int],
       [%i[set_watcher], %i[pointer pointer], :int],
@@ -45,6 +45,8 @@ module Sonde
       [%i[solve prepare], %i[int], :int],
       [%i[skip], %i[uint64], :int],
       [%i[bound], %i[uint64 int], :int],
+      [%i[run], %i[string string string pointer], :int],
+      [%i[next_line], %i[pointer], :int],
       [%i[get_conflict machine_fireable machine_states], [], :string],
       [%i[machine_load machine_step], %i[string string], :int],
       [%i[machine_choose], %i[string int pointer], :int]

@@ -32,9 +32,10 @@ module Sonde
   class Query
     ANY = Library::CHOICES[:any]
 
-    attr_reader :log, :options, :names
+    attr_reader :log, :options, :alarm, :names
 
-    def initialize(snapshot, variables, constraints)
+    # The +subject+ is a term whose bounds are wanted.
+    def initialize(snapshot, variables, constraints, subject = nil)
       @log, @options, @alarm = snapshot
       unless constraints.is_a?(Enumerable) && (variables.nil? || variables.is_a?(Enumerable))
         raise TypeError, "expected lists of variables and of constraints"
@@ -43,10 +44,17 @@ module Sonde
       given = variables.to_a
       @variables = given.grep(Variable)
       @names = variables && given.map { name_of(_1) }
-      @formulas = Operands.constraints(constraints.to_a)
+      @subject = subject
+      @formulas = Operands.constraints([*constraints, *subject&.eq(subject)])
+      @has_value = @formulas.pop if subject # stated only to explain a conflict
     end
 
-    def needs_scope? = !log.empty? && !(names.nil? && @formulas.empty?)
+    # The same query about the problem of a text, if there is one.
+    def about(source)
+      source ? Query.new([Log.new(Log.new, [:parse, source]), options, alarm], nil, []) : self
+    end
+
+    def needs_scope? = !log.empty? && !(names.nil? && @formulas.empty? && @subject.nil?)
 
     def state(context, always_selects: false)
       context.declare(@variables)
@@ -68,6 +76,7 @@ module Sonde
 
     def conflict(**more)
       in_new_context(more, for_reports: true) do |context|
+        context.add([@has_value], "#{@subject} has a value") if @subject
         context.status(:solve, ANY) == Library::UNSAT ? context.lines(:get_conflict) : []
       end
     end
@@ -116,6 +125,14 @@ module Sonde
       end
     end
 
+    def in_new_context(more, **purpose)
+      context = Context.new(options.merge(more), alarm, **purpose)
+      state(log.replay(context), always_selects: true)
+      yield context
+    ensure
+      context&.close
+    end
+
     private
 
     def name_of(variable)
@@ -123,14 +140,6 @@ module Sonde
       raise TypeError, "expected a variable, found #{variable.inspect}" if variable.is_a?(Term)
 
       Values.text(variable)
-    end
-
-    def in_new_context(more, **purpose)
-      context = Context.new(options.merge(more), @alarm, **purpose)
-      state(log.replay(context), always_selects: true)
-      yield context
-    ensure
-      context&.close
     end
 
     # Whether there are rows. A limit may leave some, which come before the exception.

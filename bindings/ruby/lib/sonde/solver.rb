@@ -151,8 +151,7 @@ module Sonde
     # Finds the lower and the upper Bound of a term, whatever the objectives.
     def bounds(term, constraints = [])
       subject = Operands.ordered(term)
-      # The constraint that always holds gives the term a scope to die in.
-      asked = query(nil, [*constraints, subject.eq(subject)])
+      asked = query(nil, constraints, subject)
       ask(asked) { |context| %i[min max].map { bound(asked, context, subject, _1) } }
     end
 
@@ -194,7 +193,15 @@ module Sonde
       query(variables, constraints).enum_for(:each_point).each(&block)
     end
 
+    # Like Sonde.run, with this solver's problem as the first file, and with its options.
+    def run(command, data = nil, **flags) = start(command, nil, data, flags)
+
     private
+
+    def start(command, source, data, flags)
+      seed = flags[:seed] || own_seeds.next(:samples)
+      Run.new(query(nil, []), command, source, data, flags.merge(seed: seed))
+    end
 
     def start_afresh
       @lock = Monitor.new
@@ -231,9 +238,9 @@ module Sonde
       self
     end
 
-    def query(variables, constraints)
+    def query(variables, constraints, subject = nil)
       own_seeds
-      Query.new([@log, @options, @alarm], variables, constraints)
+      Query.new([@log, @options, @alarm], variables, constraints, subject)
     end
 
     def ask(query)

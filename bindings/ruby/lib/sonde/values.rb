@@ -65,11 +65,18 @@ module Sonde
     def option_text(value)
       case value
       when String, Symbol then text(value)
+      when Variable then value.name
+      when Array then value.map { option_text(_1) }.join(",")
       when Float then number_text(BigDecimal(value.to_s))
       when Range
         "#{option_text(value.begin)}..#{option_text(value.exclude_end? ? value.max : value.end)}"
       else number_text(value)
       end
+    end
+
+    def flag_text(name, value)
+      dashed = text(name).tr("_", "-")
+      value == true ? dashed : "#{dashed}=#{option_text(value)}"
     end
 
     # Since the start of 1970 in UTC.

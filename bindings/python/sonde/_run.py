@@ -1,0 +1,104 @@
+"""Any command of the program, run by the library."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Iterator, Mapping, NamedTuple
+
+from . import _library as c
+from ._context import flag_text
+from ._errors import InputError, Unsatisfiable
+from ._library import quick
+from ._values import Row, encode, from_json
+
+if TYPE_CHECKING:
+    from ._solver import _Query
+
+_CONTEXT_OPTIONS = ("seed", "timeout", "work", "memory")
+
+
+class _Ending(NamedTuple):
+    status: int
+    notes: list[str]
+    totals: dict[str, int]
+
+
+class Run:
+    """What a command prints. No work is done until it is read.
+
+    A loop keeps no rows, so a later reading runs the command again, with the same seed. Once `text`
+    has been read, everything comes from that.
+    """
+
+    def __init__(self, query: _Query, command: str, source: str | None, data: str | None,
+                 keywords: Mapping[str, Any]) -> None:
+        given = {name: value for name, value in keywords.items()
+                 if value is not None and value is not False}
+        self._options = {name: given.pop(name) for name in _CONTEXT_OPTIONS if name in given}
+        if "seed" not in self._options:
+            self._options["seed"] = query.seeds.next("samples")
+        self._flags = [flag_text(name, value) for name, value in given.items()]
+        self._texts = [encode(command), *(None if t is None else encode(t) for t in (source, data))]
+        self._query = query
+        self._kept: list[str] | None = None
+        self._ending: _Ending | None = None
+
+    def __iter__(self) -> Iterator[Row]:
+        for line in self.lines():
+            if not line.startswith("{"):
+                raise InputError(f"expected a row as JSON, found {line!r}: read text or lines()")
+            yield from_json(line.encode())
+
+    def lines(self) -> Iterator[str]:
+        """Give the output line by line, without the newlines."""
+        return self._run() if self._kept is None else iter(self._kept)
+
+    def _run(self) -> Iterator[str]:
+        context = self._query.in_new_context(True, **self._options)
+        context.start_command(self._texts, self._flags)
+        status, line = context.next_line()
+        while status == c.OK:
+            yield line
+            context.listen()
+            status, line = context.next_line()
+        error = context.error() if status in (c.UNKNOWN, c.ERROR) else None
+        self._ending = _Ending(status, context.lines(quick.get_notes),
+                               from_json(context.text(quick.get_totals)))
+        if error:
+            raise error
+        if status == c.UNSAT:
+            raise Unsatisfiable(self._query.about(self._texts[1]).conflict)
+
+    @property
+    def text(self) -> str:
+        """The whole output, such as a suite, the replies to a script, or DOT."""
+        self._kept = list(self.lines())
+        return "".join(line + "\n" for line in self._kept)
+
+    def _ended(self) -> _Ending:
+        if self._ending is None:
+            self._kept = list(self._run())
+        assert self._ending
+        return self._ending
+
+    @property
+    def notes(self) -> list[str]:
+        """What the command says beside its rows, such as its summary."""
+        return self._ended().notes
+
+    @property
+    def totals(self) -> dict[str, int]:
+        """The figures of the summary, by name."""
+        return self._ended().totals
+
+    @property
+    def passed(self) -> bool:
+        """Whether the program would exit with 0: no row was bad, and no test failed."""
+        return self._ended().status == c.END
+
+    @property
+    def seed(self) -> int:
+        return int(self._options["seed"])
+
+    def interrupt(self) -> None:
+        """From another thread: make it raise Unknown, and with it its solver's other searches."""
+        self._query.alarm.count += 1

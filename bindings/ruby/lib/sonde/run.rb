@@ -1,0 +1,74 @@
+# frozen_string_literal: true
+
+module Sonde
+  # What a command of the program prints. No work is done until it is read.
+  #
+  # A loop keeps no rows, so a later reading runs the command again, with the same seed. Once #text
+  # has been read, everything comes from that.
+  class Run
+    include Enumerable
+
+    CONTEXT_OPTIONS = %i[seed timeout work memory].freeze
+    Ending = Struct.new(:status, :notes, :totals)
+    private_constant :CONTEXT_OPTIONS, :Ending
+
+    def initialize(query, command, source, data, keywords) # :nodoc:
+      given = keywords.select { |_, value| value }
+      @options = given.slice(*CONTEXT_OPTIONS)
+      @flags = given.except(*CONTEXT_OPTIONS).map { |name, value| Values.flag_text(name, value) }
+      @texts = [Values.text(command), *[source, data].map { _1 && Values.text(_1) }]
+      @query = query
+      @kept = @ending = nil
+    end
+
+    def inspect = "#<#{self.class} #{[@texts[0], *@flags].join(" ")}>"
+
+    def each
+      return enum_for(:each) unless block_given?
+
+      lines do |line|
+        next yield Values.from_json(+line) if line.start_with?("{")
+
+        raise InputError, "expected a row as JSON, found #{line.inspect}: read text or lines"
+      end
+    end
+
+    # Gives the output line by line, without the newlines.
+    def lines(&block) = (@kept || Enumerator.new { |out| run { out << _1 } }).each(&block)
+
+    # The whole output, such as a suite, the replies to a script, or DOT.
+    def text = (@kept ||= lines.to_a).map { "#{_1}\n" }.join
+
+    # What the command says beside its rows, such as its summary.
+    def notes = ending.notes
+
+    # The figures of the summary, by name.
+    def totals = ending.totals
+
+    # Whether the program would exit with 0: no row was bad, and no test failed.
+    def passed? = ending.status == Library::FINISHED
+
+    def seed = Integer(@options[:seed])
+
+    # From another thread or a trap: makes it raise Unknown, as its solver's other searches do.
+    def interrupt = tap { @query.alarm.rings += 1 }
+
+    private
+
+    def ending
+      text unless @ending
+      @ending
+    end
+
+    def run(&block)
+      @query.in_new_context(@options, for_reports: true) do |context|
+        status = context.command(@texts, @flags, &block)
+        error = context.error if Session::FAILURES.include?(status)
+        totals = Values.from_json(context.text(:get_totals))
+        @ending = Ending.new(status, context.lines(:get_notes), totals)
+        raise error if error
+        raise Unsatisfiable, @query.about(@texts[1]) if status == Library::UNSAT
+      end
+    end
+  end
+end
