@@ -1,9 +1,11 @@
 # frozen_string_literal: true
 
-# Asks the gem one question about a file, and prints each row with its reasons for test_doors.py.
-# usage: ask.rb QUESTION MOST-ROWS < FILE
+# Asks the gem the questions of test_doors.py. Each line of input is one as JSON, and gets one line
+# back. The ways are those of ask.c.
 require "json"
 require "sonde"
+
+MOST_ROWS = 100
 
 def plain(value)
   case value
@@ -15,16 +17,45 @@ def plain(value)
   end
 end
 
-def answers(solver, question)
+def run_command(way, command, source, data, flags)
+  named = flags.transform_keys(&:to_sym).merge(seed: 1)
+  run = if way == "own"
+          Sonde::Solver.new(source).run(command, data, **named)
+        else
+          Sonde.run(command, source, data, **named)
+        end
+  [run.text, run.notes, run.passed?, run.totals]
+rescue Sonde::Unsatisfiable
+  ["", run.notes, run.passed?, run.totals]
+end
+
+def conflict(solver)
+  [[solver.solve]]
+rescue Sonde::Unsatisfiable => e
+  [[nil, e.conflict]]
+end
+
+def rows(solver, question)
   case question
   when :min, :max then [[solver.solve(nil, [], question)]]
   when :spread, :uniform then solver.sample(mode: question).lazy.map { [_1] }
   when :enumerate then solver.solutions.lazy.map { [_1] }
+  when :conflict then conflict(solver)
   else solver.public_send(question)
   end
 end
 
-solver = Sonde::Solver.new($stdin.read.force_encoding("UTF-8"), seed: 1)
-answers(solver, ARGV[0].to_sym).first(Integer(ARGV[1])).each do |row, *reasons|
-  puts JSON.generate(plain(row)), *reasons, ""
+def ask_typed(question, source, names)
+  solver = Sonde::Solver.new(source, seed: 1)
+  return names.flat_map { solver.bounds(solver[_1]) }.map { [_1.to_a, []] } if question == "bounds"
+
+  rows(solver, question.to_sym).first(MOST_ROWS).map { |row, *reasons| [row, reasons.flatten] }
+end
+
+$stdout.sync = true
+$stdin.each_line do |line|
+  way, *question = JSON.parse(line)
+  puts JSON.generate(plain(way == "typed" ? ask_typed(*question) : run_command(way, *question)))
+rescue Sonde::Error => e
+  puts JSON.generate("error" => e.message)
 end
