@@ -5,7 +5,7 @@
 
 #define NO_MEMBER UINT32_MAX
 
-void structure_clear(structure *st)
+void components_clear(components *st)
 {
     arena_clear(&st->data);
     term_map_clear(&st->member_in);
@@ -17,19 +17,19 @@ void structure_clear(structure *st)
     st->stack.count = 0;
 }
 
-void structure_add_variable(structure *st, term variable)
+void components_add_variable(components *st, term variable)
 {
     term_map_set(st->pool, &st->member_in, variable, st->members.count);
     vec_push(st->pool, &st->members, (member){.variable = variable, .group = st->members.count});
 }
 
-void structure_add_formula(structure *st, term formula)
+void components_add_formula(components *st, term formula)
 {
     if (formula != TRUE_TERM)
         vec_push(st->pool, &st->formulas, formula);
 }
 
-void structure_link(structure *st, term a, term b)
+void components_link(components *st, term a, term b)
 {
     vec_push(st->pool, &st->links, a);
     vec_push(st->pool, &st->links, b);
@@ -45,7 +45,7 @@ static uint32_t find_root(member *members, uint32_t m)
 }
 
 /* The earlier member becomes the root, so a parent always comes before its children. */
-static inline uint32_t join(structure *st, uint32_t a, uint32_t b)
+static inline uint32_t join(components *st, uint32_t a, uint32_t b)
 {
     if (a == b || a == NO_MEMBER || b == NO_MEMBER)
         return a == NO_MEMBER ? b : a;
@@ -57,12 +57,12 @@ static inline uint32_t join(structure *st, uint32_t a, uint32_t b)
     return root;
 }
 
-static uint32_t member_in(const structure *st, term t)
+static uint32_t member_in(const components *st, term t)
 {
     return term_map_get(&st->member_in, t, NO_MEMBER);
 }
 
-static bool is_pending(const structure *st, term t)
+static bool is_pending(const components *st, term t)
 {
     return !term_is_constant(st->terms, t) && !term_map_has(&st->member_in, t);
 }
@@ -77,22 +77,22 @@ static term function_of(term_store *ts, term t)
                                                      : NO_TERM;
 }
 
-static uint32_t function_member(structure *st, term function)
+static uint32_t function_member(components *st, term function)
 {
     if (is_pending(st, function)) {
-        structure_add_variable(st, function);
+        components_add_variable(st, function);
         const definition *defined = term_definition(st->terms, function);
         if (defined)
-            structure_link(st, function, defined->body);
+            components_link(st, function, defined->body);
     }
     return member_in(st, function);
 }
 
 /* Records a term whose operands are done, and returns one of its members. */
-static uint32_t finish_term(structure *st, const join_frame *done)
+static uint32_t finish_term(components *st, const join_frame *done)
 {
     if (kind_of(st->terms, done->term) == TERM_VAR) {
-        structure_add_variable(st, done->term);
+        components_add_variable(st, done->term);
         return st->members.count - 1;
     }
     term function = function_of(st->terms, done->term);
@@ -103,7 +103,7 @@ static uint32_t finish_term(structure *st, const join_frame *done)
 }
 
 /* Joins all the variables of a term, and returns one of them. */
-static uint32_t join_within(structure *st, term root)
+static uint32_t join_within(components *st, term root)
 {
     const term_store *ts = st->terms;
     if (!is_pending(st, root))
@@ -129,14 +129,14 @@ static uint32_t join_within(structure *st, term root)
     }
 }
 
-uint32_t structure_group_of(const structure *st, term t)
+uint32_t components_group_of(const components *st, term t)
 {
     uint32_t m = member_in(st, t);
     return m == NO_MEMBER ? NO_GROUP : st->members.items[m].group;
 }
 
 /* Replaces each member's parent by the number of its group. */
-static void number_groups(structure *st)
+static void number_groups(components *st)
 {
     member *members = st->members.items;
     for (uint32_t m = 0; m < st->members.count; m++) {
@@ -150,9 +150,9 @@ static void number_groups(structure *st)
     }
 }
 
-static inline group *group_for(structure *st, term formula)
+static inline group *group_for(components *st, term formula)
 {
-    uint32_t g = structure_group_of(st, formula);
+    uint32_t g = components_group_of(st, formula);
     if (g != NO_GROUP)
         return &st->groups.items[g];
     if (st->groups.count == 0 || vec_last(&st->groups).member_count > 0)
@@ -161,7 +161,7 @@ static inline group *group_for(structure *st, term formula)
 }
 
 /* A counting sort: each group's lists are filled from their ends. */
-static void list_groups(structure *st)
+static void list_groups(components *st)
 {
     vec_each (formula, &st->formulas)
         group_for(st, *formula)->formula_count++;
@@ -177,7 +177,7 @@ static void list_groups(structure *st)
         lists[--group_for(st, st->formulas.items[f])->formulas - lists] = f;
 }
 
-void structure_split(structure *st)
+void components_split(components *st)
 {
     vec_each (formula, &st->formulas)
         join_within(st, *formula);

@@ -6,12 +6,12 @@
  * the rest of it is linear comparisons under connectives. Its solutions then correspond one to one
  * to a set of values of the parameter. A lone Boolean is a parameter that is 0 or 1.
  *
- *     structure_clear(&st);
- *     structure_add_variable(&st, x);   // for each variable of interest
- *     structure_add_conjuncts(&st, f);  // for each formula
- *     structure_split(&st);
+ *     components_clear(&st);
+ *     components_add_variable(&st, x);   // for each variable of interest
+ *     components_add_conjuncts(&st, f);  // for each formula
+ *     components_split(&st);
  *     vec_each (g, &st.groups)
- *         if (structure_solve_line(&st, g)) ...
+ *         if (components_solve_line(&st, g)) ...
  *
  * Keep `st` and reuse it: once warm, it allocates nothing. Time is close to linear.
  */
@@ -35,8 +35,8 @@ typedef struct {
 } member;
 
 typedef struct {
-    const uint32_t *members;  /* ascending indices into `structure.members` */
-    const uint32_t *formulas; /* ascending indices into `structure.formulas` */
+    const uint32_t *members;  /* ascending indices into `components.members` */
+    const uint32_t *formulas; /* ascending indices into `components.formulas` */
     uint32_t member_count, formula_count;
 
     /* On a line: the values of the parameter; empty if there is no solution. If no member depends
@@ -63,44 +63,44 @@ typedef struct {
     conjunct_splitter splitter;
     term_vec links; /* pairs */
     vec(join_frame) stack;
-} structure;
+} components;
 
-static inline structure structure_in(pool *p, term_store *ts)
+static inline components components_in(pool *p, term_store *ts)
 {
-    return (structure){
+    return (components){
         .pool = p, .terms = ts, .data = arena_in(p), .splitter = {p, ts, .keeps_negations = true}};
 }
 
-void structure_clear(structure *st);
+void components_clear(components *st);
 
 /* Once for each variable. One that no formula has is a group of its own. */
-void structure_add_variable(structure *st, term variable);
+void components_add_variable(components *st, term variable);
 
-void structure_add_formula(structure *st, term formula);
+void components_add_formula(components *st, term formula);
 
-static inline void structure_add_conjuncts(structure *st, term formula)
+static inline void components_add_conjuncts(components *st, term formula)
 {
     append_conjuncts(&st->splitter, formula, &st->formulas);
 }
 
 /* Puts all the variables of both terms, which may be the same term, in one group. */
-void structure_link(structure *st, term a, term b);
+void components_link(components *st, term a, term b);
 
-void structure_split(structure *st);
+void components_split(components *st);
 
 /* The group of a subterm of a formula or link, or NO_GROUP if it has no variable. */
-uint32_t structure_group_of(const structure *st, term t);
+uint32_t components_group_of(const components *st, term t);
 
 #define NO_GROUP UINT32_MAX
 
 /* The member that a variable is. */
-static inline member *structure_member(const structure *st, term variable)
+static inline member *components_member(const components *st, term variable)
 {
     return &st->members.items[term_map_get(&st->member_in, variable, 0)];
 }
 
 /* False if the group is not seen to be a line. Otherwise fills in the group and its members. */
-bool structure_solve_line(structure *st, group *g);
+bool components_solve_line(components *st, group *g);
 
 /* The value of a member of a line. Big numbers go to the arena. */
 value member_value(arena *a, const term_store *ts, const member *m, num parameter);

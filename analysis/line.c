@@ -12,7 +12,7 @@ enum { MAX_DEPTH = 64, BASE_STEPS = 1 << 16, STEPS_PER_FORMULA = 64, MAX_UNKNOWN
 typedef struct {
     univariate
         solver; /* first, so that its hooks can find the rest; its unknown is the parameter */
-    structure *st;
+    components *st;
     uint32_t unsolved; /* members */
 
     /* The members of the equation being read that are not solved yet. */
@@ -26,7 +26,7 @@ static bool add_member(univariate *u, affine_form *sum, num factor, term leaf)
     line_solver *l = (line_solver *)u;
     if (kind_of(u->terms, leaf) != TERM_VAR)
         return false;
-    member *m = structure_member(l->st, leaf);
+    member *m = components_member(l->st, leaf);
     if (m->solved) {
         affine_add(u->data, sum, factor, (affine_form){m->slope, m->offset});
         return true;
@@ -107,7 +107,7 @@ static bool fix(line_solver *l, term variable, term constant)
     if (kind_of(l->solver.terms, variable) != TERM_VAR ||
         !term_is_constant(l->solver.terms, constant))
         return false;
-    member *m = structure_member(l->st, variable);
+    member *m = components_member(l->st, variable);
     if (m->solved)
         return false;
     solve(l, m, NUM_ZERO, NUM_ZERO);
@@ -171,7 +171,7 @@ static uint32_t solve_members(line_solver *l, const group *g, term *formulas)
 static term constant_of(const line_solver *l, term t)
 {
     if (kind_of(l->solver.terms, t) == TERM_VAR)
-        return structure_member(l->st, t)->constant;
+        return components_member(l->st, t)->constant;
     return term_is_constant(l->solver.terms, t) ? t : NO_TERM;
 }
 
@@ -196,7 +196,7 @@ static interval_set parameter_domain(const univariate *u)
     return integers_between(u->data, 0, u->unknown ? 1 : 0);
 }
 
-bool structure_solve_line(structure *st, group *g)
+bool components_solve_line(components *st, group *g)
 {
     int64_t steps = BASE_STEPS + (int64_t)STEPS_PER_FORMULA * g->formula_count;
     line_solver l = {{st->terms, &st->data, .whole = true, .add_leaf = add_member,

@@ -3,9 +3,14 @@
 stated_mark stated_here(const stated *st)
 {
     const problem *p = &st->problem;
-    return (stated_mark){p->slots.count,      p->fields.count,     p->constraints.count,
-                         p->objectives.count, p->tendencies.count, p->phrases.count,
-                         st->log.count,       st->preferred.count};
+    return (stated_mark){p->slots.count,
+                         p->fields.count,
+                         p->constraints.count,
+                         p->objectives.count,
+                         p->target_frequencies.count,
+                         p->phrases.count,
+                         st->log.count,
+                         st->preferred.count};
 }
 
 void stated_rewind(stated *st, const stated_mark *mark)
@@ -24,7 +29,7 @@ void stated_rewind(stated *st, const stated_mark *mark)
     p->slots.count = mark->slots;
     p->fields.count = mark->fields;
     p->constraints.count = mark->constraints;
-    p->tendencies.count = mark->tendencies;
+    p->target_frequencies.count = mark->target_frequencies;
 }
 
 static bool is_group(const objective *o, const char *name)
@@ -80,7 +85,8 @@ void stated_adopt(stated *st, problem *read, const char *source)
     vec_free(read->pool, &read->slots);
     vec_append(p->pool, &p->fields, read->fields.items, read->fields.count);
     vec_append(p->pool, &p->constraints, read->constraints.items, read->constraints.count);
-    vec_append(p->pool, &p->tendencies, read->tendencies.items, read->tendencies.count);
+    vec_append(p->pool, &p->target_frequencies, read->target_frequencies.items,
+               read->target_frequencies.count);
     vec_each (said, &read->phrases)
         problem_add_phrase(p, said->formula, said->words);
     vec_each (o, &read->objectives) {

@@ -41,7 +41,7 @@ typedef struct {
 
 /* How much has been stated. */
 typedef struct {
-    uint32_t slots, fields, constraints, objectives, tendencies, phrases, log, preferred;
+    uint32_t slots, fields, constraints, objectives, target_frequencies, phrases, log, preferred;
 } stated_mark;
 
 stated_mark stated_here(const stated *st);

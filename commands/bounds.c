@@ -1,7 +1,7 @@
 /* `sonde bounds`. */
 #include "commands/rows.h"
 
-enum { DEFAULT_INTERVALS = 64, MAX_INTERVALS = 1000000, STRETCH_MEMBERS = 5 };
+enum { DEFAULT_INTERVALS = 64, MAX_INTERVALS = 1000000, INTERVAL_MEMBERS = 5 };
 
 /* The slot whose bounds are being written. */
 typedef struct {
@@ -38,21 +38,21 @@ static cell end_cell(const bounded_slot *p, num n, end_kind end)
 static cell domain_as_objects(const bounded_slot *p, const domain *d)
 {
     pool *owner = p->pool;
-    cell *items = pool_array(owner, cell, d->stretches.count + 1);
-    for (uint32_t i = 0; i < d->stretches.count; i++) {
-        const stretch *s = &d->stretches.items[i];
+    cell *items = pool_array(owner, cell, d->intervals.count + 1);
+    for (uint32_t i = 0; i < d->intervals.count; i++) {
+        const strided_interval *s = &d->intervals.items[i];
         bool strided = !num_is_zero(s->stride);
         bool has_end = s->range.low_end != END_INFINITE || s->range.high_end != END_INFINITE;
-        cell *members = pool_array(owner, cell, STRETCH_MEMBERS + 1);
+        cell *members = pool_array(owner, cell, INTERVAL_MEMBERS + 1);
         members[0] = cell_named("min", end_cell(p, s->range.low, s->range.low_end));
         members[1] = cell_named("max", end_cell(p, s->range.high, s->range.high_end));
         members[2] = cell_named("min_attained", cell_bool(s->range.low_end == END_CLOSED));
         members[3] = cell_named("max_attained", cell_bool(s->range.high_end == END_CLOSED));
         members[4] = cell_named("stride", strided ? stride_cell(p, s->stride) : cell_absent());
-        members[STRETCH_MEMBERS] = cell_named("through", value_cell(p, s->phase));
-        items[i] = cell_object(members, STRETCH_MEMBERS + (strided && !has_end));
+        members[INTERVAL_MEMBERS] = cell_named("through", value_cell(p, s->phase));
+        items[i] = cell_object(members, INTERVAL_MEMBERS + (strided && !has_end));
     }
-    return cell_list(items, d->stretches.count);
+    return cell_list(items, d->intervals.count);
 }
 
 static void write_cell(text *out, cell c)
@@ -60,7 +60,7 @@ static void write_cell(text *out, cell c)
     cell_write_plain(out, &c);
 }
 
-static void write_labels(const bounded_slot *p, text *out, const stretch *s)
+static void write_labels(const bounded_slot *p, text *out, const strided_interval *s)
 {
     int64_t step = num_is_zero(s->stride) ? 1 : s->stride.top;
     for (int64_t label = s->range.low.top; label <= s->range.high.top; label += step) {
@@ -70,7 +70,7 @@ static void write_labels(const bounded_slot *p, text *out, const stretch *s)
 }
 
 /* 3, 1..17, 0<..<1, 5.., 0..100 by 5 */
-static void write_stretch(const bounded_slot *p, text *out, const stretch *s)
+static void write_strided_interval(const bounded_slot *p, text *out, const strided_interval *s)
 {
     const interval *range = &s->range;
     if (p->problem->slots.items[p->slot].kind == SLOT_ENUM) {
@@ -101,9 +101,9 @@ static cell domain_cell(const bounded_slot *p, row_format format, const domain *
     if (format == FORMAT_JSONL || format == FORMAT_SMT2)
         return domain_as_objects(p, d);
     text line = text_in(p->pool);
-    vec_each (s, &d->stretches) {
-        text_add(&line, s == d->stretches.items ? "" : ", ");
-        write_stretch(p, &line, s);
+    vec_each (s, &d->intervals) {
+        text_add(&line, s == d->intervals.items ? "" : ", ");
+        write_strided_interval(p, &line, s);
     }
     if (!d->complete)
         text_add(&line, line.length ? ", ..." : "...");

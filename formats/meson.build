@@ -1,4 +1,6 @@
-full_sources += files('language.c')
+full_sources += files(
+  'language.c',
+)
 subdir('dimacs')
 subdir('lustre')
 subdir('machines')

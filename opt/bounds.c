@@ -10,7 +10,7 @@ typedef struct {
     pool *pool; /* of the result */
     arena numbers;
     const bool *wanted;
-    uint32_t stretches;
+    uint32_t intervals;
     bounds result;
     term_vec formulas; /* of the group, and then the slot's condition of use */
 } bounds_search;
@@ -25,7 +25,7 @@ static optimum find_end(bounds_search *b, term variable, bool greatest)
 static answer assume_in_use(optimizer *o, const slot *s)
 {
     o->assumed.count = 0;
-    answer used = model_holds(o->best, s->in_use) ? ANSWER_SAT : optimizer_probe(o, s->in_use);
+    answer used = model_holds(o->best, s->in_use) ? ANSWER_SAT : optimizer_move_to(o, s->in_use);
     if (used == ANSWER_SAT && s->in_use != TRUE_TERM)
         optimizer_keep(o, s->in_use);
     return used;
@@ -51,8 +51,8 @@ static void find_values(bounds_search *b, const slot *s, slot_bounds *out)
     optimizer *o = b->parts.optimizer;
     if (out->used != ANSWER_SAT || assume_in_use(o, s) != ANSWER_SAT)
         return;
-    uint64_t rounds = (uint64_t)b->stretches * ROUNDS_PER_INTERVAL + SPARE_ROUNDS;
-    domain_limits limits = {b->stretches, rounds, rounds * WORK_PER_ROUND};
+    uint64_t rounds = (uint64_t)b->intervals * ROUNDS_PER_INTERVAL + SPARE_ROUNDS;
+    domain_limits limits = {b->intervals, rounds, rounds * WORK_PER_ROUND};
     vec_push(b->parts.pool, &b->formulas, s->in_use);
     out->values =
         domain_find(b->pool, o, &b->formulas, term_measure(o->terms, s->variable), limits);
@@ -85,12 +85,12 @@ static void find_domains(bounds_search *b, const group *g)
 /* With no `work`, only sees whether every group has a solution. */
 static answer sweep(bounds_search *b, void (*work)(bounds_search *, const group *))
 {
-    const structure *st = &b->parts.structure;
+    const components *st = &b->parts.components;
     answer result = ANSWER_SAT;
     vec_each (g, &st->groups) {
         answer found = partition_visit(&b->parts, g, NULL, 0, g == &vec_last(&st->groups));
         if (work && found == ANSWER_SAT) {
-            partition_wish_for_use(&b->parts, g);
+            partition_hint_use(&b->parts, g);
             work(b, g);
         }
         b->result.reason = partition_reason(&b->parts, &b->numbers, b->result.reason);
@@ -103,22 +103,22 @@ static answer sweep(bounds_search *b, void (*work)(bounds_search *, const group 
 }
 
 /* The cheaper questions go first, so that a limit leaves as much as it can. */
-bounds bounds_find(pool *p, const problem *pr, const bool *wanted, uint32_t stretches)
+bounds bounds_find(pool *p, const problem *pr, const bool *wanted, uint32_t intervals)
 {
     pool *scratch = pool_new(p);
     bounds_search b = {partition_in(scratch, pr->terms),
                        p,
                        arena_in(p),
                        wanted,
-                       stretches,
+                       intervals,
                        .result.slots = pool_array(p, slot_bounds, pr->slots.count + 1)};
     partition_load(&b.parts, pr, false);
-    structure_split(&b.parts.structure);
+    components_split(&b.parts.components);
     bool paused = limits_pause(p->env, true);
     b.result.answer = sweep(&b, NULL);
     if (b.result.answer == ANSWER_SAT)
         sweep(&b, find_ends);
-    if (b.result.answer == ANSWER_SAT && stretches > 0)
+    if (b.result.answer == ANSWER_SAT && intervals > 0)
         sweep(&b, find_domains);
     limits_pause(p->env, paused);
     pool_free(scratch);

@@ -17,8 +17,8 @@ typedef struct {
     slot_bounds *slots; /* by slot */
 } bounds;
 
-/* Bounds the slots that are `wanted`, and finds up to `stretches` intervals of each one's values,
+/* Bounds the slots that are `wanted`, and finds up to `intervals` intervals of each one's values,
  * unless that is 0. The result lives in `p`. */
-bounds bounds_find(pool *p, const problem *pr, const bool *wanted, uint32_t stretches);
+bounds bounds_find(pool *p, const problem *pr, const bool *wanted, uint32_t intervals);
 
 #endif

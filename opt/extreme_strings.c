@@ -119,7 +119,7 @@ static answer move_to_range(const string_prefix *s, uint32_t a, uint32_t b)
     term parts[] = {term_regex_unary(ts, REGEX_OF_STRING, term_string(ts, s->chars, s->done)),
                     term_regex_range(ts, low, high), term_regex_constant(ts, REGEX_ALL)};
     term language = term_regex_op(ts, REGEX_CONCAT, parts, 3);
-    return optimizer_probe(s->owner, term_in_regex(ts, s->string, language));
+    return optimizer_move_to(s->owner, term_in_regex(ts, s->string, language));
 }
 
 /* Moves the next character towards `end`. The previous one is the first guess, since runs of one
@@ -169,7 +169,8 @@ static bool try_candidates(optimizer *o, term t, automaton *own, uint32_t length
     value candidate =
         greatest ? automaton_greatest(own, a, length) : automaton_least(own, a, length);
     for (int64_t tried = 1; !o->reason; tried++) {
-        if (optimizer_try(o, term_eq(o->terms, t, term_string(o->terms, candidate.chars, length))))
+        if (optimizer_keep_if_possible(
+                o, term_eq(o->terms, t, term_string(o->terms, candidate.chars, length))))
             return true;
         if (!automaton_can_count(own))
             break;
@@ -223,9 +224,9 @@ optimum_kind optimizer_spell(optimizer *o, term t, bool greatest)
     string_prefix s = {o, t, arena_array(&o->numbers, uint32_t, length), 0, own_alphabet(o, t)};
     for (uint32_t i = 0; i < length; i++)
         s.chars[i] = greatest ? vec_last(&s.alphabet) - 1 : s.alphabet.items[0];
-    if (optimizer_try(o, term_eq(ts, t, term_string(ts, s.chars, length))))
+    if (optimizer_keep_if_possible(o, term_eq(ts, t, term_string(ts, s.chars, length))))
         return OPTIMUM_ATTAINED;
-    if (optimizer_probe(o, term_not(ts, as_found)) == ANSWER_UNSAT)
+    if (optimizer_move_to(o, term_not(ts, as_found)) == ANSWER_UNSAT)
         s.done = length;
     while (s.done < length && settle_char(&s, greatest))
         continue;

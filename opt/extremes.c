@@ -11,7 +11,7 @@ struct extremes {
     partition parts;
     const problem *problem;
     const extremes_request *request;
-    arena *data; /* the structure's, so it lasts for one call */
+    arena *data; /* that of the components, so it lasts for one call */
 
     term anchor;    /* a variable that is linked to every objective, or NO_TERM */
     uint32_t *rank; /* by slot: when it is settled; null if in its own order */
@@ -29,7 +29,7 @@ extremes *extremes_new(pool *parent, term_store *ts)
     x->pool = p;
     x->terms = ts;
     x->parts = partition_in(p, ts);
-    x->data = &x->parts.structure.data;
+    x->data = &x->parts.components.data;
     x->result.model = model_new(p, ts);
     return x;
 }
@@ -52,7 +52,7 @@ static uint32_t rank_of(const extremes *x, uint32_t m)
 /* The member that is settled first among those that the parameter moves; it decides the rest. */
 static const member *leader_of(const extremes *x, const group *g)
 {
-    const member *members = x->parts.structure.members.items;
+    const member *members = x->parts.components.members.items;
     const member *leader = NULL;
     for (uint32_t i = 0; i < g->member_count; i++) {
         uint32_t m = g->members[i];
@@ -75,7 +75,7 @@ static bool extreme_parameter(extremes *x, const group *g, const member *leader,
     if (end == END_CLOSED)
         return true;
 
-    uint32_t m = (uint32_t)(leader - x->parts.structure.members.items);
+    uint32_t m = (uint32_t)(leader - x->parts.components.members.items);
     if (m >= x->problem->slots.count || x->request->any)
         return false;
     if (end == END_OPEN) {
@@ -97,8 +97,8 @@ static bool extreme_parameter(extremes *x, const group *g, const member *leader,
 /* False if the group needs a solver. */
 static bool settle_line(extremes *x, group *g)
 {
-    structure *st = &x->parts.structure;
-    if (!x->terms->env->options.opt_lines || !structure_solve_line(st, g))
+    components *st = &x->parts.components;
+    if (!x->terms->env->options.opt_lines || !components_solve_line(st, g))
         return false;
     if (g->line.count == 0) {
         x->result.answer = ANSWER_UNSAT;
@@ -123,19 +123,19 @@ static bool settle_line(extremes *x, group *g)
 
 static group *group_at(const extremes *x, uint32_t index)
 {
-    return &x->parts.structure.groups.items[index];
+    return &x->parts.components.groups.items[index];
 }
 
 static group *anchored_group(const extremes *x)
 {
-    return x->anchor ? group_at(x, structure_group_of(&x->parts.structure, x->anchor)) : NULL;
+    return x->anchor ? group_at(x, components_group_of(&x->parts.components, x->anchor)) : NULL;
 }
 
 static void take_values(extremes *x, const group *g)
 {
     partition_read(&x->parts, g, x->data, x->row);
     for (uint32_t i = 0; i < g->member_count; i++) {
-        term variable = x->parts.structure.members.items[g->members[i]].variable;
+        term variable = x->parts.components.members.items[g->members[i]].variable;
         if (!term_definition(x->terms, variable))
             model_set(x->result.model, variable, model_eval(x->parts.optimizer->best, variable));
     }
@@ -160,7 +160,7 @@ static void settle_reads(extremes *x, const group *g)
     pool *scratch = pool_new(x->pool);
     walker w = walker_in(scratch, ts);
     for (uint32_t i = 0; i < g->formula_count; i++) {
-        walker_add(&w, x->parts.structure.formulas.items[g->formulas[i]]);
+        walker_add(&w, x->parts.components.formulas.items[g->formulas[i]]);
         for (term t; (t = walker_next(&w)) != NO_TERM;) {
             bool is_call = kind_of(ts, t) == TERM_APPLY && term_definition(ts, term_data(ts, t));
             bool is_read = operator_of(ts, t)->is_lookup && !is_call;
@@ -259,20 +259,20 @@ static void settle_hard_groups(extremes *x)
 
 static void link_objectives(extremes *x, bool for_front)
 {
-    structure *st = &x->parts.structure;
+    components *st = &x->parts.components;
     x->anchor = NO_TERM;
     if (!for_front && x->problem->objectives.count == 0)
         return;
     x->anchor = term_skolem(x->terms, SORT_BOOL, SKOLEM_OTHER, 0, 0);
-    structure_link(st, x->anchor, x->anchor);
+    components_link(st, x->anchor, x->anchor);
     vec_each (goal, &x->problem->objectives) {
         if (goal->kind != OBJECTIVE_PREFERENCES)
-            structure_link(st, x->anchor, goal->term);
+            components_link(st, x->anchor, goal->term);
         vec_each (soft, &goal->preferences)
-            structure_link(st, x->anchor, soft->formula);
+            components_link(st, x->anchor, soft->formula);
     }
     for (uint32_t i = 0; for_front && i < x->request->first_count; i++)
-        structure_link(st, x->anchor, x->problem->slots.items[x->request->first[i]].variable);
+        components_link(st, x->anchor, x->problem->slots.items[x->request->first[i]].variable);
 }
 
 static void rank_slots(extremes *x)
@@ -292,7 +292,7 @@ static void begin(extremes *x, const problem *p, const extremes_request *request
     x->request = request;
     partition_load(&x->parts, p, false);
     link_objectives(x, for_front);
-    structure_split(&x->parts.structure);
+    components_split(&x->parts.components);
     rank_slots(x);
     x->row = arena_array(x->data, value, p->slots.count);
     x->ends = arena_array(x->data, optimum_kind, p->slots.count);
@@ -306,7 +306,7 @@ static void begin(extremes *x, const problem *p, const extremes_request *request
 /* Settles the lines, and adds the other groups but the anchored one to the hard ones. */
 static void settle_groups(extremes *x)
 {
-    structure *st = &x->parts.structure;
+    components *st = &x->parts.components;
     const group *anchored = anchored_group(x);
     for (uint32_t i = 0; i < st->groups.count && x->result.answer == ANSWER_SAT; i++)
         if (group_at(x, i) != anchored && !settle_line(x, group_at(x, i)))
@@ -333,7 +333,7 @@ const extreme_row *extremes_find(extremes *x, const problem *p, const extremes_r
     bool paused = limits_are_paused(x->terms->env);
     begin(x, p, request, false);
     if (x->anchor)
-        vec_push(x->pool, &x->hard, structure_group_of(&x->parts.structure, x->anchor));
+        vec_push(x->pool, &x->hard, components_group_of(&x->parts.components, x->anchor));
     settle_groups(x);
     check_row(x);
     limits_pause(x->terms->env, paused);
@@ -350,10 +350,11 @@ static bool limit_measure(extremes *x, const slot *s, term measure)
     value_order order = value_order_for(x->data, &x->request->order, s);
     if (sort_of(ts, s->variable) == SORT_STRING)
         return order.greatest && optimizer_is_endless(o, s->variable, order.max_length) &&
-               optimizer_try(o, term_le(ts, measure, term_int(ts, order.max_length)));
+               optimizer_keep_if_possible(o, term_le(ts, measure, term_int(ts, order.max_length)));
     return optimizer_extreme(o, measure, order.greatest).kind == OPTIMUM_UNBOUNDED &&
-           optimizer_try(o, order.greatest ? term_le(ts, measure, term_constant(ts, order.high))
-                                           : term_ge(ts, measure, term_constant(ts, order.low)));
+           optimizer_keep_if_possible(o, order.greatest
+                                             ? term_le(ts, measure, term_constant(ts, order.high))
+                                             : term_ge(ts, measure, term_constant(ts, order.low)));
 }
 
 /* Returns how many goals there are. `limited` is by place in the request. */

@@ -48,18 +48,18 @@ struct optimizer {
     bool has_best;
     term_vec assumed; /* grows only by `optimizer_keep` */
     const char *reason;
-    uint64_t patience; /* the ticks for a check that states none; 0 for no limit */
-    arena numbers;     /* lasts for the session */
+    uint64_t check_ticks; /* the ticks for a check that states none; 0 for no limit */
+    arena numbers;        /* lasts for the session */
     linear sum;
     num epsilon;
 
-    propagation_state *shortcuts;   /* null in a small session */
+    propagation_state *propagation; /* null in a small session */
     uint32_t unchanged;             /* how many of `assumed` propagation has seen as they are now */
     model *earlier[EARLIER_MODELS]; /* of the assertions, most recently useful first */
     uint32_t earlier_count;
     struct {
         bool greatest, inset; /* numbers at this end of their ranges, or one step inside */
-        term_vec wishes;      /* formulas to make true where they fit, earlier ones first */
+        term_vec hints;       /* formulas to make true where they fit, earlier ones first */
     } aim;                    /* guides dives to models that the next questions can use */
 
     term growing;    /* a string that kept growing in the last minimisation, or NO_TERM */
@@ -81,15 +81,15 @@ struct optimizer {
 };
 
 /* `optimizer_start`, but it may do without the solver, and ANSWER_UNSAT then has no core. */
-answer optimizer_begin(optimizer *o, solver *s, const term *assumptions, uint32_t count);
+answer optimizer_start_coreless(optimizer *o, solver *s, const term *assumptions, uint32_t count);
 
 /* Whether the formula can hold with the assumptions. A model goes to `found`, and `best` stays.
- * A check gives up after `ticks`, or after `patience` if that is 0. Giving up for lack of ticks is
- * expected, so it does not become the session's `reason`. */
+ * A check gives up after `ticks`, or after `check_ticks` if that is 0. Giving up for lack of ticks
+ * is expected, so it does not become the session's `reason`. */
 answer optimizer_check(optimizer *o, term formula, uint64_t ticks);
 
 /* The same, and a model becomes `best`. */
-answer optimizer_probe(optimizer *o, term formula);
+answer optimizer_move_to(optimizer *o, term formula);
 
 /* The call of the solver behind every check, on the first `count` of `assumed`. Unless `lowered` is
  * NO_TERM, the solver makes it as small as it can without another search. */
@@ -159,7 +159,7 @@ void propagation_note_check(optimizer *o);
 bool propagation_minimize(optimizer *o, term t, num known, optimum *least);
 
 /* May move `best` to where many of the formulas of `aim` hold. */
-void shortcuts_gather(optimizer *o);
+void propagation_follow_hints(optimizer *o);
 
 /* Whether the term is seen to take every value of its sort between any two that it takes. */
 bool propagation_is_gapless(optimizer *o, term t);

@@ -290,12 +290,13 @@ static void approach(optimizer *o, term t, num infimum, num epsilon)
     arena *a = &o->numbers;
     num distance = epsilon;
     for (int i = 0; i < ROUND_DISTANCES; i++) {
-        if (optimizer_probe(o, term_equals(o->terms, t, num_add(a, infimum, distance))) !=
+        if (optimizer_move_to(o, term_equals(o->terms, t, num_add(a, infimum, distance))) !=
             ANSWER_UNSAT)
             return;
         distance = num_div(a, distance, num_of(10));
     }
-    optimizer_probe(o, term_le(o->terms, t, term_constant(o->terms, num_add(a, infimum, epsilon))));
+    optimizer_move_to(o,
+                      term_le(o->terms, t, term_constant(o->terms, num_add(a, infimum, epsilon))));
 }
 
 void optimizer_hold(optimizer *o, term t, optimum least, num epsilon)

@@ -59,7 +59,7 @@ const char *optimizer_reason(const optimizer *o)
 
 void optimizer_adopt(optimizer *o)
 {
-    if (o->shortcuts)
+    if (o->propagation)
         propagation_adopt(o);
     else
         model_copy(o->best, o->found);
@@ -76,7 +76,7 @@ answer optimizer_solve(optimizer *o, uint32_t count, uint64_t ticks, term lowere
 {
     o->env->counters.opt_probes++;
     if (ticks == 0)
-        ticks = o->patience;
+        ticks = o->check_ticks;
     if (ticks > 0)
         solver_limit_work(o->solver, ticks);
     bool paused = limits_pause(o->env, false);
@@ -102,7 +102,7 @@ answer optimizer_check(optimizer *o, term formula, uint64_t ticks)
     return result == ANSWER_UNKNOWN ? optimizer_solve(o, count, ticks, NO_TERM, NULL) : result;
 }
 
-answer optimizer_probe(optimizer *o, term formula)
+answer optimizer_move_to(optimizer *o, term formula)
 {
     answer result = optimizer_check(o, formula, 0);
     if (result == ANSWER_SAT)
@@ -110,10 +110,10 @@ answer optimizer_probe(optimizer *o, term formula)
     return result;
 }
 
-bool optimizer_try(optimizer *o, term formula)
+bool optimizer_keep_if_possible(optimizer *o, term formula)
 {
     bool paused = limits_pause(o->env, true);
-    bool holds = model_holds(o->best, formula) || optimizer_probe(o, formula) == ANSWER_SAT;
+    bool holds = model_holds(o->best, formula) || optimizer_move_to(o, formula) == ANSWER_SAT;
     if (holds)
         optimizer_keep(o, formula);
     limits_pause(o->env, paused);
@@ -134,9 +134,9 @@ static answer begin(optimizer *o, solver *s, const term *assumptions, uint32_t c
 {
     o->solver = s;
     o->reason = NULL;
-    o->patience = 0;
+    o->check_ticks = 0;
     o->has_best = o->aim.inset = false;
-    o->assumed.count = o->unchanged = o->aim.wishes.count = 0;
+    o->assumed.count = o->unchanged = o->aim.hints.count = 0;
     o->records.count = 0;
     o->elements.count = o->definitions_read = 0;
     term_map_clear(&o->definitions);
@@ -155,8 +155,8 @@ static answer begin(optimizer *o, solver *s, const term *assumptions, uint32_t c
     propagation_end(o);
     if (is_large && may_skip_solver)
         propagation_start(o);
-    answer result = optimizer_probe(o, TRUE_TERM);
-    if (result == ANSWER_SAT && !o->shortcuts && (is_large || o->best->bindings.count >= large))
+    answer result = optimizer_move_to(o, TRUE_TERM);
+    if (result == ANSWER_SAT && !o->propagation && (is_large || o->best->bindings.count >= large))
         propagation_start(o);
     limits_pause(o->env, paused);
     return result;
@@ -167,7 +167,7 @@ answer optimizer_start(optimizer *o, solver *s, const term *assumptions, uint32_
     return begin(o, s, assumptions, count, false);
 }
 
-answer optimizer_begin(optimizer *o, solver *s, const term *assumptions, uint32_t count)
+answer optimizer_start_coreless(optimizer *o, solver *s, const term *assumptions, uint32_t count)
 {
     return begin(o, s, assumptions, count, true);
 }
@@ -289,7 +289,7 @@ static bool meet_next_point(optimizer *o, const objective *goals, uint32_t count
         }
         beaten[point] = term_any(ts, better + 1, count - 1);
     }
-    if (!optimizer_try(o, term_all(ts, beaten, points)))
+    if (!optimizer_keep_if_possible(o, term_all(ts, beaten, points)))
         return false;
     meet_in_order(o, goals, count);
     if (!o->reason)

@@ -81,7 +81,7 @@ void optimizer_set_epsilon(optimizer *o, num epsilon);
 optimum_kind optimizer_settle(optimizer *o, term t, const value_order *order);
 
 /* Keeps the formula if it can hold, and says whether it did. */
-bool optimizer_try(optimizer *o, term formula);
+bool optimizer_keep_if_possible(optimizer *o, term formula);
 
 /* A model is *tidy* if its strings have no control characters, surrogates or spreadsheet formulas
  * that it can do without. Moves to such a model (theories/strings/preference.h). Keeps nothing.

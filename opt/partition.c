@@ -2,19 +2,19 @@
 
 void partition_load(partition *pt, const problem *p, bool loose)
 {
-    structure *st = &pt->structure;
+    components *st = &pt->components;
     pt->problem = p;
-    structure_clear(st);
+    components_clear(st);
     vec_each (s, &p->slots) {
-        structure_add_variable(st, s->variable);
+        components_add_variable(st, s->variable);
         if (s->in_use != TRUE_TERM)
-            structure_link(st, s->variable, s->in_use);
+            components_link(st, s->variable, s->in_use);
     }
     vec_each (c, &p->constraints) {
         if (loose && constraint_is_rule(pt->terms, c) && c->formula != FALSE_TERM)
-            structure_link(st, c->formula, c->formula);
+            components_link(st, c->formula, c->formula);
         else
-            structure_add_conjuncts(st, c->formula);
+            components_add_conjuncts(st, c->formula);
     }
 }
 
@@ -30,16 +30,16 @@ answer partition_visit(partition *pt, const group *g, const term *assumptions, u
     if (!last)
         solver_push(pt->solver);
     for (uint32_t i = 0; i < g->formula_count; i++)
-        solver_assert(pt->solver, pt->structure.formulas.items[g->formulas[i]]);
-    return optimizer_begin(pt->optimizer, pt->solver, assumptions, count);
+        solver_assert(pt->solver, pt->components.formulas.items[g->formulas[i]]);
+    return optimizer_start_coreless(pt->optimizer, pt->solver, assumptions, count);
 }
 
-void partition_wish_for_use(partition *pt, const group *g)
+void partition_hint_use(partition *pt, const group *g)
 {
     for (uint32_t i = partition_slot_count(pt, g); i-- > 0;) {
         term in_use = pt->problem->slots.items[g->members[i]].in_use;
         if (in_use != TRUE_TERM)
-            vec_push(pt->optimizer->pool, &pt->optimizer->aim.wishes, in_use);
+            vec_push(pt->optimizer->pool, &pt->optimizer->aim.hints, in_use);
     }
 }
 
@@ -62,7 +62,7 @@ void partition_formulas(const partition *pt, const group *g, term_vec *out)
 {
     out->count = 0;
     for (uint32_t i = 0; i < g->formula_count; i++)
-        vec_push(pt->pool, out, pt->structure.formulas.items[g->formulas[i]]);
+        vec_push(pt->pool, out, pt->components.formulas.items[g->formulas[i]]);
 }
 
 void partition_read(partition *pt, const group *g, arena *a, value *row)

@@ -1,6 +1,6 @@
 /* A problem in independent groups, with one solver that visits them in turn.
  *
- * Slot number i of the problem is member number i of the structure.
+ * Slot number i of the problem is member number i of the components.
  */
 #ifndef SONDE_OPT_PARTITION_H
 #define SONDE_OPT_PARTITION_H
@@ -12,17 +12,17 @@ typedef struct {
     pool *pool;
     term_store *terms;
     const problem *problem;
-    structure structure;
+    components components;
     solver *solver; /* this and the optimiser are made when first needed */
     optimizer *optimizer;
 } partition;
 
 static inline partition partition_in(pool *p, term_store *ts)
 {
-    return (partition){.pool = p, .terms = ts, .structure = structure_in(p, ts)};
+    return (partition){.pool = p, .terms = ts, .components = components_in(p, ts)};
 }
 
-/* Adds the slots and constraints. The caller may add links, and then calls `structure_split`.
+/* Adds the slots and constraints. The caller may add links, and then calls `components_split`.
  * With `loose`, constraints that are rules only link their variables. */
 void partition_load(partition *pt, const problem *p, bool loose);
 
@@ -32,7 +32,7 @@ answer partition_visit(partition *pt, const group *g, const term *assumptions, u
                        bool last);
 
 /* Hints that the questions to come are about each slot of the group while it is in use. */
-void partition_wish_for_use(partition *pt, const group *g);
+void partition_hint_use(partition *pt, const group *g);
 
 /* Frees the solver, so that terms may be rewound or visits may begin again. */
 void partition_leave(partition *pt);

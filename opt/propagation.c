@@ -33,7 +33,7 @@ void propagation_start(optimizer *o)
 {
     pool *p = pool_new(o->pool);
     propagation_state *s = pool_make(p, propagation_state);
-    o->shortcuts = s;
+    o->propagation = s;
     s->ranges = ranges_in(p, o->terms);
     vec_each (assertion, solver_assertions(o->solver))
         if (!ranges_are_stopped(&s->ranges))
@@ -46,21 +46,21 @@ void propagation_start(optimizer *o)
 
 void propagation_end(optimizer *o)
 {
-    if (o->shortcuts)
-        pool_free(o->shortcuts->ranges.pool);
-    o->shortcuts = NULL;
+    if (o->propagation)
+        pool_free(o->propagation->ranges.pool);
+    o->propagation = NULL;
     o->earlier_count = 0;
 }
 
 static bool is_usable(optimizer *o)
 {
-    return o->shortcuts && !ranges_are_stopped(&o->shortcuts->ranges);
+    return o->propagation && !ranges_are_stopped(&o->propagation->ranges);
 }
 
 /* Gives the ranges the first `count` assumptions. False if they refute them. */
 static bool catch_up(optimizer *o, uint32_t count)
 {
-    propagation_state *s = o->shortcuts;
+    propagation_state *s = o->propagation;
     ranges *r = &s->ranges;
     uint32_t kept = o->unchanged < count ? o->unchanged : count;
     if (kept < s->levels.count) {
@@ -141,7 +141,7 @@ static bool find_earlier_model(optimizer *o, uint32_t count)
 /* Leaves it to the solver to find functions, strings and the like that fit the fixed leaves. */
 static bool complete_by_solver(optimizer *o, uint32_t count, model *m)
 {
-    ranges *r = &o->shortcuts->ranges;
+    ranges *r = &o->propagation->ranges;
     term_vec pins = {0};
     vec_append(r->pool, &pins, o->assumed.items, count);
     vec_each (leaf, &r->leaves) {
@@ -162,7 +162,7 @@ static bool complete_by_solver(optimizer *o, uint32_t count, model *m)
 
 static bool complete_directly(optimizer *o, uint32_t count, model *m)
 {
-    ranges_fill_model(&o->shortcuts->ranges, m);
+    ranges_fill_model(&o->propagation->ranges, m);
     const term_vec *assertions = solver_assertions(o->solver);
     return all_hold(m, o->assumed.items, count) &&
            all_hold(m, assertions->items, assertions->count);
@@ -173,7 +173,7 @@ static bool complete_directly(optimizer *o, uint32_t count, model *m)
 static dive_aim next_aim(optimizer *o)
 {
     range_side side = o->aim.greatest ? HIGH : LOW;
-    bool *was_inset = &o->shortcuts->was_inset[side];
+    bool *was_inset = &o->propagation->was_inset[side];
     *was_inset = o->aim.inset && !*was_inset;
     return (dive_aim){.side = side, .inset = *was_inset};
 }
@@ -182,14 +182,14 @@ static dive_aim next_aim(optimizer *o)
  * `first`, since the next questions are likely about those after it. */
 static bool dive(optimizer *o, uint32_t count, uint32_t first, bool may_ask_solver)
 {
-    propagation_state *s = o->shortcuts;
+    propagation_state *s = o->propagation;
     ranges *r = &s->ranges;
     if (s->dives_to_skip > 0) {
         s->dives_to_skip--;
         return false;
     }
     ranges_mark mark = ranges_here(r);
-    bool is_possible = ranges_assume_hints(r, &o->aim.wishes);
+    bool is_possible = ranges_assume_hints(r, &o->aim.hints);
     ranges_list_leaves(r);
     if (r->is_opaque && (!may_ask_solver || r->leaves.count == 0)) {
         ranges_undo(r, mark);
@@ -216,7 +216,7 @@ static bool dive(optimizer *o, uint32_t count, uint32_t first, bool may_ask_solv
 
 static answer decide(optimizer *o, uint32_t count, uint32_t first, bool may_ask_solver)
 {
-    propagation_state *s = o->shortcuts;
+    propagation_state *s = o->propagation;
     if (!catch_up(o, count))
         return ANSWER_UNSAT;
     if (ranges_are_stopped(&s->ranges))
@@ -237,14 +237,14 @@ answer propagation_decide(optimizer *o, uint32_t count)
 
 void propagation_note_check(optimizer *o)
 {
-    if (o->shortcuts)
-        ranges_give_credit(&o->shortcuts->ranges);
+    if (o->propagation)
+        ranges_give_credit(&o->propagation->ranges);
 }
 
 /* Null if anything is assumed. */
 static convex_set *convex_set_for(optimizer *o)
 {
-    propagation_state *s = o->shortcuts;
+    propagation_state *s = o->propagation;
     for (uint32_t i = o->assumed.count; i-- > 0;)
         if (o->assumed.items[i] != TRUE_TERM)
             return NULL;
@@ -287,8 +287,8 @@ static num floor_at(optimizer *o, range_view view, range_end end)
 /* The floor that a leaf has without any assumption needs no propagation. */
 static bool attain_root_floor(optimizer *o, term t, num *least)
 {
-    range_view view = ranges_view(&o->shortcuts->ranges, t);
-    const range_node *n = range_node_at(&o->shortcuts->ranges, view.node);
+    range_view view = ranges_view(&o->propagation->ranges, t);
+    const range_node *n = range_node_at(&o->propagation->ranges, view.node);
     range_side side = range_side_times(LOW, view.scale);
     if (n->kind != NODE_LEAF)
         return false;
@@ -299,7 +299,7 @@ static bool attain_root_floor(optimizer *o, term t, num *least)
 
 static bool attain_floor(optimizer *o, term t, num *least)
 {
-    ranges *r = &o->shortcuts->ranges;
+    ranges *r = &o->propagation->ranges;
     catch_up(o, o->assumed.count);
     range_view view = ranges_view(r, t);
     range_side side = range_side_times(LOW, view.scale);
@@ -326,7 +326,7 @@ bool propagation_minimize(optimizer *o, term t, num known, optimum *least)
         return true;
     if (!convex || !catch_up(o, 0))
         return false;
-    ranges *r = &o->shortcuts->ranges;
+    ranges *r = &o->propagation->ranges;
     range_view view = ranges_view(r, t);
     const range_node *n = range_node_at(r, view.node);
     range_side side = range_side_times(LOW, view.scale);
@@ -338,19 +338,19 @@ bool propagation_minimize(optimizer *o, term t, num known, optimum *least)
     return true;
 }
 
-void shortcuts_gather(optimizer *o)
+void propagation_follow_hints(optimizer *o)
 {
-    if (is_usable(o) && catch_up(o, o->assumed.count) && o->shortcuts->dives_to_skip == 0 &&
-        ranges_sweep(&o->shortcuts->ranges) && dive(o, o->assumed.count, NO_NODE, true))
+    if (is_usable(o) && catch_up(o, o->assumed.count) && o->propagation->dives_to_skip == 0 &&
+        ranges_sweep(&o->propagation->ranges) && dive(o, o->assumed.count, NO_NODE, true))
         optimizer_adopt(o);
 }
 
 void propagation_find_conflicts(optimizer *o, const term *formulas, uint32_t count,
                                 conflict_pair_fn report, void *context)
 {
-    if (!o->shortcuts)
+    if (!o->propagation)
         propagation_start(o);
-    ranges *r = &o->shortcuts->ranges;
+    ranges *r = &o->propagation->ranges;
     catch_up(o, o->assumed.count);
     ranges_mark before = ranges_here(r);
     for (uint32_t i = 0; i < count; i++)

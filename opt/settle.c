@@ -45,7 +45,7 @@ static bool limit_long_string(optimizer *o, uint32_t max_length)
 {
     term length = term_measure(o->terms, o->growing);
     for (int64_t limit = max_length; limit <= ENDLESS_LENGTH; limit = 2 * limit + 1)
-        if (optimizer_try(o, term_le(o->terms, length, term_int(o->terms, limit))))
+        if (optimizer_keep_if_possible(o, term_le(o->terms, length, term_int(o->terms, limit))))
             return true;
     return false;
 }
@@ -68,7 +68,7 @@ static optimum_kind settle_number(optimizer *o, term t, const value_order *order
     num end = order->greatest ? order->high : order->low;
     if (sort_of(ts, t) == SORT_INT)
         end = order->greatest ? num_floor(&o->numbers, end) : num_ceil(&o->numbers, end);
-    if (optimizer_try(o, term_equals(ts, t, end)))
+    if (optimizer_keep_if_possible(o, term_equals(ts, t, end)))
         return kind;
     term distance = term_abs(ts, term_sub(ts, t, term_constant(ts, end)));
     kind = worse(kind, hold_extreme(o, distance, false, order->epsilon));
@@ -82,8 +82,8 @@ static optimum_kind settle_length(optimizer *o, term string, const value_order *
     if (!order->greatest || !optimizer_is_endless(o, string, order->max_length))
         return hold_extreme(o, length, order->greatest, order->epsilon);
     term limit = term_int(o->terms, order->max_length);
-    bool fits = optimizer_try(o, term_eq(o->terms, length, limit)) ||
-                optimizer_try(o, term_le(o->terms, length, limit));
+    bool fits = optimizer_keep_if_possible(o, term_eq(o->terms, length, limit)) ||
+                optimizer_keep_if_possible(o, term_le(o->terms, length, limit));
     return worse(OPTIMUM_UNBOUNDED, hold_extreme(o, length, fits, order->epsilon));
 }
 
@@ -99,9 +99,9 @@ static optimum_kind settle_element(optimizer *o, term t, const value_order *orde
     vec_each (earlier, &o->elements)
         if (sort_of(ts, *earlier) == sort_of(ts, t))
             same[count++] = term_eq(ts, t, *earlier);
-    if (!greatest || !optimizer_try(o, term_not(ts, term_any(ts, same, count))))
+    if (!greatest || !optimizer_keep_if_possible(o, term_not(ts, term_any(ts, same, count))))
         for (uint32_t i = 0; i < count; i++)
-            if (optimizer_try(o, same[greatest ? count - 1 - i : i]))
+            if (optimizer_keep_if_possible(o, same[greatest ? count - 1 - i : i]))
                 return OPTIMUM_ATTAINED;
     vec_push(o->pool, &o->elements, t);
     return OPTIMUM_ATTAINED;
@@ -114,7 +114,7 @@ static uint32_t settle_constructor(optimizer *o, term t, const datatype *type, b
     for (uint32_t i = 0; i < type->constructor_count; i++) {
         uint32_t rank = greatest ? type->constructor_count - 1 - i : i;
         uint32_t c = rank == 0 ? base : rank - (rank <= base);
-        if (optimizer_try(o, term_is(o->terms, c, t)))
+        if (optimizer_keep_if_possible(o, term_is(o->terms, c, t)))
             return c;
     }
     return base;
@@ -173,13 +173,13 @@ static optimum_kind settle_string(optimizer *o, term t, const value_order *order
         settled = as_found(o, t);
         o->assumed.count = kept;
     }
-    return optimizer_try(o, settled) ? kind : OPTIMUM_UNPROVED;
+    return optimizer_keep_if_possible(o, settled) ? kind : OPTIMUM_UNPROVED;
 }
 
 static optimum_kind settle_truth(optimizer *o, term t, const value_order *order)
 {
     term wanted = term_signed(o->terms, t, order->greatest);
-    if (!optimizer_try(o, wanted))
+    if (!optimizer_keep_if_possible(o, wanted))
         optimizer_keep(o, term_not(o->terms, wanted));
     return OPTIMUM_ATTAINED;
 }

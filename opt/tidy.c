@@ -95,7 +95,8 @@ static void improve(optimizer *o, term string)
 {
     alphabet_choice now = rank_in_best(o, string);
     for (alphabet_choice rank = ALPHABET_PRINTABLE; rank < now; rank++)
-        if (optimizer_try(o, preference_constraint(optimizer_preference(o), string, rank)))
+        if (optimizer_keep_if_possible(
+                o, preference_constraint(optimizer_preference(o), string, rank)))
             return;
     keep_rank(o, string);
 }
@@ -121,11 +122,11 @@ static uint64_t sum_of_ranks(optimizer *o)
 static void improve_all(void *argument)
 {
     optimizer *o = argument;
-    uint64_t patience = o->patience;
+    uint64_t check_ticks = o->check_ticks;
     uint32_t kept = o->assumed.count;
     pool *scratch = pool_new(o->pool);
     term_map done = {0};
-    o->patience = TIDYING_WORK;
+    o->check_ticks = TIDYING_WORK;
     for (uint32_t left = o->strings.count + MOST_MOVES; left > 0; left--) {
         term next = limits_reached(o->env) ? NO_TERM : next_to_improve(o, &done);
         if (next == NO_TERM)
@@ -133,7 +134,7 @@ static void improve_all(void *argument)
         term_map_set(scratch, &done, next, true);
         improve(o, next);
     }
-    o->patience = patience;
+    o->check_ticks = check_ticks;
     o->assumed.count = kept;
     pool_free(scratch);
 }

@@ -27,7 +27,7 @@ void cover_add(cover *c, cover_goal wanted)
 /* Whether the goal fits into the row without making its strings worse. */
 static bool fits(optimizer *o, term formula, uint64_t untidiness)
 {
-    if (optimizer_probe(o, formula) != ANSWER_SAT)
+    if (optimizer_move_to(o, formula) != ANSWER_SAT)
         return false;
     optimizer_keep(o, formula);
     bool is_tidy = optimizer_tidy(o) <= untidiness;
@@ -77,14 +77,14 @@ static void start_row(cover *c, uint32_t first)
 {
     optimizer *o = c->optimizer;
     optimizer_keep(o, c->goals.items[first].formula);
-    if (!o->shortcuts)
+    if (!o->propagation)
         return;
-    o->aim.wishes.count = 0;
+    o->aim.hints.count = 0;
     for (uint32_t i = first + 1; i < c->goals.count; i++)
         if (c->goals.items[i].met == ANSWER_UNKNOWN)
-            vec_push(o->pool, &o->aim.wishes, c->goals.items[i].formula);
-    shortcuts_gather(o);
-    o->aim.wishes.count = 0;
+            vec_push(o->pool, &o->aim.hints, c->goals.items[i].formula);
+    propagation_follow_hints(o);
+    o->aim.hints.count = 0;
 }
 
 cover_rows cover_pack(cover *c)
@@ -97,7 +97,7 @@ cover_rows cover_pack(cover *c)
             continue;
         answer found = model_holds(o->best, g->formula) ? ANSWER_SAT : ANSWER_UNKNOWN;
         if (found != ANSWER_SAT && !limits_reached(o->env))
-            found = optimizer_probe(o, g->formula);
+            found = optimizer_move_to(o, g->formula);
         if (found == ANSWER_SAT) {
             start_row(c, i);
             fill_row(c, i, rows.count);

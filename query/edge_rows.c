@@ -21,10 +21,10 @@ static edge_rows *edge_rows_new(query *q)
 
 /* ---- Boundary rows ---- */
 
-static const char *goal_in_words(const edge_rows *rows, const edge *e)
+static const char *goal_in_words(const edge_rows *rows, const boundary_goal *e)
 {
     text out = text_in(query_pool(rows->query));
-    edge_write(&out, &rows->words, e);
+    boundary_goal_write(&out, &rows->words, e);
     return text_string(&out);
 }
 

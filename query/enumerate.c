@@ -1,12 +1,12 @@
 /* Every solution once, or how many there are. */
 #include "query/internal.h"
 
-#include "sampler/lister.h"
+#include "sampler/enumerate/enumerator.h"
 
-static _Noreturn void refuse_endless(const query *q, const lister *rows)
+static _Noreturn void refuse_endless(const query *q, const enumerator *rows)
 {
-    const slot *endless = &q->problem->slots.items[lister_endless_slot(rows)];
-    const char *has = lister_may_be_finite(rows) ? "may have" : "has";
+    const slot *endless = &q->problem->slots.items[enumerator_endless_slot(rows)];
+    const char *has = enumerator_may_be_finite(rows) ? "may have" : "has";
     if (!q->request.advises_flags)
         env_fail(q->env, FAILURE_INPUT,
                  "%s %s infinitely many values: bound it, or select other variables", endless->name,
@@ -24,21 +24,21 @@ static _Noreturn void refuse_endless(const query *q, const lister *rows)
 static void start_enumeration(query *q)
 {
     sample_request request = query_sample_request(q);
-    lister *rows = lister_new(query_pool(q), q->problem, query_wanted_slots(q), &request);
-    if (lister_endless_slot(rows) != NO_SLOT && q->request.count == ALL_ROWS)
+    enumerator *rows = enumerator_new(query_pool(q), q->problem, query_wanted_slots(q), &request);
+    if (enumerator_endless_slot(rows) != NO_SLOT && q->request.count == ALL_ROWS)
         refuse_endless(q, rows);
     q->state = rows;
-    q->outcome = (query_outcome){lister_is_empty(rows) ? ANSWER_UNSAT : ANSWER_SAT, NULL};
+    q->outcome = (query_outcome){enumerator_is_empty(rows) ? ANSWER_UNSAT : ANSWER_SAT, NULL};
 }
 
 static const value *next_enumerated(query *q)
 {
-    return lister_next(q->state);
+    return enumerator_next(q->state);
 }
 
 static void seek_enumerated(query *q, uint64_t row)
 {
-    while (q->position < row && lister_next(q->state))
+    while (q->position < row && enumerator_next(q->state))
         q->position++;
 }
 
@@ -49,7 +49,7 @@ num query_count(query *q)
     if (q->request.count == ALL_ROWS) {
         arena digits = arena_in(query_pool(q));
         q->has_run_out = true;
-        return lister_count(q->state, &digits);
+        return enumerator_count(q->state, &digits);
     }
     seek_enumerated(q, q->request.count);
     q->has_run_out = q->position < q->request.count;
@@ -58,7 +58,7 @@ num query_count(query *q)
 
 static void write_omission(query *q, text *out)
 {
-    omission left_out = lister_omission(q->state);
+    omission left_out = enumerator_omission(q->state);
     if (left_out.slot == NO_SLOT)
         return;
     omission_write(out, q->problem, left_out);
@@ -70,7 +70,7 @@ static void finish_enumeration(query *q)
     if (!q->has_run_out)
         return;
     text words = text_in(query_pool(q));
-    uint32_t endless = lister_endless_slot(q->state);
+    uint32_t endless = enumerator_endless_slot(q->state);
     if (endless == NO_SLOT) {
         write_omission(q, &words);
     } else {

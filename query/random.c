@@ -3,9 +3,9 @@
  */
 #include "query/internal.h"
 
-#include "sampler/lister.h"
+#include "sampler/enumerate/enumerator.h"
+#include "sampler/frequencies/shares.h"
 #include "sampler/row_set.h"
-#include "sampler/shares.h"
 
 enum { REPEATS_BEFORE_LISTING = 3000 };
 
@@ -15,7 +15,7 @@ typedef struct {
 
     /* For unique rows. */
     row_set seen;
-    lister *rest;        /* or null */
+    enumerator *rest;    /* or null */
     share_count *shares; /* of the rows given */
     bool has_dropped;
 } random_rows;
@@ -40,10 +40,10 @@ static const value *next_unique(query *q, random_rows *r)
     }
     if (!r->rest) {
         sample_request request = query_sample_request(q);
-        r->rest = lister_new(query_pool(q), q->problem, r->wanted, &request);
+        r->rest = enumerator_new(query_pool(q), q->problem, r->wanted, &request);
     }
     do
-        row = lister_next(r->rest);
+        row = enumerator_next(r->rest);
     while (row && !is_new(q, r, row));
     return row;
 }
@@ -115,12 +115,12 @@ static void note_shortage(query *q, random_rows *r)
 {
     uint32_t found = row_set_count(&r->seen);
     uintmax_t asked = q->request.skip + q->request.count;
-    if (lister_endless_slot(r->rest) != NO_SLOT) {
+    if (enumerator_endless_slot(r->rest) != NO_SLOT) {
         query_note(q, "only %u different rows were found; more need a greater --max-length", found);
         q->outcome.reason = "further rows need longer strings";
         return;
     }
-    omission left_out = lister_omission(r->rest);
+    omission left_out = enumerator_omission(r->rest);
     if (left_out.slot == NO_SLOT) {
         query_note(q, "only %u different solution%s, fewer than the %ju asked for", found,
                    found == 1 ? " exists" : "s exist", asked);

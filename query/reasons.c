@@ -70,7 +70,7 @@ static const char *const slot_phrases[] = {
     [EDGE_YEAR_END] = "at the end of a year",
 };
 
-static void write_slot_edge(text *out, const wording *w, const edge *e)
+static void write_slot_edge(text *out, const wording *w, const boundary_goal *e)
 {
     const term_store *ts = w->problem->terms;
     const slot *s = &w->problem->slots.items[e->slot];
@@ -85,7 +85,7 @@ static void write_slot_edge(text *out, const wording *w, const edge *e)
     }
 }
 
-static void write_constraint_edge(text *out, const wording *w, const edge *e)
+static void write_constraint_edge(text *out, const wording *w, const boundary_goal *e)
 {
     const constraint *c = &w->problem->constraints.items[e->constraint];
     if (c->name)
@@ -109,7 +109,7 @@ static void write_constraint_edge(text *out, const wording *w, const edge *e)
                                                  : ") taken");
 }
 
-void edge_write(text *out, const wording *w, const edge *e)
+void boundary_goal_write(text *out, const wording *w, const boundary_goal *e)
 {
     if (e->kind < EDGE_TIGHT)
         write_slot_edge(out, w, e);

@@ -16,7 +16,7 @@ typedef struct {
 wording wording_for(pool *p, const problem *pr);
 
 /* "seats at its greatest" */
-void edge_write(text *out, const wording *w, const edge *e);
+void boundary_goal_write(text *out, const wording *w, const boundary_goal *e);
 
 /* "seats too high"; it does not name the constraint. */
 void breach_write(text *out, wording *w, const breach *b);

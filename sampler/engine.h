@@ -35,7 +35,7 @@ static inline preparation prepared(sampling_engine *e)
 /* ---- The engines. A plan uses the first that suits a part. They live in `p`. ---- */
 
 /* For a group that is a line, with a variable per member. */
-preparation prepare_intervals(pool *p, const structure *st, const group *g,
+preparation prepare_intervals(pool *p, const components *st, const group *g,
                               const sample_request *request);
 
 /* For one string variable that a regular expression describes. */

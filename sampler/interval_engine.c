@@ -183,7 +183,7 @@ static void add_piece(interval_engine *l, interval in, bool whole, bool skip_lon
     l->pieces[l->count++] = next;
 }
 
-preparation prepare_intervals(pool *p, const structure *st, const group *g,
+preparation prepare_intervals(pool *p, const components *st, const group *g,
                               const sample_request *request)
 {
     if (g->line.count == 0)

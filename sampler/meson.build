@@ -9,7 +9,6 @@ library_sources += files(
   'sampler.c',
   'sampling_set.c',
   'search_engine.c',
-  'shares.c',
   'span.c',
   'values.c',
 )

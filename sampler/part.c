@@ -35,7 +35,7 @@ bool part_has_string(const part *of)
     return false;
 }
 
-part part_of_group(const structure *st, const group *g)
+part part_of_group(const components *st, const group *g)
 {
     term *variables = pool_array(st->pool, term, g->member_count + g->formula_count);
     term *formulas = variables + g->member_count;

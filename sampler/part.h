@@ -12,8 +12,8 @@ typedef struct {
     uint32_t variable_count, formula_count;
 } part;
 
-/* A group of a split structure, in the structure's pool. */
-part part_of_group(const structure *st, const group *g);
+/* A group of components that are split, in their pool. */
+part part_of_group(const components *st, const group *g);
 
 /* The same part, in a small store of its own where that pays. Values mean the same in both. */
 part part_isolated(pool *p, const part *of);

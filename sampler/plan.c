@@ -8,7 +8,7 @@ static bool is_connective(const term_store *ts, term t)
 /* Whether the intervals have merged cases that spread should tell apart, as `x < 5 or x < 9`
  * becomes one interval: there are more comparisons under connectives than the intervals have ends.
  */
-static bool hides_cases(const structure *st, const group *g)
+static bool hides_cases(const components *st, const group *g)
 {
     enum { MAX_PENDING = 64 };
     const term_store *ts = st->terms;
@@ -54,10 +54,10 @@ static preparation improve_by_recoding(pool *p, const part *of, const sample_req
     return is_settled(recoded) ? recoded : so_far;
 }
 
-static preparation prepare_group(structure *st, group *g, const sample_request *request)
+static preparation prepare_group(components *st, group *g, const sample_request *request)
 {
     preparation line = UNSUITED;
-    if (structure_solve_line(st, g))
+    if (components_solve_line(st, g))
         line = prepare_intervals(st->pool, st, g, request);
     if (line.answer == ANSWER_UNSAT ||
         (line.answer == ANSWER_SAT && (request->mode == SAMPLE_UNIFORM || !hides_cases(st, g))))
@@ -73,44 +73,45 @@ static preparation prepare_group(structure *st, group *g, const sample_request *
     return is_settled(result) ? result : prepare_search(st->pool, &of, request);
 }
 
-static preparation prepare_with_tendencies(plan *whole, uint32_t index, const tendency *tendencies,
-                                           uint32_t count, const sample_request *request)
+static preparation prepare_with_frequencies(plan *whole, uint32_t index,
+                                            const target_frequency *targets, uint32_t count,
+                                            const sample_request *request)
 {
-    structure *st = &whole->structure;
-    vec(tendency) own = {0};
+    components *st = &whole->components;
+    vec(target_frequency) own = {0};
     index_vec indices = {0};
     for (uint32_t i = 0; i < count; i++) {
-        if (structure_group_of(st, tendencies[i].formula) != index)
+        if (components_group_of(st, targets[i].formula) != index)
             continue;
-        vec_push(st->pool, &own, tendencies[i]);
+        vec_push(st->pool, &own, targets[i]);
         vec_push(st->pool, &indices, i);
     }
     if (own.count == 0)
         return prepare_group(st, &st->groups.items[index], request);
     part of = part_of_group(st, &st->groups.items[index]);
     double *reached = pool_array(st->pool, double, own.count);
-    preparation result = prepare_tendencies(st->pool, &of, own.items, own.count, request, reached);
+    preparation result = prepare_frequencies(st->pool, &of, own.items, own.count, request, reached);
     for (uint32_t i = 0; i < own.count; i++)
         whole->shares[indices.items[i]] = reached[i];
     return result;
 }
 
-answer plan_prepare(plan *of, const tendency *tendencies, uint32_t tendency_count,
+answer plan_prepare(plan *of, const target_frequency *targets, uint32_t target_count,
                     const sample_request *request)
 {
-    structure *st = &of->structure;
-    of->shares = pool_array(st->pool, double, tendency_count);
-    for (uint32_t i = 0; i < tendency_count; i++) {
-        structure_link(st, tendencies[i].formula, tendencies[i].formula);
-        of->shares[i] = tendencies[i].formula == TRUE_TERM ? 1 : 0; /* if it has no variable */
+    components *st = &of->components;
+    of->shares = pool_array(st->pool, double, target_count);
+    for (uint32_t i = 0; i < target_count; i++) {
+        components_link(st, targets[i].formula, targets[i].formula);
+        of->shares[i] = targets[i].formula == TRUE_TERM ? 1 : 0; /* if it has no variable */
     }
-    structure_split(st);
+    components_split(st);
     of->engines = pool_array(st->pool, sampling_engine *, st->groups.count);
     of->drawn = pool_alloc(st->pool, (st->members.count + 1) * sizeof(value));
     of->is_exact = true;
     answer overall = ANSWER_SAT;
     for (uint32_t i = 0; i < st->groups.count; i++) {
-        preparation next = prepare_with_tendencies(of, i, tendencies, tendency_count, request);
+        preparation next = prepare_with_frequencies(of, i, targets, target_count, request);
         if (next.answer == ANSWER_UNSAT)
             return ANSWER_UNSAT;
         if (next.answer == ANSWER_UNKNOWN) {
@@ -127,16 +128,16 @@ answer plan_prepare(plan *of, const tendency *tendencies, uint32_t tendency_coun
 
 void plan_restart(plan *of)
 {
-    for (uint32_t i = 0; i < of->structure.groups.count; i++)
+    for (uint32_t i = 0; i < of->components.groups.count; i++)
         if (of->engines[i]->restart)
             of->engines[i]->restart(of->engines[i]);
 }
 
 void plan_draw(plan *of, rng *random, arena *a, value *values)
 {
-    for (uint32_t i = 0; i < of->structure.groups.count; i++) {
-        const group *g = &of->structure.groups.items[i];
-        bool is_whole_row = g->member_count == of->structure.members.count;
+    for (uint32_t i = 0; i < of->components.groups.count; i++) {
+        const group *g = &of->components.groups.items[i];
+        bool is_whole_row = g->member_count == of->components.members.count;
         of->engines[i]->draw(of->engines[i], random, a, is_whole_row ? values : of->drawn);
         for (uint32_t k = 0; !is_whole_row && k < g->member_count; k++)
             values[g->members[k]] = of->drawn[k];

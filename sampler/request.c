@@ -83,7 +83,7 @@ static term find_limits(pool *scratch, const problem *of, const sample_request *
     return limits == TRUE_TERM || leaves_solutions(scratch, of, limits) ? limits : TRUE_TERM;
 }
 
-void bound_optional_numbers(structure *st, const problem *of, const sample_request *request)
+void bound_optional_numbers(components *st, const problem *of, const sample_request *request)
 {
     if (!request->has_range)
         return;
@@ -91,5 +91,5 @@ void bound_optional_numbers(structure *st, const problem *of, const sample_reque
     term limits = find_limits(scratch, of, request);
     pool_free(scratch);
     if (limits != TRUE_TERM)
-        structure_add_conjuncts(st, limits);
+        components_add_conjuncts(st, limits);
 }

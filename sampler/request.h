@@ -34,6 +34,6 @@ num request_end(const sample_request *request, term variable, bool is_high, aren
 /* An optional number, or an element past the end of a list, is pinned to an *idle* value while it
  * is not in use. The engines keep an unbounded number within the range in every row, and so would
  * lose the rows in which it idles outside. This bounds it only where it is in use. */
-void bound_optional_numbers(structure *st, const problem *of, const sample_request *request);
+void bound_optional_numbers(components *st, const problem *of, const sample_request *request);
 
 #endif

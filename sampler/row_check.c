@@ -19,7 +19,7 @@ typedef struct {
 } check_instruction;
 
 struct row_check {
-    const structure *structure;
+    const components *components;
     term_store *terms;
     vec(check_cell) cells;
     vec(check_instruction) program;
@@ -164,7 +164,7 @@ static void run_program(row_check *c, const value *values, arena *a)
 
 static bool model_confirms(row_check *c, const term_vec *formulas, const value *values)
 {
-    const structure *st = c->structure;
+    const components *st = c->components;
     if (!c->model)
         c->model = model_new(st->pool, c->terms);
     terms_mark mark = terms_here(c->terms);
@@ -185,7 +185,7 @@ bool row_check_passes(row_check *c, const value *values, arena *a)
     run_program(c, values, a);
     env_charge(c->terms->env, 1 + c->program.count);
     if (c->overflowed)
-        return model_confirms(c, &c->structure->formulas, values);
+        return model_confirms(c, &c->components->formulas, values);
     vec_each (verdict, &c->verdicts)
         if (!c->cells.items[*verdict].top)
             return false;
@@ -196,7 +196,7 @@ bool row_check_passes(row_check *c, const value *values, arena *a)
 
 static uint32_t add_cell(row_check *c, check_cell contents)
 {
-    vec_push(c->structure->pool, &c->cells, contents);
+    vec_push(c->components->pool, &c->cells, contents);
     return c->cells.count - 1;
 }
 
@@ -204,7 +204,7 @@ static uint32_t compile_constant(row_check *c, term t, arena *a)
 {
     value v = value_of_constant(c->terms, t), *kept = &v;
     if (v.kind != VALUE_NUMBER && v.kind != VALUE_BOOL)
-        kept = memcpy(pool_make(c->structure->pool, value), &v, sizeof v);
+        kept = memcpy(pool_make(c->components->pool, value), &v, sizeof v);
     c->overflowed = false;
     check_cell loaded = load(c, kept, a);
     return c->overflowed ? UNCOMPILED : add_cell(c, loaded);
@@ -213,13 +213,13 @@ static uint32_t compile_constant(row_check *c, term t, arena *a)
 static uint32_t compile(row_check *c, const term_map *cell_of, term t)
 {
     const term_store *ts = c->terms;
-    const structure *st = c->structure;
+    const components *st = c->components;
     check_instruction in = {kind_of(ts, t), c->cells.count, term_arity(ts, t), c->operands.count,
                             0};
     if (in.kind == TERM_VAR) {
-        in.data = (uint32_t)(structure_member(st, t) - st->members.items);
+        in.data = (uint32_t)(components_member(st, t) - st->members.items);
     } else if (in.kind == TERM_STRING_OP && term_data(ts, t) == STRING_IN_REGEX &&
-               structure_group_of(st, term_arg(ts, t, 1)) == NO_GROUP) {
+               components_group_of(st, term_arg(ts, t, 1)) == NO_GROUP) {
         in.data = term_arg(ts, t, 1);
         in.arity = 1;
     } else if (in.kind == TERM_DIV ||
@@ -237,11 +237,11 @@ static uint32_t compile(row_check *c, const term_map *cell_of, term t)
     return add_cell(c, integer(0));
 }
 
-row_check *row_check_new(const structure *st)
+row_check *row_check_new(const components *st)
 {
     term_store *ts = st->terms;
     row_check *c = pool_make(st->pool, row_check);
-    c->structure = st;
+    c->components = st;
     c->terms = ts;
     vec_reserve(st->pool, &c->operands, 1);
     arena a = arena_in(st->pool);

@@ -10,8 +10,8 @@
 
 typedef struct row_check row_check;
 
-/* For the formulas of a split structure, in whose pool it lives. */
-row_check *row_check_new(const structure *st);
+/* For the formulas of components that are split, in whose pool it lives. */
+row_check *row_check_new(const components *st);
 
 /* Takes a value per member. The arena lends space. */
 bool row_check_passes(row_check *c, const value *values, arena *a);

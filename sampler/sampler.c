@@ -1,10 +1,10 @@
 #include "sampler/sampler.h"
 
 #include "base/real.h"
+#include "sampler/frequencies/shares.h"
 #include "sampler/plan.h"
 #include "sampler/row_check.h"
 #include "sampler/sampling_set.h"
-#include "sampler/shares.h"
 
 struct sampler {
     pool *pool;
@@ -20,17 +20,17 @@ struct sampler {
     bool is_uneven; /* the projection failed, so rows count by their extensions */
 };
 
-static void add_constraints(sampler *s, structure *st)
+static void add_constraints(sampler *s, components *st)
 {
     if (!s->request.projects) {
         vec_each (next, &s->problem->constraints)
-            structure_add_conjuncts(st, next->formula);
+            components_add_conjuncts(st, next->formula);
         return;
     }
     term_vec formulas = {0};
     s->is_uneven = !project_clauses(s->pool, s->problem, &formulas);
     vec_each (formula, &formulas)
-        structure_add_conjuncts(st, *formula);
+        components_add_conjuncts(st, *formula);
 }
 
 sampler *sampler_new(pool *parent, const problem *p, const sample_request *request)
@@ -43,13 +43,14 @@ sampler *sampler_new(pool *parent, const problem *p, const sample_request *reque
     s->request.range_low = num_copy(&kept, request->range_low);
     s->request.range_high = num_copy(&kept, request->range_high);
 
-    structure *st = &s->plan.structure;
-    *st = structure_in(own, p->terms);
+    components *st = &s->plan.components;
+    *st = components_in(own, p->terms);
     vec_each (next, &p->slots)
-        structure_add_variable(st, next->variable);
+        components_add_variable(st, next->variable);
     add_constraints(s, st);
     bound_optional_numbers(st, p, &s->request);
-    s->answer = plan_prepare(&s->plan, p->tendencies.items, p->tendencies.count, &s->request);
+    s->answer = plan_prepare(&s->plan, p->target_frequencies.items, p->target_frequencies.count,
+                             &s->request);
     if (s->answer == ANSWER_SAT) {
         s->check = row_check_new(st);
         s->row = pool_alloc(own, (st->members.count + 1) * sizeof(value));
@@ -110,12 +111,12 @@ const double *sampler_shares(const sampler *s)
 
 uint32_t sampler_group_count(const sampler *s)
 {
-    return s->plan.structure.groups.count;
+    return s->plan.components.groups.count;
 }
 
 group_report sampler_describe(const sampler *s, uint32_t index)
 {
-    const group *g = &s->plan.structure.groups.items[index];
+    const group *g = &s->plan.components.groups.items[index];
     const sampling_engine *e = s->plan.engines[index];
     uint32_t slot_count = 0;
     while (slot_count < g->member_count && g->members[slot_count] < s->problem->slots.count)
@@ -164,8 +165,8 @@ static void warn_of_groups(const sampler *s, const bool *shown, text *out)
 
 static void warn_of_shares(const sampler *s, text *out)
 {
-    for (uint32_t i = 0; i < s->problem->tendencies.count; i++) {
-        const tendency *t = &s->problem->tendencies.items[i];
+    for (uint32_t i = 0; i < s->problem->target_frequencies.count; i++) {
+        const target_frequency *t = &s->problem->target_frequencies.items[i];
         if (fabs(s->plan.shares[i] - t->share) <= SHARE_TOLERANCE)
             continue;
         write_missed_share(out, t, s->plan.shares[i]);

@@ -50,7 +50,7 @@ const value *sampler_draw(sampler *s);
 /* Makes the row of this number, counted from 0, the next one. */
 void sampler_seek(sampler *s, uint64_t row);
 
-/* By tendency: the share of the draws in which it holds. */
+/* By target frequency: the share of the draws in which it holds. */
 const double *sampler_shares(const sampler *s);
 
 /* How one group of dependent variables is drawn. */
@@ -68,8 +68,8 @@ group_report sampler_describe(const sampler *s, uint32_t index);
 void sampler_name_group(const sampler *s, group_report g, text *out);
 
 /* Writes a line for each way in which the rows fall short of what was asked: a group that is not
- * exactly uniform, strings that stop short of their declared length, or a tendency that misses its
- * share. `shown` has a flag per slot, or is null. */
+ * exactly uniform, strings that stop short of their declared length, or a target frequency that
+ * misses its share. `shown` has a flag per slot, or is null. */
 void sampler_write_warnings(const sampler *s, const bool *shown, text *out);
 
 #endif

@@ -15,7 +15,7 @@ typedef struct {
     pool *pool;
     term_store *terms;
     const problem *problem;
-    structure components;           /* its members are the auxiliary variables */
+    components components;          /* its members are the auxiliary variables */
     term_map is_auxiliary, in_cube; /* sets */
     substitution twins;             /* a copy of each auxiliary variable */
     solver *solver;
@@ -134,16 +134,16 @@ static void find_components(clause_projector *j)
             continue;
         term variable = of->slots.items[f->slot].variable;
         term_map_set(j->pool, &j->is_auxiliary, variable, true);
-        structure_add_variable(&j->components, variable);
+        components_add_variable(&j->components, variable);
         substitution_bind(&j->twins, variable, term_var(j->terms, SORT_BOOL, NULL));
     }
     vec_each (c, &of->constraints) {
         const term_vec *hidden = auxiliary_literals_of(j, c->formula);
         if (hidden->count > 1)
-            structure_add_conjuncts(&j->components,
-                                    term_any(j->terms, hidden->items, hidden->count));
+            components_add_conjuncts(&j->components,
+                                     term_any(j->terms, hidden->items, hidden->count));
     }
-    structure_split(&j->components);
+    components_split(&j->components);
 }
 
 /* The clauses of each component and, after those, the ones without auxiliary variables. */
@@ -154,7 +154,7 @@ static term_vec *sort_clauses(clause_projector *j)
     vec_each (c, &j->problem->constraints) {
         const term_vec *hidden = auxiliary_literals_of(j, c->formula);
         term first = hidden->count > 0 ? atom_of(j->terms, hidden->items[0]) : NO_TERM;
-        uint32_t list = first == NO_TERM ? count : structure_member(&j->components, first)->group;
+        uint32_t list = first == NO_TERM ? count : components_member(&j->components, first)->group;
         vec_push(j->pool, &lists[list], c->formula);
     }
     return lists;
@@ -166,7 +166,7 @@ bool project_clauses(pool *p, const problem *of, term_vec *formulas)
     clause_projector j = {.pool = own,
                           .terms = of->terms,
                           .problem = of,
-                          .components = structure_in(own, of->terms),
+                          .components = components_in(own, of->terms),
                           .twins = substitution_in(own, of->terms),
                           .solver = solver_new(own, of->terms),
                           .quota = quota_of(p->env, WORK_ALLOWED)};

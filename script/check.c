@@ -40,9 +40,9 @@ static void require_progress(script *s)
                 value_to_term(s->terms, sort_of(s->terms, o->term), model_eval(best, o->term));
             require(p, term_eq(s->terms, o->term, reached));
         }
-        vec_each (wish, &o->preferences)
-            require(p, model_holds(best, wish->formula) ? wish->formula
-                                                        : term_not(s->terms, wish->formula));
+        vec_each (wanted, &o->preferences)
+            require(p, model_holds(best, wanted->formula) ? wanted->formula
+                                                          : term_not(s->terms, wanted->formula));
     }
 }
 
@@ -57,7 +57,7 @@ static void choose_random_values(script *s)
     arena values = arena_in(p->pool);
     value *row = pool_array(p->pool, value, p->slots.count + 1);
     if (choose_sampled(p, &request, &values, row))
-        optimizer_try(s->optimizer, problem_row_formula(p, row));
+        optimizer_keep_if_possible(s->optimizer, problem_row_formula(p, row));
 }
 
 /* ---- Searching ---- */

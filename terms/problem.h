@@ -93,7 +93,7 @@ typedef struct {
     term formula;
     double share;     /* of the sampled rows in which it should hold */
     const char *text; /* as written, perhaps shortened */
-} tendency;
+} target_frequency;
 
 /* A condition in the user's own words. */
 typedef struct {
@@ -113,7 +113,7 @@ typedef struct {
     vec(field) fields;
     vec(constraint) constraints;
     vec(objective) objectives; /* most important first */
-    vec(tendency) tendencies;
+    vec(target_frequency) target_frequencies;
     vec(phrased_formula) phrases; /* none where the terms are already what the user wrote */
     map phrase_of;                /* from a formula that is no negation */
 } problem;

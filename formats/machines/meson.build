@@ -3,7 +3,6 @@ full_sources += files(
   'diagram.c',
   'formula.c',
   'machine.c',
-  'names.c',
   'purpose.c',
   'reader.c',
 )

@@ -2,9 +2,9 @@
 #ifndef SONDE_FORMATS_MACHINES_PARSER_H
 #define SONDE_FORMATS_MACHINES_PARSER_H
 
-#include "formats/machines/names.h"
 #include "formats/machines/reader.h"
 #include "formats/sonde/spec.h"
+#include "formats/text/names.h"
 
 typedef struct {
     const lexeme *name;

@@ -8,10 +8,10 @@
 #ifndef SONDE_FORMATS_SUITES_FILE_H
 #define SONDE_FORMATS_SUITES_FILE_H
 
-#include "formats/machines/names.h"
 #include "formats/rows/decode.h"
 #include "formats/rows/records.h"
 #include "formats/rows/sheet.h"
+#include "formats/text/names.h"
 
 /* ---- Reading. Bad input unwinds with a place. ---- */
 

@@ -1,4 +1,5 @@
 full_sources += files(
+  'names.c',
   'scanner.c',
   'window.c',
 )

@@ -9,7 +9,7 @@ enum {
     LEAST_STRIDED = 3,    /* fewer values than this are shown one by one */
 };
 
-typedef vec(stretch) strided_vec;
+typedef vec(strided_interval) strided_vec;
 
 typedef struct {
     optimizer *owner;
@@ -38,14 +38,14 @@ static bool is_point(const interval *i)
     return is_finite(i) && num_equal(i->low, i->high);
 }
 
-static bool is_on_lattice(arena *a, const stretch *s, num n)
+static bool is_on_lattice(arena *a, const strided_interval *s, num n)
 {
     return num_is_int(num_div(a, num_sub(a, n, s->phase), s->stride));
 }
 
 /* ---- Finding pieces ---- */
 
-static term membership(domain_search *v, const stretch *s)
+static term membership(domain_search *v, const strided_interval *s)
 {
     term_store *ts = v->owner->terms;
     term t = v->term;
@@ -75,10 +75,10 @@ static bool is_covered(domain_search *v, const interval *range)
 }
 
 /* Returns the formula for the values that the piece adds. */
-static term add_piece(domain_search *v, stretch s)
+static term add_piece(domain_search *v, strided_interval s)
 {
     arena *a = &v->numbers;
-    s = (stretch){
+    s = (strided_interval){
         {num_copy(a, s.range.low), num_copy(a, s.range.high), s.range.low_end, s.range.high_end},
         num_copy(a, s.stride),
         num_copy(a, s.phase)};
@@ -119,7 +119,8 @@ static bool add_hull(domain_search *v)
     optimum high = optimizer_extreme(v->owner, v->term, true);
     bool is_proved = low.kind != OPTIMUM_UNPROVED && high.kind != OPTIMUM_UNPROVED;
     if (is_proved)
-        add_piece(v, (stretch){.range = {low.value, high.value, end_for(low), end_for(high)}});
+        add_piece(
+            v, (strided_interval){.range = {low.value, high.value, end_for(low), end_for(high)}});
     return is_proved;
 }
 
@@ -140,7 +141,7 @@ static bool find_pieces(domain_search *v, const term_vec *formulas, domain_limit
         if (rounds == 0 || quota_is_spent(o->env, quota))
             return false;
         term elsewhere = term_not(o->terms, add_pieces_around_best(v, formulas, limits.work));
-        answer more = optimizer_probe(o, elsewhere);
+        answer more = optimizer_move_to(o, elsewhere);
         if (more != ANSWER_SAT)
             return more == ANSWER_UNSAT;
         optimizer_keep(o, elsewhere);
@@ -150,7 +151,7 @@ static bool find_pieces(domain_search *v, const term_vec *formulas, domain_limit
 /* ---- Runs ---- */
 
 /* The parts of a strided piece that the solid ones do not cover. */
-static void add_uncovered(domain_search *v, const stretch *s, strided_vec *out)
+static void add_uncovered(domain_search *v, const strided_interval *s, strided_vec *out)
 {
     arena *a = &v->numbers;
     interval_set rest = intervals_complement(a, v->solid, v->whole);
@@ -162,7 +163,7 @@ static void add_uncovered(domain_search *v, const stretch *s, strided_vec *out)
         interval_set whole = intervals_of(a, steps, true);
         if (whole.count == 0)
             continue;
-        stretch part = {whole.items[0], s->stride, s->phase};
+        strided_interval part = {whole.items[0], s->stride, s->phase};
         part.range.low = num_add_product(a, s->phase, part.range.low, s->stride);
         part.range.high = num_add_product(a, s->phase, part.range.high, s->stride);
         vec_push(v->pool, out, part);
@@ -170,7 +171,7 @@ static void add_uncovered(domain_search *v, const stretch *s, strided_vec *out)
 }
 
 /* Writes out the first values of a piece, and narrows `exact` if there are more. */
-static interval_set list_values(domain_search *v, const stretch *s, uint32_t most,
+static interval_set list_values(domain_search *v, const strided_interval *s, uint32_t most,
                                 interval_set *exact)
 {
     arena *a = &v->numbers;
@@ -221,9 +222,10 @@ static strided_vec compress(domain_search *v, interval_set runs)
         while (count < left && is_point(run) && is_point(run + count) &&
                num_equal(num_sub(a, run[count].low, run[count - 1].low), stride))
             count++;
-        stretch next = {.range = *run};
+        strided_interval next = {.range = *run};
         if (count >= LEAST_STRIDED)
-            next = (stretch){{.low = run->low, .high = run[count - 1].low}, stride, run->low};
+            next =
+                (strided_interval){{.low = run->low, .high = run[count - 1].low}, stride, run->low};
         vec_push(v->pool, &out, next);
         run += count >= LEAST_STRIDED ? count : 1;
     }
@@ -233,15 +235,15 @@ static strided_vec compress(domain_search *v, interval_set runs)
 static int compare_starts(const void *a, const void *b, void *context)
 {
     (void)context;
-    const interval *x = &((const stretch *)a)->range;
-    const interval *y = &((const stretch *)b)->range;
+    const interval *x = &((const strided_interval *)a)->range;
+    const interval *y = &((const strided_interval *)b)->range;
     if (x->low_end == END_INFINITE || y->low_end == END_INFINITE)
         return (y->low_end == END_INFINITE) - (x->low_end == END_INFINITE);
     return num_compare(x->low, y->low);
 }
 
 /* Makes `host` cover `guest` too, if that adds nothing else. */
-static bool absorb(arena *a, stretch *host, const stretch *guest)
+static bool absorb(arena *a, strided_interval *host, const strided_interval *guest)
 {
     if (num_is_zero(host->stride) || (num_is_zero(guest->stride) && !is_point(&guest->range)))
         return false;
@@ -296,7 +298,7 @@ static strided_vec join_pieces(domain_search *v)
     strided_vec out = {0};
     drop_patterned_runs(v);
     for (uint32_t i = 0; i < v->solid.count; i++)
-        vec_push(v->pool, &out, (stretch){.range = v->solid.items[i]});
+        vec_push(v->pool, &out, (strided_interval){.range = v->solid.items[i]});
     vec_each (s, &v->strided)
         add_uncovered(v, s, &out);
     for (uint32_t before = 0; before != out.count;) {
@@ -322,11 +324,11 @@ domain domain_find(pool *p, optimizer *o, const term_vec *formulas, term t, doma
     domain_search v = {.owner = o, .pool = p, .numbers = arena_in(p), .term = t};
     v.whole = sort_of(o->terms, t) == SORT_INT;
     uint32_t kept = o->assumed.count;
-    uint32_t limit = limits.stretches;
+    uint32_t limit = limits.intervals;
     const char *reason = o->reason;
-    o->patience = limits.work;
+    o->check_ticks = limits.work;
     domain d = {.complete = find_pieces(&v, formulas, limits)};
-    o->patience = 0;
+    o->check_ticks = 0;
     if (!limits_reached(o->env))
         o->reason = reason; /* an incomplete domain says so itself */
     o->assumed.count = kept;
@@ -341,6 +343,6 @@ domain domain_find(pool *p, optimizer *o, const term_vec *formulas, term t, doma
             d.complete = false;
     }
     d.complete &= shown.count <= limit;
-    vec_append(p, &d.stretches, shown.items, shown.count < limit ? shown.count : limit);
+    vec_append(p, &d.intervals, shown.items, shown.count < limit ? shown.count : limit);
     return d;
 }

@@ -12,7 +12,7 @@
 typedef struct {
     /* By their low ends. They overlap only where the set repeats a pattern of several strides. An
      * unbroken run of integers, and a single value, has the stride 0. */
-    vec(stretch) stretches;
+    vec(strided_interval) intervals;
     bool complete; /* otherwise there are more values */
 
     /* The first of the set's intervals, with no strides: between them lie its holes. */
@@ -21,7 +21,7 @@ typedef struct {
 } domain;
 
 typedef struct {
-    uint32_t stretches; /* the most to give */
+    uint32_t intervals; /* the most to give */
     uint64_t rounds;    /* the most models to look around */
     uint64_t work;      /* in ticks */
 } domain_limits;

@@ -336,7 +336,7 @@ static interval_set subject_values(projector *s)
     return values;
 }
 
-stretch polyhedron_project(polyhedron *r, projection_policy policy, uint64_t work)
+strided_interval polyhedron_project(polyhedron *r, projection_policy policy, uint64_t work)
 {
     projector s = {.pool = r->pool, .a = &r->numbers, .scale = NUM_ONE, .policy = policy};
     s.quota = quota_of(r->pool->env, work);
@@ -344,10 +344,10 @@ stretch polyhedron_project(polyhedron *r, projection_policy policy, uint64_t wor
     vec_append(s.pool, &s.relations, r->relations.items, r->relations.count);
     num point = r->axes.items[SUBJECT].value;
     if (!eliminate_others(&s, r->axes.count))
-        return (stretch){.range = {.low = point, .high = point}};
+        return (strided_interval){.range = {.low = point, .high = point}};
     r->policy_mattered = s.policy_mattered;
     interval range = subject_values(&s).items[0];
     range.low = num_add_product(s.a, s.offset, s.scale, range.low);
     range.high = num_add_product(s.a, s.offset, s.scale, range.high);
-    return (stretch){range, s.axes[SUBJECT].whole ? s.scale : NUM_ZERO, point};
+    return (strided_interval){range, s.axes[SUBJECT].whole ? s.scale : NUM_ZERO, point};
 }

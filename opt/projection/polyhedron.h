@@ -44,7 +44,7 @@ typedef struct {
 typedef struct {
     interval range; /* with a stride, a finite end is closed and is one of the numbers */
     num stride, phase;
-} stretch;
+} strided_interval;
 
 /* The polyhedron in which the formulas hold for the same reasons as in the model. Axis 0 is the
  * numeric term `subject`. Whatever is not linear keeps the value that it has, unless
@@ -58,6 +58,6 @@ typedef enum { PREFER_RUN, PREFER_STRIDE } projection_policy;
 
 /* Values that axis 0 takes in the polyhedron, among them the model's. After `work` ticks it gives
  * only that one. Numbers live in the polyhedron. */
-stretch polyhedron_project(polyhedron *r, projection_policy policy, uint64_t work);
+strided_interval polyhedron_project(polyhedron *r, projection_policy policy, uint64_t work);
 
 #endif

@@ -1,7 +1,7 @@
 /* Visits each independent group, covers its goals with rows, and joins the rows of all groups. */
 #include "query/boundary/goals.h"
 
-void planner_add(planner *pl, edge e)
+void planner_add(planner *pl, boundary_goal e)
 {
     /* One day can be special in several ways, and each goal out of reach is worth a report. */
     bool may_repeat =
@@ -16,7 +16,7 @@ void planner_add(planner *pl, edge e)
 /* A group that has run out of rows starts again with its first. */
 static void join_rows(planner *pl, const cover_rows *by_group)
 {
-    const structure *st = &pl->parts.structure;
+    const components *st = &pl->parts.components;
     uint32_t count = 1;
     for (uint32_t g = 0; g < st->groups.count; g++)
         count = by_group[g].count > count ? by_group[g].count : count;
@@ -33,7 +33,7 @@ static void join_rows(planner *pl, const cover_rows *by_group)
 
 static answer visit_group(planner *pl, uint32_t index, bool last)
 {
-    const group *g = &pl->parts.structure.groups.items[index];
+    const group *g = &pl->parts.components.groups.items[index];
     answer found = partition_visit(&pl->parts, g, NULL, 0, last);
     cover *c = &pl->cover;
     c->optimizer = pl->parts.optimizer;
@@ -47,7 +47,7 @@ static answer visit_group(planner *pl, uint32_t index, bool last)
 /* Every group gets one row first, so that a limit still leaves whole rows. */
 static answer find_first_rows(planner *pl, cover_rows *by_group)
 {
-    for (uint32_t at = 0; at < pl->parts.structure.groups.count; at++) {
+    for (uint32_t at = 0; at < pl->parts.components.groups.count; at++) {
         answer found = visit_group(pl, at, false);
         if (found != ANSWER_SAT)
             return found;
@@ -71,13 +71,13 @@ static cover_rows pack_goals(planner *pl)
 static void plan_groups(planner *pl, cover_rows *by_group)
 {
     const env *e = pl->pool->env;
-    uint32_t group_count = pl->parts.structure.groups.count;
+    uint32_t group_count = pl->parts.components.groups.count;
     uint32_t next = 0;
     for (uint32_t at = 0; at < group_count && !limits_reached(e); at++) {
         if (visit_group(pl, at, at + 1 == group_count) != ANSWER_SAT)
             continue;
-        const group *g = &pl->parts.structure.groups.items[at];
-        partition_wish_for_use(&pl->parts, g);
+        const group *g = &pl->parts.components.groups.items[at];
+        partition_hint_use(&pl->parts, g);
         partition_formulas(&pl->parts, g, &pl->formulas);
         for (uint32_t i = 0; i < pl->cover.columns.count && !limits_reached(e); i++)
             add_slot_goals(pl, g->members[i]);
@@ -114,9 +114,9 @@ boundary boundary_find(pool *p, const problem *pr, const value_order *order)
                        .max_misses = p->env->options.opt_misses,
                        .values = &pl.numbers};
     partition_load(&pl.parts, pr, false);
-    structure_split(&pl.parts.structure);
+    components_split(&pl.parts.components);
     find_goal_candidates(&pl);
-    cover_rows *by_group = pool_array(scratch, cover_rows, pl.parts.structure.groups.count + 1);
+    cover_rows *by_group = pool_array(scratch, cover_rows, pl.parts.components.groups.count + 1);
     bool paused = limits_pause(p->env, true);
     pl.result.answer = find_first_rows(&pl, by_group);
     if (pl.result.answer == ANSWER_SAT) {

@@ -40,10 +40,10 @@ typedef enum {
     EDGE_TIGHT_BEYOND, /* from the side on which the constraint does not need it */
     EDGE_DISJUNCT,
     EDGE_BRANCH,
-} edge_kind;
+} boundary_goal_kind;
 
 typedef struct {
-    edge_kind kind;
+    boundary_goal_kind kind;
     term formula; /* holds in a row that meets the goal */
     term fixes;   /* a term to which the formula gives one value, or NO_TERM */
     uint32_t slot, constraint;
@@ -52,12 +52,12 @@ typedef struct {
     bool optional;    /* it is dropped if it cannot be met */
     answer met;       /* ANSWER_UNSAT if no valid row meets it */
     uint32_t row;     /* the first that meets it */
-} edge;
+} boundary_goal;
 
 typedef struct {
     answer answer;
     const char *reason; /* why the answer is unknown or goals may be missing; or null */
-    vec(edge) edges;
+    vec(boundary_goal) edges;
     vec(const value *) rows;
     index_vec many_holes; /* slots of which only the first holes are goals */
 } boundary;

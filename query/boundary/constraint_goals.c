@@ -30,7 +30,7 @@ static const slot *slot_of(const constraint_scan *sc, term t)
     const partition *parts = &sc->planner->parts;
     if (kind_of(sc->terms, t) != TERM_VAR)
         return NULL;
-    size_t m = (size_t)(structure_member(&parts->structure, t) - parts->structure.members.items);
+    size_t m = (size_t)(components_member(&parts->components, t) - parts->components.members.items);
     return m < parts->problem->slots.count ? &parts->problem->slots.items[m] : NULL;
 }
 
@@ -38,7 +38,7 @@ static void add_candidate(constraint_scan *sc, goal_candidate s, term place_in_g
 {
     planner *pl = sc->planner;
     s.goal.constraint = sc->constraint;
-    s.group = structure_group_of(&pl->parts.structure, place_in_group);
+    s.group = components_group_of(&pl->parts.components, place_in_group);
     bool is_written = s.goal.kind < EDGE_TIGHT || !sc->phrased ||
                       problem_phrase(pl->parts.problem, s.goal.subject).text;
     if (s.group != NO_GROUP && is_written)
@@ -72,11 +72,11 @@ static void add_sides(constraint_scan *sc, const occurrence *at, const edge_side
     term_kind kind = kind_of(sc->terms, at->term);
     bool is_main = helps && (kind == TERM_LE || (kind == TERM_EQ && at->positive));
     for (uint32_t i = 0; i < count; i++) {
-        edge e = {.kind = helps ? EDGE_TIGHT : EDGE_TIGHT_BEYOND,
-                  .formula = term_and(sc->terms, matters, sides[i].formula),
-                  .subject = term_signed(sc->terms, at->term, helps == at->positive),
-                  .ordinal = sc->comparisons,
-                  .optional = !is_main || matters != TRUE_TERM};
+        boundary_goal e = {.kind = helps ? EDGE_TIGHT : EDGE_TIGHT_BEYOND,
+                           .formula = term_and(sc->terms, matters, sides[i].formula),
+                           .subject = term_signed(sc->terms, at->term, helps == at->positive),
+                           .ordinal = sc->comparisons,
+                           .optional = !is_main || matters != TRUE_TERM};
         add_candidate(sc,
                       (goal_candidate){e, sides[i].slack, matters,
                                        .decisive = helps ? at->decides : TRUE_TERM},
@@ -119,10 +119,10 @@ static void scan_string_literal(constraint_scan *sc, term equality, term variabl
     const slot *s = slot_of(sc, variable);
     if (!s || kind_of(sc->terms, constant) != TERM_STRING)
         return;
-    edge e = {.kind = EDGE_VALUE,
-              .formula = term_and(sc->terms, s->in_use, equality),
-              .slot = (uint32_t)(s - sc->planner->parts.problem->slots.items),
-              .subject = constant};
+    boundary_goal e = {.kind = EDGE_VALUE,
+                       .formula = term_and(sc->terms, s->in_use, equality),
+                       .slot = (uint32_t)(s - sc->planner->parts.problem->slots.items),
+                       .subject = constant};
     add_candidate(sc, (goal_candidate){.goal = e, .decisive = TRUE_TERM}, variable);
     term other = term_map_get(&sc->other, variable, s->in_use);
     term_map_set(sc->pool, &sc->other, variable,
@@ -136,7 +136,8 @@ static void scan_disjuncts(constraint_scan *sc, const occurrence *at)
     for (uint32_t i = sc->walk.operands.count; at->depth < sc->deepest && i-- > 0;) {
         const occurrence *disjunct = &sc->walk.operands.items[i];
         term holds = term_signed(sc->terms, disjunct->term, at->positive);
-        edge e = {EDGE_DISJUNCT, holds, .subject = holds, .ordinal = sc->disjuncts + i + 1};
+        boundary_goal e = {EDGE_DISJUNCT, holds, .subject = holds,
+                           .ordinal = sc->disjuncts + i + 1};
         add_candidate(sc, (goal_candidate){.goal = e, .decisive = disjunct->decides},
                       disjunct->term);
     }
@@ -148,7 +149,7 @@ static void scan_branches(constraint_scan *sc, const occurrence *at)
     term condition = term_arg(sc->terms, at->term, 0);
     for (uint32_t branch = 2; at->depth < sc->deepest && branch > 0; branch--) {
         term taken = term_signed(sc->terms, condition, branch == 1);
-        edge e = {EDGE_BRANCH, taken, .subject = taken, .ordinal = sc->branches + branch};
+        boundary_goal e = {EDGE_BRANCH, taken, .subject = taken, .ordinal = sc->branches + branch};
         add_candidate(sc, (goal_candidate){.goal = e, .decisive = at->decides}, condition);
     }
     sc->branches += 2;
@@ -199,8 +200,8 @@ void find_goal_candidates(planner *pl)
     }
     for (uint32_t i = 0; i < p->slots.count; i++) {
         term variable = p->slots.items[i].variable;
-        edge e = {EDGE_OTHER_STRING, term_map_get(&sc.other, variable, NO_TERM), .slot = i,
-                  .optional = true};
+        boundary_goal e = {EDGE_OTHER_STRING, term_map_get(&sc.other, variable, NO_TERM), .slot = i,
+                           .optional = true};
         if (e.formula)
             add_candidate(&sc, (goal_candidate){.goal = e, .decisive = TRUE_TERM}, variable);
     }
@@ -210,7 +211,7 @@ void find_goal_candidates(planner *pl)
 }
 
 /* Minimises the slack, and states the result of a single variable as the goals of slots do. */
-static void tighten(planner *pl, const goal_candidate *s, edge *e)
+static void tighten(planner *pl, const goal_candidate *s, boundary_goal *e)
 {
     optimizer *o = pl->parts.optimizer;
     term_store *ts = o->terms;
@@ -224,11 +225,11 @@ static void tighten(planner *pl, const goal_candidate *s, edge *e)
 void add_candidate_goal(planner *pl, const goal_candidate *s)
 {
     optimizer *o = pl->parts.optimizer;
-    edge e = s->goal;
-    if (optimizer_try(o, e.formula)) {
+    boundary_goal e = s->goal;
+    if (optimizer_keep_if_possible(o, e.formula)) {
         if (s->slack)
             tighten(pl, s, &e);
-        if (s->decisive != TRUE_TERM && optimizer_try(o, s->decisive))
+        if (s->decisive != TRUE_TERM && optimizer_keep_if_possible(o, s->decisive))
             e.formula = term_and(o->terms, e.formula, s->decisive);
         planner_add(pl, e);
     } else if (!e.optional) {

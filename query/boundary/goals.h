@@ -8,9 +8,9 @@
 
 /* A goal that a constraint suggests. It is found without solving, and may be out of reach. */
 typedef struct {
-    edge goal;     /* its formula is what must hold for the goal to make sense */
-    term slack;    /* to be minimised, or NO_TERM */
-    term in_use;   /* that the slots which the slack reads are in use */
+    boundary_goal goal; /* its formula is what must hold for the goal to make sense */
+    term slack;         /* to be minimised, or NO_TERM */
+    term in_use;        /* that the slots which the slack reads are in use */
     term decisive; /* holds when the subject decides the constraint; wanted, but not required */
     uint32_t group;
 } goal_candidate;
@@ -28,7 +28,7 @@ typedef struct {
 } planner;
 
 /* Adds a goal, unless one with the same formula is there. */
-void planner_add(planner *pl, edge e);
+void planner_add(planner *pl, boundary_goal e);
 
 /* In a session on the slot's group. Leaves no assumption behind. */
 void add_slot_goals(planner *pl, uint32_t index);

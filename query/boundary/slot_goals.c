@@ -25,17 +25,17 @@ typedef struct {
 } slot_planner;
 
 /* What an element of a list or an optional value cannot do is not worth a report. */
-static void add_goal(const slot_planner *s, edge_kind kind, term formula, term shown)
+static void add_goal(const slot_planner *s, boundary_goal_kind kind, term formula, term shown)
 {
-    planner_add(s->planner, (edge){.kind = kind,
-                                   .formula = term_and(s->terms, s->slot->in_use, formula),
-                                   .fixes = s->measure,
-                                   .slot = s->index,
-                                   .subject = shown,
-                                   .optional = s->slot->in_use != TRUE_TERM});
+    planner_add(s->planner, (boundary_goal){.kind = kind,
+                                            .formula = term_and(s->terms, s->slot->in_use, formula),
+                                            .fixes = s->measure,
+                                            .slot = s->index,
+                                            .subject = shown,
+                                            .optional = s->slot->in_use != TRUE_TERM});
 }
 
-static void add_number(const slot_planner *s, edge_kind kind, num n)
+static void add_number(const slot_planner *s, boundary_goal_kind kind, num n)
 {
     add_goal(s, kind, term_equals(s->terms, s->measure, n), NO_TERM);
 }
@@ -55,7 +55,7 @@ static bool extreme_where(slot_planner *s, term condition, bool greatest, optimu
 {
     optimizer *o = s->optimizer;
     uint32_t kept = o->assumed.count;
-    if (!optimizer_try(o, condition))
+    if (!optimizer_keep_if_possible(o, condition))
         return false;
     s->order.greatest = greatest;
     found->kind = optimizer_settle_measure(o, s->slot->variable, &s->order);
@@ -64,7 +64,7 @@ static bool extreme_where(slot_planner *s, term condition, bool greatest, optimu
     return found->kind != OPTIMUM_UNPROVED;
 }
 
-static void add_extreme(slot_planner *s, edge_kind kind, term condition, bool greatest)
+static void add_extreme(slot_planner *s, boundary_goal_kind kind, term condition, bool greatest)
 {
     optimum found;
     if (extreme_where(s, condition, greatest, &found))
@@ -84,13 +84,13 @@ static void add_hole(slot_planner *s, const interval *left, const interval *righ
     add_extreme(s, EDGE_ABOVE_HOLE, after, false);
 }
 
-/* Returns false if stretches overlap, so that holes may lie among them as well. */
-static bool add_holes_between_stretches(slot_planner *s, const domain *d)
+/* Returns false if intervals overlap, so that holes may lie among them as well. */
+static bool add_holes_between_intervals(slot_planner *s, const domain *d)
 {
-    const interval *left = &d->stretches.items[0].range;
+    const interval *left = &d->intervals.items[0].range;
     uint32_t holes = 0;
-    for (uint32_t i = 1; i < d->stretches.count && left->high_end != END_INFINITE; i++) {
-        const interval *next = &d->stretches.items[i].range;
+    for (uint32_t i = 1; i < d->intervals.count && left->high_end != END_INFINITE; i++) {
+        const interval *next = &d->intervals.items[i].range;
         if (next->low_end != END_INFINITE && !num_less(next->low, left->high)) {
             add_hole(s, left, next);
             holes++;
@@ -98,7 +98,7 @@ static bool add_holes_between_stretches(slot_planner *s, const domain *d)
         if (next->high_end == END_INFINITE || num_less(left->high, next->high))
             left = next;
     }
-    return holes + 1 == d->stretches.count;
+    return holes + 1 == d->intervals.count;
 }
 
 static void add_holes(slot_planner *s, num greatest)
@@ -109,7 +109,7 @@ static void add_holes(slot_planner *s, num greatest)
     term within =
         sort_of(s->terms, s->slot->variable) == SORT_STRING ? at_most(s, greatest) : TRUE_TERM;
     uint32_t kept = o->assumed.count;
-    if (limit == 0 || !optimizer_try(o, within))
+    if (limit == 0 || !optimizer_keep_if_possible(o, within))
         return;
     pool *scratch = pool_new(pl->parts.pool);
     vec_push(pl->parts.pool, &pl->formulas, term_and(s->terms, s->slot->in_use, within));
@@ -122,14 +122,14 @@ static void add_holes(slot_planner *s, num greatest)
     bool few = d.runs_complete && d.runs.count <= limit + 1;
     for (uint32_t i = 1; i < d.runs.count && (few || i <= HOLES_OF_MANY); i++)
         add_hole(s, &d.runs.items[i - 1], &d.runs.items[i]);
-    if (!few && !(d.complete && add_holes_between_stretches(s, &d)))
+    if (!few && !(d.complete && add_holes_between_intervals(s, &d)))
         vec_push(pl->pool, &pl->result.many_holes, s->index);
     pool_free(scratch);
 }
 
 /* ---- Dates ---- */
 
-static bool is_special(edge_kind kind, civil_date date)
+static bool is_special(boundary_goal_kind kind, civil_date date)
 {
     bool is_last = date.day == calendar_month_length(date.year, date.month);
     switch (kind) {
@@ -148,7 +148,7 @@ static bool is_special(edge_kind kind, civil_date date)
     }
 }
 
-static int64_t next_special(edge_kind kind, int64_t day)
+static int64_t next_special(boundary_goal_kind kind, int64_t day)
 {
     while (day <= LAST_DATE && !is_special(kind, calendar_date(day)))
         day++;
@@ -167,7 +167,7 @@ static int64_t day_of(const slot_planner *s, num n)
 }
 
 /* Goes in turn to the next possible day and the next special one, until they are the same. */
-static answer seek_special_day(slot_planner *s, edge_kind kind, int64_t day)
+static answer seek_special_day(slot_planner *s, boundary_goal_kind kind, int64_t day)
 {
     int64_t unit = units_per_day(s);
     for (int i = 0; i < DATE_TRIES; i++) {
@@ -190,7 +190,7 @@ static answer seek_special_day(slot_planner *s, edge_kind kind, int64_t day)
 
 static void add_special_days(slot_planner *s, num least, num greatest)
 {
-    for (edge_kind kind = EDGE_MONTH_START; kind <= EDGE_YEAR_END; kind++) {
+    for (boundary_goal_kind kind = EDGE_MONTH_START; kind <= EDGE_YEAR_END; kind++) {
         if (next_special(kind, day_of(s, least)) > day_of(s, greatest))
             continue;
         answer found = seek_special_day(s, kind, USUAL_DAY);
@@ -207,7 +207,7 @@ static void add_around_zero(slot_planner *s, num least, num greatest)
 {
     num step = neighbour_distance(sort_of(s->terms, s->measure) == SORT_INT, s->order.epsilon);
     const num values[] = {NUM_ZERO, num_neg(&s->optimizer->numbers, step), step};
-    const edge_kind kinds[] = {EDGE_ZERO, EDGE_BELOW_ZERO, EDGE_ABOVE_ZERO};
+    const boundary_goal_kind kinds[] = {EDGE_ZERO, EDGE_BELOW_ZERO, EDGE_ABOVE_ZERO};
     for (size_t i = 0; i < sizeof values / sizeof *values; i++)
         if (!num_less(values[i], least) && !num_less(greatest, values[i]))
             add_number(s, kinds[i], values[i]);
@@ -244,13 +244,13 @@ static void add_extreme_string(slot_planner *s, bool greatest)
     optimizer *o = s->optimizer;
     uint32_t kept = o->assumed.count;
     s->order.greatest = greatest;
-    o->patience = DOMAIN_WORK;
+    o->check_ticks = DOMAIN_WORK;
     if (optimizer_settle(o, s->slot->variable, &s->order) != OPTIMUM_UNPROVED) {
         term found = value_to_term(s->terms, SORT_STRING, model_eval(o->best, s->slot->variable));
         add_goal(s, greatest ? EDGE_LAST_STRING : EDGE_FIRST_STRING,
                  term_eq(s->terms, s->slot->variable, found), NO_TERM);
     }
-    o->patience = 0;
+    o->check_ticks = 0;
     o->assumed.count = kept;
 }
 
@@ -267,7 +267,7 @@ void add_slot_goals(planner *pl, uint32_t index)
     sort type = sort_of(ts, own->variable);
     slot_planner s = {
         pl, o, ts, index, own, own->variable, value_order_for(&o->numbers, pl->order, own)};
-    if (!optimizer_try(o, own->in_use))
+    if (!optimizer_keep_if_possible(o, own->in_use))
         return;
     if (type == SORT_BOOL) {
         add_value(&s, FALSE_TERM);
@@ -277,8 +277,8 @@ void add_slot_goals(planner *pl, uint32_t index)
             add_value(&s, term_int(ts, i));
     } else if (kind_of_sort(ts, type) == SORT_KIND_DATATYPE) {
         for (uint32_t c = 0; c < datatype_of(ts, type)->constructor_count; c++)
-            planner_add(
-                pl, (edge){EDGE_VALUE, term_is(ts, c, own->variable), .slot = index, .ordinal = c});
+            planner_add(pl, (boundary_goal){EDGE_VALUE, term_is(ts, c, own->variable),
+                                            .slot = index, .ordinal = c});
     } else if (term_measure(ts, own->variable)) {
         s.measure = term_measure(ts, own->variable);
         add_ordered(&s);

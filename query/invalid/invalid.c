@@ -105,8 +105,8 @@ static bool try_string(breaker *b, const violation_case *s, breach_kind kind, ex
     substitution_bind(&b->edit, s->excess, candidate);
     uint32_t kept = o->assumed.count;
     if ((edited.others == TRUE_TERM && model_holds(o->best, substitute(&b->edit, s->at.term))) ||
-        !optimizer_try(o,
-                       term_and(b->terms, edited.others, term_eq(b->terms, s->excess, candidate))))
+        !optimizer_keep_if_possible(
+            o, term_and(b->terms, edited.others, term_eq(b->terms, s->excess, candidate))))
         return false;
     show_row(b, s, kind);
     o->assumed.count = kept;
@@ -166,7 +166,7 @@ static bool find_example(breaker *b, const violation_case *s, bool longest, exam
     term_store *ts = b->terms;
     term fails = vec_pop(&o->assumed);
     uint32_t kept = o->assumed.count;
-    bool holds = optimizer_try(o, term_and(ts, s->at.decides, s->at.term));
+    bool holds = optimizer_keep_if_possible(o, term_and(ts, s->at.decides, s->at.term));
     if (holds) {
         b->order.greatest = longest;
         optimizer_settle_measure(o, s->excess, &b->order);
@@ -181,14 +181,15 @@ static bool find_example(breaker *b, const violation_case *s, bool longest, exam
         found->others = term_and(ts, found->others, same);
     }
     o->assumed.count = kept;
-    return optimizer_try(o, fails) && holds;
+    return optimizer_keep_if_possible(o, fails) && holds;
 }
 
 /* Returns whether there were any. An equation gets one row, and a pattern up to three. */
 static bool show_near_misses(breaker *b, const violation_case *s)
 {
     example valid;
-    if (!find_example(b, s, false, &valid) || !optimizer_try(b->parts.optimizer, s->broken))
+    if (!find_example(b, s, false, &valid) ||
+        !optimizer_keep_if_possible(b->parts.optimizer, s->broken))
         return false;
     bool any = try_misspelling(b, s, valid);
     bool is_equation = kind_of(b->terms, s->at.term) == TERM_EQ;
@@ -198,7 +199,8 @@ static bool show_near_misses(breaker *b, const violation_case *s)
         return any || try_lengthening(b, s, valid);
     b->parts.optimizer->assumed.count--;
     bool longer = find_example(b, s, true, &valid) &&
-                  optimizer_try(b->parts.optimizer, s->broken) && try_lengthening(b, s, valid);
+                  optimizer_keep_if_possible(b->parts.optimizer, s->broken) &&
+                  try_lengthening(b, s, valid);
     return any || longer;
 }
 
@@ -212,8 +214,8 @@ static void narrow_distinct(breaker *b, const violation_case *s)
         return;
     const term *args = term_args(ts, s->at.term);
     uint32_t rest = term_arity(ts, s->at.term) - 1;
-    if (!optimizer_try(b->parts.optimizer, term_distinct(ts, args + 1, rest)))
-        optimizer_try(b->parts.optimizer, term_distinct(ts, args, rest));
+    if (!optimizer_keep_if_possible(b->parts.optimizer, term_distinct(ts, args + 1, rest)))
+        optimizer_keep_if_possible(b->parts.optimizer, term_distinct(ts, args, rest));
 }
 
 /* Returns false if the case cannot fail while the other constraints hold. */
@@ -227,8 +229,8 @@ static bool break_case(breaker *b, violation_case *s)
         return true; /* a limit kept the failure from being assumed again */
     if (s->shown && s->kind != BREACH_AMOUNT)
         return true;
-    if (!optimizer_try(o, s->broken)) {
-        if (!s->at.required || !optimizer_try(o, s->fails))
+    if (!optimizer_keep_if_possible(o, s->broken)) {
+        if (!s->at.required || !optimizer_keep_if_possible(o, s->fails))
             return false;
         s->broken = s->fails; /* other cases of the same constraint fail with it */
     }
@@ -281,7 +283,7 @@ static void break_cases(breaker *b)
 static uint32_t group_of_constraint(const breaker *b, uint32_t index)
 {
     const constraint *c = &b->parts.problem->constraints.items[index];
-    return structure_group_of(&b->parts.structure, c->formula);
+    return components_group_of(&b->parts.components, c->formula);
 }
 
 /* SMT-LIB lets a division by zero give anything, and the formula must fail whatever that is. */
@@ -303,12 +305,12 @@ static answer assume_rules(breaker *b, const index_vec *rules, uint32_t broken, 
     if (count < rules->count)
         assumed[count++] = surely_fails(b, constraints[broken].formula);
     return revisit ? partition_visit(&b->parts, b->group, assumed, count, false)
-                   : optimizer_begin(b->parts.optimizer, b->parts.solver, assumed, count);
+                   : optimizer_start_coreless(b->parts.optimizer, b->parts.solver, assumed, count);
 }
 
 static answer find_valid_row(breaker *b, const index_vec *rules, arena *a, const char **reason)
 {
-    const structure *st = &b->parts.structure;
+    const components *st = &b->parts.components;
     for (uint32_t g = 0; g < st->groups.count; g++) {
         b->group = &st->groups.items[g];
         answer found = assume_rules(b, &rules[g], UINT32_MAX, true);
@@ -335,7 +337,7 @@ static void break_constraints(breaker *b, const index_vec *rules, arena *a, cons
         b->constraint = i;
         if (g != NO_GROUP) {
             const group *before = b->group;
-            b->group = &b->parts.structure.groups.items[g];
+            b->group = &b->parts.components.groups.items[g];
             found = assume_rules(b, &rules[g], i, b->group != before);
             if (found == ANSWER_SAT) {
                 find_violation_cases(&b->finder, p->constraints.items[i].formula);
@@ -367,8 +369,8 @@ answer invalid_find(pool *p, const problem *pr, const value_order *order, breach
                  .edit = substitution_in(scratch, pr->terms),
                  .defined = definedness_in(scratch, pr->terms)};
     partition_load(&b.parts, pr, true);
-    structure_split(&b.parts.structure);
-    index_vec *rules = pool_array(scratch, index_vec, b.parts.structure.groups.count + 1);
+    components_split(&b.parts.components);
+    index_vec *rules = pool_array(scratch, index_vec, b.parts.components.groups.count + 1);
     for (uint32_t i = 0; i < pr->constraints.count; i++)
         if (constraint_is_rule(pr->terms, &pr->constraints.items[i]) &&
             group_of_constraint(&b, i) != NO_GROUP)

@@ -1,14 +1,14 @@
 /* Each part has a cursor, and these turn like the wheels of an odometer, the last one fastest. */
-#include "sampler/lister.h"
+#include "sampler/enumerate/enumerator.h"
 
 #include "sampler/enumerate/cursor.h"
 #include "sampler/strings/language.h"
 #include "terms/build.h"
 
-struct lister {
+struct enumerator {
     pool *pool;
     sample_request request;
-    structure structure;
+    components components;
     part_cursor **cursors; /* by group */
     value *row, *listed;
     bool is_empty, is_started, is_over;
@@ -56,10 +56,10 @@ static part_cursor *cursor_by_ranking(pool *p, const part *of, const sample_requ
 
 /* ---- The whole problem ---- */
 
-static part_cursor *cursor_for(lister *l, const problem *of, const group *g,
+static part_cursor *cursor_for(enumerator *l, const problem *of, const group *g,
                                const bool *wanted_slots)
 {
-    part piece = part_of_group(&l->structure, g);
+    part piece = part_of_group(&l->components, g);
     bool *wanted = pool_array(l->pool, bool, g->member_count);
     for (uint32_t i = 0; i < g->member_count; i++)
         wanted[i] = g->members[i] < of->slots.count && wanted_slots[g->members[i]];
@@ -71,9 +71,9 @@ static part_cursor *cursor_for(lister *l, const problem *of, const group *g,
     return c ? c : cursor_by_solving(l->pool, &piece, wanted, &l->request);
 }
 
-static bool turn(lister *l, uint32_t index)
+static bool turn(enumerator *l, uint32_t index)
 {
-    const group *g = &l->structure.groups.items[index];
+    const group *g = &l->components.groups.items[index];
     env_charge(l->pool->env, 1 + g->member_count);
     if (!l->cursors[index]->next(l->cursors[index], l->listed))
         return false;
@@ -82,19 +82,20 @@ static bool turn(lister *l, uint32_t index)
     return true;
 }
 
-lister *lister_new(pool *p, const problem *of, const bool *wanted, const sample_request *request)
+enumerator *enumerator_new(pool *p, const problem *of, const bool *wanted,
+                           const sample_request *request)
 {
-    lister *l = pool_make(p, lister);
-    *l = (lister){p, *request, .structure = structure_in(p, of->terms)};
+    enumerator *l = pool_make(p, enumerator);
+    *l = (enumerator){p, *request, .components = components_in(p, of->terms)};
     l->request.mode = SAMPLE_UNIFORM;
     request_attach(&l->request, p, of);
-    structure *st = &l->structure;
+    components *st = &l->components;
     vec_each (next, &of->slots)
-        structure_add_variable(st, next->variable);
+        components_add_variable(st, next->variable);
     vec_each (next, &of->constraints)
-        structure_add_conjuncts(st, next->formula);
+        components_add_conjuncts(st, next->formula);
     bound_optional_numbers(st, of, &l->request);
-    structure_split(st);
+    components_split(st);
     l->cursors = pool_array(p, part_cursor *, st->groups.count);
     l->row = pool_array(p, value, st->members.count + 1);
     l->listed = pool_array(p, value, st->members.count + 1);
@@ -105,34 +106,34 @@ lister *lister_new(pool *p, const problem *of, const bool *wanted, const sample_
     return l;
 }
 
-bool lister_is_empty(const lister *l)
+bool enumerator_is_empty(const enumerator *l)
 {
     return l->is_empty;
 }
 
 /* The first group with infinitely many values, or NO_GROUP. One that was only suspected of that is
  * cleared once the list has ended. */
-static uint32_t endless_group(const lister *l)
+static uint32_t endless_group(const enumerator *l)
 {
-    for (uint32_t i = 0; i < l->structure.groups.count && !l->is_empty; i++)
+    for (uint32_t i = 0; i < l->components.groups.count && !l->is_empty; i++)
         if (l->cursors[i]->endless != NO_VARIABLE && !(l->is_over && l->cursors[i]->is_unproved))
             return i;
     return NO_GROUP;
 }
 
-uint32_t lister_endless_slot(const lister *l)
+uint32_t enumerator_endless_slot(const enumerator *l)
 {
     uint32_t i = endless_group(l);
-    return i == NO_GROUP ? NO_SLOT : l->structure.groups.items[i].members[l->cursors[i]->endless];
+    return i == NO_GROUP ? NO_SLOT : l->components.groups.items[i].members[l->cursors[i]->endless];
 }
 
-bool lister_may_be_finite(const lister *l)
+bool enumerator_may_be_finite(const enumerator *l)
 {
     return l->cursors[endless_group(l)]->is_unproved;
 }
 
 /* Whether the list leaves out a solution for the characters of this variable. */
-static answer omits_values(lister *l, const part_cursor *c, uint32_t variable)
+static answer omits_values(enumerator *l, const part_cursor *c, uint32_t variable)
 {
     enum { TICKS = 20000000 };
     const part *of = &c->part;
@@ -147,11 +148,11 @@ static answer omits_values(lister *l, const part_cursor *c, uint32_t variable)
     return found;
 }
 
-omission lister_omission(lister *l)
+omission enumerator_omission(enumerator *l)
 {
     omission suspected = {NO_SLOT, false};
-    for (uint32_t i = 0; i < l->structure.groups.count && !l->is_empty; i++) {
-        const group *g = &l->structure.groups.items[i];
+    for (uint32_t i = 0; i < l->components.groups.count && !l->is_empty; i++) {
+        const group *g = &l->components.groups.items[i];
         for (uint32_t k = 0; k < g->member_count; k++) {
             const part_cursor *c = l->cursors[i];
             answer found = c->unlisted[k] == NO_TERM ? ANSWER_UNSAT : omits_values(l, c, k);
@@ -174,12 +175,12 @@ void omission_write(text *out, const problem *p, omission left_out)
         p->slots.items[left_out.slot].name);
 }
 
-const value *lister_next(lister *l)
+const value *enumerator_next(enumerator *l)
 {
     if (l->is_empty || l->is_over)
         return NULL;
     /* Turns the last wheel that has a next value, and starts those after it again. */
-    uint32_t count = l->structure.groups.count, wheel = count;
+    uint32_t count = l->components.groups.count, wheel = count;
     while (l->is_started && wheel > 0 && !turn(l, wheel - 1))
         wheel--;
     l->is_over = l->is_started && wheel == 0;
@@ -190,10 +191,10 @@ const value *lister_next(lister *l)
 }
 
 /* For integers of any size, which a circuit does not have. */
-static bool count_line(lister *l, group *g, arena *a, num *count)
+static bool count_line(enumerator *l, group *g, arena *a, num *count)
 {
-    if (g->member_count != 1 || !structure_solve_line(&l->structure, g) || !g->whole ||
-        num_is_zero(l->structure.members.items[g->members[0]].slope))
+    if (g->member_count != 1 || !components_solve_line(&l->components, g) || !g->whole ||
+        num_is_zero(l->components.members.items[g->members[0]].slope))
         return false;
     *count = NUM_ZERO;
     for (uint32_t i = 0; i < g->line.count; i++) {
@@ -206,23 +207,23 @@ static bool count_line(lister *l, group *g, arena *a, num *count)
 }
 
 /* The cursor has given its first solution already. */
-static num count_part(lister *l, uint32_t index, arena *a)
+static num count_part(enumerator *l, uint32_t index, arena *a)
 {
     part_cursor *c = l->cursors[index];
     if (c->count)
         return c->count(c, a);
     num count = NUM_ONE;
-    if (!turn(l, index) || count_line(l, &l->structure.groups.items[index], a, &count))
+    if (!turn(l, index) || count_line(l, &l->components.groups.items[index], a, &count))
         return count;
     for (count = num_of(2); turn(l, index);)
         count.top++;
     return count;
 }
 
-num lister_count(lister *l, arena *a)
+num enumerator_count(enumerator *l, arena *a)
 {
     num total = l->is_empty ? NUM_ZERO : NUM_ONE;
-    for (uint32_t i = 0; i < l->structure.groups.count && !l->is_empty; i++)
+    for (uint32_t i = 0; i < l->components.groups.count && !l->is_empty; i++)
         total = num_mul(a, total, count_part(l, i, a));
     l->is_over = true;
     return total;

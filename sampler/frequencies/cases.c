@@ -6,10 +6,10 @@
 #include <math.h>
 
 enum {
-    FEW_TENDENCIES = 8,     /* whose every combination is simply tried */
-    MANY_CASES = 512,       /* the most that are kept, */
-    CASES_PER_TENDENCY = 4, /* unless there are so many tendencies that they need more */
-    LEAST_SELECTED = 32,    /* however much their plans cost */
+    FEW_TARGETS = 8,      /* whose every combination is simply tried */
+    MANY_CASES = 512,     /* the most that are kept, */
+    CASES_PER_TARGET = 4, /* unless there are so many target frequencies that they need more */
+    LEAST_SELECTED = 32,  /* however much their plans cost */
     CHECK_TICKS = 20000000,
     PLANNING_TICKS = 200000000, /* for a selection; hard plans make it smaller */
 };
@@ -17,7 +17,7 @@ enum {
 typedef struct {
     pool *pool, *scratch;
     const part *part;
-    const tendency *tendencies;
+    const target_frequency *targets;
     uint32_t count;
     const sample_request *request;
     case_list found;
@@ -29,7 +29,7 @@ typedef struct {
 
 static term side_of(const case_search *f, uint32_t i, bool holds)
 {
-    return term_signed(f->part->terms, f->tendencies[i].formula, holds);
+    return term_signed(f->part->terms, f->targets[i].formula, holds);
 }
 
 static bool is_known(const case_search *f, const bool *holds)
@@ -48,13 +48,13 @@ static bool add_case(case_search *f, const bool *holds)
         return true;
     pool *p = pool_new(f->pool);
     plan *of = pool_make(p, plan);
-    of->structure = structure_in(p, f->part->terms);
+    of->components = components_in(p, f->part->terms);
     for (uint32_t i = 0; i < f->part->variable_count; i++)
-        structure_add_variable(&of->structure, f->part->variables[i]);
+        components_add_variable(&of->components, f->part->variables[i]);
     for (uint32_t i = 0; i < f->part->formula_count; i++)
-        structure_add_formula(&of->structure, f->part->formulas[i]);
+        components_add_formula(&of->components, f->part->formulas[i]);
     for (uint32_t i = 0; i < f->count; i++)
-        structure_add_conjuncts(&of->structure, side_of(f, i, holds[i]));
+        components_add_conjuncts(&of->components, side_of(f, i, holds[i]));
     answer found = plan_prepare(of, NULL, 0, f->request);
     if (found == ANSWER_UNKNOWN) {
         arena kept = arena_in(f->pool);
@@ -66,7 +66,7 @@ static bool add_case(case_search *f, const bool *holds)
     }
     map_add(f->scratch, &f->by_hash, hash_bytes(holds, f->count), f->found.cases.count);
     bool *copy = memcpy(pool_array(p, bool, f->count), holds, f->count);
-    vec_push(f->pool, &f->found.cases, (tendency_case){of, copy, 1});
+    vec_push(f->pool, &f->found.cases, (frequency_case){of, copy, 1});
     return true;
 }
 
@@ -83,7 +83,7 @@ static void try_every_combination(case_search *f)
 
 static uint32_t most_cases(const case_search *f)
 {
-    return MANY_CASES + CASES_PER_TENDENCY * f->count;
+    return MANY_CASES + CASES_PER_TARGET * f->count;
 }
 
 static answer find_case(case_search *f, const term *assumptions, uint32_t count)
@@ -91,7 +91,7 @@ static answer find_case(case_search *f, const term *assumptions, uint32_t count)
     f->pool->env->counters.sample_solver_calls++;
     answer found = solver_check(f->solver, assumptions, count);
     for (uint32_t i = 0; found == ANSWER_SAT && i < f->count; i++)
-        f->holds[i] = model_holds(solver_model(f->solver), f->tendencies[i].formula);
+        f->holds[i] = model_holds(solver_model(f->solver), f->targets[i].formula);
     return found;
 }
 
@@ -122,7 +122,7 @@ static bool list_every_case(case_search *f)
 /* ---- Selecting. As in herding (Welling, 2009), each case makes up for those before it. ---- */
 
 typedef struct {
-    uint32_t tendency;
+    uint32_t target_frequency;
     bool holds;
     double urgency;
 } wanted_truth;
@@ -151,8 +151,8 @@ static void find_nearest(case_search *f, const wanted_truth *asked)
 {
     f->literals.count = 0;
     for (uint32_t i = 0; i < f->count; i++) {
-        f->holds[asked[i].tendency] = asked[i].holds;
-        vec_push(f->scratch, &f->literals, side_of(f, asked[i].tendency, asked[i].holds));
+        f->holds[asked[i].target_frequency] = asked[i].holds;
+        vec_push(f->scratch, &f->literals, side_of(f, asked[i].target_frequency, asked[i].holds));
     }
     while (find_case(f, f->literals.items, f->literals.count) == ANSWER_UNSAT &&
            solver_core(f->solver)->count > 0)
@@ -164,13 +164,13 @@ static void select_cases(case_search *f)
     static const double gain = 0.25; /* of a deficit of one case, on the next one's chance */
     const env *e = f->pool->env;
     work_quota quota = quota_of(e, PLANNING_TICKS);
-    uint32_t least = LEAST_SELECTED + CASES_PER_TENDENCY * f->count;
+    uint32_t least = LEAST_SELECTED + CASES_PER_TARGET * f->count;
     rng random = rng_seeded(f->request->seed, UINT64_MAX - 1);
     double *deficits = pool_array(f->scratch, double, f->count);
     wanted_truth *asked = pool_array(f->scratch, wanted_truth, f->count);
     for (uint32_t n = 0; n < most_cases(f) && (n < least || !quota_is_spent(e, quota)); n++) {
         for (uint32_t i = 0; i < f->count; i++) {
-            bool holds = rng_unit(&random) < f->tendencies[i].share + gain * deficits[i];
+            bool holds = rng_unit(&random) < f->targets[i].share + gain * deficits[i];
             asked[i] = (wanted_truth){i, holds, gain * fabs(deficits[i]) + rng_unit(&random)};
         }
         sort_items(f->scratch, asked, f->count, sizeof *asked, by_falling_urgency, NULL);
@@ -178,17 +178,17 @@ static void select_cases(case_search *f)
         if (!add_case(f, f->holds))
             continue;
         for (uint32_t i = 0; i < f->count; i++)
-            deficits[i] += f->tendencies[i].share - f->holds[i];
+            deficits[i] += f->targets[i].share - f->holds[i];
     }
 }
 
-case_list find_cases(pool *p, const part *of, const tendency *tendencies, uint32_t count,
+case_list find_cases(pool *p, const part *of, const target_frequency *targets, uint32_t count,
                      const sample_request *request)
 {
-    case_search f = {p, pool_new(p), of, tendencies, count, .request = request};
+    case_search f = {p, pool_new(p), of, targets, count, .request = request};
     f.holds = pool_array(f.scratch, bool, count);
     bool is_listed = true;
-    if (count <= FEW_TENDENCIES) {
+    if (count <= FEW_TARGETS) {
         try_every_combination(&f);
     } else {
         f.solver = part_solver(f.scratch, of);

@@ -1,5 +1,5 @@
-/* A tendency gives a formula a target frequency, its share of the rows. A *case* is a way in which
- * a part's tendencies can turn out, with a plan for its rows.
+/* A target frequency gives a formula a target frequency, its share of the rows. A *case* is a way
+ * in which a part's target frequencies can turn out, with a plan for its rows.
  */
 #ifndef SONDE_SAMPLER_FREQUENCIES_CASES_H
 #define SONDE_SAMPLER_FREQUENCIES_CASES_H
@@ -8,27 +8,27 @@
 
 typedef struct {
     plan *plan;
-    const bool *holds; /* by tendency */
+    const bool *holds; /* by target frequency */
     double weight;
-} tendency_case;
+} frequency_case;
 
 typedef struct {
-    vec(tendency_case) cases; /* all different, and each has rows */
-    bool is_complete;         /* no other case has rows */
-    const char *reason;       /* why some case could not be decided, or null */
+    vec(frequency_case) cases; /* all different, and each has rows */
+    bool is_complete;          /* no other case has rows */
+    const char *reason;        /* why some case could not be decided, or null */
 } case_list;
 
-/* Every case, if that is affordable. Otherwise a random selection, among which each tendency holds
- * about as often as its share says. The weights are left at 1. */
-case_list find_cases(pool *p, const part *of, const tendency *tendencies, uint32_t count,
+/* Every case, if that is affordable. Otherwise a random selection, among which each target
+ * frequency holds about as often as its share says. The weights are left at 1. */
+case_list find_cases(pool *p, const part *of, const target_frequency *targets, uint32_t count,
                      const sample_request *request);
 
 /* Crossover makes two new solutions of a part from two old ones, by swapping runs of values. A swap
- * is kept only if each tendency holds in as many of the two rows as before. So rows from a few
- * cases become rows of many, and the shares stay exactly as they were. */
+ * is kept only if each target frequency holds in as many of the two rows as before. So rows from a
+ * few cases become rows of many, and the shares stay exactly as they were. */
 typedef struct crossover crossover;
 
-crossover *crossover_new(pool *p, const part *of, const tendency *tendencies, uint32_t count);
+crossover *crossover_new(pool *p, const part *of, const target_frequency *targets, uint32_t count);
 
 /* Each row has a value per variable. */
 void crossover_mix(crossover *x, value *rows[2], rng *random);

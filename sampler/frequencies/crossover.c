@@ -1,4 +1,4 @@
-/* Mixes two rows of a part without changing how often any tendency holds. */
+/* Mixes two rows of a part without changing how often any target frequency holds. */
 #include "sampler/frequencies/cases.h"
 
 enum { MAX_SWAPS = 64, MAX_RUN = 4 }; /* more swaps mix better, and each evaluates some formulas */
@@ -6,7 +6,7 @@ enum { MAX_SWAPS = 64, MAX_RUN = 4 }; /* more swaps mix better, and each evaluat
 struct crossover {
     pool *pool;
     part part;
-    term_vec formulas;  /* the part's, and then the tendencies' */
+    term_vec formulas;  /* the part's, and then the target frequencies' */
     index_vec *readers; /* by variable: the formulas that have it */
     model *models[2];
     index_vec holding; /* by formula: in how many of the two rows it must hold */
@@ -84,13 +84,13 @@ static void find_readers(crossover *x)
     pool_free(scratch);
 }
 
-crossover *crossover_new(pool *p, const part *of, const tendency *tendencies, uint32_t count)
+crossover *crossover_new(pool *p, const part *of, const target_frequency *targets, uint32_t count)
 {
     crossover *x = pool_make(p, crossover);
     *x = (crossover){p, *of, .models = {model_new(p, of->terms), model_new(p, of->terms)}};
     vec_append(p, &x->formulas, of->formulas, of->formula_count);
     for (uint32_t i = 0; i < count; i++)
-        vec_push(p, &x->formulas, tendencies[i].formula);
+        vec_push(p, &x->formulas, targets[i].formula);
     while (x->holding.count < x->formulas.count)
         vec_push(p, &x->holding, 2);
     x->readers = pool_array(p, index_vec, of->variable_count);

@@ -2,4 +2,5 @@ library_sources += files(
   'cases.c',
   'crossover.c',
   'proportional_fitting.c',
+  'shares.c',
 )

@@ -1,6 +1,7 @@
-/* The engine for a part with tendencies. A row first draws its case, and then the case's plan draws
- * the row. Iterative proportional fitting (Deming and Stephan, 1940) gives the cases the weights of
- * greatest entropy that meet the shares, so tendencies are independent where they can be.
+/* The engine for a part with target frequencies. A row first draws its case, and then the case's
+ * plan draws the row. Iterative proportional fitting (Deming and Stephan, 1940) gives the cases the
+ * weights of greatest entropy that meet the shares, so target frequencies are independent where
+ * they can be.
  */
 #include "sampler/frequencies/cases.h"
 
@@ -15,13 +16,13 @@ typedef struct {
     uint32_t width;
     crossover *crossover; /* if some cases are not in the list */
     value *mate;
-} tendency_engine;
+} frequency_engine;
 
 /* ---- Drawing ---- */
 
-static void draw_from_a_case(const tendency_engine *e, rng *random, arena *a, value *values)
+static void draw_from_a_case(const frequency_engine *e, rng *random, arena *a, value *values)
 {
-    const tendency_case *cases = e->list.cases.items;
+    const frequency_case *cases = e->list.cases.items;
     double drawn = rng_unit(random);
     uint32_t i = 0;
     for (; i + 1 < e->list.cases.count && drawn >= cases[i].weight; i++)
@@ -31,7 +32,7 @@ static void draw_from_a_case(const tendency_engine *e, rng *random, arena *a, va
 
 static void draw(sampling_engine *self, rng *random, arena *a, value *values)
 {
-    tendency_engine *e = (tendency_engine *)self;
+    frequency_engine *e = (frequency_engine *)self;
     draw_from_a_case(e, random, a, values);
     if (!e->crossover)
         return;
@@ -45,7 +46,7 @@ static void draw(sampling_engine *self, rng *random, arena *a, value *values)
 
 static void restart(sampling_engine *self)
 {
-    vec_each (next, &((tendency_engine *)self)->list.cases)
+    vec_each (next, &((frequency_engine *)self)->list.cases)
         plan_restart(next->plan);
 }
 
@@ -58,8 +59,8 @@ static void weigh_sides(const case_list *list, uint32_t index, double sums[2])
         sums[next->holds[index]] += next->weight;
 }
 
-/* Gives one tendency its share, and returns by how much that was off. A share of 0 or 1 leaves the
- * other cases a trace of weight, for when another tendency needs them. */
+/* Gives one target frequency its share, and returns by how much that was off. A share of 0 or 1
+ * leaves the other cases a trace of weight, for when another target frequency needs them. */
 static double fit_share(case_list *list, uint32_t index, double share)
 {
     static const double trace = 1e-18, least_weight = 1e-200;
@@ -73,8 +74,8 @@ static double fit_share(case_list *list, uint32_t index, double share)
     return fabs(sums[true] - share);
 }
 
-/* The first tendency is fitted last, so it wins where the shares contradict each other. */
-static void fit_shares(env *e, case_list *list, const tendency *tendencies, uint32_t count)
+/* The first target frequency is fitted last, so it wins where the shares contradict each other. */
+static void fit_shares(env *e, case_list *list, const target_frequency *targets, uint32_t count)
 {
     static const double tolerance = 1e-5;
     work_quota quota = quota_of(e, FITTING_TICKS);
@@ -83,7 +84,7 @@ static void fit_shares(env *e, case_list *list, const tendency *tendencies, uint
     for (uint32_t round = 0; round < MOST_ROUNDS; round++) {
         double error = 0;
         for (uint32_t i = count; i-- > 0;) {
-            error += fit_share(list, i, tendencies[i].share);
+            error += fit_share(list, i, targets[i].share);
             env_charge(e, list->cases.count);
         }
         if (error < tolerance || (round >= LEAST_ROUNDS && quota_is_spent(e, quota)))
@@ -91,15 +92,15 @@ static void fit_shares(env *e, case_list *list, const tendency *tendencies, uint
     }
 }
 
-preparation prepare_tendencies(pool *p, const part *of, const tendency *tendencies, uint32_t count,
-                               const sample_request *request, double *reached)
+preparation prepare_frequencies(pool *p, const part *of, const target_frequency *targets,
+                                uint32_t count, const sample_request *request, double *reached)
 {
-    tendency_engine *e = pool_make(p, tendency_engine);
+    frequency_engine *e = pool_make(p, frequency_engine);
     case_list *list = &e->list;
-    *list = find_cases(p, of, tendencies, count, request);
+    *list = find_cases(p, of, targets, count, request);
     if (list->cases.count == 0)
         return (preparation){list->reason ? ANSWER_UNKNOWN : ANSWER_UNSAT, NULL, list->reason};
-    fit_shares(p->env, list, tendencies, count);
+    fit_shares(p->env, list, targets, count);
     for (uint32_t i = 0; i < count; i++) {
         double sums[2];
         weigh_sides(list, i, sums);
@@ -113,7 +114,7 @@ preparation prepare_tendencies(pool *p, const part *of, const tendency *tendenci
     }
     if (!list->is_complete) {
         e->width = of->variable_count;
-        e->crossover = crossover_new(p, of, tendencies, count);
+        e->crossover = crossover_new(p, of, targets, count);
         e->mate = pool_array(p, value, e->width);
     }
     return prepared(&e->engine);

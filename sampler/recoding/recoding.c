@@ -10,7 +10,7 @@ enum { TRIAL_HITS = 8, LEAST_TRIAL_DRAWS = 64 };
 static bool attempt(recoding *r, rng *random, arena *a, value *values)
 {
     const part *of = &r->part;
-    const structure *st = &r->plan.structure;
+    const components *st = &r->plan.components;
     env_charge(r->pool->env, 16 + 4 * (uint64_t)st->members.count);
     plan_draw(&r->plan, random, a, r->drawn);
     model_clear(r->codes);
@@ -80,18 +80,18 @@ static bool is_affordable(recoding *r)
 preparation recoding_prepare(recoding *r)
 {
     term_store *ts = r->part.terms;
-    structure *st = &r->plan.structure;
-    *st = structure_in(r->pool, ts);
+    components *st = &r->plan.components;
+    *st = components_in(r->pool, ts);
     walker w = walker_in(r->pool, ts);
     vec_each (meaning, &r->meanings) {
         if (*meaning != NO_TERM)
             walker_add(&w, *meaning);
         for (term t; (t = walker_next(&w)) != NO_TERM;)
             if (kind_of(ts, t) == TERM_VAR)
-                structure_add_variable(st, t);
+                components_add_variable(st, t);
     }
     vec_each (formula, &r->formulas)
-        structure_add_conjuncts(st, *formula);
+        components_add_conjuncts(st, *formula);
     if (plan_prepare(&r->plan, NULL, 0, &r->request) != ANSWER_SAT)
         return recoding_abandon(r);
     r->drawn = pool_array(r->pool, value, st->members.count + 1);

@@ -51,13 +51,13 @@ static void link_strings(family_set *set)
     const part *of = set->part;
     set->order = part_subterms(set->pool, of);
     for (uint32_t i = 0; i < of->variable_count; i++)
-        structure_add_variable(&set->links, of->variables[i]);
+        components_add_variable(&set->links, of->variables[i]);
     vec_each (t, &set->order) {
         note_subject(set, *t);
         if (relates_strings(set->terms, *t))
-            structure_link(&set->links, *t, *t);
+            components_link(&set->links, *t, *t);
     }
-    structure_split(&set->links);
+    components_split(&set->links);
     vec_extend(set->pool, &set->all, set->links.groups.count);
     for (uint32_t i = 0; i < of->variable_count; i++)
         if (sort_of(set->terms, of->variables[i]) == SORT_STRING)
@@ -95,7 +95,7 @@ static void note_cut(family_set *set, string_family *f, term literal)
 static bool note_literals(family_set *set, term relation)
 {
     term_store *ts = set->terms;
-    if (structure_group_of(&set->links, relation) == NO_GROUP ||
+    if (components_group_of(&set->links, relation) == NO_GROUP ||
         family_of_strings(set, relation)->variables.count == 0)
         return false;
     string_family *f = family_of_strings(set, relation);
@@ -225,7 +225,7 @@ static bool find_classes(family_set *set, string_family *f, uint32_t max_length)
 family_set *find_families(pool *p, const part *of, uint32_t max_length)
 {
     family_set *set = pool_make(p, family_set);
-    *set = (family_set){p, of, of->terms, .links = structure_in(p, of->terms)};
+    *set = (family_set){p, of, of->terms, .links = components_in(p, of->terms)};
     link_strings(set);
     if (!find_tests(set))
         return NULL;

@@ -30,7 +30,7 @@ typedef struct {
     const part *part;
     term_store *terms;
     vec(string_family) all; /* by group of the links; some have no variables */
-    structure links;
+    components links;
     term_vec order;       /* the subterms of the formulas, operands first */
     term_map subject;     /* the one variable that a term has, or TRUE_TERM if it has several */
     term_map test_of;     /* by atom that tests a pattern: the same test in its family */
@@ -43,7 +43,7 @@ family_set *find_families(pool *p, const part *of, uint32_t max_length);
 /* Of a string variable, or of a term that relates strings. */
 static inline string_family *family_of_strings(const family_set *of, term t)
 {
-    return &of->all.items[structure_group_of(&of->links, t)];
+    return &of->all.items[components_group_of(&of->links, t)];
 }
 
 /* Among the `matches` of a class. */

@@ -104,7 +104,7 @@ static void a_spare_element_lets_a_list_be_too_long(void **state)
     assert_int_equal(int_value(s, sonde_find(s, "length(xs)")), 3);
 }
 
-/* Terms are made between the rows, while the lister makes and drops its own. */
+/* Terms are made between the rows, while the enumerator makes and drops its own. */
 static void every_solution_comes_once(void **state)
 {
     sonde *s = *state;

@@ -231,7 +231,7 @@ static bool can_take(const puzzle *z, uint32_t index, num n)
 static bool domain_has(puzzle *z, const domain *d, num n, bool whole)
 {
     arena *a = &z->numbers;
-    vec_each (s, &d->stretches) {
+    vec_each (s, &d->intervals) {
         bool on_stride = num_is_zero(s->stride)
                              ? !whole || num_is_int(n)
                              : num_is_int(num_div(a, num_sub(a, n, s->phase), s->stride));

@@ -2,7 +2,7 @@
 #include "tests/support.h"
 
 #include "formats/sonde/read.h"
-#include "sampler/lister.h"
+#include "sampler/enumerate/enumerator.h"
 #include "terms/model.h"
 
 #include <math.h>
@@ -212,9 +212,9 @@ static void counts_are_exact_beyond_what_can_be_listed(void **state)
         read_experiment(*state, "a: int in 1..1000000 b: int in 1..1000000 c: int in 1..1000000 "
                                 "require a < b < c require event: a > 1");
     arena a = arena_in(*state);
-    lister *rows =
-        lister_new(*state, &e->problem, (bool[]){true, true, true}, &(sample_request){0});
-    assert_int_equal(lister_count(rows, &a).top, 166666166667000000);
+    enumerator *rows =
+        enumerator_new(*state, &e->problem, (bool[]){true, true, true}, &(sample_request){0});
+    assert_int_equal(enumerator_count(rows, &a).top, 166666166667000000);
 }
 
 int main(void)

@@ -1,7 +1,7 @@
 /* Seeded random problems over small domains, against brute force. */
 #include "tests/support.h"
 
-#include "sampler/lister.h"
+#include "sampler/enumerate/enumerator.h"
 #include "terms/build.h"
 #include "terms/model.h"
 
@@ -180,10 +180,11 @@ static void list_and_count(puzzle *p, const bool *wanted)
     pool *own = p->problem.pool;
     arena a = arena_in(own);
     sample_request request = {0};
-    assert_int_equal(lister_count(lister_new(own, &p->problem, wanted, &request), &a).top, due);
-    lister *rows = lister_new(own, &p->problem, wanted, &request);
-    assert_int_equal(lister_endless_slot(rows), NO_SLOT);
-    for (const value *row; (row = lister_next(rows)); due--) {
+    assert_int_equal(enumerator_count(enumerator_new(own, &p->problem, wanted, &request), &a).top,
+                     due);
+    enumerator *rows = enumerator_new(own, &p->problem, wanted, &request);
+    assert_int_equal(enumerator_endless_slot(rows), NO_SLOT);
+    for (const value *row; (row = enumerator_next(rows)); due--) {
         uint32_t point = point_of(row);
         assert_true(p->is_solution[point] && is_due[project(point, wanted)]);
         is_due[project(point, wanted)] = false;

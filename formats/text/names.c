@@ -1,4 +1,4 @@
-#include "formats/machines/names.h"
+#include "formats/text/names.h"
 
 typedef struct name_entry {
     uint32_t owner, index;

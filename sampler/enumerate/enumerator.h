@@ -4,26 +4,27 @@
  * so the last costs no more than the first. Strings keep to an alphabet, as in sampling. Limits,
  * and a question that the solver cannot decide, unwind with FAILURE_LIMIT.
  */
-#ifndef SONDE_SAMPLER_LISTER_H
-#define SONDE_SAMPLER_LISTER_H
+#ifndef SONDE_SAMPLER_ENUMERATE_ENUMERATOR_H
+#define SONDE_SAMPLER_ENUMERATE_ENUMERATOR_H
 
 #include "sampler/sampler.h"
 
-typedef struct lister lister;
+typedef struct enumerator enumerator;
 
 /* `wanted` has a flag per slot. Of the request, only a range and a greatest length count; where
  * they are given, they bound the integers and strings that have no bound. Lives in `p`, and makes
  * and rewinds terms, so no other terms may be made meanwhile. */
-lister *lister_new(pool *p, const problem *of, const bool *wanted, const sample_request *request);
+enumerator *enumerator_new(pool *p, const problem *of, const bool *wanted,
+                           const sample_request *request);
 
-bool lister_is_empty(const lister *l);
+bool enumerator_is_empty(const enumerator *l);
 
 /* A wanted slot that has infinitely many values, or NO_SLOT. If there is one, the list may end
  * before the solutions do. */
-uint32_t lister_endless_slot(const lister *l);
+uint32_t enumerator_endless_slot(const enumerator *l);
 
 /* Given such a slot: whether the solver only failed to show that it has finitely many. */
-bool lister_may_be_finite(const lister *l);
+bool enumerator_may_be_finite(const enumerator *l);
 
 /* A wanted string that could also have characters outside its alphabet. */
 typedef struct {
@@ -31,13 +32,13 @@ typedef struct {
     bool is_proved;
 } omission;
 
-omission lister_omission(lister *l);
+omission enumerator_omission(enumerator *l);
 void omission_write(text *out, const problem *p, omission left_out);
 
 /* A value per slot, valid until the next call; null at the end. */
-const value *lister_next(lister *l);
+const value *enumerator_next(enumerator *l);
 
 /* For a finite list that has not been started. Uses it up. */
-num lister_count(lister *l, arena *a);
+num enumerator_count(enumerator *l, arena *a);
 
 #endif

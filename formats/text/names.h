@@ -1,8 +1,8 @@
 /* A table from names to indices. Each owner, such as a machine, has names of its own. All zeros is
  * an empty table. It does not copy the names.
  */
-#ifndef SONDE_FORMATS_MACHINES_NAMES_H
-#define SONDE_FORMATS_MACHINES_NAMES_H
+#ifndef SONDE_FORMATS_TEXT_NAMES_H
+#define SONDE_FORMATS_TEXT_NAMES_H
 
 #include "base/map.h"
 #include "formats/sonde/token.h"
