@@ -21,7 +21,7 @@
 LACKS(sonde_term, sonde_matches, SONDE_NO_TERM, sonde_term string, const char *pattern)
 LACKS(sonde_status, sonde_run, SONDE_ERROR, const char *command, const char *source,
       const char *data, const char *const *flags)
-LACKS(sonde_status, sonde_next_line, SONDE_ERROR, const char **line)
+LACKS(sonde_status, sonde_next_line, SONDE_ERROR, const char **line, size_t *length)
 LACKS_PLAIN(const char *, sonde_get_notes, NULL)
 LACKS_PLAIN(const char *, sonde_get_totals, NULL)
 LACKS(sonde_status, sonde_machine_load, SONDE_ERROR, const char *source, const char *name)

@@ -171,7 +171,7 @@ static api_run *running(sonde *s)
     return s->results.run;
 }
 
-sonde_status sonde_next_line(sonde *s, const char **line)
+sonde_status sonde_next_line(sonde *s, const char **line, size_t *length)
 {
     RETURN_STATUS_ON_FAILURE(s);
     api_require(s, line, "a place for the line");
@@ -185,7 +185,9 @@ sonde_status sonde_next_line(sonde *s, const char **line)
     const char *start = r->lines.bytes + r->lines_read;
     text_add_bytes(api_start_text(s), start, (size_t)(end - start));
     *line = text_string(&s->returned);
-    r->lines_read += (size_t)(end - start) + 1;
+    if (length)
+        *length = s->returned.length;
+    r->lines_read += s->returned.length + 1;
     return SONDE_OK;
 }
 

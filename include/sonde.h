@@ -270,14 +270,14 @@ const char *sonde_get_conflict(sonde *s);
  * script. `source` is the text of its first file, or null for the context's own problem. `data` is
  * that of its second file, the rows or the suite, or null. `flags` is null or ends with null, and
  * has the command's flags without their dashes: "cover=mcdc", "n=100", "unique". The context's
- * options are their defaults. */
+ * seed, epsilon, range, max-length and heuristics are their defaults. */
 sonde_status sonde_run(sonde *s, const char *command, const char *source, const char *data,
                        const char *const *flags);
 
 /* Does the work for the next line that the command prints, by default a row as JSON, and returns
  * SONDE_OK. After the last line it says how the command has ended: SONDE_END, SONDE_UNSAT,
- * SONDE_REJECTED, SONDE_UNKNOWN or SONDE_ERROR. */
-sonde_status sonde_next_line(sonde *s, const char **line);
+ * SONDE_REJECTED, SONDE_UNKNOWN or SONDE_ERROR. `length` may be null; CSV can hold a zero. */
+sonde_status sonde_next_line(sonde *s, const char **line, size_t *length);
 
 /* What the command has said beside its rows so far, such as its summary: a line for each note. */
 const char *sonde_get_notes(sonde *s);

@@ -34,12 +34,6 @@ extremes *extremes_new(pool *parent, term_store *ts)
     return x;
 }
 
-void extremes_free(extremes *x)
-{
-    if (x)
-        pool_free(x->pool);
-}
-
 static uint32_t rank_of(const extremes *x, uint32_t m)
 {
     if (!x->rank)

@@ -32,9 +32,8 @@ typedef struct {
     const optimum *optima;    /* per objective of the problem */
 } extreme_row;
 
-/* In a child pool of `parent`. After a failure, free it and make another. */
+/* In a child pool of `parent`. After a failure, make another. */
 extremes *extremes_new(pool *parent, term_store *ts);
-void extremes_free(extremes *x);
 
 /* Meets the problem's objectives in order, and then settles its slots in order. It reads only the
  * `formula` of a constraint, and no field. */

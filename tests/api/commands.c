@@ -24,7 +24,7 @@ static sonde_status read_lines(sonde *s, char *output)
     const char *line;
     sonde_status status;
     *output = 0;
-    while ((status = sonde_next_line(s, &line)) == SONDE_OK) {
+    while ((status = sonde_next_line(s, &line, NULL)) == SONDE_OK) {
         length += (size_t)snprintf(output + length, OUTPUT_SIZE - length, "%s\n", line);
         assert_true(length < OUTPUT_SIZE);
     }
@@ -101,7 +101,7 @@ static void endless_rows_are_made_only_as_they_are_read(void **state)
     assert_ok(sonde_set_option(s, "work", "1000000"));
     assert_ok(sonde_run(s, "sample", FORM, NULL, FLAGS("n=1e15")));
     for (int i = 0; i < 3000; i++)
-        assert_ok(sonde_next_line(s, &line));
+        assert_ok(sonde_next_line(s, &line, NULL));
 }
 
 static void options_are_the_defaults_of_flags(void **state)

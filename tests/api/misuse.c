@@ -120,7 +120,7 @@ static int can_copy(sonde *s)
     value(UNSAT, sonde_get_conflict(s))                                                            \
     value(0, can_copy(s))                                                                          \
     status(TEXT | OPTIONAL, sonde_run(s, a->command, a->optional, NULL, NULL))                     \
-    status(POINTER | COMMAND, sonde_next_line(s, a->place))                                        \
+    status(POINTER | COMMAND, sonde_next_line(s, a->place, NULL))                                  \
     value(COMMAND, sonde_get_notes(s))                                                             \
     value(COMMAND, sonde_get_totals(s))                                                            \
     status(TEXT | OPTIONAL, sonde_machine_load(s, a->model, a->optional))                          \

@@ -370,6 +370,10 @@ class CommandsTest < SondeTest
 
   def rows(command, **flags) = Sonde.run(command, "x: int  y: int in 0..1  s: string", **flags).to_a
 
+  def test_a_line_may_hold_a_zero
+    assert_equal "s\n\"a\0b\"\n", Sonde.run("min", "s: string matches /a\\x00b/", format: "csv").text
+  end
+
   def test_keywords_become_flags
     assert_equal [[4, 1, "~"]], rows(:max, range: -3..4, max_length: 1, vars: nil).map(&:values)
     assert_equal 3, rows(:enumerate, vars: [y, "x"], n: 3, count: false).size

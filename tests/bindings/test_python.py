@@ -290,6 +290,10 @@ class Commands(unittest.TestCase):
             False, {"rows": 3, "bad": 2, "undecided": 0}, ["3 rows checked, 2 bad"]))
         self.assertTrue(sonde.run("check", "x: int in 1..9", "\ufeffx\r\n5\r\n").passed)
 
+    def test_a_line_may_hold_a_zero(self):
+        run = sonde.run("min", "s: string matches /a\\x00b/", format="csv")
+        self.assertEqual(run.text, 's\n"a\0b"\n')
+
     def test_keywords_become_flags(self):
         def rows(command, **flags):
             return list(sonde.run(command, "x: int  y: int in 0..1  s: string", **flags))

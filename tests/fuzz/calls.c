@@ -387,7 +387,7 @@ static void run_own_command(caller *c)
     const char *command = SOME_TEXT(c, commands), *given[] = {SOME_TEXT(c, flags), NULL}, *line;
     CALL(c, sonde_run(c->s, command, NULL, SOME_TEXT(c, data), given));
     for (uint32_t lines = below(c, 5); lines > 0; lines--)
-        CALL(c, sonde_next_line(c->s, &line));
+        CALL(c, sonde_next_line(c->s, &line, NULL));
     CALL_FOR_TEXT(c, sonde_get_notes(c->s));
 }
 

@@ -119,7 +119,7 @@ static bool run_command(sonde *s, const step *given, char *result)
 {
     const char *line;
     sonde_status status = sonde_run(s, given->text, NULL, given->more, NULL);
-    while (status == SONDE_OK && (status = sonde_next_line(s, &line)) == SONDE_OK)
+    while (status == SONDE_OK && (status = sonde_next_line(s, &line, NULL)) == SONDE_OK)
         add(result, line);
     return add_status(result, status) && add(result, sonde_get_notes(s));
 }

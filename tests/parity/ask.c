@@ -32,7 +32,7 @@ static int run_command(sonde *s, const char *command, const char *source, const 
 {
     const char *line;
     sonde_status status = sonde_run(s, command, source, data, flags);
-    while (status == SONDE_OK && (status = sonde_next_line(s, &line)) == SONDE_OK)
+    while (status == SONDE_OK && (status = sonde_next_line(s, &line, NULL)) == SONDE_OK)
         puts(line);
     if (status == SONDE_UNKNOWN || status == SONDE_ERROR)
         return FAILED;

@@ -310,6 +310,6 @@ class Context:
         self.status(slow.run, *texts, (c_char_p * (len(flags) + 1))(*flags))
 
     def next_line(self) -> tuple[int, str]:
-        line = c_char_p()
-        status = self.run(slow.next_line, byref(line))
-        return status, (line.value or b"").decode(errors="replace")
+        line, length = ctypes.c_void_p(), c_size_t()
+        status = self.run(slow.next_line, byref(line), byref(length))
+        return status, ctypes.string_at(line, length.value).decode(errors="replace")

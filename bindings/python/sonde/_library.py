@@ -56,7 +56,7 @@ _SLOW: list[tuple[str, Any, list[Any]]] = [
     ("skip", c_int, [_CONTEXT, c_uint64]),
     ("bound", c_int, [_CONTEXT, _TERM, c_int]),
     ("run", c_int, [_CONTEXT, _TEXT, _TEXT, _TEXT, c_void_p]),
-    ("next_line", c_int, [_CONTEXT, _PLACE]),
+    ("next_line", c_int, [_CONTEXT, _PLACE, _PLACE]),
     ("get_conflict machine_fireable machine_states", _TEXT, [_CONTEXT]),
     ("machine_load machine_step", c_int, [_CONTEXT, _TEXT, _TEXT]),
     ("machine_choose", c_int, [_CONTEXT, _TEXT, c_int, _PLACE]),

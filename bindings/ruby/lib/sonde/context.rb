@@ -110,8 +110,9 @@ module Sonde
       list = FFI::MemoryPointer.new(:pointer, flags.size + 1)
       status(:run, *texts, list.write_array_of_pointer(strings))
       line = FFI::MemoryPointer.new(:pointer)
-      while (found = run(:next_line, line)) == Library::OK
-        yield Values.utf8(line.read_pointer.read_string)
+      length = FFI::MemoryPointer.new(:size_t)
+      while (found = run(:next_line, line, length)) == Library::OK
+        yield Values.utf8(line.read_pointer.read_bytes(length.read(:size_t)))
         listen
       end
       found

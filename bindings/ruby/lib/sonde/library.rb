@@ -46,7 +46,7 @@ module Sonde
       [%i[skip], %i[uint64], :int],
       [%i[bound], %i[uint64 int], :int],
       [%i[run], %i[string string string pointer], :int],
-      [%i[next_line], %i[pointer], :int],
+      [%i[next_line], %i[pointer pointer], :int],
       [%i[get_conflict machine_fireable machine_states], [], :string],
       [%i[machine_load machine_step], %i[string string], :int],
       [%i[machine_choose], %i[string int pointer], :int]
