@@ -371,7 +371,8 @@ class CommandsTest < SondeTest
   def rows(command, **flags) = Sonde.run(command, "x: int  y: int in 0..1  s: string", **flags).to_a
 
   def test_a_line_may_hold_a_zero
-    assert_equal "s\n\"a\0b\"\n", Sonde.run("min", "s: string matches /a\\x00b/", format: "csv").text
+    assert_equal "s\r\n\"a\0b\"\r\n",
+                 Sonde.run("min", "s: string matches /a\\x00b/", format: "csv").text
   end
 
   def test_keywords_become_flags

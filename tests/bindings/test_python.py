@@ -292,7 +292,7 @@ class Commands(unittest.TestCase):
 
     def test_a_line_may_hold_a_zero(self):
         run = sonde.run("min", "s: string matches /a\\x00b/", format="csv")
-        self.assertEqual(run.text, 's\n"a\0b"\n')
+        self.assertEqual(run.text, 's\r\n"a\0b"\r\n')
 
     def test_keywords_become_flags(self):
         def rows(command, **flags):
