@@ -60,7 +60,8 @@ typedef struct {
     const problem *restated;        /* or null */
     const uint32_t *restated_slots; /* by slot of the context's problem */
 
-    struct api_run *run; /* or null */
+    struct api_run *run;  /* or null */
+    const char *conflict; /* that it has found, or null */
 } api_results;
 
 /* Finds slots or fields by name. It is filled when asked, and emptied when what it holds dies. */

@@ -10,6 +10,7 @@ typedef struct api_run {
     exit_status status;
     failure failure; /* that has ended the command, and waits for the lines before it to be read */
     sonde_cause cause;
+    const char *limit; /* that was reached, or null */
     text lines;
     size_t lines_read; /* in bytes */
     text notes;
@@ -129,16 +130,25 @@ static void work(sonde *s, api_run *r)
     size_t memory_limit = s->env.memory.limit;
     s->env.options = r->heuristics;
     r->lines.length = r->lines_read = 0;
+    s->env.failure.kind = FAILURE_NONE;
     api_start_limits(s);
-    if (!env_protect(&s->env, advance_to_line, r)) {
+    bool has_failed = !env_protect(&s->env, advance_to_line, r);
+    if (has_failed)
         r->status = session_recover(&r->session);
+    /* A script answers a lack of memory with a reply, and then stops. */
+    if (has_failed || (r->status == STATUS_UNDECIDED && s->env.failure.kind == FAILURE_MEMORY))
         r->failure = s->env.failure;
-    }
     r->cause = api_cause_of(s, r->failure.kind != FAILURE_NONE ? r->failure.kind : FAILURE_LIMIT);
+    r->limit = limits_reached(&s->env) ? limits_reason(&s->env) : NULL;
     api_end_limits(s);
     r->heuristics = s->env.options;
     s->env.options = own;
     s->env.memory.limit = memory_limit;
+}
+
+static const char *last_note_or(api_run *r, const char *otherwise)
+{
+    return r->notes.length > 0 ? text_string(&r->notes) + r->last_note : otherwise;
 }
 
 /* Without a failure, the command has said in its last note what went wrong. */
@@ -146,19 +156,20 @@ static sonde_status conclude(sonde *s, api_run *r)
 {
     if (r->status == STATUS_DONE)
         return SONDE_END;
+    s->results.conflict = r->session.conflict;
     if (r->status == STATUS_NO_SOLUTION)
-        return r->session.has_no_solution ? SONDE_UNSAT : SONDE_REJECTED;
+        return r->session.conflict ? SONDE_UNSAT : SONDE_REJECTED;
     const failure *f = &r->failure;
     if (f->kind != FAILURE_NONE) {
         bool is_in_data = f->where.line > 0 && r->session.operands[1] &&
                           r->session.current == &r->session.operands[1]->source;
         api_record_error(s, r->cause, f->where, is_in_data ? "in the data: " : "", f->message);
+    } else if (r->status == STATUS_BAD_INPUT) {
+        api_record_error(s, SONDE_BAD_INPUT, (place){0}, "",
+                         last_note_or(r, "a reply is an error"));
     } else {
-        const char *unexplained =
-            r->status == STATUS_UNDECIDED ? "the answer is unknown" : "a reply is an error";
-        api_record_error(s, r->status == STATUS_UNDECIDED ? r->cause : SONDE_BAD_INPUT, (place){0},
-                         "",
-                         r->notes.length > 0 ? text_string(&r->notes) + r->last_note : unexplained);
+        api_record_error(s, r->cause, (place){0}, "",
+                         last_note_or(r, r->limit ? r->limit : "the answer is unknown"));
     }
     return r->status == STATUS_UNDECIDED && r->cause != SONDE_NO_MEMORY ? SONDE_UNKNOWN
                                                                         : SONDE_ERROR;

@@ -351,6 +351,8 @@ static void name_member(void *context, const query_row *row)
 const char *sonde_get_conflict(sonde *s)
 {
     RETURN_ON_FAILURE(s, NULL);
+    if (s->results.conflict)
+        return s->results.conflict;
     api_require_unsat(s);
     api_start_limits(s);
     api_start_text(s);

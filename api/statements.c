@@ -1,11 +1,6 @@
 /* What a context has been told, and its scopes. */
 #include "api/context.h"
 
-static void begin_statement(sonde *s)
-{
-    s->call = CALL_STATEMENT;
-}
-
 static sonde_status state(sonde *s, api_statement said)
 {
     api_change(s);
@@ -16,7 +11,7 @@ static sonde_status state(sonde *s, api_statement said)
 sonde_status sonde_assert(sonde *s, sonde_term formula)
 {
     RETURN_STATUS_ON_FAILURE(s);
-    begin_statement(s);
+    s->call = CALL_STATEMENT;
     term t = api_formula(s, formula);
     return state(s, (api_statement){STATED_CONSTRAINT, .term = t});
 }
@@ -24,7 +19,7 @@ sonde_status sonde_assert(sonde *s, sonde_term formula)
 sonde_status sonde_assert_named(sonde *s, sonde_term formula, const char *name)
 {
     RETURN_STATUS_ON_FAILURE(s);
-    begin_statement(s);
+    s->call = CALL_STATEMENT;
     term t = api_formula(s, formula);
     size_t length = api_require_text(s, name, "the name of a constraint");
     if (length == 0 || strchr(name, '\n'))
@@ -35,7 +30,7 @@ sonde_status sonde_assert_named(sonde *s, sonde_term formula, const char *name)
 sonde_status sonde_select(sonde *s, const char *name)
 {
     RETURN_STATUS_ON_FAILURE(s);
-    begin_statement(s);
+    s->call = CALL_STATEMENT;
     const field *f = api_require_field(s, name);
     vec_push(s->pool, &s->selected, (uint32_t)(f - s->stated.problem.fields.items));
     return SONDE_OK;
@@ -44,7 +39,7 @@ sonde_status sonde_select(sonde *s, const char *name)
 sonde_status sonde_assume(sonde *s, sonde_term formula)
 {
     RETURN_STATUS_ON_FAILURE(s);
-    begin_statement(s);
+    s->call = CALL_STATEMENT;
     term t = api_formula(s, formula);
     vec_push(s->pool, &s->assumed, t);
     return SONDE_OK;
@@ -55,7 +50,7 @@ sonde_status sonde_assume(sonde *s, sonde_term formula)
 static sonde_status add_objective(sonde *s, statement_kind kind, sonde_term number)
 {
     RETURN_STATUS_ON_FAILURE(s);
-    begin_statement(s);
+    s->call = CALL_STATEMENT;
     term t = api_number(s, number);
     api_change(s);
     return state(s, (api_statement){kind, t, .defined = api_defined_when(s, t)});
@@ -74,7 +69,7 @@ sonde_status sonde_maximize(sonde *s, sonde_term number)
 sonde_status sonde_prefer(sonde *s, sonde_term formula, int64_t weight, const char *group)
 {
     RETURN_STATUS_ON_FAILURE(s);
-    begin_statement(s);
+    s->call = CALL_STATEMENT;
     term t = api_formula(s, formula);
     if (weight <= 0)
         api_fail(s, "the weight of a preference must be positive");
@@ -123,7 +118,7 @@ solver *api_solver(sonde *s)
 sonde_status sonde_push(sonde *s)
 {
     RETURN_STATUS_ON_FAILURE(s);
-    begin_statement(s);
+    s->call = CALL_STATEMENT;
     api_change(s);
     vec_reserve(s->pool, &s->scopes, s->scopes.count + 1);
     api_start_limits(s);

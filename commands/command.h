@@ -82,7 +82,7 @@ struct session {
     uint32_t spare_elements; /* for `session_problem` to give each list; see formats/sonde/read.h */
 
     void *state;          /* the command's own, for `resume` */
-    bool has_no_solution; /* that is what STATUS_NO_SOLUTION means here */
+    const char *conflict; /* if the problem has no solution: a line for each rule in conflict */
 
     /* The host sets these. */
     const session_host *host;
@@ -115,7 +115,6 @@ const char *flag_text_at(const session *s, const char *name, uint32_t index);
 
 uint64_t flag_count(session *s, const char *name, uint64_t least, uint64_t greatest,
                     uint64_t if_absent);
-num flag_number(session *s, const char *name, num if_absent);
 double flag_seconds(session *s, const char *name); /* 0 if it is absent */
 
 /* The position of the value among the flag's choices. */

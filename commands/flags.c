@@ -134,7 +134,7 @@ static bool parse_number(session *s, const char *bytes, size_t length, num *resu
     return true;
 }
 
-num flag_number(session *s, const char *name, num if_absent)
+static num flag_number(session *s, const char *name, num if_absent)
 {
     const char *given = flag_text(s, name);
     num n = if_absent;

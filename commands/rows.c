@@ -96,7 +96,8 @@ void print_values(void *printer, const query_row *row)
 /* ---- Conflicts ---- */
 
 typedef struct {
-    text lines; /* each ends with a zero byte */
+    text lines;  /* for the notes; each ends with a zero byte */
+    text labels; /* for the session */
     uint32_t member_count;
 } conflict_report;
 
@@ -113,17 +114,20 @@ static void add_conflict_line(void *report, const query_row *row)
         text_format(&r->lines, "line %u: ", c->where.line);
     text_format(&r->lines, "%s%s%s", name, *name && *words ? ": " : "", words);
     text_add_char(&r->lines, '\0');
-    if (!row->is_given)
-        r->member_count++;
+    if (row->is_given)
+        return;
+    text_add(&r->labels, r->member_count++ > 0 ? "\n" : "");
+    constraint_write_label(&r->labels, c);
 }
 
 static void note_conflict(row_printer *p)
 {
     session *s = p->session;
-    conflict_report r = {.lines = text_in(s->pool)};
+    conflict_report r = {.lines = text_in(s->pool), .labels = text_in(s->pool)};
     query_start(p->query, p->problem, &(query_request){.question = ASK_CONFLICT},
                 (query_listener){.row = add_conflict_line, .user = &r});
     query_outcome found = query_result(p->query);
+    s->conflict = text_string(&r.labels);
     if (found.answer == ANSWER_SAT)
         note(s, "there are solutions, but none within --range and --max-length");
     else if (found.answer == ANSWER_UNKNOWN)
@@ -148,7 +152,6 @@ exit_status printer_finish(row_printer *p)
     query_finish(p->query);
     query_outcome found = query_result(p->query);
     if (found.answer == ANSWER_UNSAT) {
-        s->has_no_solution = true;
         note_conflict(p);
         return STATUS_NO_SOLUTION;
     }

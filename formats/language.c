@@ -28,16 +28,29 @@ static bool starts_with_word(const char *line, const char *word)
     return strncmp(line, word, strlen(word)) == 0 && strspn(line + strlen(word), BLANKS) > 0;
 }
 
-/* Lustre has `node NAME (...) returns`, and neither machines nor comments that start with `#`. */
+/* `node NAME (INPUTS) returns`. A variable of a rule may be called `node` too. */
+static bool starts_lustre_node(const char *line)
+{
+    if (!starts_with_word(line, "node"))
+        return false;
+    const char *at = line + strlen("node");
+    at += strspn(at, BLANKS);
+    at += strcspn(at, BLANKS "(");
+    at += strspn(at, BLANKS);
+    const char *results = *at == '(' ? strstr(at, "returns") : NULL;
+    return results &&
+           results[strlen("returns") + strspn(results + strlen("returns"), BLANKS)] == '(';
+}
+
+/* Lustre has neither machines nor comments that start with `#`. */
 static bool has_lustre_node(const char *bytes)
 {
     for (const char *line = bytes; *line; line += strcspn(line, "\r\n")) {
         line += strspn(line, BLANKS);
         if (*line == '#' || starts_with_word(line, "machine"))
             return false;
-        if (starts_with_word(line, "node"))
-            return line[strlen("node") + strspn(line + strlen("node"), BLANKS)] != ':' &&
-                   strstr(line, "returns");
+        if (starts_lustre_node(line))
+            return true;
     }
     return false;
 }
@@ -56,7 +69,7 @@ language language_of(const char *file_name, const char *bytes, size_t length)
         if (has_ending(file_name, endings[i].ending))
             return endings[i].language;
     const char *first = bytes + leading_blanks(bytes, length);
-    if (strncmp(first, "(*", 2) == 0)
+    if (strncmp(first, "(*", 2) == 0 || strncmp(first, "--", 2) == 0)
         return LANGUAGE_LUSTRE;
     if (first == bytes + length || *first == '(' || *first == ';')
         return LANGUAGE_SMTLIB;

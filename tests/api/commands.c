@@ -92,6 +92,7 @@ static void a_script_that_meets_a_limit_says_which(void **state)
                         NULL, NULL));
     assert_int_equal(read_lines(s, output), SONDE_UNKNOWN);
     assert_cause(s, SONDE_LIMIT);
+    assert_error(s, "work limit");
 }
 
 static void endless_rows_are_made_only_as_they_are_read(void **state)
@@ -127,6 +128,10 @@ static void no_solution_comes_with_its_conflict(void **state)
     assert_ok(sonde_run(s, "min", NULL, NULL, NULL));
     assert_int_equal(read_lines(s, output), SONDE_UNSAT);
     assert_has(sonde_get_notes(s), "cannot hold together:\n  large\n  (");
+    assert_has(sonde_get_conflict(s), "large\n(");
+    assert_ok(sonde_run(s, "sample", "p cnf 1 2\n1 0\n-1 0\n", NULL, NULL));
+    assert_int_equal(read_lines(s, output), SONDE_UNSAT);
+    assert_string_equal(sonde_get_conflict(s), "line 2\nline 3");
 }
 
 static void bad_data_fails_with_its_place_after_the_rows_before_it(void **state)

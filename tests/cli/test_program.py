@@ -95,6 +95,17 @@ class Input(WithFolder):
         self.assertEqual(run("min", "-", stdin=SUM)[1], '{"x":0,"y":10}\n')
         self.assertEqual(run("-", stdin="c note\np cnf 1 1\n-1 0\n")[1], "s SATISFIABLE\nv -1 0\n")
 
+    def test_lustre_is_told_from_rules_that_use_its_words(self):
+        rules = "node: int in 0..9\nreturns: int in 1..9\nrequire true and\n  node > returns\n"
+        self.assertEqual(run("min", "-", stdin=rules)[:2], (0, '{"node":2,"returns":1}\n'))
+        node = "node f (a: bool)\nreturns (b: bool); let b = not a; tel\n"
+        for model in "const k = 1;\n" + node, "-- a comment\nconst k = 1; " + node:
+            self.assertEqual(run("tests", "-", stdin=model)[0], 0)
+
+    def test_the_sampling_set_goes_first_in_a_least_row(self):
+        self.assertEqual(run("min", "-", stdin="c ind 2 0\np cnf 2 1\n1 2 0\n")[1],
+                         '{"x1":true,"x2":false}\n')
+
     def test_scripts_are_read_as_editors_save_them(self):
         for content in [
             SCRIPT.replace("\n", "\r\n").encode("utf-8-sig"),

@@ -9,7 +9,6 @@ from __future__ import annotations
 import ctypes
 from ctypes import byref, c_char_p, c_int, c_size_t, c_uint64
 from decimal import Decimal
-from numbers import Number
 from typing import Any, Iterator, Mapping, NoReturn, Sequence
 
 from . import _library as c
@@ -64,17 +63,16 @@ _WATCHER = c.Watcher(next)
 ctypes.pythonapi.Py_IncRef(ctypes.py_object(_WATCHER))
 
 
-def _option_text(value: Any) -> str:
+def _option_text(name: str, value: Any) -> str:
     if isinstance(value, (str, Variable)):
         return value if isinstance(value, str) else value.name
     if isinstance(value, (tuple, list)):
-        is_range = len(value) == 2 and isinstance(value[0], Number)
-        return (".." if is_range else ",").join(map(_option_text, value))
+        return (".." if name == "range" else ",").join(_option_text(name, item) for item in value)
     return number_text(Decimal(repr(value)) if isinstance(value, float) else value)
 
 
 def flag_text(name: str, value: Any) -> bytes:
-    return encode(name.replace("_", "-") + ("" if value is True else "=" + _option_text(value)))
+    return encode(name.replace("_", "-") + ("" if value is True else "=" + _option_text(name, value)))
 
 
 class Context:
@@ -152,7 +150,7 @@ class Context:
 
     def set_option(self, name: str, value: Any) -> None:
         self._require(quick.set_option(self.pointer, encode(name.replace("_", "-")),
-                                       encode(_option_text(value))))
+                                       encode(_option_text(name, value))))
 
     # ---- Terms ----
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Iterator, Mapping, NamedTuple
 
 from . import _library as c
 from ._context import flag_text
-from ._errors import InputError, Unsatisfiable
+from ._errors import Error, InputError, Unsatisfiable
 from ._library import quick
 from ._values import Row, encode, from_json
 
@@ -20,6 +20,7 @@ class _Ending(NamedTuple):
     status: int
     notes: list[str]
     totals: dict[str, int]
+    error: Error | None
 
 
 class Run:
@@ -61,12 +62,12 @@ class Run:
             context.listen()
             status, line = context.next_line()
         error = context.error() if status in (c.UNKNOWN, c.ERROR) else None
+        if status == c.UNSAT:
+            error = Unsatisfiable(context.lines(quick.get_conflict))
         self._ending = _Ending(status, context.lines(quick.get_notes),
-                               from_json(context.text(quick.get_totals)))
+                               from_json(context.text(quick.get_totals)), error)
         if error:
             raise error
-        if status == c.UNSAT:
-            raise Unsatisfiable(self._query.about(self._texts[1]).conflict)
 
     @property
     def text(self) -> str:
@@ -74,16 +75,22 @@ class Run:
         self._kept = list(self.lines())
         return "".join(line + "\n" for line in self._kept)
 
-    def _ended(self) -> _Ending:
-        if self._ending is None:
-            self._kept = list(self._run())
+    def _ended(self, raises: bool = True) -> _Ending:
+        try:
+            if self._ending is None:
+                self._kept = list(self._run())
+        except Error:
+            if self._ending is None:
+                raise
         assert self._ending
+        if raises and self._ending.error:
+            raise self._ending.error
         return self._ending
 
     @property
     def notes(self) -> list[str]:
-        """What the command says beside its rows, such as its summary."""
-        return self._ended().notes
+        """What the command says beside its rows, such as its summary; also if it has raised."""
+        return self._ended(raises=False).notes
 
     @property
     def totals(self) -> dict[str, int]:

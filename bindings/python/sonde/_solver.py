@@ -118,13 +118,6 @@ class _Query:
         self.formulas = list(map(formula, constraints))
         self.subject: Term | None = None  # whose bounds are wanted
 
-    def about(self, source: bytes | None) -> _Query:
-        """The same query about the problem of a text, if there is one."""
-        twin = copy.copy(self)
-        if source is not None:
-            twin.log = (None, Context.parse, (source,))
-        return twin
-
     def state(self, context: Context, always_selects: bool = False) -> None:
         context.declare(self.variables)
         context.add(self.formulas)

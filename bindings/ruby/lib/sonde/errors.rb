@@ -27,9 +27,10 @@ module Sonde
     SECONDS_FOR_MESSAGE = 1
     private_constant :SECONDS_FOR_MESSAGE
 
-    def initialize(query)
+    def initialize(query, conflict = nil)
       super()
       @query = query
+      @conflict = conflict
     end
 
     # A minimal set of the constraints that cannot hold, which is found when first read.

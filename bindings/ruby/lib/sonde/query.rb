@@ -49,11 +49,6 @@ module Sonde
       @has_value = @formulas.pop if subject # stated only to explain a conflict
     end
 
-    # The same query about the problem of a text, if there is one.
-    def about(source)
-      source ? Query.new([Log.new(Log.new, [:parse, source]), options, alarm], nil, []) : self
-    end
-
     def needs_scope? = !log.empty? && !(names.nil? && @formulas.empty? && @subject.nil?)
 
     def state(context, always_selects: false)

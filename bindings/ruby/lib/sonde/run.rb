@@ -9,7 +9,7 @@ module Sonde
     include Enumerable
 
     CONTEXT_OPTIONS = %i[seed timeout work memory].freeze
-    Ending = Struct.new(:status, :notes, :totals)
+    Ending = Struct.new(:status, :notes, :totals, :error)
     private_constant :CONTEXT_OPTIONS, :Ending
 
     def initialize(query, command, source, data, keywords) # :nodoc:
@@ -40,7 +40,7 @@ module Sonde
     def text = (@kept ||= lines.to_a).map { "#{_1}\n" }.join
 
     # What the command says beside its rows, such as its summary.
-    def notes = ending.notes
+    def notes = ending(raises: false).notes
 
     # The figures of the summary, by name.
     def totals = ending.totals
@@ -55,8 +55,14 @@ module Sonde
 
     private
 
-    def ending
-      text unless @ending
+    def ending(raises: true)
+      begin
+        text unless @ending
+      rescue Error
+        raise unless @ending
+      end
+      raise @ending.error if raises && @ending.error
+
       @ending
     end
 
@@ -64,10 +70,10 @@ module Sonde
       @query.in_new_context(@options, for_reports: true) do |context|
         status = context.command(@texts, @flags, &block)
         error = context.error if Session::FAILURES.include?(status)
+        error = Unsatisfiable.new(nil, context.lines(:get_conflict)) if status == Library::UNSAT
         totals = Values.from_json(context.text(:get_totals))
-        @ending = Ending.new(status, context.lines(:get_notes), totals)
+        @ending = Ending.new(status, context.lines(:get_notes), totals, error)
         raise error if error
-        raise Unsatisfiable, @query.about(@texts[1]) if status == Library::UNSAT
       end
     end
   end
