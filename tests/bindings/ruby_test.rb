@@ -397,7 +397,8 @@ class CommandsTest < SondeTest
     script = Sonde.run(:solve, "(check-sat) (assert y)")
     lines = []
     assert_raises(Sonde::InputError) { script.lines { lines << _1 } }
-    assert_equal ["sat", false], [lines.first, script.passed?]
+    assert_equal ["sat", []], [lines.first, script.notes]
+    assert_raises(Sonde::InputError) { script.passed? }
     assert_match 'found "sat"', assert_raises(Sonde::InputError) { script.first }.to_s
   end
 

@@ -319,7 +319,8 @@ class Commands(unittest.TestCase):
         lines = script.lines()
         self.assertEqual(next(lines), "sat")
         self.assertRaises(sonde.InputError, list, lines)
-        self.assertFalse(script.passed)
+        self.assertRaises(sonde.InputError, lambda: script.passed)
+        self.assertEqual(script.notes, [])
         self.assertRaisesRegex(sonde.InputError, "found 'sat'", list, script)
 
     def test_failures_raise_what_they_do_elsewhere(self):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Iterator, Mapping, NamedTuple
 from . import _library as c
 from ._context import flag_text
 from ._errors import Error, InputError, Unsatisfiable
-from ._library import quick
+from ._library import quick, slow
 from ._values import Row, encode, from_json
 
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ class Run:
             status, line = context.next_line()
         error = context.error() if status in (c.UNKNOWN, c.ERROR) else None
         if status == c.UNSAT:
-            error = Unsatisfiable(context.lines(quick.get_conflict))
+            error = Unsatisfiable(context.lines(slow.get_conflict))
         self._ending = _Ending(status, context.lines(quick.get_notes),
                                from_json(context.text(quick.get_totals)), error)
         if error:
