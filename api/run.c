@@ -44,12 +44,12 @@ static const session_host library_host = {keep_lines, keep_note, .state_problem 
 
 /* ---- Starting ---- */
 
-static session_operand *operand_of(sonde *s, const char *name, const char *given)
+static session_operand *operand_of(sonde *s, const char *name, const char *what, const char *given)
 {
     pool *p = s->call_pool;
     session_operand *in = pool_make(p, session_operand);
     *in = (session_operand){.read = text_in(p), .is_whole = true};
-    text_add_bytes(&in->read, given, api_require_text(s, given, "a text"));
+    text_add_bytes(&in->read, given, api_require_text(s, given, what));
     in->source = (source){name, text_string(&in->read), .length = in->read.length};
     return in;
 }
@@ -65,7 +65,7 @@ static void give_flag(sonde *s, session *to, const char *given)
     const flag *f = flag_named(to->command, text_string(&written), length);
     if (!f || flag_is_for_program(f))
         api_fail(s, "'%s' has no flag '%.*s'%s", to->command->name, (int)strcspn(given, "="), given,
-                 f ? " here: texts are UTF-8, and limits go to sonde_set_option" : "");
+                 f ? " in the library; its limits are options of the context" : "");
     bool has_value = written.length > length;
     if (has_value != (f->value != NULL))
         api_fail(s, has_value ? "'%s': the flag takes no value" : "'%s': the flag needs a value",
@@ -77,6 +77,7 @@ sonde_status sonde_run(sonde *s, const char *command_name, const char *source_te
                        const char *data, const char *const *flags)
 {
     RETURN_STATUS_ON_FAILURE(s);
+    s->results.run = NULL; /* so that its verdict cannot be taken for that of this one */
     api_require_text(s, command_name, "the name of a command");
     pool *p = s->call_pool = pool_new(s->pool);
     api_run *r = pool_make(p, api_run);
@@ -91,8 +92,8 @@ sonde_status sonde_run(sonde *s, const char *command_name, const char *source_te
         api_fail(s, "there is no command '%s'", command_name);
     session_open(run, p);
     run->defaults = s->settings.defaults;
-    run->operands[0] = source_text ? operand_of(s, "<source>", source_text) : NULL;
-    run->operands[1] = data ? operand_of(s, "<data>", data) : NULL;
+    run->operands[0] = source_text ? operand_of(s, "<source>", "the source", source_text) : NULL;
+    run->operands[1] = data ? operand_of(s, "<data>", "the data", data) : NULL;
     run->operand_count = data ? 2 : 1;
     for (size_t i = 0; flags && flags[i]; i++)
         give_flag(s, run, flags[i]);
@@ -146,12 +147,19 @@ static void work(sonde *s, api_run *r)
     s->env.memory.limit = memory_limit;
 }
 
-static const char *last_note_or(api_run *r, const char *otherwise)
+/* Why a command has not ended well, where no failure says so. A script has it in a reply. At a
+ * limit the last note tells what is missing, and otherwise all of them may. */
+static const char *explanation(api_run *r)
 {
-    return r->notes.length > 0 ? text_string(&r->notes) + r->last_note : otherwise;
+    if (r->notes.length > 0)
+        return text_string(&r->notes) + (r->limit ? r->last_note : 0);
+    const char *reply =
+        r->status == STATUS_BAD_INPUT ? strstr(text_string(&r->lines), "(error ") : NULL;
+    if (reply)
+        return arena_string(&r->session.terms->data, reply, strcspn(reply, "\n"));
+    return r->limit ? r->limit : "the answer is unknown";
 }
 
-/* Without a failure, the command has said in its last note what went wrong. */
 static sonde_status conclude(sonde *s, api_run *r)
 {
     if (r->status == STATUS_DONE)
@@ -164,12 +172,9 @@ static sonde_status conclude(sonde *s, api_run *r)
         bool is_in_data = f->where.line > 0 && r->session.operands[1] &&
                           r->session.current == &r->session.operands[1]->source;
         api_record_error(s, r->cause, f->where, is_in_data ? "in the data: " : "", f->message);
-    } else if (r->status == STATUS_BAD_INPUT) {
-        api_record_error(s, SONDE_BAD_INPUT, (place){0}, "",
-                         last_note_or(r, "a reply is an error"));
     } else {
-        api_record_error(s, r->cause, (place){0}, "",
-                         last_note_or(r, r->limit ? r->limit : "the answer is unknown"));
+        sonde_cause cause = r->status == STATUS_BAD_INPUT ? SONDE_BAD_INPUT : r->cause;
+        api_record_error(s, cause, (place){0}, "", explanation(r));
     }
     return r->status == STATUS_UNDECIDED && r->cause != SONDE_NO_MEMORY ? SONDE_UNKNOWN
                                                                         : SONDE_ERROR;
@@ -186,8 +191,8 @@ sonde_status sonde_next_line(sonde *s, const char **line, size_t *length)
 {
     RETURN_STATUS_ON_FAILURE(s);
     api_require(s, line, "a place for the line");
-    api_run *r = running(s);
     *line = NULL;
+    api_run *r = running(s);
     if (r->status == STATUS_UNFINISHED && !end_of_line(r))
         work(s, r);
     const char *end = end_of_line(r);

@@ -156,7 +156,7 @@ static void wrong_commands_flags_and_texts_are_named(void **state)
     assert_int_equal(sonde_run(s, "min", FORM, NULL, FLAGS("unique")), SONDE_ERROR);
     assert_error(s, "no flag 'unique'");
     assert_int_equal(sonde_run(s, "min", FORM, NULL, FLAGS("timeout=1")), SONDE_ERROR);
-    assert_error(s, "sonde_set_option");
+    assert_error(s, "options of the context");
     assert_int_equal(sonde_run(s, "sample", FORM, NULL, FLAGS("n")), SONDE_ERROR);
     assert_error(s, "needs a value");
     assert_ok(sonde_run(s, "tests", NULL, NULL, NULL));
@@ -165,6 +165,20 @@ static void wrong_commands_flags_and_texts_are_named(void **state)
     assert_ok(sonde_run(s, "check", FORM, NULL, NULL));
     assert_int_equal(read_lines(s, output), SONDE_ERROR);
     assert_error(s, "too few operands");
+}
+
+static void a_refused_command_does_not_pass_as_the_one_before(void **state)
+{
+    sonde *s = *state;
+    char output[OUTPUT_SIZE];
+    assert_ok(sonde_run(s, "check", "n: int", "n\n1\n", NULL));
+    assert_int_equal(read_lines(s, output), SONDE_END);
+    sonde_run(s, "check", "n: int", "n\n\xeb\n", NULL);
+    assert_int_equal(read_lines(s, output), SONDE_ERROR);
+    assert_error(s, "the data in UTF-8");
+    assert_ok(sonde_run(s, "solve", "(assert y) (check-sat)", NULL, NULL));
+    assert_int_equal(read_lines(s, output), SONDE_ERROR);
+    assert_error(s, "line 1 column 9");
 }
 
 static void rows_of_a_copy_outlast_the_original(void **state)
@@ -230,6 +244,7 @@ int main(void)
         context_test(no_solution_comes_with_its_conflict),
         context_test(bad_data_fails_with_its_place_after_the_rows_before_it),
         context_test(wrong_commands_flags_and_texts_are_named),
+        context_test(a_refused_command_does_not_pass_as_the_one_before),
         context_test(rows_of_a_copy_outlast_the_original),
         context_test(a_copy_has_every_kind_of_statement_and_the_options),
         context_test(a_copy_is_refused_after_a_statement_was_lost),

@@ -375,6 +375,14 @@ class CommandsTest < SondeTest
                  Sonde.run("min", "s: string matches /a\\x00b/", format: "csv").text
   end
 
+  def test_an_interrupt_ends_a_stream_and_a_limit_leaves_the_text_so_far
+    stream = Sonde.run(:sample, "x: int", n: 10**15)
+    error = assert_raises(Sonde::Unknown) { stream.each { stream.interrupt } }
+    assert_equal :interrupted, error.kind
+    endless = Sonde.run(:enumerate, "s: string matches /a*/", n: 999)
+    assert_match(/\A{"s":""}\n/, assert_raises(Sonde::Unknown) { endless.text }.best)
+  end
+
   def test_keywords_become_flags
     assert_equal [[4, 1, "~"]], rows(:max, range: -3..4, max_length: 1, vars: nil).map(&:values)
     assert_equal 3, rows(:enumerate, vars: [y, "x"], n: 3, count: false).size

@@ -294,6 +294,15 @@ class Commands(unittest.TestCase):
         run = sonde.run("min", "s: string matches /a\\x00b/", format="csv")
         self.assertEqual(run.text, 's\r\n"a\0b"\r\n')
 
+    def test_an_interrupt_ends_a_stream_and_a_limit_leaves_the_text_so_far(self):
+        stream = sonde.run("sample", "x: int", n=10**15)
+        with self.assertRaisesRegex(sonde.Unknown, "interrupted"):
+            for _ in stream:
+                stream.interrupt()
+        with self.assertRaises(sonde.Unknown) as raised:
+            sonde.run("enumerate", "s: string matches /a*/", n=999).text
+        self.assertTrue(raised.exception.best.startswith('{"s":""}\n'))
+
     def test_keywords_become_flags(self):
         def rows(command, **flags):
             return list(sonde.run(command, "x: int  y: int in 0..1  s: string", **flags))

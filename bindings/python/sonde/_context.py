@@ -125,6 +125,13 @@ class Context:
         """Let only later calls of `interrupt` count."""
         self._watch.heard = self._watch.alarm.count
 
+    def raise_if_interrupted(self) -> None:
+        """Between calls that are too short to ask the watcher."""
+        if self._watch.heard != self._watch.alarm.count:
+            unknown = Unknown("interrupted")
+            unknown.kind = "interrupted"
+            raise unknown
+
     def run(self, function: Any, *arguments: Any) -> Any:
         """Call a slow function, and raise what a signal handler raised meanwhile."""
         result = function(self.pointer, *arguments)

@@ -27,11 +27,11 @@ class Unknown(Error):
     """There is no answer.
 
     `kind` is "limit", "memory", "interrupted" or "too_hard", and the message gives the reason.
-    `best` is the best row so far of an optimisation, if there is one.
+    `best` is the best row so far of an optimisation, or the text so far of a run; or None.
     """
 
     kind: str = "too_hard"
-    best: dict[str, Any] | None = None
+    best: Any = None
 
 
 class Rejected(Error):

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Iterator, Mapping, NamedTuple
 
 from . import _library as c
 from ._context import flag_text
-from ._errors import Error, InputError, Unsatisfiable
+from ._errors import Error, InputError, Unknown, Unsatisfiable
 from ._library import quick, slow
 from ._values import Row, encode, from_json
 
@@ -36,7 +36,7 @@ class Run:
                  if value is not None and value is not False}
         self._options = {name: given.pop(name) for name in _CONTEXT_OPTIONS if name in given}
         if "seed" not in self._options:
-            self._options["seed"] = query.seeds.next("samples")
+            self._options["seed"] = query.seeds.next("runs")
         self._flags = [flag_text(name, value) for name, value in given.items()]
         self._texts = [encode(command), *(None if t is None else encode(t) for t in (source, data))]
         self._query = query
@@ -59,7 +59,7 @@ class Run:
         status, line = context.next_line()
         while status == c.OK:
             yield line
-            context.listen()
+            context.raise_if_interrupted()
             status, line = context.next_line()
         error = context.error() if status in (c.UNKNOWN, c.ERROR) else None
         if status == c.UNSAT:
@@ -72,8 +72,14 @@ class Run:
     @property
     def text(self) -> str:
         """The whole output, such as a suite, the replies to a script, or DOT."""
-        self._kept = list(self.lines())
-        return "".join(line + "\n" for line in self._kept)
+        lines: list[str] = []
+        try:
+            lines.extend(self.lines())
+        except Unknown as unknown:
+            unknown.best = "".join(line + "\n" for line in lines) or None
+            raise
+        self._kept = lines
+        return "".join(line + "\n" for line in lines)
 
     def _ended(self, raises: bool = True) -> _Ending:
         try:

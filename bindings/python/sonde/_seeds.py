@@ -17,7 +17,8 @@ class Seeds:
         # Python seeds `random` anew after a fork.
         self.first = random.randrange(_LIMIT) if given is None else given
         self._chosen_in = os.getpid() if given is None else None
-        self._counters = {"contexts": itertools.count(), "samples": itertools.count()}
+        self._counters = {"contexts": itertools.count(), "samples": itertools.count(),
+                          "runs": itertools.count()}
 
     def __copy__(self) -> Seeds:
         """Start the same series again."""

@@ -113,7 +113,7 @@ module Sonde
       length = FFI::MemoryPointer.new(:size_t)
       while (found = run(:next_line, line, length)) == Library::OK
         yield Values.utf8(line.read_pointer.read_bytes(length.read(:size_t)))
-        listen
+        raise_if_interrupted
       end
       found
     end

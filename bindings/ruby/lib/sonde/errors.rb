@@ -13,7 +13,7 @@ module Sonde
   class Unsupported < InputError; end
 
   # There is no answer. +kind+ is :limit, :memory, :interrupted or :too_hard, and the message gives
-  # the reason. +best+ is the best row so far of an optimisation, if there is one.
+  # the reason. +best+ is the best row so far of an optimisation, or the text so far of a run.
   class Unknown < Error
     attr_accessor :kind, :best
   end

@@ -37,7 +37,14 @@ module Sonde
     def lines(&block) = (@kept || Enumerator.new { |out| run { out << _1 } }).each(&block)
 
     # The whole output, such as a suite, the replies to a script, or DOT.
-    def text = (@kept ||= lines.to_a).map { "#{_1}\n" }.join
+    def text
+      found = []
+      lines { found << _1 }
+      (@kept = found).map { "#{_1}\n" }.join
+    rescue Unknown => e
+      e.best = found.map { "#{_1}\n" }.join unless found.empty?
+      raise
+    end
 
     # What the command says beside its rows, such as its summary.
     def notes = ending(raises: false).notes

@@ -55,6 +55,11 @@ module Sonde
       @heard = @alarm.rings
     end
 
+    # Between calls that are too short to ask the watcher.
+    def raise_if_interrupted
+      raise(Unknown.new("interrupted").tap { _1.kind = :interrupted }) if @heard != @alarm.rings
+    end
+
     # After an interrupt, the next message would repeat that call's.
     def forget_error = Library.error(@pointer)
 

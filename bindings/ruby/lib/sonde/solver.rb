@@ -199,7 +199,7 @@ module Sonde
     private
 
     def start(command, source, data, flags)
-      seed = flags[:seed] || own_seeds.next(:samples)
+      seed = flags[:seed] || own_seeds.next(:runs)
       Run.new(query(nil, []), command, source, data, flags.merge(seed: seed))
     end
 
