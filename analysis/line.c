@@ -10,8 +10,8 @@
 enum { MAX_DEPTH = 64, BASE_STEPS = 1 << 16, STEPS_PER_FORMULA = 64, MAX_UNKNOWNS = 2 };
 
 typedef struct {
-    univariate
-        solver; /* first, so that its hooks can find the rest; its unknown is the parameter */
+    /* First, so that its hooks can find the rest. Its unknown is the parameter. */
+    univariate solver;
     components *st;
     uint32_t unsolved; /* members */
 

@@ -62,8 +62,9 @@ static interval_set solve_comparison(univariate *u, term comparison, bool wanted
     bool rises = args[0] == u->unknown;
     num root;
     /* Most comparisons are of the unknown with a number, and need no arithmetic. */
-    if (args[!rises] == u->unknown && kind_of(u->terms, args[rises]) == TERM_NUMBER) {
-        root = term_number_value(u->terms, args[rises]);
+    term other = rises ? args[1] : args[0];
+    if ((rises || args[1] == u->unknown) && kind_of(u->terms, other) == TERM_NUMBER) {
+        root = term_number_value(u->terms, other);
     } else {
         affine_form difference = {0};
         if (!univariate_add(u, &difference, NUM_ONE, args[0]) ||

@@ -5,7 +5,7 @@
 #include "mbt/dataflow/suite.h"
 #include "mbt/machines/replay.h"
 
-/* Of one test or many. A later one outweighs an earlier. */
+/* Of one test or many, from best to worst. A suite has the worst of its tests. */
 typedef enum { SUITE_PASSES, SUITE_OPEN, SUITE_FAILS } suite_verdict;
 
 typedef struct {

@@ -40,7 +40,7 @@ static void start_boundary(query *q)
     limits_pause(q->env, true);
     typedef vec(const char *) reason_vec;
     reason_vec *reasons = pool_array(p, reason_vec, found->rows.count + 1);
-    vec_each (e, &found->edges)
+    vec_each (e, &found->goals)
         if (e->met == ANSWER_SAT)
             vec_push(p, &reasons[e->row], goal_in_words(rows, e));
     for (uint32_t i = 0; i < found->rows.count; i++) {
@@ -56,7 +56,7 @@ static void finish_boundary(query *q)
     const edge_rows *rows = q->state;
     const boundary *found = &rows->found;
     uint32_t met = 0;
-    vec_each (e, &found->edges) {
+    vec_each (e, &found->goals) {
         if (e->met == ANSWER_SAT)
             met++;
         else if (e->met == ANSWER_UNSAT)
@@ -67,7 +67,7 @@ static void finish_boundary(query *q)
     vec_each (index, &found->many_holes)
         query_note(q, "%s may have more holes than the rows touch; see `sonde bounds --domains`",
                    q->problem->slots.items[*index].name);
-    query_note(q, "%u of %u goals met in %u %s", met, found->edges.count, found->rows.count,
+    query_note(q, "%u of %u goals met in %u %s", met, found->goals.count, found->rows.count,
                found->rows.count == 1 ? "row" : "rows");
     if (found->reason)
         query_note(q, "%s: some goals may be missing", found->reason);

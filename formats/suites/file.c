@@ -53,7 +53,7 @@ static const char *read_name(suite_file *f, const datum *given)
     num number = num_of(f->tests.count + 1);
     if (is_given(given)) {
         const char *word = suite_file_word(f, given, "a number or a name for the test");
-        if (decode_number(&f->decoder, given, &number) != DECODE_OK || !num_is_int(number))
+        if (decode_number(&f->decoder, given, &number) != DECODE_OK || !num_is_small_int(number))
             return word;
     }
     f->digits.length = 0;
@@ -77,9 +77,12 @@ const datum *record_steps(const suite_file *f, const datum *record)
 uint32_t suite_file_add_test(suite_file *f, const datum *record)
 {
     const datum *name = datum_member(record, "test");
-    f->current = MAP_NONE;
+    uint32_t index = add_test(f, read_name(f, name ? name : datum_member(record, "sonde.test")));
     f->last = (filed_step){.number = NUM_ZERO};
-    return add_test(f, read_name(f, name ? name : datum_member(record, "sonde.test")));
+    f->current = f->counts_steps ? index : MAP_NONE;
+    if (f->counts_steps)
+        name_add(f->pool, &f->named, 0, f->tests.items[index].name, index);
+    return index;
 }
 
 uint32_t suite_file_place_row(suite_file *f, const datum *name, const datum *number)
@@ -127,7 +130,7 @@ static void check_numbers(suite_file *f, filed_test *t)
                    t->name, next[-1].where.line);
         int64_t due = t->counted + 1;
         bool is_a_count = t->counted > 0 || (f->counts_steps && is_first);
-        if (num_equal(next->number, num_of(due))) {
+        if (num_equal(next->number, num_of(due)) || (f->counts_steps && !next->is_numbered)) {
             t->counted = due;
         } else if (is_a_count && t->missing_step == 0 && num_less(num_of(due), next->number)) {
             t->missing_step = due;

@@ -39,7 +39,8 @@ typedef struct {
     decoder decoder;
 
     /* Step numbers are a count: a test starts at 1, has no number twice, and ends where the
-     * numbers of rows without a test's name stop rising. Otherwise they may be times, say. */
+     * numbers of rows without a test's name stop rising. Rows may then continue a test that a
+     * record has begun. Otherwise the numbers may be times, say. */
     bool counts_steps;
 
     vec(filed_test) tests;
@@ -79,7 +80,8 @@ void suite_file_require(suite_file *f, decode_status status, place otherwise);
 
 /* ---- Writing ---- */
 
-/* A sheet whose header is written. Each list of names ends with a null; one of notes may be null.
+/* A sheet whose header is written. Each list of names ends with a null. Either list of notes may be
+ * null.
  */
 sheet *suite_sheet(pool *p, row_style style, const char *const *first_notes,
                    const char *const *columns, const char *const *last_notes, text *out);

@@ -3,7 +3,8 @@
  */
 #include "mbt/machines/guards.h"
 
-/* The steps are lost on a guard that then proves too large. */
+/* How deep and for how many steps a guard is read as a tree. Those steps are wasted on one that
+ * then proves too large. */
 enum { TREE_DEPTH = 40, TREE_STEPS = 2048 };
 
 typedef struct dependent {

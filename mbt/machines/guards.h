@@ -19,8 +19,8 @@ typedef struct {
     term unknown;
     const term_map *others;
     walker walk;
-    vec(struct dependent)
-        dependents;        /* subterms with a variable that is not known, operands first */
+    /* The subterms with a variable that is not known, operands first. */
+    vec(struct dependent) dependents;
     term_map index_of;     /* in `dependents` */
     uint32_t solved_count; /* so many of them have their solutions */
 } guard_reader;
@@ -29,7 +29,7 @@ typedef struct {
 guard_reader guard_reader_in(pool *p, model *known);
 
 /* A set of integers with small ends, which holds every value of `unknown` that fits the formula for
- * some values of `others`. Either may be absent. It holds no more unless `solver.is_inexact`. */
+ * some values of `others`. Either may be absent. The set is exact unless `solver.is_inexact`. */
 interval_set guard_solve(guard_reader *r, term formula, term unknown, const term_map *others);
 
 /* Whether the term has any of the unknown variables in it. */

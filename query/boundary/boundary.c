@@ -3,13 +3,14 @@
 
 void planner_add(planner *pl, boundary_goal e)
 {
-    /* One day can be special in several ways, and each goal out of reach is worth a report. */
+    /* A date can be both the end of a month and of a year. Goals that cannot be met all have the
+     * formula `false`, and each is reported. */
     bool may_repeat =
         e.formula == FALSE_TERM || (e.kind >= EDGE_MONTH_START && e.kind <= EDGE_YEAR_END);
     if (!may_repeat && term_map_has(&pl->stated, e.formula))
         return;
     term_map_set(pl->parts.pool, &pl->stated, e.formula, 0);
-    vec_push(pl->pool, &pl->result.edges, e);
+    vec_push(pl->pool, &pl->result.goals, e);
     cover_add(&pl->cover, (cover_goal){e.formula, .fixes = e.fixes});
 }
 
@@ -60,10 +61,10 @@ static answer find_first_rows(planner *pl, cover_rows *by_group)
 static cover_rows pack_goals(planner *pl)
 {
     cover_rows rows = cover_pack(&pl->cover);
-    uint32_t first = pl->result.edges.count - pl->cover.goals.count;
+    uint32_t first = pl->result.goals.count - pl->cover.goals.count;
     for (uint32_t i = 0; i < pl->cover.goals.count; i++) {
-        pl->result.edges.items[first + i].met = pl->cover.goals.items[i].met;
-        pl->result.edges.items[first + i].row = pl->cover.goals.items[i].row;
+        pl->result.goals.items[first + i].met = pl->cover.goals.items[i].met;
+        pl->result.goals.items[first + i].row = pl->cover.goals.items[i].row;
     }
     return rows;
 }
@@ -96,10 +97,10 @@ static void plan_groups(planner *pl, cover_rows *by_group)
 static void drop_needless_goals(boundary *b)
 {
     uint32_t kept = 0;
-    vec_each (e, &b->edges)
+    vec_each (e, &b->goals)
         if (!e->optional || e->met != ANSWER_UNSAT)
-            b->edges.items[kept++] = *e;
-    b->edges.count = kept;
+            b->goals.items[kept++] = *e;
+    b->goals.count = kept;
 }
 
 boundary boundary_find(pool *p, const problem *pr, const value_order *order)

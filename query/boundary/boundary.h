@@ -57,7 +57,7 @@ typedef struct {
 typedef struct {
     answer answer;
     const char *reason; /* why the answer is unknown or goals may be missing; or null */
-    vec(boundary_goal) edges;
+    vec(boundary_goal) goals;
     vec(const value *) rows;
     index_vec many_holes; /* slots of which only the first holes are goals */
 } boundary;

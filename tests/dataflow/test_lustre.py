@@ -45,6 +45,17 @@ class Lustre(unittest.TestCase):
         self.assertEqual(status, 2)
         self.assertIn("a step with this number already, on line 2", notes)
 
+    def test_a_row_without_a_number_is_no_lost_step(self):
+        status, _, notes = self.simulate(HEADER + "1,1,1,true,0,1\n1,,1,true,0,2\n1,3,1,true,0,3\n")
+        self.assertEqual(status, 0)
+        self.assertNotIn("no step", notes)
+
+    def test_a_row_continues_the_record_of_its_test(self):
+        step = '"p":{"x":1,"on":true},"k":0,"total":'
+        suite = f'{{"test":1,"steps":[{{{step}1}}]}}\n{{"test":1,"step":2,{step}2}}\n'
+        status, _, notes = self.simulate(suite)
+        self.assertEqual(status, 0, notes)
+
     def test_the_columns_for_test_and_step_need_no_prefix(self):
         self.assertEqual(self.simulate(SUITE.replace("sonde.", "")), self.simulate(SUITE))
 

@@ -102,6 +102,9 @@ class NothingChecked(ModelTest):
             self.assertEqual(status, OPEN)
             self.assertIn("test 2 has no steps, so nothing is checked", err)
 
+    def test_a_name_that_looks_like_a_huge_number_is_kept(self) -> None:
+        self.judge(PING, "test,gate\n1234e56,ping\n", OPEN, "test 1234e56")
+
     def test_a_lost_step_is_named(self) -> None:
         self.judge(PING, "step,gate\n1,ping\n2,pong\n5,ping\n6,pong\n", PASS, "has no step 3")
         by_time = self.sonde("simulate", PING, "-", stdin="step,gate\n10,ping\n20,pong\n")

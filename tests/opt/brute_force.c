@@ -345,7 +345,7 @@ static void check_boundary(puzzle *z)
         return;
     vec_each (row, &b.rows)
         expect(puzzle_broken(z, *row) == 0);
-    vec_each (e, &b.edges) {
+    vec_each (e, &b.goals) {
         expect(e->met != ANSWER_UNKNOWN);
         if (e->met == ANSWER_SAT)
             expect(puzzle_holds(z, b.rows.items[e->row], e->formula));
