@@ -11,7 +11,7 @@ struct extremes {
     partition parts;
     const problem *problem;
     const extremes_request *request;
-    arena *data; /* that of the components, so it lasts for one call */
+    arena *data; /* the components' arena, so it lasts for one call */
 
     term anchor;    /* a variable that is linked to every objective, or NO_TERM */
     uint32_t *rank; /* by slot: when it is settled; null if in its own order */
@@ -181,6 +181,25 @@ static void settle_slot(extremes *x, uint32_t index)
     }
 }
 
+/* Returns how many of the first slots it settled at once. A block that fails is halved. */
+static uint32_t settle_block(extremes *x, const uint32_t *slots, uint32_t most)
+{
+    optimizer *o = x->parts.optimizer;
+    term *numbers = arena_array(x->data, term, most);
+    uint32_t count = 0;
+    for (; count < most; count++) {
+        numbers[count] = x->problem->slots.items[slots[count]].variable;
+        if (!sort_is_numeric(sort_of(x->terms, numbers[count])))
+            break;
+    }
+    for (; count >= (uint32_t)o->env->options.opt_block && !o->reason; count /= 2)
+        if (optimizer_settle_block(o, numbers, count, x->request->order.greatest))
+            return count;
+    return 0;
+}
+
+/* Long runs of numbers go in blocks, which double while they succeed. In a large group that starts
+ * only once single slots have been seen to need checks, since propagation is cheaper still. */
 static void settle_slots(extremes *x, const group *g)
 {
     optimizer *o = x->parts.optimizer;
@@ -189,10 +208,23 @@ static void settle_slots(extremes *x, const group *g)
     if (x->rank)
         sort_items(x->pool, slots, count, sizeof *slots, compare_ranks, x);
     bool has_table = false;
-    for (uint32_t i = 0; i < count; i++) {
-        has_table |=
-            sort_is_table(x->terms, sort_of(x->terms, x->problem->slots.items[slots[i]].variable));
-        settle_slot(x, slots[i]);
+    bool needs_checks = !o->propagation;
+    uint32_t least_block = (uint32_t)o->env->options.opt_block;
+    for (uint32_t at = 0, most = count; at < count;) {
+        uint32_t settled = 0;
+        if (needs_checks) {
+            settled = settle_block(x, slots + at, most < count - at ? most : count - at);
+            most = settled > 0 ? 2 * settled : least_block;
+            at += settled;
+        }
+        uint64_t checks_before = o->env->counters.opt_probes;
+        for (uint32_t i = 0; settled == 0 && i < least_block && at < count; i++, at++) {
+            term variable = x->problem->slots.items[slots[at]].variable;
+            has_table |= sort_is_table(x->terms, sort_of(x->terms, variable));
+            settle_slot(x, slots[at]);
+        }
+        needs_checks =
+            settled > 0 || o->env->counters.opt_probes - checks_before >= least_block / 2;
     }
     if (has_table)
         settle_reads(x, g);

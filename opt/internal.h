@@ -190,6 +190,17 @@ static inline optimum optimum_copy(arena *a, optimum x)
     return (optimum){x.kind, num_copy(a, x.value), x.has_bound, num_copy(a, x.bound)};
 }
 
+/* ---- blocks.c ---- */
+
+/* Moves `best` to where many of the numbers are likely to be least or greatest, the first above
+ * all: it lowers a weighted sum of them. */
+void optimizer_push_towards_ends(optimizer *o, const term *numbers, uint32_t count, bool greatest);
+
+/* Settles all the numbers with one more check, if that push has reached their lexicographic
+ * extreme.
+ */
+bool optimizer_settle_block(optimizer *o, const term *numbers, uint32_t count, bool greatest);
+
 /* ---- soft.c ---- */
 
 /* Minimises and keeps the total weight of the preferences that do not hold. */

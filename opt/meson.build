@@ -1,4 +1,5 @@
 library_sources += files(
+  'blocks.c',
   'bounds.c',
   'convex.c',
   'extreme_strings.c',

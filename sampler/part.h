@@ -12,7 +12,7 @@ typedef struct {
     uint32_t variable_count, formula_count;
 } part;
 
-/* A group of components that are split, in their pool. */
+/* One group, after `components_split`. It lives in the components' pool. */
 part part_of_group(const components *st, const group *g);
 
 /* The same part, in a small store of its own where that pays. Values mean the same in both. */

@@ -8,7 +8,7 @@ typedef struct {
     components components;     /* its members are the variables, and its groups the parts */
     sampling_engine **engines; /* by group */
     value *drawn;              /* room for the values of one group */
-    double *shares;            /* by target frequency: of the rows in which it will hold */
+    double *shares;            /* by target: of the rows in which its formula will hold */
     const char *reason;        /* after ANSWER_UNKNOWN */
     bool is_exact;             /* every engine is */
     bool cuts_lengths;         /* some engine does */
@@ -23,7 +23,7 @@ void plan_restart(plan *of);
 /* Writes a value per member. */
 void plan_draw(plan *of, rng *random, arena *a, value *values);
 
-/* An engine in which each target frequency holds in its share of the rows, as far as that is
+/* An engine in which each target's formula holds in its share of the rows, as far as that is
  * possible. Writes the share that each has `reached`. */
 preparation prepare_frequencies(pool *p, const part *of, const target_frequency *targets,
                                 uint32_t count, const sample_request *request, double *reached);

@@ -10,7 +10,7 @@
 
 typedef struct row_check row_check;
 
-/* For the formulas of components that are split, in whose pool it lives. */
+/* For the formulas of some components, after `components_split`. It lives in their pool. */
 row_check *row_check_new(const components *st);
 
 /* Takes a value per member. The arena lends space. */

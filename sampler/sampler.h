@@ -50,7 +50,7 @@ const value *sampler_draw(sampler *s);
 /* Makes the row of this number, counted from 0, the next one. */
 void sampler_seek(sampler *s, uint64_t row);
 
-/* By target frequency: the share of the draws in which it holds. */
+/* By target frequency: the share of the draws in which its formula holds. */
 const double *sampler_shares(const sampler *s);
 
 /* How one group of dependent variables is drawn. */

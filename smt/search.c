@@ -110,7 +110,7 @@ static answer run_core(engine *e, const engine_request *q, uint64_t *pause)
         return result;
     if (quota_is_spent(e->env, until_pause)) {
         state_hot_congruences(e);
-        *pause += *pause / 4;
+        *pause += *pause / 4 + 1;
     } else {
         e->gave_up = "incomplete arithmetic";
     }

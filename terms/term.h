@@ -21,7 +21,8 @@ enum { SORT_BOOL, SORT_INT, SORT_REAL, SORT_STRING, SORT_REGEX, FIRST_USER_SORT 
 
 #define NO_SORT UINT32_MAX
 
-/* The tables that have a row for each kind are listed in sorts.h. */
+/* The tables that have a row for each kind are listed in sorts.h. Add a new kind last, so that a
+ * table which lacks its row is too short to compile. */
 typedef enum {
     SORT_KIND_BOOL = SORT_BOOL, /* each built-in sort is a kind of its own */
     SORT_KIND_INT = SORT_INT,

@@ -1,5 +1,5 @@
-/* A target frequency gives a formula a target frequency, its share of the rows. A *case* is a way
- * in which a part's target frequencies can turn out, with a plan for its rows.
+/* A *target* is a formula with the share of the rows in which it should hold. A *case* says which
+ * of a part's targets hold, and has a plan for its rows.
  */
 #ifndef SONDE_SAMPLER_FREQUENCIES_CASES_H
 #define SONDE_SAMPLER_FREQUENCIES_CASES_H
@@ -8,7 +8,7 @@
 
 typedef struct {
     plan *plan;
-    const bool *holds; /* by target frequency */
+    const bool *holds; /* by target */
     double weight;
 } frequency_case;
 
@@ -19,12 +19,12 @@ typedef struct {
 } case_list;
 
 /* Every case, if that is affordable. Otherwise a random selection, among which each target
- * frequency holds about as often as its share says. The weights are left at 1. */
+ * holds about as often as its share says. The weights are left at 1. */
 case_list find_cases(pool *p, const part *of, const target_frequency *targets, uint32_t count,
                      const sample_request *request);
 
 /* Crossover makes two new solutions of a part from two old ones, by swapping runs of values. A swap
- * is kept only if each target frequency holds in as many of the two rows as before. So rows from a
+ * is kept only if each target holds in as many of the two rows as before. So rows from a
  * few cases become rows of many, and the shares stay exactly as they were. */
 typedef struct crossover crossover;
 

@@ -1,4 +1,4 @@
-/* Mixes two rows of a part without changing how often any target frequency holds. */
+/* Mixes two rows of a part without changing how often any target holds. */
 #include "sampler/frequencies/cases.h"
 
 enum { MAX_SWAPS = 64, MAX_RUN = 4 }; /* more swaps mix better, and each evaluates some formulas */
@@ -6,7 +6,7 @@ enum { MAX_SWAPS = 64, MAX_RUN = 4 }; /* more swaps mix better, and each evaluat
 struct crossover {
     pool *pool;
     part part;
-    term_vec formulas;  /* the part's, and then the target frequencies' */
+    term_vec formulas;  /* the part's, and then those of the targets */
     index_vec *readers; /* by variable: the formulas that have it */
     model *models[2];
     index_vec holding; /* by formula: in how many of the two rows it must hold */

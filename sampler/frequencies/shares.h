@@ -1,4 +1,4 @@
-/* Counts how often each target frequency holds in some rows. Leaving out repeated rows can take a
+/* Counts how often each target's formula holds in some rows. Leaving out repeated rows can take a
  * target frequency far from the share with which it is drawn. */
 #ifndef SONDE_SAMPLER_FREQUENCIES_SHARES_H
 #define SONDE_SAMPLER_FREQUENCIES_SHARES_H
