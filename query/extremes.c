@@ -150,21 +150,13 @@ static const extreme_row *find_each(extreme_search *x, index_vec fields)
     return last ? last : find_one(x);
 }
 
-static bool has_auxiliary_field(const problem *p)
-{
-    vec_each (f, &p->fields)
-        if (f->is_auxiliary)
-            return true;
-    return false;
-}
-
 /* Returns the last result. All fields in their own order need no list, which spares a tiny problem
  * its only allocation. */
 static const extreme_row *find_by_priority(extreme_search *x)
 {
     query *q = x->query;
     index_vec fields = q->request.fields;
-    if (q->request.priority != PRIORITY_LEX || has_auxiliary_field(q->problem))
+    if (q->request.priority != PRIORITY_LEX || !query_wants_all(q))
         fields = fields_or_default(query_pool(q), q->problem, fields);
     if (q->request.priority == PRIORITY_BOX)
         return find_each(x, fields);

@@ -45,6 +45,9 @@ static inline void query_give(const query *q, query_row row)
 /* Passes each line to the listener. */
 void query_note(query *q, const char *format, ...) PRINTF_LIKE(2);
 
+/* Whether all fields are asked about, in their own order. */
+bool query_wants_all(const query *q);
+
 /* A flag for each slot: whether it is asked about. */
 bool *query_wanted_slots(query *q);
 

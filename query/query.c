@@ -126,6 +126,14 @@ index_vec fields_or_default(pool *p, const problem *of, index_vec fields)
     return all;
 }
 
+bool query_wants_all(const query *q)
+{
+    vec_each (f, &q->problem->fields)
+        if (f->is_auxiliary)
+            return false;
+    return q->request.fields.count == 0;
+}
+
 bool *query_wanted_slots(query *q)
 {
     const problem *p = q->problem;

@@ -11,7 +11,7 @@ enum { REPEATS_BEFORE_LISTING = 3000 };
 
 typedef struct {
     sampler *sampler;
-    const bool *wanted; /* by slot */
+    const bool *wanted; /* by slot; null if all are, unless the rows must be unique */
 
     /* For unique rows. */
     row_set seen;
@@ -72,6 +72,8 @@ static void seek_random(query *q, uint64_t row)
 /* Whether the problem has a sampling set, and the request stays within it. */
 static bool hides_auxiliaries(const problem *p, const bool *wanted)
 {
+    if (!wanted)
+        return false;
     bool has_auxiliary = false;
     vec_each (f, &p->fields) {
         if (f->is_auxiliary && wanted[f->slot])
@@ -91,7 +93,9 @@ static void start_random(query *q)
 {
     pool *p = query_pool(q);
     random_rows *r = q->state = pool_make(p, random_rows);
-    *r = (random_rows){.wanted = query_wanted_slots(q), .seen = row_set_in(p)};
+    *r = (random_rows){.seen = row_set_in(p)};
+    if (q->request.unique || !query_wants_all(q))
+        r->wanted = query_wanted_slots(q);
     sample_request request = query_sample_request(q);
     request.projects = request.mode == SAMPLE_UNIFORM && hides_auxiliaries(q->problem, r->wanted);
     r->sampler = sampler_new(p, q->problem, &request);
