@@ -174,13 +174,15 @@ class Core(unittest.TestCase):
 
     def test_the_library_solves_and_says_what_it_lacks(self):
         folder = scratch(type(self))
-        output("meson", "setup", folder, ROOT, "-Dmodules=core", "-Doptimization=0", "-Dwerror=true")
+        output("meson", "setup", folder, ROOT, "-Dmodules=core", "-Doptimization=0",
+               "-Dwerror=true")
         output("ninja", "-C", folder)
         self.assert_is_the_core(folder, folder / "include" / "libsonde.a", "-lgmp")
 
     def test_so_does_the_single_file(self):
         folder = scratch(type(self))
-        output("cc", "-Wall", "-Wextra", "-Werror", "-c", ROOT / "dist" / "sonde-core.c", cwd=folder)
+        output("cc", "-Wall", "-Wextra", "-Werror", "-c", ROOT / "dist" / "sonde-core.c",
+               cwd=folder)
         self.assert_is_the_core(folder, folder / "sonde-core.o")
 
 

@@ -26,7 +26,7 @@ def run_command(way, command, source, data, flags)
         end
   [run.text, run.notes, run.passed?, run.totals]
 rescue Sonde::Unsatisfiable
-  ["", run.notes, run.passed?, run.totals]
+  ["", run.notes, false, {}]
 end
 
 def conflict(solver)

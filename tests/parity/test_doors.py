@@ -117,10 +117,9 @@ class Python:
         run = (sonde.Solver(source, seed=1).run(command, data, **flags) if way == "own"
                else sonde.run(command, source, data, seed=1, **flags))
         try:
-            text = run.text
+            return run.text, run.notes, run.passed, run.totals
         except sonde.Unsatisfiable:
-            text = ""
-        return text, run.notes, run.passed, run.totals
+            return "", run.notes, False, {}
 
     def typed(self, question, source, names):
         solver = sonde.Solver(source, seed=1)

@@ -72,7 +72,8 @@ def _option_text(name: str, value: Any) -> str:
 
 
 def flag_text(name: str, value: Any) -> bytes:
-    return encode(name.replace("_", "-") + ("" if value is True else "=" + _option_text(name, value)))
+    setting = "" if value is True else "=" + _option_text(name, value)
+    return encode(name.replace("_", "-") + setting)
 
 
 class Context:
