@@ -49,6 +49,8 @@ struct optimizer {
     term_vec assumed; /* grows only by `optimizer_keep` */
     const char *reason;
     uint64_t check_ticks; /* the ticks for a check that states none; 0 for no limit */
+    work_quota quota;     /* for all checks together; a session begins without one */
+    bool gave_up;         /* a check lacked the quota or was undecided; the caller resets it */
     arena numbers;        /* lasts for the session */
     linear sum;
     num epsilon;
@@ -82,6 +84,13 @@ struct optimizer {
 
 /* `optimizer_start`, but it may do without the solver, and ANSWER_UNSAT then has no core. */
 answer optimizer_start_coreless(optimizer *o, solver *s, const term *assumptions, uint32_t count);
+
+/* Begins a session at a model of the assertions and assumptions, with no check. */
+void optimizer_start_at(optimizer *o, solver *s, const term *assumptions, uint32_t count,
+                        const model *known);
+
+/* Makes such a model `best`, and the solver's last one. */
+void optimizer_return_to(optimizer *o, const model *known);
 
 /* Whether the formula can hold with the assumptions. A model goes to `found`, and `best` stays.
  * A check gives up after `ticks`, or after `check_ticks` if that is 0. Giving up for lack of ticks

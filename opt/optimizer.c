@@ -74,9 +74,16 @@ void optimizer_adopt(optimizer *o)
 answer optimizer_solve(optimizer *o, uint32_t count, uint64_t ticks, term lowered,
                        local_minimum *found)
 {
+    if (quota_is_spent(o->env, o->quota)) {
+        o->gave_up = true;
+        return ANSWER_UNKNOWN;
+    }
     o->env->counters.opt_probes++;
     if (ticks == 0)
         ticks = o->check_ticks;
+    bool is_needed = ticks == 0;
+    work_quota allowed = quota_tighter(o->quota, quota_of(o->env, ticks));
+    ticks = allowed.end ? allowed.end - o->env->budget.work : 0;
     if (ticks > 0)
         solver_limit_work(o->solver, ticks);
     bool paused = limits_pause(o->env, false);
@@ -86,6 +93,8 @@ answer optimizer_solve(optimizer *o, uint32_t count, uint64_t ticks, term lowere
         solver_limit_work(o->solver, 0);
     o->found = solver_model(o->solver);
     propagation_note_check(o);
+    if (result == ANSWER_UNKNOWN && (is_needed || quota_is_spent(o->env, o->quota)))
+        o->gave_up = true;
     if (result == ANSWER_UNKNOWN && !o->reason && (ticks == 0 || limits_reached(o->env))) {
         const char *reason = solver_reason(o->solver);
         o->reason = arena_string(&o->numbers, reason, strlen(reason));
@@ -129,13 +138,13 @@ void optimizer_in_scope(optimizer *o, void (*work)(void *), void *argument)
         env_fail_again(o->env);
 }
 
-static answer begin(optimizer *o, solver *s, const term *assumptions, uint32_t count,
-                    bool may_skip_solver)
+static void reset_session(optimizer *o, solver *s, const term *assumptions, uint32_t count)
 {
     o->solver = s;
     o->reason = NULL;
     o->check_ticks = 0;
-    o->has_best = o->aim.inset = false;
+    o->quota = (work_quota){0};
+    o->has_best = o->gave_up = o->aim.inset = false;
     o->assumed.count = o->unchanged = o->aim.hints.count = 0;
     o->records.count = 0;
     o->elements.count = o->definitions_read = 0;
@@ -149,17 +158,46 @@ static answer begin(optimizer *o, solver *s, const term *assumptions, uint32_t c
         pool_free(o->preference_pool);
     o->preference_pool = NULL;
     o->preference = NULL;
-    bool paused = limits_pause(o->env, true);
-    uint32_t large = (uint32_t)o->env->options.opt_large;
-    bool is_large = solver_assertions(s)->count + count >= large;
     propagation_end(o);
-    if (is_large && may_skip_solver)
+}
+
+static bool is_large(const optimizer *o)
+{
+    uint32_t large = (uint32_t)o->env->options.opt_large;
+    return solver_assertions(o->solver)->count + o->assumed.count >= large ||
+           o->best->bindings.count >= large;
+}
+
+static answer begin(optimizer *o, solver *s, const term *assumptions, uint32_t count,
+                    bool may_skip_solver)
+{
+    reset_session(o, s, assumptions, count);
+    bool paused = limits_pause(o->env, true);
+    if (is_large(o) && may_skip_solver)
         propagation_start(o);
     answer result = optimizer_move_to(o, TRUE_TERM);
-    if (result == ANSWER_SAT && !o->propagation && (is_large || o->best->bindings.count >= large))
+    if (result == ANSWER_SAT && !o->propagation && is_large(o))
         propagation_start(o);
     limits_pause(o->env, paused);
     return result;
+}
+
+void optimizer_return_to(optimizer *o, const model *known)
+{
+    o->found = solver_model(o->solver);
+    model_copy(o->found, known);
+    optimizer_adopt(o);
+}
+
+void optimizer_start_at(optimizer *o, solver *s, const term *assumptions, uint32_t count,
+                        const model *known)
+{
+    reset_session(o, s, assumptions, count);
+    bool paused = limits_pause(o->env, true);
+    optimizer_return_to(o, known);
+    if (is_large(o))
+        propagation_start(o);
+    limits_pause(o->env, paused);
 }
 
 answer optimizer_start(optimizer *o, solver *s, const term *assumptions, uint32_t count)

@@ -95,10 +95,18 @@ typedef struct {
     const char *text; /* as written, perhaps shortened */
 } target_frequency;
 
-/* A condition in the user's own words. */
+typedef enum {
+    PHRASE_CONDITION,
+    PHRASE_OPERAND, /* a side of a comparison */
+    PHRASE_FLOOR,   /* the floor to which `floor`, `ceil` or `div` is lowered */
+    PHRASE_NEAREST, /* the floor of a magnitude plus a half, to which `round` is lowered */
+} phrase_kind;
+
+/* A condition or a number in the user's own words. */
 typedef struct {
-    const char *text; /* or null, if the formula comes from the lowering alone */
+    const char *text; /* or null, if the term comes from the lowering alone */
     bool negated;     /* the words say the opposite of the formula */
+    phrase_kind kind;
 } phrase;
 
 typedef struct {
@@ -147,7 +155,7 @@ static inline phrase problem_phrase(const problem *p, term formula)
     if (index == MAP_NONE)
         return (phrase){NULL, false};
     phrase found = p->phrases.items[index].words;
-    return (phrase){found.text, found.negated != is_negation};
+    return (phrase){found.text, found.negated != is_negation, found.kind};
 }
 
 /* The first words that a formula gets are the ones that it keeps. They are not copied. */
