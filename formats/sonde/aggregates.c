@@ -204,33 +204,12 @@ static symbolic lower_count(gathering *g)
 
 static symbolic lower_distinct(gathering *g)
 {
-    spec *s = g->spec;
-    term_store *ts = s->terms;
-    uint32_t count = g->values.count;
-    const symbolic *values = g->values.items;
-    const data_type *type = symbolic_unify(s->builder, g->values.items, count, g->where);
-    bool is_plain = type_is_scalar(type) && count > 2;
-    for (uint32_t i = 0; i < count; i++) {
-        require_under(g, g->guards.items[i], values[i].defined);
-        is_plain &= g->guards.items[i] == TRUE_TERM;
-    }
-    term_vec parts = {0};
-    builder_spend(s->builder, is_plain ? count : (uint64_t)count * count / 2 * (type->width + 1),
-                  g->where);
-    for (uint32_t j = 0; j < count; j++) {
-        if (is_plain)
-            vec_push(s->pool, &parts, values[j].parts[0]);
-        for (uint32_t i = 0; i < j && !is_plain; i++) {
-            term clash[] = {g->has_gaps ? g->guards.items[i] : TRUE_TERM, g->guards.items[j],
-                            parts_equal(s->builder, type, values[i].parts, values[j].parts)};
-            for (size_t k = 0; k < 3; k++)
-                clash[k] = term_not(ts, clash[k]);
-            vec_push(s->pool, &parts, term_any(ts, clash, 3));
-        }
-    }
-    term whole = (is_plain ? term_distinct : term_all)(ts, parts.items, parts.count);
-    vec_free(s->pool, &parts);
-    return symbolic_truth(s->builder, whole);
+    problem_builder *pb = g->spec->builder;
+    guarded_values all = {g->values.items, g->guards.items, g->values.count, g->has_gaps};
+    const data_type *type = symbolic_unify(pb, g->values.items, all.count, g->where);
+    for (uint32_t i = 0; i < all.count; i++)
+        require_under(g, all.guards[i], all.values[i].defined);
+    return symbolic_truth(pb, values_differ(pb, type, all, g->where));
 }
 
 static symbolic lower_extreme(gathering *g, bool greatest)

@@ -284,11 +284,7 @@ static symbolic lower_collection(spec *s, const expression *e)
         spec_fail(s, place_of(e), "the keys of a map cannot be optional");
     for (uint32_t i = 0; i < e->count / 2; i++)
         keys[i] = symbolic_unwrap(s->builder, keys[i]);
-    data_type draft = {.kind = TYPE_MAP, .key = keys->type, .element = elements->type};
-    symbolic result = symbolic_default(s->builder, type_make(s->builder, draft, place_of(e)));
-    for (uint32_t i = 0; i < e->count / 2; i++)
-        result = collection_put(s->builder, result, keys[i], elements[i], place_of(e));
-    return result;
+    return collection_map(s->builder, keys, elements, e->count / 2, place_of(e));
 }
 
 static symbolic with_member(spec *s, symbolic record, uint32_t index, symbolic member, place where)

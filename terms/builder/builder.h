@@ -198,6 +198,32 @@ symbolic collection_slice(problem_builder *pb, symbolic list, term start, term l
 symbolic collection_of_map(problem_builder *pb, symbolic dictionary, bool keys, place where);
 term collection_contains(problem_builder *pb, symbolic collection, symbolic wanted, place where);
 
+/* ---- tables.c ---- */
+
+/* The keys have one type, and the elements too. Of equal keys, the last counts. */
+symbolic collection_map(problem_builder *pb, const symbolic *keys, const symbolic *elements,
+                        uint32_t count, place where);
+
+/* The size of a large map whose keys are constants, or 0 for any other collection. The next two
+ * are `collection_contains` and `collection_get` for such a map. */
+uint32_t table_size(const term_store *ts, symbolic collection);
+term table_has(problem_builder *pb, symbolic table, symbolic wanted, place where);
+symbolic table_get(problem_builder *pb, symbolic table, symbolic wanted, place where);
+
+/* ---- distinct.c ---- */
+
+/* Values of one type, each of which is in use where its guard holds. */
+typedef struct {
+    const symbolic *values;
+    const term *guards;
+    uint32_t count;
+    bool has_gaps; /* otherwise each guard implies those before it */
+} guarded_values;
+
+/* Whether no two values in use are equal. For numbers, labels and records of them it is one term of
+ * linear size; other values are compared in pairs, unless they are scalars that are all in use. */
+term values_differ(problem_builder *pb, const data_type *type, guarded_values of, place where);
+
 /* ---- arithmetic.c ---- */
 
 typedef enum { ROUND_NEAREST, ROUND_DOWN, ROUND_UP } rounding;

@@ -73,6 +73,19 @@ static term plus(problem_builder *pb, term a, int64_t n)
     return term_add(pb->terms, a, term_int(pb->terms, n));
 }
 
+/* A balanced tree of choices among the elements from `first` to `last`. */
+static symbolic select_between(problem_builder *pb, symbolic list, term index, uint32_t first,
+                               uint32_t last, place where)
+{
+    if (first == last)
+        return collection_element(list, first);
+    uint32_t middle = first + (last - first) / 2;
+    symbolic right = select_between(pb, list, index, middle + 1, last, where);
+    symbolic left = select_between(pb, list, index, first, middle, where);
+    term goes_left = term_le(pb->terms, index, term_int(pb->terms, middle));
+    return symbolic_choose(pb, goes_left, left, right, where);
+}
+
 /* The element at an index that is in range; anything otherwise. */
 static symbolic select_element(problem_builder *pb, symbolic list, term index, place where)
 {
@@ -85,11 +98,7 @@ static symbolic select_element(problem_builder *pb, symbolic list, term index, p
             return collection_element(list, (uint32_t)at);
         return symbolic_default(pb, list.type->element);
     }
-    symbolic result = collection_element(list, capacity - 1);
-    for (uint32_t i = capacity - 1; i-- > 0;)
-        result = symbolic_choose(pb, term_le(ts, index, term_int(ts, i)),
-                                 collection_element(list, i), result, where);
-    return result;
+    return select_between(pb, list, index, 0, capacity - 1, where);
 }
 
 /* The index as an int, not defined out of range. */
@@ -115,6 +124,8 @@ static term entry_compares(problem_builder *pb, symbolic dictionary, uint32_t po
 term collection_contains(problem_builder *pb, symbolic collection, symbolic wanted, place where)
 {
     term_store *ts = pb->terms;
+    if (table_size(ts, collection) > 0)
+        return table_has(pb, collection, wanted, where);
     uint32_t count = collection.type->capacity;
     term *cases = arena_array(&pb->memory, term, count + 1);
     for (uint32_t i = 0; i < count; i++) {
@@ -132,6 +143,8 @@ symbolic collection_get(problem_builder *pb, symbolic collection, symbolic index
         symbolic element = select_element(pb, collection, index.parts[0], where);
         return symbolic_requiring(pb, element, index.defined);
     }
+    if (table_size(pb->terms, collection) > 0)
+        return table_get(pb, collection, index, where);
     symbolic result = symbolic_default(pb, collection.type->element);
     for (uint32_t i = collection.type->capacity; i-- > 0;) {
         bool is_last = i + 1 == collection.type->capacity;

@@ -3,6 +3,8 @@ full_sources += files(
   'builder.c',
   'collections.c',
   'declare.c',
+  'distinct.c',
   'symbolic.c',
+  'tables.c',
   'type.c',
 )

@@ -1,9 +1,12 @@
 /* What expressions and patterns mean, and that rows correspond one to one with users' values. */
 #include "tests/language/support.h"
 
+#include "base/random.h"
 #include "smt/solver.h"
 #include "terms/build.h"
 #include "terms/calendar.h"
+
+#include <stdio.h>
 
 static uint32_t count_rows(pool *parent, const char *source)
 {
@@ -326,6 +329,75 @@ static void the_calendar_agrees_with_counting_days(void **state)
     assert_int_equal(date.year, 10000);
 }
 
+/* The last rule must hold at random values of the slots, which may leave their declared ranges. */
+static void expect_identity(pool *p, const char *source)
+{
+    enum { ROUNDS = 3000 };
+    problem *of = read_text(p, source);
+    model *m = model_new(p, of->terms);
+    rng random = rng_seeded(1, 0);
+    for (uint32_t round = 0; round < ROUNDS; round++) {
+        model_clear(m);
+        uint32_t reach = 1 + round % 14;
+        vec_each (one, &of->slots) {
+            int64_t n = (int64_t)rng_below(&random, 2 * reach + 1) - reach;
+            if (one->kind == SLOT_ENUM || one->kind == SLOT_LENGTH)
+                n = (int64_t)rng_below(&random, one->kind == SLOT_ENUM ? one->label_count : 10);
+            bool is_flag = sort_of(of->terms, one->variable) == SORT_BOOL;
+            model_set(m, one->variable, is_flag ? value_bool(n > 0) : value_number(num_of(n)));
+        }
+        if (!model_holds(m, vec_last(&of->constraints).formula))
+            fail_msg("%s\nfails in round %u", source, round);
+    }
+}
+
+static void distinct_is_exact_outside_the_declared_ranges_too(void **state)
+{
+    static const char *const elements[] = {
+        "int in 1..3",
+        "int",
+        "real in 0.5..2",
+        "enum {a, b, c, d, e, f, g}",
+        "bool",
+        "record {a: enum {p, q}, b: int in 2..3, c: bool}",
+        "record {a: int in 1..2, b: int in -1..1}",
+        "record {a: int in 1..2, b: bool, c: int in 0..1, d: int in {1, 3}}",
+        "record {a: int, b: int}",
+    };
+    for (size_t i = 0; i < COUNT_OF(elements); i++) {
+        char source[512];
+        bool is_record = strncmp(elements[i], "record", 6) == 0;
+        (void)snprintf(source, sizeof source,
+                       "%s%s xs: list(0..9) of %s\n"
+                       "require distinct(xs) == all(x != y for i, x in xs for j, y in xs if i < j)",
+                       is_record ? "record R" : "", is_record ? elements[i] + 6 : "",
+                       is_record ? "R" : elements[i]);
+        expect_identity(*state, source);
+    }
+    expect_identity(*state, "xs: list(0..9) of int in 1..5\n"
+                            "require distinct(x for x in xs if x != 2) == "
+                            "all(x != y or x == 2 for i, x in xs for j, y in xs if i < j)");
+}
+
+static void a_large_table_is_read_by_its_keys(void **state)
+{
+    static const char *const formats[][2] = {
+        {"%d: %d, ", "k: int in -5..200 require t[k] == 3"},
+        {"%d: %d, ", "k: decimal(1) in -5..200 require k in t and t[k] == 3"},
+        {"'k%d': %d, ", "k: string require t[k] == 3"},
+    };
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        text source = text_in(*state);
+        text_add(&source, "const t = {");
+        text_format(&source, formats[i][0], 3, 5);
+        for (int key = 99; key >= 0; key--)
+            if (key % 20 != 13)
+                text_format(&source, formats[i][0], key, key % 10);
+        text_format(&source, "} %s", formats[i][1]);
+        assert_int_equal(count_rows(*state, text_string(&source)), 5);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -340,6 +412,8 @@ int main(void)
         pool_test(patterns_match_whole_strings),
         pool_test(the_calendar_agrees_with_counting_days),
         pool_test(each_string_is_one_row),
+        pool_test(distinct_is_exact_outside_the_declared_ranges_too),
+        pool_test(a_large_table_is_read_by_its_keys),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
