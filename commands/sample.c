@@ -2,6 +2,7 @@
 #include "commands/sample.h"
 
 #include "commands/host.h"
+#include "query/watch/watch.h"
 
 enum { DEFAULT_ROWS = 10, DEFAULT_SUMMARY_ROWS = 10000, MAX_JOBS = 256 };
 
@@ -34,22 +35,22 @@ static exit_status print_summary(row_printer *p)
 
 /* ---- Rows ---- */
 
-/* The main thread draws the first rows, to the end of a block. Their pace sets the size of a chunk:
- * a thread takes several blocks at a time if they are so quick that handing them over would show.
- */
+/* The main thread draws the rows that are watched, and goes on to the end of a block. Their pace
+ * sets the size of a chunk: a thread takes several blocks at a time if they are so quick that
+ * handing them over would show. */
 static void print_in_threads(row_printer *p, uint32_t thread_count)
 {
-    enum { ROWS_BEFORE_THREADS = 16, MAX_BLOCKS_PER_CHUNK = 16 };
+    enum { MAX_BLOCKS_PER_CHUNK = 16 };
     static const double chunk_seconds = 0.003;
     double started = budget_clock();
-    while (p->row_count < ROWS_BEFORE_THREADS ||
-           (p->request.skip + p->row_count) % SAMPLE_BLOCK_ROWS != 0)
+    while (p->row_count < WATCHED_ROWS || (p->request.skip + p->row_count) % SAMPLE_BLOCK_ROWS != 0)
         if (!query_step(p->query))
             return;
     if (p->row_count == p->request.count)
         return;
     double seconds_per_row = (budget_clock() - started) / (double)p->row_count;
     sample_job job = {p->request, p->sheet, p->row_count, SAMPLE_BLOCK_ROWS, thread_count};
+    job.request.is_unwatched = true;
     while (job.rows_per_chunk < (uint64_t)MAX_BLOCKS_PER_CHUNK * SAMPLE_BLOCK_ROWS &&
            (double)job.rows_per_chunk * seconds_per_row < chunk_seconds)
         job.rows_per_chunk *= 2;
@@ -62,6 +63,15 @@ static void note_plan(row_printer *p)
     query_write_plan(p->query, &lines);
     for (const char *line = text_string(&lines), *end; (end = strchr(line, '\n')); line = end + 1)
         note(p->session, "%.*s", (int)(end - line), line);
+}
+
+static void note_ignored_preferences(session *s, const problem *p)
+{
+    bool has_preferences = false;
+    vec_each (o, &p->objectives)
+        has_preferences |= o->kind == OBJECTIVE_PREFERENCES && !o->is_implied;
+    if (has_preferences && (!s->operands[0] || s->operands[0]->language == LANGUAGE_SONDE))
+        note(s, "`prefer` does not steer sample; for a rule that most rows meet, write `usually`");
 }
 
 static exit_status run_sample(session *s)
@@ -80,6 +90,7 @@ static exit_status run_sample(session *s)
     printer_start(p, is_summary ? add_to_summary : print_values);
     if (query_result(p->query).answer != ANSWER_SAT)
         return printer_finish(p);
+    note_ignored_preferences(s, p->problem);
     if (s->wants_stats)
         note_plan(p);
     if (is_summary)

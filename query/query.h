@@ -55,6 +55,7 @@ typedef struct {
     uint64_t seed, skip;
     uint64_t count; /* or ALL_ROWS */
     bool unique;
+    bool is_unwatched; /* another query gives the first rows, and says if they are dull */
 
     /* For ASK_BOUNDS. */
     uint32_t intervals; /* how many of each slot's intervals to find */
@@ -118,7 +119,8 @@ void query_forget(query *q);
 /* For ASK_EVERY, in place of the steps: how many rows they would give. */
 num query_count(query *q);
 
-/* A line for each way in which random or enumerated rows fall short of what was asked. */
+/* A line for each way in which random or enumerated rows fall short of what was asked. That
+ * includes what is dull about the first rows so far; see watch/watch.h. */
 void query_write_warnings(query *q, text *out);
 
 /* For random rows: a line for each group of variables, with the engine that draws it. */

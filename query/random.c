@@ -1,8 +1,9 @@
 /* Random rows. If they must be unique, repeats are dropped, and once the sampler only repeats
- * itself an enumeration gives the rows that are left.
+ * itself an enumeration gives the rows that are left. The first spread rows are watched.
  */
 #include "query/internal.h"
 
+#include "query/watch/watch.h"
 #include "sampler/enumerate/enumerator.h"
 #include "sampler/frequencies/shares.h"
 #include "sampler/row_set.h"
@@ -12,6 +13,9 @@ enum { REPEATS_BEFORE_LISTING = 3000 };
 typedef struct {
     sampler *sampler;
     const bool *wanted; /* by slot; null if all are, unless the rows must be unique */
+
+    row_watch *watch; /* or null */
+    bool has_noted_dullness;
 
     /* For unique rows. */
     row_set seen;
@@ -48,10 +52,32 @@ static const value *next_unique(query *q, random_rows *r)
     return row;
 }
 
+/* Where unique rows were dropped, the rest are not the sampler's mix. */
+static void write_dullness(const random_rows *r, text *out)
+{
+    if (r->watch && !r->has_dropped)
+        watch_write_warnings(r->watch, out);
+}
+
+static void note_dullness(query *q, random_rows *r)
+{
+    if (r->has_noted_dullness || !q->listener.note)
+        return;
+    r->has_noted_dullness = true;
+    text warnings = text_in(query_pool(q));
+    write_dullness(r, &warnings);
+    query_note(q, "%s", text_string(&warnings));
+}
+
 static const value *next_random(query *q)
 {
     random_rows *r = q->state;
-    return q->request.unique ? next_unique(q, r) : sampler_draw(r->sampler);
+    if (r->watch && watch_is_full(r->watch))
+        note_dullness(q, r);
+    const value *row = q->request.unique ? next_unique(q, r) : sampler_draw(r->sampler);
+    if (r->watch && row)
+        watch_add(r->watch, row);
+    return row;
 }
 
 /* Which row is a repeat depends on all before it, so unique rows are drawn again from the start. */
@@ -87,6 +113,7 @@ static void write_random_warnings(query *q, text *out)
 {
     const random_rows *r = q->state;
     sampler_write_warnings(r->sampler, r->wanted, out);
+    write_dullness(r, out);
 }
 
 static void start_random(query *q)
@@ -109,6 +136,8 @@ static void start_random(query *q)
         write_random_warnings(q, &warnings);
         query_note(q, "%s", text_string(&warnings));
     }
+    if (q->request.question == ASK_SPREAD && !q->request.is_unwatched)
+        r->watch = watch_new(p, q->problem, r->wanted, &request);
     if (q->request.unique)
         r->shares = share_count_new(p, q->problem);
     if (q->request.skip > 0)
@@ -139,6 +168,7 @@ static void note_shortage(query *q, random_rows *r)
 static void finish_random(query *q)
 {
     random_rows *r = q->state;
+    note_dullness(q, r);
     if (q->has_run_out)
         note_shortage(q, r);
     if (!r->has_dropped)

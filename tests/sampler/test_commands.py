@@ -36,6 +36,18 @@ class Sample(unittest.TestCase):
             tail = sample(problem, "-n", 5, "--mode", mode, "--skip", 2050).stdout
             self.assertEqual(tail.splitlines(), whole.splitlines()[2050:2055])
 
+    def test_threads_keep_what_is_said_about_the_first_rows(self):
+        problem = "q: list(8) of int in 0..999  require distinct(q) and sum(q) mod 97 == 1"
+        for skip in 0, 24, 1000:
+            alone, threaded = (sample(problem, "-n", 3000, "--skip", skip, "--jobs", jobs)
+                               for jobs in (1, 3))
+            self.assertTrue((alone.stdout, alone.stderr) == (threaded.stdout, threaded.stderr))
+
+    def test_says_once_that_prefer_does_not_steer(self):
+        said = sample("x: int in 0..9  prefer x == 1  prefer x < 3", "-n", 3).stderr
+        self.assertRegex(said, r"\Asonde: `prefer` does not steer sample; .* `usually`\n\Z")
+        self.assertEqual(sample("x: optional int in 0..9  minimize x", "-n", 3).stderr, "")
+
     def test_variables_of_every_sort_vary(self):
         drawn = rows(sample(THEORIES, "-n", 100))
         for name in drawn[0]:

@@ -13,6 +13,7 @@ from typing import Any
 OK, SAT, UNSAT, UNKNOWN, END, REJECTED, ERROR = range(7)
 ANY, MIN, MAX, RANDOM, SPREAD, BOUNDARY, INVALID, EVERY = range(8)
 ATTAINED = 0
+WATCHED_ROWS = 1000
 CAUSES = ("none", "bad_input", "unsupported", "too_hard", "limit", "interrupted", "memory")
 
 Watcher = ctypes.CFUNCTYPE(c_int, py_object)

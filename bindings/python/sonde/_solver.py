@@ -96,6 +96,15 @@ def _objectives(context: Context) -> list[Bound]:
     return bounds
 
 
+def _warn(context: Context, warned: list[str]) -> list[str]:
+    """Gives the warnings that are new, and returns them all."""
+    lines = context.lines(quick.get_warnings)
+    for line in lines:
+        if line not in warned:
+            warnings.warn(line, RuntimeWarning, stacklevel=4)
+    return lines
+
+
 class _Query:
     """A solver as it was when it was asked, and what holds for this question alone."""
 
@@ -140,8 +149,9 @@ class _Query:
         return context.lines(slow.get_conflict)
 
     def rows(self, choice: int, read: Callable[[Context, Row], T], skip: int = 0,
-             **options: Any) -> Iterator[T]:
-        """A limit may leave some rows, which come before the exception."""
+             count: int | None = None, **options: Any) -> Iterator[T]:
+        """A limit may leave some rows, which come before the exception. `count` is how many the
+        caller means to take."""
         context = self.in_new_context(choice in (c.BOUNDARY, c.INVALID), **options)
         status = context.run(slow.prepare, choice)
         if status == c.UNSAT and choice != c.EVERY:
@@ -151,19 +161,24 @@ class _Query:
             while isinstance(error, Unknown) and context.run(slow.next) == c.SAT:
                 yield read(context, context.row(self.names))
             raise error
-        for line in context.lines(quick.get_warnings):
-            warnings.warn(line, RuntimeWarning, stacklevel=3)
+        warned = _warn(context, [])
         if skip:
             context.status(slow.skip, skip)
+        until_review = min(count or c.WATCHED_ROWS, c.WATCHED_ROWS)
         while status == c.SAT and context.status(slow.next) == c.SAT:
-            yield read(context, context.row(self.names))
+            found = read(context, context.row(self.names))
+            until_review -= 1
+            if until_review == 0 and choice == c.SPREAD:
+                _warn(context, warned)
+            yield found
             context.listen()
 
-    def own_samples(self, choice: int, skip: int, seed: int | str) -> Iterator[Row]:
+    def own_samples(self, choice: int, skip: int, count: int | None,
+                    seed: int | str) -> Iterator[Row]:
         """After a fork, go on with other rows than the parent, unless the user chose the seed."""
         seeds = self.seeds
         while True:
-            rows = self.rows(choice, lambda _, row: row, skip, seed=seed)
+            rows = self.rows(choice, lambda _, row: row, skip, count, seed=seed)
             while not seeds.is_inherited:
                 row = next(rows, None)
                 if row is None:
@@ -389,11 +404,12 @@ class Solver:
         """Draw random rows, without end unless there is a `count`, from row number `skip` on."""
         query = _Query(self, variables, constraints)
         choice, first = look_up(_MODES, mode), _count("skip", skip)
+        count = None if count is None else _count("count", count)
         if seed is None:
-            rows = query.own_samples(choice, first, query.seeds.next("samples"))
+            rows = query.own_samples(choice, first, count, query.seeds.next("samples"))
         else:
-            rows = query.rows(choice, lambda _, row: row, first, seed=seed)
-        return rows if count is None else itertools.islice(rows, _count("count", count))
+            rows = query.rows(choice, lambda _, row: row, first, count, seed=seed)
+        return rows if count is None else itertools.islice(rows, count)
 
     def solutions(self, variables: Variables = None,
                   constraints: Constraints = ()) -> Iterator[Row]:

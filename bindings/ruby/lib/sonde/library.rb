@@ -12,6 +12,7 @@ module Sonde
     CHOICES = %i[any min max random spread boundary invalid every].each_with_index.to_h.freeze
     CAUSES = %i[none bad_input unsupported too_hard limit interrupted memory].freeze
     ATTAINED = 0
+    WATCHED_ROWS = 1000
 
     # Each line has names, their parameters after the context, and their result.
     QUICK = [

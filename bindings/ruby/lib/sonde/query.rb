@@ -81,15 +81,23 @@ module Sonde
       in_new_context(more, for_reports: %i[boundary invalid].include?(choice)) do |context|
         next unless prepare(context, choice, &block)
 
-        context.lines(:get_warnings).each { |line| warn "sonde: #{line}" }
+        warned = give_warnings(context, [])
         context.status(:skip, skip) if skip.positive?
-        (1..count).each do
+        reviewed = [count, Library::WATCHED_ROWS].compact.min if choice == :spread
+        (1..count).each do |number|
           break unless context.status(:next) == Library::SAT
 
-          yield context.row(names), context
+          row = context.row(names)
+          give_warnings(context, warned) if number == reviewed
+          yield row, context
           context.listen
         end
       end
+    end
+
+    # Gives the warnings that are new, and returns them all.
+    def give_warnings(context, warned)
+      context.lines(:get_warnings).each { |line| warn "sonde: #{line}" unless warned.include?(line) }
     end
 
     # After a fork, goes on with other rows than the parent, unless the user chose the seed.
