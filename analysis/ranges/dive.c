@@ -20,7 +20,7 @@ void ranges_list_leaves(ranges *r)
     r->is_opaque = false;
     for (uint32_t node = 0; node < r->nodes.count; node++) {
         term t = range_node_at(r, node)->term;
-        if (range_node_at(r, node)->kind != NODE_LEAF || is_division_by_number(r->terms, t))
+        if (range_node_at(r, node)->kind != NODE_LEAF || is_defined_leaf(r->terms, t))
             continue;
         term_kind kind = kind_of(r->terms, t);
         r->is_opaque |= kind != TERM_VAR;

@@ -1,6 +1,8 @@
 library_sources += files(
+  'choices.c',
   'cycles.c',
   'dive.c',
+  'products.c',
   'ranges.c',
   'read.c',
 )

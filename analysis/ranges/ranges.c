@@ -1,5 +1,5 @@
 /* Narrowing ranges, upwards from the parts of a node and downwards to them. */
-#include "analysis/ranges/ranges.h"
+#include "analysis/ranges/internal.h"
 
 #include "base/env.h"
 
@@ -14,8 +14,6 @@ enum {
     MAX_SCANNED_DISTINCT = 16, /* a larger `distinct` narrows only the parts that are refreshed */
 };
 
-static const range_end MISSING_END = {.kind = RANGE_ENDLESS};
-
 static void spend(ranges *r, uint32_t steps)
 {
     r->credit -= steps;
@@ -29,24 +27,6 @@ bool ranges_are_stopped(const ranges *r)
 
 /* ---- Ends ---- */
 
-static inline bool is_tighter(range_end a, range_end b, range_side side)
-{
-    if (a.kind == RANGE_ENDLESS || b.kind == RANGE_ENDLESS)
-        return a.kind != RANGE_ENDLESS;
-    int order = num_compare(a.at, b.at);
-    return order ? (order < 0) == (side == HIGH) : a.kind > b.kind;
-}
-
-static inline bool leaves_nothing(range_end low, range_end high)
-{
-    return high.kind != RANGE_ENDLESS && !is_tighter(beyond(high), low, LOW);
-}
-
-static bool are_apart(const range_end a[2], const range_end b[2])
-{
-    return leaves_nothing(a[LOW], b[HIGH]) || leaves_nothing(b[LOW], a[HIGH]);
-}
-
 bool ranges_allow(const ranges *r, uint32_t node, num value)
 {
     const range_end point[] = {closed_at(value), closed_at(value)};
@@ -59,25 +39,6 @@ static range_end rounded(arena *a, range_end end, range_side side)
         return closed_at(side == LOW ? num_ceil(a, end.at) : num_floor(a, end.at));
     return end.kind == RANGE_OPEN ? closed_at(num_add(a, end.at, num_of(side == LOW ? 1 : -1)))
                                   : end;
-}
-
-/* Adds an end of a part to a total, or with a `sign` of -1 takes it away. */
-static inline void add_to_total(arena *a, range_total *total, num coefficient, range_end end,
-                                int sign)
-{
-    if (end.kind == RANGE_ENDLESS) {
-        total->infinite += (uint32_t)sign;
-        return;
-    }
-    total->open += end.kind == RANGE_OPEN ? (uint32_t)sign : 0;
-    num share = num_mul(a, coefficient, end.at);
-    total->finite = sign > 0 ? num_add(a, total->finite, share) : num_sub(a, total->finite, share);
-}
-
-static range_end end_of(range_total total)
-{
-    return total.infinite ? MISSING_END
-                          : (range_end){total.finite, total.open ? RANGE_OPEN : RANGE_CLOSED};
 }
 
 /* ---- Changes ---- */
@@ -159,12 +120,6 @@ void ranges_narrow(ranges *r, uint32_t node, range_side side, range_end end)
     }
 }
 
-static void narrow_both(ranges *r, uint32_t node, const range_end ends[2])
-{
-    ranges_narrow(r, node, LOW, ends[LOW]);
-    ranges_narrow(r, node, HIGH, ends[HIGH]);
-}
-
 void ranges_fix(ranges *r, uint32_t node, num value)
 {
     narrow_both(r, node, (range_end[]){closed_at(value), closed_at(value)});
@@ -197,37 +152,17 @@ void ranges_undo(ranges *r, ranges_mark mark)
 
 /* ---- What each kind of node implies ---- */
 
-static const range_end *ends_of_part(const ranges *r, const range_node *n, uint32_t i)
-{
-    return range_node_at(r, r->links.items[n->first_part + i].part)->ends;
-}
-
-/* Whether a truth value is known to be this. */
-static bool is_surely(const range_end ends[2], bool truth)
-{
-    return num_is_zero(ends[!truth].at) != truth;
-}
-
-static void narrow_choice(ranges *r, uint32_t node)
-{
-    const range_node *n = range_node_at(r, node);
-    const range_end *then = ends_of_part(r, n, 1);
-    const range_end *otherwise = ends_of_part(r, n, 2);
-    if (is_surely(ends_of_part(r, n, 0), true))
-        otherwise = then;
-    else if (is_surely(ends_of_part(r, n, 0), false))
-        then = otherwise;
-    for (range_side s = LOW; s <= HIGH; s++)
-        ranges_narrow(r, node, s, is_tighter(then[s], otherwise[s], s) ? otherwise[s] : then[s]);
-}
-
 static void narrow_upwards(ranges *r, uint32_t node)
 {
     const range_node *n = range_node_at(r, node);
     if (n->kind == NODE_SUM) {
         narrow_both(r, node, (range_end[]){end_of(n->reach[LOW]), end_of(n->reach[HIGH])});
     } else if (n->kind == NODE_CHOICE) {
-        narrow_choice(r, node);
+        narrow_choice_node(r, node);
+    } else if (n->kind == NODE_PRODUCT) {
+        narrow_product_node(r, node);
+    } else if (n->kind == NODE_QUOTIENT) {
+        narrow_quotient_node(r, node);
     } else if (n->kind == NODE_TEST) {
         const range_end *tested = ends_of_part(r, n, 0);
         if (are_apart(tested, n->passes))
@@ -272,17 +207,6 @@ static void narrow_tested(ranges *r, const range_link *link)
             ranges_narrow(r, link->part, s, beyond(test->passes[!s]));
 }
 
-static void narrow_chosen(ranges *r, const range_link *link)
-{
-    const range_node *choice = range_node_at(r, link->owner);
-    uint32_t place = (uint32_t)(link - r->links.items) - choice->first_part;
-    if (place > 0 && is_surely(ends_of_part(r, choice, 0), place == 1))
-        narrow_both(r, link->part, choice->ends);
-    for (uint32_t branch = 1; place == 0 && branch <= 2; branch++)
-        if (are_apart(choice->ends, ends_of_part(r, choice, branch)))
-            ranges_fix(r, link->part, num_of(branch == 2));
-}
-
 /* Moves an end of an integer past the values that other parts have. */
 static void skip_taken(ranges *r, const range_link *link, range_side side)
 {
@@ -311,6 +235,10 @@ static void narrow_downwards(ranges *r, const range_link *link)
         narrow_tested(r, link);
     else if (kind == NODE_CHOICE)
         narrow_chosen(r, link);
+    else if (kind == NODE_PRODUCT)
+        narrow_multiplied(r, link);
+    else if (kind == NODE_QUOTIENT)
+        narrow_divided(r, link);
     for (range_side s = LOW; s <= HIGH; s++) {
         if (kind == NODE_SUM)
             narrow_addend(r, link, s);

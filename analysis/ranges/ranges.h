@@ -1,7 +1,8 @@
 /* Interval propagation over formulas: a range for each term that holds in all of their models.
  *
  * A truth value is a number in 0..1, so a conjunction is a test of a sum. Sums that differ only in
- * scale and constant share a node. Whatever is not linear is a leaf, about which nothing is known.
+ * scale and constant share a node. Whatever is not arithmetic or logic is a leaf, about which
+ * nothing is known.
  *
  * Ranges only ever say less than the truth, so propagation may stop anywhere. It pays for its steps
  * from `credit`, which keeps n assumptions from costing n walks along a chain; `ranges_refresh`
@@ -31,6 +32,8 @@ typedef enum {
     NODE_TEST,   /* whether its one part is within `passes` */
     NODE_CHOICE, /* parts: a condition and two branches */
     NODE_DISTINCT,
+    NODE_PRODUCT,  /* of two parts that are no constants; a square has one part twice */
+    NODE_QUOTIENT, /* real or whole, by a divisor that is no constant */
 } node_kind;
 
 /* A sum with each part at one side, and how many of those ends are infinite or open. */
@@ -85,6 +88,7 @@ typedef struct {
         num ends[2];            /* all the integers between these */
     } run;
     bool is_empty;      /* there is no model */
+    bool is_nonlinear;  /* it has had a product or a quotient */
     bool has_lost_ends; /* which were too long to keep */
 
     index_vec leaves; /* that a dive fixes, by term */
@@ -137,12 +141,11 @@ static inline bool is_single(const range_end ends[2])
            num_equal(ends[LOW].at, ends[HIGH].at);
 }
 
-/* Such a leaf is tied to its operands by linear facts. */
-static inline bool is_division_by_number(const term_store *ts, term t)
+/* Whether a leaf is tied to its operands by facts, so that fixing those fixes it. */
+static inline bool is_defined_leaf(const term_store *ts, term t)
 {
-    return (kind_of(ts, t) == TERM_INT_DIV || kind_of(ts, t) == TERM_MOD) &&
-           kind_of(ts, term_arg(ts, t, 1)) == TERM_NUMBER &&
-           !num_is_zero(term_number_value(ts, term_arg(ts, t, 1)));
+    term_kind kind = kind_of(ts, t);
+    return kind == TERM_INT_DIV || kind == TERM_MOD || kind == TERM_TO_INT;
 }
 
 /* ---- read.c ---- */

@@ -148,20 +148,32 @@ static void build_from_operands(ranges *r, term t, node_kind kind)
     ranges_connect(r);
 }
 
-static void build_leaf(ranges *r, term t)
+static void define_rounding(ranges *r, term t)
 {
     term_store *ts = r->terms;
-    add_node(r, NODE_LEAF, t, r->links.count);
-    if (!is_division_by_number(ts, t))
-        return;
     const term *args = term_args(ts, t);
-    term quotient = term_divide(ts, TERM_INT_DIV, args[0], args[1]);
-    term rest = term_sub(ts, args[0], term_mul(ts, args[1], quotient));
-    if (t != quotient)
-        vec_push(r->pool, &r->facts, term_eq(ts, t, rest));
-    rest = t == quotient ? rest : t;
-    vec_push(r->pool, &r->facts, term_le(ts, term_int(ts, 0), rest));
-    vec_push(r->pool, &r->facts, term_lt(ts, rest, term_abs(ts, args[1])));
+    term zero = term_int(ts, 0), size = term_int(ts, 1), rest = NO_TERM, is_idle = FALSE_TERM;
+    if (kind_of(ts, t) == TERM_TO_INT) {
+        rest = term_sub(ts, args[0], t);
+    } else {
+        term quotient = term_divide(ts, TERM_INT_DIV, args[0], args[1]);
+        rest = term_sub(ts, args[0], term_mul(ts, args[1], quotient));
+        if (t != quotient)
+            vec_push(r->pool, &r->facts, term_eq(ts, t, rest));
+        rest = t == quotient ? rest : t;
+        size = term_abs(ts, args[1]);
+        is_idle = term_eq(ts, args[1], zero);
+    }
+    vec_push(r->pool, &r->facts, term_or(ts, is_idle, term_le(ts, zero, rest)));
+    vec_push(r->pool, &r->facts, term_or(ts, is_idle, term_lt(ts, rest, size)));
+}
+
+static bool is_quotient_by_variable(const term_store *ts, term t)
+{
+    if (kind_of(ts, t) != TERM_DIV && kind_of(ts, t) != TERM_INT_DIV)
+        return false;
+    term divisor = term_arg(ts, t, 1);
+    return kind_of(ts, divisor) != TERM_NUMBER || num_is_zero(term_number_value(ts, divisor));
 }
 
 static void build(ranges *r, term t)
@@ -183,8 +195,13 @@ static void build(ranges *r, term t)
         build_connective(r, t);
     } else if (kind == TERM_ITE || (kind == TERM_DISTINCT && sort_is_numeric(first))) {
         build_from_operands(r, t, kind == TERM_ITE ? NODE_CHOICE : NODE_DISTINCT);
+    } else if (kind == TERM_MUL || is_quotient_by_variable(ts, t)) {
+        build_from_operands(r, t, kind == TERM_MUL ? NODE_PRODUCT : NODE_QUOTIENT);
+        r->is_nonlinear = true;
     } else {
-        build_leaf(r, t);
+        add_node(r, NODE_LEAF, t, r->links.count);
+        if (is_defined_leaf(ts, t))
+            define_rounding(r, t);
     }
 }
 

@@ -1,1 +1,1 @@
-unit_tests += {'analysis': files('analysis.c')}
+unit_tests += {'analysis': files('analysis.c'), 'ranges': files('ranges.c')}
