@@ -7,3 +7,4 @@ library_sources += files(
 )
 subdir('encode')
 subdir('preprocess')
+subdir('flat')

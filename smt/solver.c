@@ -22,6 +22,7 @@ struct solver {
     uint32_t encoded;      /* how many assertions it has */
     bool has_checked;      /* so more checks are likely, and a push keeps the engine up to date */
     bool may_prune;
+    bool keeps_words;
 
     uint64_t work_limit;
     uint32_t failed_dives;
@@ -105,6 +106,8 @@ static void push_engine(void *self)
     solver *s = self;
     catch_up(s, false);
     engine_push(s->engine);
+    if (s->engine->flat)
+        flat_solver_push(s->engine->flat, s->assertions.count);
 }
 
 void solver_push(solver *s)
@@ -253,6 +256,19 @@ static answer search_or_dive(solver *s, engine_request *q)
     return engine_search(s->engine, q);
 }
 
+/* Returns whether the answer came from the flat solver, and so has its core or confirmed model. */
+static bool search_with_characters(check_call *c)
+{
+    solver *s = c->solver;
+    flat_question flat = {&s->assertions, &s->assumptions, &s->preferences, s->random,
+                          s->model,       &s->core,        s->pool,         false};
+    bool by_flat = false;
+    c->answer = engine_search_or_flatten(s->engine, &c->request, &flat, &by_flat);
+    if (by_flat && c->answer == ANSWER_SAT && c->objective != NO_TERM)
+        c->request.minimum.reached = num_copy(&s->numbers, model_number(s->model, c->objective));
+    return by_flat;
+}
+
 static void run_check(void *argument)
 {
     check_call *c = argument;
@@ -270,7 +286,10 @@ static void run_check(void *argument)
     steer(s);
 
     c->request.quota = quota_of(s->env, s->work_limit);
-    c->answer = search_or_dive(s, &c->request);
+    if (!s->engine->simplifier.has_met_positions || s->keeps_words || !s->env->options.flat_turn)
+        c->answer = search_or_dive(s, &c->request);
+    else if (search_with_characters(c))
+        return;
     if (c->answer == ANSWER_UNSAT && s->assumptions.count > 0)
         collect_core(s);
     if (c->answer == ANSWER_SAT &&
@@ -365,6 +384,11 @@ bool solver_minimize_core(solver *s)
 void solver_allow_pruning(solver *s)
 {
     s->may_prune = true;
+}
+
+void solver_keep_words(solver *s)
+{
+    s->keeps_words = true;
 }
 
 void solver_limit_work(solver *s, uint64_t ticks)

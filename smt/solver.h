@@ -23,6 +23,9 @@ void solver_free(solver *s);
  * solutions, such as symmetry breaking. They are undone if anything more is asserted or assumed. */
 void solver_allow_pruning(solver *s);
 
+/* It never flattens its strings into characters. For the solver that has the flat forms. */
+void solver_keep_words(solver *s);
+
 void solver_assert(solver *s, term formula);
 void solver_push(solver *s);
 void solver_pop(solver *s);

@@ -1,5 +1,6 @@
 #include "smt/preprocess/simplify.h"
 
+#include "smt/flat/plan.h"
 #include "terms/build.h"
 #include "terms/strings.h"
 
@@ -89,6 +90,7 @@ static term visit_application(simplifier *s, walk_frame *frame)
     }
     const operator_info *op = operator_of(s->terms, t);
     s->has_met_functions |= op->role == OPERATOR_APPLICATION && op->theory != THEORY_STRINGS;
+    s->has_met_positions |= is_positional(s->terms, t);
     env_charge(s->pool->env, 2 + arity);
     term result = keep_shallow(s, changed ? term_rebuild(s->terms, t, s->args.items) : t);
     finish(s, t, s->pool->env->options.lift_ite ? decide_by_ranges(&s->ranges, result) : result);

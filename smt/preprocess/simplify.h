@@ -24,6 +24,7 @@ typedef struct {
     index_vec scopes;       /* lengths of `eliminated` */
     term_map candidates;    /* proposed definitions, of variables not yet met */
     bool has_met_functions; /* or other operators that are uninterpreted to arithmetic */
+    bool has_met_positions; /* of the characters of a string */
     conjunct_splitter splitter;
     vec(walk_frame) stack;
     term_vec args;

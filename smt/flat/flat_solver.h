@@ -1,0 +1,35 @@
+/* A second solver for a check whose strings are sliced, ordered or read as numbers. It has the flat
+ * forms of the formulas (flatten.h), in which those strings are arithmetic.
+ *
+ * It follows the scopes of its owner, and is a cache: it starts afresh whenever its plan no longer
+ * suits the formulas.
+ */
+#ifndef SONDE_SMT_FLAT_FLAT_SOLVER_H
+#define SONDE_SMT_FLAT_FLAT_SOLVER_H
+
+#include "smt/solver.h"
+
+typedef struct flat_solver flat_solver;
+
+typedef struct {
+    const term_vec *assertions, *assumptions, *preferences;
+    rng *random; /* or null */
+    model *model;
+    term_vec *core; /* grows in `pool` */
+    pool *pool;
+    bool is_stuck; /* set once more work would not help */
+} flat_question;
+
+flat_solver *flat_solver_new(pool *parent, term_store *ts);
+
+/* `assertions` is how many the owner has. A pop may be of a scope that is older than the solver. */
+void flat_solver_push(flat_solver *f, uint32_t assertions);
+void flat_solver_pop(flat_solver *f);
+
+/* Whether all the flat strings are known to be short, so that it is likely to have the answer. */
+bool flat_solver_suits(flat_solver *f, flat_question *q);
+
+/* ANSWER_SAT comes with a model that the evaluator has confirmed, and ANSWER_UNSAT with a core. */
+answer flat_solver_check(flat_solver *f, flat_question *q, work_quota quota);
+
+#endif
