@@ -46,3 +46,16 @@ term edge_equation(const comparison_edge *e, term_store *ts, arena *a, num dista
     num place = num_add_product(a, e->limit, num_of(e->outward), distance);
     return term_eq(ts, e->measure, term_number(ts, e->is_whole ? SORT_INT : SORT_REAL, place));
 }
+
+term without_scale(const term_store *ts, term t)
+{
+    for (;;) {
+        if (kind_of(ts, t) == TERM_TO_REAL)
+            t = term_arg(ts, t, 0);
+        else if (kind_of(ts, t) == TERM_MUL && kind_of(ts, term_arg(ts, t, 0)) == TERM_NUMBER &&
+                 num_sign(term_number_value(ts, term_arg(ts, t, 0))) > 0)
+            t = term_arg(ts, t, 1);
+        else
+            return t;
+    }
+}

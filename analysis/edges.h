@@ -15,6 +15,9 @@ static inline bool is_comparison(const term_store *ts, term t)
            (kind_of(ts, t) == TERM_EQ && sort_is_numeric(sort_of(ts, term_arg(ts, t, 0))));
 }
 
+/* A number without the positive factors and conversions that bring it to another one's unit. */
+term without_scale(const term_store *ts, term t);
+
 /* One way for a comparison to have a truth value. Minimising the slack leads to the edge. */
 typedef struct {
     term formula;

@@ -146,7 +146,7 @@ void breach_write(text *out, wording *w, const breach *b)
     };
     if (b->kind == BREACH_AMOUNT && write_direction(out, w, b->excess))
         return;
-    phrase words = b->atom ? problem_phrase(w->problem, b->atom) : (phrase){NULL, false};
+    phrase words = b->atom ? problem_phrase(w->problem, b->atom) : (phrase){0};
     if (words.text && b->kind <= BREACH_AMOUNT) {
         text_format(out, "%s is %s%s", words.text, b->kind == BREACH_AMOUNT ? "barely " : "",
                     words.negated ? "true" : "false");

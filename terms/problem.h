@@ -153,7 +153,7 @@ static inline phrase problem_phrase(const problem *p, term formula)
     bool is_negation = kind_of(p->terms, formula) == TERM_NOT;
     uint32_t index = map_get(&p->phrase_of, is_negation ? term_arg(p->terms, formula, 0) : formula);
     if (index == MAP_NONE)
-        return (phrase){NULL, false};
+        return (phrase){0};
     phrase found = p->phrases.items[index].words;
     return (phrase){found.text, found.negated != is_negation, found.kind};
 }

@@ -4,6 +4,7 @@
 /* The values that a function ranges over. Each counts only where its guard holds. */
 typedef struct {
     spec *spec;
+    const expression *call;
     place where;
     vec(symbolic) values;
     term_vec guards;
@@ -212,6 +213,21 @@ static symbolic lower_distinct(gathering *g)
     return symbolic_truth(pb, values_differ(pb, type, all, g->where));
 }
 
+/* `min(a, b)` is `if a > b then b else a`, and its condition gets those words. */
+static void note_better(const gathering *g, uint32_t index, term better, bool greatest)
+{
+    spec *s = g->spec;
+    expression *const *written = g->call->operands;
+    if (index == 0 || g->call->count == 1)
+        return;
+    const char *next = lexer_quote(&s->in, written[index]->first, written[index]->end);
+    const char *earlier = lexer_quote(&s->in, written[0]->first, written[index - 1]->end);
+    if (index > 1)
+        earlier = builder_format(s->builder, "%s(%s)", g->call->token->text, earlier);
+    spec_note_phrase(s, better,
+                     builder_format(s->builder, "%s %s %s", earlier, greatest ? "<" : ">", next));
+}
+
 static symbolic lower_extreme(gathering *g, bool greatest)
 {
     spec *s = g->spec;
@@ -226,6 +242,7 @@ static symbolic lower_extreme(gathering *g, bool greatest)
         require_under(g, guard, g->values.items[i].defined);
         term better =
             parts_less(s->builder, type, greatest ? &best : next, greatest ? next : &best);
+        note_better(g, i, better, greatest);
         best = term_ite(ts, term_and(ts, guard, term_implies(ts, found, better)), *next, best);
         found = term_or(ts, found, guard);
     }
@@ -260,7 +277,7 @@ const aggregate *aggregate_named(const char *name, spelling *guess)
 
 symbolic aggregate_lower(spec *s, const aggregate *which, const expression *call)
 {
-    gathering g = {.spec = s, .where = call->token->where, .defined = TRUE_TERM};
+    gathering g = {.spec = s, .call = call, .where = call->token->where, .defined = TRUE_TERM};
     gather_arguments(&g, call);
     symbolic result = which->lower(&g);
     vec_free(s->pool, &g.values);

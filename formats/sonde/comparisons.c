@@ -85,8 +85,10 @@ symbolic comparisons_lower(spec *s, const expression *chain)
     for (uint32_t i = 0; i + 1 < chain->count; i++) {
         const expression *left = chain->operands[i], *right = chain->operands[i + 1];
         const char *words = lexer_quote(&s->in, left->first, right->end);
+        spec_note_operand(s, so_far, left);
         if (right->joint->kind != LEXEME_RESERVED) {
             symbolic next = spec_lower(s, right);
+            spec_note_operand(s, next, right);
             links[i] =
                 symbolic_compare(s->builder, right->joint->text, so_far, next, right->joint->where);
             spec_note_comparison(s, links[i], words);

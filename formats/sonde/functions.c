@@ -49,6 +49,11 @@ static symbolic lower_abs(spec *s, const expression *call, int variant)
     term size = term_abs(s->terms, *v.parts);
     if (size > *v.parts && !term_is_constant(s->terms, size))
         map_put(s->pool, &s->builder->inside_abs, size, *v.parts);
+    if (kind_of(s->terms, size) == TERM_ITE) {
+        const char *inside = lexer_quote(&s->in, call->operands[0]->first, call->operands[0]->end);
+        spec_note_phrase(s, term_arg(s->terms, size, 0),
+                         builder_format(s->builder, "%s >= 0", inside));
+    }
     return symbolic_requiring(s->builder, symbolic_scalar(s->builder, type, size), v.defined);
 }
 
@@ -64,7 +69,12 @@ static symbolic lower_round(spec *s, const expression *call, int how)
             spec_fail(s, call->operands[1]->first->where,
                       "the number of places must be a constant from 0 to %d", TYPE_MAX_PLACES);
     }
-    return arithmetic_round(s->builder, v, (uint32_t)places, how, call->operands[0]->first->where);
+    symbolic rounded =
+        arithmetic_round(s->builder, v, (uint32_t)places, how, call->operands[0]->first->where);
+    if (v.type->kind == TYPE_REAL || v.type->places > places)
+        spec_note_rounding(s, *rounded.parts, lexer_quote(&s->in, call->first, call->end),
+                           how == ROUND_NEAREST ? PHRASE_NEAREST : PHRASE_FLOOR);
+    return rounded;
 }
 
 enum { PART_DATE, PART_YEAR, PART_MONTH, PART_DAY, PART_WEEKDAY };

@@ -231,6 +231,9 @@ static symbolic lower_arithmetic(spec *s, const expression *e)
                 arithmetic_apply(s->builder, joint->text, values[0], values[i], joint->where);
         else if (lexeme_is(joint, "-"))
             values[i] = arithmetic_negate(s->builder, values[i], joint->where);
+        if (lexeme_is(joint, "div"))
+            spec_note_rounding(s, *values[0].parts,
+                               lexer_quote(&s->in, e->first, e->operands[i]->end), PHRASE_FLOOR);
     }
     return is_plain_sum ? arithmetic_sum(s->builder, values, e->count, place_of(e)) : values[0];
 }

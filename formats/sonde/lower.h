@@ -11,6 +11,10 @@ void spec_define(spec *s, const lexeme *name, meaning_kind kind, symbolic v);
 
 void spec_suggest_names(const spec *s, spelling *guess, bool types);
 void spec_note_phrase(spec *s, term formula, const char *words);
+void spec_note_operand(spec *s, symbolic v, const expression *e);
+
+/* Gives the words to each floor that the rounded number was lowered to. */
+void spec_note_rounding(spec *s, term rounded, const char *words, phrase_kind kind);
 
 /* For the formula that `symbolic_compare` has just returned, and the bounds that make it up. */
 void spec_note_comparison(spec *s, term formula, const char *words);

@@ -1,6 +1,8 @@
 /* A specification's names and scopes, and the words for its conditions. */
 #include "formats/sonde/lower.h"
 
+#include "analysis/edges.h"
+
 spec *spec_new(pool *p, term_store *ts, const char *bytes, size_t length)
 {
     spec *s = pool_make(p, spec);
@@ -87,7 +89,31 @@ void spec_suggest_names(const spec *s, spelling *guess, bool types)
 void spec_note_phrase(spec *s, term formula, const char *words)
 {
     if (s->phrased)
-        problem_add_phrase(s->phrased, formula, (phrase){words, false});
+        problem_add_phrase(s->phrased, formula, (phrase){.text = words});
+}
+
+void spec_note_operand(spec *s, symbolic v, const expression *e)
+{
+    v = symbolic_contents(v);
+    if (!s->phrased || !type_is_scalar(v.type) || !sort_is_numeric(type_sort(v.type)))
+        return;
+    term t = without_scale(s->terms, *v.parts);
+    if (!term_is_leaf(s->terms, t))
+        problem_add_phrase(s->phrased, t,
+                           (phrase){lexer_quote(&s->in, e->first, e->end), .kind = PHRASE_OPERAND});
+}
+
+void spec_note_rounding(spec *s, term rounded, const char *words, phrase_kind kind)
+{
+    const term_store *ts = s->terms;
+    bool goes_by_sign = kind_of(ts, rounded) == TERM_ITE;
+    for (uint32_t side = 1; s->phrased && side <= 1U + goes_by_sign; side++) {
+        term t = goes_by_sign ? term_arg(ts, rounded, side) : rounded;
+        t = kind_of(ts, t) == TERM_MUL ? term_arg(ts, t, 1) : t;
+        if (kind_of(ts, t) == TERM_TO_INT ||
+            (kind_of(ts, t) == TERM_INT_DIV && term_is_constant(ts, term_arg(ts, t, 1))))
+            problem_add_phrase(s->phrased, t, (phrase){words, .kind = kind});
+    }
 }
 
 void spec_note_comparison(spec *s, term formula, const char *words)
