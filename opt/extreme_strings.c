@@ -1,8 +1,8 @@
 /* The least and greatest string of a settled length.
  *
- * The assertions that speak of the string alone give an automaton for a superset of its values, so
- * the first of that automaton's strings that can hold is the extreme one. When a few have failed,
- * the solver settles one character after the other.
+ * The assertions that speak of the string alone give an automaton for a superset of its values. So
+ * as much of that automaton's extreme string as can hold is settled, and likewise as much of the
+ * best model's string as cannot change. The solver settles the character after those, and so on.
  */
 #include "opt/internal.h"
 #include "theories/strings/automaton.h"
@@ -11,7 +11,6 @@
 enum {
     FIRST_PRINTABLE = ' ',
     LAST_PRINTABLE = '~',
-    MAX_CANDIDATES = 64, /* strings of the automaton that are checked; each takes one check */
 };
 
 /* In `p`; null if there is none. */
@@ -100,7 +99,11 @@ typedef struct {
     term string;
     uint32_t *chars;
     uint32_t done;
+    uint32_t length;
+    bool greatest;
     index_vec alphabet;
+    pool *scratch;
+    automaton *own; /* or null */
 } string_prefix;
 
 static uint32_t next_char(const string_prefix *s)
@@ -143,8 +146,9 @@ static bool narrow_char(const string_prefix *s, int32_t end, int32_t inwards)
 }
 
 /* Takes the outermost range of the alphabet that is possible, and any character if none is. */
-static bool settle_char(string_prefix *s, bool greatest)
+static bool settle_char(string_prefix *s)
 {
+    bool greatest = s->greatest;
     answer found = ANSWER_UNSAT;
     uint32_t end = 0;
     for (uint32_t i = 0; i < s->alphabet.count && found == ANSWER_UNSAT; i += 2) {
@@ -161,75 +165,107 @@ static bool settle_char(string_prefix *s, bool greatest)
     return true;
 }
 
-static bool try_candidates(optimizer *o, term t, automaton *own, uint32_t length, bool greatest)
+/* ---- Runs of characters ---- */
+
+/* That the string starts with so many of `chars`. */
+static term starts_as_guessed(const string_prefix *s, uint32_t count)
 {
-    arena *a = &o->numbers;
-    if (!own || automaton_is_empty(own) || vec_last(automaton_lengths(own)) != length)
-        return false;
-    value candidate =
-        greatest ? automaton_greatest(own, a, length) : automaton_least(own, a, length);
-    for (int64_t tried = 1; !o->reason; tried++) {
-        if (optimizer_keep_if_possible(
-                o, term_eq(o->terms, t, term_string(o->terms, candidate.chars, length))))
-            return true;
-        if (!automaton_can_count(own))
-            break;
-        num of_length = automaton_count_of_length(own, length);
-        if (tried == MAX_CANDIDATES || !num_less(num_of(tried), of_length))
-            break;
-        num from_end = greatest ? num_of(tried + 1) : num_sub(a, of_length, num_of(tried));
-        candidate = automaton_string(own, a, num_sub(a, automaton_count(own), from_end));
+    term_store *ts = s->owner->terms;
+    term start = term_string(ts, s->chars, count);
+    if (count == s->length)
+        return term_eq(ts, s->string, start);
+    return term_string_op(ts, STRING_PREFIX, (term[]){start, s->string}, 2);
+}
+
+static bool can_start_so(const string_prefix *s, uint32_t count)
+{
+    term starts = starts_as_guessed(s, count);
+    return model_holds(s->owner->best, starts) || optimizer_move_to(s->owner, starts) == ANSWER_SAT;
+}
+
+static bool must_start_so(const string_prefix *s, uint32_t count)
+{
+    term_store *ts = s->owner->terms;
+    term differs =
+        term_and(ts, starts_as_guessed(s, s->done), term_not(ts, starts_as_guessed(s, count)));
+    return optimizer_refutes(s->owner, differs);
+}
+
+/* Settles the most characters that pass a test. It tries all of them, and then runs that double
+ * and are halved again. */
+static void settle_run(string_prefix *s, bool (*passes)(const string_prefix *, uint32_t))
+{
+    if (s->done == s->length || passes(s, s->length)) {
+        s->done = s->length;
+        return;
     }
-    return false;
+    uint32_t failing = s->length;
+    for (uint32_t step = 1; failing - s->done > 1 && !optimizer_must_stop(s->owner);) {
+        uint32_t half = (failing - s->done) / 2;
+        uint32_t count = s->done + (step < half ? step : half);
+        if (passes(s, count)) {
+            s->done = count;
+            step *= step < half ? 2 : 1;
+        } else {
+            failing = count;
+        }
+    }
 }
 
-typedef struct {
-    optimizer *owner;
-    pool *scratch;
-    term string;
-    uint32_t length;
-    bool greatest, found;
-} automaton_search;
-
-static void search_automaton(void *argument)
+/* No string with the settled prefix lies beyond this guess. */
+static void guess_rest(string_prefix *s)
 {
-    automaton_search *g = argument;
-    automaton *own = own_automaton(g->scratch, g->owner, g->string, g->length);
-    g->found = try_candidates(g->owner, g->string, own, g->length, g->greatest);
+    if (s->own && automaton_complete(s->own, s->chars, s->done, s->length, s->greatest))
+        return;
+    for (uint32_t i = s->done; i < s->length; i++)
+        s->chars[i] = s->greatest ? vec_last(&s->alphabet) - 1 : s->alphabet.items[0];
 }
 
-/* An automaton can take long to build, so the limits hold meanwhile. One that is reached only ends
- * the guessing. */
-static bool find_by_automaton(optimizer *o, term t, uint32_t length, bool greatest)
+static void settle_characters(string_prefix *s)
 {
-    automaton_search g = {o, pool_new(o->pool), t, length, greatest, false};
-    bool paused = limits_pause(o->env, false);
-    bool is_done = env_protect(o->env, search_automaton, &g);
-    limits_pause(o->env, paused);
-    pool_free(g.scratch);
-    if (!is_done && o->env->failure.kind != FAILURE_LIMIT)
-        env_fail_again(o->env);
-    return g.found;
+    while (s->done < s->length && !optimizer_must_stop(s->owner) && !s->owner->reason) {
+        guess_rest(s);
+        settle_run(s, can_start_so);
+        if (s->done == s->length || s->owner->reason || !settle_char(s))
+            return;
+        memcpy(s->chars, model_eval(s->owner->best, s->string).chars, s->length * sizeof *s->chars);
+        settle_run(s, must_start_so);
+    }
+}
+
+static void build_automaton(void *argument)
+{
+    string_prefix *s = argument;
+    automaton *own = own_automaton(s->scratch, s->owner, s->string, s->length);
+    if (own && !automaton_is_empty(own) && vec_last(automaton_lengths(own)) == s->length)
+        s->own = own;
+}
+
+/* An automaton can take long to build, so the limits hold meanwhile. */
+static void try_building_automaton(string_prefix *s)
+{
+    env *e = s->owner->env;
+    bool paused = limits_pause(e, false);
+    bool is_done = env_protect(e, build_automaton, s);
+    limits_pause(e, paused);
+    if (!is_done && e->failure.kind != FAILURE_LIMIT)
+        env_fail_again(e);
 }
 
 optimum_kind optimizer_spell(optimizer *o, term t, bool greatest)
 {
     term_store *ts = o->terms;
     uint32_t length = model_eval(o->best, t).index;
-    if (find_by_automaton(o, t, length, greatest))
-        return OPTIMUM_ATTAINED;
-    if (optimizer_must_stop(o))
-        return OPTIMUM_UNPROVED;
-    term as_found = term_eq(ts, t, term_string(ts, model_eval(o->best, t).chars, length));
-    string_prefix s = {o, t, arena_array(&o->numbers, uint32_t, length), 0, own_alphabet(o, t)};
-    for (uint32_t i = 0; i < length; i++)
-        s.chars[i] = greatest ? vec_last(&s.alphabet) - 1 : s.alphabet.items[0];
-    if (optimizer_keep_if_possible(o, term_eq(ts, t, term_string(ts, s.chars, length))))
-        return OPTIMUM_ATTAINED;
-    if (optimizer_move_to(o, term_not(ts, as_found)) == ANSWER_UNSAT)
-        s.done = length;
-    while (s.done < length && settle_char(&s, greatest))
-        continue;
+    string_prefix s = {.owner = o,
+                       .string = t,
+                       .chars = arena_array(&o->numbers, uint32_t, length),
+                       .length = length,
+                       .greatest = greatest,
+                       .alphabet = own_alphabet(o, t),
+                       .scratch = pool_new(o->pool)};
+    try_building_automaton(&s);
+    settle_characters(&s);
+    pool_free(s.scratch);
     optimizer_keep(o, term_eq(ts, t, term_string(ts, model_eval(o->best, t).chars, length)));
     return s.done == length ? OPTIMUM_ATTAINED : OPTIMUM_UNPROVED;
 }

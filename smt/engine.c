@@ -127,8 +127,6 @@ void engine_push(engine *e)
 void engine_pop(engine *e)
 {
     engine_scope scope = vec_pop(&e->scopes);
-    if (e->flat)
-        flat_solver_pop(e->flat);
     pop_plugins(e);
     sat_pop(e->core);
     simplifier_pop(&e->simplifier);

@@ -11,7 +11,6 @@
 #define SONDE_SMT_ENGINE_H
 
 #include "smt/encode/gates.h"
-#include "smt/flat/flat_solver.h"
 #include "smt/preprocess/simplify.h"
 #include "smt/solver.h"
 #include "terms/linear.h"
@@ -51,7 +50,6 @@ struct engine {
     arith *arith; /* these two are null until a term needs them */
     egraph *graph;
     plugin plugins[EXTENSION_COUNT];
-    flat_solver *flat; /* null until a string is read by position */
     vec(engine_scope) scopes;
     bool is_pruned; /* it has lost solutions, so it can only repeat its one check */
 
@@ -165,8 +163,5 @@ typedef struct {
 } engine_request;
 
 answer engine_search(engine *e, engine_request *q);
-
-/* The same, in turns with the flat solver. If that has the answer, it sets `*by_flat`. */
-answer engine_search_or_flatten(engine *e, engine_request *q, flat_question *flat, bool *by_flat);
 
 #endif

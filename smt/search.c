@@ -140,35 +140,3 @@ answer engine_search(engine *e, engine_request *q)
     e->gave_up = NULL;
     return ANSWER_UNKNOWN;
 }
-
-/* Characters suit check digits, and words suit long strings and equations. Neither is sure to end,
- * so they take turns that double, and the likelier one goes first and gets more. */
-answer engine_search_or_flatten(engine *e, engine_request *q, flat_question *flat, bool *by_flat)
-{
-    enum { FAVOURITE_SHARE = 8 };
-    if (!e->flat)
-        e->flat = flat_solver_new(e->pool, e->terms);
-    work_quota whole = q->quota;
-    bool favours_flat = flat_solver_suits(e->flat, flat);
-    uint64_t ticks = (uint64_t)e->env->options.flat_turn;
-    bool has_words = true; /* until their search gives up */
-    for (uint32_t turn = 0; !flat->is_stuck; turn++) {
-        uint64_t share = turn % 2 == 0 ? FAVOURITE_SHARE * ticks : ticks;
-        ticks *= turn % 2 + 1;
-        q->quota = quota_tighter(whole, quota_of(e->env, has_words ? share : 0));
-        answer result = ANSWER_UNKNOWN;
-        if ((turn % 2 == 0) == favours_flat) {
-            result = flat_solver_check(e->flat, flat, q->quota);
-            *by_flat = result != ANSWER_UNKNOWN;
-        } else if (has_words) {
-            result = engine_search(e, q);
-            has_words = quota_is_spent(e->env, q->quota);
-        }
-        q->quota = whole;
-        if (result != ANSWER_UNKNOWN)
-            return result;
-        if (is_out_of_work(e, q))
-            break;
-    }
-    return engine_search(e, q);
-}

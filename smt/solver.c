@@ -2,6 +2,7 @@
 #include "smt/engine.h"
 
 #include "analysis/ranges/ranges.h"
+#include "smt/flat/flat_solver.h"
 #include "terms/build.h"
 
 /* A problem counts as having this many more terms, so that a small one never pays for a dive. */
@@ -9,6 +10,9 @@ enum { FREE_TERMS = 1 << 13 };
 
 /* Each dive that fails doubles the work before the next, up to this many times. */
 enum { MAX_FAILED_DIVES = 20 };
+
+/* A check may take this much before the engine counts as worn, however easy its first check was. */
+enum { FREE_STALE_TICKS = 50000 };
 
 struct solver {
     pool *pool;
@@ -22,6 +26,10 @@ struct solver {
     uint32_t encoded;      /* how many assertions it has */
     bool has_checked;      /* so more checks are likely, and a push keeps the engine up to date */
     bool may_prune;
+    uint64_t engine_age; /* how many checks have begun since it was made */
+    uint64_t first_work; /* its work in the first of them */
+
+    flat_solver *flat; /* null until a string is read by position */
     bool keeps_words;
 
     uint64_t work_limit;
@@ -73,6 +81,7 @@ static void catch_up(solver *s, bool as_asserted)
     if (!s->engine) {
         s->engine = engine_new(s->pool, s->terms, solver_model(s));
         s->engine_floor = s->scopes.count;
+        s->engine_age = s->first_work = 0;
     }
     if (fresh > 0)
         engine_assert(s->engine, s->assertions.items + s->encoded, fresh, prunes);
@@ -106,15 +115,15 @@ static void push_engine(void *self)
     solver *s = self;
     catch_up(s, false);
     engine_push(s->engine);
-    if (s->engine->flat)
-        flat_solver_push(s->engine->flat, s->assertions.count);
 }
 
 void solver_push(solver *s)
 {
     vec_reserve(s->pool, &s->scopes, (size_t)s->scopes.count + 1);
-    if (s->has_checked && !with_engine(s, push_engine, s))
+    if (s->has_checked && (s->engine || !s->flat) && !with_engine(s, push_engine, s))
         pass_on_lack_of_memory(s);
+    if (s->flat)
+        flat_solver_push(s->flat, s->assertions.count);
     vec_push(s->pool, &s->scopes, s->assertions.count);
 }
 
@@ -129,6 +138,8 @@ void solver_pop(solver *s)
     s->preferences.count = s->core.count = 0;
     if (s->model)
         model_clear(s->model);
+    if (s->flat)
+        flat_solver_pop(s->flat);
     if (!s->engine || s->scopes.count < s->engine_floor)
         drop_engine(s);
     else if (with_engine(s, pop_engine, s))
@@ -256,23 +267,10 @@ static answer search_or_dive(solver *s, engine_request *q)
     return engine_search(s->engine, q);
 }
 
-/* Returns whether the answer came from the flat solver, and so has its core or confirmed model. */
-static bool search_with_characters(check_call *c)
+static void encode_check(check_call *c)
 {
     solver *s = c->solver;
-    flat_question flat = {&s->assertions, &s->assumptions, &s->preferences, s->random,
-                          s->model,       &s->core,        s->pool,         false};
-    bool by_flat = false;
-    c->answer = engine_search_or_flatten(s->engine, &c->request, &flat, &by_flat);
-    if (by_flat && c->answer == ANSWER_SAT && c->objective != NO_TERM)
-        c->request.minimum.reached = num_copy(&s->numbers, model_number(s->model, c->objective));
-    return by_flat;
-}
-
-static void run_check(void *argument)
-{
-    check_call *c = argument;
-    solver *s = c->solver;
+    uint64_t began = s->env->budget.work;
     bool as_asserted = s->assumptions.count == 0 && s->preferences.count == 0 && !s->random &&
                        c->objective == NO_TERM;
     catch_up(s, as_asserted);
@@ -284,12 +282,17 @@ static void run_check(void *argument)
     if (c->objective != NO_TERM)
         c->request.objective = encode_objective(s->engine, c->objective);
     steer(s);
+    if (s->engine_age == 0)
+        s->first_work += s->env->budget.work - began;
+}
 
-    c->request.quota = quota_of(s->env, s->work_limit);
-    if (!s->engine->simplifier.has_met_positions || s->keeps_words || !s->env->options.flat_turn)
-        c->answer = search_or_dive(s, &c->request);
-    else if (search_with_characters(c))
-        return;
+static void search_encoded(check_call *c)
+{
+    solver *s = c->solver;
+    uint64_t began = s->env->budget.work;
+    c->answer = search_or_dive(s, &c->request);
+    if (s->engine_age == 0)
+        s->first_work += s->env->budget.work - began;
     if (c->answer == ANSWER_UNSAT && s->assumptions.count > 0)
         collect_core(s);
     if (c->answer == ANSWER_SAT &&
@@ -299,11 +302,84 @@ static void run_check(void *argument)
     }
 }
 
+/* Earlier checks leave atoms about strings behind, which each candidate has to get right although
+ * nothing depends on them. So an engine that takes much longer than it first did is made anew. */
+static void search_or_renew(check_call *c)
+{
+    solver *s = c->solver;
+    if (s->engine_age > 0 && (s->engine->plugins[EXTENSION_STRINGS].methods || s->keeps_words)) {
+        work_quota whole = c->request.quota;
+        work_quota turn = quota_of(s->env, 2 * s->first_work + FREE_STALE_TICKS);
+        c->request.quota = quota_tighter(whole, turn);
+        search_encoded(c);
+        c->request.quota = whole;
+        if (c->answer != ANSWER_UNKNOWN || limits_reached(s->env) ||
+            !quota_is_spent(s->env, turn) || quota_is_spent(s->env, whole))
+            return;
+        drop_engine(s);
+        encode_check(c);
+    }
+    search_encoded(c);
+}
+
+static void search_words(void *call)
+{
+    encode_check(call);
+    search_or_renew(call);
+}
+
+/* The turn of the engine, beside a flat solver. */
+static answer take_word_turn(void *call, work_quota quota)
+{
+    check_call *c = call;
+    solver *s = c->solver;
+    c->request.quota = quota;
+    if (with_engine(s, search_words, c))
+        return c->answer;
+    pass_on_lack_of_memory(s);
+    c->request.reason = s->env->failure.message;
+    return ANSWER_UNKNOWN;
+}
+
+static void search_words_and_characters(check_call *c)
+{
+    solver *s = c->solver;
+    flat_question question = {.assertions = &s->assertions,
+                              .assumptions = &s->assumptions,
+                              .preferences = &s->preferences,
+                              .random = s->random,
+                              .model = solver_model(s),
+                              .core = &s->core,
+                              .pool = s->pool};
+    c->answer = flat_solver_race(s->flat, &question, c->request.quota, take_word_turn, c);
+    if (c->answer == ANSWER_UNKNOWN && (!c->request.reason || limits_reached(s->env)))
+        c->request.reason = limits_reason(s->env);
+    if (c->answer == ANSWER_SAT && c->objective != NO_TERM && question.is_answered)
+        c->request.minimum.reached = num_copy(&s->numbers, model_number(s->model, c->objective));
+}
+
+static void run_check(void *argument)
+{
+    check_call *c = argument;
+    solver *s = c->solver;
+    if (!s->flat) {
+        encode_check(c);
+        if (s->engine->simplifier.has_met_positions && !s->keeps_words && s->env->options.flat_turn)
+            s->flat = flat_solver_new(s->pool, s->terms);
+    }
+    c->request.quota = quota_of(s->env, s->work_limit);
+    if (s->flat)
+        search_words_and_characters(c);
+    else
+        search_or_renew(c);
+}
+
 answer solver_check_minimizing(solver *s, const term *assumptions, uint32_t count, term objective,
                                local_minimum *result)
 {
     s->env->counters.checks++;
     s->has_checked = true;
+    s->engine_age++;
     s->assumptions.count = 0;
     vec_append(s->pool, &s->assumptions, assumptions, count);
     s->core.count = 0;

@@ -4,6 +4,7 @@
 
 enum {
     MAX_PADDED_LENGTH = 1 << 16, /* of a string that is longer than its row */
+    FAVOURITE_SHARE = 8,         /* how much longer the turns of the likelier search are */
     MAX_RELEASES = 3,            /* times that only the strings of a core may outgrow their rows */
     TIDY_TICKS = 200000,         /* for a printable model, beyond twice the work of the first */
 };
@@ -12,6 +13,7 @@ struct flat_solver {
     pool *parent;
     term_store *terms;
     bool is_precise;
+    bool is_busy; /* between calls, this means that a failure has unwound through it */
 
     pool *pool; /* holds all that follows; null while there is no plan */
     flat_plan *plan;
@@ -36,20 +38,24 @@ static void forget(flat_solver *f)
     *f = (flat_solver){.parent = f->parent, .terms = f->terms};
 }
 
-void flat_solver_push(flat_solver *f, uint32_t assertions)
+static void push(void *self)
 {
-    if (!f->pool || f->asserted != assertions) {
-        forget(f);
-        return;
-    }
+    flat_solver *f = self;
     vec_push(f->pool, &f->scopes, f->asserted);
     flat_encoder_push(&f->forms);
     solver_push(f->inner);
 }
 
+void flat_solver_push(flat_solver *f, uint32_t assertions)
+{
+    bool is_in_step = f->pool && !f->is_busy && f->asserted == assertions;
+    if (!is_in_step || !env_protect(f->terms->env, push, f))
+        forget(f);
+}
+
 void flat_solver_pop(flat_solver *f)
 {
-    if (f->scopes.count == 0) {
+    if (f->scopes.count == 0 || f->is_busy) {
         forget(f);
         return;
     }
@@ -72,6 +78,7 @@ static flat_plan *plan_for(flat_solver *f, const flat_question *q)
 static void start(flat_solver *f, flat_plan *plan, bool is_precise)
 {
     forget(f);
+    f->is_busy = true;
     f->is_precise = is_precise;
     f->pool = plan->pool;
     f->plan = plan;
@@ -279,27 +286,18 @@ static answer search(flat_solver *f, flat_question *q, work_quota quota, bool *a
     }
 }
 
-bool flat_solver_suits(flat_solver *f, flat_question *q)
-{
-    q->is_stuck = !encode(f, q);
-    return !q->is_stuck && !f->plan->has_long;
-}
-
-answer flat_solver_check(flat_solver *f, flat_question *q, work_quota quota)
+/* ANSWER_UNKNOWN with quota to spare means that more work would not help. */
+static answer check(flat_solver *f, flat_question *q, work_quota quota)
 {
     env *e = f->terms->env;
     while (encode(f, q)) {
         uint64_t began = e->budget.work;
         bool all_fit;
         answer found = search(f, q, quota, &all_fit);
-        if (found == ANSWER_UNKNOWN) {
-            q->is_stuck = !quota_is_spent(e, quota);
-            return found;
-        }
-        if (found == ANSWER_UNSAT) {
+        if (found == ANSWER_UNSAT)
             take_core(f, q);
+        if (found != ANSWER_SAT)
             return found;
-        }
         if (take_model(f, q)) {
             work_quota tidying = quota_of(e, TIDY_TICKS + 2 * (e->budget.work - began));
             if (!is_printable(f, q->model))
@@ -309,6 +307,36 @@ answer flat_solver_check(flat_solver *f, flat_question *q, work_quota quota)
         if (!refine(f, q, all_fit))
             break;
     }
-    q->is_stuck = true;
     return ANSWER_UNKNOWN;
+}
+
+/* Characters suit check digits, and words suit long strings and equations. Neither is sure to end,
+ * so they take turns that double, and the likelier one goes first and gets more. */
+answer flat_solver_race(flat_solver *f, flat_question *q, work_quota quota, word_search words,
+                        void *context)
+{
+    enum { WORDS, CHARACTERS };
+    env *e = f->terms->env;
+    if (f->is_busy)
+        forget(f);
+    f->is_busy = true;
+    bool goes_on[] = {[WORDS] = true, [CHARACTERS] = encode(f, q)};
+    int favourite = f->plan->has_long ? WORDS : CHARACTERS;
+    uint64_t ticks = (uint64_t)e->options.flat_turn;
+    answer result = ANSWER_UNKNOWN;
+    for (int side = favourite; goes_on[WORDS] || goes_on[CHARACTERS]; side = !side) {
+        if (!goes_on[side])
+            continue;
+        uint64_t share = side == favourite ? FAVOURITE_SHARE * ticks : ticks;
+        work_quota turn = quota_tighter(quota, quota_of(e, goes_on[!side] ? share : 0));
+        result = side == WORDS ? words(context, turn) : check(f, q, turn);
+        q->is_answered = side == CHARACTERS;
+        if (result != ANSWER_UNKNOWN || limits_reached(e) || quota_is_spent(e, quota))
+            break;
+        goes_on[side] = quota_is_spent(e, turn);
+        if (side != favourite)
+            ticks *= 2;
+    }
+    f->is_busy = false;
+    return result;
 }

@@ -17,7 +17,7 @@ typedef struct {
     model *model;
     term_vec *core; /* grows in `pool` */
     pool *pool;
-    bool is_stuck; /* set once more work would not help */
+    bool is_answered; /* set if the answer is that of the flat solver */
 } flat_question;
 
 flat_solver *flat_solver_new(pool *parent, term_store *ts);
@@ -26,10 +26,12 @@ flat_solver *flat_solver_new(pool *parent, term_store *ts);
 void flat_solver_push(flat_solver *f, uint32_t assertions);
 void flat_solver_pop(flat_solver *f);
 
-/* Whether all the flat strings are known to be short, so that it is likely to have the answer. */
-bool flat_solver_suits(flat_solver *f, flat_question *q);
+/* A search that treats strings as words. It has given up if it is unknown with quota to spare. */
+typedef answer (*word_search)(void *context, work_quota quota);
 
-/* ANSWER_SAT comes with a model that the evaluator has confirmed, and ANSWER_UNSAT with a core. */
-answer flat_solver_check(flat_solver *f, flat_question *q, work_quota quota);
+/* Takes turns with that search. Its own ANSWER_SAT comes with a model that the evaluator has
+ * confirmed, and its ANSWER_UNSAT with a core. */
+answer flat_solver_race(flat_solver *f, flat_question *q, work_quota quota, word_search words,
+                        void *context);
 
 #endif

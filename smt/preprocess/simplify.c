@@ -51,6 +51,36 @@ static term keep_shallow(simplifier *s, term t)
     return t;
 }
 
+static term subject_of_word_test(const term_store *ts, term t)
+{
+    if (kind_of(ts, t) != TERM_EQ)
+        return NO_TERM;
+    const term *sides = term_args(ts, t);
+    if (kind_of(ts, sides[0]) == TERM_STRING)
+        return sides[1];
+    return kind_of(ts, sides[1]) == TERM_STRING ? sides[0] : NO_TERM;
+}
+
+/* A string that is one of many words is in their union. As equations they would be tried one by one
+ * against each length or pattern. */
+static term join_words(simplifier *s, term t)
+{
+    enum { MANY_WORDS = 32 };
+    term_store *ts = s->terms;
+    uint32_t count = term_arity(ts, t);
+    if (kind_of(ts, t) != TERM_OR || count < MANY_WORDS)
+        return t;
+    term subject = subject_of_word_test(ts, term_arg(ts, t, 0));
+    vec_reserve(s->pool, &s->args, count);
+    for (uint32_t i = 0; i < count; i++) {
+        if (subject == NO_TERM || subject_of_word_test(ts, term_arg(ts, t, i)) != subject)
+            return t;
+        const term *sides = term_args(ts, term_arg(ts, t, i));
+        s->args.items[i] = term_regex_op(ts, REGEX_OF_STRING, &sides[sides[0] == subject], 1);
+    }
+    return term_in_regex(ts, subject, term_regex_op(ts, REGEX_UNION, s->args.items, count));
+}
+
 /* A variable waits for its definition. Meeting it again meanwhile reveals a cycle, and then it
  * stands for itself. */
 static term visit_variable(simplifier *s, walk_frame *frame)
@@ -93,6 +123,7 @@ static term visit_application(simplifier *s, walk_frame *frame)
     s->has_met_positions |= is_positional(s->terms, t);
     env_charge(s->pool->env, 2 + arity);
     term result = keep_shallow(s, changed ? term_rebuild(s->terms, t, s->args.items) : t);
+    result = join_words(s, result);
     finish(s, t, s->pool->env->options.lift_ite ? decide_by_ranges(&s->ranges, result) : result);
     return NO_TERM;
 }

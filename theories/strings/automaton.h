@@ -64,6 +64,11 @@ uint32_t automaton_count_bits_of_length(automaton *a, uint32_t length);
 value automaton_least(const automaton *a, arena *out, uint32_t length);
 value automaton_greatest(const automaton *a, arena *out, uint32_t length);
 
+/* Fills in the least or greatest way to go on from the first `done` characters. False if there is
+ * none. */
+bool automaton_complete(const automaton *a, uint32_t *chars, uint32_t done, uint32_t length,
+                        bool greatest);
+
 /* The string with `rank` strings before it. */
 value automaton_string(automaton *a, arena *out, num rank);
 

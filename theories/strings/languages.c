@@ -4,6 +4,9 @@
 /* A longer length is first looked up among all the possible ones. */
 enum { MAX_SEARCHED_LENGTH = 512 };
 
+/* The parts into which a large conflict is cut, to see which of them it needs. */
+enum { CORE_BLOCKS = 6 };
+
 string_class *group_of(string_class *c)
 {
     for (; c->group != c; c = c->group)
@@ -215,17 +218,30 @@ static bool overlaps(strings *s, regex a, regex b)
     return regex_search(s->regexes, regex_and(s->regexes, a, b)).found;
 }
 
-/* Drops facts while the rest still exclude every string of `within`. */
+/* Drops the facts from `first` to `end` if the rest still exclude every string of `within`. */
+static void try_dropping(strings *s, index_vec *facts, uint32_t first, uint32_t end, regex within)
+{
+    index_vec rest = {0};
+    vec_append(s->now.pool, &rest, facts->items, first);
+    vec_append(s->now.pool, &rest, facts->items + end, facts->count - end);
+    if (rest.count > 0 && !overlaps(s, intersect_facts(s, rest.items, rest.count), within)) {
+        facts->count = 0;
+        vec_append(s->now.pool, facts, rest.items, rest.count);
+    }
+    vec_free(s->now.pool, &rest);
+}
+
+/* Many facts are dropped in blocks, for as long as that makes headway, and few one by one. */
 static void minimize(strings *s, index_vec *facts, regex within)
 {
-    for (uint32_t i = facts->count; i-- > 0 && facts->count > 1;) {
-        if (facts->count > (uint32_t)s->terms->env->options.string_core_size)
+    uint32_t few = (uint32_t)s->terms->env->options.string_core_size;
+    for (uint32_t before = UINT32_MAX; few > 0 && facts->count < before;) {
+        before = facts->count;
+        uint32_t block = before <= few ? 1 : (before + CORE_BLOCKS - 1) / CORE_BLOCKS;
+        for (uint32_t end = before; end > 0; end -= end < block ? end : block)
+            try_dropping(s, facts, end < block ? 0 : end - block, end, within);
+        if (block == 1)
             return;
-        uint32_t tried = facts->items[i];
-        facts->items[i] = vec_last(facts);
-        vec_last(facts) = tried;
-        if (!overlaps(s, intersect_facts(s, facts->items, facts->count - 1), within))
-            facts->count--;
     }
 }
 

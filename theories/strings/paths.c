@@ -71,16 +71,34 @@ num automaton_count_of_length(automaton *a, uint32_t length)
     return paths_from(a, 0, length);
 }
 
-static value extreme_path(const automaton *a, arena *out, uint32_t length, bool greatest)
+bool automaton_complete(const automaton *a, uint32_t *chars, uint32_t done, uint32_t length,
+                        bool greatest)
 {
-    uint32_t *chars = arena_array(out, uint32_t, length);
-    for (uint32_t i = 0, state = 0; i < length; i++) {
+    uint32_t state = 0;
+    for (uint32_t i = 0; i < done; i++) {
+        const automaton_edge *edge = edges_of(a, state), *end = edge + degree(a, state);
+        while (edge < end && edge->high < chars[i])
+            edge++;
+        if (edge == end || chars[i] < edge->low)
+            return false;
+        state = edge->target;
+    }
+    if (!automaton_finishes(a, state, length - done))
+        return false;
+    for (uint32_t i = done; i < length; i++) {
         const automaton_edge *edge = edges_of(a, state) + (greatest ? degree(a, state) - 1 : 0);
         while (!automaton_finishes(a, edge->target, length - i - 1))
             edge += greatest ? -1 : 1;
         chars[i] = greatest ? edge->high : edge->low;
         state = edge->target;
     }
+    return true;
+}
+
+static value extreme_path(const automaton *a, arena *out, uint32_t length, bool greatest)
+{
+    uint32_t *chars = arena_array(out, uint32_t, length);
+    automaton_complete(a, chars, 0, length, greatest);
     return value_string(chars, length);
 }
 
