@@ -2,6 +2,7 @@
 #include "query/internal.h"
 
 #include "sampler/enumerate/enumerator.h"
+#include "terms/datatypes.h"
 
 static _Noreturn void refuse_endless(const query *q, const enumerator *rows)
 {
@@ -12,9 +13,11 @@ static _Noreturn void refuse_endless(const query *q, const enumerator *rows)
                  "%s %s infinitely many values: bound it, or select other variables", endless->name,
                  has);
     sort of = sort_of(q->terms, endless->variable);
-    const char *remedy = of == SORT_INT      ? " (or give --range)"
-                         : of == SORT_STRING ? " (or give --max-length)"
-                                             : "";
+    bool has_length =
+        of == SORT_STRING || (sort_has_fields(q->terms, of) && enumerator_may_be_finite(rows));
+    const char *remedy = of == SORT_INT ? " (or give --range)"
+                         : has_length   ? " (or give --max-length)"
+                                        : "";
     env_fail(q->env, FAILURE_INPUT,
              "%s %s infinitely many values: bound it%s, leave it out with --vars, or cap the rows "
              "with -n",

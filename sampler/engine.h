@@ -56,6 +56,9 @@ preparation prepare_numbered(pool *p, const part *of, const sample_request *requ
 /* For a part that a circuit can state but for formulas that its rows often meet by chance. */
 preparation prepare_relaxed(pool *p, const part *of, const sample_request *request);
 
+/* For a part with variables of datatypes that have fields. */
+preparation prepare_shapes(pool *p, const part *of, const sample_request *request);
+
 /* For any part. */
 preparation prepare_search(pool *p, const part *of, const sample_request *request);
 

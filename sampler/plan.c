@@ -69,6 +69,8 @@ static preparation prepare_group(components *st, group *g, const sample_request 
     if (request->mode == SAMPLE_UNIFORM)
         result = improve_by_recoding(st->pool, &of, request, result);
     if (!is_settled(result))
+        result = prepare_shapes(st->pool, &of, request);
+    if (!is_settled(result))
         result = is_settled(line) ? line : prepare_relaxed(st->pool, &of, request);
     return is_settled(result) ? result : prepare_search(st->pool, &of, request);
 }

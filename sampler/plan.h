@@ -4,7 +4,7 @@
 
 #include "sampler/engine.h"
 
-typedef struct {
+typedef struct plan {
     components components;     /* its members are the variables, and its groups the parts */
     sampling_engine **engines; /* by group */
     value *drawn;              /* room for the values of one group */

@@ -7,9 +7,48 @@ void term_copier_bind(term_copier *c, term variable, term copy)
     map_put(c->pool, &c->copies, variable, copy);
 }
 
-/* The only function that is copied is the one that gives the result of a division by zero. */
+term_copier term_copier_with_sorts(pool *p, const term_store *from)
+{
+    term_store *to = terms_new(p);
+    vec_append(p, &to->sorts, from->sorts.items, from->sorts.count);
+    for (uint32_t i = 0; i < from->compound_sorts.capacity; i++) {
+        map_cell cell = from->compound_sorts.cells[i];
+        if (cell.stored)
+            map_add(p, &to->compound_sorts, cell.key, cell.stored - 1);
+    }
+    env_charge(p->env, from->sorts.count);
+    return (term_copier){.pool = p, .from = from, .to = to, .shares_sorts = true};
+}
+
+void term_copy_definition(term_copier *c, term function)
+{
+    const definition *d = term_definition(c->from, function);
+    uint32_t count = sort_describe(c->from, sort_of(c->from, function))->part_count - 1;
+    term *parameters = pool_array(c->pool, term, count + 1);
+    for (uint32_t i = 0; i < count; i++)
+        parameters[i] = term_copy(c, d->parameters[i]);
+    term body = term_copy(c, d->body);
+    term_define(c->to, term_copy(c, function), parameters, body);
+}
+
+static term copy_variable(term_copier *c, term t)
+{
+    const term_node *node = &c->from->nodes.items[t];
+    if (!c->shares_sorts || node->data == 0)
+        return term_var(c->to, node->sort, term_var_name(c->from, t));
+    const uint32_t *keys = node->payload;
+    return term_skolem(c->to, node->sort, (skolem_role)node->data, keys[0], keys[1]);
+}
+
+/* Without the sorts, the only function that is copied gives the result of a division by zero. */
 static term copy_application(term_copier *c, term t)
 {
+    if (c->shares_sorts) {
+        term symbol = term_data(c->from, t);
+        if (map_get(&c->copies, symbol) == MAP_NONE)
+            term_copier_bind(c, symbol, copy_variable(c, symbol));
+        return term_apply(c->to, map_get(&c->copies, symbol), c->args.items);
+    }
     const term_node *function = &c->from->nodes.items[term_data(c->from, t)];
     if (function->data != SKOLEM_BY_ZERO)
         return NO_TERM;
@@ -28,7 +67,7 @@ static term copy_node(term_copier *c, term t)
     uint32_t data = term_data(c->from, t);
     if (kind == TERM_ITE)
         s = sort_of(c->to, c->args.items[1]);
-    else if (s >= FIRST_USER_SORT)
+    else if (s >= FIRST_USER_SORT && !c->shares_sorts)
         return NO_TERM;
     switch (kind) {
     case TERM_BOOL:
@@ -38,7 +77,7 @@ static term copy_node(term_copier *c, term t)
     case TERM_STRING:
         return term_string(c->to, term_string_chars(c->from, t), data);
     case TERM_VAR:
-        return term_var(c->to, s, term_var_name(c->from, t));
+        return copy_variable(c, t);
     case TERM_APPLY:
         return copy_application(c, t);
     default:

@@ -10,12 +10,19 @@ typedef struct {
     term_store *to;
     map copies;
     term_vec stack, args;
+    bool shares_sorts;
 } term_copier;
 
 static inline term_copier term_copier_in(pool *p, const term_store *from, term_store *to)
 {
     return (term_copier){.pool = p, .from = from, .to = to};
 }
+
+/* Into a new store in `p` that has all the sorts of `from`, which must outlive it. Any term can be
+ * copied then. A function symbol loses its body, until `term_copy_definition`. */
+term_copier term_copier_with_sorts(pool *p, const term_store *from);
+
+void term_copy_definition(term_copier *c, term function);
 
 /* Says what a variable is in the other store. One that is not bound gets a new variable there. */
 void term_copier_bind(term_copier *c, term variable, term copy);

@@ -44,6 +44,12 @@ static inline bool sort_is_index_list(const term_store *ts, sort s)
     return kind_of_sort(ts, s) == SORT_KIND_DATATYPE && datatype_of(ts, s)->is_index_list;
 }
 
+/* Whether it is a datatype, and more than an enumeration. */
+static inline bool sort_has_fields(const term_store *ts, sort s)
+{
+    return kind_of_sort(ts, s) == SORT_KIND_DATATYPE && datatype_of(ts, s)->field_count > 0;
+}
+
 static inline bool constructor_has_field(const constructor *c, uint32_t field)
 {
     return field - c->first_field < c->field_count;

@@ -186,21 +186,13 @@ static bool next_solution(part_cursor *self, value *values)
     return true;
 }
 
-/* For when every input is wanted. */
-static num count_solutions(part_cursor *self, arena *a)
+static bool count_boxes(bisection *s, work_quota quota, arena *a, num *total)
 {
-    bisection *s = (bisection *)self;
-    back_up(s, 0);
-    s->is_started = false;
-    num total;
-    if (proposal_count(s->space.pool, s->space.circuit, s->space.limits, a, &total))
-        return total;
-    const diagram *d = diagram_new(&s->space, COUNTING_EFFORT);
-    if (d)
-        return diagram_count(d, a);
     arena sums[2] = {arena_in(s->space.pool), arena_in(s->space.pool)};
-    total = NUM_ZERO;
+    num sum = NUM_ZERO;
     for (int turn = 0; advance(s, true); turn ^= 1) {
+        if (quota_is_spent(a->pool->env, quota))
+            return false;
         num volume = NUM_ONE;
         arena_clear(&sums[turn]);
         vec_each (input, &s->space.circuit->inputs) {
@@ -208,16 +200,38 @@ static num count_solutions(part_cursor *self, arena *a)
             volume =
                 num_mul(&sums[turn], volume, wide_to_num(&sums[turn], side.high - side.low + 1));
         }
-        total = num_copy(&sums[turn], num_add(&sums[turn], total, volume));
+        sum = num_copy(&sums[turn], num_add(&sums[turn], sum, volume));
     }
-    return num_copy(a, total);
+    *total = num_copy(a, sum);
+    return true;
 }
 
-static num refuse_to_count(part_cursor *self, arena *a)
+/* For when every input is wanted. */
+static bool count_solutions(part_cursor *self, work_quota quota, arena *a, num *total)
 {
-    (void)a;
-    env_fail(((bisection *)self)->space.pool->env, FAILURE_LIMIT,
-             "the strings that depend on other variables have too many values to count");
+    bisection *s = (bisection *)self;
+    back_up(s, 0);
+    s->is_started = false;
+    if (proposal_count(s->space.pool, s->space.circuit, s->space.limits, a, total))
+        return true;
+    const env *e = a->pool->env;
+    if (quota_is_spent(e, quota))
+        return false;
+    uint64_t effort = quota_tighter(quota, quota_of(e, COUNTING_EFFORT)).end - e->budget.work;
+    const diagram *d = diagram_new(&s->space, effort);
+    if (!d)
+        return count_boxes(s, quota, a, total);
+    *total = diagram_count(d, a);
+    return true;
+}
+
+static bool refuse_to_count(part_cursor *self, work_quota quota, arena *a, num *total)
+{
+    (void)self, (void)total;
+    if (quota.end == 0)
+        env_fail(a->pool->env, FAILURE_LIMIT,
+                 "the strings that depend on other variables have too many values to count");
+    return false;
 }
 
 /* Looks at the classes of strings that a variable can reach. False if the list would be wrong. */

@@ -13,8 +13,9 @@ typedef struct part_cursor {
      * list starts again. */
     bool (*next)(struct part_cursor *self, value *values);
 
-    /* The length of the whole list, after which it starts again. Null if only listing can tell. */
-    num (*count)(struct part_cursor *self, arena *a);
+    /* Finds the length of the whole list, and uses the cursor up. False if the quota runs out.
+     * Null if only listing can tell. */
+    bool (*count)(struct part_cursor *self, work_quota quota, arena *a, num *total);
 
     bool is_unproved; /* `endless` may be finite after all: the solver could not tell */
 
@@ -22,16 +23,20 @@ typedef struct part_cursor {
      * regular expression for the values that this leaves out; for other variables, NO_TERM. */
     part part;
     term *unlisted;
+    uint32_t omitting; /* a variable whose data hold such a string, or NO_VARIABLE */
 } part_cursor;
 
 /* A finite list that leaves nothing out, and has no quick count. */
 static inline part_cursor cursor_of(pool *p, const part *of, bool (*next)(part_cursor *, value *))
 {
     return (part_cursor){NO_VARIABLE, next, .part = *of,
-                         .unlisted = pool_array(p, term, of->variable_count + 1)};
+                         .unlisted = pool_array(p, term, of->variable_count + 1), NO_VARIABLE};
 }
 
-/* These live in `p`. The first is null if a circuit cannot state the part in full. */
+/* These live in `p`. The first is null unless a wanted variable is of a datatype with fields, and
+ * the second if a circuit cannot state the part in full. */
+part_cursor *cursor_by_shapes(pool *p, const part *of, const bool *wanted,
+                              const sample_request *request);
 part_cursor *cursor_by_bisection(pool *p, const part *of, const bool *wanted,
                                  const sample_request *request);
 part_cursor *cursor_by_solving(pool *p, const part *of, const bool *wanted,

@@ -35,9 +35,11 @@ static bool next_string(part_cursor *self, value *values)
     return true;
 }
 
-static num count_strings(part_cursor *self, arena *a)
+static bool count_strings(part_cursor *self, work_quota quota, arena *a, num *total)
 {
-    return num_copy(a, automaton_count(((pattern_cursor *)self)->strings));
+    (void)quota;
+    *total = num_copy(a, automaton_count(((pattern_cursor *)self)->strings));
+    return true;
 }
 
 static part_cursor *cursor_by_ranking(pool *p, const part *of, const sample_request *request)
@@ -66,6 +68,8 @@ static part_cursor *cursor_for(enumerator *l, const problem *of, const group *g,
     part_cursor *c = NULL;
     if (g->member_count == 1 && wanted[0])
         c = cursor_by_ranking(l->pool, &piece, &l->request);
+    if (!c)
+        c = cursor_by_shapes(l->pool, &piece, wanted, &l->request);
     if (!c)
         c = cursor_by_bisection(l->pool, &piece, wanted, &l->request);
     return c ? c : cursor_by_solving(l->pool, &piece, wanted, &l->request);
@@ -156,7 +160,7 @@ omission enumerator_omission(enumerator *l)
         for (uint32_t k = 0; k < g->member_count; k++) {
             const part_cursor *c = l->cursors[i];
             answer found = c->unlisted[k] == NO_TERM ? ANSWER_UNSAT : omits_values(l, c, k);
-            if (found == ANSWER_SAT)
+            if (found == ANSWER_SAT || c->omitting == k)
                 return (omission){g->members[k], true};
             if (found == ANSWER_UNKNOWN)
                 suspected.slot = g->members[k];
@@ -207,24 +211,36 @@ static bool count_line(enumerator *l, group *g, arena *a, num *count)
 }
 
 /* The cursor has given its first solution already. */
-static num count_part(enumerator *l, uint32_t index, arena *a)
+static bool count_part(enumerator *l, uint32_t index, work_quota quota, arena *a, num *count)
 {
     part_cursor *c = l->cursors[index];
     if (c->count)
-        return c->count(c, a);
-    num count = NUM_ONE;
-    if (!turn(l, index) || count_line(l, &l->components.groups.items[index], a, &count))
-        return count;
-    for (count = num_of(2); turn(l, index);)
-        count.top++;
-    return count;
+        return c->count(c, quota, a, count);
+    *count = NUM_ONE;
+    if (!turn(l, index) || count_line(l, &l->components.groups.items[index], a, count))
+        return true;
+    for (*count = num_of(2); turn(l, index); count->top++)
+        if (quota_is_spent(l->pool->env, quota))
+            return false;
+    return true;
+}
+
+bool enumerator_count_within(enumerator *l, work_quota quota, arena *a, num *total)
+{
+    *total = l->is_empty ? NUM_ZERO : NUM_ONE;
+    for (uint32_t i = 0; i < l->components.groups.count && !l->is_empty; i++) {
+        num count;
+        if (!count_part(l, i, quota, a, &count))
+            return false;
+        *total = num_mul(a, *total, count);
+    }
+    l->is_over = true;
+    return true;
 }
 
 num enumerator_count(enumerator *l, arena *a)
 {
-    num total = l->is_empty ? NUM_ZERO : NUM_ONE;
-    for (uint32_t i = 0; i < l->components.groups.count && !l->is_empty; i++)
-        total = num_mul(a, total, count_part(l, i, a));
-    l->is_over = true;
+    num total;
+    enumerator_count_within(l, (work_quota){0}, a, &total);
     return total;
 }

@@ -41,4 +41,7 @@ const value *enumerator_next(enumerator *l);
 /* For a finite list that has not been started. Uses it up. */
 num enumerator_count(enumerator *l, arena *a);
 
+/* The same, but false if it cannot be done within the quota. */
+bool enumerator_count_within(enumerator *l, work_quota quota, arena *a, num *total);
+
 #endif

@@ -1,1 +1,1 @@
-library_sources += files('datatypes.c', 'recursion.c')
+library_sources += files('datatypes.c', 'recursion.c', 'result_bounds.c')

@@ -9,6 +9,7 @@
  * in assertions, which are always followed.
  */
 #include "theories/candidate.h"
+#include "theories/datatypes/result_bounds.h"
 
 /* The first bound on depth; a larger one saves rounds, and unfolds calls that may not matter. */
 enum { FIRST_DEPTH = 4 };
@@ -38,6 +39,7 @@ typedef struct {
     vec(route) routes;
     vec(pending_term) visits;
     implication lemma;
+    result_bounds result_bounds;
     uint32_t depth_bound, unfoldings;
 } recursion;
 
@@ -51,6 +53,16 @@ static term twin_call(recursion *r, term function, const term *args)
     term twin = term_skolem(r->terms, sort_of(r->terms, function), SKOLEM_OTHER, function, 0);
     map_put(r->host->pool, &r->function_of_twin, twin, function);
     return term_apply(r->terms, twin, args);
+}
+
+/* A twin's call that is about to be encoded, with a lemma on the range of its result. */
+static term bounded_twin_call(recursion *r, term function, const term *args)
+{
+    term call = twin_call(r, function, args);
+    term bounds = result_bounds_formula(&r->result_bounds, function, call);
+    if (bounds != TRUE_TERM)
+        r->host->add_lemma(r->host, bounds);
+    return call;
 }
 
 static term instantiate(recursion *r, term function, term call)
@@ -69,7 +81,7 @@ static term instantiate(recursion *r, term function, term call)
         args.count = 0;
         for (uint32_t i = 0; i < term_arity(ts, t); i++)
             vec_push(r->host->pool, &args, substitute(&r->instance, term_arg(ts, t, i)));
-        substitution_bind(&r->instance, t, twin_call(r, term_data(ts, t), args.items));
+        substitution_bind(&r->instance, t, bounded_twin_call(r, term_data(ts, t), args.items));
     }
     vec_free(r->host->pool, &args);
     return term_coerce(ts, substitute(&r->instance, defined.body), sort_of(ts, call));
@@ -175,7 +187,7 @@ static void register_term(void *self, term t)
     if (!is_call(r->terms, t))
         return;
     vec_push(r->host->pool, &r->calls.terms, t);
-    term twin = twin_call(r, term_data(r->terms, t), term_args(r->terms, t));
+    term twin = bounded_twin_call(r, term_data(r->terms, t), term_args(r->terms, t));
     r->host->add_lemma(r->host, term_eq(r->terms, t, twin));
 }
 
@@ -209,6 +221,7 @@ static void *create(theory_host *host)
     r->instance = substitution_in(host->pool, host->terms);
     r->walker = walker_in(host->pool, host->terms);
     r->lemma = (implication){.pool = host->pool, .host = host};
+    r->result_bounds = (result_bounds){.pool = host->pool, .terms = host->terms};
     begin_check(r);
     return r;
 }
@@ -224,6 +237,7 @@ static void pop(void *self)
     recursion *r = self;
     scoped_pop(&r->calls);
     map_clear(&r->function_of_twin);
+    result_bounds_forget(&r->result_bounds);
     map_clear(&r->body_of);
 }
 
