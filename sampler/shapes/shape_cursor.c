@@ -7,7 +7,7 @@
 enum {
     SURVEYED_SHAPES = 16,      /* whose fields are asked at the start if they are finite */
     SURVEY_TICKS = 20000000,   /* likewise */
-    COUNTING_TICKS = 10000000, /* for each unit of `sample.plan-effort` */
+    COUNTING_TICKS = 5000000, /* for each unit of `sample.plan-effort` */
 };
 
 typedef struct {

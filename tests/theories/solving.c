@@ -238,10 +238,29 @@ static void recursive_functions_unfold_as_far_as_needed(void **state)
            "(get-value (i))", "sat ((i 102334155))");
 }
 
+static void a_size_is_never_negative(void **state)
+{
+    unsatisfiable(state, LISTS "(assert (< (size l) 0))");
+    unsatisfiable(state, LISTS "(assert (= (size l) 0))(assert (distinct l nil))");
+}
+
+/* The tail of nil may be nil, and the equation then leaves the result open. */
+static void a_call_that_need_not_end_gets_no_bound(void **state)
+{
+    ((pool *)*state)->env->options.max_call_depth = 16;
+    expect(state,
+           LISTS "(define-fun-rec f ((x L)) Int (ite (= (hd x) 0) 1 (f (tl x))))"
+                 "(assert (= (f l) 0))",
+           "", "unknown");
+}
+
 static void what_needs_induction_is_unknown(void **state)
 {
     ((pool *)*state)->env->options.max_call_depth = 16;
-    expect(state, LISTS "(assert (< (size l) 0))", "(get-info :reason-unknown)",
+    expect(state,
+           LISTS "(define-fun-rec twice ((x L)) Int (ite (= x nil) 0 (+ 2 (twice (tl x)))))"
+                 "(assert (< (twice l) (size l)))",
+           "(get-info :reason-unknown)",
            "unknown (:reason-unknown \"a recursive function needs deeper unfolding\")");
 }
 
@@ -272,6 +291,8 @@ int main(void)
         pool_test(no_value_contains_itself),
         pool_test(a_field_of_another_constructor_is_free_but_a_function),
         pool_test(recursive_functions_unfold_as_far_as_needed),
+        pool_test(a_size_is_never_negative),
+        pool_test(a_call_that_need_not_end_gets_no_bound),
         pool_test(what_needs_induction_is_unknown),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
