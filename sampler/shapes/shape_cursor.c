@@ -5,8 +5,8 @@
 #include "sampler/shapes/listing.h"
 
 enum {
-    SURVEYED_SHAPES = 16,      /* whose fields are asked at the start if they are finite */
-    SURVEY_TICKS = 20000000,   /* likewise */
+    SURVEYED_SHAPES = 16,     /* whose fields are asked at the start if they are finite */
+    SURVEY_TICKS = 20000000,  /* likewise */
     COUNTING_TICKS = 5000000, /* for each unit of `sample.plan-effort` */
 };
 

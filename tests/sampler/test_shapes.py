@@ -16,6 +16,7 @@ LISTS = """(declare-datatype L ((nil) (cons (hd Int) (tl L))))
 (define-fun-rec has ((l L) (x Int)) Bool (and (distinct l nil) (or (= x (hd l)) (has (tl l) x))))
 (define-fun-rec unique ((l L)) Bool (or (= l nil) (and (not (has (tl l) (hd l))) (unique (tl l)))))
 (define-fun-rec rev ((l L) (onto L)) L (ite (= l nil) onto (rev (tl l) (cons (hd l) onto))))
+(define-fun-rec shift ((l L)) L (ite (= l nil) nil (cons (+ (hd l) 1) (shift (tl l)))))
 (declare-const l L)"""
 TREES = """(declare-datatype T ((leaf) (node (l T) (k Int) (r T))))
 (define-fun max ((a Int) (b Int)) Int (ite (> a b) a b))
@@ -55,7 +56,7 @@ class Counts(unittest.TestCase):
             self.assertEqual(count(LISTS + f"(assert (and {rules}))"), expected, rules)
 
     def test_a_defined_list_adds_no_solutions_and_a_hidden_one_no_rows(self):
-        problem = LISTS + ("(declare-const m L) (assert (= m (rev l nil)))"
+        problem = LISTS + ("(declare-const m L) (assert (= m (shift l)))"
                            "(assert (and (within m 1 2) (<= (len m) 3)))")
         self.assertEqual(count(problem), 15)
         self.assertEqual(count(problem, "--vars", "l"), 15)
