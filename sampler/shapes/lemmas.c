@@ -27,7 +27,7 @@ static term definition_in(walker *w, term formula, term root)
 }
 
 /* Replaces the root by its definition in `restated`. False if it has none there. */
-static bool eliminate_root(pool *scratch, term_store *ts, term_vec *restated, term root)
+static bool eliminate_variable(pool *scratch, term_store *ts, term_vec *restated, term root)
 {
     walker w = walker_in(scratch, ts);
     term body = NO_TERM;
@@ -47,10 +47,14 @@ void narrowing_set_defined_roots_last(narrowing *n)
     pool *scratch = pool_new(n->pool);
     term_vec restated = {0};
     vec_append(scratch, &restated, n->open.items, n->open.count);
+    for (uint32_t i = 0; i < n->part.variable_count; i++)
+        if (n->is_plain[i] &&
+            sort_has_fields(n->part.terms, sort_of(n->part.terms, n->part.variables[i])))
+            eliminate_variable(scratch, n->part.terms, &restated, n->part.variables[i]);
     n->free_roots = n->roots.count;
     for (uint32_t root = n->roots.count; root-- > 0 && n->free_roots > 1;) {
         uint32_t variable = n->roots.items[root];
-        if (!eliminate_root(scratch, n->part.terms, &restated, n->part.variables[variable]))
+        if (!eliminate_variable(scratch, n->part.terms, &restated, n->part.variables[variable]))
             continue;
         n->roots.items[root] = n->roots.items[--n->free_roots];
         n->roots.items[n->free_roots] = variable;

@@ -83,7 +83,7 @@ static step_outcome reduce_formulas(narrowing *n, term first_new)
     n->first_open = n->open.count;
     term_map_clear(&n->splitter.seen);
     for (uint32_t i = first; i < n->first_open; i++) {
-        term reduced = reduce(&n->reducer, n->open.items[i]);
+        term reduced = reducer_result(&n->reducer, n->open.items[i]);
         if (reduced == NO_TERM || reduced == FALSE_TERM)
             return reduced == NO_TERM ? STEP_TOO_COSTLY : STEP_REFUTED;
         if (reduced == n->open.items[i] && reduced < first_new)

@@ -200,7 +200,7 @@ static term advance_frame(reducer *r, reduction_frame *f)
     return f->stand_in;
 }
 
-term reduce(reducer *r, term t)
+term reducer_result(reducer *r, term t)
 {
     r->stack.count = 0;
     if (result_of(r, t) == NO_TERM)
@@ -224,7 +224,7 @@ void reducer_start(reducer *r, term hole, term construction)
     term_map_clear(&r->has_hole);
     r->calls.count = r->choices.count = r->rewrites = 0;
     if (hole != NO_TERM)
-        term_map_set(r->pool, &r->results, hole, reduce(r, construction));
+        term_map_set(r->pool, &r->results, hole, reducer_result(r, construction));
 }
 
 bool reducer_sees_hole(const reducer *r, term t)

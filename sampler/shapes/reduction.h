@@ -39,7 +39,7 @@ static inline reducer reducer_in(pool *p, term_store *ts)
 void reducer_start(reducer *r, term hole, term construction);
 
 /* NO_TERM if the unfolding does not seem to end. */
-term reduce(reducer *r, term t);
+term reducer_result(reducer *r, term t);
 
 /* For a subterm of a result, or its negation. */
 bool reducer_sees_hole(const reducer *r, term t);

@@ -152,6 +152,15 @@ static bool add_best_simplex(block_chooser *b)
 
 /* ---- Shuffles ---- */
 
+/* Looks through the choices that the spans settle, such as whether a list's element is in use. */
+static gate_id chosen_gate(const circuit *c, const span *spans, gate_id id)
+{
+    for (const int_gate *g; (g = &c->gates.items[id])->kind == CIRCUIT_CHOICE &&
+                            span_is_point(spans[g->wires[0].gate]);)
+        id = g->wires[spans[g->wires[0].gate].low ? 1 : 2].gate;
+    return id;
+}
+
 static map find_differing_pairs(pool *p, const circuit *c, const span *spans)
 {
     map pairs = {0};
@@ -162,8 +171,10 @@ static map find_differing_pairs(pool *p, const circuit *c, const span *spans)
         const int_gate *sum = &c->gates.items[test->wires[0].gate];
         if (sum->kind == CIRCUIT_SUM && sum->arity == 2 && sum->constant == 0 &&
             sum->wires[0].factor == -sum->wires[1].factor) {
-            map_put(p, &pairs, map_pair(sum->wires[0].gate, sum->wires[1].gate), 0);
-            map_put(p, &pairs, map_pair(sum->wires[1].gate, sum->wires[0].gate), 0);
+            gate_id x = chosen_gate(c, spans, sum->wires[0].gate);
+            gate_id y = chosen_gate(c, spans, sum->wires[1].gate);
+            map_put(p, &pairs, map_pair(x, y), 0);
+            map_put(p, &pairs, map_pair(y, x), 0);
         }
     }
     return pairs;

@@ -50,7 +50,7 @@ static result_range kept_near(result_range r)
     return r;
 }
 
-static result_range hull(result_range x, result_range y)
+static result_range result_hull(result_range x, result_range y)
 {
     return (result_range){x.low < y.low ? x.low : y.low, x.high > y.high ? x.high : y.high};
 }
@@ -77,7 +77,7 @@ static result_range product_of(result_range x, result_range y)
     result_range all = NO_RESULT;
     for (int corner = 0; corner < 4; corner++) {
         int64_t n = as_factor(corner & 1 ? x.high : x.low) * as_factor(corner & 2 ? y.high : y.low);
-        all = hull(all, (result_range){n, n});
+        all = result_hull(all, (result_range){n, n});
     }
     return kept_near(all);
 }
@@ -169,7 +169,7 @@ static result_range range_of(induction *in, term t, term path, uint32_t depth)
     case TERM_ITE:
         first = range_of(in, args[1], term_and(ts, path, args[0]), depth);
         path = term_and(ts, path, term_not(ts, args[0]));
-        return hull(first, range_of(in, args[2], path, depth));
+        return result_hull(first, range_of(in, args[2], path, depth));
     case TERM_APPLY:
         return range_of_call(in, t, path);
     case TERM_STRING_OP:
@@ -187,7 +187,7 @@ static bool widen_hypothesis(induction *in, bounded_function *f, bool is_late)
     uint32_t arity = sort_describe(in->terms, sort_of(in->terms, d->function))->part_count - 1;
     in->measure = position < arity ? d->parameters[position] : NO_TERM;
     result_range before = f->hypothesis;
-    result_range after = hull(before, range_of(in, d->body, TRUE_TERM, 0));
+    result_range after = result_hull(before, range_of(in, d->body, TRUE_TERM, 0));
     if (is_late && !is_empty(before))
         after = (result_range){after.low < before.low ? INT64_MIN : after.low,
                                after.high > before.high ? INT64_MAX : after.high};
@@ -195,7 +195,7 @@ static bool widen_hypothesis(induction *in, bounded_function *f, bool is_late)
     return after.low != before.low || after.high != before.high;
 }
 
-static void prove_by_induction(induction *in)
+static void prove_hypotheses(induction *in)
 {
     vec_each (f, &in->functions)
         f->hypothesis = NO_RESULT;
@@ -231,7 +231,7 @@ static result_range prove_range(pool *parent, term_store *ts, term function)
                 add_function(&in, term_data(ts, t));
     }
     for (uint32_t i = 0; i < in.functions.count && i < MAX_INDUCTIONS; i++)
-        prove_by_induction(&in);
+        prove_hypotheses(&in);
     result_range proved = in.functions.count > 0 ? in.functions.items[0].proved : ANY_RESULT;
     pool_free(p);
     return proved;
