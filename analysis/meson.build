@@ -4,6 +4,7 @@ library_sources += files(
   'defined.c',
   'intervals.c',
   'line.c',
+  'pattern_tree.c',
   'univariate.c',
 )
 full_sources += files('conditions.c', 'edges.c')

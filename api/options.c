@@ -60,6 +60,18 @@ static void set_priority(sonde *s, const char *given)
     fail_value(s, "priority", "lex, box or pareto", given);
 }
 
+static void set_alphabet(sonde *s, const char *given)
+{
+    static const char *const names[] = {"ascii", "text", "any"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        if (strcmp(given, names[i]) == 0) {
+            s->env.options.alphabet = REPERTOIRE_ASCII + (int32_t)i;
+            return;
+        }
+    }
+    fail_value(s, "alphabet", "ascii, text or any", given);
+}
+
 static void set_epsilon(sonde *s, const char *given)
 {
     num epsilon = read_amount(s, "epsilon", given);
@@ -100,6 +112,8 @@ static void set_other(sonde *s, const char *name, const char *given)
         s->settings.defaults.order.max_length =
             (uint32_t)read_count(s, name, given, 1, MAX_MAX_LENGTH);
         s->settings.defaults.has_max_length = true;
+    } else if (strcmp(name, "alphabet") == 0) {
+        set_alphabet(s, given);
     } else if (strcmp(name, "spare-elements") == 0) {
         s->settings.spare_elements = (uint32_t)read_count(s, name, given, 0, MAX_SPARE_ELEMENTS);
     } else if (heuristic) {

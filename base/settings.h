@@ -39,6 +39,15 @@ extern const size_t counter_count;
 
 options options_default(void);
 
+/* The values of `options.alphabet`. From ASCII on, each has the characters of those before it. */
+typedef enum { REPERTOIRE_BY_MODE, REPERTOIRE_ASCII, REPERTOIRE_TEXT, REPERTOIRE_ANY } repertoire;
+
+/* That of spread rows and of boundary rows. */
+static inline repertoire spread_repertoire(const options *o)
+{
+    return o->alphabet == REPERTOIRE_BY_MODE ? REPERTOIRE_TEXT : (repertoire)o->alphabet;
+}
+
 /* Null if there is no option of that name. */
 const option_info *option_find(const char *name);
 

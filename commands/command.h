@@ -35,6 +35,7 @@ enum {
     TAKES_VARS = 1 << 1,
     TAKES_RANGE = 1 << 2,
     TAKES_MAX_LENGTH = 1 << 3,
+    TAKES_ALPHABET = 1 << 4,
 };
 
 #define EPSILON_FLAG                                                                               \

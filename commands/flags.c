@@ -19,6 +19,9 @@ static const struct {
      .needs = TAKES_RANGE},
     {{"--max-length", "N", "of a string that has no longest form (default 64)"},
      .needs = TAKES_MAX_LENGTH},
+    {{"--alphabet", "ascii|text|any",
+      "of free strings: text has accents and emoji too, any also control characters"},
+     .needs = TAKES_ALPHABET},
     {{"-e", "TEXT", "gives the problem in place of a file"}, .is_for_program = true},
     {{"--encoding", "NAME", "of files that are not UTF-8 and have no byte-order mark"},
      .is_for_program = true},
@@ -288,6 +291,8 @@ static void apply_option(session *s, const char *given)
 void apply_common_flags(session *s)
 {
     s->env->options.avoids_formulas = style_asked_for(s).format == FORMAT_CSV;
+    if (flag_given(s, "--alphabet"))
+        s->env->options.alphabet = REPERTOIRE_ASCII + (int32_t)flag_choice(s, "--alphabet", 0);
     const char *option;
     for (uint32_t i = 0; (option = flag_text_at(s, "--option", i)); i++)
         apply_option(s, option);

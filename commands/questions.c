@@ -57,7 +57,7 @@ const command boundary_command = {
     .operands = "FILE",
     .summary = "a few valid rows that together touch every edge",
     .example = "sonde boundary examples/subscription.sonde",
-    .shared_flags = TAKES_RANGE | TAKES_MAX_LENGTH,
+    .shared_flags = TAKES_RANGE | TAKES_MAX_LENGTH | TAKES_ALPHABET,
     .flags = edge_flags,
     .run = run_boundary,
 };
@@ -73,7 +73,7 @@ const command invalid_command = {
     .operands = "FILE",
     .summary = "rows that break exactly one constraint, as narrowly as possible",
     .example = "sonde invalid examples/subscription.sonde",
-    .shared_flags = TAKES_MAX_LENGTH,
+    .shared_flags = TAKES_MAX_LENGTH | TAKES_ALPHABET,
     .flags = edge_flags,
     .run = run_invalid,
 };

@@ -117,7 +117,7 @@ const command sample_command = {
     .operands = "FILE",
     .summary = "random rows",
     .example = "sonde sample -n 5 --seed 1 -e 'x: int in 0..99  y: int  require x + y == 100'",
-    .shared_flags = TAKES_SEED | TAKES_VARS | TAKES_RANGE | TAKES_MAX_LENGTH,
+    .shared_flags = TAKES_SEED | TAKES_VARS | TAKES_RANGE | TAKES_MAX_LENGTH | TAKES_ALPHABET,
     .flags = sample_flags,
     .run = run_sample,
     .resume = print_next_row,

@@ -106,7 +106,8 @@ typedef enum {
 sonde_cause sonde_error_cause(sonde *s, size_t *line, size_t *column);
 
 /* seed, timeout (seconds), work (ticks), memory (MB), priority (lex, box or pareto), epsilon,
- * range (LOW..HIGH), max-length, spare-elements, or a heuristic from `sonde --list-options`. */
+ * range (LOW..HIGH), max-length, alphabet (ascii, text or any), spare-elements, or a heuristic from
+ * `sonde --list-options`. */
 sonde_status sonde_set_option(sonde *s, const char *name, const char *value);
 
 /* Stops the running search, or else the next. Safe from another thread or a signal handler. */
@@ -271,7 +272,7 @@ const char *sonde_get_conflict(sonde *s);
  * script. `source` is the text of its first file, or null for the context's own problem. `data` is
  * that of its second file, the rows or the suite, or null. `flags` is null or ends with null, and
  * has the command's flags without their dashes: "cover=mcdc", "n=100", "unique". The context's
- * seed, epsilon, range, max-length and heuristics are their defaults. */
+ * seed, epsilon, range, max-length, alphabet and heuristics are their defaults. */
 sonde_status sonde_run(sonde *s, const char *command, const char *source, const char *data,
                        const char *const *flags);
 

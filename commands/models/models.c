@@ -3,9 +3,9 @@
 
 bool session_is_lustre(session *s)
 {
-    static const char *const for_machines[] = {"--purpose",     "--strategy", "--tour",
-                                               "--unspecified", "--repeat",   "--range",
-                                               "--max-length",  "--epsilon",  NULL};
+    static const char *const for_machines[] = {
+        "--purpose", "--strategy",   "--tour",    "--unspecified", "--repeat",
+        "--range",   "--max-length", "--epsilon", "--alphabet",    NULL};
     static const char *const for_lustre[] = {"--oracle", "--faults", "--mutants", NULL};
     session_read(s, 0);
     bool is_lustre = session_language(s) == LANGUAGE_LUSTRE;

@@ -210,7 +210,7 @@ const command tests_command = {
     .operands = "MODEL",
     .summary = "a test suite for a state machine or a Lustre model",
     .example = "sonde tests examples/vending.sonde --cover boundary --values min > suite.jsonl",
-    .shared_flags = TAKES_SEED | TAKES_RANGE | TAKES_MAX_LENGTH,
+    .shared_flags = TAKES_SEED | TAKES_RANGE | TAKES_MAX_LENGTH | TAKES_ALPHABET,
     .flags = tests_flags,
     .run = run_tests,
 };

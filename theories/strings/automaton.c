@@ -14,10 +14,6 @@ enum {
  *
  * A state for each length would make the tables grow with the square of a bound. */
 
-typedef struct {
-    uint32_t least, most;
-} length_range;
-
 static void narrow(length_range *lengths, uint32_t least, uint32_t most)
 {
     lengths->least = least > lengths->least ? least : lengths->least;
@@ -300,6 +296,10 @@ static automaton *build_for_term(pool *parent, term_store *ts, term regex_term, 
     regex r = regex_of_term(names.store, ts, regex_term);
     names_add(&names, ts, regex_term);
     automaton *a = r == NO_REGEX ? NULL : build_over(parent, &names, r, limits, alphabet);
+    if (a && !automaton_is_empty(a)) {
+        a->drafts = draft_plan_new(a->pool, names.store, ts, regex_term, &a->alphabet);
+        a->twins = twins_find(a->pool, names.store, r, spread_repertoire(&ts->env->options));
+    }
     pool_free(names.store->pool);
     return a;
 }

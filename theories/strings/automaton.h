@@ -75,8 +75,10 @@ value automaton_string(automaton *a, arena *out, num rank);
 /* Each string is as likely as any other, up to the rounding of weights to 53 bits. */
 value automaton_draw_uniform(automaton *a, arena *out, rng *random);
 
-/* Lengths are about equally likely, the shortest and longest more so; so is each branch at a fork,
- * and the ends of a range of characters come up often. Needs no counts. */
+/* Each branch of the expression gets its share, and so does each count and each character of a
+ * class. The least and greatest counts come up more often, unless they leave only a few strings.
+ * Some strings have characters from outside the alphabet, as the option `strings.alphabet` allows.
+ * Needs no counts of strings. */
 value automaton_draw_spread(const automaton *a, arena *out, rng *random);
 
 /* The same among the strings of one length. */

@@ -4,6 +4,8 @@
 
 #include "base/real.h"
 #include "theories/strings/automaton.h"
+#include "theories/strings/draft.h"
+#include "theories/strings/scripts.h"
 
 typedef struct {
     uint32_t low, high;
@@ -30,6 +32,8 @@ struct automaton {
     arena numbers;
     bulk *sizes; /* the same to 53 bits, which is enough to draw by */
     bulk size;   /* 0 until they are needed */
+    const draft_plan *drafts;
+    const script_twins *twins; /* or null */
 };
 
 static inline size_t automaton_cell(const automaton *a, uint32_t state, uint32_t remaining)

@@ -1,6 +1,7 @@
 library_sources += files(
   'alphabet.c',
   'automaton.c',
+  'draft.c',
   'guess.c',
   'languages.c',
   'lengths.c',
@@ -9,6 +10,8 @@ library_sources += files(
   'reduce.c',
   'regular.c',
   'repair.c',
+  'scripts.c',
   'spell.c',
+  'spread.c',
   'strings.c',
 )

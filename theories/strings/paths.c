@@ -1,8 +1,5 @@
-/* Reading an automaton: counting, listing and drawing its paths. */
+/* Reading an automaton: counting and listing its paths, and drawing them uniformly. */
 #include "theories/strings/automaton_internal.h"
-
-/* In a spread draw, one choice in this many goes to an end of its range. */
-enum { EDGE_ODDS = 8 };
 
 static const automaton_edge *edges_of(const automaton *a, uint32_t state)
 {
@@ -223,58 +220,7 @@ value automaton_draw_uniform_of_length(automaton *a, arena *out, rng *random, ui
         chars[i] = edge->low + (uint32_t)rng_below(random, edge->high - edge->low + 1);
         state = edge->target;
     }
-    return value_string(chars, length);
-}
-
-static uint32_t draw_favouring_ends(rng *random, uint32_t low, uint32_t high)
-{
-    if (low == high)
-        return low;
-    uint64_t bits = rng_bits(random);
-    if (bits % EDGE_ODDS == 0)
-        return bits & EDGE_ODDS ? low : high;
-    return low + (uint32_t)((bits >> 32) * (high - low + 1) >> 32);
-}
-
-/* Half the time each edge is as likely as any other, and half the time each character is: a lone
- * separator beside a class of letters then comes up often, but does not fill the string. */
-static const automaton_edge *draw_edge(const automaton *a, rng *random, uint32_t state,
-                                       uint32_t remaining)
-{
-    const automaton_edge *edge = edges_of(a, state);
-    uint32_t count = degree(a, state);
-    if (count == 1)
-        return edge;
-    uint64_t bits = rng_bits(random);
-    bool by_width = bits & 1;
-    uint64_t total = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        if (automaton_finishes(a, edge[i].target, remaining - 1))
-            total += by_width ? edge[i].high - edge[i].low + 1 : 1;
-    }
-    for (uint64_t pick = (bits >> 32) * total >> 32;; edge++) {
-        if (!automaton_finishes(a, edge->target, remaining - 1))
-            continue;
-        uint32_t weight = by_width ? edge->high - edge->low + 1 : 1;
-        if (pick < weight)
-            return edge;
-        pick -= weight;
-    }
-}
-
-value automaton_draw_spread(const automaton *a, arena *out, rng *random)
-{
-    uint32_t length = a->lengths.items[draw_favouring_ends(random, 0, a->lengths.count - 1)];
-    return automaton_draw_spread_of_length(a, out, random, length);
-}
-
-value automaton_draw_spread_of_length(const automaton *a, arena *out, rng *random, uint32_t length)
-{
-    uint32_t *chars = arena_array(out, uint32_t, length);
-    for (uint32_t i = 0, state = 0; i < length; i++) {
-        const automaton_edge *edge = draw_edge(a, random, state, length - i);
-        chars[i] = draw_favouring_ends(random, edge->low, edge->high);
-        state = edge->target;
-    }
+    if (a->twins && a->pool->env->options.alphabet != REPERTOIRE_BY_MODE)
+        mix_in_scripts(a->twins, chars, length, random);
     return value_string(chars, length);
 }

@@ -1,5 +1,6 @@
 #include "theories/strings/preference.h"
 
+#include "analysis/pattern_tree.h"
 #include "base/formula.h"
 #include "theories/strings/regular.h"
 
@@ -70,12 +71,9 @@ bool is_unwanted_formula(const string_preference *p, value string)
     return true;
 }
 
-static bool set_has(const index_vec *flips, uint32_t c)
+static bool set_has(const index_vec *set, uint32_t c)
 {
-    uint32_t passed = 0;
-    while (passed < flips->count && flips->items[passed] <= c)
-        passed++;
-    return passed % 2 == 1;
+    return character_set_has(set->items, set->count, c);
 }
 
 alphabet_choice preference_rank(const string_preference *p, value string)

@@ -231,7 +231,10 @@ class Solver:
     # ---- Options ----
 
     def configure(self, **options: Any) -> None:
-        """Set seed, timeout, work, memory, priority, epsilon, range or max_length; None unsets."""
+        """Set seed, timeout, work, memory, priority, epsilon, range, max_length or alphabet.
+
+        None unsets one.
+        """
         if options.get("priority") == "pareto":
             raise InputError("use front() for the priority pareto")
         with self._lock:
