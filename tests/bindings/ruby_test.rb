@@ -383,6 +383,13 @@ class CommandsTest < SondeTest
     assert_match(/\A{"s":""}\n/, assert_raises(Sonde::Unknown) { endless.text }.best)
   end
 
+  def test_the_alphabet_is_an_option
+    solver = Sonde::Solver.new("s: string(1..9)", seed: 1)
+    refute solver.sample(count: 99).all? { _1["s"].ascii_only? }
+    solver.configure(alphabet: :ascii)
+    assert solver.sample(count: 99).all? { _1["s"].ascii_only? }
+  end
+
   def test_keywords_become_flags
     assert_equal [[4, 1, "~"]], rows(:max, range: -3..4, max_length: 1, vars: nil).map(&:values)
     assert_equal 3, rows(:enumerate, vars: [y, "x"], n: 3, count: false).size

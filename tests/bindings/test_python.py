@@ -303,6 +303,18 @@ class Commands(unittest.TestCase):
             sonde.run("enumerate", "s: string matches /a*/", n=999).text
         self.assertTrue(raised.exception.best.startswith('{"s":""}\n'))
 
+    def test_the_alphabet_is_an_option_and_a_flag(self):
+        def is_ascii(rows):
+            return all(row["s"].isascii() for row in rows)
+        rules = "s: string(1..9)"
+        self.assertFalse(is_ascii(sonde.run("sample", rules, n=99, seed=1)))
+        self.assertTrue(is_ascii(sonde.run("sample", rules, n=99, seed=1, alphabet="ascii")))
+        solver = sonde.Solver(rules, seed=1)
+        self.assertFalse(is_ascii(solver.sample(count=99)))
+        solver.configure(alphabet="ascii")
+        self.assertTrue(is_ascii(solver.sample(count=99)))
+        self.assertRaises(sonde.InputError, solver.configure, alphabet="greek")
+
     def test_keywords_become_flags(self):
         def rows(command, **flags):
             return list(sonde.run(command, "x: int  y: int in 0..1  s: string", **flags))

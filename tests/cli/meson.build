@@ -1,6 +1,7 @@
 cli_tests += files(
   'test_dimacs.py',
   'test_encodings.py',
+  'test_patterns.py',
   'test_program.py',
   'test_protocol.py',
   'test_strings.py',

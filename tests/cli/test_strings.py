@@ -122,7 +122,7 @@ class Characters(Command):
             ('s, t: string require s + t == "aé"', False),
         ):
             for command in (("enumerate",), ("enumerate", "--count"),
-                            ("sample", "--unique", "-n", "300", "--seed", "1")):
+                            (*SAMPLE, "--unique", "--alphabet", "ascii")):
                 with self.subTest(rules=rules, command=command):
                     status, _, err = run(*command, "-e", rules)
                     self.assertEqual((status, "left out" in err), (0, is_partial))

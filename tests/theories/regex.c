@@ -147,7 +147,7 @@ static void uniform_draws_follow_counts_and_spread_draws_do_not(void **state)
         spread += automaton_draw_spread(strings, &a, &random).index == 1;
     }
     assert_in_range(uniform, 65, 135);
-    assert_in_range(spread, 3900, 4300);
+    assert_in_range(spread, 2550, 2950);
 }
 
 /* One branch has twice the strings of the other, and each has more than a double can count. */

@@ -5,6 +5,8 @@
 /* An automaton past these sizes is not built, and its strings are left to the solver. */
 enum {
     MAX_STATES = 50000,
+    MAX_SUBSETS = 10000, /* past so many states, one that needs no counts stops forming subsets */
+    MAX_EDGES = 1 << 22,
     MAX_WEIGHED_CELLS = 1 << 23, /* of 16 bytes each */
     MAX_CELLS = 1 << 27,         /* of one bit each */
     MAX_COUNT_BITS = 1 << 30,    /* of all the counts together */
@@ -83,32 +85,56 @@ static regex take_bounds(regexes *s, regex r, length_range *lengths)
 
 /* ---- States ---- */
 
-static bool explore(automaton *a, regexes *s, regex root)
+typedef struct {
+    automaton *automaton;
+    regexes *store;
+    bool may_fork;
+    regex_vec found, cases;
+    map state_of;
+} state_explorer;
+
+static uint32_t state_for(state_explorer *x, regex r)
 {
-    regex_vec found = {0};
-    map state_of = {0};
-    vec_push(s->pool, &found, root);
-    map_add(s->pool, &state_of, root, 0);
-    for (uint32_t state = 0; state < found.count; state++) {
-        if (found.count > MAX_STATES ||
+    uint32_t state = map_get(&x->state_of, r);
+    if (state != MAP_NONE)
+        return state;
+    map_add(x->store->pool, &x->state_of, r, x->found.count);
+    vec_push(x->store->pool, &x->found, r);
+    return x->found.count - 1;
+}
+
+/* One edge, or else one to each case of the target: .{1,64}@.{1,255} has some 300 cases, but a
+ * subset of them for each choice of places that hold an @. */
+static void add_edges(state_explorer *x, uint32_t low, uint32_t high, regex target)
+{
+    automaton *a = x->automaton;
+    vec_push(x->store->pool, &x->cases, target);
+    while (x->cases.count > 0) {
+        regex next = vec_pop(&x->cases);
+        env_charge(a->pool->env, 1);
+        bool is_new = map_get(&x->state_of, next) == MAP_NONE;
+        if (x->may_fork && x->found.count > MAX_SUBSETS && is_new &&
+            regex_split(x->store, next, &x->cases))
+            a->forks = true;
+        else if (next != NO_STRING)
+            vec_push(a->pool, &a->edges, (automaton_edge){low, high, state_for(x, next)});
+    }
+}
+
+static bool explore(automaton *a, regexes *s, regex root, bool may_fork)
+{
+    state_explorer x = {a, s, .may_fork = may_fork};
+    for (uint32_t state = state_for(&x, root); state < x.found.count; state++) {
+        if (x.found.count > MAX_STATES || a->edges.count > MAX_EDGES ||
             s->size > (uint64_t)s->pool->env->options.max_regex_states * 8)
             return false;
         uint32_t count;
-        const regex_move *moves = regex_moves(s, found.items[state], &count);
+        const regex_move *moves = regex_moves(s, x.found.items[state], &count);
         uint32_t first_edge = a->edges.count;
-        for (uint32_t i = 0; i < count; i++) {
-            if (moves[i].target == NO_STRING)
-                continue;
-            uint32_t target = map_get(&state_of, moves[i].target);
-            if (target == MAP_NONE) {
-                target = found.count;
-                vec_push(s->pool, &found, moves[i].target);
-                map_add(s->pool, &state_of, moves[i].target, target);
-            }
-            vec_push(a->pool, &a->edges,
-                     (automaton_edge){move_first(moves, i), moves[i].last, target});
-        }
-        bool accepting = regex_at(s, found.items[state])->nullable;
+        for (uint32_t i = 0; i < count; i++)
+            if (moves[i].target != NO_STRING)
+                add_edges(&x, move_first(moves, i), moves[i].last, moves[i].target);
+        bool accepting = regex_at(s, x.found.items[state])->nullable;
         vec_push(a->pool, &a->states, (automaton_state){first_edge, a->edges.count, accepting});
     }
     return true;
@@ -198,6 +224,7 @@ static uint32_t longest_path(const automaton *a, pool *p)
 typedef struct {
     length_range allowed;
     uint32_t max_length, max_cells;
+    bool may_fork;
 } table_limits;
 
 /* Fills in a row of `finishes`, and returns how many of its states do. */
@@ -262,7 +289,8 @@ static automaton *build(pool *parent, regexes *s, regex r, table_limits limits)
     a->pool = p;
     a->numbers = arena_in(p);
     bool is_too_long = r != NO_STRING && regex_at(s, r)->shortest >= MAX_STATES;
-    if (!is_too_long && limits.allowed.least < MAX_WEIGHED_CELLS && explore(a, s, r)) {
+    if (!is_too_long && limits.allowed.least < MAX_WEIGHED_CELLS &&
+        explore(a, s, r, limits.may_fork)) {
         drop_edges_to_dead_states(a, s->pool);
         if (find_lengths(a, s->pool, limits))
             return a;
@@ -307,14 +335,14 @@ static automaton *build_for_term(pool *parent, term_store *ts, term regex_term, 
 automaton *automaton_new(pool *parent, term_store *ts, term regex_term, uint32_t max_length,
                          alphabet_choice alphabet)
 {
-    table_limits limits = {{0, REGEX_UNBOUNDED}, max_length, MAX_WEIGHED_CELLS};
+    table_limits limits = {{0, REGEX_UNBOUNDED}, max_length, MAX_WEIGHED_CELLS, false};
     return build_for_term(parent, ts, regex_term, limits, alphabet);
 }
 
 automaton *automaton_new_unweighed(pool *parent, term_store *ts, term regex_term,
                                    uint32_t max_length)
 {
-    table_limits limits = {{0, REGEX_UNBOUNDED}, max_length, MAX_CELLS};
+    table_limits limits = {{0, REGEX_UNBOUNDED}, max_length, MAX_CELLS, true};
     return build_for_term(parent, ts, regex_term, limits, ALPHABET_PRINTABLE);
 }
 
@@ -340,7 +368,7 @@ bool automaton_is_endless(const automaton *a)
 
 bool automaton_can_count(const automaton *a)
 {
-    return a->can_count;
+    return a->can_count && !a->forks;
 }
 
 const index_vec *automaton_alphabet(const automaton *a)

@@ -3,7 +3,7 @@
  *
  * Strings are ordered by length and then by code point.
  * An automaton depends on no term once built. Reading it changes nothing, except that the first
- * call that needs counts makes them; after `automaton_count`, threads may share it.
+ * call that needs counts makes them.
  */
 #ifndef SONDE_THEORIES_STRINGS_AUTOMATON_H
 #define SONDE_THEORIES_STRINGS_AUTOMATON_H
@@ -28,8 +28,8 @@ term regex_of_formula(pool *p, term_store *ts, term formula, term variable);
 automaton *automaton_new(pool *parent, term_store *ts, term regex, uint32_t max_length,
                          alphabet_choice alphabet);
 
-/* The same over printable text. It may be 16 times as large, but is not for uniform draws or for
- * `automaton_count_bits`. */
+/* The same over printable text. It may be 16 times as large, and nondeterministic where that keeps
+ * it small. It is not for uniform draws or for `automaton_count_bits`. */
 automaton *automaton_new_unweighed(pool *parent, term_store *ts, term regex, uint32_t max_length);
 
 void automaton_free(automaton *a);

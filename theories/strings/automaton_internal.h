@@ -25,6 +25,7 @@ struct automaton {
     vec(automaton_edge) edges;
     index_vec lengths, alphabet;
     bool cut, endless, can_count;
+    bool forks; /* some neighbouring edges have the same range; ranges overlap in no other way */
     uint32_t cells;        /* in each table */
     vec(uint8_t) finishes; /* bits: whether exactly so many more characters can be accepted */
     num *counts;           /* in how many ways */

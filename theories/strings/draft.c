@@ -324,10 +324,10 @@ static const pattern_node *draw_guide(drafter *d, const pattern_node *all)
 
 static run_chain draft_part(drafter *d, const pattern_node *n, length_window wanted)
 {
-    if (d->steps_left == 0)
+    wanted = within(wanted, lengths_of(n));
+    if (wanted.high == 0 || d->steps_left == 0)
         return (run_chain){0};
     d->steps_left--;
-    wanted = within(wanted, lengths_of(n));
     switch (n->kind) {
     case PATTERN_CLASS:
         return draft_class(d, n, 1);

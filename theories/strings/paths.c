@@ -1,4 +1,5 @@
 /* Reading an automaton: counting and listing its paths, and drawing them uniformly. */
+#include "base/sort.h"
 #include "theories/strings/automaton_internal.h"
 
 static const automaton_edge *edges_of(const automaton *a, uint32_t state)
@@ -68,28 +69,55 @@ num automaton_count_of_length(automaton *a, uint32_t length)
     return paths_from(a, 0, length);
 }
 
+/* The least or greatest character after which `remaining` more can follow, from any of the states.
+ */
+static uint32_t extreme_character(const automaton *a, const index_vec *states, uint32_t remaining,
+                                  bool greatest)
+{
+    uint32_t best = greatest ? 0 : MAX_CODE_POINT;
+    vec_each (state, states) {
+        const automaton_edge *edge = edges_of(a, *state) + (greatest ? degree(a, *state) - 1 : 0);
+        while (!automaton_finishes(a, edge->target, remaining))
+            edge += greatest ? -1 : 1;
+        if (greatest ? edge->high > best : edge->low < best)
+            best = greatest ? edge->high : edge->low;
+    }
+    return best;
+}
+
+/* The states that the character leads to, and from which `remaining` more can follow. */
+static void advance(const automaton *a, const index_vec *from, uint32_t c, uint32_t remaining,
+                    index_vec *to)
+{
+    to->count = 0;
+    vec_each (state, from) {
+        const automaton_edge *edge = edges_of(a, *state), *end = edge + degree(a, *state);
+        for (; edge < end && edge->low <= c; edge++)
+            if (c <= edge->high && automaton_finishes(a, edge->target, remaining))
+                vec_push(a->pool, to, edge->target);
+    }
+    if (to->count > 1)
+        to->count = sort_unique(to->items, to->count);
+}
+
 bool automaton_complete(const automaton *a, uint32_t *chars, uint32_t done, uint32_t length,
                         bool greatest)
 {
-    uint32_t state = 0;
-    for (uint32_t i = 0; i < done; i++) {
-        const automaton_edge *edge = edges_of(a, state), *end = edge + degree(a, state);
-        while (edge < end && edge->high < chars[i])
-            edge++;
-        if (edge == end || chars[i] < edge->low)
-            return false;
-        state = edge->target;
+    index_vec states = {0}, next = {0};
+    if (automaton_finishes(a, 0, length))
+        vec_push(a->pool, &states, 0);
+    for (uint32_t i = 0; i < length && states.count > 0; i++) {
+        if (i >= done)
+            chars[i] = extreme_character(a, &states, length - i - 1, greatest);
+        advance(a, &states, chars[i], length - i - 1, &next);
+        index_vec old = states;
+        states = next;
+        next = old;
     }
-    if (!automaton_finishes(a, state, length - done))
-        return false;
-    for (uint32_t i = done; i < length; i++) {
-        const automaton_edge *edge = edges_of(a, state) + (greatest ? degree(a, state) - 1 : 0);
-        while (!automaton_finishes(a, edge->target, length - i - 1))
-            edge += greatest ? -1 : 1;
-        chars[i] = greatest ? edge->high : edge->low;
-        state = edge->target;
-    }
-    return true;
+    bool is_complete = states.count > 0;
+    vec_free(a->pool, &states);
+    vec_free(a->pool, &next);
+    return is_complete;
 }
 
 static value extreme_path(const automaton *a, arena *out, uint32_t length, bool greatest)

@@ -23,21 +23,24 @@ static uint32_t propose(const draft_run *run, uint32_t offset, rng *random)
     return draw_between(random, range.low, range.high);
 }
 
-/* The edge that has the character, or null. */
-static const automaton_edge *edge_for(const automaton *a, uint32_t state, uint32_t c)
+/* An edge that has the character, and after which `remaining` more can follow; or null. */
+static const automaton_edge *edge_for(const automaton *a, rng *random, uint32_t state, uint32_t c,
+                                      uint32_t remaining)
 {
-    const automaton_edge *edges = a->edges.items;
+    const automaton_edge *edges = a->edges.items, *chosen = NULL;
     uint32_t first = a->states.items[state].first_edge, end = a->states.items[state].end_edge;
-    while (first < end) {
-        uint32_t middle = first + (end - first) / 2;
+    for (uint32_t beyond = end; first < beyond;) {
+        uint32_t middle = first + (beyond - first) / 2;
         if (edges[middle].high < c)
             first = middle + 1;
-        else if (edges[middle].low > c)
-            end = middle;
         else
-            return &edges[middle];
+            beyond = middle;
     }
-    return NULL;
+    for (uint32_t found = 0; first < end && edges[first].low <= c; first++)
+        if (automaton_finishes(a, edges[first].target, remaining) &&
+            (++found == 1 || rng_below(random, found) == 0))
+            chosen = &edges[first];
+    return chosen;
 }
 
 static uint32_t weight_of(const automaton *a, const automaton_edge *edge, uint32_t remaining)
@@ -73,9 +76,8 @@ static bool fill(const automaton *a, string_draft draft, bool repairs, uint32_t 
     for (const draft_run *run = draft.first; run; run = run->next) {
         for (uint32_t i = 0; i < run->length; i++) {
             uint32_t c = propose(run, i, random);
-            const automaton_edge *edge = edge_for(a, state, c);
-            remaining--;
-            if (!edge || !automaton_finishes(a, edge->target, remaining)) {
+            const automaton_edge *edge = edge_for(a, random, state, c, --remaining);
+            if (!edge) {
                 if (!repairs)
                     return false;
                 edge = draw_edge(a, random, state, remaining);
@@ -98,25 +100,27 @@ static bool fill_with_retries(const automaton *a, string_draft draft, bool repai
     return fill(a, draft, repairs, chars, random);
 }
 
-static bool has_length(const automaton *a, length_range lengths, uint64_t length)
+static bool holds_length(const automaton *a, length_range lengths, uint64_t length)
 {
     return lengths.least <= length && length <= lengths.most &&
            automaton_finishes(a, 0, (uint32_t)length);
 }
 
-/* Null if no draft had a length that the automaton has. */
-static uint32_t *follow_drafts(const automaton *a, arena *out, rng *random, length_range lengths,
-                               uint32_t *length)
+/* Narrows `lengths` to one that the automaton has. Null if the drafts missed that length. */
+static uint32_t *follow_drafts(const automaton *a, arena *out, rng *random, length_range *lengths)
 {
     arena_mark mark = arena_here(out);
     for (uint32_t drafts = 1; drafts <= MAX_DRAFTS; drafts++) {
-        string_draft draft = draft_string(a->drafts, lengths, out, random);
-        if (has_length(a, lengths, draft.length)) {
-            *length = (uint32_t)draft.length;
-            uint32_t *chars = arena_array(out, uint32_t, *length);
+        string_draft draft = draft_string(a->drafts, *lengths, out, random);
+        if (holds_length(a, *lengths, draft.length)) {
+            uint32_t *chars = arena_array(out, uint32_t, draft.length);
             bool repairs = drafts == MAX_DRAFTS || !draft.has_branches;
-            if (fill_with_retries(a, draft, repairs, chars, random))
+            if (fill_with_retries(a, draft, repairs, chars, random)) {
+                lengths->least = lengths->most = (uint32_t)draft.length;
                 return chars;
+            }
+        } else if (lengths->least < lengths->most) {
+            lengths->least = lengths->most = a->lengths.items[rng_below(random, a->lengths.count)];
         }
         arena_rewind(out, mark);
     }
@@ -134,13 +138,9 @@ static uint32_t *walk_at_random(const automaton *a, arena *out, rng *random, uin
 
 static value draw_within(const automaton *a, arena *out, rng *random, length_range lengths)
 {
-    uint32_t length, *chars = follow_drafts(a, out, random, lengths, &length);
-    if (!chars) {
-        length = lengths.least;
-        if (lengths.least < lengths.most)
-            length = a->lengths.items[rng_below(random, a->lengths.count)];
+    uint32_t *chars = follow_drafts(a, out, random, &lengths), length = lengths.least;
+    if (!chars)
         chars = walk_at_random(a, out, random, length);
-    }
     if (a->twins)
         mix_in_scripts(a->twins, chars, length, random);
     return value_string(chars, length);
