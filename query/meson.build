@@ -1,5 +1,6 @@
 library_sources += files('conflict.c', 'enumerate.c', 'extremes.c', 'query.c', 'random.c')
 full_sources += files('bounds.c', 'check.c', 'choose.c', 'cover.c', 'edge_rows.c', 'reasons.c')
+full_sources += files('slips.c')
 subdir('watch')
 subdir('boundary')
 subdir('invalid')

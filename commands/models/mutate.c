@@ -1,6 +1,10 @@
 /* `sonde mutate`: which seeded faults a suite exposes. The model itself must pass the suite, or
- * else every mutant would count as exposed. */
+ * else every mutant would count as exposed. For rules and rows, see commands/slips.h. */
+#include "commands/given_rows.h"
+#include "commands/host.h"
 #include "commands/models/models.h"
+#include "commands/slips.h"
+#include "formats/sonde/read.h"
 
 enum { DEFAULT_MUTANTS = 100000 };
 
@@ -84,23 +88,44 @@ static exit_status mutate_lustre(session *s)
     return report_score(s, mutants.count - survivors, mutants.count, "mutant");
 }
 
+static bool holds_rules(session *s)
+{
+    if (!s->operands[0])
+        return true;
+    const source *file = session_read(s, 0);
+    language written_in = session_language(s);
+    return written_in == LANGUAGE_SONDE ? !spec_has_machine(s->pool, file->bytes, file->length)
+                                        : written_in != LANGUAGE_LUSTRE;
+}
+
+static void refuse_flags(session *s, const char *first, const char *second, const char *meant_for)
+{
+    if (flag_given(s, first) || flag_given(s, second))
+        env_fail(s->env, FAILURE_INPUT, "%s is only for %s", flag_given(s, first) ? first : second,
+                 meant_for);
+}
+
 static exit_status run_mutate(session *s)
 {
+    if (holds_rules(s)) {
+        refuse_flags(s, "--main", "--oracle", "models");
+        return mutate_rules(s);
+    }
+    refuse_flags(s, "--dates", "--decimal", "rules");
     return session_is_lustre(s) ? mutate_lustre(s) : mutate_machine(s);
 }
 
 static const flag mutate_flags[] = {
-    MAIN_FLAG,
-    ORACLE_FLAG,
-    {"--mutants", "N", "Lustre: how many faults to draw"},
-    {0},
+    MAIN_FLAG,  ORACLE_FLAG,  {"--mutants", "N", "rules and Lustre: how many faults to draw"},
+    DATES_FLAG, DECIMAL_FLAG, {0},
 };
 
 const command mutate_command = {
     .name = "mutate",
-    .operands = "MODEL SUITE",
-    .summary = "the share of seeded faults that a suite exposes, and the survivors",
-    .example = "sonde mutate examples/vending.sonde suite.jsonl",
+    .operands = "FILE TESTS",
+    .summary = "the seeded faults that rows miss in rules, or a suite in a model",
+    .example = "sonde mutate examples/subscription.sonde rows.jsonl\n"
+               "sonde mutate examples/vending.sonde suite.jsonl",
     .shared_flags = TAKES_SEED,
     .flags = mutate_flags,
     .run = run_mutate,

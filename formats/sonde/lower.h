@@ -4,6 +4,11 @@
 
 #include "formats/sonde/spec.h"
 
+/* ---- read.c ---- */
+
+/* Reads the whole text as a data file. */
+void spec_read_statements(spec *s, problem *into);
+
 /* ---- scope.c ---- */
 
 /* Binds a name of the file, which must be new. */

@@ -5,9 +5,11 @@ full_sources += files(
   'functions.c',
   'lower.c',
   'pattern.c',
+  'pattern_slips.c',
   'read.c',
   'read_type.c',
   'scope.c',
+  'slips.c',
   'spelling.c',
   'token.c',
 )

@@ -84,7 +84,9 @@ static void read_rule(data_file *file, rule_kind kind)
     rule r = {.kind = kind, .where = lexer_take(&s->in)->where};
     r.name = read_rule_name(file);
     r.body = expression_read(&s->in);
-    if (kind == RULE_PREFER)
+    if (kind == RULE_REQUIRE)
+        spec_note_passage(s, PASSAGE_RULE, r.body);
+    else if (kind == RULE_PREFER)
         r.amount = read_weight(s);
     else if (kind == RULE_USUALLY)
         r.amount = read_percentage(s);
@@ -164,11 +166,29 @@ static void read_file(void *argument)
         lower_rule(file->spec, r);
 }
 
+void spec_read_statements(spec *s, problem *into)
+{
+    s->builder->problem = s->phrased = into;
+    data_file file = {.spec = s};
+    env_locate(s->env, read_file, &file, &s->builder->latest);
+}
+
 void spec_read_problem(problem *into, const char *bytes, size_t length, uint32_t spare_elements)
 {
     spec *s = spec_new(into->pool, into->terms, bytes, length);
     s->builder->spare_elements = spare_elements;
-    s->builder->problem = s->phrased = into;
-    data_file file = {.spec = s};
-    env_locate(s->env, read_file, &file, &s->builder->latest);
+    spec_read_statements(s, into);
+}
+
+bool spec_has_machine(pool *parent, const char *bytes, size_t length)
+{
+    pool *p = pool_new(parent);
+    arena storage = arena_in(p);
+    const lexeme *t = lexer_open(p, &storage, bytes, length).at;
+    while (t->kind != LEXEME_END &&
+           !(lexeme_is(t, "machine") && t[1].kind == LEXEME_NAME && lexeme_is(t + 2, "{")))
+        t++;
+    bool is_found = t->kind != LEXEME_END;
+    pool_free(p);
+    return is_found;
 }

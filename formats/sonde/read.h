@@ -11,4 +11,7 @@
  * except to break declared sizes on purpose, or to judge rows that do. */
 void spec_read_problem(problem *into, const char *bytes, size_t length, uint32_t spare_elements);
 
+/* Whether the text defines a machine, and so is no data file. `parent` lends space. */
+bool spec_has_machine(pool *parent, const char *bytes, size_t length);
+
 #endif

@@ -38,6 +38,7 @@ static void read_size(spec *s, type_limits *limits)
 {
     lexer_expect(&s->in, "(");
     const expression *e = expression_read_range(&s->in);
+    spec_note_passage(s, PASSAGE_VALUE, e);
     lexer_expect(&s->in, ")");
     limits->where = e->first->where;
     limits->text = lexer_quote(&s->in, e->first, e->end);
@@ -52,6 +53,7 @@ static void read_size(spec *s, type_limits *limits)
 static void read_allowed(spec *s, const data_type *type, type_limits *limits)
 {
     const expression *e = expression_read_range(&s->in);
+    spec_note_passage(s, PASSAGE_VALUE, e);
     bool is_set = e->kind == SYNTAX_SET || e->kind == SYNTAX_LIST;
     symbolic list = {0};
     if (e->kind == SYNTAX_NAME)
@@ -94,6 +96,7 @@ static const data_type *read_limits(spec *s, const data_type *type)
             spec_fail(s, first->where, "only a string can match a pattern");
         if (in->at->kind != LEXEME_PATTERN)
             lexer_expected(in, "a pattern between slashes, such as /[a-z]+/");
+        spec_note_passage(s, PASSAGE_PATTERN, NULL);
         lowered_pattern pattern = pattern_lower(s->terms, lexer_take(in));
         limits.pattern = pattern.regex;
         limits.example = pattern.example;
@@ -263,6 +266,7 @@ static void read_named_value(spec *s, const lexeme *name)
     const data_type *type = lexer_accept(&s->in, ":") ? spec_read_type(s) : NULL;
     lexer_expect(&s->in, "=");
     const expression *e = expression_read(&s->in);
+    spec_note_passage(s, PASSAGE_VALUE, e);
     symbolic v = type ? spec_lower_as(s, e, type) : spec_lower(s, e);
     spec_define(s, name, MEANING_VALUE, v);
 }

@@ -18,6 +18,21 @@ typedef struct {
     uint32_t hidden; /* the meaning that the name had before, or MAP_NONE */
 } meaning;
 
+typedef enum {
+    PASSAGE_RULE,    /* after `require` */
+    PASSAGE_VALUE,   /* of a `let` or `const`; a declared size; or what follows a declared `in` */
+    PASSAGE_PATTERN, /* a declared one */
+} passage_kind;
+
+/* A part of the text that has a say in which rows are valid. */
+typedef struct {
+    passage_kind kind;
+    const lexeme *first;
+    const expression *body; /* null for a pattern */
+} passage;
+
+typedef vec(passage) passage_vec;
+
 typedef struct {
     pool *pool;
     env *env;
@@ -26,10 +41,17 @@ typedef struct {
     problem_builder *builder;
     lexer in;
     vec(meaning) meanings;
-    map by_name;      /* from a name's hash to its newest meaning */
-    problem *phrased; /* if not null, it learns the words for each condition */
+    map by_name;           /* from a name's hash to its newest meaning */
+    problem *phrased;      /* if not null, it learns the words for each condition */
+    passage_vec *passages; /* if not null, it gets each that is read */
     uint32_t type_depth;
 } spec;
+
+static inline void spec_note_passage(spec *s, passage_kind kind, const expression *body)
+{
+    if (s->passages)
+        vec_push(s->pool, s->passages, (passage){kind, body ? body->first : s->in.at, body});
+}
 
 /* It lives in `p`. Slots, fields and constraints point into it, so `p` must last as they do. */
 spec *spec_new(pool *p, term_store *ts, const char *bytes, size_t length);

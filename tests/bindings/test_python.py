@@ -264,6 +264,13 @@ class Commands(unittest.TestCase):
                            score.totals["exposed"])
         self.assertRegex(sonde.run("draw", model).text, "(?s)^digraph.*too_much.*}\n$")
 
+    def test_rows_are_scored_by_a_text_or_by_the_solvers_own_rules(self):
+        rules, rows = "x: int  require x <= 5", "x\n4\n6\n"
+        score = sonde.run("mutate", rules, rows)
+        self.assertEqual(score.totals, {"faults": 4, "exposed": 2, "undecided": 0, "harmless": 0})
+        self.assertEqual({row["x"] for row in score}, {5})
+        self.assertEqual({row["x"] for row in sonde.Solver(rules).run("mutate", rows)}, {5})
+
     def test_a_suite_for_a_lustre_model_is_made_replayed_and_scored(self):
         model = example("pump.lus")
         suite = sonde.run("tests", model, cover="mcdc", seed=1)

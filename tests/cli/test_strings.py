@@ -256,7 +256,7 @@ class Lengths(Command):
         for kind in "string", "optional string":
             err = run(*SAMPLE, "-e", f"s: {kind} matches /a{{1,9000}}b{{1,9000}}/")[2]
             self.assertIn("lack the longest strings", err)
-        self.assertNotIn("values of", run(*SAMPLE, "-e", "s: string(1..9000) t: string")[2])
+        self.assertNotIn("longest", run(*SAMPLE, "-e", "s: string(1..9000) t: optional string")[2])
 
     def test_the_lengths_of_a_long_pattern_are_found_once(self) -> None:
         err = run("boundary", "-e", "s: string matches /[a-z]{1,300}@[a-z]{1,3000}/", "--stats")[2]

@@ -82,6 +82,7 @@ static const command_line lines[] = {
      .judge = "simulate " COUNTING},
     {"simulate " TILL " " FILES "till.jsonl"},
     {"mutate " TILL " " FILES "till.jsonl"},
+    {"mutate " FILES "form.sonde " FILES "form.csv --mutants 6 --seed 1"},
     {"draw " TILL " " FILES "till.jsonl"},
     {"tests " ALARM " --seed 1 --depth 3 --max-steps 6 --option lustre.patience=1 "
      "--option lustre.mutants=9 --option lustre.hunt-work=1 --option lustre.selection-work=0 "

@@ -254,6 +254,7 @@ class Doors(unittest.TestCase):
             bad = run_program("invalid", source, format="csv-raw")[0]
             self.compare_runs(name, ["text", "own"], "check", good, all=True)
             self.compare_runs(name, ["text", "own"], "check", bad, format="table")
+            self.compare_runs(name, ["text"], "mutate", good, mutants=20)
 
     def test_one_solution_or_the_replies_to_a_script(self):
         for name in RULES:

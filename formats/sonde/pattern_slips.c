@@ -1,0 +1,270 @@
+/* Slips in a pattern: a missing anchor, branch or look-ahead, and a wrong count or class. The
+ * pattern is known to be well formed, so one pass with a stack of groups finds its parts.
+ */
+#include "formats/sonde/pattern.h"
+#include "formats/sonde/slips.h"
+#include "formats/text/scanner.h"
+
+#include <stdlib.h>
+
+#define ANYTHING "[\\s\\S]*"
+
+typedef struct {
+    const char *open;   /* its parenthesis; null for the whole pattern */
+    const char *branch; /* where the current one starts */
+    bool has_branches;
+} pattern_group;
+
+typedef struct {
+    arena *storage;
+    const char *pattern, *end; /* from its first slash, and up to its last */
+    pattern_slip_vec slips;
+    pattern_group groups[PATTERN_MAX_DEPTH + 1];
+    uint32_t depth;
+    vec(const char *) starts, ends; /* of the outermost branches, inside look-aheads and anchors */
+} pattern_editor;
+
+static const char *keep(pattern_editor *p, const char *format, ...) PRINTF_LIKE(2);
+
+static const char *keep(pattern_editor *p, const char *format, ...)
+{
+    text written = text_in(p->storage->pool);
+    va_list arguments;
+    va_start(arguments, format);
+    text_format_list(&written, format, arguments);
+    va_end(arguments);
+    const char *kept = arena_string(p->storage, text_string(&written), written.length);
+    text_free(&written);
+    return kept;
+}
+
+static void add_slip(pattern_editor *p, const char *edited, const char *words, const char *at)
+{
+    uint32_t offset = 0;
+    for (const char *byte = p->pattern; byte < at; byte++)
+        offset += (*byte & 0xc0) != 0x80;
+    env_charge(p->storage->pool->env, (uint64_t)(p->end - p->pattern));
+    vec_push(p->storage->pool, &p->slips, (pattern_slip){edited, words, offset});
+}
+
+static void edit(pattern_editor *p, const char *from, const char *to, const char *replacement,
+                 const char *words)
+{
+    const char *edited = keep(p, "%.*s%s%s", (int)(from - p->pattern), p->pattern, replacement, to);
+    add_slip(p, edited, words, from);
+}
+
+/* `shown` is where the quote starts, at or before `from`. */
+static void swap_after(pattern_editor *p, const char *shown, const char *from, const char *to,
+                       const char *replacement)
+{
+    edit(p, from, to, replacement,
+         keep(p, "`%.*s%s` for `%.*s`", (int)(from - shown), shown, replacement, (int)(to - shown),
+              shown));
+}
+
+static void swap(pattern_editor *p, const char *from, const char *to, const char *replacement)
+{
+    swap_after(p, from, from, to, replacement);
+}
+
+/* ---- Characters and classes ---- */
+
+static const char *after_character(const char *at)
+{
+    if (at[0] == '\\' && at[1] == 'u')
+        return at[2] == '{' ? strchr(at, '}') + 1 : at + strlen("\\u0000");
+    if (at[0] == '\\' && at[1] == 'x')
+        return at + strlen("\\x00");
+    uint32_t c;
+    at += *at == '\\';
+    return at + utf8_decode(at, strlen(at), &c);
+}
+
+static bool is_alphanumeric(char c)
+{
+    return is_ascii_digit(c) || (ascii_lower(c) >= 'a' && ascii_lower(c) <= 'z');
+}
+
+static void slip_escape(pattern_editor *p, const char *at, const char *end)
+{
+    if (at[1] == 'd') {
+        swap(p, at, end, "[1-9]");
+        swap(p, at, end, "\\w");
+    } else if (at[1] == '.') {
+        swap(p, at, end, ".");
+    }
+}
+
+static void swap_member(pattern_editor *p, const char *open, const char *close, const char *from,
+                        const char *to, const char *replacement)
+{
+    swap(p, open, close,
+         keep(p, "%.*s%s%.*s", (int)(from - open), open, replacement, (int)(close - to), to));
+}
+
+static const char *after_member(const char *at)
+{
+    if (at[0] == '[' && at[1] == ':')
+        return strstr(at, ":]") + 2;
+    const char *end = after_character(at);
+    bool is_named = at[0] == '\\' && strchr("dwsDWS", at[1]);
+    return !is_named && end[0] == '-' && end[1] != ']' ? after_character(end + 1) : end;
+}
+
+/* Returns the end of the class. */
+static const char *slip_class(pattern_editor *p, const char *open)
+{
+    const char *first = open + 1 + (open[1] == '^'), *close = after_member(first);
+    bool has_several = *close != ']';
+    while (*close != ']')
+        close = after_member(close);
+    close++;
+    swap(p, open, close, ".");
+    for (const char *at = first, *end; at + 1 < close; at = end) {
+        end = after_member(at);
+        if (has_several)
+            swap_member(p, open, close, at, end, "");
+        if (end - at != 3 || at[1] != '-' || !is_alphanumeric(at[0]) || !is_alphanumeric(at[2]))
+            continue;
+        swap_member(p, open, close, at, end, keep(p, "%c-%c", at[0] + 1, at[2]));
+        swap_member(p, open, close, at, end, keep(p, "%c-%c", at[0], at[2] - 1));
+        if (strncmp(at, "a-z", 3) == 0 || strncmp(at, "A-Z", 3) == 0)
+            swap_member(p, open, close, at, end, "A-Za-z");
+    }
+    return close;
+}
+
+/* ---- Counts ---- */
+
+static void swap_counts(pattern_editor *p, const char *atom, const char *at, const char *end,
+                        long least, long most)
+{
+    if (least >= 0 && least <= most)
+        swap_after(p, atom, at, end, keep(p, "{%ld,%ld}", least, most));
+}
+
+static const char *slip_braces(pattern_editor *p, const char *atom, const char *at)
+{
+    char *rest;
+    const char *end = strchr(at, '}') + 1;
+    long least = strtol(at + 1, &rest, 10);
+    bool is_open = rest[0] == ',' && rest[1] == '}';
+    long most = *rest == ',' ? strtol(rest + 1, NULL, 10) : least;
+    for (long step = -1; step <= 1; step += 2) {
+        if (!is_open) {
+            swap_counts(p, atom, at, end, least + step, most);
+            swap_counts(p, atom, at, end, least, most + step);
+        } else if (least + step >= 0) {
+            swap_after(p, atom, at, end, keep(p, "{%ld,}", least + step));
+        }
+    }
+    return end;
+}
+
+/* Returns the end of the count that follows an atom, if there is one. */
+static const char *slip_count(pattern_editor *p, const char *atom, const char *at)
+{
+    const char *end = at + 1;
+    if (*at == '{') {
+        end = slip_braces(p, atom, at);
+    } else if (*at == '*' || *at == '+') {
+        swap_after(p, atom, at, end, *at == '*' ? "+" : "*");
+    } else if (*at == '?') {
+        swap_after(p, atom, at, end, "");
+        edit(p, atom, end, "", keep(p, "`%.*s` is left out", (int)(end - atom), atom));
+    } else {
+        return at;
+    }
+    return end + (*end == '?');
+}
+
+/* ---- Groups and branches ---- */
+
+static void end_branch(pattern_editor *p, const char *at)
+{
+    pattern_group *g = &p->groups[p->depth];
+    const char *words = keep(p, "the branch `%.*s` is left out", (int)(at - g->branch), g->branch);
+    if (*at == '|')
+        edit(p, g->branch, at + 1, "", words);
+    else if (g->has_branches)
+        edit(p, g->branch - 1, at, "", words);
+    g->has_branches = true;
+    g->branch = at + 1;
+}
+
+static bool is_look_ahead(const char *at)
+{
+    return strncmp(at, "(?=", 3) == 0 || strncmp(at, "(?!", 3) == 0;
+}
+
+static const char *open_group(pattern_editor *p, const char *at)
+{
+    const char *inside = at[1] != '?'                   ? at + 1
+                         : at[2] == '<' || at[2] == 'P' ? strchr(at, '>') + 1
+                                                        : at + 3;
+    p->groups[++p->depth] = (pattern_group){at, inside, false};
+    return inside;
+}
+
+static const char *close_group(pattern_editor *p, const char *at)
+{
+    end_branch(p, at++);
+    const char *open = p->groups[p->depth--].open;
+    if (!is_look_ahead(open))
+        return slip_count(p, open, at);
+    edit(p, open, at, "", keep(p, "the look-ahead `%.*s` is left out", (int)(at - open), open));
+    vec_last(&p->starts) = at;
+    return at;
+}
+
+/* A validator that searches for the pattern, and does not match the whole string. */
+static void add_missing_anchor(pattern_editor *p, const char *const *places, uint32_t count,
+                               const char *words)
+{
+    text edited = text_in(p->storage->pool);
+    const char *copied = p->pattern;
+    for (uint32_t i = 0; i < count; copied = places[i++])
+        text_format(&edited, "%.*s" ANYTHING, (int)(places[i] - copied), copied);
+    text_add(&edited, copied);
+    add_slip(p, text_string(&edited), words, places[0]);
+}
+
+/* Returns the end of what starts here, which is not the end of an outermost branch. */
+static const char *slip_part(pattern_editor *p, const char *at)
+{
+    if (*at == '(')
+        return open_group(p, at);
+    if (*at == ')')
+        return close_group(p, at);
+    if (*at == '|')
+        end_branch(p, at);
+    if (*at == '^')
+        vec_last(&p->starts) = at + 1;
+    if (*at == '$' && p->depth == 0)
+        vec_last(&p->ends) = at;
+    if (strchr("|^$", *at))
+        return at + 1;
+    const char *end = *at == '[' ? slip_class(p, at) : after_character(at);
+    if (*at == '\\')
+        slip_escape(p, at, end);
+    return slip_count(p, at, end);
+}
+
+pattern_slip_vec slips_of_pattern(arena *storage, const char *pattern)
+{
+    pattern_editor p = {storage, pattern, strrchr(pattern, '/'),
+                        .groups = {{.branch = pattern + 1}}};
+    for (const char *at = pattern + 1; at <= p.end; at++) {
+        vec_push(storage->pool, &p.starts, at);
+        vec_push(storage->pool, &p.ends, NULL);
+        while (at < p.end && (*at != '|' || p.depth > 0))
+            at = slip_part(&p, at);
+        if (!vec_last(&p.ends))
+            vec_last(&p.ends) = at;
+        end_branch(&p, at);
+    }
+    add_missing_anchor(&p, p.starts.items, p.starts.count, "the start is not anchored");
+    add_missing_anchor(&p, p.ends.items, p.ends.count, "the end is not anchored");
+    return p.slips;
+}

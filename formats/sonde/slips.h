@@ -1,0 +1,41 @@
+/* The slips that a programmer might make who turns a data file into a validator, each as a small
+ * edit of the file's text. An edited text may be refused by the reader, or mean what it did before.
+ */
+#ifndef SONDE_FORMATS_SONDE_SLIPS_H
+#define SONDE_FORMATS_SONDE_SLIPS_H
+
+#include "formats/sonde/token.h"
+
+typedef struct {
+    const char *kind;  /* one word, such as "comparison" */
+    const char *words; /* "`<` for `<=` in `seats <= 5`" */
+    place where;
+    const lexeme *first, *end; /* the tokens that are replaced */
+    const char *replacement;
+} text_slip;
+
+typedef struct {
+    const lexeme *tokens;
+    vec(text_slip) slips; /* in the order of the text */
+} slip_catalog;
+
+/* The text is one that `spec_read_problem` accepts. All that the result needs lives in `p`. */
+slip_catalog slips_of_text(pool *p, const char *bytes, size_t length);
+
+/* The whole text with one slip in it, and without its comments. */
+void slip_write_text(text *out, const slip_catalog *catalog, const text_slip *slip);
+
+/* ---- pattern_slips.c ---- */
+
+typedef struct {
+    const char *pattern; /* with its slashes and flags */
+    const char *words;
+    uint32_t offset; /* of the edit, in characters */
+} pattern_slip;
+
+typedef vec(pattern_slip) pattern_slip_vec;
+
+/* For a pattern that `pattern_lower` accepts. The result lives in the arena and its pool. */
+pattern_slip_vec slips_of_pattern(arena *storage, const char *pattern);
+
+#endif
