@@ -178,6 +178,20 @@ static dive_aim next_aim(optimizer *o)
     return (dive_aim){.side = side, .inset = *was_inset};
 }
 
+/* Hints can fit the ranges and still not hold together. So after failures, only those are taken
+ * that hold in `best`. */
+static bool assume_hints(optimizer *o)
+{
+    propagation_state *s = o->propagation;
+    term_vec hints = {0};
+    vec_each (hint, &o->aim.hints)
+        if (s->failures < FREE_FAILURES || (o->has_best && model_holds(o->best, *hint)))
+            vec_push(s->ranges.pool, &hints, *hint);
+    bool is_possible = ranges_assume_hints(&s->ranges, &hints);
+    vec_free(s->ranges.pool, &hints);
+    return is_possible;
+}
+
 /* Looks for a model of the first `count` assumptions, which the ranges have. It starts at the leaf
  * `first`, since the next questions are likely about those after it. */
 static bool dive(optimizer *o, uint32_t count, uint32_t first, bool may_ask_solver)
@@ -189,7 +203,7 @@ static bool dive(optimizer *o, uint32_t count, uint32_t first, bool may_ask_solv
         return false;
     }
     ranges_mark mark = ranges_here(r);
-    bool is_possible = ranges_assume_hints(r, &o->aim.hints);
+    bool is_possible = assume_hints(o);
     ranges_list_leaves(r);
     if (r->is_opaque && (!may_ask_solver || r->leaves.count == 0)) {
         ranges_undo(r, mark);

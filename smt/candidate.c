@@ -292,6 +292,7 @@ static bool was_refused(const engine *e)
 bool accept_candidate(engine *e)
 {
     e->env->counters.candidates++;
+    check_distincts(e);
     if (e->graph)
         check_disequalities(e);
     if (was_refused(e))

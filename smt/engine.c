@@ -47,6 +47,8 @@ static bool define_next(engine *e)
 {
     if (e->pending_leaves.count > 0) {
         define_leaf(e, vec_pop(&e->pending_leaves));
+    } else if (e->pending_distincts.count > 0) {
+        define_distinct(e, vec_pop(&e->pending_distincts));
     } else if (e->graph && e->nodes_defined < egraph_size(e->graph)) {
         define_node(e, e->nodes_defined++);
     } else if (e->pending_aliases.count > 0) {
@@ -120,8 +122,9 @@ void engine_push(engine *e)
     scoped_map_push(e->pool, &e->lemmas);
     scoped_map_push(e->pool, &e->measured);
     push_plugins(e);
-    vec_push(e->pool, &e->scopes,
-             (engine_scope){NO_LITERAL, e->variables.count, e->equations.count});
+    vec_push(
+        e->pool, &e->scopes,
+        (engine_scope){NO_LITERAL, e->variables.count, e->equations.count, e->distincts.count});
 }
 
 void engine_pop(engine *e)
@@ -136,6 +139,7 @@ void engine_pop(engine *e)
     scoped_map_pop(&e->lemmas);
     scoped_map_pop(&e->measured);
     e->variables.count = scope.variables;
+    e->distincts.count = scope.distincts;
     e->equations_seen = e->equations.count = scope.equations;
     e->nodes_defined = e->graph ? egraph_size(e->graph) : 0;
 }

@@ -39,7 +39,7 @@ typedef struct {
 
 typedef struct {
     literal selector; /* or NO_LITERAL while nothing is asserted */
-    uint32_t variables, equations;
+    uint32_t variables, equations, distincts;
 } engine_scope;
 
 struct engine {
@@ -62,9 +62,11 @@ struct engine {
     term_vec variables;  /* the encoded ones, which the model must give a value */
     term_vec equations;  /* the numeric ones, which both theories may come to need */
     uint32_t equations_seen;
-    bool sharing_changed; /* since then */
+    bool sharing_changed;     /* since then */
+    term_vec distincts;       /* those that arithmetic has, in its order */
+    uint32_t collision_tries; /* in this check, to make one of them false */
 
-    term_vec pending_leaves, pending_aliases, pending_lemmas, pending_splits;
+    term_vec pending_leaves, pending_distincts, pending_aliases, pending_lemmas, pending_splits;
     uint32_t nodes_defined;
 
     arena values; /* of the candidate */
@@ -116,10 +118,19 @@ literal encode_formula(engine *e, term formula);
 void encode_fact(engine *e, term formula, literal guard); /* adds: guard implies formula */
 
 /* encode/arith.c */
+arith *arithmetic_of(engine *e);
 arith_sum encode_sum(engine *e, term a, term b);       /* a - b, or a; valid until the next sum */
 literal encode_comparison(engine *e, term comparison); /* `sum` holds its left less its right */
 void encode_equality_bounds(void *self, term a, term b, literal bounds[2]);
 void define_leaf(engine *e, term leaf);
+
+/* encode/distinct.c */
+bool suits_arithmetic(const engine *e, term distinct);
+term all_pairs_differ(engine *e, term distinct);
+void define_distinct(engine *e, term distinct); /* which has its literal */
+void check_distincts(engine *e);                /* those that are false in the candidate */
+void note_excluded_value(engine *e, term equation, literal holds);
+void note_alternatives(engine *e, term disjunction, literal holds);
 
 /* encode/ite.c */
 term lift_comparison(engine *e, term comparison); /* `sum` as for `encode_comparison` */

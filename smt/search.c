@@ -122,6 +122,7 @@ answer engine_search(engine *e, engine_request *q)
     for (plugin *p = e->plugins; p < e->plugins + EXTENSION_COUNT; p++)
         if (p->methods && p->methods->begin_check)
             p->methods->begin_check(p->self);
+    e->collision_tries = 0;
     uint64_t pause = (uint64_t)e->env->options.ackermann_pause;
     for (; !e->gave_up && !is_out_of_work(e, q); add_pending(e)) {
         gather_assumptions(e, q);

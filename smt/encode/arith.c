@@ -17,10 +17,16 @@ static arith_var variable_of_leaf(engine *e, term leaf)
     return v;
 }
 
-static arith_sum encode_read_sum(engine *e)
+arith *arithmetic_of(engine *e)
 {
     if (!e->arith)
         e->arith = arith_new(e->pool, e->core);
+    return e->arith;
+}
+
+static arith_sum encode_read_sum(engine *e)
+{
+    arithmetic_of(e);
     e->monomials.count = 0;
     vec_each (part, &e->sum.parts)
         vec_push(e->pool, &e->monomials,

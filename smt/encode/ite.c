@@ -101,9 +101,32 @@ term lift_comparison(engine *e, term comparison)
 
 typedef enum { FOR_ARITHMETIC, FOR_EQUALITY } audience;
 
-static bool is_known_to(const engine *e, audience to, term t)
+/* 1 if the `ite` is the greater of its branches, as `max` and `abs` are; -1 for the lesser; or 0.
+ */
+static int extreme_sign(const term_store *ts, term ite)
 {
-    return to == FOR_ARITHMETIC ? scoped_has(&e->leaves, t) : is_node(e, t);
+    const term *args = term_args(ts, ite);
+    bool is_negated = kind_of(ts, args[0]) == TERM_NOT;
+    term test = is_negated ? term_arg(ts, args[0], 0) : args[0];
+    term then = args[is_negated ? 2 : 1], otherwise = args[is_negated ? 1 : 2];
+    if (kind_of(ts, test) != TERM_LE)
+        return 0;
+    term low = term_arg(ts, test, 0), high = term_arg(ts, test, 1);
+    if (then == low && otherwise == high)
+        return -1;
+    bool is_size = kind_of(ts, low) == TERM_NUMBER && num_is_zero(term_number_value(ts, low)) &&
+                   kind_of(ts, otherwise) == TERM_MUL && term_arg(ts, otherwise, 1) == high &&
+                   kind_of(ts, term_arg(ts, otherwise, 0)) == TERM_NUMBER &&
+                   num_sign(term_number_value(ts, term_arg(ts, otherwise, 0))) < 0;
+    return then == high && (otherwise == low || is_size);
+}
+
+/* Whether an inner `ite` has, or should get, a variable or node of its own. */
+static bool stands_alone(const engine *e, audience to, term t)
+{
+    if (to == FOR_EQUALITY)
+        return is_node(e, t);
+    return scoped_has(&e->leaves, t) || extreme_sign(e->terms, t) != 0;
 }
 
 /* Adds: unless some literal of `escape` holds, ite = branch. The equation is never lifted, which
@@ -143,7 +166,7 @@ static void define_branches(engine *e, audience to, term ite)
         escape.count = b.depth;
         vec_push(e->pool, &escape, negate(b.taken));
         bool opens = kind_of(e->terms, b.term) == TERM_ITE &&
-                     (b.term == ite || !is_known_to(e, to, b.term)) && allowance-- > 0;
+                     (b.term == ite || !stands_alone(e, to, b.term)) && allowance-- > 0;
         if (!opens) {
             require_branch(e, to, &escape, ite, b.term);
             continue;
@@ -172,6 +195,11 @@ void define_ite_node(engine *e, term ite)
 void define_ite_leaf(engine *e, term ite)
 {
     define_branches(e, FOR_ARITHMETIC, ite);
+    int sign = extreme_sign(e->terms, ite);
+    for (uint32_t i = 1; i <= 2 && sign != 0; i++) {
+        term branch = term_arg(e->terms, ite, i);
+        require_bound(e, sign > 0 ? branch : ite, sign > 0 ? ite : branch);
+    }
     const ite_range *range = range_of_tree(&e->simplifier.ranges, ite);
     if (range) {
         require_bound(e, range->least, ite);

@@ -82,21 +82,29 @@ static literal try_comparison(engine *e, term t)
     if (!literal_exists(l) || kind_of(e->terms, t) != TERM_EQ)
         return l;
     vec_push(e->pool, &e->equations, t);
+    note_excluded_value(e, t, l);
     if (!is_token && lifted == NO_TERM)
         scoped_set(e->pool, &e->measured, t, 0);
     return l;
 }
 
-static term all_pairs_differ(engine *e, term distinct)
+static literal try_disjunction(engine *e, term t)
 {
-    const term *args = term_args(e->terms, distinct);
-    term_vec pairs = {0};
-    for (uint32_t i = 0; i < term_arity(e->terms, distinct); i++)
-        for (uint32_t j = 0; j < i; j++)
-            vec_push(e->pool, &pairs, term_ne(e->terms, args[j], args[i]));
-    term all = term_all(e->terms, pairs.items, pairs.count);
-    vec_free(e->pool, &pairs);
-    return all;
+    literal none = try_conjunction(e, t << 1 | 1);
+    if (!literal_exists(none))
+        return NO_LITERAL;
+    note_alternatives(e, t, negate(none));
+    return negate(none);
+}
+
+static literal try_distinct(engine *e, term t)
+{
+    if (!suits_arithmetic(e, t))
+        return operand_literal(e, all_pairs_differ(e, t));
+    literal l = literal_of(sat_new_var(e->core));
+    sat_set_phase(e->core, l);
+    vec_push(e->pool, &e->pending_distincts, t);
+    return l;
 }
 
 /* The formula's literal, or NO_LITERAL after putting what it needs first on the stack. */
@@ -113,14 +121,12 @@ static literal try_formula(engine *e, term t)
         return operand_literal(e, t);
     case TERM_AND:
         return try_conjunction(e, t << 1);
-    case TERM_OR: {
-        literal none = try_conjunction(e, t << 1 | 1);
-        return literal_exists(none) ? negate(none) : NO_LITERAL;
-    }
+    case TERM_OR:
+        return try_disjunction(e, t);
     case TERM_ITE:
         return try_ite(e, term_args(ts, t));
     case TERM_DISTINCT:
-        return operand_literal(e, all_pairs_differ(e, t));
+        return try_distinct(e, t);
     default:
         if (sort_of(ts, term_arg(ts, t, 0)) == SORT_BOOL)
             return try_equivalence(e, term_args(ts, t));
@@ -183,11 +189,13 @@ static void require_injection(engine *e, term distinct, literal guard)
 static void require(engine *e, signed_term fact, literal guard)
 {
     const term_store *ts = e->terms;
-    if (kind_of(ts, fact >> 1) == TERM_DISTINCT && !(fact & 1) &&
+    if (kind_of(ts, fact >> 1) == TERM_DISTINCT && !(fact & 1) && !suits_arithmetic(e, fact >> 1) &&
         term_arity(ts, fact >> 1) > (uint32_t)e->env->options.pairwise_distinct)
         require_injection(e, fact >> 1, guard);
     else
         forbid(e, fact ^ 1, guard);
+    if (kind_of(ts, fact >> 1) == TERM_OR && !(fact & 1))
+        note_alternatives(e, fact >> 1, guard);
 }
 
 void encode_fact(engine *e, term formula, literal guard)

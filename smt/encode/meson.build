@@ -1,5 +1,6 @@
 library_sources += files(
   'arith.c',
+  'distinct.c',
   'gates.c',
   'ite.c',
   'logic.c',

@@ -186,12 +186,32 @@ static void propose_definition(simplifier *s, term fact)
     }
 }
 
+/* `c <= x` and `x <= c` define `x` too. That is how a list of a fixed size states its length. */
+static void propose_pinned(simplifier *s, const term_vec *facts)
+{
+    const term_store *ts = s->terms;
+    map bounds = {0};
+    vec_each (fact, facts) {
+        if (kind_of(ts, *fact) != TERM_LE)
+            continue;
+        const term *sides = term_args(ts, *fact);
+        bool number_first = kind_of(ts, sides[0]) == TERM_NUMBER;
+        if (kind_of(ts, sides[!number_first]) != TERM_NUMBER)
+            continue;
+        if (map_get(&bounds, map_pair(sides[1], sides[0])) != MAP_NONE)
+            propose(s, sides[number_first], sides[!number_first]);
+        map_put(s->pool, &bounds, map_pair(sides[0], sides[1]), 0);
+    }
+    map_free(s->pool, &bounds);
+}
+
 void simplify_assertions(simplifier *s, const term *assertions, uint32_t count, term_vec *result)
 {
     term_vec facts = {0};
     term_map_clear(&s->splitter.seen);
     for (uint32_t i = 0; i < count; i++)
         split_conjuncts(s, assertions[i], &facts);
+    propose_pinned(s, &facts);
     vec_each (fact, &facts)
         propose_definition(s, *fact);
     term_map_clear(&s->splitter.seen);

@@ -61,7 +61,7 @@ static void limit_leaves_a_valid_model_and_a_true_bound(void **state)
 {
     enum { PIGEONS = 8 };
     uint32_t cut_short = 0;
-    for (uint64_t ticks = 1000; ticks < 1000000; ticks += ticks / 2) {
+    for (uint64_t ticks = 10; ticks < 100000; ticks += ticks / 2) {
         bench b = bench_in(pool_new(*state));
         term_store *ts = b.terms;
         term top = term_var(ts, SORT_INT, "top");

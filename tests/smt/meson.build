@@ -1,4 +1,5 @@
 unit_tests += {
+  'smt-distinct': files('distinct.c'),
   'smt-random': files('random.c'),
   'smt-solver': files('solver.c'),
   'smt-symmetry': files('symmetry.c'),

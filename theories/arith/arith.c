@@ -20,6 +20,10 @@ void arith_compact(arith *a)
         b->at = num_copy(&fresh, b->at);
     vec_each (s, &a->saved)
         s->value = delta_copy(&fresh, s->value);
+    vec_each (m, &a->members) {
+        m->scale = num_copy(&fresh, m->scale);
+        m->offset = num_copy(&fresh, m->offset);
+    }
     sparse_relocate(&a->tableau, &fresh);
     a->delta = num_copy(&fresh, a->delta);
     arena_free(&a->numbers);
@@ -64,13 +68,13 @@ static bool on_propagate(void *self)
     if (difference_is_on(a) && !difference_propagate(a, &implied_any))
         return false;
     if (difference_is_on(a))
-        return true;
+        return a->groups.count == 0 || implied_any || distinct_propagate(a);
     if (a->closure && sat_level(a->core) == 0)
         difference_drop(a);
     if (!bound_propagate(a, &implied_any))
         return false;
     /* Clauses are cheaper than pivots, and the core comes back when it is through with them. */
-    return implied_any || check_bounds(a);
+    return implied_any || (check_bounds(a) && (a->groups.count == 0 || distinct_propagate(a)));
 }
 
 static void explain(void *self, literal l, uint32_t hint, literal_vec *reasons)
@@ -91,6 +95,8 @@ static final_result final_check(void *self)
     final_result result = integers_check(a);
     for (uint32_t i = first_learned; i < a->atoms.count; i++)
         a->atoms.items[i].is_learned = true;
+    if (result == FINAL_DONE)
+        result = distinct_check(a);
     assert(result != FINAL_DONE || audit_state(a));
     return result;
 }
@@ -124,7 +130,9 @@ static void on_backtrack(void *self, uint32_t level)
 static void push(void *self)
 {
     arith *a = self;
-    vec_push(a->pool, &a->scopes, (arith_scope){a->vars.count, a->atoms.count, a->bounds.count});
+    vec_push(a->pool, &a->scopes,
+             (arith_scope){a->vars.count, a->atoms.count, a->bounds.count, a->groups.count,
+                           a->gaps.count});
 }
 
 static void pop(void *self)
@@ -136,6 +144,7 @@ static void pop(void *self)
     simplex_revert(a);
     bound_undo(a, scope.bounds);
     simplex_release(a, scope.variables);
+    distinct_forget(a, scope);
     atoms_forget(a, scope);
 }
 
@@ -162,6 +171,7 @@ arith *arith_new(pool *p, sat *core)
     a->collect_at = LEAST_GARBAGE;
     a->sum = a->row = a->rates = (combination){.pool = p, .numbers = &a->numbers};
     a->tableau = (sparse_matrix){.pool = p, .numbers = &a->numbers};
+    a->matching.pool = p;
     a->random = rng_seeded(0, 0);
     vec_extend(p, &a->bounds, 1);
     a->checked = a->propagated = a->bounds.count;

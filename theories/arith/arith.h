@@ -7,6 +7,7 @@
 #define SONDE_THEORIES_ARITH_ARITH_H
 
 #include "sat/sat.h"
+#include "theories/arith/matching.h"
 
 typedef struct arith arith;
 typedef uint32_t arith_var;
@@ -35,8 +36,26 @@ arith_var arith_new_var(arith *a, bool is_integer);
 literal arith_at_most_zero(arith *a, arith_sum sum);
 literal arith_at_least_zero(arith *a, arith_sum sum);
 
+/* While `holds` is true, the sums that are added next differ, if they are in use. They are whole,
+ * and so are their coefficients. Such constraints are numbered from 0. */
+void arith_new_distinct(arith *a, literal holds);
+void arith_add_to_distinct(arith *a, literal in_use, arith_sum value);
+
+/* A guess at the values of such a sum: by its variables' bounds, or else by their outermost atoms.
+ * False if there is none. */
+bool arith_usual_values(arith *a, arith_sum sum, value_run *values);
+
+/* Facts about an integer that clauses already imply, from which its values can be counted. The
+ * values ascend. */
+void arith_note_not_equal(arith *a, literal when, arith_var v, num value);
+void arith_note_one_of(arith *a, literal when, arith_var v, const num *values, uint32_t count);
+
 /* The rest is for after a final check that ended with FINAL_DONE, before any backtracking. Each
- * function that moves the values keeps every assigned atom true and every integer whole. */
+ * function that moves the values keeps every assigned atom and `distinct` true and every integer
+ * whole. */
+
+/* Whether two of the sums in use have one value. */
+bool arith_distinct_collides(arith *a, uint32_t index);
 
 /* Replaces the infinitesimal by a number, so that `arith_value` can be read. Different values stay
  * different among `apart`, if any are given. */

@@ -100,8 +100,7 @@ static int by_variable(const void *x, const void *y, void *context)
     return ((const monomial *)x)->var < ((const monomial *)y)->var ? -1 : 1;
 }
 
-/* Finds the variable of which the sum, without its constant, is a multiple. */
-static monomial normalize(arith *a, arith_sum sum)
+monomial atoms_normalize(arith *a, arith_sum sum)
 {
     if (sum.count == 1)
         return sum.monomials[0];
@@ -127,7 +126,7 @@ static literal compare_with_zero(arith *a, arith_sum sum, bound_side zero_is)
         int sign = num_sign(sum.constant);
         return (zero_is == UPPER ? sign <= 0 : sign >= 0) ? LITERAL_TRUE : LITERAL_FALSE;
     }
-    monomial m = normalize(a, sum);
+    monomial m = atoms_normalize(a, sum);
     num at = num_neg(&a->numbers, divided_by(&a->numbers, sum.constant, m.coefficient));
     if (side_times(zero_is, m.coefficient) == UPPER)
         return atoms_literal(a, m.var, at, false);

@@ -25,6 +25,12 @@ void explain_cite_fixed(arith *a, arith_var v)
     explain_cite(a, arith_var_at(a, v)->bounds[UPPER]);
 }
 
+void explain_cite_literal(arith *a, literal l)
+{
+    if (sat_level_of(a->core, var_of(l)) > 0)
+        vec_push(a->pool, &a->cited_literals, l);
+}
+
 /* The bounds before `before` push the terms beyond zero, if each is at side `s`. */
 typedef struct {
     const monomial_vec *terms;
@@ -119,6 +125,8 @@ static void cite_antecedents(arith *a, bound_ref derived, arith_bound denied)
 static void explain_collect(arith *a)
 {
     a->reasons.count = 0;
+    while (a->cited_literals.count > 0)
+        vec_push(a->pool, &a->reasons, vec_pop(&a->cited_literals));
     for (uint32_t i = 0; i < a->cited.count; i++) {
         bound_ref cited = a->cited.items[i];
         const arith_bound *b = &a->bounds.items[cited];

@@ -19,6 +19,7 @@
 #include "base/env.h"
 #include "base/heap.h"
 #include "base/map.h"
+#include "theories/arith/matching.h"
 #include "theories/arith/sparse.h"
 
 #include <assert.h>
@@ -80,6 +81,7 @@ typedef struct {
     uint32_t move_count;    /* and how often */
     uint32_t derived_in;    /* the last round of propagation that gave it a bound, */
     uint32_t derived_count; /* and how many */
+    uint32_t newest_gap;    /* its index in `gaps` plus one, or 0 */
 } arith_variable;
 
 typedef struct {
@@ -88,8 +90,28 @@ typedef struct {
 } saved_value;
 
 typedef struct {
-    uint32_t variables, atoms, bounds;
+    uint32_t variables, atoms, bounds, groups, gaps;
 } arith_scope;
+
+/* `scale * var + offset`, or with NO_VAR a constant. */
+typedef struct {
+    num scale, offset;
+    arith_var var;
+    literal in_use;
+} distinct_member;
+
+typedef struct {
+    literal holds;
+    uint32_t first_member, member_count;
+} distinct_group;
+
+/* Values that an integer does not take while a literal is true. */
+typedef struct {
+    value_run values;
+    literal when;
+    arith_var var;
+    uint32_t previous; /* of the same variable, as `newest_gap` */
+} value_gap;
 
 /* When a costly method for integers may next run. */
 typedef struct {
@@ -121,7 +143,7 @@ struct arith {
     uint64_t propagation_finds;
     uint64_t propagation_work, first_work; /* its ticks, and the count when `a` was made */
     index_vec cited;
-    literal_vec reasons;
+    literal_vec cited_literals, reasons;
 
     sparse_matrix tableau; /* a row for each basic original, numbered as the variable is */
     combination row;       /* scratch: the row in hand, or after a failed check the conflict */
@@ -144,6 +166,15 @@ struct arith {
     method_turn lattice_turn, cube_turn, proof_turn, gomory_turn;
     uint64_t integer_rounds; /* final checks that found a fraction */
     num delta;               /* what `arith_fix_values` chose */
+
+    vec(distinct_group) groups;
+    vec(distinct_member) members;
+    vec(value_gap) gaps, open_gaps;
+    value_matching matching;
+    index_vec matched;         /* the member for each variable of the matching */
+    index_vec collisions;      /* pairs of members */
+    map holders;               /* scratch: members by the hashes of their values */
+    method_turn counting_turn; /* its round is a count of conflicts */
 };
 
 static inline bound_side opposite_side(bound_side s)
@@ -231,6 +262,9 @@ static inline arith_bound atom_bound(arith *a, const atom *t, bound_side s)
 /* The literal for `v <= at`, or `v < at`. */
 literal atoms_literal(arith *a, arith_var v, num at, bool is_strict);
 
+/* Finds the variable of which the sum, without its constant, is a multiple. */
+monomial atoms_normalize(arith *a, arith_sum sum);
+
 /* Sorts the new atoms into place, and assigns those that the bounds decide. */
 void atoms_sort(arith *a);
 
@@ -250,6 +284,11 @@ bound_ref bound_push(arith *a, arith_bound b);
 
 /* Narrows a variable until `bound_undo`. False, and no change, if that would leave it no value. */
 bool bound_try(arith *a, arith_var v, bound_side s, num at, bool is_strict);
+
+static inline bool bound_try_value(arith *a, arith_var v, num at)
+{
+    return bound_try(a, v, LOWER, at, false) && bound_try(a, v, UPPER, at, false);
+}
 
 void bound_undo(arith *a, bound_ref first_removed);
 
@@ -276,6 +315,7 @@ static inline uint32_t hint_of_bound(bound_ref b)
 /* An explanation is built by citing bounds, and ends as a conflict or a lemma. */
 void explain_cite(arith *a, bound_ref b);
 void explain_cite_fixed(arith *a, arith_var v);
+void explain_cite_literal(arith *a, literal l);
 
 /* Cites bounds under which the terms, which always sum to zero, would sum to more. */
 void explain_cite_row(arith *a, const monomial_vec *terms);
@@ -436,6 +476,50 @@ bool cuts_are_small(const arith *a, arith_sum sum);
 /* These take a basic original with a fractional value. The first is false after a conflict. */
 bool cuts_pass_gcd_test(arith *a, arith_var basic);
 bool cuts_add_gomory(arith *a, arith_var basic);
+
+/* ---- distinct.c ---- */
+
+static inline bool distinct_member_counts(const arith *a, const distinct_member *m)
+{
+    return sat_truth(a->core, m->in_use) == TRUTH_TRUE;
+}
+
+static inline delta_num distinct_member_value(arith *a, const distinct_member *m)
+{
+    delta_num offset = delta_of(m->offset);
+    return m->var == NO_VAR
+               ? offset
+               : delta_add_product(&a->numbers, offset, m->scale, simplex_value(a, m->var));
+}
+
+void distinct_forget(arith *a, arith_scope since);
+bool distinct_all_hold(arith *a);
+
+/* Counts now and then. False after a conflict. */
+bool distinct_propagate(arith *a);
+
+/* Once all the values are whole. */
+final_result distinct_check(arith *a);
+
+/* Looks for whole values within all bounds that make every group hold, and leaves what it reached
+ * uncommitted. */
+bool distinct_repair(arith *a);
+
+typedef struct {
+    arena numbers;
+    delta_num *values; /* by variable; null if there is no group */
+} value_snapshot;
+
+/* Around committed moves. If those break a group beyond repair, they are taken back. */
+value_snapshot distinct_before_moves(arith *a);
+void distinct_after_moves(arith *a, value_snapshot *before);
+
+/* ---- hall.c ---- */
+
+/* Fills in `matching` and `matched`, but for members whose values are too large. False if there is
+ * no matching, which the next function reports as a conflict. */
+bool hall_match(arith *a, const distinct_group *g);
+bool hall_report_conflict(arith *a, const distinct_group *g);
 
 /* ---- audit.c: in debug builds only ---- */
 

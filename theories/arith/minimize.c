@@ -66,23 +66,43 @@ static void descend_with_integers_fixed(arith *a, arith_sum objective)
     for (arith_var v = 0; v < a->vars.count; v++) {
         const arith_variable *x = arith_var_at(a, v);
         has_reals |= !x->is_integer;
-        if (x->is_integer && !x->is_slack) {
-            bound_try(a, v, LOWER, x->value.real, false);
-            bound_try(a, v, UPPER, x->value.real, false);
-        }
+        if (x->is_integer && !x->is_slack)
+            bound_try_value(a, v, x->value.real);
     }
     if (has_reals)
         descend(a, objective);
     bound_undo(a, before);
 }
 
+/* Whether the values make every `distinct` hold, or can be made to with the objective's variables
+ * where they are. */
+static bool can_stay_apart(arith *a, arith_sum objective)
+{
+    if (distinct_all_hold(a))
+        return true;
+    bound_ref before = a->bounds.count;
+    for (uint32_t i = 0; i < objective.count; i++) {
+        const arith_variable *x = arith_var_at(a, objective.monomials[i].var);
+        if (!x->is_integer) {
+            bound_undo(a, before);
+            return false;
+        }
+        bound_try_value(a, objective.monomials[i].var, x->value.real);
+    }
+    bool works = distinct_repair(a);
+    bound_undo(a, before);
+    return works;
+}
+
 arith_optimum arith_minimize(arith *a, arith_sum sum)
 {
     primal_result relaxed = descend(a, sum);
-    if (integers_find_fraction(a) != NO_VAR) {
+    if (integers_find_fraction(a) != NO_VAR || !can_stay_apart(a, sum)) {
         simplex_revert(a);
         if (relaxed == PRIMAL_OPTIMAL) {
             descend_by_whole_steps(a, sum);
+            if (!distinct_all_hold(a))
+                simplex_revert(a);
             descend_with_integers_fixed(a, sum);
         }
     }

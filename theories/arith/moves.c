@@ -135,6 +135,7 @@ static void take_step(arith *a, arith_var v, num step)
 void arith_shuffle(arith *a, rng *random)
 {
     uint32_t count = a->vars.count;
+    value_snapshot before = distinct_before_moves(a);
     simplex_unblock(a);
     for (uint32_t sweep = 0; sweep < SHUFFLE_SWEEPS && count; sweep++) {
         uint32_t start = (uint32_t)rng_below(random, count);
@@ -149,6 +150,7 @@ void arith_shuffle(arith *a, rng *random)
                 take_step(a, v, draw_step(&a->numbers, &range, random));
         }
     }
+    distinct_after_moves(a, &before);
     assert(audit_state(a));
 }
 
@@ -183,6 +185,7 @@ void arith_separate(arith *a, const arith_sum *sums, uint32_t count)
 {
     map taken = {0};
     bool is_unblocked = false;
+    value_snapshot before = distinct_before_moves(a);
     for (uint32_t i = 0; i < count; i++)
         if (sums[i].count == 0)
             map_put(a->pool, &taken, hash_value(delta_of(sums[i].constant)), i);
@@ -198,6 +201,7 @@ void arith_separate(arith *a, const arith_sum *sums, uint32_t count)
         map_put(a->pool, &taken, hash_value(simplex_evaluate(a, sums[i])), i);
     }
     map_free(a->pool, &taken);
+    distinct_after_moves(a, &before);
     assert(audit_state(a));
 }
 

@@ -1,0 +1,229 @@
+/* A `distinct` of integers, which arithmetic takes as one constraint, and the gaps in the domains
+ * of variables, which it needs in order to count their values. */
+#include "base/sort.h"
+#include "smt/engine.h"
+#include "terms/build.h"
+
+enum {
+    MOST_PAIRED = 3,       /* operands, whose pairs cost less than counting does */
+    OPERAND_DEPTH = 2,     /* an operand is split into the branches of this many nested `ite`s */
+    MOST_VALUES = 20,      /* so few values get a literal each, for each member, */
+    VALUES_PER_MEMBER = 2, /* if the members fill them this well */
+    COLLISION_TRIES = 6,   /* pairs that are tried for being equal before all are considered */
+};
+
+static bool is_of_integers(const term_store *ts, term distinct)
+{
+    for (uint32_t i = 0; i < term_arity(ts, distinct); i++)
+        if (sort_of(ts, term_arg(ts, distinct, i)) != SORT_INT)
+            return false;
+    return true;
+}
+
+bool suits_arithmetic(const engine *e, term distinct)
+{
+    return !e->simplifier.has_met_functions && is_of_integers(e->terms, distinct) &&
+           term_arity(e->terms, distinct) > MOST_PAIRED;
+}
+
+term all_pairs_differ(engine *e, term distinct)
+{
+    const term *args = term_args(e->terms, distinct);
+    term_vec pairs = {0};
+    for (uint32_t i = 0; i < term_arity(e->terms, distinct); i++)
+        for (uint32_t j = 0; j < i; j++)
+            vec_push(e->pool, &pairs, term_ne(e->terms, args[j], args[i]));
+    term all = term_all(e->terms, pairs.items, pairs.count);
+    vec_free(e->pool, &pairs);
+    return all;
+}
+
+/* ---- Members ---- */
+
+typedef struct {
+    term value;
+    literal in_use;
+    bool is_main; /* it is the first of its operand */
+} operand_branch;
+
+typedef vec(operand_branch) operand_branch_vec;
+
+static void list_branches(engine *e, operand_branch b, uint32_t depth, operand_branch_vec *out)
+{
+    if (sat_truth(e->core, b.in_use) == TRUTH_FALSE)
+        return;
+    if (depth == 0 || kind_of(e->terms, b.value) != TERM_ITE) {
+        vec_push(e->pool, out, b);
+        return;
+    }
+    literal condition = encode_formula(e, term_arg(e->terms, b.value, 0));
+    for (uint32_t i = 1; i <= 2; i++) {
+        literal taken = gate_both(&e->gates, b.in_use, negate_if(condition, i == 2));
+        list_branches(e, (operand_branch){term_arg(e->terms, b.value, i), taken, false}, depth - 1,
+                      out);
+    }
+}
+
+/* ---- A literal for each value, as in the direct encoding of a puzzle ---- */
+
+/* The usual values of all the main branches. False unless they are few. */
+static bool find_few_values(engine *e, const operand_branch_vec *branches, uint32_t operands,
+                            value_run *all)
+{
+    *all = (value_run){INT64_MAX, INT64_MIN};
+    vec_each (b, branches) {
+        value_run own;
+        if (!b->is_main)
+            continue;
+        arith_sum sum = encode_sum(e, b->value, NO_TERM);
+        if (!arith_usual_values(e->arith, sum, &own))
+            return false;
+        all->first = own.first < all->first ? own.first : all->first;
+        all->last = own.last > all->last ? own.last : all->last;
+    }
+    return all->first <= all->last && all->last - all->first < MOST_VALUES &&
+           all->last - all->first < (int64_t)operands * VALUES_PER_MEMBER;
+}
+
+static void add_clause_unless(engine *e, literal_vec *escapes, const literal *more, uint32_t count)
+{
+    vec_append(e->pool, escapes, more, count);
+    sat_add_clause(e->core, escapes->items, escapes->count);
+    escapes->count -= count;
+}
+
+/* No two take one value. As many members as there are values take them all, if they stay within. */
+static void encode_by_values(engine *e, literal holds, const operand_branch_vec *branches,
+                             value_run all)
+{
+    term_store *ts = e->terms;
+    literal_vec takers = {0}, escapes = {0};
+    uint32_t width = (uint32_t)(all.last - all.first + 1), inside = 0;
+    vec_push(e->pool, &escapes, negate(holds));
+    vec_each (b, branches) {
+        if (!b->is_main || inside++ >= width)
+            continue;
+        literal above = encode_formula(e, term_le(ts, term_int(ts, all.first), b->value));
+        literal below = encode_formula(e, term_le(ts, b->value, term_int(ts, all.last)));
+        vec_append(e->pool, &escapes,
+                   ((literal[]){negate(b->in_use), negate(above), negate(below)}), 3);
+    }
+    for (int64_t value = all.first; value <= all.last; value++) {
+        takers.count = 0;
+        vec_each (b, branches) {
+            if (!b->is_main)
+                continue;
+            literal is_there = encode_formula(e, term_eq(ts, b->value, term_int(ts, value)));
+            literal takes = gate_both(&e->gates, b->in_use, is_there);
+            vec_each (other, &takers)
+                sat_add_clause(e->core, (literal[]){negate(holds), negate(takes), negate(*other)},
+                               3);
+            vec_push(e->pool, &takers, takes);
+        }
+        if (inside >= width)
+            add_clause_unless(e, &escapes, takers.items, width);
+    }
+    vec_free(e->pool, &takers);
+    vec_free(e->pool, &escapes);
+}
+
+void define_distinct(engine *e, term distinct)
+{
+    operand_branch_vec branches = {0};
+    uint32_t operands = term_arity(e->terms, distinct);
+    literal holds = known_literal(e, distinct);
+    for (uint32_t i = 0; i < operands; i++) {
+        uint32_t first = branches.count;
+        list_branches(e, (operand_branch){term_arg(e->terms, distinct, i), LITERAL_TRUE, false},
+                      OPERAND_DEPTH, &branches);
+        if (first < branches.count)
+            branches.items[first].is_main = true;
+    }
+    arith_new_distinct(arithmetic_of(e), holds);
+    vec_push(e->pool, &e->distincts, distinct);
+    vec_each (b, &branches)
+        arith_add_to_distinct(e->arith, b->in_use, encode_sum(e, b->value, NO_TERM));
+    env_charge(e->env, 8 * (uint64_t)branches.count);
+    value_run all;
+    if (operands <= (uint32_t)e->env->options.pairwise_distinct &&
+        find_few_values(e, &branches, operands, &all))
+        encode_by_values(e, holds, &branches, all);
+    vec_free(e->pool, &branches);
+}
+
+/* ---- A `distinct` that is false ---- */
+
+/* Neighbours are tried from both ends of the list in turn. */
+static void ask_for_collision(engine *e, term distinct)
+{
+    term_store *ts = e->terms;
+    uint32_t pairs = term_arity(ts, distinct) - 1;
+    uint32_t attempt = e->collision_tries++;
+    if (attempt < COLLISION_TRIES && attempt < pairs) {
+        const term *args = term_args(ts, distinct);
+        uint32_t at = attempt % 2 ? pairs - 1 - attempt / 2 : attempt / 2;
+        vec_push(e->pool, &e->pending_splits, term_eq(ts, args[at], args[at + 1]));
+    } else {
+        request_lemma(e, term_implies(ts, all_pairs_differ(e, distinct), distinct));
+    }
+}
+
+void check_distincts(engine *e)
+{
+    for (uint32_t i = 0; i < e->distincts.count; i++)
+        if (assigned_truth(e, e->distincts.items[i]) == TRUTH_FALSE &&
+            !arith_distinct_collides(e->arith, i))
+            ask_for_collision(e, e->distincts.items[i]);
+}
+
+/* ---- Gaps ---- */
+
+/* If the formula is `x = c` for an integer that arithmetic has, returns `x`; else NO_TERM. */
+static term subject_of_equation(const engine *e, term formula, num *value)
+{
+    const term_store *ts = e->terms;
+    if (kind_of(ts, formula) != TERM_EQ)
+        return NO_TERM;
+    const term *sides = term_args(ts, formula);
+    bool number_first = kind_of(ts, sides[0]) == TERM_NUMBER;
+    term subject = sides[number_first], number = sides[!number_first];
+    if (kind_of(ts, number) != TERM_NUMBER || sort_of(ts, number) != SORT_INT ||
+        sort_of(ts, subject) != SORT_INT || !scoped_has(&e->leaves, subject))
+        return NO_TERM;
+    *value = term_number_value(ts, number);
+    return subject;
+}
+
+void note_excluded_value(engine *e, term equation, literal holds)
+{
+    num value;
+    term subject = subject_of_equation(e, equation, &value);
+    if (subject != NO_TERM)
+        arith_note_not_equal(e->arith, negate(holds), scoped_get(&e->leaves, subject), value);
+}
+
+static int by_size(const void *x, const void *y, void *context)
+{
+    (void)context;
+    return num_compare(*(const num *)x, *(const num *)y);
+}
+
+void note_alternatives(engine *e, term disjunction, literal holds)
+{
+    vec(num) values = {0};
+    term subject = NO_TERM;
+    uint32_t count = term_arity(e->terms, disjunction);
+    for (uint32_t i = 0; i < count; i++) {
+        num value;
+        term own = subject_of_equation(e, term_arg(e->terms, disjunction, i), &value);
+        if (own == NO_TERM || (i > 0 && own != subject))
+            break;
+        subject = own;
+        vec_push(e->pool, &values, value);
+    }
+    if (values.count == count) {
+        sort_items(e->pool, values.items, count, sizeof(num), by_size, NULL);
+        arith_note_one_of(e->arith, holds, scoped_get(&e->leaves, subject), values.items, count);
+    }
+    vec_free(e->pool, &values);
+}
