@@ -21,6 +21,7 @@
 enum {
     WITNESSES = 4,
     LEAST_TRIALS = 16,
+    AIMS = 1000,      /* points between two numbers */
     FEW_CHOICES = 12, /* narrow columns, which are then all kept */
 };
 
@@ -139,7 +140,29 @@ static bool take_solver_row(row_tally *t, value *row, term_vec *equations)
     return map_get(&t->first_row, hash_row(r, row)) != MAP_NONE;
 }
 
-static bool has_unseen_room(row_tally *t, uint32_t witness)
+/* The solver is as fond of edges as a dull sample may be. This points it between two watched rows.
+ */
+static void aim_between_rows(row_tally *t, uint32_t witness)
+{
+    review_room *m = t->room;
+    review *r = m->review;
+    arena *a = &r->scratch;
+    const value *other = r->rows[rng_below(&t->random, r->row_count)];
+    vec_each (index, &m->slots) {
+        term variable = column_variable(r, *index);
+        if (r->columns[*index].is_narrow || sort_of(r->terms, variable) != SORT_INT)
+            continue;
+        num from = r->rows[witness][*index].number, to = other[*index].number;
+        num share = num_fraction(a, (int64_t)rng_below(&t->random, AIMS), AIMS);
+        num aim = num_floor(
+            a, num_add(a, num_mul(a, from, share), num_mul(a, to, num_sub(a, NUM_ONE, share))));
+        solver_prefer(m->solver, room_equals(m, *index, value_number(aim)));
+        if (rng_flip(&t->random))
+            return;
+    }
+}
+
+static bool has_unseen_room(row_tally *t, uint32_t witness, bool aims)
 {
     review_room *m = t->room;
     const review *r = m->review;
@@ -153,8 +176,13 @@ static bool has_unseen_room(row_tally *t, uint32_t witness)
     solver_randomize(room_push(m), &t->random);
     room_hold_branches(m, r->rows[witness]);
     hold_choices(t, witness);
-    for (; trials > 0 && hits < most_hits && room_check(m, NULL, 0) == ANSWER_SAT; trials--)
+    for (; trials > 0 && hits < most_hits; trials--) {
+        if (aims)
+            aim_between_rows(t, witness);
+        if (room_check(m, NULL, 0) != ANSWER_SAT)
+            break;
         hits += take_solver_row(t, row, &equations);
+    }
     room_pop(m);
     return trials == 0 && hits < most_hits;
 }
@@ -179,9 +207,11 @@ void find_repeated_rows(review_room *m)
     row_tally t = tally_rows(m);
     if (t.repeats.count <= fair_repeats(r) * r->row_count)
         return;
-    for (uint32_t i = 0; i < WITNESSES; i++)
-        if (!has_unseen_room(&t, t.repeats.items[(2 * i + 1) * t.repeats.count / (2 * WITNESSES)]))
+    for (uint32_t i = 0; i < WITNESSES; i++) {
+        uint32_t witness = t.repeats.items[(2 * i + 1) * t.repeats.count / (2 * WITNESSES)];
+        if (!has_unseen_room(&t, witness, false) && !has_unseen_room(&t, witness, true))
             return;
+    }
     if (review_may_warn(r))
         text_format(r->out,
                     "the rows are dull: only %u of %u differ, though the rules leave room for "

@@ -245,6 +245,18 @@ static void rows_that_repeat_are_named_only_if_there_are_others(void **state)
     assert_string_equal(verdict(state, "x: int in 0..199", one_of_two_hundred), "");
 }
 
+static void often_near_an_end(rng *r, int64_t *slots)
+{
+    slots[0] = chance(r, 60) ? below(r, 1000000000)
+               : rng_flip(r) ? below(r, 30)
+                             : 999999999 - below(r, 30);
+}
+
+static void rows_that_repeat_at_the_edges_are_named(void **state)
+{
+    assert_says(verdict(state, ID, often_near_an_end), "the rows are dull");
+}
+
 static void off_or_any(rng *r, int64_t *slots)
 {
     bool is_on = rng_flip(r);
@@ -287,6 +299,7 @@ int main(void)
         pool_test(a_case_that_cannot_occur_or_is_meant_to_be_rare_is_not_named),
         pool_test(cases_that_compete_are_not_named),
         pool_test(rows_that_repeat_are_named_only_if_there_are_others),
+        pool_test(rows_that_repeat_at_the_edges_are_named),
         pool_test(a_row_that_a_choice_fixes_may_repeat),
         pool_test(near_copies_of_the_row_before_are_named),
     };

@@ -97,7 +97,9 @@ module Sonde
 
     # Gives the warnings that are new, and returns them all.
     def give_warnings(context, warned)
-      context.lines(:get_warnings).each { |line| warn "sonde: #{line}" unless warned.include?(line) }
+      lines = context.lines(:get_warnings)
+      (lines - warned).each { |line| warn "sonde: #{line}" }
+      lines
     end
 
     # After a fork, goes on with other rows than the parent, unless the user chose the seed.
