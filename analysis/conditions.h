@@ -13,14 +13,10 @@
 #include "terms/walk.h"
 
 /* What the caller knows of the formula's value. With a known value, a walk yields a subterm at most
- * once for each polarity. */
+ * once for each polarity. The sides of an equivalence and the condition of an `ite` have both. */
 typedef enum {
-    /* Only disjuncts can mask each other. The walk also enters the operands of atoms, where an
-     * `ite` may hold further conditions. */
-    FORMULA_HOLDS,
-    /* Only conjuncts can. The walk leaves out the condition of an `ite`, which picks the branch
-     * that fails but does not fail itself. */
-    FORMULA_FAILS,
+    FORMULA_HOLDS, /* only disjuncts can mask each other */
+    FORMULA_FAILS, /* only conjuncts can */
     /* Both can, as in MC/DC. A shared subterm is yielded once for each use. */
     FORMULA_VARIES,
 } formula_outcome;
@@ -32,6 +28,11 @@ typedef struct {
     bool required;  /* only conjunctions lie above it */
     bool in_set;    /* it is one of so many disjuncts that `decides` ignores the others */
     uint32_t depth; /* how many disjunctions and branches lie above it */
+
+    /* Only if the formula's value is known. */
+    term premise;   /* the term applies: the disjuncts beside it fail, and its branches are taken */
+    term opposite;  /* within a side of an equivalence: the other side, as it is then; or NO_TERM */
+    bool two_sided; /* it is also yielded with the other polarity */
 } occurrence;
 
 typedef struct {
@@ -43,6 +44,11 @@ typedef struct {
     term_map seen[2]; /* by polarity */
 } condition_walk;
 
+static inline bool is_equivalence(const term_store *ts, term t)
+{
+    return kind_of(ts, t) == TERM_EQ && sort_of(ts, term_arg(ts, t, 0)) == SORT_BOOL;
+}
+
 static inline condition_walk conditions_in(pool *p, term_store *ts, formula_outcome outcome)
 {
     return (condition_walk){.pool = p, .terms = ts, .outcome = outcome};
@@ -52,5 +58,14 @@ static inline condition_walk conditions_in(pool *p, term_store *ts, formula_outc
 void conditions_start(condition_walk *w, term formula);
 bool conditions_next(condition_walk *w, occurrence *at);
 void conditions_forget(condition_walk *w);
+
+/* Treats the latest occurrence as an atom. */
+static inline void conditions_skip_operands(condition_walk *w)
+{
+    w->operands.count = 0;
+}
+
+/* Makes the walk go on with a condition that the caller has found inside the latest atom. */
+void conditions_enter(condition_walk *w, occurrence inner);
 
 #endif

@@ -1,6 +1,6 @@
 #include "query/cover.h"
 
-/* A witness saves a goal that a limit leaves no time to pack. That matters only where goals are
+/* A witness spares a goal a second search when it is packed. That matters only where goals are
  * hard, so the memory for witnesses grows with the work done. */
 enum { FREE_WITNESS_VALUES = 1 << 12, MAX_WITNESS_VALUES = 1 << 20, WORK_PER_WITNESS_VALUE = 64 };
 
@@ -16,7 +16,8 @@ void cover_add(cover *c, cover_goal wanted)
 {
     uint64_t earned = FREE_WITNESS_VALUES + c->pool->env->budget.work / WORK_PER_WITNESS_VALUE;
     bool has_room = c->witness_values < MAX_WITNESS_VALUES && c->witness_values < earned;
-    cover_goal added = {wanted.formula, wanted.fixes, wanted.slack, .met = ANSWER_UNKNOWN};
+    cover_goal added = {wanted.formula, wanted.fixes, wanted.slack, wanted.family,
+                        .met = ANSWER_UNKNOWN};
     if (c->columns.count > 0 && has_room && model_holds(c->optimizer->best, wanted.formula)) {
         added.witness = cover_read_row(c);
         c->witness_values += c->columns.count;
@@ -24,16 +25,35 @@ void cover_add(cover *c, cover_goal wanted)
     vec_push(c->pool, &c->goals, added);
 }
 
-/* Whether the goal fits into the row without making its strings worse. */
-static bool fits(optimizer *o, term formula, uint64_t untidiness)
+static uint64_t tidy(cover *c)
 {
-    if (optimizer_move_to(o, formula) != ANSWER_SAT)
+    return c->effort ? effort_tidy(c->effort, c->optimizer) : optimizer_tidy(c->optimizer);
+}
+
+static bool can_move_to(cover *c, term formula)
+{
+    optimizer *o = c->optimizer;
+    if (!c->effort)
+        return optimizer_move_to(o, formula) == ANSWER_SAT;
+    if (c->effort->extras == 0)
+        return false;
+    extra_work begun = effort_begin_extra(c->effort, o);
+    bool has_moved = optimizer_move_to(o, formula) == ANSWER_SAT;
+    effort_end_extra(c->effort, o, begun, has_moved);
+    return has_moved;
+}
+
+/* Whether the goal fits into the row without making its strings worse. */
+static bool fits(cover *c, term formula, uint64_t untidiness)
+{
+    optimizer *o = c->optimizer;
+    if (!can_move_to(c, formula))
         return false;
     optimizer_keep(o, formula);
-    bool is_tidy = optimizer_tidy(o) <= untidiness;
+    bool is_tidy = tidy(c) <= untidiness;
     o->assumed.count--;
     if (!is_tidy)
-        optimizer_tidy(o);
+        tidy(c);
     return is_tidy;
 }
 
@@ -41,7 +61,7 @@ static void fill_row(cover *c, uint32_t first, uint32_t row)
 {
     optimizer *o = c->optimizer;
     int32_t misses = 0;
-    uint64_t untidiness = optimizer_tidy(o);
+    uint64_t untidiness = tidy(c);
     term_map_clear(&c->fixed);
     for (uint32_t i = first; i < c->goals.count; i++) {
         cover_goal *g = &c->goals.items[i];
@@ -50,14 +70,14 @@ static void fill_row(cover *c, uint32_t first, uint32_t row)
         if (!model_holds(o->best, g->formula)) {
             if (term_map_has(&c->fixed, g->fixes) || misses >= c->max_misses)
                 continue;
-            if (!fits(o, g->formula, untidiness)) {
+            if (!fits(c, g->formula, untidiness)) {
                 misses++;
                 continue;
             }
         }
         optimizer_keep(o, g->formula);
         if (g->slack)
-            tighten_slack(o, g->slack, c->epsilon);
+            hold_least(o, g->slack, NULL, c->epsilon);
         if (g->fixes)
             term_map_set(c->pool, &c->fixed, g->fixes, 0);
         g->met = ANSWER_SAT;
@@ -87,29 +107,64 @@ static void start_row(cover *c, uint32_t first)
     o->aim.hints.count = 0;
 }
 
-cover_rows cover_pack(cover *c)
+/* False if the columns alone are no model, since it also gave a division by zero a result. */
+static bool return_to_witness(cover *c, const cover_goal *g)
 {
     optimizer *o = c->optimizer;
-    cover_rows rows = {0};
+    if (!c->witness)
+        c->witness = model_new(c->pool, o->terms);
+    model_clear(c->witness);
+    for (uint32_t i = 0; i < c->columns.count; i++)
+        model_set(c->witness, c->columns.items[i], g->witness[i]);
+    if (!model_holds(c->witness, g->formula) || !satisfies_assertions(c->witness, o->solver))
+        return false;
+    optimizer_return_to(o, c->witness);
+    return true;
+}
+
+static answer move_to_goal(cover *c, const cover_goal *g)
+{
+    optimizer *o = c->optimizer;
+    if (model_holds(o->best, g->formula) || (g->witness && return_to_witness(c, g)))
+        return ANSWER_SAT;
+    if (!effort_begin(c->effort, o, g->family))
+        return ANSWER_UNKNOWN;
+    answer found = optimizer_move_to(o, g->formula);
+    effort_end(c->effort, o);
+    return found;
+}
+
+/* Returns whether every goal is decided. */
+static bool pack_round(cover *c, cover_rows *rows)
+{
+    bool is_done = true;
     for (uint32_t i = 0; i < c->goals.count; i++) {
         cover_goal *g = &c->goals.items[i];
         if (g->met != ANSWER_UNKNOWN)
             continue;
-        answer found = model_holds(o->best, g->formula) ? ANSWER_SAT : ANSWER_UNKNOWN;
-        if (found != ANSWER_SAT && !limits_reached(o->env))
-            found = optimizer_move_to(o, g->formula);
+        answer found = move_to_goal(c, g);
         if (found == ANSWER_SAT) {
             start_row(c, i);
-            fill_row(c, i, rows.count);
-            o->assumed.count = 0;
-            vec_push(c->pool, &rows, cover_read_row(c));
+            fill_row(c, i, rows->count);
+            c->optimizer->assumed.count = 0;
+            vec_push(c->pool, rows, cover_read_row(c));
         } else if (g->witness) {
             g->met = ANSWER_SAT;
-            g->row = rows.count;
-            vec_push(c->pool, &rows, g->witness);
+            g->row = rows->count;
+            vec_push(c->pool, rows, g->witness);
         } else {
             g->met = found;
+            is_done &= found == ANSWER_UNSAT;
         }
     }
+    return is_done;
+}
+
+cover_rows cover_pack(cover *c)
+{
+    cover_rows rows = {0};
+    effort_first_round(c->effort);
+    while (!pack_round(c, &rows) && effort_next_round(c->effort))
+        continue;
     return rows;
 }

@@ -6,12 +6,13 @@
 #ifndef SONDE_QUERY_COVER_H
 #define SONDE_QUERY_COVER_H
 
-#include "opt/internal.h"
+#include "query/effort.h"
 
 typedef struct {
     term formula;
     term fixes; /* a term to which it gives one value, so a row takes one such goal; or NO_TERM */
     term slack; /* to be minimised in the row that takes the goal, or NO_TERM */
+    uint64_t family; /* for the effort */
 
     answer met;           /* ANSWER_UNSAT if no row can meet it */
     uint32_t row;         /* the first that meets it */
@@ -27,16 +28,18 @@ typedef struct {
     int32_t max_misses; /* once so many goals have not fitted, a row takes only those that hold */
     term_vec columns;   /* a row has a value for each */
     arena *values;      /* holds the rows */
+    effort *effort;     /* null for `cover_one_row`, whose work has no budget */
     vec(cover_goal) goals;
+    model *witness;
     term_map fixed;
     size_t witness_values;
 } cover;
 
-/* Adds a goal; only its first three members are read. */
+/* Adds a goal; only its first four members are read. */
 void cover_add(cover *c, cover_goal wanted);
 
-/* Rows that meet every goal that can be met, unless a limit comes first. The caller has paused the
- * limits, and the session has no assumptions. */
+/* Rows that meet every goal that can be met, unless a limit or the end of its budget comes first.
+ * The caller has paused the limits, and the session has no assumptions. */
 cover_rows cover_pack(cover *c);
 
 /* Assumes as many of the goals as fit into one row, which is then the optimiser's model. */
@@ -44,11 +47,5 @@ void cover_one_row(cover *c);
 
 /* The optimiser's model as a row. */
 const value *cover_read_row(cover *c);
-
-/* Minimises a slack, and keeps it there. */
-static inline void tighten_slack(optimizer *o, term slack, num epsilon)
-{
-    optimizer_hold(o, slack, optimizer_extreme(o, slack, false), epsilon);
-}
 
 #endif

@@ -3,12 +3,19 @@
 
 #include "query/reasons.h"
 
+/* Notes of one kind on single goals; the summary counts the rest. */
+enum { MAX_NOTES = 12 };
+
+typedef struct {
+    uint32_t met, unproved, impossible, undecided;
+} goal_tally;
+
 typedef struct {
     query *query;
     wording words;
+    goal_tally goals;
     boundary found;     /* for boundary rows */
-    uint32_t row_count; /* of invalid rows */
-    text label, reason; /* likewise */
+    text label, reason; /* for invalid rows */
 } edge_rows;
 
 static edge_rows *edge_rows_new(query *q)
@@ -17,6 +24,30 @@ static edge_rows *edge_rows_new(query *q)
     edge_rows *rows = q->state = pool_make(p, edge_rows);
     *rows = (edge_rows){q, wording_for(p, q->problem), .label = text_in(p), .reason = text_in(p)};
     return rows;
+}
+
+/* Counts an undecided goal, and says whether it gets a note of its own. */
+static bool count_undecided(edge_rows *rows)
+{
+    return ++rows->goals.undecided <= MAX_NOTES && !limits_reached(rows->query->env);
+}
+
+static void note_summary(query *q, goal_tally goals, uint32_t row_count)
+{
+    text line = text_in(query_pool(q));
+    text_format(&line, "%u of %u goals met in %u %s", goals.met,
+                goals.met + goals.impossible + goals.undecided, row_count,
+                row_count == 1 ? "row" : "rows");
+    if (goals.unproved > 0)
+        text_format(&line, ", %u of them perhaps not at the very edge", goals.unproved);
+    if (goals.impossible > 0)
+        text_format(&line, "; %u cannot be met", goals.impossible);
+    if (goals.undecided > 0)
+        text_format(&line, "; %u not decided", goals.undecided);
+    query_note(q, "%s", text_string(&line));
+    if (goals.unproved + goals.undecided > 0 && !q->outcome.reason)
+        query_note(q,
+                   "some goals used up their share of work; the option opt.effort multiplies it");
 }
 
 /* ---- Boundary rows ---- */
@@ -51,24 +82,36 @@ static void start_boundary(query *q)
     }
 }
 
+static void note_holes(query *q, const index_vec *slots)
+{
+    if (slots->count == 0)
+        return;
+    text names = text_in(query_pool(q));
+    for (uint32_t i = 0; i < slots->count && i < MAX_NOTES; i++)
+        text_format(&names, "%s%s", i ? ", " : "", q->problem->slots.items[slots->items[i]].name);
+    if (slots->count > MAX_NOTES)
+        text_format(&names, " and %u others", slots->count - MAX_NOTES);
+    query_note(q, "%s may have more holes than the rows touch; see `sonde bounds --domains`",
+               text_string(&names));
+}
+
 static void finish_boundary(query *q)
 {
-    const edge_rows *rows = q->state;
+    edge_rows *rows = q->state;
     const boundary *found = &rows->found;
-    uint32_t met = 0;
     vec_each (e, &found->goals) {
-        if (e->met == ANSWER_SAT)
-            met++;
-        else if (e->met == ANSWER_UNSAT)
+        if (e->met == ANSWER_SAT) {
+            rows->goals.met++;
+            rows->goals.unproved += e->is_unproved;
+        } else if (e->met == ANSWER_UNSAT) {
+            rows->goals.impossible++;
             query_note(q, "cannot be met: %s", goal_in_words(rows, e));
-        else if (!limits_reached(q->env))
+        } else if (count_undecided(rows)) {
             query_note(q, "not decided: %s", goal_in_words(rows, e));
+        }
     }
-    vec_each (index, &found->many_holes)
-        query_note(q, "%s may have more holes than the rows touch; see `sonde bounds --domains`",
-                   q->problem->slots.items[*index].name);
-    query_note(q, "%u of %u goals met in %u %s", met, found->goals.count, found->rows.count,
-               found->rows.count == 1 ? "row" : "rows");
+    note_holes(q, &found->many_holes);
+    note_summary(q, rows->goals, found->rows.count);
     if (found->reason)
         query_note(q, "%s: some goals may be missing", found->reason);
 }
@@ -77,6 +120,23 @@ const question_methods boundary_methods = {.start = start_boundary, .finish = fi
 
 /* ---- Invalid rows ---- */
 
+static void note_missing_row(edge_rows *rows, const breach *b, const char *reason)
+{
+    query *q = rows->query;
+    const char *label = text_string(&rows->label);
+    rows->goals.impossible += !b->is_undecided;
+    if (b->is_undecided && !count_undecided(rows))
+        return;
+    if (b->is_undecided && b->kind == BREACH_WHOLE)
+        query_note(q, "not decided whether a row can break only %s", label);
+    else if (b->is_undecided)
+        query_note(q, "not decided whether a row can break only %s in this way: %s", label, reason);
+    else if (b->kind == BREACH_WHOLE)
+        query_note(q, "implied by the others: %s", label);
+    else
+        query_note(q, "no row breaks only %s in this way: %s", label, reason);
+}
+
 static void give_violation(void *context, const breach *b)
 {
     edge_rows *rows = context;
@@ -84,18 +144,16 @@ static void give_violation(void *context, const breach *b)
     const constraint *broken = &q->problem->constraints.items[b->constraint];
     rows->label.length = rows->reason.length = 0;
     constraint_write_label(&rows->label, broken);
-    if (!b->row && b->kind == BREACH_WHOLE) {
-        query_note(q, "implied by the others: %s", text_string(&rows->label));
-        return;
-    }
     breach_write(&rows->reason, &rows->words, b);
     const char *reason = text_string(&rows->reason);
     if (!b->row) {
-        query_note(q, "implied by the others: one side of %s (%s)", text_string(&rows->label),
-                   reason);
+        note_missing_row(rows, b, reason);
         return;
     }
-    rows->row_count++;
+    rows->goals.met++;
+    if (b->is_unproved && ++rows->goals.unproved <= MAX_NOTES)
+        query_note(q, "another row may break %s more narrowly: %s", text_string(&rows->label),
+                   reason);
     query_give(q, (query_row){b->row, &reason, 1, .constraint = broken});
 }
 
@@ -108,10 +166,12 @@ static void start_invalid(query *q)
 static void finish_invalid(query *q)
 {
     const edge_rows *rows = q->state;
+    if (rows->goals.met + rows->goals.undecided == 0 && !q->outcome.reason)
+        query_note(q, "no constraint can be broken alone");
+    else
+        note_summary(q, rows->goals, rows->goals.met);
     if (q->outcome.reason)
         query_note(q, "%s: some rows may be missing, or not the narrowest", q->outcome.reason);
-    else if (rows->row_count == 0)
-        query_note(q, "no constraint can be broken alone");
 }
 
 const question_methods invalid_methods = {.start = start_invalid, .finish = finish_invalid};

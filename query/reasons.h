@@ -9,7 +9,7 @@
 
 typedef struct {
     const problem *problem;
-    map slot_of; /* by variable */
+    slot_facts facts;
     linear sum;
 } wording;
 
@@ -18,7 +18,7 @@ wording wording_for(pool *p, const problem *pr);
 /* "seats at its greatest" */
 void boundary_goal_write(text *out, const wording *w, const boundary_goal *e);
 
-/* "seats too high"; it does not name the constraint. */
+/* "seats is too high"; it does not name the constraint. */
 void breach_write(text *out, wording *w, const breach *b);
 
 #endif

@@ -59,6 +59,7 @@ typedef struct {
     const char *text; /* as written, perhaps shortened; or null */
     place where;
     bool structural; /* part of the lowering: never named in a report, never broken on purpose */
+    bool declared;   /* it states the range, set, size or pattern of a type */
 } constraint;
 
 /* Whether a constraint is one of the user's rules, which may be named or broken. Structural ones

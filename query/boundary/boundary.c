@@ -11,8 +11,96 @@ void planner_add(planner *pl, boundary_goal e)
         return;
     term_map_set(pl->parts.pool, &pl->stated, e.formula, 0);
     vec_push(pl->pool, &pl->result.goals, e);
-    cover_add(&pl->cover, (cover_goal){e.formula, .fixes = e.fixes});
+    cover_add(&pl->cover,
+              (cover_goal){e.formula, .fixes = e.fixes, .family = hash_mix(pl->family, e.kind)});
 }
+
+void planner_offer(planner *pl, goal_candidate *s, boundary_goal e)
+{
+    optimizer *o = pl->parts.optimizer;
+    if (!o->gave_up) {
+        planner_add(pl, e);
+        return;
+    }
+    if (!s->best)
+        s->best = model_new(pl->parts.pool, o->terms);
+    model_copy(s->best, o->best);
+    s->goal.fixes = e.fixes;
+    s->reached = e.formula;
+}
+
+/* ---- Searches ---- */
+
+static bool is_about_slot(const goal_candidate *s)
+{
+    return s->goal.kind < EDGE_TIGHT && s->goal.formula == NO_TERM;
+}
+
+static bool is_needless(const planner *pl, const goal_candidate *s)
+{
+    return s->once && map_get(&pl->met_families, s->family) != MAP_NONE;
+}
+
+static void attempt(planner *pl, goal_candidate *s)
+{
+    optimizer *o = pl->parts.optimizer;
+    s->is_settled = is_needless(pl, s);
+    if (s->is_settled || (is_about_slot(s) && !slot_search_is_ready(pl, s)) ||
+        !effort_begin(&pl->effort, o, s->family))
+        return;
+    if (s->best)
+        optimizer_return_to(o, s->best);
+    pl->family = s->family;
+    if (is_about_slot(s))
+        search_slot_goal(pl, s);
+    else
+        search_constraint_goal(pl, s);
+    o->assumed.count = 0;
+    s->is_settled = effort_end(&pl->effort, o);
+}
+
+static void run_searches(planner *pl)
+{
+    effort_first_round(&pl->effort);
+    for (bool is_done = false; !is_done;) {
+        is_done = true;
+        vec_each (s, &pl->searches) {
+            if (!s->is_settled)
+                attempt(pl, s);
+            is_done &= s->is_settled;
+        }
+        is_done = is_done || !effort_next_round(&pl->effort);
+    }
+    vec_each (s, &pl->searches) {
+        if (s->is_settled || !s->best || is_needless(pl, s))
+            continue;
+        if (s->once)
+            map_put(pl->parts.pool, &pl->met_families, s->family, 0);
+        boundary_goal nearest = s->goal;
+        nearest.formula = s->reached;
+        nearest.is_unproved = true;
+        optimizer_return_to(pl->parts.optimizer, s->best);
+        planner_add(pl, nearest);
+    }
+}
+
+/* Counts the searches that found nothing in their budgets, or were never begun. */
+static void add_undecided_goals(planner *pl)
+{
+    vec_each (s, &pl->searches) {
+        if (s->is_settled || s->best || is_needless(pl, s))
+            continue;
+        if (s->once)
+            map_put(pl->parts.pool, &pl->met_families, s->family, 0);
+        s->goal.met = ANSWER_UNKNOWN;
+        if (s->goal.kind == EDGE_BELOW_HOLE)
+            vec_push(pl->pool, &pl->result.many_holes, s->goal.slot);
+        else
+            vec_push(pl->pool, &pl->result.goals, s->goal);
+    }
+}
+
+/* ---- Groups ---- */
 
 /* A group that has run out of rows starts again with its first. */
 static void join_rows(planner *pl, const cover_rows *by_group)
@@ -49,9 +137,11 @@ static answer visit_group(planner *pl, uint32_t index, bool last)
 static answer find_first_rows(planner *pl, cover_rows *by_group)
 {
     for (uint32_t at = 0; at < pl->parts.components.groups.count; at++) {
+        uint64_t started = pl->pool->env->budget.work;
         answer found = visit_group(pl, at, false);
         if (found != ANSWER_SAT)
             return found;
+        effort_note_valid_row(&pl->effort, pl->pool->env->budget.work - started);
         optimizer_tidy(pl->parts.optimizer);
         vec_push(pl->parts.pool, &by_group[at], cover_read_row(&pl->cover));
     }
@@ -80,12 +170,18 @@ static void plan_groups(planner *pl, cover_rows *by_group)
         const group *g = &pl->parts.components.groups.items[at];
         partition_hint_use(&pl->parts, g);
         partition_formulas(&pl->parts, g, &pl->formulas);
-        for (uint32_t i = 0; i < pl->cover.columns.count && !limits_reached(e); i++)
-            add_slot_goals(pl, g->members[i]);
+        pl->searches.count = 0;
+        for (uint32_t i = 0; i < pl->cover.columns.count; i++)
+            list_slot_searches(pl, g->members[i]);
         for (; next < pl->candidates.count && pl->candidates.items[next].group <= at; next++)
-            if (pl->candidates.items[next].group == at && !limits_reached(e))
-                add_candidate_goal(pl, &pl->candidates.items[next]);
+            if (pl->candidates.items[next].group == at)
+                vec_push(pl->parts.pool, &pl->searches, pl->candidates.items[next]);
+        run_searches(pl);
         cover_rows rows = pack_goals(pl);
+        add_undecided_goals(pl);
+        if (pl->bounds.pool)
+            pool_free(pl->bounds.pool);
+        pl->bounds.pool = NULL;
         if (rows.count > 0)
             by_group[at] = rows;
         pl->result.reason = partition_reason(&pl->parts, &pl->numbers, pl->result.reason);
@@ -109,11 +205,15 @@ boundary boundary_find(pool *p, const problem *pr, const value_order *order)
     planner pl = {.parts = partition_in(scratch, pr->terms),
                   .order = order,
                   .pool = p,
-                  .numbers = arena_in(p)};
+                  .numbers = arena_in(p),
+                  .effort = effort_for(scratch, pr->terms),
+                  .facts = slot_facts_for(scratch, pr),
+                  .ends = pool_array(scratch, slot_ends, pr->slots.count + 1)};
     pl.cover = (cover){.pool = scratch,
                        .epsilon = order->epsilon,
                        .max_misses = p->env->options.opt_misses,
-                       .values = &pl.numbers};
+                       .values = &pl.numbers,
+                       .effort = &pl.effort};
     partition_load(&pl.parts, pr, false);
     components_split(&pl.parts.components);
     find_goal_candidates(&pl);

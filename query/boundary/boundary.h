@@ -1,12 +1,14 @@
 /* A few valid rows that together touch all the edges of a problem.
  *
  * Each of them is a *boundary goal*. The goals of each independent group are packed into rows
- * greedily, and the rows of all groups are then laid side by side.
+ * greedily, and the rows of all groups are then laid side by side. Each goal has a budget of
+ * work (query/effort.h), and one that runs out stays undecided.
  */
 #ifndef SONDE_QUERY_BOUNDARY_BOUNDARY_H
 #define SONDE_QUERY_BOUNDARY_BOUNDARY_H
 
 #include "opt/optimizer.h"
+#include "query/rule_parts.h"
 
 typedef enum {
     /* About `slot`, or about its length if it is a string. */
@@ -40,6 +42,16 @@ typedef enum {
     EDGE_TIGHT_BEYOND, /* from the side on which the constraint does not need it */
     EDGE_DISJUNCT,
     EDGE_BRANCH,
+    EDGE_BOTH_DISJUNCTS,
+
+    /* About the floor `subject`, to which a rounding in `constraint` is lowered. */
+    EDGE_ODD_TIE, /* the result is odd, so rounding to even would give another */
+    EDGE_EVEN_TIE,
+    EDGE_ROUNDED_OUTWARDS,
+    EDGE_ROUNDED_INWARDS,
+    EDGE_NOT_ROUNDED,
+    EDGE_BARELY_ROUNDED,
+    EDGE_ROUNDED_MOST,
 } boundary_goal_kind;
 
 typedef struct {
@@ -52,11 +64,13 @@ typedef struct {
     bool optional;    /* it is dropped if it cannot be met */
     answer met;       /* ANSWER_UNSAT if no valid row meets it */
     uint32_t row;     /* the first that meets it */
+    situation when;   /* for a goal about a formula */
+    bool is_unproved; /* the formula states the best value found, and a better one may exist */
 } boundary_goal;
 
 typedef struct {
     answer answer;
-    const char *reason; /* why the answer is unknown or goals may be missing; or null */
+    const char *reason; /* why the answer is unknown, or the limit that ended the search; or null */
     vec(boundary_goal) goals;
     vec(const value *) rows;
     index_vec many_holes; /* slots of which only the first holes are goals */

@@ -1,7 +1,7 @@
-/* The edges that constraints have: comparisons, disjuncts, branches and string literals. */
+/* The edges that constraints have: comparisons, disjuncts, branches, labels, roundings and
+ * string literals. */
 #include "query/boundary/goals.h"
 
-#include "analysis/conditions.h"
 #include "analysis/edges.h"
 #include "base/sort.h"
 
@@ -17,9 +17,8 @@ typedef struct {
     pool *pool;
     term_store *terms;
     uint32_t constraint, comparisons, disjuncts, branches;
-    bool phrased; /* then only the parts that the user wrote are goals */
     uint32_t deepest;
-    condition_walk walk;
+    rule_parts parts;
     term_map other; /* for a string slot: the formula "it is none of its literals" */
     linear sum;
 } constraint_scan;
@@ -27,32 +26,45 @@ typedef struct {
 /* The slot that a term is, or null. */
 static const slot *slot_of(const constraint_scan *sc, term t)
 {
-    const partition *parts = &sc->planner->parts;
-    if (kind_of(sc->terms, t) != TERM_VAR)
-        return NULL;
-    size_t m = (size_t)(components_member(&parts->components, t) - parts->components.members.items);
-    return m < parts->problem->slots.count ? &parts->problem->slots.items[m] : NULL;
+    uint32_t index = variable_slot(&sc->planner->facts, t);
+    return index == NO_SLOT ? NULL : &sc->planner->parts.problem->slots.items[index];
 }
 
+/* Where the user's words are known, only the parts that the user wrote are goals. */
 static void add_candidate(constraint_scan *sc, goal_candidate s, term place_in_group)
 {
     planner *pl = sc->planner;
     s.goal.constraint = sc->constraint;
     s.group = components_group_of(&pl->parts.components, place_in_group);
-    bool is_written = s.goal.kind < EDGE_TIGHT || !sc->phrased ||
-                      problem_phrase(pl->parts.problem, s.goal.subject).text;
-    if (s.group != NO_GROUP && is_written)
+    s.family = hash_mix(hash_mix(s.family, map_pair(sc->constraint, s.goal.kind)),
+                        situation_family(&sc->parts, &s.goal.when));
+    if (s.goal.subject)
+        s.family = hash_mix(s.family, part_family(&sc->parts, s.goal.subject, true));
+    bool is_written = s.goal.kind < EDGE_TIGHT || rule_parts_is_written(&sc->parts, s.goal.subject);
+    if ((s.goal.kind == EDGE_DISJUNCT || s.goal.kind == EDGE_BRANCH) && !s.goal.when.label)
+        s.is_subsumed = rule_parts_is_label_test(&sc->parts, s.goal.subject);
+    if (s.group != NO_GROUP && is_written && !(s.is_subsumed && s.goal.optional))
         vec_push(pl->parts.pool, &pl->candidates, s);
+}
+
+/* That a formula holds, and if it can be, decides the constraint. */
+static goal_candidate deciding(boundary_goal e, const occurrence *at)
+{
+    return (goal_candidate){.goal = e, .decisive = at->decides, .premise = at->premise};
 }
 
 /* ---- Comparisons ---- */
 
-/* That the slots which a comparison reads directly are in use; FALSE_TERM if it only tests the
- * label of an enumeration, since each label is a goal already. */
+/* That the slots which a comparison reads directly are in use. FALSE_TERM if the goals of a slot
+ * cover it: it only tests a label, or is a bound that always holds. */
 static term comparison_matters(constraint_scan *sc, term a, term b)
 {
     linear *sum = &sc->sum;
     linear_read(sum, a, b);
+    const occurrence *at = &sc->parts.at;
+    if (sum->parts.count == 1 && at->required && kind_of(sc->terms, at->term) == TERM_LE &&
+        measured_slot(&sc->planner->facts, sum->parts.items[0].leaf) != NO_SLOT)
+        return FALSE_TERM;
     term in_use = TRUE_TERM;
     vec_each (part, &sum->parts) {
         const slot *s = slot_of(sc, part->leaf);
@@ -63,24 +75,38 @@ static term comparison_matters(constraint_scan *sc, term a, term b)
     return in_use;
 }
 
-/* For each side, the goal that it holds with as little slack as can be. */
+/* For each side, the goal that it holds with as little slack as can be. If that is what the
+ * constraint needs, there is also one for each situation. */
 static void add_sides(constraint_scan *sc, const occurrence *at, const edge_side *sides,
                       uint32_t count, bool helps, term matters)
 {
-    if (matters == FALSE_TERM || (at->required && !helps))
+    if (matters == FALSE_TERM || ((at->required || at->two_sided) && !helps))
         return;
-    term_kind kind = kind_of(sc->terms, at->term);
+    term_store *ts = sc->terms;
+    term_kind kind = kind_of(ts, at->term);
     bool is_main = helps && (kind == TERM_LE || (kind == TERM_EQ && at->positive));
-    for (uint32_t i = 0; i < count; i++) {
+    uint32_t situations = helps && kind == TERM_LE ? sc->parts.situations.count : 1;
+    uint32_t first = sc->parts.situations.count - situations;
+    for (uint32_t i = 0; i < count * situations; i++) {
+        edge_side side = sides[i % count];
+        situation when = sc->parts.situations.items[first + i / count];
+        term in_use = term_and(ts, matters, when.formula);
+        if (when.formula != TRUE_TERM)
+            in_use = term_and(ts, in_use, at->premise);
         boundary_goal e = {.kind = helps ? EDGE_TIGHT : EDGE_TIGHT_BEYOND,
-                           .formula = term_and(sc->terms, matters, sides[i].formula),
-                           .subject = term_signed(sc->terms, at->term, helps == at->positive),
+                           .formula = term_and(ts, in_use, side.formula),
+                           .subject = term_signed(ts, at->term, helps == at->positive),
                            .ordinal = sc->comparisons,
-                           .optional = !is_main || matters != TRUE_TERM};
-        add_candidate(sc,
-                      (goal_candidate){e, sides[i].slack, matters,
-                                       .decisive = helps ? at->decides : TRUE_TERM},
-                      at->term);
+                           .optional = !is_main || in_use != TRUE_TERM || at->two_sided,
+                           .when = when};
+        goal_candidate s = helps ? deciding(e, at) : (goal_candidate){.goal = e};
+        s.slack = side.slack;
+        s.side = side.formula;
+        s.in_use = in_use;
+        s.family = i % count;
+        s.is_subsumed = situations > 1 && when.formula == TRUE_TERM && sc->parts.phrased;
+        s.once = when.formula != TRUE_TERM || (kind == TERM_DISTINCT && sc->parts.phrased);
+        add_candidate(sc, s, at->term);
     }
 }
 
@@ -123,54 +149,165 @@ static void scan_string_literal(constraint_scan *sc, term equality, term variabl
                        .formula = term_and(sc->terms, s->in_use, equality),
                        .slot = (uint32_t)(s - sc->planner->parts.problem->slots.items),
                        .subject = constant};
-    add_candidate(sc, (goal_candidate){.goal = e, .decisive = TRUE_TERM}, variable);
+    add_candidate(sc, (goal_candidate){.goal = e}, variable);
     term other = term_map_get(&sc->other, variable, s->in_use);
     term_map_set(sc->pool, &sc->other, variable,
                  term_and(sc->terms, other, term_not(sc->terms, equality)));
+}
+
+/* ---- Labels ---- */
+
+/* Each label decides the constraint in some row, so that none can be added to a set or left out. */
+static void scan_label_test(constraint_scan *sc, const occurrence *at)
+{
+    if (at->required || at->depth >= sc->deepest)
+        return;
+    const slot *slots = sc->planner->parts.problem->slots.items;
+    vec_each (when, &sc->parts.situations) {
+        term formula = term_and(sc->terms, slots[when->slot].in_use, when->formula);
+        formula = term_and(sc->terms, formula, at->decides);
+        boundary_goal e = {EDGE_BRANCH,
+                           formula,
+                           .fixes = slots[when->slot].variable,
+                           .subject = term_signed(sc->terms, at->term, at->positive),
+                           .optional = true,
+                           .when = *when};
+        add_candidate(sc, (goal_candidate){.goal = e, .once = true}, at->term);
+    }
+}
+
+/* ---- Roundings ---- */
+
+static void add_rounding(constraint_scan *sc, const inner_term *floor, boundary_goal_kind kind,
+                         term formula, term slack)
+{
+    term in_use = term_and(sc->terms, sc->parts.at.premise, floor->path);
+    boundary_goal e = {kind, term_and(sc->terms, in_use, formula), .subject = floor->term,
+                       .optional = true};
+    goal_candidate s = deciding(e, &sc->parts.at);
+    s.slack = slack;
+    s.side = formula;
+    s.in_use = in_use;
+    s.once = true;
+    add_candidate(sc, s, floor->term);
+}
+
+/* A floor drops `rest` out of a `whole`. `round` has added a half before, so a tie leaves none. */
+static void scan_rounding(constraint_scan *sc, const inner_term *floor)
+{
+    term_store *ts = sc->terms;
+    term exact = term_arg(ts, floor->term, 0);
+    bool is_real = kind_of(ts, floor->term) == TERM_TO_INT;
+    term whole = is_real ? term_int(ts, 1) : term_arg(ts, floor->term, 1);
+    if (num_sign(term_number_value(ts, whole)) <= 0)
+        return;
+    term rest = term_sub(ts, exact, term_mul(ts, whole, floor->term));
+    term zero = term_int(ts, 0);
+    term none = term_eq(ts, rest, zero), some = term_lt(ts, zero, rest);
+    if (problem_phrase(sc->planner->parts.problem, floor->term).kind == PHRASE_FLOOR) {
+        add_rounding(sc, floor, EDGE_NOT_ROUNDED, none, NO_TERM);
+        add_rounding(sc, floor, EDGE_BARELY_ROUNDED, some, rest);
+        add_rounding(sc, floor, EDGE_ROUNDED_MOST, term_lt(ts, rest, whole),
+                     term_sub(ts, whole, rest));
+        return;
+    }
+    term is_even = term_eq(ts, term_divide(ts, TERM_MOD, floor->term, term_int(ts, 2)), zero);
+    term doubled = term_scale(ts, num_of(2), rest);
+    add_rounding(sc, floor, EDGE_ODD_TIE, term_and(ts, none, term_not(ts, is_even)), NO_TERM);
+    add_rounding(sc, floor, EDGE_EVEN_TIE, term_and(ts, none, is_even), NO_TERM);
+    add_rounding(sc, floor, EDGE_ROUNDED_OUTWARDS, term_and(ts, some, term_lt(ts, doubled, whole)),
+                 NO_TERM);
+    add_rounding(sc, floor, EDGE_ROUNDED_INWARDS, term_lt(ts, whole, doubled), NO_TERM);
 }
 
 /* ---- Connectives ---- */
 
 static void scan_disjuncts(constraint_scan *sc, const occurrence *at)
 {
-    for (uint32_t i = sc->walk.operands.count; at->depth < sc->deepest && i-- > 0;) {
-        const occurrence *disjunct = &sc->walk.operands.items[i];
-        term holds = term_signed(sc->terms, disjunct->term, at->positive);
-        boundary_goal e = {EDGE_DISJUNCT, holds, .subject = holds,
-                           .ordinal = sc->disjuncts + i + 1};
-        add_candidate(sc, (goal_candidate){.goal = e, .decisive = disjunct->decides},
-                      disjunct->term);
+    term_store *ts = sc->terms;
+    const occurrence *disjuncts = sc->parts.walk.operands.items;
+    uint32_t count = sc->parts.walk.operands.count;
+    term all = at->decides;
+    for (uint32_t i = count; at->depth < sc->deepest && i-- > 0;) {
+        term holds = term_signed(ts, disjuncts[i].term, at->positive);
+        boundary_goal e = {EDGE_DISJUNCT, holds, .subject = holds, .ordinal = sc->disjuncts + i + 1,
+                           .optional = at->two_sided};
+        add_candidate(sc, deciding(e, &disjuncts[i]), disjuncts[i].term);
+        all = count == 2 && rule_parts_is_written(&sc->parts, holds) ? term_and(ts, all, holds)
+                                                                     : FALSE_TERM;
     }
-    sc->disjuncts += sc->walk.operands.count;
+    /* This tells `or` from an exclusive one, and `implies` from an equivalence. */
+    if (all != FALSE_TERM && at->depth < sc->deepest) {
+        boundary_goal e = {EDGE_BOTH_DISJUNCTS, all, .optional = true,
+                           .subject = term_signed(ts, at->term, at->positive),
+                           .ordinal = sc->disjuncts + 1};
+        add_candidate(sc, (goal_candidate){.goal = e, .once = true}, at->term);
+    }
+    sc->disjuncts += count;
 }
 
-static void scan_branches(constraint_scan *sc, const occurrence *at)
+/* For the condition of an `if`, or a side of an equivalence. */
+static void scan_branches(constraint_scan *sc, term condition, const occurrence *at)
 {
-    term condition = term_arg(sc->terms, at->term, 0);
     for (uint32_t branch = 2; at->depth < sc->deepest && branch > 0; branch--) {
         term taken = term_signed(sc->terms, condition, branch == 1);
         boundary_goal e = {EDGE_BRANCH, taken, .subject = taken, .ordinal = sc->branches + branch};
-        add_candidate(sc, (goal_candidate){.goal = e, .decisive = at->decides}, condition);
+        add_candidate(sc, deciding(e, at), condition);
     }
     sc->branches += 2;
 }
 
-static void scan(constraint_scan *sc, const occurrence *at)
+static void scan_connective(constraint_scan *sc, const occurrence *at)
+{
+    term_kind kind = kind_of(sc->terms, at->term);
+    if (kind == TERM_ITE || kind == TERM_EQ)
+        scan_branches(sc, term_arg(sc->terms, at->term, 0), at);
+    else if (kind == (at->positive ? TERM_OR : TERM_AND))
+        scan_disjuncts(sc, at);
+}
+
+static void scan_atom(constraint_scan *sc, const occurrence *at)
 {
     term_store *ts = sc->terms;
     term_kind kind = kind_of(ts, at->term);
     const term *args = term_args(ts, at->term);
-    if (kind == TERM_ITE) {
-        scan_branches(sc, at);
-    } else if (kind == (at->positive ? TERM_OR : TERM_AND)) {
-        scan_disjuncts(sc, at);
-    } else if (is_comparison(ts, at->term)) {
+    if (is_comparison(ts, at->term)) {
         scan_comparison(sc, at);
     } else if (kind == TERM_DISTINCT && sort_is_numeric(sort_of(ts, args[0]))) {
         scan_distinct(sc, at);
     } else if (kind == TERM_EQ) {
         scan_string_literal(sc, at->term, args[0], args[1]);
         scan_string_literal(sc, at->term, args[1], args[0]);
+    }
+    vec_each (choice, &sc->parts.choices) {
+        occurrence reached = {.decides = term_and(ts, at->decides, choice->path),
+                              .premise = choice->path,
+                              .depth = choice->depth};
+        scan_branches(sc, term_arg(ts, choice->term, 0), &reached);
+    }
+    vec_each (floor, &sc->parts.roundings)
+        scan_rounding(sc, floor);
+}
+
+/* The goals of the slots cover a declaration, but for the members of a long set. */
+static bool has_own_goals(const term_store *ts, const constraint *c)
+{
+    if (c->declared)
+        return kind_of(ts, c->formula) == TERM_OR && term_arity(ts, c->formula) > MAX_LABELS;
+    return !c->structural;
+}
+
+static void scan_constraint(constraint_scan *sc, const constraint *c)
+{
+    sc->comparisons = sc->disjuncts = sc->branches = 0;
+    rule_parts_start(&sc->parts, c);
+    while (rule_parts_next(&sc->parts)) {
+        if (sc->parts.kind == PART_CONNECTIVE)
+            scan_connective(sc, &sc->parts.at);
+        else if (sc->parts.kind == PART_LABEL_TEST)
+            scan_label_test(sc, &sc->parts.at);
+        else
+            scan_atom(sc, &sc->parts.at);
     }
 }
 
@@ -187,53 +324,63 @@ void find_goal_candidates(planner *pl)
     const problem *p = pl->parts.problem;
     constraint_scan sc = {.planner = pl, .pool = pool_new(pl->parts.pool), .terms = p->terms};
     sc.sum = linear_in(sc.pool, sc.terms);
-    sc.walk = conditions_in(sc.pool, sc.terms, FORMULA_HOLDS);
+    sc.parts = rule_parts_in(sc.pool, &pl->facts, FORMULA_HOLDS);
     sc.deepest = LEAST_GOAL_DEPTH + DEPTH_TIMES_TERMS / terms_count(sc.terms);
-    for (; sc.constraint < p->constraints.count; sc.constraint++) {
-        const constraint *c = &p->constraints.items[sc.constraint];
-        sc.comparisons = sc.disjuncts = sc.branches = 0;
-        sc.phrased = problem_phrase(p, c->formula).text != NULL;
-        if (!c->structural)
-            conditions_start(&sc.walk, c->formula);
-        for (occurrence at; conditions_next(&sc.walk, &at);)
-            scan(&sc, &at);
-    }
+    for (; sc.constraint < p->constraints.count; sc.constraint++)
+        if (has_own_goals(sc.terms, &p->constraints.items[sc.constraint]))
+            scan_constraint(&sc, &p->constraints.items[sc.constraint]);
     for (uint32_t i = 0; i < p->slots.count; i++) {
         term variable = p->slots.items[i].variable;
         boundary_goal e = {EDGE_OTHER_STRING, term_map_get(&sc.other, variable, NO_TERM), .slot = i,
                            .optional = true};
         if (e.formula)
-            add_candidate(&sc, (goal_candidate){.goal = e, .decisive = TRUE_TERM}, variable);
+            add_candidate(&sc, (goal_candidate){.goal = e}, variable);
     }
     sort_items(sc.pool, pl->candidates.items, pl->candidates.count, sizeof(goal_candidate),
                compare_groups, NULL);
     pool_free(sc.pool);
 }
 
+/* ---- Searches ---- */
+
 /* Minimises the slack, and states the result of a single variable as the goals of slots do. */
 static void tighten(planner *pl, const goal_candidate *s, boundary_goal *e)
 {
     optimizer *o = pl->parts.optimizer;
     term_store *ts = o->terms;
-    tighten_slack(o, s->slack, pl->order->epsilon);
+    hold_least_slack(o, s->side, s->slack, pl->order->epsilon);
     linear_read(&o->sum, s->slack, NO_TERM);
     e->fixes = o->sum.parts.count == 1 ? o->sum.parts.items[0].leaf : s->slack;
     term tight = term_equals(ts, e->fixes, optimizer_value(o, e->fixes));
     e->formula = term_and(ts, s->in_use, tight);
 }
 
-void add_candidate_goal(planner *pl, const goal_candidate *s)
+static bool add_wish(planner *pl, term wish, boundary_goal *e)
 {
     optimizer *o = pl->parts.optimizer;
+    if (wish == NO_TERM)
+        return false;
+    bool gave_up = o->gave_up;
+    bool is_met = optimizer_keep_if_possible(o, wish);
+    if (is_met)
+        e->formula = term_and(o->terms, e->formula, wish);
+    o->gave_up = gave_up;
+    return is_met;
+}
+
+void search_constraint_goal(planner *pl, goal_candidate *s)
+{
     boundary_goal e = s->goal;
-    if (optimizer_keep_if_possible(o, e.formula)) {
-        if (s->slack)
-            tighten(pl, s, &e);
-        if (s->decisive != TRUE_TERM && optimizer_keep_if_possible(o, s->decisive))
-            e.formula = term_and(o->terms, e.formula, s->decisive);
+    answer found = assume_if_possible(pl->parts.optimizer, e.formula);
+    if (found == ANSWER_UNSAT && !e.optional)
         planner_add(pl, e);
-    } else if (!e.optional) {
-        planner_add(pl, e);
-    }
-    o->assumed.count = 0;
+    if (found != ANSWER_SAT || s->is_subsumed)
+        return;
+    if (s->slack)
+        tighten(pl, s, &e);
+    if (!add_wish(pl, s->decisive, &e) && s->premise != s->decisive)
+        add_wish(pl, s->premise, &e);
+    if (s->once && !pl->parts.optimizer->gave_up)
+        map_put(pl->parts.pool, &pl->met_families, s->family, 0);
+    planner_offer(pl, s, e);
 }

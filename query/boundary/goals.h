@@ -2,18 +2,37 @@
 #ifndef SONDE_QUERY_BOUNDARY_GOALS_H
 #define SONDE_QUERY_BOUNDARY_GOALS_H
 
+#include "analysis/ranges/ranges.h"
 #include "opt/partition.h"
 #include "query/boundary/boundary.h"
 #include "query/cover.h"
 
-/* A goal that a constraint suggests. It is found without solving, and may be out of reach. */
+/* A goal that a slot or a constraint suggests. It is found without solving, and may be out of
+ * reach. The *search* for it makes it precise: it finds the least value, or the least slack. */
 typedef struct {
     boundary_goal goal; /* its formula is what must hold for the goal to make sense */
     term slack;         /* to be minimised, or NO_TERM */
-    term in_use;        /* that the slots which the slack reads are in use */
+    term side;          /* the part of the formula that keeps the slack from being negative */
+    term in_use;        /* the part that still has to be stated once the slack has its value */
     term decisive; /* holds when the subject decides the constraint; wanted, but not required */
+    term premise;  /* wanted where that cannot be had */
     uint32_t group;
+    uint64_t family;
+    bool once;        /* one goal of the family is enough */
+    bool is_subsumed; /* finer goals cover it, so it is a goal only if it cannot be met */
+
+    bool is_settled;
+    term reached; /* the formula of the best result so far, if that is unproved, */
+    model *best;  /* and a model of it; or null */
 } goal_candidate;
+
+typedef vec(goal_candidate) candidate_vec;
+
+/* The least and the greatest value of a slot's measure, as far as they have been found. */
+typedef struct {
+    bool is_found[2];
+    optimum at[2];
+} slot_ends;
 
 typedef struct {
     partition parts;
@@ -21,22 +40,39 @@ typedef struct {
     pool *pool; /* of the result */
     arena numbers;
     boundary result;
-    term_map stated;                /* the formulas of the goals so far */
-    cover cover;                    /* the goals of the group that is being visited */
-    term_vec formulas;              /* of that group */
-    vec(goal_candidate) candidates; /* by group */
+    slot_facts facts;
+    effort effort;
+    term_map stated;          /* the formulas of the goals so far */
+    map met_families;         /* of the candidates that are needed once */
+    candidate_vec candidates; /* of the constraints, by group */
+    slot_ends *ends;          /* by slot */
+
+    /* Of the group that is being visited. */
+    cover cover;
+    term_vec formulas;
+    candidate_vec searches;
+    ranges bounds;   /* without a pool until they are needed */
+    uint64_t family; /* of the search under way */
 } planner;
 
 /* Adds a goal, unless one with the same formula is there. */
 void planner_add(planner *pl, boundary_goal e);
 
-/* In a session on the slot's group. Leaves no assumption behind. */
-void add_slot_goals(planner *pl, uint32_t index);
+/* The same for a goal that holds in the session's model, unless the search has given up: the goal
+ * and the model are then kept in the candidate, until a later round does better. */
+void planner_offer(planner *pl, goal_candidate *s, boundary_goal e);
+
+/* Appends to `searches`. */
+void list_slot_searches(planner *pl, uint32_t index);
+
+/* Whether the slot's ends are known well enough for the search. */
+bool slot_search_is_ready(const planner *pl, const goal_candidate *s);
 
 /* Fills in `candidates`. */
 void find_goal_candidates(planner *pl);
 
-/* In a session on the candidate's group. Leaves no assumption behind. */
-void add_candidate_goal(planner *pl, const goal_candidate *s);
+/* These two run in a session on the candidate's group, and may leave assumptions behind. */
+void search_slot_goal(planner *pl, goal_candidate *s);
+void search_constraint_goal(planner *pl, goal_candidate *s);
 
 #endif

@@ -7,8 +7,8 @@
 #include "terms/datatypes.h"
 
 enum {
-    HOLES_OF_MANY = 2,      /* how many are goals when there are too many for all to be */
-    DOMAIN_WORK = 10000000, /* ticks for finding the holes of one slot */
+    HOLES_OF_MANY = 2, /* how many are goals when there are too many for all to be */
+    HOLE_PARTS = 4,    /* the search for holes gets one part in so many of its budget */
     ROUNDS_PER_HOLE = 2,
     DATE_TRIES = 64,
     USUAL_DAY = 19723, /* 2024-01-01: special dates are sought from here on first */
@@ -22,17 +22,24 @@ typedef struct {
     const slot *slot;
     term measure;
     value_order order;
+    slot_ends *ends;
 } slot_planner;
 
 /* What an element of a list or an optional value cannot do is not worth a report. */
+static boundary_goal goal_for(const slot_planner *s, boundary_goal_kind kind, term formula)
+{
+    return (boundary_goal){.kind = kind,
+                           .formula = term_and(s->terms, s->slot->in_use, formula),
+                           .fixes = s->measure,
+                           .slot = s->index,
+                           .optional = s->slot->in_use != TRUE_TERM};
+}
+
 static void add_goal(const slot_planner *s, boundary_goal_kind kind, term formula, term shown)
 {
-    planner_add(s->planner, (boundary_goal){.kind = kind,
-                                            .formula = term_and(s->terms, s->slot->in_use, formula),
-                                            .fixes = s->measure,
-                                            .slot = s->index,
-                                            .subject = shown,
-                                            .optional = s->slot->in_use != TRUE_TERM});
+    boundary_goal e = goal_for(s, kind, formula);
+    e.subject = shown;
+    planner_add(s->planner, e);
 }
 
 static void add_number(const slot_planner *s, boundary_goal_kind kind, num n)
@@ -50,16 +57,66 @@ static term at_most(const slot_planner *s, num n)
     return term_le(s->terms, s->measure, term_constant(s->terms, n));
 }
 
-/* The least or greatest value under a condition; false if the condition cannot hold. */
+/* An end of the range that propagation leaves an integer or a length. False if it has none. */
+static bool propagated_end(slot_planner *s, bool greatest, num *end)
+{
+    planner *pl = s->planner;
+    ranges *r = &pl->bounds;
+    if (sort_of(s->terms, s->measure) != SORT_INT)
+        return false;
+    if (!r->pool) {
+        *r = ranges_in(pool_new(pl->parts.pool), s->terms);
+        vec_each (formula, &pl->formulas)
+            ranges_assume(r, *formula);
+        ranges_sweep(r);
+    }
+    range_view view = ranges_view(r, s->measure);
+    range_end found = range_node_at(r, view.node)->ends[range_side_times(greatest, view.scale)];
+    if (found.kind != RANGE_CLOSED)
+        return false;
+    *end = num_add_product(&s->optimizer->numbers, view.offset, view.scale, found.at);
+    return s->measure == s->slot->variable || num_less(*end, num_of(ENDLESS_LENGTH));
+}
+
+/* Moves to the least or greatest value under the assumptions. None is past `limit`, unless that is
+ * null. */
+static optimum move_to_extreme(slot_planner *s, bool greatest, const num *limit)
+{
+    optimizer *o = s->optimizer;
+    optimum found = {0};
+    s->order.greatest = greatest;
+    if (limit && sort_of(s->terms, s->measure) == SORT_INT) {
+        num floor = greatest ? num_neg(&o->numbers, *limit) : *limit;
+        term cost = greatest ? term_neg(s->terms, s->measure) : s->measure;
+        found.kind = hold_least(o, cost, &floor, s->order.epsilon).kind;
+    } else {
+        found.kind = optimizer_settle_measure(o, s->slot->variable, &s->order);
+        o->gave_up |= found.kind == OPTIMUM_UNPROVED;
+    }
+    found.value = optimizer_value(o, s->measure);
+    return found;
+}
+
+/* The same under a condition; false if that cannot hold, or the extreme is not proved. */
 static bool extreme_where(slot_planner *s, term condition, bool greatest, optimum *found)
 {
     optimizer *o = s->optimizer;
     uint32_t kept = o->assumed.count;
     if (!optimizer_keep_if_possible(o, condition))
         return false;
-    s->order.greatest = greatest;
-    found->kind = optimizer_settle_measure(o, s->slot->variable, &s->order);
-    found->value = optimizer_value(o, s->measure);
+    *found = move_to_extreme(s, greatest, NULL);
+    o->assumed.count = kept;
+    return found->kind != OPTIMUM_UNPROVED;
+}
+
+/* The least value from `from` on, or the greatest up to it; likewise. */
+static bool nearest_value(slot_planner *s, num from, bool greatest, optimum *found)
+{
+    optimizer *o = s->optimizer;
+    uint32_t kept = o->assumed.count;
+    if (!optimizer_keep_if_possible(o, greatest ? at_most(s, from) : at_least(s, from)))
+        return false;
+    *found = move_to_extreme(s, greatest, &from);
     o->assumed.count = kept;
     return found->kind != OPTIMUM_UNPROVED;
 }
@@ -114,7 +171,8 @@ static void add_holes(slot_planner *s, num greatest)
     pool *scratch = pool_new(pl->parts.pool);
     vec_push(pl->parts.pool, &pl->formulas, term_and(s->terms, s->slot->in_use, within));
     uint64_t rounds = sort_of(s->terms, s->slot->variable) == SORT_STRING ? s->order.max_length : 0;
-    domain_limits limits = {limit + 1, rounds + (uint64_t)ROUNDS_PER_HOLE * limit, DOMAIN_WORK};
+    domain_limits limits = {limit + 1, rounds + (uint64_t)ROUNDS_PER_HOLE * limit,
+                            pl->effort.budget / HOLE_PARTS};
     domain d = domain_find(scratch, o, &pl->formulas, s->measure, limits);
     pl->formulas.count--;
     o->assumed.count = kept;
@@ -122,8 +180,9 @@ static void add_holes(slot_planner *s, num greatest)
     bool few = d.runs_complete && d.runs.count <= limit + 1;
     for (uint32_t i = 1; i < d.runs.count && (few || i <= HOLES_OF_MANY); i++)
         add_hole(s, &d.runs.items[i - 1], &d.runs.items[i]);
-    if (!few && !(d.complete && add_holes_between_intervals(s, &d)))
+    if ((!few && !(d.complete && add_holes_between_intervals(s, &d))) || o->gave_up)
         vec_push(pl->pool, &pl->result.many_holes, s->index);
+    o->gave_up = false; /* that there are no more holes is not worth another round */
     pool_free(scratch);
 }
 
@@ -172,39 +231,40 @@ static answer seek_special_day(slot_planner *s, boundary_goal_kind kind, int64_t
     int64_t unit = units_per_day(s);
     for (int i = 0; i < DATE_TRIES; i++) {
         optimum next;
-        if (!extreme_where(s, at_least(s, num_of(day * unit)), false, &next))
+        if (!nearest_value(s, num_of(day * unit), false, &next))
             return ANSWER_UNSAT;
         int64_t possible = day_of(s, next.value);
         day = next_special(kind, possible);
         if (day > LAST_DATE)
             return ANSWER_UNSAT;
         if (day == possible) {
-            term that_day = term_and(s->terms, at_least(s, num_of(day * unit)),
-                                     at_most(s, num_of((day + 1) * unit - 1)));
-            add_extreme(s, kind, that_day, kind != EDGE_MONTH_START && kind != EDGE_YEAR_START);
+            bool is_end = kind != EDGE_MONTH_START && kind != EDGE_YEAR_START;
+            if (!is_end || unit == 1 || nearest_value(s, num_of((day + 1) * unit - 1), true, &next))
+                add_number(s, kind, next.value);
             return ANSWER_SAT;
         }
     }
     return ANSWER_UNKNOWN;
 }
 
-static void add_special_days(slot_planner *s, num least, num greatest)
+static void add_special_day(slot_planner *s, boundary_goal_kind kind)
 {
-    for (boundary_goal_kind kind = EDGE_MONTH_START; kind <= EDGE_YEAR_END; kind++) {
-        if (next_special(kind, day_of(s, least)) > day_of(s, greatest))
-            continue;
-        answer found = seek_special_day(s, kind, USUAL_DAY);
-        if (found != ANSWER_SAT)
-            found = seek_special_day(s, kind, FIRST_DATE);
-        if (found == ANSWER_UNSAT && !s->optimizer->reason)
-            add_goal(s, kind, FALSE_TERM, NO_TERM);
-    }
+    if (next_special(kind, day_of(s, s->ends->at[LOW].value)) > day_of(s, s->ends->at[HIGH].value))
+        return;
+    answer found = seek_special_day(s, kind, USUAL_DAY);
+    if (found != ANSWER_SAT && !s->optimizer->gave_up)
+        found = seek_special_day(s, kind, FIRST_DATE);
+    if (found == ANSWER_UNSAT && !s->optimizer->gave_up)
+        add_goal(s, kind, FALSE_TERM, NO_TERM);
 }
 
 /* ---- Numbers and lengths ---- */
 
-static void add_around_zero(slot_planner *s, num least, num greatest)
+static void add_around_zero(slot_planner *s)
 {
+    const optimum *ends = s->ends->at;
+    num least = ends[LOW].kind == OPTIMUM_UNBOUNDED ? NUM_MINUS_ONE : ends[LOW].value;
+    num greatest = ends[HIGH].kind == OPTIMUM_UNBOUNDED ? NUM_ONE : ends[HIGH].value;
     num step = neighbour_distance(sort_of(s->terms, s->measure) == SORT_INT, s->order.epsilon);
     const num values[] = {NUM_ZERO, num_neg(&s->optimizer->numbers, step), step};
     const boundary_goal_kind kinds[] = {EDGE_ZERO, EDGE_BELOW_ZERO, EDGE_ABOVE_ZERO};
@@ -213,45 +273,50 @@ static void add_around_zero(slot_planner *s, num least, num greatest)
             add_number(s, kinds[i], values[i]);
 }
 
-static void add_ordered(slot_planner *s)
+static void search_end(slot_planner *s, goal_candidate *c, bool greatest)
 {
-    optimum least;
-    if (!extreme_where(s, TRUE_TERM, false, &least))
-        return;
-    bool no_least = least.kind == OPTIMUM_UNBOUNDED;
-    add_number(s, no_least ? EDGE_RANGE_LOW : EDGE_LEAST, least.value);
-    optimum greatest;
-    if (!extreme_where(s, TRUE_TERM, true, &greatest))
-        return;
-    bool no_greatest = greatest.kind == OPTIMUM_UNBOUNDED;
-    add_number(s, no_greatest ? EDGE_RANGE_HIGH : EDGE_GREATEST, greatest.value);
-    s->optimizer->aim.inset = true;
-    if (least.kind == OPTIMUM_ATTAINED)
-        add_extreme(s, EDGE_ABOVE_LEAST, term_not(s->terms, at_most(s, least.value)), false);
-    if (greatest.kind == OPTIMUM_ATTAINED)
-        add_extreme(s, EDGE_BELOW_GREATEST, term_not(s->terms, at_least(s, greatest.value)), true);
-    s->optimizer->aim.inset = false;
-    add_holes(s, greatest.value);
-    if (s->slot->kind == SLOT_DATE || s->slot->kind == SLOT_DATETIME)
-        add_special_days(s, least.value, greatest.value);
-    else if (s->slot->kind != SLOT_TIME)
-        add_around_zero(s, no_least ? NUM_MINUS_ONE : least.value,
-                        no_greatest ? NUM_ONE : greatest.value);
+    num limit;
+    optimum found =
+        move_to_extreme(s, greatest, propagated_end(s, greatest, &limit) ? &limit : NULL);
+    if (s->optimizer->gave_up)
+        found.kind = OPTIMUM_UNPROVED;
+    s->ends->is_found[greatest] = true;
+    s->ends->at[greatest] = found;
+    boundary_goal_kind kind = c->goal.kind;
+    if (found.kind == OPTIMUM_UNBOUNDED)
+        kind = greatest ? EDGE_RANGE_HIGH : EDGE_RANGE_LOW;
+    planner_offer(s->planner, c, goal_for(s, kind, term_equals(s->terms, s->measure, found.value)));
 }
 
-static void add_extreme_string(slot_planner *s, bool greatest)
+static void search_neighbour(slot_planner *s, goal_candidate *c, bool greatest)
 {
     optimizer *o = s->optimizer;
-    uint32_t kept = o->assumed.count;
-    s->order.greatest = greatest;
-    o->check_ticks = DOMAIN_WORK;
-    if (optimizer_settle(o, s->slot->variable, &s->order) != OPTIMUM_UNPROVED) {
-        term found = value_to_term(s->terms, SORT_STRING, model_eval(o->best, s->slot->variable));
-        add_goal(s, greatest ? EDGE_LAST_STRING : EDGE_FIRST_STRING,
-                 term_eq(s->terms, s->slot->variable, found), NO_TERM);
+    optimum end = s->ends->at[greatest];
+    term at_end = greatest ? at_least(s, end.value) : at_most(s, end.value);
+    num next = num_add(&o->numbers, end.value, greatest ? NUM_MINUS_ONE : NUM_ONE);
+    o->aim.inset = true;
+    if (end.kind == OPTIMUM_ATTAINED && optimizer_keep_if_possible(o, term_not(s->terms, at_end))) {
+        num found = move_to_extreme(s, greatest, &next).value;
+        planner_offer(s->planner, c,
+                      goal_for(s, c->goal.kind, term_equals(s->terms, s->measure, found)));
     }
-    o->check_ticks = 0;
-    o->assumed.count = kept;
+    o->aim.inset = false;
+}
+
+/* ---- Strings and values ---- */
+
+static void search_extreme_string(slot_planner *s, boundary_goal_kind kind)
+{
+    optimizer *o = s->optimizer;
+    s->measure = s->slot->variable;
+    s->order.greatest = kind == EDGE_LAST_STRING;
+    if (optimizer_settle(o, s->slot->variable, &s->order) == OPTIMUM_UNPROVED) {
+        o->gave_up = true;
+        return;
+    }
+    term found = value_to_term(s->terms, SORT_STRING, model_eval(o->best, s->slot->variable));
+    add_goal(s, kind, term_eq(s->terms, s->slot->variable, found), NO_TERM);
+    o->gave_up = false;
 }
 
 static void add_value(const slot_planner *s, term constant)
@@ -259,34 +324,126 @@ static void add_value(const slot_planner *s, term constant)
     add_goal(s, EDGE_VALUE, term_eq(s->terms, s->slot->variable, constant), constant);
 }
 
-void add_slot_goals(planner *pl, uint32_t index)
+static void add_values(slot_planner *s)
 {
-    optimizer *o = pl->parts.optimizer;
-    term_store *ts = o->terms;
-    const slot *own = &pl->parts.problem->slots.items[index];
-    sort type = sort_of(ts, own->variable);
-    slot_planner s = {
-        pl, o, ts, index, own, own->variable, value_order_for(&o->numbers, pl->order, own)};
-    if (!optimizer_keep_if_possible(o, own->in_use))
-        return;
+    term_store *ts = s->terms;
+    const slot_facts *facts = &s->planner->facts;
+    sort type = sort_of(ts, s->slot->variable);
+    s->measure = s->slot->variable;
     if (type == SORT_BOOL) {
-        add_value(&s, FALSE_TERM);
-        add_value(&s, TRUE_TERM);
-    } else if (own->kind == SLOT_ENUM) {
-        for (uint32_t i = 0; i < own->label_count; i++)
-            add_value(&s, term_int(ts, i));
+        add_value(s, FALSE_TERM);
+        add_value(s, TRUE_TERM);
     } else if (kind_of_sort(ts, type) == SORT_KIND_DATATYPE) {
         for (uint32_t c = 0; c < datatype_of(ts, type)->constructor_count; c++)
-            planner_add(pl, (boundary_goal){EDGE_VALUE, term_is(ts, c, own->variable),
-                                            .slot = index, .ordinal = c});
-    } else if (term_measure(ts, own->variable)) {
-        s.measure = term_measure(ts, own->variable);
-        add_ordered(&s);
+            planner_add(s->planner, (boundary_goal){EDGE_VALUE, term_is(ts, c, s->slot->variable),
+                                                    .slot = s->index, .ordinal = c});
+    } else if (facts->of[s->index].declaration) {
+        for (uint32_t i = 0; i < facts->of[s->index].label_count; i++)
+            add_value(s, slot_labels(facts, s->index)[i]);
+    } else {
+        for (uint32_t i = 0; i < s->slot->label_count; i++)
+            add_value(s, term_int(ts, i));
+    }
+}
+
+/* ---- Searches ---- */
+
+static void list_search(planner *pl, uint32_t index, boundary_goal_kind kind)
+{
+    goal_candidate search = {.goal = {kind, .slot = index},
+                             .family = map_pair(kind, pl->facts.of[index].first_element)};
+    vec_push(pl->parts.pool, &pl->searches, search);
+}
+
+void list_slot_searches(planner *pl, uint32_t index)
+{
+    const slot *own = &pl->parts.problem->slots.items[index];
+    sort type = sort_of(pl->parts.terms, own->variable);
+    if (type == SORT_BOOL || own->kind == SLOT_ENUM || pl->facts.of[index].declaration ||
+        kind_of_sort(pl->parts.terms, type) == SORT_KIND_DATATYPE) {
+        list_search(pl, index, EDGE_VALUE);
+        return;
+    }
+    if (!term_measure(pl->parts.terms, own->variable))
+        return;
+    for (boundary_goal_kind kind = EDGE_LEAST; kind <= EDGE_BELOW_GREATEST; kind++)
+        list_search(pl, index, kind);
+    list_search(pl, index, EDGE_BELOW_HOLE);
+    if (own->kind == SLOT_DATE || own->kind == SLOT_DATETIME) {
+        for (boundary_goal_kind kind = EDGE_MONTH_START; kind <= EDGE_YEAR_END; kind++)
+            list_search(pl, index, kind);
+    } else if (own->kind != SLOT_TIME) {
+        list_search(pl, index, EDGE_ZERO);
     }
     if (type == SORT_STRING) {
-        s.measure = own->variable;
-        add_extreme_string(&s, false);
-        add_extreme_string(&s, true);
+        list_search(pl, index, EDGE_FIRST_STRING);
+        list_search(pl, index, EDGE_LAST_STRING);
     }
-    o->assumed.count = 0;
+}
+
+bool slot_search_is_ready(const planner *pl, const goal_candidate *s)
+{
+    const slot_ends *ends = &pl->ends[s->goal.slot];
+    bool is_proved[2];
+    for (range_side side = LOW; side <= HIGH; side++)
+        is_proved[side] = ends->is_found[side] && ends->at[side].kind != OPTIMUM_UNPROVED;
+    switch (s->goal.kind) {
+    case EDGE_VALUE:
+    case EDGE_LEAST:
+    case EDGE_GREATEST:
+    case EDGE_FIRST_STRING:
+    case EDGE_LAST_STRING:
+        return true;
+    case EDGE_ABOVE_LEAST:
+        return is_proved[LOW];
+    case EDGE_BELOW_GREATEST:
+        return is_proved[HIGH];
+    case EDGE_BELOW_HOLE:
+        return is_proved[LOW] && is_proved[HIGH];
+    default:
+        return ends->is_found[LOW] && ends->is_found[HIGH];
+    }
+}
+
+/* A slot that is never in use has no goals. */
+static void drop_searches(planner *pl, goal_candidate *first)
+{
+    const goal_candidate *end = pl->searches.items + pl->searches.count;
+    for (goal_candidate *c = first;
+         c < end && c->goal.formula == NO_TERM && c->goal.slot == first->goal.slot; c++)
+        c->is_settled = true;
+}
+
+void search_slot_goal(planner *pl, goal_candidate *c)
+{
+    optimizer *o = pl->parts.optimizer;
+    const slot *own = &pl->parts.problem->slots.items[c->goal.slot];
+    slot_planner s = {pl,
+                      o,
+                      o->terms,
+                      c->goal.slot,
+                      own,
+                      term_measure(o->terms, own->variable),
+                      value_order_for(&o->numbers, pl->order, own),
+                      &pl->ends[c->goal.slot]};
+    answer in_use = assume_if_possible(o, own->in_use);
+    if (in_use == ANSWER_UNSAT)
+        drop_searches(pl, c);
+    if (in_use != ANSWER_SAT)
+        return;
+    boundary_goal_kind kind = c->goal.kind;
+    if (kind == EDGE_VALUE)
+        add_values(&s);
+    else if (kind == EDGE_LEAST || kind == EDGE_GREATEST)
+        search_end(&s, c, kind == EDGE_GREATEST);
+    else if (kind == EDGE_ABOVE_LEAST || kind == EDGE_BELOW_GREATEST)
+        search_neighbour(&s, c, kind == EDGE_BELOW_GREATEST);
+    else if (kind == EDGE_BELOW_HOLE)
+        add_holes(&s, s.ends->at[HIGH].value);
+    else if (kind == EDGE_ZERO)
+        add_around_zero(&s);
+    else if (kind == EDGE_FIRST_STRING || kind == EDGE_LAST_STRING)
+        search_extreme_string(&s, kind);
+    else
+        add_special_day(&s, kind);
 }

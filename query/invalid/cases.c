@@ -2,81 +2,41 @@
 
 #include "analysis/edges.h"
 
-/* Recursion is on the depth of a type, which the reader limits. */
-static void map_elements(violation_finder *f, const field *whole)
-{
-    const slot *slots = f->problem->slots.items;
-    for (uint32_t i = 0; i < whole->child_count; i++) {
-        const field *part = &whole->children[i];
-        map_elements(f, part);
-        if (whole->kind != FIELD_LIST && whole->kind != FIELD_MAP)
-            continue;
-        const field *first = &whole->children[whole->kind == FIELD_MAP ? i % 2 : 0];
-        for (uint32_t at = 0; at < part->slot_count && at < first->slot_count; at++) {
-            uint32_t same = term_map_get(&f->first_element, slots[first->slot + at].variable, 0);
-            term_map_set(f->pool, &f->first_element, slots[part->slot + at].variable, same);
-        }
-    }
-}
-
-violation_finder violation_finder_for(pool *p, const problem *pr)
-{
-    violation_finder f = {.pool = p,
-                          .terms = pr->terms,
-                          .problem = pr,
-                          .walk = conditions_in(p, pr->terms, FORMULA_FAILS)};
-    for (uint32_t i = 0; i < pr->slots.count; i++)
-        term_map_set(p, &f.first_element, pr->slots.items[i].variable, i);
-    vec_each (whole, &pr->fields)
-        map_elements(&f, whole);
-    return f;
-}
-
-static const slot *first_element_of(const violation_finder *f, term t)
-{
-    if (!term_map_has(&f->first_element, t))
-        return NULL;
-    return &f->problem->slots.items[term_map_get(&f->first_element, t, 0)];
-}
-
-/* From the atom's words, or else from its operands as they would be in element 0. */
-static uint64_t family_of(const violation_finder *f, occurrence at)
-{
-    const char *words = problem_phrase(f->problem, at.term).text;
-    if (words)
-        return hash_mix(hash_bytes(words, strlen(words)), at.positive);
-    const term_store *ts = f->terms;
-    uint64_t family = hash_mix(map_pair(kind_of(ts, at.term), term_data(ts, at.term)), at.positive);
-    for (uint32_t i = 0; i <= term_arity(ts, at.term); i++) {
-        term part = i > 0                     ? term_arg(ts, at.term, i - 1)
-                    : term_arity(ts, at.term) ? NO_TERM
-                                              : at.term;
-        const slot *s = first_element_of(f, part);
-        family = hash_mix(family, s ? s->variable : part);
-    }
-    return family;
-}
+typedef struct {
+    rule_parts *parts;
+    pool *pool;
+    case_vec cases;
+} case_collector;
 
 /* A test of a length that the lowering made, to see whether an element is there. */
-static bool is_guard(const violation_finder *f, occurrence at)
+static bool is_guard(const rule_parts *r)
 {
-    if (!f->phrased || kind_of(f->terms, at.term) != TERM_LE || at.required ||
-        problem_phrase(f->problem, at.term).text)
+    bool is_lowered = r->phrased || (r->rule->declared && !r->at.positive);
+    if (!is_lowered || kind_of(r->terms, r->at.term) != TERM_LE || r->at.required ||
+        problem_phrase(r->facts->problem, r->at.term).text)
         return false;
     for (uint32_t i = 0; i < 2; i++) {
-        const slot *s = first_element_of(f, term_arg(f->terms, at.term, i));
-        if (s && s->kind == SLOT_LENGTH)
+        uint32_t index = variable_slot(r->facts, term_arg(r->terms, r->at.term, i));
+        if (index != NO_SLOT && r->facts->problem->slots.items[index].kind == SLOT_LENGTH)
             return true;
     }
     return false;
 }
 
-static void add_case(violation_finder *f, occurrence at, breach_kind kind, term fails, term excess)
+/* Adds a case for each situation. `way` counts the ways in which the atom can fail. */
+static void add_cases(case_collector *list, breach_kind kind, term fails, term excess, uint32_t way)
 {
-    violation_case s = {at, kind, fails, term_and(f->terms, at.decides, fails), .excess = excess};
-    bool is_second = f->cases.count > 0 && vec_last(&f->cases).at.term == at.term;
-    s.family = hash_mix(family_of(f, at), is_second);
-    vec_push(f->pool, &f->cases, s);
+    const rule_parts *r = list->parts;
+    term_store *ts = r->terms;
+    uint64_t family = hash_mix(part_family(r, r->at.term, r->at.positive), way);
+    vec_each (when, &r->situations) {
+        violation_case s = {r->at, kind, fails, .excess = excess, .when = *when};
+        s.applies = term_and(ts, r->at.premise, term_and(ts, when->formula, fails));
+        s.broken = term_and(ts, r->at.decides, s.applies);
+        s.is_label_test = r->kind == PART_LABEL_TEST;
+        s.family = hash_mix(family, situation_family(r, when));
+        vec_push(list->pool, &list->cases, s);
+    }
 }
 
 /* The string operand to misspell: the first variable, or else the first that is no constant. */
@@ -93,29 +53,30 @@ static term string_operand(const term_store *ts, term atom)
     return kind_of(ts, atom) == TERM_DISTINCT ? NO_TERM : found;
 }
 
-static void add_cases_of_atom(violation_finder *f, occurrence at)
+static void add_cases_of_atom(case_collector *list)
 {
-    term_store *ts = f->terms;
+    term_store *ts = list->parts->terms;
+    occurrence at = list->parts->at;
     term fails = term_signed(ts, at.term, !at.positive);
-    if (is_comparison(ts, at.term) && (at.positive || kind_of(ts, at.term) == TERM_LE)) {
+    bool is_atom = list->parts->kind == PART_ATOM;
+    if (is_atom && is_comparison(ts, at.term) && (at.positive || kind_of(ts, at.term) == TERM_LE)) {
         edge_side ways[2];
         uint32_t count = comparison_sides(ts, at.term, !at.positive, ways);
         for (uint32_t i = 0; i < count; i++)
-            add_case(f, at, BREACH_AMOUNT, ways[i].formula, ways[i].slack);
-    } else if (at.positive && string_operand(ts, at.term)) {
-        add_case(f, at, BREACH_MISSPELT, fails, string_operand(ts, at.term));
+            add_cases(list, BREACH_AMOUNT, ways[i].formula, ways[i].slack, i);
+    } else if (is_atom && at.positive && string_operand(ts, at.term)) {
+        add_cases(list, BREACH_MISSPELT, fails, string_operand(ts, at.term), 0);
     } else {
-        add_case(f, at, BREACH_ATOM, fails, NO_TERM);
+        add_cases(list, BREACH_ATOM, fails, NO_TERM, 0);
     }
 }
 
-void find_violation_cases(violation_finder *f, term formula)
+case_vec find_violation_cases(pool *p, rule_parts *parts, const constraint *rule)
 {
-    f->cases.count = 0;
-    f->phrased = problem_phrase(f->problem, formula).text != NULL;
-    conditions_forget(&f->walk);
-    conditions_start(&f->walk, formula);
-    for (occurrence at; conditions_next(&f->walk, &at);)
-        if (f->walk.operands.count == 0 && !is_guard(f, at))
-            add_cases_of_atom(f, at);
+    case_collector list = {.parts = parts, .pool = p};
+    rule_parts_start(parts, rule);
+    while (rule_parts_next(parts))
+        if (parts->kind != PART_CONNECTIVE && !is_guard(parts))
+            add_cases_of_atom(&list);
+    return list.cases;
 }

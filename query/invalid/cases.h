@@ -2,33 +2,35 @@
 #ifndef SONDE_QUERY_INVALID_CASES_H
 #define SONDE_QUERY_INVALID_CASES_H
 
-#include "analysis/conditions.h"
 #include "query/invalid/invalid.h"
+
+typedef enum {
+    CASE_OPEN,
+    CASE_UNPROVED, /* it has a model, but a smaller excess may be possible */
+    CASE_SHOWN,
+    CASE_IMPOSSIBLE,
+} case_state;
 
 typedef struct {
     occurrence at;
     breach_kind kind; /* BREACH_MISSPELT stands for all near misses */
     term fails;       /* that the atom fails in this way */
+    term applies;     /* that, in the situation and under the atom's premise */
     term broken;      /* that, and nothing masks the atom */
     term excess;
+    situation when;
+    bool is_label_test;
     uint64_t family; /* the same for a case that differs only in the element of a list */
-    bool shown;      /* by an earlier row, */
-    num least;       /* with this excess */
+
+    case_state state;
+    model *best; /* while it is unproved */
+    bool shown;  /* by some row, */
+    num least;   /* with this excess */
 } violation_case;
 
-typedef struct {
-    pool *pool;
-    term_store *terms;
-    const problem *problem;
-    term_map first_element; /* by a slot's variable: the slot that it would be in element 0 */
-    bool phrased;           /* whether the constraint has the user's own words */
-    vec(violation_case) cases;
-    condition_walk walk;
-} violation_finder;
+typedef vec(violation_case) case_vec;
 
-violation_finder violation_finder_for(pool *p, const problem *pr);
-
-/* Replaces `cases`, in the order in which the constraint has them. */
-void find_violation_cases(violation_finder *f, term formula);
+/* In the order in which the rule has them. They live in `p`. */
+case_vec find_violation_cases(pool *p, rule_parts *parts, const constraint *rule);
 
 #endif

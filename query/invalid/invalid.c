@@ -1,289 +1,360 @@
-#include "query/invalid/invalid.h"
+/* Rounds of attempts on each rule, and on each of its cases. */
+#include "query/invalid/breaker.h"
 
-#include "analysis/defined.h"
-#include "base/formula.h"
-#include "opt/partition.h"
-#include "query/cover.h"
-#include "query/invalid/cases.h"
+/* A solver simplifies what is asserted, but not what is assumed. So in a problem of at most this
+ * size, each rule gets a new solver in which the others are asserted. */
+enum { SMALL_RULES = 128, SMALL_TERMS = 1 << 15 };
 
-enum {
-    MAX_ALSO_NARROWED = 8,  /* other cases that a row makes narrow; each takes an optimisation */
-    MAX_EDITED_PLACES = 16, /* characters of a string at which a wrong one is tried */
-};
-
-typedef struct {
-    partition parts;
-    pool *pool;
-    term_store *terms;
-    value_order order;
-    breach_fn report;
-    void *context;
-    value *valid, *row;
-    arena values;
-
-    const group *group;
-    uint32_t constraint;
-    violation_finder finder;
-    map families; /* of the cases that have a row, or have been reported as implied */
-    substitution edit;
-    definedness defined;
-} breaker;
-
-/* ---- Rows ---- */
-
-static term atom_of(const breaker *b, const violation_case *s)
-{
-    return term_signed(b->terms, s->at.term, s->at.positive);
-}
-
-/* Where several cases fail together, as in a disjunction, the others fail narrowly too. */
-static void narrow_others(breaker *b, const violation_case *own)
-{
-    optimizer *o = b->parts.optimizer;
-    uint32_t count = 0;
-    vec_each (s, &b->finder.cases) {
-        if (s == own || s->kind != BREACH_AMOUNT || !model_holds(o->best, s->broken))
-            continue;
-        if (count++ == MAX_ALSO_NARROWED)
-            return;
-        optimizer_keep(o, s->broken);
-        tighten_slack(o, s->excess, b->order.epsilon);
-    }
-}
-
-static void shorten_lists(breaker *b)
-{
-    b->order.greatest = false;
-    for (uint32_t i = 0; i < partition_slot_count(&b->parts, b->group); i++) {
-        const slot *s = &b->parts.problem->slots.items[b->group->members[i]];
-        if (s->kind == SLOT_LENGTH)
-            optimizer_settle(b->parts.optimizer, s->variable, &b->order);
-    }
-}
-
-static void show_row(breaker *b, const violation_case *own, breach_kind kind)
-{
-    optimizer *o = b->parts.optimizer;
-    shorten_lists(b);
-    narrow_others(b, own);
-    optimizer_tidy(o);
-    vec_each (s, &b->finder.cases) {
-        if (!model_holds(o->best, s->broken))
-            continue;
-        if (s->kind == BREACH_AMOUNT) {
-            num excess = optimizer_value(o, s->excess);
-            s->least = s->shown ? num_min(s->least, excess) : excess;
-        }
-        s->shown = true;
-    }
-    arena_mark mark = arena_here(&b->values);
-    partition_read(&b->parts, b->group, &b->values, b->row);
-    breach found = {kind, b->constraint, .row = b->row};
-    found.atom = own ? atom_of(b, own) : NO_TERM;
-    found.excess = own ? own->excess : NO_TERM;
-    b->report(b->context, &found);
-    for (uint32_t i = partition_slot_count(&b->parts, b->group); i-- > 0;)
-        b->row[b->group->members[i]] = b->valid[b->group->members[i]];
-    arena_rewind(&b->values, mark);
-}
-
-/* ---- Strings ---- */
-
-/* A string for which an atom holds, and the formula that its other strings are as they were. */
-typedef struct {
-    value string;
-    term others;
-} example;
-
-static bool try_string(breaker *b, const violation_case *s, breach_kind kind, example edited)
-{
-    optimizer *o = b->parts.optimizer;
-    if (o->env->options.avoids_formulas && is_formula(edited.string.chars, edited.string.index))
-        return false;
-    term candidate = term_string(b->terms, edited.string.chars, edited.string.index);
-    substitution_clear(&b->edit);
-    substitution_bind(&b->edit, s->excess, candidate);
-    uint32_t kept = o->assumed.count;
-    if ((edited.others == TRUE_TERM && model_holds(o->best, substitute(&b->edit, s->at.term))) ||
-        !optimizer_keep_if_possible(
-            o, term_and(b->terms, edited.others, term_eq(b->terms, s->excess, candidate))))
-        return false;
-    show_row(b, s, kind);
-    o->assumed.count = kept;
-    return true;
-}
-
-static bool try_misspelling(breaker *b, const violation_case *s, example valid)
-{
-    uint32_t length = valid.string.index;
-    uint32_t *chars = arena_copy(&b->values, valid.string.chars, length * sizeof *chars);
-    example edited = {value_string(chars, length), valid.others};
-    for (uint32_t i = 0; i < length && i < MAX_EDITED_PLACES; i++) {
-        uint32_t own = chars[i];
-        const uint32_t wrong[] = {own - 1, own + 1, '!', 'a', '0'};
-        for (size_t k = 0; k < sizeof wrong / sizeof *wrong; k++) {
-            chars[i] = wrong[k];
-            if (chars[i] >= ' ' && chars[i] <= '~' && try_string(b, s, BREACH_MISSPELT, edited))
-                return true;
-        }
-        chars[i] = own;
-    }
-    return false;
-}
-
-/* Drops the first character, or else the last. */
-static bool try_shortening(breaker *b, const violation_case *s, example valid)
-{
-    for (uint32_t start = 2; start-- > 0 && valid.string.index > 0;) {
-        value shorter = value_string(valid.string.chars + start, valid.string.index - 1);
-        if (try_string(b, s, BREACH_TOO_SHORT, (example){shorter, valid.others}))
-            return true;
-    }
-    return false;
-}
-
-/* Doubles the first character, or else the last. */
-static bool try_lengthening(breaker *b, const violation_case *s, example valid)
-{
-    uint32_t length = valid.string.index;
-    uint32_t *chars = arena_array(&b->values, uint32_t, length + 2);
-    for (uint32_t i = 0; i < length; i++)
-        chars[i + 1] = valid.string.chars[i];
-    chars[0] = length ? chars[1] : 'a';
-    chars[length + 1] = chars[length];
-    for (uint32_t start = 0; start < 2; start++)
-        if (try_string(b, s, BREACH_TOO_LONG,
-                       (example){value_string(chars + start, length + 1), valid.others}))
-            return true;
-    return false;
-}
-
-/* The shortest or longest string for which the atom holds while the other constraints do. The last
- * assumption, that the constraint fails, is set aside meanwhile. */
-static bool find_example(breaker *b, const violation_case *s, bool longest, example *found)
-{
-    optimizer *o = b->parts.optimizer;
-    term_store *ts = b->terms;
-    term fails = vec_pop(&o->assumed);
-    uint32_t kept = o->assumed.count;
-    bool holds = optimizer_keep_if_possible(o, term_and(ts, s->at.decides, s->at.term));
-    if (holds) {
-        b->order.greatest = longest;
-        optimizer_settle_measure(o, s->excess, &b->order);
-        optimizer_tidy(o);
-        *found = (example){value_copy(&b->values, model_eval(o->best, s->excess)), TRUE_TERM};
-    }
-    for (uint32_t i = 0; holds && i < term_arity(ts, s->at.term); i++) {
-        term other = term_arg(ts, s->at.term, i);
-        if (other == s->excess || sort_of(ts, other) != SORT_STRING)
-            continue;
-        term same = term_eq(ts, other, value_to_term(ts, SORT_STRING, model_eval(o->best, other)));
-        found->others = term_and(ts, found->others, same);
-    }
-    o->assumed.count = kept;
-    return optimizer_keep_if_possible(o, fails) && holds;
-}
-
-/* Returns whether there were any. An equation gets one row, and a pattern up to three. */
-static bool show_near_misses(breaker *b, const violation_case *s)
-{
-    example valid;
-    if (!find_example(b, s, false, &valid) ||
-        !optimizer_keep_if_possible(b->parts.optimizer, s->broken))
-        return false;
-    bool any = try_misspelling(b, s, valid);
-    bool is_equation = kind_of(b->terms, s->at.term) == TERM_EQ;
-    if (!any || !is_equation)
-        any |= try_shortening(b, s, valid);
-    if (is_equation)
-        return any || try_lengthening(b, s, valid);
-    b->parts.optimizer->assumed.count--;
-    bool longer = find_example(b, s, true, &valid) &&
-                  optimizer_keep_if_possible(b->parts.optimizer, s->broken) &&
-                  try_lengthening(b, s, valid);
-    return any || longer;
-}
+typedef vec(rule_search) search_vec;
 
 /* ---- Cases ---- */
+
+static case_state state_of_family(const breaker *b, const violation_case *s)
+{
+    uint32_t state = map_get(&b->rule->families, s->family);
+    return state == MAP_NONE ? CASE_OPEN : (case_state)state;
+}
+
+static void set_state(breaker *b, violation_case *s, case_state state)
+{
+    s->state = state;
+    if (state != CASE_IMPOSSIBLE)
+        map_put(b->rule->pool, &b->rule->families, s->family, state);
+}
+
+static bool needs_attempt(const breaker *b, const violation_case *s)
+{
+    return s->state == CASE_UNPROVED ||
+           (s->state == CASE_OPEN && state_of_family(b, s) == CASE_OPEN);
+}
+
+/* Whether a row that is there already shows the case as well as any can. */
+static bool is_shown_narrowly(breaker *b, const violation_case *s)
+{
+    num floor;
+    if (!s->shown || s->kind == BREACH_ATOM)
+        return s->shown;
+    if (s->kind == BREACH_MISSPELT)
+        return s->when.formula != TRUE_TERM;
+    return least_possible_slack(b->parts.optimizer, s->fails, s->excess, &floor) &&
+           num_equal(floor, s->least);
+}
 
 /* Of values that should be distinct, just two are equal if that can be. */
 static void narrow_distinct(breaker *b, const violation_case *s)
 {
     term_store *ts = b->terms;
+    optimizer *o = b->parts.optimizer;
     if (kind_of(ts, s->at.term) != TERM_DISTINCT || !s->at.positive)
         return;
     const term *args = term_args(ts, s->at.term);
     uint32_t rest = term_arity(ts, s->at.term) - 1;
-    if (!optimizer_keep_if_possible(b->parts.optimizer, term_distinct(ts, args + 1, rest)))
-        optimizer_keep_if_possible(b->parts.optimizer, term_distinct(ts, args, rest));
+    extra_work begun = effort_begin_extra(&b->effort, o);
+    bool is_narrow = optimizer_keep_if_possible(o, term_distinct(ts, args + 1, rest)) ||
+                     optimizer_keep_if_possible(o, term_distinct(ts, args, rest));
+    effort_end_extra(&b->effort, o, begun, is_narrow);
 }
 
-/* Returns false if the case cannot fail while the other constraints hold. */
-static bool break_case(breaker *b, violation_case *s)
+/* If the atom cannot fail alone, then other parts of the rule may fail with it. */
+static answer assume_case(breaker *b, violation_case *s)
 {
     optimizer *o = b->parts.optimizer;
-    uint32_t kept = o->assumed.count;
-    if (s->kind == BREACH_MISSPELT && show_near_misses(b, s))
-        return true;
-    if (o->assumed.count < kept)
-        return true; /* a limit kept the failure from being assumed again */
-    if (s->shown && s->kind != BREACH_AMOUNT)
-        return true;
-    if (!optimizer_keep_if_possible(o, s->broken)) {
-        if (!s->at.required || !optimizer_keep_if_possible(o, s->fails))
-            return false;
-        s->broken = s->fails; /* other cases of the same constraint fail with it */
+    answer found = assume_if_possible(o, s->broken);
+    bool may_share =
+        (s->at.required && s->when.formula == TRUE_TERM) || (!b->rule->has_row && !s->at.two_sided);
+    if (found != ANSWER_UNSAT || !may_share || s->applies == s->broken)
+        return found;
+    s->broken = s->applies;
+    return assume_if_possible(o, s->broken);
+}
+
+/* Shows the model's row, unless an earlier one has as small an excess. */
+static void show_amount(breaker *b, const violation_case *s)
+{
+    if (!s->shown || num_less(optimizer_value(b->parts.optimizer, s->excess), s->least))
+        show_row(b, s, BREACH_AMOUNT);
+}
+
+static void narrow_amount(breaker *b, violation_case *s)
+{
+    optimizer *o = b->parts.optimizer;
+    if (hold_least_slack(o, s->fails, s->excess, b->order.epsilon).kind != OPTIMUM_UNPROVED) {
+        set_state(b, s, CASE_SHOWN);
+        show_amount(b, s);
+        return;
     }
-    if (s->kind == BREACH_AMOUNT) {
-        tighten_slack(o, s->excess, b->order.epsilon);
-        if (!s->shown || num_less(optimizer_value(o, s->excess), s->least))
-            show_row(b, s, BREACH_AMOUNT);
-    } else {
+    set_state(b, s, CASE_UNPROVED);
+    if (!s->best)
+        s->best = model_new(b->rule->pool, b->terms);
+    model_copy(s->best, o->best);
+}
+
+static void break_case(breaker *b, violation_case *s)
+{
+    if (s->best)
+        optimizer_return_to(b->parts.optimizer, s->best);
+    answer found = assume_case(b, s);
+    if (found == ANSWER_UNSAT) {
+        set_state(b, s, CASE_IMPOSSIBLE);
+    } else if (found == ANSWER_SAT && s->kind == BREACH_AMOUNT) {
+        narrow_amount(b, s);
+    } else if (found == ANSWER_SAT) {
+        set_state(b, s, CASE_SHOWN);
         narrow_distinct(b, s);
         show_row(b, s, BREACH_ATOM);
     }
+}
+
+/* Restores the invariant after an attempt that began with `kept` assumptions. */
+static void return_to_rule(breaker *b, uint32_t kept)
+{
+    optimizer *o = b->parts.optimizer;
+    if (o->assumed.count >= kept && o->assumed.items[kept - 1] == b->rule->fails) {
+        o->assumed.count = kept;
+        return;
+    }
+    o->assumed.count = kept - 1;
+    if (!model_holds(o->best, b->rule->fails))
+        optimizer_return_to(o, b->rule->broken);
+    optimizer_keep(o, b->rule->fails);
+}
+
+static void attempt_case(breaker *b, violation_case *s)
+{
+    optimizer *o = b->parts.optimizer;
+    uint32_t kept = o->assumed.count;
+    if (is_shown_narrowly(b, s)) {
+        set_state(b, s, CASE_SHOWN);
+        return;
+    }
+    uint64_t family = hash_mix(s->family, b->rule->constraint);
+    if (s->kind == BREACH_MISSPELT && s->when.formula == TRUE_TERM) {
+        if (!effort_begin(&b->effort, o, hash_mix(family, s->kind)))
+            return;
+        bool has_near_misses = show_near_misses(b, s);
+        effort_end(&b->effort, o);
+        return_to_rule(b, kept);
+        if (has_near_misses || s->shown) {
+            set_state(b, s, CASE_SHOWN);
+            return;
+        }
+    }
+    if (!effort_begin(&b->effort, o, family))
+        return;
+    break_case(b, s);
+    effort_end(&b->effort, o);
+    return_to_rule(b, kept);
+}
+
+/* Cases with an amount go first, since their rows often show the others too. In `a implies b`, that
+ * `b` is false makes a better reason than that `a` is true. */
+static uint32_t turn_of(const violation_case *s)
+{
+    return s->kind == BREACH_AMOUNT ? 0 : s->kind == BREACH_MISSPELT ? 1 : s->at.positive ? 2 : 3;
+}
+
+enum { TURNS = 4 };
+
+/* Returns whether all are decided. */
+static bool attempt_cases(breaker *b)
+{
+    for (uint32_t turn = 0; turn < TURNS; turn++)
+        vec_each (s, &b->rule->cases)
+            if (turn_of(s) == turn && needs_attempt(b, s))
+                attempt_case(b, s);
+    vec_each (s, &b->rule->cases)
+        if (needs_attempt(b, s))
+            return false;
     return true;
 }
 
-static bool is_covered(const breaker *b, const violation_case *s)
-{
-    return map_get(&b->families, s->family) != MAP_NONE;
-}
+/* ---- Sessions ---- */
 
-/* Cases with an amount go first, since their rows often show the others too. */
-static void break_cases(breaker *b)
+static const constraint *constraint_at(const breaker *b, uint32_t index)
 {
-    static const breach_kind turns[] = {BREACH_AMOUNT, BREACH_MISSPELT, BREACH_ATOM};
-    optimizer *o = b->parts.optimizer;
-    uint32_t kept = o->assumed.count;
-    map_clear(&b->families);
-    for (size_t turn = 0; turn < sizeof turns / sizeof *turns; turn++) {
-        vec_each (s, &b->finder.cases) {
-            if (s->kind != turns[turn] || is_covered(b, s))
-                continue;
-            if (break_case(b, s))
-                map_put(b->pool, &b->families, s->family, 0);
-            if (o->assumed.count < kept || limits_reached(o->env))
-                return;
-            o->assumed.count = kept;
-        }
-    }
-    if (b->families.count == 0)
-        show_row(b, NULL, BREACH_WHOLE);
-    vec_each (s, &b->finder.cases) {
-        if (!s->at.required || is_covered(b, s) || o->reason)
-            continue;
-        map_put(b->pool, &b->families, s->family, 0);
-        b->report(b->context, &(breach){s->kind, b->constraint, atom_of(b, s), s->excess, NULL});
-    }
+    return &b->parts.problem->constraints.items[index];
 }
-
-/* ---- Constraints ---- */
 
 static uint32_t group_of_constraint(const breaker *b, uint32_t index)
 {
-    const constraint *c = &b->parts.problem->constraints.items[index];
-    return components_group_of(&b->parts.components, c->formula);
+    return components_group_of(&b->parts.components, constraint_at(b, index)->formula);
+}
+
+/* The formulas of the group's rules, but for the one that is `left_out`. */
+static term_vec other_rules(breaker *b, uint32_t left_out)
+{
+    const index_vec *rules = &b->rules[b->group - b->parts.components.groups.items];
+    term_vec others = {.items = arena_array(&b->values, term, rules->count + 1)};
+    vec_each (rule, rules)
+        if (*rule != left_out)
+            others.items[others.count++] = constraint_at(b, *rule)->formula;
+    return others;
+}
+
+/* Leaves the solver with the group's structural constraints, and with these. */
+static void assert_anew(breaker *b, term_vec formulas)
+{
+    partition *pt = &b->parts;
+    if (b->is_small)
+        partition_leave(pt);
+    if (pt->solver)
+        solver_pop(pt->solver);
+    else
+        pt->solver = solver_new(pt->pool, pt->terms);
+    if (!b->is_small)
+        solver_push(pt->solver);
+    for (uint32_t i = 0; i < b->group->formula_count; i++)
+        solver_assert(pt->solver, pt->components.formulas.items[b->group->formulas[i]]);
+    vec_each (formula, &formulas)
+        solver_assert(pt->solver, *formula);
+    b->asserted = formulas.count == 0 ? b->group : NULL;
+}
+
+/* Makes the formulas hold in the session that begins next. Returns those that it has to assume. */
+static term_vec prepare_solver(breaker *b, term_vec formulas)
+{
+    if (b->is_small || b->asserted != b->group)
+        assert_anew(b, b->is_small ? formulas : (term_vec){0});
+    return b->is_small ? (term_vec){0} : formulas;
+}
+
+static answer start_at_valid_row(breaker *b)
+{
+    term_vec assumed = prepare_solver(b, other_rules(b, UINT32_MAX));
+    return optimizer_start_coreless(b->parts.optimizer, b->parts.solver, assumed.items,
+                                    assumed.count);
+}
+
+/* The valid row alone is no model if it took a result for a division by zero. */
+static bool enter_group(breaker *b, const group *g)
+{
+    if (b->group == g)
+        return true;
+    b->group = g;
+    model_clear(b->valid_model);
+    for (uint32_t i = 0; i < partition_slot_count(&b->parts, g); i++)
+        model_set(b->valid_model, b->parts.problem->slots.items[g->members[i]].variable,
+                  b->valid[g->members[i]]);
+    bool is_model = true;
+    term_vec rules = other_rules(b, UINT32_MAX);
+    vec_each (rule, &rules)
+        is_model &= model_holds(b->valid_model, *rule);
+    for (uint32_t i = 0; i < g->formula_count; i++)
+        is_model &= model_holds(b->valid_model, b->parts.components.formulas.items[g->formulas[i]]);
+    if (is_model)
+        return true;
+    if (start_at_valid_row(b) != ANSWER_SAT) {
+        b->group = NULL;
+        return false;
+    }
+    model_copy(b->valid_model, b->parts.optimizer->best);
+    return true;
+}
+
+/* Begins a session in which the other rules hold. False at a limit. */
+static bool enter_rule(breaker *b, rule_search *r)
+{
+    optimizer *o = b->parts.optimizer;
+    arena_clear(&b->values);
+    if (!enter_group(b, &b->parts.components.groups.items[group_of_constraint(b, r->constraint)]))
+        return false;
+    term_vec assumed = prepare_solver(b, other_rules(b, r->constraint));
+    optimizer_start_at(o, b->parts.solver, assumed.items, assumed.count,
+                       r->broken ? r->broken : b->valid_model);
+    vec_push(o->pool, &o->given, r->fails); /* its strings are among those that rows may have */
+    return true;
+}
+
+/* ---- Rules ---- */
+
+static void report_missing(breaker *b, const violation_case *s, bool is_undecided)
+{
+    breach missing = breach_of(b, s, s ? s->kind : BREACH_WHOLE);
+    missing.is_undecided = is_undecided;
+    b->report(b->context, &missing);
+}
+
+/* Reports each family that has no row: if it is undecided, or if the rule plainly suggests it. */
+static void report_missing_cases(breaker *b)
+{
+    rule_search *r = b->rule;
+    for (int is_undecided = true; is_undecided >= false; is_undecided--) {
+        vec_each (s, &r->cases) {
+            bool is_plain = s->at.required && s->when.formula == TRUE_TERM;
+            if (state_of_family(b, s) != CASE_OPEN ||
+                !(is_undecided ? s->state == CASE_OPEN && !s->shown : is_plain && !s->shown))
+                continue;
+            map_put(r->pool, &r->families, s->family, CASE_IMPOSSIBLE);
+            report_missing(b, s, is_undecided);
+        }
+    }
+}
+
+/* In the rule's session, with the assumption that it fails. */
+static void finish_rule(breaker *b)
+{
+    optimizer *o = b->parts.optimizer;
+    uint32_t kept = o->assumed.count;
+    vec_each (s, &b->rule->cases) {
+        if (s->state != CASE_UNPROVED)
+            continue;
+        optimizer_return_to(o, s->best);
+        optimizer_keep(o, s->broken);
+        optimizer_keep(o, term_equals(b->terms, s->excess, optimizer_value(o, s->excess)));
+        show_amount(b, s);
+        o->assumed.count = kept;
+    }
+    if (!b->rule->has_row)
+        show_row(b, NULL, BREACH_WHOLE);
+    report_missing_cases(b);
+}
+
+static answer find_broken_model(breaker *b)
+{
+    optimizer *o = b->parts.optimizer;
+    rule_search *r = b->rule;
+    if (!effort_begin(&b->effort, o, r->constraint))
+        return ANSWER_UNKNOWN;
+    answer found = optimizer_move_to(o, r->fails);
+    effort_end(&b->effort, o);
+    if (found == ANSWER_SAT) {
+        r->broken = model_new(r->pool, b->terms);
+        model_copy(r->broken, o->best);
+        r->cases = find_violation_cases(r->pool, &b->finder, constraint_at(b, r->constraint));
+    }
+    return found;
+}
+
+/* One round of attempts. Returns whether that has finished the rule. */
+static bool work_on_rule(breaker *b, rule_search *r)
+{
+    b->rule = r;
+    answer found = group_of_constraint(b, r->constraint) == NO_GROUP ? ANSWER_UNSAT : ANSWER_SAT;
+    if (found == ANSWER_SAT && (!effort_is_left(&b->effort) || !enter_rule(b, r)))
+        return false;
+    if (found == ANSWER_SAT && !r->broken)
+        found = find_broken_model(b);
+    if (found == ANSWER_UNSAT)
+        report_missing(b, NULL, false);
+    if (found != ANSWER_SAT)
+        return found == ANSWER_UNSAT;
+    optimizer_keep(b->parts.optimizer, r->fails);
+    if (!attempt_cases(b))
+        return false;
+    finish_rule(b);
+    return true;
+}
+
+/* Reports what the last round has left. */
+static void give_up_rule(breaker *b, rule_search *r)
+{
+    b->rule = r;
+    if (!r->broken || !enter_rule(b, r)) {
+        report_missing(b, NULL, true);
+        return;
+    }
+    optimizer_keep(b->parts.optimizer, r->fails);
+    finish_rule(b);
 }
 
 /* SMT-LIB lets a division by zero give anything, and the formula must fail whatever that is. */
@@ -293,63 +364,71 @@ static term surely_fails(breaker *b, term formula)
     return term_and(b->terms, has_value, term_not(b->terms, formula));
 }
 
-/* Starts a session in which the group's rules hold, but for the one that is `broken`. */
-static answer assume_rules(breaker *b, const index_vec *rules, uint32_t broken, bool revisit)
+static void keep_unless_finished(breaker *b, rule_search r, search_vec *open)
 {
-    const constraint *constraints = b->parts.problem->constraints.items;
-    term *assumed = arena_array(&b->values, term, rules->count);
-    uint32_t count = 0;
-    vec_each (rule, rules)
-        if (*rule != broken)
-            assumed[count++] = constraints[*rule].formula;
-    if (count < rules->count)
-        assumed[count++] = surely_fails(b, constraints[broken].formula);
-    return revisit ? partition_visit(&b->parts, b->group, assumed, count, false)
-                   : optimizer_start_coreless(b->parts.optimizer, b->parts.solver, assumed, count);
+    if (work_on_rule(b, &r))
+        pool_free(r.pool);
+    else
+        vec_push(b->pool, open, r);
 }
 
-static answer find_valid_row(breaker *b, const index_vec *rules, arena *a, const char **reason)
+static void break_rules(breaker *b)
+{
+    search_vec open = {0};
+    for (uint32_t i = 0; i < b->parts.problem->constraints.count; i++) {
+        const constraint *c = constraint_at(b, i);
+        if (constraint_is_rule(b->terms, c))
+            keep_unless_finished(
+                b, (rule_search){pool_new(b->pool), i, .fails = surely_fails(b, c->formula)},
+                &open);
+    }
+    while (open.count > 0 && effort_next_round(&b->effort)) {
+        uint32_t count = open.count;
+        open.count = 0;
+        for (uint32_t i = 0; i < count; i++)
+            keep_unless_finished(b, open.items[i], &open);
+    }
+    vec_each (r, &open)
+        give_up_rule(b, r);
+}
+
+/* A row keeps these values in the groups that its rule does not read. */
+static answer find_valid_row(breaker *b, arena *a, const char **reason)
 {
     const components *st = &b->parts.components;
+    const env *e = b->pool->env;
     for (uint32_t g = 0; g < st->groups.count; g++) {
+        uint64_t started = e->budget.work;
         b->group = &st->groups.items[g];
-        answer found = assume_rules(b, &rules[g], UINT32_MAX, true);
-        *reason = partition_reason(&b->parts, a, *reason);
-        if (found != ANSWER_SAT)
+        answer found = start_at_valid_row(b);
+        if (found != ANSWER_SAT) {
+            *reason = partition_reason(&b->parts, a, NULL);
             return found;
+        }
+        effort_note_valid_row(&b->effort, e->budget.work - started);
         shorten_lists(b);
         optimizer_tidy(b->parts.optimizer);
         partition_read(&b->parts, b->group, a, b->valid);
         partition_read(&b->parts, b->group, a, b->row);
     }
+    b->group = NULL;
     return ANSWER_SAT;
 }
 
-static void break_constraints(breaker *b, const index_vec *rules, arena *a, const char **reason)
+static void split_rules(breaker *b, const problem *pr)
 {
-    const problem *p = b->parts.problem;
-    for (uint32_t i = 0; i < p->constraints.count && !limits_reached(b->pool->env); i++) {
-        if (!constraint_is_rule(b->terms, &p->constraints.items[i]))
+    partition_load(&b->parts, pr, true);
+    components_split(&b->parts.components);
+    b->rules = pool_array(b->pool, index_vec, b->parts.components.groups.count + 1);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < pr->constraints.count; i++) {
+        if (!constraint_is_rule(pr->terms, constraint_at(b, i)) ||
+            group_of_constraint(b, i) == NO_GROUP)
             continue;
-        uint32_t g = group_of_constraint(b, i);
-        answer found = ANSWER_UNSAT;
-        arena_clear(&b->values);
-        b->constraint = i;
-        if (g != NO_GROUP) {
-            const group *before = b->group;
-            b->group = &b->parts.components.groups.items[g];
-            found = assume_rules(b, &rules[g], i, b->group != before);
-            if (found == ANSWER_SAT) {
-                find_violation_cases(&b->finder, p->constraints.items[i].formula);
-                break_cases(b);
-            }
-            *reason = partition_reason(&b->parts, a, *reason);
-        }
-        if (found == ANSWER_UNSAT)
-            b->report(b->context, &(breach){.kind = BREACH_WHOLE, .constraint = i});
+        vec_push(b->pool, &b->rules[group_of_constraint(b, i)], i);
+        count++;
     }
-    if (limits_reached(b->pool->env) && !*reason)
-        *reason = limits_reason(b->pool->env);
+    b->is_small = count <= SMALL_RULES && terms_count(b->terms) <= SMALL_TERMS;
 }
 
 answer invalid_find(pool *p, const problem *pr, const value_order *order, breach_fn report,
@@ -362,26 +441,26 @@ answer invalid_find(pool *p, const problem *pr, const value_order *order, breach
                  .order = *order,
                  .report = report,
                  .context = context,
+                 .effort = effort_for(scratch, pr->terms),
+                 .facts = slot_facts_for(scratch, pr),
                  .valid = pool_array(scratch, value, pr->slots.count + 1),
                  .row = pool_array(scratch, value, pr->slots.count + 1),
                  .values = arena_in(scratch),
-                 .finder = violation_finder_for(scratch, pr),
                  .edit = substitution_in(scratch, pr->terms),
-                 .defined = definedness_in(scratch, pr->terms)};
-    partition_load(&b.parts, pr, true);
-    components_split(&b.parts.components);
-    index_vec *rules = pool_array(scratch, index_vec, b.parts.components.groups.count + 1);
-    for (uint32_t i = 0; i < pr->constraints.count; i++)
-        if (constraint_is_rule(pr->terms, &pr->constraints.items[i]) &&
-            group_of_constraint(&b, i) != NO_GROUP)
-            vec_push(scratch, &rules[group_of_constraint(&b, i)], i);
+                 .defined = definedness_in(scratch, pr->terms),
+                 .valid_model = model_new(scratch, pr->terms)};
+    b.parts.optimizer = optimizer_new(scratch, pr->terms);
+    b.finder = rule_parts_in(scratch, &b.facts, FORMULA_FAILS);
+    split_rules(&b, pr);
 
     arena lasting = arena_in(p);
     *reason = NULL;
     bool paused = limits_pause(p->env, true);
-    answer result = find_valid_row(&b, rules, &lasting, reason);
+    answer result = find_valid_row(&b, &lasting, reason);
     if (result == ANSWER_SAT)
-        break_constraints(&b, rules, &lasting, reason);
+        break_rules(&b);
+    if (limits_reached(p->env) && !*reason)
+        *reason = limits_reason(p->env);
     limits_pause(p->env, paused);
     pool_free(scratch);
     return result;

@@ -1,13 +1,15 @@
 /* Rows that break exactly one constraint, as narrowly as possible.
  *
  * A constraint has a *violation case* for each way in which one of its comparisons or other atoms
- * can be the reason that it fails: a range has two, and so has an equation. Each case gets a row in
- * which it is that reason, by the least amount, unless an earlier row already shows as much.
+ * can be the reason that it fails: a range has two, and so has an equation, in each of their
+ * situations (query/rule_parts.h). Each case gets a row in which it is that reason, by the least
+ * amount, unless an earlier row already shows as much. Each has a budget of work (query/effort.h).
  */
 #ifndef SONDE_QUERY_INVALID_INVALID_H
 #define SONDE_QUERY_INVALID_INVALID_H
 
 #include "opt/optimizer.h"
+#include "query/rule_parts.h"
 
 typedef enum {
     BREACH_WHOLE,     /* about the constraint, not a case of it */
@@ -22,15 +24,22 @@ typedef struct {
     breach_kind kind;
     uint32_t constraint;
     term atom, excess;
-    const value
-        *row; /* null if there is none: the other constraints imply this one, or this case */
+    const value *row; /* or null */
+
+    bool is_undecided; /* without a row: none was found; otherwise, none exists */
+    bool is_unproved;  /* with a row: a smaller `excess` may be possible */
+    term fails;        /* for BREACH_AMOUNT: the order of the atom's operands that makes it false */
+    term opposite;     /* if the atom is in a side of an equivalence: the other side; or NO_TERM */
+    situation when;
+    bool is_label_test;
 } breach;
 
 /* The breach lasts for the call. */
 typedef void (*breach_fn)(void *context, const breach *b);
 
-/* Reports the breaches of each constraint in turn, if the problem has a solution. `*reason` becomes
- * null, or says why some may be missing; it lives in `p`. The order's direction is ignored. */
+/* Reports the breaches of each constraint in turn, if the problem has a solution, and then those
+ * that took more than one round. `*reason` becomes null, or says why the answer is unknown or which
+ * limit ended the search; it lives in `p`. The order's direction is ignored. */
 answer invalid_find(pool *p, const problem *pr, const value_order *order, breach_fn report,
                     void *context, const char **reason);
 

@@ -1,4 +1,6 @@
 full_sources += files(
   'cases.c',
   'invalid.c',
+  'near_misses.c',
+  'rows.c',
 )

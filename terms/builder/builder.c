@@ -52,7 +52,7 @@ void builder_require(problem_builder *pb, term formula, const char *name, const 
                      place where)
 {
     problem *p = pb->problem;
-    vec_push(p->pool, &p->constraints, (constraint){formula, name, written, where, false});
+    vec_push(p->pool, &p->constraints, (constraint){formula, name, written, .where = where});
 }
 
 void builder_prefer(problem_builder *pb, term formula, num weight)

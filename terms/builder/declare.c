@@ -197,7 +197,7 @@ static void add_limits(problem_builder *pb, problem *into, const char *path, con
         constraint c = {meets_limits(pb, t, instances), path,
                         t->element ? builder_format(pb, "length(%s) in %s", path, rule)
                                    : builder_format(pb, "%s%s", path, rule),
-                        t->limits->where, false};
+                        t->limits->where, .declared = true};
         if (c.formula != TRUE_TERM)
             vec_push(into->pool, &into->constraints, c);
     }

@@ -105,7 +105,8 @@ static void goals_that_fit_together_share_a_row(void **state)
     solver *s = solver_new(p, ts);
     solver_assert(s, term_and(ts, term_xor(ts, v[0], v[1]), v[2]));
     arena values = arena_in(p);
-    cover c = {p, optimizer_new(p, ts), .max_misses = LETTERS, .values = &values};
+    effort work = effort_for(p, ts);
+    cover c = {p, optimizer_new(p, ts), .max_misses = LETTERS, .values = &values, .effort = &work};
     assert_int_equal(optimizer_start(c.optimizer, s, NULL, 0), ANSWER_SAT);
     vec_append(p, &c.columns, v, LETTERS);
     for (int i = 0; i < 2 * LETTERS; i++)

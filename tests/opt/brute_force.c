@@ -376,6 +376,7 @@ static void check_breach(void *context, const breach *b)
     breach_log *log = context;
     puzzle *z = log->puzzle;
     uint32_t own = 1U << b->constraint;
+    expect(!b->is_undecided && !b->is_unproved);
     if (!b->row) {
         log->implied |= b->kind == BREACH_WHOLE ? own : 0;
         return;
@@ -388,7 +389,8 @@ static void check_breach(void *context, const breach *b)
         return;
     num excess = puzzle_number(z, b->row, b->excess);
     vec_each (p, &z->points) {
-        num other = p->broken == own ? puzzle_number(z, p->values, b->excess) : excess;
+        bool competes = p->broken == own && puzzle_holds(z, p->values, b->when.formula);
+        num other = competes ? puzzle_number(z, p->values, b->excess) : excess;
         expect(num_sign(other) < 0 || !num_less(other, excess));
     }
 }

@@ -1,0 +1,308 @@
+#include "query/effort.h"
+
+#include "terms/strings.h"
+
+enum {
+    /* The budget of a first attempt is the sum of three parts, or the work of two valid rows. */
+    ATTEMPT_TICKS = 1 << 20,
+    ATTEMPT_TICKS_PER_TERM = 256,
+    ATTEMPT_TICKS_PER_CHARACTER = 2048,
+    ATTEMPT_VALID_ROWS = 2,
+    MAX_CHARACTERS = 1 << 14, /* longer strings are handled in runs */
+
+    /* The reserve and the extras are so many ticks, and so many first budgets more. */
+    RESERVE_TICKS = 20 << 20,
+    RESERVE_BUDGETS = 8,
+    EXTRAS_TICKS = 4 << 20,
+    EXTRAS_BUDGETS = 2,
+    TIDYING_BUDGETS = 16,
+
+    /* A budget has so many shares. An attempt that takes less than one is cheap. */
+    SHARES = 8,
+    MAX_DEBT = SHARES / 2,
+    EXTRA_SHARES = 2,
+
+    MIN_GROWTH = 2, /* of the budget from one round to the next */
+    MAX_GROWTH = 8,
+    MAX_ROUNDS = 4,
+
+    FLOOR_PARTS = 4,  /* a minimisation gives one part in so many of its quota to the floor, */
+    TARGET_PARTS = 8, /* and one in so many to each target after the optimiser has given up */
+};
+
+/* ---- Rounds and attempts ---- */
+
+/* The greatest count of a repetition in a pattern, or bound on the length of a string. */
+static uint64_t longest_stated_string(const term_store *ts)
+{
+    num longest = NUM_ZERO;
+    for (term t = TRUE_TERM; t < terms_count(ts); t++) {
+        bool is_loop = kind_of(ts, t) == TERM_REGEX_OP && term_data(ts, t) == REGEX_LOOP;
+        if (!is_loop && kind_of(ts, t) != TERM_LE)
+            continue;
+        term first = term_arg(ts, t, 0), last = term_arg(ts, t, term_arity(ts, t) - 1);
+        bool is_length =
+            kind_of(ts, first) == TERM_STRING_OP && term_data(ts, first) == STRING_LENGTH;
+        if ((is_loop || is_length) && kind_of(ts, last) == TERM_NUMBER &&
+            sort_of(ts, last) == SORT_INT)
+            longest = num_max(longest, term_number_value(ts, last));
+    }
+    return (uint64_t)num_min(longest, num_of(MAX_CHARACTERS)).top;
+}
+
+effort effort_for(pool *p, const term_store *ts)
+{
+    uint64_t factor = (uint64_t)p->env->options.opt_effort;
+    uint64_t budget = factor * (ATTEMPT_TICKS + (uint64_t)ATTEMPT_TICKS_PER_TERM * terms_count(ts) +
+                                ATTEMPT_TICKS_PER_CHARACTER * longest_stated_string(ts));
+    return (effort){.pool = p,
+                    .first_budget = budget,
+                    .budget = budget,
+                    .reserve = factor * RESERVE_TICKS + RESERVE_BUDGETS * budget,
+                    .extras = factor * EXTRAS_TICKS + EXTRAS_BUDGETS * budget};
+}
+
+void effort_note_valid_row(effort *e, uint64_t ticks)
+{
+    uint64_t budget = ATTEMPT_VALID_ROWS * ticks;
+    if (budget > e->first_budget)
+        e->first_budget = e->budget = budget;
+}
+
+static uint32_t debt_of(const effort *e, uint64_t family)
+{
+    uint32_t debt = map_get(&e->debts, family);
+    return debt == MAP_NONE ? 0 : debt;
+}
+
+static void withdraw(uint64_t *account, uint64_t ticks)
+{
+    *account = *account > ticks ? *account - ticks : 0;
+}
+
+bool effort_is_left(const effort *e)
+{
+    return !limits_reached(e->pool->env) && (e->round == 0 || e->reserve > 0);
+}
+
+bool effort_begin(effort *e, optimizer *o, uint64_t family)
+{
+    if (!effort_is_left(e) || debt_of(e, family) >= MAX_DEBT)
+        return false;
+    e->family = family;
+    e->started = o->env->budget.work;
+    o->quota = quota_of(o->env, e->budget);
+    o->gave_up = false;
+    return true;
+}
+
+/* A search that cannot be finished leaves its own goal undecided, and not the whole session. */
+static void forget_reason(optimizer *o)
+{
+    o->gave_up |= o->reason != NULL;
+    if (!limits_reached(o->env))
+        o->reason = NULL;
+}
+
+bool effort_end(effort *e, optimizer *o)
+{
+    forget_reason(o);
+    uint64_t spent = o->env->budget.work - e->started;
+    uint64_t shares = spent < e->budget ? spent / (e->budget / SHARES) : SHARES;
+    if (shares > 0)
+        map_put(e->pool, &e->debts, e->family, debt_of(e, e->family) + (uint32_t)shares);
+    if (e->round > 0)
+        withdraw(&e->reserve, spent);
+    o->quota = (work_quota){0};
+    return !o->gave_up;
+}
+
+bool effort_next_round(effort *e)
+{
+    if (e->reserve == 0 || e->round + 1 == MAX_ROUNDS || limits_reached(e->pool->env))
+        return false;
+    uint64_t growth = e->reserve / (e->debts.count + 1) / e->budget;
+    e->budget *= growth < MIN_GROWTH ? MIN_GROWTH : growth > MAX_GROWTH ? MAX_GROWTH : growth;
+    e->round++;
+    map_clear(&e->debts);
+    return true;
+}
+
+void effort_first_round(effort *e)
+{
+    e->round = 0;
+    e->budget = e->first_budget;
+    map_clear(&e->debts);
+}
+
+/* ---- Extras ---- */
+
+extra_work effort_begin_extra(const effort *e, optimizer *o)
+{
+    extra_work begun = {o->quota, o->env->budget.work, o->gave_up};
+    uint64_t ticks = e->extras > 0 ? e->first_budget / SHARES * EXTRA_SHARES : 0;
+    o->quota = (work_quota){begun.started + ticks};
+    return begun;
+}
+
+void effort_end_extra(effort *e, optimizer *o, extra_work begun, bool was_useful)
+{
+    uint64_t spent = o->env->budget.work - begun.started;
+    if (!was_useful || spent > e->first_budget / SHARES)
+        withdraw(&e->extras, spent);
+    o->quota.end = begun.outer.end ? begun.outer.end + spent : 0;
+    forget_reason(o);
+    o->gave_up = begun.gave_up;
+    e->started += spent;
+}
+
+uint64_t effort_tidy(effort *e, optimizer *o)
+{
+    extra_work begun = effort_begin_extra(e, o);
+    o->quota = quota_of(o->env, TIDYING_BUDGETS * e->first_budget);
+    uint64_t untidiness = optimizer_tidy(o);
+    effort_end_extra(e, o, begun, true);
+    return untidiness;
+}
+
+/* ---- Searches under a quota ---- */
+
+bool satisfies_assertions(model *m, const solver *s)
+{
+    vec_each (assertion, solver_assertions(s))
+        if (!model_holds(m, *assertion))
+            return false;
+    return true;
+}
+
+answer assume_if_possible(optimizer *o, term formula)
+{
+    answer found = model_holds(o->best, formula) ? ANSWER_SAT : optimizer_move_to(o, formula);
+    if (found == ANSWER_SAT)
+        optimizer_keep(o, formula);
+    return found;
+}
+
+/* A minimisation of a term whose values are `stride` apart. No model is below `floor`. */
+typedef struct {
+    optimizer *owner;
+    term term;
+    num floor, stride;
+    uint64_t ticks; /* that it began with, or 0 for no limit */
+} descent;
+
+static num stride_of(optimizer *o, term t)
+{
+    linear_read(&o->sum, t, NO_TERM);
+    num stride = NUM_ZERO;
+    vec_each (part, &o->sum.parts) {
+        if (sort_of(o->terms, part->leaf) != SORT_INT || !num_is_int(part->coefficient))
+            return NUM_ZERO;
+        stride = num_gcd(&o->numbers, stride, part->coefficient);
+    }
+    return num_copy(&o->numbers, stride);
+}
+
+static num steps_above_floor(const descent *d)
+{
+    arena *a = &d->owner->numbers;
+    return num_int_div(a, num_sub(a, optimizer_value(d->owner, d->term), d->floor), d->stride);
+}
+
+/* Looks for a model at most so many strides above the floor. A refutation raises the floor. */
+static answer aim_at(descent *d, num steps, uint64_t ticks)
+{
+    optimizer *o = d->owner;
+    num target = num_add_product(&o->numbers, d->floor, steps, d->stride);
+    term reached = term_le(o->terms, d->term, term_constant(o->terms, target));
+    answer found = optimizer_check(o, reached, ticks);
+    if (found == ANSWER_SAT)
+        optimizer_adopt(o);
+    if (found == ANSWER_UNSAT)
+        d->floor = num_add(&o->numbers, target, d->stride);
+    return found;
+}
+
+/* Bisects, first on the number of bits, and takes a target that it cannot reach for impossible. The
+ * optimiser cannot do that, since it must prove each step. */
+static void approach_floor(descent *d)
+{
+    optimizer *o = d->owner;
+    arena *a = &o->numbers;
+    num low = NUM_ONE; /* nearer targets have been missed */
+    for (num high; num_less(low, high = steps_above_floor(d));) {
+        if (quota_is_spent(o->env, o->quota) || limits_reached(o->env))
+            return;
+        num steps = num_int_div(a, num_add(a, low, high), num_of(2));
+        if (num_bits(high) > num_bits(low) + 2)
+            steps = num_power(a, num_of(2), (num_bits(low) + num_bits(high)) / 2 - 1);
+        answer found = aim_at(d, steps, d->ticks / TARGET_PARTS);
+        if (found != ANSWER_SAT)
+            low = found == ANSWER_UNSAT ? NUM_ZERO : num_add(a, steps, NUM_ONE);
+    }
+}
+
+static optimum descend_from_best(optimizer *o, term t)
+{
+    return optimizer_descend(o, t, optimizer_value(o, t));
+}
+
+static optimum descend_to_floor(descent *d)
+{
+    optimizer *o = d->owner;
+    if (!num_is_zero(steps_above_floor(d)))
+        aim_at(d, NUM_ZERO, d->ticks / FLOOR_PARTS);
+    if (!num_is_zero(steps_above_floor(d))) {
+        work_quota whole = o->quota;
+        o->quota = quota_tighter(whole, quota_of(o->env, d->ticks / FLOOR_PARTS));
+        optimum least = descend_from_best(o, d->term);
+        o->quota = whole;
+        if (least.kind != OPTIMUM_UNPROVED)
+            return least;
+        approach_floor(d);
+    }
+    bool is_proved = num_is_zero(steps_above_floor(d));
+    return (optimum){.kind = is_proved ? OPTIMUM_ATTAINED : OPTIMUM_UNPROVED,
+                     .value = optimizer_value(o, d->term)};
+}
+
+static optimum find_least(optimizer *o, term t, const num *floor)
+{
+    num stride = floor ? stride_of(o, t) : NUM_ZERO;
+    if (num_is_zero(stride))
+        return descend_from_best(o, t);
+    optimum least;
+    if (propagation_minimize(o, t, optimizer_value(o, t), &least))
+        return least;
+    uint64_t work = o->env->budget.work;
+    uint64_t left = o->quota.end > work ? o->quota.end - work : 0;
+    return descend_to_floor(&(descent){o, t, *floor, stride, left});
+}
+
+optimum hold_least(optimizer *o, term t, const num *floor, num epsilon)
+{
+    bool gave_up = o->gave_up;
+    optimum least = find_least(o, t, floor);
+    o->gave_up = gave_up || least.kind == OPTIMUM_UNPROVED;
+    optimizer_hold(o, t, least, epsilon);
+    return least;
+}
+
+bool least_possible_slack(optimizer *o, term side, term slack, num *least)
+{
+    num stride = stride_of(o, slack);
+    if (num_is_zero(stride) || !num_is_int(o->sum.constant))
+        return false;
+    *least = num_copy(&o->numbers, num_mod(&o->numbers, o->sum.constant, stride));
+    bool is_strict = kind_of(o->terms, side) == TERM_NOT;
+    if (is_strict && num_is_zero(*least))
+        *least = stride;
+    return true;
+}
+
+optimum hold_least_slack(optimizer *o, term side, term slack, num epsilon)
+{
+    num floor;
+    return hold_least(o, slack, least_possible_slack(o, side, slack, &floor) ? &floor : NULL,
+                      epsilon);
+}

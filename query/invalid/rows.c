@@ -1,0 +1,84 @@
+/* From the session's model to a row that is easy to read. */
+#include "query/invalid/breaker.h"
+
+enum {
+    MAX_ALSO_NARROWED = 8
+}; /* other cases that a row makes narrow; each takes an optimisation */
+
+breach breach_of(const breaker *b, const violation_case *own, breach_kind kind)
+{
+    breach found = {.kind = kind, .constraint = b->rule->constraint};
+    if (!own)
+        return found;
+    found.atom = term_signed(b->terms, own->at.term, own->at.positive);
+    found.excess = own->excess;
+    found.is_unproved = own->state == CASE_UNPROVED;
+    found.fails = own->fails;
+    found.opposite = own->at.opposite;
+    found.when = own->when;
+    found.is_label_test = own->is_label_test;
+    return found;
+}
+
+/* Where several cases fail together, as in a disjunction, the others fail narrowly too. */
+static void narrow_others(breaker *b, const violation_case *own)
+{
+    optimizer *o = b->parts.optimizer;
+    uint32_t count = 0;
+    vec_each (s, &b->rule->cases) {
+        if (s->kind != BREACH_AMOUNT || s->when.formula != TRUE_TERM ||
+            (own && s->excess == own->excess) || !model_holds(o->best, s->broken))
+            continue;
+        if (count++ == MAX_ALSO_NARROWED)
+            return;
+        optimizer_keep(o, s->broken);
+        extra_work begun = effort_begin_extra(&b->effort, o);
+        optimum least = hold_least_slack(o, s->fails, s->excess, b->order.epsilon);
+        effort_end_extra(&b->effort, o, begun, least.kind != OPTIMUM_UNPROVED);
+    }
+}
+
+void shorten_lists(breaker *b)
+{
+    optimizer *o = b->parts.optimizer;
+    for (uint32_t i = 0; i < partition_slot_count(&b->parts, b->group); i++) {
+        const slot *s = &b->parts.problem->slots.items[b->group->members[i]];
+        if (s->kind != SLOT_LENGTH)
+            continue;
+        extra_work begun = effort_begin_extra(&b->effort, o);
+        optimum least = hold_least(o, s->variable, &NUM_ZERO, b->order.epsilon);
+        effort_end_extra(&b->effort, o, begun, least.kind != OPTIMUM_UNPROVED);
+    }
+}
+
+static void mark_shown_cases(breaker *b)
+{
+    optimizer *o = b->parts.optimizer;
+    arena numbers = arena_in(b->rule->pool);
+    vec_each (s, &b->rule->cases) {
+        if (!model_holds(o->best, s->broken))
+            continue;
+        if (s->kind == BREACH_AMOUNT) {
+            num excess = num_copy(&numbers, model_number(o->best, s->excess));
+            s->least = s->shown ? num_min(s->least, excess) : excess;
+        }
+        s->shown = true;
+    }
+}
+
+void show_row(breaker *b, const violation_case *own, breach_kind kind)
+{
+    shorten_lists(b);
+    narrow_others(b, own);
+    effort_tidy(&b->effort, b->parts.optimizer);
+    mark_shown_cases(b);
+    b->rule->has_row = true;
+    arena_mark mark = arena_here(&b->values);
+    partition_read(&b->parts, b->group, &b->values, b->row);
+    breach found = breach_of(b, own, kind);
+    found.row = b->row;
+    b->report(b->context, &found);
+    for (uint32_t i = partition_slot_count(&b->parts, b->group); i-- > 0;)
+        b->row[b->group->members[i]] = b->valid[b->group->members[i]];
+    arena_rewind(&b->values, mark);
+}
