@@ -102,6 +102,20 @@ static void instantiate(strings *s, term atom)
         count_letter_lemmas(s, INSTANCE_COST);
 }
 
+/* Containment of a literal is regular, however long the strings are. False if there is no literal.
+ */
+static bool use_known_part(strings *s, term atom)
+{
+    term_store *ts = s->terms;
+    term part = term_arg(ts, atom, 1);
+    term known = string_class_of(s, part)->literal;
+    if (!known)
+        return false;
+    premise_equal(&s->now.lemma, part, known);
+    term regular = term_string_op(ts, STRING_CONTAINS, (term[]){term_arg(ts, atom, 0), known}, 2);
+    return refine_with(s, term_eq(ts, atom, regular));
+}
+
 static void blame_operands(strings *s, term t)
 {
     term_store *ts = s->terms;
@@ -111,7 +125,7 @@ static void blame_operands(strings *s, term t)
     }
     if (kind_of(ts, t) == TERM_EQ)
         count_pigeons(s, string_class_of(s, term_arg(ts, t, 0)));
-    if (is_string_op(ts, t, STRING_CONTAINS))
+    if (is_string_op(ts, t, STRING_CONTAINS) && !use_known_part(s, t))
         find_plain_occurrence(s, t, term_arg(ts, t, 0), term_arg(ts, t, 1));
     for (uint32_t i = 0; i < term_arity(ts, t); i++)
         group_of(string_class_of(s, term_arg(ts, t, i)))->failed = true;
