@@ -1,6 +1,6 @@
 /* The least and greatest string of a settled length.
  *
- * The assertions that speak of the string alone give an automaton for a superset of its values. So
+ * The string's hull gives an automaton for a superset of its values. So
  * as much of that automaton's extreme string as can hold is settled, and likewise as much of the
  * best model's string as cannot change. The solver settles the character after those, and so on.
  */
@@ -12,25 +12,6 @@ enum {
     FIRST_PRINTABLE = ' ',
     LAST_PRINTABLE = '~',
 };
-
-/* In `p`; null if there is none. */
-static automaton *own_automaton(pool *p, optimizer *o, term string, uint32_t max_length)
-{
-    term_store *ts = o->terms;
-    if (kind_of(ts, string) != TERM_VAR)
-        return NULL;
-    term_vec own = {0};
-    vec_each (formula, solver_assertions(o->solver)) {
-        term regex = regex_of_formula(p, ts, *formula, string);
-        if (regex)
-            vec_push(p, &own, regex);
-    }
-    if (own.count == 0)
-        return NULL;
-    term all =
-        own.count > 1 ? term_regex_op(ts, REGEX_INTERSECTION, own.items, own.count) : *own.items;
-    return automaton_new_unweighed(p, ts, all, max_length);
-}
 
 /* Adds the characters that the atoms of the assertions offer to this very string. */
 static void add_own_names(optimizer *o, term string, character_names *names)
@@ -60,12 +41,17 @@ static void add_own_names(optimizer *o, term string, character_names *names)
     }
 }
 
+static bool is_printable_ascii(const index_vec *set)
+{
+    return set->count == 2 && set->items[0] == FIRST_PRINTABLE &&
+           set->items[1] == LAST_PRINTABLE + 1;
+}
+
 /* Printable ASCII and what is named for the string, as the parts of a set in regex.h. */
 static index_vec own_alphabet(optimizer *o, term string)
 {
     const index_vec *shared = preference_characters(optimizer_preference(o));
-    if (shared->count == 2 && shared->items[0] == FIRST_PRINTABLE &&
-        shared->items[1] == LAST_PRINTABLE + 1)
+    if (is_printable_ascii(shared))
         return *shared;
     character_names names = {.store = regexes_new(pool_new(o->pool))};
     add_own_names(o, string, &names);
@@ -103,7 +89,8 @@ typedef struct {
     bool greatest;
     index_vec alphabet;
     pool *scratch;
-    automaton *own; /* or null */
+    term hull;
+    automaton *own; /* of the hull, or null */
 } string_prefix;
 
 static uint32_t next_char(const string_prefix *s)
@@ -236,7 +223,7 @@ static void settle_characters(string_prefix *s)
 static void build_automaton(void *argument)
 {
     string_prefix *s = argument;
-    automaton *own = own_automaton(s->scratch, s->owner, s->string, s->length);
+    automaton *own = automaton_new_unweighed(s->scratch, s->owner->terms, s->hull, s->length);
     if (own && !automaton_is_empty(own) && vec_last(automaton_lengths(own)) == s->length)
         s->own = own;
 }
@@ -245,6 +232,11 @@ static void build_automaton(void *argument)
 static void try_building_automaton(string_prefix *s)
 {
     env *e = s->owner->env;
+    if (kind_of(s->owner->terms, s->string) != TERM_VAR)
+        return;
+    /* Characters that are named for other strings would join the automaton's alphabet. */
+    bool reads_parts = is_printable_ascii(preference_characters(optimizer_preference(s->owner)));
+    s->hull = optimizer_string_hull(s->owner, s->scratch, s->string, reads_parts);
     bool paused = limits_pause(e, false);
     bool is_done = env_protect(e, build_automaton, s);
     limits_pause(e, paused);

@@ -5,6 +5,7 @@
  *   soft.c             soft constraints, by unsatisfiable cores
  *   settle.c           the least or greatest value of a term of any sort,
  *   extreme_strings.c  and of a string in particular
+ *   string_hull.c      a regular language around the values of a string
  *   tidy.c             readable characters in the strings that the solver chose
  *   propagation.c      answers for large problems that need no solver
  *
@@ -236,6 +237,12 @@ const string_preference *optimizer_preference(optimizer *o);
 
 /* Assumes that no string gets a worse rank than it has in `best`. */
 void optimizer_keep_tidy(optimizer *o);
+
+/* ---- string_hull.c ---- */
+
+/* A regular expression with all the values that a string variable can take under the assumptions.
+ * With `reads_parts`, it follows equations to other strings. Temporaries go in `p`. */
+term optimizer_string_hull(optimizer *o, pool *p, term variable, bool reads_parts);
 
 /* ---- extreme_strings.c ---- */
 

@@ -10,6 +10,7 @@ library_sources += files(
   'propagation.c',
   'settle.c',
   'soft.c',
+  'string_hull.c',
   'tidy.c',
 )
 subdir('projection')

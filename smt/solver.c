@@ -26,8 +26,8 @@ struct solver {
     uint32_t encoded;      /* how many assertions it has */
     bool has_checked;      /* so more checks are likely, and a push keeps the engine up to date */
     bool may_prune;
-    uint64_t engine_age; /* how many checks have begun since it was made */
-    uint64_t first_work; /* its work in the first of them */
+    uint64_t engine_age; /* how many checks have begun since it was made, or got assertions */
+    uint64_t first_work; /* its work in the checks at age 0 */
 
     flat_solver *flat; /* null until a string is read by position */
     bool keeps_words;
@@ -83,8 +83,10 @@ static void catch_up(solver *s, bool as_asserted)
         s->engine_floor = s->scopes.count;
         s->engine_age = s->first_work = 0;
     }
-    if (fresh > 0)
+    if (fresh > 0) {
         engine_assert(s->engine, s->assertions.items + s->encoded, fresh, prunes);
+        s->engine_age = 0;
+    }
     s->encoded = s->assertions.count;
 }
 

@@ -5,6 +5,7 @@
 enum {
     MAX_PADDED_LENGTH = 1 << 16, /* of a string that is longer than its row */
     FAVOURITE_SHARE = 8,         /* how much longer the turns of the likelier search are */
+    PLAIN_ROUNDS = 2,            /* of one check, before equal strings are scattered at random */
     MAX_RELEASES = 3,            /* times that only the strings of a core may outgrow their rows */
     TIDY_TICKS = 200000,         /* for a printable model, beyond twice the work of the first */
 };
@@ -19,6 +20,8 @@ struct flat_solver {
     flat_plan *plan;
     flat_encoder forms;
     solver *inner;
+    bool scatters; /* models are random for now, since plain strings tend to be equal */
+    rng random;
     uint32_t asserted; /* how many of the owner's assertions it has */
     index_vec scopes;  /* earlier values of that */
     term_vec assumed;  /* the flat form of each assumption, and then its own */
@@ -85,6 +88,7 @@ static void start(flat_solver *f, flat_plan *plan, bool is_precise)
     f->forms = flat_encoder_in(f->pool, plan, is_precise);
     f->inner = solver_new(f->pool, f->terms);
     solver_keep_words(f->inner);
+    f->random = rng_seeded(0, 0);
     f->terms->env->counters.flat_encodings += plan->has_flat;
 }
 
@@ -261,7 +265,7 @@ static void take_core(flat_solver *f, flat_question *q)
 /* Preferences are hints, so one that has no flat form yet is left out if it needs a new plan. */
 static void steer(flat_solver *f, const flat_question *q)
 {
-    solver_randomize(f->inner, q->random);
+    solver_randomize(f->inner, q->random ? q->random : f->scatters ? &f->random : NULL);
     vec_each (formula, q->preferences) {
         term preferred = flattened(&f->forms, *formula);
         if (!f->forms.is_outdated && !f->forms.is_too_large)
@@ -290,7 +294,8 @@ static answer search(flat_solver *f, flat_question *q, work_quota quota, bool *a
 static answer check(flat_solver *f, flat_question *q, work_quota quota)
 {
     env *e = f->terms->env;
-    while (encode(f, q)) {
+    for (uint32_t round = 0; encode(f, q); round++) {
+        f->scatters = round >= PLAIN_ROUNDS && f->plan->has_many_equations;
         uint64_t began = e->budget.work;
         bool all_fit;
         answer found = search(f, q, quota, &all_fit);
@@ -304,7 +309,7 @@ static answer check(flat_solver *f, flat_question *q, work_quota quota)
                 prefer_printable(f, q, quota_tighter(quota, tidying));
             return found;
         }
-        if (!refine(f, q, all_fit))
+        if (!define_equations(&f->forms, q->model) && !refine(f, q, all_fit))
             break;
     }
     return ANSWER_UNKNOWN;

@@ -28,8 +28,15 @@ typedef struct {
     usual_range usual;
 } flat_form;
 
+/* Where there are many equations, most of them only have to be false, and are so by chance. Each is
+ * then a free variable until a model gets it wrong. */
 typedef struct {
-    uint32_t forms, variables;
+    term variable;
+    term left, right;
+} deferred_equation;
+
+typedef struct {
+    uint32_t forms, variables, deferred;
     uint64_t size;
     arena_mark rows;
 } flat_scope;
@@ -46,6 +53,8 @@ typedef struct {
     vec(flat_form) forms;
     term_vec variables; /* the flat ones */
     term_vec facts;     /* that define new variables; the user asserts and removes them */
+    vec(deferred_equation) deferred;
+    scoped_map defined; /* the variables of those that have got their meaning since */
     vec(flat_scope) scopes;
     arena rows;
 
@@ -63,6 +72,11 @@ typedef struct {
 
 flat_encoder flat_encoder_in(pool *p, const flat_plan *plan, bool is_precise);
 term flattened(flat_encoder *f, term formula);
+
+/* Adds facts that define some of the deferred equations which a model gets wrong. It has values for
+ * the strings and for the flat forms. False if there are none. */
+bool define_equations(flat_encoder *f, model *m);
+
 void flat_encoder_push(flat_encoder *f);
 void flat_encoder_pop(flat_encoder *f);
 

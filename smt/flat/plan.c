@@ -5,6 +5,8 @@
 /* Each round carries ranges across one more equation. */
 enum { RANGE_ROUNDS = 3 };
 
+enum { FEW_EQUATIONS = 20 };
+
 bool is_positional(const term_store *ts, term t)
 {
     if (kind_of(ts, t) != TERM_STRING_OP)
@@ -216,6 +218,21 @@ static void list_terms(flat_plan *plan, const term_vec *formulas)
     pool_free(w.pool);
 }
 
+static void count_equations(flat_plan *plan)
+{
+    const term_store *ts = plan->terms;
+    uint64_t count = 0;
+    vec_each (note, &plan->notes) {
+        term t = note->term;
+        uint64_t sides = 0;
+        for (uint32_t i = 0; i < term_arity(ts, t); i++)
+            sides += listed_note(plan, term_arg(ts, t, i))->is_flat;
+        if (kind_of(ts, t) == TERM_EQ || kind_of(ts, t) == TERM_DISTINCT)
+            count += sides * (sides - 1) / 2;
+    }
+    plan->has_many_equations = count > FEW_EQUATIONS;
+}
+
 static void choose_classes(flat_plan *plan)
 {
     const term_store *ts = plan->terms;
@@ -241,6 +258,7 @@ flat_plan *flat_plan_new(pool *p, term_store *ts, const term_vec *formulas)
     for (int round = 0; round < RANGE_ROUNDS; round++)
         spread_ranges(plan);
     choose_classes(plan);
+    count_equations(plan);
     return plan;
 }
 

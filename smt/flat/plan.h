@@ -31,9 +31,10 @@ typedef struct {
     regexes *regexes;
     vec(flat_note) notes; /* operands first */
     term_map note_of;
-    bool has_flat;  /* some class is flattened */
-    bool has_long;  /* one of its variables may be too long for that */
-    uint64_t print; /* a hash of all that the encoding depends on */
+    bool has_flat;           /* some class is flattened */
+    bool has_many_equations; /* between flat strings, as a `distinct` has */
+    bool has_long;           /* one of its variables may be too long for that */
+    uint64_t print;          /* a hash of all that the encoding depends on */
 } flat_plan;
 
 /* Whether the operator reads or makes characters by their position. */

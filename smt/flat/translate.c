@@ -97,16 +97,51 @@ static flat_string flatten_string(flat_encoder *f, term t, usual_range lengths)
 
 /* ---- Tests and numbers ---- */
 
+static term flatten_equation(flat_encoder *f, term left, term right)
+{
+    if (!f->plan->has_many_equations || !is_flat(f, left) || !is_flat(f, right)) {
+        flat_string first = string_of(f, left);
+        return flat_equal(f, first, string_of(f, right));
+    }
+    flat_afford(f, 1);
+    term variable = term_var(f->terms, SORT_BOOL, NULL);
+    vec_push(f->pool, &f->deferred, (deferred_equation){variable, left, right});
+    return variable;
+}
+
+/* Equal strings need not all be told apart at once: a few lemmas for each scatter them. */
+bool define_equations(flat_encoder *f, model *m)
+{
+    enum { LEMMAS_PER_STRING = 2 };
+    term_store *ts = f->terms;
+    map uses = {0};
+    env_charge(ts->env, 4 * (uint64_t)f->deferred.count);
+    vec_each (q, &f->deferred) {
+        uint32_t left_uses = map_get(&uses, q->left) + 1; /* MAP_NONE wraps to 0 */
+        uint32_t right_uses = map_get(&uses, q->right) + 1;
+        if (scoped_has(&f->defined, q->variable) || left_uses >= LEMMAS_PER_STRING ||
+            right_uses >= LEMMAS_PER_STRING)
+            continue;
+        value left = model_eval(m, q->left);
+        if (value_equal(&f->rows, left, model_eval(m, q->right)) == model_holds(m, q->variable))
+            continue;
+        term same = flat_equal(f, string_of(f, q->left), string_of(f, q->right));
+        vec_push(f->pool, &f->facts, term_eq(ts, q->variable, same));
+        scoped_set(f->pool, &f->defined, q->variable, 0);
+        map_put(f->pool, &uses, q->left, left_uses);
+        map_put(f->pool, &uses, q->right, right_uses);
+    }
+    bool any = uses.count > 0;
+    map_free(f->pool, &uses);
+    return any;
+}
+
 static term flatten_distinct(flat_encoder *f, const term *args, uint32_t count)
 {
     term_vec pairs = {0};
-    for (uint32_t i = 0; i < count && !f->is_too_large; i++) {
-        flat_string later = string_of(f, args[i]);
-        for (uint32_t k = 0; k < i; k++) {
-            term same = flat_equal(f, string_of(f, args[k]), later);
-            vec_push(f->pool, &pairs, term_not(f->terms, same));
-        }
-    }
+    for (uint32_t i = 0; i < count && !f->is_too_large; i++)
+        for (uint32_t k = 0; k < i; k++)
+            vec_push(f->pool, &pairs, term_not(f->terms, flatten_equation(f, args[k], args[i])));
     term all = term_all(f->terms, pairs.items, pairs.count);
     vec_free(f->pool, &pairs);
     return all;
@@ -145,9 +180,9 @@ static term flatten_reading(flat_encoder *f, term t)
         return flat_to_int(f, usual_string_of(f, args[0]), NUM_ZERO);
     if (kind_of(ts, t) == TERM_STRING_OP && sort_of(ts, t) == SORT_BOOL)
         return flatten_predicate(f, t);
-    flat_string first = string_of(f, args[0]);
     if (kind_of(ts, t) == TERM_EQ)
-        return flat_equal(f, first, string_of(f, args[1]));
+        return flatten_equation(f, args[0], args[1]);
+    flat_string first = string_of(f, args[0]);
     if (applies(ts, t, STRING_LENGTH))
         return flat_if_exact(f, first.exact, first.length);
     if (applies(ts, t, STRING_TO_CODE))
@@ -278,14 +313,18 @@ term flattened(flat_encoder *f, term formula)
 void flat_encoder_push(flat_encoder *f)
 {
     scoped_map_push(f->pool, &f->form_of);
+    scoped_map_push(f->pool, &f->defined);
     vec_push(f->pool, &f->scopes,
-             (flat_scope){f->forms.count, f->variables.count, f->size, arena_here(&f->rows)});
+             (flat_scope){f->forms.count, f->variables.count, f->deferred.count, f->size,
+                          arena_here(&f->rows)});
 }
 
 void flat_encoder_pop(flat_encoder *f)
 {
     flat_scope scope = vec_pop(&f->scopes);
     scoped_map_pop(&f->form_of);
+    scoped_map_pop(&f->defined);
+    f->deferred.count = scope.deferred;
     f->forms.count = scope.forms;
     f->variables.count = scope.variables;
     f->size = scope.size;
