@@ -283,5 +283,61 @@ class Unique(Command):
         self.assertEqual(run("sample", "-n", "10", *rules)[2], "")
 
 
+class Characters(Command):
+    """Strings whose single characters matter. The work of each run is held to a limit."""
+
+    def answer(self, command: str, rules: str) -> list[Any]:
+        status, out, err = run(command, "-e", rules, "--stats")
+        self.assertEqual(status, 0, err)
+        self.assertLess(int(re.findall(r"(?m)^work +(\d+)", err)[0]), 60_000_000)
+        return [json.loads(line) for line in out.splitlines()]
+
+    def test_invalid_finds_a_wrong_check_digit(self) -> None:
+        rows = self.answer("invalid", r"""
+            ean: string matches /\d{13}/
+            require check: sum((1 + 2 * (i mod 2)) * int(ean[i]) for i in 0..12) mod 10 == 0""")
+        self.assertEqual({row["sonde"]["breaks"] for row in rows}, {"ean", "check"})
+
+    def test_a_long_numeral_has_a_greatest_value_with_a_remainder(self) -> None:
+        rows = self.answer("max", r"""
+            iban: string matches /DE\d{20}/
+            require int(iban[4..21] + "1314" + iban[2..3]) mod 97 == 1""")
+        self.assertEqual(rows, [{"iban": "DE99999999999999999941"}])
+
+    def test_a_map_can_have_many_string_keys(self) -> None:
+        rows = self.answer("solve", "m: map(40) of string matches /[A-Z]{4}/ to bool")
+        self.assertEqual(len(rows[0]["m"]), 40)
+
+    def test_many_sliced_codes_can_differ(self) -> None:
+        rows = self.answer("solve", r"""
+            codes: list(40) of string matches /[A-Z]\d{3}/
+            require distinct(codes) and all(int(c[1..3]) >= 500 for c in codes)""")
+        self.assertEqual(len(set(rows[0]["codes"])), 40)
+
+    def test_thousands_of_words_have_a_least_and_a_greatest(self) -> None:
+        words = ", ".join(f'"w{n * n}"' for n in range(3, 3000))
+        for command, word in [("min", "w9"), ("max", "w8994001")]:
+            self.assertEqual(self.answer(command, f"w: string in {{{words}}}"), [{"w": word}])
+
+    def test_a_long_string_is_settled_after_its_prefix(self) -> None:
+        rows = self.answer("max", """
+            host: string matches /[a-z]{3,20}/  port: int in 1..65535  url: string(10..900)
+            require starts_with(url, host + ":" + string(port) + "/")""")
+        self.assertEqual(rows[0]["url"], ("z" * 20 + ":65535/").ljust(900, "~"))
+
+    def test_extremes_of_built_strings_are_those_of_all_the_rows(self) -> None:
+        names = "a: string matches /[a-c]{1,2}/  n: int in 8..11  on: bool"
+        for rule in ['s == a + "-" + string(n) and not contains(s, "c-1")',
+                     's == (if on then a else string(n)) + a and s[0] != s[1]',
+                     '(on implies s == a + "x") and (not on implies s == string(n) + a)',
+                     's == a + a and (n > 9 implies s matches /b.*/) and on == (s < "b")']:
+            for declarations in [f"s: string(2..5)  {names}", f"{names}  s: string(2..5)"]:
+                rules = f"{declarations}  require {rule}"
+                rows = sorted(self.rows("enumerate", "-e", rules), key=lambda row: [
+                    (len(v), v) if isinstance(v, str) else v for v in row.values()])
+                self.assertEqual(self.answer("min", rules), rows[:1], rules)
+                self.assertEqual(self.answer("max", rules), rows[-1:], rules)
+
+
 if __name__ == "__main__":
     unittest.main()
