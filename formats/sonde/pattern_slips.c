@@ -38,20 +38,14 @@ static const char *keep(pattern_editor *p, const char *format, ...)
     return kept;
 }
 
-static void add_slip(pattern_editor *p, const char *edited, const char *words, const char *at)
-{
-    uint32_t offset = 0;
-    for (const char *byte = p->pattern; byte < at; byte++)
-        offset += (*byte & 0xc0) != 0x80;
-    env_charge(p->storage->pool->env, (uint64_t)(p->end - p->pattern));
-    vec_push(p->storage->pool, &p->slips, (pattern_slip){edited, words, offset});
-}
-
 static void edit(pattern_editor *p, const char *from, const char *to, const char *replacement,
                  const char *words)
 {
-    const char *edited = keep(p, "%.*s%s%s", (int)(from - p->pattern), p->pattern, replacement, to);
-    add_slip(p, edited, words, from);
+    env_charge(p->storage->pool->env, (uint64_t)(p->end - p->pattern));
+    pattern_slip slip = {replacement, words, (size_t)(from - p->pattern), .tail = strlen(to)};
+    for (const char *byte = p->pattern; byte < from; byte++)
+        slip.offset += (*byte & 0xc0) != 0x80;
+    vec_push(p->storage->pool, &p->slips, slip);
 }
 
 /* `shown` is where the quote starts, at or before `from`. */
@@ -223,11 +217,10 @@ static void add_missing_anchor(pattern_editor *p, const char *const *places, uin
                                const char *words)
 {
     text edited = text_in(p->storage->pool);
-    const char *copied = p->pattern;
+    const char *copied = places[0];
     for (uint32_t i = 0; i < count; copied = places[i++])
         text_format(&edited, "%.*s" ANYTHING, (int)(places[i] - copied), copied);
-    text_add(&edited, copied);
-    add_slip(p, text_string(&edited), words, places[0]);
+    edit(p, places[0], copied, text_string(&edited), words);
 }
 
 /* Returns the end of what starts here, which is not the end of an outermost branch. */

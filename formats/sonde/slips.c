@@ -13,7 +13,7 @@ typedef struct {
     const lexeme *first, *end;
 } token_span;
 
-#define phrase_of(f, ...) builder_format((f)->spec->builder, __VA_ARGS__)
+#define format_words(f, ...) builder_format((f)->spec->builder, __VA_ARGS__)
 
 static token_span span_of(const expression *e)
 {
@@ -57,20 +57,21 @@ static void add(slip_finder *f, const char *kind, token_span span, const char *r
                 const char *words)
 {
     vec_push(f->spec->pool, &f->catalog.slips,
-             (text_slip){kind, words, span.first->where, span.first, span.end, replacement});
+             (text_slip){kind, words, span.first->where, span.first, span.end,
+                         .replacement = replacement});
 }
 
 static void add_swap(slip_finder *f, const char *kind, token_span span, const char *replacement,
                      token_span context)
 {
     add(f, kind, span, replacement,
-        phrase_of(f, "`%s` for `%s` in `%s`", replacement, quote(f, span), quote(f, context)));
+        format_words(f, "`%s` for `%s` in `%s`", replacement, quote(f, span), quote(f, context)));
 }
 
 static void add_omission(slip_finder *f, token_span deleted, token_span part, token_span context)
 {
     add(f, "omission", deleted, "",
-        phrase_of(f, "`%s` is left out of `%s`", quote(f, part), quote(f, context)));
+        format_words(f, "`%s` is left out of `%s`", quote(f, part), quote(f, context)));
 }
 
 /* Each operand, with the operator or comma that joins it to the others. */
@@ -90,9 +91,12 @@ static void slip_pattern(slip_finder *f, const lexeme *pattern)
 {
     pattern_slip_vec found = slips_of_pattern(&f->spec->memory, pattern->text);
     vec_each (slip, &found) {
-        add(f, "pattern", span_of_token(pattern), slip->pattern,
-            phrase_of(f, "%s in `%s`", slip->words, quote(f, span_of_token(pattern))));
-        vec_last(&f->catalog.slips).where.column += slip->offset;
+        add(f, "pattern", span_of_token(pattern), slip->replacement,
+            format_words(f, "%s in `%s`", slip->words, quote(f, span_of_token(pattern))));
+        text_slip *added = &vec_last(&f->catalog.slips);
+        added->where.column += slip->offset;
+        added->head = slip->head;
+        added->tail = slip->tail;
     }
 }
 
@@ -124,8 +128,8 @@ static void slip_literal(slip_finder *f, const lexeme *t, token_span context)
             add_swap(f, "constant", span, moved_number(f, t, step), context);
         if (t->kind >= LEXEME_DATE && t->kind <= LEXEME_DATETIME)
             add_swap(f, "constant", span,
-                     phrase_of(f, "(%s %c 1 %s)", t->text, step < 0 ? '-' : '+',
-                               t->kind == LEXEME_DATE ? "day" : "second"),
+                     format_words(f, "(%s %c 1 %s)", t->text, step < 0 ? '-' : '+',
+                                  t->kind == LEXEME_DATE ? "day" : "second"),
                      context);
     }
 }
@@ -141,9 +145,9 @@ static void slip_equivalence(slip_finder *f, const expression *left, const expre
     for (int i = 0; i < 2 && !is_plain; i++) {
         const expression *from = sides[i], *to = sides[1 - i];
         add(f, "direction", whole,
-            phrase_of(f, "(%s implies %s)", in_parentheses(f, from), in_parentheses(f, to)),
-            phrase_of(f, "only `%s implies %s`, and not the reverse", quote(f, span_of(from)),
-                      quote(f, span_of(to))));
+            format_words(f, "(%s implies %s)", in_parentheses(f, from), in_parentheses(f, to)),
+            format_words(f, "only `%s implies %s`, and not the reverse", quote(f, span_of(from)),
+                         quote(f, span_of(to))));
     }
 }
 
@@ -191,19 +195,19 @@ static void slip_branches(slip_finder *f, const expression *e)
     for (uint32_t i = 0; i + 1 < e->count; i += 2) {
         token_span branch = {parts[i]->first - 1, parts[i + 1]->end};
         add(f, "omission", (token_span){branch.first, branch.end + 1}, "",
-            phrase_of(f, "the branch `%s` is left out", quote(f, branch)));
+            format_words(f, "the branch `%s` is left out", quote(f, branch)));
     }
     const expression *last = parts[e->count - 1];
     add(f, "omission", span_of(last), in_parentheses(f, parts[e->count - 2]),
-        phrase_of(f, "the branch `else %s` is left out", quote(f, span_of(last))));
+        format_words(f, "the branch `else %s` is left out", quote(f, span_of(last))));
 }
 
 static void slip_range(slip_finder *f, const expression *range, token_span context)
 {
     for (int i = 0; i < 2 && range->operands[0] && range->operands[1]; i++)
         add(f, "omission", span_of(range->operands[i]), "",
-            phrase_of(f, "the %s end is left out of `%s`", i == 0 ? "lower" : "upper",
-                      quote(f, context)));
+            format_words(f, "the %s end is left out of `%s`", i == 0 ? "lower" : "upper",
+                         quote(f, context)));
 }
 
 /* Half of a tie, rounded and doubled, is its even neighbour. */
@@ -211,12 +215,12 @@ static void slip_ties(slip_finder *f, const expression *call)
 {
     const char *x = in_parentheses(f, call->operands[0]);
     const char *places = call->count > 1 ? in_parentheses(f, call->operands[1]) : "0";
-    const char *below = phrase_of(f, "floor(%s, %s)", x, places);
-    const char *is_midway = phrase_of(f, "%s + ceil(%s, %s) == 2 * %s", below, x, places, x);
+    const char *below = format_words(f, "floor(%s, %s)", x, places);
+    const char *is_midway = format_words(f, "%s + ceil(%s, %s) == 2 * %s", below, x, places, x);
     add(f, "rounding", span_of(call),
-        phrase_of(f, "(if %s and %s != %s then 2 * round(%s * 0.5, %s) else round(%s, %s))",
-                  is_midway, below, x, x, places, x, places),
-        phrase_of(f, "halves go to the even neighbour in `%s`", quote(f, span_of(call))));
+        format_words(f, "(if %s and %s != %s then 2 * round(%s * 0.5, %s) else round(%s, %s))",
+                     is_midway, below, x, x, places, x, places),
+        format_words(f, "halves go to the even neighbour in `%s`", quote(f, span_of(call))));
 }
 
 static void slip_call(slip_finder *f, const expression *call)
@@ -236,8 +240,8 @@ static void slip_call(slip_finder *f, const expression *call)
     if (call->count == 2 && (lexeme_is(name, "min") || lexeme_is(name, "max"))) {
         for (int i = 0; i < 2; i++)
             add(f, "omission", span_of(call), in_parentheses(f, call->operands[1 - i]),
-                phrase_of(f, "`%s` is left out of `%s`", quote(f, span_of(call->operands[i])),
-                          quote(f, span_of(call))));
+                format_words(f, "`%s` is left out of `%s`", quote(f, span_of(call->operands[i])),
+                             quote(f, span_of(call))));
     } else if (aggregate_named(name->text, NULL)) {
         omit_operands(f, call, span_of(call));
     }
@@ -314,7 +318,8 @@ static void slip_passage(slip_finder *f, const passage *at)
     token_span span = at->body ? span_of(at->body) : span_of_token(at->first);
     token_span context = span;
     if (at->kind == PASSAGE_RULE) {
-        add(f, "omission", span, "true", phrase_of(f, "the rule `%s` is left out", quote(f, span)));
+        add(f, "omission", span, "true",
+            format_words(f, "the rule `%s` is left out", quote(f, span)));
     } else {
         context = declaration_of(f, span.first - 1, span.end);
         token_span clause = {span.first - 1, span.end};
@@ -356,7 +361,8 @@ void slip_write_text(text *out, const slip_catalog *catalog, const text_slip *sl
 {
     write_tokens(out, catalog->tokens, slip->first);
     text_add(out, slip->first->starts_line ? "\n" : " ");
-    text_add(out, slip->replacement);
-    text_add_char(out, ' ');
+    const char *token = slip->first->text;
+    text_add_bytes(out, token, slip->head);
+    text_format(out, "%s%s ", slip->replacement, token + strlen(token) - slip->tail);
     write_tokens(out, slip->end, NULL);
 }

@@ -12,6 +12,7 @@ typedef struct {
     place where;
     const lexeme *first, *end; /* the tokens that are replaced */
     const char *replacement;
+    size_t head, tail; /* within a pattern: how many bytes at its start and its end stay */
 } text_slip;
 
 typedef struct {
@@ -28,14 +29,15 @@ void slip_write_text(text *out, const slip_catalog *catalog, const text_slip *sl
 /* ---- pattern_slips.c ---- */
 
 typedef struct {
-    const char *pattern; /* with its slashes and flags */
-    const char *words;
-    uint32_t offset; /* of the edit, in characters */
+    const char *replacement, *words;
+    size_t head, tail; /* as in `text_slip` */
+    uint32_t offset;   /* of the edit, in characters */
 } pattern_slip;
 
 typedef vec(pattern_slip) pattern_slip_vec;
 
-/* For a pattern that `pattern_lower` accepts. The result lives in the arena and its pool. */
+/* For a pattern with its slashes that `pattern_lower` accepts. The result lives in the arena and
+ * its pool. */
 pattern_slip_vec slips_of_pattern(arena *storage, const char *pattern);
 
 #endif

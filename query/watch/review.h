@@ -106,6 +106,7 @@ void room_hold_branches(review_room *m, const value *row);
 /* ---- The kinds of dullness. Each writes its own warnings. ---- */
 
 void find_crowded_columns(review_room *m);
+void find_crowded_positions(review_room *m);
 void find_starved_cases(review_room *m);
 void find_near_copies(review_room *m);
 void find_repeated_rows(review_room *m);

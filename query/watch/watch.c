@@ -86,6 +86,7 @@ static void review_rows(void *argument)
         find_near_copies(&part);
         find_crowded_columns(&part);
         find_starved_cases(&part);
+        find_crowded_positions(&part);
         room_close(&part);
     }
 }

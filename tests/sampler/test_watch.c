@@ -187,6 +187,19 @@ static void a_branch_of_a_pattern_is_a_choice(void **state)
                 "host is dull: it is localhost in ");
 }
 
+static void seven_in_second_place(rng *r, int64_t *slots)
+{
+    slots[0] = 17000000 + below(r, 1000000);
+}
+
+static void a_free_position_of_a_code_counts_as_a_column(void **state)
+{
+    assert_says(verdict(state, "code: string matches /1\\d{7}/", seven_in_second_place),
+                "code[1] is dull: it is 7 in 1000 of 1000 rows");
+    const char *fixed = "code: string matches /1\\d{7}/  require int(code) div 1000000 == 17";
+    assert_string_equal(verdict(state, fixed, seven_in_second_place), "");
+}
+
 /* ---- Starved cases ---- */
 
 #define PLAN ID "plan: enum { free, team, firm }  "
@@ -295,6 +308,7 @@ int main(void)
         pool_test(a_value_that_is_not_in_use_is_not_counted),
         pool_test(columns_that_leave_each_other_no_room_are_not_named),
         pool_test(a_branch_of_a_pattern_is_a_choice),
+        pool_test(a_free_position_of_a_code_counts_as_a_column),
         pool_test(a_starved_case_is_named),
         pool_test(a_case_that_cannot_occur_or_is_meant_to_be_rare_is_not_named),
         pool_test(cases_that_compete_are_not_named),
