@@ -135,6 +135,12 @@ void effort_first_round(effort *e)
     map_clear(&e->debts);
 }
 
+void effort_top_up(effort *e)
+{
+    if (e->reserve < RESERVE_BUDGETS * e->first_budget)
+        e->reserve = RESERVE_BUDGETS * e->first_budget;
+}
+
 /* ---- Extras ---- */
 
 extra_work effort_begin_extra(const effort *e, optimizer *o)

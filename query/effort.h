@@ -51,6 +51,9 @@ bool effort_next_round(effort *e);
 /* For the next goals, which have had no attempt yet. The reserve is what the earlier ones left. */
 void effort_first_round(effort *e);
 
+/* Makes sure of a part of the first reserve, for goals that come late but matter. */
+void effort_top_up(effort *e);
+
 /* Work within or between attempts that may fail without harm. It has a small budget of its own, or
  * none once much has been wasted on such work. */
 typedef struct {

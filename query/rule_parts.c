@@ -284,7 +284,8 @@ static uint64_t operand_family(const rule_parts *r, term t)
     return map_pair(kind_of(r->terms, t), r->facts->of[index].first_element);
 }
 
-/* The user's words may stand for several bounds, as in `abs(x) <= 5`, so the shape counts too. */
+/* The user's words may stand for several bounds, as in `abs(x) <= 5`, so the shape counts too,
+ * and so does a limit that depends on the element. */
 uint64_t part_family(const rule_parts *r, term t, bool positive)
 {
     const term_store *ts = r->terms;
@@ -306,7 +307,9 @@ uint64_t part_family(const rule_parts *r, term t, bool positive)
         if (kind_of(ts, t) == TERM_EQ) /* whose operands are in no fixed order */
             family += hash_mix(0, operand_family(r, operand));
         else
-            family = hash_mix(family, words ? kind_of(ts, operand) : operand_family(r, operand));
+            family = hash_mix(family, words && !term_is_constant(ts, operand)
+                                          ? kind_of(ts, operand)
+                                          : operand_family(r, operand));
     }
     return family;
 }

@@ -36,9 +36,30 @@ static bool is_about_slot(const goal_candidate *s)
     return s->goal.kind < EDGE_TIGHT && s->goal.formula == NO_TERM;
 }
 
+static uint32_t goals_of_family(const planner *pl, const goal_candidate *s)
+{
+    uint32_t count = map_get(&pl->met_families, s->family);
+    return count == MAP_NONE ? 0 : count;
+}
+
+void planner_count(planner *pl, const goal_candidate *s)
+{
+    if (s->enough > 0)
+        map_put(pl->parts.pool, &pl->met_families, s->family, goals_of_family(pl, s) + 1);
+}
+
 static bool is_needless(const planner *pl, const goal_candidate *s)
 {
-    return s->once && map_get(&pl->met_families, s->family) != MAP_NONE;
+    return s->enough > 0 && goals_of_family(pl, s) >= s->enough;
+}
+
+/* No single slip of a program shows in such a goal alone. */
+static bool is_minor(const goal_candidate *s)
+{
+    boundary_goal_kind kind = s->goal.kind;
+    if (is_about_slot(s))
+        return kind != EDGE_LEAST && kind != EDGE_GREATEST && kind != EDGE_VALUE;
+    return kind == EDGE_TIGHT_BEYOND;
 }
 
 static void attempt(planner *pl, goal_candidate *s)
@@ -59,23 +80,39 @@ static void attempt(planner *pl, goal_candidate *s)
     s->is_settled = effort_end(&pl->effort, o);
 }
 
+/* Returns whether all that it was to try are settled. */
+static bool run_round(planner *pl, bool with_minor)
+{
+    bool is_done = true;
+    vec_each (s, &pl->searches) {
+        if (s->is_settled || (is_minor(s) && !with_minor))
+            continue;
+        attempt(pl, s);
+        is_done &= s->is_settled;
+    }
+    return is_done;
+}
+
+/* Minor goals get only what the others leave of the reserve. */
 static void run_searches(planner *pl)
 {
     effort_first_round(&pl->effort);
-    for (bool is_done = false; !is_done;) {
-        is_done = true;
-        vec_each (s, &pl->searches) {
-            if (!s->is_settled)
-                attempt(pl, s);
-            is_done &= s->is_settled;
-        }
-        is_done = is_done || !effort_next_round(&pl->effort);
-    }
+    if (run_round(pl, true))
+        return;
+    while (effort_next_round(&pl->effort) && !run_round(pl, false))
+        continue;
+    effort_first_round(&pl->effort);
+    while (effort_next_round(&pl->effort) && !run_round(pl, true))
+        continue;
+}
+
+/* The best that an unfinished search has found is a goal too. */
+static void add_unproved_goals(planner *pl)
+{
     vec_each (s, &pl->searches) {
         if (s->is_settled || !s->best || is_needless(pl, s))
             continue;
-        if (s->once)
-            map_put(pl->parts.pool, &pl->met_families, s->family, 0);
+        planner_count(pl, s);
         boundary_goal nearest = s->goal;
         nearest.formula = s->reached;
         nearest.is_unproved = true;
@@ -90,8 +127,7 @@ static void add_undecided_goals(planner *pl)
     vec_each (s, &pl->searches) {
         if (s->is_settled || s->best || is_needless(pl, s))
             continue;
-        if (s->once)
-            map_put(pl->parts.pool, &pl->met_families, s->family, 0);
+        planner_count(pl, s);
         s->goal.met = ANSWER_UNKNOWN;
         if (s->goal.kind == EDGE_BELOW_HOLE)
             vec_push(pl->pool, &pl->result.many_holes, s->goal.slot);
@@ -150,6 +186,7 @@ static answer find_first_rows(planner *pl, cover_rows *by_group)
 
 static cover_rows pack_goals(planner *pl)
 {
+    effort_top_up(&pl->effort);
     cover_rows rows = cover_pack(&pl->cover);
     uint32_t first = pl->result.goals.count - pl->cover.goals.count;
     for (uint32_t i = 0; i < pl->cover.goals.count; i++) {
@@ -170,13 +207,14 @@ static void plan_groups(planner *pl, cover_rows *by_group)
         const group *g = &pl->parts.components.groups.items[at];
         partition_hint_use(&pl->parts, g);
         partition_formulas(&pl->parts, g, &pl->formulas);
-        pl->searches.count = 0;
+        pl->searches.count = pl->costly_holes = 0;
         for (uint32_t i = 0; i < pl->cover.columns.count; i++)
             list_slot_searches(pl, g->members[i]);
         for (; next < pl->candidates.count && pl->candidates.items[next].group <= at; next++)
             if (pl->candidates.items[next].group == at)
                 vec_push(pl->parts.pool, &pl->searches, pl->candidates.items[next]);
         run_searches(pl);
+        add_unproved_goals(pl);
         cover_rows rows = pack_goals(pl);
         add_undecided_goals(pl);
         if (pl->bounds.pool)

@@ -8,6 +8,9 @@
 /* Of a `distinct` with more operands, only neighbours are compared. */
 enum { MAX_ALL_PAIRS = 8 };
 
+/* A program treats the elements of a list alike, so a rule about each gets goals for so many. */
+enum { GOALS_PER_FAMILY = 2 };
+
 /* A goal takes a check of the whole problem, so goals at every depth would take quadratic time.
  * Disjuncts and branches are goals down to this depth, or further in a smaller problem. */
 enum { LEAST_GOAL_DEPTH = 64, DEPTH_TIMES_TERMS = 1 << 24 };
@@ -43,6 +46,8 @@ static void add_candidate(constraint_scan *sc, goal_candidate s, term place_in_g
     bool is_written = s.goal.kind < EDGE_TIGHT || rule_parts_is_written(&sc->parts, s.goal.subject);
     if ((s.goal.kind == EDGE_DISJUNCT || s.goal.kind == EDGE_BRANCH) && !s.goal.when.label)
         s.is_subsumed = rule_parts_is_label_test(&sc->parts, s.goal.subject);
+    if (s.enough == 0 && sc->parts.phrased && s.goal.kind >= EDGE_TIGHT)
+        s.enough = GOALS_PER_FAMILY;
     if (s.group != NO_GROUP && is_written && !(s.is_subsumed && s.goal.optional))
         vec_push(pl->parts.pool, &pl->candidates, s);
 }
@@ -105,7 +110,7 @@ static void add_sides(constraint_scan *sc, const occurrence *at, const edge_side
         s.in_use = in_use;
         s.family = i % count;
         s.is_subsumed = situations > 1 && when.formula == TRUE_TERM && sc->parts.phrased;
-        s.once = when.formula != TRUE_TERM || (kind == TERM_DISTINCT && sc->parts.phrased);
+        s.enough = when.formula != TRUE_TERM;
         add_candidate(sc, s, at->term);
     }
 }
@@ -172,7 +177,7 @@ static void scan_label_test(constraint_scan *sc, const occurrence *at)
                            .subject = term_signed(sc->terms, at->term, at->positive),
                            .optional = true,
                            .when = *when};
-        add_candidate(sc, (goal_candidate){.goal = e, .once = true}, at->term);
+        add_candidate(sc, (goal_candidate){.goal = e, .enough = 1}, at->term);
     }
 }
 
@@ -188,7 +193,7 @@ static void add_rounding(constraint_scan *sc, const inner_term *floor, boundary_
     s.slack = slack;
     s.side = formula;
     s.in_use = in_use;
-    s.once = true;
+    s.enough = 1;
     add_candidate(sc, s, floor->term);
 }
 
@@ -241,7 +246,7 @@ static void scan_disjuncts(constraint_scan *sc, const occurrence *at)
         boundary_goal e = {EDGE_BOTH_DISJUNCTS, all, .optional = true,
                            .subject = term_signed(ts, at->term, at->positive),
                            .ordinal = sc->disjuncts + 1};
-        add_candidate(sc, (goal_candidate){.goal = e, .once = true}, at->term);
+        add_candidate(sc, (goal_candidate){.goal = e, .enough = 1}, at->term);
     }
     sc->disjuncts += count;
 }
@@ -374,13 +379,15 @@ void search_constraint_goal(planner *pl, goal_candidate *s)
     answer found = assume_if_possible(pl->parts.optimizer, e.formula);
     if (found == ANSWER_UNSAT && !e.optional)
         planner_add(pl, e);
+    if (found == ANSWER_SAT && s->is_subsumed)
+        planner_count(pl, s);
     if (found != ANSWER_SAT || s->is_subsumed)
         return;
     if (s->slack)
         tighten(pl, s, &e);
     if (!add_wish(pl, s->decisive, &e) && s->premise != s->decisive)
         add_wish(pl, s->premise, &e);
-    if (s->once && !pl->parts.optimizer->gave_up)
-        map_put(pl->parts.pool, &pl->met_families, s->family, 0);
+    if (!pl->parts.optimizer->gave_up)
+        planner_count(pl, s);
     planner_offer(pl, s, e);
 }

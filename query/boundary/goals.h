@@ -18,7 +18,7 @@ typedef struct {
     term premise;  /* wanted where that cannot be had */
     uint32_t group;
     uint64_t family;
-    bool once;        /* one goal of the family is enough */
+    uint32_t enough;  /* so many goals of the family will do; or 0 if all are wanted */
     bool is_subsumed; /* finer goals cover it, so it is a goal only if it cannot be met */
 
     bool is_settled;
@@ -43,7 +43,7 @@ typedef struct {
     slot_facts facts;
     effort effort;
     term_map stated;          /* the formulas of the goals so far */
-    map met_families;         /* of the candidates that are needed once */
+    map met_families;         /* how many goals each family has */
     candidate_vec candidates; /* of the constraints, by group */
     slot_ends *ends;          /* by slot */
 
@@ -52,6 +52,7 @@ typedef struct {
     term_vec formulas;
     candidate_vec searches;
     ranges bounds;   /* without a pool until they are needed */
+    uint32_t costly_holes; /* slots whose holes could not be found within their budget */
     uint64_t family; /* of the search under way */
 } planner;
 
@@ -61,6 +62,9 @@ void planner_add(planner *pl, boundary_goal e);
 /* The same for a goal that holds in the session's model, unless the search has given up: the goal
  * and the model are then kept in the candidate, until a later round does better. */
 void planner_offer(planner *pl, goal_candidate *s, boundary_goal e);
+
+/* Counts the candidate's goal towards those that are enough for its family. */
+void planner_count(planner *pl, const goal_candidate *s);
 
 /* Appends to `searches`. */
 void list_slot_searches(planner *pl, uint32_t index);

@@ -9,6 +9,7 @@
 enum {
     HOLES_OF_MANY = 2, /* how many are goals when there are too many for all to be */
     HOLE_PARTS = 4,    /* the search for holes gets one part in so many of its budget */
+    MAX_COSTLY_HOLES = 4, /* once so many slots of a group have used that up, the rest get none */
     ROUNDS_PER_HOLE = 2,
     DATE_TRIES = 64,
     USUAL_DAY = 19723, /* 2024-01-01: special dates are sought from here on first */
@@ -166,14 +167,21 @@ static void add_holes(slot_planner *s, num greatest)
     term within =
         sort_of(s->terms, s->slot->variable) == SORT_STRING ? at_most(s, greatest) : TRUE_TERM;
     uint32_t kept = o->assumed.count;
+    uint64_t ticks = pl->effort.first_budget / HOLE_PARTS;
+    work_quota allowed = quota_of(o->env, ticks);
+    if (limit > 0 && pl->costly_holes == MAX_COSTLY_HOLES) {
+        vec_push(pl->pool, &pl->result.many_holes, s->index);
+        return;
+    }
     if (limit == 0 || !optimizer_keep_if_possible(o, within))
         return;
     pool *scratch = pool_new(pl->parts.pool);
     vec_push(pl->parts.pool, &pl->formulas, term_and(s->terms, s->slot->in_use, within));
     uint64_t rounds = sort_of(s->terms, s->slot->variable) == SORT_STRING ? s->order.max_length : 0;
     domain_limits limits = {limit + 1, rounds + (uint64_t)ROUNDS_PER_HOLE * limit,
-                            pl->effort.budget / HOLE_PARTS};
+                            ticks};
     domain d = domain_find(scratch, o, &pl->formulas, s->measure, limits);
+    pl->costly_holes += !d.complete && quota_is_spent(o->env, allowed);
     pl->formulas.count--;
     o->assumed.count = kept;
 
