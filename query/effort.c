@@ -91,7 +91,8 @@ bool effort_begin(effort *e, optimizer *o, uint64_t family)
         return false;
     e->family = family;
     e->started = o->env->budget.work;
-    o->quota = quota_of(o->env, e->budget);
+    bool is_short = e->round > 0 && e->reserve < e->budget;
+    o->quota = quota_of(o->env, is_short ? e->reserve : e->budget);
     o->gave_up = false;
     return true;
 }

@@ -26,6 +26,7 @@ void planner_offer(planner *pl, goal_candidate *s, boundary_goal e)
         s->best = model_new(pl->parts.pool, o->terms);
     model_copy(s->best, o->best);
     s->goal.fixes = e.fixes;
+    s->is_stalled = s->reached == e.formula;
     s->reached = e.formula;
 }
 
@@ -53,13 +54,13 @@ static bool is_needless(const planner *pl, const goal_candidate *s)
     return s->enough > 0 && goals_of_family(pl, s) >= s->enough;
 }
 
-/* No single slip of a program shows in such a goal alone. */
+/* Such a goal is unlikely to be the only one that shows a slip of a program. */
 static bool is_minor(const goal_candidate *s)
 {
     boundary_goal_kind kind = s->goal.kind;
     if (is_about_slot(s))
         return kind != EDGE_LEAST && kind != EDGE_GREATEST && kind != EDGE_VALUE;
-    return kind == EDGE_TIGHT_BEYOND;
+    return kind == EDGE_TIGHT_BEYOND || kind == EDGE_BARELY_ROUNDED || kind == EDGE_ROUNDED_MOST;
 }
 
 static void attempt(planner *pl, goal_candidate *s)
@@ -80,15 +81,17 @@ static void attempt(planner *pl, goal_candidate *s)
     s->is_settled = effort_end(&pl->effort, o);
 }
 
-/* Returns whether all that it was to try are settled. */
-static bool run_round(planner *pl, bool with_minor)
+typedef enum { MAJOR_GOALS = 1, MINOR_GOALS = 2 } goal_ranks;
+
+/* Returns whether none of these goals is worth another round. */
+static bool run_round(planner *pl, goal_ranks ranks)
 {
     bool is_done = true;
     vec_each (s, &pl->searches) {
-        if (s->is_settled || (is_minor(s) && !with_minor))
+        if (s->is_settled || s->is_stalled || !(ranks & (is_minor(s) ? MINOR_GOALS : MAJOR_GOALS)))
             continue;
         attempt(pl, s);
-        is_done &= s->is_settled;
+        is_done &= s->is_settled || s->is_stalled;
     }
     return is_done;
 }
@@ -97,12 +100,12 @@ static bool run_round(planner *pl, bool with_minor)
 static void run_searches(planner *pl)
 {
     effort_first_round(&pl->effort);
-    if (run_round(pl, true))
+    if (run_round(pl, MAJOR_GOALS | MINOR_GOALS))
         return;
-    while (effort_next_round(&pl->effort) && !run_round(pl, false))
+    while (effort_next_round(&pl->effort) && !run_round(pl, MAJOR_GOALS))
         continue;
     effort_first_round(&pl->effort);
-    while (effort_next_round(&pl->effort) && !run_round(pl, true))
+    while (effort_next_round(&pl->effort) && !run_round(pl, MINOR_GOALS))
         continue;
 }
 

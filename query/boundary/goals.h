@@ -22,6 +22,7 @@ typedef struct {
     bool is_subsumed; /* finer goals cover it, so it is a goal only if it cannot be met */
 
     bool is_settled;
+    bool is_stalled; /* a larger budget has found nothing better, so it gets no more */
     term reached; /* the formula of the best result so far, if that is unproved, */
     model *best;  /* and a model of it; or null */
 } goal_candidate;

@@ -24,6 +24,7 @@ typedef struct {
 
     case_state state;
     model *best; /* while it is unproved */
+    bool is_stalled; /* a larger budget has found nothing better, so it gets no more */
     bool shown;  /* by some row, */
     num least;   /* with this excess */
 } violation_case;

@@ -24,7 +24,7 @@ static void set_state(breaker *b, violation_case *s, case_state state)
 
 static bool needs_attempt(const breaker *b, const violation_case *s)
 {
-    return s->state == CASE_UNPROVED ||
+    return (s->state == CASE_UNPROVED && !s->is_stalled) ||
            (s->state == CASE_OPEN && state_of_family(b, s) == CASE_OPEN);
 }
 
@@ -84,7 +84,9 @@ static void narrow_amount(breaker *b, violation_case *s)
         return;
     }
     set_state(b, s, CASE_UNPROVED);
-    if (!s->best)
+    if (s->best)
+        s->is_stalled = num_equal(model_number(s->best, s->excess), optimizer_value(o, s->excess));
+    else
         s->best = model_new(b->rule->pool, b->terms);
     model_copy(s->best, o->best);
 }
