@@ -71,9 +71,16 @@ static void start_boundary(query *q)
     limits_pause(q->env, true);
     typedef vec(const char *) reason_vec;
     reason_vec *reasons = pool_array(p, reason_vec, found->rows.count + 1);
-    vec_each (e, &found->goals)
-        if (e->met == ANSWER_SAT)
-            vec_push(p, &reasons[e->row], goal_in_words(rows, e));
+    map said = {0}; /* parts of a rule may have the same words */
+    vec_each (e, &found->goals) {
+        if (e->met != ANSWER_SAT)
+            continue;
+        const char *words = goal_in_words(rows, e);
+        uint64_t key = hash_mix(hash_bytes(words, strlen(words)), e->row);
+        if (map_get(&said, key) == MAP_NONE)
+            vec_push(p, &reasons[e->row], words);
+        map_put(p, &said, key, 0);
+    }
     for (uint32_t i = 0; i < found->rows.count; i++) {
         if (reasons[i].count == 0)
             vec_push(p, &reasons[i], "a valid row");

@@ -119,6 +119,12 @@ static void write_truth_of_slot(text *out, const wording *w, uint32_t index, boo
     }
 }
 
+static bool are_slots(const wording *w, const term pair[2])
+{
+    return variable_slot(&w->facts, pair[0]) != NO_SLOT &&
+           variable_slot(&w->facts, pair[1]) != NO_SLOT;
+}
+
 /* Says that a formula holds: "weight <= 5 is false", "note is missing". */
 static void write_fact(text *out, const wording *w, term formula)
 {
@@ -142,6 +148,10 @@ static void write_fact(text *out, const wording *w, term formula)
         text_add(out, truth ? "no two of " : "two of ");
         write_slot_names(out, w, atom);
         text_add(out, " are equal");
+    } else if (kind_of(ts, atom) == TERM_EQ && are_slots(w, term_args(ts, atom))) {
+        write_slot_names(out, w, term_arg(ts, atom, 0));
+        text_add(out, truth ? " equals " : " differs from ");
+        write_slot_names(out, w, term_arg(ts, atom, 1));
     } else {
         text_add(out, kind_of(ts, atom) == TERM_EQ ? "an equation on " : "a condition on ");
         write_slot_names(out, w, atom);
@@ -386,6 +396,14 @@ static bool blame_addend(text *out, wording *w, term excess)
     return last != NULL;
 }
 
+static bool misses_declared_set(const wording *w, const breach *b)
+{
+    const constraint *c = &w->problem->constraints.items[b->constraint];
+    term constant;
+    uint32_t index = equated_slot(w, b->atom, &constant);
+    return index != NO_SLOT && w->facts.of[index].declaration == c;
+}
+
 static void write_failure(text *out, wording *w, const breach *b)
 {
     static const char *const edits[] = {
@@ -400,6 +418,9 @@ static void write_failure(text *out, wording *w, const breach *b)
     } else if (b->kind > BREACH_AMOUNT && b->row) {
         write_slot_names(out, w, b->excess);
         text_add(out, edits[b->kind]);
+    } else if (misses_declared_set(w, b)) {
+        write_slot_names(out, w, b->atom);
+        text_add(out, " is none of its allowed values");
     } else if (b->is_label_test) {
         write_label_test(out, w, term_not(w->problem->terms, b->atom), &b->when);
     } else if (b->kind != BREACH_AMOUNT ||

@@ -1,12 +1,13 @@
 #include "query/rule_parts.h"
 
-#include "terms/build.h"
+#include "analysis/conjuncts.h"
 
 enum {
-    MAX_SITUATIONS = 64, /* of one atom */
-    MAX_TEST_SIZE = 128, /* subterms of a label test, or of a premise that is searched for some */
-    MAX_REWRITTEN = 256, /* subterms of an atom that is copied for each of its branches */
-    REVISITS = 1 << 16,  /* after so many, a shared term counts only where it is met first */
+    MAX_SPLITTING_SLOTS = 4, /* whose labels split one situation */
+    MAX_SITUATIONS = 64,     /* of one atom */
+    MAX_TEST_SIZE = 128,     /* subterms of a label test, and conjuncts of a premise */
+    MAX_REWRITTEN = 256,     /* subterms of an atom that is copied for each of its branches */
+    REVISITS = 1 << 16,      /* after so many, a shared term counts only where it is met first */
 };
 
 rule_parts rule_parts_in(pool *p, const slot_facts *facts, formula_outcome outcome)
@@ -113,14 +114,21 @@ static bool split_by_labels(rule_parts *r, situation whole)
     uint32_t picking = whole.branch ? tested_slot(r, whole.branch) : NO_SLOT;
     uint32_t before = r->situations.count;
     term premise = term_and(r->terms, r->at.premise, whole.formula);
-    if (r->facts->labels.count == 0 || !list_tests(r, premise))
+    if (r->facts->labels.count == 0)
         return false;
-    for (uint32_t i = 0; i < r->tests.count && r->situations.count < MAX_SITUATIONS; i++) {
-        uint32_t index = compared_slot(r, r->tests.items[i]);
+    gather_operands(r->pool, r->terms, premise, TERM_AND, MAX_TEST_SIZE, &r->premises);
+    uint32_t slots[MAX_SPLITTING_SLOTS], count = 0;
+    vec_each (part, &r->premises) {
+        if (count == MAX_SPLITTING_SLOTS || r->situations.count >= MAX_SITUATIONS)
+            break;
+        uint32_t index = tested_slot(r, *part);
         bool is_new = index != NO_SLOT;
-        for (uint32_t k = 0; is_new && k < i; k++)
-            is_new = compared_slot(r, r->tests.items[k]) != index;
-        if (is_new && add_labels(r, whole, index, premise) == 1 && index != picking)
+        for (uint32_t k = 0; k < count; k++)
+            is_new &= slots[k] != index;
+        if (!is_new)
+            continue;
+        slots[count++] = index;
+        if (add_labels(r, whole, index, premise) == 1 && index != picking)
             r->situations.count--;
     }
     return r->situations.count > before;

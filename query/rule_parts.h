@@ -55,7 +55,7 @@ typedef struct {
     uint64_t revisits; /* how many more terms it may look at that other parts share */
     term_map entered;
     vec(inner_term) pending;
-    term_vec tests;
+    term_vec tests, premises;
     substitution rewrite;
 } rule_parts;
 

@@ -23,8 +23,8 @@ typedef struct {
 
     bool is_settled;
     bool is_stalled; /* a larger budget has found nothing better, so it gets no more */
-    term reached; /* the formula of the best result so far, if that is unproved, */
-    model *best;  /* and a model of it; or null */
+    term reached;    /* the formula of the best result so far, if that is unproved, */
+    model *best;     /* and a model of it; or null */
 } goal_candidate;
 
 typedef vec(goal_candidate) candidate_vec;
@@ -52,9 +52,9 @@ typedef struct {
     cover cover;
     term_vec formulas;
     candidate_vec searches;
-    ranges bounds;   /* without a pool until they are needed */
+    ranges bounds;         /* without a pool until they are needed */
     uint32_t costly_holes; /* slots whose holes could not be found within their budget */
-    uint64_t family; /* of the search under way */
+    uint64_t family;       /* of the search under way */
 } planner;
 
 /* Adds a goal, unless one with the same formula is there. */

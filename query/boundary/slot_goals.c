@@ -7,8 +7,8 @@
 #include "terms/datatypes.h"
 
 enum {
-    HOLES_OF_MANY = 2, /* how many are goals when there are too many for all to be */
-    HOLE_PARTS = 4,    /* the search for holes gets one part in so many of its budget */
+    HOLES_OF_MANY = 2,    /* how many are goals when there are too many for all to be */
+    HOLE_PARTS = 4,       /* the search for holes gets one part in so many of its budget */
     MAX_COSTLY_HOLES = 4, /* once so many slots of a group have used that up, the rest get none */
     ROUNDS_PER_HOLE = 2,
     DATE_TRIES = 64,
@@ -178,8 +178,7 @@ static void add_holes(slot_planner *s, num greatest)
     pool *scratch = pool_new(pl->parts.pool);
     vec_push(pl->parts.pool, &pl->formulas, term_and(s->terms, s->slot->in_use, within));
     uint64_t rounds = sort_of(s->terms, s->slot->variable) == SORT_STRING ? s->order.max_length : 0;
-    domain_limits limits = {limit + 1, rounds + (uint64_t)ROUNDS_PER_HOLE * limit,
-                            ticks};
+    domain_limits limits = {limit + 1, rounds + (uint64_t)ROUNDS_PER_HOLE * limit, ticks};
     domain d = domain_find(scratch, o, &pl->formulas, s->measure, limits);
     pl->costly_holes += !d.complete && quota_is_spent(o->env, allowed);
     pl->formulas.count--;

@@ -29,11 +29,14 @@ static void add_cases(case_collector *list, breach_kind kind, term fails, term e
     const rule_parts *r = list->parts;
     term_store *ts = r->terms;
     uint64_t family = hash_mix(part_family(r, r->at.term, r->at.positive), way);
+    phrase words = problem_phrase(r->facts->problem, term_signed(ts, r->at.term, r->at.positive));
     vec_each (when, &r->situations) {
         violation_case s = {r->at, kind, fails, .excess = excess, .when = *when};
         s.applies = term_and(ts, r->at.premise, term_and(ts, when->formula, fails));
         s.broken = term_and(ts, r->at.decides, s.applies);
         s.is_label_test = r->kind == PART_LABEL_TEST;
+        s.is_written = s.is_label_test || rule_parts_is_written(r, r->at.term);
+        s.is_antecedent = words.text ? words.negated : !r->at.positive;
         s.family = hash_mix(family, situation_family(r, when));
         vec_push(list->pool, &list->cases, s);
     }

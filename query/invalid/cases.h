@@ -20,13 +20,15 @@ typedef struct {
     term excess;
     situation when;
     bool is_label_test;
-    uint64_t family; /* the same for a case that differs only in the element of a list */
+    bool is_written;    /* the atom is the user's, and not part of the lowering */
+    bool is_antecedent; /* the user's words for it are true where it fails, as before `implies` */
+    uint64_t family;    /* the same for a case that differs only in the element of a list */
 
     case_state state;
-    model *best; /* while it is unproved */
+    model *best;     /* while it is unproved */
     bool is_stalled; /* a larger budget has found nothing better, so it gets no more */
-    bool shown;  /* by some row, */
-    num least;   /* with this excess */
+    bool shown;      /* by some row, */
+    num least;       /* with this excess */
 } violation_case;
 
 typedef vec(violation_case) case_vec;

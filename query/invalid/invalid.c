@@ -152,10 +152,11 @@ static void attempt_case(breaker *b, violation_case *s)
  * `b` is false makes a better reason than that `a` is true. */
 static uint32_t turn_of(const violation_case *s)
 {
-    return s->kind == BREACH_AMOUNT ? 0 : s->kind == BREACH_MISSPELT ? 1 : s->at.positive ? 2 : 3;
+    uint32_t by_kind = s->kind == BREACH_AMOUNT ? 0 : s->kind == BREACH_MISSPELT ? 1 : 2;
+    return 2 * by_kind + (s->is_antecedent && !s->at.required);
 }
 
-enum { TURNS = 4 };
+enum { TURNS = 6 };
 
 /* Returns whether all are decided. */
 static bool attempt_cases(breaker *b)
@@ -282,7 +283,7 @@ static void report_missing_cases(breaker *b)
     rule_search *r = b->rule;
     for (int is_undecided = true; is_undecided >= false; is_undecided--) {
         vec_each (s, &r->cases) {
-            bool is_plain = s->at.required && s->when.formula == TRUE_TERM;
+            bool is_plain = s->at.required && s->is_written && s->when.formula == TRUE_TERM;
             if (state_of_family(b, s) != CASE_OPEN ||
                 !(is_undecided ? s->state == CASE_OPEN && !s->shown : is_plain && !s->shown))
                 continue;
