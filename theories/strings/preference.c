@@ -115,8 +115,7 @@ static term one_of(term_store *ts, const char *characters)
     return set;
 }
 
-/* What `is_formula` accepts, and signed numbers with an exponent. */
-static term formulas(term_store *ts)
+term spreadsheet_formulas(term_store *ts)
 {
     term digit = term_regex_range(ts, '0', '9');
     term digits = followed(ts, digit, repeated(ts, digit));
@@ -143,7 +142,7 @@ term preference_constraint(const string_preference *p, term string, alphabet_cho
     term_store *ts = p->terms;
     if (rank == ALPHABET_FULL || !ts->env->options.avoids_formulas)
         return term_in_regex(ts, string, preference_words(p, rank));
-    term unwanted = formulas(ts);
+    term unwanted = spreadsheet_formulas(ts);
     vec_each (literal, &p->spelt_out)
         unwanted = without(ts, unwanted, term_regex_op(ts, REGEX_OF_STRING, literal, 1));
     return term_in_regex(ts, string, without(ts, preference_words(p, rank), unwanted));

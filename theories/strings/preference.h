@@ -26,6 +26,9 @@ alphabet_choice preference_rank(const string_preference *p, value string);
 /* The regular expression for the strings over the alphabet. */
 term preference_words(const string_preference *p, alphabet_choice alphabet);
 
+/* The regular expression for what `is_formula` accepts, and signed numbers with an exponent. */
+term spreadsheet_formulas(term_store *ts);
+
 /* That a term has this rank or a better one. It may also rule out some harmless strings that
  * start with a sign. */
 term preference_constraint(const string_preference *p, term string, alphabet_choice rank);

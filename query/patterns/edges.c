@@ -1,0 +1,103 @@
+#include "query/patterns/finder.h"
+
+#include "terms/build.h"
+#include "theories/strings/preference.h"
+
+/* No further place gets edges once there are so many, for matches or for near misses. */
+enum { ENOUGH_EDGES = 80 };
+
+void add_pattern_edge(edge_finder *f, term strings)
+{
+    term_store *ts = f->terms;
+    if (ts->env->options.avoids_formulas)
+        strings = term_regex_binary(ts, REGEX_DIFFERENCE, strings, spreadsheet_formulas(ts));
+    char *words = pool_array(f->pool, char, f->words.length + 1);
+    memcpy(words, text_string(&f->words), f->words.length);
+    f->words.length = 0;
+    vec_push(f->pool, &f->edges, (pattern_edge){strings, words});
+}
+
+void at_each_place(edge_finder *f, void (*add)(edge_finder *f, const pattern_place *at))
+{
+    for (uint32_t i = 0; i < f->places.all.count && f->edges.count < ENOUGH_EDGES; i++)
+        add(f, f->places.all.items[i]);
+}
+
+static bool is_letter_in_either_case(const pattern_node *n)
+{
+    const uint32_t *parts = n->set.items;
+    return n->set.count >= 4 && parts[0] >= 'A' && parts[0] <= 'Z' && parts[1] == parts[0] + 1 &&
+           parts[2] == parts[0] + ('a' - 'A') && parts[3] == parts[2] + 1;
+}
+
+bool is_class_with_edges(const pattern_place *at)
+{
+    return at->node->kind == PATTERN_CLASS && !at->is_negated &&
+           (at->position == 0 || !is_letter_in_either_case(at->node));
+}
+
+static const char *ordinal_ending(uint32_t n)
+{
+    static const char *const endings[] = {"th", "st", "nd", "rd"};
+    return endings[n % 10 <= 3 && n % 100 / 10 != 1 ? n % 10 : 0];
+}
+
+void say_place(edge_finder *f, const pattern_place *at)
+{
+    if (f->places.count_of[at->node->index] > 1)
+        text_format(&f->words, "the %u%s ", at->ordinal, ordinal_ending(at->ordinal));
+    write_pattern(&f->words, at->node);
+}
+
+static pattern_edge_vec find_edges(pool *p, term_store *ts, term pattern, bool matches)
+{
+    pool *scratch = pool_new(p);
+    pattern_tree tree = {.pool = scratch, .terms = ts, .store = regexes_new(scratch)};
+    edge_finder f = {.pool = p, .terms = ts, .words = text_in(scratch)};
+    if (regex_of_term(tree.store, ts, pattern) != NO_REGEX) {
+        f.root = pattern_tree_read(&tree, pattern);
+        f.places = places_find(&tree, f.root);
+        if (matches)
+            find_matches(&f);
+        else
+            find_near_misses(&f);
+    }
+    pool_free(scratch);
+    return f.edges;
+}
+
+pattern_edge_vec pattern_edges(pattern_edge_table *table, term atom, bool truth)
+{
+    term_store *ts = table->terms;
+    if (kind_of(ts, atom) != TERM_STRING_OP || term_data(ts, atom) != STRING_IN_REGEX)
+        return (pattern_edge_vec){0};
+    term pattern = term_arg(ts, atom, 1);
+    uint64_t key = 2 * (uint64_t)pattern + truth;
+    if (map_get(&table->index_of, key) == MAP_NONE) {
+        pattern_edge_vec found = find_edges(table->pool, ts, pattern, truth);
+        map_add(table->pool, &table->index_of, key, table->known.count);
+        vec_push(table->pool, &table->known, found);
+    }
+    return table->known.items[map_get(&table->index_of, key)];
+}
+
+term pattern_edge_formula(term_store *ts, term atom, bool truth, const pattern_edge *edge)
+{
+    term at_edge = term_in_regex(ts, term_arg(ts, atom, 0), edge->strings);
+    return term_and(ts, at_edge, term_signed(ts, atom, truth));
+}
+
+term strings_beyond_ascii(term_store *ts, bool is_astral)
+{
+    static const char_range letters[] = {
+        {0xe0, 0xf6}, {0xf8, 0x24f}, {0x391, 0x1fff}, {0x3041, 0xd7a3}};
+    if (spread_repertoire(&ts->env->options) == REPERTOIRE_ASCII)
+        return NO_TERM;
+    term wide =
+        is_astral ? term_regex_range(ts, 0x1f600, 0x1f64f) : term_regex_constant(ts, REGEX_NONE);
+    for (size_t i = 0; !is_astral && i < sizeof letters / sizeof *letters; i++)
+        wide = term_regex_binary(ts, REGEX_UNION, wide,
+                                 term_regex_range(ts, letters[i].low, letters[i].high));
+    term all = term_regex_constant(ts, REGEX_ALL);
+    return term_regex_op(ts, REGEX_CONCAT, (term[]){all, wide, all}, 3);
+}

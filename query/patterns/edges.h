@@ -1,0 +1,43 @@
+/* The edges of a pattern: strings on which a validator with one slip in the pattern goes wrong.
+ *
+ * A slip that narrows the pattern needs a match that uses what it lost: a branch, an end of a count
+ * or an end of a class. A slip that widens it needs a *near miss*, a string that would match but
+ * for one place: a count that is off by one, a character just outside its class, a wrong word, one
+ * look-ahead that fails, or something before or after the whole.
+ *
+ * An edge is a set of strings, so that the solver can pick one that suits the other rules. It may
+ * be empty, as when a branch has only strings that the next one has too.
+ */
+#ifndef SONDE_QUERY_PATTERNS_EDGES_H
+#define SONDE_QUERY_PATTERNS_EDGES_H
+
+#include "base/map.h"
+#include "terms/strings.h"
+
+typedef struct {
+    term strings;      /* those of them that match the pattern, or those that do not */
+    const char *words; /* to follow the name of the string: "has one digit too few" */
+} pattern_edge;
+
+typedef vec(pattern_edge) pattern_edge_vec;
+
+/* Remembers the edges of each pattern. All zeros but the first two members is a new one. */
+typedef struct {
+    pool *pool; /* also of the words */
+    term_store *terms;
+    map index_of; /* by twice a pattern, plus one for its matches */
+    vec(pattern_edge_vec) known;
+} pattern_edge_table;
+
+/* For an atom that tests a pattern, the edges at which it has this truth value; for any other term,
+ * none. There are a few dozen at most, and the most telling come first. */
+pattern_edge_vec pattern_edges(pattern_edge_table *table, term atom, bool truth);
+
+/* That the atom has that truth value at that edge. */
+term pattern_edge_formula(term_store *ts, term atom, bool truth, const pattern_edge *edge);
+
+/* The strings with a character that takes several bytes in UTF-8, and for `is_astral` two units in
+ * UTF-16 as well. NO_TERM if the option `strings.alphabet` asks for ASCII. */
+term strings_beyond_ascii(term_store *ts, bool is_astral);
+
+#endif
