@@ -5,6 +5,7 @@
 /* An automaton past these sizes is not built, and its strings are left to the solver. */
 enum {
     MAX_STATES = 50000,
+    MAX_UNWEIGHED_STATES = 250000, /* room for a set of ten thousand names */
     MAX_SUBSETS = 10000, /* past so many states, one that needs no counts stops forming subsets */
     MAX_EDGES = 1 << 22,
     MAX_WEIGHED_CELLS = 1 << 23, /* of 16 bytes each */
@@ -124,8 +125,9 @@ static void add_edges(state_explorer *x, uint32_t low, uint32_t high, regex targ
 static bool explore(automaton *a, regexes *s, regex root, bool may_fork)
 {
     state_explorer x = {a, s, .may_fork = may_fork};
+    uint32_t max_states = may_fork ? MAX_UNWEIGHED_STATES : MAX_STATES;
     for (uint32_t state = state_for(&x, root); state < x.found.count; state++) {
-        if (x.found.count > MAX_STATES || a->edges.count > MAX_EDGES ||
+        if (x.found.count > max_states || a->edges.count > MAX_EDGES ||
             s->size > (uint64_t)s->pool->env->options.max_regex_states * 8)
             return false;
         uint32_t count;
