@@ -159,6 +159,17 @@ static void write_fact(text *out, const wording *w, term formula)
     }
 }
 
+/* "voucher has one digit too few" */
+static void write_pattern_edge(text *out, const wording *w, term test, const char *words)
+{
+    const term_store *ts = w->problem->terms;
+    term string = term_arg(ts, kind_of(ts, test) == TERM_NOT ? term_arg(ts, test, 0) : test, 0);
+    if (variable_slot(&w->facts, string) == NO_SLOT)
+        text_add(out, "the string made from ");
+    write_slot_names(out, w, string);
+    text_format(out, " %s", words);
+}
+
 static void write_own_label(text *out, const wording *w, const situation *s)
 {
     text_format(out, "%s is ", name_of(w, s->slot));
@@ -217,6 +228,7 @@ static const char *const slot_phrases[] = {
     [EDGE_OTHER_STRING] = "is none of the strings named",
     [EDGE_FIRST_STRING] = "first in order",
     [EDGE_LAST_STRING] = "last in order",
+    [EDGE_BEYOND_ASCII] = "at its longest, and not ASCII",
     [EDGE_MONTH_START] = "at the start of a month",
     [EDGE_MONTH_END] = "at the end of a month",
     [EDGE_FEBRUARY_END] = "at the end of February in a common year",
@@ -301,6 +313,10 @@ static void write_both_disjuncts(text *out, const wording *w, term disjunction)
 static void write_constraint_edge(text *out, const wording *w, const boundary_goal *e)
 {
     const constraint *c = &w->problem->constraints.items[e->constraint];
+    if (e->kind == EDGE_OF_PATTERN && c->declared) {
+        write_pattern_edge(out, w, e->subject, e->words);
+        return;
+    }
     if (c->name)
         text_format(out, "%s: ", c->name);
     else
@@ -311,7 +327,9 @@ static void write_constraint_edge(text *out, const wording *w, const boundary_go
         write_own_label(out, w, &e->when);
         return;
     }
-    if (w->problem->phrases.count == 0 || (is_tight && !words.text))
+    if (e->kind == EDGE_OF_PATTERN)
+        write_pattern_edge(out, w, e->subject, e->words);
+    else if (w->problem->phrases.count == 0 || (is_tight && !words.text))
         write_numbered_part(out, w, e);
     else if (e->kind == EDGE_BOTH_DISJUNCTS)
         write_both_disjuncts(out, w, e->subject);
@@ -421,6 +439,10 @@ static void write_failure(text *out, wording *w, const breach *b)
     } else if (misses_declared_set(w, b)) {
         write_slot_names(out, w, b->atom);
         text_add(out, " is none of its allowed values");
+    } else if (b->edge) {
+        write_pattern_edge(out, w, b->atom, b->edge);
+        if (kind_of(w->problem->terms, b->atom) == TERM_NOT)
+            text_add(out, ", so it matches");
     } else if (b->is_label_test) {
         write_label_test(out, w, term_not(w->problem->terms, b->atom), &b->when);
     } else if (b->kind != BREACH_AMOUNT ||

@@ -29,6 +29,7 @@ typedef enum {
     EDGE_OTHER_STRING,
     EDGE_FIRST_STRING,
     EDGE_LAST_STRING,
+    EDGE_BEYOND_ASCII, /* a longest string, which has more bytes than characters */
     EDGE_MONTH_START,
     EDGE_MONTH_END,
     EDGE_FEBRUARY_END,
@@ -43,6 +44,7 @@ typedef enum {
     EDGE_DISJUNCT,
     EDGE_BRANCH,
     EDGE_BOTH_DISJUNCTS,
+    EDGE_OF_PATTERN, /* see query/patterns/edges.h */
 
     /* About the floor `subject`, to which a rounding in `constraint` is lowered. */
     EDGE_ODD_TIE, /* the result is odd, so rounding to even would give another */
@@ -59,13 +61,14 @@ typedef struct {
     term formula; /* holds in a row that meets the goal */
     term fixes;   /* a term to which the formula gives one value, or NO_TERM */
     uint32_t slot, constraint;
-    term subject;     /* for EDGE_VALUE the value, unless `ordinal` is a constructor */
-    uint32_t ordinal; /* counts the constraint's comparisons, disjuncts or branches from 1 */
-    bool optional;    /* it is dropped if it cannot be met */
-    answer met;       /* ANSWER_UNSAT if no valid row meets it */
-    uint32_t row;     /* the first that meets it */
-    situation when;   /* for a goal about a formula */
-    bool is_unproved; /* the formula states the best value found, and a better one may exist */
+    term subject;      /* for EDGE_VALUE the value, unless `ordinal` is a constructor */
+    uint32_t ordinal;  /* counts the constraint's comparisons, disjuncts or branches from 1 */
+    bool optional;     /* it is dropped if it cannot be met */
+    answer met;        /* ANSWER_UNSAT if no valid row meets it */
+    uint32_t row;      /* the first that meets it */
+    situation when;    /* for a goal about a formula */
+    bool is_unproved;  /* the formula states the best value found, and a better one may exist */
+    const char *words; /* for EDGE_OF_PATTERN */
 } boundary_goal;
 
 typedef struct {

@@ -4,6 +4,7 @@
 
 #include "analysis/edges.h"
 #include "base/sort.h"
+#include "query/patterns/edges.h"
 
 /* Of a `distinct` with more operands, only neighbours are compared. */
 enum { MAX_ALL_PAIRS = 8 };
@@ -23,6 +24,8 @@ typedef struct {
     uint32_t deepest;
     rule_parts parts;
     term_map other; /* for a string slot: the formula "it is none of its literals" */
+    pattern_edge_table patterns;
+    map edged; /* the families of atoms whose patterns have their goals */
     linear sum;
 } constraint_scan;
 
@@ -43,7 +46,8 @@ static void add_candidate(constraint_scan *sc, goal_candidate s, term place_in_g
                         situation_family(&sc->parts, &s.goal.when));
     if (s.goal.subject)
         s.family = hash_mix(s.family, part_family(&sc->parts, s.goal.subject, true));
-    bool is_written = s.goal.kind < EDGE_TIGHT || rule_parts_is_written(&sc->parts, s.goal.subject);
+    bool is_written = s.goal.kind < EDGE_TIGHT || s.goal.kind == EDGE_OF_PATTERN ||
+                      rule_parts_is_written(&sc->parts, s.goal.subject);
     if ((s.goal.kind == EDGE_DISJUNCT || s.goal.kind == EDGE_BRANCH) && !s.goal.when.label)
         s.is_subsumed = rule_parts_is_label_test(&sc->parts, s.goal.subject);
     if (s.enough == 0 && sc->parts.phrased && s.goal.kind >= EDGE_TIGHT)
@@ -158,6 +162,24 @@ static void scan_string_literal(constraint_scan *sc, term equality, term variabl
     term other = term_map_get(&sc->other, variable, s->in_use);
     term_map_set(sc->pool, &sc->other, variable,
                  term_and(sc->terms, other, term_not(sc->terms, equality)));
+}
+
+/* A goal for each edge of a pattern, in the first element of a list that has the pattern. */
+static void scan_pattern(constraint_scan *sc, const occurrence *at)
+{
+    term_store *ts = sc->terms;
+    uint64_t family = part_family(&sc->parts, at->term, at->positive);
+    if (at->depth >= sc->deepest || map_get(&sc->edged, family) != MAP_NONE)
+        return;
+    map_add(sc->pool, &sc->edged, family, 0);
+    const slot *s = slot_of(sc, term_arg(ts, at->term, 0));
+    pattern_edge_vec edges = pattern_edges(&sc->patterns, at->term, at->positive);
+    vec_each (edge, &edges) {
+        term at_edge = pattern_edge_formula(ts, at->term, at->positive, edge);
+        boundary_goal e = {EDGE_OF_PATTERN, term_and(ts, s ? s->in_use : TRUE_TERM, at_edge),
+                           .subject = at->term, .optional = true, .words = edge->words};
+        add_candidate(sc, deciding(e, at), at->term);
+    }
 }
 
 /* ---- Labels ---- */
@@ -283,6 +305,8 @@ static void scan_atom(constraint_scan *sc, const occurrence *at)
     } else if (kind == TERM_EQ) {
         scan_string_literal(sc, at->term, args[0], args[1]);
         scan_string_literal(sc, at->term, args[1], args[0]);
+    } else if (is_pattern_test(ts, at->term)) {
+        scan_pattern(sc, at);
     }
     vec_each (choice, &sc->parts.choices) {
         occurrence reached = {.decides = term_and(ts, at->decides, choice->path),
@@ -328,6 +352,7 @@ void find_goal_candidates(planner *pl)
 {
     const problem *p = pl->parts.problem;
     constraint_scan sc = {.planner = pl, .pool = pool_new(pl->parts.pool), .terms = p->terms};
+    sc.patterns = (pattern_edge_table){.pool = pl->pool, .terms = sc.terms};
     sc.sum = linear_in(sc.pool, sc.terms);
     sc.parts = rule_parts_in(sc.pool, &pl->facts, FORMULA_HOLDS);
     sc.deepest = LEAST_GOAL_DEPTH + DEPTH_TIMES_TERMS / terms_count(sc.terms);

@@ -3,6 +3,7 @@
 
 #include "analysis/edges.h"
 #include "opt/projection/domain.h"
+#include "query/patterns/edges.h"
 #include "terms/calendar.h"
 #include "terms/datatypes.h"
 
@@ -326,6 +327,25 @@ static void search_extreme_string(slot_planner *s, boundary_goal_kind kind)
     o->gave_up = false;
 }
 
+/* A validator may count bytes, or the units of UTF-16, where the rules count characters. */
+static void search_beyond_ascii(slot_planner *s, const goal_candidate *c)
+{
+    term_store *ts = s->terms;
+    term astral = term_in_regex(ts, s->slot->variable, strings_beyond_ascii(ts, true));
+    term other = term_in_regex(ts, s->slot->variable, strings_beyond_ascii(ts, false));
+    term longest = term_equals(ts, s->measure, s->ends->at[HIGH].value);
+    term formula = term_and(ts, longest, term_or(ts, astral, other));
+    if (!optimizer_keep_if_possible(s->optimizer, formula))
+        return;
+    if (optimizer_keep_if_possible(s->optimizer, astral))
+        formula = term_and(ts, formula, astral);
+    if (optimizer_keep_if_possible(s->optimizer, other))
+        formula = term_and(ts, formula, other);
+    s->optimizer->gave_up = false;
+    map_put(s->planner->parts.pool, &s->planner->met_families, c->family, 0);
+    add_goal(s, EDGE_BEYOND_ASCII, formula, NO_TERM);
+}
+
 static void add_value(const slot_planner *s, term constant)
 {
     add_goal(s, EDGE_VALUE, term_eq(s->terms, s->slot->variable, constant), constant);
@@ -385,6 +405,10 @@ void list_slot_searches(planner *pl, uint32_t index)
     if (type == SORT_STRING) {
         list_search(pl, index, EDGE_FIRST_STRING);
         list_search(pl, index, EDGE_LAST_STRING);
+    }
+    if (type == SORT_STRING && spread_repertoire(&pl->pool->env->options) != REPERTOIRE_ASCII) {
+        list_search(pl, index, EDGE_BEYOND_ASCII);
+        vec_last(&pl->searches).once = true;
     }
 }
 
@@ -451,6 +475,8 @@ void search_slot_goal(planner *pl, goal_candidate *c)
         add_around_zero(&s);
     else if (kind == EDGE_FIRST_STRING || kind == EDGE_LAST_STRING)
         search_extreme_string(&s, kind);
+    else if (kind == EDGE_BEYOND_ASCII)
+        search_beyond_ascii(&s, c);
     else
         add_special_day(&s, kind);
 }

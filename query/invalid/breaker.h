@@ -36,6 +36,7 @@ typedef struct {
     void *context;
     slot_facts facts;
     rule_parts finder;
+    pattern_edge_table patterns;
     effort effort;
     index_vec *rules; /* by group */
     value *valid, *row;

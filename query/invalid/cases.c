@@ -5,6 +5,8 @@
 typedef struct {
     rule_parts *parts;
     pool *pool;
+    pattern_edge_table *patterns;
+    map edged; /* the families of atoms whose patterns have their cases */
     case_vec cases;
 } case_collector;
 
@@ -42,6 +44,30 @@ static void add_cases(case_collector *list, breach_kind kind, term fails, term e
     }
 }
 
+/* A case for each edge of a pattern, in the first element of a list that has the pattern. */
+static void add_pattern_cases(case_collector *list)
+{
+    const rule_parts *r = list->parts;
+    term_store *ts = r->terms;
+    uint64_t family = part_family(r, r->at.term, r->at.positive);
+    if (map_get(&list->edged, family) != MAP_NONE)
+        return;
+    map_add(list->pool, &list->edged, family, 0);
+    pattern_edge_vec edges = pattern_edges(list->patterns, r->at.term, !r->at.positive);
+    vec_each (edge, &edges) {
+        term fails = pattern_edge_formula(ts, r->at.term, !r->at.positive, edge);
+        violation_case s = {r->at,
+                            BREACH_ATOM,
+                            fails,
+                            .when = r->situations.items[0],
+                            .edge = edge->words,
+                            .family = hash_mix(family, fails)};
+        s.applies = term_and(ts, r->at.premise, fails);
+        s.broken = term_and(ts, r->at.decides, s.applies);
+        vec_push(list->pool, &list->cases, s);
+    }
+}
+
 /* The string operand to misspell: the first variable, or else the first that is no constant. */
 static term string_operand(const term_store *ts, term atom)
 {
@@ -67,6 +93,9 @@ static void add_cases_of_atom(case_collector *list)
         uint32_t count = comparison_sides(ts, at.term, !at.positive, ways);
         for (uint32_t i = 0; i < count; i++)
             add_cases(list, BREACH_AMOUNT, ways[i].formula, ways[i].slack, i);
+    } else if (is_pattern_test(ts, at.term)) {
+        add_pattern_cases(list);
+        add_cases(list, BREACH_ATOM, fails, NO_TERM, 0);
     } else if (is_atom && at.positive && string_operand(ts, at.term)) {
         add_cases(list, BREACH_MISSPELT, fails, string_operand(ts, at.term), 0);
     } else {
@@ -74,9 +103,10 @@ static void add_cases_of_atom(case_collector *list)
     }
 }
 
-case_vec find_violation_cases(pool *p, rule_parts *parts, const constraint *rule)
+case_vec find_violation_cases(pool *p, rule_parts *parts, pattern_edge_table *patterns,
+                              const constraint *rule)
 {
-    case_collector list = {.parts = parts, .pool = p};
+    case_collector list = {.parts = parts, .pool = p, .patterns = patterns};
     rule_parts_start(parts, rule);
     while (rule_parts_next(parts))
         if (parts->kind != PART_CONNECTIVE && !is_guard(parts))

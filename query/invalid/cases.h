@@ -3,6 +3,7 @@
 #define SONDE_QUERY_INVALID_CASES_H
 
 #include "query/invalid/invalid.h"
+#include "query/patterns/edges.h"
 
 typedef enum {
     CASE_OPEN,
@@ -22,6 +23,7 @@ typedef struct {
     bool is_label_test;
     bool is_written;    /* the atom is the user's, and not part of the lowering */
     bool is_antecedent; /* the user's words for it are true where it fails, as before `implies` */
+    const char *edge;   /* the words of the edge of a pattern that the case is, or null */
     uint64_t family;    /* the same for a case that differs only in the element of a list */
 
     case_state state;
@@ -34,6 +36,7 @@ typedef struct {
 typedef vec(violation_case) case_vec;
 
 /* In the order in which the rule has them. They live in `p`. */
-case_vec find_violation_cases(pool *p, rule_parts *parts, const constraint *rule);
+case_vec find_violation_cases(pool *p, rule_parts *parts, pattern_edge_table *patterns,
+                              const constraint *rule);
 
 #endif

@@ -323,7 +323,8 @@ static answer find_broken_model(breaker *b)
     if (found == ANSWER_SAT) {
         r->broken = model_new(r->pool, b->terms);
         model_copy(r->broken, o->best);
-        r->cases = find_violation_cases(r->pool, &b->finder, constraint_at(b, r->constraint));
+        r->cases = find_violation_cases(r->pool, &b->finder, &b->patterns,
+                                        constraint_at(b, r->constraint));
     }
     return found;
 }
@@ -444,6 +445,7 @@ answer invalid_find(pool *p, const problem *pr, const value_order *order, breach
                  .order = *order,
                  .report = report,
                  .context = context,
+                 .patterns = {.pool = scratch, .terms = pr->terms},
                  .effort = effort_for(scratch, pr->terms),
                  .facts = slot_facts_for(scratch, pr),
                  .valid = pool_array(scratch, value, pr->slots.count + 1),

@@ -32,6 +32,7 @@ typedef struct {
     term opposite;     /* if the atom is in a side of an equivalence: the other side; or NO_TERM */
     situation when;
     bool is_label_test;
+    const char *edge; /* if the atom fails at an edge of its pattern: the words for that */
 } breach;
 
 /* The breach lasts for the call. */

@@ -100,7 +100,7 @@ static bool find_example(breaker *b, const violation_case *s, bool longest, exam
     return optimizer_keep_if_possible(o, fails) && holds;
 }
 
-/* An equation gets one row, and a pattern up to three. */
+/* An equation gets one row, and any other atom up to three. */
 bool show_near_misses(breaker *b, const violation_case *s)
 {
     example valid;

@@ -15,6 +15,7 @@ breach breach_of(const breaker *b, const violation_case *own, breach_kind kind)
     found.is_unproved = own->state == CASE_UNPROVED;
     found.fails = own->fails;
     found.opposite = own->at.opposite;
+    found.edge = own->edge;
     found.when = own->when;
     found.is_label_test = own->is_label_test;
     return found;

@@ -69,8 +69,6 @@ static pattern_edge_vec find_edges(pool *p, term_store *ts, term pattern, bool m
 pattern_edge_vec pattern_edges(pattern_edge_table *table, term atom, bool truth)
 {
     term_store *ts = table->terms;
-    if (kind_of(ts, atom) != TERM_STRING_OP || term_data(ts, atom) != STRING_IN_REGEX)
-        return (pattern_edge_vec){0};
     term pattern = term_arg(ts, atom, 1);
     uint64_t key = 2 * (uint64_t)pattern + truth;
     if (map_get(&table->index_of, key) == MAP_NONE) {
@@ -91,8 +89,6 @@ term strings_beyond_ascii(term_store *ts, bool is_astral)
 {
     static const char_range letters[] = {
         {0xe0, 0xf6}, {0xf8, 0x24f}, {0x391, 0x1fff}, {0x3041, 0xd7a3}};
-    if (spread_repertoire(&ts->env->options) == REPERTOIRE_ASCII)
-        return NO_TERM;
     term wide =
         is_astral ? term_regex_range(ts, 0x1f600, 0x1f64f) : term_regex_constant(ts, REGEX_NONE);
     for (size_t i = 0; !is_astral && i < sizeof letters / sizeof *letters; i++)

@@ -29,15 +29,20 @@ typedef struct {
     vec(pattern_edge_vec) known;
 } pattern_edge_table;
 
-/* For an atom that tests a pattern, the edges at which it has this truth value; for any other term,
- * none. There are a few dozen at most, and the most telling come first. */
+static inline bool is_pattern_test(const term_store *ts, term t)
+{
+    return kind_of(ts, t) == TERM_STRING_OP && term_data(ts, t) == STRING_IN_REGEX;
+}
+
+/* The edges at which the test of a pattern has this truth value. There are a few dozen at most, and
+ * the most telling come first. */
 pattern_edge_vec pattern_edges(pattern_edge_table *table, term atom, bool truth);
 
 /* That the atom has that truth value at that edge. */
 term pattern_edge_formula(term_store *ts, term atom, bool truth, const pattern_edge *edge);
 
 /* The strings with a character that takes several bytes in UTF-8, and for `is_astral` two units in
- * UTF-16 as well. NO_TERM if the option `strings.alphabet` asks for ASCII. */
+ * UTF-16 as well. */
 term strings_beyond_ascii(term_store *ts, bool is_astral);
 
 #endif
