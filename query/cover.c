@@ -30,6 +30,14 @@ static uint64_t tidy(cover *c)
     return c->effort ? effort_tidy(c->effort, c->optimizer) : optimizer_tidy(c->optimizer);
 }
 
+static answer move_to(cover *c, term formula)
+{
+    bool is_apart = begin_apart(c->optimizer, c->has_patterns);
+    answer found = optimizer_move_to(c->optimizer, formula);
+    end_apart(c->optimizer, is_apart);
+    return found;
+}
+
 static bool can_move_to(cover *c, term formula)
 {
     optimizer *o = c->optimizer;
@@ -38,7 +46,7 @@ static bool can_move_to(cover *c, term formula)
     if (c->effort->extras == 0)
         return false;
     extra_work begun = effort_begin_extra(c->effort, o);
-    bool has_moved = optimizer_move_to(o, formula) == ANSWER_SAT;
+    bool has_moved = move_to(c, formula) == ANSWER_SAT;
     effort_end_extra(c->effort, o, begun, has_moved);
     return has_moved;
 }
@@ -129,7 +137,7 @@ static answer move_to_goal(cover *c, const cover_goal *g)
         return ANSWER_SAT;
     if (!effort_begin(c->effort, o, g->family))
         return ANSWER_UNKNOWN;
-    answer found = optimizer_move_to(o, g->formula);
+    answer found = move_to(c, g->formula);
     effort_end(c->effort, o);
     return found;
 }

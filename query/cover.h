@@ -29,6 +29,7 @@ typedef struct {
     term_vec columns;   /* a row has a value for each */
     arena *values;      /* holds the rows */
     effort *effort;     /* null for `cover_one_row`, whose work has no budget */
+    bool has_patterns;  /* some goal brings a pattern of its own; see `begin_apart` */
     vec(cover_goal) goals;
     model *witness;
     term_map fixed;

@@ -1,6 +1,11 @@
 /* Visits each independent group, covers its goals with rows, and joins the rows of all groups. */
 #include "query/boundary/goals.h"
 
+static bool brings_a_pattern(boundary_goal_kind kind)
+{
+    return kind == EDGE_OF_PATTERN || kind == EDGE_BEYOND_ASCII;
+}
+
 void planner_add(planner *pl, boundary_goal e)
 {
     /* A date can be both the end of a month and of a year. Goals that cannot be met all have the
@@ -11,6 +16,7 @@ void planner_add(planner *pl, boundary_goal e)
         return;
     term_map_set(pl->parts.pool, &pl->stated, e.formula, 0);
     vec_push(pl->pool, &pl->result.goals, e);
+    pl->cover.has_patterns |= brings_a_pattern(e.kind);
     cover_add(&pl->cover,
               (cover_goal){e.formula, .fixes = e.fixes, .family = hash_mix(pl->family, e.kind)});
 }
@@ -73,10 +79,12 @@ static void attempt(planner *pl, goal_candidate *s)
     if (s->best)
         optimizer_return_to(o, s->best);
     pl->family = s->family;
+    bool is_apart = begin_apart(o, brings_a_pattern(s->goal.kind));
     if (is_about_slot(s))
         search_slot_goal(pl, s);
     else
         search_constraint_goal(pl, s);
+    end_apart(o, is_apart);
     o->assumed.count = 0;
     s->is_settled = effort_end(&pl->effort, o);
 }
@@ -166,6 +174,7 @@ static answer visit_group(planner *pl, uint32_t index, bool last)
     cover *c = &pl->cover;
     c->optimizer = pl->parts.optimizer;
     c->goals.count = c->columns.count = 0;
+    c->has_patterns = false;
     for (uint32_t i = 0, count = partition_slot_count(&pl->parts, g); i < count; i++)
         vec_push(c->pool, &c->columns, pl->parts.problem->slots.items[g->members[i]].variable);
     pl->result.reason = partition_reason(&pl->parts, &pl->numbers, pl->result.reason);

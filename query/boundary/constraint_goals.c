@@ -24,6 +24,7 @@ typedef struct {
     uint32_t deepest;
     rule_parts parts;
     term_map other; /* for a string slot: the formula "it is none of its literals" */
+    condition_walk declarations;
     pattern_edge_table patterns;
     map edged; /* the families of atoms whose patterns have their goals */
     linear sum;
@@ -318,7 +319,7 @@ static void scan_atom(constraint_scan *sc, const occurrence *at)
         scan_rounding(sc, floor);
 }
 
-/* The goals of the slots cover a declaration, but for the members of a long set. */
+/* The goals of the slots cover a declaration, but for its pattern and the members of a long set. */
 static bool has_own_goals(const term_store *ts, const constraint *c)
 {
     if (c->declared)
@@ -340,6 +341,14 @@ static void scan_constraint(constraint_scan *sc, const constraint *c)
     }
 }
 
+static void scan_declared_patterns(constraint_scan *sc, const constraint *c)
+{
+    conditions_start(&sc->declarations, c->formula);
+    for (occurrence at; conditions_next(&sc->declarations, &at);)
+        if (is_pattern_test(sc->terms, at.term))
+            scan_pattern(sc, &at);
+}
+
 static int compare_groups(const void *a, const void *b, void *context)
 {
     (void)context;
@@ -356,9 +365,14 @@ void find_goal_candidates(planner *pl)
     sc.sum = linear_in(sc.pool, sc.terms);
     sc.parts = rule_parts_in(sc.pool, &pl->facts, FORMULA_HOLDS);
     sc.deepest = LEAST_GOAL_DEPTH + DEPTH_TIMES_TERMS / terms_count(sc.terms);
-    for (; sc.constraint < p->constraints.count; sc.constraint++)
-        if (has_own_goals(sc.terms, &p->constraints.items[sc.constraint]))
-            scan_constraint(&sc, &p->constraints.items[sc.constraint]);
+    sc.declarations = conditions_in(sc.pool, sc.terms, FORMULA_HOLDS);
+    for (; sc.constraint < p->constraints.count; sc.constraint++) {
+        const constraint *c = &p->constraints.items[sc.constraint];
+        if (has_own_goals(sc.terms, c))
+            scan_constraint(&sc, c);
+        else if (c->declared)
+            scan_declared_patterns(&sc, c);
+    }
     for (uint32_t i = 0; i < p->slots.count; i++) {
         term variable = p->slots.items[i].variable;
         boundary_goal e = {EDGE_OTHER_STRING, term_map_get(&sc.other, variable, NO_TERM), .slot = i,

@@ -342,7 +342,7 @@ static void search_beyond_ascii(slot_planner *s, const goal_candidate *c)
     if (optimizer_keep_if_possible(s->optimizer, other))
         formula = term_and(ts, formula, other);
     s->optimizer->gave_up = false;
-    map_put(s->planner->parts.pool, &s->planner->met_families, c->family, 0);
+    planner_count(s->planner, c);
     add_goal(s, EDGE_BEYOND_ASCII, formula, NO_TERM);
 }
 
@@ -408,7 +408,7 @@ void list_slot_searches(planner *pl, uint32_t index)
     }
     if (type == SORT_STRING && spread_repertoire(&pl->pool->env->options) != REPERTOIRE_ASCII) {
         list_search(pl, index, EDGE_BEYOND_ASCII);
-        vec_last(&pl->searches).once = true;
+        vec_last(&pl->searches).enough = 1;
     }
 }
 

@@ -129,7 +129,7 @@ static void attempt_case(breaker *b, violation_case *s)
         set_state(b, s, CASE_SHOWN);
         return;
     }
-    uint64_t family = hash_mix(s->family, b->rule->constraint);
+    uint64_t family = hash_mix(s->edge ? s->at.term : s->family, b->rule->constraint);
     if (s->kind == BREACH_MISSPELT && s->when.formula == TRUE_TERM) {
         if (!effort_begin(&b->effort, o, hash_mix(family, s->kind)))
             return;
@@ -143,7 +143,9 @@ static void attempt_case(breaker *b, violation_case *s)
     }
     if (!effort_begin(&b->effort, o, family))
         return;
+    bool is_apart = begin_apart(o, s->edge != NULL);
     break_case(b, s);
+    end_apart(o, is_apart);
     effort_end(&b->effort, o);
     return_to_rule(b, kept);
 }

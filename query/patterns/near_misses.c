@@ -73,21 +73,24 @@ static void add_forbidden_branch(edge_finder *f, const pattern_place *at)
 
 /* ---- Anchors ---- */
 
-/* In ^a|b|c$, which lacks a group, the first branch has no end and the last no start. */
+static void add_stray_character(edge_finder *f, term matches, bool at_end)
+{
+    term stray = term_regex_range(f->terms, '!', '~');
+    text_format(&f->words, "has a stray character %s a match", at_end ? "after" : "before");
+    add_pattern_edge(f, at_end ? term_regex_binary(f->terms, REGEX_CONCAT, matches, stray)
+                               : term_regex_binary(f->terms, REGEX_CONCAT, stray, matches));
+}
+
+/* An anchor belongs to one branch: in ^a|b|c$, only the first has a start and only the last an end.
+ */
 static void add_unanchored(edge_finder *f, bool at_end)
 {
-    term_store *ts = f->terms;
     const pattern_node *root = f->root;
-    term junk = term_regex_range(ts, '!', '~');
-    term matches[] = {root->source, root->source};
-    if (root->kind == PATTERN_CHOICE)
-        matches[0] = (at_end ? root->children.items[0] : vec_last(&root->children))->source;
-    for (uint32_t i = matches[0] == matches[1]; i < 2; i++) {
-        text_add(&f->words, at_end ? "has a stray character after a match"
-                                   : "has a stray character before a match");
-        add_pattern_edge(f, at_end ? term_regex_binary(ts, REGEX_CONCAT, matches[i], junk)
-                                   : term_regex_binary(ts, REGEX_CONCAT, junk, matches[i]));
+    if (root->kind == PATTERN_CHOICE) {
+        add_stray_character(f, root->children.items[0]->source, at_end);
+        add_stray_character(f, vec_last(&root->children)->source, at_end);
     }
+    add_stray_character(f, root->source, at_end);
 }
 
 /* In many languages, `$` also matches before a last line feed. */

@@ -117,5 +117,86 @@ class Alphabets(unittest.TestCase):
         self.assertIn("ascii|text|any", err)
 
 
+SLIPS = {
+    r"[A-Z]{2}\d{4}": [r".*[A-Z]{2}\d{4}", r"[A-Z]{2}\d{4}.*", r"[A-Y]{2}\d{4}", r"[A-Z]{2}[1-9]{4}",
+                       r"[A-Za-z]{2}\d{4}", r"[A-Z[]{2}\d{4}", r"[A-Z]{2}[/-9]{4}",
+                       r"[A-Z]{1,2}\d{4}", r"[A-Z]{2}\d{4,5}", r"[A-Z]{2}\w{4}"],
+    r"[a-z]{2,8}\.(png|jpg|gif)": [r"[a-z]{2,8}.(png|jpg|gif)", r"[a-z]{2,8}\.?(png|jpg|gif)",
+                                   r"[a-z]{2,8}\.(png|gif)", r"[a-z]{3,8}\.(png|jpg|gif)",
+                                   r"[a-z]{2,7}\.(png|jpg|gif)", r"[a-z]{2,8}\.(?i:png|jpg|gif)"],
+    r"\d{5}(-\d{4})?": [r"\d{5}", r"\d{5}-\d{4}", r"\d{5}(-\d{4})*", r"\d{5}(-[1-9]{4})?",
+                        r"\d{5}(-\d{3,4})?", r"\d{5}(-\w{4})?"],
+    r"none|\d+(,\d+)*": [r"\d+(,\d+)*", r"none.*|\d+(,\d+)*", r"none|.*\d+(,\d+)*",
+                         r"none|\d(,\d+)*", r"none|\d+(,\d+)?", r"none|\d+(,\d*)*"],
+    r"(?=.*\d)(?=.*[!?])(?!admin|root)\S{6,9}": [
+        r"(?=.*[!?])(?!admin|root)\S{6,9}", r"(?=.*\d)(?!admin|root)\S{6,9}",
+        r"(?=.*\d)(?=.*!)(?!admin|root)\S{6,9}", r"(?=.*[1-9])(?=.*[!?])(?!admin|root)\S{6,9}",
+        r"(?=.*\d)(?=.*[!?])(?!admin)\S{6,9}", r"(?=.*\d)(?=.*[!?])(?!root)\S{6,9}",
+        r"(?=.*\d)(?=.*[!?])(?!admin|root).{6,9}", r"(?=.*\d)(?=.*[!?])(?!admin|root)\S{6,}"],
+}
+
+
+def reasons(command, rules, *flags):
+    """The strings of the column `s`, by each reason that a row gives."""
+    return {why: row["s"] for row in rows(command, rules, *flags)
+            for why in row["sonde"]["why"].split("; ")}
+
+
+class Edges(unittest.TestCase):
+    def test_some_row_exposes_each_slip(self):
+        for pattern, slips in SLIPS.items():
+            valid, invalid = ([row["s"] for row in rows(command, matching(pattern))]
+                              for command in ("boundary", "invalid"))
+            for slip in slips:
+                with self.subTest(pattern=pattern, slip=slip):
+                    accepts = re.compile(slip, re.ASCII).fullmatch
+                    self.assertTrue(any(map(accepts, invalid)) or not all(map(accepts, valid)))
+
+    def test_reasons_name_the_part_and_the_way(self):
+        found = reasons("invalid", matching(r"[A-Z]{2}\d{3}"))
+        self.assertRegex(found["s has one digit too few"], r"^[A-Z]{2}\d{2}$")
+        self.assertRegex(found["s has '[' in place of a capital letter"], r"^\[[A-Z]\d{3}$")
+        found = reasons("invalid", matching(r"\d{4}-\d{4}"))
+        self.assertRegex(found[r"s has one digit too many in the 2nd \d{4}"], r"^\d{4}-\d{5}$")
+        self.assertRegex(found["s lacks '-'"], r"^\d{8}$")
+        self.assertNotRegex(reasons("invalid", matching(PASSWORD))["s has no digit"], r"\d")
+
+    def test_a_forbidden_pattern_is_broken_by_each_branch(self):
+        rules = "s: string(1..9) require not s matches /admin|root|guest/"
+        self.assertLessEqual({"admin", "root", "guest"}, set(reasons("invalid", rules).values()))
+
+    def test_the_edges_of_an_optional_string_or_an_element_are_in_use(self):
+        for declared in "optional", "list(0..30) of":
+            rules = f"s: {declared} string matches /red|green|blue/"
+            shown = json.dumps([row["s"] for row in rows("boundary", rules)])
+            for colour in "red", "green", "blue":
+                self.assertIn(colour, shown)
+            self.assertLess(len(rows("invalid", rules)), 12)
+
+    def test_a_huge_pattern_has_few_goals(self):
+        pattern = "-".join(f"[a-{chr(ord('b') + i % 24)}]{{1,{2 + i}}}" for i in range(60))
+        self.assertLess(len(rows("invalid", matching(pattern))), 100)
+
+    def test_a_longest_string_is_not_ascii(self):
+        for rules, mark in ("s: string(1..40)", "[^\0-\uffff]"), (matching("[a-zа-я]{1,40}"), "[а-я]"):
+            longest = [row["s"] for row in rows("boundary", rules) if len(row["s"]) == 40]
+            self.assertRegex("".join(longest), mark)
+        plain = rows("boundary", "s: string(1..40)", "--alphabet", "ascii")
+        self.assertTrue(all(row["s"].isascii() for row in plain))
+
+    def test_control_characters_and_look_alikes_come_only_when_asked_for(self):
+        def misses(*flags):
+            return {row["s"] for row in rows("invalid", matching(r"\d"), *flags)}
+        self.assertRegex("".join(misses()), "^[ -~]+\\Z")
+        self.assertIn("\u0663", misses("--alphabet", "text"))
+        self.assertTrue(any(re.fullmatch("[0-9]\n", s) for s in misses("--alphabet", "any")))
+
+    def test_no_edge_is_a_formula_in_csv(self):
+        for command in "boundary", "invalid":
+            status, out, err = run(command, "-e", matching("[A-Z=+]{2}x"), "--format", "csv")
+            self.assertEqual(status, 0, err)
+            self.assertNotRegex(out, "(?m)^[=+@]")
+
+
 if __name__ == "__main__":
     unittest.main()
