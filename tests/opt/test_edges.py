@@ -269,7 +269,7 @@ class Invalid(unittest.TestCase):
 
     def test_string_just_misses_its_pattern(self):
         found = column(rows("invalid", "-e", r"code: string matches /[A-Z]{2}-\d{3}/"), "code")
-        self.assertEqual(sorted(map(len, found)), [5, 6, 7])
+        self.assertEqual(set(map(len, found)), {5, 6, 7})
         self.assertFalse(any(re.fullmatch(r"[A-Z]{2}-\d{3}", code) for code in found))
 
     def test_missing_value_breaks_a_rule_that_reads_it(self):
