@@ -41,6 +41,9 @@ preparation prepare_intervals(pool *p, const components *st, const group *g,
 /* For one string variable that a regular expression describes. */
 preparation prepare_automaton(pool *p, const part *of, const sample_request *request);
 
+/* For a part of numbers, Booleans and strings, if local search finds its rows. Never exact. */
+preparation prepare_construction(pool *p, const part *of, const sample_request *request);
+
 /* For a part that a circuit can state. */
 preparation prepare_circuit(pool *p, const part *of, const sample_request *request);
 

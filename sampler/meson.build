@@ -13,6 +13,7 @@ library_sources += files(
   'values.c',
 )
 subdir('circuit')
+subdir('construct')
 subdir('enumerate')
 subdir('frequencies')
 subdir('recoding')

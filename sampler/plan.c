@@ -64,6 +64,8 @@ static preparation prepare_group(components *st, group *g, const sample_request 
         return line;
     part of = part_of_group(st, g);
     preparation result = prepare_automaton(st->pool, &of, request);
+    if (!is_settled(result) && request->mode != SAMPLE_UNIFORM)
+        result = prepare_construction(st->pool, &of, request);
     if (!is_settled(result))
         result = prepare_circuit(st->pool, &of, request);
     if (request->mode == SAMPLE_UNIFORM)

@@ -5,10 +5,10 @@
 
 void request_attach(sample_request *request, pool *p, const problem *of)
 {
-    request->places = (map){0};
-    vec_each (next, &of->slots)
-        if (next->kind == SLOT_DECIMAL)
-            map_put(p, &request->places, next->variable, next->places);
+    request->slots = of->slots.items;
+    request->slot_of = (map){0};
+    for (uint32_t i = 0; i < of->slots.count; i++)
+        map_put(p, &request->slot_of, of->slots.items[i].variable, i);
 }
 
 void request_range(const sample_request *request, arena *a, num *low, num *high)
@@ -22,10 +22,10 @@ num request_end(const sample_request *request, term variable, bool is_high, aren
 {
     num low, high;
     request_range(request, a, &low, &high);
-    uint32_t places = map_get(&request->places, variable);
-    if (!request->has_range || places == MAP_NONE)
+    const slot *of = request_slot(request, variable);
+    if (!request->has_range || !of || of->kind != SLOT_DECIMAL)
         return is_high ? high : low;
-    return num_mul(a, is_high ? high : low, num_power(a, num_of(10), places));
+    return num_mul(a, is_high ? high : low, num_power(a, num_of(10), of->places));
 }
 
 /* ---- Numbers that are not always in use ---- */

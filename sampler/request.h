@@ -21,8 +21,15 @@ static inline bool request_reaches_far(const sample_request *request)
     return request->mode == SAMPLE_SPREAD && !request->has_range && num_can_be_big();
 }
 
-/* Notes which of the problem's variables are decimals. */
+/* Lets the request find the problem's slots. */
 void request_attach(sample_request *request, pool *p, const problem *of);
+
+/* Null for a variable that is no slot. */
+static inline const slot *request_slot(const sample_request *request, term variable)
+{
+    uint32_t at = map_get(&request->slot_of, variable);
+    return at == MAP_NONE ? NULL : &request->slots[at];
+}
 
 /* The numbers over which an unbounded variable ranges. */
 void request_range(const sample_request *request, arena *a, num *low, num *high);

@@ -18,6 +18,7 @@ enum { SAMPLE_BLOCK_ROWS = 1024 };
 typedef enum {
     SAMPLE_SPREAD,  /* every case, edge and magnitude appears early */
     SAMPLE_UNIFORM, /* each solution is equally likely */
+    SAMPLE_EVEN,    /* each case of a choice is equally likely, and then each value */
 } sample_mode;
 
 /* All zeros is a valid request. */
@@ -28,7 +29,8 @@ typedef struct {
     bool has_range; /* where a number has no bound, it stays within these */
     num range_low, range_high;
     uint32_t max_length; /* of a string that has no longest form; 0 stands for the default */
-    map places;          /* set by the sampler: those of each variable that is a decimal */
+    const slot *slots;   /* set by the sampler: the problem's, */
+    map slot_of;         /* and the position of each variable among them */
     bool is_coarse;      /* set by the sampler: the numbers stand for blocks of wider ones */
 } sample_request;
 

@@ -8,3 +8,4 @@ library_sources += files(
 subdir('encode')
 subdir('preprocess')
 subdir('flat')
+subdir('sls')

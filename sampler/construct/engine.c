@@ -1,0 +1,335 @@
+/* The engine that constructs each row afresh. It draws the inputs, computes the columns that they
+ * define, and lets local search mend what that leaves broken. The search is reluctant to change the
+ * row's shape: its lengths, flags and labels. Rows owe each other nothing but their goals.
+ */
+#include "sampler/construct/choices.h"
+#include "sampler/construct/confine.h"
+#include "sampler/strings/language.h"
+
+enum {
+    TRIAL_ROWS = 5,       /* are made to learn what a row costs */
+    FREE_WORK = 1500,     /* for any search, however small the graph */
+    PATIENCE = 6,         /* a search is given up at so many times the usual work, */
+    ATTEMPTS = 4,         /* and the row after so many searches, each twice as long */
+    TRIAL_WORK = 400000,  /* before the solver is asked whether there is a row at all, */
+    TRIAL_WORK_PER_WIRE = 60,
+    LONGER_TRIAL = 12,    /* and so many times as much if there may be */
+    WASTE_PER_ROW = 400,  /* work on goals that fail, besides as much as rows take */
+    CLIMBING_STEPS = 40,
+    LENGTH_RELUCTANCE = 6,
+    LABEL_RELUCTANCE = 2,
+};
+
+typedef struct {
+    sampling_engine engine;
+    sls *search;
+    row_goals goals;
+    uint32_t need_count; /* the constraints that every row meets */
+    uint64_t usual_work; /* of a row */
+    bool has_made_strings; /* some string is computed, and so may be a spreadsheet formula */
+    value *anchor;       /* the inputs of a solution */
+    value *saved;        /* inputs to go back to, */
+    arena saved_values;
+    index_vec untried;  /* cases */
+
+    /* Within the block */
+    int64_t spare_work; /* for goals that may fail */
+    map impossible;     /* hashes of runs of cases that the even mode has failed on */
+} construction;
+
+static uint64_t patience(const construction *c)
+{
+    return FREE_WORK + PATIENCE * c->usual_work;
+}
+
+static void save(construction *c)
+{
+    arena_clear(&c->saved_values);
+    sls_save_inputs(c->search, &c->saved_values, c->saved);
+}
+
+/* A search tends to stop as soon as it is past a limit, so what it has moved is drawn again. */
+static void loosen(construction *c, bool all)
+{
+    sls *s = c->search;
+    for (uint32_t i = 0; i < s->graph->inputs.count; i++)
+        if ((all || s->inputs[i].last_change > 0) && s->inputs[i].reluctance == 0)
+            sls_resample(s, i);
+}
+
+static bool has_unwanted_string(const construction *c)
+{
+    const sls *s = c->search;
+    vec_each (v, &s->graph->variables)
+        if (sls_node_at(s->graph, v->node)->is_string && sls_is_unwanted(s, sls_value(s, v->node)))
+            return true;
+    return false;
+}
+
+/* ---- One row ---- */
+
+static bool construct(construction *c, const row_goal *goal, uint64_t work)
+{
+    sls *s = c->search;
+    sls_draw_inputs(s);
+    if (goal) {
+        sls_demand(s, goal->in_use);
+        sls_demand(s, goal->condition);
+    }
+    bool needs_search = s->broken.count > 0, is_found = sls_search(s, work);
+    if (is_found && needs_search)
+        loosen(c, false);
+    sls_retract(s, c->need_count);
+    return is_found;
+}
+
+/* The last resort: random changes to a known solution, each mended or taken back. */
+static void wander_from_anchor(construction *c)
+{
+    sls *s = c->search;
+    sls_restore_inputs(s, c->anchor);
+    for (uint64_t end = s->work + patience(c); s->work < end && s->graph->inputs.count > 0;) {
+        save(c);
+        sls_kick(s, (uint32_t)rng_below(s->random, s->graph->inputs.count));
+        if (!sls_search(s, patience(c) / PATIENCE))
+            sls_restore_inputs(s, c->saved);
+    }
+    loosen(c, true);
+    s->pool->env->counters.sample_wanderings++;
+}
+
+static void construct_any(construction *c)
+{
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++)
+        if (construct(c, NULL, patience(c) << attempt))
+            return;
+    wander_from_anchor(c);
+}
+
+/* Adds a demand if it can be met. Otherwise the row stays as it was. */
+static bool try_demand(construction *c, sls_wire condition, uint64_t work)
+{
+    sls *s = c->search;
+    if (!sls_holds(s, &condition))
+        save(c);
+    sls_demand(s, condition);
+    if (sls_search(s, work))
+        return true;
+    sls_retract(s, s->constraints.count - 1);
+    sls_restore_inputs(s, c->saved);
+    return false;
+}
+
+/* ---- Spread rows ---- */
+
+/* Where a column cannot reach the bound that intervals gave it, bisects for its true end. */
+static void climb(construction *c, const row_goal *end)
+{
+    sls *s = c->search;
+    sls_id id = end->condition.node;
+    num beyond = end->condition.set.items->low;
+    if (!sls_node_at(s->graph, id)->is_whole || !try_demand(c, end->in_use, patience(c)))
+        return;
+    pool *scratch = pool_new(s->pool);
+    arena a = arena_in(scratch);
+    num bound = beyond;
+    for (int i = 0; i < CLIMBING_STEPS && c->spare_work > 0; i++) {
+        num gap = num_mul(&a, num_sub(&a, beyond, sls_number(s, id)), num_of(end->direction));
+        if (!num_less(NUM_ONE, gap))
+            break;
+        num middle = num_copy(&a, num_int_div(&a, num_add(&a, beyond, sls_number(s, id)), num_of(2)));
+        interval further = interval_between(num_min(middle, bound), num_max(middle, bound));
+        uint64_t start = s->work;
+        if (try_demand(c, (sls_wire){id, .set = intervals_of(&a, further, true)}, patience(c) / 2))
+            sls_retract(s, s->constraints.count - 1);
+        else
+            beyond = middle;
+        c->spare_work -= (int64_t)(s->work - start);
+    }
+    sls_retract(s, c->need_count);
+    pool_free(scratch);
+}
+
+static void make_spread_row(construction *c)
+{
+    sls *s = c->search;
+    uint64_t start = s->work;
+    c->spare_work += WASTE_PER_ROW + (int64_t)c->usual_work;
+    row_goal *goal = row_goals_pick(&c->goals, c->spare_work < 0, s->random);
+    if (goal && construct(c, goal, patience(c) << (goal->failures > 0)))
+        return;
+    if (goal) {
+        c->spare_work -= (int64_t)(s->work - start);
+        row_goals_fail(&c->goals, goal);
+    }
+    construct_any(c);
+    if (goal && goal->direction != 0 && goal->failures > 1)
+        climb(c, goal);
+}
+
+/* ---- Even rows ---- */
+
+/* Pins one of the cases that the choices before it leave, each as likely as another. Returns the hash
+ * of the cases so far. */
+static uint64_t pin_a_case(construction *c, const row_choice *choice, uint64_t earlier)
+{
+    sls *s = c->search;
+    c->untried.count = 0;
+    for (uint32_t i = 0; i < choice->count; i++)
+        vec_push(s->pool, &c->untried, i);
+    sls_demand(s, choice->cases->in_use);
+    while (c->untried.count > 0) {
+        uint32_t *picked = &c->untried.items[rng_below(s->random, c->untried.count)];
+        const sls_wire *condition = &choice->cases[*picked].condition;
+        uint64_t run = hash_mix(earlier, map_pair(condition->node, *picked));
+        uint32_t failures = map_get(&c->impossible, run) + 1;
+        if ((failures < ATTEMPTS || sls_holds(s, condition)) &&
+            try_demand(c, *condition, patience(c)))
+            return run;
+        map_put(s->pool, &c->impossible, run, failures);
+        *picked = vec_pop(&c->untried);
+    }
+    return earlier;
+}
+
+static void make_even_row(construction *c)
+{
+    uint64_t run = 1;
+    construct_any(c);
+    vec_each (choice, &c->goals.choices)
+        if (sls_holds(c->search, &choice->cases->in_use))
+            run = pin_a_case(c, choice, run);
+    loosen(c, true);
+    sls_retract(c->search, c->need_count);
+}
+
+/* ---- The engine ---- */
+
+static void draw(sampling_engine *self, rng *random, arena *a, value *values)
+{
+    enum { MAX_UNWANTED = 64 }; /* rows that are dropped before one is let through */
+    construction *c = (construction *)self;
+    c->search->random = random;
+    for (uint32_t rows = 0; rows < MAX_UNWANTED; rows++) {
+        if (c->search->settings.style == DRAW_EVEN)
+            make_even_row(c);
+        else
+            make_spread_row(c);
+        if (!c->has_made_strings || !has_unwanted_string(c))
+            break;
+    }
+    row_goals_observe(&c->goals, c->search);
+    sls_read_variables(c->search, a, values);
+}
+
+static void restart(sampling_engine *self)
+{
+    enum { FREE_FAILURES = 64 };
+    construction *c = (construction *)self;
+    c->spare_work = (int64_t)FREE_FAILURES * FREE_WORK;
+    map_clear(&c->impossible);
+    row_goals_restart(&c->goals);
+}
+
+static automaton *spread_automaton(pool *p, term_store *ts, term regex, uint32_t max_length)
+{
+    return language_automaton(p, ts, regex, max_length, FOR_SPREAD);
+}
+
+static sls *new_search(pool *p, const part *of, const slot **slots, const sample_request *request)
+{
+    term *in_use = pool_array(p, term, of->variable_count + 1);
+    for (uint32_t i = 0; i < of->variable_count; i++) {
+        slots[i] = request_slot(request, of->variables[i]);
+        in_use[i] = slots[i] ? slots[i]->in_use : TRUE_TERM;
+    }
+    sls_graph *g = sls_compile(p, &(sls_problem){of->terms, of->variables, of->formulas, in_use,
+                                                 of->variable_count, of->formula_count,
+                                                 of->variable_count});
+    if (!g)
+        return NULL;
+    draw_style style = request->mode == SAMPLE_SPREAD ? DRAW_VARIED : DRAW_EVEN;
+    sls *s = sls_new(g, (sls_settings){style, request_max_length(request), spread_automaton});
+    for (uint32_t i = 0; i < g->inputs.count; i++) {
+        const slot *served = slots[g->inputs.items[i].variable];
+        const automaton *strings = s->inputs[i].strings;
+        if (g->inputs.items[i].language != NO_TERM && (!strings || automaton_is_empty(strings)))
+            return NULL;
+        if (served && served->kind == SLOT_LENGTH)
+            s->inputs[i].reluctance = LENGTH_RELUCTANCE;
+        else if (served && (served->kind == SLOT_ENUM || served->kind == SLOT_PRESENCE))
+            s->inputs[i].reluctance = LABEL_RELUCTANCE;
+    }
+    return s;
+}
+
+/* Makes a few rows with ever longer searches, and sets the anchor and the usual work. */
+static bool pass_trial(construction *c, uint64_t most)
+{
+    sls *s = c->search;
+    arena kept = arena_in(s->pool);
+    uint64_t start = s->work, work = FREE_WORK + 4 * s->graph->size;
+    uint32_t rows = 0;
+    while (rows < TRIAL_ROWS && s->work - start < most) {
+        if (!construct(c, NULL, work))
+            work += work / 2;
+        else if (rows++ == 0)
+            sls_save_inputs(s, &kept, c->anchor);
+    }
+    c->usual_work = (s->work - start) / (rows + !rows);
+    return rows > 0;
+}
+
+static answer try_out(construction *c, const part *of)
+{
+    enum { TICKS_PER_WORK = 8 };
+    uint64_t most = TRIAL_WORK + TRIAL_WORK_PER_WIRE * c->search->graph->size;
+    if (pass_trial(c, most))
+        return ANSWER_SAT;
+    solver *prover = part_solver(c->search->pool, of);
+    solver_limit_work(prover, TICKS_PER_WORK * most);
+    answer found = solver_check(prover, NULL, 0);
+    solver_free(prover);
+    if (found == ANSWER_UNSAT)
+        return found;
+    return pass_trial(c, LONGER_TRIAL * most) ? ANSWER_SAT : ANSWER_UNKNOWN;
+}
+
+static void describe_strings(construction *c)
+{
+    const sls *s = c->search;
+    for (uint32_t i = 0; i < s->graph->inputs.count; i++) {
+        const automaton *strings = s->inputs[i].strings;
+        c->engine.cuts_lengths |= strings && automaton_is_cut(strings) && !automaton_is_endless(strings);
+    }
+    vec_each (n, &s->graph->nodes)
+        c->has_made_strings |= n->kind == SLS_STRING_OP && n->op != STRING_LENGTH;
+}
+
+preparation prepare_construction(pool *parent, const part *of, const sample_request *request)
+{
+    pool *p = pool_new(parent);
+    const slot **slots = pool_array(p, const slot *, of->variable_count + 1);
+    construction *c = pool_make(p, construction);
+    *c = (construction){{.name = "construction", .restart = restart, .draw = draw},
+                        new_search(p, of, slots, request),
+                        .saved_values = arena_in(p)};
+    answer found = ANSWER_UNKNOWN;
+    if (c->search) {
+        sls *s = c->search;
+        rng random = rng_seeded(request->seed, UINT64_MAX);
+        s->random = &random;
+        c->anchor = pool_array(p, value, s->graph->inputs.count + 1);
+        c->saved = pool_array(p, value, s->graph->inputs.count + 1);
+        c->goals = row_goals_of(s, slots);
+        confine_to_range(s, of, slots, request);
+        c->need_count = s->constraints.count;
+        describe_strings(c);
+        found = try_out(c, of);
+        s->random = NULL;
+    }
+    if (found == ANSWER_SAT)
+        return prepared(&c->engine);
+    pool_free(p);
+    return (preparation){.answer = found};
+}

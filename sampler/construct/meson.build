@@ -1,0 +1,5 @@
+library_sources += files(
+  'choices.c',
+  'confine.c',
+  'engine.c',
+)

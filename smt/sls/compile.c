@@ -1,0 +1,412 @@
+/* From formulas to a graph: copies them, finds definitions and domains, and reads each term. */
+#include "smt/sls/compiler.h"
+
+#include "analysis/conjuncts.h"
+#include "analysis/ranges/ranges.h"
+#include "analysis/univariate.h"
+#include "smt/sls/definitions.h"
+#include "terms/copy.h"
+#include "theories/strings/automaton.h"
+
+enum {
+    MAX_OPENED = 256,       /* operands that nested connectives may add to one conjunction */
+    MAX_DOMAIN_DEPTH = 64,  /* of a formula on one variable that is solved for its domain, */
+    MAX_DOMAIN_STEPS = 200000, /* and its size */
+};
+
+typedef struct {
+    node_maker maker;
+    sls_graph *graph;
+    pool *scratch;
+    term_store *terms;
+    variable_definitions definitions;
+    term_map position_of;     /* of a variable */
+    term_vec *own_formulas;   /* by variable: those that have no other */
+    term_map result_of;       /* a node, or for a formula its position in `conditions` */
+    sls_wire_vec conditions;
+    term_vec pending, operands;
+    index_vec ids;
+    linear sum;
+} graph_compiler;
+
+/* ---- Copying ---- */
+
+static bool is_supported(const term_store *ts, term t)
+{
+    if (kind_of(ts, t) == TERM_VAR)
+        return sort_of(ts, t) <= SORT_STRING;
+    if (sort_of(ts, t) == SORT_REGEX) {
+        for (uint32_t i = 0; i < term_arity(ts, t); i++)
+            if (sort_of(ts, term_arg(ts, t, i)) != SORT_REGEX &&
+                !term_is_constant(ts, term_arg(ts, t, i)))
+                return false;
+        return kind_of(ts, t) == TERM_REGEX_OP;
+    }
+    if (kind_of(ts, t) == TERM_STRING_OP)
+        return term_data(ts, t) != STRING_SAME_REGEX;
+    return sort_of(ts, t) <= SORT_STRING && (term_is_basic(ts, t) || term_is_constant(ts, t));
+}
+
+static bool copy_terms(term_copier *copier, const term *from, uint32_t count, term_vec *to)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        vec_push(copier->pool, to, term_copy(copier, from[i]));
+        if (vec_last(to) == NO_TERM)
+            return false;
+    }
+    return true;
+}
+
+static bool copy_problem(graph_compiler *c, const sls_problem *of, term_vec *variables,
+                         term_vec *watched)
+{
+    term_copier copier = term_copier_in(c->scratch, of->terms, c->terms);
+    term_vec whole = {0}, conjuncts = {0};
+    if (!copy_terms(&copier, of->variables, of->variable_count, variables) ||
+        !copy_terms(&copier, of->formulas, of->formula_count, &whole) ||
+        !copy_terms(&copier, of->watched, of->watched_count, watched))
+        return false;
+    for (term t = TRUE_TERM; t < terms_count(c->terms); t++) {
+        bool is_stray = kind_of(c->terms, t) == TERM_VAR &&
+                        (variables->count == 0 || t > vec_last(variables));
+        if (is_stray || !is_supported(c->terms, t))
+            return false;
+    }
+    conjunct_splitter splitter = {.pool = c->scratch, .terms = c->terms};
+    vec_each (formula, &whole)
+        append_conjuncts(&splitter, *formula, &conjuncts);
+    vec_append(c->graph->pool, &c->graph->formulas, conjuncts.items, conjuncts.count);
+    env_charge(c->scratch->env, 16 * (uint64_t)terms_count(c->terms));
+    return true;
+}
+
+/* ---- Domains ---- */
+
+static interval hull_in_ranges(graph_compiler *c, ranges *r, term variable)
+{
+    const range_end *ends = range_node_at(r, ranges_node(r, variable))->ends;
+    static const end_kind kinds[] = {
+        [RANGE_CLOSED] = END_CLOSED, [RANGE_OPEN] = END_OPEN, [RANGE_ENDLESS] = END_INFINITE};
+    interval hull = {.low_end = kinds[ends[LOW].kind], .high_end = kinds[ends[HIGH].kind]};
+    if (hull.low_end != END_INFINITE)
+        hull.low = num_copy(&c->graph->data, ends[LOW].at);
+    if (hull.high_end != END_INFINITE)
+        hull.high = num_copy(&c->graph->data, ends[HIGH].at);
+    return hull;
+}
+
+/* Disjunctions are left out: there may be very many, and they seldom narrow a range. */
+static bool find_hulls(graph_compiler *c)
+{
+    ranges r = ranges_in(pool_new(c->scratch), c->terms);
+    vec_each (formula, &c->graph->formulas) {
+        term sole = term_map_get(&c->definitions.sole_variable, *formula, NO_TERM);
+        if (kind_of(c->terms, *formula) != TERM_OR || sole != MANY_VARIABLES)
+            ranges_assume(&r, *formula);
+    }
+    bool has_model = ranges_sweep(&r);
+    vec_each (v, &c->graph->variables)
+        if (has_model && sort_of(c->terms, v->variable) != SORT_STRING)
+            v->hull = hull_in_ranges(c, &r, v->variable);
+    pool_free(r.pool);
+    return has_model;
+}
+
+static bool refuse_leaf(univariate *u, affine_form *sum, num factor, term leaf)
+{
+    (void)u, (void)sum, (void)factor, (void)leaf;
+    return false;
+}
+
+static interval_set allow_atom(univariate *u, term atom, bool wanted)
+{
+    (void)atom, (void)wanted;
+    return univariate_give_up(u);
+}
+
+static interval_set number_domain(graph_compiler *c, uint32_t position)
+{
+    const sls_variable *v = &c->graph->variables.items[position];
+    const term_vec *own = &c->own_formulas[position];
+    univariate u = {.terms = c->terms,
+                    .data = &c->graph->data,
+                    .unknown = v->variable,
+                    .whole = sort_of(c->terms, v->variable) != SORT_REAL,
+                    .add_leaf = refuse_leaf,
+                    .atom_set = allow_atom,
+                    .max_depth = MAX_DOMAIN_DEPTH,
+                    .steps_left = MAX_DOMAIN_STEPS};
+    return intervals_intersect(u.data, univariate_solve_all(&u, own->items, own->count),
+                               intervals_of(u.data, v->hull, u.whole));
+}
+
+/* The formulas that it covers need no other check if the variable is an input. */
+static term string_domain(graph_compiler *c, uint32_t position, bool is_input)
+{
+    term variable = c->graph->variables.items[position].variable;
+    c->operands.count = 0;
+    vec_each (formula, &c->own_formulas[position]) {
+        term language = regex_of_formula(c->scratch, c->terms, *formula, variable);
+        if (language == NO_TERM)
+            continue;
+        vec_push(c->scratch, &c->operands, language);
+        if (is_input)
+            term_map_set(c->scratch, &c->definitions.is_met, *formula, true);
+    }
+    if (c->operands.count == 1)
+        return c->operands.items[0];
+    regex_op op = c->operands.count > 0 ? REGEX_INTERSECTION : REGEX_ALL;
+    return term_regex_op(c->terms, op, c->operands.items, c->operands.count);
+}
+
+static void set_condition(graph_compiler *c, term t, sls_wire condition)
+{
+    term_map_set(c->scratch, &c->result_of, t, c->conditions.count);
+    vec_push(c->scratch, &c->conditions, condition);
+}
+
+static void set_node(graph_compiler *c, term t, sls_id id)
+{
+    if (sort_of(c->terms, t) == SORT_BOOL)
+        set_condition(c, t, condition_of_node(id, true));
+    else
+        term_map_set(c->scratch, &c->result_of, t, id);
+}
+
+static bool add_input(graph_compiler *c, const free_variable *of)
+{
+    arena *a = &c->graph->data;
+    sls_input input = {.variable = term_map_get(&c->position_of, of->serves, 0), of->meaning};
+    sort s = sort_of(c->terms, of->variable);
+    interval_set domain = intervals_everything();
+    if (of->is_offset) {
+        interval window = of->window;
+        window.low = num_copy(a, window.low);
+        window.high = num_copy(a, window.high);
+        domain = intervals_of(a, window, s == SORT_INT);
+    } else if (s == SORT_STRING) {
+        input.language = string_domain(c, input.variable, of->variable == of->serves);
+    } else {
+        domain = number_domain(c, input.variable);
+    }
+    if (domain.count == 0)
+        return false;
+    sls_id id = make_input(&c->maker, input, domain);
+    if (!of->is_offset)
+        c->graph->variables.items[input.variable].own = id;
+    set_node(c, of->variable, id);
+    return true;
+}
+
+static bool add_inputs(graph_compiler *c, const term_vec *variables)
+{
+    sls_graph *g = c->graph;
+    vec_each (v, variables) {
+        term_map_set(c->scratch, &c->position_of, *v, g->variables.count);
+        vec_push(g->pool, &g->variables, (sls_variable){*v, .own = NO_SLS_ID, .hull = WHOLE_LINE});
+    }
+    c->own_formulas = pool_array(c->scratch, term_vec, variables->count + 1);
+    vec_each (formula, &g->formulas) {
+        term sole = term_map_get(&c->definitions.sole_variable, *formula, NO_TERM);
+        if (sole != MANY_VARIABLES && term_map_has(&c->position_of, sole))
+            vec_push(c->scratch, &c->own_formulas[term_map_get(&c->position_of, sole, 0)], *formula);
+    }
+    if (!find_hulls(c))
+        return false;
+    vec_each (next, &c->definitions.frees)
+        if (!add_input(c, next))
+            return false;
+    return true;
+}
+
+/* ---- Terms. Those that a term is made from have been read before it. ---- */
+
+static sls_wire condition_of(const graph_compiler *c, term formula)
+{
+    return c->conditions.items[term_map_get(&c->result_of, formula, 0)];
+}
+
+static sls_id node_of(graph_compiler *c, term t)
+{
+    if (sort_of(c->terms, t) == SORT_BOOL)
+        return node_of_condition(&c->maker, condition_of(c, t));
+    return term_map_get(&c->result_of, t, 0);
+}
+
+static bool is_linear(const term_store *ts, term t)
+{
+    term_kind kind = kind_of(ts, t);
+    if (kind == TERM_EQ || kind == TERM_LE)
+        return sort_is_numeric(sort_of(ts, term_arg(ts, t, 0)));
+    return kind == TERM_ADD || kind == TERM_TO_REAL ||
+           (kind == TERM_MUL && kind_of(ts, term_arg(ts, t, 0)) == TERM_NUMBER);
+}
+
+/* Lists in `operands` what the term is made from. For a sum, `sum` then has their factors. */
+static void list_operands(graph_compiler *c, term t)
+{
+    term_store *ts = c->terms;
+    term_kind kind = kind_of(ts, t);
+    c->operands.count = 0;
+    if (kind == TERM_VAR) {
+        vec_push(c->scratch, &c->operands, term_map_get(&c->definitions.body_of, t, NO_TERM));
+    } else if (kind == TERM_AND || kind == TERM_OR) {
+        gather_operands(c->scratch, ts, t, kind, MAX_OPENED, &c->operands);
+    } else if (is_linear(ts, t)) {
+        bool compares = sort_of(ts, t) == SORT_BOOL;
+        linear_read(&c->sum, compares ? term_arg(ts, t, 0) : t,
+                    compares ? term_arg(ts, t, 1) : NO_TERM);
+        vec_each (part, &c->sum.parts)
+            vec_push(c->scratch, &c->operands, part->leaf);
+    } else {
+        for (uint32_t i = 0; i < term_arity(ts, t); i++)
+            if (sort_of(ts, term_arg(ts, t, i)) != SORT_REGEX)
+                vec_push(c->scratch, &c->operands, term_arg(ts, t, i));
+    }
+}
+
+static void read_linear(graph_compiler *c, term t)
+{
+    c->maker.constant = num_copy(&c->graph->data, c->sum.constant);
+    vec_each (part, &c->sum.parts)
+        add_multiple(&c->maker, part->coefficient, node_of(c, part->leaf));
+    if (sort_of(c->terms, t) == SORT_BOOL)
+        set_condition(c, t, take_comparison(&c->maker, kind_of(c->terms, t) == TERM_EQ));
+    else
+        set_node(c, t, take_sum(&c->maker));
+}
+
+static sls_wire read_connective(graph_compiler *c, bool is_disjunction)
+{
+    vec_each (operand, &c->operands) {
+        sls_wire condition = condition_of(c, *operand);
+        add_conjunct(&c->maker, is_disjunction ? opposite(condition) : condition);
+    }
+    sls_wire all = take_conjunction(&c->maker);
+    return is_disjunction ? opposite(all) : all;
+}
+
+static sls_id read_operator(graph_compiler *c, term t, sls_kind kind)
+{
+    sort result = sort_of(c->terms, t);
+    c->ids.count = 0;
+    vec_each (operand, &c->operands) {
+        sls_id id = node_of(c, *operand);
+        vec_push(c->scratch, &c->ids, id);
+    }
+    sls_node draft = {kind, result == SORT_STRING, result != SORT_REAL, .arity = c->ids.count};
+    if (kind == SLS_MATCH)
+        draft.pattern = term_arg(c->terms, t, 1);
+    else if (kind == SLS_STRING_OP)
+        draft.op = term_data(c->terms, t);
+    return make_operator(&c->maker, draft, c->ids.items);
+}
+
+static sls_id read_choice(graph_compiler *c, term t)
+{
+    const term *args = term_args(c->terms, t);
+    sls_id then = node_of(c, args[1]);
+    sls_id otherwise = kind_of(c->terms, t) == TERM_ITE
+                           ? node_of(c, args[2])
+                           : node_of_condition(&c->maker, opposite(condition_of(c, args[1])));
+    return make_choice(&c->maker, condition_of(c, args[0]), then, otherwise);
+}
+
+static sls_kind operator_kind(const term_store *ts, term t)
+{
+    static const sls_kind kinds[TERM_KIND_COUNT] = {
+        [TERM_EQ] = SLS_SAME,          [TERM_MUL] = SLS_PRODUCT,   [TERM_DIV] = SLS_RATIO,
+        [TERM_INT_DIV] = SLS_QUOTIENT, [TERM_MOD] = SLS_REMAINDER, [TERM_TO_INT] = SLS_FLOOR};
+    if (kind_of(ts, t) == TERM_STRING_OP)
+        return term_data(ts, t) == STRING_IN_REGEX ? SLS_MATCH : SLS_STRING_OP;
+    return kinds[kind_of(ts, t)];
+}
+
+static void read_term(graph_compiler *c, term t)
+{
+    term_store *ts = c->terms;
+    term_kind kind = kind_of(ts, t);
+    if (kind == TERM_BOOL) {
+        set_node(c, t, make_constant(&c->maker, value_number(num_of(t == TRUE_TERM))));
+    } else if (term_is_constant(ts, t)) {
+        set_node(c, t, make_constant(&c->maker, value_of_constant(ts, t)));
+    } else if (kind == TERM_VAR) {
+        term_map_set(c->scratch, &c->result_of, t,
+                     term_map_get(&c->result_of, c->operands.items[0], 0));
+    } else if (kind == TERM_NOT) {
+        set_condition(c, t, opposite(condition_of(c, term_arg(ts, t, 0))));
+    } else if (kind == TERM_AND || kind == TERM_OR) {
+        set_condition(c, t, read_connective(c, kind == TERM_OR));
+    } else if (is_linear(ts, t)) {
+        read_linear(c, t);
+    } else if (kind == TERM_ITE ||
+               (kind == TERM_EQ && sort_of(ts, term_arg(ts, t, 0)) == SORT_BOOL)) {
+        set_node(c, t, read_choice(c, t));
+    } else if (kind == TERM_DISTINCT) {
+        sls_id clashes = read_operator(c, t, SLS_CLASHES);
+        interval_set none = intervals_at(&c->graph->data, NUM_ZERO, true, true);
+        set_condition(c, t, (sls_wire){clashes, .set = none});
+    } else {
+        set_node(c, t, read_operator(c, t, operator_kind(ts, t)));
+    }
+}
+
+static void read_with_operands(graph_compiler *c, term root)
+{
+    vec_push(c->scratch, &c->pending, root);
+    while (c->pending.count > 0) {
+        term t = vec_last(&c->pending);
+        if (term_map_has(&c->result_of, t)) {
+            c->pending.count--;
+            continue;
+        }
+        list_operands(c, t);
+        vec_each (operand, &c->operands)
+            if (!term_map_has(&c->result_of, *operand))
+                vec_push(c->scratch, &c->pending, *operand);
+        if (vec_last(&c->pending) == t)
+            read_term(c, t);
+    }
+}
+
+static bool read_problem(graph_compiler *c, const term_vec *watched)
+{
+    sls_graph *g = c->graph;
+    vec_each (v, &g->variables) {
+        read_with_operands(c, v->variable);
+        v->node = node_of(c, v->variable);
+        if (sort_of(c->terms, v->variable) == SORT_STRING) {
+            term length = term_length(c->terms, v->variable);
+            read_with_operands(c, length);
+            v->length = node_of(c, length);
+        }
+    }
+    vec_each (formula, watched) {
+        read_with_operands(c, *formula);
+        vec_push(g->pool, &g->watched, condition_of(c, *formula));
+    }
+    vec_each (formula, &g->formulas)
+        if (!term_map_has(&c->definitions.is_met, *formula))
+            read_with_operands(c, *formula);
+    vec_each (formula, &g->formulas)
+        if (!term_map_has(&c->definitions.is_met, *formula))
+            add_conjunct(&c->maker, condition_of(c, *formula));
+    return take_needs(&c->maker);
+}
+
+sls_graph *sls_compile(pool *parent, const sls_problem *of)
+{
+    pool *own = pool_new(parent), *scratch = pool_new(own);
+    sls_graph *g = pool_make(own, sls_graph);
+    *g = (sls_graph){own, terms_new(own), .data = arena_in(own)};
+    graph_compiler c = {{g, .scratch = scratch}, g, scratch, g->terms,
+                        .sum = linear_in(scratch, g->terms)};
+    term_vec variables = {0}, watched = {0};
+    bool is_usable = copy_problem(&c, of, &variables, &watched);
+    if (is_usable) {
+        c.definitions = define_variables(scratch, g->terms, &variables, &g->formulas);
+        is_usable = add_inputs(&c, &variables) && read_problem(&c, &watched);
+    }
+    pool_free(is_usable ? scratch : own);
+    return is_usable ? g : NULL;
+}

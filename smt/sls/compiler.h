@@ -1,0 +1,52 @@
+/* What the files that build a graph share: compile.c reads terms, and nodes.c makes nodes. */
+#ifndef SONDE_SMT_SLS_COMPILER_H
+#define SONDE_SMT_SLS_COMPILER_H
+
+#include "smt/sls/graph.h"
+
+typedef vec(sls_wire) sls_wire_vec;
+
+typedef struct {
+    sls_graph *graph;
+    pool *scratch;
+    map shared;         /* nodes by the hash of their structure */
+    map known_edges;    /* by the hash of each */
+    sls_wire_vec parts; /* the pending sum or conjunction */
+    num constant;       /* of the pending sum */
+} node_maker;
+
+sls_id make_input(node_maker *m, sls_input input, interval_set domain);
+sls_id make_constant(node_maker *m, value v);
+
+/* Any node but an input, constant, sum, conjunction or choice. The draft has no wires yet. */
+sls_id make_operator(node_maker *m, sls_node draft, const sls_id *operands);
+
+sls_id make_choice(node_maker *m, sls_wire condition, sls_id then, sls_id otherwise);
+
+/* Adds to the pending sum, which one of the next two functions then takes. */
+void add_multiple(node_maker *m, num factor, sls_id id);
+sls_id take_sum(node_maker *m);
+
+/* The condition that the sum is 0, or at most 0. */
+sls_wire take_comparison(node_maker *m, bool is_equation);
+
+/* Adds a condition to the pending conjunction, which one of the next two functions then takes. */
+void add_conjunct(node_maker *m, sls_wire condition);
+sls_wire take_conjunction(node_maker *m);
+
+/* False if they cannot all be met. */
+bool take_needs(node_maker *m);
+
+/* That a node is 1, or with `truth` false that it is not. */
+sls_wire condition_of_node(sls_id id, bool truth);
+
+/* A node that is 1 where the condition holds, and 0 elsewhere. */
+sls_id node_of_condition(node_maker *m, sls_wire condition);
+
+static inline sls_wire opposite(sls_wire condition)
+{
+    condition.negated = !condition.negated;
+    return condition;
+}
+
+#endif

@@ -1,0 +1,161 @@
+/* Giving the inputs values, and reading the variables back. */
+#include "smt/sls/internal.h"
+
+enum {
+    MAX_USES_SEEN = 24, /* when the leeway of a node is worked out */
+    EVEN_TRIES = 4,     /* of a resampling, before it looks close to the present value */
+    MAX_TRIES = 10,
+};
+
+value sls_draw_input(sls *s, uint32_t input)
+{
+    const sls_input *of = &s->graph->inputs.items[input];
+    const sls_node *n = sls_at(s, of->node);
+    s->work += 2;
+    if (n->is_string) {
+        value drawn = value_string(NULL, 0);
+        sls_draw_string(s, of->language, s->inputs[input].strings, ANY_STRING_LENGTH, &drawn);
+        return drawn;
+    }
+    draw_style style = s->settings.style;
+    interval from = draw_interval(s->random, s->inputs[input].usual, n->is_whole, style);
+    return value_number(draw_number(&s->values, s->random, from, n->is_whole, style, NUM_ZERO));
+}
+
+void sls_draw_inputs(sls *s)
+{
+    arena_clear(&s->values);
+    for (uint32_t i = 0; i < s->graph->inputs.count; i++)
+        s->cells[s->graph->inputs.items[i].node].now = sls_draw_input(s, i);
+    sls_evaluate(s);
+    sls_sort_runs(s);
+}
+
+void sls_save_inputs(const sls *s, arena *a, value *saved)
+{
+    vec_each (input, &s->graph->inputs)
+        *saved++ = value_copy(a, sls_value(s, input->node));
+}
+
+void sls_restore_inputs(sls *s, const value *saved)
+{
+    arena_clear(&s->values);
+    vec_each (input, &s->graph->inputs)
+        s->cells[input->node].now = value_copy(&s->values, *saved++);
+    sls_evaluate(s);
+}
+
+void sls_adopt(sls *s, const value *variables)
+{
+    const sls_graph *g = s->graph;
+    pool *scratch = pool_new(s->pool);
+    model *m = model_new(scratch, g->terms);
+    for (uint32_t i = 0; i < g->variables.count; i++)
+        model_set(m, g->variables.items[i].variable, variables[i]);
+    arena_clear(&s->values);
+    for (uint32_t i = 0; i < g->inputs.count; i++) {
+        const sls_input *input = &g->inputs.items[i];
+        value v = model_eval(m, input->meaning);
+        if (v.kind == VALUE_BOOL)
+            v = value_number(num_of(v.index));
+        bool fits = v.kind == VALUE_STRING ? sls_matches(s, input->language, v)
+                                           : set_has(sls_at(s, input->node)->reach, v.number);
+        s->cells[input->node].now = fits ? value_copy(&s->values, v) : sls_draw_input(s, i);
+    }
+    pool_free(scratch);
+    sls_evaluate(s);
+}
+
+void sls_read_variables(const sls *s, arena *a, value *variables)
+{
+    vec_each (v, &s->graph->variables) {
+        value now = sls_value(s, v->node);
+        if (now.kind == VALUE_STRING)
+            *variables++ = value_copy(a, now);
+        else if (sort_of(s->graph->terms, v->variable) == SORT_BOOL)
+            *variables++ = value_bool(num_is_one(now.number));
+        else
+            *variables++ = value_number(num_copy(a, now.number));
+    }
+}
+
+/* ---- Drawing one input afresh ---- */
+
+static interval allowed_by_constraints(const sls *s, sls_id id, bool only_those_that_hold)
+{
+    interval allowed = WHOLE_LINE;
+    for (uint32_t at = s->cells[id].constraint; at; at = s->constraints.items[at - 1].next) {
+        const sls_constraint *c = &s->constraints.items[at - 1];
+        if (!c->condition.negated && c->condition.set.count > 0 &&
+            (c->cost == 0 || !only_those_that_hold))
+            allowed = interval_meet(allowed, intervals_hull(c->condition.set));
+    }
+    return allowed;
+}
+
+interval sls_leeway(const sls *s, arena *a, sls_id id)
+{
+    const sls_cell *cell = &s->cells[id];
+    interval leeway = allowed_by_constraints(s, id, false);
+    for (uint32_t i = 0; i < cell->use_count && i < MAX_USES_SEEN; i++) {
+        const sls_use *use = &s->uses[cell->first_use + i];
+        if (use->kind != SLS_SUM || !s->cells[use->owner].constraint)
+            continue;
+        interval sums = allowed_by_constraints(s, use->owner, true);
+        interval changes = interval_shifted(a, sums, num_neg(a, sls_number(s, use->owner)));
+        changes = interval_unscaled(a, changes, use->wire->factor, sls_at(s, id)->is_whole);
+        leeway = interval_meet(leeway, interval_shifted(a, changes, cell->now.number));
+    }
+    return leeway;
+}
+
+static bool try_value(sls *s, sls_id id, value v)
+{
+    sls_begin(s);
+    sls_set(s, id, v);
+    sls_flush(s);
+    if (s->broken.count == 0)
+        return true;
+    sls_undo(s);
+    return false;
+}
+
+/* Slice sampling (Neal, 2003): a value that fails cuts off all that lies beyond it. */
+static void resample_number(sls *s, uint32_t input, sls_id id)
+{
+    arena *a = &s->values;
+    bool whole = sls_at(s, id)->is_whole;
+    num now = sls_number(s, id);
+    interval_set leeway = intervals_of(a, sls_leeway(s, a, id), whole);
+    interval_set slice = intervals_intersect(a, s->inputs[input].usual, leeway);
+    for (uint32_t tries = 0; tries < MAX_TRIES && slice.count > 0; tries++) {
+        interval from = draw_interval(s->random, slice, whole, s->settings.style);
+        num next = tries < EVEN_TRIES ? draw_number(a, s->random, from, whole, DRAW_EVEN, now)
+                                      : draw_near(a, s->random, from, whole, now);
+        s->work += 8;
+        if (num_equal(next, now) ? tries < EVEN_TRIES : try_value(s, id, value_number(next)))
+            return;
+        interval rest = {next, next, END_OPEN, END_INFINITE};
+        if (num_less(now, next))
+            rest = (interval){next, next, END_INFINITE, END_OPEN};
+        if (!num_equal(next, now))
+            slice = intervals_intersect(a, slice, intervals_of(a, rest, whole));
+    }
+}
+
+void sls_resample(sls *s, uint32_t input)
+{
+    sls_id id = s->graph->inputs.items[input].node;
+    if (sls_at(s, id)->is_string)
+        try_value(s, id, sls_draw_input(s, input));
+    else
+        resample_number(s, input, id);
+    sls_tidy(s);
+}
+
+void sls_kick(sls *s, uint32_t input)
+{
+    sls_begin(s);
+    sls_set(s, s->graph->inputs.items[input].node, sls_draw_input(s, input));
+    sls_flush(s);
+}

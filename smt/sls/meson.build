@@ -1,0 +1,15 @@
+library_sources += files(
+  'compile.c',
+  'definitions.c',
+  'descent.c',
+  'draws.c',
+  'inputs.c',
+  'interval.c',
+  'invert_numbers.c',
+  'invert_strings.c',
+  'languages.c',
+  'nodes.c',
+  'order.c',
+  'search.c',
+  'state.c',
+)
