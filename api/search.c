@@ -84,7 +84,7 @@ static query_request request_for(const sonde *s, sonde_choice choice, index_vec 
     static const question questions[] = {
         [SONDE_ANY] = ASK_ANY,         [SONDE_MIN] = ASK_MIN,       [SONDE_MAX] = ASK_MAX,
         [SONDE_RANDOM] = ASK_UNIFORM,  [SONDE_SPREAD] = ASK_SPREAD, [SONDE_BOUNDARY] = ASK_BOUNDARY,
-        [SONDE_INVALID] = ASK_INVALID, [SONDE_EVERY] = ASK_EVERY};
+        [SONDE_INVALID] = ASK_INVALID, [SONDE_EVERY] = ASK_EVERY, [SONDE_EVEN] = ASK_EVEN};
     query_request request = s->settings.defaults;
     request.question = questions[choice];
     request.fields = selected;
@@ -200,6 +200,11 @@ sonde_status sonde_bound(sonde *s, sonde_term number, sonde_choice choice)
 
 /* ---- Rows ---- */
 
+static bool is_random(sonde_choice choice)
+{
+    return choice == SONDE_RANDOM || choice == SONDE_SPREAD || choice == SONDE_EVEN;
+}
+
 /* Spread integers stay within 64 bits, so that they can be read as such. The first sampler after a
  * seed is set uses the seed itself, as the command does. */
 static query_outcome ask_random(sonde *s, query_request request)
@@ -248,7 +253,7 @@ static sonde_status prepare(sonde *s, sonde_choice choice)
 {
     query_request request = request_for(s, choice, api_begin_search(s));
     query_outcome found;
-    if (choice == SONDE_RANDOM || choice == SONDE_SPREAD)
+    if (is_random(choice))
         found = ask_random(s, request);
     else if (choice == SONDE_EVERY)
         found = ask(s, &request);
@@ -279,9 +284,9 @@ static sonde_status next_row(sonde *s)
 sonde_status sonde_prepare(sonde *s, sonde_choice choice)
 {
     RETURN_STATUS_ON_FAILURE(s);
-    if (choice < SONDE_RANDOM || choice > SONDE_EVERY)
+    if (choice < SONDE_RANDOM || choice > SONDE_EVEN)
         api_fail(
-            s, "expected SONDE_RANDOM, SONDE_SPREAD, SONDE_BOUNDARY, SONDE_INVALID or SONDE_EVERY");
+            s, "expected SONDE_RANDOM, SONDE_SPREAD, SONDE_EVEN, SONDE_BOUNDARY, " "SONDE_INVALID or SONDE_EVERY");
     return prepare(s, choice);
 }
 
@@ -329,10 +334,10 @@ static sonde_status find_random(sonde *s, sonde_choice choice)
 sonde_status sonde_solve(sonde *s, sonde_choice choice)
 {
     RETURN_STATUS_ON_FAILURE(s);
-    if (choice == SONDE_RANDOM || choice == SONDE_SPREAD)
+    if (is_random(choice))
         return find_random(s, choice);
     if (choice != SONDE_ANY && choice != SONDE_MIN && choice != SONDE_MAX)
-        api_fail(s, "expected SONDE_ANY, SONDE_MIN, SONDE_MAX, SONDE_RANDOM or SONDE_SPREAD");
+        api_fail(s, "expected SONDE_ANY, SONDE_MIN, SONDE_MAX, SONDE_RANDOM, SONDE_SPREAD or " "SONDE_EVEN");
     index_vec selected = api_begin_search(s);
     return choice == SONDE_ANY ? find_any(s) : find_extreme(s, choice, selected);
 }

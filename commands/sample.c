@@ -76,7 +76,7 @@ static void note_ignored_preferences(session *s, const problem *p)
 
 static exit_status run_sample(session *s)
 {
-    static const question modes[] = {ASK_SPREAD, ASK_UNIFORM};
+    static const question modes[] = {ASK_SPREAD, ASK_UNIFORM, ASK_EVEN};
     bool is_summary = flag_given(s, "--summary");
     query_request request = session_request(s, modes[flag_choice(s, "--mode", 0)]);
     request.count =
@@ -103,8 +103,8 @@ static exit_status run_sample(session *s)
 
 static const flag sample_flags[] = {
     {"-n", "ROWS", "how many rows (default 10)"},
-    {"--mode", "spread|uniform",
-     "every case and edge early (default), or each solution equally likely"},
+    {"--mode", "spread|uniform|even",
+     "every case and edge (default), or equal chances for each solution, or for each case"},
     {"--unique", NULL, "never repeat a row"},
     {"--skip", "K", "start at row K of the seed's rows, counted from 0"},
     {"--jobs", "THREADS", "draw on several threads; the output stays the same"},

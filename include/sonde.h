@@ -57,7 +57,8 @@ typedef enum {
     SONDE_SPREAD,   /* random, with every case, edge and magnitude early */
     SONDE_BOUNDARY, /* on the edges */
     SONDE_INVALID,  /* just beyond them, breaking one constraint each */
-    SONDE_EVERY     /* each solution once */
+    SONDE_EVERY,    /* each solution once */
+    SONDE_EVEN      /* random, with each case of a choice equally likely, and then each value */
 } sonde_choice;
 
 /* ---- Contexts ---- */
@@ -205,7 +206,7 @@ sonde_status sonde_pop(sonde *s);
 
 /* ---- Searches. What they find lasts until the next search, statement or new variable. ---- */
 
-/* SONDE_ANY, SONDE_MIN and SONDE_MAX meet the objectives first; SONDE_RANDOM and SONDE_SPREAD
+/* SONDE_ANY, SONDE_MIN and SONDE_MAX meet the objectives first; the three random choices
  * ignore them. After SONDE_UNKNOWN, the best solution so far can be read if there is one. With the
  * priority pareto, SONDE_ANY gives another point of the front each time, and then SONDE_END. */
 sonde_status sonde_solve(sonde *s, sonde_choice choice);

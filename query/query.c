@@ -7,7 +7,7 @@ static const question_methods *const methods_by_question[ASK_CONFLICT + 1] = {
     [ASK_ANY] = &extreme_methods,       [ASK_MIN] = &extreme_methods,
     [ASK_MAX] = &extreme_methods,       [ASK_UNIFORM] = &random_methods,
     [ASK_SPREAD] = &random_methods,     [ASK_EVERY] = &enumeration_methods,
-    [ASK_CONFLICT] = &conflict_methods,
+    [ASK_EVEN] = &random_methods, [ASK_CONFLICT] = &conflict_methods,
 #ifndef SONDE_CORE
     [ASK_BOUNDS] = &bounds_methods,     [ASK_BOUNDARY] = &boundary_methods,
     [ASK_INVALID] = &invalid_methods,
@@ -149,7 +149,10 @@ bool *query_wanted_slots(query *q)
 sample_request query_sample_request(const query *q)
 {
     const query_request *r = &q->request;
-    return (sample_request){.mode = r->question == ASK_SPREAD ? SAMPLE_SPREAD : SAMPLE_UNIFORM,
+    sample_mode mode = r->question == ASK_SPREAD ? SAMPLE_SPREAD
+                       : r->question == ASK_EVEN ? SAMPLE_EVEN
+                                                 : SAMPLE_UNIFORM;
+    return (sample_request){.mode = mode,
                             .seed = r->seed,
                             .has_range = r->has_range,
                             .range_low = r->order.low,

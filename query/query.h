@@ -26,6 +26,7 @@ typedef enum {
     ASK_MAX,
     ASK_UNIFORM,
     ASK_SPREAD,
+    ASK_EVEN,
     ASK_BOUNDARY,
     ASK_INVALID,
     ASK_EVERY,

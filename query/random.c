@@ -186,10 +186,11 @@ void query_write_plan(const query *q, text *out)
         if (g.slot_count == 0)
             continue;
         const char *quality = g.exact ? "exact" : "approximate";
+        if (q->request.question != ASK_UNIFORM)
+            quality = q->request.question == ASK_SPREAD ? "spread" : "even";
         text_format(out, "group %u (", i + 1);
         sampler_name_group(r->sampler, g, out);
-        text_format(out, "): %s, %s\n", g.engine,
-                    q->request.question == ASK_SPREAD ? "spread" : quality);
+        text_format(out, "): %s, %s\n", g.engine, quality);
     }
 }
 

@@ -3,12 +3,17 @@
  */
 #include "sampler/circuit/definitions.h"
 #include "sampler/span.h"
+#include "smt/sls/draws.h"
 
-enum { LEAST_STEPS = 1000000 }; /* across an interval of reals */
+enum {
+    LEAST_STEPS = 1000000, /* across an interval of reals */
+    WIDE_PIECE = 40,       /* steps; spread rows give all such pieces the same share */
+    NEW_END_ONE_IN = 4,    /* spread rows have an end that the block lacks, while there is one */
+};
 
 typedef struct {
     num low, high;
-    num up_to;    /* how many steps the pieces have, up to and including this one */
+    num up_to;    /* the weight of the pieces, up to and including this one */
     bool is_lone; /* a single real, which `low` is as it stands */
 } line_piece;
 
@@ -21,6 +26,7 @@ typedef struct {
     line_piece *pieces;
     uint32_t count;
     num unit;
+    uint32_t ends_shown, first_end; /* within the block; two ends to a piece */
 } interval_engine;
 
 static const member *member_at(const interval_engine *l, uint32_t i)
@@ -47,10 +53,8 @@ static void write_members(const interval_engine *l, const line_piece *of, num st
         values[i] = member_value(a, l->terms, member_at(l, i), parameter);
 }
 
-static void draw_uniform(sampling_engine *self, rng *random, arena *a, value *values)
+static const line_piece *piece_of_rank(const interval_engine *l, num rank)
 {
-    const interval_engine *l = (const interval_engine *)self;
-    num rank = rng_num_below(a, random, l->pieces[l->count - 1].up_to);
     uint32_t low = 0, high = l->count - 1;
     while (low < high) {
         uint32_t middle = (low + high) / 2;
@@ -59,28 +63,40 @@ static void draw_uniform(sampling_engine *self, rng *random, arena *a, value *va
         else
             low = middle + 1;
     }
-    const line_piece *of = &l->pieces[low];
-    num before = low > 0 ? l->pieces[low - 1].up_to : NUM_ZERO;
-    write_members(l, of, num_add(a, of->low, num_sub(a, rank, before)), a, values);
+    return &l->pieces[low];
 }
 
-static num draw_spread_steps(const interval_engine *l, const line_piece *of, rng *random, arena *a)
+static void draw_uniform(sampling_engine *self, rng *random, arena *a, value *values)
 {
-    span s = {wide_of_num(of->low), wide_of_num(of->high)};
-    if (!wide_is_endless(s.low) && !wide_is_endless(s.high))
-        return wide_to_num(a, span_draw_spread(s, wide_of_num(l->unit), random));
-    num count = num_add(a, num_sub(a, of->high, of->low), NUM_ONE);
-    num nearby = num_power(a, num_of(2),
-                           (uint32_t)rng_below(random, rng_flip(random) ? 4 : num_bits(count)));
-    num distance = rng_num_below(a, random, rng_flip(random) ? count : num_min(nearby, count));
-    return rng_flip(random) ? num_add(a, of->low, distance) : num_sub(a, of->high, distance);
+    const interval_engine *l = (const interval_engine *)self;
+    num rank = rng_num_below(a, random, l->pieces[l->count - 1].up_to);
+    const line_piece *of = piece_of_rank(l, rank);
+    num before = of > l->pieces ? of[-1].up_to : NUM_ZERO;
+    write_members(l, of, num_add(a, of->low, num_sub(a, rank, before)), a, values);
 }
 
 static void draw_spread(sampling_engine *self, rng *random, arena *a, value *values)
 {
-    const interval_engine *l = (const interval_engine *)self;
-    const line_piece *of = &l->pieces[rng_below(random, l->count)];
-    write_members(l, of, of->is_lone ? of->low : draw_spread_steps(l, of, random, a), a, values);
+    interval_engine *l = (interval_engine *)self;
+    uint32_t ends = 2 * l->count;
+    if (l->ends_shown < ends && rng_below(random, NEW_END_ONE_IN) == 0) {
+        if (l->ends_shown == 0)
+            l->first_end = (uint32_t)rng_below(random, ends);
+        uint32_t end = (l->first_end + l->ends_shown++) % ends;
+        const line_piece *of = &l->pieces[end / 2];
+        write_members(l, of, end % 2 ? of->high : of->low, a, values);
+        return;
+    }
+    const line_piece *of = piece_of_rank(l, rng_num_below(a, random, l->pieces[l->count - 1].up_to));
+    num steps = of->is_lone ? of->low
+                            : draw_integer(a, random, interval_between(of->low, of->high), l->unit,
+                                           DRAW_VARIED);
+    write_members(l, of, steps, a, values);
+}
+
+static void restart(sampling_engine *self)
+{
+    ((interval_engine *)self)->ends_shown = 0;
 }
 
 /* ---- Preparing ---- */
@@ -166,10 +182,10 @@ static bool choose_unit(interval_engine *l, interval_set line, arena *a)
     return true;
 }
 
-static void add_piece(interval_engine *l, interval in, bool whole, bool skip_lone, arena *a)
+static void add_piece(interval_engine *l, interval in, bool whole, bool is_uniform, arena *a)
 {
     line_piece next = {in.low, in.high, .is_lone = !whole && num_equal(in.low, in.high)};
-    if (next.is_lone && skip_lone)
+    if (next.is_lone && is_uniform && !num_is_one(l->unit))
         return;
     if (!whole && !next.is_lone) {
         num low = num_mul(a, in.low, l->unit), high = num_mul(a, in.high, l->unit);
@@ -179,7 +195,8 @@ static void add_piece(interval_engine *l, interval in, bool whole, bool skip_lon
             in.high_end == END_OPEN ? num_sub(a, num_ceil(a, high), NUM_ONE) : num_floor(a, high);
     }
     num before = l->count > 0 ? l->pieces[l->count - 1].up_to : NUM_ZERO;
-    next.up_to = num_add(a, before, num_add(a, num_sub(a, next.high, next.low), NUM_ONE));
+    num steps = num_add(a, num_sub(a, next.high, next.low), NUM_ONE);
+    next.up_to = num_add(a, before, is_uniform ? steps : num_min(steps, num_of(WIDE_PIECE)));
     l->pieces[l->count++] = next;
 }
 
@@ -188,11 +205,11 @@ preparation prepare_intervals(pool *p, const components *st, const group *g,
 {
     if (g->line.count == 0)
         return (preparation){.answer = ANSWER_UNSAT};
-    bool is_uniform = request->mode == SAMPLE_UNIFORM;
+    bool is_uniform = request->mode != SAMPLE_SPREAD;
     arena a = arena_in(p);
     interval_engine *l = pool_alloc(p, sizeof *l);
     *l = (interval_engine){
-        {"intervals", is_uniform, NULL, is_uniform ? draw_uniform : draw_spread, false},
+        {"intervals", is_uniform, restart, is_uniform ? draw_uniform : draw_spread, false},
         .terms = st->terms,
         .members = st->members.items,
         .indices = g->members,
@@ -203,6 +220,6 @@ preparation prepare_intervals(pool *p, const components *st, const group *g,
         return UNSUITED;
     l->pieces = pool_alloc(p, line.count * sizeof(line_piece));
     for (uint32_t i = 0; i < line.count; i++)
-        add_piece(l, line.items[i], g->whole, is_uniform && !num_is_one(l->unit), &a);
+        add_piece(l, line.items[i], g->whole, is_uniform, &a);
     return prepared(&l->engine);
 }

@@ -60,7 +60,7 @@ static preparation prepare_group(components *st, group *g, const sample_request 
     if (components_solve_line(st, g))
         line = prepare_intervals(st->pool, st, g, request);
     if (line.answer == ANSWER_UNSAT ||
-        (line.answer == ANSWER_SAT && (request->mode == SAMPLE_UNIFORM || !hides_cases(st, g))))
+        (line.answer == ANSWER_SAT && (request->mode != SAMPLE_SPREAD || !hides_cases(st, g))))
         return line;
     part of = part_of_group(st, g);
     preparation result = prepare_automaton(st->pool, &of, request);

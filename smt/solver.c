@@ -3,7 +3,10 @@
 
 #include "analysis/ranges/ranges.h"
 #include "smt/flat/flat_solver.h"
+#include "smt/sls/solve.h"
 #include "terms/build.h"
+
+#include <stdlib.h>
 
 /* A problem counts as having this many more terms, so that a small one never pays for a dive. */
 enum { FREE_TERMS = 1 << 13 };
@@ -34,6 +37,7 @@ struct solver {
 
     uint64_t work_limit;
     uint32_t failed_dives;
+    int32_t local_luck; /* 1 if the last local search found a model; lower with each that failed */
     rng *random;
     term_vec preferences;
 
@@ -360,6 +364,74 @@ static void search_words_and_characters(check_call *c)
         c->request.minimum.reached = num_copy(&s->numbers, model_number(s->model, c->objective));
 }
 
+static void search_completely(check_call *c)
+{
+    if (c->solver->flat)
+        search_words_and_characters(c);
+    else
+        search_or_renew(c);
+}
+
+static sls_outcome search_locally(check_call *c, uint64_t ticks)
+{
+    enum { MAX_BAD_LUCK = 6 };
+    solver *s = c->solver;
+    pool *scratch = pool_new(s->pool);
+    term_vec formulas = {0};
+    vec_append(scratch, &formulas, s->assertions.items, s->assertions.count);
+    vec_append(scratch, &formulas, s->assumptions.items, s->assumptions.count);
+    rng own = rng_seeded(s->engine_age, ticks);
+    work_quota turn = quota_tighter(c->request.quota, quota_of(s->env, ticks));
+    sls_outcome outcome = sls_solve(scratch, &formulas, solver_model(s), s->random ? s->random : &own,
+                                    quota_is_spent(s->env, turn) ? 1 : turn.end - s->env->budget.work);
+    if (outcome == SLS_SOLVED && !all_hold(s->model, &formulas))
+        outcome = SLS_STUCK;
+    pool_free(scratch);
+    if (outcome != SLS_SOLVED) {
+        s->local_luck = s->local_luck > 0 ? 0 : s->local_luck - (s->local_luck > -MAX_BAD_LUCK);
+        return outcome;
+    }
+    s->local_luck = 1;
+    s->env->counters.local_models++;
+    c->answer = ANSWER_SAT;
+    if (c->objective != NO_TERM)
+        c->request.minimum =
+            (local_minimum){.reached = num_copy(&s->numbers, model_number(s->model, c->objective))};
+    return outcome;
+}
+
+/* Products, rounding, `distinct` and strings often have models that local search finds far sooner.
+ * So the two searches take ever longer turns, and the one that answered last goes first. */
+static void search_in_turns(check_call *c)
+{
+    enum { FREE_TERMS_FOR_TURN = 1000, TURN_GROWTH = 4 };
+    solver *s = c->solver;
+    work_quota whole = c->request.quota;
+    uint64_t ticks =
+        (uint64_t)s->env->options.local_after * (FREE_TERMS_FOR_TURN + terms_count(s->terms));
+    bool is_plain = s->engine && !s->engine->plugins[EXTENSION_PRODUCTS].methods &&
+                    !s->engine->plugins[EXTENSION_STRINGS].methods && !s->flat;
+    if (is_plain && (c->objective != NO_TERM || s->preferences.count > 0))
+        ticks = 0;
+    if (ticks > 0 && s->local_luck > 0 && search_locally(c, ticks) == SLS_SOLVED)
+        return;
+    for (; ticks > 0; ticks *= TURN_GROWTH) {
+        work_quota turn = quota_of(s->env, ticks);
+        c->request.quota = quota_tighter(whole, turn);
+        search_completely(c);
+        c->request.quota = whole;
+        if (c->answer != ANSWER_UNKNOWN || limits_reached(s->env) || quota_is_spent(s->env, whole))
+            return;
+        bool has_given_up = !quota_is_spent(s->env, turn);
+        sls_outcome outcome = search_locally(c, 2 * ticks / (uint64_t)(2 + abs(s->local_luck)));
+        if (outcome == SLS_SOLVED || has_given_up)
+            return;
+        if (outcome == SLS_UNSUITED)
+            break;
+    }
+    search_completely(c);
+}
+
 static void run_check(void *argument)
 {
     check_call *c = argument;
@@ -370,10 +442,7 @@ static void run_check(void *argument)
             s->flat = flat_solver_new(s->pool, s->terms);
     }
     c->request.quota = quota_of(s->env, s->work_limit);
-    if (s->flat)
-        search_words_and_characters(c);
-    else
-        search_or_renew(c);
+    search_in_turns(c);
 }
 
 answer solver_check_minimizing(solver *s, const term *assumptions, uint32_t count, term objective,

@@ -1,16 +1,19 @@
 #include "sampler/construct/confine.h"
 
-#include "opt/optimizer.h"
+#include "opt/internal.h"
 #include "sampler/construct/choices.h"
 
+enum { PROOF_TICKS = 20000000 }; /* for each end */
+
 /* Intervals can miss a bound, and a narrow range must not cut a bounded variable. So with a range of
- * the user's own, the solver is asked for the ends that seem to be missing. */
+ * fewer than 64 bits, the solver is asked for the ends that seem to be missing. */
 static interval proved_hull(optimizer *o, solver *s, term variable, interval hull, arena *a)
 {
     for (int is_high = 0; is_high < 2; is_high++) {
         if ((is_high ? hull.high_end : hull.low_end) != END_INFINITE ||
             optimizer_start(o, s, NULL, 0) != ANSWER_SAT)
             continue;
+        o->quota = quota_of(o->env, PROOF_TICKS);
         objective end = {is_high ? OBJECTIVE_MAXIMIZE : OBJECTIVE_MINIMIZE, .term = variable};
         optimum found = *optimizer_meet(o, &end, 1, PRIORITY_BOX);
         if (found.kind != OPTIMUM_ATTAINED && found.kind != OPTIMUM_STRICT)
@@ -43,7 +46,9 @@ void confine_to_range(sls *s, const part *of, const slot *const *slots,
 {
     arena *a = &s->graph->data;
     pool *scratch = pool_new(s->pool);
-    solver *prover = request->has_range ? part_solver(scratch, of) : NULL;
+    bool is_narrow = request->has_range &&
+                     interval_width(interval_between(request->range_low, request->range_high)) < 0x1p63;
+    solver *prover = is_narrow ? part_solver(scratch, of) : NULL;
     optimizer *o = prover ? optimizer_new(scratch, of->terms) : NULL;
     for (uint32_t i = 0; i < of->variable_count; i++) {
         const sls_variable *v = &s->graph->variables.items[i];

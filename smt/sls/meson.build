@@ -11,5 +11,6 @@ library_sources += files(
   'nodes.c',
   'order.c',
   'search.c',
+  'solve.c',
   'state.c',
 )

@@ -29,7 +29,7 @@ Log = Optional[tuple[Any, Callable[..., None], tuple[Any, ...]]]  # earlier, met
 T = TypeVar("T")
 
 _CHOICES = {"any": c.ANY, "min": c.MIN, "max": c.MAX, "random": c.RANDOM, "spread": c.SPREAD}
-_MODES = {"spread": c.SPREAD, "uniform": c.RANDOM}
+_MODES = {"spread": c.SPREAD, "uniform": c.RANDOM, "even": c.EVEN}
 
 
 class Bound(NamedTuple):
@@ -402,7 +402,7 @@ class Solver:
     # ---- Iterators. Each is lazy, and answers for the solver as it was at the call. ----
 
     def sample(self, variables: Variables = None, constraints: Constraints = (), *,
-               count: int | None = None, mode: Literal["spread", "uniform"] = "spread",
+               count: int | None = None, mode: Literal["spread", "uniform", "even"] = "spread",
                seed: int | None = None, skip: int = 0) -> Iterator[Row]:
         """Draw random rows, without end unless there is a `count`, from row number `skip` on."""
         query = _Query(self, variables, constraints)

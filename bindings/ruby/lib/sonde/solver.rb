@@ -13,7 +13,7 @@ module Sonde
   # no two threads share one, and Ctrl-C spoils none.
   class Solver
     CHOICES = %i[any min max random spread].freeze
-    MODES = { spread: :spread, uniform: :random }.freeze
+    MODES = { spread: :spread, uniform: :random, even: :even }.freeze
     private_constant :CHOICES, :MODES
 
     # Takes a text for #parse and options for #configure.

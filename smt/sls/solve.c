@@ -1,0 +1,124 @@
+#include "smt/sls/solve.h"
+
+#include "base/sort.h"
+#include "smt/sls/sls.h"
+
+enum {
+    FIRST_WORK = 2000, /* of the first search, besides some for each wire; later ones get more */
+    FIRST_WORK_PER_WIRE = 8,
+    SHORT_STRING = 12, /* the greatest that is drawn, where the rules give none */
+};
+
+static bool is_hard_for_simplex(const term_store *ts, term t)
+{
+    term_kind kind = kind_of(ts, t);
+    if (kind == TERM_MUL)
+        return !term_is_constant(ts, term_arg(ts, t, 0));
+    return kind == TERM_DIV || kind == TERM_INT_DIV || kind == TERM_MOD || kind == TERM_TO_INT ||
+           kind == TERM_STRING_OP ||
+           (kind == TERM_DISTINCT && sort_is_numeric(sort_of(ts, term_arg(ts, t, 0))));
+}
+
+/* False if local search is not worth a try. */
+static bool list_variables(pool *p, const term_store *ts, const term_vec *formulas, term_vec *found)
+{
+    bool is_worthwhile = false;
+    walker w = walker_in(p, ts);
+    vec_each (formula, formulas) {
+        walker_add(&w, *formula);
+        for (term t; (t = walker_next(&w)) != NO_TERM;) {
+            if (sort_of(ts, t) >= FIRST_USER_SORT || kind_of(ts, t) == TERM_APPLY)
+                return false;
+            if (kind_of(ts, t) == TERM_VAR)
+                vec_push(p, found, t);
+            is_worthwhile |= is_hard_for_simplex(ts, t);
+        }
+    }
+    sort_indices(found->items, found->count);
+    return is_worthwhile;
+}
+
+static automaton *printable_automaton(pool *p, term_store *ts, term regex, uint32_t max_length)
+{
+    return automaton_new(p, ts, regex, max_length, ALPHABET_PRINTABLE);
+}
+
+/* Every other search starts from the given values, and the rest from random ones. */
+static bool search_with_restarts(sls *s, const value *start, work_quota quota)
+{
+    enum { TICKS_PER_WORK = 3 };
+    const env *e = s->pool->env;
+    uint64_t work = FIRST_WORK + FIRST_WORK_PER_WIRE * s->graph->size;
+    for (uint32_t round = 0; !quota_is_spent(e, quota); round++, work += work / 4) {
+        if (round % 2 == 0)
+            sls_adopt(s, start);
+        else
+            sls_draw_inputs(s);
+        uint64_t left = quota_is_spent(e, quota) ? 0 : (quota.end - e->budget.work) / TICKS_PER_WORK;
+        if (sls_search(s, work < left ? work : left + 1))
+            return true;
+    }
+    return false;
+}
+
+/* A string whose domain has no automaton has been left outside it. */
+static bool strings_are_allowed(const sls *s)
+{
+    for (uint32_t i = 0; i < s->graph->inputs.count; i++)
+        if (s->graph->inputs.items[i].language != NO_TERM &&
+            (!s->inputs[i].strings || automaton_is_empty(s->inputs[i].strings)))
+            return false;
+    return true;
+}
+
+static sls_outcome solve_for(pool *p, const term_vec *variables, const term_vec *formulas, model *m,
+                             rng *random, uint64_t ticks)
+{
+    sls_graph *g = sls_compile(p, &(sls_problem){m->terms, variables->items, formulas->items,
+                                                 .variable_count = variables->count,
+                                                 .formula_count = formulas->count});
+    sls *s = g ? sls_new(g, (sls_settings){DRAW_EVEN, SHORT_STRING, printable_automaton}) : NULL;
+    if (!s || !strings_are_allowed(s))
+        return SLS_STUCK;
+    s->random = random;
+    arena a = arena_in(p);
+    value *values = arena_array(&a, value, variables->count + 1);
+    for (uint32_t i = 0; i < variables->count; i++)
+        values[i] = value_copy(&a, model_eval(m, variables->items[i]));
+    if (!search_with_restarts(s, values, quota_of(p->env, ticks)))
+        return SLS_STUCK;
+    sls_read_variables(s, &a, values);
+    model_clear(m);
+    for (uint32_t i = 0; i < variables->count; i++)
+        model_set(m, variables->items[i], values[i]);
+    return SLS_SOLVED;
+}
+
+typedef struct {
+    pool *pool;
+    const term_vec *formulas;
+    model *model;
+    rng *random;
+    uint64_t ticks;
+    sls_outcome outcome;
+} sls_call;
+
+static void run_call(void *argument)
+{
+    sls_call *c = argument;
+    term_vec variables = {0};
+    if (list_variables(c->pool, c->model->terms, c->formulas, &variables))
+        c->outcome = solve_for(c->pool, &variables, c->formulas, c->model, c->random, c->ticks);
+}
+
+/* A number or a pattern that outgrows its limit here need not stop the solver. */
+sls_outcome sls_solve(pool *parent, const term_vec *formulas, model *m, rng *random, uint64_t ticks)
+{
+    env *e = parent->env;
+    sls_call call = {pool_new(parent), formulas, m, random, ticks, SLS_UNSUITED};
+    bool has_ended = env_protect(e, run_call, &call);
+    pool_free(call.pool);
+    if (!has_ended && (e->failure.kind != FAILURE_LIMIT || limits_reached(e)))
+        env_fail_again(e);
+    return call.outcome;
+}
