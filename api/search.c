@@ -84,7 +84,7 @@ static query_request request_for(const sonde *s, sonde_choice choice, index_vec 
     static const question questions[] = {
         [SONDE_ANY] = ASK_ANY,         [SONDE_MIN] = ASK_MIN,       [SONDE_MAX] = ASK_MAX,
         [SONDE_RANDOM] = ASK_UNIFORM,  [SONDE_SPREAD] = ASK_SPREAD, [SONDE_BOUNDARY] = ASK_BOUNDARY,
-        [SONDE_INVALID] = ASK_INVALID, [SONDE_EVERY] = ASK_EVERY, [SONDE_EVEN] = ASK_EVEN};
+        [SONDE_INVALID] = ASK_INVALID, [SONDE_EVERY] = ASK_EVERY,   [SONDE_EVEN] = ASK_EVEN};
     query_request request = s->settings.defaults;
     request.question = questions[choice];
     request.fields = selected;
@@ -285,8 +285,8 @@ sonde_status sonde_prepare(sonde *s, sonde_choice choice)
 {
     RETURN_STATUS_ON_FAILURE(s);
     if (choice < SONDE_RANDOM || choice > SONDE_EVEN)
-        api_fail(
-            s, "expected SONDE_RANDOM, SONDE_SPREAD, SONDE_EVEN, SONDE_BOUNDARY, " "SONDE_INVALID or SONDE_EVERY");
+        api_fail(s, "expected SONDE_RANDOM, SONDE_SPREAD, SONDE_EVEN, SONDE_BOUNDARY, "
+                    "SONDE_INVALID or SONDE_EVERY");
     return prepare(s, choice);
 }
 
@@ -337,7 +337,8 @@ sonde_status sonde_solve(sonde *s, sonde_choice choice)
     if (is_random(choice))
         return find_random(s, choice);
     if (choice != SONDE_ANY && choice != SONDE_MIN && choice != SONDE_MAX)
-        api_fail(s, "expected SONDE_ANY, SONDE_MIN, SONDE_MAX, SONDE_RANDOM, SONDE_SPREAD or " "SONDE_EVEN");
+        api_fail(s, "expected SONDE_ANY, SONDE_MIN, SONDE_MAX, SONDE_RANDOM, SONDE_SPREAD or "
+                    "SONDE_EVEN");
     index_vec selected = api_begin_search(s);
     return choice == SONDE_ANY ? find_any(s) : find_extreme(s, choice, selected);
 }

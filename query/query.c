@@ -4,12 +4,12 @@
 #include <stdarg.h>
 
 static const question_methods *const methods_by_question[ASK_CONFLICT + 1] = {
-    [ASK_ANY] = &extreme_methods,       [ASK_MIN] = &extreme_methods,
-    [ASK_MAX] = &extreme_methods,       [ASK_UNIFORM] = &random_methods,
-    [ASK_SPREAD] = &random_methods,     [ASK_EVERY] = &enumeration_methods,
-    [ASK_EVEN] = &random_methods, [ASK_CONFLICT] = &conflict_methods,
+    [ASK_ANY] = &extreme_methods,     [ASK_MIN] = &extreme_methods,
+    [ASK_MAX] = &extreme_methods,     [ASK_UNIFORM] = &random_methods,
+    [ASK_SPREAD] = &random_methods,   [ASK_EVERY] = &enumeration_methods,
+    [ASK_EVEN] = &random_methods,     [ASK_CONFLICT] = &conflict_methods,
 #ifndef SONDE_CORE
-    [ASK_BOUNDS] = &bounds_methods,     [ASK_BOUNDARY] = &boundary_methods,
+    [ASK_BOUNDS] = &bounds_methods,   [ASK_BOUNDARY] = &boundary_methods,
     [ASK_INVALID] = &invalid_methods,
 #endif
 };

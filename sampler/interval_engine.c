@@ -87,7 +87,8 @@ static void draw_spread(sampling_engine *self, rng *random, arena *a, value *val
         write_members(l, of, end % 2 ? of->high : of->low, a, values);
         return;
     }
-    const line_piece *of = piece_of_rank(l, rng_num_below(a, random, l->pieces[l->count - 1].up_to));
+    const line_piece *of =
+        piece_of_rank(l, rng_num_below(a, random, l->pieces[l->count - 1].up_to));
     num steps = of->is_lone ? of->low
                             : draw_integer(a, random, interval_between(of->low, of->high), l->unit,
                                            DRAW_VARIED);

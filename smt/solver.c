@@ -382,8 +382,9 @@ static sls_outcome search_locally(check_call *c, uint64_t ticks)
     vec_append(scratch, &formulas, s->assumptions.items, s->assumptions.count);
     rng own = rng_seeded(s->engine_age, ticks);
     work_quota turn = quota_tighter(c->request.quota, quota_of(s->env, ticks));
-    sls_outcome outcome = sls_solve(scratch, &formulas, solver_model(s), s->random ? s->random : &own,
-                                    quota_is_spent(s->env, turn) ? 1 : turn.end - s->env->budget.work);
+    sls_outcome outcome =
+        sls_solve(scratch, &formulas, solver_model(s), s->random ? s->random : &own,
+                  quota_is_spent(s->env, turn) ? 1 : turn.end - s->env->budget.work);
     if (outcome == SLS_SOLVED && !all_hold(s->model, &formulas))
         outcome = SLS_STUCK;
     pool_free(scratch);

@@ -50,8 +50,11 @@ static bool add_choice(row_goals *g, sls *s, const sls_variable *v, interval_set
 {
     double count = 0;
     for (uint32_t i = 0; i < values.count; i++) {
-        bool is_countable = sls_node_at(s->graph, v->node)->is_whole || interval_is_point(values.items[i]);
-        count += is_countable && !num_is_big(values.items[i].low) ? interval_width(values.items[i]) + 1 : most + 1;
+        bool is_countable =
+            sls_node_at(s->graph, v->node)->is_whole || interval_is_point(values.items[i]);
+        count += is_countable && !num_is_big(values.items[i].low)
+                     ? interval_width(values.items[i]) + 1
+                     : most + 1;
     }
     if (count > most || count < 2)
         return count <= most;

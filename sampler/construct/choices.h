@@ -18,7 +18,7 @@ typedef struct {
 
     /* Within the block */
     uint32_t hits;
-    uint32_t failures;   /* since it was last reached */
+    uint32_t failures;    /* since it was last reached */
     uint32_t rests_until; /* the row before which it is not tried again */
 } row_goal;
 
@@ -37,7 +37,8 @@ typedef struct {
     uint32_t row;
 } row_goals;
 
-/* The graph watches, for each variable, whether it is in use. `slots` has a slot or null for each. */
+/* The graph watches, for each variable, whether it is in use. `slots` has a slot or null for each.
+ */
 row_goals row_goals_of(sls *s, const slot *const *slots);
 
 void row_goals_restart(row_goals *g);

@@ -5,8 +5,8 @@
 
 enum { PROOF_TICKS = 20000000 }; /* for each end */
 
-/* Intervals can miss a bound, and a narrow range must not cut a bounded variable. So with a range of
- * fewer than 64 bits, the solver is asked for the ends that seem to be missing. */
+/* Intervals can miss a bound, and a narrow range must not cut a bounded variable. So with a range
+ * of fewer than 64 bits, the solver is asked for the ends that seem to be missing. */
 static interval proved_hull(optimizer *o, solver *s, term variable, interval hull, arena *a)
 {
     for (int is_high = 0; is_high < 2; is_high++) {
@@ -46,8 +46,9 @@ void confine_to_range(sls *s, const part *of, const slot *const *slots,
 {
     arena *a = &s->graph->data;
     pool *scratch = pool_new(s->pool);
-    bool is_narrow = request->has_range &&
-                     interval_width(interval_between(request->range_low, request->range_high)) < 0x1p63;
+    bool is_narrow =
+        request->has_range &&
+        interval_width(interval_between(request->range_low, request->range_high)) < 0x1p63;
     solver *prover = is_narrow ? part_solver(scratch, of) : NULL;
     optimizer *o = prover ? optimizer_new(scratch, of->terms) : NULL;
     for (uint32_t i = 0; i < of->variable_count; i++) {

@@ -7,14 +7,14 @@
 #include "sampler/strings/language.h"
 
 enum {
-    TRIAL_ROWS = 5,       /* are made to learn what a row costs */
-    FREE_WORK = 1500,     /* for any search, however small the graph */
-    PATIENCE = 6,         /* a search is given up at so many times the usual work, */
-    ATTEMPTS = 4,         /* and the row after so many searches, each twice as long */
-    TRIAL_WORK = 400000,  /* before the solver is asked whether there is a row at all, */
+    TRIAL_ROWS = 5,      /* are made to learn what a row costs */
+    FREE_WORK = 1500,    /* for any search, however small the graph */
+    PATIENCE = 6,        /* a search is given up at so many times the usual work, */
+    ATTEMPTS = 4,        /* and the row after so many searches, each twice as long */
+    TRIAL_WORK = 400000, /* before the solver is asked whether there is a row at all, */
     TRIAL_WORK_PER_WIRE = 60,
-    LONGER_TRIAL = 12,    /* and so many times as much if there may be */
-    WASTE_PER_ROW = 400,  /* work on goals that fail, besides as much as rows take */
+    LONGER_TRIAL = 12,   /* and so many times as much if there may be */
+    WASTE_PER_ROW = 400, /* work on goals that fail, besides as much as rows take */
     CLIMBING_STEPS = 40,
     LENGTH_RELUCTANCE = 6,
     LABEL_RELUCTANCE = 2,
@@ -24,13 +24,13 @@ typedef struct {
     sampling_engine engine;
     sls *search;
     row_goals goals;
-    uint32_t need_count; /* the constraints that every row meets */
-    uint64_t usual_work; /* of a row */
+    uint32_t need_count;   /* the constraints that every row meets */
+    uint64_t usual_work;   /* of a row */
     bool has_made_strings; /* some string is computed, and so may be a spreadsheet formula */
-    value *anchor;       /* the inputs of a solution */
-    value *saved;        /* inputs to go back to, */
+    value *anchor;         /* the inputs of a solution */
+    value *saved;          /* inputs to go back to, */
     arena saved_values;
-    index_vec untried;  /* cases */
+    index_vec untried; /* cases */
 
     /* Within the block */
     int64_t spare_work; /* for goals that may fail */
@@ -137,7 +137,8 @@ static void climb(construction *c, const row_goal *end)
         num gap = num_mul(&a, num_sub(&a, beyond, sls_number(s, id)), num_of(end->direction));
         if (!num_less(NUM_ONE, gap))
             break;
-        num middle = num_copy(&a, num_int_div(&a, num_add(&a, beyond, sls_number(s, id)), num_of(2)));
+        num middle =
+            num_copy(&a, num_int_div(&a, num_add(&a, beyond, sls_number(s, id)), num_of(2)));
         interval further = interval_between(num_min(middle, bound), num_max(middle, bound));
         uint64_t start = s->work;
         if (try_demand(c, (sls_wire){id, .set = intervals_of(&a, further, true)}, patience(c) / 2))
@@ -169,8 +170,8 @@ static void make_spread_row(construction *c)
 
 /* ---- Even rows ---- */
 
-/* Pins one of the cases that the choices before it leave, each as likely as another. Returns the hash
- * of the cases so far. */
+/* Pins one of the cases that the choices before it leave, each as likely as another. Returns the
+ * hash of the cases so far. */
 static uint64_t pin_a_case(construction *c, const row_choice *choice, uint64_t earlier)
 {
     sls *s = c->search;
@@ -243,9 +244,9 @@ static sls *new_search(pool *p, const part *of, const slot **slots, const sample
         slots[i] = request_slot(request, of->variables[i]);
         in_use[i] = slots[i] ? slots[i]->in_use : TRUE_TERM;
     }
-    sls_graph *g = sls_compile(p, &(sls_problem){of->terms, of->variables, of->formulas, in_use,
-                                                 of->variable_count, of->formula_count,
-                                                 of->variable_count});
+    sls_graph *g =
+        sls_compile(p, &(sls_problem){of->terms, of->variables, of->formulas, in_use,
+                                      of->variable_count, of->formula_count, of->variable_count});
     if (!g)
         return NULL;
     draw_style style = request->mode == SAMPLE_SPREAD ? DRAW_VARIED : DRAW_EVEN;
@@ -300,7 +301,8 @@ static void describe_strings(construction *c)
     const sls *s = c->search;
     for (uint32_t i = 0; i < s->graph->inputs.count; i++) {
         const automaton *strings = s->inputs[i].strings;
-        c->engine.cuts_lengths |= strings && automaton_is_cut(strings) && !automaton_is_endless(strings);
+        c->engine.cuts_lengths |=
+            strings && automaton_is_cut(strings) && !automaton_is_endless(strings);
     }
     vec_each (n, &s->graph->nodes)
         c->has_made_strings |= n->kind == SLS_STRING_OP && n->op != STRING_LENGTH;

@@ -227,7 +227,7 @@ preparation prepare_shapes(pool *p, const part *of, const sample_request *reques
                         *of,
                         *request,
                         .batch_data = arena_in(p)};
-    e->request.places = (map){0}; /* its keys are terms of another store */
+    e->request.slot_of = (map){0}; /* its keys are terms of another store */
     if (request->mode == SAMPLE_UNIFORM)
         e->census = take_census(p, of, &e->request);
     e->engine.exact = e->census.count > 0;

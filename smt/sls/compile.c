@@ -9,8 +9,8 @@
 #include "theories/strings/automaton.h"
 
 enum {
-    MAX_OPENED = 256,       /* operands that nested connectives may add to one conjunction */
-    MAX_DOMAIN_DEPTH = 64,  /* of a formula on one variable that is solved for its domain, */
+    MAX_OPENED = 256,          /* operands that nested connectives may add to one conjunction */
+    MAX_DOMAIN_DEPTH = 64,     /* of a formula on one variable that is solved for its domain, */
     MAX_DOMAIN_STEPS = 200000, /* and its size */
 };
 
@@ -20,9 +20,9 @@ typedef struct {
     pool *scratch;
     term_store *terms;
     variable_definitions definitions;
-    term_map position_of;     /* of a variable */
-    term_vec *own_formulas;   /* by variable: those that have no other */
-    term_map result_of;       /* a node, or for a formula its position in `conditions` */
+    term_map position_of;   /* of a variable */
+    term_vec *own_formulas; /* by variable: those that have no other */
+    term_map result_of;     /* a node, or for a formula its position in `conditions` */
     sls_wire_vec conditions;
     term_vec pending, operands;
     index_vec ids;
@@ -67,8 +67,8 @@ static bool copy_problem(graph_compiler *c, const sls_problem *of, term_vec *var
         !copy_terms(&copier, of->watched, of->watched_count, watched))
         return false;
     for (term t = TRUE_TERM; t < terms_count(c->terms); t++) {
-        bool is_stray = kind_of(c->terms, t) == TERM_VAR &&
-                        (variables->count == 0 || t > vec_last(variables));
+        bool is_stray =
+            kind_of(c->terms, t) == TERM_VAR && (variables->count == 0 || t > vec_last(variables));
         if (is_stray || !is_supported(c->terms, t))
             return false;
     }
@@ -209,7 +209,8 @@ static bool add_inputs(graph_compiler *c, const term_vec *variables)
     vec_each (formula, &g->formulas) {
         term sole = term_map_get(&c->definitions.sole_variable, *formula, NO_TERM);
         if (sole != MANY_VARIABLES && term_map_has(&c->position_of, sole))
-            vec_push(c->scratch, &c->own_formulas[term_map_get(&c->position_of, sole, 0)], *formula);
+            vec_push(c->scratch, &c->own_formulas[term_map_get(&c->position_of, sole, 0)],
+                     *formula);
     }
     if (!find_hulls(c))
         return false;
@@ -399,8 +400,8 @@ sls_graph *sls_compile(pool *parent, const sls_problem *of)
     pool *own = pool_new(parent), *scratch = pool_new(own);
     sls_graph *g = pool_make(own, sls_graph);
     *g = (sls_graph){own, terms_new(own), .data = arena_in(own)};
-    graph_compiler c = {{g, .scratch = scratch}, g, scratch, g->terms,
-                        .sum = linear_in(scratch, g->terms)};
+    graph_compiler c = {
+        {g, .scratch = scratch}, g, scratch, g->terms, .sum = linear_in(scratch, g->terms)};
     term_vec variables = {0}, watched = {0};
     bool is_usable = copy_problem(&c, of, &variables, &watched);
     if (is_usable) {

@@ -4,9 +4,9 @@
 #include "terms/linear.h"
 
 enum {
-    MAX_DISJUNCTS = 8,   /* of a clause that may hold a guarded definition */
-    MAX_CANDIDATES = 4,  /* variables that are tried for one equation */
-    NARROW_WINDOW = 4,   /* a window defines a variable whose range is so many times as wide */
+    MAX_DISJUNCTS = 8,      /* of a clause that may hold a guarded definition */
+    MAX_CANDIDATES = 4,     /* variables that are tried for one equation */
+    NARROW_WINDOW = 4,      /* a window defines a variable whose range is so many times as wide */
     CYCLE_CHECK_STEPS = 64, /* for each term, over all checks for cycles */
 };
 

@@ -1,11 +1,11 @@
-/* A descent takes a broken condition down to the inputs. Each node passes its target on to one of its
- * operands, or to a few, and the inputs then draw values that meet theirs. This file has the walk,
- * the connectives and the choices. */
+/* A descent takes a broken condition down to the inputs. Each node passes its target on to one of
+ * its operands, or to a few, and the inputs then draw values that meet theirs. This file has the
+ * walk, the connectives and the choices. */
 #include "smt/sls/internal.h"
 
 enum {
-    FREE_TARGETS = 256,   /* of a descent, besides one for each node */
-    SWITCH_ONE_IN = 6,    /* choices take the other branch, where the present one could do too */
+    FREE_TARGETS = 256, /* of a descent, besides one for each node */
+    SWITCH_ONE_IN = 6,  /* choices take the other branch, where the present one could do too */
     WORK_PER_TARGET = 6,
 };
 

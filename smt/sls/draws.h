@@ -7,7 +7,8 @@
 
 typedef enum {
     DRAW_EVEN,   /* each number is as likely as another */
-    DRAW_VARIED, /* mostly so, but small and round magnitudes come up too, and now and then an edge */
+    DRAW_VARIED, /* mostly so, but small and round magnitudes come up too, and now and then an edge
+                  */
 } draw_style;
 
 /* Every integer up to `greatest` can come, and each length in bits is as likely as another. */

@@ -21,17 +21,17 @@ typedef uint32_t sls_id;
 typedef enum {
     SLS_INPUT,
     SLS_CONSTANT,
-    SLS_SUM,      /* `constant` plus multiples of the operands */
-    SLS_ALL,      /* whether all its wires hold as conditions */
-    SLS_CHOICE,   /* wires: a condition and two branches */
-    SLS_PRODUCT,  /* of two */
-    SLS_RATIO,    /* this and the next two are the three divisions of terms */
+    SLS_SUM,     /* `constant` plus multiples of the operands */
+    SLS_ALL,     /* whether all its wires hold as conditions */
+    SLS_CHOICE,  /* wires: a condition and two branches */
+    SLS_PRODUCT, /* of two */
+    SLS_RATIO,   /* this and the next two are the three divisions of terms */
     SLS_QUOTIENT,
     SLS_REMAINDER,
     SLS_FLOOR,
-    SLS_CLASHES,  /* how many operands repeat an earlier one */
-    SLS_SAME,     /* whether two strings are equal */
-    SLS_MATCH,    /* whether a string is in `pattern` */
+    SLS_CLASHES, /* how many operands repeat an earlier one */
+    SLS_SAME,    /* whether two strings are equal */
+    SLS_MATCH,   /* whether a string is in `pattern` */
     SLS_STRING_OP,
 } sls_kind;
 

@@ -101,8 +101,8 @@ typedef struct sls_descent {
     vec(sls_target) arrived; /* for inputs that are numbers: all that is asked of each */
     sls_move drafts;         /* for strings: the values that this descent has asked of them */
     sls_move move;
-    bool is_timid;   /* it prefers values near the present ones to random ones */
-    bool is_partial; /* the move is meant to go only part of the way */
+    bool is_timid;      /* it prefers values near the present ones to random ones */
+    bool is_partial;    /* the move is meant to go only part of the way */
     sls_target measure; /* the first number that was asked for, if its node is not NO_SLS_ID */
 } sls_descent;
 
@@ -115,7 +115,8 @@ bool want_range(sls *s, sls_id id, interval range);
 bool want_value(sls *s, sls_id id, value v);
 bool want_other(sls *s, sls_id id);
 
-/* A number that meets the target of a node, drawn as the descent prefers. False if there is none. */
+/* A number that meets the target of a node, drawn as the descent prefers. False if there is none.
+ */
 bool pick_number(sls *s, const sls_target *t, num *picked);
 
 /* The x with factor * x = rest, modulo `t->modulus`. False if there is none. */

@@ -78,8 +78,9 @@ static bool move_all_operands(sls *s, const sls_target *t)
     const sls_node *n = sls_at(s, t->node);
     const sls_wire *order[MAX_JOINT];
     for (uint32_t i = 0, at; i < n->arity; order[at] = &n->wires[i++])
-        for (at = i; at > 0 && num_less(num_abs(a, order[at - 1]->factor),
-                                        num_abs(a, n->wires[i].factor)); at--)
+        for (at = i;
+             at > 0 && num_less(num_abs(a, order[at - 1]->factor), num_abs(a, n->wires[i].factor));
+             at--)
             order[at] = order[at - 1];
     sls_target picks[MAX_JOINT];
     num so_far = n->constant.number;
@@ -230,8 +231,8 @@ static bool invert_product(sls *s, const sls_target *t)
         interval useful = interval_meet(from, interval_over(a, t->range, hull_at(s, w[side].node)));
         useful = n->is_whole ? interval_rounded(a, useful) : useful;
         num beside = i % 4 < 2 ? NUM_ZERO : sls_number(s, w[!side].node);
-        num other = draw_near(a, s->random, interval_is_void(useful) ? from : useful, n->is_whole,
-                              beside);
+        num other =
+            draw_near(a, s->random, interval_is_void(useful) ? from : useful, n->is_whole, beside);
         s->work += 8;
         if (num_is_zero(other) ? interval_has(&t->range, other)
                                : solve_for(s, t, w[side].node, other, NUM_ZERO, &inner))
@@ -275,7 +276,8 @@ static bool invert_remainder(sls *s, const sls_target *t, sls_id dividend, num d
     arena *a = &s->values;
     sls_target rests = *t, inner = {dividend, TARGET_RANGE, .range = WHOLE_LINE};
     inner.modulus = num_abs(a, divisor);
-    rests.range = interval_meet(t->range, interval_between(NUM_ZERO, num_sub(a, inner.modulus, NUM_ONE)));
+    rests.range =
+        interval_meet(t->range, interval_between(NUM_ZERO, num_sub(a, inner.modulus, NUM_ONE)));
     if (!pick_number(s, &rests, &inner.residue))
         return false;
     if (rng_flip(s->random))

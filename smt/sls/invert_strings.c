@@ -90,7 +90,8 @@ static bool resize_input(sls *s, const sls_target *t)
     uint32_t kept = length < now.index ? length : 2 * now.index - length;
     uint32_t at = rng_flip(s->random) ? kept : random_below(s, kept + 1);
     if (length < now.index)
-        return put_if_allowed(s, t->node, spliced(s, now, at, now.index - length, slice(now, 0, 0)));
+        return put_if_allowed(s, t->node,
+                              spliced(s, now, at, now.index - length, slice(now, 0, 0)));
     return put_if_allowed(s, t->node, spliced(s, now, at, 0, slice(now, at, length - now.index)));
 }
 
@@ -103,7 +104,8 @@ static bool vary_input(sls *s, const sls_target *t)
         !sls_draw_of_length(s, input, interval_at(num_of(now.index)), &drawn))
         return false;
     uint32_t start = random_below(s, now.index), length = 1 + random_below(s, 2);
-    return put_if_allowed(s, t->node, spliced(s, now, start, length, slice(drawn, start, length))) ||
+    return put_if_allowed(s, t->node,
+                          spliced(s, now, start, length, slice(drawn, start, length))) ||
            put_string(s, t->node, drawn);
 }
 
@@ -142,22 +144,24 @@ static bool invert_concatenation(sls *s, const sls_target *t)
     uint32_t flexible = pick_flexible(s, n);
     if (flexible == n->arity)
         return false;
-    int64_t others = (int64_t)sls_value(s, t->node).index -
-                     sls_value(s, operand_of(s, t, flexible)).index;
+    int64_t others =
+        (int64_t)sls_value(s, t->node).index - sls_value(s, operand_of(s, t, flexible)).index;
     if (t->kind == TARGET_LENGTH) {
         interval lengths = interval_shifted(&s->values, t->range, num_of(-others));
         num own = num_of(sls_value(s, t->node).index - others);
         bool shrinks = interval_is_below(&lengths, own);
         if (s->descent->is_timid && rng_flip(s->random))
             lengths = shrinks ? interval_between(NUM_ZERO, num_of(own.top - 1))
-                              : (interval){num_of(own.top + 1), lengths.high, .high_end = lengths.high_end};
+                              : (interval){num_of(own.top + 1), lengths.high,
+                                           .high_end = lengths.high_end};
         return want_length(s, operand_of(s, t, flexible), lengths);
     }
     if (t->text.index < others)
         return false;
     for (uint32_t i = 0, at = 0; i < n->arity; i++) {
         value now = sls_value(s, operand_of(s, t, i));
-        value part = slice(t->text, at, i == flexible ? t->text.index - (uint32_t)others : now.index);
+        value part =
+            slice(t->text, at, i == flexible ? t->text.index - (uint32_t)others : now.index);
         at += part.index;
         if (!value_equal(&s->values, part, now))
             want_text(s, operand_of(s, t, i), part);
@@ -213,8 +217,8 @@ static bool invert_numeral(sls *s, const sls_target *t)
         return false;
     num least = num_power(a, num_of(10), (uint32_t)digits.low.top - 1);
     num beyond = num_power(a, num_of(10), (uint32_t)digits.high.top);
-    return want_range(s, number,
-                      (interval){num_is_one(least) ? NUM_ZERO : least, beyond, END_CLOSED, END_OPEN});
+    return want_range(
+        s, number, (interval){num_is_one(least) ? NUM_ZERO : least, beyond, END_CLOSED, END_OPEN});
 }
 
 bool invert_string(sls *s, const sls_target *t)
@@ -294,7 +298,8 @@ static bool invert_reading(sls *s, const sls_target *t)
 static term pattern_of_part(sls *s, string_op op, value part)
 {
     term_store *ts = s->graph->terms;
-    term literal = term_string(ts, part.chars, part.index), any = term_regex_op(ts, REGEX_ALL, NULL, 0);
+    term literal = term_string(ts, part.chars, part.index),
+         any = term_regex_op(ts, REGEX_ALL, NULL, 0);
     term parts[] = {any, term_regex_op(ts, REGEX_OF_STRING, &literal, 1), any};
     return term_regex_op(ts, REGEX_CONCAT, parts + (op == STRING_PREFIX),
                          op == STRING_PREFIX || op == STRING_SUFFIX ? 2 : 3);
@@ -365,13 +370,15 @@ bool invert_string_test(sls *s, const sls_target *t)
     case STRING_LENGTH:
         if (num_is_zero(t->modulus))
             return want_length(s, operand_of(s, t, 0), t->range);
-        return pick_number(s, t, &picked) && want_length(s, operand_of(s, t, 0), interval_at(picked));
+        return pick_number(s, t, &picked) &&
+               want_length(s, operand_of(s, t, 0), interval_at(picked));
     case STRING_TO_INT:
         return invert_reading(s, t);
     case STRING_TO_CODE:
         return pick_number(s, t, &picked) &&
                want_text(s, operand_of(s, t, 0),
-                         string_apply(&s->values, STRING_FROM_CODE, &(value){VALUE_NUMBER, .number = picked}, 1));
+                         string_apply(&s->values, STRING_FROM_CODE,
+                                      &(value){VALUE_NUMBER, .number = picked}, 1));
     case STRING_CONTAINS:
     case STRING_PREFIX:
     case STRING_SUFFIX:

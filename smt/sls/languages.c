@@ -4,9 +4,9 @@
 #include "terms/build.h"
 
 enum {
-    MAX_AUTOMATA = 128,   /* that are kept for targets; then all of them go */
-    MAX_DRAWS = 64,       /* in search of a string that no spreadsheet would run */
-    MAX_LENGTH = 1 << 16, /* that a target can ask for beyond the domain's automaton */
+    MAX_AUTOMATA = 128,        /* that are kept for targets; then all of them go */
+    MAX_DRAWS = 64,            /* in search of a string that no spreadsheet would run */
+    MAX_LENGTH = 1 << 16,      /* that a target can ask for beyond the domain's automaton */
     MAX_DERIVATIVES = 1 << 16, /* words of them, before the matcher starts afresh */
 };
 
@@ -105,11 +105,13 @@ bool sls_draw_string(sls *s, term pattern, automaton *strings, uint32_t length, 
     if (!strings || automaton_is_empty(strings))
         return false;
     const index_vec *lengths = automaton_lengths(strings);
-    uint32_t at = length == ANY_STRING_LENGTH ? lengths->count : position_of_length(lengths, length);
+    uint32_t at =
+        length == ANY_STRING_LENGTH ? lengths->count : position_of_length(lengths, length);
     bool has_length = at < lengths->count && lengths->items[at] == length;
     for (uint32_t draws = 0; draws < MAX_DRAWS; draws++) {
-        *drawn = has_length ? automaton_draw_spread_of_length(strings, &s->values, s->random, length)
-                            : automaton_draw_spread(strings, &s->values, s->random);
+        *drawn = has_length
+                     ? automaton_draw_spread_of_length(strings, &s->values, s->random, length)
+                     : automaton_draw_spread(strings, &s->values, s->random);
         s->work += 4 + drawn->index;
         if (!sls_is_unwanted(s, *drawn))
             break;

@@ -100,9 +100,9 @@ static interval_set reach_of(const node_maker *m, const sls_node *n)
     arena *a = &m->graph->data;
     interval hull = truth_values;
     if (n->kind == SLS_CHOICE) {
-        interval_set both = intervals_unite(a, sls_node_at(m->graph, n->wires[1].node)->reach,
-                                            sls_node_at(m->graph, n->wires[2].node)->reach,
-                                            n->is_whole);
+        interval_set both =
+            intervals_unite(a, sls_node_at(m->graph, n->wires[1].node)->reach,
+                            sls_node_at(m->graph, n->wires[2].node)->reach, n->is_whole);
         if (both.count <= MAX_PIECES)
             return both;
         hull = intervals_hull(both);
@@ -176,8 +176,8 @@ static sls_id share_node(node_maker *m, sls_node n)
 sls_id make_constant(node_maker *m, value v)
 {
     bool is_string = v.kind == VALUE_STRING;
-    return share_node(m, (sls_node){SLS_CONSTANT, is_string, is_string || num_is_int(v.number),
-                                    .constant = v});
+    return share_node(
+        m, (sls_node){SLS_CONSTANT, is_string, is_string || num_is_int(v.number), .constant = v});
 }
 
 sls_id make_operator(node_maker *m, sls_node draft, const sls_id *operands)
@@ -282,7 +282,8 @@ static void note_edge(node_maker *m, sls_id id, num at)
     vec_push(m->graph->pool, &m->graph->edges, (sls_edge){id, at});
 }
 
-/* What the factors must be divided by to become coprime integers, of which the first is positive. */
+/* What the factors must be divided by to become coprime integers, of which the first is positive.
+ */
 static num common_factor(node_maker *m)
 {
     arena *a = &m->graph->data;
@@ -333,8 +334,8 @@ static sls_wire meet_conditions(node_maker *m, sls_wire *run, uint32_t count)
     arena *a = &m->graph->data;
     for (uint32_t i = 0; i < count; i++) {
         if (run[i].negated)
-            run[i].set = intervals_complement(a, run[i].set,
-                                              sls_node_at(m->graph, run[i].node)->is_whole);
+            run[i].set =
+                intervals_complement(a, run[i].set, sls_node_at(m->graph, run[i].node)->is_whole);
         run[i].negated = false;
     }
     for (uint32_t gap = 1; gap < count; gap *= 2)

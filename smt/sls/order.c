@@ -27,8 +27,7 @@ static bool read_order(sls *s, const sls_wire *condition, bool truth, sls_id pai
     const sls_node *n = sls_at(s, condition->node);
     bool is_difference = n->kind == SLS_SUM && n->arity == 2 && num_is_one(n->wires[0].factor) &&
                          num_equal(n->wires[1].factor, NUM_MINUS_ONE);
-    bool is_less =
-        n->kind == SLS_STRING_OP && (n->op == STRING_LESS || n->op == STRING_LESS_EQUAL);
+    bool is_less = n->kind == SLS_STRING_OP && (n->op == STRING_LESS || n->op == STRING_LESS_EQUAL);
     if (!is_difference && !is_less)
         return false;
     interval_set allowed = condition_values(s->graph, &s->values, condition, truth);

@@ -1,4 +1,5 @@
-/* The loop of the local search: it weighs a few moves for a broken constraint, and makes the best. */
+/* The loop of the local search: it weighs a few moves for a broken constraint, and makes the best.
+ */
 #include "smt/sls/internal.h"
 
 #include <math.h>
@@ -7,8 +8,8 @@ enum {
     CANDIDATES = 6,      /* moves that one step weighs, unless an earlier one does no harm */
     BOLD_CANDIDATES = 2, /* the first ones draw from all that a target allows */
     SECANT_STEPS = 6,
-    TABU_STEPS = 3,      /* for which changing an input again costs something */
-    NOISE_ONE_IN = 16,   /* steps make their best move even though it is for the worse */
+    TABU_STEPS = 3,    /* for which changing an input again costs something */
+    NOISE_ONE_IN = 16, /* steps make their best move even though it is for the worse */
     MAX_WEIGHT = 1 << 10,
 };
 
@@ -33,8 +34,8 @@ static void correct_move(sls *s, num input_before, num measure_before)
         double rise = num_to_double(num_sub(a, measure, measure_before));
         double gap = num_to_double(num_sub(a, interval_clamp(t->range, measure), measure));
         double width = interval_width(t->range), inset = width < 2 * fabs(gap) ? width : fabs(gap);
-        double step = (gap + copysign(inset / 2, gap)) / rise *
-                      num_to_double(num_sub(a, x, input_before));
+        double step =
+            (gap + copysign(inset / 2, gap)) / rise * num_to_double(num_sub(a, x, input_before));
         int64_t unit = input->is_whole ? 1 : 1000000;
         if (!(fabs(step) * (double)unit < 0x1p62))
             return;

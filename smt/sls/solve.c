@@ -54,7 +54,8 @@ static bool search_with_restarts(sls *s, const value *start, work_quota quota)
             sls_adopt(s, start);
         else
             sls_draw_inputs(s);
-        uint64_t left = quota_is_spent(e, quota) ? 0 : (quota.end - e->budget.work) / TICKS_PER_WORK;
+        uint64_t left =
+            quota_is_spent(e, quota) ? 0 : (quota.end - e->budget.work) / TICKS_PER_WORK;
         if (sls_search(s, work < left ? work : left + 1))
             return true;
     }

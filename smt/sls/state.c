@@ -5,9 +5,9 @@
 #include <math.h>
 
 enum {
-    DEMAND_WEIGHT = 3,       /* so that a move seldom gives up a demand to mend a need */
-    FREE_BYTES = 1 << 18,    /* of old values, before any are collected */
-    BITS_PER_UNIT_COST = 8,  /* a distance of so many bits doubles a cost */
+    DEMAND_WEIGHT = 3,      /* so that a move seldom gives up a demand to mend a need */
+    FREE_BYTES = 1 << 18,   /* of old values, before any are collected */
+    BITS_PER_UNIT_COST = 8, /* a distance of so many bits doubles a cost */
     TICKS_PER_WORK = 3,
 };
 
