@@ -92,7 +92,7 @@ static void add_leap_day(row_goals *g, sls *s, sls_id id, interval_set days, sls
     int32_t first = calendar_date(intervals_hull(days).low.top).year;
     for (int32_t year = first; year <= first + LEAP_YEARS_APART; year++) {
         num day = num_of(calendar_days((civil_date){year, FEBRUARY, LEAP_DAY}));
-        if (calendar_month_length(year, FEBRUARY) == LEAP_DAY && set_has(days, day)) {
+        if (calendar_month_length(year, FEBRUARY) == LEAP_DAY && set_holds(days, day)) {
             add_end(g, s, id, day, in_use, 0);
             return;
         }
@@ -183,7 +183,7 @@ static void add_comparison_edges(row_goals *g, sls *s)
     for (uint64_t i = 0; i < count; i++) {
         sls_edge edge = graph->edges.items[i * graph->edges.count / count];
         interval_set allowed = allowed_values(s, &s->graph->data, edge.node);
-        if (set_has(allowed, edge.at) && interval_width(intervals_hull(allowed)) > 1)
+        if (set_holds(allowed, edge.at) && interval_width(intervals_hull(allowed)) > 1)
             add_end(g, s, edge.node, edge.at, no_condition(edge.node), 0);
     }
 }

@@ -203,7 +203,7 @@ static bool add_inputs(graph_compiler *c, const term_vec *variables)
     sls_graph *g = c->graph;
     vec_each (v, variables) {
         term_map_set(c->scratch, &c->position_of, *v, g->variables.count);
-        vec_push(g->pool, &g->variables, (sls_variable){*v, .own = NO_SLS_ID, .hull = WHOLE_LINE});
+        vec_push(g->pool, &g->variables, (sls_variable){*v, .own = NO_SLS_ID, .hull = ALL_NUMBERS});
     }
     c->own_formulas = pool_array(c->scratch, term_vec, variables->count + 1);
     vec_each (formula, &g->formulas) {
@@ -270,7 +270,7 @@ static void read_linear(graph_compiler *c, term t)
 {
     c->maker.constant = num_copy(&c->graph->data, c->sum.constant);
     vec_each (part, &c->sum.parts)
-        add_multiple(&c->maker, part->coefficient, node_of(c, part->leaf));
+        add_to_sum(&c->maker, part->coefficient, node_of(c, part->leaf));
     if (sort_of(c->terms, t) == SORT_BOOL)
         set_condition(c, t, take_comparison(&c->maker, kind_of(c->terms, t) == TERM_EQ));
     else
@@ -323,7 +323,7 @@ static sls_kind operator_kind(const term_store *ts, term t)
     return kinds[kind_of(ts, t)];
 }
 
-static void read_term(graph_compiler *c, term t)
+static void compile_term(graph_compiler *c, term t)
 {
     term_store *ts = c->terms;
     term_kind kind = kind_of(ts, t);
@@ -366,11 +366,11 @@ static void read_with_operands(graph_compiler *c, term root)
             if (!term_map_has(&c->result_of, *operand))
                 vec_push(c->scratch, &c->pending, *operand);
         if (vec_last(&c->pending) == t)
-            read_term(c, t);
+            compile_term(c, t);
     }
 }
 
-static bool read_problem(graph_compiler *c, const term_vec *watched)
+static bool read_formulas(graph_compiler *c, const term_vec *watched)
 {
     sls_graph *g = c->graph;
     vec_each (v, &g->variables) {
@@ -406,7 +406,7 @@ sls_graph *sls_compile(pool *parent, const sls_problem *of)
     bool is_usable = copy_problem(&c, of, &variables, &watched);
     if (is_usable) {
         c.definitions = define_variables(scratch, g->terms, &variables, &g->formulas);
-        is_usable = add_inputs(&c, &variables) && read_problem(&c, &watched);
+        is_usable = add_inputs(&c, &variables) && read_formulas(&c, &watched);
     }
     pool_free(is_usable ? scratch : own);
     return is_usable ? g : NULL;

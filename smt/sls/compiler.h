@@ -24,7 +24,7 @@ sls_id make_operator(node_maker *m, sls_node draft, const sls_id *operands);
 sls_id make_choice(node_maker *m, sls_wire condition, sls_id then, sls_id otherwise);
 
 /* Adds to the pending sum, which one of the next two functions then takes. */
-void add_multiple(node_maker *m, num factor, sls_id id);
+void add_to_sum(node_maker *m, num factor, sls_id id);
 sls_id take_sum(node_maker *m);
 
 /* The condition that the sum is 0, or at most 0. */

@@ -149,7 +149,7 @@ static void gather_windows(definer *d, const term_vec *formulas)
 static double declared_width(const definer *d, term variable)
 {
     uint32_t at = term_map_get(&d->window_of, variable, UINT32_MAX);
-    return interval_width(at == UINT32_MAX ? WHOLE_LINE : d->windows.items[at].window);
+    return interval_width(at == UINT32_MAX ? ALL_NUMBERS : d->windows.items[at].window);
 }
 
 /* ---- Definitions ---- */

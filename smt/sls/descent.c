@@ -86,7 +86,7 @@ static num draw_in(sls *s, interval from, bool whole, num now)
     if (!s->descent->is_timid)
         return draw_number(a, s->random, from, whole, DRAW_EVEN, now);
     num nearest = interval_clamp(from, now);
-    if (one_in(s, 3) && interval_has(&from, nearest) && (!whole || num_is_int(nearest)))
+    if (by_chance(s, 3) && interval_has(&from, nearest) && (!whole || num_is_int(nearest)))
         return nearest;
     return draw_near(a, s->random, from, whole, now);
 }
@@ -214,7 +214,7 @@ static bool invert_choice(sls *s, const sls_target *t)
     bool can_switch = could_meet(s, n->wires[3 - active].node, t);
     if (!can_stay && !can_switch)
         return false;
-    if (!can_stay || (can_switch && one_in(s, t->is_dormant ? 2 : SWITCH_ONE_IN)))
+    if (!can_stay || (can_switch && by_chance(s, t->is_dormant ? 2 : SWITCH_ONE_IN)))
         branch = 3 - active;
     sls_target inner = *t;
     inner.node = n->wires[branch].node;
@@ -302,7 +302,7 @@ bool sls_propose(sls *s, const sls_wire *condition, bool is_timid)
         s->work += WORK_PER_TARGET;
         if (left > 0 && invert(s, &t))
             continue;
-        if (left == 0 || !is_timid || t.kind == TARGET_OTHER || !one_in(s, ANYHOW_ONE_IN))
+        if (left == 0 || !is_timid || t.kind == TARGET_OTHER || !by_chance(s, ANYHOW_ONE_IN))
             return false;
         d->is_partial = true;
         want_other(s, t.node);

@@ -29,7 +29,7 @@ static num draw_of_length(arena *a, rng *r, uint32_t bits, num greatest)
     return draw_evenly(a, r, num_min(least, greatest), num_min(most, greatest));
 }
 
-num draw_magnitude(arena *a, rng *r, num greatest)
+num draw_distance(arena *a, rng *r, num greatest)
 {
     return draw_of_length(a, r, (uint32_t)rng_below(r, num_bits(greatest) + 1), greatest);
 }
@@ -136,8 +136,8 @@ static num draw_near_integer(arena *a, rng *r, interval from, num origin)
 {
     bool upward = num_equal(origin, from.low) || (!num_equal(origin, from.high) && rng_flip(r));
     if (upward)
-        return num_add(a, origin, draw_magnitude(a, r, num_sub(a, from.high, origin)));
-    return num_sub(a, origin, draw_magnitude(a, r, num_sub(a, origin, from.low)));
+        return num_add(a, origin, draw_distance(a, r, num_sub(a, from.high, origin)));
+    return num_sub(a, origin, draw_distance(a, r, num_sub(a, origin, from.low)));
 }
 
 num draw_near(arena *a, rng *r, interval from, bool whole, num beside)

@@ -12,7 +12,7 @@ typedef enum {
 } draw_style;
 
 /* Every integer up to `greatest` can come, and each length in bits is as likely as another. */
-num draw_magnitude(arena *a, rng *r, num greatest);
+num draw_distance(arena *a, rng *r, num greatest);
 
 /* From integers between finite ends. `unit` is the one that stands for the number 1. */
 num draw_integer(arena *a, rng *r, interval from, num unit, draw_style style);

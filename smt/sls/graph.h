@@ -113,7 +113,7 @@ static inline const sls_node *sls_node_at(const sls_graph *g, sls_id id)
 
 static inline bool condition_holds(const sls_wire *condition, num n)
 {
-    return set_has(condition->set, n) != condition->negated;
+    return set_holds(condition->set, n) != condition->negated;
 }
 
 /* The values of its node for which a condition has the given truth. */

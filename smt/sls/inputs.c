@@ -59,7 +59,7 @@ void sls_adopt(sls *s, const value *variables)
         if (v.kind == VALUE_BOOL)
             v = value_number(num_of(v.index));
         bool fits = v.kind == VALUE_STRING ? sls_matches(s, input->language, v)
-                                           : set_has(sls_at(s, input->node)->reach, v.number);
+                                           : set_holds(sls_at(s, input->node)->reach, v.number);
         s->cells[input->node].now = fits ? value_copy(&s->values, v) : sls_draw_input(s, i);
     }
     pool_free(scratch);
@@ -83,7 +83,7 @@ void sls_read_variables(const sls *s, arena *a, value *variables)
 
 static interval allowed_by_constraints(const sls *s, sls_id id, bool only_those_that_hold)
 {
-    interval allowed = WHOLE_LINE;
+    interval allowed = ALL_NUMBERS;
     for (uint32_t at = s->cells[id].constraint; at; at = s->constraints.items[at - 1].next) {
         const sls_constraint *c = &s->constraints.items[at - 1];
         if (!c->condition.negated && c->condition.set.count > 0 &&

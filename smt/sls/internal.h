@@ -9,7 +9,7 @@ static inline const sls_node *sls_at(const sls *s, sls_id id)
     return sls_node_at(s->graph, id);
 }
 
-static inline bool one_in(const sls *s, uint64_t count)
+static inline bool by_chance(const sls *s, uint64_t count)
 {
     return rng_below(s->random, count) == 0;
 }

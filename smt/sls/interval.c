@@ -103,7 +103,7 @@ interval interval_times(arena *a, interval x, interval y)
     if (!interval_is_finite(x) || !interval_is_finite(y)) {
         if (is_never_negative(x) && is_never_negative(y))
             return (interval){num_mul(a, x.low, y.low), .high_end = END_INFINITE};
-        return WHOLE_LINE;
+        return ALL_NUMBERS;
     }
     num corners[] = {num_mul(a, x.low, y.low), num_mul(a, x.low, y.high), num_mul(a, x.high, y.low),
                      num_mul(a, x.high, y.high)};
@@ -118,7 +118,7 @@ interval interval_times(arena *a, interval x, interval y)
 interval interval_over(arena *a, interval x, interval y)
 {
     if (!is_never_negative(y) || num_is_zero(y.low))
-        return WHOLE_LINE;
+        return ALL_NUMBERS;
     num least = y.high_end == END_INFINITE ? NUM_ZERO : num_div(a, NUM_ONE, y.high);
     interval inverse = interval_between(least, num_div(a, NUM_ONE, y.low));
     if (x.low_end != END_INFINITE || x.high_end == END_INFINITE)

@@ -5,7 +5,7 @@
 
 #include "analysis/intervals.h"
 
-#define WHOLE_LINE ((interval){.low_end = END_INFINITE, .high_end = END_INFINITE})
+#define ALL_NUMBERS ((interval){.low_end = END_INFINITE, .high_end = END_INFINITE})
 
 static inline interval interval_between(num low, num high)
 {
@@ -42,7 +42,7 @@ static inline bool interval_has(const interval *x, num n)
     return !interval_is_above(x, n) && !interval_is_below(x, n);
 }
 
-static inline bool set_has(interval_set x, num n)
+static inline bool set_holds(interval_set x, num n)
 {
     return x.count == 1 ? interval_has(x.items, n) : intervals_contain(x, n);
 }

@@ -161,9 +161,9 @@ static bool invert_sum(sls *s, const sls_target *t)
 {
     const sls_node *n = sls_at(s, t->node);
     uint32_t start = random_below(s, n->arity);
-    bool wakes = n->arity == 1 || one_in(s, WAKE_ONE_IN);
+    bool wakes = n->arity == 1 || by_chance(s, WAKE_ONE_IN);
     bool is_exact = !num_is_zero(t->modulus) || n->arity == 1;
-    bool splits = !is_exact && s->descent->is_timid && one_in(s, 4);
+    bool splits = !is_exact && s->descent->is_timid && by_chance(s, 4);
     if (!splits && move_one_operand(s, t, start, wakes))
         return true;
     if (is_exact)
@@ -220,7 +220,7 @@ static bool invert_product(sls *s, const sls_target *t)
         return num_is_zero(t->modulus) && invert_square(s, t, w[0].node);
     sls_target inner;
     uint32_t side = rng_flip(s->random);
-    for (uint32_t i = 0; i < 2 && !one_in(s, WAKE_ONE_IN); i++, side ^= 1) {
+    for (uint32_t i = 0; i < 2 && !by_chance(s, WAKE_ONE_IN); i++, side ^= 1) {
         num other = sls_number(s, w[!side].node);
         if (!num_is_zero(other) && solve_for(s, t, w[side].node, other, NUM_ZERO, &inner))
             return want(s, inner);
@@ -259,7 +259,7 @@ static bool invert_quotient(sls *s, const sls_target *t, sls_id dividend, num di
     arena *a = &s->values;
     interval quotients = t->range;
     num picked, size = num_abs(a, divisor);
-    bool keeps_remainder = !num_is_zero(t->modulus) || one_in(s, 3);
+    bool keeps_remainder = !num_is_zero(t->modulus) || by_chance(s, 3);
     if (!keeps_remainder) {
         interval rests = interval_between(NUM_ZERO, num_sub(a, size, NUM_ONE));
         return want_range(s, dividend,
@@ -274,7 +274,7 @@ static bool invert_quotient(sls *s, const sls_target *t, sls_id dividend, num di
 static bool invert_remainder(sls *s, const sls_target *t, sls_id dividend, num divisor)
 {
     arena *a = &s->values;
-    sls_target rests = *t, inner = {dividend, TARGET_RANGE, .range = WHOLE_LINE};
+    sls_target rests = *t, inner = {dividend, TARGET_RANGE, .range = ALL_NUMBERS};
     inner.modulus = num_abs(a, divisor);
     rests.range =
         interval_meet(t->range, interval_between(NUM_ZERO, num_sub(a, inner.modulus, NUM_ONE)));
@@ -294,7 +294,7 @@ static bool invert_division(sls *s, const sls_target *t)
     sls_id dividend = n->wires[0].node;
     num divisor = sls_number(s, n->wires[1].node);
     if (sls_at(s, n->wires[1].node)->kind != SLS_CONSTANT &&
-        (num_is_zero(divisor) || sls_at(s, dividend)->kind == SLS_CONSTANT || one_in(s, 3)))
+        (num_is_zero(divisor) || sls_at(s, dividend)->kind == SLS_CONSTANT || by_chance(s, 3)))
         return invert_divisor(s, t);
     if (num_is_zero(divisor))
         return false;
@@ -337,13 +337,13 @@ static bool want_unused(sls *s, sls_id clashes, sls_id operand)
 {
     arena *a = &s->values;
     const sls_node *n = sls_at(s, operand);
-    if (n->is_string || !n->is_whole || one_in(s, WAKE_ONE_IN))
+    if (n->is_string || !n->is_whole || by_chance(s, WAKE_ONE_IN))
         return want_other(s, operand);
     interval from = hull_for_now(s, operand);
     num next = draw_number(a, s->random, from, true, DRAW_EVEN, sls_number(s, operand));
     for (uint32_t i = 0; i < 2 * sls_at(s, clashes)->arity; i++) {
         s->work++;
-        if (sls_occurrences(s, clashes, value_number(next)) == 0 && set_has(n->reach, next))
+        if (sls_occurrences(s, clashes, value_number(next)) == 0 && set_holds(n->reach, next))
             return want_range(s, operand, interval_at(next));
         next = num_add(a, next, NUM_ONE);
         if (interval_is_below(&from, next) && from.low_end != END_INFINITE)

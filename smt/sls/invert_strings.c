@@ -183,7 +183,7 @@ static bool invert_slice(sls *s, const sls_target *t)
     sls_id whole = operand_of(s, t, 0);
     uint32_t start, most = 1;
     if (t->kind == TARGET_TEXT && !is_fixed(s, operand_of(s, t, 1)) &&
-        (is_fixed(s, whole) || one_in(s, 4)))
+        (is_fixed(s, whole) || by_chance(s, 4)))
         return move_slice(s, t);
     if (!as_position(sls_number(s, operand_of(s, t, 1)), &start))
         return want_other(s, operand_of(s, t, 1));
@@ -230,7 +230,7 @@ bool invert_string(sls *s, const sls_target *t)
         return false;
     if (t->kind == TARGET_PATTERN) {
         value drawn;
-        uint32_t length = one_in(s, 4) ? ANY_STRING_LENGTH : sls_value(s, t->node).index;
+        uint32_t length = by_chance(s, 4) ? ANY_STRING_LENGTH : sls_value(s, t->node).index;
         if (rng_flip(s->random))
             return want_other(s, t->node);
         return sls_draw_string(s, t->pattern, NULL, length, &drawn) && want_text(s, t->node, drawn);
@@ -278,7 +278,7 @@ static bool invert_reading(sls *s, const sls_target *t)
     sls_id digits = operand_of(s, t, 0);
     uint32_t width = sls_value(s, digits).index;
     sls_target fitting = *t;
-    if (width > 0 && width < 19 && !one_in(s, 8))
+    if (width > 0 && width < 19 && !by_chance(s, 8))
         fitting.range = interval_meet(
             t->range, (interval){NUM_ZERO, num_power(a, num_of(10), width), END_CLOSED, END_OPEN});
     fitting.range = interval_rounded(a, fitting.range);
@@ -317,7 +317,7 @@ static bool invert_occurrence(sls *s, const sls_target *t, bool occurs)
         return want_other(s, t->node);
     uint32_t room = text.index > piece.index ? text.index - piece.index : 0;
     uint32_t at = op == STRING_PREFIX ? 0 : op == STRING_SUFFIX ? room : random_below(s, room + 1);
-    if (is_fixed(s, whole) || (!is_fixed(s, part) && one_in(s, 4)))
+    if (is_fixed(s, whole) || (!is_fixed(s, part) && by_chance(s, 4)))
         return want_text(s, part, slice(text, at, piece.index));
     return want_text(s, whole, spliced(s, text, at, piece.index, piece));
 }

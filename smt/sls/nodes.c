@@ -88,7 +88,7 @@ static interval hull_of_arithmetic(const node_maker *m, const sls_node *n)
         return floored(a, interval_over(a, x, y));
     case SLS_REMAINDER:
         if (!interval_is_above(&y, NUM_ZERO))
-            return WHOLE_LINE;
+            return ALL_NUMBERS;
         return (interval){NUM_ZERO, num_sub(a, y.high, NUM_ONE), END_CLOSED, y.high_end};
     default:
         return floored(a, x);
@@ -227,7 +227,7 @@ static void sort_parts(node_maker *m)
 
 /* ---- Sums ---- */
 
-void add_multiple(node_maker *m, num factor, sls_id id)
+void add_to_sum(node_maker *m, num factor, sls_id id)
 {
     arena *a = &m->graph->data;
     const sls_node *n = sls_node_at(m->graph, id);
@@ -275,7 +275,7 @@ sls_id take_sum(node_maker *m)
 static void note_edge(node_maker *m, sls_id id, num at)
 {
     uint64_t hash = hash_mix(id, num_hash(at));
-    if (!set_has(sls_node_at(m->graph, id)->reach, at) ||
+    if (!set_holds(sls_node_at(m->graph, id)->reach, at) ||
         map_get(&m->known_edges, hash) != MAP_NONE)
         return;
     map_put(m->scratch, &m->known_edges, hash, 0);

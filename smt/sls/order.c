@@ -94,7 +94,7 @@ static bool is_in_domain(sls *s, sls_id id, value v)
     const sls_node *n = sls_at(s, id);
     if (n->is_string)
         return sls_matches(s, s->graph->inputs.items[n->input].language, v);
-    return set_has(n->reach, v.number) && (!n->is_whole || num_is_int(v.number));
+    return set_holds(n->reach, v.number) && (!n->is_whole || num_is_int(v.number));
 }
 
 static void sort_run(sls *s, sls_runs *r)

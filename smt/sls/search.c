@@ -42,7 +42,7 @@ static void correct_move(sls *s, num input_before, num measure_before)
         int64_t steps = (int64_t)(step * (double)unit + copysign(0.5, step));
         num next = num_add(a, x, num_fraction(a, steps ? steps : step < 0 ? -1 : 1, unit));
         next = interval_clamp(intervals_hull(input->reach), next);
-        if (num_equal(next, x) || num_equal(next, input_before) || !set_has(input->reach, next))
+        if (num_equal(next, x) || num_equal(next, input_before) || !set_holds(input->reach, next))
             return;
         input_before = x;
         measure_before = measure;
@@ -93,13 +93,13 @@ static void raise_weight(sls *s, uint32_t constraint)
     vec_push(s->pool, &s->reweighted, constraint);
 }
 
-static void step(sls *s)
+static void take_step(sls *s)
 {
     uint32_t chosen = s->broken.items[random_below(s, s->broken.count)];
     const sls_move *move = &s->descent->move;
     int64_t before = s->cost, least = INT64_MAX;
     for (uint32_t i = 0; i < CANDIDATES; i++) {
-        bool is_timid = i >= BOLD_CANDIDATES && !one_in(s, 4);
+        bool is_timid = i >= BOLD_CANDIDATES && !by_chance(s, 4);
         if (!sls_propose(s, &s->constraints.items[chosen].condition, is_timid))
             continue;
         make_proposed_move(s);
@@ -118,7 +118,7 @@ static void step(sls *s)
     }
     if (least >= 0)
         raise_weight(s, chosen);
-    if (least <= SLS_UNIT_COST / 4 || (least < INT64_MAX && one_in(s, NOISE_ONE_IN))) {
+    if (least <= SLS_UNIT_COST / 4 || (least < INT64_MAX && by_chance(s, NOISE_ONE_IN))) {
         make_move(s, &s->best);
         note_move(s, &s->best);
     }
@@ -130,7 +130,7 @@ bool sls_search(sls *s, uint64_t work)
     for (uint64_t end = s->work + work; s->broken.count > 0 && s->work < end; sls_tidy(s)) {
         s->step++;
         s->work++;
-        step(s);
+        take_step(s);
     }
     while (s->reweighted.count > 0) {
         uint32_t constraint = vec_pop(&s->reweighted);

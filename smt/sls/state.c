@@ -49,7 +49,7 @@ static void set_cost(sls *s, uint32_t index, int64_t cost)
     }
 }
 
-static inline void judge(sls *s, const sls_cell *cell)
+static inline void update_costs(sls *s, const sls_cell *cell)
 {
     for (uint32_t at = cell->constraint; at; at = s->constraints.items[at - 1].next)
         set_cost(s, at - 1, cost_of(s, &s->constraints.items[at - 1].condition));
@@ -131,7 +131,7 @@ static inline value conjunction_value(uint32_t failing)
     return (value){VALUE_NUMBER, failing, .number = num_of(failing == 0)};
 }
 
-static value apply(sls *s, const sls_node *n)
+static value operator_value(sls *s, const sls_node *n)
 {
     if (n->kind == SLS_CHOICE) {
         value chosen = sls_value(s, n->wires[active_branch(s, n)].node);
@@ -174,7 +174,7 @@ static value compute(sls *s, sls_id id)
             count += count_in(s, id, sls_value(s, n->wires[i].node));
         return value_number(num_of(count));
     default:
-        return apply(s, n);
+        return operator_value(s, n);
     }
 }
 
@@ -267,7 +267,7 @@ void sls_set(sls *s, sls_id id, value v)
         vec_push(s->pool, &s->trail, (sls_change){id, before});
     cell->stamp = s->move;
     cell->now = v;
-    judge(s, cell);
+    update_costs(s, cell);
     tell_users(s, cell, before);
 }
 
@@ -281,7 +281,7 @@ static inline value updated(sls *s, sls_id id)
         return value_number(num_add(&s->values, cell->now.number, pending));
     if (n->kind == SLS_ALL)
         return conjunction_value((uint32_t)(cell->now.index + pending.top));
-    return apply(s, n);
+    return operator_value(s, n);
 }
 
 /* Updates the stale nodes in ascending order, so each one after all its operands. */
@@ -308,7 +308,7 @@ void sls_undo(sls *s)
             if (s->uses[cell->first_use + i].kind == SLS_CLASHES)
                 recount(s, s->uses[cell->first_use + i].owner, cell->now, old->to);
         cell->now = old->to;
-        judge(s, cell);
+        update_costs(s, cell);
     }
     s->work += s->trail.count / 2;
     sls_begin(s);
