@@ -178,8 +178,8 @@ static bool must_start_so(const string_prefix *s, uint32_t count)
     return optimizer_refutes(s->owner, differs);
 }
 
-/* Settles the most characters that pass a test. It tries all of them, and then runs that double
- * and are halved again. */
+/* Settles the most characters that pass a test. It tries all of them, and then steps that double
+ * from both ends in turn, since rules tend to be about the start or the end of a string. */
 static void settle_run(string_prefix *s, bool (*passes)(const string_prefix *, uint32_t))
 {
     if (s->done == s->length || passes(s, s->length)) {
@@ -187,15 +187,17 @@ static void settle_run(string_prefix *s, bool (*passes)(const string_prefix *, u
         return;
     }
     uint32_t failing = s->length;
-    for (uint32_t step = 1; failing - s->done > 1 && !optimizer_must_stop(s->owner);) {
+    for (uint32_t round = 0, step = 1; failing - s->done > 1 && !optimizer_must_stop(s->owner);
+         round++) {
         uint32_t half = (failing - s->done) / 2;
-        uint32_t count = s->done + (step < half ? step : half);
-        if (passes(s, count)) {
+        uint32_t reach = step < half ? step : half;
+        uint32_t count = round % 2 == 0 ? s->done + reach : failing - reach;
+        if (passes(s, count))
             s->done = count;
-            step *= step < half ? 2 : 1;
-        } else {
+        else
             failing = count;
-        }
+        if (round % 2 == 1 && step < half)
+            step *= 2;
     }
 }
 

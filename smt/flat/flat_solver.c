@@ -6,13 +6,16 @@ enum {
     MAX_PADDED_LENGTH = 1 << 16, /* of a string that is longer than its row */
     FAVOURITE_SHARE = 8,         /* how much longer the turns of the likelier search are */
     PLAIN_ROUNDS = 2,            /* of one check, before equal strings are scattered at random */
-    MAX_RELEASES = 3,            /* times that only the strings of a core may outgrow their rows */
-    TIDY_TICKS = 200000,         /* for a printable model, beyond twice the work of the first */
+    SHORT_STRING = 48, /* up to this length, characters are likelier than words to succeed */
+    FEW_SPELLING_LEMMAS = 500,
+    MAX_RELEASES = 3,    /* times that only the strings of a core may outgrow their rows */
+    TIDY_TICKS = 200000, /* for a printable model, beyond twice the work of the first */
 };
 
 struct flat_solver {
     pool *parent;
     term_store *terms;
+    uint64_t spelling_lemmas; /* that the turns of words have added */
     bool is_precise;
     bool is_busy; /* between calls, this means that a failure has unwound through it */
 
@@ -38,7 +41,8 @@ static void forget(flat_solver *f)
 {
     if (f->pool)
         pool_free(f->pool);
-    *f = (flat_solver){.parent = f->parent, .terms = f->terms};
+    *f = (flat_solver){
+        .parent = f->parent, .terms = f->terms, .spelling_lemmas = f->spelling_lemmas};
 }
 
 static void push(void *self)
@@ -315,6 +319,26 @@ static answer check(flat_solver *f, flat_question *q, work_quota quota)
     return ANSWER_UNKNOWN;
 }
 
+/* Words that have to be spelled out do the work of characters, and do it worse. */
+static bool favours_characters(flat_solver *f, const flat_question *q)
+{
+    if (!f->pool)
+        start(f, plan_for(f, q), false);
+    if (!f->plan->has_flat)
+        encode(f, q);
+    uint32_t longest = f->spelling_lemmas > FEW_SPELLING_LEMMAS ? MAX_FLAT_WIDTH : SHORT_STRING;
+    return f->plan->has_flat && f->plan->longest <= longest;
+}
+
+static answer run_words(flat_solver *f, work_quota quota, word_search words, void *context)
+{
+    const env *e = f->terms->env;
+    uint64_t before = e->counters.spelling_lemmas;
+    answer result = words(context, quota);
+    f->spelling_lemmas += e->counters.spelling_lemmas - before;
+    return result;
+}
+
 /* Characters suit check digits, and words suit long strings and equations. Neither is sure to end,
  * so they take turns that double, and the likelier one goes first and gets more. */
 answer flat_solver_race(flat_solver *f, flat_question *q, work_quota quota, word_search words,
@@ -325,8 +349,8 @@ answer flat_solver_race(flat_solver *f, flat_question *q, work_quota quota, word
     if (f->is_busy)
         forget(f);
     f->is_busy = true;
-    bool goes_on[] = {[WORDS] = true, [CHARACTERS] = encode(f, q)};
-    int favourite = f->plan->has_long ? WORDS : CHARACTERS;
+    int favourite = favours_characters(f, q) ? CHARACTERS : WORDS;
+    bool goes_on[] = {[WORDS] = true, [CHARACTERS] = f->plan->has_flat};
     uint64_t ticks = (uint64_t)e->options.flat_turn;
     answer result = ANSWER_UNKNOWN;
     for (int side = favourite; goes_on[WORDS] || goes_on[CHARACTERS]; side = !side) {
@@ -334,7 +358,7 @@ answer flat_solver_race(flat_solver *f, flat_question *q, work_quota quota, word
             continue;
         uint64_t share = side == favourite ? FAVOURITE_SHARE * ticks : ticks;
         work_quota turn = quota_tighter(quota, quota_of(e, goes_on[!side] ? share : 0));
-        result = side == WORDS ? words(context, turn) : check(f, q, turn);
+        result = side == WORDS ? run_words(f, turn, words, context) : check(f, q, turn);
         q->is_answered = side == CHARACTERS;
         if (result != ANSWER_UNKNOWN || limits_reached(e) || quota_is_spent(e, quota))
             break;

@@ -1,8 +1,10 @@
 /* Between flat strings and numbers. */
 #include "smt/flat/flatten.h"
 
-/* For a number of which nothing is known. */
-enum { DEFAULT_DIGITS = 10 };
+enum {
+    DEFAULT_DIGITS = 10, /* for a number of which nothing is known */
+    MAX_DIGITS = 48,
+};
 
 /* The string ends within its row. */
 static term has_only_digits(flat_encoder *f, flat_string s)
@@ -79,7 +81,7 @@ flat_string flat_from_int(flat_encoder *f, term n, usual_range digits)
 {
     term_store *ts = f->terms;
     uint32_t most =
-        digits.high == INFINITY ? DEFAULT_DIGITS : usual_clamp(digits.high, 1, MAX_FLAT_WIDTH);
+        digits.high == INFINITY ? DEFAULT_DIGITS : usual_clamp(digits.high, 1, MAX_DIGITS);
     uint32_t least = usual_clamp(digits.low, 1, most);
     flat_afford(f, (uint64_t)(most - least + 4) * most);
     term *codes, *present;

@@ -244,7 +244,8 @@ static void choose_classes(flat_plan *plan)
         plan->has_flat |= note->is_flat;
         if (!note->is_flat || kind_of(ts, note->term) != TERM_VAR)
             continue;
-        plan->has_long |= note->usual.high > MAX_FLAT_WIDTH;
+        if (note->usual.high > plan->longest)
+            plan->longest = note->usual.high;
         plan->print += hash_mix(note->term, usual_clamp(note->usual.high, 0, MAX_FLAT_WIDTH));
     }
 }

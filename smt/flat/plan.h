@@ -12,7 +12,7 @@
 #include "terms/walk.h"
 
 /* The most characters of one variable that get variables of their own. */
-enum { MAX_FLAT_WIDTH = 48 };
+enum { MAX_FLAT_WIDTH = 255 };
 
 typedef struct {
     term term;
@@ -33,7 +33,7 @@ typedef struct {
     term_map note_of;
     bool has_flat;           /* some class is flattened */
     bool has_many_equations; /* between flat strings, as a `distinct` has */
-    bool has_long;           /* one of its variables may be too long for that */
+    double longest;          /* usual length of any flat variable */
     uint64_t print;          /* a hash of all that the encoding depends on */
 } flat_plan;
 
