@@ -263,9 +263,12 @@ class Generator:
         """On different columns, as far as there are enough."""
         r = self.random
         columns = itertools.cycle(r.sample(list(self.columns), len(self.columns)))
-        return [(r.random() < 0.4 and self.relation())
-                or self.condition_on(name(column), self.columns[column])
-                for column in itertools.islice(columns, count)]
+        found = [self.condition_on(name(column), self.columns[column])
+                 for column in itertools.islice(columns, count)]
+        relation = self.relation()
+        if relation and r.random() < 0.6:
+            found[r.randrange(count)] = relation
+        return found
 
     def rule(self):
         r = self.random
