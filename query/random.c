@@ -1,5 +1,6 @@
 /* Random rows. If they must be unique, repeats are dropped, and once the sampler only repeats
- * itself an enumeration gives the rows that are left. The first spread rows are watched.
+ * itself an enumeration gives the rows that are left. The first rows are watched, unless
+ * they are uniform.
  */
 #include "query/internal.h"
 
@@ -136,7 +137,7 @@ static void start_random(query *q)
         write_random_warnings(q, &warnings);
         query_note(q, "%s", text_string(&warnings));
     }
-    if (q->request.question == ASK_SPREAD && !q->request.is_unwatched)
+    if (q->request.question != ASK_UNIFORM && !q->request.is_unwatched)
         r->watch = watch_new(p, q->problem, r->wanted, &request);
     if (q->request.unique)
         r->shares = share_count_new(p, q->problem);

@@ -1,6 +1,6 @@
 /* Each possible case of a choice is *due* a quarter of an equal share of the rows, and is *starved*
  * if it gets clearly less. That is no fault where the cases compete, as 20 flags do of which one is
- * set, or where a target frequency has a say.
+ * set, or where a target frequency or the even mode sets the shares.
  *
  * So the watch speaks only if it can mend the sample: keep half of it, and replace the other half
  * by copies of a few rows that make up what each case then lacks.
@@ -147,6 +147,8 @@ static void warn_of_starving(review *r, uint32_t index, const column_case *c)
 void find_starved_cases(review_room *m)
 {
     review *r = m->review;
+    if (r->request->mode != SAMPLE_SPREAD)
+        return;
     vec_each (target, &r->problem->target_frequencies)
         if (components_group_of(&r->groups, target->formula) == m->group)
             return;

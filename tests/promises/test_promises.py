@@ -21,6 +21,9 @@ class Promises(unittest.TestCase):
     def test_samples_are_valid_and_varied_or_say_that_they_are_dull(self):
         self.assert_kept("samples")
 
+    def test_boundary_and_invalid_rows_expose_every_slip(self):
+        self.assert_kept("slips")
+
     def test_the_rows_that_mutate_asks_for_expose_every_slip(self):
         self.assert_kept("scores")
 
