@@ -278,8 +278,8 @@ static optimum find_least(optimizer *o, term t, const num *floor)
     num stride = floor ? stride_of(o, t) : NUM_ZERO;
     if (num_is_zero(stride))
         return descend_from_best(o, t);
-    optimum least;
-    if (propagation_minimize(o, t, optimizer_value(o, t), &least))
+    optimum least = {.kind = OPTIMUM_ATTAINED, .value = optimizer_value(o, t)};
+    if (num_equal(least.value, *floor) || propagation_minimize(o, t, least.value, &least))
         return least;
     uint64_t work = o->env->budget.work;
     uint64_t left = o->quota.end > work ? o->quota.end - work : 0;
@@ -312,4 +312,12 @@ optimum hold_least_slack(optimizer *o, term side, term slack, num epsilon)
     num floor;
     return hold_least(o, slack, least_possible_slack(o, side, slack, &floor) ? &floor : NULL,
                       epsilon);
+}
+
+term slack_at_floor(optimizer *o, term side, term slack)
+{
+    num floor;
+    if (!slack || !least_possible_slack(o, side, slack, &floor))
+        return TRUE_TERM;
+    return term_le(o->terms, slack, term_constant(o->terms, floor));
 }

@@ -100,4 +100,7 @@ optimum hold_least_slack(optimizer *o, term side, term slack, num epsilon);
 /* The least slack that the side allows by itself. False if the slack is no multiple of integers. */
 bool least_possible_slack(optimizer *o, term side, term slack, num *least);
 
+/* That the slack is no more than that; TRUE_TERM if that is not known, or there is no slack. */
+term slack_at_floor(optimizer *o, term side, term slack);
+
 #endif

@@ -1,6 +1,8 @@
 /* Visits each independent group, covers its goals with rows, and joins the rows of all groups. */
 #include "query/boundary/goals.h"
 
+enum { MIN_GOALS_PER_DIVE = 16 };
+
 static bool brings_a_pattern(boundary_goal_kind kind)
 {
     return kind == EDGE_OF_PATTERN || kind == EDGE_BEYOND_ASCII;
@@ -89,6 +91,41 @@ static void attempt(planner *pl, goal_candidate *s)
     s->is_settled = effort_end(&pl->effort, o);
 }
 
+/* Holds where the search for a goal of a constraint would have nothing left to do. */
+static term ideal_of(planner *pl, const goal_candidate *s)
+{
+    term_store *ts = pl->parts.terms;
+    term narrow = slack_at_floor(pl->parts.optimizer, s->side, s->slack);
+    term ideal = term_and(ts, s->goal.formula, narrow);
+    return s->decisive ? term_and(ts, ideal, s->decisive) : ideal;
+}
+
+/* In a large group, a check for each goal would take quadratic time. A dive meets many at once, so
+ * dives go first, for as long as they do. */
+static void dive_for_goals(planner *pl, uint32_t first)
+{
+    optimizer *o = pl->parts.optimizer;
+    term_vec ideals = {0};
+    for (uint32_t i = first; i < pl->searches.count; i++)
+        vec_push(pl->parts.pool, &ideals, ideal_of(pl, &pl->searches.items[i]));
+    goal_candidate *searches = pl->searches.items + first;
+    for (uint32_t met = MIN_GOALS_PER_DIVE; met >= MIN_GOALS_PER_DIVE;) {
+        met = o->aim.hints.count = 0;
+        for (uint32_t i = 0; i < ideals.count; i++)
+            if (!searches[i].is_settled && !is_needless(pl, &searches[i]))
+                vec_push(o->pool, &o->aim.hints, ideals.items[i]);
+        propagation_follow_hints(o);
+        o->aim.hints.count = 0;
+        for (uint32_t i = 0; i < ideals.count; i++) {
+            if (searches[i].is_settled || !model_holds(o->best, ideals.items[i]))
+                continue;
+            attempt(pl, &searches[i]);
+            met += searches[i].is_settled;
+        }
+    }
+    vec_free(pl->parts.pool, &ideals);
+}
+
 typedef enum { MAJOR_GOALS = 1, MINOR_GOALS = 2 } goal_ranks;
 
 /* Returns whether none of these goals is worth another round. */
@@ -96,6 +133,10 @@ static bool run_round(planner *pl, goal_ranks ranks)
 {
     bool is_done = true;
     vec_each (s, &pl->searches) {
+        uint32_t index = (uint32_t)(s - pl->searches.items);
+        if (index == pl->slot_search_count && pl->effort.round == 0 &&
+            pl->parts.optimizer->propagation)
+            dive_for_goals(pl, index);
         if (s->is_settled || s->is_stalled || !(ranks & (is_minor(s) ? MINOR_GOALS : MAJOR_GOALS)))
             continue;
         attempt(pl, s);
@@ -219,9 +260,11 @@ static void plan_groups(planner *pl, cover_rows *by_group)
         const group *g = &pl->parts.components.groups.items[at];
         partition_hint_use(&pl->parts, g);
         partition_formulas(&pl->parts, g, &pl->formulas);
-        pl->searches.count = pl->costly_holes = 0;
+        pl->searches.count = 0;
+        pl->hole_work = 0;
         for (uint32_t i = 0; i < pl->cover.columns.count; i++)
             list_slot_searches(pl, g->members[i]);
+        pl->slot_search_count = pl->searches.count;
         for (; next < pl->candidates.count && pl->candidates.items[next].group <= at; next++)
             if (pl->candidates.items[next].group == at)
                 vec_push(pl->parts.pool, &pl->searches, pl->candidates.items[next]);

@@ -9,9 +9,6 @@
 /* Of a `distinct` with more operands, only neighbours are compared. */
 enum { MAX_ALL_PAIRS = 8 };
 
-/* A program treats the elements of a list alike, so a rule about each gets goals for so many. */
-enum { GOALS_PER_FAMILY = 2 };
-
 /* A goal takes a check of the whole problem, so goals at every depth would take quadratic time.
  * Disjuncts and branches are goals down to this depth, or further in a smaller problem. */
 enum { LEAST_GOAL_DEPTH = 64, DEPTH_TIMES_TERMS = 1 << 24 };

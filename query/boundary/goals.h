@@ -7,6 +7,10 @@
 #include "query/boundary/boundary.h"
 #include "query/cover.h"
 
+/* A program treats the elements of a list alike. Each has goals at its ends, but only so many have
+ * the other goals of slots, and those of a rule about each element. */
+enum { GOALS_PER_FAMILY = 2 };
+
 /* A goal that a slot or a constraint suggests. It is found without solving, and may be out of
  * reach. The *search* for it makes it precise: it finds the least value, or the least slack. */
 typedef struct {
@@ -52,8 +56,9 @@ typedef struct {
     cover cover;
     term_vec formulas;
     candidate_vec searches;
-    ranges bounds;         /* without a pool until they are needed */
-    uint32_t costly_holes; /* slots whose holes could not be found within their budget */
+    uint32_t slot_search_count; /* those for slots come first */
+    ranges bounds;              /* without a pool until they are needed */
+    uint64_t hole_work;         /* spent on looking for holes */
     uint64_t family;       /* of the search under way */
 } planner;
 

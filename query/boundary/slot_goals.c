@@ -9,8 +9,8 @@
 
 enum {
     HOLES_OF_MANY = 2,    /* how many are goals when there are too many for all to be */
-    HOLE_PARTS = 4,       /* the search for holes gets one part in so many of its budget */
-    MAX_COSTLY_HOLES = 4, /* once so many slots of a group have used that up, the rest get none */
+    HOLE_PARTS = 4, /* the holes of a slot get one part in so many of a first budget, */
+    HOLE_BUDGETS = 2, /* and those of a whole group get so many budgets */
     ROUNDS_PER_HOLE = 2,
     DATE_TRIES = 64,
     USUAL_DAY = 19723, /* 2024-01-01: special dates are sought from here on first */
@@ -169,8 +169,8 @@ static void add_holes(slot_planner *s, num greatest)
         sort_of(s->terms, s->slot->variable) == SORT_STRING ? at_most(s, greatest) : TRUE_TERM;
     uint32_t kept = o->assumed.count;
     uint64_t ticks = pl->effort.first_budget / HOLE_PARTS;
-    work_quota allowed = quota_of(o->env, ticks);
-    if (limit > 0 && pl->costly_holes == MAX_COSTLY_HOLES) {
+    uint64_t started = o->env->budget.work;
+    if (limit > 0 && pl->hole_work > HOLE_BUDGETS * pl->effort.first_budget) {
         vec_push(pl->pool, &pl->result.many_holes, s->index);
         return;
     }
@@ -181,7 +181,7 @@ static void add_holes(slot_planner *s, num greatest)
     uint64_t rounds = sort_of(s->terms, s->slot->variable) == SORT_STRING ? s->order.max_length : 0;
     domain_limits limits = {limit + 1, rounds + (uint64_t)ROUNDS_PER_HOLE * limit, ticks};
     domain d = domain_find(scratch, o, &pl->formulas, s->measure, limits);
-    pl->costly_holes += !d.complete && quota_is_spent(o->env, allowed);
+    pl->hole_work += o->env->budget.work - started;
     pl->formulas.count--;
     o->assumed.count = kept;
 
@@ -379,6 +379,8 @@ static void list_search(planner *pl, uint32_t index, boundary_goal_kind kind)
 {
     goal_candidate search = {.goal = {kind, .slot = index},
                              .family = map_pair(kind, pl->facts.of[index].first_element)};
+    if (kind > EDGE_BELOW_GREATEST && kind != EDGE_VALUE && kind != EDGE_ZERO)
+        search.enough = GOALS_PER_FAMILY;
     vec_push(pl->parts.pool, &pl->searches, search);
 }
 
@@ -479,4 +481,6 @@ void search_slot_goal(planner *pl, goal_candidate *c)
         search_beyond_ascii(&s, c);
     else
         add_special_day(&s, kind);
+    if (!o->gave_up)
+        planner_count(pl, c);
 }

@@ -5,6 +5,8 @@
  * size, each rule gets a new solver in which the others are asserted. */
 enum { SMALL_RULES = 128, SMALL_TERMS = 1 << 15 };
 
+enum { MAX_HINTS = 4 };
+
 typedef vec(rule_search) search_vec;
 
 /* ---- Cases ---- */
@@ -91,8 +93,22 @@ static void narrow_amount(breaker *b, violation_case *s)
     model_copy(s->best, o->best);
 }
 
+/* Lets a dive in a large problem go straight to where the first few open cases fail narrowly. */
+static void hint_cases(breaker *b, const violation_case *first)
+{
+    optimizer *o = b->parts.optimizer;
+    const violation_case *end = b->rule->cases.items + b->rule->cases.count;
+    o->aim.hints.count = 0;
+    for (const violation_case *s = first; o->propagation && s < end && s < first + MAX_HINTS; s++) {
+        term narrow = slack_at_floor(o, s->fails, s->kind == BREACH_AMOUNT ? s->excess : NO_TERM);
+        if (s->state == CASE_OPEN)
+            vec_push(o->pool, &o->aim.hints, term_and(b->terms, s->applies, narrow));
+    }
+}
+
 static void break_case(breaker *b, violation_case *s)
 {
+    hint_cases(b, s);
     if (s->best)
         optimizer_return_to(b->parts.optimizer, s->best);
     answer found = assume_case(b, s);
@@ -320,13 +336,15 @@ static answer find_broken_model(breaker *b)
     rule_search *r = b->rule;
     if (!effort_begin(&b->effort, o, r->constraint))
         return ANSWER_UNKNOWN;
+    if (r->cases.count == 0)
+        r->cases = find_violation_cases(r->pool, &b->finder, &b->patterns, constraint_at(b, r->constraint));
+    if (r->cases.count > 0)
+        hint_cases(b, r->cases.items);
     answer found = optimizer_move_to(o, r->fails);
     effort_end(&b->effort, o);
     if (found == ANSWER_SAT) {
         r->broken = model_new(r->pool, b->terms);
         model_copy(r->broken, o->best);
-        r->cases = find_violation_cases(r->pool, &b->finder, &b->patterns,
-                                        constraint_at(b, r->constraint));
     }
     return found;
 }
