@@ -59,7 +59,7 @@ typedef struct {
     uint32_t slot_search_count; /* those for slots come first */
     ranges bounds;              /* without a pool until they are needed */
     uint64_t hole_work;         /* spent on looking for holes */
-    uint64_t family;       /* of the search under way */
+    uint64_t family;            /* of the search under way */
 } planner;
 
 /* Adds a goal, unless one with the same formula is there. */

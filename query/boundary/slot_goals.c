@@ -8,9 +8,9 @@
 #include "terms/datatypes.h"
 
 enum {
-    HOLES_OF_MANY = 2,    /* how many are goals when there are too many for all to be */
-    HOLE_PARTS = 4, /* the holes of a slot get one part in so many of a first budget, */
-    HOLE_BUDGETS = 2, /* and those of a whole group get so many budgets */
+    HOLES_OF_MANY = 2, /* how many are goals when there are too many for all to be */
+    HOLE_PARTS = 4,    /* the holes of a slot get one part in so many of a first budget, */
+    HOLE_BUDGETS = 2,  /* and those of a whole group get so many budgets */
     ROUNDS_PER_HOLE = 2,
     DATE_TRIES = 64,
     USUAL_DAY = 19723, /* 2024-01-01: special dates are sought from here on first */

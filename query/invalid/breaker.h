@@ -12,6 +12,7 @@
 #define SONDE_QUERY_INVALID_BREAKER_H
 
 #include "analysis/defined.h"
+#include "analysis/ranges/ranges.h"
 #include "opt/partition.h"
 #include "query/effort.h"
 #include "query/invalid/cases.h"
@@ -44,6 +45,7 @@ typedef struct {
     substitution edit;
     definedness defined;
     bool is_small;
+    ranges declared; /* without a pool until they are needed */
 
     const group *group;
     const group *asserted; /* whose structural constraints are all that the solver holds; or null */

@@ -349,11 +349,34 @@ static answer find_broken_model(breaker *b)
     return found;
 }
 
+/* A session takes time in proportion to its group. So in a large problem, the declared ranges get
+ * the first chance to show that a rule cannot fail. */
+static bool follows_from_declarations(breaker *b, const rule_search *r)
+{
+    ranges *known = &b->declared;
+    if (b->is_small || constraint_at(b, r->constraint)->declared)
+        return false;
+    if (!known->pool) {
+        *known = ranges_in(pool_new(b->pool), b->terms);
+        vec_each (c, &b->parts.problem->constraints)
+            if (c->declared)
+                ranges_assume(known, c->formula);
+        ranges_sweep(known);
+    }
+    ranges_mark mark = ranges_here(known);
+    ranges_assume(known, r->fails);
+    bool is_refuted = !ranges_propagate(known);
+    ranges_undo(known, mark);
+    return is_refuted;
+}
+
 /* One round of attempts. Returns whether that has finished the rule. */
 static bool work_on_rule(breaker *b, rule_search *r)
 {
     b->rule = r;
-    answer found = group_of_constraint(b, r->constraint) == NO_GROUP ? ANSWER_UNSAT : ANSWER_SAT;
+    bool is_implied =
+        group_of_constraint(b, r->constraint) == NO_GROUP || follows_from_declarations(b, r);
+    answer found = is_implied ? ANSWER_UNSAT : ANSWER_SAT;
     if (found == ANSWER_SAT && (!effort_is_left(&b->effort) || !enter_rule(b, r)))
         return false;
     if (found == ANSWER_SAT && !r->broken)
