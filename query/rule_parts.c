@@ -157,7 +157,7 @@ static uint32_t look_inside(rule_parts *r)
     term_store *ts = r->terms;
     if (r->revisits > 0)
         term_map_clear(&r->entered);
-    vec_push(r->pool, &r->pending, (inner_term){r->at.term, TRUE_TERM, r->at.depth});
+    vec_push(r->pool, &r->pending, (inner_term){r->at.term, TRUE_TERM, .depth = r->at.depth});
     uint32_t size = 0;
     for (; r->pending.count > 0; size++) {
         inner_term at = vec_pop(&r->pending);
@@ -169,11 +169,11 @@ static uint32_t look_inside(rule_parts *r)
             vec_push(r->pool, &r->choices, at);
             for (uint32_t i = 2; i > 0; i--) {
                 term taken = term_and(ts, at.path, term_signed(ts, args[0], i == 1));
-                enter_later(r, (inner_term){args[i], taken, at.depth + 1});
+                enter_later(r, (inner_term){args[i], taken, at.depth + 1, i == 2});
             }
         } else if (sort_of(ts, at.term) != SORT_REGEX) {
             for (uint32_t i = term_arity(ts, at.term); i-- > 0;)
-                enter_later(r, (inner_term){args[i], at.path, at.depth});
+                enter_later(r, (inner_term){args[i], at.path, at.depth, at.is_else});
         }
     }
     r->revisits -= size < r->revisits ? size : r->revisits;

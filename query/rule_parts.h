@@ -26,6 +26,7 @@ typedef struct {
     term term;
     term path;
     uint32_t depth;
+    bool is_else; /* of the innermost of them */
 } inner_term;
 
 typedef enum {

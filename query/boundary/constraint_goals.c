@@ -212,6 +212,7 @@ static void add_rounding(constraint_scan *sc, const inner_term *floor, boundary_
     goal_candidate s = deciding(e, &sc->parts.at);
     s.slack = slack;
     s.side = formula;
+    s.family = floor->is_else; /* `round` has a floor for each sign */
     s.in_use = in_use;
     s.enough = 1;
     add_candidate(sc, s, floor->term);

@@ -328,7 +328,7 @@ static void search_extreme_string(slot_planner *s, boundary_goal_kind kind)
 }
 
 /* A validator may count bytes, or the units of UTF-16, where the rules count characters. */
-static void search_beyond_ascii(slot_planner *s, const goal_candidate *c)
+static void search_beyond_ascii(slot_planner *s)
 {
     term_store *ts = s->terms;
     term astral = term_in_regex(ts, s->slot->variable, strings_beyond_ascii(ts, true));
@@ -342,7 +342,6 @@ static void search_beyond_ascii(slot_planner *s, const goal_candidate *c)
     if (optimizer_keep_if_possible(s->optimizer, other))
         formula = term_and(ts, formula, other);
     s->optimizer->gave_up = false;
-    planner_count(s->planner, c);
     add_goal(s, EDGE_BEYOND_ASCII, formula, NO_TERM);
 }
 
@@ -478,7 +477,7 @@ void search_slot_goal(planner *pl, goal_candidate *c)
     else if (kind == EDGE_FIRST_STRING || kind == EDGE_LAST_STRING)
         search_extreme_string(&s, kind);
     else if (kind == EDGE_BEYOND_ASCII)
-        search_beyond_ascii(&s, c);
+        search_beyond_ascii(&s);
     else
         add_special_day(&s, kind);
     if (!o->gave_up)

@@ -59,7 +59,7 @@ static void add_pattern_cases(case_collector *list)
         violation_case s = {r->at,
                             BREACH_ATOM,
                             fails,
-                            .when = r->situations.items[0],
+                            .when = vec_last(&r->situations),
                             .edge = edge->words,
                             .family = hash_mix(family, fails)};
         s.applies = term_and(ts, r->at.premise, fails);

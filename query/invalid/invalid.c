@@ -337,7 +337,8 @@ static answer find_broken_model(breaker *b)
     if (!effort_begin(&b->effort, o, r->constraint))
         return ANSWER_UNKNOWN;
     if (r->cases.count == 0)
-        r->cases = find_violation_cases(r->pool, &b->finder, &b->patterns, constraint_at(b, r->constraint));
+        r->cases = find_violation_cases(r->pool, &b->finder, &b->patterns,
+                                        constraint_at(b, r->constraint));
     if (r->cases.count > 0)
         hint_cases(b, r->cases.items);
     answer found = optimizer_move_to(o, r->fails);

@@ -1,0 +1,150 @@
+"""`boundary` and `invalid` aim at the slips of a validator, end by themselves, and say why."""
+import json
+import os
+import re
+import subprocess
+import unittest
+from fractions import Fraction
+from typing import Any
+
+Row = dict[str, Any]
+
+# Its hard goals ask for the factors of a large number.
+HARD = """x, y: int in 2..1000000000000
+          n: int in 1..9
+          require apart: n > 5 implies x * y != 32416190071 * 71582788379
+          require small: n <= 7"""
+
+
+def run(command: str, rules: str, *flags: str) -> tuple[list[Row], str]:
+    done = subprocess.run([os.environ["SONDE"], command, "-e", rules, *flags],
+                          capture_output=True, text=True, timeout=120)
+    assert done.returncode == 0, done.stderr
+    rows = [json.loads(line, parse_float=Fraction) for line in done.stdout.splitlines()]
+    return rows, done.stderr
+
+
+def values(command: str, rules: str, *names: str, breaks: str = "") -> set[tuple[Any, ...]]:
+    return {tuple(row[name] for name in names) for row in run(command, rules)[0]
+            if not breaks or row["sonde"]["breaks"] == breaks}
+
+
+def reasons(rules: str) -> list[str]:
+    return [row["sonde"]["why"] for row in run("invalid", rules)[0]]
+
+
+class Branches(unittest.TestCase):
+    LIMITS = """room: enum { single, twin, double, suite }
+                guests: int in 0..9
+                require r: guests <= if room in {twin, double} then 2
+                                     else if room == single then 1 else 6"""
+
+    def test_each_label_has_rows_on_both_sides_of_its_limit(self) -> None:
+        limits = {("single", 1), ("twin", 2), ("double", 2), ("suite", 6)}
+        self.assertLessEqual(limits, values("boundary", self.LIMITS, "room", "guests"))
+        self.assertEqual(values("invalid", self.LIMITS, "room", "guests", breaks="r"),
+                         {(room, most + 1) for room, most in limits})
+
+    def test_a_limit_from_a_map_is_missed_for_each_key(self) -> None:
+        rules = """zone: enum { near, far }  weight: int in 0..99
+                   const most = {near: 30, far: 10}  require r: weight <= most[zone]"""
+        self.assertEqual(values("invalid", rules, "zone", "weight", breaks="r"),
+                         {("near", 31), ("far", 11)})
+
+    def test_an_equation_is_off_by_one_both_ways_in_each_branch(self) -> None:
+        rules = "x: int in 0..99  y: int  require r: y == if x < 10 then 5 else min(x, 50)"
+        found = {((x >= 10) + (x > 50), y - (5 if x < 10 else min(x, 50)))
+                 for x, y in values("invalid", rules, "x", "y", breaks="r")}
+        self.assertEqual(found, {(branch, error) for branch in range(3) for error in (-1, 1)})
+
+    def test_a_threshold_between_two_limits_decides_a_row_on_each_side(self) -> None:
+        rules = "x, y: int in 0..99  require r: x <= if y <= 10 then 5 else 8"
+        self.assertTrue(any(y == 11 and x > 5 for x, y in values("boundary", rules, "x", "y")))
+        self.assertTrue(any(y == 10 and x <= 8
+                            for x, y in values("invalid", rules, "x", "y", breaks="r")))
+
+    def test_max_and_abs_turn_in_some_row(self) -> None:
+        rules = "x, y: int in 0..99  z: int  require z == max(x, 30) + abs(y - 70)"
+        found = values("boundary", rules, "x", "y")
+        self.assertLessEqual({29, 30}, {x for x, _ in found})
+        self.assertLessEqual({69, 70}, {y for _, y in found})
+
+
+class Logic(unittest.TestCase):
+    def test_an_equivalence_is_broken_in_both_directions(self) -> None:
+        rules = "big: bool  x: int in 0..99  require r: big == (x >= 40)"
+        self.assertEqual(values("invalid", rules, "big", "x", breaks="r"),
+                         {(True, 39), (False, 40)})
+        self.assertLessEqual({(True, 40), (False, 39)}, values("boundary", rules, "big", "x"))
+
+    def test_a_consequence_also_holds_without_its_cause(self) -> None:
+        self.assertEqual(values("boundary", "a, b: bool  require a implies b", "a", "b"),
+                         {(False, False), (False, True), (True, True)})
+
+    def test_each_member_of_a_set_and_each_other_one_decides_a_row(self) -> None:
+        for kind, a, b, c, d in (("enum { a, b, c, d }", "a", "b", "c", "d"),
+                                 ("int in {0, 7, 19, 25}", 0, 7, 19, 25)):
+            rules = f"k: {kind}  x: int in 0..9  require r: k in {{{a}, {b}}} implies x <= 3"
+            self.assertEqual(values("invalid", rules, "k", "x", breaks="r"), {(a, 4), (b, 4)})
+            valid = values("boundary", rules, "k", "x")
+            self.assertLessEqual({(a, 3), (b, 3)}, valid)
+            self.assertEqual({k for k, x in valid if x > 3}, {c, d})
+
+    def test_a_distance_is_missed_on_both_sides(self) -> None:
+        self.assertEqual(values("invalid", "x: int  require abs(x - 10) <= 2", "x"), {(7,), (13,)})
+
+
+class Rounding(unittest.TestCase):
+    def test_ties_tell_the_ways_to_round_apart(self) -> None:
+        rules = "x: decimal(2) in -50..50  y: int  require y == round(x)"
+        found = values("boundary", rules, "x", "y")
+        ties = {(y > 0, y % 2) for x, y in found if abs(x - y) == Fraction(1, 2)}
+        self.assertEqual(len(ties), 4)
+        self.assertTrue(any(0 < y - x < Fraction(1, 2) for x, y in found))
+        self.assertTrue(any(0 < x - y < Fraction(1, 2) for x, y in found))
+
+    def test_a_ceiling_has_rows_at_a_step_and_beside_it(self) -> None:
+        rules = "t: int in 70..990  h: int  require h == ceil(t / 60)"
+        self.assertLessEqual({59, 0, 1}, {t % 60 for t, in values("boundary", rules, "t")})
+
+
+class Reasons(unittest.TestCase):
+    def test_a_reason_names_the_element_that_is_wrong(self) -> None:
+        self.assertEqual(reasons("tags: list(0..2) of string(1..3)"),
+                         ["tags has too many elements", "tags[0] is too short",
+                          "tags[0] is too long"])
+
+    def test_a_reason_uses_the_words_of_the_rule(self) -> None:
+        self.assertEqual(reasons("a, b: date  require 1 <= b - a <= 28"),
+                         ["b - a is too low", "b - a is too high"])
+        self.assertIn("guests is too high when room is twin", reasons(Branches.LIMITS))
+
+    def test_a_reason_for_an_equivalence_states_both_sides(self) -> None:
+        self.assertCountEqual(reasons("p: bool  n: optional int  require p == (n != none)"),
+                              ["p is false, but n is given", "n is missing, but p is true"])
+
+    def test_a_case_without_a_row_is_named_and_counted(self) -> None:
+        _, notes = run("invalid", "x: int in 0..9  require x <= 5")
+        self.assertIn("no row breaks only x in this way: x is too high", notes)
+        self.assertIn("2 of 3 goals met in 2 rows; 1 cannot be met", notes)
+
+
+class Budgets(unittest.TestCase):
+    def test_a_hard_goal_is_given_up_and_the_others_are_met(self) -> None:
+        rows, notes = run("invalid", HARD)
+        self.assertIn("not decided whether a row can break only apart", notes)
+        self.assertRegex(notes, r"goals met in \d+ rows.*; 1 not decided")
+        self.assertIn(8, [row["n"] for row in rows if row["sonde"]["breaks"] == "small"])
+
+    def test_the_summary_counts_the_goals_that_stay_undecided(self) -> None:
+        rows, notes = run("boundary", HARD)
+        self.assertLessEqual({1, 7}, {row["n"] for row in rows})
+        summary = re.search(r"(\d+) of (\d+) goals met.*", notes)
+        assert summary
+        rest = re.findall(r"; (\d+) (?:cannot be met|not decided)", summary[0])
+        self.assertIn("not decided", summary[0])
+        self.assertEqual(int(summary[1]) + sum(map(int, rest)), int(summary[2]))
+
+
+if __name__ == "__main__":
+    unittest.main()
