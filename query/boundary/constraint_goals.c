@@ -40,8 +40,8 @@ static void add_candidate(constraint_scan *sc, goal_candidate s, term place_in_g
     planner *pl = sc->planner;
     s.goal.constraint = sc->constraint;
     s.group = components_group_of(&pl->parts.components, place_in_group);
-    s.family = hash_mix(hash_mix(s.family, map_pair(sc->constraint, s.goal.kind)),
-                        situation_family(&sc->parts, &s.goal.when));
+    s.family = hash_mix(hash_mix(0, map_pair(sc->constraint, s.goal.kind)), s.family);
+    s.family = hash_mix(s.family, situation_family(&sc->parts, &s.goal.when));
     if (s.goal.subject)
         s.family = hash_mix(s.family, part_family(&sc->parts, s.goal.subject, true));
     bool is_written = s.goal.kind < EDGE_TIGHT || s.goal.kind == EDGE_OF_PATTERN ||
