@@ -12,6 +12,7 @@ enum {
     OPEN_EDGE_ONE_IN = 3, /* rows aim at an edge that the block lacks, while there is one, */
     ANY_EDGE_ONE_IN = 80, /* and at any edge */
     MAX_REST_BITS = 12,
+    WIDE_COLUMN = 50, /* values; with so many, none should be common */
 };
 
 /* Of an equal share, below which a case becomes a goal. */
@@ -46,8 +47,9 @@ static sls_wire no_condition(sls_id id)
 /* ---- Columns ---- */
 
 static bool add_choice(row_goals *g, sls *s, const sls_variable *v, interval_set values,
-                       sls_wire in_use, uint32_t most)
+                       sls_wire in_use, bool is_shape)
 {
+    uint32_t most = is_shape ? FEW_LABELS : FEW_VALUES;
     double count = 0;
     for (uint32_t i = 0; i < values.count; i++) {
         bool is_countable =
@@ -58,7 +60,8 @@ static bool add_choice(row_goals *g, sls *s, const sls_variable *v, interval_set
     }
     if (count > most || count < 2)
         return count <= most;
-    row_choice made = {pool_array(g->pool, row_goal, (uint32_t)count), .is_column = true};
+    row_choice made = {pool_array(g->pool, row_goal, (uint32_t)count), .is_column = true,
+                       .is_shape = is_shape};
     for (uint32_t i = 0; i < values.count; i++)
         for (num n = values.items[i].low; interval_has(&values.items[i], n) && made.count < count;
              n = num_add(&s->graph->data, n, NUM_ONE))
@@ -120,10 +123,14 @@ static void add_column_goals(row_goals *g, sls *s, uint32_t index, const slot *o
         return;
     }
     interval_set values = variable_values(s, &s->graph->data, v);
-    bool is_shape = of && (of->kind == SLOT_ENUM || of->kind == SLOT_LENGTH);
-    if (add_choice(g, s, v, values, in_use, is_shape ? FEW_LABELS : FEW_VALUES))
+    bool is_shape =
+        of && (of->kind == SLOT_ENUM || of->kind == SLOT_LENGTH || of->kind == SLOT_PRESENCE);
+    if (add_choice(g, s, v, values, in_use, is_shape))
         return;
     add_ends(g, s, v->node, values, in_use);
+    if (!sls_node_at(s->graph, v->node)->is_whole ||
+        interval_width(intervals_hull(values)) >= WIDE_COLUMN)
+        vec_push(g->pool, &g->wide_columns, (wide_column){v->node, .in_use = in_use});
     if (of && of->kind == SLOT_DATE && interval_is_finite(intervals_hull(values)))
         add_leap_day(g, s, v->node, values, in_use);
 }
@@ -197,6 +204,12 @@ row_goals row_goals_of(sls *s, const slot *const *slots)
         add_conditions(&g, s);
         add_comparison_edges(&g, s);
     }
+    for (sls_id id = 0; id < s->graph->nodes.count; id++) {
+        const sls_node *n = sls_node_at(s->graph, id);
+        bool reads_numeral = n->kind == SLS_STRING_OP && n->op == STRING_TO_INT;
+        if (reads_numeral && sls_node_at(s->graph, n->wires->node)->kind == SLS_INPUT)
+            vec_push(g.pool, &g.wide_columns, (wide_column){id, .in_use = no_condition(id)});
+    }
     return g;
 }
 
@@ -210,6 +223,7 @@ static void forget(row_goal *goal)
 void row_goals_restart(row_goals *g)
 {
     g->row = g->open_edges.count = 0;
+    crowding_restart(&g->wide_columns);
     vec_each (choice, &g->choices) {
         choice->uses = 0;
         for (uint32_t i = 0; i < choice->count; i++)
@@ -222,7 +236,7 @@ void row_goals_restart(row_goals *g)
 }
 
 /* The case that is furthest below its share, if any is below by a whole row. */
-static row_goal *neediest_case(row_goals *g, bool of_columns, rng *random)
+static row_goal *neediest_case(row_goals *g, bool of_columns, bool is_thrifty, rng *random)
 {
     row_goal *neediest = NULL;
     double least = 1;
@@ -231,7 +245,8 @@ static row_goal *neediest_case(row_goals *g, bool of_columns, rng *random)
         if (choice->is_column != of_columns || due < 1)
             continue;
         for (row_goal *next = choice->cases; next < choice->cases + choice->count; next++) {
-            if (next->hits + 1 > due || next->rests_until > g->row)
+            bool may_be_waste = !choice->is_shape && (next->hits == 0 || next->failures > 0);
+            if (next->hits + 1 > due || next->rests_until > g->row || (is_thrifty && may_be_waste))
                 continue;
             double reached = (next->hits + rng_unit(random)) / due;
             if (reached < least) {
@@ -243,18 +258,18 @@ static row_goal *neediest_case(row_goals *g, bool of_columns, rng *random)
     return neediest;
 }
 
-row_goal *row_goals_pick(row_goals *g, bool only_columns, rng *random)
+row_goal *row_goals_pick(row_goals *g, bool is_thrifty, rng *random)
 {
-    if (!only_columns && g->open_edges.count > 0 && rng_below(random, OPEN_EDGE_ONE_IN) == 0)
+    if (!is_thrifty && g->open_edges.count > 0 && rng_below(random, OPEN_EDGE_ONE_IN) == 0)
         return &g->edges.items[g->open_edges.items[rng_below(random, g->open_edges.count)]];
-    row_goal *picked = neediest_case(g, true, random);
-    if (picked || only_columns)
+    row_goal *picked = neediest_case(g, true, is_thrifty, random);
+    if (picked || is_thrifty)
         return picked;
     if (rng_below(random, ANY_EDGE_ONE_IN) == 0 && g->edges.count > 0) {
         picked = &g->edges.items[rng_below(random, g->edges.count)];
         return picked->failures == 0 ? picked : NULL;
     }
-    return rng_below(random, OPEN_EDGE_ONE_IN) == 0 ? neediest_case(g, false, random) : NULL;
+    return rng_below(random, OPEN_EDGE_ONE_IN) == 0 ? neediest_case(g, false, false, random) : NULL;
 }
 
 /* One that has never been seen may well be impossible, so it rests for longer. */
@@ -277,6 +292,7 @@ static bool note_if_met(row_goal *goal, const sls *s)
 void row_goals_observe(row_goals *g, const sls *s)
 {
     g->row++;
+    crowding_observe(&g->wide_columns, s);
     vec_each (choice, &g->choices) {
         if (!sls_holds(s, &choice->cases->in_use))
             continue;

@@ -8,8 +8,8 @@
 #ifndef SONDE_SAMPLER_CONSTRUCT_CHOICES_H
 #define SONDE_SAMPLER_CONSTRUCT_CHOICES_H
 
+#include "sampler/construct/crowding.h"
 #include "sampler/engine.h"
-#include "smt/sls/sls.h"
 
 typedef struct {
     sls_wire condition;
@@ -26,6 +26,7 @@ typedef struct {
     row_goal *cases;
     uint32_t count;
     bool is_column; /* and no mere condition */
+    bool is_shape;  /* a label, a length, or whether a value is present */
     uint32_t uses;  /* rows of the block in which it is in use */
 } row_choice;
 
@@ -34,6 +35,7 @@ typedef struct {
     vec(row_choice) choices; /* first the columns, in the order of declaration */
     vec(row_goal) edges;
     index_vec open_edges; /* that the block has neither shown nor given up */
+    wide_column_vec wide_columns;
     uint32_t row;
 } row_goals;
 
@@ -43,8 +45,9 @@ row_goals row_goals_of(sls *s, const slot *const *slots);
 
 void row_goals_restart(row_goals *g);
 
-/* Null if the next row needs none. With `only_columns`, it is the case of a column. */
-row_goal *row_goals_pick(row_goals *g, bool only_columns, rng *random);
+/* Null if the next row needs none. With `is_thrifty`, it is a case of the shape, or one that has
+ * been reached before. */
+row_goal *row_goals_pick(row_goals *g, bool is_thrifty, rng *random);
 
 void row_goals_fail(row_goals *g, row_goal *missed);
 

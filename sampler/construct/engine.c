@@ -30,6 +30,7 @@ typedef struct {
     value *anchor;         /* the inputs of a solution */
     value *saved;          /* inputs to go back to, */
     arena saved_values;
+    arena demanded;    /* the sets of this row's demands */
     index_vec untried; /* cases */
 
     /* Within the block */
@@ -53,7 +54,7 @@ static void loosen(construction *c, bool all)
 {
     sls *s = c->search;
     for (uint32_t i = 0; i < s->graph->inputs.count; i++)
-        if ((all || s->inputs[i].last_change > 0) && s->inputs[i].reluctance == 0)
+        if ((all || s->inputs[i].has_moved) && s->inputs[i].reluctance == 0)
             sls_resample(s, i);
 }
 
@@ -68,6 +69,41 @@ static bool has_unwanted_string(const construction *c)
 
 /* ---- One row ---- */
 
+/* Adds a demand if it can be met. Otherwise the row stays as it was. */
+static bool try_demand(construction *c, sls_wire condition, uint64_t work)
+{
+    sls *s = c->search;
+    if (!sls_holds(s, &condition))
+        save(c);
+    sls_demand(s, condition);
+    if (sls_search(s, work))
+        return true;
+    sls_retract(s, s->constraints.count - 1);
+    sls_restore_inputs(s, c->saved);
+    return false;
+}
+
+/* Gets rid of the values that are too common, where the row's shape allows that. */
+static void avoid_crowds(construction *c)
+{
+    sls *s = c->search;
+    arena_clear(&c->demanded);
+    s->keeps_shape = true;
+    vec_each (column, &c->goals.wide_columns) {
+        value_tally *crowd = crowded_value(column, s);
+        if (!crowd)
+            continue;
+        num common = num_copy(&c->demanded, sls_number(s, column->node));
+        sls_wire other = {column->node, true,
+                          .set = intervals_at(&c->demanded, common, true, false)};
+        if (try_demand(c, other, patience(c) / 2))
+            crowd->failures = 0;
+        else
+            crowding_fail(crowd);
+    }
+    s->keeps_shape = false;
+}
+
 static bool construct(construction *c, const row_goal *goal, uint64_t work)
 {
     sls *s = c->search;
@@ -79,6 +115,8 @@ static bool construct(construction *c, const row_goal *goal, uint64_t work)
     bool needs_search = s->broken.count > 0, is_found = sls_search(s, work);
     if (is_found && needs_search)
         loosen(c, false);
+    if (is_found)
+        avoid_crowds(c);
     sls_retract(s, c->need_count);
     return is_found;
 }
@@ -104,20 +142,6 @@ static void construct_any(construction *c)
         if (construct(c, NULL, patience(c) << attempt))
             return;
     wander_from_anchor(c);
-}
-
-/* Adds a demand if it can be met. Otherwise the row stays as it was. */
-static bool try_demand(construction *c, sls_wire condition, uint64_t work)
-{
-    sls *s = c->search;
-    if (!sls_holds(s, &condition))
-        save(c);
-    sls_demand(s, condition);
-    if (sls_search(s, work))
-        return true;
-    sls_retract(s, s->constraints.count - 1);
-    sls_restore_inputs(s, c->saved);
-    return false;
 }
 
 /* ---- Spread rows ---- */
@@ -225,9 +249,10 @@ static void draw(sampling_engine *self, rng *random, arena *a, value *values)
 
 static void restart(sampling_engine *self)
 {
-    enum { FREE_FAILURES = 64 };
+    enum { FREE_FAILURES = 64, DEAR_FAILURE = 20000 };
     construction *c = (construction *)self;
-    c->spare_work = (int64_t)FREE_FAILURES * FREE_WORK;
+    c->spare_work =
+        (int64_t)(FREE_FAILURES * (patience(c) < DEAR_FAILURE ? patience(c) : DEAR_FAILURE));
     map_clear(&c->impossible);
     row_goals_restart(&c->goals);
 }
@@ -315,7 +340,8 @@ preparation prepare_construction(pool *parent, const part *of, const sample_requ
     construction *c = pool_make(p, construction);
     *c = (construction){{.name = "construction", .restart = restart, .draw = draw},
                         new_search(p, of, slots, request),
-                        .saved_values = arena_in(p)};
+                        .saved_values = arena_in(p),
+                        .demanded = arena_in(p)};
     answer found = ANSWER_UNKNOWN;
     if (c->search) {
         sls *s = c->search;

@@ -1,5 +1,6 @@
 library_sources += files(
   'choices.c',
   'confine.c',
+  'crowding.c',
   'engine.c',
 )

@@ -173,6 +173,25 @@ static void set_node(graph_compiler *c, term t, sls_id id)
         term_map_set(c->scratch, &c->result_of, t, id);
 }
 
+/* Of a sum of variables: the greatest step that all their strides share. */
+static number_stride stride_of(graph_compiler *c, term t)
+{
+    arena *a = &c->graph->data;
+    num step = NUM_ZERO, residue = NUM_ZERO;
+    linear_read(&c->sum, t, NO_TERM);
+    vec_each (part, &c->sum.parts) {
+        if (kind_of(c->terms, part->leaf) != TERM_VAR || sort_of(c->terms, t) != SORT_INT)
+            return (number_stride){0};
+        const term_vec *own = &c->own_formulas[term_map_get(&c->position_of, part->leaf, 0)];
+        number_stride found = find_stride(c->scratch, c->terms, part->leaf, own);
+        step = num_gcd(a, step, num_mul(a, part->coefficient, num_of(found.step)));
+        residue = num_add_product(a, residue, part->coefficient, num_of(found.residue));
+    }
+    if (num_is_big(step) || num_is_zero(step))
+        return (number_stride){0};
+    return (number_stride){step.top, num_mod(a, residue, step).top};
+}
+
 static bool add_input(graph_compiler *c, const free_variable *of)
 {
     arena *a = &c->graph->data;
@@ -189,13 +208,36 @@ static bool add_input(graph_compiler *c, const free_variable *of)
     } else {
         domain = number_domain(c, input.variable);
     }
+    if (domain.count == 0 && !of->is_offset && of->variable != of->serves)
+        domain = intervals_of(a, interval_at(NUM_ZERO), true); /* it is never in use */
     if (domain.count == 0)
         return false;
+    if (s == SORT_INT)
+        input.stride = stride_of(c, of->meaning);
     sls_id id = make_input(&c->maker, input, domain);
     if (!of->is_offset)
         c->graph->variables.items[input.variable].own = id;
     set_node(c, of->variable, id);
     return true;
+}
+
+/* In `not in_use or x > 0`, the second part serves too, where x is idle unless it is in use. */
+static void note_own_formula(graph_compiler *c, term formula)
+{
+    term_store *ts = c->terms;
+    const variable_definitions *d = &c->definitions;
+    term part = formula;
+    if (term_map_get(&d->sole_variable, formula, NO_TERM) == MANY_VARIABLES &&
+        kind_of(ts, formula) == TERM_OR && term_arity(ts, formula) == 2)
+        part = term_arg(ts, formula, 1);
+    term sole = term_map_get(&d->sole_variable, part, NO_TERM);
+    if (sole == MANY_VARIABLES || sole == NO_TERM ||
+        (part != formula && term_map_get(&d->guard_of, sole, NO_TERM) != term_arg(ts, formula, 0)))
+        return;
+    c->operands.count = 0;
+    gather_operands(c->scratch, ts, part, TERM_AND, MAX_OPENED, &c->operands);
+    term_vec *own = &c->own_formulas[term_map_get(&c->position_of, sole, 0)];
+    vec_append(c->scratch, own, c->operands.items, c->operands.count);
 }
 
 static bool add_inputs(graph_compiler *c, const term_vec *variables)
@@ -206,12 +248,8 @@ static bool add_inputs(graph_compiler *c, const term_vec *variables)
         vec_push(g->pool, &g->variables, (sls_variable){*v, .own = NO_SLS_ID, .hull = ALL_NUMBERS});
     }
     c->own_formulas = pool_array(c->scratch, term_vec, variables->count + 1);
-    vec_each (formula, &g->formulas) {
-        term sole = term_map_get(&c->definitions.sole_variable, *formula, NO_TERM);
-        if (sole != MANY_VARIABLES && term_map_has(&c->position_of, sole))
-            vec_push(c->scratch, &c->own_formulas[term_map_get(&c->position_of, sole, 0)],
-                     *formula);
-    }
+    vec_each (formula, &g->formulas)
+        note_own_formula(c, *formula);
     if (!find_hulls(c))
         return false;
     vec_each (next, &c->definitions.frees)

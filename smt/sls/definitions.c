@@ -3,7 +3,10 @@
 #include "analysis/conjuncts.h"
 #include "terms/linear.h"
 
+#include <math.h>
+
 enum {
+    FEW_ADDENDS = 3,
     MAX_DISJUNCTS = 8,      /* of a clause that may hold a guarded definition */
     MAX_CANDIDATES = 4,     /* variables that are tried for one equation */
     NARROW_WINDOW = 4,      /* a window defines a variable whose range is so many times as wide */
@@ -28,7 +31,6 @@ typedef struct {
     term_map is_read;   /* by term: it is part of some definition */
     term_map visited;
     term_map stand_in; /* by variable: the new one that takes its place */
-    term_map is_guarded;
     term_vec stack;
     int64_t steps_left;
 } definer;
@@ -162,7 +164,7 @@ static bool is_undefined(const definer *d, term t)
 /* A guard may join those that a variable has already. */
 static bool may_define(const definer *d, term t, term guard)
 {
-    return is_undefined(d, t) || (guard != TRUE_TERM && term_map_has(&d->is_guarded, t));
+    return is_undefined(d, t) || (guard != TRUE_TERM && term_map_has(&d->found.guard_of, t));
 }
 
 static term new_stand_in(definer *d, free_variable made)
@@ -182,7 +184,8 @@ static bool try_defining(definer *d, term variable, term body, term guard)
         if (otherwise == NO_TERM)
             otherwise = new_stand_in(d, (free_variable){.serves = variable, .meaning = variable});
         body = term_ite(d->terms, guard, body, otherwise);
-        term_map_set(d->pool, &d->is_guarded, variable, true);
+        if (!term_map_has(&d->found.guard_of, variable))
+            term_map_set(d->pool, &d->found.guard_of, variable, guard);
     }
     define(d, variable, body);
     return true;
@@ -209,6 +212,16 @@ static const linear_part *choose_variable(const definer *d, const term_vec *trie
         }
     }
     return best;
+}
+
+/* In `a + b + c + d == 100`, one addend that took up every change in the others would seldom stay
+ * within its bounds. */
+static bool is_one_of_many(const definer *d, linear_part part)
+{
+    uint32_t alike = 0;
+    vec_each (other, &d->sum.parts)
+        alike += num_sign(other->coefficient) == num_sign(part.coefficient);
+    return alike > FEW_ADDENDS && declared_width(d, part.leaf) < INFINITY;
 }
 
 /* The value of one part's variable at which the sum is `total`, rounded down if it must be. */
@@ -246,6 +259,8 @@ static void define_by_window(definer *d, sum_window w, term guard)
         tried.items[tried.count++] = part.leaf;
         if (is_offset && declared_width(d, part.leaf) < NARROW_WINDOW * interval_width(w.window))
             return;
+        if (is_one_of_many(d, part))
+            continue;
         term least = term_number(ts, sort_of(ts, w.sum), w.window.low);
         term body = solved_for(d, w.sum, part, least, &is_exact);
         if ((is_offset && !is_exact) || !try_defining(d, part.leaf, body, guard))

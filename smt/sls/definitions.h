@@ -24,6 +24,7 @@ typedef struct {
 
 typedef struct {
     term_map body_of;         /* by variable */
+    term_map guard_of;        /* by variable: one under which its free variable does not count */
     term_map is_met;          /* by formula: it holds by the definitions alone */
     term_map sole_variable;   /* by term: its one variable, NO_TERM, or MANY_VARIABLES */
     vec(free_variable) frees; /* in the order of the variables that they serve */

@@ -160,6 +160,9 @@ static bool settle_input(sls *s, sls_target t)
         if (!pick_number(s, &t, &picked))
             return false;
     }
+    /* The stride goes before the target, which a later step can pursue further. */
+    picked = sls_snap(s, n->input, picked, t.range);
+    picked = sls_snap(s, n->input, picked, n->reach.items[set_position(n->reach, picked)]);
     vec_push(s->pool, &s->descent->move, (sls_change){t.node, value_number(picked)});
     return true;
 }

@@ -5,13 +5,15 @@
  * A truth value is the number 0 or 1. A *condition* says that a node's value lies in a set, so a
  * comparison needs no node of its own, and `low <= x` and `x <= high` become one condition.
  *
- * Invariants: the operands of a node come before it. Whatever values the inputs have, a number is
- * within its `reach`. If every `need` is met, the variables' values satisfy the formulas.
+ * Invariants: the inputs are the first nodes, and the operands of a node come before it. Whatever
+ * values the inputs have, a number is within its `reach`. If every `need` is met, the variables'
+ * values satisfy the formulas.
  */
 #ifndef SONDE_SMT_SLS_GRAPH_H
 #define SONDE_SMT_SLS_GRAPH_H
 
 #include "smt/sls/interval.h"
+#include "smt/sls/strides.h"
 #include "terms/strings.h"
 
 typedef uint32_t sls_id;
@@ -61,9 +63,10 @@ typedef struct {
 
 typedef struct {
     sls_id node;
-    uint32_t variable; /* that it serves */
-    term meaning;      /* its value, in terms of the variables */
-    term language;     /* of a string: the regular expression for its domain */
+    uint32_t variable;    /* that it serves */
+    term meaning;         /* its value, in terms of the variables */
+    term language;        /* of a string: the regular expression for its domain */
+    number_stride stride; /* of an integer: on which its value lies in every solution */
 } sls_input;
 
 typedef struct {

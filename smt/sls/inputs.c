@@ -7,6 +7,19 @@ enum {
     MAX_TRIES = 10,
 };
 
+num sls_snap(sls *s, uint32_t input, num n, interval within)
+{
+    arena *a = &s->values;
+    number_stride stride = s->graph->inputs.items[input].stride;
+    if (stride.step < 2)
+        return n;
+    num past = num_mod(a, num_sub(a, n, num_of(stride.residue)), num_of(stride.step));
+    num below = num_sub(a, n, past), above = num_add(a, below, num_of(stride.step));
+    bool goes_up = interval_has(&within, above) &&
+                   (2 * past.top > stride.step || !interval_has(&within, below));
+    return goes_up ? above : interval_has(&within, below) ? below : n;
+}
+
 value sls_draw_input(sls *s, uint32_t input)
 {
     const sls_input *of = &s->graph->inputs.items[input];
@@ -19,7 +32,8 @@ value sls_draw_input(sls *s, uint32_t input)
     }
     draw_style style = s->settings.style;
     interval from = draw_interval(s->random, s->inputs[input].usual, n->is_whole, style);
-    return value_number(draw_number(&s->values, s->random, from, n->is_whole, style, NUM_ZERO));
+    num drawn = draw_number(&s->values, s->random, from, n->is_whole, style, NUM_ZERO);
+    return value_number(sls_snap(s, input, drawn, from));
 }
 
 void sls_draw_inputs(sls *s)
@@ -132,6 +146,7 @@ static void resample_number(sls *s, uint32_t input, sls_id id)
         interval from = draw_interval(s->random, slice, whole, s->settings.style);
         num next = tries < EVEN_TRIES ? draw_number(a, s->random, from, whole, DRAW_EVEN, now)
                                       : draw_near(a, s->random, from, whole, now);
+        next = sls_snap(s, input, next, from);
         s->work += 8;
         if (num_equal(next, now) ? tries < EVEN_TRIES : try_value(s, id, value_number(next)))
             return;

@@ -48,6 +48,9 @@ void sls_tidy(sls *s);
 
 value sls_draw_input(sls *s, uint32_t input);
 
+/* A number beside `n` that is on the input's stride and within the interval; or else `n`. */
+num sls_snap(sls *s, uint32_t input, num n, interval within);
+
 /* The values of a node that keep its own constraints, and those on its sums that hold now. */
 interval sls_leeway(const sls *s, arena *a, sls_id id);
 

@@ -13,4 +13,5 @@ library_sources += files(
   'search.c',
   'solve.c',
   'state.c',
+  'strides.c',
 )

@@ -5,17 +5,17 @@
 #include <math.h>
 
 enum {
-    CANDIDATES = 6,      /* moves that one step weighs, unless an earlier one does no harm */
+    CANDIDATES = 4,      /* moves that one step weighs, unless an earlier one is plainly good */
     BOLD_CANDIDATES = 2, /* the first ones draw from all that a target allows */
+    CHAIN_LINKS = 3,     /* constraints that one move mends in turn, */
+    CHAIN_MISSES = 2,    /* and dead ends after which it stops */
     SECANT_STEPS = 6,
-    TABU_STEPS = 3,    /* for which changing an input again costs something */
-    NOISE_ONE_IN = 16, /* steps make their best move even though it is for the worse */
+    NOISE_ONE_IN = 6, /* steps make their best move even though it is for the worse */
     MAX_WEIGHT = 1 << 10,
 };
 
-static void make_move(sls *s, const sls_move *move)
+static void extend_move(sls *s, const sls_move *move)
 {
-    sls_begin(s);
     vec_each (change, move)
         sls_set(s, change->node, change->to);
     sls_flush(s);
@@ -41,7 +41,9 @@ static void correct_move(sls *s, num input_before, num measure_before)
             return;
         int64_t steps = (int64_t)(step * (double)unit + copysign(0.5, step));
         num next = num_add(a, x, num_fraction(a, steps ? steps : step < 0 ? -1 : 1, unit));
-        next = interval_clamp(intervals_hull(input->reach), next);
+        next = sls_snap(s, input->input, next, intervals_hull(input->reach));
+        if (s->descent->is_timid)
+            next = interval_clamp(intervals_hull(input->reach), next);
         if (num_equal(next, x) || num_equal(next, input_before) || !set_holds(input->reach, next))
             return;
         input_before = x;
@@ -60,28 +62,47 @@ static void make_proposed_move(sls *s)
                        d->measure.node != NO_SLS_ID && num_is_zero(d->measure.modulus);
     num input = can_correct ? sls_number(s, first->node) : NUM_ZERO;
     num measure = can_correct ? sls_number(s, d->measure.node) : NUM_ZERO;
-    make_move(s, &d->move);
+    extend_move(s, &d->move);
     if (can_correct)
         correct_move(s, input, measure);
 }
 
 /* What the move in hand costs besides the constraints that it breaks. */
-static int64_t penalty_of(const sls *s, const sls_move *move)
+static int64_t penalty_of(const sls *s)
 {
     int64_t quarters = 0;
-    vec_each (change, move) {
-        const sls_input_state *input = &s->inputs[sls_at(s, change->node)->input];
-        quarters += input->reluctance;
-        if (input->last_change > 0 && s->step - input->last_change <= TABU_STEPS)
-            quarters++;
-    }
+    vec_each (change, &s->trail)
+        if (change->node < s->graph->inputs.count)
+            quarters += s->inputs[change->node].reluctance;
     return quarters * (SLS_UNIT_COST / 4);
 }
 
-static void note_move(sls *s, const sls_move *move)
+static void remember_as_best(sls *s)
 {
-    vec_each (change, move)
-        s->inputs[sls_at(s, change->node)->input].last_change = s->step;
+    s->best.count = 0;
+    vec_each (change, &s->trail)
+        if (change->node < s->graph->inputs.count)
+            vec_push(s->pool, &s->best, (sls_change){change->node, sls_value(s, change->node)});
+}
+
+static void keep_move(sls *s)
+{
+    vec_each (change, &s->trail)
+        if (change->node < s->graph->inputs.count)
+            s->inputs[change->node].has_moved = true;
+}
+
+/* Extends the move in hand for one constraint. It never changes an input twice. */
+static bool extend_for(sls *s, uint32_t constraint, bool is_timid)
+{
+    if (!sls_propose(s, &s->constraints.items[constraint].condition, is_timid))
+        return false;
+    vec_each (change, &s->descent->move)
+        if (s->cells[change->node].stamp == s->move ||
+            (s->keeps_shape && s->inputs[change->node].reluctance > 0))
+            return false;
+    make_proposed_move(s);
+    return true;
 }
 
 static void raise_weight(sls *s, uint32_t constraint)
@@ -93,42 +114,59 @@ static void raise_weight(sls *s, uint32_t constraint)
     vec_push(s->pool, &s->reweighted, constraint);
 }
 
+/* Tries one move. If that breaks another constraint, the move goes on to mend it too: that is how
+ * two values swap, or one rises as another falls. Returns whether it was so good that it was kept.
+ */
+static bool try_candidate(sls *s, uint32_t chosen, bool is_timid, int64_t *least)
+{
+    int64_t before = s->cost;
+    sls_begin(s);
+    for (uint32_t link = 0, next = chosen, misses = 0;
+         link < CHAIN_LINKS && misses < CHAIN_MISSES;) {
+        s->worsened = NO_CONSTRAINT;
+        if (!extend_for(s, next, is_timid)) {
+            misses += link == 0 ? CHAIN_MISSES : 1;
+            continue;
+        }
+        link++;
+        int64_t penalty = penalty_of(s), change = s->cost - before + penalty;
+        bool is_harmless = s->worsened == NO_CONSTRAINT;
+        if (change < 0 && penalty == 0 &&
+            (is_harmless || link > 1 || change < -SLS_UNIT_COST / 2)) {
+            keep_move(s);
+            return true;
+        }
+        if (change < *least && s->trail.count > 0) {
+            *least = change;
+            remember_as_best(s);
+        }
+        if (is_harmless || s->constraints.items[s->worsened].cost == 0)
+            break;
+        next = s->worsened;
+    }
+    sls_undo(s);
+    return false;
+}
+
 static void take_step(sls *s)
 {
     uint32_t chosen = s->broken.items[random_below(s, s->broken.count)];
-    const sls_move *move = &s->descent->move;
-    int64_t before = s->cost, least = INT64_MAX;
-    for (uint32_t i = 0; i < CANDIDATES; i++) {
-        bool is_timid = i >= BOLD_CANDIDATES && !by_chance(s, 4);
-        if (!sls_propose(s, &s->constraints.items[chosen].condition, is_timid))
-            continue;
-        make_proposed_move(s);
-        int64_t penalty = penalty_of(s, move), change = s->cost - before + penalty;
-        bool is_mended = s->constraints.items[chosen].cost == 0 || s->descent->is_partial;
-        if (change < 0 && penalty == 0 && s->newly_broken == 0 && is_mended) {
-            note_move(s, move);
+    int64_t least = INT64_MAX;
+    for (uint32_t i = 0; i < CANDIDATES; i++)
+        if (try_candidate(s, chosen, i >= BOLD_CANDIDATES && !by_chance(s, 4), &least))
             return;
-        }
-        if (change < least && s->trail.count > 0) {
-            least = change;
-            s->best.count = 0;
-            vec_append(s->pool, &s->best, move->items, move->count);
-        }
-        sls_undo(s);
-    }
     if (least >= 0)
         raise_weight(s, chosen);
     if (least <= SLS_UNIT_COST / 4 || (least < INT64_MAX && by_chance(s, NOISE_ONE_IN))) {
-        make_move(s, &s->best);
-        note_move(s, &s->best);
+        sls_begin(s);
+        extend_move(s, &s->best);
+        keep_move(s);
     }
 }
 
 bool sls_search(sls *s, uint64_t work)
 {
-    s->step += TABU_STEPS;
     for (uint64_t end = s->work + work; s->broken.count > 0 && s->work < end; sls_tidy(s)) {
-        s->step++;
         s->work++;
         take_step(s);
     }

@@ -21,6 +21,8 @@
 /* What a constraint of weight 1 costs when it is only just broken. */
 enum { SLS_UNIT_COST = 1 << 16 };
 
+#define NO_CONSTRAINT UINT32_MAX
+
 typedef struct {
     sls_wire condition;
     int64_t cost;       /* 0 if it holds; otherwise it grows with the distance */
@@ -52,10 +54,10 @@ typedef struct {
 typedef vec(sls_change) sls_move;
 
 typedef struct {
-    interval_set usual;   /* of a number: where it is drawn, unless a move needs it elsewhere */
-    automaton *strings;   /* of a string: its domain, or null if that is too large */
-    uint32_t reluctance;  /* what a move pays for changing it, in quarters of a unit */
-    uint64_t last_change; /* the step of the search, or 0 since the inputs were placed */
+    interval_set usual;  /* of a number: where it is drawn, unless a move needs it elsewhere */
+    automaton *strings;  /* of a string: its domain, or null if that is too large */
+    uint32_t reluctance; /* what a move pays for changing it, in quarters of a unit */
+    bool has_moved;      /* by a search, since the inputs were placed */
 } sls_input_state;
 
 typedef struct {
@@ -70,13 +72,14 @@ typedef struct sls {
     sls_graph *graph;
     sls_settings settings;
     rng *random;
+    bool keeps_shape; /* no move changes an input that has a reluctance */
     sls_cell *cells;
     sls_use *uses;
     sls_input_state *inputs;
     vec(sls_constraint) constraints; /* the graph's needs, and then what was demanded */
     index_vec broken;
     int64_t cost; /* of all constraints, with their weights */
-    uint64_t work, charged_work, step;
+    uint64_t work, charged_work;
 
     arena values, spare; /* the values point into the first; it is copied when it has grown */
     size_t live_bytes;   /* what it held after the last copy */
@@ -86,14 +89,14 @@ typedef struct sls {
     /* The move in hand */
     sls_move trail; /* the values before it */
     uint32_t move;
-    uint32_t newly_broken;
-    uint64_t *stale; /* a bit for each node that waits for an update */
+    uint32_t worsened; /* the last constraint whose cost rose, or NO_CONSTRAINT */
+    uint64_t *stale;   /* a bit for each node that waits for an update */
     uint32_t stale_count, first_stale;
 
     struct sls_descent *descent;
     struct sls_strings *strings;
     struct sls_runs *runs;
-    sls_move best;
+    sls_move best; /* of the present step */
     index_vec reweighted;
 } sls;
 

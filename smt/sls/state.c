@@ -36,11 +36,12 @@ static void set_cost(sls *s, uint32_t index, int64_t cost)
 {
     sls_constraint *c = &s->constraints.items[index];
     s->cost += (cost - c->cost) * c->weight;
+    if (cost > c->cost)
+        s->worsened = index;
     c->cost = cost;
     if (cost > 0 && !c->broken_at) {
         vec_push(s->pool, &s->broken, index);
         c->broken_at = s->broken.count;
-        s->newly_broken++;
     } else if (cost == 0 && c->broken_at) {
         uint32_t last = vec_pop(&s->broken);
         s->broken.items[c->broken_at - 1] = last;
@@ -195,7 +196,7 @@ void sls_evaluate(sls *s)
     for (uint32_t i = 0; i < s->constraints.count; i++)
         set_cost(s, i, cost_of(s, &s->constraints.items[i].condition));
     for (uint32_t i = 0; i < s->graph->inputs.count; i++)
-        s->inputs[i].last_change = 0;
+        s->inputs[i].has_moved = false;
     s->work += s->graph->size / 2;
     sls_begin(s);
 }
@@ -204,7 +205,7 @@ void sls_evaluate(sls *s)
 
 void sls_begin(sls *s)
 {
-    s->trail.count = s->newly_broken = 0;
+    s->trail.count = 0;
     if (++s->move != 0)
         return;
     /* The count has wrapped around. */
