@@ -26,8 +26,11 @@ enum {
     MAX_GROWTH = 8,
     MAX_ROUNDS = 4,
 
-    FLOOR_PARTS = 4,  /* a minimisation gives one part in so many of its quota to the floor, */
-    TARGET_PARTS = 8, /* and one in so many to each target after the optimiser has given up */
+    /* A minimisation gives one part in so many of its quota to the floor, to the optimiser, and to
+     * each target after the optimiser has given up. */
+    FLOOR_PARTS = 2,
+    DESCENT_PARTS = 4,
+    TARGET_PARTS = 8,
 };
 
 /* ---- Rounds and attempts ---- */
@@ -198,6 +201,11 @@ typedef struct {
     uint64_t ticks; /* that it began with, or 0 for no limit */
 } descent;
 
+static uint64_t ticks_left(const optimizer *o)
+{
+    return o->quota.end > o->env->budget.work ? o->quota.end - o->env->budget.work : 0;
+}
+
 static num stride_of(optimizer *o, term t)
 {
     linear_read(&o->sum, t, NO_TERM);
@@ -261,7 +269,7 @@ static optimum descend_to_floor(descent *d)
         aim_at(d, NUM_ZERO, d->ticks / FLOOR_PARTS);
     if (!num_is_zero(steps_above_floor(d))) {
         work_quota whole = o->quota;
-        o->quota = quota_tighter(whole, quota_of(o->env, d->ticks / FLOOR_PARTS));
+        o->quota = quota_tighter(whole, quota_of(o->env, d->ticks / DESCENT_PARTS));
         optimum least = descend_from_best(o, d->term);
         o->quota = whole;
         if (least.kind != OPTIMUM_UNPROVED)
@@ -281,9 +289,7 @@ static optimum find_least(optimizer *o, term t, const num *floor)
     optimum least = {.kind = OPTIMUM_ATTAINED, .value = optimizer_value(o, t)};
     if (num_equal(least.value, *floor) || propagation_minimize(o, t, least.value, &least))
         return least;
-    uint64_t work = o->env->budget.work;
-    uint64_t left = o->quota.end > work ? o->quota.end - work : 0;
-    return descend_to_floor(&(descent){o, t, *floor, stride, left});
+    return descend_to_floor(&(descent){o, t, *floor, stride, ticks_left(o)});
 }
 
 optimum hold_least(optimizer *o, term t, const num *floor, num epsilon)
@@ -320,4 +326,14 @@ term slack_at_floor(optimizer *o, term side, term slack)
     if (!slack || !least_possible_slack(o, side, slack, &floor))
         return TRUE_TERM;
     return term_le(o->terms, slack, term_constant(o->terms, floor));
+}
+
+void try_floor(optimizer *o, term formula, term side, term slack)
+{
+    term narrow = slack_at_floor(o, side, slack);
+    if (narrow == TRUE_TERM || model_holds(o->best, formula))
+        return;
+    term both = term_and(o->terms, formula, narrow);
+    if (optimizer_check(o, both, ticks_left(o) / FLOOR_PARTS) == ANSWER_SAT)
+        optimizer_adopt(o);
 }

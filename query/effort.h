@@ -103,4 +103,8 @@ bool least_possible_slack(optimizer *o, term side, term slack, num *least);
 /* That the slack is no more than that; TRUE_TERM if that is not known, or there is no slack. */
 term slack_at_floor(optimizer *o, term side, term slack);
 
+/* May move to a model of the formula with that slack. Where a limit is known, a row at it is often
+ * easier to find than one anywhere beyond. */
+void try_floor(optimizer *o, term formula, term side, term slack);
+
 #endif

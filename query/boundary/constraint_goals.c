@@ -62,16 +62,12 @@ static goal_candidate deciding(boundary_goal e, const occurrence *at)
 
 /* ---- Comparisons ---- */
 
-/* That the slots which a comparison reads directly are in use. FALSE_TERM if the goals of a slot
- * cover it: it only tests a label, or is a bound that always holds. */
+/* That the slots which a comparison reads directly are in use; FALSE_TERM if it only tests the
+ * label of an enumeration, since each label is a goal already. */
 static term comparison_matters(constraint_scan *sc, term a, term b)
 {
     linear *sum = &sc->sum;
     linear_read(sum, a, b);
-    const occurrence *at = &sc->parts.at;
-    if (sum->parts.count == 1 && at->required && kind_of(sc->terms, at->term) == TERM_LE &&
-        measured_slot(&sc->planner->facts, sum->parts.items[0].leaf) != NO_SLOT)
-        return FALSE_TERM;
     term in_use = TRUE_TERM;
     vec_each (part, &sum->parts) {
         const slot *s = slot_of(sc, part->leaf);

@@ -61,6 +61,8 @@ static void narrow_distinct(breaker *b, const violation_case *s)
 static answer assume_case(breaker *b, violation_case *s)
 {
     optimizer *o = b->parts.optimizer;
+    if (s->kind == BREACH_AMOUNT && s->at.required)
+        try_floor(o, s->broken, s->fails, s->excess);
     answer found = assume_if_possible(o, s->broken);
     bool may_share =
         (s->at.required && s->when.formula == TRUE_TERM) || (!b->rule->has_row && !s->at.two_sided);
