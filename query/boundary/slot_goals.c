@@ -273,6 +273,8 @@ static void add_around_zero(slot_planner *s)
     const optimum *ends = s->ends->at;
     num least = ends[LOW].kind == OPTIMUM_UNBOUNDED ? NUM_MINUS_ONE : ends[LOW].value;
     num greatest = ends[HIGH].kind == OPTIMUM_UNBOUNDED ? NUM_ONE : ends[HIGH].value;
+    if (!s->ends->is_found[HIGH])
+        return;
     num step = neighbour_distance(sort_of(s->terms, s->measure) == SORT_INT, s->order.epsilon);
     const num values[] = {NUM_ZERO, num_neg(&s->optimizer->numbers, step), step};
     const boundary_goal_kind kinds[] = {EDGE_ZERO, EDGE_BELOW_ZERO, EDGE_ABOVE_ZERO};
@@ -432,6 +434,8 @@ bool slot_search_is_ready(const planner *pl, const goal_candidate *s)
         return is_proved[HIGH];
     case EDGE_BELOW_HOLE:
         return is_proved[LOW] && is_proved[HIGH];
+    case EDGE_ZERO: /* with no negative values, the goals at the low end cover it */
+        return ends->is_found[LOW] && (ends->is_found[HIGH] || num_sign(ends->at[LOW].value) >= 0);
     default:
         return ends->is_found[LOW] && ends->is_found[HIGH];
     }
