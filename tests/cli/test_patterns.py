@@ -118,9 +118,9 @@ class Alphabets(unittest.TestCase):
 
 
 SLIPS = {
-    r"[A-Z]{2}\d{4}": [r".*[A-Z]{2}\d{4}", r"[A-Z]{2}\d{4}.*", r"[A-Y]{2}\d{4}", r"[A-Z]{2}[1-9]{4}",
-                       r"[A-Za-z]{2}\d{4}", r"[A-Z[]{2}\d{4}", r"[A-Z]{2}[/-9]{4}",
-                       r"[A-Z]{1,2}\d{4}", r"[A-Z]{2}\d{4,5}", r"[A-Z]{2}\w{4}"],
+    r"[A-Z]{2}\d{4}": [r".*[A-Z]{2}\d{4}", r"[A-Z]{2}\d{4}.*", r"[A-Y]{2}\d{4}", r"[A-Z]{2}\w{4}",
+                       r"[A-Z]{2}[1-9]{4}", r"[A-Za-z]{2}\d{4}", r"[A-Z[]{2}\d{4}",
+                       r"[A-Z]{2}[/-9]{4}", r"[A-Z]{1,2}\d{4}", r"[A-Z]{2}\d{4,5}"],
     r"[a-z]{2,8}\.(png|jpg|gif)": [r"[a-z]{2,8}.(png|jpg|gif)", r"[a-z]{2,8}\.?(png|jpg|gif)",
                                    r"[a-z]{2,8}\.(png|gif)", r"[a-z]{3,8}\.(png|jpg|gif)",
                                    r"[a-z]{2,7}\.(png|jpg|gif)", r"[a-z]{2,8}\.(?i:png|jpg|gif)"],
@@ -178,7 +178,8 @@ class Edges(unittest.TestCase):
         self.assertLess(len(rows("invalid", matching(pattern))), 100)
 
     def test_a_longest_string_is_not_ascii(self):
-        for rules, mark in ("s: string(1..40)", "[^\0-\uffff]"), (matching("[a-zа-я]{1,40}"), "[а-я]"):
+        for rules, mark in (("s: string(1..40)", "[^\0-\uffff]"),
+                            (matching("[a-zа-я]{1,40}"), "[а-я]")):
             longest = [row["s"] for row in rows("boundary", rules) if len(row["s"]) == 40]
             self.assertRegex("".join(longest), mark)
         plain = rows("boundary", "s: string(1..40)", "--alphabet", "ascii")
