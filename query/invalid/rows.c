@@ -5,6 +5,8 @@ enum {
     MAX_ALSO_NARROWED = 8
 }; /* other cases that a row makes narrow; each takes an optimisation */
 
+enum { READABLE_LENGTH = 24 }; /* a longer near miss is made as short as it can be */
+
 breach breach_of(const breaker *b, const violation_case *own, breach_kind kind)
 {
     breach found = {.kind = kind, .constraint = b->rule->constraint};
@@ -52,6 +54,20 @@ void shorten_lists(breaker *b)
     }
 }
 
+/* The solver keeps the length of an earlier row, in which a near miss would be hard to see. */
+static void shorten_near_miss(breaker *b, term string)
+{
+    optimizer *o = b->parts.optimizer;
+    if (model_eval(o->best, string).index <= READABLE_LENGTH)
+        return;
+    extra_work begun = effort_begin_extra(&b->effort, o);
+    term length = term_length(b->terms, string);
+    bool is_short = optimizer_keep_if_possible(
+                        o, term_le(b->terms, length, term_int(b->terms, READABLE_LENGTH))) ||
+                    hold_least(o, length, NULL, b->order.epsilon).kind != OPTIMUM_UNPROVED;
+    effort_end_extra(&b->effort, o, begun, is_short);
+}
+
 static void mark_shown_cases(breaker *b)
 {
     optimizer *o = b->parts.optimizer;
@@ -70,6 +86,8 @@ static void mark_shown_cases(breaker *b)
 void show_row(breaker *b, const violation_case *own, breach_kind kind)
 {
     shorten_lists(b);
+    if (own && own->edge)
+        shorten_near_miss(b, term_arg(b->terms, own->at.term, 0));
     narrow_others(b, own);
     effort_tidy(&b->effort, b->parts.optimizer);
     mark_shown_cases(b);

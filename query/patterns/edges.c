@@ -6,6 +6,8 @@
 /* No further place gets edges once there are so many, for matches or for near misses. */
 enum { ENOUGH_EDGES = 80 };
 
+enum { MANY_STATES = 1000 };
+
 void add_pattern_edge(edge_finder *f, term strings)
 {
     term_store *ts = f->terms;
@@ -49,12 +51,32 @@ void say_place(edge_finder *f, const pattern_place *at)
     write_pattern(&f->words, at->node);
 }
 
+static bool has_many_states(regexes *s, regex root)
+{
+    regex_vec found = {0};
+    map seen = {0};
+    vec_push(s->pool, &found, root);
+    for (uint32_t next = 0; next < found.count && found.count <= MANY_STATES; next++) {
+        uint32_t count;
+        const regex_move *moves = regex_moves(s, found.items[next], &count);
+        for (uint32_t i = 0; i < count; i++) {
+            if (map_get(&seen, moves[i].target) != MAP_NONE)
+                continue;
+            map_add(s->pool, &seen, moves[i].target, 0);
+            vec_push(s->pool, &found, moves[i].target);
+        }
+    }
+    return found.count > MANY_STATES;
+}
+
 static pattern_edge_vec find_edges(pool *p, term_store *ts, term pattern, bool matches)
 {
     pool *scratch = pool_new(p);
     pattern_tree tree = {.pool = scratch, .terms = ts, .store = regexes_new(scratch)};
     edge_finder f = {.pool = p, .terms = ts, .words = text_in(scratch)};
-    if (regex_of_term(tree.store, ts, pattern) != NO_REGEX) {
+    regex whole = regex_of_term(tree.store, ts, pattern);
+    if (whole != NO_REGEX) {
+        f.has_many_states = matches && has_many_states(tree.store, whole);
         f.root = pattern_tree_read(&tree, pattern);
         f.places = places_find(&tree, f.root);
         if (matches)

@@ -15,7 +15,8 @@ typedef struct {
     term_store *terms;
     const pattern_node *root;
     pattern_places places;
-    text words; /* of the next edge */
+    bool has_many_states; /* as a deterministic automaton */
+    text words;           /* of the next edge */
     pattern_edge_vec edges;
 } edge_finder;
 

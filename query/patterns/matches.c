@@ -2,17 +2,18 @@
  */
 #include "query/patterns/finder.h"
 
-/* Ignoring case brings these in, but nobody expects them of /[a-z]/i. */
-enum { LONG_S = 0x17f, KELVIN_SIGN = 0x212a };
-
-/* The strings that have `part` in the place, and would not match if it held only `rest`. */
+/* The strings that have `part` in the place, and would not match if it held only `rest`. That
+ * takes a complement, which is left out where it would be large and is seldom needed. */
 static void add_needing(edge_finder *f, const pattern_place *at, term part, term rest,
                         bool in_last_round)
 {
     term_store *ts = f->terms;
     term through = pattern_through(ts, at, part, in_last_round);
-    add_pattern_edge(f,
-                     term_regex_binary(ts, REGEX_DIFFERENCE, through, pattern_with(ts, at, rest)));
+    if (f->has_many_states && !at->in_look_ahead)
+        add_pattern_edge(f, through);
+    else
+        add_pattern_edge(
+            f, term_regex_binary(ts, REGEX_DIFFERENCE, through, pattern_with(ts, at, rest)));
 }
 
 static void add_branch(edge_finder *f, const pattern_place *at)
@@ -88,7 +89,7 @@ static void add_class_ends(edge_finder *f, const pattern_place *at)
     uint32_t added = 0;
     for (uint32_t i = 0; i < n->set.count && i < 2 * MAX_EDGE_RANGES; i += 2) {
         uint32_t first = n->set.items[i], last = n->set.items[i + 1] - 1;
-        if (first == last && (first == LONG_S || first == KELVIN_SIGN))
+        if (is_rare_case_variant(n, i))
             continue;
         add_member(f, at, first, added++ % 2 == 1);
         if (last > first)

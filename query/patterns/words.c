@@ -94,6 +94,8 @@ static void write_class(pattern_writer *w, const pattern_node *n)
     bool is_negated = n->set.items[0] == 0 && pattern_class_has(n, MAX_CODE_POINT);
     add(w, is_negated ? "[^" : "[");
     for (uint32_t i = is_negated; i + 1 < n->set.count && has_room(w); i += 2) {
+        if (!is_negated && n->set.count > 2 && is_rare_case_variant(n, i))
+            continue;
         uint32_t first = n->set.items[i], last = n->set.items[i + 1] - 1;
         write_character(w->out, first, "\\]^-");
         if (last > first + 1)

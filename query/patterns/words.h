@@ -20,6 +20,15 @@ const char *class_noun(const pattern_node *n);
 /* Whether the character can be shown as it is: no control, surrogate or mark of direction. */
 bool is_visible_character(uint32_t c);
 
+/* Whether the range that has this index among the parts of the class is the long s or the Kelvin
+ * sign. Ignoring case brings these in, but nobody expects them of /[a-z]/i. */
+static inline bool is_rare_case_variant(const pattern_node *class, uint32_t part)
+{
+    enum { LONG_S = 0x17f, KELVIN_SIGN = 0x212a };
+    const uint32_t *range = class->set.items + part - part % 2;
+    return range[1] == range[0] + 1 && (range[0] == LONG_S || range[0] == KELVIN_SIGN);
+}
+
 /* Whether it is `.*`, with or without line feeds. */
 bool is_any_run(const pattern_node *n);
 

@@ -229,29 +229,28 @@ typedef struct {
     bool may_fork;
 } table_limits;
 
-/* Fills in a row of `finishes`, and returns how many of its states do. */
-static uint32_t add_length(automaton *a, uint32_t length)
-{
-    uint32_t finishing = 0;
-    env_charge(a->pool->env, a->states.count + a->edges.count);
-    vec_extend(a->pool, &a->finishes, (a->cells + a->states.count + 7) / 8);
-    vec_each (state, &a->states) {
-        bool finishes = length == 0 && state->accepting;
-        for (uint32_t e = state->first_edge; length > 0 && !finishes && e < state->end_edge; e++)
-            finishes = automaton_finishes(a, a->edges.items[e].target, length - 1);
-        a->finishes.items[a->cells / 8] |= (uint8_t)(finishes << a->cells % 8);
-        a->cells++;
-        finishing += finishes;
-    }
-    return finishing;
-}
-
 static uint64_t bits_per_character(const automaton *a)
 {
     uint32_t widest = 1;
     vec_each (edge, &a->edges)
         widest = edge->high - edge->low >= widest ? edge->high - edge->low + 1 : widest;
     return num_bits(num_of(widest));
+}
+
+/* Whether the exact counts of the whole table would be small enough. */
+static bool counts_fit(const automaton *a)
+{
+    if (automaton_is_empty(a))
+        return true;
+    uint64_t longest = vec_last(&a->lengths), bits_per_char = bits_per_character(a), characters = 0;
+    if (a->cells > MAX_WEIGHED_CELLS || bits_per_char * longest > NUM_MAX_BITS / 2)
+        return false;
+    for (uint32_t i = 0; i < a->finishes.count; i++) {
+        uint64_t length = (uint64_t)(i / a->states.count + 1) * LENGTHS_PER_WORD;
+        characters += (uint64_t)__builtin_popcountll(a->finishes.items[i]) *
+                      (length < longest ? length : longest);
+    }
+    return characters * bits_per_char <= MAX_COUNT_BITS;
 }
 
 static bool find_lengths(automaton *a, pool *p, table_limits limits)
@@ -262,25 +261,23 @@ static bool find_lengths(automaton *a, pool *p, table_limits limits)
     if (allowed.least <= allowed.most && rows_needed * a->states.count > limits.max_cells)
         return false;
     a->endless = allowed.most == REGEX_UNBOUNDED;
-    a->can_count = true;
-    uint64_t bits_per_char = bits_per_character(a), count_bits = 0;
+    finishing_order order = finishing_order_of(a, p);
     for (uint32_t length = 0; allowed.least <= allowed.most && length <= allowed.most; length++) {
+        if (length % LENGTHS_PER_WORD == 0)
+            add_finishing_words(a, &order);
         bool is_beyond = length > limits.max_length && a->lengths.count > 0;
-        count_bits += add_length(a, length) * bits_per_char * length;
         bool has_strings = length >= allowed.least && automaton_finishes(a, 0, length);
         if (is_beyond && (has_strings || a->endless)) {
             a->cut = true;
             break;
         }
-        if (a->cells > limits.max_cells)
+        if (automaton_cell(a, 0, length + 1) > limits.max_cells)
             return false;
-        if (has_strings) {
+        if (has_strings)
             vec_push(a->pool, &a->lengths, length);
-            a->can_count = a->cells <= MAX_WEIGHED_CELLS && count_bits <= MAX_COUNT_BITS &&
-                           bits_per_char * length <= NUM_MAX_BITS / 2;
-        }
     }
     a->cells = a->lengths.count ? (vec_last(&a->lengths) + 1) * a->states.count : 0;
+    a->can_count = counts_fit(a);
     return true;
 }
 

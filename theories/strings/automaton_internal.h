@@ -26,10 +26,10 @@ struct automaton {
     index_vec lengths, alphabet;
     bool cut, endless, can_count;
     bool forks; /* some neighbouring edges have the same range; ranges overlap in no other way */
-    uint32_t cells;        /* in each table */
-    vec(uint8_t) finishes; /* bits: whether exactly so many more characters can be accepted */
-    num *counts;           /* in how many ways */
-    num total;             /* 0 until they are needed */
+    uint32_t cells;         /* in each table */
+    vec(uint64_t) finishes; /* bits: whether exactly so many more characters can be accepted */
+    num *counts;            /* in how many ways */
+    num total;              /* 0 until they are needed */
     arena numbers;
     bulk *sizes; /* the same to 53 bits, which is enough to draw by */
     bulk size;   /* 0 until they are needed */
@@ -42,14 +42,23 @@ static inline size_t automaton_cell(const automaton *a, uint32_t state, uint32_t
     return (size_t)remaining * a->states.count + state;
 }
 
-static inline bool automaton_cell_finishes(const automaton *a, size_t cell)
-{
-    return a->finishes.items[cell / 8] >> cell % 8 & 1;
-}
+/* A row of `finishes` has a word for each state, with a bit for each of so many lengths. */
+enum { LENGTHS_PER_WORD = 64 };
 
 static inline bool automaton_finishes(const automaton *a, uint32_t state, uint32_t remaining)
 {
-    return automaton_cell_finishes(a, automaton_cell(a, state, remaining));
+    uint64_t word = a->finishes.items[automaton_cell(a, state, remaining / LENGTHS_PER_WORD)];
+    return word >> remaining % LENGTHS_PER_WORD & 1;
 }
+
+typedef struct {
+    index_vec states; /* each after its successors, unless they lead back to it */
+    bool has_cycle;   /* of several states */
+} finishing_order;
+
+finishing_order finishing_order_of(const automaton *a, pool *p);
+
+/* Adds a row to `finishes`. */
+void add_finishing_words(automaton *a, const finishing_order *order);
 
 #endif

@@ -2,6 +2,7 @@ library_sources += files(
   'alphabet.c',
   'automaton.c',
   'draft.c',
+  'finishes.c',
   'guess.c',
   'languages.c',
   'lengths.c',

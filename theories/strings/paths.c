@@ -41,9 +41,9 @@ static void make_counts(automaton *a)
     a->counts = pool_array(a->pool, num, a->cells);
     arena scratch = arena_in(a->pool);
     for (uint32_t cell = 0; cell < a->cells; cell++) {
-        if (automaton_cell_finishes(a, cell)) {
-            a->counts[cell] =
-                count_paths(a, &scratch, cell % a->states.count, cell / a->states.count);
+        uint32_t state = cell % a->states.count, remaining = cell / a->states.count;
+        if (automaton_finishes(a, state, remaining)) {
+            a->counts[cell] = count_paths(a, &scratch, state, remaining);
             arena_clear(&scratch);
             env_charge(a->pool->env, 0); /* big numbers count their own work */
         }
@@ -181,7 +181,7 @@ static void make_sizes(automaton *a)
     a->sizes = pool_array(a->pool, bulk, a->cells);
     for (uint32_t cell = 0; cell < a->cells; cell++) {
         uint32_t state = cell % a->states.count, remaining = cell / a->states.count;
-        if (!automaton_cell_finishes(a, cell))
+        if (!automaton_finishes(a, state, remaining))
             continue;
         env_charge(a->pool->env, degree(a, state) + 1);
         bulk sum = remaining == 0 ? BULK_ONE : (bulk){0};
