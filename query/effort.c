@@ -193,6 +193,15 @@ answer assume_if_possible(optimizer *o, term formula)
     return found;
 }
 
+answer assume_with_hint(optimizer *o, term formula, term hint)
+{
+    uint32_t kept = o->assumed.count;
+    if (hint != NO_TERM)
+        assume_if_possible(o, term_and(o->terms, formula, hint));
+    o->assumed.count = kept;
+    return assume_if_possible(o, formula);
+}
+
 /* A minimisation of a term whose values are `stride` apart. No model is below `floor`. */
 typedef struct {
     optimizer *owner;

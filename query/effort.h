@@ -89,6 +89,9 @@ bool satisfies_assertions(model *m, const solver *s);
 /* `optimizer_keep_if_possible`, but it tells a refutation from a lack of budget. */
 answer assume_if_possible(optimizer *o, term formula);
 
+/* The same, in a model of the hint if there is one. The hint may be NO_TERM, and is not kept. */
+answer assume_with_hint(optimizer *o, term formula, term hint);
+
 /* Minimises a term within the session's quota, and keeps it there. `floor` is null, or a value that
  * no model is below. Most edges lie at their floors, so that is tried first. If the result is
  * OPTIMUM_UNPROVED, the session has given up. */

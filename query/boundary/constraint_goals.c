@@ -172,7 +172,9 @@ static void scan_pattern(constraint_scan *sc, const occurrence *at)
         term at_edge = pattern_edge_formula(ts, at->term, at->positive, edge);
         boundary_goal e = {EDGE_OF_PATTERN, term_and(ts, s ? s->in_use : TRUE_TERM, at_edge),
                            .subject = at->term, .optional = true, .words = edge->words};
-        add_candidate(sc, deciding(e, at), at->term);
+        goal_candidate candidate = deciding(e, at);
+        candidate.hint = pattern_edge_hint(ts, at->term, edge);
+        add_candidate(sc, candidate, at->term);
     }
 }
 
@@ -409,7 +411,7 @@ static bool add_wish(planner *pl, term wish, boundary_goal *e)
 void search_constraint_goal(planner *pl, goal_candidate *s)
 {
     boundary_goal e = s->goal;
-    answer found = assume_if_possible(pl->parts.optimizer, e.formula);
+    answer found = assume_with_hint(pl->parts.optimizer, e.formula, s->hint);
     if (found == ANSWER_UNSAT && !e.optional)
         planner_add(pl, e);
     if (found == ANSWER_SAT && s->is_subsumed)

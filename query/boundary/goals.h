@@ -20,6 +20,7 @@ typedef struct {
     term in_use;        /* the part that still has to be stated once the slack has its value */
     term decisive; /* holds when the subject decides the constraint; wanted, but not required */
     term premise;  /* wanted where that cannot be had */
+    term hint;     /* to be tried first, or NO_TERM */
     uint32_t group;
     uint64_t family;
     uint32_t enough;  /* so many goals of the family will do; or 0 if all are wanted */

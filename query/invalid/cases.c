@@ -62,6 +62,7 @@ static void add_pattern_cases(case_collector *list)
                             .when = vec_last(&r->situations),
                             .edge = edge->words,
                             .family = hash_mix(family, fails)};
+        s.hint = pattern_edge_hint(ts, r->at.term, edge);
         s.applies = term_and(ts, r->at.premise, fails);
         s.broken = term_and(ts, r->at.decides, s.applies);
         vec_push(list->pool, &list->cases, s);

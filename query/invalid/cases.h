@@ -24,6 +24,7 @@ typedef struct {
     bool is_written;    /* the atom is the user's, and not part of the lowering */
     bool is_antecedent; /* the user's words for it are true where it fails, as before `implies` */
     const char *edge;   /* the words of the edge of a pattern that the case is, or null */
+    term hint;          /* to be tried first, or NO_TERM */
     uint64_t family;    /* the same for a case that differs only in the element of a list */
 
     case_state state;

@@ -63,7 +63,7 @@ static answer assume_case(breaker *b, violation_case *s)
     optimizer *o = b->parts.optimizer;
     if (s->kind == BREACH_AMOUNT && s->at.required)
         try_floor(o, s->broken, s->fails, s->excess);
-    answer found = assume_if_possible(o, s->broken);
+    answer found = assume_with_hint(o, s->broken, s->hint);
     bool may_share =
         (s->at.required && s->when.formula == TRUE_TERM) || (!b->rule->has_row && !s->at.two_sided);
     if (found != ANSWER_UNSAT || !may_share || s->applies == s->broken)

@@ -6,22 +6,61 @@
 /* No further place gets edges once there are so many, for matches or for near misses. */
 enum { ENOUGH_EDGES = 80 };
 
-enum { MANY_STATES = 1000 };
+enum { MANY_STATES = 1000, MAX_EXAMPLE_STATES = 4000 };
+
+typedef struct {
+    pool *pool;
+    term_store *terms;
+    term strings, example;
+} example_request;
+
+static void seek_example(void *argument)
+{
+    example_request *r = argument;
+    regexes *s = regexes_new(r->pool);
+    arena characters = arena_in(r->pool);
+    value found;
+    if (regex_example(s, regex_of_term(s, r->terms, r->strings), &characters, &found))
+        r->example = term_string(r->terms, found.chars, found.index);
+}
+
+/* False if there surely is none. A search that needs many states is left to the solver. */
+static bool find_example(edge_finder *f, term strings, term *example)
+{
+    env *e = f->terms->env;
+    regex_op op = f->matches ? REGEX_INTERSECTION : REGEX_DIFFERENCE;
+    example_request r = {pool_new(f->pool), f->terms,
+                         term_regex_binary(f->terms, op, strings, f->root->source), NO_TERM};
+    int32_t max_states = e->options.max_regex_states;
+    if (max_states > MAX_EXAMPLE_STATES)
+        e->options.max_regex_states = MAX_EXAMPLE_STATES;
+    bool is_done = env_protect(e, seek_example, &r);
+    e->options.max_regex_states = max_states;
+    pool_free(r.pool);
+    if (!is_done && (e->failure.kind != FAILURE_LIMIT || limits_reached(e)))
+        env_fail_again(e);
+    *example = r.example;
+    return !is_done || r.example != NO_TERM;
+}
 
 void add_pattern_edge(edge_finder *f, term strings)
 {
     term_store *ts = f->terms;
+    pattern_edge edge = {.strings = strings};
     if (ts->env->options.avoids_formulas)
-        strings = term_regex_binary(ts, REGEX_DIFFERENCE, strings, spreadsheet_formulas(ts));
-    char *words = pool_array(f->pool, char, f->words.length + 1);
-    memcpy(words, text_string(&f->words), f->words.length);
+        edge.strings = term_regex_binary(ts, REGEX_DIFFERENCE, strings, spreadsheet_formulas(ts));
+    if (find_example(f, edge.strings, &edge.example)) {
+        char *words = pool_array(f->pool, char, f->words.length + 1);
+        edge.words = memcpy(words, text_string(&f->words), f->words.length);
+        vec_push(f->pool, &f->edges, edge);
+    }
+    f->tried++;
     f->words.length = 0;
-    vec_push(f->pool, &f->edges, (pattern_edge){strings, words});
 }
 
 void at_each_place(edge_finder *f, void (*add)(edge_finder *f, const pattern_place *at))
 {
-    for (uint32_t i = 0; i < f->places.all.count && f->edges.count < ENOUGH_EDGES; i++)
+    for (uint32_t i = 0; i < f->places.all.count && f->tried < ENOUGH_EDGES; i++)
         add(f, f->places.all.items[i]);
 }
 
@@ -73,7 +112,7 @@ static pattern_edge_vec find_edges(pool *p, term_store *ts, term pattern, bool m
 {
     pool *scratch = pool_new(p);
     pattern_tree tree = {.pool = scratch, .terms = ts, .store = regexes_new(scratch)};
-    edge_finder f = {.pool = p, .terms = ts, .words = text_in(scratch)};
+    edge_finder f = {.pool = p, .terms = ts, .matches = matches, .words = text_in(scratch)};
     regex whole = regex_of_term(tree.store, ts, pattern);
     if (whole != NO_REGEX) {
         f.has_many_states = matches && has_many_states(tree.store, whole);
@@ -105,6 +144,11 @@ term pattern_edge_formula(term_store *ts, term atom, bool truth, const pattern_e
 {
     term at_edge = term_in_regex(ts, term_arg(ts, atom, 0), edge->strings);
     return term_and(ts, at_edge, term_signed(ts, atom, truth));
+}
+
+term pattern_edge_hint(term_store *ts, term atom, const pattern_edge *edge)
+{
+    return edge->example ? term_eq(ts, term_arg(ts, atom, 0), edge->example) : NO_TERM;
 }
 
 term strings_beyond_ascii(term_store *ts, bool is_astral)

@@ -6,7 +6,7 @@
  * look-ahead that fails, or something before or after the whole.
  *
  * An edge is a set of strings, so that the solver can pick one that suits the other rules. It may
- * be empty, as when a branch has only strings that the next one has too.
+ * be empty, though those that plainly are get dropped.
  */
 #ifndef SONDE_QUERY_PATTERNS_EDGES_H
 #define SONDE_QUERY_PATTERNS_EDGES_H
@@ -17,6 +17,7 @@
 typedef struct {
     term strings;      /* those of them that match the pattern, or those that do not */
     const char *words; /* to follow the name of the string: "has one digit too few" */
+    term example;      /* a short one of them, or NO_TERM if none was easy to find */
 } pattern_edge;
 
 typedef vec(pattern_edge) pattern_edge_vec;
@@ -40,6 +41,10 @@ pattern_edge_vec pattern_edges(pattern_edge_table *table, term atom, bool truth)
 
 /* That the atom has that truth value at that edge. */
 term pattern_edge_formula(term_store *ts, term atom, bool truth, const pattern_edge *edge);
+
+/* That the tested string is the edge's example, or NO_TERM. Where the other rules allow it, that is
+ * quick to check and easy to read, while the solver would keep the length of an earlier goal. */
+term pattern_edge_hint(term_store *ts, term atom, const pattern_edge *edge);
 
 /* The strings with a character that takes several bytes in UTF-8, and for `is_astral` two units in
  * UTF-16 as well. */

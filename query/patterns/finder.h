@@ -13,11 +13,13 @@ enum { MAX_EDGE_RANGES = 10 };
 typedef struct {
     pool *pool; /* of the result */
     term_store *terms;
+    bool matches; /* or else near misses are sought */
     const pattern_node *root;
     pattern_places places;
     bool has_many_states; /* as a deterministic automaton */
     text words;           /* of the next edge */
     pattern_edge_vec edges;
+    uint32_t tried; /* edges, the empty ones too */
 } edge_finder;
 
 /* Adds an edge with the words so far, and empties those. */

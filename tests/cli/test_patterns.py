@@ -173,6 +173,11 @@ class Edges(unittest.TestCase):
                 self.assertIn(colour, shown)
             self.assertLess(len(rows("invalid", rules)), 12)
 
+    def test_a_near_miss_is_short_where_the_rules_allow(self):
+        for least in 1, 100:
+            found = reasons("invalid", f"s: string({least}..2000) matches /[a-z]+=[0-9]+/")
+            self.assertEqual(len(found["s has '_' in place of '='"]), max(least, 3))
+
     def test_a_huge_pattern_has_few_goals(self):
         pattern = "-".join(f"[a-{chr(ord('b') + i % 24)}]{{1,{2 + i}}}" for i in range(60))
         self.assertLess(len(rows("invalid", matching(pattern))), 100)

@@ -212,6 +212,36 @@ static void an_automaton_knows_what_it_leaves_out(void **state)
     assert_true(automaton_is_empty(automaton_new(*state, ts, none, 5, ALPHABET_PRINTABLE)));
 }
 
+static void lengths_are_exact_through_cycles_and_long_counts(void **state)
+{
+    term_store *ts = terms_new(*state);
+    term runs = pair(ts, REGEX_CONCAT, term_regex_loop(ts, word(ts, "b"), 60, 70),
+                     star(ts, term_regex_loop(ts, word(ts, "c"), 50, 50)));
+    term endless = pair(ts, REGEX_CONCAT, term_regex_loop(ts, word(ts, "d"), 290, 290),
+                        star(ts, word(ts, "e")));
+    term branches[] = {star(ts, word(ts, "aaaaaaa")), runs, endless};
+    const index_vec *lengths = automaton_lengths(
+        automaton_new_unweighed(*state, ts, term_regex_op(ts, REGEX_UNION, branches, 3), 330));
+    uint32_t next = 0;
+    for (uint32_t n = 0; n <= 330; n++)
+        if (n % 7 == 0 || (n >= 60 && (n - 60) % 50 <= 10) || n >= 290)
+            assert_int_equal(lengths->items[next++], n);
+    assert_int_equal(next, lengths->count);
+}
+
+static void an_automaton_that_forks_still_has_its_extreme_strings(void **state)
+{
+    term_store *ts = terms_new(*state);
+    arena a = arena_in(*state);
+    term letter = range(ts, "a", "c");
+    term parts[] = {star(ts, letter), word(ts, "b"), term_regex_loop(ts, letter, 20, 20)};
+    automaton *strings =
+        automaton_new_unweighed(*state, ts, term_regex_op(ts, REGEX_CONCAT, parts, 3), 64);
+    assert_false(automaton_can_count(strings));
+    assert_text(&a, ts, automaton_least(strings, &a, 24), "aaabaaaaaaaaaaaaaaaaaaaa");
+    assert_text(&a, ts, automaton_greatest(strings, &a, 24), "cccbcccccccccccccccccccc");
+}
+
 static void automata_that_are_too_large_are_refused(void **state)
 {
     term_store *ts = terms_new(*state);
@@ -277,6 +307,8 @@ int main(void)
         pool_test(counts_pass_64_bits),
         pool_test(wildcards_stay_printable_and_named_characters_count),
         pool_test(an_automaton_knows_what_it_leaves_out),
+        pool_test(lengths_are_exact_through_cycles_and_long_counts),
+        pool_test(an_automaton_that_forks_still_has_its_extreme_strings),
         pool_test(automata_that_are_too_large_are_refused),
         pool_test(a_formula_on_one_string_becomes_an_expression),
         pool_test(deep_expressions_need_no_deep_stack),
