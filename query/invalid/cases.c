@@ -6,7 +6,8 @@ typedef struct {
     rule_parts *parts;
     pool *pool;
     pattern_edge_table *patterns;
-    map edged; /* the families of atoms whose patterns have their cases */
+    map edged;    /* the families of atoms whose patterns have their cases */
+    map misspelt; /* how many atoms have near misses of each string */
     case_vec cases;
 } case_collector;
 
@@ -83,6 +84,16 @@ static term string_operand(const term_store *ts, term atom)
     return kind_of(ts, atom) == TERM_DISTINCT ? NO_TERM : found;
 }
 
+/* Of a long set of words, only the first get near misses. */
+static bool may_misspell(case_collector *list, term string)
+{
+    if (string == NO_TERM)
+        return false;
+    uint32_t earlier = map_get(&list->misspelt, string) + 1; /* MAP_NONE wraps to 0 */
+    map_put(list->pool, &list->misspelt, string, earlier);
+    return earlier < MAX_LABELS;
+}
+
 static void add_cases_of_atom(case_collector *list)
 {
     term_store *ts = list->parts->terms;
@@ -97,7 +108,7 @@ static void add_cases_of_atom(case_collector *list)
     } else if (is_pattern_test(ts, at.term)) {
         add_pattern_cases(list);
         add_cases(list, BREACH_ATOM, fails, NO_TERM, 0);
-    } else if (is_atom && at.positive && string_operand(ts, at.term)) {
+    } else if (is_atom && at.positive && may_misspell(list, string_operand(ts, at.term))) {
         add_cases(list, BREACH_MISSPELT, fails, string_operand(ts, at.term), 0);
     } else {
         add_cases(list, BREACH_ATOM, fails, NO_TERM, 0);

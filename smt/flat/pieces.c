@@ -3,6 +3,7 @@
 
 enum {
     MAX_FLAT_TERMS = 150000,
+    MAX_LITERAL_WIDTH = 4096,
     TICKS_PER_TERM = 30,
     PLAINEST_CODE = 'a', /* codes count from here, since arithmetic leaves a free number at 0 */
 };
@@ -77,15 +78,16 @@ flat_string flat_literal(flat_encoder *f, term literal)
 {
     term_store *ts = f->terms;
     uint32_t length = term_data(ts, literal);
+    uint32_t width = length < MAX_LITERAL_WIDTH ? length : MAX_LITERAL_WIDTH;
     term *codes, *present;
-    flat_string s = flat_blank(f, length, &codes, &present);
-    env_charge(ts->env, 4 * (uint64_t)length);
+    flat_string s = flat_blank(f, width, &codes, &present);
+    env_charge(ts->env, 4 * (uint64_t)width);
     s.length = term_int(ts, length);
-    for (uint32_t i = 0; i < length; i++) {
+    for (uint32_t i = 0; i < width; i++) {
         codes[i] = term_int(ts, term_string_chars(ts, literal)[i]);
         present[i] = TRUE_TERM;
     }
-    present[length] = FALSE_TERM;
+    present[width] = term_bool(length > width);
     return s;
 }
 

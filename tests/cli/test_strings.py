@@ -319,6 +319,10 @@ class Characters(Command):
         for command, word in [("min", "w9"), ("max", "w8994001")]:
             self.assertEqual(self.answer(command, f"w: string in {{{words}}}"), [{"w": word}])
 
+    def test_only_the_first_words_of_a_long_set_get_near_misses(self) -> None:
+        words = ", ".join(f'"w{n * n}"' for n in range(3, 1000))
+        self.assertIn(len(self.answer("invalid", f"w: string in {{{words}}}")), range(1, 33))
+
     def test_a_long_string_is_settled_after_its_prefix(self) -> None:
         rows = self.answer("max", """
             host: string matches /[a-z]{3,20}/  port: int in 1..65535  url: string(10..900)
