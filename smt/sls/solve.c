@@ -40,7 +40,10 @@ static bool list_variables(pool *p, const term_store *ts, const term_vec *formul
 
 static automaton *printable_automaton(pool *p, term_store *ts, term regex, uint32_t max_length)
 {
-    return automaton_new(p, ts, regex, max_length, ALPHABET_PRINTABLE);
+    automaton *strings = automaton_new(p, ts, regex, max_length, ALPHABET_PRINTABLE);
+    if (strings)
+        automaton_keep_to_alphabet(strings);
+    return strings;
 }
 
 /* Every other search starts from the given values, and the rest from random ones. */

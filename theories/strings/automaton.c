@@ -345,6 +345,11 @@ automaton *automaton_new_unweighed(pool *parent, term_store *ts, term regex_term
     return build_for_term(parent, ts, regex_term, limits, ALPHABET_PRINTABLE);
 }
 
+void automaton_keep_to_alphabet(automaton *a)
+{
+    a->twins = NULL;
+}
+
 void automaton_free(automaton *a)
 {
     pool_free(a->pool);

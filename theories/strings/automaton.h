@@ -32,6 +32,9 @@ automaton *automaton_new(pool *parent, term_store *ts, term regex, uint32_t max_
  * it small. It is not for uniform draws or for `automaton_count_bits`. */
 automaton *automaton_new_unweighed(pool *parent, term_store *ts, term regex, uint32_t max_length);
 
+/* From now on, draws have only the characters that it was built over. */
+void automaton_keep_to_alphabet(automaton *a);
+
 void automaton_free(automaton *a);
 
 bool automaton_is_empty(const automaton *a);
