@@ -294,9 +294,9 @@ static bool pass_trial(construction *c, uint64_t most)
 {
     sls *s = c->search;
     arena kept = arena_in(s->pool);
-    uint64_t start = s->work, work = FREE_WORK + 4 * s->graph->size;
+    uint64_t start = s->work, work = FREE_WORK + 16 * s->graph->size;
     uint32_t rows = 0;
-    while (rows < TRIAL_ROWS && s->work - start < most) {
+    while (rows < TRIAL_ROWS && s->work - start < (rows > 0 ? TRIAL_WORK : most)) {
         if (!construct(c, NULL, work))
             work += work / 2;
         else if (rows++ == 0)

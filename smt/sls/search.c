@@ -9,6 +9,7 @@ enum {
     BOLD_CANDIDATES = 2, /* the first ones draw from all that a target allows */
     CHAIN_LINKS = 3,     /* constraints that one move mends in turn, */
     CHAIN_MISSES = 2,    /* and dead ends after which it stops */
+    FEW_BROKEN = 2, /* constraints; a search with so few has not got nearer by having fewer */
     SECANT_STEPS = 6,
     NOISE_ONE_IN = 6, /* steps make their best move even though it is for the worse */
     MAX_WEIGHT = 1 << 10,
@@ -164,11 +165,17 @@ static void take_step(sls *s)
     }
 }
 
-bool sls_search(sls *s, uint64_t work)
+bool sls_search(sls *s, uint64_t patience)
 {
-    for (uint64_t end = s->work + work; s->broken.count > 0 && s->work < end; sls_tidy(s)) {
+    uint32_t fewest = s->broken.count;
+    for (uint64_t end = s->work + patience; s->broken.count > 0 && s->work < end; sls_tidy(s)) {
+        if (quota_is_spent(s->pool->env, s->quota))
+            break;
         s->work++;
         take_step(s);
+        if (s->broken.count < fewest && fewest > FEW_BROKEN)
+            end = s->work + patience;
+        fewest = s->broken.count < fewest ? s->broken.count : fewest;
     }
     while (s->reweighted.count > 0) {
         uint32_t constraint = vec_pop(&s->reweighted);

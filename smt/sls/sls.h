@@ -72,6 +72,7 @@ typedef struct sls {
     sls_graph *graph;
     sls_settings settings;
     rng *random;
+    work_quota quota; /* for all searches */
     bool keeps_shape; /* no move changes an input that has a reluctance */
     sls_cell *cells;
     sls_use *uses;
@@ -141,8 +142,8 @@ void sls_demand(sls *s, sls_wire condition);
 /* Takes back all but the first `count` constraints. */
 void sls_retract(sls *s, uint32_t count);
 
-/* Moves until no constraint is broken. False if that much `work` was not enough. */
-bool sls_search(sls *s, uint64_t work);
+/* Moves until no constraint is broken. False once that much work has brought it no nearer. */
+bool sls_search(sls *s, uint64_t patience);
 
 /* Draws an input afresh among the values that break nothing. Nothing may be broken before. */
 void sls_resample(sls *s, uint32_t input);

@@ -49,7 +49,7 @@ static automaton *printable_automaton(pool *p, term_store *ts, term regex, uint3
 /* Every other search starts from the given values, and the rest from random ones. */
 static bool search_with_restarts(sls *s, const value *start, work_quota quota)
 {
-    enum { TICKS_PER_WORK = 3 };
+    s->quota = quota;
     const env *e = s->pool->env;
     uint64_t work = FIRST_WORK + FIRST_WORK_PER_WIRE * s->graph->size;
     for (uint32_t round = 0; !quota_is_spent(e, quota); round++, work += work / 4) {
@@ -57,9 +57,7 @@ static bool search_with_restarts(sls *s, const value *start, work_quota quota)
             sls_adopt(s, start);
         else
             sls_draw_inputs(s);
-        uint64_t left =
-            quota_is_spent(e, quota) ? 0 : (quota.end - e->budget.work) / TICKS_PER_WORK;
-        if (sls_search(s, work < left ? work : left + 1))
+        if (sls_search(s, work))
             return true;
     }
     return false;
