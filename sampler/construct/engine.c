@@ -15,6 +15,9 @@ enum {
     TRIAL_WORK_PER_WIRE = 60,
     LONGER_TRIAL = 12,   /* and so many times as much if there may be */
     WASTE_PER_ROW = 400, /* work on goals that fail, besides as much as rows take */
+    FEW_ENDLESS = 3,     /* inputs without bounds */
+    FEW_VARIABLES = 64,
+    CHEAP_WORK = 3000, /* for a row; if it takes no more, a walk is not considered */
     CLIMBING_STEPS = 40,
     LENGTH_RELUCTANCE = 6,
     LABEL_RELUCTANCE = 2,
@@ -306,9 +309,32 @@ static bool pass_trial(construction *c, uint64_t most)
     return rows > 0;
 }
 
+/* Linear constraints on many numbers that have no bounds, or belong to no list, tend to leave a
+ * thin region that random inputs miss by far. A walk that stays inside it does better. */
+static bool suits_a_walk(const sls *s)
+{
+    uint32_t endless = 0;
+    bool has_shape = false;
+    vec_each (n, &s->graph->nodes) {
+        if (n->is_string || n->kind > SLS_CHOICE)
+            return false;
+        if (n->kind == SLS_INPUT) {
+            endless += !interval_is_finite(intervals_hull(n->reach));
+            has_shape |= s->inputs[n->input].reluctance > 0;
+        }
+    }
+    return endless > FEW_ENDLESS || (!has_shape && s->graph->variables.count > FEW_VARIABLES);
+}
+
 static answer try_out(construction *c, const part *of)
 {
     enum { TICKS_PER_WORK = 8 };
+    if (suits_a_walk(c->search)) {
+        c->search->quota = quota_of(c->search->pool->env, TICKS_PER_WORK * TRIAL_ROWS * CHEAP_WORK);
+        bool is_cheap = pass_trial(c, TRIAL_ROWS * CHEAP_WORK) && c->usual_work < CHEAP_WORK;
+        c->search->quota = (work_quota){0};
+        return is_cheap ? ANSWER_SAT : ANSWER_UNKNOWN;
+    }
     uint64_t most = TRIAL_WORK + TRIAL_WORK_PER_WIRE * c->search->graph->size;
     if (pass_trial(c, most))
         return ANSWER_SAT;
