@@ -1,9 +1,13 @@
 #include "opt/bounds.h"
 
+#include "opt/alike.h"
 #include "opt/partition.h"
 
 /* The effort for a domain, in which one interval can take several rounds to find. */
 enum { ROUNDS_PER_INTERVAL = 4, SPARE_ROUNDS = 32, WORK_PER_ROUND = 200000 };
+
+/* Fewer slots are not worth a test of whether they are interchangeable. */
+enum { LEAST_INTERCHANGED = 4 };
 
 typedef struct {
     partition parts;
@@ -13,35 +17,45 @@ typedef struct {
     uint32_t intervals;
     bounds result;
     term_vec formulas; /* of the group, and then the slot's condition of use */
+    uint32_t proved;   /* how many of the first assumptions hold in every model */
 } bounds_search;
 
-static optimum find_end(bounds_search *b, term variable, bool greatest)
+/* `guess` is the end of a slot that is alike, or null. */
+static optimum find_end(bounds_search *b, term variable, bool greatest, const optimum *guess)
 {
     optimizer *o = b->parts.optimizer;
-    return optimum_copy(&b->numbers,
-                        optimizer_extreme(o, term_measure(o->terms, variable), greatest));
+    o->aim.has_guess = guess && guess->kind == OPTIMUM_ATTAINED;
+    if (o->aim.has_guess)
+        o->aim.guess = greatest ? num_neg(&o->numbers, guess->value) : guess->value;
+    optimum end = optimizer_extreme(o, term_measure(o->terms, variable), greatest);
+    o->aim.has_guess = false;
+    return optimum_copy(&b->numbers, end);
 }
 
-static answer assume_in_use(optimizer *o, const slot *s)
+static answer assume_in_use(bounds_search *b, const slot *s)
 {
-    o->assumed.count = 0;
+    optimizer *o = b->parts.optimizer;
+    o->assumed.count = b->proved;
     answer used = model_holds(o->best, s->in_use) ? ANSWER_SAT : optimizer_move_to(o, s->in_use);
     if (used == ANSWER_SAT && s->in_use != TRUE_TERM)
         optimizer_keep(o, s->in_use);
     return used;
 }
 
-static void find_least(bounds_search *b, const slot *s, slot_bounds *out)
+/* `alike` is null if there is no such slot. */
+static void find_least(bounds_search *b, const slot *s, slot_bounds *out, const slot_bounds *alike)
 {
-    out->used = assume_in_use(b->parts.optimizer, s);
+    out->used = assume_in_use(b, s);
     if (out->used == ANSWER_SAT)
-        out->least = find_end(b, s->variable, false);
+        out->least = find_end(b, s->variable, false,
+                              alike && alike->used == ANSWER_SAT ? &alike->least : NULL);
 }
 
-static void find_greatest(bounds_search *b, const slot *s, slot_bounds *out)
+static void find_greatest(bounds_search *b, const slot *s, slot_bounds *out,
+                          const slot_bounds *alike)
 {
-    if (out->used == ANSWER_SAT && assume_in_use(b->parts.optimizer, s) == ANSWER_SAT)
-        out->greatest = find_end(b, s->variable, true);
+    if (out->used == ANSWER_SAT && assume_in_use(b, s) == ANSWER_SAT)
+        out->greatest = find_end(b, s->variable, true, alike ? &alike->greatest : NULL);
     else
         out->greatest = (optimum){.kind = OPTIMUM_UNPROVED, .value = out->least.value};
 }
@@ -49,7 +63,7 @@ static void find_greatest(bounds_search *b, const slot *s, slot_bounds *out)
 static void find_values(bounds_search *b, const slot *s, slot_bounds *out)
 {
     optimizer *o = b->parts.optimizer;
-    if (out->used != ANSWER_SAT || assume_in_use(o, s) != ANSWER_SAT)
+    if (out->used != ANSWER_SAT || assume_in_use(b, s) != ANSWER_SAT)
         return;
     uint64_t rounds = (uint64_t)b->intervals * ROUNDS_PER_INTERVAL + SPARE_ROUNDS;
     domain_limits limits = {b->intervals, rounds, rounds * WORK_PER_ROUND};
@@ -59,27 +73,66 @@ static void find_values(bounds_search *b, const slot *s, slot_bounds *out)
     b->formulas.count--;
 }
 
-typedef void (*slot_step)(bounds_search *, const slot *, slot_bounds *);
-
-static void for_wanted(bounds_search *b, const group *g, slot_step step)
+/* The lengths of lists go first, since they tell which elements are in use. Lists the other slots.
+ */
+static void find_lengths(bounds_search *b, const group *g, substitution *known, index_vec *others)
 {
+    optimizer *o = b->parts.optimizer;
     for (uint32_t i = 0, count = partition_slot_count(&b->parts, g); i < count; i++) {
-        uint32_t m = g->members[i];
-        if (b->wanted[m])
-            step(b, &b->parts.problem->slots.items[m], &b->result.slots[m]);
+        const slot *s = &b->parts.problem->slots.items[g->members[i]];
+        slot_bounds *out = &b->result.slots[g->members[i]];
+        if (s->kind != SLOT_LENGTH || !b->wanted[g->members[i]]) {
+            vec_push(known->pool, others, g->members[i]);
+            continue;
+        }
+        find_least(b, s, out, NULL);
+        find_greatest(b, s, out, NULL);
+        if (s->in_use != TRUE_TERM || out->used != ANSWER_SAT ||
+            out->greatest.kind != OPTIMUM_ATTAINED)
+            continue;
+        term most = term_constant(o->terms, out->greatest.value);
+        o->assumed.count = b->proved++;
+        optimizer_keep(o, term_le(o->terms, s->variable, most));
+        if (out->least.kind == OPTIMUM_ATTAINED && num_equal(out->least.value, out->greatest.value))
+            substitution_bind(known, s->variable, most);
     }
 }
 
 static void find_ends(bounds_search *b, const group *g)
 {
-    for_wanted(b, g, find_least);
-    for_wanted(b, g, find_greatest);
+    const problem *of = b->parts.problem;
+    pool *scratch = pool_new(b->parts.pool);
+    substitution known = substitution_in(scratch, of->terms);
+    index_vec slots = {0};
+    find_lengths(b, g, &known, &slots);
+    uint32_t *before = alike_predecessors(scratch, of, slots.items, slots.count);
+    partition_formulas(&b->parts, g, &b->formulas);
+    bool are_same =
+        slots.count >= LEAST_INTERCHANGED &&
+        alike_are_interchangeable(of, slots.items, before, slots.count, &b->formulas, &known);
+    for (int greatest = 0; greatest < 2; greatest++) {
+        for (uint32_t i = 0; i < slots.count; i++) {
+            uint32_t m = slots.items[i];
+            bool has_alike = before[i] != NO_SLOT && b->wanted[slots.items[before[i]]];
+            const slot_bounds *alike = has_alike ? &b->result.slots[slots.items[before[i]]] : NULL;
+            if (b->wanted[m] && alike && are_same)
+                b->result.slots[m] = *alike;
+            else if (b->wanted[m])
+                (greatest ? find_greatest : find_least)(b, &of->slots.items[m], &b->result.slots[m],
+                                                        alike);
+        }
+    }
+    pool_free(scratch);
 }
 
 static void find_domains(bounds_search *b, const group *g)
 {
     partition_formulas(&b->parts, g, &b->formulas);
-    for_wanted(b, g, find_values);
+    for (uint32_t i = 0, count = partition_slot_count(&b->parts, g); i < count; i++) {
+        uint32_t m = g->members[i];
+        if (b->wanted[m])
+            find_values(b, &b->parts.problem->slots.items[m], &b->result.slots[m]);
+    }
 }
 
 /* With no `work`, only sees whether every group has a solution. */
@@ -90,6 +143,7 @@ static answer sweep(bounds_search *b, void (*work)(bounds_search *, const group 
     vec_each (g, &st->groups) {
         answer found = partition_visit(&b->parts, g, NULL, 0, g == &vec_last(&st->groups));
         if (work && found == ANSWER_SAT) {
+            b->proved = 0;
             partition_hint_use(&b->parts, g);
             work(b, g);
         }

@@ -212,7 +212,7 @@ static void settle_slots(extremes *x, const group *g)
     uint32_t least_block = (uint32_t)o->env->options.opt_block;
     for (uint32_t at = 0, most = count; at < count;) {
         uint32_t settled = 0;
-        if (needs_checks) {
+        if (needs_checks && !propagation_is_nonlinear(o)) {
             settled = settle_block(x, slots + at, most < count - at ? most : count - at);
             most = settled > 0 ? 2 * settled : least_block;
             at += settled;

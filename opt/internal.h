@@ -7,6 +7,7 @@
  *   extreme_strings.c  and of a string in particular
  *   string_hull.c      a regular language around the values of a string
  *   tidy.c             readable characters in the strings that the solver chose
+ *   nonlinear.c        checks of products, by the solver and by branch and prune in turns
  *   propagation.c      answers for large problems that need no solver
  *
  * Invariant: `best` satisfies the solver's assertions and everything in `assumed`. A caller may
@@ -56,14 +57,18 @@ struct optimizer {
     linear sum;
     num epsilon;
 
-    propagation_state *propagation; /* null in a small session */
+    propagation_state *propagation; /* null in a small session without products */
     uint32_t unchanged;             /* how many of `assumed` propagation has seen as they are now */
     model *earlier[EARLIER_MODELS]; /* of the assertions, most recently useful first */
     uint32_t earlier_count;
+    int pruning_luck; /* how much more often branch and prune has answered than the solver */
+    bool is_least;    /* the last `optimizer_decide` has proved that its model is an optimum */
     struct {
         bool greatest, inset; /* numbers at this end of their ranges, or one step inside */
         term_vec hints;       /* formulas to make true where they fit, earlier ones first */
-    } aim;                    /* guides dives to models that the next questions can use */
+        bool has_guess;
+        num guess; /* of the least value that is being looked for */
+    } aim;         /* guides dives to models that the next questions can use */
 
     term growing;    /* a string that kept growing in the last minimisation, or NO_TERM */
     optimum settled; /* of the number that was settled last */
@@ -105,6 +110,20 @@ answer optimizer_move_to(optimizer *o, term formula);
  * NO_TERM, the solver makes it as small as it can without another search. */
 answer optimizer_solve(optimizer *o, uint32_t count, uint64_t ticks, term lowered,
                        local_minimum *found);
+
+/* The same, but branch and prune may answer instead, and there is no core. */
+answer optimizer_decide(optimizer *o, uint32_t count, uint64_t ticks, term lowered,
+                        local_minimum *found);
+
+/* The operands of those two. */
+typedef struct {
+    uint32_t count;
+    term lowered;
+    local_minimum *found;
+} optimizer_question;
+
+/* One turn of the solver, which leaves the session's `reason` and `gave_up` alone. */
+answer optimizer_call_solver(optimizer *o, const optimizer_question *q, work_quota allowed);
 
 static inline bool optimizer_refutes(optimizer *o, term formula)
 {
@@ -162,6 +181,12 @@ void propagation_adopt(optimizer *o);
 /* About the first `count` of `assumed`. ANSWER_UNKNOWN means that it takes a check. */
 answer propagation_decide(optimizer *o, uint32_t count);
 
+bool propagation_is_nonlinear(const optimizer *o);
+
+/* One turn of branch and prune. It is stuck if a longer one would not answer either. */
+answer propagation_search(optimizer *o, const optimizer_question *q, work_quota allowed,
+                          bool *is_stuck);
+
 /* After a call of the solver, allows about as much work again for propagation. */
 void propagation_note_check(optimizer *o);
 
@@ -178,6 +203,13 @@ bool propagation_is_gapless(optimizer *o, term t);
 typedef void (*conflict_pair_fn)(void *context, term a, term b);
 void propagation_find_conflicts(optimizer *o, const term *formulas, uint32_t count,
                                 conflict_pair_fn report, void *context);
+
+/* ---- nonlinear.c ---- */
+
+/* Whether the assertions or assumptions multiply or divide by what is no constant. */
+bool optimizer_has_products(optimizer *o);
+
+answer optimizer_take_turns(optimizer *o, const optimizer_question *q, work_quota allowed);
 
 /* ---- minimize.c ---- */
 

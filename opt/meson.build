@@ -1,10 +1,12 @@
 library_sources += files(
+  'alike.c',
   'blocks.c',
   'bounds.c',
   'convex.c',
   'extreme_strings.c',
   'extremes.c',
   'minimize.c',
+  'nonlinear.c',
   'optimizer.c',
   'partition.c',
   'propagation.c',

@@ -31,7 +31,8 @@ typedef struct {
     num best;
     bool strict; /* models come as close to `best` as one likes, but none is known to reach it */
     bool unbounded;
-    num gain; /* of the last check that succeeded */
+    bool is_proved; /* no model is below `best` */
+    num gain;       /* of the last check that succeeded */
 
     bool has_floor;
     num floor; /* no model is at or below it */
@@ -63,7 +64,7 @@ static answer improve(minimizer *s, term target, uint64_t ticks)
     if (target == FALSE_TERM)
         return ANSWER_UNSAT;
     local_minimum found;
-    answer result = optimizer_solve(o, optimizer_stage(o, target), ticks, s->term, &found);
+    answer result = optimizer_decide(o, optimizer_stage(o, target), ticks, s->term, &found);
     if (result != ANSWER_SAT)
         return result;
     optimizer_adopt(o);
@@ -74,6 +75,7 @@ static answer improve(minimizer *s, term target, uint64_t ticks)
         s->best = reached;
         s->strict = found.strict;
     }
+    s->is_proved = o->is_least;
     return ANSWER_SAT;
 }
 
@@ -81,7 +83,7 @@ static answer step_down(minimizer *s)
 {
     term_store *ts = s->owner->terms;
     num next = num_sub(s->numbers, s->best, s->stride);
-    if (s->has_floor && !num_less(s->floor, next))
+    if (s->is_proved || (s->has_floor && !num_less(s->floor, next)))
         return ANSWER_UNSAT;
     term limit = term_constant(ts, next);
     bool inclusive = s->strict || !num_is_zero(s->stride);
@@ -236,6 +238,17 @@ static optimum unproved(const minimizer *s, num known)
                      .bound = num_add(s->numbers, s->floor, s->stride)};
 }
 
+/* A good guess saves the way there. */
+static void try_guess(minimizer *s)
+{
+    optimizer *o = s->owner;
+    if (!o->aim.has_guess || !num_less(o->aim.guess, s->best) ||
+        improve(s, at_most(s, o->aim.guess), QUICK_CHECK_TICKS) != ANSWER_UNSAT)
+        return;
+    s->has_floor = s->has_barrier = true;
+    s->floor = s->barrier = o->aim.guess;
+}
+
 optimum optimizer_descend(optimizer *o, term t, num known)
 {
     o->growing = NO_TERM;
@@ -244,6 +257,7 @@ optimum optimizer_descend(optimizer *o, term t, num known)
         return least;
     minimizer s = {.owner = o, .numbers = &o->numbers, .term = t, .best = known};
     s.stride = stride_of(o, t);
+    try_guess(&s);
     for (uint32_t steps = 1; !s.unbounded; steps++) {
         num before = s.best;
         num last_gain = s.gain;
@@ -256,7 +270,7 @@ optimum optimizer_descend(optimizer *o, term t, num known)
             return (optimum){.kind = s.strict ? OPTIMUM_STRICT : OPTIMUM_ATTAINED, .value = s.best};
         if (result == ANSWER_UNKNOWN)
             return unproved(&s, known);
-        if (s.unbounded || steps < (uint32_t)o->env->options.opt_steps)
+        if (s.unbounded || s.is_proved || steps < (uint32_t)o->env->options.opt_steps)
             continue;
         bool is_power_of_two = (steps & (steps - 1)) == 0;
         s.gain = num_max(last_gain, num_sub(s.numbers, before, s.best));

@@ -71,35 +71,52 @@ void optimizer_adopt(optimizer *o)
     }
 }
 
-answer optimizer_solve(optimizer *o, uint32_t count, uint64_t ticks, term lowered,
-                       local_minimum *found)
+answer optimizer_call_solver(optimizer *o, const optimizer_question *q, work_quota allowed)
 {
-    if (quota_is_spent(o->env, o->quota)) {
-        o->gave_up = true;
+    if (quota_is_spent(o->env, allowed))
         return ANSWER_UNKNOWN;
-    }
     o->env->counters.opt_probes++;
-    if (ticks == 0)
-        ticks = o->check_ticks;
-    bool is_needed = ticks == 0;
-    work_quota allowed = quota_tighter(o->quota, quota_of(o->env, ticks));
-    ticks = allowed.end ? allowed.end - o->env->budget.work : 0;
-    if (ticks > 0)
-        solver_limit_work(o->solver, ticks);
+    if (allowed.end > 0)
+        solver_limit_work(o->solver, allowed.end - o->env->budget.work);
     bool paused = limits_pause(o->env, false);
-    answer result = solver_check_minimizing(o->solver, o->assumed.items, count, lowered, found);
+    answer result =
+        solver_check_minimizing(o->solver, o->assumed.items, q->count, q->lowered, q->found);
     limits_pause(o->env, paused);
-    if (ticks > 0)
+    if (allowed.end > 0)
         solver_limit_work(o->solver, 0);
     o->found = solver_model(o->solver);
     propagation_note_check(o);
-    if (result == ANSWER_UNKNOWN && (is_needed || quota_is_spent(o->env, o->quota)))
-        o->gave_up = true;
-    if (result == ANSWER_UNKNOWN && !o->reason && (ticks == 0 || limits_reached(o->env))) {
-        const char *reason = solver_reason(o->solver);
+    return result;
+}
+
+static answer ask(optimizer *o, const optimizer_question *q, uint64_t ticks, bool may_prune)
+{
+    ticks = ticks > 0 ? ticks : o->check_ticks;
+    work_quota allowed = quota_tighter(o->quota, quota_of(o->env, ticks));
+    o->is_least = false;
+    answer result = (may_prune ? optimizer_take_turns : optimizer_call_solver)(o, q, allowed);
+    if (result != ANSWER_UNKNOWN)
+        return result;
+    o->gave_up |= ticks == 0 || quota_is_spent(o->env, o->quota);
+    if (!o->reason && (allowed.end == 0 || limits_reached(o->env))) {
+        const char *reason =
+            limits_reached(o->env) ? limits_reason(o->env) : solver_reason(o->solver);
         o->reason = arena_string(&o->numbers, reason, strlen(reason));
     }
     return result;
+}
+
+answer optimizer_solve(optimizer *o, uint32_t count, uint64_t ticks, term lowered,
+                       local_minimum *found)
+{
+    return ask(o, &(optimizer_question){count, lowered, found}, ticks, false);
+}
+
+answer optimizer_decide(optimizer *o, uint32_t count, uint64_t ticks, term lowered,
+                        local_minimum *found)
+{
+    bool may_prune = o->env->options.opt_prune && propagation_is_nonlinear(o);
+    return ask(o, &(optimizer_question){count, lowered, found}, ticks, may_prune);
 }
 
 answer optimizer_check(optimizer *o, term formula, uint64_t ticks)
@@ -108,7 +125,7 @@ answer optimizer_check(optimizer *o, term formula, uint64_t ticks)
         return ANSWER_UNSAT;
     uint32_t count = formula == TRUE_TERM ? o->assumed.count : optimizer_stage(o, formula);
     answer result = propagation_decide(o, count);
-    return result == ANSWER_UNKNOWN ? optimizer_solve(o, count, ticks, NO_TERM, NULL) : result;
+    return result == ANSWER_UNKNOWN ? optimizer_decide(o, count, ticks, NO_TERM, NULL) : result;
 }
 
 answer optimizer_move_to(optimizer *o, term formula)
@@ -143,6 +160,7 @@ static void reset_session(optimizer *o, solver *s, const term *assumptions, uint
     o->solver = s;
     o->reason = NULL;
     o->check_ticks = 0;
+    o->pruning_luck = 0;
     o->quota = (work_quota){0};
     o->has_best = o->gave_up = o->aim.inset = false;
     o->assumed.count = o->unchanged = o->aim.hints.count = 0;
@@ -161,11 +179,11 @@ static void reset_session(optimizer *o, solver *s, const term *assumptions, uint
     propagation_end(o);
 }
 
-static bool is_large(const optimizer *o)
+static bool needs_propagation(optimizer *o)
 {
     uint32_t large = (uint32_t)o->env->options.opt_large;
     return solver_assertions(o->solver)->count + o->assumed.count >= large ||
-           o->best->bindings.count >= large;
+           o->best->bindings.count >= large || optimizer_has_products(o);
 }
 
 static answer begin(optimizer *o, solver *s, const term *assumptions, uint32_t count,
@@ -173,10 +191,10 @@ static answer begin(optimizer *o, solver *s, const term *assumptions, uint32_t c
 {
     reset_session(o, s, assumptions, count);
     bool paused = limits_pause(o->env, true);
-    if (is_large(o) && may_skip_solver)
+    if (may_skip_solver && needs_propagation(o))
         propagation_start(o);
     answer result = optimizer_move_to(o, TRUE_TERM);
-    if (result == ANSWER_SAT && !o->propagation && is_large(o))
+    if (result == ANSWER_SAT && !o->propagation && needs_propagation(o))
         propagation_start(o);
     limits_pause(o->env, paused);
     return result;
@@ -195,7 +213,7 @@ void optimizer_start_at(optimizer *o, solver *s, const term *assumptions, uint32
     reset_session(o, s, assumptions, count);
     bool paused = limits_pause(o->env, true);
     optimizer_return_to(o, known);
-    if (is_large(o))
+    if (needs_propagation(o))
         propagation_start(o);
     limits_pause(o->env, paused);
 }

@@ -249,6 +249,60 @@ answer propagation_decide(optimizer *o, uint32_t count)
     return is_usable(o) ? decide(o, count, NO_NODE, false) : ANSWER_UNKNOWN;
 }
 
+bool propagation_is_nonlinear(const optimizer *o)
+{
+    return o->propagation && o->propagation->ranges.is_nonlinear;
+}
+
+typedef struct {
+    range_search search; /* first, so that it leads back here */
+    optimizer *owner;
+    const optimizer_question *question;
+} pruning_call;
+
+static void consider_point(range_search *search)
+{
+    const pruning_call *c = (pruning_call *)search;
+    optimizer *o = c->owner;
+    model *m = free_model(o);
+    if (!complete_directly(o, c->question->count, m))
+        return;
+    num reached = search->minimizes ? model_number(m, c->question->lowered) : NUM_ZERO;
+    if (search->has_model && !num_less(reached, search->least))
+        return;
+    search->has_model = true;
+    search->least = num_copy(&o->numbers, reached);
+    o->found = keep_free_model(o);
+}
+
+answer propagation_search(optimizer *o, const optimizer_question *q, work_quota allowed,
+                          bool *is_stuck)
+{
+    ranges *r = &o->propagation->ranges;
+    pruning_call c = {{.quota = allowed, .consider = consider_point}, o, q};
+    c.search.side = o->aim.greatest ? HIGH : LOW;
+    if (!catch_up(o, q->count))
+        return ANSWER_UNSAT;
+    if (q->lowered != NO_TERM)
+        c.search.objective = ranges_view(r, q->lowered);
+    c.search.minimizes = !num_is_zero(c.search.objective.scale);
+    ranges_list_leaves(r);
+    *is_stuck = r->is_opaque || ranges_are_stopped(r);
+    if (*is_stuck)
+        return ANSWER_UNKNOWN;
+    if (!ranges_sweep(r))
+        return ANSWER_UNSAT;
+    o->env->counters.opt_prunings++;
+    bool is_complete = ranges_search(r, &c.search);
+    *is_stuck = c.search.is_stuck;
+    if (!c.search.has_model)
+        return is_complete ? ANSWER_UNSAT : ANSWER_UNKNOWN;
+    o->is_least = is_complete;
+    if (q->lowered != NO_TERM)
+        *q->found = (local_minimum){.reached = model_number(o->found, q->lowered)};
+    return ANSWER_SAT;
+}
+
 void propagation_note_check(optimizer *o)
 {
     if (o->propagation)

@@ -10,6 +10,7 @@
 #ifndef SONDE_SMT_ENGINE_H
 #define SONDE_SMT_ENGINE_H
 
+#include "analysis/ranges/ranges.h"
 #include "smt/encode/gates.h"
 #include "smt/preprocess/simplify.h"
 #include "smt/solver.h"
@@ -68,6 +69,9 @@ struct engine {
 
     term_vec pending_leaves, pending_distincts, pending_aliases, pending_lemmas, pending_splits;
     uint32_t nodes_defined;
+
+    const term_vec *const *formulas; /* of the check, as in its request */
+    ranges *ranges;                  /* of those; null until an extension asks for a bound */
 
     arena values; /* of the candidate */
     term_map class_index;
@@ -165,6 +169,7 @@ void build_model(engine *e);
 typedef struct {
     const literal *assumptions;
     uint32_t count;
+    const term_vec *formulas[2]; /* the assertions and the assumptions, as they were given */
     work_quota quota;
     rng *random;    /* or null */
     term objective; /* encoded, or NO_TERM */

@@ -49,6 +49,41 @@ static value host_value_of(theory_host *host, term t)
     return candidate_value(engine_of(host), t);
 }
 
+static ranges *ranges_of_check(engine *e)
+{
+    if (e->ranges)
+        return e->ranges;
+    pool *p = pool_new(e->pool);
+    e->ranges = pool_make(p, ranges);
+    *e->ranges = ranges_in(p, e->terms);
+    for (uint32_t i = 0; i < 2; i++)
+        vec_each (formula, e->formulas[i])
+            ranges_assume(e->ranges, simplified(&e->simplifier, *formula));
+    ranges_sweep(e->ranges);
+    return e->ranges;
+}
+
+static bool end_by_ranges(engine *e, term t, bool upper, num *end)
+{
+    ranges *r = ranges_of_check(e);
+    range_view view = ranges_view(r, t);
+    range_end own = range_node_at(r, view.node)->ends[range_side_times(upper, view.scale)];
+    *end = num_add_product(&e->values, view.offset, view.scale, own.at);
+    return own.kind != RANGE_ENDLESS;
+}
+
+static bool host_end_of(theory_host *host, term t, bool upper, bool latest, num *end)
+{
+    engine *e = engine_of(host);
+    if (!latest)
+        return end_by_ranges(e, t, upper, end);
+    arith_sum sum = encode_sum(e, t, NO_TERM);
+    if (!arith_end_of(e->arith, sum, upper, end))
+        return false;
+    *end = num_copy(&e->values, *end);
+    return true;
+}
+
 static void host_set_value(theory_host *host, term variable, value v)
 {
     model_set(engine_of(host)->model, variable, v);
@@ -71,6 +106,7 @@ static void make_plugin(engine *e, extension_id id)
                             .add_lemma = host_add_lemma,
                             .split = host_split,
                             .value_of = host_value_of,
+                            .end_of = host_end_of,
                             .set_value = host_set_value,
                             .give_up = host_give_up};
     p->self = p->methods->create(&p->host);

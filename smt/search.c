@@ -117,7 +117,23 @@ static answer run_core(engine *e, const engine_request *q, uint64_t *pause)
     return result;
 }
 
-answer engine_search(engine *e, engine_request *q)
+/* A candidate that has some products wrong is often a model all the same, with their true values.
+ */
+static bool is_model_anyway(engine *e, engine_request *q)
+{
+    if (!e->plugins[EXTENSION_PRODUCTS].methods || e->graph)
+        return false;
+    build_model(e);
+    for (uint32_t i = 2; i-- > 0;)
+        vec_each (formula, q->formulas[i])
+            if (!model_holds(e->model, *formula))
+                return false;
+    if (q->objective != NO_TERM)
+        q->minimum.reached = num_copy(q->numbers, model_number(e->model, q->objective));
+    return true;
+}
+
+static answer search_for_candidates(engine *e, engine_request *q)
 {
     for (plugin *p = e->plugins; p < e->plugins + EXTENSION_COUNT; p++)
         if (p->methods && p->methods->begin_check)
@@ -132,6 +148,8 @@ answer engine_search(engine *e, engine_request *q)
         if (result != ANSWER_SAT)
             continue;
         choose_numbers(e, q);
+        if (is_model_anyway(e, q))
+            return ANSWER_SAT;
         if (accept_candidate(e)) {
             build_model(e);
             return ANSWER_SAT;
@@ -140,4 +158,14 @@ answer engine_search(engine *e, engine_request *q)
     q->reason = e->gave_up ? e->gave_up : limits_reason(e->env);
     e->gave_up = NULL;
     return ANSWER_UNKNOWN;
+}
+
+answer engine_search(engine *e, engine_request *q)
+{
+    e->formulas = q->formulas;
+    answer result = search_for_candidates(e, q);
+    if (e->ranges)
+        pool_free(e->ranges->pool);
+    e->ranges = NULL;
+    return result;
 }

@@ -285,6 +285,8 @@ static void encode_check(check_call *c)
         vec_push(s->pool, &s->literals, engine_literal(s->engine, *assumption));
     c->request.assumptions = s->literals.items;
     c->request.count = s->literals.count;
+    c->request.formulas[0] = &s->assertions;
+    c->request.formulas[1] = &s->assumptions;
     if (c->objective != NO_TERM)
         c->request.objective = encode_objective(s->engine, c->objective);
     steer(s);

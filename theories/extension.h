@@ -33,6 +33,10 @@ struct theory_host {
      * theirs from the start; for other sorts this calls `class_value`, once per class. */
     value (*value_of)(theory_host *host, term t);
 
+    /* A bound on an encoded numeric term: the latest one of the candidate, or else one that holds
+     * in every model of this check. False if none is known on that side. */
+    bool (*end_of)(theory_host *host, term t, bool upper, bool latest, num *end);
+
     /* Sets a variable in the model, during `complete_model`. */
     void (*set_value)(theory_host *host, term variable, value v);
 

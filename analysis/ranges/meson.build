@@ -5,4 +5,5 @@ library_sources += files(
   'products.c',
   'ranges.c',
   'read.c',
+  'search.c',
 )

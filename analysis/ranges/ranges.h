@@ -213,4 +213,27 @@ value ranges_value(const ranges *r, uint32_t leaf);
 /* After a dive without opaque leaves. The result may still break a formula. */
 void ranges_fill_model(const ranges *r, model *m);
 
+/* ---- search.c ---- */
+
+typedef struct range_search range_search;
+
+struct range_search {
+    work_quota quota;
+    range_side side; /* of a range, whose half is tried first where nothing else decides */
+    bool minimizes;  /* otherwise the first model ends the search */
+    range_view objective;
+
+    /* Called when every leaf is fixed. If that is a model, and a better one, it sets the next two.
+     */
+    void (*consider)(range_search *self);
+    bool has_model;
+    num least;
+
+    bool is_stuck; /* it has ended without a proof, and more work would not change that */
+};
+
+/* Over the listed leaves, none of which is opaque. True if there is no model, or no better one than
+ * it has found. The ranges are left as they were. */
+bool ranges_search(ranges *r, range_search *q);
+
 #endif

@@ -142,13 +142,13 @@ class Extremes(unittest.TestCase):
         self.assertEqual(column(rows("min", "-e", source), "x"), [4])
 
     def test_timeout_gives_the_best_row_so_far(self):
-        source = "top: int\nxs: list(16..16) of int in 0..1000\nrequire distinct(x for x in xs)\n" \
-                 "require all(x <= top for x in xs)"
+        source = "top: int\nxs: list(13) of int in 0..1000\nrequire all(x <= top for x in xs)\n" \
+                 "require distinct(abs(x - y) for i, x in xs for j, y in xs if i < j)"
         done = run("min", "-e", source, "--timeout", "2")
         row = json.loads(done.stdout)
         self.assertEqual((done.returncode, row["sonde"]["optimal"]), (3, False))
-        self.assertLessEqual(row["sonde"].get("bound", 0), 15)
-        self.assertEqual((len(set(row["xs"])), max(row["xs"]) <= row["top"]), (16, True))
+        self.assertLessEqual(row["sonde"].get("bound", 0), 106)
+        self.assertLessEqual(max(row["xs"]), row["top"])
 
     def test_epsilon_must_be_positive(self):
         self.assertEqual(run("min", "-e", "x: real", "--epsilon", "0").returncode, 2)

@@ -64,6 +64,9 @@ void arith_fix_values(arith *a, const arith_sum *apart, uint32_t count);
 /* Valid until the theory is next called for anything else. */
 num arith_value(arith *a, arith_var v);
 
+/* A bound on a sum under the assigned atoms, which lasts as long. False if none is at hand. */
+bool arith_end_of(arith *a, arith_sum sum, bool upper, num *end);
+
 /* Moves values where there is slack, so that fewer of these sums are equal by accident. */
 void arith_separate(arith *a, const arith_sum *sums, uint32_t count);
 

@@ -283,3 +283,31 @@ bool bound_propagate(arith *a, bool *implied_any)
     env_spend(a->env, work);
     return consistent;
 }
+
+/* ---- Reading bounds ---- */
+
+static bool add_up_bounds(arith *a, arith_sum sum, bound_side s, num *total)
+{
+    *total = sum.constant;
+    for (const monomial *m = sum.monomials; m != sum.monomials + sum.count; m++) {
+        const arith_bound *b = bound_of(a, m->var, side_times(s, m->coefficient));
+        if (!b)
+            return false;
+        *total = num_add_product(&a->numbers, *total, m->coefficient, b->at);
+    }
+    return true;
+}
+
+bool arith_end_of(arith *a, arith_sum sum, bool upper, num *end)
+{
+    bound_side s = upper ? UPPER : LOWER;
+    bool by_parts = add_up_bounds(a, sum, s, end);
+    if (sum.count < 2)
+        return by_parts;
+    monomial whole = atoms_normalize(a, sum);
+    num own;
+    if (!add_up_bounds(a, (arith_sum){&whole, 1, sum.constant}, s, &own))
+        return by_parts;
+    *end = by_parts ? (upper ? num_min : num_max)(*end, own) : own;
+    return true;
+}

@@ -14,6 +14,7 @@
 #include "theories/extension.h"
 
 enum {
+    MOST_CHORDS = 64,   /* mistakes after which a square is also treated as any product is */
     SIMPLE_BITS = 24,   /* a fraction up to this long is used as it is, a longer one rounded */
     MOST_BITS = 256,    /* values beyond this are taken to chase an irrational or infinity */
     EXPAND_AT = 4,      /* the mistake at which a product of sums is multiplied out, */
@@ -23,6 +24,7 @@ enum {
 typedef struct {
     term whole, factors[2];
     uint32_t mistakes;
+    bool is_expanded; /* a lemma ties it to the square of its one leaf */
     num value, at[2]; /* in the candidate */
 } product;
 
@@ -273,10 +275,111 @@ static void multiply_out(products *ps, const product *p)
     add(ps, TRUE_TERM, term_eq(ts, p->whole, total));
 }
 
+/* ---- Envelopes over the box of the factors' bounds (McCormick, 1976) ---- */
+
+typedef struct {
+    num ends[2][2]; /* by factor, the lower and the upper */
+    bool has_end[2][2];
+} factor_box;
+
+static factor_box box_of(products *ps, const product *p, bool latest)
+{
+    factor_box box;
+    for (int i = 0; i < 2; i++)
+        for (int upper = 0; upper < 2; upper++)
+            box.has_end[i][upper] =
+                ps->host->end_of(ps->host, p->factors[i], upper, latest, &box.ends[i][upper]) &&
+                num_bits(box.ends[i][upper]) <= (num_can_be_big() ? MOST_BITS : SIMPLE_BITS);
+    return box;
+}
+
+static term between(products *ps, term t, num low, num high)
+{
+    term above = term_le(ps->terms, constant(ps, low), t);
+    return term_and(ps->terms, above, term_le(ps->terms, t, constant(ps, high)));
+}
+
+static void add_envelope(products *ps, const product *p)
+{
+    factor_box box = box_of(ps, p, false);
+    for (int corner = 0; corner < 4; corner++)
+        if (box.has_end[0][corner & 1] && box.has_end[1][corner >> 1])
+            add_tangent(ps, p, box.ends[0][corner & 1], box.ends[1][corner >> 1]);
+}
+
+/* ---- Squares of integers, whose lemmas need no cases ---- */
+
+/* The line through the squares of `a` and `b`. */
+static term secant(products *ps, const product *p, num a, num b)
+{
+    arena *n = ps->host->values;
+    term slope = term_scale(ps->terms, num_add(n, a, b), p->factors[0]);
+    return term_sub(ps->terms, slope, constant(ps, num_mul(n, a, b)));
+}
+
+/* No integer lies between two neighbours, so no square is below their secant. */
+static void add_supports(products *ps, const product *p)
+{
+    for (int step = -1; step <= 1; step += 2) {
+        num next = num_add(ps->host->values, p->at[0], num_of(step));
+        add(ps, TRUE_TERM, term_le(ps->terms, secant(ps, p, p->at[0], next), p->whole));
+    }
+}
+
+/* Between the candidate's value and each of its bounds, a square is below their secant. */
+static bool add_chords(products *ps, const product *p)
+{
+    factor_box box = box_of(ps, p, true);
+    for (int upper = 0; upper < 2; upper++) {
+        num end = box.has_end[0][upper] ? box.ends[0][upper] : p->at[0];
+        term inside = between(ps, p->factors[0], num_min(end, p->at[0]), num_max(end, p->at[0]));
+        add(ps, inside, term_le(ps->terms, p->whole, secant(ps, p, end, p->at[0])));
+    }
+    return box.has_end[0][0] && box.has_end[0][1];
+}
+
+/* Says whether the square needs no other lemma. */
+static bool refine_square(products *ps, const product *p)
+{
+    if (p->factors[0] != p->factors[1] || sort_of(ps->terms, p->whole) != SORT_INT)
+        return false;
+    factor_box box = box_of(ps, p, false);
+    bool is_bounded = box.has_end[0][0] && box.has_end[0][1];
+    if (is_bounded)
+        add(ps, between(ps, p->factors[0], box.ends[0][0], box.ends[0][1]),
+            term_le(ps->terms, p->whole, secant(ps, p, box.ends[0][0], box.ends[0][1])));
+    if (num_less(num_mul(ps->host->values, p->at[0], p->at[0]), p->value))
+        return add_chords(ps, p) && is_bounded && p->mistakes < MOST_CHORDS;
+    add_supports(ps, p);
+    return is_bounded && p->mistakes < MOST_CHORDS;
+}
+
+/* Whether both factors are linear in one and the same leaf, and are not just that leaf. */
+static bool is_hidden_square(products *ps, const product *p)
+{
+    for (int i = 0; i < 2; i++) {
+        linear_read(&ps->sums[i], p->factors[i], NO_TERM);
+        if (ps->sums[i].parts.count != 1)
+            return false;
+    }
+    return p->factors[0] != p->factors[1] &&
+           ps->sums[0].parts.items[0].leaf == ps->sums[1].parts.items[0].leaf;
+}
+
+/* ---- Candidates ---- */
+
 static void refine_product(products *ps, product *p)
 {
     p->mistakes++;
+    if (p->mistakes == 1 && is_hidden_square(ps, p)) {
+        multiply_out(ps, p);
+        p->is_expanded = true;
+    }
+    if (p->is_expanded || refine_square(ps, p))
+        return;
     fix_factor(ps, p);
+    if (p->factors[0] != p->factors[1] || sort_of(ps->terms, p->whole) != SORT_INT)
+        add_envelope(ps, p);
     if (p->mistakes == EXPAND_AT)
         multiply_out(ps, p);
     if (p->mistakes < (uint32_t)ps->terms->env->options.arith_tangents_after && ps->has_refined)
@@ -343,8 +446,10 @@ static void pop(void *self)
 {
     products *ps = self;
     ps->all.count = vec_pop(&ps->scopes);
-    vec_each (p, &ps->all)
+    vec_each (p, &ps->all) {
         p->mistakes = 0;
+        p->is_expanded = false;
+    }
 }
 
 const extension product_extension = {
