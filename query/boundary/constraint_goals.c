@@ -150,6 +150,7 @@ static void scan_string_literal(constraint_scan *sc, term equality, term variabl
         return;
     boundary_goal e = {.kind = EDGE_VALUE,
                        .formula = term_and(sc->terms, s->in_use, equality),
+                       .fixes = variable,
                        .slot = (uint32_t)(s - sc->planner->parts.problem->slots.items),
                        .subject = constant};
     add_candidate(sc, (goal_candidate){.goal = e}, variable);
@@ -246,6 +247,15 @@ static void scan_rounding(constraint_scan *sc, const inner_term *floor)
 
 /* ---- Connectives ---- */
 
+/* The string that a formula equates with a literal, or NO_TERM. */
+static term string_fixed_by(const term_store *ts, term formula)
+{
+    for (uint32_t i = 0; kind_of(ts, formula) == TERM_EQ && i < 2; i++)
+        if (kind_of(ts, term_arg(ts, formula, i)) == TERM_STRING)
+            return term_arg(ts, formula, 1 - i);
+    return NO_TERM;
+}
+
 static void scan_disjuncts(constraint_scan *sc, const occurrence *at)
 {
     term_store *ts = sc->terms;
@@ -256,6 +266,7 @@ static void scan_disjuncts(constraint_scan *sc, const occurrence *at)
         term holds = term_signed(ts, disjuncts[i].term, at->positive);
         boundary_goal e = {EDGE_DISJUNCT, holds, .subject = holds, .ordinal = sc->disjuncts + i + 1,
                            .optional = at->two_sided};
+        e.fixes = string_fixed_by(ts, holds);
         add_candidate(sc, deciding(e, &disjuncts[i]), disjuncts[i].term);
         all = count == 2 && rule_parts_is_written(&sc->parts, holds) ? term_and(ts, all, holds)
                                                                      : FALSE_TERM;
