@@ -135,6 +135,26 @@ static void read_parts(pattern_tree *tree, pattern_node *n, uint32_t depth)
     }
 }
 
+static uint32_t stated_length(const pattern_node *n)
+{
+    uint64_t length = n->shortest;
+    if (n->longest != REGEX_UNBOUNDED)
+        return n->longest;
+    if (n->kind == PATTERN_REPEAT) {
+        uint64_t count = n->most != REGEX_UNBOUNDED ? n->most : n->least > 0 ? n->least : 1;
+        length = count * n->children.items[0]->stated;
+    } else if (n->kind == PATTERN_SEQUENCE) {
+        length = 0;
+        vec_each (member, &n->children)
+            length += (*member)->stated;
+    } else if (n->kind != PATTERN_NONE_OF) {
+        vec_each (member, &n->children)
+            if (length < (*member)->stated)
+                length = (*member)->stated;
+    }
+    return length < REGEX_UNBOUNDED ? (uint32_t)length : REGEX_UNBOUNDED;
+}
+
 static const pattern_node *read_node(pattern_tree *tree, term t, uint32_t depth)
 {
     uint32_t known = map_get(&tree->index_of, t);
@@ -153,6 +173,7 @@ static const pattern_node *read_node(pattern_tree *tree, term t, uint32_t depth)
     }
     n->has_wildcard |= n->kind == PATTERN_OPAQUE || n->kind == PATTERN_NONE_OF ||
                        pattern_class_has(n, MAX_CODE_POINT);
+    n->stated = stated_length(n);
     n->index = tree->nodes.count;
     vec_push(tree->pool, &tree->nodes, n);
     map_put(tree->store->pool, &tree->index_of, t, n->index);

@@ -35,7 +35,8 @@ struct pattern_node {
     uint32_t height;
     uint32_t shortest, longest; /* bounds on its strings' lengths, not always tight */
     uint32_t least, most;       /* the counts of a repeat; REGEX_UNBOUNDED if it has no most */
-    bool has_wildcard;          /* a dot or a negated class, or a part that is no better known */
+    uint32_t stated; /* the longest, if each repeat without a most stops as soon as it has begun */
+    bool has_wildcard; /* a dot or a negated class, or a part that is no better known */
     index_vec word;
     index_vec set; /* if its strings are single characters: as the parts of a set in regex.h */
     pattern_nodes children;

@@ -278,7 +278,8 @@ static sls *new_search(pool *p, const part *of, const slot **slots, const sample
     if (!g)
         return NULL;
     draw_style style = request->mode == SAMPLE_SPREAD ? DRAW_VARIED : DRAW_EVEN;
-    sls *s = sls_new(g, (sls_settings){style, request_max_length(request), spread_automaton});
+    sls *s = sls_new(g, (sls_settings){style, request_max_length(request),
+                                       request->max_length ? spread_automaton : roomy_automaton});
     for (uint32_t i = 0; i < g->inputs.count; i++) {
         const slot *served = slots[g->inputs.items[i].variable];
         const automaton *strings = s->inputs[i].strings;

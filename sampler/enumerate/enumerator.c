@@ -44,7 +44,7 @@ static bool count_strings(part_cursor *self, work_quota quota, arena *a, num *to
 
 static part_cursor *cursor_by_ranking(pool *p, const part *of, const sample_request *request)
 {
-    automaton *strings = part_automaton(p, of, request_max_length(request), FOR_LISTING);
+    automaton *strings = part_automaton(p, of, request, FOR_LISTING);
     if (!strings)
         return NULL;
     pattern_cursor *c = pool_make(p, pattern_cursor);

@@ -18,7 +18,7 @@ preparation prepare_automaton(pool *p, const part *of, const sample_request *req
 {
     bool is_uniform = request->mode == SAMPLE_UNIFORM;
     string_purpose why = is_uniform ? FOR_UNIFORM : FOR_SPREAD;
-    automaton *strings = part_automaton(p, of, request_max_length(request), why);
+    automaton *strings = part_automaton(p, of, request, why);
     if (!strings)
         return UNSUITED;
     if (automaton_is_empty(strings))

@@ -6,6 +6,8 @@
  * instead of uniform, since that finds a branch of the pattern that has few strings. */
 enum { FAITHFUL_DRAWS = 64, MAX_DRAWS = 256 };
 
+enum { ROOM_PAST_STATED = 16 }; /* for the repeats that have no greatest count */
+
 /* Listing needs exact counts, and they must fit. */
 static automaton *automaton_for(pool *p, term_store *ts, term regex, uint32_t length,
                                 string_purpose why)
@@ -38,7 +40,23 @@ automaton *language_automaton(pool *p, term_store *ts, term regex, uint32_t max_
     return cut;
 }
 
-automaton *part_automaton(pool *p, const part *of, uint32_t max_length, string_purpose why)
+automaton *roomy_automaton(pool *p, term_store *ts, term regex, uint32_t max_length)
+{
+    automaton *cut = language_automaton(p, ts, regex, max_length, FOR_SPREAD);
+    if (!cut || automaton_is_empty(cut) || !automaton_is_endless(cut))
+        return cut;
+    uint32_t stated = automaton_stated_length(cut);
+    if (stated <= max_length || stated > MAX_DECLARED_LENGTH)
+        return cut;
+    automaton *longer = automaton_new_unweighed(p, ts, regex, stated + ROOM_PAST_STATED);
+    if (!longer)
+        return cut;
+    automaton_free(cut);
+    return longer;
+}
+
+automaton *part_automaton(pool *p, const part *of, const sample_request *request,
+                          string_purpose why)
 {
     if (of->variable_count != 1 || sort_of(of->terms, of->variables[0]) != SORT_STRING)
         return NULL;
@@ -46,7 +64,11 @@ automaton *part_automaton(pool *p, const part *of, uint32_t max_length, string_p
     of = &isolated;
     term all = term_all(of->terms, of->formulas, of->formula_count);
     term regex = regex_of_formula(p, of->terms, all, of->variables[0]);
-    return regex == NO_TERM ? NULL : language_automaton(p, of->terms, regex, max_length, why);
+    if (regex == NO_TERM)
+        return NULL;
+    if (why == FOR_SPREAD && request->max_length == 0)
+        return roomy_automaton(p, of->terms, regex, request_max_length(request));
+    return language_automaton(p, of->terms, regex, request_max_length(request), why);
 }
 
 term outside_alphabet(term_store *ts, const automaton *strings)

@@ -21,8 +21,13 @@ static inline bool is_string_length(const term_store *ts, term t)
 automaton *language_automaton(pool *p, term_store *ts, term regex, uint32_t max_length,
                               string_purpose why);
 
+/* The same for spread rows, where `max_length` is only the default. An endless language then gets
+ * the length that its branches and counts need: /[a-z]+|[0-9]{100}/ has strings of digits too. */
+automaton *roomy_automaton(pool *p, term_store *ts, term regex, uint32_t max_length);
+
 /* The same for the solutions of a part that is one string. Null if it is anything else. */
-automaton *part_automaton(pool *p, const part *of, uint32_t max_length, string_purpose why);
+automaton *part_automaton(pool *p, const part *of, const sample_request *request,
+                          string_purpose why);
 
 /* The regular expression for the strings that have a character outside the automaton's alphabet. */
 term outside_alphabet(term_store *ts, const automaton *strings);

@@ -42,6 +42,12 @@ class Shares(unittest.TestCase):
         urls = sampled(matching(r"[a-z]+:(localhost|[a-z]+\.com)(:\d+)?"))
         self.assertGreater(sum(":localhost" in s for s in urls), 200)
 
+    def test_a_long_branch_appears_beside_an_endless_one_unless_a_length_is_given(self):
+        image = matching("[a-z]+(:[a-z]+|@sha256:[a-f0-9]{64})")
+        for rules in image, image + " t: string(0..1) require s != t":
+            self.assertGreater(sum("@" in s for s in sampled(rules)), 250)
+        self.assertEqual(max(map(len, sampled(image, "--max-length", "64"))), 64)
+
     def test_words_of_a_set_are_even_whatever_they_share(self):
         words = ["x", "y"] + [f"item{i}" for i in range(18)]
         counts = Counter(sampled("s: string in {%s}" % ", ".join(map(json.dumps, words))))

@@ -370,6 +370,11 @@ bool automaton_is_endless(const automaton *a)
     return a->endless;
 }
 
+uint32_t automaton_stated_length(const automaton *a)
+{
+    return draft_stated_length(a->drafts);
+}
+
 bool automaton_can_count(const automaton *a)
 {
     return a->can_count && !a->forks;

@@ -44,6 +44,10 @@ bool automaton_is_empty(const automaton *a);
 bool automaton_is_cut(const automaton *a);
 bool automaton_is_endless(const automaton *a);
 
+/* For one that is not empty: a length that has room for each branch of the expression, and for each
+ * count that has a greatest. */
+uint32_t automaton_stated_length(const automaton *a);
+
 /* The characters that it was built over, as the parts of a set in regex.h. */
 const index_vec *automaton_alphabet(const automaton *a);
 

@@ -77,6 +77,11 @@ draft_plan *draft_plan_new(pool *p, regexes *store, term_store *ts, term regex,
     return plan;
 }
 
+uint32_t draft_stated_length(const draft_plan *plan)
+{
+    return plan->root->stated;
+}
+
 /* ---- Lengths and counts ---- */
 
 typedef struct {

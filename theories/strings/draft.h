@@ -41,6 +41,9 @@ typedef struct draft_plan draft_plan;
 draft_plan *draft_plan_new(pool *p, regexes *store, term_store *ts, term regex,
                            const index_vec *alphabet);
 
+/* The `stated` length of the whole expression. */
+uint32_t draft_stated_length(const draft_plan *plan);
+
 /* Branches are about equally likely, and so are counts, the least and the greatest a little more.
  * Counts that leave room for only a few strings, such as none at all, are rare. */
 string_draft draft_string(const draft_plan *plan, length_range lengths, arena *a, rng *random);
