@@ -107,6 +107,7 @@ static void add_sides(constraint_scan *sc, const occurrence *at, const edge_side
         s.side = side.formula;
         s.in_use = in_use;
         s.family = i % count;
+        s.is_threshold = at->two_sided && !at->opposite;
         s.is_subsumed = situations > 1 && when.formula == TRUE_TERM && sc->parts.phrased;
         s.enough = when.formula != TRUE_TERM;
         add_candidate(sc, s, at->term);
@@ -419,6 +420,23 @@ static bool add_wish(planner *pl, term wish, boundary_goal *e)
     return is_met;
 }
 
+/* The branches of an `if` often agree at its very threshold, which then shows no slip. This finds
+ * the nearest place where they do not. */
+static void add_nearest_decisive(planner *pl, goal_candidate s)
+{
+    optimizer *o = pl->parts.optimizer;
+    o->assumed.count = 0;
+    s.in_use = term_and(o->terms, s.in_use, s.decisive);
+    extra_work begun = effort_begin_extra(&pl->effort, o);
+    o->gave_up = false;
+    bool is_found = optimizer_keep_if_possible(o, term_and(o->terms, s.goal.formula, s.decisive));
+    if (is_found)
+        tighten(pl, &s, &s.goal);
+    if (is_found && !o->gave_up)
+        planner_add(pl, s.goal);
+    effort_end_extra(&pl->effort, o, begun, !o->gave_up);
+}
+
 void search_constraint_goal(planner *pl, goal_candidate *s)
 {
     boundary_goal e = s->goal;
@@ -431,9 +449,12 @@ void search_constraint_goal(planner *pl, goal_candidate *s)
         return;
     if (s->slack)
         tighten(pl, s, &e);
-    if (!add_wish(pl, s->decisive, &e) && s->premise != s->decisive)
+    bool is_decisive = add_wish(pl, s->decisive, &e);
+    if (!is_decisive && s->premise != s->decisive)
         add_wish(pl, s->premise, &e);
     if (!pl->parts.optimizer->gave_up)
         planner_count(pl, s);
     planner_offer(pl, s, e);
+    if (s->is_threshold && !is_decisive && !pl->parts.optimizer->gave_up)
+        add_nearest_decisive(pl, *s);
 }

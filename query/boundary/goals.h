@@ -23,8 +23,9 @@ typedef struct {
     term hint;     /* to be tried first, or NO_TERM */
     uint32_t group;
     uint64_t family;
-    uint32_t enough;  /* so many goals of the family will do; or 0 if all are wanted */
-    bool is_subsumed; /* finer goals cover it, so it is a goal only if it cannot be met */
+    uint32_t enough;   /* so many goals of the family will do; or 0 if all are wanted */
+    bool is_threshold; /* the subject is in the condition of an `if` */
+    bool is_subsumed;  /* finer goals cover it, so it is a goal only if it cannot be met */
 
     bool is_settled;
     bool is_stalled; /* a larger budget has found nothing better, so it gets no more */

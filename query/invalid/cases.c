@@ -115,6 +115,28 @@ static void add_cases_of_atom(case_collector *list)
     }
 }
 
+/* A list whose only element is wrong cannot show that a program reads just the first, or takes
+ * `any` for `all`. So one way in which an element can fail is repeated for the second. */
+static void add_later_element(case_collector *list)
+{
+    map firsts = {0};
+    for (uint32_t i = 0, count = list->cases.count; i < count; i++) {
+        violation_case s = list->cases.items[i];
+        if (!s.is_written || s.is_antecedent || s.kind == BREACH_MISSPELT)
+            continue;
+        uint32_t first = map_get(&firsts, s.family);
+        if (first == MAP_NONE) {
+            map_put(list->pool, &firsts, s.family, i);
+        } else if (list->cases.items[first].at.term != s.at.term) {
+            s.family = hash_mix(s.family, i);
+            s.is_later_element = true;
+            vec_push(list->pool, &list->cases, s);
+            break;
+        }
+    }
+    map_free(list->pool, &firsts);
+}
+
 case_vec find_violation_cases(pool *p, rule_parts *parts, pattern_edge_table *patterns,
                               const constraint *rule)
 {
@@ -123,5 +145,7 @@ case_vec find_violation_cases(pool *p, rule_parts *parts, pattern_edge_table *pa
     while (rule_parts_next(parts))
         if (parts->kind != PART_CONNECTIVE && !is_guard(parts))
             add_cases_of_atom(&list);
+    if (parts->phrased)
+        add_later_element(&list);
     return list.cases;
 }

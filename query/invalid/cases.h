@@ -26,8 +26,10 @@ typedef struct {
     const char *edge;   /* the words of the edge of a pattern that the case is, or null */
     term hint;          /* to be tried first, or NO_TERM */
     uint64_t family;    /* the same for a case that differs only in the element of a list */
+    bool is_later_element; /* it repeats a case for an element with a good one before it */
 
     case_state state;
+    bool is_shared;  /* it cannot fail alone, so `broken` is now `applies` */
     model *best;     /* while it is unproved */
     bool is_stalled; /* a larger budget has found nothing better, so it gets no more */
     bool shown;      /* by some row, */

@@ -57,19 +57,17 @@ static void narrow_distinct(breaker *b, const violation_case *s)
     effort_end_extra(&b->effort, o, begun, is_narrow);
 }
 
-/* If the atom cannot fail alone, then other parts of the rule may fail with it. */
-static answer assume_case(breaker *b, violation_case *s)
+/* If the atom cannot fail alone, other parts of the rule may fail with it in a later turn. */
+static void note_impossible(breaker *b, violation_case *s)
 {
-    optimizer *o = b->parts.optimizer;
-    if (s->kind == BREACH_AMOUNT && s->at.required)
-        try_floor(o, s->broken, s->fails, s->excess);
-    answer found = assume_with_hint(o, s->broken, s->hint);
-    bool may_share =
-        (s->at.required && s->when.formula == TRUE_TERM) || (!b->rule->has_row && !s->at.two_sided);
-    if (found != ANSWER_UNSAT || !may_share || s->applies == s->broken)
-        return found;
+    bool is_plain = s->at.required && s->when.formula == TRUE_TERM && !s->is_later_element;
+    bool may_share = is_plain || (!b->rule->has_row && !s->at.two_sided);
+    if (!may_share || s->applies == s->broken) {
+        set_state(b, s, CASE_IMPOSSIBLE);
+        return;
+    }
     s->broken = s->applies;
-    return assume_if_possible(o, s->broken);
+    s->is_shared = true;
 }
 
 /* Shows the model's row, unless an earlier one has as small an excess. */
@@ -111,11 +109,14 @@ static void hint_cases(breaker *b, const violation_case *first)
 static void break_case(breaker *b, violation_case *s)
 {
     hint_cases(b, s);
+    optimizer *o = b->parts.optimizer;
     if (s->best)
-        optimizer_return_to(b->parts.optimizer, s->best);
-    answer found = assume_case(b, s);
+        optimizer_return_to(o, s->best);
+    if (s->kind == BREACH_AMOUNT && s->at.required)
+        try_floor(o, s->broken, s->fails, s->excess);
+    answer found = assume_with_hint(o, s->broken, s->hint);
     if (found == ANSWER_UNSAT) {
-        set_state(b, s, CASE_IMPOSSIBLE);
+        note_impossible(b, s);
     } else if (found == ANSWER_SAT && s->kind == BREACH_AMOUNT) {
         narrow_amount(b, s);
     } else if (found == ANSWER_SAT) {
@@ -148,7 +149,11 @@ static void attempt_case(breaker *b, violation_case *s)
         return;
     }
     uint64_t family = hash_mix(s->edge ? s->at.term : s->family, b->rule->constraint);
-    if (s->kind == BREACH_MISSPELT && s->when.formula == TRUE_TERM) {
+    if (s->is_shared && !s->at.required && b->rule->has_row && s->state == CASE_OPEN) {
+        set_state(b, s, CASE_IMPOSSIBLE);
+        return;
+    }
+    if (s->kind == BREACH_MISSPELT && s->when.formula == TRUE_TERM && !s->is_shared) {
         if (!effort_begin(&b->effort, o, hash_mix(family, s->kind)))
             return;
         bool has_near_misses = show_near_misses(b, s);
@@ -168,15 +173,17 @@ static void attempt_case(breaker *b, violation_case *s)
     return_to_rule(b, kept);
 }
 
+enum { TURNS_BY_KIND = 6, LATER_ELEMENT_TURN = TURNS_BY_KIND, SHARED_TURN, TURNS };
+
 /* Cases with an amount go first, since their rows often show the others too. In `a implies b`, that
  * `b` is false makes a better reason than that `a` is true. */
 static uint32_t turn_of(const violation_case *s)
 {
+    if (s->is_shared || s->is_later_element)
+        return s->is_shared ? SHARED_TURN : LATER_ELEMENT_TURN;
     uint32_t by_kind = s->kind == BREACH_AMOUNT ? 0 : s->kind == BREACH_MISSPELT ? 1 : 2;
     return 2 * by_kind + (s->is_antecedent && !s->at.required);
 }
-
-enum { TURNS = 6 };
 
 /* Returns whether all are decided. */
 static bool attempt_cases(breaker *b)
@@ -303,7 +310,8 @@ static void report_missing_cases(breaker *b)
     rule_search *r = b->rule;
     for (int is_undecided = true; is_undecided >= false; is_undecided--) {
         vec_each (s, &r->cases) {
-            bool is_plain = s->at.required && s->is_written && s->when.formula == TRUE_TERM;
+            bool is_plain = s->at.required && s->is_written && !s->is_later_element &&
+                            s->when.formula == TRUE_TERM;
             if (state_of_family(b, s) != CASE_OPEN ||
                 !(is_undecided ? s->state == CASE_OPEN && !s->shown : is_plain && !s->shown))
                 continue;

@@ -63,6 +63,10 @@ class Branches(unittest.TestCase):
         self.assertTrue(any(y == 10 and x <= 8
                             for x, y in values("invalid", rules, "x", "y", breaks="r")))
 
+    def test_a_threshold_at_which_both_branches_agree_is_also_met_where_they_differ(self) -> None:
+        rules = "x: int in 0..99  y: int  require y == if x <= 50 then 0 else 2 * (x - 50)"
+        self.assertLessEqual({(49,), (50,), (51,)}, values("boundary", rules, "x"))
+
     def test_max_and_abs_turn_in_some_row(self) -> None:
         rules = "x, y: int in 0..99  z: int  require z == max(x, 30) + abs(y - 70)"
         found = values("boundary", rules, "x", "y")
@@ -89,6 +93,16 @@ class Logic(unittest.TestCase):
             valid = values("boundary", rules, "k", "x")
             self.assertLessEqual({(a, 3), (b, 3)}, valid)
             self.assertEqual({k for k, x in valid if x > 3}, {c, d})
+
+    def test_a_rule_for_all_elements_is_also_broken_after_a_good_one(self) -> None:
+        rows, _ = run("invalid", "xs: list(0..5) of int  require all(x <= 7 for x in xs)")
+        found = [[x > 7 for x in row["xs"]] for row in rows if len(row["xs"]) <= 5]
+        self.assertEqual(found, [[True], [False, True]])
+
+    def test_the_element_that_can_be_wrong_alone_is_chosen(self) -> None:
+        rules = "xs: list(2) of int in 0..  require xs[0] >= xs[1]"
+        [xs] = [row["xs"] for row in run("invalid", rules)[0] if row["sonde"]["breaks"] == "xs[]"]
+        self.assertEqual([x < 0 for x in xs], [False, True])
 
     def test_a_distance_is_missed_on_both_sides(self) -> None:
         self.assertEqual(values("invalid", "x: int  require abs(x - 10) <= 2", "x"), {(7,), (13,)})
