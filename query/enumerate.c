@@ -45,6 +45,20 @@ static void seek_enumerated(query *q, uint64_t row)
         q->position++;
 }
 
+static void note_slow_count(void *context, const uint32_t *members, uint32_t count)
+{
+    enum { MAX_NAMES = 4 };
+    query *q = context;
+    text names = text_in(query_pool(q));
+    for (uint32_t i = 0; i < count && members[i] < q->problem->slots.count && i <= MAX_NAMES; i++)
+        text_format(&names, "%s%s", i ? ", " : "",
+                    i < MAX_NAMES ? q->problem->slots.items[members[i]].name : "...");
+    query_note(
+        q,
+        "no quick way was found to count the values of %s: going through them may take very long",
+        text_string(&names));
+}
+
 num query_count(query *q)
 {
     if (q->outcome.answer != ANSWER_SAT)
@@ -52,6 +66,7 @@ num query_count(query *q)
     if (q->request.count == ALL_ROWS) {
         arena digits = arena_in(query_pool(q));
         q->has_run_out = true;
+        enumerator_listen(q->state, (slow_count_listener){note_slow_count, q});
         return enumerator_count(q->state, &digits);
     }
     seek_enumerated(q, q->request.count);

@@ -27,6 +27,17 @@ part part_isolated(pool *p, const part *of)
     return (part){c.to, copies, copies + of->variable_count, of->variable_count, of->formula_count};
 }
 
+problem *part_problem(pool *p, const part *of)
+{
+    problem *whole = pool_make(p, problem);
+    *whole = problem_in(p, of->terms);
+    for (uint32_t i = 0; i < of->variable_count; i++)
+        problem_add_variable(whole, of->variables[i]);
+    for (uint32_t i = 0; i < of->formula_count; i++)
+        vec_push(p, &whole->constraints, (constraint){.formula = of->formulas[i]});
+    return whole;
+}
+
 bool part_has_string(const part *of)
 {
     for (uint32_t i = 0; i < of->variable_count; i++)

@@ -4,6 +4,7 @@
 
 #include "analysis/components.h"
 #include "smt/solver.h"
+#include "terms/problem.h"
 
 typedef struct {
     term_store *terms;
@@ -17,6 +18,9 @@ part part_of_group(const components *st, const group *g);
 
 /* The same part, in a small store of its own where that pays. Values mean the same in both. */
 part part_isolated(pool *p, const part *of);
+
+/* A problem with a plain slot for each variable. It lives in `p`. */
+problem *part_problem(pool *p, const part *of);
 
 bool part_has_string(const part *of);
 

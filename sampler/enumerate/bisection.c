@@ -2,6 +2,7 @@
  * another and propagating. Below the wanted variables, one solution is enough. Where dead ends pile
  * up, the solver vets each box until the next solution is found.
  */
+#include "base/sort.h"
 #include "sampler/enumerate/cursor.h"
 #include "sampler/uniform/decision_diagram.h"
 #include "sampler/uniform/proposal.h"
@@ -37,6 +38,7 @@ typedef struct {
     uint32_t dead_ends; /* since the last solution */
     oracle *oracle;
     uint32_t questions;
+    work_quota quota; /* of a count */
 } bisection;
 
 static bool solver_allows(bisection *s)
@@ -159,7 +161,7 @@ static bool advance(bisection *s, bool in_bulk)
 {
     bool is_live = !s->is_started || back_up(s, s->wanted_count);
     s->is_started = true;
-    while (is_live) {
+    while (is_live && !quota_is_spent(s->space.pool->env, s->quota)) {
         uint32_t position = open_position(s);
         bool is_fixed = position == s->order.count;
         if (is_fixed ? is_solution(s) : in_bulk && holds_only_solutions(s)) {
@@ -186,13 +188,26 @@ static bool next_solution(part_cursor *self, value *values)
     return true;
 }
 
+static int by_rising_width(const void *a, const void *b, void *spans)
+{
+    span x = ((const span *)spans)[*(const gate_id *)a],
+         y = ((const span *)spans)[*(const gate_id *)b];
+    return (x.high - x.low > y.high - y.low) - (x.high - x.low < y.high - y.low);
+}
+
+/* The widest inputs are split last, so that a box holds many of their values. */
 static bool count_boxes(bisection *s, work_quota quota, arena *a, num *total)
 {
     arena sums[2] = {arena_in(s->space.pool), arena_in(s->space.pool)};
     num sum = NUM_ZERO;
+    const index_vec *inputs = &s->space.circuit->inputs;
+    s->order.count = 0;
+    vec_append(s->space.pool, &s->order, inputs->items, inputs->count);
+    sort_items(s->space.pool, s->order.items, inputs->count, sizeof(gate_id), by_rising_width,
+               s->space.limits);
+    s->wanted_count = inputs->count;
+    s->quota = quota;
     for (int turn = 0; advance(s, true); turn ^= 1) {
-        if (quota_is_spent(a->pool->env, quota))
-            return false;
         num volume = NUM_ONE;
         arena_clear(&sums[turn]);
         vec_each (input, &s->space.circuit->inputs) {
@@ -203,7 +218,7 @@ static bool count_boxes(bisection *s, work_quota quota, arena *a, num *total)
         sum = num_copy(&sums[turn], num_add(&sums[turn], sum, volume));
     }
     *total = num_copy(a, sum);
-    return true;
+    return !quota_is_spent(a->pool->env, quota);
 }
 
 /* For when every input is wanted. */

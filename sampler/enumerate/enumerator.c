@@ -1,9 +1,15 @@
 /* Each part has a cursor, and these turn like the wheels of an odometer, the last one fastest. */
 #include "sampler/enumerate/enumerator.h"
 
+#include "sampler/enumerate/counter.h"
 #include "sampler/enumerate/cursor.h"
 #include "sampler/strings/language.h"
 #include "terms/build.h"
+
+enum {
+    QUICK_COUNT_TICKS = 1000000,  /* for a cursor, before a part is taken apart */
+    LONG_COUNT_TICKS = 200000000, /* after which a count is called slow */
+};
 
 struct enumerator {
     pool *pool;
@@ -12,6 +18,8 @@ struct enumerator {
     part_cursor **cursors; /* by group */
     value *row, *listed;
     bool is_empty, is_started, is_over;
+    bool *is_whole; /* by group: all its variables are wanted */
+    slow_count_listener listener;
 };
 
 /* ---- A string by itself ---- */
@@ -65,6 +73,7 @@ static part_cursor *cursor_for(enumerator *l, const problem *of, const group *g,
     bool *wanted = pool_array(l->pool, bool, g->member_count);
     for (uint32_t i = 0; i < g->member_count; i++)
         wanted[i] = g->members[i] < of->slots.count && wanted_slots[g->members[i]];
+    l->is_whole[g - l->components.groups.items] = !memchr(wanted, false, g->member_count);
     part_cursor *c = NULL;
     if (g->member_count == 1 && wanted[0])
         c = cursor_by_ranking(l->pool, &piece, &l->request);
@@ -101,6 +110,7 @@ enumerator *enumerator_new(pool *p, const problem *of, const bool *wanted,
     bound_optional_numbers(st, of, &l->request);
     components_split(st);
     l->cursors = pool_array(p, part_cursor *, st->groups.count);
+    l->is_whole = pool_array(p, bool, st->groups.count);
     l->row = pool_array(p, value, st->members.count + 1);
     l->listed = pool_array(p, value, st->members.count + 1);
     for (uint32_t i = 0; i < st->groups.count && !l->is_empty; i++) {
@@ -210,8 +220,15 @@ static bool count_line(enumerator *l, group *g, arena *a, num *count)
     return true;
 }
 
+static void report_slow_count(const enumerator *l, uint32_t index)
+{
+    const group *g = &l->components.groups.items[index];
+    if (l->listener.is_slow)
+        l->listener.is_slow(l->listener.context, g->members, g->member_count);
+}
+
 /* The cursor has given its first solution already. */
-static bool count_part(enumerator *l, uint32_t index, work_quota quota, arena *a, num *count)
+static bool count_with_cursor(enumerator *l, uint32_t index, work_quota quota, arena *a, num *count)
 {
     part_cursor *c = l->cursors[index];
     if (c->count)
@@ -219,18 +236,44 @@ static bool count_part(enumerator *l, uint32_t index, work_quota quota, arena *a
     *count = NUM_ONE;
     if (!turn(l, index) || count_line(l, &l->components.groups.items[index], a, count))
         return true;
-    for (*count = num_of(2); turn(l, index); count->top++)
+    work_quota patience = quota_of(l->pool->env, LONG_COUNT_TICKS);
+    for (*count = num_of(2); turn(l, index); count->top++) {
         if (quota_is_spent(l->pool->env, quota))
             return false;
+        if (quota_is_spent(l->pool->env, patience)) {
+            report_slow_count(l, index);
+            patience = (work_quota){0};
+        }
+    }
     return true;
 }
 
-bool enumerator_count_within(enumerator *l, work_quota quota, arena *a, num *total)
+static bool count_part(enumerator *l, uint32_t index, work_quota quota, arena *a, num *count)
+{
+    const env *e = l->pool->env;
+    part piece = part_of_group(&l->components, &l->components.groups.items[index]);
+    bool is_cut = l->request.has_range || l->request.max_length > 0;
+    if (is_cut || !l->is_whole[index] || !counter_suits(l->pool, &piece))
+        return count_with_cursor(l, index, quota, a, count);
+    if (count_with_cursor(l, index, quota_tighter(quota, quota_of(e, QUICK_COUNT_TICKS)), a,
+                          count) ||
+        count_by_parts(l->pool, &piece, quota_tighter(quota, quota_of(e, LONG_COUNT_TICKS)), a,
+                       count))
+        return true;
+    report_slow_count(l, index);
+    return !quota_is_spent(e, quota) && part_count_by_cursor(l->pool, &piece, quota, a, count);
+}
+
+typedef bool (*group_counter)(enumerator *l, uint32_t index, work_quota quota, arena *a,
+                              num *count);
+
+static bool multiply_counts(enumerator *l, group_counter count_group, work_quota quota, arena *a,
+                            num *total)
 {
     *total = l->is_empty ? NUM_ZERO : NUM_ONE;
     for (uint32_t i = 0; i < l->components.groups.count && !l->is_empty; i++) {
         num count;
-        if (!count_part(l, i, quota, a, &count))
+        if (!count_group(l, i, quota, a, &count))
             return false;
         *total = num_mul(a, *total, count);
     }
@@ -238,9 +281,29 @@ bool enumerator_count_within(enumerator *l, work_quota quota, arena *a, num *tot
     return true;
 }
 
+bool part_count_by_cursor(pool *p, const part *of, work_quota quota, arena *a, num *total)
+{
+    problem *whole = part_problem(p, of);
+    bool *wanted = pool_array(p, bool, of->variable_count + 1);
+    memset(wanted, true, of->variable_count);
+    enumerator *l = enumerator_new(p, whole, wanted, &(sample_request){.mode = SAMPLE_UNIFORM});
+    return endless_group(l) == NO_GROUP && multiply_counts(l, count_with_cursor, quota, a, total);
+}
+
+bool enumerator_count_within(enumerator *l, work_quota quota, arena *a, num *total)
+{
+    return multiply_counts(l, count_part, quota, a, total);
+}
+
 num enumerator_count(enumerator *l, arena *a)
 {
     num total;
-    enumerator_count_within(l, (work_quota){0}, a, &total);
+    if (!enumerator_count_within(l, (work_quota){0}, a, &total))
+        env_fail(l->pool->env, FAILURE_LIMIT, "the solutions could not be counted");
     return total;
+}
+
+void enumerator_listen(enumerator *l, slow_count_listener listener)
+{
+    l->listener = listener;
 }

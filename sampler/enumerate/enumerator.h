@@ -44,4 +44,12 @@ num enumerator_count(enumerator *l, arena *a);
 /* The same, but false if it cannot be done within the quota. */
 bool enumerator_count_within(enumerator *l, work_quota quota, arena *a, num *total);
 
+/* Is told when a group takes long to count. Its first members are slots, in ascending order. */
+typedef struct {
+    void (*is_slow)(void *context, const uint32_t *members, uint32_t count);
+    void *context;
+} slow_count_listener;
+
+void enumerator_listen(enumerator *l, slow_count_listener listener);
+
 #endif

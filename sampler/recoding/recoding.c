@@ -82,12 +82,14 @@ preparation recoding_prepare(recoding *r)
     term_store *ts = r->part.terms;
     components *st = &r->plan.components;
     *st = components_in(r->pool, ts);
+    vec_each (code, &r->codes_in_order)
+        components_add_variable(st, *code);
     walker w = walker_in(r->pool, ts);
     vec_each (meaning, &r->meanings) {
         if (*meaning != NO_TERM)
             walker_add(&w, *meaning);
         for (term t; (t = walker_next(&w)) != NO_TERM;)
-            if (kind_of(ts, t) == TERM_VAR)
+            if (kind_of(ts, t) == TERM_VAR && !term_map_has(&st->member_in, t))
                 components_add_variable(st, t);
     }
     vec_each (formula, &r->formulas)
@@ -99,7 +101,8 @@ preparation recoding_prepare(recoding *r)
     r->decoded = model_new(r->pool, ts);
     r->engine.exact &= r->plan.is_exact;
     r->engine.cuts_lengths = r->plan.cuts_lengths;
-    return is_affordable(r) ? prepared(&r->engine) : recoding_abandon(r);
+    bool never_redraws = r->checked.count == 0 && !r->finish;
+    return never_redraws || is_affordable(r) ? prepared(&r->engine) : recoding_abandon(r);
 }
 
 preparation recoding_abandon(recoding *r)

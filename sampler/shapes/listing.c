@@ -101,13 +101,9 @@ static term_vec formulas_of_shape(pool *p, const narrowing *n)
 enumerator *shape_enumerator(pool *p, const narrowing *n, const bool *wanted,
                              const sample_request *request)
 {
-    problem *fields = pool_make(p, problem);
-    *fields = problem_in(p, n->part.terms);
     term_vec variables = variables_of_shape(p, n), formulas = formulas_of_shape(p, n);
-    vec_each (variable, &variables)
-        problem_add_variable(fields, *variable);
-    vec_each (formula, &formulas)
-        vec_push(p, &fields->constraints, (constraint){.formula = *formula});
+    problem *fields = part_problem(p, &(part){n->part.terms, variables.items, formulas.items,
+                                              variables.count, formulas.count});
     vec(bool) is_listed = {0};
     for (uint32_t i = 0; i < n->part.variable_count; i++)
         if (n->is_plain[i])
