@@ -319,6 +319,7 @@ static bool count_restated(solution_counter *c, restatement *r, uint32_t depth, 
         return false;
     env_charge(c->pool->env, terms_count(c->terms) / 2); /* for the tables by term */
     r->meanings.count = 0;
+    restate_without_definitions(r, NO_SORT);
     restate_with_bounds(r);
     if (restate_without_definitions(r, NO_SORT))
         restate_with_bounds(r);

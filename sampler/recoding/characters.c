@@ -148,7 +148,7 @@ static bool has_only_own_variables(pool *scratch, const restatement *r)
     return true;
 }
 
-/* The numeral of a number from 0 to `greatest`, as a choice among rows of digits. */
+/* The numeral of a number up to `greatest`, as a choice among rows of digits. */
 static term numeral_of(term_store *ts, term n, int64_t greatest)
 {
     term digits = NO_TERM, numeral = NO_TERM;
@@ -161,7 +161,7 @@ static term numeral_of(term_store *ts, term n, int64_t greatest)
         numeral =
             numeral ? term_ite(ts, term_lt(ts, n, term_int(ts, unit)), numeral, digits) : digits;
     }
-    return numeral;
+    return term_ite(ts, term_lt(ts, n, term_int(ts, 0)), term_string(ts, NULL, 0), numeral);
 }
 
 /* The encoding would make variables for the digits of a number, so they are computed instead. */
@@ -181,13 +181,10 @@ static void compute_numerals(restatement *r)
         term n = term_arg(ts, *t, 0);
         uint32_t node = ranges_node(&known, n);
         ranges_sweep(&known);
-        range_end low = range_node_at(&known, node)->ends[LOW];
         range_end high = range_node_at(&known, node)->ends[HIGH];
-        if (low.kind != RANGE_CLOSED || high.kind != RANGE_CLOSED || num_sign(low.at) < 0 ||
-            num_bits(high.at) > MAX_NUMERAL_BITS)
+        if (high.kind != RANGE_CLOSED || num_bits(high.at) > MAX_NUMERAL_BITS)
             continue;
         substitution_bind(&numerals, *t, numeral_of(ts, substitute(&numerals, n), high.at.top));
-        vec_push(r->pool, &r->formulas, term_le(ts, term_int(ts, 0), n));
         vec_push(r->pool, &r->formulas, term_le(ts, n, term_int(ts, high.at.top)));
     }
     restate_by(r, &numerals);
