@@ -192,6 +192,8 @@ preparation prepare_positional(pool *p, const part *of, const sample_request *re
         vec_append(r->pool, &r->formulas, restated.formulas.items, restated.formulas.count);
         vec_append(r->pool, &r->codes_in_order, restated.variables.items, restated.variables.count);
         result = recoding_prepare(r);
+        if (result.answer == ANSWER_SAT && !result.engine->exact)
+            result = recoding_abandon(r);
     }
     pool_free(scratch);
     return result;

@@ -48,6 +48,8 @@ typedef struct {
     uint32_t *last_read; /* by gate: the highest level of a user that is not a sum */
     index_vec *at_level; /* the gates of each level */
     wide *values, *sums; /* by gate */
+    wide *modulus;       /* by sum: if not 0, only its remainder by this matters */
+    bool *is_unlimited;  /* by gate: such a sum, or its quotient */
     bool *is_begun;      /* by sum: it has had an operand */
     state_table now, next;
     index_vec begun; /* the sums that get their first operand at this level */
@@ -69,6 +71,42 @@ static void find_levels(diagram_builder *b)
                 b->last_read[g->wires[i].gate] = b->level[id];
         vec_push(b->pool, &b->at_level[b->level[id]], id);
         b->sums[id] = g->kind == CIRCUIT_SUM ? g->constant : 0;
+    }
+}
+
+/* The quotient by a constant that is one of a sum's two users, or NO_GATE. */
+static gate_id quotient_of(const circuit *c, gate_id sum)
+{
+    if (c->gates.items[sum].kind != CIRCUIT_SUM || c->first_use[sum + 1] - c->first_use[sum] != 2)
+        return NO_GATE;
+    for (uint32_t u = c->first_use[sum]; u < c->first_use[sum + 1]; u++) {
+        const int_gate *g = &c->gates.items[c->uses[u].gate];
+        if (g->kind == CIRCUIT_QUOTIENT && gate_is_constant(&c->gates.items[g->wires[1].gate]))
+            return c->uses[u].gate;
+    }
+    return NO_GATE;
+}
+
+/* Whether a gate's limits only follow from those of other gates. */
+static bool has_no_need(const sample_space *s, gate_id id)
+{
+    return span_covers(s->circuit->gates.items[id].need, EVERYTHING) &&
+           span_covers(s->limits[id], s->proved[id]);
+}
+
+/* Finds the sums that serve only for a remainder, as those of check digits do. */
+static void find_moduli(diagram_builder *b, const sample_space *s)
+{
+    const circuit *c = b->circuit;
+    vec_each (g, &c->gates) {
+        gate_id sum = g->remainder && g->arity == 2 ? g->wires[0].gate : NO_GATE;
+        gate_id quotient = sum == NO_GATE ? NO_GATE : quotient_of(c, sum);
+        if (quotient == NO_GATE || quotient != g->wires[1].gate ||
+            c->first_use[quotient + 1] - c->first_use[quotient] != 1 || !has_no_need(s, sum) ||
+            !has_no_need(s, quotient))
+            continue;
+        b->modulus[sum] = g->remainder;
+        b->is_unlimited[sum] = b->is_unlimited[quotient] = true;
     }
 }
 
@@ -146,7 +184,7 @@ static bool advance(diagram_builder *b, uint32_t level, const wide *state, wide 
         wide n = g->kind == CIRCUIT_INPUT ? input
                  : g->kind == CIRCUIT_SUM ? b->sums[*id]
                                           : gate_value(g, b->values);
-        if (!span_has(b->limits[*id], n))
+        if (!span_has(b->limits[*id], n) && !b->is_unlimited[*id])
             return false;
         b->values[*id] = n;
         for (uint32_t u = c->first_use[*id]; u < c->first_use[*id + 1]; u++)
@@ -160,6 +198,11 @@ static bool advance(diagram_builder *b, uint32_t level, const wide *state, wide 
  * states merge. False if the sum can no longer end within its limits. */
 static bool settle_sum(const diagram_builder *b, const state_entry *m, wide *partial)
 {
+    wide modulus = b->modulus[m->gate];
+    if (modulus) {
+        *partial -= wide_floor(*partial, modulus) * modulus;
+        return true;
+    }
     span ends = {*partial + m->rest.low, *partial + m->rest.high};
     if (!span_overlaps(ends, b->limits[m->gate]))
         return false;
@@ -280,7 +323,10 @@ diagram *diagram_new(const sample_space *s, uint64_t effort)
     b.sums = pool_array(scratch, wide, c->gates.count);
     b.is_begun = pool_array(scratch, bool, c->gates.count);
     vec_reserve(scratch, &b.now.states, 1);
+    b.modulus = pool_array(scratch, wide, c->gates.count);
+    b.is_unlimited = pool_array(scratch, bool, c->gates.count);
     find_levels(&b);
+    find_moduli(&b, s);
     for (uint32_t level = 0; level <= c->inputs.count; level++) {
         if (!build_layer(&b, level)) {
             pool_free(p);

@@ -1,0 +1,79 @@
+"""Counts and uniform rows of everyday rules, against brute force or a closed form."""
+import collections
+import itertools
+import math
+import unittest
+
+from test_commands import rows, sample, sonde
+
+BITS = ", ".join(str(2**i) for i in range(32))
+FIVE_BITS = f"w: int in 0..0xffffffff  require count((w div p) mod 2 == 1 for p in [{BITS}]) == 5"
+IBAN = (r"iban: string matches /DE\d{20}/ "
+        'require int(iban[4..21] + "1314" + iban[2..3]) mod 97 == 1')
+
+
+def count(problem):
+    done = sonde("enumerate", "-e", problem, "--count")
+    assert done.returncode == 0 and "no quick way" not in done.stderr, done.stderr
+    return int(done.stdout)
+
+
+class Counts(unittest.TestCase):
+    def test_the_bits_of_a_word_are_counted_one_by_one(self):
+        self.assertEqual(count(FIVE_BITS), math.comb(32, 5))
+
+    def test_digits_keep_to_the_bounds_of_their_number(self):
+        digits = " + ".join(f"(n div {10**i}) mod 10" for i in range(6))
+        self.assertEqual(count(f"n: int in 1234..654321  require ({digits}) mod 7 == 3"),
+                         sum(sum(map(int, str(n))) % 7 == 3 for n in range(1234, 654322)))
+
+    def test_a_check_digit_in_a_string_leaves_one_string_in_so_many(self):
+        self.assertEqual(count(r"s: string matches /\d{12}/  require "
+                               "sum(int(s[i]) * (1 + 2 * (i mod 2)) for i in 0..11) mod 10 == 0"),
+                         10**11)
+
+    def test_strings_of_several_lengths_are_counted_once(self):
+        words = [w for n in range(1, 7) for w in itertools.product("0123456a", repeat=n)]
+        self.assertEqual(count("s: string matches /[0-6a]{1,6}/  require s[0] == s[length(s) - 1]"),
+                         sum(w[0] == w[-1] for w in words))
+
+    def test_a_wide_number_is_counted_by_its_residues(self):
+        self.assertEqual(count("n: int in 0..9999999999  c: int in 0..96  d: int in 0..9 "
+                               "require (n * 1000 + c * 10 + d) mod 97 == 1 and n mod 97 != d + 97"),
+                         10**11)
+
+    def test_defined_columns_add_nothing(self):
+        self.assertEqual(count("net: decimal(2) in 0..1000000  rate: int in 1..30  vat: decimal(2) "
+                               "require vat == round(net * rate / 100, 2)"), 30 * (10**8 + 1))
+
+    def test_lists_of_strings_add_up_by_length(self):
+        self.assertEqual(count("tags: list(0..4) of string matches /[a-z]{3,8}/"),
+                         sum(sum(26**n for n in range(3, 9))**k for k in range(5)))
+
+    def test_distinct_values_are_arrangements(self):
+        self.assertEqual(count("xs: list(0..12) of int in 1..15  require distinct(xs)"),
+                         sum(math.perm(15, k) for k in range(13)))
+        self.assertEqual(count("xs: list(6) of string matches /[a-z]{5}/  require distinct(xs)"),
+                         math.perm(26**5, 6))
+
+
+class Uniform(unittest.TestCase):
+    def draw(self, problem):
+        done = sample(problem, "-n", 2000, "--mode", "uniform")
+        self.assertEqual(done.stderr, "")
+        return rows(done)
+
+    def test_each_bit_of_a_word_is_set_equally_often(self):
+        words = [row["w"] for row in self.draw(FIVE_BITS)]
+        for i in range(32):
+            self.assertAlmostEqual(sum(w >> i & 1 for w in words) / 2000, 5 / 32, delta=0.035)
+
+    def test_each_digit_of_an_account_number_is_even(self):
+        ibans = [row["iban"] for row in self.draw(IBAN)]
+        for i in range(2, 22):
+            seen = collections.Counter(iban[i] for iban in ibans)
+            self.assertLess(sum((seen[d] - 200)**2 / 200 for d in "0123456789"), 40, i)
+
+
+if __name__ == "__main__":
+    unittest.main()
