@@ -17,6 +17,7 @@ typedef struct {
     point_source *source;
     wide odd_factor; /* of the grid: the part that is no power of ten */
     wide *rounded;
+    bool has_no_source; /* though the circuit states the part */
 } circuit_engine;
 
 /* Moves the reals to the decimals below them, if that gives a solution too: all at once, or else as
@@ -92,13 +93,17 @@ static answer choose_source(circuit_engine *e, rng *random)
         return found;
     if (is_uniform && (e->source = find_exact_source(s, random)))
         return ANSWER_SAT;
+    e->has_no_source = is_uniform && (s->request->needs_exact || !hit_and_run_suits(s));
+    if (e->has_no_source)
+        return ANSWER_UNKNOWN;
     const span *limits = s->limits;
     found = space_anchor(s, random);
     if (found == ANSWER_SAT && is_uniform && s->limits != limits)
         e->source = find_exact_source(s, random);
     if (found == ANSWER_SAT && !e->source)
         e->source = is_uniform ? hit_and_run_source(s, random) : steering_source(s);
-    return found;
+    e->has_no_source = found == ANSWER_SAT && !e->source;
+    return e->has_no_source ? ANSWER_UNKNOWN : found;
 }
 
 static bool can_reach(const sample_space *s, restriction part_of_space)
@@ -152,8 +157,9 @@ static preparation try_grid(pool *parent, const part *of, const sample_request *
         found = choose_source(e, &random);
     }
     if (found != ANSWER_SAT) {
+        const char *reason = e->has_no_source ? "no engine draws the circuit well" : NULL;
         pool_free(p);
-        return (preparation){.answer = found};
+        return (preparation){.answer = found, .reason = reason};
     }
     bool exact = e->source->exact && !e->space.is_cut && !reaches_class(e, lacks_tokens);
     e->engine = (sampling_engine){e->source->name, exact, restart, draw,

@@ -47,6 +47,15 @@ preparation prepare_construction(pool *p, const part *of, const sample_request *
 /* For a part that a circuit can state. */
 preparation prepare_circuit(pool *p, const part *of, const sample_request *request);
 
+/* For uniform rows of any part: the first that suits it of those that follow. */
+preparation prepare_uniform(pool *p, const part *of, const sample_request *request);
+
+/* For uniform rows of many integers that must all differ. */
+preparation prepare_arrangement(pool *p, const part *of, const sample_request *request);
+
+/* For uniform rows of a part whose rules read the digits of numbers, or slice short strings. */
+preparation prepare_restated(pool *p, const part *of, const sample_request *request);
+
 /* For uniform rows of a part that a circuit could state but for the size of its numbers. */
 preparation prepare_coarse(pool *p, const part *of, const sample_request *request);
 
@@ -56,7 +65,8 @@ preparation prepare_flattened(pool *p, const part *of, const sample_request *req
 /* For uniform rows of a part that only compares its strings and tests them against constants. */
 preparation prepare_numbered(pool *p, const part *of, const sample_request *request);
 
-/* For a part that a circuit can state but for formulas that its rows often meet by chance. */
+/* For uniform rows of a part that a circuit can state but for formulas that often hold by chance.
+ */
 preparation prepare_relaxed(pool *p, const part *of, const sample_request *request);
 
 /* For a part with variables of datatypes that have fields. */

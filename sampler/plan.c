@@ -40,20 +40,6 @@ static bool is_settled(preparation p)
     return p.answer != ANSWER_UNKNOWN;
 }
 
-/* Where a circuit gave no exact engine, one may yet be had in other variables. */
-static preparation improve_by_recoding(pool *p, const part *of, const sample_request *request,
-                                       preparation so_far)
-{
-    if (so_far.answer == ANSWER_UNSAT || (so_far.answer == ANSWER_SAT && so_far.engine->exact))
-        return so_far;
-    preparation recoded = prepare_flattened(p, of, request);
-    if (!is_settled(recoded))
-        recoded = prepare_numbered(p, of, request);
-    if (!is_settled(recoded) && !is_settled(so_far))
-        recoded = prepare_coarse(p, of, request);
-    return is_settled(recoded) ? recoded : so_far;
-}
-
 static preparation prepare_group(components *st, group *g, const sample_request *request)
 {
     preparation line = UNSUITED;
@@ -64,16 +50,14 @@ static preparation prepare_group(components *st, group *g, const sample_request 
         return line;
     part of = part_of_group(st, g);
     preparation result = prepare_automaton(st->pool, &of, request);
-    if (!is_settled(result) && request->mode != SAMPLE_UNIFORM)
+    if (!is_settled(result) && request->mode == SAMPLE_UNIFORM)
+        return prepare_uniform(st->pool, &of, request);
+    if (!is_settled(result))
         result = prepare_construction(st->pool, &of, request);
     if (!is_settled(result))
         result = prepare_circuit(st->pool, &of, request);
-    if (request->mode == SAMPLE_UNIFORM)
-        result = improve_by_recoding(st->pool, &of, request, result);
     if (!is_settled(result))
-        result = prepare_shapes(st->pool, &of, request);
-    if (!is_settled(result))
-        result = is_settled(line) ? line : prepare_relaxed(st->pool, &of, request);
+        result = is_settled(line) ? line : prepare_shapes(st->pool, &of, request);
     return is_settled(result) ? result : prepare_search(st->pool, &of, request);
 }
 

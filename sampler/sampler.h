@@ -31,6 +31,7 @@ typedef struct {
     uint32_t max_length; /* of a string that has no longest form; 0 stands for the default */
     const slot *slots;   /* set by the sampler: the problem's, */
     map slot_of;         /* and the position of each variable among them */
+    bool needs_exact;    /* set by the sampler: an approximate engine would be of no use */
     bool is_coarse;      /* set by the sampler: the numbers stand for blocks of wider ones */
 } sample_request;
 

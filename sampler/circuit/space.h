@@ -51,7 +51,11 @@ typedef struct point_source {
 /* Local moves towards what the block has not shown yet, and solver calls where those fail. */
 point_source *steering_source(const sample_space *of);
 
-/* A Markov chain whose rows are uniform in the limit. */
+/* Needs no anchor. False if the circuit has so many cases, or is so far from linear, that a walk
+ * would get nowhere. */
+bool hit_and_run_suits(const sample_space *s);
+
+/* A Markov chain whose rows are uniform in the limit. Null if a trial finds it stuck. */
 point_source *hit_and_run_source(const sample_space *s, rng *random);
 
 /* A new copy of a point. */

@@ -4,6 +4,7 @@
  */
 #include "sampler/construct/choices.h"
 #include "sampler/construct/confine.h"
+#include "sampler/construct/pins.h"
 #include "sampler/strings/language.h"
 
 enum {
@@ -35,6 +36,11 @@ typedef struct {
     arena saved_values;
     arena demanded;    /* the sets of this row's demands */
     index_vec untried; /* cases */
+
+    bool has_no_goals;       /* it stands in for an engine of uniform rows */
+    uint32_t own_need_count; /* without the pins */
+    value *pinned;           /* the inputs of a row that meets the pins, if there are any */
+    arena pinned_values;
 
     /* Within the block */
     int64_t spare_work; /* for goals that may fail */
@@ -110,7 +116,10 @@ static void avoid_crowds(construction *c)
 static bool construct(construction *c, const row_goal *goal, uint64_t work)
 {
     sls *s = c->search;
-    sls_draw_inputs(s);
+    if (c->need_count > c->own_need_count)
+        sls_restore_inputs(s, c->pinned);
+    else
+        sls_draw_inputs(s);
     if (goal) {
         sls_demand(s, goal->in_use);
         sls_demand(s, goal->condition);
@@ -231,6 +240,40 @@ static void make_even_row(construction *c)
     sls_retract(c->search, c->need_count);
 }
 
+/* ---- Pins ---- */
+
+void construction_unpin(sampling_engine *self, rng *random)
+{
+    construction *c = (construction *)self;
+    c->search->random = random;
+    c->need_count = c->own_need_count;
+    sls_retract(c->search, c->need_count);
+    construct_any(c);
+}
+
+bool construction_pin(sampling_engine *self, uint32_t formula, bool wanted, bool is_urgent)
+{
+    enum { HASTE = 16 };
+    construction *c = (construction *)self;
+    const sls_graph *g = c->search->graph;
+    sls_wire condition = g->watched.items[g->variables.count + formula];
+    condition.negated ^= !wanted;
+    if (try_demand(c, condition, is_urgent ? patience(c) : patience(c) / HASTE))
+        return wanted;
+    condition.negated = !condition.negated;
+    sls_demand(c->search, condition);
+    return !wanted;
+}
+
+void construction_keep_pins(sampling_engine *self)
+{
+    construction *c = (construction *)self;
+    loosen(c, true);
+    arena_clear(&c->pinned_values);
+    sls_save_inputs(c->search, &c->pinned_values, c->pinned);
+    c->need_count = c->search->constraints.count;
+}
+
 /* ---- The engine ---- */
 
 static void draw(sampling_engine *self, rng *random, arena *a, value *values)
@@ -239,7 +282,9 @@ static void draw(sampling_engine *self, rng *random, arena *a, value *values)
     construction *c = (construction *)self;
     c->search->random = random;
     for (uint32_t rows = 0; rows < MAX_UNWANTED; rows++) {
-        if (c->search->settings.style == DRAW_EVEN)
+        if (c->has_no_goals)
+            construct_any(c);
+        else if (c->search->settings.style == DRAW_EVEN)
             make_even_row(c);
         else
             make_spread_row(c);
@@ -265,16 +310,19 @@ static automaton *spread_automaton(pool *p, term_store *ts, term regex, uint32_t
     return language_automaton(p, ts, regex, max_length, FOR_SPREAD);
 }
 
-static sls *new_search(pool *p, const part *of, const slot **slots, const sample_request *request)
+static sls *new_search(pool *p, const part *of, const term *pinnable, uint32_t count,
+                       const slot **slots, const sample_request *request)
 {
-    term *in_use = pool_array(p, term, of->variable_count + 1);
+    term *in_use = pool_array(p, term, of->variable_count + count + 1);
+    for (uint32_t i = 0; i < count; i++)
+        in_use[of->variable_count + i] = pinnable[i];
     for (uint32_t i = 0; i < of->variable_count; i++) {
         slots[i] = request_slot(request, of->variables[i]);
         in_use[i] = slots[i] ? slots[i]->in_use : TRUE_TERM;
     }
-    sls_graph *g =
-        sls_compile(p, &(sls_problem){of->terms, of->variables, of->formulas, in_use,
-                                      of->variable_count, of->formula_count, of->variable_count});
+    sls_graph *g = sls_compile(p, &(sls_problem){of->terms, of->variables, of->formulas, in_use,
+                                                 of->variable_count, of->formula_count,
+                                                 of->variable_count + count});
     if (!g)
         return NULL;
     draw_style style = request->mode == SAMPLE_SPREAD ? DRAW_VARIED : DRAW_EVEN;
@@ -360,13 +408,14 @@ static void describe_strings(construction *c)
         c->has_made_strings |= n->kind == SLS_STRING_OP && n->op != STRING_LENGTH;
 }
 
-preparation prepare_construction(pool *parent, const part *of, const sample_request *request)
+preparation prepare_pinnable(pool *parent, const part *of, const term *formulas, uint32_t count,
+                             const sample_request *request)
 {
     pool *p = pool_new(parent);
     const slot **slots = pool_array(p, const slot *, of->variable_count + 1);
     construction *c = pool_make(p, construction);
     *c = (construction){{.name = "construction", .restart = restart, .draw = draw},
-                        new_search(p, of, slots, request),
+                        new_search(p, of, formulas, count, slots, request),
                         .saved_values = arena_in(p),
                         .demanded = arena_in(p)};
     answer found = ANSWER_UNKNOWN;
@@ -379,6 +428,10 @@ preparation prepare_construction(pool *parent, const part *of, const sample_requ
         c->goals = row_goals_of(s, slots);
         confine_to_range(s, of, slots, request);
         c->need_count = s->constraints.count;
+        c->has_no_goals = request->mode == SAMPLE_UNIFORM;
+        c->own_need_count = c->need_count;
+        c->pinned = pool_array(p, value, s->graph->inputs.count + 1);
+        c->pinned_values = arena_in(p);
         describe_strings(c);
         found = try_out(c, of);
         s->random = NULL;
@@ -387,4 +440,9 @@ preparation prepare_construction(pool *parent, const part *of, const sample_requ
         return prepared(&c->engine);
     pool_free(p);
     return (preparation){.answer = found};
+}
+
+preparation prepare_construction(pool *p, const part *of, const sample_request *request)
+{
+    return prepare_pinnable(p, of, NULL, 0, request);
 }

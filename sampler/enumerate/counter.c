@@ -3,6 +3,7 @@
 #include "base/sort.h"
 #include "sampler/enumerate/cursor.h"
 #include "sampler/recoding/restatement.h"
+#include "sampler/uniform/arrangement.h"
 
 enum {
     MAX_DEPTH = 48,               /* of splits; this bounds the recursion here */
@@ -41,72 +42,6 @@ static bool count_by_cursor(solution_counter *c, const part *of, uint64_t ticks,
     return is_counted;
 }
 
-/* How many pairs of variables the formula sets apart, if that is all that it does, but for setting
- * them apart from some constants. Those go to a list. */
-static uint64_t pairs_set_apart(pool *p, const term_store *ts, term formula, term_vec *constants)
-{
-    bool is_pair =
-        kind_of(ts, formula) == TERM_NOT && kind_of(ts, term_arg(ts, formula, 0)) == TERM_EQ;
-    term t = is_pair ? term_arg(ts, formula, 0) : formula;
-    if (!is_pair && kind_of(ts, t) != TERM_DISTINCT)
-        return 0;
-    term_vec variables = {0};
-    for (uint32_t i = 0; i < term_arity(ts, t); i++) {
-        if (!term_is_leaf(ts, term_arg(ts, t, i)))
-            return 0;
-        if (kind_of(ts, term_arg(ts, t, i)) == TERM_VAR)
-            vec_push(p, &variables, term_arg(ts, t, i));
-    }
-    uint64_t count = variables.count;
-    if (count < 2 || sort_unique(variables.items, variables.count) < count)
-        return 0;
-    for (uint32_t i = 0; i < term_arity(ts, t); i++)
-        if (term_is_constant(ts, term_arg(ts, t, i)))
-            vec_push(p, constants, term_arg(ts, t, i));
-    return count * (count - 1) / 2;
-}
-
-static bool is_new_pair(pool *p, map *seen, const term_store *ts, term disequality)
-{
-    const term *sides = term_args(ts, term_arg(ts, disequality, 0));
-    uint32_t before = seen->count;
-    map_put(p, seen,
-            sides[0] < sides[1] ? map_pair(sides[0], sides[1]) : map_pair(sides[1], sides[0]), 0);
-    return seen->count > before;
-}
-
-/* Whether one `distinct`, or else a disequality for each pair, sets all the variables apart. The
- * other formulas go to the components. */
-static bool all_must_differ(const part *of, components *rest, term_vec *constants)
-{
-    uint64_t all = (uint64_t)of->variable_count * (of->variable_count - 1) / 2, found = 0;
-    map seen = {0};
-    for (uint32_t i = 0; i < of->formula_count; i++) {
-        uint64_t pairs = pairs_set_apart(rest->pool, of->terms, of->formulas[i], constants);
-        if (pairs == 0)
-            components_add_formula(rest, of->formulas[i]);
-        else if (pairs < all && kind_of(of->terms, of->formulas[i]) == TERM_DISTINCT)
-            return false;
-        else if (pairs == all)
-            found = all;
-        else
-            found += is_new_pair(rest->pool, &seen, of->terms, of->formulas[i]);
-    }
-    return all > 0 && found >= all;
-}
-
-/* The formulas of a group, with its one variable renamed, as a sorted list. */
-static term_vec renamed_formulas(const components *st, const group *g, term name)
-{
-    substitution s = substitution_in(st->pool, st->terms);
-    substitution_bind(&s, st->members.items[g->members[0]].variable, name);
-    term_vec formulas = {0};
-    for (uint32_t i = 0; i < g->formula_count; i++)
-        vec_push(st->pool, &formulas, substitute(&s, st->formulas.items[g->formulas[i]]));
-    formulas.count = sort_unique(formulas.items, formulas.count);
-    return formulas;
-}
-
 static bool same_terms(const term_vec *a, const term_vec *b)
 {
     return a->count == b->count &&
@@ -116,30 +51,9 @@ static bool same_terms(const term_vec *a, const term_vec *b)
 /* For k variables that must differ, and each have the same n values: n(n - 1)...(n - k + 1). */
 static bool count_arrangements(solution_counter *c, pool *scratch, const part *of, num *total)
 {
-    components st = components_in(scratch, c->terms);
-    term_vec apart = {0};
-    for (uint32_t i = 0; i < of->variable_count; i++) {
-        if (sort_of(c->terms, of->variables[i]) != sort_of(c->terms, of->variables[0]))
-            return false;
-        components_add_variable(&st, of->variables[i]);
-    }
-    if (!all_must_differ(of, &st, &apart))
-        return false;
-    components_split(&st);
-    if (st.groups.count != of->variable_count || st.members.count != of->variable_count)
-        return false;
-    term name = term_var(c->terms, sort_of(c->terms, of->variables[0]), NULL);
-    term_vec first = renamed_formulas(&st, st.groups.items, name);
-    vec_each (g, &st.groups) {
-        term_vec next = renamed_formulas(&st, g, name);
-        if (!same_terms(&first, &next))
-            return false;
-    }
-    vec_push(scratch, &apart, name);
-    if (apart.count > 1)
-        vec_push(scratch, &first, term_distinct(c->terms, apart.items, apart.count));
+    part element;
     num values;
-    if (!count_by_cursor(c, &(part){c->terms, &name, first.items, 1, first.count}, 0, &values))
+    if (!find_arrangement(scratch, of, &element) || !count_by_cursor(c, &element, 0, &values))
         return false;
     *total = NUM_ONE;
     for (uint32_t i = 0; i < of->variable_count; i++)

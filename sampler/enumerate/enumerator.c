@@ -4,6 +4,7 @@
 #include "sampler/enumerate/counter.h"
 #include "sampler/enumerate/cursor.h"
 #include "sampler/strings/language.h"
+#include "sampler/uniform/arrangement.h"
 #include "terms/build.h"
 
 enum {
@@ -79,7 +80,7 @@ static part_cursor *cursor_for(enumerator *l, const problem *of, const group *g,
         c = cursor_by_ranking(l->pool, &piece, &l->request);
     if (!c)
         c = cursor_by_shapes(l->pool, &piece, wanted, &l->request);
-    if (!c)
+    if (!c && !has_large_distinct(l->pool, &piece))
         c = cursor_by_bisection(l->pool, &piece, wanted, &l->request);
     return c ? c : cursor_by_solving(l->pool, &piece, wanted, &l->request);
 }

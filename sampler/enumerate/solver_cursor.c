@@ -4,6 +4,7 @@
  * keeps what is left to try: for a number, open intervals; for anything else, all but the values so
  * far. Each question is asked in a scope of its own, so none leaves anything behind.
  */
+#include "analysis/ranges/ranges.h"
 #include "sampler/enumerate/cursor.h"
 #include "terms/build.h"
 #include "terms/datatypes.h"
@@ -303,6 +304,15 @@ static void keep_printable(solver_cursor *s, uint32_t index)
     }
 }
 
+static bool is_bounded_integer(ranges *known, term variable)
+{
+    if (sort_of(known->terms, variable) != SORT_INT)
+        return false;
+    uint32_t node = ranges_node(known, variable);
+    const range_end *ends = range_node_at(known, node)->ends;
+    return ends[LOW].kind != RANGE_ENDLESS && ends[HIGH].kind != RANGE_ENDLESS;
+}
+
 part_cursor *cursor_by_solving(pool *p, const part *of, const bool *wanted,
                                const sample_request *request)
 {
@@ -310,17 +320,23 @@ part_cursor *cursor_by_solving(pool *p, const part *of, const bool *wanted,
     *s = (solver_cursor){cursor_of(p, of, next_solution),   p, *of, request, part_solver(p, of),
                          .data = {arena_in(p), arena_in(p)}};
     s->values = pool_array(p, value, of->variable_count + 1);
+    ranges known = ranges_in(pool_new(p), of->terms);
+    for (uint32_t i = 0; i < of->formula_count; i++)
+        ranges_assume(&known, of->formulas[i]);
+    ranges_sweep(&known);
     for (uint32_t i = 0; i < of->variable_count; i++) {
         if (!wanted[i])
             continue;
         vec_push(p, &s->levels, (variable_level){.variable = i, .data = arena_in(p)});
         s->was_undecided = false;
-        if (s->cursor.endless == NO_VARIABLE && is_endless(s, TRUE_TERM, of->variables[i], 0)) {
+        if (s->cursor.endless == NO_VARIABLE && !is_bounded_integer(&known, of->variables[i]) &&
+            is_endless(s, TRUE_TERM, of->variables[i], 0)) {
             s->cursor.endless = i;
             s->cursor.is_unproved = s->was_undecided;
         }
         if (sort_of(of->terms, of->variables[i]) == SORT_STRING)
             keep_printable(s, i);
     }
+    pool_free(known.pool);
     return &s->cursor;
 }

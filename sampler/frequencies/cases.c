@@ -6,10 +6,9 @@
 #include <math.h>
 
 enum {
-    FEW_TARGETS = 8,      /* whose every combination is simply tried */
-    MANY_CASES = 512,     /* the most that are kept, */
-    CASES_PER_TARGET = 4, /* unless there are so many target frequencies that they need more */
-    LEAST_SELECTED = 32,  /* however much their plans cost */
+    FEW_TARGETS = 8,         /* whose every combination is simply tried */
+    LEAST_SELECTED = 32,     /* however much their plans cost, */
+    SELECTED_PER_TARGET = 4, /* and so many more */
     CHECK_TICKS = 20000000,
     PLANNING_TICKS = 200000000, /* for a selection; hard plans make it smaller */
 };
@@ -58,7 +57,8 @@ static bool add_case(case_search *f, const bool *holds)
     answer found = plan_prepare(of, NULL, 0, f->request);
     if (found == ANSWER_UNKNOWN) {
         arena kept = arena_in(f->pool);
-        f->found.reason = arena_string(&kept, of->reason, strlen(of->reason));
+        const char *why = of->reason ? of->reason : "no exact engine was found";
+        f->found.reason = arena_string(&kept, why, strlen(why));
     }
     if (found != ANSWER_SAT) {
         pool_free(p);
@@ -81,11 +81,6 @@ static void try_every_combination(case_search *f)
 
 /* ---- Listing with the solver ---- */
 
-static uint32_t most_cases(const case_search *f)
-{
-    return MANY_CASES + CASES_PER_TARGET * f->count;
-}
-
 static answer find_case(case_search *f, const term *assumptions, uint32_t count)
 {
     f->pool->env->counters.sample_solver_calls++;
@@ -104,12 +99,15 @@ static void block_case(case_search *f)
 }
 
 /* False, with no case added, if there are too many or the solver cannot list them. */
-static bool list_every_case(case_search *f)
+static bool list_every_case(case_search *f, uint32_t most)
 {
     vec(bool) listed = {0};
     answer found = ANSWER_SAT;
+    work_quota quota = quota_of(f->pool->env, CHECK_TICKS);
     solver_push(f->solver);
-    for (uint32_t n = 0; n <= most_cases(f) && (found = find_case(f, NULL, 0)) == ANSWER_SAT; n++) {
+    for (uint32_t n = 0; n <= most && !quota_is_spent(f->pool->env, quota) &&
+                         (found = find_case(f, NULL, 0)) == ANSWER_SAT;
+         n++) {
         vec_append(f->scratch, &listed, f->holds, f->count);
         block_case(f);
     }
@@ -164,11 +162,12 @@ static void select_cases(case_search *f)
     static const double gain = 0.25; /* of a deficit of one case, on the next one's chance */
     const env *e = f->pool->env;
     work_quota quota = quota_of(e, PLANNING_TICKS);
-    uint32_t least = LEAST_SELECTED + CASES_PER_TARGET * f->count;
+    uint32_t least = LEAST_SELECTED + SELECTED_PER_TARGET * f->count;
     rng random = rng_seeded(f->request->seed, UINT64_MAX - 1);
     double *deficits = pool_array(f->scratch, double, f->count);
     wanted_truth *asked = pool_array(f->scratch, wanted_truth, f->count);
-    for (uint32_t n = 0; n < most_cases(f) && (n < least || !quota_is_spent(e, quota)); n++) {
+    for (uint32_t n = 0; n < most_cases_for(f->count) && (n < least || !quota_is_spent(e, quota));
+         n++) {
         for (uint32_t i = 0; i < f->count; i++) {
             bool holds = rng_unit(&random) < f->targets[i].share + gain * deficits[i];
             asked[i] = (wanted_truth){i, holds, gain * fabs(deficits[i]) + rng_unit(&random)};
@@ -182,23 +181,36 @@ static void select_cases(case_search *f)
     }
 }
 
-case_list find_cases(pool *p, const part *of, const target_frequency *targets, uint32_t count,
-                     const sample_request *request)
+static case_search start_search(pool *p, const part *of, const target_frequency *targets,
+                                uint32_t count, const sample_request *request)
 {
     case_search f = {p, pool_new(p), of, targets, count, .request = request};
     f.holds = pool_array(f.scratch, bool, count);
-    bool is_listed = true;
-    if (count <= FEW_TARGETS) {
+    f.solver = part_solver(f.scratch, of);
+    solver_limit_work(f.solver, CHECK_TICKS);
+    return f;
+}
+
+case_list find_every_case(pool *p, const part *of, const target_frequency *targets, uint32_t count,
+                          uint32_t most, const sample_request *request)
+{
+    case_search f = start_search(p, of, targets, count, request);
+    f.found.is_listed = count <= FEW_TARGETS && 1U << count <= most;
+    if (f.found.is_listed)
         try_every_combination(&f);
-    } else {
-        f.solver = part_solver(f.scratch, of);
-        solver_limit_work(f.solver, CHECK_TICKS);
-        is_listed = list_every_case(&f);
-        if (!is_listed)
-            select_cases(&f);
-    }
-    f.found.is_complete = is_listed && !f.found.reason;
-    if (!is_listed && f.found.cases.count == 0 && !f.found.reason)
+    else
+        f.found.is_listed = list_every_case(&f, most);
+    f.found.is_complete = f.found.is_listed && !f.found.reason;
+    pool_free(f.scratch);
+    return f.found;
+}
+
+case_list find_some_cases(pool *p, const part *of, const target_frequency *targets, uint32_t count,
+                          const sample_request *request)
+{
+    case_search f = start_search(p, of, targets, count, request);
+    select_cases(&f);
+    if (f.found.cases.count == 0 && !f.found.reason)
         f.found.reason = "no case of `usually` that was tried has a solution";
     pool_free(f.scratch);
     return f.found;

@@ -14,23 +14,29 @@ typedef struct {
 
 typedef struct {
     vec(frequency_case) cases; /* all different, and each has rows */
+    bool is_listed;            /* every case was looked at */
     bool is_complete;          /* no other case has rows */
     const char *reason;        /* why some case could not be decided, or null */
 } case_list;
 
-/* Every case, if that is affordable. Otherwise a random selection, among which each target
- * holds about as often as its share says. The weights are left at 1. */
-case_list find_cases(pool *p, const part *of, const target_frequency *targets, uint32_t count,
-                     const sample_request *request);
+/* Every case, with the weights left at 1. Unless `is_listed`, there are more than `most` and none
+ * are given. */
+case_list find_every_case(pool *p, const part *of, const target_frequency *targets, uint32_t count,
+                          uint32_t most, const sample_request *request);
 
-/* Crossover makes two new solutions of a part from two old ones, by swapping runs of values. A swap
- * is kept only if each target holds in as many of the two rows as before. So rows from a
- * few cases become rows of many, and the shares stay exactly as they were. */
-typedef struct crossover crossover;
+/* A random selection, among which each target holds about as often as its share says. */
+case_list find_some_cases(pool *p, const part *of, const target_frequency *targets, uint32_t count,
+                          const sample_request *request);
 
-crossover *crossover_new(pool *p, const part *of, const target_frequency *targets, uint32_t count);
+/* How many cases are affordable. */
+static inline uint32_t most_cases_for(uint32_t targets)
+{
+    enum { MANY_CASES = 512, CASES_PER_TARGET = 4 };
+    return MANY_CASES + CASES_PER_TARGET * targets;
+}
 
-/* Each row has a value per variable. */
-void crossover_mix(crossover *x, value *rows[2], rng *random);
+/* As `prepare_frequencies`, without a list of cases. For a part that suits construction. */
+preparation prepare_herding(pool *p, const part *of, const target_frequency *targets,
+                            uint32_t count, const sample_request *request, double *reached);
 
 #endif

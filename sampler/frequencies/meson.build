@@ -1,6 +1,6 @@
 library_sources += files(
   'cases.c',
-  'crossover.c',
+  'herding.c',
   'proportional_fitting.c',
   'shares.c',
 )

@@ -4,44 +4,34 @@
  * they can be.
  */
 #include "sampler/frequencies/cases.h"
+#include "sampler/recoding/restatement.h"
 
 #include <math.h>
 
 /* Shares that contradict each other never converge, so the fitting has limits. */
 enum { LEAST_ROUNDS = 200, MOST_ROUNDS = 20000, FITTING_TICKS = 50000000 };
 
+enum {
+    FEW_CASES = 8,         /* more would each get so few spread rows that most of them were edges */
+    FEW_TARGETS_APART = 3, /* so few are not worth restating a part for */
+};
+
 typedef struct {
     sampling_engine engine;
     case_list list; /* with weights that add up to 1 */
-    uint32_t width;
-    crossover *crossover; /* if some cases are not in the list */
-    value *mate;
 } frequency_engine;
 
 /* ---- Drawing ---- */
 
-static void draw_from_a_case(const frequency_engine *e, rng *random, arena *a, value *values)
+static void draw(sampling_engine *self, rng *random, arena *a, value *values)
 {
+    const frequency_engine *e = (frequency_engine *)self;
     const frequency_case *cases = e->list.cases.items;
     double drawn = rng_unit(random);
     uint32_t i = 0;
     for (; i + 1 < e->list.cases.count && drawn >= cases[i].weight; i++)
         drawn -= cases[i].weight;
     plan_draw(cases[i].plan, random, a, values);
-}
-
-static void draw(sampling_engine *self, rng *random, arena *a, value *values)
-{
-    frequency_engine *e = (frequency_engine *)self;
-    draw_from_a_case(e, random, a, values);
-    if (!e->crossover)
-        return;
-    for (uint32_t i = 0; i < e->width; i++)
-        values[i] = value_copy(a, values[i]); /* the next draw may be from the same plan */
-    draw_from_a_case(e, random, a, e->mate);
-    crossover_mix(e->crossover, (value *[]){values, e->mate}, random);
-    if (rng_flip(random))
-        memcpy(values, e->mate, e->width * sizeof *values);
 }
 
 static void restart(sampling_engine *self)
@@ -92,30 +82,68 @@ static void fit_shares(env *e, case_list *list, const target_frequency *targets,
     }
 }
 
-preparation prepare_frequencies(pool *p, const part *of, const target_frequency *targets,
-                                uint32_t count, const sample_request *request, double *reached)
+static preparation weigh_cases(pool *p, case_list found, const target_frequency *targets,
+                               uint32_t count, double *reached)
 {
+    if (found.cases.count == 0)
+        return (preparation){found.reason ? ANSWER_UNKNOWN : ANSWER_UNSAT, NULL, found.reason};
     frequency_engine *e = pool_make(p, frequency_engine);
-    case_list *list = &e->list;
-    *list = find_cases(p, of, targets, count, request);
-    if (list->cases.count == 0)
-        return (preparation){list->reason ? ANSWER_UNKNOWN : ANSWER_UNSAT, NULL, list->reason};
-    fit_shares(p->env, list, targets, count);
+    *e = (frequency_engine){
+        {"cases weighted by `usually`", found.is_complete, restart, draw, false}, found};
+    fit_shares(p->env, &e->list, targets, count);
     for (uint32_t i = 0; i < count; i++) {
         double sums[2];
-        weigh_sides(list, i, sums);
+        weigh_sides(&e->list, i, sums);
         reached[i] = sums[true];
     }
-    e->engine =
-        (sampling_engine){"cases weighted by `usually`", list->is_complete, restart, draw, false};
-    vec_each (next, &list->cases) {
+    vec_each (next, &e->list.cases) {
         e->engine.exact &= next->plan->is_exact;
         e->engine.cuts_lengths |= next->plan->cuts_lengths;
     }
-    if (!list->is_complete) {
-        e->width = of->variable_count;
-        e->crossover = crossover_new(p, of, targets, count);
-        e->mate = pool_array(p, value, e->width);
-    }
     return prepared(&e->engine);
+}
+
+/* ---- Choosing the engine ---- */
+
+/* The elements of a list whose length is fixed are linked only through that length. Without it,
+ * they are parts of their own, each with few cases. */
+static preparation prepare_apart(pool *p, const part *of, const target_frequency *targets,
+                                 uint32_t count, const sample_request *request, double *reached)
+{
+    recoding *r = recoding_new(p, sizeof *r, "cases weighted by `usually`", of, request);
+    restatement apart = restatement_of(r->pool, of);
+    for (uint32_t i = 0; i < count; i++)
+        vec_push(r->pool, &apart.meanings, targets[i].formula);
+    restate_with_bounds(&apart);
+    if (apart.variables.count == of->variable_count)
+        return recoding_abandon(r);
+    vec_append(r->pool, &r->targets, targets, count);
+    for (uint32_t i = 0; i < count; i++)
+        r->targets.items[i].formula = apart.meanings.items[of->variable_count + i];
+    apart.meanings.count = of->variable_count;
+    preparation result = recoding_prepare_exactly(r, &apart);
+    if (result.answer == ANSWER_SAT)
+        memcpy(reached, r->plan.shares, count * sizeof *reached);
+    return result;
+}
+
+preparation prepare_frequencies(pool *p, const part *of, const target_frequency *targets,
+                                uint32_t count, const sample_request *request, double *reached)
+{
+    bool is_uniform = request->mode == SAMPLE_UNIFORM;
+    preparation result = UNSUITED;
+    if (is_uniform && count > FEW_TARGETS_APART)
+        result = prepare_apart(p, of, targets, count, request, reached);
+    if (result.answer != ANSWER_UNKNOWN)
+        return result;
+    uint32_t most = is_uniform || of->variable_count == 1 ? most_cases_for(count) : FEW_CASES;
+    case_list found = find_every_case(p, of, targets, count, most, request);
+    if (found.is_listed)
+        return weigh_cases(p, found, targets, count, reached);
+    if (request->needs_exact)
+        return UNSUITED;
+    result = prepare_herding(p, of, targets, count, request, reached);
+    if (result.answer != ANSWER_UNKNOWN)
+        return result;
+    return weigh_cases(p, find_some_cases(p, of, targets, count, request), targets, count, reached);
 }

@@ -94,7 +94,7 @@ preparation recoding_prepare(recoding *r)
     }
     vec_each (formula, &r->formulas)
         components_add_conjuncts(st, *formula);
-    if (plan_prepare(&r->plan, NULL, 0, &r->request) != ANSWER_SAT)
+    if (plan_prepare(&r->plan, r->targets.items, r->targets.count, &r->request) != ANSWER_SAT)
         return recoding_abandon(r);
     r->drawn = pool_array(r->pool, value, st->members.count + 1);
     r->codes = model_new(r->pool, ts);

@@ -16,7 +16,8 @@ typedef struct recoding {
     sample_request request;
     term_vec meanings; /* by variable: a term over the codes, or NO_TERM for the sort's default */
     term_vec formulas; /* over the codes; none of them is over a variable that was replaced */
-    term_vec codes_in_order; /* or empty, for the order in which the meanings have them */
+    vec(target_frequency) targets; /* over the codes */
+    term_vec codes_in_order;       /* or empty, for the order in which the meanings have them */
 
     term_vec checked; /* those of the part's formulas that a decoded row may break; at first, all */
     uint32_t trial_draws; /* the most that the trial may take; 0 if only their cost limits them */

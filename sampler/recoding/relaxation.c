@@ -103,7 +103,7 @@ static void set_formulas_aside(relaxed_engine *e)
     }
 }
 
-static preparation try_relaxing(pool *parent, const part *of, const sample_request *request)
+preparation prepare_relaxed(pool *parent, const part *of, const sample_request *request)
 {
     for (uint32_t i = 0; i < of->variable_count; i++)
         if (sort_of(of->terms, of->variables[i]) > SORT_STRING &&
@@ -113,26 +113,10 @@ static preparation try_relaxing(pool *parent, const part *of, const sample_reque
     recoding *r = &e->recoding;
     r->engine.draw = draw;
     r->finish = derive_strings;
+    r->request.needs_exact = true;
     r->trial_draws = TRIAL_DRAWS;
     e->avoid = formula_preference(r->pool, of);
     find_derivations(e);
     set_formulas_aside(e);
     return r->checked.count > 0 ? recoding_prepare(r) : recoding_abandon(r);
-}
-
-preparation prepare_relaxed(pool *p, const part *of, const sample_request *request)
-{
-    preparation result = try_relaxing(p, of, request);
-    if (result.answer == ANSWER_SAT || request->mode == SAMPLE_SPREAD)
-        return result;
-    /* Uniform strings are nearly all of the greatest length, and may never fit. Spread ones may. */
-    sample_request spread = *request;
-    arena a = arena_in(p);
-    request_range(request, &a, &spread.range_low, &spread.range_high);
-    spread.has_range = true;
-    spread.mode = SAMPLE_SPREAD;
-    result = try_relaxing(p, of, &spread);
-    if (result.answer == ANSWER_SAT)
-        result.engine->exact = false;
-    return result;
 }

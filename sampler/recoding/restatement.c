@@ -1,7 +1,7 @@
 #include "sampler/recoding/restatement.h"
 
 #include "analysis/ranges/ranges.h"
-#include "sampler/recoding/recoding.h"
+#include "sampler/uniform/arrangement.h"
 
 enum { DEFINITION_TICKS = 20000000 }; /* each definition takes a pass over all the formulas */
 
@@ -177,24 +177,43 @@ bool stated_bounds(const restatement *r, term variable, num *low, num *high)
 
 /* ---- The engine ---- */
 
-preparation prepare_positional(pool *p, const part *of, const sample_request *request)
+/* The name of the engine, or null if no step applies. The elements of a list stand in a `distinct`
+ * as they are only once its length is known. */
+static const char *restate_for_uniform(restatement *r, const part *of,
+                                       const sample_request *request)
+{
+    if (restate_as_characters(r, request_max_length(request), FOR_UNIFORM)) {
+        restate_as_digits(r);
+        return "characters";
+    }
+    if (restate_as_digits(r))
+        return "digits";
+    if (!has_large_distinct(r->pool, of))
+        return NULL;
+    restate_with_bounds(r);
+    return r->variables.count < of->variable_count ? "shuffle" : NULL;
+}
+
+preparation recoding_prepare_exactly(recoding *r, const restatement *restated)
+{
+    r->request.needs_exact = true;
+    r->meanings.count = r->checked.count = 0;
+    vec_append(r->pool, &r->meanings, restated->meanings.items, restated->meanings.count);
+    vec_append(r->pool, &r->formulas, restated->formulas.items, restated->formulas.count);
+    vec_append(r->pool, &r->codes_in_order, restated->variables.items, restated->variables.count);
+    preparation result = recoding_prepare(r);
+    return result.answer == ANSWER_SAT && !result.engine->exact ? recoding_abandon(r) : result;
+}
+
+preparation prepare_restated(pool *p, const part *of, const sample_request *request)
 {
     pool *scratch = pool_new(p);
     restatement restated = restatement_of(scratch, of);
-    bool has_characters =
-        restate_as_characters(&restated, request_max_length(request), FOR_UNIFORM);
+    const char *name = restate_for_uniform(&restated, of, request);
     preparation result = UNSUITED;
-    if (restate_as_digits(&restated) || has_characters) {
-        recoding *r =
-            recoding_new(p, sizeof *r, has_characters ? "characters" : "digits", of, request);
-        r->meanings.count = r->checked.count = 0;
-        vec_append(r->pool, &r->meanings, restated.meanings.items, restated.meanings.count);
-        vec_append(r->pool, &r->formulas, restated.formulas.items, restated.formulas.count);
-        vec_append(r->pool, &r->codes_in_order, restated.variables.items, restated.variables.count);
-        result = recoding_prepare(r);
-        if (result.answer == ANSWER_SAT && !result.engine->exact)
-            result = recoding_abandon(r);
-    }
+    if (name)
+        result = recoding_prepare_exactly(recoding_new(p, sizeof(recoding), name, of, request),
+                                          &restated);
     pool_free(scratch);
     return result;
 }

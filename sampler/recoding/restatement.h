@@ -7,6 +7,7 @@
 #ifndef SONDE_SAMPLER_RECODING_RESTATEMENT_H
 #define SONDE_SAMPLER_RECODING_RESTATEMENT_H
 
+#include "sampler/recoding/recoding.h"
 #include "sampler/strings/language.h"
 
 typedef struct {
@@ -50,5 +51,9 @@ bool restate_as_residues(restatement *r);
 
 /* Short strings that are sliced or read as numbers become a length and the codes of characters. */
 bool restate_as_characters(restatement *r, uint32_t max_length, string_purpose why);
+
+/* Makes the restatement's variables the codes, and plans them. As `recoding_abandon` unless the
+ * plan is exact. */
+preparation recoding_prepare_exactly(recoding *r, const restatement *restated);
 
 #endif

@@ -13,6 +13,11 @@ enum {
     ROWS_PER_LANDMARK = 4,
     WARM_UP_ROWS = 64, /* walked and thrown away at the start of each block */
     MAX_MOVES_PER_SWEEP = 4096,
+    TRIAL_ROWS = 8,
+    TRIAL_SWEEPS = 3,
+    MOBILE_ONE_IN = 3,     /* of the inputs must move from row to row */
+    MAX_CASE_GATES = 4000, /* tests that are open, besides a few for each input */
+    MAX_PRODUCT_DEPTH = 4, /* of products that feed each other */
 };
 
 typedef struct {
@@ -148,6 +153,41 @@ static void find_landmarks(hit_and_run *w, rng *random)
     pool_free(scouted.pool);
 }
 
+bool hit_and_run_suits(const sample_space *s)
+{
+    const circuit *c = s->circuit;
+    uint32_t *depths = pool_array(s->pool, uint32_t, c->gates.count), cases = 0, deepest = 0;
+    for (gate_id id = 0; id < c->gates.count; id++) {
+        const int_gate *g = &c->gates.items[id];
+        for (uint32_t i = 0; i < g->arity; i++)
+            if (depths[g->wires[i].gate] > depths[id])
+                depths[id] = depths[g->wires[i].gate];
+        depths[id] += g->kind == CIRCUIT_PRODUCT;
+        deepest = depths[id] > deepest ? depths[id] : deepest;
+        cases += g->kind == CIRCUIT_TEST && !span_is_point(s->limits[id]);
+    }
+    pool_release(s->pool, depths, c->gates.count * sizeof *depths);
+    return deepest <= MAX_PRODUCT_DEPTH && cases <= MAX_CASE_GATES + 4 * c->inputs.count;
+}
+
+/* Whether one row of a short walk differs from the last in enough of the inputs. */
+static bool is_mobile(hit_and_run *w, rng *random)
+{
+    const sample_space *s = w->space;
+    wide *last = space_copy_point(s, s->anchor);
+    uint64_t open = 0, moved = 0;
+    for (int row = 0; row < TRIAL_ROWS; row++) {
+        for (int i = 0; i < TRIAL_SWEEPS; i++)
+            sweep(w, random);
+        vec_each (input, &s->circuit->inputs) {
+            open += !span_is_point(s->limits[*input]);
+            moved += w->search.point[*input] != last[*input];
+            last[*input] = w->search.point[*input];
+        }
+    }
+    return moved * MOBILE_ONE_IN >= open;
+}
+
 point_source *hit_and_run_source(const sample_space *s, rng *random)
 {
     hit_and_run *w = pool_make(s->pool, hit_and_run);
@@ -157,6 +197,10 @@ point_source *hit_and_run_source(const sample_space *s, rng *random)
     w->slopes = pool_array(s->pool, wide, s->circuit->gates.count);
     local_search_place(&w->search, s->anchor);
     w->directions = local_search_directions(&w->search);
+    for (int i = 0; i < LANDMARKS; i++)
+        w->landmarks[i] = s->anchor;
+    if (!is_mobile(w, random))
+        return NULL;
     find_landmarks(w, random);
     return &w->source;
 }

@@ -1,4 +1,6 @@
 library_sources += files(
+  'arrangement.c',
+  'choice_of_engine.c',
   'decision_diagram.c',
   'hit_and_run.c',
   'measure.c',

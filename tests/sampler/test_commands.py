@@ -1,4 +1,5 @@
 """The commands `sample` and `enumerate`, as a user runs them."""
+import collections
 import json
 import os
 import subprocess
@@ -163,6 +164,22 @@ class Usually(unittest.TestCase):
         rules += "".join(f" require not (b{i} and b{i + 1})" for i in range(0, 39, 3))
         drawn = self.expect_shares(rules, {name: 5 + i for i, name in enumerate(flags)})
         self.assertGreater(len(set(map(json.dumps, drawn))), 0.95 * len(drawn))
+
+    def test_linked_lines_on_strings_and_defined_columns_keep_their_shares(self):
+        rules = ("xs: list(8) of int in 0..999  total: int  name: string matches /[a-z]{1,9}/ "
+                 'require total == sum(xs)  require name == "root" implies xs[0] > 0')
+        percents = {f"xs[{i}] < 100": 10 * i + 5 for i in range(8)}
+        drawn = self.expect_shares(rules, {**percents, "total > 3000": 20, 'name == "root"': 3})
+        common = collections.Counter(row["xs"][7] for row in drawn).most_common(1)[0][1]
+        self.assertLess(common, 0.1 * len(drawn))
+
+    def test_among_many_lines_the_earlier_of_two_that_clash_wins(self):
+        lines = "".join(f" usually {v} < 3 50%" for v in "bcde")
+        done = sample("a, b, c, d, e: int in 0..9  require a + b + c + d + e < 42" + lines +
+                      " usually a == 1 80%  usually a == 2 80%", "-n", 1000)
+        self.assertAlmostEqual(sum(row["a"] == 1 for row in rows(done)), 800, delta=40)
+        self.assertEqual(done.stderr.count("its share"), 1)
+        self.assertIn("`usually a == 2` holds in about", done.stderr)
 
     def test_a_share_that_cannot_be_kept_is_named(self):
         done = sample("a: int in 0..9  usually a == 1 80%  usually a == 2 80%")

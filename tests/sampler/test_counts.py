@@ -74,6 +74,19 @@ class Uniform(unittest.TestCase):
             seen = collections.Counter(iban[i] for iban in ibans)
             self.assertLess(sum((seen[d] - 200)**2 / 200 for d in "0123456789"), 40, i)
 
+    def test_a_long_permutation_is_a_shuffle(self):
+        firsts = [row["xs"][0] for row in
+                  self.draw("xs: list(100) of int in 1..100  require distinct(xs)")]
+        seen = collections.Counter((x - 1) // 10 for x in firsts)
+        self.assertLess(sum((seen[i] - 200)**2 / 200 for i in range(10)), 40)
+
+    def test_rows_vary_where_a_walk_would_be_stuck(self):
+        done = sample("g: list(5) of list(5) of int in 1..5  require all(distinct(r) for r in g) "
+                      "require all(distinct(r[i] for r in g) for i in 0..4)",
+                      "-n", 100, "--mode", "uniform", "--option", "sample.plan-effort=1")
+        self.assertGreater(len(set(done.stdout.splitlines())), 95)
+        self.assertIn("may be far from uniform", done.stderr)
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -1,0 +1,40 @@
+/* The order in which engines are tried for uniform rows: the exact ones first, then a walk where it
+ * moves freely, and last those whose rows are only varied. */
+#include "sampler/uniform/arrangement.h"
+
+static bool is_settled(preparation p)
+{
+    return p.answer != ANSWER_UNKNOWN;
+}
+
+/* Where a circuit gave no exact engine, one may yet be had in other variables. */
+static preparation improve_by_recoding(pool *p, const part *of, const sample_request *request,
+                                       preparation so_far)
+{
+    if (so_far.answer == ANSWER_UNSAT || (so_far.answer == ANSWER_SAT && so_far.engine->exact))
+        return so_far;
+    preparation recoded = prepare_flattened(p, of, request);
+    if (!is_settled(recoded))
+        recoded = prepare_numbered(p, of, request);
+    bool has_circuit = is_settled(so_far) || so_far.reason;
+    if (!is_settled(recoded) && !has_circuit)
+        recoded = prepare_coarse(p, of, request);
+    return is_settled(recoded) ? recoded : so_far;
+}
+
+preparation prepare_uniform(pool *p, const part *of, const sample_request *request)
+{
+    preparation result = prepare_arrangement(p, of, request);
+    if (!is_settled(result))
+        result = prepare_restated(p, of, request);
+    if (!is_settled(result) && !has_large_distinct(p, of))
+        result = improve_by_recoding(p, of, request, prepare_circuit(p, of, request));
+    if (!is_settled(result) && !result.reason)
+        result = prepare_relaxed(p, of, request);
+    if (is_settled(result) || request->needs_exact)
+        return result;
+    result = prepare_shapes(p, of, request);
+    if (!is_settled(result))
+        result = prepare_construction(p, of, request);
+    return is_settled(result) ? result : prepare_search(p, of, request);
+}
