@@ -168,7 +168,7 @@ class _Query:
         while status == c.SAT and context.status(slow.next) == c.SAT:
             found = read(context, context.row(self.names))
             until_review -= 1
-            if until_review == 0 and choice == c.SPREAD:
+            if until_review == 0 and choice in (c.SPREAD, c.EVEN):
                 _warn(context, warned)
             yield found
             context.listen()

@@ -83,7 +83,7 @@ module Sonde
 
         warned = give_warnings(context, [])
         context.status(:skip, skip) if skip.positive?
-        reviewed = [count, Library::WATCHED_ROWS].compact.min if choice == :spread
+        reviewed = [count, Library::WATCHED_ROWS].compact.min if %i[spread even].include?(choice)
         (1..count).each do |number|
           break unless context.status(:next) == Library::SAT
 
