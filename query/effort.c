@@ -11,7 +11,7 @@ enum {
     MAX_CHARACTERS = 1 << 14, /* longer strings are handled in runs */
 
     /* The reserve and the extras are so many ticks, and so many first budgets more. */
-    RESERVE_TICKS = 20 << 20,
+    RESERVE_TICKS = 1 << 24,
     RESERVE_BUDGETS = 8,
     EXTRAS_TICKS = 4 << 20,
     EXTRAS_BUDGETS = 2,

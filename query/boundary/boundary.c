@@ -249,35 +249,46 @@ static cover_rows pack_goals(planner *pl)
     return rows;
 }
 
+/* `next` is the first of the candidates that no earlier group has taken. */
+static void list_searches(planner *pl, uint32_t index, uint32_t *next)
+{
+    const group *g = &pl->parts.components.groups.items[index];
+    pl->searches.count = 0;
+    for (uint32_t i = 0, count = partition_slot_count(&pl->parts, g); i < count; i++)
+        list_slot_searches(pl, g->members[i]);
+    pl->slot_search_count = pl->searches.count;
+    for (; *next < pl->candidates.count && pl->candidates.items[*next].group == index; ++*next)
+        vec_push(pl->parts.pool, &pl->searches, pl->candidates.items[*next]);
+}
+
+/* In a session on the group. */
+static cover_rows cover_group(planner *pl, const group *g)
+{
+    partition_hint_use(&pl->parts, g);
+    partition_formulas(&pl->parts, g, &pl->formulas);
+    pl->hole_work = 0;
+    run_searches(pl);
+    add_unproved_goals(pl);
+    cover_rows rows = pack_goals(pl);
+    if (pl->bounds.pool)
+        pool_free(pl->bounds.pool);
+    pl->bounds.pool = NULL;
+    return rows;
+}
+
+/* A group that a limit leaves no time for keeps its first row, and its goals are still counted. */
 static void plan_groups(planner *pl, cover_rows *by_group)
 {
     const env *e = pl->pool->env;
     uint32_t group_count = pl->parts.components.groups.count;
-    uint32_t next = 0;
-    for (uint32_t at = 0; at < group_count && !limits_reached(e); at++) {
-        if (visit_group(pl, at, at + 1 == group_count) != ANSWER_SAT)
-            continue;
-        const group *g = &pl->parts.components.groups.items[at];
-        partition_hint_use(&pl->parts, g);
-        partition_formulas(&pl->parts, g, &pl->formulas);
-        pl->searches.count = 0;
-        pl->hole_work = 0;
-        for (uint32_t i = 0; i < pl->cover.columns.count; i++)
-            list_slot_searches(pl, g->members[i]);
-        pl->slot_search_count = pl->searches.count;
-        for (; next < pl->candidates.count && pl->candidates.items[next].group <= at; next++)
-            if (pl->candidates.items[next].group == at)
-                vec_push(pl->parts.pool, &pl->searches, pl->candidates.items[next]);
-        run_searches(pl);
-        add_unproved_goals(pl);
-        cover_rows rows = pack_goals(pl);
+    for (uint32_t at = 0, next = 0; at < group_count; at++) {
+        list_searches(pl, at, &next);
+        if (!limits_reached(e) && visit_group(pl, at, at + 1 == group_count) == ANSWER_SAT) {
+            cover_rows rows = cover_group(pl, &pl->parts.components.groups.items[at]);
+            if (rows.count > 0)
+                by_group[at] = rows;
+        }
         add_undecided_goals(pl);
-        if (pl->bounds.pool)
-            pool_free(pl->bounds.pool);
-        pl->bounds.pool = NULL;
-        if (rows.count > 0)
-            by_group[at] = rows;
-        pl->result.reason = partition_reason(&pl->parts, &pl->numbers, pl->result.reason);
     }
     if (limits_reached(e) && !pl->result.reason)
         pl->result.reason = limits_reason(e);
