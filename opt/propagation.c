@@ -384,13 +384,31 @@ static bool attain_floor(optimizer *o, term t, num *least)
     return false;
 }
 
+/* For a variable without a least value, among bounds on variables and their differences. */
+static bool fall_among_differences(optimizer *o, term t, optimum *least)
+{
+    ranges *r = &o->propagation->ranges;
+    catch_up(o, o->assumed.count);
+    range_view view = ranges_view(r, t);
+    range_side side = range_side_times(LOW, view.scale);
+    if (!is_usable(o))
+        return false;
+    if (ranges_show_unbounded(r, view.node, side))
+        *least = (optimum){.kind = OPTIMUM_UNBOUNDED};
+    else if (ranges_show_approached(r, view.node, side, o->best))
+        *least = (optimum){.kind = OPTIMUM_STRICT,
+                           .value = floor_at(o, view, range_node_at(r, view.node)->ends[side])};
+    return least->kind != OPTIMUM_ATTAINED;
+}
+
 bool propagation_minimize(optimizer *o, term t, num known, optimum *least)
 {
     *least = (optimum){.kind = OPTIMUM_ATTAINED, .value = known};
     if (!is_usable(o))
         return false;
     convex_set *convex = convex_set_for(o);
-    if (attain_root_floor(o, t, &least->value) || attain_floor(o, t, &least->value))
+    if (attain_root_floor(o, t, &least->value) || attain_floor(o, t, &least->value) ||
+        fall_among_differences(o, t, least))
         return true;
     if (!convex || !catch_up(o, 0))
         return false;

@@ -70,6 +70,9 @@ static optimum_kind settle_number(optimizer *o, term t, const value_order *order
         end = order->greatest ? num_floor(&o->numbers, end) : num_ceil(&o->numbers, end);
     if (optimizer_keep_if_possible(o, term_equals(ts, t, end)))
         return kind;
+    term inside = (order->greatest ? term_le : term_ge)(ts, t, term_constant(ts, end));
+    if (!model_holds(o->best, inside) && optimizer_refutes(o, inside))
+        return worse(kind, hold_extreme(o, t, !order->greatest, order->epsilon));
     term distance = term_abs(ts, term_sub(ts, t, term_constant(ts, end)));
     kind = worse(kind, hold_extreme(o, distance, false, order->epsilon));
     /* Of two values that are equally near, the one inside the range. */

@@ -26,6 +26,7 @@ struct row_check {
     index_vec operands, verdicts; /* cells */
     term_vec left_over;           /* the formulas that are not in the program */
     model *model;
+    map seen; /* scratch: cells by the hashes of their values */
     bool overflowed;
 };
 
@@ -91,8 +92,30 @@ static bool same(row_check *c, const check_cell *x, const check_cell *y, arena *
     return times(c, x->top, y->bottom) == times(c, y->top, x->bottom);
 }
 
+static bool all_differ_by_hash(row_check *c, const uint32_t *operands, uint32_t count, arena *a)
+{
+    map_clear(&c->seen);
+    for (uint32_t i = 0; i < count; i++) {
+        const check_cell *x = &c->cells.items[operands[i]];
+        uint64_t hash = x->other ? value_hash(*x->other) : (uint64_t)x->top;
+        map_cursor earlier = map_find(&c->seen, hash);
+        for (uint32_t cell; (cell = map_next(&earlier)) != MAP_NONE;)
+            if (same(c, x, &c->cells.items[cell], a))
+                return false;
+        map_add(c->components->pool, &c->seen, hash, operands[i]);
+    }
+    return true;
+}
+
+/* Fractions are not in lowest terms, so they have no hash. */
 static bool all_differ(row_check *c, const uint32_t *operands, uint32_t count, arena *a)
 {
+    enum { MOST_IN_PAIRS = 16 };
+    bool hashes = count > MOST_IN_PAIRS;
+    for (uint32_t i = 0; hashes && i < count; i++)
+        hashes = c->cells.items[operands[i]].bottom == 1;
+    if (hashes)
+        return all_differ_by_hash(c, operands, count, a);
     for (uint32_t i = 1; i < count; i++)
         for (uint32_t j = 0; j < i; j++)
             if (same(c, &c->cells.items[operands[i]], &c->cells.items[operands[j]], a))

@@ -1,5 +1,5 @@
 /* Cycles of differences that cannot hold, as in x < y < z < x. Ranges only creep along them. */
-#include "analysis/ranges/ranges.h"
+#include "analysis/ranges/internal.h"
 
 /* More passes find cycles whose edges are listed in a worse order, at a linear cost each. */
 enum { PASSES = 6 };
@@ -28,13 +28,6 @@ static void relax(ranges *r, path_label *labels, const range_node *sum, range_si
         *to = better;
 }
 
-static bool is_difference(const ranges *r, const range_node *n)
-{
-    return n->kind == NODE_SUM && n->term != NO_TERM && n->part_count == 2 &&
-           num_is_one(r->links.items[n->first_part].coefficient) &&
-           num_equal(r->links.items[n->first_part + 1].coefficient, NUM_MINUS_ONE);
-}
-
 /* A cycle of parents has a negative weight, however early the passes stop. */
 bool ranges_have_cycle(ranges *r)
 {
@@ -43,7 +36,7 @@ bool ranges_have_cycle(ranges *r)
     for (uint32_t pass = 0; pass < PASSES; pass++) {
         for (uint32_t i = 0; i < order.count && !ranges_are_stopped(r); i++) {
             const range_node *n = range_node_at(r, order.items[pass % 2 ? i : order.count - 1 - i]);
-            for (range_side s = LOW; s <= HIGH && is_difference(r, n); s++)
+            for (range_side s = LOW; s <= HIGH && is_difference_node(r, n); s++)
                 relax(r, labels, n, s);
             r->pool->env->budget.work += 2;
         }

@@ -86,6 +86,11 @@ static inline void narrow_both(ranges *r, uint32_t node, const range_end ends[2]
     ranges_narrow(r, node, HIGH, ends[HIGH]);
 }
 
+/* differences.c */
+bool is_difference_node(const ranges *r, const range_node *n);
+void note_new_node(ranges *r);                       /* once it is complete */
+void note_unrevised(ranges *r, const range_node *n); /* it is dirty, and propagation has stopped */
+
 /* Each kind of node is narrowed by its parts, and narrows the part of one of its links. */
 
 /* choices.c */

@@ -1,6 +1,7 @@
 library_sources += files(
   'choices.c',
   'cycles.c',
+  'differences.c',
   'dive.c',
   'products.c',
   'ranges.c',

@@ -52,8 +52,11 @@ static void mark_dirty(ranges *r, uint32_t node)
 
 static void clear_queue(ranges *r)
 {
-    vec_each (node, &r->queue)
+    vec_each (node, &r->queue) {
+        if (range_node_at(r, *node)->dirty)
+            note_unrevised(r, range_node_at(r, *node));
         range_node_at(r, *node)->dirty = false;
+    }
     r->queue.count = 0;
 }
 
@@ -127,7 +130,8 @@ void ranges_fix(ranges *r, uint32_t node, num value)
 
 ranges_mark ranges_here(const ranges *r)
 {
-    return (ranges_mark){r->nodes.count, r->links.count, r->changes.count, r->is_empty};
+    return (ranges_mark){r->nodes.count, r->links.count, r->changes.count, r->is_empty,
+                         r->may_lack_ends || r->queue.count > 0};
 }
 
 void ranges_undo(ranges *r, ranges_mark mark)
@@ -145,6 +149,9 @@ void ranges_undo(ranges *r, ranges_mark mark)
     while (r->nodes.count > mark.nodes)
         term_map_unset(&r->node_of, vec_pop(&r->nodes).term);
     r->is_empty = mark.is_empty;
+    r->may_lack_ends = mark.may_lack_ends;
+    if (r->difference_nodes > mark.nodes)
+        r->difference_nodes = mark.nodes;
     if (r->run.changes > mark.changes || r->run.node >= mark.nodes)
         r->run.node = NO_NODE;
     r->credit = credit;
@@ -266,6 +273,7 @@ void ranges_connect(ranges *r)
     }
     for (uint32_t use = n->first_part; use < r->links.count; use++)
         note_taken(r, use);
+    note_new_node(r);
     narrow_upwards(r, node);
 }
 
@@ -275,6 +283,8 @@ static void revise(ranges *r, uint32_t node, int64_t most_parts)
     spend(r, 1);
     narrow_upwards(r, node);
     n->dirty = false;
+    if (n->part_count > most_parts)
+        note_unrevised(r, n);
     if (n->part_count > (n->kind == NODE_DISTINCT ? MAX_SCANNED_DISTINCT : most_parts) ||
         (n->kind == NODE_SUM && !binds_parts(n, LOW) && !binds_parts(n, HIGH)))
         return;

@@ -70,7 +70,7 @@ typedef struct {
 
 typedef struct {
     uint32_t nodes, links, changes;
-    bool is_empty;
+    bool is_empty, may_lack_ends;
 } ranges_mark;
 
 typedef struct {
@@ -90,6 +90,9 @@ typedef struct {
     bool is_empty;      /* there is no model */
     bool is_nonlinear;  /* it has had a product or a quotient */
     bool has_lost_ends; /* which were too long to keep */
+
+    uint32_t difference_nodes; /* so many of the first nodes are variables or their differences */
+    bool may_lack_ends;        /* a difference has not passed an end on to a part that has none */
 
     index_vec leaves; /* that a dive fixes, by term */
     bool is_opaque;   /* some leaf is more than a variable */
@@ -188,6 +191,13 @@ void ranges_undo(ranges *r, ranges_mark mark);
 
 /* True only if the ranges of some differences contradict each other. */
 bool ranges_have_cycle(ranges *r);
+
+/* ---- differences.c. These need a model of all that is assumed, and may miss what is true. ---- */
+
+bool ranges_show_unbounded(const ranges *r, uint32_t node, range_side side);
+
+/* Whether models come as close as one likes to an open end. */
+bool ranges_show_approached(ranges *r, uint32_t node, range_side side, model *m);
 
 /* ---- dive.c ---- */
 

@@ -1,5 +1,5 @@
 /* From terms to the nodes that hold their ranges. */
-#include "analysis/ranges/ranges.h"
+#include "analysis/ranges/internal.h"
 
 #include "analysis/conjuncts.h"
 #include "analysis/edges.h"
@@ -200,6 +200,7 @@ static void build(ranges *r, term t)
         r->is_nonlinear = true;
     } else {
         add_node(r, NODE_LEAF, t, r->links.count);
+        note_new_node(r);
         if (is_defined_leaf(ts, t))
             define_rounding(r, t);
     }

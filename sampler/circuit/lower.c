@@ -181,10 +181,14 @@ static gate_id lower_connective(lowerer *l, term t)
                              (span){kind_of(l->terms, t) == TERM_AND ? arity : 1, ENDLESS});
 }
 
+/* The pairs of more operands would cost more than the engines that take a `distinct` as it is. */
+enum { MAX_DISTINCT_OPERANDS = 128 };
+
 /* If it is asserted, each pair becomes a need of its own. */
 static gate_id lower_distinct(lowerer *l, term t, bool is_asserted)
 {
     l->truths.count = 0;
+    l->circuit->too_big |= term_arity(l->terms, t) > MAX_DISTINCT_OPERANDS;
     for (uint32_t i = 1; i < term_arity(l->terms, t) && !l->circuit->too_big; i++) {
         for (uint32_t j = 0; j < i; j++) {
             gate_id same = equality(l, lowered_operand(l, t, j), lowered_operand(l, t, i));

@@ -44,6 +44,7 @@ typedef struct {
     term value;
     literal in_use;
     bool is_main; /* it is the first of its operand */
+    term guard;   /* of the operand, if that is an `ite` and this is its first branch */
 } operand_branch;
 
 typedef vec(operand_branch) operand_branch_vec;
@@ -57,11 +58,25 @@ static void list_branches(engine *e, operand_branch b, uint32_t depth, operand_b
         return;
     }
     literal condition = encode_formula(e, term_arg(e->terms, b.value, 0));
+    term guard = depth == OPERAND_DEPTH ? term_arg(e->terms, b.value, 0) : b.guard;
     for (uint32_t i = 1; i <= 2; i++) {
         literal taken = gate_both(&e->gates, b.in_use, negate_if(condition, i == 2));
-        list_branches(e, (operand_branch){term_arg(e->terms, b.value, i), taken, false}, depth - 1,
-                      out);
+        list_branches(e,
+                      (operand_branch){term_arg(e->terms, b.value, i), taken, false,
+                                       i == 1 ? guard : NO_TERM},
+                      depth - 1, out);
     }
+}
+
+/* A sum over the same list has `ite(guard, value, 0)` for the element. */
+static void add_branch(engine *e, const operand_branch *b)
+{
+    arith_add_to_distinct(e->arith, b->in_use, encode_sum(e, b->value, NO_TERM));
+    if (b->guard == NO_TERM)
+        return;
+    term addend = term_ite(e->terms, b->guard, b->value, term_int(e->terms, 0));
+    if (scoped_has(&e->leaves, addend))
+        arith_note_addend(e->arith, scoped_get(&e->leaves, addend));
 }
 
 /* ---- A literal for each value, as in the direct encoding of a puzzle ---- */
@@ -134,15 +149,16 @@ void define_distinct(engine *e, term distinct)
     literal holds = known_literal(e, distinct);
     for (uint32_t i = 0; i < operands; i++) {
         uint32_t first = branches.count;
-        list_branches(e, (operand_branch){term_arg(e->terms, distinct, i), LITERAL_TRUE, false},
-                      OPERAND_DEPTH, &branches);
+        list_branches(
+            e, (operand_branch){term_arg(e->terms, distinct, i), LITERAL_TRUE, false, NO_TERM},
+            OPERAND_DEPTH, &branches);
         if (first < branches.count)
             branches.items[first].is_main = true;
     }
     arith_new_distinct(arithmetic_of(e), holds);
     vec_push(e->pool, &e->distincts, distinct);
     vec_each (b, &branches)
-        arith_add_to_distinct(e->arith, b->in_use, encode_sum(e, b->value, NO_TERM));
+        add_branch(e, b);
     env_charge(e->env, 8 * (uint64_t)branches.count);
     value_run all;
     if (operands <= (uint32_t)e->env->options.pairwise_distinct &&

@@ -92,6 +92,10 @@ class Effort(unittest.TestCase):
         self.assert_bounds("record Seat { row: int in 1..8, place: enum { A, B, C, D } }\n"
                            "s: list(0..40) of Seat\nrequire distinct(s)", "length(s)", (0, 32))
 
+    def test_different_numbers_have_a_least_sum(self):
+        self.assert_bounds("s: list(0..25) of int in 1..90\nrequire distinct(s) and sum(s) <= 150",
+                           "length(s)", (0, 16))
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -44,11 +44,11 @@ class Growth(unittest.TestCase):
     def test_extreme_rows_of_linked_variables(self):
         self.assert_linear(100, "chain/max", "shuffled-chain/max", "running-sums/max",
                            "long-sum/min", "distinct/max", "records/max", "deep-logic/min",
-                           "selects/min")
+                           "selects/min", "open-chain/max", "strict-chain/min", "distinct-list/min")
 
     def test_bounds_of_linked_variables(self):
         self.assert_linear(100, "chain/bounds", "open-chain/bounds", "strict-chain/bounds",
-                           "long-sum/bounds", "long-list/bounds")
+                           "long-sum/bounds", "long-list/bounds", "distinct/bounds")
 
     def test_boundary_rows_of_linked_variables(self):
         self.assert_linear(50, "chain/boundary", "long-sum/boundary", "running-sums/boundary")
@@ -101,10 +101,22 @@ def random_rules(chance):
     return "\n".join(lines)
 
 
+def random_differences(chance):
+    """With strict and missing bounds."""
+    kind, count = chance.choice(["int", "real"]), chance.randint(3, 30)
+    lines = [f"x{i}: {kind}" for i in range(count)]
+    for _ in range(count + 2):
+        i, j = sorted(chance.sample(range(count), 2), reverse=chance.random() < 0.1)
+        lines.append(f"require x{i} {chance.choice(['<', '<='])} x{j} + {chance.randint(-2, 3)}")
+    for relation in chance.sample(["> -5", ">= -90", "< 70", "<= 500", ">= 3000000000"], 2):
+        lines.append(f"require x{chance.randrange(count)} {relation}")
+    return "\n".join(lines)
+
+
 class Shortcuts(unittest.TestCase):
-    def test_answers_are_those_of_the_solver(self):
+    def assert_same_answers(self, generate):
         for seed in range(int(os.environ.get("SONDE_TEST_SEEDS", 15))):
-            rules = random_rules(random.Random(seed))
+            rules = generate(random.Random(seed))
             for command in ["min"], ["max"], ["bounds"]:
                 with_them, without = (
                     run(*command, "-e", rules, "--timeout", "60", f"--option=opt.large={large}",
@@ -112,6 +124,12 @@ class Shortcuts(unittest.TestCase):
                 self.assertIn(without.returncode, (0, 1), without.stderr)
                 self.assertEqual((with_them.returncode, with_them.stdout),
                                  (without.returncode, without.stdout), f"{command}\n{rules}")
+
+    def test_answers_are_those_of_the_solver(self):
+        self.assert_same_answers(random_rules)
+
+    def test_strict_and_missing_bounds_are_those_of_the_solver(self):
+        self.assert_same_answers(random_differences)
 
 
 if __name__ == "__main__":

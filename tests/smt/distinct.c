@@ -40,12 +40,29 @@ static term some_operand(distinct_trial *t, uint32_t place)
     }
 }
 
+/* Over a list whose length is one of the variables. */
+static term distinct_with_sum(distinct_trial *t)
+{
+    term_store *ts = t->terms;
+    term length = some_variable(t), keys[VARIABLES], addends[VARIABLES];
+    bool is_full = rng_flip(&t->random);
+    for (int64_t i = 0; i < VARIABLES; i++) {
+        term in_use = is_full ? TRUE_TERM : term_lt(ts, term_int(ts, i), length);
+        keys[i] = term_ite(ts, in_use, t->x[i], term_int(ts, -1 - i));
+        addends[i] = term_ite(ts, in_use, t->x[i], term_int(ts, 0));
+    }
+    term sum = term_sum(ts, addends, VARIABLES);
+    term limited = term_le(ts, sum, term_int(ts, 3 + (int64_t)rng_below(&t->random, 8)));
+    limited = term_signed(ts, limited, rng_flip(&t->random));
+    return term_and(ts, limited, term_distinct(ts, keys, VARIABLES));
+}
+
 static term some_rule(distinct_trial *t)
 {
     term_store *ts = t->terms;
     term x = some_variable(t), y = some_variable(t), number = some_number(t), operands[6];
     uint32_t count = 4 + (uint32_t)rng_below(&t->random, 3);
-    switch (rng_below(&t->random, 7)) {
+    switch (rng_below(&t->random, 8)) {
     case 0:
         return term_signed(ts, term_le(ts, x, number), rng_flip(&t->random));
     case 1:
@@ -56,6 +73,8 @@ static term some_rule(distinct_trial *t)
         return term_any(ts, operands, 3);
     case 3:
         return term_le(ts, term_sum(ts, t->x, count - 2), term_add(ts, y, number));
+    case 4:
+        return distinct_with_sum(t);
     default:
         for (uint32_t i = 0; i < count; i++)
             operands[i] = some_operand(t, i);

@@ -41,6 +41,9 @@ literal arith_at_least_zero(arith *a, arith_sum sum);
 void arith_new_distinct(arith *a, literal holds);
 void arith_add_to_distinct(arith *a, literal in_use, arith_sum value);
 
+/* Says that a variable has the value of the last such sum while that is in use. */
+void arith_note_addend(arith *a, arith_var v);
+
 /* A guess at the values of such a sum: by its variables' bounds, or else by their outermost atoms.
  * False if there is none. */
 bool arith_usual_values(arith *a, arith_sum sum, value_run *values);

@@ -17,9 +17,17 @@ void arith_add_to_distinct(arith *a, literal in_use, arith_sum value)
 {
     monomial m = value.count > 0 ? atoms_normalize(a, value) : (monomial){NUM_ZERO, NO_VAR};
     num scale = num_copy(&a->numbers, m.coefficient);
+    bool is_plain = value.count == 1 && num_is_one(scale) && num_is_zero(value.constant);
     vec_push(a->pool, &a->members,
-             (distinct_member){scale, num_copy(&a->numbers, value.constant), m.var, in_use});
+             (distinct_member){scale, num_copy(&a->numbers, value.constant), m.var, in_use,
+                               is_plain ? m.var : NO_VAR});
     vec_last(&a->groups).member_count++;
+}
+
+void arith_note_addend(arith *a, arith_var v)
+{
+    if (vec_last(&a->members).addend != NO_VAR)
+        vec_last(&a->members).addend = v;
 }
 
 void distinct_forget(arith *a, arith_scope since)
@@ -166,14 +174,27 @@ bool distinct_repair(arith *a)
 
 /* ---- Checks ---- */
 
+/* False after a conflict. */
+static bool count_values(arith *a)
+{
+    vec_each (g, &a->groups) {
+        if (!group_holds(a, g))
+            continue;
+        if (!hall_match(a, g))
+            return hall_report_conflict(a, g);
+        if (!distinct_check_sums(a, g))
+            return false;
+    }
+    return true;
+}
+
 bool distinct_propagate(arith *a)
 {
     uint64_t began = a->env->budget.work;
     if (a->counting_turn.round == a->env->counters.conflicts || began < a->counting_turn.work)
         return true;
-    vec_each (g, &a->groups)
-        if (group_holds(a, g) && !hall_match(a, g))
-            return hall_report_conflict(a, g);
+    if (!count_values(a))
+        return false;
     uint64_t now = a->env->budget.work;
     a->counting_turn =
         (method_turn){a->env->counters.conflicts, now + COUNTING_PAUSE * (now - began)};
@@ -184,12 +205,8 @@ final_result distinct_check(arith *a)
 {
     if (distinct_all_hold(a))
         return FINAL_DONE;
-    vec_each (g, &a->groups) {
-        if (group_holds(a, g) && !hall_match(a, g)) {
-            hall_report_conflict(a, g);
-            return FINAL_CONTINUE;
-        }
-    }
+    if (!count_values(a))
+        return FINAL_CONTINUE;
     if (distinct_repair(a)) {
         simplex_commit(a);
         return FINAL_DONE;

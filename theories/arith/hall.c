@@ -75,7 +75,7 @@ bool arith_usual_values(arith *a, arith_sum sum, value_run *values)
 
 /* ---- Domains, as they were at some level of the search ---- */
 
-static const arith_bound *bound_at_level(const arith *a, arith_var v, bound_side s, uint32_t level)
+const arith_bound *bound_at_level(const arith *a, arith_var v, bound_side s, uint32_t level)
 {
     bound_ref end = level < a->level_starts.count ? a->level_starts.items[level] : a->bounds.count;
     bound_ref b = arith_var_at(a, v)->bounds[s];
@@ -101,7 +101,7 @@ static bool bound_by_parts(arith *a, arith_var slack, const monomial *omitted, b
     return true;
 }
 
-static void cite_at_level(arith *a, arith_var v, bound_side s, uint32_t level)
+void cite_at_level(arith *a, arith_var v, bound_side s, uint32_t level)
 {
     explain_cite(a, (bound_ref)(bound_at_level(a, v, s, level) - a->bounds.items));
 }

@@ -98,6 +98,7 @@ typedef struct {
     num scale, offset;
     arith_var var;
     literal in_use;
+    arith_var addend; /* an original that has the member's value while it is in use, or NO_VAR */
 } distinct_member;
 
 typedef struct {
@@ -514,7 +515,16 @@ typedef struct {
 value_snapshot distinct_before_moves(arith *a);
 void distinct_after_moves(arith *a, value_snapshot *before);
 
+/* ---- distinct_sums.c ---- */
+
+/* False after a conflict: a sum of the members cannot reach its bound if they differ. */
+bool distinct_check_sums(arith *a, const distinct_group *g);
+
 /* ---- hall.c ---- */
+
+/* The bound that the variable had at the end of a level of the search, or null. */
+const arith_bound *bound_at_level(const arith *a, arith_var v, bound_side s, uint32_t level);
+void cite_at_level(arith *a, arith_var v, bound_side s, uint32_t level);
 
 /* Fills in `matching` and `matched`, but for members whose values are too large. False if there is
  * no matching, which the next function reports as a conflict. */

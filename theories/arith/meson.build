@@ -6,6 +6,7 @@ library_sources += files(
   'cuts.c',
   'difference.c',
   'distinct.c',
+  'distinct_sums.c',
   'equalities.c',
   'explain.c',
   'guess.c',
