@@ -65,7 +65,7 @@ preparation prepare_flattened(pool *p, const part *of, const sample_request *req
 /* For uniform rows of a part that only compares its strings and tests them against constants. */
 preparation prepare_numbered(pool *p, const part *of, const sample_request *request);
 
-/* For uniform rows of a part that a circuit can state but for formulas that often hold by chance.
+/* For a part that another engine can take but for formulas that often hold by chance.
  */
 preparation prepare_relaxed(pool *p, const part *of, const sample_request *request);
 

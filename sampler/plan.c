@@ -58,6 +58,8 @@ static preparation prepare_group(components *st, group *g, const sample_request 
         result = prepare_circuit(st->pool, &of, request);
     if (!is_settled(result))
         result = is_settled(line) ? line : prepare_shapes(st->pool, &of, request);
+    if (!is_settled(result))
+        result = prepare_relaxed(st->pool, &of, request);
     return is_settled(result) ? result : prepare_search(st->pool, &of, request);
 }
 

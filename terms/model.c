@@ -185,8 +185,10 @@ static term unfold(model *m, const definition *d, term call)
     substitution_clear(&m->unfolding);
     for (uint32_t i = 0; i < term_arity(ts, call); i++) {
         term arg = term_arg(ts, call, i);
-        term constant = value_to_term(ts, sort_of(ts, arg), *known(m, arg));
-        substitution_bind(&m->unfolding, d->parameters[i], constant);
+        /* Making the tail of a list anew at each call would take quadratic time. */
+        if (kind_of(ts, arg) != TERM_CONSTRUCT)
+            arg = value_to_term(ts, sort_of(ts, arg), *known(m, arg));
+        substitution_bind(&m->unfolding, d->parameters[i], arg);
     }
     return substitute(&m->unfolding, d->body);
 }

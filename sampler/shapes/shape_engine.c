@@ -11,8 +11,11 @@
 
 enum {
     FIRST_BATCH = 16,      /* rows; small, so that a few rows stay cheap */
-    TICKS_PER_ROW = 50000, /* more gives more different shapes */
+    TICKS_PER_ROW = 30000, /* more gives more different shapes */
     SIZES_PER_SHAPE = 12,  /* a shape may serve rows that ask for one part in so many more */
+    COLD_ONE_IN = 6,       /* of the plans give their first rows */
+    WARM_UP_ROWS = 12,
+    WARM_UP_TICKS = 10000,
     FRESH_SHAPE_TRIES = 16,
     FRESH_SHAPE_TICKS = 20000000,
 };
@@ -102,6 +105,17 @@ static void drop_plan(shape_batch *b)
     terms_rewind(b->narrowing->part.terms, b->before_plan);
 }
 
+/* The first rows of a plan aim at its edges. With a few rows from each of many plans, the edges
+ * would be too common. */
+static void warm_up(shape_batch *b)
+{
+    work_quota quota = quota_of(b->pool->env, WARM_UP_TICKS);
+    for (int rows = 0; rows < WARM_UP_ROWS && !quota_is_spent(b->pool->env, quota); rows++) {
+        arena_clear(&b->scratch);
+        plan_draw(b->plan, b->random, &b->scratch, b->drawn);
+    }
+}
+
 static bool plan_fields(shape_batch *b)
 {
     b->pool = pool_new(b->narrowing->pool);
@@ -113,6 +127,8 @@ static bool plan_fields(shape_batch *b)
     }
     b->drawn = pool_array(b->pool, value, b->plan->components.members.count + 1);
     plan_restart(b->plan);
+    if (b->engine->request.mode == SAMPLE_SPREAD && rng_below(b->random, COLD_ONE_IN) > 0)
+        warm_up(b);
     return true;
 }
 

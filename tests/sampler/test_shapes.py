@@ -2,6 +2,7 @@
 import collections
 import json
 import math
+import re
 import unittest
 
 from test_commands import rows, sample, sonde
@@ -87,6 +88,12 @@ class Rows(unittest.TestCase):
             found = sizes(rows(sample(problem, "-n", 500)), word)
             self.assertEqual(sorted(found), list(expected))
             self.assertGreater(min(found.values()), 500 / 4 / len(expected))
+
+    def test_edges_of_the_fields_appear_and_are_the_minority(self):
+        done = sample(LISTS + "(assert (and (within l 0 255) (<= (len l) 60)))", "-n", 300)
+        seen = collections.Counter(re.findall(r'"hd":(\d+)', done.stdout))
+        for edge in "0", "255":
+            self.assertTrue(0 < seen[edge] < 0.1 * sum(seen.values()), seen[edge])
 
     def test_uniform_rows_weigh_a_shape_by_its_solutions(self):
         done = sample(TREES + "(assert (bst t 1 3))", "-n", 3000, "--mode", "uniform")
