@@ -6,8 +6,9 @@
 #include "sampler/uniform/arrangement.h"
 
 enum {
-    MAX_DEPTH = 48,               /* of splits; this bounds the recursion here */
-    MAX_CASES = 512,              /* of one split */
+    LEAST_LINKS = 4, /* of a variable to others, for a split on it; a test counts as so many */
+    MAX_DEPTH = 48,  /* of splits; this bounds the recursion here */
+    MAX_CASES = 512, /* of one split */
     QUICK_TICKS = 1000000,        /* for a cursor, before a group is split into cases */
     IMPLIED_TICKS = 300000,       /* to show that one formula follows from the others, */
     ALL_IMPLIED_TICKS = 10000000, /* and for all such questions together */
@@ -48,16 +49,20 @@ static bool same_terms(const term_vec *a, const term_vec *b)
            (a->count == 0 || memcmp(a->items, b->items, a->count * sizeof(term)) == 0);
 }
 
-/* For k variables that must differ, and each have the same n values: n(n - 1)...(n - k + 1). */
+/* For k elements that must differ, and each have n values: n(n - 1)...(n - k + 1). Of the k! orders
+ * of the same values, one is sorted. */
 static bool count_arrangements(solution_counter *c, pool *scratch, const part *of, num *total)
 {
-    part element;
+    arrangement found;
     num values;
-    if (!find_arrangement(scratch, of, &element) || !count_by_cursor(c, &element, 0, &values))
+    if (!find_arrangement(scratch, of, &found) || !count_by_cursor(c, &found.element, 0, &values))
         return false;
     *total = NUM_ONE;
-    for (uint32_t i = 0; i < of->variable_count; i++)
+    for (uint32_t i = 0; i < found.count; i++) {
         *total = num_mul(&c->numbers, *total, num_sub(&c->numbers, values, num_of(i)));
+        if (found.is_sorted)
+            *total = num_div(&c->numbers, *total, num_of(i + 1));
+    }
     return true;
 }
 
@@ -129,31 +134,32 @@ static case_split cases_of(const restatement *r, arena *a, term variable)
     return (case_split){variable, low, (uint32_t)num_sub(a, high, low).top + 1};
 }
 
-/* The variable with few values whose tests guard most terms over other variables. */
+/* The variable with few values that most terms over several variables have as an operand, by itself
+ * or in a term of its own. A test counts for more, since it may switch the others off. */
 static case_split choose_split(solution_counter *c, const restatement *r)
 {
     const term_store *ts = c->terms;
     part whole = restated_part(r);
     term_vec subterms = part_subterms(r->pool, &whole);
-    term_map subjects = find_subjects(r->pool, &whole, &subterms), guarded = {0};
+    term_map subjects = find_subjects(r->pool, &whole, &subterms), links = {0};
     vec_each (t, &subterms) {
         if (term_map_get(&subjects, *t, NO_TERM) != TRUE_TERM)
             continue;
         for (uint32_t i = 0; i < term_arity(ts, *t); i++) {
             term subject = term_map_get(&subjects, term_arg(ts, *t, i), NO_TERM);
-            if (sort_of(ts, term_arg(ts, *t, i)) == SORT_BOOL)
-                term_map_set(r->pool, &guarded, subject, term_map_get(&guarded, subject, 0) + 1);
+            uint32_t worth = sort_of(ts, term_arg(ts, *t, i)) == SORT_BOOL ? LEAST_LINKS : 1;
+            term_map_set(r->pool, &links, subject, term_map_get(&links, subject, 0) + worth);
         }
     }
     case_split best = {.variable = NO_TERM};
-    uint32_t most = 0;
+    uint32_t most = LEAST_LINKS - 1;
     vec_each (variable, &r->variables) {
-        if (term_map_get(&guarded, *variable, 0) <= most)
+        if (term_map_get(&links, *variable, 0) <= most)
             continue;
         case_split split = cases_of(r, &c->numbers, *variable);
         if (split.variable != NO_TERM) {
             best = split;
-            most = term_map_get(&guarded, *variable, 0);
+            most = term_map_get(&links, *variable, 0);
         }
     }
     return best;

@@ -27,7 +27,7 @@ preparation prepare_uniform(pool *p, const part *of, const sample_request *reque
     preparation result = prepare_arrangement(p, of, request);
     if (!is_settled(result))
         result = prepare_restated(p, of, request);
-    if (!is_settled(result) && !has_large_distinct(p, of))
+    if (!is_settled(result) && (!has_large_distinct(p, of) || part_has_string(of)))
         result = improve_by_recoding(p, of, request, prepare_circuit(p, of, request));
     if (!is_settled(result) && !result.reason)
         result = prepare_relaxed(p, of, request);

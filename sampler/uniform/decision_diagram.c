@@ -194,7 +194,8 @@ static bool advance(diagram_builder *b, uint32_t level, const wide *state, wide 
     return true;
 }
 
-/* Gives all partial sums that can only end beyond the relevant values one value, so that their
+/* Gives all partial sums that can only end beyond the relevant values, or that nothing reads and
+ * that keep their limits, one value, so that their
  * states merge. False if the sum can no longer end within its limits. */
 static bool settle_sum(const diagram_builder *b, const state_entry *m, wide *partial)
 {
@@ -206,7 +207,10 @@ static bool settle_sum(const diagram_builder *b, const state_entry *m, wide *par
     span ends = {*partial + m->rest.low, *partial + m->rest.high};
     if (!span_overlaps(ends, b->limits[m->gate]))
         return false;
-    if (ends.low > m->relevant.high)
+    bool has_users = b->circuit->first_use[m->gate + 1] > b->circuit->first_use[m->gate];
+    if (!has_users && span_covers(b->limits[m->gate], ends))
+        *partial = b->limits[m->gate].low - m->rest.low;
+    else if (ends.low > m->relevant.high)
         *partial = m->relevant.high - m->rest.low;
     else if (ends.high < m->relevant.low)
         *partial = m->relevant.low - m->rest.high;

@@ -56,6 +56,23 @@ class Counts(unittest.TestCase):
         self.assertEqual(count("xs: list(6) of string matches /[a-z]{5}/  require distinct(xs)"),
                          math.perm(26**5, 6))
 
+    def test_distinct_records_and_the_keys_of_a_map_are_arrangements(self):
+        self.assertEqual(count("record Card { rank: int in 2..14, suit: enum { C, D, H, S } } "
+                               "hand: list(13) of Card  require distinct(hand)"), math.perm(52, 13))
+        self.assertEqual(count("m: map(1..5) of string matches /[a-z]{3}/ to int in 0..9"),
+                         sum(math.comb(26**3, k) * 10**k for k in range(1, 6)))
+
+    def test_keys_that_repeat_among_values_are_no_arrangement(self):
+        pairs = list(itertools.product(range(4), repeat=2))
+        self.assertEqual(count("xs, ys: list(4) of int in 0..3  "
+                               "require distinct(xs[i] + ys[i] for i in 0..3)"),
+                         sum(len(set(map(sum, p))) == 4 for p in itertools.product(pairs, repeat=4)))
+
+    def test_a_column_that_meets_all_others_is_split_into_cases(self):
+        self.assertEqual(count("balls: list(6) of int in 1..49  bonus: int in 1..49 "
+                               "require all(balls[i] < balls[i + 1] for i in 0..4) "
+                               "require bonus not in balls"), math.comb(49, 6) * 43)
+
 
 class Uniform(unittest.TestCase):
     def draw(self, problem):
