@@ -194,8 +194,32 @@ static bool advance(diagram_builder *b, uint32_t level, const wide *state, wide 
     return true;
 }
 
-/* Gives all partial sums that can only end beyond the relevant values, or that nothing reads and
- * that keep their limits, one value, so that their
+/* The widest span around these values of a sum in which its limits and each of its tests give one
+ * answer. Empty if they do not on the values themselves. */
+static span values_alike(const diagram_builder *b, gate_id sum, span values)
+{
+    enum { MAX_TESTS = 16 };
+    const circuit *c = b->circuit;
+    span alike = b->limits[sum];
+    if (!span_covers(alike, values) || c->first_use[sum + 1] - c->first_use[sum] > MAX_TESTS)
+        return EMPTY_SPAN;
+    for (uint32_t u = c->first_use[sum]; u < c->first_use[sum + 1]; u++) {
+        const int_gate *test = &c->gates.items[c->uses[u].gate];
+        if (test->kind != CIRCUIT_TEST)
+            return EMPTY_SPAN;
+        if (span_covers(test->window, values))
+            alike = span_meet(alike, test->window);
+        else if (values.low > test->window.high)
+            alike.low = wide_max(alike.low, test->window.high + 1);
+        else if (values.high < test->window.low)
+            alike.high = wide_min(alike.high, test->window.low - 1);
+        else
+            return EMPTY_SPAN;
+    }
+    return alike;
+}
+
+/* Gives one value to all the partial sums whose outcome is settled in the same way, so that their
  * states merge. False if the sum can no longer end within its limits. */
 static bool settle_sum(const diagram_builder *b, const state_entry *m, wide *partial)
 {
@@ -207,9 +231,9 @@ static bool settle_sum(const diagram_builder *b, const state_entry *m, wide *par
     span ends = {*partial + m->rest.low, *partial + m->rest.high};
     if (!span_overlaps(ends, b->limits[m->gate]))
         return false;
-    bool has_users = b->circuit->first_use[m->gate + 1] > b->circuit->first_use[m->gate];
-    if (!has_users && span_covers(b->limits[m->gate], ends))
-        *partial = b->limits[m->gate].low - m->rest.low;
+    span alike = values_alike(b, m->gate, ends);
+    if (!span_is_empty(alike))
+        *partial = alike.low - m->rest.low;
     else if (ends.low > m->relevant.high)
         *partial = m->relevant.high - m->rest.low;
     else if (ends.high < m->relevant.low)

@@ -27,6 +27,11 @@ class Counts(unittest.TestCase):
         self.assertEqual(count(f"n: int in 1234..654321  require ({digits}) mod 7 == 3"),
                          sum(sum(map(int, str(n))) % 7 == 3 for n in range(1234, 654322)))
 
+    def test_the_bytes_of_an_address_are_counted_within_its_ranges(self):
+        self.assertEqual(count("ip: int in 0..0xffffffff  require ip div 16777216 in {10, 172, 192} "
+                               "require (ip div 65536) mod 256 >= 16 and ip mod 256 in 1..254 "
+                               "require (ip div 256) mod 256 != 255"), 3 * 240 * 255 * 254)
+
     def test_a_check_digit_in_a_string_leaves_one_string_in_so_many(self):
         self.assertEqual(count(r"s: string matches /\d{12}/  require "
                                "sum(int(s[i]) * (1 + 2 * (i mod 2)) for i in 0..11) mod 10 == 0"),
