@@ -28,7 +28,8 @@ class Counts(unittest.TestCase):
                          sum(sum(map(int, str(n))) % 7 == 3 for n in range(1234, 654322)))
 
     def test_the_bytes_of_an_address_are_counted_within_its_ranges(self):
-        self.assertEqual(count("ip: int in 0..0xffffffff  require ip div 16777216 in {10, 172, 192} "
+        self.assertEqual(count("ip: int in 0..0xffffffff "
+                               "require ip div 16777216 in {10, 172, 192} "
                                "require (ip div 65536) mod 256 >= 16 and ip mod 256 in 1..254 "
                                "require (ip div 256) mod 256 != 255"), 3 * 240 * 255 * 254)
 
@@ -39,7 +40,7 @@ class Counts(unittest.TestCase):
 
     def test_strings_of_several_lengths_are_counted_once(self):
         words = [w for n in range(1, 7) for w in itertools.product("0123456a", repeat=n)]
-        self.assertEqual(count("s: string matches /[0-6a]{1,6}/  require s[0] == s[length(s) - 1]"),
+        self.assertEqual(count("s: string matches /[0-6a]{1,6}/ require s[0] == s[length(s) - 1]"),
                          sum(w[0] == w[-1] for w in words))
 
     def test_a_wide_number_is_counted_by_its_residues(self):
@@ -71,7 +72,8 @@ class Counts(unittest.TestCase):
         pairs = list(itertools.product(range(4), repeat=2))
         self.assertEqual(count("xs, ys: list(4) of int in 0..3  "
                                "require distinct(xs[i] + ys[i] for i in 0..3)"),
-                         sum(len(set(map(sum, p))) == 4 for p in itertools.product(pairs, repeat=4)))
+                         sum(len(set(map(sum, p))) == 4
+                             for p in itertools.product(pairs, repeat=4)))
 
     def test_a_column_that_meets_all_others_is_split_into_cases(self):
         self.assertEqual(count("balls: list(6) of int in 1..49  bonus: int in 1..49 "
