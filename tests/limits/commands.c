@@ -53,6 +53,7 @@ static const command_line lines[] = {
     {"check " FORM " " FILES "form.csv", .status = STATUS_NO_SOLUTION},
     {"sample " FORM " -n 3 --seed 1 --unique --format csv-excel"},
     {"sample " FORM " -n 9 --seed 1 --summary --mode uniform"},
+    {"sample -n 200 --seed 1 --format csv", "on: bool x: int in 0..999 require on implies x == 0"},
     BOTH_MODES("x: int in 0..99 s: string matches /[ab]{1,3}/", "automaton", ""),
     BOTH_MODES("x, y: real in -1..1 require x * x + y * y <= 1", "box", ""),
     BOTH_MODES("x, y, z: int in 0..999999 require -9 < x - y < 9 and x + y == 3 * z", "lattice",
@@ -82,7 +83,7 @@ static const command_line lines[] = {
      .judge = "simulate " COUNTING},
     {"simulate " TILL " " FILES "till.jsonl"},
     {"mutate " TILL " " FILES "till.jsonl"},
-    {"mutate " FILES "form.sonde " FILES "form.csv --mutants 6 --seed 1"},
+    {"mutate " FORM " " FILES "form.csv --mutants 6 --seed 1", .judge = ""},
     {"draw " TILL " " FILES "till.jsonl"},
     {"tests " ALARM " --seed 1 --depth 3 --max-steps 6 --option lustre.patience=1 "
      "--option lustre.mutants=9 --option lustre.hunt-work=1 --option lustre.selection-work=0 "
