@@ -16,7 +16,7 @@ enum {
 };
 
 /* Of an equal share, below which a case becomes a goal. */
-static const double column_share = 0.6, condition_share = 0.06;
+static const double shape_share = 0.8, column_share = 0.6, condition_share = 0.06;
 
 static interval_set allowed_values(const sls *s, arena *a, sls_id id)
 {
@@ -241,7 +241,7 @@ static row_goal *neediest_case(row_goals *g, bool of_columns, bool is_thrifty, r
     row_goal *neediest = NULL;
     double least = 1;
     vec_each (choice, &g->choices) {
-        double due = (of_columns ? column_share : condition_share) * choice->uses / choice->count;
+        double due = (choice->is_shape ? shape_share : of_columns ? column_share : condition_share) * choice->uses / choice->count;
         if (choice->is_column != of_columns || due < 1)
             continue;
         for (row_goal *next = choice->cases; next < choice->cases + choice->count; next++) {

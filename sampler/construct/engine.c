@@ -30,6 +30,7 @@ typedef struct {
     row_goals goals;
     uint32_t need_count;   /* the constraints that every row meets */
     uint64_t usual_work;   /* of a row */
+    bool sweeps;
     bool has_made_strings; /* some string is computed, and so may be a spreadsheet formula */
     value *anchor;         /* the inputs of a solution */
     value *saved;          /* inputs to go back to, */
@@ -44,6 +45,7 @@ typedef struct {
 
     /* Within the block */
     int64_t spare_work; /* for goals that may fail */
+    int64_t crowd_work; /* for getting rid of common values */
     map impossible;     /* hashes of runs of cases that the even mode has failed on */
 } construction;
 
@@ -97,11 +99,13 @@ static void avoid_crowds(construction *c)
 {
     sls *s = c->search;
     arena_clear(&c->demanded);
+    c->crowd_work += WASTE_PER_ROW + (int64_t)c->usual_work / 2;
     s->keeps_shape = true;
     vec_each (column, &c->goals.wide_columns) {
         value_tally *crowd = crowded_value(column, s);
-        if (!crowd)
+        if (!crowd || c->crowd_work < 0)
             continue;
+        uint64_t start = s->work;
         num common = num_copy(&c->demanded, sls_number(s, column->node));
         sls_wire other = {column->node, true,
                           .set = intervals_at(&c->demanded, common, true, false)};
@@ -109,6 +113,7 @@ static void avoid_crowds(construction *c)
             crowd->failures = 0;
         else
             crowding_fail(crowd);
+        c->crowd_work -= (int64_t)(s->work - start);
     }
     s->keeps_shape = false;
 }
@@ -124,11 +129,12 @@ static bool construct(construction *c, const row_goal *goal, uint64_t work)
         sls_demand(s, goal->in_use);
         sls_demand(s, goal->condition);
     }
-    bool needs_search = s->broken.count > 0, is_found = sls_search(s, work);
-    if (is_found && needs_search)
+    bool is_found = c->sweeps ? sls_sweep(s, work) : sls_search(s, work);
+    if (is_found) {
         loosen(c, false);
-    if (is_found)
         avoid_crowds(c);
+        loosen(c, false);
+    }
     sls_retract(s, c->need_count);
     return is_found;
 }
@@ -301,6 +307,7 @@ static void restart(sampling_engine *self)
     construction *c = (construction *)self;
     c->spare_work =
         (int64_t)(FREE_FAILURES * (patience(c) < DEAR_FAILURE ? patience(c) : DEAR_FAILURE));
+    c->crowd_work = 0;
     map_clear(&c->impossible);
     row_goals_restart(&c->goals);
 }
@@ -358,6 +365,22 @@ static bool pass_trial(construction *c, uint64_t most)
     return rows > 0;
 }
 
+/* Where rows are dear, sweeps get a trial too, and the cheaper way is kept. */
+static bool pass_either_trial(construction *c, uint64_t most)
+{
+    c->sweeps = false;
+    bool passes = pass_trial(c, most);
+    uint64_t plain_work = passes ? c->usual_work : UINT64_MAX;
+    if (plain_work < CHEAP_WORK)
+        return true;
+    c->sweeps = true;
+    if (pass_trial(c, passes ? plain_work : most) && c->usual_work < plain_work)
+        return true;
+    c->sweeps = false;
+    c->usual_work = plain_work;
+    return passes;
+}
+
 /* Linear constraints on many numbers that have no bounds, or belong to no list, tend to leave a
  * thin region that random inputs miss by far. A walk that stays inside it does better. */
 static bool suits_a_walk(const sls *s)
@@ -385,7 +408,7 @@ static answer try_out(construction *c, const part *of)
         return is_cheap ? ANSWER_SAT : ANSWER_UNKNOWN;
     }
     uint64_t most = TRIAL_WORK + TRIAL_WORK_PER_WIRE * c->search->graph->size;
-    if (pass_trial(c, most))
+    if (pass_either_trial(c, most))
         return ANSWER_SAT;
     solver *prover = part_solver(c->search->pool, of);
     solver_limit_work(prover, TICKS_PER_WORK * most);
@@ -393,7 +416,7 @@ static answer try_out(construction *c, const part *of)
     solver_free(prover);
     if (found == ANSWER_UNSAT)
         return found;
-    return pass_trial(c, LONGER_TRIAL * most) ? ANSWER_SAT : ANSWER_UNKNOWN;
+    return pass_either_trial(c, LONGER_TRIAL * most) ? ANSWER_SAT : ANSWER_UNKNOWN;
 }
 
 static void describe_strings(construction *c)

@@ -100,7 +100,7 @@ static interval allowed_by_constraints(const sls *s, sls_id id, bool only_those_
     interval allowed = ALL_NUMBERS;
     for (uint32_t at = s->cells[id].constraint; at; at = s->constraints.items[at - 1].next) {
         const sls_constraint *c = &s->constraints.items[at - 1];
-        if (!c->condition.negated && c->condition.set.count > 0 &&
+        if (s->cells[id].level <= s->frontier && !c->condition.negated && c->condition.set.count > 0 &&
             (c->cost == 0 || !only_those_that_hold))
             allowed = interval_meet(allowed, intervals_hull(c->condition.set));
     }
@@ -165,6 +165,7 @@ void sls_resample(sls *s, uint32_t input)
         try_value(s, id, sls_draw_input(s, input));
     else
         resample_number(s, input, id);
+    s->inputs[input].has_moved = false;
     sls_tidy(s);
 }
 

@@ -36,6 +36,9 @@ void sls_set(sls *s, sls_id id, value v);
 void sls_flush(sls *s);
 void sls_undo(sls *s);
 
+/* Brings a constraint's cost up to date, after the frontier has moved. */
+void sls_recost(sls *s, uint32_t constraint);
+
 void sls_reweigh(sls *s, uint32_t constraint, uint32_t weight);
 
 /* How many operands of an SLS_CLASHES node have the value. */

@@ -2,6 +2,8 @@
  */
 #include "smt/sls/internal.h"
 
+#include "base/sort.h"
+
 #include <math.h>
 
 enum {
@@ -182,4 +184,48 @@ bool sls_search(sls *s, uint64_t patience)
         sls_reweigh(s, constraint, s->constraints.items[constraint].weight - 1);
     }
     return s->broken.count == 0;
+}
+
+/* ---- Sweeps ---- */
+
+static uint32_t level_of(const sls *s, uint32_t constraint)
+{
+    return s->cells[s->constraints.items[constraint].condition.node].level;
+}
+
+static int by_level(const void *x, const void *y, void *context)
+{
+    uint32_t first = level_of(context, *(const uint32_t *)x);
+    uint32_t second = level_of(context, *(const uint32_t *)y);
+    return (first > second) - (first < second);
+}
+
+static void move_frontier(sls *s, uint32_t level)
+{
+    s->frontier = level;
+    for (uint32_t i = s->graph->needs.count; i < s->constraints.count; i++)
+        sls_recost(s, i);
+}
+
+bool sls_sweep(sls *s, uint64_t patience)
+{
+    index_vec *order = &s->by_level;
+    if (order->count == 0) {
+        for (uint32_t i = 0; i < s->graph->needs.count; i++)
+            vec_push(s->pool, order, i);
+        sort_items(s->pool, order->items, order->count, sizeof *order->items, by_level, s);
+    }
+    move_frontier(s, 0);
+    vec_each (need, order)
+        sls_recost(s, *need);
+    bool is_stuck = false;
+    for (uint32_t i = 0; i < order->count;) {
+        move_frontier(s, level_of(s, order->items[i]));
+        for (; i < order->count && level_of(s, order->items[i]) == s->frontier; i++)
+            sls_recost(s, order->items[i]);
+        is_stuck = is_stuck || !sls_search(s, patience);
+    }
+    move_frontier(s, NO_SLS_ID);
+    s->work += order->count;
+    return !is_stuck && sls_search(s, patience);
 }

@@ -57,7 +57,7 @@ static bool search_with_restarts(sls *s, const value *start, work_quota quota)
             sls_adopt(s, start);
         else
             sls_draw_inputs(s);
-        if (sls_search(s, work))
+        if (round % 4 == 1 ? sls_sweep(s, work) : sls_search(s, work))
             return true;
     }
     return false;

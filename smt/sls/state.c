@@ -16,7 +16,7 @@ enum {
 static int64_t cost_of(const sls *s, const sls_wire *condition)
 {
     const sls_cell *cell = &s->cells[condition->node];
-    if (condition_holds(condition, cell->now.number))
+    if (cell->level > s->frontier || condition_holds(condition, cell->now.number))
         return 0;
     sls_kind kind = sls_at(s, condition->node)->kind;
     if (condition->negated || condition->set.count == 0)
@@ -53,7 +53,12 @@ static void set_cost(sls *s, uint32_t index, int64_t cost)
 static inline void update_costs(sls *s, const sls_cell *cell)
 {
     for (uint32_t at = cell->constraint; at; at = s->constraints.items[at - 1].next)
-        set_cost(s, at - 1, cost_of(s, &s->constraints.items[at - 1].condition));
+        sls_recost(s, at - 1);
+}
+
+void sls_recost(sls *s, uint32_t constraint)
+{
+    set_cost(s, constraint, cost_of(s, &s->constraints.items[constraint].condition));
 }
 
 void sls_reweigh(sls *s, uint32_t constraint, uint32_t weight)
@@ -74,7 +79,7 @@ static void add_constraint(sls *s, sls_wire condition, uint32_t weight)
 void sls_demand(sls *s, sls_wire condition)
 {
     add_constraint(s, condition, DEMAND_WEIGHT);
-    set_cost(s, s->constraints.count - 1, cost_of(s, &condition));
+    sls_recost(s, s->constraints.count - 1);
 }
 
 void sls_retract(sls *s, uint32_t count)
@@ -194,7 +199,7 @@ void sls_evaluate(sls *s)
     while (s->broken.count > 0)
         set_cost(s, vec_last(&s->broken), 0);
     for (uint32_t i = 0; i < s->constraints.count; i++)
-        set_cost(s, i, cost_of(s, &s->constraints.items[i].condition));
+        sls_recost(s, i);
     for (uint32_t i = 0; i < s->graph->inputs.count; i++)
         s->inputs[i].has_moved = false;
     s->work += s->graph->size / 2;
@@ -352,10 +357,13 @@ static void index_uses(sls *s)
     for (sls_id id = 0; id < g->nodes.count; id++) {
         const sls_node *n = sls_node_at(g, id);
         vec_extend(s->pool, &s->operands, n->kind > SLS_CLASHES ? n->arity : 2);
+        s->cells[id].level = n->kind == SLS_INPUT ? id : 0;
         for (uint32_t i = 0; i < n->arity; i++) {
             sls_cell *cell = &s->cells[n->wires[i].node];
             s->uses[cell->first_use + cell->use_count++] = (sls_use){id, n->kind, &n->wires[i]};
             cell->is_counted |= n->kind == SLS_CLASHES;
+            if (cell->level > s->cells[id].level)
+                s->cells[id].level = cell->level;
         }
     }
 }
@@ -365,7 +373,7 @@ sls *sls_new(sls_graph *g, sls_settings settings)
     pool *p = g->pool;
     sls *s = pool_make(p, sls);
     *s = (sls){p, g, settings, .values = arena_in(p), .spare = arena_in(p)};
-    s->first_stale = NO_SLS_ID;
+    s->first_stale = s->frontier = NO_SLS_ID;
     s->cells = pool_array(p, sls_cell, g->nodes.count + 1);
     s->stale = pool_array(p, uint64_t, g->nodes.count / 64 + 1);
     s->inputs = pool_array(p, sls_input_state, g->inputs.count + 1);
