@@ -241,7 +241,10 @@ static row_goal *neediest_case(row_goals *g, bool of_columns, bool is_thrifty, r
     row_goal *neediest = NULL;
     double least = 1;
     vec_each (choice, &g->choices) {
-        double due = (choice->is_shape ? shape_share : of_columns ? column_share : condition_share) * choice->uses / choice->count;
+        double due = (choice->is_shape ? shape_share
+                      : of_columns     ? column_share
+                                       : condition_share) *
+                     choice->uses / choice->count;
         if (choice->is_column != of_columns || due < 1)
             continue;
         for (row_goal *next = choice->cases; next < choice->cases + choice->count; next++) {

@@ -28,8 +28,8 @@ typedef struct {
     sampling_engine engine;
     sls *search;
     row_goals goals;
-    uint32_t need_count;   /* the constraints that every row meets */
-    uint64_t usual_work;   /* of a row */
+    uint32_t need_count; /* the constraints that every row meets */
+    uint64_t usual_work; /* of a row */
     bool sweeps;
     bool has_made_strings; /* some string is computed, and so may be a spreadsheet formula */
     value *anchor;         /* the inputs of a solution */

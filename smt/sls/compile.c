@@ -1,11 +1,11 @@
-/* From formulas to a graph: copies them, finds definitions and domains, and reads each term. */
+/* From formulas to a graph: finds definitions and domains, and reads each term. */
 #include "smt/sls/compiler.h"
 
 #include "analysis/conjuncts.h"
 #include "analysis/ranges/ranges.h"
 #include "analysis/univariate.h"
 #include "smt/sls/definitions.h"
-#include "terms/copy.h"
+#include "smt/sls/import.h"
 #include "theories/strings/automaton.h"
 
 enum {
@@ -28,57 +28,6 @@ typedef struct {
     index_vec ids;
     linear sum;
 } graph_compiler;
-
-/* ---- Copying ---- */
-
-static bool is_supported(const term_store *ts, term t)
-{
-    if (kind_of(ts, t) == TERM_VAR)
-        return sort_of(ts, t) <= SORT_STRING;
-    if (sort_of(ts, t) == SORT_REGEX) {
-        for (uint32_t i = 0; i < term_arity(ts, t); i++)
-            if (sort_of(ts, term_arg(ts, t, i)) != SORT_REGEX &&
-                !term_is_constant(ts, term_arg(ts, t, i)))
-                return false;
-        return kind_of(ts, t) == TERM_REGEX_OP;
-    }
-    if (kind_of(ts, t) == TERM_STRING_OP)
-        return term_data(ts, t) != STRING_SAME_REGEX;
-    return sort_of(ts, t) <= SORT_STRING && (term_is_basic(ts, t) || term_is_constant(ts, t));
-}
-
-static bool copy_terms(term_copier *copier, const term *from, uint32_t count, term_vec *to)
-{
-    for (uint32_t i = 0; i < count; i++) {
-        vec_push(copier->pool, to, term_copy(copier, from[i]));
-        if (vec_last(to) == NO_TERM)
-            return false;
-    }
-    return true;
-}
-
-static bool copy_problem(graph_compiler *c, const sls_problem *of, term_vec *variables,
-                         term_vec *watched)
-{
-    term_copier copier = term_copier_in(c->scratch, of->terms, c->terms);
-    term_vec whole = {0}, conjuncts = {0};
-    if (!copy_terms(&copier, of->variables, of->variable_count, variables) ||
-        !copy_terms(&copier, of->formulas, of->formula_count, &whole) ||
-        !copy_terms(&copier, of->watched, of->watched_count, watched))
-        return false;
-    for (term t = TRUE_TERM; t < terms_count(c->terms); t++) {
-        bool is_stray =
-            kind_of(c->terms, t) == TERM_VAR && (variables->count == 0 || t > vec_last(variables));
-        if (is_stray || !is_supported(c->terms, t))
-            return false;
-    }
-    conjunct_splitter splitter = {.pool = c->scratch, .terms = c->terms};
-    vec_each (formula, &whole)
-        append_conjuncts(&splitter, *formula, &conjuncts);
-    vec_append(c->graph->pool, &c->graph->formulas, conjuncts.items, conjuncts.count);
-    env_charge(c->scratch->env, 16 * (uint64_t)terms_count(c->terms));
-    return true;
-}
 
 /* ---- Domains ---- */
 
@@ -441,7 +390,7 @@ sls_graph *sls_compile(pool *parent, const sls_problem *of)
     graph_compiler c = {
         {g, .scratch = scratch}, g, scratch, g->terms, .sum = linear_in(scratch, g->terms)};
     term_vec variables = {0}, watched = {0};
-    bool is_usable = copy_problem(&c, of, &variables, &watched);
+    bool is_usable = import_problem(scratch, g, of, &variables, &watched);
     if (is_usable) {
         c.definitions = define_variables(scratch, g->terms, &variables, &g->formulas);
         is_usable = add_inputs(&c, &variables) && read_formulas(&c, &watched);

@@ -1,6 +1,7 @@
 #include "smt/sls/definitions.h"
 
 #include "analysis/conjuncts.h"
+#include "base/sort.h"
 #include "terms/linear.h"
 
 #include <math.h>
@@ -30,8 +31,9 @@ typedef struct {
     term_map window_of; /* by sum */
     term_map is_read;   /* by term: it is part of some definition */
     term_map visited;
-    term_map stand_in; /* by variable: the new one that takes its place */
-    term_vec stack;
+    term_map first_body, own_of; /* by a variable with just one guard: its two branches */
+    term_map is_replaced;        /* by a new variable: a later definition has taken its place */
+    term_vec stack, conjuncts;
     int64_t steps_left;
 } definer;
 
@@ -148,6 +150,27 @@ static void gather_windows(definer *d, const term_vec *formulas)
     }
 }
 
+/* Joins the windows from `first` on, which are those of one clause. */
+static void add_guarded_window(definer *d, term formula, uint32_t first)
+{
+    sum_window read;
+    if (!read_window(d, formula, &read))
+        return;
+    read.equation = NO_TERM;
+    for (sum_window *w = d->windows.items + first; first < d->windows.count; first++, w++) {
+        if (w->sum == read.sum) {
+            w->window = interval_meet(w->window, read.window);
+            return;
+        }
+    }
+    vec_push(d->pool, &d->windows, read);
+}
+
+static bool is_narrow(sum_window w)
+{
+    return interval_is_finite(w.window) && !interval_is_void(w.window);
+}
+
 static double declared_width(const definer *d, term variable)
 {
     uint32_t at = term_map_get(&d->window_of, variable, UINT32_MAX);
@@ -170,25 +193,47 @@ static bool may_define(const definer *d, term t, term guard)
 static term new_stand_in(definer *d, free_variable made)
 {
     made.variable = term_var(d->terms, sort_of(d->terms, made.meaning), NULL);
-    term_map_set(d->pool, &d->stand_in, made.serves, d->found.frees.count);
     vec_push(d->pool, &d->found.frees, made);
     return made.variable;
 }
 
+static bool can_define(definer *d, term variable, term body, term guard)
+{
+    return !depends_on(d, body, variable) && !depends_on(d, guard, variable);
+}
+
+static void define_under(definer *d, term variable, term body, term guard)
+{
+    term_store *ts = d->terms;
+    term otherwise = term_map_get(&d->found.body_of, variable, NO_TERM);
+    if (guard == TRUE_TERM) {
+        define(d, variable, body);
+        return;
+    }
+    if (otherwise == NO_TERM) {
+        term own = new_stand_in(d, (free_variable){.serves = variable, .meaning = variable});
+        term_map_set(d->pool, &d->found.guard_of, variable, guard);
+        term_map_set(d->pool, &d->first_body, variable, body);
+        term_map_set(d->pool, &d->own_of, variable, own);
+        otherwise = own;
+    } else if (term_map_has(&d->first_body, variable)) {
+        /* An element that is defined wherever it is in use needs no value of its own. */
+        if (guard == term_not(ts, term_map_get(&d->found.guard_of, variable, NO_TERM))) {
+            otherwise = term_map_get(&d->first_body, variable, NO_TERM);
+            term_map_set(d->pool, &d->is_replaced, term_map_get(&d->own_of, variable, 0), true);
+            term_map_unset(&d->found.guard_of, variable);
+        }
+        term_map_unset(&d->first_body, variable);
+    }
+    define(d, variable, term_ite(ts, guard, body, otherwise));
+}
+
 static bool try_defining(definer *d, term variable, term body, term guard)
 {
-    if (depends_on(d, body, variable) || depends_on(d, guard, variable))
-        return false;
-    if (guard != TRUE_TERM) {
-        term otherwise = term_map_get(&d->found.body_of, variable, NO_TERM);
-        if (otherwise == NO_TERM)
-            otherwise = new_stand_in(d, (free_variable){.serves = variable, .meaning = variable});
-        body = term_ite(d->terms, guard, body, otherwise);
-        if (!term_map_has(&d->found.guard_of, variable))
-            term_map_set(d->pool, &d->found.guard_of, variable, guard);
-    }
-    define(d, variable, body);
-    return true;
+    bool can = can_define(d, variable, body, guard);
+    if (can)
+        define_under(d, variable, body, guard);
+    return can;
 }
 
 /* The variable of the sum in hand that is best computed from the others: it has the most room, and
@@ -263,12 +308,13 @@ static void define_by_window(definer *d, sum_window w, term guard)
             continue;
         term least = term_number(ts, sort_of(ts, w.sum), w.window.low);
         term body = solved_for(d, w.sum, part, least, &is_exact);
-        if ((is_offset && !is_exact) || !try_defining(d, part.leaf, body, guard))
+        if ((is_offset && !is_exact) || !can_define(d, part.leaf, body, guard))
             continue;
         if (is_offset) {
             term offset = new_stand_in(d, (free_variable){0, part.leaf, w.sum, true, w.window});
-            define(d, part.leaf, solved_for(d, w.sum, part, offset, &is_exact));
+            body = solved_for(d, w.sum, part, offset, &is_exact);
         }
+        define_under(d, part.leaf, body, guard);
         if (is_exact && w.equation != NO_TERM)
             term_map_set(d->pool, &d->found.is_met, w.equation, true);
         return;
@@ -309,7 +355,21 @@ static bool names_a_variable(const term_store *ts, term equation)
     return false;
 }
 
-/* The last literal of `a or b or x == t` defines x wherever the others fail. */
+static void define_by_flag(definer *d, term literal_term, term guard)
+{
+    bool is_negated = kind_of(d->terms, literal_term) == TERM_NOT;
+    term flag = is_negated ? term_arg(d->terms, literal_term, 0) : literal_term;
+    if (may_define(d, flag, guard))
+        try_defining(d, flag, term_bool(!is_negated), guard);
+}
+
+static bool is_flag(const term_store *ts, term t)
+{
+    return kind_of(ts, kind_of(ts, t) == TERM_NOT ? term_arg(ts, t, 0) : t) == TERM_VAR;
+}
+
+/* The last part of `a or b or (x == t and 1 <= y - z <= 9)` defines x and y wherever the others
+ * fail. */
 static void define_by_clause(definer *d, term clause)
 {
     term_store *ts = d->terms;
@@ -317,32 +377,46 @@ static void define_by_clause(definer *d, term clause)
     if (kind_of(ts, clause) != TERM_OR || count > MAX_DISJUNCTS)
         return;
     term last = term_arg(ts, clause, count - 1);
-    term flag = kind_of(ts, last) == TERM_NOT ? term_arg(ts, last, 0) : last;
-    if (kind_of(ts, flag) != TERM_VAR && !names_a_variable(ts, last))
+    if (!is_flag(ts, last) && !names_a_variable(ts, last) && kind_of(ts, last) != TERM_AND)
         return;
     term guard = term_not(ts, term_any(ts, term_args(ts, clause), count - 1));
-    sum_window w;
-    if (kind_of(ts, flag) == TERM_VAR) {
-        if (may_define(d, flag, guard))
-            try_defining(d, flag, term_bool(flag == last), guard);
-    } else if (!read_window(d, last, &w)) {
-        define_by_equation(d, last, guard);
-    } else if (interval_is_point(w.window)) {
-        w.equation = NO_TERM;
-        define_by_window(d, w, guard);
+    gather_operands(d->pool, ts, last, TERM_AND, MAX_DISJUNCTS * MAX_DISJUNCTS, &d->conjuncts);
+    uint32_t first = d->windows.count;
+    vec_each (conjunct, &d->conjuncts) {
+        if (is_flag(ts, *conjunct))
+            define_by_flag(d, *conjunct, guard);
+        else if (!define_by_equation(d, *conjunct, guard))
+            add_guarded_window(d, *conjunct, first);
     }
+    for (uint32_t i = first; i < d->windows.count; i++) {
+        sum_window w = d->windows.items[i];
+        bool has_one_variable = kind_of(ts, w.sum) != TERM_ADD;
+        if (is_narrow(w) && (!has_one_variable || interval_is_point(w.window)))
+            define_by_window(d, w, guard);
+    }
+    d->windows.count = first;
+    d->conjuncts.count = 0;
+}
+
+static int by_variable(const void *x, const void *y, void *context)
+{
+    (void)context;
+    term first = ((const free_variable *)x)->serves, second = ((const free_variable *)y)->serves;
+    return (first > second) - (first < second);
 }
 
 static void list_free_variables(definer *d, const term_vec *variables)
 {
-    variable_definitions made = d->found;
-    memset(&d->found.frees, 0, sizeof d->found.frees);
-    vec_each (v, variables) {
-        if (term_map_has(&d->stand_in, *v))
-            vec_push(d->pool, &d->found.frees, made.frees.items[term_map_get(&d->stand_in, *v, 0)]);
-        else if (is_undefined(d, *v))
+    uint32_t kept = 0;
+    vec_each (made, &d->found.frees)
+        if (!term_map_has(&d->is_replaced, made->variable))
+            d->found.frees.items[kept++] = *made;
+    d->found.frees.count = kept;
+    vec_each (v, variables)
+        if (is_undefined(d, *v))
             vec_push(d->pool, &d->found.frees, (free_variable){*v, *v, .meaning = *v});
-    }
+    sort_items(d->pool, d->found.frees.items, d->found.frees.count, sizeof(free_variable),
+               by_variable, NULL);
 }
 
 variable_definitions define_variables(pool *p, term_store *ts, const term_vec *variables,
@@ -358,8 +432,8 @@ variable_definitions define_variables(pool *p, term_store *ts, const term_vec *v
     /* Equations go first, since they leave no freedom that a later window could use. */
     for (int offsets = 0; offsets < 2; offsets++)
         vec_each (w, &d.windows)
-            if (kind_of(ts, w->sum) == TERM_ADD && interval_is_finite(w->window) &&
-                !interval_is_void(w->window) && interval_is_point(w->window) != offsets)
+            if (kind_of(ts, w->sum) == TERM_ADD && is_narrow(*w) &&
+                interval_is_point(w->window) != offsets)
                 define_by_window(&d, *w, TRUE_TERM);
     vec_each (formula, formulas)
         if (links_variables(&d, *formula))

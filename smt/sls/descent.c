@@ -137,6 +137,26 @@ static void narrow_if_possible(sls_target *t, interval to)
         t->range = both;
 }
 
+/* Keeps a target within the node's leeway. Where they do not meet, a timid descent may go only as
+ * far as the leeway allows, and leave the rest to another node. */
+static void heed_leeway(sls *s, sls_target *t)
+{
+    arena *a = &s->values;
+    interval leeway = sls_leeway(s, a, t->node), both = interval_meet(t->range, leeway);
+    num now = sls_number(s, t->node);
+    if (!interval_is_void(both)) {
+        t->range = both;
+    } else if (s->descent->is_timid && interval_has(&leeway, now) && num_is_zero(t->modulus)) {
+        num limit = interval_clamp(leeway, interval_clamp(t->range, now));
+        if (num_equal(limit, now) || !sls_at(s, t->node)->is_whole || by_chance(s, 4))
+            return;
+        enum { LAST_PART = 8 }; /* of the way to the limit, in which it ends */
+        num near = num_sub(a, limit, num_int_div(a, num_sub(a, limit, now), num_of(LAST_PART)));
+        t->range = interval_between(num_min(near, limit), num_max(near, limit));
+        s->descent->is_partial = true;
+    }
+}
+
 static bool settle_input(sls *s, sls_target t)
 {
     arena *a = &s->values;
@@ -145,7 +165,8 @@ static bool settle_input(sls *s, sls_target t)
     if (interval_has(&t.range, picked) && is_congruent(a, &t, picked))
         return true;
     interval asked = t.range;
-    narrow_if_possible(&t, sls_leeway(s, a, t.node));
+    heed_leeway(s, &t);
+    t.range = interval_meet(t.range, intervals_hull(n->reach));
     narrow_if_possible(&t, intervals_hull(s->inputs[n->input].usual));
     if (n->reach.count > 1) {
         interval_set left = intervals_intersect(a, n->reach, intervals_of(a, t.range, n->is_whole));
@@ -264,7 +285,7 @@ static bool invert_number(sls *s, sls_target *t)
         return n->kind != SLS_SUM || n->arity > 1 || invert_arithmetic(s, t);
     if (n->kind == SLS_ALL)
         return invert_conjunction(s, t);
-    narrow_if_possible(t, sls_leeway(s, a, t->node));
+    heed_leeway(s, t);
     if (s->descent->measure.node == NO_SLS_ID && n->kind <= SLS_FLOOR &&
         interval_width(intervals_hull(n->reach)) > 1)
         s->descent->measure = *t;

@@ -100,8 +100,8 @@ static interval allowed_by_constraints(const sls *s, sls_id id, bool only_those_
     interval allowed = ALL_NUMBERS;
     for (uint32_t at = s->cells[id].constraint; at; at = s->constraints.items[at - 1].next) {
         const sls_constraint *c = &s->constraints.items[at - 1];
-        if (s->cells[id].level <= s->frontier && !c->condition.negated && c->condition.set.count > 0 &&
-            (c->cost == 0 || !only_those_that_hold))
+        if (s->cells[id].level <= s->frontier && !c->condition.negated &&
+            c->condition.set.count > 0 && (c->cost == 0 || !only_those_that_hold))
             allowed = interval_meet(allowed, intervals_hull(c->condition.set));
     }
     return allowed;

@@ -3,6 +3,7 @@ library_sources += files(
   'definitions.c',
   'descent.c',
   'draws.c',
+  'import.c',
   'inputs.c',
   'interval.c',
   'invert_numbers.c',

@@ -372,8 +372,28 @@ sls_wire take_conjunction(node_maker *m)
     return all.arity == 1 ? all.wires[0] : condition_of_node(add_node(m, all), true);
 }
 
+/* A conjunction that must hold gives way to its parts. */
+static void open_conjunctions(node_maker *m)
+{
+    uint32_t kept = 0;
+    map opened = {0};
+    for (uint32_t i = 0; i < m->parts.count; i++) {
+        sls_wire next = m->parts.items[i];
+        const sls_node *n = sls_node_at(m->graph, next.node);
+        if (n->kind != SLS_ALL || condition_holds(&next, NUM_ZERO) ||
+            !condition_holds(&next, NUM_ONE)) {
+            m->parts.items[kept++] = next;
+        } else if (map_get(&opened, next.node) == MAP_NONE) {
+            map_put(m->scratch, &opened, next.node, 0);
+            vec_append(m->scratch, &m->parts, n->wires, n->arity);
+        }
+    }
+    m->parts.count = kept;
+}
+
 bool take_needs(node_maker *m)
 {
+    open_conjunctions(m);
     bool can_hold = merge_conjuncts(m);
     vec_each (part, &m->parts)
         vec_push(m->graph->pool, &m->graph->needs, meet_conditions(m, part, 1));

@@ -11,7 +11,8 @@ enum {
     BOLD_CANDIDATES = 2, /* the first ones draw from all that a target allows */
     CHAIN_LINKS = 3,     /* constraints that one move mends in turn, */
     CHAIN_MISSES = 2,    /* and dead ends after which it stops */
-    FEW_BROKEN = 2, /* constraints; a search with so few has not got nearer by having fewer */
+    FEW_BROKEN = 2,      /* constraints; a search with so few has not got nearer by having fewer */
+    MAX_AGE_PENALTY = 4, /* quarters of a unit */
     SECANT_STEPS = 6,
     NOISE_ONE_IN = 6, /* steps make their best move even though it is for the worse */
     MAX_WEIGHT = 1 << 10,
@@ -74,9 +75,14 @@ static void make_proposed_move(sls *s)
 static int64_t penalty_of(const sls *s)
 {
     int64_t quarters = 0;
-    vec_each (change, &s->trail)
-        if (change->node < s->graph->inputs.count)
-            quarters += s->inputs[change->node].reluctance;
+    vec_each (change, &s->trail) {
+        if (change->node >= s->graph->inputs.count)
+            continue;
+        quarters += s->inputs[change->node].reluctance;
+        /* A sweep would rather leave alone what it has passed. */
+        uint32_t age = s->frontier == NO_SLS_ID ? 0 : (s->frontier - change->node) / 2;
+        quarters += age < MAX_AGE_PENALTY ? age : MAX_AGE_PENALTY;
+    }
     return quarters * (SLS_UNIT_COST / 4);
 }
 

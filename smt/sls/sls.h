@@ -37,7 +37,7 @@ typedef struct {
     uint32_t stamp;      /* the last move that changed it */
     uint32_t constraint; /* the newest on it: its position plus one, or 0 */
     uint32_t first_use, use_count;
-    uint32_t level; /* the last input that it depends on */
+    uint32_t level;  /* the last input that it depends on */
     bool is_counted; /* it is an operand of SLS_CLASHES */
 } sls_cell;
 
@@ -80,9 +80,9 @@ typedef struct sls {
     sls_input_state *inputs;
     vec(sls_constraint) constraints; /* the graph's needs, and then what was demanded */
     index_vec broken;
-    uint32_t frontier; /* constraints on nodes of a higher level do not count, during a sweep */
+    uint32_t frontier;  /* constraints on nodes of a higher level do not count, during a sweep */
     index_vec by_level; /* the graph's needs */
-    int64_t cost; /* of all constraints, with their weights */
+    int64_t cost;       /* of all constraints, with their weights */
     uint64_t work, charged_work;
 
     arena values, spare; /* the values point into the first; it is copied when it has grown */
@@ -148,8 +148,8 @@ void sls_retract(sls *s, uint32_t count);
 /* Moves until no constraint is broken. False once that much work has brought it no nearer. */
 bool sls_search(sls *s, uint64_t patience);
 
-/* The same, but it first takes the constraints one after the other, in the order of their last inputs.
- * That builds a chain, such as a journey of many legs, from its start. */
+/* The same, but it first takes the constraints one after the other, in the order of their last
+ * inputs. That builds a chain, such as a journey of many legs, from its start. */
 bool sls_sweep(sls *s, uint64_t patience);
 
 /* Draws an input afresh among the values that break nothing. Nothing may be broken before. */

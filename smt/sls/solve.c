@@ -15,7 +15,8 @@ static bool is_hard_for_simplex(const term_store *ts, term t)
     if (kind == TERM_MUL)
         return !term_is_constant(ts, term_arg(ts, t, 0));
     return kind == TERM_DIV || kind == TERM_INT_DIV || kind == TERM_MOD || kind == TERM_TO_INT ||
-           kind == TERM_STRING_OP ||
+           (kind == TERM_STRING_OP && term_data(ts, t) != STRING_IN_REGEX &&
+            term_data(ts, t) != STRING_LENGTH) ||
            (kind == TERM_DISTINCT && sort_is_numeric(sort_of(ts, term_arg(ts, t, 0))));
 }
 
