@@ -33,7 +33,7 @@ static uint64_t tidy(cover *c)
 static answer move_to(cover *c, term formula)
 {
     bool is_apart = begin_apart(c->optimizer, c->has_patterns);
-    answer found = optimizer_move_to(c->optimizer, formula);
+    answer found = move_near(c->optimizer, formula, 0);
     end_apart(c->optimizer, is_apart);
     return found;
 }

@@ -1,5 +1,6 @@
 #include "query/effort.h"
 
+#include "smt/sls/solve.h"
 #include "terms/strings.h"
 
 enum {
@@ -31,6 +32,10 @@ enum {
     FLOOR_PARTS = 2,
     DESCENT_PARTS = 4,
     TARGET_PARTS = 8,
+
+    /* Likewise, of a check with products: its first turn, and that of local search. */
+    QUICK_PARTS = 32,
+    LOCAL_PARTS = 3,
 };
 
 /* ---- Rounds and attempts ---- */
@@ -185,9 +190,57 @@ bool satisfies_assertions(model *m, const solver *s)
     return true;
 }
 
+static uint64_t ticks_left(const optimizer *o)
+{
+    return o->quota.end > o->env->budget.work ? o->quota.end - o->env->budget.work : 0;
+}
+
+static bool move_locally(optimizer *o, term formula, uint64_t ticks)
+{
+    pool *scratch = pool_new(o->pool);
+    const term_vec *assertions = solver_assertions(o->solver);
+    term_vec formulas = {0};
+    vec_append(scratch, &formulas, assertions->items, assertions->count);
+    vec_append(scratch, &formulas, o->assumed.items, o->assumed.count);
+    vec_push(scratch, &formulas, formula);
+    model *near = model_new(scratch, o->terms);
+    model_copy(near, o->best);
+    rng random = rng_seeded(formula, ticks);
+    bool is_found = sls_solve(scratch, &formulas, near, &random, ticks) == SLS_SOLVED;
+    vec_each (each, &formulas)
+        is_found = is_found && model_holds(near, *each);
+    if (is_found)
+        optimizer_return_to(o, near);
+    pool_free(scratch);
+    return is_found;
+}
+
+static answer move_by_check(optimizer *o, term formula, uint64_t ticks)
+{
+    answer found = optimizer_check(o, formula, ticks);
+    if (found == ANSWER_SAT)
+        optimizer_adopt(o);
+    return found;
+}
+
+/* Most goals lie a few changes away from the row at hand. With products, the complete searches can
+ * take long to see that, so after a short turn they make way for local search from that row. */
+answer move_near(optimizer *o, term formula, uint64_t ticks)
+{
+    uint64_t allowed = ticks > 0 ? ticks : ticks_left(o);
+    if (allowed < QUICK_PARTS || !propagation_is_nonlinear(o))
+        return move_by_check(o, formula, ticks);
+    answer found = move_by_check(o, formula, allowed / QUICK_PARTS);
+    if (found != ANSWER_UNKNOWN || optimizer_must_stop(o))
+        return found;
+    if (!quota_is_spent(o->env, o->quota) && move_locally(o, formula, allowed / LOCAL_PARTS))
+        return ANSWER_SAT;
+    return move_by_check(o, formula, ticks - ticks / LOCAL_PARTS);
+}
+
 answer assume_if_possible(optimizer *o, term formula)
 {
-    answer found = model_holds(o->best, formula) ? ANSWER_SAT : optimizer_move_to(o, formula);
+    answer found = model_holds(o->best, formula) ? ANSWER_SAT : move_near(o, formula, 0);
     if (found == ANSWER_SAT)
         optimizer_keep(o, formula);
     return found;
@@ -209,11 +262,6 @@ typedef struct {
     num floor, stride;
     uint64_t ticks; /* that it began with, or 0 for no limit */
 } descent;
-
-static uint64_t ticks_left(const optimizer *o)
-{
-    return o->quota.end > o->env->budget.work ? o->quota.end - o->env->budget.work : 0;
-}
 
 static num stride_of(optimizer *o, term t)
 {
@@ -239,9 +287,7 @@ static answer aim_at(descent *d, num steps, uint64_t ticks)
     optimizer *o = d->owner;
     num target = num_add_product(&o->numbers, d->floor, steps, d->stride);
     term reached = term_le(o->terms, d->term, term_constant(o->terms, target));
-    answer found = optimizer_check(o, reached, ticks);
-    if (found == ANSWER_SAT)
-        optimizer_adopt(o);
+    answer found = move_near(o, reached, ticks);
     if (found == ANSWER_UNSAT)
         d->floor = num_add(&o->numbers, target, d->stride);
     return found;
@@ -343,6 +389,5 @@ void try_floor(optimizer *o, term formula, term side, term slack)
     if (narrow == TRUE_TERM || model_holds(o->best, formula))
         return;
     term both = term_and(o->terms, formula, narrow);
-    if (optimizer_check(o, both, ticks_left(o) / FLOOR_PARTS) == ANSWER_SAT)
-        optimizer_adopt(o);
+    move_near(o, both, ticks_left(o) / FLOOR_PARTS);
 }

@@ -86,6 +86,9 @@ uint64_t effort_tidy(effort *e, optimizer *o);
 
 bool satisfies_assertions(model *m, const solver *s);
 
+/* `optimizer_move_to` within so many ticks; with 0, within the session's quota. */
+answer move_near(optimizer *o, term formula, uint64_t ticks);
+
 /* `optimizer_keep_if_possible`, but it tells a refutation from a lack of budget. */
 answer assume_if_possible(optimizer *o, term formula);
 

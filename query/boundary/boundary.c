@@ -63,9 +63,11 @@ static bool is_needless(const planner *pl, const goal_candidate *s)
 }
 
 /* Such a goal is unlikely to be the only one that shows a slip of a program. */
-static bool is_minor(const goal_candidate *s)
+static bool is_minor(const planner *pl, const goal_candidate *s)
 {
     boundary_goal_kind kind = s->goal.kind;
+    if (is_about_slot(s) && pl->facts.of[s->goal.slot].first_element != s->goal.slot)
+        return true;
     if (is_about_slot(s))
         return kind != EDGE_LEAST && kind != EDGE_GREATEST && kind != EDGE_VALUE;
     return kind == EDGE_TIGHT_BEYOND || kind == EDGE_BARELY_ROUNDED || kind == EDGE_ROUNDED_MOST;
@@ -137,7 +139,8 @@ static bool run_round(planner *pl, goal_ranks ranks)
         if (index == pl->slot_search_count && pl->effort.round == 0 &&
             pl->parts.optimizer->propagation)
             dive_for_goals(pl, index);
-        if (s->is_settled || s->is_stalled || !(ranks & (is_minor(s) ? MINOR_GOALS : MAJOR_GOALS)))
+        if (s->is_settled || s->is_stalled ||
+            !(ranks & (is_minor(pl, s) ? MINOR_GOALS : MAJOR_GOALS)))
             continue;
         attempt(pl, s);
         is_done &= s->is_settled || s->is_stalled;
@@ -145,7 +148,7 @@ static bool run_round(planner *pl, goal_ranks ranks)
     return is_done;
 }
 
-/* Minor goals get only what the others leave of the reserve. */
+/* Minor goals get only half of what the others leave of the reserve. */
 static void run_searches(planner *pl)
 {
     effort_first_round(&pl->effort);
@@ -153,9 +156,12 @@ static void run_searches(planner *pl)
         return;
     while (effort_next_round(&pl->effort) && !run_round(pl, MAJOR_GOALS))
         continue;
+    uint64_t held_back = pl->effort.reserve / 2;
+    pl->effort.reserve -= held_back;
     effort_first_round(&pl->effort);
     while (effort_next_round(&pl->effort) && !run_round(pl, MINOR_GOALS))
         continue;
+    pl->effort.reserve += held_back;
 }
 
 /* The best that an unfinished search has found is a goal too. */

@@ -351,7 +351,7 @@ static answer find_broken_model(breaker *b)
                                         constraint_at(b, r->constraint));
     if (r->cases.count > 0)
         hint_cases(b, r->cases.items);
-    answer found = optimizer_move_to(o, r->fails);
+    answer found = move_near(o, r->fails, 0);
     effort_end(&b->effort, o);
     if (found == ANSWER_SAT) {
         r->broken = model_new(r->pool, b->terms);
