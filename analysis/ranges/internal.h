@@ -6,11 +6,6 @@
 
 #define MISSING_END ((range_end){.kind = RANGE_ENDLESS})
 
-/* Two ends, by value. */
-typedef struct {
-    range_end ends[2];
-} range_pair;
-
 static inline bool is_tighter(range_end a, range_end b, range_side side)
 {
     if (a.kind == RANGE_ENDLESS || b.kind == RANGE_ENDLESS)
@@ -96,6 +91,12 @@ void note_unrevised(ranges *r, const range_node *n); /* it is dirty, and propaga
 /* choices.c */
 void narrow_choice_node(ranges *r, uint32_t node);
 void narrow_chosen(ranges *r, const range_link *link);
+
+/* sets.c */
+term subject_of_set(const term_store *ts, term t); /* NO_TERM unless the formula is such a test */
+range_set read_range_set(ranges *r, term t);
+void narrow_set_node(ranges *r, uint32_t node);
+void narrow_set_subject(ranges *r, const range_link *link);
 
 /* products.c */
 void narrow_product_node(ranges *r, uint32_t node);

@@ -7,4 +7,5 @@ library_sources += files(
   'ranges.c',
   'read.c',
   'search.c',
+  'sets.c',
 )

@@ -170,6 +170,8 @@ static void narrow_upwards(ranges *r, uint32_t node)
         narrow_product_node(r, node);
     } else if (n->kind == NODE_QUOTIENT) {
         narrow_quotient_node(r, node);
+    } else if (n->kind == NODE_SET) {
+        narrow_set_node(r, node);
     } else if (n->kind == NODE_TEST) {
         const range_end *tested = ends_of_part(r, n, 0);
         if (are_apart(tested, n->passes))
@@ -240,6 +242,8 @@ static void narrow_downwards(ranges *r, const range_link *link)
     spend(r, 1);
     if (kind == NODE_TEST)
         narrow_tested(r, link);
+    else if (kind == NODE_SET)
+        narrow_set_subject(r, link);
     else if (kind == NODE_CHOICE)
         narrow_chosen(r, link);
     else if (kind == NODE_PRODUCT)

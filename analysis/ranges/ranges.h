@@ -26,10 +26,22 @@ typedef struct {
     enum { RANGE_CLOSED, RANGE_OPEN, RANGE_ENDLESS } kind;
 } range_end;
 
+/* Two ends, by value. */
+typedef struct {
+    range_end ends[2];
+} range_pair;
+
+/* The runs ascend, and do not overlap. */
+typedef struct {
+    const range_pair *runs;
+    uint32_t count;
+} range_set;
+
 typedef enum {
     NODE_LEAF,
     NODE_SUM,
     NODE_TEST,   /* whether its one part is within `passes` */
+    NODE_SET,    /* whether its one part is in `set` */
     NODE_CHOICE, /* parts: a condition and two branches */
     NODE_DISTINCT,
     NODE_PRODUCT,  /* of two parts that are no constants; a square has one part twice */
@@ -48,6 +60,7 @@ typedef struct {
         range_end at_root[2]; /* of a leaf: its ends before any assumption */
         range_total reach[2];
         range_end passes[2];
+        range_set set;
     };
     term term;                       /* or NO_TERM */
     uint32_t first_part, part_count; /* in `links` */

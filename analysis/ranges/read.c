@@ -148,6 +148,16 @@ static void build_from_operands(ranges *r, term t, node_kind kind)
     ranges_connect(r);
 }
 
+static void build_set(ranges *r, term t)
+{
+    uint32_t subject = operand_node(r, subject_of_set(r->terms, t));
+    if (subject == NO_NODE)
+        return;
+    add_link(r, NUM_ONE, subject);
+    add_node(r, NODE_SET, t, r->links.count - 1)->set = read_range_set(r, t);
+    ranges_connect(r);
+}
+
 static void define_rounding(ranges *r, term t)
 {
     term_store *ts = r->terms;
@@ -190,6 +200,8 @@ static void build(ranges *r, term t)
         range_condition c = read_comparison(r, t);
         if (c.node != NO_NODE)
             add_test(r, t, c);
+    } else if (subject_of_set(ts, t) != NO_TERM) {
+        build_set(r, t);
     } else if (kind == TERM_NOT || kind == TERM_AND || kind == TERM_OR ||
                (kind == TERM_EQ && first == SORT_BOOL)) {
         build_connective(r, t);

@@ -81,9 +81,8 @@ static void add_branch(engine *e, const operand_branch *b)
 
 /* ---- A literal for each value, as in the direct encoding of a puzzle ---- */
 
-/* The usual values of all the main branches. False unless they are few. */
-static bool find_few_values(engine *e, const operand_branch_vec *branches, uint32_t operands,
-                            value_run *all)
+/* The usual values of all the main branches. False if some have none. */
+static bool find_usual_values(engine *e, const operand_branch_vec *branches, value_run *all)
 {
     *all = (value_run){INT64_MAX, INT64_MIN};
     vec_each (b, branches) {
@@ -96,8 +95,58 @@ static bool find_few_values(engine *e, const operand_branch_vec *branches, uint3
         all->first = own.first < all->first ? own.first : all->first;
         all->last = own.last > all->last ? own.last : all->last;
     }
-    return all->first <= all->last && all->last - all->first < MOST_VALUES &&
-           all->last - all->first < (int64_t)operands * VALUES_PER_MEMBER;
+    return all->first <= all->last;
+}
+
+/* Adds the literals for the branch being below or above those values. */
+static void add_escapes(engine *e, const operand_branch *b, value_run all, literal_vec *escapes)
+{
+    term_store *ts = e->terms;
+    literal above = encode_formula(e, term_le(ts, term_int(ts, all.first), b->value));
+    literal below = encode_formula(e, term_le(ts, b->value, term_int(ts, all.last)));
+    vec_append(e->pool, escapes, ((literal[]){negate(above), negate(below)}), 2);
+}
+
+/* No more members are in use than there are values. Matching would show that for one set of members
+ * after the other, which is too slow where they are picked by a filter. */
+static void limit_members(engine *e, literal holds, const operand_branch_vec *branches,
+                          value_run all)
+{
+    term_store *ts = e->terms;
+    literal_vec clause = {0};
+    term_vec counted = {0};
+    term zero = term_int(ts, 0), one = term_int(ts, 1);
+    vec_each (b, branches) {
+        if (!b->is_main || b->guard == NO_TERM)
+            continue;
+        literal is_picked = encode_formula(e, b->guard);
+        vec_push(e->pool, &clause, gate_both(&e->gates, is_picked, negate(b->in_use)));
+        add_escapes(e, b, all, &clause);
+        vec_push(e->pool, &counted, term_ite(ts, b->guard, one, zero));
+    }
+    if (counted.count > all.last - all.first + 1) {
+        term total = term_sum(ts, counted.items, counted.count);
+        literal fits =
+            encode_formula(e, term_le(ts, total, term_int(ts, all.last - all.first + 1)));
+        vec_append(e->pool, &clause, ((literal[]){negate(holds), fits}), 2);
+        sat_add_clause(e->core, clause.items, clause.count);
+    }
+    vec_free(e->pool, &clause);
+    vec_free(e->pool, &counted);
+}
+
+/* Whether the operands are in use by conditions of their own, and not by the length of a list. */
+static bool is_filtered(const term_store *ts, term distinct)
+{
+    term subjects[2];
+    for (uint32_t i = 0; i < 2; i++) {
+        term operand = term_arg(ts, distinct, term_arity(ts, distinct) - 1 - i);
+        if (kind_of(ts, operand) != TERM_ITE)
+            return false;
+        term guard = term_arg(ts, operand, 0);
+        subjects[i] = kind_of(ts, guard) == TERM_LE ? term_arg(ts, guard, 1) : guard;
+    }
+    return subjects[0] != subjects[1] || kind_of(ts, subjects[0]) != TERM_VAR;
 }
 
 static void add_clause_unless(engine *e, literal_vec *escapes, const literal *more, uint32_t count)
@@ -118,10 +167,8 @@ static void encode_by_values(engine *e, literal holds, const operand_branch_vec 
     vec_each (b, branches) {
         if (!b->is_main || inside++ >= width)
             continue;
-        literal above = encode_formula(e, term_le(ts, term_int(ts, all.first), b->value));
-        literal below = encode_formula(e, term_le(ts, b->value, term_int(ts, all.last)));
-        vec_append(e->pool, &escapes,
-                   ((literal[]){negate(b->in_use), negate(above), negate(below)}), 3);
+        vec_push(e->pool, &escapes, negate(b->in_use));
+        add_escapes(e, b, all, &escapes);
     }
     for (int64_t value = all.first; value <= all.last; value++) {
         takers.count = 0;
@@ -161,9 +208,12 @@ void define_distinct(engine *e, term distinct)
         add_branch(e, b);
     env_charge(e->env, 8 * (uint64_t)branches.count);
     value_run all;
-    if (operands <= (uint32_t)e->env->options.pairwise_distinct &&
-        find_few_values(e, &branches, operands, &all))
+    int64_t width = find_usual_values(e, &branches, &all) ? all.last - all.first + 1 : INT64_MAX;
+    if (operands <= (uint32_t)e->env->options.pairwise_distinct && width <= MOST_VALUES &&
+        width <= (int64_t)operands * VALUES_PER_MEMBER)
         encode_by_values(e, holds, &branches, all);
+    if (operands > width && is_filtered(e->terms, distinct))
+        limit_members(e, holds, &branches, all);
     vec_free(e->pool, &branches);
 }
 

@@ -40,6 +40,20 @@ static term true_bound(term_store *ts, arena *a, rng *random, model *m, term t)
     return term_signed(ts, bound, model_holds(m, bound));
 }
 
+/* That the term is among some values and intervals, or is not, as holds in the model. */
+static term true_membership(term_store *ts, rng *random, model *m, term t)
+{
+    term runs[4];
+    for (uint32_t i = 0; i < 4; i++) {
+        int64_t first = (int64_t)rng_below(random, 13) - 6, length = (int64_t)rng_below(random, 4);
+        term low = term_int(ts, first), high = term_int(ts, first + length);
+        term above = length == 0 ? term_eq(ts, t, low) : term_le(ts, low, t);
+        runs[i] = length % 3 == 0 ? above : term_and(ts, above, term_le(ts, t, high));
+    }
+    term among = term_any(ts, runs, 4);
+    return term_signed(ts, among, model_holds(m, among));
+}
+
 static void try_around_a_point(pool *p, rng *random)
 {
     term_store *ts = terms_new(p);
@@ -60,7 +74,8 @@ static void try_around_a_point(pool *p, rng *random)
     ranges r = ranges_in(p, ts);
     for (uint32_t i = 0; i < FACTS; i++) {
         term t = all[rng_below(random, VARIABLES + OPERATORS)];
-        ranges_assume(&r, true_bound(ts, &a, random, m, t));
+        ranges_assume(&r,
+                      i % 4 ? true_bound(ts, &a, random, m, t) : true_membership(ts, random, m, t));
     }
     assert_true(ranges_sweep(&r));
     for (uint32_t node = 0; node < r.nodes.count; node++) {
@@ -124,12 +139,24 @@ static void a_product_narrows_its_factors(void **state)
     expect_range(&r, z, 4, 9);
 }
 
+static void ends_leap_over_the_gaps_of_a_set(void **state)
+{
+    term_store *ts = terms_new(*state);
+    ranges r = ranges_in(*state, ts);
+    term x = variable_in(&r, 2, 90), squares[10];
+    for (int64_t i = 0; i < 10; i++)
+        squares[i] = term_eq(ts, x, term_int(ts, i * i));
+    ranges_assume(&r, term_any(ts, squares, 10));
+    expect_range(&r, x, 4, 81);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         pool_test(ranges_keep_every_model),
         pool_test(an_operator_gets_its_exact_range),
         pool_test(a_product_narrows_its_factors),
+        pool_test(ends_leap_over_the_gaps_of_a_set),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

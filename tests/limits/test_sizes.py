@@ -101,7 +101,7 @@ class Sizes(unittest.TestCase):
             (doubled("record R0 { v: int }", " record R# { a: R@, b: R@ }"), too_many),
             (doubled("const d0 = 3", " const d# = d@ * d@"), "more than 262144 bits"),
             (f"x: int require all(x != i for i in 0..{BILLION})", "more than 5000000 operations"),
-            ("xs: list(10000) of int require distinct(xs)", "more than 5000000 operations"),
+            ("xs: list(10000) of string require distinct(xs)", "more than 5000000 operations"),
             (f"x: int in 0..1e{BILLION}", "at most 3 digits"),
             (f"x: decimal({BILLION})", "0 to 100 places"),
             (f"x: real require round(x, {BILLION}) == 1", "from 0 to 100"),

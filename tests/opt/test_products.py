@@ -96,6 +96,11 @@ class Effort(unittest.TestCase):
         self.assert_bounds("s: list(0..25) of int in 1..90\nrequire distinct(s) and sum(s) <= 150",
                            "length(s)", (0, 16))
 
+    def test_a_filter_picks_no_more_members_than_there_are_values(self):
+        self.assert_bounds("record S { on: bool, port: int in 1..25 }\nss: list(40) of S\nn: int\n"
+                           "require distinct(s.port for s in ss if s.on)\n"
+                           "require n == count(s.on for s in ss)", "n", (0, 25))
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -57,12 +57,24 @@ static term distinct_with_sum(distinct_trial *t)
     return term_and(ts, limited, term_distinct(ts, keys, VARIABLES));
 }
 
+/* More operands than values, of which conditions pick some. */
+static term filtered_distinct(distinct_trial *t)
+{
+    term keys[VALUES + 1];
+    for (int64_t i = 0; i <= VALUES; i++) {
+        term limit = some_number(t), own = t->x[i % VARIABLES];
+        term is_picked = term_le(t->terms, some_variable(t), limit);
+        keys[i] = term_ite(t->terms, is_picked, own, term_int(t->terms, -1 - i));
+    }
+    return term_distinct(t->terms, keys, VALUES + 1);
+}
+
 static term some_rule(distinct_trial *t)
 {
     term_store *ts = t->terms;
     term x = some_variable(t), y = some_variable(t), number = some_number(t), operands[6];
     uint32_t count = 4 + (uint32_t)rng_below(&t->random, 3);
-    switch (rng_below(&t->random, 8)) {
+    switch (rng_below(&t->random, 9)) {
     case 0:
         return term_signed(ts, term_le(ts, x, number), rng_flip(&t->random));
     case 1:
@@ -75,6 +87,8 @@ static term some_rule(distinct_trial *t)
         return term_le(ts, term_sum(ts, t->x, count - 2), term_add(ts, y, number));
     case 4:
         return distinct_with_sum(t);
+    case 5:
+        return filtered_distinct(t);
     default:
         for (uint32_t i = 0; i < count; i++)
             operands[i] = some_operand(t, i);

@@ -1,7 +1,8 @@
 /* Linear arithmetic over integers and reals, as a theory of the SAT core.
  *
  * Its only atoms are bounds on sums. The encoder writes an equality as two bounds, and defines
- * `ite`, `div`, `mod` and `to_int` by clauses over new variables.
+ * `ite`, `div`, `mod` and `to_int` by clauses over new variables. A `distinct` has no atom: the
+ * theory reads its literal, and those of its members, when it checks.
  */
 #ifndef SONDE_THEORIES_ARITH_ARITH_H
 #define SONDE_THEORIES_ARITH_ARITH_H

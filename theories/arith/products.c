@@ -5,7 +5,8 @@
  * each candidate that gets it wrong is ruled out by linear lemmas. The search is first asked to
  * keep one factor where it is, which makes the product linear and usually gives a model at once; a
  * factor with few values thus ends up split into its cases. A product that goes wrong again gets
- * lemmas that cover whole regions.
+ * lemmas that cover whole regions. The ranges of the factors give an envelope from the start, which
+ * is what bounds a sum of many products.
  */
 #include "base/env.h"
 #include "terms/build.h"
