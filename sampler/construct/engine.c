@@ -320,16 +320,15 @@ static automaton *spread_automaton(pool *p, term_store *ts, term regex, uint32_t
 static sls *new_search(pool *p, const part *of, const term *pinnable, uint32_t count,
                        const slot **slots, const sample_request *request)
 {
-    term *in_use = pool_array(p, term, of->variable_count + count + 1);
-    for (uint32_t i = 0; i < count; i++)
-        in_use[of->variable_count + i] = pinnable[i];
+    term_vec watched = {0};
     for (uint32_t i = 0; i < of->variable_count; i++) {
         slots[i] = request_slot(request, of->variables[i]);
-        in_use[i] = slots[i] ? slots[i]->in_use : TRUE_TERM;
+        vec_push(p, &watched, slots[i] ? slots[i]->in_use : TRUE_TERM);
     }
-    sls_graph *g = sls_compile(p, &(sls_problem){of->terms, of->variables, of->formulas, in_use,
-                                                 of->variable_count, of->formula_count,
-                                                 of->variable_count + count});
+    vec_append(p, &watched, pinnable, count);
+    sls_graph *g = sls_compile(p, &(sls_problem){of->terms, of->variables, of->formulas,
+                                                 watched.items, of->variable_count,
+                                                 of->formula_count, watched.count});
     if (!g)
         return NULL;
     draw_style style = request->mode == SAMPLE_SPREAD ? DRAW_VARIED : DRAW_EVEN;
@@ -342,7 +341,8 @@ static sls *new_search(pool *p, const part *of, const term *pinnable, uint32_t c
             return NULL;
         if (served && served->kind == SLOT_LENGTH)
             s->inputs[i].reluctance = LENGTH_RELUCTANCE;
-        else if (served && (served->kind == SLOT_ENUM || served->kind == SLOT_PRESENCE))
+        else if ((served && (served->kind == SLOT_ENUM || served->kind == SLOT_PRESENCE)) ||
+ g->variables.items[g->inputs.items[i].variable].word_count > 0)
             s->inputs[i].reluctance = LABEL_RELUCTANCE;
     }
     return s;

@@ -357,6 +357,35 @@ static void read_with_operands(graph_compiler *c, term root)
     }
 }
 
+/* Whether the formula is `v == "a" or v == "b" or ...`. */
+static bool lists_words(const term_store *ts, term formula, term variable)
+{
+    enum { MAX_WORDS = 32 };
+    bool is_list = kind_of(ts, formula) == TERM_OR && term_arity(ts, formula) <= MAX_WORDS;
+    for (uint32_t i = 0; is_list && i < term_arity(ts, formula); i++) {
+        term test = term_arg(ts, formula, i);
+        is_list = kind_of(ts, test) == TERM_EQ;
+        for (uint32_t side = 0; is_list && side < 2; side++)
+            is_list = term_arg(ts, test, side) == variable || term_is_constant(ts, term_arg(ts, test, side));
+    }
+    return is_list;
+}
+
+static void read_words(graph_compiler *c, sls_variable *v, const term_vec *own_formulas)
+{
+    vec_each (formula, own_formulas) {
+        if (v->words || !lists_words(c->terms, *formula, v->variable))
+            continue;
+        v->word_count = term_arity(c->terms, *formula);
+        sls_id *tests = arena_array(&c->graph->data, sls_id, v->word_count);
+        for (uint32_t i = 0; i < v->word_count; i++) {
+            read_with_operands(c, term_arg(c->terms, *formula, i));
+            tests[i] = node_of(c, term_arg(c->terms, *formula, i));
+        }
+        v->words = tests;
+    }
+}
+
 static bool read_formulas(graph_compiler *c, const term_vec *watched)
 {
     sls_graph *g = c->graph;
@@ -367,6 +396,7 @@ static bool read_formulas(graph_compiler *c, const term_vec *watched)
             term length = term_length(c->terms, v->variable);
             read_with_operands(c, length);
             v->length = node_of(c, length);
+            read_words(c, v, &c->own_formulas[v - g->variables.items]);
         }
     }
     vec_each (formula, watched) {

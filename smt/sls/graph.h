@@ -74,6 +74,8 @@ typedef struct {
     sls_id node;
     sls_id own;    /* the input whose value it has unless some guard says otherwise, or NO_SLS_ID */
     sls_id length; /* of a string */
+    const sls_id *words; /* of a string from a short list: a node that tests for each */
+    uint32_t word_count;
     interval hull; /* of a number, in every solution */
 } sls_variable;
 

@@ -47,6 +47,19 @@ uint32_t sls_occurrences(const sls *s, sls_id clashes, value v);
 /* Between moves: charges the work, and frees the values that are no longer held. */
 void sls_tidy(sls *s);
 
+/* ---- dormancy.c ---- */
+
+void sls_find_gates(sls *s);
+
+static inline bool sls_is_asleep(const sls *s, sls_id id)
+{
+    return s->asleep[id / 64] >> id % 64 & 1;
+}
+
+/* Puts a clause to sleep if its gate is shut, and wakes it if not. Returns whether that was a change. */
+bool sls_follow_gate(sls *s, sls_id clause);
+void sls_toggle_sleep(sls *s, sls_id clause);
+
 /* ---- inputs.c ---- */
 
 value sls_draw_input(sls *s, uint32_t input);

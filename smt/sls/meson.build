@@ -2,6 +2,7 @@ library_sources += files(
   'compile.c',
   'definitions.c',
   'descent.c',
+  'dormancy.c',
   'draws.c',
   'import.c',
   'inputs.c',

@@ -6,7 +6,8 @@
 
 enum {
     DEMAND_WEIGHT = 3,      /* so that a move seldom gives up a demand to mend a need */
-    FREE_BYTES = 1 << 18,   /* of old values, before any are collected */
+    FREE_WORK_PER_COPY = 1 << 16, /* before old values are collected, */
+    WORK_PER_COPIED_WIRE = 16, /* besides this */
     BITS_PER_UNIT_COST = 8, /* a distance of so many bits doubles a cost */
     TICKS_PER_WORK = 3,
 };
@@ -190,6 +191,10 @@ static void compute_all(sls *s)
         map_clear(&s->occurrences);
     for (sls_id id = 0; id < s->graph->nodes.count; id++)
         s->cells[id].now = compute(s, id);
+    for (sls_id id = 0; s->has_gates && id < s->graph->nodes.count; id++)
+        if (s->cells[id].gate)
+            sls_follow_gate(s, id);
+    s->next_copy = s->work + FREE_WORK_PER_COPY + WORK_PER_COPIED_WIRE * s->graph->size;
 }
 
 void sls_evaluate(sls *s)
@@ -210,7 +215,7 @@ void sls_evaluate(sls *s)
 
 void sls_begin(sls *s)
 {
-    s->trail.count = 0;
+    s->trail.count = s->toggled.count = 0;
     if (++s->move != 0)
         return;
     /* The count has wrapped around. */
@@ -235,10 +240,12 @@ static void tell_users(sls *s, const sls_cell *cell, value before)
     num change = after.kind == VALUE_NUMBER ? num_sub(a, after.number, before.number) : NUM_ONE;
     if (num_is_zero(change))
         return;
-    s->work += cell->use_count;
     const sls_use *use = s->uses + cell->first_use;
     for (const sls_use *end = use + cell->use_count; use < end; use++) {
         num *pending = &s->cells[use->owner].pending;
+        if (use->kind == SLS_SUM && sls_is_asleep(s, use->owner))
+            continue;
+        s->work++;
         if (use->kind == SLS_SUM) {
             *pending = num_add_product(a, *pending, use->wire->factor, change);
         } else if (use->kind == SLS_ALL) {
@@ -277,10 +284,23 @@ void sls_set(sls *s, sls_id id, value v)
     tell_users(s, cell, before);
 }
 
+static void follow_gate(sls *s, sls_id clause)
+{
+    if (!sls_follow_gate(s, clause))
+        return;
+    vec_push(s->pool, &s->toggled, clause);
+    const sls_node *n = sls_at(s, clause);
+    for (const sls_wire *w = n->wires; w < n->wires + n->arity && !sls_is_asleep(s, clause); w++)
+        if (s->cells[w->node].may_sleep)
+            sls_set(s, w->node, compute(s, w->node));
+}
+
 static inline value updated(sls *s, sls_id id)
 {
     const sls_node *n = sls_at(s, id);
     sls_cell *cell = &s->cells[id];
+    if (cell->gate)
+        follow_gate(s, id);
     num pending = cell->pending;
     cell->pending = NUM_ZERO;
     if (n->kind == SLS_SUM || n->kind == SLS_CLASHES)
@@ -316,6 +336,8 @@ void sls_undo(sls *s)
         cell->now = old->to;
         update_costs(s, cell);
     }
+    vec_each (clause, &s->toggled)
+        sls_toggle_sleep(s, *clause);
     s->work += s->trail.count / 2;
     sls_begin(s);
 }
@@ -324,7 +346,7 @@ void sls_tidy(sls *s)
 {
     env_charge(s->pool->env, TICKS_PER_WORK * (s->work - s->charged_work));
     s->charged_work = s->work;
-    if (s->values.held < FREE_BYTES + 4 * s->live_bytes)
+    if (s->work < s->next_copy)
         return;
     arena old = s->values;
     s->values = s->spare;
@@ -332,8 +354,6 @@ void sls_tidy(sls *s)
         if (sls_at(s, id)->kind == SLS_INPUT)
             s->cells[id].now = value_copy(&s->values, s->cells[id].now);
     compute_all(s);
-    s->work = s->charged_work; /* when this happens depends on the past, so it must not count */
-    s->live_bytes = s->values.held + s->graph->size;
     arena_free(&old);
     s->spare = old;
     sls_begin(s);
@@ -383,6 +403,7 @@ sls *sls_new(sls_graph *g, sls_settings settings)
         add_constraint(s, *need, 1);
     for (uint32_t i = 0; i < g->inputs.count; i++)
         s->inputs[i].usual = sls_at(s, g->inputs.items[i].node)->reach;
+    sls_find_gates(s);
     sls_prepare_strings(s);
     sls_find_runs(s);
     return s;
