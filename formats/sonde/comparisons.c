@@ -19,7 +19,7 @@ static term compare_with(spec *s, tested_value *x, const char *relation, const e
     if (!symbolic_is_none(other))
         x->defined = term_and(s->terms, x->defined, symbolic_unwrap(s->builder, other).defined);
     term holds = symbolic_compare(s->builder, relation, x->value, other, e->first->where);
-    const char *written = lexer_quote(&s->in, e->first, e->end);
+    const char *written = expression_words(&s->in, e);
     spec_note_comparison(s, holds,
                          builder_format(s->builder, "%s %s %s", x->words, relation, written));
     return holds;

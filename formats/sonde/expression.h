@@ -42,7 +42,16 @@ typedef struct expression {
     const lexeme *first, *end; /* its extent, for `lexer_quote` */
     const lexeme *joint;       /* the operator before it in a run, or null */
     struct expression **operands;
+    const char *words; /* null until they are asked for */
 } expression;
+
+/* The expression as written. It is quoted once, however often a loop reads it. */
+static inline const char *expression_words(const lexer *in, const expression *e)
+{
+    if (!e->words)
+        ((expression *)e)->words = lexer_quote(in, e->first, e->end);
+    return e->words;
+}
 
 typedef struct {
     const char *name; /* in the singular */

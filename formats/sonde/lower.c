@@ -132,7 +132,7 @@ term spec_lower_condition(spec *s, const expression *e)
                   lexeme_is(e->end, "=") ? "; to compare, write '=='" : "");
     term formula = term_and(s->terms, v.defined, v.parts[0]);
     if (s->phrased)
-        spec_note_phrase(s, formula, lexer_quote(&s->in, e->first, e->end));
+        spec_note_phrase(s, formula, expression_words(&s->in, e));
     return formula;
 }
 

@@ -41,7 +41,7 @@ static void read_size(spec *s, type_limits *limits)
     spec_note_passage(s, PASSAGE_VALUE, e);
     lexer_expect(&s->in, ")");
     limits->where = e->first->where;
-    limits->text = lexer_quote(&s->in, e->first, e->end);
+    limits->text = expression_words(&s->in, e);
     type_range size = read_range(s, e, type_plain(TYPE_INT));
     term least = size.low != NO_TERM ? size.low : size.high;
     if (num_sign(term_number_value(s->terms, least)) < 0)

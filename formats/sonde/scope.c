@@ -100,7 +100,7 @@ void spec_note_operand(spec *s, symbolic v, const expression *e)
     term t = without_scale(s->terms, *v.parts);
     if (!term_is_leaf(s->terms, t))
         problem_add_phrase(s->phrased, t,
-                           (phrase){lexer_quote(&s->in, e->first, e->end), .kind = PHRASE_OPERAND});
+                           (phrase){expression_words(&s->in, e), .kind = PHRASE_OPERAND});
 }
 
 void spec_note_rounding(spec *s, term rounded, const char *words, phrase_kind kind)

@@ -105,7 +105,8 @@ static void add_leap_day(row_goals *g, sls *s, sls_id id, interval_set days, sls
 static void add_string_goals(row_goals *g, sls *s, const sls_variable *v, sls_wire in_use)
 {
     if (v->word_count > 0) {
-        row_choice words = {pool_array(g->pool, row_goal, v->word_count), v->word_count, true, .is_shape = true};
+        row_choice words = {pool_array(g->pool, row_goal, v->word_count), v->word_count, true,
+                            .is_shape = true};
         for (uint32_t i = 0; i < v->word_count; i++)
             words.cases[i] = goal_at(s, v->words[i], NUM_ONE, in_use);
         vec_push(g->pool, &g->choices, words);
@@ -175,7 +176,8 @@ static void add_conditions(row_goals *g, sls *s)
     vec(const sls_wire *) found = {0};
     vec_each (n, &s->graph->nodes) {
         for (const sls_wire *w = n->wires; w && w < n->wires + condition_count(n); w++) {
-            if (map_get(&seen, w->node) != MAP_NONE || w->set.count == 0 || s->cells[w->node].may_sleep)
+            if (map_get(&seen, w->node) != MAP_NONE || w->set.count == 0 ||
+                s->cells[w->node].may_sleep)
                 continue;
             uint64_t key = hash_mix(hash_mix(w->node + 1, num_hash(w->set.items->low)),
                                     num_hash(w->set.items->high));
@@ -198,7 +200,7 @@ static void add_comparison_edges(row_goals *g, sls *s)
         sls_edge edge = graph->edges.items[i * graph->edges.count / count];
         interval_set allowed = allowed_values(s, &s->graph->data, edge.node);
         if (set_holds(allowed, edge.at) && interval_width(intervals_hull(allowed)) > 1 &&
- !s->cells[edge.node].may_sleep)
+            !s->cells[edge.node].may_sleep)
             add_end(g, s, edge.node, edge.at, no_condition(edge.node), 0);
     }
 }

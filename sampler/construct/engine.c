@@ -326,11 +326,12 @@ static sls *new_search(pool *p, const part *of, const term *pinnable, uint32_t c
         vec_push(p, &watched, slots[i] ? slots[i]->in_use : TRUE_TERM);
     }
     vec_append(p, &watched, pinnable, count);
-    sls_graph *g = sls_compile(p, &(sls_problem){of->terms, of->variables, of->formulas,
-                                                 watched.items, of->variable_count,
-                                                 of->formula_count, watched.count});
+    sls_graph *g =
+        sls_compile(p, &(sls_problem){of->terms, of->variables, of->formulas, watched.items,
+                                      of->variable_count, of->formula_count, watched.count});
     if (!g)
         return NULL;
+    sls_drop_terms(g);
     draw_style style = request->mode == SAMPLE_SPREAD ? DRAW_VARIED : DRAW_EVEN;
     sls *s = sls_new(g, (sls_settings){style, request_max_length(request),
                                        request->max_length ? spread_automaton : roomy_automaton});
@@ -342,7 +343,7 @@ static sls *new_search(pool *p, const part *of, const term *pinnable, uint32_t c
         if (served && served->kind == SLOT_LENGTH)
             s->inputs[i].reluctance = LENGTH_RELUCTANCE;
         else if ((served && (served->kind == SLOT_ENUM || served->kind == SLOT_PRESENCE)) ||
- g->variables.items[g->inputs.items[i].variable].word_count > 0)
+                 g->variables.items[g->inputs.items[i].variable].word_count > 0)
             s->inputs[i].reluctance = LABEL_RELUCTANCE;
     }
     return s;

@@ -194,7 +194,9 @@ static bool add_inputs(graph_compiler *c, const term_vec *variables)
     sls_graph *g = c->graph;
     vec_each (v, variables) {
         term_map_set(c->scratch, &c->position_of, *v, g->variables.count);
-        vec_push(g->pool, &g->variables, (sls_variable){*v, .own = NO_SLS_ID, .hull = ALL_NUMBERS});
+        vec_push(g->pool, &g->variables,
+                 (sls_variable){*v, sort_of(c->terms, *v) == SORT_BOOL, .own = NO_SLS_ID,
+                                .hull = ALL_NUMBERS});
     }
     c->own_formulas = pool_array(c->scratch, term_vec, variables->count + 1);
     vec_each (formula, &g->formulas)
@@ -366,7 +368,8 @@ static bool lists_words(const term_store *ts, term formula, term variable)
         term test = term_arg(ts, formula, i);
         is_list = kind_of(ts, test) == TERM_EQ;
         for (uint32_t side = 0; is_list && side < 2; side++)
-            is_list = term_arg(ts, test, side) == variable || term_is_constant(ts, term_arg(ts, test, side));
+            is_list = term_arg(ts, test, side) == variable ||
+                      term_is_constant(ts, term_arg(ts, test, side));
     }
     return is_list;
 }
@@ -416,7 +419,7 @@ sls_graph *sls_compile(pool *parent, const sls_problem *of)
 {
     pool *own = pool_new(parent), *scratch = pool_new(own);
     sls_graph *g = pool_make(own, sls_graph);
-    *g = (sls_graph){own, terms_new(own), .data = arena_in(own)};
+    *g = (sls_graph){own, terms_new(pool_new(own)), .data = arena_in(own)};
     graph_compiler c = {
         {g, .scratch = scratch}, g, scratch, g->terms, .sum = linear_in(scratch, g->terms)};
     term_vec variables = {0}, watched = {0};
@@ -427,4 +430,13 @@ sls_graph *sls_compile(pool *parent, const sls_problem *of)
     }
     pool_free(is_usable ? scratch : own);
     return is_usable ? g : NULL;
+}
+
+void sls_drop_terms(sls_graph *g)
+{
+    vec_each (n, &g->nodes)
+        if (n->is_string)
+            return;
+    pool_free(g->terms->pool);
+    g->terms = NULL;
 }

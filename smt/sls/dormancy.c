@@ -1,6 +1,6 @@
-/* A rule on all pairs, such as "shifts of one worker do not overlap", has a clause for each pair, and
- * nearly all of them hold because the workers differ. While such a *gate* is shut, the sums that only
- * its clause reads *sleep*: they keep old values, and moves pass them by. */
+/* A rule on all pairs, such as "shifts of one worker do not overlap", has a clause for each pair,
+ * and nearly all of them hold because the workers differ. While such a *gate* is shut, the sums
+ * that only its clause reads *sleep*: they keep old values, and moves pass them by. */
 #include "smt/sls/internal.h"
 
 enum { MANY_CLAUSES = 2000 }; /* fewer are cheap enough, and their edges are worth watching */
@@ -9,7 +9,8 @@ enum { MANY_CLAUSES = 2000 }; /* fewer are cheap enough, and their edges are wor
 static uint32_t find_gate(const sls *s, const sls_wire *need)
 {
     const sls_node *n = sls_at(s, need->node);
-    if (n->kind != SLS_ALL || s->cells[need->node].use_count > 0 || !condition_holds(need, NUM_ZERO))
+    if (n->kind != SLS_ALL || s->cells[need->node].use_count > 0 ||
+        !condition_holds(need, NUM_ZERO))
         return 0;
     for (uint32_t i = 0; i < n->arity; i++)
         if (!n->wires[i].negated && n->wires[i].set.count == 1 &&

@@ -71,6 +71,7 @@ typedef struct {
 
 typedef struct {
     term variable; /* in the graph's store */
+    bool is_truth;
     sls_id node;
     sls_id own;    /* the input whose value it has unless some guard says otherwise, or NO_SLS_ID */
     sls_id length; /* of a string */
@@ -110,6 +111,9 @@ typedef struct {
 /* In a child pool of `parent`. Null if the formulas have more than numbers, Booleans and strings,
  * or if it is plain that they cannot hold. */
 sls_graph *sls_compile(pool *parent, const sls_problem *of);
+
+/* Frees the terms of a graph that has no strings. Only `sls_adopt` would need them. */
+void sls_drop_terms(sls_graph *g);
 
 static inline const sls_node *sls_node_at(const sls_graph *g, sls_id id)
 {

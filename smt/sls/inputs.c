@@ -86,7 +86,7 @@ void sls_read_variables(const sls *s, arena *a, value *variables)
         value now = sls_value(s, v->node);
         if (now.kind == VALUE_STRING)
             *variables++ = value_copy(a, now);
-        else if (sort_of(s->graph->terms, v->variable) == SORT_BOOL)
+        else if (v->is_truth)
             *variables++ = value_bool(num_is_one(now.number));
         else
             *variables++ = value_number(num_copy(a, now.number));

@@ -56,7 +56,8 @@ static inline bool sls_is_asleep(const sls *s, sls_id id)
     return s->asleep[id / 64] >> id % 64 & 1;
 }
 
-/* Puts a clause to sleep if its gate is shut, and wakes it if not. Returns whether that was a change. */
+/* Puts a clause to sleep if its gate is shut, and wakes it if not. Returns whether that was a
+ * change. */
 bool sls_follow_gate(sls *s, sls_id clause);
 void sls_toggle_sleep(sls *s, sls_id clause);
 

@@ -4,7 +4,7 @@
 #include "base/sort.h"
 
 enum {
-    SHORT_SUM = 3,       /* operands; such a sum is opened inside another, so that terms cancel */
+    SHORT_SUM = 3, /* operands; such a sum is opened inside another, so that terms cancel */
     MAX_NOTED_EDGES = 1 << 14,
     MAX_PIECES = 64,     /* of a reach; more are joined into one */
     MAX_REACH_BITS = 60, /* of an end that is computed, in a build without big numbers */
@@ -276,7 +276,8 @@ sls_id take_sum(node_maker *m)
 static void note_edge(node_maker *m, sls_id id, num at)
 {
     uint64_t hash = hash_mix(id, num_hash(at));
-    if (m->graph->edges.count == MAX_NOTED_EDGES || !set_holds(sls_node_at(m->graph, id)->reach, at) ||
+    if (m->graph->edges.count == MAX_NOTED_EDGES ||
+        !set_holds(sls_node_at(m->graph, id)->reach, at) ||
         map_get(&m->known_edges, hash) != MAP_NONE)
         return;
     map_put(m->scratch, &m->known_edges, hash, 0);

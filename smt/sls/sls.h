@@ -5,9 +5,10 @@
  * few moves is made, where constraints that stay broken count for more and more (Thornton and
  * others, 2004).
  *
- * Invariants: every input is in its domain. Between calls, each node that is awake has the value that its
- * operands give it, and `broken` lists the constraints that do not hold. What the search does
- * depends only on its inputs, its constraints and the random bits, and not on what it did before.
+ * Invariants: every input is in its domain. Between calls, each node that is awake has the value
+ * that its operands give it, and `broken` lists the constraints that do not hold. What the search
+ * does depends only on its inputs, its constraints and the random bits, and not on what it did
+ * before.
  */
 #ifndef SONDE_SMT_SLS_SLS_H
 #define SONDE_SMT_SLS_SLS_H
@@ -38,8 +39,8 @@ typedef struct {
     uint32_t constraint; /* the newest on it: its position plus one, or 0 */
     uint32_t first_use, use_count;
     uint32_t level;  /* the last input that it depends on */
-    uint32_t gate; /* of a clause: see dormancy.c */
-    bool may_sleep; /* so its value may be old, and nothing should be demanded of it */
+    uint32_t gate;   /* of a clause: see dormancy.c */
+    bool may_sleep;  /* so its value may be old, and nothing should be demanded of it */
     bool is_counted; /* it is an operand of SLS_CLASHES */
 } sls_cell;
 
@@ -88,14 +89,14 @@ typedef struct sls {
     uint64_t work, charged_work;
 
     arena values, spare; /* the values point into the first; it is copied now and then */
-    uint64_t next_copy; /* a value of `work` */
-    uint64_t *asleep; /* a bit for each node */
+    uint64_t next_copy;  /* a value of `work` */
+    uint64_t *asleep;    /* a bit for each node */
     bool has_gates;
-    map occurrences;     /* by an SLS_CLASHES node and a value: how many operands have it */
+    map occurrences; /* by an SLS_CLASHES node and a value: how many operands have it */
     value_vec operands;
 
     /* The move in hand */
-    sls_move trail; /* the values before it */
+    sls_move trail;    /* the values before it */
     index_vec toggled; /* the clauses that it has woken or put to sleep */
     uint32_t move;
     uint32_t worsened; /* the last constraint whose cost rose, or NO_CONSTRAINT */
