@@ -103,6 +103,7 @@ def equality(*sorts: str) -> list[Operator]:
 def linear(s: str) -> list[Operator]:
     return equality(s) + operators(
         *(f"{order}: {s}, {s} -> Bool" for order in ("<", "<=", ">", ">=")),
+        f"distinct: {s}, {s}, {s}, {s}, #{s} -> Bool",
         f"+: {s}, {s} -> {s}", f"+: {s}, {s}, {s} -> {s}", f"-: {s}, {s} -> {s}", f"-: {s} -> {s}",
         f"*: #{s}, {s} -> {s}", f"*: #{s}, {s} -> {s}")
 

@@ -62,7 +62,7 @@ static void mistakes_get_a_place_and_advice(void **state)
         {"x: list(1..1000) of list(1..1000) of int", {1, 4}, "more than 500000 values"},
         {"x: list(1..99999999999999999999999) of int", {1, 4}, "more than 500000 values"},
         {"require all(i > 0 for i in 1..1000000000)", {1, 28}, "expands to more than"},
-        {"x: list(0..9000) of string require distinct(x)", {1, 33}, "expands to more than"},
+        {"x: list(0..9000) of string require distinct(x)", {1, 36}, "expands to more than"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         expect_refusal(*state, cases[i].source, cases[i].where, cases[i].message);
