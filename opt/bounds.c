@@ -6,8 +6,8 @@
 /* The effort for a domain, in which one interval can take several rounds to find. */
 enum { ROUNDS_PER_INTERVAL = 4, SPARE_ROUNDS = 32, WORK_PER_ROUND = 200000 };
 
-/* Fewer slots are not worth a test of whether they are interchangeable. */
-enum { LEAST_INTERCHANGED = 4 };
+/* A test of whether slots are interchangeable must be able to spare so many of them. */
+enum { LEAST_INTERCHANGED = 3 };
 
 typedef struct {
     partition parts;
@@ -98,6 +98,14 @@ static void find_lengths(bounds_search *b, const group *g, substitution *known, 
     }
 }
 
+static uint32_t count_alike(const uint32_t *predecessors, uint32_t count)
+{
+    uint32_t alike = 0;
+    for (uint32_t i = 0; i < count; i++)
+        alike += predecessors[i] != NO_SLOT;
+    return alike;
+}
+
 static void find_ends(bounds_search *b, const group *g)
 {
     const problem *of = b->parts.problem;
@@ -108,7 +116,7 @@ static void find_ends(bounds_search *b, const group *g)
     uint32_t *before = alike_predecessors(scratch, of, slots.items, slots.count);
     partition_formulas(&b->parts, g, &b->formulas);
     bool are_same =
-        slots.count >= LEAST_INTERCHANGED &&
+        count_alike(before, slots.count) >= LEAST_INTERCHANGED &&
         alike_are_interchangeable(of, slots.items, before, slots.count, &b->formulas, &known);
     for (int greatest = 0; greatest < 2; greatest++) {
         for (uint32_t i = 0; i < slots.count; i++) {

@@ -55,6 +55,7 @@ struct optimizer {
     bool gave_up;         /* a check lacked the quota or was undecided; the caller resets it */
     arena numbers;        /* lasts for the session */
     linear sum;
+    walker walker;
     num epsilon;
 
     propagation_state *propagation; /* null in a small session without products */

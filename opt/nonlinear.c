@@ -22,19 +22,22 @@ static bool is_product(const term_store *ts, term t)
            kind_of(ts, term_arg(ts, t, 1)) != TERM_NUMBER;
 }
 
+static bool has_product(walker *w, const term_vec *formulas)
+{
+    bool found = false;
+    for (uint32_t i = 0; i < formulas->count && !found; i++) {
+        walker_add(w, formulas->items[i]);
+        for (term t; (t = walker_next(w)) != NO_TERM;)
+            found |= is_product(w->terms, t);
+    }
+    return found;
+}
+
 bool optimizer_has_products(optimizer *o)
 {
-    pool *scratch = pool_new(o->pool);
-    walker w = walker_in(scratch, o->terms);
-    vec_each (assertion, solver_assertions(o->solver))
-        walker_add(&w, *assertion);
-    vec_each (assumption, &o->assumed)
-        walker_add(&w, *assumption);
-    term t = walker_next(&w);
-    while (t != NO_TERM && !is_product(o->terms, t))
-        t = walker_next(&w);
-    pool_free(scratch);
-    return t != NO_TERM;
+    walker_forget(&o->walker);
+    return has_product(&o->walker, solver_assertions(o->solver)) ||
+           has_product(&o->walker, &o->assumed);
 }
 
 /* The turn of a method, which is shorter if its luck has been bad. */
