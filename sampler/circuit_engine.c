@@ -61,6 +61,8 @@ static point_source *find_exact_source(sample_space *s, rng *random)
     const options *o = &s->pool->env->options;
     double cheap = (double)CHEAP_EVALUATIONS * s->circuit->size + CHEAP_TICKS;
     uint64_t most = (uint64_t)o->sample_plan_effort * 1000000;
+    if (space_has_many_cases(s))
+        most = 0;
     rejection *cells = rejection_new(s);
     double cost = rejection_refine(cells, cheap, 0, random);
     for (uint64_t effort = FIRST_EFFORT; cost > cheap && most > 0; effort *= EFFORT_GROWTH) {

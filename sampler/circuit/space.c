@@ -199,6 +199,16 @@ answer space_limit(sample_space *s)
     return found == ANSWER_UNSAT ? anchor_anywhere(s) : found;
 }
 
+bool space_has_many_cases(const sample_space *s)
+{
+    enum { FEW_TESTS = 4000, TESTS_PER_INPUT = 8 };
+    const circuit *c = s->circuit;
+    uint32_t open = 0;
+    for (gate_id id = 0; id < c->gates.count; id++)
+        open += c->gates.items[id].kind == CIRCUIT_TEST && !span_is_point(s->limits[id]);
+    return open > FEW_TESTS + TESTS_PER_INPUT * (uint64_t)c->inputs.count;
+}
+
 /* ---- A first solution ---- */
 
 bool space_centre(const sample_space *s, const span *limits, wide *point)

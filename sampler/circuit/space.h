@@ -38,6 +38,9 @@ answer space_anchor(sample_space *s, rng *random);
 /* Puts integers near the centre of the linear constraints in the inputs of `point`. */
 bool space_centre(const sample_space *s, const span *limits, wide *point);
 
+/* Whether far more tests are open than there are inputs, as with a rule for each pair of them. */
+bool space_has_many_cases(const sample_space *s);
+
 /* What draws the points of a space. */
 typedef struct point_source {
     const char *name;

@@ -64,16 +64,20 @@ uint32_t narrowing_branches(narrowing *n, const datatype *d, uint32_t constructo
 
 /* ---- Formulas ---- */
 
-/* Files the conjuncts of a formula that has just been reduced. */
-static void add_formula(narrowing *n, term reduced)
+/* Files the conjuncts of a formula that has just been reduced. False if one lacks a value that it
+ * needs. */
+static bool add_formula(narrowing *n, term reduced)
 {
     n->conjuncts.count = 0;
     append_conjuncts(&n->splitter, reduced, &n->conjuncts);
     vec_each (conjunct, &n->conjuncts) {
+        if (n->needs_values && reducer_sees_no_value(&n->reducer, *conjunct))
+            return false;
         term_vec *list = reducer_sees_hole(&n->reducer, *conjunct) ? &n->open : &n->settled;
         vec_push(n->pool, list, *conjunct);
         ranges_assume(&n->ranges, *conjunct);
     }
+    return true;
 }
 
 /* Replaces the open formulas by their results. Terms before `first_new` are known to the ranges. */
@@ -88,8 +92,8 @@ static step_outcome reduce_formulas(narrowing *n, term first_new)
             return reduced == NO_TERM ? STEP_TOO_COSTLY : STEP_REFUTED;
         if (reduced == n->open.items[i] && reduced < first_new)
             vec_push(n->pool, &n->open, reduced);
-        else
-            add_formula(n, reduced);
+        else if (!add_formula(n, reduced))
+            return STEP_REFUTED;
     }
     narrowing_assume_lemmas(n, first_new);
     ranges_give_credit(&n->ranges);

@@ -71,6 +71,10 @@ typedef struct {
     conjunct_splitter splitter;
     term_vec conjuncts, args;
     bool is_refuted; /* before any step */
+
+    /* Set by the user. SMT-LIB lets the head of `nil` be any number, but with this a step is
+     * refuted if a formula would depend on such a field. */
+    bool needs_values;
 } narrowing;
 
 /* In a child pool of `parent`. The roots are the variables of datatypes with fields that are

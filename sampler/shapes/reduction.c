@@ -156,6 +156,19 @@ static term short_cut(const reducer *r, const reduction_frame *f)
     return NO_TERM;
 }
 
+/* For a term that is its own result. A connective has a value if some operand may settle it. */
+static bool lacks_value(const reducer *r, term t)
+{
+    const term_store *ts = r->terms;
+    term_kind kind = kind_of(ts, t);
+    if (kind == TERM_FIELD && kind_of(ts, term_arg(ts, t, 0)) == TERM_CONSTRUCT)
+        return true;
+    uint32_t lacking = 0, needed = kind == TERM_ITE ? 1 : term_arity(ts, t);
+    for (uint32_t i = 0; i < needed; i++)
+        lacking += term_map_has(&r->lacks_value, term_arg(ts, t, i));
+    return kind == TERM_AND || kind == TERM_OR ? lacking == needed : lacking > 0;
+}
+
 /* Once all operands have results. Returns a stand-in, or NO_TERM if the term is its own result. */
 static term finish_term(reducer *r, term t)
 {
@@ -177,6 +190,8 @@ static term finish_term(reducer *r, term t)
     }
     if (has_hole)
         term_map_set(r->pool, &r->has_hole, t, true);
+    if (lacks_value(r, t))
+        term_map_set(r->pool, &r->lacks_value, t, true);
     if (definition_called(ts, t))
         vec_push(r->pool, &r->calls, t);
     if (kind_of(ts, t) == TERM_ITE && sort_is_numeric(sort_of(ts, t)))
@@ -222,13 +237,23 @@ void reducer_start(reducer *r, term hole, term construction)
 {
     term_map_clear(&r->results);
     term_map_clear(&r->has_hole);
+    term_map_clear(&r->lacks_value);
     r->calls.count = r->choices.count = r->rewrites = 0;
     if (hole != NO_TERM)
         term_map_set(r->pool, &r->results, hole, reducer_result(r, construction));
 }
 
+static term without_negation(const term_store *ts, term t)
+{
+    return kind_of(ts, t) == TERM_NOT ? term_arg(ts, t, 0) : t;
+}
+
 bool reducer_sees_hole(const reducer *r, term t)
 {
-    return term_map_has(&r->has_hole,
-                        kind_of(r->terms, t) == TERM_NOT ? term_arg(r->terms, t, 0) : t);
+    return term_map_has(&r->has_hole, without_negation(r->terms, t));
+}
+
+bool reducer_sees_no_value(const reducer *r, term t)
+{
+    return term_map_has(&r->lacks_value, without_negation(r->terms, t));
 }

@@ -20,10 +20,11 @@ typedef struct {
     pool *pool;
     term_store *terms;
     term_map results;
-    term_map has_hole; /* a set of results */
-    term_vec calls;    /* that have stayed in the results */
-    term_vec choices;  /* likewise, between two numbers */
-    map inspected;     /* by function: a bit for each parameter that it takes apart */
+    term_map has_hole;    /* a set of results */
+    term_map lacks_value; /* likewise: those that need a field which its datum lacks */
+    term_vec calls;       /* that have stayed in the results */
+    term_vec choices;     /* likewise, between two numbers */
+    map inspected;        /* by function: a bit for each parameter that it takes apart */
     substitution instance;
     vec(reduction_frame) stack;
     term_vec args;
@@ -41,7 +42,8 @@ void reducer_start(reducer *r, term hole, term construction);
 /* NO_TERM if the unfolding does not seem to end. */
 term reducer_result(reducer *r, term t);
 
-/* For a subterm of a result, or its negation. */
+/* These two are for a subterm of a result, or its negation. */
 bool reducer_sees_hole(const reducer *r, term t);
+bool reducer_sees_no_value(const reducer *r, term t);
 
 #endif

@@ -27,6 +27,7 @@ typedef struct {
     sample_request request;
     shape_census census;
     size_survey sizes;
+    bool needs_values; /* see `narrowing` */
 
     arena batch_data;
     value_vec batch;
@@ -195,6 +196,7 @@ static void make_batch(shape_engine *e, rng *random)
     const budget *spent = &e->pool->env->budget;
     uint32_t count = next_batch_size(e), width = e->part.variable_count;
     narrowing *n = narrowing_new(e->pool, &e->part, NULL);
+    n->needs_values = e->needs_values;
     shape_batch b = {e, n, random, .scratch = arena_in(n->pool)};
     arena_clear(&e->batch_data);
     e->batch.count = e->used = 0;
@@ -232,6 +234,13 @@ static void restart(sampling_engine *self)
     e->batch.count = e->used = e->block_rows = 0;
 }
 
+static bool find_shapes(shape_engine *e, narrowing *n, bool needs_values)
+{
+    e->needs_values = n->needs_values = needs_values;
+    e->census = list_few_shapes(e->pool, n, &e->request);
+    return e->census.count > 0 || survey_sizes(e->pool, n, &e->request, &e->sizes);
+}
+
 preparation prepare_shapes(pool *p, const part *of, const sample_request *request)
 {
     narrowing *n = narrowing_new(p, of, NULL);
@@ -247,9 +256,7 @@ preparation prepare_shapes(pool *p, const part *of, const sample_request *reques
     if (request->mode == SAMPLE_UNIFORM)
         e->census = take_census(p, of, &e->request);
     e->engine.exact = e->census.count > 0;
-    if (e->census.count == 0)
-        e->census = list_few_shapes(p, n, &e->request);
-    bool has_shapes = e->census.count > 0 || survey_sizes(p, n, &e->request, &e->sizes);
+    bool has_shapes = e->engine.exact || find_shapes(e, n, true) || find_shapes(e, n, false);
     pool_free(n->pool);
     return has_shapes ? prepared(&e->engine) : UNSUITED;
 }

@@ -16,7 +16,6 @@ enum {
     TRIAL_ROWS = 8,
     TRIAL_SWEEPS = 3,
     MOBILE_ONE_IN = 3,     /* of the inputs must move from row to row */
-    MAX_CASE_GATES = 4000, /* tests that are open, besides a few for each input */
     MAX_PRODUCT_DEPTH = 4, /* of products that feed each other */
 };
 
@@ -156,7 +155,7 @@ static void find_landmarks(hit_and_run *w, rng *random)
 bool hit_and_run_suits(const sample_space *s)
 {
     const circuit *c = s->circuit;
-    uint32_t *depths = pool_array(s->pool, uint32_t, c->gates.count), cases = 0, deepest = 0;
+    uint32_t *depths = pool_array(s->pool, uint32_t, c->gates.count), deepest = 0;
     for (gate_id id = 0; id < c->gates.count; id++) {
         const int_gate *g = &c->gates.items[id];
         for (uint32_t i = 0; i < g->arity; i++)
@@ -164,10 +163,9 @@ bool hit_and_run_suits(const sample_space *s)
                 depths[id] = depths[g->wires[i].gate];
         depths[id] += g->kind == CIRCUIT_PRODUCT;
         deepest = depths[id] > deepest ? depths[id] : deepest;
-        cases += g->kind == CIRCUIT_TEST && !span_is_point(s->limits[id]);
     }
     pool_release(s->pool, depths, c->gates.count * sizeof *depths);
-    return deepest <= MAX_PRODUCT_DEPTH && cases <= MAX_CASE_GATES + 4 * c->inputs.count;
+    return deepest <= MAX_PRODUCT_DEPTH && !space_has_many_cases(s);
 }
 
 /* Whether one row of a short walk differs from the last in enough of the inputs. */

@@ -40,7 +40,8 @@ class Counts(unittest.TestCase):
 
     def test_strings_of_several_lengths_are_counted_once(self):
         words = [w for n in range(1, 7) for w in itertools.product("0123456a", repeat=n)]
-        self.assertEqual(count("s: string matches /[0-6a]{1,6}/ require s[0] == s[length(s) - 1]"),
+        self.assertEqual(count("s: string matches /[0-6a]{1,6}/ "
+                               "require s[0] == s[length(s) - 1]"),
                          sum(w[0] == w[-1] for w in words))
 
     def test_a_wide_number_is_counted_by_its_residues(self):

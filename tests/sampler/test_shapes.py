@@ -95,6 +95,12 @@ class Rows(unittest.TestCase):
         for edge in "0", "255":
             self.assertTrue(0 < seen[edge] < 0.1 * sum(seen.values()), seen[edge])
 
+    def test_a_rule_gets_the_fields_that_it_reads_where_it_can(self):
+        second = LISTS + "(assert (= (hd (tl l)) 5))"
+        self.assertEqual(set(sizes(rows(sample(second + "(assert (<= (len l) 4))", "-n", 50)),
+                                   "cons")), {2, 3, 4})
+        self.assertEqual(rows(sample(second + "(assert (= l nil))", "-n", 1)), [{"l": "nil"}])
+
     def test_uniform_rows_weigh_a_shape_by_its_solutions(self):
         done = sample(TREES + "(assert (bst t 1 3))", "-n", 3000, "--mode", "uniform")
         found = collections.Counter(done.stdout.splitlines())
