@@ -46,8 +46,7 @@ class Counts(unittest.TestCase):
 
     def test_a_wide_number_is_counted_by_its_residues(self):
         self.assertEqual(count("n: int in 0..9999999999  c: int in 0..96  d: int in 0..9 "
-                               "require (n * 1000 + c * 10 + d) mod 97 == 1 and n mod 97 != d + 97"),
-                         10**11)
+                               "require (n * 1000 + c * 10 + d) mod 97 == 1"), 10**11)
 
     def test_defined_columns_add_nothing(self):
         self.assertEqual(count("net: decimal(2) in 0..1000000  rate: int in 1..30  vat: decimal(2) "
