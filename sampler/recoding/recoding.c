@@ -32,11 +32,24 @@ static bool attempt(recoding *r, rng *random, arena *a, value *values)
     return true;
 }
 
-void recoding_draw(sampling_engine *self, rng *random, arena *a, value *values)
+/* Harmless parts, such as "-" and "a", can join to a spreadsheet formula. */
+static bool has_unwanted_formula(const recoding *r, const value *values)
 {
+    for (uint32_t i = 0; r->avoid && i < r->part.variable_count; i++)
+        if (r->meanings.items[i] != r->part.variables[i] && values[i].kind == VALUE_STRING &&
+            is_unwanted_formula(r->avoid, values[i]))
+            return true;
+    return false;
+}
+
+static void draw(sampling_engine *self, rng *random, arena *a, value *values)
+{
+    enum { MAX_FORMULAS = 256 }; /* rows with one that are dropped before one is let through */
+    recoding *r = (recoding *)self;
     arena_mark start = arena_here(a);
-    while (!attempt((recoding *)self, random, a, values))
-        arena_rewind(a, start);
+    for (uint32_t formulas = 0;; arena_rewind(a, start))
+        if (attempt(r, random, a, values) && (!has_unwanted_formula(r, values) || ++formulas == MAX_FORMULAS))
+            return;
 }
 
 static void restart(sampling_engine *self)
@@ -51,7 +64,7 @@ void *recoding_new(pool *parent, size_t size, const char *name, const part *of,
 {
     pool *p = pool_new(parent);
     recoding *r = pool_alloc_zero(p, size);
-    *r = (recoding){{name, true, restart, recoding_draw, false}, p, *of, .request = *request};
+    *r = (recoding){{name, true, restart, draw, false}, p, *of, .request = *request};
     vec_append(p, &r->meanings, of->variables, of->variable_count);
     vec_append(p, &r->checked, of->formulas, of->formula_count);
     return r;

@@ -8,6 +8,7 @@
 #define SONDE_SAMPLER_RECODING_RECODING_H
 
 #include "sampler/plan.h"
+#include "theories/strings/preference.h"
 
 typedef struct recoding {
     sampling_engine engine;
@@ -20,6 +21,7 @@ typedef struct recoding {
     term_vec codes_in_order;       /* or empty, for the order in which the meanings have them */
 
     term_vec checked; /* those of the part's formulas that a decoded row may break; at first, all */
+    const string_preference *avoid; /* or null: keeps spreadsheet formulas out of decoded strings */
     uint32_t trial_draws; /* the most that the trial may take; 0 if only their cost limits them */
 
     /* The last step of decoding, or null. It may change the values, or turn them down. */
@@ -37,8 +39,6 @@ void *recoding_new(pool *parent, size_t size, const char *name, const part *of,
 
 /* Plans the codes. If that fails, or a trial finds too few solutions, as `recoding_abandon`. */
 preparation recoding_prepare(recoding *r);
-
-void recoding_draw(sampling_engine *self, rng *random, arena *a, value *values);
 
 /* Frees it, and returns UNSUITED. */
 preparation recoding_abandon(recoding *r);

@@ -5,11 +5,7 @@
 #include "sampler/recoding/recoding.h"
 #include "sampler/strings/language.h"
 
-enum {
-    TRIAL_DRAWS = 400, /* more admit parts whose rows cost more draws */
-    MAX_FORMULAS =
-        256, /* rows with a spreadsheet formula that are dropped before one is let through */
-};
+enum { TRIAL_DRAWS = 400 }; /* more admit parts whose rows cost more draws */
 
 typedef struct {
     uint32_t variable; /* of the part */
@@ -20,7 +16,6 @@ typedef struct {
     recoding recoding;
     vec(derivation) derivations;
     term_map is_foreign; /* by term: it has a derived variable, or an operator that circuits lack */
-    const string_preference *avoid;
 } relaxed_engine;
 
 static bool derive_strings(recoding *r, rng *random, arena *a, value *values)
@@ -31,24 +26,6 @@ static bool derive_strings(recoding *r, rng *random, arena *a, value *values)
         model_set(r->codes, r->part.variables[next->variable], values[next->variable]);
     }
     return true;
-}
-
-/* Harmless parts, such as "-" and "a", can join to a spreadsheet formula. */
-static bool has_unwanted_formula(const relaxed_engine *e, const value *values)
-{
-    vec_each (next, &e->derivations)
-        if (e->avoid && is_unwanted_formula(e->avoid, values[next->variable]))
-            return true;
-    return false;
-}
-
-static void draw(sampling_engine *self, rng *random, arena *a, value *values)
-{
-    for (uint32_t rows = 0; rows < MAX_FORMULAS; rows++) {
-        recoding_draw(self, random, a, values);
-        if (!has_unwanted_formula((relaxed_engine *)self, values))
-            return;
-    }
 }
 
 /* A string is derived only if no definition so far has read it, which rules out cycles. */
@@ -111,11 +88,10 @@ preparation prepare_relaxed(pool *parent, const part *of, const sample_request *
             return UNSUITED;
     relaxed_engine *e = recoding_new(parent, sizeof *e, "rejection from a relaxation", of, request);
     recoding *r = &e->recoding;
-    r->engine.draw = draw;
     r->finish = derive_strings;
     r->request.needs_exact = true;
     r->trial_draws = TRIAL_DRAWS;
-    e->avoid = formula_preference(r->pool, of);
+    r->avoid = formula_preference(r->pool, of);
     find_derivations(e);
     set_formulas_aside(e);
     return r->checked.count > 0 ? recoding_prepare(r) : recoding_abandon(r);

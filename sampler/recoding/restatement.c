@@ -197,6 +197,7 @@ static const char *restate_for_uniform(restatement *r, const part *of,
 preparation recoding_prepare_exactly(recoding *r, const restatement *restated)
 {
     r->request.needs_exact = true;
+    r->avoid = part_has_string(&r->part) ? formula_preference(r->pool, &r->part) : NULL;
     r->meanings.count = r->checked.count = 0;
     vec_append(r->pool, &r->meanings, restated->meanings.items, restated->meanings.count);
     vec_append(r->pool, &r->formulas, restated->formulas.items, restated->formulas.count);

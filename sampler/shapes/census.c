@@ -4,6 +4,7 @@
 
 enum {
     CENSUS_TICKS = 2000000, /* for each unit of `sample.plan-effort` */
+    WITNESS_TICKS = 12000000, /* for a first shape, before another engine is tried */
     SURVEY_TICKS = 40000000,
     DEFAULT_SIZES = 16, /* how far a root without a greatest size goes past its least */
     REACH_TRIES = 3,
@@ -255,7 +256,7 @@ bool survey_sizes(pool *p, narrowing *n, const sample_request *request, size_sur
     size_surveyor s = {n,
                        found,
                        rng_seeded(request->seed, UINT64_MAX),
-                       quota_of(p->env, SURVEY_TICKS),
+                       quota_of(p->env, WITNESS_TICKS),
                        pool_array(n->pool, uint32_t, roots),
                        pool_array(n->pool, uint32_t, roots)};
     for (uint32_t root = 0; root < roots; root++)
