@@ -48,7 +48,8 @@ static void draw(sampling_engine *self, rng *random, arena *a, value *values)
     recoding *r = (recoding *)self;
     arena_mark start = arena_here(a);
     for (uint32_t formulas = 0;; arena_rewind(a, start))
-        if (attempt(r, random, a, values) && (!has_unwanted_formula(r, values) || ++formulas == MAX_FORMULAS))
+        if (attempt(r, random, a, values) &&
+            (!has_unwanted_formula(r, values) || ++formulas == MAX_FORMULAS))
             return;
 }
 

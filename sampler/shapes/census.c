@@ -3,7 +3,7 @@
 #include "sampler/plan.h"
 
 enum {
-    CENSUS_TICKS = 2000000, /* for each unit of `sample.plan-effort` */
+    CENSUS_TICKS = 2000000,   /* for each unit of `sample.plan-effort` */
     WITNESS_TICKS = 12000000, /* for a first shape, before another engine is tried */
     SURVEY_TICKS = 40000000,
     DEFAULT_SIZES = 16, /* how far a root without a greatest size goes past its least */

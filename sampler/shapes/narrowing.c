@@ -71,8 +71,10 @@ static bool add_formula(narrowing *n, term reduced)
     n->conjuncts.count = 0;
     append_conjuncts(&n->splitter, reduced, &n->conjuncts);
     vec_each (conjunct, &n->conjuncts) {
-        if (n->needs_values && reducer_sees_no_value(&n->reducer, *conjunct))
+        if (n->needs_values && reducer_sees_no_value(&n->reducer, *conjunct)) {
+            n->has_lacked_value = true;
             return false;
+        }
         term_vec *list = reducer_sees_hole(&n->reducer, *conjunct) ? &n->open : &n->settled;
         vec_push(n->pool, list, *conjunct);
         ranges_assume(&n->ranges, *conjunct);

@@ -75,6 +75,7 @@ typedef struct {
     /* Set by the user. SMT-LIB lets the head of `nil` be any number, but with this a step is
      * refuted if a formula would depend on such a field. */
     bool needs_values;
+    bool has_lacked_value; /* some step was refuted for that */
 } narrowing;
 
 /* In a child pool of `parent`. The roots are the variables of datatypes with fields that are

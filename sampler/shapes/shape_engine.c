@@ -256,7 +256,8 @@ preparation prepare_shapes(pool *p, const part *of, const sample_request *reques
     if (request->mode == SAMPLE_UNIFORM)
         e->census = take_census(p, of, &e->request);
     e->engine.exact = e->census.count > 0;
-    bool has_shapes = e->engine.exact || find_shapes(e, n, true) || find_shapes(e, n, false);
+    bool has_shapes = e->engine.exact || find_shapes(e, n, true) ||
+                      (n->has_lacked_value && find_shapes(e, n, false));
     pool_free(n->pool);
     return has_shapes ? prepared(&e->engine) : UNSUITED;
 }
