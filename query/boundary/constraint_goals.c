@@ -6,7 +6,7 @@
 #include "base/sort.h"
 #include "query/patterns/edges.h"
 
-/* Of a `distinct` with more operands, only neighbours are compared. */
+/* Of a `distinct` with more operands, only so many neighbours are compared, and the last two. */
 enum { MAX_ALL_PAIRS = 8 };
 
 /* A goal takes a check of the whole problem, so goals at every depth would take quadratic time.
@@ -130,17 +130,37 @@ static void scan_comparison(constraint_scan *sc, const occurrence *at)
                   matters);
 }
 
+/* An operand that stands for an element of a list chooses between that element's key, which comes
+ * first, and numbers that mean nothing. Returns the key, and adds when it is chosen to `chosen`. */
+static term key_of_operand(term_store *ts, term operand, term *chosen)
+{
+    for (int depth = 0; depth < 2 && kind_of(ts, operand) == TERM_ITE; depth++) {
+        *chosen = term_and(ts, *chosen, term_arg(ts, operand, 0));
+        operand = term_arg(ts, operand, 1);
+    }
+    return operand;
+}
+
+static void scan_pair(constraint_scan *sc, const occurrence *at, uint32_t i, uint32_t j)
+{
+    term_store *ts = sc->terms;
+    term chosen = TRUE_TERM;
+    term a = key_of_operand(ts, term_arg(ts, at->term, i), &chosen);
+    term b = key_of_operand(ts, term_arg(ts, at->term, j), &chosen);
+    edge_side sides[2];
+    uint32_t count = unequal_sides(ts, a, b, sides);
+    add_sides(sc, at, sides, count, at->positive, term_and(ts, chosen, comparison_matters(sc, a, b)));
+}
+
 static void scan_distinct(constraint_scan *sc, const occurrence *at)
 {
-    const term *args = term_args(sc->terms, at->term);
     uint32_t arity = term_arity(sc->terms, at->term);
-    edge_side sides[2];
     sc->comparisons++;
-    for (uint32_t i = 0; i < arity; i++) {
-        for (uint32_t j = i + 1; j < arity && (j == i + 1 || arity <= MAX_ALL_PAIRS); j++) {
-            uint32_t count = unequal_sides(sc->terms, args[i], args[j], sides);
-            add_sides(sc, at, sides, count, at->positive, comparison_matters(sc, args[i], args[j]));
-        }
+    for (uint32_t i = 0; i + 1 < arity; i++) {
+        if (i >= MAX_ALL_PAIRS && i + 2 < arity)
+            continue;
+        for (uint32_t j = i + 1; j < arity && (j == i + 1 || arity <= MAX_ALL_PAIRS); j++)
+            scan_pair(sc, at, i, j);
     }
 }
 
