@@ -148,6 +148,25 @@ static void build_from_operands(ranges *r, term t, node_kind kind)
     ranges_connect(r);
 }
 
+/* A branch that is ruled out already gets no nodes. This node is undone before that knowledge is.
+ */
+static void build_choice(ranges *r, term t)
+{
+    uint32_t condition = operand_node(r, term_arg(r->terms, t, 0));
+    if (condition == NO_NODE)
+        return;
+    const range_end *ends = range_node_at(r, condition)->ends;
+    if (!is_single(ends)) {
+        build_from_operands(r, t, NODE_CHOICE);
+        return;
+    }
+    uint32_t taken = operand_node(r, term_arg(r->terms, t, is_surely(ends, true) ? 1 : 2));
+    if (taken == NO_NODE)
+        return;
+    add_link(r, NUM_ONE, taken);
+    add_sum(r, t, r->links.count - 1, NUM_ZERO);
+}
+
 static void build_set(ranges *r, term t)
 {
     uint32_t subject = operand_node(r, subject_of_set(r->terms, t));
@@ -205,8 +224,10 @@ static void build(ranges *r, term t)
     } else if (kind == TERM_NOT || kind == TERM_AND || kind == TERM_OR ||
                (kind == TERM_EQ && first == SORT_BOOL)) {
         build_connective(r, t);
-    } else if (kind == TERM_ITE || (kind == TERM_DISTINCT && sort_is_numeric(first))) {
-        build_from_operands(r, t, kind == TERM_ITE ? NODE_CHOICE : NODE_DISTINCT);
+    } else if (kind == TERM_ITE) {
+        build_choice(r, t);
+    } else if (kind == TERM_DISTINCT && sort_is_numeric(first)) {
+        build_from_operands(r, t, NODE_DISTINCT);
     } else if (kind == TERM_MUL || is_quotient_by_variable(ts, t)) {
         build_from_operands(r, t, kind == TERM_MUL ? NODE_PRODUCT : NODE_QUOTIENT);
         r->is_nonlinear = true;
