@@ -210,6 +210,9 @@ row_goals row_goals_of(sls *s, const slot *const *slots)
     row_goals g = {.pool = s->pool};
     for (uint32_t i = 0; i < s->graph->variables.count; i++)
         add_column_goals(&g, s, i, slots[i]);
+    vec_each (choice, &g.choices)
+        for (uint32_t i = 0; i < choice->count; i++)
+            choice->cases[i].is_vital = choice->is_shape;
     if (s->settings.style == DRAW_VARIED) {
         add_conditions(&g, s);
         add_comparison_edges(&g, s);
@@ -293,12 +296,19 @@ void row_goals_fail(row_goals *g, row_goal *missed)
     missed->rests_until = g->row + (1U << (bits < MAX_REST_BITS ? bits : MAX_REST_BITS));
 }
 
+void row_goals_give_up(row_goal *missed)
+{
+    missed->failures = EDGE_FAILURES;
+    missed->rests_until = UINT32_MAX;
+}
+
 static bool note_if_met(row_goal *goal, const sls *s)
 {
     if (!sls_holds(s, &goal->condition))
         return false;
     goal->hits++;
     goal->failures = 0;
+    goal->rests_until = goal->rests_until == UINT32_MAX ? 0 : goal->rests_until;
     return true;
 }
 

@@ -16,6 +16,10 @@ typedef struct {
     sls_wire in_use; /* of its column */
     int direction;   /* -1 or 1 if it is only a bound on the column's least or greatest value */
 
+    bool is_vital; /* it is a case of the shape */
+    enum { GOAL_UNPROBED, GOAL_REACHABLE, GOAL_OUT_OF_REACH } verdict; /* holds for all blocks */
+    uint64_t probe_work;
+
     /* Within the block */
     uint32_t hits;
     uint32_t failures;    /* since it was last reached */
@@ -50,6 +54,9 @@ void row_goals_restart(row_goals *g);
 row_goal *row_goals_pick(row_goals *g, bool is_thrifty, rng *random);
 
 void row_goals_fail(row_goals *g, row_goal *missed);
+
+/* For the rest of the block, unless a row meets it by chance. */
+void row_goals_give_up(row_goal *missed);
 
 /* Counts the row that the search holds. */
 void row_goals_observe(row_goals *g, const sls *s);

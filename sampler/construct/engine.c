@@ -19,6 +19,8 @@ enum {
     FEW_ENDLESS = 3,     /* inputs without bounds */
     FEW_VARIABLES = 64,
     CHEAP_WORK = 3000, /* for a row; if it takes no more, a walk is not considered */
+    PROBES = 2,        /* searches for a goal before it counts as out of reach, */
+    VITAL_PROBES = 4,  /* and for a case of the shape */
     CLIMBING_STEPS = 40,
     LENGTH_RELUCTANCE = 6,
     LABEL_RELUCTANCE = 2,
@@ -30,6 +32,7 @@ typedef struct {
     row_goals goals;
     uint32_t need_count; /* the constraints that every row meets */
     uint64_t usual_work; /* of a row */
+    uint64_t seed;
     bool sweeps;
     bool has_made_strings; /* some string is computed, and so may be a spreadsheet formula */
     value *anchor;         /* the inputs of a solution */
@@ -118,7 +121,8 @@ static void avoid_crowds(construction *c)
     s->keeps_shape = false;
 }
 
-static bool construct(construction *c, const row_goal *goal, uint64_t work)
+/* Leaves the goal demanded. */
+static bool search_afresh(construction *c, const row_goal *goal, uint64_t work)
 {
     sls *s = c->search;
     if (c->need_count > c->own_need_count)
@@ -129,7 +133,13 @@ static bool construct(construction *c, const row_goal *goal, uint64_t work)
         sls_demand(s, goal->in_use);
         sls_demand(s, goal->condition);
     }
-    bool is_found = c->sweeps ? sls_sweep(s, work) : sls_search(s, work);
+    return c->sweeps ? sls_sweep(s, work) : sls_search(s, work);
+}
+
+static bool construct(construction *c, const row_goal *goal, uint64_t work)
+{
+    sls *s = c->search;
+    bool is_found = search_afresh(c, goal, work);
     if (is_found) {
         loosen(c, false);
         avoid_crowds(c);
@@ -175,7 +185,7 @@ static void climb(construction *c, const row_goal *end)
     pool *scratch = pool_new(s->pool);
     arena a = arena_in(scratch);
     num bound = beyond;
-    for (int i = 0; i < CLIMBING_STEPS && c->spare_work > 0; i++) {
+    for (int i = 0; i < CLIMBING_STEPS && c->spare_work > -(int64_t)end->probe_work; i++) {
         num gap = num_mul(&a, num_sub(&a, beyond, sls_number(s, id)), num_of(end->direction));
         if (!num_less(NUM_ONE, gap))
             break;
@@ -193,20 +203,54 @@ static void climb(construction *c, const row_goal *end)
     pool_free(scratch);
 }
 
+/* Many goals are impossible, and each block would waste its work on them again. So a goal is first
+ * probed, once, with random bits of its own: the verdict is then the same whichever block asks. */
+static void probe(construction *c, row_goal *goal)
+{
+    sls *s = c->search;
+    rng *rows_random = s->random;
+    rng own = rng_seeded(c->seed ^ num_hash(goal->condition.set.items->low),
+                         ~(uint64_t)goal->condition.node);
+    uint64_t start = s->work;
+    s->random = &own;
+    goal->verdict = GOAL_OUT_OF_REACH;
+    for (int i = 0; i < (goal->is_vital ? VITAL_PROBES : PROBES) && goal->verdict != GOAL_REACHABLE;
+         i++) {
+        if (search_afresh(c, goal, patience(c) << (i / 2)))
+            goal->verdict = GOAL_REACHABLE;
+        sls_retract(s, c->need_count);
+    }
+    s->random = rows_random;
+    goal->probe_work = s->work - start;
+}
+
+static bool is_out_of_reach(construction *c, row_goal *goal)
+{
+    if (goal->hits > 0 || c->need_count > c->own_need_count)
+        return false;
+    if (goal->verdict == GOAL_UNPROBED)
+        probe(c, goal);
+    return goal->verdict == GOAL_OUT_OF_REACH;
+}
+
 static void make_spread_row(construction *c)
 {
     sls *s = c->search;
-    uint64_t start = s->work;
     c->spare_work += WASTE_PER_ROW + (int64_t)c->usual_work;
     row_goal *goal = row_goals_pick(&c->goals, c->spare_work < 0, s->random);
-    if (goal && construct(c, goal, patience(c) << (goal->failures > 0)))
-        return;
-    if (goal) {
+    bool is_hopeless = goal && is_out_of_reach(c, goal);
+    if (is_hopeless) {
+        c->spare_work -= (int64_t)goal->probe_work;
+        row_goals_give_up(goal);
+    } else if (goal) {
+        uint64_t start = s->work;
+        if (construct(c, goal, patience(c) << (goal->failures > 0)))
+            return;
         c->spare_work -= (int64_t)(s->work - start);
         row_goals_fail(&c->goals, goal);
     }
     construct_any(c);
-    if (goal && goal->direction != 0 && goal->failures > 1)
+    if (is_hopeless && goal->direction != 0)
         climb(c, goal);
 }
 
@@ -452,6 +496,7 @@ preparation prepare_pinnable(pool *parent, const part *of, const term *formulas,
         c->goals = row_goals_of(s, slots);
         confine_to_range(s, of, slots, request);
         c->need_count = s->constraints.count;
+        c->seed = request->seed;
         c->has_no_goals = request->mode == SAMPLE_UNIFORM;
         c->own_need_count = c->need_count;
         c->pinned = pool_array(p, value, s->graph->inputs.count + 1);

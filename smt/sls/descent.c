@@ -34,6 +34,12 @@ bool want_other(sls *s, sls_id id)
 
 static bool want_condition(sls *s, const sls_wire *condition, bool truth)
 {
+    sls_kind kind = sls_at(s, condition->node)->kind;
+    if (kind == SLS_ALL || kind == SLS_SAME || kind == SLS_MATCH)
+        return want_range(s, condition->node,
+                          interval_at(num_of(condition_holds(condition, NUM_ONE) == truth)));
+    if (condition->set.count == 1 && truth != condition->negated)
+        return want_range(s, condition->node, *condition->set.items);
     interval_set values = condition_values(s->graph, &s->values, condition, truth);
     if (values.count == 0)
         return false;

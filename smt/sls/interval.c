@@ -2,27 +2,6 @@
 
 #include <math.h>
 
-bool interval_is_void(interval x)
-{
-    if (!interval_is_finite(x))
-        return false;
-    int order = num_compare(x.low, x.high);
-    return order > 0 || (order == 0 && (x.low_end == END_OPEN || x.high_end == END_OPEN));
-}
-
-interval interval_meet(interval x, interval y)
-{
-    if (y.low_end != END_INFINITE && !interval_is_above(&x, y.low)) {
-        x.low = y.low;
-        x.low_end = y.low_end;
-    }
-    if (y.high_end != END_INFINITE && !interval_is_below(&x, y.high)) {
-        x.high = y.high;
-        x.high_end = y.high_end;
-    }
-    return x;
-}
-
 interval interval_rounded(arena *a, interval x)
 {
     if (x.low_end == END_OPEN)
@@ -52,11 +31,6 @@ interval interval_plus(arena *a, interval x, interval y)
     if (sum.high_end != END_INFINITE)
         sum.high = num_add(a, x.high, y.high);
     return sum;
-}
-
-interval interval_shifted(arena *a, interval x, num by)
-{
-    return interval_plus(a, x, interval_at(by));
 }
 
 static interval mirrored(arena *a, interval x)

@@ -44,7 +44,10 @@ static inline bool interval_has(const interval *x, num n)
 
 static inline bool set_holds(interval_set x, num n)
 {
-    return x.count == 1 ? interval_has(x.items, n) : intervals_contain(x, n);
+    if (x.count > 2)
+        return intervals_contain(x, n);
+    return x.count > 0 &&
+           (interval_has(x.items, n) || (x.count == 2 && interval_has(x.items + 1, n)));
 }
 
 /* The number itself if it is within the ends, or else the nearer end. */
@@ -53,14 +56,38 @@ static inline num interval_clamp(interval x, num n)
     return interval_is_above(&x, n) ? x.low : interval_is_below(&x, n) ? x.high : n;
 }
 
-bool interval_is_void(interval x);
-interval interval_meet(interval x, interval y);
+static inline bool interval_is_void(interval x)
+{
+    if (!interval_is_finite(x))
+        return false;
+    int order = num_compare(x.low, x.high);
+    return order > 0 || (order == 0 && (x.low_end == END_OPEN || x.high_end == END_OPEN));
+}
+
+static inline interval interval_meet(interval x, interval y)
+{
+    if (y.low_end != END_INFINITE && !interval_is_above(&x, y.low)) {
+        x.low = y.low;
+        x.low_end = y.low_end;
+    }
+    if (y.high_end != END_INFINITE && !interval_is_below(&x, y.high)) {
+        x.high = y.high;
+        x.high_end = y.high_end;
+    }
+    return x;
+}
+
+static inline interval interval_shifted(arena *a, interval x, num by)
+{
+    x.low = x.low_end == END_INFINITE ? NUM_ZERO : num_add(a, x.low, by);
+    x.high = x.high_end == END_INFINITE ? NUM_ZERO : num_add(a, x.high, by);
+    return x;
+}
 
 /* Its integers. */
 interval interval_rounded(arena *a, interval x);
 
 interval interval_plus(arena *a, interval x, interval y);
-interval interval_shifted(arena *a, interval x, num by);
 interval interval_scaled(arena *a, interval x, num factor);
 
 /* The numbers whose product with a factor, which is not 0, is in the interval; with `whole`, the
