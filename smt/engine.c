@@ -71,6 +71,7 @@ void define_pending(engine *e)
             env_charge(e->env, 8);
         share_equations(e);
     } while (define_next(e));
+    note_remainder_gaps(e);
 }
 
 static literal current_selector(engine *e)
@@ -122,9 +123,9 @@ void engine_push(engine *e)
     scoped_map_push(e->pool, &e->lemmas);
     scoped_map_push(e->pool, &e->measured);
     push_plugins(e);
-    vec_push(
-        e->pool, &e->scopes,
-        (engine_scope){NO_LITERAL, e->variables.count, e->equations.count, e->distincts.count});
+    vec_push(e->pool, &e->scopes,
+             (engine_scope){NO_LITERAL, e->variables.count, e->equations.count, e->distincts.count,
+                            e->remainder_tests.count});
 }
 
 void engine_pop(engine *e)
@@ -140,6 +141,9 @@ void engine_pop(engine *e)
     scoped_map_pop(&e->measured);
     e->variables.count = scope.variables;
     e->distincts.count = scope.distincts;
+    e->remainder_tests.count = scope.remainder_tests;
+    if (e->remainder_tests_seen > scope.remainder_tests)
+        e->remainder_tests_seen = scope.remainder_tests;
     e->equations_seen = e->equations.count = scope.equations;
     e->nodes_defined = e->graph ? egraph_size(e->graph) : 0;
 }

@@ -40,7 +40,7 @@ typedef struct {
 
 typedef struct {
     literal selector; /* or NO_LITERAL while nothing is asserted */
-    uint32_t variables, equations, distincts;
+    uint32_t variables, equations, distincts, remainder_tests;
 } engine_scope;
 
 struct engine {
@@ -65,6 +65,8 @@ struct engine {
     uint32_t equations_seen;
     bool sharing_changed;     /* since then */
     term_vec distincts;       /* those that arithmetic has, in its order */
+    term_vec remainder_tests; /* the comparisons that have a `mod` */
+    uint32_t remainder_tests_seen;
     uint32_t collision_tries; /* in this check, to make one of them false */
 
     term_vec pending_leaves, pending_distincts, pending_aliases, pending_lemmas, pending_splits;
@@ -133,6 +135,10 @@ bool suits_arithmetic(const engine *e, term distinct);
 term all_pairs_differ(engine *e, term distinct);
 void define_distinct(engine *e, term distinct); /* which has its literal */
 void check_distincts(engine *e);                /* those that are false in the candidate */
+
+/* encode/gaps.c */
+void note_remainder_test(engine *e, term comparison); /* `sum` as for `encode_comparison` */
+void note_remainder_gaps(engine *e);                  /* of those, once nothing else is pending */
 void note_excluded_value(engine *e, term equation, literal holds);
 void note_alternatives(engine *e, term disjunction, literal holds);
 

@@ -50,6 +50,7 @@ void encode_equality_bounds(void *self, term a, term b, literal bounds[2])
 
 literal encode_comparison(engine *e, term comparison)
 {
+    note_remainder_test(e, comparison);
     arith_sum difference = encode_read_sum(e);
     literal at_most = arith_at_most_zero(e->arith, difference);
     if (kind_of(e->terms, comparison) == TERM_LE)

@@ -1,6 +1,4 @@
-/* A `distinct` of integers, which arithmetic takes as one constraint, and the gaps in the domains
- * of variables, which it needs in order to count their values. */
-#include "base/sort.h"
+/* A `distinct` of integers, which arithmetic takes as one constraint. */
 #include "smt/engine.h"
 #include "terms/build.h"
 
@@ -240,56 +238,4 @@ void check_distincts(engine *e)
         if (assigned_truth(e, e->distincts.items[i]) == TRUTH_FALSE &&
             !arith_distinct_collides(e->arith, i))
             ask_for_collision(e, e->distincts.items[i]);
-}
-
-/* ---- Gaps ---- */
-
-/* If the formula is `x = c` for an integer that arithmetic has, returns `x`; else NO_TERM. */
-static term subject_of_equation(const engine *e, term formula, num *value)
-{
-    const term_store *ts = e->terms;
-    if (kind_of(ts, formula) != TERM_EQ)
-        return NO_TERM;
-    const term *sides = term_args(ts, formula);
-    bool number_first = kind_of(ts, sides[0]) == TERM_NUMBER;
-    term subject = sides[number_first], number = sides[!number_first];
-    if (kind_of(ts, number) != TERM_NUMBER || sort_of(ts, number) != SORT_INT ||
-        sort_of(ts, subject) != SORT_INT || !scoped_has(&e->leaves, subject))
-        return NO_TERM;
-    *value = term_number_value(ts, number);
-    return subject;
-}
-
-void note_excluded_value(engine *e, term equation, literal holds)
-{
-    num value;
-    term subject = subject_of_equation(e, equation, &value);
-    if (subject != NO_TERM)
-        arith_note_not_equal(e->arith, negate(holds), scoped_get(&e->leaves, subject), value);
-}
-
-static int by_size(const void *x, const void *y, void *context)
-{
-    (void)context;
-    return num_compare(*(const num *)x, *(const num *)y);
-}
-
-void note_alternatives(engine *e, term disjunction, literal holds)
-{
-    vec(num) values = {0};
-    term subject = NO_TERM;
-    uint32_t count = term_arity(e->terms, disjunction);
-    for (uint32_t i = 0; i < count; i++) {
-        num value;
-        term own = subject_of_equation(e, term_arg(e->terms, disjunction, i), &value);
-        if (own == NO_TERM || (i > 0 && own != subject))
-            break;
-        subject = own;
-        vec_push(e->pool, &values, value);
-    }
-    if (values.count == count) {
-        sort_items(e->pool, values.items, count, sizeof(num), by_size, NULL);
-        arith_note_one_of(e->arith, holds, scoped_get(&e->leaves, subject), values.items, count);
-    }
-    vec_free(e->pool, &values);
 }

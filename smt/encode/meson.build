@@ -1,6 +1,7 @@
 library_sources += files(
   'arith.c',
   'distinct.c',
+  'gaps.c',
   'gates.c',
   'ite.c',
   'logic.c',

@@ -78,7 +78,8 @@ static term some_rule(distinct_trial *t)
     case 0:
         return term_signed(ts, term_le(ts, x, number), rng_flip(&t->random));
     case 1:
-        return term_ne(ts, x, number);
+        return term_ne(ts, rng_flip(&t->random) ? x : term_divide(ts, TERM_MOD, x, term_int(ts, 3)),
+                       number);
     case 2:
         for (uint32_t i = 0; i < 3; i++)
             operands[i] = term_eq(ts, x, some_number(t));
@@ -178,9 +179,17 @@ static term around_a_hole(term_store *ts, term x)
     return term_and(ts, inside, term_ne(ts, x, term_int(ts, MANY / 2)));
 }
 
+static term among_thirds(term_store *ts, term x)
+{
+    term inside = term_le(ts, term_int(ts, 1), x);
+    inside = term_and(ts, inside, term_le(ts, x, term_int(ts, 3 * MANY)));
+    term rest = term_divide(ts, TERM_MOD, x, term_int(ts, 3));
+    return term_and(ts, inside, term_eq(ts, rest, term_int(ts, 0)));
+}
+
 static void one_pigeon_too_many_is_refuted_by_counting(void **state)
 {
-    static const pigeon_domain rules[] = {in_a_range, among_squares, around_a_hole};
+    static const pigeon_domain rules[] = {in_a_range, among_squares, around_a_hole, among_thirds};
     for (size_t kind = 0; kind < sizeof rules / sizeof *rules; kind++) {
         term_store *ts = terms_new(*state);
         solver *s = solver_new(*state, ts);

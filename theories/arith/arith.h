@@ -45,12 +45,13 @@ void arith_add_to_distinct(arith *a, literal in_use, arith_sum value);
 /* Says that a variable has the value of the last such sum while that is in use. */
 void arith_note_addend(arith *a, arith_var v);
 
-/* A guess at the values of such a sum: by its variables' bounds, or else by their outermost atoms.
+/* A guess at the values of such a sum: from its variables' atoms.
  * False if there is none. */
 bool arith_usual_values(arith *a, arith_sum sum, value_run *values);
 
 /* Facts about an integer that clauses already imply, from which its values can be counted. The
  * values ascend. */
+void arith_note_gap(arith *a, literal when, arith_var v, value_run values); /* of usual values */
 void arith_note_not_equal(arith *a, literal when, arith_var v, num value);
 void arith_note_one_of(arith *a, literal when, arith_var v, const num *values, uint32_t count);
 

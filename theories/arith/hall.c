@@ -18,7 +18,7 @@ static bool is_counted(num x, uint32_t bits)
     return num_is_small_int(x) && num_bits(x) <= bits;
 }
 
-static void add_gap(arith *a, literal when, arith_var v, value_run values)
+void arith_note_gap(arith *a, literal when, arith_var v, value_run values)
 {
     arith_variable *x = arith_var_at(a, v);
     if (values.first > values.last)
@@ -30,7 +30,7 @@ static void add_gap(arith *a, literal when, arith_var v, value_run values)
 void arith_note_not_equal(arith *a, literal when, arith_var v, num value)
 {
     if (is_counted(value, COUNTED_BITS))
-        add_gap(a, when, v, (value_run){value.top, value.top});
+        arith_note_gap(a, when, v, (value_run){value.top, value.top});
 }
 
 void arith_note_one_of(arith *a, literal when, arith_var v, const num *values, uint32_t count)
@@ -38,24 +38,32 @@ void arith_note_one_of(arith *a, literal when, arith_var v, const num *values, u
     if (!is_counted(values[0], COUNTED_BITS) || !is_counted(values[count - 1], COUNTED_BITS))
         return;
     for (uint32_t i = 0; i <= count; i++)
-        add_gap(a, when, v,
-                (value_run){i > 0 ? values[i - 1].top + 1 : -far_away,
-                            i < count ? values[i].top - 1 : far_away});
+        arith_note_gap(a, when, v,
+                       (value_run){i > 0 ? values[i - 1].top + 1 : -far_away,
+                                   i < count ? values[i].top - 1 : far_away});
 }
 
+/* The tightest end that a fact states. Where rules are assumptions, the facts only say that a date
+ * is in the calendar, and the outermost of the undecided atoms is the better guess. */
 static bool usual_end(arith *a, arith_var v, bound_side s, num *end)
 {
-    const index_vec *atoms = &arith_var_at(a, v)->atoms;
-    const arith_bound *known = bound_of(a, v, s);
-    if (known) {
-        *end = known->at;
-        return true;
+    enum { USUAL_BITS = 16 };
+    bool has_fact = false;
+    uint32_t undecided = 0;
+    num guess = NUM_ZERO;
+    vec_each (index, &arith_var_at(a, v)->atoms) {
+        const atom *t = &a->atoms.items[*index];
+        num at = atom_bound(a, t, s).at;
+        truth known = sat_truth(a->core, negate_if(t->literal, s == LOWER));
+        if (known == TRUTH_UNKNOWN)
+            guess = undecided++ == 0 ? at : (s == LOWER ? num_min : num_max)(guess, at);
+        if (known == TRUTH_TRUE)
+            *end = !has_fact ? at : (s == LOWER ? num_max : num_min)(*end, at);
+        has_fact |= known == TRUTH_TRUE;
     }
-    for (uint32_t i = 0; i < atoms->count; i++) {
-        num at = atom_bound(a, &a->atoms.items[atoms->items[i]], s).at;
-        *end = i == 0 ? at : (s == LOWER ? num_min : num_max)(*end, at);
-    }
-    return atoms->count > 1;
+    if (undecided > 1 && (!has_fact || num_bits(num_sub(&a->numbers, *end, guess)) > USUAL_BITS))
+        *end = guess;
+    return has_fact || undecided > 1;
 }
 
 bool arith_usual_values(arith *a, arith_sum sum, value_run *values)
@@ -154,6 +162,29 @@ static int by_first_value(const void *x, const void *y, void *context)
     return (p > q) - (p < q);
 }
 
+static bool is_open(arith *a, const value_gap *gap, uint32_t level)
+{
+    a->env->budget.work++;
+    return sat_truth(a->core, gap->when) == TRUTH_TRUE &&
+           sat_level_of(a->core, var_of(gap->when)) <= level;
+}
+
+/* The keys that only the gaps of the weightiest part could give, with the others within `rest`. */
+static void add_gaps_of_digit(arith *a, monomial top, value_run rest, uint32_t level)
+{
+    int64_t period = top.coefficient.top;
+    if (period < 0 || !is_counted(top.coefficient, SCALE_BITS))
+        return;
+    for (uint32_t at = arith_var_at(a, top.var)->newest_gap; at;
+         at = a->gaps.items[at - 1].previous) {
+        value_gap gap = a->gaps.items[at - 1];
+        gap.values = (value_run){period * (gap.values.first - 1) + rest.last + 1,
+                                 period * (gap.values.last + 1) + rest.first - 1};
+        if (gap.values.first <= gap.values.last && is_open(a, &gap, level))
+            vec_push(a->pool, &a->open_gaps, gap);
+    }
+}
+
 /* A key such as `6 * row + column` has a gap in each row if some columns are ruled out. */
 static void add_gaps_of_key(arith *a, arith_var slack, value_run hull, uint32_t level, bool cites)
 {
@@ -168,15 +199,15 @@ static void add_gaps_of_key(arith *a, arith_var slack, value_run hull, uint32_t 
             !is_counted(rest[s], COUNTED_BITS))
             return;
     int64_t filled = rest[UPPER].top - rest[LOWER].top + 1;
-    if (!is_counted(period, COUNTED_BITS) || filled >= period.top ||
-        (hull.last - hull.first) / period.top > MOST_KEY_GAPS)
+    if (!is_counted(period, COUNTED_BITS) || (hull.last - hull.first) / period.top > MOST_KEY_GAPS)
         return;
     int64_t start = hull.first - num_mod(n, num_of(hull.first - rest[LOWER].top), period).top;
-    for (; start + filled <= hull.last; start += period.top)
+    for (; filled < period.top && start + filled <= hull.last; start += period.top)
         vec_push(a->pool, &a->open_gaps,
                  (value_gap){{start + filled, start + period.top - 1}, LITERAL_TRUE, slack, 0});
+    add_gaps_of_digit(a, *top, (value_run){rest[LOWER].top, rest[UPPER].top}, level);
     a->env->budget.work += a->open_gaps.count;
-    for (bound_side s = LOWER; s <= UPPER && cites; s++)
+    for (bound_side s = LOWER; s <= UPPER && cites && a->open_gaps.count > 0; s++)
         cite_parts(a, slack, top, s, level);
 }
 
@@ -188,11 +219,9 @@ static void find_gaps(arith *a, arith_var v, value_run hull, uint32_t level, boo
         add_gaps_of_key(a, v, hull, level, cites);
     for (uint32_t at = arith_var_at(a, v)->newest_gap; at; at = a->gaps.items[at - 1].previous) {
         value_gap gap = a->gaps.items[at - 1];
-        if (gap.values.last >= hull.first && gap.values.first <= hull.last &&
-            sat_truth(a->core, gap.when) == TRUTH_TRUE &&
-            sat_level_of(a->core, var_of(gap.when)) <= level)
+        if (is_open(a, &gap, level) && gap.values.last >= hull.first &&
+            gap.values.first <= hull.last)
             vec_push(a->pool, &a->open_gaps, gap);
-        a->env->budget.work++;
     }
     for (uint32_t i = 0; cites && i < a->open_gaps.count; i++)
         explain_cite_literal(a, a->open_gaps.items[i].when);
@@ -223,7 +252,8 @@ static bool add_domain(arith *a, const distinct_member *m, uint32_t level)
     if (m->var != NO_VAR)
         find_gaps(a, m->var, hull, level, false);
     vec_each (gap, &a->open_gaps) {
-        add_scaled_run(a, m, hull.first, gap->values.first - 1);
+        add_scaled_run(a, m, hull.first,
+                       gap->values.first > hull.last ? hull.last : gap->values.first - 1);
         hull.first = gap->values.last >= hull.first ? gap->values.last + 1 : hull.first;
     }
     add_scaled_run(a, m, hull.first, hull.last);
