@@ -412,7 +412,8 @@ static void search_in_turns(check_call *c)
     work_quota whole = c->request.quota;
     uint64_t ticks =
         (uint64_t)s->env->options.local_after * (FREE_TERMS_FOR_TURN + terms_count(s->terms));
-    bool is_plain = s->engine && !s->engine->plugins[EXTENSION_PRODUCTS].methods &&
+    bool is_plain = s->engine && s->engine->distincts.count == 0 &&
+                    !s->engine->plugins[EXTENSION_PRODUCTS].methods &&
                     !s->engine->plugins[EXTENSION_STRINGS].methods && !s->flat;
     if (is_plain && (c->objective != NO_TERM || s->preferences.count > 0))
         ticks = 0;
