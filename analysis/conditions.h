@@ -59,10 +59,11 @@ void conditions_start(condition_walk *w, term formula);
 bool conditions_next(condition_walk *w, occurrence *at);
 void conditions_forget(condition_walk *w);
 
-/* Treats the latest occurrence as an atom. */
-static inline void conditions_skip_operands(condition_walk *w)
+/* Leaves out all but the first operands of the latest occurrence. With 0, it counts as an atom. */
+static inline void conditions_keep_operands(condition_walk *w, uint32_t count)
 {
-    w->operands.count = 0;
+    if (w->operands.count > count)
+        w->operands.count = count;
 }
 
 /* Makes the walk go on with a condition that the caller has found inside the latest atom. */

@@ -271,7 +271,7 @@ bool rule_parts_next(rule_parts *r)
     uint32_t tested = is_negation ? NO_SLOT : tested_slot(r, r->at.term);
     if (tested != NO_SLOT) {
         r->kind = PART_LABEL_TEST;
-        conditions_skip_operands(&r->walk);
+        conditions_keep_operands(&r->walk, 0);
         bool truth = r->at.positive == (r->walk.outcome == FORMULA_HOLDS);
         add_labels(r, (situation){.formula = TRUE_TERM}, tested,
                    term_signed(r->terms, r->at.term, truth));

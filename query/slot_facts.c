@@ -40,7 +40,9 @@ static void read_set(pool *p, slot_facts *f, const constraint *declaration, term
     uint32_t index = variable_slot(f, variable);
     if (index == NO_SLOT || f->of[index].label_count > 0)
         return;
-    f->of[index] = (slot_fact){f->of[index].first_element, f->labels.count, count, declaration};
+    f->of[index].first_label = f->labels.count;
+    f->of[index].label_count = count;
+    f->of[index].declaration = declaration;
     vec_append(p, &f->labels, members, count);
 }
 
@@ -75,6 +77,8 @@ slot_facts slot_facts_for(pool *p, const problem *pr)
     }
     vec_each (whole, &pr->fields)
         find_first_elements(&f, whole);
+    for (uint32_t i = 0; i < pr->slots.count; i++)
+        f.of[i].earlier_elements = f.of[f.of[i].first_element].element_count++;
     read_declarations(p, &f);
     return f;
 }

@@ -9,6 +9,10 @@
 /* Of a `distinct` with more operands, only so many neighbours are compared, and the last two. */
 enum { MAX_ALL_PAIRS = 8 };
 
+/* The members of a longer declared set are no goals, and neither are the later parts of a rule
+ * about more elements or pairs. */
+enum { MAX_MEMBERS = 256, MAX_REPEATED_PARTS = 512 };
+
 /* A goal takes a check of the whole problem, so goals at every depth would take quadratic time.
  * Disjuncts and branches are goals down to this depth, or further in a smaller problem. */
 enum { LEAST_GOAL_DEPTH = 64, DEPTH_TIMES_TERMS = 1 << 24 };
@@ -320,6 +324,8 @@ static void scan_connective(constraint_scan *sc, const occurrence *at)
         scan_branches(sc, term_arg(sc->terms, at->term, 0), at);
     else if (kind == (at->positive ? TERM_OR : TERM_AND))
         scan_disjuncts(sc, at);
+    else if (sc->parts.phrased)
+        conditions_keep_operands(&sc->parts.walk, MAX_REPEATED_PARTS);
 }
 
 static void scan_atom(constraint_scan *sc, const occurrence *at)
@@ -351,7 +357,8 @@ static void scan_atom(constraint_scan *sc, const occurrence *at)
 static bool has_own_goals(const term_store *ts, const constraint *c)
 {
     if (c->declared)
-        return kind_of(ts, c->formula) == TERM_OR && term_arity(ts, c->formula) > MAX_LABELS;
+        return kind_of(ts, c->formula) == TERM_OR && term_arity(ts, c->formula) > MAX_LABELS &&
+               term_arity(ts, c->formula) <= MAX_MEMBERS;
     return !c->structural;
 }
 

@@ -12,6 +12,8 @@ enum {
     HOLE_PARTS = 4,    /* the holes of a slot get one part in so many of a first budget, */
     HOLE_BUDGETS = 2,  /* and those of a whole group get so many budgets */
     ROUNDS_PER_HOLE = 2,
+    LONG_LIST = 100,    /* of more elements, only the last has goals, */
+    FIRST_OF_LONG = 16, /* and so many at the start */
     DATE_TRIES = 64,
     USUAL_DAY = 19723, /* 2024-01-01: special dates are sought from here on first */
 };
@@ -385,8 +387,17 @@ static void list_search(planner *pl, uint32_t index, boundary_goal_kind kind)
     vec_push(pl->parts.pool, &pl->searches, search);
 }
 
+static bool is_amid_long_list(const slot_facts *facts, uint32_t index)
+{
+    uint32_t place = facts->of[index].earlier_elements;
+    uint32_t count = facts->of[facts->of[index].first_element].element_count;
+    return count > LONG_LIST && place >= FIRST_OF_LONG && place + 1 < count;
+}
+
 void list_slot_searches(planner *pl, uint32_t index)
 {
+    if (is_amid_long_list(&pl->facts, index))
+        return;
     const slot *own = &pl->parts.problem->slots.items[index];
     sort type = sort_of(pl->parts.terms, own->variable);
     if (type == SORT_BOOL || own->kind == SLOT_ENUM || pl->facts.of[index].declaration ||
