@@ -73,6 +73,19 @@ static interval_set allow_atom(univariate *u, term atom, bool wanted)
     return univariate_give_up(u);
 }
 
+/* With ends that outlive the terms which they were read from. */
+static interval_set detached(arena *a, interval_set x)
+{
+    interval *items = arena_array(a, interval, x.count + 1);
+    for (uint32_t i = 0; i < x.count; i++) {
+        interval next = x.items[i];
+        next.low = next.low_end == END_INFINITE ? NUM_ZERO : num_copy(a, next.low);
+        next.high = next.high_end == END_INFINITE ? NUM_ZERO : num_copy(a, next.high);
+        items[i] = next;
+    }
+    return (interval_set){items, x.count};
+}
+
 static interval_set number_domain(graph_compiler *c, uint32_t position)
 {
     const sls_variable *v = &c->graph->variables.items[position];
@@ -85,8 +98,8 @@ static interval_set number_domain(graph_compiler *c, uint32_t position)
                     .atom_set = allow_atom,
                     .max_depth = MAX_DOMAIN_DEPTH,
                     .steps_left = MAX_DOMAIN_STEPS};
-    return intervals_intersect(u.data, univariate_solve_all(&u, own->items, own->count),
-                               intervals_of(u.data, v->hull, u.whole));
+    interval_set solved = detached(u.data, univariate_solve_all(&u, own->items, own->count));
+    return intervals_intersect(u.data, solved, intervals_of(u.data, v->hull, u.whole));
 }
 
 /* The formulas that it covers need no other check if the variable is an input. */
