@@ -212,7 +212,8 @@ static query_outcome ask_random(sonde *s, query_request request)
     int64_t widest = num_can_be_big() ? INT64_MAX : INT32_MAX;
     if (request.question == ASK_SPREAD && !request.has_range) {
         request.has_range = true;
-        request.order.low = num_of(-widest);
+        arena kept = arena_in(api_results_pool(s));
+        request.order.low = num_sub(&kept, NUM_MINUS_ONE, num_of(widest));
         request.order.high = num_of(widest);
     }
     if (s->sampler_count > 0)

@@ -49,9 +49,9 @@ static sonde_choice choice_named(const char *question)
     static const char *const names[] = {
         [SONDE_MIN] = "min",         [SONDE_MAX] = "max",           [SONDE_RANDOM] = "uniform",
         [SONDE_SPREAD] = "spread",   [SONDE_BOUNDARY] = "boundary", [SONDE_INVALID] = "invalid",
-        [SONDE_EVERY] = "enumerate",
+        [SONDE_EVERY] = "enumerate", [SONDE_EVEN] = "even",
     };
-    for (sonde_choice choice = SONDE_MIN; choice <= SONDE_EVERY; choice++)
+    for (sonde_choice choice = SONDE_MIN; choice <= SONDE_EVEN; choice++)
         if (strcmp(question, names[choice]) == 0)
             return choice;
     return SONDE_ANY;
@@ -92,12 +92,21 @@ static void print_bound(sonde *s, sonde_term subject, sonde_choice choice)
         printf("[\"%s\",false]\n\n", digits);
 }
 
+/* The program bounds a string by its length, and calls that `length(name)`. */
+static sonde_term number_named(sonde *s, const char *name)
+{
+    char string[64];
+    if (sscanf(name, "length(%63[^)])", string) == 1)
+        return sonde_length(s, sonde_find(s, string));
+    return sonde_find(s, name);
+}
+
 static int ask_typed(sonde *s, const char *question, const char *const *names)
 {
     if (strcmp(question, "bounds") == 0) {
         for (; *names; names++) {
-            print_bound(s, sonde_find(s, *names), SONDE_MIN);
-            print_bound(s, sonde_find(s, *names), SONDE_MAX);
+            print_bound(s, number_named(s, *names), SONDE_MIN);
+            print_bound(s, number_named(s, *names), SONDE_MAX);
         }
     } else if (strcmp(question, "conflict") == 0) {
         if (sonde_solve(s, SONDE_ANY) == SONDE_UNSAT)

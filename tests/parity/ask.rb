@@ -38,16 +38,24 @@ end
 def rows(solver, question)
   case question
   when :min, :max then [[solver.solve(nil, [], question)]]
-  when :spread, :uniform then solver.sample(mode: question).lazy.map { [_1] }
+  when :spread, :even, :uniform then solver.sample(mode: question).lazy.map { [_1] }
   when :enumerate then solver.solutions.lazy.map { [_1] }
   when :conflict then conflict(solver)
   else solver.public_send(question)
   end
 end
 
+# The program bounds a string by its length, and calls that `length(name)`.
+def number_named(solver, name)
+  string = name[/\Alength\((.*)\)\z/, 1]
+  string ? solver[string].length : solver[name]
+end
+
 def ask_typed(question, source, names)
   solver = Sonde::Solver.new(source, seed: 1)
-  return names.flat_map { solver.bounds(solver[_1]) }.map { [_1.to_a, []] } if question == "bounds"
+  if question == "bounds"
+    return names.flat_map { solver.bounds(number_named(solver, _1)) }.map { [_1.to_a, []] }
+  end
 
   rows(solver, question.to_sym).first(MOST_ROWS).map { |row, *reasons| [row, reasons.flatten] }
 end

@@ -29,6 +29,7 @@ QUESTIONS = {
     "min": ("min", {}),
     "max": ("max", {}),
     "spread": ("sample", {"n": MOST_ROWS}),
+    "even": ("sample", {"n": MOST_ROWS, "mode": "even"}),
     "uniform": ("sample", {"n": MOST_ROWS, "mode": "uniform"}),
     "boundary": ("boundary", {}),
     "invalid": ("invalid", {}),
@@ -112,6 +113,12 @@ class C:
         return [(json.loads(row, parse_float=Decimal), reasons) for row, *reasons in answers]
 
 
+def number_named(solver, name):
+    """The program bounds a string by its length, and calls that `length(name)`."""
+    string = re.fullmatch(r"length\((.*)\)", name)
+    return solver[string[1]].length() if string else solver[name]
+
+
 class Python:
     def run(self, way, command, source, data, flags):
         run = (sonde.Solver(source, seed=1).run(command, data, **flags) if way == "own"
@@ -124,7 +131,8 @@ class Python:
     def typed(self, question, source, names):
         solver = sonde.Solver(source, seed=1)
         if question == "bounds":
-            return [(bound, []) for name in names for bound in solver.bounds(solver[name])]
+            numbers = [number_named(solver, name) for name in names]
+            return [(bound, []) for number in numbers for bound in solver.bounds(number)]
         if question == "conflict":
             try:
                 return [(solver.solve(), [])]
