@@ -288,11 +288,10 @@ row_goal *row_goals_pick(row_goals *g, bool is_thrifty, rng *random)
     return rng_below(random, OPEN_EDGE_ONE_IN) == 0 ? neediest_case(g, false, false, random) : NULL;
 }
 
-/* One that has never been seen may well be impossible, so it rests for longer. */
 void row_goals_fail(row_goals *g, row_goal *missed)
 {
     missed->failures++;
-    uint32_t bits = missed->hits > 0 ? missed->failures - 1 : missed->failures + 2;
+    uint32_t bits = missed->failures - 1;
     missed->rests_until = g->row + (1U << (bits < MAX_REST_BITS ? bits : MAX_REST_BITS));
 }
 

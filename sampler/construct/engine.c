@@ -19,6 +19,7 @@ enum {
     FEW_ENDLESS = 3,     /* inputs without bounds */
     FEW_VARIABLES = 64,
     CHEAP_WORK = 3000, /* for a row; if it takes no more, a walk is not considered */
+    MAX_EFFORT = 3,    /* doublings of the patience, for a goal that has failed */
     PROBES = 2,        /* searches for a goal before it counts as out of reach, */
     VITAL_PROBES = 4,  /* and for a case of the shape */
     CLIMBING_STEPS = 40,
@@ -121,8 +122,8 @@ static void avoid_crowds(construction *c)
     s->keeps_shape = false;
 }
 
-/* Leaves the goal demanded. */
-static bool search_afresh(construction *c, const row_goal *goal, uint64_t work)
+/* Leaves the goal demanded. With `switches`, it sweeps just if that is not the usual way. */
+static bool search_afresh(construction *c, const row_goal *goal, uint64_t work, bool switches)
 {
     sls *s = c->search;
     if (c->need_count > c->own_need_count)
@@ -133,13 +134,13 @@ static bool search_afresh(construction *c, const row_goal *goal, uint64_t work)
         sls_demand(s, goal->in_use);
         sls_demand(s, goal->condition);
     }
-    return c->sweeps ? sls_sweep(s, work) : sls_search(s, work);
+    return c->sweeps != switches ? sls_sweep(s, work) : sls_search(s, work);
 }
 
 static bool construct(construction *c, const row_goal *goal, uint64_t work)
 {
     sls *s = c->search;
-    bool is_found = search_afresh(c, goal, work);
+    bool is_found = search_afresh(c, goal, work, goal && goal->failures % 2 == 1);
     if (is_found) {
         loosen(c, false);
         avoid_crowds(c);
@@ -216,7 +217,7 @@ static void probe(construction *c, row_goal *goal)
     goal->verdict = GOAL_OUT_OF_REACH;
     for (int i = 0; i < (goal->is_vital ? VITAL_PROBES : PROBES) && goal->verdict != GOAL_REACHABLE;
          i++) {
-        if (search_afresh(c, goal, patience(c) << (i / 2)))
+        if (search_afresh(c, goal, patience(c) << (i > 1 ? i - 1 : 0), i % 2 == 1))
             goal->verdict = GOAL_REACHABLE;
         sls_retract(s, c->need_count);
     }
@@ -244,7 +245,8 @@ static void make_spread_row(construction *c)
         row_goals_give_up(goal);
     } else if (goal) {
         uint64_t start = s->work;
-        if (construct(c, goal, patience(c) << (goal->failures > 0)))
+        uint32_t effort = goal->failures < MAX_EFFORT ? goal->failures : MAX_EFFORT;
+        if (construct(c, goal, patience(c) << effort))
             return;
         c->spare_work -= (int64_t)(s->work - start);
         row_goals_fail(&c->goals, goal);

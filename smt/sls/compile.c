@@ -23,7 +23,7 @@ typedef struct {
     term_map position_of;   /* of a variable */
     term_vec *own_formulas; /* by variable: those that have no other */
     term_map result_of;     /* a node, or for a formula its position in `conditions` */
-    sls_wire_vec conditions;
+    sls_wire_vec conditions, guards, guarded;
     term_vec pending, operands;
     index_vec ids;
     linear sum;
@@ -402,6 +402,55 @@ static void read_words(graph_compiler *c, sls_variable *v, const term_vec *own_f
     }
 }
 
+/* `a or (b and c)` becomes `a or b` and `a or c`, so that each can be broken and mended alone. */
+static bool is_distributed(const term_store *ts, term formula)
+{
+    enum { MAX_GUARDS = 3 };
+    uint32_t arity = term_arity(ts, formula);
+    if (kind_of(ts, formula) != TERM_OR || arity > MAX_GUARDS + 1)
+        return false;
+    for (uint32_t i = 0; i + 1 < arity; i++)
+        if (kind_of(ts, term_arg(ts, formula, i)) == TERM_AND)
+            return false;
+    return kind_of(ts, term_arg(ts, formula, arity - 1)) == TERM_AND;
+}
+
+/* The conditions for some operands of a connective, each with the given truth. */
+static void read_operands(graph_compiler *c, term t, term_kind kind, bool truth,
+                          sls_wire_vec *found)
+{
+    term_vec operands = {0};
+    gather_operands(c->scratch, c->terms, t, kind, MAX_OPENED, &operands);
+    found->count = 0;
+    vec_each (operand, &operands) {
+        read_with_operands(c, *operand);
+        sls_wire condition = condition_of(c, *operand);
+        vec_push(c->scratch, found, truth ? condition : opposite(condition));
+    }
+    vec_free(c->scratch, &operands);
+}
+
+static void read_need(graph_compiler *c, term formula, sls_wire_vec *needs)
+{
+    term_store *ts = c->terms;
+    if (!is_distributed(ts, formula)) {
+        read_with_operands(c, formula);
+        vec_push(c->scratch, needs, condition_of(c, formula));
+        return;
+    }
+    uint32_t last = term_arity(ts, formula) - 1;
+    read_operands(c, term_any(ts, term_args(ts, formula), last), TERM_OR, false, &c->guards);
+    read_operands(c, term_arg(ts, formula, last), TERM_AND, true, &c->guarded);
+    merge_conditions(&c->maker, &c->guarded);
+    vec_each (part, &c->guarded) {
+        vec_each (guard, &c->guards)
+            add_conjunct(&c->maker, *guard);
+        add_conjunct(&c->maker, opposite(*part));
+        sls_wire clause = opposite(take_conjunction(&c->maker));
+        vec_push(c->scratch, needs, clause);
+    }
+}
+
 static bool read_formulas(graph_compiler *c, const term_vec *watched)
 {
     sls_graph *g = c->graph;
@@ -419,12 +468,12 @@ static bool read_formulas(graph_compiler *c, const term_vec *watched)
         read_with_operands(c, *formula);
         vec_push(g->pool, &g->watched, condition_of(c, *formula));
     }
+    sls_wire_vec needs = {0};
     vec_each (formula, &g->formulas)
         if (!term_map_has(&c->definitions.is_met, *formula))
-            read_with_operands(c, *formula);
-    vec_each (formula, &g->formulas)
-        if (!term_map_has(&c->definitions.is_met, *formula))
-            add_conjunct(&c->maker, condition_of(c, *formula));
+            read_need(c, *formula, &needs);
+    vec_each (need, &needs)
+        add_conjunct(&c->maker, *need);
     return take_needs(&c->maker);
 }
 

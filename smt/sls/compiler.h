@@ -34,6 +34,9 @@ sls_wire take_comparison(node_maker *m, bool is_equation);
 void add_conjunct(node_maker *m, sls_wire condition);
 sls_wire take_conjunction(node_maker *m);
 
+/* Leaves one condition on each node. Nothing may be pending. */
+void merge_conditions(node_maker *m, sls_wire_vec *conditions);
+
 /* False if they cannot all be met. */
 bool take_needs(node_maker *m);
 

@@ -148,6 +148,8 @@ static void narrow_if_possible(sls_target *t, interval to)
 static void heed_leeway(sls *s, sls_target *t)
 {
     arena *a = &s->values;
+    if (s->descent->is_lenient)
+        return;
     interval leeway = sls_leeway(s, a, t->node), both = interval_meet(t->range, leeway);
     num now = sls_number(s, t->node);
     if (!interval_is_void(both)) {
@@ -323,14 +325,14 @@ bool sls_propose(sls *s, const sls_wire *condition, bool is_timid)
     sls_descent *d = s->descent;
     d->pending.count = d->arrived.count = d->drafts.count = d->move.count = 0;
     d->is_timid = is_timid;
-    d->is_partial = false;
+    d->is_partial = d->is_lenient = false;
     d->measure.node = NO_SLS_ID;
     if (!want_condition(s, condition, true))
         return false;
     for (uint32_t left = FREE_TARGETS + s->graph->nodes.count; d->pending.count > 0; left--) {
         sls_target t = vec_pop(&d->pending);
         s->work += WORK_PER_TARGET;
-        if (left > 0 && invert(s, &t))
+        if (left > 0 && (invert(s, &t) || d->is_lenient))
             continue;
         if (left == 0 || !is_timid || t.kind == TARGET_OTHER || !by_chance(s, ANYHOW_ONE_IN))
             return false;
@@ -338,7 +340,7 @@ bool sls_propose(sls *s, const sls_wire *condition, bool is_timid)
         want_other(s, t.node);
     }
     for (uint32_t i = 0; i < d->arrived.count; i++)
-        if (!settle_input(s, d->arrived.items[i]))
+        if (!settle_input(s, d->arrived.items[i]) && !d->is_lenient)
             return false;
     return d->move.count > 0;
 }

@@ -95,15 +95,40 @@ void sls_read_variables(const sls *s, arena *a, value *variables)
 
 /* ---- Drawing one input afresh ---- */
 
+/* The values around the present one at which a wire fails, if it alone keeps a clause true. */
+static interval allowed_by_clause(const sls *s, const sls_use *use)
+{
+    const sls_cell *clause = &s->cells[use->owner];
+    const sls_wire *w = use->wire;
+    if (!clause->constraint || clause->now.index != 1 || clause->level > s->frontier ||
+        w->set.count != 1 || sls_holds(s, w) ||
+        s->constraints.items[clause->constraint - 1].cost > 0)
+        return ALL_NUMBERS;
+    interval set = *w->set.items;
+    if (w->negated)
+        return set;
+    if (interval_is_above(&set, sls_number(s, w->node)))
+        return (interval){NUM_ZERO, set.low, END_INFINITE,
+                          set.low_end == END_OPEN ? END_CLOSED : END_OPEN};
+    return (interval){set.high, NUM_ZERO, set.high_end == END_OPEN ? END_CLOSED : END_OPEN,
+                      END_INFINITE};
+}
+
 static interval allowed_by_constraints(const sls *s, sls_id id, bool only_those_that_hold)
 {
+    const sls_cell *cell = &s->cells[id];
     interval allowed = ALL_NUMBERS;
-    for (uint32_t at = s->cells[id].constraint; at; at = s->constraints.items[at - 1].next) {
+    if (cell->level > s->frontier || sls_is_asleep(s, id))
+        return allowed;
+    for (uint32_t at = cell->constraint; at; at = s->constraints.items[at - 1].next) {
         const sls_constraint *c = &s->constraints.items[at - 1];
-        if (s->cells[id].level <= s->frontier && !c->condition.negated &&
-            c->condition.set.count > 0 && (c->cost == 0 || !only_those_that_hold))
+        if (!c->condition.negated && c->condition.set.count > 0 &&
+            (c->cost == 0 || !only_those_that_hold))
             allowed = interval_meet(allowed, intervals_hull(c->condition.set));
     }
+    for (uint32_t i = 0; i < cell->use_count && i < MAX_USES_SEEN; i++)
+        if (s->uses[cell->first_use + i].kind == SLS_ALL)
+            allowed = interval_meet(allowed, allowed_by_clause(s, &s->uses[cell->first_use + i]));
     return allowed;
 }
 
@@ -113,14 +138,24 @@ interval sls_leeway(const sls *s, arena *a, sls_id id)
     interval leeway = allowed_by_constraints(s, id, false);
     for (uint32_t i = 0; i < cell->use_count && i < MAX_USES_SEEN; i++) {
         const sls_use *use = &s->uses[cell->first_use + i];
-        if (use->kind != SLS_SUM || !s->cells[use->owner].constraint)
+        if (use->kind != SLS_SUM)
             continue;
         interval sums = allowed_by_constraints(s, use->owner, true);
+        if (sums.low_end == END_INFINITE && sums.high_end == END_INFINITE)
+            continue;
         interval changes = interval_shifted(a, sums, num_neg(a, sls_number(s, use->owner)));
         changes = interval_unscaled(a, changes, use->wire->factor, sls_at(s, id)->is_whole);
         leeway = interval_meet(leeway, interval_shifted(a, changes, cell->now.number));
     }
-    return leeway;
+    return sls_at(s, id)->is_whole ? interval_rounded(a, leeway) : leeway;
+}
+
+/* The node through which the constraints see an input: that of its variable, if they are equal. */
+static sls_id face_of(const sls *s, uint32_t input)
+{
+    const sls_variable *v = &s->graph->variables.items[s->graph->inputs.items[input].variable];
+    return v->own == input && num_equal(sls_number(s, input), sls_number(s, v->node)) ? v->node
+                                                                                      : input;
 }
 
 static bool try_value(sls *s, sls_id id, value v)
@@ -140,7 +175,7 @@ static void resample_number(sls *s, uint32_t input, sls_id id)
     arena *a = &s->values;
     bool whole = sls_at(s, id)->is_whole;
     num now = sls_number(s, id);
-    interval_set leeway = intervals_of(a, sls_leeway(s, a, id), whole);
+    interval_set leeway = intervals_of(a, sls_leeway(s, a, face_of(s, input)), whole);
     interval_set slice = intervals_intersect(a, s->inputs[input].usual, leeway);
     for (uint32_t tries = 0; tries < MAX_TRIES && slice.count > 0; tries++) {
         interval from = draw_interval(s->random, slice, whole, s->settings.style);

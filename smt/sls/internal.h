@@ -25,6 +25,15 @@ static inline uint32_t active_branch(const sls *s, const sls_node *choice)
     return sls_holds(s, &choice->wires[0]) ? 1 : 2;
 }
 
+/* The input whose value a node has wherever it is not a constant, or NO_SLS_ID. */
+static inline sls_id input_behind(const sls *s, sls_id id)
+{
+    const sls_node *n = sls_at(s, id);
+    if (n->kind == SLS_CHOICE && sls_at(s, n->wires[1].node)->kind == SLS_CONSTANT)
+        id = n->wires[2].node;
+    return sls_at(s, id)->kind == SLS_INPUT ? id : NO_SLS_ID;
+}
+
 /* ---- state.c ---- */
 
 /* Gives every other node its value, once the inputs have been written into their cells. */
@@ -123,6 +132,7 @@ typedef struct sls_descent {
     sls_move move;
     bool is_timid;      /* it prefers values near the present ones to random ones */
     bool is_partial;    /* the move is meant to go only part of the way */
+    bool is_lenient;    /* it changes many inputs, so a dead end for one of them is no failure */
     sls_target measure; /* the first number that was asked for, if its node is not NO_SLS_ID */
 } sls_descent;
 

@@ -157,12 +157,55 @@ static bool move_part_of_the_way(sls *s, const sls_target *t, uint32_t start, bo
                       interval_meet(way, interval_between(num_min(near, far), num_max(near, far))));
 }
 
+/* Whether rounding the operands' shares would not swamp them. */
+static bool is_far_off(const sls *s, const sls_target *t)
+{
+    interval_set target = {&t->range, 1};
+    return set_distance(target, sls_number(s, t->node)) > sls_at(s, t->node)->arity;
+}
+
+/* Every operand goes the same share of its way, which keeps their order and their proportions. */
+static bool move_in_proportion(sls *s, const sls_target *t)
+{
+    enum { SLACK = 4 }; /* an operand may go on by a part of what is left */
+    arena *a = &s->values;
+    const sls_node *n = sls_at(s, t->node);
+    num now = sls_number(s, t->node), aim = interval_clamp(t->range, now);
+    bool upward = num_less(now, aim);
+    double total = 0, gap = fabs(num_to_double(num_sub(a, aim, now)));
+    for (const sls_wire *w = n->wires; w < n->wires + n->arity; w++) {
+        interval way = way_of(s, w, upward, false);
+        total += interval_is_void(way) ? 0 : interval_width(way) * fabs(num_to_double(w->factor));
+    }
+    if (!n->is_whole || !(gap < total && total < 0x1p48))
+        return false;
+    double spare = total - gap < interval_width(t->range) ? total - gap : interval_width(t->range);
+    double share = (gap + spare * rng_unit(s->random) / 2) / total;
+    for (const sls_wire *w = n->wires; w < n->wires + n->arity; w++) {
+        interval way = way_of(s, w, upward, false);
+        if (interval_is_void(way))
+            continue;
+        int64_t sign = way.low_end == END_OPEN ? 1 : -1, room = (int64_t)interval_width(way);
+        int64_t least = (int64_t)(share * (double)room + rng_unit(s->random));
+        int64_t most = least + (input_behind(s, w->node) == NO_SLS_ID ? (room - least) / SLACK : 0);
+        interval steps =
+            interval_scaled(a, interval_between(num_of(least), num_of(most)), num_of(sign));
+        want_range(s, w->node, interval_shifted(a, steps, sls_number(s, w->node)));
+    }
+    s->work += 2 * (uint64_t)n->arity;
+    s->descent->is_partial = s->descent->is_lenient = true;
+    return true;
+}
+
 static bool invert_sum(sls *s, const sls_target *t)
 {
     const sls_node *n = sls_at(s, t->node);
     uint32_t start = random_below(s, n->arity);
     bool wakes = n->arity == 1 || by_chance(s, WAKE_ONE_IN);
     bool is_exact = !num_is_zero(t->modulus) || n->arity == 1;
+    if (!is_exact && n->arity > 2 && !s->descent->is_lenient && is_far_off(s, t) &&
+        rng_flip(s->random) && move_in_proportion(s, t))
+        return true;
     bool splits = !is_exact && s->descent->is_timid && by_chance(s, 4);
     if (!splits && move_one_operand(s, t, start, wakes))
         return true;

@@ -364,6 +364,15 @@ static bool merge_conjuncts(node_maker *m)
     return can_hold;
 }
 
+void merge_conditions(node_maker *m, sls_wire_vec *conditions)
+{
+    vec_append(m->scratch, &m->parts, conditions->items, conditions->count);
+    merge_conjuncts(m);
+    conditions->count = 0;
+    vec_append(m->scratch, conditions, m->parts.items, m->parts.count);
+    m->parts.count = 0;
+}
+
 sls_wire take_conjunction(node_maker *m)
 {
     bool can_hold = merge_conjuncts(m);

@@ -4,42 +4,70 @@
 
 #include "base/sort.h"
 
-enum { MAX_CLAUSE = 4 }; /* wires of a clause whose order is heeded: the rest say "if in use" */
-
 typedef struct sls_runs {
     index_vec members; /* nodes that stand for inputs; NO_SLS_ID ends each run */
     index_vec inputs;
     value_vec values;
 } sls_runs;
 
-/* The input whose value a node has wherever it is not a constant, or NO_SLS_ID. */
-static sls_id input_behind(const sls *s, sls_id id)
+/* Finds two operands of a sum that stand for like inputs, of which the first is added and the
+ * second subtracted. Any other operand is a gap between them, as in `start + duration <=
+ * next_start`. */
+static bool read_difference(const sls *s, const sls_node *sum, sls_id pair[2])
 {
-    const sls_node *n = sls_at(s, id);
-    if (n->kind == SLS_CHOICE && sls_at(s, n->wires[1].node)->kind == SLS_CONSTANT)
-        id = n->wires[2].node;
-    return sls_at(s, id)->kind == SLS_INPUT ? id : NO_SLS_ID;
+    enum { MAX_OPERANDS = 3 };
+    for (uint32_t i = 0; sum->arity <= MAX_OPERANDS && i < sum->arity * sum->arity; i++) {
+        const sls_wire *x = &sum->wires[i / sum->arity], *y = &sum->wires[i % sum->arity];
+        sls_id first = input_behind(s, x->node), second = input_behind(s, y->node);
+        if (!num_is_one(x->factor) || !num_equal(y->factor, NUM_MINUS_ONE) || first == NO_SLS_ID ||
+            second == NO_SLS_ID)
+            continue;
+        double widths[] = {interval_width(intervals_hull(sls_at(s, first)->reach)),
+                           interval_width(intervals_hull(sls_at(s, second)->reach))};
+        pair[0] = x->node;
+        pair[1] = y->node;
+        if (sum->arity == 2 || (widths[0] < 2 * widths[1] && widths[1] < 2 * widths[0]))
+            return true;
+    }
+    return false;
 }
 
-/* Whether the condition, with this truth, puts one operand of its node before the other. */
+/* Whether the condition, with this truth, puts one operand of its node before another. */
 static bool read_order(sls *s, const sls_wire *condition, bool truth, sls_id pair[2])
 {
     const sls_node *n = sls_at(s, condition->node);
-    bool is_difference = n->kind == SLS_SUM && n->arity == 2 && num_is_one(n->wires[0].factor) &&
-                         num_equal(n->wires[1].factor, NUM_MINUS_ONE);
     bool is_less = n->kind == SLS_STRING_OP && (n->op == STRING_LESS || n->op == STRING_LESS_EQUAL);
-    if (!is_difference && !is_less)
+    sls_id read[2];
+    for (uint32_t i = 0; is_less && i < 2; i++)
+        if (input_behind(s, read[i] = n->wires[i].node) == NO_SLS_ID)
+            return false;
+    if (!is_less && (n->kind != SLS_SUM || !read_difference(s, n, read)))
         return false;
     interval_set allowed = condition_values(s->graph, &s->values, condition, truth);
     if (allowed.count == 0)
         return false;
     interval hull = intervals_hull(allowed);
     bool ascends = is_less ? num_is_one(hull.low) : interval_is_below(&hull, NUM_ONE);
-    if (is_difference && !ascends && !interval_is_above(&hull, NUM_MINUS_ONE))
-        return false;
-    pair[!ascends] = n->wires[0].node;
-    pair[ascends] = n->wires[1].node;
-    return input_behind(s, pair[0]) != NO_SLS_ID && input_behind(s, pair[1]) != NO_SLS_ID;
+    pair[!ascends] = read[0];
+    pair[ascends] = read[1];
+    return is_less || ascends || interval_is_above(&hull, NUM_MINUS_ONE);
+}
+
+/* The one wire of a clause that does not just say "if in use", or null. */
+static const sls_wire *sole_claim(const sls *s, const sls_wire *need)
+{
+    const sls_node *n = sls_at(s, need->node);
+    const sls_wire *claim = NULL;
+    if (n->kind != SLS_ALL || !condition_holds(need, NUM_ZERO))
+        return NULL;
+    for (const sls_wire *w = n->wires; w < n->wires + n->arity; w++) {
+        if (input_behind(s, w->node) != NO_SLS_ID)
+            continue;
+        if (claim)
+            return NULL;
+        claim = w;
+    }
+    return claim;
 }
 
 typedef struct {
@@ -63,11 +91,8 @@ void sls_find_runs(sls *s)
     s->runs = pool_make(s->pool, sls_runs);
     order_links links = {0};
     vec_each (need, &s->graph->needs) {
-        const sls_node *n = sls_at(s, need->node);
-        bool is_clause = n->kind == SLS_ALL && condition_holds(need, NUM_ZERO);
-        link_order(s, &links, need, true);
-        for (uint32_t i = 0; is_clause && n->arity <= MAX_CLAUSE && i < n->arity; i++)
-            link_order(s, &links, &n->wires[i], false);
+        const sls_wire *claim = sole_claim(s, need);
+        link_order(s, &links, claim ? claim : need, !claim);
     }
     vec_each (first, &links.firsts) {
         if (map_get(&links.previous, *first) != MAP_NONE)
