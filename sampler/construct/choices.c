@@ -16,7 +16,7 @@ enum {
 };
 
 /* Of an equal share, below which a case becomes a goal. */
-static const double shape_share = 0.8, column_share = 0.6, condition_share = 0.06;
+static const double shape_share = 0.8, column_share = 0.4, condition_share = 0.06;
 
 static interval_set allowed_values(const sls *s, arena *a, sls_id id)
 {

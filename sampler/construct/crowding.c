@@ -1,10 +1,10 @@
 #include "sampler/construct/crowding.h"
 
 enum {
-    CROWDED_ONE_IN = 18, /* rows have a value that is just too common, */
+    CROWDED_ONE_IN = 15, /* rows have a value that is just too common, */
     FREE_REPEATS = 3,    /* besides these */
     FORGET_PERIOD = 6,   /* rows between two that may push a tally out */
-    MAX_EXCUSE_BITS = 10,
+    MAX_EXCUSE_BITS = 8,
 };
 
 static int64_t key_of(const wide_column *column, const sls *s)
@@ -27,12 +27,25 @@ void crowding_restart(wide_column_vec *columns)
         *column = (wide_column){column->node, .in_use = column->in_use};
 }
 
+static bool is_crowded(const wide_column *column, const value_tally *t)
+{
+    return t->count > FREE_REPEATS + column->uses / CROWDED_ONE_IN && t->count >= t->excused;
+}
+
 value_tally *crowded_value(wide_column *column, const sls *s)
 {
     value_tally *t = tally_of(column, key_of(column, s));
-    bool is_crowded =
-        t && t->count > FREE_REPEATS + column->uses / CROWDED_ONE_IN && t->count >= t->excused;
-    return is_crowded && sls_holds(s, &column->in_use) ? t : NULL;
+    return t && is_crowded(column, t) && sls_holds(s, &column->in_use) ? t : NULL;
+}
+
+interval_set crowded_numbers(const wide_column *column, const sls *s, arena *a)
+{
+    interval_set numbers = intervals_at(a, num_copy(a, sls_number(s, column->node)), true, false);
+    for (const value_tally *t = column->tallies; t < column->tallies + COUNTED_VALUES; t++)
+        if (is_crowded(column, t) && t->key != INT64_MIN)
+            numbers = intervals_unite(a, numbers, intervals_at(a, num_of(t->key), true, false),
+                                      sls_node_at(s->graph, column->node)->is_whole);
+    return numbers;
 }
 
 void crowding_fail(value_tally *kept)

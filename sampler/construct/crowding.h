@@ -32,6 +32,9 @@ void crowding_restart(wide_column_vec *columns);
 /* The tally of the value that the column has now, if rows should avoid that value; or null. */
 value_tally *crowded_value(wide_column *column, const sls *s);
 
+/* The value that the column has now, and the other small integers that are too common in it. */
+interval_set crowded_numbers(const wide_column *column, const sls *s, arena *a);
+
 void crowding_fail(value_tally *kept);
 
 /* Counts the row that the search holds. */

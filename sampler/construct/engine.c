@@ -9,8 +9,8 @@
 
 enum {
     TRIAL_ROWS = 5,      /* are made to learn what a row costs */
-    FREE_WORK = 1500,    /* for any search, however small the graph */
-    PATIENCE = 6,        /* a search is given up at so many times the usual work, */
+    FREE_WORK = 2000,    /* for any search, however small the graph */
+    PATIENCE = 4,        /* a search is given up at so many times the usual work, */
     ATTEMPTS = 4,        /* and the row after so many searches, each twice as long */
     TRIAL_WORK = 400000, /* before the solver is asked whether there is a row at all, */
     TRIAL_WORK_PER_WIRE = 60,
@@ -110,9 +110,7 @@ static void avoid_crowds(construction *c)
         if (!crowd || c->crowd_work < 0)
             continue;
         uint64_t start = s->work;
-        num common = num_copy(&c->demanded, sls_number(s, column->node));
-        sls_wire other = {column->node, true,
-                          .set = intervals_at(&c->demanded, common, true, false)};
+        sls_wire other = {column->node, true, .set = crowded_numbers(column, s, &c->demanded)};
         if (try_demand(c, other, patience(c) / 2))
             crowd->failures = 0;
         else
@@ -126,14 +124,14 @@ static void avoid_crowds(construction *c)
 static bool search_afresh(construction *c, const row_goal *goal, uint64_t work, bool switches)
 {
     sls *s = c->search;
-    if (c->need_count > c->own_need_count)
-        sls_restore_inputs(s, c->pinned);
-    else
-        sls_draw_inputs(s);
     if (goal) {
         sls_demand(s, goal->in_use);
         sls_demand(s, goal->condition);
     }
+    if (c->need_count > c->own_need_count)
+        sls_restore_inputs(s, c->pinned);
+    else
+        sls_draw_inputs(s);
     return c->sweeps != switches ? sls_sweep(s, work) : sls_search(s, work);
 }
 

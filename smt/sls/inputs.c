@@ -20,6 +20,19 @@ num sls_snap(sls *s, uint32_t input, num n, interval within)
     return goes_up ? above : interval_has(&within, below) ? below : n;
 }
 
+/* Its usual values, less those that a constraint on the input itself rules out. */
+static interval_set allowed_values(sls *s, uint32_t input)
+{
+    interval_set values = s->inputs[input].usual;
+    for (uint32_t at = s->cells[input].constraint; at; at = s->constraints.items[at - 1].next) {
+        const sls_wire *condition = &s->constraints.items[at - 1].condition;
+        interval_set left = intervals_intersect(
+            &s->values, values, condition_values(s->graph, &s->values, condition, true));
+        values = left.count > 0 ? left : values;
+    }
+    return values;
+}
+
 value sls_draw_input(sls *s, uint32_t input)
 {
     const sls_input *of = &s->graph->inputs.items[input];
@@ -31,7 +44,7 @@ value sls_draw_input(sls *s, uint32_t input)
         return drawn;
     }
     draw_style style = s->settings.style;
-    interval from = draw_interval(s->random, s->inputs[input].usual, n->is_whole, style);
+    interval from = draw_interval(s->random, allowed_values(s, input), n->is_whole, style);
     num drawn = draw_number(&s->values, s->random, from, n->is_whole, style, NUM_ZERO);
     return value_number(sls_snap(s, input, drawn, from));
 }

@@ -29,8 +29,9 @@ static inline uint32_t active_branch(const sls *s, const sls_node *choice)
 static inline sls_id input_behind(const sls *s, sls_id id)
 {
     const sls_node *n = sls_at(s, id);
-    if (n->kind == SLS_CHOICE && sls_at(s, n->wires[1].node)->kind == SLS_CONSTANT)
-        id = n->wires[2].node;
+    for (uint32_t branch = 1; n->kind == SLS_CHOICE && branch <= 2; branch++)
+        if (sls_at(s, n->wires[branch].node)->kind == SLS_CONSTANT)
+            id = n->wires[3 - branch].node;
     return sls_at(s, id)->kind == SLS_INPUT ? id : NO_SLS_ID;
 }
 

@@ -160,8 +160,9 @@ static bool move_part_of_the_way(sls *s, const sls_target *t, uint32_t start, bo
 /* Whether rounding the operands' shares would not swamp them. */
 static bool is_far_off(const sls *s, const sls_target *t)
 {
+    enum { STEPS_EACH = 16 };
     interval_set target = {&t->range, 1};
-    return set_distance(target, sls_number(s, t->node)) > sls_at(s, t->node)->arity;
+    return set_distance(target, sls_number(s, t->node)) > STEPS_EACH * sls_at(s, t->node)->arity;
 }
 
 /* Every operand goes the same share of its way, which keeps their order and their proportions. */
@@ -255,12 +256,53 @@ static bool invert_square(sls *s, const sls_target *t, sls_id base)
     return want_range(s, base, is_negative ? negatives : roots);
 }
 
+/* A node as `factor * base + constant`. */
+typedef struct {
+    sls_id base;
+    num factor, constant;
+} affine_node;
+
+static affine_node affine_of(const sls *s, sls_id id)
+{
+    const sls_node *n = sls_at(s, id);
+    if (n->kind == SLS_SUM && n->arity == 1)
+        return (affine_node){n->wires->node, n->wires->factor, n->constant.number};
+    return (affine_node){id, NUM_ONE, NUM_ZERO};
+}
+
+/* For `n * (n - 1)` and the like: tries some values of the base, and takes the first that meets the
+ * target, or else the nearest. */
+static bool invert_quadratic(sls *s, const sls_target *t, affine_node x, affine_node y)
+{
+    arena *a = &s->values;
+    bool whole = sls_at(s, x.base)->is_whole;
+    num now = sls_number(s, x.base), best = now;
+    interval_set target = {&t->range, 1};
+    double least = set_distance(target, sls_number(s, t->node));
+    for (uint32_t i = 0; i < FACTOR_TRIES && least > 0; i++) {
+        num next = draw_near(a, s->random, hull_at(s, x.base), whole, best);
+        num product = num_mul(a, num_add_product(a, x.constant, x.factor, next),
+                              num_add_product(a, y.constant, y.factor, next));
+        double distance = set_distance(target, product);
+        s->work += 2;
+        if (distance < least) {
+            least = distance;
+            best = next;
+        }
+    }
+    s->descent->is_partial |= least > 0;
+    return !num_equal(best, now) && want_range(s, x.base, interval_at(best));
+}
+
 static bool invert_product(sls *s, const sls_target *t)
 {
     arena *a = &s->values;
     const sls_wire *w = sls_at(s, t->node)->wires;
     if (w[0].node == w[1].node)
         return num_is_zero(t->modulus) && invert_square(s, t, w[0].node);
+    affine_node x = affine_of(s, w[0].node), y = affine_of(s, w[1].node);
+    if (x.base == y.base)
+        return invert_quadratic(s, t, x, y);
     sls_target inner;
     uint32_t side = rng_flip(s->random);
     for (uint32_t i = 0; i < 2 && !by_chance(s, WAKE_ONE_IN); i++, side ^= 1) {

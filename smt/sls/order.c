@@ -131,14 +131,19 @@ static void sort_run(sls *s, sls_runs *r)
     r->inputs.count = r->values.count = 0;
 }
 
+static bool is_in_use(const sls *s, sls_id member)
+{
+    const sls_node *n = sls_at(s, member);
+    return n->kind == SLS_INPUT || n->wires[active_branch(s, n)].node == input_behind(s, member);
+}
+
 void sls_sort_runs(sls *s)
 {
     sls_runs *r = s->runs;
     vec_each (member, &r->members) {
         if (*member == NO_SLS_ID) {
             sort_run(s, r);
-        } else if (sls_at(s, *member)->kind == SLS_INPUT ||
-                   active_branch(s, sls_at(s, *member)) == 2) {
+        } else if (is_in_use(s, *member)) {
             vec_push(s->pool, &r->inputs, input_behind(s, *member));
             vec_push(s->pool, &r->values, sls_value(s, *member));
         }

@@ -8,7 +8,7 @@ enum {
     DEMAND_WEIGHT = 3,            /* so that a move seldom gives up a demand to mend a need */
     FREE_WORK_PER_COPY = 1 << 16, /* before old values are collected, */
     WORK_PER_COPIED_WIRE = 16,    /* besides this */
-    BITS_PER_UNIT_COST = 8,       /* a distance of so many bits doubles a cost */
+    BITS_PER_UNIT_COST = 2,       /* a distance of so many bits doubles a cost */
     TICKS_PER_WORK = 3,
 };
 
