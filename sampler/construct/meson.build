@@ -3,4 +3,9 @@ library_sources += files(
   'confine.c',
   'crowding.c',
   'engine.c',
+  'even_rows.c',
+  'pins.c',
+  'rows.c',
+  'spread_rows.c',
+  'trial.c',
 )

@@ -1,0 +1,80 @@
+/* The engine that constructs each row afresh. It draws the inputs, computes the columns that they
+ * define, and lets local search mend what that leaves broken. The search is reluctant to change the
+ * row's *shape*: its lengths, flags and labels. Rows owe each other nothing but their goals.
+ *
+ * Invariants: between rows, the search has just `need_count` constraints. Budgets count the
+ * search's own work, and only what is marked so lasts within a block, so a block owes nothing to
+ * another.
+ */
+#ifndef SONDE_SAMPLER_CONSTRUCT_CONSTRUCTION_H
+#define SONDE_SAMPLER_CONSTRUCT_CONSTRUCTION_H
+
+#include "sampler/construct/choices.h"
+
+enum {
+    LEAST_PATIENCE = 2000, /* work for any search, however small the graph */
+    PATIENCE_FACTOR = 4,   /* a search is given up at so many times the usual work, */
+    ROW_ATTEMPTS = 4,      /* and the row after so many searches, each twice as long */
+    WASTE_PER_ROW = 400,   /* work on what may fail, besides a share of what rows take */
+};
+
+typedef struct {
+    sampling_engine engine;
+    sls *search;
+    row_goals goals;
+    uint32_t need_count; /* the constraints that every row meets */
+    uint64_t usual_work; /* of a row */
+    uint64_t seed;
+    bool sweeps;           /* rather than mending constraints in any order */
+    bool has_made_strings; /* some string is computed, and so may be a spreadsheet formula */
+    value *anchor;         /* the inputs of a solution */
+    value *saved;          /* inputs to go back to, */
+    arena saved_values;
+    arena demanded;    /* the sets of this row's demands */
+    index_vec untried; /* cases */
+
+    bool has_no_goals;       /* it stands in for an engine of uniform rows */
+    uint32_t own_need_count; /* without the pins */
+    value *pinned;           /* the inputs of a row that meets the pins, if there are any */
+    arena pinned_values;
+
+    /* Within the block */
+    int64_t spare_work; /* for goals that may fail */
+    int64_t crowd_work; /* for getting rid of common values */
+    map impossible;     /* hashes of runs of cases that the even mode has failed on */
+} construction;
+
+static inline uint64_t row_patience(const construction *c)
+{
+    return LEAST_PATIENCE + PATIENCE_FACTOR * c->usual_work;
+}
+
+/* ---- rows.c. A row is what the search holds. ---- */
+
+/* Searches from fresh inputs, and leaves the goal demanded. With `switches`, it sweeps just if that
+ * is not the usual way. */
+bool search_afresh(construction *c, const row_goal *goal, uint64_t work, bool switches);
+
+/* A finished row that meets the goal, which may be null. False if that much work was not enough. */
+bool construct_row(construction *c, const row_goal *goal, uint64_t work);
+void construct_any_row(construction *c);
+
+/* Adds a demand if it can be met. Otherwise the row stays as it was. */
+bool try_demand(construction *c, sls_wire condition, uint64_t work);
+
+/* A search tends to stop as soon as it is past a limit, so this draws again the inputs that it has
+ * moved, or all of them. The shape stays. */
+void loosen_row(construction *c, bool all);
+
+/* ---- The two modes ---- */
+
+void make_spread_row(construction *c);
+void make_even_row(construction *c);
+
+/* ---- trial.c ---- */
+
+/* Sets the anchor, the usual work and the way to search. ANSWER_UNKNOWN if another engine should
+ * take the part. */
+answer try_out_construction(construction *c, const part *of);
+
+#endif

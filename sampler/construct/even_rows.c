@@ -1,0 +1,36 @@
+/* Rows of the even mode: the choices in the order of their declarations, and then the values. */
+#include "sampler/construct/construction.h"
+
+/* Pins one of the cases that the choices before it leave, each as likely as another. Returns the
+ * hash of the cases so far. */
+static uint64_t pin_a_case(construction *c, const row_choice *choice, uint64_t earlier)
+{
+    sls *s = c->search;
+    c->untried.count = 0;
+    for (uint32_t i = 0; i < choice->count; i++)
+        vec_push(s->pool, &c->untried, i);
+    sls_demand(s, choice->cases->in_use);
+    while (c->untried.count > 0) {
+        uint32_t *picked = &c->untried.items[rng_below(s->random, c->untried.count)];
+        const sls_wire *condition = &choice->cases[*picked].condition;
+        uint64_t run = hash_mix(earlier, map_pair(condition->node, *picked));
+        uint32_t failures = map_get(&c->impossible, run) + 1;
+        if ((failures < ROW_ATTEMPTS || sls_holds(s, condition)) &&
+            try_demand(c, *condition, row_patience(c)))
+            return run;
+        map_put(s->pool, &c->impossible, run, failures);
+        *picked = vec_pop(&c->untried);
+    }
+    return earlier;
+}
+
+void make_even_row(construction *c)
+{
+    uint64_t run = 1;
+    construct_any_row(c);
+    vec_each (choice, &c->goals.choices)
+        if (sls_holds(c->search, &choice->cases->in_use))
+            run = pin_a_case(c, choice, run);
+    loosen_row(c, true);
+    sls_retract(c->search, c->need_count);
+}

@@ -1,0 +1,101 @@
+/* Makes one row: fresh inputs, a search, and then a finish that keeps it off edges and crowds. */
+#include "sampler/construct/construction.h"
+
+static void save(construction *c)
+{
+    arena_clear(&c->saved_values);
+    sls_save_inputs(c->search, &c->saved_values, c->saved);
+}
+
+void loosen_row(construction *c, bool all)
+{
+    sls *s = c->search;
+    for (uint32_t i = 0; i < s->graph->inputs.count; i++)
+        if ((all || s->inputs[i].has_moved) && s->inputs[i].reluctance == 0)
+            sls_resample(s, i);
+}
+
+bool try_demand(construction *c, sls_wire condition, uint64_t work)
+{
+    sls *s = c->search;
+    if (!sls_holds(s, &condition))
+        save(c);
+    sls_demand(s, condition);
+    if (sls_search(s, work))
+        return true;
+    sls_retract(s, s->constraints.count - 1);
+    sls_restore_inputs(s, c->saved);
+    return false;
+}
+
+/* Gets rid of the values that are too common, where the row's shape allows that. */
+static void avoid_crowds(construction *c)
+{
+    sls *s = c->search;
+    arena_clear(&c->demanded);
+    c->crowd_work += WASTE_PER_ROW + (int64_t)c->usual_work / 2;
+    s->keeps_shape = true;
+    vec_each (column, &c->goals.wide_columns) {
+        value_tally *crowd = crowded_value(column, s);
+        if (!crowd || c->crowd_work < 0)
+            continue;
+        uint64_t start = s->work;
+        sls_wire other = {column->node, true, .set = crowded_numbers(column, s, &c->demanded)};
+        if (try_demand(c, other, row_patience(c) / 2))
+            crowd->failures = 0;
+        else
+            crowding_fail(crowd);
+        c->crowd_work -= (int64_t)(s->work - start);
+    }
+    s->keeps_shape = false;
+}
+
+bool search_afresh(construction *c, const row_goal *goal, uint64_t work, bool switches)
+{
+    sls *s = c->search;
+    if (goal) {
+        sls_demand(s, goal->in_use);
+        sls_demand(s, goal->condition);
+    }
+    if (c->need_count > c->own_need_count)
+        sls_restore_inputs(s, c->pinned);
+    else
+        sls_draw_inputs(s);
+    return c->sweeps != switches ? sls_sweep(s, work) : sls_search(s, work);
+}
+
+bool construct_row(construction *c, const row_goal *goal, uint64_t work)
+{
+    sls *s = c->search;
+    bool is_found = search_afresh(c, goal, work, goal && goal->failures % 2 == 1);
+    if (is_found) {
+        loosen_row(c, false);
+        avoid_crowds(c);
+        loosen_row(c, false);
+    }
+    sls_retract(s, c->need_count);
+    return is_found;
+}
+
+/* The last resort: random changes to a known solution, each mended or taken back. */
+static void wander_from_anchor(construction *c)
+{
+    sls *s = c->search;
+    sls_restore_inputs(s, c->anchor);
+    for (uint64_t end = s->work + row_patience(c); s->work < end && s->graph->inputs.count > 0;) {
+        save(c);
+        sls_kick(s, (uint32_t)rng_below(s->random, s->graph->inputs.count));
+        if (!sls_search(s, row_patience(c) / PATIENCE_FACTOR))
+            sls_restore_inputs(s, c->saved);
+    }
+    loosen_row(c, true);
+    s->pool->env->counters.sample_wanderings++;
+}
+
+void construct_any_row(construction *c)
+{
+    for (int attempt = 0; attempt < ROW_ATTEMPTS; attempt++)
+        if (construct_row(c, NULL, row_patience(c) << attempt))
+            return;
+    wander_from_anchor(c);
+}
