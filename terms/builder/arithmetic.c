@@ -173,7 +173,8 @@ static bool divide_exactly(problem_builder *pb, symbolic a, symbolic b, symbolic
         num_div(&pb->memory, power_of_ten(pb, b.type->places), term_number_value(ts, b.parts[0]));
     uint32_t places = a.type->places;
     for (; !num_is_int(factor); places++) {
-        if (places == TYPE_MAX_PLACES)
+        num shared = num_gcd(&pb->memory, num_denominator(&pb->memory, factor), num_of(10));
+        if (places == TYPE_MAX_PLACES || num_is_one(shared))
             return false;
         factor = num_mul(&pb->memory, factor, num_of(10));
     }
