@@ -81,6 +81,8 @@ static term copy_node(term_copier *c, term t)
     case TERM_APPLY:
         return copy_application(c, t);
     default:
+        if (c->rebuilds)
+            return term_build(c->to, &c->from->nodes.items[t], c->args.items);
         if (kind == TERM_EQ && c->shares_sorts) /* its operands may come in the other order now */
             return term_eq(c->to, c->args.items[0], c->args.items[1]);
         return term_intern(c->to, kind, s, data, c->args.items, c->args.count);

@@ -11,6 +11,7 @@ typedef struct {
     map copies;
     term_vec stack, args;
     bool shares_sorts;
+    bool rebuilds; /* through the builders, which a variable that is bound to a constant needs */
 } term_copier;
 
 static inline term_copier term_copier_in(pool *p, const term_store *from, term_store *to)

@@ -88,6 +88,7 @@ static void fix_variables(term_copier *copier, const sls_problem *of, term_vec *
              fixed = term_copy(copier, found->ends[0]);
         vec_push(copier->pool, equations, term_eq(copier->to, variable, fixed));
         term_copier_bind(copier, found->variable, fixed);
+        copier->rebuilds = true;
     }
     pool_free(r.pool);
 }

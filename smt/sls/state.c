@@ -92,12 +92,14 @@ void sls_retract(sls *s, uint32_t count)
     }
 }
 
-/* ---- Counting equal operands. Two values with one hash count as equal, which is safe. ---- */
+/* ---- Counting equal operands. Two values with one hash count as equal. ---- */
 
 static uint64_t occurrence_key(sls_id clashes, value v)
 {
-    bool is_small = v.kind == VALUE_NUMBER && num_is_small_int(v.number);
-    return hash_mix(hash_mix(1, clashes), is_small ? (uint64_t)v.number.top : value_hash(v));
+    uint64_t owner = hash_mix(1, clashes);
+    if (v.kind == VALUE_STRING) /* the hash alone confuses "" with "\u{4}" */
+        return hash_mix(owner + v.index, value_hash(v));
+    return hash_mix(owner, num_is_small_int(v.number) ? (uint64_t)v.number.top : value_hash(v));
 }
 
 uint32_t sls_occurrences(const sls *s, sls_id clashes, value v)
