@@ -37,7 +37,7 @@ static bool pass_either_trial(construction *c, uint64_t most)
     if (plain_work < CHEAP_WORK)
         return true;
     c->sweeps = true;
-    if (pass_trial(c, passes ? plain_work : most) && c->usual_work < plain_work)
+    if (pass_trial(c, passes ? ROW_ATTEMPTS * plain_work : most) && c->usual_work < plain_work)
         return true;
     c->sweeps = false;
     c->usual_work = plain_work;

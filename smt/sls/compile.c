@@ -102,8 +102,21 @@ static interval_set number_domain(graph_compiler *c, uint32_t position)
     return intervals_intersect(u.data, solved, intervals_of(u.data, v->hull, u.whole));
 }
 
-/* The formulas that it covers need no other check if the variable is an input. */
-static term string_domain(graph_compiler *c, uint32_t position, bool is_input)
+/* Whether a string is in a language whenever its free variable is: it is that variable, or else a
+ * constant of the language. */
+static bool follows_its_input(graph_compiler *c, const free_variable *of, term language)
+{
+    const term_store *ts = c->terms;
+    term body = term_map_get(&c->definitions.body_of, of->serves, NO_TERM);
+    for (uint32_t i = 1; body != NO_TERM && kind_of(ts, body) == TERM_ITE && i <= 2; i++)
+        if (term_arg(ts, body, i) == of->variable &&
+            term_is_constant(ts, term_arg(ts, body, 3 - i)))
+            return regex_matches(&c->graph->data, ts, language,
+                                 value_of_constant(ts, term_arg(ts, body, 3 - i)));
+    return body == NO_TERM;
+}
+
+static term string_domain(graph_compiler *c, uint32_t position, const free_variable *of)
 {
     term variable = c->graph->variables.items[position].variable;
     c->operands.count = 0;
@@ -112,7 +125,7 @@ static term string_domain(graph_compiler *c, uint32_t position, bool is_input)
         if (language == NO_TERM)
             continue;
         vec_push(c->scratch, &c->operands, language);
-        if (is_input)
+        if (follows_its_input(c, of, language))
             term_map_set(c->scratch, &c->definitions.is_met, *formula, true);
     }
     if (c->operands.count == 1)
@@ -166,7 +179,7 @@ static bool add_input(graph_compiler *c, const free_variable *of)
         window.high = num_copy(a, window.high);
         domain = intervals_of(a, window, s == SORT_INT);
     } else if (s == SORT_STRING) {
-        input.language = string_domain(c, input.variable, of->variable == of->serves);
+        input.language = string_domain(c, input.variable, of);
     } else {
         domain = number_domain(c, input.variable);
     }

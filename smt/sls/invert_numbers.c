@@ -202,6 +202,9 @@ static bool invert_sum(sls *s, const sls_target *t)
 {
     const sls_node *n = sls_at(s, t->node);
     uint32_t start = random_below(s, n->arity);
+    /* An operand that is an input needs no long descent, so it gets a second chance to be first. */
+    if (n->arity > 1 && input_behind(s, n->wires[start].node) == NO_SLS_ID)
+        start = random_below(s, n->arity);
     bool wakes = n->arity == 1 || by_chance(s, WAKE_ONE_IN);
     bool is_exact = !num_is_zero(t->modulus) || n->arity == 1;
     if (!is_exact && n->arity > 2 && !s->descent->is_lenient && is_far_off(s, t) &&
@@ -294,37 +297,46 @@ static bool invert_quadratic(sls *s, const sls_target *t, affine_node x, affine_
     return !num_equal(best, now) && want_range(s, x.base, interval_at(best));
 }
 
-static bool invert_product(sls *s, const sls_target *t)
+/* Draws one factor, until the other can make up the product. Small ones divide more numbers. */
+static bool move_both_factors(sls *s, const sls_target *t, sls_id drawn, sls_id solved)
 {
     arena *a = &s->values;
+    const sls_node *n = sls_at(s, drawn);
+    interval from = draw_interval(s->random, n->reach, n->is_whole, DRAW_VARIED);
+    interval useful = interval_meet(from, interval_over(a, t->range, hull_at(s, solved)));
+    useful = n->is_whole ? interval_rounded(a, useful) : useful;
+    from = interval_is_void(useful) ? from : useful;
+    s->work += 16;
+    for (uint32_t i = 0; i < FACTOR_TRIES / 2; i++) {
+        num factor =
+            draw_near(a, s->random, from, n->is_whole, i % 2 ? sls_number(s, drawn) : NUM_ZERO);
+        sls_target inner;
+        s->work += 8;
+        if (num_is_zero(factor) && interval_has(&t->range, factor))
+            return want_range(s, drawn, interval_at(factor));
+        if (!num_is_zero(factor) && solve_for(s, t, solved, factor, NUM_ZERO, &inner))
+            return want_range(s, drawn, interval_at(factor)) && want(s, inner);
+    }
+    return false;
+}
+
+static bool invert_product(sls *s, const sls_target *t)
+{
     const sls_wire *w = sls_at(s, t->node)->wires;
     if (w[0].node == w[1].node)
         return num_is_zero(t->modulus) && invert_square(s, t, w[0].node);
     affine_node x = affine_of(s, w[0].node), y = affine_of(s, w[1].node);
     if (x.base == y.base)
         return invert_quadratic(s, t, x, y);
-    sls_target inner;
     uint32_t side = rng_flip(s->random);
     for (uint32_t i = 0; i < 2 && !by_chance(s, WAKE_ONE_IN); i++, side ^= 1) {
         num other = sls_number(s, w[!side].node);
+        sls_target inner;
         if (!num_is_zero(other) && solve_for(s, t, w[side].node, other, NUM_ZERO, &inner))
             return want(s, inner);
     }
-    for (uint32_t i = 0; i < FACTOR_TRIES; i++, side ^= 1) {
-        const sls_node *n = sls_at(s, w[!side].node);
-        interval from = draw_interval(s->random, n->reach, n->is_whole, DRAW_VARIED);
-        interval useful = interval_meet(from, interval_over(a, t->range, hull_at(s, w[side].node)));
-        useful = n->is_whole ? interval_rounded(a, useful) : useful;
-        num beside = i % 4 < 2 ? NUM_ZERO : sls_number(s, w[!side].node);
-        num other =
-            draw_near(a, s->random, interval_is_void(useful) ? from : useful, n->is_whole, beside);
-        s->work += 8;
-        if (num_is_zero(other) ? interval_has(&t->range, other)
-                               : solve_for(s, t, w[side].node, other, NUM_ZERO, &inner))
-            return want_range(s, w[!side].node, interval_at(other)) &&
-                   (num_is_zero(other) || want(s, inner));
-    }
-    return false;
+    return move_both_factors(s, t, w[side].node, w[!side].node) ||
+           move_both_factors(s, t, w[!side].node, w[side].node);
 }
 
 /* ---- Divisions ---- */
