@@ -45,14 +45,14 @@ static void seek_enumerated(query *q, uint64_t row)
         q->position++;
 }
 
-static void note_slow_count(void *context, const uint32_t *members, uint32_t count)
+static void note_slow_count(void *context, const uint32_t *slots, uint32_t count)
 {
     enum { MAX_NAMES = 4 };
     query *q = context;
     text names = text_in(query_pool(q));
-    for (uint32_t i = 0; i < count && members[i] < q->problem->slots.count && i <= MAX_NAMES; i++)
+    for (uint32_t i = 0; i < count && i <= MAX_NAMES; i++)
         text_format(&names, "%s%s", i ? ", " : "",
-                    i < MAX_NAMES ? q->problem->slots.items[members[i]].name : "...");
+                    i < MAX_NAMES ? q->problem->slots.items[slots[i]].name : "...");
     query_note(
         q,
         "no quick way was found to count the values of %s: going through them may take very long",

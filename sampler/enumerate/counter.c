@@ -1,15 +1,18 @@
 #include "sampler/enumerate/counter.h"
 
 #include "base/sort.h"
+#include "sampler/enumerate/chains.h"
 #include "sampler/enumerate/cursor.h"
-#include "sampler/recoding/restatement.h"
+#include "sampler/enumerate/projection.h"
+#include "sampler/enumerate/rewrites.h"
+#include "sampler/enumerate/splits.h"
 #include "sampler/uniform/arrangement.h"
+#include "terms/build.h"
 
 enum {
-    LEAST_LINKS = 4, /* of a variable to others, for a split on it; a test counts as so many */
-    MAX_DEPTH = 48,  /* of splits; this bounds the recursion here */
-    MAX_CASES = 512, /* of one split */
-    QUICK_TICKS = 1000000,        /* for a cursor, before a group is split into cases */
+    MAX_DEPTH = 48,               /* of splits; this bounds the recursion here */
+    MAX_DISEQUALITIES = 4,        /* that are counted by exclusion; each doubles the work */
+    PROJECTION_TICKS = 20000000,  /* for each attempt to get rid of hidden variables */
     IMPLIED_TICKS = 300000,       /* to show that one formula follows from the others, */
     ALL_IMPLIED_TICKS = 10000000, /* and for all such questions together */
 };
@@ -24,6 +27,7 @@ typedef struct {
     term_store *terms;
     work_quota quota;
     uint64_t implied_ticks; /* that have been spent */
+    term_map hidden;
     arena numbers;
     vec(counted_group) counted;
     map by_hash;
@@ -31,13 +35,40 @@ typedef struct {
 
 static bool count_restated(solution_counter *c, restatement *r, uint32_t depth, num *total);
 
+static restatement restatement_in(solution_counter *c, pool *p, const part *of)
+{
+    restatement r = restatement_of(p, of);
+    r.hidden = &c->hidden;
+    return r;
+}
+
+static work_quota allowance(const solution_counter *c, uint64_t ticks)
+{
+    return quota_tighter(c->quota, quota_of(c->pool->env, ticks));
+}
+
+/* Apart, the strings would each have an alphabet of their own. */
+static bool has_usual_alphabet(pool *parent, const part *of)
+{
+    pool *p = pool_new(parent);
+    const string_preference *own = preference_new(p, of->terms, of->formulas, of->formula_count);
+    const string_preference *usual = preference_new(p, of->terms, NULL, 0);
+    bool is_usual =
+        preference_words(own, ALPHABET_NAMED) == preference_words(usual, ALPHABET_NAMED);
+    pool_free(p);
+    return is_usual;
+}
+
 /* ---- Groups that need no split ---- */
 
 static bool count_by_cursor(solution_counter *c, const part *of, uint64_t ticks, num *total)
 {
     pool *scratch = pool_new(c->pool);
-    work_quota quota = quota_tighter(c->quota, quota_of(c->pool->env, ticks));
-    bool is_counted = part_count_by_cursor(scratch, of, quota, &c->numbers, total);
+    bool *wanted = pool_array(scratch, bool, of->variable_count + 1);
+    for (uint32_t i = 0; i < of->variable_count; i++)
+        wanted[i] = !term_map_has(&c->hidden, of->variables[i]);
+    bool is_counted =
+        part_count_by_cursor(scratch, of, wanted, allowance(c, ticks), &c->numbers, total);
     *total = is_counted ? num_copy(&c->numbers, *total) : NUM_ZERO;
     pool_free(scratch);
     return is_counted;
@@ -68,22 +99,6 @@ static bool count_arrangements(solution_counter *c, pool *scratch, const part *o
 
 /* ---- Formulas that say nothing ---- */
 
-/* For each subterm, the one variable that it has: NO_TERM if none, and TRUE_TERM if several. */
-static term_map find_subjects(pool *p, const part *of, const term_vec *subterms)
-{
-    term_map subjects = {0};
-    vec_each (t, subterms) {
-        term subject = kind_of(of->terms, *t) == TERM_VAR ? *t : NO_TERM;
-        for (uint32_t i = 0; i < term_arity(of->terms, *t); i++) {
-            term own = term_map_get(&subjects, term_arg(of->terms, *t, i), NO_TERM);
-            if (own != NO_TERM && own != subject)
-                subject = subject == NO_TERM ? own : TRUE_TERM;
-        }
-        term_map_set(p, &subjects, *t, subject);
-    }
-    return subjects;
-}
-
 static bool is_implied(solution_counter *c, const restatement *r, const term_map *subjects,
                        term formula)
 {
@@ -106,7 +121,7 @@ static bool drop_implied_formulas(solution_counter *c, restatement *r)
 {
     part whole = restated_part(r);
     term_vec subterms = part_subterms(r->pool, &whole), kept = {0};
-    term_map subjects = find_subjects(r->pool, &whole, &subterms);
+    term_map subjects = find_subjects(r->pool, c->terms, &subterms);
     vec_each (formula, &r->formulas)
         if (term_map_get(&subjects, *formula, NO_TERM) != TRUE_TERM ||
             c->implied_ticks > ALL_IMPLIED_TICKS || !is_implied(c, r, &subjects, *formula))
@@ -117,73 +132,117 @@ static bool drop_implied_formulas(solution_counter *c, restatement *r)
 
 /* ---- Cases ---- */
 
-typedef struct {
-    term variable;
-    num low;
-    uint32_t count;
-} case_split;
-
-static case_split cases_of(const restatement *r, arena *a, term variable)
-{
-    num low, high;
-    if (sort_of(r->terms, variable) == SORT_BOOL)
-        return (case_split){variable, NUM_ZERO, 2};
-    if (sort_of(r->terms, variable) != SORT_INT || !stated_bounds(r, variable, &low, &high) ||
-        !num_less(num_sub(a, high, low), num_of(MAX_CASES)))
-        return (case_split){.variable = NO_TERM};
-    return (case_split){variable, low, (uint32_t)num_sub(a, high, low).top + 1};
-}
-
-/* The variable with few values that most terms over several variables have as an operand, by itself
- * or in a term of its own. A test counts for more, since it may switch the others off. */
-static case_split choose_split(solution_counter *c, const restatement *r)
-{
-    const term_store *ts = c->terms;
-    part whole = restated_part(r);
-    term_vec subterms = part_subterms(r->pool, &whole);
-    term_map subjects = find_subjects(r->pool, &whole, &subterms), links = {0};
-    vec_each (t, &subterms) {
-        if (term_map_get(&subjects, *t, NO_TERM) != TRUE_TERM)
-            continue;
-        for (uint32_t i = 0; i < term_arity(ts, *t); i++) {
-            term subject = term_map_get(&subjects, term_arg(ts, *t, i), NO_TERM);
-            uint32_t worth = sort_of(ts, term_arg(ts, *t, i)) == SORT_BOOL ? LEAST_LINKS : 1;
-            term_map_set(r->pool, &links, subject, term_map_get(&links, subject, 0) + worth);
-        }
-    }
-    case_split best = {.variable = NO_TERM};
-    uint32_t most = LEAST_LINKS - 1;
-    vec_each (variable, &r->variables) {
-        if (term_map_get(&links, *variable, 0) <= most)
-            continue;
-        case_split split = cases_of(r, &c->numbers, *variable);
-        if (split.variable != NO_TERM) {
-            best = split;
-            most = term_map_get(&links, *variable, 0);
-        }
-    }
-    return best;
-}
-
-static bool count_cases(solution_counter *c, const part *of, case_split split, uint32_t depth,
+static bool count_cases(solution_counter *c, const restatement *r, case_split split, uint32_t depth,
                         num *total)
 {
+    part whole = restated_part(r);
     *total = NUM_ZERO;
     bool is_counted = true;
-    for (uint32_t i = 0; i < split.count && is_counted; i++) {
+    for (uint32_t i = 0; i < split.cases.count && is_counted; i++) {
         pool *scratch = pool_new(c->pool);
-        restatement r = restatement_of(scratch, of);
-        substitution s = substitution_in(scratch, c->terms);
-        num count = NUM_ZERO, at = num_add(&c->numbers, split.low, num_of(i));
-        bool is_flag = sort_of(c->terms, split.variable) == SORT_BOOL;
-        substitution_bind(&s, split.variable,
-                          is_flag ? term_bool(i) : term_number(c->terms, SORT_INT, at));
-        restate_by(&r, &s);
-        is_counted = count_restated(c, &r, depth + 1, &count);
+        restatement within = restatement_in(c, scratch, &whole);
+        num count = NUM_ZERO;
+        restate_in_case(&within, &split, i);
+        is_counted = count_restated(c, &within, depth + 1, &count);
         *total = num_add(&c->numbers, *total, count);
         pool_free(scratch);
     }
     return is_counted;
+}
+
+/* A cursor is slow on linked strings and on wide numbers that are compared. */
+static case_split split_at_once(const restatement *r)
+{
+    part whole = restated_part(r);
+    case_split by_position = split_by_position(r);
+    if (by_position.cases.count == 0 && !part_has_string(&whole))
+        return by_position;
+    case_split by_value = split_by_value(r);
+    return by_value.cases.count > 0 ? by_value : by_position;
+}
+
+/* The last resort: any split, or else a cursor for as long as it takes. */
+static bool count_slowly(solution_counter *c, const restatement *r, uint32_t depth, num *total)
+{
+    part whole = restated_part(r);
+    case_split split = split_by_value(r);
+    if (split.cases.count == 0)
+        split = split_by_length(r);
+    return split.cases.count > 0 ? count_cases(c, r, split, depth, total)
+                                 : count_by_cursor(c, &whole, 0, total);
+}
+
+/* A formula that says that two variables differ, if there are only a few. */
+static term *find_disequality(const restatement *r)
+{
+    const term_store *ts = r->terms;
+    term *found = NULL;
+    uint32_t count = 0;
+    vec_each (formula, &r->formulas) {
+        term atom = kind_of(ts, *formula) == TERM_NOT ? term_arg(ts, *formula, 0) : TRUE_TERM;
+        if (kind_of(ts, atom) == TERM_EQ && kind_of(ts, term_arg(ts, atom, 0)) == TERM_VAR &&
+            kind_of(ts, term_arg(ts, atom, 1)) == TERM_VAR) {
+            found = formula;
+            count++;
+        }
+    }
+    return count <= MAX_DISEQUALITIES ? found : NULL;
+}
+
+/* All the solutions without one of the formulas, less those that break it. */
+static bool count_by_exclusion(solution_counter *c, restatement *r, term *formula, uint32_t depth,
+                               num *total)
+{
+    *formula = term_not(c->terms, *formula);
+    part broken = restated_part(r);
+    restatement excluded = restatement_in(c, r->pool, &broken);
+    *formula = vec_last(&r->formulas);
+    r->formulas.count--;
+    num all, breaking;
+    if (!count_restated(c, r, depth + 1, &all) ||
+        !count_restated(c, &excluded, depth + 1, &breaking))
+        return false;
+    *total = num_sub(&c->numbers, all, breaking);
+    return true;
+}
+
+/* ---- Groups with hidden variables ---- */
+
+static uint32_t hidden_count(const solution_counter *c, const part *of)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < of->variable_count; i++)
+        count += term_map_has(&c->hidden, of->variables[i]);
+    return count;
+}
+
+/* With nothing wanted, all the solutions are one. */
+static bool count_one_or_none(solution_counter *c, pool *scratch, const part *of, num *total)
+{
+    answer found = check_within(part_solver(scratch, of), scratch->env, c->quota);
+    *total = num_of(found == ANSWER_SAT);
+    return found != ANSWER_UNKNOWN;
+}
+
+static bool count_projection(solution_counter *c, pool *scratch, const part *of, uint32_t depth,
+                             num *total)
+{
+    restatement r = restatement_in(c, scratch, of);
+    if (show_parts_of_strings(&r))
+        return count_restated(c, &r, depth + 1, total);
+    if (show_determined_variables(&r, allowance(c, PROJECTION_TICKS)))
+        return count_restated(c, &r, depth + 1, total);
+    if (eliminate_hidden_variables(&r, allowance(c, PROJECTION_TICKS))) {
+        part rest = restated_part(&r);
+        /* A witness may name a character, which the wanted strings would then have too. */
+        if (!part_has_string(&rest) || has_usual_alphabet(scratch, &rest))
+            return count_restated(c, &r, depth + 1, total);
+        r = restatement_in(c, scratch, of);
+    }
+    if (spell_projected_strings(&r, c->pool, &c->hidden))
+        return count_restated(c, &r, depth + 1, total);
+    return count_by_cursor(c, of, quick_count_ticks(scratch->env), total) ||
+           count_slowly(c, &r, depth, total);
 }
 
 /* ---- The search ---- */
@@ -191,22 +250,29 @@ static bool count_cases(solution_counter *c, const part *of, case_split split, u
 static bool count_new_group(solution_counter *c, pool *scratch, const part *of, uint32_t depth,
                             num *total)
 {
-    restatement r = restatement_of(scratch, of);
-    if (depth >= MAX_DEPTH || of->variable_count == 0)
+    restatement r = restatement_in(c, scratch, of);
+    uint32_t hidden = hidden_count(c, of);
+    if (hidden == of->variable_count)
+        return count_one_or_none(c, scratch, of, total);
+    if (depth >= MAX_DEPTH)
         return count_by_cursor(c, of, 0, total);
-    if (count_arrangements(c, scratch, of, total))
+    if (hidden > 0)
+        return count_projection(c, scratch, of, depth, total);
+    if (count_chain(scratch, of, &c->numbers, total) || count_arrangements(c, scratch, of, total))
         return true;
     if (restate_as_characters(&r, DEFAULT_STRING_LENGTH, FOR_LISTING) || restate_as_digits(&r))
         return count_restated(c, &r, depth + 1, total);
-    case_split split = choose_split(c, &r);
-    if (split.variable != NO_TERM && part_has_string(of))
-        return count_cases(c, of, split, depth, total);
-    if (count_by_cursor(c, of, QUICK_TICKS, total))
+    case_split split = split_at_once(&r);
+    if (split.cases.count > 0)
+        return count_cases(c, &r, split, depth, total);
+    if (count_by_cursor(c, of, quick_count_ticks(scratch->env), total))
         return true;
-    if (drop_implied_formulas(c, &r) || restate_as_residues(&r))
+    if (drop_implied_formulas(c, &r) || restate_as_residues(&r) || restate_without_equations(&r) ||
+        restate_as_differences(&r))
         return count_restated(c, &r, depth + 1, total);
-    return split.variable == NO_TERM ? count_by_cursor(c, of, 0, total)
-                                     : count_cases(c, of, split, depth, total);
+    term *disequality = find_disequality(&r);
+    return disequality ? count_by_exclusion(c, &r, disequality, depth, total)
+                       : count_slowly(c, &r, depth, total);
 }
 
 static bool count_group(solution_counter *c, pool *scratch, const part *of, uint32_t depth,
@@ -241,7 +307,8 @@ static bool count_restated(solution_counter *c, restatement *r, uint32_t depth, 
     r->meanings.count = 0;
     restate_without_definitions(r, NO_SORT);
     restate_with_bounds(r);
-    if (restate_without_definitions(r, NO_SORT))
+    bool has_changed = restate_without_definitions(r, NO_SORT);
+    if (restate_as_integers(r) || has_changed)
         restate_with_bounds(r);
     components st = components_in(r->pool, c->terms);
     vec_each (variable, &r->variables)
@@ -267,30 +334,22 @@ static bool count_restated(solution_counter *c, restatement *r, uint32_t depth, 
     return true;
 }
 
-bool count_by_parts(pool *p, const part *of, work_quota quota, arena *a, num *total)
+bool count_by_parts(pool *p, const part *of, const bool *wanted, work_quota quota, arena *a,
+                    num *total)
 {
     pool *own = pool_new(p);
     terms_mark mark = terms_here(of->terms);
     part isolated = part_isolated(own, of);
     solution_counter c = {own, isolated.terms, quota, .numbers = arena_in(own)};
-    restatement r = restatement_of(own, &isolated);
+    for (uint32_t i = 0; i < isolated.variable_count; i++)
+        if (!wanted[i])
+            term_map_set(own, &c.hidden, isolated.variables[i], true);
+    restatement r = restatement_in(&c, own, &isolated);
     bool is_counted = count_restated(&c, &r, 0, total);
     *total = is_counted ? num_copy(a, *total) : NUM_ZERO;
     pool_free(own);
     terms_rewind(of->terms, mark);
     return is_counted;
-}
-
-/* Apart, the strings would each have an alphabet of their own. */
-static bool has_usual_alphabet(pool *parent, const part *of)
-{
-    pool *p = pool_new(parent);
-    const string_preference *own = preference_new(p, of->terms, of->formulas, of->formula_count);
-    const string_preference *usual = preference_new(p, of->terms, NULL, 0);
-    bool is_usual =
-        preference_words(own, ALPHABET_NAMED) == preference_words(usual, ALPHABET_NAMED);
-    pool_free(p);
-    return is_usual;
 }
 
 bool counter_suits(pool *p, const part *of)

@@ -42,8 +42,9 @@ part_cursor *cursor_by_bisection(pool *p, const part *of, const bool *wanted,
 part_cursor *cursor_by_solving(pool *p, const part *of, const bool *wanted,
                                const sample_request *request);
 
-/* Counts a part's solutions with its cursors alone, which live in `p`. False if there are
- * infinitely many, or the quota runs out. */
-bool part_count_by_cursor(pool *p, const part *of, work_quota quota, arena *a, num *total);
+/* Counts the values of a part's wanted variables with its cursors alone, which live in `p`. False
+ * if there are infinitely many, or the quota runs out. If `wanted` is null, all are. */
+bool part_count_by_cursor(pool *p, const part *of, const bool *wanted, work_quota quota, arena *a,
+                          num *total);
 
 #endif

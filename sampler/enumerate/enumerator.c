@@ -7,10 +7,7 @@
 #include "sampler/uniform/arrangement.h"
 #include "terms/build.h"
 
-enum {
-    QUICK_COUNT_TICKS = 1000000,  /* for a cursor, before a part is taken apart */
-    LONG_COUNT_TICKS = 200000000, /* after which a count is called slow */
-};
+enum { LONG_COUNT_TICKS = 200000000 }; /* after which a count is called slow */
 
 struct enumerator {
     pool *pool;
@@ -19,7 +16,7 @@ struct enumerator {
     part_cursor **cursors; /* by group */
     value *row, *listed;
     bool is_empty, is_started, is_over;
-    bool *is_whole; /* by group: all its variables are wanted */
+    bool **wanted; /* by group and member */
     slow_count_listener listener;
 };
 
@@ -73,8 +70,9 @@ static part_cursor *cursor_for(enumerator *l, const problem *of, const group *g,
     part piece = part_of_group(&l->components, g);
     bool *wanted = pool_array(l->pool, bool, g->member_count);
     for (uint32_t i = 0; i < g->member_count; i++)
-        wanted[i] = g->members[i] < of->slots.count && wanted_slots[g->members[i]];
-    l->is_whole[g - l->components.groups.items] = !memchr(wanted, false, g->member_count);
+        wanted[i] =
+            g->members[i] < of->slots.count && (!wanted_slots || wanted_slots[g->members[i]]);
+    l->wanted[g - l->components.groups.items] = wanted;
     part_cursor *c = NULL;
     if (g->member_count == 1 && wanted[0])
         c = cursor_by_ranking(l->pool, &piece, &l->request);
@@ -111,7 +109,7 @@ enumerator *enumerator_new(pool *p, const problem *of, const bool *wanted,
     bound_optional_numbers(st, of, &l->request);
     components_split(st);
     l->cursors = pool_array(p, part_cursor *, st->groups.count);
-    l->is_whole = pool_array(p, bool, st->groups.count);
+    l->wanted = pool_array(p, bool *, st->groups.count);
     l->row = pool_array(p, value, st->members.count + 1);
     l->listed = pool_array(p, value, st->members.count + 1);
     for (uint32_t i = 0; i < st->groups.count && !l->is_empty; i++) {
@@ -224,8 +222,12 @@ static bool count_line(enumerator *l, group *g, arena *a, num *count)
 static void report_slow_count(const enumerator *l, uint32_t index)
 {
     const group *g = &l->components.groups.items[index];
+    index_vec slots = {0};
+    for (uint32_t i = 0; i < g->member_count; i++)
+        if (l->wanted[index][i])
+            vec_push(l->pool, &slots, g->members[i]);
     if (l->listener.is_slow)
-        l->listener.is_slow(l->listener.context, g->members, g->member_count);
+        l->listener.is_slow(l->listener.context, slots.items, slots.count);
 }
 
 /* The cursor has given its first solution already. */
@@ -254,15 +256,21 @@ static bool count_part(enumerator *l, uint32_t index, work_quota quota, arena *a
     const env *e = l->pool->env;
     part piece = part_of_group(&l->components, &l->components.groups.items[index]);
     bool is_cut = l->request.has_range || l->request.max_length > 0;
-    if (is_cut || !l->is_whole[index] || !counter_suits(l->pool, &piece))
+    const bool *wanted = l->wanted[index];
+    if (!memchr(wanted, true, piece.variable_count)) {
+        *count = NUM_ONE;
+        return true;
+    }
+    if (is_cut || !counter_suits(l->pool, &piece))
         return count_with_cursor(l, index, quota, a, count);
-    if (count_with_cursor(l, index, quota_tighter(quota, quota_of(e, QUICK_COUNT_TICKS)), a,
+    if (count_with_cursor(l, index, quota_tighter(quota, quota_of(e, quick_count_ticks(e))), a,
                           count) ||
-        count_by_parts(l->pool, &piece, quota_tighter(quota, quota_of(e, LONG_COUNT_TICKS)), a,
-                       count))
+        count_by_parts(l->pool, &piece, wanted, quota_tighter(quota, quota_of(e, LONG_COUNT_TICKS)),
+                       a, count))
         return true;
     report_slow_count(l, index);
-    return !quota_is_spent(e, quota) && part_count_by_cursor(l->pool, &piece, quota, a, count);
+    return !quota_is_spent(e, quota) &&
+           part_count_by_cursor(l->pool, &piece, wanted, quota, a, count);
 }
 
 typedef bool (*group_counter)(enumerator *l, uint32_t index, work_quota quota, arena *a,
@@ -282,11 +290,10 @@ static bool multiply_counts(enumerator *l, group_counter count_group, work_quota
     return true;
 }
 
-bool part_count_by_cursor(pool *p, const part *of, work_quota quota, arena *a, num *total)
+bool part_count_by_cursor(pool *p, const part *of, const bool *wanted, work_quota quota, arena *a,
+                          num *total)
 {
     problem *whole = part_problem(p, of);
-    bool *wanted = pool_array(p, bool, of->variable_count + 1);
-    memset(wanted, true, of->variable_count);
     enumerator *l = enumerator_new(p, whole, wanted, &(sample_request){.mode = SAMPLE_UNIFORM});
     return endless_group(l) == NO_GROUP && multiply_counts(l, count_with_cursor, quota, a, total);
 }

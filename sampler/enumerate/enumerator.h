@@ -11,9 +11,9 @@
 
 typedef struct enumerator enumerator;
 
-/* `wanted` has a flag per slot. Of the request, only a range and a greatest length count; where
- * they are given, they bound the integers and strings that have no bound. Lives in `p`, and makes
- * and rewinds terms, so no other terms may be made meanwhile. */
+/* `wanted` has a flag per slot, or is null for all. Of the request, only a range and a greatest
+ * length count; where they are given, they bound the integers and strings that have no bound. Lives
+ * in `p`, and makes and rewinds terms, so no other terms may be made meanwhile. */
 enumerator *enumerator_new(pool *p, const problem *of, const bool *wanted,
                            const sample_request *request);
 
@@ -44,9 +44,9 @@ num enumerator_count(enumerator *l, arena *a);
 /* The same, but false if it cannot be done within the quota. */
 bool enumerator_count_within(enumerator *l, work_quota quota, arena *a, num *total);
 
-/* Is told when a group takes long to count. Its first members are slots, in ascending order. */
+/* Is told when a group takes long to count. It gets the group's wanted slots, ascending. */
 typedef struct {
-    void (*is_slow)(void *context, const uint32_t *members, uint32_t count);
+    void (*is_slow)(void *context, const uint32_t *slots, uint32_t count);
     void *context;
 } slow_count_listener;
 

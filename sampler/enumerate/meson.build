@@ -1,6 +1,11 @@
 library_sources += files(
   'bisection.c',
+  'chains.c',
   'counter.c',
   'enumerator.c',
+  'joined_strings.c',
+  'projection.c',
+  'rewrites.c',
   'solver_cursor.c',
+  'splits.c',
 )

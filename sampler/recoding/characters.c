@@ -215,6 +215,7 @@ bool restate_as_characters(restatement *r, uint32_t max_length, string_purpose w
     if (is_spelt) {
         part whole = restated_part(r);
         restatement copy = restatement_of(scratch, &whole);
+        copy.hidden = r->hidden;
         copy.meanings.count = 0;
         vec_append(scratch, &copy.meanings, r->meanings.items, r->meanings.count);
         is_spelt = spell_out(&copy, max_length, why);

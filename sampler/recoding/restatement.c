@@ -40,6 +40,7 @@ typedef struct {
     walker body;
     walker read; /* has seen the definitions */
     sort only;
+    const restatement *of;
 } definition_pass;
 
 static bool can_define(definition_pass *pass, term variable, term body)
@@ -54,7 +55,8 @@ static bool can_define(definition_pass *pass, term variable, term body)
     walker_forget(&pass->body);
     walker_add(&pass->body, body);
     for (term t; (t = walker_next(&pass->body)) != NO_TERM;)
-        if (t == variable || term_map_has(&pass->definitions.results, t))
+        if (t == variable || term_map_has(&pass->definitions.results, t) ||
+            (is_hidden(pass->of, t) && !is_hidden(pass->of, variable)))
             return false;
     return true;
 }
@@ -82,7 +84,7 @@ bool restate_without_definitions(restatement *r, sort only)
     for (bool has_found = true; has_found;) {
         pool *p = pool_new(r->pool);
         definition_pass pass = {substitution_in(p, r->terms), walker_in(p, r->terms),
-                                walker_in(p, r->terms), only};
+                                walker_in(p, r->terms), only, r};
         has_found = false;
         for (uint32_t i = 0; i < r->formulas.count && !quota_is_spent(p->env, quota); i++)
             has_found |= bind_definition(&pass, r->formulas.items[i]);

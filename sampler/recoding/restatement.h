@@ -14,9 +14,15 @@ typedef struct {
     pool *pool;
     term_store *terms;
     term_vec variables;
-    term_vec formulas; /* conjuncts */
-    term_vec meanings; /* by variable of the part: a term over `variables` */
+    term_vec formulas;      /* conjuncts */
+    term_vec meanings;      /* by variable of the part: a term over `variables` */
+    const term_map *hidden; /* or null: variables that a count leaves out, see projection.h */
 } restatement;
+
+static inline bool is_hidden(const restatement *r, term variable)
+{
+    return r->hidden && term_map_has(r->hidden, variable);
+}
 
 /* At first it is the part itself. It lives in `p`. */
 restatement restatement_of(pool *p, const part *of);
@@ -32,7 +38,7 @@ static inline part restated_part(const restatement *r)
 void restate_by(restatement *r, substitution *s);
 
 /* Replaces each variable that an equation defines by its definition. With `only` other than
- * NO_SORT, just those of that sort. */
+ * NO_SORT, just those of that sort. Hidden variables define only hidden ones. */
 bool restate_without_definitions(restatement *r, sort only);
 
 /* States the bounds that propagation finds for the integers and Booleans, and folds the comparisons

@@ -238,7 +238,8 @@ static bool has_enough_values(pool *p, const arrangement *of)
 {
     arena digits = arena_in(p);
     num count;
-    return part_count_by_cursor(p, &of->element, quota_of(p->env, COUNT_TICKS), &digits, &count) &&
+    return part_count_by_cursor(p, &of->element, NULL, quota_of(p->env, COUNT_TICKS), &digits,
+                                &count) &&
            !num_less(count, num_of(of->count));
 }
 
