@@ -5,6 +5,7 @@ enum {
     MAX_USES_SEEN = 24, /* when the leeway of a node is worked out */
     EVEN_TRIES = 4,     /* of a resampling, before it looks close to the present value */
     MAX_TRIES = 10,
+    MAX_OVERFLOWS = 200, /* draws in a row whose values are too large to compute with */
 };
 
 num sls_snap(sls *s, uint32_t input, num n, interval within)
@@ -49,13 +50,21 @@ value sls_draw_input(sls *s, uint32_t input)
     return value_number(sls_snap(s, input, drawn, from));
 }
 
-void sls_draw_inputs(sls *s)
+static void draw_inputs(sls *s, void *unused)
 {
+    (void)unused;
     arena_clear(&s->values);
     for (uint32_t i = 0; i < s->graph->inputs.count; i++)
         s->cells[s->graph->inputs.items[i].node].now = sls_draw_input(s, i);
     sls_evaluate(s);
     sls_sort_runs(s);
+}
+
+void sls_draw_inputs(sls *s)
+{
+    for (int tries = 1; !sls_attempt(s, draw_inputs, NULL); tries++)
+        if (tries == MAX_OVERFLOWS)
+            env_fail_again(s->pool->env);
 }
 
 void sls_save_inputs(const sls *s, arena *a, value *saved)
@@ -206,20 +215,31 @@ static void resample_number(sls *s, uint32_t input, sls_id id)
     }
 }
 
-void sls_resample(sls *s, uint32_t input)
+static void resample(sls *s, void *argument)
 {
+    uint32_t input = *(const uint32_t *)argument;
     sls_id id = s->graph->inputs.items[input].node;
     if (sls_at(s, id)->is_string)
         try_value(s, id, sls_draw_input(s, input));
     else
         resample_number(s, input, id);
+}
+
+void sls_resample(sls *s, uint32_t input)
+{
+    sls_attempt_moves(s, resample, &input);
     s->inputs[input].has_moved = false;
     sls_tidy(s);
 }
 
-void sls_kick(sls *s, uint32_t input)
+static void kick(sls *s, void *argument)
 {
-    sls_begin(s);
+    uint32_t input = *(const uint32_t *)argument;
     sls_set(s, s->graph->inputs.items[input].node, sls_draw_input(s, input));
     sls_flush(s);
+}
+
+void sls_kick(sls *s, uint32_t input)
+{
+    sls_attempt_moves(s, kick, &input);
 }

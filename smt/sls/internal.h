@@ -57,6 +57,20 @@ uint32_t sls_occurrences(const sls *s, sls_id clashes, value v);
 /* Between moves: charges the work, and frees the values that are no longer held. */
 void sls_tidy(sls *s);
 
+/* ---- overflow.c ---- */
+
+typedef void sls_action(sls *s, void *argument);
+
+/* False if a value outgrew its limit. The inputs must then be set and evaluated afresh. */
+bool sls_attempt(sls *s, sls_action *action, void *argument);
+
+/* The same, but it takes back the move that failed, and the search can go on. */
+bool sls_attempt_moves(sls *s, sls_action *action, void *argument);
+
+/* Whether an input would get a far longer number than its domain suggests. Moves that chase a
+ * square can double the length each time. */
+bool sls_runs_away(const sls *s, const sls_change *change);
+
 /* ---- dormancy.c ---- */
 
 void sls_find_gates(sls *s);

@@ -12,6 +12,7 @@ library_sources += files(
   'languages.c',
   'nodes.c',
   'order.c',
+  'overflow.c',
   'search.c',
   'solve.c',
   'state.c',

@@ -140,6 +140,7 @@ static bool is_in_use(const sls *s, sls_id member)
 void sls_sort_runs(sls *s)
 {
     sls_runs *r = s->runs;
+    r->inputs.count = r->values.count = 0;
     vec_each (member, &r->members) {
         if (*member == NO_SLS_ID) {
             sort_run(s, r);

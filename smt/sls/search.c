@@ -107,7 +107,7 @@ static bool extend_for(sls *s, uint32_t constraint, bool is_timid)
     if (!sls_propose(s, &s->constraints.items[constraint].condition, is_timid))
         return false;
     vec_each (change, &s->descent->move)
-        if (s->cells[change->node].stamp == s->move ||
+        if (s->cells[change->node].stamp == s->move || sls_runs_away(s, change) ||
             (s->keeps_shape && s->inputs[change->node].reluctance > 0))
             return false;
     make_proposed_move(s);
@@ -173,18 +173,30 @@ static void take_step(sls *s)
     }
 }
 
-bool sls_search(sls *s, uint64_t patience)
+typedef struct {
+    uint64_t patience, end; /* in work */
+    uint32_t fewest;        /* constraints that have been broken */
+} search_progress;
+
+static void take_steps(sls *s, void *argument)
 {
-    uint32_t fewest = s->broken.count;
-    for (uint64_t end = s->work + patience; s->broken.count > 0 && s->work < end; sls_tidy(s)) {
-        if (quota_is_spent(s->pool->env, s->quota))
-            break;
+    search_progress *p = argument;
+    while (s->broken.count > 0 && s->work < p->end && !quota_is_spent(s->pool->env, s->quota)) {
         s->work++;
         take_step(s);
-        if (s->broken.count < fewest && fewest > FEW_BROKEN)
-            end = s->work + patience;
-        fewest = s->broken.count < fewest ? s->broken.count : fewest;
+        if (s->broken.count < p->fewest && p->fewest > FEW_BROKEN)
+            p->end = s->work + p->patience;
+        p->fewest = s->broken.count < p->fewest ? s->broken.count : p->fewest;
+        sls_begin(s);
+        sls_tidy(s);
     }
+}
+
+bool sls_search(sls *s, uint64_t patience)
+{
+    search_progress progress = {patience, s->work + patience, s->broken.count};
+    while (s->broken.count > 0 && !sls_attempt_moves(s, take_steps, &progress))
+        sls_tidy(s);
     while (s->reweighted.count > 0) {
         uint32_t constraint = vec_pop(&s->reweighted);
         sls_reweigh(s, constraint, s->constraints.items[constraint].weight - 1);

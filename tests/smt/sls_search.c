@@ -182,6 +182,33 @@ static void a_long_search_needs_no_more_memory_than_a_short_one(void **state)
     assert_in_range(e->memory.used, 0, used + (1 << 20));
 }
 
+static void numbers_that_chase_their_squares_do_not_end_the_search(void **state)
+{
+    sls_fixture *f = fixture_of(*state, "x, y: int require x > y * y and y > x * x", 1);
+    sls_draw_inputs(f->search);
+    assert_false(sls_search(f->search, 30 * PATIENCE));
+    assert_in_range(num_bits(sls_number(f->search, 0)), 0, 2000);
+}
+
+static void overflow_in_a_move(sls *s, void *unused)
+{
+    (void)unused;
+    sls_set(s, 0, sls_draw_input(s, 0));
+    sls_flush(s);
+    sls_set(s, 1, sls_draw_input(s, 1));
+    env_fail(s->pool->env, FAILURE_LIMIT, "too large");
+}
+
+static void a_move_that_overflows_is_taken_back(void **state)
+{
+    sls_fixture *f = fixture_of(*state, "x, y: " WIDE "require (x * y + x + y) mod 9973 == 5", 1);
+    sls_draw_inputs(f->search);
+    uint64_t before = state_hash(f->search);
+    assert_false(sls_attempt_moves(f->search, overflow_in_a_move, NULL));
+    assert_int_equal(state_hash(f->search), before);
+    assert_true(sls_search(f->search, PATIENCE) && is_confirmed(f));
+}
+
 static sls_outcome outcome_of(pool *p, const char *source)
 {
     enum { TICKS = 1000000 };
@@ -239,6 +266,8 @@ int main(void)
         pool_test(resampling_changes_an_input_and_breaks_nothing),
         pool_test(a_search_owes_nothing_to_earlier_ones),
         pool_test(a_long_search_needs_no_more_memory_than_a_short_one),
+        pool_test(numbers_that_chase_their_squares_do_not_end_the_search),
+        pool_test(a_move_that_overflows_is_taken_back),
         pool_test(solving_keeps_to_its_ticks_and_leaves_linear_rules_alone),
         pool_test(the_solver_takes_a_model_from_local_search),
     };
