@@ -38,6 +38,21 @@ static void a_prepared_sampler_follows_the_scope(void **state)
     assert_int_equal(sonde_next(s), SONDE_ERROR);
 }
 
+static void even_rows_give_each_case_the_same_share(void **state)
+{
+    sonde *s = *state;
+    assert_ok(sonde_parse(s, "rare: int in 0..1 x: int in 0..9999 require rare == 0 or x < 5"));
+    sonde_term rare = sonde_find(s, "rare");
+    assert_sat(sonde_solve(s, SONDE_EVEN));
+    assert_sat(sonde_prepare(s, SONDE_EVEN));
+    int64_t count = 0;
+    for (int i = 0; i < 1000; i++) {
+        assert_sat(sonde_next(s));
+        count += int_value(s, rare);
+    }
+    assert_in_range(count, 420, 580);
+}
+
 static void rows_that_fall_short_have_warnings(void **state)
 {
     sonde *s = *state;
@@ -132,7 +147,11 @@ static void skipping_reaches_the_row_that_reading_would(void **state)
     static const struct {
         sonde_choice choice;
         uint64_t count;
-    } cases[] = {{SONDE_RANDOM, 1500}, {SONDE_SPREAD, 7}, {SONDE_BOUNDARY, 1}, {SONDE_EVERY, 90}};
+    } cases[] = {{SONDE_RANDOM, 1500},
+                 {SONDE_SPREAD, 7},
+                 {SONDE_EVEN, 1100},
+                 {SONDE_BOUNDARY, 1},
+                 {SONDE_EVERY, 90}};
     sonde *s = *state;
     sonde_term x, y;
     state_sum(s, 1000, &x, &y);
@@ -176,6 +195,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         context_test(random_rows_differ_across_resets_and_repeat_by_seed),
         context_test(a_prepared_sampler_follows_the_scope),
+        context_test(even_rows_give_each_case_the_same_share),
         context_test(rows_that_fall_short_have_warnings),
         context_test(boundary_and_invalid_rows_have_reasons),
         context_test(reasons_use_the_words_of_the_living_texts),

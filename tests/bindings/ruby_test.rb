@@ -140,6 +140,11 @@ class MeaningTest < SondeTest
     end
   end
 
+  def test_even_rows_give_each_case_the_same_share
+    solver = Sonde::Solver.new("rare: bool  x: int in 0..9999  require rare implies x < 5", seed: 1)
+    assert_in_delta 500, solver.sample(mode: :even, count: 1000).count { _1["rare"] }, 80
+  end
+
   def test_rows_that_are_not_quite_uniform_come_with_a_warning
     solver = solver_for("x, y: real in 0..1  require y == x * x")
     assert_output("", /x, y may be far from uniform/) { solver.sample(mode: :uniform).first }

@@ -403,6 +403,11 @@ class Host(unittest.TestCase):
         with self.assertWarnsRegex(RuntimeWarning, "x, y may be far from uniform"):
             next(solver.sample(mode="uniform"))
 
+    def test_even_rows_give_each_case_the_same_share(self):
+        solver = sonde.Solver("rare: bool  x: int in 0..9999  require rare implies x < 5", seed=1)
+        count = sum(row["rare"] for row in solver.sample(mode="even", count=1000))
+        self.assertAlmostEqual(count, 500, delta=80)
+
     def test_after_a_fork_only_a_given_seed_gives_the_same_rows(self):
         for seed in None, 7:
             solver = sonde.Solver("x: int in 0..1e15", seed=seed)

@@ -13,6 +13,10 @@
 #define AS_IF_LARGE " --option opt.large=0"
 #define COUNTING FILES "counter.sonde"
 #define ALARM FILES "alarm.lus"
+#define LINKED_LIST                                                                                \
+    "xs: list(1..3) of int in 0..99 total: int slack: int "                                        \
+    "require total == sum(x * x for x in xs) and distinct(xs) and xs[0] mod 5 == 0 and slack < "   \
+    "total"
 /* clang-format off */
 #define BOTH_MODES(problem, engine_name, flags)                                                    \
     {"sample -n 3 --seed 1", problem},                                                             \
@@ -27,7 +31,7 @@ typedef struct {
      */
     const char *judge;
     exit_status status;
-    const char *engine; /* that the sampler must choose, or null */
+    const char *engine; /* that `--stats` must name, or null */
 } command_line;
 
 static const command_line lines[] = {
@@ -73,6 +77,15 @@ static const command_line lines[] = {
                " --option sample.exact-cost=1"),
     BOTH_MODES("a, b, c: int in 4..999999 require a * b < c", "walk",
                " --option sample.exact-cost=1 --option sample.plan-effort=0"),
+    {"sample -n 20 --seed 1", LINKED_LIST, .engine = "construction"},
+    {"sample -n 5 --seed 1 --mode even --range -9..9", LINKED_LIST, .engine = "construction"},
+    {"sample -n 9 --seed 1",
+     "s, t: string matches /[0-9]{2,4}/ require int(s) mod 7 == 1 and contains(t + s, \"05\") "
+     "and not starts_with(t, \"1\")",
+     .engine = "construction"},
+    {"solve --option smt.local-after=1",
+     "a, b, c: int in 100..99999 require a * b * c mod 1000003 == 77 and a < b < c", "",
+     .engine = "smt.local-models"},
     {"enumerate", "x, y: int in 0..9 s: string matches /a|b/ require x * y == 18"},
     {"enumerate", "s, t: string require s + t == \"ab\""},
     {"enumerate --count", "xs: list(4) of int in 0..9 require sum(xs) == 11"},

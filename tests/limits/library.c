@@ -192,6 +192,7 @@ static const step plays[][MAX_STEPS] = {
              "require price <= n"},
      {list_rows, .choice = SONDE_RANDOM},
      {list_rows, .choice = SONDE_SPREAD},
+     {list_rows, .choice = SONDE_EVEN},
      {list_rows, .choice = SONDE_BOUNDARY},
      {list_rows, .choice = SONDE_INVALID},
      {list_rows, .choice = SONDE_EVERY},
