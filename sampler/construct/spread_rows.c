@@ -16,18 +16,16 @@ static void climb(construction *c, const row_goal *end)
     num beyond = end->condition.set.items->low;
     if (!sls_node_at(s->graph, id)->is_whole || !try_demand(c, end->in_use, row_patience(c)))
         return;
-    pool *scratch = pool_new(s->pool);
-    arena a = arena_in(scratch);
+    arena *a = &c->demanded; /* an input may keep a number of a demand until the row is read */
     num bound = beyond;
     for (int i = 0; i < CLIMBING_STEPS && c->spare_work > -(int64_t)end->probe_work; i++) {
-        num gap = num_mul(&a, num_sub(&a, beyond, sls_number(s, id)), num_of(end->direction));
+        num gap = num_mul(a, num_sub(a, beyond, sls_number(s, id)), num_of(end->direction));
         if (!num_less(NUM_ONE, gap))
             break;
-        num middle =
-            num_copy(&a, num_int_div(&a, num_add(&a, beyond, sls_number(s, id)), num_of(2)));
+        num middle = num_copy(a, num_int_div(a, num_add(a, beyond, sls_number(s, id)), num_of(2)));
         interval further = interval_between(num_min(middle, bound), num_max(middle, bound));
         uint64_t start = s->work;
-        if (try_demand(c, (sls_wire){id, .set = intervals_of(&a, further, true)},
+        if (try_demand(c, (sls_wire){id, .set = intervals_of(a, further, true)},
                        row_patience(c) / 2))
             sls_retract(s, s->constraints.count - 1);
         else
@@ -35,7 +33,6 @@ static void climb(construction *c, const row_goal *end)
         c->spare_work -= (int64_t)(s->work - start);
     }
     sls_retract(s, c->need_count);
-    pool_free(scratch);
 }
 
 /* Many goals are impossible, and each block would waste its work on them again. So a goal is first
