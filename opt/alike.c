@@ -37,6 +37,7 @@ typedef struct {
     walker walker;
     term_map normal;
     term_vec operands;
+    bool has_met_call; /* of a function with a body, whose variables keep their names */
 } renaming;
 
 static bool is_commutative(term_kind kind)
@@ -51,6 +52,7 @@ static term renamed(renaming *r, term root)
     walker_add(&r->walker, root);
     for (term t; (t = walker_next(&r->walker)) != NO_TERM;) {
         uint32_t arity = term_arity(ts, t);
+        r->has_met_call |= kind_of(ts, t) == TERM_APPLY && term_definition(ts, term_data(ts, t));
         if (arity == 0)
             continue;
         vec_reserve(r->pool, &r->operands, arity);
@@ -103,6 +105,7 @@ bool alike_are_interchangeable(const problem *of, const uint32_t *slots,
         append_conjuncts(&splitter, substitute(known, formulas->items[i]), &facts);
     vec_each (fact, &facts)
         map_put(scratch, &normal_facts, renamed(&same, *fact), 0);
+    holds = holds && !same.has_met_call;
     vec_each (fact, &facts)
         holds = holds && map_get(&normal_facts, renamed(&rotated, *fact)) != MAP_NONE;
     pool_free(scratch);

@@ -1,1 +1,4 @@
-unit_tests += {'numbers': files('numbers.c'), 'containers': files('containers.c')}
+unit_tests += {'containers': files('containers.c')}
+if gmp.found() # which is what they are compared with
+  unit_tests += {'numbers': files('numbers.c')}
+endif

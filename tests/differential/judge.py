@@ -20,7 +20,8 @@ WORD = re.compile(r"[A-Za-z]\w*")
 TOKEN = re.compile(r'"(?:[^"]|"")*"|[()]|[^\s()]+')
 END = "@end"
 SONDE_OPTIONS = "(reset)(set-option :produce-unsat-assumptions true)(set-option :timeout {})\n"
-Z3_OPTIONS = "(set-option :rlimit 100000)\n"
+# The limit is set for each check alone. Left set, Z3 4.8 cancels every command once it is spent.
+Z3_CHECK = "(set-option :rlimit 100000)(check-sat)(set-option :rlimit 0)"
 
 # Z3 can miss a conflict between constant arrays over an enumeration unless every index is read.
 READS = " ".join(f"(seen (select {name} {color}))"
@@ -157,7 +158,7 @@ def confirmation(written: Written, replies: list[str]) -> str:
             if answer == "sat" and written.shown:
                 claim = f"(let {values} {claim})"
             if answer != "unknown":
-                problems.append(f"(push)(assert {claim})(check-sat)(pop)\n")
+                problems.append(f"(push)(assert {claim}){Z3_CHECK}(pop)\n")
     return "".join(problems)
 
 
@@ -205,7 +206,7 @@ class Judge:
                 failures.append(Failure(written.script, *fault))
             elif not isinstance(replies, str):
                 answered.append((written, replies))
-        opening = Z3_OPTIONS + SEEN + "\n".join(PRELUDE.values()) + declarations(SORT_OF)
+        opening = SEEN + "\n".join(PRELUDE.values()) + declarations(SORT_OF)
         verdicts = run_batch(self.z3, opening, [confirmation(*pair) for pair in answered])
         for (written, replies), verdict in zip(answered, verdicts):
             failures += self.compare(written.script, replies, verdict)

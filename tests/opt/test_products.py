@@ -65,6 +65,14 @@ class AgainstBruteForce(unittest.TestCase):
                 for i, values in enumerate(zip(*valid)):
                     self.assertEqual(found[f"x[{i}]"], (min(values), max(values)))
 
+    def test_variables_are_not_interchangeable_if_a_function_reads_one(self):
+        source = "".join(f"(declare-const x{i} Int)(assert (<= 0 x{i} 9))" for i in range(4)) + """
+            (define-fun-rec f ((n Int)) Bool (ite (<= n 0) (< x0 3) (f (- n 1))))
+            (declare-const k Int)(assert (<= 0 k 2))(assert (f k))
+            (assert (<= (+ x0 x1 x2 x3 k) 30))"""
+        found = ends(ask("bounds", source)[1])
+        self.assertEqual([found[f"x{i}"] for i in range(4)], [(0, 2), (0, 9), (0, 9), (0, 9)])
+
 
 class Effort(unittest.TestCase):
     def assert_bounds(self, source, name, wanted):

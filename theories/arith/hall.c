@@ -10,7 +10,8 @@ enum { COUNTED_BITS = 44, SCALE_BITS = 16 };
 /* A key with more gaps is taken to have none. */
 enum { MOST_KEY_GAPS = 256 };
 
-/* Where a variable without a bound is taken to end; no count of members comes near it. */
+/* Where a variable without a bound is taken to end. No count of members comes near it, so long as
+ * gaps leave most of the values on the way there. */
 static const int64_t far_away = (int64_t)1 << (COUNTED_BITS + 1);
 
 static bool is_counted(num x, uint32_t bits)
@@ -199,7 +200,9 @@ static void add_gaps_of_key(arith *a, arith_var slack, value_run hull, uint32_t 
             !is_counted(rest[s], COUNTED_BITS))
             return;
     int64_t filled = rest[UPPER].top - rest[LOWER].top + 1;
-    if (!is_counted(period, COUNTED_BITS) || (hull.last - hull.first) / period.top > MOST_KEY_GAPS)
+    bool is_cut_off = hull.first == -far_away || hull.last == far_away;
+    if (is_cut_off || !is_counted(period, COUNTED_BITS) ||
+        (hull.last - hull.first) / period.top > MOST_KEY_GAPS)
         return;
     int64_t start = hull.first - num_mod(n, num_of(hull.first - rest[LOWER].top), period).top;
     for (; filled < period.top && start + filled <= hull.last; start += period.top)
