@@ -1,6 +1,8 @@
 /* Rows of the even mode: the choices in the order of their declarations, and then the values. */
 #include "sampler/construct/construction.h"
 
+enum { SEARCHES_PER_ROW = 3 }; /* of the full patience, that pins may cost on average */
+
 /* Pins one of the cases that the choices before it leave, each as likely as another. Returns the
  * hash of the cases so far. */
 static uint64_t pin_a_case(construction *c, const row_choice *choice, uint64_t earlier)
@@ -24,13 +26,21 @@ static uint64_t pin_a_case(construction *c, const row_choice *choice, uint64_t e
     return earlier;
 }
 
+/* Where many choices rule each other's cases out, as in a permutation, most tries fail. The later
+ * choices then stay as the search left them. */
 void make_even_row(construction *c)
 {
     uint64_t run = 1;
     construct_any_row(c);
-    vec_each (choice, &c->goals.choices)
+    c->spare_work += SEARCHES_PER_ROW * (int64_t)row_patience(c);
+    vec_each (choice, &c->goals.choices) {
+        uint64_t start = c->search->work;
         if (sls_holds(c->search, &choice->cases->in_use))
             run = pin_a_case(c, choice, run);
+        c->spare_work -= (int64_t)(c->search->work - start);
+        if (c->spare_work < 0)
+            break;
+    }
     loosen_row(c, true);
     sls_retract(c->search, c->need_count);
 }
