@@ -148,9 +148,8 @@ static preparation try_grid(pool *parent, const part *of, const sample_request *
                             num denominator, bool *is_complete)
 {
     pool *p = pool_new(parent);
-    string_purpose why = request->mode == SAMPLE_UNIFORM ? FOR_UNIFORM : FOR_SPREAD;
     circuit_engine *e = pool_make(p, circuit_engine);
-    e->lowering = lower_part(p, of, why, request_max_length(request), denominator);
+    e->lowering = lower_part(p, of, FOR_UNIFORM, request_max_length(request), denominator);
     answer found = ANSWER_UNKNOWN;
     if (e->lowering) {
         rng random = rng_seeded(request->seed, UINT64_MAX);

@@ -65,8 +65,11 @@ preparation prepare_flattened(pool *p, const part *of, const sample_request *req
 /* For uniform rows of a part that only compares its strings and tests them against constants. */
 preparation prepare_numbered(pool *p, const part *of, const sample_request *request);
 
-/* For a part that another engine can take but for formulas that often hold by chance.
- */
+/* For a part with SMT-LIB's division by a term that may be zero. */
+preparation prepare_total_divisions(pool *p, const part *of, const sample_request *request);
+
+/* For uniform rows of a part that another engine can take but for formulas that often hold by
+ * chance. */
 preparation prepare_relaxed(pool *p, const part *of, const sample_request *request);
 
 /* For a part with variables of datatypes that have fields. */

@@ -59,7 +59,7 @@ static preparation prepare_group(components *st, group *g, const sample_request 
     if (!is_settled(result))
         result = is_settled(line) ? line : prepare_shapes(st->pool, &of, request);
     if (!is_settled(result))
-        result = prepare_relaxed(st->pool, &of, request);
+        result = prepare_total_divisions(st->pool, &of, request);
     return is_settled(result) ? result : prepare_search(st->pool, &of, request);
 }
 

@@ -10,4 +10,5 @@ library_sources += files(
   'restatement.c',
   'string_decoding.c',
   'string_families.c',
+  'zero_divisors.c',
 )

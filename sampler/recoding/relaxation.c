@@ -1,6 +1,7 @@
-/* The engine for a part that a circuit could state but for a few operators on strings, or division
- * by a real. The formulas that have those are set aside, and the rest are the recoding. A row is
- * completed by the equations that define strings, and drawn again until what was set aside holds.
+/* The engine for uniform rows of a part that a circuit could state but for a few operators on
+ * strings, or division by a real. The formulas that have those are set aside, and the rest are the
+ * recoding. A row is completed by the equations that define strings, and drawn again until what was
+ * set aside holds.
  */
 #include "sampler/recoding/recoding.h"
 #include "sampler/strings/language.h"

@@ -154,8 +154,7 @@ static term all_but_literals(token_table *t)
 static bool add_region(token_table *t, pattern_region_vec *regions, pattern_region r,
                        uint32_t max_length)
 {
-    string_purpose weighed = t->purpose == FOR_SPREAD ? FOR_UNIFORM : t->purpose;
-    r.strings = language_automaton(t->pool, t->terms, r.regex, max_length, weighed);
+    r.strings = language_automaton(t->pool, t->terms, r.regex, max_length, t->purpose);
     if (r.strings && !automaton_is_empty(r.strings))
         vec_push(t->pool, regions, r);
     return r.strings && regions->count <= MAX_REGIONS;
@@ -208,29 +207,28 @@ static wide count_strings(automaton *strings, uint32_t length, uint32_t bits)
                                             : automaton_count_of_length(strings, length));
 }
 
-/* How many tokens stand for the strings of a length, or of all. For spread, a few are enough, and
- * make equal strings likely. */
-static wide count_tokens(const token_table *t, token_class *c, uint32_t variables)
+/* How many tokens stand for the strings of a length, or of all. */
+static wide count_tokens(token_class *c)
 {
     automaton *strings = c->strings;
     bool of_all = c->length == ANY_LENGTH;
     uint32_t bits =
         of_all ? automaton_count_bits(strings) : automaton_count_bits_of_length(strings, c->length);
     uint32_t most_bits = num_can_be_big() ? MAX_CLASS_BITS : MAX_CLASS_BITS / 2;
-    wide most = t->purpose == FOR_SPREAD ? 2 * (wide)variables + 2 : (wide)1 << most_bits;
+    wide most = (wide)1 << most_bits;
     wide size = bits > most_bits + 1 ? ENDLESS : count_strings(strings, c->length, bits);
     c->is_whole = size <= most;
-    if (c->is_whole || t->purpose == FOR_SPREAD)
-        return wide_min(size, most);
+    if (c->is_whole)
+        return size;
     uint32_t weight = bits > most_bits ? bits - most_bits : 1;
     return most * (of_all || weight < MAX_WEIGHT ? weight : MAX_WEIGHT);
 }
 
-static void add_region_class(token_table *t, const pattern_region *r, uint32_t variables)
+static void add_region_class(token_table *t, const pattern_region *r)
 {
     token_class c = {.strings = r->strings, .length = ANY_LENGTH, .matches = r->matches};
     c.is_endless = automaton_is_cut(r->strings);
-    wide size = count_tokens(t, &c, variables);
+    wide size = count_tokens(&c);
     add_class(t, c, size);
 }
 
@@ -263,7 +261,7 @@ static bool extend_class(token_table *t, const token_class *next, uint32_t previ
     return true;
 }
 
-static bool add_by_length(token_table *t, const pattern_region *r, uint32_t variables)
+static bool add_by_length(token_table *t, const pattern_region *r)
 {
     const index_vec *lengths = automaton_lengths(r->strings);
     arena numbers = arena_in(t->pool);
@@ -274,7 +272,7 @@ static bool add_by_length(token_table *t, const pattern_region *r, uint32_t vari
                          .first_rank = rank,
                          .matches = r->matches,
                          .is_optional = i > 0 && automaton_is_cut(r->strings)};
-        c.per_length = count_tokens(t, &c, variables);
+        c.per_length = count_tokens(&c);
         if (i == 0 || !extend_class(t, &c, lengths->items[i - 1]))
             add_class(t, c, c.per_length);
         if (t->classes.count > MAX_CLASSES)
@@ -318,11 +316,8 @@ bool tokens_plan(token_table *t, pool *p, const part *of, string_purpose why, ui
     *t = (token_table){.pool = p, .terms = of->terms, .purpose = why, .max_length = max_length};
     if (!note_string_uses(t, of))
         return false;
-    uint32_t variables = 0;
-    for (uint32_t i = 0; i < of->variable_count; i++)
-        variables += sort_of(of->terms, of->variables[i]) == SORT_STRING;
     add_literal_classes(t);
-    if (variables == 0)
+    if (!part_has_string(of))
         return true;
     t->avoid = formula_preference(p, of);
     pattern_region_vec regions = {0};
@@ -332,8 +327,8 @@ bool tokens_plan(token_table *t, pool *p, const part *of, string_purpose why, ui
         t->unlisted = strings_without_token(t, &regions);
     vec_each (r, &regions) {
         if (!t->by_length)
-            add_region_class(t, r, variables);
-        else if (!add_by_length(t, r, variables))
+            add_region_class(t, r);
+        else if (!add_by_length(t, r))
             return false;
     }
     return true;
@@ -459,7 +454,7 @@ value tokens_read(token_table *t, wide token, rng *random, arena *a)
     if (earlier != MAP_NONE)
         return t->strings.items[earlier];
     uint32_t length = c->length + (c->stride ? c->stride * (uint32_t)(offset / c->per_length) : 0);
-    value string = draw_string(c->strings, length, t->purpose, t->avoid, random, a);
+    value string = draw_string(c->strings, length, FOR_UNIFORM, t->avoid, random, a);
     /* The row may already have every string of the class that is no formula. */
     for (uint32_t clashes = 0; map_get(&t->taken, value_hash(string)) != MAP_NONE; clashes++) {
         bool may_avoid = clashes < CLASHES_PER_STRING * (t->strings.count + 1);

@@ -45,7 +45,8 @@ typedef struct {
     value_vec strings;
 } token_table;
 
-/* False if the part does more with strings than compare them, test patterns and take lengths. */
+/* False if the part does more with strings than compare them, test patterns and take lengths.
+ * The purpose is FOR_UNIFORM or FOR_LISTING. */
 bool tokens_plan(token_table *t, pool *p, const part *of, string_purpose why, uint32_t max_length);
 
 /* The variable whose pattern an atom tests. */

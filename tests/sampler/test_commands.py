@@ -27,6 +27,16 @@ def rows(done):
 
 
 class Sample(unittest.TestCase):
+    def test_a_divisor_that_is_a_variable_takes_many_values(self):
+        done = sample("(declare-const q Int) (declare-const pack Int) (assert (<= 1 q 100000)) "
+                      "(assert (<= 2 pack 480)) (assert (= 0 (mod q pack)))", "-n", 500)
+        packs = collections.Counter(row["pack"] for row in rows(done))
+        self.assertLess(max(packs.values()), 50)
+
+    def test_a_division_by_zero_has_the_result_that_the_rules_need(self):
+        done = sample("(declare-const n Int) (assert (<= 0 n 3)) (assert (= 7 (div 5 n)))")
+        self.assertEqual({row["n"] for row in rows(done)}, {0})
+
     def test_threads_and_skipping_keep_the_bytes(self):
         for problem, mode, count in (PAIR, "spread", 40000), (PAIR, "uniform", 40000), \
                 (THEORIES, "spread", 2100):

@@ -2,6 +2,8 @@
 import collections
 import itertools
 import math
+import os
+import subprocess
 import unittest
 
 from test_commands import rows, sample, sonde
@@ -10,10 +12,14 @@ BITS = ", ".join(str(2**i) for i in range(32))
 FIVE_BITS = f"w: int in 0..0xffffffff  require count((w div p) mod 2 == 1 for p in [{BITS}]) == 5"
 IBAN = (r"iban: string matches /DE\d{20}/ "
         'require int(iban[4..21] + "1314" + iban[2..3]) mod 97 == 1')
+DATED_CODE = (r"born: date in 2000-01-01..2009-12-31  code: string matches /\d{10}/ "
+              "require int(code[0..1]) == year(born) mod 100 and int(code[2..3]) == month(born) "
+              "require int(code[4..5]) == day(born) "
+              "require int(code[9]) == sum(int(code[i]) * (i + 1) for i in 0..8) mod 10")
 
 
-def count(problem):
-    done = sonde("enumerate", "-e", problem, "--count")
+def count(problem, *flags):
+    done = sonde("enumerate", "-e", problem, "--count", *flags)
     assert done.returncode == 0 and "no quick way" not in done.stderr, done.stderr
     return int(done.stdout)
 
@@ -79,6 +85,66 @@ class Counts(unittest.TestCase):
         self.assertEqual(count("balls: list(6) of int in 1..49  bonus: int in 1..49 "
                                "require all(balls[i] < balls[i + 1] for i in 0..4) "
                                "require bonus not in balls"), math.comb(49, 6) * 43)
+
+    def test_ascending_numbers_of_any_size_have_a_formula(self):
+        self.assertEqual(count("a, b, c: int in 1..1000000000000  require a < b and b < c"),
+                         math.comb(10**12, 3))
+
+    def test_the_keys_of_a_map_are_placed_among_the_constants(self):
+        self.assertEqual(count("m: map(4..4) of int in 1..65535 to bool "
+                               "require 23 not in m  require 80 in m implies 443 in m"),
+                         16 * (math.comb(65533, 4) + math.comb(65532, 2)))
+
+    def test_an_end_is_counted_by_its_distance_from_the_start(self):
+        self.assertEqual(count("start: int in 0..999999  end: int  require start mod 1000 < 300 "
+                               "require 60 <= end - start <= 86400"), 300000 * 86341)
+
+    def test_a_rounded_ratio_is_a_whole_quotient(self):
+        self.assertEqual(count("w: int in 1..1200  h: int in 45..200 "
+                               "require 12 <= floor(1000 * w / (h * h)) <= 40"),
+                         sum(12 <= 1000 * w // (h * h) <= 40
+                             for w in range(1, 1201) for h in range(45, 201)))
+
+    def test_the_length_of_a_joined_string_is_a_sum(self):
+        self.assertEqual(count("a, b: string matches /[a-z]{2,9}/  n: int in 1..99 "
+                               'require a != b and length(a + "." + b + string(n)) <= 14'),
+                         sum(26**(i + j) - (26**i if i == j else 0)
+                             for i in range(2, 10) for j in range(2, 10) for n in range(1, 100)
+                             if i + j + len(str(n)) <= 13))
+
+    def test_a_date_in_a_code_fixes_its_digits(self):
+        self.assertEqual(count(DATED_CODE), 3653 * 1000)
+
+
+class ProjectedCounts(unittest.TestCase):
+    def test_columns_that_can_always_be_completed_are_dropped(self):
+        self.assertEqual(count("xs: list(6) of int in 1..30  load: list(0..5) of int in 1..20 "
+                               "require sum(load) <= 5 * xs[0]", "--vars", "xs"), 30**6)
+
+    def test_only_rows_that_can_be_completed_count(self):
+        self.assertEqual(count("start, end: int in 1..1000000000  require end >= start + 500",
+                               "--vars", "start"), 10**9 - 500)
+
+    def test_a_joined_string_is_counted_by_its_parts(self):
+        self.assertEqual(count("a, b, c: int in 0..255  ip: string "
+                               'require ip == string(a) + "." + string(b) + "." + string(c)',
+                               "--vars", "ip"), 256**3)
+
+    def test_parts_that_run_together_are_not_counted_twice(self):
+        self.assertEqual(count("a, b: int in 1..15  s: string  require s == string(a) + string(b)",
+                               "--vars", "s"),
+                         len({f"{a}{b}" for a in range(1, 16) for b in range(1, 16)}))
+
+    def test_a_code_determines_the_date_in_it(self):
+        self.assertEqual(count(DATED_CODE, "--vars", "code"), 3653 * 1000)
+
+    def test_the_note_names_only_the_counted_columns(self):
+        problem = "a, b: int in 1..999999  area: int  require area == a * b"
+        with subprocess.Popen([os.environ["SONDE"], "enumerate", "-e", problem, "--count", "--vars",
+                               "area", "--timeout", "100"], stderr=subprocess.PIPE) as run:
+            note = run.stderr.readline()
+            run.kill()
+        self.assertIn(b"the values of area:", note)
 
 
 class Uniform(unittest.TestCase):
