@@ -28,6 +28,7 @@ typedef struct {
     bool required;  /* only conjunctions lie above it */
     bool in_set;    /* it is one of so many disjuncts that `decides` ignores the others */
     uint32_t depth; /* how many disjunctions and branches lie above it */
+    term context;   /* the caller's: what it sets in `operands` is handed down */
 
     /* Only if the formula's value is known. */
     term premise;   /* the term applies: the disjuncts beside it fail, and its branches are taken */

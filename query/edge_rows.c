@@ -16,6 +16,7 @@ typedef struct {
     goal_tally goals;
     boundary found;     /* for boundary rows */
     text label, reason; /* for invalid rows */
+    map reasons_given;  /* likewise, by a hash of the two */
 } edge_rows;
 
 static edge_rows *edge_rows_new(query *q)
@@ -59,6 +60,26 @@ static const char *goal_in_words(const edge_rows *rows, const boundary_goal *e)
     return text_string(&out);
 }
 
+/* Parts of a rule may have the same words, which are then said once. */
+static void give_boundary_row(edge_rows *rows, const value *row, const index_vec *goals)
+{
+    pool *p = query_pool(rows->query);
+    vec(const char *) reasons = {0};
+    map said = {0};
+    wording_set_row(&rows->words, row);
+    vec_each (goal, goals) {
+        const char *words = goal_in_words(rows, &rows->found.goals.items[*goal]);
+        uint64_t key = hash_bytes(words, strlen(words));
+        if (map_get(&said, key) == MAP_NONE)
+            vec_push(p, &reasons, words);
+        map_put(p, &said, key, 0);
+    }
+    map_free(p, &said);
+    if (reasons.count == 0)
+        vec_push(p, &reasons, "a valid row");
+    query_give(rows->query, (query_row){row, reasons.items, .reason_count = reasons.count});
+}
+
 static void start_boundary(query *q)
 {
     pool *p = query_pool(q);
@@ -69,24 +90,13 @@ static void start_boundary(query *q)
     if (found->answer != ANSWER_SAT)
         return;
     limits_pause(q->env, true);
-    typedef vec(const char *) reason_vec;
-    reason_vec *reasons = pool_array(p, reason_vec, found->rows.count + 1);
-    map said = {0}; /* parts of a rule may have the same words */
-    vec_each (e, &found->goals) {
-        if (e->met != ANSWER_SAT)
-            continue;
-        const char *words = goal_in_words(rows, e);
-        uint64_t key = hash_mix(hash_bytes(words, strlen(words)), e->row);
-        if (map_get(&said, key) == MAP_NONE)
-            vec_push(p, &reasons[e->row], words);
-        map_put(p, &said, key, 0);
-    }
-    for (uint32_t i = 0; i < found->rows.count; i++) {
-        if (reasons[i].count == 0)
-            vec_push(p, &reasons[i], "a valid row");
-        query_give(q, (query_row){found->rows.items[i], reasons[i].items,
-                                  .reason_count = reasons[i].count});
-    }
+    index_vec *goals_of_row = pool_array(p, index_vec, found->rows.count + 1);
+    for (uint32_t i = 0; i < found->goals.count; i++)
+        if (found->goals.items[i].met == ANSWER_SAT)
+            vec_push(p, &goals_of_row[found->goals.items[i].row], i);
+    for (uint32_t i = 0; i < found->rows.count; i++)
+        give_boundary_row(rows, found->rows.items[i], &goals_of_row[i]);
+    wording_set_row(&rows->words, NULL);
 }
 
 static void note_holes(query *q, const index_vec *slots)
@@ -98,8 +108,8 @@ static void note_holes(query *q, const index_vec *slots)
         text_format(&names, "%s%s", i ? ", " : "", q->problem->slots.items[slots->items[i]].name);
     if (slots->count > MAX_NOTES)
         text_format(&names, " and %u others", slots->count - MAX_NOTES);
-    query_note(q, "%s may have more holes than the rows touch; see `sonde bounds --domains`",
-               text_string(&names));
+    query_note(q, "%s %s more holes than the rows touch; see `sonde bounds --domains`",
+               text_string(&names), slots->count == 1 ? "has" : "have");
 }
 
 static void finish_boundary(query *q)
@@ -151,12 +161,17 @@ static void give_violation(void *context, const breach *b)
     const constraint *broken = &q->problem->constraints.items[b->constraint];
     rows->label.length = rows->reason.length = 0;
     constraint_write_label(&rows->label, broken);
+    wording_set_row(&rows->words, b->row);
     breach_write(&rows->reason, &rows->words, b);
     const char *reason = text_string(&rows->reason);
+    uint64_t key = hash_mix(hash_bytes(reason, strlen(reason)), b->constraint);
     if (!b->row) {
-        note_missing_row(rows, b, reason);
+        /* Two cases may have the same words, and a note must not deny a row. */
+        if (map_get(&rows->reasons_given, key) == MAP_NONE)
+            note_missing_row(rows, b, reason);
         return;
     }
+    map_put(query_pool(q), &rows->reasons_given, key, 0);
     rows->goals.met++;
     if (b->is_unproved && ++rows->goals.unproved <= MAX_NOTES)
         query_note(q, "another row may break %s more narrowly: %s", text_string(&rows->label),

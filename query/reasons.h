@@ -2,18 +2,9 @@
 #ifndef SONDE_QUERY_REASONS_H
 #define SONDE_QUERY_REASONS_H
 
-#include "base/map.h"
 #include "query/boundary/boundary.h"
 #include "query/invalid/invalid.h"
-#include "terms/linear.h"
-
-typedef struct {
-    const problem *problem;
-    slot_facts facts;
-    linear sum;
-} wording;
-
-wording wording_for(pool *p, const problem *pr);
+#include "query/wording.h"
 
 /* "seats at its greatest" */
 void boundary_goal_write(text *out, const wording *w, const boundary_goal *e);

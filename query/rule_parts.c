@@ -33,6 +33,12 @@ static term with_replaced(rule_parts *r, term t, term from, term to)
     return substitute(&r->rewrite, t);
 }
 
+static term context_within(const rule_parts *r)
+{
+    return words_for(r, r->at.term).text ? term_signed(r->terms, r->at.term, r->at.positive)
+                                         : r->at.context;
+}
+
 /* ---- Labels ---- */
 
 static bool is_connective(const term_store *ts, term t)
@@ -226,6 +232,7 @@ static void enter_condition(rule_parts *r, const inner_term *choice, bool is_sma
                             .positive = good == 0,
                             .depth = choice->depth,
                             .two_sided = true,
+                            .context = context_within(r),
                             .premise = term_and(ts, r->at.premise, choice->path)};
         if (holds)
             inner.decides = term_and(ts, inner.decides, term_signed(ts, args[0], good == 0));
@@ -268,6 +275,8 @@ bool rule_parts_next(rule_parts *r)
     r->revisits -= r->revisits > 0;
     r->kind = r->walk.operands.count > 0 ? PART_CONNECTIVE : PART_ATOM;
     bool is_negation = kind_of(r->terms, r->at.term) == TERM_NOT;
+    vec_each (operand, &r->walk.operands)
+        operand->context = is_negation ? r->at.context : context_within(r);
     uint32_t tested = is_negation ? NO_SLOT : tested_slot(r, r->at.term);
     if (tested != NO_SLOT) {
         r->kind = PART_LABEL_TEST;

@@ -43,7 +43,8 @@ typedef struct {
     const constraint *rule;
     bool phrased; /* whether the rule has the user's own words */
 
-    /* The latest part. */
+    /* The latest part. Its `context` is the nearest condition above it that has the user's words,
+     * with the sign in which that helps the rule; or NO_TERM. */
     occurrence at;
     part_kind kind;
     /* Of an atom: its branches and the labels on which it depends, and last of all any situation.

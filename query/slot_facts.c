@@ -17,6 +17,18 @@ static void find_first_elements(slot_facts *f, const field *whole)
     }
 }
 
+/* Likewise. Inner maps come last, and so have the last word. */
+static void find_keys(slot_facts *f, const field *whole)
+{
+    for (uint32_t i = 0; i < whole->child_count; i++) {
+        const field *part = &whole->children[i];
+        bool has_key = whole->kind == FIELD_MAP && i % 2 == 1 && part[-1].kind == FIELD_SCALAR;
+        for (uint32_t at = 0; has_key && at < part->slot_count; at++)
+            f->of[part->slot + at].key = part[-1].slot;
+        find_keys(f, part);
+    }
+}
+
 /* Reads `x == 1 or x == 5`. */
 static void read_set(pool *p, slot_facts *f, const constraint *declaration, term formula)
 {
@@ -67,6 +79,7 @@ slot_facts slot_facts_for(pool *p, const problem *pr)
         const slot *s = &pr->slots.items[i];
         map_put(p, &f.slot_of, s->variable, i);
         f.of[i].first_element = i;
+        f.of[i].key = NO_SLOT;
         if (s->kind != SLOT_ENUM || s->label_count > MAX_LABELS)
             continue;
         f.of[i].label_count = s->label_count;
@@ -75,8 +88,10 @@ slot_facts slot_facts_for(pool *p, const problem *pr)
             vec_push(p, &f.labels, next);
         }
     }
-    vec_each (whole, &pr->fields)
+    vec_each (whole, &pr->fields) {
         find_first_elements(&f, whole);
+        find_keys(&f, whole);
+    }
     for (uint32_t i = 0; i < pr->slots.count; i++)
         f.of[i].earlier_elements = f.of[f.of[i].first_element].element_count++;
     read_declarations(p, &f);

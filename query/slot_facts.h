@@ -13,6 +13,7 @@ typedef struct {
     uint32_t first_element;    /* the slot that it would be in element 0 of its lists */
     uint32_t earlier_elements; /* how many slots before it have the same `first_element` */
     uint32_t element_count;    /* of a first element: how many have it */
+    uint32_t key; /* of the innermost map entry in whose value it is, if that key is a scalar */
     uint32_t first_label, label_count;
     const constraint *declaration; /* of the set, or null */
 } slot_fact;

@@ -412,11 +412,14 @@ static void search_in_turns(check_call *c)
     work_quota whole = c->request.quota;
     uint64_t ticks =
         (uint64_t)s->env->options.local_after * (FREE_TERMS_FOR_TURN + terms_count(s->terms));
-    bool is_plain = s->engine && s->engine->distincts.count == 0 &&
-                    !s->engine->plugins[EXTENSION_PRODUCTS].methods &&
+    bool has_products = s->engine && s->engine->plugins[EXTENSION_PRODUCTS].methods;
+    bool is_plain = s->engine && s->engine->distincts.count == 0 && !has_products &&
                     !s->engine->plugins[EXTENSION_STRINGS].methods && !s->flat;
-    if (is_plain && (c->objective != NO_TERM || s->preferences.count > 0))
+    if (is_plain && s->local_luck <= 0 && (c->objective != NO_TERM || s->preferences.count > 0))
         ticks = 0;
+    /* A caller that takes turns of its own may allow less than the first turn here. */
+    if (has_products && s->work_limit > 0 && ticks > s->work_limit / 2)
+        ticks = s->work_limit / 2;
     if (ticks > 0 && s->local_luck > 0 && search_locally(c, ticks) == SLS_SOLVED)
         return;
     for (; ticks > 0; ticks *= TURN_GROWTH) {

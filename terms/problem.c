@@ -27,6 +27,8 @@ void problem_add_phrase(problem *p, term formula, phrase words)
 {
     if (term_is_constant(p->terms, formula) || problem_phrase(p, formula).text)
         return;
+    if (words.meaning == NO_TERM)
+        words.meaning = formula;
     if (kind_of(p->terms, formula) == TERM_NOT) {
         formula = term_arg(p->terms, formula, 0);
         words.negated = !words.negated;

@@ -98,9 +98,10 @@ typedef struct {
 
 typedef enum {
     PHRASE_CONDITION,
-    PHRASE_OPERAND, /* a side of a comparison */
-    PHRASE_FLOOR,   /* the floor to which `floor`, `ceil` or `div` is lowered */
-    PHRASE_NEAREST, /* the floor of a magnitude plus a half, to which `round` is lowered */
+    PHRASE_COMPARISON, /* of two scalars; any further conditions in it come from the lowering */
+    PHRASE_OPERAND,    /* a side of a comparison */
+    PHRASE_FLOOR,      /* the floor to which `floor`, `ceil` or `div` is lowered */
+    PHRASE_NEAREST,    /* the floor of a magnitude plus a half, to which `round` is lowered */
 } phrase_kind;
 
 /* A condition or a number in the user's own words. */
@@ -108,6 +109,7 @@ typedef struct {
     const char *text; /* or null, if the term comes from the lowering alone */
     bool negated;     /* the words say the opposite of the formula */
     phrase_kind kind;
+    term meaning; /* just what the words say, where the formula may be a part of that */
 } phrase;
 
 typedef struct {
@@ -156,7 +158,8 @@ static inline phrase problem_phrase(const problem *p, term formula)
     if (index == MAP_NONE)
         return (phrase){0};
     phrase found = p->phrases.items[index].words;
-    return (phrase){found.text, found.negated != is_negation, found.kind};
+    found.negated ^= is_negation;
+    return found;
 }
 
 /* The first words that a formula gets are the ones that it keeps. They are not copied. */

@@ -20,8 +20,8 @@ static term compare_with(spec *s, tested_value *x, const char *relation, const e
         x->defined = term_and(s->terms, x->defined, symbolic_unwrap(s->builder, other).defined);
     term holds = symbolic_compare(s->builder, relation, x->value, other, e->first->where);
     const char *written = expression_words(&s->in, e);
-    spec_note_comparison(s, holds,
-                         builder_format(s->builder, "%s %s %s", x->words, relation, written));
+    spec_note_comparison(
+        s, holds, builder_format(s->builder, "%s %s %s", x->words, relation, written), false);
     return holds;
 }
 
@@ -91,7 +91,8 @@ symbolic comparisons_lower(spec *s, const expression *chain)
             spec_note_operand(s, next, right);
             links[i] =
                 symbolic_compare(s->builder, right->joint->text, so_far, next, right->joint->where);
-            spec_note_comparison(s, links[i], words);
+            spec_note_comparison(s, links[i], words,
+                                 symbolic_contents(next).type->kind == TYPE_BOOL);
             so_far = next;
         } else if (i + 2 == chain->count) {
             links[i] = lower_test(s, so_far, left, right);

@@ -21,8 +21,9 @@ void spec_note_operand(spec *s, symbolic v, const expression *e);
 /* Gives the words to each floor that the rounded number was lowered to. */
 void spec_note_rounding(spec *s, term rounded, const char *words, phrase_kind kind);
 
-/* For the formula that `symbolic_compare` has just returned, and the bounds that make it up. */
-void spec_note_comparison(spec *s, term formula, const char *words);
+/* For the formula that `symbolic_compare` has just returned, and the bounds that make it up.
+ * `of_truths` says that its operands are conditions themselves. */
+void spec_note_comparison(spec *s, term formula, const char *words, bool of_truths);
 
 /* ---- lower.c, comparisons.c, aggregates.c, functions.c ---- */
 

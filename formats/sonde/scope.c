@@ -95,7 +95,10 @@ void spec_note_phrase(spec *s, term formula, const char *words)
 void spec_note_operand(spec *s, symbolic v, const expression *e)
 {
     v = symbolic_contents(v);
-    if (!s->phrased || !type_is_scalar(v.type) || !sort_is_numeric(type_sort(v.type)))
+    if (s->phrased && v.type->kind == TYPE_BOOL && !term_is_leaf(s->terms, *v.parts))
+        spec_note_phrase(s, *v.parts, expression_words(&s->in, e));
+    if (!s->phrased || !type_is_scalar(v.type) || !sort_is_numeric(type_sort(v.type)) ||
+        v.type->kind == TYPE_ENUM)
         return;
     term t = without_scale(s->terms, *v.parts);
     if (!term_is_leaf(s->terms, t))
@@ -116,17 +119,21 @@ void spec_note_rounding(spec *s, term rounded, const char *words, phrase_kind ki
     }
 }
 
-void spec_note_comparison(spec *s, term formula, const char *words)
+void spec_note_comparison(spec *s, term formula, const char *words, bool of_truths)
 {
     term_store *ts = s->terms;
-    spec_note_phrase(s, formula, words);
-    spec_note_phrase(s, s->builder->compared, words);
-    bool negated = kind_of(ts, s->builder->compared) == TERM_NOT;
-    term whole = negated ? term_arg(ts, s->builder->compared, 0) : s->builder->compared;
+    term compared = s->builder->compared;
+    if (!s->phrased)
+        return;
+    bool of_scalars = compared != TRUE_TERM && !of_truths;
+    phrase said = {words, .kind = of_scalars ? PHRASE_COMPARISON : PHRASE_CONDITION,
+                   .meaning = formula};
+    problem_add_phrase(s->phrased, formula, said);
+    problem_add_phrase(s->phrased, compared, said);
+    bool negated = kind_of(ts, compared) == TERM_NOT;
+    term whole = negated ? term_arg(ts, compared, 0) : compared;
     if (kind_of(ts, whole) != TERM_AND && kind_of(ts, whole) != TERM_OR)
         return;
-    for (uint32_t i = 0; i < term_arity(ts, whole); i++) {
-        term bound = term_arg(ts, whole, i);
-        spec_note_phrase(s, negated ? term_not(ts, bound) : bound, words);
-    }
+    for (uint32_t i = 0; i < term_arity(ts, whole); i++)
+        problem_add_phrase(s->phrased, term_signed(ts, term_arg(ts, whole, i), !negated), said);
 }

@@ -380,18 +380,39 @@ const lexeme *lexer_expect_name(lexer *in, const char *what)
     return lexer_take(in);
 }
 
+/* Stops soon after `limit` bytes. */
+static void write_lexemes(text *out, const lexeme *first, const lexeme *end, size_t limit)
+{
+    for (const lexeme *t = first; t < end && out->length <= limit; t++) {
+        text_add(out, t > first && t->follows_space ? " " : "");
+        text_add(out, t->text);
+    }
+}
+
+/* The first of the last lexemes that take at most half of a quotation. */
+static const lexeme *start_of_tail(const lexeme *first, const lexeme *end)
+{
+    size_t length = 0;
+    for (; end > first; end--) {
+        length += strlen(end[-1].text) + end[-1].follows_space;
+        if (length > LONGEST_QUOTE / 2)
+            break;
+    }
+    return end;
+}
+
+/* A long quotation loses its middle, since a comparison has its limit at one end. */
 const char *lexer_quote(const lexer *in, const lexeme *first, const lexeme *end)
 {
     text quote = text_in(in->memory->pool);
-    for (const lexeme *t = first; t < end && quote.length <= LONGEST_QUOTE; t++) {
-        text_add(&quote, t > first && t->follows_space ? " " : "");
-        text_add(&quote, t->text);
-    }
+    write_lexemes(&quote, first, end, LONGEST_QUOTE);
     if (quote.length > LONGEST_QUOTE) {
-        quote.length = LONGEST_QUOTE - strlen("...");
+        const lexeme *tail = start_of_tail(first, end);
+        quote.length = (tail < end ? LONGEST_QUOTE / 2 : LONGEST_QUOTE) - strlen("...");
         while (((unsigned char)quote.bytes[quote.length] & 0xc0) == 0x80)
             quote.length--;
         text_add(&quote, "...");
+        write_lexemes(&quote, tail, end, SIZE_MAX);
     }
     const char *copy = arena_string(in->memory, text_string(&quote), quote.length);
     text_free(&quote);

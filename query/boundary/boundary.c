@@ -3,6 +3,8 @@
 
 enum { MIN_GOALS_PER_DIVE = 16 };
 
+enum { LONE_CHECK_PARTS = 8 }; /* a goal alone is checked with one part in so many of a budget */
+
 static bool brings_a_pattern(boundary_goal_kind kind)
 {
     return kind == EDGE_OF_PATTERN || kind == EDGE_BEYOND_ASCII;
@@ -73,6 +75,22 @@ static bool is_minor(const planner *pl, const goal_candidate *s)
     return kind == EDGE_TIGHT_BEYOND || kind == EDGE_BARELY_ROUNDED || kind == EDGE_ROUNDED_MOST;
 }
 
+/* A branch may contradict the limit that is sought in it. Hard rules can hide that from the
+ * session's solver, so a new one looks at the goal alone. */
+static bool contradicts_itself(planner *pl, const goal_candidate *s)
+{
+    if (!s->goal.optional || !s->goal.when.branch || s->best)
+        return false;
+    solver *alone = solver_new(pl->parts.pool, pl->parts.terms);
+    solver_assert(alone, s->goal.formula);
+    solver_limit_work(alone, pl->effort.first_budget / LONE_CHECK_PARTS);
+    bool paused = limits_pause(pl->pool->env, false);
+    bool is_refuted = solver_check(alone, NULL, 0) == ANSWER_UNSAT;
+    limits_pause(pl->pool->env, paused);
+    solver_free(alone);
+    return is_refuted;
+}
+
 static void attempt(planner *pl, goal_candidate *s)
 {
     optimizer *o = pl->parts.optimizer;
@@ -90,7 +108,7 @@ static void attempt(planner *pl, goal_candidate *s)
         search_constraint_goal(pl, s);
     end_apart(o, is_apart);
     o->assumed.count = 0;
-    s->is_settled = effort_end(&pl->effort, o);
+    s->is_settled = effort_end(&pl->effort, o) || contradicts_itself(pl, s);
 }
 
 /* Holds where the search for a goal of a constraint would have nothing left to do. */
@@ -187,9 +205,7 @@ static void add_undecided_goals(planner *pl)
             continue;
         planner_count(pl, s);
         s->goal.met = ANSWER_UNKNOWN;
-        if (s->goal.kind == EDGE_BELOW_HOLE)
-            vec_push(pl->pool, &pl->result.many_holes, s->goal.slot);
-        else
+        if (s->goal.kind != EDGE_BELOW_HOLE) /* there may be none */
             vec_push(pl->pool, &pl->result.goals, s->goal);
     }
 }

@@ -76,7 +76,7 @@ typedef struct {
     const char *reason; /* why the answer is unknown, or the limit that ended the search; or null */
     vec(boundary_goal) goals;
     vec(const value *) rows;
-    index_vec many_holes; /* slots of which only the first holes are goals */
+    index_vec many_holes; /* slots that are known to have more holes than are goals */
 } boundary;
 
 /* Everything in the result lives in `p`. The order's direction is ignored. */

@@ -52,6 +52,9 @@ static void add_candidate(constraint_scan *sc, goal_candidate s, term place_in_g
                       rule_parts_is_written(&sc->parts, s.goal.subject);
     if ((s.goal.kind == EDGE_DISJUNCT || s.goal.kind == EDGE_BRANCH) && !s.goal.when.label)
         s.is_subsumed = rule_parts_is_label_test(&sc->parts, s.goal.subject);
+    if (sc->parts.phrased && s.goal.kind >= EDGE_TIGHT &&
+        !problem_phrase(pl->parts.problem, s.goal.subject).text)
+        s.goal.optional = true; /* the user would not know what it is that cannot be met */
     if (s.enough == 0 && sc->parts.phrased && s.goal.kind >= EDGE_TIGHT)
         s.enough = GOALS_PER_FAMILY;
     if (s.group != NO_GROUP && is_written && !(s.is_subsumed && s.goal.optional))
@@ -153,7 +156,8 @@ static void scan_pair(constraint_scan *sc, const occurrence *at, uint32_t i, uin
     term b = key_of_operand(ts, term_arg(ts, at->term, j), &chosen);
     edge_side sides[2];
     uint32_t count = unequal_sides(ts, a, b, sides);
-    add_sides(sc, at, sides, count, at->positive, term_and(ts, chosen, comparison_matters(sc, a, b)));
+    add_sides(sc, at, sides, count, at->positive,
+              term_and(ts, chosen, comparison_matters(sc, a, b)));
 }
 
 static void scan_distinct(constraint_scan *sc, const occurrence *at)
@@ -379,9 +383,14 @@ static void scan_constraint(constraint_scan *sc, const constraint *c)
 static void scan_declared_patterns(constraint_scan *sc, const constraint *c)
 {
     conditions_start(&sc->declarations, c->formula);
-    for (occurrence at; conditions_next(&sc->declarations, &at);)
-        if (is_pattern_test(sc->terms, at.term))
-            scan_pattern(sc, &at);
+    for (occurrence at; conditions_next(&sc->declarations, &at);) {
+        if (!is_pattern_test(sc->terms, at.term))
+            continue;
+        scan_pattern(sc, &at);
+        if (at.positive)
+            term_map_set(sc->planner->parts.pool, &sc->planner->declared_patterns,
+                         term_arg(sc->terms, at.term, 0), term_arg(sc->terms, at.term, 1));
+    }
 }
 
 static int compare_groups(const void *a, const void *b, void *context)

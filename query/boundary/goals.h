@@ -49,10 +49,11 @@ typedef struct {
     boundary result;
     slot_facts facts;
     effort effort;
-    term_map stated;          /* the formulas of the goals so far */
-    map met_families;         /* how many goals each family has */
-    candidate_vec candidates; /* of the constraints, by group */
-    slot_ends *ends;          /* by slot */
+    term_map stated;            /* the formulas of the goals so far */
+    term_map declared_patterns; /* by the variable of a string */
+    map met_families;           /* how many goals each family has */
+    candidate_vec candidates;   /* of the constraints, by group */
+    slot_ends *ends;            /* by slot */
 
     /* Of the group that is being visited. */
     cover cover;

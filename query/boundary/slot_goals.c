@@ -172,11 +172,8 @@ static void add_holes(slot_planner *s, num greatest)
     uint32_t kept = o->assumed.count;
     uint64_t ticks = pl->effort.first_budget / HOLE_PARTS;
     uint64_t started = o->env->budget.work;
-    if (limit > 0 && pl->hole_work > HOLE_BUDGETS * pl->effort.first_budget) {
-        vec_push(pl->pool, &pl->result.many_holes, s->index);
-        return;
-    }
-    if (limit == 0 || !optimizer_keep_if_possible(o, within))
+    if (limit == 0 || pl->hole_work > HOLE_BUDGETS * pl->effort.first_budget ||
+        !optimizer_keep_if_possible(o, within))
         return;
     pool *scratch = pool_new(pl->parts.pool);
     vec_push(pl->parts.pool, &pl->formulas, term_and(s->terms, s->slot->in_use, within));
@@ -190,7 +187,8 @@ static void add_holes(slot_planner *s, num greatest)
     bool few = d.runs_complete && d.runs.count <= limit + 1;
     for (uint32_t i = 1; i < d.runs.count && (few || i <= HOLES_OF_MANY); i++)
         add_hole(s, &d.runs.items[i - 1], &d.runs.items[i]);
-    if ((!few && !(d.complete && add_holes_between_intervals(s, &d))) || o->gave_up)
+    bool has_all = few || (d.complete && add_holes_between_intervals(s, &d));
+    if (!has_all && d.runs.count > HOLES_OF_MANY + 1)
         vec_push(pl->pool, &pl->result.many_holes, s->index);
     o->gave_up = false; /* that there are no more holes is not worth another round */
     pool_free(scratch);
@@ -300,17 +298,21 @@ static void search_end(slot_planner *s, goal_candidate *c, bool greatest)
     planner_offer(s->planner, c, goal_for(s, kind, term_equals(s->terms, s->measure, found.value)));
 }
 
+/* The neighbour of an end that is not proved is no more certain than that. */
 static void search_neighbour(slot_planner *s, goal_candidate *c, bool greatest)
 {
     optimizer *o = s->optimizer;
     optimum end = s->ends->at[greatest];
+    if (end.kind != OPTIMUM_ATTAINED && end.kind != OPTIMUM_UNPROVED)
+        return;
     term at_end = greatest ? at_least(s, end.value) : at_most(s, end.value);
     num next = num_add(&o->numbers, end.value, greatest ? NUM_MINUS_ONE : NUM_ONE);
     o->aim.inset = true;
-    if (end.kind == OPTIMUM_ATTAINED && optimizer_keep_if_possible(o, term_not(s->terms, at_end))) {
+    if (assume_if_possible(o, term_not(s->terms, at_end)) == ANSWER_SAT) {
         num found = move_to_extreme(s, greatest, &next).value;
-        planner_offer(s->planner, c,
-                      goal_for(s, c->goal.kind, term_equals(s->terms, s->measure, found)));
+        boundary_goal e = goal_for(s, c->goal.kind, term_equals(s->terms, s->measure, found));
+        e.is_unproved = end.kind == OPTIMUM_UNPROVED;
+        planner_offer(s->planner, c, e);
     }
     o->aim.inset = false;
 }
@@ -331,12 +333,21 @@ static void search_extreme_string(slot_planner *s, boundary_goal_kind kind)
     o->gave_up = false;
 }
 
+/* FALSE_TERM if the slot's declared pattern rules it out. */
+static term beyond_ascii(const slot_planner *s, bool is_astral)
+{
+    term strings = strings_beyond_ascii(s->terms, is_astral);
+    term pattern = term_map_get(&s->planner->declared_patterns, s->slot->variable, NO_TERM);
+    if (pattern && !patterns_may_overlap(s->planner->parts.pool, s->terms, pattern, strings))
+        return FALSE_TERM;
+    return term_in_regex(s->terms, s->slot->variable, strings);
+}
+
 /* A validator may count bytes, or the units of UTF-16, where the rules count characters. */
 static void search_beyond_ascii(slot_planner *s)
 {
     term_store *ts = s->terms;
-    term astral = term_in_regex(ts, s->slot->variable, strings_beyond_ascii(ts, true));
-    term other = term_in_regex(ts, s->slot->variable, strings_beyond_ascii(ts, false));
+    term astral = beyond_ascii(s, true), other = beyond_ascii(s, false);
     term longest = term_equals(ts, s->measure, s->ends->at[HIGH].value);
     term formula = term_and(ts, longest, term_or(ts, astral, other));
     if (!optimizer_keep_if_possible(s->optimizer, formula))
@@ -439,10 +450,10 @@ bool slot_search_is_ready(const planner *pl, const goal_candidate *s)
     case EDGE_FIRST_STRING:
     case EDGE_LAST_STRING:
         return true;
-    case EDGE_ABOVE_LEAST:
-        return is_proved[LOW];
+    case EDGE_ABOVE_LEAST: /* by its later rounds, the ends have had all of theirs */
+        return is_proved[LOW] || (ends->is_found[LOW] && pl->effort.round > 0);
     case EDGE_BELOW_GREATEST:
-        return is_proved[HIGH];
+        return is_proved[HIGH] || (ends->is_found[HIGH] && pl->effort.round > 0);
     case EDGE_BELOW_HOLE:
         return is_proved[LOW] && is_proved[HIGH];
     case EDGE_ZERO: /* with no negative values, the goals at the low end cover it */

@@ -45,7 +45,7 @@ typedef struct {
     substitution edit;
     definedness defined;
     bool is_small;
-    ranges declared; /* without a pool until they are needed */
+    ranges declared, structural; /* each without a pool until it is needed */
 
     const group *group;
     const group *asserted; /* whose structural constraints are all that the solver holds; or null */

@@ -11,6 +11,14 @@ typedef struct {
     case_vec cases;
 } case_collector;
 
+/* For `length(xs)`, or a sum that starts with it, such as `length(xs) - 1`. */
+static bool is_list_length(const rule_parts *r, term t)
+{
+    uint32_t index =
+        variable_slot(r->facts, kind_of(r->terms, t) == TERM_ADD ? term_arg(r->terms, t, 0) : t);
+    return index != NO_SLOT && r->facts->problem->slots.items[index].kind == SLOT_LENGTH;
+}
+
 /* A test of a length that the lowering made, to see whether an element is there. */
 static bool is_guard(const rule_parts *r)
 {
@@ -18,12 +26,55 @@ static bool is_guard(const rule_parts *r)
     if (!is_lowered || kind_of(r->terms, r->at.term) != TERM_LE || r->at.required ||
         problem_phrase(r->facts->problem, r->at.term).text)
         return false;
-    for (uint32_t i = 0; i < 2; i++) {
-        uint32_t index = variable_slot(r->facts, term_arg(r->terms, r->at.term, i));
-        if (index != NO_SLOT && r->facts->problem->slots.items[index].kind == SLOT_LENGTH)
+    const term *sides = term_args(r->terms, r->at.term);
+    return is_list_length(r, sides[0]) || is_list_length(r, sides[1]);
+}
+
+static bool is_presence(const rule_parts *r, term t)
+{
+    uint32_t index = variable_slot(r->facts, t);
+    return index != NO_SLOT && r->facts->problem->slots.items[index].kind == SLOT_PRESENCE;
+}
+
+static bool compares_a_length(const rule_parts *r, term t)
+{
+    for (uint32_t i = 0; kind_of(r->terms, t) == TERM_LE && i < 2; i++) {
+        term side = term_arg(r->terms, t, i);
+        uint32_t index = measured_slot(r->facts, side);
+        if (index == NO_SLOT)
+            continue;
+        const slot *s = &r->facts->problem->slots.items[index];
+        if (s->kind == SLOT_LENGTH || s->variable != side)
             return true;
     }
     return false;
+}
+
+/* The user's words for it are true where it fails. */
+static bool is_antecedent(const rule_parts *r)
+{
+    term helps = term_signed(r->terms, r->at.term, r->at.positive);
+    phrase words = problem_phrase(r->facts->problem, helps);
+    if (is_presence(r, r->at.term) || !words.text)
+        return !r->at.positive;
+    return words.negated;
+}
+
+static atom_role role_of(const rule_parts *r)
+{
+    const problem *pr = r->facts->problem;
+    bool is_in_if = r->at.two_sided && !r->at.opposite;
+    if (is_presence(r, r->at.term))
+        return r->at.positive && !is_in_if ? ROLE_FAULT : ROLE_MACHINERY;
+    if (r->phrased && r->at.context && !r->at.required) {
+        phrase own = problem_phrase(pr, r->at.term), outer = problem_phrase(pr, r->at.context);
+        bool is_within = outer.kind == PHRASE_COMPARISON && own.text != outer.text;
+        if (is_within && !(is_in_if && rule_parts_is_written(r, r->at.term)))
+            return ROLE_MACHINERY;
+        if (!own.text && compares_a_length(r, r->at.term))
+            return ROLE_MACHINERY;
+    }
+    return is_in_if || (is_antecedent(r) && !r->at.opposite) ? ROLE_CIRCUMSTANCE : ROLE_FAULT;
 }
 
 /* Adds a case for each situation. `way` counts the ways in which the atom can fail. */
@@ -32,14 +83,14 @@ static void add_cases(case_collector *list, breach_kind kind, term fails, term e
     const rule_parts *r = list->parts;
     term_store *ts = r->terms;
     uint64_t family = hash_mix(part_family(r, r->at.term, r->at.positive), way);
-    phrase words = problem_phrase(r->facts->problem, term_signed(ts, r->at.term, r->at.positive));
     vec_each (when, &r->situations) {
         violation_case s = {r->at, kind, fails, .excess = excess, .when = *when};
         s.applies = term_and(ts, r->at.premise, term_and(ts, when->formula, fails));
         s.broken = term_and(ts, r->at.decides, s.applies);
         s.is_label_test = r->kind == PART_LABEL_TEST;
         s.is_written = s.is_label_test || rule_parts_is_written(r, r->at.term);
-        s.is_antecedent = words.text ? words.negated : !r->at.positive;
+        s.is_antecedent = is_antecedent(r);
+        s.role = role_of(r);
         s.family = hash_mix(family, situation_family(r, when));
         vec_push(list->pool, &list->cases, s);
     }
@@ -115,26 +166,38 @@ static void add_cases_of_atom(case_collector *list)
     }
 }
 
+static void repeat_case(case_collector *list, uint32_t index)
+{
+    violation_case s = list->cases.items[index];
+    s.family = hash_mix(s.family, index);
+    s.is_later_element = true;
+    vec_push(list->pool, &list->cases, s);
+}
+
 /* A list whose only element is wrong cannot show that a program reads just the first, or takes
- * `any` for `all`. So one way in which an element can fail is repeated for the second. */
-static void add_later_element(case_collector *list)
+ * `any` for `all`. So one way in which an element can fail is repeated for the second. In a list of
+ * a fixed size it is also repeated for the last, which a loop may stop short of. */
+static void add_later_elements(case_collector *list)
 {
     map firsts = {0};
-    for (uint32_t i = 0, count = list->cases.count; i < count; i++) {
-        violation_case s = list->cases.items[i];
-        if (!s.is_written || s.is_antecedent || s.kind == BREACH_MISSPELT)
+    uint32_t second = 0, last = 0;
+    for (uint32_t i = 0; i < list->cases.count; i++) {
+        const violation_case *s = &list->cases.items[i];
+        if (!s->is_written || s->is_antecedent || s->kind == BREACH_MISSPELT)
             continue;
-        uint32_t first = map_get(&firsts, s.family);
-        if (first == MAP_NONE) {
-            map_put(list->pool, &firsts, s.family, i);
-        } else if (list->cases.items[first].at.term != s.at.term) {
-            s.family = hash_mix(s.family, i);
-            s.is_later_element = true;
-            vec_push(list->pool, &list->cases, s);
-            break;
-        }
+        uint32_t first = map_get(&firsts, s->family);
+        if (first == MAP_NONE)
+            map_put(list->pool, &firsts, s->family, i);
+        else if (second == 0 && list->cases.items[first].at.term != s->at.term)
+            second = i;
+        else if (second > 0 && s->at.required && s->family == list->cases.items[second].family)
+            last = i;
     }
     map_free(list->pool, &firsts);
+    if (second > 0)
+        repeat_case(list, second);
+    if (last > 0)
+        repeat_case(list, last);
 }
 
 case_vec find_violation_cases(pool *p, rule_parts *parts, pattern_edge_table *patterns,
@@ -146,6 +209,6 @@ case_vec find_violation_cases(pool *p, rule_parts *parts, pattern_edge_table *pa
         if (parts->kind != PART_CONNECTIVE && !is_guard(parts))
             add_cases_of_atom(&list);
     if (parts->phrased)
-        add_later_element(&list);
+        add_later_elements(&list);
     return list.cases;
 }

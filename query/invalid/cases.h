@@ -12,6 +12,13 @@ typedef enum {
     CASE_IMPOSSIBLE,
 } case_state;
 
+/* How well the failure of an atom explains that of the rule; the best comes first. */
+typedef enum {
+    ROLE_FAULT,
+    ROLE_CIRCUMSTANCE, /* as before `implies` or after `if`, it says when a demand applies */
+    ROLE_MACHINERY,    /* it says that a value is there, or is a case within a comparison */
+} atom_role;
+
 typedef struct {
     occurrence at;
     breach_kind kind; /* BREACH_MISSPELT stands for all near misses */
@@ -23,9 +30,10 @@ typedef struct {
     bool is_label_test;
     bool is_written;    /* the atom is the user's, and not part of the lowering */
     bool is_antecedent; /* the user's words for it are true where it fails, as before `implies` */
-    const char *edge;   /* the words of the edge of a pattern that the case is, or null */
-    term hint;          /* to be tried first, or NO_TERM */
-    uint64_t family;    /* the same for a case that differs only in the element of a list */
+    atom_role role;
+    const char *edge;      /* the words of the edge of a pattern that the case is, or null */
+    term hint;             /* to be tried first, or NO_TERM */
+    uint64_t family;       /* the same for a case that differs only in the element of a list */
     bool is_later_element; /* it repeats a case for an element with a good one before it */
 
     case_state state;

@@ -297,6 +297,28 @@ static bool enter_rule(breaker *b, rule_search *r)
 
 /* ---- Rules ---- */
 
+/* Whether propagation refutes a formula from the declarations, or else from the lowering alone. */
+static bool is_out_of_range(breaker *b, term formula, bool by_declarations)
+{
+    ranges *known = by_declarations ? &b->declared : &b->structural;
+    if (!known->pool) {
+        *known = ranges_in(pool_new(b->pool), b->terms);
+        vec_each (c, &b->parts.problem->constraints)
+            if (by_declarations ? c->declared : c->structural)
+                ranges_assume(known, c->formula);
+        vec_each (s, &b->parts.problem->slots)
+            if (sort_of(b->terms, s->variable) == SORT_STRING)
+                ranges_assume(known, term_le(b->terms, term_int(b->terms, 0),
+                                             term_length(b->terms, s->variable)));
+        ranges_sweep(known);
+    }
+    ranges_mark mark = ranges_here(known);
+    ranges_assume(known, formula);
+    bool is_refuted = !ranges_propagate(known);
+    ranges_undo(known, mark);
+    return is_refuted;
+}
+
 static void report_missing(breaker *b, const violation_case *s, bool is_undecided)
 {
     breach missing = breach_of(b, s, s ? s->kind : BREACH_WHOLE);
@@ -304,7 +326,8 @@ static void report_missing(breaker *b, const violation_case *s, bool is_undecide
     b->report(b->context, &missing);
 }
 
-/* Reports each family that has no row: if it is undecided, or if the rule plainly suggests it. */
+/* Reports each family that has no row: if it is undecided, or if the rule plainly suggests it.
+ * What no value of its type can do, such as a length below zero, is no goal. */
 static void report_missing_cases(breaker *b)
 {
     rule_search *r = b->rule;
@@ -316,7 +339,8 @@ static void report_missing_cases(breaker *b)
                 !(is_undecided ? s->state == CASE_OPEN && !s->shown : is_plain && !s->shown))
                 continue;
             map_put(r->pool, &r->families, s->family, CASE_IMPOSSIBLE);
-            report_missing(b, s, is_undecided);
+            if (!is_out_of_range(b, s->fails, false))
+                report_missing(b, s, is_undecided);
         }
     }
 }
@@ -364,21 +388,8 @@ static answer find_broken_model(breaker *b)
  * the first chance to show that a rule cannot fail. */
 static bool follows_from_declarations(breaker *b, const rule_search *r)
 {
-    ranges *known = &b->declared;
-    if (b->is_small || constraint_at(b, r->constraint)->declared)
-        return false;
-    if (!known->pool) {
-        *known = ranges_in(pool_new(b->pool), b->terms);
-        vec_each (c, &b->parts.problem->constraints)
-            if (c->declared)
-                ranges_assume(known, c->formula);
-        ranges_sweep(known);
-    }
-    ranges_mark mark = ranges_here(known);
-    ranges_assume(known, r->fails);
-    bool is_refuted = !ranges_propagate(known);
-    ranges_undo(known, mark);
-    return is_refuted;
+    return !b->is_small && !constraint_at(b, r->constraint)->declared &&
+           is_out_of_range(b, r->fails, true);
 }
 
 /* One round of attempts. Returns whether that has finished the rule. */

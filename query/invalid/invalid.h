@@ -30,6 +30,9 @@ typedef struct {
     bool is_unproved;  /* with a row: a smaller `excess` may be possible */
     term fails;        /* for BREACH_AMOUNT: the order of the atom's operands that makes it false */
     term opposite;     /* if the atom is in a side of an equivalence: the other side; or NO_TERM */
+    term context;      /* as in query/rule_parts.h */
+    bool is_machinery; /* the atom means nothing to the user, who is better told of `context` */
+    term circumstance; /* a further formula that holds, and is the point of this row; or NO_TERM */
     situation when;
     bool is_label_test;
     const char *edge; /* if the atom fails at an edge of its pattern: the words for that */

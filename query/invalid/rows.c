@@ -17,6 +17,8 @@ breach breach_of(const breaker *b, const violation_case *own, breach_kind kind)
     found.is_unproved = own->state == CASE_UNPROVED;
     found.fails = own->fails;
     found.opposite = own->at.opposite;
+    found.context = own->at.context;
+    found.is_machinery = own->role == ROLE_MACHINERY;
     found.edge = own->edge;
     found.when = own->when;
     found.is_label_test = own->is_label_test;
@@ -83,6 +85,37 @@ static void mark_shown_cases(breaker *b)
     }
 }
 
+/* The case that best explains the session's model, which was made for `own`. Of equally good ones,
+ * one that alone makes the rule fail is better. */
+static const violation_case *best_explanation(const breaker *b, const violation_case *own)
+{
+    model *row = b->parts.optimizer->best;
+    const violation_case *best = own;
+    vec_each (s, &b->rule->cases) {
+        if (s->edge || s->when.formula != TRUE_TERM || s->role >= own->role ||
+            !model_holds(row, s->applies))
+            continue;
+        if (s->role < best->role || (s->role == best->role && !model_holds(row, best->broken) &&
+                                     model_holds(row, s->broken)))
+            best = s;
+    }
+    return best;
+}
+
+static breach explain_row(const breaker *b, const violation_case *own, breach_kind kind)
+{
+    const violation_case *best = own && kind <= BREACH_AMOUNT ? best_explanation(b, own) : own;
+    if (best == own)
+        return breach_of(b, own, kind);
+    breach found = breach_of(b, best, best->kind == BREACH_AMOUNT ? BREACH_AMOUNT : BREACH_ATOM);
+    found.is_unproved = own->state == CASE_UNPROVED;
+    if (own->role == ROLE_CIRCUMSTANCE && own->is_label_test && !best->is_label_test)
+        found.when = own->when;
+    else if (own->role == ROLE_CIRCUMSTANCE && own->is_written)
+        found.circumstance = term_signed(b->terms, own->at.term, !own->at.positive);
+    return found;
+}
+
 void show_row(breaker *b, const violation_case *own, breach_kind kind)
 {
     shorten_lists(b);
@@ -94,7 +127,7 @@ void show_row(breaker *b, const violation_case *own, breach_kind kind)
     b->rule->has_row = true;
     arena_mark mark = arena_here(&b->values);
     partition_read(&b->parts, b->group, &b->values, b->row);
-    breach found = breach_of(b, own, kind);
+    breach found = explain_row(b, own, kind);
     found.row = b->row;
     b->report(b->context, &found);
     for (uint32_t i = partition_slot_count(&b->parts, b->group); i-- > 0;)

@@ -25,12 +25,10 @@ static void seek_example(void *argument)
 }
 
 /* False if there surely is none. A search that needs many states is left to the solver. */
-static bool find_example(edge_finder *f, term strings, term *example)
+static bool find_example(pool *p, term_store *ts, term strings, term *example)
 {
-    env *e = f->terms->env;
-    regex_op op = f->matches ? REGEX_INTERSECTION : REGEX_DIFFERENCE;
-    example_request r = {pool_new(f->pool), f->terms,
-                         term_regex_binary(f->terms, op, strings, f->root->source), NO_TERM};
+    env *e = ts->env;
+    example_request r = {pool_new(p), ts, strings, NO_TERM};
     int32_t max_states = e->options.max_regex_states;
     if (max_states > MAX_EXAMPLE_STATES)
         e->options.max_regex_states = MAX_EXAMPLE_STATES;
@@ -43,13 +41,21 @@ static bool find_example(edge_finder *f, term strings, term *example)
     return !is_done || r.example != NO_TERM;
 }
 
+bool patterns_may_overlap(pool *p, term_store *ts, term a, term b)
+{
+    term example;
+    return find_example(p, ts, term_regex_binary(ts, REGEX_INTERSECTION, a, b), &example);
+}
+
 void add_pattern_edge(edge_finder *f, term strings)
 {
     term_store *ts = f->terms;
     pattern_edge edge = {.strings = strings};
     if (ts->env->options.avoids_formulas)
         edge.strings = term_regex_binary(ts, REGEX_DIFFERENCE, strings, spreadsheet_formulas(ts));
-    if (find_example(f, edge.strings, &edge.example)) {
+    regex_op op = f->matches ? REGEX_INTERSECTION : REGEX_DIFFERENCE;
+    term wanted = term_regex_binary(ts, op, edge.strings, f->root->source);
+    if (find_example(f->pool, ts, wanted, &edge.example)) {
         char *words = pool_array(f->pool, char, f->words.length + 1);
         edge.words = memcpy(words, text_string(&f->words), f->words.length);
         vec_push(f->pool, &f->edges, edge);

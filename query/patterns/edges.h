@@ -46,6 +46,9 @@ term pattern_edge_formula(term_store *ts, term atom, bool truth, const pattern_e
  * quick to check and easy to read, while the solver would keep the length of an earlier goal. */
 term pattern_edge_hint(term_store *ts, term atom, const pattern_edge *edge);
 
+/* False if a short search shows that no string matches both. */
+bool patterns_may_overlap(pool *p, term_store *ts, term a, term b);
+
 /* The strings with a character that takes several bytes in UTF-8, and for `is_astral` two units in
  * UTF-16 as well. */
 term strings_beyond_ascii(term_store *ts, bool is_astral);

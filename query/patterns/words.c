@@ -1,6 +1,6 @@
 #include "query/patterns/words.h"
 
-enum { MAX_SHOWN_BYTES = 40, MAX_NAMED_PARTS = 8 };
+enum { MAX_SHOWN_BYTES = 40, MAX_NAMED_PARTS = 8, MAX_LISTED_MARKS = 8 };
 
 typedef struct {
     uint32_t parts[MAX_NAMED_PARTS]; /* as in regex.h */
@@ -53,6 +53,11 @@ bool is_visible_character(uint32_t c)
            (c >= 0x10000 && c < 0x1fffe);
 }
 
+static bool is_alphanumeric(uint32_t c)
+{
+    return (c >= '0' && c <= '9') || (c >= 'A' && c <= 'Z') || (c >= 'a' && c <= 'z');
+}
+
 static void write_character(text *out, uint32_t c, const char *escaped)
 {
     if (!is_visible_character(c)) {
@@ -85,6 +90,20 @@ static void add(pattern_writer *w, const char *piece)
         text_add(w->out, piece);
 }
 
+/* A few marks are written out, since nobody knows what lies between `#` and `%`. */
+static void write_range(pattern_writer *w, uint32_t first, uint32_t last)
+{
+    bool are_marks = first >= ' ' && last <= '~' && last - first < MAX_LISTED_MARKS &&
+                     !(is_alphanumeric(first) && is_alphanumeric(last));
+    for (uint32_t c = first; c <= last; c++) {
+        if (c > first && c < last && !are_marks) {
+            add(w, "-");
+            c = last;
+        }
+        write_character(w->out, c, "\\]^-");
+    }
+}
+
 static void write_class(pattern_writer *w, const pattern_node *n)
 {
     if (name_of(n).syntax) {
@@ -96,12 +115,7 @@ static void write_class(pattern_writer *w, const pattern_node *n)
     for (uint32_t i = is_negated; i + 1 < n->set.count && has_room(w); i += 2) {
         if (!is_negated && n->set.count > 2 && is_rare_case_variant(n, i))
             continue;
-        uint32_t first = n->set.items[i], last = n->set.items[i + 1] - 1;
-        write_character(w->out, first, "\\]^-");
-        if (last > first + 1)
-            add(w, "-");
-        if (last > first)
-            write_character(w->out, last, "\\]^-");
+        write_range(w, n->set.items[i], n->set.items[i + 1] - 1);
     }
     add(w, "]");
 }

@@ -133,15 +133,20 @@ static bool can_be_mended(review_room *m)
 static void warn_of_starving(review *r, uint32_t index, const column_case *c)
 {
     const watched_column *column = &r->columns[index];
-    text words = text_in(r->pool);
+    bool is_absent = c->count == 0;
+    text_format(r->out, "%s is dull: it ", r->problem->slots.items[index].name);
     if (c->branch != NO_TERM) {
-        text_format(&words, "takes branch %td of its pattern", c - column->cases.items + 1);
+        text_format(r->out, "%stakes branch %td of its pattern", is_absent ? "never " : "",
+                    c - column->cases.items + 1);
     } else {
-        text_add(&words, "is ");
-        write_slot_plain(&words, r->problem, index, value_of_constant(r->terms, c->constant));
+        text_add(r->out, is_absent ? "is never " : "is ");
+        write_slot_plain(r->out, r->problem, index, value_of_constant(r->terms, c->constant));
     }
-    text_format(r->out, "%s is dull: it %s in %u of %u rows, though the rules allow more\n",
-                r->problem->slots.items[index].name, text_string(&words), c->count, column->uses);
+    if (is_absent)
+        text_format(r->out, " in %u rows, though the rules allow it\n", column->uses);
+    else
+        text_format(r->out, " in %u of %u rows, though the rules allow more\n", c->count,
+                    column->uses);
 }
 
 void find_starved_cases(review_room *m)

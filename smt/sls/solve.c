@@ -6,7 +6,8 @@
 enum {
     FIRST_WORK = 2000, /* of the first search, besides some for each wire; later ones get more */
     FIRST_WORK_PER_WIRE = 8,
-    SHORT_STRING = 12, /* the greatest that is drawn, where the rules give none */
+    SHORT_STRING = 12,   /* the greatest that is drawn, where the rules give none */
+    MANY_CHOICES = 5000, /* so many disjunctions of orders make a linear problem worth a try */
 };
 
 static bool is_hard_for_simplex(const term_store *ts, term t)
@@ -20,10 +21,23 @@ static bool is_hard_for_simplex(const term_store *ts, term t)
            (kind == TERM_DISTINCT && sort_is_numeric(sort_of(ts, term_arg(ts, t, 0))));
 }
 
+/* Such as that two tasks do not overlap. */
+static bool is_choice_of_orders(const term_store *ts, term t)
+{
+    uint32_t orders = 0;
+    for (uint32_t i = 0; kind_of(ts, t) == TERM_OR && i < term_arity(ts, t); i++) {
+        term option = term_arg(ts, t, i);
+        term atom = kind_of(ts, option) == TERM_NOT ? term_arg(ts, option, 0) : option;
+        orders += kind_of(ts, atom) == TERM_LE;
+    }
+    return orders >= 2;
+}
+
 /* False if local search is not worth a try. */
 static bool list_variables(pool *p, const term_store *ts, const term_vec *formulas, term_vec *found)
 {
     bool is_worthwhile = false;
+    uint32_t choices = 0;
     walker w = walker_in(p, ts);
     vec_each (formula, formulas) {
         walker_add(&w, *formula);
@@ -33,10 +47,11 @@ static bool list_variables(pool *p, const term_store *ts, const term_vec *formul
             if (kind_of(ts, t) == TERM_VAR)
                 vec_push(p, found, t);
             is_worthwhile |= is_hard_for_simplex(ts, t);
+            choices += is_choice_of_orders(ts, t);
         }
     }
     sort_indices(found->items, found->count);
-    return is_worthwhile;
+    return is_worthwhile || choices >= MANY_CHOICES;
 }
 
 static automaton *printable_automaton(pool *p, term_store *ts, term regex, uint32_t max_length)

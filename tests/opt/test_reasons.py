@@ -1,0 +1,152 @@
+"""What `boundary` and `invalid` say of a row is true of it, and their notes are worth reading."""
+import json
+import os
+import re
+import subprocess
+import unittest
+from fractions import Fraction
+from typing import Any
+
+Row = dict[str, Any]
+
+# Their expressions are also Python, once `FUNCTIONS` are defined.
+RULES = [
+    """a, b: int in 0..900  c: int in 1..50  close: bool
+       require r: close == (a / (b + c) < 0.25)""",
+    "x, y: int in -20..20  require r: y != 0 and x / y <= 2",
+    "x: int in {-9, 0, 9}  y: int in 0..9  require r: abs(x) > 5 or y > 3",
+    """bio: optional string(0..9)
+       require r: bio == none or not contains(bio, "http")""",
+    """xs: list(1..4) of int in 0..99  low: bool
+       require r: low == (last(xs) < 10 or length(xs) > 3)""",
+    "x, y: int in 0..99  require r: x <= (if y <= 10 then 5 else 8)",
+    "x, y, z: int in 0..99  require r: z == max(x, 30) + abs(y - 70)",
+    """n: optional int in 0..20  k: int in 0..20
+       require r: k > 5 implies n > k""",
+    """votes: map(2..3) of enum { red, blue, green } to int in 0..50
+       require r: sum(values(votes)) <= 90""",
+]
+
+FUNCTIONS = {"contains": lambda whole, part: part in whole, "last": lambda xs: xs[-1],
+             "length": len, "values": dict.values, "none": None,
+             "red": "red", "blue": "blue", "green": "green"}
+
+
+def run(command: str, rules: str, *flags: str) -> tuple[list[Row], str]:
+    done = subprocess.run([os.environ["SONDE"], command, "-e", rules, *flags],
+                          capture_output=True, text=True, timeout=120)
+    assert done.returncode == 0, done.stderr
+    rows = [json.loads(line, parse_float=Fraction) for line in done.stdout.splitlines()]
+    return rows, done.stderr
+
+
+def reasons(rules: str, *flags: str) -> list[str]:
+    return [row["sonde"]["why"] for row in run("invalid", rules, *flags)[0]]
+
+
+def holds(condition: str, row: Row) -> bool:
+    """A condition that reads a missing value, or divides by zero, is false."""
+    try:
+        return bool(eval(condition, FUNCTIONS | row))
+    except (TypeError, ZeroDivisionError):
+        return False
+
+
+def claims(row: Row) -> list[tuple[str, bool]]:
+    """The conditions that a row's reasons name, each with the truth that they give it."""
+    why = row["sonde"]["why"]
+    found = []
+    for reason in [why] if isinstance(why, str) else why:
+        for part in re.split(r" when |, but | and also ", reason.removeprefix("r: ")):
+            if said := re.fullmatch(r"(.*) is (?:barely )?(true|false)(?: for .*)?", part):
+                found.append((said[1], said[2] == "true"))
+            elif said := re.fullmatch(r"(\w+) is (given|missing)", part):
+                found.append((f"{said[1]} != none", said[2] == "given"))
+            elif said := re.fullmatch(r"(votes\[\w+\]) is too (high|low)", part):
+                found.append((f"{said[1]} > 0", said[2] == "high"))
+    return found
+
+
+class Truth(unittest.TestCase):
+    def test_each_condition_that_a_reason_names_has_that_truth_in_its_row(self) -> None:
+        for rules in RULES:
+            rows = run("boundary", rules)[0] + run("invalid", rules)[0]
+            stated = [(row, *claim) for row in rows for claim in claims(row)]
+            self.assertTrue(stated, rules)
+            for row, condition, truth in stated:
+                self.assertEqual(holds(condition, row), truth, (rules, row, condition))
+
+    def test_a_case_within_a_quotient_is_not_blamed(self) -> None:
+        for row in run("invalid", RULES[0])[0]:
+            if row["sonde"]["breaks"] == "r":
+                self.assertIn("a / (b + c)", row["sonde"]["why"])
+
+    def test_that_a_value_is_given_is_no_reason_where_it_is_wrong(self) -> None:
+        self.assertEqual(reasons(RULES[3]), ["bio is too long", 'contains(bio, "http") is true'])
+        self.assertEqual(reasons("""xs: list(2) of optional int
+                                    require all(x == none or x >= 5 for x in xs)""")[-2:],
+                         ["xs[0] is too low", "xs[1] is too low"])
+
+    def test_the_length_of_a_list_is_not_blamed_for_its_elements(self) -> None:
+        rows, _ = run("invalid", """xs: list(1..5) of int in 1..100
+            require r: all(xs[i] >= 2 * xs[i - 1] for i in 1..length(xs) - 1)""")
+        self.assertEqual([row["sonde"]["why"] for row in rows if row["sonde"]["breaks"] == "r"],
+                         ["xs[1] is too low", "xs[2] is too low"])
+
+    def test_a_premise_is_told_along_with_what_fails(self) -> None:
+        self.assertEqual(reasons("s: string  n: optional int  require s == \"a\" implies n != none"),
+                         ["n is missing when s is a"])
+
+
+class Wording(unittest.TestCase):
+    def test_a_wrong_label_is_named_with_the_right_one(self) -> None:
+        self.assertCountEqual(
+            reasons("g: enum { A, B }  m: int  require g == if m >= 90 then A else B"),
+            ["g is B instead of A when m >= 90 is true",
+             "g is A instead of B when m >= 90 is false"])
+
+    def test_the_value_of_a_map_goes_by_its_key(self) -> None:
+        self.assertIn("m[only] is too high", reasons("m: map(1) of enum { only } to int in 0..5"))
+
+    def test_a_long_expression_keeps_its_end(self) -> None:
+        long = " + ".join(f"{k} * x * y" for k in range(2, 20))
+        self.assertRegex(reasons(f"x, y: int  require ({long}) mod 11 == 0")[0],
+                         r"^\(2 \* x .*\.\.\..*\) mod 11 is too high$")
+
+    def test_a_few_marks_of_a_class_are_written_out(self) -> None:
+        self.assertIn("s has 'a', which is outside [!#$%]", reasons("s: string matches /[!#$%]/"))
+
+    def test_smtlib_terms_are_quoted(self) -> None:
+        rows, notes = run("invalid", "(declare-const w Int) (assert (= 0 (mod w 16)))")
+        self.assertEqual([row["sonde"]["why"] for row in rows], ["(mod w 16) is too high"])
+        self.assertIn("1 of 1 goals", notes)
+
+
+class Notes(unittest.TestCase):
+    def test_a_length_below_zero_is_no_goal(self) -> None:
+        _, notes = run("invalid", "xs: list(0..4) of bool  s: string(0..9)")
+        self.assertEqual(notes, "sonde: 2 of 2 goals met in 2 rows\n")
+
+    def test_holes_get_a_note_only_if_some_are_known_to_lack_rows(self) -> None:
+        self.assertIn("x has more holes",
+                      run("boundary", "x: int in 0..999  require x mod 5 == 0")[1])
+        self.assertNotIn("holes", run("boundary", """x, y: int in 1..9999
+                                                     require x * y <= 500000""")[1])
+
+    def test_a_condition_that_nobody_wrote_gets_no_note(self) -> None:
+        _, notes = run("boundary", "p: int in {16, 24}  s: string  require s == string(p)")
+        self.assertNotIn("a condition on", notes)
+
+    def test_a_pattern_of_ascii_leaves_no_goal_beyond_it(self) -> None:
+        _, notes = run("boundary", r"""name: string matches /[a-z]{2,10}/
+            key: string matches /(?=.*[a-z])(?=.*[A-Z])(?=.*\d)[A-Za-z\d]{10,24}/
+            require not contains(key, name)""")
+        self.assertNotIn("not decided", notes)
+
+    def test_the_last_element_of_a_fixed_list_is_wrong_in_some_row(self) -> None:
+        self.assertIn("xs[4] is too high",
+                      reasons("xs: list(5) of int  require all(x <= 7 for x in xs)"))
+
+
+if __name__ == "__main__":
+    unittest.main()
