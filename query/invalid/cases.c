@@ -174,9 +174,17 @@ static void repeat_case(case_collector *list, uint32_t index)
     vec_push(list->pool, &list->cases, s);
 }
 
+/* The first that is found stays, unless it only asks for a value, as any use of one does. */
+static bool is_better_second(const case_collector *list, uint32_t index, uint32_t second)
+{
+    const violation_case *cases = list->cases.items;
+    return second == 0 || (is_presence(list->parts, cases[second].at.term) &&
+                           !is_presence(list->parts, cases[index].at.term));
+}
+
 /* A list whose only element is wrong cannot show that a program reads just the first, or takes
- * `any` for `all`. So one way in which an element can fail is repeated for the second. In a list of
- * a fixed size it is also repeated for the last, which a loop may stop short of. */
+ * `any` for `all`. So one way in which an element can fail is repeated for the second. Over a fixed
+ * range of indices it is also repeated for the last, which a loop may stop short of. */
 static void add_later_elements(case_collector *list)
 {
     map firsts = {0};
@@ -188,7 +196,8 @@ static void add_later_elements(case_collector *list)
         uint32_t first = map_get(&firsts, s->family);
         if (first == MAP_NONE)
             map_put(list->pool, &firsts, s->family, i);
-        else if (second == 0 && list->cases.items[first].at.term != s->at.term)
+        else if (list->cases.items[first].at.term != s->at.term &&
+                 is_better_second(list, i, second))
             second = i;
         else if (second > 0 && s->at.required && s->family == list->cases.items[second].family)
             last = i;

@@ -182,7 +182,7 @@ static void a_branch_of_a_pattern_is_a_choice(void **state)
     const char *source = ID "host: string matches /localhost|\\d{1,5}/";
     assert_string_equal(verdict(state, source, half_local), "");
     assert_says(verdict(state, source, never_local),
-                "host is dull: it takes branch 1 of its pattern in 0 of 1000 rows");
+                "host is dull: it never takes branch 1 of its pattern in 1000 rows");
     assert_says(verdict(state, ID "host: string matches /\\w{1,9}/", half_local),
                 "host is dull: it is localhost in ");
 }
