@@ -219,7 +219,7 @@ static void never_third(rng *r, int64_t *slots)
 static void a_starved_case_is_named(void **state)
 {
     assert_says(verdict(state, PLAN, seldom_third), "plan is dull: it is firm in ");
-    assert_says(verdict(state, PLAN, never_third), "plan is dull: it is firm in 0 of 1000 rows");
+    assert_says(verdict(state, PLAN, never_third), "plan is dull: it is never firm in 1000 rows");
     assert_says(verdict(state, ID "n: int in {0, 1, 50}", never_third), "n is dull: it is 50 in 0");
 }
 
