@@ -258,7 +258,7 @@ static bool blame_operand(text *out, const wording *w, const breach *b)
         return false;
     term sides[] = {without_scale(ts, term_arg(ts, order, 0)),
                     without_scale(ts, term_arg(ts, order, 1))};
-    uint32_t at, equated = equated_slot(w, b->atom, &constant);
+    uint32_t at, equated = slot_of_equation(w, b->atom, &constant);
     if (!pick_slot(w, sides, &at))
         return blame_expression(out, w, sides, is_above);
     bool is_high = is_above == (at == 0);
@@ -298,7 +298,7 @@ static bool misses_declared_set(const wording *w, const breach *b)
 {
     const constraint *c = &w->problem->constraints.items[b->constraint];
     term constant;
-    uint32_t index = equated_slot(w, b->atom, &constant);
+    uint32_t index = slot_of_equation(w, b->atom, &constant);
     return index != NO_SLOT && w->facts.of[index].declaration == c;
 }
 

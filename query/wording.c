@@ -156,7 +156,7 @@ static void write_phrase(text *out, const wording *w, term formula)
     write_read_elements(out, w, formula, words.text);
 }
 
-uint32_t equated_slot(const wording *w, term t, term *constant)
+uint32_t slot_of_equation(const wording *w, term t, term *constant)
 {
     const term_store *ts = w->problem->terms;
     if (kind_of(ts, t) != TERM_EQ)
@@ -191,7 +191,7 @@ void write_fact(text *out, const wording *w, term formula, term context)
     const term_store *ts = w->problem->terms;
     bool truth = kind_of(ts, formula) != TERM_NOT;
     term atom = truth ? formula : term_arg(ts, formula, 0), constant;
-    uint32_t equated = equated_slot(w, atom, &constant);
+    uint32_t equated = slot_of_equation(w, atom, &constant);
     if (variable_slot(&w->facts, atom) != NO_SLOT) {
         write_truth_of_slot(out, w, variable_slot(&w->facts, atom), truth);
     } else if (equated != NO_SLOT) {

@@ -43,7 +43,7 @@ void write_quoted_term(text *out, const wording *w, term t);
 void write_slot_constant(text *out, const wording *w, uint32_t index, term constant);
 
 /* For an equation of a slot with a constant: the slot, or else NO_SLOT. */
-uint32_t equated_slot(const wording *w, term t, term *constant);
+uint32_t slot_of_equation(const wording *w, term t, term *constant);
 
 bool phrase_is_true(const wording *w, phrase words);
 
