@@ -43,7 +43,7 @@ bool sls_attempt_moves(sls *s, sls_action *action, void *argument)
 
 bool sls_runs_away(const sls *s, const sls_change *change)
 {
-    enum { FREE_BITS = 1024 };
+    enum { FREE_BITS = 256 };
     if (change->to.kind != VALUE_NUMBER || !num_is_big(change->to.number))
         return false;
     interval domain = intervals_hull(sls_at(s, change->node)->reach);

@@ -9,6 +9,7 @@ enum {
     FREE_WORK_PER_COPY = 1 << 16, /* before old values are collected, */
     WORK_PER_COPIED_WIRE = 16,    /* besides this */
     BITS_PER_UNIT_COST = 2,       /* a distance of so many bits doubles a cost */
+    BITS_PER_WORK = 16,           /* of a big number */
     TICKS_PER_WORK = 3,
 };
 
@@ -278,6 +279,8 @@ void sls_set(sls *s, sls_id id, value v)
     s->work++;
     if (is_unchanged(before, v))
         return;
+    if (v.kind == VALUE_NUMBER && num_is_big(v.number))
+        s->work += num_bits(v.number) / BITS_PER_WORK;
     if (cell->stamp != s->move)
         vec_push(s->pool, &s->trail, (sls_change){id, before});
     cell->stamp = s->move;
