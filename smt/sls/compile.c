@@ -344,6 +344,8 @@ static void compile_term(graph_compiler *c, term t)
     term_kind kind = kind_of(ts, t);
     if (kind == TERM_BOOL) {
         set_node(c, t, make_constant(&c->maker, value_number(num_of(t == TRUE_TERM))));
+    } else if (kind == TERM_APPLY) {
+        set_node(c, t, make_constant(&c->maker, value_number(NUM_ZERO)));
     } else if (term_is_constant(ts, t)) {
         set_node(c, t, make_constant(&c->maker, value_of_constant(ts, t)));
     } else if (kind == TERM_VAR) {
@@ -503,6 +505,8 @@ sls_graph *sls_compile(pool *parent, const sls_problem *of)
         c.definitions = define_variables(scratch, g->terms, &variables, &g->formulas);
         is_usable = add_inputs(&c, &variables) && read_formulas(&c, &watched);
     }
+    for (uint32_t i = 0; is_usable && i < of->variable_count; i++)
+        g->variables.items[i].is_function = is_by_zero(of->terms, of->variables[i]);
     pool_free(is_usable ? scratch : own);
     return is_usable ? g : NULL;
 }

@@ -14,7 +14,16 @@
 
 #include "smt/sls/interval.h"
 #include "smt/sls/strides.h"
+#include "terms/build.h"
 #include "terms/strings.h"
+
+/* Whether it is the function that gives SMT-LIB's result of a division by zero, or a call of it. In
+ * a graph that result is always 0. */
+static inline bool is_by_zero(const term_store *ts, term t)
+{
+    term function = kind_of(ts, t) == TERM_APPLY ? term_data(ts, t) : t;
+    return kind_of(ts, function) == TERM_VAR && term_data(ts, function) == SKOLEM_BY_ZERO;
+}
 
 typedef uint32_t sls_id;
 
@@ -71,7 +80,7 @@ typedef struct {
 
 typedef struct {
     term variable; /* in the graph's store */
-    bool is_truth;
+    bool is_truth, is_function;
     sls_id node;
     sls_id own;    /* the input whose value it has unless some guard says otherwise, or NO_SLS_ID */
     sls_id length; /* of a string */

@@ -95,6 +95,8 @@ static void fix_variables(term_copier *copier, const sls_problem *of, term_vec *
 
 static bool is_supported(const term_store *ts, term t)
 {
+    if (is_by_zero(ts, t))
+        return true;
     if (kind_of(ts, t) == TERM_VAR)
         return sort_of(ts, t) <= SORT_STRING;
     if (sort_of(ts, t) == SORT_REGEX) {
@@ -125,8 +127,15 @@ bool import_problem(pool *scratch, sls_graph *g, const sls_problem *of, term_vec
     enum { TICKS_PER_TERM = 16 };
     term_copier copier = term_copier_in(scratch, of->terms, g->terms);
     term_vec whole = {0}, conjuncts = {0};
-    if (!copy_terms(&copier, of->variables, of->variable_count, variables))
-        return false;
+    for (uint32_t i = 0; i < of->variable_count; i++) {
+        if (is_by_zero(of->terms, of->variables[i])) {
+            vec_push(scratch, variables, term_var(g->terms, SORT_INT, NULL));
+            vec_push(scratch, &whole,
+                     term_eq(g->terms, vec_last(variables), term_int(g->terms, 0)));
+        } else if (!copy_terms(&copier, of->variables + i, 1, variables)) {
+            return false;
+        }
+    }
     term first_other = terms_count(g->terms);
     fix_variables(&copier, of, &whole);
     if (!copy_terms(&copier, of->formulas, of->formula_count, &whole) ||
@@ -134,7 +143,8 @@ bool import_problem(pool *scratch, sls_graph *g, const sls_problem *of, term_vec
         return false;
     map_free(scratch, &copier.copies);
     for (term t = TRUE_TERM; t < terms_count(g->terms); t++)
-        if ((t >= first_other && kind_of(g->terms, t) == TERM_VAR) || !is_supported(g->terms, t))
+        if ((t >= first_other && kind_of(g->terms, t) == TERM_VAR && !is_by_zero(g->terms, t)) ||
+            !is_supported(g->terms, t))
             return false;
     conjunct_splitter splitter = {.pool = scratch, .terms = g->terms};
     vec_each (formula, &whole)

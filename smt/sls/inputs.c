@@ -108,6 +108,8 @@ void sls_read_variables(const sls *s, arena *a, value *variables)
         value now = sls_value(s, v->node);
         if (now.kind == VALUE_STRING)
             *variables++ = value_copy(a, now);
+        else if (v->is_function)
+            *variables++ = value_table(a, 1, now, NULL, 0);
         else if (v->is_truth)
             *variables++ = value_bool(num_is_one(now.number));
         else

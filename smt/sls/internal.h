@@ -100,8 +100,10 @@ interval sls_leeway(const sls *s, arena *a, sls_id id);
 /* Finds runs of inputs that the constraints put in order, such as the keys of a map. */
 void sls_find_runs(sls *s);
 
-/* Sorts the values of each run. */
+/* These sort the values of each run, or of the one that has the input, as part of the move in hand.
+ */
 void sls_sort_runs(sls *s);
+void sls_sort_run_of(sls *s, sls_id input);
 
 /* ---- languages.c ---- */
 

@@ -6,6 +6,7 @@
 
 typedef struct sls_runs {
     index_vec members; /* nodes that stand for inputs; NO_SLS_ID ends each run */
+    map start_of;      /* by input: the position of its run */
     index_vec inputs;
     value_vec values;
 } sls_runs;
@@ -97,8 +98,11 @@ void sls_find_runs(sls *s)
     vec_each (first, &links.firsts) {
         if (map_get(&links.previous, *first) != MAP_NONE)
             continue;
-        for (sls_id id = *first; id != MAP_NONE; id = map_get(&links.next, id))
+        uint32_t start = s->runs->members.count;
+        for (sls_id id = *first; id != MAP_NONE; id = map_get(&links.next, id)) {
             vec_push(s->pool, &s->runs->members, id);
+            map_put(s->pool, &s->runs->start_of, input_behind(s, id), start);
+        }
         vec_push(s->pool, &s->runs->members, NO_SLS_ID);
     }
     map_free(s->pool, &links.next);
@@ -137,17 +141,35 @@ static bool is_in_use(const sls *s, sls_id member)
     return n->kind == SLS_INPUT || n->wires[active_branch(s, n)].node == input_behind(s, member);
 }
 
-void sls_sort_runs(sls *s)
+/* Returns the position after the run's end. */
+static uint32_t sort_run_at(sls *s, uint32_t at)
 {
     sls_runs *r = s->runs;
     r->inputs.count = r->values.count = 0;
-    vec_each (member, &r->members) {
-        if (*member == NO_SLS_ID) {
-            sort_run(s, r);
-        } else if (is_in_use(s, *member)) {
-            vec_push(s->pool, &r->inputs, input_behind(s, *member));
-            vec_push(s->pool, &r->values, sls_value(s, *member));
+    for (; r->members.items[at] != NO_SLS_ID; at++) {
+        sls_id member = r->members.items[at];
+        if (is_in_use(s, member)) {
+            vec_push(s->pool, &r->inputs, input_behind(s, member));
+            vec_push(s->pool, &r->values, sls_value(s, member));
         }
     }
+    s->work += 2 * (uint64_t)r->inputs.count;
+    sort_run(s, r);
+    return at + 1;
+}
+
+void sls_sort_runs(sls *s)
+{
+    for (uint32_t at = 0; at < s->runs->members.count;)
+        at = sort_run_at(s, at);
+    sls_flush(s);
+}
+
+void sls_sort_run_of(sls *s, sls_id input)
+{
+    uint32_t start = map_get(&s->runs->start_of, input);
+    if (start == MAP_NONE)
+        return;
+    sort_run_at(s, start);
     sls_flush(s);
 }

@@ -13,6 +13,7 @@ enum {
     CHAIN_MISSES = 2,    /* and dead ends after which it stops */
     FEW_BROKEN = 2,      /* constraints; a search with so few has not got nearer by having fewer */
     MAX_AGE_PENALTY = 4, /* quarters of a unit */
+    QUARTERS_PER_WEIGHT = 2, /* of reluctance that a constraint can overcome */
     SECANT_STEPS = 6,
     NOISE_ONE_IN = 6, /* steps make their best move even though it is for the worse */
     MAX_WEIGHT = 1 << 10,
@@ -69,6 +70,10 @@ static void make_proposed_move(sls *s)
     extend_move(s, &d->move);
     if (can_correct)
         correct_move(s, input, measure);
+    /* A value that has left its place in a run finds a new one, instead of pushing the others on.
+     */
+    if (d->move.count == 1 && s->worsened != NO_CONSTRAINT && !by_chance(s, 4))
+        sls_sort_run_of(s, first->node);
 }
 
 /* What the move in hand costs besides the constraints that it breaks. */
@@ -101,14 +106,16 @@ static void keep_move(sls *s)
             s->inputs[change->node].has_moved = true;
 }
 
-/* Extends the move in hand for one constraint. It never changes an input twice. */
+/* Extends the move in hand for one constraint. It never changes an input twice, nor one that is
+ * more reluctant than the constraint is weighty. */
 static bool extend_for(sls *s, uint32_t constraint, bool is_timid)
 {
     if (!sls_propose(s, &s->constraints.items[constraint].condition, is_timid))
         return false;
+    uint32_t means =
+        s->keeps_shape ? 0 : QUARTERS_PER_WEIGHT * s->constraints.items[constraint].weight;
     vec_each (change, &s->descent->move)
-        if (s->cells[change->node].stamp == s->move || sls_runs_away(s, change) ||
-            (s->keeps_shape && s->inputs[change->node].reluctance > 0))
+        if (s->cells[change->node].stamp == s->move || sls_runs_away(s, change) || s->inputs[change->node].reluctance > means)
             return false;
     make_proposed_move(s);
     return true;

@@ -42,7 +42,8 @@ static bool list_variables(pool *p, const term_store *ts, const term_vec *formul
     vec_each (formula, formulas) {
         walker_add(&w, *formula);
         for (term t; (t = walker_next(&w)) != NO_TERM;) {
-            if (sort_of(ts, t) >= FIRST_USER_SORT || kind_of(ts, t) == TERM_APPLY)
+            if (sort_of(ts, t) >= FIRST_USER_SORT ||
+                (kind_of(ts, t) == TERM_APPLY && !is_by_zero(ts, t)))
                 return false;
             if (kind_of(ts, t) == TERM_VAR)
                 vec_push(p, found, t);
