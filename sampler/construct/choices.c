@@ -62,6 +62,7 @@ static bool add_choice(row_goals *g, sls *s, const sls_variable *v, interval_set
         return count <= most;
     row_choice made = {pool_array(g->pool, row_goal, (uint32_t)count), .is_column = true,
                        .is_shape = is_shape};
+    made.input = v->own;
     for (uint32_t i = 0; i < values.count; i++)
         for (num n = values.items[i].low; interval_has(&values.items[i], n) && made.count < count;
              n = num_add(&s->graph->data, n, NUM_ONE))
@@ -106,7 +107,7 @@ static void add_string_goals(row_goals *g, sls *s, const sls_variable *v, sls_wi
 {
     if (v->word_count > 0) {
         row_choice words = {pool_array(g->pool, row_goal, v->word_count), v->word_count, true,
-                            .is_shape = true};
+                            .is_shape = true, .input = NO_SLS_ID};
         for (uint32_t i = 0; i < v->word_count; i++)
             words.cases[i] = goal_at(s, v->words[i], NUM_ONE, in_use);
         vec_push(g->pool, &g->choices, words);

@@ -31,6 +31,7 @@ typedef struct {
     uint32_t count;
     bool is_column; /* and no mere condition */
     bool is_shape;  /* a label, a length, or whether a value is present */
+    sls_id input;   /* that has the column's value wherever that is in use, or NO_SLS_ID */
     uint32_t uses;  /* rows of the block in which it is in use */
 } row_choice;
 

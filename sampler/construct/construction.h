@@ -62,6 +62,10 @@ void construct_any_row(construction *c);
 /* Adds a demand if it can be met. Otherwise the row stays as it was. */
 bool try_demand(construction *c, sls_wire condition, uint64_t work);
 
+/* The same in two steps, for a caller that changes the row in between. */
+void save_row(construction *c);
+bool demand_or_restore(construction *c, sls_wire condition, uint64_t work);
+
 /* A search tends to stop as soon as it is past a limit, so this draws again the inputs that it has
  * moved, or all of them. The shape stays. */
 void loosen_row(construction *c, bool all);

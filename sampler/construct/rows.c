@@ -1,7 +1,7 @@
 /* Makes one row: fresh inputs, a search, and then a finish that keeps it off edges and crowds. */
 #include "sampler/construct/construction.h"
 
-static void save(construction *c)
+void save_row(construction *c)
 {
     arena_clear(&c->saved_values);
     sls_save_inputs(c->search, &c->saved_values, c->saved);
@@ -11,21 +11,27 @@ void loosen_row(construction *c, bool all)
 {
     sls *s = c->search;
     for (uint32_t i = 0; i < s->graph->inputs.count; i++)
-        if ((all || s->inputs[i].has_moved) && s->inputs[i].reluctance == 0)
+        if ((all || s->inputs[i].has_moved) && s->inputs[i].reluctance == 0 &&
+            !s->inputs[i].is_pinned)
             sls_resample(s, i);
 }
 
-bool try_demand(construction *c, sls_wire condition, uint64_t work)
+bool demand_or_restore(construction *c, sls_wire condition, uint64_t work)
 {
     sls *s = c->search;
-    if (!sls_holds(s, &condition))
-        save(c);
     sls_demand(s, condition);
     if (sls_search(s, work))
         return true;
     sls_retract(s, s->constraints.count - 1);
     sls_restore_inputs(s, c->saved);
     return false;
+}
+
+bool try_demand(construction *c, sls_wire condition, uint64_t work)
+{
+    if (!sls_holds(c->search, &condition))
+        save_row(c);
+    return demand_or_restore(c, condition, work);
 }
 
 /* Gets rid of the values that are too common, where the row's shape allows that. */
@@ -50,6 +56,15 @@ static void avoid_crowds(construction *c)
     s->keeps_shape = false;
 }
 
+/* Goals at the ends of a sum are reached sooner from inputs that are alike. */
+static bool draws_alike(const construction *c, const row_goal *goal)
+{
+    enum { ALIKE_ONE_IN = 4, FOR_GOAL_ONE_IN = 2 };
+    const sls *s = c->search;
+    return s->family_count > 0 && s->settings.style == DRAW_VARIED &&
+           rng_below(s->random, goal ? FOR_GOAL_ONE_IN : ALIKE_ONE_IN) == 0;
+}
+
 bool search_afresh(construction *c, const row_goal *goal, uint64_t work, bool switches)
 {
     sls *s = c->search;
@@ -60,7 +75,7 @@ bool search_afresh(construction *c, const row_goal *goal, uint64_t work, bool sw
     if (c->need_count > c->own_need_count)
         sls_restore_inputs(s, c->pinned);
     else
-        sls_draw_inputs(s);
+        sls_draw_inputs(s, draws_alike(c, goal));
     return c->sweeps != switches ? sls_sweep(s, work) : sls_search(s, work);
 }
 
@@ -83,7 +98,7 @@ static void wander_from_anchor(construction *c)
     sls *s = c->search;
     sls_restore_inputs(s, c->anchor);
     for (uint64_t end = s->work + row_patience(c); s->work < end && s->graph->inputs.count > 0;) {
-        save(c);
+        save_row(c);
         sls_kick(s, (uint32_t)rng_below(s->random, s->graph->inputs.count));
         if (!sls_search(s, row_patience(c) / PATIENCE_FACTOR))
             sls_restore_inputs(s, c->saved);

@@ -44,25 +44,29 @@ value sls_draw_input(sls *s, uint32_t input)
         sls_draw_string(s, of->language, s->inputs[input].strings, ANY_STRING_LENGTH, &drawn);
         return drawn;
     }
-    draw_style style = s->settings.style;
+    /* Sorting would gather the edges of a whole run at its ends. */
+    draw_style style = s->inputs[input].is_ordered ? DRAW_EVEN : s->settings.style;
     interval from = draw_interval(s->random, allowed_values(s, input), n->is_whole, style);
     num drawn = draw_number(&s->values, s->random, from, n->is_whole, style, NUM_ZERO);
     return value_number(sls_snap(s, input, drawn, from));
 }
 
-static void draw_inputs(sls *s, void *unused)
+static void draw_inputs(sls *s, void *argument)
 {
-    (void)unused;
+    bool are_alike = *(const bool *)argument;
     arena_clear(&s->values);
+    if (are_alike)
+        sls_choose_parts(s);
     for (uint32_t i = 0; i < s->graph->inputs.count; i++)
-        s->cells[s->graph->inputs.items[i].node].now = sls_draw_input(s, i);
+        if (!are_alike || !sls_draw_from_part(s, i, &s->cells[i].now))
+            s->cells[i].now = sls_draw_input(s, i);
     sls_evaluate(s);
     sls_sort_runs(s);
 }
 
-void sls_draw_inputs(sls *s)
+void sls_draw_inputs(sls *s, bool are_alike)
 {
-    for (int tries = 1; !sls_attempt(s, draw_inputs, NULL); tries++)
+    for (int tries = 1; !sls_attempt(s, draw_inputs, &are_alike); tries++)
         if (tries == MAX_OVERFLOWS)
             env_fail_again(s->pool->env);
 }
@@ -244,4 +248,17 @@ static void kick(sls *s, void *argument)
 void sls_kick(sls *s, uint32_t input)
 {
     sls_attempt_moves(s, kick, &input);
+}
+
+static void pin(sls *s, void *argument)
+{
+    const sls_change *change = argument;
+    sls_set(s, change->node, change->to);
+    sls_flush(s);
+}
+
+void sls_pin(sls *s, uint32_t input, value v)
+{
+    sls_attempt_moves(s, pin, &(sls_change){input, v});
+    s->inputs[input].is_pinned = true;
 }

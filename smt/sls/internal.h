@@ -25,13 +25,20 @@ static inline uint32_t active_branch(const sls *s, const sls_node *choice)
     return sls_holds(s, &choice->wires[0]) ? 1 : 2;
 }
 
-/* The input whose value a node has wherever it is not a constant, or NO_SLS_ID. */
-static inline sls_id input_behind(const sls *s, sls_id id)
+/* The node whose value this one has wherever it is not a constant. */
+static inline sls_id unguarded(const sls *s, sls_id id)
 {
     const sls_node *n = sls_at(s, id);
     for (uint32_t branch = 1; n->kind == SLS_CHOICE && branch <= 2; branch++)
         if (sls_at(s, n->wires[branch].node)->kind == SLS_CONSTANT)
-            id = n->wires[3 - branch].node;
+            return n->wires[3 - branch].node;
+    return id;
+}
+
+/* The same if that is an input, and else NO_SLS_ID. */
+static inline sls_id input_behind(const sls *s, sls_id id)
+{
+    id = unguarded(s, id);
     return sls_at(s, id)->kind == SLS_INPUT ? id : NO_SLS_ID;
 }
 
@@ -94,6 +101,14 @@ num sls_snap(sls *s, uint32_t input, num n, interval within);
 
 /* The values of a node that keep its own constraints, and those on its sums that hold now. */
 interval sls_leeway(const sls *s, arena *a, sls_id id);
+
+/* ---- families.c ---- */
+
+void sls_find_families(sls *s);
+void sls_choose_parts(sls *s);
+
+/* False if the input should be drawn as usual. */
+bool sls_draw_from_part(sls *s, uint32_t input, value *drawn);
 
 /* ---- order.c ---- */
 

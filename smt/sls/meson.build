@@ -4,6 +4,7 @@ library_sources += files(
   'descent.c',
   'dormancy.c',
   'draws.c',
+  'families.c',
   'import.c',
   'inputs.c',
   'interval.c',

@@ -6,10 +6,34 @@
 
 typedef struct sls_runs {
     index_vec members; /* nodes that stand for inputs; NO_SLS_ID ends each run */
-    map start_of;      /* by input: the position of its run */
+    map start_of;      /* by input: the position of its run, if that is sorted after moves */
     index_vec inputs;
     value_vec values;
 } sls_runs;
+
+enum {
+    LONG_RUN = 5,
+    MAX_RESORTED = 64, /* inputs of a run that is sorted again after a move */
+};
+
+static double width_of(const sls *s, sls_id id)
+{
+    return interval_width(intervals_hull(sls_at(s, id)->reach));
+}
+
+/* The node itself if it stands for an input; for `start + duration`, the start; or NO_SLS_ID. */
+static sls_id member_in(const sls *s, sls_id id)
+{
+    if (input_behind(s, id) != NO_SLS_ID)
+        return id;
+    const sls_node *n = sls_at(s, unguarded(s, id));
+    if (n->kind != SLS_SUM || n->arity != 2)
+        return NO_SLS_ID;
+    const sls_wire *wider =
+        &n->wires[width_of(s, n->wires[1].node) > width_of(s, n->wires[0].node)];
+    return num_is_one(wider->factor) && input_behind(s, wider->node) != NO_SLS_ID ? wider->node
+                                                                                  : NO_SLS_ID;
+}
 
 /* Finds two operands of a sum that stand for like inputs, of which the first is added and the
  * second subtracted. Any other operand is a gap between them, as in `start + duration <=
@@ -19,14 +43,12 @@ static bool read_difference(const sls *s, const sls_node *sum, sls_id pair[2])
     enum { MAX_OPERANDS = 3 };
     for (uint32_t i = 0; sum->arity <= MAX_OPERANDS && i < sum->arity * sum->arity; i++) {
         const sls_wire *x = &sum->wires[i / sum->arity], *y = &sum->wires[i % sum->arity];
-        sls_id first = input_behind(s, x->node), second = input_behind(s, y->node);
-        if (!num_is_one(x->factor) || !num_equal(y->factor, NUM_MINUS_ONE) || first == NO_SLS_ID ||
-            second == NO_SLS_ID)
+        pair[0] = member_in(s, x->node);
+        pair[1] = member_in(s, y->node);
+        if (!num_is_one(x->factor) || !num_equal(y->factor, NUM_MINUS_ONE) ||
+            pair[0] == NO_SLS_ID || pair[1] == NO_SLS_ID || pair[0] == pair[1])
             continue;
-        double widths[] = {interval_width(intervals_hull(sls_at(s, first)->reach)),
-                           interval_width(intervals_hull(sls_at(s, second)->reach))};
-        pair[0] = x->node;
-        pair[1] = y->node;
+        double widths[] = {width_of(s, pair[0]), width_of(s, pair[1])};
         if (sum->arity == 2 || (widths[0] < 2 * widths[1] && widths[1] < 2 * widths[0]))
             return true;
     }
@@ -74,6 +96,7 @@ static const sls_wire *sole_claim(const sls *s, const sls_wire *need)
 typedef struct {
     map next, previous; /* by node */
     index_vec firsts;
+    map has_gap; /* by the first node of a link */
 } order_links;
 
 static void link_order(sls *s, order_links *links, const sls_wire *condition, bool truth)
@@ -85,6 +108,29 @@ static void link_order(sls *s, order_links *links, const sls_wire *condition, bo
     map_put(s->pool, &links->next, pair[0], pair[1]);
     map_put(s->pool, &links->previous, pair[1], pair[0]);
     vec_push(s->pool, &links->firsts, pair[0]);
+    const sls_node *n = sls_at(s, condition->node);
+    if (n->arity > 2 || input_behind(s, n->wires[0].node) == NO_SLS_ID ||
+        input_behind(s, n->wires[1].node) == NO_SLS_ID)
+        map_put(s->pool, &links->has_gap, pair[0], true);
+}
+
+static void add_run(sls *s, const order_links *links, sls_id first)
+{
+    sls_runs *r = s->runs;
+    uint32_t start = r->members.count;
+    bool has_gaps = false;
+    for (sls_id id = first; id != MAP_NONE; id = map_get(&links->next, id)) {
+        vec_push(s->pool, &r->members, id);
+        has_gaps |= map_get(&links->has_gap, id) != MAP_NONE;
+    }
+    uint32_t length = r->members.count - start;
+    for (uint32_t at = start; at < r->members.count; at++) {
+        sls_id input = input_behind(s, r->members.items[at]);
+        s->inputs[input].is_ordered = length >= LONG_RUN;
+        if (!has_gaps && length <= MAX_RESORTED)
+            map_put(s->pool, &r->start_of, input, start);
+    }
+    vec_push(s->pool, &r->members, NO_SLS_ID);
 }
 
 void sls_find_runs(sls *s)
@@ -95,16 +141,10 @@ void sls_find_runs(sls *s)
         const sls_wire *claim = sole_claim(s, need);
         link_order(s, &links, claim ? claim : need, !claim);
     }
-    vec_each (first, &links.firsts) {
-        if (map_get(&links.previous, *first) != MAP_NONE)
-            continue;
-        uint32_t start = s->runs->members.count;
-        for (sls_id id = *first; id != MAP_NONE; id = map_get(&links.next, id)) {
-            vec_push(s->pool, &s->runs->members, id);
-            map_put(s->pool, &s->runs->start_of, input_behind(s, id), start);
-        }
-        vec_push(s->pool, &s->runs->members, NO_SLS_ID);
-    }
+    vec_each (first, &links.firsts)
+        if (map_get(&links.previous, *first) == MAP_NONE)
+            add_run(s, &links, *first);
+    map_free(s->pool, &links.has_gap);
     map_free(s->pool, &links.next);
     map_free(s->pool, &links.previous);
     vec_free(s->pool, &links.firsts);

@@ -14,6 +14,7 @@ enum {
     FEW_BROKEN = 2,      /* constraints; a search with so few has not got nearer by having fewer */
     MAX_AGE_PENALTY = 4, /* quarters of a unit */
     QUARTERS_PER_WEIGHT = 2, /* of reluctance that a constraint can overcome */
+    MAX_IDLE_STEPS = 12,     /* after which a search is stuck */
     SECANT_STEPS = 6,
     NOISE_ONE_IN = 6, /* steps make their best move even though it is for the worse */
     MAX_WEIGHT = 1 << 10,
@@ -115,7 +116,8 @@ static bool extend_for(sls *s, uint32_t constraint, bool is_timid)
     uint32_t means =
         s->keeps_shape ? 0 : QUARTERS_PER_WEIGHT * s->constraints.items[constraint].weight;
     vec_each (change, &s->descent->move)
-        if (s->cells[change->node].stamp == s->move || sls_runs_away(s, change) || s->inputs[change->node].reluctance > means)
+        if (s->cells[change->node].stamp == s->move || sls_runs_away(s, change) ||
+            s->inputs[change->node].is_pinned || s->inputs[change->node].reluctance > means)
             return false;
     make_proposed_move(s);
     return true;
@@ -164,13 +166,14 @@ static bool try_candidate(sls *s, uint32_t chosen, bool is_timid, int64_t *least
     return false;
 }
 
-static void take_step(sls *s)
+/* False if it found no move at all. */
+static bool take_step(sls *s)
 {
     uint32_t chosen = s->broken.items[random_below(s, s->broken.count)];
     int64_t least = INT64_MAX;
     for (uint32_t i = 0; i < CANDIDATES; i++)
         if (try_candidate(s, chosen, i >= BOLD_CANDIDATES && !by_chance(s, 4), &least))
-            return;
+            return true;
     if (least >= 0)
         raise_weight(s, chosen);
     if (least <= SLS_UNIT_COST / 4 || (least < INT64_MAX && by_chance(s, NOISE_ONE_IN))) {
@@ -178,11 +181,13 @@ static void take_step(sls *s)
         extend_move(s, &s->best);
         keep_move(s);
     }
+    return least < INT64_MAX;
 }
 
 typedef struct {
     uint64_t patience, end; /* in work */
     uint32_t fewest;        /* constraints that have been broken */
+    uint32_t idle_steps;    /* in a row, in which no move was found */
 } search_progress;
 
 static void take_steps(sls *s, void *argument)
@@ -190,7 +195,9 @@ static void take_steps(sls *s, void *argument)
     search_progress *p = argument;
     while (s->broken.count > 0 && s->work < p->end && !quota_is_spent(s->pool->env, s->quota)) {
         s->work++;
-        take_step(s);
+        p->idle_steps = take_step(s) ? 0 : p->idle_steps + 1;
+        if (p->idle_steps == MAX_IDLE_STEPS)
+            p->end = 0;
         if (s->broken.count < p->fewest && p->fewest > FEW_BROKEN)
             p->end = s->work + p->patience;
         p->fewest = s->broken.count < p->fewest ? s->broken.count : p->fewest;
@@ -201,7 +208,7 @@ static void take_steps(sls *s, void *argument)
 
 bool sls_search(sls *s, uint64_t patience)
 {
-    search_progress progress = {patience, s->work + patience, s->broken.count};
+    search_progress progress = {patience, s->work + patience, .fewest = s->broken.count};
     while (s->broken.count > 0 && !sls_attempt_moves(s, take_steps, &progress))
         sls_tidy(s);
     while (s->reweighted.count > 0) {

@@ -62,6 +62,9 @@ typedef struct {
     automaton *strings;  /* of a string: its domain, or null if that is too large */
     uint32_t reluctance; /* what a move pays for changing it, in quarters of a unit */
     bool has_moved;      /* by a search, since it was last drawn */
+    bool is_pinned;      /* no move changes it */
+    bool is_ordered;     /* it is in a long run: see order.c */
+    struct sls_family *family; /* or null: see families.c */
 } sls_input_state;
 
 typedef struct {
@@ -106,6 +109,8 @@ typedef struct sls {
     struct sls_descent *descent;
     struct sls_strings *strings;
     struct sls_runs *runs;
+    struct sls_family *families;
+    uint32_t family_count;
     sls_move best; /* of the present step */
     index_vec reweighted;
 } sls;
@@ -130,8 +135,8 @@ static inline bool sls_holds(const sls *s, const sls_wire *condition)
 
 /* ---- Three ways to give every input a value ---- */
 
-/* At random. */
-void sls_draw_inputs(sls *s);
+/* At random. With `are_alike`, the inputs of a family keep to a random part of their domain. */
+void sls_draw_inputs(sls *s, bool are_alike);
 
 /* From a value for each input, as `sls_save_inputs` writes them. */
 void sls_restore_inputs(sls *s, const value *saved);
@@ -160,6 +165,9 @@ bool sls_sweep(sls *s, uint64_t patience);
 
 /* Draws an input afresh among the values that break nothing. Nothing may be broken before. */
 void sls_resample(sls *s, uint32_t input);
+
+/* Gives an input a value of its domain, whatever that breaks, and pins it. */
+void sls_pin(sls *s, uint32_t input, value v);
 
 /* Draws an input afresh, whatever that breaks. */
 void sls_kick(sls *s, uint32_t input);

@@ -73,7 +73,7 @@ static bool search_with_restarts(sls *s, const value *start, work_quota quota)
         if (round % 2 == 0)
             sls_adopt(s, start);
         else
-            sls_draw_inputs(s);
+            sls_draw_inputs(s, round % 4 == 3);
         if (round % 4 == 1 ? sls_sweep(s, work) : sls_search(s, work))
             return true;
     }

@@ -411,5 +411,6 @@ sls *sls_new(sls_graph *g, sls_settings settings)
     sls_find_gates(s);
     sls_prepare_strings(s);
     sls_find_runs(s);
+    sls_find_families(s);
     return s;
 }

@@ -10,7 +10,7 @@ static void expect_defined(pool *p, const char *source, uint32_t inputs)
     if (!f->graph || f->graph->inputs.count != inputs)
         fail_msg("%s: not %u inputs", source, inputs);
     for (int i = 0; i < DRAWS; i++) {
-        sls_draw_inputs(f->search);
+        sls_draw_inputs(f->search, false);
         if (f->search->broken.count > 0 || !is_confirmed(f))
             fail_msg("%s: a draw is no solution", source);
     }
@@ -47,7 +47,7 @@ static void a_guard_defines_a_variable_only_where_it_holds(void **state)
     sls_fixture *f = fixture_of(*state, source, 1);
     int free_rows = 0;
     for (int i = 0; i < DRAWS; i++) {
-        sls_draw_inputs(f->search);
+        sls_draw_inputs(f->search, false);
         free_rows += !num_is_zero(sls_number(f->search, f->graph->variables.items[1].node));
     }
     assert_in_range(free_rows, DRAWS / 3, 2 * DRAWS / 3);
@@ -86,7 +86,7 @@ static void a_definition_that_rounds_keeps_its_equation(void **state)
 {
     sls_fixture *f = fixture_of(*state, "a: int in 0..999 b: int require 7 * b == 3 * a + 1", 1);
     for (int i = 0; i < DRAWS; i++) {
-        sls_draw_inputs(f->search);
+        sls_draw_inputs(f->search, false);
         assert_int_equal(f->search->broken.count == 0, is_confirmed(f));
     }
     assert_true(is_solved(f, PATIENCE));

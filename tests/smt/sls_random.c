@@ -234,7 +234,7 @@ static void try_seed(void *argument)
     check_adoption(&p);
     check_moves(f, DRAWS);
     for (int i = 0; i < DRAWS; i++) {
-        sls_draw_inputs(f->search);
+        sls_draw_inputs(f->search, false);
         check_invariants(f);
         t->is_solved |= (i % 4 ? sls_search : sls_sweep)(f->search, t->is_solved ? 100 : PATIENCE);
         check_invariants(f);

@@ -98,7 +98,7 @@ static void a_sweep_builds_a_chain(void **state)
     sls_fixture *f = fixture_of(*state, journey, 1);
     int solved = 0;
     for (int i = 0; i < SEEDS; i++) {
-        sls_draw_inputs(f->search);
+        sls_draw_inputs(f->search, false);
         bool is_found = sls_sweep(f->search, PATIENCE);
         assert_int_equal(is_found, is_confirmed(f));
         assert_int_equal(f->search->frontier, NO_SLS_ID);
@@ -131,7 +131,7 @@ static void a_demand_binds_until_it_is_retracted(void **state)
     sls *s = f->search;
     uint32_t needs = s->constraints.count;
     sls_id z = f->graph->variables.items[2].node;
-    sls_draw_inputs(s);
+    sls_draw_inputs(s, false);
     sls_demand(s, (sls_wire){z, .set = intervals_at(&f->graph->data, num_of(91), true, true)});
     assert_true(sls_search(s, PATIENCE) && num_equal(sls_number(s, z), num_of(91)));
     sls_demand(s, (sls_wire){z, .set = intervals_at(&f->graph->data, num_of(92), true, true)});
@@ -175,7 +175,7 @@ static void a_long_search_needs_no_more_memory_than_a_short_one(void **state)
     const env *e = ((pool *)*state)->env;
     sls_fixture *f = fixture_of(
         *state, "s, t: " WORD "require s + t < t + s and contains(t, s[0..2]) and t <= s", 1);
-    sls_draw_inputs(f->search);
+    sls_draw_inputs(f->search, false);
     assert_false(sls_search(f->search, 30 * PATIENCE));
     size_t used = e->memory.used;
     assert_false(sls_search(f->search, 300 * PATIENCE));
@@ -185,7 +185,7 @@ static void a_long_search_needs_no_more_memory_than_a_short_one(void **state)
 static void numbers_that_chase_their_squares_do_not_end_the_search(void **state)
 {
     sls_fixture *f = fixture_of(*state, "x, y: int require x > y * y and y > x * x", 1);
-    sls_draw_inputs(f->search);
+    sls_draw_inputs(f->search, false);
     assert_false(sls_search(f->search, 30 * PATIENCE));
     assert_in_range(num_bits(sls_number(f->search, 0)), 0, 2000);
 }
@@ -202,7 +202,7 @@ static void overflow_in_a_move(sls *s, void *unused)
 static void a_move_that_overflows_is_taken_back(void **state)
 {
     sls_fixture *f = fixture_of(*state, "x, y: " WIDE "require (x * y + x + y) mod 9973 == 5", 1);
-    sls_draw_inputs(f->search);
+    sls_draw_inputs(f->search, false);
     uint64_t before = state_hash(f->search);
     assert_false(sls_attempt_moves(f->search, overflow_in_a_move, NULL));
     assert_int_equal(state_hash(f->search), before);

@@ -83,7 +83,7 @@ static inline bool is_solved(sls_fixture *f, uint64_t patience)
 {
     enum { RESTARTS = 4 };
     for (int i = 0; i < RESTARTS; i++) {
-        sls_draw_inputs(f->search);
+        sls_draw_inputs(f->search, false);
         if (sls_search(f->search, patience)) {
             assert_true(is_confirmed(f));
             return true;
@@ -117,7 +117,7 @@ static inline void check_moves(sls_fixture *f, int moves)
 {
     sls *s = f->search;
     uint32_t inputs = f->graph->inputs.count;
-    sls_draw_inputs(s);
+    sls_draw_inputs(s, false);
     for (int i = 0; i < moves && inputs > 0; i++) {
         uint64_t before = state_hash(s);
         sls_begin(s);
