@@ -68,12 +68,52 @@ interval_set intervals_at(arena *a, num n, bool is_in, bool whole)
     return is_in ? point : intervals_complement(a, point, whole);
 }
 
+static bool lies_below(const interval *x, const interval *y)
+{
+    return is_empty(&(interval){y->low, x->high, y->low_end, x->high_end});
+}
+
+/* The pieces of `x` that reach into the hull of `y`, by binary search. */
+static interval_set pieces_near(interval_set x, interval_set y)
+{
+    uint32_t first = 0, end = x.count;
+    for (uint32_t most = end; first < most;) {
+        uint32_t middle = first + (most - first) / 2;
+        if (lies_below(x.items + middle, y.items))
+            first = middle + 1;
+        else
+            most = middle;
+    }
+    for (uint32_t least = first; least < end;) {
+        uint32_t middle = least + (end - least) / 2;
+        if (lies_below(y.items + y.count - 1, x.items + middle))
+            end = middle;
+        else
+            least = middle + 1;
+    }
+    return (interval_set){x.items + first, end - first};
+}
+
+bool intervals_overlap(interval_set x, interval_set y)
+{
+    interval_set fewer = x.count < y.count ? x : y, more = x.count < y.count ? y : x;
+    for (uint32_t i = 0; i < fewer.count; i++)
+        if (pieces_near(more, (interval_set){fewer.items + i, 1}).count > 0)
+            return true;
+    return false;
+}
+
 interval_set intervals_intersect(arena *a, interval_set x, interval_set y)
 {
+    enum { FEW_PIECES = 8 };
     if (x.count == 0 || is_everything(y))
         return x;
     if (y.count == 0 || is_everything(x))
         return y;
+    if (x.count > FEW_PIECES)
+        x = pieces_near(x, y);
+    if (y.count > FEW_PIECES && x.count > 0)
+        y = pieces_near(y, x);
     interval *out = arena_array(a, interval, x.count + y.count - 1);
     uint32_t count = 0;
     for (uint32_t i = 0, j = 0; i < x.count && j < y.count;) {

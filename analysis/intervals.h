@@ -35,6 +35,7 @@ interval_set intervals_of(arena *a, interval range, bool whole);
 /* Just that number, or with `is_in` false all others. */
 interval_set intervals_at(arena *a, num n, bool is_in, bool whole);
 
+bool intervals_overlap(interval_set x, interval_set y);
 interval_set intervals_intersect(arena *a, interval_set x, interval_set y);
 interval_set intervals_unite(arena *a, interval_set x, interval_set y, bool whole);
 interval_set intervals_complement(arena *a, interval_set x, bool whole);

@@ -19,20 +19,25 @@ sls_wire condition_of_node(sls_id id, bool truth)
     return (sls_wire){id, !truth, .set = {&just_one, 1}};
 }
 
+static interval_set asked_values(const sls_node *n, arena *a, const sls_wire *condition, bool truth)
+{
+    if (truth == condition->negated)
+        return intervals_complement(a, condition->set, n->is_whole);
+    return condition->set;
+}
+
 interval_set condition_values(const sls_graph *g, arena *a, const sls_wire *condition, bool truth)
 {
     const sls_node *n = sls_node_at(g, condition->node);
-    interval_set set = condition->set;
-    if (truth == condition->negated)
-        set = intervals_complement(a, set, n->is_whole);
-    return intervals_intersect(a, set, n->reach);
+    return intervals_intersect(a, asked_values(n, a, condition, truth), n->reach);
 }
 
 static bool can_be(const node_maker *m, sls_wire condition, bool truth)
 {
     arena *a = &m->graph->data;
     arena_mark mark = arena_here(a);
-    bool has_values = condition_values(m->graph, a, &condition, truth).count > 0;
+    const sls_node *n = sls_node_at(m->graph, condition.node);
+    bool has_values = intervals_overlap(asked_values(n, a, &condition, truth), n->reach);
     arena_rewind(a, mark);
     return has_values;
 }
