@@ -208,8 +208,24 @@ preparation recoding_prepare_exactly(recoding *r, const restatement *restated)
     return result.answer == ANSWER_SAT && !result.engine->exact ? recoding_abandon(r) : result;
 }
 
+/* A small part of a large problem is first tried in a store of its own, where that is cheap. */
+static bool may_be_restated(pool *p, const part *of, const sample_request *request)
+{
+    pool *scratch = pool_new(p);
+    part isolated = part_isolated(scratch, of);
+    bool may_be = true;
+    if (isolated.terms != of->terms) {
+        restatement trial = restatement_of(scratch, &isolated);
+        may_be = restate_for_uniform(&trial, &isolated, request) != NULL;
+    }
+    pool_free(scratch);
+    return may_be;
+}
+
 preparation prepare_restated(pool *p, const part *of, const sample_request *request)
 {
+    if (!may_be_restated(p, of, request))
+        return UNSUITED;
     pool *scratch = pool_new(p);
     restatement restated = restatement_of(scratch, of);
     const char *name = restate_for_uniform(&restated, of, request);
