@@ -121,6 +121,36 @@ static void goals_that_fit_together_share_a_row(void **state)
     }
 }
 
+/* Each of the points 0, 2, 4... and each open interval around an odd number is in it by chance. */
+static interval_set some_pieces(arena *a, rng *random, int64_t span)
+{
+    interval_set set = NO_NUMBERS;
+    uint64_t rarity = 2 + rng_below(random, (uint64_t)span);
+    for (int64_t at = 0; at < span; at++) {
+        end_kind end = at % 2 ? END_OPEN : END_CLOSED;
+        interval piece = {num_of(at - at % 2), num_of(at + at % 2), end, end};
+        if (rng_below(random, rarity) == 0)
+            set = intervals_unite(a, set, intervals_of(a, piece, false), false);
+    }
+    return rng_flip(random) ? set : intervals_complement(a, set, false);
+}
+
+static void sets_of_many_pieces_meet_in_their_common_points(void **state)
+{
+    enum { ROUNDS = 2000, SPAN = 80 };
+    arena a = arena_in(*state);
+    rng random = rng_seeded(1, 0);
+    for (int round = 0; round < ROUNDS; round++) {
+        interval_set x = some_pieces(&a, &random, SPAN), y = some_pieces(&a, &random, SPAN);
+        interval_set both = intervals_intersect(&a, x, y);
+        for (int64_t at = -1; at <= SPAN + 1; at++)
+            assert_int_equal(intervals_contain(both, num_of(at)),
+                             intervals_contain(x, num_of(at)) && intervals_contain(y, num_of(at)));
+        assert_int_equal(intervals_overlap(x, y), both.count > 0);
+        arena_clear(&a);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -129,6 +159,7 @@ int main(void)
         pool_test(a_deep_guard_is_solved_exactly),
         pool_test(an_unread_atom_excludes_no_value_even_when_negated),
         pool_test(goals_that_fit_together_share_a_row),
+        pool_test(sets_of_many_pieces_meet_in_their_common_points),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
