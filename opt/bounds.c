@@ -73,8 +73,8 @@ static void find_values(bounds_search *b, const slot *s, slot_bounds *out)
     b->formulas.count--;
 }
 
-/* The lengths of lists go first, since they tell which elements are in use. Lists the other slots.
- */
+/* The lengths of lists go first, since they tell which elements are in use. A length with one value
+ * is bound in `known`, and the remaining slots are added to `others`. */
 static void find_lengths(bounds_search *b, const group *g, substitution *known, index_vec *others)
 {
     optimizer *o = b->parts.optimizer;

@@ -1,8 +1,9 @@
 /* The least and greatest string of a settled length.
  *
- * The string's hull gives an automaton for a superset of its values. So
- * as much of that automaton's extreme string as can hold is settled, and likewise as much of the
- * best model's string as cannot change. The solver settles the character after those, and so on.
+ * The string's hull gives an automaton for a superset of its values, so no value lies beyond that
+ * automaton's extreme string. Three steps take turns: keep the longest prefix of the extreme string
+ * that can hold, let the solver settle the next character, and keep the characters after it that
+ * can no longer change.
  */
 #include "opt/internal.h"
 #include "theories/strings/automaton.h"

@@ -246,8 +246,7 @@ struct range_search {
     bool minimizes;  /* otherwise the first model ends the search */
     range_view objective;
 
-    /* Called when every leaf is fixed. If that is a model, and a better one, it sets the next two.
-     */
+    /* Called when every leaf is fixed. For a better model, it sets `has_model` and `least`. */
     void (*consider)(range_search *self);
     bool has_model;
     num least;

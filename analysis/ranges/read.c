@@ -148,8 +148,8 @@ static void build_from_operands(ranges *r, term t, node_kind kind)
     ranges_connect(r);
 }
 
-/* A branch that is ruled out already gets no nodes. This node is undone before that knowledge is.
- */
+/* A branch that is ruled out gets no nodes. That is safe, since whatever undoes the range of the
+ * condition also removes this node, which is newer. */
 static void build_choice(ranges *r, term t)
 {
     uint32_t condition = operand_node(r, term_arg(r->terms, t, 0));

@@ -101,8 +101,7 @@ term lift_comparison(engine *e, term comparison)
 
 typedef enum { FOR_ARITHMETIC, FOR_EQUALITY } audience;
 
-/* 1 if the `ite` is the greater of its branches, as `max` and `abs` are; -1 for the lesser; or 0.
- */
+/* 1 if the `ite` is its greater branch, as `max` and `abs` are; -1 if the lesser; otherwise 0. */
 static int extreme_sign(const term_store *ts, term ite)
 {
     const term *args = term_args(ts, ite);

@@ -136,7 +136,7 @@ static bool encode(flat_solver *f, const flat_question *q)
 static bool refine(flat_solver *f, const flat_question *q, bool may_be_precise)
 {
     flat_plan *plan = plan_for(f, q);
-    bool is_new = plan->print != f->plan->print;
+    bool is_new = plan->fingerprint != f->plan->fingerprint;
     if (!is_new && (f->is_precise || !may_be_precise)) {
         pool_free(plan->pool);
         return false;

@@ -246,7 +246,7 @@ static void choose_classes(flat_plan *plan)
             continue;
         if (note->usual.high > plan->longest)
             plan->longest = note->usual.high;
-        plan->print += hash_mix(note->term, usual_clamp(note->usual.high, 0, MAX_FLAT_WIDTH));
+        plan->fingerprint += hash_mix(note->term, usual_clamp(note->usual.high, 0, MAX_FLAT_WIDTH));
     }
 }
 

@@ -34,7 +34,7 @@ typedef struct {
     bool has_flat;           /* some class is flattened */
     bool has_many_equations; /* between flat strings, as a `distinct` has */
     double longest;          /* usual length of any flat variable */
-    uint64_t print;          /* a hash of all that the encoding depends on */
+    uint64_t fingerprint;    /* a hash of all that the encoding depends on */
 } flat_plan;
 
 /* Whether the operator reads or makes characters by their position. */

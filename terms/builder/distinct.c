@@ -11,8 +11,7 @@ enum {
     MAX_KEY_BITS = 60,
 };
 
-/* One scalar of a value. It is `loose` if only a rule keeps it in its range, which may be broken.
- */
+/* One scalar of a value. It is `loose` if its range is a rule, which a row may break. */
 typedef struct {
     num low, size; /* the size is 0 if the range has no two ends */
     bool loose;

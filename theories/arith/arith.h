@@ -45,8 +45,7 @@ void arith_add_to_distinct(arith *a, literal in_use, arith_sum value);
 /* Says that a variable has the value of the last such sum while that is in use. */
 void arith_note_addend(arith *a, arith_var v);
 
-/* A guess at the values of such a sum: from its variables' atoms.
- * False if there is none. */
+/* A guess at the range of a sum, from the atoms of its variables. False if there is none. */
 bool arith_usual_values(arith *a, arith_sum sum, value_run *values);
 
 /* Facts about an integer that clauses already imply, from which its values can be counted. The

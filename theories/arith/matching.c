@@ -74,7 +74,7 @@ static bool run_has(value_run run, int64_t stride, int64_t value)
     return run.first <= value && value <= run.last && (value - run.first) % stride == 0;
 }
 
-static const value_run *run_of_wish(const value_matching *m, const matched_variable *x)
+static const value_run *run_with_value(const value_matching *m, const matched_variable *x)
 {
     m->pool->env->budget.work += x->run_count;
     for (uint32_t i = 0; i < x->run_count; i++)
@@ -86,7 +86,7 @@ static const value_run *run_of_wish(const value_matching *m, const matched_varia
 /* Looks first just above the value that the variable has or wants. */
 static bool find_free(value_matching *m, const matched_variable *x, int64_t *found)
 {
-    const value_run *own = run_of_wish(m, x);
+    const value_run *own = run_with_value(m, x);
     if (own && find_free_between(m, (value_run){x->value, own->last}, x->stride, found))
         return true;
     for (uint32_t i = 0; i < x->run_count; i++)
@@ -140,7 +140,7 @@ bool matching_complete(value_matching *m)
 {
     for (uint32_t i = 0; i < m->variables.count; i++) {
         const matched_variable *x = &m->variables.items[i];
-        if (run_of_wish(m, x) && cell_at(m, x->value) == MAP_NONE)
+        if (run_with_value(m, x) && cell_at(m, x->value) == MAP_NONE)
             augment(m, i, new_cell(m, x->value));
     }
     for (uint32_t i = 0; i < m->variables.count; i++)

@@ -102,8 +102,7 @@ static void instantiate(strings *s, term atom)
         count_letter_lemmas(s, INSTANCE_COST);
 }
 
-/* Containment of a literal is regular, however long the strings are. False if there is no literal.
- */
+/* Containment of a literal is regular at any length. False if the part equals no literal. */
 static bool use_known_part(strings *s, term atom)
 {
     term_store *ts = s->terms;
