@@ -119,6 +119,8 @@ void write_read_elements(text *out, const wording *w, term t, const char *words)
     arena copies = arena_in(scratch);
     for (uint32_t i = 0; i < slots.count && count <= MAX_ELEMENTS; i++) {
         const slot *s = &w->problem->slots.items[slots.items[i]];
+        if (w->has_row && !model_holds(w->row, s->in_use))
+            continue;
         const char *whole = name_of(scratch, w, slots.items[i]);
         const char *name = arena_string(&copies, whole, element_length(s, whole));
         if (*name && !strstr(words, name) && (count == 0 || strcmp(name, names[count - 1]) != 0))

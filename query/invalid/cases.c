@@ -166,6 +166,27 @@ static void add_cases_of_atom(case_collector *list)
     }
 }
 
+/* An `any` also fails for want of elements, when none of its atoms applies. The case comes late,
+ * since the row of an atom mostly shows it. */
+static void add_case_of_disjunction(case_collector *list)
+{
+    const rule_parts *r = list->parts;
+    term_store *ts = r->terms;
+    if (kind_of(ts, r->at.term) != TERM_OR || !r->at.positive || r->at.required ||
+        r->at.two_sided || !problem_phrase(r->facts->problem, r->at.term).text)
+        return;
+    violation_case s = {r->at,
+                        BREACH_ATOM,
+                        term_not(ts, r->at.term),
+                        .when = {.formula = TRUE_TERM},
+                        .is_antecedent = true,
+                        .role = ROLE_CIRCUMSTANCE,
+                        .family = part_family(r, r->at.term, true)};
+    s.applies = term_and(ts, r->at.premise, s.fails);
+    s.broken = term_and(ts, r->at.decides, s.applies);
+    vec_push(list->pool, &list->cases, s);
+}
+
 static void repeat_case(case_collector *list, uint32_t index)
 {
     violation_case s = list->cases.items[index];
@@ -214,9 +235,12 @@ case_vec find_violation_cases(pool *p, rule_parts *parts, pattern_edge_table *pa
 {
     case_collector list = {.parts = parts, .pool = p, .patterns = patterns};
     rule_parts_start(parts, rule);
-    while (rule_parts_next(parts))
-        if (parts->kind != PART_CONNECTIVE && !is_guard(parts))
+    while (rule_parts_next(parts)) {
+        if (parts->kind == PART_CONNECTIVE)
+            add_case_of_disjunction(&list);
+        else if (!is_guard(parts))
             add_cases_of_atom(&list);
+    }
     if (parts->phrased)
         add_later_elements(&list);
     return list.cases;

@@ -85,6 +85,31 @@ static void mark_shown_cases(breaker *b)
     }
 }
 
+static bool is_idle_slot(const breaker *b, term t)
+{
+    uint32_t index = measured_slot(&b->facts, t);
+    return index != NO_SLOT &&
+           !model_holds(b->parts.optimizer->best, b->parts.problem->slots.items[index].in_use);
+}
+
+/* Whether an atom is about an element or a value that the session's model does not have. */
+static bool is_about_nothing(const breaker *b, term atom)
+{
+    linear *sum = &b->parts.optimizer->sum;
+    for (uint32_t i = 0; i < term_arity(b->terms, atom); i++) {
+        term operand = term_arg(b->terms, atom, i);
+        if (is_idle_slot(b, operand))
+            return true;
+        if (!sort_is_numeric(sort_of(b->terms, operand)))
+            continue;
+        linear_read(sum, operand, NO_TERM);
+        vec_each (part, &sum->parts)
+            if (is_idle_slot(b, part->leaf))
+                return true;
+    }
+    return is_idle_slot(b, atom);
+}
+
 /* The case that best explains the session's model, which was made for `own`. Of equally good ones,
  * one that alone makes the rule fail is better. */
 static const violation_case *best_explanation(const breaker *b, const violation_case *own)
@@ -93,7 +118,7 @@ static const violation_case *best_explanation(const breaker *b, const violation_
     const violation_case *best = own;
     vec_each (s, &b->rule->cases) {
         if (s->edge || s->when.formula != TRUE_TERM || s->role >= own->role ||
-            !model_holds(row, s->applies))
+            !model_holds(row, s->applies) || is_about_nothing(b, s->at.term))
             continue;
         if (s->role < best->role || (s->role == best->role && !model_holds(row, best->broken) &&
                                      model_holds(row, s->broken)))
@@ -105,8 +130,11 @@ static const violation_case *best_explanation(const breaker *b, const violation_
 static breach explain_row(const breaker *b, const violation_case *own, breach_kind kind)
 {
     const violation_case *best = own && kind <= BREACH_AMOUNT ? best_explanation(b, own) : own;
-    if (best == own)
-        return breach_of(b, own, kind);
+    if (best == own) {
+        breach found = breach_of(b, own, kind);
+        found.is_machinery |= own && own->is_shared && is_about_nothing(b, own->at.term);
+        return found;
+    }
     breach found = breach_of(b, best, best->kind == BREACH_AMOUNT ? BREACH_AMOUNT : BREACH_ATOM);
     found.is_unproved = own->state == CASE_UNPROVED;
     if (own->role == ROLE_CIRCUMSTANCE && own->is_label_test && !best->is_label_test)

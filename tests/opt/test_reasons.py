@@ -94,6 +94,13 @@ class Truth(unittest.TestCase):
         self.assertEqual([row["sonde"]["why"] for row in rows if row["sonde"]["breaks"] == "r"],
                          ["xs[1] is too low", "xs[2] is too low"])
 
+    def test_an_element_that_is_not_there_is_not_blamed(self) -> None:
+        rows, _ = run("invalid", """xs: list(0..2) of int  n: int
+            require length(xs) <= 0 implies n >= 20 and any(x > 22 for x in xs)""")
+        said = [row["sonde"]["why"] for row in rows if not row["xs"]]
+        self.assertIn("any(x > 22 for x in xs) is false", said)
+        self.assertFalse([why for why in said if "xs[0]" in why])
+
     def test_a_premise_is_told_along_with_what_fails(self) -> None:
         self.assertEqual(reasons("k: int  n: optional int  require k >= 7 implies n != none"),
                          ["n is missing when k >= 7 is true"])

@@ -99,6 +99,11 @@ class Logic(unittest.TestCase):
         found = [[x > 7 for x in row["xs"]] for row in rows if len(row["xs"]) <= 5]
         self.assertEqual(found, [[True], [False, True]])
 
+    def test_an_any_also_fails_for_want_of_elements(self) -> None:
+        rules = """xs: list(0..2) of int  n: int
+                   require r: length(xs) <= 0 implies n >= 20 and any(x > 22 for x in xs)"""
+        self.assertTrue(any(n >= 20 for n, in values("invalid", rules, "n", breaks="r")))
+
     def test_the_element_that_can_be_wrong_alone_is_chosen(self) -> None:
         rules = "xs: list(2) of int in 0..  require xs[0] >= xs[1]"
         [xs] = [row["xs"] for row in run("invalid", rules)[0] if row["sonde"]["breaks"] == "xs[]"]
