@@ -345,7 +345,10 @@ static bool invert_divisor(sls *s, const sls_target *t)
 {
     arena *a = &s->values;
     const sls_wire *w = sls_at(s, t->node)->wires;
-    interval divisors = interval_over(a, interval_at(sls_number(s, w[0].node)), t->range);
+    interval ratios = t->range;
+    if (sls_at(s, t->node)->kind == SLS_QUOTIENT)
+        ratios = interval_plus(a, ratios, interval_between(NUM_ZERO, NUM_ONE));
+    interval divisors = interval_over(a, interval_at(sls_number(s, w[0].node)), ratios);
     if (sls_at(s, t->node)->kind == SLS_REMAINDER || divisors.low_end == END_INFINITE)
         return want_other(s, w[1].node);
     return want_range(s, w[1].node, divisors);

@@ -42,6 +42,8 @@ static void divisions_are_inverted(void **state)
 {
     expect_solved(*state, "x: " WIDE "y: int in 7..9 require x div y == 1234567");
     expect_solved(*state, "y: int in 1..99999999 require 99999999 div y == 99999");
+    expect_solved(*state, "x: int in 0..1 y: int in 1..99999999999 "
+                          "require 999999999999 div y == 99999 or x * y < 0");
     expect_solved(*state, "x, y: " WIDE "require (31 * x + y * y) mod 999983 == 1");
     expect_solved(*state, "x, y: real in 1..99999 require 3.14159 < x / y < 3.1416");
     expect_solved(*state, "x: real in 0..99999999 require floor(x * 1.19) == 4321");
@@ -184,6 +186,8 @@ static void a_long_search_needs_no_more_memory_than_a_short_one(void **state)
 
 static void numbers_that_chase_their_squares_do_not_end_the_search(void **state)
 {
+    if (!num_can_be_big())
+        skip();
     sls_fixture *f = fixture_of(*state, "x, y: int require x > y * y and y > x * x", 1);
     sls_draw_inputs(f->search, false);
     assert_false(sls_search(f->search, 30 * PATIENCE));
