@@ -24,7 +24,7 @@ optimizer *optimizer_new(pool *parent, term_store *ts)
                      .numbers = arena_in(p),
                      .lasting = arena_in(p),
                      .sum = linear_in(p, ts),
-.walker = walker_in(p, ts),
+                     .walker = walker_in(p, ts),
                      .epsilon = value_order_default(false).epsilon};
     return o;
 }

@@ -283,7 +283,7 @@ class Unique(Command):
         self.assertEqual(run("sample", "-n", "10", *rules)[2], "")
 
 
-class Characters(Command):
+class Positions(Command):
     """Strings whose single characters matter. The work of each run is held to a limit."""
 
     def answer(self, command: str, rules: str) -> list[Any]:

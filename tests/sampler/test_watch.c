@@ -220,7 +220,8 @@ static void a_starved_case_is_named(void **state)
 {
     assert_says(verdict(state, PLAN, seldom_third), "plan is dull: it is firm in ");
     assert_says(verdict(state, PLAN, never_third), "plan is dull: it is never firm in 1000 rows");
-    assert_says(verdict(state, ID "n: int in {0, 1, 50}", never_third), "n is dull: it is never 50");
+    assert_says(verdict(state, ID "n: int in {0, 1, 50}", never_third),
+                "n is dull: it is never 50");
 }
 
 static void a_case_that_cannot_occur_or_is_meant_to_be_rare_is_not_named(void **state)
