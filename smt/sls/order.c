@@ -40,7 +40,7 @@ static sls_id member_in(const sls *s, sls_id id)
  * next_start`. */
 static bool read_difference(const sls *s, const sls_node *sum, sls_id pair[2])
 {
-    enum { MAX_OPERANDS = 3 };
+    enum { MAX_OPERANDS = 3, ALIKE = 4 }; /* a range may be so many times as wide as the other */
     for (uint32_t i = 0; sum->arity <= MAX_OPERANDS && i < sum->arity * sum->arity; i++) {
         const sls_wire *x = &sum->wires[i / sum->arity], *y = &sum->wires[i % sum->arity];
         pair[0] = member_in(s, x->node);
@@ -49,7 +49,7 @@ static bool read_difference(const sls *s, const sls_node *sum, sls_id pair[2])
             pair[0] == NO_SLS_ID || pair[1] == NO_SLS_ID || pair[0] == pair[1])
             continue;
         double widths[] = {width_of(s, pair[0]), width_of(s, pair[1])};
-        if (sum->arity == 2 || (widths[0] < 2 * widths[1] && widths[1] < 2 * widths[0]))
+        if (widths[0] <= ALIKE * widths[1] && widths[1] <= ALIKE * widths[0])
             return true;
     }
     return false;
