@@ -1,6 +1,7 @@
 #include "sampler/part.h"
 
 #include "terms/copy.h"
+#include "terms/strings.h"
 
 /* Copying pays only if the store has more terms than SMALL_STORE plus these for each root. */
 enum { SMALL_STORE = 512, TERMS_PER_ROOT = 16 };
@@ -81,4 +82,32 @@ void part_read_model(const part *of, model *m, arena *a, value *values)
 {
     for (uint32_t i = 0; i < of->variable_count; i++)
         values[i] = value_copy(a, model_eval(m, of->variables[i]));
+}
+
+bool part_excludes_string(pool *parent, const part *of, term string, term regex)
+{
+    enum { TICKS = 200000 };
+    enum { HAS_IT = 1, HAS_OTHER = 2 };
+    term_store *ts = of->terms;
+    pool *p = pool_new(parent);
+    terms_mark mark = terms_here(ts);
+    term_vec subterms = part_subterms(p, of);
+    term_map strings = {0};
+    vec_each (t, &subterms) {
+        bool is_string = kind_of(ts, *t) == TERM_VAR && sort_of(ts, *t) == SORT_STRING;
+        uint32_t found = !is_string ? 0 : *t == string ? HAS_IT : HAS_OTHER;
+        for (uint32_t i = 0; i < term_arity(ts, *t); i++)
+            found |= term_map_get(&strings, term_arg(ts, *t, i), 0);
+        term_map_set(p, &strings, *t, found);
+    }
+    solver *s = solver_new(p, ts);
+    for (uint32_t i = 0; i < of->formula_count; i++)
+        if (term_map_get(&strings, of->formulas[i], 0) == HAS_IT)
+            solver_assert(s, of->formulas[i]);
+    solver_assert(s, term_in_regex(ts, string, regex));
+    solver_limit_work(s, TICKS);
+    answer found = solver_check(s, NULL, 0);
+    pool_free(p);
+    terms_rewind(ts, mark);
+    return found == ANSWER_UNSAT;
 }

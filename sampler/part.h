@@ -30,6 +30,10 @@ term_vec part_subterms(pool *p, const part *of);
 /* A new solver in which the formulas are asserted. */
 solver *part_solver(pool *p, const part *of);
 
+/* True only if the string matches the expression in no solution. This is quick, since it asks only
+ * the formulas that have this string and no other. */
+bool part_excludes_string(pool *p, const part *of, term string, term regex);
+
 /* Copies the value of each variable out of a model. */
 void part_read_model(const part *of, model *m, arena *a, value *values);
 

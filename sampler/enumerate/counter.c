@@ -3,14 +3,18 @@
 #include "base/sort.h"
 #include "sampler/enumerate/chains.h"
 #include "sampler/enumerate/cursor.h"
+#include "sampler/enumerate/enumerator.h"
+#include "sampler/enumerate/polygons.h"
 #include "sampler/enumerate/projection.h"
 #include "sampler/enumerate/rewrites.h"
 #include "sampler/enumerate/splits.h"
+#include "sampler/row_set.h"
 #include "sampler/uniform/arrangement.h"
 #include "terms/build.h"
 
 enum {
     MAX_DEPTH = 48,               /* of splits; this bounds the recursion here */
+    MAX_LISTED_ROWS = 1000000,    /* of a group, to collect the wanted values of */
     MAX_DISEQUALITIES = 4,        /* that are counted by exclusion; each doubles the work */
     PROJECTION_TICKS = 20000000,  /* for each attempt to get rid of hidden variables */
     IMPLIED_TICKS = 300000,       /* to show that one formula follows from the others, */
@@ -42,6 +46,14 @@ static restatement restatement_in(solution_counter *c, pool *p, const part *of)
     return r;
 }
 
+static const bool *wanted_flags(const solution_counter *c, pool *p, const part *of)
+{
+    bool *wanted = pool_array(p, bool, of->variable_count + 1);
+    for (uint32_t i = 0; i < of->variable_count; i++)
+        wanted[i] = !term_map_has(&c->hidden, of->variables[i]);
+    return wanted;
+}
+
 static work_quota allowance(const solution_counter *c, uint64_t ticks)
 {
     return quota_tighter(c->quota, quota_of(c->pool->env, ticks));
@@ -64,9 +76,7 @@ static bool has_usual_alphabet(pool *parent, const part *of)
 static bool count_by_cursor(solution_counter *c, const part *of, uint64_t ticks, num *total)
 {
     pool *scratch = pool_new(c->pool);
-    bool *wanted = pool_array(scratch, bool, of->variable_count + 1);
-    for (uint32_t i = 0; i < of->variable_count; i++)
-        wanted[i] = !term_map_has(&c->hidden, of->variables[i]);
+    const bool *wanted = wanted_flags(c, scratch, of);
     bool is_counted =
         part_count_by_cursor(scratch, of, wanted, allowance(c, ticks), &c->numbers, total);
     *total = is_counted ? num_copy(&c->numbers, *total) : NUM_ZERO;
@@ -168,6 +178,8 @@ static bool count_slowly(solution_counter *c, const restatement *r, uint32_t dep
     case_split split = split_by_value(r);
     if (split.cases.count == 0)
         split = split_by_length(r);
+    if (split.cases.count == 0)
+        split = split_by_comparison(r);
     return split.cases.count > 0 ? count_cases(c, r, split, depth, total)
                                  : count_by_cursor(c, &whole, 0, total);
 }
@@ -224,6 +236,28 @@ static bool count_one_or_none(solution_counter *c, pool *scratch, const part *of
     return found != ANSWER_UNKNOWN;
 }
 
+/* Where whole rows are few, it is quicker to go through them all than to search for each wanted
+ * value, as for a rounded product. */
+static bool count_by_collecting(solution_counter *c, pool *scratch, const part *of, num *total)
+{
+    num rows;
+    if (part_has_string(of) ||
+        !count_by_parts(scratch, of, NULL, allowance(c, PROJECTION_TICKS), &c->numbers, &rows) ||
+        num_less(num_of(MAX_LISTED_ROWS), rows))
+        return false;
+    enumerator *list = enumerator_new(scratch, part_problem(scratch, of), NULL,
+                                      &(sample_request){.mode = SAMPLE_UNIFORM});
+    const bool *wanted = wanted_flags(c, scratch, of);
+    row_set seen = row_set_in(scratch);
+    for (const value *row; (row = enumerator_next(list));) {
+        if (quota_is_spent(scratch->env, c->quota))
+            return false;
+        row_set_add(&seen, row, wanted, of->variable_count);
+    }
+    *total = num_of(row_set_count(&seen));
+    return true;
+}
+
 static bool count_projection(solution_counter *c, pool *scratch, const part *of, uint32_t depth,
                              num *total)
 {
@@ -242,7 +276,7 @@ static bool count_projection(solution_counter *c, pool *scratch, const part *of,
     if (spell_projected_strings(&r, c->pool, &c->hidden))
         return count_restated(c, &r, depth + 1, total);
     return count_by_cursor(c, of, quick_count_ticks(scratch->env), total) ||
-           count_slowly(c, &r, depth, total);
+           count_by_collecting(c, scratch, of, total) || count_slowly(c, &r, depth, total);
 }
 
 /* ---- The search ---- */
@@ -258,7 +292,8 @@ static bool count_new_group(solution_counter *c, pool *scratch, const part *of, 
         return count_by_cursor(c, of, 0, total);
     if (hidden > 0)
         return count_projection(c, scratch, of, depth, total);
-    if (count_chain(scratch, of, &c->numbers, total) || count_arrangements(c, scratch, of, total))
+    if (count_chain(scratch, of, &c->numbers, total) || count_polygon(&r, &c->numbers, total) ||
+        count_arrangements(c, scratch, of, total))
         return true;
     if (restate_as_characters(&r, DEFAULT_STRING_LENGTH, FOR_LISTING) || restate_as_digits(&r))
         return count_restated(c, &r, depth + 1, total);
@@ -342,7 +377,7 @@ bool count_by_parts(pool *p, const part *of, const bool *wanted, work_quota quot
     part isolated = part_isolated(own, of);
     solution_counter c = {own, isolated.terms, quota, .numbers = arena_in(own)};
     for (uint32_t i = 0; i < isolated.variable_count; i++)
-        if (!wanted[i])
+        if (wanted && !wanted[i])
             term_map_set(own, &c.hidden, isolated.variables[i], true);
     restatement r = restatement_in(&c, own, &isolated);
     bool is_counted = count_restated(&c, &r, 0, total);

@@ -18,7 +18,8 @@ static inline uint64_t quick_count_ticks(const env *e)
 /* Whether the part has only sorts that the counter knows, and strings over the usual alphabet. */
 bool counter_suits(pool *p, const part *of);
 
-/* Over the wanted variables, which have finitely many values. False if the quota runs out. */
+/* Over the wanted variables, or all if that is null. False if they have infinitely many values, or
+ * the quota runs out. */
 bool count_by_parts(pool *p, const part *of, const bool *wanted, work_quota quota, arena *a,
                     num *total);
 

@@ -150,6 +150,8 @@ static answer omits_values(enumerator *l, const part_cursor *c, uint32_t variabl
 {
     enum { TICKS = 20000000 };
     const part *of = &c->part;
+    if (part_excludes_string(l->pool, of, of->variables[variable], c->unlisted[variable]))
+        return ANSWER_UNSAT;
     terms_mark mark = terms_here(of->terms);
     solver *s = part_solver(l->pool, of);
     solver_assert(s, term_in_regex(of->terms, of->variables[variable], c->unlisted[variable]));

@@ -4,6 +4,7 @@ library_sources += files(
   'counter.c',
   'enumerator.c',
   'joined_strings.c',
+  'polygons.c',
   'projection.c',
   'rewrites.c',
   'solver_cursor.c',

@@ -206,6 +206,23 @@ static term without_variable(witness_finder *w, term formula, term variable, mod
     return with_value(w, formula, variable, own);
 }
 
+/* A later witness often covers all that an earlier one did. `s` has the given formulas. */
+static void drop_needless_witnesses(witness_finder *w, solver *s, term_vec *covered,
+                                    work_quota quota)
+{
+    term_store *ts = w->terms;
+    vec_each (rows, covered) {
+        term own = *rows;
+        *rows = FALSE_TERM;
+        solver_push(s);
+        solver_assert(s, own);
+        solver_assert(s, term_not(ts, term_any(ts, covered->items, covered->count)));
+        if (check_within(s, w->pool->env, quota) != ANSWER_UNSAT)
+            *rows = own;
+        solver_pop(s);
+    }
+}
+
 /* A formula over the wanted variables that says, where the given ones hold, that the cluster has
  * values. Each solution that no witness covers yet gives another. NO_TERM if they are too many. */
 static term cover_by_witnesses(witness_finder *w, work_quota quota)
@@ -232,6 +249,7 @@ static term cover_by_witnesses(witness_finder *w, work_quota quota)
     if (found != ANSWER_UNSAT)
         return NO_TERM;
     solver_pop(s);
+    drop_needless_witnesses(w, s, &covered, quota);
     term any = term_any(ts, covered.items, covered.count);
     solver_assert(s, term_not(ts, any));
     return check_within(s, e, quota) == ANSWER_UNSAT ? TRUE_TERM : any;

@@ -251,7 +251,10 @@ static bool is_endless_number(solver_cursor *s, term guard, term t)
 static bool is_endless_string(solver_cursor *s, term guard, term t)
 {
     term_store *ts = s->part.terms;
-    term length = term_length(ts, t);
+    term length = term_length(ts, t), any = term_regex_op(ts, REGEX_ANY_CHAR, NULL, 0);
+    term too_long = term_regex_loop(ts, any, BOUNDLESS_LENGTH + 1, REGEX_UNBOUNDED);
+    if (kind_of(ts, t) == TERM_VAR && part_excludes_string(s->pool, &s->part, t, too_long))
+        return false;
     if (!is_possible(s, term_and(ts, guard, term_gt(ts, length, term_int(ts, BOUNDLESS_LENGTH)))))
         return false;
     term most = term_int(ts, s->request->max_length);
@@ -296,9 +299,12 @@ static void keep_printable(solver_cursor *s, uint32_t index)
     for (alphabet_choice alphabet = ALPHABET_NAMED; alphabet < ALPHABET_FULL; alphabet++) {
         term words = preference_words(s->preference, alphabet);
         term within = term_in_regex(of->terms, of->variables[index], words);
+        term others = term_regex_op(of->terms, REGEX_COMPLEMENT, &words, 1);
+        if (part_excludes_string(s->pool, of, of->variables[index], others))
+            return;
         if (is_possible(s, within)) {
             solver_assert(s->solver, within);
-            s->cursor.unlisted[index] = term_regex_op(of->terms, REGEX_COMPLEMENT, &words, 1);
+            s->cursor.unlisted[index] = others;
             return;
         }
     }

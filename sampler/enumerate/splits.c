@@ -215,6 +215,44 @@ case_split split_by_position(const restatement *r)
     return split;
 }
 
+/* ---- Comparisons ---- */
+
+static bool is_linear_logic(const restatement *r, term t)
+{
+    const term_store *ts = r->terms;
+    term_kind kind = kind_of(ts, t);
+    if (kind == TERM_VAR)
+        return sort_of(ts, t) == SORT_INT && !is_hidden(r, t);
+    if (kind == TERM_MUL)
+        return term_is_constant(ts, term_arg(ts, t, 0));
+    return term_is_constant(ts, t) || kind == TERM_ADD || kind == TERM_TO_REAL || kind == TERM_LE ||
+           operator_of(ts, t)->role == OPERATOR_CONNECTIVE;
+}
+
+case_split split_by_comparison(const restatement *r)
+{
+    const term_store *ts = r->terms;
+    case_split none = {.subject = NO_TERM}, split = none;
+    if (r->variables.count != 2)
+        return none;
+    term_vec subterms = subterms_of(r);
+    vec_each (t, &subterms) {
+        if (!is_linear_logic(r, *t))
+            return none;
+        bool has_cases =
+            operator_of(ts, *t)->role == OPERATOR_CONNECTIVE && kind_of(ts, *t) != TERM_NOT;
+        for (uint32_t i = 0; has_cases && i < term_arity(ts, *t) && split.subject == NO_TERM; i++) {
+            term operand = term_arg(ts, *t, i);
+            term atom = kind_of(ts, operand) == TERM_NOT ? term_arg(ts, operand, 0) : operand;
+            if (kind_of(ts, atom) == TERM_LE)
+                split.subject = atom;
+        }
+    }
+    for (int truth = 0; truth < 2 && split.subject != NO_TERM; truth++)
+        vec_push(r->pool, &split.cases, term_bool(truth));
+    return split;
+}
+
 void restate_in_case(restatement *r, const case_split *split, uint32_t index)
 {
     term chosen = split->cases.items[index];

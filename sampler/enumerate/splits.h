@@ -23,6 +23,9 @@ case_split split_by_length(const restatement *r);
  * lies among those constants. In the end that leaves chains. */
 case_split split_by_position(const restatement *r);
 
+/* For two numbers under linear rules: on a comparison within a connective. That leaves polygons. */
+case_split split_by_comparison(const restatement *r);
+
 void restate_in_case(restatement *r, const case_split *split, uint32_t index);
 
 /* For each subterm, the one variable that it has: NO_TERM if none, and TRUE_TERM if several. */

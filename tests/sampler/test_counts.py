@@ -112,6 +112,11 @@ class Counts(unittest.TestCase):
                              for i in range(2, 10) for j in range(2, 10) for n in range(1, 100)
                              if i + j + len(str(n)) <= 13))
 
+    def test_two_wide_numbers_under_linear_rules_have_a_formula(self):
+        n = 10**8
+        self.assertEqual(count(f"price, deposit: int in 0..{7 * n - 1} "
+                               "require 7 * deposit <= price"), 7 * n * (n + 1) // 2)
+
     def test_a_date_in_a_code_fixes_its_digits(self):
         self.assertEqual(count(DATED_CODE), 3653 * 1000)
 
@@ -137,6 +142,10 @@ class ProjectedCounts(unittest.TestCase):
 
     def test_a_code_determines_the_date_in_it(self):
         self.assertEqual(count(DATED_CODE, "--vars", "code"), 3653 * 1000)
+
+    def test_the_values_of_a_product_are_collected_from_few_rows(self):
+        self.assertEqual(count("a, b: int in 1..300  area: int  require area == a * b", "--vars",
+                               "area"), len({a * b for a in range(1, 301) for b in range(1, 301)}))
 
     def test_the_note_names_only_the_counted_columns(self):
         problem = "a, b: int in 1..999999  area: int  require area == a * b"

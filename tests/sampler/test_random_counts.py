@@ -98,6 +98,19 @@ def orders(p):
                             f"2 * {a} < 2 * {b} + {r.randint(-3, 3)}"]))
 
 
+def polygons(p):
+    r = p.random
+    for name in "xy":
+        p.integer(name, r.randint(-30, 0), r.randint(1, 30))
+
+    def side():
+        a, b = (r.choice([-1, 1]) * r.randint(1, 13) for _ in range(2))
+        return f"{a} * x + {b} * y {r.choice(['<', '<='])} {r.randint(-20, 150)}"
+
+    for _ in range(r.randint(1, 4)):
+        p.require(r.choice([side(), side(), f"{side()} or ({side()} and {side()})"]))
+
+
 def wide_numbers(p):
     r = p.random
     p.integer("x", 0, r.randint(513, 530))
@@ -131,8 +144,8 @@ class RandomCounts(unittest.TestCase):
             kind(p)
             names = [*p.domains, *p.defined]
             wanted = p.random.sample(names, p.random.randint(1, len(names)))
-            if "joined" in names and p.random.random() < 0.5:
-                wanted = ["joined"]
+            if p.random.random() < 0.4:
+                wanted = ["joined"] if "joined" in names else names
             text = "\n".join(p.lines)
             done = sonde("enumerate", "-e", text, "--count", "--vars", ",".join(wanted),
                          "--option", "sample.plan-effort=0")
@@ -145,6 +158,9 @@ class RandomCounts(unittest.TestCase):
 
     def test_counts_of_chains_are_exact(self):
         self.compare(orders, PROBLEMS)
+
+    def test_counts_of_polygons_are_exact(self):
+        self.compare(polygons, PROBLEMS)
 
     def test_counts_of_wide_numbers_are_exact(self):
         self.compare(wide_numbers, PROBLEMS // 6)
