@@ -61,6 +61,7 @@ static int compare_slab_ends(const void *a, const void *b, void *context)
     return num_compare(*(const num *)a, *(const num *)b);
 }
 
+/* A crossing at a whole x gets a slab to itself, since it may be the polygon's tip. */
 static void cut_at_crossings(convex_polygon *p)
 {
     arena *a = &p->numbers;
@@ -70,8 +71,11 @@ static void cut_at_crossings(convex_polygon *p)
             num sign = one->is_above == other->is_above ? NUM_MINUS_ONE : NUM_ONE;
             num slope = num_add_product(a, one->slope, sign, other->slope);
             num offset = num_add_product(a, one->offset, sign, other->offset);
-            if (!num_is_zero(slope))
-                vec_push(p->pool, &p->cuts, num_floor(a, num_neg(a, num_div(a, offset, slope))));
+            if (num_is_zero(slope))
+                continue;
+            num crossing = num_neg(a, num_div(a, offset, slope));
+            vec_push(p->pool, &p->cuts, num_floor(a, crossing));
+            vec_push(p->pool, &p->cuts, num_sub(a, num_ceil(a, crossing), NUM_ONE));
         }
     }
     sort_items(p->pool, p->cuts.items, p->cuts.count, sizeof(num), compare_slab_ends, NULL);

@@ -117,6 +117,12 @@ class Counts(unittest.TestCase):
         self.assertEqual(count(f"price, deposit: int in 0..{7 * n - 1} "
                                "require 7 * deposit <= price"), 7 * n * (n + 1) // 2)
 
+    def test_the_tip_of_a_polygon_is_counted(self):
+        self.assertEqual(count("x, y: int in -1000000000..1000000000 "
+                               "require x + y >= 0 and y <= 2 * x and 2 * x - y <= 900000000 "
+                               "require x <= 300000000"),
+                         3 * 300000000 * 300000001 // 2 + 300000001)
+
     def test_a_date_in_a_code_fixes_its_digits(self):
         self.assertEqual(count(DATED_CODE), 3653 * 1000)
 

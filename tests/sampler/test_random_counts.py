@@ -102,10 +102,11 @@ def polygons(p):
     r = p.random
     for name in "xy":
         p.integer(name, r.randint(-30, 0), r.randint(1, 30))
+    steepest = r.choice([2, 3, 13])  # with small factors, corners are often whole points
 
     def side():
-        a, b = (r.choice([-1, 1]) * r.randint(1, 13) for _ in range(2))
-        return f"{a} * x + {b} * y {r.choice(['<', '<='])} {r.randint(-20, 150)}"
+        a, b = (r.choice([-1, 1]) * r.randint(1, steepest) for _ in range(2))
+        return f"{a} * x + {b} * y {r.choice(['<', '<='])} {r.randint(-2, 10 * steepest)}"
 
     for _ in range(r.randint(1, 4)):
         p.require(r.choice([side(), side(), f"{side()} or ({side()} and {side()})"]))
