@@ -4,6 +4,10 @@
 
 #include "terms/walk.h"
 
+/* Without a bound on a length or a factor, the other rules may be too hard to decide. So a check
+ * of fewer rules gets these ticks, and so many times those of the check of all. */
+enum { FREE_TRIAL_TICKS = 1 << 23, TRIAL_SHARE = 16 };
+
 /* The indices of the constraints, ascending. Sets the outcome. */
 static index_vec find_conflict(query *q)
 {
@@ -22,10 +26,13 @@ static index_vec find_conflict(query *q)
         }
     }
     index_vec members = {0};
+    const env *e = q->terms->env;
+    uint64_t began = e->budget.work;
     q->outcome = (query_outcome){solver_check(s, assumed.items, assumed.count), NULL};
     if (q->outcome.answer == ANSWER_UNKNOWN)
         q->outcome.reason = "the constraints in conflict were not found";
     if (q->outcome.answer == ANSWER_UNSAT) {
+        solver_limit_work(s, FREE_TRIAL_TICKS + TRIAL_SHARE * (e->budget.work - began));
         if (!solver_minimize_core(s))
             q->outcome.reason = "a limit ended the search for fewer";
         vec_each (formula, solver_core(s))

@@ -186,6 +186,14 @@ class Sizes(unittest.TestCase):
             ("tests --depth 1e8 --max-steps 1e18", COUNTER, '^{"test":1,'),
         ])
 
+    def test_a_conflict_is_named_though_fewer_rules_cannot_be_decided(self):
+        status, _, notes = self.run_at_once("solve", """x, y, z: int
+            require small: x <= 9 and y <= 9 and z <= 9
+            require positive: x > 0 and y > 0 and z > 0
+            require cubes: x * x * x + y * y * y == z * z * z""")
+        self.assertEqual(status, 1)
+        self.assertRegex(notes, r"(?s)search for fewer.*small.*positive.*cubes")
+
     def test_flags_have_ranges(self):
         for command, text in [
             (f"sample --jobs {BILLION}", PAIR),
