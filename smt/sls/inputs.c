@@ -5,7 +5,8 @@ enum {
     MAX_USES_SEEN = 24, /* when the leeway of a node is worked out */
     EVEN_TRIES = 4,     /* of a resampling, before it looks close to the present value */
     MAX_TRIES = 10,
-    MAX_OVERFLOWS = 200, /* draws in a row whose values are too large to compute with */
+    MAX_OVERFLOWS = 200,          /* draws in a row whose values are too large to compute with, */
+    MAX_OVERFLOW_TICKS = 1 << 24, /* and the work that they may take */
 };
 
 num sls_snap(sls *s, uint32_t input, num n, interval within)
@@ -66,9 +67,11 @@ static void draw_inputs(sls *s, void *argument)
 
 void sls_draw_inputs(sls *s, bool are_alike)
 {
+    env *e = s->pool->env;
+    work_quota quota = quota_of(e, MAX_OVERFLOW_TICKS);
     for (int tries = 1; !sls_attempt(s, draw_inputs, &are_alike); tries++)
-        if (tries == MAX_OVERFLOWS)
-            env_fail_again(s->pool->env);
+        if (tries == MAX_OVERFLOWS || quota_is_spent(e, quota))
+            env_fail_again(e);
 }
 
 void sls_save_inputs(const sls *s, arena *a, value *saved)
