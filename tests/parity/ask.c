@@ -92,11 +92,11 @@ static void print_bound(sonde *s, sonde_term subject, sonde_choice choice)
         printf("[\"%s\",false]\n\n", digits);
 }
 
-/* The program bounds a string by its length, and calls that `length(name)`. */
+/* The size of a list is a variable called `length(name)`. That of a string is a term. */
 static sonde_term number_named(sonde *s, const char *name)
 {
     char string[64];
-    if (sscanf(name, "length(%63[^)])", string) == 1)
+    if (!sonde_describe(s, name) && sscanf(name, "length(%63[^)])", string) == 1)
         return sonde_length(s, sonde_find(s, string));
     return sonde_find(s, name);
 }

@@ -45,10 +45,11 @@ def rows(solver, question)
   end
 end
 
-# The program bounds a string by its length, and calls that `length(name)`.
+# The size of a list is a variable called `length(name)`. That of a string is a term.
 def number_named(solver, name)
-  string = name[/\Alength\((.*)\)\z/, 1]
-  string ? solver[string].length : solver[name]
+  solver[name]
+rescue KeyError
+  solver[name[/\Alength\((.*)\)\z/, 1]].length
 end
 
 def ask_typed(question, source, names)

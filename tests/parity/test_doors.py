@@ -114,9 +114,11 @@ class C:
 
 
 def number_named(solver, name):
-    """The program bounds a string by its length, and calls that `length(name)`."""
-    string = re.fullmatch(r"length\((.*)\)", name)
-    return solver[string[1]].length() if string else solver[name]
+    """The size of a list is a variable called `length(name)`. That of a string is a term."""
+    try:
+        return solver[name]
+    except KeyError:
+        return solver[name.removeprefix("length(").removesuffix(")")].length()
 
 
 class Python:

@@ -142,10 +142,11 @@ static void what_plainly_cannot_hold_is_refused(void **state)
 static void functions_are_refused(void **state)
 {
     sls_fixture *f = empty_fixture(*state, 1);
-    term x = term_var(f->terms, SORT_INT, "x"), zero = term_int(f->terms, 0);
+    term x = term_var(f->terms, SORT_INT, "x");
+    term g = term_var(f->terms, sort_function(f->terms, (sort[]){SORT_INT}, 1, SORT_INT), "g");
     vec_push(f->pool, &f->variables, x);
-    vec_push(f->pool, &f->formulas,
-             term_eq(f->terms, term_divide_open(f->terms, TERM_MOD, x, zero), x));
+    vec_push(f->pool, &f->variables, g);
+    vec_push(f->pool, &f->formulas, term_eq(f->terms, term_apply(f->terms, g, &x), x));
     compile_fixture(f);
     assert_null(f->graph);
 }
