@@ -9,6 +9,9 @@ enum { ROUNDS_PER_INTERVAL = 4, SPARE_ROUNDS = 32, WORK_PER_ROUND = 200000 };
 /* A test of whether slots are interchangeable must be able to spare so many of them. */
 enum { LEAST_INTERCHANGED = 3 };
 
+/* Each end gets this many ticks before any gets more, so that a hard one cannot starve the rest. */
+enum { FIRST_TICKS_PER_END = 1 << 25 };
+
 typedef struct {
     partition parts;
     pool *pool; /* of the result */
@@ -16,8 +19,10 @@ typedef struct {
     const bool *wanted;
     uint32_t intervals;
     bounds result;
-    term_vec formulas; /* of the group, and then the slot's condition of use */
-    uint32_t proved;   /* how many of the first assumptions hold in every model */
+    term_vec formulas;  /* of the group, and then the slot's condition of use */
+    uint32_t proved;    /* how many of the first assumptions hold in every model */
+    bool is_hasty;      /* in the first round */
+    bool is_unfinished; /* some end is unproved */
 } bounds_search;
 
 /* `guess` is the end of a slot that is alike, or null. */
@@ -42,22 +47,41 @@ static answer assume_in_use(bounds_search *b, const slot *s)
     return used;
 }
 
-/* `alike` is null if there is no such slot. */
-static void find_least(bounds_search *b, const slot *s, slot_bounds *out, const slot_bounds *alike)
+/* Of two results for one end. */
+static optimum better_end(optimum earlier, optimum later, bool greatest)
 {
-    out->used = assume_in_use(b, s);
-    if (out->used == ANSWER_SAT)
-        out->least = find_end(b, s->variable, false,
-                              alike && alike->used == ANSWER_SAT ? &alike->least : NULL);
+    bool is_worse = later.kind == OPTIMUM_UNPROVED &&
+                    num_compare(later.value, earlier.value) == (greatest ? -1 : 1);
+    if (is_worse)
+        later.value = earlier.value;
+    return later;
 }
 
-static void find_greatest(bounds_search *b, const slot *s, slot_bounds *out,
-                          const slot_bounds *alike)
+/* The least goes first, and finds out whether the slot is in use. `alike` may be null. */
+static void bound_slot(bounds_search *b, uint32_t index, bool greatest, const slot_bounds *alike)
 {
-    if (out->used == ANSWER_SAT && assume_in_use(b, s) == ANSWER_SAT)
-        out->greatest = find_end(b, s->variable, true, alike ? &alike->greatest : NULL);
-    else
+    optimizer *o = b->parts.optimizer;
+    const slot *s = &b->parts.problem->slots.items[index];
+    slot_bounds *out = &b->result.slots[index];
+    optimum *end = greatest ? &out->greatest : &out->least;
+    bool is_first = b->is_hasty ? !greatest : out->used == ANSWER_UNKNOWN && !greatest;
+    if (!is_first && (out->used != ANSWER_SAT || end->kind != OPTIMUM_UNPROVED))
+        return;
+    o->quota = quota_of(o->env, b->is_hasty ? FIRST_TICKS_PER_END : 0);
+    answer used = assume_in_use(b, s);
+    if (used == ANSWER_SAT) {
+        bool has_guess = alike && alike->used == ANSWER_SAT;
+        const optimum *guess = !has_guess ? NULL : greatest ? &alike->greatest : &alike->least;
+        optimum found = find_end(b, s->variable, greatest, guess);
+        *end = is_first ? found : better_end(*end, found, greatest);
+    }
+    if (is_first) {
+        out->used = used;
         out->greatest = (optimum){.kind = OPTIMUM_UNPROVED, .value = out->least.value};
+    }
+    b->is_unfinished |=
+        used == ANSWER_UNKNOWN || (used == ANSWER_SAT && end->kind == OPTIMUM_UNPROVED);
+    o->quota = (work_quota){0};
 }
 
 static void find_values(bounds_search *b, const slot *s, slot_bounds *out)
@@ -85,8 +109,8 @@ static void find_lengths(bounds_search *b, const group *g, substitution *known, 
             vec_push(known->pool, others, g->members[i]);
             continue;
         }
-        find_least(b, s, out, NULL);
-        find_greatest(b, s, out, NULL);
+        bound_slot(b, g->members[i], false, NULL);
+        bound_slot(b, g->members[i], true, NULL);
         if (s->in_use != TRUE_TERM || out->used != ANSWER_SAT ||
             out->greatest.kind != OPTIMUM_ATTAINED)
             continue;
@@ -126,8 +150,7 @@ static void find_ends(bounds_search *b, const group *g)
             if (b->wanted[m] && alike && are_same)
                 b->result.slots[m] = *alike;
             else if (b->wanted[m])
-                (greatest ? find_greatest : find_least)(b, &of->slots.items[m], &b->result.slots[m],
-                                                        alike);
+                bound_slot(b, m, greatest, alike);
         }
     }
     pool_free(scratch);
@@ -178,7 +201,11 @@ bounds bounds_find(pool *p, const problem *pr, const bool *wanted, uint32_t inte
     components_split(&b.parts.components);
     bool paused = limits_pause(p->env, true);
     b.result.answer = sweep(&b, NULL);
+    b.is_hasty = true;
     if (b.result.answer == ANSWER_SAT)
+        sweep(&b, find_ends);
+    b.is_hasty = false;
+    if (b.is_unfinished && !limits_reached(p->env))
         sweep(&b, find_ends);
     if (b.result.answer == ANSWER_SAT && intervals > 0)
         sweep(&b, find_domains);

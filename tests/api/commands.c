@@ -95,6 +95,21 @@ static void a_script_that_meets_a_limit_says_which(void **state)
     assert_error(s, "work limit");
 }
 
+static void a_hard_bound_does_not_starve_the_easy_ones(void **state)
+{
+    sonde *s = *state;
+    char output[OUTPUT_SIZE];
+    assert_ok(sonde_set_option(s, "work", "80000000"));
+    assert_ok(sonde_run(s, "bounds",
+                        "gain: int  a: int in -1000000..1000000  r, s: decimal(4) in 0.7..1.5 "
+                        "require abs(s - r) <= r / 10 and gain == round(a * s) - round(a * r)",
+                        NULL, NULL));
+    read_lines(s, output);
+    assert_has(sonde_get_notes(s), "the min of gain is only the best so far");
+    assert_has(output, "\"s\",\"min\":0.7000,\"max\":1.5000,");
+    assert_null(strstr(sonde_get_notes(s), " of s "));
+}
+
 static void endless_rows_are_made_only_as_they_are_read(void **state)
 {
     sonde *s = *state;
@@ -239,6 +254,7 @@ int main(void)
         context_test(a_suite_is_generated_replayed_and_scored),
         context_test(a_script_replies_and_leaves_the_context_as_it_was),
         context_test(a_script_that_meets_a_limit_says_which),
+        context_test(a_hard_bound_does_not_starve_the_easy_ones),
         context_test(endless_rows_are_made_only_as_they_are_read),
         context_test(options_are_the_defaults_of_flags),
         context_test(no_solution_comes_with_its_conflict),
