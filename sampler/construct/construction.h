@@ -10,6 +10,7 @@
 #define SONDE_SAMPLER_CONSTRUCT_CONSTRUCTION_H
 
 #include "sampler/construct/choices.h"
+#include "sampler/construct/fixed_lengths.h"
 
 enum {
     LEAST_PATIENCE = 2000, /* work for any search, however small the graph */
@@ -21,11 +22,13 @@ enum {
 typedef struct {
     sampling_engine engine;
     sls *search;
+    fixed_lengths *fixed_lengths; /* or null */
     row_goals goals;
     uint32_t need_count; /* the constraints that every row meets */
     uint64_t usual_work; /* of a row */
     uint64_t seed;
     bool sweeps;           /* rather than mending constraints in any order */
+    bool fixes_length;     /* for every row, and not only for one whose goal is a length */
     bool has_made_strings; /* some string is computed, and so may be a spreadsheet formula */
     value *anchor;         /* the inputs of a solution */
     value *saved;          /* inputs to go back to, */
@@ -41,7 +44,7 @@ typedef struct {
     /* Within the block */
     int64_t spare_work; /* for goals that may fail */
     int64_t crowd_work; /* for getting rid of common values */
-    map impossible;     /* hashes of runs of cases that the even mode has failed on */
+    map failures_of;    /* in the even mode, by the hash of a run of cases */
 } construction;
 
 static inline uint64_t row_patience(const construction *c)
@@ -62,13 +65,8 @@ void construct_any_row(construction *c);
 /* Adds a demand if it can be met. Otherwise the row stays as it was. */
 bool try_demand(construction *c, sls_wire condition, uint64_t work);
 
-/* The same in two steps, for a caller that changes the row in between. */
+/* Keeps the inputs in `saved`. */
 void save_row(construction *c);
-bool demand_or_restore(construction *c, sls_wire condition, uint64_t work);
-
-/* A search tends to stop as soon as it is past a limit, so this draws again the inputs that it has
- * moved, or all of them. The shape stays. */
-void loosen_row(construction *c, bool all);
 
 /* ---- The two modes ---- */
 

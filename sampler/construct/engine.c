@@ -42,7 +42,7 @@ static void restart(sampling_engine *self)
     c->spare_work = (int64_t)(FREE_FAILURES *
                               (row_patience(c) < DEAR_FAILURE ? row_patience(c) : DEAR_FAILURE));
     c->crowd_work = 0;
-    map_clear(&c->impossible);
+    map_clear(&c->failures_of);
     row_goals_restart(&c->goals);
 }
 
@@ -65,22 +65,26 @@ static sls *new_search(pool *p, const part *of, const term *pinnable, uint32_t c
                                       of->variable_count, of->formula_count, watched.count});
     if (!g)
         return NULL;
-    sls_drop_terms(g);
     draw_style style = request->mode == SAMPLE_SPREAD ? DRAW_VARIED : DRAW_EVEN;
     sls *s = sls_new(g, (sls_settings){style, request_max_length(request),
                                        request->max_length ? spread_automaton : roomy_automaton});
     for (uint32_t i = 0; i < g->inputs.count; i++) {
         const slot *served = slots[g->inputs.items[i].variable];
-        const automaton *strings = s->inputs[i].strings;
-        if (g->inputs.items[i].language != NO_TERM && (!strings || automaton_is_empty(strings)))
-            return NULL;
         if (served && served->kind == SLOT_LENGTH)
             s->inputs[i].reluctance = LENGTH_RELUCTANCE;
         else if ((served && (served->kind == SLOT_ENUM || served->kind == SLOT_PRESENCE)) ||
                  g->variables.items[g->inputs.items[i].variable].word_count > 0)
             s->inputs[i].reluctance = LABEL_RELUCTANCE;
     }
-    return s;
+    return sls_can_draw_strings(s) ? s : NULL;
+}
+
+static fixed_lengths *find_fixed_lengths(sls *s, const slot *const *slots)
+{
+    bool *is_length = pool_array(s->pool, bool, s->graph->variables.count + 1);
+    for (uint32_t i = 0; i < s->graph->variables.count; i++)
+        is_length[i] = slots[i] && slots[i]->kind == SLOT_LENGTH;
+    return fixed_lengths_new(s, is_length);
 }
 
 static void describe_strings(construction *c)
@@ -110,6 +114,9 @@ preparation prepare_pinnable(pool *parent, const part *of, const term *formulas,
         sls *s = c->search;
         rng random = rng_seeded(request->seed, UINT64_MAX);
         s->random = &random;
+        c->fixed_lengths = find_fixed_lengths(s, slots);
+        if (!c->fixed_lengths)
+            sls_drop_terms(s->graph);
         c->anchor = pool_array(p, value, s->graph->inputs.count + 1);
         c->saved = pool_array(p, value, s->graph->inputs.count + 1);
         c->goals = row_goals_of(s, slots);

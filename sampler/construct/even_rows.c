@@ -3,20 +3,47 @@
 
 enum { SEARCHES_PER_ROW = 3 }; /* of the full patience, that pins may cost on average */
 
-/* With its input held still, an impossible case soon leaves the search no move. */
-static bool try_case(construction *c, const row_choice *choice, const sls_wire *wanted)
+#define KNOWN_POSSIBLE (MAP_NONE - 1)
+
+/* Mends the row, and then starts afresh up to so many times. The case stays demanded if it is met.
+ * With its input held still, an impossible case soon leaves the search no move. */
+static bool try_case(construction *c, const row_choice *choice, const sls_wire *wanted,
+                     uint32_t restarts)
 {
     sls *s = c->search;
     num n = wanted->set.items->low;
     bool has_input =
         choice->input != NO_SLS_ID && set_holds(sls_node_at(s->graph, choice->input)->reach, n);
-    if (!has_input)
-        return try_demand(c, *wanted, row_patience(c));
-    if (!sls_holds(s, wanted) || !num_equal(sls_number(s, choice->input), n))
+    if (!sls_holds(s, wanted) || (has_input && !num_equal(sls_number(s, choice->input), n)))
         save_row(c);
-    sls_pin(s, choice->input, value_number(n));
-    s->inputs[choice->input].is_pinned = demand_or_restore(c, *wanted, row_patience(c));
-    return s->inputs[choice->input].is_pinned;
+    if (has_input)
+        sls_pin(s, choice->input, value_number(n));
+    sls_demand(s, *wanted);
+    bool is_met = sls_search(s, row_patience(c));
+    for (uint32_t i = 0; i < restarts && !is_met; i++)
+        is_met = search_afresh(c, NULL, row_patience(c) << i, i % 2 == 1);
+    if (is_met)
+        return true;
+    if (has_input)
+        s->inputs[choice->input].is_pinned = false;
+    sls_retract(s, s->constraints.count - 1);
+    sls_restore_inputs(s, c->saved);
+    return false;
+}
+
+/* A run of cases that has been met once is worth much work, and one that has often failed none. */
+static bool pursue_case(construction *c, const row_choice *choice, const sls_wire *wanted,
+                        uint64_t run)
+{
+    uint32_t record = map_get(&c->failures_of, run);
+    bool is_possible = record == KNOWN_POSSIBLE || sls_holds(c->search, wanted);
+    uint32_t failures = is_possible || record == MAP_NONE ? 0 : record;
+    if (failures == ROW_ATTEMPTS)
+        return false;
+    bool is_met = try_case(c, choice, wanted, is_possible ? ROW_ATTEMPTS : failures);
+    map_put(c->search->pool, &c->failures_of, run,
+            is_met || is_possible ? KNOWN_POSSIBLE : failures + 1);
+    return is_met;
 }
 
 /* Pins one of the cases that the choices before it leave, each as likely as another. Returns the
@@ -32,10 +59,8 @@ static uint64_t pin_a_case(construction *c, const row_choice *choice, uint64_t e
         uint32_t *picked = &c->untried.items[rng_below(s->random, c->untried.count)];
         const sls_wire *condition = &choice->cases[*picked].condition;
         uint64_t run = hash_mix(earlier, map_pair(condition->node, *picked));
-        uint32_t failures = map_get(&c->impossible, run) + 1;
-        if ((failures < ROW_ATTEMPTS || sls_holds(s, condition)) && try_case(c, choice, condition))
+        if (pursue_case(c, choice, condition, run))
             return run;
-        map_put(s->pool, &c->impossible, run, failures);
         *picked = vec_pop(&c->untried);
     }
     return earlier;
@@ -56,7 +81,7 @@ void make_even_row(construction *c)
         if (c->spare_work < 0)
             break;
     }
-    loosen_row(c, true);
+    sls_loosen(c->search, true);
     sls_retract(c->search, c->need_count);
     for (uint32_t i = 0; i < c->search->graph->inputs.count; i++)
         c->search->inputs[i].is_pinned = false;

@@ -4,6 +4,7 @@ library_sources += files(
   'crowding.c',
   'engine.c',
   'even_rows.c',
+  'fixed_lengths.c',
   'pins.c',
   'rows.c',
   'spread_rows.c',

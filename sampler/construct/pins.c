@@ -28,7 +28,7 @@ bool construction_pin(sampling_engine *self, uint32_t formula, bool wanted, bool
 void construction_keep_pins(sampling_engine *self)
 {
     construction *c = (construction *)self;
-    loosen_row(c, true);
+    sls_loosen(c->search, true);
     arena_clear(&c->pinned_values);
     sls_save_inputs(c->search, &c->pinned_values, c->pinned);
     c->need_count = c->search->constraints.count;

@@ -7,31 +7,17 @@ void save_row(construction *c)
     sls_save_inputs(c->search, &c->saved_values, c->saved);
 }
 
-void loosen_row(construction *c, bool all)
+bool try_demand(construction *c, sls_wire condition, uint64_t work)
 {
     sls *s = c->search;
-    for (uint32_t i = 0; i < s->graph->inputs.count; i++)
-        if ((all || s->inputs[i].has_moved) && s->inputs[i].reluctance == 0 &&
-            !s->inputs[i].is_pinned)
-            sls_resample(s, i);
-}
-
-bool demand_or_restore(construction *c, sls_wire condition, uint64_t work)
-{
-    sls *s = c->search;
+    if (!sls_holds(s, &condition))
+        save_row(c);
     sls_demand(s, condition);
     if (sls_search(s, work))
         return true;
     sls_retract(s, s->constraints.count - 1);
     sls_restore_inputs(s, c->saved);
     return false;
-}
-
-bool try_demand(construction *c, sls_wire condition, uint64_t work)
-{
-    if (!sls_holds(c->search, &condition))
-        save_row(c);
-    return demand_or_restore(c, condition, work);
 }
 
 /* Gets rid of the values that are too common, where the row's shape allows that. */
@@ -65,6 +51,12 @@ static bool draws_alike(const construction *c, const row_goal *goal)
            rng_below(s->random, goal ? FOR_GOAL_ONE_IN : ALIKE_ONE_IN) == 0;
 }
 
+static bool fixes_length_for(const construction *c, const row_goal *goal)
+{
+    return c->fixes_length || (goal && c->fixed_lengths &&
+                               goal->condition.node == fixed_length_node(c->fixed_lengths));
+}
+
 bool search_afresh(construction *c, const row_goal *goal, uint64_t work, bool switches)
 {
     sls *s = c->search;
@@ -72,11 +64,16 @@ bool search_afresh(construction *c, const row_goal *goal, uint64_t work, bool sw
         sls_demand(s, goal->in_use);
         sls_demand(s, goal->condition);
     }
-    if (c->need_count > c->own_need_count)
+    bool sweeps = c->sweeps != switches;
+    if (c->need_count > c->own_need_count) {
         sls_restore_inputs(s, c->pinned);
-    else
-        sls_draw_inputs(s, draws_alike(c, goal));
-    return c->sweeps != switches ? sls_sweep(s, work) : sls_search(s, work);
+    } else {
+        bool are_alike = draws_alike(c, goal);
+        sls_draw_inputs(s, are_alike);
+        if (s->broken.count > 0 && fixes_length_for(c, goal))
+            start_with_fixed_length(c->fixed_lengths, sweeps, are_alike, work);
+    }
+    return sweeps ? sls_sweep(s, work) : sls_search(s, work);
 }
 
 bool construct_row(construction *c, const row_goal *goal, uint64_t work)
@@ -84,9 +81,9 @@ bool construct_row(construction *c, const row_goal *goal, uint64_t work)
     sls *s = c->search;
     bool is_found = search_afresh(c, goal, work, goal && goal->failures % 2 == 1);
     if (is_found) {
-        loosen_row(c, false);
+        sls_loosen(c->search, false);
         avoid_crowds(c);
-        loosen_row(c, false);
+        sls_loosen(c->search, false);
     }
     sls_retract(s, c->need_count);
     return is_found;
@@ -103,7 +100,7 @@ static void wander_from_anchor(construction *c)
         if (!sls_search(s, row_patience(c) / PATIENCE_FACTOR))
             sls_restore_inputs(s, c->saved);
     }
-    loosen_row(c, true);
+    sls_loosen(c->search, true);
     s->pool->env->counters.sample_wanderings++;
 }
 

@@ -28,20 +28,25 @@ static bool pass_trial(construction *c, uint64_t most)
     return rows > 0;
 }
 
-/* Where rows are dear, sweeps get a trial too, and the cheaper way is kept. */
-static bool pass_either_trial(construction *c, uint64_t most)
+/* While rows are dear, each other way to search gets a trial too, and the cheapest is kept. */
+static bool pass_some_trial(construction *c, uint64_t most)
 {
-    c->sweeps = false;
-    bool passes = pass_trial(c, most);
-    uint64_t plain_work = passes ? c->usual_work : UINT64_MAX;
-    if (plain_work < CHEAP_WORK)
-        return true;
-    c->sweeps = true;
-    if (pass_trial(c, passes ? ROW_ATTEMPTS * plain_work : most) && c->usual_work < plain_work)
-        return true;
-    c->sweeps = false;
-    c->usual_work = plain_work;
-    return passes;
+    enum { SWEEPS = 1, FIXES_LENGTH = 2 };
+    uint32_t ways = c->fixed_lengths ? 4 : 2, best = 0;
+    uint64_t least = UINT64_MAX;
+    for (uint32_t way = 0; way < ways && least >= CHEAP_WORK; way++) {
+        c->sweeps = way & SWEEPS;
+        c->fixes_length = way & FIXES_LENGTH;
+        if (pass_trial(c, least < UINT64_MAX ? ROW_ATTEMPTS * least : most) &&
+            c->usual_work < least) {
+            least = c->usual_work;
+            best = way;
+        }
+    }
+    c->sweeps = best & SWEEPS;
+    c->fixes_length = best & FIXES_LENGTH;
+    c->usual_work = least;
+    return least < UINT64_MAX;
 }
 
 /* Linear constraints on many numbers that have no bounds, or belong to no list, tend to leave a
@@ -71,7 +76,7 @@ answer try_out_construction(construction *c, const part *of)
         return is_cheap ? ANSWER_SAT : ANSWER_UNKNOWN;
     }
     uint64_t most = TRIAL_WORK + TRIAL_WORK_PER_WIRE * c->search->graph->size;
-    if (pass_either_trial(c, most))
+    if (pass_some_trial(c, most))
         return ANSWER_SAT;
     solver *prover = part_solver(c->search->pool, of);
     solver_limit_work(prover, TICKS_PER_WORK * most);
@@ -79,5 +84,5 @@ answer try_out_construction(construction *c, const part *of)
     solver_free(prover);
     if (found == ANSWER_UNSAT)
         return found;
-    return pass_either_trial(c, LONGER_TRIAL * most) ? ANSWER_SAT : ANSWER_UNKNOWN;
+    return pass_some_trial(c, LONGER_TRIAL * most) ? ANSWER_SAT : ANSWER_UNKNOWN;
 }

@@ -2,10 +2,10 @@
 #include "smt/sls/compiler.h"
 
 #include "analysis/conjuncts.h"
-#include "analysis/ranges/ranges.h"
 #include "analysis/univariate.h"
-#include "smt/sls/definitions.h"
+#include "smt/sls/hulls.h"
 #include "smt/sls/import.h"
+#include "terms/linear.h"
 #include "theories/strings/automaton.h"
 
 enum {
@@ -30,36 +30,6 @@ typedef struct {
 } graph_compiler;
 
 /* ---- Domains ---- */
-
-static interval hull_in_ranges(graph_compiler *c, ranges *r, term variable)
-{
-    const range_end *ends = range_node_at(r, ranges_node(r, variable))->ends;
-    static const end_kind kinds[] = {
-        [RANGE_CLOSED] = END_CLOSED, [RANGE_OPEN] = END_OPEN, [RANGE_ENDLESS] = END_INFINITE};
-    interval hull = {.low_end = kinds[ends[LOW].kind], .high_end = kinds[ends[HIGH].kind]};
-    if (hull.low_end != END_INFINITE)
-        hull.low = num_copy(&c->graph->data, ends[LOW].at);
-    if (hull.high_end != END_INFINITE)
-        hull.high = num_copy(&c->graph->data, ends[HIGH].at);
-    return hull;
-}
-
-/* Disjunctions are left out: there may be very many, and they seldom narrow a range. */
-static bool find_hulls(graph_compiler *c)
-{
-    ranges r = ranges_in(pool_new(c->scratch), c->terms);
-    vec_each (formula, &c->graph->formulas) {
-        term sole = term_map_get(&c->definitions.sole_variable, *formula, NO_TERM);
-        if (kind_of(c->terms, *formula) != TERM_OR || sole != MANY_VARIABLES)
-            ranges_assume(&r, *formula);
-    }
-    bool has_model = ranges_sweep(&r);
-    vec_each (v, &c->graph->variables)
-        if (has_model && sort_of(c->terms, v->variable) != SORT_STRING)
-            v->hull = hull_in_ranges(c, &r, v->variable);
-    pool_free(r.pool);
-    return has_model;
-}
 
 static bool refuse_leaf(univariate *u, affine_form *sum, num factor, term leaf)
 {
@@ -227,7 +197,7 @@ static bool add_inputs(graph_compiler *c, const term_vec *variables)
     c->own_formulas = pool_array(c->scratch, term_vec, variables->count + 1);
     vec_each (formula, &g->formulas)
         note_own_formula(c, *formula);
-    if (!find_hulls(c))
+    if (!find_hulls(c->scratch, g, &c->definitions))
         return false;
     vec_each (next, &c->definitions.frees)
         if (!add_input(c, next))

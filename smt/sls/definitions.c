@@ -321,6 +321,29 @@ static void define_by_window(definer *d, sum_window w, term guard)
     }
 }
 
+/* Equations go first, since they leave no freedom that a later window could use. Among them, one
+ * that can define only one variable goes before those that have a choice. */
+static int turn_of(const term_store *ts, sum_window w)
+{
+    uint32_t variables = 0;
+    for (uint32_t i = 0; i < term_arity(ts, w.sum); i++) {
+        term part = term_arg(ts, w.sum, i);
+        if (kind_of(ts, part) == TERM_MUL && term_is_constant(ts, term_arg(ts, part, 0)))
+            part = term_arg(ts, part, 1);
+        variables += kind_of(ts, part) == TERM_VAR;
+    }
+    return !interval_is_point(w.window) ? 2 : variables > 1;
+}
+
+static void define_by_windows(definer *d)
+{
+    for (int turn = 0; turn < 3; turn++)
+        vec_each (w, &d->windows)
+            if (kind_of(d->terms, w->sum) == TERM_ADD && is_narrow(*w) &&
+                turn_of(d->terms, *w) == turn)
+                define_by_window(d, *w, TRUE_TERM);
+}
+
 /* For strings and Booleans. Of two variables, the later is defined. */
 static bool define_by_equation(definer *d, term equation, term guard)
 {
@@ -379,6 +402,9 @@ static void define_by_clause(definer *d, term clause)
     term last = term_arg(ts, clause, count - 1);
     if (!is_flag(ts, last) && !names_a_variable(ts, last) && kind_of(ts, last) != TERM_AND)
         return;
+    for (uint32_t i = 0; i + 1 < count; i++)
+        if (kind_of(ts, term_arg(ts, clause, i)) == TERM_AND)
+            return; /* these are alternatives, as from `any`, and not a guard and its consequence */
     term guard = term_not(ts, term_any(ts, term_args(ts, clause), count - 1));
     gather_operands(d->pool, ts, last, TERM_AND, MAX_DISJUNCTS * MAX_DISJUNCTS, &d->conjuncts);
     uint32_t first = d->windows.count;
@@ -429,12 +455,7 @@ variable_definitions define_variables(pool *p, term_store *ts, const term_vec *v
     vec_each (formula, formulas)
         if (links_variables(&d, *formula) && define_by_equation(&d, *formula, TRUE_TERM))
             term_map_set(p, &d.found.is_met, *formula, true);
-    /* Equations go first, since they leave no freedom that a later window could use. */
-    for (int offsets = 0; offsets < 2; offsets++)
-        vec_each (w, &d.windows)
-            if (kind_of(ts, w->sum) == TERM_ADD && is_narrow(*w) &&
-                interval_is_point(w->window) != offsets)
-                define_by_window(&d, *w, TRUE_TERM);
+    define_by_windows(&d);
     vec_each (formula, formulas)
         if (links_variables(&d, *formula))
             define_by_clause(&d, *formula);

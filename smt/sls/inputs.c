@@ -58,9 +58,12 @@ static void draw_inputs(sls *s, void *argument)
     arena_clear(&s->values);
     if (are_alike)
         sls_choose_parts(s);
-    for (uint32_t i = 0; i < s->graph->inputs.count; i++)
+    for (uint32_t i = 0; i < s->graph->inputs.count; i++) {
+        if (s->inputs[i].is_pinned)
+            continue;
         if (!are_alike || !sls_draw_from_part(s, i, &s->cells[i].now))
             s->cells[i].now = sls_draw_input(s, i);
+    }
     sls_evaluate(s);
     sls_sort_runs(s);
 }
@@ -94,7 +97,8 @@ void sls_adopt(sls *s, const value *variables)
     pool *scratch = pool_new(s->pool);
     model *m = model_new(scratch, g->terms);
     for (uint32_t i = 0; i < g->variables.count; i++)
-        model_set(m, g->variables.items[i].variable, variables[i]);
+        if (!g->variables.items[i].is_function)
+            model_set(m, g->variables.items[i].variable, variables[i]);
     arena_clear(&s->values);
     for (uint32_t i = 0; i < g->inputs.count; i++) {
         const sls_input *input = &g->inputs.items[i];
@@ -239,6 +243,14 @@ void sls_resample(sls *s, uint32_t input)
     sls_attempt_moves(s, resample, &input);
     s->inputs[input].has_moved = false;
     sls_tidy(s);
+}
+
+void sls_loosen(sls *s, bool all)
+{
+    for (uint32_t i = 0; i < s->graph->inputs.count; i++)
+        if ((all || s->inputs[i].has_moved) && s->inputs[i].reluctance == 0 &&
+            !s->inputs[i].is_pinned)
+            sls_resample(s, i);
 }
 
 static void kick(sls *s, void *argument)

@@ -64,6 +64,15 @@ void sls_prepare_strings(sls *s)
         s->strings->avoid = preference_new(s->pool, g->terms, g->formulas.items, g->formulas.count);
 }
 
+bool sls_can_draw_strings(const sls *s)
+{
+    for (uint32_t i = 0; i < s->graph->inputs.count; i++)
+        if (s->graph->inputs.items[i].language != NO_TERM &&
+            (!s->inputs[i].strings || automaton_is_empty(s->inputs[i].strings)))
+            return false;
+    return true;
+}
+
 bool sls_is_unwanted(const sls *s, value string)
 {
     return s->strings->avoid && is_unwanted_formula(s->strings->avoid, string);

@@ -5,6 +5,7 @@ library_sources += files(
   'dormancy.c',
   'draws.c',
   'families.c',
+  'hulls.c',
   'import.c',
   'inputs.c',
   'interval.c',

@@ -118,6 +118,9 @@ typedef struct sls {
 /* It lives in the graph's pool. Set `random`, and then give it inputs. */
 sls *sls_new(sls_graph *g, sls_settings settings);
 
+/* False if the domain of some string has no automaton, or no string. The search is then useless. */
+bool sls_can_draw_strings(const sls *s);
+
 static inline value sls_value(const sls *s, sls_id id)
 {
     return s->cells[id].now;
@@ -135,7 +138,8 @@ static inline bool sls_holds(const sls *s, const sls_wire *condition)
 
 /* ---- Three ways to give every input a value ---- */
 
-/* At random. With `are_alike`, the inputs of a family keep to a random part of their domain. */
+/* At random, but for those that are pinned. With `are_alike`, the inputs of a family keep to a
+ * random part of their domain. */
 void sls_draw_inputs(sls *s, bool are_alike);
 
 /* From a value for each input, as `sls_save_inputs` writes them. */
@@ -166,7 +170,12 @@ bool sls_sweep(sls *s, uint64_t patience);
 /* Draws an input afresh among the values that break nothing. Nothing may be broken before. */
 void sls_resample(sls *s, uint32_t input);
 
-/* Gives an input a value of its domain, whatever that breaks, and pins it. */
+/* A search tends to stop as soon as it is past a limit, so this resamples the inputs that it has
+ * moved, or all of them. Those that are pinned or reluctant stay. */
+void sls_loosen(sls *s, bool all);
+
+/* Gives an input a value of its domain, whatever that breaks, and pins it. The value must last
+ * until the input is free again. */
 void sls_pin(sls *s, uint32_t input, value v);
 
 /* Draws an input afresh, whatever that breaks. */

@@ -80,16 +80,6 @@ static bool search_with_restarts(sls *s, const value *start, work_quota quota)
     return false;
 }
 
-/* A string whose domain has no automaton has been left outside it. */
-static bool strings_are_allowed(const sls *s)
-{
-    for (uint32_t i = 0; i < s->graph->inputs.count; i++)
-        if (s->graph->inputs.items[i].language != NO_TERM &&
-            (!s->inputs[i].strings || automaton_is_empty(s->inputs[i].strings)))
-            return false;
-    return true;
-}
-
 static sls_outcome solve_for(pool *p, const term_vec *variables, const term_vec *formulas, model *m,
                              rng *random, uint64_t ticks)
 {
@@ -97,7 +87,7 @@ static sls_outcome solve_for(pool *p, const term_vec *variables, const term_vec 
                                                  .variable_count = variables->count,
                                                  .formula_count = formulas->count});
     sls *s = g ? sls_new(g, (sls_settings){DRAW_EVEN, SHORT_STRING, printable_automaton}) : NULL;
-    if (!s || !strings_are_allowed(s))
+    if (!s || !sls_can_draw_strings(s))
         return SLS_STUCK;
     s->random = random;
     arena a = arena_in(p);

@@ -133,6 +133,15 @@ static void a_stride_loses_no_solution(void **state)
     expect_stride(*state, "x: int in 0..99999 require x * x mod 10 == 1 or x > 500", 1, 0);
 }
 
+static void a_bound_that_holds_for_each_length_gives_a_hull(void **state)
+{
+    const char *source = "xs: list(2..4) of int in 1..  require last(xs) <= 50 "
+                         "require all(xs[i] < xs[i + 1] for i in 0..length(xs) - 2)";
+    interval first = fixture_of(*state, source, 1)->graph->variables.items[1].hull;
+    assert_true(interval_is_finite(first));
+    assert_int_equal(first.high.top, 49);
+}
+
 static void what_plainly_cannot_hold_is_refused(void **state)
 {
     assert_null(fixture_of(*state, "x: int in 0..9 require x > 9", 1)->graph);
@@ -166,6 +175,7 @@ int main(void)
         pool_test(big_ends_outlive_the_terms),
         pool_test(remainders_give_an_input_its_stride),
         pool_test(a_stride_loses_no_solution),
+        pool_test(a_bound_that_holds_for_each_length_gives_a_hull),
         pool_test(what_plainly_cannot_hold_is_refused),
         pool_test(functions_are_refused),
     };
