@@ -10,7 +10,7 @@ enum { ROUNDS_PER_INTERVAL = 4, SPARE_ROUNDS = 32, WORK_PER_ROUND = 200000 };
 enum { LEAST_INTERCHANGED = 3 };
 
 /* Each end gets this many ticks before any gets more, so that a hard one cannot starve the rest. */
-enum { FIRST_TICKS_PER_END = 1 << 25 };
+enum { FIRST_TICKS_PER_END = 1 << 23 };
 
 typedef struct {
     partition parts;

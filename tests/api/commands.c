@@ -99,9 +99,9 @@ static void a_hard_bound_does_not_starve_the_easy_ones(void **state)
 {
     sonde *s = *state;
     char output[OUTPUT_SIZE];
-    assert_ok(sonde_set_option(s, "work", "80000000"));
+    assert_ok(sonde_set_option(s, "work", "22000000"));
     assert_ok(sonde_run(s, "bounds",
-                        "gain: int  a: int in -1000000..1000000  r, s: decimal(4) in 0.7..1.5 "
+                        "gain: int  a: int in -100000000..100000000  r, s: decimal(4) in 0.7..1.5 "
                         "require abs(s - r) <= r / 10 and gain == round(a * s) - round(a * r)",
                         NULL, NULL));
     read_lines(s, output);
