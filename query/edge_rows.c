@@ -16,7 +16,7 @@ typedef struct {
     goal_tally goals;
     boundary found;     /* for boundary rows */
     text label, reason; /* for invalid rows */
-    map reasons_given;  /* likewise, by a hash of the two */
+    map reasons_given;  /* by their hash; for invalid rows, with that of the constraint */
 } edge_rows;
 
 static edge_rows *edge_rows_new(query *q)
@@ -73,6 +73,7 @@ static void give_boundary_row(edge_rows *rows, const value *row, const index_vec
         if (map_get(&said, key) == MAP_NONE)
             vec_push(p, &reasons, words);
         map_put(p, &said, key, 0);
+        map_put(p, &rows->reasons_given, key, 0);
     }
     map_free(p, &said);
     if (reasons.count == 0)
@@ -112,6 +113,18 @@ static void note_holes(query *q, const index_vec *slots)
                text_string(&names), slots->count == 1 ? "has" : "have");
 }
 
+/* A rule over a list has the same words for each element, and a note must not deny a row. */
+static void note_impossible_goal(edge_rows *rows, const boundary_goal *e)
+{
+    const char *words = goal_in_words(rows, e);
+    uint64_t key = hash_bytes(words, strlen(words));
+    if (map_get(&rows->reasons_given, key) != MAP_NONE)
+        return;
+    map_put(query_pool(rows->query), &rows->reasons_given, key, 0);
+    rows->goals.impossible++;
+    query_note(rows->query, "cannot be met: %s", words);
+}
+
 static void finish_boundary(query *q)
 {
     edge_rows *rows = q->state;
@@ -121,8 +134,7 @@ static void finish_boundary(query *q)
             rows->goals.met++;
             rows->goals.unproved += e->is_unproved;
         } else if (e->met == ANSWER_UNSAT) {
-            rows->goals.impossible++;
-            query_note(q, "cannot be met: %s", goal_in_words(rows, e));
+            note_impossible_goal(rows, e);
         } else if (count_undecided(rows)) {
             query_note(q, "not decided: %s", goal_in_words(rows, e));
         }

@@ -248,7 +248,49 @@ static bool blame_expression(text *out, const wording *w, const term sides[2], b
     return true;
 }
 
-/* Blames a side of the comparison. */
+/* "x is not a multiple of 5", for a remainder that should be zero. That is never "too high". */
+static bool blame_remainder(text *out, const wording *w, const breach *b)
+{
+    term_store *ts = w->problem->terms;
+    if (kind_of(ts, b->atom) != TERM_EQ)
+        return false;
+    uint32_t at = term_arg(ts, b->atom, 0) == term_int(ts, 0);
+    term remainder = term_arg(ts, b->atom, at);
+    if (kind_of(ts, remainder) != TERM_MOD || term_arg(ts, b->atom, 1 - at) != term_int(ts, 0))
+        return false;
+    uint32_t index = variable_slot(&w->facts, term_arg(ts, remainder, 0));
+    term divisor = term_arg(ts, remainder, 1);
+    if (index == NO_SLOT || w->problem->slots.items[index].kind > SLOT_DECIMAL ||
+        (!w->has_row && !term_is_constant(ts, divisor))) {
+        write_fact(out, w, term_not(ts, b->atom), NO_TERM);
+        return true;
+    }
+    write_slot_name(out, w, index);
+    text_add(out, " is not a multiple of ");
+    write_slot_plain(out, w->problem, index, model_eval(w->row, divisor));
+    return true;
+}
+
+/* The limit of a slot that the rule compares in several places, if that is a slot too. */
+static void write_limit(text *out, const wording *w, const breach *b, term limit)
+{
+    uint32_t index = variable_slot(&w->facts, limit);
+    if (index == NO_SLOT || w->problem->constraints.items[b->constraint].formula == b->atom)
+        return;
+    text_add(out, " for ");
+    write_slot_name(out, w, index);
+}
+
+/* Whether the user wrote the operand first, in a comparison that is no equation. */
+static bool is_subject(const wording *w, term atom, term operand)
+{
+    const char *whole = problem_phrase(w->problem, atom).text;
+    const char *part = problem_phrase(w->problem, operand).text;
+    return kind_of(w->problem->terms, atom) != TERM_EQ && whole && part &&
+           strncmp(whole, part, strlen(part)) == 0;
+}
+
+/* Blames a side of the comparison. In `load <= 15 * strength`, the slot only sets the limit. */
 static bool blame_operand(text *out, const wording *w, const breach *b)
 {
     const term_store *ts = w->problem->terms;
@@ -262,8 +304,11 @@ static bool blame_operand(text *out, const wording *w, const breach *b)
     if (!pick_slot(w, sides, &at))
         return blame_expression(out, w, sides, is_above);
     bool is_high = is_above == (at == 0);
+    if (kind_of(ts, term_arg(ts, order, at)) == TERM_MUL && is_subject(w, b->atom, sides[1 - at]))
+        return blame_expression(out, w, sides, is_above);
     if (equated == NO_SLOT) {
         write_too(out, w, sides[at], is_high);
+        write_limit(out, w, b, sides[1 - at]);
         return true;
     }
     write_slot_name(out, w, equated);
@@ -286,9 +331,44 @@ static bool blame_addend(text *out, wording *w, term excess)
     return true;
 }
 
+/* What an operand of `distinct` is in the row: one for an element of a list is a choice. */
+static term chosen_operand(const wording *w, term operand)
+{
+    const term_store *ts = w->problem->terms;
+    while (kind_of(ts, operand) == TERM_ITE)
+        operand = term_arg(ts, operand, model_holds(w->row, term_arg(ts, operand, 0)) ? 1 : 2);
+    return operand;
+}
+
+/* "ranks[0] equals ranks[2]", for slots that should be distinct. */
+static bool blame_pair(text *out, const wording *w, const breach *b)
+{
+    term_store *ts = w->problem->terms;
+    if (!w->has_row || kind_of(ts, b->atom) != TERM_DISTINCT)
+        return false;
+    map holders = {0}; /* of each value */
+    uint32_t first = MAP_NONE, second = NO_SLOT;
+    for (uint32_t i = 0; i < term_arity(ts, b->atom) && first == MAP_NONE; i++) {
+        term operand = chosen_operand(w, term_arg(ts, b->atom, i));
+        second = variable_slot(&w->facts, operand);
+        if (second == NO_SLOT)
+            continue;
+        term held = value_to_term(ts, sort_of(ts, operand), model_eval(w->row, operand));
+        first = map_get(&holders, held);
+        map_put(out->pool, &holders, held, second);
+    }
+    map_free(out->pool, &holders);
+    if (first == MAP_NONE)
+        return false;
+    write_slot_name(out, w, first);
+    text_add(out, " equals ");
+    write_slot_name(out, w, second);
+    return true;
+}
+
 static bool blame_part(text *out, wording *w, const breach *b)
 {
-    if (blame_value(out, w, b))
+    if (blame_value(out, w, b) || blame_remainder(out, w, b) || blame_pair(out, w, b))
         return true;
     return b->kind == BREACH_AMOUNT &&
            (blame_operand(out, w, b) || blame_addend(out, w, b->excess));
@@ -323,6 +403,8 @@ static void write_failure(text *out, wording *w, const breach *b)
         write_slot_names(out, w, w->problem->constraints.items[b->constraint].formula);
         text_add(out, " is false");
     } else if (b->kind > BREACH_AMOUNT && b->row) {
+        if (blame_value(out, w, b))
+            return;
         write_slot_names(out, w, b->excess);
         text_add(out, edits[b->kind]);
     } else if (misses_declared_set(w, b)) {
@@ -332,10 +414,10 @@ static void write_failure(text *out, wording *w, const breach *b)
         write_pattern_edge(out, w, b->atom, b->edge);
         if (kind_of(ts, b->atom) == TERM_NOT)
             text_add(out, ", so it matches");
-    } else if (b->is_label_test) {
-        write_label_test(out, w, term_not(ts, b->atom), &b->when);
     } else if (b->is_machinery && b->context && !is_about_one_slot(w, b->atom)) {
         write_fact(out, w, term_not(ts, b->context), NO_TERM);
+    } else if (b->is_label_test) {
+        write_label_test(out, w, term_not(ts, b->atom), &b->when);
     } else if (!blame_part(out, w, b)) {
         write_fact(out, w, term_not(ts, b->atom), b->context ? term_not(ts, b->context) : NO_TERM);
     }

@@ -8,6 +8,12 @@ enum {
     MAX_TEST_SIZE = 128,     /* subterms of a label test, and conjuncts of a premise */
     MAX_REWRITTEN = 256,     /* subterms of an atom that is copied for each of its branches */
     REVISITS = 1 << 16,      /* after so many, a shared term counts only where it is met first */
+    MAX_ENTRIES = 256,       /* of the tables of one atom, */
+    MAX_LOOKUPS = 32,        /* and of the places where it reads them */
+    MAX_DIVIDENDS = 4,       /* of one atom */
+    EDGED_ELEMENTS = 2,      /* of a list, in which the edges of a pattern are sought */
+    UNFOLDINGS = 2,          /* levels of recursive calls, */
+    MAX_CALLS = 16,          /* and calls on each level */
 };
 
 rule_parts rule_parts_in(pool *p, const slot_facts *facts, formula_outcome outcome)
@@ -108,7 +114,8 @@ static uint32_t add_labels(rule_parts *r, situation whole, uint32_t index, term 
         if (with_replaced(r, condition, variable, label) == FALSE_TERM)
             continue;
         term formula = term_and(r->terms, whole.formula, term_eq(r->terms, variable, label));
-        vec_push(r->pool, &r->situations, (situation){formula, whole.branch, label, index});
+        vec_push(r->pool, &r->situations,
+                 (situation){formula, whole.branch, .label = label, .slot = index});
     }
     return r->situations.count - before;
 }
@@ -140,6 +147,56 @@ static bool split_by_labels(rule_parts *r, situation whole)
     return r->situations.count > before;
 }
 
+/* ---- Tables ---- */
+
+/* The disjunction of the entries that a lookup in a constant table may read. NO_TERM for any other
+ * term, and where the key has labels, since those make the situations. */
+static term entries_of(const rule_parts *r, term t)
+{
+    phrase words = words_for(r, t);
+    if (words.kind != PHRASE_OPERAND || words.meaning == t)
+        return NO_TERM;
+    return compared_slot(r, term_arg(r->terms, words.meaning, 0)) == NO_SLOT ? words.meaning
+                                                                             : NO_TERM;
+}
+
+/* The columns of a table share their words, and differ in their first or last values. */
+static uint64_t table_family(const rule_parts *r, term lookup)
+{
+    const char *words = words_for(r, lookup).text;
+    uint64_t family = hash_bytes(words, strlen(words));
+    for (uint32_t side = 1; side <= 2; side++) {
+        term outermost = lookup;
+        while (kind_of(r->terms, outermost) == TERM_ITE)
+            outermost = term_arg(r->terms, outermost, side);
+        family = hash_mix(family, outermost);
+    }
+    return family;
+}
+
+/* Where an atom reads a table several times, any of those lookups may read the entry. */
+static void add_entries(rule_parts *r, const inner_term *lookup)
+{
+    term_store *ts = r->terms;
+    uint64_t family = table_family(r, lookup->term);
+    term entries = entries_of(r, lookup->term);
+    uint32_t merged = 0;
+    vec_each (known, &r->entries) {
+        if (known->entry >= term_arity(ts, entries) || known->table != family)
+            continue;
+        term is_read = term_and(ts, lookup->path, term_arg(ts, entries, known->entry));
+        known->formula = term_or(ts, known->formula, is_read);
+        known->is_shared = true;
+        merged++;
+    }
+    for (uint32_t i = merged; i < term_arity(ts, entries) && r->entries.count < MAX_ENTRIES; i++) {
+        term is_read = term_arg(ts, entries, i);
+        situation at_entry = {term_and(ts, lookup->path, is_read), .branch = is_read,
+                              .lookup = lookup->term, .table = family, .entry = i};
+        vec_push(r->pool, &r->entries, at_entry);
+    }
+}
+
 /* ---- Within atoms ---- */
 
 bool rule_parts_is_written(const rule_parts *r, term condition)
@@ -157,21 +214,50 @@ static void enter_later(rule_parts *r, inner_term next)
     vec_push(r->pool, &r->pending, next);
 }
 
-/* Fills in `choices` and `roundings`. Returns how many terms it looked at. */
+/* Whether the user wrote it as a quotient or a remainder by a positive constant. */
+static bool is_division(const rule_parts *r, term t)
+{
+    const term_store *ts = r->terms;
+    if (kind_of(ts, t) != TERM_MOD && kind_of(ts, t) != TERM_INT_DIV)
+        return false;
+    phrase words = words_for(r, t);
+    term divisor = term_arg(ts, t, 1);
+    return (!r->phrased || (words.text && words.kind != PHRASE_NEAREST)) &&
+           kind_of(ts, divisor) == TERM_NUMBER && num_sign(term_number_value(ts, divisor)) > 0;
+}
+
+static void tell_divisor(rule_parts *r, const inner_term *division)
+{
+    term_store *ts = r->terms;
+    term dividend = term_arg(ts, division->term, 0), divisor = term_arg(ts, division->term, 1);
+    term above = term_le(ts, divisor, dividend);
+    term is_large = term_or(ts, above, term_le(ts, dividend, term_neg(ts, divisor)));
+    r->tells_divisors = term_and(ts, r->tells_divisors, term_implies(ts, division->path, is_large));
+}
+
+/* Fills in `choices`, `roundings`, `lookups` and `tells_divisors`. Returns how many terms it looked
+ * at. */
 static uint32_t look_inside(rule_parts *r)
 {
     term_store *ts = r->terms;
     if (r->revisits > 0)
         term_map_clear(&r->entered);
     vec_push(r->pool, &r->pending, (inner_term){r->at.term, TRUE_TERM, .depth = r->at.depth});
-    uint32_t size = 0;
+    uint32_t size = 0, divisions = 0;
     for (; r->pending.count > 0; size++) {
         inner_term at = vec_pop(&r->pending);
         const term *args = term_args(ts, at.term);
         phrase_kind written = words_for(r, at.term).kind;
         if (written == PHRASE_FLOOR || written == PHRASE_NEAREST)
             vec_push(r->pool, &r->roundings, at);
-        if (kind_of(ts, at.term) == TERM_ITE) {
+        if (is_division(r, at.term) && divisions++ < MAX_DIVIDENDS)
+            tell_divisor(r, &at);
+        if (entries_of(r, at.term)) {
+            if (r->lookups.count < MAX_LOOKUPS)
+                vec_push(r->pool, &r->lookups, at);
+            at.term = term_arg(ts, entries_of(r, at.term), 0); /* which has the key */
+            enter_later(r, at);
+        } else if (kind_of(ts, at.term) == TERM_ITE) {
             vec_push(r->pool, &r->choices, at);
             for (uint32_t i = 2; i > 0; i--) {
                 term taken = term_and(ts, at.path, term_signed(ts, args[0], i == 1));
@@ -251,6 +337,10 @@ static void open_atom(rule_parts *r)
         add_branches(r, choice);
     if (r->situations.count == 0)
         split_by_labels(r, any);
+    for (uint32_t i = 0; i < r->lookups.count && rule_parts_is_written(r, r->at.term); i++)
+        add_entries(r, &r->lookups.items[i]);
+    if (kind_of(r->terms, r->at.term) == TERM_LE)
+        vec_append(r->pool, &r->situations, r->entries.items, r->entries.count);
     vec_push(r->pool, &r->situations, any);
     for (uint32_t i = r->choices.count; i-- > 0;)
         enter_condition(r, &r->choices.items[i], is_small);
@@ -258,13 +348,53 @@ static void open_atom(rule_parts *r)
 
 /* ---- The walk ---- */
 
+static term body_of_call(rule_parts *r, term call)
+{
+    const definition *called = term_definition(r->terms, term_data(r->terms, call));
+    substitution_clear(&r->rewrite);
+    for (uint32_t i = 0; i < term_arity(r->terms, call); i++)
+        substitution_bind(&r->rewrite, called->parameters[i], term_arg(r->terms, call, i));
+    return substitute(&r->rewrite, called->body);
+}
+
+bool is_recursive_call(const term_store *ts, term t)
+{
+    return kind_of(ts, t) == TERM_APPLY && term_definition(ts, term_data(ts, t));
+}
+
+/* The formula with its calls of recursive functions replaced by their bodies. A failing rule keeps
+ * those that give numbers and the like, so that its reasons can name them. */
+static term unfold(rule_parts *r, term formula)
+{
+    term_store *ts = r->terms;
+    pool *scratch = pool_new(r->pool);
+    substitution bodies = substitution_in(scratch, ts);
+    walker subterms = walker_in(scratch, ts);
+    walker_add(&subterms, formula);
+    uint32_t calls = 0;
+    for (term t; calls < MAX_CALLS && (t = walker_next(&subterms)) != NO_TERM;) {
+        if (!is_recursive_call(ts, t) ||
+            (r->walk.outcome == FORMULA_FAILS && sort_of(ts, t) != SORT_BOOL))
+            continue;
+        substitution_bind(&bodies, t, body_of_call(r, t));
+        calls++;
+    }
+    formula = calls > 0 ? substitute(&bodies, formula) : formula;
+    pool_free(scratch);
+    return formula;
+}
+
 void rule_parts_start(rule_parts *r, const constraint *rule)
 {
     r->rule = rule;
     r->phrased = words_for(r, rule->formula).text != NULL;
     if (r->revisits > 0 || r->walk.outcome == FORMULA_FAILS)
         conditions_forget(&r->walk);
-    conditions_start(&r->walk, rule->formula);
+    term formula = rule->formula;
+    for (uint32_t level = 0; level < UNFOLDINGS && r->terms->definitions.count > 0; level++)
+        formula = unfold(r, formula);
+    r->unfolded = formula != rule->formula;
+    conditions_start(&r->walk, formula);
 }
 
 bool rule_parts_next(rule_parts *r)
@@ -272,6 +402,8 @@ bool rule_parts_next(rule_parts *r)
     if (!conditions_next(&r->walk, &r->at))
         return false;
     r->situations.count = r->choices.count = r->roundings.count = 0;
+    r->lookups.count = r->entries.count = 0;
+    r->tells_divisors = TRUE_TERM;
     r->revisits -= r->revisits > 0;
     r->kind = r->walk.operands.count > 0 ? PART_CONNECTIVE : PART_ATOM;
     bool is_negation = kind_of(r->terms, r->at.term) == TERM_NOT;
@@ -288,6 +420,30 @@ bool rule_parts_next(rule_parts *r)
         open_atom(r);
     }
     return true;
+}
+
+/* What a loop says of one element, without the test of whether that is there. */
+static term loop_body(const rule_parts *r, uint32_t index)
+{
+    term operand = r->walk.operands.items[index].term;
+    term_kind guarding = kind_of(r->terms, r->at.term) == TERM_AND ? TERM_OR : TERM_AND;
+    bool is_guarded = kind_of(r->terms, operand) == guarding && !words_for(r, operand).text;
+    return is_guarded ? term_arg(r->terms, operand, 1) : operand;
+}
+
+bool rule_parts_is_loop(const rule_parts *r)
+{
+    term_kind kind = kind_of(r->terms, r->at.term);
+    if (r->kind != PART_CONNECTIVE || (kind != TERM_AND && kind != TERM_OR) ||
+        !words_for(r, r->at.term).text || words_for(r, r->at.term).kind != PHRASE_CONDITION)
+        return false;
+    term first = loop_body(r, 0), second = loop_body(r, 1);
+    const char *words[] = {words_for(r, first).text, words_for(r, second).text};
+    if (words[0] && words[1] && !term_is_leaf(r->terms, first))
+        return strcmp(words[0], words[1]) == 0;
+    uint32_t slots[] = {variable_slot(r->facts, first), variable_slot(r->facts, second)};
+    return slots[0] != NO_SLOT && slots[1] != NO_SLOT &&
+           r->facts->of[slots[0]].first_element == r->facts->of[slots[1]].first_element;
 }
 
 /* ---- Families ---- */
@@ -333,8 +489,17 @@ uint64_t part_family(const rule_parts *r, term t, bool positive)
 
 uint64_t situation_family(const rule_parts *r, const situation *s)
 {
+    if (s->lookup)
+        return hash_mix(s->table, s->entry);
     uint64_t family = s->branch ? part_family(r, s->branch, true) : 0;
     if (s->label)
         family = hash_mix(family, map_pair(r->facts->of[s->slot].first_element, s->label));
     return family;
+}
+
+bool count_edged_element(pool *p, map *counts, uint64_t family)
+{
+    uint32_t earlier = map_get(counts, family) + 1; /* MAP_NONE wraps to 0 */
+    map_put(p, counts, family, earlier);
+    return earlier < EDGED_ELEMENTS;
 }

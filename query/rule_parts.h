@@ -19,6 +19,12 @@ typedef struct {
     term branch;  /* the innermost condition that picks a branch, as it is then; or NO_TERM */
     term label;   /* that `slot` has, or NO_TERM */
     uint32_t slot;
+
+    /* If it is that an entry of a constant table is read; `branch` then says that `lookup` does. */
+    term lookup;    /* otherwise NO_TERM */
+    uint64_t table; /* a key, as for a family */
+    uint32_t entry; /* counted from 0 */
+    bool is_shared; /* another lookup in the table may read it instead */
 } situation;
 
 /* A term within an atom, and when the `if`s above it lead to it. */
@@ -43,6 +49,8 @@ typedef struct {
     const constraint *rule;
     bool phrased; /* whether the rule has the user's own words */
 
+    bool unfolded; /* whether its calls of recursive functions are replaced by their bodies */
+
     /* The latest part. Its `context` is the nearest condition above it that has the user's words,
      * with the sign in which that helps the rule; or NO_TERM. */
     occurrence at;
@@ -53,10 +61,14 @@ typedef struct {
     vec(situation) situations;
     vec(inner_term) choices;   /* each `ite` within an atom */
     vec(inner_term) roundings; /* each floor within it that the user wrote */
+    vec(situation) entries;    /* of the tables that it reads; for an order, also in `situations` */
+    /* That its dividends are no less than their divisors; any divisor treats smaller ones alike. */
+    term tells_divisors;
 
     uint64_t revisits; /* how many more terms it may look at that other parts share */
     term_map entered;
     vec(inner_term) pending;
+    vec(inner_term) lookups;
     term_vec tests, premises;
     substitution rewrite;
 } rule_parts;
@@ -70,8 +82,17 @@ bool rule_parts_is_written(const rule_parts *r, term condition);
 
 bool rule_parts_is_label_test(rule_parts *r, term formula);
 
+bool is_recursive_call(const term_store *ts, term t);
+
+/* Whether the latest part is a connective over the elements of a list or a range. */
+bool rule_parts_is_loop(const rule_parts *r);
+
 /* A key that is the same for parts that differ only in the elements of lists that they read. */
 uint64_t part_family(const rule_parts *r, term t, bool positive);
 uint64_t situation_family(const rule_parts *r, const situation *s);
+
+/* Counts a test of a pattern among those of its family, and says whether it is early enough to have
+ * the pattern's edges. The first element of a list may be kept from them by other rules. */
+bool count_edged_element(pool *p, map *counts, uint64_t family);
 
 #endif

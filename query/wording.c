@@ -110,23 +110,33 @@ static size_t element_length(const slot *s, const char *name)
     return end && s->kind != SLOT_LENGTH && s->kind != SLOT_PRESENCE ? (size_t)(end - name) + 1 : 0;
 }
 
+/* The value of a map follows its key, and goes by it. */
+static bool is_key(const wording *w, uint32_t index)
+{
+    return index + 1 < w->problem->slots.count && w->facts.of[index + 1].key == index;
+}
+
 void write_read_elements(text *out, const wording *w, term t, const char *words)
 {
     pool *scratch = pool_new(out->pool);
     index_vec slots = {0};
     const char *names[MAX_ELEMENTS + 1];
     uint32_t count = find_slots(scratch, w, t, &slots) ? 0 : MAX_ELEMENTS + 1;
+    bool are_there = true;
     arena copies = arena_in(scratch);
     for (uint32_t i = 0; i < slots.count && count <= MAX_ELEMENTS; i++) {
         const slot *s = &w->problem->slots.items[slots.items[i]];
-        if (w->has_row && !model_holds(w->row, s->in_use))
+        if (w->has_row && is_key(w, slots.items[i]) && i + 1 < slots.count &&
+            w->facts.of[slots.items[i + 1]].key == slots.items[i])
             continue;
         const char *whole = name_of(scratch, w, slots.items[i]);
         const char *name = arena_string(&copies, whole, element_length(s, whole));
-        if (*name && !strstr(words, name) && (count == 0 || strcmp(name, names[count - 1]) != 0))
-            names[count++] = name;
+        if (!*name || strstr(words, name) || (count > 0 && strcmp(name, names[count - 1]) == 0))
+            continue;
+        names[count++] = name;
+        are_there &= !w->has_row || model_holds(w->row, s->in_use);
     }
-    for (uint32_t i = 0; count <= MAX_ELEMENTS && i < count; i++)
+    for (uint32_t i = 0; are_there && count <= MAX_ELEMENTS && i < count; i++)
         text_format(out, " %s %s", i ? "and" : "for", names[i]);
     pool_free(scratch);
 }
@@ -237,8 +247,15 @@ void write_pattern_edge(text *out, const wording *w, term test, const char *word
 
 void write_own_label(text *out, const wording *w, const situation *s)
 {
-    write_slot_name(out, w, s->slot);
-    text_add(out, " is ");
+    const char *name = w->problem->slots.items[s->slot].name;
+    if (is_key(w, s->slot) && w->facts.of[s->slot].key == NO_SLOT &&
+        strstr(name, "keys(") == name) {
+        name += strlen("keys(");
+        text_format(out, "%.*s has ", (int)(strrchr(name, ')') - name), name);
+    } else {
+        write_slot_name(out, w, s->slot);
+        text_add(out, " is ");
+    }
     write_slot_constant(out, w, s->slot, s->label);
 }
 
@@ -253,8 +270,30 @@ static bool reads_only(pool *p, const wording *w, term formula, uint32_t index)
     return only;
 }
 
+/* A key that is no slot has no name, and only as a string is it sure to be what the user wrote. */
+static void write_entry(text *out, const wording *w, const situation *s)
+{
+    const term_store *ts = w->problem->terms;
+    term key = NO_TERM;
+    if (slot_of_equation(w, s->branch, &key) != NO_SLOT && !s->is_shared) {
+        text_add(out, " when ");
+        write_fact(out, w, s->branch, NO_TERM);
+        return;
+    }
+    text_add(out, " at entry ");
+    if (key && kind_of(ts, key) == TERM_STRING)
+        write_quoted_term(out, w, key);
+    else
+        text_format(out, "%u", s->entry + 1);
+    text_format(out, " of %s", problem_phrase(w->problem, s->lookup).text);
+}
+
 void write_situation(text *out, const wording *w, const situation *s)
 {
+    if (s->lookup) {
+        write_entry(out, w, s);
+        return;
+    }
     if (s->label) {
         text_add(out, " when ");
         write_own_label(out, w, s);

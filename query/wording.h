@@ -34,7 +34,7 @@ void write_slot_owner(text *out, const wording *w, uint32_t index);
 void write_slot_names(text *out, const wording *w, term t);
 
 /* The user's words for a rule about every element do not say which. This adds " for lines[2]", if
- * the term reads one or two. */
+ * the term reads just one or two, and the row has them. */
 void write_read_elements(text *out, const wording *w, term t, const char *words);
 
 /* A term as SMT-LIB has it, for a problem that was read from that. */

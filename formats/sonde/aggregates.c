@@ -1,6 +1,8 @@
 /* Functions of many values: `sum(l.price for l in lines)`, `max(xs)` and `distinct(a, b, c)`. */
 #include "formats/sonde/lower.h"
 
+#include "terms/strings.h"
+
 /* The values that a function ranges over. Each counts only where its guard holds. */
 typedef struct {
     spec *spec;
@@ -31,17 +33,31 @@ static void require_under(gathering *g, term guard, term condition)
     g->defined = term_and(ts, g->defined, term_implies(ts, guard, condition));
 }
 
+static int64_t string_capacity(spec *s, term string, const expression *e)
+{
+    int64_t capacity;
+    if (!builder_string_capacity(s->builder, string, &capacity))
+        spec_fail(s, e->first->where,
+                  "a 'for' needs a string variable with a greatest length, as in string(0..20) or "
+                  "/[a-z]{1,20}/; to test each character of any other, use 'matches'");
+    return capacity;
+}
+
 /* The least or greatest value that an end of a range can have, by the declarations. */
 static int64_t outermost(spec *s, term t, bool greatest, const expression *e)
 {
+    const term_store *ts = s->terms;
     linear_read(&s->builder->sum, t, NO_TERM);
     num extreme = s->builder->sum.constant;
     vec_each (part, &s->builder->sum.parts) {
+        if (kind_of(ts, part->leaf) == TERM_STRING_OP && term_data(ts, part->leaf) == STRING_LENGTH)
+            builder_note_range(s->builder, part->leaf, 0,
+                               string_capacity(s, term_arg(ts, part->leaf, 0), e));
         uint32_t known = map_get(&s->builder->range_of, part->leaf);
         if (known == MAP_NONE)
             spec_fail(s, e->first->where,
                       "this end of the range needs a known limit: build it from numbers, "
-                      "lengths of lists, and variables that are declared with a range");
+                      "lengths of lists and strings, and variables that are declared with a range");
         declared_range range = s->builder->ranges.items[known];
         int64_t end = (num_sign(part->coefficient) > 0) == greatest ? range.high : range.low;
         extreme = num_add_product(&s->memory, extreme, part->coefficient, num_of(end));
@@ -90,14 +106,40 @@ static void gather_range(gathering *g, const expression *each, uint32_t at, term
     }
 }
 
+/* A string counts as the list of its characters. */
+static void gather_characters(gathering *g, const expression *each, uint32_t at, term guard,
+                              symbolic string)
+{
+    spec *s = g->spec;
+    term_store *ts = s->terms;
+    const expression *clause = each->operands[at], *source = clause->operands[clause->count - 1];
+    int64_t capacity = string_capacity(s, *string.parts, source);
+    term length = term_length(ts, *string.parts), one = term_int(ts, 1);
+    require_under(g, guard, string.defined);
+    require_under(g, guard, term_le(ts, length, term_int(ts, capacity)));
+    builder_spend(s->builder, (uint64_t)capacity, source->first->where);
+    for (int64_t i = 0; i < capacity; i++) {
+        term index = term_int(ts, i);
+        term character = term_string_op(ts, STRING_SUBSTR, (term[]){*string.parts, index, one}, 3);
+        symbolic pair[] = {symbolic_integer(s->builder, index),
+                           symbolic_scalar(s->builder, type_plain(TYPE_STRING), character)};
+        term inside = term_and(ts, guard, term_le(ts, term_int(ts, i + 1), length));
+        gather_bound(g, each, at, inside, clause->count == 2 ? pair + 1 : pair);
+    }
+}
+
 /* One name takes a list's elements or a map's keys; two take the index or key, and the element. */
 static void gather_collection(gathering *g, const expression *each, uint32_t at, term guard)
 {
     spec *s = g->spec;
     const expression *clause = each->operands[at], *source = clause->operands[clause->count - 1];
     symbolic whole = symbolic_unwrap(s->builder, spec_lower(s, source));
+    if (whole.type->kind == TYPE_STRING) {
+        gather_characters(g, each, at, guard, whole);
+        return;
+    }
     if (whole.type->kind != TYPE_LIST && whole.type->kind != TYPE_MAP)
-        spec_fail(s, source->first->where, "expected a list, a map or a range, found %s",
+        spec_fail(s, source->first->where, "expected a list, a map, a string or a range, found %s",
                   symbolic_describe(s->builder, whole));
     require_under(g, guard, whole.defined);
     bool takes_element_alone = clause->count == 2 && !whole.type->key;
@@ -117,7 +159,10 @@ static void gather_clauses(gathering *g, const expression *each, uint32_t next, 
             term_and(g->spec->terms, guard, spec_lower_condition(g->spec, each->operands[next]));
     }
     if (next == each->count) {
-        gather(g, guard, spec_lower(g->spec, each->operands[0]));
+        symbolic body = spec_lower(g->spec, each->operands[0]);
+        if (body.type->kind == TYPE_BOOL)
+            spec_note_operand(g->spec, body, each->operands[0]);
+        gather(g, guard, body);
         return;
     }
     const expression *clause = each->operands[next];
@@ -282,7 +327,8 @@ symbolic aggregate_lower(spec *s, const aggregate *which, const expression *call
     symbolic result = which->lower(&g);
     vec_free(s->pool, &g.values);
     vec_free(s->pool, &g.guards);
-    if (result.type->kind == TYPE_BOOL)
-        return symbolic_test(s->builder, g.defined, result.parts[0]);
-    return symbolic_requiring(s->builder, result, g.defined);
+    if (result.type->kind != TYPE_BOOL)
+        return symbolic_requiring(s->builder, result, g.defined);
+    spec_note_operand(s, result, call);
+    return symbolic_test(s->builder, g.defined, result.parts[0]);
 }

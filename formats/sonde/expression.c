@@ -143,6 +143,12 @@ static expression *read_clauses(expression_parser *p, expression *body)
     }
 }
 
+static _Noreturn void refuse_time_as_entry(const lexer *in, const lexeme *time)
+{
+    env_fail_at(in->env, FAILURE_INPUT, time->where, "'%s' is read as a time; " MAP_SPACING_ADVICE,
+                time->text);
+}
+
 static void read_item(expression_parser *p, expression *e)
 {
     if (e->kind == SYNTAX_RECORD) {
@@ -157,6 +163,8 @@ static void read_item(expression_parser *p, expression *e)
     if (e->kind == SYNTAX_SET && e->count == 1 && lexeme_is(p->in->at, ":"))
         e->kind = SYNTAX_MAP;
     if (e->kind == SYNTAX_MAP) {
+        if (!lexeme_is(p->in->at, ":") && item->first->kind == LEXEME_TIME)
+            refuse_time_as_entry(p->in, item->first);
         lexer_expect(p->in, ":");
         add(p, e, read_whole(p));
     }
@@ -169,6 +177,10 @@ static expression *read_items(expression_parser *p, expression *e, const char *c
         if (!lexer_accept(p->in, ","))
             break;
     }
+    const lexeme *next = p->in->at;
+    bool runs_on = lexeme_is(next, ":") || (next->kind == LEXEME_NUMBER && !next->follows_space);
+    if (runs_on && is_set_of_times(e))
+        refuse_time_as_entry(p->in, e->operands[0]->first);
     lexer_expect(p->in, closer);
     return finish(p, e);
 }

@@ -67,6 +67,12 @@ extern const char *const rule_words[];
 /* Null unless the token is `day`, `weeks` or the like. */
 const time_unit *time_unit_named(const lexeme *t);
 
+/* Whether it is written as {1:10, 2:25}, which is no map. */
+static inline bool is_set_of_times(const expression *e)
+{
+    return e->kind == SYNTAX_SET && e->count > 0 && e->operands[0]->first->kind == LEXEME_TIME;
+}
+
 /* Reads as far as an expression can go. Trees live in the lexer's arena. */
 expression *expression_read(lexer *in);
 

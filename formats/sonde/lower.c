@@ -166,8 +166,17 @@ static symbolic lower_slice(spec *s, symbolic sequence, const expression *first,
         s->builder, symbolic_scalar(s->builder, type_plain(TYPE_STRING), part), sequence.defined);
 }
 
+static void refuse_set_of_times(spec *s, const expression *indexed)
+{
+    const meaning *named = indexed->kind == SYNTAX_NAME ? spec_find(s, indexed->token->text) : NULL;
+    if (named ? named->is_set_of_times : is_set_of_times(indexed))
+        spec_fail(s, place_of(indexed),
+                  "this is a set of times; " MAP_SPACING_ADVICE "; for a list of times, use [ ]");
+}
+
 static symbolic lower_index(spec *s, const expression *e)
 {
+    refuse_set_of_times(s, e->operands[0]);
     symbolic holder = spec_lower(s, e->operands[0]);
     symbolic base = symbolic_unwrap(s->builder, holder);
     const expression *index = e->operands[1];
@@ -182,8 +191,9 @@ static symbolic lower_index(spec *s, const expression *e)
     if (kind == TYPE_LIST && index->kind == SYNTAX_NEGATE &&
         index->operands[0]->kind == SYNTAX_LITERAL)
         spec_fail(s, place_of(index), "indices count from 0; for the last element, use last(...)");
-    symbolic element = collection_get(s->builder, symbolic_contents(holder), spec_lower(s, index),
-                                      place_of(index));
+    symbolic key = spec_lower(s, index);
+    symbolic element = collection_get(s->builder, symbolic_contents(holder), key, place_of(index));
+    spec_note_lookup(s, base, key, element, e);
     return symbolic_within(s->builder, holder, element, place_of(index));
 }
 
@@ -234,6 +244,11 @@ static symbolic lower_arithmetic(spec *s, const expression *e)
         if (lexeme_is(joint, "div"))
             spec_note_rounding(s, *values[0].parts,
                                lexer_quote(&s->in, e->first, e->operands[i]->end), PHRASE_FLOOR);
+        if (lexeme_is(joint, "mod") && s->phrased &&
+            kind_of(s->terms, *values[0].parts) == TERM_MOD)
+            problem_add_phrase(s->phrased, *values[0].parts,
+                               (phrase){lexer_quote(&s->in, e->first, e->operands[i]->end),
+                                        .kind = PHRASE_OPERAND});
     }
     return is_plain_sum ? arithmetic_sum(s->builder, values, e->count, place_of(e)) : values[0];
 }

@@ -18,6 +18,10 @@ void spec_suggest_names(const spec *s, spelling *guess, bool types);
 void spec_note_phrase(spec *s, term formula, const char *words);
 void spec_note_operand(spec *s, symbolic v, const expression *e);
 
+/* For `element`, which `e` has read from a collection. If that is a constant table, the words for
+ * the element mean the disjunction of its entries; see `table_entries`. */
+void spec_note_lookup(spec *s, symbolic table, symbolic key, symbolic element, const expression *e);
+
 /* Gives the words to each floor that the rounded number was lowered to. */
 void spec_note_rounding(spec *s, term rounded, const char *words, phrase_kind kind);
 

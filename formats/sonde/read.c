@@ -162,8 +162,12 @@ static void read_file(void *argument)
     while (in->at->kind != LEXEME_END)
         if (!lexer_accept(in, ";"))
             read_statement(file);
-    vec_each (r, &file->rules)
+    problem *into = file->spec->phrased;
+    vec_each (r, &file->rules) {
+        /* Only what decides whether a row is valid lends its words to reasons. */
+        file->spec->phrased = r->kind == RULE_REQUIRE ? into : NULL;
         lower_rule(file->spec, r);
+    }
 }
 
 void spec_read_statements(spec *s, problem *into)

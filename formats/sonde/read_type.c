@@ -162,6 +162,10 @@ static _Noreturn void refuse_type(spec *s, const lexeme *name)
             lexeme_is(t + 1, name->text))
             spec_fail(s, name->where, "'%s' is defined only on line %u; move that above this line",
                       name->text, t->where.line);
+    if (lexeme_is(name, "set"))
+        spec_fail(s, name->where,
+                  "there is no type 'set'; declare 'xs: list(0..5) of ...' and 'require "
+                  "distinct(xs)', or for one of a few values, 'int in {1, 5}'");
     spelling guess = {.word = name->text};
     spec_suggest_names(s, &guess, true);
     for (size_t i = 0; i < sizeof word_types / sizeof *word_types; i++)
@@ -199,7 +203,9 @@ static const data_type *read_bare_type(spec *s)
     if (!found)
         refuse_type(s, word);
     if (!found->value.type)
-        spec_fail(s, word->where, "a record cannot contain itself");
+        spec_fail(s, word->where,
+                  "a record cannot contain itself; put the records in a list, and let each name "
+                  "another by its index, as in 'parent: optional int in 0..9'");
     return found->value.type;
 }
 
@@ -269,6 +275,7 @@ static void read_named_value(spec *s, const lexeme *name)
     spec_note_passage(s, PASSAGE_VALUE, e);
     symbolic v = type ? spec_lower_as(s, e, type) : spec_lower(s, e);
     spec_define(s, name, MEANING_VALUE, v);
+    vec_last(&s->meanings).is_set_of_times = is_set_of_times(e);
 }
 
 bool spec_read_definition(spec *s)

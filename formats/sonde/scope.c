@@ -3,6 +3,8 @@
 
 #include "analysis/edges.h"
 
+enum { MAX_NOTED_ENTRIES = 64 }; /* of a table; each becomes a goal of `boundary` */
+
 spec *spec_new(pool *p, term_store *ts, const char *bytes, size_t length)
 {
     spec *s = pool_make(p, spec);
@@ -44,7 +46,7 @@ void spec_bind(spec *s, const char *name, place where, symbolic v)
     if (hidden != MAP_NONE)
         map_remove(&s->by_name, hash_name(name), hidden);
     map_add(s->pool, &s->by_name, hash_name(name), s->meanings.count);
-    vec_push(s->pool, &s->meanings, (meaning){MEANING_VALUE, name, where, v, hidden});
+    vec_push(s->pool, &s->meanings, (meaning){MEANING_VALUE, name, where, v, .hidden = hidden});
 }
 
 /* A label yields to any other meaning, since `Plan.free` still reaches it. */
@@ -100,10 +102,28 @@ void spec_note_operand(spec *s, symbolic v, const expression *e)
     if (!s->phrased || !type_is_scalar(v.type) || !sort_is_numeric(type_sort(v.type)) ||
         v.type->kind == TYPE_ENUM)
         return;
+    if (v.type->kind >= TYPE_DATE && v.type->kind <= TYPE_DATETIME)
+        return; /* reasons would call it too high or too low */
     term t = without_scale(s->terms, *v.parts);
     if (!term_is_leaf(s->terms, t))
         problem_add_phrase(s->phrased, t,
                            (phrase){expression_words(&s->in, e), .kind = PHRASE_OPERAND});
+}
+
+void spec_note_lookup(spec *s, symbolic table, symbolic key, symbolic element, const expression *e)
+{
+    term entries = NO_TERM;
+    for (uint32_t i = 0; s->phrased && i < element.type->width; i++) {
+        term part = element.parts[i];
+        if (kind_of(s->terms, part) != TERM_ITE || sort_of(s->terms, part) == SORT_BOOL)
+            continue;
+        if (entries == NO_TERM)
+            entries = table_entries(s->builder, table, key, MAX_NOTED_ENTRIES, e->first->where);
+        if (kind_of(s->terms, entries) != TERM_OR)
+            return;
+        phrase said = {expression_words(&s->in, e), .kind = PHRASE_OPERAND, .meaning = entries};
+        problem_add_phrase(s->phrased, part, said);
+    }
 }
 
 void spec_note_rounding(spec *s, term rounded, const char *words, phrase_kind kind)

@@ -14,8 +14,9 @@ typedef struct {
     meaning_kind kind;
     const char *name;
     place where;
-    symbolic value;  /* of a type, only `type` */
-    uint32_t hidden; /* the meaning that the name had before, or MAP_NONE */
+    symbolic value;       /* of a type, only `type` */
+    uint32_t hidden;      /* the meaning that the name had before, or MAP_NONE */
+    bool is_set_of_times; /* such as {1:10, 2:25}, which looks like a map */
 } meaning;
 
 typedef enum {

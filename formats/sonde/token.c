@@ -17,6 +17,7 @@ typedef struct {
     scanner text;
     text digits;
     index_vec chars;
+    uint32_t braces; /* that are open */
 } tokenizer;
 
 static uint32_t peek_character(scanner s)
@@ -75,8 +76,11 @@ static int64_t read_clock(tokenizer *t)
     int64_t minute = take_digits(&t->text, 2);
     if (comes_next(&t->text, ":00") && scanner_accept(&t->text, ":"))
         second = take_digits(&t->text, 2);
+    if (t->braces > 0 && comes_next(&t->text, ".0"))
+        refuse(t, where, "a time has no fraction; " MAP_SPACING_ADVICE);
     if (hour > 23 || minute > 59 || second > 59)
-        refuse(t, where, "no such time: a day runs from 00:00:00 to 23:59:59");
+        refuse(t, where, "no such time: a day runs from 00:00:00 to 23:59:59%s",
+               t->braces > 0 ? "; " MAP_SPACING_ADVICE : "");
     if (scanner_peek(&t->text, 0) == 'Z')
         refuse(t, t->text.where, "times have no zones; leave out the 'Z'");
     return hour * SECONDS_PER_HOUR + minute * SECONDS_PER_MINUTE + second;
@@ -288,13 +292,17 @@ static lexeme read_token(tokenizer *t, const lexeme *previous)
 
 lexer lexer_open(pool *p, arena *storage, const char *bytes, size_t length)
 {
-    tokenizer t = {
-        p, storage, scanner_open(p->env, length ? bytes : "", length, false), text_in(p), {0}};
+    tokenizer t = {p, storage, scanner_open(p->env, length ? bytes : "", length, false),
+                   .digits = text_in(p)};
     vec(lexeme) tokens = {0};
     do {
         env_charge(p->env, 20);
         lexeme token = read_token(&t, tokens.count ? &vec_last(&tokens) : NULL);
         vec_push(p, &tokens, token);
+        if (lexeme_is(&token, "{"))
+            t.braces++;
+        else if (lexeme_is(&token, "}") && t.braces > 0)
+            t.braces--;
     } while (vec_last(&tokens).kind != LEXEME_END);
     return (lexer){p->env, storage, tokens.items};
 }

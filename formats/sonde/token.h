@@ -8,6 +8,9 @@
 
 #include "base/num.h"
 
+/* For a message about {1:10}. */
+#define MAP_SPACING_ADVICE "in a map, put a space after each colon, as in {1: 10}"
+
 typedef enum {
     LEXEME_END,
     LEXEME_NAME,

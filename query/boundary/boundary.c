@@ -47,16 +47,21 @@ static bool is_about_slot(const goal_candidate *s)
     return s->goal.kind < EDGE_TIGHT && s->goal.formula == NO_TERM;
 }
 
+static uint64_t counted_as(const goal_candidate *s)
+{
+    return hash_mix(s->family, s->variant);
+}
+
 static uint32_t goals_of_family(const planner *pl, const goal_candidate *s)
 {
-    uint32_t count = map_get(&pl->met_families, s->family);
+    uint32_t count = map_get(&pl->met_families, counted_as(s));
     return count == MAP_NONE ? 0 : count;
 }
 
 void planner_count(planner *pl, const goal_candidate *s)
 {
     if (s->enough > 0)
-        map_put(pl->parts.pool, &pl->met_families, s->family, goals_of_family(pl, s) + 1);
+        map_put(pl->parts.pool, &pl->met_families, counted_as(s), goals_of_family(pl, s) + 1);
 }
 
 static bool is_needless(const planner *pl, const goal_candidate *s)

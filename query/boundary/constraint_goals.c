@@ -27,7 +27,7 @@ typedef struct {
     term_map other; /* for a string slot: the formula "it is none of its literals" */
     condition_walk declarations;
     pattern_edge_table patterns;
-    map edged; /* the families of atoms whose patterns have their goals */
+    map edged; /* by family: how many atoms have the goals of their patterns */
     linear sum;
 } constraint_scan;
 
@@ -43,6 +43,8 @@ static void add_candidate(constraint_scan *sc, goal_candidate s, term place_in_g
 {
     planner *pl = sc->planner;
     s.goal.constraint = sc->constraint;
+    if (sc->parts.unfolded)
+        place_in_group = sc->parts.rule->formula;
     s.group = components_group_of(&pl->parts.components, place_in_group);
     s.family = hash_mix(hash_mix(0, map_pair(sc->constraint, s.goal.kind)), s.family);
     s.family = hash_mix(s.family, situation_family(&sc->parts, &s.goal.when));
@@ -55,6 +57,11 @@ static void add_candidate(constraint_scan *sc, goal_candidate s, term place_in_g
     if (sc->parts.phrased && s.goal.kind >= EDGE_TIGHT &&
         !problem_phrase(pl->parts.problem, s.goal.subject).text)
         s.goal.optional = true; /* the user would not know what it is that cannot be met */
+    if (sc->parts.unfolded && s.premise) { /* a call may have no value where it is not made */
+        s.goal.formula = term_and(sc->terms, s.goal.formula, s.premise);
+        s.in_use = s.in_use ? term_and(sc->terms, s.in_use, s.premise) : NO_TERM;
+        s.goal.optional = true;
+    }
     if (s.enough == 0 && sc->parts.phrased && s.goal.kind >= EDGE_TIGHT)
         s.enough = GOALS_PER_FAMILY;
     if (s.group != NO_GROUP && is_written && !(s.is_subsumed && s.goal.optional))
@@ -110,6 +117,8 @@ static void add_sides(constraint_scan *sc, const occurrence *at, const edge_side
                            .optional = !is_main || in_use != TRUE_TERM || at->two_sided,
                            .when = when};
         goal_candidate s = helps ? deciding(e, at) : (goal_candidate){.goal = e};
+        s.premise = helps || sc->parts.unfolded ? at->premise : NO_TERM;
+        s.telling = helps ? sc->parts.tells_divisors : NO_TERM;
         s.slack = side.slack;
         s.side = side.formula;
         s.in_use = in_use;
@@ -188,14 +197,13 @@ static void scan_string_literal(constraint_scan *sc, term equality, term variabl
                  term_and(sc->terms, other, term_not(sc->terms, equality)));
 }
 
-/* A goal for each edge of a pattern, in the first element of a list that has the pattern. */
+/* A goal for each edge of a pattern, in the first element of a list that can meet it. */
 static void scan_pattern(constraint_scan *sc, const occurrence *at)
 {
     term_store *ts = sc->terms;
     uint64_t family = part_family(&sc->parts, at->term, at->positive);
-    if (at->depth >= sc->deepest || map_get(&sc->edged, family) != MAP_NONE)
+    if (at->depth >= sc->deepest || !count_edged_element(sc->pool, &sc->edged, family))
         return;
-    map_add(sc->pool, &sc->edged, family, 0);
     const slot *s = slot_of(sc, term_arg(ts, at->term, 0));
     pattern_edge_vec edges = pattern_edges(&sc->patterns, at->term, at->positive);
     vec_each (edge, &edges) {
@@ -204,6 +212,8 @@ static void scan_pattern(constraint_scan *sc, const occurrence *at)
                            .subject = at->term, .optional = true, .words = edge->words};
         goal_candidate candidate = deciding(e, at);
         candidate.hint = pattern_edge_hint(ts, at->term, edge);
+        candidate.variant = (uint32_t)(edge - edges.items);
+        candidate.enough = 1;
         add_candidate(sc, candidate, at->term);
     }
 }
@@ -229,6 +239,24 @@ static void scan_label_test(constraint_scan *sc, const occurrence *at)
     }
 }
 
+/* ---- Tables ---- */
+
+/* An order has a goal at its limit for each entry. Any other atom has one that reads the entry. */
+static void scan_entries(constraint_scan *sc, const occurrence *at)
+{
+    if (kind_of(sc->terms, at->term) == TERM_LE)
+        return;
+    term holds = term_signed(sc->terms, at->term, at->positive);
+    vec_each (when, &sc->parts.entries) {
+        term formula = term_and(sc->terms, at->premise, when->formula);
+        boundary_goal e = {EDGE_BRANCH, term_and(sc->terms, formula, holds), .subject = holds,
+                           .optional = true, .when = *when};
+        goal_candidate s = deciding(e, at);
+        s.enough = 1;
+        add_candidate(sc, s, at->term);
+    }
+}
+
 /* ---- Roundings ---- */
 
 static void add_rounding(constraint_scan *sc, const inner_term *floor, boundary_goal_kind kind,
@@ -238,6 +266,7 @@ static void add_rounding(constraint_scan *sc, const inner_term *floor, boundary_
     boundary_goal e = {kind, term_and(sc->terms, in_use, formula), .subject = floor->term,
                        .optional = true};
     goal_candidate s = deciding(e, &sc->parts.at);
+    s.telling = sc->parts.tells_divisors;
     s.slack = slack;
     s.side = formula;
     s.family = floor->is_else; /* `round` has a floor for each sign */
@@ -300,8 +329,9 @@ static void scan_disjuncts(constraint_scan *sc, const occurrence *at)
         all = count == 2 && rule_parts_is_written(&sc->parts, holds) ? term_and(ts, all, holds)
                                                                      : FALSE_TERM;
     }
-    /* This tells `or` from an exclusive one, and `implies` from an equivalence. */
-    if (all != FALSE_TERM && at->depth < sc->deepest) {
+    /* This tells `or` from an exclusive one, and `implies` from an equivalence. In a recursive
+     * function, the first disjunct mostly says that the second has no value. */
+    if (all != FALSE_TERM && at->depth < sc->deepest && !sc->parts.unfolded) {
         boundary_goal e = {EDGE_BOTH_DISJUNCTS, all, .optional = true,
                            .subject = term_signed(ts, at->term, at->positive),
                            .ordinal = sc->disjuncts + 1};
@@ -347,6 +377,7 @@ static void scan_atom(constraint_scan *sc, const occurrence *at)
     } else if (is_pattern_test(ts, at->term)) {
         scan_pattern(sc, at);
     }
+    scan_entries(sc, at);
     vec_each (choice, &sc->parts.choices) {
         occurrence reached = {.decides = term_and(ts, at->decides, choice->path),
                               .premise = choice->path,
@@ -382,6 +413,7 @@ static void scan_constraint(constraint_scan *sc, const constraint *c)
 
 static void scan_declared_patterns(constraint_scan *sc, const constraint *c)
 {
+    sc->parts.unfolded = false;
     conditions_start(&sc->declarations, c->formula);
     for (occurrence at; conditions_next(&sc->declarations, &at);) {
         if (!is_pattern_test(sc->terms, at.term))
@@ -488,6 +520,7 @@ void search_constraint_goal(planner *pl, goal_candidate *s)
     bool is_decisive = add_wish(pl, s->decisive, &e);
     if (!is_decisive && s->premise != s->decisive)
         add_wish(pl, s->premise, &e);
+    add_wish(pl, s->telling, &e);
     if (!pl->parts.optimizer->gave_up)
         planner_count(pl, s);
     planner_offer(pl, s, e);

@@ -20,9 +20,11 @@ typedef struct {
     term in_use;        /* the part that still has to be stated once the slack has its value */
     term decisive; /* holds when the subject decides the constraint; wanted, but not required */
     term premise;  /* wanted where that cannot be had */
+    term telling;  /* wanted as well, or NO_TERM */
     term hint;     /* to be tried first, or NO_TERM */
     uint32_t group;
     uint64_t family;
+    uint32_t variant;  /* the goals of a family are counted apart for each */
     uint32_t enough;   /* so many goals of the family will do; or 0 if all are wanted */
     bool is_threshold; /* the subject is in the condition of an `if` */
     bool is_subsumed;  /* finer goals cover it, so it is a goal only if it cannot be met */

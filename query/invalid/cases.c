@@ -6,8 +6,9 @@ typedef struct {
     rule_parts *parts;
     pool *pool;
     pattern_edge_table *patterns;
-    map edged;    /* the families of atoms whose patterns have their cases */
-    map misspelt; /* how many atoms have near misses of each string */
+    map edged;      /* by family: how many atoms have the cases of their patterns */
+    map misspelt;   /* how many atoms have near misses of each string */
+    occurrence any; /* the outermost loop above the latest part that needs but one element */
     case_vec cases;
 } case_collector;
 
@@ -60,18 +61,35 @@ static bool is_antecedent(const rule_parts *r)
     return words.negated;
 }
 
+/* Whether the comparison around the latest atom helps the rule by being false. */
+static bool is_in_denied_comparison(const rule_parts *r)
+{
+    if (!r->at.context)
+        return false;
+    phrase outer = problem_phrase(r->facts->problem, r->at.context);
+    return outer.kind == PHRASE_COMPARISON && outer.negated;
+}
+
+/* Such as a test of one element, to which `x in xs` is lowered. */
+static bool is_lowered_test(const rule_parts *r)
+{
+    bool is_equation = kind_of(r->terms, r->at.term) == TERM_EQ && r->at.positive;
+    return r->kind == PART_LABEL_TEST || is_equation;
+}
+
 static atom_role role_of(const rule_parts *r)
 {
     const problem *pr = r->facts->problem;
     bool is_in_if = r->at.two_sided && !r->at.opposite;
     if (is_presence(r, r->at.term))
-        return r->at.positive && !is_in_if ? ROLE_FAULT : ROLE_MACHINERY;
+        return r->at.positive && !is_in_if && !is_in_denied_comparison(r) ? ROLE_FAULT
+                                                                          : ROLE_MACHINERY;
     if (r->phrased && r->at.context && !r->at.required) {
         phrase own = problem_phrase(pr, r->at.term), outer = problem_phrase(pr, r->at.context);
         bool is_within = outer.kind == PHRASE_COMPARISON && own.text != outer.text;
         if (is_within && !(is_in_if && rule_parts_is_written(r, r->at.term)))
             return ROLE_MACHINERY;
-        if (!own.text && compares_a_length(r, r->at.term))
+        if (!own.text && (compares_a_length(r, r->at.term) || (!is_in_if && is_lowered_test(r))))
             return ROLE_MACHINERY;
     }
     return is_in_if || (is_antecedent(r) && !r->at.opposite) ? ROLE_CIRCUMSTANCE : ROLE_FAULT;
@@ -91,20 +109,24 @@ static void add_cases(case_collector *list, breach_kind kind, term fails, term e
         s.is_written = s.is_label_test || rule_parts_is_written(r, r->at.term);
         s.is_antecedent = is_antecedent(r);
         s.role = role_of(r);
+        s.wanted = r->tells_divisors;
+        if (list->any.term) { /* no one element is to blame */
+            s.role = ROLE_MACHINERY;
+            s.at.context = list->any.term;
+        }
         s.family = hash_mix(family, situation_family(r, when));
         vec_push(list->pool, &list->cases, s);
     }
 }
 
-/* A case for each edge of a pattern, in the first element of a list that has the pattern. */
+/* A case for each edge of a pattern, in the first element of a list that can show it. */
 static void add_pattern_cases(case_collector *list)
 {
     const rule_parts *r = list->parts;
     term_store *ts = r->terms;
     uint64_t family = part_family(r, r->at.term, r->at.positive);
-    if (map_get(&list->edged, family) != MAP_NONE)
+    if (!count_edged_element(list->pool, &list->edged, family))
         return;
-    map_add(list->pool, &list->edged, family, 0);
     pattern_edge_vec edges = pattern_edges(list->patterns, r->at.term, !r->at.positive);
     vec_each (edge, &edges) {
         term fails = pattern_edge_formula(ts, r->at.term, !r->at.positive, edge);
@@ -113,7 +135,7 @@ static void add_pattern_cases(case_collector *list)
                             fails,
                             .when = vec_last(&r->situations),
                             .edge = edge->words,
-                            .family = hash_mix(family, fails)};
+                            .family = hash_mix(family, map_pair(edge->strings, 0))};
         s.hint = pattern_edge_hint(ts, r->at.term, edge);
         s.applies = term_and(ts, r->at.premise, fails);
         s.broken = term_and(ts, r->at.decides, s.applies);
@@ -172,8 +194,9 @@ static void add_case_of_disjunction(case_collector *list)
 {
     const rule_parts *r = list->parts;
     term_store *ts = r->terms;
-    if (kind_of(ts, r->at.term) != TERM_OR || !r->at.positive || r->at.required ||
-        r->at.two_sided || !problem_phrase(r->facts->problem, r->at.term).text)
+    if (kind_of(ts, r->at.term) != TERM_OR || !r->at.positive ||
+        (r->at.required && r->at.term != list->any.term) || r->at.two_sided ||
+        !problem_phrase(r->facts->problem, r->at.term).text)
         return;
     violation_case s = {r->at,
                         BREACH_ATOM,
@@ -187,47 +210,51 @@ static void add_case_of_disjunction(case_collector *list)
     vec_push(list->pool, &list->cases, s);
 }
 
-static void repeat_case(case_collector *list, uint32_t index)
+/* That a loop fails at this element and not at its first; and if it can be, at no other. */
+static void add_later_element(case_collector *list, uint32_t index)
 {
-    violation_case s = list->cases.items[index];
-    s.family = hash_mix(s.family, index);
-    s.is_later_element = true;
+    const rule_parts *r = list->parts;
+    term_store *ts = r->terms;
+    const occurrence *elements = r->walk.operands.items;
+    violation_case s = {elements[index],
+                        BREACH_ATOM,
+                        term_signed(ts, elements[index].term, !r->at.positive),
+                        .wanted = elements[index].decides,
+                        .when = {.formula = TRUE_TERM},
+                        .role = ROLE_MACHINERY,
+                        .family = hash_mix(part_family(r, r->at.term, r->at.positive), index > 1),
+                        .is_later_element = true};
+    term first_holds = term_signed(ts, elements[0].term, r->at.positive);
+    s.applies = term_and(ts, r->at.premise, s.fails);
+    s.broken = term_and(ts, r->at.decides, term_and(ts, first_holds, s.applies));
     vec_push(list->pool, &list->cases, s);
 }
 
-/* The first that is found stays, unless it only asks for a value, as any use of one does. */
-static bool is_better_second(const case_collector *list, uint32_t index, uint32_t second)
-{
-    const violation_case *cases = list->cases.items;
-    return second == 0 || (is_presence(list->parts, cases[second].at.term) &&
-                           !is_presence(list->parts, cases[index].at.term));
-}
-
 /* A list whose only element is wrong cannot show that a program reads just the first, or takes
- * `any` for `all`. So one way in which an element can fail is repeated for the second. Over a fixed
- * range of indices it is also repeated for the last, which a loop may stop short of. */
+ * `any` for `all`. So the second element has a case of its own. Over a fixed range of indices so
+ * has the last, which a loop may stop short of. */
 static void add_later_elements(case_collector *list)
 {
-    map firsts = {0};
-    uint32_t second = 0, last = 0;
-    for (uint32_t i = 0; i < list->cases.count; i++) {
-        const violation_case *s = &list->cases.items[i];
-        if (!s->is_written || s->is_antecedent || s->kind == BREACH_MISSPELT)
-            continue;
-        uint32_t first = map_get(&firsts, s->family);
-        if (first == MAP_NONE)
-            map_put(list->pool, &firsts, s->family, i);
-        else if (list->cases.items[first].at.term != s->at.term &&
-                 is_better_second(list, i, second))
-            second = i;
-        else if (second > 0 && s->at.required && s->family == list->cases.items[second].family)
-            last = i;
-    }
-    map_free(list->pool, &firsts);
-    if (second > 0)
-        repeat_case(list, second);
-    if (last > 0)
-        repeat_case(list, last);
+    const rule_parts *r = list->parts;
+    add_later_element(list, 1);
+    term last = vec_last(&r->walk.operands).term;
+    bool is_always_there =
+        term_is_leaf(r->terms, last) || problem_phrase(r->facts->problem, last).text;
+    if (r->walk.operands.count > 2 && is_always_there)
+        add_later_element(list, r->walk.operands.count - 1);
+}
+
+static void track_loops(case_collector *list)
+{
+    const rule_parts *r = list->parts;
+    if (r->at.depth <= list->any.depth)
+        list->any = (occurrence){0};
+    if (!rule_parts_is_loop(r))
+        return;
+    if (r->at.positive == (kind_of(r->terms, r->at.term) == TERM_AND))
+        add_later_elements(list);
+    else if (r->at.positive && !list->any.term)
+        list->any = r->at;
 }
 
 case_vec find_violation_cases(pool *p, rule_parts *parts, pattern_edge_table *patterns,
@@ -236,12 +263,11 @@ case_vec find_violation_cases(pool *p, rule_parts *parts, pattern_edge_table *pa
     case_collector list = {.parts = parts, .pool = p, .patterns = patterns};
     rule_parts_start(parts, rule);
     while (rule_parts_next(parts)) {
+        track_loops(&list);
         if (parts->kind == PART_CONNECTIVE)
             add_case_of_disjunction(&list);
-        else if (!is_guard(parts))
+        else if (!is_guard(parts) && !is_recursive_call(parts->terms, parts->at.term))
             add_cases_of_atom(&list);
     }
-    if (parts->phrased)
-        add_later_elements(&list);
     return list.cases;
 }

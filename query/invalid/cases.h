@@ -26,6 +26,7 @@ typedef struct {
     term applies;     /* that, in the situation and under the atom's premise */
     term broken;      /* that, and nothing masks the atom */
     term excess;
+    term wanted; /* makes a row more telling, but is not required; or NO_TERM */
     situation when;
     bool is_label_test;
     bool is_written;    /* the atom is the user's, and not part of the lowering */
@@ -34,7 +35,7 @@ typedef struct {
     const char *edge;      /* the words of the edge of a pattern that the case is, or null */
     term hint;             /* to be tried first, or NO_TERM */
     uint64_t family;       /* the same for a case that differs only in the element of a list */
-    bool is_later_element; /* it repeats a case for an element with a good one before it */
+    bool is_later_element; /* `at` is an element of a loop, with a good one before it */
 
     case_state state;
     bool is_shared;  /* it cannot fail alone, so `broken` is now `applies` */

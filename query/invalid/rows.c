@@ -127,15 +127,47 @@ static const violation_case *best_explanation(const breaker *b, const violation_
     return best;
 }
 
+/* A value that the rule wants to be missing, but that the session's model has. */
+static const violation_case *surplus_value(const breaker *b)
+{
+    vec_each (s, &b->rule->cases) {
+        uint32_t index = variable_slot(&b->facts, s->at.term);
+        if (index != NO_SLOT && b->parts.problem->slots.items[index].kind == SLOT_PRESENCE &&
+            !s->at.positive && !s->at.two_sided && model_holds(b->parts.optimizer->best, s->broken))
+            return s;
+    }
+    return NULL;
+}
+
+/* "note is given when urgent is false" says more than its second half. */
+static bool explain_surplus(const breaker *b, const violation_case *best, breach *found)
+{
+    bool is_flag = variable_slot(&b->facts, best->at.term) != NO_SLOT;
+    if (best->role != ROLE_CIRCUMSTANCE || (!is_flag && !best->is_label_test))
+        return false;
+    const violation_case *surplus = surplus_value(b);
+    if (!surplus)
+        return false;
+    *found = breach_of(b, surplus, BREACH_ATOM);
+    if (is_flag)
+        found->circumstance = best->fails;
+    else
+        found->when = best->when;
+    return true;
+}
+
 static breach explain_row(const breaker *b, const violation_case *own, breach_kind kind)
 {
     const violation_case *best = own && kind <= BREACH_AMOUNT ? best_explanation(b, own) : own;
+    breach found;
+    if (best && explain_surplus(b, best, &found))
+        return found;
     if (best == own) {
-        breach found = breach_of(b, own, kind);
+        found = breach_of(b, own, kind);
         found.is_machinery |= own && own->is_shared && is_about_nothing(b, own->at.term);
         return found;
     }
-    breach found = breach_of(b, best, best->kind == BREACH_AMOUNT ? BREACH_AMOUNT : BREACH_ATOM);
+    found = breach_of(b, best, best->kind == BREACH_AMOUNT ? BREACH_AMOUNT : BREACH_ATOM);
     found.is_unproved = own->state == CASE_UNPROVED;
     if (own->role == ROLE_CIRCUMSTANCE && own->is_label_test && !best->is_label_test)
         found.when = own->when;
@@ -144,8 +176,18 @@ static breach explain_row(const breaker *b, const violation_case *own, breach_ki
     return found;
 }
 
+static void keep_if_cheap(breaker *b, term wanted)
+{
+    optimizer *o = b->parts.optimizer;
+    extra_work begun = effort_begin_extra(&b->effort, o);
+    answer found = assume_if_possible(o, wanted);
+    effort_end_extra(&b->effort, o, begun, found != ANSWER_UNKNOWN);
+}
+
 void show_row(breaker *b, const violation_case *own, breach_kind kind)
 {
+    if (own && own->wanted && own->wanted != TRUE_TERM)
+        keep_if_cheap(b, own->wanted);
     shorten_lists(b);
     if (own && own->edge)
         shorten_near_miss(b, term_arg(b->terms, own->at.term, 0));

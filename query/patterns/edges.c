@@ -89,10 +89,15 @@ static const char *ordinal_ending(uint32_t n)
     return endings[n % 10 <= 3 && n % 100 / 10 != 1 ? n % 10 : 0];
 }
 
-void say_place(edge_finder *f, const pattern_place *at)
+void say_ordinal(edge_finder *f, const pattern_place *at)
 {
     if (f->places.count_of[at->node->index] > 1)
         text_format(&f->words, "the %u%s ", at->ordinal, ordinal_ending(at->ordinal));
+}
+
+void say_place(edge_finder *f, const pattern_place *at)
+{
+    say_ordinal(f, at);
     write_pattern(&f->words, at->node);
 }
 
@@ -159,8 +164,9 @@ term pattern_edge_hint(term_store *ts, term atom, const pattern_edge *edge)
 
 term strings_beyond_ascii(term_store *ts, bool is_astral)
 {
+    /* Without the long s, which a pattern that ignores case would let in. */
     static const char_range letters[] = {
-        {0xe0, 0xf6}, {0xf8, 0x24f}, {0x391, 0x1fff}, {0x3041, 0xd7a3}};
+        {0xe0, 0xf6}, {0xf8, 0x17e}, {0x180, 0x24f}, {0x391, 0x1fff}, {0x3041, 0xd7a3}};
     term wide =
         is_astral ? term_regex_range(ts, 0x1f600, 0x1f64f) : term_regex_constant(ts, REGEX_NONE);
     for (size_t i = 0; !is_astral && i < sizeof letters / sizeof *letters; i++)

@@ -31,6 +31,9 @@ void at_each_place(edge_finder *f, void (*add)(edge_finder *f, const pattern_pla
 /* Adds the part to the words, with an ordinal if it has several places: "the 2nd \d{4}". */
 void say_place(edge_finder *f, const pattern_place *at);
 
+/* Only the "the 2nd " of that, if it has one. */
+void say_ordinal(edge_finder *f, const pattern_place *at);
+
 /* A word that ignores case is a class for each letter, and its first stands for the others. */
 bool is_class_with_edges(const pattern_place *at);
 

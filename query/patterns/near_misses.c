@@ -73,10 +73,12 @@ static void add_forbidden_branch(edge_finder *f, const pattern_place *at)
 
 /* ---- Anchors ---- */
 
-static void add_stray_character(edge_finder *f, term matches, bool at_end)
+/* One character will do, unless other rules read the string at fixed positions. */
+static void add_stray_text(edge_finder *f, term matches, bool at_end)
 {
-    term stray = term_regex_range(f->terms, '!', '~');
-    text_format(&f->words, "has a stray character %s a match", at_end ? "after" : "before");
+    term visible = term_regex_range(f->terms, '!', '~');
+    term stray = term_regex_loop(f->terms, visible, 1, REGEX_UNBOUNDED);
+    text_format(&f->words, "has stray text %s a match", at_end ? "after" : "before");
     add_pattern_edge(f, at_end ? term_regex_binary(f->terms, REGEX_CONCAT, matches, stray)
                                : term_regex_binary(f->terms, REGEX_CONCAT, stray, matches));
 }
@@ -87,10 +89,10 @@ static void add_unanchored(edge_finder *f, bool at_end)
 {
     const pattern_node *root = f->root;
     if (root->kind == PATTERN_CHOICE) {
-        add_stray_character(f, root->children.items[0]->source, at_end);
-        add_stray_character(f, vec_last(&root->children)->source, at_end);
+        add_stray_text(f, root->children.items[0]->source, at_end);
+        add_stray_text(f, vec_last(&root->children)->source, at_end);
     }
-    add_stray_character(f, root->source, at_end);
+    add_stray_text(f, root->source, at_end);
 }
 
 /* In many languages, `$` also matches before a last line feed. */
@@ -106,7 +108,11 @@ static void add_line_feed(edge_finder *f)
 static void add_wrong_count(edge_finder *f, const pattern_place *at, const pattern_node *body,
                             uint32_t count, const char *way)
 {
-    if (body->kind == PATTERN_CLASS) {
+    if (body == at->node && f->places.count_of[body->index] > 1) {
+        text_add(&f->words, count == 0 ? "lacks " : "has ");
+        say_place(f, at);
+        text_add(&f->words, count == 0 ? "" : " twice");
+    } else if (body->kind == PATTERN_CLASS) {
         const char *noun = class_noun(body) ? class_noun(body) : "character";
         text_format(&f->words, "has one %s too %s", noun, way);
         say_where(f, at, body);
@@ -158,11 +164,12 @@ static void add_edited_word(edge_finder *f, const pattern_place *at, uint32_t in
         write_quoted_characters(&f->words, replacement, 1);
     }
     text_add(&f->words, replacement ? " in place of " : "lacks ");
-    bool is_plain = word->count == 1 && f->places.count_of[at->node->index] == 1;
-    if (!is_plain)
+    if (word->count > 1)
         text_add(&f->words, "the ");
+    else
+        say_ordinal(f, at);
     write_quoted_characters(&f->words, &word->items[index], 1);
-    if (!is_plain) {
+    if (word->count > 1) {
         text_add(&f->words, " of ");
         say_place(f, at);
     }

@@ -1,6 +1,8 @@
 /* The builder's budget and notes, and the statements of a problem other than declarations. */
 #include "terms/builder/builder.h"
 
+#include "terms/strings/regex.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -38,6 +40,29 @@ const char *builder_format(problem_builder *pb, const char *format, ...)
     va_end(again);
     va_end(arguments);
     return result;
+}
+
+bool builder_string_capacity(problem_builder *pb, term string, int64_t *capacity)
+{
+    if (kind_of(pb->terms, string) == TERM_STRING) {
+        *capacity = value_of_constant(pb->terms, string).index;
+        return true;
+    }
+    uint32_t known = map_get(&pb->range_of, string);
+    int64_t longest = known == MAP_NONE ? REGEX_UNBOUNDED : pb->ranges.items[known].high;
+    term pattern = map_get(&pb->pattern_of, string);
+    if (pattern != MAP_NONE) {
+        pool *scratch = pool_new(pb->pool);
+        regexes *store = regexes_new(scratch);
+        regex whole = regex_of_term(store, pb->terms, pattern);
+        if (regex_at(store, whole)->longest < longest)
+            longest = regex_at(store, whole)->longest;
+        pool_free(scratch);
+    }
+    if (longest >= REGEX_UNBOUNDED)
+        return false;
+    *capacity = longest + pb->spare_elements;
+    return true;
 }
 
 void builder_note_range(problem_builder *pb, term t, int64_t low, int64_t high)

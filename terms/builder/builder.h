@@ -40,7 +40,9 @@ typedef struct {
     uint64_t steps_left;     /* before the problem is refused as too large */
     uint32_t preferences;    /* the index of their objective, or MAP_NONE */
     vec(declared_range) ranges;
-    map range_of;     /* from an Int term to its entry in `ranges` */
+    map range_of; /* from an Int term, or a string variable for its length, to its entry in `ranges`
+                   */
+    map pattern_of;   /* from a string variable to its declared pattern */
     map date_of_year; /* from the term of `year(d)` to that of `d` */
     map inside_abs;   /* likewise for `abs(x)` */
     term compared; /* the last comparison of scalars, less the conditions for its being defined */
@@ -73,6 +75,10 @@ void builder_spend(problem_builder *pb, uint64_t steps, place where);
 
 const char *builder_format(problem_builder *pb, const char *format, ...) PRINTF_LIKE(2);
 void builder_note_range(problem_builder *pb, term t, int64_t low, int64_t high);
+
+/* The greatest length that its declaration allows a string, and `spare_elements` more. False if
+ * it has none, or is neither a variable nor a constant. */
+bool builder_string_capacity(problem_builder *pb, term string, int64_t *capacity);
 
 #define builder_fail(pb, where, ...) env_fail_at((pb)->env, FAILURE_INPUT, where, __VA_ARGS__)
 
@@ -209,6 +215,11 @@ symbolic collection_map(problem_builder *pb, const symbolic *keys, const symboli
 uint32_t table_size(const term_store *ts, symbolic collection);
 term table_has(problem_builder *pb, symbolic table, symbolic wanted, place where);
 symbolic table_get(problem_builder *pb, symbolic table, symbolic wanted, place where);
+
+/* For a constant list or map: the disjunction that `wanted` is one of its first `most` indices or
+ * keys, in their order. FALSE_TERM for any other collection. */
+term table_entries(problem_builder *pb, symbolic table, symbolic wanted, uint32_t most,
+                   place where);
 
 /* ---- distinct.c ---- */
 

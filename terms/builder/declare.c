@@ -258,6 +258,16 @@ static term add_slot(declaration *d, slot new_slot, sort of)
     return new_slot.variable;
 }
 
+static void note_string_limits(problem_builder *pb, term variable, const type_limits *limits)
+{
+    int64_t longest;
+    if (limits->length.high &&
+        num_to_int64(term_number_value(pb->terms, limits->length.high), &longest))
+        builder_note_range(pb, variable, 0, longest);
+    if (limits->pattern)
+        map_put(pb->pool, &pb->pattern_of, variable, limits->pattern);
+}
+
 static void declare_scalar(declaration *d, const char *path, const data_type *t, term in_use)
 {
     static const slot_kind kinds[TYPE_NOTHING] = {[TYPE_DECIMAL] = SLOT_DECIMAL,
@@ -278,6 +288,8 @@ static void declare_scalar(declaration *d, const char *path, const data_type *t,
         if (num_is_small_int(low) && num_is_small_int(high))
             builder_note_range(d->builder, variable, low.top, high.top);
     }
+    if (t->kind == TYPE_STRING && t->limits)
+        note_string_limits(d->builder, variable, t->limits);
 }
 
 static field declare_part(declaration *d, const char *path, const data_type *t, term in_use);

@@ -163,3 +163,20 @@ symbolic table_get(problem_builder *pb, symbolic table, symbolic wanted, place w
     symbolic element = search_between(&s, 0, table_size(pb->terms, table) - 1, &found);
     return symbolic_requiring(pb, element, has_key);
 }
+
+term table_entries(problem_builder *pb, symbolic table, symbolic wanted, uint32_t most, place where)
+{
+    term_store *ts = pb->terms;
+    if (!are_constants(ts, table.parts, table.type->width))
+        return FALSE_TERM;
+    wanted = symbolic_unwrap(pb, wanted);
+    wanted.defined = TRUE_TERM;
+    term *entries = arena_array(&pb->memory, term, most);
+    uint32_t count = 0;
+    for (; count < most && collection_holds(pb, table, count) == TRUE_TERM; count++) {
+        symbolic key = table.type->key ? collection_key(table, count)
+                                       : symbolic_integer(pb, term_int(ts, count));
+        entries[count] = symbolic_compare(pb, "==", key, wanted, where);
+    }
+    return term_any(ts, entries, count);
+}

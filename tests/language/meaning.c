@@ -130,6 +130,18 @@ static void a_function_that_tests_a_none_is_false_as_an_operator_is(void **state
     expect_counts(*state, cases, COUNT_OF(cases));
 }
 
+static void a_for_runs_over_the_characters_of_a_string(void **state)
+{
+    static const census cases[] = {
+        {"s: string matches /[ab]{0,3}/ require count(c == 'a' for c in s) == 2", 4},
+        {"s: string matches /[1-3]{1,2}/ require all(int(c) > i + 1 for i, c in s)", 4},
+        {"s: string(0..3) matches /[ab]*/ require all(s[i] != s[i + 1] for i in 0..length(s) - 2)",
+         7},
+        {"x: string matches /[a-e]/ require any(c == x for c in 'bad')", 3},
+    };
+    expect_counts(*state, cases, COUNT_OF(cases));
+}
+
 static void a_part_of_a_none_is_none(void **state)
 {
     static const census cases[] = {
@@ -402,6 +414,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         pool_test(each_value_of_a_type_is_one_row),
+        pool_test(a_for_runs_over_the_characters_of_a_string),
         pool_test(a_comparison_without_a_value_is_false),
         pool_test(a_function_that_tests_a_none_is_false_as_an_operator_is),
         pool_test(a_part_of_a_none_is_none),

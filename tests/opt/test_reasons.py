@@ -92,7 +92,7 @@ class Truth(unittest.TestCase):
         rows, _ = run("invalid", """xs: list(1..5) of int in 1..100
             require r: all(xs[i] >= 2 * xs[i - 1] for i in 1..length(xs) - 1)""")
         self.assertEqual([row["sonde"]["why"] for row in rows if row["sonde"]["breaks"] == "r"],
-                         ["xs[1] is too low", "xs[2] is too low"])
+                         ["xs[1] is too low for xs[0]", "xs[2] is too low for xs[1]"])
 
     def test_an_element_that_is_not_there_is_not_blamed(self) -> None:
         rows, _ = run("invalid", """xs: list(0..2) of int  n: int
@@ -105,8 +105,48 @@ class Truth(unittest.TestCase):
         self.assertEqual(reasons("k: int  n: optional int  require k >= 7 implies n != none"),
                          ["n is missing when k >= 7 is true"])
 
+    def test_a_factor_of_the_limit_is_not_blamed(self) -> None:
+        self.assertEqual(reasons("a, b, rated: int  require a + b <= rated * 15"),
+                         ["a + b is too high"])
+
+    def test_no_element_is_blamed_for_one_that_is_lacking(self) -> None:
+        for rule in ("b in xs", "any(x == b for x in xs)"):
+            said = reasons(f"xs: list(2) of enum {{ a, b, c }}  require {rule}")
+            self.assertEqual({why.split(" is false")[0] for why in said if "elements" not in why},
+                             {rule})
+
+    def test_a_value_too_many_is_blamed_and_not_the_flag(self) -> None:
+        self.assertIn("n is given when p is false",
+                      reasons("p: bool  n: optional int  require if p then n == 1 else n == none"))
+
+    def test_a_value_that_a_sum_leaves_out_is_not_missing(self) -> None:
+        said = reasons("""xs: list(2) of optional int  n: optional int
+                          require sum(x for x in xs if x != none) > 9 implies n != none""")
+        self.assertEqual({why.split(" when ")[0] for why in said if "elements" not in why},
+                         {"n is missing"})
+
+    def test_a_target_frequency_has_no_part_in_a_reason(self) -> None:
+        rules = """s: string matches /[AB]\\d/  const t = {"A": 1, "B": 2}
+                   require int(s[1]) == t[s[0]]"""
+        self.assertEqual(reasons(rules + ' usually s[0] == "A"'), reasons(rules))
+
 
 class Wording(unittest.TestCase):
+    def test_each_kind_of_slip_has_plain_words(self) -> None:
+        for rules, why in [
+            ("x: int  require x mod 8 == 0", "x is not a multiple of 8"),
+            ('s: string  require s == "7200"', 's is "6200" instead of "7200"'),
+            ("x, y, z: int  require distinct(x, y, z) and x < z and y < z", "x equals y"),
+            ("a, b: date  require a <= b and b <= 2030-01-01", "b is too early for a"),
+            ("t: datetime  require 07:00 <= time(t)", "07:00 <= time(t) is false"),
+            (r"s: string matches /\d:\d:\d/", "s has '_' in place of the 1st ':'"),
+            (r"s: string matches /\d:\d:\d/", r"s has the 2nd \d twice"),
+            ("k, x: int  const t = {1: 5, 2: 7}  require x <= t[k]", "x is too high when k is 2"),
+            ("k, x: int  const t = [5, 7]  require x <= t[k - 1]",
+             "x is too high at entry 2 of t[k - 1]"),
+        ]:
+            self.assertIn(why, reasons(rules))
+
     def test_a_wrong_label_is_named_with_the_right_one(self) -> None:
         self.assertCountEqual(
             reasons("g: enum { A, B }  m: int  require g == if m >= 90 then A else B"),
@@ -119,18 +159,23 @@ class Wording(unittest.TestCase):
     def test_a_long_expression_keeps_its_end(self) -> None:
         long = " + ".join(f"{k} * x * y" for k in range(2, 20))
         self.assertRegex(reasons(f"x, y: int  require ({long}) mod 11 == 0")[0],
-                         r"^\(2 \* x .*\.\.\..*\) mod 11 is too high$")
+                         r"^\(2 \* x .*\.\.\..*\) mod 11 == 0 is false$")
 
     def test_a_few_marks_of_a_class_are_written_out(self) -> None:
         self.assertIn("s has 'a', which is outside [!#$%]", reasons("s: string matches /[!#$%]/"))
 
     def test_smtlib_terms_are_quoted(self) -> None:
-        rows, notes = run("invalid", "(declare-const w Int) (assert (= 0 (mod w 16)))")
+        rows, notes = run("invalid", "(declare-const w Int) (assert (> 9 (mod w 16)))")
         self.assertEqual([row["sonde"]["why"] for row in rows], ["(mod w 16) is too high"])
         self.assertIn("1 of 1 goals", notes)
 
 
 class Notes(unittest.TestCase):
+    def test_a_goal_that_one_element_meets_is_not_called_impossible(self) -> None:
+        _, notes = run("boundary", """n: int in 3..5  xs: list(3..5) of int in 0..9
+            require length(xs) == n  require all(x == 1 for i, x in xs if i < n - 1)""")
+        self.assertNotIn("i < n - 1", notes)
+
     def test_a_length_below_zero_is_no_goal(self) -> None:
         _, notes = run("invalid", "xs: list(0..4) of bool  s: string(0..9)")
         self.assertEqual(notes, "sonde: 2 of 2 goals met in 2 rows\n")

@@ -148,6 +148,64 @@ class Reasons(unittest.TestCase):
         self.assertIn("2 of 3 goals met in 2 rows; 1 cannot be met", notes)
 
 
+class Mutants(unittest.TestCase):
+    def assert_all_exposed(self, rules: str) -> None:
+        program = os.environ["SONDE"]
+        rows = b"".join(subprocess.run([program, command, "-e", rules], capture_output=True,
+                                       check=True).stdout for command in ("boundary", "invalid"))
+        missed = subprocess.run([program, "mutate", "-e", rules, "-"], input=rows,
+                                capture_output=True, check=True)
+        self.assertEqual(missed.stdout.decode(), "")
+
+    def test_each_entry_of_a_table_is_read(self) -> None:
+        self.assert_all_exposed(r"""s: string matches /[A-F]\d/
+            const t = {"A": 1, "B": 2, "C": 3, "D": 4, "E": 5, "F": 6}
+            require int(s[1]) == t[s[0]]""")
+
+    def test_an_entry_is_read_where_only_a_late_lookup_can(self) -> None:
+        self.assert_all_exposed("""s: string matches /AAA[A-E]/  n: int
+            const t = {"A": 1, "B": 2, "C": 3, "D": 4, "E": 5}
+            require n == sum(t[c] for c in s)""")
+
+    def test_each_entry_of_a_table_is_a_limit(self) -> None:
+        self.assert_all_exposed("""m: int in 1..12  d: int in 1..
+            const days = [31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31]
+            require d <= days[m - 1]""")
+
+    def test_each_entry_of_a_table_of_tables_is_a_limit(self) -> None:
+        self.assert_all_exposed("""a, b: int in 0..2  x: int
+            const t = [[1, 2, 3], [4, 5, 6], [7, 8, 9]]  require x <= t[a][b]""")
+
+    def test_a_later_element_has_the_edges_that_the_first_cannot(self) -> None:
+        self.assert_all_exposed(r"""m: map(1..3) of string matches /\/|\/[a-z]{2,6}/ to bool
+                                    require "/" in m""")
+
+    def test_a_divisor_is_told_from_its_neighbours(self) -> None:
+        self.assert_all_exposed("""m: int in 0..59  f: int in 0..29
+                                   require not (f < 2 and m mod 10 != 0)""")
+
+    def test_all_is_told_from_any_where_no_element_can_fail_alone(self) -> None:
+        self.assert_all_exposed("""p: list(3) of int in 0..100  require sum(p) == 100
+                                   require all(x mod 5 == 0 for x in p)""")
+
+    def test_the_last_index_of_a_range_fails_alone(self) -> None:
+        rows, _ = run("invalid", """h: list(4) of list(0..2) of bool
+            require all(not (any(h[i]) and any(h[i + 1])) for i in 0..2)""")
+        self.assertIn([False, True, True], [list(map(any, row["h"][1:])) for row in rows])
+
+    def test_a_recursive_function_has_rows_at_its_limits(self) -> None:
+        rules = """(declare-datatype L ((nil) (c (h Int) (t L)))) (declare-const l L)
+            (define-fun-rec ok ((l L)) Bool (or (= l nil) (and (<= 10 (h l) 20) (ok (t l)))))
+            (assert (ok l))"""
+        for command, heads in (("boundary", {10, 20}), ("invalid", {9, 21})):
+            rows = [row["l"] for row in run(command, rules)[0]]
+            self.assertLessEqual(heads, {row["c"]["h"] for row in rows if row != "nil"})
+
+    def test_ignoring_case_brings_no_rare_letter(self) -> None:
+        self.assertTrue(all(s.isascii()
+                            for s, in values("boundary", "s: string matches /[a-z]{3}/i", "s")))
+
+
 class Budgets(unittest.TestCase):
     def test_a_hard_goal_is_given_up_and_the_others_are_met(self) -> None:
         rows, notes = run("invalid", HARD)
