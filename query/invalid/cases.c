@@ -210,16 +210,16 @@ static void add_case_of_disjunction(case_collector *list)
     vec_push(list->pool, &list->cases, s);
 }
 
-/* That a loop fails at this element and not at its first; and if it can be, at no other. */
-static void add_later_element(case_collector *list, uint32_t index)
+/* That a loop holds for its first element, and that `part` of it fails. If it can be, only the
+ * element at `index` fails. */
+static void add_later_element(case_collector *list, const occurrence *part, uint32_t index)
 {
     const rule_parts *r = list->parts;
     term_store *ts = r->terms;
     const occurrence *elements = r->walk.operands.items;
-    violation_case s = {elements[index],
+    violation_case s = {*part,
                         BREACH_ATOM,
-                        term_signed(ts, elements[index].term, !r->at.positive),
-                        .wanted = elements[index].decides,
+                        term_signed(ts, part->term, !r->at.positive),
                         .when = {.formula = TRUE_TERM},
                         .role = ROLE_MACHINERY,
                         .family = hash_mix(part_family(r, r->at.term, r->at.positive), index > 1),
@@ -227,21 +227,22 @@ static void add_later_element(case_collector *list, uint32_t index)
     term first_holds = term_signed(ts, elements[0].term, r->at.positive);
     s.applies = term_and(ts, r->at.premise, s.fails);
     s.broken = term_and(ts, r->at.decides, term_and(ts, first_holds, s.applies));
+    s.wanted = elements[index].decides;
     vec_push(list->pool, &list->cases, s);
 }
 
 /* A list whose only element is wrong cannot show that a program reads just the first, or takes
- * `any` for `all`. So the second element has a case of its own. Over a fixed range of indices so
- * has the last, which a loop may stop short of. */
+ * `any` for `all`. So the later elements have a case. Over a fixed range of indices the last has
+ * one of its own, since a loop may stop short of it. */
 static void add_later_elements(case_collector *list)
 {
     const rule_parts *r = list->parts;
-    add_later_element(list, 1);
-    term last = vec_last(&r->walk.operands).term;
+    const occurrence *last = &vec_last(&r->walk.operands);
+    add_later_element(list, &r->at, 1);
     bool is_always_there =
-        term_is_leaf(r->terms, last) || problem_phrase(r->facts->problem, last).text;
+        term_is_leaf(r->terms, last->term) || problem_phrase(r->facts->problem, last->term).text;
     if (r->walk.operands.count > 2 && is_always_there)
-        add_later_element(list, r->walk.operands.count - 1);
+        add_later_element(list, last, r->walk.operands.count - 1);
 }
 
 static void track_loops(case_collector *list)

@@ -35,7 +35,7 @@ typedef struct {
     const char *edge;      /* the words of the edge of a pattern that the case is, or null */
     term hint;             /* to be tried first, or NO_TERM */
     uint64_t family;       /* the same for a case that differs only in the element of a list */
-    bool is_later_element; /* `at` is an element of a loop, with a good one before it */
+    bool is_later_element; /* a loop fails, but not at its first element */
 
     case_state state;
     bool is_shared;  /* it cannot fail alone, so `broken` is now `applies` */

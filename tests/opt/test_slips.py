@@ -188,6 +188,11 @@ class Mutants(unittest.TestCase):
         self.assert_all_exposed("""p: list(3) of int in 0..100  require sum(p) == 100
                                    require all(x mod 5 == 0 for x in p)""")
 
+    def test_all_is_told_from_any_where_the_first_two_elements_agree(self) -> None:
+        rows, _ = run("invalid", """p: list(4) of int in 0..9  require p[0] == p[1] and p[2] == p[3]
+                                    require r: all(x < 5 for x in p)""")
+        self.assertTrue(any(row["p"][0] < 5 for row in rows if row["sonde"]["breaks"] == "r"))
+
     def test_the_last_index_of_a_range_fails_alone(self) -> None:
         rows, _ = run("invalid", """h: list(4) of list(0..2) of bool
             require all(not (any(h[i]) and any(h[i + 1])) for i in 0..2)""")
