@@ -5,6 +5,7 @@ library_sources += files(
   'intervals.c',
   'line.c',
   'pattern_tree.c',
+  'sieve.c',
   'univariate.c',
 )
 full_sources += files('conditions.c', 'edges.c')

@@ -1,1 +1,5 @@
-unit_tests += {'analysis': files('analysis.c'), 'ranges': files('ranges.c')}
+unit_tests += {
+  'analysis': files('analysis.c'),
+  'ranges': files('ranges.c'),
+  'sieve': files('sieve.c'),
+}
