@@ -83,7 +83,10 @@ static void add_move(transition_system *sys, substitution *s, move m)
     join_overflows(sys, &m);
     uint32_t index = sys->moves.count;
     vec_push(sys->pool, &sys->moves, m);
-    vec_push(sys->pool, &sys->locations.items[move_part(sys, &m, 0)->source].moves, index);
+    location *source = &sys->locations.items[move_part(sys, &m, 0)->source];
+    vec_push(sys->pool, &source->moves, index);
+    if (!move_is_input(sys, &m))
+        vec_push(sys->pool, &source->own_moves, index);
     for (uint32_t i = 0; i < m.part_count; i++)
         vec_push(sys->pool, &sys->transitions.items[m.parts[i]].moves, index);
 }

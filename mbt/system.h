@@ -55,6 +55,7 @@ typedef struct {
     const char *name;
     uint32_t machine;
     index_vec moves;             /* those whose first transition starts here */
+    index_vec own_moves;         /* those of them that are outputs or hidden */
     index_vec leaving, arriving; /* transitions */
 } location;
 

@@ -19,17 +19,22 @@ void draft_start(generator *g)
     g->is_closed = false;
 }
 
+static void claim_ways(generator *g, uint32_t at, uint32_t move_index)
+{
+    vec_each (index, ways_with(g->goals, at, move_index)) {
+        const way *w = &g->goals->ways.items[*index];
+        if (w->location == at && w->action.condition == TRUE_TERM && w->action.refused == NO_INDEX)
+            g->wanted[w->goal] = false;
+    }
+}
+
 /* Claims the goals that an action reaches whatever its values will be. */
 static void claim(generator *g, action a)
 {
     const move *m = a.move == NO_INDEX ? NULL : &g->sys->moves.items[a.move];
     for (uint32_t i = 0; m && i < m->part_count; i++) {
-        vec_each (index, &g->goals->ways_at[move_part(g->sys, m, i)->source]) {
-            const way *w = &g->goals->ways.items[*index];
-            if (w->action.condition == TRUE_TERM && w->action.refused == NO_INDEX &&
-                (w->action.move == a.move || w->action.move == NO_INDEX))
-                g->wanted[w->goal] = false;
-        }
+        claim_ways(g, move_part(g->sys, m, i)->source, a.move);
+        claim_ways(g, move_part(g->sys, m, i)->source, NO_INDEX);
     }
     g->is_closed |= a.refused != NO_INDEX;
 }
@@ -166,10 +171,11 @@ bool draft_can_go_on(generator *g)
 static bool take_for_goal(generator *g, uint32_t move_index)
 {
     for (uint32_t i = 0; i < g->sys->machines.count; i++) {
-        vec_each (index, &g->goals->ways_at[region_location(g->space, g->end, i)]) {
+        uint32_t at = region_location(g->space, g->end, i);
+        vec_each (index, ways_with(g->goals, at, move_index)) {
             const way *w = &g->goals->ways.items[*index];
-            if (g->wanted[w->goal] && w->action.move == move_index &&
-                w->action.refused == NO_INDEX && try_action(g, w->action)) {
+            if (g->wanted[w->goal] && w->location == at && w->action.refused == NO_INDEX &&
+                try_action(g, w->action)) {
                 g->wanted[w->goal] = false;
                 return true;
             }

@@ -39,6 +39,10 @@ static void add_way(goal_maker *k, action a)
     g->way_count++;
     set->has_refusals |= a.refused != NO_INDEX;
     vec_push(set->pool, &set->ways_at[g->location], set->ways.count);
+    if (a.move == NO_INDEX)
+        vec_push(set->pool, &set->moveless_ways_at[g->location], set->ways.count);
+    else
+        vec_push(set->pool, &set->ways_by_move[a.move], set->ways.count);
     vec_push(set->pool, &set->ways, (way){set->goals.count - 1, g->location, a});
 }
 
@@ -383,7 +387,9 @@ static void add_goals_at(goal_maker *k, criterion c, uint32_t at, const index_ve
 static goal_set *empty_set(pool *p, const transition_system *sys)
 {
     goal_set *set = pool_make(p, goal_set);
-    *set = (goal_set){p, sys, .ways_at = pool_array(p, index_vec, sys->locations.count)};
+    *set = (goal_set){p, sys, .ways_at = pool_array(p, index_vec, sys->locations.count),
+                      .ways_by_move = pool_array(p, index_vec, sys->moves.count),
+                      .moveless_ways_at = pool_array(p, index_vec, sys->locations.count)};
     return set;
 }
 
@@ -429,9 +435,10 @@ void goals_reached(const goal_set *set, model *values, const value *state, actio
                    index_vec *reached)
 {
     vec_each (owner, &set->sys->machines) {
-        vec_each (index, &set->ways_at[state[owner->slot].number.top]) {
+        uint32_t at = (uint32_t)state[owner->slot].number.top;
+        vec_each (index, ways_with(set, at, taken.move)) {
             const way *w = &set->ways.items[*index];
-            if (w->action.move == taken.move && w->action.refused == taken.refused &&
+            if (w->location == at && w->action.refused == taken.refused &&
                 model_holds(values, w->action.condition))
                 vec_push(p, reached, w->goal);
         }

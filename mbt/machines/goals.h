@@ -86,7 +86,8 @@ typedef struct {
     const transition_system *sys;
     vec(goal) goals;
     vec(way) ways;
-    index_vec *ways_at;    /* by location */
+    index_vec *ways_at; /* by location */
+    index_vec *ways_by_move, *moveless_ways_at;
     uint32_t first_memory; /* with pairs: the slot that has the first machine's last transition */
     bool has_refusals;
     uint32_t left_out;      /* goals that only an unspecified input could reach */
@@ -98,6 +99,12 @@ typedef struct {
 goal_set *goals_new(pool *p, transition_system *sys, unsigned criteria, num epsilon);
 
 goal_set *goals_of_purpose(pool *p, const transition_system *sys, const purpose *wanted);
+
+/* Includes all the ways at a location that make this move, or with NO_INDEX, that make none. */
+static inline const index_vec *ways_with(const goal_set *set, uint32_t at, uint32_t move_index)
+{
+    return move_index == NO_INDEX ? &set->moveless_ways_at[at] : &set->ways_by_move[move_index];
+}
 
 /* Appends the goals that an action reaches. `values` has the state before it, which is also given
  * as a row, and its parameters. The action's own condition is ignored. */

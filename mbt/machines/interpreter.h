@@ -48,11 +48,15 @@ static inline bool state_allows(const transition_system *sys, const value *state
     return state_location(sys, state, last->machine) == last->source;
 }
 
-/* Runs a statement for each move `m` whose parts start at the locations of a state. */
-#define state_each_move(m, sys, state)                                                             \
+/* Runs a statement for each move `m` in a list of the locations of a state, if all its parts start
+ * there. */
+#define state_each_listed(m, sys, state, list)                                                     \
     vec_each (m##_machine, &(sys)->machines)                                                       \
-        vec_each (m##_index, &(sys)->locations.items[(state)[m##_machine->slot].number.top].moves) \
+        vec_each (m##_index, &(sys)->locations.items[(state)[m##_machine->slot].number.top].list)  \
             for (const move *(m) = &(sys)->moves.items[*m##_index];                                \
                  (m) && state_allows(sys, state, m); (m) = NULL)
+
+#define state_each_move(m, sys, state) state_each_listed(m, sys, state, moves)
+#define state_each_own_move(m, sys, state) state_each_listed(m, sys, state, own_moves)
 
 #endif

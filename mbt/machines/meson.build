@@ -19,6 +19,7 @@ full_sources += files(
   'space.c',
   'stepper.c',
   'symbolic_outputs.c',
+  'takers.c',
   'tour.c',
   'tracker.c',
 )

@@ -301,6 +301,7 @@ void mutants_judge(pool *parent, transition_system *sys, const suite *tests, mut
         arena_copy(&copies, sys->transitions.items, sys->transitions.count * sizeof(transition));
     j.faulty = replay_in(p, sys);
     j.sound = replay_in(p, &j.original);
+    j.faulty.tracker.takers = taker_finder_in(p, &j.original);
     j.faulty.tracker.keeps_edges = j.sound.tracker.keeps_edges = false;
     /* The sound model keeps within its types on these tests, so a mutant that does not differs. */
     j.faulty.tracker.ignores_overflows = true;
@@ -310,6 +311,7 @@ void mutants_judge(pool *parent, transition_system *sys, const suite *tests, mut
         transition *t = &sys->transitions.items[m->transition];
         const index_vec *visitors = &j.visitors[m->transition];
         apply_fault(&j, m, t);
+        j.faulty.tracker.takers.changed = m->transition;
         for (uint32_t i = 0; i < visitors->count && !m->exposed; i++)
             m->exposed = exposes(&j, &tests->tests.items[visitors->items[i]]);
         remove_fault(&j, m->transition);

@@ -142,7 +142,7 @@ void partial_close_under_hidden_moves(follower *f, partial_set *set, arena *a)
 {
     for (uint32_t i = 0; i < set->states.count; i++) {
         partial_state state = set->states.items[i];
-        state_each_move(m, f->sys, state.row)
+        state_each_own_move(m, f->sys, state.row)
         {
             if (move_is_hidden(f->sys, m))
                 partial_fire(f, state, m, NULL, set, a);

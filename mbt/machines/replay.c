@@ -93,10 +93,8 @@ static bool has_output_due(replay *r, const layer *l, const value *state)
 {
     tracker *t = &r->tracker;
     interpreter_load(t->interpreter, state);
-    state_each_move(m, t->sys, state)
+    state_each_own_move(m, t->sys, state)
     {
-        if (move_is_input(t->sys, m))
-            continue;
         bool is_hidden = move_is_hidden(t->sys, m);
         uncertainty why = {0};
         if (tracker_is_blocked(t, state, m, &why))
@@ -270,7 +268,7 @@ bool each_output(tracker *t, const layer *l, uint32_t limit, output_visitor visi
     bool is_all = true;
     for (uint32_t i = 0; i < l->count; i++) {
         const value *state = layer_state(t, l, i);
-        state_each_move(m, t->sys, state)
+        state_each_own_move(m, t->sys, state)
         {
             if (direction_of_gate(t->sys, m->gate) != GATE_OUTPUT)
                 continue;

@@ -20,8 +20,9 @@ typedef struct {
     region_id region; /* NO_REGION until its turn */
     uint32_t parent, depth, stage;
     action action;
-    uint32_t goal;  /* that the action reaches, or NO_INDEX */
-    uint32_t older; /* the last visit before it with the same locations and stage */
+    uint32_t goal;        /* that the action reaches, or NO_INDEX */
+    uint32_t older;       /* the last visit before it with the same locations and stage */
+    uint32_t ways_passed; /* by `offer_wanted_goals` */
 } search_visit;
 
 /* The distances to one location. Only some are kept, since all would take quadratic space. */
@@ -30,7 +31,7 @@ typedef struct {
     index_vec reached; /* the locations that are not NO_PATH, nearest first */
 } distance_table;
 
-enum { DISTANCE_TABLES = 256, LARGE_MAP = 1024 };
+enum { DISTANCE_TABLES = 256, LARGE_MAP = 1024, GOALS_AT_ONCE = 32 };
 
 struct searcher {
     pool *pool;
@@ -46,6 +47,7 @@ struct searcher {
     heap queue;
     index_vec moves;
     map depths, newest, news;
+    uint32_t *first_way;                       /* by location; see `way_at` */
     bool *matters;                             /* by slot: the goal reads it */
     distance_table distances[DISTANCE_TABLES]; /* by target, modulo their number */
     term *stays_clear; /* by move: that it leads to nothing that the purpose avoids */
@@ -59,6 +61,7 @@ searcher *searcher_new(space *sp, reached_states *known, const goal_set *goals)
     *s = (searcher){
         p, sp, known, sp->sys, goals, goals->purpose, .after = substitution_in(p, sp->terms)};
     s->matters = pool_array(p, bool, sp->width);
+    s->first_way = pool_array(p, uint32_t, sp->sys->locations.count);
     s->stays_clear = pool_array(p, term, sp->sys->moves.count);
     return s;
 }
@@ -174,8 +177,8 @@ static void offer(searcher *s, uint32_t parent, action a, uint32_t stage_index, 
     const search_visit *from = &s->visits.items[parent];
     if (a.move != NO_INDEX && s->request->banned && s->request->banned[a.move])
         return;
-    search_visit v = {NO_REGION,  parent, from->depth + action_is_step(a), stage_index, a,
-                      goal_index, 0};
+    search_visit v = {NO_REGION,   parent, from->depth + action_is_step(a),
+                      stage_index, a,      .goal = goal_index};
     uint32_t left = steps_left(s, &v, from->region);
     if (left == NO_PATH)
         return;
@@ -200,20 +203,56 @@ static void offer_way(searcher *s, uint32_t parent, const way *w)
         offer(s, parent, a, 0, w->goal);
 }
 
-static void offer_goals(searcher *s, uint32_t parent)
+/* The way at this position in the list of a location, which is read as a ring. */
+static const way *way_at(const searcher *s, uint32_t at, uint32_t position)
 {
-    const goal_set *set = s->goals;
-    if (s->request->goal != NO_INDEX) {
-        const goal *g = &set->goals.items[s->request->goal];
-        for (uint32_t i = 0; i < g->way_count; i++)
-            offer_way(s, parent, &set->ways.items[g->first_way + i]);
-        return;
+    const index_vec *ways = &s->goals->ways_at[at];
+    return &s->goals->ways.items[ways->items[(s->first_way[at] + position) % ways->count]];
+}
+
+/* Turns the long rings of a region on to wanted goals, so that searches need not pass the rest. */
+static void skip_unwanted(searcher *s, region_id r)
+{
+    for (uint32_t i = 0; i < s->sys->machines.count; i++) {
+        uint32_t at = region_location(s->space, r, i);
+        uint32_t count = s->goals->ways_at[at].count;
+        if (count <= GOALS_AT_ONCE)
+            continue;
+        uint32_t skipped = 0;
+        while (skipped < count && !s->request->wanted[way_at(s, at, skipped)->goal])
+            skipped++;
+        s->first_way[at] = (s->first_way[at] + skipped) % count;
     }
-    for (uint32_t i = 0; i < s->sys->machines.count; i++)
-        vec_each (index,
-                  &set->ways_at[region_location(s->space, s->visits.items[parent].region, i)])
-            if (s->request->wanted[set->ways.items[*index].goal])
-                offer_way(s, parent, &set->ways.items[*index]);
+}
+
+/* Any wanted goal ends the search, so they are offered a few at a time. False if more are left. */
+static bool offer_wanted_goals(searcher *s, uint32_t parent)
+{
+    uint32_t enough = s->visits.count + GOALS_AT_ONCE;
+    uint32_t passed = s->visits.items[parent].ways_passed;
+    uint32_t before = 0; /* the ways of earlier machines */
+    for (uint32_t i = 0; i < s->sys->machines.count; i++) {
+        uint32_t at = region_location(s->space, s->visits.items[parent].region, i);
+        for (; passed < before + s->goals->ways_at[at].count; passed++) {
+            const way *w = way_at(s, at, passed - before);
+            if (!s->request->wanted[w->goal])
+                continue;
+            if (s->visits.count == enough) {
+                s->visits.items[parent].ways_passed = passed;
+                return false;
+            }
+            offer_way(s, parent, w);
+        }
+        before += s->goals->ways_at[at].count;
+    }
+    return true;
+}
+
+static void offer_goal(searcher *s, uint32_t parent)
+{
+    const goal *g = &s->goals->goals.items[s->request->goal];
+    for (uint32_t i = 0; i < g->way_count; i++)
+        offer_way(s, parent, &s->goals->ways.items[g->first_way + i]);
 }
 
 static void offer_move(searcher *s, uint32_t parent, uint32_t move_index)
@@ -235,8 +274,13 @@ static void offer_move(searcher *s, uint32_t parent, uint32_t move_index)
 static void expand(searcher *s, uint32_t index)
 {
     search_visit v = s->visits.items[index];
-    if (!s->purpose) {
-        offer_goals(s, index);
+    if (!s->purpose && s->request->goal != NO_INDEX) {
+        offer_goal(s, index);
+    } else if (!s->purpose) {
+        if (!offer_wanted_goals(s, index)) {
+            enqueue(s, index, 0, NEW_FOR_GOAL);
+            return;
+        }
     } else if (s->purpose->stages.items[v.stage].transition == NO_INDEX) {
         term condition = s->purpose->stages.items[v.stage].condition;
         offer(s, index, action_check(condition), v.stage + 1, NO_INDEX);
@@ -366,6 +410,8 @@ static void start(searcher *s, const search_request *request)
     empty_map(s->pool, &s->news);
     if (!request->shortest)
         mark_what_matters(s);
+    if (!s->purpose && request->goal == NO_INDEX)
+        skip_unwanted(s, request->start);
     vec_push(s->pool, &s->visits, (search_visit){.region = request->start});
     term clear = s->purpose ? term_not(s->sys->terms, s->purpose->avoided) : TRUE_TERM;
     offer(s, 0, action_check(clear), 0, NO_INDEX);

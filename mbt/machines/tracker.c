@@ -7,7 +7,8 @@ tracker tracker_in(pool *p, const transition_system *sys)
     tracker t = {.pool = p,
                  .sys = sys,
                  .interpreter = interpreter_new(p, sys),
-                 .follower = follower_in(p, sys)};
+                 .follower = follower_in(p, sys),
+                 .takers = taker_finder_in(p, sys)};
     vec_extend(p, &t.state, sys->state.slots.count);
     vec_extend(p, &t.after, sys->state.slots.count);
     return t;
@@ -133,7 +134,7 @@ static void close_under_hidden_moves(tracker *t, hints next, layer *l)
     for (uint32_t i = 0; i < l->count && !(l->count == limit && l->doubt.is_cut_short); i++) {
         bool is_loaded = false;
         memcpy(t->state.items, layer_state(t, l, i), t->state.count * sizeof(value));
-        state_each_move(m, t->sys, t->state.items)
+        state_each_own_move(m, t->sys, t->state.items)
         {
             if (!move_is_hidden(t->sys, m))
                 continue;
@@ -177,12 +178,12 @@ void tracker_listen(tracker *t, const value *state, uint32_t max_edges, layer *t
     for (uint32_t i = 0; i < to->count && !doubt_remains(to->doubt); i++) {
         memcpy(t->state.items, layer_state(t, to, i), t->state.count * sizeof(value));
         interpreter_load(t->interpreter, t->state.items);
-        state_each_move(m, t->sys, t->state.items)
+        state_each_own_move(m, t->sys, t->state.items)
         {
             const transition *first = move_part(t->sys, m, 0);
             bool changes_nothing =
                 m->part_count == 1 && first->source == first->target && first->updates.count == 0;
-            if (!move_is_input(t->sys, m) && !changes_nothing)
+            if (!changes_nothing)
                 fire_freely(t, i, *m_index, (hints){0}, to);
         }
         to->doubt.is_cut_short |= to->edges.count > max_edges || to->partial.states.count > 0;
@@ -220,10 +221,8 @@ bool tracker_is_blocked(tracker *t, const value *state, const move *m, uncertain
 static bool is_quiescent(tracker *t, const value *state, uncertainty *why)
 {
     uncertainty all = {0};
-    state_each_move(m, t->sys, state)
+    state_each_own_move(m, t->sys, state)
     {
-        if (move_is_input(t->sys, m))
-            continue;
         uncertainty own = {0};
         if (!tracker_is_blocked(t, state, m, &own) && !doubt_remains(own))
             return false;
@@ -254,6 +253,20 @@ static void take_oversized(tracker *t, const value *state, const step *taken, la
     }
 }
 
+/* Whether the move fires with the given row. If it overflows instead, `to` gets what may follow. */
+static bool takes_step(tracker *t, const value *state, const move *m, const step *taken, layer *to)
+{
+    if (m->gate != taken->gate || !state_allows(t->sys, state, m))
+        return false;
+    if (model_holds(t->interpreter->values, m->guard))
+        return true;
+    vec_each (past, &m->overflows)
+        if (taken->kind == STEP_VISIBLE && !t->ignores_overflows &&
+            model_holds(t->interpreter->values, past->condition))
+            go_past_bound(t, state, m, taken, *past, to);
+    return false;
+}
+
 static void step_from(tracker *t, const value *state, uint32_t index, const step *taken, layer *to)
 {
     interpreter *it = t->interpreter;
@@ -267,21 +280,17 @@ static void step_from(tracker *t, const value *state, uint32_t index, const step
         return;
     }
     interpreter_give(it, taken->gate, taken->row);
-    state_each_move(m, t->sys, state)
-    {
-        if (m->gate != taken->gate)
-            continue;
-        if (!model_holds(it->values, m->guard)) {
-            vec_each (past, &m->overflows)
-                if (taken->kind == STEP_VISIBLE && !t->ignores_overflows &&
-                    model_holds(it->values, past->condition))
-                    go_past_bound(t, state, m, taken, *past, to);
-            continue;
+    vec_each (owner, &t->sys->machines) {
+        uint32_t at = (uint32_t)state[owner->slot].number.top;
+        const index_vec *takers = find_takers(&t->takers, at, taken->gate, it->values);
+        vec_each (taker, takers) {
+            if (!takes_step(t, state, &t->sys->moves.items[*taker], taken, to))
+                continue;
+            if (taken->kind == STEP_UNSPECIFIED)
+                return;
+            layer_edge edge = {index, 0, action_move(*taker, TRUE_TERM), taken->row};
+            add_outcome(t, state, edge, to);
         }
-        if (taken->kind == STEP_UNSPECIFIED)
-            return;
-        add_outcome(t, state, (layer_edge){index, 0, action_move(*m_index, TRUE_TERM), taken->row},
-                    to);
     }
     action refusal = {NO_INDEX, taken->gate, TRUE_TERM};
     if (taken->kind == STEP_UNSPECIFIED)

@@ -5,6 +5,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "mbt/machines/partial.h"
+#include "mbt/machines/takers.h"
 
 /* How a state came about. A hidden move starts in the same layer, and others in the one before. */
 typedef struct {
@@ -45,6 +46,7 @@ typedef struct {
     const transition_system *sys;
     interpreter *interpreter;
     follower follower;
+    taker_finder takers;
     bool keeps_edges;
     bool ignores_overflows; /* they block a move as a false guard does, and leave no doubt */
     map seen;
