@@ -1,6 +1,7 @@
 library_sources += files(
   'candidate.c',
   'engine.c',
+  'extender.c',
   'plugins.c',
   'search.c',
   'solver.c',
