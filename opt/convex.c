@@ -40,8 +40,8 @@ convex_set *convex_set_of(ranges *r)
         .ranges = r, .node_count = r->nodes.count, .is_convex = !r->has_lost_ends, .is_real = true};
     bool is_whole = true;
     vec_each (n, &r->nodes) {
-        c->is_convex &=
-            n->kind == NODE_SUM || (n->kind == NODE_LEAF && kind_of(r->terms, n->term) == TERM_VAR);
+        c->is_convex &= (n->kind == NODE_SUM && n->term != NO_TERM) ||
+                        (n->kind == NODE_LEAF && kind_of(r->terms, n->term) == TERM_VAR);
         c->is_real &= !n->whole;
         is_whole &= n->whole;
     }

@@ -9,6 +9,7 @@
  *   tidy.c             readable characters in the strings that the solver chose
  *   nonlinear.c        checks of products, by the solver and by branch and prune in turns
  *   propagation.c      answers for large problems that need no solver
+ *   confirm.c          the evaluation of their assertions
  *
  * Invariant: `best` satisfies the solver's assertions and everything in `assumed`. A caller may
  * drop assumptions from the end at any time, which keeps that true.
@@ -96,6 +97,10 @@ answer optimizer_start_coreless(optimizer *o, solver *s, const term *assumptions
 void optimizer_start_at(optimizer *o, solver *s, const term *assumptions, uint32_t count,
                         const model *known);
 
+/* Announces a formula that the session will assume: its strings are among those that models may
+ * have, and it counts towards the size. The caller has paused the limits. */
+void optimizer_expect(optimizer *o, term formula);
+
 /* Makes such a model `best`, and the solver's last one. */
 void optimizer_return_to(optimizer *o, const model *known);
 
@@ -178,6 +183,9 @@ static inline term term_equals(term_store *ts, term t, num n)
 void propagation_start(optimizer *o);
 void propagation_end(optimizer *o);
 void propagation_adopt(optimizer *o);
+
+/* This one does answer in any session. */
+bool satisfies_assertions(optimizer *o, model *m);
 
 /* About the first `count` of `assumed`. ANSWER_UNKNOWN means that it takes a check. */
 answer propagation_decide(optimizer *o, uint32_t count);

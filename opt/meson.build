@@ -2,6 +2,7 @@ library_sources += files(
   'alike.c',
   'blocks.c',
   'bounds.c',
+  'confirm.c',
   'convex.c',
   'extreme_strings.c',
   'extremes.c',

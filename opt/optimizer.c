@@ -1,4 +1,5 @@
 /* Sessions, and the priorities among objectives. */
+#include "analysis/ranges/ranges.h"
 #include "opt/internal.h"
 
 enum { EPSILON_DENOMINATOR = 1000000, ORDER_MAX_LENGTH = 64 };
@@ -180,11 +181,32 @@ static void reset_session(optimizer *o, solver *s, const term *assumptions, uint
     propagation_end(o);
 }
 
+/* A set of numbers counts as a constraint for each of its runs. */
+static bool is_large_set(const optimizer *o, term formula)
+{
+    const term_store *ts = o->terms;
+    term t = kind_of(ts, formula) == TERM_NOT ? term_arg(ts, formula, 0) : formula;
+    return term_arity(ts, t) >= (uint32_t)o->env->options.opt_large &&
+           subject_of_set(ts, t) != NO_TERM;
+}
+
 static bool needs_propagation(optimizer *o)
 {
     uint32_t large = (uint32_t)o->env->options.opt_large;
-    return solver_assertions(o->solver)->count + o->assumed.count >= large ||
-           o->best->bindings.count >= large || optimizer_has_products(o);
+    const term_vec *assertions = solver_assertions(o->solver);
+    if (assertions->count + o->assumed.count >= large || o->best->bindings.count >= large)
+        return true;
+    vec_each (assertion, assertions)
+        if (is_large_set(o, *assertion))
+            return true;
+    return optimizer_has_products(o);
+}
+
+void optimizer_expect(optimizer *o, term formula)
+{
+    vec_push(o->pool, &o->given, formula);
+    if (!o->propagation && is_large_set(o, formula))
+        propagation_start(o);
 }
 
 static answer begin(optimizer *o, solver *s, const term *assumptions, uint32_t count,

@@ -7,6 +7,7 @@
  * confirms every model. What this leaves open goes to the solver.
  */
 #include "analysis/ranges/ranges.h"
+#include "opt/confirm.h"
 #include "opt/convex.h"
 #include "opt/internal.h"
 
@@ -21,6 +22,7 @@ enum {
 
 struct propagation_state {
     ranges ranges;
+    confirmer confirmer;
     vec(ranges_mark) levels; /* before each assumption that the ranges have */
     convex_set *convex;      /* of the assertions; null until it is needed */
     bool was_inset[2];       /* by side: whether the last dive went one step inside */
@@ -35,9 +37,8 @@ void propagation_start(optimizer *o)
     propagation_state *s = pool_make(p, propagation_state);
     o->propagation = s;
     s->ranges = ranges_in(p, o->terms);
-    vec_each (assertion, solver_assertions(o->solver))
-        if (!ranges_are_stopped(&s->ranges))
-            ranges_assume(&s->ranges, *assertion);
+    s->confirmer.pool = p;
+    ranges_assume_all(&s->ranges, solver_assertions(o->solver));
     ranges_sweep(&s->ranges);
     vec_each (n, &s->ranges.nodes)
         if (n->kind == NODE_LEAF)
@@ -74,7 +75,11 @@ static bool catch_up(optimizer *o, uint32_t count)
         if (ranges_are_stopped(r))
             continue;
         ranges_assume(r, o->assumed.items[s->levels.count - 1]);
-        ranges_propagate(r);
+        /* Those with which the session began stay together, so one sweep serves them all. */
+        if (!are_many || s->levels.count > o->given.count)
+            ranges_propagate(r);
+        else if (s->levels.count == o->given.count)
+            ranges_sweep(r);
     }
     o->unchanged = count;
     return are_many ? ranges_sweep(r) : !r->is_empty;
@@ -88,6 +93,14 @@ static bool all_hold(model *m, const term *formulas, uint32_t count)
         if (!model_holds(m, formulas[i]))
             return false;
     return true;
+}
+
+bool satisfies_assertions(optimizer *o, model *m)
+{
+    const term_vec *assertions = solver_assertions(o->solver);
+    if (o->propagation)
+        return confirm_model(&o->propagation->confirmer, m, assertions);
+    return all_hold(m, assertions->items, assertions->count);
 }
 
 static model *move_to_front(optimizer *o, uint32_t at)
@@ -163,9 +176,7 @@ static bool complete_by_solver(optimizer *o, uint32_t count, model *m)
 static bool complete_directly(optimizer *o, uint32_t count, model *m)
 {
     ranges_fill_model(&o->propagation->ranges, m);
-    const term_vec *assertions = solver_assertions(o->solver);
-    return all_hold(m, o->assumed.items, count) &&
-           all_hold(m, assertions->items, assertions->count);
+    return all_hold(m, o->assumed.items, count) && satisfies_assertions(o, m);
 }
 
 /* If the last dive put the variables one step in from their bounds and that did not serve the next

@@ -30,9 +30,10 @@ static uint64_t tidy(cover *c)
     return c->effort ? effort_tidy(c->effort, c->optimizer) : optimizer_tidy(c->optimizer);
 }
 
+/* Each of a crowd of goals would leave an atom in the solver, for all later checks to assign. */
 static answer move_to(cover *c, term formula)
 {
-    bool is_apart = begin_apart(c->optimizer, c->has_patterns);
+    bool is_apart = begin_apart(c->optimizer, c->has_patterns || c->sieve);
     answer found = move_near(c->optimizer, formula, 0);
     end_apart(c->optimizer, is_apart);
     return found;
@@ -65,27 +66,73 @@ static bool fits(cover *c, term formula, uint64_t untidiness)
     return is_tidy;
 }
 
+/* The first goal from this one on that is undecided, or the number of goals. */
+static uint32_t first_open(cover *c, uint32_t from)
+{
+    cover_goal *goals = c->goals.items;
+    uint32_t open = from;
+    while (open < c->goals.count && goals[open].met != ANSWER_UNKNOWN)
+        open = goals[open].next_open;
+    while (from < open) {
+        uint32_t next = goals[from].next_open;
+        goals[from].next_open = open;
+        from = next;
+    }
+    return open;
+}
+
+/* The goals that may hold in the optimiser's model, and how many of them the row has passed. */
+typedef struct {
+    const index_vec *goals; /* null if the model may have changed */
+    uint32_t passed;
+} likely_goals;
+
+/* The first goal from this one on that may hold already, or else is worth a try. */
+static uint32_t next_goal(cover *c, likely_goals *likely, uint32_t from, bool may_try)
+{
+    if (!c->sieve)
+        return from;
+    uint32_t first = may_try ? first_open(c, from) : c->goals.count;
+    while (first < c->goals.count && term_map_has(&c->fixed, c->goals.items[first].fixes))
+        first = first_open(c, c->goals.items[first].next_run);
+    if (first == first_open(c, from))
+        return first;
+    if (!likely->goals)
+        *likely = (likely_goals){.goals = sieve_in_model(c->sieve, c->optimizer->best)};
+    for (; likely->passed < likely->goals->count; likely->passed++) {
+        uint32_t index = likely->goals->items[likely->passed];
+        if (index >= from)
+            return index < first ? index : first;
+    }
+    return first;
+}
+
 static void fill_row(cover *c, uint32_t first, uint32_t row)
 {
     optimizer *o = c->optimizer;
     int32_t misses = 0;
     uint64_t untidiness = tidy(c);
+    likely_goals likely = {0};
     term_map_clear(&c->fixed);
-    for (uint32_t i = first; i < c->goals.count; i++) {
+    for (uint32_t i = first; i < c->goals.count;
+         i = next_goal(c, &likely, i + 1, misses < c->max_misses)) {
         cover_goal *g = &c->goals.items[i];
         if (g->met != ANSWER_UNKNOWN)
             continue;
         if (!model_holds(o->best, g->formula)) {
             if (term_map_has(&c->fixed, g->fixes) || misses >= c->max_misses)
                 continue;
+            likely.goals = NULL;
             if (!fits(c, g->formula, untidiness)) {
                 misses++;
                 continue;
             }
         }
         optimizer_keep(o, g->formula);
-        if (g->slack)
+        if (g->slack) {
             hold_least(o, g->slack, NULL, c->epsilon);
+            likely.goals = NULL;
+        }
         if (g->fixes)
             term_map_set(c->pool, &c->fixed, g->fixes, 0);
         g->met = ANSWER_SAT;
@@ -105,7 +152,7 @@ static void start_row(cover *c, uint32_t first)
 {
     optimizer *o = c->optimizer;
     optimizer_keep(o, c->goals.items[first].formula);
-    if (!o->propagation)
+    if (!o->propagation || c->sieve)
         return;
     o->aim.hints.count = 0;
     for (uint32_t i = first + 1; i < c->goals.count; i++)
@@ -124,7 +171,7 @@ static bool return_to_witness(cover *c, const cover_goal *g)
     model_clear(c->witness);
     for (uint32_t i = 0; i < c->columns.count; i++)
         model_set(c->witness, c->columns.items[i], g->witness[i]);
-    if (!model_holds(c->witness, g->formula) || !satisfies_assertions(c->witness, o->solver))
+    if (!model_holds(c->witness, g->formula) || !satisfies_assertions(o, c->witness))
         return false;
     optimizer_return_to(o, c->witness);
     return true;
@@ -168,11 +215,29 @@ static bool pack_round(cover *c, cover_rows *rows)
     return is_done;
 }
 
+static sieve *index_goals(cover *c, pool *p)
+{
+    cover_goal *goals = c->goals.items;
+    term *formulas = pool_array(p, term, c->goals.count);
+    for (uint32_t i = c->goals.count; i-- > 0;) {
+        formulas[i] = goals[i].formula;
+        bool is_in_run = i + 1 < c->goals.count && goals[i + 1].fixes == goals[i].fixes;
+        goals[i].next_open = i + 1;
+        goals[i].next_run = is_in_run ? goals[i + 1].next_run : i + 1;
+    }
+    return sieve_new(p, c->optimizer->terms, formulas, c->goals.count);
+}
+
 cover_rows cover_pack(cover *c)
 {
     cover_rows rows = {0};
+    pool *scratch = pool_new(c->pool);
+    if (is_worth_sifting(c->goals.count, c->columns.count))
+        c->sieve = index_goals(c, scratch);
     effort_first_round(c->effort);
     while (!pack_round(c, &rows) && effort_next_round(c->effort))
         continue;
+    c->sieve = NULL;
+    pool_free(scratch);
     return rows;
 }

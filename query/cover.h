@@ -6,6 +6,7 @@
 #ifndef SONDE_QUERY_COVER_H
 #define SONDE_QUERY_COVER_H
 
+#include "analysis/sieve.h"
 #include "query/effort.h"
 
 typedef struct {
@@ -17,6 +18,9 @@ typedef struct {
     answer met;           /* ANSWER_UNSAT if no row can meet it */
     uint32_t row;         /* the first that meets it */
     const value *witness; /* a row that met it when it was added, or null */
+
+    /* With a sieve: the goals after this one and before these are decided, or fix the same term. */
+    uint32_t next_open, next_run;
 } cover_goal;
 
 typedef vec(const value *) cover_rows;
@@ -31,6 +35,7 @@ typedef struct {
     effort *effort;     /* null for `cover_one_row`, whose work has no budget */
     bool has_patterns;  /* some goal brings a pattern of its own; see `begin_apart` */
     vec(cover_goal) goals;
+    sieve *sieve; /* of the goals, while far more are being packed than a row can meet; or null */
     model *witness;
     term_map fixed;
     size_t witness_values;

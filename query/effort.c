@@ -182,14 +182,6 @@ uint64_t effort_tidy(effort *e, optimizer *o)
 
 /* ---- Searches under a quota ---- */
 
-bool satisfies_assertions(model *m, const solver *s)
-{
-    vec_each (assertion, solver_assertions(s))
-        if (!model_holds(m, *assertion))
-            return false;
-    return true;
-}
-
 static uint64_t ticks_left(const optimizer *o)
 {
     return o->quota.end > o->env->budget.work ? o->quota.end - o->env->budget.work : 0;

@@ -84,8 +84,6 @@ static inline void end_apart(optimizer *o, bool has_begun)
 /* `optimizer_tidy`, with a large budget of its own. */
 uint64_t effort_tidy(effort *e, optimizer *o);
 
-bool satisfies_assertions(model *m, const solver *s);
-
 /* `optimizer_move_to` within so many ticks; with 0, within the session's quota. */
 answer move_near(optimizer *o, term formula, uint64_t ticks);
 

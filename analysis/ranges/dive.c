@@ -1,9 +1,10 @@
 /* Guessing a model greedily: each variable in turn takes an end of its range. */
-#include "analysis/ranges/ranges.h"
+#include "analysis/ranges/internal.h"
 #include "base/sort.h"
 
 enum {
     PLACING_TRIES = 4,        /* values tried for one leaf before the dive fails */
+    MANY_LEAVES = 64,         /* so many get a lazy dive first */
     STEPS_PER_UNIT = 1000000, /* a real goes one such step in from an open end */
 };
 
@@ -77,6 +78,8 @@ static bool try_value(ranges *r, uint32_t node, num wanted)
 
 static bool fix_leaf(ranges *r, uint32_t leaf, dive_aim aim)
 {
+    if (is_single(range_node_at(r, leaf)->ends))
+        return !r->is_empty;
     for (uint32_t i = 0; i < PLACING_TRIES && ranges_refresh(r, leaf); i++) {
         num wanted = wanted_value(r, leaf, aim);
         aim.inset = aim.central = false;
@@ -101,15 +104,57 @@ bool ranges_assume_hints(ranges *r, const term_vec *hints)
     return hints->count == 0 || ranges_sweep(r);
 }
 
+static uint32_t leaf_in_turn(const ranges *r, uint32_t start, uint32_t turn)
+{
+    return r->leaves.items[(start + turn) % r->leaves.count];
+}
+
+/* Each leaf only fetches what its neighbours imply. After a sweep that is enough for a chain or a
+ * sum, along which propagation would move the far ends of the same ranges again and again. */
+static bool dive_lazily(ranges *r, dive_aim aim, uint32_t start)
+{
+    ranges_mark mark = ranges_here(r);
+    for (uint32_t i = 0; i < r->leaves.count && !r->is_empty; i++) {
+        uint32_t leaf = leaf_in_turn(r, start, i);
+        if (ranges_are_stopped(r))
+            return false;
+        ranges_fetch(r, leaf);
+        if (!r->is_empty && !is_single(range_node_at(r, leaf)->ends))
+            ranges_fix(r, leaf, wanted_value(r, leaf, aim));
+    }
+    if (ranges_evaluate(r))
+        return true;
+    ranges_undo(r, mark);
+    return false;
+}
+
+/* Whether the fixed leaves would give every node its value, so that a wrong guess shows. */
+static bool suits_lazy_dive(const ranges *r)
+{
+    if (r->leaves.count < MANY_LEAVES || r->needs_eager_dives || r->is_opaque || r->is_nonlinear)
+        return false;
+    vec_each (n, &r->nodes)
+        if (n->kind == NODE_DISTINCT ||
+            (n->kind == NODE_LEAF && kind_of(r->terms, n->term) != TERM_VAR))
+            return false;
+    return true;
+}
+
 bool ranges_dive(ranges *r, dive_aim aim, uint32_t first)
 {
     r->pool->env->counters.opt_dives++;
     uint32_t start = 0;
     for (uint32_t i = 0; i < r->leaves.count; i++)
         start = r->leaves.items[i] == first ? i : start;
+    if (suits_lazy_dive(r)) {
+        int64_t credit = r->credit;
+        if (dive_lazily(r, aim, start))
+            return true;
+        r->credit = credit;
+        r->needs_eager_dives = true;
+    }
     for (uint32_t i = 0; i < r->leaves.count; i++)
-        if (ranges_are_stopped(r) ||
-            !fix_leaf(r, r->leaves.items[(start + i) % r->leaves.count], aim))
+        if (ranges_are_stopped(r) || !fix_leaf(r, leaf_in_turn(r, start, i), aim))
             return false;
     return true;
 }

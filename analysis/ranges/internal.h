@@ -81,6 +81,10 @@ static inline void narrow_both(ranges *r, uint32_t node, const range_end ends[2]
     ranges_narrow(r, node, HIGH, ends[HIGH]);
 }
 
+/* ranges.c */
+void ranges_fetch(ranges *r, uint32_t node); /* `ranges_refresh`, without propagation */
+bool ranges_evaluate(ranges *r);             /* propagates only upwards, but all the way */
+
 /* differences.c */
 bool is_difference_node(const ranges *r, const range_node *n);
 void note_new_node(ranges *r);                       /* once it is complete */
@@ -93,7 +97,6 @@ void narrow_choice_node(ranges *r, uint32_t node);
 void narrow_chosen(ranges *r, const range_link *link);
 
 /* sets.c */
-term subject_of_set(const term_store *ts, term t); /* NO_TERM unless the formula is such a test */
 range_set read_range_set(ranges *r, term t);
 void narrow_set_node(ranges *r, uint32_t node);
 void narrow_set_subject(ranges *r, const range_link *link);

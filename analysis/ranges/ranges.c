@@ -154,6 +154,8 @@ void ranges_undo(ranges *r, ranges_mark mark)
         r->difference_nodes = mark.nodes;
     if (r->run.changes > mark.changes || r->run.node >= mark.nodes)
         r->run.node = NO_NODE;
+    if (r->settled.changes > mark.changes || r->settled.nodes > mark.nodes)
+        r->settled.nodes = 0;
     r->credit = credit;
 }
 
@@ -362,14 +364,28 @@ static void skip_excluded(ranges *r, uint32_t node)
     map_free(r->pool, &excluded);
 }
 
-bool ranges_refresh(ranges *r, uint32_t node)
+void ranges_fetch(ranges *r, uint32_t node)
 {
     narrow_upwards(r, node);
     if (!is_single(range_node_at(r, node)->ends)) {
         skip_excluded(r, node);
         fetch_from_uses(r, node, 0);
     }
+}
+
+bool ranges_refresh(ranges *r, uint32_t node)
+{
+    ranges_fetch(r, node);
     return ranges_propagate(r);
+}
+
+bool ranges_evaluate(ranges *r)
+{
+    for (uint32_t node = 0; node < r->nodes.count && !r->is_empty; node++)
+        if (range_node_at(r, node)->dirty)
+            revise(r, node, 0);
+    clear_queue(r);
+    return !r->is_empty;
 }
 
 void ranges_give_credit(ranges *r)
@@ -401,10 +417,8 @@ index_vec ranges_by_depth(ranges *r)
     return order;
 }
 
-bool ranges_sweep(ranges *r)
+static void sweep_until_settled(ranges *r)
 {
-    if (ranges_are_stopped(r))
-        return !r->is_empty;
     index_vec order = ranges_by_depth(r);
     vec_each (node, &order)
         mark_dirty(r, *node);
@@ -415,10 +429,21 @@ bool ranges_sweep(ranges *r)
             if (range_node_at(r, node)->dirty && !ranges_are_stopped(r))
                 revise(r, node, UINT32_MAX);
         }
-        if (r->changes.count == changes)
+        if (r->changes.count == changes) {
+            r->settled.nodes = ranges_are_stopped(r) || r->is_empty ? 0 : r->nodes.count;
+            r->settled.changes = changes;
             break;
+        }
     }
     vec_free(r->pool, &order);
+}
+
+bool ranges_sweep(ranges *r)
+{
+    if (ranges_are_stopped(r))
+        return !r->is_empty;
+    if (r->settled.nodes != r->nodes.count || r->settled.changes != r->changes.count)
+        sweep_until_settled(r);
     clear_queue(r);
     ranges_give_credit(r);
     return !r->is_empty;

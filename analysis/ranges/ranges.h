@@ -100,6 +100,10 @@ typedef struct {
         uint32_t node, changes; /* since that many changes, parts of this `distinct` have */
         num ends[2];            /* all the integers between these */
     } run;
+    struct {
+        uint32_t nodes, changes;
+    } settled; /* how many there were when a sweep last found no more to narrow; no nodes if undone
+                */
     bool is_empty;      /* there is no model */
     bool is_nonlinear;  /* it has had a product or a quotient */
     bool has_lost_ends; /* which were too long to keep */
@@ -107,8 +111,9 @@ typedef struct {
     uint32_t difference_nodes; /* so many of the first nodes are variables or their differences */
     bool may_lack_ends;        /* a difference has not passed an end on to a part that has none */
 
-    index_vec leaves; /* that a dive fixes, by term */
-    bool is_opaque;   /* some leaf is more than a variable */
+    index_vec leaves;       /* that a dive fixes, by term */
+    bool needs_eager_dives; /* a lazy one has failed */
+    bool is_opaque;         /* some leaf is more than a variable */
 
     term_map node_of;
     linear sum;
@@ -169,6 +174,9 @@ static inline bool is_defined_leaf(const term_store *ts, term t)
 /* Makes the formula true. Its consequences wait for `ranges_propagate` or `ranges_sweep`. */
 void ranges_assume(ranges *r, term formula);
 
+/* Likewise. Many holes of one number, such as `x != 7`, become one set. Ends early at a limit. */
+void ranges_assume_all(ranges *r, const term_vec *formulas);
+
 uint32_t ranges_node(ranges *r, term t);
 range_view ranges_view(ranges *r, term t);
 
@@ -199,6 +207,11 @@ void ranges_give_credit(ranges *r);
 
 ranges_mark ranges_here(const ranges *r);
 void ranges_undo(ranges *r, ranges_mark mark);
+
+/* ---- sets.c ---- */
+
+/* The number that a disjunction tests for being in a set of runs. NO_TERM for any other formula. */
+term subject_of_set(const term_store *ts, term t);
 
 /* ---- cycles.c ---- */
 

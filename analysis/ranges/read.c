@@ -4,7 +4,10 @@
 #include "analysis/conjuncts.h"
 #include "analysis/edges.h"
 
-enum { MAX_CONJUNCTS = 64 };
+enum {
+    MAX_CONJUNCTS = 64,
+    MANY_HOLES = 32, /* so many are one set, since a move of an end visits each node that uses it */
+};
 
 /* A node, and the values of it for which a formula holds. */
 typedef struct {
@@ -270,6 +273,29 @@ static void assume_comparison(ranges *r, term t, bool truth)
             ranges_narrow(r, c.node, truth ? s : !s, truth ? c.passes[s] : beyond(c.passes[s]));
 }
 
+/* One sum counts the operands that hold, where `not p` is `1 - p`. */
+static void assume_disjunction(ranges *r, term t)
+{
+    const term_store *ts = r->terms;
+    uint32_t arity = term_arity(ts, t);
+    for (uint32_t i = 0; i < arity; i++)
+        node_for(r, with_sign(ts, term_arg(ts, t, i), false) >> 1);
+    uint32_t negated = 0;
+    for (uint32_t i = 0; i < arity; i++) {
+        signed_term operand = with_sign(ts, term_arg(ts, t, i), false);
+        add_link(r, operand & 1 ? NUM_MINUS_ONE : NUM_ONE, operand_node(r, operand >> 1));
+        negated += operand & 1;
+    }
+    add_sum(r, NO_TERM, r->links.count - arity, num_of(negated));
+    ranges_narrow(r, r->nodes.count - 1, LOW, closed_at(NUM_ONE));
+}
+
+static bool is_new_clause(const ranges *r, term t)
+{
+    return kind_of(r->terms, t) == TERM_OR && !term_map_has(&r->node_of, t) &&
+           subject_of_set(r->terms, t) == NO_TERM;
+}
+
 static void assume_facts(ranges *r)
 {
     const term_store *ts = r->terms;
@@ -279,15 +305,64 @@ static void assume_facts(ranges *r)
         t = truth ? t : term_arg(ts, t, 0);
         if (is_comparison(ts, t) && (truth || kind_of(ts, t) == TERM_LE))
             assume_comparison(r, t, truth);
+        else if (truth && is_new_clause(r, t))
+            assume_disjunction(r, t);
         else
             ranges_fix(r, node_for(r, t), num_of(truth));
     }
 }
 
+static bool is_set_of_holes(const term_store *ts, term formula)
+{
+    return kind_of(ts, formula) == TERM_NOT &&
+           term_arity(ts, term_arg(ts, formula, 0)) >= MANY_HOLES &&
+           subject_of_set(ts, term_arg(ts, formula, 0)) != NO_TERM;
+}
+
 void ranges_assume(ranges *r, term formula)
 {
-    gather_operands(r->pool, r->terms, formula, TERM_AND, MAX_CONJUNCTS, &r->facts);
+    if (is_set_of_holes(r->terms, formula))
+        vec_push(r->pool, &r->facts, formula);
+    else
+        gather_operands(r->pool, r->terms, formula, TERM_AND, MAX_CONJUNCTS, &r->facts);
     assume_facts(r);
+}
+
+/* The variable in `x != 7`, or NO_TERM for any other formula. */
+static term variable_with_hole(const term_store *ts, term formula)
+{
+    if (kind_of(ts, formula) != TERM_NOT || kind_of(ts, term_arg(ts, formula, 0)) != TERM_EQ)
+        return NO_TERM;
+    const term *sides = term_args(ts, term_arg(ts, formula, 0));
+    for (uint32_t i = 0; i < 2; i++)
+        if (kind_of(ts, sides[i]) == TERM_VAR && kind_of(ts, sides[1 - i]) == TERM_NUMBER)
+            return sides[i];
+    return NO_TERM;
+}
+
+void ranges_assume_all(ranges *r, const term_vec *formulas)
+{
+    term_store *ts = r->terms;
+    pool *scratch = pool_new(r->pool);
+    map list_of = {0};
+    vec(term_vec) holes = {0};
+    vec_each (formula, formulas) {
+        term variable = variable_with_hole(ts, *formula);
+        if (variable == NO_TERM) {
+            if (!ranges_are_stopped(r))
+                ranges_assume(r, *formula);
+            continue;
+        }
+        if (map_get(&list_of, variable) == MAP_NONE) {
+            map_put(scratch, &list_of, variable, holes.count);
+            vec_push(scratch, &holes, (term_vec){0});
+        }
+        vec_push(scratch, &holes.items[map_get(&list_of, variable)], term_arg(ts, *formula, 0));
+    }
+    vec_each (list, &holes)
+        if (!ranges_are_stopped(r))
+            ranges_assume(r, term_not(ts, term_any(ts, list->items, list->count)));
+    pool_free(scratch);
 }
 
 uint32_t ranges_node(ranges *r, term t)

@@ -54,16 +54,25 @@ static int by_low_end(const void *x, const void *y, void *context)
     return is_tighter(a, b, LOW) - is_tighter(b, a, LOW);
 }
 
+/* Whether no value of the subject lies between a run and a later one. */
+static bool leaves_no_gap(ranges *r, range_end high, range_end low, bool whole)
+{
+    if (whole && high.kind == RANGE_CLOSED && num_is_int(high.at))
+        high.at = num_add(&r->numbers, high.at, NUM_ONE);
+    return !leaves_nothing(low, high);
+}
+
 range_set read_range_set(ranges *r, term t)
 {
     uint32_t arity = term_arity(r->terms, t), count = 1;
     range_pair *runs = arena_array(&r->numbers, range_pair, arity);
+    term subject = NO_TERM;
     for (uint32_t i = 0; i < arity; i++)
-        read_run(r->terms, term_arg(r->terms, t, i), &(term){NO_TERM}, &runs[i]);
+        read_run(r->terms, term_arg(r->terms, t, i), &subject, &runs[i]);
     sort_items(r->pool, runs, arity, sizeof *runs, by_low_end, NULL);
     for (uint32_t i = 1; i < arity; i++) {
         range_end *high = &runs[count - 1].ends[HIGH];
-        if (leaves_nothing(runs[i].ends[LOW], *high))
+        if (!leaves_no_gap(r, *high, runs[i].ends[LOW], sort_of(r->terms, subject) == SORT_INT))
             runs[count++] = runs[i];
         else
             *high = looser_end(*high, runs[i].ends[HIGH], HIGH);

@@ -6,13 +6,14 @@
  *   near_misses.c  strings that are one edit away from a valid one
  *
  * Invariant: between attempts, the session's last assumption is that the rule fails, and all the
- * other rules of its group hold.
+ * other rules of its group hold. Those that cannot fail beside it need not be in the session.
  */
 #ifndef SONDE_QUERY_INVALID_BREAKER_H
 #define SONDE_QUERY_INVALID_BREAKER_H
 
 #include "analysis/defined.h"
 #include "analysis/ranges/ranges.h"
+#include "analysis/sieve.h"
 #include "opt/partition.h"
 #include "query/effort.h"
 #include "query/invalid/cases.h"
@@ -40,6 +41,7 @@ typedef struct {
     pattern_edge_table patterns;
     effort effort;
     index_vec *rules; /* by group */
+    sieve **failures; /* by group, of its rules; null until it is needed */
     value *valid, *row;
     arena values;
     substitution edit;

@@ -210,14 +210,46 @@ static uint32_t group_of_constraint(const breaker *b, uint32_t index)
     return components_group_of(&b->parts.components, constraint_at(b, index)->formula);
 }
 
+static const index_vec *rules_of_group(const breaker *b)
+{
+    return &b->rules[b->group - b->parts.components.groups.items];
+}
+
 /* The formulas of the group's rules, but for the one that is `left_out`. */
 static term_vec other_rules(breaker *b, uint32_t left_out)
 {
-    const index_vec *rules = &b->rules[b->group - b->parts.components.groups.items];
+    const index_vec *rules = rules_of_group(b);
     term_vec others = {.items = arena_array(&b->values, term, rules->count + 1)};
     vec_each (rule, rules)
         if (*rule != left_out)
             others.items[others.count++] = constraint_at(b, *rule)->formula;
+    return others;
+}
+
+static sieve *failures_of_group(breaker *b)
+{
+    sieve **failures = &b->failures[b->group - b->parts.components.groups.items];
+    if (!*failures) {
+        term_vec formulas = other_rules(b, UINT32_MAX);
+        vec_each (formula, &formulas)
+            *formula = term_not(b->terms, *formula);
+        *failures = sieve_new(b->pool, b->terms, formulas.items, formulas.count);
+    }
+    return *failures;
+}
+
+/* The other rules that may fail where this one does. In a table of rules such as
+ * `code == 7 implies ...`, those are few. */
+static term_vec rules_beside(breaker *b, const rule_search *r)
+{
+    const index_vec *rules = rules_of_group(b);
+    if (rules->count <= SMALL_RULES)
+        return other_rules(b, r->constraint);
+    const index_vec *near = sieve_beside(failures_of_group(b), r->fails);
+    term_vec others = {.items = arena_array(&b->values, term, near->count + 1)};
+    vec_each (i, near)
+        if (rules->items[*i] != r->constraint)
+            others.items[others.count++] = constraint_at(b, rules->items[*i])->formula;
     return others;
 }
 
@@ -243,9 +275,15 @@ static void assert_anew(breaker *b, term_vec formulas)
 /* Makes the formulas hold in the session that begins next. Returns those that it has to assume. */
 static term_vec prepare_solver(breaker *b, term_vec formulas)
 {
-    if (b->is_small || b->asserted != b->group)
-        assert_anew(b, b->is_small ? formulas : (term_vec){0});
-    return b->is_small ? (term_vec){0} : formulas;
+    bool are_few_of_many = formulas.count + b->group->formula_count <= SMALL_RULES / 2 &&
+                           rules_of_group(b)->count > SMALL_RULES;
+    if (b->is_small || are_few_of_many) {
+        assert_anew(b, formulas);
+        return (term_vec){0};
+    }
+    if (b->asserted != b->group)
+        assert_anew(b, (term_vec){0});
+    return formulas;
 }
 
 static answer start_at_valid_row(breaker *b)
@@ -288,10 +326,10 @@ static bool enter_rule(breaker *b, rule_search *r)
     arena_clear(&b->values);
     if (!enter_group(b, &b->parts.components.groups.items[group_of_constraint(b, r->constraint)]))
         return false;
-    term_vec assumed = prepare_solver(b, other_rules(b, r->constraint));
+    term_vec assumed = prepare_solver(b, rules_beside(b, r));
     optimizer_start_at(o, b->parts.solver, assumed.items, assumed.count,
                        r->broken ? r->broken : b->valid_model);
-    vec_push(o->pool, &o->given, r->fails); /* its strings are among those that rows may have */
+    optimizer_expect(o, r->fails);
     return true;
 }
 
@@ -489,6 +527,7 @@ static void split_rules(breaker *b, const problem *pr)
     partition_load(&b->parts, pr, true);
     components_split(&b->parts.components);
     b->rules = pool_array(b->pool, index_vec, b->parts.components.groups.count + 1);
+    b->failures = pool_array(b->pool, sieve *, b->parts.components.groups.count + 1);
     uint32_t count = 0;
     for (uint32_t i = 0; i < pr->constraints.count; i++) {
         if (!constraint_is_rule(pr->terms, constraint_at(b, i)) ||

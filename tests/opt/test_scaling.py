@@ -61,14 +61,15 @@ class Growth(unittest.TestCase):
                            "script-equalities/script")
         self.assert_linear(4000, "ite-of-constants/script")
 
-    def test_a_check_after_each_step_of_a_trace_costs_as_much_as_the_trace_is_long(self):
-        for name in "unrolling", "nested-scopes":
-            with self.subTest(name):
-                small, large = (self.cost(name, "script", steps)[0] / steps for steps in (40, 400))
-                self.assertLessEqual(large, scaling.ALLOWED * small)
+    def test_edges_of_many_rules_or_labels_on_few_variables(self):
+        self.assert_linear(200, "holes/boundary", "holes/invalid", "disjuncts/boundary",
+                           "labels/boundary")
+
+    def test_a_check_after_each_step_of_a_trace(self):
+        self.assert_linear(200, "unrolling/script", "nested-scopes/script")
 
     def test_suites_of_machines(self):
-        self.assert_linear(400, "states/tests")
+        self.assert_linear(400, "states/tests", "transitions/tests", "transitions/simulate")
 
     def test_many_objectives(self):
         self.assert_linear(100, "objectives/script", "soft/script")
@@ -130,6 +131,44 @@ class Shortcuts(unittest.TestCase):
 
     def test_strict_and_missing_bounds_are_those_of_the_solver(self):
         self.assert_same_answers(random_differences)
+
+
+class Tables(unittest.TestCase):
+    """So many rules or transitions on one variable that they are sifted."""
+
+    def rows(self, *arguments):
+        done = run(*arguments)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        return [json.loads(line) for line in done.stdout.splitlines()]
+
+    def test_a_rule_is_broken_alone_only_where_no_other_overlaps_it(self):
+        rules = "x: int in 0..1000\n" + "".join(f"require x != {3 * i}\n" for i in range(200))
+        rows = self.rows("invalid", "-e", rules + "require x < 30 or x > 60")
+        self.assertEqual({row["x"] for row in rows},
+                         {-1, 1001, 31, 59} | set(range(0, 30, 3)) | set(range(63, 600, 3)))
+
+    def test_boundary_rows_touch_both_sides_of_each_run_of_holes(self):
+        holes = [n for n in range(1, 600) if n % 5 in (1, 2, 3)]
+        rules = "x: int in 0..600\n" + "".join(f"require x != {n}\n" for n in holes)
+        self.assertEqual(sorted(row["x"] for row in self.rows("boundary", "-e", rules)),
+                         sorted(set(range(601)) - set(holes)))
+
+    def test_each_row_takes_a_new_label_in_both_columns(self):
+        rows = self.rows("boundary", "-e", families.labels(300).text)
+        self.assertEqual([len({row[name] for row in rows}) for name in "ab"], [300, 300])
+        self.assertLessEqual(len(rows), 301)
+
+    def test_a_mutant_takes_steps_that_its_written_guard_would_not(self):
+        text = "machine M {\nvar last: int = 0\ninput put(v: int in 0..49)\noutput got(k: int)\n"
+        text += "initial a\nsay: b -> a on got(k) when k == last\n"
+        text += "".join(f"t{i}: a -> b on put(v) when v == {i} do last = {i}\n" for i in range(50))
+        with tempfile.TemporaryDirectory() as scratch:
+            model, suite = Path(scratch, "m.sonde"), Path(scratch, "m.jsonl")
+            model.write_text(text + "}")
+            suite.write_text(run("tests", str(model), "--seed", "1").stdout)
+            done = run("mutate", str(model), str(suite))
+        self.assertIn("the suite exposes", done.stderr)
+        self.assertNotIn("t7", done.stdout)  # such as `v >= 7`, which shows only where v is not 7
 
 
 if __name__ == "__main__":
