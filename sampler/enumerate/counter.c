@@ -1,8 +1,8 @@
 #include "sampler/enumerate/counter.h"
 
 #include "base/sort.h"
+#include "sampler/enumerate/alphabet.h"
 #include "sampler/enumerate/chains.h"
-#include "sampler/enumerate/cursor.h"
 #include "sampler/enumerate/enumerator.h"
 #include "sampler/enumerate/polygons.h"
 #include "sampler/enumerate/projection.h"
@@ -32,6 +32,7 @@ typedef struct {
     work_quota quota;
     uint64_t implied_ticks; /* that have been spent */
     term_map hidden;
+    term words; /* see alphabet.h */
     arena numbers;
     vec(counted_group) counted;
     map by_hash;
@@ -59,26 +60,17 @@ static work_quota allowance(const solution_counter *c, uint64_t ticks)
     return quota_tighter(c->quota, quota_of(c->pool->env, ticks));
 }
 
-/* Apart, the strings would each have an alphabet of their own. */
-static bool has_usual_alphabet(pool *parent, const part *of)
-{
-    pool *p = pool_new(parent);
-    const string_preference *own = preference_new(p, of->terms, of->formulas, of->formula_count);
-    const string_preference *usual = preference_new(p, of->terms, NULL, 0);
-    bool is_usual =
-        preference_words(own, ALPHABET_NAMED) == preference_words(usual, ALPHABET_NAMED);
-    pool_free(p);
-    return is_usual;
-}
-
 /* ---- Groups that need no split ---- */
 
 static bool count_by_cursor(solution_counter *c, const part *of, uint64_t ticks, num *total)
 {
     pool *scratch = pool_new(c->pool);
+    restatement r = restatement_in(c, scratch, of);
+    confine_strings(&r, c->words);
+    part confined = restated_part(&r);
     const bool *wanted = wanted_flags(c, scratch, of);
     bool is_counted =
-        part_count_by_cursor(scratch, of, wanted, allowance(c, ticks), &c->numbers, total);
+        part_count_by_cursor(scratch, &confined, wanted, allowance(c, ticks), &c->numbers, total);
     *total = is_counted ? num_copy(&c->numbers, *total) : NUM_ZERO;
     pool_free(scratch);
     return is_counted;
@@ -262,18 +254,10 @@ static bool count_projection(solution_counter *c, pool *scratch, const part *of,
                              num *total)
 {
     restatement r = restatement_in(c, scratch, of);
-    if (show_parts_of_strings(&r))
-        return count_restated(c, &r, depth + 1, total);
-    if (show_determined_variables(&r, allowance(c, PROJECTION_TICKS)))
-        return count_restated(c, &r, depth + 1, total);
-    if (eliminate_hidden_variables(&r, allowance(c, PROJECTION_TICKS))) {
-        part rest = restated_part(&r);
-        /* A witness may name a character, which the wanted strings would then have too. */
-        if (!part_has_string(&rest) || has_usual_alphabet(scratch, &rest))
-            return count_restated(c, &r, depth + 1, total);
-        r = restatement_in(c, scratch, of);
-    }
-    if (spell_projected_strings(&r, c->pool, &c->hidden))
+    if (show_parts_of_strings(&r) ||
+        show_determined_variables(&r, c->words, allowance(c, PROJECTION_TICKS)) ||
+        eliminate_hidden_variables(&r, allowance(c, PROJECTION_TICKS)) ||
+        spell_projected_strings(&r, c->words, c->pool, &c->hidden))
         return count_restated(c, &r, depth + 1, total);
     return count_by_cursor(c, of, quick_count_ticks(scratch->env), total) ||
            count_by_collecting(c, scratch, of, total) || count_slowly(c, &r, depth, total);
@@ -295,7 +279,7 @@ static bool count_new_group(solution_counter *c, pool *scratch, const part *of, 
     if (count_chain(scratch, of, &c->numbers, total) || count_polygon(&r, &c->numbers, total) ||
         count_arrangements(c, scratch, of, total))
         return true;
-    if (restate_as_characters(&r, DEFAULT_STRING_LENGTH, FOR_LISTING) || restate_as_digits(&r))
+    if (spell_confined_strings(&r, c->words) || restate_as_digits(&r))
         return count_restated(c, &r, depth + 1, total);
     case_split split = split_at_once(&r);
     if (split.cases.count > 0)
@@ -375,7 +359,8 @@ bool count_by_parts(pool *p, const part *of, const bool *wanted, work_quota quot
     pool *own = pool_new(p);
     terms_mark mark = terms_here(of->terms);
     part isolated = part_isolated(own, of);
-    solution_counter c = {own, isolated.terms, quota, .numbers = arena_in(own)};
+    solution_counter c = {own, isolated.terms, quota, .words = words_of_part(own, &isolated),
+                          .numbers = arena_in(own)};
     for (uint32_t i = 0; i < isolated.variable_count; i++)
         if (wanted && !wanted[i])
             term_map_set(own, &c.hidden, isolated.variables[i], true);
@@ -387,13 +372,25 @@ bool count_by_parts(pool *p, const part *of, const bool *wanted, work_quota quot
     return is_counted;
 }
 
-bool counter_suits(pool *p, const part *of)
+/* A string that is made from a code may leave the alphabet, so its definition cannot be dropped. */
+static bool makes_characters(pool *parent, const part *of)
 {
-    uint32_t strings = 0;
-    for (uint32_t i = 0; i < of->variable_count; i++) {
+    pool *p = pool_new(parent);
+    term_vec subterms = part_subterms(p, of);
+    bool makes = false;
+    vec_each (t, &subterms)
+        makes |= kind_of(of->terms, *t) == TERM_STRING_OP &&
+                 term_data(of->terms, *t) == STRING_FROM_CODE;
+    pool_free(p);
+    return makes;
+}
+
+bool counter_suits(pool *p, const part_cursor *list, const bool *wanted)
+{
+    const part *of = &list->part;
+    for (uint32_t i = 0; i < of->variable_count; i++)
         if (sort_of(of->terms, of->variables[i]) > SORT_STRING)
             return false;
-        strings += sort_of(of->terms, of->variables[i]) == SORT_STRING;
-    }
-    return strings < 2 || has_usual_alphabet(p, of);
+    return !part_has_string(of) ||
+           (!makes_characters(p, of) && cursor_keeps_to_words(p, list, wanted));
 }

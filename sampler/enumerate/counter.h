@@ -6,7 +6,7 @@
 #ifndef SONDE_SAMPLER_ENUMERATE_COUNTER_H
 #define SONDE_SAMPLER_ENUMERATE_COUNTER_H
 
-#include "sampler/engine.h"
+#include "sampler/enumerate/cursor.h"
 
 /* For a cursor, before a part is taken apart. */
 static inline uint64_t quick_count_ticks(const env *e)
@@ -15,8 +15,9 @@ static inline uint64_t quick_count_ticks(const env *e)
     return 1 + (uint64_t)e->options.sample_plan_effort * TICKS_PER_EFFORT;
 }
 
-/* Whether the part has only sorts that the counter knows, and strings over the usual alphabet. */
-bool counter_suits(pool *p, const part *of);
+/* Whether the counter would count just what the cursor lists. It knows only the built-in sorts, and
+ * one alphabet for all strings. */
+bool counter_suits(pool *p, const part_cursor *list, const bool *wanted);
 
 /* Over the wanted variables, or all if that is null. False if they have infinitely many values, or
  * the quota runs out. */

@@ -263,7 +263,7 @@ static bool count_part(enumerator *l, uint32_t index, work_quota quota, arena *a
         *count = NUM_ONE;
         return true;
     }
-    if (is_cut || !counter_suits(l->pool, &piece))
+    if (is_cut || !counter_suits(l->pool, l->cursors[index], wanted))
         return count_with_cursor(l, index, quota, a, count);
     if (count_with_cursor(l, index, quota_tighter(quota, quota_of(e, quick_count_ticks(e))), a,
                           count) ||

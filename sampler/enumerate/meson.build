@@ -1,4 +1,5 @@
 library_sources += files(
+  'alphabet.c',
   'bisection.c',
   'chains.c',
   'counter.c',

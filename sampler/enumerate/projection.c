@@ -1,6 +1,7 @@
 #include "sampler/enumerate/projection.h"
 
 #include "analysis/edges.h"
+#include "sampler/enumerate/alphabet.h"
 #include "sampler/enumerate/rewrites.h"
 #include "terms/build.h"
 
@@ -14,19 +15,13 @@ answer check_within(solver *s, const env *e, work_quota quota)
     return solver_check(s, NULL, 0);
 }
 
-/* ---- Variables that the wanted ones determine ---- */
-
-/* A wanted string keeps to an alphabet, which a string that is made from a number may not. */
-static bool reads_codes(pool *p, const part *of)
+/* A hidden string may have any characters, and would lose some if it were shown or spelt. */
+static bool may_leave_alphabet(const restatement *r, term hidden, term words)
 {
-    term_vec subterms = part_subterms(p, of);
-    vec_each (t, &subterms)
-        if (kind_of(of->terms, *t) == TERM_STRING_OP &&
-            (term_data(of->terms, *t) == STRING_TO_CODE ||
-             term_data(of->terms, *t) == STRING_FROM_CODE))
-            return true;
-    return false;
+    return sort_of(r->terms, hidden) == SORT_STRING && !is_confined(r, hidden, words);
 }
+
+/* ---- Variables that the wanted ones determine ---- */
 
 /* Padoa's method: in two solutions that agree on the wanted variables, can one of these differ?
  * Those that do are dropped, until none can. */
@@ -58,15 +53,13 @@ static void keep_determined(pool *p, const restatement *r, work_quota quota, ter
     }
 }
 
-bool show_determined_variables(restatement *r, work_quota quota)
+bool show_determined_variables(restatement *r, term words, work_quota quota)
 {
     term_store *ts = r->terms;
     pool *p = pool_new(r->pool);
-    part whole = restated_part(r);
-    bool shows_strings = !reads_codes(p, &whole);
     term_vec determined = {0};
     vec_each (variable, &r->variables)
-        if (is_hidden(r, *variable) && (shows_strings || sort_of(ts, *variable) != SORT_STRING))
+        if (is_hidden(r, *variable) && !may_leave_alphabet(r, *variable, words))
             vec_push(p, &determined, *variable);
     keep_determined(p, r, quota, &determined);
     substitution shown = substitution_in(p, ts);
@@ -82,16 +75,16 @@ bool show_determined_variables(restatement *r, work_quota quota)
 
 /* ---- Characters ---- */
 
-bool spell_projected_strings(restatement *r, pool *p, term_map *hidden)
+bool spell_projected_strings(restatement *r, term words, pool *p, term_map *hidden)
 {
-    part whole = restated_part(r);
-    if (reads_codes(r->pool, &whole))
-        return false;
     r->meanings.count = 0;
-    vec_each (variable, &r->variables)
+    vec_each (variable, &r->variables) {
         if (!is_hidden(r, *variable))
             vec_push(r->pool, &r->meanings, *variable);
-    if (!restate_as_characters(r, DEFAULT_STRING_LENGTH, FOR_LISTING))
+        else if (may_leave_alphabet(r, *variable, words))
+            return false;
+    }
+    if (!spell_confined_strings(r, words))
         return false;
     walker wanted = walker_in(r->pool, r->terms);
     vec_each (meaning, &r->meanings) {

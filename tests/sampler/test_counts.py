@@ -162,6 +162,32 @@ class ProjectedCounts(unittest.TestCase):
         self.assertIn(b"the values of area:", note)
 
 
+class Alphabets(unittest.TestCase):
+    """A count is the length of the list, whichever characters the cases of a split name."""
+
+    def test_a_character_that_one_case_names_counts_in_all(self):
+        self.assertEqual(count('s: string(1..1)  n: int in 0..3  require s != "é" or n > 0'),
+                         4 * 96 - 1)
+        self.assertEqual(count("s: string(1..2)  b: bool  require b implies s matches /[α-ω]+/"),
+                         120 + 120**2 + 25 + 25**2)
+
+    def test_strings_that_fall_apart_share_their_alphabet(self):
+        self.assertEqual(count('s, t: string(5..5)  b: bool  require b implies s == "ééééé" '
+                               "require b implies s != t"), 96**10 + 96**5 - 1)
+
+    def test_a_case_without_printable_strings_adds_none(self):
+        self.assertEqual(count('s: string(1..1)  n: int in 0..2  require n == 0 implies s > "~~"'),
+                         2 * 95)
+
+    def test_a_string_that_is_not_counted_has_any_characters(self):
+        self.assertEqual(count("s, t: string(1..1)  require s[0] < t[0]", "--vars", "s"), 95)
+
+    def test_a_string_that_is_made_from_a_code_keeps_to_the_alphabet(self):
+        self.assertEqual(count("(declare-const s String) (declare-const n Int) "
+                               "(assert (and (<= 0 n 200) (= s (str.from_code n))))",
+                               "--option", "sample.plan-effort=0"), 95)
+
+
 class Uniform(unittest.TestCase):
     def draw(self, problem):
         done = sample(problem, "-n", 2000, "--mode", "uniform")
