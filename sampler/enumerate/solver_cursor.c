@@ -11,9 +11,10 @@
 #include "theories/strings/preference.h"
 
 enum {
-    BOUNDLESS_BITS = 4096,     /* a number that can be this far out, or this close to another, */
-    BOUNDLESS_LENGTH = 300,    /* or a string this long, is taken to have infinitely many values */
+    BOUNDLESS_BITS = 4096,     /* a number that can be this far out, or this close to another, is
+                                  taken to have infinitely many values */
     SMALL_BOUNDLESS_BITS = 50, /* in a build without big numbers */
+    BOUNDLESS_LENGTH = 300,    /* likewise a string this long, unless it is seen to have a bound */
     MAX_FIELD_DEPTH = 8,
     QUESTION_TICKS = 20000000, /* for each question about infinitely many values */
 };
@@ -248,6 +249,17 @@ static bool is_endless_number(solver_cursor *s, term guard, term t)
     return of == SORT_REAL && is_endless_real(s, guard, t);
 }
 
+/* The solver builds no string of the greatest length, but it does see a bound below that. */
+static bool has_longest_form(solver_cursor *s, term guard, term t)
+{
+    term_store *ts = s->part.terms;
+    bool was_undecided = s->was_undecided;
+    term is_longer = term_gt(ts, term_length(ts, t), term_int(ts, MAX_STRING_LENGTH));
+    bool has_longest = !is_possible(s, term_and(ts, guard, is_longer));
+    s->was_undecided = was_undecided;
+    return has_longest;
+}
+
 static bool is_endless_string(solver_cursor *s, term guard, term t)
 {
     term_store *ts = s->part.terms;
@@ -255,7 +267,8 @@ static bool is_endless_string(solver_cursor *s, term guard, term t)
     term too_long = term_regex_loop(ts, any, BOUNDLESS_LENGTH + 1, REGEX_UNBOUNDED);
     if (kind_of(ts, t) == TERM_VAR && part_excludes_string(s->pool, &s->part, t, too_long))
         return false;
-    if (!is_possible(s, term_and(ts, guard, term_gt(ts, length, term_int(ts, BOUNDLESS_LENGTH)))))
+    term is_long = term_gt(ts, length, term_int(ts, BOUNDLESS_LENGTH));
+    if (!is_possible(s, term_and(ts, guard, is_long)) || has_longest_form(s, guard, t))
         return false;
     term most = term_int(ts, s->request->max_length);
     if (s->request->max_length > 0)

@@ -123,6 +123,11 @@ class Counts(unittest.TestCase):
                                "require x <= 300000000"),
                          3 * 300000000 * 300000001 // 2 + 300000001)
 
+    def test_a_long_string_with_a_greatest_length_is_finite(self):
+        self.assertEqual(count("s: string(1..400)  n: int  require n == length(s)"),
+                         sum(95**n for n in range(1, 401)))
+        self.assertEqual(count("s: string matches /a{1,200}/  t: string  require t == s + s"), 200)
+
     def test_a_date_in_a_code_fixes_its_digits(self):
         self.assertEqual(count(DATED_CODE), 3653 * 1000)
 
