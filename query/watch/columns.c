@@ -243,9 +243,8 @@ static void read_rules(review *r)
     }
     vec_each (rule, &p->constraints)
         components_add_conjuncts(&r->groups, rule->formula);
-    vec_each (target, &p->target_frequencies) {
+    vec_each (target, &p->target_frequencies)
         components_link(&r->groups, target->formula, target->formula);
-    }
     components_split(&r->groups);
 
     vec_each (conjunct, &r->groups.formulas)

@@ -9,11 +9,9 @@
 #include "query/watch/review.h"
 
 #define FAIR_REPEATS 0.1
-#define FAIR_REPEATS_OF_DATA                                                                       \
-    0.95                   /* the shapes of a datatype are choices that are not seen here          \
-                            */
-#define EXPECTED_HITS 12.0 /* among the solver's rows, if the sample is fair */
-#define FEW_HITS 0.25      /* of those expected */
+#define FAIR_REPEATS_OF_DATA 0.95 /* since a datatype's shapes are choices that are not seen */
+#define EXPECTED_HITS 12.0        /* among the solver's rows, if the sample is fair */
+#define FEW_HITS 0.25             /* of those expected */
 
 #define NEAR_COPY 0.75 /* the share of its values that a near copy keeps */
 #define FAIR_NEAR_COPIES 0.1
@@ -65,20 +63,26 @@ static row_tally tally_rows(review_room *m)
     return t;
 }
 
-/* Keeps those of the rows that agree with the witness in a slot, or only counts them. */
-static uint32_t agreeing(review *r, index_vec *rows, uint32_t witness, uint32_t index, bool keeps)
+static bool agree_in(review *r, uint32_t index, uint32_t row, uint32_t other)
+{
+    return value_equal(&r->scratch, r->rows[row][index], r->rows[other][index]);
+}
+
+static uint32_t count_agreeing(review *r, const index_vec *rows, uint32_t witness, uint32_t index)
 {
     uint32_t count = 0;
-    vec_each (row, rows) {
-        if (!value_equal(&r->scratch, r->rows[*row][index], r->rows[witness][index]))
-            continue;
-        if (keeps)
-            rows->items[count] = *row;
-        count++;
-    }
-    if (keeps)
-        rows->count = count;
+    vec_each (row, rows)
+        count += agree_in(r, index, *row, witness);
     return count;
+}
+
+static void keep_agreeing(review *r, index_vec *rows, uint32_t witness, uint32_t index)
+{
+    uint32_t kept = 0;
+    vec_each (row, rows)
+        if (agree_in(r, index, *row, witness))
+            rows->items[kept++] = *row;
+    rows->count = kept;
 }
 
 /* To keep all of many choices would leave nothing to vary. Those that matter are the ones that set
@@ -94,7 +98,7 @@ static void hold_telling_choices(row_tally *t, uint32_t witness, const index_vec
     for (;;) {
         uint32_t best = NO_SLOT, fewest = others.count;
         vec_each (index, choices) {
-            uint32_t count = agreeing(r, &others, witness, *index, false);
+            uint32_t count = count_agreeing(r, &others, witness, *index);
             if (count < fewest) {
                 fewest = count;
                 best = *index;
@@ -102,7 +106,7 @@ static void hold_telling_choices(row_tally *t, uint32_t witness, const index_vec
         }
         if (best == NO_SLOT)
             return;
-        agreeing(r, &others, witness, best, true);
+        keep_agreeing(r, &others, witness, best);
         solver_assert(m->solver, room_equals(m, best, r->rows[witness][best]));
     }
 }
@@ -140,8 +144,7 @@ static bool take_solver_row(row_tally *t, value *row, term_vec *equations)
     return map_get(&t->first_row, hash_row(r, row)) != MAP_NONE;
 }
 
-/* The solver is as fond of edges as a dull sample may be. This points it between two watched rows.
- */
+/* The solver is as fond of edges as a dull sample may be, so it is pointed between two rows. */
 static void aim_between_rows(row_tally *t, uint32_t witness)
 {
     review_room *m = t->room;
@@ -229,8 +232,7 @@ static uint32_t count_near_copies(review *r, const index_vec *slots, uint32_t di
         vec_each (index, slots) {
             const bool *in_use = r->columns[*index].in_use;
             used += in_use[row] || in_use[other];
-            same += in_use[row] && in_use[other] &&
-                    value_equal(&r->scratch, r->rows[row][*index], r->rows[other][*index]);
+            same += in_use[row] && in_use[other] && agree_in(r, *index, row, other);
         }
         copies += used > 0 && same >= NEAR_COPY * used;
     }

@@ -8,11 +8,10 @@
 #include "sampler/uniform/proposal.h"
 
 enum {
-    DEAD_ENDS_BEFORE_SOLVER =
-        200,                     /* the solver is dearer than propagation, but meets no dead end */
-    QUESTIONS_PER_ORACLE = 500,  /* then a new one is made, so that its terms do not pile up */
-    COUNTING_EFFORT = 400000000, /* ticks for a decision diagram, before boxes are counted */
-    LEAST_LEAP = 32,             /* gates; fewer are fixed one at a time */
+    DEAD_ENDS_BEFORE_SOLVER = 200, /* it costs more than propagation, but meets none */
+    QUESTIONS_PER_ORACLE = 500,    /* then a new one is made, lest its terms pile up */
+    COUNTING_EFFORT = 400000000,   /* ticks for a decision diagram; then boxes are counted */
+    LEAST_LEAP = 32,               /* gates; fewer are fixed one at a time */
 };
 
 typedef struct {

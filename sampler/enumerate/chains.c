@@ -1,8 +1,7 @@
 #include "sampler/enumerate/chains.h"
 
-#include "terms/linear.h"
-
-#define NO_SUCCESSOR UINT32_MAX
+#include "sampler/enumerate/cursor.h"
+#include "sampler/enumerate/inequalities.h"
 
 typedef struct {
     num ends[2]; /* the least and the greatest value */
@@ -32,7 +31,7 @@ static bool note_step(chain_reader *c, uint32_t from, uint32_t to, num step)
         link->step = num_max(link->step, step);
         return true;
     }
-    if (link->successor != NO_SUCCESSOR || c->links[to].has_predecessor)
+    if (link->successor != NO_VARIABLE || c->links[to].has_predecessor)
         return false;
     link->successor = to;
     link->step = step;
@@ -40,32 +39,24 @@ static bool note_step(chain_reader *c, uint32_t from, uint32_t to, num step)
     return true;
 }
 
-/* Reads the formula as `plus - minus <= limit`, where either variable may be missing. */
+/* Reads the formula as `plus - minus + excess <= 0`, where either variable may be missing. */
 static bool read_formula(chain_reader *c, term formula)
 {
-    const term_store *ts = c->sum.terms;
     arena *a = &c->numbers;
-    bool is_strict = kind_of(ts, formula) == TERM_NOT;
-    term atom = is_strict ? term_arg(ts, formula, 0) : formula;
-    if (kind_of(ts, atom) != TERM_LE)
+    if (!read_integer_inequality(&c->sum, formula))
         return false;
-    linear_read(&c->sum, term_arg(ts, atom, is_strict), term_arg(ts, atom, !is_strict));
-    if (c->sum.parts.count == 0)
-        return false;
-    linear_make_primitive(&c->sum);
-    uint32_t plus = NO_SUCCESSOR, minus = NO_SUCCESSOR;
+    uint32_t plus = NO_VARIABLE, minus = NO_VARIABLE;
     vec_each (addend, &c->sum.parts) {
         uint32_t *side = num_sign(addend->coefficient) > 0 ? &plus : &minus;
-        if (*side != NO_SUCCESSOR || !term_map_has(&c->index_of, addend->leaf) ||
+        if (*side != NO_VARIABLE || !term_map_has(&c->index_of, addend->leaf) ||
             !num_is_one(num_abs(a, addend->coefficient)))
             return false;
         *side = term_map_get(&c->index_of, addend->leaf, 0);
     }
-    num constant = num_copy(a, c->sum.constant);
-    num excess = is_strict ? num_add(a, num_floor(a, constant), NUM_ONE) : num_ceil(a, constant);
-    if (plus != NO_SUCCESSOR && minus != NO_SUCCESSOR)
+    num excess = num_copy(a, c->sum.constant);
+    if (plus != NO_VARIABLE && minus != NO_VARIABLE)
         return note_step(c, plus, minus, excess);
-    if (plus != NO_SUCCESSOR)
+    if (plus != NO_VARIABLE)
         note_end(&c->links[plus], true, num_neg(a, excess));
     else
         note_end(&c->links[minus], false, excess);
@@ -136,7 +127,7 @@ bool count_chain(pool *scratch, const part *of, arena *a, num *total)
     for (uint32_t i = 0; i < count; i++) {
         if (sort_of(of->terms, of->variables[i]) != SORT_INT)
             return false;
-        c.links[i] = (chain_link){.successor = NO_SUCCESSOR, .step = NUM_ZERO};
+        c.links[i] = (chain_link){.successor = NO_VARIABLE, .step = NUM_ZERO};
         term_map_set(scratch, &c.index_of, of->variables[i], i);
     }
     for (uint32_t i = 0; i < of->formula_count; i++)

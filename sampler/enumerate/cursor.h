@@ -33,8 +33,10 @@ static inline part_cursor cursor_of(pool *p, const part *of, bool (*next)(part_c
                          .unlisted = pool_array(p, term, of->variable_count + 1), NO_VARIABLE};
 }
 
-/* These live in `p`. The first is null unless a wanted variable is of a datatype with fields, and
- * the second if a circuit cannot state the part in full. */
+/* These live in `p`. The first is null unless the part is one string, the second unless a wanted
+ * variable is of a datatype with fields, and the third if a circuit cannot state the part in full.
+ */
+part_cursor *cursor_by_ranking(pool *p, const part *of, const sample_request *request);
 part_cursor *cursor_by_shapes(pool *p, const part *of, const bool *wanted,
                               const sample_request *request);
 part_cursor *cursor_by_bisection(pool *p, const part *of, const bool *wanted,

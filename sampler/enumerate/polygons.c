@@ -3,8 +3,7 @@
  */
 #include "sampler/enumerate/polygons.h"
 
-#include "base/sort.h"
-#include "terms/linear.h"
+#include "sampler/enumerate/inequalities.h"
 
 enum { MAX_FORMULAS = 32 };
 
@@ -25,23 +24,15 @@ typedef struct {
 
 static bool read_side(convex_polygon *p, linear *sum, term formula)
 {
-    const term_store *ts = sum->terms;
     arena *a = &p->numbers;
-    bool is_strict = kind_of(ts, formula) == TERM_NOT;
-    term atom = is_strict ? term_arg(ts, formula, 0) : formula;
-    if (kind_of(ts, atom) != TERM_LE)
+    if (!read_integer_inequality(sum, formula))
         return false;
-    linear_read(sum, term_arg(ts, atom, is_strict), term_arg(ts, atom, !is_strict));
-    if (sum->parts.count == 0)
-        return false;
-    linear_make_primitive(sum);
     num of_x = NUM_ZERO, of_y = NUM_ZERO, constant = num_copy(a, sum->constant);
     vec_each (addend, &sum->parts) {
         if (addend->leaf != p->x && addend->leaf != p->y)
             return false;
         *(addend->leaf == p->x ? &of_x : &of_y) = num_copy(a, addend->coefficient);
     }
-    constant = is_strict ? num_add(a, num_floor(a, constant), NUM_ONE) : num_ceil(a, constant);
     if (!num_is_zero(of_y)) {
         num unit = num_neg(a, num_abs(a, of_y));
         polygon_side side = {num_div(a, of_x, unit), num_div(a, constant, unit),
@@ -53,12 +44,6 @@ static bool read_side(convex_polygon *p, linear *sum, term formula)
         p->left = num_max(p->left, constant);
     }
     return true;
-}
-
-static int compare_slab_ends(const void *a, const void *b, void *context)
-{
-    (void)context;
-    return num_compare(*(const num *)a, *(const num *)b);
 }
 
 /* A crossing at a whole x gets a slab to itself, since it may be the polygon's tip. */
@@ -78,7 +63,7 @@ static void cut_at_crossings(convex_polygon *p)
             vec_push(p->pool, &p->cuts, num_sub(a, num_ceil(a, crossing), NUM_ONE));
         }
     }
-    sort_items(p->pool, p->cuts.items, p->cuts.count, sizeof(num), compare_slab_ends, NULL);
+    sort_numbers(p->pool, p->cuts.items, p->cuts.count);
 }
 
 /* The sum of floor(slope * i + offset) for i from 0 to count - 1. Once the whole parts are taken
@@ -116,8 +101,8 @@ static num count_slab(convex_polygon *p, num first, num last)
         if (!*best || num_less(height_at(a, side, middle), height_at(a, *best, middle)))
             *best = side;
     }
-    if (num_sign(num_add(a, height_at(a, nearest[0], middle), height_at(a, nearest[1], middle))) <
-        0)
+    num room = num_add(a, height_at(a, nearest[0], middle), height_at(a, nearest[1], middle));
+    if (num_sign(room) < 0)
         return NUM_ZERO;
     num width = num_add(a, num_sub(a, last, first), NUM_ONE), total = width;
     for (int i = 0; i < 2; i++)

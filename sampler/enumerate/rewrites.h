@@ -15,8 +15,7 @@ bool restate_as_integers(restatement *r);
 /* Solves linear equations for an integer each, and replaces it. */
 bool restate_without_equations(restatement *r);
 
-/* A wide number that stays close to another, as an end does to its start, becomes the difference.
- */
+/* A wide number that stays near another, as an end near its start, becomes the difference. */
 bool restate_as_differences(restatement *r);
 
 /* The value of a variable at which the sides of a comparison are equal, rounded down for an

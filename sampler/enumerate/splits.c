@@ -1,7 +1,7 @@
 #include "sampler/enumerate/splits.h"
 
 #include "analysis/edges.h"
-#include "base/sort.h"
+#include "sampler/enumerate/inequalities.h"
 #include "terms/build.h"
 
 enum {
@@ -155,12 +155,6 @@ static bool only_compares(const restatement *r, const term_vec *subterms, const 
     return has_pair;
 }
 
-static int compare_numbers(const void *a, const void *b, void *context)
-{
-    (void)context;
-    return num_compare(*(const num *)a, *(const num *)b);
-}
-
 /* A *cut* is the last value of a case: after it, a comparison with a constant changes its truth. */
 static case_split cut_at_constants(const restatement *r, const term_vec *subterms, term variable)
 {
@@ -179,7 +173,7 @@ static case_split cut_at_constants(const restatement *r, const term_vec *subterm
                 vec_push(r->pool, &cuts, num_sub(&a, num_ceil(&a, at), NUM_ONE));
         }
     }
-    sort_items(r->pool, cuts.items, cuts.count, sizeof(num), compare_numbers, NULL);
+    sort_numbers(r->pool, cuts.items, cuts.count);
     case_split split = {.subject = NO_TERM};
     num low, high;
     term is_past = TRUE_TERM;

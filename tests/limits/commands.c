@@ -11,6 +11,11 @@
 #define FORM FILES "form.sonde"
 #define TILL FILES "till.sonde"
 #define AS_IF_LARGE " --option opt.large=0"
+#define BY_PARTS " --option sample.plan-effort=0"
+#define SHORT_LISTS                                                                                \
+    "(declare-datatype L ((nil) (cons (hd Bool) (tl L)))) (declare-const l L)"                     \
+    "(define-fun-rec len ((x L)) Int (ite (= x nil) 0 (+ 1 (len (tl x)))))"                        \
+    "(assert (<= (len l) 1))"
 #define COUNTING FILES "counter.sonde"
 #define ALARM FILES "alarm.lus"
 #define LINKED_LIST                                                                                \
@@ -89,6 +94,12 @@ static const command_line lines[] = {
     {"enumerate", "x, y: int in 0..9 s: string matches /a|b/ require x * y == 18"},
     {"enumerate", "s, t: string require s + t == \"ab\""},
     {"enumerate --count", "xs: list(4) of int in 0..9 require sum(xs) == 11"},
+    {"enumerate --count" BY_PARTS, "x, y: int in 0..999 require x < y or 2 * x + 3 * y < 999"},
+    {"enumerate --count --vars s" BY_PARTS,
+     "s: string n: int in 8..11 t: string matches /[ab]/ require s == t + string(n)"},
+    {"enumerate --count" BY_PARTS, "s: string(2..2) b: bool require b or s[0] == s[1]"},
+    {"enumerate --count", SHORT_LISTS},
+    BOTH_MODES(SHORT_LISTS, "shapes", ""),
     {"tests " TILL " --cover mcdc,pairs --values min", .judge = "simulate " TILL},
     {"tests " TILL " --tour --values random --seed 1 --format csv", .judge = "simulate " TILL},
     {"tests " TILL " --purpose overpaid", .judge = "simulate " TILL},
