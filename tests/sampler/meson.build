@@ -1,4 +1,12 @@
-unit_tests += {'sampler': files('test_engines.c'), 'sampler-random': files('test_random.c')}
-cli_tests += files('test_commands.py', 'test_counts.py', 'test_random_counts.py', 'test_shapes.py')
-cli_tests += files('test_commands.py', 'test_construction.py', 'test_counts.py', 'test_shapes.py')
-unit_tests += {'sampler-watch': files('test_watch.c')}
+unit_tests += {
+  'sampler': files('test_engines.c'),
+  'sampler-random': files('test_random.c'),
+  'sampler-watch': files('test_watch.c'),
+}
+cli_tests += files(
+  'test_commands.py',
+  'test_construction.py',
+  'test_counts.py',
+  'test_random_counts.py',
+  'test_shapes.py',
+)
