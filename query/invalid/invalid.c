@@ -106,12 +106,57 @@ static void hint_cases(breaker *b, const violation_case *first)
     }
 }
 
+/* Whether propagation refutes a formula from the declarations, or else from the lowering alone. */
+static bool is_out_of_range(breaker *b, term formula, bool by_declarations)
+{
+    ranges *known = by_declarations ? &b->declared : &b->structural;
+    if (!known->pool) {
+        *known = ranges_in(pool_new(b->pool), b->terms);
+        vec_each (c, &b->parts.problem->constraints)
+            if (by_declarations ? c->declared : c->structural)
+                ranges_assume(known, c->formula);
+        vec_each (s, &b->parts.problem->slots)
+            if (sort_of(b->terms, s->variable) == SORT_STRING)
+                ranges_assume(known, term_le(b->terms, term_int(b->terms, 0),
+                                             term_length(b->terms, s->variable)));
+        ranges_sweep(known);
+    }
+    ranges_mark mark = ranges_here(known);
+    ranges_assume(known, formula);
+    bool is_refuted = !ranges_propagate(known);
+    ranges_undo(known, mark);
+    return is_refuted;
+}
+
+/* A search can lose itself in long lists where short ones would do. So a goal that has run out of
+ * budget once is first sought with lists that are at most one longer than in the valid row. */
+static void try_short_lists(breaker *b, term goal)
+{
+    optimizer *o = b->parts.optimizer;
+    if (b->effort.round == 0 || model_holds(o->best, goal))
+        return;
+    term narrowed = goal;
+    for (uint32_t i = 0; i < partition_slot_count(&b->parts, b->group); i++) {
+        const slot *s = &b->parts.problem->slots.items[b->group->members[i]];
+        if (s->kind != SLOT_LENGTH)
+            continue;
+        term longest = term_int(b->terms, b->valid[b->group->members[i]].number.top + 1);
+        term is_short = term_le(b->terms, s->variable, longest);
+        if (!is_out_of_range(b, term_not(b->terms, is_short), true))
+            narrowed = term_and(b->terms, narrowed, is_short);
+    }
+    extra_work begun = effort_begin_extra(&b->effort, o);
+    bool has_moved = narrowed != goal && move_near(o, narrowed, 0) == ANSWER_SAT;
+    effort_end_extra(&b->effort, o, begun, has_moved);
+}
+
 static void break_case(breaker *b, violation_case *s)
 {
     hint_cases(b, s);
     optimizer *o = b->parts.optimizer;
     if (s->best)
         optimizer_return_to(o, s->best);
+    try_short_lists(b, s->broken);
     if (s->kind == BREACH_AMOUNT && s->at.required)
         try_floor(o, s->broken, s->fails, s->excess);
     answer found = assume_with_hint(o, s->broken, s->hint);
@@ -335,28 +380,6 @@ static bool enter_rule(breaker *b, rule_search *r)
 
 /* ---- Rules ---- */
 
-/* Whether propagation refutes a formula from the declarations, or else from the lowering alone. */
-static bool is_out_of_range(breaker *b, term formula, bool by_declarations)
-{
-    ranges *known = by_declarations ? &b->declared : &b->structural;
-    if (!known->pool) {
-        *known = ranges_in(pool_new(b->pool), b->terms);
-        vec_each (c, &b->parts.problem->constraints)
-            if (by_declarations ? c->declared : c->structural)
-                ranges_assume(known, c->formula);
-        vec_each (s, &b->parts.problem->slots)
-            if (sort_of(b->terms, s->variable) == SORT_STRING)
-                ranges_assume(known, term_le(b->terms, term_int(b->terms, 0),
-                                             term_length(b->terms, s->variable)));
-        ranges_sweep(known);
-    }
-    ranges_mark mark = ranges_here(known);
-    ranges_assume(known, formula);
-    bool is_refuted = !ranges_propagate(known);
-    ranges_undo(known, mark);
-    return is_refuted;
-}
-
 static void report_missing(breaker *b, const violation_case *s, bool is_undecided)
 {
     breach missing = breach_of(b, s, s ? s->kind : BREACH_WHOLE);
@@ -413,7 +436,8 @@ static answer find_broken_model(breaker *b)
                                         constraint_at(b, r->constraint));
     if (r->cases.count > 0)
         hint_cases(b, r->cases.items);
-    answer found = move_near(o, r->fails, 0);
+    try_short_lists(b, r->fails);
+    answer found = model_holds(o->best, r->fails) ? ANSWER_SAT : move_near(o, r->fails, 0);
     effort_end(&b->effort, o);
     if (found == ANSWER_SAT) {
         r->broken = model_new(r->pool, b->terms);

@@ -212,6 +212,20 @@ class Mutants(unittest.TestCase):
 
 
 class Budgets(unittest.TestCase):
+    def test_a_rule_that_is_hard_to_break_with_long_lists_is_broken_with_short_ones(self) -> None:
+        rows, _ = run("invalid", """
+            record Person { sex: enum { f, m }, born: int in 1700..2020,
+                            mother, father: optional int in 0..9 }
+            people: list(3..10) of Person
+            require all(p.mother == none or (people[p.mother].sex == f
+                        and p.born - people[p.mother].born in 15..50) for p in people)
+            require all(p.father == none or (people[p.father].sex == m
+                        and p.born - people[p.father].born in 15..75) for p in people)
+            require proband: people[0].mother != none and people[0].father != none
+            require all(any(q.mother == i or q.father == i for q in people)
+                        for i in 1..length(people) - 1)""")
+        self.assertIn("proband", [row["sonde"]["breaks"] for row in rows])
+
     def test_a_hard_goal_is_given_up_and_the_others_are_met(self) -> None:
         rows, notes = run("invalid", HARD)
         self.assertIn("not decided whether a row can break only apart", notes)
