@@ -106,26 +106,12 @@ static void hint_cases(breaker *b, const violation_case *first)
     }
 }
 
-/* Whether propagation refutes a formula from the declarations, or else from the lowering alone. */
-static bool is_out_of_range(breaker *b, term formula, bool by_declarations)
+/* At least the capacity of a list, whose first element follows the slot of its length. */
+static uint32_t room_in_list(const slot_facts *facts, uint32_t length)
 {
-    ranges *known = by_declarations ? &b->declared : &b->structural;
-    if (!known->pool) {
-        *known = ranges_in(pool_new(b->pool), b->terms);
-        vec_each (c, &b->parts.problem->constraints)
-            if (by_declarations ? c->declared : c->structural)
-                ranges_assume(known, c->formula);
-        vec_each (s, &b->parts.problem->slots)
-            if (sort_of(b->terms, s->variable) == SORT_STRING)
-                ranges_assume(known, term_le(b->terms, term_int(b->terms, 0),
-                                             term_length(b->terms, s->variable)));
-        ranges_sweep(known);
-    }
-    ranges_mark mark = ranges_here(known);
-    ranges_assume(known, formula);
-    bool is_refuted = !ranges_propagate(known);
-    ranges_undo(known, mark);
-    return is_refuted;
+    if (length + 1 == facts->problem->slots.count)
+        return 0;
+    return facts->of[facts->of[length + 1].first_element].element_count;
 }
 
 /* A search can lose itself in long lists where short ones would do. So a goal that has run out of
@@ -137,13 +123,13 @@ static void try_short_lists(breaker *b, term goal)
         return;
     term narrowed = goal;
     for (uint32_t i = 0; i < partition_slot_count(&b->parts, b->group); i++) {
-        const slot *s = &b->parts.problem->slots.items[b->group->members[i]];
-        if (s->kind != SLOT_LENGTH)
+        uint32_t index = b->group->members[i];
+        const slot *s = &b->parts.problem->slots.items[index];
+        if (s->kind != SLOT_LENGTH ||
+            b->valid[index].number.top + 1 >= room_in_list(&b->facts, index))
             continue;
-        term longest = term_int(b->terms, b->valid[b->group->members[i]].number.top + 1);
-        term is_short = term_le(b->terms, s->variable, longest);
-        if (!is_out_of_range(b, term_not(b->terms, is_short), true))
-            narrowed = term_and(b->terms, narrowed, is_short);
+        term longest = term_int(b->terms, b->valid[index].number.top + 1);
+        narrowed = term_and(b->terms, narrowed, term_le(b->terms, s->variable, longest));
     }
     extra_work begun = effort_begin_extra(&b->effort, o);
     bool has_moved = narrowed != goal && move_near(o, narrowed, 0) == ANSWER_SAT;
@@ -379,6 +365,28 @@ static bool enter_rule(breaker *b, rule_search *r)
 }
 
 /* ---- Rules ---- */
+
+/* Whether propagation refutes a formula from the declarations, or else from the lowering alone. */
+static bool is_out_of_range(breaker *b, term formula, bool by_declarations)
+{
+    ranges *known = by_declarations ? &b->declared : &b->structural;
+    if (!known->pool) {
+        *known = ranges_in(pool_new(b->pool), b->terms);
+        vec_each (c, &b->parts.problem->constraints)
+            if (by_declarations ? c->declared : c->structural)
+                ranges_assume(known, c->formula);
+        vec_each (s, &b->parts.problem->slots)
+            if (sort_of(b->terms, s->variable) == SORT_STRING)
+                ranges_assume(known, term_le(b->terms, term_int(b->terms, 0),
+                                             term_length(b->terms, s->variable)));
+        ranges_sweep(known);
+    }
+    ranges_mark mark = ranges_here(known);
+    ranges_assume(known, formula);
+    bool is_refuted = !ranges_propagate(known);
+    ranges_undo(known, mark);
+    return is_refuted;
+}
 
 static void report_missing(breaker *b, const violation_case *s, bool is_undecided)
 {
