@@ -115,12 +115,13 @@ static uint32_t room_in_list(const slot_facts *facts, uint32_t length)
 }
 
 /* A search can lose itself in long lists where short ones would do. So a goal that has run out of
- * budget once is first sought with lists that are at most one longer than in the valid row. */
-static void try_short_lists(breaker *b, term goal)
+ * budget once is first sought with lists that are at most one longer than in the valid row.
+ * Returns whether that has moved to a model of it. */
+static bool try_short_lists(breaker *b, term goal)
 {
     optimizer *o = b->parts.optimizer;
-    if (b->effort.round == 0 || model_holds(o->best, goal))
-        return;
+    if (b->effort.round == 0)
+        return false;
     term narrowed = goal;
     for (uint32_t i = 0; i < partition_slot_count(&b->parts, b->group); i++) {
         uint32_t index = b->group->members[i];
@@ -131,9 +132,12 @@ static void try_short_lists(breaker *b, term goal)
         term longest = term_int(b->terms, b->valid[index].number.top + 1);
         narrowed = term_and(b->terms, narrowed, term_le(b->terms, s->variable, longest));
     }
+    if (narrowed == goal || model_holds(o->best, goal))
+        return false;
     extra_work begun = effort_begin_extra(&b->effort, o);
-    bool has_moved = narrowed != goal && move_near(o, narrowed, 0) == ANSWER_SAT;
+    bool has_moved = move_near(o, narrowed, 0) == ANSWER_SAT;
     effort_end_extra(&b->effort, o, begun, has_moved);
+    return has_moved;
 }
 
 static void break_case(breaker *b, violation_case *s)
@@ -444,8 +448,7 @@ static answer find_broken_model(breaker *b)
                                         constraint_at(b, r->constraint));
     if (r->cases.count > 0)
         hint_cases(b, r->cases.items);
-    try_short_lists(b, r->fails);
-    answer found = model_holds(o->best, r->fails) ? ANSWER_SAT : move_near(o, r->fails, 0);
+    answer found = try_short_lists(b, r->fails) ? ANSWER_SAT : move_near(o, r->fails, 0);
     effort_end(&b->effort, o);
     if (found == ANSWER_SAT) {
         r->broken = model_new(r->pool, b->terms);
