@@ -1,7 +1,5 @@
 #include "smt/extender.h"
 
-#include "analysis/ranges/ranges.h"
-
 enum {
     MIN_SATISFIED = 32,      /* with fewer assertions, a search costs as little */
     SATISFIED_PER_ADDED = 8, /* and likewise unless the additions are few beside them */
@@ -11,6 +9,9 @@ enum {
 void extender_forget(extender *x)
 {
     walker_forget(&x->settled);
+    if (x->added.pool)
+        pool_free(x->added.pool);
+    x->added.pool = NULL;
     x->walked = 0;
     x->has_recursion = false;
 }
@@ -43,20 +44,20 @@ static void fix_settled_leaves(const extender *x, ranges *r, model *m)
     }
 }
 
-static bool dive_beside_model(const extender *x, pool *scratch, model *m, const term_vec *added)
+static bool dive_beside_model(extender *x, model *m, const term_vec *added)
 {
-    ranges r = ranges_in(scratch, m->terms);
+    ranges *r = &x->added;
     vec_each (formula, added)
-        ranges_assume(&r, *formula);
-    ranges_list_leaves(&r);
-    if (r.is_opaque)
+        ranges_assume(r, *formula);
+    ranges_list_leaves(r);
+    if (r->is_opaque)
         return false;
-    fix_settled_leaves(x, &r, m);
-    if (!ranges_sweep(&r) || !ranges_dive(&r, (dive_aim){.side = LOW}, NO_NODE))
+    fix_settled_leaves(x, r, m);
+    if (!ranges_sweep(r) || !ranges_dive(r, (dive_aim){.side = LOW}, NO_NODE))
         return false;
-    vec_each (leaf, &r.leaves)
-        if (!is_settled(x, range_node_at(&r, *leaf)->term))
-            model_set(m, range_node_at(&r, *leaf)->term, ranges_value(&r, *leaf));
+    vec_each (leaf, &r->leaves)
+        if (!is_settled(x, range_node_at(r, *leaf)->term))
+            model_set(m, range_node_at(r, *leaf)->term, ranges_value(r, *leaf));
     vec_each (formula, added)
         if (!model_holds(m, *formula))
             return false;
@@ -73,10 +74,11 @@ bool extender_try(extender *x, model *m, const term_vec *assertions, uint32_t sa
         return false;
     }
     settle(x, assertions, satisfied);
-    pool *scratch = pool_new(x->pool);
+    if (!x->added.pool)
+        x->added = ranges_in(pool_new(x->pool), m->terms);
     term_vec added = {.items = assertions->items + satisfied, .count = fresh};
-    bool is_extended = !x->has_recursion && dive_beside_model(x, scratch, m, &added);
-    pool_free(scratch);
+    bool is_extended = !x->has_recursion && dive_beside_model(x, m, &added);
+    ranges_clear(&x->added);
     if (is_extended)
         x->failures = 0;
     else if (x->failures < MAX_FAILURES)

@@ -5,12 +5,13 @@
 #ifndef SONDE_SMT_EXTENDER_H
 #define SONDE_SMT_EXTENDER_H
 
-#include "terms/model.h"
+#include "analysis/ranges/ranges.h"
 
 typedef struct {
     pool *pool;
     walker settled; /* has seen the terms of the first `walked` assertions */
     uint32_t walked;
+    ranges added;       /* empty between tries; without a pool until the first */
     bool has_recursion; /* the bodies of such functions hide variables from the walker */
     uint32_t failures, tries_to_skip;
 } extender;
