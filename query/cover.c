@@ -16,8 +16,8 @@ void cover_add(cover *c, cover_goal wanted)
 {
     uint64_t earned = FREE_WITNESS_VALUES + c->pool->env->budget.work / WORK_PER_WITNESS_VALUE;
     bool has_room = c->witness_values < MAX_WITNESS_VALUES && c->witness_values < earned;
-    cover_goal added = {wanted.formula, wanted.fixes, wanted.slack, wanted.family,
-                        .met = ANSWER_UNKNOWN};
+    cover_goal added = {wanted.formula, wanted.fixes,          wanted.slack,
+                        wanted.family,  .met = ANSWER_UNKNOWN, .next_open = c->goals.count + 1};
     if (c->columns.count > 0 && has_room && model_holds(c->optimizer->best, wanted.formula)) {
         added.witness = cover_read_row(c);
         c->witness_values += c->columns.count;
@@ -152,12 +152,13 @@ static void start_row(cover *c, uint32_t first)
 {
     optimizer *o = c->optimizer;
     optimizer_keep(o, c->goals.items[first].formula);
-    if (!o->propagation || c->sieve)
+    if (!o->propagation)
         return;
     o->aim.hints.count = 0;
-    for (uint32_t i = first + 1; i < c->goals.count; i++)
-        if (c->goals.items[i].met == ANSWER_UNKNOWN)
-            vec_push(o->pool, &o->aim.hints, c->goals.items[i].formula);
+    uint32_t most = c->sieve ? (uint32_t)c->max_misses : UINT32_MAX;
+    for (uint32_t i = first_open(c, first + 1); i < c->goals.count && o->aim.hints.count < most;
+         i = first_open(c, i + 1))
+        vec_push(o->pool, &o->aim.hints, c->goals.items[i].formula);
     propagation_follow_hints(o);
     o->aim.hints.count = 0;
 }
@@ -222,7 +223,6 @@ static sieve *index_goals(cover *c, pool *p)
     for (uint32_t i = c->goals.count; i-- > 0;) {
         formulas[i] = goals[i].formula;
         bool is_in_run = i + 1 < c->goals.count && goals[i + 1].fixes == goals[i].fixes;
-        goals[i].next_open = i + 1;
         goals[i].next_run = is_in_run ? goals[i + 1].next_run : i + 1;
     }
     return sieve_new(p, c->optimizer->terms, formulas, c->goals.count);
