@@ -162,14 +162,30 @@ mutant_vec mutants_of(pool *p, const transition_system *sys)
 
 /* ---- Judging ---- */
 
+/* A test as the sound model takes it. Hidden steps are left out. */
+typedef struct {
+    const test *test;
+    index_vec positions; /* of the steps in the test */
+    layer *layers;       /* before each step, and after the last */
+} sound_run;
+
+/* A run may be at some location before this step. */
+typedef struct {
+    uint32_t run, step;
+} location_visit;
+
+typedef vec(location_visit) visit_vec;
+
 typedef struct {
     pool *pool;
     transition_system *sys;
     transition_system original;
-    const suite *tests;
-    index_vec *visitors; /* by transition: the tests in which it can matter */
-    replay faulty, sound;
+    sound_run *runs;
+    visit_vec *visits; /* by location, in the order of runs and steps */
+    walker relevant;   /* has seen the variables of the slots on which some guard can depend */
+    tracker faulty, sound;
     substitution joining;
+    layer strayed[2]; /* of the mutant, in turns */
     layer after;
     const layer *before; /* of the sound model, at the step that the mutant cannot take */
     uint32_t missed_gate, alternatives;
@@ -235,54 +251,150 @@ static bool model_allows(void *context, const step *output)
     if (!has_gate(j->sys, move_part(j->sys, &j->sys->moves.items[output->move], 0)->machine,
                   j->missed_gate))
         return true;
-    tracker_step(&j->sound.tracker, j->before, output, (hints){0}, &j->after);
+    tracker_step(&j->sound, j->before, output, (hints){0}, &j->after);
     j->alternatives = j->after.count > 0 ? j->alternatives + 1 : 0;
     return j->after.count > 0;
 }
 
-static bool exposes(mutant_judge *j, const test *t)
+static const step *step_of(const sound_run *run, uint32_t index)
 {
-    if (replay_run(&j->faulty, t) != VERDICT_NOT_ALLOWED)
-        return false;
-    const step *missed = &t->steps.items[j->faulty.stopped_at];
+    return &run->test->steps.items[run->positions.items[index]];
+}
+
+static void take_step(tracker *t, const sound_run *run, uint32_t index, const layer *from,
+                      layer *to)
+{
+    tracker_step(t, from, step_of(run, index), hints_at(run->test, run->positions.items[index] + 1),
+                 to);
+}
+
+/* The mutant cannot take this step from these states. */
+static bool is_exposed_by_miss(mutant_judge *j, const sound_run *run, uint32_t index,
+                               const layer *states)
+{
+    const step *missed = step_of(run, index);
     if (missed->kind != STEP_VISIBLE || j->sys->gates.items[missed->gate].direction != GATE_OUTPUT)
         return true;
-    uint32_t position = j->faulty.layer_count - 1;
-    replay_run(&j->sound, t);
-    j->before = &j->sound.layers.items[position];
+    j->before = &run->layers[index];
     j->missed_gate = missed->gate;
     j->alternatives = 0;
-    each_output(&j->faulty.tracker, &j->faulty.layers.items[position], MAX_OTHER_OUTPUTS,
-                model_allows, j);
+    each_output(&j->faulty, states, MAX_OTHER_OUTPUTS, model_allows, j);
     return j->alternatives == 0;
 }
 
-/* A fault in an input's transition matters only to a test that sends that input there. */
-static void note_visit(mutant_judge *j, uint32_t test_index, const value *state, uint32_t next_gate)
+/* Whether no later step can tell the mutant's states from the sound ones. */
+static bool has_rejoined(mutant_judge *j, layer *faulty, const layer *sound)
 {
-    vec_each (owner, &j->sys->machines) {
-        vec_each (index, &j->sys->locations.items[state[owner->slot].number.top].leaving) {
-            uint32_t own = j->sys->transitions.items[*index].gate;
-            index_vec *list = &j->visitors[*index];
-            bool is_input = direction_of_gate(j->sys, own) == GATE_INPUT;
-            if ((!is_input || own == next_gate) &&
-                (list->count == 0 || vec_last(list) != test_index))
-                vec_push(j->pool, list, test_index);
+    if (faulty->count != sound->count || doubt_remains(faulty->doubt) ||
+        doubt_remains(sound->doubt))
+        return false;
+    for (uint32_t i = 0; i < faulty->cells.count; i++)
+        if (term_map_has(&j->relevant.seen,
+                         system_variable(j->sys, i % j->sys->state.slots.count)) &&
+            !value_equal(&faulty->memory, faulty->cells.items[i], sound->cells.items[i]))
+            return false;
+    return true;
+}
+
+/* Runs the mutant from a visit until it has rejoined the sound run or ended, and moves the visit on
+ * to the first step that is left. A hidden move `acts_early`, at the end of the step before. */
+static bool is_exposed_from(mutant_judge *j, location_visit *v, bool acts_early)
+{
+    const sound_run *run = &j->runs[v->run];
+    uint32_t first = acts_early && v->step > 0 ? v->step - 1 : v->step;
+    const layer *from = &run->layers[first];
+    if (acts_early && v->step == 0) {
+        tracker_start(&j->faulty, hints_at(run->test, 0), &j->strayed[1]);
+        from = &j->strayed[1];
+    }
+    uint32_t visited = v->step;
+    v->step = run->positions.count;
+    for (uint32_t i = first; i < run->positions.count; i++) {
+        layer *to = &j->strayed[i % 2];
+        take_step(&j->faulty, run, i, from, to);
+        if (to->count == 0)
+            return !doubt_remains(to->doubt) && is_exposed_by_miss(j, run, i, from);
+        if (i >= visited && has_rejoined(j, to, &run->layers[i + 1])) {
+            v->step = i + 1;
+            break;
+        }
+        from = to;
+    }
+    return false;
+}
+
+/* A mutant runs like the sound model, but where that visits the source of the faulty transition.
+ * A fault in an input's transition matters only if the next step sends that input. */
+static bool is_exposed(mutant_judge *j, const transition *t)
+{
+    gate_direction direction = direction_of_gate(j->sys, t->gate);
+    location_visit reached = {0};
+    vec_each (v, &j->visits[t->source]) {
+        if ((v->run == reached.run && v->step < reached.step) ||
+            (direction == GATE_INPUT && step_of(&j->runs[v->run], v->step)->gate != t->gate))
+            continue;
+        bool has_just_rejoined = v->run == reached.run && v->step == reached.step && v->step > 0;
+        reached = *v;
+        if (is_exposed_from(j, &reached, direction == GATE_HIDDEN && !has_just_rejoined))
+            return true;
+    }
+    return false;
+}
+
+static void note_visits(mutant_judge *j, location_visit v, const layer *l)
+{
+    for (uint32_t i = 0; i < l->count; i++) {
+        for (uint32_t k = 0; k < j->sys->machines.count; k++) {
+            visit_vec *list = &j->visits[state_location(j->sys, layer_state(&j->sound, l, i), k)];
+            if (list->count == 0 || vec_last(list).run != v.run || vec_last(list).step != v.step)
+                vec_push(j->pool, list, v);
         }
     }
 }
 
-static void note_visitors(mutant_judge *j, uint32_t test_index)
+static void run_soundly(mutant_judge *j, const test *t, uint32_t index)
 {
-    const test *t = &j->tests->tests.items[test_index];
-    replay_run(&j->sound, t);
-    const layer *before = j->sound.layers.items;
-    vec_each (next, &t->steps) {
-        if (next->kind == STEP_HIDDEN)
-            continue;
-        for (uint32_t i = 0; i < before->count; i++)
-            note_visit(j, test_index, layer_state(&j->sound.tracker, before, i), next->gate);
-        before++;
+    sound_run *run = &j->runs[index];
+    run->test = t;
+    for (uint32_t i = 0; i < t->steps.count; i++)
+        if (t->steps.items[i].kind != STEP_HIDDEN)
+            vec_push(j->pool, &run->positions, i);
+    run->layers = pool_array(j->pool, layer, run->positions.count + 1);
+    tracker_start(&j->sound, hints_at(t, 0), run->layers);
+    for (uint32_t i = 0; i < run->positions.count; i++) {
+        note_visits(j, (location_visit){index, i}, &run->layers[i]);
+        take_step(&j->sound, run, i, &run->layers[i], &run->layers[i + 1]);
+    }
+}
+
+/* Returns whether the walker had not seen the term yet. */
+static bool walk_all(walker *w, term t)
+{
+    bool is_new = !term_map_has(&w->seen, t);
+    walker_add(w, t);
+    while (walker_next(w) != NO_TERM)
+        continue;
+    return is_new;
+}
+
+/* The cone of influence of the guards and ranges. No fault makes it wider. */
+static void find_relevant_slots(const transition_system *sys, walker *w)
+{
+    vec_each (owner, &sys->machines)
+        walk_all(w, system_variable(sys, owner->slot));
+    vec_each (range, &sys->state.constraints)
+        walk_all(w, range->formula);
+    vec_each (t, &sys->transitions) {
+        walk_all(w, t->guard);
+        walk_all(w, t->domain);
+    }
+    for (bool grew = true; grew;) {
+        grew = false;
+        env_charge(w->pool->env, sys->transitions.count);
+        vec_each (t, &sys->transitions)
+            vec_each (u, &t->updates)
+                if (term_map_has(&w->seen, system_variable(sys, u->slot)))
+                    grew |= walk_all(w, u->value);
     }
 }
 
@@ -293,27 +405,26 @@ void mutants_judge(pool *parent, transition_system *sys, const suite *tests, mut
     mutant_judge j = {p,
                       sys,
                       *sys,
-                      tests,
-                      pool_array(p, index_vec, sys->transitions.count),
+                      pool_array(p, sound_run, tests->tests.count + 1),
+                      pool_array(p, visit_vec, sys->locations.count),
+                      walker_in(p, sys->terms),
                       .joining = substitution_in(p, sys->terms)};
     j.original.moves.items = arena_copy(&copies, sys->moves.items, sys->moves.count * sizeof(move));
     j.original.transitions.items =
         arena_copy(&copies, sys->transitions.items, sys->transitions.count * sizeof(transition));
-    j.faulty = replay_in(p, sys);
-    j.sound = replay_in(p, &j.original);
-    j.faulty.tracker.takers = taker_finder_in(p, &j.original);
-    j.faulty.tracker.keeps_edges = j.sound.tracker.keeps_edges = false;
+    j.faulty = tracker_in(p, sys);
+    j.sound = tracker_in(p, &j.original);
+    j.faulty.takers = taker_finder_in(p, &j.original);
     /* The sound model keeps within its types on these tests, so a mutant that does not differs. */
-    j.faulty.tracker.ignores_overflows = true;
+    j.faulty.ignores_overflows = true;
+    find_relevant_slots(sys, &j.relevant);
     for (uint32_t i = 0; i < tests->tests.count; i++)
-        note_visitors(&j, i);
+        run_soundly(&j, &tests->tests.items[i], i);
     vec_each (m, mutants) {
         transition *t = &sys->transitions.items[m->transition];
-        const index_vec *visitors = &j.visitors[m->transition];
         apply_fault(&j, m, t);
-        j.faulty.tracker.takers.changed = m->transition;
-        for (uint32_t i = 0; i < visitors->count && !m->exposed; i++)
-            m->exposed = exposes(&j, &tests->tests.items[visitors->items[i]]);
+        j.faulty.takers.changed = m->transition;
+        m->exposed = m->exposed || is_exposed(&j, t);
         remove_fault(&j, m->transition);
     }
     pool_free(p);

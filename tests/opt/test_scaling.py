@@ -69,7 +69,8 @@ class Growth(unittest.TestCase):
         self.assert_linear(200, "unrolling/script", "nested-scopes/script")
 
     def test_suites_of_machines(self):
-        self.assert_linear(400, "states/tests", "transitions/tests", "transitions/simulate")
+        self.assert_linear(400, "states/tests", "states/mutate", "transitions/tests",
+                           "transitions/simulate")
 
     def test_many_objectives(self):
         self.assert_linear(100, "objectives/script", "soft/script")
