@@ -7,6 +7,7 @@ enum {
     TRIAL_WORK_PER_WIRE = 60, /* besides this */
     LONGER_TRIAL = 12,        /* times as much, if there may be one */
     CHEAP_WORK = 3000,        /* for a row; if it takes no more, no other way is considered */
+    DEAR_WORK = 150000,       /* if it takes more, any walk is better */
     FEW_ENDLESS = 3,          /* inputs without bounds */
     FEW_VARIABLES = 64,
 };
@@ -49,9 +50,10 @@ static bool pass_some_trial(construction *c, uint64_t most)
     return least < UINT64_MAX;
 }
 
-/* Linear constraints on many numbers that have no bounds, or belong to no list, tend to leave a
- * thin region that random inputs miss by far. A walk that stays inside it does better. */
-static bool suits_a_walk(const sls *s)
+/* Whether a walk that stays inside the solutions is an alternative. Linear constraints on many
+ * numbers that have no bounds, or belong to no list, tend to leave a *thin* region that random
+ * inputs miss by far. */
+static bool can_be_walked(const sls *s, bool *is_thin)
 {
     uint32_t endless = 0;
     bool has_shape = false;
@@ -63,20 +65,25 @@ static bool suits_a_walk(const sls *s)
             has_shape |= s->inputs[n->input].reluctance > 0;
         }
     }
-    return endless > FEW_ENDLESS || (!has_shape && s->graph->variables.count > FEW_VARIABLES);
+    *is_thin = endless > FEW_ENDLESS || (!has_shape && s->graph->variables.count > FEW_VARIABLES);
+    return *is_thin || !has_shape;
 }
 
 answer try_out_construction(construction *c, const part *of)
 {
     enum { TICKS_PER_WORK = 8 };
-    if (suits_a_walk(c->search)) {
+    bool is_thin = false, can_walk = can_be_walked(c->search, &is_thin);
+    if (is_thin) {
         c->search->quota = quota_of(c->search->pool->env, TICKS_PER_WORK * TRIAL_ROWS * CHEAP_WORK);
         bool is_cheap = pass_trial(c, TRIAL_ROWS * CHEAP_WORK) && c->usual_work < CHEAP_WORK;
         c->search->quota = (work_quota){0};
         return is_cheap ? ANSWER_SAT : ANSWER_UNKNOWN;
     }
     uint64_t most = TRIAL_WORK + TRIAL_WORK_PER_WIRE * c->search->graph->size;
-    if (pass_some_trial(c, most))
+    bool passes = pass_some_trial(c, most);
+    if (can_walk && (!passes || c->usual_work > DEAR_WORK))
+        return ANSWER_UNKNOWN;
+    if (passes)
         return ANSWER_SAT;
     solver *prover = part_solver(c->search->pool, of);
     solver_limit_work(prover, TICKS_PER_WORK * most);
