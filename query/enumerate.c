@@ -7,6 +7,10 @@
 static _Noreturn void refuse_endless(const query *q, const enumerator *rows)
 {
     const slot *endless = &q->problem->slots.items[enumerator_endless_slot(rows)];
+    if (enumerator_is_too_long(rows))
+        env_fail(q->env, FAILURE_INPUT, "%s can be too long to list or count: %s", endless->name,
+                 q->request.advises_flags ? "give --max-length, or cap the rows with -n"
+                                          : "give it a lower greatest length");
     const char *has = enumerator_may_be_finite(rows) ? "may have" : "has";
     if (!q->request.advises_flags)
         env_fail(q->env, FAILURE_INPUT,

@@ -18,6 +18,7 @@ typedef struct part_cursor {
     bool (*count)(struct part_cursor *self, work_quota quota, arena *a, num *total);
 
     bool is_unproved; /* `endless` may be finite after all: the solver could not tell */
+    bool is_too_long; /* `endless` is a string that has a longest form, but one out of reach */
 
     /* The listed strings keep to an alphabet. For each wanted string of `part`, `unlisted` has the
      * regular expression for the values that this leaves out; for other variables, NO_TERM. */

@@ -98,6 +98,11 @@ uint32_t enumerator_endless_slot(const enumerator *l)
     return i == NO_GROUP ? NO_SLOT : l->components.groups.items[i].members[l->cursors[i]->endless];
 }
 
+bool enumerator_is_too_long(const enumerator *l)
+{
+    return l->cursors[endless_group(l)]->is_too_long;
+}
+
 bool enumerator_may_be_finite(const enumerator *l)
 {
     return l->cursors[endless_group(l)]->is_unproved;

@@ -26,6 +26,9 @@ uint32_t enumerator_endless_slot(const enumerator *l);
 /* Given such a slot: whether the solver only failed to show that it has finitely many. */
 bool enumerator_may_be_finite(const enumerator *l);
 
+/* Whether that slot is a string with finitely many values, of which some are too long to list. */
+bool enumerator_is_too_long(const enumerator *l);
+
 /* A wanted string that could also have characters outside its alphabet. */
 typedef struct {
     uint32_t slot; /* NO_SLOT if the alphabets leave no solution out */

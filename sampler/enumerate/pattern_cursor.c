@@ -39,5 +39,6 @@ part_cursor *cursor_by_ranking(pool *p, const part *of, const sample_request *re
     c->cursor.unlisted[0] = outside_alphabet(of->terms, strings);
     if (automaton_is_cut(strings) && request->max_length == 0)
         c->cursor.endless = 0;
+    c->cursor.is_too_long = !automaton_is_endless(strings);
     return &c->cursor;
 }

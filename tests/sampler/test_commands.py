@@ -207,6 +207,11 @@ class Enumerate(unittest.TestCase):
             capped = rows(sonde("enumerate", "-e", problem, "-n", 30))
             self.assertEqual(len({json.dumps(row) for row in capped}), 30)
 
+    def test_a_very_long_string_is_not_called_infinite(self):
+        done = sonde("enumerate", "--count", "-e", "s: string(1..100000)")
+        self.assertEqual(done.returncode, 2)
+        self.assertIn("s can be too long to list or count", done.stderr)
+
     def test_projection_hides_an_unbounded_variable(self):
         self.assertEqual(sonde("enumerate", "-e", PAIR, "--vars", "x", "--count").stdout, "100\n")
 
