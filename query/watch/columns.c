@@ -271,8 +271,11 @@ static void mark_in_use(review *r, const field *f, uint32_t row)
         children = (uint32_t)r->rows[row][f->slot].number.top * (f->kind == FIELD_MAP ? 2 : 1);
     if (f->kind == FIELD_OPTIONAL)
         children = r->rows[row][f->slot].index;
-    for (uint32_t i = 0; i < children; i++)
+    for (uint32_t i = 0; i < children; i++) {
+        if (f->kind == FIELD_MAP && i % 2 == 0)
+            r->columns[f->children[i].slot].is_key = true;
         mark_in_use(r, &f->children[i], row);
+    }
 }
 
 static uint32_t count_branch(review *r, uint32_t index, term branch)

@@ -152,7 +152,7 @@ void find_crowded_columns(review_room *m)
 static uint32_t code_length(const review *r, uint32_t index)
 {
     const watched_column *c = &r->columns[index];
-    if (c->patterns.count == 0 || !c->is_shown || c->is_narrow || c->is_opaque ||
+    if (c->patterns.count == 0 || !c->is_shown || c->is_narrow || c->is_opaque || c->is_key ||
         c->uses < LEAST_USES || is_crowded(c, DEVIATIONS))
         return 0;
     uint32_t length = r->rows[c->top_row][index].index;
