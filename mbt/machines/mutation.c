@@ -422,10 +422,12 @@ void mutants_judge(pool *parent, transition_system *sys, const suite *tests, mut
         run_soundly(&j, &tests->tests.items[i], i);
     vec_each (m, mutants) {
         transition *t = &sys->transitions.items[m->transition];
+        terms_mark mark = terms_here(sys->terms);
         apply_fault(&j, m, t);
         j.faulty.takers.changed = m->transition;
         m->exposed = m->exposed || is_exposed(&j, t);
         remove_fault(&j, m->transition);
+        terms_rewind(sys->terms, mark);
     }
     pool_free(p);
 }
