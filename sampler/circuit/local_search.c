@@ -12,6 +12,7 @@ local_search local_search_in(pool *p, const circuit *c, const span *limits)
     ls.point = pool_array(p, wide, count);
     ls.states = pool_array(p, gate_state, count);
     ls.stale = pool_array(p, uint64_t, count / 64 + 1);
+    ls.stale_words = pool_array(p, uint64_t, count / 64 / 64 + 1);
     return ls;
 }
 
@@ -82,6 +83,18 @@ static inline void store(local_search *ls, gate_id id, wide n)
     update_broken(ls, id);
 }
 
+static inline void mark_stale(local_search *ls, gate_id id)
+{
+    uint32_t word = id / 64;
+    if (ls->stale[word] == 0) {
+        ls->stale_words[word / 64] |= (uint64_t)1 << word % 64;
+        ls->stale_count++;
+        if (word < ls->first_stale)
+            ls->first_stale = word;
+    }
+    ls->stale[word] |= (uint64_t)1 << id % 64;
+}
+
 void local_search_set(local_search *ls, gate_id id, wide n)
 {
     const circuit *c = ls->circuit;
@@ -93,31 +106,32 @@ void local_search_set(local_search *ls, gate_id id, wide n)
     for (uint32_t u = c->first_use[id]; u < c->first_use[id + 1]; u++) {
         int_wire use = c->uses[u];
         ls->states[use.gate].pending += use.factor * change;
-        uint64_t bit = (uint64_t)1 << use.gate % 64;
-        if (!(ls->stale[use.gate / 64] & bit))
-            ls->stale_count++;
-        ls->stale[use.gate / 64] |= bit;
-        if (use.gate < ls->first_stale)
-            ls->first_stale = use.gate;
+        mark_stale(ls, use.gate);
+    }
+}
+
+/* In ascending order, and with those in the word that go stale meanwhile. */
+static inline void update_word(local_search *ls, uint32_t word)
+{
+    while (ls->stale[word] != 0) {
+        gate_id id = word * 64 + (uint32_t)__builtin_ctzll(ls->stale[word]);
+        const int_gate *g = &ls->circuit->gates.items[id];
+        wide pending = ls->states[id].pending;
+        ls->states[id].pending = 0;
+        local_search_set(
+            ls, id, g->kind == CIRCUIT_SUM ? ls->point[id] + pending : gate_value(g, ls->point));
+        ls->stale[word] &= ls->stale[word] - 1;
     }
 }
 
 /* Updates the stale gates in ascending order, so each one after all its operands. */
 void local_search_flush(local_search *ls)
 {
-    for (uint32_t word = ls->first_stale / 64; ls->stale_count > 0;) {
-        if (ls->stale[word] == 0) {
-            word++;
-            continue;
+    for (uint32_t group = ls->first_stale / 64; ls->stale_count > 0; group++) {
+        for (uint64_t *words = &ls->stale_words[group]; *words != 0; *words &= *words - 1) {
+            update_word(ls, group * 64 + (uint32_t)__builtin_ctzll(*words));
+            ls->stale_count--;
         }
-        gate_id id = word * 64 + (uint32_t)__builtin_ctzll(ls->stale[word]);
-        ls->stale[word] &= ls->stale[word] - 1;
-        ls->stale_count--;
-        const int_gate *g = &ls->circuit->gates.items[id];
-        wide pending = ls->states[id].pending;
-        ls->states[id].pending = 0;
-        local_search_set(
-            ls, id, g->kind == CIRCUIT_SUM ? ls->point[id] + pending : gate_value(g, ls->point));
     }
     ls->first_stale = NO_GATE;
     /* The work is charged by the row, and in a large group one row takes long. */

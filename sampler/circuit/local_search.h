@@ -24,10 +24,11 @@ typedef struct {
     gate_state *states;
     index_vec changed, broken;
     uint32_t move;
-    uint64_t *stale; /* a bit per gate that waits for an update */
-    uint32_t stale_count, first_stale;
-    uint64_t work;      /* wires followed so far */
-    uint64_t next_poll; /* a value of `work` */
+    uint64_t *stale;                   /* a bit per gate that waits for an update */
+    uint64_t *stale_words;             /* a bit per word of those that is not zero */
+    uint32_t stale_count, first_stale; /* of the words */
+    uint64_t work;                     /* wires followed so far */
+    uint64_t next_poll;                /* a value of `work` */
 } local_search;
 
 local_search local_search_in(pool *p, const circuit *c, const span *limits);
