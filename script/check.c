@@ -164,8 +164,7 @@ static void search_for_answer(void *argument)
         search_for_best(s);
         return;
     }
-    s->answer = s->assumed.count == 0 ? solver_check_extending(s->solver)
-                                      : solver_check(s->solver, s->assumed.items, s->assumed.count);
+    s->answer = solver_check(s->solver, s->assumed.items, s->assumed.count);
     s->has_core = s->answer == ANSWER_UNSAT;
     if (s->answer == ANSWER_SAT)
         s->model = solver_model(s->solver);

@@ -1,7 +1,6 @@
 library_sources += files(
   'candidate.c',
   'engine.c',
-  'extender.c',
   'plugins.c',
   'search.c',
   'solver.c',

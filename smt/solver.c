@@ -2,7 +2,6 @@
 #include "smt/engine.h"
 
 #include "analysis/ranges/ranges.h"
-#include "smt/extender.h"
 #include "smt/flat/flat_solver.h"
 #include "smt/sls/solve.h"
 #include "terms/build.h"
@@ -43,8 +42,6 @@ struct solver {
     term_vec preferences;
 
     model *model;
-    uint32_t satisfied; /* so many assertions hold in it, if a check may extend it; else 0 */
-    extender extender;
     arena numbers; /* of the last `local_minimum` */
     term_vec assumptions, core;
     literal_vec literals; /* of the assumptions */
@@ -55,12 +52,8 @@ solver *solver_new(pool *parent, term_store *ts)
 {
     pool *p = pool_new(parent);
     solver *s = pool_alloc(p, sizeof *s);
-    *s = (solver){.pool = p,
-                  .env = p->env,
-                  .terms = ts,
-                  .numbers = arena_in(p),
-                  .reason = text_in(p),
-                  .extender = extender_in(p, ts)};
+    *s = (solver){
+        .pool = p, .env = p->env, .terms = ts, .numbers = arena_in(p), .reason = text_in(p)};
     return s;
 }
 
@@ -148,9 +141,7 @@ static void pop_engine(void *self)
 void solver_pop(solver *s)
 {
     s->assertions.count = vec_pop(&s->scopes);
-    s->preferences.count = s->core.count = s->satisfied = 0;
-    if (s->extender.walked > s->assertions.count)
-        extender_forget(&s->extender);
+    s->preferences.count = s->core.count = 0;
     if (s->model)
         model_clear(s->model);
     if (s->flat)
@@ -469,7 +460,7 @@ answer solver_check_minimizing(solver *s, const term *assumptions, uint32_t coun
     s->engine_age++;
     s->assumptions.count = 0;
     vec_append(s->pool, &s->assumptions, assumptions, count);
-    s->core.count = s->satisfied = 0;
+    s->core.count = 0;
     arena_clear(&s->numbers);
 
     check_call c = {s, objective, {.random = s->random, .numbers = &s->numbers}, ANSWER_UNKNOWN};
@@ -495,33 +486,6 @@ answer solver_check_minimizing(solver *s, const term *assumptions, uint32_t coun
 answer solver_check(solver *s, const term *assumptions, uint32_t count)
 {
     return solver_check_minimizing(s, assumptions, count, NO_TERM, NULL);
-}
-
-typedef struct {
-    solver *solver;
-    bool is_extended;
-} extension_call;
-
-static void extend_model(void *argument)
-{
-    extension_call *c = argument;
-    solver *s = c->solver;
-    c->is_extended = extender_try(&s->extender, s->model, &s->assertions, s->satisfied);
-}
-
-answer solver_check_extending(solver *s)
-{
-    extension_call c = {.solver = s};
-    if (s->satisfied > 0 && !env_protect(s->env, extend_model, &c)) {
-        s->satisfied = 0;
-        extender_forget(&s->extender);
-        pass_on_lack_of_memory(s);
-    }
-    s->env->counters.checks += c.is_extended;
-    answer result = c.is_extended ? ANSWER_SAT : solver_check(s, NULL, 0);
-    if (result == ANSWER_SAT)
-        s->satisfied = s->assertions.count;
-    return result;
 }
 
 const char *solver_reason(const solver *s)

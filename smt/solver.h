@@ -36,10 +36,6 @@ const term_vec *solver_assertions(const solver *s); /* those in force, as they w
  * Limits on time and work give ANSWER_UNKNOWN; only a lack of memory unwinds. */
 answer solver_check(solver *s, const term *assumptions, uint32_t count);
 
-/* A check without assumptions that first tries to extend the model of the last such check, which
- * the caller must not have changed. For a series with a few more assertions each time. */
-answer solver_check_extending(solver *s);
-
 /* After ANSWER_UNKNOWN: why. */
 const char *solver_reason(const solver *s);
 

@@ -159,14 +159,6 @@ void ranges_undo(ranges *r, ranges_mark mark)
     r->credit = credit;
 }
 
-void ranges_clear(ranges *r)
-{
-    ranges_undo(r, (ranges_mark){0});
-    map_free(r->pool, &r->taken);
-    arena_clear(&r->numbers);
-    r->is_nonlinear = r->has_lost_ends = r->needs_eager_dives = false;
-}
-
 /* ---- What each kind of node implies ---- */
 
 static void narrow_upwards(ranges *r, uint32_t node)

@@ -208,9 +208,6 @@ void ranges_give_credit(ranges *r);
 ranges_mark ranges_here(const ranges *r);
 void ranges_undo(ranges *r, ranges_mark mark);
 
-/* Forgets all formulas. New ranges would take time in proportion to the term store. */
-void ranges_clear(ranges *r);
-
 /* ---- sets.c ---- */
 
 /* The number that a disjunction tests for being in a set of runs. NO_TERM for any other formula. */

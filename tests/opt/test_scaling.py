@@ -65,9 +65,6 @@ class Growth(unittest.TestCase):
         self.assert_linear(200, "holes/boundary", "holes/invalid", "disjuncts/boundary",
                            "labels/boundary")
 
-    def test_a_check_after_each_step_of_a_trace(self):
-        self.assert_linear(200, "unrolling/script", "nested-scopes/script")
-
     def test_suites_of_machines(self):
         self.assert_linear(400, "states/tests", "states/mutate", "transitions/tests",
                            "transitions/simulate")

@@ -156,34 +156,12 @@ static void each_model_of_a_growing_trace_satisfies_all_its_steps(void **state)
             num old = model_number(solver_model(f.s), x[i - 5]);
             solver_assert(f.s, term_gt(f.ts, x[i - 5], term_number(f.ts, SORT_INT, old)));
         }
-        assert_int_equal(solver_check_extending(f.s), ANSWER_SAT);
+        assert_int_equal(solver_check(f.s, NULL, 0), ANSWER_SAT);
         vec_each (assertion, solver_assertions(f.s))
             assert_true(model_holds(solver_model(f.s), *assertion));
     }
     solver_assert(f.s, term_lt(f.ts, x[STEPS - 1], x[1]));
-    assert_int_equal(solver_check_extending(f.s), ANSWER_UNSAT);
-}
-
-static void an_extension_changes_no_variable_of_an_earlier_assertion(void **state)
-{
-    enum { STEPS = 100 };
-    fixture f = open_solver(state);
-    term x[STEPS] = {term_int(f.ts, 0)};
-    for (int i = 1; i < STEPS; i++) {
-        x[i] = term_var(f.ts, SORT_INT, "x");
-        solver_push(f.s);
-        solver_assert(f.s, term_lt(f.ts, x[i - 1], x[i]));
-        assert_int_equal(solver_check_extending(f.s), ANSWER_SAT);
-    }
-    term too_low = term_lt(f.ts, x[60], term_int(f.ts, 60));
-    solver_assert(f.s, too_low);
-    assert_int_equal(solver_check_extending(f.s), ANSWER_UNSAT);
-    for (int i = 60; i < STEPS; i++)
-        solver_pop(f.s);
-    assert_int_equal(solver_check_extending(f.s), ANSWER_SAT);
-    solver_assert(f.s, too_low);
-    assert_int_equal(solver_check_extending(f.s), ANSWER_SAT);
-    assert_true(model_holds(solver_model(f.s), too_low));
+    assert_int_equal(solver_check(f.s, NULL, 0), ANSWER_UNSAT);
 }
 
 int main(void)
@@ -196,7 +174,6 @@ int main(void)
         pool_test(a_token_that_joins_a_sum_keeps_its_equalities),
         pool_test(a_limit_in_preprocessing_leaves_the_solver_usable),
         pool_test(each_model_of_a_growing_trace_satisfies_all_its_steps),
-        pool_test(an_extension_changes_no_variable_of_an_earlier_assertion),
         pool_test(rounds_of_push_and_pop_give_their_memory_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
