@@ -33,8 +33,9 @@ def command_line(command: str, path: Path, problem: Problem) -> list[str]:
         words = [word for word in ARGUMENTS.get(command, [command])
                  if "-n" not in problem.flags or word not in ROWS]
         return [SONDE, *words, str(path), *problem.flags]
-    earlier = measure(command_line(READS_OUTPUT_OF[command], path, problem), LIMIT_SECONDS)
-    path.with_suffix(".jsonl").write_text(earlier.output[:earlier.output.rfind("\n") + 1])
+    earlier = subprocess.run([*command_line(READS_OUTPUT_OF[command], path, problem),
+                              "--timeout", str(LIMIT_SECONDS)], capture_output=True, text=True)
+    path.with_suffix(".jsonl").write_text(earlier.stdout)
     return [SONDE, command, str(path), str(path.with_suffix(".jsonl"))]
 
 

@@ -100,7 +100,8 @@ static void write_aligned(session *s, const char *bytes, size_t length)
     else
         table_layout_finish(s->table, &s->aligned);
     s->table_is_broken = false;
-    s->host->write(s, s->aligned.bytes, s->aligned.length);
+    if (s->aligned.length > 0)
+        s->host->write(s, s->aligned.bytes, s->aligned.length);
 }
 
 static void write_rows(session *s, const char *bytes, size_t length)
