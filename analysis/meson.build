@@ -2,6 +2,7 @@ library_sources += files(
   'components.c',
   'conjuncts.c',
   'defined.c',
+  'fixed.c',
   'intervals.c',
   'line.c',
   'pattern_tree.c',

@@ -1,10 +1,12 @@
 #include "sampler/sampler.h"
 
+#include "analysis/fixed.h"
 #include "base/real.h"
 #include "sampler/frequencies/shares.h"
 #include "sampler/plan.h"
 #include "sampler/row_check.h"
 #include "sampler/sampling_set.h"
+#include "terms/build.h"
 
 struct sampler {
     pool *pool;
@@ -33,6 +35,36 @@ static void add_constraints(sampler *s, components *st)
         components_add_conjuncts(st, *formula);
 }
 
+/* The length of a list of a fixed size would tie all its elements into one group. So each fixed
+ * variable gives way to its value, but for one equation. */
+static void substitute_fixed(sampler *s, components *st)
+{
+    term_store *ts = st->terms;
+    pool *scratch = pool_new(s->pool);
+    fixed_variable_vec fixed =
+        find_fixed_variables(scratch, ts, st->formulas.items, st->formulas.count);
+    if (fixed.count > 0) {
+        substitution known = substitution_in(scratch, ts);
+        term_vec stated = {0};
+        vec_append(scratch, &stated, st->formulas.items, st->formulas.count);
+        st->formulas.count = 0;
+        term_map_clear(&st->splitter.seen);
+        vec_each (f, &fixed) {
+            substitution_bind(&known, f->variable, f->constant);
+            components_add_formula(st, term_eq(ts, f->variable, f->constant));
+        }
+        vec_each (formula, &stated)
+            components_add_conjuncts(st, substitute(&known, *formula));
+        slot *slots = pool_array(s->pool, slot, s->problem->slots.count + 1);
+        for (uint32_t i = 0; i < s->problem->slots.count; i++) {
+            slots[i] = s->problem->slots.items[i];
+            slots[i].in_use = substitute(&known, slots[i].in_use);
+        }
+        s->request.slots = slots;
+    }
+    pool_free(scratch);
+}
+
 sampler *sampler_new(pool *parent, const problem *p, const sample_request *request)
 {
     pool *own = pool_new(parent);
@@ -48,6 +80,8 @@ sampler *sampler_new(pool *parent, const problem *p, const sample_request *reque
     vec_each (next, &p->slots)
         components_add_variable(st, next->variable);
     add_constraints(s, st);
+    if (request->mode == SAMPLE_UNIFORM) /* a construction sees through them by itself */
+        substitute_fixed(s, st);
     bound_optional_numbers(st, p, &s->request);
     s->answer = plan_prepare(&s->plan, p->target_frequencies.items, p->target_frequencies.count,
                              &s->request);

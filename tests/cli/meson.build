@@ -14,7 +14,7 @@ foreach script : cli_tests
     fs.name(fs.parent(script)) + '-' + fs.stem(script).replace('test_', ''),
     python,
     args: ['-B', script],
-    env: {'SONDE': sonde.full_path()},
+    env: {'SONDE': sonde.full_path(), 'SONDE_SANITIZERS': get_option('b_sanitize')},
     depends: sonde,
     workdir: meson.project_source_root(),
     timeout: 600,

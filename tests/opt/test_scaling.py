@@ -20,6 +20,7 @@ def run(*arguments):
     return subprocess.run([SONDE, *arguments], capture_output=True, text=True, timeout=120)
 
 
+@unittest.skipIf(os.environ.get("SONDE_SANITIZERS", "none") != "none", "it takes too long")
 class Growth(unittest.TestCase):
     def cost(self, name, command, size):
         [family] = [family for family in families.FAMILIES if family.name == name]

@@ -197,6 +197,16 @@ class Usually(unittest.TestCase):
         self.assertNotIn("a == 1", done.stderr)
 
 
+class FixedLists(unittest.TestCase):
+    def test_many_unrelated_records_are_exactly_uniform(self):
+        done = sample("record Line { small: bool, count: int in 1..20 }  lines: list(400) of Line  "
+                      "require all(l.small implies l.count < 5 for l in lines)",
+                      "-n", 20, "--mode", "uniform")
+        self.assertEqual(done.stderr, "")
+        small = [line["small"] for row in rows(done) for line in row["lines"]]
+        self.assertAlmostEqual(sum(small) / len(small), 4 / 24, delta=0.02)
+
+
 class Enumerate(unittest.TestCase):
     def test_an_infinite_set_is_refused_by_name_unless_capped(self):
         for kind in "int", "real in 0..1", "string":

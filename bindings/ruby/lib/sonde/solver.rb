@@ -37,7 +37,8 @@ module Sonde
 
     # ---- Options ----
 
-    # Sets seed, timeout, work, memory, priority, epsilon, range, max_length or alphabet; nil unsets.
+    # Sets seed, timeout, work, memory, priority, epsilon, range, max_length or alphabet.
+    # A nil unsets one.
     def configure(**options)
       raise InputError, "use front for the priority pareto" if options[:priority].to_s == "pareto"
 
