@@ -87,7 +87,7 @@ bool slot_search_is_ready(const planner *pl, const goal_candidate *s);
 void find_goal_candidates(planner *pl);
 
 /* These two run in a session on the candidate's group, and may leave assumptions behind. */
-void search_slot_goal(planner *pl, goal_candidate *s);
+void search_slot_goal(planner *pl, goal_candidate *c);
 void search_constraint_goal(planner *pl, goal_candidate *s);
 
 #endif

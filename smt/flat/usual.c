@@ -32,16 +32,18 @@ static double count_digits(double n)
 {
     if (n == INFINITY)
         return n;
-    double digits = 1;
-    for (double power = 10; power <= n; power *= 10)
+    double digits = 1, power = 10;
+    while (power <= n) {
+        power *= 10;
         digits++;
+    }
     return digits;
 }
 
 static double greatest_numeral(double digits)
 {
     double power = 1;
-    for (; digits > 0 && power < INFINITY; digits--)
+    for (int i = 0; i < digits && power < INFINITY; i++)
         power *= 10;
     return power - 1;
 }
