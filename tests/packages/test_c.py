@@ -85,7 +85,7 @@ class Installed(unittest.TestCase):
             for line, expected in [
                 ("sonde bound", ["boundary", "bounds"]),
                 ("sonde sample --mo", ["--mode"]),
-                ("sonde sample --mode ", ["spread", "uniform"]),
+                ("sonde sample --mode ", ["even", "spread", "uniform"]),
                 ("sonde min --format csv", ["csv", "csv-excel", "csv-raw"]),
                 ("sonde min without", ["without_gmp.c"]),
             ]:
