@@ -5,10 +5,14 @@
 
 #define UNCOMPILED (UINT32_MAX - 1)
 
-/* A truth value or a number is `top / bottom`, not in lowest terms. Anything else is `other`. */
+/* A truth value or a number is `top / bottom`, not in lowest terms. Anything else is `other`, and
+ * has 0 for `bottom`. */
 typedef struct {
-    wide top, bottom;
-    const value *other;
+    union {
+        wide top;
+        const value *other;
+    };
+    wide bottom;
 } check_cell;
 
 typedef struct {
@@ -43,7 +47,7 @@ static inline wide times(row_check *c, wide a, wide b)
 
 static check_cell integer(wide n)
 {
-    return (check_cell){n, 1, NULL};
+    return (check_cell){.top = n, 1};
 }
 
 static check_cell load(row_check *c, const value *v, arena *a)
@@ -51,13 +55,13 @@ static check_cell load(row_check *c, const value *v, arena *a)
     if (v->kind == VALUE_BOOL)
         return integer(v->index);
     if (v->kind != VALUE_NUMBER)
-        return (check_cell){0, 1, v};
+        return (check_cell){.other = v};
     if (!num_is_big(v->number))
-        return (check_cell){v->number.top, (wide)v->number.extra + 1, NULL};
+        return (check_cell){.top = v->number.top, (wide)v->number.extra + 1};
     check_cell loaded = num_is_int(v->number)
                             ? integer(wide_of_num(v->number))
-                            : (check_cell){wide_of_num(num_numerator(a, v->number)),
-                                           wide_of_num(num_denominator(a, v->number)), NULL};
+                            : (check_cell){.top = wide_of_num(num_numerator(a, v->number)),
+                                           wide_of_num(num_denominator(a, v->number))};
     c->overflowed |= wide_is_endless(loaded.top) || wide_is_endless(loaded.bottom);
     return loaded;
 }
@@ -68,7 +72,7 @@ static inline void add_to(row_check *c, check_cell *sum, const check_cell *x)
     if (x->bottom != sum->bottom) {
         wide common = wide_gcd(x->bottom, sum->bottom), more = wide_floor(x->bottom, common);
         top = times(c, top, wide_floor(sum->bottom, common));
-        *sum = (check_cell){times(c, sum->top, more), times(c, sum->bottom, more), NULL};
+        *sum = (check_cell){.top = times(c, sum->top, more), times(c, sum->bottom, more)};
     }
     c->overflowed |= __builtin_add_overflow(sum->top, top, &sum->top);
     c->overflowed |= sum->top >> 126 != 0 && sum->top >> 126 != -1; /* it needs the top bit */
@@ -85,7 +89,7 @@ static inline bool at_most(row_check *c, const check_cell *x, const check_cell *
 
 static bool same(row_check *c, const check_cell *x, const check_cell *y, arena *a)
 {
-    if (x->other)
+    if (x->bottom == 0)
         return value_equal(a, *x->other, *y->other);
     if (x->bottom == y->bottom)
         return x->top == y->top;
@@ -97,7 +101,7 @@ static bool all_differ_by_hash(row_check *c, const uint32_t *operands, uint32_t 
     map_clear(&c->seen);
     for (uint32_t i = 0; i < count; i++) {
         const check_cell *x = &c->cells.items[operands[i]];
-        uint64_t hash = x->other ? value_hash(*x->other) : (uint64_t)x->top;
+        uint64_t hash = x->bottom == 0 ? value_hash(*x->other) : (uint64_t)x->top;
         map_cursor earlier = map_find(&c->seen, hash);
         for (uint32_t cell; (cell = map_next(&earlier)) != MAP_NONE;)
             if (same(c, x, &c->cells.items[cell], a))
@@ -113,7 +117,7 @@ static bool all_differ(row_check *c, const uint32_t *operands, uint32_t count, a
     enum { MOST_IN_PAIRS = 16 };
     bool hashes = count > MOST_IN_PAIRS;
     for (uint32_t i = 0; hashes && i < count; i++)
-        hashes = c->cells.items[operands[i]].bottom == 1;
+        hashes = c->cells.items[operands[i]].bottom <= 1;
     if (hashes)
         return all_differ_by_hash(c, operands, count, a);
     for (uint32_t i = 1; i < count; i++)
@@ -147,7 +151,7 @@ static check_cell compute(row_check *c, const check_instruction *in, const value
             add_to(c, &result, &cells[operands[i]]);
         return result;
     case TERM_MUL:
-        return (check_cell){times(c, x->top, y->top), times(c, x->bottom, y->bottom), NULL};
+        return (check_cell){.top = times(c, x->top, y->top), times(c, x->bottom, y->bottom)};
     case TERM_INT_DIV:
     case TERM_MOD:
         return divide(in->kind, x->top, y->top);

@@ -72,10 +72,18 @@ static term lower_test(spec *s, symbolic v, const expression *left, const expres
 {
     bool negated = lexeme_is(right->joint, "not");
     bool is_membership = lexeme_is(negated ? right->joint + 1 : right->joint, "in");
-    tested_value x = {v, lexer_quote(&s->in, left->first, left->end),
+    tested_value x = {v, expression_words(&s->in, left),
                       symbolic_is_none(v) ? TRUE_TERM : symbolic_unwrap(s->builder, v).defined};
     term holds = is_membership ? lower_membership(s, &x, right) : lower_match(s, &x, right);
     return negated ? term_and(s->terms, x.defined, term_not(s->terms, holds)) : holds;
+}
+
+/* A loop lowers the same comparison many times. */
+static const char *words_of_link(spec *s, const expression *left, const expression *right)
+{
+    if (!right->link_words)
+        ((expression *)right)->link_words = lexer_quote(&s->in, left->first, right->end);
+    return right->link_words;
 }
 
 symbolic comparisons_lower(spec *s, const expression *chain)
@@ -84,7 +92,7 @@ symbolic comparisons_lower(spec *s, const expression *chain)
     symbolic so_far = spec_lower(s, chain->operands[0]);
     for (uint32_t i = 0; i + 1 < chain->count; i++) {
         const expression *left = chain->operands[i], *right = chain->operands[i + 1];
-        const char *words = lexer_quote(&s->in, left->first, right->end);
+        const char *words = words_of_link(s, left, right);
         spec_note_operand(s, so_far, left);
         if (right->joint->kind != LEXEME_RESERVED) {
             symbolic next = spec_lower(s, right);

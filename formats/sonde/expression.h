@@ -42,7 +42,8 @@ typedef struct expression {
     const lexeme *first, *end; /* its extent, for `lexer_quote` */
     const lexeme *joint;       /* the operator before it in a run, or null */
     struct expression **operands;
-    const char *words; /* null until they are asked for */
+    const char *words;      /* null until they are asked for */
+    const char *link_words; /* likewise: the comparison of the operand before it with this one */
 } expression;
 
 /* The expression as written. It is quoted once, however often a loop reads it. */
