@@ -230,6 +230,13 @@ num bignum_from_parts(arena *a, int sign, uint128 top, uint128 bottom)
     return pack(a, (fraction){sign, numerator, natural_of(e, bottom)});
 }
 
+num bignum_from_words(arena *a, int sign, const uint64_t *words, uint32_t count)
+{
+    mp_limb_t *limbs = new_limbs(begin(a->pool->env), count);
+    memcpy(limbs, words, count * sizeof *limbs);
+    return pack_integer(a, sign, trimmed(limbs, count));
+}
+
 /* ---- Arithmetic, keeping the operands of each gcd short (Knuth, section 4.5.1) ---- */
 
 num bignum_add(arena *a, num x, num y, int sign_of_y)
@@ -333,9 +340,14 @@ num num_big_copy(arena *a, num x)
     return pack(a, unpack_big(x.big));
 }
 
-uint64_t bignum_low_bits(num x)
+uint64_t bignum_word(num x, uint32_t index)
 {
-    return x.big->sign < 0 ? -x.big->limbs[0] : x.big->limbs[0];
+    const bignum *b = x.big;
+    uint64_t limb = index < b->top_size ? b->limbs[index] : 0;
+    if (b->sign > 0)
+        return limb;
+    bool has_bits_below = mpn_scan1(b->limbs, 0) / 64 < index;
+    return has_bits_below ? ~limb : -limb;
 }
 
 /* The two leading limbs, scaled as if the first were the units. */

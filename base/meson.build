@@ -9,6 +9,7 @@ library_sources += files(
   'heap.c',
   'map.c',
   'num.c',
+  'num_bits.c',
   'num_text.c',
   'pool.c',
   'random.c',

@@ -20,6 +20,12 @@ num bignum_from_parts(arena *a, int sign, uint128 top, uint128 bottom)
     fail_too_big(a);
 }
 
+num bignum_from_words(arena *a, int sign, const uint64_t *words, uint32_t count)
+{
+    (void)sign, (void)words, (void)count;
+    fail_too_big(a);
+}
+
 /* A long run of digits may still be a small number. */
 num bignum_parse(arena *a, const char *digits, size_t length)
 {
@@ -44,7 +50,7 @@ NEVER_REACHED(num, bignum_floor, arena *a, num x)
 NEVER_REACHED(num, bignum_part, arena *a, num x, bool denominator)
 NEVER_REACHED(num, bignum_gcd, arena *a, num x, num y)
 NEVER_REACHED(int, bignum_compare, num x, num y)
-NEVER_REACHED(uint64_t, bignum_low_bits, num x)
+NEVER_REACHED(uint64_t, bignum_word, num x, uint32_t index)
 NEVER_REACHED(double, bignum_to_double, num x)
 NEVER_REACHED(uint32_t, bignum_bits, num x)
 NEVER_REACHED(uint64_t, bignum_hash, num x)

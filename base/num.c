@@ -210,7 +210,7 @@ bool num_to_int64(num x, int64_t *result)
 
 uint64_t num_low_bits(num integer)
 {
-    return num_is_big(integer) ? bignum_low_bits(integer) : (uint64_t)integer.top;
+    return num_is_big(integer) ? bignum_word(integer, 0) : (uint64_t)integer.top;
 }
 
 double num_to_double(num x)

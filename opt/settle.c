@@ -1,5 +1,6 @@
 /* The least and greatest value of a term, for each sort. */
 #include "opt/internal.h"
+#include "terms/bitvectors.h"
 #include "terms/datatypes.h"
 #include "terms/strings.h"
 
@@ -194,6 +195,14 @@ static optimum_kind leave_as_found(optimizer *o, term t, const value_order *orde
     return OPTIMUM_ATTAINED;
 }
 
+/* From the most significant bit down. */
+static optimum_kind settle_bits(optimizer *o, term t, const value_order *order)
+{
+    for (uint32_t i = term_width(o->terms, t); i-- > 0 && !optimizer_must_stop(o);)
+        settle_truth(o, term_bit_is_set(o->terms, t, i), order);
+    return OPTIMUM_ATTAINED;
+}
+
 static optimum_kind settle_data(optimizer *o, term t, const value_order *order);
 
 typedef optimum_kind (*settle_method)(optimizer *o, term t, const value_order *order);
@@ -203,7 +212,7 @@ static const settle_method settle_by_kind[] = {
     [SORT_KIND_REAL] = settle_number,   [SORT_KIND_STRING] = settle_string,
     [SORT_KIND_REGEX] = leave_as_found, [SORT_KIND_DECLARED] = settle_element,
     [SORT_KIND_ARRAY] = leave_as_found, [SORT_KIND_FUNCTION] = leave_as_found,
-    [SORT_KIND_DATATYPE] = settle_data,
+    [SORT_KIND_DATATYPE] = settle_data, [SORT_KIND_BITS] = settle_bits,
 };
 REQUIRE_ALL_SORT_KINDS(settle_by_kind);
 

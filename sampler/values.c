@@ -1,6 +1,8 @@
 /* Drawing a value of each kind of sort, and changing one a little. */
 #include "sampler/values.h"
 
+#include "base/num_bits.h"
+#include "terms/bitvectors.h"
 #include "terms/datatypes.h"
 
 enum {
@@ -61,6 +63,17 @@ static value invent_number(const inventor *in, sort s, uint32_t depth)
     return value_number(wide_fraction(in->arena, drawn, unit));
 }
 
+static value invent_bits(const inventor *in, sort s, uint32_t depth)
+{
+    (void)depth;
+    uint32_t width = sort_width(in->terms, s), count = width / 64 + 1;
+    uint64_t *words = arena_array(in->arena, uint64_t, count);
+    for (uint32_t i = 0; i < count; i++)
+        words[i] = rng_bits(in->random);
+    words[count - 1] &= ((uint64_t)1 << width % 64) - 1;
+    return value_number(num_from_words(in->arena, words, count));
+}
+
 static value invent_string(const inventor *in, sort s, uint32_t depth)
 {
     enum { SHORT = 8 };
@@ -108,7 +121,7 @@ static const invent_method invent_by_kind[] = {
     [SORT_KIND_REAL] = invent_number,   [SORT_KIND_STRING] = invent_string,
     [SORT_KIND_REGEX] = take_default,   [SORT_KIND_DECLARED] = invent_element,
     [SORT_KIND_ARRAY] = invent_table,   [SORT_KIND_FUNCTION] = invent_table,
-    [SORT_KIND_DATATYPE] = invent_data,
+    [SORT_KIND_DATATYPE] = invent_data, [SORT_KIND_BITS] = invent_bits,
 };
 REQUIRE_ALL_SORT_KINDS(invent_by_kind);
 
@@ -157,7 +170,7 @@ static value vary(const inventor *in, sort s, value v, uint32_t depth)
 {
     if (below(in, 4) == 0 && depth < MAX_DEPTH)
         return invent(in, s, depth);
-    if (v.kind == VALUE_NUMBER)
+    if (sort_is_numeric(s))
         return vary_number(in, s, v.number);
     if (v.kind == VALUE_STRING)
         return vary_string(in, v);

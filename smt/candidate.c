@@ -62,6 +62,8 @@ static value new_class_value(engine *e, enode root)
     sort s = sort_of(e->terms, t);
     if (sort_is_numeric(s))
         return value_number(class_number(e, root));
+    if (sort_is_bits(e->terms, s))
+        return value_number(candidate_bits(e, t));
     extension_id id = extension_of_sort(e, s);
     if (id != EXTENSION_COUNT && e->plugins[id].methods->class_value)
         return e->plugins[id].methods->class_value(e->plugins[id].self, root);
@@ -119,6 +121,8 @@ value candidate_value(engine *e, term t)
         return value_number(leaf_number(e, t));
     if (is_node(e, t))
         return class_value(e, egraph_node(e->graph, t));
+    if (sort_is_bits(ts, s))
+        return value_number(candidate_bits(e, t));
     return sort_is_numeric(s) ? value_number(candidate_number(e, t))
                               : value_default(&e->values, ts, s);
 }
@@ -190,6 +194,8 @@ void start_candidate(engine *e, bool may_move)
     e->class_values.count = 0;
     e->strings_used = 0;
     e->next_token = NUM_ZERO;
+    if (e->bits)
+        net_forget_truths(&e->bits->encoder);
     if (!e->arith)
         return;
     sum_vec shared = {0};
@@ -295,6 +301,8 @@ bool accept_candidate(engine *e)
     check_distincts(e);
     if (e->graph)
         check_disequalities(e);
+    if (e->graph && e->bits)
+        check_bit_classes(e);
     if (was_refused(e))
         return false;
     for (plugin *p = e->plugins; p < e->plugins + EXTENSION_COUNT; p++)
@@ -305,7 +313,7 @@ bool accept_candidate(engine *e)
     for (plugin *p = e->plugins; p < e->plugins + EXTENSION_COUNT; p++)
         if (p->methods && p->methods->check_values)
             p->methods->check_values(p->self);
-    if (e->graph && !e->gave_up && (e->arith || has_plugins(e)))
+    if (e->graph && !e->gave_up && (e->arith || e->bits || has_plugins(e)))
         check_functions(e);
     return !was_refused(e);
 }

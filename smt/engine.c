@@ -18,6 +18,7 @@ engine *engine_new(pool *parent, term_store *ts, model *m)
                                  .terms = ts,
                                  .splitter = {.pool = p, .terms = ts},
                                  .sum = linear_in(p, ts),
+                                 .rewriter = bits_rewriter_in(p, ts),
                                  .ranges = {.pool = p, .terms = ts}};
     e->gates = (gates){.pool = p, .core = e->core};
     e->values = arena_in(p);
@@ -49,6 +50,10 @@ static bool define_next(engine *e)
         define_leaf(e, vec_pop(&e->pending_leaves));
     } else if (e->pending_distincts.count > 0) {
         define_distinct(e, vec_pop(&e->pending_distincts));
+    } else if (e->pending_foreign.count > 0) {
+        define_foreign(e, vec_pop(&e->pending_foreign));
+    } else if (e->pending_circuits.count > 0) {
+        complete_circuit(e, vec_pop(&e->pending_circuits));
     } else if (e->graph && e->nodes_defined < egraph_size(e->graph)) {
         define_node(e, e->nodes_defined++);
     } else if (e->pending_aliases.count > 0) {
@@ -123,6 +128,8 @@ void engine_push(engine *e)
     scoped_map_push(e->pool, &e->lemmas);
     scoped_map_push(e->pool, &e->measured);
     push_plugins(e);
+    if (e->bits)
+        push_bits(e);
     vec_push(e->pool, &e->scopes,
              (engine_scope){NO_LITERAL, e->variables.count, e->equations.count, e->distincts.count,
                             e->remainder_tests.count});
@@ -132,6 +139,8 @@ void engine_pop(engine *e)
 {
     engine_scope scope = vec_pop(&e->scopes);
     pop_plugins(e);
+    if (e->bits)
+        pop_bits(e);
     sat_pop(e->core);
     simplifier_pop(&e->simplifier);
     gates_pop(&e->gates);

@@ -16,6 +16,7 @@
 #include "smt/solver.h"
 #include "terms/linear.h"
 #include "theories/arith/arith.h"
+#include "theories/bitvectors/blast.h"
 #include "theories/extension.h"
 
 typedef enum {
@@ -43,13 +44,20 @@ typedef struct {
     uint32_t variables, equations, distincts, remainder_tests;
 } engine_scope;
 
+typedef struct {
+    blaster blaster;
+    net_encoder encoder;
+    index_vec scopes; /* how many gates had a literal */
+} bit_solver;
+
 struct engine {
     pool *pool;
     env *env;
     term_store *terms;
     sat *core;
-    arith *arith; /* these two are null until a term needs them */
+    arith *arith; /* these three are null until a term needs them */
     egraph *graph;
+    bit_solver *bits;
     plugin plugins[EXTENSION_COUNT];
     vec(engine_scope) scopes;
     bool is_pruned; /* it has lost solutions, so it can only repeat its one check */
@@ -59,9 +67,9 @@ struct engine {
     scoped_map literals; /* the codes of the formulas' literals */
     scoped_map leaves;   /* the arithmetic variables of numeric terms */
     scoped_map lemmas;   /* a set */
-    scoped_map measured; /* the set of numeric equations whose literal arithmetic defines */
+    scoped_map measured; /* the set of equations whose literal arithmetic or gates define */
     term_vec variables;  /* the encoded ones, which the model must give a value */
-    term_vec equations;  /* the numeric ones, which both theories may come to need */
+    term_vec equations;  /* of numbers or bit-vectors, which two theories may come to need */
     uint32_t equations_seen;
     bool sharing_changed;     /* since then */
     term_vec distincts;       /* those that arithmetic has, in its order */
@@ -70,6 +78,7 @@ struct engine {
     uint32_t collision_tries; /* in this check, to make one of them false */
 
     term_vec pending_leaves, pending_distincts, pending_aliases, pending_lemmas, pending_splits;
+    term_vec pending_foreign, pending_circuits; /* of the bit-vectors */
     uint32_t nodes_defined;
 
     const term_vec *const *formulas; /* of the check, as in its request */
@@ -129,6 +138,20 @@ arith_sum encode_sum(engine *e, term a, term b);       /* a - b, or a; valid unt
 literal encode_comparison(engine *e, term comparison); /* `sum` holds its left less its right */
 void encode_equality_bounds(void *self, term a, term b, literal bounds[2]);
 void define_leaf(engine *e, term leaf);
+
+/* encode/bits.c */
+const net *encode_bus(engine *e, term t);
+bool suits_bits(const engine *e, term formula);
+literal encode_bits_formula(engine *e, term formula);
+void require_bits_formula(engine *e, signed_term fact, literal guard);
+void define_foreign(engine *e, term t);
+void define_number_of_bits(engine *e, term leaf);
+num candidate_bits(engine *e, term t);
+void check_bit_classes(engine *e);
+void check_postponed(engine *e);
+void complete_circuit(engine *e, term postponed);
+void push_bits(engine *e);
+void pop_bits(engine *e);
 
 /* encode/distinct.c */
 bool suits_arithmetic(const engine *e, term distinct);

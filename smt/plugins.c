@@ -128,6 +128,7 @@ static const extension_id extension_of_theory[] = {
     [THEORY_CORE] = EXTENSION_COUNT,          [THEORY_ARITHMETIC] = EXTENSION_COUNT,
     [THEORY_FUNCTIONS] = EXTENSION_COUNT,     [THEORY_ARRAYS] = EXTENSION_ARRAYS,
     [THEORY_DATATYPES] = EXTENSION_DATATYPES, [THEORY_STRINGS] = EXTENSION_STRINGS,
+    [THEORY_BITVECTORS] = EXTENSION_COUNT,
 };
 _Static_assert(sizeof extension_of_theory / sizeof(extension_id) == THEORY_COUNT,
                "a row is missing");

@@ -16,7 +16,8 @@ static void assume_bound(engine *e, plugin *p)
 
 static bool has_pending(const engine *e)
 {
-    return e->pending_lemmas.count > 0 || e->pending_splits.count > 0;
+    return e->pending_lemmas.count > 0 || e->pending_splits.count > 0 ||
+           e->pending_circuits.count > 0;
 }
 
 static void add_pending(engine *e)
@@ -121,8 +122,6 @@ static answer run_core(engine *e, const engine_request *q, uint64_t *pause)
  */
 static bool is_model_anyway(engine *e, engine_request *q)
 {
-    if (!e->plugins[EXTENSION_PRODUCTS].methods || e->graph)
-        return false;
     build_model(e);
     for (uint32_t i = 2; i-- > 0;)
         vec_each (formula, q->formulas[i])
@@ -148,10 +147,18 @@ static answer search_for_candidates(engine *e, engine_request *q)
         if (result != ANSWER_SAT)
             continue;
         choose_numbers(e, q);
-        if (is_model_anyway(e, q))
+        if (e->plugins[EXTENSION_PRODUCTS].methods && !e->graph && is_model_anyway(e, q))
             return ANSWER_SAT;
-        if (accept_candidate(e)) {
+        if (!accept_candidate(e))
+            continue;
+        if (e->bits)
+            check_postponed(e);
+        if (e->pending_circuits.count == 0) {
             build_model(e);
+            return ANSWER_SAT;
+        }
+        if (is_model_anyway(e, q)) {
+            e->pending_circuits.count = 0;
             return ANSWER_SAT;
         }
     }

@@ -252,7 +252,8 @@ static answer dive(solver *s)
 static answer search_or_dive(solver *s, engine_request *q)
 {
     uint64_t ticks = (uint64_t)s->env->options.dive_after * (FREE_TERMS + terms_count(s->terms));
-    bool is_plain = !s->engine->simplifier.has_met_functions && !has_plugins(s->engine);
+    bool is_plain =
+        !s->engine->simplifier.has_met_functions && !s->engine->bits && !has_plugins(s->engine);
     if (q->objective != NO_TERM || q->random || s->preferences.count > 0 ||
         (ticks > 0 && !is_plain))
         return engine_search(s->engine, q);
@@ -415,6 +416,8 @@ static void search_in_turns(check_call *c)
     bool has_products = s->engine && s->engine->plugins[EXTENSION_PRODUCTS].methods;
     bool is_plain = s->engine && s->engine->distincts.count == 0 && !has_products &&
                     !s->engine->plugins[EXTENSION_STRINGS].methods && !s->flat;
+    if (s->engine && s->engine->bits)
+        ticks = 0;
     if (is_plain && s->local_luck <= 0 && (c->objective != NO_TERM || s->preferences.count > 0))
         ticks = 0;
     /* A caller that takes turns of its own may allow less than the first turn here. */

@@ -29,7 +29,7 @@ static inline term term_bool(bool truth)
     return truth ? TRUE_TERM : FALSE_TERM;
 }
 
-term term_number(term_store *ts, sort s, num n); /* copies n */
+term term_number(term_store *ts, sort s, num n); /* copies n; also a bit-vector that n fits */
 term term_int(term_store *ts, int64_t n);
 term term_string(term_store *ts, const uint32_t *code_points, uint32_t length);
 term term_element(term_store *ts, sort declared, uint32_t index);

@@ -1,5 +1,6 @@
 #include "terms/copy.h"
 
+#include "terms/bitvectors.h"
 #include "terms/build.h"
 
 void term_copier_bind(term_copier *c, term variable, term copy)
@@ -31,11 +32,16 @@ void term_copy_definition(term_copier *c, term function)
     term_define(c->to, term_copy(c, function), parameters, body);
 }
 
+static sort copy_sort(term_copier *c, sort s)
+{
+    return sort_is_bits(c->from, s) ? sort_bits(c->to, sort_width(c->from, s)) : s;
+}
+
 static term copy_variable(term_copier *c, term t)
 {
     const term_node *node = &c->from->nodes.items[t];
     if (!c->shares_sorts || node->data == 0)
-        return term_var(c->to, node->sort, term_var_name(c->from, t));
+        return term_var(c->to, copy_sort(c, node->sort), term_var_name(c->from, t));
     const uint32_t *keys = node->payload;
     return term_skolem(c->to, node->sort, (skolem_role)node->data, keys[0], keys[1]);
 }
@@ -67,12 +73,15 @@ static term copy_node(term_copier *c, term t)
     uint32_t data = term_data(c->from, t);
     if (kind == TERM_ITE)
         s = sort_of(c->to, c->args.items[1]);
+    else if (sort_is_bits(c->from, s))
+        s = copy_sort(c, s);
     else if (s >= FIRST_USER_SORT && !c->shares_sorts)
         return NO_TERM;
     switch (kind) {
     case TERM_BOOL:
         return t;
     case TERM_NUMBER:
+    case TERM_BITS:
         return term_number(c->to, s, term_number_value(c->from, t));
     case TERM_STRING:
         return term_string(c->to, term_string_chars(c->from, t), data);
@@ -82,7 +91,8 @@ static term copy_node(term_copier *c, term t)
         return copy_application(c, t);
     default:
         if (c->rebuilds)
-            return term_build(c->to, &c->from->nodes.items[t], c->args.items);
+            return term_build(c->to, &(term_node){kind, s, .arity = c->args.count, .data = data},
+                              c->args.items);
         if (kind == TERM_EQ && c->shares_sorts) /* its operands may come in the other order now */
             return term_eq(c->to, c->args.items[0], c->args.items[1]);
         return term_intern(c->to, kind, s, data, c->args.items, c->args.count);

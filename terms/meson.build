@@ -1,6 +1,8 @@
 library_sources += files(
   'arrays.c',
+  'bitvectors.c',
   'build_arith.c',
+  'build_bits.c',
   'build_logic.c',
   'calendar.c',
   'copy.c',

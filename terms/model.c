@@ -139,6 +139,7 @@ static value compute(model *m, const eval_frame *frame)
     case TERM_NUMBER:
     case TERM_STRING:
     case TERM_ELEMENT:
+    case TERM_BITS:
         return value_of_constant(m->terms, t);
     case TERM_VAR: {
         const binding *b = binding_of(m, t);
@@ -209,7 +210,7 @@ static bool settle_leaf(model *m, term t)
 {
     term_kind kind = kind_of(m->terms, t);
     const binding *b = kind == TERM_VAR ? binding_of(m, t) : NULL;
-    if (kind == TERM_NUMBER)
+    if (kind == TERM_NUMBER || kind == TERM_BITS)
         remember_value(m, t, value_number(term_number_value(m->terms, t)));
     else if (b && b->definition == NO_TERM)
         remember_value(m, t, b->value);

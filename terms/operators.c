@@ -1,5 +1,6 @@
 /* The table of operators: a row for each kind of term. term.h describes the columns. */
 #include "terms/arrays.h"
+#include "terms/bitvectors.h"
 #include "terms/build.h"
 #include "terms/datatypes.h"
 #include "terms/strings.h"
@@ -30,6 +31,9 @@ static term build_call(term_store *ts, const term_node *head, const term *args)
     .evaluate = datatype_eval, .write = datatype_write_operator
 #define STRINGS                                                                                    \
     .theory = THEORY_STRINGS, OPERATOR_APPLICATION, .general = string_build, .evaluate = string_eval
+#define BITVECTORS                                                                                 \
+    .theory = THEORY_BITVECTORS, OPERATOR_INTERPRETED, .general = bits_build,                      \
+    .evaluate = bits_eval, .write = bits_write_operator, .needs_sort = true
 
 const operator_info operator_table[TERM_KIND_COUNT] = {
     [TERM_BOOL] = {.theory = THEORY_CORE, OPERATOR_CONSTANT},
@@ -69,6 +73,10 @@ const operator_info operator_table[TERM_KIND_COUNT] = {
 
     [TERM_STRING_OP] = {STRINGS, .variants = string_operators},
     [TERM_REGEX_OP] = {STRINGS, .variants = regex_operators},
+
+    [TERM_BITS] = {.theory = THEORY_BITVECTORS, OPERATOR_CONSTANT},
+    [TERM_BITS_OP] = {BITVECTORS, .variants = bits_operators},
+    [TERM_EXTRACT] = {.name = "extract", BITVECTORS},
 };
 
 term term_build(term_store *ts, const term_node *head, const term *args)

@@ -2,6 +2,7 @@
 #include "terms/sorts.h"
 
 #include "terms/arrays.h"
+#include "terms/bitvectors.h"
 #include "terms/build.h"
 #include "terms/datatypes.h"
 #include "terms/print.h"
@@ -71,6 +72,7 @@ static const sort_methods *const methods_by_kind[] = {
     [SORT_KIND_ARRAY] = &array_sort_methods,
     [SORT_KIND_FUNCTION] = &function_methods,
     [SORT_KIND_DATATYPE] = &datatype_sort_methods,
+    [SORT_KIND_BITS] = &bits_sort_methods,
 };
 REQUIRE_ALL_SORT_KINDS(methods_by_kind);
 

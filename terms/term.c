@@ -1,6 +1,9 @@
 /* The store: hash-consing of terms, sorts, and rewinding. */
 #include "base/map.h"
+#include "terms/bitvectors.h"
 #include "terms/build.h"
+
+#include <stdio.h>
 
 enum { FIRST_BUCKETS = 64, FIRST_NODES = 64 };
 
@@ -114,7 +117,8 @@ term term_skolem(term_store *ts, sort s, skolem_role role, uint32_t key1, uint32
 
 term term_number(term_store *ts, sort s, num n)
 {
-    term_node node = {.kind = TERM_NUMBER, .sort = s, .hash = (uint32_t)(num_hash(n) >> 32) + s};
+    term_kind kind = sort_is_numeric(s) ? TERM_NUMBER : TERM_BITS;
+    term_node node = {.kind = kind, .sort = s, .hash = (uint32_t)(num_hash(n) >> 32) + s};
     for (term t = *bucket_of(ts, node.hash); t != NO_TERM; t = ts->nodes.items[t].next)
         if (same_head(&ts->nodes.items[t], &node) && num_equal(term_number_value(ts, t), n))
             return t;
@@ -174,6 +178,8 @@ sort sort_declare(term_store *ts, sort_kind kind, const char *name)
 
 static uint64_t hash_sort(const sort_info *info)
 {
+    if (info->kind == SORT_KIND_BITS)
+        return info->width;
     return hash_mix(hash_bytes(info->parts, info->part_count * sizeof(sort)), info->kind);
 }
 
@@ -203,6 +209,21 @@ sort sort_compound(term_store *ts, sort_kind kind, const sort *first, uint32_t c
 sort sort_function(term_store *ts, const sort *parameters, uint32_t count, sort result)
 {
     return sort_compound(ts, SORT_KIND_FUNCTION, parameters, count, result);
+}
+
+sort sort_bits(term_store *ts, uint32_t width)
+{
+    sort_info info = {.kind = SORT_KIND_BITS, .width = width};
+    map_cursor candidates = map_find(&ts->compound_sorts, hash_sort(&info));
+    for (sort s; (s = map_next(&candidates)) != MAP_NONE;)
+        if (sort_width(ts, s) == width)
+            return s;
+    char name[sizeof "(_ BitVec 4294967295)"];
+    int length = snprintf(name, sizeof name, "(_ BitVec %u)", width);
+    info.name = arena_string(&ts->data, name, (size_t)length);
+    sort s = add_sort(ts, info);
+    map_add(ts->pool, &ts->compound_sorts, hash_sort(&info), s);
+    return s;
 }
 
 /* ---- Functions with bodies ---- */
@@ -239,7 +260,7 @@ void terms_rewind(term_store *ts, terms_mark mark)
     }
     while (ts->sorts.count > mark.sorts) {
         const sort_info *info = &vec_pop(&ts->sorts);
-        if (info->parts)
+        if (info->parts || info->kind == SORT_KIND_BITS)
             map_remove(&ts->compound_sorts, hash_sort(info), FIRST_USER_SORT + ts->sorts.count);
     }
     ts->definitions.count = mark.definitions;

@@ -33,11 +33,13 @@ typedef enum {
     SORT_KIND_ARRAY,    /* parts: index, element */
     SORT_KIND_FUNCTION, /* parts: the parameters, then the result */
     SORT_KIND_DATATYPE,
+    SORT_KIND_BITS,
     SORT_KIND_COUNT
 } sort_kind;
 
 typedef struct {
     sort_kind kind;
+    uint32_t width; /* of a bit-vector; otherwise 0 */
     uint32_t part_count;
     const sort *parts;
     const char *name;                /* null for arrays and functions */
@@ -83,6 +85,10 @@ typedef enum {
 
     TERM_STRING_OP, /* data: a `string_op`, see strings.h */
     TERM_REGEX_OP,  /* data: a `regex_op`; the sort is SORT_REGEX */
+
+    TERM_BITS,    /* a constant bit-vector; `term_number_value` reads it */
+    TERM_BITS_OP, /* data: a `bits_op`, see bitvectors.h */
+    TERM_EXTRACT, /* data: the lowest bit that it takes */
     TERM_KIND_COUNT
 } term_kind;
 
@@ -109,7 +115,7 @@ typedef struct {
     vec(term_node) nodes;
     term_vec buckets;
     vec(sort_info) sorts; /* from FIRST_USER_SORT on */
-    map compound_sorts;   /* array and function sorts, by the hash of their parts */
+    map compound_sorts;   /* array, function and bit-vector sorts, by a hash */
     vec(definition) definitions;
     term_vec scratch; /* operands being gathered by one builder */
     arena folding;    /* numbers being computed by one builder */
@@ -129,6 +135,7 @@ typedef enum {
     THEORY_ARRAYS,
     THEORY_DATATYPES,
     THEORY_STRINGS,
+    THEORY_BITVECTORS,
     THEORY_COUNT
 } theory_kind;
 
@@ -152,8 +159,9 @@ struct value;
 
 typedef struct {
     const char *name; /* in SMT-LIB */
-    /* What SMT-LIB lets it take, as a letter per operand: Bool, Int, Numeric, String, Regex, Array
-     * or anything (?). One in lower case is optional, and a final * repeats the last letter. */
+    /* What SMT-LIB lets it take, as a letter per operand: Bool, Int, Numeric, String, Regex, Array,
+     * any bit-Vector, a bit-vector as Wide as the first operand, or anything (?). One in lower case
+     * is optional, and a final * repeats the last letter. */
     const char *signature;
     theory_kind theory;
     operator_role role;

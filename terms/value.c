@@ -222,6 +222,7 @@ value value_of_constant(const term_store *ts, term constant)
 {
     switch (kind_of(ts, constant)) {
     case TERM_NUMBER:
+    case TERM_BITS:
         return value_number(term_number_value(ts, constant));
     case TERM_STRING:
         return value_string(term_string_chars(ts, constant), term_data(ts, constant));

@@ -4,6 +4,7 @@
 
 #include "base/escape.h"
 #include "formats/rows/json.h"
+#include "terms/bitvectors.h"
 #include "terms/datatypes.h"
 #include "terms/strings.h"
 
@@ -257,6 +258,17 @@ static decode_status decode_numeric(decoder *d, sort s, const datum *given, valu
     return status;
 }
 
+static decode_status decode_bits(decoder *d, sort s, const datum *given, value *result)
+{
+    uint32_t width = sort_width(d->problem->terms, s);
+    decode_status status = decode_numeric(d, SORT_INT, given, result);
+    if (status != DECODE_OK || (num_sign(result->number) >= 0 && num_bits(result->number) <= width))
+        return status;
+    decode_fault(d, DECODE_WRONG, given, "is not an unsigned number of ");
+    text_format(&d->message, "%u bit%s", width, width == 1 ? "" : "s");
+    return DECODE_WRONG;
+}
+
 static decode_status refuse_regex(decoder *d, sort s, const datum *given, value *result)
 {
     (void)s, (void)result;
@@ -270,7 +282,7 @@ static const decode_method decode_by_kind[] = {
     [SORT_KIND_REAL] = decode_numeric,  [SORT_KIND_STRING] = decode_string,
     [SORT_KIND_REGEX] = refuse_regex,   [SORT_KIND_DECLARED] = decode_element,
     [SORT_KIND_ARRAY] = decode_table,   [SORT_KIND_FUNCTION] = decode_table,
-    [SORT_KIND_DATATYPE] = decode_data,
+    [SORT_KIND_DATATYPE] = decode_data, [SORT_KIND_BITS] = decode_bits,
 };
 REQUIRE_ALL_SORT_KINDS(decode_by_kind);
 

@@ -1,6 +1,9 @@
-/* Numerals, decimals, strings with their escapes, and indices. */
+/* Numerals, decimals, bit-vectors, strings with their escapes, and indices. */
 #include "formats/smtlib/literals.h"
 
+#include "base/num_bits.h"
+#include "formats/smtlib/operators.h"
+#include "terms/bitvectors.h"
 #include "terms/build.h"
 #include "terms/strings.h"
 
@@ -37,6 +40,48 @@ static size_t read_hex(const char *at, const char *end, size_t most, uint32_t *r
         *result = *result << 4 | (digit <= 9 ? digit : letter + 10);
     }
     return count;
+}
+
+term read_bits_literal(smtlib_reader *r)
+{
+    const smtlib_token *token = &r->lexer.token;
+    const char *expected = "a bit-vector such as #b101 or #x1f";
+    if (token->length < 3 || (token->bytes[1] != 'x' && token->bytes[1] != 'b'))
+        lex_unexpected(&r->lexer, expected);
+    uint32_t step = token->bytes[1] == 'x' ? 4 : 1;
+    uint32_t width = checked_width(r, token->where, (uint64_t)step * (token->length - 2));
+    uint32_t count = width / 64 + 1;
+    uint64_t *words = arena_array(&r->temporary, uint64_t, count);
+    memset(words, 0, count * sizeof *words);
+    const char *digit = token->bytes + token->length - 1;
+    for (uint32_t at = 0; at < width; at += step, digit--) {
+        uint32_t bits = 0;
+        if (read_hex(digit, digit + 1, 1, &bits) == 0 || bits >> step != 0)
+            lex_unexpected(&r->lexer, expected);
+        words[at / 64] |= (uint64_t)bits << at % 64;
+    }
+    return term_bits(r->terms, width, num_from_words(&r->temporary, words, count));
+}
+
+uint32_t read_width(smtlib_reader *r)
+{
+    lex_next(&r->lexer);
+    uint32_t width = checked_width(r, r->lexer.token.where, lex_numeral(&r->lexer, INT64_MAX));
+    lex_expect(&r->lexer, LEX_CLOSE, "')' after the width");
+    return width;
+}
+
+term read_bits_numeral(smtlib_reader *r)
+{
+    const smtlib_token *token = &r->lexer.token;
+    if (token->kind != LEX_SYMBOL || token->length < 3 || !lex_starts_with(&r->lexer, "bv"))
+        return NO_TERM;
+    for (uint32_t i = 2; i < token->length; i++)
+        if ((unsigned)(token->bytes[i] - '0') > 9)
+            return NO_TERM;
+    num n;
+    num_parse(&r->temporary, token->bytes + 2, token->length - 2, &n);
+    return term_bits(r->terms, read_width(r), n);
 }
 
 /* The length of the \uXXXX or \u{X} at `at`, or 0. */

@@ -9,6 +9,13 @@
 term read_numeral(smtlib_reader *r);
 
 term read_string_literal(smtlib_reader *r);
+term read_bits_literal(smtlib_reader *r); /* #b101 or #x1f */
+
+/* The rest of `(_ bv5 8)`, or NO_TERM if the token is no such name. */
+term read_bits_numeral(smtlib_reader *r);
+
+/* The next two tokens, which end `(_ BitVec 8)`. */
+uint32_t read_width(smtlib_reader *r);
 
 /* A numeral, or hexadecimal as in `(_ char #x41)`. */
 uint32_t read_index(smtlib_reader *r);

@@ -1,5 +1,6 @@
 full_sources += files(
   'apply.c',
+  'bitvectors.c',
   'declare_functions.c',
   'declare_sorts.c',
   'lexer.c',

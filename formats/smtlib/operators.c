@@ -3,19 +3,10 @@
 #include "formats/smtlib/operators.h"
 
 #include "terms/arrays.h"
+#include "terms/bitvectors.h"
 #include "terms/build.h"
 #include "terms/datatypes.h"
 #include "terms/strings.h"
-
-typedef struct builtin {
-    const char *name, *signature; /* as in `operator_info` */
-    term (*build)(const application *a, const struct builtin *b);
-    term_kind kind; /* with `variant`, the operator that it makes, unless one of the next does */
-    uint32_t variant;
-    term (*unary)(term_store *ts, term a);
-    term (*binary)(term_store *ts, term a, term b);
-    uint8_t most_indices;
-} builtin;
 
 static term_store *store(const application *a)
 {
@@ -33,7 +24,7 @@ static term build_on(const application *a, const builtin *b, const term *args, u
     return term_build(store(a), &(term_node){b->kind, .arity = count, .data = b->variant}, args);
 }
 
-static term plain(const application *a, const builtin *b)
+term build_plainly(const application *a, const builtin *b)
 {
     return build_on(a, b, a->args, a->count);
 }
@@ -62,7 +53,7 @@ static term of_one_sort(const application *a, const builtin *b)
     for (uint32_t i = 0; i < a->count; i++)
         if (!sort_is_numeric(common) || !sort_is_numeric(sort_of(store(a), a->args[i])))
             require_sort(a, i, common);
-    return b->kind == TERM_EQ ? chain(a, b) : plain(a, b);
+    return b->kind == TERM_EQ ? chain(a, b) : build_plainly(a, b);
 }
 
 /* ---- Logic and arithmetic ---- */
@@ -86,7 +77,7 @@ static term if_then_else(const application *a, const builtin *b)
     sort s = common_sort(sort_of(store(a), a->args[1]), sort_of(store(a), a->args[2]));
     require_sort(a, 1, s);
     require_sort(a, 2, s);
-    return plain(a, b);
+    return build_plainly(a, b);
 }
 
 static term minus(const application *a, const builtin *b)
@@ -132,12 +123,17 @@ static term power(const application *a, const builtin *b)
     return result;
 }
 
-static term index_term(const application *a, const builtin *b, uint32_t i)
+uint32_t required_index(const application *a, const builtin *b, uint32_t i)
 {
     if (i >= a->head->index_count)
         env_fail_at(a->reader->env, FAILURE_INPUT, a->head->where,
                     "'%s' needs an index, as in (_ %s 3)", b->name, b->name);
-    return term_int(store(a), a->head->indices[i]);
+    return a->head->indices[i];
+}
+
+static term index_term(const application *a, const builtin *b, uint32_t i)
+{
+    return term_int(store(a), required_index(a, b, i));
 }
 
 static term divisible(const application *a, const builtin *b)
@@ -209,8 +205,7 @@ static term index_of(const application *a, const builtin *b)
 
 static term character(const application *a, const builtin *b)
 {
-    index_term(a, b, 0);
-    if (a->head->indices[0] > MAX_CODE_POINT)
+    if (required_index(a, b, 0) > MAX_CODE_POINT)
         env_fail_at(a->reader->env, FAILURE_INPUT, a->head->where,
                     "the greatest code point is #x%X", MAX_CODE_POINT);
     return term_string(store(a), a->head->indices, 1);
@@ -269,6 +264,12 @@ static const builtin irregular[] = {
     {.kind = TERM_STRING_OP, STRING_LESS_EQUAL, .build = chain},
     {.kind = TERM_REGEX_OP, REGEX_DIFFERENCE, .build = from_left},
     {.kind = TERM_REGEX_OP, REGEX_LOOP, .build = loop, .most_indices = 2},
+    {.kind = TERM_BITS_OP, BITS_AND, .build = from_left},
+    {.kind = TERM_BITS_OP, BITS_OR, .build = from_left},
+    {.kind = TERM_BITS_OP, BITS_XOR, .build = from_left},
+    {.kind = TERM_BITS_OP, BITS_ADD, .build = from_left},
+    {.kind = TERM_BITS_OP, BITS_SUB, .build = from_left},
+    {.kind = TERM_BITS_OP, BITS_MUL, .build = from_left},
 };
 
 static const builtin core_abbreviations[] = {
@@ -284,24 +285,24 @@ static const builtin abbreviations[] = {
     {"at-most", "B*", cardinality, .binary = term_le, .most_indices = 1},
     {"at-least", "B*", cardinality, .binary = term_ge, .most_indices = 1},
     {"-", "N*", .build = minus},
-    {"rem", "II", plain, .binary = signed_remainder},
+    {"rem", "II", build_plainly, .binary = signed_remainder},
     {"^", "NN", .build = power},
-    {"abs", "N", plain, .unary = term_abs},
+    {"abs", "N", build_plainly, .unary = term_abs},
     {"<", "NN*", chain, .binary = term_lt},
     {">=", "NN*", chain, .binary = term_ge},
     {">", "NN*", chain, .binary = term_gt},
-    {"is_int", "N", plain, .unary = term_is_int},
+    {"is_int", "N", build_plainly, .unary = term_is_int},
     {"divisible", "I", divisible, .most_indices = 1},
     {"char", "", character, .most_indices = 1},
     {"re.^", "R", exact_loop, .most_indices = 1},
 
     /* The names before version 2.6. */
-    {"str.to.int", "S", plain, .kind = TERM_STRING_OP, STRING_TO_INT},
-    {"int.to.str", "I", plain, .kind = TERM_STRING_OP, STRING_FROM_INT},
-    {"str.in.re", "SR", plain, .kind = TERM_STRING_OP, STRING_IN_REGEX},
-    {"str.to.re", "S", plain, .kind = TERM_REGEX_OP, REGEX_OF_STRING},
-    {"re.nostr", "", plain, .kind = TERM_REGEX_OP, REGEX_NONE},
-    {"re.complement", "R", plain, .kind = TERM_REGEX_OP, REGEX_COMPLEMENT},
+    {"str.to.int", "S", build_plainly, .kind = TERM_STRING_OP, STRING_TO_INT},
+    {"int.to.str", "I", build_plainly, .kind = TERM_STRING_OP, STRING_FROM_INT},
+    {"str.in.re", "SR", build_plainly, .kind = TERM_STRING_OP, STRING_IN_REGEX},
+    {"str.to.re", "S", build_plainly, .kind = TERM_REGEX_OP, REGEX_OF_STRING},
+    {"re.nostr", "", build_plainly, .kind = TERM_REGEX_OP, REGEX_NONE},
+    {"re.complement", "R", build_plainly, .kind = TERM_REGEX_OP, REGEX_COMPLEMENT},
 };
 
 static void add_builtin(smtlib_reader *r, const builtin *b, bool is_core)
@@ -317,7 +318,7 @@ static void add_operator(smtlib_reader *r, term_kind kind, uint32_t variant, con
     if (!signature)
         return;
     builtin *b = pool_make(r->pool, builtin);
-    *b = (builtin){.kind = kind, .variant = variant, .build = plain};
+    *b = (builtin){.kind = kind, .variant = variant, .build = build_plainly};
     for (size_t i = 0; i < sizeof irregular / sizeof *irregular; i++)
         if (irregular[i].kind == kind && irregular[i].variant == variant)
             *b = irregular[i];
@@ -338,6 +339,8 @@ void reader_add_operators(smtlib_reader *r)
     }
     for (size_t i = 0; i < sizeof abbreviations / sizeof *abbreviations; i++)
         add_builtin(r, &abbreviations[i], false);
+    for (const builtin *b = bits_builtins; b->name; b++)
+        add_builtin(r, b, false);
 }
 
 bool operator_may_be_hidden(const smtlib_symbol *s)
@@ -387,6 +390,13 @@ static void check_operand(const application *a, uint32_t i, char letter)
     case 'A':
         if (kind_of_sort(store(a), s) != SORT_KIND_ARRAY)
             fail_operand(a, i, "an array");
+        break;
+    case 'V':
+    case 'W':
+        if (letter == 'W' && i > 0)
+            expected = sort_of(store(a), a->args[0]);
+        else if (!sort_is_bits(store(a), s))
+            fail_operand(a, i, "a bit-vector");
         break;
     default:
         break;

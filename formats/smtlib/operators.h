@@ -27,6 +27,9 @@ term apply(const application *a);
  * and a Bool as 1 or 0. */
 term convert_term(term_store *ts, term t, sort expected);
 
+/* Refuses a width that no bit-vector may have. */
+uint32_t checked_width(smtlib_reader *r, place where, uint64_t width);
+
 /* The sort that terms of both can be converted to, if there is one; otherwise the first. */
 static inline sort common_sort(sort first, sort second)
 {
@@ -35,7 +38,24 @@ static inline sort common_sort(sort first, sort second)
     return first == SORT_INT && second == SORT_REAL ? SORT_REAL : first;
 }
 
-/* ---- Between apply.c, operators.c and overloads.c ---- */
+/* ---- Between apply.c, bitvectors.c, operators.c and overloads.c ---- */
+
+typedef struct builtin {
+    const char *name, *signature; /* as in `operator_info` */
+    term (*build)(const application *a, const struct builtin *b);
+    term_kind kind; /* with `variant`, the operator that it makes, unless one of the next does */
+    uint32_t variant;
+    term (*unary)(term_store *ts, term a);
+    term (*binary)(term_store *ts, term a, term b);
+    uint8_t most_indices;
+} builtin;
+
+extern const builtin bits_builtins[]; /* up to one without a name */
+
+/* Passes the operands on as they are. */
+term build_plainly(const application *a, const builtin *b);
+
+uint32_t required_index(const application *a, const builtin *b, uint32_t i);
 
 /* Of the symbols that share the head's name, the one that fits the operands best. */
 uint32_t choose_overload(const application *a);

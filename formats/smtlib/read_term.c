@@ -108,11 +108,10 @@ static application_head read_function_name(smtlib_reader *r)
     return head;
 }
 
-/* `(_ name 1 2)` or `(_ is C)`, from the underscore on. */
+/* `(_ name 1 2)` or `(_ is C)`, from the name on. */
 static application_head read_indexed(smtlib_reader *r)
 {
     smtlib_lexer *l = &r->lexer;
-    lex_next(l);
     bool is_tester = lex_is(l, "is");
     if (is_tester)
         lex_next(l);
@@ -183,7 +182,7 @@ static term read_name(smtlib_reader *r)
         return read_unknown_name(r);
     const smtlib_symbol *s = symbols_at(&r->names, index);
     if (s->kind == SYMBOL_DECLARED && !s->overloads &&
-        sort_of(r->terms, s->number) < FIRST_USER_SORT)
+        kind_of_sort(r->terms, sort_of(r->terms, s->number)) != SORT_KIND_FUNCTION)
         return s->number;
     return apply_to_nothing(r, plain_head(index, token->where));
 }
@@ -239,12 +238,18 @@ static term next_operand(smtlib_reader *r)
 static application_head read_compound_head(smtlib_reader *r)
 {
     lex_next(&r->lexer);
-    if (lex_is(&r->lexer, "_"))
-        return read_indexed(r);
-    if (!lex_is(&r->lexer, "as"))
+    bool is_indexed = lex_is(&r->lexer, "_");
+    if (!is_indexed && !lex_is(&r->lexer, "as"))
         lex_unexpected(&r->lexer, "'_' or 'as' in the name of a function");
     lex_next(&r->lexer);
-    return read_qualified(r);
+    return is_indexed ? read_indexed(r) : read_qualified(r);
+}
+
+static term read_indexed_constant(smtlib_reader *r)
+{
+    lex_next(&r->lexer);
+    term bits = read_bits_numeral(r);
+    return bits != NO_TERM ? bits : apply_to_nothing(r, read_indexed(r));
 }
 
 /* ---- let ---- */
@@ -418,7 +423,7 @@ static term begin_compound(smtlib_reader *r)
         lex_next(l);
         return NO_TERM;
     case WORD_INDEXED:
-        return apply_to_nothing(r, read_indexed(r));
+        return read_indexed_constant(r);
     case WORD_AS:
         return read_qualified_constant(r);
     default:
@@ -437,8 +442,7 @@ static term begin_term(smtlib_reader *r)
     if (token->kind == LEX_STRING)
         return read_string_literal(r);
     if (token->kind == LEX_BITS)
-        env_fail_at(r->env, FAILURE_UNSUPPORTED, token->where,
-                    "unsupported sort BitVec, of the constant '%.*s'", SHOWN(*token));
+        return read_bits_literal(r);
     term number = token->kind == LEX_NUMBER ? read_numeral(r) : NO_TERM;
     if (number == NO_TERM)
         lex_unexpected(&r->lexer, "a term");

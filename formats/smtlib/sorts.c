@@ -1,7 +1,9 @@
 /* Reading sorts, and making the instances of parametric ones. */
 #include "formats/smtlib/sorts.h"
 
+#include "formats/smtlib/literals.h"
 #include "terms/arrays.h"
+#include "terms/bitvectors.h"
 #include "terms/print.h"
 
 /* These bound the recursion over sorts, here and in every other layer. */
@@ -12,6 +14,8 @@ static const sort_family built_in_families[] = {
     {.name = "Real", .built_in = SORT_REAL},    {.name = "String", .built_in = SORT_STRING},
     {.name = "RegLan", .built_in = SORT_REGEX},
 };
+
+static const sort_family bits_family = {.name = "BitVec", .kind = FAMILY_BITS};
 
 enum { MAX_INDICES = 8 };
 
@@ -72,6 +76,12 @@ uint32_t read_sort_parameters(smtlib_reader *r)
     return count;
 }
 
+static _Noreturn void fail_unknown_sort(smtlib_reader *r)
+{
+    env_fail_at(r->env, FAILURE_UNSUPPORTED, r->lexer.token.where,
+                "unknown or unsupported sort '%.*s'", SHOWN(r->lexer.token));
+}
+
 static const sort_family *read_family(smtlib_reader *r, bool may_be_new)
 {
     const smtlib_token *token = &r->lexer.token;
@@ -82,15 +92,21 @@ static const sort_family *read_family(smtlib_reader *r, bool may_be_new)
         r->real_numerals &= family->built_in != SORT_INT;
         return family;
     }
-    if (lex_is(&r->lexer, "_")) {
-        lex_expect(&r->lexer, LEX_SYMBOL, "a sort");
-    } else if (may_be_new) {
+    if (may_be_new) {
         sort_family *family = read_new_family(r, FAMILY_DATATYPE);
         family->arity = r->locals.stack.count;
         return family;
     }
-    env_fail_at(r->env, FAILURE_UNSUPPORTED, token->where, "unknown or unsupported sort '%.*s'",
-                SHOWN(*token));
+    fail_unknown_sort(r);
+}
+
+/* From the underscore on. */
+static sort_pattern read_indexed_sort(smtlib_reader *r)
+{
+    lex_expect(&r->lexer, LEX_SYMBOL, "a sort");
+    if (!lex_is(&r->lexer, "BitVec"))
+        fail_unknown_sort(r);
+    return (sort_pattern){.family = &bits_family, .parameter = read_width(r)};
 }
 
 static _Noreturn void fail_arity(smtlib_reader *r, const sort_family *family)
@@ -126,6 +142,8 @@ static sort_pattern read_nested(smtlib_reader *r, arena *a, bool may_be_new, uin
     if (depth > MAX_SORT_DEPTH)
         fail_too_large(r);
     lex_next(l);
+    if (lex_is_word(l, "_"))
+        return read_indexed_sort(r);
     if (lex_is(l, "RegEx") && !symbols_find(&r->families, l->token.bytes, l->token.length)) {
         lex_skip_to_depth(l, l->depth - 1); /* Z3's (RegEx String) */
         return (sort_pattern){.family = &built_in_families[SORT_REGEX]};
@@ -165,6 +183,8 @@ static sort fill_in(smtlib_reader *r, sort_pattern pattern, const sort *args, ui
         return args[pattern.parameter];
     if (pattern.family->kind == FAMILY_BUILT_IN)
         return pattern.family->built_in;
+    if (pattern.family->kind == FAMILY_BITS)
+        return sort_bits(r->terms, pattern.parameter);
     if (depth > MAX_SORT_DEPTH)
         fail_too_large(r);
     sort_instance instance = {.family = pattern.family};

@@ -13,7 +13,7 @@ enum { MAX_SORT_ARITY = 16 };
 typedef struct sort_pattern {
     const struct sort_family *family; /* null for a parameter */
     const struct sort_pattern *args;
-    uint32_t parameter;
+    uint32_t parameter; /* or the width of a bit-vector */
 } sort_pattern;
 
 typedef struct {
@@ -23,6 +23,7 @@ typedef struct {
 
 typedef enum {
     FAMILY_BUILT_IN,
+    FAMILY_BITS,
     FAMILY_ARRAY,
     FAMILY_ALIAS,
     FAMILY_DECLARED,

@@ -108,6 +108,9 @@ void define_leaf(engine *e, term leaf)
     case TERM_DIV:
         define_product(e, leaf);
         break;
+    case TERM_BITS_OP:
+        define_number_of_bits(e, leaf);
+        break;
     default:
         encode_node(e, leaf);
     }

@@ -111,6 +111,8 @@ static literal try_distinct(engine *e, term t)
 static literal try_formula(engine *e, term t)
 {
     const term_store *ts = e->terms;
+    if (suits_bits(e, t))
+        return encode_bits_formula(e, t);
     if (is_graph_atom(e, t))
         return graph_literal(e, t);
     switch (kind_of(ts, t)) {
@@ -192,6 +194,8 @@ static void require(engine *e, signed_term fact, literal guard)
     if (kind_of(ts, fact >> 1) == TERM_DISTINCT && !(fact & 1) && !suits_arithmetic(e, fact >> 1) &&
         term_arity(ts, fact >> 1) > (uint32_t)e->env->options.pairwise_distinct)
         require_injection(e, fact >> 1, guard);
+    else if (suits_bits(e, fact >> 1) && !e->simplifier.has_met_functions)
+        require_bits_formula(e, fact, guard);
     else
         forbid(e, fact ^ 1, guard);
     if (kind_of(ts, fact >> 1) == TERM_OR && !(fact & 1))

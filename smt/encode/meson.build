@@ -1,5 +1,6 @@
 library_sources += files(
   'arith.c',
+  'bits.c',
   'distinct.c',
   'gaps.c',
   'gates.c',

@@ -51,7 +51,8 @@ enode encode_node(engine *e, term t)
             if (vec_last(&e->node_stack) != top)
                 continue;
             egraph_add(e->graph, top, congruent);
-            e->sharing_changed |= sort_is_numeric(sort_of(e->terms, top));
+            e->sharing_changed |=
+                sort_is_numeric(sort_of(e->terms, top)) || term_width(e->terms, top) > 0;
             env_charge(e->env, 8);
         }
         e->node_stack.count--;
@@ -101,6 +102,8 @@ void define_node(engine *e, enode n)
     }
     if (sort_of(ts, t) == SORT_BOOL)
         gates_equate(&e->gates, encode_formula(e, t), egraph_literal(e->graph, n));
+    else if (term_width(ts, t) > 0)
+        encode_bus(e, t);
     else if (kind_of(ts, t) == TERM_ITE)
         define_ite_node(e, t);
     else if (kind_of(ts, t) == TERM_VAR)

@@ -81,6 +81,14 @@ static term join_words(simplifier *s, term t)
     return term_in_regex(ts, subject, term_regex_op(ts, REGEX_UNION, s->args.items, count));
 }
 
+static term rewrite_if_bits(simplifier *s, term t)
+{
+    if (!concerns_bits(s->terms, t))
+        return t;
+    s->has_met_bits = true;
+    return s->pool->env->options.bits_rewrite ? rewrite_bits(&s->rewriter, t) : t;
+}
+
 /* A variable waits for its definition. Meeting it again meanwhile reveals a cycle, and then it
  * stands for itself. */
 static term visit_variable(simplifier *s, walk_frame *frame)
@@ -120,10 +128,11 @@ static term visit_application(simplifier *s, walk_frame *frame)
     }
     const operator_info *op = operator_of(s->terms, t);
     s->has_met_functions |= op->role == OPERATOR_APPLICATION && op->theory != THEORY_STRINGS;
+    s->has_met_numbers |= op->theory == THEORY_ARITHMETIC;
     s->has_met_positions |= is_positional(s->terms, t);
     env_charge(s->pool->env, 2 + arity);
     term result = keep_shallow(s, changed ? term_rebuild(s->terms, t, s->args.items) : t);
-    result = join_words(s, result);
+    result = join_words(s, rewrite_if_bits(s, result));
     finish(s, t, s->pool->env->options.lift_ite ? decide_by_ranges(&s->ranges, result) : result);
     return NO_TERM;
 }

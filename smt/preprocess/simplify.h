@@ -11,6 +11,7 @@
 #include "smt/preprocess/ite_ranges.h"
 #include "terms/linear.h"
 #include "terms/walk.h"
+#include "theories/bitvectors/rewrite.h"
 
 typedef struct {
     term variable, definition; /* as asserted; together these form no cycle */
@@ -25,12 +26,15 @@ typedef struct {
     term_map candidates;    /* proposed definitions, of variables not yet met */
     bool has_met_functions; /* or other operators that are uninterpreted to arithmetic */
     bool has_met_positions; /* of the characters of a string */
+    bool has_met_bits;
+    bool has_met_numbers;
     conjunct_splitter splitter;
     vec(walk_frame) stack;
     term_vec args;
     linear sum;
     term_map depths; /* of nested sums; only a guide, so stale entries do no harm */
     ite_ranges ranges;
+    bits_rewriter rewriter;
 } simplifier;
 
 term simplified(simplifier *s, term t);

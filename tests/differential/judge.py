@@ -15,7 +15,7 @@ from scripts import COLORS, FAMILIES, PRELUDE, VARIABLES, Script
 SORT_OF = {name: sort for sort, names in VARIABLES.items() for name in names}
 # Names that another's text declares.
 NEEDS = {"Wood": "Tree", "bare": "Tree", "leaf": "Tree", "nil": "Row", "pair": "Pair",
-         "card": "Card", "red": "Color", "green": "Color", "blue": "Color"}
+         "card": "Card", "cell": "Cell", "red": "Color", "green": "Color", "blue": "Color"}
 WORD = re.compile(r"[A-Za-z]\w*")
 TOKEN = re.compile(r'"(?:[^"]|"")*"|[()]|[^\s()]+')
 END = "@end"
@@ -27,6 +27,19 @@ Z3_CHECK = "(set-option :rlimit 100000)(check-sat)(set-option :rlimit 0)"
 READS = " ".join(f"(seen (select {name} {color}))"
                  for name in VARIABLES[COLORS] for color in ("red", "green", "blue"))
 SEEN = "(declare-fun seen (Bool) Bool)\n"
+
+# Z3 4.8 lacks the overflow predicates, so it gets them as facts about integers.
+OVERFLOW = re.compile(r"\bbv(\w+o)\b")
+OVERFLOWS = """
+(define-fun u4 ((x (_ BitVec 4))) Int (bv2nat x))
+(define-fun s4 ((x (_ BitVec 4))) Int (ite (bvslt x #x0) (- (u4 x) 16) (u4 x)))
+(define-fun own_nego ((x (_ BitVec 4))) Bool (= (- (s4 x)) 8))
+(define-fun own_sdivo ((x (_ BitVec 4)) (y (_ BitVec 4))) Bool (and (own_nego x) (= y #xf)))
+""" + "".join(
+    f"(define-fun own_{sign}{name}o ((x (_ BitVec 4)) (y (_ BitVec 4))) Bool"
+    f" (not (<= {least} ({op} ({sign}4 x) ({sign}4 y)) {greatest})))\n"
+    for sign, least, greatest in (("u", "0", 15), ("s", "(- 8)", 7))
+    for name, op in (("add", "+"), ("sub", "-"), ("mul", "*")))
 
 
 class Failure(NamedTuple):
@@ -159,7 +172,7 @@ def confirmation(written: Written, replies: list[str]) -> str:
                 claim = f"(let {values} {claim})"
             if answer != "unknown":
                 problems.append(f"(push)(assert {claim}){Z3_CHECK}(pop)\n")
-    return "".join(problems)
+    return OVERFLOW.sub(r"own_\1", "".join(problems))
 
 
 def own_fault(written: Written, replies: list[str] | str) -> tuple[str, str] | None:
@@ -206,7 +219,7 @@ class Judge:
                 failures.append(Failure(written.script, *fault))
             elif not isinstance(replies, str):
                 answered.append((written, replies))
-        opening = SEEN + "\n".join(PRELUDE.values()) + declarations(SORT_OF)
+        opening = SEEN + OVERFLOWS + "\n".join(PRELUDE.values()) + declarations(SORT_OF)
         verdicts = run_batch(self.z3, opening, [confirmation(*pair) for pair in answered])
         for (written, replies), verdict in zip(answered, verdicts):
             failures += self.compare(written.script, replies, verdict)

@@ -45,6 +45,10 @@ PRELUDE = {
 INTS, COLORS, BOOLS = "(Array Int Int)", "(Array Color Bool)", "(Array Bool Int)"
 GRID, OPAQUE = f"(Array Int {INTS})", "(Array U U)"
 CARDS, NAMES = "(Array String Card)", "(Array Card String)"
+BITS = {width: f"(_ BitVec {width})" for width in (1, 2, 3, 4, 8, 32, 64, 72)}
+WIDTH_OF = {sort: width for width, sort in BITS.items()}
+MEMORY, FLAGS = f"(Array {BITS[8]} {BITS[4]})", f"(Array {BITS[2]} {BITS[1]})"
+PRELUDE["Cell"] = f"(declare-datatype Cell ((cell (tag {BITS[1]}) (load {BITS[2]}))))"
 
 VARIABLES = {
     "Bool": ("p0", "p1", "p2"),
@@ -65,6 +69,10 @@ VARIABLES = {
     "Card": ("e0", "e1", "e2"),
     CARDS: ("m0", "m1"),
     NAMES: ("n0", "n1"),
+    MEMORY: ("h0", "h1"),
+    FLAGS: ("j0", "j1", "j2"),
+    "Cell": ("z0", "z1", "z2"),
+    **{sort: tuple(f"x{width}_{i}" for i in range(3)) for width, sort in BITS.items()},
 }
 
 CONSTANTS = {
@@ -112,6 +120,40 @@ def array(s: str, index: str, element: str) -> list[Operator]:
     store = f"store: {s}, {index}, {element} -> {s}"
     select = f"select: {s}, {index} -> {element}"
     return equality(s) + operators(store, store, store, select, select)
+
+
+def bit_vectors(*widths: int) -> list[Operator]:
+    made = equality(*(BITS[width] for width in widths))
+    for width in widths:
+        s = BITS[width]
+        made += operators(
+            *(f"bv{op}: {s}, {second}{s} -> {s}" for second in ("", "#") for op in (
+                "and", "or", "xor", "add", "add", "sub", "mul", "shl", "lshr", "ashr", "udiv",
+                "urem", "sdiv", "srem", "smod")),
+            *(f"bv{op}: {s}, {s} -> {s}" for op in ("nand", "nor", "xnor")),
+            *(f"bv{sign}{order}: {s}, {s} -> Bool" for sign in "us" for order in ("lt", "ge")),
+            f"bvule: {s}, #{s} -> Bool", f"bvsgt: {s}, #{s} -> Bool", f"=: {s}, #{s} -> Bool",
+            f"bvnot: {s} -> {s}", f"bvneg: {s} -> {s}", f"ite: Bool, #{s}, #{s} -> {s}",
+            f"(_ rotate_left 3): {s} -> {s}", f"(_ rotate_right 1): {s} -> {s}",
+            f"bvcomp: {s}, {s} -> {BITS[1]}")
+        for less in (w for w in widths if w < width):
+            t, rest = BITS[less], width - less
+            made += 2 * operators(
+                *(f"(_ extract {low + less - 1} {low}): {s} -> {t}" for low in (0, 1, rest)),
+                *(f"(_ {kind}_extend {rest}): {t} -> {s}" for kind in ("zero", "sign")))
+            if rest in widths:
+                made += 2 * operators(*(f"concat: {t}, {c}{BITS[rest]} -> {s}" for c in ("", "#")))
+            if width % less == 0:
+                made += operators(f"(_ repeat {width // less}): {t} -> {s}")
+    return made
+
+
+def sums_of_bits(width: int) -> list[Operator]:
+    s = BITS[width]
+    return equality(s) + operators(
+        *[f"bvadd: {s}, {s} -> {s}", f"bvsub: {s}, {s} -> {s}", f"bvadd: {s}, #{s} -> {s}"] * 2,
+        f"bvmul: #{s}, {s} -> {s}", f"bvshl: {s}, #{s} -> {s}", f"bvneg: {s} -> {s}",
+        f"bvnot: {s} -> {s}", f"bvult: {s}, {s} -> Bool")
 
 
 def functions(*signatures: str) -> list[Operator]:
@@ -178,6 +220,19 @@ NESTED = (
     + operators(f"card: String, {COLORS} -> Card", "name: Card -> String",
                 f"marks: Card -> {COLORS}", "(_ is card): Card -> Bool", "str.len: String -> Int",
                 "str.in_re: String, RegLan -> Bool"))
+OVERFLOWS = operators(f"bvnego: {BITS[4]} -> Bool", *(
+    f"bv{op}o: {BITS[4]}, {BITS[4]} -> Bool"
+    for op in ("uadd", "sadd", "usub", "ssub", "umul", "smul", "sdiv")))
+BIT_TABLES = (
+    2 * array(MEMORY, BITS[8], BITS[4]) + 2 * array(FLAGS, BITS[2], BITS[1]) + equality("Cell")
+    + sums_of_bits(8) + bit_vectors(1, 2, 4)[::4]
+    + functions(f"mix: {BITS[2]}, {BITS[4]} -> {BITS[4]}", f"odd: {BITS[1]} -> Bool",
+                f"crc: {FLAGS} -> {BITS[2]}")
+    + operators(f"(as const {FLAGS}): #{BITS[1]} -> {FLAGS}", f"tag: Cell -> {BITS[1]}",
+                f"cell: {BITS[1]}, {BITS[2]} -> Cell", f"load: Cell -> {BITS[2]}"))
+BIT_NUMBERS = 4 * operators(
+    *(f"bv2nat: {BITS[width]} -> Int" for width in (1, 4, 8)),
+    *(f"(_ int2bv {width}): Int -> {BITS[width]}" for width in (4, 8)))
 
 
 @dataclass
@@ -214,6 +269,11 @@ FAMILIES = {
     "nested": Family(NESTED + SIMPLE_INTEGER, 1, assertions=10),
     "open-regexes": Family(REGULAR + OPEN_REGEXES, 1, decidable=False, depth=3, assertions=2),
     "words": Family(WORDS + REGULAR[:16] + SIMPLE_INTEGER, 1, decidable=False, assertions=3),
+    "bits": Family(bit_vectors(1, 3, 4, 8) + OVERFLOWS, 4, depth=3, assertions=4),
+    "bit-sums": Family(sums_of_bits(4), 1, depth=4, assertions=3),
+    "wide-bits": Family(bit_vectors(8, 32, 64, 72), 1, decidable=False, assertions=3),
+    "bit-tables": Family(BIT_TABLES, 3, assertions=10),
+    "bit-numbers": Family(BIT_NUMBERS + bit_vectors(4, 8)[::2] + INTEGER, 1, assertions=4),
 }
 FAMILY_BY_SEED = [name for name, family in FAMILIES.items() for _ in range(family.share)]
 HUGE = (2 ** 31, 2 ** 32, 2 ** 62, 2 ** 63, 2 ** 64, 10 ** 9, 10 ** 30)
@@ -238,7 +298,16 @@ class Generator:
             return (HUGE[self.below(len(HUGE))] + self.below(5) - 2) * (1 - 2 * self.below(2))
         return self.below(6) - 1 if self.chance() < 0.7 else self.below(41) - 20
 
+    def bits(self, width: int) -> str:
+        """Mostly near a power of two, or a mask."""
+        power = 1 << self.below(width + 1)
+        n = (self.below(1 << width), self.integer(), power - self.below(2), -power)[self.below(4)]
+        n %= 1 << width
+        return f"#b{n:0{width}b}" if self.chance() < 0.5 else f"(_ bv{n} {width})"
+
     def constant(self, sort: str) -> Term:
+        if sort in WIDTH_OF:
+            return Term(sort, self.bits(WIDTH_OF[sort]))
         if sort == "Bool":
             return Term(sort, ("false", "true")[self.below(2)])
         if sort in ("Int", "Divisor"):
@@ -251,7 +320,7 @@ class Generator:
         return Term(sort, CONSTANTS[sort][self.below(len(CONSTANTS[sort]))])
 
     def leaf(self, sort: str) -> Term:
-        has_constants = sort in CONSTANTS or sort in ("Int", "Real")
+        has_constants = sort in CONSTANTS or sort in WIDTH_OF or sort in ("Int", "Real")
         if sort not in VARIABLES or (has_constants and self.chance() < 0.3):
             return self.constant(sort)
         names = VARIABLES[sort]

@@ -8,6 +8,7 @@
 #ifndef SONDE_THEORIES_ARRAYS_GRAPH_H
 #define SONDE_THEORIES_ARRAYS_GRAPH_H
 
+#include "terms/bitvectors.h"
 #include "theories/candidate.h"
 
 /* Readings and edges are numbered from 1, so that 0 can mean none. */
@@ -59,7 +60,8 @@ typedef struct {
 
 static inline bool has_value_from_start(const term_store *ts, sort s)
 {
-    return s == SORT_BOOL || sort_is_numeric(s) || kind_of_sort(ts, s) == SORT_KIND_DECLARED;
+    return s == SORT_BOOL || sort_is_numeric(s) || sort_is_bits(ts, s) ||
+           kind_of_sort(ts, s) == SORT_KIND_DECLARED;
 }
 
 /* A read that the builder has not simplified away. */

@@ -1,0 +1,188 @@
+#include "theories/bitvectors/blast.h"
+
+void blaster_init(blaster *b, pool *p, term_store *ts, uint64_t eager_cost)
+{
+    *b = (blaster){.pool = p, .terms = ts, .eager_cost = eager_cost, .storage = arena_in(p)};
+    netlist_init(&b->nets, p);
+}
+
+static datapath datapath_for(blaster *b, term t)
+{
+    uint32_t width = term_width(b->terms, t);
+    return (datapath){&b->nets, &b->storage, width > 0 ? width : 1};
+}
+
+static const net *bus_of(const blaster *b, term t)
+{
+    return b->buses.items[scoped_get(&b->bus_index, t)];
+}
+
+static const net *operand(const blaster *b, term t, uint32_t i)
+{
+    return bus_of(b, term_arg(b->terms, t, i));
+}
+
+static bool is_foreign(const term_store *ts, term t)
+{
+    const operator_info *op = operator_of(ts, t);
+    if (kind_of(ts, t) == TERM_EQ)
+        return !term_compares_bits(ts, t) && sort_of(ts, term_arg(ts, t, 0)) != SORT_BOOL;
+    if (op->theory == THEORY_BITVECTORS)
+        return term_is_bits_op(ts, t, BITS_FROM_INT);
+    return op->role != OPERATOR_CONNECTIVE && op->role != OPERATOR_CONSTANT;
+}
+
+/* ---- One term, whose operands are done ---- */
+
+static net blast_connective(blaster *b, term t)
+{
+    bool is_disjunction = kind_of(b->terms, t) == TERM_OR;
+    net all = NET_TRUE;
+    for (uint32_t i = 0; i < term_arity(b->terms, t); i++)
+        all = net_and(&b->nets, all, net_not_if(*operand(b, t, i), is_disjunction));
+    return net_not_if(all, is_disjunction);
+}
+
+static net blast_formula(blaster *b, term t)
+{
+    const term_store *ts = b->terms;
+    switch (kind_of(ts, t)) {
+    case TERM_BOOL:
+        return t == TRUE_TERM ? NET_TRUE : NET_FALSE;
+    case TERM_NOT:
+        return net_not(*operand(b, t, 0));
+    case TERM_AND:
+    case TERM_OR:
+        return blast_connective(b, t);
+    case TERM_EQ:
+        return bus_equal(datapath_for(b, term_arg(ts, t, 0)), operand(b, t, 0), operand(b, t, 1));
+    default:
+        return bus_at_most(datapath_for(b, term_arg(ts, t, 0)), term_data(ts, t) == BITS_SLE,
+                           operand(b, t, 0), operand(b, t, 1));
+    }
+}
+
+/* The operands side by side, and then copies of the highest bit, if that leaves room. */
+static const net *blast_layout(blaster *b, term t)
+{
+    datapath d = datapath_for(b, t);
+    net *out = bus_new(d);
+    uint32_t filled = 0;
+    for (uint32_t i = term_arity(b->terms, t); i-- > 0;) {
+        uint32_t width = term_width(b->terms, term_arg(b->terms, t, i));
+        memcpy(out + filled, operand(b, t, i), width * sizeof *out);
+        filled += width;
+    }
+    for (; filled < d.width; filled++)
+        out[filled] = out[filled - 1];
+    return out;
+}
+
+static const net *blast_operator(blaster *b, term t)
+{
+    datapath d = datapath_for(b, t);
+    bits_op op = (bits_op)term_data(b->terms, t);
+    if (op == BITS_CONCAT || op == BITS_SIGN_EXTEND)
+        return blast_layout(b, t);
+    const net *left = operand(b, t, 0);
+    if (op == BITS_NOT || op == BITS_NEG)
+        return op == BITS_NOT ? bus_not(d, left) : bus_negate_if(d, left, NET_TRUE);
+    if (bus_cost(d, op, left, operand(b, t, 1)) <= b->eager_cost)
+        return bus_apply(d, op, left, operand(b, t, 1));
+    vec_push(b->pool, &b->postponed, t);
+    return bus_of_inputs(d);
+}
+
+static const net *blast_one(blaster *b, term t)
+{
+    const term_store *ts = b->terms;
+    datapath d = datapath_for(b, t);
+    env_charge(b->pool->env, 4 + d.width / 4);
+    if (is_foreign(ts, t)) {
+        vec_push(b->pool, &b->foreign, t);
+        return bus_of_inputs(d);
+    }
+    if (kind_of(ts, t) == TERM_ITE) {
+        net condition = *operand(b, t, 0);
+        if (net_is_constant(condition))
+            return operand(b, t, condition == NET_TRUE ? 1 : 2);
+        return bus_select(d, condition, operand(b, t, 1), operand(b, t, 2));
+    }
+    if (sort_of(ts, t) == SORT_BOOL) {
+        net *out = bus_new(d);
+        *out = blast_formula(b, t);
+        return out;
+    }
+    if (kind_of(ts, t) == TERM_BITS)
+        return bus_of_number(d, term_number_value(ts, t));
+    if (kind_of(ts, t) == TERM_EXTRACT)
+        return operand(b, t, 0) + term_data(ts, t);
+    return blast_operator(b, t);
+}
+
+/* ---- The walk ---- */
+
+/* An operand that must be blasted first, or NO_TERM. An `ite` may need only one branch. */
+static term next_operand(const blaster *b, walk_frame *frame)
+{
+    const term_store *ts = b->terms;
+    term t = frame->term;
+    for (; !is_foreign(ts, t) && frame->next_arg < term_arity(ts, t); frame->next_arg++) {
+        uint32_t i = frame->next_arg;
+        bool is_dead = i > 0 && kind_of(ts, t) == TERM_ITE &&
+                       *operand(b, t, 0) == (i == 1 ? NET_FALSE : NET_TRUE);
+        if (!is_dead && !is_blasted(b, term_arg(ts, t, i)))
+            return term_arg(ts, t, i);
+    }
+    return NO_TERM;
+}
+
+const net *blast(blaster *b, term t)
+{
+    if (!is_blasted(b, t))
+        vec_push(b->pool, &b->stack, (walk_frame){t, 0});
+    while (b->stack.count > 0) {
+        term needed = next_operand(b, &vec_last(&b->stack));
+        if (needed != NO_TERM) {
+            vec_push(b->pool, &b->stack, (walk_frame){needed, 0});
+            continue;
+        }
+        term done = vec_pop(&b->stack).term;
+        const net *bus = blast_one(b, done);
+        scoped_set(b->pool, &b->bus_index, done, b->buses.count);
+        vec_push(b->pool, &b->buses, bus);
+    }
+    return bus_of(b, t);
+}
+
+net blaster_complete(blaster *b, term postponed)
+{
+    datapath d = datapath_for(b, postponed);
+    scoped_set(b->pool, &b->completed, postponed, 0);
+    b->pool->env->counters.bits_completed++;
+    const net *exact = bus_apply(d, (bits_op)term_data(b->terms, postponed),
+                                 operand(b, postponed, 0), operand(b, postponed, 1));
+    return bus_equal(d, bus_of(b, postponed), exact);
+}
+
+/* ---- Scopes ---- */
+
+void blaster_push(blaster *b)
+{
+    scoped_map_push(b->pool, &b->bus_index);
+    scoped_map_push(b->pool, &b->completed);
+    vec_push(b->pool, &b->scopes,
+             (blaster_scope){b->nets.gates.count, b->buses.count, b->postponed.count,
+                             arena_here(&b->storage)});
+}
+
+void blaster_pop(blaster *b)
+{
+    blaster_scope scope = vec_pop(&b->scopes);
+    scoped_map_pop(&b->bus_index);
+    scoped_map_pop(&b->completed);
+    netlist_truncate(&b->nets, scope.gates);
+    b->buses.count = scope.buses;
+    b->postponed.count = scope.postponed;
+    arena_rewind(&b->storage, scope.storage);
+}

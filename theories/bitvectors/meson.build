@@ -1,0 +1,9 @@
+library_sources += files(
+  'blast.c',
+  'clauses.c',
+  'datapath.c',
+  'netlist.c',
+  'refine.c',
+  'rewrite.c',
+  'sums.c',
+)

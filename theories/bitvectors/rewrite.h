@@ -1,0 +1,51 @@
+/* Rewriting whole words, before they are blasted.
+ *
+ * The gates already fold constants and share equal circuits, so the rules here do only what gates
+ * cannot: they give sums a normal form, turn vectors of one bit into formulas, and find the
+ * equations and reads of arrays that are decided without a search.
+ */
+#ifndef SONDE_THEORIES_BITVECTORS_REWRITE_H
+#define SONDE_THEORIES_BITVECTORS_REWRITE_H
+
+#include "terms/bitvectors.h"
+#include "terms/linear.h"
+
+typedef struct {
+    pool *pool;
+    term_store *terms;
+    arena numbers; /* of one rewrite */
+
+    /* The sum that was read last, modulo 2^width. */
+    vec(linear_part) parts, pending;
+    num constant;
+    uint32_t width;
+    uint32_t adders; /* how many the terms that it was read from need */
+} bits_rewriter;
+
+static inline bits_rewriter bits_rewriter_in(pool *p, term_store *ts)
+{
+    return (bits_rewriter){.pool = p, .terms = ts, .numbers = arena_in(p)};
+}
+
+/* Whether `rewrite_bits` has rules for the term. */
+static inline bool concerns_bits(const term_store *ts, term t)
+{
+    return term_width(ts, t) > 0 || operator_of(ts, t)->theory == THEORY_BITVECTORS ||
+           term_compares_bits(ts, t) ||
+           (kind_of(ts, t) == TERM_SELECT && term_width(ts, term_arg(ts, t, 1)) > 0);
+}
+
+/* An equal term, given that the operands have been rewritten. */
+term rewrite_bits(bits_rewriter *r, term t);
+
+/* ---- sums.c ---- */
+
+term shifted_left(term_store *ts, term a, uint32_t places);
+
+/* A sum, difference, negation or multiple in its normal form, if that needs no more adders. */
+term normalize_sum(bits_rewriter *r, term t);
+
+/* Takes from the sides of an equation what they have in common. False if there is nothing. */
+bool cancel_addends(bits_rewriter *r, term sides[2]);
+
+#endif
