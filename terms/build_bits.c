@@ -255,8 +255,6 @@ term term_extract(term_store *ts, term a, uint32_t low, uint32_t width)
         return slice_across_parts(ts, a, low, width);
     if (low == 0 && term_is_bits_op(ts, a, BITS_SIGN_EXTEND))
         return term_sign_extend(ts, term_arg(ts, a, 0), width);
-    if (low == 0 && term_is_bits_op(ts, a, BITS_FROM_INT))
-        return make_op(ts, BITS_FROM_INT, sort_bits(ts, width), term_args(ts, a), 1);
     return plain_slice(ts, a, low, width);
 }
 
