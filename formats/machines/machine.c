@@ -137,6 +137,7 @@ static void read_parameter(body *b, port *own, bool is_first)
                              type, name->where);
         own->domain = term_and(s->terms, own->domain, v.defined);
         v.defined = TRUE_TERM;
+        builder_note_limits(s->builder, v);
     }
     own->domain = term_and(s->terms, own->domain, symbolic_allowed(s->builder, v));
     vec_push(s->pool, &own->parameters, (named_value){name, v});

@@ -11,9 +11,14 @@ typedef enum {
     BINDS_NOT,
     BINDS_COMPARE,
     BINDS_RANGE,
+    BINDS_BIT_OR,
+    BINDS_BIT_XOR,
+    BINDS_BIT_AND,
+    BINDS_SHIFT,
     BINDS_SUM,
     BINDS_PRODUCT,
     BINDS_NEGATE,
+    BINDS_POWER,
 } strength;
 
 typedef struct {
@@ -57,6 +62,8 @@ static strength strength_of(const lexeme *t)
         {"matches", BINDS_COMPARE}, {"in", BINDS_COMPARE},  {"..", BINDS_RANGE},
         {"+", BINDS_SUM},           {"-", BINDS_SUM},       {"*", BINDS_PRODUCT},
         {"/", BINDS_PRODUCT},       {"div", BINDS_PRODUCT}, {"mod", BINDS_PRODUCT},
+        {"|", BINDS_BIT_OR},        {"^", BINDS_BIT_XOR},   {"&", BINDS_BIT_AND},
+        {"<<", BINDS_SHIFT},        {">>", BINDS_SHIFT},    {"**", BINDS_POWER},
     };
     if (lexeme_is(t, "not") && (lexeme_is(t + 1, "in") || lexeme_is(t + 1, "matches")))
         return BINDS_COMPARE;
@@ -306,7 +313,8 @@ static bool starts_upper_end(const lexeme *t)
     bool is_share = t->kind == LEXEME_NUMBER && lexeme_is(t + 1, "%");
     if (t->follows_space && (is_share || starts_rule_or_declaration(t) || starts_clause(t)))
         return false;
-    return t->kind == LEXEME_NAME || is_constant_token(t) || lexeme_is(t, "(") || lexeme_is(t, "-");
+    return t->kind == LEXEME_NAME || is_constant_token(t) || lexeme_is(t, "(") ||
+           lexeme_is(t, "-") || lexeme_is(t, "~");
 }
 
 static expression *read_range(expression_parser *p, expression *low)
@@ -314,16 +322,18 @@ static expression *read_range(expression_parser *p, expression *low)
     expression *e = begin(p, SYNTAX_RANGE, low ? low->first : p->in->at);
     lexer_take(p->in);
     add(p, e, low);
-    add(p, e, !low || starts_upper_end(p->in->at) ? read_at(p, BINDS_SUM) : NULL);
+    add(p, e, !low || starts_upper_end(p->in->at) ? read_at(p, BINDS_BIT_OR) : NULL);
     return finish(p, e);
 }
 
 static expression *read_operand(expression_parser *p)
 {
-    bool negates = lexeme_is(p->in->at, "-");
-    if (negates || lexeme_is(p->in->at, "not")) {
-        expression *e = begin(p, negates ? SYNTAX_NEGATE : SYNTAX_NOT, lexer_take(p->in));
-        add(p, e, read_at(p, negates ? BINDS_NEGATE : BINDS_NOT));
+    syntax_kind prefix = lexeme_is(p->in->at, "-")   ? SYNTAX_NEGATE
+                         : lexeme_is(p->in->at, "~") ? SYNTAX_INVERT
+                                                     : SYNTAX_NOT;
+    if (prefix != SYNTAX_NOT || lexeme_is(p->in->at, "not")) {
+        expression *e = begin(p, prefix, lexer_take(p->in));
+        add(p, e, read_at(p, prefix == SYNTAX_NOT ? BINDS_NOT : BINDS_NEGATE));
         return finish(p, e);
     }
     if (lexeme_is(p->in->at, ".."))
@@ -337,6 +347,9 @@ static expression *read_run(expression_parser *p, expression *first, strength bi
         [BINDS_IMPLIES] = SYNTAX_IMPLIES, [BINDS_OR] = SYNTAX_OR,
         [BINDS_AND] = SYNTAX_AND,         [BINDS_COMPARE] = SYNTAX_COMPARE,
         [BINDS_SUM] = SYNTAX_SUM,         [BINDS_PRODUCT] = SYNTAX_PRODUCT,
+        [BINDS_BIT_OR] = SYNTAX_BITWISE,  [BINDS_BIT_XOR] = SYNTAX_BITWISE,
+        [BINDS_BIT_AND] = SYNTAX_BITWISE, [BINDS_SHIFT] = SYNTAX_BITWISE,
+        [BINDS_POWER] = SYNTAX_POWER,
     };
     expression *run = around(p, kinds[binds], first);
     while (strength_of(p->in->at) == binds) {
@@ -346,7 +359,8 @@ static expression *read_run(expression_parser *p, expression *first, strength bi
         if (is_label(p->in->at))
             env_fail_at(p->in->env, FAILURE_INPUT, joint->where,
                         "expected an expression after '%s'", joint->text);
-        add(p, run, read_at(p, binds + 1));
+        /* An exponent takes all further powers, so those group to the right. */
+        add(p, run, read_at(p, binds == BINDS_POWER ? BINDS_NEGATE : binds + 1));
         run->operands[run->count - 1]->joint = joint;
     }
     return finish(p, run);

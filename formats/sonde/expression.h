@@ -14,14 +14,17 @@ typedef enum {
     SYNTAX_LITERAL, /* token */
     SYNTAX_NAME,    /* token */
     SYNTAX_IF,      /* conditions and results in turn, then the last result */
-    SYNTAX_IMPLIES, /* this and the next five are runs; see `joint` */
+    SYNTAX_IMPLIES, /* this and the next seven are runs; see `joint` */
     SYNTAX_OR,
     SYNTAX_AND,
     SYNTAX_COMPARE, /* == != < <= > >= in matches, and `not` for `not in` */
     SYNTAX_SUM,
     SYNTAX_PRODUCT,
+    SYNTAX_BITWISE, /* of |, of ^, of &, or of << and >> */
+    SYNTAX_POWER,   /* two operands */
     SYNTAX_NOT,
     SYNTAX_NEGATE,
+    SYNTAX_INVERT,
     SYNTAX_UNIT,   /* `3 days`; token: the unit */
     SYNTAX_MEMBER, /* token: the member's name */
     SYNTAX_INDEX,

@@ -77,6 +77,19 @@ static symbolic lower_round(spec *s, const expression *call, int how)
     return rounded;
 }
 
+static symbolic lower_popcount(spec *s, const expression *call, int variant)
+{
+    (void)variant;
+    return bitwise_count(s->builder, argument(s, call, 0), call->token->where);
+}
+
+static symbolic lower_wrap(spec *s, const expression *call, int variant)
+{
+    (void)variant;
+    symbolic v = argument(s, call, 0);
+    return bitwise_wrap(s->builder, v, argument(s, call, 1), call->token->where);
+}
+
 enum { PART_DATE, PART_YEAR, PART_MONTH, PART_DAY, PART_WEEKDAY };
 
 static symbolic lower_date_part(spec *s, const expression *call, int part)
@@ -206,6 +219,8 @@ static const function functions[] = {
     {"round", 1, 2, lower_round, ROUND_NEAREST},
     {"floor", 1, 2, lower_round, ROUND_DOWN},
     {"ceil", 1, 2, lower_round, ROUND_UP},
+    {"popcount", 1, 1, lower_popcount, 0},
+    {"wrap", 2, 2, lower_wrap, 0},
     {"date", 1, 1, lower_date_part, PART_DATE},
     {"year", 1, 1, lower_date_part, PART_YEAR},
     {"month", 1, 1, lower_date_part, PART_MONTH},

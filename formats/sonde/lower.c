@@ -253,6 +253,17 @@ static symbolic lower_arithmetic(spec *s, const expression *e)
     return is_plain_sum ? arithmetic_sum(s->builder, values, e->count, place_of(e)) : values[0];
 }
 
+static symbolic lower_bitwise(spec *s, const expression *e)
+{
+    symbolic result = spec_lower(s, e->operands[0]);
+    for (uint32_t i = 1; i < e->count; i++) {
+        const lexeme *joint = e->operands[i]->joint;
+        symbolic next = spec_lower(s, e->operands[i]);
+        result = bitwise_apply(s->builder, joint->text, result, next, joint->where);
+    }
+    return result;
+}
+
 static symbolic lower_unit(spec *s, symbolic amount, const lexeme *unit)
 {
     const time_unit *u = time_unit_named(unit);
@@ -365,6 +376,11 @@ symbolic spec_lower(spec *s, const expression *e)
     case SYNTAX_NEGATE:
         return arithmetic_negate(s->builder, spec_lower(s, e->operands[0]),
                                  place_of(e->operands[0]));
+    case SYNTAX_BITWISE:
+    case SYNTAX_POWER:
+        return lower_bitwise(s, e);
+    case SYNTAX_INVERT:
+        return bitwise_not(s->builder, spec_lower(s, e->operands[0]), e->token->where);
     case SYNTAX_UNIT:
         return lower_unit(s, spec_lower(s, e->operands[0]), e->token);
     case SYNTAX_MEMBER:

@@ -1,8 +1,13 @@
 /* Reads types, and the definitions that give names to types and values. */
 #include "formats/sonde/lower.h"
 
+#include "base/num_bits.h"
 #include "formats/sonde/pattern.h"
 #include "terms/calendar.h"
+
+#include <stdlib.h>
+
+enum { MAX_INTEGER_BITS = 512 };
 
 static term read_constant(spec *s, const expression *e, const data_type *type, bool is_upper_end)
 {
@@ -111,6 +116,49 @@ static const data_type *read_limits(spec *s, const data_type *type)
     return type_limited(s->builder, type, limits);
 }
 
+/* The number in a name such as `u8` or `i64`, or 0 for any other name. */
+static uint32_t size_in_name(const char *name)
+{
+    size_t digits = strspn(name + 1, "0123456789");
+    if ((*name != 'u' && *name != 'i') || name[1] == '0' || digits > 4 || name[1 + digits])
+        return 0;
+    return (uint32_t)strtoul(name + 1, NULL, 10);
+}
+
+/* An open end of a range stops at the end of the whole. */
+static void fit_range(spec *s, type_range *range, type_range whole, const lexeme *word)
+{
+    term_store *ts = s->terms;
+    range->low = range->low != NO_TERM ? range->low : whole.low;
+    range->high = range->high != NO_TERM ? range->high : whole.high;
+    term ascending[] = {whole.low, range->low, range->high, whole.high};
+    for (size_t i = 0; i < 3; i++)
+        if (term_le(ts, ascending[i], ascending[i + 1]) != TRUE_TERM)
+            spec_fail(s, word[2].where, "these values do not all fit in %s", word->text);
+}
+
+/* `u8` or the like, with any `in` after it. */
+static const data_type *read_sized_integer(spec *s, const lexeme *word)
+{
+    uint32_t size = size_in_name(word->text);
+    if (size > MAX_INTEGER_BITS)
+        spec_fail(s, word->where, "a sized integer has from 1 to %d bits", MAX_INTEGER_BITS);
+    bool is_signed = *word->text == 'i';
+    num high = num_wrap(&s->memory, NUM_MINUS_ONE, size - is_signed);
+    num low = is_signed ? num_bit_not(&s->memory, high) : NUM_ZERO;
+    type_range whole = {term_number(s->terms, SORT_INT, low), NO_TERM};
+    whole.high = term_number(s->terms, SORT_INT, high);
+    type_limits limits = {&whole, 1, .where = word->where};
+    if (lexer_accept(&s->in, "in"))
+        read_allowed(s, type_plain(TYPE_INT), &limits);
+    type_range *ranges = arena_copy(&s->memory, limits.ranges, limits.range_count * sizeof whole);
+    for (uint32_t i = 0; i < limits.range_count; i++)
+        fit_range(s, &ranges[i], whole, word);
+    limits.ranges = ranges;
+    limits.text = builder_format(s->builder, ": %s", lexer_quote(&s->in, word, s->in.at));
+    return type_limited(s->builder, type_plain(TYPE_INT), limits);
+}
+
 static const data_type *read_decimal(spec *s)
 {
     if (!lexer_accept(&s->in, "("))
@@ -155,7 +203,8 @@ static _Noreturn void refuse_type(spec *s, const lexeme *name)
         {"decimal", "decimal"}, {"list", "list"},   {"map", "map"},     {"optional", "optional"},
         {"integer", "int"},     {"long", "int"},    {"number", "int"},  {"boolean", "bool"},
         {"float", "real"},      {"double", "real"}, {"text", "string"}, {"timestamp", "datetime"},
-        {"array", "list"},
+        {"array", "list"},      {"byte", "u8"},     {"uint8", "u8"},    {"uint16", "u16"},
+        {"uint32", "u32"},      {"uint64", "u64"},
     };
     for (const lexeme *t = name; t->kind != LEXEME_END; t++)
         if ((lexeme_is(t, "enum") || lexeme_is(t, "record") || lexeme_is(t, "type")) &&
@@ -200,6 +249,8 @@ static const data_type *read_bare_type(spec *s)
     const meaning *found = spec_find(s, word->text);
     while (found && found->kind != MEANING_TYPE)
         found = found->hidden == MAP_NONE ? NULL : &s->meanings.items[found->hidden];
+    if (!found && size_in_name(word->text) > 0)
+        return read_sized_integer(s, word);
     if (!found)
         refuse_type(s, word);
     if (!found->value.type)

@@ -7,8 +7,6 @@
 #include "terms/calendar.h"
 #include "terms/strings.h"
 
-#include <ctype.h>
-
 enum { LONGEST_QUOTE = 100, MAX_EXPONENT_DIGITS = 3, MAX_DIGITS = 20000 };
 
 typedef struct {
@@ -140,16 +138,36 @@ static void require_few_digits(const tokenizer *t, const lexeme *number, size_t 
         refuse(t, number->where, "a number may have at most %d digits", MAX_DIGITS);
 }
 
+/* The digits after `0x` or `0b`. An underscore may stand before any of them. */
+static void read_in_base(tokenizer *t, lexeme *token, uint32_t base)
+{
+    uint32_t count = 0;
+    for (;; count++) {
+        scanner next = t->text;
+        uint32_t digit;
+        scanner_accept(&next, "_");
+        if (!scanner_digits(&next, base == 16 ? 16 : 10, 1, 1, &digit))
+            break;
+        if (digit >= base)
+            refuse(t, t->text.where, "a binary number has only the digits 0 and 1");
+        require_few_digits(t, token, count + 1);
+        token->number = num_add_product(t->memory, num_of(digit), token->number, num_of(base));
+        t->text = next;
+    }
+    if (count == 0)
+        refuse(t, token->where, "expected hexadecimal digits after 0x");
+}
+
 static void read_number(tokenizer *t, lexeme *token)
 {
     token->kind = LEXEME_NUMBER;
     if (scanner_accept(&t->text, "0x")) {
-        if (!isxdigit((unsigned char)scanner_peek(&t->text, 0)))
-            refuse(t, token->where, "expected hexadecimal digits after 0x");
-        for (uint32_t digit, count = 1; scanner_digits(&t->text, 16, 1, 1, &digit); count++) {
-            require_few_digits(t, token, count);
-            token->number = num_add_product(t->memory, num_of(digit), token->number, num_of(16));
-        }
+        read_in_base(t, token, 16);
+        return;
+    }
+    if (*t->text.at == '0' && (comes_next(&t->text, "0b0") || comes_next(&t->text, "0b_0"))) {
+        scanner_skip(&t->text, 2);
+        read_in_base(t, token, 2);
         return;
     }
     t->digits.length = 0;
@@ -227,9 +245,10 @@ static void read_pattern(tokenizer *t, lexeme *token)
 static void read_symbol(tokenizer *t, lexeme *token)
 {
     static const char *const long_symbols[][2] = {
-        {"==", "=="}, {"!=", "!="}, {"<=", "<="}, {">=", ">="}, {"->", "->"}, {"..", ".."},
-        {"&&", "&&"}, {"||", "||"}, {"=>", "=>"}, {"<>", "<>"}, {"//", "//"}, {"**", "**"},
-        {"≤", "<="},  {"≥", ">="},  {"≠", "!="},  {"−", "-"},   {"×", "*"},   {"→", "->"},
+        {"==", "=="}, {"!=", "!="}, {"<=", "<="}, {">=", ">="}, {"->", "->"},
+        {"..", ".."}, {"&&", "&&"}, {"||", "||"}, {"=>", "=>"}, {"<>", "<>"},
+        {"//", "//"}, {"**", "**"}, {"<<", "<<"}, {">>", ">>"}, {"≤", "<="},
+        {"≥", ">="},  {"≠", "!="},  {"−", "-"},   {"×", "*"},   {"→", "->"},
     };
     token->kind = LEXEME_SYMBOL;
     for (size_t i = 0; i < COUNT_OF(long_symbols); i++) {
@@ -339,7 +358,6 @@ static const char *advice_on(const lexeme *t)
     static const char *const advice[][2] = {
         {"=", "; to compare, write '=='"},
         {"&&", "; write 'and'"},
-        {"&", "; write 'and'"},
         {"AND", "; write 'and'"},
         {"||", "; write 'or'"},
         {"OR", "; write 'or'"},
@@ -349,8 +367,6 @@ static const char *advice_on(const lexeme *t)
         {"%", "; for a remainder, write 'mod'"},
         {"//", "; a comment starts with #"},
         {"?", "; write 'if ... then ... else ...'"},
-        {"**", "; write a power as x * x"},
-        {"^", "; write a power as x * x"},
         {".", "; a range is written 1..9, and a fraction 0.5"},
     };
     for (size_t i = 0; i < COUNT_OF(advice); i++)

@@ -15,7 +15,7 @@ typedef enum {
     LEXEME_END,
     LEXEME_NAME,
     LEXEME_RESERVED, /* and or not implies if then else for in matches div mod true false none */
-    LEXEME_SYMBOL,   /* == != <= >= -> .. and single punctuation marks */
+    LEXEME_SYMBOL,   /* == != <= >= -> .. << >> ** and single punctuation marks */
     LEXEME_NUMBER,   /* number; places: the digits after its point */
     LEXEME_DATE,     /* number, for these three, as in terms/calendar.h */
     LEXEME_TIME,

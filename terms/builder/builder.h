@@ -28,6 +28,13 @@ typedef struct {
     int64_t low, high;
 } declared_range;
 
+/* The least and the greatest value of a number, in the rows where the premise holds. */
+typedef struct {
+    bool is_bounded;
+    num low, high;
+    term premise;
+} extent;
+
 typedef struct {
     pool *pool;
     env *env;
@@ -47,6 +54,10 @@ typedef struct {
     map inside_abs;   /* likewise for `abs(x)` */
     term compared; /* the last comparison of scalars, less the conditions for its being defined */
     linear sum;
+    vec(extent) extents;
+    map limits_of;      /* from a numeric variable to its declared entry in `extents` */
+    map extent_of[2];   /* likewise for any numeric term, without room and with it */
+    map signed_bits_of; /* from an Int term to the bit-vector that spells it in two's complement */
 } problem_builder;
 
 /* It lives in `p`, which must last as long as the problem. A larger source may build more. */
@@ -254,5 +265,31 @@ symbolic arithmetic_round(problem_builder *pb, symbolic a, uint32_t places, roun
  * quotient that is compared with a constant. */
 term arithmetic_at_most(problem_builder *pb, term a, term b);
 term arithmetic_equal(problem_builder *pb, term a, term b);
+
+/* ---- extents.c ---- */
+
+/* From now on, the variables among the parts lie in the ranges that the value's type declares. */
+void builder_note_limits(problem_builder *pb, symbolic v);
+
+/* By the declared ranges. `has_room` widens these, for rows that break them; only then is there a
+ * premise. */
+extent builder_extent(problem_builder *pb, term number, bool has_room);
+
+/* ---- bitwise.c: on integers, with Python's meaning ---- */
+
+/* The most bits of an operand, which is also the greatest constant shift or exponent. */
+enum { MAX_OPERAND_BITS = 4096, MAX_VARIABLE_EXPONENT = 1024 };
+
+/* These refuse an operand that needs a range and has none. Without `spare_elements`, a result is
+ * right only in rows that keep the declared ranges. With them it is right or has no value.
+ *
+ * `symbol` is "&", "|", "^", "<<", ">>" or "**". The base of a power is any number. A negative
+ * shift or exponent gives no value. */
+symbolic bitwise_apply(problem_builder *pb, const char *symbol, symbolic a, symbolic b,
+                       place where);
+
+symbolic bitwise_not(problem_builder *pb, symbolic a, place where);
+symbolic bitwise_count(problem_builder *pb, symbolic a, place where); /* the ones in abs(a) */
+symbolic bitwise_wrap(problem_builder *pb, symbolic a, symbolic width, place where);
 
 #endif

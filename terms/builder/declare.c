@@ -370,5 +370,6 @@ symbolic builder_declare(problem_builder *pb, const char *name, const data_type 
     vec_push(into->pool, &into->fields, whole);
     symbolic v = {type, parts, TRUE_TERM};
     add_all_limits(pb, into, name, v);
+    builder_note_limits(pb, v);
     return v;
 }
