@@ -1,5 +1,6 @@
-/* The workloads of de Geus's thesis on SMT solvers in model-based testing. Each round states a
- * problem with fresh constants, solves it, and reads and checks every value.
+/* The workloads of de Geus's thesis on SMT solvers in model-based testing, and three with more
+ * degrees of freedom. Each round states a problem with fresh constants, solves it, and reads and
+ * checks every value.
  *
  * Prints a line for each workload and mode: their names, and microseconds of CPU time per round.
  */
@@ -11,13 +12,14 @@
 #include <time.h>
 
 enum { LARGEST = 5000, QUARTER = LARGEST / 4, WIDE = 268435455, BATCHES = 5 };
+enum { STEPS = 10, DEPOSIT = LARGEST / STEPS };
 
 /* The default epsilon, and the rounding of a double as large as WIDE. */
 static const double TOLERANCE = 1.1e-6;
 
 typedef struct {
     int64_t constants[4];
-    handle variables[5];
+    handle variables[2 * STEPS];
 } instance;
 
 typedef struct {
@@ -77,15 +79,21 @@ static bool check_holes(const instance *p, value_type type, mode m)
            (m != MODE_MIN && is_right(p->variables[0], type, m, c[2], false, c[3]));
 }
 
-static void state_sum(instance *p, value_type type)
+/* Two numbers that are not negative, and a relation between their sum and a constant. */
+static void state_pair(instance *p, value_type type, operation relation)
 {
     handle x = p->variables[0] = subject_variable(type, "x");
     handle y = p->variables[1] = subject_variable(type, "y");
     handle zero = subject_number(type, 0);
     handle total = subject_number(type, p->constants[3]);
-    subject_assert(subject_apply(OP_EQ, subject_apply(OP_ADD, x, y), total));
+    subject_assert(subject_apply(relation, subject_apply(OP_ADD, x, y), total));
     subject_assert(subject_apply(OP_LE, zero, x));
     subject_assert(subject_apply(OP_LE, zero, y));
+}
+
+static void state_sum(instance *p, value_type type)
+{
+    state_pair(p, type, OP_EQ);
 }
 
 static bool check_sum(const instance *p, value_type type, mode m)
@@ -95,6 +103,74 @@ static bool check_sum(const instance *p, value_type type, mode m)
     int64_t y = subject_int(p->variables[1]);
     return x + y == p->constants[3] && x >= 0 && y >= 0 && (m != MODE_MIN || x == 0) &&
            (m != MODE_MAX || y == 0);
+}
+
+static void state_budget(instance *p, value_type type)
+{
+    state_pair(p, type, OP_LE);
+}
+
+static void state_ordered(instance *p, value_type type)
+{
+    state_pair(p, type, OP_LE);
+    subject_assert(subject_apply(OP_LT, p->variables[0], p->variables[1]));
+}
+
+/* Whether y is at least `gap` above x, or just not negative if there is no gap. */
+static bool check_pair(const instance *p, mode m, int64_t gap)
+{
+    int64_t x = subject_int(p->variables[0]), y = subject_int(p->variables[1]);
+    int64_t total = p->constants[3];
+    if (m == MODE_MIN)
+        return x == 0 && y == gap;
+    if (m == MODE_MAX)
+        return x == (gap ? (total - gap) / 2 : total) && y == total - x;
+    return x >= 0 && y >= (gap ? x + gap : 0) && x + y <= total;
+}
+
+static bool check_budget(const instance *p, value_type type, mode m)
+{
+    (void)type;
+    return check_pair(p, m, 0);
+}
+
+static bool check_ordered(const instance *p, value_type type, mode m)
+{
+    (void)type;
+    return check_pair(p, m, 1);
+}
+
+/* Each step has a deposit and then a balance. The last balance is a constant. */
+static void state_trace(instance *p, value_type type)
+{
+    handle balance = subject_number(type, 0);
+    for (int i = 0; i < 2 * STEPS; i += 2) {
+        char name[] = {'d', (char)('0' + i / 2), 0};
+        handle deposit = p->variables[i] = subject_variable(type, name);
+        name[0] = 'b';
+        handle next = p->variables[i + 1] = subject_variable(type, name);
+        subject_assert(between(deposit, type, 0, OP_LE, DEPOSIT));
+        subject_assert(subject_apply(OP_EQ, next, subject_apply(OP_ADD, balance, deposit)));
+        balance = next;
+    }
+    subject_assert(subject_apply(OP_EQ, balance, subject_number(type, p->constants[2])));
+}
+
+static bool check_trace(const instance *p, value_type type, mode m)
+{
+    (void)type;
+    int64_t due = p->constants[2];
+    for (int64_t step = 0, later = STEPS - 1; step < STEPS; step++, later--) {
+        int64_t least = due - later * DEPOSIT > 1 ? due - later * DEPOSIT : 1;
+        int64_t greatest = due - later < DEPOSIT ? due - later : DEPOSIT;
+        int64_t deposit = subject_int(p->variables[2 * step]);
+        due -= deposit;
+        if (deposit < (m == MODE_MAX ? greatest : least) ||
+            deposit > (m == MODE_MIN ? least : greatest) ||
+            subject_int(p->variables[2 * step + 1]) != p->constants[2] - due)
+            return false;
+    }
+    return true;
 }
 
 static void state_mixed(instance *p, value_type type)
@@ -125,6 +201,9 @@ static const workload workloads[] = {
     {"holes-real", TYPE_REAL, true, state_holes, check_holes},
     {"sum", TYPE_INT, true, state_sum, check_sum},
     {"mixed", TYPE_INT, false, state_mixed, check_mixed},
+    {"budget", TYPE_INT, true, state_budget, check_budget},
+    {"ordered", TYPE_INT, true, state_ordered, check_ordered},
+    {"trace", TYPE_INT, false, state_trace, check_trace},
 };
 
 static const char *const mode_names[] = {"min", "max", "random", "rows"};

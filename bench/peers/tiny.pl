@@ -28,6 +28,26 @@ round(mixed, Mode) :-
     fd_labeling([I, J, P, Q, S], [value_method(Mode)]), !,
     right(Mode, I, 1, M - 1), right(Mode, J, C1 + 1, M),
     right(Mode, P, 1, M - 1), right(Mode, Q, C2 + 1, M), S =:= 1.
+round(budget, Mode) :-
+    constant(3, C),
+    X + Y #=< C,
+    fd_labeling([X, Y], [value_method(Mode)]), !,
+    right(Mode, X, 0, C), right(Mode, Y, 0, C - X).
+round(ordered, Mode) :-
+    constant(3, C),
+    X + Y #=< C, X #< Y,
+    fd_labeling([X, Y], [value_method(Mode)]), !,
+    right(Mode, X, 0, (C - 1) // 2), right(Mode, Y, X + 1, C - X).
+round(trace, Mode) :-
+    constant(2, C),
+    steps(10, 0, C, Variables),
+    fd_labeling(Variables, [value_method(Mode)]), !,
+    Variables = [First | _], right(Mode, First, 1, 500).
+
+steps(0, Balance, Balance, []) :- !.
+steps(Count, Balance, Last, [Deposit, Next | Rest]) :-
+    fd_domain(Deposit, 1, 500), Next #= Balance + Deposit,
+    Fewer is Count - 1, steps(Fewer, Next, Last, Rest).
 
 batch(Workload, Mode, Rounds, Milliseconds) :-
     cpu_time(Start),
@@ -55,7 +75,7 @@ report(Workload, Mode, Least) :-
 main :-
     argument_value(1, Atom), number_atom(Seconds, Atom), Least is 1000 * Seconds,
     fd_set_vector_max(5000),
-    forall(( member(Workload, ['holes-int', 'holes-real', sum, mixed]),
+    forall(( member(Workload, ['holes-int', 'holes-real', sum, mixed, budget, ordered, trace]),
              member(Mode, [min, max, random]) ),
            report(Workload, Mode, Least)),
     halt.

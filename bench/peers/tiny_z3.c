@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <z3.h>
 
-enum { MAX_TERMS = 8, REAL_STEPS = 1000 };
+enum { MAX_TERMS = 32, REAL_STEPS = 1000 };
 
 const bool subject_reads_bounds = true;
 
