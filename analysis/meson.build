@@ -6,6 +6,7 @@ library_sources += files(
   'intervals.c',
   'line.c',
   'pattern_tree.c',
+  'polytope.c',
   'sieve.c',
   'univariate.c',
 )

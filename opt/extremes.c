@@ -1,7 +1,8 @@
-/* Groups with one degree of freedom (lines) are solved in closed form; each other group gets a
- * session of the optimiser, in which its slots are settled in order. */
+/* Groups with one degree of freedom (lines) and small polytopes are solved in closed form; each
+ * other group gets a session of the optimiser, in which its slots are settled in order. */
 #include "opt/extremes.h"
 
+#include "analysis/polytope.h"
 #include "base/sort.h"
 #include "opt/partition.h"
 
@@ -39,6 +40,30 @@ static uint32_t rank_of(const extremes *x, uint32_t m)
     if (!x->rank)
         return m;
     return m < x->problem->slots.count ? x->rank[m] : UINT32_MAX;
+}
+
+static int compare_ranks(const void *a, const void *b, void *context)
+{
+    uint32_t first = rank_of(context, *(const uint32_t *)a);
+    uint32_t second = rank_of(context, *(const uint32_t *)b);
+    return (first > second) - (first < second);
+}
+
+/* The first so many members of the group, in the order in which they are settled. */
+static const uint32_t *ranked_members(extremes *x, const group *g, uint32_t count)
+{
+    if (!x->rank)
+        return g->members;
+    uint32_t *members = arena_copy(x->data, g->members, count * sizeof *members);
+    sort_items(x->pool, members, count, sizeof *members, compare_ranks, x);
+    return members;
+}
+
+static void set_member(extremes *x, uint32_t m, value v)
+{
+    model_set(x->result.model, x->parts.components.members.items[m].variable, v);
+    if (m < x->problem->slots.count)
+        x->row[m] = v;
 }
 
 /* ---- Lines, on which every member is `offset + slope * parameter` ---- */
@@ -104,16 +129,31 @@ static bool settle_line(extremes *x, group *g)
         return false;
     for (uint32_t i = 0; i < g->member_count; i++) {
         const member *m = &st->members.items[g->members[i]];
-        value v = member_value(x->data, x->terms, m, parameter);
-        model_set(x->result.model, m->variable, v);
-        if (g->members[i] < x->problem->slots.count)
-            x->row[g->members[i]] = v;
+        set_member(x, g->members[i], member_value(x->data, x->terms, m, parameter));
     }
     x->terms->env->counters.opt_lines_solved++;
     return true;
 }
 
 /* ---- Other groups ---- */
+
+/* False if the group needs a solver. */
+static bool settle_polytope(extremes *x, const group *g)
+{
+    polytope p;
+    int64_t point[MAX_POLYTOPE_VARIABLES];
+    const uint32_t *order = ranked_members(x, g, g->member_count);
+    if (!x->terms->env->options.opt_lines || !polytope_start(&p, &x->parts.components, g, order))
+        return false;
+    arena_mark before = arena_here(x->data);
+    bool is_found = polytope_find_extreme(&p, x->request->order.greatest, point);
+    arena_rewind(x->data, before);
+    for (uint32_t i = 0; is_found && i < g->member_count; i++)
+        set_member(x, order[i], polytope_value(&p, i, point[i]));
+    if (!is_found && polytope_suits(&p))
+        x->result.answer = ANSWER_UNSAT;
+    return polytope_suits(&p);
+}
 
 static group *group_at(const extremes *x, uint32_t index)
 {
@@ -134,13 +174,6 @@ static void take_values(extremes *x, const group *g)
             model_set(x->result.model, variable, model_eval(x->parts.optimizer->best, variable));
     }
     x->result.reason = partition_reason(&x->parts, x->data, x->result.reason);
-}
-
-static int compare_ranks(const void *a, const void *b, void *context)
-{
-    uint32_t first = rank_of(context, *(const uint32_t *)a);
-    uint32_t second = rank_of(context, *(const uint32_t *)b);
-    return (first > second) - (first < second);
 }
 
 /* Arrays and functions have no order of their own, so the places that are read are settled. Each
@@ -204,9 +237,7 @@ static void settle_slots(extremes *x, const group *g)
 {
     optimizer *o = x->parts.optimizer;
     uint32_t count = partition_slot_count(&x->parts, g);
-    uint32_t *slots = arena_copy(x->data, g->members, count * sizeof *slots);
-    if (x->rank)
-        sort_items(x->pool, slots, count, sizeof *slots, compare_ranks, x);
+    const uint32_t *slots = ranked_members(x, g, count);
     bool has_table = false;
     bool needs_checks = !o->propagation;
     uint32_t least_block = (uint32_t)o->env->options.opt_block;
@@ -329,13 +360,15 @@ static void begin(extremes *x, const problem *p, const extremes_request *request
     x->hard.count = 0;
 }
 
-/* Settles the lines, and adds the other groups but the anchored one to the hard ones. */
+/* Settles the lines and polytopes, and adds the other groups but the anchored one to the hard ones.
+ */
 static void settle_groups(extremes *x)
 {
     components *st = &x->parts.components;
     const group *anchored = anchored_group(x);
     for (uint32_t i = 0; i < st->groups.count && x->result.answer == ANSWER_SAT; i++)
-        if (group_at(x, i) != anchored && !settle_line(x, group_at(x, i)))
+        if (group_at(x, i) != anchored && !settle_line(x, group_at(x, i)) &&
+            !settle_polytope(x, group_at(x, i)))
             vec_push(x->pool, &x->hard, i);
     if (x->result.answer == ANSWER_SAT && x->hard.count > 0) {
         limits_pause(x->terms->env, true);

@@ -1,8 +1,9 @@
 /* The least and greatest rows of a problem.
  *
- * Independent groups are solved apart, and a solver is built only for groups that are not lines
- * (see analysis/components.h). Keep an `extremes` and reuse it: a tiny problem then allocates
- * nothing. Terms may be rewound between calls. Every row has been checked by the evaluator.
+ * Independent groups are solved apart, and a solver is built only for groups that are neither lines
+ * nor small polytopes (see analysis/components.h and polytope.h). Keep an `extremes` and reuse it:
+ * a tiny problem then allocates nothing. Terms may be rewound between calls. Every row has been
+ * checked by the evaluator.
  */
 #ifndef SONDE_OPT_EXTREMES_H
 #define SONDE_OPT_EXTREMES_H

@@ -38,6 +38,9 @@ static inline preparation prepared(sampling_engine *e)
 preparation prepare_intervals(pool *p, const components *st, const group *g,
                               const sample_request *request);
 
+/* For uniform rows of a group that is a small, roomy polytope. It lives in the components. */
+preparation prepare_polytope(components *st, const group *g, const sample_request *request);
+
 /* For one string variable that a regular expression describes. */
 preparation prepare_automaton(pool *p, const part *of, const sample_request *request);
 

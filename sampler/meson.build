@@ -3,6 +3,7 @@ library_sources += files(
   'interval_engine.c',
   'part.c',
   'plan.c',
+  'polytope_engine.c',
   'request.c',
   'row_check.c',
   'row_set.c',

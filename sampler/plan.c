@@ -48,8 +48,12 @@ static preparation prepare_group(components *st, group *g, const sample_request 
     if (line.answer == ANSWER_UNSAT ||
         (line.answer == ANSWER_SAT && (request->mode != SAMPLE_SPREAD || !hides_cases(st, g))))
         return line;
+    preparation result =
+        request->mode == SAMPLE_UNIFORM ? prepare_polytope(st, g, request) : UNSUITED;
+    if (is_settled(result))
+        return result;
     part of = part_of_group(st, g);
-    preparation result = prepare_automaton(st->pool, &of, request);
+    result = prepare_automaton(st->pool, &of, request);
     if (!is_settled(result) && request->mode == SAMPLE_UNIFORM)
         return prepare_uniform(st->pool, &of, request);
     if (!is_settled(result))

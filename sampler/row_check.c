@@ -270,10 +270,16 @@ row_check *row_check_new(const components *st)
     row_check *c = pool_make(st->pool, row_check);
     c->components = st;
     c->terms = ts;
-    vec_reserve(st->pool, &c->operands, 1);
     arena a = arena_in(st->pool);
     walker w = walker_in(st->pool, ts);
     term_map cell_of = {0};
+    /* For a tiny problem, growing these step by step would cost more than filling them. */
+    enum { FIRST_ROOM = 24 };
+    vec_reserve(st->pool, &c->cells, FIRST_ROOM);
+    vec_reserve(st->pool, &c->program, FIRST_ROOM);
+    vec_reserve(st->pool, &c->operands, 2 * FIRST_ROOM);
+    vec_extend(st->pool, &cell_of.cells, FIRST_ROOM);
+    vec_extend(st->pool, &w.seen.cells, FIRST_ROOM);
     vec_each (formula, &st->formulas) {
         walker_add(&w, *formula);
         for (term t; (t = walker_next(&w)) != NO_TERM;)
