@@ -1,4 +1,5 @@
 unit_tests += {
+  'bitvectors': files('bitvectors.c'),
   'regex': files('regex.c'),
   'theories': files('solving.c'),
 }

@@ -1,0 +1,169 @@
+/* The circuits against the evaluator, and what the solver does without a search. */
+#include "base/random.h"
+#include "script/script.h"
+#include "tests/support.h"
+#include "theories/bitvectors/datapath.h"
+
+/* ---- Circuits ---- */
+
+enum { INPUTS = 6 }; /* so that a word holds all their settings */
+
+static uint64_t settings_of(const uint64_t *outputs, net x)
+{
+    return net_is_negated(x) ? ~outputs[net_source(x)] : outputs[net_source(x)];
+}
+
+/* By gate: its output in each setting of the inputs. */
+static uint64_t *simulate(pool *p, const netlist *n)
+{
+    uint64_t *outputs = pool_array(p, uint64_t, n->gates.count);
+    for (uint32_t i = 1; i < n->gates.count; i++) {
+        const net_gate *g = &n->gates.items[i];
+        for (uint64_t setting = 0; i <= INPUTS && setting < 64; setting++)
+            outputs[i] |= (setting >> (i - 1) & 1) << setting;
+        if (i > INPUTS)
+            outputs[i] =
+                net_compute(g->kind, settings_of(outputs, g->inputs[0]),
+                            settings_of(outputs, g->inputs[1]), settings_of(outputs, g->inputs[2]));
+    }
+    return outputs;
+}
+
+static num number_on(const uint64_t *outputs, const net *bus, uint32_t width, uint32_t setting)
+{
+    int64_t n = 0;
+    for (uint32_t i = 0; i < width; i++)
+        n |= (int64_t)(settings_of(outputs, bus[i]) >> setting & 1) << i;
+    return num_of(n);
+}
+
+/* Constants, leading zeros and repeated inputs all take special paths. */
+static net *some_bus(datapath d, rng *random)
+{
+    net *bus = bus_new(d);
+    uint64_t used = rng_flip(random) ? d.width : rng_below(random, d.width + 1);
+    uint64_t choices = rng_below(random, 4) == 0 ? 2 : 2 * (INPUTS + 1);
+    for (uint32_t i = 0; i < d.width; i++)
+        bus[i] = i < used ? (net)rng_below(random, choices) : NET_FALSE;
+    return bus;
+}
+
+static void check_circuit(pool *p, bits_op op, rng *random)
+{
+    netlist n;
+    netlist_init(&n, p);
+    for (int i = 0; i < INPUTS; i++)
+        net_input(&n);
+    arena a = arena_in(p);
+    datapath d = {&n, &a, 1 + (uint32_t)rng_below(random, 9)};
+    const net *x = some_bus(d, random), *y = some_bus(d, random);
+    net order = bus_at_most(d, op == BITS_SLE, x, y), equal = bus_equal(d, x, y);
+    const net *result = op < BITS_ULE ? bus_apply(d, op, x, y) : &order;
+    const uint64_t *outputs = simulate(p, &n);
+    for (uint32_t setting = 0; setting < 64; setting++) {
+        num left = number_on(outputs, x, d.width, setting);
+        num right = number_on(outputs, y, d.width, setting);
+        assert_int_equal(number_on(outputs, result, op < BITS_ULE ? d.width : 1, setting).top,
+                         bits_compute(&a, op, d.width, left, right).top);
+        assert_int_equal(number_on(outputs, &equal, 1, setting).top, num_equal(left, right));
+    }
+}
+
+static void every_circuit_computes_its_operator(void **state)
+{
+    rng random = rng_seeded(1, 0);
+    for (bits_op op = 0; op <= BITS_SLE; op++) {
+        for (int round = 0; round < 300; round++) {
+            pool *p = pool_new(*state);
+            check_circuit(p, op, &random);
+            pool_free(p);
+        }
+    }
+}
+
+/* ---- Scripts ---- */
+
+#define WORDS                                                                                      \
+    "(define-sort W () (_ BitVec 48))(declare-const x W)(declare-const y W)(declare-const z W)"    \
+    "(declare-const m (Array W (_ BitVec 8)))(define-fun one () W (_ bv1 48))"
+
+static void collect(void *replies, const char *bytes, size_t length)
+{
+    text_add_bytes(replies, bytes, length);
+}
+
+/* Returns what the script has counted. */
+static counters expect_replies(void **state, const char *script, const char *replies)
+{
+    pool *p = pool_new(*state);
+    text out = text_in(p);
+    byte_span span = {script, strlen(script)};
+    p->env->counters = (counters){0};
+    script_run(p,
+               &(script_request){.input = source_of_span(&span), .write = collect, .user = &out});
+    assert_string_equal(text_string(&out), replies);
+    pool_free(p);
+    return ((pool *)*state)->env->counters;
+}
+
+static void expect_identity(void **state, const char *equation)
+{
+    text script = text_in(*state);
+    text_format(&script, WORDS "(assert (not %s))(check-sat)", equation);
+    assert_int_equal(expect_replies(state, text_string(&script), "unsat\n").decisions, 0);
+}
+
+static void sums_in_another_order_need_no_search(void **state)
+{
+    expect_identity(state, "(= (bvadd (bvadd x y) z) (bvadd x (bvadd z y)))");
+    expect_identity(state, "(= (bvsub (bvmul (_ bv3 48) x) x) (bvshl x one))");
+    expect_identity(state, "(= (bvadd (bvnot x) one) (bvneg x))");
+    expect_identity(state, "(distinct (bvadd x y one) (bvadd y x))");
+}
+
+static void a_word_that_is_stored_and_loaded_is_itself(void **state)
+{
+    expect_identity(state, "(let ((n (store (store m x ((_ extract 7 0) y))"
+                           "                (bvadd x one) ((_ extract 15 8) y))))"
+                           "  (= (concat (select n (bvadd one x)) (select n x))"
+                           "     ((_ extract 15 0) y)))");
+}
+
+static void a_product_that_does_not_matter_is_not_built(void **state)
+{
+    const char *script = WORDS "(assert (bvult (bvmul x y) z))(assert (bvult z (bvmul y x)))"
+                               "(check-sat)";
+    assert_int_equal(expect_replies(state, script, "unsat\n").bits_completed, 0);
+}
+
+static void a_product_is_built_again_after_a_pop(void **state)
+{
+    expect_replies(state,
+                   WORDS "(assert (= (bvmul x y) z))(assert (bvult x (_ bv9 48)))"
+                         "(assert (bvult y x))(check-sat)"
+                         "(push)(assert (= z (_ bv35 48)))(check-sat)(get-value (x))(pop)"
+                         "(push)(assert (= z (_ bv37 48)))(check-sat)(pop)",
+                   "sat\nsat\n((x #x000000000007))\nunsat\n");
+}
+
+static void a_function_on_bits_has_few_arguments(void **state)
+{
+    expect_replies(state,
+                   "(declare-fun f ((_ BitVec 1)) Int)(declare-const a (_ BitVec 1))"
+                   "(declare-const b (_ BitVec 1))(declare-const c (_ BitVec 1))"
+                   "(assert (< (f a) (f b)))(check-sat)(assert (< (f b) (f c)))(check-sat)",
+                   "sat\nunsat\n");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        pool_test(every_circuit_computes_its_operator),
+        pool_test(sums_in_another_order_need_no_search),
+        pool_test(a_word_that_is_stored_and_loaded_is_itself),
+        pool_test(a_product_that_does_not_matter_is_not_built),
+        pool_test(a_product_is_built_again_after_a_pop),
+        pool_test(a_function_on_bits_has_few_arguments),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
