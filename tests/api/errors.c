@@ -21,7 +21,7 @@ static void an_error_has_a_cause_and_a_place(void **state)
     } cases[] = {
         {"y: int\nrequire y > z", SONDE_BAD_INPUT, 2, 13},
         {"y: int\n# \xc3\xa9\xe9", SONDE_BAD_INPUT, 2, 4},
-        {"(declare-const b\n(_ BitVec 8))", SONDE_UNSUPPORTED, 2, 4},
+        {"(declare-const b\n(_ FloatingPoint 8 24))", SONDE_UNSUPPORTED, 2, 4},
     };
     sonde *s = *state;
     assert_cause(s, SONDE_NO_CAUSE);

@@ -311,7 +311,7 @@ class FailuresTest < SondeTest
     solver = solver_for("x: int in 1..5")
     error = assert_raises(Sonde::InputError) { solver.parse("y: int\nrequire y > z") }
     assert_equal [2, 13], [error.line, error.column]
-    assert_raises(Sonde::Unsupported) { solver.parse("(declare-const b (_ BitVec 8))") }
+    assert_raises(Sonde::Unsupported) { solver.parse("(declare-const b Float32)") }
     assert_raises(Sonde::InputError) { solver.add(x > 3, s.matches("a(")) }
     assert_raises(Sonde::InputError) { solver.parse("x: bool") }
     assert_raises(Sonde::InputError) { solver.configure(colour: 1) }

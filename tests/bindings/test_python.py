@@ -224,7 +224,7 @@ class Failures(unittest.TestCase):
         with self.assertRaises(sonde.InputError) as raised:
             solver.parse("y: int\nrequire y > z")
         self.assertEqual((raised.exception.line, raised.exception.column), (2, 13))
-        self.assertRaises(sonde.Unsupported, solver.parse, "(declare-const b (_ BitVec 8))")
+        self.assertRaises(sonde.Unsupported, solver.parse, "(declare-const b Float32)")
         self.assertRaises(sonde.InputError, solver.add, x > 3, s.matches("a("))
         self.assertRaises(sonde.InputError, solver.parse, "x: bool")
         self.assertRaises(sonde.InputError, solver.configure, colour=1)

@@ -7,6 +7,7 @@
 #include "opt/optimizer.h"
 #include "sampler/values.h"
 #include "terms/arrays.h"
+#include "terms/bitvectors.h"
 #include "terms/build.h"
 #include "terms/datatypes.h"
 #include "terms/print.h"
@@ -33,6 +34,8 @@ static sort example_sort(term_store *ts, sort_kind kind)
         s = sort_function(ts, (sort[]){SORT_INT, SORT_BOOL}, 2, SORT_REAL);
     else if (kind == SORT_KIND_DATATYPE)
         s = example_datatype(ts);
+    else if (kind == SORT_KIND_BITS)
+        s = sort_bits(ts, 13);
     else if (s >= FIRST_USER_SORT)
         fail_msg("the sort kind %d has no example", kind);
     return s;
