@@ -157,6 +157,66 @@ static term negation_overflows(term_store *ts, term x)
     return term_bits_overflow(ts, BITS_SUB, true, term_bits(ts, term_width(ts, x), NUM_ZERO), x);
 }
 
+/* ---- What other solvers and their clients write ---- */
+
+static term product_fits(term_store *ts, term x, term y)
+{
+    return term_not(ts, term_bits_overflow(ts, BITS_MUL, false, x, y));
+}
+
+enum { UPWARDS, DOWNWARDS };
+
+/* That a signed product does not leave its range in one direction. */
+static term signed_product_fits(const application *a, const builtin *b)
+{
+    term_store *ts = store(a);
+    uint32_t top = operand_width(a) - 1;
+    term is_negative = term_bit_is_set(ts, a->args[0], top);
+    is_negative = term_xor(ts, is_negative, term_bit_is_set(ts, a->args[1], top));
+    term overflows = term_bits_overflow(ts, BITS_MUL, true, a->args[0], a->args[1]);
+    return term_not(ts,
+                    term_and(ts, overflows, term_signed(ts, is_negative, b->variant == DOWNWARDS)));
+}
+
+static term by_zero(const application *a, const builtin *b)
+{
+    term zero = term_bits(store(a), operand_width(a), NUM_ZERO);
+    return term_bits_op(store(a), b->variant, a->args[0], zero);
+}
+
+static term by_one(const application *a, const builtin *b)
+{
+    term one = term_bits(store(a), operand_width(a), NUM_ONE);
+    return term_bits_op(store(a), b->variant, a->args[0], one);
+}
+
+static term bit_as_formula(const application *a, const builtin *b)
+{
+    uint32_t index = required_index(a, b, 0);
+    if (index >= operand_width(a))
+        env_fail_at(a->reader->env, FAILURE_INPUT, a->head->where,
+                    "'%s' needs a bit from %u down to 0", b->name, operand_width(a) - 1);
+    return term_bit_is_set(store(a), a->args[0], index);
+}
+
+/* The least significant comes first. */
+static term formulas_as_bits(const application *a, const builtin *b)
+{
+    (void)b;
+    term *bits = arena_array(&a->reader->temporary, term, result_width(a, a->count));
+    for (uint32_t i = 0; i < a->count; i++)
+        bits[a->count - 1 - i] = as_bit(store(a), a->args[i]);
+    return term_bits_concat(store(a), bits, a->count);
+}
+
+static term odd_bits(term_store *ts, term x)
+{
+    term parity = term_extract(ts, x, 0, 1);
+    for (uint32_t i = 1; i < term_width(ts, x); i++)
+        parity = term_bits_op(ts, BITS_XOR, parity, term_extract(ts, x, i, 1));
+    return parity;
+}
+
 const builtin bits_builtins[] = {
     {"concat", "V*", .build = concatenation},
     {"extract", "V", extraction, .most_indices = 2},
@@ -192,10 +252,35 @@ const builtin bits_builtins[] = {
 
     /* What Z3 and its clients write. */
     {"int2bv", "I", from_integer, .most_indices = 1},
-    {"bv2int", "V", build_plainly, .unary = term_bits_to_int},
+    {"nat2bv", "I", from_integer, .most_indices = 1},
+    {"bv2int", "V", build_plainly, .unary = term_bits_to_int, .most_indices = 1},
     {"bvredor", "V", build_plainly, .unary = any_bit},
     {"bvredand", "V", build_plainly, .unary = every_bit},
     {"ext_rotate_left", "WW", rotation_by_term, .variant = TO_THE_LEFT},
     {"ext_rotate_right", "WW", rotation_by_term, .variant = TO_THE_RIGHT},
+    {"bvumul_noovfl", "WW", build_plainly, .binary = product_fits},
+    {"bvsmul_noovfl", "WW", signed_product_fits, .variant = UPWARDS},
+    {"bvsmul_noudfl", "WW", signed_product_fits, .variant = DOWNWARDS},
+    {"bit2bool", "V", bit_as_formula, .most_indices = 1},
+    {"mkbv", "B*", .build = formulas_as_bits},
+
+    /* Z3's simplifier splits a division into the case of a zero divisor, and the rest. */
+    {"bvudiv_i", "WW", build_plainly, .kind = TERM_BITS_OP, BITS_UDIV},
+    {"bvurem_i", "WW", build_plainly, .kind = TERM_BITS_OP, BITS_UREM},
+    {"bvsdiv_i", "WW", build_plainly, .kind = TERM_BITS_OP, BITS_SDIV},
+    {"bvsrem_i", "WW", build_plainly, .kind = TERM_BITS_OP, BITS_SREM},
+    {"bvsmod_i", "WW", build_plainly, .kind = TERM_BITS_OP, BITS_SMOD},
+    {"bvudiv0", "W", by_zero, .variant = BITS_UDIV},
+    {"bvurem0", "W", by_zero, .variant = BITS_UREM},
+    {"bvsdiv0", "W", by_zero, .variant = BITS_SDIV},
+    {"bvsrem0", "W", by_zero, .variant = BITS_SREM},
+    {"bvsmod0", "W", by_zero, .variant = BITS_SMOD},
+
+    /* Boolector's and Bitwuzla's. */
+    {"bvredxor", "V", build_plainly, .unary = odd_bits},
+    {"bvinc", "W", by_one, .variant = BITS_ADD},
+    {"bvdec", "W", by_one, .variant = BITS_SUB},
+    {"bvrol", "WW", rotation_by_term, .variant = TO_THE_LEFT},
+    {"bvror", "WW", rotation_by_term, .variant = TO_THE_RIGHT},
     {.name = NULL},
 };

@@ -4,6 +4,7 @@
 #include "formats/smtlib/operators.h"
 #include "formats/smtlib/sorts.h"
 #include "formats/text/scanner.h"
+#include "terms/bitvectors.h"
 #include "terms/build.h"
 #include "terms/print.h"
 
@@ -215,8 +216,11 @@ static void read_objective(smtlib_reader *r, objective_kind kind)
     term t = read_term(r);
     if (sort_of(ts, t) == SORT_BOOL)
         t = convert_term(ts, t, SORT_INT);
+    if (term_width(ts, t) > 0)
+        t = term_bits_to_int(ts, t);
     if (!sort_is_numeric(sort_of(ts, t)))
-        env_fail_at(r->env, FAILURE_INPUT, where, "expected an Int or Real objective, found %s",
+        env_fail_at(r->env, FAILURE_INPUT, where,
+                    "expected an Int, Real or bit-vector objective, found %s",
                     sort_text(r, sort_of(ts, t)));
     read_goal_attributes(r, (script_goal){kind, t, NUM_ONE, keep_echo(r)});
 }

@@ -28,7 +28,7 @@ static void errors_say_where_and_what(void **state)
         {"(declare-datatype S ((c (next S))))", "has no finite value"},
         {"(declare-const x Int)(declare-fun x () Int)", "'x' is already defined"},
         {"(define-fun f ((x Bool)) Bool (! x :named n))", "cannot be named"},
-        {"(minimize \"a\")", "expected an Int or Real objective"},
+        {"(minimize \"a\")", "expected an Int, Real or bit-vector objective"},
     };
     for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
         expect_part(state, faults[i][0], faults[i][1]);
