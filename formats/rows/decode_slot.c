@@ -261,7 +261,11 @@ static decode_status decode_numeric(decoder *d, sort s, const datum *given, valu
 static decode_status decode_bits(decoder *d, sort s, const datum *given, value *result)
 {
     uint32_t width = sort_width(d->problem->terms, s);
-    decode_status status = decode_numeric(d, SORT_INT, given, result);
+    noted_value digits;
+    *result = value_number(NUM_ZERO);
+    decode_status status = notation_bits(&d->values, given, &digits)
+                               ? accept_reading(d, given, digits, &result->number)
+                               : decode_numeric(d, SORT_INT, given, result);
     if (status != DECODE_OK || (num_sign(result->number) >= 0 && num_bits(result->number) <= width))
         return status;
     decode_fault(d, DECODE_WRONG, given, "is not an unsigned number of ");

@@ -1,4 +1,5 @@
 /* Numbers and truth values. */
+#include "base/num_bits.h"
 #include "formats/rows/notation_text.h"
 
 enum {
@@ -216,6 +217,42 @@ noted_value notation_number(arena *a, const datum *given, number_hints hints)
         return doubtful(DOUBT_DECIMAL_MARK, "makes its column ambiguous: numbers such as 1.234 "
                                             "above it were read with the other decimal mark");
     return r;
+}
+
+/* Each digit has `step` bits. Underscores may stand between digits. */
+static noted_value read_bit_digits(arena *a, scanner *s, uint32_t step)
+{
+    uint8_t *digits = arena_alloc(a, (size_t)(s->end - s->at) + 1);
+    uint32_t count = 0;
+    bool are_digits = true;
+    for (uint32_t digit; scanner_digits(s, 16, 1, 1, &digit);) {
+        digits[count++] = (uint8_t)digit;
+        are_digits &= digit >> step == 0;
+        if (scanner_peek(s, 1) > ' ')
+            scanner_accept(s, "_");
+    }
+    if (count == 0 || !are_digits || !is_finished(s))
+        return wrong(step == 1 ? "is not a binary number" : "is not a hexadecimal number");
+    if ((uint64_t)count * step > NUM_MAX_BITS)
+        return wrong("has too many digits");
+    uint32_t word_count = count * step / 64 + 1;
+    uint64_t *words = memset(arena_array(a, uint64_t, word_count), 0, word_count * sizeof *words);
+    for (uint32_t at = 0; count > 0; at += step)
+        words[at / 64] |= (uint64_t)digits[--count] << at % 64;
+    return (noted_value){.number = num_from_words(a, words, word_count)};
+}
+
+bool notation_bits(arena *a, const datum *given, noted_value *result)
+{
+    if (given->kind != DATUM_CELL && given->kind != DATUM_STRING)
+        return false;
+    scanner s = open_text(given);
+    if (!scanner_accept(&s, "0") && !scanner_accept(&s, "#"))
+        return false;
+    uint32_t step = accept_word(&s, "x", 1) ? 4 : accept_word(&s, "b", 1) ? 1 : 0;
+    if (step > 0)
+        *result = read_bit_digits(a, &s, step);
+    return step > 0;
 }
 
 void notation_observe(arena *a, const datum *cell, column_habits *column)

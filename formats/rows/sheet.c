@@ -4,6 +4,7 @@
 #include "base/formula.h"
 #include "formats/rows/columns.h"
 #include "formats/rows/scalar.h"
+#include "terms/bitvectors.h"
 
 typedef struct {
     const char *name;
@@ -97,7 +98,8 @@ static void add_field(sheet *s, const problem *p, const field *f)
     s->has_fields = true;
     for (uint32_t i = f->slot; i < f->slot + f->slot_count; i++) {
         sort own = sort_of(p->terms, p->slots.items[i].variable);
-        s->may_hold_strings |= own != SORT_BOOL && !sort_is_numeric(own);
+        s->may_hold_strings |=
+            own != SORT_BOOL && !sort_is_numeric(own) && !sort_is_bits(p->terms, own);
     }
 }
 
