@@ -1,6 +1,7 @@
 /* What the declarations say of each slot, and what the watched rows have in it. */
 #include "query/watch/review.h"
 
+#include "terms/bitvectors.h"
 #include "terms/strings.h"
 
 enum {
@@ -11,7 +12,7 @@ enum {
 
 /* What the conjuncts allow of one slot. */
 typedef struct {
-    term low, high; /* numbers, or NO_TERM */
+    term low, high; /* constants, or NO_TERM */
     term set;       /* a disjunction of equations with constants, or NO_TERM */
 } declared_values;
 
@@ -144,15 +145,27 @@ static bool is_less(const term_store *ts, term a, term b)
 static void read_bound(column_reader *c, term below, term above)
 {
     const term_store *ts = c->review->terms;
-    if (kind_of(ts, below) == TERM_NUMBER && slot_of(c, above) != NO_SLOT) {
+    if (term_is_constant(ts, below) && slot_of(c, above) != NO_SLOT) {
         term *low = &c->declared[slot_of(c, above)].low;
         if (*low == NO_TERM || is_less(ts, *low, below))
             *low = below;
-    } else if (kind_of(ts, above) == TERM_NUMBER && slot_of(c, below) != NO_SLOT) {
+    } else if (term_is_constant(ts, above) && slot_of(c, below) != NO_SLOT) {
         term *high = &c->declared[slot_of(c, below)].high;
         if (*high == NO_TERM || is_less(ts, above, *high))
             *high = above;
     }
+}
+
+/* For `(not (bvule above below))`. One that no value meets may wrap round, but has no rows. */
+static void read_strict_bound(column_reader *c, const term sides[2])
+{
+    term_store *ts = c->review->terms;
+    term above = sides[0], below = sides[1];
+    term one = term_bits(ts, term_width(ts, above), NUM_ONE);
+    if (term_is_constant(ts, below))
+        read_bound(c, term_bits_op(ts, BITS_ADD, below, one), above);
+    else if (term_is_constant(ts, above))
+        read_bound(c, below, term_bits_op(ts, BITS_SUB, above, one));
 }
 
 static void read_conjunct(column_reader *c, term t)
@@ -161,8 +174,10 @@ static void read_conjunct(column_reader *c, term t)
     uint32_t listed = listed_slot(c, t);
     if (listed != NO_SLOT)
         c->declared[listed].set = t;
-    else if (kind_of(ts, t) == TERM_LE)
+    else if (kind_of(ts, t) == TERM_LE || term_is_bits_op(ts, t, BITS_ULE))
         read_bound(c, term_arg(ts, t, 0), term_arg(ts, t, 1));
+    else if (kind_of(ts, t) == TERM_NOT && term_is_bits_op(ts, term_arg(ts, t, 0), BITS_ULE))
+        read_strict_bound(c, term_args(ts, term_arg(ts, t, 0)));
 }
 
 /* A set of values is no branching of the rules, so its equations are left out. */
@@ -200,7 +215,8 @@ static void list_range(review *r, uint32_t index, num low, num high)
     if (!num_is_int(low) || !num_is_int(high) || num_less(num_of(most), count))
         return;
     for (num n = low; !num_less(high, n); n = num_add(&r->scratch, n, NUM_ONE))
-        add_value_case(r, index, term_number(r->terms, SORT_INT, n));
+        add_value_case(r, index,
+                       term_number(r->terms, sort_of(r->terms, column_variable(r, index)), n));
 }
 
 static void list_cases(column_reader *c, uint32_t index)
@@ -212,7 +228,7 @@ static void list_cases(column_reader *c, uint32_t index)
     slot_kind kind = r->problem->slots.items[index].kind;
     sort of = sort_of(ts, column_variable(r, index));
     column->is_narrow = of == SORT_BOOL || kind == SLOT_ENUM || kind == SLOT_LENGTH;
-    column->is_opaque |= of > SORT_STRING;
+    column->is_opaque |= of > SORT_STRING && !sort_is_bits(ts, of);
     if (of == SORT_BOOL) {
         add_value_case(r, index, FALSE_TERM);
         add_value_case(r, index, TRUE_TERM);
@@ -227,6 +243,9 @@ static void list_cases(column_reader *c, uint32_t index)
         }
     } else if (of == SORT_INT && d.low != NO_TERM && d.high != NO_TERM) {
         list_range(r, index, term_number_value(ts, d.low), term_number_value(ts, d.high));
+    } else if (sort_is_bits(ts, of) && (d.high != NO_TERM || sort_size(ts, of) != MANY_VALUES)) {
+        list_range(r, index, d.low ? term_number_value(ts, d.low) : NUM_ZERO,
+                   d.high ? term_number_value(ts, d.high) : num_of(sort_size(ts, of) - 1));
     }
 }
 

@@ -8,6 +8,8 @@
  */
 #include "query/watch/review.h"
 
+#include "terms/bitvectors.h"
+
 #define FAIR_REPEATS 0.1
 #define FAIR_REPEATS_OF_DATA 0.95 /* since a datatype's shapes are choices that are not seen */
 #define EXPECTED_HITS 12.0        /* among the solver's rows, if the sample is fair */
@@ -153,7 +155,9 @@ static void aim_between_rows(row_tally *t, uint32_t witness)
     const value *other = r->rows[rng_below(&t->random, r->row_count)];
     vec_each (index, &m->slots) {
         term variable = column_variable(r, *index);
-        if (r->columns[*index].is_narrow || sort_of(r->terms, variable) != SORT_INT)
+        bool is_whole =
+            sort_of(r->terms, variable) == SORT_INT || term_width(r->terms, variable) > 0;
+        if (r->columns[*index].is_narrow || !is_whole)
             continue;
         num from = r->rows[witness][*index].number, to = other[*index].number;
         num share = num_fraction(a, (int64_t)rng_below(&t->random, AIMS), AIMS);
@@ -196,7 +200,7 @@ static double fair_repeats(const review *r)
     double fair = FAIR_REPEATS;
     for (uint32_t i = 0; i < r->problem->slots.count; i++) {
         sort_kind kind = kind_of_sort(r->terms, sort_of(r->terms, column_variable(r, i)));
-        if (kind > SORT_KIND_STRING && kind != SORT_KIND_DATATYPE)
+        if (kind > SORT_KIND_STRING && kind != SORT_KIND_DATATYPE && kind != SORT_KIND_BITS)
             return 1;
         if (r->columns[i].is_opaque)
             fair = FAIR_REPEATS_OF_DATA;
