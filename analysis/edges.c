@@ -1,12 +1,25 @@
 #include "analysis/edges.h"
 
+/* For bit-vectors, that holds only while `low` is no greater, in either of their orders. */
+static term gap_between(term_store *ts, term low, term high)
+{
+    if (term_width(ts, low) == 0)
+        return term_sub(ts, high, low);
+    return term_bits_to_int(ts, term_bits_op(ts, BITS_SUB, high, low));
+}
+
 uint32_t unequal_sides(term_store *ts, term a, term b, edge_side sides[2])
 {
-    sides[0].formula = term_lt(ts, a, b);
-    sides[0].slack = term_sub(ts, b, a);
-    sides[1].formula = term_lt(ts, b, a);
-    sides[1].slack = term_sub(ts, a, b);
-    return 2;
+    bool are_bits = term_width(ts, a) > 0;
+    uint32_t count = 0;
+    for (int is_above = 0; is_above < 2; is_above++) {
+        term low = is_above ? b : a, high = is_above ? a : b;
+        term less =
+            are_bits ? term_not(ts, term_bits_op(ts, BITS_ULE, high, low)) : term_lt(ts, low, high);
+        if (!are_bits || less != FALSE_TERM)
+            sides[count++] = (edge_side){less, gap_between(ts, low, high)};
+    }
+    return count;
 }
 
 uint32_t comparison_sides(term_store *ts, term comparison, bool truth, edge_side sides[2])
@@ -16,7 +29,7 @@ uint32_t comparison_sides(term_store *ts, term comparison, bool truth, edge_side
     if (kind_of(ts, comparison) == TERM_EQ && !truth)
         return unequal_sides(ts, a, b, sides);
     sides[0].formula = term_signed(ts, comparison, truth);
-    sides[0].slack = truth ? term_sub(ts, b, a) : term_sub(ts, a, b);
+    sides[0].slack = truth ? gap_between(ts, a, b) : gap_between(ts, b, a);
     return 1;
 }
 

@@ -5,6 +5,7 @@
 #ifndef SONDE_ANALYSIS_EDGES_H
 #define SONDE_ANALYSIS_EDGES_H
 
+#include "terms/bitvectors.h"
 #include "terms/build.h"
 #include "terms/linear.h"
 
@@ -15,19 +16,44 @@ static inline bool is_comparison(const term_store *ts, term t)
            (kind_of(ts, t) == TERM_EQ && sort_is_numeric(sort_of(ts, term_arg(ts, t, 0))));
 }
 
+/* A single bit is a truth value, and has no edge to come near. */
+static inline bool is_ordered_value(const term_store *ts, term t)
+{
+    return sort_is_numeric(sort_of(ts, t)) || term_width(ts, t) > 1;
+}
+
+static inline bool is_bits_order(const term_store *ts, term t)
+{
+    return term_is_bits_op(ts, t, BITS_ULE) || term_is_bits_op(ts, t, BITS_SLE);
+}
+
+/* Whether the term is a `<=` of numbers or of bit-vectors. */
+static inline bool is_any_order(const term_store *ts, term t)
+{
+    return kind_of(ts, t) == TERM_LE || is_bits_order(ts, t);
+}
+
+/* Whether it is such an order, or an equation of such values. */
+static inline bool has_edge_sides(const term_store *ts, term t)
+{
+    return is_any_order(ts, t) ||
+           (kind_of(ts, t) == TERM_EQ && is_ordered_value(ts, term_arg(ts, t, 0)));
+}
+
 /* A number without the positive factors and conversions that bring it to another one's unit. */
 term without_scale(const term_store *ts, term t);
 
 /* One way for a comparison to have a truth value. Minimising the slack leads to the edge. */
 typedef struct {
     term formula;
-    term slack; /* never negative while the formula holds */
+    term slack; /* a number that is never negative while the formula holds */
 } edge_side;
 
 /* Returns how many there are: an equation is false on two sides. */
 uint32_t comparison_sides(term_store *ts, term comparison, bool truth, edge_side sides[2]);
 
-/* The two ways for numbers to differ: `a < b`, and then `b < a`. */
+/* The ways for two values to differ: `a < b`, and then `b < a`. Bit-vectors count as unsigned, and
+ * have only one way beside 0 or all ones. */
 uint32_t unequal_sides(term_store *ts, term a, term b, edge_side sides[2]);
 
 /* `measure` is compared with `limit`, and its first coefficient is positive. */

@@ -158,8 +158,10 @@ static const char *kind_of_term_slip(const term_store *ts, const term_slip *slip
     term_kind kind = kind_of(ts, slip->part);
     if (slip->faulty == TRUE_TERM || kind == TERM_ITE)
         return "omission";
-    if (kind == TERM_NUMBER)
+    if (kind == TERM_NUMBER || kind == TERM_BITS || kind == TERM_EXTRACT)
         return "constant";
+    if (kind == TERM_BITS_OP)
+        return sort_of(ts, slip->part) == SORT_BOOL ? "comparison" : "operator";
     if (kind == TERM_ADD)
         return "sign";
     return kind == TERM_LE || kind == TERM_EQ ? "comparison" : "connective";

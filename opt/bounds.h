@@ -4,7 +4,8 @@
 
 #include "opt/projection/domain.h"
 
-/* Of a number, a Boolean as 0 or 1, or the length of a string, in the rows that use the slot. */
+/* Of the measure of a slot (a Boolean is 0 or 1, and a string its length), in the rows that use the
+ * slot. */
 typedef struct {
     answer used; /* ANSWER_UNSAT if no row does; the rest is for ANSWER_SAT */
     optimum least, greatest;

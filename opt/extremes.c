@@ -5,6 +5,7 @@
 #include "analysis/polytope.h"
 #include "base/sort.h"
 #include "opt/partition.h"
+#include "terms/bitvectors.h"
 
 struct extremes {
     pool *pool;
@@ -176,6 +177,22 @@ static void take_values(extremes *x, const group *g)
     x->result.reason = partition_reason(&x->parts, x->data, x->result.reason);
 }
 
+static term_vec list_reads(pool *p, const extremes *x, const group *g)
+{
+    const term_store *ts = x->terms;
+    term_vec reads = {0};
+    walker w = walker_in(p, ts);
+    for (uint32_t i = 0; i < g->formula_count; i++) {
+        walker_add(&w, x->parts.components.formulas.items[g->formulas[i]]);
+        for (term t; (t = walker_next(&w)) != NO_TERM;) {
+            bool is_call = kind_of(ts, t) == TERM_APPLY && term_definition(ts, term_data(ts, t));
+            if (operator_of(ts, t)->is_lookup && !is_call)
+                vec_push(p, &reads, t);
+        }
+    }
+    return reads;
+}
+
 /* Arrays and functions have no order of their own, so the places that are read are settled. Each
  * takes a check of the whole group, so beyond an allowance of work the rest stay as they are. */
 static void settle_reads(extremes *x, const group *g)
@@ -185,15 +202,14 @@ static void settle_reads(extremes *x, const group *g)
     optimizer *o = x->parts.optimizer;
     work_quota quota = quota_of(ts->env, READING_WORK + (uint64_t)WORK_PER_TERM * terms_count(ts));
     pool *scratch = pool_new(x->pool);
-    walker w = walker_in(scratch, ts);
-    for (uint32_t i = 0; i < g->formula_count; i++) {
-        walker_add(&w, x->parts.components.formulas.items[g->formulas[i]]);
-        for (term t; (t = walker_next(&w)) != NO_TERM;) {
-            bool is_call = kind_of(ts, t) == TERM_APPLY && term_definition(ts, term_data(ts, t));
-            bool is_read = operator_of(ts, t)->is_lookup && !is_call;
-            if (is_read && !quota_is_spent(ts->env, quota) && !optimizer_must_stop(o))
-                optimizer_settle(o, t, &x->request->order);
-        }
+    term_vec reads = list_reads(scratch, x, g);
+    for (uint32_t at = 0;
+         at < reads.count && !quota_is_spent(ts->env, quota) && !optimizer_must_stop(o);) {
+        uint32_t settled = optimizer_settle_words(o, reads.items + at, reads.count - at,
+                                                  x->request->order.greatest);
+        if (settled == 0)
+            optimizer_settle(o, reads.items[at], &x->request->order);
+        at += settled > 0 ? settled : 1;
     }
     pool_free(scratch);
 }
@@ -208,7 +224,8 @@ static void settle_slot(extremes *x, uint32_t index)
     value_order order = value_order_for(x->data, &x->request->order, s);
     bool was_proved = !o->reason;
     x->ends[index] = optimizer_settle(o, s->variable, &order);
-    if (was_proved && o->reason && sort_is_numeric(sort_of(x->terms, s->variable))) {
+    sort of = sort_of(x->terms, s->variable);
+    if (was_proved && o->reason && (sort_is_numeric(of) || sort_is_bits(x->terms, of))) {
         x->result.open_slot = index;
         x->result.open = optimum_copy(x->data, o->settled);
     }
@@ -238,20 +255,26 @@ static void settle_slots(extremes *x, const group *g)
     optimizer *o = x->parts.optimizer;
     uint32_t count = partition_slot_count(&x->parts, g);
     const uint32_t *slots = ranked_members(x, g, count);
+    term *variables = arena_array(x->data, term, count);
+    for (uint32_t i = 0; i < count; i++)
+        variables[i] = x->problem->slots.items[slots[i]].variable;
     bool has_table = false;
     bool needs_checks = !o->propagation;
     uint32_t least_block = (uint32_t)o->env->options.opt_block;
     for (uint32_t at = 0, most = count; at < count;) {
-        uint32_t settled = 0;
-        if (needs_checks && !propagation_is_nonlinear(o)) {
+        uint32_t settled =
+            optimizer_settle_words(o, variables + at, count - at, x->request->order.greatest);
+        at += settled;
+        if (settled == 0 && needs_checks && !propagation_is_nonlinear(o)) {
             settled = settle_block(x, slots + at, most < count - at ? most : count - at);
             most = settled > 0 ? 2 * settled : least_block;
             at += settled;
         }
         uint64_t checks_before = o->env->counters.opt_probes;
         for (uint32_t i = 0; settled == 0 && i < least_block && at < count; i++, at++) {
-            term variable = x->problem->slots.items[slots[at]].variable;
-            has_table |= sort_is_table(x->terms, sort_of(x->terms, variable));
+            if (i > 0 && term_width(x->terms, variables[at]) > 0)
+                break; /* it may start a run of bit-vectors */
+            has_table |= sort_is_table(x->terms, sort_of(x->terms, variables[at]));
             settle_slot(x, slots[at]);
         }
         needs_checks =

@@ -2,6 +2,7 @@
  *
  *   optimizer.c        sessions, checks, and the priorities among objectives
  *   minimize.c         the least value of one number, by linear and binary search
+ *   bits.c             that of a bit-vector, bit by bit
  *   soft.c             soft constraints, by unsatisfiable cores
  *   settle.c           the least or greatest value of a term of any sort,
  *   extreme_strings.c  and of a string in particular
@@ -173,10 +174,29 @@ static inline term term_constant(term_store *ts, num n)
     return term_number(ts, num_is_int(n) ? SORT_INT : SORT_REAL, n);
 }
 
-static inline term term_equals(term_store *ts, term t, num n)
+/* ---- bits.c ---- */
+
+/* The bit-vector whose measure the term is, or whose measure it negates; otherwise NO_TERM. */
+term measured_bits(const term_store *ts, term t, bool *is_negated);
+
+static inline bool is_measure_of_bits(const term_store *ts, term t)
 {
-    return term_eq(ts, t, term_constant(ts, n));
+    bool is_negated;
+    return measured_bits(ts, t, &is_negated) != NO_TERM;
 }
+
+/* Formulas on any numeric term. Those on such a measure are stated on its bits. */
+term term_equals(term_store *ts, term t, num n);
+term term_at_most(term_store *ts, term t, num n);
+term term_at_least(term_store *ts, term t, num n);
+term term_in_step(term_store *ts, term integer, num stride, num rest); /* its remainder is `rest` */
+
+/* Moves `best` to the least or greatest value of a bit-vector. Keeps nothing. */
+optimum optimizer_extreme_bits(optimizer *o, term word, bool greatest);
+
+/* If the terms start with several bit-vectors, settles some of those in one search. Returns how
+ * many. */
+uint32_t optimizer_settle_words(optimizer *o, const term *terms, uint32_t most, bool greatest);
 
 /* ---- propagation.c. Until it is started, it answers nothing. ---- */
 
@@ -262,7 +282,8 @@ bool optimizer_satisfy_sum(optimizer *o, term t, optimum *result);
 
 /* ---- settle.c ---- */
 
-/* The number by which a term is ordered first: itself, its length, or 0 or 1. Else NO_TERM. */
+/* The number by which a term is ordered first: itself, its length, 0 or 1, or the unsigned number
+ * of a bit-vector. Else NO_TERM. */
 term term_measure(term_store *ts, term t);
 
 /* `optimizer_settle` for the measure of a term alone. */

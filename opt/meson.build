@@ -1,5 +1,6 @@
 library_sources += files(
   'alike.c',
+  'bits.c',
   'blocks.c',
   'bounds.c',
   'confirm.c',

@@ -252,6 +252,14 @@ static void try_guess(minimizer *s)
 optimum optimizer_descend(optimizer *o, term t, num known)
 {
     o->growing = NO_TERM;
+    bool is_negated;
+    term word = measured_bits(o->terms, t, &is_negated);
+    if (word != NO_TERM) {
+        optimum end = optimizer_extreme_bits(o, word, is_negated);
+        end = is_negated ? optimum_negated(&o->numbers, end) : end;
+        end.value = num_min(end.value, known);
+        return end;
+    }
     optimum least;
     if (propagation_minimize(o, t, known, &least))
         return least;

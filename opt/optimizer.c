@@ -362,7 +362,7 @@ static bool meet_next_point(optimizer *o, const objective *goals, uint32_t count
     for (uint32_t point = 0; point < points; point++) {
         const num *known = o->front.items + (size_t)point * count;
         for (uint32_t i = 1; i < count; i++) {
-            better[i] = term_lt(ts, costs[i], term_constant(ts, known[i]));
+            better[i] = term_not(ts, term_at_least(ts, costs[i], known[i]));
             if (is_partial(goals, i))
                 better[i] = term_and(ts, goals[i - 1].preferences.items[0].formula, better[i]);
         }

@@ -415,7 +415,7 @@ static bool fall_among_differences(optimizer *o, term t, optimum *least)
 bool propagation_minimize(optimizer *o, term t, num known, optimum *least)
 {
     *least = (optimum){.kind = OPTIMUM_ATTAINED, .value = known};
-    if (!is_usable(o))
+    if (!is_usable(o) || is_measure_of_bits(o->terms, t))
         return false;
     convex_set *convex = convex_set_for(o);
     if (attain_root_floor(o, t, &least->value) || attain_floor(o, t, &least->value) ||

@@ -27,6 +27,8 @@ term term_measure(term_store *ts, term t)
         return term_ite(ts, t, term_int(ts, 1), term_int(ts, 0));
     if (sort_of(ts, t) == SORT_STRING)
         return term_string_op(ts, STRING_LENGTH, &t, 1);
+    if (term_width(ts, t) > 0)
+        return term_bits_to_int(ts, t);
     return sort_is_numeric(sort_of(ts, t)) ? t : NO_TERM;
 }
 
@@ -128,7 +130,7 @@ optimum_kind optimizer_settle_measure(optimizer *o, term t, const value_order *o
 {
     if (sort_of(o->terms, t) == SORT_STRING)
         return settle_length(o, t, order);
-    return settle_number(o, t, order);
+    return settle_number(o, term_measure(o->terms, t), order);
 }
 
 static term as_found(optimizer *o, term string)
@@ -195,12 +197,9 @@ static optimum_kind leave_as_found(optimizer *o, term t, const value_order *orde
     return OPTIMUM_ATTAINED;
 }
 
-/* From the most significant bit down. */
 static optimum_kind settle_bits(optimizer *o, term t, const value_order *order)
 {
-    for (uint32_t i = term_width(o->terms, t); i-- > 0 && !optimizer_must_stop(o);)
-        settle_truth(o, term_bit_is_set(o->terms, t, i), order);
-    return OPTIMUM_ATTAINED;
+    return hold_extreme(o, term_measure(o->terms, t), order->greatest, order->epsilon);
 }
 
 static optimum_kind settle_data(optimizer *o, term t, const value_order *order);

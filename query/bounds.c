@@ -1,6 +1,7 @@
 /* The least and greatest value of each slot that is asked about. */
 #include "query/internal.h"
 
+#include "terms/bitvectors.h"
 #include "terms/slot_text.h"
 
 enum { MAX_UNFINISHED_NOTED = 20 };
@@ -18,7 +19,8 @@ static index_vec slots_with_bounds(query *q, bool all_sorts)
         const field *f = &q->problem->fields.items[*index];
         for (uint32_t i = f->slot; i < f->slot + f->slot_count; i++) {
             sort of = sort_of_slot(q, i);
-            if (sort_is_numeric(of) || (all_sorts && (of == SORT_BOOL || of == SORT_STRING)))
+            if (sort_is_numeric(of) || sort_is_bits(q->terms, of) ||
+                (all_sorts && (of == SORT_BOOL || of == SORT_STRING)))
                 vec_push(query_pool(q), &slots, i);
         }
     }

@@ -278,7 +278,7 @@ static answer aim_at(descent *d, num steps, uint64_t ticks)
 {
     optimizer *o = d->owner;
     num target = num_add_product(&o->numbers, d->floor, steps, d->stride);
-    term reached = term_le(o->terms, d->term, term_constant(o->terms, target));
+    term reached = term_at_most(o->terms, d->term, target);
     answer found = move_near(o, reached, ticks);
     if (found == ANSWER_UNSAT)
         d->floor = num_add(&o->numbers, target, d->stride);
@@ -372,7 +372,7 @@ term slack_at_floor(optimizer *o, term side, term slack)
     num floor;
     if (!slack || !least_possible_slack(o, side, slack, &floor))
         return TRUE_TERM;
-    return term_le(o->terms, slack, term_constant(o->terms, floor));
+    return term_at_most(o->terms, slack, floor);
 }
 
 void try_floor(optimizer *o, term formula, term side, term slack)

@@ -1,6 +1,8 @@
 #include "query/reasons.h"
 
 #include "analysis/edges.h"
+#include "base/num_bits.h"
+#include "query/bit_edges.h"
 #include "terms/datatypes.h"
 #include "terms/slot_text.h"
 
@@ -20,6 +22,8 @@ static const char *const slot_phrases[] = {
     [EDGE_ZERO] = "at zero",
     [EDGE_BELOW_ZERO] = "just below zero",
     [EDGE_ABOVE_ZERO] = "just above zero",
+    [EDGE_SIGNED_GREATEST] = "at its greatest as a signed number",
+    [EDGE_SIGNED_LEAST] = "at its least as a signed number",
     [EDGE_VALUE] = "= ",
     [EDGE_OTHER_STRING] = "is none of the strings named",
     [EDGE_FIRST_STRING] = "first in order",
@@ -111,6 +115,30 @@ static void write_both_disjuncts(text *out, const wording *w, term disjunction)
     write_fact(out, w, term_signed(ts, sides[1], positive), NO_TERM);
 }
 
+/* An Int or a bit-vector in the user's words, which may be those for the number that it spells. */
+static void write_word(text *out, const wording *w, term word)
+{
+    term_store *ts = w->problem->terms;
+    term number = word;
+    if (term_is_bits_op(ts, word, BITS_FROM_INT))
+        number = term_arg(ts, word, 0);
+    else if (term_width(ts, word) > 0)
+        number = term_bits_to_int(ts, word);
+    const char *words = problem_phrase(w->problem, number).text;
+    if (variable_slot(&w->facts, word) != NO_SLOT || variable_slot(&w->facts, number) != NO_SLOT)
+        write_slot_names(out, w, word);
+    else if (words)
+        text_add(out, words);
+    else
+        write_quoted_term(out, w, word);
+}
+
+static void write_operation_edge(text *out, const wording *w, const boundary_goal *e)
+{
+    write_word(out, w, e->subject);
+    text_format(out, " %s", e->words);
+}
+
 static void write_constraint_edge(text *out, const wording *w, const boundary_goal *e)
 {
     const constraint *c = &w->problem->constraints.items[e->constraint];
@@ -130,6 +158,8 @@ static void write_constraint_edge(text *out, const wording *w, const boundary_go
     }
     if (e->kind == EDGE_OF_PATTERN)
         write_pattern_edge(out, w, e->subject, e->words);
+    else if (e->kind == EDGE_OF_OPERATION)
+        write_operation_edge(out, w, e);
     else if (w->problem->phrases.count == 0 || (is_tight && !words.text))
         write_numbered_part(out, w, e);
     else if (e->kind == EDGE_BOTH_DISJUNCTS)
@@ -296,7 +326,7 @@ static bool blame_operand(text *out, const wording *w, const breach *b)
     const term_store *ts = w->problem->terms;
     bool is_above = kind_of(ts, b->fails) == TERM_NOT; /* the left side is */
     term order = is_above ? term_arg(ts, b->fails, 0) : b->fails, constant;
-    if (kind_of(ts, order) != TERM_LE)
+    if (!is_any_order(ts, order))
         return false;
     term sides[] = {without_scale(ts, term_arg(ts, order, 0)),
                     without_scale(ts, term_arg(ts, order, 1))};
@@ -306,6 +336,11 @@ static bool blame_operand(text *out, const wording *w, const breach *b)
     bool is_high = is_above == (at == 0);
     if (kind_of(ts, term_arg(ts, order, at)) == TERM_MUL && is_subject(w, b->atom, sides[1 - at]))
         return blame_expression(out, w, sides, is_above);
+    if (is_bits_order(ts, order) && reads_slot(out->pool, w, sides[1 - at], sides[at])) {
+        write_word(out, w, sides[1 - at]); /* in `a + b < a`, moving `a` may not help */
+        text_add(out, is_high ? " is too low" : " is too high");
+        return true;
+    }
     if (equated == NO_SLOT) {
         write_too(out, w, sides[at], is_high);
         write_limit(out, w, b, sides[1 - at]);
@@ -366,12 +401,32 @@ static bool blame_pair(text *out, const wording *w, const breach *b)
     return true;
 }
 
+/* "bit 3 of flags is set", where a test of a mask fails by that bit alone. */
+static bool blame_bit(text *out, const wording *w, const breach *b)
+{
+    term_store *ts = w->problem->terms;
+    mask_test own, missed;
+    if (!mask_test_read(ts, b->atom, &own) || !mask_test_read(ts, b->fails, &missed))
+        return false;
+    uint32_t bit = num_trailing_zeros(num_bit_xor(&ts->data, own.wanted, missed.wanted));
+    text_format(out, "bit %u of ", bit);
+    write_word(out, w, own.word);
+    text_add(out, num_bit(missed.wanted, bit) ? " is set" : " is clear");
+    return true;
+}
+
 static bool blame_part(text *out, wording *w, const breach *b)
 {
-    if (blame_value(out, w, b) || blame_remainder(out, w, b) || blame_pair(out, w, b))
+    const term_store *ts = w->problem->terms;
+    if (blame_value(out, w, b) || blame_remainder(out, w, b) || blame_pair(out, w, b) ||
+        blame_bit(out, w, b))
         return true;
-    return b->kind == BREACH_AMOUNT &&
-           (blame_operand(out, w, b) || blame_addend(out, w, b->excess));
+    if (b->kind != BREACH_AMOUNT || !(blame_operand(out, w, b) || blame_addend(out, w, b->excess)))
+        return false;
+    term atom = kind_of(ts, b->atom) == TERM_NOT ? term_arg(ts, b->atom, 0) : b->atom;
+    if (term_is_bits_op(ts, atom, BITS_SLE))
+        text_add(out, " as a signed number");
+    return true;
 }
 
 static bool misses_declared_set(const wording *w, const breach *b)

@@ -1,6 +1,8 @@
 #include "query/rule_parts.h"
 
 #include "analysis/conjuncts.h"
+#include "analysis/edges.h"
+#include "query/bit_edges.h"
 
 enum {
     MAX_SPLITTING_SLOTS = 4, /* whose labels split one situation */
@@ -235,8 +237,8 @@ static void tell_divisor(rule_parts *r, const inner_term *division)
     r->tells_divisors = term_and(ts, r->tells_divisors, term_implies(ts, division->path, is_large));
 }
 
-/* Fills in `choices`, `roundings`, `lookups` and `tells_divisors`. Returns how many terms it looked
- * at. */
+/* Fills in `choices`, `roundings`, `operations`, `lookups` and `tells_divisors`. Returns how many
+ * terms it looked at. */
 static uint32_t look_inside(rule_parts *r)
 {
     term_store *ts = r->terms;
@@ -250,6 +252,8 @@ static uint32_t look_inside(rule_parts *r)
         phrase_kind written = words_for(r, at.term).kind;
         if (written == PHRASE_FLOOR || written == PHRASE_NEAREST)
             vec_push(r->pool, &r->roundings, at);
+        if (kind_of(ts, at.term) == TERM_BITS_OP)
+            vec_push(r->pool, &r->operations, at);
         if (is_division(r, at.term) && divisions++ < MAX_DIVIDENDS)
             tell_divisor(r, &at);
         if (entries_of(r, at.term)) {
@@ -329,6 +333,14 @@ static void enter_condition(rule_parts *r, const inner_term *choice, bool is_sma
     }
 }
 
+/* Only here does a program that takes the wrong one of the two orders go wrong. */
+static void add_across_signs(rule_parts *r)
+{
+    const term *sides = term_args(r->terms, r->at.term);
+    situation across = {top_bits_differ(r->terms, sides[0], sides[1]), .is_across_signs = true};
+    vec_push(r->pool, &r->situations, across);
+}
+
 static void open_atom(rule_parts *r)
 {
     bool is_small = look_inside(r) <= MAX_REWRITTEN && r->revisits > 0;
@@ -341,6 +353,8 @@ static void open_atom(rule_parts *r)
         add_entries(r, &r->lookups.items[i]);
     if (kind_of(r->terms, r->at.term) == TERM_LE)
         vec_append(r->pool, &r->situations, r->entries.items, r->entries.count);
+    if (is_bits_order(r->terms, r->at.term))
+        add_across_signs(r);
     vec_push(r->pool, &r->situations, any);
     for (uint32_t i = r->choices.count; i-- > 0;)
         enter_condition(r, &r->choices.items[i], is_small);
@@ -402,7 +416,7 @@ bool rule_parts_next(rule_parts *r)
     if (!conditions_next(&r->walk, &r->at))
         return false;
     r->situations.count = r->choices.count = r->roundings.count = 0;
-    r->lookups.count = r->entries.count = 0;
+    r->lookups.count = r->entries.count = r->operations.count = 0;
     r->tells_divisors = TRUE_TERM;
     r->revisits -= r->revisits > 0;
     r->kind = r->walk.operands.count > 0 ? PART_CONNECTIVE : PART_ATOM;
@@ -491,7 +505,7 @@ uint64_t situation_family(const rule_parts *r, const situation *s)
 {
     if (s->lookup)
         return hash_mix(s->table, s->entry);
-    uint64_t family = s->branch ? part_family(r, s->branch, true) : 0;
+    uint64_t family = s->branch ? part_family(r, s->branch, true) : s->is_across_signs;
     if (s->label)
         family = hash_mix(family, map_pair(r->facts->of[s->slot].first_element, s->label));
     return family;

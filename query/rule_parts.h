@@ -19,6 +19,7 @@ typedef struct {
     term branch;  /* the innermost condition that picks a branch, as it is then; or NO_TERM */
     term label;   /* that `slot` has, or NO_TERM */
     uint32_t slot;
+    bool is_across_signs; /* of two bit-vectors in an order, just one has its top bit set */
 
     /* If it is that an entry of a constant table is read; `branch` then says that `lookup` does. */
     term lookup;    /* otherwise NO_TERM */
@@ -59,9 +60,10 @@ typedef struct {
      * Of a label test: each label that gives it the truth value that it has in the rule's outcome.
      */
     vec(situation) situations;
-    vec(inner_term) choices;   /* each `ite` within an atom */
-    vec(inner_term) roundings; /* each floor within it that the user wrote */
-    vec(situation) entries;    /* of the tables that it reads; for an order, also in `situations` */
+    vec(inner_term) choices;    /* each `ite` within an atom */
+    vec(inner_term) roundings;  /* each floor within it that the user wrote */
+    vec(inner_term) operations; /* each operator on bit-vectors within it, the outer ones first */
+    vec(situation) entries; /* of the tables that it reads; for an order, also in `situations` */
     /* That its dividends are no less than their divisors; any divisor treats smaller ones alike. */
     term tells_divisors;
 

@@ -50,6 +50,18 @@ static bool find_slots(pool *scratch, const wording *w, term t, index_vec *slots
     return pending.count <= MAX_VISITS;
 }
 
+bool reads_slot(pool *p, const wording *w, term t, term variable)
+{
+    pool *scratch = pool_new(p);
+    index_vec slots = {0};
+    find_slots(scratch, w, t, &slots);
+    bool found = false;
+    vec_each (index, &slots)
+        found |= *index == variable_slot(&w->facts, variable);
+    pool_free(scratch);
+    return found;
+}
+
 /* Turns `values(m)[2]` within the name into `m[KEY]`. The key's slot is called `keys(m)[2]`. */
 static const char *with_key(pool *scratch, const wording *w, const char *name, uint32_t key)
 {
@@ -294,6 +306,8 @@ void write_situation(text *out, const wording *w, const situation *s)
         write_entry(out, w, s);
         return;
     }
+    if (s->is_across_signs)
+        text_add(out, " when just one side has its top bit set");
     if (s->label) {
         text_add(out, " when ");
         write_own_label(out, w, s);

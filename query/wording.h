@@ -33,6 +33,9 @@ void write_slot_owner(text *out, const wording *w, uint32_t index);
 /* The first few slots that a term reads. */
 void write_slot_names(text *out, const wording *w, term t);
 
+/* Whether the term is seen to read the slot of this variable. */
+bool reads_slot(pool *p, const wording *w, term t, term variable);
+
 /* The user's words for a rule about every element do not say which. This adds " for lines[2]", if
  * the term reads just one or two, and the row has them. */
 void write_read_elements(text *out, const wording *w, term t, const char *words);

@@ -3,6 +3,8 @@
 
 #include "base/sort.h"
 #include "opt/internal.h"
+#include "opt/projection/witness.h"
+#include "terms/bitvectors.h"
 
 enum {
     MAX_LISTED = 1 << 14, /* values of strided pieces that are written out to find the runs */
@@ -17,7 +19,8 @@ typedef struct {
     arena numbers;
     term term;
     bool whole;
-    interval_set solid;  /* the pieces without a stride */
+    bool has_bits;      /* it is an integer or bit-vector variable, and the formulas work on bits */
+    interval_set solid; /* the pieces without a stride */
     strided_vec strided; /* the others */
     interval_set known;  /* where the pieces are the whole truth */
 } domain_search;
@@ -53,12 +56,13 @@ static term membership(domain_search *v, const strided_interval *s)
     term low = term_constant(ts, s->range.low);
     term high = term_constant(ts, s->range.high);
     if (s->range.low_end != END_INFINITE)
-        parts[0] = s->range.low_end == END_OPEN ? term_gt(ts, t, low) : term_ge(ts, t, low);
+        parts[0] =
+            s->range.low_end == END_OPEN ? term_gt(ts, t, low) : term_at_least(ts, t, s->range.low);
     if (s->range.high_end != END_INFINITE)
-        parts[1] = s->range.high_end == END_OPEN ? term_lt(ts, t, high) : term_le(ts, t, high);
+        parts[1] = s->range.high_end == END_OPEN ? term_lt(ts, t, high)
+                                                 : term_at_most(ts, t, s->range.high);
     if (!num_is_zero(s->stride) && v->whole) {
-        term remainder = term_divide(ts, TERM_MOD, t, term_constant(ts, s->stride));
-        parts[2] = term_equals(ts, remainder, num_mod(&v->numbers, s->phase, s->stride));
+        parts[2] = term_in_step(ts, t, s->stride, num_mod(&v->numbers, s->phase, s->stride));
     } else if (!num_is_zero(s->stride)) {
         term from_phase = term_sub(ts, t, term_constant(ts, s->phase));
         num per_stride = num_div(&v->numbers, NUM_ONE, s->stride);
@@ -105,6 +109,49 @@ static term add_pieces_around_best(domain_search *v, const term_vec *formulas, u
     return term_or(v->owner->terms, by_run, by_stride);
 }
 
+static term add_witnessed_piece(domain_search *v, const term_vec *formulas, bool upwards,
+                                uint64_t work)
+{
+    pool *scratch = pool_new(v->pool);
+    term added =
+        add_piece(v, witnessed_run(scratch, v->owner->best, formulas, v->term, upwards, work));
+    pool_free(scratch);
+    return added;
+}
+
+/* The best model has the least value that is not covered. A projection cannot see through bits, so
+ * there a witness shows how far the values go on. That of the greatest value may show far more, as
+ * for x in `x < y`, so it is tried once. */
+static term add_next_pieces(domain_search *v, const term_vec *formulas, uint64_t work)
+{
+    optimizer *o = v->owner;
+    bool is_first = v->solid.count + v->strided.count == 0;
+    term added = FALSE_TERM;
+    if (!is_measure_of_bits(o->terms, v->term))
+        added = add_pieces_around_best(v, formulas, work);
+    if (!v->has_bits)
+        return added;
+    added = term_or(o->terms, added, add_witnessed_piece(v, formulas, true, work));
+    if (is_first && optimizer_extreme(o, v->term, true).kind == OPTIMUM_ATTAINED)
+        added = term_or(o->terms, added, add_witnessed_piece(v, formulas, false, work));
+    return added;
+}
+
+static bool works_on_bits(optimizer *o, const term_vec *formulas, term t)
+{
+    const term_store *ts = o->terms;
+    if (kind_of(ts, t) != TERM_VAR || sort_of(ts, t) != SORT_INT)
+        return term_is_bits_op(ts, t, BITS_TO_INT);
+    bool found = false;
+    walker_forget(&o->walker);
+    vec_each (formula, formulas) {
+        walker_add(&o->walker, *formula);
+        for (term part; (part = walker_next(&o->walker)) != NO_TERM;)
+            found |= term_is_bits_op(ts, part, BITS_FROM_INT);
+    }
+    return found;
+}
+
 static end_kind end_for(optimum x)
 {
     return x.kind == OPTIMUM_ATTAINED ? END_CLOSED
@@ -130,6 +177,7 @@ static bool find_pieces(domain_search *v, const term_vec *formulas, domain_limit
     optimizer *o = v->owner;
     if (propagation_is_gapless(o, v->term) && add_hull(v))
         return true;
+    v->has_bits = works_on_bits(o, formulas, v->term);
     work_quota quota = quota_of(o->env, limits.work);
     for (uint64_t rounds = limits.rounds;; rounds--) {
         optimum next = optimizer_extreme(o, v->term, false);
@@ -140,7 +188,7 @@ static bool find_pieces(domain_search *v, const term_vec *formulas, domain_limit
                              next.kind == OPTIMUM_STRICT ? END_CLOSED : END_OPEN, v->whole);
         if (rounds == 0 || quota_is_spent(o->env, quota))
             return false;
-        term elsewhere = term_not(o->terms, add_pieces_around_best(v, formulas, limits.work));
+        term elsewhere = term_not(o->terms, add_next_pieces(v, formulas, limits.work));
         answer more = optimizer_move_to(o, elsewhere);
         if (more != ANSWER_SAT)
             return more == ANSWER_UNSAT;

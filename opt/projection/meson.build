@@ -3,4 +3,5 @@ library_sources += files(
   'eliminate.c',
   'polyhedron.c',
   'pumping.c',
+  'witness.c',
 )

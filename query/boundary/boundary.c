@@ -77,7 +77,8 @@ static bool is_minor(const planner *pl, const goal_candidate *s)
         return true;
     if (is_about_slot(s))
         return kind != EDGE_LEAST && kind != EDGE_GREATEST && kind != EDGE_VALUE;
-    return kind == EDGE_TIGHT_BEYOND || kind == EDGE_BARELY_ROUNDED || kind == EDGE_ROUNDED_MOST;
+    return kind == EDGE_TIGHT_BEYOND || kind == EDGE_BARELY_ROUNDED || kind == EDGE_ROUNDED_MOST ||
+           kind == EDGE_OF_OPERATION;
 }
 
 /* A branch may contradict the limit that is sought in it. Hard rules can hide that from the

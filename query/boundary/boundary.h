@@ -23,6 +23,8 @@ typedef enum {
     EDGE_ZERO,
     EDGE_BELOW_ZERO,
     EDGE_ABOVE_ZERO,
+    EDGE_SIGNED_GREATEST, /* of a bit-vector: the values beside the change of its top bit */
+    EDGE_SIGNED_LEAST,
 
     /* About `slot`. */
     EDGE_VALUE, /* a truth value, a label, a constructor or a string literal */
@@ -54,6 +56,8 @@ typedef enum {
     EDGE_NOT_ROUNDED,
     EDGE_BARELY_ROUNDED,
     EDGE_ROUNDED_MOST,
+
+    EDGE_OF_OPERATION, /* about the bit-vector `subject` in `constraint`; see query/bit_edges.h */
 } boundary_goal_kind;
 
 typedef struct {
@@ -68,7 +72,7 @@ typedef struct {
     uint32_t row;      /* the first that meets it */
     situation when;    /* for a goal about a formula */
     bool is_unproved;  /* the formula states the best value found, and a better one may exist */
-    const char *words; /* for EDGE_OF_PATTERN */
+    const char *words; /* for EDGE_OF_PATTERN and EDGE_OF_OPERATION */
 } boundary_goal;
 
 typedef struct {

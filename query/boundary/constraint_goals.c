@@ -4,6 +4,7 @@
 
 #include "analysis/edges.h"
 #include "base/sort.h"
+#include "query/bit_edges.h"
 #include "query/patterns/edges.h"
 
 /* Of a `distinct` with more operands, only so many neighbours are compared, and the last two. */
@@ -17,6 +18,9 @@ enum { MAX_MEMBERS = 256, MAX_REPEATED_PARTS = 512 };
  * Disjuncts and branches are goals down to this depth, or further in a smaller problem. */
 enum { LEAST_GOAL_DEPTH = 64, DEPTH_TIMES_TERMS = 1 << 24 };
 
+/* So many operators on bit-vectors have goals: the outer ones of an atom, and the first of all. */
+enum { OPERATIONS_PER_ATOM = 8, MAX_OPERATIONS = 64 };
+
 typedef struct {
     planner *planner;
     pool *pool;
@@ -27,7 +31,9 @@ typedef struct {
     term_map other; /* for a string slot: the formula "it is none of its literals" */
     condition_walk declarations;
     pattern_edge_table patterns;
-    map edged; /* by family: how many atoms have the goals of their patterns */
+    map edged;      /* by family: how many atoms have the goals of their patterns */
+    map operations; /* the set of those that have goals */
+    uint32_t operation_count;
     linear sum;
 } constraint_scan;
 
@@ -80,6 +86,8 @@ static goal_candidate deciding(boundary_goal e, const occurrence *at)
  * label of an enumeration, since each label is a goal already. */
 static term comparison_matters(constraint_scan *sc, term a, term b)
 {
+    if (term_width(sc->terms, a) > 0)
+        return TRUE_TERM;
     linear *sum = &sc->sum;
     linear_read(sum, a, b);
     term in_use = TRUE_TERM;
@@ -100,9 +108,9 @@ static void add_sides(constraint_scan *sc, const occurrence *at, const edge_side
     if (matters == FALSE_TERM || ((at->required || at->two_sided) && !helps))
         return;
     term_store *ts = sc->terms;
-    term_kind kind = kind_of(ts, at->term);
-    bool is_main = helps && (kind == TERM_LE || (kind == TERM_EQ && at->positive));
-    uint32_t situations = helps && kind == TERM_LE ? sc->parts.situations.count : 1;
+    bool is_order = is_any_order(ts, at->term);
+    bool is_main = helps && (is_order || (kind_of(ts, at->term) == TERM_EQ && at->positive));
+    uint32_t situations = helps && is_order ? sc->parts.situations.count : 1;
     uint32_t first = sc->parts.situations.count - situations;
     for (uint32_t i = 0; i < count * situations; i++) {
         edge_side side = sides[i % count];
@@ -133,7 +141,7 @@ static void add_sides(constraint_scan *sc, const occurrence *at, const edge_side
 static void scan_comparison(constraint_scan *sc, const occurrence *at)
 {
     term_store *ts = sc->terms;
-    bool is_order = kind_of(ts, at->term) == TERM_LE;
+    bool is_order = is_any_order(ts, at->term);
     term matters = comparison_matters(sc, term_arg(ts, at->term, 0), term_arg(ts, at->term, 1));
     edge_side sides[2];
     sc->comparisons++;
@@ -303,6 +311,42 @@ static void scan_rounding(constraint_scan *sc, const inner_term *floor)
     add_rounding(sc, floor, EDGE_ROUNDED_INWARDS, term_lt(ts, whole, doubled), NO_TERM);
 }
 
+/* ---- Operators on bit-vectors ---- */
+
+/* Returns whether it has any edges. */
+static bool scan_operation(constraint_scan *sc, const inner_term *operation)
+{
+    term_store *ts = sc->terms;
+    operation_edge edges[MAX_OPERATION_EDGES];
+    uint32_t count = operation_edges(ts, operation->term, edges);
+    term is_reached = term_and(ts, sc->parts.at.premise, operation->path);
+    for (uint32_t i = 0; i < count; i++) {
+        boundary_goal e = {EDGE_OF_OPERATION, term_and(ts, is_reached, edges[i].formula),
+                           .subject = operation->term, .optional = true, .words = edges[i].words};
+        goal_candidate s = deciding(e, &sc->parts.at);
+        s.slack = edges[i].slack;
+        s.side = TRUE_TERM;
+        s.in_use = e.formula;
+        s.family = i;
+        add_candidate(sc, s, operation->term);
+    }
+    return count > 0;
+}
+
+static void scan_operations(constraint_scan *sc)
+{
+    uint32_t before = sc->operation_count;
+    vec_each (operation, &sc->parts.operations) {
+        if (sc->operation_count == MAX_OPERATIONS ||
+            sc->operation_count == before + OPERATIONS_PER_ATOM)
+            return;
+        if (map_get(&sc->operations, operation->term) != MAP_NONE)
+            continue;
+        map_put(sc->pool, &sc->operations, operation->term, 0);
+        sc->operation_count += scan_operation(sc, operation);
+    }
+}
+
 /* ---- Connectives ---- */
 
 /* The string that a formula equates with a literal, or NO_TERM. */
@@ -367,9 +411,9 @@ static void scan_atom(constraint_scan *sc, const occurrence *at)
     term_store *ts = sc->terms;
     term_kind kind = kind_of(ts, at->term);
     const term *args = term_args(ts, at->term);
-    if (is_comparison(ts, at->term)) {
+    if (has_edge_sides(ts, at->term)) {
         scan_comparison(sc, at);
-    } else if (kind == TERM_DISTINCT && sort_is_numeric(sort_of(ts, args[0]))) {
+    } else if (kind == TERM_DISTINCT && is_ordered_value(ts, args[0])) {
         scan_distinct(sc, at);
     } else if (kind == TERM_EQ) {
         scan_string_literal(sc, at->term, args[0], args[1]);
@@ -386,6 +430,7 @@ static void scan_atom(constraint_scan *sc, const occurrence *at)
     }
     vec_each (floor, &sc->parts.roundings)
         scan_rounding(sc, floor);
+    scan_operations(sc);
 }
 
 /* The goals of the slots cover a declaration, but for its pattern and the members of a long set. */
@@ -463,15 +508,30 @@ void find_goal_candidates(planner *pl)
 
 /* ---- Searches ---- */
 
+/* The term whose value settles a slack: x for `5 - x`, also among bit-vectors. */
+static term moving_part(optimizer *o, term slack)
+{
+    term_store *ts = o->terms;
+    term word = term_is_bits_op(ts, slack, BITS_TO_INT) ? term_arg(ts, slack, 0) : NO_TERM;
+    for (uint32_t i = 0; word && term_is_bits_op(ts, word, BITS_SUB) && i < 2; i++)
+        if (term_is_constant(ts, term_arg(ts, word, i)))
+            return term_bits_to_int(ts, term_arg(ts, word, 1 - i));
+    linear_read(&o->sum, slack, NO_TERM);
+    return o->sum.parts.count == 1 ? o->sum.parts.items[0].leaf : slack;
+}
+
 /* Minimises the slack, and states the result of a single variable as the goals of slots do. */
 static void tighten(planner *pl, const goal_candidate *s, boundary_goal *e)
 {
     optimizer *o = pl->parts.optimizer;
     term_store *ts = o->terms;
     hold_least_slack(o, s->side, s->slack, pl->order->epsilon);
-    linear_read(&o->sum, s->slack, NO_TERM);
-    e->fixes = o->sum.parts.count == 1 ? o->sum.parts.items[0].leaf : s->slack;
+    e->fixes = moving_part(o, s->slack);
     term tight = term_equals(ts, e->fixes, optimizer_value(o, e->fixes));
+    /* A difference of bit-vectors has the same value where it wraps round. */
+    if (term_is_bits_op(ts, e->fixes, BITS_TO_INT) &&
+        term_is_bits_op(ts, term_arg(ts, e->fixes, 0), BITS_SUB))
+        tight = term_and(ts, s->side, tight);
     e->formula = term_and(ts, s->in_use, tight);
 }
 

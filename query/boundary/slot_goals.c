@@ -2,6 +2,7 @@
 #include "query/boundary/goals.h"
 
 #include "analysis/edges.h"
+#include "base/num_bits.h"
 #include "opt/projection/domain.h"
 #include "query/patterns/edges.h"
 #include "terms/calendar.h"
@@ -53,12 +54,12 @@ static void add_number(const slot_planner *s, boundary_goal_kind kind, num n)
 
 static term at_least(const slot_planner *s, num n)
 {
-    return term_ge(s->terms, s->measure, term_constant(s->terms, n));
+    return term_at_least(s->terms, s->measure, n);
 }
 
 static term at_most(const slot_planner *s, num n)
 {
-    return term_le(s->terms, s->measure, term_constant(s->terms, n));
+    return term_at_most(s->terms, s->measure, n);
 }
 
 /* An end of the range that propagation leaves an integer or a length. False if it has none. */
@@ -66,7 +67,7 @@ static bool propagated_end(slot_planner *s, bool greatest, num *end)
 {
     planner *pl = s->planner;
     ranges *r = &pl->bounds;
-    if (sort_of(s->terms, s->measure) != SORT_INT)
+    if (sort_of(s->terms, s->measure) != SORT_INT || is_measure_of_bits(s->terms, s->measure))
         return false;
     if (!r->pool) {
         *r = ranges_in(pool_new(pl->parts.pool), s->terms);
@@ -283,6 +284,20 @@ static void add_around_zero(slot_planner *s)
             add_number(s, kinds[i], values[i]);
 }
 
+/* Where the top bit never changes, the ends are these values already. */
+static void add_signed_end(slot_planner *s, boundary_goal_kind kind)
+{
+    uint32_t width = term_width(s->terms, s->slot->variable);
+    if (num_bits(s->ends->at[LOW].value) == width || num_bits(s->ends->at[HIGH].value) < width)
+        return;
+    arena *a = &s->optimizer->numbers;
+    bool greatest = kind == EDGE_SIGNED_GREATEST;
+    num from = num_shift_left(a, NUM_ONE, width - 1);
+    optimum found;
+    if (nearest_value(s, greatest ? num_sub(a, from, NUM_ONE) : from, greatest, &found))
+        add_number(s, kind, found.value);
+}
+
 static void search_end(slot_planner *s, goal_candidate *c, bool greatest)
 {
     num limit;
@@ -418,14 +433,22 @@ void list_slot_searches(planner *pl, uint32_t index)
     }
     if (!term_measure(pl->parts.terms, own->variable))
         return;
-    for (boundary_goal_kind kind = EDGE_LEAST; kind <= EDGE_BELOW_GREATEST; kind++)
-        list_search(pl, index, kind);
+    list_search(pl, index, EDGE_LEAST);
+    list_search(pl, index, EDGE_GREATEST);
+    if (sort_width(pl->parts.terms, type) == 1)
+        return;
+    list_search(pl, index, EDGE_ABOVE_LEAST);
+    list_search(pl, index, EDGE_BELOW_GREATEST);
     list_search(pl, index, EDGE_BELOW_HOLE);
     if (own->kind == SLOT_DATE || own->kind == SLOT_DATETIME) {
         for (boundary_goal_kind kind = EDGE_MONTH_START; kind <= EDGE_YEAR_END; kind++)
             list_search(pl, index, kind);
     } else if (own->kind != SLOT_TIME) {
         list_search(pl, index, EDGE_ZERO);
+    }
+    if (sort_is_bits(pl->parts.terms, type)) {
+        list_search(pl, index, EDGE_SIGNED_GREATEST);
+        list_search(pl, index, EDGE_SIGNED_LEAST);
     }
     if (type == SORT_STRING) {
         list_search(pl, index, EDGE_FIRST_STRING);
@@ -500,6 +523,8 @@ void search_slot_goal(planner *pl, goal_candidate *c)
         add_holes(&s, s.ends->at[HIGH].value);
     else if (kind == EDGE_ZERO)
         add_around_zero(&s);
+    else if (kind == EDGE_SIGNED_GREATEST || kind == EDGE_SIGNED_LEAST)
+        add_signed_end(&s, kind);
     else if (kind == EDGE_FIRST_STRING || kind == EDGE_LAST_STRING)
         search_extreme_string(&s, kind);
     else if (kind == EDGE_BEYOND_ASCII)

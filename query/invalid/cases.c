@@ -1,6 +1,7 @@
 #include "query/invalid/cases.h"
 
 #include "analysis/edges.h"
+#include "query/bit_edges.h"
 
 typedef struct {
     rule_parts *parts;
@@ -167,13 +168,27 @@ static bool may_misspell(case_collector *list, term string)
     return earlier < MAX_LABELS;
 }
 
+/* A program whose mask lacks a bit accepts the row in which only that bit is wrong. */
+static void add_mask_cases(case_collector *list, const mask_test *test)
+{
+    uint32_t bits[MAX_MASK_BITS];
+    for (uint32_t i = 0, count = mask_test_bits(test, bits); i < count; i++)
+        add_cases(list, BREACH_ATOM, mask_test_miss(list->parts->terms, test, bits[i]), NO_TERM,
+                  i + 1);
+}
+
 static void add_cases_of_atom(case_collector *list)
 {
     term_store *ts = list->parts->terms;
     occurrence at = list->parts->at;
     term fails = term_signed(ts, at.term, !at.positive);
     bool is_atom = list->parts->kind == PART_ATOM;
-    if (is_atom && is_comparison(ts, at.term) && (at.positive || kind_of(ts, at.term) == TERM_LE)) {
+    mask_test test;
+    if (at.positive && mask_test_read(ts, at.term, &test)) {
+        add_mask_cases(list, &test);
+        add_cases(list, BREACH_ATOM, fails, NO_TERM, 0);
+    } else if (is_atom && has_edge_sides(ts, at.term) &&
+               (at.positive || is_any_order(ts, at.term))) {
         edge_side ways[2];
         uint32_t count = comparison_sides(ts, at.term, !at.positive, ways);
         for (uint32_t i = 0; i < count; i++)

@@ -3,4 +3,4 @@ unit_tests += {
   'opt-optimizer': files('optimizer.c'),
 }
 cli_tests += files('test_edges.py', 'test_products.py', 'test_reasons.py')
-cli_tests += files('test_scaling.py', 'test_slips.py')
+cli_tests += files('test_bits.py', 'test_scaling.py', 'test_slips.py')
