@@ -2,7 +2,9 @@
 #include "smt/engine.h"
 
 #include "smt/preprocess/common_equalities.h"
+#include "smt/preprocess/congruences.h"
 #include "smt/preprocess/symmetry.h"
+#include "smt/preprocess/value_counts.h"
 #include "terms/build.h"
 
 engine *engine_new(pool *parent, term_store *ts, model *m)
@@ -97,6 +99,11 @@ void engine_assert(engine *e, const term *assertions, uint32_t count, bool may_p
     simplify_assertions(&e->simplifier, assertions, count, &facts);
     if (may_prune && e->env->options.symmetry)
         e->is_pruned = break_symmetries(e->pool, e->terms, &facts);
+    /* These suit one question, not an objective or later assertions on the variables as given. */
+    if (may_prune && !e->simplifier.has_met_functions) {
+        restate_by_counts(e->pool, e->terms, &facts);
+        expose_congruences(e->pool, e->terms, &facts);
+    }
     if (e->env->options.common_equalities)
         add_common_equalities(e->pool, e->terms, &facts);
     if (facts.count > 0)

@@ -15,6 +15,8 @@ typedef struct {
 static term test_tree(engine *e, tree_test q, term tree)
 {
     term_store *ts = e->terms;
+    if (q.relation == IS && !tree_may_equal(&e->simplifier.ranges, tree, q.bound))
+        return FALSE_TERM;
     term comparison = q.relation == IS        ? term_eq(ts, tree, q.bound)
                       : q.relation == AT_MOST ? term_le(ts, tree, q.bound)
                                               : term_ge(ts, tree, q.bound);

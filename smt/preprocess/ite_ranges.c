@@ -64,6 +64,15 @@ const ite_range *range_of_tree(ite_ranges *r, term t)
     return stored_range(r, t);
 }
 
+bool tree_may_equal(const ite_ranges *r, term tree, term n)
+{
+    num wanted = term_number_value(r->terms, n);
+    if (kind_of(r->terms, tree) == TERM_NUMBER)
+        return num_equal(term_number_value(r->terms, tree), wanted);
+    const ite_range *range = stored_range(r, tree);
+    return !range || range->residues[residue(wanted) / 64] >> residue(wanted) % 64 & 1;
+}
+
 static bool range_of_side(ite_ranges *r, term side, ite_range *range)
 {
     *range = (ite_range){0};

@@ -23,6 +23,9 @@ typedef struct {
 /* Null unless the term is an `ite` whose leaves are all numbers. Valid until the next new tree. */
 const ite_range *range_of_tree(ite_ranges *r, term t);
 
+/* False if the term is a number or a tree that is certain to differ from the number `n`. */
+bool tree_may_equal(const ite_ranges *r, term tree, term n);
+
 /* A truth value if `t` compares numbers or trees and their ranges decide it; otherwise `t`. */
 term decide_by_ranges(ite_ranges *r, term t);
 

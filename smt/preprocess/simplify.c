@@ -1,6 +1,7 @@
 #include "smt/preprocess/simplify.h"
 
 #include "smt/flat/plan.h"
+#include "smt/preprocess/ite_rules.h"
 #include "terms/build.h"
 #include "terms/strings.h"
 
@@ -133,7 +134,9 @@ static term visit_application(simplifier *s, walk_frame *frame)
     env_charge(s->pool->env, 2 + arity);
     term result = keep_shallow(s, changed ? term_rebuild(s->terms, t, s->args.items) : t);
     result = join_words(s, rewrite_if_bits(s, result));
-    finish(s, t, s->pool->env->options.lift_ite ? decide_by_ranges(&s->ranges, result) : result);
+    if (s->pool->env->options.lift_ite)
+        result = decide_by_ranges(&s->ranges, rewrite_numeric_ite(s->terms, &s->sum, result));
+    finish(s, t, result);
     return NO_TERM;
 }
 

@@ -1,0 +1,150 @@
+#include "smt/preprocess/value_counts.h"
+
+#include "base/map.h"
+#include "base/sort.h"
+#include "terms/build.h"
+#include "terms/linear.h"
+
+enum {
+    FEWEST_VALUES = 3, /* with two, a variable is itself a multiple of a count */
+    MOST_VALUES = 8,
+    FEWEST_VARIABLES = 8,
+};
+
+typedef struct {
+    term values[MOST_VALUES]; /* in the order of the terms, then NO_TERM */
+    uint32_t count;
+} value_list;
+
+typedef struct {
+    pool *pool;
+    term_store *terms;
+    term_vec *facts;
+    vec(value_list) lists;
+    map list_of; /* by variable */
+    linear sum;
+} count_restater;
+
+/* If the formula is `x = a or x = b or ...` for integers, returns `x`; else NO_TERM. */
+static term read_alternatives(const term_store *ts, term formula, value_list *list)
+{
+    *list = (value_list){.count = term_arity(ts, formula)};
+    if (kind_of(ts, formula) != TERM_OR || list->count > MOST_VALUES)
+        return NO_TERM;
+    term subject = NO_TERM;
+    for (uint32_t i = 0; i < list->count; i++) {
+        term equation = term_arg(ts, formula, i);
+        if (kind_of(ts, equation) != TERM_EQ)
+            return NO_TERM;
+        const term *sides = term_args(ts, equation);
+        bool number_first = kind_of(ts, sides[0]) == TERM_NUMBER;
+        list->values[i] = sides[!number_first];
+        if (kind_of(ts, list->values[i]) != TERM_NUMBER ||
+            sort_of(ts, list->values[i]) != SORT_INT || (i > 0 && sides[number_first] != subject))
+            return NO_TERM;
+        subject = sides[number_first];
+    }
+    list->count = sort_unique(list->values, list->count);
+    return subject;
+}
+
+static num extreme_value(const term_store *ts, const value_list *list, num (*pick)(num, num))
+{
+    num extreme = term_number_value(ts, list->values[0]);
+    for (uint32_t i = 1; i < list->count; i++)
+        extreme = pick(extreme, term_number_value(ts, list->values[i]));
+    return extreme;
+}
+
+/* Whether most integers between the values are left out. */
+static bool is_scattered(count_restater *r, const value_list *list)
+{
+    num span = num_sub(&r->sum.numbers, extreme_value(r->terms, list, num_max),
+                       extreme_value(r->terms, list, num_min));
+    return list->count >= FEWEST_VALUES && num_less(num_of(2 * (int64_t)list->count), span);
+}
+
+/* The values that all leaves of the sum have, if they also have one coefficient; else null. */
+static const value_list *shared_values(const count_restater *r)
+{
+    const value_list *shared = NULL;
+    vec_each (part, &r->sum.parts) {
+        uint32_t index = map_get(&r->list_of, part->leaf);
+        if (index == MAP_NONE || !num_equal(part->coefficient, r->sum.parts.items[0].coefficient))
+            return NULL;
+        const value_list *own = &r->lists.items[index];
+        if (shared && memcmp(own, shared, sizeof *own) != 0)
+            return NULL;
+        shared = own;
+    }
+    return shared;
+}
+
+/* A new variable, which the facts define as the number of leaves of the sum that have the value. */
+static term count_of_value(count_restater *r, term value)
+{
+    term_store *ts = r->terms;
+    term zero = term_int(ts, 0);
+    term one = term_int(ts, 1);
+    term_vec hits = {0};
+    vec_each (part, &r->sum.parts)
+        vec_push(r->pool, &hits, term_ite(ts, term_eq(ts, part->leaf, value), one, zero));
+    term count = term_var(ts, SORT_INT, NULL);
+    vec_push(r->pool, r->facts, term_eq(ts, count, term_sum(ts, hits.items, hits.count)));
+    vec_push(r->pool, r->facts, term_le(ts, zero, count));
+    vec_free(r->pool, &hits);
+    return count;
+}
+
+/* The equation `sum = 0` on the counts. Those that have the least value need no count. */
+static term equation_on_counts(count_restater *r, const value_list *list)
+{
+    term_store *ts = r->terms;
+    arena *n = &r->sum.numbers;
+    num least = extreme_value(ts, list, num_min);
+    term total = term_int(ts, 0);
+    term counted = total;
+    for (uint32_t i = 0; i < list->count; i++) {
+        num excess = num_sub(n, term_number_value(ts, list->values[i]), least);
+        if (num_is_zero(excess))
+            continue;
+        term count = count_of_value(r, list->values[i]);
+        total = term_add(ts, total, term_scale(ts, excess, count));
+        counted = term_add(ts, counted, count);
+    }
+    vec_push(r->pool, r->facts, term_le(ts, counted, term_int(ts, r->sum.parts.count)));
+    num wanted = num_neg(n, num_div(n, r->sum.constant, r->sum.parts.items[0].coefficient));
+    wanted = num_sub(n, wanted, num_mul(n, least, num_of(r->sum.parts.count)));
+    return num_is_int(wanted) ? term_eq(ts, total, term_number(ts, SORT_INT, wanted)) : FALSE_TERM;
+}
+
+static term restated(count_restater *r, term fact)
+{
+    const term_store *ts = r->terms;
+    if (kind_of(ts, fact) != TERM_EQ || sort_of(ts, term_arg(ts, fact, 0)) != SORT_INT)
+        return fact;
+    linear_read(&r->sum, term_arg(ts, fact, 0), term_arg(ts, fact, 1));
+    const value_list *list = r->sum.parts.count >= FEWEST_VARIABLES ? shared_values(r) : NULL;
+    return list ? equation_on_counts(r, list) : fact;
+}
+
+void restate_by_counts(pool *p, term_store *ts, term_vec *facts)
+{
+    pool *scratch = pool_new(p);
+    term_vec added = {0};
+    count_restater r = {
+        .pool = scratch, .terms = ts, .facts = &added, .sum = linear_in(scratch, ts)};
+    vec_each (fact, facts) {
+        value_list list;
+        term x = read_alternatives(ts, *fact, &list);
+        if (x == NO_TERM || !is_scattered(&r, &list))
+            continue;
+        map_put(scratch, &r.list_of, x, r.lists.count);
+        vec_push(scratch, &r.lists, list);
+    }
+    if (r.lists.count >= FEWEST_VARIABLES)
+        vec_each (fact, facts)
+            *fact = restated(&r, *fact);
+    vec_append(p, facts, added.items, added.count);
+    pool_free(scratch);
+}

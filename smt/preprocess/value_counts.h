@@ -1,0 +1,15 @@
+/* Equations on many variables that have the same few, scattered values.
+ *
+ * If each `x` is 0, 1 or 30, then `x1 + ... + x20 = 65` is hard for the simplex, which takes any
+ * value in between for allowed. The equation only depends on how many variables have each value, so
+ * it is restated as `ones + 30 * thirties = 65`, with one sum of zeros and ones for each count.
+ */
+#ifndef SONDE_SMT_PREPROCESS_VALUE_COUNTS_H
+#define SONDE_SMT_PREPROCESS_VALUE_COUNTS_H
+
+#include "terms/term.h"
+
+/* The facts keep their solutions, with new variables for the counts. */
+void restate_by_counts(pool *p, term_store *ts, term_vec *facts);
+
+#endif
