@@ -64,6 +64,8 @@ static bool on_propagate(void *self)
     arith_collect_garbage(a);
     if (a->unsorted.count)
         atoms_sort(a);
+    if (a->level_starts.count == 0 && a->scopes.count == 0)
+        a->lasting_bounds = a->bounds.count;
     bool implied_any = false;
     if (difference_is_on(a) && !difference_propagate(a, &implied_any))
         return false;
@@ -174,7 +176,7 @@ arith *arith_new(pool *p, sat *core)
     a->matching.pool = p;
     a->random = rng_seeded(0, 0);
     vec_extend(p, &a->bounds, 1);
-    a->checked = a->propagated = a->bounds.count;
+    a->checked = a->propagated = a->eliminated = a->bounds.count;
     a->id = sat_add_theory(core, &methods, a);
     return a;
 }

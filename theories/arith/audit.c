@@ -16,7 +16,14 @@ bool audit_identity(arith *a, const monomial_vec *terms)
                                 part->var);
     }
     combination_finish(rest);
-    return rest->terms.count == 0;
+    if (a->dropped_under == NO_BOUND)
+        return rest->terms.count == 0;
+    /* What is left is a sum of dropped variables, and those are 0. */
+    uint64_t work = a->env->budget.work;
+    delta_num left =
+        simplex_evaluate(a, (arith_sum){rest->terms.items, rest->terms.count, NUM_ZERO});
+    a->env->budget.work = work;
+    return delta_sign(left) == 0;
 }
 
 static bool audit_row(arith *a, arith_var basic)

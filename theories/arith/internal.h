@@ -8,6 +8,8 @@
  * when the slack is out of bounds, so pivots never pay for the many that are not. Likewise only the
  * originals own their values; a slack's value is a cache.
  *
+ * A non-basic variable that is 0 for good is *dropped*: the tableau leaves its column out.
+ *
  * Invariants: the committed values satisfy the first `checked` bounds. Between calls from outside,
  * values are uncommitted only after a conflict, and `violated` is then not empty. Every big number
  * is in `numbers`, and `arith_collect_garbage` may move it, so no caller of that function may hold
@@ -65,6 +67,7 @@ typedef struct {
     delta_num value;
     bound_ref bounds[2];
     bool is_integer, is_slack, is_basic;
+    bool is_dropped;
     bool is_stale;     /* a slack whose `value` is out of date */
     bool is_suspect;   /* in `suspects` */
     bool is_saved;     /* in `saved` */
@@ -137,9 +140,10 @@ struct arith {
     combination sum;             /* scratch: the sum of a new atom */
 
     vec(arith_bound) bounds;
-    index_vec level_starts;  /* the size of `bounds` when each decision was made */
-    bound_ref propagated;    /* earlier bounds have had their rows queued */
-    index_vec rows_to_visit; /* twice the slack, plus the side */
+    index_vec level_starts;   /* the size of `bounds` when each decision was made */
+    bound_ref lasting_bounds; /* earlier ones are at the root and outside all scopes */
+    bound_ref propagated;     /* earlier bounds have had their rows queued */
+    index_vec rows_to_visit;  /* twice the slack, plus the side */
     uint32_t round;
     uint64_t propagation_finds;
     uint64_t propagation_work, first_work; /* its ticks, and the count when `a` was made */
@@ -150,6 +154,9 @@ struct arith {
     combination row;       /* scratch: the row in hand, or after a failed check the conflict */
     combination rates;     /* scratch: see `moves_find_rates` */
     bound_ref checked;
+    bound_ref dropped_under; /* the newest bound that a dropped variable rests on */
+    bound_ref
+        eliminated; /* the equations of earlier lasting bounds have left the basis, or tried */
     uint32_t check_number;
     uint32_t moves_allowed; /* to each variable in this check, without a pivot */
     index_vec suspects;     /* basic variables that may have left their bounds */
@@ -216,6 +223,14 @@ static inline bool is_fixed_var(const arith *a, arith_var v)
     const arith_bound *lower = bound_of(a, v, LOWER);
     const arith_bound *upper = bound_of(a, v, UPPER);
     return lower && upper && num_equal(lower->at, upper->at);
+}
+
+/* The newer of its bounds, if they fix it and no backtracking or pop can undo them. */
+static inline bound_ref lasting_value(const arith *a, arith_var v)
+{
+    const arith_variable *x = arith_var_at(a, v);
+    bound_ref newer = x->bounds[x->bounds[UPPER] > x->bounds[LOWER] ? UPPER : LOWER];
+    return newer < a->lasting_bounds && is_fixed_var(a, v) ? newer : NO_BOUND;
 }
 
 static inline delta_num bound_value(const arith_bound *b)
@@ -536,7 +551,8 @@ bool hall_report_conflict(arith *a, const distinct_group *g);
 /* Whether the invariants hold, with every bound checked. */
 bool audit_state(arith *a);
 
-/* Whether the terms sum to zero by the definitions of the slacks alone. */
+/* Whether the terms sum to zero by the definitions of the slacks alone. Once a variable has been
+ * dropped, that is only checked at the current values. */
 bool audit_identity(arith *a, const monomial_vec *terms);
 
 #endif

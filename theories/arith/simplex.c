@@ -1,4 +1,5 @@
 /* The simplex method of Dutertre and de Moura (2006), on a tableau without the rows of slacks. */
+#include "base/sort.h"
 #include "theories/arith/internal.h"
 
 #include <math.h>
@@ -9,6 +10,7 @@ enum {
     LONG_CHECK = 1 << 18,      /* ticks after which a check heeds the core's quota */
     MANY_BROKEN = 256,         /* with more broken bounds, variables move often without a pivot: */
     MOVES_PER_BIT = 8,         /* this many times for each bit of that count */
+    LONGEST_ELIMINATED = 1000, /* terms; a chain of equations fills up to this width */
     FEW_SUMS = 16, /* a variable in more is not worth a closer look when choosing a pivot */
 };
 
@@ -131,21 +133,57 @@ static const monomial *pick_entering(arith *a, const arith_bound *broken, enteri
     return best;
 }
 
+/* Swaps a basic variable that is within its bounds for one that is not fixed and disturbs few. */
+static void pivot_out(arith *a, arith_var v, uint32_t longest_row)
+{
+    simplex_expand_var(a, v);
+    if (a->row.terms.count > longest_row)
+        return;
+    arith_var entering = NO_VAR;
+    double least = INFINITY;
+    vec_each (m, &a->row.terms) {
+        double cost = is_fixed_var(a, m->var) ? INFINITY : disturbance(a, m->var, UPPER);
+        if (cost < least) {
+            least = cost;
+            entering = m->var;
+        }
+    }
+    if (entering != NO_VAR)
+        simplex_pivot(a, v, entering);
+}
+
 void simplex_unblock(arith *a)
 {
-    for (arith_var v = 0; v < a->vars.count && !env_spend(a->env, 1); v++) {
-        if (!arith_var_at(a, v)->is_basic || !is_fixed_var(a, v))
-            continue;
-        simplex_expand_var(a, v);
-        arith_var entering = NO_VAR;
-        vec_each (m, &a->row.terms)
-            if (!is_fixed_var(a, m->var) &&
-                (entering == NO_VAR ||
-                 disturbance(a, m->var, UPPER) < disturbance(a, entering, UPPER)))
-                entering = m->var;
-        if (entering != NO_VAR)
-            simplex_pivot(a, v, entering);
+    for (arith_var v = 0; v < a->vars.count && !env_spend(a->env, 1); v++)
+        if (arith_var_at(a, v)->is_basic && is_fixed_var(a, v))
+            pivot_out(a, v, UINT32_MAX);
+}
+
+static int by_length(const void *x, const void *y, void *context)
+{
+    uint32_t left = arith_var_at(context, *(const arith_var *)x)->terms.count;
+    uint32_t right = arith_var_at(context, *(const arith_var *)y)->terms.count;
+    return (left > right) - (left < right);
+}
+
+/* Gaussian elimination on the equations that hold for good. Repairs would pivot them out too, but
+ * in the order in which they break, which fills the tableau. Short ones first keep it sparse. */
+static void eliminate_equations(arith *a)
+{
+    index_vec equations = {0};
+    for (; a->eliminated < a->lasting_bounds; a->eliminated++) {
+        arith_var v = a->bounds.items[a->eliminated].var;
+        const arith_variable *x = arith_var_at(a, v);
+        if (x->is_slack && x->is_basic && lasting_value(a, v) == a->eliminated)
+            vec_push(a->pool, &equations, v);
     }
+    sort_items(a->pool, equations.items, equations.count, sizeof(arith_var), by_length, a);
+    vec_each (v, &equations) {
+        arith_collect_garbage(a);
+        if (!env_spend(a->env, 1) && !broken_bound(a, *v))
+            pivot_out(a, *v, LONGEST_ELIMINATED);
+    }
+    vec_free(a->pool, &equations);
 }
 
 /* Leaves the row as terms that sum to zero, though their bounds make the sum positive. */
@@ -249,6 +287,12 @@ simplex_result simplex_check(arith *a)
         if (env_spend(a->env, 1) ||
             (quota_is_spent(a->env, short_check) && sat_is_overdue(a->core)))
             return SIMPLEX_STOPPED;
+        bool is_bold = a->env->counters.arith_pivots - first_pivot < (uint64_t)o->arith_bold_pivots;
+        if (!is_bold && a->eliminated < a->lasting_bounds) {
+            eliminate_equations(a);
+            first_pivot = a->env->counters.arith_pivots;
+            continue;
+        }
         arith_collect_garbage(a);
         simplex_expand_var(a, broken->var);
         if (!has_guessed && num_bits(a->row.denominator) > LONG_DENOMINATOR_BITS) {
@@ -259,7 +303,6 @@ simplex_result simplex_check(arith *a)
         if (a->row.terms.count > LONG_ROW && flip_bounds(a, broken))
             continue;
         allow_moves(a);
-        bool is_bold = a->env->counters.arith_pivots - first_pivot < (uint64_t)o->arith_bold_pivots;
         entering_rule rule = stalled > (uint32_t)o->arith_bland ? BY_BLANDS_RULE : BY_GAIN;
 
         const monomial *entering = pick_entering(a, broken, is_bold ? BY_SPARSITY : rule);

@@ -62,6 +62,16 @@ void combination_solve_for(combination *c, arith_var v, arith_var left)
             m->coefficient = num_neg(c->numbers, m->coefficient);
 }
 
+void combination_remove(combination *c, arith_var v)
+{
+    monomial *gone = c->terms.items;
+    while (gone->var != v)
+        gone++;
+    *gone = vec_last(&c->terms);
+    c->terms.count--;
+    combination_reduce(c);
+}
+
 static inline void append_entry(sparse_matrix *m, uint32_t r, num coefficient, arith_var v)
 {
     sparse_row *row = &m->rows.items[r];

@@ -45,6 +45,9 @@ void combination_reduce(combination *c);
 /* Turns `left = c` into an equation for `v`, one of its variables, in terms of `left`. */
 void combination_solve_for(combination *c, arith_var v, arith_var left);
 
+/* Takes out one of its variables. */
+void combination_remove(combination *c, arith_var v);
+
 typedef struct {
     num coefficient;
     arith_var var;

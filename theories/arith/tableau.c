@@ -93,8 +93,12 @@ void simplex_commit(arith *a)
 
 void simplex_revert(arith *a)
 {
-    vec_each (s, &a->saved)
-        overwrite(a, arith_var_at(a, s->var), s->value);
+    /* A dropped variable cannot move, so values from before it was 0 are of no use. */
+    if (a->checked <= a->dropped_under)
+        a->checked = 1;
+    else
+        vec_each (s, &a->saved)
+            overwrite(a, arith_var_at(a, s->var), s->value);
     end_trial(a);
 }
 
@@ -111,7 +115,8 @@ void simplex_expand(arith *a, arith_sum sum)
     combination_start(&a->row);
     for (const monomial *m = sum.monomials; m != end; m++) {
         if (!arith_var_at(a, m->var)->is_basic) {
-            combination_add(&a->row, num_mul(n, m->coefficient, common), m->var);
+            if (!arith_var_at(a, m->var)->is_dropped)
+                combination_add(&a->row, num_mul(n, m->coefficient, common), m->var);
             continue;
         }
         num factor = num_mul(n, m->coefficient, divided_by(n, common, rows[m->var].denominator));
@@ -132,11 +137,25 @@ void simplex_expand_var(arith *a, arith_var v)
     simplex_expand(a, x->is_slack ? slack_sum(x) : (arith_sum){.monomials = &alone, .count = 1});
 }
 
+/* The columns of equations would otherwise fill up with the inverse of the basis. */
+static void drop_if_zero(arith *a, arith_var leaving)
+{
+    bound_ref reason = lasting_value(a, leaving);
+    if (reason == NO_BOUND || !num_is_zero(a->bounds.items[reason].at) ||
+        delta_sign(simplex_value(a, leaving)) != 0)
+        return;
+    arith_var_at(a, leaving)->is_dropped = true;
+    if (reason > a->dropped_under)
+        a->dropped_under = reason;
+    combination_remove(&a->row, leaving);
+}
+
 void simplex_pivot(arith *a, arith_var leaving, arith_var entering)
 {
     if (!arith_var_at(a, leaving)->is_slack)
         sparse_clear_row(&a->tableau, leaving);
     combination_solve_for(&a->row, entering, leaving);
+    drop_if_zero(a, leaving);
     a->env->budget.work += sparse_substitute(&a->tableau, entering, &a->row);
     if (!arith_var_at(a, entering)->is_slack)
         sparse_set_row(&a->tableau, entering, &a->row);
