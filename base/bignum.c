@@ -148,6 +148,10 @@ static natural natural_gcd(env *e, natural x, natural y)
         return x;
     if (y.size == 1)
         return is_one(y) ? y : natural_of(e, mpn_gcd_1(x.limbs, x.size, y.limbs[0]));
+    /* Among the entries of a row, one mostly divides the other. */
+    natural_div(e, x, y, &x);
+    if (x.size <= 1)
+        return x.size == 0 ? y : natural_of(e, mpn_gcd_1(y.limbs, y.size, x.limbs[0]));
 
     mp_size_t sizes[2];
     mp_bitcnt_t twos[2];
@@ -239,24 +243,28 @@ num bignum_from_words(arena *a, int sign, const uint64_t *words, uint32_t count)
 
 /* ---- Arithmetic, keeping the operands of each gcd short (Knuth, section 4.5.1) ---- */
 
+static fraction signed_sum(env *e, int x_sign, natural x, int y_sign, natural y, natural bottom)
+{
+    if (x_sign == y_sign)
+        return (fraction){x_sign, natural_add(e, x, y), bottom};
+    if (natural_compare(x, y) >= 0)
+        return (fraction){x_sign, natural_sub(e, x, y), bottom};
+    return (fraction){y_sign, natural_sub(e, y, x), bottom};
+}
+
 num bignum_add(arena *a, num x, num y, int sign_of_y)
 {
     env *e = begin(a->pool->env);
     fraction p = unpack(e, x);
     fraction q = unpack(e, y);
     q.sign *= sign_of_y;
+    if (is_one(p.bottom) && is_one(q.bottom))
+        return pack(a, signed_sum(e, p.sign, p.top, q.sign, q.top, p.bottom));
     natural common = natural_gcd(e, p.bottom, q.bottom);
     natural p_only = natural_div(e, p.bottom, common, NULL);
     natural left = natural_mul(e, p.top, natural_div(e, q.bottom, common, NULL));
     natural right = natural_mul(e, q.top, p_only);
-
-    fraction sum;
-    if (p.sign == q.sign)
-        sum = (fraction){.sign = p.sign, .top = natural_add(e, left, right)};
-    else if (natural_compare(left, right) >= 0)
-        sum = (fraction){.sign = p.sign, .top = natural_sub(e, left, right)};
-    else
-        sum = (fraction){.sign = q.sign, .top = natural_sub(e, right, left)};
+    fraction sum = signed_sum(e, p.sign, left, q.sign, right, common);
     natural cancelled = natural_gcd(e, sum.top, common);
     sum.top = natural_div(e, sum.top, cancelled, NULL);
     sum.bottom = natural_mul(e, p_only, natural_div(e, q.bottom, cancelled, NULL));
@@ -265,6 +273,8 @@ num bignum_add(arena *a, num x, num y, int sign_of_y)
 
 static void cancel(env *e, natural *x, natural *y)
 {
+    if (is_one(*y))
+        return;
     natural common = natural_gcd(e, *x, *y);
     *x = natural_div(e, *x, common, NULL);
     *y = natural_div(e, *y, common, NULL);
@@ -281,6 +291,18 @@ num bignum_mul(arena *a, num x, num y, bool invert_y)
     cancel(e, &q.top, &p.bottom);
     natural top = natural_mul(e, p.top, q.top);
     return pack(a, (fraction){p.sign * q.sign, top, natural_mul(e, p.bottom, q.bottom)});
+}
+
+num bignum_int_div(arena *a, num x, num y)
+{
+    env *e = begin(a->pool->env);
+    fraction p = unpack(e, x);
+    fraction q = unpack(e, y);
+    natural rest;
+    natural whole = natural_div(e, p.top, q.top, &rest);
+    if (p.sign < 0 && rest.size > 0)
+        whole = natural_add(e, whole, natural_of(e, 1));
+    return pack_integer(a, p.sign * q.sign, whole);
 }
 
 num bignum_floor(arena *a, num x)

@@ -17,6 +17,7 @@ num bignum_parse(arena *a, const char *digits, size_t length);
 
 num bignum_add(arena *a, num x, num y, int sign_of_y);
 num bignum_mul(arena *a, num x, num y, bool invert_y);
+num bignum_int_div(arena *a, num x, num y);
 num bignum_floor(arena *a, num x);
 num bignum_part(arena *a, num x, bool denominator);
 num bignum_gcd(arena *a, num x, num y);

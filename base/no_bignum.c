@@ -46,6 +46,7 @@ num bignum_parse(arena *a, const char *digits, size_t length)
 /* NOLINTBEGIN(misc-unused-parameters) */
 NEVER_REACHED(num, bignum_add, arena *a, num x, num y, int sign_of_y)
 NEVER_REACHED(num, bignum_mul, arena *a, num x, num y, bool invert_y)
+NEVER_REACHED(num, bignum_int_div, arena *a, num x, num y)
 NEVER_REACHED(num, bignum_floor, arena *a, num x)
 NEVER_REACHED(num, bignum_part, arena *a, num x, bool denominator)
 NEVER_REACHED(num, bignum_gcd, arena *a, num x, num y)

@@ -169,8 +169,7 @@ num num_int_div(arena *a, num x, num y)
 {
     if (both_small(x, y))
         return num_of(x.top / y.top - (x.top % y.top < 0 ? num_sign(y) : 0));
-    num exact = num_div(a, x, y);
-    return num_sign(y) > 0 ? num_floor(a, exact) : num_ceil(a, exact);
+    return bignum_int_div(a, x, y);
 }
 
 num num_mod(arena *a, num x, num y)
