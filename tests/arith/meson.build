@@ -2,4 +2,5 @@ unit_tests += {
   'arith': files('arith.c'),
   'arith-products': files('products.c'),
   'arith-random': files('oracle.c', 'random.c'),
+  'arith-structure': files('structure.c'),
 }

@@ -147,6 +147,7 @@ static void pop(void *self)
     bound_undo(a, scope.bounds);
     simplex_release(a, scope.variables);
     distinct_forget(a, scope);
+    a->directions.count = 0;
     atoms_forget(a, scope);
 }
 

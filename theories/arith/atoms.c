@@ -201,6 +201,19 @@ const atom *atoms_implied_by(const arith *a, const arith_bound *b)
     return rank < x->sorted_atoms ? &a->atoms.items[x->atoms.items[rank]] : NULL;
 }
 
+void atoms_find_stated(const arith *a, arith_var v, const atom *stated[2])
+{
+    stated[LOWER] = stated[UPPER] = NULL;
+    vec_each (index, &arith_var_at(a, v)->atoms) {
+        const atom *t = &a->atoms.items[*index];
+        truth assigned = t->is_learned ? TRUTH_UNKNOWN : sat_truth(a->core, t->literal);
+        if (assigned == TRUTH_FALSE)
+            stated[LOWER] = t;
+        else if (assigned == TRUTH_TRUE && !stated[UPPER])
+            stated[UPPER] = t;
+    }
+}
+
 /* Removes the variable's atoms from number `first` on. */
 static void drop_atoms(arith *a, arith_variable *x, uint32_t first)
 {

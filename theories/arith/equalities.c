@@ -90,17 +90,9 @@ static bool shrink(hermite *h, arith_var v)
 /* Rounds the current values, and keeps the result if it is a solution. */
 static bool try_rounding(hermite *h)
 {
-    arith *a = h->arith;
     hermite_read_values(h);
     hermite_round(h);
-    bool fits = integers_find_fraction(a) == NO_VAR;
-    for (arith_var v = 0; v < a->vars.count && fits; v++)
-        fits = !has_bounds(arith_var_at(a, v)) || simplex_allows(a, v, simplex_value(a, v));
-    if (fits)
-        simplex_commit(a);
-    else
-        simplex_revert(a);
-    return fits;
+    return integers_keep_if_solved(h->arith);
 }
 
 static bool find_cube(hermite *h)
@@ -132,15 +124,8 @@ typedef struct {
 /* Goes by the encoder's atoms alone, so that branches do not change the directions to branch in. */
 static ranked_row rank_row(arith *a, arith_var v, bool with_boxes)
 {
-    const atom *stated[2] = {NULL, NULL};
-    vec_each (index, &arith_var_at(a, v)->atoms) {
-        const atom *t = &a->atoms.items[*index];
-        truth assigned = t->is_learned ? TRUTH_UNKNOWN : sat_truth(a->core, t->literal);
-        if (assigned == TRUTH_FALSE)
-            stated[LOWER] = t;
-        else if (assigned == TRUTH_TRUE && !stated[UPPER])
-            stated[UPPER] = t;
-    }
+    const atom *stated[2];
+    atoms_find_stated(a, v, stated);
     if (with_boxes && stated[LOWER] && stated[UPPER])
         return (ranked_row){v, RANK_BOXED,
                             num_bits(num_sub(&a->numbers, stated[UPPER]->at, stated[LOWER]->at))};

@@ -3,7 +3,11 @@
  */
 #include "theories/arith/internal.h"
 
-enum { PATCH_FAILURES = 4 }; /* variables that resist patching before the rest are left alone */
+enum {
+    PATCH_FAILURES = 4,   /* variables that resist patching before the rest are left alone */
+    THIN_PERIOD = 16,     /* rounds between two reductions of the basis, */
+    FIRST_THIN_ROUND = 6, /* which easy problems never reach */
+};
 
 arith_var integers_find_fraction(arith *a)
 {
@@ -11,6 +15,18 @@ arith_var integers_find_fraction(arith *a)
         if (is_fractional(arith_var_at(a, v)))
             return v;
     return NO_VAR;
+}
+
+bool integers_keep_if_solved(arith *a)
+{
+    bool fits = integers_find_fraction(a) == NO_VAR;
+    for (arith_var v = 0; v < a->vars.count && fits; v++)
+        fits = !has_bounds(arith_var_at(a, v)) || simplex_allows(a, v, simplex_value(a, v));
+    if (fits)
+        simplex_commit(a);
+    else
+        simplex_revert(a);
+    return fits;
 }
 
 /* Lists the fractional originals in `a->fractions`, and says whether there are any. */
@@ -193,6 +209,14 @@ static integer_progress use_costly_methods(arith *a)
     const options *o = &a->env->options;
     integer_progress progress = INTEGERS_STUCK;
     uint64_t began = a->env->budget.work;
+    if (o->arith_lattice_period && a->integer_rounds >= FIRST_THIN_ROUND &&
+        is_due(a, &a->thin_turn, THIN_PERIOD)) {
+        progress = thin_solve(a);
+        end_turn(a, &a->thin_turn, THIN_PERIOD, began);
+        if (progress != INTEGERS_STUCK)
+            return progress;
+        began = a->env->budget.work;
+    }
     if (is_due(a, &a->lattice_turn, o->arith_lattice_period)) {
         bool with_cube = is_due(a, &a->cube_turn, o->arith_cube_period);
         bool with_proof = is_due(a, &a->proof_turn, o->arith_proof_period);
@@ -225,6 +249,8 @@ final_result integers_check(arith *a)
     integer_progress progress = use_costly_methods(a);
     if (progress != INTEGERS_STUCK)
         return progress == INTEGERS_SOLVED ? FINAL_DONE : FINAL_CONTINUE;
+    if (thin_branch(a))
+        return FINAL_CONTINUE;
     monomial chosen = {NUM_ONE, pick_branch(a)};
     integers_branch(a, (arith_sum){.monomials = &chosen, .count = 1});
     a->env->counters.arith_branches++;

@@ -171,7 +171,9 @@ struct arith {
 
     index_vec fractions;
     uint32_t proof_count;
-    method_turn lattice_turn, cube_turn, proof_turn, gomory_turn;
+    method_turn lattice_turn, cube_turn, proof_turn, gomory_turn, thin_turn;
+    uint32_t thin_turns;     /* that have reduced a basis */
+    monomial_vec directions; /* thin sums with small coefficients, each ended by NO_VAR */
     uint64_t integer_rounds; /* final checks that found a fraction */
     num delta;               /* what `arith_fix_values` chose */
 
@@ -286,6 +288,9 @@ void atoms_sort(arith *a);
 
 /* The strongest atom whose truth value follows from the bound, or null. */
 const atom *atoms_implied_by(const arith *a, const arith_bound *b);
+
+/* The encoder's atoms that bound the variable most tightly on each side, or null. */
+void atoms_find_stated(const arith *a, arith_var v, const atom *stated[2]);
 
 /* Forgets the atoms and variables made since then. They must have no bounds and no part in the
  * tableau. */
@@ -469,6 +474,9 @@ num moves_stride(arith *a);
 /* An integer original whose value is not whole, or NO_VAR. */
 arith_var integers_find_fraction(arith *a);
 
+/* Commits the values if they are whole and within all bounds, and otherwise reverts them. */
+bool integers_keep_if_solved(arith *a);
+
 final_result integers_check(arith *a);
 
 /* Has the core decide on which side of its fractional value a sum of integers lies. */
@@ -483,6 +491,14 @@ typedef enum {
 } integer_progress;
 
 integer_progress equalities_solve(arith *a, bool with_cube, bool with_proof);
+
+/* ---- thin.c ---- */
+
+/* If the problem is thin, finds directions to branch in, and perhaps a solution. */
+integer_progress thin_solve(arith *a);
+
+/* Branches in the thinnest of those in which the values are fractional. False if there is none. */
+bool thin_branch(arith *a);
 
 /* ---- cuts.c ---- */
 

@@ -17,7 +17,9 @@ library_sources += files(
   'minimize.c',
   'moves.c',
   'products.c',
+  'reduction.c',
   'simplex.c',
   'sparse.c',
   'tableau.c',
+  'thin.c',
 )
