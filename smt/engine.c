@@ -106,6 +106,8 @@ void engine_assert(engine *e, const term *assertions, uint32_t count, bool may_p
     }
     if (e->env->options.common_equalities)
         add_common_equalities(e->pool, e->terms, &facts);
+    if (e->simplifier.has_met_bits && e->env->options.bits_rewrite)
+        merge_bit_bounds(&e->simplifier.rewriter, &facts);
     if (facts.count > 0)
         sat_backtrack_to_root(e->core);
     vec_each (fact, &facts)

@@ -188,13 +188,21 @@ static void require_injection(engine *e, term distinct, literal guard)
     }
 }
 
+/* Such an equation needs a literal, which the e-graph can share. */
+static bool may_serve_congruence(const engine *e, term t)
+{
+    const term_store *ts = e->terms;
+    return e->simplifier.has_met_functions && kind_of(ts, t) == TERM_EQ &&
+           !term_is_constant(ts, term_arg(ts, t, 0)) && !term_is_constant(ts, term_arg(ts, t, 1));
+}
+
 static void require(engine *e, signed_term fact, literal guard)
 {
     const term_store *ts = e->terms;
     if (kind_of(ts, fact >> 1) == TERM_DISTINCT && !(fact & 1) && !suits_arithmetic(e, fact >> 1) &&
         term_arity(ts, fact >> 1) > (uint32_t)e->env->options.pairwise_distinct)
         require_injection(e, fact >> 1, guard);
-    else if (suits_bits(e, fact >> 1) && !e->simplifier.has_met_functions)
+    else if (suits_bits(e, fact >> 1) && !may_serve_congruence(e, fact >> 1))
         require_bits_formula(e, fact, guard);
     else
         forbid(e, fact ^ 1, guard);

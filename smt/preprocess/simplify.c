@@ -236,6 +236,7 @@ void simplifier_push(simplifier *s)
 {
     scoped_map_push(s->pool, &s->results);
     ite_ranges_push(&s->ranges);
+    bits_rewriter_push(&s->rewriter);
     vec_push(s->pool, &s->scopes, s->eliminated.count);
 }
 
@@ -243,5 +244,6 @@ void simplifier_pop(simplifier *s)
 {
     scoped_map_pop(&s->results);
     ite_ranges_pop(&s->ranges);
+    bits_rewriter_pop(&s->rewriter);
     s->eliminated.count = vec_pop(&s->scopes);
 }

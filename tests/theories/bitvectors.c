@@ -121,6 +121,31 @@ static void sums_in_another_order_need_no_search(void **state)
     expect_identity(state, "(distinct (bvadd x y one) (bvadd y x))");
 }
 
+static void products_are_multiplied_out_to_show_an_identity(void **state)
+{
+    expect_identity(state, "(= (bvmul x (bvadd y z)) (bvadd (bvmul z x) (bvmul x y)))");
+    expect_identity(state, "(= (bvmul x (bvmul y z)) (bvmul (bvmul y x) z))");
+}
+
+static void bounds_at_offsets_from_one_word_are_merged(void **state)
+{
+    expect_identity(state, "(=> (bvule (bvadd x y (_ bv7 48)) (_ bv100 48))"
+                           "    (bvslt (bvadd (bvsub y (_ bv20 48)) x) (_ bv74 48)))");
+}
+
+static void a_counter_has_only_the_bits_that_it_can_reach(void **state)
+{
+    enum { STEPS = 40 };
+    text script = text_in(*state);
+    text_add(&script, WORDS "(define-fun n0 () W (_ bv0 48))");
+    for (int i = 0; i < STEPS; i++)
+        text_format(&script,
+                    "(define-fun n%d () W (ite (= ((_ extract %d %d) x) #b1) (bvadd n%d one) n%d))",
+                    i + 1, i, i, i, i);
+    text_format(&script, "(assert (bvugt n%d (_ bv%d 48)))(check-sat)", STEPS, STEPS);
+    assert_int_equal(expect_replies(state, text_string(&script), "unsat\n").decisions, 0);
+}
+
 static void a_word_that_is_stored_and_loaded_is_itself(void **state)
 {
     expect_identity(state, "(let ((n (store (store m x ((_ extract 7 0) y))"
@@ -160,6 +185,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         pool_test(every_circuit_computes_its_operator),
         pool_test(sums_in_another_order_need_no_search),
+        pool_test(products_are_multiplied_out_to_show_an_identity),
+        pool_test(bounds_at_offsets_from_one_word_are_merged),
+        pool_test(a_counter_has_only_the_bits_that_it_can_reach),
         pool_test(a_word_that_is_stored_and_loaded_is_itself),
         pool_test(a_product_that_does_not_matter_is_not_built),
         pool_test(a_product_is_built_again_after_a_pop),

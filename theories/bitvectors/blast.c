@@ -12,14 +12,21 @@ static datapath datapath_for(blaster *b, term t)
     return (datapath){&b->nets, &b->storage, width > 0 ? width : 1};
 }
 
-static const net *bus_of(const blaster *b, term t)
+static net *bus_of(const blaster *b, term t)
 {
-    return b->buses.items[scoped_get(&b->bus_index, t)];
+    return b->buses.items[scoped_get(&b->bus_index, t)].bus;
 }
 
-static const net *operand(const blaster *b, term t, uint32_t i)
+static net *operand(const blaster *b, term t, uint32_t i)
 {
     return bus_of(b, term_arg(b->terms, t, i));
+}
+
+static bits_extent operand_extent(const blaster *b, term t, uint32_t i)
+{
+    term part = term_arg(b->terms, t, i);
+    const blasted_term *known = &b->buses.items[scoped_get(&b->bus_index, part)];
+    return extent_on_bus(known->extent, known->bus, term_width(b->terms, part));
 }
 
 static bool is_foreign(const term_store *ts, term t)
@@ -43,6 +50,22 @@ static net blast_connective(blaster *b, term t)
     return net_not_if(all, is_disjunction);
 }
 
+static net blast_comparison(blaster *b, term t)
+{
+    const term_store *ts = b->terms;
+    datapath d = datapath_for(b, term_arg(ts, t, 0));
+    if (term_is_bits_op(ts, t, BITS_SLE))
+        return bus_at_most(d, true, operand(b, t, 0), operand(b, t, 1));
+    bool is_equation = kind_of(ts, t) == TERM_EQ;
+    if (d.width > 1) {
+        bits_extent left = operand_extent(b, t, 0), right = operand_extent(b, t, 1);
+        if (extent_is_below(left, right) || extent_is_below(right, left))
+            return !is_equation && extent_is_below(left, right) ? NET_TRUE : NET_FALSE;
+    }
+    return is_equation ? bus_equal(d, operand(b, t, 0), operand(b, t, 1))
+                       : bus_at_most(d, false, operand(b, t, 0), operand(b, t, 1));
+}
+
 static net blast_formula(blaster *b, term t)
 {
     const term_store *ts = b->terms;
@@ -51,19 +74,18 @@ static net blast_formula(blaster *b, term t)
         return t == TRUE_TERM ? NET_TRUE : NET_FALSE;
     case TERM_NOT:
         return net_not(*operand(b, t, 0));
+    case TERM_ITE:
+        return net_ite(&b->nets, *operand(b, t, 0), *operand(b, t, 1), *operand(b, t, 2));
     case TERM_AND:
     case TERM_OR:
         return blast_connective(b, t);
-    case TERM_EQ:
-        return bus_equal(datapath_for(b, term_arg(ts, t, 0)), operand(b, t, 0), operand(b, t, 1));
     default:
-        return bus_at_most(datapath_for(b, term_arg(ts, t, 0)), term_data(ts, t) == BITS_SLE,
-                           operand(b, t, 0), operand(b, t, 1));
+        return blast_comparison(b, t);
     }
 }
 
 /* The operands side by side, and then copies of the highest bit, if that leaves room. */
-static const net *blast_layout(blaster *b, term t)
+static net *blast_layout(blaster *b, term t)
 {
     datapath d = datapath_for(b, t);
     net *out = bus_new(d);
@@ -78,7 +100,7 @@ static const net *blast_layout(blaster *b, term t)
     return out;
 }
 
-static const net *blast_operator(blaster *b, term t)
+static net *blast_operator(blaster *b, term t)
 {
     datapath d = datapath_for(b, t);
     bits_op op = (bits_op)term_data(b->terms, t);
@@ -90,34 +112,60 @@ static const net *blast_operator(blaster *b, term t)
     if (bus_cost(d, op, left, operand(b, t, 1)) <= b->eager_cost)
         return bus_apply(d, op, left, operand(b, t, 1));
     vec_push(b->pool, &b->postponed, t);
-    return bus_of_inputs(d);
+    return bus_stand_in(d, op, left, operand(b, t, 1));
 }
 
-static const net *blast_one(blaster *b, term t)
+/* The bus of an operand may be a slice of another, which then profits too. */
+static void fold_fixed_operands(blaster *b, term t)
+{
+    for (uint32_t i = 0; b->encoder && i < term_arity(b->terms, t); i++) {
+        term part = term_arg(b->terms, t, i);
+        if (is_blasted(b, part) && term_width(b->terms, part) > 0)
+            net_fold_fixed(b->encoder, bus_of(b, part), term_width(b->terms, part));
+    }
+}
+
+/* Its operands are bit-vectors, but for the condition of an `ite`. */
+static blasted_term blast_word(blaster *b, term t)
+{
+    const term_store *ts = b->terms;
+    datapath d = datapath_for(b, t);
+    bool is_ite = kind_of(ts, t) == TERM_ITE;
+    uint32_t arity = term_arity(ts, t);
+    bits_extent extent = ANY_EXTENT;
+    if (arity - is_ite <= 2)
+        extent =
+            extent_of_term(ts, t, operand_extent(b, t, is_ite), operand_extent(b, t, arity - 1));
+    if (kind_of(ts, t) == TERM_EXTRACT)
+        return (blasted_term){operand(b, t, 0) + term_data(ts, t), extent};
+    net *bus = is_ite ? bus_select(d, *operand(b, t, 0), operand(b, t, 1), operand(b, t, 2))
+                      : blast_operator(b, t);
+    extent_fix_bits(extent, bus, d.width);
+    return (blasted_term){bus, extent};
+}
+
+static blasted_term blast_one(blaster *b, term t)
 {
     const term_store *ts = b->terms;
     datapath d = datapath_for(b, t);
     env_charge(b->pool->env, 4 + d.width / 4);
     if (is_foreign(ts, t)) {
         vec_push(b->pool, &b->foreign, t);
-        return bus_of_inputs(d);
-    }
-    if (kind_of(ts, t) == TERM_ITE) {
-        net condition = *operand(b, t, 0);
-        if (net_is_constant(condition))
-            return operand(b, t, condition == NET_TRUE ? 1 : 2);
-        return bus_select(d, condition, operand(b, t, 1), operand(b, t, 2));
-    }
-    if (sort_of(ts, t) == SORT_BOOL) {
-        net *out = bus_new(d);
-        *out = blast_formula(b, t);
-        return out;
+        return (blasted_term){bus_of_inputs(d), ANY_EXTENT};
     }
     if (kind_of(ts, t) == TERM_BITS)
-        return bus_of_number(d, term_number_value(ts, t));
-    if (kind_of(ts, t) == TERM_EXTRACT)
-        return operand(b, t, 0) + term_data(ts, t);
-    return blast_operator(b, t);
+        return (blasted_term){bus_of_number(d, term_number_value(ts, t)), ANY_EXTENT};
+    if (kind_of(ts, t) == TERM_ITE && net_is_constant(*operand(b, t, 0))) {
+        term taken = term_arg(ts, t, *operand(b, t, 0) == NET_TRUE ? 1 : 2);
+        return b->buses.items[scoped_get(&b->bus_index, taken)];
+    }
+    if (kind_of(ts, t) != TERM_EXTRACT)
+        fold_fixed_operands(b, t);
+    if (sort_of(ts, t) != SORT_BOOL)
+        return blast_word(b, t);
+    net *out = bus_new(d);
+    *out = blast_formula(b, t);
+    return (blasted_term){out, ANY_EXTENT};
 }
 
 /* ---- The walk ---- */
@@ -148,9 +196,9 @@ const net *blast(blaster *b, term t)
             continue;
         }
         term done = vec_pop(&b->stack).term;
-        const net *bus = blast_one(b, done);
+        blasted_term result = blast_one(b, done);
         scoped_set(b->pool, &b->bus_index, done, b->buses.count);
-        vec_push(b->pool, &b->buses, bus);
+        vec_push(b->pool, &b->buses, result);
     }
     return bus_of(b, t);
 }
@@ -160,6 +208,7 @@ net blaster_complete(blaster *b, term postponed)
     datapath d = datapath_for(b, postponed);
     scoped_set(b->pool, &b->completed, postponed, 0);
     b->pool->env->counters.bits_completed++;
+    fold_fixed_operands(b, postponed);
     const net *exact = bus_apply(d, (bits_op)term_data(b->terms, postponed),
                                  operand(b, postponed, 0), operand(b, postponed, 1));
     return bus_equal(d, bus_of(b, postponed), exact);

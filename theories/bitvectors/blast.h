@@ -11,6 +11,12 @@
 #include "terms/scoped_map.h"
 #include "theories/bitvectors/clauses.h"
 #include "theories/bitvectors/datapath.h"
+#include "theories/bitvectors/extents.h"
+
+typedef struct {
+    net *bus; /* of one net, for a formula */
+    bits_extent extent;
+} blasted_term;
 
 typedef struct {
     uint32_t gates, buses, postponed;
@@ -22,12 +28,13 @@ typedef struct {
     term_store *terms;
     uint64_t eager_cost; /* the most gates of an operator that is not postponed */
     netlist nets;
-    arena storage;          /* of the buses */
-    scoped_map bus_index;   /* by term */
-    vec(const net *) buses; /* a formula has a bus of one net */
-    term_vec foreign;       /* for the caller to empty */
-    term_vec postponed;     /* operands first */
-    scoped_map completed;   /* the set of those that have their circuit by now */
+    const net_encoder *encoder; /* or null; the nets that it has fixed count as constants */
+    arena storage;              /* of the buses */
+    scoped_map bus_index;       /* by term */
+    vec(blasted_term) buses;
+    term_vec foreign;     /* for the caller to empty */
+    term_vec postponed;   /* operands first */
+    scoped_map completed; /* the set of those that have their circuit by now */
     vec(blaster_scope) scopes;
     vec(walk_frame) stack;
 } blaster;

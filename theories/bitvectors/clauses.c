@@ -22,11 +22,22 @@ static bool is_fixed_to(const net_encoder *e, net x, literal constant)
     return net_is_encoded(e, x) && same_literal(encoded_literal(e, x), constant);
 }
 
-void net_bind(net_encoder *e, net input, literal l)
+void net_fold_fixed(const net_encoder *e, net *bus, uint32_t width)
+{
+    for (net *x = bus; x < bus + width; x++) {
+        if (net_is_constant(*x) || !net_is_encoded(e, *x))
+            continue;
+        literal l = encoded_literal(e, *x);
+        if (var_of(l) == var_of(LITERAL_TRUE))
+            *x = is_negated(l) ? NET_FALSE : NET_TRUE;
+    }
+}
+
+void net_bind(net_encoder *e, net x, literal l)
 {
     vec_extend(e->pool, &e->codes, e->nets->gates.count);
-    vec_push(e->pool, &e->encoded, net_source(input));
-    e->codes.items[net_source(input)] = negate_if(l, net_is_negated(input)).code + 1;
+    vec_push(e->pool, &e->encoded, net_source(x));
+    e->codes.items[net_source(x)] = negate_if(l, net_is_negated(x)).code + 1;
 }
 
 void net_forget_literals(net_encoder *e, uint32_t count)
@@ -249,23 +260,41 @@ static void require_one_false(net_encoder *e, const net_gate *conjunction, liter
     vec_free(e->pool, &parts);
 }
 
+/* If the other input of a false conjunction is true at the root, this one is false. */
+static bool require_other_false(net_encoder *e, const net_gate *conjunction, index_vec *facts)
+{
+    for (int i = 0; i < 2; i++) {
+        if (is_fixed_to(e, conjunction->inputs[i], LITERAL_TRUE)) {
+            vec_push(e->pool, facts, net_not(conjunction->inputs[1 - i]));
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Without a guard, a fact that is taken apart becomes a constant, so no other gate needs it again.
+ */
 void net_require(net_encoder *e, net x, literal guard)
 {
+    bool is_for_good = same_literal(guard, LITERAL_TRUE);
     index_vec facts = {0};
     vec_push(e->pool, &facts, x);
     while (facts.count > 0) {
         net fact = vec_pop(&facts);
         const net_gate *g = net_gate_of(e->nets, fact);
-        bool is_private = g->readers <= (fact != x) && !net_is_encoded(e, fact);
-        if (is_private && g->kind == NET_AND && !net_is_negated(fact))
-            vec_append(e->pool, &facts, g->inputs, 2);
-        else if (is_private && g->kind == NET_AND)
-            require_one_false(e, g, guard);
-        else if (is_private && g->kind == NET_XOR)
+        bool opens = !net_is_encoded(e, fact) && (g->kind == NET_AND || g->kind == NET_XOR) &&
+                     (is_for_good || g->readers <= (fact != x));
+        if (!opens)
+            sat_add_clause(e->core, (literal[]){negate(guard), net_literal(e, fact)}, 2);
+        else if (g->kind == NET_XOR)
             require_difference(e, g->inputs[0], net_not_if(g->inputs[1], net_is_negated(fact)),
                                guard);
-        else
-            sat_add_clause(e->core, (literal[]){negate(guard), net_literal(e, fact)}, 2);
+        else if (!net_is_negated(fact))
+            vec_append(e->pool, &facts, g->inputs, 2);
+        else if (!require_other_false(e, g, &facts))
+            require_one_false(e, g, guard);
+        if (opens && is_for_good)
+            net_bind(e, fact, LITERAL_TRUE);
     }
     vec_free(e->pool, &facts);
 }

@@ -20,10 +20,13 @@ typedef struct {
 
 literal net_literal(net_encoder *e, net x);
 
-/* Lets an input that has no literal yet stand for this one. */
-void net_bind(net_encoder *e, net input, literal l);
+/* Lets a net that has no literal yet stand for this one. */
+void net_bind(net_encoder *e, net x, literal l);
 
 bool net_is_encoded(const net_encoder *e, net x);
+
+/* Replaces each net whose value the root has fixed by that constant. */
+void net_fold_fixed(const net_encoder *e, net *bus, uint32_t width);
 
 /* Adds the clauses for: `guard` implies x. That needs fewer variables than x's literal does. */
 void net_require(net_encoder *e, net x, literal guard);

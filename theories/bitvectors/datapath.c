@@ -282,6 +282,27 @@ net *bus_apply(datapath d, bits_op op, const net *a, const net *b)
     }
 }
 
+static net *inputs_below(datapath d, uint32_t count)
+{
+    net *out = bus_of_number(d, NUM_ZERO);
+    for (uint32_t i = 0; i < count && i < d.width; i++)
+        out[i] = net_input(d.nets);
+    return out;
+}
+
+net *bus_stand_in(datapath d, bits_op op, const net *a, const net *b)
+{
+    uint32_t a_size = significant_bits(d, a), b_size = significant_bits(d, b);
+    if (op != BITS_UDIV && op != BITS_UREM)
+        return inputs_below(d, op == BITS_MUL ? a_size + b_size : d.width);
+    net *guess = inputs_below(d, op == BITS_UREM && b_size < a_size ? b_size : a_size);
+    net is_possible = op == BITS_UREM ? net_not(bus_at_most(d, false, b, guess))
+                                      : bus_at_most(d, false, guess, a);
+    net *possible = bus_select(d, is_possible, guess, bus_of_number(d, NUM_ZERO));
+    return bus_select(d, any_from(d, b, 0), possible,
+                      op == BITS_UREM ? a : bus_of_number(d, NUM_MINUS_ONE));
+}
+
 static uint32_t count_changes(datapath d, const net *a)
 {
     uint32_t count = a[0] != NET_FALSE;

@@ -32,6 +32,11 @@ net *bus_apply(datapath d, bits_op op, const net *a, const net *b);
 /* About how many gates `bus_apply` makes for a product or a division; 0 for other operators. */
 uint64_t bus_cost(datapath d, bits_op op, const net *a, const net *b);
 
+/* A cheap bus for a product or a division. Its new inputs can give it the true value, but also many
+ * others. It has the leading zeros that the operands imply, and a remainder is below the divisor.
+ */
+net *bus_stand_in(datapath d, bits_op op, const net *a, const net *b);
+
 net bus_equal(datapath d, const net *a, const net *b);
 net bus_at_most(datapath d, bool is_signed, const net *a, const net *b);
 

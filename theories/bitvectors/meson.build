@@ -1,7 +1,9 @@
 library_sources += files(
   'blast.c',
+  'bounds.c',
   'clauses.c',
   'datapath.c',
+  'extents.c',
   'netlist.c',
   'refine.c',
   'rewrite.c',

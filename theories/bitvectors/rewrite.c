@@ -66,6 +66,11 @@ static term as_connective(term_store *ts, term t)
 
 static term rewrite_equation(bits_rewriter *r, term a, term b, uint32_t depth);
 
+static bool has_few_parts(const term_store *ts, term t)
+{
+    return term_is_bits_op(ts, t, BITS_CONCAT) && term_arity(ts, t) <= MAX_PIECES;
+}
+
 static term parts_equal(bits_rewriter *r, term concat, term other, uint32_t depth)
 {
     term_store *ts = r->terms;
@@ -92,7 +97,7 @@ static term equal_to_constant(bits_rewriter *r, term a, term constant, uint32_t 
         term then = rewrite_equation(r, args[1], constant, depth);
         return term_ite(ts, args[0], then, rewrite_equation(r, args[2], constant, depth));
     }
-    if (term_is_bits_op(ts, a, BITS_CONCAT) && term_arity(ts, a) <= MAX_PIECES)
+    if (has_few_parts(ts, a))
         return parts_equal(r, a, constant, depth);
     if (term_is_bits_op(ts, a, BITS_NOT))
         return rewrite_equation(r, args[0], term_bits_not(ts, constant), depth);
@@ -104,17 +109,6 @@ static term equal_to_constant(bits_rewriter *r, term a, term constant, uint32_t 
     if (term_sign_extend(ts, narrow, term_width(ts, a)) != constant)
         return FALSE_TERM;
     return rewrite_equation(r, args[0], narrow, depth);
-}
-
-static bool have_same_layout(const term_store *ts, term a, term b)
-{
-    if (!term_is_bits_op(ts, a, BITS_CONCAT) || !term_is_bits_op(ts, b, BITS_CONCAT) ||
-        term_arity(ts, a) != term_arity(ts, b) || term_arity(ts, a) > MAX_PIECES)
-        return false;
-    for (uint32_t i = 0; i < term_arity(ts, a); i++)
-        if (sort_of(ts, term_arg(ts, a, i)) != sort_of(ts, term_arg(ts, b, i)))
-            return false;
-    return true;
 }
 
 static bool may_be_sum(const term_store *ts, term t)
@@ -136,8 +130,10 @@ static term rewrite_equation(bits_rewriter *r, term a, term b, uint32_t depth)
     term simpler = NO_TERM;
     if (is_known(ts, sides[1]))
         simpler = equal_to_constant(r, sides[0], sides[1], depth);
-    else if (have_same_layout(ts, a, b))
+    else if (has_few_parts(ts, a) && !may_be_sum(ts, b))
         simpler = parts_equal(r, a, b, depth);
+    else if (has_few_parts(ts, b) && !may_be_sum(ts, a))
+        simpler = parts_equal(r, b, a, depth);
     if (simpler != NO_TERM)
         return simpler;
     if ((may_be_sum(ts, a) || may_be_sum(ts, b)) && cancel_addends(r, sides))
@@ -250,6 +246,8 @@ static term rewrite_operator(bits_rewriter *r, term t)
     bits_op op = (bits_op)term_data(ts, t);
     const term *args = term_args(ts, t);
     term simpler = NO_TERM;
+    if (op == BITS_ULE || op == BITS_SLE)
+        return rewrite_order(r, t);
     if (op >= BITS_UDIV && op <= BITS_ASHR && is_known(ts, args[1]))
         simpler = moved_by_constant(ts, op, args[0], term_number_value(ts, args[1]));
     else if (op <= BITS_ADD && (has_pieces(ts, args[0]) || has_pieces(ts, args[1])))
@@ -259,22 +257,16 @@ static term rewrite_operator(bits_rewriter *r, term t)
     return may_be_sum(ts, t) || op == BITS_NEG ? normalize_sum(r, t) : t;
 }
 
-/* The address without the constant that is added to it; NO_TERM for a constant. */
-static term base_of(const term_store *ts, term address)
-{
-    if (term_is_bits_op(ts, address, BITS_ADD) && is_known(ts, term_arg(ts, address, 1)))
-        return term_arg(ts, address, 0);
-    return is_known(ts, address) ? NO_TERM : address;
-}
-
 /* Looks through the stores at other offsets from the same base. */
 static term rewrite_read(term_store *ts, term read)
 {
     term array = term_arg(ts, read, 0), index = term_arg(ts, read, 1);
+    num offset;
+    term base = without_offset(ts, index, &offset);
     uint32_t skipped = 0;
     for (; skipped < MAX_SKIPPED && kind_of(ts, array) == TERM_STORE; skipped++) {
         term written = term_arg(ts, array, 1);
-        if (written == index || base_of(ts, written) != base_of(ts, index))
+        if (written == index || without_offset(ts, written, &offset) != base)
             break;
         array = term_arg(ts, array, 0);
     }

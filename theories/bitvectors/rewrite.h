@@ -10,16 +10,22 @@
 #include "terms/bitvectors.h"
 #include "terms/linear.h"
 
+typedef vec(linear_part) bits_part_vec;
+
 typedef struct {
     pool *pool;
     term_store *terms;
     arena numbers; /* of one rewrite */
 
     /* The sum that was read last, modulo 2^width. */
-    vec(linear_part) parts, pending;
+    bits_part_vec parts, pending;
     num constant;
     uint32_t width;
     uint32_t adders; /* how many the terms that it was read from need */
+
+    map sums;             /* the first sum with each hash of its parts */
+    vec(uint64_t) hashes; /* of those, in order */
+    index_vec scopes;     /* lengths of `hashes` */
 } bits_rewriter;
 
 static inline bits_rewriter bits_rewriter_in(pool *p, term_store *ts)
@@ -38,14 +44,30 @@ static inline bool concerns_bits(const term_store *ts, term t)
 /* An equal term, given that the operands have been rewritten. */
 term rewrite_bits(bits_rewriter *r, term t);
 
+/* ---- bounds.c ---- */
+
+/* Moves a constant that is added to a word over to the constant that the word is compared with. */
+term rewrite_order(bits_rewriter *r, term order);
+
+/* Replaces the facts that compare a word with constants by its bounds and gaps. Those come first,
+ * older words before newer ones, so the bits that they fix are known when other terms are blasted.
+ * The facts are in the rewriter's pool. */
+void merge_bit_bounds(bits_rewriter *r, term_vec *facts);
+
 /* ---- sums.c ---- */
 
 term shifted_left(term_store *ts, term a, uint32_t places);
 
-/* A sum, difference, negation or multiple in its normal form, if that needs no more adders. */
+/* Takes off the constant that is added last. NO_TERM if the term is a constant. */
+term without_offset(const term_store *ts, term t, num *offset);
+
+/* Of a sum, difference, negation or product. */
 term normalize_sum(bits_rewriter *r, term t);
 
 /* Takes from the sides of an equation what they have in common. False if there is nothing. */
 bool cancel_addends(bits_rewriter *r, term sides[2]);
+
+void bits_rewriter_push(bits_rewriter *r);
+void bits_rewriter_pop(bits_rewriter *r);
 
 #endif
