@@ -7,6 +7,7 @@
 enum {
     LONG_DENOMINATOR_BITS = 8, /* a row with a longer one suggests a guess in floating point */
     LONG_ROW = 128,            /* terms from which `flip_bounds` pays for its pass over the row */
+    COSTLY_CHECK = 1 << 15,    /* ticks after which a check eliminates the equations */
     LONG_CHECK = 1 << 18,      /* ticks after which a check heeds the core's quota */
     MANY_BROKEN = 256,         /* with more broken bounds, variables move often without a pivot: */
     MOVES_PER_BIT = 8,         /* this many times for each bit of that count */
@@ -143,6 +144,9 @@ static void pivot_out(arith *a, arith_var v, uint32_t longest_row)
     double least = INFINITY;
     vec_each (m, &a->row.terms) {
         double cost = is_fixed_var(a, m->var) ? INFINITY : disturbance(a, m->var, UPPER);
+        /* An integer would be divided by its coefficient, and so be fractional more often. */
+        if (arith_var_at(a, m->var)->is_integer)
+            cost *= fabs(num_to_double(m->coefficient));
         if (cost < least) {
             least = cost;
             entering = m->var;
@@ -281,6 +285,7 @@ simplex_result simplex_check(arith *a)
     take_in_new_bounds(a);
     uint64_t first_pivot = a->env->counters.arith_pivots;
     work_quota short_check = quota_of(a->env, LONG_CHECK);
+    work_quota cheap_check = quota_of(a->env, COSTLY_CHECK);
     uint32_t stalled = 0;
     bool has_guessed = false;
     for (const arith_bound *broken; (broken = pick_violated(a));) {
@@ -288,7 +293,7 @@ simplex_result simplex_check(arith *a)
             (quota_is_spent(a->env, short_check) && sat_is_overdue(a->core)))
             return SIMPLEX_STOPPED;
         bool is_bold = a->env->counters.arith_pivots - first_pivot < (uint64_t)o->arith_bold_pivots;
-        if (!is_bold && a->eliminated < a->lasting_bounds) {
+        if (quota_is_spent(a->env, cheap_check) && a->eliminated < a->lasting_bounds) {
             eliminate_equations(a);
             first_pivot = a->env->counters.arith_pivots;
             continue;

@@ -14,7 +14,9 @@ enum {
     MOST_SUMS = 400,
     LEAST_THIN_COEFFICIENT = 4,
     COEFFICIENT_BITS = 44,
-    FREE_TICKS = 1 << 20,  /* that a turn may take beyond the work so far */
+    FREE_TICKS = 1 << 20, /* that a turn may take beyond the work so far, */
+    DENSE_SHARE = 4,      /* if the sums have one in this many variables; */
+    SPARSE_SHARE = 8, /* otherwise branching does well, and a turn gets this part of that work */
     EQUATION_SQUEEZE = 64, /* an equation counts as this much thinner than one value */
     OPEN_WIDTH_BITS = 6,   /* a variable without two bounds counts as about this wide; */
     OPEN_WIDTH_TURNS = 4,  /* the bits grow by as many in each turn, and start again after these */
@@ -215,12 +217,21 @@ static void keep_direction(thin_problem *t, const double *dual)
     vec_push(a->pool, &a->directions, (monomial){NUM_ZERO, NO_VAR});
 }
 
+static bool is_dense(const thin_problem *t)
+{
+    uint64_t terms = 0;
+    vec_each (v, &t->sums)
+        terms += slack_sum(arith_var_at(t->arith, *v)).count;
+    return DENSE_SHARE * terms >= (uint64_t)t->sums.count * t->variables.count;
+}
+
 static integer_progress reduce_and_round(thin_problem *t)
 {
     arith *a = t->arith;
     fill_basis(t);
     uint64_t began = a->env->budget.work;
-    uint64_t allowance = FREE_TICKS + (began - a->first_work);
+    uint64_t allowance = is_dense(t) ? FREE_TICKS + (began - a->first_work)
+                                     : 1 + (began - a->first_work) / SPARSE_SHARE;
     a->thin_turns++;
     if (!box_basis_reduce(&t->basis, quota_of(a->env, allowance)))
         return INTEGERS_STUCK;
