@@ -270,6 +270,14 @@ static index_vec fields_to_check(session *s, const problem *p)
     return fields;
 }
 
+static bool trusts_a_range(const problem *p)
+{
+    vec_each (c, &p->constraints)
+        if (c->is_trusted)
+            return true;
+    return false;
+}
+
 given_rows *given_rows_open(session *s, const problem *p, bool may_grow)
 {
     given_rows *g = pool_make(s->pool, given_rows);
@@ -285,6 +293,8 @@ given_rows *given_rows_open(session *s, const problem *p, bool may_grow)
         flag_given(s, "--dates") ? DATES_DAY_FIRST + flag_choice(s, "--dates", 0) : DATES_UNKNOWN;
     g->decimal_mark = declared_decimal_mark(s);
     lay_out(g, pool_new(s->pool), p);
+    if (g->spare == 0 && trusts_a_range(p))
+        make_room(g, 1);
     g->reader = open_rows(g);
     return g;
 }

@@ -107,7 +107,8 @@ static void add_conflict_line(void *report, const query_row *row)
     const constraint *c = row->constraint;
     const char *words = c->text ? c->text : "";
     bool repeats = c->name && strncmp(words, c->name, strlen(c->name)) == 0 &&
-                   strncmp(words + strlen(c->name), " in ", strlen(" in ")) == 0;
+                   (words[strlen(c->name)] == ':' ||
+                    strncmp(words + strlen(c->name), " in ", strlen(" in ")) == 0);
     const char *name = c->name && !repeats ? c->name : "";
     text_add(&r->lines, row->is_given ? "  given " : "  ");
     if (c->where.line > 0)

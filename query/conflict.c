@@ -44,6 +44,7 @@ static index_vec find_conflict(query *q)
 
 /* A list has only as many slots as its declared size allows, so a conflict over its elements may
  * rest on that size without naming it. The size is declared by the first constraint on the length.
+ * Likewise, a bit operator has only as many bits as the declared ranges of its operands need.
  */
 static void give_sizes(query *q, const index_vec *members)
 {
@@ -57,7 +58,7 @@ static void give_sizes(query *q, const index_vec *members)
         if (length->kind == SLOT_LENGTH && term_map_has(&w.seen, length->variable))
             term_map_set(query_pool(q), &lengths, length->variable, 0);
 
-    walker_forget(&w);
+    walker stated = walker_in(query_pool(q), p->terms);
     for (uint32_t i = 0, next = 0; i < p->constraints.count; i++) {
         const constraint *c = &p->constraints.items[i];
         bool is_member = next < members->count && members->items[next] == i;
@@ -66,9 +67,11 @@ static void give_sizes(query *q, const index_vec *members)
             next++;
         if (c->structural)
             continue;
-        walker_add(&w, c->formula);
-        for (term t; (t = walker_next(&w)) != NO_TERM;)
-            is_size |= term_map_has(&lengths, t);
+        walker_add(&stated, c->formula);
+        for (term t; (t = walker_next(&stated)) != NO_TERM;)
+            is_size |=
+                term_map_has(&lengths, t) ||
+                (c->is_trusted && kind_of(q->terms, t) == TERM_VAR && term_map_has(&w.seen, t));
         if (is_size && !is_member)
             query_give(q, (query_row){.constraint = c, .is_given = true});
     }

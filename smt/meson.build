@@ -7,5 +7,6 @@ library_sources += files(
 )
 subdir('encode')
 subdir('preprocess')
+subdir('bridge')
 subdir('flat')
 subdir('sls')

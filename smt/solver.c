@@ -2,6 +2,7 @@
 #include "smt/engine.h"
 
 #include "analysis/ranges/ranges.h"
+#include "smt/bridge/descend.h"
 #include "smt/flat/flat_solver.h"
 #include "smt/sls/solve.h"
 #include "terms/build.h"
@@ -17,6 +18,16 @@ enum { MAX_FAILED_DIVES = 20 };
 /* A check may take this much before the engine counts as worn, however easy its first check was. */
 enum { FREE_STALE_TICKS = 50000 };
 
+/* So many times an engine is made anew, since a later formula needs more integers as bit-vectors.
+ */
+enum { MAX_CROSSINGS = 16 };
+
+/* An engine that waits for its next turn in a check. */
+typedef struct {
+    engine *engine;
+    uint32_t floor, encoded;
+} parked_engine;
+
 struct solver {
     pool *pool;
     env *env;
@@ -31,6 +42,10 @@ struct solver {
     bool may_prune;
     uint64_t engine_age; /* how many checks have begun since it was made, or got assertions */
     uint64_t first_work; /* its work in the checks at age 0 */
+
+    bool uses_bridge; /* the engine moves integers into bit-vectors */
+    uint32_t crossings;
+    parked_engine rival; /* the one that does the opposite */
 
     flat_solver *flat; /* null until a string is read by position */
     bool keeps_words;
@@ -72,8 +87,21 @@ static void drop_engine(solver *s)
     s->encoded = 0;
 }
 
+static void plan_bridge(solver *s, const term_vec *assumptions)
+{
+    engine *e = s->engine;
+    bool is_new = !e->simplifier.bridge;
+    if (is_new)
+        e->simplifier.bridge = bridge_new(e->pool, s->terms, &e->simplifier.rewriter);
+    term_vec facts = {s->assertions.items, 0, 0};
+    if (s->encoded < s->assertions.count)
+        facts = (term_vec){facts.items + s->encoded, s->assertions.count - s->encoded, 0};
+    if (is_new || facts.count > 0)
+        bridge_plan(e->simplifier.bridge, &facts, assumptions);
+}
+
 /* `as_asserted` says that all that will be asked is whether the assertions have some model. */
-static void catch_up(solver *s, bool as_asserted)
+static void catch_up(solver *s, bool as_asserted, const term_vec *assumptions)
 {
     uint32_t fresh = s->assertions.count - s->encoded;
     if (s->engine && s->engine->is_pruned && (fresh > 0 || !as_asserted)) {
@@ -87,6 +115,8 @@ static void catch_up(solver *s, bool as_asserted)
         s->engine_floor = s->scopes.count;
         s->engine_age = s->first_work = 0;
     }
+    if (s->uses_bridge)
+        plan_bridge(s, assumptions);
     if (fresh > 0) {
         engine_assert(s->engine, s->assertions.items + s->encoded, fresh, prunes);
         s->engine_age = 0;
@@ -119,7 +149,7 @@ void solver_assert(solver *s, term formula)
 static void push_engine(void *self)
 {
     solver *s = self;
-    catch_up(s, false);
+    catch_up(s, false, &(term_vec){0});
     engine_push(s->engine);
 }
 
@@ -169,6 +199,10 @@ typedef struct {
     term objective;
     engine_request request;
     answer answer;
+    split_objective split; /* the objective, as the engine has it */
+    uint32_t rounds;       /* of turns between the engine and its rival */
+    work_quota turn;       /* of the engine in such a round */
+    bool has_given_up;     /* one of the two */
 } check_call;
 
 static void collect_core(solver *s)
@@ -209,7 +243,6 @@ static void steer(solver *s)
 
 static term encode_objective(engine *e, term objective)
 {
-    objective = simplified(&e->simplifier, objective);
     linear_read(&e->sum, objective, NO_TERM);
     bool is_new = !e->arith;
     vec_each (part, &e->sum.parts)
@@ -274,13 +307,13 @@ static answer search_or_dive(solver *s, engine_request *q)
     return engine_search(s->engine, q);
 }
 
-static void encode_check(check_call *c)
+static void encode_for_engine(check_call *c)
 {
     solver *s = c->solver;
     uint64_t began = s->env->budget.work;
     bool as_asserted = s->assumptions.count == 0 && s->preferences.count == 0 && !s->random &&
                        c->objective == NO_TERM;
-    catch_up(s, as_asserted);
+    catch_up(s, as_asserted, &s->assumptions);
     s->literals.count = 0;
     vec_each (assumption, &s->assumptions)
         vec_push(s->pool, &s->literals, engine_literal(s->engine, *assumption));
@@ -288,11 +321,47 @@ static void encode_check(check_call *c)
     c->request.count = s->literals.count;
     c->request.formulas[0] = &s->assertions;
     c->request.formulas[1] = &s->assumptions;
-    if (c->objective != NO_TERM)
-        c->request.objective = encode_objective(s->engine, c->objective);
+    if (c->objective != NO_TERM) {
+        c->split = split_by_words(s->engine, simplified(&s->engine->simplifier, c->objective));
+        c->request.objective = c->split.rest ? encode_objective(s->engine, c->split.rest) : NO_TERM;
+    }
     steer(s);
     if (s->engine_age == 0)
         s->first_work += s->env->budget.work - began;
+}
+
+static bool needs_new_bridge(const solver *s)
+{
+    const simplifier *seen = &s->engine->simplifier;
+    if (s->crossings == MAX_CROSSINGS || s->rival.engine)
+        return false;
+    if (seen->bridge)
+        return seen->bridge->has_missed;
+    return seen->bit_use == BIT_USE_CONVERSION && s->crossings == 0;
+}
+
+/* Only the encoding shows that a problem has bit operators, so others pay nothing for the bridge.
+ */
+static void encode_check(check_call *c)
+{
+    solver *s = c->solver;
+    encode_for_engine(c);
+    if (!needs_new_bridge(s))
+        return;
+    s->crossings++;
+    s->uses_bridge = true;
+    drop_engine(s);
+    encode_for_engine(c);
+    s->engine->simplifier.bridge->has_missed = false;
+}
+
+static void lower_words(check_call *c, uint64_t search_ticks)
+{
+    enum { FREE_DESCENT_TICKS = 1 << 20, DESCENT_SHARE = 16 };
+    solver *s = c->solver;
+    descend_by_bits(s->engine, &c->request, c->split,
+                    FREE_DESCENT_TICKS + DESCENT_SHARE * search_ticks);
+    c->request.minimum.reached = num_copy(&s->numbers, model_number(s->model, c->objective));
 }
 
 static void search_encoded(check_call *c)
@@ -300,6 +369,8 @@ static void search_encoded(check_call *c)
     solver *s = c->solver;
     uint64_t began = s->env->budget.work;
     c->answer = search_or_dive(s, &c->request);
+    if (c->answer == ANSWER_SAT && c->split.bits != NO_TERM && !c->request.minimum.unbounded)
+        lower_words(c, s->env->budget.work - began);
     if (s->engine_age == 0)
         s->first_work += s->env->budget.work - began;
     if (c->answer == ANSWER_UNSAT && s->assumptions.count > 0)
@@ -367,10 +438,62 @@ static void search_words_and_characters(check_call *c)
         c->request.minimum.reached = num_copy(&s->numbers, model_number(s->model, c->objective));
 }
 
+static void swap_engines(check_call *c)
+{
+    solver *s = c->solver;
+    parked_engine next = s->rival;
+    s->rival = (parked_engine){s->engine, s->engine_floor, s->encoded};
+    s->engine = next.engine;
+    s->engine_floor = next.floor;
+    s->encoded = next.encoded;
+    s->uses_bridge = !s->uses_bridge;
+    s->crossings += s->crossings == 0;
+    encode_check(c);
+}
+
+static work_quota next_turn(check_call *c)
+{
+    enum { FREE_TURN_TICKS = 50000, TICKS_PER_TERM = 50, BRIDGE_SHARE = 16, MAX_DOUBLINGS = 24 };
+    const solver *s = c->solver;
+    uint64_t ticks = FREE_TURN_TICKS + TICKS_PER_TERM * (uint64_t)terms_count(s->terms);
+    uint32_t doublings = c->rounds++ / 2;
+    ticks <<= doublings < MAX_DOUBLINGS ? doublings : MAX_DOUBLINGS;
+    bool is_favoured = s->uses_bridge && s->engine->simplifier.bit_use == BIT_USE_CONVERSION;
+    return quota_of(s->env, is_favoured ? BRIDGE_SHARE * ticks : ticks);
+}
+
+/* Bit-vectors are far better at a hash, and arithmetic at many linear rules with a mask among them.
+ * So an engine of each kind takes ever longer turns, and the one that answers is kept. */
+static void search_with_rival(check_call *c)
+{
+    solver *s = c->solver;
+    work_quota whole = c->request.quota;
+    if (c->rounds == 0)
+        c->turn = next_turn(c);
+    for (;;) {
+        bool has_rival =
+            !s->uses_bridge || s->engine->simplifier.bridge->has_moved || s->rival.engine;
+        c->request.quota = has_rival ? quota_tighter(whole, c->turn) : whole;
+        search_or_renew(c);
+        c->request.quota = whole;
+        if (c->answer != ANSWER_UNKNOWN || !has_rival || limits_reached(s->env) ||
+            quota_is_spent(s->env, whole))
+            return;
+        bool has_given_up = !quota_is_spent(s->env, c->turn);
+        if (has_given_up && c->has_given_up)
+            return;
+        c->has_given_up |= has_given_up;
+        swap_engines(c);
+        c->turn = c->has_given_up ? (work_quota){0} : next_turn(c);
+    }
+}
+
 static void search_completely(check_call *c)
 {
     if (c->solver->flat)
         search_words_and_characters(c);
+    else if (c->solver->engine->simplifier.bit_use != BIT_USE_NONE || c->solver->rival.engine)
+        search_with_rival(c);
     else
         search_or_renew(c);
 }
@@ -466,11 +589,15 @@ answer solver_check_minimizing(solver *s, const term *assumptions, uint32_t coun
     s->core.count = 0;
     arena_clear(&s->numbers);
 
-    check_call c = {s, objective, {.random = s->random, .numbers = &s->numbers}, ANSWER_UNKNOWN};
+    check_call c = {
+        s, objective, {.random = s->random, .numbers = &s->numbers}, .answer = ANSWER_UNKNOWN};
     if (env_spend(s->env, 0)) /* so that callers in a loop do not build an engine each time */
         c.request.reason = limits_reason(s->env);
     bool finished = c.request.reason || with_engine(s, run_check, &c);
     s->preferences.count = 0;
+    if (s->rival.engine)
+        pool_free(s->rival.engine->pool);
+    s->rival = (parked_engine){0};
     if (!finished) {
         pass_on_lack_of_memory(s);
         c.answer = ANSWER_UNKNOWN;

@@ -60,6 +60,7 @@ typedef struct {
     place where;
     bool structural; /* part of the lowering: never named in a report, never broken on purpose */
     bool declared;   /* it states the range, set, size or pattern of a type */
+    bool is_trusted; /* a declared range: some rule may be lowered wrongly where it does not hold */
 } constraint;
 
 /* Whether a constraint is one of the user's rules, which may be named or broken. Structural ones

@@ -3,9 +3,12 @@
 
 #include "analysis/conjuncts.h"
 #include "analysis/edges.h"
+#include "base/num_bits.h"
+#include "terms/bitvectors.h"
 
 enum {
     MAX_CONJUNCTS = 64,
+    MAX_BOUNDED_BITS = 255, /* a longer end would not be kept */
     MANY_HOLES = 32, /* so many are one set, since a move of an end visits each node that uses it */
 };
 
@@ -200,6 +203,35 @@ static void define_rounding(ranges *r, term t)
     vec_push(r->pool, &r->facts, term_or(ts, is_idle, term_lt(ts, rest, size)));
 }
 
+/* What the outermost operator of a bit-vector says about its number. */
+static void bound_number_of_bits(ranges *r, term t)
+{
+    term_store *ts = r->terms;
+    term bits = term_arg(ts, t, 0);
+    uint32_t width = term_width(ts, bits);
+    vec_push(r->pool, &r->facts, term_le(ts, term_int(ts, 0), t));
+    if (width > MAX_BOUNDED_BITS || (width > 60 && !num_can_be_big()))
+        return;
+    term modulus = term_number(ts, SORT_INT, num_shift_left(&r->numbers, NUM_ONE, width));
+    vec_push(r->pool, &r->facts, term_lt(ts, t, modulus));
+    bits_op op = kind_of(ts, bits) == TERM_BITS_OP ? (bits_op)term_data(ts, bits) : BITS_OP_COUNT;
+    if (op == BITS_FROM_INT) {
+        term rest = term_divide(ts, TERM_MOD, term_arg(ts, bits, 0), modulus);
+        vec_push(r->pool, &r->facts, term_eq(ts, t, rest));
+    }
+    if (op > BITS_XOR && op != BITS_LSHR && op != BITS_UREM)
+        return;
+    for (uint32_t i = 0; i < (op <= BITS_XOR ? 2U : 1U) && op != BITS_XOR; i++) {
+        term operand = term_bits_to_int(ts, term_arg(ts, bits, i));
+        vec_push(r->pool, &r->facts, (op == BITS_OR ? term_ge : term_le)(ts, t, operand));
+    }
+    if (op == BITS_OR || op == BITS_XOR) {
+        term first = term_bits_to_int(ts, term_arg(ts, bits, 0));
+        term both = term_add(ts, first, term_bits_to_int(ts, term_arg(ts, bits, 1)));
+        vec_push(r->pool, &r->facts, term_le(ts, t, both));
+    }
+}
+
 static bool is_quotient_by_variable(const term_store *ts, term t)
 {
     if (kind_of(ts, t) != TERM_DIV && kind_of(ts, t) != TERM_INT_DIV)
@@ -239,6 +271,8 @@ static void build(ranges *r, term t)
         note_new_node(r);
         if (is_defined_leaf(ts, t))
             define_rounding(r, t);
+        else if (term_is_bits_op(ts, t, BITS_TO_INT))
+            bound_number_of_bits(r, t);
     }
 }
 

@@ -168,6 +168,7 @@ static void read_file(void *argument)
         file->spec->phrased = r->kind == RULE_REQUIRE ? into : NULL;
         lower_rule(file->spec, r);
     }
+    builder_mark_trusted(file->spec->builder);
 }
 
 void spec_read_statements(spec *s, problem *into)

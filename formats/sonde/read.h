@@ -8,7 +8,8 @@
  * they point to. Bad input unwinds with a place, and leaves the problem half done.
  *
  * Each list and map gets slots for `spare_elements` more than its declared size allows. That is 0
- * except to break declared sizes on purpose, or to judge rows that do. */
+ * except to break declared sizes on purpose, or to judge rows that do. With any, the bit operators
+ * also have room for numbers outside their declared ranges. */
 void spec_read_problem(problem *into, const char *bytes, size_t length, uint32_t spare_elements);
 
 /* Whether the text defines a machine, and so is no data file. `parent` lends space. */

@@ -151,6 +151,8 @@ static const data_type *read_sized_integer(spec *s, const lexeme *word)
     type_limits limits = {&whole, 1, .where = word->where};
     if (lexer_accept(&s->in, "in"))
         read_allowed(s, type_plain(TYPE_INT), &limits);
+    else if (s->passages)
+        vec_push(s->pool, s->passages, (passage){PASSAGE_WIDTH, word, NULL});
     type_range *ranges = arena_copy(&s->memory, limits.ranges, limits.range_count * sizeof whole);
     for (uint32_t i = 0; i < limits.range_count; i++)
         fit_range(s, &ranges[i], whole, word);

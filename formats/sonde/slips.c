@@ -1,7 +1,10 @@
 #include "formats/sonde/slips.h"
 
+#include "base/num_bits.h"
 #include "base/sort.h"
 #include "formats/sonde/lower.h"
+
+#include <stdlib.h>
 
 typedef struct {
     spec *spec;
@@ -118,13 +121,51 @@ static const char *moved_number(slip_finder *f, const lexeme *t, int64_t step)
     return text_string(&moved);
 }
 
+static bool is_bit_pattern(const lexeme *t)
+{
+    return t->kind == LEXEME_NUMBER && (t->text[1] == 'x' || t->text[1] == 'b');
+}
+
+/* In the base of the token, if the number is not negative. */
+static const char *written_like(slip_finder *f, const lexeme *t, num n)
+{
+    text digits = text_in(f->spec->pool);
+    if (num_sign(n) < 0) {
+        num_write(&digits, n);
+        return text_string(&digits);
+    }
+    uint32_t step = t->text[1] == 'x' ? 4 : 1;
+    text_add_bytes(&digits, t->text, 2);
+    for (uint32_t i = (num_bits(n) + step - 1) / step; i-- > 0;)
+        text_add_char(&digits,
+                      "0123456789abcdef"[num_slice(&f->spec->memory, n, i * step, step).top]);
+    return text_string(&digits);
+}
+
+/* A mask that is a bit too short or too long, at its high end. */
+static void slip_mask(slip_finder *f, const expression *mask, token_span context)
+{
+    const lexeme *t = mask->token;
+    if (mask->kind != SYNTAX_LITERAL || !is_bit_pattern(t) || num_bits(t->number) < 2)
+        return;
+    arena *a = &f->spec->memory;
+    for (uint32_t bit = num_bits(t->number) - 1; bit <= num_bits(t->number); bit++) {
+        num flipped = num_bit_xor(a, t->number, num_shift_left(a, NUM_ONE, bit));
+        add_swap(f, "constant", span_of_token(t), written_like(f, t, flipped), context);
+    }
+}
+
 static void slip_literal(slip_finder *f, const lexeme *t, token_span context)
 {
     token_span span = span_of_token(t);
     if (t->kind == LEXEME_PATTERN)
         slip_pattern(f, t);
     for (int step = -1; step <= 1; step += 2) {
-        if (t->kind == LEXEME_NUMBER)
+        if (is_bit_pattern(t))
+            add_swap(f, "constant", span,
+                     written_like(f, t, num_add(&f->spec->memory, t->number, num_of(step))),
+                     context);
+        else if (t->kind == LEXEME_NUMBER)
             add_swap(f, "constant", span, moved_number(f, t, step), context);
         if (t->kind >= LEXEME_DATE && t->kind <= LEXEME_DATETIME)
             add_swap(f, "constant", span,
@@ -134,13 +175,16 @@ static void slip_literal(slip_finder *f, const lexeme *t, token_span context)
     }
 }
 
+static bool is_arithmetic(const expression *e)
+{
+    return e->kind >= SYNTAX_SUM && e->kind <= SYNTAX_POWER;
+}
+
 /* Without types at hand, these are tried on any equation. The reader refuses them on numbers. */
 static void slip_equivalence(slip_finder *f, const expression *left, const expression *right)
 {
     token_span whole = {left->first, right->end};
-    bool is_plain = left->kind == SYNTAX_SUM || left->kind == SYNTAX_PRODUCT ||
-                    right->kind == SYNTAX_SUM || right->kind == SYNTAX_PRODUCT ||
-                    right->kind == SYNTAX_LITERAL;
+    bool is_plain = is_arithmetic(left) || is_arithmetic(right) || right->kind == SYNTAX_LITERAL;
     const expression *sides[] = {left, right};
     for (int i = 0; i < 2 && !is_plain; i++) {
         const expression *from = sides[i], *to = sides[1 - i];
@@ -178,6 +222,22 @@ static void slip_connective(slip_finder *f, const expression *run)
                  run->kind == SYNTAX_AND ? "or" : "and",
                  (token_span){run->operands[i - 1]->first, run->operands[i]->end});
     omit_operands(f, run, span_of(run));
+}
+
+static void slip_bitwise(slip_finder *f, const expression *run)
+{
+    static const char *const swaps[][2] = {{"&", "|"},   {"|", "&"},   {"|", "^"},  {"^", "|"},
+                                           {"<<", ">>"}, {">>", "<<"}, {"**", "*"}, {"**", "^"}};
+    for (uint32_t i = 1; i < run->count; i++)
+        for (size_t k = 0; k < sizeof swaps / sizeof *swaps; k++)
+            if (lexeme_is(run->operands[i]->joint, swaps[k][0]))
+                add_swap(f, "operator", span_of_token(run->operands[i]->joint), swaps[k][1],
+                         (token_span){run->operands[i - 1]->first, run->operands[i]->end});
+    if (run->operands[1]->joint->text[1] != '\0')
+        return;
+    omit_operands(f, run, span_of(run));
+    for (uint32_t i = 0; i < run->count; i++)
+        slip_mask(f, run->operands[i], span_of(run));
 }
 
 static void slip_implication(slip_finder *f, const expression *run)
@@ -237,6 +297,9 @@ static void slip_call(slip_finder *f, const expression *call)
             add_swap(f, swaps[i][2], span_of_token(name), swaps[i][1], span_of(call));
     if (lexeme_is(name, "round"))
         slip_ties(f, call);
+    if (lexeme_is(name, "wrap"))
+        add(f, "omission", span_of(call), in_parentheses(f, call->operands[0]),
+            format_words(f, "nothing is cut off in `%s`", quote(f, span_of(call))));
     if (call->count == 2 && (lexeme_is(name, "min") || lexeme_is(name, "max"))) {
         for (int i = 0; i < 2; i++)
             add(f, "omission", span_of(call), in_parentheses(f, call->operands[1 - i]),
@@ -273,6 +336,14 @@ static void slip_expression(slip_finder *f, const expression *e, token_span cont
         break;
     case SYNTAX_IMPLIES:
         slip_implication(f, e);
+        break;
+    case SYNTAX_BITWISE:
+    case SYNTAX_POWER:
+        slip_bitwise(f, e);
+        break;
+    case SYNTAX_INVERT:
+        add_swap(f, "operator", span_of_token(e->token), "-", span_of(e));
+        add_omission(f, span_of_token(e->token), span_of_token(e->token), span_of(e));
         break;
     case SYNTAX_IF:
         slip_branches(f, e);
@@ -313,8 +384,33 @@ static token_span declaration_of(const slip_finder *f, const lexeme *first, cons
     return (token_span){first, lexeme_is(end, ")") ? end + 1 : end};
 }
 
+/* The other sign, and each end off by one. */
+static void slip_width(slip_finder *f, const lexeme *type)
+{
+    token_span span = span_of_token(type), context = declaration_of(f, type, type + 1);
+    bool is_signed = *type->text == 'i';
+    const char *size = type->text + 1;
+    add_swap(f, "sign", span, format_words(f, "%c%s", is_signed ? 'u' : 'i', size), context);
+    arena *a = &f->spec->memory;
+    num high = num_wrap(a, NUM_MINUS_ONE, (uint32_t)strtoul(size, NULL, 10) - is_signed);
+    for (int change = 0; change < 4; change++) {
+        num ends[] = {is_signed ? num_bit_not(a, high) : NUM_ZERO, high};
+        ends[change / 2] = num_add(a, ends[change / 2], num_of(change % 2 ? 1 : -1));
+        text range = text_in(f->spec->pool);
+        for (int i = 0; i < 2; i++) {
+            text_add(&range, i == 0 ? "int in " : "..");
+            num_write(&range, ends[i]);
+        }
+        add_swap(f, "constant", span, text_string(&range), context);
+    }
+}
+
 static void slip_passage(slip_finder *f, const passage *at)
 {
+    if (at->kind == PASSAGE_WIDTH) {
+        slip_width(f, at->first);
+        return;
+    }
     token_span span = at->body ? span_of(at->body) : span_of_token(at->first);
     token_span context = span;
     if (at->kind == PASSAGE_RULE) {

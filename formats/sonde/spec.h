@@ -23,13 +23,14 @@ typedef enum {
     PASSAGE_RULE,    /* after `require` */
     PASSAGE_VALUE,   /* of a `let` or `const`; a declared size; or what follows a declared `in` */
     PASSAGE_PATTERN, /* a declared one */
+    PASSAGE_WIDTH,   /* a type such as `u8`, without `in` */
 } passage_kind;
 
 /* A part of the text that has a say in which rows are valid. */
 typedef struct {
     passage_kind kind;
     const lexeme *first;
-    const expression *body; /* null for a pattern */
+    const expression *body; /* null for a pattern or a width */
 } passage;
 
 typedef vec(passage) passage_vec;

@@ -90,6 +90,17 @@ static term rewrite_if_bits(simplifier *s, term t)
     return s->pool->env->options.bits_rewrite ? rewrite_bits(&s->rewriter, t) : t;
 }
 
+/* For a variable without a definition, though the bridge may give it one. */
+static void keep_variable(simplifier *s, term x)
+{
+    term result = s->bridge && !is_done(s, x) ? bridge_variable(s->bridge, x) : x;
+    if (result != x) {
+        vec_push(s->pool, &s->eliminated, (elimination){x, result});
+        s->has_met_bits = true;
+    }
+    finish(s, x, result);
+}
+
 /* A variable waits for its definition. Meeting it again meanwhile reveals a cycle, and then it
  * stands for itself. */
 static term visit_variable(simplifier *s, walk_frame *frame)
@@ -97,7 +108,7 @@ static term visit_variable(simplifier *s, walk_frame *frame)
     term x = frame->term;
     if (frame->next_arg != NO_TERM) {
         if (is_long_sum(s, result_of(s, frame->next_arg)))
-            finish(s, x, x);
+            keep_variable(s, x);
         if (!is_done(s, x)) {
             vec_push(s->pool, &s->eliminated, (elimination){x, frame->next_arg});
             finish(s, x, result_of(s, frame->next_arg));
@@ -108,7 +119,7 @@ static term visit_variable(simplifier *s, walk_frame *frame)
     frame->next_arg = term_map_get(&s->candidates, x, NO_TERM);
     term_map_unset(&s->candidates, x);
     if (frame->next_arg == NO_TERM)
-        finish(s, x, x);
+        keep_variable(s, x);
     return frame->next_arg;
 }
 
@@ -134,7 +145,14 @@ static term visit_application(simplifier *s, walk_frame *frame)
     env_charge(s->pool->env, 2 + arity);
     term result = keep_shallow(s, changed ? term_rebuild(s->terms, t, s->args.items) : t);
     result = join_words(s, rewrite_if_bits(s, result));
-    if (s->pool->env->options.lift_ite)
+    if (op->theory == THEORY_BITVECTORS || kind_of(s->terms, t) == TERM_MOD ||
+        kind_of(s->terms, t) == TERM_INT_DIV) {
+        bit_use use = bit_use_of(s->terms, t);
+        s->bit_use = use > s->bit_use ? use : s->bit_use;
+    }
+    if (s->bridge)
+        result = bridge_term(s->bridge, decide_by_ranges(&s->ranges, result));
+    else if (s->pool->env->options.lift_ite)
         result = decide_by_ranges(&s->ranges, rewrite_numeric_ite(s->terms, &s->sum, result));
     finish(s, t, result);
     return NO_TERM;
@@ -237,6 +255,8 @@ void simplifier_push(simplifier *s)
     scoped_map_push(s->pool, &s->results);
     ite_ranges_push(&s->ranges);
     bits_rewriter_push(&s->rewriter);
+    if (s->bridge)
+        bridge_push(s->bridge);
     vec_push(s->pool, &s->scopes, s->eliminated.count);
 }
 
@@ -245,5 +265,7 @@ void simplifier_pop(simplifier *s)
     scoped_map_pop(&s->results);
     ite_ranges_pop(&s->ranges);
     bits_rewriter_pop(&s->rewriter);
+    if (s->bridge)
+        bridge_pop(s->bridge);
     s->eliminated.count = vec_pop(&s->scopes);
 }

@@ -8,6 +8,7 @@
 #define SONDE_SMT_PREPROCESS_SIMPLIFY_H
 
 #include "analysis/conjuncts.h"
+#include "smt/bridge/bridge.h"
 #include "smt/preprocess/ite_ranges.h"
 #include "terms/linear.h"
 #include "terms/walk.h"
@@ -35,6 +36,8 @@ typedef struct {
     term_map depths; /* of nested sums; only a guide, so stale entries do no harm */
     ite_ranges ranges;
     bits_rewriter rewriter;
+    bit_bridge *bridge; /* null if integers stay in arithmetic */
+    bit_use bit_use;    /* the strongest that it has met */
 } simplifier;
 
 term simplified(simplifier *s, term t);

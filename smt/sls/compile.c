@@ -3,6 +3,7 @@
 
 #include "analysis/conjuncts.h"
 #include "analysis/univariate.h"
+#include "base/num_bits.h"
 #include "smt/sls/hulls.h"
 #include "smt/sls/import.h"
 #include "terms/linear.h"
@@ -60,6 +61,8 @@ static interval_set number_domain(graph_compiler *c, uint32_t position)
 {
     const sls_variable *v = &c->graph->variables.items[position];
     const term_vec *own = &c->own_formulas[position];
+    if (term_width(c->terms, v->variable) > 0)
+        return intervals_of(&c->graph->data, v->hull, true);
     univariate u = {.terms = c->terms,
                     .data = &c->graph->data,
                     .unknown = v->variable,
@@ -228,6 +231,54 @@ static bool is_linear(const term_store *ts, term t)
            (kind == TERM_MUL && kind_of(ts, term_arg(ts, t, 0)) == TERM_NUMBER);
 }
 
+/* The bit-vector of which the leaf is one bit as a number, or NO_TERM. */
+static term word_of_digit(const term_store *ts, term leaf)
+{
+    term bit = term_is_bits_op(ts, leaf, BITS_TO_INT) ? term_arg(ts, leaf, 0) : leaf;
+    return kind_of(ts, bit) == TERM_EXTRACT && term_width(ts, bit) == 1 ? term_arg(ts, bit, 0)
+                                                                        : NO_TERM;
+}
+
+static uint32_t index_of_digit(const term_store *ts, term leaf)
+{
+    return term_data(ts, term_arg(ts, leaf, 0));
+}
+
+/* How many parts of the sum in hand, from this one on, count neighbouring bits of one word. Any
+ * other part is a run of one. */
+static uint32_t run_of_digits(const graph_compiler *c, const linear_part *first)
+{
+    const term_store *ts = c->terms;
+    const linear_part *end = c->sum.parts.items + c->sum.parts.count;
+    term word = word_of_digit(ts, first->leaf);
+    uint32_t run = 1;
+    while (word != NO_TERM && first + run < end && word_of_digit(ts, first[run].leaf) == word &&
+           index_of_digit(ts, first[run].leaf) == index_of_digit(ts, first->leaf) + run &&
+           num_equal(first[run].coefficient, first->coefficient))
+        run++;
+    return run;
+}
+
+static bool divides_by_power_of_two(const term_store *ts, term t, term_kind kind)
+{
+    if (kind_of(ts, t) != kind || kind_of(ts, term_arg(ts, t, 1)) != TERM_NUMBER)
+        return false;
+    num divisor = term_number_value(ts, term_arg(ts, t, 1));
+    return num_sign(divisor) > 0 && num_count_ones(divisor) == 1;
+}
+
+/* Whether it is `x div 2^low mod 2^width`. */
+static bool is_bit_field(const term_store *ts, term t)
+{
+    return divides_by_power_of_two(ts, t, TERM_MOD) &&
+           divides_by_power_of_two(ts, term_arg(ts, t, 0), TERM_INT_DIV);
+}
+
+static uint32_t exponent_of_divisor(const term_store *ts, term t)
+{
+    return num_trailing_zeros(term_number_value(ts, term_arg(ts, t, 1)));
+}
+
 /* Lists in `operands` what the term is made from. For a sum, `sum` then has their factors. */
 static void list_operands(graph_compiler *c, term t)
 {
@@ -242,8 +293,13 @@ static void list_operands(graph_compiler *c, term t)
         bool compares = sort_of(ts, t) == SORT_BOOL;
         linear_read(&c->sum, compares ? term_arg(ts, t, 0) : t,
                     compares ? term_arg(ts, t, 1) : NO_TERM);
-        vec_each (part, &c->sum.parts)
-            vec_push(c->scratch, &c->operands, part->leaf);
+        for (uint32_t i = 0, run; i < c->sum.parts.count; i += run) {
+            term leaf = c->sum.parts.items[i].leaf;
+            run = run_of_digits(c, &c->sum.parts.items[i]);
+            vec_push(c->scratch, &c->operands, run > 1 ? word_of_digit(ts, leaf) : leaf);
+        }
+    } else if (is_bit_field(ts, t)) {
+        vec_push(c->scratch, &c->operands, term_arg(ts, term_arg(ts, t, 0), 0));
     } else {
         for (uint32_t i = 0; i < term_arity(ts, t); i++)
             if (sort_of(ts, term_arg(ts, t, i)) != SORT_REGEX)
@@ -253,9 +309,22 @@ static void list_operands(graph_compiler *c, term t)
 
 static void read_linear(graph_compiler *c, term t)
 {
+    c->ids.count = 0;
+    const linear_part *part = c->sum.parts.items;
+    vec_each (operand, &c->operands) {
+        uint32_t run = run_of_digits(c, part);
+        sls_id id = node_of(c, *operand);
+        if (run > 1)
+            id = make_count_of_ones(&c->maker, id, index_of_digit(c->terms, part->leaf), run);
+        vec_push(c->scratch, &c->ids, id);
+        part += run;
+    }
     c->maker.constant = num_copy(&c->graph->data, c->sum.constant);
-    vec_each (part, &c->sum.parts)
-        add_to_sum(&c->maker, part->coefficient, node_of(c, part->leaf));
+    part = c->sum.parts.items;
+    vec_each (id, &c->ids) {
+        add_to_sum(&c->maker, part->coefficient, *id);
+        part += run_of_digits(c, part);
+    }
     if (sort_of(c->terms, t) == SORT_BOOL)
         set_condition(c, t, take_comparison(&c->maker, kind_of(c->terms, t) == TERM_EQ));
     else
@@ -272,20 +341,26 @@ static sls_wire read_connective(graph_compiler *c, bool is_disjunction)
     return is_disjunction ? opposite(all) : all;
 }
 
-static sls_id read_operator(graph_compiler *c, term t, sls_kind kind)
+static const sls_id *operand_nodes(graph_compiler *c)
 {
-    sort result = sort_of(c->terms, t);
     c->ids.count = 0;
     vec_each (operand, &c->operands) {
         sls_id id = node_of(c, *operand);
         vec_push(c->scratch, &c->ids, id);
     }
+    return c->ids.items;
+}
+
+static sls_id read_operator(graph_compiler *c, term t, sls_kind kind)
+{
+    sort result = sort_of(c->terms, t);
+    const sls_id *operands = operand_nodes(c);
     sls_node draft = {kind, result == SORT_STRING, result != SORT_REAL, .arity = c->ids.count};
     if (kind == SLS_MATCH)
         draft.pattern = term_arg(c->terms, t, 1);
     else if (kind == SLS_STRING_OP)
         draft.op = term_data(c->terms, t);
-    return make_operator(&c->maker, draft, c->ids.items);
+    return make_operator(&c->maker, draft, operands);
 }
 
 static sls_id read_choice(graph_compiler *c, term t)
@@ -330,6 +405,13 @@ static void compile_term(graph_compiler *c, term t)
     } else if (kind == TERM_ITE ||
                (kind == TERM_EQ && sort_of(ts, term_arg(ts, t, 0)) == SORT_BOOL)) {
         set_node(c, t, read_choice(c, t));
+    } else if (is_bit_field(ts, t)) {
+        uint32_t low = exponent_of_divisor(ts, term_arg(ts, t, 0));
+        set_node(c, t, make_slice(&c->maker, *operand_nodes(c), low, exponent_of_divisor(ts, t)));
+    } else if (term_compares_bits(ts, t)) {
+        set_condition(c, t, compare_bits(&c->maker, ts, t, operand_nodes(c)));
+    } else if (operator_of(ts, t)->theory == THEORY_BITVECTORS) {
+        set_node(c, t, make_bits(&c->maker, ts, t, operand_nodes(c)));
     } else if (kind == TERM_DISTINCT) {
         sls_id clashes = read_operator(c, t, SLS_CLASHES);
         interval_set none = intervals_at(&c->graph->data, NUM_ZERO, true, true);

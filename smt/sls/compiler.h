@@ -46,6 +46,20 @@ sls_wire condition_of_node(sls_id id, bool truth);
 /* A node that is 1 where the condition holds, and 0 elsewhere. */
 sls_id node_of_condition(node_maker *m, sls_wire condition);
 
+/* ---- bit_nodes.c ---- */
+
+interval values_of_width(arena *a, uint32_t width);
+sls_id make_slice(node_maker *m, sls_id x, uint32_t low, uint32_t width);
+sls_id make_count_of_ones(node_maker *m, sls_id x, uint32_t low, uint32_t width);
+
+/* For an operator of bit-vectors that gives a formula, and for any other. */
+sls_wire compare_bits(node_maker *m, const term_store *ts, term t, const sls_id *operands);
+sls_id make_bits(node_maker *m, const term_store *ts, term t, const sls_id *operands);
+
+/* Of the three kinds of node for bits. */
+interval hull_of_bits(const node_maker *m, const sls_node *n);
+num apply_bits(arena *a, const sls_node *n, num x, num y);
+
 static inline sls_wire opposite(sls_wire condition)
 {
     condition.negated = !condition.negated;

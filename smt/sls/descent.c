@@ -301,6 +301,8 @@ static bool invert_number(sls *s, sls_target *t)
         return invert_choice(s, t);
     if (n->kind == SLS_CLASHES)
         return invert_clashes(s, t);
+    if (n->kind >= SLS_SLICE && n->kind <= SLS_BITWISE)
+        return invert_bits(s, t);
     return n->kind > SLS_CLASHES ? invert_string_test(s, t)
                                  : n->kind != SLS_CONSTANT && invert_arithmetic(s, t);
 }

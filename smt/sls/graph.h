@@ -2,8 +2,9 @@
  * nodes that are computed from them.
  *
  * A variable that the formulas define, such as a total, is no input but the node of its definition.
- * A truth value is the number 0 or 1. A *condition* says that a node's value lies in a set, so a
- * comparison needs no node of its own, and `low <= x` and `x <= high` become one condition.
+ * A truth value is the number 0 or 1, and a bit-vector its unsigned number. A *condition* says that
+ * a node's value lies in a set, so a comparison needs no node of its own, and `low <= x` and `x <=
+ * high` become one condition.
  *
  * Invariants: the inputs are the first nodes, and the operands of a node come before it. Whatever
  * values the inputs have, a number is within its `reach`. If every `need` is met, the variables'
@@ -14,6 +15,7 @@
 
 #include "smt/sls/interval.h"
 #include "smt/sls/strides.h"
+#include "terms/bitvectors.h"
 #include "terms/build.h"
 #include "terms/strings.h"
 
@@ -40,6 +42,9 @@ typedef enum {
     SLS_QUOTIENT,
     SLS_REMAINDER,
     SLS_FLOOR,
+    SLS_SLICE,   /* some neighbouring bits of an integer */
+    SLS_ONES,    /* how many of such bits are set */
+    SLS_BITWISE, /* an operator of bit-vectors that is not plain arithmetic */
     SLS_CLASHES, /* how many operands repeat an earlier one */
     SLS_SAME,    /* whether two strings are equal */
     SLS_MATCH,   /* whether a string is in `pattern` */
@@ -66,6 +71,10 @@ typedef struct {
         value constant;
         string_op op;
         term pattern;
+        struct {
+            bits_op op;
+            uint32_t low, width;
+        } bits;
         uint32_t input; /* its position among the inputs */
     };
 } sls_node;
@@ -117,8 +126,8 @@ typedef struct {
     uint32_t variable_count, formula_count, watched_count;
 } sls_problem;
 
-/* In a child pool of `parent`. Null if the formulas have more than numbers, Booleans and strings,
- * or if it is plain that they cannot hold. */
+/* In a child pool of `parent`. Null if the formulas have more than numbers, bit-vectors, Booleans
+ * and strings, or if it is plain that they cannot hold. */
 sls_graph *sls_compile(pool *parent, const sls_problem *of);
 
 /* Frees the terms of a graph that has no strings. Only `sls_adopt` would need them. */

@@ -1,6 +1,7 @@
 #include "smt/sls/hulls.h"
 
 #include "analysis/ranges/ranges.h"
+#include "smt/sls/compiler.h"
 
 enum {
     MAX_CASES = 256,      /* of one guard */
@@ -33,7 +34,9 @@ static void read_hulls(ranges *r, sls_graph *g, index_vec *endless)
     vec_each (v, &g->variables) {
         if (sort_of(g->terms, v->variable) == SORT_STRING)
             continue;
-        v->hull = hull_in_ranges(r, &g->data, v->variable);
+        uint32_t width = term_width(g->terms, v->variable);
+        v->hull =
+            width > 0 ? values_of_width(&g->data, width) : hull_in_ranges(r, &g->data, v->variable);
         if (!interval_is_finite(v->hull))
             vec_push(r->pool, endless, (uint32_t)(v - g->variables.items));
     }
@@ -96,7 +99,7 @@ static bool find_guarded_hulls(ranges *r, sls_graph *g, const variable_definitio
         ranges_assume(r, *formula);
         term guard = term_map_get(&d->sole_variable, term_arg(g->terms, *formula, 0), NO_TERM);
         if (guard == MANY_VARIABLES || guard == NO_TERM || term_map_has(&is_listed, guard) ||
-            sort_of(g->terms, guard) == SORT_STRING)
+            sort_of(g->terms, guard) >= SORT_STRING)
             continue;
         term_map_set(r->pool, &is_listed, guard, true);
         vec_push(r->pool, &guards, guard);

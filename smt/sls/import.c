@@ -4,6 +4,9 @@
 #include "analysis/fixed.h"
 #include "terms/copy.h"
 
+/* The reach of a wider bit-vector would lose its ends. */
+enum { MAX_SEARCHED_BITS = 499 };
+
 /* From now on the copier gives their values for the fixed variables, whose copies get equations. */
 static void fix_variables(term_copier *copier, const sls_problem *of, term_vec *equations)
 {
@@ -22,8 +25,10 @@ static bool is_supported(const term_store *ts, term t)
 {
     if (is_by_zero(ts, t))
         return true;
-    if (kind_of(ts, t) == TERM_VAR)
-        return sort_of(ts, t) <= SORT_STRING;
+    bool is_narrow = term_width(ts, t) <= (num_can_be_big() ? MAX_SEARCHED_BITS : 30);
+    bool has_numbers = sort_of(ts, t) <= SORT_STRING || (term_width(ts, t) > 0 && is_narrow);
+    if (kind_of(ts, t) == TERM_VAR || operator_of(ts, t)->theory == THEORY_BITVECTORS)
+        return has_numbers;
     if (sort_of(ts, t) == SORT_REGEX) {
         for (uint32_t i = 0; i < term_arity(ts, t); i++)
             if (sort_of(ts, term_arg(ts, t, i)) != SORT_REGEX &&
@@ -33,7 +38,7 @@ static bool is_supported(const term_store *ts, term t)
     }
     if (kind_of(ts, t) == TERM_STRING_OP)
         return term_data(ts, t) != STRING_SAME_REGEX;
-    return sort_of(ts, t) <= SORT_STRING && (term_is_basic(ts, t) || term_is_constant(ts, t));
+    return has_numbers && (term_is_basic(ts, t) || term_is_constant(ts, t));
 }
 
 static bool copy_terms(term_copier *copier, const term *from, uint32_t count, term_vec *to)

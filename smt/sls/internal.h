@@ -132,7 +132,7 @@ bool sls_matches(sls *s, term pattern, value string);
 bool sls_draw_string(sls *s, term pattern, automaton *strings, uint32_t length, value *drawn);
 bool sls_draw_of_length(sls *s, uint32_t input, interval lengths, value *drawn);
 
-/* ---- descent.c, invert_numbers.c and invert_strings.c ---- */
+/* ---- descent.c and invert_*.c ---- */
 
 typedef enum {
     TARGET_RANGE,   /* a number in `range`, and congruent to `residue` unless `modulus` is 0 */
@@ -186,6 +186,7 @@ bool divide_congruence(arena *a, sls_target *t, num factor, num rest);
 
 /* Each passes a target on to operands, or returns false. */
 bool invert_arithmetic(sls *s, const sls_target *t);
+bool invert_bits(sls *s, const sls_target *t);
 bool invert_clashes(sls *s, const sls_target *t);
 bool invert_string_test(sls *s, const sls_target *t); /* a number that is read off strings */
 bool invert_string(sls *s, const sls_target *t);

@@ -1,4 +1,5 @@
 library_sources += files(
+  'bit_nodes.c',
   'compile.c',
   'definitions.c',
   'descent.c',
@@ -9,6 +10,7 @@ library_sources += files(
   'import.c',
   'inputs.c',
   'interval.c',
+  'invert_bits.c',
   'invert_numbers.c',
   'invert_strings.c',
   'languages.c',

@@ -121,6 +121,8 @@ static interval_set reach_of(const node_maker *m, const sls_node *n)
         }
     } else if (n->kind >= SLS_PRODUCT && n->kind <= SLS_FLOOR) {
         hull = hull_of_arithmetic(m, n);
+    } else if (n->kind >= SLS_SLICE && n->kind <= SLS_BITWISE) {
+        hull = hull_of_bits(m, n);
     } else if (n->kind == SLS_CLASHES) {
         hull = interval_between(NUM_ZERO, num_of(n->arity - 1));
     } else if (n->kind == SLS_STRING_OP) {
@@ -437,7 +439,9 @@ value sls_apply(arena *a, const sls_node *n, const value *operands)
         return value_number(num_is_zero(y) ? y : num_int_div(a, x, y));
     case SLS_REMAINDER:
         return value_number(num_is_zero(y) ? x : num_mod(a, x, y));
-    default:
+    case SLS_FLOOR:
         return value_number(num_floor(a, x));
+    default:
+        return value_number(apply_bits(a, n, x, y));
     }
 }

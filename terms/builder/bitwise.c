@@ -1,16 +1,13 @@
 /* Bit operators and powers on integers, with Python's meaning: a negative number is in two's
  * complement, with ones without end on its left.
  *
- * Shifts by constants and simple masks become products, `div` and `mod`, which need no range and
- * which every engine knows. The rest goes through bit-vectors that are wide enough for the extents
- * of the operands, or through a table with a case for each exponent.
+ * Shifts by constants and masks of one run become products, `div` and `mod`, which need no range
+ * and which every engine knows. The rest goes through bit-vectors that are wide enough for the
+ * extents of the operands, or through a table with a case for each exponent.
  */
 #include "base/num_bits.h"
 #include "terms/bitvectors.h"
 #include "terms/builder/builder.h"
-
-/* A mask with more runs of ones is one operation on bit-vectors, and not a sum of fields. */
-enum { MAX_MASK_RUNS = 3 };
 
 /* The operation being lowered. */
 typedef struct {
@@ -103,6 +100,7 @@ static extent trusted_extent(bit_operation *op, term t)
     extent declared = builder_extent(pb, t, false);
     if (width_of_extent(op, declared, false) > MAX_OPERAND_BITS)
         refuse_size(op);
+    builder_trust(pb, t);
     if (pb->spare_elements == 0)
         return declared;
     extent roomy = builder_extent(pb, t, true);
@@ -159,22 +157,15 @@ static term masked(const bit_operation *op, term x, num mask)
         return term_sub(ts, x, masked(op, x, num_bit_not(a, mask)));
     if (num_bits(mask) > MAX_OPERAND_BITS)
         refuse_size(op);
-    num run_ends = num_bit_and(a, mask, num_bit_not(a, num_shift_right(a, mask, 1)));
-    if (num_count_ones(run_ends) > MAX_MASK_RUNS)
+    if (num_is_zero(mask))
+        return term_int(ts, 0);
+    uint32_t low = num_trailing_zeros(mask), run = num_count_ones(mask);
+    if (low + run < num_bits(mask))
         return through_bits(op, BITS_AND, x, term_number(ts, SORT_INT, mask), num_bits(mask),
                             false);
-    term fields[MAX_MASK_RUNS];
-    uint32_t count = 0;
-    for (uint32_t low = 0; !num_is_zero(mask); count++) {
-        uint32_t gap = num_trailing_zeros(mask);
-        uint32_t run = num_trailing_zeros(num_bit_not(a, num_shift_right(a, mask, gap)));
-        term weight = two_to_the(op, low + gap);
-        term field = low_bits(op, term_divide(ts, TERM_INT_DIV, x, weight), run);
-        fields[count] = term_mul(ts, weight, field);
-        mask = num_shift_right(a, mask, gap + run);
-        low += gap + run;
-    }
-    return term_sum(ts, fields, count);
+    term weight = two_to_the(op, low);
+    term field = low_bits(op, term_divide(ts, TERM_INT_DIV, x, weight), run);
+    return term_mul(ts, weight, field);
 }
 
 /* `y` has an extent, and `x` needs none: where `y` is negative, the high bits of `x` stay. */
@@ -215,6 +206,7 @@ static bool fits_below(bit_operation *op, term low, term high)
     extent e = builder_extent(op->builder, low, op->builder->spare_elements > 0);
     if (!is_natural(e) || num_bits(e.high) > plain_zeros(op->terms, high))
         return false;
+    builder_trust(op->builder, low);
     rely_on(op, e.premise);
     return true;
 }
@@ -278,6 +270,7 @@ static exponent_range exponents_of(bit_operation *op, term n, uint32_t saturated
     term_store *ts = op->terms;
     extent e = builder_extent(op->builder, n, false);
     bool has_room = op->builder->spare_elements > 0 && !is_literal(op, n);
+    builder_trust(op->builder, n);
     if (!is_natural(e) || has_room)
         rely_on(op, term_le(ts, term_int(ts, 0), n));
     if (saturated < UINT32_MAX && !is_literal(op, n))

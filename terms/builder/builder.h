@@ -55,6 +55,7 @@ typedef struct {
     term compared; /* the last comparison of scalars, less the conditions for its being defined */
     linear sum;
     vec(extent) extents;
+    term_vec trusted;   /* the numbers whose extents some lowering rests on */
     map limits_of;      /* from a numeric variable to its declared entry in `extents` */
     map extent_of[2];   /* likewise for any numeric term, without room and with it */
     map signed_bits_of; /* from an Int term to the bit-vector that spells it in two's complement */
@@ -274,6 +275,11 @@ void builder_note_limits(problem_builder *pb, symbolic v);
 /* By the declared ranges. `has_room` widens these, for rows that break them; only then is there a
  * premise. */
 extent builder_extent(problem_builder *pb, term number, bool has_room);
+
+/* Notes that a lowering rests on the extent. Once all rules are stated, the second marks the
+ * declarations behind such extents as `is_trusted`. */
+void builder_trust(problem_builder *pb, term number);
+void builder_mark_trusted(problem_builder *pb);
 
 /* ---- bitwise.c: on integers, with Python's meaning ---- */
 

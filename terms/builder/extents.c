@@ -5,6 +5,7 @@
 #include "terms/bitvectors.h"
 #include "terms/builder/builder.h"
 #include "terms/strings.h"
+#include "terms/walk.h"
 
 /* Rows that break a declared range may be this many bits longer, and of either sign. */
 enum { SPARE_BITS = 16 };
@@ -215,4 +216,31 @@ extent builder_extent(problem_builder *pb, term number, bool has_room)
     }
     vec_free(pb->pool, &stack);
     return pb->extents.items[map_get(known, number)];
+}
+
+/* ---- What rests on extents ---- */
+
+void builder_trust(problem_builder *pb, term number)
+{
+    if (!term_is_constant(pb->terms, number))
+        vec_push(pb->pool, &pb->trusted, number);
+}
+
+void builder_mark_trusted(problem_builder *pb)
+{
+    if (pb->trusted.count == 0)
+        return;
+    pool *scratch = pool_new(pb->pool);
+    walker within = walker_in(scratch, pb->terms), stated = walker_in(scratch, pb->terms);
+    vec_each (number, &pb->trusted)
+        for (walker_add(&within, *number); walker_next(&within) != NO_TERM;)
+            continue;
+    vec_each (c, &pb->problem->constraints) {
+        if (!c->declared)
+            continue;
+        walker_add(&stated, c->formula);
+        for (term t; (t = walker_next(&stated)) != NO_TERM;)
+            c->is_trusted |= kind_of(pb->terms, t) == TERM_VAR && term_map_has(&within.seen, t);
+    }
+    pool_free(scratch);
 }

@@ -1,2 +1,2 @@
 unit_tests += {'language-meaning': files('meaning.c'), 'language-errors': files('errors.c')}
-cli_tests += files('docs.py', 'examples.py')
+cli_tests += files('bit_operators.py', 'docs.py', 'examples.py')

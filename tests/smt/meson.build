@@ -1,4 +1,5 @@
 unit_tests += {
+  'smt-bridge': files('bridge.c'),
   'smt-distinct': files('distinct.c'),
   'smt-flat': files('flat.c'),
   'smt-random': files('random.c'),

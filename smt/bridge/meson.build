@@ -1,0 +1,6 @@
+library_sources += files(
+  'descend.c',
+  'plan.c',
+  'sums.c',
+  'translate.c',
+)

@@ -1,0 +1,212 @@
+/* What the operands of a bit operator must be for it to meet a target. The bits that do not matter
+ * mostly stay as they are, since other constraints may rest on them. */
+#include "base/num_bits.h"
+#include "smt/sls/internal.h"
+
+enum {
+    RESULT_TRIES = 4,   /* for a value of the target that one operand can give alone */
+    DISTANCE_TRIES = 8, /* for a shift's distance */
+    STIR_ONE_IN = 8,    /* inversions draw the bits that do not matter afresh */
+};
+
+static num any_bits(sls *s, uint32_t width)
+{
+    return rng_num_below(&s->values, s->random, num_shift_left(&s->values, NUM_ONE, width));
+}
+
+/* The bits of `chosen` where the mask has ones, and elsewhere those of `others`. */
+static num blend_bits(arena *a, num mask, num chosen, num others)
+{
+    return num_bit_xor(a, others, num_bit_and(a, mask, num_bit_xor(a, chosen, others)));
+}
+
+static bool may_become(const sls *s, sls_id id, num n)
+{
+    return set_holds(sls_at(s, id)->reach, n);
+}
+
+static bool want_number(sls *s, sls_id id, num n)
+{
+    return want_range(s, id, interval_at(n));
+}
+
+/* ---- Slices, and counts of ones ---- */
+
+static bool want_field(sls *s, const sls_node *n, num field)
+{
+    arena *a = &s->values;
+    sls_id operand = n->wires[0].node;
+    uint32_t low = n->bits.low, end = low + n->bits.width;
+    num mask = num_shift_left(a, num_wrap(a, NUM_MINUS_ONE, n->bits.width), low);
+    num start = num_shift_left(a, field, low);
+    num next = blend_bits(a, mask, start, sls_number(s, operand));
+    if (may_become(s, operand, next) && !by_chance(s, STIR_ONE_IN))
+        return want_number(s, operand, next);
+    if (rng_flip(s->random))
+        return want(s, (sls_target){operand, TARGET_RANGE, .range = ALL_NUMBERS,
+                                    .modulus = num_shift_left(a, NUM_ONE, end),
+                                    .residue = num_wrap(a, next, end)});
+    num below = num_wrap(a, NUM_MINUS_ONE, low);
+    next = blend_bits(a, below, NUM_ZERO, next);
+    return want_range(s, operand, interval_between(next, num_add(a, next, below)));
+}
+
+/* Flips bits at random. Half the time it is just one, which a later move can mend more easily. */
+static num with_ones(sls *s, num field, uint32_t width, uint32_t wanted)
+{
+    arena *a = &s->values;
+    uint32_t ones = num_count_ones(field);
+    bool clears = wanted < ones;
+    uint32_t left = clears ? ones - wanted : wanted - ones, choices = clears ? ones : width - ones;
+    if (left > 1 && rng_flip(s->random)) {
+        s->descent->is_partial = true;
+        left = 1;
+    }
+    uint64_t *flips = memset(arena_array(a, uint64_t, width / 64 + 1), 0, (width / 64 + 1) * 8ULL);
+    for (uint32_t i = 0; left > 0; i++) {
+        if (num_bit(field, i) == clears && random_below(s, choices--) < left) {
+            flips[i / 64] |= (uint64_t)1 << i % 64;
+            left--;
+        }
+    }
+    s->work += width / 8;
+    return num_bit_xor(a, field, num_from_words(a, flips, width / 64 + 1));
+}
+
+static bool invert_field(sls *s, const sls_target *t)
+{
+    const sls_node *n = sls_at(s, t->node);
+    num picked;
+    if (!pick_number(s, t, &picked))
+        return false;
+    if (n->kind == SLS_SLICE)
+        return want_field(s, n, picked);
+    num field = num_slice(&s->values, sls_number(s, n->wires[0].node), n->bits.low, n->bits.width);
+    return want_field(s, n, with_ones(s, field, n->bits.width, (uint32_t)picked.top));
+}
+
+/* ---- And, or and xor ---- */
+
+static bool meets_target(arena *a, const sls_target *t, num n)
+{
+    return interval_has(&t->range, n) &&
+           (num_is_zero(t->modulus) ||
+            num_is_zero(num_mod(a, num_sub(a, n, t->residue), t->modulus)));
+}
+
+/* The operand that comes nearest to giving the result, beside the other. */
+static num operand_for(sls *s, const sls_node *n, num result, num own, num other)
+{
+    arena *a = &s->values;
+    if (n->bits.op == BITS_XOR)
+        return num_bit_xor(a, result, other);
+    num matters = n->bits.op == BITS_AND ? other : num_bit_not(a, other);
+    return blend_bits(a, matters, result,
+                      by_chance(s, STIR_ONE_IN) ? any_bits(s, n->bits.width) : own);
+}
+
+/* Each bit that both operands must have, or lack, and otherwise one of them at random. */
+static bool move_both_masks(sls *s, const sls_node *n, num result)
+{
+    arena *a = &s->values;
+    const sls_wire *w = n->wires;
+    num x = sls_number(s, w[0].node), y = sls_number(s, w[1].node);
+    num wrong = num_bit_xor(a, result, bits_compute(a, n->bits.op, n->bits.width, x, y));
+    num mended = num_bit_and(a, wrong, any_bits(s, n->bits.width));
+    if (n->bits.op == BITS_XOR) {
+        x = num_bit_xor(a, x, mended);
+    } else {
+        num forced = n->bits.op == BITS_AND ? result : num_bit_not(a, result);
+        x = blend_bits(a, num_bit_or(a, mended, forced), result, x);
+    }
+    y = operand_for(s, n, result, y, x);
+    return may_become(s, w[0].node, x) && may_become(s, w[1].node, y) &&
+           want_number(s, w[0].node, x) && want_number(s, w[1].node, y);
+}
+
+static bool invert_mask(sls *s, const sls_target *t)
+{
+    arena *a = &s->values;
+    const sls_node *n = sls_at(s, t->node);
+    bool has_constant = sls_at(s, n->wires[1].node)->kind == SLS_CONSTANT;
+    uint32_t side = !has_constant && rng_flip(s->random);
+    num picked;
+    for (uint32_t i = 0; i < RESULT_TRIES; i++, side ^= !has_constant) {
+        sls_id own = n->wires[side].node;
+        num other = sls_number(s, n->wires[!side].node);
+        if (!pick_number(s, t, &picked))
+            return false;
+        num next = operand_for(s, n, picked, sls_number(s, own), other);
+        s->work += 6;
+        if (may_become(s, own, next) &&
+            meets_target(a, t, bits_compute(a, n->bits.op, n->bits.width, next, other)))
+            return want_number(s, own, next);
+    }
+    if (!has_constant)
+        return move_both_masks(s, n, picked);
+    s->descent->is_partial = true;
+    return want_number(s, n->wires[0].node, any_bits(s, n->bits.width));
+}
+
+/* ---- Shifts and divisions ---- */
+
+static bool try_other_operands(sls *s, const sls_target *t, uint32_t side)
+{
+    arena *a = &s->values;
+    const sls_node *n = sls_at(s, t->node);
+    sls_id own = n->wires[side].node;
+    num operands[] = {sls_number(s, n->wires[0].node), sls_number(s, n->wires[1].node)};
+    interval from = intervals_hull(sls_at(s, own)->reach);
+    interval distances = interval_meet(from, interval_between(NUM_ZERO, num_of(n->bits.width)));
+    if (side == 1 && n->bits.op >= BITS_SHL && !interval_is_void(distances))
+        from = distances;
+    for (uint32_t i = 0; i < DISTANCE_TRIES && !interval_is_point(from); i++) {
+        operands[side] = draw_number(a, s->random, from, true, DRAW_VARIED, NUM_ZERO);
+        s->work += 3;
+        if (meets_target(a, t,
+                         bits_compute(a, n->bits.op, n->bits.width, operands[0], operands[1])))
+            return want_number(s, own, operands[side]);
+    }
+    return false;
+}
+
+static bool invert_shift(sls *s, const sls_target *t)
+{
+    arena *a = &s->values;
+    const sls_node *n = sls_at(s, t->node);
+    sls_id shifted = n->wires[0].node, distance = n->wires[1].node;
+    uint32_t width = n->bits.width;
+    num picked, now = sls_number(s, shifted);
+    if (by_chance(s, 3) && try_other_operands(s, t, 1))
+        return true;
+    if (!pick_number(s, t, &picked))
+        return false;
+    uint32_t places = (uint32_t)num_min(sls_number(s, distance), num_of(width)).top;
+    num next =
+        n->bits.op == BITS_SHL
+            ? blend_bits(a, num_wrap(a, NUM_MINUS_ONE, width - places),
+                         num_shift_right(a, picked, places), now)
+            : num_wrap(a,
+                       num_bit_or(a, num_shift_left(a, picked, places), num_wrap(a, now, places)),
+                       width);
+    if (may_become(s, shifted, next) &&
+        meets_target(a, t, bits_compute(a, n->bits.op, width, next, num_of(places))))
+        return want_number(s, shifted, next);
+    if (try_other_operands(s, t, 1))
+        return true;
+    s->descent->is_partial = true;
+    return want_other(s, distance);
+}
+
+bool invert_bits(sls *s, const sls_target *t)
+{
+    const sls_node *n = sls_at(s, t->node);
+    if (n->kind != SLS_BITWISE)
+        return invert_field(s, t);
+    if (n->bits.op <= BITS_XOR)
+        return invert_mask(s, t);
+    if (n->bits.op >= BITS_SHL)
+        return invert_shift(s, t);
+    uint32_t side = rng_flip(s->random);
+    return try_other_operands(s, t, side) || try_other_operands(s, t, !side);
+}

@@ -1,0 +1,140 @@
+"""Random expressions of bit operators, written once and read by both sonde and Python."""
+import itertools
+import json
+import os
+import subprocess
+import unittest
+from random import Random
+
+SONDE = os.environ.get("SONDE", "build/sonde")
+SEEDS = range(int(os.environ.get("SEEDS", "25")))
+NARROW = {"u3": range(8), "i3": range(-4, 4), "int in -9..-3": range(-9, -2),
+          "u4 in 9..": range(9, 16)}
+WIDE = {"u8": range(256), "i16": range(-2**15, 2**15), "u64": range(2**64),
+        "i64": range(-2**63, 2**63)}
+DISTANCES = range(-1, 5)
+
+
+def power(base, exponent):
+    if exponent < 0:
+        raise ValueError("no value")
+    return base ** exponent
+
+
+NAMES = {"popcount": lambda x: bin(x).count("1"), "wrap": lambda x, n: x & (1 << n) - 1,
+         "power": power}
+
+
+def operand(random, depth):
+    constant = random.choice((1, 3, 5, 12, 0x55, 0xf0, 2**32 - 1))
+    if depth == 0:
+        return random.choice(("a", "b", "a", "b", "n", hex(constant), f"{constant:#_b}"))
+    inner = expression(random, depth - 1)
+    return random.choice((
+        f"({inner})", f"~({inner})", f"-({inner})", f"popcount({inner})", f"(~{inner})",
+        f"wrap({inner}, {random.choice((0, 1, 4, 33, 'n'))})", f"-{random.choice('ab')} ** 2",
+        f"({inner} {random.choice(('<<', '>>'))} {random.choice((0, 2, 35, 'n', 'n + 1'))})",
+        f"{random.choice((2, 3))} ** n"))
+
+
+def expression(random, depth):
+    """Without parentheses of its own, so that precedence matters."""
+    written = operand(random, random.randint(0, depth))
+    for _ in range(random.randint(0, 2)):
+        written += f" {random.choice('&|^&|^+-')} {operand(random, random.randint(0, depth))}"
+    return written
+
+
+class Trial:
+    def __init__(self, seed, types):
+        self.random = Random(seed)
+        chosen = [self.random.choice(list(types)) for _ in "ab"]
+        self.ranges = {"a": types[chosen[0]], "b": types[chosen[1]], "n": DISTANCES}
+        self.written = expression(self.random, 2)
+        self.text = f"a: {chosen[0]}  b: {chosen[1]}  n: int in -1..4\n"
+        code = self.written.replace("2 ** n", "power(2, n)").replace("3 ** n", "power(3, n)")
+        self.function = eval(f"lambda a, b, n: {code}", dict(NAMES))
+
+    def value(self, row):
+        try:
+            return self.function(row["a"], row["b"], row["n"])
+        except ValueError:
+            return None
+
+    def breaks(self, row):
+        outside = [name for name, values in self.ranges.items() if row[name] not in values]
+        return outside + ["same"] * (self.value(row) != row["r"])
+
+    def draw(self, values):
+        ends = (values[0], values[-1], values[0] - 1, values[-1] + 1, values[-1] + 7)
+        return self.random.choice((*ends, *[self.random.randint(values[0], values[-1])] * 9))
+
+    def run(self, command, *flags, stdin=""):
+        text = f"{self.text}r: int  require same: r == {self.written}"
+        return run(command, "-e", text, *flags, stdin=stdin)
+
+
+def run(*words, stdin=""):
+    done = subprocess.run([SONDE, *words, "--timeout", "60"], input=stdin, capture_output=True,
+                          text=True)
+    if done.returncode > 1:
+        raise AssertionError(f"{words}: {done.stderr}")
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+class BitOperators(unittest.TestCase):
+    def test_check_agrees_with_python_within_the_declared_ranges_and_beyond(self):
+        for trial in (Trial(seed, types) for seed in SEEDS for types in (NARROW, WIDE)):
+            rows = [{name: trial.draw(values) for name, values in trial.ranges.items()}
+                    for _ in range(40)]
+            for row in rows:
+                row["r"] = (trial.value(row) or 0) + trial.random.choice((0, 0, 0, 1))
+            judged = trial.run("check", "-", "--all", stdin="\n".join(map(json.dumps, rows)))
+            self.assertEqual([row["sonde"]["breaks"] for row in judged],
+                             [trial.breaks(row) for row in rows], trial.written)
+
+    def test_the_extremes_are_those_of_all_rows(self):
+        for trial in (Trial(seed, NARROW) for seed in SEEDS):
+            rows = [dict(zip("abn", row)) for row in itertools.product(*trial.ranges.values())]
+            values = [value for value in map(trial.value, rows) if value is not None]
+            for command, extreme in (("min", min), ("max", max)):
+                found = [row["r"] for row in trial.run(command, "--vars", "r")]
+                self.assertEqual(found, [extreme(values)] if values else [], trial.written)
+
+    def test_samples_are_valid_and_varied(self):
+        for trial in (Trial(seed, WIDE) for seed in SEEDS):
+            rows = trial.run("sample", "-n", "100", "--seed", "1")
+            self.assertEqual([row for row in rows if trial.breaks(row)], [], trial.written)
+            self.assertGreater(len({(row["a"], row["b"]) for row in rows}), 80, trial.written)
+
+    def test_an_invalid_row_breaks_just_what_it_names(self):
+        for trial in (Trial(seed, NARROW) for seed in SEEDS):
+            rows = trial.run("invalid")
+            self.assertLessEqual({"a", "b", "same"}, {row["sonde"]["breaks"] for row in rows})
+            for row in rows:
+                self.assertEqual(trial.breaks(row), [row["sonde"]["breaks"]], trial.written)
+
+    def test_powers_group_to_the_right_and_bind_tighter_than_a_sign(self):
+        for written in ("2 ** 3 ** 2", "-2 ** 2", "~2 ** 2", "0 ** 0", "1 + 2 << 3 & 0x_1f | 0b11"):
+            self.assertEqual(run("-e", f"r: int require r == {written}"), [{"r": eval(written)}])
+
+    def test_a_file_may_have_its_own_meanings_for_the_new_words(self):
+        text = "type u8 = int in 3..4  u16, wrap, popcount: u8  require wrap > popcount"
+        self.assertEqual(run("max", "-e", text), [{"u16": 4, "wrap": 4, "popcount": 3}])
+
+    def test_a_conflict_names_the_ranges_that_gave_the_operators_their_width(self):
+        text = "a: u8\nb: u8\nc: u8\nrequire a ^ b == 300"
+        said = subprocess.run([SONDE, "-e", text], capture_output=True, text=True).stderr
+        self.assertEqual(said.splitlines()[1:], [
+            "  line 4: a ^ b == 300", "  given line 1: a: u8", "  given line 2: b: u8"])
+
+    def test_mutate_finds_the_slips_of_operators_masks_and_types(self):
+        text = "x, y: u8  require x & 0x0f == y >> 1 | 1"
+        missed = run("mutate", "-e", text, "-", stdin='{"x": 1, "y": 0}')
+        faults = " ".join(row["sonde"]["fault"] for row in missed)
+        for fault in ("`<<` for `>>`", "`^` for `|`", "`0x7` for `0x0f`", "`i8` for `u8`"):
+            self.assertIn(fault, faults)
+
+
+if __name__ == "__main__":
+    unittest.main()
