@@ -1,5 +1,6 @@
 library_sources += files(
   'arrays.c',
+  'bits_names.c',
   'bitvectors.c',
   'build_arith.c',
   'build_bits.c',

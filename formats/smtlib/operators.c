@@ -294,6 +294,7 @@ static const builtin abbreviations[] = {
     {"is_int", "N", build_plainly, .unary = term_is_int},
     {"divisible", "I", divisible, .most_indices = 1},
     {"char", "", character, .most_indices = 1},
+    {"bv2int", "V", build_plainly, .unary = term_bits_to_int, .most_indices = 1},
     {"re.^", "R", exact_loop, .most_indices = 1},
 
     /* The names before version 2.6. */
@@ -339,7 +340,7 @@ void reader_add_operators(smtlib_reader *r)
     }
     for (size_t i = 0; i < sizeof abbreviations / sizeof *abbreviations; i++)
         add_builtin(r, &abbreviations[i], false);
-    for (const builtin *b = bits_builtins; b->name; b++)
+    for (const builtin *b = make_bits_builtins(r->pool); b->name; b++)
         add_builtin(r, b, false);
 }
 

@@ -50,7 +50,7 @@ typedef struct builtin {
     uint8_t most_indices;
 } builtin;
 
-extern const builtin bits_builtins[]; /* up to one without a name */
+const builtin *make_bits_builtins(pool *p); /* up to one without a name */
 
 /* Passes the operands on as they are. */
 term build_plainly(const application *a, const builtin *b);

@@ -140,7 +140,8 @@ class AgainstBruteForce(unittest.TestCase):
 
 class KnownAnswers(unittest.TestCase):
     def test_wide_values_reach_their_ends(self):
-        script = declare(3000, "xy") + f"(assert (bvult (_ bv{3**1800} 3000) x))(assert (bvult x y))"
+        script = declare(3000, "xy") + f"""(assert (bvult (_ bv{3**1800} 3000) x))
+            (assert (bvult x y))"""
         self.assertEqual(rows("min", script), [{"x": 3**1800 + 1, "y": 3**1800 + 2}])
         self.assertEqual(rows("max", script), [{"x": 2**3000 - 2, "y": 2**3000 - 1}])
 
