@@ -10,15 +10,20 @@
 
 /* ---- Variables ---- */
 
-static sonde_term add_variable(sonde *s, sort of, const char *name)
+term api_add_variable(sonde *s, sort of, const char *name)
 {
-    RETURN_ON_FAILURE(s, SONDE_NO_TERM);
     api_require_text(s, name, "the name of a variable");
     api_change(s);
     term variable = term_var(s->terms, of, name);
     term_map_set(s->pool, &s->slot_of, variable, s->stated.problem.slots.count);
     stated_add(&s->stated, (api_statement){STATED_VARIABLE, .term = variable});
-    return api_handle(s, variable);
+    return variable;
+}
+
+static sonde_term add_variable(sonde *s, sort of, const char *name)
+{
+    RETURN_ON_FAILURE(s, SONDE_NO_TERM);
+    return api_handle(s, api_add_variable(s, of, name));
 }
 
 sonde_term sonde_bool_var(sonde *s, const char *name)

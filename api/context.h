@@ -16,6 +16,7 @@
 #include "api/stated.h"
 #include "query/query.h"
 #include "sonde.h"
+#include "terms/bitvectors.h"
 
 /* How much there was when the scope was opened. */
 typedef struct {
@@ -222,6 +223,17 @@ static inline term api_number(sonde *s, sonde_term handle)
     return t;
 }
 
+/* A number, or the unsigned one that a bit-vector spells. */
+static inline term api_measure(sonde *s, sonde_term handle)
+{
+    term t = api_term(s, handle);
+    if (sort_is_numeric(sort_of(s->terms, t)))
+        return t;
+    if (term_width(s->terms, t) == 0)
+        api_reject_sort(s, t, "Int, Real or BitVec");
+    return term_bits_to_int(s->terms, t);
+}
+
 static inline uint32_t api_slot_of(const sonde *s, term t)
 {
     uint32_t index = term_map_get(&s->slot_of, t, INT32_MAX);
@@ -239,6 +251,16 @@ term api_defined_when(sonde *s, term t);
 
 /* What an operator other than a connective has made, given that its operands may have no value. */
 term api_require_operands(sonde *s, term result, const term *operands, uint32_t count);
+
+/* `t` where `defined` holds, and otherwise no value. It is a number or a bit-vector. */
+term api_only_where(sonde *s, term defined, term t);
+
+/* ---- Building ---- */
+
+term api_add_variable(sonde *s, sort of, const char *name);
+
+/* A bit operator of the .sonde language on the one or two Ints that it takes. */
+term api_lower_bitwise(sonde *s, const char *name, const term *operands, uint32_t count);
 
 /* ---- State ---- */
 

@@ -34,6 +34,11 @@ LACKS_PLAIN(sonde_status, sonde_machine_silence, SONDE_ERROR)
 LACKS_PLAIN(sonde_status, sonde_machine_back, SONDE_ERROR)
 LACKS_PLAIN(const char *, sonde_machine_states, NULL)
 
+term api_lower_bitwise(sonde *s, const char *name, const term *operands, uint32_t count)
+{
+    api_fail_lacking(s, "bit operators on integers");
+}
+
 /* It is a statement, so the next search fails too unless the caller has asked why. */
 sonde_status sonde_parse(sonde *s, const char *source)
 {

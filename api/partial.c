@@ -33,7 +33,20 @@ term api_defined_when(sonde *s, term t)
 /* A product with 0 folds to a constant, which no longer shows what it was made of. */
 static bool has_lost_operands(const term_store *ts, term result)
 {
-    return sort_is_numeric(sort_of(ts, result)) && term_is_constant(ts, result);
+    return kind_of(ts, result) == TERM_NUMBER || kind_of(ts, result) == TERM_BITS;
+}
+
+term api_only_where(sonde *s, term defined, term t)
+{
+    term_store *ts = s->terms;
+    if (defined == TRUE_TERM)
+        return t;
+    api_note_partial(s);
+    term zero = term_int(ts, 0);
+    term no_value = term_divide_open(ts, TERM_INT_DIV, zero, zero);
+    if (term_width(ts, t) > 0)
+        no_value = term_bits_from_int(ts, no_value, term_width(ts, t));
+    return term_ite(ts, defined, t, term_coerce(ts, no_value, sort_of(ts, t)));
 }
 
 term api_require_operands(sonde *s, term result, const term *operands, uint32_t count)
@@ -47,11 +60,5 @@ term api_require_operands(sonde *s, term result, const term *operands, uint32_t 
         vec_push(s->pool, &conditions, api_defined_when(s, operands[i]));
     term defined = term_all(ts, conditions.items, count);
     vec_free(s->pool, &conditions);
-    if (is_test)
-        return term_and(ts, defined, result);
-    if (defined == TRUE_TERM)
-        return result;
-    term zero = term_int(ts, 0);
-    term no_value = term_divide_open(ts, TERM_INT_DIV, zero, zero);
-    return term_ite(ts, defined, result, term_coerce(ts, no_value, sort_of(ts, result)));
+    return is_test ? term_and(ts, defined, result) : api_only_where(s, defined, result);
 }

@@ -1,6 +1,7 @@
 /* Reading what a search has found. */
 #include "api/context.h"
 
+#include "base/num_bits.h"
 #include "formats/rows/scalar.h"
 
 /* ---- Values ---- */
@@ -75,11 +76,17 @@ sonde_status sonde_get_bool(sonde *s, sonde_term t, int *value_out)
     return SONDE_OK;
 }
 
+static num number_of(sonde *s, sonde_term handle)
+{
+    term t = api_term(s, handle);
+    return value_of(s, term_width(s->terms, t) > 0 ? t : api_measure(s, handle)).number;
+}
+
 static sonde_status evaluate_int64(sonde *s, sonde_term t, int64_t *value_out)
 {
     RETURN_STATUS_ON_FAILURE(s);
     api_require(s, value_out, "a place for the value");
-    if (!num_to_int64(value_of(s, api_number(s, t)).number, value_out))
+    if (!num_to_int64(number_of(s, t), value_out))
         api_fail(s, "the value is not an integer of 64 bits; read it with sonde_get_text");
     return SONDE_OK;
 }
@@ -93,11 +100,22 @@ sonde_status sonde_get_int64(sonde *s, sonde_term t, int64_t *value_out)
     return SONDE_OK;
 }
 
+sonde_status sonde_get_uint64(sonde *s, sonde_term t, uint64_t *value_out)
+{
+    RETURN_STATUS_ON_FAILURE(s);
+    api_require(s, value_out, "a place for the value");
+    num n = number_of(s, t);
+    if (!num_is_int(n) || num_sign(n) < 0 || num_bits(n) > 64)
+        api_fail(s, "the value is not an unsigned integer of 64 bits; read it with sonde_get_text");
+    *value_out = num_word(n, 0);
+    return SONDE_OK;
+}
+
 sonde_status sonde_get_double(sonde *s, sonde_term t, double *value_out)
 {
     RETURN_STATUS_ON_FAILURE(s);
     api_require(s, value_out, "a place for the value");
-    *value_out = num_to_double(value_of(s, api_number(s, t)).number);
+    *value_out = num_to_double(number_of(s, t));
     return SONDE_OK;
 }
 

@@ -187,7 +187,7 @@ sonde_status sonde_bound(sonde *s, sonde_term number, sonde_choice choice)
 {
     RETURN_STATUS_ON_FAILURE(s);
     objective only = {.kind = choice == SONDE_MAX ? OBJECTIVE_MAXIMIZE : OBJECTIVE_MINIMIZE,
-                      .term = api_number(s, number)};
+                      .term = api_measure(s, number)};
     if (choice != SONDE_MIN && choice != SONDE_MAX)
         api_fail(s, "expected SONDE_MIN or SONDE_MAX");
     term defined = api_defined_when(s, only.term);

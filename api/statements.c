@@ -51,7 +51,7 @@ static sonde_status add_objective(sonde *s, statement_kind kind, sonde_term numb
 {
     RETURN_STATUS_ON_FAILURE(s);
     s->call = CALL_STATEMENT;
-    term t = api_number(s, number);
+    term t = api_measure(s, number);
     api_change(s);
     return state(s, (api_statement){kind, t, .defined = api_defined_when(s, t)});
 }

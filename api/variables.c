@@ -77,13 +77,15 @@ static const char *scalar_type_name(const problem *p, const slot *of)
     case SORT_STRING:
         return "string";
     default:
-        return "other";
+        return term_width(p->terms, of->variable) > 0 ? "bits" : "other";
     }
 }
 
 static void write_scalar_type(text *out, const problem *p, const slot *of)
 {
     text_format(out, "{\"type\":\"%s\"", scalar_type_name(p, of));
+    if (term_width(p->terms, of->variable) > 0)
+        text_format(out, ",\"width\":%u", term_width(p->terms, of->variable));
     if (of->kind == SLOT_DECIMAL)
         text_format(out, ",\"places\":%u", of->places);
     if (of->kind == SLOT_ENUM) {

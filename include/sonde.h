@@ -172,6 +172,21 @@ sonde_term sonde_any(sonde *s, const sonde_term *terms, size_t count);
 sonde_term sonde_sum(sonde *s, const sonde_term *terms, size_t count);
 sonde_term sonde_distinct(sonde *s, const sonde_term *terms, size_t count);
 
+/* Bit-vectors have from 1 to 65,536 bits. `sonde_eq`, `sonde_ne`, `sonde_distinct` and `sonde_ite`
+ * take those of one width. As an objective or a result, one stands for its unsigned number. */
+sonde_term sonde_bits_var(sonde *s, const char *name, size_t width);
+sonde_term sonde_bits(sonde *s, uint64_t n, size_t width); /* n must fit */
+size_t sonde_width(sonde *s, sonde_term bits);             /* 0 on failure */
+
+/* Further operators, by name. Those on bit-vectors have the names and meanings of SMT-LIB: "bvnot",
+ * "bvadd", "bvslt", "concat", "ubv_to_int", and with an index "zero_extend" or "rotate_left". The
+ * index of "int_to_bv" is a width, so with `sonde_number` it makes a constant of any size. Those on
+ * integers are as in .sonde: "~", "popcount", "&", "|", "^", "<<", ">>", "**" and "wrap". */
+sonde_term sonde_unary(sonde *s, const char *name, sonde_term a);
+sonde_term sonde_binary(sonde *s, const char *name, sonde_term a, sonde_term b);
+sonde_term sonde_indexed(sonde *s, const char *name, size_t index, sonde_term a);
+sonde_term sonde_extract(sonde *s, size_t high, size_t low, sonde_term bits); /* with both ends */
+
 /* The newest variable of this name, or a part of one: "lines[0].sku". */
 sonde_term sonde_find(sonde *s, const char *name);
 
@@ -235,6 +250,7 @@ sonde_status sonde_bound(sonde *s, sonde_term number, sonde_choice choice);
 
 sonde_status sonde_get_bool(sonde *s, sonde_term t, int *value);
 sonde_status sonde_get_int64(sonde *s, sonde_term t, int64_t *value); /* fails unless it is exact */
+sonde_status sonde_get_uint64(sonde *s, sonde_term t, uint64_t *value); /* likewise */
 sonde_status sonde_get_double(sonde *s, sonde_term t, double *value);
 
 /* Any value in its own form: "1/3", "12.50", "2026-02-28", a label, or a string's characters. Null

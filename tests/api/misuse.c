@@ -5,7 +5,7 @@
 
 /* The arguments of a call. Those of `right_arguments` suit every function. */
 typedef struct {
-    sonde_term formula, integer, string;
+    sonde_term formula, integer, string, bits;
     const char *name, *digits, *source, *model, *option, *transition, *gate, *json, *command;
     const char *optional; /* may be null */
     sonde_choice search, rows;
@@ -17,6 +17,7 @@ typedef struct {
 enum {
     FORMULA = 1 << 0,
     INTEGER = 1 << 1,
+    BITS = INTEGER, /* it is made wrong along with that */
     STRING = 1 << 2,
     ANY_SORT = 1 << 3, /* no sort is wrong for it */
     TEXT = 1 << 4,
@@ -90,6 +91,15 @@ static int can_copy(sonde *s)
     value(FORMULA | POINTER, sonde_any(s, a->formulas, 2))                                         \
     value(INTEGER | POINTER, sonde_sum(s, a->integers, 2))                                         \
     value(INTEGER | POINTER, sonde_distinct(s, a->integers, 2))                                    \
+    value(TEXT, sonde_bits_var(s, a->name, 8))                                                     \
+    value(0, sonde_bits(s, 1, 8))                                                                  \
+    value(BITS, sonde_width(s, a->bits))                                                           \
+    value(BITS, sonde_unary(s, "bvnot", a->bits))                                                  \
+    value(INTEGER, sonde_unary(s, "popcount", a->integer))                                         \
+    value(BITS, sonde_binary(s, "bvadd", a->bits, sonde_bits(s, 1, 8)))                            \
+    value(BITS, sonde_binary(s, "concat", sonde_bits(s, 1, 8), a->bits))                           \
+    value(BITS, sonde_indexed(s, "repeat", 2, a->bits))                                            \
+    value(BITS, sonde_extract(s, 3, 0, a->bits))                                                   \
     value(TEXT, sonde_find(s, a->name))                                                            \
     value(OPTIONAL, sonde_describe(s, a->optional))                                                \
     status(FORMULA, sonde_assert(s, a->formula))                                                   \
@@ -109,6 +119,7 @@ static int can_copy(sonde *s)
     status(INTEGER | CHOICE, sonde_bound(s, a->integer, a->search))                                \
     status(FORMULA | POINTER | SOLUTION, sonde_get_bool(s, a->formula, a->place))                  \
     status(INTEGER | POINTER | SOLUTION, sonde_get_int64(s, a->integer, a->place))                 \
+    status(BITS | POINTER | SOLUTION, sonde_get_uint64(s, a->bits, a->place))                      \
     status(INTEGER | POINTER | SOLUTION, sonde_get_double(s, a->integer, a->place))                \
     value(STRING | ANY_SORT | SOLUTION, sonde_get_text(s, a->string, NULL))                        \
     value(OPTIONAL | SOLUTION, sonde_get_json(s, a->optional))                                     \
@@ -195,6 +206,7 @@ static void set_scene(scene *c, const sonde_config *config, unsigned needs)
     c->right = (arguments){.formula = c->formulas[0],
                            .integer = c->integers[0],
                            .string = sonde_find(s, "w"),
+                           .bits = sonde_bits(s, 5, 8),
                            .name = "x",
                            .digits = "1",
                            .source = "y: int",
@@ -237,7 +249,7 @@ static arguments with_terms(scene *c, sonde_term formula, sonde_term integer, so
 {
     arguments a = c->right;
     a.formula = c->formulas[1] = formula;
-    a.integer = c->integers[1] = integer;
+    a.integer = a.bits = c->integers[1] = integer;
     a.string = string;
     return a;
 }

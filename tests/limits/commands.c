@@ -16,6 +16,9 @@
     "(declare-datatype L ((nil) (cons (hd Bool) (tl L)))) (declare-const l L)"                     \
     "(define-fun-rec len ((x L)) Int (ite (= x nil) 0 (+ 1 (len (tl x)))))"                        \
     "(assert (<= (len l) 1))"
+#define NIBBLES                                                                                    \
+    "(declare-const a (_ BitVec 4)) (declare-const b (_ BitVec 4))"                                \
+    "(assert (= (bvand a #x3) #x0)) (assert (bvslt (bvadd a b) a))"
 #define COUNTING FILES "counter.sonde"
 #define ALARM FILES "alarm.lus"
 #define LINKED_LIST                                                                                \
@@ -52,6 +55,10 @@ static const command_line lines[] = {
     {"bounds " FORM " --domains", .judge = ""},
     {"boundary " FORM, .judge = "check " FORM},
     {"invalid " FORM, .judge = ""},
+    {"max --format smt2", NIBBLES, ""},
+    {"bounds --domains", NIBBLES, ""},
+    {"boundary", NIBBLES, ""},
+    {"invalid", NIBBLES, ""},
     {"boundary" AS_IF_LARGE, "x, y, z: int in 0..9 require x < y and (y < z or x + z == 4)", ""},
     {"bounds" AS_IF_LARGE, "x, y: real z: int require 0 <= x < y require x + y <= z", ""},
     {"min" AS_IF_LARGE, "x, y, z: int require x < y < z < x", .status = STATUS_NO_SOLUTION},

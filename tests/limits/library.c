@@ -74,6 +74,15 @@ static bool require_match(sonde *s, const step *given, char *result)
                       sonde_assert(s, sonde_matches(s, sonde_find(s, given->text), given->more)));
 }
 
+/* The variable overflows when it is added to some bits of the integer `more`. */
+static bool require_overflow(sonde *s, const step *given, char *result)
+{
+    sonde_term low = sonde_binary(s, "&", sonde_find(s, given->more), sonde_int(s, 0x155));
+    sonde_term addend = sonde_indexed(s, "int_to_bv", 70, low);
+    sonde_term wraps = sonde_binary(s, "bvuaddo", sonde_find(s, given->text), addend);
+    return add_status(result, sonde_assert(s, wraps));
+}
+
 /* The text names a variable whose value is forced, or is null for the whole row. */
 static bool solve(sonde *s, const step *given, char *result)
 {
@@ -203,6 +212,12 @@ static const step plays[][MAX_STEPS] = {
      {run_command, "bounds"},
      {run_command, "invalid"},
      {run_command, "check", "n,xs\n2,\"[true,true,true]\"\n"}},
+    {{parse, "(declare-const w (_ BitVec 70))"},
+     {parse, "n: int in 1..6"},
+     {require_overflow, "w", "n"},
+     {copy},
+     {solve, .choice = SONDE_MIN},
+     {bound, "w", .choice = SONDE_MAX}},
     {{load, "machine Till { var credit: int = 0 input coin(value: int in 1..20) "
             "output sold(change: int) initial idle "
             "pay: idle -> idle on coin(v) when credit + v <= 40 do credit = credit + v "

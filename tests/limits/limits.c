@@ -18,7 +18,7 @@ enum { STACK_BYTES = 1 << 20, QUICK_TRIALS = 5, QUICK_DEPTH = 500 };
 #else
 enum { STACK_BYTES = 256 << 10, QUICK_TRIALS = 40, QUICK_DEPTH = 20000 };
 #endif
-enum { THREADS = 8, MOST_SCENARIOS = 80, FULL_DEPTH = 1000000 };
+enum { THREADS = 8, MOST_SCENARIOS = 120, FULL_DEPTH = 1000000 };
 
 static bool is_full;
 

@@ -167,10 +167,10 @@ class Core(unittest.TestCase):
         output("cc", "-I", ROOT / "include", HERE / "core.c", library, *flags, "-o", "core",
                cwd=folder)
         lines = output(folder / "core").splitlines()
-        self.assertEqual(lines[:5], ['{"x":4}'] * 5)
-        self.assertEqual([line.partition("only the core, which lacks ")[2] for line in lines[5:]],
-                         ["sonde_parse", "boundary and invalid rows", "sonde_run",
-                          "sonde_machine_back"])
+        self.assertEqual(lines[:6], ['{"x":4}'] * 5 + ["127"])
+        self.assertEqual([line.partition("only the core, which lacks ")[2] for line in lines[6:]],
+                         ["bit operators on integers", "sonde_parse", "boundary and invalid rows",
+                          "sonde_run", "sonde_machine_back"])
 
     def test_the_library_solves_and_says_what_it_lacks(self):
         folder = scratch(type(self))
