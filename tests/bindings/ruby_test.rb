@@ -191,7 +191,7 @@ class TermsTest < SondeTest
 
   def test_a_mistake_raises_at_once
     [-> { x == 1 }, -> { x != y }, -> { [1, 2].include?(x) }, -> { (1..2).cover?(x) },
-     -> { [x, y].max }, -> { x > 1 & y }, -> { x.eq("1") }, -> { x.eq(nil) }, -> { r % 2 },
+     -> { [x, y].max }, -> { x > 1 & y < 2 }, -> { x.eq("1") }, -> { x.eq(nil) }, -> { r % 2 },
      -> { s < "a" }, -> { Sonde.date("d").eq(Time.at(0)) }, -> { Sonde.date("d") > 5 },
      -> { solver_for.add(x) }, -> { solver_for.add(true & (x > 1)) },
      -> { solver_for.solve([x + 1]) },
@@ -210,6 +210,71 @@ class TermsTest < SondeTest
     early = Sonde.date("d") < Date.new(2026, 1, 2)
     assert_equal 'd < 2026-01-02 and (x - (y - 1) - 2) * 3 == r or not(matches(s, "a"))',
                  ((early & ((x - (y - 1) - 2) * 3).eq(r)) | !s.matches("a")).inspect
+  end
+end
+
+class BitsTest < SondeTest
+  def a = Sonde.bits("a", 8)
+  def b = Sonde.bits("b", 8)
+  def out = Sonde.bits("out", 8)
+
+  def test_operators_on_bit_vectors_wrap_round_and_are_unsigned
+    %i[+ - * / % & | ^ << >>].each do |op|
+      terms = [a.send(op, b), a.send(op, 3)]
+      terms << 200.send(op, b) unless %i[<< >>].include?(op)
+      terms.each { assert_equal 200.send(op, 3) % 256, value_of(out, _1, a.eq(200), b.eq(3)), _1 }
+    end
+  end
+
+  def test_methods_of_bit_vectors_have_their_meanings
+    [[~a, 55], [-a, 56], [a << 999, 0], [a + -1, 199], [a.signed_div(5), 245],
+     [a.signed_rem(5), 255], [a.signed_mod(5), 4], [a.signed_shift_right(3), 0xf9],
+     [a.rotate_left(4), 0x8c], [a.rotate_right(9), 100], [x.to_bits(8), 0xfe],
+     [a.extract(7, 4).zero_extend(4), 12], [a.extract(7, 4).sign_extend(4), 0xfc],
+     [a.extract(3, 0).concat(Sonde.bits_constant(-1, 4)), 0x8f]].each do |term, wanted|
+      assert_equal wanted, value_of(out, term, a.eq(200), x.eq(-2)), term
+    end
+    numbers = [a.to_number, a.to_number(signed: true), a.popcount]
+    assert_equal([200, -56, 3], numbers.map { value_of(x, _1, a.eq(200)) })
+  end
+
+  def test_conditions_on_bit_vectors_say_whether_they_are_signed
+    [[a > 100, 101, 255], [a.signed_gt(100), 101, 127], [a.signed_le(-2), 128, 254],
+     [a.signed_lt(0), 128, 255], [a.signed_ge(0), 0, 127], [a.bit(6), 64, 255],
+     [a.one_of(250..255), 250, 255], [a.add_overflows(6), 250, 255], [a.sub_overflows(6), 0, 5],
+     [a.mul_overflows(2, signed: true), 64, 191]].each do |condition, *ends|
+      assert_equal ends, solver_for.bounds(a, [condition]).map(&:value), condition
+    end
+  end
+
+  def test_wide_values_and_those_of_a_script_come_back_as_integers
+    assert_equal 3**12_000, value_of(Sonde.bits("wide", 20_000), 3**12_000)
+    solver = solver_for("(declare-const w (_ BitVec 70))")
+    solver.maximize(solver["w"] >> 1)
+    assert_equal [70, { "w" => (2**70) - 2 }], [solver["w"].width, solver.solve(nil, [], :min)]
+  end
+
+  def test_bit_operators_on_ints_mean_what_they_do_in_ruby
+    forms = [-> { _1 & 0x35 }, -> { 0x35 | _1 }, -> { _1 ^ -6 }, :~.to_proc, -> { _1 << 3 },
+             -> { _1 >> 2 }, -> { 2**(_1 & 7) }, -> { (_1 & 255) ^ (_1 >> 4) }]
+    [-77, 1234].product(forms).each do |n, form|
+      assert_equal form.call(n), value_of(y, form.call(x), x.eq(n))
+    end
+    assert_equal 7, value_of(y, x.wrap(8).popcount, x.eq(-2))
+  end
+
+  def test_mistakes_with_bits_are_refused
+    [-> { a.eq(256) }, -> { a < -1 }, -> { Sonde.bits("b", 0) }, -> { a.extract(8, 0) },
+     -> { x << -1 }].each { assert_raises(ArgumentError, &_1) }
+    [-> { a + Sonde.bits("b", 9) }, -> { a.eq(x) }, -> { x + a }, -> { r & 1 }, -> { !a },
+     -> { x.signed_lt(1) }].each { assert_raises(TypeError, &_1) }
+    assert_raises(ZeroDivisionError) { a / 0 }
+    assert_raises(Sonde::InputError) { solver_for.add((x & y).eq(1)) }
+  end
+
+  def test_terms_on_bits_are_shown_as_they_were_written
+    assert_equal "a + 1 & 15 < rotate_left(a, 2)", ((a + 1) & 15 < a.rotate_left(2)).inspect
+    assert_equal "(x | 1) << 2", ((x | 1) << 2).inspect
   end
 end
 

@@ -127,6 +127,70 @@ class Terms(unittest.TestCase):
                          "d < 2026-01-02 and (x - (y - 1) - 2) * 3 == r or not(matches(s, 'a'))")
 
 
+class Bits(unittest.TestCase):
+    def test_operators_on_bit_vectors_wrap_round_and_are_unsigned(self):
+        a, b, out = sonde.Bits("a", 8), sonde.Bits("b", 8), sonde.Bits("out", 8)
+        for op in (operator.add, operator.sub, operator.mul, operator.floordiv, operator.mod,
+                   operator.and_, operator.or_, operator.xor, operator.lshift, operator.rshift):
+            for term in op(a, b), op(a, 3), op(200, b):
+                self.assertEqual(value_of(out, term, a == 200, b == 3), op(200, 3) % 256, term)
+        for term, wanted in [
+            (~a, 55), (-a, 56), (a << 999, 0), (a + -1, 199), (a.signed_div(5), -11 % 256),
+            (a.signed_rem(5), 255), (a.signed_mod(5), 4), (a.signed_shift_right(3), 0xf9),
+            (a.rotate_left(4), 0x8c), (a.rotate_right(9), 100), (x.to_bits(8), 0xfe),
+            (a.extract(7, 4).zero_extend(4), 12), (a.extract(7, 4).sign_extend(4), 0xfc),
+            (a.extract(3, 0).concat(sonde.BitsConstant(-1, 4)), 0x8f), (sonde.If(a > 9, 1, a), 1),
+        ]:
+            self.assertEqual(value_of(out, term, a == 200, x == -2), wanted, term)
+        for term, wanted in (a.to_int(), 200), (a.to_int(signed=True), -56), (a.popcount(), 3):
+            self.assertEqual(value_of(x, term, a == 200), wanted, term)
+
+    def test_conditions_on_bit_vectors_say_whether_they_are_signed(self):
+        a = sonde.Bits("a", 8)
+        for condition, least, greatest in [
+            (a > 100, 101, 255), (a.signed_gt(100), 101, 127), (a.signed_le(-2), 128, 254),
+            (a.signed_lt(0), 128, 255), (a.signed_ge(0), 0, 127), (a.bit(6), 64, 255),
+            (a.one_of(range(250, 256)), 250, 255), (a.add_overflows(6), 250, 255),
+            (a.add_overflows(6, signed=True), 122, 127), (a.sub_overflows(6), 0, 5),
+            (a.mul_overflows(2, signed=True), 64, 191),
+        ]:
+            self.assertEqual(sonde.Solver().bounds(a, [condition]),
+                             ((least, True), (greatest, True)), condition)
+
+    def test_wide_values_and_those_of_a_script_come_back_as_ints(self):
+        wide = sonde.Bits("wide", 20000)
+        self.assertEqual(value_of(wide, 3**12000), 3**12000)
+        solver = sonde.Solver("(declare-const w (_ BitVec 70))")
+        solver.maximize(solver["w"] >> 1)
+        self.assertEqual((solver["w"].width, solver.solve(choice="min")), (70, {"w": 2**70 - 2}))
+
+    def test_bit_operators_on_ints_mean_what_they_do_in_python(self):
+        out = sonde.Int("out")
+        for n, form in itertools.product((-77, 1234), (
+                "n & 0x35", "0x35 | n", "n ^ -6", "~n", "n << 3", "n >> 2", "1 << (n & 7)",
+                "2 ** (n & 7)", "(n & 255) ^ n >> 4")):
+            self.assertEqual(value_of(out, eval(form, {"n": x}), x == n), eval(form, {"n": n}))
+        self.assertEqual(value_of(out, x.wrap(8).popcount(), x == -2), 7)
+
+    def test_mistakes_with_bits_are_refused(self):
+        a = sonde.Bits("a", 8)
+        for error, mistake in [
+            (ValueError, lambda: a == 256), (ValueError, lambda: a < -1),
+            (ValueError, lambda: sonde.Bits("b", 0)), (ValueError, lambda: a.extract(8, 0)),
+            (ValueError, lambda: x << -1), (ZeroDivisionError, lambda: a // 0),
+            (TypeError, lambda: a + sonde.Bits("b", 9)), (TypeError, lambda: a == x),
+            (TypeError, lambda: x + a), (TypeError, lambda: a / 2), (TypeError, lambda: r & 1),
+            (TypeError, lambda: x.signed_lt(1)), (TypeError, lambda: a & (a > 1)),
+            (sonde.InputError, lambda: sonde.Solver().add(x & y == 1)),
+        ]:
+            self.assertRaises(error, mistake)
+
+    def test_terms_on_bits_are_shown_as_they_were_written(self):
+        a = sonde.Bits("a", 8)
+        self.assertEqual(repr((a + 1) & 15 < a.rotate_left(2)), "a + 1 & 15 < rotate_left(a, 2)")
+        self.assertEqual(repr((x | 1) << 2), "(x | 1) << 2")
+
+
 class Questions(unittest.TestCase):
     def test_the_variables_give_the_order_and_leave_no_trace(self):
         solver = sonde.Solver("x, y: int in 0..10  require x + y == 10")

@@ -198,6 +198,10 @@ def without_solutions(name, source):
     top = [row for row in bounds if row["max_attained"] and row["name"].isidentifier()]
     if not top:
         return source + "(assert false)\n" if name.endswith(".smt2") else source + "require false\n"
+    width = re.search(rf"\(declare-const {top[-1]['name']} \(_ BitVec (\d+)\)", source)
+    if width:
+        return source + "(assert (! (bvugt {name} (_ bv{max} {0})) :named too_great))\n".format(
+            width[1], **top[-1])
     if name.endswith(".smt2"):
         return source + "(assert (! (> {name} {max}) :named too_great))\n".format(**top[-1])
     return source + "require too_great: {name} > {max}\n".format(**top[-1])

@@ -10,17 +10,17 @@ from ._library import quick as _quick
 from ._machine import Machine, Transition
 from ._run import Run
 from ._solver import Bound, BoundaryRow, InvalidRow, Optimum, Solver, run
-from ._terms import (All, Any, Bool, Date, DateTime, Decimal, Distinct, Enum, If, Int, Real, String,
-                     Sum, Term, Time, Variable)
+from ._terms import (All, Any, Bits, BitsConstant, Bool, Date, DateTime, Decimal, Distinct, Enum,
+                     If, Int, Real, String, Sum, Term, Time, Variable)
 from ._values import Row
 
 __version__: str = _quick.version().decode()
 
 __all__ = [
-    "All", "Any", "Bool", "Bound", "BoundaryRow", "Date", "DateTime", "Decimal", "Distinct", "Enum",
-    "Error", "If", "InputError", "Int", "InvalidRow", "Machine", "Optimum", "Real", "Rejected",
-    "Row", "Run", "Solver", "String", "Sum", "Term", "Time", "Transition", "Unknown",
-    "Unsatisfiable", "Unsupported", "Variable", "run",
+    "All", "Any", "Bits", "BitsConstant", "Bool", "Bound", "BoundaryRow", "Date", "DateTime",
+    "Decimal", "Distinct", "Enum", "Error", "If", "InputError", "Int", "InvalidRow", "Machine",
+    "Optimum", "Real", "Rejected", "Row", "Run", "Solver", "String", "Sum", "Term", "Time",
+    "Transition", "Unknown", "Unsatisfiable", "Unsupported", "Variable", "run",
 ]
 
 for _exception in Error, InputError, Rejected, Unknown, Unsatisfiable, Unsupported:

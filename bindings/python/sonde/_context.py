@@ -21,6 +21,7 @@ Options = Mapping[str, Any]
 
 _BUILDERS = vars(quick)
 _VARIADIC = ("all", "any", "sum", "distinct")
+_IRREGULAR = (*_VARIADIC, "named")
 _DECLARATIONS = {name: _BUILDERS[name + "_var"] for name in ("bool", "int", "real", "string")}
 _assert, _int = _BUILDERS["assert"], quick.int
 _RECURSION = 16  # levels of a term; deeper ones take a slower way
@@ -184,6 +185,8 @@ class Context:
             self._types[name] = wanted
             if wanted.name in _DECLARATIONS:
                 return _DECLARATIONS[wanted.name](self.pointer, variable._data[0])
+            if wanted.width:
+                return quick.bits_var(self.pointer, variable._data[0], wanted.width)
             self.status(slow.parse, encode(f"{name}: {wanted.text}"))
         return quick.find(self.pointer, variable._data[0])
 
@@ -193,10 +196,18 @@ class Context:
             return operands[0]
         if term._op == "matches":
             return self.run(slow.matches, *operands, *term._data)
+        if term._op == "named":
+            return self._build_named(operands, *term._data)
         build = _BUILDERS[term._op]
         if term._op in _VARIADIC:
             return build(self.pointer, (c_uint64 * len(operands))(*operands), len(operands))
         return build(self.pointer, *operands, *term._data)
+
+    def _build_named(self, operands: list[int], name: str, *indices: int) -> Any:
+        if name == "extract":
+            return quick.extract(self.pointer, *indices, *operands)
+        build = quick.indexed if indices else quick.binary if len(operands) == 2 else quick.unary
+        return build(self.pointer, name.encode(), *indices, *operands)
 
     def _build_from_below(self, root: Term) -> int:
         """Build every operand before its user, so that none has far to recurse."""
@@ -224,7 +235,7 @@ class Context:
             return self._build_from_below(term)
         if isinstance(term, Variable):
             made = self._variable(term)
-        elif len(term._operands) == 2 and term._op not in _VARIADIC:
+        elif len(term._operands) == 2 and term._op not in _IRREGULAR:
             a, b = term._operands
             made = _BUILDERS[term._op](self.pointer, self.handle(a, depth + 1),
                                        self.handle(b, depth + 1))

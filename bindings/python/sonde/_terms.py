@@ -10,7 +10,7 @@ from typing import Iterable, NoReturn, Union
 
 from ._show import show
 from ._values import (BOOL, DATE, DATETIME, DAY, EPOCH, INT, REAL, SECOND, STRING, TIME, Type,
-                      encode, number_text, require_whole_seconds)
+                      bits_type, encode, number_text, require_whole_seconds)
 
 Operand = Union["Term", bool, int, float, Fraction, HostDecimal, str, date, time, timedelta]
 
@@ -20,7 +20,8 @@ _UNITS = {"date": DAY, "time": SECOND, "datetime": SECOND}
 class Term:
     """An expression. `_op` names a builder of sonde.h, which takes `_operands` and then `_data`.
 
-    An integer operand needs no term of its own, which saves a fifth of a small solve.
+    An integer operand needs no term of its own, which saves a fifth of a small solve. For the `_op`
+    "named", `_data` is the name of an operator and its indices.
     """
 
     __slots__ = ("_op", "_type", "_operands", "_data")
@@ -33,8 +34,9 @@ class Term:
         self._data = data
 
     def __bool__(self) -> NoReturn:
-        raise TypeError("a term has no truth value yet: use & | ~ for and, or, not; between for "
-                        "a < x < b; one_of for in; and sonde.If for if")
+        raise TypeError("a term has no truth value yet: use & | ~ for and, or, not, with "
+                        "comparisons in parentheses; between for a < x < b; one_of for in; and "
+                        "sonde.If for if")
 
     # With a hash, `x in {1, 2}` would quietly be False.
     __hash__ = None  # type: ignore[assignment]
@@ -51,16 +53,16 @@ class Term:
         return _Node("ne", BOOL, _sides(self, other, False))
 
     def __lt__(self, other: Operand) -> Term:
-        return _Node("lt", BOOL, _sides(self, other, True))
+        return _order("lt", self, other)
 
     def __le__(self, other: Operand) -> Term:
-        return _Node("le", BOOL, _sides(self, other, True))
+        return _order("le", self, other)
 
     def __gt__(self, other: Operand) -> Term:
-        return _Node("gt", BOOL, _sides(self, other, True))
+        return _order("gt", self, other)
 
     def __ge__(self, other: Operand) -> Term:
-        return _Node("ge", BOOL, _sides(self, other, True))
+        return _order("ge", self, other)
 
     def between(self, low: Operand, high: Operand) -> Term:
         """Both ends are included."""
@@ -68,22 +70,26 @@ class Term:
 
     def one_of(self, values: Iterable[Operand]) -> Term:
         if isinstance(values, range) and values.step == 1:
+            if self._type.width:
+                return self.between(values[0], values[-1]) if values else Any(())
             return _of(INT, self).between(values.start, values.stop - 1)
         return Any(self == value for value in values)
 
-    # ---- Logic ----
+    # ---- Logic, and the same on the bits of an int or a bit-vector ----
 
     def __invert__(self) -> Term:
+        if _has_bits(self):
+            return _named("bvnot" if self._type.width else "~", self._type, (self,))
         return _Node("not", BOOL, (formula(self),))
 
-    def __and__(self, other: Term | bool) -> Term:
-        return _Node("and", BOOL, (formula(self), formula(other)))
+    def __and__(self, other: Term | int) -> Term:
+        return _connect(("and", "&", "bvand"), self, other)
 
-    def __or__(self, other: Term | bool) -> Term:
-        return _Node("or", BOOL, (formula(self), formula(other)))
+    def __or__(self, other: Term | int) -> Term:
+        return _connect(("or", "|", "bvor"), self, other)
 
-    def __xor__(self, other: Term | bool) -> Term:
-        return _Node("ne", BOOL, (formula(self), formula(other)))
+    def __xor__(self, other: Term | int) -> Term:
+        return _connect(("ne", "^", "bvxor"), self, other)
 
     __rand__, __ror__, __rxor__ = __and__, __or__, __xor__
 
@@ -93,10 +99,12 @@ class Term:
     # ---- Arithmetic ----
 
     def __neg__(self) -> Term:
+        if self._type.width:
+            return _named("bvneg", self._type, (self,))
         return _arithmetic("neg", self)
 
     def __pos__(self) -> Term:
-        return _number(self)
+        return self if self._type.width else _number(self)
 
     def __abs__(self) -> Term:
         return _arithmetic("abs", self)
@@ -105,13 +113,15 @@ class Term:
         return _add(self, other)
 
     def __radd__(self, other: Operand) -> Term:
-        return _add(self, other) if isinstance(other, timedelta) else _add(_lift(other), self)
+        if isinstance(other, timedelta) or self._type.width:
+            return _add(self, other)
+        return _add(_lift(other), self)
 
     def __sub__(self, other: Operand) -> Term:
         return _subtract(self, other)
 
     def __rsub__(self, other: Operand) -> Term:
-        return _subtract(_lift(other), self)
+        return _subtract(_beside(self, other), self)
 
     def __mul__(self, other: Operand) -> Term:
         return _binary("mul", self, other)
@@ -136,13 +146,117 @@ class Term:
     def __rmod__(self, other: int) -> Term:
         return _floored("mod", other, self)
 
-    def __pow__(self, exponent: int) -> Term:
+    def __pow__(self, exponent: Term | int) -> Term:
+        if isinstance(exponent, Term):
+            return _on_ints("**", self, exponent)
         if not isinstance(exponent, int) or exponent < 0:
             raise TypeError(f"expected an int that is not negative as exponent, found {exponent!r}")
         if exponent < 2:
             return _number(self) if exponent else _lift(1)
         half = self ** (exponent // 2)
         return half * half * self if exponent % 2 else half * half
+
+    def __rpow__(self, base: int) -> Term:
+        return _on_ints("**", base, self)
+
+    # ---- Bits ----
+
+    def __lshift__(self, distance: Term | int) -> Term:
+        return _move_bits(("<<", "bvshl"), self, distance)
+
+    def __rlshift__(self, other: int) -> Term:
+        return _beside(self, other) << self
+
+    def __rshift__(self, distance: Term | int) -> Term:
+        """A bit-vector is filled with zeros."""
+        return _move_bits((">>", "bvlshr"), self, distance)
+
+    def __rrshift__(self, other: int) -> Term:
+        return _beside(self, other) >> self
+
+    def popcount(self) -> Term:
+        """The number of ones, as an int."""
+        return _named("popcount", INT, (self.to_int() if self._type.width else _of(INT, self),))
+
+    def wrap(self, width: int) -> Term:
+        """The low bits of an int, as an int that is not negative."""
+        return _on_ints("wrap", self, _index(width))
+
+    def to_bits(self, width: int) -> Term:
+        """The low bits of an int, as a bit-vector."""
+        return _named("int_to_bv", bits_type(width), (_of(INT, self),), width)
+
+    # ---- Bit-vectors. The operators above take them for unsigned. ----
+
+    @property
+    def width(self) -> int:
+        """0 unless it is a bit-vector."""
+        return self._type.width
+
+    def to_int(self, *, signed: bool = False) -> Term:
+        return _named("sbv_to_int" if signed else "ubv_to_int", INT, (_bits(self),))
+
+    def signed_lt(self, other: Term | int) -> Term:
+        return _on_bits("bvslt", self, other, BOOL)
+
+    def signed_le(self, other: Term | int) -> Term:
+        return _on_bits("bvsle", self, other, BOOL)
+
+    def signed_gt(self, other: Term | int) -> Term:
+        return _on_bits("bvsgt", self, other, BOOL)
+
+    def signed_ge(self, other: Term | int) -> Term:
+        return _on_bits("bvsge", self, other, BOOL)
+
+    def signed_div(self, other: Term | int) -> Term:
+        """Rounds towards zero, as in C."""
+        return _on_bits("bvsdiv", self, other)
+
+    def signed_rem(self, other: Term | int) -> Term:
+        """Has the sign of the dividend, as in C."""
+        return _on_bits("bvsrem", self, other)
+
+    def signed_mod(self, other: Term | int) -> Term:
+        """Has the sign of the divisor, as in Python."""
+        return _on_bits("bvsmod", self, other)
+
+    def signed_shift_right(self, distance: Term | int) -> Term:
+        return _on_bits("bvashr", self, _unsigned(distance))
+
+    def add_overflows(self, other: Term | int, *, signed: bool = False) -> Term:
+        return _overflows("add", self, other, signed)
+
+    def sub_overflows(self, other: Term | int, *, signed: bool = False) -> Term:
+        return _overflows("sub", self, other, signed)
+
+    def mul_overflows(self, other: Term | int, *, signed: bool = False) -> Term:
+        return _overflows("mul", self, other, signed)
+
+    def extract(self, high: int, low: int) -> Term:
+        """Both ends are included, and bit 0 is the least significant."""
+        if not _index(low) <= _index(high) < _bits(self).width:
+            raise ValueError(f"expected the highest and then the lowest bit to take, from "
+                             f"{self.width - 1} down to 0, found {high} and {low}")
+        return _named("extract", bits_type(high - low + 1), (self,), high, low)
+
+    def bit(self, index: int) -> Term:
+        """The condition that this bit is set."""
+        return self.extract(index, index) == 1
+
+    def concat(self, low: Term) -> Term:
+        return _named("concat", bits_type(_bits(self).width + _bits(low).width), (self, low))
+
+    def zero_extend(self, added: int) -> Term:
+        return _named("zero_extend", bits_type(_bits(self).width + _index(added)), (self,), added)
+
+    def sign_extend(self, added: int) -> Term:
+        return _named("sign_extend", bits_type(_bits(self).width + _index(added)), (self,), added)
+
+    def rotate_left(self, places: int) -> Term:
+        return _named("rotate_left", self._type, (self,), _index(places) % _bits(self).width)
+
+    def rotate_right(self, places: int) -> Term:
+        return _named("rotate_right", self._type, (self,), _index(places) % _bits(self).width)
 
     # ---- Strings ----
 
@@ -237,13 +351,20 @@ def ordered(value: object) -> Term:
     return term
 
 
+def _beside(model: Term, value: object) -> Term:
+    """Beside a bit-vector, an int is one of the same width."""
+    if model._type.width and type(value) is int:
+        return BitsConstant(value, model._type.width)
+    return _lift(value)
+
+
 def _like(model: Term, value: object) -> Term:
     of = model._type
     if of.labels and isinstance(value, str):
         if value not in of.labels:
             raise ValueError(f"expected one of {', '.join(of.labels)}, found {value!r}")
         return _integer(of.labels.index(value), of)
-    term = _lift(value)
+    term = _beside(model, value)
     if term._type.family != of.family:
         raise _mismatch(f"a value like {model!r} of type {of.text}", term)
     return term
@@ -273,7 +394,70 @@ def _divisor(value: object) -> object:
     return value
 
 
+# ---- Operators that go by their names ----
+
+def _named(name: str, of: Type, operands: tuple[Term | int, ...], *indices: int) -> Term:
+    return _Node("named", of, operands, (name, *indices))
+
+
+def _has_bits(term: Term) -> bool:
+    return term._type.name in ("int", "bits")
+
+
+def _bits(value: object) -> Term:
+    term = _lift(value)
+    if not term._type.width:
+        raise _mismatch("a bit-vector", term)
+    return term
+
+
+def _index(n: int) -> int:
+    if type(n) is not int or n < 0:
+        raise ValueError(f"expected an int that is not negative, found {n!r}")
+    return n
+
+
+def _unsigned(value: object) -> object:
+    if type(value) is int and value < 0:
+        raise ValueError(f"expected an unsigned number, found {value}: only the methods for signed "
+                         "bit-vectors, such as signed_lt, take it for negative")
+    return value
+
+
+def _on_bits(name: str, a: Term, b: object, result: Type | None = None) -> Term:
+    return _named(name, result or a._type, (_bits(a), _like(a, b)))
+
+
+def _on_ints(name: str, a: object, b: object) -> Term:
+    return _named(name, INT, (_of(INT, a), _of(INT, b)))
+
+
+def _overflows(op: str, a: Term, b: object, signed: bool) -> Term:
+    return _on_bits(f"bv{'s' if signed else 'u'}{op}o", a, b if signed else _unsigned(b), BOOL)
+
+
 # ---- Operators that depend on the types ----
+
+def _order(op: str, a: Term, b: object) -> Term:
+    if a._type.width:
+        return _on_bits("bvu" + op, a, _unsigned(b), BOOL)
+    return _Node(op, BOOL, _sides(a, b, True))
+
+
+def _connect(names: tuple[str, str, str], a: Term, b: object) -> Term:
+    """The names are for conditions, ints and bit-vectors."""
+    if not _has_bits(a) or _lift(b)._type.name == "bool":
+        return _Node(names[0], BOOL, (formula(a), formula(b)))
+    return _on_bits(names[2], a, b) if a._type.width else _on_ints(names[1], a, b)
+
+
+def _move_bits(names: tuple[str, str], a: Term, distance: object) -> Term:
+    if type(distance) is int and distance < 0:
+        raise ValueError("negative shift count")
+    if not a._type.width:
+        return _on_ints(names[0], a, distance)
+    return _on_bits(names[1], a, min(distance, a.width) if type(distance) is int else distance)
+
 
 def _arithmetic(op: str, *values: object) -> Term:
     numbers = tuple(map(_number, values))
@@ -283,6 +467,8 @@ def _arithmetic(op: str, *values: object) -> Term:
 def _binary(op: str, a: Term, other: object) -> Term:
     if a._type is INT and (type(other) is int or isinstance(other, Term) and other._type is INT):
         return _Node(op, INT, (a, other))
+    if a._type.width:
+        return _on_bits("bv" + op, a, other)
     return _arithmetic(op, a, other)
 
 
@@ -316,6 +502,10 @@ def _subtract(a: Term, other: object) -> Term:
 
 def _floored(op: str, dividend: object, divisor: object) -> Term:
     """Python rounds a quotient down, and sonde so that the remainder is not negative."""
+    for model in dividend, divisor:
+        if isinstance(model, Term) and model._type.width:
+            return _on_bits("bvurem" if op == "mod" else "bvudiv",
+                            _beside(model, _unsigned(dividend)), _unsigned(_divisor(divisor)))
     a, b = _of(INT, dividend), _of(INT, _divisor(divisor))
     by_positive = _Node(op, INT, (a, b))
     mirrored: Term = _Node(op, INT, (-a, -b))
@@ -341,6 +531,19 @@ def Real(name: str) -> Variable:
 
 def String(name: str) -> Variable:
     return Variable(name, STRING)
+
+
+def Bits(name: str, width: int) -> Variable:
+    """A bit-vector. In a row it is an int that is not negative."""
+    return Variable(name, bits_type(width))
+
+
+def BitsConstant(n: int, width: int) -> Term:
+    """A negative number is in two's complement."""
+    of = bits_type(width)
+    if type(n) is not int or not -(1 << width - 1) <= n < 1 << width:
+        raise ValueError(f"expected an int that fits into {of.text}, found {n!r}")
+    return _named("int_to_bv", of, (n,), width)
 
 
 def _word(name: str) -> str:

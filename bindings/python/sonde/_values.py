@@ -12,6 +12,7 @@ from typing import Any, Callable, Mapping, Sequence
 Row = dict[str, Any]
 Reader = Callable[[Any], Any]
 
+MAX_WIDTH = 65536
 EPOCH = datetime(1970, 1, 1)
 SECOND, DAY = timedelta(seconds=1), timedelta(days=1)
 
@@ -145,12 +146,13 @@ def _reader(described: Mapping[str, Any]) -> Reader:
 class Type:
     """A type as `sonde_describe` gives it. Terms can be compared if they are of one `family`."""
 
-    __slots__ = ("name", "labels", "text", "family", "read", "_inside")
+    __slots__ = ("name", "labels", "width", "text", "family", "read", "_inside")
 
     def __init__(self, described: Mapping[str, Any]) -> None:
         self.name: str = described["type"]
         self.labels: Sequence[str] = described.get("labels", ())
-        self.text = self.name
+        self.width: int = described.get("width", 0)
+        self.text = f"bits({self.width})" if self.width else self.name
         if self.name == "decimal":
             self.text += f"({described['places']})"
         if self.name == "enum":
@@ -180,6 +182,12 @@ class Type:
         if self.name == "date":
             return EPOCH.date() + n * DAY
         return EPOCH + n * SECOND if self.name == "datetime" else n
+
+
+def bits_type(width: int) -> Type:
+    if type(width) is not int or not 1 <= width <= MAX_WIDTH:
+        raise ValueError(f"expected a width from 1 to {MAX_WIDTH} bits, found {width!r}")
+    return Type({"type": "bits", "width": width})
 
 
 BOOL, INT, REAL, STRING, DATE, TIME, DATETIME = (

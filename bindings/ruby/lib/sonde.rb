@@ -9,6 +9,7 @@ require_relative "sonde/show"
 require_relative "sonde/source_line"
 require_relative "sonde/origin"
 require_relative "sonde/pattern"
+require_relative "sonde/bits"
 require_relative "sonde/term"
 require_relative "sonde/seeds"
 require_relative "sonde/session"
@@ -28,7 +29,7 @@ module Sonde
   VERSION = Library.version.freeze
 
   private_constant :Library, :Values, :Type, :Operands, :Show, :Alarm, :Session, :Context, :Log,
-                   :Query, :Origin, :SourceLine, :Pattern, :Seeds
+                   :Query, :Origin, :SourceLine, :Pattern, :Seeds, :Bits, :BitMethods
 
   class << self
     def bool(name) = Variable.new(name, Type::BOOL)
@@ -38,6 +39,12 @@ module Sonde
     def date(name) = Variable.new(word(name), Type::DATE)
     def time(name) = Variable.new(word(name), Type::TIME)
     def datetime(name) = Variable.new(word(name), Type::DATETIME)
+
+    # A bit-vector. In a row it is an Integer that is not negative.
+    def bits(name, width) = Variable.new(name, Type.bits(width))
+
+    # A negative number is in two's complement.
+    def bits_constant(number, width) = Bits.constant(number, Type.bits(width))
 
     def decimal(name, places)
       Variable.new(word(name), Type.new("type" => "decimal", "places" => Integer(places)))

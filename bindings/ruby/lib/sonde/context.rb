@@ -6,6 +6,7 @@ module Sonde
   class Context < Session
     DECLARATIONS = { bool: :bool_var, int: :int_var, real: :real_var, string: :string_var }.freeze
     VARIADIC = %i[all any sum distinct].freeze
+    IRREGULAR = [*VARIADIC, :named].freeze
     RECURSION = 16 # levels of a term; deeper ones take a slower way
 
     # In a context +for_reports+, a constraint without a name gets its own text as one.
@@ -157,7 +158,7 @@ module Sonde
       return variable(term.name, term.type) if operator == :variable
 
       a, b, c = term.operands
-      return build_other(term, depth) if c || b.nil? || VARIADIC.include?(operator)
+      return build_other(term, depth) if c || b.nil? || IRREGULAR.include?(operator)
 
       Library.send(operator, @pointer, handle(a, depth), handle(b, depth))
     end
@@ -166,10 +167,18 @@ module Sonde
       operands = term.operands.map { handle(_1, depth) }
       case (operator = term.operator)
       when :integer then operands[0]
+      when :named then build_named(operands, *term.data)
       when :matches then run(:matches, *operands, *term.data)
       when *VARIADIC then Library.send(operator, @pointer, operands.pack("Q*"), operands.size)
       else Library.send(operator, @pointer, *operands.concat(term.data))
       end
+    end
+
+    def build_named(operands, name, *indices)
+      return Library.extract(@pointer, *indices, *operands) if name == :extract
+      return Library.indexed(@pointer, name.name, *indices, *operands) if indices.any?
+
+      Library.send(operands.one? ? :unary : :binary, @pointer, name.name, *operands)
     end
 
     # Builds every operand before its user, so that none has far to recurse.
@@ -194,6 +203,7 @@ module Sonde
       note(name, type)
       function = DECLARATIONS[type.name]
       return Library.public_send(function, @pointer, name) if function
+      return Library.bits_var(@pointer, name, type.width) if type.width
 
       status(:parse, "#{name}: #{type.text}")
       Library.find(@pointer, name)

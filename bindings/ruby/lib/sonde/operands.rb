@@ -61,9 +61,15 @@ module Sonde
       raise mismatch("a number, date, time or label", term)
     end
 
+    # Beside a bit-vector, an Integer is one of the same width.
+    def beside(model, value)
+      model.type.width && value.is_a?(Integer) ? Bits.constant(value, model.type) : lift(value)
+    end
+
     def like(model, value)
       type = model.type
-      term = value.is_a?(String) || value.is_a?(Symbol) ? spelled(type, value.to_s) : lift(value)
+      is_spelled = value.is_a?(String) || value.is_a?(Symbol)
+      term = is_spelled ? spelled(type, value.to_s) : beside(model, value)
       return term if term.type.family == type.family
 
       raise mismatch("a value like #{model.inspect} of type #{type.text}", term)
@@ -111,6 +117,8 @@ module Sonde
     end
 
     def binary(operator, term, other)
+      return Bits.binary(:"bv#{operator}", term, other) if term.type.width
+
       is_whole = other.is_a?(Integer) || (other.is_a?(Term) && other.type.name == :int)
       return Term.new(operator, Type::INT, [term, other]) if is_whole && term.type.name == :int
 

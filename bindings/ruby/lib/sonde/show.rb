@@ -11,10 +11,14 @@ module Sonde
     INFIX = {
       implies: ["implies", 1], or: ["or", 2], and: ["and", 3],
       eq: ["==", 4], ne: ["!=", 4], lt: ["<", 4], le: ["<=", 4], gt: [">", 4], ge: [">=", 4],
-      add: ["+", 5], sub: ["-", 5], concat: ["+", 5],
-      mul: ["*", 6], div: ["/", 6], int_div: ["div", 6], mod: ["mod", 6]
+      bvult: ["<", 4], bvule: ["<=", 4], bvugt: [">", 4], bvuge: [">=", 4],
+      "|": ["|", 5], bvor: ["|", 5], "^": ["^", 6], bvxor: ["^", 6], "&": ["&", 7], bvand: ["&", 7],
+      "<<": ["<<", 8], ">>": [">>", 8], bvshl: ["<<", 8], bvlshr: [">>", 8],
+      add: ["+", 9], sub: ["-", 9], concat: ["+", 9], bvadd: ["+", 9], bvsub: ["-", 9],
+      mul: ["*", 10], div: ["/", 10], int_div: ["div", 10], mod: ["mod", 10],
+      bvmul: ["*", 10], bvudiv: ["div", 10], bvurem: ["mod", 10], "**": ["**", 11]
     }.freeze
-    GROUP_LEFT = [2, 3, 5, 6].freeze
+    GROUP_LEFT = [2, 3, 5, 6, 7, 8, 9, 10].freeze
 
     module_function
 
@@ -32,8 +36,14 @@ module Sonde
     end
 
     def compound(term, depth, outer_level)
-      INFIX.key?(term.operator) ? infix(term, depth - 1, outer_level) : call(term, depth - 1)
+      name = name_of(term)
+      return term.operands[0].to_s if name == :int_to_bv && term.operands[0].is_a?(Integer)
+
+      is_infix = INFIX.key?(name) && !(name == :concat && term.width)
+      is_infix ? infix(term, depth - 1, outer_level) : call(term, depth - 1)
     end
+
+    def name_of(term) = term.operator == :named ? term.data[0] : term.operator
 
     def leaf(term, datum)
       return (datum == 1).to_s if term.operator == :bool
@@ -42,7 +52,7 @@ module Sonde
     end
 
     def infix(term, depth, outer_level)
-      symbol, level = INFIX[term.operator]
+      symbol, level = INFIX[name_of(term)]
       left = part(term.operands[0], depth, GROUP_LEFT.include?(level) ? level - 1 : level)
       text = "#{left} #{symbol} #{part(term.operands[1], depth, level)}"
       level > outer_level ? text : "(#{text})"
@@ -51,7 +61,8 @@ module Sonde
     def call(term, depth)
       parts = term.operands.first(OPERANDS).map { part(_1, depth, 0) }
       parts << "..." if term.operands.size > OPERANDS
-      "#{term.operator}(#{(parts + term.data.map(&:inspect)).join(", ")})"
+      data = term.operator == :named ? term.data.drop(1) : term.data
+      "#{name_of(term)}(#{(parts + data.map(&:inspect)).join(", ")})"
     end
   end
 end

@@ -3,8 +3,11 @@
 module Sonde
   # An immutable expression that belongs to no solver. Types are checked as it is built.
   class Term
+    include BitMethods
+
     # For sonde's own use: +operator+ names a builder of sonde.h, which takes the +operands+ and
-    # then the +data+. An Integer operand needs no term of its own.
+    # then the +data+. An Integer operand needs no term of its own. For the operator :named,
+    # +data+ is the name of an operator and its indices.
     attr_reader :operator, :type, :operands, :data, :origin # :nodoc:
 
     def initialize(operator, type, operands, data = Operands::NONE) # :nodoc:
@@ -21,7 +24,7 @@ module Sonde
     def to_s = inspect
 
     # Lets a number stand on the left of an operator.
-    def coerce(other) = [Operands.lift(other), self]
+    def coerce(other) = [Operands.beside(self, other), self]
 
     # Ruby takes any answer of these as the truth, so they refuse to give one.
     def ==(other) = equal?(other) || (!other.nil? && refuse("eq or ne"))
@@ -48,19 +51,19 @@ module Sonde
       Sonde.all([low, high].compact)
     end
 
-    # ---- Logic ----
+    # ---- Logic, and the same on the bits of an int or a bit-vector ----
 
-    def ~ = Term.new(:not, Type::BOOL, [Operands.formula(self)])
-    def ! = ~self
-    def &(other) = connect(:and, other)
-    def |(other) = connect(:or, other)
-    def ^(other) = connect(:ne, other)
+    def ~ = Bits.in?(self) ? Bits.complement(self) : !self
+    def ! = Term.new(:not, Type::BOOL, [Operands.formula(self)])
+    def &(other) = Bits.combine(%i[& bvand], self, other) || connect(:and, other)
+    def |(other) = Bits.combine(%i[| bvor], self, other) || connect(:or, other)
+    def ^(other) = Bits.combine(%i[^ bvxor], self, other) || connect(:ne, other)
     def implies(other) = connect(:implies, other)
 
     # ---- Arithmetic, with Ruby's rules for division ----
 
-    def -@ = Operands.arithmetic(:neg, [self])
-    def +@ = Operands.number(self)
+    def -@ = width ? Bits.named(:bvneg, type, [self]) : Operands.arithmetic(:neg, [self])
+    def +@ = width ? self : Operands.number(self)
     def abs = Operands.arithmetic(:abs, [self])
     def *(other) = Operands.binary(:mul, self, other)
     def quo(other) = Term.new(:div, Type::REAL, [Operands.number(self), Operands.divisor(other)])
@@ -68,11 +71,13 @@ module Sonde
     def %(other) = floored(:mod, other)
 
     def /(other)
+      return div(other) if width
+
       Operands.widest([self, Operands.lift(other)]).name == :int ? div(other) : quo(other)
     end
 
     def +(other)
-      return Operands.binary(:add, self, other) if other.is_a?(Integer) && type.family == :number
+      return Operands.binary(:add, self, other) if width || plain_sum?(other)
 
       term = Operands.lift(other)
       return Term.new(:add, type, [self, Operands.of(Type::INT, term)]) if type.moment?
@@ -92,6 +97,7 @@ module Sonde
     end
 
     def **(other)
+      return Bits.on_ints(:**, self, other) if other.is_a?(Term)
       return other.zero? ? Operands.integer(1) : +self if Values.count("exponent", other) < 2
 
       half = self**(other / 2)
@@ -113,13 +119,18 @@ module Sonde
 
     private
 
+    def plain_sum?(other) = other.is_a?(Integer) && type.family == :number
     def holds_condition? = operands.any? { _1.is_a?(Term) && _1.origin }
 
     def refuse(advice)
       raise TypeError, "#{inspect} has no value yet: to make a constraint, use #{advice}"
     end
 
-    def compare(operator, other) = Term.new(operator, Type::BOOL, Operands.sides(self, other, true))
+    def compare(operator, other)
+      return Bits.test(:"bvu#{operator}", self, Bits.unsigned(other)) if width
+
+      Term.new(operator, Type::BOOL, Operands.sides(self, other, true))
+    end
 
     def connect(operator, other)
       Term.new(operator, Type::BOOL, [Operands.formula(self), Operands.formula(other)])
@@ -131,6 +142,8 @@ module Sonde
 
     # Ruby rounds a quotient down, and sonde so that the remainder is not negative.
     def floored(operator, other)
+      return Bits.divide(operator, self, other) if width
+
       pair = [self, Operands.divisor(other)].map { Operands.of(Type::INT, _1) }
       by_positive = Term.new(operator, Type::INT, pair)
       mirrored = Term.new(operator, Type::INT, pair.map(&:-@))

@@ -6,14 +6,22 @@ module Sonde
     COMPOUNDS = %i[record list map optional other].freeze
     NUMBERS = %i[int real decimal].freeze
     MOMENTS = %i[date time datetime].freeze
+    MAX_WIDTH = 65_536
 
-    attr_reader :name, :labels, :text, :family
+    attr_reader :name, :labels, :width, :text, :family
 
     def self.record(members) = new("type" => "record", "members" => members)
 
+    def self.bits(width)
+      is_allowed = width.is_a?(Integer) && width.between?(1, MAX_WIDTH)
+      return new("type" => "bits", "width" => width) if is_allowed
+
+      raise ArgumentError, "expected a width from 1 to #{MAX_WIDTH} bits, found #{width.inspect}"
+    end
+
     def initialize(described)
       @name = described["type"].to_sym
-      @labels = described["labels"]
+      @labels, @width = described.values_at("labels", "width")
       @text = written(described["places"])
       @family = number? ? :number : @text
       @members = described["members"]&.transform_values { Type.new(_1) }
@@ -63,6 +71,7 @@ module Sonde
 
     def written(places)
       return "decimal(#{places})" if places
+      return "bits(#{width})" if width
 
       labels ? "enum { #{labels.join(", ")} }" : name.name
     end
