@@ -15,6 +15,7 @@ static bit_solver *bits_of(engine *e)
     bit_solver *b = e->bits = pool_make(e->pool, bit_solver);
     blaster_init(&b->blaster, e->pool, e->terms, (uint64_t)e->env->options.bits_eager);
     b->encoder = (net_encoder){.pool = e->pool, .core = e->core, .nets = &b->blaster.nets};
+    b->blaster.encoder = &b->encoder;
     for (uint32_t i = 0; i < e->scopes.count; i++)
         push_bits(e);
     return b;

@@ -241,6 +241,13 @@ void simplify_assertions(simplifier *s, const term *assertions, uint32_t count, 
     term_map_clear(&s->splitter.seen);
     for (uint32_t i = 0; i < count; i++)
         split_conjuncts(s, assertions[i], &facts);
+    for (uint32_t i = 0; i < facts.count; i++) {
+        term plainer = expose_fact(s->terms, facts.items[i]);
+        if (plainer != facts.items[i]) {
+            facts.items[i] = TRUE_TERM;
+            split_conjuncts(s, plainer, &facts);
+        }
+    }
     propose_pinned(s, &facts);
     vec_each (fact, &facts)
         propose_definition(s, *fact);

@@ -125,6 +125,7 @@ static void products_are_multiplied_out_to_show_an_identity(void **state)
 {
     expect_identity(state, "(= (bvmul x (bvadd y z)) (bvadd (bvmul z x) (bvmul x y)))");
     expect_identity(state, "(= (bvmul x (bvmul y z)) (bvmul (bvmul y x) z))");
+    expect_identity(state, "(= x (bvadd (bvmul y (bvsdiv x y)) (bvsrem x y)))");
 }
 
 static void bounds_at_offsets_from_one_word_are_merged(void **state)
@@ -152,6 +153,43 @@ static void a_word_that_is_stored_and_loaded_is_itself(void **state)
                            "                (bvadd x one) ((_ extract 15 8) y))))"
                            "  (= (concat (select n (bvadd one x)) (select n x))"
                            "     ((_ extract 15 0) y)))");
+}
+
+/* The keys are in runs, repeated, or powers of two, which make the deepest tree. */
+static void a_table_of_stores_is_read_without_trying_each_entry(void **state)
+{
+    rng random = rng_seeded(1, 0);
+    for (int round = 0; round < 4; round++) {
+        text script = text_in(*state);
+        text_add(&script, WORDS "(define-fun t0 () (Array W (_ BitVec 8)) m)"
+                                "(define-fun e0 () (_ BitVec 8) (select m x))");
+        for (int i = 0; i < 48; i++) {
+            unsigned long long key = round == 0 ? 1ULL << i : rng_below(&random, 30U << round);
+            unsigned element = (unsigned)rng_below(&random, 256);
+            text_format(
+                &script,
+                "(define-fun t%d () (Array W (_ BitVec 8)) (store t%d (_ bv%llu 48) #x%02x))"
+                "(define-fun e%d () (_ BitVec 8) (ite (= x (_ bv%llu 48)) #x%02x e%d))",
+                i + 1, i, key, element, i + 1, key, element, i);
+        }
+        text_add(&script, "(assert (distinct (select t48 x) e48))(check-sat)");
+        assert_int_equal(expect_replies(state, text_string(&script), "unsat\n").array_lemmas, 0);
+    }
+}
+
+static void free_indices_are_apart_from_the_start(void **state)
+{
+    const char *script = WORDS "(assert (distinct (select m x) (select m y) (select m z)))"
+                               "(check-sat)";
+    assert_int_equal(expect_replies(state, script, "sat\n").array_lemmas, 0);
+}
+
+static void definitions_are_found_inside_vectors_of_one_bit(void **state)
+{
+    const char *script =
+        WORDS "(assert (= #b0 (bvnot (bvand (bvcomp y (bvadd x one)) (bvcomp z (bvsub y one))))))"
+              "(assert (distinct x z))(check-sat)";
+    assert_int_equal(expect_replies(state, script, "unsat\n").substituted, 2);
 }
 
 static void a_product_that_does_not_matter_is_not_built(void **state)
@@ -189,6 +227,9 @@ int main(void)
         pool_test(bounds_at_offsets_from_one_word_are_merged),
         pool_test(a_counter_has_only_the_bits_that_it_can_reach),
         pool_test(a_word_that_is_stored_and_loaded_is_itself),
+        pool_test(a_table_of_stores_is_read_without_trying_each_entry),
+        pool_test(free_indices_are_apart_from_the_start),
+        pool_test(definitions_are_found_inside_vectors_of_one_bit),
         pool_test(a_product_that_does_not_matter_is_not_built),
         pool_test(a_product_is_built_again_after_a_pop),
         pool_test(a_function_on_bits_has_few_arguments),

@@ -125,6 +125,15 @@ static void fold_fixed_operands(blaster *b, term t)
     }
 }
 
+static void scatter_operands(blaster *b, term t, uint32_t salt)
+{
+    for (uint32_t i = 0; b->encoder && i < term_arity(b->terms, t); i++) {
+        uint32_t width = term_width(b->terms, term_arg(b->terms, t, i));
+        if (width > 0)
+            net_scatter(b->encoder, operand(b, t, i), width, salt);
+    }
+}
+
 /* Its operands are bit-vectors, but for the condition of an `ite`. */
 static blasted_term blast_word(blaster *b, term t)
 {
@@ -151,6 +160,7 @@ static blasted_term blast_one(blaster *b, term t)
     env_charge(b->pool->env, 4 + d.width / 4);
     if (is_foreign(ts, t)) {
         vec_push(b->pool, &b->foreign, t);
+        scatter_operands(b, t, 1);
         return (blasted_term){bus_of_inputs(d), ANY_EXTENT};
     }
     if (kind_of(ts, t) == TERM_BITS)
@@ -170,13 +180,19 @@ static blasted_term blast_one(blaster *b, term t)
 
 /* ---- The walk ---- */
 
-/* An operand that must be blasted first, or NO_TERM. An `ite` may need only one branch. */
+/* An operand that must be blasted first, or NO_TERM. An `ite` may need only one branch.
+ *
+ * The indices of a read are scattered, since free ones would all be zero, and each two of them
+ * would then need a lemma. */
 static term next_operand(const blaster *b, walk_frame *frame)
 {
     const term_store *ts = b->terms;
     term t = frame->term;
-    for (; !is_foreign(ts, t) && frame->next_arg < term_arity(ts, t); frame->next_arg++) {
+    bool is_opaque = is_foreign(ts, t);
+    for (; frame->next_arg < term_arity(ts, t); frame->next_arg++) {
         uint32_t i = frame->next_arg;
+        if (is_opaque && (!b->encoder || term_width(ts, term_arg(ts, t, i)) == 0))
+            continue;
         bool is_dead = i > 0 && kind_of(ts, t) == TERM_ITE &&
                        *operand(b, t, 0) == (i == 1 ? NET_FALSE : NET_TRUE);
         if (!is_dead && !is_blasted(b, term_arg(ts, t, i)))
@@ -205,13 +221,20 @@ const net *blast(blaster *b, term t)
 
 net blaster_complete(blaster *b, term postponed)
 {
+    enum { GUESSES = 2, VERY_LARGE = 20000 };
     datapath d = datapath_for(b, postponed);
+    bits_op op = (bits_op)term_data(b->terms, postponed);
+    const net *left = operand(b, postponed, 0), *right = operand(b, postponed, 1);
+    fold_fixed_operands(b, postponed);
+    uint32_t guessed = map_get(&b->guesses, postponed) + 1; /* MAP_NONE wraps to 0 */
+    if (guessed < GUESSES && bus_cost(d, op, left, right) > VERY_LARGE) {
+        map_put(b->pool, &b->guesses, postponed, guessed);
+        scatter_operands(b, postponed, 2 + guessed);
+        return NET_TRUE;
+    }
     scoped_set(b->pool, &b->completed, postponed, 0);
     b->pool->env->counters.bits_completed++;
-    fold_fixed_operands(b, postponed);
-    const net *exact = bus_apply(d, (bits_op)term_data(b->terms, postponed),
-                                 operand(b, postponed, 0), operand(b, postponed, 1));
-    return bus_equal(d, bus_of(b, postponed), exact);
+    return bus_equal(d, bus_of(b, postponed), bus_apply(d, op, left, right));
 }
 
 /* ---- Scopes ---- */
@@ -231,6 +254,9 @@ void blaster_pop(blaster *b)
     scoped_map_pop(&b->bus_index);
     scoped_map_pop(&b->completed);
     netlist_truncate(&b->nets, scope.gates);
+    map_clear(&b->guesses);
+    if (b->encoder && b->encoder->leanings.count > scope.gates)
+        b->encoder->leanings.count = scope.gates;
     b->buses.count = scope.buses;
     b->postponed.count = scope.postponed;
     arena_rewind(&b->storage, scope.storage);

@@ -28,12 +28,13 @@ typedef struct {
     term_store *terms;
     uint64_t eager_cost; /* the most gates of an operator that is not postponed */
     netlist nets;
-    const net_encoder *encoder; /* or null; the nets that it has fixed count as constants */
-    arena storage;              /* of the buses */
-    scoped_map bus_index;       /* by term */
+    net_encoder *encoder; /* or null; the nets that it has fixed count as constants */
+    arena storage;        /* of the buses */
+    scoped_map bus_index; /* by term */
     vec(blasted_term) buses;
-    term_vec foreign;     /* for the caller to empty */
-    term_vec postponed;   /* operands first */
+    term_vec foreign;   /* for the caller to empty */
+    term_vec postponed; /* operands first */
+    map guesses; /* how often such a term was put off; only a guide, so a pop just empties it */
     scoped_map completed; /* the set of those that have their circuit by now */
     vec(blaster_scope) scopes;
     vec(walk_frame) stack;
@@ -50,7 +51,8 @@ static inline bool is_blasted(const blaster *b, term t)
     return scoped_has(&b->bus_index, t);
 }
 
-/* The net that says that a postponed term has its true value. */
+/* The net that says that a postponed term has its true value. A very large circuit is put off a few
+ * more times, with NET_TRUE for the result, while other values are tried for its operands. */
 net blaster_complete(blaster *b, term postponed);
 
 void blaster_push(blaster *b);

@@ -46,7 +46,7 @@ static bool read_run(bits_rewriter *r, term atom, wrapped_run *run)
     return true;
 }
 
-static term is_between(term_store *ts, term word, num low, num high)
+term word_is_between(term_store *ts, term word, num low, num high)
 {
     term first = term_bits(ts, term_width(ts, word), low);
     term last = term_bits(ts, term_width(ts, word), high);
@@ -60,11 +60,11 @@ static term is_in_run(bits_rewriter *r, wrapped_run run)
 {
     arena *a = &r->numbers;
     if (!num_less(run.high, run.low))
-        return is_between(r->terms, run.word, run.low, run.high);
+        return word_is_between(r->terms, run.word, run.low, run.high);
     num first_out = num_add(a, run.high, NUM_ONE), last_out = num_sub(a, run.low, NUM_ONE);
     if (num_less(last_out, first_out))
         return TRUE_TERM;
-    return term_not(r->terms, is_between(r->terms, run.word, first_out, last_out));
+    return term_not(r->terms, word_is_between(r->terms, run.word, first_out, last_out));
 }
 
 term rewrite_order(bits_rewriter *r, term order)
@@ -140,10 +140,11 @@ static void state_values(bits_rewriter *r, bounded_word known, term_vec *facts)
         return;
     }
     interval hull = intervals_hull(values);
-    vec_push(r->pool, facts, is_between(ts, known.word, hull.low, hull.high));
+    vec_push(r->pool, facts, word_is_between(ts, known.word, hull.low, hull.high));
     for (uint32_t i = 1; i < values.count; i++) {
-        term is_in_gap = is_between(ts, known.word, num_add(a, values.items[i - 1].high, NUM_ONE),
-                                    num_sub(a, values.items[i].low, NUM_ONE));
+        term is_in_gap =
+            word_is_between(ts, known.word, num_add(a, values.items[i - 1].high, NUM_ONE),
+                            num_sub(a, values.items[i].low, NUM_ONE));
         vec_push(r->pool, facts, term_not(ts, is_in_gap));
     }
 }

@@ -7,12 +7,17 @@ bool net_is_encoded(const net_encoder *e, net x)
     return net_is_constant(x) || (net_source(x) < e->codes.count && e->codes.items[net_source(x)]);
 }
 
+static literal own_literal(const net_encoder *e, net x)
+{
+    return negate_if((literal){e->codes.items[net_source(x)] - 1}, net_is_negated(x));
+}
+
 /* Of a net that is encoded. What the root has fixed becomes a constant. */
 static literal encoded_literal(const net_encoder *e, net x)
 {
     if (net_is_constant(x))
         return x == NET_TRUE ? LITERAL_TRUE : LITERAL_FALSE;
-    literal l = negate_if((literal){e->codes.items[net_source(x)] - 1}, net_is_negated(x));
+    literal l = own_literal(e, x);
     truth fixed = sat_truth(e->core, l);
     return fixed == TRUTH_UNKNOWN ? l : negate_if(LITERAL_TRUE, fixed == TRUTH_FALSE);
 }
@@ -44,6 +49,37 @@ void net_forget_literals(net_encoder *e, uint32_t count)
 {
     while (e->encoded.count > count)
         e->codes.items[vec_pop(&e->encoded)] = 0;
+}
+
+/* ---- Leanings ---- */
+
+static uint32_t leaning_of(const net_encoder *e, net x)
+{
+    return net_source(x) < e->leanings.count ? e->leanings.items[net_source(x)] : 0;
+}
+
+static bool leans_to_true(const net_encoder *e, net x)
+{
+    return (leaning_of(e, x) & 1) != net_is_negated(x);
+}
+
+void net_scatter(net_encoder *e, const net *bus, uint32_t width, uint32_t salt)
+{
+    vec_extend(e->pool, &e->leanings, e->nets->gates.count);
+    vec_append(e->pool, &e->stack, bus, width);
+    while (e->stack.count > 0) {
+        net x = 2 * net_source(vec_pop(&e->stack));
+        if (net_is_constant(x) || leaning_of(e, x) / 2 >= salt)
+            continue;
+        rng random = rng_seeded(x, salt);
+        e->leanings.items[net_source(x)] = 2 * salt + rng_flip(&random);
+        env_charge(e->pool->env, 2);
+        const net_gate *g = net_gate_of(e->nets, x);
+        if (g->kind != NET_INPUT)
+            vec_append(e->pool, &e->stack, g->inputs, 3);
+        else if (net_is_encoded(e, x))
+            sat_set_phase(e->core, negate_if(own_literal(e, x), !leans_to_true(e, x)));
+    }
 }
 
 /* ---- The clauses of one gate ---- */
@@ -205,10 +241,11 @@ static literal try_ite(net_encoder *e, const net_gate *g)
 }
 
 /* The gate's literal, or NO_LITERAL after putting what it needs first on the stack. */
-static literal try_gate(net_encoder *e, const net_gate *g)
+static literal try_gate(net_encoder *e, net output)
 {
-    if (g->kind == NET_INPUT)
-        return new_literal(e);
+    const net_gate *g = net_gate_of(e->nets, output);
+    if (g->kind == NET_INPUT) /* the search first tries a variable as false */
+        return negate_if(new_literal(e), leans_to_true(e, output));
     if (g->kind == NET_AND)
         return try_conjunction(e, g);
     if (g->kind == NET_ITE)
@@ -223,13 +260,13 @@ literal net_literal(net_encoder *e, net x)
 {
     vec_push(e->pool, &e->stack, x);
     while (e->stack.count > 0) {
-        net top = vec_last(&e->stack);
+        net top = 2 * net_source(vec_last(&e->stack));
         if (!net_is_encoded(e, top)) {
-            literal l = try_gate(e, net_gate_of(e->nets, top));
+            literal l = try_gate(e, top);
             env_charge(e->pool->env, 2);
             if (!literal_exists(l))
                 continue;
-            net_bind(e, net_not_if(top, net_is_negated(top)), l);
+            net_bind(e, top, l);
         }
         e->stack.count--;
     }
@@ -314,10 +351,10 @@ static bool assigned_true(const net_encoder *e, net x)
 bool net_truth(net_encoder *e, net x)
 {
     if (net_is_encoded(e, x) || net_gate_of(e->nets, x)->kind == NET_INPUT)
-        return net_is_encoded(e, x) ? assigned_true(e, x) : net_is_negated(x);
+        return net_is_encoded(e, x) ? assigned_true(e, x) : leans_to_true(e, x);
     for (uint32_t i = e->truths.count; i <= net_source(x); i++) {
         const net_gate *g = &e->nets->gates.items[i];
-        bool holds = assigned_true(e, 2 * i);
+        bool holds = net_is_encoded(e, 2 * i) ? assigned_true(e, 2 * i) : leans_to_true(e, 2 * i);
         if (!net_is_encoded(e, 2 * i) && g->kind != NET_INPUT)
             holds = net_compute(g->kind, known_truth(e, g->inputs[0]), known_truth(e, g->inputs[1]),
                                 known_truth(e, g->inputs[2])) &

@@ -13,6 +13,8 @@ typedef struct {
     const netlist *nets;
     index_vec codes;   /* by gate: the code of its literal plus one, or 0 */
     index_vec encoded; /* the gates that have a literal, in the order in which they got it */
+    index_vec
+        leanings; /* by gate: twice the salt of the last scattering, plus the value that it drew */
     index_vec stack, conjuncts;
     literal_vec clause;
     vec(bool) truths; /* of the first so many gates, in the candidate */
@@ -34,8 +36,12 @@ void net_require(net_encoder *e, net x, literal guard);
 /* Takes the literals from all but the first `count` gates that got one. */
 void net_forget_literals(net_encoder *e, uint32_t count);
 
-/* The value in the search's full assignment. An input that has no literal is false. Values are
- * cached until `net_forget_truths`. */
+/* Has the inputs on which the bus depends lean to random values, and not to false. A gate is left
+ * alone if it has been scattered with this salt or a greater one. */
+void net_scatter(net_encoder *e, const net *bus, uint32_t width, uint32_t salt);
+
+/* The value in the search's full assignment. An input that has no literal is as it leans. Values
+ * are cached until `net_forget_truths`. */
 bool net_truth(net_encoder *e, net x);
 
 static inline void net_forget_truths(net_encoder *e)

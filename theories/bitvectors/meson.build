@@ -5,6 +5,7 @@ library_sources += files(
   'datapath.c',
   'extents.c',
   'netlist.c',
+  'reads.c',
   'refine.c',
   'rewrite.c',
   'sums.c',

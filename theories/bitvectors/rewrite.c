@@ -1,13 +1,11 @@
 #include "theories/bitvectors/rewrite.h"
 
 #include "base/num_bits.h"
-#include "terms/arrays.h"
 #include "terms/build.h"
 
 enum {
-    MAX_DEPTH = 8,        /* of the recursion of one rewrite */
-    MAX_PIECES = 32,      /* into which an operator on concatenations is cut */
-    MAX_SKIPPED = 1 << 12 /* stores that a read looks through */
+    MAX_DEPTH = 8,   /* of the recursion of one rewrite */
+    MAX_PIECES = 32, /* into which an operator on concatenations is cut */
 };
 
 static bool is_known(const term_store *ts, term t)
@@ -60,6 +58,45 @@ static term as_connective(term_store *ts, term t)
     if (op == BITS_AND || op == BITS_MUL)
         return term_and(ts, first, second);
     return op == BITS_OR ? term_or(ts, first, second) : term_xor(ts, first, second);
+}
+
+/* The side of an equation with a constant of one bit, or NO_TERM. */
+static term tested_bit(const term_store *ts, term formula, term *constant)
+{
+    if (kind_of(ts, formula) != TERM_EQ || term_width(ts, term_arg(ts, formula, 0)) != 1)
+        return NO_TERM;
+    const term *sides = term_args(ts, formula);
+    *constant = sides[!is_known(ts, sides[0])];
+    return is_known(ts, *constant) ? sides[is_known(ts, sides[0])] : NO_TERM;
+}
+
+term expose_fact(term_store *ts, term fact)
+{
+    bool is_negated = kind_of(ts, fact) == TERM_NOT;
+    term constant, t = is_negated ? term_arg(ts, fact, 0) : fact;
+    const term *args = term_args(ts, t);
+    term bit = tested_bit(ts, t, &constant);
+    if (bit == NO_TERM) {
+        for (uint32_t i = 0; i < 2 && kind_of(ts, fact) == TERM_EQ; i++) {
+            bit = tested_bit(ts, args[i], &constant);
+            if (bit != NO_TERM && kind_of(ts, bit) == TERM_VAR &&
+                kind_of(ts, args[1 - i]) != TERM_VAR)
+                return term_eq(ts, bit,
+                               term_ite(ts, args[1 - i], constant, term_bits_not(ts, constant)));
+        }
+        return fact;
+    }
+    constant = is_negated ? term_bits_not(ts, constant) : constant;
+    bool is_set = !bits_are_zeros(ts, constant);
+    args = term_args(ts, bit);
+    if (is_choice_of_constants(ts, bit))
+        return term_signed(ts, as_formula(ts, bit), is_set);
+    if (term_is_bits_op(ts, bit, BITS_NOT))
+        return term_eq(ts, args[0], term_bits_not(ts, constant));
+    if (!term_is_bits_op(ts, bit, is_set ? BITS_AND : BITS_OR))
+        return term_eq(ts, bit, constant);
+    term first = term_eq(ts, args[0], constant);
+    return term_and(ts, first, term_eq(ts, args[1], constant));
 }
 
 /* ---- Equations ---- */
@@ -257,23 +294,6 @@ static term rewrite_operator(bits_rewriter *r, term t)
     return may_be_sum(ts, t) || op == BITS_NEG ? normalize_sum(r, t) : t;
 }
 
-/* Looks through the stores at other offsets from the same base. */
-static term rewrite_read(term_store *ts, term read)
-{
-    term array = term_arg(ts, read, 0), index = term_arg(ts, read, 1);
-    num offset;
-    term base = without_offset(ts, index, &offset);
-    uint32_t skipped = 0;
-    for (; skipped < MAX_SKIPPED && kind_of(ts, array) == TERM_STORE; skipped++) {
-        term written = term_arg(ts, array, 1);
-        if (written == index || without_offset(ts, written, &offset) != base)
-            break;
-        array = term_arg(ts, array, 0);
-    }
-    env_charge(ts->env, skipped);
-    return skipped > 0 ? term_select(ts, array, index) : read;
-}
-
 static term rewrite_word(bits_rewriter *r, term t)
 {
     term_store *ts = r->terms;
@@ -292,7 +312,7 @@ term rewrite_bits(bits_rewriter *r, term t)
     if (kind_of(ts, t) == TERM_EQ)
         return rewrite_equation(r, term_arg(ts, t, 0), term_arg(ts, t, 1), 0);
     if (kind_of(ts, t) == TERM_SELECT)
-        return rewrite_read(ts, t);
+        return rewrite_read(r, t);
     term formula = term_width(ts, t) == 1 ? as_connective(ts, t) : NO_TERM;
     return formula != NO_TERM ? as_bit(ts, formula) : rewrite_word(r, t);
 }

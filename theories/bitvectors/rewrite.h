@@ -23,9 +23,10 @@ typedef struct {
     uint32_t width;
     uint32_t adders; /* how many the terms that it was read from need */
 
-    map sums;             /* the first sum with each hash of its parts */
-    vec(uint64_t) hashes; /* of those, in order */
-    index_vec scopes;     /* lengths of `hashes` */
+    map sums;                /* the first sum with each hash of its parts */
+    vec(uint64_t) hashes;    /* of those, in order */
+    uint32_t opened_entries; /* of tables, by the reads so far */
+    index_vec scopes;        /* for each: the length of `hashes`, and `opened_entries` */
 } bits_rewriter;
 
 static inline bits_rewriter bits_rewriter_in(pool *p, term_store *ts)
@@ -44,7 +45,18 @@ static inline bool concerns_bits(const term_store *ts, term t)
 /* An equal term, given that the operands have been rewritten. */
 term rewrite_bits(bits_rewriter *r, term t);
 
+/* An equivalent of a fact that is stated through vectors of one bit, a step closer to conjuncts
+ * that define variables. Otherwise the fact itself. Its operands need not have been rewritten. */
+term expose_fact(term_store *ts, term fact);
+
+/* ---- reads.c ---- */
+
+/* Looks through the stores at other offsets from the same address, or into a table of constants. */
+term rewrite_read(bits_rewriter *r, term read);
+
 /* ---- bounds.c ---- */
+
+term word_is_between(term_store *ts, term word, num low, num high);
 
 /* Moves a constant that is added to a word over to the constant that the word is compared with. */
 term rewrite_order(bits_rewriter *r, term order);

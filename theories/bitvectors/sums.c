@@ -141,6 +141,28 @@ static bool open_product(bits_rewriter *r, linear_part part)
     return rest != part.leaf;
 }
 
+/* A remainder is the dividend less a multiple of the divisor, also if that is zero. */
+static bool open_remainder(bits_rewriter *r, linear_part part)
+{
+    term_store *ts = r->terms;
+    bool is_signed = term_is_bits_op(ts, part.leaf, BITS_SREM);
+    if (!is_signed && !term_is_bits_op(ts, part.leaf, BITS_UREM))
+        return false;
+    const term *args = term_args(ts, part.leaf);
+    term quotient = term_bits_op(ts, is_signed ? BITS_SDIV : BITS_UDIV, args[0], args[1]);
+    add_pending(r, part.coefficient, args[0]);
+    add_pending(r, num_neg(&r->numbers, part.coefficient),
+                term_bits_op(ts, BITS_MUL, quotient, args[1]));
+    return true;
+}
+
+static bool open_any(bits_rewriter *r, linear_part part, bool multiplies_out)
+{
+    if (multiplies_out && term_is_bits_op(r->terms, part.leaf, BITS_MUL))
+        return open_product(r, part);
+    return open_part(r, part) || (multiplies_out && open_remainder(r, part));
+}
+
 static linear_part take_newest(bits_rewriter *r)
 {
     linear_part *newest = r->pending.items;
@@ -164,8 +186,7 @@ static void read_sum(bits_rewriter *r, term a, term b, bool multiplies_out)
     for (uint32_t opened = 0; r->pending.count > 0;) {
         linear_part part = take_newest(r);
         env_charge(r->pool->env, 4 + r->pending.count / 4);
-        bool is_product = multiplies_out && term_is_bits_op(r->terms, part.leaf, BITS_MUL);
-        if (opened < MAX_OPENED && (is_product ? open_product(r, part) : open_part(r, part)))
+        if (opened < MAX_OPENED && open_any(r, part, multiplies_out))
             opened++;
         else if (multiplies_out)
             add_part(r, &r->parts, part);
@@ -296,7 +317,9 @@ bool cancel_addends(bits_rewriter *r, term sides[2])
     read_sum(r, sides[0], sides[1], false);
     bool has_product = false;
     vec_each (part, &r->parts)
-        has_product |= term_is_bits_op(r->terms, part->leaf, BITS_MUL);
+        has_product |= term_is_bits_op(r->terms, part->leaf, BITS_MUL) ||
+                       term_is_bits_op(r->terms, part->leaf, BITS_UREM) ||
+                       term_is_bits_op(r->terms, part->leaf, BITS_SREM);
     uint32_t addends = count_addends(r) + !num_is_zero(r->constant);
     if (r->parts.count > 0 && (addends >= r->adders + 2 || addends > 3)) {
         if (has_product)
@@ -317,10 +340,12 @@ bool cancel_addends(bits_rewriter *r, term sides[2])
 void bits_rewriter_push(bits_rewriter *r)
 {
     vec_push(r->pool, &r->scopes, r->hashes.count);
+    vec_push(r->pool, &r->scopes, r->opened_entries);
 }
 
 void bits_rewriter_pop(bits_rewriter *r)
 {
+    r->opened_entries = vec_pop(&r->scopes);
     for (uint32_t kept = vec_pop(&r->scopes); r->hashes.count > kept;) {
         uint64_t hash = vec_pop(&r->hashes);
         map_remove(&r->sums, hash, map_get(&r->sums, hash));
