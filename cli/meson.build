@@ -4,6 +4,7 @@ cli_sources = files(
   'encoding.c',
   'files.c',
   'generate.c',
+  'heap.c',
   'help.c',
   'main.c',
   'program.c',
