@@ -28,6 +28,10 @@ typedef struct {
     uint32_t floor, encoded;
 } parked_engine;
 
+typedef struct {
+    uint64_t work, conflicts, branches;
+} check_effort;
+
 struct solver {
     pool *pool;
     env *env;
@@ -52,6 +56,7 @@ struct solver {
 
     uint64_t work_limit;
     uint32_t failed_dives;
+    check_effort at_start; /* of this check */
     int32_t local_luck; /* 1 if the last local search found a model; lower with each that failed */
     rng *random;
     term_vec preferences;
@@ -280,6 +285,23 @@ static answer dive(solver *s)
     return result == ANSWER_UNSAT && s->assumptions.count > 0 ? ANSWER_UNKNOWN : result;
 }
 
+static check_effort effort_so_far(const env *e)
+{
+    return (check_effort){e->budget.work, e->counters.conflicts, e->counters.arith_branches};
+}
+
+/* A script whose search has conflicts, and none over fractions, is hard for its logic. Guessing
+ * numbers seldom ends that, so dives and local search wait until they cost little beside it. */
+static bool is_too_early_to_guess(const solver *s)
+{
+    enum { SOME_CONFLICTS = 16, TICKS_PER_TERM = 1000 };
+    check_effort now = effort_so_far(s->env);
+    return s->may_prune && now.conflicts - s->at_start.conflicts >= SOME_CONFLICTS &&
+           now.branches == s->at_start.branches &&
+           now.work - s->at_start.work <
+               TICKS_PER_TERM * (uint64_t)(FREE_TERMS + terms_count(s->terms));
+}
+
 /* The search takes quadratic time over some easy problems, such as long sums and large `distinct`s.
  * So once it has taken several times as long as a dive would, it makes way for one. */
 static answer search_or_dive(solver *s, engine_request *q)
@@ -300,6 +322,8 @@ static answer search_or_dive(solver *s, engine_request *q)
             quota_is_spent(s->env, whole))
             return searched;
     }
+    if (is_too_early_to_guess(s))
+        return engine_search(s->engine, q);
     answer guessed = dive(s);
     if (guessed != ANSWER_UNKNOWN)
         return guessed;
@@ -556,6 +580,8 @@ static void search_in_turns(check_call *c)
         if (c->answer != ANSWER_UNKNOWN || limits_reached(s->env) || quota_is_spent(s->env, whole))
             return;
         bool has_given_up = !quota_is_spent(s->env, turn);
+        if (is_plain && !has_given_up && is_too_early_to_guess(s))
+            continue;
         sls_outcome outcome = search_locally(c, 2 * ticks / (uint64_t)(2 + abs(s->local_luck)));
         if (outcome == SLS_SOLVED || has_given_up)
             return;
@@ -583,6 +609,7 @@ answer solver_check_minimizing(solver *s, const term *assumptions, uint32_t coun
 {
     s->env->counters.checks++;
     s->has_checked = true;
+    s->at_start = effort_so_far(s->env);
     s->engine_age++;
     s->assumptions.count = 0;
     vec_append(s->pool, &s->assumptions, assumptions, count);
