@@ -174,6 +174,26 @@ static void minimize_learned(sat *s)
     s->learned.count = size;
 }
 
+/* The variables just behind the learned clause are likely to be in the next conflicts, as in the
+ * reason-side bumping of MapleSAT and CaDiCaL. A theory is not asked for reasons only for this. */
+static void bump_reasons(sat *s)
+{
+    vec_each (l, &s->learned) {
+        uint8_t why = sat_variable_of(s, *l)->cause;
+        if (why != BY_BINARY && why != BY_CLAUSE)
+            continue;
+        literal_span reason = antecedents(s, var_of(*l));
+        s->env->budget.work += reason.count;
+        for (uint32_t i = 0; i < reason.count; i++) {
+            const sat_variable *v = sat_variable_of(s, reason.items[i]);
+            if (v->mark == IN_CLAUSE || v->level == 0)
+                continue;
+            set_mark(s, var_of(reason.items[i]), IN_CLAUSE);
+            bump_variable(s, var_of(reason.items[i]));
+        }
+    }
+}
+
 /* ---- Backjumping ---- */
 
 /* Moves a literal of the highest level first, and returns that level. */
@@ -206,6 +226,8 @@ void learn_from_conflict(sat *s)
     derive_asserting_clause(s);
     if (s->env->options.sat_minimize)
         minimize_learned(s);
+    if (may_roam(s))
+        bump_reasons(s);
     clear_marks(s);
     decay_activities(s);
 

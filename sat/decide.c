@@ -45,7 +45,15 @@ void sat_prioritize(sat *s, bool_var v)
 void sat_set_phase(sat *s, literal l)
 {
     sat_variable_of(s, l)->phase = is_negated(l);
+    sat_variable_of(s, l)->model_phase = is_negated(l);
     sat_variable_of(s, l)->insisted = true;
+}
+
+void save_model_phases(sat *s)
+{
+    uint32_t first = s->head.level > 0 ? s->level_starts.items[0] : s->trail.count;
+    for (uint32_t i = first; i < s->trail.count; i++)
+        sat_variable_of(s, s->trail.items[i])->model_phase = is_negated(s->trail.items[i]);
 }
 
 void sat_shuffle(sat *s, rng *random)
@@ -77,6 +85,16 @@ static bool_var next_variable(sat *s)
     return 0;
 }
 
+/* The last phase finds a model sooner. But it also brings back every atom that happened to be true,
+ * and with it work for the theories, so the turns that aim at a refutation return to the last
+ * model. */
+static bool saved_phase(const sat *s, const sat_variable *v)
+{
+    if (!s->env->options.sat_phase_saving)
+        return true;
+    return may_roam(s) && !s->restart.by_luby ? v->model_phase : v->phase;
+}
+
 literal pick_decision(sat *s)
 {
     if (s->trail.count == s->variables.count)
@@ -87,7 +105,7 @@ literal pick_decision(sat *s)
         v->insisted = false;
         return negate_if(literal_of(id), v->phase);
     }
-    literal saved = negate_if(literal_of(id), v->phase || !s->env->options.sat_phase_saving);
+    literal saved = negate_if(literal_of(id), saved_phase(s, v));
     const theory *t = v->owner == NO_OWNER ? NULL : &s->theories[v->owner];
     return t && t->methods->choose_phase ? t->methods->choose_phase(t->self, saved, v->atom)
                                          : saved;

@@ -53,9 +53,10 @@ typedef struct {
     uint8_t cause;
     uint8_t mark;
     uint8_t owner;
-    bool phase : 1;    /* the sign of its last literal */
-    bool insisted : 1; /* the phase was asked for, and holds until the next decision on it */
-    bool active : 1;   /* it has an activity, and so a place in the heap while unassigned */
+    bool phase : 1;       /* the sign of its last literal */
+    bool model_phase : 1; /* and of that in the last model, or the one asked for since */
+    bool insisted : 1;    /* the phase was asked for, and holds until the next decision on it */
+    bool active : 1;      /* it has an activity, and so a place in the heap while unassigned */
 } sat_variable;
 
 typedef struct {
@@ -71,7 +72,9 @@ typedef struct {
 typedef struct {
     double fast_glue, slow_glue; /* moving averages */
     bool by_luby;
-    uint64_t last, turn_ends; /* conflict numbers */
+    bool is_paused; /* the last search gave no answer, and the next continues its turn */
+    uint64_t began, last, turn_ends; /* conflict numbers */
+    uint64_t value_conflicts;        /* since it began, in theories that choose phases */
     uint64_t turns;
     uint64_t luby_count, luby_term;
 } restart_state;
@@ -125,6 +128,16 @@ typedef struct {
     uint32_t count;
 } literal_span;
 
+/* Whether to use the heuristics that lead away from the last assignment. Most checks end near it,
+ * after a few conflicts. And a theory that chooses phases has values of its own, which are dear to
+ * move, so they do not pay where such a theory finds many of the conflicts. */
+static inline bool may_roam(const sat *s)
+{
+    enum { FEW_CONFLICTS = 30, SMALL_SHARE = 10 };
+    uint64_t conflicts = s->conflicts - s->restart.began;
+    return conflicts > FEW_CONFLICTS && SMALL_SHARE * s->restart.value_conflicts < conflicts;
+}
+
 static inline clause *clause_at(const sat *s, clause_ref ref)
 {
     return (clause *)(s->clauses.items + ref);
@@ -175,6 +188,7 @@ void explain_failed_assumption(sat *s, literal assumption);
 void bump_variable(sat *s, bool_var v);
 void decay_activities(sat *s);
 literal pick_decision(sat *s);
+void save_model_phases(sat *s);
 uint32_t reusable_level(sat *s, uint32_t floor);
 
 /* restart.c */

@@ -97,6 +97,12 @@ static bool is_settled(const sat *s)
     return s->propagated == s->trail.count && s->waiting.count == 0;
 }
 
+static bool note_objection(sat *s, const theory *by)
+{
+    s->restart.value_conflicts += by->methods->choose_phase != NULL;
+    return false;
+}
+
 /* Hands back to the clauses, which are cheaper, as soon as a theory has implied something. */
 static bool propagate_theories(sat *s)
 {
@@ -109,11 +115,11 @@ static bool propagate_theories(sat *s)
             continue;
         const theory *t = &s->theories[v->owner];
         if (!t->methods->assign(t->self, l, v->atom))
-            return false;
+            return note_objection(s, t);
     }
     for (uint32_t i = 0; i < s->theory_count && is_settled(s); i++)
         if (!s->theories[i].methods->propagate(s->theories[i].self))
-            return false;
+            return note_objection(s, &s->theories[i]);
     return true;
 }
 

@@ -11,8 +11,8 @@ void reset_restarts(sat *s)
 {
     restart_state *r = &s->restart;
     r->by_luby = s->env->options.sat_restarts == RESTART_BY_LUBY;
-    r->last = s->conflicts;
-    r->turns = 0;
+    r->began = r->last = s->conflicts;
+    r->turns = r->value_conflicts = 0;
     r->turn_ends = s->conflicts + (uint64_t)s->env->options.sat_turn;
     r->luby_count = r->luby_term = 1;
 }

@@ -84,11 +84,15 @@ answer sat_solve(sat *s, const literal *assumptions, uint32_t count)
     backtrack(s, shared);
     s->assumptions.count = 0;
     vec_append(s->pool, &s->assumptions, assumptions, count);
-    reset_restarts(s);
+    if (!s->restart.is_paused)
+        reset_restarts(s);
     s->core.count = 0;
     s->searching = true;
     answer result = run_cdcl(s);
     s->searching = false;
+    s->restart.is_paused = result == ANSWER_UNKNOWN;
+    if (result == ANSWER_SAT)
+        save_model_phases(s);
     return result;
 }
 

@@ -19,7 +19,7 @@ bool_var sat_new_atom(sat *s, theory_id owner, uint32_t atom)
 {
     bool_var v = s->variables.count;
     vec_push(s->pool, &s->variables,
-             (sat_variable){.atom = atom, .owner = (uint8_t)owner, .phase = 1});
+             (sat_variable){.atom = atom, .owner = (uint8_t)owner, .phase = 1, .model_phase = 1});
     vec_push(s->pool, &s->activity, 0);
     for (int sign = 0; sign < 2; sign++) {
         vec_push(s->pool, &s->truths, TRUTH_UNKNOWN);

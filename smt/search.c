@@ -14,6 +14,44 @@ static void assume_bound(engine *e, plugin *p)
     vec_push(e->pool, &e->assumed, p->bound);
 }
 
+/* Shared numbers that a candidate made equal are first tried as equal, which moves no value. That
+ * can lead into a corner where a model is hard to find or to rule out. So each time that the core
+ * pauses without a candidate, these splits are tried the other way. */
+typedef struct {
+    term_vec equations;
+    uint32_t steered; /* how many have been given their phase */
+    bool tries_unequal;
+} number_splits;
+
+static void note_splits(engine *e, number_splits *splits)
+{
+    const term_store *ts = e->terms;
+    if (e->plugins[EXTENSION_STRINGS].methods)
+        return;
+    vec_each (split, &e->pending_splits)
+        if (kind_of(ts, *split) == TERM_EQ && sort_is_numeric(sort_of(ts, term_arg(ts, *split, 0))))
+            vec_push(e->pool, &splits->equations, *split);
+    if (!splits->tries_unequal)
+        splits->steered = splits->equations.count;
+}
+
+static void steer_splits(engine *e, number_splits *splits)
+{
+    for (; splits->steered < splits->equations.count; splits->steered++) {
+        literal equal = known_literal(e, splits->equations.items[splits->steered]);
+        sat_set_phase(e->core, negate_if(equal, splits->tries_unequal));
+        sat_prioritize(e->core, var_of(equal));
+    }
+}
+
+static void reverse_splits(engine *e, number_splits *splits)
+{
+    splits->tries_unequal = !splits->tries_unequal;
+    splits->steered = 0;
+    if (splits->equations.count > 0)
+        sat_backtrack_to_root(e->core);
+}
+
 static bool has_pending(const engine *e)
 {
     return e->pending_lemmas.count > 0 || e->pending_splits.count > 0 ||
@@ -132,7 +170,7 @@ static bool is_model_anyway(engine *e, engine_request *q)
     return true;
 }
 
-static answer search_for_candidates(engine *e, engine_request *q)
+static answer search_for_candidates(engine *e, engine_request *q, number_splits *splits)
 {
     for (plugin *p = e->plugins; p < e->plugins + EXTENSION_COUNT; p++)
         if (p->methods && p->methods->begin_check)
@@ -141,7 +179,10 @@ static answer search_for_candidates(engine *e, engine_request *q)
     uint64_t pause = (uint64_t)e->env->options.ackermann_pause;
     for (; !e->gave_up && !is_out_of_work(e, q); add_pending(e)) {
         gather_assumptions(e, q);
+        steer_splits(e, splits);
         answer result = run_core(e, q, &pause);
+        if (result == ANSWER_UNKNOWN)
+            reverse_splits(e, splits);
         if (result == ANSWER_UNSAT && !widen_bounds(e))
             return ANSWER_UNSAT;
         if (result != ANSWER_SAT)
@@ -149,8 +190,10 @@ static answer search_for_candidates(engine *e, engine_request *q)
         choose_numbers(e, q);
         if (e->plugins[EXTENSION_PRODUCTS].methods && !e->graph && is_model_anyway(e, q))
             return ANSWER_SAT;
-        if (!accept_candidate(e))
+        if (!accept_candidate(e)) {
+            note_splits(e, splits);
             continue;
+        }
         if (e->bits)
             check_postponed(e);
         if (e->pending_circuits.count == 0) {
@@ -170,7 +213,9 @@ static answer search_for_candidates(engine *e, engine_request *q)
 answer engine_search(engine *e, engine_request *q)
 {
     e->formulas = q->formulas;
-    answer result = search_for_candidates(e, q);
+    number_splits splits = {0};
+    answer result = search_for_candidates(e, q, &splits);
+    vec_free(e->pool, &splits.equations);
     if (e->ranges)
         pool_free(e->ranges->pool);
     e->ranges = NULL;
