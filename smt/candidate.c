@@ -367,6 +367,8 @@ void build_model(engine *e)
         model_define(e->model, x->variable, x->definition);
     if (e->graph)
         tabulate_functions(e);
+    if (e->finite)
+        complete_finite_model(e);
     for (plugin *p = e->plugins; p < e->plugins + EXTENSION_COUNT; p++)
         if (p->methods && p->methods->complete_model)
             p->methods->complete_model(p->self);

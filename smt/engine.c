@@ -1,6 +1,7 @@
 /* Assertions and scopes. */
 #include "smt/engine.h"
 
+#include "analysis/conjuncts.h"
 #include "smt/preprocess/common_equalities.h"
 #include "smt/preprocess/congruences.h"
 #include "smt/preprocess/symmetry.h"
@@ -91,14 +92,10 @@ static literal current_selector(engine *e)
     return scope->selector;
 }
 
-void engine_assert(engine *e, const term *assertions, uint32_t count, bool may_prune)
+static void assert_simplified(engine *e, const term *assertions, uint32_t count, bool may_prune)
 {
-    if (count == 0)
-        return;
     term_vec facts = {0};
     simplify_assertions(&e->simplifier, assertions, count, &facts);
-    if (may_prune && e->env->options.symmetry)
-        e->is_pruned = break_symmetries(e->pool, e->terms, &facts);
     /* These suit one question, not an objective or later assertions on the variables as given. */
     if (may_prune && !e->simplifier.has_met_functions) {
         restate_by_counts(e->pool, e->terms, &facts);
@@ -114,6 +111,43 @@ void engine_assert(engine *e, const term *assertions, uint32_t count, bool may_p
         encode_fact(e, *fact, current_selector(e));
     vec_free(e->pool, &facts);
     define_pending(e);
+}
+
+/* Asserts a problem that has a finite domain, in a way that serves one check. False if it has none.
+ * Definitions are not substituted first: `c = f(a)` would put `a` in a place of its own. */
+static bool assert_over_domain(engine *e, pool *scratch, const term *assertions, uint32_t count)
+{
+    conjunct_splitter splitter = {.pool = scratch, .terms = e->terms};
+    term_vec facts = {0};
+    for (uint32_t i = 0; i < count; i++)
+        env_charge(e->env, append_conjuncts(&splitter, assertions[i], &facts));
+    finite_domain domain;
+    if (!find_finite_domain(scratch, e->terms, &facts, &domain))
+        return false;
+    term_vec clauses = {0};
+    if (e->env->options.symmetry)
+        break_symmetries(scratch, e->terms, &facts, &domain, &clauses);
+    vec_append(scratch, &domain.others, clauses.items, clauses.count);
+    if (encode_finite(e, &domain)) {
+        e->is_pruned = e->simplifier.has_met_functions = true;
+        return true;
+    }
+    e->is_pruned = clauses.count > 0;
+    vec_append(scratch, &facts, clauses.items, clauses.count);
+    assert_simplified(e, facts.items, facts.count, true);
+    return true;
+}
+
+void engine_assert(engine *e, const term *assertions, uint32_t count, bool may_prune)
+{
+    bool is_done = count == 0;
+    if (!is_done && may_prune && may_have_finite_domain(e->terms)) {
+        pool *scratch = pool_new(e->pool);
+        is_done = assert_over_domain(e, scratch, assertions, count);
+        pool_free(scratch);
+    }
+    if (!is_done)
+        assert_simplified(e, assertions, count, may_prune);
 }
 
 literal engine_literal(engine *e, term formula)

@@ -12,6 +12,7 @@
 
 #include "analysis/ranges/ranges.h"
 #include "smt/encode/gates.h"
+#include "smt/preprocess/domain.h"
 #include "smt/preprocess/simplify.h"
 #include "smt/solver.h"
 #include "terms/linear.h"
@@ -29,6 +30,7 @@ typedef enum {
 } extension_id;
 
 typedef struct engine engine;
+typedef struct finite_solver finite_solver;
 
 typedef struct {
     theory_host host; /* first, so that a host leads back to its engine */
@@ -58,6 +60,7 @@ struct engine {
     arith *arith; /* these three are null until a term needs them */
     egraph *graph;
     bit_solver *bits;
+    finite_solver *finite; /* in their place, if the whole problem is finite; it is then pruned */
     plugin plugins[EXTENSION_COUNT];
     vec(engine_scope) scopes;
     bool is_pruned; /* it has lost solutions, so it can only repeat its one check */
@@ -158,6 +161,10 @@ bool suits_arithmetic(const engine *e, term distinct);
 term all_pairs_differ(engine *e, term distinct);
 void define_distinct(engine *e, term distinct); /* which has its literal */
 void check_distincts(engine *e);                /* those that are false in the candidate */
+
+/* encode/finite.c */
+bool encode_finite(engine *e, const finite_domain *domain); /* all its facts, or nothing */
+void complete_finite_model(engine *e);
 
 /* encode/gaps.c */
 void note_remainder_test(engine *e, term comparison); /* `sum` as for `encode_comparison` */

@@ -2,6 +2,7 @@ library_sources += files(
   'arith.c',
   'bits.c',
   'distinct.c',
+  'finite.c',
   'gaps.c',
   'gates.c',
   'ite.c',

@@ -1,6 +1,7 @@
 library_sources += files(
   'common_equalities.c',
   'congruences.c',
+  'domain.c',
   'ite_ranges.c',
   'ite_rules.c',
   'simplify.c',

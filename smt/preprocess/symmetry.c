@@ -2,73 +2,60 @@
 
 #include "analysis/conjuncts.h"
 #include "base/sort.h"
-#include "terms/walk.h"
 
 enum {
-    MAX_DOMAIN = 64,       /* the bits of a `domain_set` */
-    MAX_DOMAINS_TRIED = 4, /* each takes two passes over the facts */
-    MAX_FLATTENED = 4096,  /* operands of a nest of connectives that count as one list */
+    MAX_FLATTENED = 4096,    /* operands of a nest of connectives that count as one list */
+    SUBJECTS_PER_MEMBER = 3, /* later subjects would get long clauses that seldom propagate */
 };
 
-typedef uint64_t domain_set; /* a bit for each variable of the domain */
-
-/* A fact that says: the subject equals one of these variables. */
+/* A subterm of the facts' normal forms. */
 typedef struct {
-    term subject;
-    term domain; /* the variables, in ascending order, as the operands of a term */
-} domain_fact;
+    term term;
+    term image;       /* under the permutation that is being tried */
+    uint64_t context; /* a hash of where it occurs, which no symmetry changes */
+    uint32_t parents;
+    uint32_t mentioned; /* it has no member of the orbit but the first so many */
+    bool is_fact;
+    bool is_operand; /* of a function */
+} subterm;
 
 typedef struct {
     pool *pool;
     term_store *terms;
-    const term_vec *facts;
-    vec(domain_fact) domain_facts;
+    const finite_domain *domain;
     term_map normal;
+    vec(subterm) subterms; /* operands first */
+    term_map positions;    /* in `subterms` */
+    term_vec orbit;        /* the members that may be interchangeable */
     term_vec stack, operands;
-    walker walker;
 } symmetry;
 
-/* ---- Domains ---- */
-
-static term other_side(const term_store *ts, term equation, term side)
+static subterm *subterm_of(const symmetry *s, term t)
 {
-    if (kind_of(ts, equation) != TERM_EQ)
-        return NO_TERM;
-    const term *sides = term_args(ts, equation);
-    if (sides[0] != side && sides[1] != side)
-        return NO_TERM;
-    return sides[sides[0] == side];
+    return &s->subterms.items[term_map_get(&s->positions, t, 0)];
 }
 
-static void note_domain(symmetry *s, term fact)
-{
-    term_store *ts = s->terms;
-    gather_operands(s->pool, ts, fact, TERM_OR, 2 * MAX_DOMAIN, &s->operands);
-    term *options = s->operands.items;
-    uint32_t count = s->operands.count;
-    if (count < 2 || count > MAX_DOMAIN || kind_of(ts, options[0]) != TERM_EQ)
-        return;
-    term subject = term_arg(ts, options[0], 0);
-    if (other_side(ts, options[1], subject) == NO_TERM)
-        subject = term_arg(ts, options[0], 1);
-    if (kind_of_sort(ts, sort_of(ts, subject)) != SORT_KIND_DECLARED)
-        return;
-    for (uint32_t i = 0; i < count; i++) {
-        options[i] = other_side(ts, options[i], subject);
-        if (kind_of(ts, options[i]) != TERM_VAR)
-            return;
-    }
-    if (sort_unique(options, count) == count)
-        vec_push(
-            s->pool, &s->domain_facts,
-            (domain_fact){subject, term_intern(ts, TERM_DISTINCT, SORT_BOOL, 0, options, count)});
-}
-
-/* ---- Invariance, up to the order and nesting of operands ---- */
+/* ---- Normal forms, up to the order and nesting of operands ---- */
 
 static bool is_connective(term_kind kind)
 {
     return kind == TERM_AND || kind == TERM_OR;
+}
+
+static bool is_commutative(term_kind kind)
+{
+    return is_connective(kind) || kind == TERM_EQ || kind == TERM_DISTINCT;
+}
+
+/* The operator of `t`, applied to `operands`. */
+static term with_operands(symmetry *s, term t)
+{
+    term_store *ts = s->terms;
+    if (is_commutative(kind_of(ts, t)))
+        sort_indices(s->operands.items, s->operands.count);
+    env_charge(ts->env, 4 + s->operands.count);
+    return term_intern(ts, kind_of(ts, t), sort_of(ts, t), term_data(ts, t), s->operands.items,
+                       s->operands.count);
 }
 
 /* The normal form, or NO_TERM after putting the operands that lack one on the stack. */
@@ -91,10 +78,9 @@ static term try_normal_form(symmetry *s, term t)
     }
     if (s->stack.count > stack_size)
         return NO_TERM;
-    if (is_connective(kind) || kind == TERM_EQ || kind == TERM_DISTINCT)
-        sort_indices(s->operands.items, s->operands.count);
-    return term_intern(ts, kind, sort_of(ts, t), term_data(ts, t), s->operands.items,
-                       s->operands.count);
+    if (is_connective(kind))
+        s->operands.count = sort_unique(s->operands.items, s->operands.count);
+    return with_operands(s, t);
 }
 
 static term normal_form(symmetry *s, term root)
@@ -112,124 +98,182 @@ static term normal_form(symmetry *s, term root)
     return term_map_get(&s->normal, root, NO_TERM);
 }
 
-/* Renames each of the first `length` variables to the next, in a cycle. */
-static void rotate(symmetry *s, const term *variables, uint32_t length)
+static void list_subterms(symmetry *s, const term_vec *facts)
 {
-    term_map_clear(&s->normal);
-    for (uint32_t i = 0; i < length; i++)
-        term_map_set(s->pool, &s->normal, variables[i], variables[(i + 1) % length]);
+    walker w = walker_in(s->pool, s->terms);
+    vec_each (fact, facts) {
+        term normal = normal_form(s, *fact);
+        walker_add(&w, normal);
+        for (term t; (t = walker_next(&w)) != NO_TERM;) {
+            term_map_set(s->pool, &s->positions, t, s->subterms.count);
+            vec_push(s->pool, &s->subterms, (subterm){.term = t});
+        }
+        subterm_of(s, normal)->is_fact = true;
+    }
 }
 
-/* A renaming that maps each fact to a fact maps the set onto itself, since it is injective. */
-static bool maps_facts_to_facts(symmetry *s, const map *normal_facts)
+/* ---- Finding interchangeable members ---- */
+
+static void hash_contexts(symmetry *s)
 {
-    for (uint32_t i = s->facts->count; i-- > 0;)
-        if (map_get(normal_facts, normal_form(s, s->facts->items[i])) == MAP_NONE)
+    const term_store *ts = s->terms;
+    for (uint32_t k = s->subterms.count; k-- > 0;) {
+        const subterm *parent = &s->subterms.items[k];
+        term t = parent->term;
+        term_kind kind = kind_of(ts, t);
+        uint64_t hash =
+            hash_mix(parent->context + parent->is_fact, map_pair(kind, term_data(ts, t)));
+        for (uint32_t i = 0; i < term_arity(ts, t); i++) {
+            subterm *child = subterm_of(s, term_arg(ts, t, i));
+            child->context += hash_mix(hash, is_commutative(kind) ? 0 : i);
+            child->parents++;
+            child->is_operand |= kind == TERM_APPLY;
+        }
+    }
+}
+
+/* Whether each fact becomes a fact when the first `length` members of the orbit are rotated. The
+ * facts then imply their image, and since some power of the rotation is the identity, the reverse.
+ */
+static bool survives_rotation(symmetry *s, uint32_t length)
+{
+    const term_store *ts = s->terms;
+    vec_each (part, &s->subterms)
+        part->image = part->term;
+    for (uint32_t i = 0; i < length; i++)
+        subterm_of(s, s->orbit.items[i])->image = s->orbit.items[(i + 1) % length];
+    vec_each (part, &s->subterms) {
+        bool moves = false;
+        s->operands.count = 0;
+        for (uint32_t i = 0; i < term_arity(ts, part->term); i++) {
+            const subterm *operand = subterm_of(s, term_arg(ts, part->term, i));
+            vec_push(s->pool, &s->operands, operand->image);
+            moves |= operand->image != operand->term;
+        }
+        if (moves)
+            part->image = with_operands(s, part->term);
+        if (!term_map_has(&s->positions, part->image) ||
+            subterm_of(s, part->image)->is_fact != part->is_fact)
             return false;
+    }
     return true;
 }
 
-/* One swap and one full cycle generate every permutation. */
-static bool is_symmetric(symmetry *s, const map *normal_facts, term domain)
+static void list_lookalikes(symmetry *s, term member)
 {
-    rotate(s, term_args(s->terms, domain), 2);
-    if (!maps_facts_to_facts(s, normal_facts))
+    s->orbit.count = 0;
+    vec_each (other, &s->domain->members)
+        if (subterm_of(s, *other)->context == subterm_of(s, member)->context &&
+            sort_of(s->terms, *other) == sort_of(s->terms, member))
+            vec_push(s->pool, &s->orbit, *other);
+}
+
+/* Takes the largest orbit, and only that: its clauses could spoil the symmetry of another. One swap
+ * and one full rotation generate every permutation. */
+static bool find_orbit(symmetry *s)
+{
+    term best = NO_TERM;
+    uint32_t best_size = 1;
+    hash_contexts(s);
+    vec_each (member, &s->domain->members) {
+        list_lookalikes(s, *member);
+        if (s->orbit.items[0] == *member && s->orbit.count > best_size && survives_rotation(s, 2) &&
+            survives_rotation(s, s->orbit.count)) {
+            best = *member;
+            best_size = s->orbit.count;
+        }
+    }
+    if (best == NO_TERM)
         return false;
-    rotate(s, term_args(s->terms, domain), term_arity(s->terms, domain));
-    return maps_facts_to_facts(s, normal_facts);
+    list_lookalikes(s, best);
+    return true;
 }
 
 /* ---- Breaking ---- */
 
-static domain_set variables_in(symmetry *s, term t, term domain)
+static void count_mentions(symmetry *s)
 {
-    domain_set found = 0;
-    walker_forget(&s->walker);
-    walker_add(&s->walker, t);
-    for (term part; (part = walker_next(&s->walker)) != NO_TERM;)
-        for (uint32_t i = 0; i < term_arity(s->terms, domain); i++)
-            found |= (domain_set)(part == term_arg(s->terms, domain, i)) << i;
-    return found;
+    for (uint32_t i = 0; i < s->orbit.count; i++)
+        subterm_of(s, s->orbit.items[i])->mentioned = i + 1;
+    vec_each (part, &s->subterms) {
+        for (uint32_t i = 0; i < term_arity(s->terms, part->term); i++) {
+            uint32_t below = subterm_of(s, term_arg(s->terms, part->term, i))->mentioned;
+            part->mentioned = below > part->mentioned ? below : part->mentioned;
+        }
+    }
 }
 
-typedef struct {
-    term term;
-    domain_set variables;
-} confined_term;
-
-typedef vec(confined_term) confined_vec;
-
-/* Takes the subject that speaks for the fewest new variables. */
-static confined_term take_cheapest(confined_vec *subjects, domain_set used)
+/* A term that mentions no member is a variable or belongs to the goal. Of the others only the cells
+ * of a function's table are worth ordering, since they determine the rest. */
+static bool suits_as_subject(const symmetry *s, const subterm *part)
 {
-    confined_term *best = subjects->items;
-    vec_each (candidate, subjects)
-        if (__builtin_popcountll(candidate->variables & ~used) <
-            __builtin_popcountll(best->variables & ~used))
-            best = candidate;
-    confined_term taken = *best;
-    *best = vec_pop(subjects);
-    return taken;
+    const term_store *ts = s->terms;
+    const finite_domain *d = s->domain;
+    term t = part->term;
+    if (sort_of(ts, t) != sort_of(ts, s->orbit.items[0]) || term_map_has(&d->positions, t) ||
+        part->mentioned + 2 > s->orbit.count)
+        return false;
+    if (!term_map_has(&d->confined, t))
+        return part->mentioned == 0 && kind_of(ts, t) == TERM_APPLY;
+    value_mask last = mask_of_value(term_map_get(&d->positions, vec_last(&s->orbit), 0));
+    return term_map_get(&d->confined, t, 0) & last;
 }
 
-static void confine_subjects(symmetry *s, term domain, term_vec *clauses)
+/* Variables that functions are applied to, then applications, then the other variables. */
+static int subject_rank(const term_store *ts, const subterm *part)
+{
+    if (kind_of(ts, part->term) != TERM_VAR)
+        return 1;
+    return part->is_operand ? 0 : 2;
+}
+
+static int better_subject_first(const void *a, const void *b, void *terms)
+{
+    const subterm *x = a;
+    const subterm *y = b;
+    if (x->mentioned != y->mentioned)
+        return (int)x->mentioned - (int)y->mentioned;
+    if (subject_rank(terms, x) != subject_rank(terms, y))
+        return subject_rank(terms, x) - subject_rank(terms, y);
+    return kind_of(terms, x->term) == TERM_VAR ? (int)y->parents - (int)x->parents : 0;
+}
+
+/* In a model where the subject breaks one of these clauses, swap its member with the first that no
+ * subject so far mentions or equals. The facts, and the clauses of earlier subjects, still hold. */
+static void order_subject(symmetry *s, const subterm *subjects, uint32_t k, term_vec *clauses)
 {
     term_store *ts = s->terms;
-    uint32_t size = term_arity(ts, domain);
-    confined_vec subjects = {0};
-    vec_each (r, &s->domain_facts)
-        if (r->domain == domain)
-            vec_push(s->pool, &subjects,
-                     (confined_term){r->subject, variables_in(s, r->subject, domain)});
-    for (domain_set used = 0; subjects.count > 0;) {
-        confined_term next = take_cheapest(&subjects, used);
-        used |= next.variables;
-        used |= used + 1; /* the first that is still free */
-        if ((uint32_t)__builtin_popcountll(used) >= size)
-            return;
+    for (uint32_t i = subjects[k].mentioned + 1; i < s->orbit.count; i++) {
         s->operands.count = 0;
-        for (uint32_t i = 0; i < size; i++)
-            if (used >> i & 1)
-                vec_push(s->pool, &s->operands, term_eq(ts, next.term, term_arg(ts, domain, i)));
+        vec_push(s->pool, &s->operands, term_ne(ts, subjects[k].term, s->orbit.items[i]));
+        for (uint32_t j = 0; j < k; j++)
+            vec_push(s->pool, &s->operands, term_eq(ts, subjects[j].term, s->orbit.items[i - 1]));
         vec_push(s->pool, clauses, term_any(ts, s->operands.items, s->operands.count));
     }
 }
 
-static int larger_domain_first(const void *a, const void *b, void *terms)
+static void order_subjects(symmetry *s, term_vec *clauses)
 {
-    return (int)term_arity(terms, *(const term *)b) - (int)term_arity(terms, *(const term *)a);
+    vec(subterm) subjects = {0};
+    count_mentions(s);
+    vec_each (part, &s->subterms)
+        if (suits_as_subject(s, part))
+            vec_push(s->pool, &subjects, *part);
+    sort_items(s->pool, subjects.items, subjects.count, sizeof(subterm), better_subject_first,
+               s->terms);
+    for (uint32_t k = 0; k < subjects.count && k < SUBJECTS_PER_MEMBER * s->orbit.count; k++)
+        order_subject(s, subjects.items, k, clauses);
 }
 
-/* Only one domain is broken: its clauses could spoil the symmetry of another. */
-static void break_largest_domain(symmetry *s, term_vec *clauses)
+void break_symmetries(pool *p, term_store *ts, const term_vec *facts, const finite_domain *domain,
+                      term_vec *clauses)
 {
-    term_vec domains = {0};
-    vec_each (r, &s->domain_facts)
-        vec_push(s->pool, &domains, r->domain);
-    domains.count = sort_unique(domains.items, domains.count);
-    sort_items(s->pool, domains.items, domains.count, sizeof(term), larger_domain_first, s->terms);
-    map normal_facts = {0};
-    vec_each (fact, s->facts)
-        map_put(s->pool, &normal_facts, normal_form(s, *fact), 0);
-    for (uint32_t i = 0; i < domains.count && i < MAX_DOMAINS_TRIED && clauses->count == 0; i++)
-        if (is_symmetric(s, &normal_facts, domains.items[i]))
-            confine_subjects(s, domains.items[i], clauses);
-}
-
-bool break_symmetries(pool *p, term_store *ts, term_vec *facts)
-{
-    /* The bodies of recursive functions may mention the variables too. */
-    if (ts->sorts.count == 0 || ts->definitions.count > 0)
-        return false;
-    pool *scratch = pool_new(p);
-    symmetry s = {.pool = scratch, .terms = ts, .facts = facts, .walker = walker_in(scratch, ts)};
-    vec_each (fact, facts)
-        note_domain(&s, *fact);
-    term_vec clauses = {0};
-    if (s.domain_facts.count > 0)
-        break_largest_domain(&s, &clauses);
-    vec_append(p, facts, clauses.items, clauses.count);
-    p->env->counters.symmetry_clauses += clauses.count;
-    pool_free(scratch);
-    return clauses.count > 0;
+    symmetry s = {.pool = pool_new(p), .terms = ts, .domain = domain};
+    term_vec found = {0};
+    list_subterms(&s, facts);
+    if (find_orbit(&s))
+        order_subjects(&s, &found);
+    vec_append(p, clauses, found.items, found.count);
+    p->env->counters.symmetry_clauses += found.count;
+    pool_free(s.pool);
 }

@@ -1,15 +1,17 @@
-/* Symmetry breaking (Déharbe, Fontaine, Merz and Woltzenlogel Paleo, 2011).
+/* Symmetry breaking (Déharbe, Fontaine, Merz and Woltzenlogel Paleo, 2011), by the least-number
+ * clauses of model finders (Claessen and Sörensson, 2003).
  *
- * If the facts stay the same under every permutation of some variables of a declared sort, and a
- * term must equal one of them, then it may as well equal the first that is not yet spoken for.
- * This keeps satisfiability and loses solutions.
+ * Suppose that the facts stay the same under every permutation of some members of the domain. Then
+ * a row of terms may as well take those members in order: none equals a member unless an earlier
+ * term equals the member before. This keeps satisfiability and loses solutions.
  */
 #ifndef SONDE_SMT_PREPROCESS_SYMMETRY_H
 #define SONDE_SMT_PREPROCESS_SYMMETRY_H
 
-#include "terms/term.h"
+#include "smt/preprocess/domain.h"
 
-/* Appends clauses to the facts, whose vector is in `p`. Returns whether there were any. */
-bool break_symmetries(pool *p, term_store *ts, term_vec *facts);
+/* Appends to `clauses`, which grows in `p`. */
+void break_symmetries(pool *p, term_store *ts, const term_vec *facts, const finite_domain *domain,
+                      term_vec *clauses);
 
 #endif

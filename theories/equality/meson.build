@@ -2,4 +2,5 @@ library_sources += files(
   'closure.c',
   'egraph.c',
   'explain.c',
+  'tables.c',
 )
