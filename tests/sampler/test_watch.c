@@ -1,4 +1,5 @@
 /* The watch for dull rows, on rows that are made here and not by a sampler. */
+#include "formats/smtlib/problem.h"
 #include "query/watch/watch.h"
 #include "terms/model.h"
 #include "tests/language/support.h"
@@ -32,10 +33,18 @@ static value string_of(pool *p, int64_t n)
     return value_string(chars, (uint32_t)written.length);
 }
 
+static const problem *read_script(pool *p, const char *source)
+{
+    problem *rules = pool_make(p, problem);
+    *rules = problem_in(p, terms_new(p));
+    smtlib_read_problem(rules, source, strlen(source));
+    return rules;
+}
+
 static const char *verdict_on(pool *p, const char *source, row_maker make, uint32_t count,
                               const sample_request *request)
 {
-    const problem *rules = read_text(p, source);
+    const problem *rules = *source == '(' ? read_script(p, source) : read_text(p, source);
     row_watch *w = watch_new(p, rules, NULL, request);
     model *judge = model_new(p, rules->terms);
     rng r = rng_seeded(1, 0);
@@ -96,6 +105,32 @@ static void a_column_with_little_room_is_not_named(void **state)
     assert_string_equal(verdict(state, ID "x: int  require 0 < 2 * x < 120", often_seven), "");
     sample_request narrow = {.has_range = true, .range_high = num_of(60)};
     assert_string_equal(verdict_on(*state, ID "x: int", often_seven, WATCHED_ROWS, &narrow), "");
+}
+
+#define WORDS(width) "(declare-const id (_ BitVec 32)) (declare-const x (_ BitVec " #width "))"
+
+static void never_three(rng *r, int64_t *slots)
+{
+    slots[0] = below(r, 1000000000);
+    slots[1] = below(r, 3);
+}
+
+static void few_words(rng *r, int64_t *slots)
+{
+    slots[0] = below(r, 20);
+    slots[1] = below(r, 20);
+}
+
+static void bit_vectors_are_judged_like_integers_of_their_range(void **state)
+{
+    assert_says(verdict(state, WORDS(16), often_seven), "x is dull: it is 7 in ");
+    assert_string_equal(verdict(state, WORDS(6), often_seven), "");
+    assert_string_equal(verdict(state, WORDS(16) "(assert (bvult x #x0040))", often_seven), "");
+    assert_says(verdict(state, WORDS(2), never_three), "x is dull: it is never 3 in ");
+    assert_says(verdict(state, WORDS(9) "(assert (bvult x (_ bv4 9)))", never_three),
+                "x is dull: it is never 3 in ");
+    assert_string_equal(verdict(state, WORDS(2) "(assert (distinct x #b11))", never_three), "");
+    assert_says(verdict(state, WORDS(16), few_words), "the rows are dull");
 }
 
 static void few_rows_are_not_judged(void **state)
@@ -303,6 +338,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         pool_test(a_value_in_too_many_rows_is_named),
         pool_test(a_column_with_little_room_is_not_named),
+        pool_test(bit_vectors_are_judged_like_integers_of_their_range),
         pool_test(few_rows_are_not_judged),
         pool_test(a_usual_value_is_not_named),
         pool_test(a_value_that_a_choice_or_branch_ties_is_not_named),
