@@ -212,34 +212,43 @@ static term times_sign(term_store *ts, int sign, term t)
     return sign < 0 ? term_neg(ts, t) : t;
 }
 
-/* Larger factors make a larger product. Adds that, in the candidate's signs, if it is broken. */
+/* Larger factors make a larger product, and a strictly larger one unless a factor is 0. Adds that,
+ * in the candidate's signs, if it is broken. */
 static bool correct_order(products *ps, const product *low, const product *high, int swapped)
 {
     arena *n = ps->host->values;
     term_store *ts = ps->terms;
     int low_signs[2];
     int high_signs[2];
+    int growing = -1;
     for (int i = 0; i < 2; i++) {
-        if (num_less(num_abs(n, high->at[i ^ swapped]), num_abs(n, low->at[i])))
+        int order = num_compare(num_abs(n, low->at[i]), num_abs(n, high->at[i ^ swapped]));
+        if (order > 0)
             return false;
+        if (order < 0 && !num_is_zero(high->at[!i ^ swapped]))
+            growing = i;
         low_signs[i] = num_sign(low->at[i]) < 0 ? -1 : 1;
         high_signs[i] = num_sign(high->at[i ^ swapped]) < 0 ? -1 : 1;
     }
     int low_sign = low_signs[0] * low_signs[1];
     int high_sign = high_signs[0] * high_signs[1];
-    if (!num_less(num_mul(n, num_of(high_sign), high->value),
-                  num_mul(n, num_of(low_sign), low->value)))
+    int order = num_compare(num_mul(n, num_of(low_sign), low->value),
+                            num_mul(n, num_of(high_sign), high->value));
+    if (order < 0 || (order == 0 && growing < 0))
         return false;
+    bool is_strict = order == 0;
+    term zero = term_int(ts, 0);
     term premise = TRUE_TERM;
     for (int i = 0; i < 2; i++) {
         term small = times_sign(ts, low_signs[i], low->factors[i]);
         term large = times_sign(ts, high_signs[i], high->factors[i ^ swapped]);
-        premise =
-            term_and(ts, premise,
-                     term_and(ts, term_ge(ts, small, term_int(ts, 0)), term_le(ts, small, large)));
+        term parts[] = {premise, term_ge(ts, small, zero), term_le(ts, small, large),
+                        is_strict ? term_gt(ts, large, i == growing ? small : zero) : TRUE_TERM};
+        premise = term_all(ts, parts, 4);
     }
-    add(ps, premise,
-        term_le(ts, times_sign(ts, low_sign, low->whole), times_sign(ts, high_sign, high->whole)));
+    term small = times_sign(ts, low_sign, low->whole);
+    term large = times_sign(ts, high_sign, high->whole);
+    add(ps, premise, is_strict ? term_lt(ts, small, large) : term_le(ts, small, large));
     return true;
 }
 
