@@ -9,7 +9,7 @@ enum { FEW_EQUATIONS = 20 };
 
 bool is_positional(const term_store *ts, term t)
 {
-    if (kind_of(ts, t) != TERM_STRING_OP)
+    if (kind_of(ts, t) != TERM_STRING_OP || term_is_scanning_replacement(ts, t))
         return false;
     switch ((string_op)term_data(ts, t)) {
     case STRING_CONCAT:
@@ -39,6 +39,8 @@ bool can_flatten(regexes *store, const term_store *ts, term t)
 {
     if (is_membership(ts, t))
         return regex_of_term(store, ts, term_arg(ts, t, 1)) != NO_REGEX;
+    if (term_is_scanning_replacement(ts, t))
+        return false;
     return kind_of(ts, t) == TERM_STRING_OP || kind_of(ts, t) == TERM_VAR ||
            operator_of(ts, t)->theory == THEORY_CORE;
 }

@@ -241,7 +241,8 @@ bool invert_string(sls *s, const sls_target *t)
     case STRING_AT:
     case STRING_SUBSTR:
         return invert_slice(s, t);
-    case STRING_REPLACE: {
+    case STRING_REPLACE:
+    case STRING_REPLACE_ALL: {
         sls_target inner = *t;
         inner.node = operand_of(s, t, 0);
         return want(s, inner);

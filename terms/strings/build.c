@@ -22,6 +22,7 @@ const operator_variant string_operators[STRING_OP_COUNT + 1] = {
     [STRING_CONTAINS] = {"str.contains", "SS", .result = SORT_BOOL},
     [STRING_INDEX_OF] = {"str.indexof", "SSi", .result = SORT_INT},
     [STRING_REPLACE] = {"str.replace", "SSS", .result = SORT_STRING},
+    [STRING_REPLACE_ALL] = {"str.replace_all", "SSS", .result = SORT_STRING},
     [STRING_LESS] = {"str.<", "SS*", .result = SORT_BOOL},
     [STRING_LESS_EQUAL] = {"str.<=", "SS*", .result = SORT_BOOL},
     [STRING_IS_DIGIT] = {"str.is_digit", "S", .result = SORT_BOOL},
@@ -30,6 +31,8 @@ const operator_variant string_operators[STRING_OP_COUNT + 1] = {
     [STRING_TO_INT] = {"str.to_int", "S", .result = SORT_INT},
     [STRING_FROM_INT] = {"str.from_int", "I", .result = SORT_STRING},
     [STRING_IN_REGEX] = {"str.in_re", "SR", .result = SORT_BOOL},
+    [STRING_REPLACE_REGEX] = {"str.replace_re", "SRS", .result = SORT_STRING},
+    [STRING_REPLACE_REGEX_ALL] = {"str.replace_re_all", "SRS", .result = SORT_STRING},
     [STRING_SAME_REGEX] = {"=", NULL, .result = SORT_BOOL},
 };
 
@@ -134,6 +137,16 @@ static term simplify_membership(term_store *ts, term string, term regex)
     return NO_TERM;
 }
 
+static term simplify_regex_replacement(term_store *ts, string_op op, const term *args)
+{
+    if (is_regex(ts, args[1], REGEX_NONE))
+        return args[0];
+    if (!is_regex(ts, args[1], REGEX_OF_STRING))
+        return NO_TERM;
+    return term_string_op(ts, op == STRING_REPLACE_REGEX ? STRING_REPLACE : STRING_REPLACE_ALL,
+                          (term[]){args[0], term_arg(ts, args[1], 0), args[2]}, 3);
+}
+
 static term decide_at_once(term_store *ts, string_op op, const term *args)
 {
     switch (op) {
@@ -148,6 +161,13 @@ static term decide_at_once(term_store *ts, string_op op, const term *args)
         return args[0] == args[1] || is_empty_string(ts, args[0]) ? TRUE_TERM : NO_TERM;
     case STRING_REPLACE:
         return args[1] == args[2] ? args[0] : NO_TERM;
+    case STRING_REPLACE_ALL:
+        if (args[1] == args[2] || is_empty_string(ts, args[0]) || is_empty_string(ts, args[1]))
+            return args[0];
+        return NO_TERM;
+    case STRING_REPLACE_REGEX:
+    case STRING_REPLACE_REGEX_ALL:
+        return simplify_regex_replacement(ts, op, args);
     case STRING_IN_REGEX:
         return simplify_membership(ts, args[0], args[1]);
     case STRING_SAME_REGEX:

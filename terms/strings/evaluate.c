@@ -100,6 +100,44 @@ static value replace(arena *a, value s, value old, value new)
     return concatenate(a, parts, 3);
 }
 
+/* Frees the vector. */
+static value join_pieces(arena *a, value_vec *pieces)
+{
+    value joined = concatenate(a, pieces->items, pieces->count);
+    vec_free(a->pool, pieces);
+    return joined;
+}
+
+static value replace_all(arena *a, value s, value old, value new)
+{
+    value_vec pieces = {0};
+    for (int64_t at; old.index > 0 && (at = find(a, s, old, 0)) >= 0;) {
+        vec_push(a->pool, &pieces, substring(s, 0, at));
+        vec_push(a->pool, &pieces, new);
+        s = substring(s, at + old.index, s.index);
+    }
+    vec_push(a->pool, &pieces, s);
+    return join_pieces(a, &pieces);
+}
+
+/* A single replacement takes an empty match, and a repeated one does not. */
+value regex_replace(arena *a, const term_store *ts, string_op op, const value *args)
+{
+    bool repeats = op == STRING_REPLACE_REGEX_ALL;
+    value rest = args[0];
+    value_vec pieces = {0};
+    do {
+        first_match match = regex_find(a, ts, args[1].index, rest, repeats ? 1 : 0);
+        if (!match.found)
+            break;
+        vec_push(a->pool, &pieces, substring(rest, 0, match.start));
+        vec_push(a->pool, &pieces, args[2]);
+        rest = substring(rest, match.start + match.length, rest.index);
+    } while (repeats);
+    vec_push(a->pool, &pieces, rest);
+    return join_pieces(a, &pieces);
+}
+
 /* In dictionary order. */
 static bool precedes(value x, value y)
 {
@@ -173,6 +211,8 @@ value string_apply(arena *a, string_op op, const value *args, uint32_t count)
         return value_int(find(a, args[0], args[1], count > 2 ? position_of(args[2]) : 0));
     case STRING_REPLACE:
         return replace(a, args[0], args[1], args[2]);
+    case STRING_REPLACE_ALL:
+        return replace_all(a, args[0], args[1], args[2]);
     case STRING_LESS:
         return value_bool(precedes(args[0], args[1]));
     case STRING_LESS_EQUAL:
@@ -236,6 +276,8 @@ value string_eval(model *m, term t, const value *args)
         return concatenate_in_model(m, args, term_arity(m->terms, t));
     if (op == STRING_IN_REGEX)
         return value_bool(regex_matches(&m->results, m->terms, args[1].index, args[0]));
+    if (string_op_replaces_regex(op))
+        return regex_replace(&m->results, m->terms, op, args);
     if (op == STRING_SAME_REGEX)
         return value_bool(same_language(m, args[0].index, args[1].index));
     return string_apply(&m->results, op, args, term_arity(m->terms, t));

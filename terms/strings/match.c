@@ -351,7 +351,11 @@ static void resume(matcher *m, frame *f)
     }
 }
 
-bool regex_matches(arena *a, const term_store *ts, term regex, value string)
+#define NO_MATCH UINT32_MAX
+
+/* The length of the shortest prefix that matches and has at least `least` characters. */
+static uint32_t shortest_match(arena *a, const term_store *ts, term regex, value string,
+                               uint32_t least)
 {
     matcher m = {.arena = a, .pool = a->pool, .terms = ts, .string = string};
     arena_alloc(a, 1); /* so that the rewind keeps a block for the next match */
@@ -364,7 +368,9 @@ bool regex_matches(arena *a, const term_store *ts, term regex, value string)
         else
             resume(&m, &vec_last(&m.stack));
     }
-    bool matches = m.result.count > 0 && m.result.items[m.result.count - 1] == string.index;
+    uint32_t length = NO_MATCH;
+    for (uint32_t i = m.result.count; i-- > 0 && m.result.items[i] >= least;)
+        length = m.result.items[i];
     arena_rewind(a, mark);
     vec_free(m.pool, &m.stack);
     vec_free(m.pool, &m.ends);
@@ -373,5 +379,31 @@ bool regex_matches(arena *a, const term_store *ts, term regex, value string)
     map_free(m.pool, &m.known);
     vec_free(m.pool, &m.findings);
     map_free(m.pool, &m.found);
-    return matches;
+    return length;
+}
+
+bool regex_matches(arena *a, const term_store *ts, term regex, value string)
+{
+    return shortest_match(a, ts, regex, string, string.index) != NO_MATCH;
+}
+
+/* Each start is tried on ever longer windows, so that a short match costs little however long the
+ * longest one is. */
+first_match regex_find(arena *a, const term_store *ts, term regex, value string, uint32_t least)
+{
+    enum { FIRST_WINDOW = 16, WINDOW_GROWTH = 16, TICKS_PER_TRY = 20 };
+    for (uint32_t start = 0; start + least <= string.index; start++) {
+        uint32_t left = string.index - start;
+        for (uint64_t window = FIRST_WINDOW;; window *= WINDOW_GROWTH) {
+            uint32_t width = window < left ? (uint32_t)window : left;
+            value part = value_string(width ? string.chars + start : NULL, width);
+            env_charge(ts->env, TICKS_PER_TRY);
+            uint32_t length = shortest_match(a, ts, regex, part, least);
+            if (length != NO_MATCH)
+                return (first_match){true, start, length};
+            if (width == left)
+                break;
+        }
+    }
+    return (first_match){0};
 }

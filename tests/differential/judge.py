@@ -10,7 +10,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Iterable, Iterator, NamedTuple
 
-from scripts import COLORS, FAMILIES, PRELUDE, VARIABLES, Script
+from reference import has_short_model, is_model
+from scripts import COLORS, FAMILIES, PRELUDE, VARIABLES, Script, Term
 
 SORT_OF = {name: sort for sort, names in VARIABLES.items() for name in names}
 # Names that another's text declares.
@@ -175,6 +176,30 @@ def confirmation(written: Written, replies: list[str]) -> str:
     return OVERFLOW.sub(r"own_\1", "".join(problems))
 
 
+def reference_verdict(written: Written, replies: list[str]) -> list[str]:
+    """What Z3 would reply to the confirmation."""
+    verdict = []
+    scopes: list[list[Term]] = [[]]
+    answers = iter(outcomes(replies))
+    for (kind, terms), step in zip(written.script.commands, written.steps):
+        if kind == "push":
+            scopes.append([])
+        elif kind == "pop":
+            scopes.pop()
+        elif kind == "assert":
+            scopes[-1] += terms
+        else:
+            answer, values, core, _ = next(answers)
+            formulas = [formula for scope in scopes for formula in scope]
+            formulas += [term for name, term in zip(step.assumptions, terms)
+                         if answer == "sat" or name in core.strip("()").split()]
+            if answer == "sat":
+                verdict.append("sat" if is_model(formulas, values) else "unsat")
+            elif answer == "unsat":
+                verdict.append("sat" if has_short_model(formulas, written.variables) else "unsat")
+    return verdict
+
+
 def own_fault(written: Written, replies: list[str] | str) -> tuple[str, str] | None:
     """What is wrong with sonde's replies on their face."""
     if isinstance(replies, str):
@@ -217,6 +242,9 @@ class Judge:
             fault = own_fault(written, replies)
             if fault:
                 failures.append(Failure(written.script, *fault))
+            elif not isinstance(replies, str) and FAMILIES[written.script.family].by_reference:
+                verdict: list[str] | str = reference_verdict(written, replies)
+                failures += self.compare(written.script, replies, verdict)
             elif not isinstance(replies, str):
                 answered.append((written, replies))
         opening = SEEN + OVERFLOWS + "\n".join(PRELUDE.values()) + declarations(SORT_OF)

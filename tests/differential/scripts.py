@@ -213,6 +213,24 @@ WORDS = equality("String") + operators(
     "str.indexof: String, String, Int -> Int", "str.replace: String, String, String -> String",
     "str.to_code: String -> Int", "str.from_code: Int -> String", "str.to_int: String -> Int",
     "str.from_int: Int -> String", "str.is_digit: String -> Bool")
+EQUATIONS = operators(
+    *["=: String, String -> Bool"] * 5, *["str.++: String, String, String -> String"] * 4,
+    *["str.++: String, #String, String -> String"] * 4, "str.len: String -> Length",
+    *(f"str.{op}: String, String -> Bool" for op in ("prefixof", "suffixof", "contains")),
+    "str.replace: String, String, String -> String", "str.in_re: String, RegLan -> Bool",
+    "<: Length, Length -> Bool", *["re.++: RegLan, RegLan -> RegLan"] * 2,
+    *(f"re.{op}: RegLan, RegLan -> RegLan" for op in ("union", "inter")),
+    *(f"re.{op}: RegLan -> RegLan" for op in ("*", "+", "comp")))
+REPLACEMENTS = operators(
+    *["str.in_re: String, RegLan -> Bool"] * 2, "str.to_re: String -> RegLan",
+    *(f"str.{op}: String, {pattern}, {new} -> String" for new in ("String", "#String")
+      for op, pattern in (("replace_all", "String"), ("replace_all", "#String"),
+                          ("replace_re", "RegLan"), ("replace_re_all", "RegLan"))))
+POLYNOMIALS = {s: operators(
+    *(f"{order}: {s}, {s} -> Bool" for order in ("<", "<=", "=")), f"+: {s}, {s} -> {s}",
+    f"-: {s}, {s} -> {s}", *[f"*: {s}, {s} -> {s}"] * 3, f"abs: {s} -> {s}",
+    *(f"{op}: {s}, {s} -> {s}" for op in divisions))
+    for s, divisions in (("Int", ("div", "mod")), ("Real", ("/",)))}
 OPEN_REGEXES = operators("str.to_re: String -> RegLan", "ite: Bool, RegLan, RegLan -> RegLan") * 2
 NESTED = (
     array(CARDS, "String", "Card") + array(NAMES, "Card", "String") + equality("Card", "String")
@@ -243,6 +261,7 @@ class Family:
     huge: float = 0  # the chance of a huge constant
     depth: int = 2
     assertions: int = 6
+    by_reference: bool = False  # then reference.py judges it, and not Z3
 
     def __post_init__(self) -> None:
         self.by_result: dict[str, list[Operator]] = {}
@@ -269,6 +288,11 @@ FAMILIES = {
     "nested": Family(NESTED + SIMPLE_INTEGER, 1, assertions=10),
     "open-regexes": Family(REGULAR + OPEN_REGEXES, 1, decidable=False, depth=3, assertions=2),
     "words": Family(WORDS + REGULAR[:16] + SIMPLE_INTEGER, 1, decidable=False, assertions=3),
+    "equations": Family(EQUATIONS, 0, decidable=False, depth=3, assertions=3, by_reference=True),
+    "replacements": Family(EQUATIONS + REPLACEMENTS * 2, 0, decidable=False, assertions=3,
+                           by_reference=True),
+    "integer-polynomials": Family(POLYNOMIALS["Int"], 0, decidable=False, depth=3, assertions=5),
+    "real-polynomials": Family(POLYNOMIALS["Real"], 0, decidable=False, depth=3, assertions=5),
     "bits": Family(bit_vectors(1, 3, 4, 8) + OVERFLOWS, 4, depth=3, assertions=4),
     "bit-sums": Family(sums_of_bits(4), 1, depth=4, assertions=3),
     "wide-bits": Family(bit_vectors(8, 32, 64, 72), 1, decidable=False, assertions=3),
@@ -341,6 +365,8 @@ class Generator:
     def term(self, sort: str, depth: int) -> Term:
         if sort[0] == "#":
             return self.constant(sort[1:])
+        if sort == "Length":
+            return self.apply(self.family.by_result[sort], depth)
         roll = self.chance()
         if depth <= 0 or roll < (0.1 if sort in ("Bool", "RegLan") else 0.4):
             return self.leaf(sort)

@@ -25,6 +25,15 @@ class Regressions(unittest.TestCase):
                 self.assertEqual(done.stdout.splitlines(), expected)
 
 
+class Reference(unittest.TestCase):
+    def test_the_definitions_confirm_replacements_and_word_equations(self):
+        judge = Judge([SONDE, "-"], [])
+        failures = judge.failures([generate(seed, family) for seed in range(100)
+                                   for family in ("replacements", "equations")])
+        self.assertEqual([(f.script.seed, f.kind) for f in failures], [])
+        self.assertGreater(min(judge.counts["sat"], judge.counts["unsat"]), 30)
+
+
 @unittest.skipUnless(shutil.which("z3"), "needs z3 on PATH")
 class Slice(unittest.TestCase):
     def test_z3_confirms_every_reply(self):

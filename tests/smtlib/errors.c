@@ -101,7 +101,7 @@ static void what_sonde_lacks_makes_its_scope_unknown(void **state)
     static const char *const gaps[][2] = {
         {"(assert (forall ((x Int)) (> x 0)))", "'forall'"},
         {"(declare-const b (_ FloatingPoint 8 24))", "'FloatingPoint'"},
-        {"(assert (= \"\" (str.replace_all \"a\" \"b\" \"c\")))", "'str.replace_all'"},
+        {"(assert (= \"\" (str.rev \"ab\")))", "'str.rev'"},
         {"(assert (> real.pi 4))", "'real.pi'"},
     };
     for (size_t i = 0; i < sizeof gaps / sizeof *gaps; i++) {

@@ -262,7 +262,7 @@ static void a_formula_on_one_string_becomes_an_expression(void **state)
     term twice_length = term_scale(ts, num_of(2), term_length(ts, x));
     term_vec formulas = {0};
     for (string_op op = STRING_PREFIX; op <= STRING_LESS_EQUAL; op++) {
-        if (op == STRING_INDEX_OF || op == STRING_REPLACE)
+        if (string_operators[op].result != SORT_BOOL)
             continue;
         vec_push(*state, &formulas, term_string_op(ts, op, (term[]){x, quoted(ts, "bab")}, 2));
         vec_push(*state, &formulas, term_string_op(ts, op, (term[]){quoted(ts, "bab"), x}, 2));

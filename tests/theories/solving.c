@@ -158,11 +158,83 @@ static void eleven_digits_cannot_all_differ(void **state)
     unsatisfiable(state, text_string(&script));
 }
 
+static void equations_that_fail_differently_at_each_length_are_refuted(void **state)
+{
+    unsatisfiable(state, STRINGS "(assert (= (str.++ \"c\" x \"a\") (str.++ x \"aa\")))");
+    unsatisfiable(state, STRINGS "(assert (= (str.++ x \"abc\") (str.++ \"cba\" x)))");
+    unsatisfiable(state,
+                  STRINGS "(assert (= (str.++ x \"ab\" y \"c\") (str.++ y \"bb\" x \"c\")))");
+    unsatisfiable(state, STRINGS "(assert (= (str.++ x \"a\" x) (str.++ y \"b\" y)))");
+}
+
+static void a_looping_equation_gives_its_variable_a_period(void **state)
+{
+#define CONJUGATE STRINGS NUMBERS "(assert (= (str.++ x \"ba\") (str.++ \"ab\" x)))"
+    unsatisfiable(state, CONJUGATE "(assert (= (str.len x) (* 2 i)))");
+    expect(state, CONJUGATE "(assert (< 3 (str.len x) 7))", "(get-value (x))",
+           "sat ((x \"ababa\"))");
+}
+
+static void containment_is_transitive_at_any_length(void **state)
+{
+    unsatisfiable(state, STRINGS "(assert (and (str.contains x y) (str.prefixof z y)))"
+                                 "(assert (not (str.contains x z)))");
+    unsatisfiable(state, STRINGS "(assert (and (str.prefixof x z) (str.prefixof y z)))"
+                                 "(assert (not (or (str.prefixof x y) (str.prefixof y x))))");
+}
+
+static void replacements_take_the_leftmost_shortest_matches(void **state)
+{
+#define SOME_A "(re.+ (str.to_re \"a\"))"
+#define ANY_A "(re.* (str.to_re \"a\"))"
+    expect(state, "",
+           "(eval (str.replace_all \"aaaaa\" \"aa\" \"a\"))"
+           "(eval (str.replace_all \"ab\" \"\" \"x\"))"
+           "(eval (str.replace_re \"baab\" " SOME_A " \"x\"))"
+           "(eval (str.replace_re \"baab\" " ANY_A " \"x\"))"
+           "(eval (str.replace_re_all \"baab\" " ANY_A " \"x\"))"
+           "(eval (str.replace_re \"abc\" (re.union (str.to_re \"abc\") (str.to_re \"b\")) \"x\"))",
+           "sat \"aaa\" \"ab\" \"bxab\" \"xbaab\" \"bxxb\" \"x\"");
+}
+
+static void replacements_are_solved_for_each_operand(void **state)
+{
+    expect(state,
+           STRINGS "(assert (= (str.replace_all x \"<\" \"&lt;\") \"a&lt;b&lt;\"))"
+                   "(assert (= (str.len x) 4))",
+           "(get-value (x))", "sat ((x \"a<b<\"))");
+    expect(state,
+           STRINGS "(assert (= (str.replace_all \"a-b-c\" y z) \"a, b, c\"))"
+                   "(assert (= (str.len y) 1))",
+           "(get-value (y z))", "sat ((y \"-\") (z \", \"))");
+    expect(state, STRINGS "(assert (= (str.replace_re_all \"1a2b\" " LOWER " z) \"1..2..\"))",
+           "(get-value (z))", "sat ((z \"..\"))");
+}
+
+static void a_replacement_carries_a_language_to_its_result(void **state)
+{
+    unsatisfiable(state, STRINGS "(assert (str.contains (str.replace_all (str.replace_all x \"<\" "
+                                 "\"&lt;\") \">\" \"&gt;\") \"<\"))");
+    satisfiable(state, STRINGS "(assert (str.contains (str.replace_all x \"<b>\" \"\") \"<b>\"))");
+    unsatisfiable(state, STRINGS "(assert (str.in_re x (re.* " LOWER ")))"
+                                 "(assert (distinct (str.replace_re_all x " LOWER " \"\") \"\"))");
+}
+
+static void a_replacement_has_a_length_and_is_a_function(void **state)
+{
+    unsatisfiable(state, STRINGS
+                  "(assert (distinct (str.len (str.replace_all x \"a\" \"b\")) (str.len x)))");
+    unsatisfiable(state, STRINGS "(assert (and (str.<= x y) (str.<= y x)))"
+                                 "(assert (distinct (str.replace_re_all x " LOWER " z)"
+                                 "                  (str.replace_re_all y " LOWER " z)))");
+}
+
 static void an_endless_search_ends_with_a_reason(void **state)
 {
     ((pool *)*state)->env->options.max_spelling = 300;
     expect(state,
-           STRINGS "(assert (= (str.++ x \"a\") (str.++ \"b\" x)))(assert (> (str.len x) 400))",
+           STRINGS "(assert (= (str.++ x y) (str.++ y x)))"
+                   "(assert (distinct (str.++ x y y) (str.++ y y x)))",
            "(get-info :reason-unknown)",
            "unknown (:reason-unknown \"the string constraints are beyond the bounded search\")");
 }
@@ -281,6 +353,13 @@ int main(void)
         pool_test(the_size_of_a_number_limits_its_digits),
         pool_test(the_order_of_strings_has_no_cycle),
         pool_test(eleven_digits_cannot_all_differ),
+        pool_test(equations_that_fail_differently_at_each_length_are_refuted),
+        pool_test(a_looping_equation_gives_its_variable_a_period),
+        pool_test(containment_is_transitive_at_any_length),
+        pool_test(replacements_take_the_leftmost_shortest_matches),
+        pool_test(replacements_are_solved_for_each_operand),
+        pool_test(a_replacement_carries_a_language_to_its_result),
+        pool_test(a_replacement_has_a_length_and_is_a_function),
         pool_test(an_endless_search_ends_with_a_reason),
         pool_test(an_expression_may_hold_a_variable),
         pool_test(a_regular_constant_needs_a_definition),

@@ -307,11 +307,13 @@ term with_guessed_leaves(strings *s, term atom, implication *lemma)
         if (lemma)
             premise_equal(lemma, *leaf, constant);
     }
-    term args[] = {term_arg(ts, atom, 0), substitute(&values, term_arg(ts, atom, 1))};
+    uint32_t arity = term_arity(ts, atom);
+    term args[] = {term_arg(ts, atom, 0), substitute(&values, term_arg(ts, atom, 1)),
+                   term_arg(ts, atom, arity - 1)};
     if (term_data(ts, atom) == STRING_SAME_REGEX)
         args[0] = substitute(&values, args[0]);
     pool_free(values.pool);
-    return term_intern(ts, TERM_STRING_OP, SORT_BOOL, term_data(ts, atom), args, 2);
+    return term_intern(ts, TERM_STRING_OP, sort_of(ts, atom), term_data(ts, atom), args, arity);
 }
 
 /* Whether the guess gives an atom whose expressions have variables the candidate's truth value. */
@@ -343,6 +345,8 @@ static bool suits_operator(strings *s, term t)
         return true;
     if (op == STRING_IN_REGEX || op == STRING_SAME_REGEX)
         return suits_open_atom(s, t);
+    if (term_is_scanning_replacement(ts, t))
+        return suits_replacement(s, t);
     value args[2];
     for (uint32_t i = 0; i < term_arity(ts, t); i++)
         args[i] = string_class_of(s, term_arg(ts, t, i))->value;

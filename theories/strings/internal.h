@@ -6,7 +6,8 @@
  *   languages.c  finds a regular language for each class. An empty one is a conflict, and a length
  *                that it lacks gives a lemma with those that it has (lengths.c).
  *   guess.c      tries to write down strings, each character shared as concatenations demand.
- *   repair.c     where that fails, looks for lemmas that hold at any length.
+ *   repair.c     where that fails, looks for lemmas that hold at any length. Most come from
+ *                solving the concatenations as equations of words (equations.c).
  *   spell.c      as a last resort, states the constraints character by character, for the search
  *                to solve. Lengths are bounded then, and the bound is widened step by step.
  */
@@ -20,7 +21,7 @@
 typedef struct {
     regex language;
     term subject;
-    term because;       /* true in the candidate; NO_TERM if the subject is a concatenation */
+    term because;       /* true in the candidate; NO_TERM if the subject is built from others */
     uint32_t fact_mark; /* then it rests on its operands' facts, those with lower numbers */
     uint32_t next;      /* the class's fact before, or 0 */
     bool explained;
@@ -34,7 +35,8 @@ typedef struct string_class {
     uint32_t last_fact;
     regex language;
     term_vec concats;
-    term_vec rivals; /* false equalities with classes that have no literal */
+    term_vec replacements; /* its members that replace.c unfolds */
+    term_vec rivals;       /* false equalities with classes that have no literal */
     enum { UNORDERED, ORDERING, ORDERED } order;
     struct string_class *group; /* union-find over concatenation; literals stay alone */
     bool failed;                /* of a group: the guess did not suit it */
@@ -72,6 +74,9 @@ typedef struct {
     uint32_t length_bound;
     uint32_t letter_lemmas; /* lemmas about letters in this check, */
     uint64_t letters_began; /* and the work count at the first */
+    uint32_t word_lemmas;   /* from equations.c in this check */
+    uint64_t next_search;   /* the work count at which it may next search through all lengths, */
+    uint64_t search_ticks;  /* and for how long */
     string_candidate now;
 } strings;
 
@@ -107,9 +112,17 @@ static inline bool refine_with(strings *s, term conclusion)
 /* reduce.c: adds the lemmas that define an operator; false if the checks must still see to it. */
 bool reduce_string_op(strings *s, term t);
 
-/* Appends the strings and conditions on which a membership or equality of expressions depends.
+/* Where `part` occurs in `whole`, the text before and after its first occurrence. */
+void cut_at_first(strings *s, term whole, term part, term *before, term *after);
+
+/* Appends the strings and conditions on which the regular expressions of an operator depend.
  * False if it has a regular expression that is itself unknown. */
 bool list_regex_leaves(strings *s, pool *p, term atom, term_vec *leaves);
+
+/* replace.c, for `str.replace_all`, `str.replace_re` and `str.replace_re_all`. */
+void outline_replacement(strings *s, term t); /* what holds however many matches there are */
+bool suits_replacement(strings *s, term t);   /* whether the guess has it right */
+void unfold_replacement(strings *s, term t);  /* after a guess that has it wrong */
 
 /* languages.c */
 void gather_classes(strings *s);
@@ -127,14 +140,18 @@ void check_digit_count(strings *s, term conversion);
 /* guess.c: gives each class a value. On failure, `failed` and `broken` say what is wrong. */
 bool guess_strings(strings *s);
 
-/* The atom with the guessed values in its regular expressions, or NO_TERM. If `lemma` is not null,
- * it gets those values as premises. */
+/* The operator with the guessed values in its regular expressions, or NO_TERM. If `lemma` is not
+ * null, it gets those values as premises. */
 term with_guessed_leaves(strings *s, term atom, implication *lemma);
 
 /* repair.c */
 void repair_guess(strings *s);
 
+/* equations.c: adds a lemma if the failed groups contradict each other as equations of words. */
+void refute_equations(strings *s);
+
 /* spell.c */
+enum { INSTANCE_COST = 100 }; /* of a lemma about one value or match, in lemmas about letters */
 void spell_class(strings *s, const string_class *c);
 void spell_constraint(strings *s, term t);
 void count_letter_lemmas(strings *s, uint32_t cost); /* unwinds when the check's budget is gone */

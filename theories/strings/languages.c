@@ -1,4 +1,5 @@
 /* A regular language for each class of a candidate, and the conflicts that follow from it. */
+#include "theories/strings/image.h"
 #include "theories/strings/internal.h"
 
 /* A longer length is first looked up among all the possible ones. */
@@ -116,6 +117,8 @@ void gather_classes(strings *s)
             add_membership(s, *t);
         else if (term_data(ts, *t) == STRING_CONCAT)
             add_concat(s, *t);
+        else if (term_is_scanning_replacement(ts, *t))
+            vec_push(s->now.pool, &string_class_of(s, *t)->replacements, *t);
     }
     uint32_t count;
     const enode_pair *pairs = egraph_disequalities(s->host->graph, &count);
@@ -129,10 +132,24 @@ void gather_classes(strings *s)
     }
 }
 
+typedef vec(string_class *) string_class_vec;
+
+static void push_unordered_operands(strings *s, const term_vec *members, string_class_vec *stack)
+{
+    vec_each (member, members) {
+        for (uint32_t i = 0; i < term_arity(s->terms, *member); i++) {
+            term operand = term_arg(s->terms, *member, i);
+            if (sort_of(s->terms, operand) == SORT_STRING &&
+                string_class_of(s, operand)->order == UNORDERED)
+                vec_push(s->now.pool, stack, string_class_of(s, operand));
+        }
+    }
+}
+
 static void order_from(strings *s, string_class *start)
 {
     string_candidate *now = &s->now;
-    vec(string_class *) stack = {0};
+    string_class_vec stack = {0};
     vec_push(now->pool, &stack, start);
     while (stack.count > 0) {
         string_class *c = vec_last(&stack);
@@ -144,13 +161,8 @@ static void order_from(strings *s, string_class *start)
             continue;
         }
         c->order = ORDERING;
-        vec_each (concat, &c->concats) {
-            for (uint32_t i = 0; i < term_arity(s->terms, *concat); i++) {
-                string_class *part = string_class_of(s, term_arg(s->terms, *concat, i));
-                if (part->order == UNORDERED)
-                    vec_push(now->pool, &stack, part);
-            }
-        }
+        push_unordered_operands(s, &c->concats, &stack);
+        push_unordered_operands(s, &c->replacements, &stack);
     }
     vec_free(now->pool, &stack);
 }
@@ -173,6 +185,8 @@ static void explain(strings *s, term subject, const index_vec *facts)
             premise(&now->lemma, f->because);
         for (uint32_t k = 0; !f->because && k < term_arity(s->terms, f->subject); k++) {
             term part = term_arg(s->terms, f->subject, k);
+            if (sort_of(s->terms, part) == SORT_REGEX)
+                continue;
             const string_class *c = string_class_of(s, part);
             if (c->literal)
                 premise_equal(&now->lemma, part, c->literal);
@@ -263,6 +277,25 @@ static void add_concat_fact(strings *s, term concat)
         add_fact(s, language, concat, NO_TERM);
 }
 
+static void add_replacement_fact(strings *s, term t)
+{
+    term_store *ts = s->terms;
+    const term *args = term_args(ts, t);
+    regex pattern = NO_REGEX;
+    if (sort_of(ts, args[1]) == SORT_REGEX)
+        pattern = regex_of_term(s->regexes, ts, args[1]);
+    else if (string_class_of(s, args[1])->literal)
+        pattern = language_for(s, string_class_of(s, args[1]));
+    if (pattern == NO_REGEX)
+        return;
+    regex subject = language_for(s, string_class_of(s, args[0]));
+    regex image = replacement_image(s->regexes, subject, pattern,
+                                    language_for(s, string_class_of(s, args[2])),
+                                    term_data(ts, t) != STRING_REPLACE_REGEX);
+    if (image != ANY_STRING)
+        add_fact(s, image, t, NO_TERM);
+}
+
 static void check_length(strings *s, const string_class *c, index_vec *facts)
 {
     term_store *ts = s->terms;
@@ -296,6 +329,8 @@ static void check_class(strings *s, string_class *c)
 {
     vec_each (concat, &c->concats)
         add_concat_fact(s, *concat);
+    vec_each (replacement, &c->replacements)
+        add_replacement_fact(s, *replacement);
     if (!c->last_fact)
         return;
     index_vec facts = facts_of(s, c);

@@ -82,8 +82,7 @@ static void reduce_substring(strings *s, term t, term whole, term start, term le
     state_if(s, term_not(ts, inside), is_empty(ts, t));
 }
 
-/* Where `part` occurs in `whole`, the text before and after its first occurrence. */
-static void cut_at_first(strings *s, term whole, term part, term *before, term *after)
+void cut_at_first(strings *s, term whole, term part, term *before, term *after)
 {
     term_store *ts = s->terms;
     term occurs = contains(ts, whole, part);
@@ -354,6 +353,14 @@ bool reduce_string_op(strings *s, term t)
     case STRING_REPLACE:
         reduce_replace(s, t, args);
         return true;
+    case STRING_REPLACE_ALL:
+        outline_replacement(s, t);
+        return false;
+    case STRING_REPLACE_REGEX:
+    case STRING_REPLACE_REGEX_ALL:
+        expose_leaves(s, t);
+        outline_replacement(s, t);
+        return false;
     case STRING_TO_CODE:
         reduce_to_code(s, t, args[0]);
         return true;

@@ -1,10 +1,8 @@
 /* Lemmas that rule out a candidate for which no strings could be guessed. */
 #include "theories/strings/internal.h"
 
-enum {
-    INSTANCE_COST = 100, /* of a lemma about one value of a variable, in lemmas about letters */
-    MAX_PIGEONS = 300,   /* strings in one counting lemma, whose `distinct` is quadratic in them */
-};
+/* Strings in one counting lemma, whose `distinct` is quadratic in them. */
+enum { MAX_PIGEONS = 300 };
 
 /* Parts of equal concatenations are equal if they start together and are as long. */
 static void align(strings *s, term x, term y)
@@ -122,6 +120,10 @@ static void blame_operands(strings *s, term t)
         instantiate(s, t);
         return;
     }
+    if (term_is_scanning_replacement(ts, t)) {
+        unfold_replacement(s, t);
+        return;
+    }
     if (kind_of(ts, t) == TERM_EQ)
         count_pigeons(s, string_class_of(s, term_arg(ts, t, 0)));
     if (is_string_op(ts, t, STRING_CONTAINS) && !use_known_part(s, t))
@@ -150,6 +152,7 @@ void repair_guess(strings *s)
                 align(s, (*c)->concats.items[k], (*c)->concats.items[i]);
         }
     }
+    refute_equations(s);
     if (now->refined)
         return;
     vec_each (c, &failed)

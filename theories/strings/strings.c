@@ -19,7 +19,8 @@ static void begin_check(void *self)
 {
     strings *s = self;
     s->length_bound = FIRST_LENGTH_BOUND;
-    s->letter_lemmas = 0;
+    s->letter_lemmas = s->word_lemmas = 0;
+    s->next_search = s->search_ticks = 0;
 }
 
 static void *create(theory_host *host)
