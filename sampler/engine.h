@@ -47,6 +47,18 @@ preparation prepare_automaton(pool *p, const part *of, const sample_request *req
 /* For a part of numbers, Booleans and strings, if local search finds its rows. Never exact. */
 preparation prepare_construction(pool *p, const part *of, const sample_request *request);
 
+/* For a part that `part_has_bit_vector`: the best of the next three. */
+preparation prepare_bit_vectors(pool *p, const part *of, const sample_request *request);
+
+/* For a part of bit-vectors, Booleans and bounded integers. */
+preparation prepare_bits(pool *p, const part *of, const sample_request *request);
+
+/* For a part with functions, or with arrays that are only read, written and, if small, compared. */
+preparation prepare_cells(pool *p, const part *of, const sample_request *request);
+
+/* For a part with bit-vectors beside numbers and strings. */
+preparation prepare_bit_numbers(pool *p, const part *of, const sample_request *request);
+
 /* For a part that a circuit can state. */
 preparation prepare_circuit(pool *p, const part *of, const sample_request *request);
 

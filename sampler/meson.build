@@ -13,6 +13,7 @@ library_sources += files(
   'span.c',
   'values.c',
 )
+subdir('bits')
 subdir('circuit')
 subdir('construct')
 subdir('enumerate')

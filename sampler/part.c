@@ -1,5 +1,6 @@
 #include "sampler/part.h"
 
+#include "smt/bridge/bridge.h"
 #include "terms/copy.h"
 #include "terms/strings.h"
 
@@ -45,6 +46,42 @@ bool part_has_string(const part *of)
         if (sort_of(of->terms, of->variables[i]) == SORT_STRING)
             return true;
     return false;
+}
+
+bool part_has_bit_vector(const part *of)
+{
+    const term_store *ts = of->terms;
+    for (uint32_t i = 0; i < of->variable_count; i++) {
+        sort s = sort_of(ts, of->variables[i]);
+        if (sort_is_bits(ts, s))
+            return true;
+        for (uint32_t k = 0; sort_is_table(ts, s) && k < sort_describe(ts, s)->part_count; k++)
+            if (sort_is_bits(ts, sort_describe(ts, s)->parts[k]))
+                return true;
+    }
+    return false;
+}
+
+part_features part_features_of(pool *parent, const part *of)
+{
+    const term_store *ts = of->terms;
+    pool *p = pool_new(parent);
+    part_features found = {0};
+    map seen = {0};
+    term_vec stack = {0};
+    vec_append(p, &stack, of->formulas, of->formula_count);
+    while (stack.count > 0) {
+        term t = vec_pop(&stack);
+        if (map_get(&seen, t) != MAP_NONE)
+            continue;
+        map_put(p, &seen, t, 0);
+        found.bits |= term_width(ts, t) > 0;
+        found.masks |= bit_use_of(ts, t) == BIT_USE_MASK;
+        found.size++;
+        vec_append(p, &stack, term_args(ts, t), term_arity(ts, t));
+    }
+    pool_free(p);
+    return found;
 }
 
 part part_of_group(const components *st, const group *g)

@@ -24,6 +24,18 @@ problem *part_problem(pool *p, const part *of);
 
 bool part_has_string(const part *of);
 
+/* Whether a variable is a bit-vector, or an array or function that takes or gives one. */
+bool part_has_bit_vector(const part *of);
+
+/* What the formulas have. This takes time in proportion to the part, and not to the store. */
+typedef struct {
+    bool bits;     /* a term is a bit-vector */
+    bool masks;    /* an integer is divided by a power of two */
+    uint32_t size; /* how many subterms */
+} part_features;
+
+part_features part_features_of(pool *p, const part *of);
+
 /* Each subterm of the formulas once, operands first. */
 term_vec part_subterms(pool *p, const part *of);
 

@@ -53,13 +53,18 @@ static preparation prepare_group(components *st, group *g, const sample_request 
     if (is_settled(result))
         return result;
     part of = part_of_group(st, g);
-    result = prepare_automaton(st->pool, &of, request);
+    result = part_has_bit_vector(&of) ? prepare_bit_vectors(st->pool, &of, request)
+                                      : prepare_automaton(st->pool, &of, request);
     if (!is_settled(result) && request->mode == SAMPLE_UNIFORM)
         return prepare_uniform(st->pool, &of, request);
     if (!is_settled(result))
         result = prepare_construction(st->pool, &of, request);
+    if (request->was_bits)
+        return is_settled(result) ? result : line;
     if (!is_settled(result))
         result = prepare_circuit(st->pool, &of, request);
+    if (!is_settled(result) && !part_has_bit_vector(&of) && part_features_of(st->pool, &of).bits)
+        result = prepare_bits(st->pool, &of, request);
     if (!is_settled(result))
         result = is_settled(line) ? line : prepare_shapes(st->pool, &of, request);
     if (!is_settled(result))

@@ -32,7 +32,9 @@ typedef struct {
     const slot *slots;   /* set by the sampler: the problem's, */
     map slot_of;         /* and the position of each variable among them */
     bool needs_exact;    /* set by the sampler: an approximate engine would be of no use */
-    bool is_coarse;      /* set by the sampler: the numbers stand for blocks of wider ones */
+    bool was_bits;  /* set by the sampler: bits come next, so only a good engine for numbers will do
+                     */
+    bool is_coarse; /* set by the sampler: the numbers stand for blocks of wider ones */
 } sample_request;
 
 typedef struct sampler sampler;

@@ -7,6 +7,7 @@
 #include "opt/optimizer.h"
 #include "sampler/strings/language.h"
 #include "sampler/values.h"
+#include "terms/bitvectors.h"
 #include "terms/build.h"
 
 enum {
@@ -111,6 +112,25 @@ static term hint_for_leaf(search_batch *s, term leaf)
                                               : term_le(ts, leaf, wanted);
 }
 
+/* A bit-vector gets a hint for each of a few fields, since rules may fix some of them. */
+static void hint_at_leaf(search_batch *s, term leaf)
+{
+    enum { FIELDS = 4 };
+    term_store *ts = s->inventor.terms;
+    term hint = hint_for_leaf(s, leaf);
+    uint32_t width = term_width(ts, leaf), step = (width + FIELDS - 1) / FIELDS;
+    if (width == 0 || kind_of(ts, hint) != TERM_EQ || !term_compares_bits(ts, hint)) {
+        solver_prefer(s->solver, hint);
+        return;
+    }
+    for (uint32_t low = 0; low < width; low += step) {
+        uint32_t length = step < width - low ? step : width - low;
+        term field = term_extract(ts, term_arg(ts, hint, 0), low, length);
+        solver_prefer(s->solver,
+                      term_eq(ts, field, term_extract(ts, term_arg(ts, hint, 1), low, length)));
+    }
+}
+
 /* Asserts that the strings which are worse in the solver's model must not be. False if none is. */
 static bool forbid_worse_strings(search_batch *s)
 {
@@ -153,7 +173,7 @@ static void ask_solver(search_batch *s)
     load_values(s);
     solver_push(s->solver);
     for (uint32_t i = 0; i < MAX_PREFERENCES && i < e->leaves.count; i++)
-        solver_prefer(s->solver, hint_for_leaf(s, pick(&e->leaves, random)));
+        hint_at_leaf(s, pick(&e->leaves, random));
     if (e->atoms.count > 0) {
         term atom = pick(&e->atoms, random);
         solver_prefer(s->solver, term_signed(e->part.terms, atom, !model_holds(s->model, atom)));

@@ -9,6 +9,7 @@ enum {
     MAX_DEPTH = 6,   /* of the recursion here; deeper parts are defaults, or stay as they are */
     MAX_ENTRIES = 3, /* of a new table */
     REAL_STEPS = 1000000,
+    MAGNITUDE_ONE_IN = 5, /* bit-vectors have a random length, unless the rows are uniform */
 };
 
 inventor inventor_for(term_store *ts, const sample_request *request, rng *random, arena *a)
@@ -71,7 +72,10 @@ static value invent_bits(const inventor *in, sort s, uint32_t depth)
     for (uint32_t i = 0; i < count; i++)
         words[i] = rng_bits(in->random);
     words[count - 1] &= ((uint64_t)1 << width % 64) - 1;
-    return value_number(num_from_words(in->arena, words, count));
+    num drawn = num_from_words(in->arena, words, count);
+    if (!in->is_uniform && below(in, MAGNITUDE_ONE_IN) == 0)
+        drawn = num_shift_right(in->arena, drawn, below(in, width));
+    return value_number(drawn);
 }
 
 static value invent_string(const inventor *in, sort s, uint32_t depth)
@@ -151,6 +155,16 @@ static value vary_number(const inventor *in, sort s, num n)
     return value_number(leaves_range ? n : moved);
 }
 
+/* Draws a run of bits anew, so that rules on the other fields still hold. */
+static value vary_bits(const inventor *in, sort s, num n)
+{
+    arena *a = in->arena;
+    uint32_t width = sort_width(in->terms, s), length = 1 + below(in, width);
+    num flips = num_wrap(a, invent_bits(in, s, 0).number, length);
+    uint32_t low = rng_flip(in->random) ? 0 : below(in, width - length + 1);
+    return value_number(num_bit_xor(a, n, num_shift_left(a, flips, low)));
+}
+
 /* Replaces, inserts or deletes a character. */
 static value vary_string(const inventor *in, value v)
 {
@@ -172,6 +186,8 @@ static value vary(const inventor *in, sort s, value v, uint32_t depth)
         return invent(in, s, depth);
     if (sort_is_numeric(s))
         return vary_number(in, s, v.number);
+    if (sort_is_bits(in->terms, s))
+        return vary_bits(in, s, v.number);
     if (v.kind == VALUE_STRING)
         return vary_string(in, v);
     if ((v.kind != VALUE_DATA && v.kind != VALUE_TABLE) || v.part_count == 0)

@@ -1,6 +1,8 @@
 #include "sampler/enumerate/counter.h"
 
 #include "base/sort.h"
+#include "sampler/bits/blasted.h"
+#include "sampler/bits/count.h"
 #include "sampler/enumerate/alphabet.h"
 #include "sampler/enumerate/chains.h"
 #include "sampler/enumerate/enumerator.h"
@@ -10,6 +12,7 @@
 #include "sampler/enumerate/splits.h"
 #include "sampler/row_set.h"
 #include "sampler/uniform/arrangement.h"
+#include "terms/bitvectors.h"
 #include "terms/build.h"
 
 enum {
@@ -17,6 +20,7 @@ enum {
     MAX_LISTED_ROWS = 1000000,    /* of a group, to collect the wanted values of */
     MAX_DISEQUALITIES = 4,        /* that are counted by exclusion; each doubles the work */
     PROJECTION_TICKS = 20000000,  /* for each attempt to get rid of hidden variables */
+    BITS_TICKS = 100000000,       /* for a group as bits, before it is taken for numbers */
     IMPLIED_TICKS = 300000,       /* to show that one formula follows from the others, */
     ALL_IMPLIED_TICKS = 10000000, /* and for all such questions together */
 };
@@ -74,6 +78,12 @@ static bool count_by_cursor(solution_counter *c, const part *of, uint64_t ticks,
     *total = is_counted ? num_copy(&c->numbers, *total) : NUM_ZERO;
     pool_free(scratch);
     return is_counted;
+}
+
+static bool count_by_bits(solution_counter *c, pool *scratch, const part *of, num *total)
+{
+    const blasted_part *b = blast_part(scratch, of, wanted_flags(c, scratch, of), false);
+    return b && logic_count(b->logic, allowance(c, BITS_TICKS), &c->numbers, total);
 }
 
 static bool same_terms(const term_vec *a, const term_vec *b)
@@ -274,6 +284,12 @@ static bool count_new_group(solution_counter *c, pool *scratch, const part *of, 
         return count_one_or_none(c, scratch, of, total);
     if (depth >= MAX_DEPTH)
         return count_by_cursor(c, of, 0, total);
+    part_features has = part_features_of(scratch, of);
+    bool has_bits = has.bits || part_has_bit_vector(of);
+    if ((has_bits || (has.masks && depth == 0)) && count_by_bits(c, scratch, of, total))
+        return true;
+    if (restate_as_numbers(&r, c->pool, &c->hidden))
+        return count_restated(c, &r, depth + 1, total);
     if (hidden > 0)
         return count_projection(c, scratch, of, depth, total);
     if (count_chain(scratch, of, &c->numbers, total) || count_polygon(&r, &c->numbers, total) ||
@@ -389,7 +405,8 @@ bool counter_suits(pool *p, const part_cursor *list, const bool *wanted)
 {
     const part *of = &list->part;
     for (uint32_t i = 0; i < of->variable_count; i++)
-        if (sort_of(of->terms, of->variables[i]) > SORT_STRING)
+        if (sort_of(of->terms, of->variables[i]) > SORT_STRING &&
+            term_width(of->terms, of->variables[i]) == 0)
             return false;
     return !part_has_string(of) ||
            (!makes_characters(p, of) && cursor_keeps_to_words(p, list, wanted));

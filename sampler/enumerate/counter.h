@@ -15,8 +15,8 @@ static inline uint64_t quick_count_ticks(const env *e)
     return 1 + (uint64_t)e->options.sample_plan_effort * TICKS_PER_EFFORT;
 }
 
-/* Whether the counter would count just what the cursor lists. It knows only the built-in sorts, and
- * one alphabet for all strings. */
+/* Whether the counter would count just what the cursor lists. It knows only the built-in sorts and
+ * bit-vectors, and one alphabet for all strings. */
 bool counter_suits(pool *p, const part_cursor *list, const bool *wanted);
 
 /* Over the wanted variables, or all if that is null. False if they have infinitely many values, or

@@ -35,13 +35,14 @@ static inline part_cursor cursor_of(pool *p, const part *of, bool (*next)(part_c
 }
 
 /* These live in `p`. The first is null unless the part is one string, the second unless a wanted
- * variable is of a datatype with fields, and the third if a circuit cannot state the part in full.
- */
+ * variable is of a datatype with fields, the third if a circuit cannot state the part in full, and
+ * the fourth if bits cannot. */
 part_cursor *cursor_by_ranking(pool *p, const part *of, const sample_request *request);
 part_cursor *cursor_by_shapes(pool *p, const part *of, const bool *wanted,
                               const sample_request *request);
 part_cursor *cursor_by_bisection(pool *p, const part *of, const bool *wanted,
                                  const sample_request *request);
+part_cursor *cursor_by_bits(pool *p, const part *of, const bool *wanted);
 part_cursor *cursor_by_solving(pool *p, const part *of, const bool *wanted,
                                const sample_request *request);
 

@@ -140,7 +140,7 @@ static bool is_endless_term(finiteness_test *f, term guard, term t, uint32_t dep
     sort_kind kind = kind_of_sort(ts, of);
     if (kind == SORT_KIND_FUNCTION)
         return true;
-    if (sort_size(ts, of) < MANY_VALUES || !may_be_true(f, guard))
+    if (kind == SORT_KIND_BITS || sort_size(ts, of) < MANY_VALUES || !may_be_true(f, guard))
         return false;
     if (kind != SORT_KIND_DATATYPE || depth == MAX_FIELD_DEPTH)
         return can_vary(f, guard, t, VARY_ALL);

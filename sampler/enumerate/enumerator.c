@@ -38,6 +38,8 @@ static part_cursor *cursor_for(enumerator *l, const problem *of, const group *g,
         c = cursor_by_shapes(l->pool, &piece, wanted, &l->request);
     if (!c && !has_large_distinct(l->pool, &piece))
         c = cursor_by_bisection(l->pool, &piece, wanted, &l->request);
+    if (!c && (part_has_bit_vector(&piece) || part_features_of(l->pool, &piece).bits))
+        c = cursor_by_bits(l->pool, &piece, wanted);
     return c ? c : cursor_by_solving(l->pool, &piece, wanted, &l->request);
 }
 

@@ -1,6 +1,7 @@
 library_sources += files(
   'alphabet.c',
   'bisection.c',
+  'bit_cursor.c',
   'chains.c',
   'counter.c',
   'endless.c',

@@ -7,6 +7,7 @@
 #include "analysis/ranges/ranges.h"
 #include "sampler/enumerate/cursor.h"
 #include "sampler/enumerate/endless.h"
+#include "terms/bitvectors.h"
 #include "terms/build.h"
 #include "theories/strings/preference.h"
 
@@ -53,6 +54,13 @@ static bool has_solution(solver_cursor *s)
     return found == ANSWER_SAT;
 }
 
+/* Of numbers or bit-vectors. */
+static term below(term_store *ts, term a, term b)
+{
+    return term_width(ts, a) > 0 ? term_not(ts, term_bits_op(ts, BITS_ULE, b, a))
+                                 : term_lt(ts, a, b);
+}
+
 static void assert_remainder(solver_cursor *s, const variable_level *l, interval gap)
 {
     term_store *ts = s->part.terms;
@@ -61,9 +69,9 @@ static void assert_remainder(solver_cursor *s, const variable_level *l, interval
     vec_each (old, &l->tried)
         solver_assert(s->solver, term_not(ts, equals(ts, variable, *old)));
     if (gap.low_end != END_INFINITE)
-        solver_assert(s->solver, term_gt(ts, variable, term_number(ts, of, gap.low)));
+        solver_assert(s->solver, below(ts, term_number(ts, of, gap.low), variable));
     if (gap.high_end != END_INFINITE)
-        solver_assert(s->solver, term_lt(ts, variable, term_number(ts, of, gap.high)));
+        solver_assert(s->solver, below(ts, variable, term_number(ts, of, gap.high)));
 }
 
 /* Looks for a solution that agrees with the present one before level `at`, and is new there. */
@@ -92,7 +100,7 @@ static bool find_other(solver_cursor *s, uint32_t at, interval gap)
 static void add_gap(solver_cursor *s, variable_level *l, interval gap)
 {
     bool is_bounded = gap.low_end != END_INFINITE && gap.high_end != END_INFINITE;
-    if (!is_bounded || sort_of(s->part.terms, level_variable(s, l)) != SORT_INT ||
+    if (!is_bounded || sort_of(s->part.terms, level_variable(s, l)) == SORT_REAL ||
         !num_is_one(num_sub(&l->data, gap.high, gap.low)))
         vec_push(s->pool, &l->gaps, gap);
 }

@@ -1,4 +1,6 @@
 library_sources += files(
+  'bit_numbers.c',
+  'cells.c',
   'change_of_basis.c',
   'characters.c',
   'coarse_numbers.c',

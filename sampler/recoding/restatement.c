@@ -196,16 +196,23 @@ static const char *restate_for_uniform(restatement *r, const part *of,
     return r->variables.count < of->variable_count ? "shuffle" : NULL;
 }
 
-preparation recoding_prepare_exactly(recoding *r, const restatement *restated)
+preparation recoding_prepare_restated(recoding *r, const restatement *restated)
 {
-    r->request.needs_exact = true;
+    bool needs_exact = r->request.needs_exact;
     r->avoid = part_has_string(&r->part) ? formula_preference(r->pool, &r->part) : NULL;
     r->meanings.count = r->checked.count = 0;
     vec_append(r->pool, &r->meanings, restated->meanings.items, restated->meanings.count);
     vec_append(r->pool, &r->formulas, restated->formulas.items, restated->formulas.count);
     vec_append(r->pool, &r->codes_in_order, restated->variables.items, restated->variables.count);
     preparation result = recoding_prepare(r);
-    return result.answer == ANSWER_SAT && !result.engine->exact ? recoding_abandon(r) : result;
+    bool falls_short = result.answer == ANSWER_SAT && needs_exact && !result.engine->exact;
+    return falls_short ? recoding_abandon(r) : result;
+}
+
+preparation recoding_prepare_exactly(recoding *r, const restatement *restated)
+{
+    r->request.needs_exact = true;
+    return recoding_prepare_restated(r, restated);
 }
 
 /* A small part of a large problem is first tried in a store of its own, where that is cheap. */

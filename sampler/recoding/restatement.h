@@ -58,8 +58,25 @@ bool restate_as_residues(restatement *r);
 /* Short strings that are sliced or read as numbers become a length and the codes of characters. */
 bool restate_as_characters(restatement *r, uint32_t max_length, string_purpose why);
 
-/* Makes the restatement's variables the codes, and plans them. As `recoding_abandon` unless the
- * plan is exact. */
+/* Each bit-vector becomes the integer that it spells. Those of hidden ones are added to `hidden`,
+ * which grows in `p`. False if a variable is of any other sort that is not built in. */
+bool restate_as_numbers(restatement *r, pool *p, term_map *hidden);
+
+typedef enum {
+    CELLS_FAILED,  /* the restatement is of no more use */
+    CELLS_PARTIAL, /* the elements of a large array or function that no rule reads are all alike */
+    CELLS_EXACT,
+} cell_outcome;
+
+/* Arrays and functions become their cells. Those of hidden ones are added to `hidden`, which grows
+ * in the restatement's pool. */
+cell_outcome restate_as_cells(restatement *r, term_map *hidden);
+
+/* Makes the restatement's variables the codes, and plans them. If the request needs an exact plan
+ * and there is none, as `recoding_abandon`. */
+preparation recoding_prepare_restated(recoding *r, const restatement *restated);
+
+/* The same, whatever the request needs. */
 preparation recoding_prepare_exactly(recoding *r, const restatement *restated);
 
 #endif

@@ -22,13 +22,30 @@ static preparation improve_by_recoding(pool *p, const part *of, const sample_req
     return is_settled(recoded) ? recoded : so_far;
 }
 
+/* Masks are arithmetic too, so bits get their turn only where that gave no exact engine. */
+static preparation improve_by_bits(pool *p, const part *of, const sample_request *request,
+                                   preparation so_far)
+{
+    if (so_far.answer == ANSWER_UNSAT || (so_far.answer == ANSWER_SAT && so_far.engine->exact))
+        return so_far;
+    sample_request exactly = *request;
+    exactly.needs_exact = true;
+    preparation blasted = prepare_bits(p, of, &exactly);
+    return is_settled(blasted) ? blasted : so_far;
+}
+
 preparation prepare_uniform(pool *p, const part *of, const sample_request *request)
 {
-    preparation result = prepare_arrangement(p, of, request);
+    part_features has = part_has_bit_vector(of) ? (part_features){0} : part_features_of(p, of);
+    preparation result = has.bits ? prepare_bits(p, of, request) : UNSUITED;
+    if (!is_settled(result))
+        result = prepare_arrangement(p, of, request);
     if (!is_settled(result))
         result = prepare_restated(p, of, request);
     if (!is_settled(result) && (!has_large_distinct(p, of) || part_has_string(of)))
         result = improve_by_recoding(p, of, request, prepare_circuit(p, of, request));
+    if (has.masks && !has.bits)
+        result = improve_by_bits(p, of, request, result);
     if (!is_settled(result) && !result.reason)
         result = prepare_relaxed(p, of, request);
     if (is_settled(result) || request->needs_exact)

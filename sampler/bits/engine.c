@@ -1,0 +1,93 @@
+/* The engine for a part that bits can state. */
+#include "sampler/engine.h"
+
+#include "sampler/bits/steered.h"
+
+enum {
+    TICKS_PER_EFFORT = 1000000,
+    QUICK_SHARE = 8,    /* of the plan's effort: for a first try, and for rows that are steered */
+    FEW_SUBTERMS = 300, /* a part with no more may be plain arithmetic in disguise */
+};
+
+typedef struct {
+    sampling_engine engine;
+    blasted_part *part;
+    bit_source *source;
+    steered_rows *steered; /* null in the uniform mode */
+    uint64_t *words;
+} bit_engine;
+
+static void draw(sampling_engine *self, rng *random, arena *a, value *values)
+{
+    bit_engine *e = (bit_engine *)self;
+    if (e->steered) {
+        blasted_read(e->part, steered_rows_draw(e->steered, random), a, values);
+        return;
+    }
+    bit_source_draw(e->source, random, e->words);
+    logic_simulate(e->part->logic, e->words);
+    blasted_read(e->part, e->words, a, values);
+}
+
+static void restart(sampling_engine *self)
+{
+    bit_engine *e = (bit_engine *)self;
+    bit_source_restart(e->source);
+    if (e->steered)
+        steered_rows_restart(e->steered);
+}
+
+static preparation prepare_blasted(pool *p, const part *of, const sample_request *request,
+                                   bool is_quick)
+{
+    const options *o = &p->env->options;
+    bool is_uniform = request->mode == SAMPLE_UNIFORM;
+    blasted_part *b = blast_part(p, of, NULL, !is_uniform);
+    if (!b)
+        return UNSUITED;
+    uint64_t effort = (uint64_t)o->sample_plan_effort * TICKS_PER_EFFORT;
+    bit_source_request asked = {.effort = is_uniform && !is_quick ? effort : effort / QUICK_SHARE,
+                                .cost = (uint64_t)o->sample_exact_cost,
+                                .needs_exact = is_quick || request->needs_exact,
+                                .walk_steps = is_uniform ? (uint32_t)o->sample_walk_sweeps : 1,
+                                .seed = request->seed};
+    bit_engine *e = pool_make(b->pool, bit_engine);
+    answer found = bit_source_prepare(b->pool, b->logic, NET_TRUE, &asked, &e->source);
+    if (found != ANSWER_SAT) {
+        pool_free(b->pool);
+        return (preparation){.answer = found};
+    }
+    e->engine =
+        (sampling_engine){is_uniform ? bit_source_name(e->source) : "steered bits",
+                          is_uniform && bit_source_is_exact(e->source), restart, draw, false};
+    e->part = b;
+    e->steered = is_uniform ? NULL : steered_rows_new(b, e->source, request);
+    e->words = logic_words(b->pool, b->logic);
+    return prepared(&e->engine);
+}
+
+preparation prepare_bits(pool *p, const part *of, const sample_request *request)
+{
+    return request->was_bits ? UNSUITED : prepare_blasted(p, of, request, false);
+}
+
+/* Products, remainders and words that must all differ are hard as gates. As numbers, they may have
+ * an exact engine, or a construction. */
+static preparation prepare_small_part(pool *p, const part *of, const sample_request *request)
+{
+    preparation result = prepare_blasted(p, of, request, true);
+    sample_request choosy = *request;
+    choosy.needs_exact = request->mode == SAMPLE_UNIFORM;
+    choosy.was_bits = true;
+    return result.answer == ANSWER_UNKNOWN ? prepare_bit_numbers(p, of, &choosy) : result;
+}
+
+preparation prepare_bit_vectors(pool *p, const part *of, const sample_request *request)
+{
+    preparation result = prepare_cells(p, of, request);
+    if (result.answer == ANSWER_UNKNOWN && part_features_of(p, of).size <= FEW_SUBTERMS)
+        result = prepare_small_part(p, of, request);
+    if (result.answer == ANSWER_UNKNOWN)
+        result = prepare_bits(p, of, request);
+    return result.answer == ANSWER_UNKNOWN ? prepare_bit_numbers(p, of, request) : result;
+}

@@ -1,0 +1,17 @@
+library_sources += files(
+  'bdd.c',
+  'blasted.c',
+  'cases.c',
+  'count.c',
+  'diagram.c',
+  'eliminate.c',
+  'engine.c',
+  'finder.c',
+  'goals.c',
+  'logic.c',
+  'orders.c',
+  'source.c',
+  'steered.c',
+  'walk.c',
+  'words.c',
+)

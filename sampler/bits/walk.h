@@ -1,0 +1,33 @@
+/* Solutions of a logic that are varied, but only roughly uniform.
+ *
+ * A step has the solver decide the inputs at random. Where that is cheap it decides them all, so
+ * that rows owe each other nothing. Otherwise some stay as they were in the last solution.
+ */
+#ifndef SONDE_SAMPLER_BITS_WALK_H
+#define SONDE_SAMPLER_BITS_WALK_H
+
+#include "sampler/bits/finder.h"
+
+typedef struct {
+    pool *pool;
+    const bit_logic *logic;
+    bool *anchor;      /* by input: the solution from which each block starts */
+    uint64_t patience; /* ticks for one step */
+    uint32_t steps;    /* for each solution, where they are cheap */
+
+    /* Within the block */
+    bit_finder *finder; /* or null until the first step */
+    bool *position;
+    double freed;        /* the share of the inputs that a step decides anew */
+    int64_t spare_ticks; /* for further steps */
+} bit_walk;
+
+/* Looks for the anchor. ANSWER_UNKNOWN if that takes more than `effort` ticks. */
+answer bit_walk_prepare(bit_walk *w, pool *p, const bit_logic *l, uint64_t effort, rng *random);
+
+void bit_walk_restart(bit_walk *w);
+
+/* Writes a value per input. */
+void bit_walk_draw(bit_walk *w, rng *random, bool *inputs);
+
+#endif
