@@ -5,7 +5,6 @@
 enum {
     MAX_CASES = 1024,
     SURVEY_ROUNDS = 4,         /* of 64 proposals, to estimate how many a case accepts */
-    CHEAP_TICKS = 600,         /* for a solution, besides two simulations */
     PICK_TICKS = 4,            /* for each proposal */
     LEAST_CASE_EFFORT = 30000, /* for the diagram of a case that a split has made, */
     CASES_PER_EFFORT = 32,     /* unless this share of the whole effort is more */
@@ -30,7 +29,6 @@ typedef struct {
 
 struct bit_cases {
     pool *pool;
-    uint32_t gates; /* of the whole */
     vec(bit_case) cases;
 };
 
@@ -61,6 +59,7 @@ static void survey(bit_case *c, rng *random)
     }
     c->acceptance = (double)hits / (rounds * LOGIC_LANES);
     c->ticks = PICK_TICKS + (double)(e->budget.work - start) / (rounds * LOGIC_LANES);
+    c->lanes_left = 0;
 }
 
 /* The work for each solution is in proportion to this. */
@@ -108,7 +107,7 @@ bit_cases *bit_cases_new(pool *parent, const bit_logic *l, uint64_t effort, rng 
 {
     pool *p = pool_new(parent);
     bit_cases *all = pool_make(p, bit_cases);
-    *all = (bit_cases){.pool = p, .gates = logic_size(l)};
+    *all = (bit_cases){.pool = p};
     add_case(all, logic_over_inputs(p, l, NET_TRUE), effort, random);
     weigh_cases(all);
     return all;
@@ -129,14 +128,14 @@ static double wasted_ticks(const bit_case *c)
     return c->share * c->ticks * (1 - c->acceptance);
 }
 
-static bool seem_cheap(const bit_cases *all)
+static bool seem_cheap(const bit_cases *all, uint64_t waste_allowed)
 {
     double waste = 0, hits = 0;
     vec_each (c, &all->cases) {
         waste += wasted_ticks(c);
         hits += c->share * c->acceptance;
     }
-    return waste <= hits * (CHEAP_TICKS + 2.0 * all->gates);
+    return waste <= hits * (double)waste_allowed;
 }
 
 static bool split_worst_case(bit_cases *all, uint64_t effort, rng *random)
@@ -158,14 +157,14 @@ static bool split_worst_case(bit_cases *all, uint64_t effort, rng *random)
     return true;
 }
 
-bool bit_cases_refine(bit_cases *all, uint64_t effort, rng *random)
+bool bit_cases_refine(bit_cases *all, uint64_t waste, uint64_t effort, rng *random)
 {
     const env *e = all->pool->env;
     work_quota quota = quota_of(e, 1 + effort);
     uint64_t each = effort / CASES_PER_EFFORT;
     if (each < LEAST_CASE_EFFORT)
         each = LEAST_CASE_EFFORT;
-    while (!seem_cheap(all))
+    while (!seem_cheap(all, waste))
         if (quota_is_spent(e, quota) || all->cases.count == MAX_CASES ||
             !split_worst_case(all, each, random))
             return false;

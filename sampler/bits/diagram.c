@@ -181,9 +181,9 @@ void logic_diagram_draw(const logic_diagram *d, rng *random, uint64_t *words, ui
 typedef struct {
     num count;     /* of the settings of the shown inputs from its level down, */
     uint32_t bits; /* which are so many */
-} edge_count;
+} counted_edge;
 
-static num count_over(arena *a, edge_count e, uint32_t bits)
+static num count_over(arena *a, counted_edge e, uint32_t bits)
 {
     return num_shift_left(a, e.count, bits - e.bits);
 }
@@ -196,14 +196,14 @@ static num count_settings(gate_functions *f, bdd root, const bool *is_hidden, ar
     for (uint32_t level = levels; level-- > 0;)
         shown_from[level] = shown_from[level + 1] + !is_hidden[level];
     index_vec edges = bdd_edges(f->pool, &f->table, root);
-    edge_count *counts = pool_array(f->pool, edge_count, (size_t)root + 2);
+    counted_edge *counts = pool_array(f->pool, counted_edge, (size_t)root + 2);
     arena digits = arena_in(f->pool);
     counts[BDD_TRUE].count = NUM_ONE;
     vec_each (edge, &edges) {
         uint32_t bits = shown_from[bdd_level(&f->table, *edge)];
         num low = count_over(&digits, counts[bdd_child(&f->table, *edge, false)], bits - 1);
         num high = count_over(&digits, counts[bdd_child(&f->table, *edge, true)], bits - 1);
-        counts[*edge] = (edge_count){num_add(&digits, low, high), bits};
+        counts[*edge] = (counted_edge){num_add(&digits, low, high), bits};
     }
     return num_copy(a, count_over(&digits, counts[root], shown_from[0]));
 }

@@ -7,6 +7,7 @@ enum {
     FIRST_EFFORT = 150000,    /* ticks for each way in the first round */
     EFFORT_GROWTH = 8,        /* from one round to the next */
     PATIENT_EFFORT = 5000000, /* from here on, a dear exact solution is good enough */
+    CHEAP_TICKS = 600,        /* that a solution may waste, besides two simulations */
     MAX_LISTED = 1 << 14,
     ANCHOR_EFFORT = 200000000,
 };
@@ -58,7 +59,7 @@ static answer find_exact_way(bit_source *s, piece_source *to, const bit_source_r
         effort = next < request->effort ? next : request->effort;
         bit_cases *cases = bit_cases_new(s->pool, l, effort, random);
         bool is_patient = effort >= PATIENT_EFFORT || effort == request->effort;
-        if (bit_cases_refine(cases, effort, random) ||
+        if (bit_cases_refine(cases, CHEAP_TICKS + 2 * (uint64_t)logic_size(l), effort, random) ||
             (is_patient && bit_cases_cost_at_most(cases, request->cost, random))) {
             to->cases = cases;
             return bit_cases_are_empty(cases) ? ANSWER_UNSAT : ANSWER_SAT;

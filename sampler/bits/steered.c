@@ -3,9 +3,9 @@
 #include "sampler/bits/finder.h"
 
 enum {
-    LEAST_PATIENCE = 60000,  /* ticks for one search, */
-    PATIENCE_PER_GATE = 100, /* besides this */
-    TICKS_PER_ROW = 60000,   /* for searches, on average; */
+    LEAST_SEARCH_TICKS = 60000,  /* ticks for one search, */
+    SEARCH_TICKS_PER_GATE = 100, /* besides this */
+    TICKS_PER_ROW = 60000,       /* for searches, on average; */
     EVEN_TICKS_PER_ROW = 300000,
     FIRST_SEARCHES = 16,  /* that a block may make before it has earned them */
     SOURCE_DRAWS = 3,     /* for a wish, before the solver is asked */
@@ -317,7 +317,7 @@ static void rest_conditions(steered_rows *s)
     }
 }
 
-static void make_spread_row(steered_rows *s)
+static void spread_row(steered_rows *s)
 {
     start_row(s);
     pursue_edge(s);
@@ -342,7 +342,7 @@ const uint64_t *steered_rows_draw(steered_rows *s, rng *random)
         start_row(s);
         pick_cases_evenly(s);
     } else {
-        make_spread_row(s);
+        spread_row(s);
     }
     return s->finder->solution;
 }
@@ -371,6 +371,6 @@ steered_rows *steered_rows_new(blasted_part *b, bit_source *source, const sample
     s->source = source;
     s->goals = bit_goals_of(b, source, request);
     s->is_even = request->mode == SAMPLE_EVEN;
-    s->patience = LEAST_PATIENCE + PATIENCE_PER_GATE * (uint64_t)logic_size(b->logic);
+    s->patience = LEAST_SEARCH_TICKS + SEARCH_TICKS_PER_GATE * (uint64_t)logic_size(b->logic);
     return s;
 }

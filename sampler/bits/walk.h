@@ -1,7 +1,8 @@
 /* Solutions of a logic that are varied, but only roughly uniform.
  *
  * A step has the solver decide the inputs at random. Where that is cheap it decides them all, so
- * that rows owe each other nothing. Otherwise some stay as they were in the last solution.
+ * that rows owe each other nothing. Otherwise some stay as they were in the last solution. Random
+ * flips then even out some of the solver's bias.
  */
 #ifndef SONDE_SAMPLER_BITS_WALK_H
 #define SONDE_SAMPLER_BITS_WALK_H

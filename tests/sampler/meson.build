@@ -1,5 +1,6 @@
 unit_tests += {
   'sampler': files('test_engines.c'),
+  'sampler-logic': files('test_logic.c'),
   'sampler-random': files('test_random.c'),
   'sampler-watch': files('test_watch.c'),
 }
@@ -9,4 +10,5 @@ cli_tests += files(
   'test_counts.py',
   'test_random_counts.py',
   'test_shapes.py',
+  'test_stimuli.py',
 )
