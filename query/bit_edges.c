@@ -111,8 +111,13 @@ static void add_shift_edges(edge_list *l)
 static void add_mask_edges(edge_list *l)
 {
     term_store *ts = l->terms;
-    if (!term_is_constant(ts, l->right))
+    if (l->op == BITS_XOR || !term_is_constant(ts, l->right)) {
+        term both = term_bits_op(ts, BITS_AND, l->left, l->right);
+        term overlap = term_not(ts, equals_small(l, both, 0));
+        add_edge_of(l, term_and(ts, overlap, term_ne(ts, l->left, l->right)), NO_TERM,
+                    "has operands that share some bits and not others");
         return;
+    }
     term ignored = l->op == BITS_AND ? term_bits_not(ts, l->right) : l->right;
     add_edge_of(l, TRUE_TERM, term_bits_op(ts, BITS_AND, l->left, ignored),
                 "has the bits that it ignores at their least");
@@ -133,7 +138,7 @@ uint32_t operation_edges(term_store *ts, term operation, operation_edge edges[MA
                    (bits_op)term_data(ts, operation),
                    width,
                    .edges = edges};
-    if (l.op == BITS_AND || l.op == BITS_OR) {
+    if (l.op <= BITS_XOR) {
         add_mask_edges(&l);
     } else if (l.op == BITS_ADD || l.op == BITS_SUB) {
         add_overflows(&l);
@@ -162,35 +167,23 @@ static bool is_power_of_two(const term_store *ts, term t)
 }
 
 /* Adds the bits of `weight * (word div weight mod size)` to the mask, if they are all higher. */
-static bool read_field(term_store *ts, term field, mask_test *test)
+/* A mask of one run on an integer is lowered to `2^low * (word div 2^low mod 2^width)`. */
+static bool read_field(term_store *ts, mask_test *test)
 {
+    term field = test->masked;
     term weight = kind_of(ts, field) == TERM_MUL ? term_arg(ts, field, 0) : term_int(ts, 1);
     term rest = kind_of(ts, field) == TERM_MUL ? term_arg(ts, field, 1) : field;
     if (kind_of(ts, rest) != TERM_MOD || !is_power_of_two(ts, weight) ||
         !is_power_of_two(ts, term_arg(ts, rest, 1)))
         return false;
-    term word = term_arg(ts, rest, 0);
+    test->word = term_arg(ts, rest, 0);
     if (rest != field) {
-        if (kind_of(ts, word) != TERM_INT_DIV || term_arg(ts, word, 1) != weight)
+        if (kind_of(ts, test->word) != TERM_INT_DIV || term_arg(ts, test->word, 1) != weight)
             return false;
-        word = term_arg(ts, word, 0);
+        test->word = term_arg(ts, test->word, 0);
     }
-    if ((test->word && test->word != word) || !num_less(test->mask, term_number_value(ts, weight)))
-        return false;
     num ones = num_sub(&ts->data, term_number_value(ts, term_arg(ts, rest, 1)), NUM_ONE);
-    test->mask = num_add_product(&ts->data, test->mask, ones, term_number_value(ts, weight));
-    test->word = word;
-    return true;
-}
-
-/* A mask on an integer is lowered to a sum of fields. A plain remainder does not count as one. */
-static bool read_fields(term_store *ts, mask_test *test)
-{
-    if (kind_of(ts, test->masked) != TERM_ADD)
-        return kind_of(ts, test->masked) == TERM_MUL && read_field(ts, test->masked, test);
-    for (uint32_t i = 0; i < term_arity(ts, test->masked); i++)
-        if (!read_field(ts, term_arg(ts, test->masked, i), test))
-            return false;
+    test->mask = num_mul(&ts->data, ones, term_number_value(ts, weight));
     return true;
 }
 
@@ -214,7 +207,7 @@ bool mask_test_read(term_store *ts, term atom, mask_test *test)
     term wanted = term_arg(ts, atom, 1 - at);
     *test = (mask_test){.masked = term_arg(ts, atom, at)};
     if (!term_is_constant(ts, wanted) || sort_of(ts, wanted) != sort_of(ts, test->masked) ||
-        !(read_conjunction(ts, test) || read_fields(ts, test)))
+        !(read_conjunction(ts, test) || read_field(ts, test)))
         return false;
     test->wanted = term_number_value(ts, wanted);
     return num_equal(num_bit_and(&ts->data, test->wanted, test->mask), test->wanted);

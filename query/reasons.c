@@ -418,8 +418,8 @@ static bool blame_bit(text *out, const wording *w, const breach *b)
 static bool blame_part(text *out, wording *w, const breach *b)
 {
     const term_store *ts = w->problem->terms;
-    if (blame_value(out, w, b) || blame_remainder(out, w, b) || blame_pair(out, w, b) ||
-        blame_bit(out, w, b))
+    if (blame_value(out, w, b) || blame_bit(out, w, b) || blame_remainder(out, w, b) ||
+        blame_pair(out, w, b))
         return true;
     if (b->kind != BREACH_AMOUNT || !(blame_operand(out, w, b) || blame_addend(out, w, b->excess)))
         return false;

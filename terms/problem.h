@@ -109,6 +109,7 @@ typedef enum {
 typedef struct {
     const char *text; /* or null, if the term comes from the lowering alone */
     bool negated;     /* the words say the opposite of the formula */
+    bool is_mask;     /* a remainder that was written as the low bits of a number */
     phrase_kind kind;
     term meaning; /* just what the words say, where the formula may be a part of that */
 } phrase;

@@ -87,7 +87,10 @@ static symbolic lower_wrap(spec *s, const expression *call, int variant)
 {
     (void)variant;
     symbolic v = argument(s, call, 0);
-    return bitwise_wrap(s->builder, v, argument(s, call, 1), call->token->where);
+    symbolic low = bitwise_wrap(s->builder, v, argument(s, call, 1), call->token->where);
+    spec_note_operand(s, v, call->operands[0]);
+    spec_note_bits(s, low, call->first, call->end);
+    return low;
 }
 
 enum { PART_DATE, PART_YEAR, PART_MONTH, PART_DAY, PART_WEEKDAY };

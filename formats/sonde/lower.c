@@ -259,7 +259,12 @@ static symbolic lower_bitwise(spec *s, const expression *e)
     for (uint32_t i = 1; i < e->count; i++) {
         const lexeme *joint = e->operands[i]->joint;
         symbolic next = spec_lower(s, e->operands[i]);
+        if (i == 1 && lexeme_is(joint, "&"))
+            spec_note_operand(s, result, e->operands[0]);
         result = bitwise_apply(s->builder, joint->text, result, next, joint->where);
+        bool is_last = i + 1 == e->count;
+        spec_note_bits(s, result, is_last ? e->first : e->operands[0]->first,
+                       is_last ? e->end : e->operands[i]->end);
     }
     return result;
 }

@@ -25,6 +25,9 @@ void spec_note_lookup(spec *s, symbolic table, symbolic key, symbolic element, c
 /* Gives the words to each floor that the rounded number was lowered to. */
 void spec_note_rounding(spec *s, term rounded, const char *words, phrase_kind kind);
 
+/* For the result of a bit operator, which the tokens from `first` to before `end` spell. */
+void spec_note_bits(spec *s, symbolic result, const lexeme *first, const lexeme *end);
+
 /* For the formula that `symbolic_compare` has just returned, and the bounds that make it up.
  * `of_truths` says that its operands are conditions themselves. */
 void spec_note_comparison(spec *s, term formula, const char *words, bool of_truths);

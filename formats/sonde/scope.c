@@ -2,6 +2,7 @@
 #include "formats/sonde/lower.h"
 
 #include "analysis/edges.h"
+#include "terms/bitvectors.h"
 
 enum { MAX_NOTED_ENTRIES = 64 }; /* of a table; each becomes a goal of `boundary` */
 
@@ -137,6 +138,24 @@ void spec_note_rounding(spec *s, term rounded, const char *words, phrase_kind ki
             (kind_of(ts, t) == TERM_INT_DIV && term_is_constant(ts, term_arg(ts, t, 1))))
             problem_add_phrase(s->phrased, t, (phrase){words, .kind = kind});
     }
+}
+
+void spec_note_bits(spec *s, symbolic result, const lexeme *first, const lexeme *end)
+{
+    term_store *ts = s->terms;
+    term t = *result.parts;
+    if (!s->phrased || term_is_leaf(ts, t) || kind_of(ts, t) == TERM_ITE ||
+        problem_phrase(s->phrased, t).text)
+        return;
+    phrase said = {lexer_quote(&s->in, first, end), .is_mask = true, .kind = PHRASE_OPERAND};
+    problem_add_phrase(s->phrased, t, said);
+    term bits = term_is_bits_op(ts, t, BITS_TO_INT) ? term_arg(ts, t, 0)
+                                                    : map_get(&s->builder->signed_bits_of, t);
+    /* A shift has edges at its width, which is not the user's. */
+    if (bits == MAP_NONE || kind_of(ts, bits) != TERM_BITS_OP || term_data(ts, bits) > BITS_XOR)
+        return;
+    problem_add_phrase(s->phrased, bits, said);
+    problem_add_phrase(s->phrased, term_bits_to_int(ts, bits), said);
 }
 
 void spec_note_comparison(spec *s, term formula, const char *words, bool of_truths)

@@ -177,6 +177,13 @@ static void add_mask_cases(case_collector *list, const mask_test *test)
                   i + 1);
 }
 
+/* A plain remainder is one only if the user wrote it with `&` or `wrap`. */
+static bool is_meant_as_mask(const case_collector *list, const mask_test *test)
+{
+    return kind_of(list->parts->terms, test->masked) != TERM_MOD ||
+           problem_phrase(list->parts->facts->problem, test->masked).is_mask;
+}
+
 static void add_cases_of_atom(case_collector *list)
 {
     term_store *ts = list->parts->terms;
@@ -184,7 +191,7 @@ static void add_cases_of_atom(case_collector *list)
     term fails = term_signed(ts, at.term, !at.positive);
     bool is_atom = list->parts->kind == PART_ATOM;
     mask_test test;
-    if (at.positive && mask_test_read(ts, at.term, &test)) {
+    if (at.positive && mask_test_read(ts, at.term, &test) && is_meant_as_mask(list, &test)) {
         add_mask_cases(list, &test);
         add_cases(list, BREACH_ATOM, fails, NO_TERM, 0);
     } else if (is_atom && has_edge_sides(ts, at.term) &&

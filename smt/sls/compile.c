@@ -244,18 +244,27 @@ static uint32_t index_of_digit(const term_store *ts, term leaf)
     return term_data(ts, term_arg(ts, leaf, 0));
 }
 
-/* How many parts of the sum in hand, from this one on, count neighbouring bits of one word. Any
- * other part is a run of one. */
-static uint32_t run_of_digits(const graph_compiler *c, const linear_part *first)
+/* Parts of a sum that count neighbouring bits of one word. Any other part is a run of one. */
+typedef struct {
+    uint32_t low, count;
+} digit_run;
+
+static digit_run run_of_digits(const graph_compiler *c, const linear_part *first)
 {
     const term_store *ts = c->terms;
     const linear_part *end = c->sum.parts.items + c->sum.parts.count;
     term word = word_of_digit(ts, first->leaf);
-    uint32_t run = 1;
-    while (word != NO_TERM && first + run < end && word_of_digit(ts, first[run].leaf) == word &&
-           index_of_digit(ts, first[run].leaf) == index_of_digit(ts, first->leaf) + run &&
-           num_equal(first[run].coefficient, first->coefficient))
-        run++;
+    digit_run run = {word == NO_TERM ? 0 : index_of_digit(ts, first->leaf), 1};
+    for (const linear_part *next = first + 1; word != NO_TERM && next < end; next++, run.count++) {
+        if (word_of_digit(ts, next->leaf) != word ||
+            !num_equal(next->coefficient, first->coefficient))
+            break;
+        uint32_t index = index_of_digit(ts, next->leaf);
+        if (index + 1 == run.low)
+            run.low--;
+        else if (index != run.low + run.count)
+            break;
+    }
     return run;
 }
 
@@ -295,7 +304,7 @@ static void list_operands(graph_compiler *c, term t)
                     compares ? term_arg(ts, t, 1) : NO_TERM);
         for (uint32_t i = 0, run; i < c->sum.parts.count; i += run) {
             term leaf = c->sum.parts.items[i].leaf;
-            run = run_of_digits(c, &c->sum.parts.items[i]);
+            run = run_of_digits(c, &c->sum.parts.items[i]).count;
             vec_push(c->scratch, &c->operands, run > 1 ? word_of_digit(ts, leaf) : leaf);
         }
     } else if (is_bit_field(ts, t)) {
@@ -312,18 +321,18 @@ static void read_linear(graph_compiler *c, term t)
     c->ids.count = 0;
     const linear_part *part = c->sum.parts.items;
     vec_each (operand, &c->operands) {
-        uint32_t run = run_of_digits(c, part);
+        digit_run run = run_of_digits(c, part);
         sls_id id = node_of(c, *operand);
-        if (run > 1)
-            id = make_count_of_ones(&c->maker, id, index_of_digit(c->terms, part->leaf), run);
+        if (run.count > 1)
+            id = make_count_of_ones(&c->maker, id, run.low, run.count);
         vec_push(c->scratch, &c->ids, id);
-        part += run;
+        part += run.count;
     }
     c->maker.constant = num_copy(&c->graph->data, c->sum.constant);
     part = c->sum.parts.items;
     vec_each (id, &c->ids) {
         add_to_sum(&c->maker, part->coefficient, *id);
-        part += run_of_digits(c, part);
+        part += run_of_digits(c, part).count;
     }
     if (sort_of(c->terms, t) == SORT_BOOL)
         set_condition(c, t, take_comparison(&c->maker, kind_of(c->terms, t) == TERM_EQ));

@@ -110,6 +110,11 @@ void sls_choose_parts(sls *s);
 /* False if the input should be drawn as usual. */
 bool sls_draw_from_part(sls *s, uint32_t input, value *drawn);
 
+/* ---- parities.c ---- */
+
+/* Begins a move that meets the condition, or else changes nothing and returns false. */
+bool sls_flip_parities(sls *s, const sls_wire *condition);
+
 /* ---- order.c ---- */
 
 /* Finds runs of inputs that the constraints put in order, such as the keys of a map. */

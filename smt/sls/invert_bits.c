@@ -3,6 +3,8 @@
 #include "base/num_bits.h"
 #include "smt/sls/internal.h"
 
+#include <stdlib.h>
+
 enum {
     RESULT_TRIES = 4,   /* for a value of the target that one operand can give alone */
     DISTANCE_TRIES = 8, /* for a shift's distance */
@@ -51,26 +53,39 @@ static bool want_field(sls *s, const sls_node *n, num field)
     return want_range(s, operand, interval_between(next, num_add(a, next, below)));
 }
 
-/* Flips bits at random. Half the time it is just one, which a later move can mend more easily. */
-static num with_ones(sls *s, num field, uint32_t width, uint32_t wanted)
+/* The bits of a slice that its operand can have set. */
+static num open_bits(sls *s, const sls_node *n)
+{
+    const sls_node *operand = sls_at(s, n->wires[0].node);
+    num mask = NUM_MINUS_ONE;
+    if (operand->kind == SLS_BITWISE && operand->bits.op == BITS_AND &&
+        sls_at(s, operand->wires[1].node)->kind == SLS_CONSTANT)
+        mask = sls_number(s, operand->wires[1].node);
+    return num_slice(&s->values, mask, n->bits.low, n->bits.width);
+}
+
+/* Flips bits at random, to come to the wanted count. */
+static num with_ones(sls *s, const sls_node *n, uint32_t wanted)
 {
     arena *a = &s->values;
-    uint32_t ones = num_count_ones(field);
-    bool clears = wanted < ones;
-    uint32_t left = clears ? ones - wanted : wanted - ones, choices = clears ? ones : width - ones;
-    if (left > 1 && rng_flip(s->random)) {
-        s->descent->is_partial = true;
-        left = 1;
-    }
-    uint64_t *flips = memset(arena_array(a, uint64_t, width / 64 + 1), 0, (width / 64 + 1) * 8ULL);
-    for (uint32_t i = 0; left > 0; i++) {
-        if (num_bit(field, i) == clears && random_below(s, choices--) < left) {
-            flips[i / 64] |= (uint64_t)1 << i % 64;
-            left--;
+    num field = num_slice(a, sls_number(s, n->wires[0].node), n->bits.low, n->bits.width);
+    uint32_t ones = num_count_ones(field), words = n->bits.width / 64 + 1;
+    num candidates = wanted < ones ? field : num_bit_xor(a, field, open_bits(s, n));
+    uint32_t left = wanted < ones ? ones - wanted : wanted - ones;
+    uint32_t choices = num_count_ones(candidates);
+    uint64_t *flips = arena_array(a, uint64_t, words);
+    for (uint32_t i = 0; i < words; i++) {
+        flips[i] = 0;
+        for (uint64_t rest = num_word(candidates, i); rest != 0 && left > 0; rest &= rest - 1) {
+            if (random_below(s, choices--) < left) {
+                flips[i] |= rest & -rest;
+                left--;
+            }
         }
     }
-    s->work += width / 8;
-    return num_bit_xor(a, field, num_from_words(a, flips, width / 64 + 1));
+    s->work += n->bits.width / 8;
+    s->descent->is_partial = true;
+    return num_bit_xor(a, field, num_from_words(a, flips, words));
 }
 
 static bool invert_field(sls *s, const sls_target *t)
@@ -81,8 +96,7 @@ static bool invert_field(sls *s, const sls_target *t)
         return false;
     if (n->kind == SLS_SLICE)
         return want_field(s, n, picked);
-    num field = num_slice(&s->values, sls_number(s, n->wires[0].node), n->bits.low, n->bits.width);
-    return want_field(s, n, with_ones(s, field, n->bits.width, (uint32_t)picked.top));
+    return want_field(s, n, with_ones(s, n, (uint32_t)picked.top));
 }
 
 /* ---- And, or and xor ---- */
@@ -124,12 +138,47 @@ static bool move_both_masks(sls *s, const sls_node *n, num result)
            want_number(s, w[0].node, x) && want_number(s, w[1].node, y);
 }
 
+/* Goes down through the wrapping of a node, and through what adds a constant to it or negates it.
+ */
+static sls_id counted_node(const sls *s, sls_id id)
+{
+    for (;;) {
+        const sls_node *n = sls_at(s, id);
+        bool is_counted = n->kind == SLS_SUM && n->arity == 1 &&
+                          num_is_small_int(n->wires->factor) && llabs(n->wires->factor.top) == 1;
+        if (!is_counted && n->kind != SLS_REMAINDER)
+            return id;
+        id = n->wires[0].node;
+    }
+}
+
+/* In `x & x - 1` and `x & -x`, a carry runs to the lowest bit that is set. Inverting one operand
+ * would keep that bit, which is mostly bit 0. So `x` becomes one bit, or a mask of any length. */
+static bool want_run_of_ones(sls *s, sls_id id, uint32_t width)
+{
+    arena *a = &s->values;
+    interval hull = intervals_hull(sls_at(s, id)->reach);
+    if (hull.high_end != END_INFINITE && num_bits(hull.high) < width)
+        width = num_bits(hull.high);
+    uint32_t low = random_below(s, width), end = low + 1;
+    uint32_t shape = random_below(s, 4);
+    if (shape == 0)
+        low = 0;
+    else if (shape == 1)
+        end = width;
+    s->descent->is_partial = true;
+    return want_number(s, id, num_shift_left(a, num_wrap(a, NUM_MINUS_ONE, end - low), low));
+}
+
 static bool invert_mask(sls *s, const sls_target *t)
 {
     arena *a = &s->values;
     const sls_node *n = sls_at(s, t->node);
     bool has_constant = sls_at(s, n->wires[1].node)->kind == SLS_CONSTANT;
     uint32_t side = !has_constant && rng_flip(s->random);
+    sls_id base = counted_node(s, n->wires[0].node);
+    if (base == counted_node(s, n->wires[1].node) && !by_chance(s, 2 * STIR_ONE_IN))
+        return want_run_of_ones(s, base, n->bits.width);
     num picked;
     for (uint32_t i = 0; i < RESULT_TRIES; i++, side ^= !has_constant) {
         sls_id own = n->wires[side].node;

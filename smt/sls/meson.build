@@ -17,6 +17,7 @@ library_sources += files(
   'nodes.c',
   'order.c',
   'overflow.c',
+  'parities.c',
   'search.c',
   'solve.c',
   'state.c',

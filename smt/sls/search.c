@@ -166,14 +166,38 @@ static bool try_candidate(sls *s, uint32_t chosen, bool is_timid, int64_t *least
     return false;
 }
 
+/* It is dear, so a constraint that it has often failed to mend gets it ever less often. */
+static bool try_parities(sls *s, uint32_t chosen, int64_t *least)
+{
+    const sls_constraint *c = &s->constraints.items[chosen];
+    int64_t before = s->cost;
+    if (!s->cells[c->condition.node].has_xor || !by_chance(s, c->weight / 2 + 1) ||
+        !sls_flip_parities(s, &c->condition))
+        return false;
+    int64_t change = s->cost - before + penalty_of(s);
+    if (change < 0) {
+        keep_move(s);
+        return true;
+    }
+    if (change < *least) {
+        *least = change;
+        remember_as_best(s);
+    }
+    sls_undo(s);
+    return false;
+}
+
 /* False if it found no move at all. */
 static bool take_step(sls *s)
 {
     uint32_t chosen = s->broken.items[random_below(s, s->broken.count)];
     int64_t least = INT64_MAX;
-    for (uint32_t i = 0; i < CANDIDATES; i++)
-        if (try_candidate(s, chosen, i >= BOLD_CANDIDATES && !by_chance(s, 4), &least))
+    for (uint32_t i = 0; i < CANDIDATES; i++) {
+        bool is_kept = try_candidate(s, chosen, i >= BOLD_CANDIDATES && !by_chance(s, 4), &least);
+        bool is_broken = s->constraints.items[chosen].cost > 0;
+        if ((i == 0 && is_broken && try_parities(s, chosen, &least)) || is_kept)
             return true;
+    }
     if (least >= 0)
         raise_weight(s, chosen);
     if (least <= SLS_UNIT_COST / 4 || (least < INT64_MAX && by_chance(s, NOISE_ONE_IN))) {

@@ -42,6 +42,7 @@ typedef struct {
     uint32_t gate;   /* of a clause: see dormancy.c */
     bool may_sleep;  /* so its value may be old, and nothing should be demanded of it */
     bool is_counted; /* it is an operand of SLS_CLASHES */
+    bool has_xor;    /* it is an exclusive or, or depends on one */
 } sls_cell;
 
 typedef struct {

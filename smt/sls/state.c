@@ -383,8 +383,10 @@ static void index_uses(sls *s)
         const sls_node *n = sls_node_at(g, id);
         vec_extend(s->pool, &s->operands, n->kind > SLS_CLASHES ? n->arity : 2);
         s->cells[id].level = n->kind == SLS_INPUT ? id : 0;
+        s->cells[id].has_xor = n->kind == SLS_BITWISE && n->bits.op == BITS_XOR;
         for (uint32_t i = 0; i < n->arity; i++) {
             sls_cell *cell = &s->cells[n->wires[i].node];
+            s->cells[id].has_xor |= cell->has_xor;
             s->uses[cell->first_use + cell->use_count++] = (sls_use){id, n->kind, &n->wires[i]};
             cell->is_counted |= n->kind == SLS_CLASHES;
             if (cell->level > s->cells[id].level)
