@@ -551,6 +551,14 @@ static sls_outcome search_locally(check_call *c, uint64_t ticks)
     return outcome;
 }
 
+/* Whether integers have become a wide product or division of bit-vectors. */
+static bool has_moved_products(const solver *s)
+{
+    const engine *e = s->engine;
+    return e->simplifier.bridge && e->simplifier.bridge->has_moved && e->bits &&
+           e->bits->blaster.postponed.count > 0;
+}
+
 /* Products, rounding, `distinct` and strings often have models that local search finds far sooner.
  * So the two searches take ever longer turns, and the one that answered last goes first. */
 static void search_in_turns(check_call *c)
@@ -560,10 +568,11 @@ static void search_in_turns(check_call *c)
     work_quota whole = c->request.quota;
     uint64_t ticks =
         (uint64_t)s->env->options.local_after * (FREE_TERMS_FOR_TURN + terms_count(s->terms));
-    bool has_products = s->engine && s->engine->plugins[EXTENSION_PRODUCTS].methods;
+    bool has_products =
+        s->engine && (s->engine->plugins[EXTENSION_PRODUCTS].methods || has_moved_products(s));
     bool is_plain = s->engine && s->engine->distincts.count == 0 && !has_products &&
                     !s->engine->plugins[EXTENSION_STRINGS].methods && !s->flat;
-    if (s->engine && s->engine->bits)
+    if (s->engine && s->engine->bits && !has_moved_products(s))
         ticks = 0;
     if (is_plain && s->local_luck <= 0 && (c->objective != NO_TERM || s->preferences.count > 0))
         ticks = 0;

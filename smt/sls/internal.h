@@ -112,7 +112,8 @@ bool sls_draw_from_part(sls *s, uint32_t input, value *drawn);
 
 /* ---- parities.c ---- */
 
-/* Begins a move that meets the condition, or else changes nothing and returns false. */
+/* Begins a move that meets the condition, or else returns false. Either way it may first flip bits
+ * on which no cost depends. */
 bool sls_flip_parities(sls *s, const sls_wire *condition);
 
 /* ---- order.c ---- */

@@ -84,18 +84,21 @@ static parity_row reduce_row(const parity_system *p, parity_row row)
     return row;
 }
 
-/* Returns whether the bit does what those so far cannot. */
+/* Returns whether the bit does what those so far cannot. One that does nothing may stay flipped, or
+ * the rows that start from small numbers would all end at a few solutions. */
 static bool probe_bit(sls *s, parity_system *p, input_bit at, sls_id id, bool is_difference)
 {
     num flipped = with_flip(s, sls_number(s, at.input), at.bit);
     if (!set_holds(sls_at(s, at.input)->reach, flipped))
         return false;
     uint64_t before = observed_bits(s, id, is_difference);
+    int64_t cost = s->cost;
     sls_begin(s);
     sls_set(s, at.input, value_number(flipped));
     sls_flush(s);
     parity_row row = {before ^ observed_bits(s, id, is_difference), (uint64_t)1 << p->count};
-    sls_undo(s);
+    if (row.change != 0 || s->cost != cost || rng_flip(s->random))
+        sls_undo(s);
     row = reduce_row(p, row);
     if (row.change == 0)
         return false;

@@ -42,7 +42,7 @@ static bool list_variables(pool *p, const term_store *ts, const term_vec *formul
     vec_each (formula, formulas) {
         walker_add(&w, *formula);
         for (term t; (t = walker_next(&w)) != NO_TERM;) {
-            if (sort_of(ts, t) >= FIRST_USER_SORT ||
+            if ((sort_of(ts, t) >= FIRST_USER_SORT && term_width(ts, t) == 0) ||
                 (kind_of(ts, t) == TERM_APPLY && !is_by_zero(ts, t)))
                 return false;
             if (kind_of(ts, t) == TERM_VAR)

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import unittest
+import zlib
 from random import Random
 
 SONDE = os.environ.get("SONDE", "build/sonde")
@@ -113,6 +114,31 @@ class BitOperators(unittest.TestCase):
             self.assertLessEqual({"a", "b", "same"}, {row["sonde"]["breaks"] for row in rows})
             for row in rows:
                 self.assertEqual(trial.breaks(row), [row["sonde"]["breaks"]], trial.written)
+
+    def test_rows_with_a_given_crc_are_varied(self):
+        text = "c0: u32 " + " ".join(f"let c{i + 1} = c{i} >> 1 ^ 0xedb8_8320 & -(c{i} & 1)"
+                                     for i in range(32))
+        rows = run("sample", "-e", f"{text} require c32 >> 12 == 0xabcde", "-n", "50",
+                   "--seed", "1")
+        crcs = [zlib.crc32(row["c0"].to_bytes(4, "little"), 2**32 - 1) ^ 2**32 - 1 for row in rows]
+        self.assertEqual({crc >> 12 for crc in crcs}, {0xabcde})
+        self.assertGreater(len(set(crcs)), 35)
+
+    def test_powers_of_two_come_in_all_sizes(self):
+        rows = run("sample", "-e", "x: u32 require x & x - 1 == 0", "-n", "500", "--seed", "1")
+        self.assertEqual({row["x"] for row in rows}, {0} | {2**i for i in range(32)})
+
+    def test_each_bit_of_a_low_mask_is_wrong_in_some_invalid_row(self):
+        rows = run("invalid", "-e", "x: u8 require x & 0b111 == 0")
+        self.assertLessEqual({f"bit {i} of x is set" for i in range(3)},
+                             {row["sonde"]["why"] for row in rows})
+
+    def test_a_machine_computes_with_bit_operators(self):
+        text = """machine M { var flags: u4 = 0  input set(bit: u2)  input go  initial a
+                  mark: a -> a on set(bit) do flags = flags | 1 << bit
+                  done: a -> b on go when popcount(flags ^ 0b0100) == 4 }"""
+        said = subprocess.run([SONDE, "tests", "-e", text], capture_output=True, text=True)
+        self.assertIn("2 goals: 2 covered", said.stderr)
 
     def test_powers_group_to_the_right_and_bind_tighter_than_a_sign(self):
         for written in ("2 ** 3 ** 2", "-2 ** 2", "~2 ** 2", "0 ** 0", "1 + 2 << 3 & 0x_1f | 0b11"):
