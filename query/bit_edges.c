@@ -125,11 +125,29 @@ static void add_mask_edges(edge_list *l)
                 "has the bits that it ignores at their greatest");
 }
 
+/* Such a value is an input, and has the ends that a variable has. */
+static void add_ends_of_read(edge_list *l)
+{
+    term_store *ts = l->terms;
+    term negative = is_negative(ts, l->result), room = term_bits_not(ts, l->result);
+    add_edge_of(l, TRUE_TERM, l->result, "at its least");
+    add_edge_of(l, TRUE_TERM, room, "at its greatest");
+    add_edge_of(l, term_not(ts, negative), room, "at its greatest with the top bit clear");
+    add_edge_of(l, negative, l->result, "at its least with the top bit set");
+}
+
+bool may_have_operation_edges(const term_store *ts, term t)
+{
+    term_kind kind = kind_of(ts, t);
+    return term_width(ts, t) > 1 &&
+           (kind == TERM_BITS_OP || kind == TERM_FIELD || operator_of(ts, t)->is_lookup);
+}
+
 uint32_t operation_edges(term_store *ts, term operation, operation_edge edges[MAX_OPERATION_EDGES])
 {
     /* Without GMP, the complement of a wide value is no number. */
     uint32_t width = term_width(ts, operation);
-    if (kind_of(ts, operation) != TERM_BITS_OP || width < 2 || (width > 31 && !num_can_be_big()))
+    if (!may_have_operation_edges(ts, operation) || (width > 31 && !num_can_be_big()))
         return 0;
     edge_list l = {ts,
                    operation,
@@ -138,7 +156,9 @@ uint32_t operation_edges(term_store *ts, term operation, operation_edge edges[MA
                    (bits_op)term_data(ts, operation),
                    width,
                    .edges = edges};
-    if (l.op <= BITS_XOR) {
+    if (kind_of(ts, operation) != TERM_BITS_OP) {
+        add_ends_of_read(&l);
+    } else if (l.op <= BITS_XOR) {
         add_mask_edges(&l);
     } else if (l.op == BITS_ADD || l.op == BITS_SUB) {
         add_overflows(&l);

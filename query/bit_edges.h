@@ -13,7 +13,10 @@ typedef struct {
     const char *words; /* they follow the operation: "barely overflows" */
 } operation_edge;
 
-/* Returns how many there are: none for most terms. */
+/* Whether it is a bit-vector that an operator gives, or an array, a function or a field. */
+bool may_have_operation_edges(const term_store *ts, term t);
+
+/* Returns how many there are. */
 uint32_t operation_edges(term_store *ts, term operation, operation_edge edges[MAX_OPERATION_EDGES]);
 
 /* That just one of two bit-vectors has its top bit set. Only then do the signed and the unsigned

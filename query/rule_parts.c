@@ -252,7 +252,7 @@ static uint32_t look_inside(rule_parts *r)
         phrase_kind written = words_for(r, at.term).kind;
         if (written == PHRASE_FLOOR || written == PHRASE_NEAREST)
             vec_push(r->pool, &r->roundings, at);
-        if (kind_of(ts, at.term) == TERM_BITS_OP)
+        if (may_have_operation_edges(ts, at.term))
             vec_push(r->pool, &r->operations, at);
         if (is_division(r, at.term) && divisions++ < MAX_DIVIDENDS)
             tell_divisor(r, &at);

@@ -62,7 +62,7 @@ typedef struct {
     vec(situation) situations;
     vec(inner_term) choices;    /* each `ite` within an atom */
     vec(inner_term) roundings;  /* each floor within it that the user wrote */
-    vec(inner_term) operations; /* each operator on bit-vectors within it, the outer ones first */
+    vec(inner_term) operations; /* each bit-vector that it computes or reads, outer ones first */
     vec(situation) entries; /* of the tables that it reads; for an order, also in `situations` */
     /* That its dividends are no less than their divisors; any divisor treats smaller ones alike. */
     term tells_divisors;

@@ -156,6 +156,13 @@ class KnownAnswers(unittest.TestCase):
         self.assertEqual(dict(row["m"]["entries"]).get(1, row["m"]["default"]), 254)
         self.assertEqual(run("check", script, data=json.dumps(row)).returncode, 0)
 
+    def test_entries_of_an_array_have_rows_at_their_ends(self):
+        script = """(declare-const input (Array (_ BitVec 32) (_ BitVec 8)))
+            (assert (bvugt (select input #x00000002) #x05))"""
+        tables = [row["input"] for row in rows("boundary", script)]
+        self.assertEqual({dict(table["entries"]).get(2, table["default"]) for table in tables},
+                         {6, 127, 128, 255})
+
     def test_a_wide_domain_is_found_without_listing_it(self):
         script = declare(64, "xyz") + """(assert (= ((_ extract 2 0) x) #b001))
             (assert (bvult x y)) (assert (= (bvadd x z) (_ bv5 64)))"""
@@ -222,6 +229,18 @@ class KnownAnswers(unittest.TestCase):
         done = run("solve", "(set-option :opt.priority pareto)" + script +
                    "(check-sat) (get-value (x y)) (check-sat)")
         self.assertTrue(done.stdout.endswith("sat\n((x #x81) (y #x00))\nunsat\n"), done.stdout)
+
+    def test_scripts_have_soft_constraints_tactics_chosen_values_and_cores(self):
+        done = run("solve", """(set-option :produce-unsat-cores true) (set-logic QF_BV)
+            (define-sort Byte () (_ BitVec 8)) (declare-const x Byte)
+            (assert (! (bvult x #x10) :named small)) (set-option :sonde.values max)
+            (check-sat-using (then simplify solve-eqs max-bv-sharing bit-blast aig sat)) (get-model)
+            (push) (assert-soft (= x #x03) :weight 2) (assert-soft (bvugt x #x08))
+            (check-sat) (get-value (x)) (pop)
+            (assert (! (bvslt x #x00) :named negative)) (check-sat-using qfbv) (get-unsat-core)""")
+        self.assertEqual(done.stdout.splitlines(),
+                         ["sat", "(", "(define-fun x () (_ BitVec 8) #x0f)", ")",
+                          "sat", "((x #x03))", "unsat", "(small negative)"])
 
     def test_a_conflict_names_its_rules(self):
         done = run("min", declare(8, "x") + """(assert (! (bvult x #x10) :named small))
