@@ -10,7 +10,7 @@
 
 enum { MAX_CALLS = 200, MAX_SEARCHES = 12, WORK_PER_CALL = 100000 };
 
-typedef enum { BOOLEAN, NUMBER, STRING, KIND_COUNT } term_type;
+typedef enum { BOOLEAN, NUMBER, STRING, BITS, KIND_COUNT } term_type;
 
 typedef struct {
     trial *trial;
@@ -78,13 +78,13 @@ static sonde_term some(caller *c, term_type type)
     uint32_t count = c->terms[type].count;
     uint32_t reach = count > 6 && choice < 192 ? 6 : count;
     sonde_term t = c->terms[type].items[count - 1 - choice % reach];
-    text_format(&c->trial->log, "%c%u ", "bns"[type], count - 1 - choice % reach);
+    text_format(&c->trial->log, "%c%u ", "bnsv"[type], count - 1 - choice % reach);
     return choice == 247 ? t ^ (sonde_term)1 << 63 : t;
 }
 
 static void keep(caller *c, term_type type, const char *how, sonde_term t)
 {
-    text_format(&c->trial->log, "-> %c%u by ", "bns"[type], c -> terms[type].count);
+    text_format(&c->trial->log, "-> %c%u by ", "bnsv"[type], c -> terms[type].count);
     if (logged(c, how, t == SONDE_NO_TERM ? SONDE_ERROR : SONDE_OK) == SONDE_OK)
         vec_push(c->trial->pool, &c->terms[type], t);
 }
@@ -178,7 +178,7 @@ static const struct builder {
     BINARY(starts_with, STRING, BOOLEAN), BINARY(ends_with, STRING, BOOLEAN),
     VARIADIC(all, BOOLEAN, BOOLEAN),      VARIADIC(any, BOOLEAN, BOOLEAN),
     VARIADIC(sum, NUMBER, NUMBER),        VARIADIC(distinct, NUMBER, BOOLEAN),
-    VARIADIC(distinct, STRING, BOOLEAN),
+    VARIADIC(distinct, STRING, BOOLEAN),  BINARY(eq, BITS, BOOLEAN),
 };
 
 static void build_operation(caller *c)
@@ -192,6 +192,53 @@ static void build_operation(caller *c)
          b->unary    ? b->unary(c->s, args[0])
          : b->binary ? b->binary(c->s, args[0], args[1])
                      : b->variadic(c->s, args, count));
+}
+
+static void build_bits_leaf(caller *c)
+{
+    static const size_t widths[] = {8, 8, 8, 8, 1, 4, 64, 70, 0, 65537};
+    static const uint64_t values[] = {0, 1, 3, 128, 255, UINT64_MAX};
+    size_t width = PICK(c, widths);
+    uint64_t n = PICK(c, values);
+    text_format(&c->trial->log, "%zu bits %llu ", width, (unsigned long long)n);
+    if (below(c, 2))
+        keep(c, BITS, "bits_var", sonde_bits_var(c->s, SOME_TEXT(c, names), width));
+    else
+        keep(c, BITS, "bits", sonde_bits(c->s, n, width));
+}
+
+static void build_by_name(caller *c)
+{
+    enum { ONE, TWO, INDEXED, SLICE, SHAPES };
+    static const struct {
+        const char *name;
+        uint32_t shape;
+        term_type operand, result;
+    } named[] = {
+        {"bvnot", ONE, BITS, BITS},           {"bvadd", TWO, BITS, BITS},
+        {"bvmul", TWO, BITS, BITS},           {"bvand", TWO, BITS, BITS},
+        {"bvsdiv", TWO, BITS, BITS},          {"bvashr", TWO, BITS, BITS},
+        {"concat", TWO, BITS, BITS},          {"bvult", TWO, BITS, BOOLEAN},
+        {"bvsle", TWO, BITS, BOOLEAN},        {"bvumulo", TWO, BITS, BOOLEAN},
+        {"sbv_to_int", ONE, BITS, NUMBER},    {"int_to_bv", INDEXED, NUMBER, BITS},
+        {"sign_extend", INDEXED, BITS, BITS}, {"rotate_left", INDEXED, BITS, BITS},
+        {"repeat", INDEXED, BITS, BITS},      {"extract", SLICE, BITS, BITS},
+        {"&", TWO, NUMBER, NUMBER},           {"^", TWO, NUMBER, NUMBER},
+        {">>", TWO, NUMBER, NUMBER},          {"wrap", TWO, NUMBER, NUMBER},
+        {"popcount", ONE, NUMBER, NUMBER},    {"none", ONE, BITS, BITS},
+    };
+    static const size_t indices[] = {0, 1, 3, 7, 8, SIZE_MAX};
+    uint32_t at = below(c, sizeof named / sizeof *named);
+    uint32_t shape = below(c, 16) ? named[at].shape : below(c, SHAPES);
+    const char *name = named[at].name;
+    size_t high = PICK(c, indices), low = PICK(c, indices);
+    sonde_term a = some(c, named[at].operand), b = some(c, named[at].operand);
+    text_format(&c->trial->log, "shape %u %zu %zu ", shape, high, low);
+    keep(c, named[at].result, name,
+         shape == ONE       ? sonde_unary(c->s, name, a)
+         : shape == TWO     ? sonde_binary(c->s, name, a, b)
+         : shape == INDEXED ? sonde_indexed(c->s, name, high, a)
+                            : sonde_extract(c->s, high, low, a));
 }
 
 static void build_choice_or_match(caller *c)
@@ -234,7 +281,7 @@ static void add_wish(caller *c)
         NULL};
     uint32_t choice = below(c, 7);
     int64_t weight = (int64_t)below(c, 5) - 1;
-    sonde_term t = some(c, choice < 2 ? NUMBER : BOOLEAN);
+    sonde_term t = some(c, choice >= 2 ? BOOLEAN : weight == 0 ? BITS : NUMBER);
     if (choice < 2)
         CALL(c, (choice == 0 ? sonde_minimize : sonde_maximize)(c->s, t));
     else if (choice == 2)
@@ -345,6 +392,8 @@ static void read_result(caller *c)
     case 0:
         CALL(c, sonde_get_int64(s, some(c, NUMBER), &(int64_t){0}));
         CALL(c, sonde_get_double(s, some(c, NUMBER), &(double){0}));
+        CALL(c, sonde_get_uint64(s, some(c, BITS), &(uint64_t){0}));
+        logged(c, "sonde_width", sonde_width(s, some(c, BITS)) > 0 ? SONDE_OK : SONDE_ERROR);
         break;
     case 1:
         CALL_FOR_TEXT(c, sonde_get_text(s, some(c, below(c, KIND_COUNT)), &size));
@@ -450,6 +499,7 @@ static void start(caller *c)
     keep(c, BOOLEAN, "bool", sonde_bool(c->s, 1));
     keep(c, NUMBER, "int_var", sonde_int_var(c->s, "x"));
     keep(c, STRING, "string", sonde_string(c->s, "a"));
+    keep(c, BITS, "bits", sonde_bits(c->s, 5, 8));
 }
 
 void fuzz_api(trial *t)
@@ -462,6 +512,9 @@ void fuzz_api(trial *t)
                                               build_operation,
                                               build_operation,
                                               build_operation,
+                                              build_bits_leaf,
+                                              build_by_name,
+                                              build_by_name,
                                               build_choice_or_match,
                                               add_fact,
                                               add_fact,
