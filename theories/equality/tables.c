@@ -166,10 +166,19 @@ static bool strike_out(table_solver *t, const table_lookup *lookup, table_unknow
                            negate(tables_literal(t, other, taken)));
 }
 
-static inline bool revise_selection(table_solver *t, cell_reader r, table_unknown cell)
+/* Whether there may be something to imply. There seldom is, and the parts of this test are hard to
+ * predict, so it has no branch. */
+static inline bool is_at_odds(const table_solver *t, cell_reader r, value_mask of_cell)
 {
-    if (!(possible_values(t, r.open) & mask_of_value(r.value)))
-        return true;
+    value_mask of_open = possible_values(t, r.open);
+    value_mask of_result = possible_values(t, r.result);
+    bool may_select = of_open >> r.value & 1;
+    bool must_select = of_open == mask_of_value(r.value);
+    return (must_select & (of_cell != of_result)) | (may_select & !(of_cell & of_result));
+}
+
+static bool revise_selection(table_solver *t, cell_reader r, table_unknown cell)
+{
     const table_lookup *lookup = &t->lookups.items[r.lookup];
     if (is_fixed(t, r.open))
         return equate_with_cell(t, lookup, cell);
@@ -231,8 +240,9 @@ static bool revise_lookup(table_solver *t, uint32_t index)
     }
     for (value_mask left = possible_values(t, lookup->open); left; left &= left - 1) {
         uint32_t v = least_in_mask(left);
-        if (!revise_selection(t, (cell_reader){index, lookup->open, lookup->result, v},
-                              selected_cell(lookup, v)))
+        cell_reader reader = {index, lookup->open, lookup->result, v};
+        table_unknown cell = selected_cell(lookup, v);
+        if (is_at_odds(t, reader, possible_values(t, cell)) && !revise_selection(t, reader, cell))
             return false;
     }
     return true;
@@ -243,8 +253,9 @@ static bool propagate_change(table_solver *t, table_unknown u)
     const unknown_uses *uses = &t->uses.items[u];
     uint32_t lookups = is_fixed(t, u) ? uses->lookups.count : uses->results;
     t->env->budget.work += 2 + uses->readers.count + 4 * (uint64_t)lookups;
+    value_mask possible = possible_values(t, u);
     vec_each (reader, &uses->readers)
-        if (!revise_selection(t, *reader, u))
+        if (is_at_odds(t, *reader, possible) && !revise_selection(t, *reader, u))
             return false;
     for (uint32_t i = 0; i < lookups; i++)
         if (!revise_lookup(t, uses->lookups.items[i]))
@@ -286,6 +297,22 @@ static bool fix_unknown(table_solver *t, table_unknown u, uint32_t v)
     return true;
 }
 
+static bool rule_out_value(table_solver *t, table_unknown u, uint32_t v)
+{
+    value_mask left = possible_values(t, u) & ~mask_of_value(v);
+    narrow_unknown(t, u, left);
+    if (left & (left - 1))
+        return true;
+    uint32_t last = least_in_mask(left);
+    if (sat_truth(t->core, tables_literal(t, u, last)) == TRUTH_TRUE)
+        return true;
+    uint32_t first = t->reasons.count;
+    for (uint32_t other = 0; other < t->width; other++)
+        if (other != last)
+            add_reason(t, negate(tables_literal(t, u, other)));
+    return imply_from(t, tables_literal(t, u, last), first);
+}
+
 static bool assign_value(void *self, literal l, uint32_t atom)
 {
     table_solver *t = self;
@@ -295,10 +322,7 @@ static bool assign_value(void *self, literal l, uint32_t atom)
         return true;
     if (t->states.items[u].is_boolean)
         return fix_unknown(t, u, !is_negated(l));
-    if (!is_negated(l))
-        return fix_unknown(t, u, v);
-    narrow_unknown(t, u, possible_values(t, u) & ~mask_of_value(v));
-    return true;
+    return is_negated(l) ? rule_out_value(t, u, v) : fix_unknown(t, u, v);
 }
 
 /* Stops at the first change that implies something, so that the clauses see that first. */
@@ -387,6 +411,8 @@ table_unknown tables_add_unknown(table_solver *t, value_mask values)
 {
     table_unknown u = t->states.count;
     literal *literals = new_unknown(t, (unknown_state){.possible = values, .fixed = NOT_FIXED});
+    if (values == 0)
+        sat_add_clause(t->core, &LITERAL_FALSE, 1);
     if (__builtin_popcount(values) == 1) {
         t->states.items[u].fixed = (uint8_t)least_in_mask(values);
         literals[least_in_mask(values)] = LITERAL_TRUE;
@@ -396,7 +422,6 @@ table_unknown tables_add_unknown(table_solver *t, value_mask values)
         uint32_t v = least_in_mask(values);
         literals[v] = literal_of(sat_new_atom(t->core, t->id, u * MAX_TABLE_VALUES + v));
     }
-    sat_add_clause(t->core, literals, t->width);
     return u;
 }
 
