@@ -28,9 +28,11 @@ void bump_variable(sat *s, bool_var v)
     set_activity(s, v, s->activity.items[v] + s->bump);
 }
 
+/* A search that roams forgets twice as fast. */
 void decay_activities(sat *s)
 {
-    s->bump *= 1000.0 / s->env->options.sat_decay;
+    double growth = 1000.0 / s->env->options.sat_decay;
+    s->bump *= may_roam(s) ? growth * growth : growth;
     if (s->bump > MAX_ACTIVITY)
         rescale_activities(s);
 }
