@@ -156,6 +156,9 @@ void complete_circuit(engine *e, term postponed);
 void push_bits(engine *e);
 void pop_bits(engine *e);
 
+/* encode/counters.c */
+void add_counter_atoms(engine *e);
+
 /* encode/distinct.c */
 bool suits_arithmetic(const engine *e, term distinct);
 term all_pairs_differ(engine *e, term distinct);

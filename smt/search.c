@@ -2,6 +2,8 @@
 #include "smt/engine.h"
 #include "terms/build.h"
 
+enum { CONFLICTS_BEFORE_COUNTERS = 50 }; /* that arithmetic found in this check */
+
 static void assume_bound(engine *e, plugin *p)
 {
     term bound = p->methods->bound ? p->methods->bound(p->self) : NO_TERM;
@@ -177,12 +179,19 @@ static answer search_for_candidates(engine *e, engine_request *q, number_splits 
             p->methods->begin_check(p->self);
     e->collision_tries = 0;
     uint64_t pause = (uint64_t)e->env->options.ackermann_pause;
+    uint64_t counters_due = e->env->counters.arith_conflicts + CONFLICTS_BEFORE_COUNTERS;
     for (; !e->gave_up && !is_out_of_work(e, q); add_pending(e)) {
         gather_assumptions(e, q);
         steer_splits(e, splits);
         answer result = run_core(e, q, &pause);
         if (result == ANSWER_UNKNOWN)
             reverse_splits(e, splits);
+        if (result == ANSWER_UNKNOWN && e->graph &&
+            e->env->counters.arith_conflicts >= counters_due) {
+            sat_backtrack_to_root(e->core);
+            add_counter_atoms(e);
+            counters_due = UINT64_MAX;
+        }
         if (result == ANSWER_UNSAT && !widen_bounds(e))
             return ANSWER_UNSAT;
         if (result != ANSWER_SAT)

@@ -1,6 +1,7 @@
 library_sources += files(
   'arith.c',
   'bits.c',
+  'counters.c',
   'distinct.c',
   'finite.c',
   'gaps.c',

@@ -164,12 +164,45 @@ static void each_model_of_a_growing_trace_satisfies_all_its_steps(void **state)
     assert_int_equal(solver_check(f.s, NULL, 0), ANSWER_UNSAT);
 }
 
+/* Each of two counters may go up at a step, but no two steps in a row count. Without atoms for the
+ * counters' values, a refutation lists the ways to reach the total. */
+static void a_total_that_counters_cannot_reach_is_refuted_by_their_values(void **state)
+{
+    enum { STEPS = 24 };
+    fixture f = open_solver(state);
+    term_store *ts = f.ts;
+    sort count = sort_function(ts, &(sort){SORT_INT}, 1, SORT_INT);
+    term counters[] = {term_var(ts, count, "s"), term_var(ts, count, "x")};
+    term last[] = {term_int(ts, 0), term_int(ts, 0)};
+    term was_idle = TRUE_TERM;
+    for (int step = 0; step < STEPS; step++) {
+        term counts[] = {term_var(ts, SORT_BOOL, "p"), term_var(ts, SORT_BOOL, "q")};
+        for (int i = 0; i < 2; i++) {
+            term next = term_apply(ts, counters[i], &(term){term_int(ts, step)});
+            term goes_up = term_eq(ts, next, term_add(ts, last[i], term_int(ts, 1)));
+            solver_assert(f.s, term_ite(ts, counts[i], goes_up, term_eq(ts, next, last[i])));
+            last[i] = next;
+        }
+        term is_idle = term_not(ts, term_any(ts, counts, 2));
+        solver_assert(f.s, term_not(ts, term_all(ts, counts, 2)));
+        solver_assert(f.s, term_or(ts, was_idle, is_idle));
+        was_idle = is_idle;
+    }
+    term total = term_add(ts, last[0], last[1]);
+    solver_limit_work(f.s, 20000000);
+    term too_many = term_lt(ts, term_int(ts, STEPS / 2), total);
+    assert_int_equal(solver_check(f.s, &too_many, 1), ANSWER_UNSAT);
+    term most = term_eq(ts, total, term_int(ts, STEPS / 2));
+    assert_int_equal(solver_check(f.s, &most, 1), ANSWER_SAT);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         pool_test(cyclic_definitions_are_solved_not_substituted),
         pool_test(a_chain_of_diamonds_needs_no_search),
         pool_test(broken_symmetries_come_back_for_later_checks),
+        pool_test(a_total_that_counters_cannot_reach_is_refuted_by_their_values),
         pool_test(a_switch_takes_its_first_matching_case),
         pool_test(a_token_that_joins_a_sum_keeps_its_equalities),
         pool_test(a_limit_in_preprocessing_leaves_the_solver_usable),
