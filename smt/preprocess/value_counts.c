@@ -9,6 +9,7 @@ enum {
     FEWEST_VALUES = 3, /* with two, a variable is itself a multiple of a count */
     MOST_VALUES = 8,
     FEWEST_VARIABLES = 8,
+    MOST_VARIABLES = 200, /* the clauses of a count go with the square */
 };
 
 typedef struct {
@@ -80,19 +81,60 @@ static const value_list *shared_values(const count_restater *r)
     return shared;
 }
 
-/* A new variable, which the facts define as the number of leaves of the sum that have the value. */
-static term count_of_value(count_restater *r, term value)
+/* A count in unary: item k says that it is at least k. Item 0 is true, and the last says so of the
+ * number of its formulas or of a limit, whichever is less. */
+typedef term_vec unary_count;
+
+static term reaches(const unary_count *c, uint32_t k)
+{
+    return k < c->count ? c->items[k] : FALSE_TERM;
+}
+
+static void add_clause(count_restater *r, term a, term b, term c)
+{
+    vec_push(r->pool, r->facts, term_any(r->terms, (term[]){a, b, c}, 3));
+}
+
+static unary_count add_counts(count_restater *r, unary_count a, unary_count b, uint32_t limit)
 {
     term_store *ts = r->terms;
-    term zero = term_int(ts, 0);
-    term one = term_int(ts, 1);
-    term_vec hits = {0};
-    vec_each (part, &r->sum.parts)
-        vec_push(r->pool, &hits, term_ite(ts, term_eq(ts, part->leaf, value), one, zero));
+    unary_count sum = {0};
+    vec_push(r->pool, &sum, TRUE_TERM);
+    while (sum.count <= limit && sum.count < a.count + b.count - 1)
+        vec_push(r->pool, &sum, term_var(ts, SORT_BOOL, NULL));
+    for (uint32_t i = 0; i < a.count; i++) {
+        for (uint32_t j = 0; j < b.count && i + j < sum.count; j++) {
+            if (i + j > 0)
+                add_clause(r, term_not(ts, a.items[i]), term_not(ts, b.items[j]), sum.items[i + j]);
+            if (i + j + 1 < sum.count)
+                add_clause(r, reaches(&a, i + 1), reaches(&b, j + 1),
+                           term_not(ts, sum.items[i + j + 1]));
+        }
+    }
+    return sum;
+}
+
+/* A new variable, which the facts define as the number of leaves of the sum that have the value.
+ * They also say that this is at most `most`. It is Bailleux and Boufkhad's totalizer (2003). */
+static term count_of_value(count_restater *r, term value, uint32_t most)
+{
+    term_store *ts = r->terms;
+    vec(unary_count) queue = {0};
+    vec_each (part, &r->sum.parts) {
+        unary_count one = {0};
+        vec_push(r->pool, &one, TRUE_TERM);
+        vec_push(r->pool, &one, term_eq(ts, part->leaf, value));
+        vec_push(r->pool, &queue, one);
+    }
+    for (uint32_t i = 0; i + 1 < queue.count; i += 2) {
+        unary_count both = add_counts(r, queue.items[i], queue.items[i + 1], most + 1);
+        vec_push(r->pool, &queue, both);
+    }
     term count = term_var(ts, SORT_INT, NULL);
-    vec_push(r->pool, r->facts, term_eq(ts, count, term_sum(ts, hits.items, hits.count)));
-    vec_push(r->pool, r->facts, term_le(ts, zero, count));
-    vec_free(r->pool, &hits);
+    for (uint32_t k = 0; k <= most + 1; k++)
+        vec_push(r->pool, r->facts,
+                 term_eq(ts, reaches(&vec_last(&queue), k), term_le(ts, term_int(ts, k), count)));
+    vec_push(r->pool, r->facts, term_le(ts, count, term_int(ts, most)));
     return count;
 }
 
@@ -101,21 +143,25 @@ static term equation_on_counts(count_restater *r, const value_list *list)
 {
     term_store *ts = r->terms;
     arena *n = &r->sum.numbers;
+    num size = num_of(r->sum.parts.count);
     num least = extreme_value(ts, list, num_min);
+    num wanted = num_neg(n, num_div(n, r->sum.constant, r->sum.parts.items[0].coefficient));
+    wanted = num_sub(n, wanted, num_mul(n, least, size));
+    if (!num_is_int(wanted) || num_sign(wanted) < 0)
+        return FALSE_TERM;
     term total = term_int(ts, 0);
     term counted = total;
     for (uint32_t i = 0; i < list->count; i++) {
         num excess = num_sub(n, term_number_value(ts, list->values[i]), least);
         if (num_is_zero(excess))
             continue;
-        term count = count_of_value(r, list->values[i]);
+        num most = num_min(size, num_int_div(n, wanted, excess));
+        term count = count_of_value(r, list->values[i], (uint32_t)most.top);
         total = term_add(ts, total, term_scale(ts, excess, count));
         counted = term_add(ts, counted, count);
     }
-    vec_push(r->pool, r->facts, term_le(ts, counted, term_int(ts, r->sum.parts.count)));
-    num wanted = num_neg(n, num_div(n, r->sum.constant, r->sum.parts.items[0].coefficient));
-    wanted = num_sub(n, wanted, num_mul(n, least, num_of(r->sum.parts.count)));
-    return num_is_int(wanted) ? term_eq(ts, total, term_number(ts, SORT_INT, wanted)) : FALSE_TERM;
+    vec_push(r->pool, r->facts, term_le(ts, counted, term_number(ts, SORT_INT, size)));
+    return term_eq(ts, total, term_number(ts, SORT_INT, wanted));
 }
 
 static term restated(count_restater *r, term fact)
@@ -124,7 +170,9 @@ static term restated(count_restater *r, term fact)
     if (kind_of(ts, fact) != TERM_EQ || sort_of(ts, term_arg(ts, fact, 0)) != SORT_INT)
         return fact;
     linear_read(&r->sum, term_arg(ts, fact, 0), term_arg(ts, fact, 1));
-    const value_list *list = r->sum.parts.count >= FEWEST_VARIABLES ? shared_values(r) : NULL;
+    if (r->sum.parts.count < FEWEST_VARIABLES || r->sum.parts.count > MOST_VARIABLES)
+        return fact;
+    const value_list *list = shared_values(r);
     return list ? equation_on_counts(r, list) : fact;
 }
 

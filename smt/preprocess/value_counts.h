@@ -2,7 +2,7 @@
  *
  * If each `x` is 0, 1 or 30, then `x1 + ... + x20 = 65` is hard for the simplex, which takes any
  * value in between for allowed. The equation only depends on how many variables have each value, so
- * it is restated as `ones + 30 * thirties = 65`, with one sum of zeros and ones for each count.
+ * it is restated as `ones + 30 * thirties = 65`, with clauses that define each count.
  */
 #ifndef SONDE_SMT_PREPROCESS_VALUE_COUNTS_H
 #define SONDE_SMT_PREPROCESS_VALUE_COUNTS_H
