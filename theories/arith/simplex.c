@@ -70,16 +70,20 @@ static uint32_t count_threatened(const arith *a, const arith_variable *x, bound_
     return count;
 }
 
-/* Roughly how many variables a move of `v` disturbs. A second move in a check may need a pivot. */
-static double disturbance(const arith *a, arith_var v, bound_side direction)
+/* Roughly how many variables a move of `v` disturbs; the count may stop once it is past `enough`.
+ * A second move in a check may need a pivot. */
+static double disturbance(const arith *a, arith_var v, bound_side direction, double enough)
 {
     const arith_variable *x = arith_var_at(a, v);
     uint64_t count = 1 + (x->moved_in == a->check_number);
     if (!x->is_slack)
         count += count_threatened(a, x, direction);
     sparse_column column = sparse_column_of(&a->tableau, v);
-    vec_each (at, &column)
+    vec_each (at, &column) {
         count += arith_var_at(a, at->row)->terms.count + has_bounds(arith_var_at(a, at->row)) - 1;
+        if ((double)count > enough + 1)
+            break;
+    }
     return (double)count;
 }
 
@@ -103,12 +107,14 @@ static bool can_mend_alone(arith *a, const arith_bound *broken, const monomial *
 
 typedef enum { BY_SPARSITY, BY_GAIN, BY_BLANDS_RULE } entering_rule;
 
-static double entering_cost(arith *a, const monomial *m, bound_side direction, entering_rule rule)
+/* Exact if it is at most `least`. */
+static double entering_cost(arith *a, const monomial *m, bound_side direction, entering_rule rule,
+                            double least)
 {
     if (rule == BY_BLANDS_RULE)
         return m->var;
-    double cost = disturbance(a, m->var, direction);
-    return rule == BY_SPARSITY ? cost : cost / fabs(num_to_double(m->coefficient));
+    double gain = rule == BY_SPARSITY ? 1 : fabs(num_to_double(m->coefficient));
+    return disturbance(a, m->var, direction, least * gain) / gain;
 }
 
 /* A term of the row that can move it away from the side whose bound is broken, or null. */
@@ -121,7 +127,7 @@ static const monomial *pick_entering(arith *a, const arith_bound *broken, enteri
         bound_side direction = side_times(opposite_side(broken->side), m->coefficient);
         if (!simplex_has_room(a, m->var, direction))
             continue;
-        double cost = entering_cost(a, m, direction, rule);
+        double cost = entering_cost(a, m, direction, rule, least);
         if (rule == BY_SPARSITY && a->moves_allowed > 1 && !can_mend_alone(a, broken, m))
             cost += FEW_SUMS;
         if (cost > least)
@@ -143,7 +149,7 @@ static void pivot_out(arith *a, arith_var v, uint32_t longest_row)
     arith_var entering = NO_VAR;
     double least = INFINITY;
     vec_each (m, &a->row.terms) {
-        double cost = is_fixed_var(a, m->var) ? INFINITY : disturbance(a, m->var, UPPER);
+        double cost = is_fixed_var(a, m->var) ? INFINITY : disturbance(a, m->var, UPPER, least);
         /* An integer would be divided by its coefficient, and so be fractional more often. */
         if (arith_var_at(a, m->var)->is_integer)
             cost *= fabs(num_to_double(m->coefficient));
@@ -235,7 +241,7 @@ static bool flip_bounds(arith *a, const arith_bound *broken)
         bound_side direction = side_times(opposite_side(broken->side), m->coefficient);
         const arith_bound *own = bound_of(a, m->var, direction);
         if (!own || !simplex_has_room(a, m->var, direction) ||
-            disturbance(a, m->var, direction) > 1)
+            disturbance(a, m->var, direction, 1) > 1)
             continue;
         delta_num step = delta_sub(n, bound_value(own), simplex_value(a, m->var));
         value =

@@ -120,16 +120,57 @@ void sparse_clear_row(sparse_matrix *m, uint32_t row)
     r->denominator = NUM_ONE;
 }
 
+/* Division of multiples of a small positive integer, by its odd part's inverse modulo 2^64
+ * (Granlund and Montgomery, 1994). The processor's own division takes many times as long. */
+typedef struct {
+    uint64_t inverse, greatest_quotient;
+    int twos;
+} exact_divisor;
+
+static exact_divisor exact_divisor_of(int64_t n)
+{
+    enum {
+        NEWTON_STEPS = 5
+    }; /* an odd number is its own inverse in 3 bits, and each doubles them */
+    int twos = __builtin_ctzll((uint64_t)n);
+    uint64_t odd = (uint64_t)n >> twos;
+    uint64_t inverse = odd;
+    for (int i = 0; i < NEWTON_STEPS; i++)
+        inverse *= 2 - odd * inverse;
+    return (exact_divisor){inverse, UINT64_MAX / odd, twos};
+}
+
+/* False unless `x` is a small multiple of the divisor. It is not 0. */
+static inline bool divide_exactly(num x, exact_divisor by, num *quotient)
+{
+    uint64_t size = (uint64_t)(x.top < 0 ? -x.top : x.top);
+    uint64_t times = (size >> by.twos) * by.inverse;
+    if (!num_is_small_int(x) || __builtin_ctzll(size) < by.twos || times > by.greatest_quotient)
+        return false;
+    *quotient = num_of(x.top < 0 ? -(int64_t)times : (int64_t)times);
+    return true;
+}
+
 static void reduce_row(arena *n, sparse_row *row)
 {
     num common = row->denominator;
-    for (uint32_t i = 0; i < row->entries.count && !num_is_one(common); i++)
-        common = num_gcd(n, common, row->entries.items[i].coefficient);
-    if (num_is_one(common))
-        return;
+    exact_divisor by = {0};
+    bool has_divisor = false;
+    num quotient;
+    vec_each (e, &row->entries) {
+        if (has_divisor && divide_exactly(e->coefficient, by, &quotient))
+            continue;
+        common = num_gcd(n, common, e->coefficient);
+        if (num_is_one(common))
+            return;
+        has_divisor = num_is_small_int(common);
+        if (has_divisor)
+            by = exact_divisor_of(common.top);
+    }
     row->denominator = num_int_div(n, row->denominator, common);
     vec_each (e, &row->entries)
-        e->coefficient = num_int_div(n, e->coefficient, common);
+        if (!has_divisor || !divide_exactly(e->coefficient, by, &e->coefficient))
+            e->coefficient = num_int_div(n, e->coefficient, common);
 }
 
 /* Scales the row so that `factor / denominator` becomes an integer, and returns that. */
