@@ -189,7 +189,7 @@ static inline bool is_measure_of_bits(const term_store *ts, term t)
 term term_equals(term_store *ts, term t, num n);
 term term_at_most(term_store *ts, term t, num n);
 term term_at_least(term_store *ts, term t, num n);
-term term_in_step(term_store *ts, term integer, num stride, num rest); /* its remainder is `rest` */
+term term_in_step(term_store *ts, term t, num stride, num rest); /* an Int has this remainder */
 
 /* Moves `best` to the least or greatest value of a bit-vector. Keeps nothing. */
 optimum optimizer_extreme_bits(optimizer *o, term word, bool greatest);
