@@ -365,10 +365,10 @@ static sls_id read_operator(graph_compiler *c, term t, sls_kind kind)
     sort result = sort_of(c->terms, t);
     const sls_id *operands = operand_nodes(c);
     sls_node draft = {kind, result == SORT_STRING, result != SORT_REAL, .arity = c->ids.count};
-    if (kind == SLS_MATCH)
-        draft.pattern = term_arg(c->terms, t, 1);
-    else if (kind == SLS_STRING_OP)
+    if (kind == SLS_STRING_OP)
         draft.op = term_data(c->terms, t);
+    if (kind == SLS_MATCH || (kind == SLS_STRING_OP && string_op_replaces_regex(draft.op)))
+        draft.pattern = term_arg(c->terms, t, 1);
     return make_operator(&c->maker, draft, operands);
 }
 

@@ -69,8 +69,10 @@ typedef struct {
     interval_set reach; /* of a number; for an input, its domain */
     union {
         value constant;
-        string_op op;
-        term pattern;
+        struct {
+            string_op op;
+            term pattern; /* of a match or a replacement; it is no operand */
+        };
         struct {
             bits_op op;
             uint32_t low, width;
@@ -147,7 +149,7 @@ static inline bool condition_holds(const sls_wire *condition, num n)
 interval_set condition_values(const sls_graph *g, arena *a, const sls_wire *condition, bool truth);
 
 /* The value of a node that is no input, sum, conjunction, choice or count of clashes, and that
- * matches no pattern. */
+ * has no pattern. */
 value sls_apply(arena *a, const sls_node *n, const value *operands);
 
 #endif

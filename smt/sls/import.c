@@ -37,7 +37,7 @@ static bool is_supported(const term_store *ts, term t)
         return kind_of(ts, t) == TERM_REGEX_OP;
     }
     if (kind_of(ts, t) == TERM_STRING_OP)
-        return term_data(ts, t) != STRING_SAME_REGEX && !string_op_replaces_regex(term_data(ts, t));
+        return term_data(ts, t) != STRING_SAME_REGEX;
     return has_numbers && (term_is_basic(ts, t) || term_is_constant(ts, t));
 }
 

@@ -242,7 +242,9 @@ bool invert_string(sls *s, const sls_target *t)
     case STRING_SUBSTR:
         return invert_slice(s, t);
     case STRING_REPLACE:
-    case STRING_REPLACE_ALL: {
+    case STRING_REPLACE_ALL:
+    case STRING_REPLACE_REGEX:
+    case STRING_REPLACE_REGEX_ALL: {
         sls_target inner = *t;
         inner.node = operand_of(s, t, 0);
         return want(s, inner);

@@ -157,6 +157,10 @@ static value operator_value(sls *s, const sls_node *n)
     }
     if (n->kind == SLS_STRING_OP && n->op != STRING_LENGTH && n->op != STRING_SUBSTR)
         s->work += 4 + (operands->kind == VALUE_STRING ? operands->index / 4 : 0);
+    if (n->kind == SLS_STRING_OP && string_op_replaces_regex(n->op)) {
+        value args[] = {operands[0], {.kind = VALUE_REGEX, .index = n->pattern}, operands[1]};
+        return regex_replace(&s->values, s->graph->terms, n->op, args);
+    }
     return sls_apply(&s->values, n, operands);
 }
 
