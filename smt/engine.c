@@ -17,12 +17,7 @@ engine *engine_new(pool *parent, term_store *ts, model *m)
     e->terms = ts;
     e->model = m;
     e->core = sat_new(p);
-    e->simplifier = (simplifier){.pool = p,
-                                 .terms = ts,
-                                 .splitter = {.pool = p, .terms = ts},
-                                 .sum = linear_in(p, ts),
-                                 .rewriter = bits_rewriter_in(p, ts),
-                                 .ranges = {.pool = p, .terms = ts}};
+    e->simplifier = simplifier_in(p, ts);
     e->gates = (gates){.pool = p, .core = e->core};
     e->values = arena_in(p);
     e->sum = linear_in(p, ts);

@@ -4,6 +4,7 @@
 #include "analysis/ranges/ranges.h"
 #include "smt/bridge/descend.h"
 #include "smt/flat/flat_solver.h"
+#include "smt/nonlinear/nonlinear.h"
 #include "smt/sls/solve.h"
 #include "terms/build.h"
 
@@ -58,6 +59,7 @@ struct solver {
     uint32_t failed_dives;
     check_effort at_start; /* of this check */
     int32_t local_luck; /* 1 if the last local search found a model; lower with each that failed */
+    uint32_t nonlinear_misses; /* checks in a row in which smt/nonlinear/ had turns in vain */
     rng *random;
     term_vec preferences;
 
@@ -559,8 +561,52 @@ static bool has_moved_products(const solver *s)
            e->bits->blaster.postponed.count > 0;
 }
 
+typedef answer (*nonlinear_search)(const nonlinear_question *q, work_quota quota);
+
+/* Returns whether a longer turn might answer. */
+static bool search_nonlinearly(check_call *c, nonlinear_search search, uint64_t ticks)
+{
+    solver *s = c->solver;
+    work_quota turn = quota_tighter(c->request.quota, quota_of(s->env, ticks + 1));
+    if (c->answer != ANSWER_UNKNOWN || quota_is_spent(s->env, turn))
+        return false;
+    nonlinear_question question = {.assertions = &s->assertions,
+                                   .assumptions = &s->assumptions,
+                                   .model = solver_model(s),
+                                   .core = &s->core,
+                                   .pool = s->pool};
+    c->answer = search(&question, turn);
+    if (c->answer != ANSWER_UNKNOWN)
+        s->nonlinear_misses = 0;
+    if (c->answer == ANSWER_SAT && c->objective != NO_TERM)
+        c->request.minimum =
+            (local_minimum){.reached = num_copy(&s->numbers, model_number(s->model, c->objective))};
+    return quota_is_spent(s->env, turn);
+}
+
+typedef struct {
+    bool bisects, multiplies; /* these searches may still answer */
+    uint32_t misses;          /* before this check */
+} nonlinear_turns;
+
+/* The turns halve with each check that they do not answer. The models are not random, so a check
+ * that should be gets them only as a last resort. */
+static void take_nonlinear_turns(check_call *c, nonlinear_turns *turns, uint64_t ticks,
+                                 bool is_last)
+{
+    enum { LAST_TURN_TICKS = 1 << 25, MAX_MISSES = 6 };
+    solver *s = c->solver;
+    if (s->random && !is_last)
+        return;
+    uint64_t share = (is_last ? ticks + LAST_TURN_TICKS : ticks) >> turns->misses;
+    s->nonlinear_misses = turns->misses + (turns->misses < MAX_MISSES);
+    turns->bisects = turns->bisects && search_nonlinearly(c, check_by_bisection, share / 2);
+    turns->multiplies = turns->multiplies && search_nonlinearly(c, check_by_algebra, share);
+}
+
 /* Products, rounding, `distinct` and strings often have models that local search finds far sooner.
- * So the two searches take ever longer turns, and the one that answered last goes first. */
+ * So the two searches take ever longer turns, and the one that answered last goes first. Beside
+ * products, smt/nonlinear/ has turns too. */
 static void search_in_turns(check_call *c)
 {
     enum { FREE_TERMS_FOR_TURN = 1000, TURN_GROWTH = 4 };
@@ -581,7 +627,10 @@ static void search_in_turns(check_call *c)
         ticks = s->work_limit / 2;
     if (ticks > 0 && s->local_luck > 0 && search_locally(c, ticks) == SLS_SOLVED)
         return;
-    for (; ticks > 0; ticks *= TURN_GROWTH) {
+    bool tries_locally = true;
+    nonlinear_turns nonlinear = {has_products, has_products, s->nonlinear_misses};
+    for (; ticks > 0 && (tries_locally || nonlinear.bisects || nonlinear.multiplies);
+         ticks *= TURN_GROWTH) {
         work_quota turn = quota_of(s->env, ticks);
         c->request.quota = quota_tighter(whole, turn);
         search_completely(c);
@@ -591,11 +640,12 @@ static void search_in_turns(check_call *c)
         bool has_given_up = !quota_is_spent(s->env, turn);
         if (is_plain && !has_given_up && is_too_early_to_guess(s))
             continue;
-        sls_outcome outcome = search_locally(c, 2 * ticks / (uint64_t)(2 + abs(s->local_luck)));
-        if (outcome == SLS_SOLVED || has_given_up)
+        uint64_t local_ticks = 2 * ticks / (uint64_t)(2 + abs(s->local_luck));
+        tries_locally = tries_locally && search_locally(c, local_ticks) != SLS_UNSUITED;
+        if (has_products && c->answer == ANSWER_UNKNOWN)
+            take_nonlinear_turns(c, &nonlinear, ticks, has_given_up);
+        if (c->answer != ANSWER_UNKNOWN || has_given_up)
             return;
-        if (outcome == SLS_UNSUITED)
-            break;
     }
     search_completely(c);
 }

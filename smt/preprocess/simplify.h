@@ -40,6 +40,16 @@ typedef struct {
     bit_use bit_use;    /* the strongest that it has met */
 } simplifier;
 
+static inline simplifier simplifier_in(pool *p, term_store *ts)
+{
+    return (simplifier){.pool = p,
+                        .terms = ts,
+                        .splitter = {.pool = p, .terms = ts},
+                        .sum = linear_in(p, ts),
+                        .rewriter = bits_rewriter_in(p, ts),
+                        .ranges = {.pool = p, .terms = ts}};
+}
+
 term simplified(simplifier *s, term t);
 
 /* Appends formulas whose conjunction is equivalent to the assertions, given the definitions. */

@@ -48,6 +48,13 @@ class Slice(unittest.TestCase):
         failures = judge.failures([generate(seed) for seed in range(250)])
         self.assertEqual([(f.script.seed, f.kind) for f in failures], [])
 
+    def test_z3_confirms_algebra_and_bisection(self):
+        alone = ["--option", "arith.product-rounds=0"]
+        judge = Judge([SONDE, *alone, "-"], ["z3", "-in"])
+        failures = judge.failures([generate(seed, f"{sort}-polynomials") for seed in range(40)
+                                   for sort in ("integer", "real")])
+        self.assertEqual([(f.script.seed, f.kind) for f in failures], [])
+
     def test_a_solver_that_lies_is_caught(self):
         liar = ("import subprocess, sys\n"
                 "replies = subprocess.run([sys.argv[1], '-'], stdout=subprocess.PIPE).stdout\n"

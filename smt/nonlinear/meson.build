@@ -1,0 +1,10 @@
+library_sources += files(
+  'algebra.c',
+  'bisect.c',
+  'hypotheses.c',
+  'multiply.c',
+  'polynomial.c',
+  'relax.c',
+  'residues.c',
+  'squares.c',
+)
