@@ -112,6 +112,15 @@ static query_outcome ask(sonde *s, const query_request *request)
     return query_result(s->query);
 }
 
+/* Bit operators are right outside the declared ranges only if there is some room. */
+static uint32_t spare_for_invalid(const sonde *s)
+{
+    vec_each (c, &s->stated.problem.constraints)
+        if (c->is_trusted && s->settings.spare_elements == 0)
+            return 1;
+    return s->settings.spare_elements;
+}
+
 /* For the questions whose rows come with words. */
 static query_outcome ask_restated(sonde *s, pool *p, const query_request *request,
                                   void (*listen)(void *context, const query_row *row))
@@ -119,7 +128,7 @@ static query_outcome ask_restated(sonde *s, pool *p, const query_request *reques
     problem *restated = pool_make(p, problem);
     *restated = problem_in(p, terms_new(p));
     bool breaks_sizes = request->question == ASK_INVALID;
-    const uint32_t *slots = api_restate(s, restated, breaks_sizes ? s->settings.spare_elements : 0);
+    const uint32_t *slots = api_restate(s, restated, breaks_sizes ? spare_for_invalid(s) : 0);
     if (request->question != ASK_CONFLICT) {
         s->results.restated = restated;
         s->results.restated_slots = slots;

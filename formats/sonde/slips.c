@@ -123,7 +123,7 @@ static const char *moved_number(slip_finder *f, const lexeme *t, int64_t step)
 
 static bool is_bit_pattern(const lexeme *t)
 {
-    return t->kind == LEXEME_NUMBER && (t->text[1] == 'x' || t->text[1] == 'b');
+    return t->kind == LEXEME_NUMBER && t->text[1] != '\0' && strchr("xXbB", t->text[1]);
 }
 
 /* In the base of the token, if the number is not negative. */
@@ -134,7 +134,7 @@ static const char *written_like(slip_finder *f, const lexeme *t, num n)
         num_write(&digits, n);
         return text_string(&digits);
     }
-    uint32_t step = t->text[1] == 'x' ? 4 : 1;
+    uint32_t step = strchr("xX", t->text[1]) ? 4 : 1;
     text_add_bytes(&digits, t->text, 2);
     for (uint32_t i = (num_bits(n) + step - 1) / step; i-- > 0;)
         text_add_char(&digits,

@@ -155,17 +155,19 @@ static void read_in_base(tokenizer *t, lexeme *token, uint32_t base)
         t->text = next;
     }
     if (count == 0)
-        refuse(t, token->where, "expected hexadecimal digits after 0x");
+        refuse(t, token->where, "expected %s",
+               base == 16 ? "hexadecimal digits after 0x" : "binary digits after 0b");
 }
 
 static void read_number(tokenizer *t, lexeme *token)
 {
     token->kind = LEXEME_NUMBER;
-    if (scanner_accept(&t->text, "0x")) {
+    if (scanner_accept(&t->text, "0x") || scanner_accept(&t->text, "0X")) {
         read_in_base(t, token, 16);
         return;
     }
-    if (*t->text.at == '0' && (comes_next(&t->text, "0b0") || comes_next(&t->text, "0b_0"))) {
+    if (*t->text.at == '0' && (scanner_peek(&t->text, 1) | 0x20) == 'b' &&
+        (is_ascii_digit(scanner_peek(&t->text, 2)) || scanner_peek(&t->text, 2) == '_')) {
         scanner_skip(&t->text, 2);
         read_in_base(t, token, 2);
         return;

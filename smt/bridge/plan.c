@@ -24,7 +24,9 @@ bit_use bit_use_of(const term_store *ts, term t)
 {
     if (term_is_bits_op(ts, t, BITS_FROM_INT) || term_is_bits_op(ts, t, BITS_TO_INT))
         return BIT_USE_CONVERSION;
-    return divisor_exponent(ts, t) >= MIN_MASK_BITS ? BIT_USE_MASK : BIT_USE_NONE;
+    /* Without big numbers, words could outgrow the limit where arithmetic does not. */
+    bool is_mask = divisor_exponent(ts, t) >= MIN_MASK_BITS && num_can_be_big();
+    return is_mask ? BIT_USE_MASK : BIT_USE_NONE;
 }
 
 bit_bridge *bridge_new(pool *p, term_store *ts, bits_rewriter *rewriter)

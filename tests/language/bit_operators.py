@@ -133,6 +133,10 @@ class BitOperators(unittest.TestCase):
         self.assertLessEqual({f"bit {i} of x is set" for i in range(3)},
                              {row["sonde"]["why"] for row in rows})
 
+    def test_the_parts_of_a_date_need_no_declared_range(self):
+        text = "d: date require year(d) - 1980 << 9 | month(d) << 5 | day(d) == 0x5a5c"
+        self.assertEqual(run("max", "-e", text), [{"d": "2025-02-28"}])
+
     def test_a_machine_computes_with_bit_operators(self):
         text = """machine M { var flags: u4 = 0  input set(bit: u2)  input go  initial a
                   mark: a -> a on set(bit) do flags = flags | 1 << bit
@@ -141,7 +145,7 @@ class BitOperators(unittest.TestCase):
         self.assertIn("2 goals: 2 covered", said.stderr)
 
     def test_powers_group_to_the_right_and_bind_tighter_than_a_sign(self):
-        for written in ("2 ** 3 ** 2", "-2 ** 2", "~2 ** 2", "0 ** 0", "1 + 2 << 3 & 0x_1f | 0b11"):
+        for written in ("2 ** 3 ** 2", "-2 ** 2", "~2 ** 2", "0 ** 0", "1 + 2 << 3 & 0x_1f | 0B11"):
             self.assertEqual(run("-e", f"r: int require r == {written}"), [{"r": eval(written)}])
 
     def test_a_file_may_have_its_own_meanings_for_the_new_words(self):

@@ -175,6 +175,8 @@ static void local_search_computes_and_inverts_bit_operators(void **state)
 static void a_hash_of_remainders_is_inverted_with_little_work(void **state)
 {
     enum { LETTERS = 8 };
+    if (!num_can_be_big())
+        skip();
     pool *p = *state;
     term_store *ts = terms_new(p);
     solver *s = solver_new(p, ts);
