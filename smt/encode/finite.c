@@ -23,6 +23,7 @@ typedef struct {
     value_mask values;
     uint32_t parent; /* in the union-find of terms that facts equate */
     table_unknown unknown;
+    bool has_member; /* as a subterm */
 } finite_term;
 
 typedef struct {
@@ -54,7 +55,7 @@ static finite_term *part_of(const finite_solver *f, term t)
 static void add_part(finite_solver *f, term t, value_mask values)
 {
     term_map_set(f->pool, &f->positions, t, f->parts.count);
-    vec_push(f->pool, &f->parts, (finite_term){t, values, f->parts.count, NO_UNKNOWN});
+    vec_push(f->pool, &f->parts, (finite_term){t, values, f->parts.count, NO_UNKNOWN, false});
 }
 
 static bool has_declared_sort(const term_store *ts, term t)
@@ -199,6 +200,31 @@ static bool plan_terms(finite_solver *f)
     return plan_subterms(f, &w, &d->subjects) && plan_subterms(f, &w, &d->others);
 }
 
+static bool is_cell(const finite_solver *f, term application)
+{
+    for (uint32_t i = 0; i < term_arity(f->terms, application); i++)
+        if (!term_map_has(&f->domain->positions, term_arg(f->terms, application, i)))
+            return false;
+    return true;
+}
+
+/* Laws that are written out for the members make a search for a table. Applications to other
+ * variables call for congruence instead, which tables would prove value by value. */
+static bool is_mostly_about_members(finite_solver *f)
+{
+    const term_store *ts = f->terms;
+    int64_t lead = 0;
+    vec_each (part, &f->parts) {
+        term t = part->term;
+        part->has_member = term_map_has(&f->domain->positions, t);
+        for (uint32_t i = 0; i < term_arity(ts, t); i++)
+            part->has_member |= part_of(f, term_arg(ts, t, i))->has_member;
+        if (kind_of(ts, t) == TERM_APPLY && !is_cell(f, t))
+            lead += part->has_member ? 1 : -1;
+    }
+    return lead >= 0;
+}
+
 /* ---- Unknowns ---- */
 
 static finite_term *class_of_part(finite_solver *f, term t)
@@ -232,14 +258,6 @@ static table_unknown unknown_of(finite_solver *f, term t)
                             ? tables_add_boolean(f->solver)
                             : tables_add_unknown(f->solver, part->values);
     return part->unknown;
-}
-
-static bool is_cell(const finite_solver *f, term application)
-{
-    for (uint32_t i = 0; i < term_arity(f->terms, application); i++)
-        if (!term_map_has(&f->domain->positions, term_arg(f->terms, application, i)))
-            return false;
-    return true;
 }
 
 static void encode_application(finite_solver *f, term t)
@@ -366,9 +384,9 @@ bool encode_finite(engine *e, const finite_domain *domain)
                          .terms = e->terms,
                          .domain = domain,
                          .width = domain->members.count};
-    bool is_finite = plan_terms(f);
+    bool suits_tables = plan_terms(f) && is_mostly_about_members(f);
     env_charge(e->env, f->planned + 8 * (uint64_t)f->parts.count);
-    if (!is_finite) {
+    if (!suits_tables) {
         pool_free(p);
         return false;
     }

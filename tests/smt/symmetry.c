@@ -272,12 +272,32 @@ static void pigeons_need_no_search_beside_a_special_hole(void **state)
     assert_int_equal(p->env->counters.decisions, 0);
 }
 
+static void congruence_in_a_finite_domain_needs_no_search(void **state)
+{
+    pool *p = *state;
+    rng r = rng_seeded(0, 0);
+    algebra a = declare_algebra(p, &r);
+    state_domain(&a, CLOSED);
+    const term *k = a.outsiders;
+    term left = k[2];
+    term right = k[2];
+    for (int depth = 0; depth < 6; depth++) {
+        left = product(&a, left, k[0]);
+        right = product(&a, right, k[1]);
+    }
+    vec_push(p, &a.facts, term_eq(a.terms, k[0], k[1]));
+    vec_push(p, &a.facts, term_ne(a.terms, left, right));
+    assert_int_equal(solve(&a, true), ANSWER_UNSAT);
+    assert_int_equal(p->env->counters.decisions, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         pool_test(breaking_symmetries_keeps_the_answer),
         pool_test(one_copy_of_a_planted_algebra_survives),
         pool_test(tables_agree_with_congruence_closure),
+        pool_test(congruence_in_a_finite_domain_needs_no_search),
         pool_test(pigeons_need_no_search_beside_a_special_hole),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

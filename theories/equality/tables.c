@@ -1,7 +1,7 @@
 /* Invariants: a value that is missing from `possible` has a false literal, and that of a fixed
  * value is true; the core may be ahead of both. A lookup with at most one open operand is *armed*,
- * or that operand's last change is still in the queue. An armed lookup reads each cell that it can
- * select, so that a change of the cell finds it.
+ * or that operand's last change is still in the queue. An armed lookup watches each cell that it
+ * can select, so that a change of the cell finds it.
  */
 #include "theories/equality/tables.h"
 
@@ -12,7 +12,7 @@ typedef struct {
     uint32_t lookup;
     table_unknown open, result;
     uint32_t value;
-} cell_reader;
+} cell_watch;
 
 typedef struct {
     value_mask possible;
@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
     index_vec lookups; /* those that have it as the result, then those that have it as an operand */
     uint32_t results;
-    vec(cell_reader) readers;
+    vec(cell_watch) watches;
 } unknown_uses;
 
 typedef struct {
@@ -168,7 +168,7 @@ static bool strike_out(table_solver *t, const table_lookup *lookup, table_unknow
 
 /* Whether there may be something to imply. There seldom is, and the parts of this test are hard to
  * predict, so it has no branch. */
-static inline bool is_at_odds(const table_solver *t, cell_reader r, value_mask of_cell)
+static inline bool is_at_odds(const table_solver *t, cell_watch r, value_mask of_cell)
 {
     value_mask of_open = possible_values(t, r.open);
     value_mask of_result = possible_values(t, r.result);
@@ -177,7 +177,7 @@ static inline bool is_at_odds(const table_solver *t, cell_reader r, value_mask o
     return (must_select & (of_cell != of_result)) | (may_select & !(of_cell & of_result));
 }
 
-static bool revise_selection(table_solver *t, cell_reader r, table_unknown cell)
+static bool revise_selection(table_solver *t, cell_watch r, table_unknown cell)
 {
     const table_lookup *lookup = &t->lookups.items[r.lookup];
     if (is_fixed(t, r.open))
@@ -219,15 +219,15 @@ static void arm_lookup(table_solver *t, uint32_t index)
     vec_push(t->pool, &t->armed, index);
     for (value_mask left = lookup->armed_for; left; left &= left - 1) {
         uint32_t v = least_in_mask(left);
-        vec_push(t->pool, &t->uses.items[selected_cell(lookup, v)].readers,
-                 (cell_reader){index, lookup->open, lookup->result, v});
+        vec_push(t->pool, &t->uses.items[selected_cell(lookup, v)].watches,
+                 (cell_watch){index, lookup->open, lookup->result, v});
     }
 }
 
 static void disarm_lookup(table_solver *t, table_lookup *lookup)
 {
     for (; lookup->armed_for; lookup->armed_for &= lookup->armed_for - 1)
-        t->uses.items[selected_cell(lookup, least_in_mask(lookup->armed_for))].readers.count--;
+        t->uses.items[selected_cell(lookup, least_in_mask(lookup->armed_for))].watches.count--;
 }
 
 static bool revise_lookup(table_solver *t, uint32_t index)
@@ -240,9 +240,9 @@ static bool revise_lookup(table_solver *t, uint32_t index)
     }
     for (value_mask left = possible_values(t, lookup->open); left; left &= left - 1) {
         uint32_t v = least_in_mask(left);
-        cell_reader reader = {index, lookup->open, lookup->result, v};
+        cell_watch watcher = {index, lookup->open, lookup->result, v};
         table_unknown cell = selected_cell(lookup, v);
-        if (is_at_odds(t, reader, possible_values(t, cell)) && !revise_selection(t, reader, cell))
+        if (is_at_odds(t, watcher, possible_values(t, cell)) && !revise_selection(t, watcher, cell))
             return false;
     }
     return true;
@@ -252,10 +252,10 @@ static bool propagate_change(table_solver *t, table_unknown u)
 {
     const unknown_uses *uses = &t->uses.items[u];
     uint32_t lookups = is_fixed(t, u) ? uses->lookups.count : uses->results;
-    t->env->budget.work += 2 + uses->readers.count + 4 * (uint64_t)lookups;
+    t->env->budget.work += 2 + uses->watches.count + 4 * (uint64_t)lookups;
     value_mask possible = possible_values(t, u);
-    vec_each (reader, &uses->readers)
-        if (is_at_odds(t, *reader, possible) && !revise_selection(t, *reader, u))
+    vec_each (watcher, &uses->watches)
+        if (is_at_odds(t, *watcher, possible) && !revise_selection(t, *watcher, u))
             return false;
     for (uint32_t i = 0; i < lookups; i++)
         if (!revise_lookup(t, uses->lookups.items[i]))
