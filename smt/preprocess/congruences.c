@@ -6,7 +6,7 @@
 
 enum {
     MOST_ALTERNATIVES = 16,
-    MOST_ROUNDS = 256, /* each finds the congruences that rest on those of the last */
+    MOST_TICKS = 1 << 21, /* for all rounds; along a chain, each finds one more and longer sum */
 };
 
 /* What a round has done with a variable. */
@@ -149,8 +149,9 @@ void expose_congruences(pool *p, term_store *ts, term_vec *facts)
     vec_each (fact, facts)
         if (is_choice_of_equations(ts, *fact))
             vec_push(scratch, &f.clauses, *fact);
-    for (uint32_t round = 0; round < MOST_ROUNDS && run_round(&f);)
-        round++;
+    work_quota quota = quota_of(p->env, MOST_TICKS);
+    for (bool found = true; found && !quota_is_spent(p->env, quota);)
+        found = run_round(&f);
     if (f.replacements.count > 0) {
         bind_replacements(&f, 0);
         vec_each (fact, facts)

@@ -5,6 +5,10 @@
 /* The levels of a branch in which its condition is used. This bounds the recursion. */
 enum { CONTEXT_DEPTH = 4 };
 
+/* Along a chain of wrapped sums, each that is opened makes all later comparisons longer. So those
+ * on more than a few leaves may have only so many in all. */
+enum { FEW_LEAVES = 4, MOST_SPREAD = 1 << 14 };
+
 /* ---- What a condition says about its branch ---- */
 
 static term without_not(const term_store *ts, term formula)
@@ -66,18 +70,31 @@ static num common_step(const term_store *ts, linear *sum)
     return step;
 }
 
+static bool may_spread(const term_store *ts, linear *sum, uint32_t *spread, term comparison)
+{
+    linear_read(sum, term_arg(ts, comparison, 0), term_arg(ts, comparison, 1));
+    if (sum->parts.count <= FEW_LEAVES)
+        return true;
+    if (*spread > MOST_SPREAD)
+        return false;
+    *spread += sum->parts.count;
+    return true;
+}
+
 /* `ite(x < 256, x, x - 256)` is `x - 256 * ite(x < 256, 0, 1)`, which shows arithmetic that it
  * equals `x` modulo 256 whatever the condition (compare Kim, Somenzi and Jin, 2009). */
-static term factor_out_step(term_store *ts, linear *sum, term ite)
+static term factor_out_step(term_store *ts, linear *sum, uint32_t *spread, term ite)
 {
     const term *args = term_args(ts, ite);
     if (sort_of(ts, ite) != SORT_INT || kind_of(ts, without_not(ts, args[0])) != TERM_LE ||
         (kind_of(ts, args[1]) != TERM_ADD && kind_of(ts, args[2]) != TERM_ADD))
         return ite;
     linear_read(sum, args[1], args[2]);
-    num step = common_step(ts, sum);
-    if (num_is_zero(sum->constant) || !num_less(NUM_ONE, step))
+    if (num_is_zero(sum->constant) || !num_less(NUM_ONE, common_step(ts, sum)) ||
+        !may_spread(ts, sum, spread, without_not(ts, args[0])))
         return ite;
+    linear_read(sum, args[1], args[2]);
+    num step = common_step(ts, sum);
     if (num_sign(sum->constant) < 0)
         step = num_neg(&sum->numbers, step);
     sum->constant = num_div(&sum->numbers, sum->constant, step);
@@ -87,7 +104,7 @@ static term factor_out_step(term_store *ts, linear *sum, term ite)
     return term_add(ts, args[1], term_scale(ts, num_neg(&sum->numbers, step), steps));
 }
 
-term rewrite_numeric_ite(term_store *ts, linear *sum, term t)
+term rewrite_numeric_ite(term_store *ts, linear *sum, uint32_t *spread, term t)
 {
     if (kind_of(ts, t) != TERM_ITE || !sort_is_numeric(sort_of(ts, t)))
         return t;
@@ -96,5 +113,5 @@ term rewrite_numeric_ite(term_store *ts, linear *sum, term t)
     term otherwise = skip_known_test(ts, args[2], args[0], false);
     if (then != args[1] || otherwise != args[2])
         t = term_ite(ts, args[0], then, otherwise);
-    return kind_of(ts, t) == TERM_ITE ? factor_out_step(ts, sum, t) : t;
+    return kind_of(ts, t) == TERM_ITE ? factor_out_step(ts, sum, spread, t) : t;
 }

@@ -4,7 +4,8 @@
 
 #include "terms/linear.h"
 
-/* An equal term. Any other than a numeric `ite` is left as it is. `sum` is scratch. */
-term rewrite_numeric_ite(term_store *ts, linear *sum, term t);
+/* An equal term. Any other than a numeric `ite` is left as it is. `sum` is scratch.
+ * `spread` counts the leaves of the long sums that rewriting has made, which are limited. */
+term rewrite_numeric_ite(term_store *ts, linear *sum, uint32_t *spread, term t);
 
 #endif

@@ -153,7 +153,8 @@ static term visit_application(simplifier *s, walk_frame *frame)
     if (s->bridge)
         result = bridge_term(s->bridge, decide_by_ranges(&s->ranges, result));
     else if (s->pool->env->options.lift_ite)
-        result = decide_by_ranges(&s->ranges, rewrite_numeric_ite(s->terms, &s->sum, result));
+        result = decide_by_ranges(&s->ranges,
+                                  rewrite_numeric_ite(s->terms, &s->sum, &s->spread, result));
     finish(s, t, result);
     return NO_TERM;
 }

@@ -34,6 +34,7 @@ typedef struct {
     term_vec args;
     linear sum;
     term_map depths; /* of nested sums; only a guide, so stale entries do no harm */
+    uint32_t spread; /* for `rewrite_numeric_ite` */
     ite_ranges ranges;
     bits_rewriter rewriter;
     bit_bridge *bridge; /* null if integers stay in arithmetic */

@@ -80,6 +80,20 @@ static void wrapped_sums_do_not_depend_on_their_order(void **state)
     }
 }
 
+static void a_long_chain_of_wrapped_sums_stays_sparse(void **state)
+{
+    enum { STEPS = 3000 };
+    text source = new_script(state);
+    text_add(&source, "(define-fun t0 () Int 0)");
+    for (int i = 0; i < STEPS; i++)
+        text_format(&source,
+                    "(declare-const x%d Int)(assert (<= 0 x%d 99))(define-fun t%d () Int"
+                    "(let ((s (+ t%d x%d))) (ite (< s 256) s (- s 256))))",
+                    i, i, i + 1, i, i);
+    text_format(&source, "(assert (> t%d 200))", STEPS);
+    expect_answer(&source, "sat");
+}
+
 /* ---- Switches ---- */
 
 /* A counter that may step or stay, written as an unrolled program counter. */
@@ -208,6 +222,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         pool_test(wrapped_sums_do_not_depend_on_their_order),
+        pool_test(a_long_chain_of_wrapped_sums_stays_sparse),
         pool_test(a_case_that_keeps_its_subject_has_only_its_label),
         pool_test(a_sum_of_scattered_values_is_counted),
         pool_test(thin_slabs_are_solved_in_a_reduced_basis),
