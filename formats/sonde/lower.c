@@ -263,8 +263,11 @@ static symbolic lower_bitwise(spec *s, const expression *e)
             spec_note_operand(s, result, e->operands[0]);
         result = bitwise_apply(s->builder, joint->text, result, next, joint->where);
         bool is_last = i + 1 == e->count;
-        spec_note_bits(s, result, is_last ? e->first : e->operands[0]->first,
-                       is_last ? e->end : e->operands[i]->end);
+        const lexeme *first = is_last ? e->first : e->operands[0]->first;
+        const lexeme *end = is_last ? e->end : e->operands[i]->end;
+        if (lexeme_is(joint, ">>") && kind_of(s->terms, *result.parts) == TERM_INT_DIV)
+            spec_note_rounding(s, *result.parts, lexer_quote(&s->in, first, end), PHRASE_FLOOR);
+        spec_note_bits(s, result, first, end);
     }
     return result;
 }

@@ -119,6 +119,23 @@ static void a_spare_element_lets_a_list_be_too_long(void **state)
     assert_int_equal(int_value(s, sonde_find(s, "length(xs)")), 3);
 }
 
+static void bit_operators_are_exact_outside_their_ranges_without_spare_elements(void **state)
+{
+    sonde *s = *state;
+    assert_ok(sonde_set_option(s, "spare-elements", "0"));
+    assert_ok(sonde_parse(s, "a, b: u4  c: int  require same: c == a ^ b"));
+    assert_sat(sonde_prepare(s, SONDE_INVALID));
+    int outside = 0;
+    while (sonde_next(s) == SONDE_SAT) {
+        int64_t a = int_value(s, sonde_find(s, "a")), b = int_value(s, sonde_find(s, "b"));
+        if (((a | b) & ~15) == 0)
+            continue;
+        assert_int_equal(int_value(s, sonde_find(s, "c")), a ^ b);
+        outside++;
+    }
+    assert_int_equal(outside, 4);
+}
+
 /* Terms are made between the rows, while the enumerator makes and drops its own. */
 static void every_solution_comes_once(void **state)
 {
@@ -201,6 +218,7 @@ int main(void)
         context_test(reasons_use_the_words_of_the_living_texts),
         context_test(a_named_constraint_is_reported_by_its_name),
         context_test(a_spare_element_lets_a_list_be_too_long),
+        context_test(bit_operators_are_exact_outside_their_ranges_without_spare_elements),
         context_test(every_solution_comes_once),
         context_test(skipping_reaches_the_row_that_reading_would),
     };

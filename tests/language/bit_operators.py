@@ -137,6 +137,11 @@ class BitOperators(unittest.TestCase):
         text = "d: date require year(d) - 1980 << 9 | month(d) << 5 | day(d) == 0x5a5c"
         self.assertEqual(run("max", "-e", text), [{"d": "2025-02-28"}])
 
+    def test_boundary_rows_reach_both_ends_of_a_page(self):
+        rows = run("boundary", "-e", "a: u16 n: u8 require a >> 12 == a + n + 3 >> 12")
+        self.assertIn(0xfff, {row["a"] + row["n"] + 3 & 0xfff for row in rows})
+        self.assertIn(0, {row["a"] & 0xfff for row in rows})
+
     def test_a_machine_computes_with_bit_operators(self):
         text = """machine M { var flags: u4 = 0  input set(bit: u2)  input go  initial a
                   mark: a -> a on set(bit) do flags = flags | 1 << bit
