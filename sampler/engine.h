@@ -47,7 +47,7 @@ preparation prepare_automaton(pool *p, const part *of, const sample_request *req
 /* For a part of numbers, Booleans and strings, if local search finds its rows. Never exact. */
 preparation prepare_construction(pool *p, const part *of, const sample_request *request);
 
-/* For a part that `part_has_bit_vector`: the best of the next three. */
+/* For a part with bit-vectors: the best of the next three. */
 preparation prepare_bit_vectors(pool *p, const part *of, const sample_request *request);
 
 /* For a part of bit-vectors, Booleans and bounded integers. */

@@ -115,6 +115,18 @@ solver *part_solver(pool *p, const part *of)
     return s;
 }
 
+bool part_is_refuted(pool *p, const part *of)
+{
+    enum { TICKS = 1000000 };
+    terms_mark mark = terms_here(of->terms);
+    solver *s = part_solver(p, of);
+    solver_limit_work(s, TICKS);
+    answer found = solver_check(s, NULL, 0);
+    solver_free(s);
+    terms_rewind(of->terms, mark);
+    return found == ANSWER_UNSAT;
+}
+
 void part_read_model(const part *of, model *m, arena *a, value *values)
 {
     for (uint32_t i = 0; i < of->variable_count; i++)

@@ -42,6 +42,10 @@ term_vec part_subterms(pool *p, const part *of);
 /* A new solver in which the formulas are asserted. */
 solver *part_solver(pool *p, const part *of);
 
+/* True only if there is no solution. The solver gets a moment, in which its rewriting refutes much
+ * that gates alone would take very long on. */
+bool part_is_refuted(pool *p, const part *of);
+
 /* True only if the string matches the expression in no solution. This is quick, since it asks only
  * the formulas that have this string and no other. */
 bool part_excludes_string(pool *p, const part *of, term string, term regex);

@@ -17,6 +17,8 @@ enum {
     MAX_TRIED_BITS = 48,
 };
 
+#define MAX_EFFORT ((uint64_t)1 << 50)
+
 typedef struct {
     env *env;
     arena *numbers;
@@ -88,6 +90,7 @@ static bool count_in_rounds(logic_counter c, const bit_logic *l, num *total)
     bit_finder *f = NULL;
     int64_t listed = 0;
     for (uint64_t effort = FIRST_EFFORT; !quota_is_spent(c.env, c.quota); effort *= EFFORT_GROWTH) {
+        effort = effort < MAX_EFFORT ? effort : MAX_EFFORT;
         effort = quota_tighter(c.quota, quota_of(c.env, effort)).end - c.env->budget.work;
         if (count_directly(c, l, effort, total))
             return true;

@@ -2,7 +2,6 @@
 
 #include "base/num_bits.h"
 #include "base/sort.h"
-#include "sampler/bits/bdd.h"
 #include "sampler/bits/orders.h"
 
 #define UNBUILT (BDD_FAILED - 1)
@@ -13,7 +12,8 @@ typedef struct {
     const bit_logic *logic;
     const uint32_t *order;
     bdd_table table;
-    bdd *functions; /* by gate */
+    bool *is_hidden; /* by level */
+    bdd *functions;  /* by gate */
     index_vec stack;
 } gate_functions;
 
@@ -27,8 +27,11 @@ static void start_attempt(gate_functions *f, const bit_logic *l, bit_order which
     bdd_table_init(&f->table, p);
     for (uint32_t id = 0; id < logic_size(l); id++)
         f->functions[id] = id == 0 ? BDD_FALSE : UNBUILT;
-    for (uint32_t level = 0; level < l->inputs.count; level++)
+    f->is_hidden = pool_array(p, bool, l->inputs.count + 1);
+    for (uint32_t level = 0; level < l->inputs.count; level++) {
         f->functions[f->order[level] + 1] = bdd_variable(&f->table, level);
+        f->is_hidden[level] = l->inputs.items[f->order[level]].is_hidden;
+    }
 }
 
 static bdd bdd_differ(bdd_table *t, bdd a, bdd b)
@@ -82,28 +85,79 @@ static int by_rising_depth(const void *a, const void *b, void *depths)
     return (x > y) - (x < y);
 }
 
-/* The conjunction of the requirements, the shallowest first. Given `left_out`, each may take half
- * of the effort that is left, and is put there if that is not enough. */
-static bdd conjoin(gate_functions *f, uint64_t effort, net_vec *left_out)
+/* A requirement is *weak* if most settings meet it. It can blow a diagram up for little gain. */
+typedef struct {
+    net_vec strong, weak; /* the shallowest first */
+} sorted_requirements;
+
+static sorted_requirements sort_requirements(pool *p, const bit_logic *l)
+{
+    enum { MOST_WEAK_MISSES = 6 }; /* of 64 */
+    net_vec all = {0};
+    vec_append(p, &all, l->required.items, l->required.count);
+    sort_items(p, all.items, all.count, sizeof(net), by_rising_depth, logic_depths(p, l));
+    uint64_t *words = logic_words(p, l);
+    rng random = rng_seeded(0, 0);
+    logic_draw_inputs(l, &random, words);
+    logic_simulate(l, words);
+    sorted_requirements sorted = {0};
+    vec_each (x, &all) {
+        bool is_weak = __builtin_popcountll(~net_word(words, *x)) <= MOST_WEAK_MISSES;
+        net_vec *list = is_weak ? &sorted.weak : &sorted.strong;
+        vec_push(p, list, *x);
+    }
+    return sorted;
+}
+
+static bdd conjoin(gate_functions *f, bdd all, net x)
+{
+    return all == BDD_FALSE ? all : bdd_ite(&f->table, all, net_function(f, x), BDD_FALSE);
+}
+
+static bdd conjoin_all(gate_functions *f, uint64_t effort)
+{
+    sorted_requirements sorted = sort_requirements(f->pool, f->logic);
+    vec_append(f->pool, &sorted.strong, sorted.weak.items, sorted.weak.count);
+    f->table.quota = quota_of(f->pool->env, 1 + effort);
+    bdd all = BDD_TRUE;
+    for (uint32_t i = 0; i < sorted.strong.count && all != BDD_FAILED; i++)
+        all = conjoin(f, all, sorted.strong.items[i]);
+    return all;
+}
+
+/* Leaves in the list the nets that take too much of the quota. Each may have half of what is left,
+ * or with `is_fair` half of an equal share of that. */
+static bdd conjoin_some(gate_functions *f, bdd all, net_vec *nets, work_quota quota, bool is_fair)
 {
     const env *e = f->pool->env;
-    net_vec sorted = {0};
-    vec_append(f->pool, &sorted, f->logic->required.items, f->logic->required.count);
-    sort_items(f->pool, sorted.items, sorted.count, sizeof(net), by_rising_depth,
-               logic_depths(f->pool, f->logic));
-    work_quota whole = f->table.quota = quota_of(e, 1 + effort);
-    bdd all = BDD_TRUE;
-    for (uint32_t i = 0; i < sorted.count && all != BDD_FAILED && all != BDD_FALSE; i++) {
-        if (left_out && i + 1 < sorted.count && !quota_is_spent(e, whole))
-            f->table.quota = quota_of(e, 1 + (whole.end - e->budget.work) / 2);
-        else
-            f->table.quota = whole;
-        bdd both = bdd_ite(&f->table, all, net_function(f, sorted.items[i]), BDD_FALSE);
-        if (both == BDD_FAILED && left_out)
-            vec_push(f->pool, left_out, sorted.items[i]);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < nets->count; i++) {
+        uint64_t left = quota_is_spent(e, quota) ? 0 : quota.end - e->budget.work;
+        uint64_t rivals = is_fair ? 2 * (uint64_t)(nets->count - i) : 1 + (i + 1 < nets->count);
+        f->table.quota = quota_of(e, 1 + left / rivals);
+        bdd both = conjoin(f, all, nets->items[i]);
+        if (both == BDD_FAILED)
+            nets->items[kept++] = nets->items[i];
         else
             all = both;
     }
+    nets->count = kept;
+    for (uint32_t id = 0; id < logic_size(f->logic); id++)
+        if (f->functions[id] == BDD_FAILED)
+            f->functions[id] = UNBUILT;
+    return all;
+}
+
+/* A few hard requirements must not starve many easy ones, so they get their effort afterwards. */
+static bdd conjoin_most(gate_functions *f, uint64_t effort, net_vec *left_out)
+{
+    sorted_requirements sorted = sort_requirements(f->pool, f->logic);
+    work_quota quota = quota_of(f->pool->env, 1 + effort);
+    bdd all = conjoin_some(f, BDD_TRUE, &sorted.strong, quota, true);
+    all = conjoin_some(f, all, &sorted.strong, quota, false);
+    all = conjoin_some(f, all, &sorted.weak, quota, true);
+    *left_out = sorted.strong;
+    vec_append(f->pool, left_out, sorted.weak.items, sorted.weak.count);
     return all;
 }
 
@@ -132,6 +186,8 @@ static logic_diagram *weighed_copy(pool *parent, gate_functions *f, bdd root)
                                       {low, high},
                                       bulk_share(densities[high], both)});
     }
+    size_t size = f->logic->inputs.count * sizeof *f->order;
+    d->order = memcpy(pool_alloc(p, size + 1), f->order, size);
     d->root = positions[root];
     d->size = densities[d->root];
     d->size.exponent += (int32_t)f->logic->inputs.count;
@@ -144,7 +200,7 @@ static logic_diagram *diagram_in_order(pool *parent, const bit_logic *l, bit_ord
     gate_functions f;
     net_vec left_out = {0};
     start_attempt(&f, l, which);
-    bdd root = conjoin(&f, effort, &left_out);
+    bdd root = conjoin_most(&f, effort, &left_out);
     logic_diagram *d = weighed_copy(parent, &f, root);
     if (root != BDD_FALSE)
         vec_append(d->pool, &d->left_out, left_out.items, left_out.count);
@@ -176,7 +232,7 @@ void logic_diagram_draw(const logic_diagram *d, rng *random, uint64_t *words, ui
     env_charge(d->pool->env, 2 * steps);
 }
 
-/* ---- Counting ---- */
+/* ---- All the solutions ---- */
 
 typedef struct {
     num count;     /* of the settings of the shown inputs from its level down, */
@@ -189,12 +245,12 @@ static num count_over(arena *a, counted_edge e, uint32_t bits)
 }
 
 /* Of a diagram that tests no hidden input. */
-static num count_settings(gate_functions *f, bdd root, const bool *is_hidden, arena *a)
+static num count_settings(gate_functions *f, bdd root, arena *a)
 {
     uint32_t levels = f->logic->inputs.count;
     uint32_t *shown_from = pool_array(f->pool, uint32_t, levels + 1);
     for (uint32_t level = levels; level-- > 0;)
-        shown_from[level] = shown_from[level + 1] + !is_hidden[level];
+        shown_from[level] = shown_from[level + 1] + !f->is_hidden[level];
     index_vec edges = bdd_edges(f->pool, &f->table, root);
     counted_edge *counts = pool_array(f->pool, counted_edge, (size_t)root + 2);
     arena digits = arena_in(f->pool);
@@ -208,21 +264,39 @@ static num count_settings(gate_functions *f, bdd root, const bool *is_hidden, ar
     return num_copy(a, count_over(&digits, counts[root], shown_from[0]));
 }
 
+/* Tries each order. Unless the result is BDD_FAILED, the caller frees the attempt's pool. */
+static bdd project_solutions(gate_functions *f, const bit_logic *l, uint64_t effort)
+{
+    for (bit_order which = 0; which < BIT_ORDER_COUNT; which++) {
+        start_attempt(f, l, which);
+        bdd root = conjoin_all(f, effort / BIT_ORDER_COUNT);
+        if (logic_shown_count(l) < l->inputs.count)
+            root = bdd_exists(&f->table, root, f->is_hidden);
+        if (root != BDD_FAILED)
+            return root;
+        pool_free(f->pool);
+    }
+    return BDD_FAILED;
+}
+
+logic_diagram *logic_diagram_of_shown(pool *parent, const bit_logic *l, uint64_t effort)
+{
+    gate_functions f;
+    bdd root = project_solutions(&f, l, effort);
+    if (root == BDD_FAILED)
+        return NULL;
+    logic_diagram *d = weighed_copy(parent, &f, root);
+    pool_free(f.pool);
+    return d;
+}
+
 bool logic_count_by_diagram(const bit_logic *l, uint64_t effort, arena *a, num *total)
 {
-    bdd root = BDD_FAILED;
-    for (bit_order which = 0; which < BIT_ORDER_COUNT && root == BDD_FAILED; which++) {
-        gate_functions f;
-        start_attempt(&f, l, which);
-        bool *is_hidden = pool_array(f.pool, bool, l->inputs.count + 1);
-        for (uint32_t level = 0; level < l->inputs.count; level++)
-            is_hidden[level] = l->inputs.items[f.order[level]].is_hidden;
-        root = conjoin(&f, effort / BIT_ORDER_COUNT, NULL);
-        if (logic_shown_count(l) < l->inputs.count)
-            root = bdd_exists(&f.table, root, is_hidden);
-        if (root != BDD_FAILED)
-            *total = count_settings(&f, root, is_hidden, a);
-        pool_free(f.pool);
-    }
-    return root != BDD_FAILED;
+    gate_functions f;
+    bdd root = project_solutions(&f, l, effort);
+    if (root == BDD_FAILED)
+        return false;
+    *total = count_settings(&f, root, a);
+    pool_free(f.pool);
+    return true;
 }

@@ -4,6 +4,7 @@
 #define SONDE_SAMPLER_BITS_DIAGRAM_H
 
 #include "base/real.h"
+#include "sampler/bits/bdd.h"
 #include "sampler/bits/logic.h"
 
 typedef struct {
@@ -16,8 +17,9 @@ typedef struct {
     pool *pool;                    /* its own */
     vec(logic_diagram_node) nodes; /* the first two are the ends, as BDD_TRUE and BDD_FALSE */
     uint32_t root;
-    bulk size;        /* how many settings it has */
-    net_vec left_out; /* the requirements that they may break */
+    const uint32_t *order; /* the inputs, from the top down */
+    bulk size;             /* how many settings it has */
+    net_vec left_out;      /* the requirements that they may break */
 } logic_diagram;
 
 /* Of as many requirements as `effort` ticks allow, in the order of inputs that leaves the fewest
@@ -26,6 +28,9 @@ logic_diagram *logic_diagram_new(pool *parent, const bit_logic *l, uint64_t effo
 
 /* Sets the inputs on a random path. The others must be random already. */
 void logic_diagram_draw(const logic_diagram *d, rng *random, uint64_t *words, uint32_t lane);
+
+/* Of the shown inputs of the solutions. Null if that would take more than `effort` ticks. */
+logic_diagram *logic_diagram_of_shown(pool *parent, const bit_logic *l, uint64_t effort);
 
 /* The number of solutions. False if a diagram of them would take more than `effort` ticks. */
 bool logic_count_by_diagram(const bit_logic *l, uint64_t effort, arena *a, num *total);

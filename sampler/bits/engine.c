@@ -73,20 +73,26 @@ preparation prepare_bits(pool *p, const part *of, const sample_request *request)
 
 /* Products, remainders and words that must all differ are hard as gates. As numbers, they may have
  * an exact engine, or a construction. */
-static preparation prepare_small_part(pool *p, const part *of, const sample_request *request)
+static preparation prepare_good_numbers(pool *p, const part *of, const sample_request *request)
 {
-    preparation result = prepare_blasted(p, of, request, true);
     sample_request choosy = *request;
     choosy.needs_exact = request->mode == SAMPLE_UNIFORM;
     choosy.was_bits = true;
-    return result.answer == ANSWER_UNKNOWN ? prepare_bit_numbers(p, of, &choosy) : result;
+    return prepare_bit_numbers(p, of, &choosy);
 }
 
 preparation prepare_bit_vectors(pool *p, const part *of, const sample_request *request)
 {
+    if (request->was_bits)
+        return UNSUITED;
     preparation result = prepare_cells(p, of, request);
-    if (result.answer == ANSWER_UNKNOWN && part_features_of(p, of).size <= FEW_SUBTERMS)
-        result = prepare_small_part(p, of, request);
+    bool is_small = part_features_of(p, of).size <= FEW_SUBTERMS;
+    if (result.answer == ANSWER_UNKNOWN && is_small)
+        result = prepare_blasted(p, of, request, true);
+    if (result.answer == ANSWER_UNKNOWN && part_is_refuted(p, of))
+        result.answer = ANSWER_UNSAT;
+    if (result.answer == ANSWER_UNKNOWN && is_small)
+        result = prepare_good_numbers(p, of, request);
     if (result.answer == ANSWER_UNKNOWN)
         result = prepare_bits(p, of, request);
     return result.answer == ANSWER_UNKNOWN ? prepare_bit_numbers(p, of, request) : result;

@@ -119,8 +119,17 @@ static answer run_solver(bit_finder *f, work_quota quota)
     return ANSWER_SAT;
 }
 
+static void aim_at_inputs(bit_finder *f, const net_vec *nets)
+{
+    vec_each (x, nets)
+        if (logic_is_input(f->logic, *x))
+            f->aim[net_source(*x)] = !net_is_negated(*x);
+}
+
 answer finder_solve(bit_finder *f, rng *random, work_quota quota)
 {
+    aim_at_inputs(f, &f->first);
+    aim_at_inputs(f, &f->wishes);
     if (finder_accept_aim(f))
         return ANSWER_SAT;
     if (!encode_wishes(f))
@@ -175,8 +184,6 @@ static answer flip_net(bit_lister *l, uint32_t at, work_quota quota)
         vec_push(f->pool, &f->wishes, net_not_if(x, finder_holds(f, x) == (i == at)));
     }
     finder_aim(f, f->solution, 0);
-    if (logic_is_input(f->logic, l->nets.items[at]))
-        f->aim[net_source(l->nets.items[at])] ^= 1;
     return finder_solve(f, NULL, quota);
 }
 

@@ -142,7 +142,8 @@ static void add_cases_of_conditions(goal_planner *p)
 
 /* ---- Sources ---- */
 
-/* A case with less than twice the share that it is due may fall short. */
+/* A case with less than twice the share that it is due may fall short. In the even mode,
+ * every case is asked for. */
 static void add_sources(goal_planner *p, const sample_request *request)
 {
     blasted_part *b = p->part;
@@ -155,7 +156,7 @@ static void add_sources(goal_planner *p, const sample_request *request)
     vec_each (goal, &p->goals.cases) {
         uint64_t lanes = net_word(words, goal->condition) << (LOGIC_LANES - SURVEY_ROWS);
         bool is_rare = __builtin_popcountll(lanes) < 2 * goal->share * SURVEY_ROWS;
-        if (is_rare && !quota_is_spent(p->pool->env, quota))
+        if ((is_rare || request->mode == SAMPLE_EVEN) && !quota_is_spent(p->pool->env, quota))
             goal->is_impossible = bit_source_prepare(b->pool, l, goal->condition, &exact,
                                                      &goal->source) == ANSWER_UNSAT;
     }

@@ -74,7 +74,7 @@ static void walk_from(wiring_walk *w, net root)
     }
 }
 
-static void order_by_wiring(pool *p, const bit_logic *l, uint32_t *order)
+static void order_by_wiring(pool *p, const bit_logic *l, bool is_near, uint32_t *order)
 {
     uint32_t *depths = logic_depths(p, l), count = l->inputs.count;
     wiring_walk w = {p, l, depths, pool_array(p, uint32_t, count + 1),
@@ -82,9 +82,11 @@ static void order_by_wiring(pool *p, const bit_logic *l, uint32_t *order)
     net_vec roots = {0};
     vec_append(p, &roots, l->required.items, l->required.count);
     sort_items(p, roots.items, roots.count, sizeof(net), by_falling_depth, depths);
-    vec_each (root, &roots)
-        if (!net_is_constant(*root))
-            walk_from(&w, *root);
+    for (uint32_t i = 0; i < roots.count; i++) {
+        net root = roots.items[is_near ? roots.count - 1 - i : i];
+        if (!net_is_constant(root))
+            walk_from(&w, root);
+    }
     for (uint32_t id = 1; id <= count; id++)
         if (w.last[id] == 0)
             place_input(&w, id);
@@ -122,8 +124,8 @@ uint32_t *order_inputs(pool *p, const bit_logic *l, bit_order which)
 {
     uint32_t *order = pool_array(p, uint32_t, l->inputs.count + 1);
     pool *scratch = pool_new(p);
-    if (which == ORDER_BY_WIRING)
-        order_by_wiring(scratch, l, order);
+    if (which == ORDER_BY_WIRING || which == ORDER_BY_NEAR_WIRING)
+        order_by_wiring(scratch, l, which == ORDER_BY_NEAR_WIRING, order);
     else
         order_by_origin(scratch, l, which == ORDER_BY_SIGNIFICANCE, order);
     pool_free(scratch);

@@ -8,6 +8,7 @@
 typedef enum {
     ORDER_BY_WIRING,       /* bits that meet in a gate are neighbours, wherever their fields lie */
     ORDER_BY_SIGNIFICANCE, /* opcodes and distances, and then the wide words interleaved */
+    ORDER_BY_NEAR_WIRING,  /* by wiring, where the shallowest requirements have the first say */
     ORDER_BY_WORD,         /* one word after the other, for chains and sums of narrow ones */
     BIT_ORDER_COUNT
 } bit_order;

@@ -3,12 +3,14 @@
 #include "sampler/bits/finder.h"
 
 enum {
-    LEAST_SEARCH_TICKS = 60000,  /* ticks for one search, */
-    SEARCH_TICKS_PER_GATE = 100, /* besides this */
-    TICKS_PER_ROW = 60000,       /* for searches, on average; */
-    EVEN_TICKS_PER_ROW = 300000,
+    LEAST_SEARCH_TICKS = 60000,      /* ticks for one search, */
+    SEARCH_TICKS_PER_GATE = 100,     /* besides this */
+    TICKS_PER_ROW = 60000,           /* for searches, on average; */
+    MAGNITUDE_TICKS_PER_ROW = 12000, /* of those */
+    EVEN_TICKS_PER_ROW = 150000,
     FIRST_SEARCHES = 16,  /* that a block may make before it has earned them */
     SOURCE_DRAWS = 3,     /* for a wish, before the solver is asked */
+    FEW_WISHES = 4,       /* more are seldom met by chance */
     OPEN_EDGE_ONE_IN = 3, /* rows aim at an edge that the block lacks, while there is one, */
     ANY_EDGE_ONE_IN = 80, /* and at any edge */
     ENDS_PER_COLUMN = 4,  /* the least and greatest value, unsigned and signed */
@@ -43,7 +45,7 @@ struct steered_rows {
     map tally; /* by the hash of a column's value, or of a row: the rows that have it */
     index_vec pursued; /* the cases that the row at hand was made to meet */
     uint32_t row;
-    int64_t spare_ticks;
+    int64_t spare_ticks, magnitude_ticks;
 };
 
 /* ---- Wishes ---- */
@@ -73,6 +75,8 @@ static answer add_wish(steered_rows *s, net wish, bit_source *source)
     bit_finder *f = s->finder;
     vec_push(f->pool, &f->wishes, wish);
     bool is_met = finder_holds(f, wish);
+    if (f->wishes.count > FEW_WISHES)
+        source = NULL;
     for (int i = 0; source && !is_met && i < SOURCE_DRAWS; i++) {
         bit_source_draw(source, s->random, f->aim);
         is_met = finder_accept_aim(f);
@@ -92,9 +96,6 @@ static void follow_first_nets(steered_rows *s)
 {
     bit_finder *f = s->finder;
     finder_aim(f, f->solution, 0);
-    vec_each (x, &f->first)
-        if (logic_is_input(f->logic, *x))
-            f->aim[net_source(*x)] = !net_is_negated(*x);
     search(s);
     f->first.count = 0;
 }
@@ -185,7 +186,8 @@ static void reach_end(steered_rows *s, output_run column, uint32_t end)
 {
     bit_finder *f = s->finder;
     lean_to_end(s, column, end, 0);
-    for (uint32_t bit = column.width; bit-- > 0;) {
+    int64_t most_debt = FIRST_SEARCHES * (int64_t)s->patience;
+    for (uint32_t bit = column.width; bit-- > 0 && s->spare_ticks > -most_debt;) {
         net wish = bit_of_end(s, column, end, bit);
         answer found = add_wish(s, wish, NULL);
         if (found == ANSWER_UNKNOWN)
@@ -262,8 +264,11 @@ static void avoid_crowd(steered_rows *s, output_run column, pursuit *p)
 static void draw_magnitudes(steered_rows *s)
 {
     uint32_t count = s->goals.wide_columns.count, start = random_start(s, count);
-    for (uint32_t k = 0; k < count && s->spare_ticks >= (int64_t)s->patience; k++)
+    int64_t before = s->spare_ticks;
+    s->magnitude_ticks += MAGNITUDE_TICKS_PER_ROW;
+    for (uint32_t k = 0; k < count && before - s->spare_ticks < s->magnitude_ticks; k++)
         draw_magnitude(s, s->goals.wide_columns.items[(start + k) % count]);
+    s->magnitude_ticks -= before - s->spare_ticks;
 }
 
 static void avoid_crowds(steered_rows *s)
@@ -330,7 +335,14 @@ static void spread_row(steered_rows *s)
         pursue_cases(s);
         avoid_crowds(s);
     }
-    count_row(s);
+}
+
+static void even_row(steered_rows *s)
+{
+    start_row(s);
+    pick_cases_evenly(s);
+    if (s->spare_ticks >= (int64_t)s->patience)
+        avoid_crowds(s);
 }
 
 const uint64_t *steered_rows_draw(steered_rows *s, rng *random)
@@ -338,12 +350,11 @@ const uint64_t *steered_rows_draw(steered_rows *s, rng *random)
     s->random = random;
     s->row++;
     s->spare_ticks += s->is_even ? EVEN_TICKS_PER_ROW : TICKS_PER_ROW;
-    if (s->is_even) {
-        start_row(s);
-        pick_cases_evenly(s);
-    } else {
+    if (s->is_even)
+        even_row(s);
+    else
         spread_row(s);
-    }
+    count_row(s);
     return s->finder->solution;
 }
 
@@ -357,6 +368,7 @@ void steered_rows_restart(steered_rows *s)
     s->open = s->pursued = (index_vec){0};
     s->tally = (map){0};
     s->row = 0;
+    s->magnitude_ticks = 0;
     s->spare_ticks = FIRST_SEARCHES * (int64_t)s->patience;
     open_all(s, edge_count(s));
     vec_each (goal, &s->goals.cases)

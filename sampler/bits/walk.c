@@ -57,12 +57,9 @@ static bool try_step(bit_walk *w, uint64_t patience, rng *random)
     uint64_t start = e->budget.work;
     logic_draw_inputs(w->logic, random, f->aim);
     f->wishes.count = 0;
-    for (uint32_t i = 0; w->freed < 1 && i < w->logic->inputs.count; i++) {
-        if (rng_unit(random) < w->freed)
-            continue;
-        f->aim[i + 1] = w->position[i];
-        vec_push(f->pool, &f->wishes, net_not_if(logic_input(i), !w->position[i]));
-    }
+    for (uint32_t i = 0; w->freed < 1 && i < w->logic->inputs.count; i++)
+        if (rng_unit(random) >= w->freed)
+            vec_push(f->pool, &f->wishes, net_not_if(logic_input(i), !w->position[i]));
     bool is_found = finder_solve(f, random, quota_of(e, patience)) == ANSWER_SAT;
     bool has_moved = f->wishes.count == 0;
     w->spare_ticks -= (int64_t)(e->budget.work - start);

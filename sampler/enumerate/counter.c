@@ -16,11 +16,12 @@
 #include "terms/build.h"
 
 enum {
-    MAX_DEPTH = 48,               /* of splits; this bounds the recursion here */
-    MAX_LISTED_ROWS = 1000000,    /* of a group, to collect the wanted values of */
-    MAX_DISEQUALITIES = 4,        /* that are counted by exclusion; each doubles the work */
-    PROJECTION_TICKS = 20000000,  /* for each attempt to get rid of hidden variables */
-    BITS_TICKS = 100000000,       /* for a group as bits, before it is taken for numbers */
+    MAX_DEPTH = 48,              /* of splits; this bounds the recursion here */
+    MAX_LISTED_ROWS = 1000000,   /* of a group, to collect the wanted values of */
+    MAX_DISEQUALITIES = 4,       /* that are counted by exclusion; each doubles the work */
+    PROJECTION_TICKS = 20000000, /* for each attempt to get rid of hidden variables */
+    BITS_TICKS = 100000000,      /* for a group as bits, before it is taken for numbers */
+    MASKS_TICKS = 5000000,
     IMPLIED_TICKS = 300000,       /* to show that one formula follows from the others, */
     ALL_IMPLIED_TICKS = 10000000, /* and for all such questions together */
 };
@@ -80,10 +81,17 @@ static bool count_by_cursor(solution_counter *c, const part *of, uint64_t ticks,
     return is_counted;
 }
 
-static bool count_by_bits(solution_counter *c, pool *scratch, const part *of, num *total)
+/* Masks are arithmetic too, so bits get only a short turn at them. */
+static bool count_by_bits(solution_counter *c, pool *scratch, const part *of, uint32_t depth,
+                          num *total)
 {
+    part_features has = part_features_of(scratch, of);
+    bool has_bits = has.bits || part_has_bit_vector(of);
+    if (!has_bits && !(has.masks && depth == 0))
+        return false;
     const blasted_part *b = blast_part(scratch, of, wanted_flags(c, scratch, of), false);
-    return b && logic_count(b->logic, allowance(c, BITS_TICKS), &c->numbers, total);
+    return b && logic_count(b->logic, allowance(c, has_bits ? BITS_TICKS : MASKS_TICKS),
+                            &c->numbers, total);
 }
 
 static bool same_terms(const term_vec *a, const term_vec *b)
@@ -284,9 +292,7 @@ static bool count_new_group(solution_counter *c, pool *scratch, const part *of, 
         return count_one_or_none(c, scratch, of, total);
     if (depth >= MAX_DEPTH)
         return count_by_cursor(c, of, 0, total);
-    part_features has = part_features_of(scratch, of);
-    bool has_bits = has.bits || part_has_bit_vector(of);
-    if ((has_bits || (has.masks && depth == 0)) && count_by_bits(c, scratch, of, total))
+    if (count_by_bits(c, scratch, of, depth, total))
         return true;
     if (restate_as_numbers(&r, c->pool, &c->hidden))
         return count_restated(c, &r, depth + 1, total);

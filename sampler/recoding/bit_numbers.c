@@ -202,38 +202,50 @@ static void replace_variables(restatement *r, pool *hidden_pool, term_map *hidde
         *meaning = substitute(&conversions, *meaning);
 }
 
+static term_vec spell_formulas(number_speller *s, const part *whole)
+{
+    const term_store *ts = s->terms;
+    term_vec subterms = part_subterms(s->pool, whole), formulas = {0};
+    vec_each (t, &subterms) {
+        env_charge(ts->env, 16);
+        if (term_map_has(&s->images, *t))
+            continue;
+        term image = image_of(s, *t);
+        term_map_set(s->pool, &s->images, *t, image);
+        if (term_width(ts, *t) > 0)
+            term_map_set(s->pool, &s->spelled, *t, spell(s, *t, image));
+        if (full_length(s, *t) < term_width(ts, *t))
+            term_map_set(s->pool, &s->lengths, *t, full_length(s, *t));
+    }
+    for (uint32_t i = 0; i < whole->formula_count; i++)
+        vec_push(s->pool, &formulas, term_map_get(&s->images, whole->formulas[i], NO_TERM));
+    return formulas;
+}
+
 bool restate_as_numbers(restatement *r, pool *hidden_pool, term_map *hidden)
 {
     term_store *ts = r->terms;
-    bool has_bits = false;
-    vec_each (variable, &r->variables) {
-        has_bits |= term_width(ts, *variable) > 0;
+    vec_each (variable, &r->variables)
         if (term_width(ts, *variable) == 0 && sort_of(ts, *variable) > SORT_STRING)
             return false;
-    }
-    if (!has_bits)
+    part whole = restated_part(r);
+    bool has_variable = part_has_bit_vector(&whole);
+    if (!has_variable && !part_features_of(r->pool, &whole).bits)
         return false;
     pool *p = pool_new(r->pool);
     number_speller s = {.pool = p, .terms = ts, .numbers = arena_in(p)};
-    part whole = restated_part(r);
-    term_vec subterms = part_subterms(p, &whole), bounds = {0};
+    term_vec bounds = {0};
     replace_variables(r, hidden_pool, hidden, &s, &bounds);
-    vec_each (t, &subterms) {
-        env_charge(ts->env, 16);
-        if (term_map_has(&s.images, *t))
-            continue;
-        term image = image_of(&s, *t);
-        term_map_set(p, &s.images, *t, image);
-        if (term_width(ts, *t) > 0)
-            term_map_set(p, &s.spelled, *t, spell(&s, *t, image));
-        if (full_length(&s, *t) < term_width(ts, *t))
-            term_map_set(p, &s.lengths, *t, full_length(&s, *t));
+    term_vec formulas = spell_formulas(&s, &whole);
+    whole.formulas = formulas.items;
+    bool has_gained = has_variable || !part_features_of(p, &whole).bits;
+    if (has_gained) {
+        r->formulas.count = 0;
+        vec_append(r->pool, &r->formulas, formulas.items, formulas.count);
+        vec_append(r->pool, &r->formulas, bounds.items, bounds.count);
     }
-    vec_each (formula, &r->formulas)
-        *formula = term_map_get(&s.images, *formula, NO_TERM);
-    vec_append(r->pool, &r->formulas, bounds.items, bounds.count);
     pool_free(p);
-    return true;
+    return has_gained;
 }
 
 preparation prepare_bit_numbers(pool *p, const part *of, const sample_request *request)

@@ -59,7 +59,8 @@ bool restate_as_residues(restatement *r);
 bool restate_as_characters(restatement *r, uint32_t max_length, string_purpose why);
 
 /* Each bit-vector becomes the integer that it spells. Those of hidden ones are added to `hidden`,
- * which grows in `p`. False if a variable is of any other sort that is not built in. */
+ * which grows in `p`. False if a variable is of any other sort that is not built in; and where no
+ * variable is a bit-vector, unless no term is one afterwards. */
 bool restate_as_numbers(restatement *r, pool *p, term_map *hidden);
 
 typedef enum {

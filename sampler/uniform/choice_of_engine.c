@@ -37,7 +37,7 @@ static preparation improve_by_bits(pool *p, const part *of, const sample_request
 preparation prepare_uniform(pool *p, const part *of, const sample_request *request)
 {
     part_features has = part_has_bit_vector(of) ? (part_features){0} : part_features_of(p, of);
-    preparation result = has.bits ? prepare_bits(p, of, request) : UNSUITED;
+    preparation result = has.bits ? prepare_bit_vectors(p, of, request) : UNSUITED;
     if (!is_settled(result))
         result = prepare_arrangement(p, of, request);
     if (!is_settled(result))

@@ -222,6 +222,21 @@ class Hardware(unittest.TestCase):
         self.assertEqual(count(WIDE, "--vars", "b"), 2 ** 1000 - 1)
         self.assertEqual(count(MEMORY, "--vars", "i"), 255)
 
+    def test_sparse_solutions_are_listed_with_and_without_a_diagram(self):
+        listed = rows(sonde("enumerate", "-n", 5000, "-e", ONE_HOT))
+        self.assertEqual(len({(row["x"], row["y"]) for row in listed}), 5000)
+        self.assertTrue(all(bin(row["y"]).count("1") == 5 for row in listed))
+        factors = declare(a=14, b=14) + require(
+            "(= (bvmul ((_ zero_extend 14) a) ((_ zero_extend 14) b)) (_ bv720720 28))")
+        self.assertEqual(sorted(row["a"] for row in rows(sonde("enumerate", "-e", factors))),
+                         [a for a in range(44, 2 ** 14) if 720720 % a == 0])
+
+    def test_words_that_must_differ_are_shuffled(self):
+        names = [f"p{i}" for i in range(16)]
+        problem = declare(**dict.fromkeys(names, 4)) + require(f"(distinct {' '.join(names)})")
+        done = sample(problem, "--mode", "uniform", "-n", 200)
+        self.assertEqual((len(set(done.stdout.splitlines())), done.stderr), (200, ""))
+
     def test_everyday_rules_are_drawn_exactly(self):
         for problem in BURST, ALU, ONE_HOT, PRODUCT, CRC, WIDE:
             done = sample(problem, "--mode", "uniform", "-n", 200)
