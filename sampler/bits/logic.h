@@ -132,6 +132,6 @@ net logic_pivot(const bit_logic *l, const net_vec *nets);
 
 /* A logic without the inputs that requirements define. The solutions correspond one to one, and
  * give the same outputs. It is in a child pool of `parent`, and meets `assumed` too. */
-bit_logic *logic_reduced(pool *parent, const bit_logic *l, net assumed);
+bit_logic *logic_reduced(pool *parent, const bit_logic *whole, net assumed);
 
 #endif

@@ -20,7 +20,7 @@ typedef struct bit_source bit_source;
 
 /* For the solutions in which `assumed` is true. After ANSWER_SAT, the source lives in a child pool
  * of `parent`. */
-answer bit_source_prepare(pool *parent, const bit_logic *l, net assumed,
+answer bit_source_prepare(pool *parent, const bit_logic *whole, net assumed,
                           const bit_source_request *request, bit_source **result);
 
 bool bit_source_is_exact(const bit_source *s);
