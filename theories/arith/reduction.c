@@ -8,6 +8,7 @@ enum { PRODUCTS_PER_TICK = 8 };
 
 static const double swap_gain = 0.99;
 static const double least_overlap = 0.51;
+static const double telling_height = 0.01;
 static const double largest_coordinate = 0x1p50;
 
 box_basis box_basis_new(pool *p, uint32_t count, uint32_t width)
@@ -137,10 +138,18 @@ static void start_trial(const box_basis *b, multiple_trial *trials, uint32_t k, 
     trials[k] = (multiple_trial){best, times, best < times ? -1 : 1, distance};
 }
 
-static void advance_trial(multiple_trial *t)
+/* Goes on to the next multiple of the first vector from `k` on that is long enough to matter, and
+ * returns its index. Short ones would give countless points that all miss the box alike. */
+static uint32_t try_next_from(const box_basis *b, multiple_trial *trials, uint32_t k)
 {
-    t->times += t->next_step;
-    t->next_step = t->next_step > 0 ? -t->next_step - 1 : -t->next_step + 1;
+    while (k < b->count && b->heights[k] < telling_height)
+        k++;
+    if (k < b->count) {
+        multiple_trial *t = &trials[k];
+        t->times += t->next_step;
+        t->next_step = t->next_step > 0 ? -t->next_step - 1 : -t->next_step + 1;
+    }
+    return k;
 }
 
 static bool lands_in_box(const box_basis *b, const multiple_trial *trials, double *point)
@@ -171,14 +180,13 @@ static bool search_near_middle(box_basis *b, multiple_trial *trials, double stre
         multiple_trial *t = &trials[k];
         double distance = t->distance + (t->times - t->best) * (t->times - t->best) * b->heights[k];
         if (!(distance <= stretch * usual_distance * (b->count - k + DIMENSIONS_IN_ADVANCE))) {
-            if (++k < b->count)
-                advance_trial(&trials[k]);
+            k = try_next_from(b, trials, k + 1);
         } else if (k > 0) {
             start_trial(b, trials, --k, distance);
         } else if (lands_in_box(b, trials, point)) {
             return true;
         } else {
-            advance_trial(t);
+            k = try_next_from(b, trials, 0);
         }
     }
     return false;

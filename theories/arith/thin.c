@@ -18,8 +18,8 @@ enum {
     DENSE_SHARE = 4,      /* if the sums have one in this many variables; */
     SPARSE_SHARE = 8, /* otherwise branching does well, and a turn gets this part of that work */
     EQUATION_SQUEEZE = 64, /* an equation counts as this much thinner than one value */
-    OPEN_WIDTH_BITS = 6,   /* a variable without two bounds counts as about this wide; */
-    OPEN_WIDTH_TURNS = 4,  /* the bits grow by as many in each turn, and start again after these */
+    LEAST_OPEN_WIDTH = 64,
+    WIDE = 1 << 24, /* a range of more values counts as open */
 };
 
 /* A sum with more values than about the inverse root of this is not worth a branch. */
@@ -31,6 +31,7 @@ typedef struct {
     index_vec variables, sums; /* the coordinates */
     uint32_t *coordinate_of;   /* by original that is not constant */
     num *origin;               /* by variable: its value at the rounded originals */
+    double open_width;         /* that a variable without two bounds is taken to have */
     box_basis basis;
 } thin_problem;
 
@@ -116,21 +117,36 @@ static box_side side_for(thin_problem *t, arith_var v)
             ends[s] = num_to_double(num_sub(&a->numbers, range.ends[s], t->origin[v]));
     box_side side = {.low = ends[LOWER], .high = ends[UPPER]};
     double width = side.high - side.low + 1;
-    uint32_t open_bits = OPEN_WIDTH_BITS * (1 + a->thin_turns % OPEN_WIDTH_TURNS);
-    double open_width = (double)((uint64_t)1 << open_bits);
-    bool is_wide = width > (double)((uint64_t)1 << OPEN_WIDTH_BITS * OPEN_WIDTH_TURNS);
-    if (!is_wide) {
+    if (width <= WIDE) {
         side.middle = (side.low + side.high) / 2;
         width = width == 1 ? 1.0 / EQUATION_SQUEEZE : width;
     } else if (arith_var_at(a, v)->is_slack) {
         return side;
     } else {
-        width = open_width;
+        width = t->open_width;
         side.middle = side.low + width / 2 > 0 ? side.low + width / 2 : 0;
         side.middle = side.high - width / 2 < side.middle ? side.high - width / 2 : side.middle;
     }
     side.weight = 1 / (width * width);
     return side;
+}
+
+/* Other bounds may close the open sides, about as far out as the current values are. If they do
+ * not, more room makes rounding easier. So the turns try both. */
+static double guess_open_width(thin_problem *t)
+{
+    static const double growths[] = {1, 0x1p12, 0x1p2, 0x1p18, 0x1p6};
+    arith *a = t->arith;
+    double reach = LEAST_OPEN_WIDTH;
+    vec_each (v, &t->variables) {
+        stated_range range = stated_range_of(a, *v);
+        if (range.has_end[LOWER] == range.has_end[UPPER])
+            continue;
+        num end = range.ends[range.has_end[LOWER] ? LOWER : UPPER];
+        double distance = fabs(num_to_double(num_sub(&a->numbers, simplex_value(a, *v).real, end)));
+        reach = distance > reach && distance < WIDE ? distance : reach;
+    }
+    return reach * growths[a->thin_turns % (sizeof growths / sizeof *growths)];
 }
 
 static void add_sum_coordinate(thin_problem *t, arith_var slack, uint32_t coordinate)
@@ -153,6 +169,7 @@ static void fill_basis(thin_problem *t)
     arith *a = t->arith;
     uint32_t count = t->variables.count;
     t->basis = box_basis_new(t->pool, count, count + t->sums.count);
+    t->open_width = guess_open_width(t);
     t->coordinate_of = pool_array(t->pool, uint32_t, a->vars.count);
     t->origin = pool_array(t->pool, num, a->vars.count);
     for (uint32_t i = 0; i < count; i++) {
