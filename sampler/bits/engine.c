@@ -5,7 +5,7 @@
 
 enum {
     TICKS_PER_EFFORT = 1000000,
-    QUICK_SHARE = 8,    /* of the plan's effort: for a first try, and for rows that are steered */
+    QUICK_SHARE = 8,    /* of the plan's effort, for a first try */
     FEW_SUBTERMS = 300, /* a part with no more may be plain arithmetic in disguise */
 };
 
@@ -46,7 +46,7 @@ static preparation prepare_blasted(pool *p, const part *of, const sample_request
     if (!b)
         return UNSUITED;
     uint64_t effort = (uint64_t)o->sample_plan_effort * TICKS_PER_EFFORT;
-    bit_source_request asked = {.effort = is_uniform && !is_quick ? effort : effort / QUICK_SHARE,
+    bit_source_request asked = {.effort = is_quick ? effort / QUICK_SHARE : effort,
                                 .cost = (uint64_t)o->sample_exact_cost,
                                 .needs_exact = is_quick || request->needs_exact,
                                 .walk_steps = is_uniform ? (uint32_t)o->sample_walk_sweeps : 1,

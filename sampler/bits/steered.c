@@ -43,7 +43,7 @@ struct steered_rows {
     index_vec
         open;  /* the edges that it has not tried, or the cases of a choice that a row has not */
     map tally; /* by the hash of a column's value, or of a row: the rows that have it */
-    index_vec pursued; /* the cases that the row at hand was made to meet */
+    index_vec pursued; /* the cases that the row at hand was to meet */
     uint32_t row;
     int64_t spare_ticks, magnitude_ticks;
 };
@@ -113,28 +113,56 @@ static uint32_t random_start(steered_rows *s, uint32_t count)
 
 /* ---- Cases ---- */
 
+/* The chance is what the case lacks of its share some rows from now, spread over those rows. Were
+ * it pursued as soon as it fell short, the rare cases of all columns would come in the same rows.
+ */
+static bool is_due(steered_rows *s, uint32_t index)
+{
+    enum { HORIZON = 40 };
+    const bit_goal *goal = &s->goals.cases.items[index];
+    const pursuit *p = &s->cases[index];
+    double lack = goal->share * (s->row + HORIZON) - p->hits;
+    return lack > 0 && !goal->is_impossible && p->rests_until <= s->row &&
+           rng_unit(s->random) * HORIZON < lack;
+}
+
+/* Only a case that is the row's first wish can be found impossible. */
+static void insist_on_case(steered_rows *s, uint32_t index)
+{
+    const bit_goal *goal = &s->goals.cases.items[index];
+    answer found = add_wish(s, goal->condition, goal->source);
+    note_outcome(s, &s->cases[index], found == ANSWER_SAT);
+    if (found == ANSWER_UNSAT)
+        s->cases[index].rests_until = UINT32_MAX;
+}
+
+/* One case is insisted on. One search then meets as many of the others as it can. */
 static void pursue_cases(steered_rows *s)
 {
+    bit_finder *f = s->finder;
+    const bit_goal *goals = s->goals.cases.items;
     uint32_t count = s->goals.cases.count, start = random_start(s, count);
     for (uint32_t k = 0; k < count; k++) {
-        const bit_goal *goal = &s->goals.cases.items[(start + k) % count];
-        pursuit *p = &s->cases[(start + k) % count];
-        bool is_first = s->finder->wishes.count == 0;
-        if (goal->is_impossible || p->hits >= goal->share * s->row || p->rests_until > s->row ||
-            (s->spare_ticks < 0 && !(is_first && goal->source)))
+        uint32_t index = (start + k) % count;
+        if (!is_due(s, index))
             continue;
-        answer found = add_wish(s, goal->condition, goal->source);
-        if (found == ANSWER_SAT)
-            vec_push(s->finder->pool, &s->pursued, (start + k) % count);
-        if (is_first && found == ANSWER_UNSAT)
-            p->rests_until = UINT32_MAX;
-        else if (is_first || found == ANSWER_SAT)
-            note_outcome(s, p, found == ANSWER_SAT);
-        else if (p->hits > 0 || goal->source)
-            return; /* the row is full */
-        else
-            note_outcome(s, p, false);
+        vec_push(f->pool, &s->pursued, index);
+        if (f->wishes.count == 0 && (s->spare_ticks >= 0 || goals[index].source))
+            insist_on_case(s, index);
     }
+    bool lacks_one = false;
+    vec_each (index, &s->pursued) {
+        if (s->cases[*index].rests_until > s->row)
+            continue;
+        vec_push(f->pool, &f->first, goals[*index].condition);
+        lacks_one |= !finder_holds(f, goals[*index].condition);
+    }
+    if (lacks_one && s->spare_ticks >= 0)
+        follow_first_nets(s);
+    f->first.count = 0;
+    vec_each (index, &s->pursued)
+        if (finder_holds(f, goals[*index].condition))
+            vec_push(f->pool, &f->wishes, goals[*index].condition);
 }
 
 static uint32_t take_open(steered_rows *s)
@@ -260,7 +288,6 @@ static void avoid_crowd(steered_rows *s, output_run column, pursuit *p)
         note_outcome(s, p, !is_crowded(s, column));
 }
 
-/* Where work is short, a row does without. */
 static void draw_magnitudes(steered_rows *s)
 {
     uint32_t count = s->goals.wide_columns.count, start = random_start(s, count);
@@ -274,7 +301,8 @@ static void draw_magnitudes(steered_rows *s)
 static void avoid_crowds(steered_rows *s)
 {
     uint32_t count = s->goals.wide_columns.count, start = random_start(s, count);
-    for (uint32_t k = 0; k < count && s->spare_ticks >= 0; k++)
+    int64_t reserve = (int64_t)s->patience / 2; /* for the cases of the next rows */
+    for (uint32_t k = 0; k < count && s->spare_ticks >= reserve; k++)
         avoid_crowd(s, s->goals.wide_columns.items[(start + k) % count],
                     &s->columns[(start + k) % count]);
 }
@@ -327,7 +355,8 @@ static void spread_row(steered_rows *s)
     start_row(s);
     pursue_edge(s);
     pursue_cases(s);
-    draw_magnitudes(s);
+    if (s->spare_ticks >= (int64_t)s->patience)
+        draw_magnitudes(s);
     avoid_crowds(s);
     if (s->goals.wide_columns.count > 0 && rows_with_value(s, row_hash(s)) > 0) {
         rest_conditions(s);
@@ -341,8 +370,7 @@ static void even_row(steered_rows *s)
 {
     start_row(s);
     pick_cases_evenly(s);
-    if (s->spare_ticks >= (int64_t)s->patience)
-        avoid_crowds(s);
+    avoid_crowds(s);
 }
 
 const uint64_t *steered_rows_draw(steered_rows *s, rng *random)

@@ -271,6 +271,15 @@ class Hardware(unittest.TestCase):
         self.assertGreater(len({row["data"] for row in drawn}), 100)
         self.assertGreater(len({row["key"] for row in drawn}), 100)
 
+    def test_many_rare_cases_get_their_shares_in_different_rows(self):
+        problem = "".join(declare(**{f"op{i}": 3, f"data{i}": 12}) for i in range(16)) + require(
+            *(f"(=> (= op{i} #b111) (= data{i} #x000))" for i in range(16)),
+            *(f"(distinct op{i} op{i + 1})" for i in range(15)))
+        drawn = rows(sample(problem, "-n", 1000))
+        for i in range(16):
+            self.assertGreater(sum(row[f"op{i}"] == 7 for row in drawn), 1000 / 8 / 4)
+        self.assertLess(sum(row["op0"] == row["op8"] == 7 for row in drawn), 15)
+
     def test_even_rows_give_each_case_the_same_chance(self):
         kinds = collections.Counter(
             row["kind"] for row in rows(sample(BURST, "--mode", "even", "-n", 1500)))
