@@ -17,6 +17,7 @@
 enum {
     MOST_CHORDS = 64,   /* mistakes after which a square is also treated as any product is */
     SIMPLE_BITS = 24,   /* a fraction up to this long is used as it is, a longer one rounded */
+    LONG_BITS = 64,     /* every other time, or always from this length on */
     MOST_BITS = 256,    /* values beyond this are taken to chase an irrational or infinity */
     EXPAND_AT = 4,      /* the mistake at which a product of sums is multiplied out, */
     MOST_EXPANDED = 16, /* if that gives at most this many terms */
@@ -121,7 +122,8 @@ static void fix_factor(products *ps, const product *p)
     term_store *ts = ps->terms;
     int i = factor_to_fix(ps, p);
     num at = p->at[i];
-    if (!num_is_int(at) && num_bits(at) > SIMPLE_BITS && p->mistakes % 2) {
+    if (!num_is_int(at) && num_bits(at) > SIMPLE_BITS &&
+        (p->mistakes % 2 || num_bits(at) > LONG_BITS)) {
         arena *n = ps->host->values;
         at = round_to(n, at, num_fraction(n, 1, 1 << (SIMPLE_BITS / 2)));
     }
