@@ -183,6 +183,22 @@ static void containment_is_transitive_at_any_length(void **state)
                                  "(assert (not (or (str.prefixof x y) (str.prefixof y x))))");
 }
 
+static void a_code_at_any_position_obeys_the_language_and_the_equations(void **state)
+{
+    unsatisfiable(state, STRINGS NUMBERS "(assert (str.in_re x (re.+ " LOWER ")))"
+                                         "(assert (= (str.to_code (str.at x i)) 65))");
+    unsatisfiable(state, STRINGS "(assert (str.< x y))(assert (str.prefixof y x))");
+}
+
+static void the_language_of_a_concatenation_holds_inside_a_longer_one(void **state)
+{
+    unsatisfiable(state,
+                  STRINGS "(define-fun a () RegLan (str.to_re \"a\"))"
+                          "(assert (str.in_re (str.++ x y) (re.* (re.++ " LOWER LOWER "))))"
+                          "(assert (str.in_re (str.++ x y) (re.* a)))"
+                          "(assert (not (str.in_re (str.++ x y \"aa\") (re.* (re.++ a a)))))");
+}
+
 static void replacements_take_the_leftmost_shortest_matches(void **state)
 {
 #define SOME_A "(re.+ (str.to_re \"a\"))"
@@ -356,6 +372,8 @@ int main(void)
         pool_test(equations_that_fail_differently_at_each_length_are_refuted),
         pool_test(a_looping_equation_gives_its_variable_a_period),
         pool_test(containment_is_transitive_at_any_length),
+        pool_test(a_code_at_any_position_obeys_the_language_and_the_equations),
+        pool_test(the_language_of_a_concatenation_holds_inside_a_longer_one),
         pool_test(replacements_take_the_leftmost_shortest_matches),
         pool_test(replacements_are_solved_for_each_operand),
         pool_test(a_replacement_carries_a_language_to_its_result),

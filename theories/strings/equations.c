@@ -21,6 +21,7 @@ enum {
     MAX_MATCHED_WORD = 200,       /* symbols of a word whose language is built */
     FREE_WORD_LEMMAS = 2,         /* in a check, before lengths are limited as for spelling */
     WORD_LEMMA_COST = 5,          /* in lemmas about letters */
+    MAX_COMPARED_CODES = 8,
     FIRST_SEARCH_TICKS = 20000,
     MAX_SEARCH_TICKS = 5000000,
 };
@@ -118,6 +119,23 @@ static void add_languages(word_problem *w, const string_class *of)
     }
 }
 
+/* All that is known of a concatenation, which may be a part of a longer one. */
+static void add_whole_language(word_problem *w, const string_class *of)
+{
+    if (of->concats.count == 0 || of->literal || !of->last_fact ||
+        !w->strings->now.facts.items[of->last_fact].next)
+        return;
+    word_constraint c = {WORD_IN_LANGUAGE, .language = of->language};
+    term_vec *denied = &w->strings->now.lemma.clause;
+    explain_language(w->strings, of);
+    env_charge(w->terms->env, 4 * (uint64_t)denied->count);
+    vec_each (premise_denied, denied)
+        c.reason = reason_with(&w->store, c.reason, term_not(w->terms, *premise_denied));
+    denied->count = 0;
+    c.sides[0] = read_word(w, &of->member, 1, &c.reason);
+    vec_push(w->pool, &w->system.constraints, c);
+}
+
 static void add_denials(word_problem *w)
 {
     strings *s = w->strings;
@@ -138,6 +156,28 @@ static void add_denials(word_problem *w)
     }
 }
 
+/* Characters with different codes differ, though no atom may say so. */
+static void add_different_codes(word_problem *w)
+{
+    strings *s = w->strings;
+    term_store *ts = w->terms;
+    term_vec codes = {0};
+    for (uint32_t i = 0; i < s->letters.terms.count && codes.count < MAX_COMPARED_CODES; i += 2) {
+        term string = term_arg(ts, s->letters.terms.items[i], 0);
+        if (s->letters.terms.items[i + 1] == 0 && has_failed(w, string) &&
+            num_is_one(string_class_of(s, string)->length))
+            vec_push(w->pool, &codes, s->letters.terms.items[i]);
+    }
+    vec_each (code, &codes) {
+        for (const term *other = codes.items; other < code; other++) {
+            term a = term_arg(ts, *other, 0);
+            term b = term_arg(ts, *code, 0);
+            if (letter_value(s, *other) != letter_value(s, *code))
+                add_denial(w, WORDS_DIFFER, a, b, term_eq(ts, a, b));
+        }
+    }
+}
+
 static word_symbol add_variable(word_problem *w, term length, int64_t size)
 {
     vec_push(w->pool, &w->lengths, (variable_length){length, size});
@@ -154,7 +194,12 @@ static void read_failed_groups(word_problem *w)
             add_equation(w, *concat);
         add_languages(w, c);
     }
+    uint32_t wholes = 0;
+    vec_each (c, &w->strings->now.classes)
+        if (group_of(c)->failed && wholes++ < MAX_MEMBERSHIPS)
+            add_whole_language(w, c);
     add_denials(w);
+    add_different_codes(w);
 }
 
 /* ---- Periods ---- */

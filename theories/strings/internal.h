@@ -158,6 +158,7 @@ void count_letter_lemmas(strings *s, uint32_t cost); /* unwinds when the check's
 term letter_at(strings *s, term string, uint32_t position);
 uint32_t letter_value(strings *s, term application);
 bool try_printable_letters(strings *s); /* true if the search has something new to decide */
+void tie_codes_to_ranges(strings *s);   /* of single characters, so that languages see the codes */
 term within_length_bound(strings *s);
 bool limit_length(strings *s, const string_class *c); /* true if that gave a new lemma */
 

@@ -4,6 +4,9 @@
 /* Strings in one counting lemma, whose `distinct` is quadratic in them. */
 enum { MAX_PIGEONS = 300 };
 
+/* Beyond these, spelling is likely to be trying one position after the other. */
+enum { FEW_LETTER_LEMMAS = 100 };
+
 /* Parts of equal concatenations are equal if they start together and are as long. */
 static void align(strings *s, term x, term y)
 {
@@ -153,6 +156,8 @@ void repair_guess(strings *s)
         }
     }
     refute_equations(s);
+    if (s->letter_lemmas > FEW_LETTER_LEMMAS)
+        tie_codes_to_ranges(s);
     if (now->refined)
         return;
     vec_each (c, &failed)

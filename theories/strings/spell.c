@@ -5,6 +5,7 @@
  * are stated. Once a group is spelled out at those lengths, its letters leave nothing to guess.
  */
 #include "theories/strings/internal.h"
+#include "theories/strings/regular.h"
 
 /* Letters count from here, since arithmetic leaves an unconstrained number at 0. */
 enum { PLAINEST_LETTER = 'a' };
@@ -54,6 +55,31 @@ bool try_printable_letters(strings *s)
             is_new |= s->host->split(s->host, term_le(ts, code, term_int(ts, '~')));
     }
     return is_new;
+}
+
+/* That a string of one character is in the range just if its code is. */
+static void tie_range(strings *s, term string, uint32_t low, uint32_t high)
+{
+    term_store *ts = s->terms;
+    term is_inside = in_range(ts, letter_at(s, string, 0), low, high);
+    premise_equal(&s->now.lemma, term_length(ts, string), term_int(ts, 1));
+    if (refine_with(
+            s, term_eq(ts, is_inside, term_in_regex(ts, string, term_regex_range(ts, low, high)))))
+        count_letter_lemmas(s, 1);
+}
+
+void tie_codes_to_ranges(strings *s)
+{
+    for (uint32_t i = 0, count = s->letters.terms.count; i < count; i += 2) {
+        term application = s->letters.terms.items[i];
+        term string = term_arg(s->terms, application, 0);
+        string_class *c = string_class_of(s, string);
+        if (s->letters.terms.items[i + 1] != 0 || !group_of(c)->failed || c->literal ||
+            !num_is_one(c->length))
+            continue;
+        tie_range(s, string, 0, letter_value(s, application));
+        tie_range(s, string, letter_value(s, application), MAX_CODE_POINT);
+    }
 }
 
 term within_length_bound(strings *s)
