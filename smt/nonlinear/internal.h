@@ -7,6 +7,8 @@
 
 typedef enum { SIGN_IS_ZERO, SIGN_IS_NOT_NEGATIVE, SIGN_IS_POSITIVE } polynomial_sign;
 
+enum { STATED_COST, POWER_COST, COFACTOR_COST, DIFFERENCE_COST };
+
 /* A comparison with zero that holds in the model. */
 typedef struct {
     polynomial polynomial;
@@ -35,6 +37,7 @@ typedef struct {
     uint32_t round;
     index_vec focus; /* the leaves that the lemmas are about, as power products */
     vec(hypothesis) hypotheses;
+    map known_hypotheses; /* their hashes */
     term_vec lemmas;
 } linear_relaxation;
 
@@ -44,6 +47,12 @@ term relax_formula(linear_relaxation *x, term formula);
 /* hypotheses.c: false if the model has every product right on which it depends. */
 bool gather_hypotheses(linear_relaxation *x);
 bool is_in_focus(const linear_relaxation *x, power_product product); /* by all of its leaves */
+uint32_t leaves_in_focus(const linear_relaxation *x, power_product product);
+
+/* derive.c */
+hypothesis hypothesis_on_sign(polynomial_ring *r, polynomial p, uint32_t cost);
+void add_hypothesis(linear_relaxation *rx, hypothesis h); /* unless it is known or of no use */
+void derive_hypotheses(linear_relaxation *rx);
 
 /* These add lemmas that the model breaks. */
 void multiply_hypotheses(linear_relaxation *x);

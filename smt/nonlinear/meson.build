@@ -1,6 +1,7 @@
 library_sources += files(
   'algebra.c',
   'bisect.c',
+  'derive.c',
   'hypotheses.c',
   'multiply.c',
   'polynomial.c',
