@@ -8,12 +8,11 @@ int main(int count, char **arguments)
 {
     /* Nothing is freed: that would only cost time. */
     static env e;
-    static heap_growth growth;
     static char error_buffer[BUFSIZ];
     if (count < 1)
         return STATUS_BAD_INPUT;
     setvbuf(stderr, error_buffer, _IOLBF, sizeof error_buffer);
-    env_init(&e, allocate_from_heap, &growth);
+    env_init(&e, NULL, NULL);
     catch_signals(&e);
     program p = {.session.out_is_terminal = isatty(STDOUT_FILENO),
                  .output = STDOUT_FILENO,

@@ -4,7 +4,6 @@ cli_sources = files(
   'encoding.c',
   'files.c',
   'generate.c',
-  'heap.c',
   'help.c',
   'main.c',
   'program.c',

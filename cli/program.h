@@ -63,16 +63,6 @@ void clear_progress(session *s);
 
 void draw_in_threads(session *s, const struct sample_job *job);
 
-/* ---- heap.c ---- */
-
-typedef struct {
-    size_t bytes;  /* asked for, while that is little */
-    void *padding; /* up to the first huge page; never touched, so it takes no memory */
-} heap_growth;
-
-/* An allocator for one thread, whose `user` is a `heap_growth` that starts as all zeros. */
-void *allocate_from_heap(void *user, void *block, size_t old_size, size_t new_size);
-
 /* ---- signals.c ---- */
 
 /* The first Ctrl-C interrupts the session and its workers, and a later one ends the program. */
