@@ -15,7 +15,7 @@ enum {
     ANY_EDGE_ONE_IN = 80, /* and at any edge */
     ENDS_PER_COLUMN = 4,  /* the least and greatest value, unsigned and signed */
     LEAST_MAGNITUDE_WIDTH = 12,
-    MAGNITUDE_PERCENT = 24, /* of a column's values at most; a narrower one has a percent per bit */
+    MAGNITUDE_PERCENT = 24, /* of a column's values at most, and 1 for each two of its bits */
     CROWD_ONE_IN = 20,      /* a value in more of the rows is avoided */
     LEAST_CROWD = 3,
     MAX_REST_BITS = 10,
