@@ -115,13 +115,24 @@ static net *blast_operator(blaster *b, term t)
     return bus_stand_in(d, op, left, operand(b, t, 1));
 }
 
+/* A pop undoes this. It may free the net again, and older gates still read it. */
+static void fold_fixed_nets(blaster *b, net *bus, uint32_t width)
+{
+    for (net *x = bus; x < bus + width; x++) {
+        net folded = net_folded(b->encoder, *x);
+        if (folded != *x && b->scopes.count > 0)
+            vec_push(b->pool, &b->folds, (folded_net){x, *x});
+        *x = folded;
+    }
+}
+
 /* The bus of an operand may be a slice of another, which then profits too. */
 static void fold_fixed_operands(blaster *b, term t)
 {
     for (uint32_t i = 0; b->encoder && i < term_arity(b->terms, t); i++) {
         term part = term_arg(b->terms, t, i);
         if (is_blasted(b, part) && term_width(b->terms, part) > 0)
-            net_fold_fixed(b->encoder, bus_of(b, part), term_width(b->terms, part));
+            fold_fixed_nets(b, bus_of(b, part), term_width(b->terms, part));
     }
 }
 
@@ -245,7 +256,7 @@ void blaster_push(blaster *b)
     scoped_map_push(b->pool, &b->completed);
     vec_push(b->pool, &b->scopes,
              (blaster_scope){b->nets.gates.count, b->buses.count, b->postponed.count,
-                             arena_here(&b->storage)});
+                             b->folds.count, arena_here(&b->storage)});
 }
 
 void blaster_pop(blaster *b)
@@ -253,6 +264,10 @@ void blaster_pop(blaster *b)
     blaster_scope scope = vec_pop(&b->scopes);
     scoped_map_pop(&b->bus_index);
     scoped_map_pop(&b->completed);
+    while (b->folds.count > scope.folds) {
+        folded_net fold = vec_pop(&b->folds);
+        *fold.at = fold.original;
+    }
     netlist_truncate(&b->nets, scope.gates);
     map_clear(&b->guesses);
     if (b->encoder && b->encoder->leanings.count > scope.gates)

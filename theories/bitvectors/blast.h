@@ -18,8 +18,14 @@ typedef struct {
     bits_extent extent;
 } blasted_term;
 
+/* A net of a bus that has been replaced by the constant to which the root fixed it. */
 typedef struct {
-    uint32_t gates, buses, postponed;
+    net *at;
+    net original;
+} folded_net;
+
+typedef struct {
+    uint32_t gates, buses, postponed, folds;
     arena_mark storage;
 } blaster_scope;
 
@@ -32,8 +38,9 @@ typedef struct {
     arena storage;        /* of the buses */
     scoped_map bus_index; /* by term */
     vec(blasted_term) buses;
-    term_vec foreign;   /* for the caller to empty */
-    term_vec postponed; /* operands first */
+    vec(folded_net) folds; /* those made in scopes */
+    term_vec foreign;      /* for the caller to empty */
+    term_vec postponed;    /* operands first */
     map guesses; /* how often such a term was put off; only a guide, so a pop just empties it */
     scoped_map completed; /* the set of those that have their circuit by now */
     vec(blaster_scope) scopes;

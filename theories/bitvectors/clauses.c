@@ -27,15 +27,14 @@ static bool is_fixed_to(const net_encoder *e, net x, literal constant)
     return net_is_encoded(e, x) && same_literal(encoded_literal(e, x), constant);
 }
 
-void net_fold_fixed(const net_encoder *e, net *bus, uint32_t width)
+net net_folded(const net_encoder *e, net x)
 {
-    for (net *x = bus; x < bus + width; x++) {
-        if (net_is_constant(*x) || !net_is_encoded(e, *x))
-            continue;
-        literal l = encoded_literal(e, *x);
-        if (var_of(l) == var_of(LITERAL_TRUE))
-            *x = is_negated(l) ? NET_FALSE : NET_TRUE;
-    }
+    if (net_is_constant(x) || !net_is_encoded(e, x))
+        return x;
+    literal l = encoded_literal(e, x);
+    if (var_of(l) != var_of(LITERAL_TRUE))
+        return x;
+    return is_negated(l) ? NET_FALSE : NET_TRUE;
 }
 
 void net_bind(net_encoder *e, net x, literal l)

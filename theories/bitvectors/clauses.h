@@ -27,8 +27,8 @@ void net_bind(net_encoder *e, net x, literal l);
 
 bool net_is_encoded(const net_encoder *e, net x);
 
-/* Replaces each net whose value the root has fixed by that constant. */
-void net_fold_fixed(const net_encoder *e, net *bus, uint32_t width);
+/* The constant to which the root has fixed the net, or else the net. */
+net net_folded(const net_encoder *e, net x);
 
 /* Adds the clauses for: `guard` implies x. That needs fewer variables than x's literal does. */
 void net_require(net_encoder *e, net x, literal guard);
