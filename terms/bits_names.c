@@ -56,14 +56,18 @@ static term extended_by_index(const bits_call *c)
                                               : term_zero_extend(c->terms, c->args[0], width);
 }
 
+/* By doubling, since copies of a constant that are joined one by one make a number each. */
 static term repetition(const bits_call *c)
 {
     uint32_t count = c->indices[0];
     result_width(c, (uint64_t)operand_width(c) * count);
-    term *copies = arena_array(c->scratch, term, count);
-    for (uint32_t i = 0; i < count; i++)
-        copies[i] = c->args[0];
-    return term_bits_concat(c->terms, copies, count);
+    term whole = c->args[0];
+    for (uint32_t i = num_bits(num_of(count)) - 1; i-- > 0;) {
+        whole = term_bits_join(c->terms, whole, whole);
+        if (count >> i & 1)
+            whole = term_bits_join(c->terms, whole, c->args[0]);
+    }
+    return whole;
 }
 
 static term from_integer(const bits_call *c)

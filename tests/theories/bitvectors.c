@@ -209,6 +209,72 @@ static void a_product_is_built_again_after_a_pop(void **state)
                    "sat\nsat\n((x #x000000000007))\nunsat\n");
 }
 
+/* The scope fixes bits of the product that only the older term `q` reads after it. */
+static void bits_that_a_scope_fixed_are_open_after_its_pop(void **state)
+{
+    expect_replies(state,
+                   WORDS "(define-fun p () W (bvmul x y))(define-fun q () W (bvxor p z))"
+                         "(assert (= ((_ extract 0 0) q) #b0))(check-sat)"
+                         "(assert (and (= x (_ bv6 48)) (= y (_ bv7 48)) (= z (_ bv0 48))))"
+                         "(push)(assert (bvugt p (_ bv50 48)))(check-sat)"
+                         "(assert (bvult (bvor p y) x))(check-sat)(pop)"
+                         "(assert (bvugt q (_ bv50 48)))(check-sat)",
+                   "sat\nunsat\nunsat\nunsat\n");
+}
+
+/* Nearly all its adders fold to constants, so a limit would not be seen by the gates alone. */
+static void a_product_that_makes_few_gates_is_still_charged(void **state)
+{
+    enum { WIDTH = 1024 };
+    pool *p = *state;
+    netlist n;
+    netlist_init(&n, p);
+    arena a = arena_in(p);
+    datapath d = {&n, &a, WIDTH};
+    net *sparse = bus_of_number(d, NUM_ZERO), *constant = bus_of_number(d, NUM_ZERO);
+    sparse[WIDTH - 1] = net_input(&n);
+    for (uint32_t i = 0; i < WIDTH; i += 2)
+        constant[i] = NET_TRUE;
+    uint64_t before = p->env->budget.work;
+    bus_apply(d, BITS_MUL, sparse, constant);
+    assert_true(p->env->budget.work - before > WIDTH * WIDTH / 32);
+}
+
+static void the_operators_of_other_solvers_mean_what_they_do_there(void **state)
+{
+    static const char *const facts[] = {
+        "(= (bvinc a) (bvadd a #b00001))",
+        "(= (bvdec a) (bvsub a #b00001))",
+        "(= (bvrol a #b00111) ((_ rotate_left 2) a) (ext_rotate_left a #b00010))",
+        "(= (bvror a #b00110) ((_ rotate_right 1) a) (ext_rotate_right a #b00001))",
+        "(= (bvrol a #b00101) a (bvror (bvrol a b) b))",
+        "(= (bvredxor (concat a a #b1)) #b1 (bvredxor #b10110) (bvnot (bvredxor #b10010)))",
+        "(= (bvredor a) (bvnot (bvredand (bvnot a))) (ite (= a #b00000) #b0 #b1))",
+        "(= ((_ nat2bv 5) (+ (bv2int a) 33)) (bvinc a))",
+        "(= (bvudiv0 a) #b11111)",
+        "(= (bvsdiv0 a) (ite (bvslt a #b00000) #b00001 #b11111))",
+        "(= a (bvurem0 a) (bvsrem0 a) (bvsmod0 a))",
+        "(= (concat (bvudiv_i a b) (bvurem_i a b)) (concat (bvudiv a b) (bvurem a b)))",
+        "(= (concat (bvsdiv_i a b) (bvsrem_i a b)) (concat (bvsdiv a b) (bvsrem a b)))",
+        "(= (bvsmod_i a b) (bvsmod a b))",
+        "(= (mkbv ((_ bit2bool 3) a) ((_ bit2bool 4) a)) ((_ extract 4 3) a))",
+        "(xor (bvumul_noovfl a b) (bvumulo a b))",
+        "(= (bvsmul_noovfl a b) (bvsle (bvmul (wide a) (wide b)) (wide #b01111)))",
+        "(= (bvsmul_noudfl a b) (bvsge (bvmul (wide a) (wide b)) (wide #b10000)))",
+        "(= ((_ repeat 6) a) (concat a a a a a a))",
+        "(= ((_ repeat 75) ((_ extract 4 4) a)) ((_ sign_extend 74) ((_ extract 4 4) a)))",
+    };
+    for (size_t i = 0; i < sizeof facts / sizeof *facts; i++) {
+        text script = text_in(*state);
+        text_format(&script,
+                    "(declare-const a (_ BitVec 5))(declare-const b (_ BitVec 5))"
+                    "(define-fun wide ((x (_ BitVec 5))) (_ BitVec 10) ((_ sign_extend 5) x))"
+                    "(assert (not %s))(check-sat)",
+                    facts[i]);
+        expect_replies(state, text_string(&script), "unsat\n");
+    }
+}
+
 static void a_function_on_bits_has_few_arguments(void **state)
 {
     expect_replies(state,
@@ -232,6 +298,9 @@ int main(void)
         pool_test(definitions_are_found_inside_vectors_of_one_bit),
         pool_test(a_product_that_does_not_matter_is_not_built),
         pool_test(a_product_is_built_again_after_a_pop),
+        pool_test(bits_that_a_scope_fixed_are_open_after_its_pop),
+        pool_test(a_product_that_makes_few_gates_is_still_charged),
+        pool_test(the_operators_of_other_solvers_mean_what_they_do_there),
         pool_test(a_function_on_bits_has_few_arguments),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,5 +1,6 @@
 #include "theories/bitvectors/datapath.h"
 
+#include "base/env.h"
 #include "base/num_bits.h"
 
 /* ---- Bit by bit ---- */
@@ -91,9 +92,11 @@ net bus_at_most(datapath d, bool is_signed, const net *a, const net *b)
 
 /* ---- Adders ---- */
 
-/* A ripple-carry adder: adds or subtracts `count` bits in place. Returns the carry. */
+/* A ripple-carry adder: adds or subtracts `count` bits in place. Returns the carry. A product has
+ * one for each bit, so it is charged even where it makes no new gate. */
 static net accumulate(netlist *n, net *total, const net *addend, uint32_t count, bool subtracts)
 {
+    env_charge(n->pool->env, count / 4);
     net carry = subtracts ? NET_TRUE : NET_FALSE;
     for (uint32_t i = 0; i < count; i++) {
         net x = total[i], y = net_not_if(addend[i], subtracts);
@@ -200,6 +203,7 @@ static net *divide_unsigned(datapath d, const net *a, const net *b, bool wants_r
     uint32_t size = significant_bits(d, b), steps = significant_bits(d, a);
     net *quotient = bus_of_number(d, NUM_ZERO), *rest = bus_of_number(d, NUM_ZERO);
     net *difference = bus_new(d);
+    datapath divisor = {n, d.arena, size};
     for (uint32_t step = 1; step <= steps && size > 0; step++) {
         uint32_t used = step < size ? step : size;
         net spilled = rest[size - 1];
@@ -207,7 +211,7 @@ static net *divide_unsigned(datapath d, const net *a, const net *b, bool wants_r
         rest[0] = a[steps - step];
         memcpy(difference, rest, used * sizeof *rest);
         net fits = net_or(n, spilled, accumulate(n, difference, b, used, true));
-        fits = net_and(n, fits, net_not(any_from(d, b, used)));
+        fits = net_and(n, fits, net_not(any_from(divisor, b, used)));
         for (uint32_t i = 0; i < used; i++)
             rest[i] = net_ite(n, fits, difference[i], rest[i]);
         quotient[steps - step] = fits;

@@ -40,6 +40,13 @@ static num reduced(bits_rewriter *r, num n)
     return num_wrap_signed(&r->numbers, n, r->width);
 }
 
+/* A narrow one needs no big number, which a build may lack. */
+static num times(bits_rewriter *r, num x, num y)
+{
+    arena *a = &r->numbers;
+    return reduced(r, r->width < 64 ? bits_compute(a, BITS_MUL, r->width, x, y) : num_mul(a, x, y));
+}
+
 static void add_part(bits_rewriter *r, bits_part_vec *parts, linear_part added)
 {
     vec_each (part, parts) {
@@ -59,7 +66,7 @@ static void add_pending(bits_rewriter *r, num factor, term t)
 {
     if (kind_of(r->terms, t) == TERM_BITS) {
         num n = reduced(r, term_number_value(r->terms, t));
-        r->constant = reduced(r, num_add_product(&r->numbers, r->constant, factor, n));
+        r->constant = reduced(r, num_add(&r->numbers, r->constant, times(r, factor, n)));
         return;
     }
     add_part(r, &r->pending, (linear_part){factor, t});
@@ -97,11 +104,11 @@ static bool open_part(bits_rewriter *r, linear_part part)
         r->adders += op == BITS_NEG;
     } else if (op == BITS_MUL && kind_of(ts, args[1]) == TERM_BITS) {
         num multiple = reduced(r, term_number_value(ts, args[1]));
-        add_pending(r, num_mul(a, factor, multiple), args[0]);
+        add_pending(r, times(r, factor, multiple), args[0]);
         r->adders += weight_of(r, multiple) - (num_sign(multiple) > 0);
     } else if (op == BITS_CONCAT && unshifted(ts, part.leaf) != NO_TERM) {
-        add_pending(r, num_shift_left(a, factor, term_width(ts, args[1])),
-                    unshifted(ts, part.leaf));
+        num multiple = num_shift_left(a, NUM_ONE, term_width(ts, args[1]));
+        add_pending(r, times(r, factor, multiple), unshifted(ts, part.leaf));
     } else {
         return false;
     }
@@ -125,7 +132,7 @@ static bool open_product(bits_rewriter *r, linear_part part)
     term rest = term_bits(ts, r->width, NUM_ONE), sum = NO_TERM;
     for (const term *f = factors; f < factors + count; f++) {
         if (kind_of(ts, *f) == TERM_BITS)
-            part.coefficient = num_mul(&r->numbers, part.coefficient, term_number_value(ts, *f));
+            part.coefficient = times(r, part.coefficient, term_number_value(ts, *f));
         else if (!sum && (term_is_bits_op(ts, *f, BITS_ADD) || term_is_bits_op(ts, *f, BITS_SUB)))
             sum = *f;
         else
