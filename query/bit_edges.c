@@ -186,7 +186,6 @@ static bool is_power_of_two(const term_store *ts, term t)
            num_sign(term_number_value(ts, t)) > 0 && num_count_ones(term_number_value(ts, t)) == 1;
 }
 
-/* Adds the bits of `weight * (word div weight mod size)` to the mask, if they are all higher. */
 /* A mask of one run on an integer is lowered to `2^low * (word div 2^low mod 2^width)`. */
 static bool read_field(term_store *ts, mask_test *test)
 {

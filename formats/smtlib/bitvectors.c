@@ -2,11 +2,6 @@
 #include "formats/smtlib/operators.h"
 #include "terms/bits_names.h"
 
-uint32_t checked_width(smtlib_reader *r, place where, uint64_t width)
-{
-    return checked_bits_width(r->env, where, width);
-}
-
 static term apply_named(const application *a, const builtin *b)
 {
     if (b->most_indices == 2 && a->head->index_count < 2)

@@ -2,8 +2,7 @@
 #include "formats/smtlib/literals.h"
 
 #include "base/num_bits.h"
-#include "formats/smtlib/operators.h"
-#include "terms/bitvectors.h"
+#include "terms/bits_names.h"
 #include "terms/build.h"
 #include "terms/strings.h"
 
@@ -49,7 +48,7 @@ term read_bits_literal(smtlib_reader *r)
     if (token->length < 3 || (token->bytes[1] != 'x' && token->bytes[1] != 'b'))
         lex_unexpected(&r->lexer, expected);
     uint32_t step = token->bytes[1] == 'x' ? 4 : 1;
-    uint32_t width = checked_width(r, token->where, (uint64_t)step * (token->length - 2));
+    uint32_t width = checked_bits_width(r->env, token->where, (uint64_t)step * (token->length - 2));
     uint32_t count = width / 64 + 1;
     uint64_t *words = arena_array(&r->temporary, uint64_t, count);
     memset(words, 0, count * sizeof *words);
@@ -66,7 +65,8 @@ term read_bits_literal(smtlib_reader *r)
 uint32_t read_width(smtlib_reader *r)
 {
     lex_next(&r->lexer);
-    uint32_t width = checked_width(r, r->lexer.token.where, lex_numeral(&r->lexer, INT64_MAX));
+    place where = r->lexer.token.where;
+    uint32_t width = checked_bits_width(r->env, where, lex_numeral(&r->lexer, INT64_MAX));
     lex_expect(&r->lexer, LEX_CLOSE, "')' after the width");
     return width;
 }

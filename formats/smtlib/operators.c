@@ -24,7 +24,7 @@ static term build_on(const application *a, const builtin *b, const term *args, u
     return term_build(store(a), &(term_node){b->kind, .arity = count, .data = b->variant}, args);
 }
 
-term build_plainly(const application *a, const builtin *b)
+static term plain(const application *a, const builtin *b)
 {
     return build_on(a, b, a->args, a->count);
 }
@@ -53,7 +53,7 @@ static term of_one_sort(const application *a, const builtin *b)
     for (uint32_t i = 0; i < a->count; i++)
         if (!sort_is_numeric(common) || !sort_is_numeric(sort_of(store(a), a->args[i])))
             require_sort(a, i, common);
-    return b->kind == TERM_EQ ? chain(a, b) : build_plainly(a, b);
+    return b->kind == TERM_EQ ? chain(a, b) : plain(a, b);
 }
 
 /* ---- Logic and arithmetic ---- */
@@ -77,7 +77,7 @@ static term if_then_else(const application *a, const builtin *b)
     sort s = common_sort(sort_of(store(a), a->args[1]), sort_of(store(a), a->args[2]));
     require_sort(a, 1, s);
     require_sort(a, 2, s);
-    return build_plainly(a, b);
+    return plain(a, b);
 }
 
 static term minus(const application *a, const builtin *b)
@@ -285,25 +285,25 @@ static const builtin abbreviations[] = {
     {"at-most", "B*", cardinality, .binary = term_le, .most_indices = 1},
     {"at-least", "B*", cardinality, .binary = term_ge, .most_indices = 1},
     {"-", "N*", .build = minus},
-    {"rem", "II", build_plainly, .binary = signed_remainder},
+    {"rem", "II", plain, .binary = signed_remainder},
     {"^", "NN", .build = power},
-    {"abs", "N", build_plainly, .unary = term_abs},
+    {"abs", "N", plain, .unary = term_abs},
     {"<", "NN*", chain, .binary = term_lt},
     {">=", "NN*", chain, .binary = term_ge},
     {">", "NN*", chain, .binary = term_gt},
-    {"is_int", "N", build_plainly, .unary = term_is_int},
+    {"is_int", "N", plain, .unary = term_is_int},
     {"divisible", "I", divisible, .most_indices = 1},
     {"char", "", character, .most_indices = 1},
-    {"bv2int", "V", build_plainly, .unary = term_bits_to_int, .most_indices = 1},
+    {"bv2int", "V", plain, .unary = term_bits_to_int, .most_indices = 1},
     {"re.^", "R", exact_loop, .most_indices = 1},
 
     /* The names before version 2.6. */
-    {"str.to.int", "S", build_plainly, .kind = TERM_STRING_OP, STRING_TO_INT},
-    {"int.to.str", "I", build_plainly, .kind = TERM_STRING_OP, STRING_FROM_INT},
-    {"str.in.re", "SR", build_plainly, .kind = TERM_STRING_OP, STRING_IN_REGEX},
-    {"str.to.re", "S", build_plainly, .kind = TERM_REGEX_OP, REGEX_OF_STRING},
-    {"re.nostr", "", build_plainly, .kind = TERM_REGEX_OP, REGEX_NONE},
-    {"re.complement", "R", build_plainly, .kind = TERM_REGEX_OP, REGEX_COMPLEMENT},
+    {"str.to.int", "S", plain, .kind = TERM_STRING_OP, STRING_TO_INT},
+    {"int.to.str", "I", plain, .kind = TERM_STRING_OP, STRING_FROM_INT},
+    {"str.in.re", "SR", plain, .kind = TERM_STRING_OP, STRING_IN_REGEX},
+    {"str.to.re", "S", plain, .kind = TERM_REGEX_OP, REGEX_OF_STRING},
+    {"re.nostr", "", plain, .kind = TERM_REGEX_OP, REGEX_NONE},
+    {"re.complement", "R", plain, .kind = TERM_REGEX_OP, REGEX_COMPLEMENT},
 };
 
 static void add_builtin(smtlib_reader *r, const builtin *b, bool is_core)
@@ -319,7 +319,7 @@ static void add_operator(smtlib_reader *r, term_kind kind, uint32_t variant, con
     if (!signature)
         return;
     builtin *b = pool_make(r->pool, builtin);
-    *b = (builtin){.kind = kind, .variant = variant, .build = build_plainly};
+    *b = (builtin){.kind = kind, .variant = variant, .build = plain};
     for (size_t i = 0; i < sizeof irregular / sizeof *irregular; i++)
         if (irregular[i].kind == kind && irregular[i].variant == variant)
             *b = irregular[i];

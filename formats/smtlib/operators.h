@@ -27,9 +27,6 @@ term apply(const application *a);
  * and a Bool as 1 or 0. */
 term convert_term(term_store *ts, term t, sort expected);
 
-/* Refuses a width that no bit-vector may have. */
-uint32_t checked_width(smtlib_reader *r, place where, uint64_t width);
-
 /* The sort that terms of both can be converted to, if there is one; otherwise the first. */
 static inline sort common_sort(sort first, sort second)
 {
@@ -51,9 +48,6 @@ typedef struct builtin {
 } builtin;
 
 const builtin *make_bits_builtins(pool *p); /* up to one without a name */
-
-/* Passes the operands on as they are. */
-term build_plainly(const application *a, const builtin *b);
 
 uint32_t required_index(const application *a, const builtin *b, uint32_t i);
 
