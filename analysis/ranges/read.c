@@ -203,6 +203,28 @@ static void define_rounding(ranges *r, term t)
     vec_push(r->pool, &r->facts, term_or(ts, is_idle, term_lt(ts, rest, size)));
 }
 
+/* For the number `t` of the result of an operator on two bit-vectors. */
+static void bound_by_operands(ranges *r, term t, bits_op op, const term *operands)
+{
+    term_store *ts = r->terms;
+    term first = term_bits_to_int(ts, operands[0]);
+    if (op == BITS_LSHR || op == BITS_UREM) {
+        vec_push(r->pool, &r->facts, term_le(ts, t, first));
+        return;
+    }
+    term second = term_bits_to_int(ts, operands[1]);
+    if (op == BITS_AND) {
+        vec_push(r->pool, &r->facts, term_le(ts, t, first));
+        vec_push(r->pool, &r->facts, term_le(ts, t, second));
+        return;
+    }
+    if (op == BITS_OR) {
+        vec_push(r->pool, &r->facts, term_ge(ts, t, first));
+        vec_push(r->pool, &r->facts, term_ge(ts, t, second));
+    }
+    vec_push(r->pool, &r->facts, term_le(ts, t, term_add(ts, first, second)));
+}
+
 /* What the outermost operator of a bit-vector says about its number. */
 static void bound_number_of_bits(ranges *r, term t)
 {
@@ -218,17 +240,8 @@ static void bound_number_of_bits(ranges *r, term t)
     if (op == BITS_FROM_INT) {
         term rest = term_divide(ts, TERM_MOD, term_arg(ts, bits, 0), modulus);
         vec_push(r->pool, &r->facts, term_eq(ts, t, rest));
-    }
-    if (op > BITS_XOR && op != BITS_LSHR && op != BITS_UREM)
-        return;
-    for (uint32_t i = 0; i < (op <= BITS_XOR ? 2U : 1U) && op != BITS_XOR; i++) {
-        term operand = term_bits_to_int(ts, term_arg(ts, bits, i));
-        vec_push(r->pool, &r->facts, (op == BITS_OR ? term_ge : term_le)(ts, t, operand));
-    }
-    if (op == BITS_OR || op == BITS_XOR) {
-        term first = term_bits_to_int(ts, term_arg(ts, bits, 0));
-        term both = term_add(ts, first, term_bits_to_int(ts, term_arg(ts, bits, 1)));
-        vec_push(r->pool, &r->facts, term_le(ts, t, both));
+    } else if (op <= BITS_XOR || op == BITS_LSHR || op == BITS_UREM) {
+        bound_by_operands(r, t, op, term_args(ts, bits));
     }
 }
 

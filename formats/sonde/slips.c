@@ -233,7 +233,8 @@ static void slip_bitwise(slip_finder *f, const expression *run)
             if (lexeme_is(run->operands[i]->joint, swaps[k][0]))
                 add_swap(f, "operator", span_of_token(run->operands[i]->joint), swaps[k][1],
                          (token_span){run->operands[i - 1]->first, run->operands[i]->end});
-    if (run->operands[1]->joint->text[1] != '\0')
+    const lexeme *joint = run->operands[1]->joint;
+    if (lexeme_is(joint, "<<") || lexeme_is(joint, ">>") || lexeme_is(joint, "**"))
         return;
     omit_operands(f, run, span_of(run));
     for (uint32_t i = 0; i < run->count; i++)

@@ -2,9 +2,8 @@
 #include "smt/nonlinear/internal.h"
 
 enum {
-    MAX_EXPANDED_PARTS =
-        400,                /* a product with more is not multiplied out, and is a mere variable */
-    MAX_LIFTED_CHOICES = 3, /* each doubles the cases of a product */
+    MAX_EXPANDED_PARTS = 400, /* a product with more is a mere variable */
+    MAX_LIFTED_CHOICES = 3,   /* each doubles the cases of a product */
 };
 
 static void note_once(linear_relaxation *x, term_vec *list, term t)

@@ -3,8 +3,8 @@
  *
  * A variable that the formulas define, such as a total, is no input but the node of its definition.
  * A truth value is the number 0 or 1, and a bit-vector its unsigned number. A *condition* says that
- * a node's value lies in a set, so a comparison needs no node of its own, and `low <= x` and `x <=
- * high` become one condition.
+ * a node's value lies in a set, so a comparison needs no node of its own, and `low <= x` and
+ * `x <= high` become one condition.
  *
  * Invariants: the inputs are the first nodes, and the operands of a node come before it. Whatever
  * values the inputs have, a number is within its `reach`. If every `need` is met, the variables'

@@ -318,13 +318,15 @@ static term shifted_by_cases(bit_operation *op, term x, term n, bool leftwards,
 static term shifted(bit_operation *op, term x, term n, bool leftwards)
 {
     term_store *ts = op->terms;
-    if (is_literal(op, n) || !has_extent(op, x))
+    bool is_plain = is_literal(op, n) &&
+                    (leftwards || !num_less(num_of(MAX_OPERAND_BITS), term_number_value(ts, n)));
+    if (is_plain || !has_extent(op, x))
         return shifted_by_cases(op, x, n, leftwards, exponents_of(op, n, UINT32_MAX));
     extent e = trusted_extent(op, x);
     bool is_signed = !is_natural(e);
     uint32_t width = width_of_extent(op, e, is_signed);
     exponent_range range = exponents_of(op, n, leftwards ? UINT32_MAX : width);
-    if (is_literal(op, x))
+    if (is_literal(op, x) || is_literal(op, n))
         return shifted_by_cases(op, x, n, leftwards, range);
     if (leftwards)
         return through_bits(op, BITS_SHL, x, n, width + range.most, is_signed);

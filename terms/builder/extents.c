@@ -40,6 +40,8 @@ static extent extent_of_limits(const problem_builder *pb, const type_limits *lim
         num high = term_number_value(pb->terms, range.high);
         whole = extent_between(i ? num_min(whole.low, low) : low,
                                i ? num_max(whole.high, high) : high, TRUE_TERM);
+        if (!whole.is_bounded)
+            break;
     }
     return whole;
 }
@@ -88,26 +90,29 @@ static num magnitude_of(arena *a, extent e)
     return num_max(num_abs(a, e.low), num_abs(a, e.high));
 }
 
-static term lies_between(term_store *ts, term t, num low, num high)
+/* The extent that holds a term in a row that may break the `declared` one. */
+static extent extent_with_room(problem_builder *pb, term t, extent declared, bool may_be_negative)
 {
-    term above = term_le(ts, term_number(ts, SORT_INT, low), t);
-    return term_and(ts, above, term_le(ts, t, term_number(ts, SORT_INT, high)));
+    term_store *ts = pb->terms;
+    arena *a = &pb->memory;
+    num low = num_floor(a, declared.low), high = num_ceil(a, declared.high);
+    uint32_t bits = num_bits(num_ceil(a, magnitude_of(a, declared))) + SPARE_BITS;
+    if (bits <= 60 || num_can_be_big()) {
+        high = num_wrap(a, NUM_MINUS_ONE, bits);
+        low = may_be_negative ? num_bit_not(a, high) : low;
+    }
+    term above = may_be_negative ? term_le(ts, term_number(ts, SORT_INT, low), t) : TRUE_TERM;
+    term below = term_le(ts, t, term_number(ts, SORT_INT, high));
+    return extent_between(low, high, term_and(ts, above, below));
 }
 
 static extent variable_extent(problem_builder *pb, term x, bool has_room)
 {
-    arena *a = &pb->memory;
     uint32_t declared = map_get(&pb->limits_of, x), length = map_get(&pb->range_of, x);
     if (declared == MAP_NONE && length != MAP_NONE)
         return extent_between(NUM_ZERO, num_of(pb->ranges.items[length].high), TRUE_TERM);
     extent e = declared == MAP_NONE ? endless : pb->extents.items[declared];
-    if (!e.is_bounded || !has_room)
-        return e;
-    uint32_t bits = num_bits(num_ceil(a, magnitude_of(a, e))) + SPARE_BITS;
-    if (bits > 60 && !num_can_be_big())
-        return (extent){true, e.low, e.high, lies_between(pb->terms, x, e.low, e.high)};
-    num low = num_shift_left(a, NUM_MINUS_ONE, bits), high = num_bit_not(a, low);
-    return extent_between(low, high, lies_between(pb->terms, x, low, high));
+    return e.is_bounded && has_room ? extent_with_room(pb, x, e, true) : e;
 }
 
 static bool longest_of(problem_builder *pb, term string, int64_t *longest)
@@ -132,8 +137,8 @@ static extent string_extent(problem_builder *pb, term t, bool has_room)
         return endless;
     if (op == STRING_TO_INT)
         high = power_of_ten(pb, longest < 0 ? 0 : (uint32_t)longest);
-    term premise = has_room ? term_le(ts, t, term_number(ts, SORT_INT, high)) : TRUE_TERM;
-    return extent_between(op == STRING_TO_INT ? NUM_MINUS_ONE : NUM_ZERO, high, premise);
+    extent e = extent_between(op == STRING_TO_INT ? NUM_MINUS_ONE : NUM_ZERO, high, TRUE_TERM);
+    return e.is_bounded && has_room ? extent_with_room(pb, t, e, false) : e;
 }
 
 /* `kind` is TERM_ADD, TERM_MUL, TERM_INT_DIV or TERM_ITE. */

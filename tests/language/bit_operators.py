@@ -142,6 +142,20 @@ class BitOperators(unittest.TestCase):
         self.assertIn(0xfff, {row["a"] + row["n"] + 3 & 0xfff for row in rows})
         self.assertIn(0, {row["a"] & 0xfff for row in rows})
 
+    def test_a_number_with_a_range_may_be_shifted_right_by_any_constant(self):
+        rows = run("enumerate", "-e", "x: i2 r: int require r == x >> 2 ** 64")
+        self.assertEqual({row["x"]: row["r"] for row in rows}, {-2: -1, -1: -1, 0: 0, 1: 0})
+
+    def test_check_is_exact_on_a_string_that_is_far_too_long(self):
+        text = "s: string matches /[0-9]{1,2}/ x: u8 require r: length(s) ^ int(s) ^ x == 99995"
+        rows = run("check", "-e", text, "-", stdin='{"s": "99999", "x": 1}')
+        self.assertEqual([row["sonde"]["breaks"] for row in rows], [["s"]])
+
+    def test_a_huge_member_of_a_set_is_not_overlooked(self):
+        text = "x: int in {(2 ** 4096) ** 9 + 8, 5} y: u2 require x ^ y > 100"
+        said = subprocess.run([SONDE, "-e", text], capture_output=True)
+        self.assertEqual(said.returncode, 0)
+
     def test_a_machine_computes_with_bit_operators(self):
         text = """machine M { var flags: u4 = 0  input set(bit: u2)  input go  initial a
                   mark: a -> a on set(bit) do flags = flags | 1 << bit
