@@ -133,9 +133,10 @@ typedef struct {
  * move, so they do not pay where such a theory finds many of the conflicts. */
 static inline bool may_roam(const sat *s)
 {
-    enum { FEW_CONFLICTS = 30, SMALL_SHARE = 10 };
+    enum { SMALL_SHARE = 10 };
+    uint64_t few = (uint64_t)s->env->options.sat_roam_after;
     uint64_t conflicts = s->conflicts - s->restart.began;
-    return conflicts > FEW_CONFLICTS && SMALL_SHARE * s->restart.value_conflicts < conflicts;
+    return few > 0 && conflicts > few && SMALL_SHARE * s->restart.value_conflicts < conflicts;
 }
 
 static inline clause *clause_at(const sat *s, clause_ref ref)

@@ -87,14 +87,24 @@ static literal current_selector(engine *e)
     return scope->selector;
 }
 
+static uint64_t ticks_to_restate(engine *e, const term_vec *facts)
+{
+    enum { TICKS_PER_CLAUSE = 32 };
+    if (e->simplifier.has_met_functions)
+        return 0;
+    return TICKS_PER_CLAUSE * clauses_for_counts(e->pool, e->terms, facts) +
+           (has_congruences(e->pool, e->terms, facts) ? facts->count : 0);
+}
+
 static void assert_simplified(engine *e, const term *assertions, uint32_t count, bool may_prune)
 {
     term_vec facts = {0};
     simplify_assertions(&e->simplifier, assertions, count, &facts);
-    /* These suit one question, not an objective or later assertions on the variables as given. */
-    if (may_prune && !e->simplifier.has_met_functions) {
+    if (e->restates) {
         restate_by_counts(e->pool, e->terms, &facts);
         expose_congruences(e->pool, e->terms, &facts);
+    } else if (may_prune) {
+        e->restating_ticks = ticks_to_restate(e, &facts);
     }
     if (e->env->options.common_equalities)
         add_common_equalities(e->pool, e->terms, &facts);
@@ -123,7 +133,7 @@ static bool assert_over_domain(engine *e, pool *scratch, const term *assertions,
     if (e->env->options.symmetry)
         break_symmetries(scratch, e->terms, &facts, &domain, &clauses);
     vec_append(scratch, &domain.others, clauses.items, clauses.count);
-    if (encode_finite(e, &domain)) {
+    if (e->env->options.table_cells > 0 && encode_finite(e, &domain)) {
         e->is_pruned = e->simplifier.has_met_functions = true;
         return true;
     }

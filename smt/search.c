@@ -2,8 +2,6 @@
 #include "smt/engine.h"
 #include "terms/build.h"
 
-enum { CONFLICTS_BEFORE_COUNTERS = 50 }; /* that arithmetic found in this check */
-
 static void assume_bound(engine *e, plugin *p)
 {
     term bound = p->methods->bound ? p->methods->bound(p->self) : NO_TERM;
@@ -28,7 +26,7 @@ typedef struct {
 static void note_splits(engine *e, number_splits *splits)
 {
     const term_store *ts = e->terms;
-    if (e->plugins[EXTENSION_STRINGS].methods)
+    if (e->plugins[EXTENSION_STRINGS].methods || !e->env->options.reverse_splits)
         return;
     vec_each (split, &e->pending_splits)
         if (kind_of(ts, *split) == TERM_EQ && sort_is_numeric(sort_of(ts, term_arg(ts, *split, 0))))
@@ -179,7 +177,8 @@ static answer search_for_candidates(engine *e, engine_request *q, number_splits 
             p->methods->begin_check(p->self);
     e->collision_tries = 0;
     uint64_t pause = (uint64_t)e->env->options.ackermann_pause;
-    uint64_t counters_due = e->env->counters.arith_conflicts + CONFLICTS_BEFORE_COUNTERS;
+    uint64_t patience = (uint64_t)e->env->options.counters_after;
+    uint64_t counters_due = patience > 0 ? e->env->counters.arith_conflicts + patience : UINT64_MAX;
     for (; !e->gave_up && !is_out_of_work(e, q); add_pending(e)) {
         gather_assumptions(e, q);
         steer_splits(e, splits);

@@ -50,7 +50,8 @@ struct solver {
 
     bool uses_bridge; /* the engine moves integers into bit-vectors */
     uint32_t crossings;
-    parked_engine rival; /* the one that does the opposite */
+    bool restates;       /* the next engine is to; only during a check */
+    parked_engine rival; /* the one that does the opposite in one of those two ways */
 
     flat_solver *flat; /* null until a string is read by position */
     bool keeps_words;
@@ -119,6 +120,7 @@ static void catch_up(solver *s, bool as_asserted, const term_vec *assumptions)
     bool prunes = !s->engine && as_asserted && s->may_prune;
     if (!s->engine) {
         s->engine = engine_new(s->pool, s->terms, solver_model(s));
+        s->engine->restates = s->restates;
         s->engine_floor = s->scopes.count;
         s->engine_age = s->first_work = 0;
     }
@@ -210,6 +212,7 @@ typedef struct {
     uint32_t rounds;       /* of turns between the engine and its rival */
     work_quota turn;       /* of the engine in such a round */
     bool has_given_up;     /* one of the two */
+    bool crosses_bridge;   /* that is how they differ; otherwise one of them restates */
 } check_call;
 
 static void collect_core(solver *s)
@@ -472,8 +475,13 @@ static void swap_engines(check_call *c)
     s->engine = next.engine;
     s->engine_floor = next.floor;
     s->encoded = next.encoded;
-    s->uses_bridge = !s->uses_bridge;
-    s->crossings += s->crossings == 0;
+    if (c->crosses_bridge) {
+        s->uses_bridge = !s->uses_bridge;
+        s->crossings += s->crossings == 0;
+    } else {
+        s->restates = !s->rival.engine->restates;
+        s->rival.engine->restating_ticks = 0; /* if it wins, later checks need no rival */
+    }
     encode_check(c);
 }
 
@@ -482,6 +490,7 @@ static work_quota next_turn(check_call *c)
     enum { FREE_TURN_TICKS = 50000, TICKS_PER_TERM = 50, BRIDGE_SHARE = 16, MAX_DOUBLINGS = 24 };
     const solver *s = c->solver;
     uint64_t ticks = FREE_TURN_TICKS + TICKS_PER_TERM * (uint64_t)terms_count(s->terms);
+    ticks += s->engine->restating_ticks;
     uint32_t doublings = c->rounds++ / 2;
     ticks <<= doublings < MAX_DOUBLINGS ? doublings : MAX_DOUBLINGS;
     bool is_favoured = s->uses_bridge && s->engine->simplifier.bit_use == BIT_USE_CONVERSION;
@@ -489,13 +498,16 @@ static work_quota next_turn(check_call *c)
 }
 
 /* Bit-vectors are far better at a hash, and arithmetic at many linear rules with a mask among them.
- * So an engine of each kind takes ever longer turns, and the one that answers is kept. */
+ * Likewise counts and congruences end some searches at once, and make others far longer. So an
+ * engine of each kind takes ever longer turns, and the one that answers is kept. */
 static void search_with_rival(check_call *c)
 {
     solver *s = c->solver;
     work_quota whole = c->request.quota;
-    if (c->rounds == 0)
+    if (c->rounds == 0) {
+        c->crosses_bridge = s->uses_bridge || s->engine->simplifier.bit_use != BIT_USE_NONE;
         c->turn = next_turn(c);
+    }
     for (;;) {
         bool has_rival =
             !s->uses_bridge || s->engine->simplifier.bridge->has_moved || s->rival.engine;
@@ -514,11 +526,16 @@ static void search_with_rival(check_call *c)
     }
 }
 
+static bool may_have_rival(const engine *e)
+{
+    return e->simplifier.bit_use != BIT_USE_NONE || e->restates || e->restating_ticks > 0;
+}
+
 static void search_completely(check_call *c)
 {
     if (c->solver->flat)
         search_words_and_characters(c);
-    else if (c->solver->engine->simplifier.bit_use != BIT_USE_NONE || c->solver->rival.engine)
+    else if (c->solver->rival.engine || may_have_rival(c->solver->engine))
         search_with_rival(c);
     else
         search_or_renew(c);
@@ -684,6 +701,7 @@ answer solver_check_minimizing(solver *s, const term *assumptions, uint32_t coun
     if (s->rival.engine)
         pool_free(s->rival.engine->pool);
     s->rival = (parked_engine){0};
+    s->restates = false;
     if (!finished) {
         pass_on_lack_of_memory(s);
         c.answer = ANSWER_UNKNOWN;

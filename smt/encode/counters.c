@@ -71,8 +71,10 @@ static void list_steps(engine *e, pool *p, counter_step_vec *steps)
 
 static void add_value_atoms(engine *e, term counter, counter_range range)
 {
-    for (int64_t v = range.least; v <= range.greatest; v++)
+    for (int64_t v = range.least; v <= range.greatest; v++) {
         arith_at_most_zero(e->arith, encode_sum(e, counter, term_int(e->terms, v)));
+        e->env->counters.counter_atoms++;
+    }
 }
 
 void add_counter_atoms(engine *e)

@@ -10,9 +10,8 @@
 #include "smt/preprocess/domain.h"
 
 enum {
-    MAX_CELLS = 1 << 20,   /* of all tables */
     MAX_PLANNED = 1 << 22, /* cells looked at for all applications */
-    MAX_TABLE_ARITY = 20,  /* follows from MAX_CELLS */
+    MAX_TABLE_ARITY = 20,  /* follows from the greatest value of `smt.table-cells` */
     BOTH_TRUTHS = 3,       /* the values of a predicate */
     NO_UNKNOWN = INT32_MAX,
 };
@@ -73,10 +72,11 @@ static finite_table *table_of(finite_solver *f, term application)
         return &f->tables.items[term_map_get(&f->positions, function, 0)];
     finite_table table = {
         .function = function, .arity = term_arity(f->terms, application), .size = 1};
-    for (uint32_t i = 0; i < table.arity && table.size <= MAX_CELLS; i++)
+    uint32_t most_cells = (uint32_t)f->pool->env->options.table_cells;
+    for (uint32_t i = 0; i < table.arity && table.size <= most_cells; i++)
         table.size *= f->width;
     f->cell_count += table.size;
-    if (f->cell_count > MAX_CELLS)
+    if (f->cell_count > most_cells)
         return NULL;
     table.applications = pool_array(f->pool, term, table.size);
     table.cells = pool_array(f->pool, table_unknown, table.size);
@@ -393,6 +393,7 @@ bool encode_finite(engine *e, const finite_domain *domain)
     encode_planned(f);
     f->domain = NULL;
     e->finite = f;
+    e->env->counters.table_terms += f->parts.count;
     return true;
 }
 

@@ -4,10 +4,7 @@
 #include "terms/linear.h"
 #include "terms/walk.h"
 
-enum {
-    MOST_ALTERNATIVES = 16,
-    MOST_TICKS = 1 << 21, /* for all rounds; along a chain, each finds one more and longer sum */
-};
+enum { MOST_ALTERNATIVES = 16 };
 
 /* What a round has done with a variable. */
 typedef enum { LEAF_FREE, LEAF_USED, LEAF_REPLACED } leaf_role;
@@ -89,18 +86,27 @@ static linear_part *pick_variable(congruence_finder *f)
     return chosen;
 }
 
+/* Leaves the clause's first equation in `first`, and returns the part to solve it for. Null if the
+ * clause implies no congruence of use. */
+static linear_part *read_congruence(congruence_finder *f, term clause, num *modulus)
+{
+    if (!is_choice_of_equations(f->terms, clause))
+        return NULL;
+    linear_clear(&f->first);
+    add_equation(&f->first, NUM_ONE, term_arg(f->terms, clause, 0));
+    linear_finish(&f->first);
+    linear_part *chosen = f->first.parts.count > 1 ? pick_variable(f) : NULL;
+    *modulus = chosen ? modulus_of_clause(f, clause) : NUM_ONE;
+    return num_less(NUM_ONE, *modulus) ? chosen : NULL;
+}
+
 static void find_replacement(congruence_finder *f, term clause)
 {
     term_store *ts = f->terms;
-    if (!is_choice_of_equations(ts, clause))
-        return;
     linear *sum = &f->first;
-    linear_clear(sum);
-    add_equation(sum, NUM_ONE, term_arg(ts, clause, 0));
-    linear_finish(sum);
-    linear_part *chosen = sum->parts.count > 1 ? pick_variable(f) : NULL;
-    num modulus = chosen ? modulus_of_clause(f, clause) : NUM_ONE;
-    if (!num_less(NUM_ONE, modulus))
+    num modulus;
+    linear_part *chosen = read_congruence(f, clause, &modulus);
+    if (!chosen)
         return;
     linear_part solved = *chosen;
     *chosen = (linear_part){modulus, term_var(ts, SORT_INT, NULL)};
@@ -138,18 +144,39 @@ static bool run_round(congruence_finder *f)
     return true;
 }
 
+static congruence_finder congruence_finder_in(pool *p, term_store *ts)
+{
+    return (congruence_finder){.pool = p,
+                               .terms = ts,
+                               .first = linear_in(p, ts),
+                               .other = linear_in(p, ts),
+                               .substitution = substitution_in(p, ts)};
+}
+
+bool has_congruences(pool *p, term_store *ts, const term_vec *facts)
+{
+    if (p->env->options.congruence_work == 0)
+        return false;
+    congruence_finder f = congruence_finder_in(pool_new(p), ts);
+    bool found = false;
+    num modulus;
+    vec_each (fact, facts)
+        found = found || read_congruence(&f, *fact, &modulus);
+    pool_free(f.pool);
+    return found;
+}
+
 void expose_congruences(pool *p, term_store *ts, term_vec *facts)
 {
+    if (p->env->options.congruence_work == 0)
+        return;
     pool *scratch = pool_new(p);
-    congruence_finder f = {.pool = scratch,
-                           .terms = ts,
-                           .first = linear_in(scratch, ts),
-                           .other = linear_in(scratch, ts),
-                           .substitution = substitution_in(scratch, ts)};
+    congruence_finder f = congruence_finder_in(scratch, ts);
     vec_each (fact, facts)
         if (is_choice_of_equations(ts, *fact))
             vec_push(scratch, &f.clauses, *fact);
-    work_quota quota = quota_of(p->env, MOST_TICKS);
+    /* Along a chain, each round finds one more and longer sum. */
+    work_quota quota = quota_of(p->env, (uint64_t)p->env->options.congruence_work);
     for (bool found = true; found && !quota_is_spent(p->env, quota);)
         found = run_round(&f);
     if (f.replacements.count > 0) {
@@ -159,5 +186,6 @@ void expose_congruences(pool *p, term_store *ts, term_vec *facts)
         vec_each (r, &f.replacements)
             vec_push(p, facts, term_eq(ts, r->variable, r->sum));
     }
+    p->env->counters.congruences += f.replacements.count;
     pool_free(scratch);
 }

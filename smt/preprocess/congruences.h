@@ -9,6 +9,8 @@
 
 #include "terms/term.h"
 
+bool has_congruences(pool *p, term_store *ts, const term_vec *facts);
+
 /* The facts keep their solutions, with a new variable for each `k`. */
 void expose_congruences(pool *p, term_store *ts, term_vec *facts);
 

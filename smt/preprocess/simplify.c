@@ -150,11 +150,12 @@ static term visit_application(simplifier *s, walk_frame *frame)
         bit_use use = bit_use_of(s->terms, t);
         s->bit_use = use > s->bit_use ? use : s->bit_use;
     }
+    if (!s->bridge && s->pool->env->options.rewrite_ite)
+        result = rewrite_numeric_ite(s->terms, &s->sum, &s->spread, result);
     if (s->bridge)
         result = bridge_term(s->bridge, decide_by_ranges(&s->ranges, result));
     else if (s->pool->env->options.lift_ite)
-        result = decide_by_ranges(&s->ranges,
-                                  rewrite_numeric_ite(s->terms, &s->sum, &s->spread, result));
+        result = decide_by_ranges(&s->ranges, result);
     finish(s, t, result);
     return NO_TERM;
 }

@@ -9,7 +9,6 @@ enum {
     FEWEST_VALUES = 3, /* with two, a variable is itself a multiple of a count */
     MOST_VALUES = 8,
     FEWEST_VARIABLES = 8,
-    MOST_VARIABLES = 200, /* the clauses of a count go with the square */
 };
 
 typedef struct {
@@ -20,7 +19,7 @@ typedef struct {
 typedef struct {
     pool *pool;
     term_store *terms;
-    term_vec *facts;
+    term_vec added; /* the facts that define the counts */
     vec(value_list) lists;
     map list_of; /* by variable */
     linear sum;
@@ -92,7 +91,7 @@ static term reaches(const unary_count *c, uint32_t k)
 
 static void add_clause(count_restater *r, term a, term b, term c)
 {
-    vec_push(r->pool, r->facts, term_any(r->terms, (term[]){a, b, c}, 3));
+    vec_push(r->pool, &r->added, term_any(r->terms, (term[]){a, b, c}, 3));
 }
 
 static unary_count add_counts(count_restater *r, unary_count a, unary_count b, uint32_t limit)
@@ -132,9 +131,9 @@ static term count_of_value(count_restater *r, term value, uint32_t most)
     }
     term count = term_var(ts, SORT_INT, NULL);
     for (uint32_t k = 0; k <= most + 1; k++)
-        vec_push(r->pool, r->facts,
+        vec_push(r->pool, &r->added,
                  term_eq(ts, reaches(&vec_last(&queue), k), term_le(ts, term_int(ts, k), count)));
-    vec_push(r->pool, r->facts, term_le(ts, count, term_int(ts, most)));
+    vec_push(r->pool, &r->added, term_le(ts, count, term_int(ts, most)));
     return count;
 }
 
@@ -149,6 +148,7 @@ static term equation_on_counts(count_restater *r, const value_list *list)
     wanted = num_sub(n, wanted, num_mul(n, least, size));
     if (!num_is_int(wanted) || num_sign(wanted) < 0)
         return FALSE_TERM;
+    ts->env->counters.counted_sums++;
     term total = term_int(ts, 0);
     term counted = total;
     for (uint32_t i = 0; i < list->count; i++) {
@@ -160,39 +160,58 @@ static term equation_on_counts(count_restater *r, const value_list *list)
         total = term_add(ts, total, term_scale(ts, excess, count));
         counted = term_add(ts, counted, count);
     }
-    vec_push(r->pool, r->facts, term_le(ts, counted, term_number(ts, SORT_INT, size)));
+    vec_push(r->pool, &r->added, term_le(ts, counted, term_number(ts, SORT_INT, size)));
     return term_eq(ts, total, term_number(ts, SORT_INT, wanted));
 }
 
-static term restated(count_restater *r, term fact)
+/* If the fact is an equation to restate, leaves it in `sum` and returns its values; else null. */
+static const value_list *read_countable(count_restater *r, term fact)
 {
     const term_store *ts = r->terms;
-    if (kind_of(ts, fact) != TERM_EQ || sort_of(ts, term_arg(ts, fact, 0)) != SORT_INT)
-        return fact;
+    if (r->lists.count < FEWEST_VARIABLES || kind_of(ts, fact) != TERM_EQ ||
+        sort_of(ts, term_arg(ts, fact, 0)) != SORT_INT)
+        return NULL;
     linear_read(&r->sum, term_arg(ts, fact, 0), term_arg(ts, fact, 1));
-    if (r->sum.parts.count < FEWEST_VARIABLES || r->sum.parts.count > MOST_VARIABLES)
-        return fact;
-    const value_list *list = shared_values(r);
-    return list ? equation_on_counts(r, list) : fact;
+    return r->sum.parts.count >= FEWEST_VARIABLES ? shared_values(r) : NULL;
 }
 
-void restate_by_counts(pool *p, term_store *ts, term_vec *facts)
+static count_restater count_restater_for(pool *p, term_store *ts, const term_vec *facts)
 {
-    pool *scratch = pool_new(p);
-    term_vec added = {0};
-    count_restater r = {
-        .pool = scratch, .terms = ts, .facts = &added, .sum = linear_in(scratch, ts)};
+    count_restater r = {.pool = p, .terms = ts, .sum = linear_in(p, ts)};
     vec_each (fact, facts) {
         value_list list;
         term x = read_alternatives(ts, *fact, &list);
         if (x == NO_TERM || !is_scattered(&r, &list))
             continue;
-        map_put(scratch, &r.list_of, x, r.lists.count);
-        vec_push(scratch, &r.lists, list);
+        map_put(p, &r.list_of, x, r.lists.count);
+        vec_push(p, &r.lists, list);
     }
-    if (r.lists.count >= FEWEST_VARIABLES)
-        vec_each (fact, facts)
-            *fact = restated(&r, *fact);
-    vec_append(p, facts, added.items, added.count);
-    pool_free(scratch);
+    return r;
+}
+
+uint64_t clauses_for_counts(pool *p, term_store *ts, const term_vec *facts)
+{
+    count_restater r = count_restater_for(pool_new(p), ts, facts);
+    uint64_t clauses = 0;
+    vec_each (fact, facts) {
+        const value_list *list = read_countable(&r, *fact);
+        if (list)
+            clauses += (uint64_t)r.sum.parts.count * r.sum.parts.count * (list->count - 1);
+    }
+    pool_free(r.pool);
+    return clauses <= (uint64_t)p->env->options.count_clauses ? clauses : 0;
+}
+
+void restate_by_counts(pool *p, term_store *ts, term_vec *facts)
+{
+    if (clauses_for_counts(p, ts, facts) == 0)
+        return;
+    count_restater r = count_restater_for(pool_new(p), ts, facts);
+    vec_each (fact, facts) {
+        const value_list *list = read_countable(&r, *fact);
+        if (list)
+            *fact = equation_on_counts(&r, list);
+    }
+    vec_append(p, facts, r.added.items, r.added.count);
+    pool_free(r.pool);
 }

@@ -5,8 +5,7 @@
 
 enum {
     PATCH_FAILURES = 4,   /* variables that resist patching before the rest are left alone */
-    THIN_PERIOD = 16,     /* rounds between two reductions of the basis, */
-    FIRST_THIN_ROUND = 6, /* which easy problems never reach */
+    FIRST_THIN_ROUND = 6, /* easy problems end before it, and never pay for a reduced basis */
 };
 
 arith_var integers_find_fraction(arith *a)
@@ -209,10 +208,11 @@ static integer_progress use_costly_methods(arith *a)
     const options *o = &a->env->options;
     integer_progress progress = INTEGERS_STUCK;
     uint64_t began = a->env->budget.work;
-    if (o->arith_lattice_period && a->integer_rounds >= FIRST_THIN_ROUND &&
-        is_due(a, &a->thin_turn, THIN_PERIOD)) {
+    if (a->integer_rounds >= FIRST_THIN_ROUND && is_due(a, &a->thin_turn, o->arith_thin_period)) {
         progress = thin_solve(a);
-        end_turn(a, &a->thin_turn, THIN_PERIOD, began);
+        end_turn(a, &a->thin_turn, o->arith_thin_period, began);
+        /* It has restarted the search, which must get to branch before the same point returns. */
+        a->thin_turn.round += progress == INTEGERS_REFINED;
         if (progress != INTEGERS_STUCK)
             return progress;
         began = a->env->budget.work;

@@ -7,7 +7,6 @@
 enum {
     LONG_DENOMINATOR_BITS = 8, /* a row with a longer one suggests a guess in floating point */
     LONG_ROW = 128,            /* terms from which `flip_bounds` pays for its pass over the row */
-    COSTLY_CHECK = 1 << 15,    /* ticks after which a check eliminates the equations */
     LONG_CHECK = 1 << 18,      /* ticks after which a check heeds the core's quota */
     MANY_BROKEN = 256,         /* with more broken bounds, variables move often without a pivot: */
     MOVES_PER_BIT = 8,         /* this many times for each bit of that count */
@@ -291,7 +290,7 @@ simplex_result simplex_check(arith *a)
     take_in_new_bounds(a);
     uint64_t first_pivot = a->env->counters.arith_pivots;
     work_quota short_check = quota_of(a->env, LONG_CHECK);
-    work_quota cheap_check = quota_of(a->env, COSTLY_CHECK);
+    work_quota cheap_check = quota_of(a->env, (uint64_t)o->arith_eliminate_after);
     uint32_t stalled = 0;
     bool has_guessed = false;
     for (const arith_bound *broken; (broken = pick_violated(a));) {

@@ -129,9 +129,8 @@ typedef struct {
 
 static exact_divisor exact_divisor_of(int64_t n)
 {
-    enum {
-        NEWTON_STEPS = 5
-    }; /* an odd number is its own inverse in 3 bits, and each doubles them */
+    /* An odd number is its own inverse in the last 3 bits, and each step doubles those. */
+    enum { NEWTON_STEPS = 5 };
     int twos = __builtin_ctzll((uint64_t)n);
     uint64_t odd = (uint64_t)n >> twos;
     uint64_t inverse = odd;

@@ -250,6 +250,7 @@ static integer_progress reduce_and_round(thin_problem *t)
     uint64_t allowance = is_dense(t) ? FREE_TICKS + (began - a->first_work)
                                      : 1 + (began - a->first_work) / SPARSE_SHARE;
     a->thin_turns++;
+    a->env->counters.arith_reductions++;
     if (!box_basis_reduce(&t->basis, quota_of(a->env, allowance)))
         return INTEGERS_STUCK;
     a->directions.count = 0;
