@@ -1,9 +1,11 @@
 library_sources += files(
   'candidate.c',
+  'check.c',
   'engine.c',
   'plugins.c',
   'search.c',
   'solver.c',
+  'turns.c',
 )
 subdir('encode')
 subdir('preprocess')
