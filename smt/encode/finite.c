@@ -10,9 +10,10 @@
 #include "smt/preprocess/domain.h"
 
 enum {
-    MAX_PLANNED = 1 << 22, /* cells looked at for all applications */
-    MAX_TABLE_ARITY = 20,  /* follows from the greatest value of `smt.table-cells` */
-    BOTH_TRUTHS = 3,       /* the values of a predicate */
+    MAX_PLANNED = 1 << 22,  /* cells looked at for all applications */
+    MAX_COMPARED = 1 << 20, /* values, in all pairs of terms; each takes three clauses */
+    MAX_TABLE_ARITY = 20,   /* follows from the greatest value of `smt.table-cells` */
+    BOTH_TRUTHS = 3,        /* the values of a predicate */
     NO_UNKNOWN = INT32_MAX,
 };
 
@@ -43,7 +44,7 @@ struct finite_solver {
     term_map positions; /* in `parts`, and for a function in `tables` */
     vec(finite_table) tables;
     term_vec comparisons;
-    uint64_t cell_count, planned;
+    uint64_t cell_count, planned, compared;
 };
 
 static finite_term *part_of(const finite_solver *f, term t)
@@ -152,6 +153,18 @@ static bool plan_application(finite_solver *f, term t)
     return values != 0;
 }
 
+/* False if the clauses would be too many. Comparing with a member takes none. */
+static bool plan_comparison(finite_solver *f, term t)
+{
+    uint64_t open = 0;
+    for (uint32_t i = 0; i < term_arity(f->terms, t); i++)
+        open += !term_map_has(&f->domain->positions, term_arg(f->terms, t, i));
+    if (open > 1)
+        f->compared += open * (open - 1) / 2 * f->width;
+    vec_push(f->pool, &f->comparisons, t);
+    return term_arity(f->terms, t) <= MAX_TABLE_VALUES && f->compared <= MAX_COMPARED;
+}
+
 /* False if the term does not belong in a finite problem, or can take no value. Its operands have
  * been planned. */
 static bool plan_term(finite_solver *f, term t)
@@ -171,9 +184,7 @@ static bool plan_term(finite_solver *f, term t)
         return is_formula || part_of(f, t)->values != 0;
     case TERM_EQ:
     case TERM_DISTINCT:
-        if (has_declared_sort(ts, term_arg(ts, t, 0)))
-            vec_push(f->pool, &f->comparisons, t);
-        return kind_of(ts, t) == TERM_EQ || term_arity(ts, t) <= MAX_TABLE_VALUES;
+        return !has_declared_sort(ts, term_arg(ts, t, 0)) || plan_comparison(f, t);
     default:
         return is_formula &&
                (kind_of(ts, t) == TERM_BOOL || operator_of(ts, t)->role == OPERATOR_CONNECTIVE);

@@ -231,6 +231,9 @@ static void vary_options(trial *t, options *o)
     o->arith_cube_period = draw(t, 0, 2);
     o->arith_gomory_period = draw(t, 0, 2);
     o->arith_lattice_period = draw(t, 1, 2);
+    o->arith_thin_period = draw(t, 0, 2);
+    o->arith_eliminate_after = draw(t, 0, 1);
+    o->arith_drop_columns = draw(t, 0, 1);
 }
 
 static void compare_with_oracle(pool *parent, int integers, int reals, disguise how)

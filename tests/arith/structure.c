@@ -94,6 +94,28 @@ static void a_long_chain_of_wrapped_sums_stays_sparse(void **state)
     expect_answer(&source, "sat");
 }
 
+/* Notes that all differ, as do the steps between them. Knowing that a step is the difference of its
+ * notes modulo 2 is of no use, and hides the bounds of the variables. */
+static void a_useless_congruence_does_not_hold_up_the_search(void **state)
+{
+    enum { NOTES = 14 };
+    text source = new_script(state);
+    for (int i = 0; i < NOTES; i++)
+        text_format(&source, "(declare-const x%d Int)(assert (<= 0 x%d %d))", i, i, NOTES - 1);
+    for (int i = 1; i < NOTES; i++)
+        text_format(&source,
+                    "(declare-const y%d Int)(assert (<= 1 y%d %d))"
+                    "(assert (or (= y%d (- x%d x%d)) (= y%d (- x%d x%d))))",
+                    i, i, NOTES - 1, i, i - 1, i, i, i, i - 1);
+    for (int first = 0; first < 2; first++) {
+        text_add(&source, "(assert (distinct");
+        for (int i = first; i < NOTES; i++)
+            text_format(&source, " %c%d", "xy"[first], i);
+        text_add(&source, "))");
+    }
+    expect_answer(&source, "sat");
+}
+
 /* ---- Switches ---- */
 
 /* A counter that may step or stay, written as an unrolled program counter. */
@@ -149,6 +171,27 @@ static void a_sum_of_scattered_values_is_counted(void **state)
     expect_answer(&in_a_gap, "unsat");
 }
 
+/* Their counts would take over a million clauses. */
+static void many_long_sums_of_scattered_values_stay_sums(void **state)
+{
+    enum { COINS = 200, SUMS = 6 };
+    text source = new_script(state);
+    for (int i = 0; i < COINS + SUMS; i++) {
+        text_format(&source, "(declare-const x%d Int)(assert (or", i);
+        for (int value = 0; value < 8; value++)
+            text_format(&source, "(= x%d %d)", i, value * value);
+        text_add(&source, "))");
+    }
+    for (int first = 0; first < SUMS; first++) {
+        text_format(&source, "(assert (= %d (+", 45 * COINS);
+        for (int i = first; i < first + COINS; i++)
+            text_format(&source, " x%d", i);
+        text_add(&source, ")))");
+    }
+    expect_answer(&source, "sat");
+    assert_int_equal(source.pool->env->counters.counted_sums, 0);
+}
+
 /* ---- Thin slabs ---- */
 
 enum { SLAB_VARIABLES = 20, SLAB_BOX = 100, SLAB_COEFFICIENT = 100 };
@@ -194,6 +237,25 @@ static void thin_slabs_are_solved_in_a_reduced_basis(void **state)
     }
 }
 
+/* The points near the middle know nothing of the `distinct`. */
+static void a_point_that_is_refused_does_not_restart_the_search_for_ever(void **state)
+{
+    text source = new_script(state);
+    options *o = &source.pool->env->options;
+    o->arith_thin_period = 1;
+    o->arith_pause = o->local_after = 0;
+    for (int i = 0; i < 5; i++)
+        text_format(&source, "(declare-const x%d Int)", i);
+    text_add(&source,
+             "(assert (<= 0 x0 40))(assert (<= 0 x1 40))(assert (<= 0 x2 40))(assert (<= 0 x4 40))"
+             "(assert (<= (- 307) (+ (* (- 27) x0) (* (- 50) x1) (* (- 15) x2) (* (- 28) x3)"
+             "                       (* (- 59) x4)) (- 304)))"
+             "(assert (<= 100 (+ (* 17 x0) (* 14 x1) (* (- 8) x2) (* 29 x3) (* (- 46) x4)) 101))"
+             "(assert (distinct x0 x1 x2 x3 x4))");
+    expect_answer(&source, "unsat");
+    assert_true(source.pool->env->counters.arith_roundings > 0);
+}
+
 /* ---- Systems of equations ---- */
 
 /* Each node passes on what it gets, which is at least 3 * 100 + 7 * 50. */
@@ -223,9 +285,12 @@ int main(void)
     const struct CMUnitTest tests[] = {
         pool_test(wrapped_sums_do_not_depend_on_their_order),
         pool_test(a_long_chain_of_wrapped_sums_stays_sparse),
+        pool_test(a_useless_congruence_does_not_hold_up_the_search),
         pool_test(a_case_that_keeps_its_subject_has_only_its_label),
         pool_test(a_sum_of_scattered_values_is_counted),
+        pool_test(many_long_sums_of_scattered_values_stay_sums),
         pool_test(thin_slabs_are_solved_in_a_reduced_basis),
+        pool_test(a_point_that_is_refused_does_not_restart_the_search_for_ever),
         pool_test(equations_that_hold_for_good_survive_scopes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -222,7 +222,8 @@ static void they_also_agree_with_techniques_switched_around(void **state)
 {
     options *o = &((pool *)*state)->env->options;
     o->substitute = o->flatten = o->lift_ite = o->separate = o->tokens = 0;
-    o->nest_ite = o->ackermann_uses = 1;
+    o->rewrite_ite = o->reverse_splits = 0;
+    o->nest_ite = o->ackermann_uses = o->sat_roam_after = 1;
     o->pairwise_distinct = 2;
     run_sessions(*state, SESSIONS);
 }

@@ -291,6 +291,32 @@ static void congruence_in_a_finite_domain_needs_no_search(void **state)
     assert_int_equal(p->env->counters.decisions, 0);
 }
 
+/* Each pair would take a hundred clauses. */
+static void many_comparisons_are_left_to_congruence_closure(void **state)
+{
+    enum { COLOURS = 32, NODES = 300 };
+    pool *p = *state;
+    algebra a = {.pool = p, .terms = terms_new(p)};
+    sort u = sort_declare(a.terms, SORT_KIND_DECLARED, "U");
+    term colours[COLOURS];
+    term nodes[NODES];
+    for (int i = 0; i < COLOURS; i++)
+        colours[i] = term_var(a.terms, u, "colour");
+    vec_push(p, &a.facts, term_distinct(a.terms, colours, COLOURS));
+    term escape = term_var(a.terms, SORT_BOOL, "escape");
+    for (int i = 0; i < NODES; i++) {
+        nodes[i] = term_var(a.terms, u, "node");
+        term choice = FALSE_TERM;
+        for (int k = 0; k < COLOURS; k++)
+            choice = term_or(a.terms, choice, term_eq(a.terms, nodes[i], colours[k]));
+        vec_push(p, &a.facts, choice);
+        for (int k = 0; k < i; k++)
+            vec_push(p, &a.facts, term_or(a.terms, escape, term_eq(a.terms, nodes[i], nodes[k])));
+    }
+    assert_int_equal(solve(&a, true), ANSWER_SAT);
+    assert_true(p->env->counters.clauses < (uint64_t)NODES * NODES * 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -298,6 +324,7 @@ int main(void)
         pool_test(one_copy_of_a_planted_algebra_survives),
         pool_test(tables_agree_with_congruence_closure),
         pool_test(congruence_in_a_finite_domain_needs_no_search),
+        pool_test(many_comparisons_are_left_to_congruence_closure),
         pool_test(pigeons_need_no_search_beside_a_special_hole),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -155,7 +155,7 @@ struct arith {
     combination rates;     /* scratch: see `moves_find_rates` */
     bound_ref checked;
     bound_ref dropped_under; /* the newest bound that a dropped variable rests on */
-    bound_ref eliminated; /* `eliminate_equations` has seen the bounds before it */
+    bound_ref eliminated;    /* `eliminate_equations` has seen the bounds before it */
     uint32_t check_number;
     uint32_t moves_allowed; /* to each variable in this check, without a pivot */
     index_vec suspects;     /* basic variables that may have left their bounds */

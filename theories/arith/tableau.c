@@ -141,8 +141,8 @@ void simplex_expand_var(arith *a, arith_var v)
 static void drop_if_zero(arith *a, arith_var leaving)
 {
     bound_ref reason = lasting_value(a, leaving);
-    if (reason == NO_BOUND || !a->env->options.arith_drop_columns || !num_is_zero(a->bounds.items[reason].at) ||
-        delta_sign(simplex_value(a, leaving)) != 0)
+    if (reason == NO_BOUND || !a->env->options.arith_drop_columns ||
+        !num_is_zero(a->bounds.items[reason].at) || delta_sign(simplex_value(a, leaving)) != 0)
         return;
     arith_var_at(a, leaving)->is_dropped = true;
     a->env->counters.arith_dropped++;
