@@ -101,7 +101,7 @@ static void assert_simplified(engine *e, const term *assertions, uint32_t count,
     term_vec facts = {0};
     simplify_assertions(&e->simplifier, assertions, count, &facts);
     if (e->restates) {
-        restate_by_counts(e->pool, e->terms, &facts);
+        e->has_counts |= restate_by_counts(e->pool, e->terms, &facts);
         expose_congruences(e->pool, e->terms, &facts);
     } else if (may_prune) {
         e->restating_ticks = ticks_to_restate(e, &facts);

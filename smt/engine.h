@@ -63,8 +63,9 @@ struct engine {
     finite_solver *finite; /* in their place, if the whole problem is finite; it is then pruned */
     plugin plugins[EXTENSION_COUNT];
     vec(engine_scope) scopes;
-    bool is_pruned;           /* it has lost solutions, so it can only repeat its one check */
-    bool restates;            /* it states its facts by counts and congruences */
+    bool is_pruned; /* it has lost solutions, so it can only repeat its one check */
+    bool restates;  /* it states its facts by counts and congruences */
+    bool has_counts;
     uint64_t restating_ticks; /* roughly what it takes to make one that does; 0 if that is no use */
 
     simplifier simplifier;

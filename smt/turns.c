@@ -67,11 +67,15 @@ static void swap_engines(check_call *c)
 static work_quota next_turn(check_call *c)
 {
     enum { FREE_TURN_TICKS = 50000, TICKS_PER_TERM = 50, BRIDGE_SHARE = 16, MAX_DOUBLINGS = 24 };
+    enum { RESTATED_SHARE = 4 };
     const solver *s = c->solver;
     uint64_t ticks = FREE_TURN_TICKS + TICKS_PER_TERM * (uint64_t)terms_count(s->terms);
     ticks += s->engine->restating_ticks;
     uint32_t doublings = c->rounds++ / 2;
     ticks <<= doublings < MAX_DOUBLINGS ? doublings : MAX_DOUBLINGS;
+    /* Counts mostly pay in a long search. Congruences end it at once or not at all. */
+    if (s->engine->restates)
+        ticks = s->engine->has_counts ? ticks * RESTATED_SHARE : ticks / RESTATED_SHARE;
     bool is_favoured = s->uses_bridge && s->engine->simplifier.bit_use == BIT_USE_CONVERSION;
     return quota_of(s->env, is_favoured ? BRIDGE_SHARE * ticks : ticks);
 }

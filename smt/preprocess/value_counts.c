@@ -202,10 +202,10 @@ uint64_t clauses_for_counts(pool *p, term_store *ts, const term_vec *facts)
     return clauses <= (uint64_t)p->env->options.count_clauses ? clauses : 0;
 }
 
-void restate_by_counts(pool *p, term_store *ts, term_vec *facts)
+bool restate_by_counts(pool *p, term_store *ts, term_vec *facts)
 {
     if (clauses_for_counts(p, ts, facts) == 0)
-        return;
+        return false;
     count_restater r = count_restater_for(pool_new(p), ts, facts);
     vec_each (fact, facts) {
         const value_list *list = read_countable(&r, *fact);
@@ -214,4 +214,5 @@ void restate_by_counts(pool *p, term_store *ts, term_vec *facts)
     }
     vec_append(p, facts, r.added.items, r.added.count);
     pool_free(r.pool);
+    return true;
 }

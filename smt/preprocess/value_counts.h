@@ -12,7 +12,8 @@
 /* About how many it would add. 0 if there is no such equation, or if they are too many. */
 uint64_t clauses_for_counts(pool *p, term_store *ts, const term_vec *facts);
 
-/* The facts keep their solutions, with new variables for the counts. */
-void restate_by_counts(pool *p, term_store *ts, term_vec *facts);
+/* The facts keep their solutions, with new variables for the counts. False if they stay as they
+ * are. */
+bool restate_by_counts(pool *p, term_store *ts, term_vec *facts);
 
 #endif
