@@ -16,12 +16,13 @@ typedef struct {
     const char *symbol;
     place where;
     term defined;
+    bool has_room; /* for operands outside their declared ranges */
 } bit_operation;
 
 static bit_operation operation_at(problem_builder *pb, const char *symbol, place where)
 {
     builder_spend(pb, 1, where);
-    return (bit_operation){pb, pb->terms, symbol, where, TRUE_TERM};
+    return (bit_operation){pb, pb->terms, symbol, where, .defined = TRUE_TERM};
 }
 
 static void rely_on(bit_operation *op, term condition)
@@ -101,9 +102,11 @@ static extent trusted_extent(bit_operation *op, term t)
     if (width_of_extent(op, declared, false) > MAX_OPERAND_BITS)
         refuse_size(op);
     builder_trust(pb, t);
-    if (pb->spare_elements == 0)
+    if (!op->has_room)
         return declared;
     extent roomy = builder_extent(pb, t, true);
+    if (!roomy.is_bounded)
+        roomy = builder_widen_extent(pb, t, declared, true);
     if (!roomy.is_bounded)
         refuse_size(op);
     rely_on(op, roomy.premise);
@@ -203,7 +206,7 @@ static uint32_t plain_zeros(const term_store *ts, term t)
 /* As in `high << 8 | low`. */
 static bool fits_below(bit_operation *op, term low, term high)
 {
-    extent e = builder_extent(op->builder, low, op->builder->spare_elements > 0);
+    extent e = builder_extent(op->builder, low, op->has_room);
     if (!is_natural(e) || num_bits(e.high) > plain_zeros(op->terms, high))
         return false;
     builder_trust(op->builder, low);
@@ -269,7 +272,7 @@ static exponent_range exponents_of(bit_operation *op, term n, uint32_t saturated
 {
     term_store *ts = op->terms;
     extent e = builder_extent(op->builder, n, false);
-    bool has_room = op->builder->spare_elements > 0 && !is_literal(op, n);
+    bool has_room = op->has_room && !is_literal(op, n);
     builder_trust(op->builder, n);
     if (!is_natural(e) || has_room)
         rely_on(op, term_le(ts, term_int(ts, 0), n));
@@ -331,8 +334,7 @@ static term shifted(bit_operation *op, term x, term n, bool leftwards)
     if (leftwards)
         return through_bits(op, BITS_SHL, x, n, width + range.most, is_signed);
     extent distance = builder_extent(op->builder, n, false);
-    if (!distance.is_bounded || num_less(num_of(width), distance.high) ||
-        op->builder->spare_elements > 0) {
+    if (!distance.is_bounded || num_less(num_of(width), distance.high) || op->has_room) {
         term all = term_int(ts, width);
         n = term_ite(ts, term_le(ts, n, all), n, all);
     }
@@ -373,21 +375,73 @@ static symbolic power_of(bit_operation *op, symbolic base, term n)
     return symbolic_requiring(pb, power, op->defined);
 }
 
+/* ---- Whole operations ---- */
+
+static symbolic lower_binary(bit_operation *op, const symbolic *operands)
+{
+    char symbol = *op->symbol;
+    if (symbol == '*') {
+        if (symbolic_contents(operands[1]).type->kind != TYPE_INT)
+            builder_fail(op->builder, op->where, "an exponent is an integer, not %s",
+                         symbolic_describe(op->builder, operands[1]));
+        return power_of(op, operands[0], integer_operand(op, operands[1]));
+    }
+    term x = integer_operand(op, operands[0]), y = integer_operand(op, operands[1]);
+    if (symbol == '<' || symbol == '>')
+        return integer_result(op, shifted(op, x, y, symbol == '<'));
+    bits_op which = symbol == '&' ? BITS_AND : symbol == '|' ? BITS_OR : BITS_XOR;
+    return integer_result(op, combine_bits(op, which, x, y));
+}
+
+static symbolic lower_count_of_ones(bit_operation *op, const symbolic *operands)
+{
+    term_store *ts = op->terms;
+    term x = integer_operand(op, operands[0]);
+    if (!has_extent(op, x))
+        ask_for_range(op, "its argument");
+    extent e = trusted_extent(op, x);
+    uint32_t width = width_of_extent(op, e, !is_natural(e));
+    term bits = bits_of_integer(op, x, width);
+    if (!is_natural(e)) {
+        term is_negative = term_bit_is_set(ts, bits, width - 1);
+        bits = term_ite(ts, is_negative, term_bits_neg(ts, bits), bits);
+    }
+    term *digits = arena_array(&op->builder->memory, term, width);
+    builder_spend(op->builder, width, op->where);
+    for (uint32_t i = 0; i < width; i++)
+        digits[i] = term_bits_to_int(ts, term_extract(ts, bits, i, 1));
+    return integer_result(op, term_sum(ts, digits, width));
+}
+
+static symbolic lower_low_bits(bit_operation *op, const symbolic *operands)
+{
+    term_store *ts = op->terms;
+    term x = integer_operand(op, operands[0]), n = integer_operand(op, operands[1]);
+    term mask = term_add(ts, shifted(op, term_int(ts, 1), n, true), term_int(ts, -1));
+    return integer_result(op, and_with_bounded(op, x, mask));
+}
+
+typedef symbolic (*bit_lowering)(bit_operation *op, const symbolic *operands);
+
+/* A result with room is wider than its declared ranges let it be. It keeps the extent of the plain
+ * result, or the next operator could refuse it, as in `1 << (a ^ b)`. */
+static symbolic lowered_by(bit_lowering lower, bit_operation op, const symbolic *operands)
+{
+    bit_operation with_room = op;
+    symbolic plain = lower(&op, operands);
+    if (op.builder->spare_elements == 0)
+        return plain;
+    with_room.has_room = true;
+    symbolic roomy = lower(&with_room, operands);
+    builder_share_extent(op.builder, *plain.parts, *roomy.parts);
+    return roomy;
+}
+
 /* ---- For front ends ---- */
 
 symbolic bitwise_apply(problem_builder *pb, const char *symbol, symbolic a, symbolic b, place where)
 {
-    bit_operation op = operation_at(pb, symbol, where);
-    if (strcmp(symbol, "**") == 0) {
-        if (symbolic_contents(b).type->kind != TYPE_INT)
-            builder_fail(pb, where, "an exponent is an integer, not %s", symbolic_describe(pb, b));
-        return power_of(&op, a, integer_operand(&op, b));
-    }
-    term x = integer_operand(&op, a), y = integer_operand(&op, b);
-    if (*symbol == '<' || *symbol == '>')
-        return integer_result(&op, shifted(&op, x, y, *symbol == '<'));
-    bits_op which = *symbol == '&' ? BITS_AND : *symbol == '|' ? BITS_OR : BITS_XOR;
-    return integer_result(&op, combine_bits(&op, which, x, y));
+    return lowered_by(lower_binary, operation_at(pb, symbol, where), (symbolic[]){a, b});
 }
 
 symbolic bitwise_not(problem_builder *pb, symbolic a, place where)
@@ -399,30 +453,10 @@ symbolic bitwise_not(problem_builder *pb, symbolic a, place where)
 
 symbolic bitwise_count(problem_builder *pb, symbolic a, place where)
 {
-    term_store *ts = pb->terms;
-    bit_operation op = operation_at(pb, "popcount", where);
-    term x = integer_operand(&op, a);
-    if (!has_extent(&op, x))
-        ask_for_range(&op, "its argument");
-    extent e = trusted_extent(&op, x);
-    uint32_t width = width_of_extent(&op, e, !is_natural(e));
-    term bits = bits_of_integer(&op, x, width);
-    if (!is_natural(e)) {
-        term is_negative = term_bit_is_set(ts, bits, width - 1);
-        bits = term_ite(ts, is_negative, term_bits_neg(ts, bits), bits);
-    }
-    term *digits = arena_array(&pb->memory, term, width);
-    builder_spend(pb, width, where);
-    for (uint32_t i = 0; i < width; i++)
-        digits[i] = term_bits_to_int(ts, term_extract(ts, bits, i, 1));
-    return integer_result(&op, term_sum(ts, digits, width));
+    return lowered_by(lower_count_of_ones, operation_at(pb, "popcount", where), &a);
 }
 
 symbolic bitwise_wrap(problem_builder *pb, symbolic a, symbolic width, place where)
 {
-    bit_operation op = operation_at(pb, "wrap", where);
-    term x = integer_operand(&op, a), n = integer_operand(&op, width);
-    term modulus = shifted(&op, term_int(pb->terms, 1), n, true);
-    term mask = term_add(pb->terms, modulus, term_int(pb->terms, -1));
-    return integer_result(&op, and_with_bounded(&op, x, mask));
+    return lowered_by(lower_low_bits, operation_at(pb, "wrap", where), (symbolic[]){a, width});
 }

@@ -276,6 +276,13 @@ void builder_note_limits(problem_builder *pb, symbolic v);
  * premise. */
 extent builder_extent(problem_builder *pb, term number, bool has_room);
 
+/* The `declared` extent of a number, with room for rows that break it. */
+extent builder_widen_extent(problem_builder *pb, term number, extent declared,
+                            bool may_be_negative);
+
+/* Gives its declared extent to a term that is equal to it in the rows that keep all ranges. */
+void builder_share_extent(problem_builder *pb, term number, term equal);
+
 /* Notes that a lowering rests on the extent. Once all rules are stated, the second marks the
  * declarations behind such extents as `is_trusted`. */
 void builder_trust(problem_builder *pb, term number);

@@ -90,8 +90,7 @@ static num magnitude_of(arena *a, extent e)
     return num_max(num_abs(a, e.low), num_abs(a, e.high));
 }
 
-/* The extent that holds a term in a row that may break the `declared` one. */
-static extent extent_with_room(problem_builder *pb, term t, extent declared, bool may_be_negative)
+extent builder_widen_extent(problem_builder *pb, term t, extent declared, bool may_be_negative)
 {
     term_store *ts = pb->terms;
     arena *a = &pb->memory;
@@ -112,7 +111,7 @@ static extent variable_extent(problem_builder *pb, term x, bool has_room)
     if (declared == MAP_NONE && length != MAP_NONE)
         return extent_between(NUM_ZERO, num_of(pb->ranges.items[length].high), TRUE_TERM);
     extent e = declared == MAP_NONE ? endless : pb->extents.items[declared];
-    return e.is_bounded && has_room ? extent_with_room(pb, x, e, true) : e;
+    return e.is_bounded && has_room ? builder_widen_extent(pb, x, e, true) : e;
 }
 
 static bool longest_of(problem_builder *pb, term string, int64_t *longest)
@@ -138,7 +137,7 @@ static extent string_extent(problem_builder *pb, term t, bool has_room)
     if (op == STRING_TO_INT)
         high = power_of_ten(pb, longest < 0 ? 0 : (uint32_t)longest);
     extent e = extent_between(op == STRING_TO_INT ? NUM_MINUS_ONE : NUM_ZERO, high, TRUE_TERM);
-    return e.is_bounded && has_room ? extent_with_room(pb, t, e, false) : e;
+    return e.is_bounded && has_room ? builder_widen_extent(pb, t, e, false) : e;
 }
 
 /* `kind` is TERM_ADD, TERM_MUL, TERM_INT_DIV or TERM_ITE. */
@@ -235,6 +234,12 @@ extent builder_extent(problem_builder *pb, term number, bool has_room)
     }
     vec_free(pb->pool, &stack);
     return pb->extents.items[map_get(known, number)];
+}
+
+void builder_share_extent(problem_builder *pb, term number, term equal)
+{
+    if (number != equal && !term_is_constant(pb->terms, equal))
+        keep_extent(pb, &pb->extent_of[false], equal, builder_extent(pb, number, false));
 }
 
 /* ---- What rests on extents ---- */

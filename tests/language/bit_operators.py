@@ -151,6 +151,15 @@ class BitOperators(unittest.TestCase):
         rows = run("check", "-e", text, "-", stdin='{"s": "99999", "x": 1}')
         self.assertEqual([row["sonde"]["breaks"] for row in rows], [["s"]])
 
+    def test_invalid_and_check_take_every_nest_of_operators_that_has_rows(self):
+        for written in ("1 << (a ^ b)", "b << (1 << a)", "popcount(r & a) + b"):
+            text = f"a, b: u2 r: int require same: r == {written}"
+            broken = {row["sonde"]["breaks"] for row in run("invalid", "-e", text)}
+            self.assertEqual(broken, {"a", "b", "same"}, written)
+        rows = run("check", "-e", "a, b: u2 r: int require r == 1 << (a ^ b)", "-",
+                   stdin='{"a": 9, "b": 1, "r": 256}')
+        self.assertEqual([row["sonde"]["breaks"] for row in rows], [["a"]])
+
     def test_a_huge_member_of_a_set_is_not_overlooked(self):
         text = "x: int in {(2 ** 4096) ** 9 + 8, 5} y: u2 require x ^ y > 100"
         said = subprocess.run([SONDE, "-e", text], capture_output=True)
