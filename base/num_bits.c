@@ -12,7 +12,7 @@ uint64_t num_word(num x, uint32_t index)
     return x.top < 0 ? UINT64_MAX : 0;
 }
 
-static num with_sign(arena *a, int sign, const uint64_t *words, uint32_t count)
+static num from_magnitude(arena *a, int sign, const uint64_t *words, uint32_t count)
 {
     while (count > 1 && words[count - 1] == 0)
         count--;
@@ -23,20 +23,20 @@ static num with_sign(arena *a, int sign, const uint64_t *words, uint32_t count)
 
 num num_from_words(arena *a, const uint64_t *words, uint32_t count)
 {
-    return with_sign(a, 1, words, count);
+    return from_magnitude(a, 1, words, count);
 }
 
 /* The last word holds the sign. It overwrites the words. */
 static num from_complement(arena *a, uint64_t *words, uint32_t count)
 {
     if (words[count - 1] >> 63 == 0)
-        return with_sign(a, 1, words, count);
+        return from_magnitude(a, 1, words, count);
     bool carry = true;
     for (uint32_t i = 0; i < count; i++) {
         words[i] = ~words[i] + carry;
         carry = carry && words[i] == 0;
     }
-    return with_sign(a, -1, words, count);
+    return from_magnitude(a, -1, words, count);
 }
 
 /* Enough for a number of so many bits, and its sign. */

@@ -5,7 +5,7 @@ bit_logic *logic_new(pool *parent)
     pool *p = pool_new(parent);
     bit_logic *l = pool_make(p, bit_logic);
     l->pool = p;
-    netlist_init(&l->nets, p);
+    net_graph_init(&l->nets, p);
     return l;
 }
 
@@ -61,7 +61,7 @@ uint64_t logic_simulate(const bit_logic *l, uint64_t *words)
 
 /* ---- Copying ---- */
 
-net_copier net_copier_in(pool *p, const netlist *from, netlist *to)
+net_copier net_copier_in(pool *p, const net_graph *from, net_graph *to)
 {
     net *images = pool_alloc(p, from->gates.count * sizeof *images);
     memset(images, 0xff, from->gates.count * sizeof *images);

@@ -27,7 +27,7 @@ typedef struct {
 
 typedef struct {
     pool *pool; /* its own */
-    netlist nets;
+    net_graph nets;
     vec(bit_origin) inputs;
     net_vec required, outputs;
 } bit_logic;
@@ -95,14 +95,14 @@ uint64_t logic_simulate(const bit_logic *l, uint64_t *words);
 
 typedef struct {
     pool *pool;
-    const netlist *from;
-    netlist *to;
+    const net_graph *from;
+    net_graph *to;
     net *images;            /* by gate: its copy, or NO_NET */
     const net *definitions; /* or null; by gate: the net that an input stands for, or NO_NET */
     index_vec stack;
 } net_copier;
 
-net_copier net_copier_in(pool *p, const netlist *from, netlist *to);
+net_copier net_copier_in(pool *p, const net_graph *from, net_graph *to);
 
 /* Each input that it depends on must have an image or a definition. */
 net net_copy(net_copier *c, net x);

@@ -14,7 +14,7 @@ static uint64_t settings_of(const uint64_t *outputs, net x)
 }
 
 /* By gate: its output in each setting of the inputs. */
-static uint64_t *simulate(pool *p, const netlist *n)
+static uint64_t *simulate(pool *p, const net_graph *n)
 {
     uint64_t *outputs = pool_array(p, uint64_t, n->gates.count);
     for (uint32_t i = 1; i < n->gates.count; i++) {
@@ -50,8 +50,8 @@ static net *some_bus(datapath d, rng *random)
 
 static void check_circuit(pool *p, bits_op op, rng *random)
 {
-    netlist n;
-    netlist_init(&n, p);
+    net_graph n;
+    net_graph_init(&n, p);
     for (int i = 0; i < INPUTS; i++)
         net_input(&n);
     arena a = arena_in(p);
@@ -227,8 +227,8 @@ static void a_product_that_makes_few_gates_is_still_charged(void **state)
 {
     enum { WIDTH = 1024 };
     pool *p = *state;
-    netlist n;
-    netlist_init(&n, p);
+    net_graph n;
+    net_graph_init(&n, p);
     arena a = arena_in(p);
     datapath d = {&n, &a, WIDTH};
     net *sparse = bus_of_number(d, NUM_ZERO), *constant = bus_of_number(d, NUM_ZERO);

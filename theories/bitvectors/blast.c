@@ -3,7 +3,7 @@
 void blaster_init(blaster *b, pool *p, term_store *ts, uint64_t eager_cost)
 {
     *b = (blaster){.pool = p, .terms = ts, .eager_cost = eager_cost, .storage = arena_in(p)};
-    netlist_init(&b->nets, p);
+    net_graph_init(&b->nets, p);
 }
 
 static datapath datapath_for(blaster *b, term t)
@@ -268,7 +268,7 @@ void blaster_pop(blaster *b)
         folded_net fold = vec_pop(&b->folds);
         *fold.at = fold.original;
     }
-    netlist_truncate(&b->nets, scope.gates);
+    net_graph_truncate(&b->nets, scope.gates);
     map_clear(&b->guesses);
     if (b->encoder && b->encoder->leanings.count > scope.gates)
         b->encoder->leanings.count = scope.gates;

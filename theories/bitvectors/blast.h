@@ -33,7 +33,7 @@ typedef struct {
     pool *pool;
     term_store *terms;
     uint64_t eager_cost; /* the most gates of an operator that is not postponed */
-    netlist nets;
+    net_graph nets;
     net_encoder *encoder; /* or null; the nets that it has fixed count as constants */
     arena storage;        /* of the buses */
     scoped_map bus_index; /* by term */

@@ -10,7 +10,7 @@
 typedef struct {
     pool *pool;
     sat *core;
-    const netlist *nets;
+    const net_graph *nets;
     index_vec codes;   /* by gate: the code of its literal plus one, or 0 */
     index_vec encoded; /* the gates that have a literal, in the order in which they got it */
     index_vec

@@ -40,7 +40,7 @@ net *bus_select(datapath d, net condition, const net *then, const net *otherwise
     return out;
 }
 
-static net *bitwise(datapath d, net (*gate)(netlist *, net, net), const net *a, const net *b)
+static net *bitwise(datapath d, net (*gate)(net_graph *, net, net), const net *a, const net *b)
 {
     net *out = bus_new(d);
     for (uint32_t i = 0; i < d.width; i++)
@@ -94,7 +94,7 @@ net bus_at_most(datapath d, bool is_signed, const net *a, const net *b)
 
 /* A ripple-carry adder: adds or subtracts `count` bits in place. Returns the carry. A product has
  * one for each bit, so it is charged even where it makes no new gate. */
-static net accumulate(netlist *n, net *total, const net *addend, uint32_t count, bool subtracts)
+static net accumulate(net_graph *n, net *total, const net *addend, uint32_t count, bool subtracts)
 {
     env_charge(n->pool->env, count / 4);
     net carry = subtracts ? NET_TRUE : NET_FALSE;
@@ -199,7 +199,7 @@ static uint32_t significant_bits(datapath d, const net *a)
  * than that has; and after k steps it has only k bits, so a longer divisor does not fit. */
 static net *divide_unsigned(datapath d, const net *a, const net *b, bool wants_remainder)
 {
-    netlist *n = d.nets;
+    net_graph *n = d.nets;
     uint32_t size = significant_bits(d, b), steps = significant_bits(d, a);
     net *quotient = bus_of_number(d, NUM_ZERO), *rest = bus_of_number(d, NUM_ZERO);
     net *difference = bus_new(d);

@@ -10,7 +10,7 @@
 #include "theories/bitvectors/netlist.h"
 
 typedef struct {
-    netlist *nets;
+    net_graph *nets;
     arena *arena;
     uint32_t width;
 } datapath;

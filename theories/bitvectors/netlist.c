@@ -7,23 +7,23 @@
 
 enum { FIRST_BUCKETS = 256 };
 
-void netlist_init(netlist *n, pool *p)
+void net_graph_init(net_graph *n, pool *p)
 {
-    *n = (netlist){.pool = p};
+    *n = (net_graph){.pool = p};
     vec_extend(p, &n->buckets, FIRST_BUCKETS);
     net_input(n);
 }
 
 /* ---- Hashing ---- */
 
-static uint32_t *bucket_of(const netlist *n, const net_gate *g)
+static uint32_t *bucket_of(const net_graph *n, const net_gate *g)
 {
     uint64_t hash = hash_mix(map_pair(g->inputs[2], g->kind), 0);
     hash = hash_mix(hash, map_pair(g->inputs[0], g->inputs[1])) * 0x9e3779b97f4a7c15U;
     return &n->buckets.items[hash >> 32 & (n->buckets.count - 1)];
 }
 
-static void link_gate(netlist *n, uint32_t index)
+static void link_gate(net_graph *n, uint32_t index)
 {
     net_gate *g = &n->gates.items[index];
     uint32_t *bucket = bucket_of(n, g);
@@ -31,7 +31,7 @@ static void link_gate(netlist *n, uint32_t index)
     *bucket = index;
 }
 
-static void grow_buckets(netlist *n)
+static void grow_buckets(net_graph *n)
 {
     uint32_t old_count = n->buckets.count;
     vec_extend(n->pool, &n->buckets, 4 * (size_t)old_count);
@@ -41,7 +41,7 @@ static void grow_buckets(netlist *n)
             link_gate(n, i);
 }
 
-void netlist_truncate(netlist *n, uint32_t count)
+void net_graph_truncate(net_graph *n, uint32_t count)
 {
     while (n->gates.count > count) {
         const net_gate *g = &vec_pop(&n->gates);
@@ -50,13 +50,13 @@ void netlist_truncate(netlist *n, uint32_t count)
     }
 }
 
-net net_input(netlist *n)
+net net_input(net_graph *n)
 {
     vec_push(n->pool, &n->gates, (net_gate){.kind = NET_INPUT});
     return 2 * (n->gates.count - 1);
 }
 
-static net intern_gate(netlist *n, net_kind kind, net a, net b, net c)
+static net intern_gate(net_graph *n, net_kind kind, net a, net b, net c)
 {
     net_gate wanted = {.inputs = {a, b, c}, .kind = (uint8_t)kind};
     for (uint32_t i = *bucket_of(n, &wanted); i != 0; i = n->gates.items[i].next) {
@@ -97,7 +97,7 @@ static net positive(net x)
     return x & ~1U;
 }
 
-net net_and(netlist *n, net a, net b)
+net net_and(net_graph *n, net a, net b)
 {
     order_pair(&a, &b);
     if (a == NET_FALSE || a == net_not(b))
@@ -114,7 +114,7 @@ net net_and(netlist *n, net a, net b)
     return intern_gate(n, NET_AND, a, b, NET_FALSE);
 }
 
-net net_xor(netlist *n, net a, net b)
+net net_xor(net_graph *n, net a, net b)
 {
     bool flips = net_is_negated(a) != net_is_negated(b);
     a = positive(a);
@@ -130,7 +130,7 @@ net net_xor(netlist *n, net a, net b)
 }
 
 /* What a branch is where `known` is true. */
-static net given(const netlist *n, net known, net branch)
+static net given(const net_graph *n, net known, net branch)
 {
     if (net_source(branch) == net_source(known))
         return branch == known ? NET_TRUE : NET_FALSE;
@@ -140,7 +140,7 @@ static net given(const netlist *n, net known, net branch)
     return net_not_if(inner->inputs[net_is_negated(known) ? 2 : 1], net_is_negated(branch));
 }
 
-net net_ite(netlist *n, net condition, net then, net otherwise)
+net net_ite(net_graph *n, net condition, net then, net otherwise)
 {
     if (net_is_constant(condition) || then == otherwise)
         return condition == NET_TRUE ? then : otherwise;
@@ -157,7 +157,7 @@ net net_ite(netlist *n, net condition, net then, net otherwise)
     return net_not_if(intern_gate(n, NET_ITE, c, positive(a), net_not_if(b, flips)), flips);
 }
 
-net net_parity(netlist *n, net a, net b, net c)
+net net_parity(net_graph *n, net a, net b, net c)
 {
     order_triple(&a, &b, &c);
     if (net_source(b) == net_source(c))
@@ -170,7 +170,7 @@ net net_parity(netlist *n, net a, net b, net c)
     return net_not_if(sum, net_is_negated(a ^ b ^ c));
 }
 
-net net_majority(netlist *n, net a, net b, net c)
+net net_majority(net_graph *n, net a, net b, net c)
 {
     order_triple(&a, &b, &c);
     if (net_source(b) == net_source(c))

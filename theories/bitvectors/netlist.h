@@ -34,12 +34,12 @@ typedef struct {
     pool *pool;
     vec(net_gate) gates;
     index_vec buckets;
-} netlist;
+} net_graph;
 
-void netlist_init(netlist *n, pool *p);
+void net_graph_init(net_graph *n, pool *p);
 
 /* Keeps only the first `count` gates. */
-void netlist_truncate(netlist *n, uint32_t count);
+void net_graph_truncate(net_graph *n, uint32_t count);
 
 static inline net net_not(net x)
 {
@@ -66,24 +66,24 @@ static inline uint32_t net_source(net x)
     return x >> 1;
 }
 
-static inline const net_gate *net_gate_of(const netlist *n, net x)
+static inline const net_gate *net_gate_of(const net_graph *n, net x)
 {
     return &n->gates.items[net_source(x)];
 }
 
-net net_input(netlist *n);
-net net_and(netlist *n, net a, net b);
-net net_xor(netlist *n, net a, net b);
-net net_ite(netlist *n, net condition, net then, net otherwise);
-net net_parity(netlist *n, net a, net b, net c);
-net net_majority(netlist *n, net a, net b, net c);
+net net_input(net_graph *n);
+net net_and(net_graph *n, net a, net b);
+net net_xor(net_graph *n, net a, net b);
+net net_ite(net_graph *n, net condition, net then, net otherwise);
+net net_parity(net_graph *n, net a, net b, net c);
+net net_majority(net_graph *n, net a, net b, net c);
 
-static inline net net_or(netlist *n, net a, net b)
+static inline net net_or(net_graph *n, net a, net b)
 {
     return net_not(net_and(n, net_not(a), net_not(b)));
 }
 
-static inline net net_same(netlist *n, net a, net b)
+static inline net net_same(net_graph *n, net a, net b)
 {
     return net_not(net_xor(n, a, b));
 }

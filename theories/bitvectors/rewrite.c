@@ -108,7 +108,7 @@ static bool has_few_parts(const term_store *ts, term t)
     return term_is_bits_op(ts, t, BITS_CONCAT) && term_arity(ts, t) <= MAX_PIECES;
 }
 
-static term parts_equal(bits_rewriter *r, term concat, term other, uint32_t depth)
+static term equal_by_parts(bits_rewriter *r, term concat, term other, uint32_t depth)
 {
     term_store *ts = r->terms;
     term all = TRUE_TERM;
@@ -135,7 +135,7 @@ static term equal_to_constant(bits_rewriter *r, term a, term constant, uint32_t 
         return term_ite(ts, args[0], then, rewrite_equation(r, args[2], constant, depth));
     }
     if (has_few_parts(ts, a))
-        return parts_equal(r, a, constant, depth);
+        return equal_by_parts(r, a, constant, depth);
     if (term_is_bits_op(ts, a, BITS_NOT))
         return rewrite_equation(r, args[0], term_bits_not(ts, constant), depth);
     if (term_is_bits_op(ts, a, BITS_XOR) && (is_known(ts, args[1]) || bits_are_zeros(ts, constant)))
@@ -168,9 +168,9 @@ static term rewrite_equation(bits_rewriter *r, term a, term b, uint32_t depth)
     if (is_known(ts, sides[1]))
         simpler = equal_to_constant(r, sides[0], sides[1], depth);
     else if (has_few_parts(ts, a) && !may_be_sum(ts, b))
-        simpler = parts_equal(r, a, b, depth);
+        simpler = equal_by_parts(r, a, b, depth);
     else if (has_few_parts(ts, b) && !may_be_sum(ts, a))
-        simpler = parts_equal(r, b, a, depth);
+        simpler = equal_by_parts(r, b, a, depth);
     if (simpler != NO_TERM)
         return simpler;
     if ((may_be_sum(ts, a) || may_be_sum(ts, b)) && cancel_addends(r, sides))
