@@ -43,6 +43,12 @@ typedef struct {
     const restatement *of;
 } definition_pass;
 
+/* A walk does not meet the function of a call. */
+static bool reads_hidden(const restatement *r, term t)
+{
+    return is_hidden(r, kind_of(r->terms, t) == TERM_APPLY ? term_data(r->terms, t) : t);
+}
+
 static bool can_define(definition_pass *pass, term variable, term body)
 {
     const term_store *ts = pass->body.terms;
@@ -56,7 +62,7 @@ static bool can_define(definition_pass *pass, term variable, term body)
     walker_add(&pass->body, body);
     for (term t; (t = walker_next(&pass->body)) != NO_TERM;)
         if (t == variable || term_map_has(&pass->definitions.results, t) ||
-            (is_hidden(pass->of, t) && !is_hidden(pass->of, variable)))
+            (reads_hidden(pass->of, t) && !is_hidden(pass->of, variable)))
             return false;
     return true;
 }
