@@ -1,1 +1,1 @@
-library_sources += files('columns.c', 'crowded.c', 'repeats.c', 'room.c', 'starved.c', 'watch.c')
+library_sources += files('columns.c', 'crowded.c', 'elements.c', 'repeats.c', 'room.c', 'starved.c', 'watch.c')

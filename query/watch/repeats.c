@@ -200,6 +200,8 @@ static double fair_repeats(const review *r)
     double fair = FAIR_REPEATS;
     for (uint32_t i = 0; i < r->problem->slots.count; i++) {
         sort_kind kind = kind_of_sort(r->terms, sort_of(r->terms, column_variable(r, i)));
+        if (kind == SORT_KIND_ARRAY && !r->columns[i].is_shown)
+            continue;
         if (kind > SORT_KIND_STRING && kind != SORT_KIND_DATATYPE && kind != SORT_KIND_BITS)
             return 1;
         if (r->columns[i].is_opaque)

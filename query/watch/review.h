@@ -1,5 +1,6 @@
 /* One review of the watched rows, for the files of this folder.
  *
+ *   elements.c makes slots of the elements that the rules read in arrays
  *   columns.c  what the declarations and the rows say of each slot
  *   room.c     what else the rules allow, by checks of the solver
  *   crowded.c, starved.c, repeats.c  the kinds of dullness
@@ -76,6 +77,13 @@ static inline term column_variable(const review *r, uint32_t index)
 
 /* Whether there are few enough warnings for one more. If not, says once that there may be more. */
 bool review_may_warn(review *r);
+
+/* ---- elements.c ---- */
+
+/* An array that the rules only read at constant indices is judged by those elements, since the
+ * others make any two rows differ. Gives the review a problem and rows with a further slot for
+ * each, and returns which slots are shown then. */
+const bool *review_add_elements(review *r, const bool *shown);
 
 /* ---- columns.c ---- */
 

@@ -75,7 +75,7 @@ static void review_rows(void *argument)
                 arena_in(p),
                 .out = &w->verdict};
     r.model = model_new(p, ts);
-    review_read_columns(&r, w->shown);
+    review_read_columns(&r, review_add_elements(&r, w->shown));
     r.quota = quota_of(r.env, REVIEW_TICKS);
 
     review_room whole = room_open(&r, NO_GROUP);

@@ -2,6 +2,7 @@
 #include "formats/smtlib/problem.h"
 #include "query/watch/watch.h"
 #include "terms/model.h"
+#include "terms/sorts.h"
 #include "tests/language/support.h"
 
 enum { MOST_SLOTS = 64 };
@@ -33,6 +34,14 @@ static value string_of(pool *p, int64_t n)
     return value_string(chars, (uint32_t)written.length);
 }
 
+/* Its first element is the number, and all the others are random. */
+static value buffer_of(pool *p, const problem *rules, sort of, int64_t n, rng *r)
+{
+    arena a = arena_in(p);
+    value entry[] = {value_number(NUM_ZERO), value_number(num_of(n))};
+    return table_of_sort(&a, rules->terms, of, value_number(num_of(below(r, 60000))), entry, 1);
+}
+
 static const problem *read_script(pool *p, const char *source)
 {
     problem *rules = pool_make(p, problem);
@@ -59,6 +68,8 @@ static const char *verdict_on(pool *p, const char *source, row_maker make, uint3
             row[i] = of == SORT_BOOL     ? value_bool(numbers[i])
                      : of == SORT_STRING ? string_of(p, numbers[i])
                                          : value_number(num_of(numbers[i]));
+            if (sort_is_table(rules->terms, of))
+                row[i] = buffer_of(p, rules, of, numbers[i], &r);
             model_set(judge, variable, row[i]);
         }
         vec_each (c, &rules->constraints)
@@ -131,6 +142,18 @@ static void bit_vectors_are_judged_like_integers_of_their_range(void **state)
                 "x is dull: it is never 3 in ");
     assert_string_equal(verdict(state, WORDS(2) "(assert (distinct x #b11))", never_three), "");
     assert_says(verdict(state, WORDS(16), few_words), "the rows are dull");
+}
+
+#define BUFFER(name, most)                                                                         \
+    "(declare-const " #name " (Array (_ BitVec 32) (_ BitVec 16)))"                                \
+    "(assert (bvule (select " #name " #x00000000) (_ bv" #most " 16)))"
+
+static void a_buffer_is_judged_by_the_elements_that_are_read(void **state)
+{
+    assert_says(verdict(state, "(declare-const id (_ BitVec 32))" BUFFER(m, 9999), often_seven),
+                "m[0] is dull: it is 7 in ");
+    assert_says(verdict(state, BUFFER(m, 9999) BUFFER(n, 9999), few_words), "the rows are dull");
+    assert_string_equal(verdict(state, BUFFER(m, 19) BUFFER(n, 19), few_words), "");
 }
 
 static void few_rows_are_not_judged(void **state)
@@ -339,6 +362,7 @@ int main(void)
         pool_test(a_value_in_too_many_rows_is_named),
         pool_test(a_column_with_little_room_is_not_named),
         pool_test(bit_vectors_are_judged_like_integers_of_their_range),
+        pool_test(a_buffer_is_judged_by_the_elements_that_are_read),
         pool_test(few_rows_are_not_judged),
         pool_test(a_usual_value_is_not_named),
         pool_test(a_value_that_a_choice_or_branch_ties_is_not_named),
