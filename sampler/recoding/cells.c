@@ -7,14 +7,21 @@
  */
 #include "base/sort.h"
 #include "sampler/recoding/restatement.h"
+#include "sampler/values.h"
 #include "terms/arrays.h"
+#include "terms/bitvectors.h"
 #include "terms/build.h"
 
-enum { MAX_SMALL_ARRAY = 256, READING_TICKS = 20000000 };
+enum {
+    MAX_SMALL_ARRAY = 256,
+    NEIGHBOURS = 16,      /* unread elements that get cells after each read one, */
+    MAX_NEIGHBOURS = 256, /* and in a whole array */
+    READING_TICKS = 20000000,
+};
 
 typedef struct {
     const term *keys; /* an index, or the operands of a call */
-    term cell;
+    term cell;        /* or NO_TERM for an element that no rule reads, which is drawn at random */
 } table_cell;
 
 typedef struct {
@@ -245,32 +252,41 @@ static term array_of_cells(term_store *ts, const celled_table *table)
     return array;
 }
 
-/* No term stands for a function, so each stays its own meaning. */
+/* Leaves the meanings as they are. */
 static cell_outcome replace_tables(restatement *r, term_map *hidden, celled_table_vec *tables)
 {
     term_store *ts = r->terms;
     pool *p = pool_new(r->pool);
     cell_reader c = {r, hidden, p, ts, .quota = quota_of(ts->env, READING_TICKS)};
     cell_outcome outcome = list_tables(&c) && read_formulas(&c) ? CELLS_EXACT : CELLS_FAILED;
-    substitution arrays = substitution_in(p, ts);
-    for (uint32_t i = 0; i < c.tables.count && outcome != CELLS_FAILED; i++) {
-        const celled_table *table = &c.tables.items[i];
-        if (is_array(ts, table->variable))
-            substitution_bind(&arrays, table->variable, array_of_cells(ts, table));
-        if (small_size(ts, table->variable) == 0 && !is_hidden(r, table->variable))
+    vec_each (table, &c.tables)
+        if (outcome == CELLS_EXACT && small_size(ts, table->variable) == 0 &&
+            !is_hidden(r, table->variable))
             outcome = CELLS_PARTIAL;
-    }
-    if (outcome != CELLS_FAILED)
-        restate_by(r, &arrays);
     *tables = c.tables;
     pool_free(p);
     return outcome;
 }
 
+/* No term stands for a function, so each stays its own meaning. */
+static void spell_arrays(restatement *r, const celled_table_vec *tables)
+{
+    pool *p = pool_new(r->pool);
+    substitution arrays = substitution_in(p, r->terms);
+    vec_each (table, tables)
+        if (is_array(r->terms, table->variable))
+            substitution_bind(&arrays, table->variable, array_of_cells(r->terms, table));
+    restate_by(r, &arrays);
+    pool_free(p);
+}
+
 cell_outcome restate_as_cells(restatement *r, term_map *hidden)
 {
     celled_table_vec tables;
-    return replace_tables(r, hidden, &tables);
+    cell_outcome outcome = replace_tables(r, hidden, &tables);
+    if (outcome != CELLS_FAILED)
+        spell_arrays(r, &tables);
+    return outcome;
 }
 
 /* ---- The engine ---- */
@@ -280,31 +296,60 @@ typedef struct {
     celled_table_vec tables;
 } cell_recoding;
 
-static value function_of_cells(const recoding *r, const celled_table *table, arena *a)
+/* A program's input is a buffer, of which one path reads only a part. So the elements at the start
+ * of a large array and after each read get values of their own too, the nearest first. */
+static void add_neighbours(pool *p, term_store *ts, celled_table *table)
+{
+    if (!is_array(ts, table->variable) || small_size(ts, table->variable) > 0)
+        return;
+    uint32_t width = sort_width(ts, index_sort_of(ts, table->variable)), reads = table->cells.count;
+    map known = {0};
+    vec_each (cell, &table->cells)
+        map_put(p, &known, *cell->keys, 0);
+    for (uint32_t distance = 1; width > 0 && distance <= NEIGHBOURS; distance++) {
+        term step = term_bits(ts, width, num_of(distance));
+        term before_start = term_bits(ts, width, NUM_MINUS_ONE);
+        for (uint32_t i = 0; i <= reads && table->cells.count < reads + MAX_NEIGHBOURS; i++) {
+            term from = i > 0 ? *table->cells.items[i - 1].keys : before_start;
+            term index = term_bits_op(ts, BITS_ADD, from, step);
+            if (map_get(&known, index) != MAP_NONE)
+                continue;
+            map_put(p, &known, index, 0);
+            term *key = pool_make(p, term);
+            *key = index;
+            vec_push(p, &table->cells, (table_cell){key, NO_TERM});
+        }
+    }
+}
+
+static value table_of_cells(const recoding *r, const celled_table *table, const inventor *in)
 {
     term_store *ts = r->part.terms;
+    arena *a = in->arena;
+    sort of = sort_of(ts, table->variable);
     uint32_t keys = key_count(ts, table->variable);
     value *entries = arena_array(a, value, table->cells.count * (keys + 1) + 1), *next = entries;
     for (uint32_t i = table->cells.count; i-- > 0;) {
         const table_cell *cell = &table->cells.items[i];
-        for (uint32_t k = 0; k <= keys; k++)
-            *next++ = value_copy(a, model_eval(r->codes, k < keys ? cell->keys[k] : cell->cell));
+        for (uint32_t k = 0; k < keys; k++)
+            *next++ = value_copy(a, model_eval(r->codes, cell->keys[k]));
+        *next++ = cell->cell == NO_TERM ? invent_value(in, sort_result(ts, of))
+                                        : value_copy(a, model_eval(r->codes, cell->cell));
     }
-    return table_of_sort(a, ts, sort_of(ts, table->variable),
-                         value_copy(a, model_eval(r->codes, table->rest)), entries,
+    return table_of_sort(a, ts, of, value_copy(a, model_eval(r->codes, table->rest)), entries,
                          table->cells.count);
 }
 
-static bool add_functions(recoding *r, rng *random, arena *a, value *values)
+static bool add_tables(recoding *r, rng *random, arena *a, value *values)
 {
-    (void)random;
+    inventor in = inventor_for(r->part.terms, &r->request, random, a);
     const celled_table *table = ((cell_recoding *)r)->tables.items;
     for (uint32_t i = 0; i < r->part.variable_count; i++) {
         if (r->meanings.items[i] != NO_TERM)
             continue;
         while (table->variable != r->part.variables[i])
             table++;
-        values[i] = function_of_cells(r, table, a);
+        values[i] = table_of_cells(r, table, &in);
     }
     return true;
 }
@@ -325,6 +370,17 @@ static void drop_defined_arrays(restatement *r, const part *of)
         restate_without_definitions(r, *s);
 }
 
+static void leave_tables_to_finish(cell_recoding *c, restatement *restated)
+{
+    term_store *ts = restated->terms;
+    vec_each (table, &c->tables)
+        add_neighbours(c->recoding.pool, ts, table);
+    vec_each (meaning, &restated->meanings)
+        if (sort_is_table(ts, sort_of(ts, *meaning)))
+            *meaning = NO_TERM;
+    c->recoding.finish = add_tables;
+}
+
 preparation prepare_cells(pool *p, const part *of, const sample_request *request)
 {
     const term_store *ts = of->terms;
@@ -337,15 +393,14 @@ preparation prepare_cells(pool *p, const part *of, const sample_request *request
     recoding *r = &c->recoding;
     restatement restated = restatement_of(r->pool, of);
     drop_defined_arrays(&restated, of);
+    bool has_definitions = restated.variables.count < of->variable_count;
     cell_outcome outcome = replace_tables(&restated, NULL, &c->tables);
     if (outcome == CELLS_FAILED || (outcome == CELLS_PARTIAL && request->needs_exact))
         return recoding_abandon(r);
-    vec_each (meaning, &restated.meanings) {
-        if (kind_of_sort(ts, sort_of(ts, *meaning)) == SORT_KIND_FUNCTION) {
-            *meaning = NO_TERM;
-            r->finish = add_functions;
-        }
-    }
+    if (has_definitions)
+        spell_arrays(&restated, &c->tables);
+    else
+        leave_tables_to_finish(c, &restated);
     r->engine.exact = outcome == CELLS_EXACT;
     return recoding_prepare_restated(r, &restated);
 }
