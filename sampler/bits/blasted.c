@@ -51,17 +51,18 @@ static output_run add_outputs(part_blaster *b, const net *bus, uint32_t width)
 
 /* ---- Codes and formulas ---- */
 
-static bool restate_in_bits(part_blaster *b, const bool *wanted)
+static bool restate_in_bits(part_blaster *b, blast_request request)
 {
     const part *of = &b->result->part;
     restatement *r = &b->restated;
     *r = restatement_of(b->pool, of);
     r->hidden = &b->hidden;
-    for (uint32_t i = 0; wanted && i < of->variable_count; i++)
-        if (!wanted[i])
+    for (uint32_t i = 0; request.wanted && i < of->variable_count; i++)
+        if (!request.wanted[i])
             term_map_set(b->pool, &b->hidden, of->variables[i], true);
     restate_without_definitions(r, NO_SORT);
     if (restate_as_cells(r, &b->hidden) != CELLS_EXACT ||
+        (request.has_quotients && !restate_as_quotients(r)) ||
         !restate_as_words(r, &b->hidden, &b->words))
         return false;
     vec_each (formula, &r->formulas)
@@ -165,14 +166,14 @@ static bool make_logic(part_blaster *b, bool has_goals)
     return true;
 }
 
-blasted_part *blast_part(pool *parent, const part *of, const bool *wanted, bool has_goals)
+blasted_part *blast_part(pool *parent, const part *of, blast_request request)
 {
     pool *p = pool_new(parent);
     terms_mark mark = terms_here(of->terms);
     blasted_part *result = pool_make(p, blasted_part);
     *result = (blasted_part){.pool = p, .part = part_isolated(p, of)};
     part_blaster b = {.pool = pool_new(p), .result = result};
-    if (restate_in_bits(&b, wanted) && make_logic(&b, has_goals)) {
+    if (restate_in_bits(&b, request) && make_logic(&b, request.has_goals)) {
         pool_free(b.pool);
         return result;
     }

@@ -29,9 +29,15 @@ typedef struct {
     output_run thresholds;   /* that the sides of a comparison are equal, or one apart */
 } blasted_part;
 
-/* In a child pool of `parent`. Null if the part has more than bits can state. `wanted` has a flag
- * per variable, or is null for all. */
-blasted_part *blast_part(pool *parent, const part *of, const bool *wanted, bool has_goals);
+typedef struct {
+    const bool *wanted; /* a flag per variable, or null for all */
+    bool has_goals;
+    bool has_quotients; /* in place of the words that are divided; all variables must be wanted */
+} blast_request;
+
+/* In a child pool of `parent`. Null if the part has more than bits can state, or has no word to
+ * make the quotients of that are asked for. */
+blasted_part *blast_part(pool *parent, const part *of, blast_request request);
 
 static inline const net *output_nets(const blasted_part *b, output_run run)
 {

@@ -37,18 +37,25 @@ static void restart(sampling_engine *self)
         steered_rows_restart(e->steered);
 }
 
+typedef enum {
+    TRY_QUICKLY,   /* for an exact source, with little effort */
+    TRY_QUOTIENTS, /* for an exact source, with the dividends restated */
+    TRY_FULLY,
+} bit_attempt;
+
 static preparation prepare_blasted(pool *p, const part *of, const sample_request *request,
-                                   bool is_quick)
+                                   bit_attempt attempt)
 {
     const options *o = &p->env->options;
     bool is_uniform = request->mode == SAMPLE_UNIFORM;
-    blasted_part *b = blast_part(p, of, NULL, !is_uniform);
+    blast_request needs = {.has_goals = !is_uniform, .has_quotients = attempt == TRY_QUOTIENTS};
+    blasted_part *b = blast_part(p, of, needs);
     if (!b)
         return UNSUITED;
     uint64_t effort = (uint64_t)o->sample_plan_effort * TICKS_PER_EFFORT;
-    bit_source_request asked = {.effort = is_quick ? effort / QUICK_SHARE : effort,
+    bit_source_request asked = {.effort = attempt == TRY_QUICKLY ? effort / QUICK_SHARE : effort,
                                 .cost = (uint64_t)o->sample_exact_cost,
-                                .needs_exact = is_quick || request->needs_exact,
+                                .needs_exact = attempt != TRY_FULLY || request->needs_exact,
                                 .walk_steps = is_uniform ? (uint32_t)o->sample_walk_sweeps : 1,
                                 .seed = request->seed};
     bit_engine *e = pool_make(b->pool, bit_engine);
@@ -68,7 +75,7 @@ static preparation prepare_blasted(pool *p, const part *of, const sample_request
 
 preparation prepare_bits(pool *p, const part *of, const sample_request *request)
 {
-    return request->was_bits ? UNSUITED : prepare_blasted(p, of, request, false);
+    return request->was_bits ? UNSUITED : prepare_blasted(p, of, request, TRY_FULLY);
 }
 
 /* Products, remainders and words that must all differ are hard as gates. As numbers, they may have
@@ -88,9 +95,11 @@ preparation prepare_bit_vectors(pool *p, const part *of, const sample_request *r
     preparation result = prepare_cells(p, of, request);
     bool is_small = part_features_of(p, of).size <= FEW_SUBTERMS;
     if (result.answer == ANSWER_UNKNOWN && is_small)
-        result = prepare_blasted(p, of, request, true);
+        result = prepare_blasted(p, of, request, TRY_QUICKLY);
     if (result.answer == ANSWER_UNKNOWN && part_is_refuted(p, of))
         result.answer = ANSWER_UNSAT;
+    if (result.answer == ANSWER_UNKNOWN && is_small && request->mode == SAMPLE_UNIFORM)
+        result = prepare_blasted(p, of, request, TRY_QUOTIENTS);
     if (result.answer == ANSWER_UNKNOWN && is_small)
         result = prepare_good_numbers(p, of, request);
     if (result.answer == ANSWER_UNKNOWN)

@@ -138,6 +138,18 @@ answer finder_solve(bit_finder *f, rng *random, work_quota quota)
     return run_solver(f, quota);
 }
 
+answer finder_solve_again(bit_finder *f, work_quota quota)
+{
+    return encode_wishes(f) ? run_solver(f, quota) : ANSWER_UNSAT;
+}
+
+void finder_require(bit_finder *f, net x)
+{
+    sat_backtrack_to_root(f->encoder.core);
+    literal l = net_literal(&f->encoder, x);
+    sat_add_clause(f->encoder.core, &l, 1);
+}
+
 /* ---- Listing ---- */
 
 answer finder_find_other(bit_finder *f, work_quota quota)

@@ -22,6 +22,13 @@ typedef struct {
 /* In a child pool of `parent`. It aims at all zeros. */
 bit_finder *finder_new(pool *parent, const bit_logic *l);
 
+/* The ticks after which a search counts as hard. */
+static inline uint64_t finder_patience(const bit_logic *l)
+{
+    enum { LEAST_TICKS = 100000, TICKS_PER_GATE = 100 };
+    return LEAST_TICKS + TICKS_PER_GATE * (uint64_t)logic_size(l);
+}
+
 static inline bool finder_holds(const bit_finder *f, net x)
 {
     return lane_holds(f->solution, 0, x);
@@ -36,6 +43,12 @@ bool finder_accept_aim(bit_finder *f);
 /* Looks for a solution near the aim. With `random`, it decides in a new order. Only ANSWER_SAT
  * changes `solution`. */
 answer finder_solve(bit_finder *f, rng *random, work_quota quota);
+
+/* The same, but the solver keeps the values and the order that it has, and ignores the aim. */
+answer finder_solve_again(bit_finder *f, work_quota quota);
+
+/* Adds a net that all later solutions have true. */
+void finder_require(bit_finder *f, net x);
 
 /* Finds a solution, and rules it out for good, with all that differ from it only in hidden inputs.
  * Where solutions are few and far between, that finds them all sooner than a lister. */

@@ -1,4 +1,5 @@
 library_sources += files(
+  'backbone.c',
   'bdd.c',
   'blasted.c',
   'cases.c',

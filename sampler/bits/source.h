@@ -1,6 +1,7 @@
 /* Draws the solutions of a logic, as uniformly as it can. Inputs that are defined are computed, and
  * each independent piece of the rest gets the first way that suits it: its cases (cases.h), a list
- * of all its solutions, or a walk (walk.h).
+ * of all its solutions, or a walk (walk.h). A hard piece starts again with its backbone
+ * (backbone.h).
  */
 #ifndef SONDE_SAMPLER_BITS_SOURCE_H
 #define SONDE_SAMPLER_BITS_SOURCE_H
@@ -14,6 +15,7 @@ typedef struct {
     bool needs_exact;    /* a walk would be of no use */
     uint32_t walk_steps; /* for each solution, where steps are cheap */
     uint64_t seed;
+    bool has_backbone; /* its backbone has been sought already */
 } bit_source_request;
 
 typedef struct bit_source bit_source;

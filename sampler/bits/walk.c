@@ -3,14 +3,13 @@
 #include "base/real.h"
 
 enum {
-    LEAST_SEARCH_TICKS = 100000, /* ticks, */
-    SEARCH_TICKS_PER_GATE = 100, /* besides this */
-    MAX_PATIENCE_BITS = 4,       /* doublings, while steps fail or lead nowhere */
-    MAX_ATTEMPTS = 8,            /* after which the walk stays where it is */
-    FLIPS_PER_INPUT = 2,         /* proposals after each step, */
-    MAX_FLIPPED = 3,             /* of so many inputs each, */
-    MAX_FLIP_ROUNDS = 32,        /* in so many simulations */
-    TICKS_PER_ROW = 60000,       /* a row that takes more gets no further steps */
+    MAX_PATIENCE_BITS = 4, /* doublings, while steps fail or lead nowhere */
+    MAX_ATTEMPTS = 8,      /* after which the walk stays where it is */
+    FLIPS_PER_INPUT = 2,   /* proposals between two rows of a chain, */
+    MAX_FLIPPED = 3,       /* of so many inputs each, */
+    MAX_FLIP_ROUNDS = 32,  /* in at most so many simulations for each row */
+    TICKS_PER_ROW = 60000, /* a row that takes more gets no further steps, */
+    DEAR_STEP_ONE_IN = 3,  /* and only one of so many gets any, if flips keep it moving */
 };
 
 /* What a step that was easy, and one that failed, do to the share that is freed. */
@@ -27,8 +26,9 @@ answer bit_walk_prepare(bit_walk *w, pool *p, const bit_logic *l, uint64_t effor
     *w = (bit_walk){p,
                     l,
                     pool_array(p, bool, l->inputs.count),
-                    LEAST_SEARCH_TICKS + SEARCH_TICKS_PER_GATE * (uint64_t)logic_size(l),
+                    finder_patience(l),
                     .steps = 1,
+                    .chains = pool_array(p, uint64_t, l->inputs.count),
                     .position = pool_array(p, bool, l->inputs.count)};
     bit_finder *f = finder_new(p, l);
     logic_draw_inputs(l, random, f->aim);
@@ -46,6 +46,10 @@ void bit_walk_restart(bit_walk *w)
     w->finder = NULL;
     w->freed = 1;
     w->spare_ticks = 0;
+    w->rows = 0;
+    w->stale = 0;
+    for (uint32_t i = 0; i < w->logic->inputs.count; i++)
+        w->chains[i] = w->anchor[i] ? UINT64_MAX : 0;
     memcpy(w->position, w->anchor, w->logic->inputs.count * sizeof(bool));
 }
 
@@ -80,44 +84,76 @@ static void take_step(bit_walk *w, rng *random)
             return;
 }
 
-/* Flips a few inputs at a time, and keeps the result if it is a solution. That leaves uniform rows
- * uniform, and brings any others closer (Metropolis and others, 1953). Each lane has a proposal;
- * those before the first solution count as turned down. */
-static void flip_inputs(bit_walk *w, rng *random, bool *inputs)
+/* Flips a few inputs in each chain, and keeps the result if it is a solution. That leaves uniform
+ * rows uniform, and brings any others closer (Metropolis and others, 1953). */
+static void flip_inputs(bit_walk *w, rng *random)
 {
     uint32_t count = w->logic->inputs.count;
     uint64_t *words = w->finder->aim;
-    int64_t left = (int64_t)FLIPS_PER_INPUT * w->steps * count;
-    for (int round = 0; left > 0 && round < MAX_FLIP_ROUNDS; round++) {
-        for (uint32_t i = 0; i < count; i++)
-            words[i + 1] = inputs[i] ? UINT64_MAX : 0;
-        for (uint32_t lane = 0; lane < LOGIC_LANES; lane++)
-            for (uint64_t flips = 1 + rng_below(random, MAX_FLIPPED); flips > 0; flips--)
-                words[1 + rng_below(random, count)] ^= (uint64_t)1 << lane;
-        env_charge(w->pool->env, 4 * (uint64_t)LOGIC_LANES);
-        uint64_t lanes = logic_simulate(w->logic, words);
-        uint32_t first = lanes ? (uint32_t)__builtin_ctzll(lanes) : LOGIC_LANES - 1;
-        left -= first + 1;
-        for (uint32_t i = 0; lanes && left >= 0 && i < count; i++)
-            inputs[i] = lane_holds(words, first, logic_input(i));
+    memcpy(words + 1, w->chains, count * sizeof *words);
+    for (uint32_t lane = 0; lane < LOGIC_LANES; lane++)
+        for (uint64_t flips = 1 + rng_below(random, MAX_FLIPPED); flips > 0; flips--)
+            words[1 + rng_below(random, count)] ^= (uint64_t)1 << lane;
+    env_charge(w->pool->env, 4 * (uint64_t)LOGIC_LANES);
+    uint64_t solutions = logic_simulate(w->logic, words);
+    for (uint32_t i = 0; i < count; i++) {
+        uint64_t changed = (words[i + 1] ^ w->chains[i]) & solutions;
+        w->chains[i] ^= changed;
+        w->stale &= ~changed;
     }
 }
 
 /* A fresh solution that took d decisions comes with a chance of about 2^-d. So one of a few is
  * kept, with a weight of 2^d (Gogate and Dechter, 2008). Of steps that are not fresh, the last is
  * kept. */
-void bit_walk_draw(bit_walk *w, rng *random, bool *inputs)
+static void renew_chain(bit_walk *w, uint64_t lane_bit, rng *random)
 {
-    if (!w->finder)
-        w->finder = finder_new(w->pool, w->logic);
-    w->spare_ticks += TICKS_PER_ROW;
     bulk total = {0};
     for (uint32_t step = 0; step == 0 || (step < w->steps && w->spare_ticks > 0); step++) {
         take_step(w, random);
         bulk weight = {0.5, (int32_t)w->finder->freedom};
         total = w->finder->wishes.count > 0 ? weight : bulk_add(total, weight);
-        if (rng_unit(random) < bulk_share(weight, total))
-            memcpy(inputs, w->position, w->logic->inputs.count * sizeof(bool));
+        if (rng_unit(random) >= bulk_share(weight, total))
+            continue;
+        for (uint32_t i = 0; i < w->logic->inputs.count; i++)
+            w->chains[i] = w->position[i] ? w->chains[i] | lane_bit : w->chains[i] & ~lane_bit;
     }
-    flip_inputs(w, random, inputs);
+    w->stale &= ~lane_bit;
+}
+
+/* A chain is renewed after it has given its row, so that it gets the flips of a whole turn. In the
+ * first turn it has only those of its own row. */
+void bit_walk_draw(bit_walk *w, rng *random, bool *inputs)
+{
+    uint32_t count = w->logic->inputs.count;
+    uint64_t lane_bit = (uint64_t)1 << w->rows % LOGIC_LANES;
+    bool is_first_turn = w->rows++ < LOGIC_LANES;
+    if (!w->finder)
+        w->finder = finder_new(w->pool, w->logic);
+    w->spare_ticks += TICKS_PER_ROW;
+    if (is_first_turn || (w->stale & lane_bit))
+        renew_chain(w, lane_bit, random);
+    uint64_t rounds = (uint64_t)FLIPS_PER_INPUT * w->steps * count;
+    if (!is_first_turn)
+        rounds = 1 + rounds / LOGIC_LANES;
+    for (uint64_t round = 0; round < rounds && round < MAX_FLIP_ROUNDS; round++)
+        flip_inputs(w, random);
+    for (uint32_t i = 0; i < count; i++)
+        inputs[i] = w->chains[i] & lane_bit;
+    w->stale |= lane_bit;
+    if (w->spare_ticks > 0 || rng_below(random, DEAR_STEP_ONE_IN) == 0)
+        renew_chain(w, lane_bit, random);
+}
+
+uint64_t bit_walk_cost(bit_walk *w, rng *random)
+{
+    enum { TRIAL_ROWS = 8, TRIAL_TICKS = 10000000 };
+    const env *e = w->pool->env;
+    uint64_t start = e->budget.work, rows = 0;
+    bool *inputs = pool_array(w->pool, bool, w->logic->inputs.count);
+    do
+        bit_walk_draw(w, random, inputs);
+    while (++rows < TRIAL_ROWS && e->budget.work - start < TRIAL_TICKS);
+    bit_walk_restart(w);
+    return (e->budget.work - start) / rows;
 }

@@ -2,7 +2,8 @@
  *
  * A step has the solver decide the inputs at random. Where that is cheap it decides them all, so
  * that rows owe each other nothing. Otherwise some stay as they were in the last solution. Random
- * flips then even out some of the solver's bias.
+ * flips then even out some of the solver's bias. They work on 64 *chains* at once, one in each
+ * lane, which give the rows in turn. Where steps are dear, a chain gives several rows for one step.
  */
 #ifndef SONDE_SAMPLER_BITS_WALK_H
 #define SONDE_SAMPLER_BITS_WALK_H
@@ -21,6 +22,9 @@ typedef struct {
     bool *position;
     double freed;        /* the share of the inputs that a step decides anew */
     int64_t spare_ticks; /* for further steps */
+    uint64_t *chains;    /* by input: its value in each lane */
+    uint64_t stale;      /* the lanes that have not changed since they gave a row */
+    uint32_t rows;
 } bit_walk;
 
 /* Looks for the anchor. ANSWER_UNKNOWN if that takes more than `effort` ticks. */
@@ -30,5 +34,8 @@ void bit_walk_restart(bit_walk *w);
 
 /* Writes a value per input. */
 void bit_walk_draw(bit_walk *w, rng *random, bool *inputs);
+
+/* The ticks for one solution, in a short trial. */
+uint64_t bit_walk_cost(bit_walk *w, rng *random);
 
 #endif

@@ -122,7 +122,8 @@ static bool count_solutions(part_cursor *self, work_quota quota, arena *a, num *
 
 part_cursor *cursor_by_bits(pool *p, const part *of, const bool *wanted)
 {
-    blasted_part *b = part_is_refuted(p, of) ? NULL : blast_part(p, of, wanted, false);
+    blasted_part *b =
+        part_is_refuted(p, of) ? NULL : blast_part(p, of, (blast_request){.wanted = wanted});
     if (!b)
         return NULL;
     bit_cursor *c = pool_make(p, bit_cursor);

@@ -89,7 +89,8 @@ static bool count_by_bits(solution_counter *c, pool *scratch, const part *of, ui
     bool has_bits = has.bits || part_has_bit_vector(of);
     if (!has_bits && !(has.masks && depth == 0))
         return false;
-    const blasted_part *b = blast_part(scratch, of, wanted_flags(c, scratch, of), false);
+    const blasted_part *b =
+        blast_part(scratch, of, (blast_request){.wanted = wanted_flags(c, scratch, of)});
     return b && logic_count(b->logic, allowance(c, has_bits ? BITS_TICKS : MASKS_TICKS),
                             &c->numbers, total);
 }

@@ -7,6 +7,7 @@ library_sources += files(
   'digits.c',
   'flattened_datatypes.c',
   'numbered_strings.c',
+  'quotients.c',
   'recoding.c',
   'relaxation.c',
   'restatement.c',

@@ -55,6 +55,10 @@ bool restate_as_digits(restatement *r);
  * the latter stays in that sum. */
 bool restate_as_residues(restatement *r);
 
+/* A bit-vector that is divided by a term over other variables becomes a quotient and a remainder.
+ * No variable may be hidden. */
+bool restate_as_quotients(restatement *r);
+
 /* Short strings that are sliced or read as numbers become a length and the codes of characters. */
 bool restate_as_characters(restatement *r, uint32_t max_length, string_purpose why);
 
@@ -65,7 +69,8 @@ bool restate_as_numbers(restatement *r, pool *p, term_map *hidden);
 
 typedef enum {
     CELLS_FAILED,  /* the restatement is of no more use */
-    CELLS_PARTIAL, /* the elements of a large array or function that no rule reads are all alike */
+    CELLS_PARTIAL, /* most elements of a large array or function are alike, since no rule reads them
+                    */
     CELLS_EXACT,
 } cell_outcome;
 

@@ -1,4 +1,5 @@
 /* Each way to count and draw the solutions of a logic, on random gates, against trying them all. */
+#include "sampler/bits/backbone.h"
 #include "sampler/bits/cases.h"
 #include "sampler/bits/count.h"
 #include "sampler/bits/diagram.h"
@@ -189,6 +190,32 @@ static void a_source_is_uniform(void **state)
     }
 }
 
+static void a_backbone_keeps_the_solutions_and_leaves_no_fixed_input(void **state)
+{
+    rng random = rng_seeded(6, 0);
+    uint32_t found = 0;
+    for (int i = 0; i < LOGICS; i++) {
+        pool *p = pool_new(*state);
+        tried_logic t = some_logic(p, &random, false);
+        tried_logic tight = {logic_with_backbone(p, t.logic, 10000000, &random), .shown = t.shown};
+        uint32_t ever_set = 0, ever_clear = 0;
+        for (uint32_t setting = 0; setting < SETTINGS; setting++) {
+            ever_set |= t.is_solution[setting] ? setting : 0;
+            ever_clear |= t.is_solution[setting] ? ~setting : 0;
+        }
+        uint32_t left = INPUTS;
+        if (tight.logic) {
+            try_all_settings(&tight);
+            assert_memory_equal(tight.is_solution, t.is_solution, sizeof t.is_solution);
+            left = logic_reduced(p, tight.logic, NET_TRUE)->inputs.count;
+            found++;
+        }
+        assert_true(t.count == 0 || left <= (uint32_t)__builtin_popcount(ever_set & ever_clear));
+        pool_free(p);
+    }
+    assert_true(found > 0);
+}
+
 static void a_walk_meets_every_solution_and_nothing_else(void **state)
 {
     rng random = rng_seeded(5, 0);
@@ -210,6 +237,7 @@ int main(void)
         pool_test(a_list_has_each_solution_once_and_starts_again),
         pool_test(cases_are_uniform_at_any_effort),
         pool_test(a_source_is_uniform),
+        pool_test(a_backbone_keeps_the_solutions_and_leaves_no_fixed_input),
         pool_test(a_walk_meets_every_solution_and_nothing_else),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

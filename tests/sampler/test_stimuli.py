@@ -222,6 +222,53 @@ class Hardware(unittest.TestCase):
         self.assertEqual(count(WIDE, "--vars", "b"), 2 ** 1000 - 1)
         self.assertEqual(count(MEMORY, "--vars", "i"), 255)
 
+    def test_a_hidden_function_does_not_fix_what_it_defines(self):
+        problem = "(declare-fun f ((_ BitVec 3)) (_ BitVec 3))" + declare(x=3, y=3) + require(
+            "(= y (f x))")
+        for more, expected in ("", 64), (require("(bvult (f y) x)"), 49):
+            self.assertEqual(count(problem + more, "--vars", "x,y"), expected)
+            listed = sonde("enumerate", "-e", problem + more, "--vars", "x,y").stdout.splitlines()
+            self.assertEqual((len(listed), len(set(listed))), (expected, expected))
+
+    def test_remainders_by_a_word_are_drawn_exactly(self):
+        problem = declare(a=32, b=32) + require(
+            "(= (bvurem b a) (_ bv5 32))", "(= (bvurem a (_ bv1000 32)) (_ bv7 32))")
+        done = sample(problem, "--mode", "uniform", "-n", 1000)
+        self.assertEqual((len(set(done.stdout.splitlines())), done.stderr), (1000, ""))
+        whole = 1 / 7 + math.log(2 ** 32 / 1000) / 1000  # each a has about 2^32 / a solutions
+        self.assertAlmostEqual(sum(row["a"] == 7 for row in rows(done)) / 1000, 1 / 7 / whole,
+                               delta=0.04)
+
+    def test_a_divisor_of_zero_keeps_its_share(self):
+        problem = declare(a=32, b=32) + require(
+            "(or (= (bvurem a b) #x00000000) (= (bvudiv a b) #xffffffff))")
+        done = sample(problem, "--mode", "uniform", "-n", 4000)
+        self.assertEqual(done.stderr, "")
+        divisors = collections.Counter(row["b"] for row in rows(done))
+        whole = 32 * math.log(2) + 2.15  # in units of 2^32, by Dirichlet's sum of divisors
+        for b, size in (0, 1), (1, 1), (2, 0.5):
+            self.assertAlmostEqual(divisors[b] / 4000, size / whole, delta=0.012)
+
+    def test_sign_bits_that_rules_tie_do_not_force_a_walk(self):
+        problem = declare(m=32, n=32, o=32) + require(
+            *(f"(and (bvsle (bvneg (_ bv120 32)) {v}) (bvsle {v} (_ bv120 32)))" for v in "mno"),
+            "(= (bvsrem (bvadd (bvmul m n) o) (_ bv17 32)) (_ bv7 32))",
+            "(bvsle (bvsub (bvmul m m) (bvmul o o)) (_ bv400 32))",
+            "(= (bvsrem (bvadd m n o) (_ bv10 32)) (_ bv2 32))", "(bvslt (bvadd m o) n)")
+        done = sample(problem, "--mode", "uniform", "-n", 100)
+        self.assertEqual(done.stderr, "")
+        self.assertGreater(len(set(done.stdout.splitlines())), 95)
+
+    def test_unread_bytes_of_a_buffer_differ_from_each_other(self):
+        problem = declare(m="(Array (_ BitVec 32) (_ BitVec 8))") + require(
+            "(= (select m #x00000002) #x41)", "(bvult (select m #x00001000) #x03)")
+        for mode in "spread", "uniform":
+            buffers = [collections.defaultdict(lambda m=row["m"]: m["default"], row["m"]["entries"])
+                       for row in rows(sample(problem, "--mode", mode, "-n", 200))]
+            self.assertEqual({(m[2], m[4096]) for m in buffers}, {(65, 0), (65, 1), (65, 2)})
+            for i, j in (0, 1), (3, 15), (4097, 4098):
+                self.assertLess(sum(m[i] == m[j] for m in buffers), 20)
+
     def test_sparse_solutions_are_listed_with_and_without_a_diagram(self):
         listed = rows(sonde("enumerate", "-n", 5000, "-e", ONE_HOT))
         self.assertEqual(len({(row["x"], row["y"]) for row in listed}), 5000)
@@ -291,6 +338,13 @@ class Hardware(unittest.TestCase):
                 ("--option", "sample.plan-effort=0"):
             whole = sample(BURST, "-n", 1100, *flags).stdout.splitlines()
             self.assertEqual(sample(BURST, "-n", 76, "--skip", 1024, *flags).stdout.splitlines(),
+                             whole[1024:])
+
+    def test_a_block_of_a_walk_or_of_cells_depends_only_on_the_seed(self):
+        flags = "--mode", "uniform", "--option", "sample.plan-effort=0"
+        for problem in BURST, MEMORY:
+            whole = sample(problem, "-n", 1100, *flags).stdout.splitlines()
+            self.assertEqual(sample(problem, "-n", 76, "--skip", 1024, *flags).stdout.splitlines(),
                              whole[1024:])
 
     def test_unique_rows_run_out(self):
