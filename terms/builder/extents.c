@@ -169,12 +169,27 @@ static extent operand_extent(const problem_builder *pb, term t, uint32_t i, bool
     return pb->extents.items[map_get(&pb->extent_of[has_room], term_arg(pb->terms, t, i))];
 }
 
+/* A choice whose one branch is the open result of a division by zero has a value only in the other.
+ * Returns the position of that other, or 0. */
+static uint32_t sole_branch(const term_store *ts, term t)
+{
+    for (uint32_t i = 1; i <= 2 && kind_of(ts, t) == TERM_ITE; i++) {
+        term branch = term_arg(ts, t, i);
+        if (kind_of(ts, branch) == TERM_APPLY &&
+            term_data(ts, term_data(ts, branch)) == SKOLEM_BY_ZERO)
+            return 3 - i;
+    }
+    return 0;
+}
+
 /* What a division by zero gives does not matter, since the expression has no value then. */
 static extent operator_extent(problem_builder *pb, term t, bool has_room)
 {
     const term_store *ts = pb->terms;
     arena *a = &pb->memory;
     term_kind kind = kind_of(ts, t);
+    if (sole_branch(ts, t) > 0)
+        return operand_extent(pb, t, sole_branch(ts, t), has_room);
     extent e;
     switch (kind) {
     case TERM_NUMBER:

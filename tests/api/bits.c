@@ -109,6 +109,17 @@ static void integers_have_the_bit_operators_of_the_language(void **state)
     assert_int_equal(int_value(s, sonde_unary(s, "~", y)), 122);
 }
 
+static void the_result_of_a_bit_operator_has_a_range_for_the_next(void **state)
+{
+    sonde *s = *state;
+    assert_ok(sonde_parse(s, "x, y: u8"));
+    sonde_term x = sonde_find(s, "x"), y = sonde_find(s, "y");
+    sonde_term distance = sonde_unary(s, "popcount", sonde_binary(s, "^", x, y));
+    assert_ok(sonde_assert(s, sonde_eq(s, distance, sonde_int(s, 3))));
+    assert_sat(sonde_solve(s, SONDE_MAX));
+    assert_string_equal(sonde_get_json(s, NULL), "{\"x\":255,\"y\":248}");
+}
+
 static void a_shift_by_a_negative_distance_has_no_value(void **state)
 {
     sonde *s = *state;
@@ -128,6 +139,7 @@ int main(void)
         context_test(a_width_of_a_popped_scope_can_be_used_again),
         context_test(wrong_widths_names_and_sorts_are_refused),
         context_test(integers_have_the_bit_operators_of_the_language),
+        context_test(the_result_of_a_bit_operator_has_a_range_for_the_next),
         context_test(a_shift_by_a_negative_distance_has_no_value),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
