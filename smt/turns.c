@@ -67,7 +67,7 @@ static void swap_engines(check_call *c)
 static work_quota next_turn(check_call *c)
 {
     enum { FREE_TURN_TICKS = 50000, TICKS_PER_TERM = 50, BRIDGE_SHARE = 16, MAX_DOUBLINGS = 24 };
-    enum { RESTATED_SHARE = 4 };
+    enum { RESTATED_SHARE = 4, ARITHMETIC_SHARE = 4 };
     const solver *s = c->solver;
     uint64_t ticks = FREE_TURN_TICKS + TICKS_PER_TERM * (uint64_t)terms_count(s->terms);
     ticks += s->engine->restating_ticks;
@@ -76,8 +76,12 @@ static work_quota next_turn(check_call *c)
     /* Counts mostly pay in a long search. Congruences end it at once or not at all. */
     if (s->engine->restates)
         ticks = s->engine->has_counts ? ticks * RESTATED_SHARE : ticks / RESTATED_SHARE;
-    bool is_favoured = s->uses_bridge && s->engine->simplifier.bit_use == BIT_USE_CONVERSION;
-    return quota_of(s->env, is_favoured ? BRIDGE_SHARE * ticks : ticks);
+    /* A mask without a conversion is often plain arithmetic, such as an alignment. */
+    if (s->uses_bridge && s->engine->simplifier.bit_use == BIT_USE_CONVERSION)
+        ticks *= BRIDGE_SHARE;
+    else if (s->uses_bridge)
+        ticks /= ARITHMETIC_SHARE;
+    return quota_of(s->env, ticks);
 }
 
 /* Bit-vectors are far better at a hash, and arithmetic at many linear rules with a mask among them.
