@@ -16,6 +16,11 @@ static bool occurs_in(pool *p, term_store *ts, term variable, term whole)
     return false;
 }
 
+static bool is_signed_division(const term_store *ts, term t)
+{
+    return term_is_bits_op(ts, t, BITS_SREM) || term_is_bits_op(ts, t, BITS_SDIV);
+}
+
 /* One that divides a variable by a term over other variables, or NO_TERM. */
 static term find_division(pool *p, const restatement *r)
 {
@@ -23,7 +28,8 @@ static term find_division(pool *p, const restatement *r)
     part whole = restated_part(r);
     term_vec subterms = part_subterms(p, &whole);
     vec_each (t, &subterms) {
-        if (!term_is_bits_op(ts, *t, BITS_UREM) && !term_is_bits_op(ts, *t, BITS_UDIV))
+        if (!term_is_bits_op(ts, *t, BITS_UREM) && !term_is_bits_op(ts, *t, BITS_UDIV) &&
+            !is_signed_division(ts, *t))
             continue;
         term dividend = term_arg(ts, *t, 0), divisor = term_arg(ts, *t, 1);
         if (kind_of(ts, dividend) == TERM_VAR && !term_is_constant(ts, divisor) &&
@@ -81,12 +87,49 @@ static void split_dividend(pool *p, restatement *r, term dividend, term divisor)
     restate_by(r, &s);
 }
 
+static term is_negative(term_store *ts, term word)
+{
+    return has_bit_from(ts, word, term_width(ts, word) - 1);
+}
+
+static term negated_if(term_store *ts, term condition, term word)
+{
+    term zero = term_bits(ts, term_width(ts, word), NUM_ZERO);
+    return term_ite(ts, condition, term_bits_op(ts, BITS_SUB, zero, word), word);
+}
+
+/* The dividend becomes a sign and a magnitude, which is then divided without a sign. */
+static void split_sign(pool *p, restatement *r, term dividend, term divisor)
+{
+    term_store *ts = r->terms;
+    term sign = term_var(ts, SORT_BOOL, NULL), size = term_var(ts, sort_of(ts, dividend), NULL);
+    term whole = negated_if(ts, sign, size);
+    vec_push(r->pool, &r->formulas, term_eq(ts, sign, is_negative(ts, whole)));
+    vec_push(r->pool, &r->variables, sign);
+    vec_push(r->pool, &r->variables, size);
+
+    term divisor_sign = is_negative(ts, divisor), by = negated_if(ts, divisor_sign, divisor);
+    substitution s = substitution_in(p, ts);
+    substitution_bind(&s, term_bits_op(ts, BITS_SREM, dividend, divisor),
+                      negated_if(ts, sign, term_bits_op(ts, BITS_UREM, size, by)));
+    substitution_bind(
+        &s, term_bits_op(ts, BITS_SDIV, dividend, divisor),
+        negated_if(ts, term_ne(ts, sign, divisor_sign), term_bits_op(ts, BITS_UDIV, size, by)));
+    substitution_bind(&s, dividend, whole);
+    restate_by(r, &s);
+}
+
 bool restate_as_quotients(restatement *r)
 {
     pool *p = pool_new(r->pool);
     uint32_t count = 0;
-    for (term t; count < MAX_DIVISIONS && (t = find_division(p, r)) != NO_TERM; count++)
-        split_dividend(p, r, term_arg(r->terms, t, 0), term_arg(r->terms, t, 1));
+    for (term t; count < MAX_DIVISIONS && (t = find_division(p, r)) != NO_TERM; count++) {
+        term dividend = term_arg(r->terms, t, 0), divisor = term_arg(r->terms, t, 1);
+        if (is_signed_division(r->terms, t))
+            split_sign(p, r, dividend, divisor);
+        else
+            split_dividend(p, r, dividend, divisor);
+    }
     pool_free(p);
     return count > 0;
 }
