@@ -1,12 +1,15 @@
 /* The engine for a part that bits can state. */
 #include "sampler/engine.h"
 
+#include "base/sort.h"
 #include "sampler/bits/steered.h"
 
 enum {
     TICKS_PER_EFFORT = 1000000,
     QUICK_SHARE = 8,    /* of the plan's effort, for a first try */
     FEW_SUBTERMS = 300, /* a part with no more may be plain arithmetic in disguise */
+    TRIAL_ROWS = 256,
+    TRIAL_TICKS = 40000000,
 };
 
 typedef struct {
@@ -88,6 +91,49 @@ static preparation prepare_good_numbers(pool *p, const part *of, const sample_re
     return prepare_bit_numbers(p, of, &choosy);
 }
 
+/* How many different rows the engine gives in a short trial. */
+static uint32_t count_trial_rows(pool *parent, const part *of, sampling_engine *e, uint64_t seed)
+{
+    pool *p = pool_new(parent);
+    work_quota quota = quota_of(p->env, TRIAL_TICKS);
+    rng random = rng_seeded(seed, UINT64_MAX);
+    arena a = arena_in(p);
+    value *values = pool_array(p, value, of->variable_count + 1);
+    index_vec hashes = {0};
+    e->restart(e);
+    while (hashes.count < TRIAL_ROWS && !quota_is_spent(p->env, quota)) {
+        arena_clear(&a);
+        e->draw(e, &random, &a, values);
+        uint64_t hash = 0;
+        for (uint32_t i = 0; i < of->variable_count; i++)
+            hash = hash_mix(hash, value_hash(values[i]));
+        vec_push(p, &hashes, (uint32_t)(hash ^ hash >> 32));
+    }
+    uint32_t count = sort_unique(hashes.items, hashes.count);
+    pool_free(p);
+    return count;
+}
+
+/* A walk whose steps fail gives few rows, and repeats them. A construction is further from uniform,
+ * so it must give twice as many. */
+static preparation improve_on_walk(pool *p, const part *of, const sample_request *request,
+                                   preparation blasted)
+{
+    if (blasted.answer != ANSWER_SAT || blasted.engine->exact || request->mode != SAMPLE_UNIFORM)
+        return blasted;
+    uint32_t to_beat = 2 * count_trial_rows(p, of, blasted.engine, request->seed);
+    if (to_beat >= TRIAL_ROWS)
+        return blasted;
+    sample_request even = *request;
+    even.mode = SAMPLE_EVEN;
+    preparation built = prepare_good_numbers(p, of, &even);
+    if (built.answer != ANSWER_SAT ||
+        count_trial_rows(p, of, built.engine, request->seed) <= to_beat)
+        return blasted;
+    built.engine->exact = false;
+    return built;
+}
+
 preparation prepare_bit_vectors(pool *p, const part *of, const sample_request *request)
 {
     if (request->was_bits)
@@ -102,7 +148,9 @@ preparation prepare_bit_vectors(pool *p, const part *of, const sample_request *r
         result = prepare_blasted(p, of, request, TRY_QUOTIENTS);
     if (result.answer == ANSWER_UNKNOWN && is_small)
         result = prepare_good_numbers(p, of, request);
-    if (result.answer == ANSWER_UNKNOWN)
+    if (result.answer == ANSWER_UNKNOWN) {
         result = prepare_bits(p, of, request);
+        result = is_small ? improve_on_walk(p, of, request, result) : result;
+    }
     return result.answer == ANSWER_UNKNOWN ? prepare_bit_numbers(p, of, request) : result;
 }

@@ -239,6 +239,23 @@ class Hardware(unittest.TestCase):
         self.assertAlmostEqual(sum(row["a"] == 7 for row in rows(done)) / 1000, 1 / 7 / whole,
                                delta=0.04)
 
+    def test_signed_quotients_have_each_pair_of_signs_alike(self):
+        for rule in "(= (bvsrem a b) #x00000000)", \
+                "(or (= (bvsdiv a b) #x00012345) (= (bvsdiv a b) (bvneg #x00012345)))":
+            done = sample(declare(a=32, b=32) + require(rule), "--mode", "uniform", "-n", 1000)
+            self.assertEqual(done.stderr, "")
+            signs = collections.Counter((row["a"] >> 31, row["b"] >> 31) for row in rows(done))
+            for pair in itertools.product(range(2), repeat=2):
+                self.assertAlmostEqual(signs[pair] / 1000, 0.25, delta=0.06)
+
+    def test_a_walk_that_is_stuck_gives_way_to_a_construction(self):
+        problem = declare(a=32, b=32) + require(
+            "(= (bvurem (bvadd b (_ bv9 32)) a) (_ bv5 32))",
+            "(= (bvurem a (_ bv1000 32)) (_ bv7 32))")
+        done = sample(problem, "--mode", "uniform", "-n", 500, "--option", "sample.plan-effort=1")
+        self.assertIn("bit-vectors as numbers, is approximate", done.stderr)
+        self.assertGreater(len({row["a"] for row in rows(done)}), 480)
+
     def test_a_divisor_of_zero_keeps_its_share(self):
         problem = declare(a=32, b=32) + require(
             "(or (= (bvurem a b) #x00000000) (= (bvudiv a b) #xffffffff))")
