@@ -1,4 +1,5 @@
 /* Giving the inputs values, and reading the variables back. */
+#include "base/num_bits.h"
 #include "smt/sls/internal.h"
 
 enum {
@@ -228,14 +229,60 @@ static void resample_number(sls *s, uint32_t input, sls_id id)
     }
 }
 
+/* The node that counts the ones of this one, directly or in its low bits; or null. */
+static const sls_node *count_of_ones_in(const sls *s, sls_id id, bool looks_further)
+{
+    const sls_cell *cell = &s->cells[id];
+    for (uint32_t i = 0; i < cell->use_count && i < MAX_USES_SEEN; i++) {
+        sls_id owner = s->uses[cell->first_use + i].owner;
+        const sls_node *n = sls_at(s, owner);
+        if (n->kind == SLS_REMAINDER && looks_further)
+            n = count_of_ones_in(s, owner, false);
+        if (n && n->kind == SLS_ONES)
+            return n;
+    }
+    return NULL;
+}
+
+/* A random place among the counted bits of `n` that has this digit. There must be one. */
+static uint32_t place_of_digit(sls *s, const sls_node *count, num n, bool digit, uint32_t places)
+{
+    uint32_t at = count->bits.low;
+    for (uint32_t left = random_below(s, places); num_bit(n, at) != digit || left-- > 0;)
+        at++;
+    return at;
+}
+
+/* Numbers with few ones are densest near zero, so slice sampling drifts to the low bits. These
+ * moves exchange a one with a zero, which keeps the count and favours no place. */
+static void exchange_bits(sls *s, uint32_t input, sls_id id, const sls_node *count)
+{
+    arena *a = &s->values;
+    uint32_t width = count->bits.width;
+    uint32_t ones = num_count_ones(num_slice(a, sls_number(s, id), count->bits.low, width));
+    for (uint32_t tries = 0; tries < MAX_TRIES && ones > 0 && ones < width; tries++) {
+        num now = sls_number(s, id);
+        num one = num_shift_left(a, NUM_ONE, place_of_digit(s, count, now, true, ones));
+        num zero = num_shift_left(a, NUM_ONE, place_of_digit(s, count, now, false, width - ones));
+        num next = num_add(a, num_sub(a, now, one), zero);
+        s->work += 8 + width / 8;
+        if (set_holds(s->inputs[input].usual, next))
+            try_value(s, id, value_number(next));
+    }
+}
+
 static void resample(sls *s, void *argument)
 {
     uint32_t input = *(const uint32_t *)argument;
     sls_id id = s->graph->inputs.items[input].node;
-    if (sls_at(s, id)->is_string)
+    if (sls_at(s, id)->is_string) {
         try_value(s, id, sls_draw_input(s, input));
-    else
-        resample_number(s, input, id);
+        return;
+    }
+    resample_number(s, input, id);
+    const sls_node *count = count_of_ones_in(s, id, true);
+    if (count && num_sign(sls_number(s, id)) >= 0)
+        exchange_bits(s, input, id, count);
 }
 
 void sls_resample(sls *s, uint32_t input)
