@@ -215,6 +215,8 @@ typedef struct {
     work_quota quota;
     rng *random;    /* or null */
     term objective; /* encoded, or NO_TERM */
+    /* The counter of rounds on products at which the check gives up, over all its turns; or 0. */
+    uint64_t last_product_round;
     arena *numbers; /* for the next */
     local_minimum minimum;
     const char *reason; /* for ANSWER_UNKNOWN */

@@ -136,6 +136,12 @@ static bool is_out_of_work(engine *e, const engine_request *q)
     return env_spend(e->env, 1) || quota_is_spent(e->env, q->quota);
 }
 
+static bool is_last_product_round(const engine *e, const engine_request *q)
+{
+    return q->last_product_round > 0 &&
+           e->env->counters.arith_product_rounds >= q->last_product_round;
+}
+
 /* Beside the e-graph, the core stops after `*pause` ticks, and ever less often, to take in the
  * congruences that conflicts keep using. ANSWER_UNKNOWN then means that it should be called again.
  */
@@ -198,7 +204,10 @@ static answer search_for_candidates(engine *e, engine_request *q, number_splits 
         choose_numbers(e, q);
         if (e->plugins[EXTENSION_PRODUCTS].methods && !e->graph && is_model_anyway(e, q))
             return ANSWER_SAT;
+        uint64_t rounds = e->env->counters.arith_product_rounds;
         if (!accept_candidate(e)) {
+            if (e->env->counters.arith_product_rounds > rounds && is_last_product_round(e, q))
+                e->gave_up = "nonlinear arithmetic: the lemmas did not converge";
             note_splits(e, splits);
             continue;
         }

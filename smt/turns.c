@@ -6,6 +6,15 @@
 
 #include <stdlib.h>
 
+/* The turns share these rounds. If each had its own, the last would repeat them all, on a tableau
+ * that the others have filled with lemmas. */
+static void allow_product_rounds(check_call *c)
+{
+    const env *e = c->solver->env;
+    c->request.last_product_round =
+        e->counters.arith_product_rounds + (uint64_t)e->options.arith_product_rounds + 1;
+}
+
 /* ---- Words and characters ---- */
 
 static void search_words(void *call)
@@ -108,6 +117,8 @@ static void search_with_rival(check_call *c)
         if (has_given_up && c->has_given_up)
             return;
         c->has_given_up |= has_given_up;
+        if (has_given_up)
+            allow_product_rounds(c);
         swap_engines(c);
         c->turn = c->has_given_up ? (work_quota){0} : next_turn(c);
     }
@@ -272,5 +283,6 @@ void run_check_in_turns(void *argument)
             s->flat = flat_solver_new(s->pool, s->terms);
     }
     c->request.quota = quota_of(s->env, s->work_limit);
+    allow_product_rounds(c);
     search_in_turns(c);
 }

@@ -80,6 +80,14 @@ class Effort(unittest.TestCase):
         self.assertEqual((status, ends(found)[name]), (0, wanted))
         self.assertLess(work, LITTLE_WORK)
 
+    def test_the_turns_of_a_check_share_its_rounds_of_lemmas(self):
+        script = """(declare-const x Int) (declare-const y Int)
+                    (assert (= (* x x) (* 2 y y))) (assert (> x 0)) (check-sat)"""
+        done = subprocess.run([os.environ["SONDE"], "-e", script, "--stats=json", "--option",
+                               "arith.product-rounds=100"], capture_output=True, text=True)
+        self.assertEqual(done.stdout, "unknown\n")
+        self.assertLessEqual(json.loads(done.stderr.splitlines()[-1])["arith.product-rounds"], 101)
+
     def test_a_sum_of_products_is_bounded_by_its_ranges(self):
         self.assert_bounds("record L { n: int in 1..30, cents: int in 5..9000 }\n"
                            "ls: list(1..12) of L\ntotal: int\n"
