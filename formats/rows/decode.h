@@ -32,6 +32,9 @@ typedef struct {
     map element_numbers; /* by the hash of a name and its sort */
     map element_names;   /* indices into `names`, by sort and number */
     uint32_t next_element;
+    /* The declared ends of integers. They are looked for when a cell first needs them. */
+    bool knows_ends;
+    map lows, highs;
     uint32_t next_member; /* where in a record to look first */
 } decoder;
 

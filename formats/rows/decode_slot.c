@@ -3,10 +3,12 @@
 #include "formats/rows/decode_slot.h"
 
 #include "base/escape.h"
+#include "base/num_bits.h"
 #include "formats/rows/json.h"
 #include "terms/bitvectors.h"
 #include "terms/datatypes.h"
 #include "terms/strings.h"
+#include "terms/walk.h"
 
 #include <stdlib.h>
 
@@ -252,6 +254,9 @@ static decode_status decode_truth(decoder *d, sort s, const datum *given, value 
 static decode_status decode_numeric(decoder *d, sort s, const datum *given, value *result)
 {
     *result = value_number(NUM_ZERO);
+    noted_value digits;
+    if (s == SORT_INT && notation_bits(&d->values, given, &digits))
+        return accept_reading(d, given, digits, &result->number);
     decode_status status = read_number(d, given, s == SORT_INT, &result->number);
     if (status == DECODE_OK && s == SORT_INT && !num_is_int(result->number))
         return decode_fault(d, DECODE_WRONG, given, "is not a whole number");
@@ -261,11 +266,7 @@ static decode_status decode_numeric(decoder *d, sort s, const datum *given, valu
 static decode_status decode_bits(decoder *d, sort s, const datum *given, value *result)
 {
     uint32_t width = sort_width(d->problem->terms, s);
-    noted_value digits;
-    *result = value_number(NUM_ZERO);
-    decode_status status = notation_bits(&d->values, given, &digits)
-                               ? accept_reading(d, given, digits, &result->number)
-                               : decode_numeric(d, SORT_INT, given, result);
+    decode_status status = decode_numeric(d, SORT_INT, given, result);
     if (status != DECODE_OK || (num_sign(result->number) >= 0 && num_bits(result->number) <= width))
         return status;
     decode_fault(d, DECODE_WRONG, given, "is not an unsigned number of ");
@@ -308,6 +309,59 @@ static decode_status decode_decimal(decoder *d, uint32_t places, const datum *gi
     return DECODE_WRONG;
 }
 
+static void find_declared_ends(decoder *d)
+{
+    const term_store *ts = d->problem->terms;
+    pool *scratch = pool_new(d->pool);
+    walker walk = walker_in(scratch, ts);
+    vec_each (c, &d->problem->constraints) {
+        if (!c->declared)
+            continue;
+        walker_add(&walk, c->formula);
+        for (term t; (t = walker_next(&walk)) != NO_TERM;) {
+            if (kind_of(ts, t) != TERM_LE)
+                continue;
+            term below = term_arg(ts, t, 0), above = term_arg(ts, t, 1);
+            if (kind_of(ts, below) == TERM_NUMBER)
+                map_put(d->pool, &d->lows, above, below);
+            else if (kind_of(ts, above) == TERM_NUMBER)
+                map_put(d->pool, &d->highs, below, above);
+        }
+    }
+    pool_free(scratch);
+    d->knows_ends = true;
+}
+
+/* Whether `n` is above the variable's range, but within it as two's complement: of the range's own
+ * width, or of a greater one in whole bytes. */
+static bool may_be_negative_bits(decoder *d, term variable, num n)
+{
+    if (!d->knows_ends)
+        find_declared_ends(d);
+    uint32_t ends[] = {map_get(&d->lows, variable), map_get(&d->highs, variable)};
+    if (ends[0] == MAP_NONE || ends[1] == MAP_NONE || num_sign(n) <= 0)
+        return false;
+    arena *a = &d->values;
+    num low = term_number_value(d->problem->terms, ends[0]);
+    if (num_sign(low) >= 0 || !num_less(term_number_value(d->problem->terms, ends[1]), n))
+        return false;
+    uint32_t width = num_bits(n), own = num_bits(num_bit_not(a, low)) + 1;
+    num complement = num_bit_xor(a, n, num_wrap(a, NUM_MINUS_ONE, width));
+    return (width == own || (width > own && width % 8 == 0)) &&
+           !num_less(num_bit_not(a, complement), low);
+}
+
+static decode_status decode_integer(decoder *d, term variable, const datum *given, value *result)
+{
+    noted_value digits;
+    if (notation_bits(&d->values, given, &digits) && !digits.fault &&
+        may_be_negative_bits(d, variable, digits.number))
+        return decode_fault(d, DECODE_AMBIGUOUS, given,
+                            "is ambiguous: it could be too high, or the bits of a negative number; "
+                            "write it in decimal, or with a minus sign");
+    return decode_numeric(d, SORT_INT, given, result);
+}
+
 decode_status decode_slot(decoder *d, uint32_t index, const datum *given, value *result)
 {
     const slot *s = &d->problem->slots.items[index];
@@ -317,6 +371,8 @@ decode_status decode_slot(decoder *d, uint32_t index, const datum *given, value 
     if (s->kind >= SLOT_DATE && s->kind <= SLOT_DATETIME)
         return accept_reading(d, given, notation_calendar(given, s->kind, d->dates),
                               &result->number);
+    if (s->kind == SLOT_PLAIN && sort_of(d->problem->terms, s->variable) == SORT_INT)
+        return decode_integer(d, s->variable, given, result);
     if (s->kind != SLOT_ENUM)
         return decode_value(d, sort_of(d->problem->terms, s->variable), given, result);
     uint32_t label;

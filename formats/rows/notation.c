@@ -247,12 +247,16 @@ bool notation_bits(arena *a, const datum *given, noted_value *result)
     if (given->kind != DATUM_CELL && given->kind != DATUM_STRING)
         return false;
     scanner s = open_text(given);
+    bool negative = !scanner_accept(&s, "+") && scanner_accept(&s, "-");
     if (!scanner_accept(&s, "0") && !scanner_accept(&s, "#"))
         return false;
     uint32_t step = accept_word(&s, "x", 1) ? 4 : accept_word(&s, "b", 1) ? 1 : 0;
-    if (step > 0)
-        *result = read_bit_digits(a, &s, step);
-    return step > 0;
+    if (step == 0)
+        return false;
+    *result = read_bit_digits(a, &s, step);
+    if (negative && !result->fault)
+        result->number = num_neg(a, result->number);
+    return true;
 }
 
 void notation_observe(arena *a, const datum *cell, column_habits *column)

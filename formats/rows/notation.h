@@ -28,8 +28,8 @@ typedef struct {
 
 noted_value notation_number(arena *a, const datum *given, number_hints hints);
 
-/* A number in hexadecimal or binary: 0x1f, #x1f, 0b101 or #b101. False if the text does not start
- * as one does. */
+/* A number in hexadecimal or binary: 0x1f, #x1f, 0b101 or #b101, perhaps with a sign. False if the
+ * text does not start as one does. */
 bool notation_bits(arena *a, const datum *given, noted_value *result);
 
 /* `kind` is SLOT_DATE, SLOT_TIME or SLOT_DATETIME. */

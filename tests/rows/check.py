@@ -228,6 +228,20 @@ class Check(unittest.TestCase):
         self.assertEqual(breaks("a, A: int", '{"A": 1}'), [["a"]])
         self.assertIn("no column 'a'", check("a, A: int", "A\n1\n", "--vars", "a")[2])
 
+    def test_integers_may_be_hexadecimal_or_binary(self):
+        rules = "a: u8  b: i16  c: optional int"
+        for rows in ("a,b,c\n0b1_0010,-0x5,0XdeadBEEF\n",
+                     '{"a": "#x12", "b": "-0b101", "c": "0xdeadbeef"}'):
+            status, (row,), _ = check(rules, rows, "--all")
+            self.assertEqual((status, row["a"], row["b"], row["c"]), (0, 18, -5, 0xdeadbeef))
+        self.assertEqual(breaks(rules, "a,b,c\n0x100,0x7fff,\n1,0x10000,\n"), [["a"], ["b"]])
+
+    def test_the_bits_of_a_negative_number_are_not_guessed_at(self):
+        for cell in "0xFFFB", "0x8000", "0xFFFFFFFB":
+            status, _, notes = check("b: optional i16", f"b\n{cell}\n")
+            self.assertEqual(status, 2)
+            self.assertIn("the bits of a negative number", notes)
+
     def test_json_values_have_their_types(self):
         for kind, good, bad in [
             ("real", ['25', '"25"', '"-1/3"', '"1.250"', '1.250', '1E+15'],
