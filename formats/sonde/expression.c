@@ -341,6 +341,26 @@ static expression *read_operand(expression_parser *p)
     return read_suffixes(p, read_primary(p));
 }
 
+/* `x > 1 & x < 5` is the chain `x > (1 & x) < 5`, which is hardly ever what its author means. */
+static void refuse_bare_links(const expression_parser *p, const expression *chain)
+{
+    for (uint32_t i = 1; i + 1 < chain->count; i++) {
+        const expression *middle = chain->operands[i];
+        if (middle->kind != SYNTAX_BITWISE || middle->first != middle->operands[0]->first ||
+            strength_of(middle->token) == BINDS_SHIFT)
+            continue;
+        const char *symbol = middle->token->text;
+        env_fail_at(p->in->env, FAILURE_INPUT, middle->token->where,
+                    "'%s' binds tighter than a comparison; to join conditions, write %s; if "
+                    "the chain is meant, write (%s)",
+                    symbol,
+                    *symbol == '&'   ? "'and'"
+                    : *symbol == '|' ? "'or'"
+                                     : "(...) != (...)",
+                    expression_words(p->in, middle));
+    }
+}
+
 static expression *read_run(expression_parser *p, expression *first, strength binds)
 {
     static const syntax_kind kinds[] = {
@@ -363,6 +383,8 @@ static expression *read_run(expression_parser *p, expression *first, strength bi
         add(p, run, read_at(p, binds == BINDS_POWER ? BINDS_NEGATE : binds + 1));
         run->operands[run->count - 1]->joint = joint;
     }
+    if (binds == BINDS_COMPARE)
+        refuse_bare_links(p, run);
     return finish(p, run);
 }
 

@@ -185,6 +185,58 @@ static void read_number(tokenizer *t, lexeme *token)
     token->places = places < 0 ? 0 : (uint32_t)places;
 }
 
+static bool is_one_of(char c, const char *choices)
+{
+    return c != '\0' && strchr(choices, c) != NULL;
+}
+
+/* How many of the characters from `from` on are among these. */
+static size_t run_length(const scanner *s, size_t from, const char *choices)
+{
+    size_t end = from;
+    while (is_one_of(scanner_peek(s, end), choices))
+        end++;
+    return end - from;
+}
+
+static bool word_ends_at(const scanner *s, size_t at)
+{
+    char c = scanner_peek(s, at);
+    return !is_ascii_digit(c) && !is_letter((unsigned char)c);
+}
+
+/* What follows a number in C and in Verilog. */
+static void refuse_foreign_ending(const tokenizer *t, const lexeme *number)
+{
+    const scanner *s = &t->text;
+    size_t suffix = run_length(s, 0, "uUlL");
+    if (suffix > 0 && word_ends_at(s, suffix))
+        refuse(t, s->where, "a number has no size of its own; leave out the '%.*s'", (int)suffix,
+               s->at);
+    if (num_is_zero(number->number) && (comes_next(s, "o0") || comes_next(s, "O0")))
+        refuse(t, number->where, "there are no octal numbers; write 0o17 as 15, 0xf or 0b1111");
+    if (scanner_peek(s, 0) == '\'' &&
+        is_one_of(scanner_peek(s, 1 + run_length(s, 1, "sS")), "bodhBODH"))
+        refuse(t, number->where, "a number has no width; write 8'hFF as 0xFF, and 2'b10 as 0b10");
+}
+
+/* SMT-LIB's `#xff` would be a comment, so it is refused where an operand is due. */
+static void refuse_smtlib_number(const tokenizer *t, const lexeme *previous)
+{
+    if (!previous || previous->kind != LEXEME_SYMBOL || is_one_of(*previous->text, ")]};%."))
+        return;
+    scanner s = t->text;
+    scanner_skip(&s, run_length(&s, 0, " \t"));
+    size_t digits = comes_next(&s, "#x")   ? run_length(&s, 2, "0123456789abcdefABCDEF")
+                    : comes_next(&s, "#b") ? run_length(&s, 2, "01")
+                                           : 0;
+    bool may_end_line = is_one_of(*previous->text, "([{,");
+    if (digits > 0 && word_ends_at(&s, 2 + digits) &&
+        (!may_end_line || is_one_of(scanner_peek(&s, 2 + digits), ",)]}")))
+        refuse(t, s.where, "'#' starts a comment; for a number, write 0%.*s",
+               (int)(digits < LONGEST_QUOTE ? digits : LONGEST_QUOTE) + 1, s.at + 1);
+}
+
 static void read_numeric(tokenizer *t, lexeme *token)
 {
     if (comes_next(&t->text, "0000-00-0") || comes_next(&t->text, "0000-0-0")) {
@@ -194,6 +246,7 @@ static void read_numeric(tokenizer *t, lexeme *token)
         token->number = num_of(read_clock(t));
     } else {
         read_number(t, token);
+        refuse_foreign_ending(t, token);
     }
 }
 
@@ -282,6 +335,7 @@ static bool is_reserved(const char *word)
 static lexeme read_token(tokenizer *t, const lexeme *previous)
 {
     scanner before = t->text;
+    refuse_smtlib_number(t, previous);
     skip_space(&t->text);
     const char *start = t->text.at;
     lexeme token = {.where = t->text.where,
