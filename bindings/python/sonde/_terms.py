@@ -129,6 +129,8 @@ class Term:
     __rmul__ = __mul__
 
     def __truediv__(self, other: Operand) -> Term:
+        if self._type.width or isinstance(other, Term) and other._type.width:
+            raise TypeError("a bit-vector has no exact quotient: write // or signed_div")
         return _Node("div", REAL, (_number(self), _number(_divisor(other))))
 
     def __rtruediv__(self, other: Operand) -> Term:
