@@ -68,7 +68,7 @@ static void check_sorts(sonde *s, const named_bits_op *op, const term *operands,
         if ((letter == 'V' || letter == 'W') && !sort_is_bits(s->terms, found))
             api_reject_sort(s, *t, "BitVec");
         if (letter == 'W' && found != sort_of(s->terms, *operands))
-            api_reject_sort(s, *t, "like the one before it");
+            api_reject_unlike(s, *t, *operands);
     }
 }
 
@@ -80,7 +80,8 @@ static term apply_to_bits(sonde *s, const named_call *call, const named_bits_op 
     uint32_t indices[2] = {0};
     for (uint32_t i = 0; i < call->index_count; i++) {
         if (call->indices[i] > INT32_MAX)
-            api_fail(s, "an index may be at most %d", INT32_MAX);
+            api_fail(s, "an index of '%s' must be from 0 to %d, not %td", op->name, INT32_MAX,
+                     (ptrdiff_t)call->indices[i]);
         indices[i] = (uint32_t)call->indices[i];
     }
     return bits_call_build(

@@ -32,7 +32,9 @@ static void note_declared_ranges(problem_builder *pb, term declaration)
 /* The term serves invalid rows too, so it gets the room that those need. */
 static problem_builder *builder_for_call(sonde *s)
 {
-    problem_builder *pb = builder_new(s->call_pool = pool_new(s->pool), s->terms, NULL, 0);
+    problem *limits = pool_make(s->call_pool = pool_new(s->pool), problem);
+    *limits = problem_in(s->call_pool, s->terms);
+    problem_builder *pb = builder_new(s->call_pool, s->terms, limits, 0);
     pb->spare_elements = 1;
     vec_each (c, &s->stated.problem.constraints)
         if (c->declared)
@@ -54,9 +56,15 @@ static symbolic apply_symbol(problem_builder *pb, const char *name, symbolic a, 
 
 term api_lower_bitwise(sonde *s, const char *name, const term *operands, uint32_t count)
 {
+    term last = operands[count - 1];
+    if (count == 2 && !strchr("&|^", *name) && kind_of(s->terms, last) == TERM_NUMBER &&
+        num_sign(term_number_value(s->terms, last)) < 0)
+        api_fail(s, "the second operand of '%s' cannot be negative", name);
     problem_builder *pb = builder_for_call(s);
     symbolic a = symbolic_integer(pb, operands[0]), b = symbolic_integer(pb, operands[count - 1]);
     symbolic result = apply_symbol(pb, name, a, b);
+    vec_each (limit, &pb->problem->room_limits)
+        stated_add(&s->stated, (api_statement){STATED_ROOM, limit->holds, .limit = *limit});
     term t = api_only_where(s, result.defined, *result.parts);
     api_free_call_pool(s);
     return t;

@@ -148,7 +148,7 @@ static inline term operand(sonde *s, operand_kind kind, sonde_term handle, term 
     if (kind == OF_STRINGS && found != SORT_STRING)
         api_reject_sort(s, t, "String");
     if (kind == OF_ONE_SORT && first != NO_TERM && found != sort_of(s->terms, first))
-        api_reject_sort(s, t, "like the one before it");
+        api_reject_unlike(s, t, first);
     if (kind == OF_ONE_SORT && kind_of_sort(s->terms, found) == SORT_KIND_FUNCTION)
         api_reject_sort(s, t, "other than a function");
     return t;

@@ -300,3 +300,11 @@ void api_reject_sort(sonde *s, term t, const char *expected)
     smtlib_write_sort(found, s->terms, sort_of(s->terms, t));
     api_fail(s, "expected a term of sort %s, found %s", expected, text_string(found));
 }
+
+void api_reject_unlike(sonde *s, term t, term before)
+{
+    text *expected = api_start_text(s);
+    smtlib_write_sort(expected, s->terms, sort_of(s->terms, before));
+    text_add(expected, " like the one before it");
+    api_reject_sort(s, t, text_string(expected));
+}

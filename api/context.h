@@ -191,6 +191,7 @@ sonde_status api_give_up(sonde *s, const char *reason);
 uint32_t api_stamp_of_older(const sonde *s, term t);
 _Noreturn void api_reject_handle(sonde *s, sonde_term handle);
 _Noreturn void api_reject_sort(sonde *s, term t, const char *expected);
+_Noreturn void api_reject_unlike(sonde *s, term t, term before);
 
 static inline sonde_term api_handle(const sonde *s, term t)
 {
@@ -306,6 +307,9 @@ void api_require_unsat(sonde *s);
 const slot *api_slot_named(sonde *s, const char *name);
 const field *api_field_named(sonde *s, const char *name);
 const field *api_require_field(sonde *s, const char *name);
+
+/* Whether a newer variable has the name of this field. */
+bool api_is_hidden(sonde *s, uint32_t index);
 
 /* Its variable; but for a decimal, the Real that it stands for and not its count of units. */
 term api_term_of_slot(sonde *s, const slot *found);

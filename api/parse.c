@@ -13,6 +13,7 @@ const char *stated_read(const stated *st, problem *read, pool *memory, const cha
                  "expected .sonde or SMT-LIB, found %s: run a command on it",
                  of == LANGUAGE_DIMACS ? "DIMACS" : "Lustre");
     *read = problem_in(memory, st->problem.terms);
+    read->room = st->problem.room;
     vec_append(memory, &read->slots, st->problem.slots.items, st->problem.slots.count);
     read_problem(read, of, source, length, spare_elements);
     arena kept = arena_in(memory);

@@ -180,15 +180,23 @@ void api_write_key(text *out, const char *name)
     text_add_char(out, ':');
 }
 
-void api_write_row(text *out, const problem *p, const value *row)
+/* `named` is the context whose variables these are, or null. */
+static void write_fields(text *out, const problem *p, const value *row, sonde *named)
 {
     text_add_char(out, '{');
     vec_each (f, &p->fields) {
+        if (named && api_is_hidden(named, (uint32_t)(f - p->fields.items)))
+            continue;
         cell content = cell_field(p, f, row);
         api_write_key(out, f->name);
         cell_write_json(out, &content, false);
     }
     text_add_char(out, '}');
+}
+
+void api_write_row(text *out, const problem *p, const value *row)
+{
+    write_fields(out, p, row, NULL);
 }
 
 const char *sonde_get_json(sonde *s, const char *name)
@@ -205,7 +213,7 @@ const char *sonde_get_json(sonde *s, const char *name)
         cell c = cell_field(p, &p->fields.items[api_require_field(s, name) - own_fields], row);
         cell_write_json(api_start_text(s), &c, false);
     } else {
-        api_write_row(api_start_text(s), p, row);
+        write_fields(api_start_text(s), p, row, s);
     }
     return text_string(&s->returned);
 }

@@ -10,7 +10,8 @@ stated_mark stated_here(const stated *st)
                          p->target_frequencies.count,
                          p->phrases.count,
                          st->log.count,
-                         st->preferred.count};
+                         st->preferred.count,
+                         p->room_limits.count};
 }
 
 void stated_rewind(stated *st, const stated_mark *mark)
@@ -26,6 +27,7 @@ void stated_rewind(stated *st, const stated_mark *mark)
         if (vec_last(&st->log).kind == STATED_TEXT)
             pool_free(vec_last(&st->log).memory);
     problem_keep_phrases(p, mark->phrases);
+    p->room_limits.count = mark->room_limits;
     p->slots.count = mark->slots;
     p->fields.count = mark->fields;
     p->constraints.count = mark->constraints;
@@ -68,6 +70,8 @@ void stated_add(stated *st, api_statement said)
         problem_add_variable(p, said.term);
     } else if (said.kind == STATED_CONSTRAINT) {
         vec_push(p->pool, &p->constraints, (constraint){.formula = said.term, .name = said.words});
+    } else if (said.kind == STATED_ROOM) {
+        vec_push(p->pool, &p->room_limits, said.limit);
     } else if (said.kind == STATED_PREFERENCE) {
         add_preference(st, (preference){said.term, num_of(said.weight)}, said.words);
     } else {
@@ -87,6 +91,7 @@ void stated_adopt(stated *st, problem *read, const char *source)
     vec_append(p->pool, &p->constraints, read->constraints.items, read->constraints.count);
     vec_append(p->pool, &p->target_frequencies, read->target_frequencies.items,
                read->target_frequencies.count);
+    vec_append(p->pool, &p->room_limits, read->room_limits.items, read->room_limits.count);
     vec_each (said, &read->phrases)
         problem_add_phrase(p, said->formula, said->words);
     vec_each (o, &read->objectives) {
@@ -111,6 +116,10 @@ static void repeat_statement(stated *to, api_statement said, term_copier *copier
     said.term = term_copy(copier, said.term);
     if (said.kind == STATED_MINIMUM || said.kind == STATED_MAXIMUM)
         said.defined = term_copy(copier, said.defined);
+    if (said.kind == STATED_ROOM) {
+        said.limit.holds = said.term;
+        said.limit.number = term_copy(copier, said.limit.number);
+    }
     stated_add(to, said);
 }
 

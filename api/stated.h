@@ -17,6 +17,7 @@ typedef enum {
     STATED_MAXIMUM,
     STATED_PREFERENCE,
     STATED_TEXT,
+    STATED_ROOM, /* that the lowering of a bit operator has left */
 } statement_kind;
 
 typedef struct {
@@ -26,6 +27,7 @@ typedef struct {
     union {
         term defined;   /* when the number has a value */
         int64_t weight; /* of a preference */
+        room_limit limit;
         struct {
             pool *memory;        /* of the text, and its names and fields */
             uint32_t slot_count; /* that it has added */
@@ -42,6 +44,7 @@ typedef struct {
 /* How much has been stated. */
 typedef struct {
     uint32_t slots, fields, constraints, objectives, target_frequencies, phrases, log, preferred;
+    uint32_t room_limits;
 } stated_mark;
 
 stated_mark stated_here(const stated *st);

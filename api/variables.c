@@ -49,6 +49,12 @@ const field *api_field_named(sonde *s, const char *name)
     return found == MAP_NONE ? NULL : &s->stated.problem.fields.items[found];
 }
 
+bool api_is_hidden(sonde *s, uint32_t index)
+{
+    const field *f = &s->stated.problem.fields.items[index];
+    return api_field_named(s, f->name) != f;
+}
+
 const field *api_require_field(sonde *s, const char *name)
 {
     const field *found = api_field_named(s, name);
@@ -143,6 +149,19 @@ void api_write_types(text *out, const problem *p)
     write_members(out, p, p->fields.items, p->fields.count);
 }
 
+static void write_visible_types(text *out, sonde *s)
+{
+    const problem *p = &s->stated.problem;
+    text_add_char(out, '{');
+    for (uint32_t i = 0; i < p->fields.count; i++) {
+        if (api_is_hidden(s, i))
+            continue;
+        api_write_key(out, p->fields.items[i].name);
+        write_type(out, p, &p->fields.items[i]);
+    }
+    text_add_char(out, '}');
+}
+
 const char *sonde_describe(sonde *s, const char *name)
 {
     RETURN_ON_FAILURE(s, NULL);
@@ -154,6 +173,6 @@ const char *sonde_describe(sonde *s, const char *name)
     else if (whole)
         write_type(out, &s->stated.problem, whole);
     else
-        api_write_types(out, &s->stated.problem);
+        write_visible_types(out, s);
     return text_string(out);
 }

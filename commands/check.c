@@ -8,8 +8,8 @@ typedef struct {
     session *session;
     row_style style;
     given_rows *given;
-    sheet *sheet;   /* it dies with the layout */
-    uint32_t spare; /* of that layout */
+    sheet *sheet;          /* it dies with the layout */
+    uint32_t layout_count; /* when it was made */
     bool shows_lines, has_header;
     uint64_t bad_rows, undecided_rows, unshown_values;
     vec(cell) cells;
@@ -18,9 +18,9 @@ typedef struct {
 static const sheet *current_sheet(checker *c)
 {
     const given_rows *g = c->given;
-    if (c->sheet && c->spare == g->spare)
+    if (c->sheet && c->layout_count == g->layout_count)
         return c->sheet;
-    c->spare = g->spare;
+    c->layout_count = g->layout_count;
     c->sheet = sheet_new(g->layout.pool, c->style);
     sheet_add_fields(c->sheet, g->layout.problem, &g->fields);
     sheet_add_note(c->sheet, "row");

@@ -81,6 +81,7 @@ struct session {
     bool wants_stats;        /* the program prints the counters; add your own with `note` */
     uint32_t operand_count;  /* -e TEXT counts as the first */
     uint32_t spare_elements; /* for `session_problem` to give each list; see formats/sonde/read.h */
+    uint32_t room;           /* likewise for bit operators, if it is more than the usual */
 
     void *state;          /* the command's own, for `resume` */
     const char *conflict; /* if the problem has no solution: a line for each rule in conflict */

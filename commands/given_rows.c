@@ -2,6 +2,8 @@
 
 #include "formats/sonde/token.h"
 
+#include <inttypes.h>
+
 enum { GROWTHS_PER_ROW = 8, ROWS_PER_PROGRESS = 1024 };
 
 static void lay_out(given_rows *g, pool *p, const problem *of)
@@ -10,6 +12,7 @@ static void lay_out(given_rows *g, pool *p, const problem *of)
         pool_free(g->layout.pool);
     g->layout = (row_layout){p, of, decoder_in(p, of), judge_new(p, of),
                              pool_array(p, value, of->slots.count + 1)};
+    g->layout_count++;
     g->layout.decoder.dates = g->dates;
     g->layout.decoder.decimal_mark = g->decimal_mark;
     g->layout.decoder.strangers = &g->strangers;
@@ -27,25 +30,53 @@ static void reread(void *argument)
     r->result = session_problem_again(r->session, r->pool);
 }
 
-/* Lowers the problem again with longer lists, so that a row with too many elements can be judged on
- * its other constraints too. False if that would pass the limit on size. */
+/* Lowers the problem again, as the session now says. False if that would pass a limit on size. */
+static bool lay_out_again(given_rows *g)
+{
+    session *s = g->session;
+    rereading r = {s, pool_new(s->pool), NULL};
+    if (!env_protect(s->env, reread, &r)) {
+        if (s->env->failure.kind != FAILURE_INPUT)
+            env_fail_again(s->env);
+        pool_free(r.pool);
+        return false;
+    }
+    lay_out(g, r.pool, r.result);
+    return true;
+}
+
+/* Makes lists longer, so that a row with too many elements can be judged on its other constraints
+ * too. */
 static bool make_room(given_rows *g, uint32_t excess)
 {
     session *s = g->session;
     if (excess >= g->refused_spare - g->spare)
         return false;
     s->spare_elements = g->spare + excess;
-    rereading r = {s, pool_new(s->pool), NULL};
-    if (!env_protect(s->env, reread, &r)) {
-        if (s->env->failure.kind != FAILURE_INPUT)
-            env_fail_again(s->env);
-        pool_free(r.pool);
+    if (!lay_out_again(g)) {
         g->refused_spare = s->spare_elements;
+        s->spare_elements = g->spare;
         return false;
     }
     g->spare = s->spare_elements;
-    lay_out(g, r.pool, r.result);
     return true;
+}
+
+/* Likewise for the operands of bit operators. The room grows in few steps, as each is costly. */
+static bool widen_operators(given_rows *g, uint32_t wanted)
+{
+    session *s = g->session;
+    uint32_t before = g->layout.problem->room, room = before;
+    while (room < wanted)
+        room *= 2;
+    if (room == before || room >= g->refused_room)
+        return false;
+    s->room = room;
+    if (lay_out_again(g))
+        return true;
+    g->refused_room = room;
+    s->room = before;
+    return false;
 }
 
 /* The first slot of an optional or a list is named as in `present(r.note)`. */
@@ -108,23 +139,37 @@ static decode_status decode_row(given_rows *g, const datum *record, bool may_gro
     return DECODE_OK;
 }
 
-/* Fills in `breaks`. Null if the row has an ambiguous value. */
-static const row_faults *find_breaks(given_rows *g, const datum *record)
+/* Null if the row has an ambiguous value. */
+static const row_faults *decode_and_judge(given_rows *g, const datum *record)
 {
     decode_status status = DECODE_TOO_LONG;
     for (int attempt = 0; status == DECODE_TOO_LONG; attempt++)
         status = decode_row(g, record, attempt < GROWTHS_PER_ROW);
-    if (status == DECODE_AMBIGUOUS)
+    return status == DECODE_AMBIGUOUS ? NULL : judge_row(g->layout.judge, g->layout.row, g->known);
+}
+
+static const char *label_of_constraint(given_rows *g, uint32_t index)
+{
+    g->label.length = 0;
+    constraint_write_label(&g->label, &g->layout.problem->constraints.items[index]);
+    return arena_string(&g->layout.decoder.values, g->label.bytes, g->label.length);
+}
+
+/* Fills in `breaks`. Null if the row has an ambiguous value. */
+static const row_faults *find_breaks(given_rows *g, const datum *record)
+{
+    const row_faults *v = decode_and_judge(g, record);
+    while (v && widen_operators(g, v->wanted_room))
+        v = decode_and_judge(g, record);
+    if (!v)
         return NULL;
-    const row_faults *v = judge_row(g->layout.judge, g->layout.row, g->known);
-    for (uint32_t i = 0; i < v->broken.count; i++) {
-        const constraint *broken = &g->layout.problem->constraints.items[v->broken.items[i]];
-        g->label.length = 0;
-        constraint_write_label(&g->label, broken);
-        const char *label =
-            arena_string(&g->layout.decoder.values, g->label.bytes, g->label.length);
-        vec_push(g->session->pool, &g->breaks, cell_text(label));
-    }
+    vec_each (broken, &v->broken)
+        vec_push(g->session->pool, &g->breaks, cell_text(label_of_constraint(g, *broken)));
+    vec_each (rule, &v->out_of_room)
+        if (g->unjudged_count++ < PLACES_SHOWN)
+            note_at(g->session, record->where,
+                    "warning: a value is too far outside its range to judge %s",
+                    label_of_constraint(g, *rule));
     return v;
 }
 
@@ -288,6 +333,7 @@ given_rows *given_rows_open(session *s, const problem *p, bool may_grow)
                       .unreadable = text_in(s->pool),
                       .strangers = {.pool = s->pool},
                       .refused_spare = may_grow ? UINT32_MAX : s->spare_elements,
+                      .refused_room = may_grow ? UINT32_MAX : 0,
                       .label = text_in(s->pool)};
     g->dates =
         flag_given(s, "--dates") ? DATES_DAY_FIRST + flag_choice(s, "--dates", 0) : DATES_UNKNOWN;
@@ -303,6 +349,9 @@ void given_rows_close(given_rows *g)
 {
     session *s = g->session;
     note_skipped(s, record_reader_skipped(g->reader, s->pool));
+    if (g->unjudged_count > PLACES_SHOWN)
+        note(s, "%" PRIu64 " times, a value was too far outside its range to judge a rule",
+             g->unjudged_count);
     vec_each (key, &g->strangers.names)
         note(s, "the key '%s' names no variable, and is ignored", *key);
 }

@@ -37,7 +37,8 @@ typedef struct {
     session *session;
     index_vec fields; /* that are read */
     row_layout layout;
-    uint32_t spare; /* elements beyond the declared sizes of lists; it changes with the layout */
+    uint32_t spare;        /* elements beyond the declared sizes of lists */
+    uint32_t layout_count; /* it changes with the layout */
     uint64_t count, ambiguous_count;
 
     /* Of the current row, which is in the layout: */
@@ -53,13 +54,16 @@ typedef struct {
     char decimal_mark;
     bool is_json, may_be_empty, has_noted_accents;
     strange_keys strangers;
-    name_vec columns;       /* of all variables, those of `fields` first */
-    uint32_t refused_spare; /* no layout has so much */
+    name_vec columns;        /* of all variables, those of `fields` first */
+    uint32_t refused_spare;  /* no layout has so much */
+    uint32_t refused_room;   /* likewise for bit operators */
+    uint64_t unjudged_count; /* of rules in rows, for lack of that room */
     text label;
 } given_rows;
 
-/* Reads --vars, --dates, --decimal and the header. If `may_grow`, a row with too long a list gets a
- * new layout, from the first operand; otherwise that list is unreadable. */
+/* Reads --vars, --dates, --decimal and the header. If `may_grow`, a row with too long a list or too
+ * wide a number gets a new layout, from the first operand. Otherwise that list is unreadable, and
+ * the bit operators on that number are not judged. */
 given_rows *given_rows_open(session *s, const problem *p, bool may_grow);
 
 /* False at the end. A row with an ambiguous value is reported, counted and passed over. */

@@ -80,6 +80,8 @@ static problem *read_operand(const session *s, pool *p, term_store *ts)
     const session_operand *in = s->operands[0];
     problem *result = pool_make(p, problem);
     *result = problem_in(p, ts);
+    if (s->room > result->room)
+        result->room = s->room;
     if (in)
         read_problem(result, in->language, in->source.bytes, in->source.length, s->spare_elements);
     else

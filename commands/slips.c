@@ -198,7 +198,7 @@ static uint64_t show_rows(slip_survey *v, given_rows *g)
 {
     uint64_t unusable = 0;
     while (given_rows_next(g)) {
-        bool is_whole = g->faults->undecided.count == 0;
+        bool is_whole = g->faults->undecided.count == 0 && g->faults->out_of_room.count == 0;
         for (uint32_t i = 0; i < v->problem->fields.count; i++)
             is_whole &= g->known[i];
         if (is_whole)

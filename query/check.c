@@ -5,6 +5,7 @@
 #include "query/check.h"
 
 #include "base/sort.h"
+#include "query/room_limits.h"
 #include "smt/solver.h"
 #include "terms/build.h"
 
@@ -19,6 +20,7 @@ struct judge {
     term_map mentions; /* for each term, under the flags in `known` */
     bool *known;
     row_faults faults;
+    index_vec passed_limits; /* of room */
 };
 
 static void find_mentions(judge *j)
@@ -141,6 +143,68 @@ static void judge_open_constraints(judge *j, const value *row)
     sort_indices(j->faults.broken.items, j->faults.broken.count);
 }
 
+/* ---- Values that are far outside their ranges ---- */
+
+/* Only such a row can pass a limit of room that matters. In others, it reads a slot not in use. */
+static bool breaks_declaration(const judge *j)
+{
+    vec_each (i, &j->faults.broken)
+        if (j->problem->constraints.items[*i].declared)
+            return true;
+    return false;
+}
+
+static void want_room_for(judge *j, const room_limit *limit)
+{
+    num reached = model_number(j->model, limit->number);
+    num wanted = limit->is_exponent ? reached : num_of(num_bits(reached));
+    if (num_less(num_of(j->faults.wanted_room), wanted) && !num_less(num_of(MOST_ROOM), wanted))
+        j->faults.wanted_room = (uint32_t)wanted.top;
+}
+
+static bool lacks_room(judge *j, term formula)
+{
+    bool lacks = false;
+    walker_forget(&j->walk);
+    for (walker_add(&j->walk, formula); walker_next(&j->walk) != NO_TERM;)
+        continue;
+    vec_each (i, &j->passed_limits) {
+        const room_limit *limit = &j->problem->room_limits.items[*i];
+        if (room_limit_was_seen(&j->walk, limit)) {
+            lacks = true;
+            want_room_for(j, limit);
+        }
+    }
+    return lacks;
+}
+
+/* Takes back the verdict on each rule that rests on a limit which the row passes. */
+static void withdraw_verdicts(judge *j)
+{
+    const problem *p = j->problem;
+    j->passed_limits.count = 0;
+    for (uint32_t i = 0; i < p->room_limits.count; i++)
+        if (!model_holds(j->model, p->room_limits.items[i].holds))
+            vec_push(j->pool, &j->passed_limits, i);
+    if (j->passed_limits.count == 0)
+        return;
+    index_vec *broken = &j->faults.broken;
+    uint32_t next = 0, kept = 0;
+    for (uint32_t i = 0; i < p->constraints.count; i++) {
+        const constraint *c = &p->constraints.items[i];
+        bool is_broken = next < broken->count && broken->items[next] == i;
+        bool is_known = !(term_map_get(&j->mentions, c->formula, 0) & MENTIONS_UNKNOWN);
+        next += is_broken;
+        if (is_known && !c->structural && lacks_room(j, c->formula))
+            vec_push(j->pool, &j->faults.out_of_room, i);
+        else if (is_broken)
+            broken->items[kept++] = i;
+    }
+    broken->count = kept;
+}
+
+/* ---- A row ---- */
+
 const row_faults *judge_row(judge *j, const value *row, const bool *known)
 {
     const problem *p = j->problem;
@@ -154,7 +218,8 @@ const row_faults *judge_row(judge *j, const value *row, const bool *known)
         for (uint32_t at = f->slot; at < f->slot + f->slot_count && known[i]; at++)
             model_set(j->model, p->slots.items[at].variable, row[at]);
     }
-    j->faults.broken.count = j->faults.undecided.count = 0;
+    j->faults.broken.count = j->faults.undecided.count = j->faults.out_of_room.count = 0;
+    j->faults.wanted_room = 0;
     bool needs_solver = false;
     for (uint32_t i = 0; i < p->constraints.count; i++) {
         const constraint *c = &p->constraints.items[i];
@@ -166,6 +231,8 @@ const row_faults *judge_row(judge *j, const value *row, const bool *known)
         else
             vec_push(j->pool, &j->faults.broken, i);
     }
+    if (breaks_declaration(j))
+        withdraw_verdicts(j);
     if (needs_solver)
         judge_open_constraints(j, row);
     return &j->faults;

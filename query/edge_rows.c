@@ -8,6 +8,7 @@ enum { MAX_NOTES = 12 };
 
 typedef struct {
     uint32_t met, unproved, impossible, undecided;
+    uint32_t out_of_room; /* no row has been sought beyond the room of bit operators */
 } goal_tally;
 
 typedef struct {
@@ -37,12 +38,14 @@ static void note_summary(query *q, goal_tally goals, uint32_t row_count)
 {
     text line = text_in(query_pool(q));
     text_format(&line, "%u of %u goals met in %u %s", goals.met,
-                goals.met + goals.impossible + goals.undecided, row_count,
+                goals.met + goals.impossible + goals.undecided + goals.out_of_room, row_count,
                 row_count == 1 ? "row" : "rows");
     if (goals.unproved > 0)
         text_format(&line, ", %u of them perhaps not at the very edge", goals.unproved);
     if (goals.impossible > 0)
         text_format(&line, "; %u cannot be met", goals.impossible);
+    if (goals.out_of_room > 0)
+        text_format(&line, "; %u not met near the declared ranges", goals.out_of_room);
     if (goals.undecided > 0)
         text_format(&line, "; %u not decided", goals.undecided);
     query_note(q, "%s", text_string(&line));
@@ -153,6 +156,15 @@ static void note_missing_row(edge_rows *rows, const breach *b, const char *reaso
 {
     query *q = rows->query;
     const char *label = text_string(&rows->label);
+    if (b->is_confined && !b->is_undecided) {
+        rows->goals.out_of_room++;
+        query_note(q,
+                   "found no row that breaks only %s%s%s; under bit operators, the search ends %u "
+                   "bits, or a shift of %u, past a declared range",
+                   label, b->kind == BREACH_WHOLE ? "" : " in this way: ",
+                   b->kind == BREACH_WHOLE ? "" : reason, q->problem->room, q->problem->room);
+        return;
+    }
     rows->goals.impossible += !b->is_undecided;
     if (b->is_undecided && !count_undecided(rows))
         return;
@@ -200,7 +212,8 @@ static void start_invalid(query *q)
 static void finish_invalid(query *q)
 {
     const edge_rows *rows = q->state;
-    if (rows->goals.met + rows->goals.undecided == 0 && !q->outcome.reason)
+    if (rows->goals.met + rows->goals.undecided + rows->goals.out_of_room == 0 &&
+        !q->outcome.reason)
         query_note(q, "no constraint can be broken alone");
     else
         note_summary(q, rows->goals, rows->goals.met);

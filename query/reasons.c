@@ -91,6 +91,29 @@ static void write_numbered_part(text *out, const wording *w, const boundary_goal
                                                  : ") taken");
 }
 
+/* A comparison is quoted, unless it is too long to read at a glance. */
+static bool write_quoted_edge(text *out, const wording *w, const boundary_goal *e)
+{
+    enum { LONGEST_QUOTED_EDGE = 80 };
+    const term_store *ts = w->problem->terms;
+    bool truth = kind_of(ts, e->subject) != TERM_NOT;
+    size_t start = out->length;
+    write_quoted_term(out, w, truth ? e->subject : term_arg(ts, e->subject, 0));
+    if (out->length - start > LONGEST_QUOTED_EDGE) {
+        out->length = start;
+        return false;
+    }
+    text_format(out, " is %s%s", e->is_unproved ? "" : "barely ", truth ? "true" : "false");
+    return true;
+}
+
+static void write_unworded_part(text *out, const wording *w, const boundary_goal *e)
+{
+    bool is_tight = e->kind == EDGE_TIGHT || e->kind == EDGE_TIGHT_BEYOND;
+    if (!is_tight || w->problem->phrases.count > 0 || !write_quoted_edge(out, w, e))
+        write_numbered_part(out, w, e);
+}
+
 static void write_worded_part(text *out, const wording *w, const boundary_goal *e, phrase words)
 {
     bool is_tight = e->kind == EDGE_TIGHT || e->kind == EDGE_TIGHT_BEYOND;
@@ -161,7 +184,7 @@ static void write_constraint_edge(text *out, const wording *w, const boundary_go
     else if (e->kind == EDGE_OF_OPERATION)
         write_operation_edge(out, w, e);
     else if (w->problem->phrases.count == 0 || (is_tight && !words.text))
-        write_numbered_part(out, w, e);
+        write_unworded_part(out, w, e);
     else if (e->kind == EDGE_BOTH_DISJUNCTS)
         write_both_disjuncts(out, w, e->subject);
     else if (words.text)

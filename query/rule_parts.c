@@ -31,7 +31,7 @@ rule_parts rule_parts_in(pool *p, const slot_facts *facts, formula_outcome outco
 
 static phrase words_for(const rule_parts *r, term t)
 {
-    return problem_phrase(r->facts->problem, t);
+    return problem_phrase_in(r->facts->problem, r->rule, t);
 }
 
 static term with_replaced(rule_parts *r, term t, term from, term to)

@@ -1,6 +1,7 @@
 #include "query/wording.h"
 
 #include "base/sort.h"
+#include "terms/bitvectors.h"
 #include "terms/build.h"
 #include "terms/print.h"
 #include "terms/slot_text.h"
@@ -160,8 +161,31 @@ void write_slot_constant(text *out, const wording *w, uint32_t index, term const
 
 /* ---- Conditions ---- */
 
+/* The library lowers bit operators on integers to terms that its caller has never seen. */
+static bool is_lowered_by_library(pool *p, const wording *w, term t)
+{
+    bool has_built_rule = false, converts = false;
+    vec_each (c, &w->problem->constraints)
+        has_built_rule |= !c->structural && c->where.line == 0;
+    if (!has_built_rule)
+        return false;
+    pool *scratch = pool_new(p);
+    walker walk = walker_in(scratch, w->problem->terms);
+    walker_add(&walk, t);
+    for (term part; !converts && (part = walker_next(&walk)) != NO_TERM;)
+        converts = term_is_bits_op(w->problem->terms, part, BITS_FROM_INT);
+    pool_free(scratch);
+    return converts;
+}
+
 void write_quoted_term(text *out, const wording *w, term t)
 {
+    if (is_lowered_by_library(out->pool, w, t)) {
+        bool is_formula = sort_of(w->problem->terms, t) == SORT_BOOL;
+        text_format(out, "the %s the bits of ", is_formula ? "condition on" : "number made from");
+        write_slot_names(out, w, t);
+        return;
+    }
     text quote = text_in(out->pool);
     smtlib_write_term(&quote, w->problem->terms, t, MAX_QUOTED_BYTES);
     text_add(out, text_string(&quote));

@@ -25,13 +25,19 @@ void problem_add_objective(problem *p, objective added, term defined)
 
 void problem_add_phrase(problem *p, term formula, phrase words)
 {
-    if (term_is_constant(p->terms, formula) || problem_phrase(p, formula).text)
+    if (term_is_constant(p->terms, formula))
         return;
+    words.sources |= p->sources;
     if (words.meaning == NO_TERM)
         words.meaning = formula;
     if (kind_of(p->terms, formula) == TERM_NOT) {
         formula = term_arg(p->terms, formula, 0);
         words.negated = !words.negated;
+    }
+    uint32_t known = map_get(&p->phrase_of, formula);
+    if (known != MAP_NONE && p->phrases.items[known].words.text) {
+        p->phrases.items[known].words.sources |= words.sources;
+        return;
     }
     vec_reserve(p->pool, &p->phrases, p->phrases.count + 1);
     map_add(p->pool, &p->phrase_of, formula, p->phrases.count);

@@ -53,6 +53,10 @@ typedef struct field {
     bool is_auxiliary; /* outside the sampling set of a DIMACS file */
 } field;
 
+/* Statements of a text, each as the bit of its number modulo 64. So the set of a long text may seem
+ * to have more members than it has, but never fewer. */
+typedef uint64_t statement_set;
+
 typedef struct {
     term formula;
     const char *name; /* or null */
@@ -61,6 +65,7 @@ typedef struct {
     bool structural; /* part of the lowering: never named in a report, never broken on purpose */
     bool declared;   /* it states the range, set, size or pattern of a type */
     bool is_trusted; /* a declared range: some rule may be lowered wrongly where it does not hold */
+    statement_set sources; /* the rule and the definitions that it uses; 0 if that is not known */
 } constraint;
 
 /* Whether a constraint is one of the user's rules, which may be named or broken. Structural ones
@@ -111,13 +116,25 @@ typedef struct {
     bool negated;     /* the words say the opposite of the formula */
     bool is_mask;     /* a remainder that was written as the low bits of a number */
     phrase_kind kind;
-    term meaning; /* just what the words say, where the formula may be a part of that */
+    term meaning;          /* just what the words say, where the formula may be a part of that */
+    statement_set sources; /* in which the user wrote it */
 } phrase;
 
 typedef struct {
     term formula; /* no negation */
     phrase words;
 } phrased_formula;
+
+/* Bit operators are lowered with room for values outside their declared ranges: for so many more
+ * bits, or for an exponent or a shift that is greater by so much. */
+enum { USUAL_ROOM = 16, MOST_ROOM = 4096 };
+
+/* Where that room ends. A formula that has `holds` in it may be wrong where that is false. */
+typedef struct {
+    term holds;
+    term number; /* that it limits */
+    bool is_exponent;
+} room_limit;
 
 typedef struct {
     pool *pool; /* of the vectors */
@@ -129,11 +146,14 @@ typedef struct {
     vec(target_frequency) target_frequencies;
     vec(phrased_formula) phrases; /* none where the terms are already what the user wrote */
     map phrase_of;                /* from a formula that is no negation */
+    statement_set sources;        /* of the phrases that a reader is adding */
+    uint32_t room;                /* what a reader gives bit operators, if it gives any */
+    vec(room_limit) room_limits;
 } problem;
 
 static inline problem problem_in(pool *p, term_store *ts)
 {
-    return (problem){.pool = p, .terms = ts};
+    return (problem){.pool = p, .terms = ts, .room = USUAL_ROOM};
 }
 
 /* Adds a named variable as a plain slot and a scalar field. */
@@ -162,6 +182,14 @@ static inline phrase problem_phrase(const problem *p, term formula)
     phrase found = p->phrases.items[index].words;
     found.negated ^= is_negation;
     return found;
+}
+
+/* The same, if the rule says so itself. The lowering of one rule may have a part that is written
+ * only in another, as `1 << n` has `n <= 3`. */
+static inline phrase problem_phrase_in(const problem *p, const constraint *rule, term formula)
+{
+    phrase found = problem_phrase(p, formula);
+    return rule->sources == 0 || (found.sources & rule->sources) != 0 ? found : (phrase){0};
 }
 
 /* The first words that a formula gets are the ones that it keeps. They are not copied. */

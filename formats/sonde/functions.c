@@ -87,7 +87,9 @@ static symbolic lower_wrap(spec *s, const expression *call, int variant)
 {
     (void)variant;
     symbolic v = argument(s, call, 0);
-    symbolic low = bitwise_wrap(s->builder, v, argument(s, call, 1), call->token->where);
+    symbolic width = argument(s, call, 1);
+    spec_refuse_negative(s, width, call->operands[1], "a width");
+    symbolic low = bitwise_wrap(s->builder, v, width, call->token->where);
     spec_note_operand(s, v, call->operands[0]);
     spec_note_bits(s, low, call->first, call->end);
     return low;

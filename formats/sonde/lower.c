@@ -53,8 +53,10 @@ static symbolic lower_name(spec *s, const char *name, place where)
     const meaning *found = spec_find(s, name);
     if (found && found->kind == MEANING_TYPE)
         spec_fail(s, where, "'%s' is a type, not a value", name);
-    if (found)
+    if (found) {
+        s->used |= found->sources;
         return found->value;
+    }
     spelling guess = {.word = name};
     spec_suggest_names(s, &guess, false);
     spelling_consider(&guess, "true");
@@ -129,7 +131,9 @@ term spec_lower_condition(spec *s, const expression *e)
     if (v.type->kind != TYPE_BOOL)
         spec_fail(s, place_of(e), "expected a condition, found %s%s",
                   symbolic_describe(s->builder, v),
-                  lexeme_is(e->end, "=") ? "; to compare, write '=='" : "");
+                  lexeme_is(e->end, "=")     ? "; to compare, write '=='"
+                  : v.type->kind == TYPE_INT ? "; to test a number, add '!= 0'"
+                                             : "");
     term formula = term_and(s->terms, v.defined, v.parts[0]);
     if (s->phrased)
         spec_note_phrase(s, formula, expression_words(&s->in, e));
@@ -182,8 +186,9 @@ static symbolic lower_index(spec *s, const expression *e)
     const expression *index = e->operands[1];
     type_kind kind = base.type->kind;
     if (kind != TYPE_STRING && kind != TYPE_LIST && kind != TYPE_MAP)
-        spec_fail(s, place_of(e), "expected a list, a map or a string, found %s",
-                  symbolic_describe(s->builder, base));
+        spec_fail(s, place_of(e), "expected a list, a map or a string, found %s%s",
+                  symbolic_describe(s->builder, base),
+                  kind == TYPE_INT ? "; for bit 3 of x, write 'x >> 3 & 1'" : "");
     if (index->kind == SYNTAX_RANGE && kind != TYPE_MAP)
         return lower_slice(s, base, index->operands[0], index->operands[1], place_of(e));
     if (kind == TYPE_STRING)
@@ -253,12 +258,32 @@ static symbolic lower_arithmetic(spec *s, const expression *e)
     return is_plain_sum ? arithmetic_sum(s->builder, values, e->count, place_of(e)) : values[0];
 }
 
+static bool is_same_in_each_turn(const spec *s, const expression *e)
+{
+    const meaning *named = e->kind == SYNTAX_NAME ? spec_find(s, e->token->text) : NULL;
+    for (uint32_t i = 0; i < e->count; i++)
+        if (e->operands[i] && !is_same_in_each_turn(s, e->operands[i]))
+            return false;
+    return !named || !named->is_local;
+}
+
+void spec_refuse_negative(spec *s, symbolic v, const expression *e, const char *what)
+{
+    if (v.type->kind == TYPE_INT && kind_of(s->terms, *v.parts) == TERM_NUMBER &&
+        v.defined == TRUE_TERM && num_sign(term_number_value(s->terms, *v.parts)) < 0 &&
+        is_same_in_each_turn(s, e))
+        spec_fail(s, place_of(e), "%s cannot be negative", what);
+}
+
 static symbolic lower_bitwise(spec *s, const expression *e)
 {
     symbolic result = spec_lower(s, e->operands[0]);
     for (uint32_t i = 1; i < e->count; i++) {
         const lexeme *joint = e->operands[i]->joint;
         symbolic next = spec_lower(s, e->operands[i]);
+        if (!strchr("&|^", *joint->text))
+            spec_refuse_negative(s, next, e->operands[i],
+                                 e->kind == SYNTAX_POWER ? "an exponent" : "a shift");
         if (i == 1 && lexeme_is(joint, "&"))
             spec_note_operand(s, result, e->operands[0]);
         result = bitwise_apply(s->builder, joint->text, result, next, joint->where);

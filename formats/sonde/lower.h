@@ -14,6 +14,9 @@ void spec_read_statements(spec *s, problem *into);
 /* Binds a name of the file, which must be new. */
 void spec_define(spec *s, const lexeme *name, meaning_kind kind, symbolic v);
 
+/* Begins a rule or a definition, to which the next phrases are credited. */
+void spec_begin_statement(spec *s);
+
 void spec_suggest_names(const spec *s, spelling *guess, bool types);
 void spec_note_phrase(spec *s, term formula, const char *words);
 void spec_note_operand(spec *s, symbolic v, const expression *e);
@@ -36,6 +39,10 @@ void spec_note_comparison(spec *s, term formula, const char *words, bool of_trut
 
 /* Unwrapped, and refused unless it is of this kind. */
 symbolic spec_lower_kind(spec *s, const expression *e, type_kind kind);
+
+/* For `v`, the value of `e`, if it is a constant. In a loop, one that rests on the loop's variable
+ * passes, since a condition may keep that turn out. */
+void spec_refuse_negative(spec *s, symbolic v, const expression *e, const char *what);
 
 /* Null unless the call is to `sum`, `count`, `all`, `any`, `distinct`, `min` or `max`. */
 typedef struct aggregate aggregate;

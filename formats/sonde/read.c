@@ -147,12 +147,14 @@ static void lower_rule(spec *s, const rule *r)
         return;
     }
     term formula = spec_lower_condition(s, r->body);
-    if (r->kind == RULE_REQUIRE)
+    if (r->kind == RULE_REQUIRE) {
         builder_require(s->builder, formula, name, written, r->where);
-    else if (r->kind == RULE_USUALLY)
+        vec_last(&s->builder->problem->constraints).sources = s->used;
+    } else if (r->kind == RULE_USUALLY) {
         builder_aim_at_share(s->builder, formula, num_to_double(r->amount) / 100, written);
-    else
+    } else {
         builder_prefer(s->builder, formula, r->amount);
+    }
 }
 
 static void read_file(void *argument)
@@ -166,6 +168,7 @@ static void read_file(void *argument)
     vec_each (r, &file->rules) {
         /* Only what decides whether a row is valid lends its words to reasons. */
         file->spec->phrased = r->kind == RULE_REQUIRE ? into : NULL;
+        spec_begin_statement(file->spec);
         lower_rule(file->spec, r);
     }
     builder_mark_trusted(file->spec->builder);

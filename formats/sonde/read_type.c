@@ -217,6 +217,12 @@ static _Noreturn void refuse_type(spec *s, const lexeme *name)
         spec_fail(s, name->where,
                   "there is no type 'set'; declare 'xs: list(0..5) of ...' and 'require "
                   "distinct(xs)', or for one of a few values, 'int in {1, 5}'");
+    static const char *const sized[] = {"bit", "bits", "bitvec", "BitVec", "uint", "unsigned"};
+    for (size_t i = 0; i < sizeof sized / sizeof *sized; i++)
+        if (lexeme_is(name, sized[i]))
+            spec_fail(s, name->where,
+                      "there is no type '%s'; for 8 bits write 'u8', or 'i8' with a sign",
+                      name->text);
     spelling guess = {.word = name->text};
     spec_suggest_names(s, &guess, true);
     for (size_t i = 0; i < sizeof word_types / sizeof *word_types; i++)
@@ -326,9 +332,11 @@ static void read_named_value(spec *s, const lexeme *name)
     lexer_expect(&s->in, "=");
     const expression *e = expression_read(&s->in);
     spec_note_passage(s, PASSAGE_VALUE, e);
+    spec_begin_statement(s);
     symbolic v = type ? spec_lower_as(s, e, type) : spec_lower(s, e);
     spec_define(s, name, MEANING_VALUE, v);
     vec_last(&s->meanings).is_set_of_times = is_set_of_times(e);
+    vec_last(&s->meanings).sources = s->used;
 }
 
 bool spec_read_definition(spec *s)

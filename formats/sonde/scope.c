@@ -47,7 +47,8 @@ void spec_bind(spec *s, const char *name, place where, symbolic v)
     if (hidden != MAP_NONE)
         map_remove(&s->by_name, hash_name(name), hidden);
     map_add(s->pool, &s->by_name, hash_name(name), s->meanings.count);
-    vec_push(s->pool, &s->meanings, (meaning){MEANING_VALUE, name, where, v, .hidden = hidden});
+    vec_push(s->pool, &s->meanings,
+             (meaning){MEANING_VALUE, name, where, v, .hidden = hidden, .is_local = true});
 }
 
 /* A label yields to any other meaning, since `Plan.free` still reaches it. */
@@ -65,6 +66,14 @@ void spec_define(spec *s, const lexeme *name, meaning_kind kind, symbolic v)
             type_make(s->builder, (data_type){.kind = TYPE_LABEL, .name = name->text}, name->where);
     spec_bind(s, name->text, name->where, v);
     vec_last(&s->meanings).kind = kind;
+    vec_last(&s->meanings).is_local = false;
+}
+
+void spec_begin_statement(spec *s)
+{
+    s->used = (statement_set)1 << s->statement_count++ % 64;
+    if (s->phrased)
+        s->phrased->sources = s->used;
 }
 
 uint32_t spec_enter_scope(const spec *s)
@@ -144,10 +153,14 @@ void spec_note_bits(spec *s, symbolic result, const lexeme *first, const lexeme 
 {
     term_store *ts = s->terms;
     term t = *result.parts;
-    if (!s->phrased || term_is_leaf(ts, t) || kind_of(ts, t) == TERM_ITE ||
-        problem_phrase(s->phrased, t).text)
+    if (!s->phrased || term_is_leaf(ts, t) || kind_of(ts, t) == TERM_ITE)
         return;
-    phrase said = {lexer_quote(&s->in, first, end), .is_mask = true, .kind = PHRASE_OPERAND};
+    phrase said = problem_phrase(s->phrased, t);
+    if (said.text) {
+        problem_add_phrase(s->phrased, t, said);
+        return;
+    }
+    said = (phrase){lexer_quote(&s->in, first, end), .is_mask = true, .kind = PHRASE_OPERAND};
     problem_add_phrase(s->phrased, t, said);
     term bits = term_is_bits_op(ts, t, BITS_TO_INT) ? term_arg(ts, t, 0)
                                                     : map_get(&s->builder->signed_bits_of, t);

@@ -14,9 +14,11 @@ typedef struct {
     meaning_kind kind;
     const char *name;
     place where;
-    symbolic value;       /* of a type, only `type` */
-    uint32_t hidden;      /* the meaning that the name had before, or MAP_NONE */
-    bool is_set_of_times; /* such as {1:10, 2:25}, which looks like a map */
+    symbolic value;        /* of a type, only `type` */
+    uint32_t hidden;       /* the meaning that the name had before, or MAP_NONE */
+    bool is_set_of_times;  /* such as {1:10, 2:25}, which looks like a map */
+    bool is_local;         /* a loop or the like has bound it */
+    statement_set sources; /* of a `let`: itself and those that it uses */
 } meaning;
 
 typedef enum {
@@ -47,6 +49,8 @@ typedef struct {
     problem *phrased;      /* if not null, it learns the words for each condition */
     passage_vec *passages; /* if not null, it gets each that is read */
     uint32_t type_depth;
+    uint32_t statement_count;
+    statement_set used; /* the present statement, and the definitions that it has used so far */
 } spec;
 
 static inline void spec_note_passage(spec *s, passage_kind kind, const expression *body)

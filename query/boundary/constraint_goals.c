@@ -2,6 +2,7 @@
  * string literals. */
 #include "query/boundary/goals.h"
 
+#include "analysis/conjuncts.h"
 #include "analysis/edges.h"
 #include "base/sort.h"
 #include "query/bit_edges.h"
@@ -61,7 +62,7 @@ static void add_candidate(constraint_scan *sc, goal_candidate s, term place_in_g
     if ((s.goal.kind == EDGE_DISJUNCT || s.goal.kind == EDGE_BRANCH) && !s.goal.when.label)
         s.is_subsumed = rule_parts_is_label_test(&sc->parts, s.goal.subject);
     if (sc->parts.phrased && s.goal.kind >= EDGE_TIGHT &&
-        !problem_phrase(pl->parts.problem, s.goal.subject).text)
+        !problem_phrase_in(pl->parts.problem, sc->parts.rule, s.goal.subject).text)
         s.goal.optional = true; /* the user would not know what it is that cannot be met */
     if (sc->parts.unfolded && s.premise) { /* a call may have no value where it is not made */
         s.goal.formula = term_and(sc->terms, s.goal.formula, s.premise);
@@ -458,6 +459,7 @@ static void scan_constraint(constraint_scan *sc, const constraint *c)
 
 static void scan_declared_patterns(constraint_scan *sc, const constraint *c)
 {
+    sc->parts.rule = c;
     sc->parts.unfolded = false;
     conditions_start(&sc->declarations, c->formula);
     for (occurrence at; conditions_next(&sc->declarations, &at);) {
@@ -548,6 +550,21 @@ static bool add_wish(planner *pl, term wish, boundary_goal *e)
     return is_met;
 }
 
+/* If the whole cannot be had, as when one of several dividends is always small, each part that can.
+ */
+static void add_most_of_wish(planner *pl, term wish, boundary_goal *e)
+{
+    enum { MAX_PARTS = 4 };
+    optimizer *o = pl->parts.optimizer;
+    if (wish == NO_TERM || add_wish(pl, wish, e) || kind_of(o->terms, wish) != TERM_AND)
+        return;
+    term_vec parts = {0};
+    gather_operands(pl->parts.pool, o->terms, wish, TERM_AND, 2 * MAX_PARTS, &parts);
+    for (uint32_t i = 0; i < parts.count && i < MAX_PARTS; i++)
+        add_wish(pl, parts.items[i], e);
+    vec_free(pl->parts.pool, &parts);
+}
+
 /* The branches of an `if` often agree at its very threshold, which then shows no slip. This finds
  * the nearest place where they do not. */
 static void add_nearest_decisive(planner *pl, goal_candidate s)
@@ -580,7 +597,7 @@ void search_constraint_goal(planner *pl, goal_candidate *s)
     bool is_decisive = add_wish(pl, s->decisive, &e);
     if (!is_decisive && s->premise != s->decisive)
         add_wish(pl, s->premise, &e);
-    add_wish(pl, s->telling, &e);
+    add_most_of_wish(pl, s->telling, &e);
     if (!pl->parts.optimizer->gave_up)
         planner_count(pl, s);
     planner_offer(pl, s, e);

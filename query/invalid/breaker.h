@@ -27,6 +27,7 @@ typedef struct {
     case_vec cases;
     map families; /* the `case_state` of each family that has an unproved or shown case */
     bool has_row;
+    bool is_confined; /* `fails` also keeps the variables within the room of bit operators */
 } rule_search;
 
 typedef struct {

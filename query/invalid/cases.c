@@ -26,7 +26,7 @@ static bool is_guard(const rule_parts *r)
 {
     bool is_lowered = r->phrased || (r->rule->declared && !r->at.positive);
     if (!is_lowered || kind_of(r->terms, r->at.term) != TERM_LE || r->at.required ||
-        problem_phrase(r->facts->problem, r->at.term).text)
+        problem_phrase_in(r->facts->problem, r->rule, r->at.term).text)
         return false;
     const term *sides = term_args(r->terms, r->at.term);
     return is_list_length(r, sides[0]) || is_list_length(r, sides[1]);
@@ -56,7 +56,7 @@ static bool compares_a_length(const rule_parts *r, term t)
 static bool is_antecedent(const rule_parts *r)
 {
     term helps = term_signed(r->terms, r->at.term, r->at.positive);
-    phrase words = problem_phrase(r->facts->problem, helps);
+    phrase words = problem_phrase_in(r->facts->problem, r->rule, helps);
     if (is_presence(r, r->at.term) || !words.text)
         return !r->at.positive;
     return words.negated;
@@ -67,7 +67,7 @@ static bool is_in_denied_comparison(const rule_parts *r)
 {
     if (!r->at.context)
         return false;
-    phrase outer = problem_phrase(r->facts->problem, r->at.context);
+    phrase outer = problem_phrase_in(r->facts->problem, r->rule, r->at.context);
     return outer.kind == PHRASE_COMPARISON && outer.negated;
 }
 
@@ -86,7 +86,8 @@ static atom_role role_of(const rule_parts *r)
         return r->at.positive && !is_in_if && !is_in_denied_comparison(r) ? ROLE_FAULT
                                                                           : ROLE_MACHINERY;
     if (r->phrased && r->at.context && !r->at.required) {
-        phrase own = problem_phrase(pr, r->at.term), outer = problem_phrase(pr, r->at.context);
+        phrase own = problem_phrase_in(pr, r->rule, r->at.term);
+        phrase outer = problem_phrase_in(pr, r->rule, r->at.context);
         bool is_within = outer.kind == PHRASE_COMPARISON && own.text != outer.text;
         if (is_within && !(is_in_if && rule_parts_is_written(r, r->at.term)))
             return ROLE_MACHINERY;
@@ -218,7 +219,7 @@ static void add_case_of_disjunction(case_collector *list)
     term_store *ts = r->terms;
     if (kind_of(ts, r->at.term) != TERM_OR || !r->at.positive ||
         (r->at.required && r->at.term != list->any.term) || r->at.two_sided ||
-        !problem_phrase(r->facts->problem, r->at.term).text)
+        !problem_phrase_in(r->facts->problem, r->rule, r->at.term).text)
         return;
     violation_case s = {r->at,
                         BREACH_ATOM,
@@ -261,8 +262,8 @@ static void add_later_elements(case_collector *list)
     const rule_parts *r = list->parts;
     const occurrence *last = &vec_last(&r->walk.operands);
     add_later_element(list, &r->at, 1);
-    bool is_always_there =
-        term_is_leaf(r->terms, last->term) || problem_phrase(r->facts->problem, last->term).text;
+    bool is_always_there = term_is_leaf(r->terms, last->term) ||
+                           problem_phrase_in(r->facts->problem, r->rule, last->term).text;
     if (r->walk.operands.count > 2 && is_always_there)
         add_later_element(list, last, r->walk.operands.count - 1);
 }

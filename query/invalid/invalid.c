@@ -1,6 +1,8 @@
 /* Rounds of attempts on each rule, and on each of its cases. */
 #include "query/invalid/breaker.h"
 
+#include "query/room_limits.h"
+
 /* A solver simplifies what is asserted, but not what is assumed. So in a problem of at most this
  * size, each rule gets a new solver in which the others are asserted. */
 enum { SMALL_RULES = 128, SMALL_TERMS = 1 << 15 };
@@ -396,6 +398,7 @@ static void report_missing(breaker *b, const violation_case *s, bool is_undecide
 {
     breach missing = breach_of(b, s, s ? s->kind : BREACH_WHOLE);
     missing.is_undecided = is_undecided;
+    missing.is_confined = b->rule->is_confined;
     b->report(b->context, &missing);
 }
 
@@ -517,12 +520,17 @@ static void keep_unless_finished(breaker *b, rule_search r, search_vec *open)
 static void break_rules(breaker *b)
 {
     search_vec open = {0};
-    for (uint32_t i = 0; i < b->parts.problem->constraints.count; i++) {
+    const problem *p = b->parts.problem;
+    term_map rooms = room_of_variables(b->pool, p);
+    walker walk = walker_in(b->pool, b->terms);
+    for (uint32_t i = 0; i < p->constraints.count; i++) {
         const constraint *c = constraint_at(b, i);
-        if (constraint_is_rule(b->terms, c))
-            keep_unless_finished(
-                b, (rule_search){pool_new(b->pool), i, .fails = surely_fails(b, c->formula)},
-                &open);
+        if (!constraint_is_rule(b->terms, c))
+            continue;
+        term room = c->declared ? room_of_formula(&walk, p, &rooms, c->formula) : TRUE_TERM;
+        term fails = term_and(b->terms, surely_fails(b, c->formula), room);
+        keep_unless_finished(
+            b, (rule_search){pool_new(b->pool), i, fails, .is_confined = room != TRUE_TERM}, &open);
     }
     while (open.count > 0 && effort_next_round(&b->effort)) {
         uint32_t count = open.count;

@@ -27,6 +27,7 @@ typedef struct {
     const value *row; /* or null */
 
     bool is_undecided; /* without a row: none was found; otherwise, none exists */
+    bool is_confined;  /* but one may exist beyond the room of bit operators */
     bool is_unproved;  /* with a row: a smaller `excess` may be possible */
     term fails;        /* for BREACH_AMOUNT: the order of the atom's operands that makes it false */
     term opposite;     /* if the atom is in a side of an equivalence: the other side; or NO_TERM */

@@ -41,8 +41,9 @@ static term integer_operand(bit_operation *op, symbolic v)
             builder_fail(pb, op->where, "'%s' takes integers; for conditions, write '%s'",
                          op->symbol, logic[i][1]);
     if (v.type->kind != TYPE_INT)
-        builder_fail(pb, op->where, "'%s' takes integers, not %s", op->symbol,
-                     symbolic_describe(pb, v));
+        builder_fail(
+            pb, op->where, "'%s' takes integers, not %s%s", op->symbol, symbolic_describe(pb, v),
+            type_is_number(v.type) ? "; for a whole quotient, write 'div' instead of '/'" : "");
     rely_on(op, v.defined);
     return *v.parts;
 }
@@ -70,12 +71,27 @@ static bool has_extent(const bit_operation *op, term t)
     return builder_extent(op->builder, t, false).is_bounded;
 }
 
+/* Terms that a caller of the library builds have no place, and their variables no types. */
+static bool is_in_text(const bit_operation *op)
+{
+    return op->where.line > 0;
+}
+
 static _Noreturn void ask_for_range(const bit_operation *op, const char *what)
 {
-    builder_fail(op->builder, op->where,
-                 "'%s' needs a range for %s; declare each variable in it with one, as in 'u32' or "
-                 "'int in 0..99', or write wrap(..., 32)",
-                 op->symbol, what);
+    builder_fail(op->builder, op->where, "'%s' needs a range for %s; %s", op->symbol, what,
+                 is_in_text(op)
+                     ? "declare each variable in it with one, as in 'u32' or 'int in 0..99', or "
+                       "write wrap(..., 32); a 'require' does not count"
+                     : "apply 'wrap' to it, which keeps its low bits, or use a bit-vector; a "
+                       "constraint does not count");
+}
+
+static const char *advice_on_narrowing(const bit_operation *op)
+{
+    return is_in_text(op) ? "; declare its variables with narrower ranges, as in 'int in 0..63'; a "
+                            "'require' does not count"
+                          : "; apply 'wrap' to it; a constraint does not count";
 }
 
 static _Noreturn void refuse_size(const bit_operation *op)
@@ -284,12 +300,13 @@ static exponent_range exponents_of(bit_operation *op, term n, uint32_t saturated
     int limit = is_literal(op, n) ? MAX_OPERAND_BITS : MAX_VARIABLE_EXPONENT;
     if (num_less(num_of(limit), most))
         builder_fail(op->builder, op->where, "the right operand of '%s' may be at most %d%s",
-                     op->symbol, limit, is_literal(op, n) ? "" : "; give it a narrower range");
+                     op->symbol, limit, is_literal(op, n) ? "" : advice_on_narrowing(op));
     if (!has_room)
         return (exponent_range){(uint32_t)num_min(num_max(e.low, NUM_ZERO), most).top,
                                 (uint32_t)most.top};
-    exponent_range range = {0, (uint32_t)most.top + 16};
-    rely_on(op, term_le(ts, n, term_int(ts, range.most)));
+    exponent_range range = {0, (uint32_t)most.top + op->builder->problem->room};
+    term has_case = term_le(ts, n, term_int(ts, range.most));
+    rely_on(op, builder_limit_room(op->builder, (room_limit){has_case, n, .is_exponent = true}));
     return range;
 }
 

@@ -276,6 +276,9 @@ void builder_note_limits(problem_builder *pb, symbolic v);
  * premise. */
 extent builder_extent(problem_builder *pb, term number, bool has_room);
 
+/* Notes the limit in the problem, and returns its formula. */
+term builder_limit_room(problem_builder *pb, room_limit limit);
+
 /* The `declared` extent of a number, with room for rows that break it. */
 extent builder_widen_extent(problem_builder *pb, term number, extent declared,
                             bool may_be_negative);

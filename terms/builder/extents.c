@@ -8,9 +8,6 @@
 #include "terms/strings.h"
 #include "terms/walk.h"
 
-/* Rows that break a declared range may be this many bits longer, and of either sign. */
-enum { SPARE_BITS = 16 };
-
 /* An extent with more bits counts as having no ends. */
 enum { MAX_EXTENT_BITS = 1 << 15 };
 
@@ -90,18 +87,27 @@ static num magnitude_of(arena *a, extent e)
     return num_max(num_abs(a, e.low), num_abs(a, e.high));
 }
 
+term builder_limit_room(problem_builder *pb, room_limit limit)
+{
+    if (!term_is_constant(pb->terms, limit.holds))
+        vec_push(pb->problem->pool, &pb->problem->room_limits, limit);
+    return limit.holds;
+}
+
 extent builder_widen_extent(problem_builder *pb, term t, extent declared, bool may_be_negative)
 {
     term_store *ts = pb->terms;
     arena *a = &pb->memory;
     num low = num_floor(a, declared.low), high = num_ceil(a, declared.high);
-    uint32_t bits = num_bits(num_ceil(a, magnitude_of(a, declared))) + SPARE_BITS;
+    uint32_t bits = num_bits(num_ceil(a, magnitude_of(a, declared))) + pb->problem->room;
     if (bits <= 60 || num_can_be_big()) {
         high = num_wrap(a, NUM_MINUS_ONE, bits);
         low = may_be_negative ? num_bit_not(a, high) : low;
     }
     term above = may_be_negative ? term_le(ts, term_number(ts, SORT_INT, low), t) : TRUE_TERM;
     term below = term_le(ts, t, term_number(ts, SORT_INT, high));
+    builder_limit_room(pb, (room_limit){above, t, .is_exponent = false});
+    builder_limit_room(pb, (room_limit){below, t, .is_exponent = false});
     return extent_between(low, high, term_and(ts, above, below));
 }
 

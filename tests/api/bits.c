@@ -80,9 +80,11 @@ static void wrong_widths_names_and_sorts_are_refused(void **state)
     assert_refused(sonde_bits_var(s, "z", 0), "at least one bit");
     assert_refused(sonde_bits_var(s, "z", 65537), "at most 65536 bits");
     assert_refused(sonde_indexed(s, "repeat", 10000, x), "at most 65536 bits");
-    assert_refused(sonde_indexed(s, "zero_extend", SIZE_MAX, x), "an index may be at most");
+    assert_refused(sonde_indexed(s, "zero_extend", SIZE_MAX, x), "from 0 to 2147483647, not -1");
     assert_refused(sonde_bits(s, 256, 8), "256 does not fit into 8 bits");
-    assert_refused(sonde_binary(s, "bvadd", x, y), "like the one before it");
+    assert_refused(sonde_binary(s, "bvadd", x, y), "(_ BitVec 8) like the one before it");
+    assert_refused(sonde_eq(s, y, x), "(_ BitVec 9) like the one before it");
+    assert_refused(sonde_binary(s, "<<", n, sonde_int(s, -1)), "cannot be negative");
     assert_refused(sonde_binary(s, "bvadd", n, n), "BitVec");
     assert_refused(sonde_binary(s, "&", x, x), "Int");
     assert_refused(sonde_unary(s, "bvadd", x), "'bvadd' is applied by sonde_binary");
@@ -91,7 +93,7 @@ static void wrong_widths_names_and_sorts_are_refused(void **state)
     assert_refused(sonde_unary(s, NULL, x), "null pointer");
     assert_refused(sonde_extract(s, 8, 0, x), "from 7 down to 0");
     assert_refused(sonde_width(s, n), "BitVec");
-    assert_refused(sonde_binary(s, "^", n, n), "needs a range");
+    assert_refused(sonde_binary(s, "^", n, n), "needs a range for one of its operands; apply");
 }
 
 static void integers_have_the_bit_operators_of_the_language(void **state)

@@ -181,6 +181,9 @@ static void a_name_finds_the_newest_living_variable(void **state)
     assert_ok(sonde_push(s));
     sonde_term newer = sonde_bool_var(s, "x");
     assert_int_equal(sonde_find(s, "x"), newer);
+    assert_sat(sonde_solve(s, SONDE_MIN));
+    assert_string_equal(sonde_get_json(s, NULL), "{\"x\":false}");
+    assert_string_equal(sonde_describe(s, NULL), "{\"x\":{\"type\":\"bool\"}}");
     assert_ok(sonde_pop(s));
     sonde_real_var(s, "y");
     assert_int_equal(sonde_find(s, "x"), older);

@@ -185,6 +185,22 @@ class Bits(unittest.TestCase):
         ]:
             self.assertRaises(error, mistake)
 
+    def test_an_exact_quotient_of_bits_is_refused_with_advice(self):
+        a = sonde.Bits("a", 8)
+        for mistake in lambda: a / 2, lambda: 2 / a:
+            self.assertRaisesRegex(TypeError, "write //", mistake)
+
+    def test_a_reason_does_not_show_how_a_bit_operator_is_lowered(self):
+        rules = [x.between(0, 9), x.wrap(8) & y == 3, y.between(0, 9)]
+        said = str(list(sonde.Solver().invalid([x, y], rules)))
+        self.assertIn("the number made from the bits of x, y is too low", said)
+
+    def test_a_text_may_mention_a_bit_vector(self):
+        solver = sonde.Solver()
+        solver.add(sonde.Bits("a", 8) < 5)
+        solver.parse("(assert (bvugt a #x03))")
+        self.assertEqual(solver.solve(), {"a": 4})
+
     def test_terms_on_bits_are_shown_as_they_were_written(self):
         a = sonde.Bits("a", 8)
         self.assertEqual(repr((a + 1) & 15 < a.rotate_left(2)), "a + 1 & 15 < rotate_left(a, 2)")

@@ -94,6 +94,38 @@ class BitOperators(unittest.TestCase):
             self.assertEqual([row["sonde"]["breaks"] for row in judged],
                              [trial.breaks(row) for row in rows], trial.written)
 
+    def test_check_agrees_with_python_far_outside_the_declared_ranges(self):
+        for trial in (Trial(seed, NARROW) for seed in SEEDS):
+            rows = [{"a": trial.random.randint(-2**bits, 2**bits),
+                     "b": trial.random.choice((1, 2**bits + 1)),
+                     "n": trial.random.choice((2, 40))} for bits in (3, 33, 4, 70, 300)]
+            for row in rows:
+                row["r"] = (trial.value(row) or 0) + trial.random.choice((0, 0, 1))
+            judged = trial.run("check", "-", "--all", stdin="\n".join(map(json.dumps, rows)))
+            self.assertEqual([row["sonde"]["breaks"] for row in judged],
+                             [trial.breaks(row) for row in rows], trial.written)
+
+    def test_check_gives_no_verdict_on_a_rule_that_it_cannot_compute(self):
+        said = subprocess.run([SONDE, "check", "-e", "n: u3 require r: 1 << n > 0", "-"],
+                              input='{"n": 1000000}', capture_output=True, text=True)
+        self.assertEqual(json.loads(said.stdout)["sonde"]["breaks"], ["n"])
+        self.assertIn("too far outside its range to judge r", said.stderr)
+
+    def test_invalid_denies_no_row_that_lies_beyond_its_search(self):
+        text = "x: u8 y: u32 require x == 5 or x & y > 0x20000000"
+        said = subprocess.run([SONDE, "invalid", "-e", text], capture_output=True, text=True).stderr
+        self.assertIn("found no row that breaks only x in this way: x is too high; under", said)
+        self.assertNotIn("cannot be met", said)
+
+    def test_invalid_takes_no_rule_for_true_because_an_operand_is_too_wide(self):
+        rows = run("invalid", "-e", "x, y: u8 require r: x == 5 or not x & y >= 0")
+        self.assertEqual([row for row in rows if row["sonde"]["breaks"] == "x"], [])
+
+    def test_what_only_looks_like_a_slip_is_read(self):
+        text = """x: u8 require 0 < (x & 3) < 2 and 0 < x >> 1 < 9 and x in {#b1 is a comment
+                  5, 6} and all(i == 0 or x >> i - 1 > 0 for i in 0..2)"""
+        self.assertEqual(run("enumerate", "-e", text), [{"x": 5}])
+
     def test_the_extremes_are_those_of_all_rows(self):
         for trial in (Trial(seed, NARROW) for seed in SEEDS):
             rows = [dict(zip("abn", row)) for row in itertools.product(*trial.ranges.values())]
@@ -141,6 +173,11 @@ class BitOperators(unittest.TestCase):
         rows = run("boundary", "-e", "a: u16 n: u8 require a >> 12 == a + n + 3 >> 12")
         self.assertIn(0xfff, {row["a"] + row["n"] + 3 & 0xfff for row in rows})
         self.assertIn(0, {row["a"] & 0xfff for row in rows})
+
+    def test_boundary_rows_tell_the_distance_of_a_shift_under_a_wrap(self):
+        rows = run("boundary", "-e", "a, b: i16 r: u16 require r == wrap(a * b >> 16, 16)")
+        shifted = [row for row in rows if "round" in str(row["sonde"]["why"])]
+        self.assertEqual({abs(row["a"] * row["b"]) >= 2**16 for row in shifted}, {True})
 
     def test_a_number_with_a_range_may_be_shifted_right_by_any_constant(self):
         rows = run("enumerate", "-e", "x: i2 r: int require r == x >> 2 ** 64")

@@ -139,6 +139,10 @@ class AgainstBruteForce(unittest.TestCase):
 
 
 class KnownAnswers(unittest.TestCase):
+    def test_a_reason_quotes_the_comparison_that_is_at_its_edge(self):
+        script = declare(8, "ab") + "(assert (! (bvule a b) :named r))"
+        self.assertIn("r: (bvule a b) is barely true", " ".join(reasons("boundary", script)))
+
     def test_wide_values_reach_their_ends(self):
         script = declare(3000, "xy") + f"""(assert (bvult (_ bv{3**1800} 3000) x))
             (assert (bvult x y))"""

@@ -171,6 +171,23 @@ class Wording(unittest.TestCase):
 
 
 class Notes(unittest.TestCase):
+    def test_a_condition_is_credited_only_to_rules_that_state_it(self) -> None:
+        head = "n: u3  a: u8  b: bool  xs: list(3) of u16 "
+        for rules, foreign in (
+                ("require one: n <= 3  require two: b implies a mod 2 ** n == 0", "n <= 3"),
+                ("let low = n <= 3  require one: low  require two: a < 1 << n", "n <= 3"),
+                ("require one: a >> 4 > 1  require two: a & 0xf0 < 200", "a >> 4"),
+                ("require one: all(x mod 16 == xs[0] mod 16 for x in xs) "
+                 "require two: distinct(x div 16 for x in xs)", "x mod 16")):
+            for command in "boundary", "invalid":
+                rows, notes = run(command, head + rules)
+                self.assertNotIn(f"two: {foreign}", f"{rows} {notes}")
+
+    def test_a_condition_of_a_definition_is_credited_to_the_rules_that_use_it(self) -> None:
+        rows, _ = run("boundary", "n: u8  b: bool  let low = n <= 3  let ok = b or low "
+                                  "require r: ok")
+        self.assertIn("r: n <= 3 is barely true", str(rows))
+
     def test_a_goal_that_one_element_meets_is_not_called_impossible(self) -> None:
         _, notes = run("boundary", """n: int in 3..5  xs: list(3..5) of int in 0..9
             require length(xs) == n  require all(x == 1 for i, x in xs if i < n - 1)""")
