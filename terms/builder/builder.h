@@ -280,8 +280,7 @@ extent builder_extent(problem_builder *pb, term number, bool has_room);
 term builder_limit_room(problem_builder *pb, room_limit limit);
 
 /* The `declared` extent of a number, with room for rows that break it. */
-extent builder_widen_extent(problem_builder *pb, term number, extent declared,
-                            bool may_be_negative);
+extent builder_widen_extent(problem_builder *pb, term t, extent declared, bool may_be_negative);
 
 /* Gives its declared extent to a term that is equal to it in the rows that keep all ranges. */
 void builder_share_extent(problem_builder *pb, term number, term equal);

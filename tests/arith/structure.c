@@ -48,7 +48,7 @@ static text sums_of_words(void **state, bool by_ite, const char *claim)
     text source = new_script(state);
     for (int i = 0; i < WORDS; i++)
         text_format(&source, "(declare-const x%d Int)(assert (<= 0 x%d %d))", i, i, WORD_SIZE - 1);
-    for (char side = 'a'; side <= 'b'; side++) {
+    for (int side = 'a'; side <= 'b'; side++) {
         text_format(&source, "(define-fun %c0 () Int 0)", side);
         for (int i = 0; i < WORDS; i++) {
             text sum = text_in(*state);

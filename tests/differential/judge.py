@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Iterable, Iterator, NamedTuple
 
 from reference import has_short_model, is_model
-from scripts import COLORS, FAMILIES, PRELUDE, VARIABLES, Script, Term
+from scripts import COLORS, FAMILIES, FLAGS, PRELUDE, VARIABLES, Script, Term
 
 SORT_OF = {name: sort for sort, names in VARIABLES.items() for name in names}
 # Names that another's text declares.
@@ -24,9 +24,11 @@ SONDE_OPTIONS = "(reset)(set-option :produce-unsat-assumptions true)(set-option 
 # The limit is set for each check alone. Left set, Z3 4.8 cancels every command once it is spent.
 Z3_CHECK = "(set-option :rlimit 100000)(check-sat)(set-option :rlimit 0)"
 
-# Z3 can miss a conflict between constant arrays over an enumeration unless every index is read.
+# Z3 can miss a conflict between constant arrays over a finite sort unless every index is read.
 READS = " ".join(f"(seen (select {name} {color}))"
                  for name in VARIABLES[COLORS] for color in ("red", "green", "blue"))
+FLAG_READS = " ".join(f"(seen (= #b1 (select {name} (_ bv{index} 2))))"
+                      for name in VARIABLES[FLAGS] for index in range(4))
 SEEN = "(declare-fun seen (Bool) Bool)\n"
 
 # Z3 4.8 lacks the overflow predicates, so it gets them as facts about integers.
@@ -168,6 +170,8 @@ def confirmation(written: Written, replies: list[str]) -> str:
             formulas += [step.assumptions.get(name, "") for name in names]
             if answer == "unsat" and "const" in written.words and "Color" in written.words:
                 formulas.append(READS)
+            if answer == "unsat" and "const" in written.words and "BitVec" in written.words:
+                formulas.append(FLAG_READS)
             claim = f"(and true {' '.join(formulas)})"
             if answer == "sat" and written.shown:
                 claim = f"(let {values} {claim})"
