@@ -129,8 +129,8 @@ typedef struct {
 } literal_span;
 
 /* Whether to use the heuristics that lead away from the last assignment. Most checks end near it,
- * after a few conflicts. And a theory that chooses phases has values of its own, which are dear to
- * move, so they do not pay where such a theory finds many of the conflicts. */
+ * within some hundred conflicts. And a theory that chooses phases has values of its own, which are
+ * dear to move, so they do not pay where such a theory finds many of the conflicts. */
 static inline bool may_roam(const sat *s)
 {
     enum { SMALL_SHARE = 10 };

@@ -95,11 +95,13 @@ static answer dive(solver *s)
 
 check_effort effort_so_far(const env *e)
 {
-    return (check_effort){e->budget.work, e->counters.conflicts, e->counters.arith_branches};
+    return (check_effort){e->budget.work, e->counters.conflicts - e->counters.theory_conflicts,
+                          e->counters.arith_branches};
 }
 
-/* A script whose search has conflicts, and none over fractions, is hard for its logic. Guessing
- * numbers seldom ends that, so dives and local search wait until they cost little beside it. */
+/* A script whose clauses conflict, and that has no fractions to mend, is hard for its logic.
+ * Guessing numbers seldom ends that, so dives and local search wait until they cost little beside
+ * it. */
 bool is_too_early_to_guess(const solver *s)
 {
     enum { SOME_CONFLICTS = 16, TICKS_PER_TERM = 1000 };
