@@ -157,7 +157,8 @@ static void add_guarded_window(definer *d, term formula, uint32_t first)
     if (!read_window(d, formula, &read))
         return;
     read.equation = NO_TERM;
-    for (sum_window *w = d->windows.items + first; first < d->windows.count; first++, w++) {
+    for (uint32_t i = first; i < d->windows.count; i++) {
+        sum_window *w = &d->windows.items[i];
         if (w->sum == read.sum) {
             w->window = interval_meet(w->window, read.window);
             return;
