@@ -11,7 +11,9 @@ static void replay_suite(trial *t, const memory_file *model_file, outcome made, 
         return;
     memory_file suite_file = {"suite", made.out};
     outcome o = run_command(t, model_file, &suite_file, "simulate %s", flags);
-    trial_expect(t, o.status == STATUS_DONE || o.status == STATUS_UNDECIDED,
+    /* Under a tiny limit on work, the generator may have failed to prove that nothing can fire. */
+    bool is_vacuous = strstr(o.notes, "no transition can fire") != NULL;
+    trial_expect(t, o.status == STATUS_DONE || o.status == STATUS_UNDECIDED || is_vacuous,
                  "the model allows its own suite");
     if (rng_below(&t->random, 4) == 0)
         run_command(t, model_file, &suite_file, "mutate --seed 1");
