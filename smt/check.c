@@ -95,18 +95,21 @@ static answer dive(solver *s)
 
 check_effort effort_so_far(const env *e)
 {
-    return (check_effort){e->budget.work, e->counters.conflicts - e->counters.theory_conflicts,
-                          e->counters.arith_branches};
+    const counters *so_far = &e->counters;
+    return (check_effort){e->budget.work, so_far->conflicts, so_far->learned_literals,
+                          so_far->arith_branches};
 }
 
-/* A script whose clauses conflict, and that has no fractions to mend, is hard for its logic.
+/* A script whose search has conflicts, and none over fractions or long sums, is hard for its logic.
  * Guessing numbers seldom ends that, so dives and local search wait until they cost little beside
  * it. */
 bool is_too_early_to_guess(const solver *s)
 {
-    enum { SOME_CONFLICTS = 16, TICKS_PER_TERM = 1000 };
+    enum { SOME_CONFLICTS = 16, LONG_CLAUSE = 100, TICKS_PER_TERM = 1000 };
     check_effort now = effort_so_far(s->env);
-    return s->may_prune && now.conflicts - s->at_start.conflicts >= SOME_CONFLICTS &&
+    uint64_t conflicts = now.conflicts - s->at_start.conflicts;
+    return s->may_prune && conflicts >= SOME_CONFLICTS &&
+           now.literals - s->at_start.literals < LONG_CLAUSE * conflicts &&
            now.branches == s->at_start.branches &&
            now.work - s->at_start.work <
                TICKS_PER_TERM * (uint64_t)(FREE_TERMS + terms_count(s->terms));

@@ -13,7 +13,7 @@ typedef struct {
 } parked_engine;
 
 typedef struct {
-    uint64_t work, conflicts, branches;
+    uint64_t work, conflicts, literals, branches;
 } check_effort;
 
 struct solver {
