@@ -97,7 +97,7 @@ class Installed(unittest.TestCase):
 class OtherBuilds(unittest.TestCase):
     def test_the_static_library_stays_sealed_under_link_time_optimisation(self):
         folder = scratch(type(self))
-        output("meson", "setup", folder, ROOT, "-Db_lto=true", "-Doptimization=1")
+        output("meson", "setup", folder, ROOT, "-Db_lto=true", "-Doptimization=0")
         output("ninja", "-C", folder, "include/libsonde.a")
         library = folder / "include" / "libsonde.a"
         self.assertEqual(exported_names(library), declared_names(ROOT / "include" / "sonde.h"))

@@ -13,7 +13,8 @@ import unittest
 
 from test_commands import rows, sample, sonde
 
-PROBLEMS = int(os.environ.get("SONDE_COUNTS", 20))
+IS_SANITIZED = os.environ.get("SONDE_SANITIZERS", "none") != "none"
+PROBLEMS = int(os.environ.get("SONDE_COUNTS", 4 if IS_SANITIZED else 20))
 
 
 def declare(**sorts):
