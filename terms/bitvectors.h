@@ -74,7 +74,12 @@ static inline bool term_compares_bits(const term_store *ts, term t)
     return kind_of(ts, t) == TERM_BITS_OP && sort_of(ts, t) == SORT_BOOL;
 }
 
-/* Of a constant; `term_number_value` reads its number. */
+/* Whether it is a constant bit-vector; `term_number_value` then reads its number. */
+static inline bool bits_are_known(const term_store *ts, term t)
+{
+    return kind_of(ts, t) == TERM_BITS;
+}
+
 bool bits_are_ones(const term_store *ts, term t);
 
 static inline bool bits_are_zeros(const term_store *ts, term t)

@@ -16,11 +16,6 @@ static arena *fresh_numbers(term_store *ts)
     return &ts->folding;
 }
 
-static bool is_known(const term_store *ts, term t)
-{
-    return kind_of(ts, t) == TERM_BITS;
-}
-
 static term make_op(term_store *ts, bits_op op, sort s, const term *args, uint32_t count)
 {
     return term_intern(ts, TERM_BITS_OP, s, op, args, count);
@@ -96,15 +91,15 @@ term term_bits_op(term_store *ts, bits_op op, term a, term b)
 {
     assert(op <= BITS_SLE && sort_of(ts, a) == sort_of(ts, b) && term_width(ts, a) > 0);
     bool is_order = op == BITS_ULE || op == BITS_SLE;
-    if (is_known(ts, a) && is_known(ts, b)) {
+    if (bits_are_known(ts, a) && bits_are_known(ts, b)) {
         num n = bits_compute(fresh_numbers(ts), op, term_width(ts, a), term_number_value(ts, a),
                              term_number_value(ts, b));
         return is_order ? term_bool(num_is_one(n)) : term_number(ts, sort_of(ts, a), n);
     }
-    bool swaps = is_commutative(op) && (is_known(ts, a) || (!is_known(ts, b) && a > b));
+    bool swaps = is_commutative(op) && (bits_are_known(ts, a) || (!bits_are_known(ts, b) && a > b));
     term args[] = {swaps ? b : a, swaps ? a : b};
     term simpler = NO_TERM;
-    if (is_known(ts, args[1]))
+    if (bits_are_known(ts, args[1]))
         simpler = with_constant(ts, op, args[0], args[1]);
     else if (a == b)
         simpler = with_itself(ts, op, a);
@@ -117,7 +112,7 @@ static term involution(term_store *ts, bits_op op, term a)
 {
     if (term_is_bits_op(ts, a, op))
         return term_arg(ts, a, 0);
-    if (!is_known(ts, a))
+    if (!bits_are_known(ts, a))
         return make_op(ts, op, sort_of(ts, a), &a, 1);
     arena *numbers = fresh_numbers(ts);
     num n = term_number_value(ts, a);
@@ -143,7 +138,7 @@ static term plain_slice(term_store *ts, term a, uint32_t low, uint32_t width)
     if (width == term_width(ts, a))
         return a;
     sort s = sort_bits(ts, width);
-    if (is_known(ts, a))
+    if (bits_are_known(ts, a))
         return term_number(ts, s,
                            num_slice(fresh_numbers(ts), term_number_value(ts, a), low, width));
     if (kind_of(ts, a) == TERM_EXTRACT) {
@@ -157,7 +152,7 @@ static term plain_slice(term_store *ts, term a, uint32_t low, uint32_t width)
 static term fused(term_store *ts, term high, term low)
 {
     uint32_t low_width = term_width(ts, low), width = term_width(ts, high) + low_width;
-    if (is_known(ts, high) && is_known(ts, low)) {
+    if (bits_are_known(ts, high) && bits_are_known(ts, low)) {
         arena *numbers = fresh_numbers(ts);
         num shifted = num_shift_left(numbers, term_number_value(ts, high), low_width);
         num both = num_bit_or(numbers, shifted, term_number_value(ts, low));
@@ -276,7 +271,7 @@ term term_sign_extend(term_store *ts, term a, uint32_t width)
     if (width == own)
         return a;
     sort s = sort_bits(ts, width);
-    if (is_known(ts, a))
+    if (bits_are_known(ts, a))
         return constant_of(ts, s,
                            num_wrap_signed(fresh_numbers(ts), term_number_value(ts, a), own));
     if (term_is_bits_op(ts, a, BITS_CONCAT) && bits_are_zeros(ts, term_arg(ts, a, 0)))
@@ -302,7 +297,7 @@ term term_bits_from_int(term_store *ts, term n, uint32_t width)
 
 term term_bits_to_int(term_store *ts, term a)
 {
-    if (is_known(ts, a))
+    if (bits_are_known(ts, a))
         return term_number(ts, SORT_INT, term_number_value(ts, a));
     return make_op(ts, BITS_TO_INT, SORT_INT, &a, 1);
 }

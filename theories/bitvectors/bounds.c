@@ -15,11 +15,6 @@ typedef struct {
     num low, high;
 } wrapped_run;
 
-static bool is_known(const term_store *ts, term t)
-{
-    return kind_of(ts, t) == TERM_BITS;
-}
-
 /* False unless the formula compares a word with a constant. */
 static bool read_run(bits_rewriter *r, term atom, wrapped_run *run)
 {
@@ -27,8 +22,8 @@ static bool read_run(bits_rewriter *r, term atom, wrapped_run *run)
     if (!term_compares_bits(ts, atom))
         return false;
     const term *sides = term_args(ts, atom);
-    bool is_lower_bound = is_known(ts, sides[0]);
-    if (!is_lower_bound && !is_known(ts, sides[1]))
+    bool is_lower_bound = bits_are_known(ts, sides[0]);
+    if (!is_lower_bound && !bits_are_known(ts, sides[1]))
         return false;
     num limit = term_number_value(ts, sides[!is_lower_bound]);
     *run = (wrapped_run){sides[is_lower_bound], limit, limit};
@@ -72,13 +67,14 @@ term rewrite_order(bits_rewriter *r, term order)
     const term_store *ts = r->terms;
     arena *a = &r->numbers;
     wrapped_run run;
-    if (!read_run(r, order, &run) || !term_is_bits_op(ts, run.word, BITS_ADD) ||
-        !is_known(ts, term_arg(ts, run.word, 1)))
+    if (!read_run(r, order, &run))
         return order;
-    uint32_t width = term_width(ts, run.word);
-    num offset = term_number_value(ts, term_arg(ts, run.word, 1));
-    run = (wrapped_run){term_arg(ts, run.word, 0), num_sub(a, run.low, offset),
-                        num_sub(a, run.high, offset)};
+    num offset;
+    term base = without_offset(ts, run.word, &offset);
+    if (base == NO_TERM || base == run.word)
+        return order;
+    uint32_t width = term_width(ts, base);
+    run = (wrapped_run){base, num_sub(a, run.low, offset), num_sub(a, run.high, offset)};
     if (term_is_bits_op(ts, run.word, BITS_NOT))
         run = (wrapped_run){term_arg(ts, run.word, 0), num_bit_not(a, run.high),
                             num_bit_not(a, run.low)};

@@ -8,11 +8,6 @@ enum {
     MAX_PIECES = 32, /* into which an operator on concatenations is cut */
 };
 
-static bool is_known(const term_store *ts, term t)
-{
-    return kind_of(ts, t) == TERM_BITS;
-}
-
 /* ---- Vectors of one bit ----
  *
  * Their normal form is (ite formula #b1 #b0), unless the formula only tests a bit.
@@ -20,8 +15,8 @@ static bool is_known(const term_store *ts, term t)
 
 static bool is_choice_of_constants(const term_store *ts, term t)
 {
-    return kind_of(ts, t) == TERM_ITE && is_known(ts, term_arg(ts, t, 1)) &&
-           is_known(ts, term_arg(ts, t, 2));
+    return kind_of(ts, t) == TERM_ITE && bits_are_known(ts, term_arg(ts, t, 1)) &&
+           bits_are_known(ts, term_arg(ts, t, 2));
 }
 
 static term as_formula(term_store *ts, term bit)
@@ -66,8 +61,8 @@ static term tested_bit(const term_store *ts, term formula, term *constant)
     if (kind_of(ts, formula) != TERM_EQ || term_width(ts, term_arg(ts, formula, 0)) != 1)
         return NO_TERM;
     const term *sides = term_args(ts, formula);
-    *constant = sides[!is_known(ts, sides[0])];
-    return is_known(ts, *constant) ? sides[is_known(ts, sides[0])] : NO_TERM;
+    *constant = sides[!bits_are_known(ts, sides[0])];
+    return bits_are_known(ts, *constant) ? sides[bits_are_known(ts, sides[0])] : NO_TERM;
 }
 
 term expose_fact(term_store *ts, term fact)
@@ -127,8 +122,9 @@ static term equal_to_constant(bits_rewriter *r, term a, term constant, uint32_t 
 {
     term_store *ts = r->terms;
     const term *args = term_args(ts, a);
-    if (kind_of(ts, a) == TERM_ITE && (is_known(ts, args[1]) || is_known(ts, args[2]))) {
-        term open = is_known(ts, args[1]) ? args[2] : args[1];
+    if (kind_of(ts, a) == TERM_ITE &&
+        (bits_are_known(ts, args[1]) || bits_are_known(ts, args[2]))) {
+        term open = bits_are_known(ts, args[1]) ? args[2] : args[1];
         if (kind_of(ts, open) == TERM_ITE && !is_choice_of_constants(ts, open))
             return NO_TERM;
         term then = rewrite_equation(r, args[1], constant, depth);
@@ -138,7 +134,8 @@ static term equal_to_constant(bits_rewriter *r, term a, term constant, uint32_t 
         return equal_by_parts(r, a, constant, depth);
     if (term_is_bits_op(ts, a, BITS_NOT))
         return rewrite_equation(r, args[0], term_bits_not(ts, constant), depth);
-    if (term_is_bits_op(ts, a, BITS_XOR) && (is_known(ts, args[1]) || bits_are_zeros(ts, constant)))
+    if (term_is_bits_op(ts, a, BITS_XOR) &&
+        (bits_are_known(ts, args[1]) || bits_are_zeros(ts, constant)))
         return rewrite_equation(r, args[0], term_bits_op(ts, BITS_XOR, args[1], constant), depth);
     if (!term_is_bits_op(ts, a, BITS_SIGN_EXTEND))
         return NO_TERM;
@@ -157,15 +154,15 @@ static bool may_be_sum(const term_store *ts, term t)
 static term rewrite_equation(bits_rewriter *r, term a, term b, uint32_t depth)
 {
     term_store *ts = r->terms;
-    if (a == b || depth++ == MAX_DEPTH || (is_known(ts, a) && is_known(ts, b)))
+    if (a == b || depth++ == MAX_DEPTH || (bits_are_known(ts, a) && bits_are_known(ts, b)))
         return term_eq(ts, a, b);
     if (term_width(ts, a) == 1) {
         term left = as_formula(ts, a);
         return term_eq(ts, left, as_formula(ts, b));
     }
-    term sides[] = {is_known(ts, a) ? b : a, is_known(ts, a) ? a : b};
+    term sides[] = {bits_are_known(ts, a) ? b : a, bits_are_known(ts, a) ? a : b};
     term simpler = NO_TERM;
-    if (is_known(ts, sides[1]))
+    if (bits_are_known(ts, sides[1]))
         simpler = equal_to_constant(r, sides[0], sides[1], depth);
     else if (has_few_parts(ts, a) && !may_be_sum(ts, b))
         simpler = equal_by_parts(r, a, b, depth);
@@ -219,7 +216,7 @@ static uint32_t piece_at(const term_store *ts, term t, uint32_t low, bool *is_ru
             low -= term_width(ts, *part);
         t = *part;
     }
-    *is_run = is_known(ts, t);
+    *is_run = bits_are_known(ts, t);
     if (!*is_run)
         return term_width(ts, t) - low;
     num n = term_number_value(ts, t);
@@ -252,7 +249,7 @@ static term by_pieces(term_store *ts, bits_op op, term a, term b)
 
 static bool has_pieces(const term_store *ts, term t)
 {
-    return is_known(ts, t) || term_is_bits_op(ts, t, BITS_CONCAT);
+    return bits_are_known(ts, t) || term_is_bits_op(ts, t, BITS_CONCAT);
 }
 
 /* ---- By operator ---- */
@@ -265,7 +262,7 @@ static term lift_choice(term_store *ts, term t)
         return NO_TERM;
     for (uint32_t i = 0; i < term_arity(ts, t); i++) {
         term operand = then[i] = otherwise[i] = term_arg(ts, t, i);
-        if (is_known(ts, operand))
+        if (bits_are_known(ts, operand))
             continue;
         if (!is_choice_of_constants(ts, operand) || condition != NO_TERM)
             return NO_TERM;
@@ -285,7 +282,7 @@ static term rewrite_operator(bits_rewriter *r, term t)
     term simpler = NO_TERM;
     if (op == BITS_ULE || op == BITS_SLE)
         return rewrite_order(r, t);
-    if (op >= BITS_UDIV && op <= BITS_ASHR && is_known(ts, args[1]))
+    if (op >= BITS_UDIV && op <= BITS_ASHR && bits_are_known(ts, args[1]))
         simpler = moved_by_constant(ts, op, args[0], term_number_value(ts, args[1]));
     else if (op <= BITS_ADD && (has_pieces(ts, args[0]) || has_pieces(ts, args[1])))
         simpler = by_pieces(ts, op, args[0], args[1]);
