@@ -1,16 +1,16 @@
 #include "query/choose.h"
 
 #include "analysis/edges.h"
-#include "query/cover.h"
+#include "query/packer.h"
 
 /* ---- Edges ---- */
 
 /* The neighbour outside the edge. For a real, a nearer value is the second choice. */
-static void add_neighbour(cover *edges, const comparison_edge *e, arena *a)
+static void add_neighbour(packer *edges, const comparison_edge *e, arena *a)
 {
     term_store *ts = edges->optimizer->terms;
     num distance = neighbour_distance(e->is_whole, edges->epsilon);
-    cover_add(edges, (cover_goal){edge_equation(e, ts, a, distance), .fixes = e->measure});
+    packer_add(edges, (packed_goal){edge_equation(e, ts, a, distance), .fixes = e->measure});
     if (e->is_whole)
         return;
     term limit = term_number(ts, SORT_REAL, e->limit);
@@ -18,15 +18,16 @@ static void add_neighbour(cover *edges, const comparison_edge *e, arena *a)
         e->outward > 0 ? term_sub(ts, e->measure, limit) : term_sub(ts, limit, e->measure);
     term is_outside = term_lt(ts, term_number(ts, SORT_REAL, NUM_ZERO), excess);
     term is_near = term_lt(ts, excess, term_number(ts, SORT_REAL, distance));
-    cover_add(edges, (cover_goal){term_and(ts, is_outside, is_near), e->measure, .slack = excess});
+    packer_add(edges,
+               (packed_goal){term_and(ts, is_outside, is_near), e->measure, .slack = excess});
 }
 
-static void add_edge(value_chooser *c, cover *edges, comparison_edge e, arena *a)
+static void add_edge(value_chooser *c, packer *edges, comparison_edge e, arena *a)
 {
     /* Labels are integers too, and an equation between labels has no neighbours. */
     if (e.is_whole && e.is_equation)
         return;
-    cover_add(edges, (cover_goal){edge_equation(&e, c->terms, a, NUM_ZERO), .fixes = e.measure});
+    packer_add(edges, (packed_goal){edge_equation(&e, c->terms, a, NUM_ZERO), .fixes = e.measure});
     if (e.is_equation) {
         e.outward = rng_flip(&c->random) ? 1 : -1;
         add_neighbour(edges, &e, a);
@@ -37,7 +38,7 @@ static void add_edge(value_chooser *c, cover *edges, comparison_edge e, arena *a
 
 /* Puts as many of the guards' comparisons on their edges as can be, or else just beside them, in a
  * random order. */
-static void cover_edges(value_chooser *c, const value_request *request)
+static void pack_edges(value_chooser *c, const value_request *request)
 {
     pool *scratch = pool_new(c->pool);
     walker walk = walker_in(scratch, c->terms);
@@ -48,7 +49,7 @@ static void cover_edges(value_chooser *c, const value_request *request)
             if (is_comparison(c->terms, t))
                 vec_push(scratch, &atoms, t);
     }
-    cover edges = {scratch, c->optimizer, c->order.epsilon, .max_misses = INT32_MAX};
+    packer edges = {scratch, c->optimizer, c->order.epsilon, .max_misses = INT32_MAX};
     linear sum = linear_in(scratch, c->terms);
     while (atoms.count > 0) {
         term *pick = &atoms.items[rng_below(&c->random, atoms.count)];
@@ -58,7 +59,7 @@ static void cover_edges(value_chooser *c, const value_request *request)
         *pick = vec_last(&atoms);
         atoms.count--;
     }
-    cover_one_row(&edges);
+    packer_one_row(&edges);
     pool_free(scratch);
 }
 
@@ -84,7 +85,7 @@ static bool is_ordered(value_choice how)
 void choose_in_session(value_chooser *c, const value_request *request)
 {
     if (request->how == VALUES_BOUNDARY)
-        cover_edges(c, request);
+        pack_edges(c, request);
     for (uint32_t i = 0; is_ordered(request->how) && i < request->slot_count; i++) {
         term variable = request->slots[i].variable;
         if (kind_of_sort(c->terms, sort_of(c->terms, variable)) != SORT_KIND_FUNCTION)

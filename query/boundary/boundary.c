@@ -1,4 +1,4 @@
-/* Visits each independent group, covers its goals with rows, and joins the rows of all groups. */
+/* Visits each independent group, packs its goals into rows, and joins the rows of all groups. */
 #include "query/boundary/goals.h"
 
 enum { MIN_GOALS_PER_DIVE = 16 };
@@ -20,9 +20,9 @@ void planner_add(planner *pl, boundary_goal e)
         return;
     term_map_set(pl->parts.pool, &pl->stated, e.formula, 0);
     vec_push(pl->pool, &pl->result.goals, e);
-    pl->cover.has_patterns |= brings_a_pattern(e.kind);
-    cover_add(&pl->cover,
-              (cover_goal){e.formula, .fixes = e.fixes, .family = hash_mix(pl->family, e.kind)});
+    pl->packer.has_patterns |= brings_a_pattern(e.kind);
+    packer_add(&pl->packer,
+               (packed_goal){e.formula, .fixes = e.fixes, .family = hash_mix(pl->family, e.kind)});
 }
 
 void planner_offer(planner *pl, goal_candidate *s, boundary_goal e)
@@ -219,7 +219,7 @@ static void add_undecided_goals(planner *pl)
 /* ---- Groups ---- */
 
 /* A group that has run out of rows starts again with its first. */
-static void join_rows(planner *pl, const cover_rows *by_group)
+static void join_rows(planner *pl, const packed_rows *by_group)
 {
     const components *st = &pl->parts.components;
     uint32_t count = 1;
@@ -240,7 +240,7 @@ static answer visit_group(planner *pl, uint32_t index, bool last)
 {
     const group *g = &pl->parts.components.groups.items[index];
     answer found = partition_visit(&pl->parts, g, NULL, 0, last);
-    cover *c = &pl->cover;
+    packer *c = &pl->packer;
     c->optimizer = pl->parts.optimizer;
     c->goals.count = c->columns.count = 0;
     c->has_patterns = false;
@@ -251,7 +251,7 @@ static answer visit_group(planner *pl, uint32_t index, bool last)
 }
 
 /* Every group gets one row first, so that a limit still leaves whole rows. */
-static answer find_first_rows(planner *pl, cover_rows *by_group)
+static answer find_first_rows(planner *pl, packed_rows *by_group)
 {
     for (uint32_t at = 0; at < pl->parts.components.groups.count; at++) {
         uint64_t started = pl->pool->env->budget.work;
@@ -260,19 +260,19 @@ static answer find_first_rows(planner *pl, cover_rows *by_group)
             return found;
         effort_note_valid_row(&pl->effort, pl->pool->env->budget.work - started);
         optimizer_tidy(pl->parts.optimizer);
-        vec_push(pl->parts.pool, &by_group[at], cover_read_row(&pl->cover));
+        vec_push(pl->parts.pool, &by_group[at], packer_read_row(&pl->packer));
     }
     return ANSWER_SAT;
 }
 
-static cover_rows pack_goals(planner *pl)
+static packed_rows pack_goals(planner *pl)
 {
     effort_top_up(&pl->effort);
-    cover_rows rows = cover_pack(&pl->cover);
-    uint32_t first = pl->result.goals.count - pl->cover.goals.count;
-    for (uint32_t i = 0; i < pl->cover.goals.count; i++) {
-        pl->result.goals.items[first + i].met = pl->cover.goals.items[i].met;
-        pl->result.goals.items[first + i].row = pl->cover.goals.items[i].row;
+    packed_rows rows = packer_pack(&pl->packer);
+    uint32_t first = pl->result.goals.count - pl->packer.goals.count;
+    for (uint32_t i = 0; i < pl->packer.goals.count; i++) {
+        pl->result.goals.items[first + i].met = pl->packer.goals.items[i].met;
+        pl->result.goals.items[first + i].row = pl->packer.goals.items[i].row;
     }
     return rows;
 }
@@ -290,14 +290,14 @@ static void list_searches(planner *pl, uint32_t index, uint32_t *next)
 }
 
 /* In a session on the group. */
-static cover_rows cover_group(planner *pl, const group *g)
+static packed_rows pack_group(planner *pl, const group *g)
 {
     partition_hint_use(&pl->parts, g);
     partition_formulas(&pl->parts, g, &pl->formulas);
     pl->hole_work = 0;
     run_searches(pl);
     add_unproved_goals(pl);
-    cover_rows rows = pack_goals(pl);
+    packed_rows rows = pack_goals(pl);
     if (pl->bounds.pool)
         pool_free(pl->bounds.pool);
     pl->bounds.pool = NULL;
@@ -305,14 +305,14 @@ static cover_rows cover_group(planner *pl, const group *g)
 }
 
 /* A group that a limit leaves no time for keeps its first row, and its goals are still counted. */
-static void plan_groups(planner *pl, cover_rows *by_group)
+static void plan_groups(planner *pl, packed_rows *by_group)
 {
     const env *e = pl->pool->env;
     uint32_t group_count = pl->parts.components.groups.count;
     for (uint32_t at = 0, next = 0; at < group_count; at++) {
         list_searches(pl, at, &next);
         if (!limits_reached(e) && visit_group(pl, at, at + 1 == group_count) == ANSWER_SAT) {
-            cover_rows rows = cover_group(pl, &pl->parts.components.groups.items[at]);
+            packed_rows rows = pack_group(pl, &pl->parts.components.groups.items[at]);
             if (rows.count > 0)
                 by_group[at] = rows;
         }
@@ -341,15 +341,15 @@ boundary boundary_find(pool *p, const problem *pr, const value_order *order)
                   .effort = effort_for(scratch, pr->terms),
                   .facts = slot_facts_for(scratch, pr),
                   .ends = pool_array(scratch, slot_ends, pr->slots.count + 1)};
-    pl.cover = (cover){.pool = scratch,
-                       .epsilon = order->epsilon,
-                       .max_misses = p->env->options.opt_misses,
-                       .values = &pl.numbers,
-                       .effort = &pl.effort};
+    pl.packer = (packer){.pool = scratch,
+                         .epsilon = order->epsilon,
+                         .max_misses = p->env->options.opt_misses,
+                         .values = &pl.numbers,
+                         .effort = &pl.effort};
     partition_load(&pl.parts, pr, false);
     components_split(&pl.parts.components);
     find_goal_candidates(&pl);
-    cover_rows *by_group = pool_array(scratch, cover_rows, pl.parts.components.groups.count + 1);
+    packed_rows *by_group = pool_array(scratch, packed_rows, pl.parts.components.groups.count + 1);
     bool paused = limits_pause(p->env, true);
     pl.result.answer = find_first_rows(&pl, by_group);
     if (pl.result.answer == ANSWER_SAT) {

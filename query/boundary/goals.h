@@ -5,7 +5,7 @@
 #include "analysis/ranges/ranges.h"
 #include "opt/partition.h"
 #include "query/boundary/boundary.h"
-#include "query/cover.h"
+#include "query/packer.h"
 
 /* A program treats the elements of a list alike. Each has goals at its ends, but only so many have
  * the other goals of slots, and those of a rule about each element. */
@@ -58,7 +58,7 @@ typedef struct {
     slot_ends *ends;            /* by slot */
 
     /* Of the group that is being visited. */
-    cover cover;
+    packer packer;
     term_vec formulas;
     candidate_vec searches;
     uint32_t slot_search_count; /* those for slots come first */

@@ -1,8 +1,8 @@
-/* Conjuncts, conditions, formulas in one unknown, and covering goals with rows. */
+/* Conjuncts, conditions, formulas in one unknown, and packing goals into rows. */
 #include "analysis/conditions.h"
 #include "analysis/conjuncts.h"
 #include "mbt/machines/guards.h"
-#include "query/cover.h"
+#include "query/packer.h"
 #include "tests/support.h"
 
 enum { LETTERS = 3 };
@@ -106,15 +106,15 @@ static void goals_that_fit_together_share_a_row(void **state)
     solver_assert(s, term_and(ts, term_xor(ts, v[0], v[1]), v[2]));
     arena values = arena_in(p);
     effort work = effort_for(p, ts);
-    cover c = {p, optimizer_new(p, ts), .max_misses = LETTERS, .values = &values, .effort = &work};
+    packer c = {p, optimizer_new(p, ts), .max_misses = LETTERS, .values = &values, .effort = &work};
     assert_int_equal(optimizer_start(c.optimizer, s, NULL, 0), ANSWER_SAT);
     vec_append(p, &c.columns, v, LETTERS);
     for (int i = 0; i < 2 * LETTERS; i++)
-        cover_add(&c, (cover_goal){.formula = term_signed(ts, v[i / 2], i % 2)});
-    cover_rows rows = cover_pack(&c);
+        packer_add(&c, (packed_goal){.formula = term_signed(ts, v[i / 2], i % 2)});
+    packed_rows rows = packer_pack(&c);
     assert_int_equal(rows.count, 2);
     for (int i = 0; i < 2 * LETTERS; i++) {
-        const cover_goal *g = &c.goals.items[i];
+        const packed_goal *g = &c.goals.items[i];
         assert_int_equal(g->met, g->formula == term_not(ts, v[2]) ? ANSWER_UNSAT : ANSWER_SAT);
         if (g->met == ANSWER_SAT)
             assert_int_equal(rows.items[g->row][i / 2].index, i % 2);

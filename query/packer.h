@@ -1,10 +1,10 @@
-/* Covers formulas with few rows, on an optimiser that is in a session.
+/* Packs goals into few rows, on an optimiser that is in a session.
  *
  * The packing is greedy: a row starts from the first goal that no row meets yet, and takes each
  * later one that still fits.
  */
-#ifndef SONDE_QUERY_COVER_H
-#define SONDE_QUERY_COVER_H
+#ifndef SONDE_QUERY_PACKER_H
+#define SONDE_QUERY_PACKER_H
 
 #include "analysis/sieve.h"
 #include "query/effort.h"
@@ -21,9 +21,9 @@ typedef struct {
 
     /* With a sieve: the goals after this one and before these are decided, or fix the same term. */
     uint32_t next_open, next_run;
-} cover_goal;
+} packed_goal;
 
-typedef vec(const value *) cover_rows;
+typedef vec(const value *) packed_rows;
 
 typedef struct {
     pool *pool;
@@ -32,26 +32,26 @@ typedef struct {
     int32_t max_misses; /* once so many goals have not fitted, a row takes only those that hold */
     term_vec columns;   /* a row has a value for each */
     arena *values;      /* holds the rows */
-    effort *effort;     /* null for `cover_one_row`, whose work has no budget */
+    effort *effort;     /* null for `packer_one_row`, whose work has no budget */
     bool has_patterns;  /* some goal brings a pattern of its own; see `begin_apart` */
-    vec(cover_goal) goals;
+    vec(packed_goal) goals;
     sieve *sieve; /* of the goals, while far more are being packed than a row can meet; or null */
     model *witness;
     term_map fixed;
     size_t witness_values;
-} cover;
+} packer;
 
 /* Adds a goal; only its first four members are read. */
-void cover_add(cover *c, cover_goal wanted);
+void packer_add(packer *pk, packed_goal wanted);
 
 /* Rows that meet every goal that can be met, unless a limit or the end of its budget comes first.
  * The caller has paused the limits, and the session has no assumptions. */
-cover_rows cover_pack(cover *c);
+packed_rows packer_pack(packer *pk);
 
 /* Assumes as many of the goals as fit into one row, which is then the optimiser's model. */
-void cover_one_row(cover *c);
+void packer_one_row(packer *pk);
 
 /* The optimiser's model as a row. */
-const value *cover_read_row(cover *c);
+const value *packer_read_row(packer *pk);
 
 #endif
