@@ -185,7 +185,7 @@ size_t api_require_text(sonde *s, const char *given, const char *what)
 {
     api_require(s, given, what);
     size_t size = strlen(given);
-    place where = {1, 1};
+    place where = {.line = 1, .column = 1};
     for (size_t at = 0, length; at < size; at += length) {
         uint32_t code_point = (unsigned char)given[at];
         length = code_point < 0x80 ? 1 : utf8_decode(given + at, size - at, &code_point);
@@ -193,8 +193,8 @@ size_t api_require_text(sonde *s, const char *given, const char *what)
             env_fail_at(&s->env, FAILURE_INPUT, where,
                         "expected %s in UTF-8, found the byte 0x%02x", what,
                         (unsigned char)given[at]);
-        where =
-            code_point == '\n' ? (place){where.line + 1, 1} : (place){where.line, where.column + 1};
+        where = code_point == '\n' ? (place){.line = where.line + 1, .column = 1}
+                                   : (place){.line = where.line, .column = where.column + 1};
     }
     return size;
 }

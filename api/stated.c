@@ -11,7 +11,8 @@ stated_mark stated_here(const stated *st)
                          p->phrases.count,
                          st->log.count,
                          st->preferred.count,
-                         p->room_limits.count};
+                         p->room_limits.count,
+                         p->goals.count};
 }
 
 void stated_rewind(stated *st, const stated_mark *mark)
@@ -28,6 +29,7 @@ void stated_rewind(stated *st, const stated_mark *mark)
             pool_free(vec_last(&st->log).memory);
     problem_keep_phrases(p, mark->phrases);
     p->room_limits.count = mark->room_limits;
+    p->goals.count = mark->goals;
     p->slots.count = mark->slots;
     p->fields.count = mark->fields;
     p->constraints.count = mark->constraints;
@@ -92,6 +94,7 @@ void stated_adopt(stated *st, problem *read, const char *source)
     vec_append(p->pool, &p->target_frequencies, read->target_frequencies.items,
                read->target_frequencies.count);
     vec_append(p->pool, &p->room_limits, read->room_limits.items, read->room_limits.count);
+    vec_append(p->pool, &p->goals, read->goals.items, read->goals.count);
     vec_each (said, &read->phrases)
         problem_add_phrase(p, said->formula, said->words);
     vec_each (o, &read->objectives) {

@@ -44,7 +44,7 @@ typedef struct {
 /* How much has been stated. */
 typedef struct {
     uint32_t slots, fields, constraints, objectives, target_frequencies, phrases, log, preferred;
-    uint32_t room_limits;
+    uint32_t room_limits, goals;
 } stated_mark;
 
 stated_mark stated_here(const stated *st);

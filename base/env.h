@@ -24,6 +24,7 @@ typedef enum {
 /* A position in a text. Both count from 1, columns in code points; line 0 means no position. */
 typedef struct {
     uint32_t line, column;
+    const struct loaded_file *file; /* null in the text that the caller gave; see files.h */
 } place;
 
 enum { FAILURE_MESSAGE_SIZE = 512 };
@@ -60,6 +61,7 @@ struct env {
     options options;
     counters counters;
     failure failure;
+    struct file_store *files; /* null until it is needed; see files.h */
 };
 
 /* Allocates nothing. A null `allocate` stands for the C library's allocator. */

@@ -21,7 +21,7 @@ typedef struct {
 
 static inline transcoder transcoder_in(pool *p, const char *file)
 {
-    return (transcoder){.file = file, .raw = text_in(p), .where = {1, 1}};
+    return (transcoder){.file = file, .raw = text_in(p), .where = {1, 1, NULL}};
 }
 
 /* Fails unless `iconv` knows the name. */

@@ -68,7 +68,7 @@ static void put_escaped(FILE *to, const char *message)
 
 static const char *start_of_line(const source *file, uint32_t line)
 {
-    place start = {1, 1};
+    place start = {.line = 1, .column = 1};
     byte_span known = file->rows ? record_reader_window(file->rows, &start)
                                  : (byte_span){file->bytes, file->length};
     if (!known.bytes || (start.line == line && start.column > 1))

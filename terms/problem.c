@@ -1,8 +1,20 @@
 /* Adding objectives and phrases to a problem. */
 #include "terms/problem.h"
 
+#include "base/files.h"
 #include "terms/build.h"
 #include "terms/strings.h"
+
+void constraint_write_label(text *out, const constraint *c)
+{
+    if (c->name) {
+        text_add(out, c->name);
+        return;
+    }
+    place_write_line(out, c->where);
+    if (c->text)
+        text_format(out, ": %s", c->text);
+}
 
 void problem_prefer_value(problem *p, term defined, const char *name)
 {

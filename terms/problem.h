@@ -73,13 +73,14 @@ typedef struct {
 bool constraint_is_rule(const term_store *ts, const constraint *c);
 
 /* What reports call a constraint: its name, or else its line and text. */
-static inline void constraint_write_label(text *out, const constraint *c)
-{
-    if (c->name)
-        text_add(out, c->name);
-    else
-        text_format(out, "line %u%s%s", c->where.line, c->text ? ": " : "", c->text ? c->text : "");
-}
+void constraint_write_label(text *out, const constraint *c);
+
+/* A condition that some row of `boundary` and `cover` should meet. It does not limit the rows. */
+typedef struct {
+    term formula;
+    const char *name; /* or, if it has none, its text */
+    place where;
+} stated_goal;
 
 typedef struct {
     term formula;
@@ -100,6 +101,7 @@ typedef struct {
     term formula;
     double share;     /* of the sampled rows in which it should hold */
     const char *text; /* as written, perhaps shortened */
+    bool is_declared; /* a type states it, so that its values look real; it yields to any rule */
 } target_frequency;
 
 typedef enum {
@@ -144,6 +146,7 @@ typedef struct {
     vec(constraint) constraints;
     vec(objective) objectives; /* most important first */
     vec(target_frequency) target_frequencies;
+    vec(stated_goal) goals;
     vec(phrased_formula) phrases; /* none where the terms are already what the user wrote */
     map phrase_of;                /* from a formula that is no negation */
     statement_set sources;        /* of the phrases that a reader is adding */

@@ -10,7 +10,7 @@ enum { MAX_DIMACS_VARIABLES = 1 << 26, MAX_UNUSED_VARIABLES = 1 << 20 };
 
 static place here(const dimacs_reader *r)
 {
-    return (place){r->line, (uint32_t)(r->at - r->line_start) + 1};
+    return (place){.line = r->line, .column = (uint32_t)(r->at - r->line_start) + 1};
 }
 
 static bool looking_at(const dimacs_reader *r, const char *word)

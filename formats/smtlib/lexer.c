@@ -214,7 +214,8 @@ static inline smtlib_token_kind scan_usual(smtlib_lexer *l)
 {
     l->at += *l->at == ' ';
     l->token.quoted = false;
-    l->token.where = (place){l->line, (uint32_t)(offset_of(l, 1) - l->line_start)};
+    l->token.where =
+        (place){.line = l->line, .column = (uint32_t)(offset_of(l, 1) - l->line_start)};
     if (*l->at == '(') {
         l->depth++;
         return scan_single(l, LEX_OPEN);

@@ -53,7 +53,7 @@ scanner scanner_of_utf8(const char *bytes, size_t length)
     scanner_move(&s, bytes, length);
     while (scanner_accept(&s, "\xef\xbb\xbf"))
         s.had_mark = true;
-    s.where = (place){1, 1};
+    s.where = (place){.line = 1, .column = 1};
     return s;
 }
 

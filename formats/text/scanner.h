@@ -51,7 +51,7 @@ static inline void scanner_skip(scanner *s, size_t count)
     for (; count > 0 && s->at < s->end; count--) {
         char byte = *s->at++;
         if (byte == '\n' || (byte == '\r' && scanner_peek(s, 0) != '\n'))
-            s->where = (place){s->where.line + 1, 1};
+            s->where = (place){s->where.line + 1, 1, s->where.file};
         else
             s->where.column += ((unsigned char)byte & 0xc0) != 0x80;
     }

@@ -109,5 +109,5 @@ void builder_optimize(problem_builder *pb, objective_kind kind, symbolic v, cons
 void builder_aim_at_share(problem_builder *pb, term formula, double share, const char *written)
 {
     vec_push(pb->problem->pool, &pb->problem->target_frequencies,
-             (target_frequency){formula, share, written});
+             (target_frequency){formula, share, .text = written});
 }

@@ -86,7 +86,7 @@ const data_type *type_decimal(problem_builder *pb, uint32_t places)
 {
     if (places == 0 || places > TYPE_MAX_PLACES)
         return type_plain(places == 0 ? TYPE_INT : TYPE_REAL);
-    return type_make(pb, (data_type){.kind = TYPE_DECIMAL, .places = places}, (place){0, 0});
+    return type_make(pb, (data_type){.kind = TYPE_DECIMAL, .places = places}, (place){0});
 }
 
 const data_type *type_resized(problem_builder *pb, const data_type *t, uint64_t capacity,

@@ -22,7 +22,7 @@ static void mistakes_get_a_place_and_advice(void **state)
 {
     static const struct {
         const char *source;
-        place where;
+        uint32_t at[2]; /* the line and the column */
         const char *message;
     } cases[] = {
         {"seats: int\nrequire seets > 1", {2, 9}, "did you mean 'seats'?"},
@@ -104,7 +104,8 @@ static void mistakes_get_a_place_and_advice(void **state)
         {"x: list(0..9000) of string require distinct(x)", {1, 36}, "expands to more than"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        expect_refusal(*state, cases[i].source, cases[i].where, cases[i].message);
+        expect_refusal(*state, cases[i].source, (place){cases[i].at[0], cases[i].at[1], NULL},
+                       cases[i].message);
 }
 
 static const char *nested(pool *p, const char *const *parts, int depth)
@@ -166,7 +167,7 @@ static void the_deepest_texts_fit_a_small_stack(void **state)
     pthread_attr_destroy(&attributes);
     assert_null(refused);
     for (size_t i = 0; i < COUNT_OF(nestings); i++)
-        expect_refusal(*state, nested(*state, nestings[i], 5000), (place){0, 0}, "nest at most");
+        expect_refusal(*state, nested(*state, nestings[i], 5000), (place){0}, "nest at most");
 }
 
 static void long_runs_are_not_nesting(void **state)

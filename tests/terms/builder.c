@@ -128,7 +128,7 @@ static void a_rule_on_an_element_that_cannot_exist_has_no_solution(void **state)
 static void compare_lines_with_discount(void *argument)
 {
     order_form *order = argument;
-    symbolic_compare(order->builder, "==", order->lines, order->discount, (place){7, 3});
+    symbolic_compare(order->builder, "==", order->lines, order->discount, (place){7, 3, NULL});
 }
 
 static void a_type_error_is_reported_at_the_place_that_was_given(void **state)
