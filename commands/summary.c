@@ -81,14 +81,10 @@ static void add_value(summary *h, uint32_t index, value v)
 /* Slots that are not in use are left out. Fields nest no deeper than the reader allows types to. */
 static void add_field(summary *h, const field *f, const value *row)
 {
-    uint32_t in_use = f->child_count;
+    child_range used = field_children_in_use(f, row);
     if (f->kind != FIELD_RECORD)
         add_value(h, f->slot, row[f->slot]);
-    if (f->kind == FIELD_LIST || f->kind == FIELD_MAP)
-        in_use = field_length(f, row) * (f->kind == FIELD_MAP ? 2 : 1);
-    if (f->kind == FIELD_OPTIONAL)
-        in_use = row[f->slot].index;
-    for (uint32_t i = 0; i < in_use; i++)
+    for (uint32_t i = used.first; i < used.end; i++)
         add_field(h, &f->children[i], row);
 }
 

@@ -2,9 +2,10 @@
  *
  * Rich types are lowered to *slots*: plain variables, in the order in which `min` takes them. An
  * enumeration, a date or a decimal is an Int; an optional value is a flag and a value; a list is a
- * length and its greatest number of elements. Structural constraints pin the slots that are not in
- * use, so rows of slots and the user's values correspond one to one. A *row* is an array with a
- * value per slot. *Fields* say how slots make up the user's variables, for reading and printing.
+ * length and its greatest number of elements; a union is the label of its case and a value of each
+ * case. Structural constraints pin the slots that are not in use, so rows of slots and the user's
+ * values correspond one to one. A *row* is an array with a value per slot. *Fields* say how slots
+ * make up the user's variables, for reading and printing.
  */
 #ifndef SONDE_TERMS_PROBLEM_H
 #define SONDE_TERMS_PROBLEM_H
@@ -17,8 +18,8 @@ typedef enum {
     SLOT_DECIMAL,  /* an Int that counts units of 10^-places */
     SLOT_ENUM,     /* an Int that indexes `labels` */
     SLOT_DATE,     /* an Int: days since 1970-01-01 */
-    SLOT_TIME,     /* an Int: seconds since midnight */
-    SLOT_DATETIME, /* an Int: seconds since 1970-01-01T00:00:00 */
+    SLOT_TIME,     /* an Int: units of 10^-places seconds since midnight */
+    SLOT_DATETIME, /* an Int: the same since 1970-01-01T00:00:00 */
     SLOT_LENGTH,   /* an Int: the size of a list or map */
     SLOT_PRESENCE, /* a Bool: whether an optional value is there */
 } slot_kind;
@@ -32,6 +33,7 @@ typedef struct {
     uint32_t places;
     uint32_t label_count;
     const char *const *labels;
+    bool is_case; /* a SLOT_ENUM that says which case a union has */
 } slot;
 
 #define NO_SLOT UINT32_MAX
@@ -42,6 +44,7 @@ typedef enum {
     FIELD_LIST,     /* `slot` holds the length; the children are the elements */
     FIELD_MAP,      /* `slot` holds the size; the children are keys and values in turn */
     FIELD_OPTIONAL, /* `slot` holds the flag; the one child is the value */
+    FIELD_UNION,    /* `slot` holds the number of the child that is the value */
 } field_kind;
 
 typedef struct field {
@@ -50,8 +53,30 @@ typedef struct field {
     uint32_t slot, slot_count; /* all the slots of the field, which are consecutive */
     uint32_t child_count;
     const struct field *children;
-    bool is_auxiliary; /* outside the sampling set of a DIMACS file */
+    bool is_auxiliary;     /* outside the sampling set of a DIMACS file */
+    bool omits_none;       /* an optional whose key JSON leaves out where it is none */
+    bool needs_json_types; /* a union that tells a case with a number from one with a text */
+    term allowed; /* of a case that may look like another: its declared limits; else NO_TERM */
 } field;
+
+/* Children of a field, from `first` to before `end`. */
+typedef struct {
+    uint32_t first, end;
+} child_range;
+
+static inline child_range field_children_in_use(const field *f, const value *row)
+{
+    if (f->kind == FIELD_SCALAR || f->kind == FIELD_RECORD)
+        return (child_range){0, f->child_count};
+    if (f->kind == FIELD_OPTIONAL)
+        return (child_range){0, row[f->slot].index};
+    uint64_t n = (uint64_t)row[f->slot].number.top;
+    if (f->kind == FIELD_UNION)
+        return n < f->child_count ? (child_range){(uint32_t)n, (uint32_t)n + 1}
+                                  : (child_range){0, 1};
+    uint64_t used = f->kind == FIELD_MAP ? 2 * n : n;
+    return (child_range){0, used < f->child_count ? (uint32_t)used : f->child_count};
+}
 
 /* Statements of a text, each as the bit of its number modulo 64. So the set of a long text may seem
  * to have more members than it has, but never fewer. */

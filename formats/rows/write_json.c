@@ -153,6 +153,10 @@ static void write_field(json_writer w, const problem *p, const field *f, const v
     case FIELD_MAP:
         write_map(w, p, f, row);
         break;
+    case FIELD_UNION:
+        w.quote_numbers &= !f->needs_json_types;
+        write_field(w, p, &f->children[field_children_in_use(f, row).first], row);
+        break;
     }
 }
 

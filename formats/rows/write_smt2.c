@@ -62,14 +62,10 @@ static void write_definition(text *out, const problem *p, uint32_t index, value 
 
 static void write_definitions(text *out, const problem *p, const field *f, const value *row)
 {
-    uint32_t used = f->child_count;
-    if (f->kind == FIELD_OPTIONAL)
-        used = row[f->slot].index;
-    else if (f->kind == FIELD_LIST || f->kind == FIELD_MAP)
-        used = field_length(f, row) * (f->kind == FIELD_MAP ? 2 : 1);
+    child_range used = field_children_in_use(f, row);
     if (f->kind != FIELD_RECORD)
         write_definition(out, p, f->slot, row[f->slot]);
-    for (uint32_t i = 0; i < used; i++) {
+    for (uint32_t i = used.first; i < used.end; i++) {
         if (i > 0 || f->kind != FIELD_RECORD)
             text_add_char(out, ' ');
         write_definitions(out, p, &f->children[i], row);

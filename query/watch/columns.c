@@ -283,14 +283,10 @@ static void read_rules(review *r)
 /* Fields nest no deeper than the reader allows types to. */
 static void mark_in_use(review *r, const field *f, uint32_t row)
 {
-    uint32_t children = f->child_count;
+    child_range used = field_children_in_use(f, r->rows[row]);
     if (f->kind != FIELD_RECORD)
         r->columns[f->slot].in_use[row] = true;
-    if (f->kind == FIELD_LIST || f->kind == FIELD_MAP)
-        children = (uint32_t)r->rows[row][f->slot].number.top * (f->kind == FIELD_MAP ? 2 : 1);
-    if (f->kind == FIELD_OPTIONAL)
-        children = r->rows[row][f->slot].index;
-    for (uint32_t i = 0; i < children; i++) {
+    for (uint32_t i = used.first; i < used.end; i++) {
         if (f->kind == FIELD_MAP && i % 2 == 0)
             r->columns[f->children[i].slot].is_key = true;
         mark_in_use(r, &f->children[i], row);
