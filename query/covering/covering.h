@@ -1,9 +1,9 @@
 /* Covering arrays under rules: few valid rows that hold every feasible *combination*, which is a
  * level for each of `strength` different factors.
  *
- * A *factor* splits the solutions of the rules into *levels*. A row here is a level for each factor,
- * and it is valid if some solution has those levels. What a level means in the user's columns is
- * for the caller to know.
+ * A *factor* splits the solutions of the rules into *levels*. A row here is a level for each
+ * factor, and it is valid if some solution has those levels. What a level means in the user's
+ * columns is for the caller to know.
  *
  *     covering *c = covering_new(pool, terms, &request);
  *     covering_keep(c, given);     // for each row that the user has
@@ -17,7 +17,7 @@
 
 #include "terms/value.h"
 
-enum { MAX_STRENGTH = 6, MAX_EFFORT = 10, USUAL_EFFORT = 5 };
+enum { MAX_STRENGTH = 6, COVER_MAX_EFFORT = 10, COVER_USUAL_EFFORT = 5 };
 
 #define MAX_COMBINATIONS 50000000
 
@@ -74,7 +74,8 @@ void covering_keep(covering *c, const uint32_t *levels);
 bool covering_build(covering *c);
 
 /* After building: looks for fewer rows that cover the same. Each step of effort, from 0 up to
- * MAX_EFFORT, allows some times more work. False if a limit ended it; the rows are whole even so. */
+ * COVER_MAX_EFFORT, allows some times more work. False if a limit ended it; the rows are whole even
+ * so. */
 bool covering_shrink(covering *c, uint32_t effort);
 
 /* The kept rows come first, in their order. */
@@ -86,7 +87,8 @@ covering_tally covering_count(const covering *c);
 /* After building: calls `visit` for each feasible combination that the kept rows lack, until it
  * returns false. The factors ascend. */
 void covering_each_missed(covering *c,
-                          bool (*visit)(void *user, const uint32_t *factors, const uint32_t *levels),
+                          bool (*visit)(void *user, const uint32_t *factors,
+                                        const uint32_t *levels),
                           void *user);
 
 /* How many combinations the kept rows cover. */

@@ -1,0 +1,183 @@
+#include "query/covering/internal.h"
+
+#include "base/sort.h"
+
+enum { TICKS_BETWEEN_REPORTS = 1 << 22 };
+
+static int compare_sizes(const void *a, const void *b, void *factors)
+{
+    uint32_t x = ((const covering_factor *)factors)[*(const uint32_t *)a].level_count;
+    uint32_t y = ((const covering_factor *)factors)[*(const uint32_t *)b].level_count;
+    return (x > y) - (x < y);
+}
+
+static void number_levels(covering *c)
+{
+    uint32_t count = c->request.factor_count;
+    uint32_t *given = pool_array(c->pool, uint32_t, count);
+    for (uint32_t f = 0; f < count; f++)
+        given[f] = f;
+    sort_items(c->pool, given, count, sizeof *given, compare_sizes, (void *)c->request.factors);
+    covering_factor *factors = pool_array(c->pool, covering_factor, count);
+    level_id *first = pool_array(c->pool, level_id, count + 1);
+    for (uint32_t f = 0; f < count; f++) {
+        factors[f] = c->request.factors[given[f]];
+        first[f + 1] = first[f] + factors[f].level_count;
+    }
+    uint32_t *factor_of = pool_array(c->pool, uint32_t, first[count]);
+    for (uint32_t f = 0; f < count; f++)
+        for (level_id l = first[f]; l < first[f + 1]; l++)
+            factor_of[l] = f;
+    c->given_factor = given;
+    c->space = (level_space){count, first[count], factors, first, factor_of};
+}
+
+static uint64_t count_wanted(const covering *c)
+{
+    uint32_t count = c->space.factor_count;
+    covering_factor *wanted = pool_array(c->pool, covering_factor, count);
+    for (uint32_t f = 0; f < count; f++)
+        wanted[f].level_count = c->space.factors[f].wanted_count;
+    return covering_size(wanted, count, c->request.strength);
+}
+
+covering *covering_new(pool *parent, term_store *ts, const covering_request *request)
+{
+    pool *p = pool_new(parent);
+    covering *c = pool_make(p, covering);
+    *c = (covering){.pool = p,
+                    .env = ts->env,
+                    .request = *request,
+                    .random = rng_seeded(request->seed, 0),
+                    .given_row = pool_array(p, uint32_t, request->factor_count)};
+    number_levels(c);
+    c->tally.total = count_wanted(c);
+    c->open_with = pool_array(p, uint32_t, c->space.level_count);
+    combinations_init(&c->table, p, &c->space, request->strength);
+    answer rest = oracle_init(&c->oracle, p, ts, &c->space, request->rules, request->rule_count);
+    if (rest == ANSWER_SAT)
+        covering_survey(c);
+    else if (rest == ANSWER_UNSAT)
+        c->tally.infeasible = c->tally.total;
+    else
+        c->tally.undecided = c->tally.total;
+    return c;
+}
+
+void covering_free(covering *c)
+{
+    pool_free(c->pool);
+}
+
+void covering_keep(covering *c, const uint32_t *levels)
+{
+    uint32_t at = c->kept.count;
+    vec_extend(c->pool, &c->kept, (size_t)at + c->space.factor_count);
+    for (uint32_t f = 0; f < c->space.factor_count; f++)
+        c->kept.items[at + f] = c->space.first[f] + levels[c->given_factor[f]];
+    covering_exempt_row(c, c->kept.items + at);
+    c->kept_combinations = c->tally.covered;
+}
+
+void covering_report(covering *c)
+{
+    if (!c->request.progress || c->env->budget.work < c->next_report)
+        return;
+    c->next_report = c->env->budget.work + TICKS_BETWEEN_REPORTS;
+    c->request.progress(c->request.user, &c->tally, covering_row_count(c));
+}
+
+/* False if one of the environment's limits ended the work. Any other failure goes on. */
+static bool run_to_limit(covering *c, void (*work)(void *), void *argument)
+{
+    if (env_protect(c->env, work, argument))
+        return true;
+    if (c->env->failure.kind != FAILURE_LIMIT || !limits_reached(c->env))
+        env_fail_again(c->env);
+    return false;
+}
+
+static void build(void *argument)
+{
+    covering *c = argument;
+    covering_add_greedy_rows(c);
+    c->tally.least_rows = covering_row_count(c) - made_row_count(c) + covering_lower_bound(c);
+}
+
+bool covering_build(covering *c)
+{
+    return run_to_limit(c, build, c);
+}
+
+typedef struct {
+    covering *covering;
+    uint32_t effort;
+} shrink_call;
+
+static void shrink(void *argument)
+{
+    const shrink_call *call = argument;
+    covering_drop_rows(call->covering, call->effort);
+}
+
+bool covering_shrink(covering *c, uint32_t effort)
+{
+    return covering_row_count(c) <= c->tally.least_rows ||
+           run_to_limit(c, shrink, &(shrink_call){c, effort});
+}
+
+uint32_t covering_row_count(const covering *c)
+{
+    return c->kept.count / c->space.factor_count + made_row_count(c);
+}
+
+const uint32_t *covering_row(const covering *c, uint32_t index)
+{
+    size_t at = (size_t)index * c->space.factor_count;
+    const level_id *row =
+        at < c->kept.count ? c->kept.items + at : c->made.items + (at - c->kept.count);
+    for (uint32_t f = 0; f < c->space.factor_count; f++)
+        c->given_row[c->given_factor[f]] = row[f] - c->space.first[f];
+    return c->given_row;
+}
+
+covering_tally covering_count(const covering *c)
+{
+    return c->tally;
+}
+
+uint64_t covering_kept_count(const covering *c)
+{
+    return c->kept_combinations;
+}
+
+/* Writes the request's factors of a combination in ascending order, each with its level. */
+static void name_combination(const covering *c, uint32_t index, uint32_t *factors, uint32_t *levels)
+{
+    level_id found[MAX_STRENGTH];
+    combination_levels(&c->table, index, found);
+    for (uint32_t j = 0; j < c->table.strength; j++) {
+        uint32_t f = c->space.factor_of[found[j]], at = j;
+        for (; at > 0 && factors[at - 1] > c->given_factor[f]; at--) {
+            factors[at] = factors[at - 1];
+            levels[at] = levels[at - 1];
+        }
+        factors[at] = c->given_factor[f];
+        levels[at] = found[j] - c->space.first[f];
+    }
+}
+
+void covering_each_missed(covering *c,
+                          bool (*visit)(void *user, const uint32_t *factors,
+                                        const uint32_t *levels),
+                          void *user)
+{
+    for (uint32_t index = 0; index < c->table.count; index++) {
+        if (c->table.entries[index].weight == 0)
+            continue;
+        uint32_t factors[MAX_STRENGTH], levels[MAX_STRENGTH];
+        name_combination(c, index, factors, levels);
+        if (!visit(user, factors, levels))
+            return;
+    }
+}
