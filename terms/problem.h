@@ -123,7 +123,7 @@ typedef struct {
 } objective;
 
 typedef struct {
-    term formula;
+    term formula;     /* it implies `given` */
     double share;     /* of the sampled rows in which it should hold */
     const char *text; /* as written, perhaps shortened */
     bool is_declared; /* a type states it, so that its values look real; it yields to any rule */
@@ -135,6 +135,7 @@ typedef enum {
     PHRASE_OPERAND,    /* a side of a comparison */
     PHRASE_FLOOR,      /* the floor to which `floor`, `ceil` or `div` is lowered */
     PHRASE_NEAREST,    /* the floor of a magnitude plus a half, to which `round` is lowered */
+    PHRASE_PATTERN,    /* a regular expression, as it was written between slashes */
 } phrase_kind;
 
 /* A condition or a number in the user's own words. */
