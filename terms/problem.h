@@ -123,10 +123,12 @@ typedef struct {
 } objective;
 
 typedef struct {
-    term formula;     /* it implies `given` */
-    double share;     /* of the sampled rows in which it should hold */
-    const char *text; /* as written, perhaps shortened */
-    bool is_declared; /* a type states it, so that its values look real; it yields to any rule */
+    term formula;      /* it implies `given` */
+    double share;      /* of the sampled rows in which it should hold */
+    const char *text;  /* as written, perhaps shortened */
+    bool is_declared;  /* a type states it, so that its values look real; it yields to any rule */
+    term given;        /* only the rows in which this holds count, or all for NO_TERM */
+    const void *table; /* the same for neighbours of which exactly one holds; or null */
 } target_frequency;
 
 typedef enum {
