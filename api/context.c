@@ -169,6 +169,11 @@ sonde_cause sonde_error_cause(sonde *s, size_t *line, size_t *column)
     return has_error ? s->cause : SONDE_NO_CAUSE;
 }
 
+const char *sonde_error_file(sonde *s)
+{
+    return api_is_callable(s) && s->error[0] && s->error_file[0] ? s->error_file : NULL;
+}
+
 sonde_cause api_cause_of(const sonde *s, failure_kind kind)
 {
     static const sonde_cause causes[] = {[FAILURE_INPUT] = SONDE_BAD_INPUT,
@@ -235,11 +240,13 @@ static void drop_searchers(sonde *s)
 void api_record_error(sonde *s, sonde_cause cause, place where, const char *lead,
                       const char *message)
 {
-    char at[sizeof "line 4294967295 column 4294967295: "] = "";
+    char at[sizeof "line 4294967295 column 4294967295 of : " + sizeof s->error_file] = "";
+    snprintf(s->error_file, sizeof s->error_file, "%s", where.file ? where.file->name : "");
     if (where.line > 0)
-        snprintf(at, sizeof at, "line %u column %u: ", where.line, where.column);
+        snprintf(at, sizeof at, "line %u column %u%s%s: ", where.line, where.column,
+                 where.file ? " of " : "", s->error_file);
     s->cause = cause;
-    s->error_place = where;
+    s->error_place = (place){where.line, where.column, NULL};
     char earlier[sizeof s->error];
     memcpy(earlier, s->error, sizeof earlier);
     snprintf(s->error, sizeof s->error, "%s%s%.*s%s%.*s", at, lead, FAILURE_MESSAGE_SIZE, message,

@@ -71,12 +71,19 @@ typedef struct {
     uint32_t count;
 } name_index;
 
+typedef struct {
+    sonde_loader load; /* or null */
+    void *user;
+    text path;
+} api_loader;
+
 struct sonde {
     env env;
     env_guard guard;
     sonde_config config;
     int (*go_on)(void *);
     void *watcher;
+    api_loader loader;
     enum { IN_NO_CALLBACK, IN_ALLOCATOR, IN_WATCHER } callback;
     pool *pool;
     term_store *terms;
@@ -113,8 +120,9 @@ struct sonde {
     pool *call_pool;                                       /* freed if the call fails; or null */
     bool error_is_unread, statement_was_dropped;
     sonde_cause cause;
-    place error_place;
-    char error[2 * FAILURE_MESSAGE_SIZE + 64]; /* empty if there is none */
+    place error_place;                         /* without its file */
+    char error_file[FAILURE_MESSAGE_SIZE];     /* empty if there is none */
+    char error[3 * FAILURE_MESSAGE_SIZE + 64]; /* empty if there is none */
 };
 
 /* ---- Failure ---- */
@@ -136,6 +144,9 @@ static inline env_guard *api_arm(sonde *s)
 sonde_status api_recover(sonde *s);
 
 void api_set_up(sonde *s);
+
+/* A store for the files of a new text, or null if there is no loader. */
+file_store *api_new_files(sonde *s, pool *p);
 
 /* One of these opens each public function that can fail: from here on, a failure returns from it.
  */

@@ -19,6 +19,7 @@
 
 /* NOLINTBEGIN(misc-unused-parameters, readability-non-const-parameter) */
 LACKS(sonde_term, sonde_matches, SONDE_NO_TERM, sonde_term string, const char *pattern)
+LACKS(sonde_status, sonde_set_loader, SONDE_ERROR, sonde_loader load, void *user, const char *path)
 LACKS(sonde_status, sonde_run, SONDE_ERROR, const char *command, const char *source,
       const char *data, const char *const *flags)
 LACKS(sonde_status, sonde_next_line, SONDE_ERROR, const char **line, size_t *length)

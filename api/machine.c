@@ -21,6 +21,7 @@ sonde_status sonde_machine_load(sonde *s, const char *source, const char *name)
     api_start_limits(s);
     pool *p = s->call_pool = pool_new(s->pool);
     api_machine *m = pool_make(p, api_machine);
+    s->env.files = api_new_files(s, p);
     m->system = &machine_file_read(p, terms_new(p), source, length, name)->system;
     if (!system_has_run(p, m->system))
         api_fail(s, "%s has no run: no transition can fire in its initial state", m->system->name);

@@ -32,6 +32,7 @@ static void parse(void *argument)
     sonde *s = request->context;
     problem read;
     s->call_pool = pool_new(s->pool);
+    file_store *files = s->env.files = api_new_files(s, s->call_pool);
     const char *source = stated_read(&s->stated, &read, s->call_pool, request->source, 0);
     vec_each (f, &read.fields)
         if (api_field_named(s, f->name))
@@ -39,7 +40,7 @@ static void parse(void *argument)
     api_change(s);
     request->before.stated = stated_here(&s->stated); /* without the last search's assumptions */
     api_index_slots(s, &read, s->stated.problem.slots.count);
-    stated_adopt(&s->stated, &read, source);
+    stated_adopt(&s->stated, &read, source, files);
     s->call_pool = NULL;
 }
 

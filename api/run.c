@@ -7,6 +7,7 @@ typedef struct api_run {
     session session; /* first, so that the two have one address */
     sonde *context;
     options heuristics; /* the command's own, which it may change */
+    file_store *files;
     exit_status status;
     failure failure; /* that has ended the command, and waits for the lines before it to be read */
     sonde_cause cause;
@@ -31,7 +32,8 @@ static void keep_note(session *s, bool continues, place where, const char *messa
     if (!continues)
         r->last_note = r->notes.length;
     if (where.line > 0)
-        text_format(&r->notes, "%s:%u:%u: ", s->current->name, where.line, where.column);
+        text_format(&r->notes, "%s:%u:%u: ", where.file ? where.file->name : s->current->name,
+                    where.line, where.column);
     text_add(&r->notes, message);
 }
 
@@ -84,6 +86,7 @@ sonde_status sonde_run(sonde *s, const char *command_name, const char *source_te
     *r = (api_run){.session = {.host = &library_host, .command = command_named(command_name)},
                    .context = s,
                    .heuristics = s->env.options,
+                   .files = api_new_files(s, p),
                    .status = STATUS_UNFINISHED,
                    .lines = text_in(p),
                    .notes = text_in(p)};
@@ -130,6 +133,7 @@ static void work(sonde *s, api_run *r)
     options own = s->env.options;
     size_t memory_limit = s->env.memory.limit;
     s->env.options = r->heuristics;
+    s->env.files = r->files;
     r->lines.length = r->lines_read = 0;
     s->env.failure.kind = FAILURE_NONE;
     api_start_limits(s);
@@ -169,7 +173,7 @@ static sonde_status conclude(sonde *s, api_run *r)
         return r->session.conflict ? SONDE_UNSAT : SONDE_REJECTED;
     const failure *f = &r->failure;
     if (f->kind != FAILURE_NONE) {
-        bool is_in_data = f->where.line > 0 && r->session.operands[1] &&
+        bool is_in_data = f->where.line > 0 && !f->where.file && r->session.operands[1] &&
                           r->session.current == &r->session.operands[1]->source;
         api_record_error(s, r->cause, f->where, is_in_data ? "in the data: " : "", f->message);
     } else {

@@ -83,7 +83,7 @@ void stated_add(stated *st, api_statement said)
     st->log.items[st->log.count++] = said;
 }
 
-void stated_adopt(stated *st, problem *read, const char *source)
+void stated_adopt(stated *st, problem *read, const char *source, const file_store *files)
 {
     problem *p = &st->problem;
     uint32_t added = read->slots.count - p->slots.count;
@@ -107,9 +107,9 @@ void stated_adopt(stated *st, problem *read, const char *source)
             vec_push(p->pool, &p->objectives, *o);
         }
     }
-    vec_push(
-        p->pool, &st->log,
-        (api_statement){STATED_TEXT, .words = source, .memory = read->pool, .slot_count = added});
+    vec_push(p->pool, &st->log,
+             (api_statement){STATED_TEXT, .words = source, .memory = read->pool, .files = files,
+                             .slot_count = added});
 }
 
 /* ---- Saying it again ---- */
@@ -126,14 +126,16 @@ static void repeat_statement(stated *to, api_statement said, term_copier *copier
     stated_add(to, said);
 }
 
-static void repeat_text(stated *to, const char *source, uint32_t spare_elements)
+static void repeat_text(stated *to, const api_statement *said, uint32_t spare_elements)
 {
 #ifdef SONDE_CORE
-    (void)to, (void)source, (void)spare_elements; /* it has no reader, so its logs have no text */
+    (void)to, (void)said, (void)spare_elements; /* it has no reader, so its logs have no text */
 #else
     problem read;
-    source = stated_read(to, &read, pool_new(to->problem.pool), source, spare_elements);
-    stated_adopt(to, &read, source);
+    pool *own = pool_new(to->problem.pool);
+    file_store *files = own->env->files = files_copy(own, said->files);
+    const char *source = stated_read(to, &read, own, said->words, spare_elements);
+    stated_adopt(to, &read, source, files);
 #endif
 }
 
@@ -146,7 +148,7 @@ void stated_repeat(stated *to, const stated *from, uint32_t spare_elements, term
         uint32_t new_slot = p->slots.count;
         uint32_t old_end = said->kind == STATED_VARIABLE ? old_slot + 1 : old_slot;
         if (said->kind == STATED_TEXT) {
-            repeat_text(to, said->words, spare_elements);
+            repeat_text(to, said, spare_elements);
             old_end += said->slot_count;
         } else {
             repeat_statement(to, *said, copier);

@@ -7,6 +7,7 @@
 #ifndef SONDE_API_STATED_H
 #define SONDE_API_STATED_H
 
+#include "base/files.h"
 #include "terms/copy.h"
 #include "terms/problem.h"
 
@@ -29,8 +30,9 @@ typedef struct {
         int64_t weight; /* of a preference */
         room_limit limit;
         struct {
-            pool *memory;        /* of the text, and its names and fields */
-            uint32_t slot_count; /* that it has added */
+            pool *memory;            /* of the text, and its names and fields */
+            const file_store *files; /* that it has imported, or null */
+            uint32_t slot_count;     /* that it has added */
         };
     };
 } api_statement;
@@ -54,12 +56,12 @@ void stated_rewind(stated *st, const stated_mark *mark);
 void stated_add(stated *st, api_statement said);
 
 /* Reads a text into a problem that has the slots so far and lives in `memory`. Returns the copy of
- * the text that `stated_adopt` needs. */
+ * the text that `stated_adopt` needs. Its files are those of the environment. */
 const char *stated_read(const stated *st, problem *read, pool *memory, const char *source,
                         uint32_t spare_elements);
 
 /* Adds what was read, and takes its memory over. After a failure, rewind and free the memory. */
-void stated_adopt(stated *st, problem *read, const char *source);
+void stated_adopt(stated *st, problem *read, const char *source, const file_store *files);
 
 /* Says all of `from` again, to a `to` that is empty. Afterwards the copier has the variables of
  * `from` bound, and `slots` says for each of its slots which one that is in `to`. */

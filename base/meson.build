@@ -5,6 +5,7 @@ library_sources += files(
   'case_folding.c',
   'env.c',
   'escape.c',
+  'files.c',
   'formula.c',
   'heap.c',
   'map.c',

@@ -5,6 +5,7 @@ cli_sources = files(
   'files.c',
   'generate.c',
   'help.c',
+  'loader.c',
   'main.c',
   'program.c',
   'sample_jobs.c',

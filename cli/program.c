@@ -124,6 +124,7 @@ static void run(void *argument)
     session_prepare(s);
     if (flag_given(s, "--encoding"))
         require_encoding(s->env, flag_text(s, "--encoding"));
+    offer_files(s);
     s->wants_stats = flag_given(s, "--stats");
     start_limits(s);
     do

@@ -52,6 +52,11 @@ void add_file_operand(session *s, const char *path, const char *literal);
 void read_more_of_file(session *s, session_operand *file);
 void close_operands(session *s);
 
+/* ---- loader.c ---- */
+
+/* Lets the first operand refer to the files beside it. */
+void offer_files(session *s);
+
 /* ---- terminal.c. A closed pipe ends the program quietly. ---- */
 
 void write_bytes(session *s, const char *bytes, size_t length);

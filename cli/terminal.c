@@ -3,6 +3,7 @@
 #include "cli/program.h"
 
 #include "base/escape.h"
+#include "base/files.h"
 #include "formats/text/scanner.h"
 
 #include <errno.h>
@@ -106,8 +107,14 @@ void write_note(session *s, bool continues, place where, const char *message)
 {
     FILE *to = program_of(s)->notes;
     clear_progress(s);
+    const source *file = s->current;
+    source imported;
+    if (where.file) {
+        imported = (source){where.file->name, where.file->bytes, .length = where.file->length};
+        file = &imported;
+    }
     if (where.line > 0) {
-        put_escaped(to, s->current->name);
+        put_escaped(to, file->name);
         fprintf(to, ":%u:%u: ", where.line, where.column);
     } else if (!continues) {
         fputs("sonde: ", to);
@@ -115,7 +122,7 @@ void write_note(session *s, bool continues, place where, const char *message)
     put_escaped(to, message);
     fputc('\n', to);
     if (where.line > 0)
-        put_quotation(to, s->current, where);
+        put_quotation(to, file, where);
 }
 
 /* ---- Progress ---- */

@@ -1,6 +1,8 @@
 /* Operands as texts, streams and problems. */
 #include "commands/host.h"
 
+#include "base/files.h"
+
 /* The operand that later places refer to. */
 static session_operand *turn_to(session *s, uint32_t index)
 {
@@ -106,5 +108,7 @@ problem *session_problem(session *s)
 
 problem *session_problem_again(const session *s, pool *p)
 {
+    if (p->env != s->env)
+        p->env->files = files_copy(p, s->env->files);
     return read_operand(s, p, terms_new(p));
 }

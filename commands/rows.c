@@ -1,5 +1,6 @@
 #include "commands/rows.h"
 
+#include "base/files.h"
 #include "query/check.h"
 
 row_printer *printer_new(session *s, query_request request)
@@ -111,8 +112,10 @@ static void add_conflict_line(void *report, const query_row *row)
                     strncmp(words + strlen(c->name), " in ", strlen(" in ")) == 0);
     const char *name = c->name && !repeats ? c->name : "";
     text_add(&r->lines, row->is_given ? "  given " : "  ");
-    if (c->where.line > 0)
-        text_format(&r->lines, "line %u: ", c->where.line);
+    if (c->where.line > 0) {
+        place_write_line(&r->lines, c->where);
+        text_add(&r->lines, ": ");
+    }
     text_format(&r->lines, "%s%s%s", name, *name && *words ? ": " : "", words);
     text_add_char(&r->lines, '\0');
     if (row->is_given)

@@ -3,6 +3,7 @@
  */
 #include "commands/slips.h"
 
+#include "base/files.h"
 #include "commands/given_rows.h"
 #include "commands/host.h"
 #include "formats/rows/sheet.h"
@@ -64,14 +65,37 @@ static index_vec draw_slips(slip_survey *v, uint32_t count)
 
 typedef struct {
     problem problem;
-    text source;
+    loaded_file main;
 } faulty_reading;
 
 static void read_faulty(void *argument)
 {
     faulty_reading *r = argument;
-    spec_read_problem(&r->problem, text_string(&r->source), r->source.length,
-                      SPARE_ELEMENTS_FOR_INVALID);
+    spec_read_problem(&r->problem, r->main.bytes, r->main.length, SPARE_ELEMENTS_FOR_INVALID);
+}
+
+/* False if the reader refuses the slip. */
+static bool read_with_slip(faulty_reading *r, const text_slip *slip)
+{
+    pool *p = r->problem.pool;
+    text source = text_in(p);
+    slip_write_text(&source, slip);
+    loaded_file *edited = slip->where.file ? pool_make(p, loaded_file) : &r->main;
+    *edited = (loaded_file){slip->where.file ? slip->where.file->name : NULL, text_string(&source),
+                            source.length};
+    files_stand_in(p->env, slip->where.file ? edited : NULL);
+    bool is_read = env_protect(p->env, read_faulty, r);
+    files_stand_in(p->env, NULL);
+    return is_read;
+}
+
+static slip_label label_of_slip(pool *p, const text_slip *slip)
+{
+    if (!slip->where.file)
+        return (slip_label){slip->where, slip->kind, slip->words};
+    text words = text_in(p);
+    text_format(&words, "in %s: %s", slip->where.file->name, slip->words);
+    return (slip_label){slip->where, slip->kind, text_string(&words)};
 }
 
 static void add_text_slips(slip_survey *v)
@@ -83,12 +107,10 @@ static void add_text_slips(slip_survey *v)
     vec_each (index, &drawn) {
         const text_slip *slip = &catalog.slips.items[*index];
         pool *p = pool_new(s->pool);
-        faulty_reading r = {problem_in(p, terms_new(p)), text_in(p)};
-        slip_write_text(&r.source, &catalog, slip);
-        if (env_protect(s->env, read_faulty, &r))
-            slip_judge_add_problem(
-                v->judge, &r.problem,
-                add_label(v, (slip_label){slip->where, slip->kind, slip->words}));
+        faulty_reading r = {problem_in(p, terms_new(p)), {NULL, file->bytes, file->length}};
+        if (read_with_slip(&r, slip))
+            slip_judge_add_problem(v->judge, &r.problem,
+                                   add_label(v, label_of_slip(s->pool, slip)));
         else if (s->env->failure.kind == FAILURE_MEMORY || limits_reached(s->env))
             env_fail_again(s->env);
         pool_free(p);

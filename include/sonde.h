@@ -106,6 +106,9 @@ typedef enum {
  * Either pointer may be null. */
 sonde_cause sonde_error_cause(sonde *s, size_t *line, size_t *column);
 
+/* The name of the imported file that this place is in, or null. */
+const char *sonde_error_file(sonde *s);
+
 /* seed, timeout (seconds), work (ticks), memory (MB), priority (lex, box or pareto), epsilon,
  * range (LOW..HIGH), max-length, alphabet (ascii, text or any), spare-elements, or a heuristic from
  * `sonde --list-options`. */
@@ -117,6 +120,18 @@ void sonde_interrupt(sonde *s);
 /* A long call then asks `go_on` about 50 times a second, in the caller's thread, and is interrupted
  * if that returns 0. A null function removes it. */
 sonde_status sonde_set_watcher(sonde *s, int (*go_on)(void *user), void *user);
+
+/* Gives a file that a text imports. If it has the file, it sets `bytes` to `length` bytes of UTF-8
+ * and returns 1. Otherwise it returns 0, and may set `bytes` to a terminated reason. The bytes
+ * are copied at once. The path is joined to the importing file's folder, with `.` and `..`
+ * resolved. It must return. */
+typedef int (*sonde_loader)(void *user, const char *path, const char **bytes, size_t *length);
+
+/* The library reads no file; `load` does, for later texts of `sonde_parse`, `sonde_run` and
+ * `sonde_machine_load`. `path` is where those texts come from, or null. Each text asks for a file
+ * once, and keeps it; that of a run asks in `sonde_next_line`. A null function removes the loader.
+ * `sonde_copy` keeps the files, but not the loader. */
+sonde_status sonde_set_loader(sonde *s, sonde_loader load, void *user, const char *path);
 
 /* The bytes that the context holds now, and the ticks that it has spent since it was made. */
 size_t sonde_memory_used(sonde *s);

@@ -1,6 +1,7 @@
 #include "query/reasons.h"
 
 #include "analysis/edges.h"
+#include "base/files.h"
 #include "base/num_bits.h"
 #include "query/bit_edges.h"
 #include "terms/datatypes.h"
@@ -170,9 +171,10 @@ static void write_constraint_edge(text *out, const wording *w, const boundary_go
         return;
     }
     if (c->name)
-        text_format(out, "%s: ", c->name);
+        text_add(out, c->name);
     else
-        text_format(out, "line %u: ", c->where.line);
+        place_write_line(out, c->where);
+    text_add(out, ": ");
     phrase words = problem_phrase(w->problem, e->subject);
     bool is_tight = e->kind == EDGE_TIGHT || e->kind == EDGE_TIGHT_BEYOND;
     if (e->kind == EDGE_BRANCH && e->when.label) {
@@ -200,6 +202,8 @@ void boundary_goal_write(text *out, const wording *w, const boundary_goal *e)
 {
     if (e->kind < EDGE_TIGHT)
         write_slot_edge(out, w, e);
+    else if (e->kind == EDGE_STATED)
+        text_add(out, e->words);
     else
         write_constraint_edge(out, w, e);
 }

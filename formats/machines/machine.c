@@ -109,9 +109,10 @@ static uint32_t add_gate(body *b, const lexeme *name)
 static _Noreturn void fail_on_parameters(body *b, const port *own, place where)
 {
     const shared_gate *shared = &b->parser->gates.items[own->gate];
-    spec_fail(b->spec, where, "the gate '%s' has %u parameter%s on line %u",
+    spec_fail(b->spec, where, "the gate '%s' has %u parameter%s on %s",
               b->sys->gates.items[own->gate].name, shared->parameters.count,
-              shared->parameters.count == 1 ? "" : "s", shared->where.line);
+              shared->parameters.count == 1 ? "" : "s",
+              spec_line_words(b->spec, shared->where, where));
 }
 
 /* The first declaration of a gate makes its variables, and later ones see those in their types. */

@@ -3,6 +3,8 @@
  */
 #include "formats/machines/parser.h"
 
+#include "formats/sonde/modules.h"
+
 const char *qualified_name(spec *s, const char *owner, const char *name)
 {
     text joined = text_in(s->pool);
@@ -17,6 +19,7 @@ typedef enum { SECTION_MACHINE, SECTION_SYSTEM, SECTION_PURPOSE } section_kind;
 typedef struct {
     section_kind kind;
     const lexeme *name, *end;
+    spec *home;     /* of its file */
     bool is_chosen; /* a machine that is part of the system */
 } section;
 
@@ -29,37 +32,25 @@ typedef struct {
     name_table names;
 } outline;
 
-static void skip_braces(outline *o, const lexeme *name)
+static void locate_section(outline *o, spec *home, section_kind kind)
 {
-    lexer *in = &o->spec->in;
-    const lexeme *opening = lexer_expect(in, "{");
-    for (uint32_t depth = 1; depth > 0;) {
-        const lexeme *t = lexer_take(in);
-        if (t->kind == LEXEME_END)
-            spec_fail(o->spec, opening->where, "the '{' of '%s' has no '}'", name->text);
-        depth += (uint32_t)lexeme_is(t, "{") - (uint32_t)lexeme_is(t, "}");
-    }
-}
-
-static void locate_section(outline *o, section_kind kind)
-{
-    lexer *in = &o->spec->in;
+    lexer *in = &home->in;
     const lexeme *name = lexer_expect_name(in, "a name");
     uint32_t owner = kind == SECTION_PURPOSE ? PURPOSE_NAMES : PART_NAMES;
     uint32_t earlier = name_find(&o->names, owner, name->text);
     if (earlier != NO_INDEX)
-        spec_fail(o->spec, name->where, "'%s' is already defined on line %u", name->text,
-                  o->sections.items[earlier].name->where.line);
+        spec_fail(o->spec, name->where, "'%s' is already defined on %s", name->text,
+                  spec_line_words(home, o->sections.items[earlier].name->where, name->where));
     if (kind == SECTION_SYSTEM) {
         lexer_expect(in, "=");
         do
             lexer_expect_name(in, "the name of a machine");
         while (lexer_accept(in, "|"));
     } else {
-        skip_braces(o, name);
+        spec_skip_braces(home, name);
     }
     name_add(o->spec->pool, &o->names, owner, name->text, o->sections.count);
-    vec_push(o->spec->pool, &o->sections, (section){kind, name, in->at, false});
+    vec_push(o->spec->pool, &o->sections, (section){kind, name, in->at, home, false});
 }
 
 static void locate_sections(outline *o)
@@ -70,14 +61,27 @@ static void locate_sections(outline *o)
             spec_fail(o->spec, in->at->where,
                       "expected a machine; data like this is for commands such as 'sonde sample'");
         if (lexer_accept(in, "machine"))
-            locate_section(o, SECTION_MACHINE);
+            locate_section(o, o->spec, SECTION_MACHINE);
         else if (lexer_accept(in, "system"))
-            locate_section(o, SECTION_SYSTEM);
+            locate_section(o, o->spec, SECTION_SYSTEM);
         else if (lexer_accept(in, "purpose"))
-            locate_section(o, SECTION_PURPOSE);
-        else if (!lexer_accept(in, ";") && !spec_read_definition(o->spec))
+            locate_section(o, o->spec, SECTION_PURPOSE);
+        else if (!lexer_accept(in, ";") && !spec_read_import(o->spec) &&
+                 !spec_read_definition(o->spec))
             lexer_expected(in,
                            "'machine', 'system', 'purpose', 'enum', 'record', 'type' or 'const'");
+    }
+}
+
+static void locate_imported_sections(outline *o)
+{
+    vec_each (imported, &o->spec->modules) {
+        spec *home = imported->module;
+        vec_each (word, &home->sections) {
+            home->in.at = *word + 1;
+            locate_section(o, home, lexeme_is(*word, "system") ? SECTION_SYSTEM : SECTION_MACHINE);
+        }
+        home->sections.count = 0; /* it may be listed under a second name */
     }
 }
 
@@ -90,11 +94,16 @@ static section *find_part(outline *o, const char *name, place where)
               name_hint(&o->names, PART_NAMES, name, &o->spec->memory));
 }
 
+/* Imported ones count only if the file has no machine or system of its own. */
 static section *default_part(outline *o)
 {
     section *last[SECTION_PURPOSE + 1] = {0};
     uint32_t machine_count = 0;
+    bool has_own = false;
     vec_each (b, &o->sections) {
+        has_own |= b->home == o->spec && b->kind != SECTION_PURPOSE;
+        if (has_own && b->home != o->spec)
+            break;
         last[b->kind] = b;
         machine_count += b->kind == SECTION_MACHINE;
     }
@@ -122,6 +131,18 @@ static machine_parser open_parser(spec *s, const char *name)
                             .constants = model_new(s->pool, s->terms)};
 }
 
+/* It sees the names of its own file. */
+static void read_machine(machine_parser *p, const section *b)
+{
+    spec *main = p->spec;
+    p->spec = b->home;
+    p->in = &b->home->in;
+    p->in->at = b->name;
+    parse_machine(p);
+    p->spec = main;
+    p->in = &main->in;
+}
+
 /* Reads the machines of a part, from left to right. A system may be part of a later one. */
 static void read_parts(outline *o, machine_parser *p, const section *whole)
 {
@@ -133,9 +154,8 @@ static void read_parts(outline *o, machine_parser *p, const section *whole)
         if (b->is_chosen)
             spec_fail(o->spec, name->where, "'%s' is in the system twice", name->text);
         b->is_chosen = true;
-        p->in->at = b->name;
         if (b->kind == SECTION_MACHINE)
-            parse_machine(p);
+            read_machine(p, b);
         else
             for (const lexeme *part = b->end - 1; part != b->name; part -= 2)
                 vec_push(o->spec->pool, &names, part);
@@ -166,6 +186,7 @@ static void read_file(void *argument)
     machine_reading *job = argument;
     outline *o = &job->outline;
     locate_sections(o);
+    locate_imported_sections(o);
     const section *whole = job->name ? find_part(o, job->name, (place){0}) : default_part(o);
     machine_parser chosen = open_parser(o->spec, whole->name->text);
     read_parts(o, &chosen, whole);
@@ -175,9 +196,8 @@ static void read_file(void *argument)
     vec_each (b, &o->sections) {
         if (b->kind == SECTION_MACHINE && !b->is_chosen) {
             machine_parser only_checked = open_parser(o->spec, b->name->text);
-            o->spec->in.at = b->name;
-            parse_machine(&only_checked);
-            has_all_machines = false;
+            read_machine(&only_checked, b);
+            has_all_machines &= b->home != o->spec;
         }
     }
     bind_state_names(&chosen);

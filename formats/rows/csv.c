@@ -202,7 +202,7 @@ const datum *csv_next_row(csv_reader *r)
         if (!r->empty_row)
             r->empty_row = pool_array(r->pool, datum, r->header.count + 1);
         r->after_held = row;
-        datum blank = {DATUM_CELL, {r->held.items[r->held_given++], 1}, .text = ""};
+        datum blank = {DATUM_CELL, {r->held.items[r->held_given++], 1, NULL}, .text = ""};
         return make_record(r, r->empty_row, &blank, 1);
     }
     for (uint32_t i = r->held_given; i < r->held.count; i++)

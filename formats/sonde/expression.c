@@ -290,9 +290,9 @@ static bool starts_rule_or_declaration(const lexeme *t)
  * clauses, but in `1 .. weight do` and `0 .. input days` the word ends the range. */
 static bool starts_clause(const lexeme *t)
 {
-    static const char *const words[] = {"let",    "const", "type",  "enum",   "record",
-                                        "weight", "do",    "input", "output", "initial",
-                                        "reach",  "avoid", NULL};
+    static const char *const words[] = {"let",    "const", "type",  "enum",      "record",
+                                        "weight", "do",    "input", "output",    "initial",
+                                        "reach",  "avoid", "where", "typically", NULL};
     if (t->kind != LEXEME_NAME || t[1].starts_line)
         return false;
     if (lexeme_is(t, "var"))

@@ -63,9 +63,17 @@ typedef struct {
     int64_t size; /* in months or in seconds */
 } time_unit;
 
-typedef enum { RULE_REQUIRE, RULE_PREFER, RULE_USUALLY, RULE_MINIMIZE, RULE_MAXIMIZE } rule_kind;
+typedef enum {
+    RULE_REQUIRE,
+    RULE_PREFER,
+    RULE_USUALLY,
+    RULE_MINIMIZE,
+    RULE_MAXIMIZE,
+    RULE_GOAL
+} rule_kind;
 
-/* By `rule_kind`, and then null. Such a word starts a rule, and so ends an open range before it. */
+/* By `rule_kind`, and null for a goal. Such a word starts a rule, and so ends an open range before
+ * it. */
 extern const char *const rule_words[];
 
 /* Null unless the token is `day`, `weeks` or the like. */

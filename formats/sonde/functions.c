@@ -249,9 +249,31 @@ static const function functions[] = {
 
 enum { FUNCTION_COUNT = sizeof functions / sizeof *functions };
 
-static _Noreturn void refuse_function(spec *s, const lexeme *name)
+bool function_is_built_in(const char *name)
+{
+    for (size_t i = 0; i < FUNCTION_COUNT; i++)
+        if (strcmp(name, functions[i].name) == 0)
+            return true;
+    return aggregate_named(name, NULL) != NULL;
+}
+
+void function_refuse_unknown(spec *s, const lexeme *name)
 {
     spelling guess = {.word = name->text};
+    for (const lexeme *t = s->tokens; t->kind != LEXEME_END; t++) {
+        if (!lexeme_is(t, "let") || t[1].kind != LEXEME_NAME || !lexeme_is(t + 2, "("))
+            continue;
+        if (lexeme_is(t + 1, name->text) && t->where.line >= name->where.line)
+            spec_fail(s, name->where,
+                      "'%s' is defined only on line %u; a function must come before its use, and "
+                      "none can call itself through another",
+                      name->text, t->where.line);
+    }
+    vec_each (known, &s->meanings)
+        if (known->function)
+            spelling_consider(&guess,
+                              arena_string(&s->memory, known->name, strcspn(known->name, "(")));
+    standard_suggest(s, name, &guess, false);
     aggregate_named(name->text, &guess);
     for (size_t i = 0; i < FUNCTION_COUNT; i++)
         spelling_consider(&guess, functions[i].name);
@@ -264,6 +286,9 @@ static _Noreturn void refuse_function(spec *s, const lexeme *name)
 symbolic function_lower(spec *s, const expression *call)
 {
     const lexeme *name = call->token;
+    const defined_function *defined = spec_find_function(s, name->text);
+    if (defined)
+        return defined_function_lower(s, defined, call);
     const aggregate *over_many = aggregate_named(name->text, NULL);
     if (over_many)
         return aggregate_lower(s, over_many, call);
@@ -278,5 +303,8 @@ symbolic function_lower(spec *s, const expression *call)
                       call->count);
         return f->lower(s, call, f->variant);
     }
-    refuse_function(s, name);
+    defined = standard_function(s, name->text);
+    if (!defined)
+        function_refuse_unknown(s, name);
+    return defined_function_lower(s, defined, call);
 }

@@ -48,7 +48,7 @@ static symbolic lower_literal(spec *s, const lexeme *t)
     return symbolic_scalar(s->builder, type, term_number(ts, type_sort(type), units));
 }
 
-static symbolic lower_name(spec *s, const char *name, place where)
+symbolic spec_lower_name(spec *s, const char *name, place where)
 {
     const meaning *found = spec_find(s, name);
     if (found && found->kind == MEANING_TYPE)
@@ -57,6 +57,8 @@ static symbolic lower_name(spec *s, const char *name, place where)
         s->used |= found->sources;
         return found->value;
     }
+    if (spec_find_function(s, name))
+        spec_fail(s, where, "'%s' is a function; call it, as in %s(...)", name, name);
     spelling guess = {.word = name};
     spec_suggest_names(s, &guess, false);
     spelling_consider(&guess, "true");
@@ -106,7 +108,7 @@ static symbolic lower_member(spec *s, const expression *e)
         if (!spec_find(s, guess.word))
             spec_suggest_names(s, &guess, false);
         if (spec_find(s, guess.word) || (guess.best && strchr(guess.best, '.')))
-            return lower_name(s, guess.word, place_of(e));
+            return spec_lower_name(s, guess.word, place_of(e));
     }
     symbolic holder = spec_lower(s, base);
     symbolic record = symbolic_contents(holder);
@@ -393,7 +395,7 @@ symbolic spec_lower(spec *s, const expression *e)
     case SYNTAX_LITERAL:
         return lower_literal(s, e->token);
     case SYNTAX_NAME:
-        return lower_name(s, e->token->text, e->token->where);
+        return spec_lower_name(s, e->token->text, e->token->where);
     case SYNTAX_IF:
         return lower_if(s, e);
     case SYNTAX_IMPLIES:

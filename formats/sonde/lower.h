@@ -2,7 +2,7 @@
 #ifndef SONDE_FORMATS_SONDE_LOWER_H
 #define SONDE_FORMATS_SONDE_LOWER_H
 
-#include "formats/sonde/spec.h"
+#include "formats/sonde/modules.h"
 
 /* ---- read.c ---- */
 

@@ -1,8 +1,10 @@
 full_sources += files(
   'aggregates.c',
   'comparisons.c',
+  'defined_functions.c',
   'expression.c',
   'functions.c',
+  'imports.c',
   'lower.c',
   'pattern.c',
   'pattern_slips.c',
@@ -11,5 +13,6 @@ full_sources += files(
   'scope.c',
   'slips.c',
   'spelling.c',
+  'standard.c',
   'token.c',
 )

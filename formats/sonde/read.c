@@ -108,6 +108,11 @@ static _Noreturn void refuse_statement(spec *s)
         spelling_consider(&guess, words[i]);
         spelling_consider(&guess, rule_words[i]);
     }
+    spelling_consider(&guess, "goal");
+    spelling_consider(&guess, "import");
+    if (lexeme_is(word, "where") || lexeme_is(word, "typically"))
+        spec_fail(s, word->where, "'%s' follows a named type, as in 'type T = int %s it > 0'",
+                  word->text, word->text);
     if (spec_find(s, word->text) || lexeme_is(word, "assert"))
         spec_fail(s, word->where, "a rule starts with 'require'");
     spec_fail(s, word->where, "expected a declaration such as '%s: int', or a rule%s", word->text,
@@ -118,7 +123,7 @@ static void read_statement(data_file *file)
 {
     spec *s = file->spec;
     const lexeme *word = s->in.at;
-    if (spec_read_definition(s))
+    if (spec_read_import(s) || spec_read_definition(s))
         return;
     bool has_colon = lexeme_is(word + 1, ":");
     if (has_colon && (lexeme_is(word, "require") || lexeme_is(word, "usually")))
@@ -133,7 +138,9 @@ static void read_statement(data_file *file)
             return;
         }
     }
-    refuse_statement(s);
+    if (!lexeme_is(word, "goal"))
+        refuse_statement(s);
+    read_rule(file, RULE_GOAL);
 }
 
 static void lower_rule(spec *s, const rule *r)
@@ -150,6 +157,9 @@ static void lower_rule(spec *s, const rule *r)
     if (r->kind == RULE_REQUIRE) {
         builder_require(s->builder, formula, name, written, r->where);
         vec_last(&s->builder->problem->constraints).sources = s->used;
+    } else if (r->kind == RULE_GOAL) {
+        problem *into = s->builder->problem;
+        vec_push(into->pool, &into->goals, (stated_goal){formula, name ? name : written, r->where});
     } else if (r->kind == RULE_USUALLY) {
         builder_aim_at_share(s->builder, formula, num_to_double(r->amount) / 100, written);
     } else {
@@ -169,9 +179,15 @@ static void read_file(void *argument)
         /* Only what decides whether a row is valid lends its words to reasons. */
         file->spec->phrased = r->kind == RULE_REQUIRE ? into : NULL;
         spec_begin_statement(file->spec);
-        lower_rule(file->spec, r);
+        if (r->kind != RULE_GOAL)
+            lower_rule(file->spec, r);
     }
     builder_mark_trusted(file->spec->builder);
+    /* Goals come last, so that they change nothing for the commands that ignore them. */
+    file->spec->phrased = NULL;
+    vec_each (r, &file->rules)
+        if (r->kind == RULE_GOAL)
+            lower_rule(file->spec, r);
 }
 
 void spec_read_statements(spec *s, problem *into)
@@ -193,8 +209,7 @@ bool spec_has_machine(pool *parent, const char *bytes, size_t length)
     pool *p = pool_new(parent);
     arena storage = arena_in(p);
     const lexeme *t = lexer_open(p, &storage, bytes, length).at;
-    while (t->kind != LEXEME_END &&
-           !(lexeme_is(t, "machine") && t[1].kind == LEXEME_NAME && lexeme_is(t + 2, "{")))
+    while (t->kind != LEXEME_END && !lexeme_starts_section(t))
         t++;
     bool is_found = t->kind != LEXEME_END;
     pool_free(p);

@@ -225,6 +225,7 @@ static _Noreturn void refuse_type(spec *s, const lexeme *name)
                       name->text);
     spelling guess = {.word = name->text};
     spec_suggest_names(s, &guess, true);
+    standard_suggest(s, name, &guess, true);
     for (size_t i = 0; i < sizeof word_types / sizeof *word_types; i++)
         spelling_consider(&guess, type_plain(word_types[i])->name);
     for (size_t i = 0; i < sizeof others / sizeof *others; i++) {
@@ -259,6 +260,9 @@ static const data_type *read_bare_type(spec *s)
         found = found->hidden == MAP_NONE ? NULL : &s->meanings.items[found->hidden];
     if (!found && size_in_name(word->text) > 0)
         return read_sized_integer(s, word);
+    const data_type *standard = found ? NULL : standard_type(s, word);
+    if (standard)
+        return standard;
     if (!found)
         refuse_type(s, word);
     if (!found->value.type)
@@ -349,11 +353,14 @@ bool spec_read_definition(spec *s)
         return false;
     lexer_take(&s->in);
     const lexeme *name = lexer_expect_name(&s->in, "a name");
-    if (names_value) {
+    if (names_value && lexeme_is(s->in.at, "(")) {
+        spec_read_function(s, name);
+    } else if (names_value) {
         read_named_value(s, name);
     } else if (lexeme_is(word, "type")) {
         lexer_expect(&s->in, "=");
-        spec_define(s, name, MEANING_TYPE, (symbolic){.type = spec_read_type(s)});
+        const data_type *type = spec_read_clauses(s, name, spec_read_type(s));
+        spec_define(s, name, MEANING_TYPE, (symbolic){.type = type});
     } else {
         uint32_t index = s->meanings.count;
         spec_define(s, name, MEANING_TYPE, (symbolic){0});

@@ -9,6 +9,7 @@
 typedef struct {
     spec *spec;
     slip_catalog catalog;
+    const lexeme *tokens; /* of the file that has the present passage */
 } slip_finder;
 
 /* Tokens from `first` up to but without `end`. */
@@ -61,7 +62,7 @@ static void add(slip_finder *f, const char *kind, token_span span, const char *r
 {
     vec_push(f->spec->pool, &f->catalog.slips,
              (text_slip){kind, words, span.first->where, span.first, span.end,
-                         .replacement = replacement});
+                         .replacement = replacement, .tokens = f->tokens});
 }
 
 static void add_swap(slip_finder *f, const char *kind, token_span span, const char *replacement,
@@ -380,7 +381,7 @@ static void slip_expression(slip_finder *f, const expression *e, token_span cont
 /* Starts at the name that the passage belongs to. */
 static token_span declaration_of(const slip_finder *f, const lexeme *first, const lexeme *end)
 {
-    while (first > f->catalog.tokens && !lexeme_is(first + 1, ":") && !lexeme_is(first + 1, "="))
+    while (first > f->tokens && !lexeme_is(first + 1, ":") && !lexeme_is(first + 1, "="))
         first--;
     return (token_span){first, lexeme_is(end, ")") ? end + 1 : end};
 }
@@ -408,6 +409,7 @@ static void slip_width(slip_finder *f, const lexeme *type)
 
 static void slip_passage(slip_finder *f, const passage *at)
 {
+    f->tokens = spec_of_file(f->spec, at->first->where.file)->tokens;
     if (at->kind == PASSAGE_WIDTH) {
         slip_width(f, at->first);
         return;
@@ -417,7 +419,7 @@ static void slip_passage(slip_finder *f, const passage *at)
     if (at->kind == PASSAGE_RULE) {
         add(f, "omission", span, "true",
             format_words(f, "the rule `%s` is left out", quote(f, span)));
-    } else {
+    } else if (at->kind != PASSAGE_BODY) {
         context = declaration_of(f, span.first - 1, span.end);
         token_span clause = {span.first - 1, span.end};
         if (lexeme_is(clause.first, "in") || at->kind == PASSAGE_PATTERN)
@@ -433,6 +435,8 @@ static int compare_places(const void *a, const void *b, void *context)
 {
     (void)context;
     place x = ((const text_slip *)a)->where, y = ((const text_slip *)b)->where;
+    if (x.file != y.file)
+        return strcmp(x.file ? x.file->name : "", y.file ? y.file->name : "");
     uint64_t first = map_pair(x.line, x.column), second = map_pair(y.line, y.column);
     return (first > second) - (first < second);
 }
@@ -443,7 +447,6 @@ slip_catalog slips_of_text(pool *p, const char *bytes, size_t length)
     *read = problem_in(p, terms_new(p));
     passage_vec passages = {0};
     slip_finder f = {.spec = spec_new(p, read->terms, bytes, length)};
-    f.catalog.tokens = f.spec->in.at;
     f.spec->passages = &passages;
     spec_read_statements(f.spec, read);
     f.spec->passages = NULL;
@@ -454,9 +457,9 @@ slip_catalog slips_of_text(pool *p, const char *bytes, size_t length)
     return f.catalog;
 }
 
-void slip_write_text(text *out, const slip_catalog *catalog, const text_slip *slip)
+void slip_write_text(text *out, const text_slip *slip)
 {
-    write_tokens(out, catalog->tokens, slip->first);
+    write_tokens(out, slip->tokens, slip->first);
     text_add(out, slip->first->starts_line ? "\n" : " ");
     const char *token = slip->first->text;
     text_add_bytes(out, token, slip->head);

@@ -12,19 +12,19 @@ typedef struct {
     place where;
     const lexeme *first, *end; /* the tokens that are replaced */
     const char *replacement;
-    size_t head, tail; /* within a pattern: how many bytes at its start and its end stay */
+    size_t head, tail;    /* within a pattern: how many bytes at its start and its end stay */
+    const lexeme *tokens; /* of the file that `where` is in */
 } text_slip;
 
 typedef struct {
-    const lexeme *tokens;
-    vec(text_slip) slips; /* in the order of the text */
+    vec(text_slip) slips; /* in the order of the text, and then of the files that it imports */
 } slip_catalog;
 
 /* The text is one that `spec_read_problem` accepts. All that the result needs lives in `p`. */
 slip_catalog slips_of_text(pool *p, const char *bytes, size_t length);
 
-/* The whole text with one slip in it, and without its comments. */
-void slip_write_text(text *out, const slip_catalog *catalog, const text_slip *slip);
+/* The whole text of the file that the slip is in, with it, and without its comments. */
+void slip_write_text(text *out, const text_slip *slip);
 
 /* ---- pattern_slips.c ---- */
 

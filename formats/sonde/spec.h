@@ -5,25 +5,35 @@
 #ifndef SONDE_FORMATS_SONDE_SPEC_H
 #define SONDE_FORMATS_SONDE_SPEC_H
 
+#include "base/files.h"
 #include "formats/sonde/expression.h"
 #include "terms/builder/builder.h"
 
-typedef enum { MEANING_VALUE, MEANING_LABEL, MEANING_TYPE } meaning_kind;
+typedef enum { MEANING_VALUE, MEANING_LABEL, MEANING_TYPE, MEANING_FUNCTION } meaning_kind;
+
+typedef struct defined_function defined_function;
 
 typedef struct {
     meaning_kind kind;
     const char *name;
     place where;
-    symbolic value;        /* of a type, only `type` */
-    uint32_t hidden;       /* the meaning that the name had before, or MAP_NONE */
-    bool is_set_of_times;  /* such as {1:10, 2:25}, which looks like a map */
-    bool is_local;         /* a loop or the like has bound it */
-    statement_set sources; /* of a `let`: itself and those that it uses */
+    symbolic value;                   /* of a type, only `type` */
+    uint32_t hidden;                  /* the meaning that the name had before, or MAP_NONE */
+    bool is_set_of_times;             /* such as {1:10, 2:25}, which looks like a map */
+    bool is_local;                    /* a loop or the like has bound it */
+    statement_set sources;            /* of a `let`: itself and those that it uses */
+    const defined_function *function; /* whose `name` then ends with "()" */
 } meaning;
 
+/* Meanings by their indices, without the end. */
+typedef struct {
+    uint32_t first, end;
+} meaning_span;
+
 typedef enum {
-    PASSAGE_RULE,    /* after `require` */
+    PASSAGE_RULE,    /* after `require` or `where` */
     PASSAGE_VALUE,   /* of a `let` or `const`; a declared size; or what follows a declared `in` */
+    PASSAGE_BODY,    /* of a function */
     PASSAGE_PATTERN, /* a declared one */
     PASSAGE_WIDTH,   /* a type such as `u8`, without `in` */
 } passage_kind;
@@ -38,6 +48,11 @@ typedef struct {
 typedef vec(passage) passage_vec;
 
 typedef struct {
+    const char *path;
+    struct spec *module;
+} named_module;
+
+typedef struct spec {
     pool *pool;
     env *env;
     term_store *terms;
@@ -51,6 +66,25 @@ typedef struct {
     uint32_t type_depth;
     uint32_t statement_count;
     statement_set used; /* the present statement, and the definitions that it has used so far */
+
+    /* For functions and imports; see modules.h. */
+    const lexeme *tokens;
+    const loaded_file *file; /* null for the main text */
+    struct spec *main;
+    meaning_span unseen; /* by the function whose body is being lowered */
+    text key;            /* scratch */
+    vec(const expression *) reworded;
+    map reworded_at;              /* from the address of a call to its body in `reworded` */
+    vec(named_module) imports;    /* by the paths as written */
+    map has_taken;                /* the addresses of the modules whose names it has */
+    vec(const lexeme *) sections; /* of an imported file: where its machines and systems start */
+    bool sees_standard, is_standard;
+
+    /* Only in the main one. */
+    vec(named_module) modules;           /* by each name that a file has */
+    vec(const loaded_file *) open_files; /* that are being imported, outermost first */
+    struct spec *standard;               /* or null until it is needed */
+    uint32_t open_calls;
 } spec;
 
 static inline void spec_note_passage(spec *s, passage_kind kind, const expression *body)
@@ -61,6 +95,16 @@ static inline void spec_note_passage(spec *s, passage_kind kind, const expressio
 
 /* It lives in `p`. Slots, fields and constraints point into it, so `p` must last as they do. */
 spec *spec_new(pool *p, term_store *ts, const char *bytes, size_t length);
+
+/* One for another file, with the same builder. It has no tokens until it is given its text. */
+spec *spec_beside(spec *s, const loaded_file *file);
+void spec_open_text(spec *s, const char *bytes, size_t length);
+
+/* "line 3", with the file if a reader at `from` would not guess it. */
+const char *spec_line_words(spec *s, place where, place from);
+
+/* Moves past `{ ... }`, which belongs to the name. */
+void spec_skip_braces(spec *s, const lexeme *name);
 
 #define spec_fail(s, where, ...) env_fail_at((s)->env, FAILURE_INPUT, where, __VA_ARGS__)
 

@@ -16,7 +16,7 @@ void planner_add(planner *pl, boundary_goal e)
      * formula `false`, and each is reported. */
     bool may_repeat =
         e.formula == FALSE_TERM || (e.kind >= EDGE_MONTH_START && e.kind <= EDGE_YEAR_END);
-    if (!may_repeat && term_map_has(&pl->stated, e.formula))
+    if (!may_repeat && e.kind != EDGE_STATED && term_map_has(&pl->stated, e.formula))
         return;
     term_map_set(pl->parts.pool, &pl->stated, e.formula, 0);
     vec_push(pl->pool, &pl->result.goals, e);
@@ -347,6 +347,8 @@ boundary boundary_find(pool *p, const problem *pr, const value_order *order)
                          .values = &pl.numbers,
                          .effort = &pl.effort};
     partition_load(&pl.parts, pr, false);
+    vec_each (wanted, &pr->goals)
+        components_link(&pl.parts.components, wanted->formula, wanted->formula);
     components_split(&pl.parts.components);
     find_goal_candidates(&pl);
     packed_rows *by_group = pool_array(scratch, packed_rows, pl.parts.components.groups.count + 1);

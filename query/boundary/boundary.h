@@ -58,6 +58,8 @@ typedef enum {
     EDGE_ROUNDED_MOST,
 
     EDGE_OF_OPERATION, /* about the bit-vector `subject` in `constraint`; see query/bit_edges.h */
+
+    EDGE_STATED, /* one of the problem's own goals; `words` is its name */
 } boundary_goal_kind;
 
 typedef struct {

@@ -480,6 +480,18 @@ static int compare_groups(const void *a, const void *b, void *context)
     return (first > second) - (first < second);
 }
 
+/* A goal that is a constant goes with the first group. */
+static void add_stated_goals(planner *pl)
+{
+    vec_each (wanted, &pl->parts.problem->goals) {
+        uint32_t own = components_group_of(&pl->parts.components, wanted->formula);
+        boundary_goal e = {EDGE_STATED, wanted->formula, .words = wanted->name};
+        vec_push(pl->parts.pool, &pl->candidates,
+                 (goal_candidate){e, .group = own == NO_GROUP ? 0 : own,
+                                  .family = hash_mix(EDGE_STATED, wanted->formula)});
+    }
+}
+
 void find_goal_candidates(planner *pl)
 {
     const problem *p = pl->parts.problem;
@@ -503,6 +515,7 @@ void find_goal_candidates(planner *pl)
         if (e.formula)
             add_candidate(&sc, (goal_candidate){.goal = e}, variable);
     }
+    add_stated_goals(pl);
     sort_items(sc.pool, pl->candidates.items, pl->candidates.count, sizeof(goal_candidate),
                compare_groups, NULL);
     pool_free(sc.pool);

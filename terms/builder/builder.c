@@ -15,8 +15,14 @@ problem_builder *builder_new(pool *p, term_store *ts, problem *into, size_t sour
     problem_builder *pb = pool_make(p, problem_builder);
     *pb = (problem_builder){
         p, p->env, ts, into, arena_in(p), .preferences = MAP_NONE, .sum = linear_in(p, ts)};
-    pb->steps_left = MAX_STEPS + (uint64_t)STEPS_PER_BYTE * source_size;
+    pb->steps_left = MAX_STEPS;
+    builder_allow_source(pb, source_size);
     return pb;
+}
+
+void builder_allow_source(problem_builder *pb, size_t source_size)
+{
+    pb->steps_left += (uint64_t)STEPS_PER_BYTE * source_size;
 }
 
 void builder_spend(problem_builder *pb, uint64_t steps, place where)

@@ -64,6 +64,9 @@ typedef struct {
 /* It lives in `p`, which must last as long as the problem. A larger source may build more. */
 problem_builder *builder_new(pool *p, term_store *ts, problem *into, size_t source_size);
 
+/* Lets it build more, for a further source. */
+void builder_allow_source(problem_builder *pb, size_t source_size);
+
 /* Makes new variables for a value of the type, and adds their slots, one field, the structural
  * constraints, and a named constraint for each declared range and pattern. */
 symbolic builder_declare(problem_builder *pb, const char *name, const data_type *type, place where);

@@ -162,6 +162,38 @@ static term meets_limits(problem_builder *pb, const data_type *t, const instance
     return term_all(ts, parts, ALLOWS_PATTERN + 1);
 }
 
+static void add_clause(problem_builder *pb, problem *into, const char *path, const data_type *t,
+                       const instance_vec *instances, const type_clause *clause)
+{
+    term *each = arena_array(&pb->memory, term, instances->count);
+    const char *words = NULL;
+    for (uint32_t i = 0; i < instances->count; i++) {
+        term holds = clause->lower(clause, t, instances->items[i].parts, path, &words);
+        each[i] = term_implies(pb->terms, instances->items[i].in_use, holds);
+    }
+    term all = term_all(pb->terms, each, instances->count);
+    const char *name = builder_format(pb, "%s.%s", path, clause->name);
+    if (clause->is_typical)
+        vec_push(into->pool, &into->target_frequencies,
+                 (target_frequency){all, 1, name, .is_declared = true});
+    else
+        vec_push(into->pool, &into->constraints,
+                 (constraint){all, name, words, .where = clause->where});
+}
+
+/* In the order in which they were written. What is typical matters only to a declaration. */
+static void add_clauses(problem_builder *pb, problem *into, const char *path, const data_type *t,
+                        const instance_vec *instances)
+{
+    vec(const type_clause *) clauses = {0};
+    for (const type_clause *clause = t->clauses; clause; clause = clause->earlier)
+        if (!clause->is_typical || into == pb->problem)
+            vec_push(pb->pool, &clauses, clause);
+    while (clauses.count > 0)
+        add_clause(pb, into, path, t, instances, vec_pop(&clauses));
+    vec_free(pb->pool, &clauses);
+}
+
 static void add_limits(problem_builder *pb, problem *into, const char *path, const data_type *t,
                        const instance_vec *instances);
 
@@ -201,6 +233,7 @@ static void add_limits(problem_builder *pb, problem *into, const char *path, con
         if (c.formula != TRUE_TERM)
             vec_push(into->pool, &into->constraints, c);
     }
+    add_clauses(pb, into, path, t, instances);
     for (uint32_t i = 0; t->members && i < t->count; i++)
         add_inner_limits(pb, into, builder_format(pb, "%s.%s", path, t->names[i]), t, instances,
                          t->members[i], t->offsets[i]);
@@ -369,7 +402,7 @@ symbolic builder_declare(problem_builder *pb, const char *name, const data_type 
     whole.name = name;
     vec_push(into->pool, &into->fields, whole);
     symbolic v = {type, parts, TRUE_TERM};
-    add_all_limits(pb, into, name, v);
     builder_note_limits(pb, v);
+    add_all_limits(pb, into, name, v);
     return v;
 }

@@ -52,6 +52,20 @@ typedef struct {
     place where;
 } type_limits;
 
+struct data_type;
+
+/* A condition that a front end attaches to a type. */
+typedef struct type_clause {
+    /* The condition for one value, which reports call `path`; `words` gets its text. */
+    term (*lower)(const struct type_clause *clause, const struct data_type *type, const term *parts,
+                  const char *path, const char **words);
+    void *closure;
+    const char *name;
+    bool is_typical; /* it is no constraint: sampled values meet it where the rules let them */
+    place where;
+    const struct type_clause *earlier; /* or null */
+} type_clause;
+
 typedef struct data_type {
     type_kind kind;
     const char *name; /* of an enumeration or a record */
@@ -66,6 +80,7 @@ typedef struct data_type {
     const struct data_type *key;            /* of a map */
     const struct data_type *element;        /* of a list, a map or an optional */
     const type_limits *limits;              /* or null */
+    const type_clause *clauses;             /* the last of them, or null */
 } data_type;
 
 /* For the kinds that need no more than their kind. */
