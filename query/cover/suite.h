@@ -1,0 +1,53 @@
+/* A *suite* of few valid rows that hold every feasible combination of the columns' levels.
+ *
+ *     cover_suite *s = cover_suite_new(pool, problem, &request, aim);
+ *     cover_suite_keep(s, values, known);     // for each row that the user has
+ *     query_start_cover(q, s, listener);
+ *
+ * columns.h finds the levels, the engine of query/covering/ combines them, and completion.h turns
+ * each row of levels into values.
+ */
+#ifndef SONDE_QUERY_COVER_SUITE_H
+#define SONDE_QUERY_COVER_SUITE_H
+
+#include "query/covering/covering.h"
+#include "query/query.h"
+
+typedef struct {
+    uint32_t strength, effort;
+} cover_aim;
+
+#define USUAL_COVER_AIM ((cover_aim){.strength = 2, .effort = COVER_USUAL_EFFORT})
+
+typedef struct cover_suite cover_suite;
+
+/* It lives in `p`. The request's fields are combined, and its question is the way to draw the
+ * values that levels leave open. Too many combinations unwind with FAILURE_INPUT. */
+cover_suite *cover_suite_new(pool *p, const problem *of, const query_request *request,
+                             cover_aim aim);
+
+/* Has the engine's progress reported; see `covering_request`. */
+void cover_suite_watch(cover_suite *s,
+                       void (*report)(void *user, const covering_tally *tally, uint32_t row_count),
+                       void *user);
+
+/* Adds a row that comes first, as it is. `known` has a flag for each slot, and the other slots get
+ * random values. Nothing is added unless the result is ANSWER_SAT. */
+answer cover_suite_keep(cover_suite *s, const value *values, const bool *known);
+
+/* As `query_start`, once for a suite. A row's reasons are the goals that it is there to meet. */
+void query_start_cover(query *q, cover_suite *s, query_listener listener);
+
+/* In place of those two: counts a row for `cover_suite_measure`. The known slots must
+ * include those of the columns. False if no valid row has these values. */
+bool cover_suite_count(cover_suite *s, const value *values, const bool *known);
+
+/* Writes lines on what the counted rows cover and lack. The outcome has a reason if
+ * the numbers are not exact. */
+query_outcome cover_suite_measure(cover_suite *s, text *lines);
+
+/* After the question or the measuring. What is `covered` includes what the user's rows lack. */
+covering_tally cover_suite_tally(const cover_suite *s);
+uint64_t cover_suite_given_count(const cover_suite *s); /* of the combinations in the user's rows */
+
+#endif
