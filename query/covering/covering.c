@@ -120,10 +120,24 @@ static void shrink(void *argument)
     covering_drop_rows(call->covering, call->effort);
 }
 
+static void remove_dropped_rows(covering *c)
+{
+    uint32_t width = c->space.factor_count, end = c->made.count;
+    c->made.count = c->dropped_count = 0;
+    for (uint32_t at = 0; at < end; at += width)
+        if (c->made.items[at] != NO_LEVEL) {
+            memmove(c->made.items + c->made.count, c->made.items + at, width * sizeof(level_id));
+            c->made.count += width;
+        }
+}
+
 bool covering_shrink(covering *c, uint32_t effort)
 {
-    return covering_row_count(c) <= c->tally.least_rows ||
-           run_to_limit(c, shrink, &(shrink_call){c, effort});
+    if (covering_row_count(c) <= c->tally.least_rows)
+        return true;
+    bool is_done = run_to_limit(c, shrink, &(shrink_call){c, effort});
+    remove_dropped_rows(c);
+    return is_done;
 }
 
 uint32_t covering_row_count(const covering *c)

@@ -21,6 +21,7 @@ struct covering {
 
     index_vec kept; /* rows, one after the other */
     index_vec made;
+    uint32_t dropped_count; /* while shrinking: the rows of `made` that begin with NO_LEVEL */
     uint64_t kept_combinations;
     uint32_t *given_row; /* for `covering_row` */
     uint64_t next_report;
@@ -28,7 +29,7 @@ struct covering {
 
 static inline uint32_t made_row_count(const covering *c)
 {
-    return c->made.count / c->space.factor_count;
+    return c->made.count / c->space.factor_count - c->dropped_count;
 }
 
 /* Tells the caller of the progress, if that has not been done for a while. */

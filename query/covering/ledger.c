@@ -8,7 +8,6 @@ static void flip_row(uint64_t *set, uint32_t row)
 static void count_losses(row_ledger *l)
 {
     const combination_table *t = l->table;
-    memset(l->losses, 0, (size_t)l->row_count * l->width * sizeof *l->losses);
     for (uint32_t index = 0; index < t->count; index++) {
         combination_entry e = t->entries[index];
         if (e.rows != 1 || e.weight == 0)
@@ -43,15 +42,6 @@ void ledger_init(row_ledger *l, pool *p, combination_table *table, const level_i
         for (uint32_t f = 0; f < width; f++)
             flip_row(ledger_rows_with(l, ledger_row(l, row)[f]), row);
     }
-    count_losses(l);
-}
-
-void ledger_scale_weights(row_ledger *l, uint32_t divisor)
-{
-    for (uint32_t index = 0; index < l->table->count; index++)
-        l->table->entries[index].weight = (l->table->entries[index].weight + divisor - 1) / divisor;
-    vec_each (gap, &l->gaps)
-        gap->weight = (gap->weight + divisor - 1) / divisor;
     count_losses(l);
 }
 

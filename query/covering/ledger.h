@@ -62,7 +62,4 @@ void ledger_set(row_ledger *l, uint32_t row, level_id level);
 
 void ledger_drop(row_ledger *l, uint32_t row);
 
-/* Divides every weight by this, rounding up. */
-void ledger_scale_weights(row_ledger *l, uint32_t divisor);
-
 #endif

@@ -1,6 +1,9 @@
 /* Passes over all combinations: which are worth a search, and how many rows they need at least. */
 #include "query/covering/internal.h"
 
+/* Shrinking adds to a weight in steps of one. A greater start makes that gentler. */
+enum { FIRST_WEIGHT = 4 };
+
 /* Forbids each level that propagation refutes on its own, so that every later step strikes it. */
 static void probe_levels(covering *c)
 {
@@ -26,7 +29,7 @@ static uint32_t survey_from(covering *c, uint32_t position, uint32_t end, uint32
             uint32_t index = base + c->table.offsets[position][l];
             uint32_t before = n->trail.count, found = 0;
             if (position == 0 && nogoods_allow(n, l)) {
-                c->table.entries[index].weight = 1;
+                c->table.entries[index].weight = FIRST_WEIGHT;
                 found = 1;
             } else if (position > 0 && nogoods_fix(n, l)) {
                 found = survey_from(c, position - 1, f, index);

@@ -1,0 +1,213 @@
+#include "query/covering/moves.h"
+
+#include "base/sort.h"
+
+enum {
+    TABU_STEPS = 2, /* a cell that has changed is left alone for so long */
+    MOST_ROWS_TRIED = 64,
+};
+
+void move_finder_init(move_finder *s, pool *p, row_ledger *ledger, nogoods *rules, rng *random)
+{
+    uint32_t width = ledger->width;
+    *s = (move_finder){.env = p->env,
+                       .random = random,
+                       .space = rules->space,
+                       .nogoods = rules,
+                       .ledger = ledger,
+                       .strength = ledger->table->strength,
+                       .step = TABU_STEPS,
+                       .changed_at = pool_array(p, uint32_t, (size_t)ledger->row_count * width),
+                       .narrowed_at = pool_array(p, uint64_t, width),
+                       .before = pool_array(p, level_id, width)};
+    vec_reserve(p, &s->narrowed, width);
+    vec_reserve(p, &s->trial.levels, width);
+    vec_reserve(p, &s->best.levels, width);
+    for (uint32_t f = 0; f < width; f++)
+        s->before[f] = NO_LEVEL;
+}
+
+/* ---- Trying a move. It is made in the row itself, unknown to the ledger, and taken back. ---- */
+
+static void try_level(move_finder *s, level_id level)
+{
+    uint32_t f = s->space->factor_of[level];
+    level_id *row = ledger_row(s->ledger, s->trial.row);
+    s->before[f] = row[f];
+    row[f] = level;
+    s->loss += ledger_losses(s->ledger, s->trial.row)[f];
+    s->trial.levels.items[s->trial.levels.count++] = level;
+}
+
+static void take_back(move_finder *s)
+{
+    level_id *row = ledger_row(s->ledger, s->trial.row);
+    vec_each (level, &s->trial.levels) {
+        uint32_t f = s->space->factor_of[*level];
+        row[f] = s->before[f];
+        s->before[f] = NO_LEVEL;
+    }
+}
+
+/* A level of the factor that fits the target and is not in the set; if possible, one that meets no
+ * nogood. NO_LEVEL if there is none. */
+static level_id other_level(move_finder *s, level_set excluded)
+{
+    uint32_t f = excluded.factor, count = s->space->factors[f].level_count;
+    level_id *row = ledger_row(s->ledger, s->trial.row), present = row[f], found = NO_LEVEL;
+    uint32_t at = count > 2 ? (uint32_t)rng_below(s->random, count) : 0;
+    for (uint32_t i = 0; i < count; i++, at = at + 1 < count ? at + 1 : 0) {
+        level_id l = s->space->first[f] + at;
+        if (level_set_has(excluded, l) || !nogoods_allow(s->nogoods, l))
+            continue;
+        found = row[f] = l;
+        if (count == 2 || !nogoods_find_met(s->nogoods, row, f))
+            break;
+    }
+    row[f] = present;
+    return found;
+}
+
+/* Changes the cheapest cell of a nogood that the row meets. No cell changes twice. */
+static bool escape(move_finder *s, nogood met)
+{
+    const uint32_t *losses = ledger_losses(s->ledger, s->trial.row);
+    level_id best = NO_LEVEL;
+    uint32_t start = (uint32_t)rng_below(s->random, met.count);
+    for (uint32_t i = 0; i < met.count; i++) {
+        level_set condition = met.conditions[(start + i) % met.count];
+        uint32_t f = condition.factor;
+        if (s->before[f] != NO_LEVEL ||
+            (best != NO_LEVEL && losses[f] >= losses[s->space->factor_of[best]]))
+            continue;
+        level_id l = other_level(s, condition);
+        if (l != NO_LEVEL)
+            best = l;
+    }
+    if (best != NO_LEVEL)
+        try_level(s, best);
+    return best != NO_LEVEL;
+}
+
+/* Changes further cells until the row meets no nogood. */
+static bool repair(move_finder *s)
+{
+    const level_id *row = ledger_row(s->ledger, s->trial.row);
+    s->env->budget.work += s->narrowed.count;
+    vec_each (f, &s->narrowed)
+        if (!nogoods_allow(s->nogoods, row[*f]))
+            try_level(s, other_level(s, (level_set){.factor = *f}));
+    for (uint32_t i = 0; i < s->trial.levels.count; i++) {
+        uint32_t f = s->space->factor_of[s->trial.levels.items[i]];
+        for (const nogood *met; (met = nogoods_find_met(s->nogoods, row, f));)
+            if (!escape(s, *met))
+                return false;
+    }
+    return true;
+}
+
+/* The weight of the gaps that the trial closes. Each counts under the first of its changed levels.
+ */
+static int64_t gain_of_trial(move_finder *s)
+{
+    const row_ledger *l = s->ledger;
+    const level_id *row = ledger_row(l, s->trial.row);
+    int64_t gain = 0;
+    vec_each (level, &s->trial.levels) {
+        s->env->budget.work += 1 + l->gaps_with[*level].count;
+        vec_each (index, &l->gaps_with[*level]) {
+            const coverage_gap *gap = &l->gaps.items[*index];
+            uint32_t j = 0;
+            for (; j < s->strength; j++) {
+                uint32_t f = s->space->factor_of[gap->levels[j]];
+                if (row[f] != gap->levels[j] ||
+                    (gap->levels[j] < *level && s->before[f] != NO_LEVEL))
+                    break;
+            }
+            if (j == s->strength)
+                gain += gap->weight;
+        }
+    }
+    return gain;
+}
+
+static void consider_row(move_finder *s, uint32_t row)
+{
+    const level_id *cells = ledger_row(s->ledger, row);
+    const uint32_t *changed_at = s->changed_at + (size_t)row * s->ledger->width;
+    uint32_t age = UINT32_MAX;
+    for (uint32_t j = 0; j < s->strength; j++) {
+        uint32_t f = s->space->factor_of[s->target[j]];
+        if (cells[f] != s->target[j] && (uint32_t)s->step - changed_at[f] < age)
+            age = (uint32_t)s->step - changed_at[f];
+    }
+    s->env->budget.work += 4;
+    if (age <= TABU_STEPS)
+        return;
+    s->trial.row = row;
+    s->trial.age = age;
+    s->trial.levels.count = 0;
+    s->loss = 0;
+    for (uint32_t j = 0; j < s->strength; j++)
+        if (cells[s->space->factor_of[s->target[j]]] != s->target[j])
+            try_level(s, s->target[j]);
+    bool is_valid = repair(s);
+    s->trial.score = is_valid ? gain_of_trial(s) - s->loss : 0;
+    take_back(s);
+    if (is_valid && (s->best.row == NO_LEDGER_ROW || s->trial.score > s->best.score ||
+                     (s->trial.score == s->best.score && age > s->best.age))) {
+        row_move former = s->best;
+        s->best = s->trial;
+        s->trial = former;
+    }
+}
+
+/* Considers the rows that lack exactly so many levels of the target. */
+static void consider_rows(move_finder *s, uint32_t lacking)
+{
+    const row_ledger *l = s->ledger;
+    uint32_t word = (uint32_t)rng_below(s->random, l->words), seen = 0;
+    for (uint32_t i = 0; i < l->words && seen < MOST_ROWS_TRIED;
+         i++, word = word + 1 < l->words ? word + 1 : 0) {
+        uint64_t lack[MAX_STRENGTH + 1] = {l->alive[word]};
+        for (uint32_t j = 0; j < s->strength; j++) {
+            uint64_t have = ledger_rows_with(l, s->target[j])[word];
+            for (uint32_t n = lacking; n > 0; n--)
+                lack[n] = (lack[n] & have) | (lack[n - 1] & ~have);
+            lack[0] &= have;
+        }
+        s->env->budget.work += s->strength;
+        for (uint64_t rows = lack[lacking]; rows; rows &= rows - 1, seen++)
+            consider_row(s, word * 64 + (uint32_t)__builtin_ctzll(rows));
+    }
+}
+
+/* ---- Choosing a move ---- */
+
+static void aim_at(move_finder *s, const coverage_gap *gap)
+{
+    memcpy(s->target, gap->levels, sizeof s->target);
+    sort_indices(s->target, s->strength);
+    nogoods_restart(s->nogoods);
+    for (uint32_t j = 0; j < s->strength; j++)
+        nogoods_fix(s->nogoods, s->target[j]);
+    for (uint32_t j = 0; j < s->strength; j++)
+        s->narrowed_at[s->space->factor_of[s->target[j]]] = s->step;
+    s->narrowed.count = 0;
+    for (uint32_t i = s->nogoods->root; i < s->nogoods->trail.count; i++) {
+        uint32_t f = s->nogoods->trail.items[i].factor;
+        if (s->narrowed_at[f] != s->step)
+            s->narrowed.items[s->narrowed.count++] = f;
+        s->narrowed_at[f] = s->step;
+    }
+}
+
+bool find_best_move(move_finder *s, const coverage_gap *gap)
+{
+    s->step++;
+    aim_at(s, gap);
+    s->best.row = NO_LEDGER_ROW;
+    for (uint32_t lacking = 1; lacking <= s->strength && s->best.row == NO_LEDGER_ROW; lacking++)
+        consider_rows(s, lacking);
+    return s->best.row != NO_LEDGER_ROW;
+}
