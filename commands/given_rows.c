@@ -89,6 +89,13 @@ static const char *path_at_fault(decoder *d, const field *f)
     return is_wrapped ? arena_string(&d->values, inside + 1, strlen(inside) - 2) : name;
 }
 
+const char *advice_on_doubt(doubt which)
+{
+    if (which == DOUBT_DATE_ORDER)
+        return ", or pass --dates dmy or --dates mdy";
+    return which == DOUBT_DECIMAL_MARK ? "; pass --decimal point or --decimal comma" : "";
+}
+
 static void note_unreadable(given_rows *g, const field *f, decode_status status)
 {
     decoder *d = &g->layout.decoder;
@@ -99,9 +106,7 @@ static void note_unreadable(given_rows *g, const field *f, decode_status status)
                     text_string(&d->message));
     } else if (g->ambiguous_count < PLACES_SHOWN) {
         note_at(g->session, d->where, "error: %s: %s%s", path, text_string(&d->message),
-                d->doubt == DOUBT_DATE_ORDER     ? ", or pass --dates dmy or --dates mdy"
-                : d->doubt == DOUBT_DECIMAL_MARK ? "; pass --decimal point or --decimal comma"
-                                                 : "");
+                advice_on_doubt(d->doubt));
     }
 }
 
@@ -298,7 +303,13 @@ static record_reader *open_rows(given_rows *g)
     return rows;
 }
 
-static char declared_decimal_mark(session *s)
+date_order declared_date_order(session *s)
+{
+    return flag_given(s, "--dates") ? DATES_DAY_FIRST + flag_choice(s, "--dates", 0)
+                                    : DATES_UNKNOWN;
+}
+
+char declared_decimal_mark(session *s)
 {
     if (!flag_given(s, "--decimal"))
         return '\0';
@@ -335,8 +346,7 @@ given_rows *given_rows_open(session *s, const problem *p, bool may_grow)
                       .refused_spare = may_grow ? UINT32_MAX : s->spare_elements,
                       .refused_room = may_grow ? UINT32_MAX : 0,
                       .label = text_in(s->pool)};
-    g->dates =
-        flag_given(s, "--dates") ? DATES_DAY_FIRST + flag_choice(s, "--dates", 0) : DATES_UNKNOWN;
+    g->dates = declared_date_order(s);
     g->decimal_mark = declared_decimal_mark(s);
     lay_out(g, pool_new(s->pool), p);
     if (g->spare == 0 && trusts_a_range(p))

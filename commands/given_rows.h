@@ -21,6 +21,13 @@
         "--decimal", "point|comma", "which mark sets off the decimal places, for 1.234 and 1,234"  \
     }
 
+/* What those two flags say. The mark is 0 if it is not given. */
+date_order declared_date_order(session *s);
+char declared_decimal_mark(session *s);
+
+/* How they would settle an ambiguous value, to follow the decoder's message. */
+const char *advice_on_doubt(doubt which);
+
 /* How many bad places of one kind a command points at. */
 enum { PLACES_SHOWN = 5 };
 

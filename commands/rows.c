@@ -124,13 +124,13 @@ static void add_conflict_line(void *report, const query_row *row)
     constraint_write_label(&r->labels, c);
 }
 
-static void note_conflict(row_printer *p)
+void note_conflict(session *s, const problem *p)
 {
-    session *s = p->session;
+    query *q = query_new(s->pool, p->terms);
     conflict_report r = {.lines = text_in(s->pool), .labels = text_in(s->pool)};
-    query_start(p->query, p->problem, &(query_request){.question = ASK_CONFLICT},
+    query_start(q, p, &(query_request){.question = ASK_CONFLICT},
                 (query_listener){.row = add_conflict_line, .user = &r});
-    query_outcome found = query_result(p->query);
+    query_outcome found = query_result(q);
     s->conflict = text_string(&r.labels);
     if (found.answer == ANSWER_SAT)
         note(s, "there are solutions, but none within --range and --max-length");
@@ -156,7 +156,7 @@ exit_status printer_finish(row_printer *p)
     query_finish(p->query);
     query_outcome found = query_result(p->query);
     if (found.answer == ANSWER_UNSAT) {
-        note_conflict(p);
+        note_conflict(s, p->problem);
         return STATUS_NO_SOLUTION;
     }
     if (found.answer == ANSWER_UNKNOWN)

@@ -28,6 +28,9 @@ void print_values(void *printer, const query_row *row);
 /* Ends the table, sums the rows up, and explains why there are none. */
 exit_status printer_finish(row_printer *p);
 
+/* For a problem without a solution: names rules that cannot hold together. */
+void note_conflict(session *s, const problem *p);
+
 /* All three for a question that gives its rows at once. */
 exit_status print_answer(session *s, query_request request);
 

@@ -2,6 +2,7 @@
 #include "commands/sample.h"
 
 #include "commands/host.h"
+#include "commands/unique_by.h"
 #include "query/watch/watch.h"
 
 enum { DEFAULT_ROWS = 10, DEFAULT_SUMMARY_ROWS = 10000, MAX_JOBS = 256 };
@@ -74,17 +75,23 @@ static void note_ignored_preferences(session *s, const problem *p)
         note(s, "`prefer` does not steer sample; for a rule that most rows meet, write `usually`");
 }
 
-static exit_status run_sample(session *s)
+question session_mode(session *s)
 {
     static const question modes[] = {ASK_SPREAD, ASK_UNIFORM, ASK_EVEN};
+    return modes[flag_choice(s, "--mode", 0)];
+}
+
+static exit_status run_sample(session *s)
+{
     bool is_summary = flag_given(s, "--summary");
-    query_request request = session_request(s, modes[flag_choice(s, "--mode", 0)]);
+    query_request request = session_request(s, session_mode(s));
     request.count =
         flag_count(s, "-n", 0, ALL_ROWS, is_summary ? DEFAULT_SUMMARY_ROWS : DEFAULT_ROWS);
     request.skip = flag_count(s, "--skip", 0, ALL_ROWS, 0);
     request.unique = flag_given(s, "--unique");
     uint32_t jobs = (uint32_t)flag_count(s, "--jobs", 1, MAX_JOBS, 1);
     row_printer *p = printer_new(s, request);
+    read_unique_by(s, p->problem, &p->request);
     p->request.seed = session_seed(s);
 
     printer_start(p, is_summary ? add_to_summary : print_values);
@@ -95,7 +102,8 @@ static exit_status run_sample(session *s)
         note_plan(p);
     if (is_summary)
         return print_summary(p);
-    if (jobs == 1 || request.unique || request.count == 0 || !s->host->draw_in_threads)
+    bool has_keys = request.unique || p->request.key_count > 0;
+    if (jobs == 1 || has_keys || request.count == 0 || !s->host->draw_in_threads)
         return STATUS_UNFINISHED;
     print_in_threads(p, jobs);
     return printer_finish(p);
@@ -103,9 +111,9 @@ static exit_status run_sample(session *s)
 
 static const flag sample_flags[] = {
     {"-n", "ROWS", "how many rows (default 10)"},
-    {"--mode", "spread|uniform|even",
-     "every case and edge (default), or equal chances for each solution, or for each case"},
+    MODE_FLAG,
     {"--unique", NULL, "never repeat a row"},
+    UNIQUE_BY_FLAG,
     {"--skip", "K", "start at row K of the seed's rows, counted from 0"},
     {"--jobs", "THREADS", "draw on several threads; the output stays the same"},
     {"--summary", NULL, "print a histogram per variable instead of the rows (default -n 10000)"},

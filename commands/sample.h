@@ -1,8 +1,17 @@
-/* What the command `sample` shares with its helpers. */
+/* What the command `sample` shares with its helpers, and with `fill`. */
 #ifndef SONDE_COMMANDS_SAMPLE_H
 #define SONDE_COMMANDS_SAMPLE_H
 
 #include "commands/rows.h"
+
+#define MODE_FLAG                                                                                  \
+    {                                                                                              \
+        "--mode", "spread|uniform|even",                                                           \
+            "every case and edge (default), or equal chances for each solution, or for each case"  \
+    }
+
+/* The question that --mode asks. */
+question session_mode(session *s);
 
 /* The rest of a request's rows, for a host that has threads. Each thread asks a query of its own.
  */

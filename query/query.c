@@ -146,9 +146,8 @@ bool *query_wanted_slots(query *q)
     return wanted;
 }
 
-sample_request query_sample_request(const query *q)
+sample_request sample_request_of(const query_request *r)
 {
-    const query_request *r = &q->request;
     sample_mode mode = r->question == ASK_SPREAD ? SAMPLE_SPREAD
                        : r->question == ASK_EVEN ? SAMPLE_EVEN
                                                  : SAMPLE_UNIFORM;

@@ -56,6 +56,8 @@ typedef struct {
     uint64_t seed, skip;
     uint64_t count; /* or ALL_ROWS */
     bool unique;
+    const struct unique_key *keys; /* that no two random rows share; see completion/keys.h */
+    uint32_t key_count;
     bool is_unwatched; /* another query gives the first rows, and says if they are dull */
 
     /* For ASK_BOUNDS. */
@@ -126,6 +128,9 @@ void query_write_warnings(query *q, text *out);
 
 /* For random rows: a line for each group of variables, with the engine that draws it. */
 void query_write_plan(const query *q, text *out);
+
+/* The sampler's form of a request. */
+sample_request sample_request_of(const query_request *r);
 
 /* The request's fields, or those that an empty list stands for. */
 index_vec fields_or_default(pool *p, const problem *of, index_vec fields);

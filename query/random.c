@@ -1,15 +1,11 @@
-/* Random rows. If they must be unique, repeats are dropped, and once the sampler only repeats
- * itself an enumeration gives the rows that are left. The first rows are watched, unless
- * they are uniform.
+/* Random rows. Those that must be unique are one key among others. The first rows are watched,
+ * unless they are uniform.
  */
 #include "query/internal.h"
 
 #include "query/watch/watch.h"
-#include "sampler/enumerate/enumerator.h"
+#include "sampler/completion/keys.h"
 #include "sampler/frequencies/shares.h"
-#include "sampler/row_set.h"
-
-enum { REPEATS_BEFORE_LISTING = 3000 };
 
 typedef struct {
     sampler *sampler;
@@ -18,45 +14,36 @@ typedef struct {
     row_watch *watch; /* or null */
     bool has_noted_dullness;
 
-    /* For unique rows. */
-    row_set seen;
-    enumerator *rest;    /* or null */
+    /* For unique keys. */
+    vec(unique_key) keys;
+    key_keeper *keeper; /* null if there are none */
+    value *row;
+    uint64_t row_count; /* with those that were skipped */
+    key_outcome last;
     share_count *shares; /* of the rows given */
-    bool has_dropped;
 } random_rows;
-
-static bool is_new(const query *q, random_rows *r, const value *row)
-{
-    if (!row_set_add(&r->seen, row, r->wanted, q->problem->slots.count)) {
-        r->has_dropped = true;
-        return false;
-    }
-    share_count_add(r->shares, row);
-    return true;
-}
 
 static const value *next_unique(query *q, random_rows *r)
 {
-    const value *row;
-    for (uint32_t repeats = 0; !r->rest && repeats < REPEATS_BEFORE_LISTING; repeats++) {
-        row = sampler_draw(r->sampler);
-        if (is_new(q, r, row))
-            return row;
-    }
-    if (!r->rest) {
-        sample_request request = query_sample_request(q);
-        r->rest = enumerator_new(query_pool(q), q->problem, r->wanted, &request);
-    }
-    do
-        row = enumerator_next(r->rest);
-    while (row && !is_new(q, r, row));
-    return row;
+    r->last = keeper_draw(r->keeper, NULL, 0, r->row);
+    if (r->last.answer == ANSWER_UNKNOWN)
+        env_fail(q->env, FAILURE_LIMIT, "%s", r->last.reason);
+    if (r->last.answer == ANSWER_UNSAT)
+        return NULL;
+    r->row_count++;
+    share_count_add(r->shares, r->row);
+    return r->row;
+}
+
+static bool has_dropped(const random_rows *r)
+{
+    return r->keeper && keeper_has_dropped(r->keeper);
 }
 
 /* Where unique rows were dropped, the rest are not the sampler's mix. */
 static void write_dullness(const random_rows *r, text *out)
 {
-    if (r->watch && !r->has_dropped)
+    if (r->watch && !has_dropped(r))
         watch_write_warnings(r->watch, out);
 }
 
@@ -75,7 +62,7 @@ static const value *next_random(query *q)
     random_rows *r = q->state;
     if (r->watch && watch_is_full(r->watch))
         note_dullness(q, r);
-    const value *row = q->request.unique ? next_unique(q, r) : sampler_draw(r->sampler);
+    const value *row = r->keeper ? next_unique(q, r) : sampler_draw(r->sampler);
     if (r->watch && row)
         watch_add(r->watch, row);
     return row;
@@ -86,11 +73,15 @@ static void seek_random(query *q, uint64_t row)
 {
     random_rows *r = q->state;
     uint64_t skipped = q->request.skip + row;
-    sampler_seek(r->sampler, q->request.unique ? 0 : skipped);
-    if (!q->request.unique)
+    sampler_seek(r->sampler, r->keys.count > 0 ? 0 : skipped);
+    if (r->keys.count == 0)
         return;
-    row_set_clear(&r->seen);
-    r->rest = NULL;
+    if (r->keeper)
+        keeper_free(r->keeper);
+    sample_request request = query_sample_request(q);
+    r->keeper =
+        keeper_new(query_pool(q), q->problem, r->keys.items, r->keys.count, &request, r->sampler);
+    r->row_count = 0;
     while (skipped > 0 && next_unique(q, r))
         skipped--;
     share_count_clear(r->shares);
@@ -117,11 +108,25 @@ static void write_random_warnings(query *q, text *out)
     write_dullness(r, out);
 }
 
+static void start_keys(query *q, random_rows *r)
+{
+    pool *p = query_pool(q);
+    vec_append(p, &r->keys, q->request.keys, q->request.key_count);
+    if (q->request.unique) {
+        unique_key whole_row = {0};
+        for (uint32_t i = 0; i < q->problem->slots.count; i++)
+            if (r->wanted[i])
+                vec_push(p, &whole_row.slots, i);
+        vec_push(p, &r->keys, whole_row);
+    }
+    r->row = pool_array(p, value, q->problem->slots.count + 1);
+    r->shares = share_count_new(p, q->problem);
+}
+
 static void start_random(query *q)
 {
     pool *p = query_pool(q);
     random_rows *r = q->state = pool_make(p, random_rows);
-    *r = (random_rows){.seen = row_set_in(p)};
     if (q->request.unique || !query_wants_all(q))
         r->wanted = query_wanted_slots(q);
     sample_request request = query_sample_request(q);
@@ -139,31 +144,32 @@ static void start_random(query *q)
     }
     if (q->request.question != ASK_UNIFORM && !q->request.is_unwatched)
         r->watch = watch_new(p, q->problem, r->wanted, &request);
-    if (q->request.unique)
-        r->shares = share_count_new(p, q->problem);
-    if (q->request.skip > 0)
+    if (q->request.unique || q->request.key_count > 0)
+        start_keys(q, r);
+    if (q->request.skip > 0 || r->keys.count > 0)
         seek_random(q, 0);
 }
 
-static void note_shortage(query *q, random_rows *r)
+static void note_shortage(query *q, const random_rows *r)
 {
-    uint32_t found = row_set_count(&r->seen);
-    uintmax_t asked = q->request.skip + q->request.count;
-    if (enumerator_endless_slot(r->rest) != NO_SLOT) {
-        query_note(q, "only %u different rows were found; more need a greater --max-length", found);
+    uintmax_t found = r->row_count, asked = q->request.skip + q->request.count;
+    const char *key = r->keys.items[r->last.key].name;
+    if (r->last.needs_longer_strings) {
+        query_note(q, "only %ju different rows were found; more need a greater --max-length",
+                   found);
         q->outcome.reason = "further rows need longer strings";
-        return;
-    }
-    omission left_out = enumerator_omission(r->rest);
-    if (left_out.slot == NO_SLOT) {
-        query_note(q, "only %u different solution%s, fewer than the %ju asked for", found,
+    } else if (key) {
+        query_note(q, "the key %s has run out after %ju row%s, fewer than the %ju asked for", key,
+                   found, found == 1 ? "" : "s", asked);
+    } else if (r->last.omission) {
+        query_note(q, "only %ju different row%s found, fewer than the %ju asked for", found,
+                   found == 1 ? " was" : "s were", asked);
+    } else {
+        query_note(q, "only %ju different solution%s, fewer than the %ju asked for", found,
                    found == 1 ? " exists" : "s exist", asked);
-        return;
     }
-    text words = text_in(query_pool(q));
-    omission_write(&words, q->problem, left_out);
-    query_note(q, "only %u different row%s found, fewer than the %ju asked for\n%s", found,
-               found == 1 ? " was" : "s were", asked, text_string(&words));
+    if (r->last.omission)
+        query_note(q, "%s", r->last.omission);
 }
 
 static void finish_random(query *q)
@@ -172,7 +178,7 @@ static void finish_random(query *q)
     note_dullness(q, r);
     if (q->has_run_out)
         note_shortage(q, r);
-    if (!r->has_dropped)
+    if (!has_dropped(r))
         return;
     text losses = text_in(query_pool(q));
     share_count_write_losses(r->shares, sampler_shares(r->sampler), &losses);

@@ -15,6 +15,7 @@ library_sources += files(
 )
 subdir('bits')
 subdir('circuit')
+subdir('completion')
 subdir('construct')
 subdir('enumerate')
 subdir('frequencies')

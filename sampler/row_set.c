@@ -41,24 +41,57 @@ static void pack_value(row_set *set, value whole)
     }
 }
 
+static packed_row pack_row(row_set *set, const value *row, const uint32_t *positions,
+                           uint32_t count)
+{
+    set->packed.length = 0;
+    for (uint32_t i = 0; i < count; i++)
+        pack_value(set, row[positions ? positions[i] : i]);
+    return (packed_row){text_string(&set->packed), set->packed.length};
+}
+
+static uint32_t find_packed(const row_set *set, packed_row sought, uint64_t hash)
+{
+    map_cursor candidates = map_find(&set->by_hash, hash);
+    for (uint32_t i; (i = map_next(&candidates)) != MAP_NONE;) {
+        packed_row earlier = set->rows.items[i];
+        if (earlier.size == sought.size && memcmp(earlier.bytes, sought.bytes, sought.size) == 0)
+            return i;
+    }
+    return MAP_NONE;
+}
+
+uint32_t row_set_number_bytes(row_set *set, const void *bytes, size_t size)
+{
+    uint64_t hash = hash_bytes(bytes, size);
+    uint32_t found = find_packed(set, (packed_row){bytes, size}, hash);
+    if (found != MAP_NONE)
+        return found;
+    map_add(set->data.pool, &set->by_hash, hash, set->rows.count);
+    vec_push(set->data.pool, &set->rows, (packed_row){arena_string(&set->data, bytes, size), size});
+    return set->rows.count - 1;
+}
+
+uint32_t row_set_number(row_set *set, const value *row, const uint32_t *positions, uint32_t count)
+{
+    packed_row packed = pack_row(set, row, positions, count);
+    return row_set_number_bytes(set, packed.bytes, packed.size);
+}
+
+uint32_t row_set_find(row_set *set, const value *row, const uint32_t *positions, uint32_t count)
+{
+    packed_row packed = pack_row(set, row, positions, count);
+    return find_packed(set, packed, hash_bytes(packed.bytes, packed.size));
+}
+
 bool row_set_add(row_set *set, const value *row, const bool *wanted, uint32_t count)
 {
     set->packed.length = 0;
     for (uint32_t i = 0; i < count; i++)
         if (wanted[i])
             pack_value(set, row[i]);
-    packed_row fresh = {text_string(&set->packed), set->packed.length};
-    uint64_t hash = hash_bytes(fresh.bytes, fresh.size);
-    map_cursor candidates = map_find(&set->by_hash, hash);
-    for (uint32_t i; (i = map_next(&candidates)) != MAP_NONE;) {
-        packed_row earlier = set->rows.items[i];
-        if (earlier.size == fresh.size && memcmp(earlier.bytes, fresh.bytes, fresh.size) == 0)
-            return false;
-    }
-    fresh.bytes = arena_string(&set->data, fresh.bytes, fresh.size);
-    map_add(set->data.pool, &set->by_hash, hash, set->rows.count);
-    vec_push(set->data.pool, &set->rows, fresh);
-    return true;
+    uint32_t fresh = set->rows.count;
+    return row_set_number_bytes(set, text_string(&set->packed), set->packed.length) == fresh;
 }
 
 void row_set_clear(row_set *set)

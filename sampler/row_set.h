@@ -29,6 +29,14 @@ static inline row_set row_set_in(pool *p)
 /* Adds the `wanted` ones among a row's values. False if the set has them already. */
 bool row_set_add(row_set *set, const value *row, const bool *wanted, uint32_t count);
 
+/* Rows are numbered from 0 as they are added. These take the values at some `positions`, or the
+ * first `count` if that is null. The first adds a row that is new; the second gives MAP_NONE. */
+uint32_t row_set_number(row_set *set, const value *row, const uint32_t *positions, uint32_t count);
+uint32_t row_set_find(row_set *set, const value *row, const uint32_t *positions, uint32_t count);
+
+/* Likewise for a row that is bytes already. */
+uint32_t row_set_number_bytes(row_set *set, const void *bytes, size_t size);
+
 static inline uint32_t row_set_count(const row_set *set)
 {
     return set->rows.count;

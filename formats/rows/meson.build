@@ -1,6 +1,7 @@
 # The core gives its rows as JSON.
 library_sources += files('scalar.c', 'write_json.c')
 full_sources += files(
+  'carrier.c',
   'columns.c',
   'csv.c',
   'csv_header.c',
@@ -11,6 +12,8 @@ full_sources += files(
   'members.c',
   'notation.c',
   'notation_calendar.c',
+  'partial.c',
+  'paths.c',
   'records.c',
   'sheet.c',
   'table.c',

@@ -55,7 +55,8 @@ void confine_to_range(sls *s, const part *of, const slot *const *slots,
         const sls_variable *v = &s->graph->variables.items[i];
         const sls_node *n = sls_node_at(s->graph, v->node);
         interval_set values = n->is_string ? NO_NUMBERS : variable_values(s, a, v);
-        if (values.count == 0 || interval_is_finite(intervals_hull(values)))
+        if (values.count == 0 || s->cells[v->node].is_decided ||
+            interval_is_finite(intervals_hull(values)))
             continue;
         interval hull = intervals_hull(values);
         if (prover)

@@ -13,10 +13,11 @@
 #include "sampler/construct/fixed_lengths.h"
 
 enum {
-    LEAST_PATIENCE = 2000, /* work for any search, however small the graph */
-    PATIENCE_FACTOR = 4,   /* a search is given up at so many times the usual work, */
-    ROW_ATTEMPTS = 4,      /* and the row after so many searches, each twice as long */
-    WASTE_PER_ROW = 400,   /* work on what may fail, besides a share of what rows take */
+    LEAST_PATIENCE = 2000,  /* work for any search, however small the graph */
+    PATIENCE_FACTOR = 4,    /* a search is given up at so many times the usual work, */
+    ROW_ATTEMPTS = 4,       /* and the row after so many searches, each twice as long */
+    WASTE_PER_ROW = 400,    /* work on what may fail, besides a share of what rows take */
+    MAX_UNWANTED_ROWS = 64, /* that are dropped before one is let through */
 };
 
 typedef struct {
@@ -52,6 +53,16 @@ static inline uint64_t row_patience(const construction *c)
     return LEAST_PATIENCE + PATIENCE_FACTOR * c->usual_work;
 }
 
+/* ---- engine.c ---- */
+
+/* One that has had no trial, in a child pool of `parent`; or null. `is_given` is null, or has a
+ * flag for each variable. The formulas can be pinned. */
+construction *construction_new(pool *parent, const part *of, const bool *is_given,
+                               const term *formulas, uint32_t count, const sample_request *request);
+
+/* Whether a spreadsheet would run a string that the search has made. */
+bool has_unwanted_string(const construction *c);
+
 /* ---- rows.c. A row is what the search holds. ---- */
 
 /* Searches from fresh inputs, and leaves the goal demanded. With `switches`, it sweeps just if that
@@ -72,6 +83,9 @@ void save_row(construction *c);
 
 void make_spread_row(construction *c);
 void make_even_row(construction *c);
+
+/* The part of that which starts from a row. It retracts all demands. */
+void even_out_choices(construction *c);
 
 /* ---- trial.c ---- */
 

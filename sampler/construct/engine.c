@@ -7,28 +7,30 @@
 /* What a move pays for changing an input, as `sls_input_state` counts it. */
 enum { LENGTH_RELUCTANCE = 6, LABEL_RELUCTANCE = 2 };
 
-static bool has_unwanted_string(const construction *c)
+bool has_unwanted_string(const construction *c)
 {
     const sls *s = c->search;
+    if (!c->has_made_strings)
+        return false;
     vec_each (v, &s->graph->variables)
-        if (sls_node_at(s->graph, v->node)->is_string && sls_is_unwanted(s, sls_value(s, v->node)))
+        if (sls_node_at(s->graph, v->node)->is_string && !s->cells[v->node].is_decided &&
+            sls_is_unwanted(s, sls_value(s, v->node)))
             return true;
     return false;
 }
 
 static void draw(sampling_engine *self, rng *random, arena *a, value *values)
 {
-    enum { MAX_UNWANTED = 64 }; /* rows that are dropped before one is let through */
     construction *c = (construction *)self;
     c->search->random = random;
-    for (uint32_t rows = 0; rows < MAX_UNWANTED; rows++) {
+    for (uint32_t rows = 0; rows < MAX_UNWANTED_ROWS; rows++) {
         if (c->has_no_goals)
             construct_any_row(c);
         else if (c->search->settings.style == DRAW_EVEN)
             make_even_row(c);
         else
             make_spread_row(c);
-        if (!c->has_made_strings || !has_unwanted_string(c))
+        if (!has_unwanted_string(c))
             break;
     }
     row_goals_observe(&c->goals, c->search);
@@ -51,8 +53,8 @@ static automaton *spread_automaton(pool *p, term_store *ts, term regex, uint32_t
     return language_automaton(p, ts, regex, max_length, FOR_SPREAD);
 }
 
-static sls *new_search(pool *p, const part *of, const term *pinnable, uint32_t count,
-                       const slot **slots, const sample_request *request)
+static sls *new_search(pool *p, const part *of, const bool *is_given, const term *pinnable,
+                       uint32_t count, const slot **slots, const sample_request *request)
 {
     term_vec watched = {0};
     for (uint32_t i = 0; i < of->variable_count; i++) {
@@ -60,9 +62,9 @@ static sls *new_search(pool *p, const part *of, const term *pinnable, uint32_t c
         vec_push(p, &watched, slots[i] ? slots[i]->in_use : TRUE_TERM);
     }
     vec_append(p, &watched, pinnable, count);
-    sls_graph *g =
-        sls_compile(p, &(sls_problem){of->terms, of->variables, of->formulas, watched.items,
-                                      of->variable_count, of->formula_count, watched.count});
+    sls_graph *g = sls_compile(p, &(sls_problem){of->terms, of->variables, of->formulas,
+                                                 watched.items, of->variable_count,
+                                                 of->formula_count, watched.count, is_given});
     if (!g)
         return NULL;
     draw_style style = request->mode == SAMPLE_SPREAD ? DRAW_VARIED : DRAW_EVEN;
@@ -99,41 +101,50 @@ static void describe_strings(construction *c)
         c->has_made_strings |= n->kind == SLS_STRING_OP && n->op != STRING_LENGTH;
 }
 
-preparation prepare_pinnable(pool *parent, const part *of, const term *formulas, uint32_t count,
-                             const sample_request *request)
+construction *construction_new(pool *parent, const part *of, const bool *is_given,
+                               const term *formulas, uint32_t count, const sample_request *request)
 {
     pool *p = pool_new(parent);
     const slot **slots = pool_array(p, const slot *, of->variable_count + 1);
+    sls *s = new_search(p, of, is_given, formulas, count, slots, request);
+    if (!s) {
+        pool_free(p);
+        return NULL;
+    }
     construction *c = pool_make(p, construction);
     *c = (construction){{.name = "construction", .restart = restart, .draw = draw},
-                        new_search(p, of, formulas, count, slots, request),
+                        s,
+                        find_fixed_lengths(s, slots),
                         .saved_values = arena_in(p),
                         .demanded = arena_in(p)};
-    answer found = ANSWER_UNKNOWN;
-    if (c->search) {
-        sls *s = c->search;
-        rng random = rng_seeded(request->seed, UINT64_MAX);
-        s->random = &random;
-        c->fixed_lengths = find_fixed_lengths(s, slots);
-        if (!c->fixed_lengths)
-            sls_drop_terms(s->graph);
-        c->anchor = pool_array(p, value, s->graph->inputs.count + 1);
-        c->saved = pool_array(p, value, s->graph->inputs.count + 1);
-        c->goals = row_goals_of(s, slots);
-        confine_to_range(s, of, slots, request);
-        c->need_count = s->constraints.count;
-        c->seed = request->seed;
-        c->has_no_goals = request->mode == SAMPLE_UNIFORM;
-        c->own_need_count = c->need_count;
-        c->pinned = pool_array(p, value, s->graph->inputs.count + 1);
-        c->pinned_values = arena_in(p);
-        describe_strings(c);
-        found = try_out_construction(c, of);
-        s->random = NULL;
-    }
+    if (!c->fixed_lengths)
+        sls_drop_terms(s->graph);
+    c->anchor = pool_array(p, value, s->graph->inputs.count + 1);
+    c->saved = pool_array(p, value, s->graph->inputs.count + 1);
+    c->goals = row_goals_of(s, slots);
+    confine_to_range(s, of, slots, request);
+    c->own_need_count = c->need_count = s->constraints.count;
+    c->seed = request->seed;
+    c->has_no_goals = request->mode == SAMPLE_UNIFORM;
+    c->pinned = pool_array(p, value, s->graph->inputs.count + 1);
+    c->pinned_values = arena_in(p);
+    describe_strings(c);
+    return c;
+}
+
+preparation prepare_pinnable(pool *parent, const part *of, const term *formulas, uint32_t count,
+                             const sample_request *request)
+{
+    construction *c = construction_new(parent, of, NULL, formulas, count, request);
+    if (!c)
+        return UNSUITED;
+    rng random = rng_seeded(request->seed, UINT64_MAX);
+    c->search->random = &random;
+    answer found = try_out_construction(c, of);
+    c->search->random = NULL;
     if (found == ANSWER_SAT)
         return prepared(&c->engine);
-    pool_free(p);
+    pool_free(c->saved_values.pool);
     return (preparation){.answer = found};
 }
 

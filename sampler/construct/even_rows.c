@@ -12,8 +12,8 @@ static bool try_case(construction *c, const row_choice *choice, const sls_wire *
 {
     sls *s = c->search;
     num n = wanted->set.items->low;
-    bool has_input =
-        choice->input != NO_SLS_ID && set_holds(sls_node_at(s->graph, choice->input)->reach, n);
+    bool has_input = choice->input != NO_SLS_ID && !sls_is_fixed(s, choice->input) &&
+                     set_holds(sls_node_at(s->graph, choice->input)->reach, n);
     if (!sls_holds(s, wanted) || (has_input && !num_equal(sls_number(s, choice->input), n)))
         save_row(c);
     if (has_input)
@@ -68,14 +68,14 @@ static uint64_t pin_a_case(construction *c, const row_choice *choice, uint64_t e
 
 /* Where many choices rule each other's cases out, as in a permutation, most tries fail. The later
  * choices then stay as the search left them. */
-void make_even_row(construction *c)
+void even_out_choices(construction *c)
 {
     uint64_t run = 1;
-    construct_any_row(c);
     c->spare_work += SEARCHES_PER_ROW * (int64_t)row_patience(c);
     vec_each (choice, &c->goals.choices) {
         uint64_t start = c->search->work;
-        if (sls_holds(c->search, &choice->cases->in_use))
+        if (choice->is_column && !c->search->cells[choice->cases->condition.node].is_decided &&
+            sls_holds(c->search, &choice->cases->in_use))
             run = pin_a_case(c, choice, run);
         c->spare_work -= (int64_t)(c->search->work - start);
         if (c->spare_work < 0)
@@ -84,5 +84,11 @@ void make_even_row(construction *c)
     sls_loosen(c->search, true);
     sls_retract(c->search, c->need_count);
     for (uint32_t i = 0; i < c->search->graph->inputs.count; i++)
-        c->search->inputs[i].is_pinned = false;
+        c->search->inputs[i].is_pinned = c->search->cells[i].is_decided;
+}
+
+void make_even_row(construction *c)
+{
+    construct_any_row(c);
+    even_out_choices(c);
 }

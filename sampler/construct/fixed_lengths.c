@@ -14,7 +14,7 @@ struct fixed_lengths {
     fixed_length *by_length; /* from `least` on */
     map variable_of;         /* by node of the general graph */
     value *row;
-    arena row_values;
+    arena row_values, given_values;
 };
 
 static interval lengths_of(const sls *s, const sls_variable *v)
@@ -43,7 +43,8 @@ fixed_lengths *fixed_lengths_new(sls *general, const bool *is_length)
                          lengths_of(general, best).low.top,
                          pool_array(p, fixed_length, (size_t)count),
                          .row = pool_array(p, value, g->variables.count),
-                         .row_values = arena_in(p)};
+                         .row_values = arena_in(p),
+                         .given_values = arena_in(p)};
     for (uint32_t i = 0; i < g->variables.count; i++)
         map_put(p, &f->variable_of, g->variables.items[i].node, i);
     return f;
@@ -67,7 +68,8 @@ static sls_graph *compile_for(const fixed_lengths *f, int64_t length)
     vec_append(scratch, &formulas, g->formulas.items, g->formulas.count);
     sls_graph *made = sls_compile(g->pool, &(sls_problem){g->terms, variables.items, formulas.items,
                                                           .variable_count = variables.count,
-                                                          .formula_count = formulas.count});
+                                                          .formula_count = formulas.count,
+                                                          .is_given = g->is_given});
     pool_free(scratch);
     return made;
 }
@@ -117,11 +119,20 @@ static void repeat_demands(const fixed_lengths *f, sls *s)
     }
 }
 
+static bool repeat_given_values(fixed_lengths *f, sls *s)
+{
+    if (!s->graph->is_given)
+        return true;
+    arena_clear(&f->given_values);
+    sls_read_variables(f->general, &f->given_values, f->row);
+    return sls_give(s, f->row);
+}
+
 void start_with_fixed_length(fixed_lengths *f, bool sweeps, bool are_alike, uint64_t patience)
 {
     sls *general = f->general;
     sls *s = search_for(f, sls_number(general, f->length->node).top);
-    if (!s)
+    if (!s || !repeat_given_values(f, s))
         return;
     uint64_t start = s->work;
     s->random = general->random;

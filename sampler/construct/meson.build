@@ -1,5 +1,6 @@
 library_sources += files(
   'choices.c',
+  'conditional.c',
   'confine.c',
   'crowding.c',
   'engine.c',

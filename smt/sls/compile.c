@@ -560,10 +560,12 @@ sls_graph *sls_compile(pool *parent, const sls_problem *of)
     *g = (sls_graph){own, terms_new(pool_new(own)), .data = arena_in(own)};
     graph_compiler c = {
         {g, .scratch = scratch}, g, scratch, g->terms, .sum = linear_in(scratch, g->terms)};
+    if (of->is_given)
+        g->is_given = arena_copy(&g->data, of->is_given, of->variable_count);
     term_vec variables = {0}, watched = {0};
     bool is_usable = import_problem(scratch, g, of, &variables, &watched);
     if (is_usable) {
-        c.definitions = define_variables(scratch, g->terms, &variables, &g->formulas);
+        c.definitions = define_variables(scratch, g->terms, &variables, g->is_given, &g->formulas);
         is_usable = add_inputs(&c, &variables) && read_formulas(&c, &watched);
     }
     for (uint32_t i = 0; is_usable && i < of->variable_count; i++)

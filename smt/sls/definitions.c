@@ -30,6 +30,7 @@ typedef struct {
     vec(sum_window) windows;
     term_map window_of; /* by sum */
     term_map is_read;   /* by term: it is part of some definition */
+    term_map is_given;  /* by variable */
     term_map visited;
     term_map first_body, own_of; /* by a variable with just one guard: its two branches */
     term_map is_replaced;        /* by a new variable: a later definition has taken its place */
@@ -188,6 +189,8 @@ static bool is_undefined(const definer *d, term t)
 /* A guard may join those that a variable has already. */
 static bool may_define(const definer *d, term t, term guard)
 {
+    if (term_map_has(&d->is_given, t))
+        return false;
     return is_undefined(d, t) || (guard != TRUE_TERM && term_map_has(&d->found.guard_of, t));
 }
 
@@ -447,10 +450,13 @@ static void list_free_variables(definer *d, const term_vec *variables)
 }
 
 variable_definitions define_variables(pool *p, term_store *ts, const term_vec *variables,
-                                      const term_vec *formulas)
+                                      const bool *is_given, const term_vec *formulas)
 {
     definer d = {.pool = p, .terms = ts, .numbers = arena_in(p), .sum = linear_in(p, ts)};
     d.steps_left = (int64_t)CYCLE_CHECK_STEPS * terms_count(ts);
+    for (uint32_t i = 0; is_given && i < variables->count; i++)
+        if (is_given[i])
+            term_map_set(p, &d.is_given, variables->items[i], true);
     find_sole_variables(&d, formulas);
     gather_windows(&d, formulas);
     vec_each (formula, formulas)

@@ -32,8 +32,8 @@ typedef struct {
 
 #define MANY_VARIABLES UINT32_MAX
 
-/* The formulas are conjuncts. */
+/* The formulas are conjuncts. `is_given` is null, or marks the variables that must stay free. */
 variable_definitions define_variables(pool *p, term_store *ts, const term_vec *variables,
-                                      const term_vec *formulas);
+                                      const bool *is_given, const term_vec *formulas);
 
 #endif

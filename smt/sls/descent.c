@@ -203,8 +203,11 @@ static bool invert_conjunction(sls *s, const sls_target *t)
     enum { FEW_FAILING = 3 }; /* are all mended at once, half the time */
     const sls_node *n = sls_at(s, t->node);
     uint32_t start = random_below(s, n->arity);
-    if (!interval_has(&t->range, NUM_ONE))
+    if (!interval_has(&t->range, NUM_ONE)) {
+        for (uint32_t i = 1; i < n->arity && s->cells[n->wires[start].node].is_decided; i++)
+            start = (start + 1) % n->arity;
         return want_condition(s, &n->wires[start], false);
+    }
     bool takes_all = sls_value(s, t->node).index <= FEW_FAILING && rng_flip(s->random);
     s->work += n->arity / 2;
     for (uint32_t i = 0; i < n->arity; i++) {
@@ -219,23 +222,23 @@ static bool could_meet(sls *s, sls_id id, const sls_target *t)
 {
     arena *a = &s->values;
     const sls_node *n = sls_at(s, id);
-    if (t->kind == TARGET_RANGE && n->kind == SLS_CONSTANT)
-        return interval_has(&t->range, n->constant.number) &&
-               is_congruent(a, t, n->constant.number);
+    value fixed = n->kind == SLS_CONSTANT ? n->constant : sls_value(s, id);
+    if (t->kind == TARGET_RANGE && sls_is_fixed(s, id))
+        return interval_has(&t->range, fixed.number) && is_congruent(a, t, fixed.number);
     if (t->kind == TARGET_RANGE) {
         num from = t->range.low_end == END_INFINITE ? t->range.high : t->range.low;
         uint32_t at = t->range.low_end == END_INFINITE ? 0 : set_position(n->reach, from);
         return !interval_is_void(interval_meet(n->reach.items[at], t->range));
     }
-    if (n->kind != SLS_CONSTANT)
+    if (!sls_is_fixed(s, id))
         return true;
     if (t->kind == TARGET_TEXT)
-        return value_equal(a, n->constant, t->text);
+        return value_equal(a, fixed, t->text);
     if (t->kind == TARGET_LENGTH)
-        return interval_has(&t->range, num_of(n->constant.index));
+        return interval_has(&t->range, num_of(fixed.index));
     if (t->kind == TARGET_PATTERN)
-        return sls_matches(s, t->pattern, n->constant);
-    return !value_equal(a, n->constant, sls_value(s, t->node));
+        return sls_matches(s, t->pattern, fixed);
+    return !value_equal(a, fixed, sls_value(s, t->node));
 }
 
 static bool invert_choice(sls *s, const sls_target *t)
@@ -243,7 +246,8 @@ static bool invert_choice(sls *s, const sls_target *t)
     const sls_node *n = sls_at(s, t->node);
     uint32_t active = active_branch(s, n), branch = active;
     bool can_stay = could_meet(s, n->wires[active].node, t);
-    bool can_switch = could_meet(s, n->wires[3 - active].node, t);
+    bool can_switch =
+        !s->cells[n->wires[0].node].is_decided && could_meet(s, n->wires[3 - active].node, t);
     if (!can_stay && !can_switch)
         return false;
     if (!can_stay || (can_switch && by_chance(s, t->is_dormant ? 2 : SWITCH_ONE_IN)))
@@ -270,7 +274,7 @@ static bool change_anyhow(sls *s, const sls_target *t)
         return invert_choice(s, t);
     for (uint32_t i = 0, start = random_below(s, n->arity + 1); i < n->arity; i++) {
         sls_id operand = n->wires[(start + i) % n->arity].node;
-        if (sls_at(s, operand)->kind != SLS_CONSTANT)
+        if (!sls_is_fixed(s, operand))
             return want_other(s, operand);
     }
     return false;
@@ -310,9 +314,9 @@ static bool invert_number(sls *s, sls_target *t)
 static bool invert(sls *s, sls_target *t)
 {
     const sls_node *n = sls_at(s, t->node);
-    if (t->kind == TARGET_RANGE)
+    if (t->kind == TARGET_RANGE && !s->cells[t->node].is_decided)
         return invert_number(s, t);
-    if (n->kind == SLS_CONSTANT)
+    if (sls_is_fixed(s, t->node))
         return t->kind != TARGET_OTHER && could_meet(s, t->node, t);
     if (t->kind == TARGET_OTHER && !(n->is_string && n->kind != SLS_CHOICE))
         return change_anyhow(s, t);

@@ -113,6 +113,7 @@ typedef struct {
     vec(sls_node) nodes;
     vec(sls_input) inputs;
     vec(sls_variable) variables;
+    const bool *is_given; /* by variable, or null: it is an input, whose value the caller sets */
     term_vec formulas;
     vec(sls_wire) needs; /* conditions that are not negated, at most one on each node */
     vec(sls_edge) edges;
@@ -126,6 +127,7 @@ typedef struct {
     const term *formulas;
     const term *watched; /* formulas that need not hold, but whose truth is wanted */
     uint32_t variable_count, formula_count, watched_count;
+    const bool *is_given; /* by variable, or null */
 } sls_problem;
 
 /* In a child pool of `parent`. Null if the formulas have more than numbers, bit-vectors, Booleans

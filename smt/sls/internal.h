@@ -42,6 +42,14 @@ static inline sls_id input_behind(const sls *s, sls_id id)
     return sls_at(s, id)->kind == SLS_INPUT ? id : NO_SLS_ID;
 }
 
+/* ---- given.c ---- */
+
+void sls_find_given(sls *s);
+value sls_given_value(const sls *s, uint32_t input);
+
+/* Once the nodes have been evaluated. */
+void sls_narrow_to_given(sls *s);
+
 /* ---- state.c ---- */
 
 /* Gives every other node its value, once the inputs have been written into their cells. */

@@ -393,8 +393,8 @@ static bool invert_division(sls *s, const sls_target *t)
     const sls_node *n = sls_at(s, t->node);
     sls_id dividend = n->wires[0].node;
     num divisor = sls_number(s, n->wires[1].node);
-    if (sls_at(s, n->wires[1].node)->kind != SLS_CONSTANT &&
-        (num_is_zero(divisor) || sls_at(s, dividend)->kind == SLS_CONSTANT || by_chance(s, 3)))
+    if (!sls_is_fixed(s, n->wires[1].node) &&
+        (num_is_zero(divisor) || sls_is_fixed(s, dividend) || by_chance(s, 3)))
         return invert_divisor(s, t);
     if (num_is_zero(divisor))
         return false;

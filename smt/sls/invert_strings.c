@@ -9,11 +9,6 @@ static sls_id operand_of(const sls *s, const sls_target *t, uint32_t i)
     return sls_at(s, t->node)->wires[i].node;
 }
 
-static bool is_fixed(const sls *s, sls_id id)
-{
-    return sls_at(s, id)->kind == SLS_CONSTANT;
-}
-
 /* The string that this descent has asked of a node so far, so that two splices add up. */
 static value draft_of(const sls *s, sls_id id)
 {
@@ -132,7 +127,7 @@ static bool invert_input(sls *s, const sls_target *t)
 static uint32_t pick_flexible(sls *s, const sls_node *n)
 {
     for (uint32_t i = 0, start = random_below(s, n->arity); i < n->arity; i++)
-        if (!is_fixed(s, n->wires[(start + i) % n->arity].node))
+        if (!sls_is_fixed(s, n->wires[(start + i) % n->arity].node))
             return (start + i) % n->arity;
     return n->arity;
 }
@@ -182,12 +177,12 @@ static bool invert_slice(sls *s, const sls_target *t)
     const sls_node *n = sls_at(s, t->node);
     sls_id whole = operand_of(s, t, 0);
     uint32_t start, most = 1;
-    if (t->kind == TARGET_TEXT && !is_fixed(s, operand_of(s, t, 1)) &&
-        (is_fixed(s, whole) || by_chance(s, 4)))
+    if (t->kind == TARGET_TEXT && !sls_is_fixed(s, operand_of(s, t, 1)) &&
+        (sls_is_fixed(s, whole) || by_chance(s, 4)))
         return move_slice(s, t);
     if (!as_position(sls_number(s, operand_of(s, t, 1)), &start))
         return want_other(s, operand_of(s, t, 1));
-    if (t->kind == TARGET_LENGTH && n->arity == 3 && !is_fixed(s, operand_of(s, t, 2)) &&
+    if (t->kind == TARGET_LENGTH && n->arity == 3 && !sls_is_fixed(s, operand_of(s, t, 2)) &&
         rng_flip(s->random))
         return want_range(s, operand_of(s, t, 2), t->range);
     if (t->kind == TARGET_LENGTH)
@@ -314,13 +309,13 @@ static bool invert_occurrence(sls *s, const sls_target *t, bool occurs)
     bool part_is_first = op == STRING_PREFIX || op == STRING_SUFFIX;
     sls_id whole = operand_of(s, t, part_is_first), part = operand_of(s, t, !part_is_first);
     value text = draft_of(s, whole), piece = sls_value(s, part);
-    if (is_fixed(s, part) && rng_flip(s->random))
+    if (sls_is_fixed(s, part) && rng_flip(s->random))
         return want_pattern(s, whole, pattern_of_part(s, op, piece), occurs);
     if (!occurs)
         return want_other(s, t->node);
     uint32_t room = text.index > piece.index ? text.index - piece.index : 0;
     uint32_t at = op == STRING_PREFIX ? 0 : op == STRING_SUFFIX ? room : random_below(s, room + 1);
-    if (is_fixed(s, whole) || (!is_fixed(s, part) && by_chance(s, 4)))
+    if (sls_is_fixed(s, whole) || (!sls_is_fixed(s, part) && by_chance(s, 4)))
         return want_text(s, part, slice(text, at, piece.index));
     return want_text(s, whole, spliced(s, text, at, piece.index, piece));
 }
@@ -334,7 +329,7 @@ static bool invert_index(sls *s, const sls_target *t)
     num at;
     if (!pick_number(s, &inside, &at))
         return invert_occurrence(s, t, !interval_has(&t->range, NUM_MINUS_ONE));
-    if (is_fixed(s, whole))
+    if (sls_is_fixed(s, whole))
         return want_text(s, operand_of(s, t, 1), slice(text, (uint32_t)at.top, piece.index));
     num now = sls_number(s, t->node);
     if (num_sign(now) >= 0 && num_less(now, at))
@@ -355,7 +350,7 @@ static bool invert_equation(sls *s, const sls_target *t, bool is_equal)
 static bool invert_order(sls *s, const sls_target *t)
 {
     sls_id first = operand_of(s, t, 0), second = operand_of(s, t, 1);
-    if (is_fixed(s, first) || is_fixed(s, second) || rng_flip(s->random))
+    if (sls_is_fixed(s, first) || sls_is_fixed(s, second) || rng_flip(s->random))
         return want_other(s, t->node);
     return want_text(s, first, sls_value(s, second)) && want_text(s, second, sls_value(s, first));
 }

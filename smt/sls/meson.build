@@ -6,6 +6,7 @@ library_sources += files(
   'dormancy.c',
   'draws.c',
   'families.c',
+  'given.c',
   'hulls.c',
   'import.c',
   'inputs.c',

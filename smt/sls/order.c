@@ -103,7 +103,8 @@ static void link_order(sls *s, order_links *links, const sls_wire *condition, bo
 {
     sls_id pair[2];
     if (!read_order(s, condition, truth, pair) || map_get(&links->next, pair[0]) != MAP_NONE ||
-        map_get(&links->previous, pair[1]) != MAP_NONE)
+        map_get(&links->previous, pair[1]) != MAP_NONE ||
+        sls_is_fixed(s, input_behind(s, pair[0])) || sls_is_fixed(s, input_behind(s, pair[1])))
         return;
     map_put(s->pool, &links->next, pair[0], pair[1]);
     map_put(s->pool, &links->previous, pair[1], pair[0]);

@@ -42,6 +42,7 @@ typedef struct {
     uint32_t gate;   /* of a clause: see dormancy.c */
     bool may_sleep;  /* so its value may be old, and nothing should be demanded of it */
     bool is_counted; /* it is an operand of SLS_CLASHES */
+    bool is_decided; /* by the given values alone */
     bool has_xor;    /* it is an exclusive or, or depends on one */
 } sls_cell;
 
@@ -110,6 +111,7 @@ typedef struct sls {
     struct sls_descent *descent;
     struct sls_strings *strings;
     struct sls_runs *runs;
+    struct sls_given *given; /* or null */
     struct sls_family *families;
     uint32_t family_count;
     sls_move best; /* of the present step */
@@ -136,6 +138,16 @@ static inline bool sls_holds(const sls *s, const sls_wire *condition)
 {
     return condition_holds(condition, sls_number(s, condition->node));
 }
+
+/* Whether no move can change the node. */
+static inline bool sls_is_fixed(const sls *s, sls_id id)
+{
+    return s->cells[id].is_decided || sls_node_at(s->graph, id)->kind == SLS_CONSTANT;
+}
+
+/* Takes a value for each variable, and reads those of the given ones. They must last until the next
+ * call, and count from the next `sls_draw_inputs`. False if a number is outside its domain. */
+bool sls_give(sls *s, const value *variables);
 
 /* ---- Three ways to give every input a value ---- */
 

@@ -414,6 +414,7 @@ sls *sls_new(sls_graph *g, sls_settings settings)
         add_constraint(s, *need, 1);
     for (uint32_t i = 0; i < g->inputs.count; i++)
         s->inputs[i].usual = sls_at(s, g->inputs.items[i].node)->reach;
+    sls_find_given(s);
     sls_find_gates(s);
     sls_prepare_strings(s);
     sls_find_runs(s);

@@ -1,0 +1,263 @@
+/* `sonde fill`: completes the user's partial rows.
+ *
+ * Rows are read in *batches*, whose given keys are set aside before any key is drawn. Without
+ * --unique-by, a batch is one row.
+ */
+#include "commands/given_rows.h"
+#include "commands/host.h"
+#include "commands/partial_rows.h"
+#include "commands/sample.h"
+#include "commands/unique_by.h"
+#include "query/given_conflict.h"
+
+#include <inttypes.h>
+
+enum { MAX_BATCH_ROWS = 100000, MAX_BATCH_VALUES = 2000000, MAX_COPIES = 1000000000 };
+
+typedef struct {
+    partial_row row;
+    uint64_t copies;       /* whole rows that it is to give */
+    uint32_t repeated_key; /* or NO_UNIQUE_KEY */
+} waiting_row;
+
+typedef struct {
+    session *session;
+    const problem *problem;
+    query_request request;
+    uint64_t least_copies, most_copies;
+    partial_rows *input;
+    key_keeper *keeper;
+
+    vec(waiting_row) batch;
+    uint32_t at;   /* the row in hand, */
+    uint64_t copy; /* and how many it has given */
+    bool has_ended, has_no_solution;
+    uint64_t written, refused, undecided, short_of_keys;
+    size_t warned_length;
+} fill_run;
+
+/* ---- Rows that give less than they should ---- */
+
+static void write_given_values(text *out, const problem *p, const index_vec *slots,
+                               const value *row)
+{
+    vec_each (index, slots) {
+        cell shown = cell_slot(p, *index, row[*index]);
+        text_format(out, "%s%s = ", index > slots->items ? ", " : "", p->slots.items[*index].name);
+        cell_write_plain(out, &shown);
+    }
+}
+
+/* False if the rules conflict by themselves. */
+static bool write_conflict(text *out, const problem *p, const partial_row *row)
+{
+    given_conflict found = find_given_conflict(out->pool, p, row->is_given, row->values);
+    if (found.answer != ANSWER_UNSAT) {
+        text_add(out, found.answer == ANSWER_SAT ? "nothing fits within --range and --max-length"
+                                                 : "the rules in conflict were not found");
+        return true;
+    }
+    write_given_values(out, p, &found.slots, row->values);
+    text_add(out, found.slots.count == 1 ? " conflicts with " : " conflict with ");
+    vec_each (index, &found.constraints) {
+        text_add(out, index > found.constraints.items ? ", " : "");
+        constraint_write_label(out, &p->constraints.items[*index]);
+    }
+    text_add(out, found.constraints.count == 0 ? "the declared types" : "");
+    return found.slots.count > 0;
+}
+
+static void write_shortage(fill_run *f, text *out, key_outcome outcome)
+{
+    text_format(out, "the key %s has run out", f->request.keys[outcome.key].name);
+    if (outcome.needs_longer_strings)
+        text_add(out, "; more values need a greater --max-length");
+    else if (outcome.omission)
+        text_format(out, "; %s", outcome.omission);
+    *(outcome.needs_longer_strings ? &f->undecided : &f->short_of_keys) += 1;
+}
+
+static void report_row(fill_run *f, const partial_row *row, uint32_t repeated_key,
+                       key_outcome outcome)
+{
+    session *s = f->session;
+    pool *scratch = pool_new(s->pool);
+    text why = text_in(scratch);
+    if (repeated_key != NO_UNIQUE_KEY) {
+        text_format(&why, "it repeats the key %s of an earlier row",
+                    f->request.keys[repeated_key].name);
+        f->refused++;
+    } else if (outcome.answer == ANSWER_UNKNOWN) {
+        text_format(&why, "it is not known whether any values fit: %s", outcome.reason);
+        f->undecided++;
+    } else if (outcome.key != NO_UNIQUE_KEY) {
+        write_shortage(f, &why, outcome);
+    } else {
+        f->has_no_solution = !write_conflict(&why, f->problem, row);
+        f->refused++;
+    }
+    text again = text_in(scratch);
+    if (f->copy > 0)
+        text_format(&again, " more than %" PRIu64 " time%s", f->copy, f->copy == 1 ? "" : "s");
+    if (!f->has_no_solution)
+        note(s, "%s:%u: row %" PRIu64 " cannot be completed%s: %s", s->operands[1]->source.name,
+             row->line, row->number + 1, text_string(&again), text_string(&why));
+    pool_free(scratch);
+}
+
+/* ---- Filling ---- */
+
+static uint64_t copies_of(const fill_run *f, uint64_t number)
+{
+    if (f->least_copies == f->most_copies)
+        return f->least_copies;
+    rng random = rng_seeded(~f->request.seed, number);
+    return f->least_copies + rng_below(&random, f->most_copies - f->least_copies + 1);
+}
+
+static void read_batch(fill_run *f)
+{
+    uint64_t width = f->problem->slots.count;
+    uint32_t most = f->request.key_count > 0 ? MAX_BATCH_ROWS : 1;
+    partial_rows_release(f->input);
+    f->batch.count = f->at = 0;
+    while (f->batch.count < most && f->batch.count * width < MAX_BATCH_VALUES && !f->has_ended) {
+        waiting_row next = {.repeated_key = NO_UNIQUE_KEY};
+        f->has_ended = !partial_rows_next(f->input, &next.row);
+        if (f->has_ended)
+            break;
+        next.copies = copies_of(f, next.row.number);
+        if (next.copies > 0)
+            next.repeated_key = keeper_reserve(f->keeper, next.row.is_given, next.row.values);
+        vec_push(f->session->pool, &f->batch, next);
+    }
+}
+
+static void note_new_warnings(fill_run *f)
+{
+    const char *line = keeper_warnings(f->keeper) + f->warned_length;
+    for (const char *end; (end = strchr(line, '\n')); line = end + 1) {
+        note(f->session, "%.*s", (int)(end - line), line);
+        f->warned_length += (size_t)(end - line) + 1;
+    }
+}
+
+/* False if there is none. */
+static bool write_next_copy(fill_run *f, const waiting_row *in_hand)
+{
+    const partial_row *row = &in_hand->row;
+    uint32_t repeated_key = f->copy == 0 ? in_hand->repeated_key
+                                         : keeper_reserve(f->keeper, row->is_given, row->values);
+    key_outcome outcome = {.answer = ANSWER_UNSAT};
+    if (repeated_key == NO_UNIQUE_KEY)
+        outcome = keeper_draw(f->keeper, row->is_given, row->number * f->most_copies + f->copy,
+                              row->values);
+    note_new_warnings(f);
+    if (outcome.answer != ANSWER_SAT) {
+        report_row(f, row, repeated_key, outcome);
+        return false;
+    }
+    carrier_write(f->input->carrier, &f->session->out, row->values, row->carried);
+    output_ready(f->session);
+    f->written++;
+    return true;
+}
+
+static exit_status conclude_fill(fill_run *f)
+{
+    session *s = f->session;
+    const partial_rows *in = f->input;
+    partial_rows_close(f->input);
+    uint64_t bad = f->refused + f->short_of_keys + in->unreadable_count + in->ambiguous_count;
+    note_total(s, "rows", in->count);
+    note_total(s, "written", f->written);
+    note_total(s, "bad", bad);
+    note_total(s, "undecided", f->undecided);
+    if (f->has_no_solution) {
+        note_conflict(s, f->problem);
+        return STATUS_NO_SOLUTION;
+    }
+    if (bad + f->undecided > 0)
+        note(s, "%" PRIu64 " of %" PRIu64 " row%s not completed", bad + f->undecided, in->count,
+             in->count == 1 ? "" : "s");
+    if (in->count == 0)
+        note(s, "%s has no rows", s->operands[1]->source.name);
+    if (in->ambiguous_count > 0)
+        return STATUS_BAD_INPUT;
+    return bad > 0 ? STATUS_NO_SOLUTION : f->undecided > 0 ? STATUS_UNDECIDED : STATUS_DONE;
+}
+
+static exit_status fill_next_row(session *s)
+{
+    fill_run *f = s->state;
+    if (f->at == f->batch.count)
+        read_batch(f);
+    if (f->at == f->batch.count || f->has_no_solution)
+        return conclude_fill(f);
+    const waiting_row *in_hand = &f->batch.items[f->at];
+    if (in_hand->copies == 0 || !write_next_copy(f, in_hand) || ++f->copy == in_hand->copies) {
+        f->at++;
+        f->copy = 0;
+    }
+    return f->has_no_solution ? conclude_fill(f) : STATUS_UNFINISHED;
+}
+
+/* ---- Starting ---- */
+
+static bool parse_copies(const char *bytes, size_t length, arena *a, uint64_t *count)
+{
+    num n;
+    if (!num_parse(a, bytes, length, &n) || !num_is_small_int(n) || n.top < 0 || n.top > MAX_COPIES)
+        return false;
+    *count = (uint64_t)n.top;
+    return true;
+}
+
+static void read_copies(fill_run *f)
+{
+    session *s = f->session;
+    const char *given = flag_text(s, "-n"), *dots = given ? strstr(given, "..") : NULL;
+    arena digits = arena_in(s->pool);
+    if (!dots)
+        f->least_copies = f->most_copies = flag_count(s, "-n", 0, MAX_COPIES, 1);
+    else if (!parse_copies(given, (size_t)(dots - given), &digits, &f->least_copies) ||
+             !parse_copies(dots + 2, strlen(dots + 2), &digits, &f->most_copies) ||
+             f->most_copies < f->least_copies)
+        env_fail(s->env, FAILURE_INPUT,
+                 "expected a count or two ascending ones such as 0..5 after -n, found '%s'", given);
+}
+
+static exit_status run_fill(session *s)
+{
+    fill_run *f = s->state = pool_make(s->pool, fill_run);
+    *f = (fill_run){s, .request = session_request(s, session_mode(s))};
+    read_copies(f);
+    f->problem = session_problem(s);
+    read_unique_by(s, f->problem, &f->request);
+    f->input = partial_rows_open(s, f->problem);
+    f->request.seed = session_seed(s);
+    sample_request request = sample_request_of(&f->request);
+    f->keeper =
+        keeper_new(s->pool, f->problem, f->request.keys, f->request.key_count, &request, NULL);
+    return STATUS_UNFINISHED;
+}
+
+static const flag fill_flags[] = {
+    {"-n", "ROWS", "how many whole rows for each partial one: a count, or a range such as 0..5"},
+    MODE_FLAG,
+    UNIQUE_BY_FLAG,
+    DATES_FLAG,
+    DECIMAL_FLAG,
+    {NULL, NULL, NULL},
+};
+
+const command fill_command = {
+    .name = "fill",
+    .operands = "FILE ROWS",
+    .summary = "your own partial rows, completed with random values",
+    .example = "sonde fill examples/subscription.sonde plans.csv --unique-by email",
+    .shared_flags = TAKES_SEED | TAKES_VARS | TAKES_RANGE | TAKES_MAX_LENGTH | TAKES_ALPHABET,
+    .flags = fill_flags,
+    .run = run_fill,
+    .resume = fill_next_row,
+};

@@ -1,0 +1,61 @@
+#include "commands/unique_by.h"
+
+#include "formats/rows/paths.h"
+
+static uint32_t find_column(session *s, const path_table *table, const char *name)
+{
+    uint32_t found = path_named(table, name);
+    if (found != NO_FIELD_PATH)
+        return found;
+    const char *near = path_near(table, name);
+    env_fail(s->env, FAILURE_INPUT, "--unique-by: there is no variable '%s'%s%s%s", name,
+             near ? "; did you mean '" : "", near ? near : "", near ? "'?" : "");
+}
+
+/* As in SQL, a key in which a column is none never counts as a repeat. */
+static void mark_column(session *s, const path_table *table, uint32_t index, bool *is_in_key,
+                        unique_key *key)
+{
+    const field_path *column = &table->paths.items[index];
+    memset(is_in_key + column->field->slot, true,
+           column->is_length ? 1 : column->field->slot_count);
+    for (uint32_t at = index; at != NO_FIELD_PATH; at = table->paths.items[at].parent) {
+        const field *f = table->paths.items[at].field;
+        if (f->kind != FIELD_OPTIONAL)
+            continue;
+        is_in_key[f->slot] = true;
+        vec_push(s->pool, &key->presences, f->slot);
+    }
+}
+
+static unique_key read_key(session *s, const problem *p, const path_table *table, const char *names)
+{
+    unique_key key = {.name = names};
+    bool *is_in_key = pool_array(s->pool, bool, p->slots.count + 1);
+    arena words = arena_in(s->pool);
+    for (const char *next = names; next;) {
+        next += strspn(next, " ");
+        size_t length = strcspn(next, ",");
+        mark_column(s, table, find_column(s, table, arena_string(&words, next, length)), is_in_key,
+                    &key);
+        next = next[length] ? next + length + 1 : NULL;
+    }
+    for (uint32_t i = 0; i < p->slots.count; i++)
+        if (is_in_key[i])
+            vec_push(s->pool, &key.slots, i);
+    return key;
+}
+
+void read_unique_by(session *s, const problem *p, query_request *request)
+{
+    if (!flag_given(s, "--unique-by"))
+        return;
+    path_table table = path_table_of(s->pool, p);
+    vec(unique_key) keys = {0};
+    for (const char *names; (names = flag_text_at(s, "--unique-by", keys.count));) {
+        unique_key key = read_key(s, p, &table, names);
+        vec_push(s->pool, &keys, key);
+    }
+    request->keys = keys.items;
+    request->key_count = keys.count;
+}

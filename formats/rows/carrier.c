@@ -1,0 +1,138 @@
+#include "formats/rows/carrier.h"
+
+#include "base/escape.h"
+#include "formats/rows/columns.h"
+#include "terms/build.h"
+
+struct carrier {
+    pool *pool;
+    bool is_json, quotes_numbers;
+    sheet *sheet;
+    name_vec names;
+    problem strings; /* has one slot, so that a carried text is written as any string value is */
+    text scratch;
+};
+
+carrier *carrier_new(pool *p, row_style style, const problem *of, const index_vec *chosen,
+                     const datum *const *columns, uint32_t count)
+{
+    carrier *c = pool_make(p, carrier);
+    *c = (carrier){p,
+                   style.format == FORMAT_JSONL,
+                   style.quote_numbers,
+                   sheet_new(p, style),
+                   .strings = problem_in(p, terms_new(p)),
+                   .scratch = text_in(p)};
+    problem_add_variable(&c->strings, term_var(c->strings.terms, SORT_STRING, "carried"));
+    arena kept = arena_in(p);
+    for (uint32_t i = 0; i < count && !c->is_json; i++) {
+        vec_push(p, &c->names, arena_string(&kept, columns[i]->name, columns[i]->name_length));
+        sheet_add_column(c->sheet, columns[i]->name);
+    }
+    sheet_add_fields(c->sheet, of, chosen);
+    return c;
+}
+
+sheet *carrier_sheet(const carrier *c)
+{
+    return c->sheet;
+}
+
+static void write_quoted(text *out, const char *bytes, size_t length)
+{
+    text_add_char(out, '"');
+    size_t start = out->length;
+    text_add_bytes(out, bytes, length);
+    escape_json(out, start);
+    text_add_char(out, '"');
+}
+
+static void write_key(text *out, const datum *member)
+{
+    write_quoted(out, member->name, member->name_length);
+    text_add_char(out, ':');
+}
+
+/* Recurses on the datum, whose depth is limited. */
+static void write_datum(text *out, const datum *d, bool quotes_numbers)
+{
+    if (d->kind == DATUM_LIST || d->kind == DATUM_OBJECT) {
+        text_add_char(out, d->kind == DATUM_LIST ? '[' : '{');
+        for (uint32_t i = 0; i < d->count; i++) {
+            text_add(out, i > 0 ? "," : "");
+            if (d->kind == DATUM_OBJECT)
+                write_key(out, &d->items[i]);
+            write_datum(out, &d->items[i], quotes_numbers);
+        }
+        text_add_char(out, d->kind == DATUM_LIST ? ']' : '}');
+    } else if (datum_is_blank(d)) {
+        text_add(out, "null");
+    } else if (d->kind == DATUM_BOOL || (d->kind == DATUM_NUMBER && !quotes_numbers)) {
+        text_add_bytes(out, d->text, d->length);
+    } else {
+        write_quoted(out, d->text, d->length);
+    }
+}
+
+static cell cell_of_datum(carrier *c, arena *a, const datum *d)
+{
+    if (datum_is_blank(d))
+        return cell_null();
+    c->scratch.length = 0;
+    if (d->kind == DATUM_STRING || d->kind == DATUM_CELL)
+        text_add_bytes(&c->scratch, d->text, d->length);
+    else
+        write_datum(&c->scratch, d, false);
+    uint32_t *chars = arena_array(a, uint32_t, c->scratch.length + 1), count = 0;
+    for (size_t at = 0; at < c->scratch.length;)
+        at += next_character(c->scratch.bytes + at, c->scratch.length - at, &chars[count++]);
+    return cell_slot(&c->strings, 0, value_string(chars, count));
+}
+
+/* A header may have a name twice, so the search starts where the member stands in its row. */
+static uint32_t column_of(const carrier *c, const datum *member, uint32_t position)
+{
+    for (uint32_t i = 0; i < c->names.count; i++)
+        if (strcmp(c->names.items[(position + i) % c->names.count], member->name) == 0)
+            return (position + i) % c->names.count;
+    text excerpt = text_in(c->pool);
+    add_excerpt(&excerpt, member->name, member->name_length);
+    env_fail_at(c->pool->env, FAILURE_INPUT, member->where,
+                "the first row had no %s, so the output has no column for it; give it there too, "
+                "or pass --format jsonl",
+                text_string(&excerpt));
+}
+
+carried_values carrier_load(carrier *c, arena *a, const datum *const *members, uint32_t count)
+{
+    if (c->is_json) {
+        c->scratch.length = 0;
+        for (uint32_t i = 0; i < count; i++) {
+            write_key(&c->scratch, members[i]);
+            write_datum(&c->scratch, members[i], c->quotes_numbers);
+            text_add_char(&c->scratch, ',');
+        }
+        size_t length = c->scratch.length;
+        return (carried_values){arena_string(a, text_string(&c->scratch), length), length, NULL};
+    }
+    cell *cells = arena_array(a, cell, c->names.count + 1);
+    for (uint32_t i = 0; i < c->names.count; i++)
+        cells[i] = cell_absent();
+    for (uint32_t i = 0; i < count; i++)
+        cells[column_of(c, members[i], i)] = cell_of_datum(c, a, members[i]);
+    return (carried_values){.cells = cells};
+}
+
+void carrier_write(const carrier *c, text *out, const value *row, carried_values beside)
+{
+    if (beside.json_length == 0) {
+        sheet_write_row(c->sheet, out, row, beside.cells);
+        return;
+    }
+    /* The sheet's opening brace gives way to the last comma, or to a blank if nothing follows. */
+    text_add_char(out, '{');
+    text_add_bytes(out, beside.json, beside.json_length - 1);
+    size_t brace = out->length;
+    sheet_write_row(c->sheet, out, row, NULL);
+    out->bytes[brace] = out->bytes[brace + 1] == '}' ? ' ' : ',';
+}

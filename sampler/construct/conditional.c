@@ -1,0 +1,130 @@
+#include "sampler/construct/conditional.h"
+
+#include "sampler/construct/construction.h"
+#include "sampler/construct/pins.h"
+
+enum {
+    WAYS = 4,                /* to search: with or without a sweep, and a fixed length */
+    ROUNDS = 3,              /* of all ways, each with twice the patience */
+    PATIENCE_PER_WIRE = 16,  /* of the first round */
+    EVEN_ONE_IN = 3,         /* spread rows take their choices as even rows do */
+    LEAST_GOAL_ONE_IN = 100, /* spread rows pursue a certain edge, or a case of a condition; */
+    ANY_GOAL_ONE_IN = 5,     /* fewer if more than these would then have a goal */
+};
+
+struct conditional_construction {
+    construction *rows;
+    vec(const row_goal *) goals;
+    uint32_t target_count;
+};
+
+conditional_construction *conditional_new(pool *p, const part *of, const bool *is_given,
+                                          const target_frequency *targets, uint32_t target_count,
+                                          const sample_request *request)
+{
+    /* The formula of each target, and then where each counts. */
+    term *watched = pool_array(p, term, 2 * (size_t)target_count + 1);
+    for (uint32_t i = 0; i < target_count; i++) {
+        watched[i] = targets[i].formula;
+        watched[target_count + i] = targets[i].given == NO_TERM ? TRUE_TERM : targets[i].given;
+    }
+    construction *c = construction_new(p, of, is_given, watched, 2 * target_count, request);
+    if (!c)
+        return NULL;
+    conditional_construction *made = pool_make(p, conditional_construction);
+    *made = (conditional_construction){c, .target_count = target_count};
+    vec_each (edge, &c->goals.edges)
+        vec_push(p, &made->goals, edge);
+    vec_each (choice, &c->goals.choices)
+        for (uint32_t i = 0; i < choice->count && !choice->is_column; i++)
+            vec_push(p, &made->goals, &choice->cases[i]);
+    return made;
+}
+
+/* What this row has cost sets the budgets of its goals. */
+static bool find_row(construction *c)
+{
+    sls *s = c->search;
+    uint64_t patience = LEAST_PATIENCE + PATIENCE_PER_WIRE * s->graph->size;
+    c->usual_work = 0;
+    for (uint32_t attempt = 0; attempt < WAYS * ROUNDS; attempt++) {
+        uint64_t start = s->work;
+        c->fixes_length = c->fixed_lengths && attempt % 2 == 1;
+        c->sweeps = attempt % WAYS >= 2;
+        if (construct_row(c, NULL, patience << attempt / WAYS)) {
+            c->usual_work = s->work - start;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Those that should hold go first, since of the lines of a table at most one can. */
+static void pin_targets(conditional_construction *from, const bool *truths)
+{
+    construction *c = from->rows;
+    sls *s = c->search;
+    uint32_t count = from->target_count, start = (uint32_t)rng_below(s->random, count);
+    const sls_wire *formulas = s->graph->watched.items + s->graph->variables.count;
+    const sls_wire *where_counted = formulas + count;
+    for (uint32_t turn = 0; turn < 2 * count; turn++) {
+        uint32_t i = (start + turn) % count;
+        if (truths[i] != (turn < count) || sls_is_fixed(s, formulas[i].node) ||
+            !sls_holds(s, &where_counted[i]))
+            continue;
+        sls_demand(s, where_counted[i]);
+        construction_pin(&c->engine, i, truths[i], true);
+    }
+    sls_loosen(s, true);
+}
+
+static void pursue_some_goal(conditional_construction *from)
+{
+    construction *c = from->rows;
+    sls *s = c->search;
+    uint64_t odds = (uint64_t)ANY_GOAL_ONE_IN * from->goals.count;
+    uint64_t index = rng_below(s->random, odds > LEAST_GOAL_ONE_IN ? odds : LEAST_GOAL_ONE_IN);
+    if (index >= from->goals.count)
+        return;
+    const row_goal *goal = from->goals.items[index];
+    if (sls_is_fixed(s, goal->condition.node) || !try_demand(c, goal->in_use, row_patience(c)))
+        return;
+    try_demand(c, goal->condition, row_patience(c));
+    sls_loosen(s, false);
+}
+
+static bool make_conditional_row(conditional_construction *from, const bool *truths)
+{
+    construction *c = from->rows;
+    sls *s = c->search;
+    if (!find_row(c))
+        return false;
+    if (from->target_count > 0)
+        pin_targets(from, truths);
+    if (s->settings.style == DRAW_EVEN || rng_below(s->random, EVEN_ONE_IN) == 0) {
+        c->spare_work = 0;
+        map_clear(&c->failures_of);
+        even_out_choices(c);
+    } else {
+        pursue_some_goal(from);
+    }
+    sls_retract(s, c->need_count);
+    return true;
+}
+
+bool conditional_draw(conditional_construction *from, const bool *truths, rng *random, arena *a,
+                      value *values)
+{
+    construction *c = from->rows;
+    c->search->random = random;
+    if (!sls_give(c->search, values))
+        return false;
+    for (uint32_t rows = 0; rows < MAX_UNWANTED_ROWS; rows++) {
+        if (!make_conditional_row(from, truths))
+            return false;
+        if (!has_unwanted_string(c))
+            break;
+    }
+    sls_read_variables(c->search, a, values);
+    return true;
+}
