@@ -6,6 +6,8 @@
  */
 #include "formats/sonde/lower.h"
 
+#include "analysis/conjuncts.h"
+
 enum { MAX_EXPANSION = 100000, MAX_PARAMETERS = 100 };
 
 /* After a message of this length, only the outermost call is added to it. */
@@ -268,6 +270,19 @@ static bool expand(expansion *x)
     return true;
 }
 
+/* A reason names the equation that fails, and that of a check digit has no words of its own. */
+static void lend_words(problem *phrased, term whole, const char *words)
+{
+    enum { MOST_OPENED = 1000 };
+    term_vec parts = {0};
+    problem_add_phrase(phrased, whole, (phrase){.text = words});
+    gather_operands(phrased->pool, phrased->terms, whole, TERM_AND, MOST_OPENED, &parts);
+    vec_each (part, &parts)
+        if (kind_of(phrased->terms, *part) == TERM_EQ)
+            problem_add_phrase(phrased, *part, (phrase){words, .meaning = whole});
+    vec_free(phrased->pool, &parts);
+}
+
 /* Adds the call to the failure in its body. */
 static _Noreturn void refuse_call(spec *s, const defined_function *f, const expression *call)
 {
@@ -301,6 +316,8 @@ symbolic defined_function_lower(spec *s, const defined_function *f, const expres
     s->used = x.used;
     if (x.result.type->kind == TYPE_BOOL)
         spec_note_operand(s, x.result, call);
+    if (x.result.type->kind == TYPE_BOOL && s->phrased && f->home->is_standard)
+        lend_words(s->phrased, *x.result.parts, expression_words(&s->in, call));
     return x.result;
 }
 
@@ -328,8 +345,8 @@ static term lower_clause(const type_clause *clause, const data_type *type, const
     if (!expand(&x))
         env_fail_again(home->env);
     *words = expression_words(&home->in, own->body);
-    if (phrased)
-        problem_add_phrase(phrased, *x.result.parts, (phrase){.text = *words});
+    if (phrased && home->is_standard)
+        lend_words(phrased, *x.result.parts, *words);
     return *x.result.parts;
 }
 

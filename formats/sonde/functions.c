@@ -189,6 +189,18 @@ static symbolic lower_to_int(spec *s, const expression *call, int variant)
                               term_le(ts, term_int(ts, 0), n));
 }
 
+static symbolic lower_code_point(spec *s, const expression *call, int variant)
+{
+    (void)variant;
+    term_store *ts = s->terms;
+    symbolic v = argument(s, call, 0);
+    if (v.type->kind != TYPE_STRING)
+        refuse_argument(s, call, "a string of one character", v);
+    term code = term_string_op(ts, STRING_TO_CODE, v.parts, 1);
+    return symbolic_requiring(s->builder, result_of(s, v, TYPE_INT, code),
+                              term_le(ts, term_int(ts, 0), code));
+}
+
 static symbolic lower_end(spec *s, const expression *call, int last)
 {
     symbolic holder = spec_lower(s, call->operands[0]);
@@ -240,6 +252,7 @@ static const function functions[] = {
     {"ends_with", 2, 2, lower_string_test, STRING_SUFFIX},
     {"string", 1, 1, lower_to_string, 0},
     {"int", 1, 1, lower_to_int, 0},
+    {"code_point", 1, 1, lower_code_point, 0},
     {"first", 1, 1, lower_end, false},
     {"last", 1, 1, lower_end, true},
     {"keys", 1, 1, lower_side_of_map, true},

@@ -183,6 +183,7 @@ static void read_file(void *argument)
             lower_rule(file->spec, r);
     }
     builder_mark_trusted(file->spec->builder);
+    builder_settle_typical(file->spec->builder);
     /* Goals come last, so that they change nothing for the commands that ignore them. */
     file->spec->phrased = NULL;
     vec_each (r, &file->rules)

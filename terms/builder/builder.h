@@ -97,6 +97,11 @@ bool builder_string_capacity(problem_builder *pb, term string, int64_t *capacity
 
 #define builder_fail(pb, where, ...) env_fail_at((pb)->env, FAILURE_INPUT, where, __VA_ARGS__)
 
+/* ---- typical.c ---- */
+
+/* Once all rules are stated: makes what is typical of the types yield to them. */
+void builder_settle_typical(problem_builder *pb);
+
 /* ---- type.c ---- */
 
 /* The labels of an enumeration or the members of a record. All zeros is an empty list. */

@@ -175,7 +175,8 @@ static void add_clause(problem_builder *pb, problem *into, const char *path, con
     const char *name = builder_format(pb, "%s.%s", path, clause->name);
     if (clause->is_typical)
         vec_push(into->pool, &into->target_frequencies,
-                 (target_frequency){all, 1, name, .is_declared = true});
+                 (target_frequency){all, 1, builder_format(pb, "%s is typical", name),
+                                    .is_declared = true});
     else
         vec_push(into->pool, &into->constraints,
                  (constraint){all, name, words, .where = clause->where});

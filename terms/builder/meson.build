@@ -9,4 +9,5 @@ full_sources += files(
   'symbolic.c',
   'tables.c',
   'type.c',
+  'typical.c',
 )
