@@ -2,6 +2,7 @@
 #include "api/context.h"
 
 #include "base/map.h"
+#include "query/cover/suite.h"
 #include "terms/print.h"
 
 #include <stdio.h>
@@ -55,6 +56,7 @@ sonde *sonde_new(const sonde_config *config)
                  .settings = {.seconds = given.time_limit,
                               .ticks = given.work_limit,
                               .spare_elements = SPARE_ELEMENTS_FOR_INVALID,
+                              .defaults.aim = USUAL_COVER_AIM,
                               .defaults.order = value_order_default(false)}};
     env_init(&s->env, given.allocate ? allocate_by_caller : NULL, s);
     s->env.memory.limit = given.memory_limit;

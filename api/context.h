@@ -33,7 +33,7 @@ typedef struct {
     query_request defaults;  /* the seed and the order of values */
 } api_settings;
 
-/* A row of SONDE_BOUNDARY or SONDE_INVALID. */
+/* A row of SONDE_BOUNDARY, SONDE_INVALID or SONDE_COVER. */
 typedef struct {
     const value *row;      /* by slot of the context's problem */
     const value *restated; /* by slot of the problem in which it was found */
@@ -53,7 +53,7 @@ typedef struct {
     uint32_t optimum_count;
     bool is_bound; /* the optimum is that of `sonde_bound`, not of the problem's objectives */
 
-    /* The prepared rows. Boundary and invalid ones are found at once, in a problem of their own. */
+    /* The prepared rows. Listed ones are found at once, in a problem of their own. */
     sonde_choice prepared; /* SONDE_ANY if there are none */
     uint64_t next_row;
     vec(listed_row) listed;

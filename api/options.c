@@ -1,6 +1,8 @@
 /* `sonde_set_option` */
 #include "api/context.h"
 
+#include "query/covering/covering.h"
+
 static _Noreturn void fail_value(sonde *s, const char *name, const char *expected,
                                  const char *given)
 {
@@ -116,6 +118,10 @@ static void set_other(sonde *s, const char *name, const char *given)
         set_alphabet(s, given);
     } else if (strcmp(name, "spare-elements") == 0) {
         s->settings.spare_elements = (uint32_t)read_count(s, name, given, 0, MAX_SPARE_ELEMENTS);
+    } else if (strcmp(name, "strength") == 0) {
+        s->settings.defaults.aim.strength = (uint32_t)read_count(s, name, given, 1, MAX_STRENGTH);
+    } else if (strcmp(name, "effort") == 0) {
+        s->settings.defaults.aim.effort = (uint32_t)read_count(s, name, given, 0, COVER_MAX_EFFORT);
     } else if (heuristic) {
         *option_field(&s->env.options, heuristic) = (int32_t)read_count(
             s, name, given, heuristic->least > 0 ? (uint64_t)heuristic->least : 0,

@@ -84,7 +84,8 @@ static query_request request_for(const sonde *s, sonde_choice choice, index_vec 
     static const question questions[] = {
         [SONDE_ANY] = ASK_ANY,         [SONDE_MIN] = ASK_MIN,       [SONDE_MAX] = ASK_MAX,
         [SONDE_RANDOM] = ASK_UNIFORM,  [SONDE_SPREAD] = ASK_SPREAD, [SONDE_BOUNDARY] = ASK_BOUNDARY,
-        [SONDE_INVALID] = ASK_INVALID, [SONDE_EVERY] = ASK_EVERY,   [SONDE_EVEN] = ASK_EVEN};
+        [SONDE_INVALID] = ASK_INVALID, [SONDE_EVERY] = ASK_EVERY,   [SONDE_EVEN] = ASK_EVEN,
+        [SONDE_COVER] = ASK_COVER};
     query_request request = s->settings.defaults;
     request.question = questions[choice];
     request.fields = selected;
@@ -253,7 +254,8 @@ static void list_row(void *context, const query_row *row)
 static query_outcome ask_listed(sonde *s, const query_request *request)
 {
 #ifdef SONDE_CORE
-    api_fail_lacking(s, "boundary and invalid rows");
+    api_fail_lacking(s, request->question == ASK_COVER ? "covering rows"
+                                                       : "boundary and invalid rows");
 #endif
     s->results.listed_data = arena_in(api_results_pool(s));
     return ask_restated(s, s->results.pool, request, list_row);
@@ -294,9 +296,9 @@ static sonde_status next_row(sonde *s)
 sonde_status sonde_prepare(sonde *s, sonde_choice choice)
 {
     RETURN_STATUS_ON_FAILURE(s);
-    if (choice < SONDE_RANDOM || choice > SONDE_EVEN)
+    if (choice < SONDE_RANDOM || choice > SONDE_COVER)
         api_fail(s, "expected SONDE_RANDOM, SONDE_SPREAD, SONDE_EVEN, SONDE_BOUNDARY, "
-                    "SONDE_INVALID or SONDE_EVERY");
+                    "SONDE_INVALID, SONDE_COVER or SONDE_EVERY");
     return prepare(s, choice);
 }
 

@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 
 import bindings
+import cover
 import dimacs
 import overrun
 import race
@@ -95,6 +96,11 @@ def parse_arguments() -> argparse.Namespace:
     one.add_argument("--plot", type=Path, default=BUILD / "cactus.svg", metavar="SVG")
     one.add_argument("-v", "--verbose", action="store_true", help="a line for each file")
     names.add_parser("sat", help="generated DIMACS files beside MiniSat")
+    one = names.add_parser("cover", help="rows and time of `cover` beside PICT, on a folder")
+    one.add_argument("folder", type=Path)
+    one.add_argument("--strength", type=int, default=2, metavar="N")
+    one.add_argument("--timeout", type=int, default=20, metavar="SECONDS")
+    one.add_argument("--every", type=int, default=1, metavar="N", help="take every Nth file")
     one = names.add_parser("rounds", help="time and memory over many pushes and pops")
     one.add_argument("count", type=int, nargs="?", default=1000000)
     one = names.add_parser("overrun", help="by how much time limits are overrun on folders")
@@ -122,6 +128,8 @@ def main() -> None:
                     arguments.every, arguments.verbose, arguments.plot)
     if arguments.name == "sat":
         dimacs.report()
+    if arguments.name == "cover":
+        cover.report(arguments.folder, arguments.strength, arguments.timeout, arguments.every)
     if arguments.name == "rounds":
         report_rounds(arguments.count)
     if arguments.name == "overrun":

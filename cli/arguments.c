@@ -95,6 +95,8 @@ void read_arguments(session *s, char *const *arguments, bool speaks_z3)
         else
             at = read_flag(s, at);
     }
+    if (flag_given(s, "--extend") && s->operand_count > 0)
+        add_file_operand(s, flag_text(s, "--extend"), NULL);
 }
 
 /* A client that cannot be changed gets its settings from the environment. */

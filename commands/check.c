@@ -1,5 +1,5 @@
 /* `sonde check`: which constraints each of a user's own rows breaks. */
-#include "commands/given_rows.h"
+#include "commands/cover.h"
 #include "formats/rows/sheet.h"
 
 #include <inttypes.h>
@@ -8,8 +8,9 @@ typedef struct {
     session *session;
     row_style style;
     given_rows *given;
-    sheet *sheet;          /* it dies with the layout */
-    uint32_t layout_count; /* when it was made */
+    row_coverage *coverage; /* or null */
+    sheet *sheet;           /* it dies with the layout */
+    uint32_t layout_count;  /* when it was made */
     bool shows_lines, has_header;
     uint64_t bad_rows, undecided_rows, unshown_values;
     vec(cell) cells;
@@ -88,6 +89,7 @@ static exit_status conclude(checker *c)
         note(s, "%" PRIu64 " values with a lone surrogate are not printed", c->unshown_values);
     if (c->undecided_rows > 0)
         note(s, "%" PRIu64 " could not be decided", c->undecided_rows);
+    bool is_measured = !c->coverage || coverage_note(c->coverage);
     if (ambiguous > 0) {
         note(s, "%" PRIu64 " left out for an ambiguous value", ambiguous);
         return STATUS_BAD_INPUT;
@@ -96,19 +98,23 @@ static exit_status conclude(checker *c)
         return STATUS_NO_SOLUTION;
     if (checked == 0)
         note(s, "the file has no rows, so nothing is known to be good");
-    return checked == 0 || c->undecided_rows > 0 ? STATUS_UNDECIDED : STATUS_DONE;
+    return checked == 0 || c->undecided_rows > 0 || !is_measured ? STATUS_UNDECIDED : STATUS_DONE;
 }
 
 static exit_status run_check(session *s)
 {
     const problem *p = session_problem(s);
     checker c = {s, session_row_style(s), .shows_lines = flag_given(s, "--lines")};
+    if (flag_given(s, "--strength"))
+        c.coverage = coverage_new(s, p);
     c.given = given_rows_open(s, p, true);
     bool shows_all = flag_given(s, "--all");
     while (given_rows_next(c.given)) {
         bool is_bad = c.given->breaks.count > 0;
         c.bad_rows += is_bad;
         c.undecided_rows += !is_bad && c.given->faults->undecided.count > 0;
+        if (c.coverage && !is_bad && c.given->faults->undecided.count == 0)
+            coverage_add(c.coverage, c.given);
         if (is_bad || shows_all)
             write_row(&c);
     }
@@ -120,6 +126,7 @@ static const flag check_flags[] = {
     DATES_FLAG,
     DECIMAL_FLAG,
     {"--lines", NULL, "give each row's line in the file, beside its number"},
+    {"--strength", "N", "also say which combinations of N columns the good rows cover and lack"},
     {NULL, NULL, NULL},
 };
 

@@ -1,6 +1,8 @@
 full_sources += files(
   'bounds.c',
   'check.c',
+  'cover.c',
+  'extend.c',
   'fill.c',
   'flags.c',
   'given_rows.c',

@@ -29,15 +29,29 @@ static bool is_extreme(question asked)
     return asked == ASK_ANY || asked == ASK_MIN || asked == ASK_MAX;
 }
 
+/* Rows of `cover` are whole, whichever columns it combines; but a sampling set hides the rest. */
+static index_vec shown_fields(const row_printer *p)
+{
+    pool *own = p->session->pool;
+    if (p->request.question != ASK_COVER)
+        return fields_or_default(own, p->problem, p->request.fields);
+    index_vec shown = fields_or_default(own, p->problem, (index_vec){0});
+    vec_each (index, &p->request.fields)
+        if (p->problem->fields.items[*index].is_auxiliary)
+            vec_push(own, &shown, *index);
+    return shown;
+}
+
 /* The first row decides which notes an extreme has. For those, --vars is an order, not a choice. */
 static void open_sheet(row_printer *p, const query_row *first)
 {
     session *s = p->session;
     question asked = p->request.question;
     bool shows_all = is_extreme(asked) || asked == ASK_BOUNDARY || asked == ASK_INVALID;
-    index_vec shown = fields_or_default(s->pool, p->problem, p->request.fields);
+    index_vec shown = shown_fields(p);
     p->sheet = sheet_new(s->pool, session_row_style(s));
-    p->shows_why = first->reason_count > 0 || asked == ASK_BOUNDARY || asked == ASK_INVALID;
+    p->shows_why = first->reason_count > 0 || asked == ASK_BOUNDARY || asked == ASK_INVALID ||
+                   (asked == ASK_COVER && p->problem->goals.count > 0);
     p->shows_optimal = first->extreme && first->extreme->reason;
     sheet_add_fields(p->sheet, p->problem, shows_all ? NULL : &shown);
     if (asked == ASK_INVALID)
@@ -66,7 +80,7 @@ static void write_with_notes(row_printer *p, const query_row *row)
     cell *reasons = pool_array(scratch, cell, row->reason_count + 1);
     for (uint32_t i = 0; i < row->reason_count; i++)
         reasons[i] = cell_text(row->reasons[i]);
-    if (p->request.question == ASK_BOUNDARY)
+    if (p->request.question == ASK_BOUNDARY || p->request.question == ASK_COVER)
         vec_push(scratch, &notes, cell_list(reasons, row->reason_count));
     else if (p->shows_why)
         vec_push(scratch, &notes, reasons[0]);

@@ -2,6 +2,7 @@
 #include "commands/host.h"
 
 #include "formats/rows/table.h"
+#include "query/cover/suite.h"
 
 #include <stdio.h>
 
@@ -32,7 +33,7 @@ void session_open(session *s, pool *p)
     s->pool = p;
     s->out = text_in(p);
     s->aligned = text_in(p);
-    s->defaults = (query_request){.order = value_order_default(false)};
+    s->defaults = (query_request){.order = value_order_default(false), .aim = USUAL_COVER_AIM};
 }
 
 static void check_operand_count(const session *s)

@@ -58,7 +58,8 @@ typedef enum {
     SONDE_BOUNDARY, /* on the edges */
     SONDE_INVALID,  /* just beyond them, breaking one constraint each */
     SONDE_EVERY,    /* each solution once */
-    SONDE_EVEN      /* random, with each case of a choice equally likely, and then each value */
+    SONDE_EVEN,     /* random, with each case of a choice equally likely, and then each value */
+    SONDE_COVER     /* few rows with every feasible combination of so many columns: "strength" */
 } sonde_choice;
 
 /* ---- Contexts ---- */
@@ -110,8 +111,8 @@ sonde_cause sonde_error_cause(sonde *s, size_t *line, size_t *column);
 const char *sonde_error_file(sonde *s);
 
 /* seed, timeout (seconds), work (ticks), memory (MB), priority (lex, box or pareto), epsilon,
- * range (LOW..HIGH), max-length, alphabet (ascii, text or any), spare-elements, or a heuristic from
- * `sonde --list-options`. */
+ * range (LOW..HIGH), max-length, alphabet (ascii, text or any), spare-elements, strength (1 to 6),
+ * effort (0 to 10), or a heuristic from `sonde --list-options`. */
 sonde_status sonde_set_option(sonde *s, const char *name, const char *value);
 
 /* Stops the running search, or else the next. Safe from another thread or a signal handler. */
@@ -227,7 +228,7 @@ sonde_status sonde_prefer(sonde *s, sonde_term formula, int64_t weight, const ch
 
 /* These two hold for the next search only, unless a pop comes first. SONDE_MIN and SONDE_MAX take
  * the selected variables first, in the order of the calls; SONDE_EVERY tells solutions apart by
- * them alone. */
+ * them alone, and SONDE_COVER combines only them. */
 sonde_status sonde_assume(sonde *s, sonde_term formula);
 sonde_status sonde_select(sonde *s, const char *name);
 
@@ -275,8 +276,8 @@ const char *sonde_get_text(sonde *s, sonde_term t, size_t *length);
 /* A variable of any type as JSON; with a null name, an object of all of them. */
 const char *sonde_get_json(sonde *s, const char *name);
 
-/* Why a boundary row is there, a line for each reason; or the constraint that an invalid row breaks
- * and, on a second line, how. */
+/* Why a boundary row is there, a line for each reason; the goals that a row of SONDE_COVER is to
+ * meet; or the constraint that an invalid row breaks and, on a second line, how. */
 const char *sonde_get_reasons(sonde *s);
 
 /* How the random rows of the last search fall short, a line for each way: variables that are not

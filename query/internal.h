@@ -14,7 +14,7 @@ typedef struct {
 } question_methods;
 
 extern const question_methods extreme_methods, random_methods, enumeration_methods, bounds_methods,
-    conflict_methods, boundary_methods, invalid_methods;
+    conflict_methods, boundary_methods, invalid_methods, cover_methods;
 
 struct query {
     pool *pool;

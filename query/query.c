@@ -10,7 +10,7 @@ static const question_methods *const methods_by_question[ASK_CONFLICT + 1] = {
     [ASK_EVEN] = &random_methods,     [ASK_CONFLICT] = &conflict_methods,
 #ifndef SONDE_CORE
     [ASK_BOUNDS] = &bounds_methods,   [ASK_BOUNDARY] = &boundary_methods,
-    [ASK_INVALID] = &invalid_methods,
+    [ASK_INVALID] = &invalid_methods, [ASK_COVER] = &cover_methods,
 #endif
 };
 
@@ -148,9 +148,11 @@ bool *query_wanted_slots(query *q)
 
 sample_request sample_request_of(const query_request *r)
 {
-    sample_mode mode = r->question == ASK_SPREAD ? SAMPLE_SPREAD
-                       : r->question == ASK_EVEN ? SAMPLE_EVEN
-                                                 : SAMPLE_UNIFORM;
+    sample_mode mode = SAMPLE_UNIFORM;
+    if (r->question == ASK_SPREAD)
+        mode = SAMPLE_SPREAD;
+    else if (r->question == ASK_EVEN || r->question == ASK_COVER)
+        mode = SAMPLE_EVEN;
     return (sample_request){.mode = mode,
                             .seed = r->seed,
                             .has_range = r->has_range,

@@ -29,6 +29,7 @@ typedef enum {
     ASK_EVEN,
     ASK_BOUNDARY,
     ASK_INVALID,
+    ASK_COVER,
     ASK_EVERY,
     ASK_BOUNDS,   /* a row for each slot */
     ASK_CONFLICT, /* a row for each constraint of a minimal conflict */
@@ -40,6 +41,11 @@ enum { SPARE_ELEMENTS_FOR_INVALID = 1 };
 enum { MAX_MAX_LENGTH = 1000000 };
 
 #define ALL_ROWS ((uint64_t)INT64_MAX)
+
+/* How many columns to combine, and how hard to look for fewer rows; see cover/suite.h. */
+typedef struct {
+    uint32_t strength, effort;
+} cover_aim;
 
 typedef struct {
     question question;
@@ -59,6 +65,10 @@ typedef struct {
     const struct unique_key *keys; /* that no two random rows share; see completion/keys.h */
     uint32_t key_count;
     bool is_unwatched; /* another query gives the first rows, and says if they are dull */
+
+    /* For ASK_COVER, which also takes the seed. */
+    cover_aim aim;
+    struct cover_suite *suite; /* if the caller has made one for this request; or null */
 
     /* For ASK_BOUNDS. */
     uint32_t intervals; /* how many of each slot's intervals to find */

@@ -15,7 +15,6 @@ struct cover_suite {
     pool *pool;
     const problem *problem;
     query_request request;
-    cover_aim aim;
     rule_groups *groups;
     row_draft *draft;
 
@@ -37,7 +36,7 @@ struct cover_suite {
     map counted;      /* the rows of the engine, by a hash of their levels */
     placed_goal *goals;
 
-    const char *reason; /* why combinations or goals may be missing; or null */
+    const char *reason; /* why combinations or goals may be missing, or rows to spare; or null */
     bool is_cut_short;  /* a limit ended the search for fewer rows */
 };
 

@@ -141,7 +141,7 @@ static void write_column_notes(const cover_suite *s, const wording *w, text *out
         write_column_name(out, w, c);
         text_format(out, " has %u classes, so further tests of it split none\n", c->levels.count);
     }
-    if (s->strength > 0 && s->strength < s->aim.strength)
+    if (s->strength > 0 && s->strength < s->request.aim.strength)
         text_format(out, "only %u %s part, so the strength is %u\n", s->strength,
                     s->strength == 1 ? "column takes" : "columns take", s->strength);
 }

@@ -1,4 +1,4 @@
-/* The question of `cover`: places the goals, and turns each row of levels into a row of values. */
+/* ASK_COVER: places the goals, and turns each row of levels into a row of values. */
 #include "query/cover/internal.h"
 
 #include "query/internal.h"
@@ -195,7 +195,10 @@ static void give_rows(query *q, cover_suite *s)
 
 static void start_cover(query *q)
 {
-    cover_suite *s = q->state;
+    cover_suite *s = q->request.suite;
+    if (!s)
+        s = cover_suite_new(query_pool(q), q->problem, &q->request);
+    q->state = s;
     answer found = suite_build(s, true);
     if (found == ANSWER_SAT) {
         s->row_count = s->engine ? suite_engine_rows(s) : s->given.count;
@@ -214,14 +217,4 @@ static void finish_cover(query *q)
     query_note(q, "%s", text_string(&lines));
 }
 
-void query_start_cover(query *q, cover_suite *s, query_listener listener)
-{
-    static const question_methods methods = {.start = start_cover, .finish = finish_cover};
-    query_forget(q);
-    q->methods = &methods;
-    q->problem = s->problem;
-    q->request = s->request;
-    q->listener = listener;
-    q->state = s;
-    start_cover(q);
-}
+const question_methods cover_methods = {.start = start_cover, .finish = finish_cover};

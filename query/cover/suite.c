@@ -1,8 +1,6 @@
 /* Sets the engine up, and hands it the user's rows. */
 #include "query/cover/internal.h"
 
-#include "query/internal.h"
-
 #include <inttypes.h>
 
 /* ---- Setting up ---- */
@@ -78,14 +76,12 @@ static const bool *shown_slots(pool *p, const problem *of, const index_vec *chos
     return is_shown;
 }
 
-cover_suite *cover_suite_new(pool *p, const problem *of, const query_request *request,
-                             cover_aim aim)
+cover_suite *cover_suite_new(pool *p, const problem *of, const query_request *request)
 {
     cover_suite *s = pool_make(p, cover_suite);
-    *s = (cover_suite){p, of, *request, aim, rule_groups_new(p, of), .given_data = arena_in(p)};
+    *s = (cover_suite){p, of, *request, rule_groups_new(p, of), .given_data = arena_in(p)};
     index_vec fields = fields_or_default(p, of, request->fields);
-    s->draft = draft_new(s->groups, query_sample_request(&(query){.request = *request}),
-                         shown_slots(p, of, &fields));
+    s->draft = draft_new(s->groups, sample_request_of(request), shown_slots(p, of, &fields));
     s->has_column = pool_array(p, bool, s->groups->components.groups.count + 1);
     column_vec all = columns_of_fields(s->groups, &fields);
     vec_each (c, &all) {
@@ -93,7 +89,8 @@ cover_suite *cover_suite_new(pool *p, const problem *of, const query_request *re
         vec_push(p, kind, *c);
         s->has_column[group_of_slot(s->groups, c->slot)] |= c->levels.count > 1;
     }
-    s->strength = aim.strength < s->columns.count ? aim.strength : s->columns.count;
+    s->strength =
+        request->aim.strength < s->columns.count ? request->aim.strength : s->columns.count;
     s->levels = pool_array(p, uint32_t, s->columns.count + 1);
     if (s->columns.count > 0)
         start_engine(s);
@@ -138,7 +135,7 @@ bool cover_suite_count(cover_suite *s, const value *values, const bool *known)
 {
     draft_known(s, values, known);
     s->draft->is_hasty = true;
-    if (draft_complete(s->draft) != ANSWER_SAT)
+    if (memchr(known, false, s->problem->slots.count) && draft_complete(s->draft) != ANSWER_SAT)
         return false;
     if (!s->engine)
         return true;
@@ -175,7 +172,9 @@ static answer run_engine(cover_suite *s, bool shrinks)
     if (!covering_build(s->engine))
         s->reason = limits_reason(s->pool->env);
     else if (shrinks)
-        s->is_cut_short = !covering_shrink(s->engine, s->aim.effort);
+        s->is_cut_short = !covering_shrink(s->engine, s->request.aim.effort);
+    if (s->is_cut_short)
+        s->reason = limits_reason(s->pool->env);
     if (!s->reason && covering_count(s->engine).undecided > 0)
         s->reason = "the solver gave up on some combinations";
     uint32_t count = covering_row_count(s->engine);

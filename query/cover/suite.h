@@ -1,8 +1,8 @@
 /* A *suite* of few valid rows that hold every feasible combination of the columns' levels.
  *
- *     cover_suite *s = cover_suite_new(pool, problem, &request, aim);
+ *     cover_suite *s = cover_suite_new(pool, problem, &request);
  *     cover_suite_keep(s, values, known);     // for each row that the user has
- *     query_start_cover(q, s, listener);
+ *     request.suite = s;                      // and then ask ASK_COVER
  *
  * columns.h finds the levels, the engine of query/covering/ combines them, and completion.h turns
  * each row of levels into values.
@@ -13,18 +13,12 @@
 #include "query/covering/covering.h"
 #include "query/query.h"
 
-typedef struct {
-    uint32_t strength, effort;
-} cover_aim;
-
 #define USUAL_COVER_AIM ((cover_aim){.strength = 2, .effort = COVER_USUAL_EFFORT})
 
 typedef struct cover_suite cover_suite;
 
-/* It lives in `p`. The request's fields are combined, and its question is the way to draw the
- * values that levels leave open. Too many combinations unwind with FAILURE_INPUT. */
-cover_suite *cover_suite_new(pool *p, const problem *of, const query_request *request,
-                             cover_aim aim);
+/* It lives in `p`. Too many combinations unwind with FAILURE_INPUT. */
+cover_suite *cover_suite_new(pool *p, const problem *of, const query_request *request);
 
 /* Has the engine's progress reported; see `covering_request`. */
 void cover_suite_watch(cover_suite *s,
@@ -35,11 +29,8 @@ void cover_suite_watch(cover_suite *s,
  * random values. Nothing is added unless the result is ANSWER_SAT. */
 answer cover_suite_keep(cover_suite *s, const value *values, const bool *known);
 
-/* As `query_start`, once for a suite. A row's reasons are the goals that it is there to meet. */
-void query_start_cover(query *q, cover_suite *s, query_listener listener);
-
-/* In place of those two: counts a row for `cover_suite_measure`. The known slots must
- * include those of the columns. False if no valid row has these values. */
+/* In place of that and the question: counts a row for `cover_suite_measure`. The known slots must
+ * include those of the columns. They break no rule; false if no valid row has them even so. */
 bool cover_suite_count(cover_suite *s, const value *values, const bool *known);
 
 /* Writes lines on what the counted rows cover and lack. The outcome has a reason if

@@ -311,7 +311,7 @@ static void try_wrong_arguments(scene *c, int index)
         expect_refusal(c, index, with_text(c, not_utf8[i]), "UTF-8");
     if (takes & CHOICE) {
         expect_refusal(c, index, with_choices(c, -1, -1), "expected SONDE_");
-        expect_refusal(c, index, with_choices(c, SONDE_EVEN + 1, SONDE_EVEN + 1), "SONDE_");
+        expect_refusal(c, index, with_choices(c, SONDE_COVER + 1, SONDE_COVER + 1), "SONDE_");
         expect_refusal(c, index, with_choices(c, SONDE_INVALID, SONDE_MAX), "expected SONDE_");
     }
     if (takes & POINTER) {

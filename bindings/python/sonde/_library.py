@@ -11,7 +11,7 @@ from types import SimpleNamespace
 from typing import Any
 
 OK, SAT, UNSAT, UNKNOWN, END, REJECTED, ERROR = range(7)
-ANY, MIN, MAX, RANDOM, SPREAD, BOUNDARY, INVALID, EVERY, EVEN = range(9)
+ANY, MIN, MAX, RANDOM, SPREAD, BOUNDARY, INVALID, EVERY, EVEN, COVER = range(10)
 ATTAINED = 0
 WATCHED_ROWS = 1000
 CAUSES = ("none", "bad_input", "unsupported", "too_hard", "limit", "interrupted", "memory")

@@ -436,6 +436,13 @@ class Solver:
 
         return _Query(self, variables, constraints).rows(c.INVALID, read)
 
+    def cover(self, variables: Variables = None, constraints: Constraints = (), *,
+              strength: int = 2, effort: int = 5, seed: int | None = None) -> Iterator[Row]:
+        """List few valid rows that hold every feasible combination of `strength` columns."""
+        seeded = {} if seed is None else {"seed": seed}
+        return _Query(self, variables, constraints).rows(
+            c.COVER, lambda _, row: row, 0, None, strength=strength, effort=effort, **seeded)
+
     def front(self, variables: Variables = None,
               constraints: Constraints = ()) -> Iterator[Optimum]:
         """List the points of the objectives' Pareto front."""

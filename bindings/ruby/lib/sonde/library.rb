@@ -9,7 +9,7 @@ module Sonde
     extend FFI::Library
 
     OK, SAT, UNSAT, UNKNOWN, FINISHED, REJECTED, ERROR = *0..6
-    CHOICES = %i[any min max random spread boundary invalid every even]
+    CHOICES = %i[any min max random spread boundary invalid every even cover]
               .each_with_index.to_h.freeze
     CAUSES = %i[none bad_input unsupported too_hard limit interrupted memory].freeze
     ATTAINED = 0

@@ -189,6 +189,12 @@ module Sonde
       end
     end
 
+    # Lists few valid rows that hold every feasible combination of +strength+ columns.
+    def cover(variables = nil, constraints = [], strength: 2, effort: 5, seed: nil, &block)
+      aim = { strength: strength, effort: effort, seed: seed }.compact
+      rows(query(variables, constraints), :cover, block, **aim) { |row| row }
+    end
+
     # Lists the points of the objectives' Pareto front, each as from #optimize.
     def front(variables = nil, constraints = [], &block)
       query(variables, constraints).enum_for(:each_point).each(&block)

@@ -1,0 +1,31 @@
+/* The user's own rows in a suite, for `cover --extend` and `check --strength`. */
+#ifndef SONDE_COMMANDS_COVER_H
+#define SONDE_COMMANDS_COVER_H
+
+#include "commands/given_rows.h"
+#include "query/cover/suite.h"
+
+/* A suite, and the user's current row in the slots of its problem. */
+typedef struct {
+    session *session;
+    const problem *problem;
+    cover_suite *suite;
+    value *values;
+    bool *known;
+    uint64_t lone_rows; /* that break no rule, but are part of no valid row */
+} row_coverage;
+
+/* Keeps each row of the second operand. Unless the result is STATUS_DONE, notes have said why not.
+ */
+exit_status keep_given_rows(row_coverage *c);
+
+/* Reads --strength and --vars. */
+row_coverage *coverage_new(session *s, const problem *p);
+
+/* Counts the current row, which breaks no rule. */
+void coverage_add(row_coverage *c, const given_rows *g);
+
+/* Says what the rows cover. False if that is not known exactly. */
+bool coverage_note(row_coverage *c);
+
+#endif
