@@ -4,6 +4,7 @@ full_sources += files(
 subdir('dimacs')
 subdir('lustre')
 subdir('machines')
+subdir('patterns')
 subdir('rows')
 subdir('smtlib')
 subdir('sonde')
