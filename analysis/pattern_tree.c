@@ -72,12 +72,32 @@ static void read_union(pattern_tree *tree, pattern_node *n, uint32_t depth)
     }
 }
 
+/* A correction takes some strings out of the expression beside it, as in R & ~(X & R). The reader
+ * of patterns writes one where X has no shape that an author would know. Returns R, or NO_TERM. */
+static term corrected_expression(const pattern_tree *tree, term t)
+{
+    const term_store *ts = tree->terms;
+    if (regex_op_of(tree, t) != REGEX_COMPLEMENT ||
+        regex_op_of(tree, term_arg(ts, t, 0)) != REGEX_INTERSECTION)
+        return NO_TERM;
+    term last = term_arg(ts, t, 0);
+    while (regex_op_of(tree, last) == REGEX_INTERSECTION)
+        last = term_arg(ts, last, term_arity(ts, last) - 1);
+    return last;
+}
+
 static void read_intersection(pattern_tree *tree, pattern_node *n, uint32_t depth)
 {
     term_vec members = flat_operands(tree, n->source);
     n->kind = PATTERN_ALL_OF;
-    vec_each (member, &members)
-        add_child(tree, n, *member, depth);
+    vec_each (member, &members) {
+        term corrected = corrected_expression(tree, *member);
+        bool is_correction = false;
+        for (uint32_t i = 0; corrected && i < members.count; i++)
+            is_correction |= members.items[i] == corrected;
+        /* At that depth, the complement is read and its operand stays opaque. */
+        add_child(tree, n, *member, is_correction ? MAX_PATTERN_HEIGHT - 2 : depth);
+    }
 }
 
 static void read_difference(pattern_tree *tree, pattern_node *n, uint32_t depth)
@@ -188,7 +208,12 @@ const pattern_node *pattern_tree_read(pattern_tree *tree, term regex)
 bool character_set_has(const uint32_t *parts, uint32_t count, uint32_t c)
 {
     uint32_t passed = 0;
-    while (passed < count && parts[passed] <= c)
-        passed++;
+    for (uint32_t beyond = count; passed < beyond;) {
+        uint32_t middle = passed + (beyond - passed) / 2;
+        if (parts[middle] <= c)
+            passed = middle + 1;
+        else
+            beyond = middle;
+    }
     return passed % 2 == 1;
 }

@@ -7,8 +7,8 @@ enum { MAX_BYPASSES = 20000, MAX_DERIVATIVES = 20000 };
 
 typedef struct {
     const graph_space *space;
-    uint32_t size; /* the merged states, then a start and an end of its own */
-    term *paths;   /* for each pair of states, or NO_TERM */
+    uint32_t size;                /* the merged states, then a start and an end of its own */
+    term *paths;                  /* for each pair of states, or NO_TERM */
     uint32_t *entering, *leaving; /* how many other states each has paths with */
     uint32_t bypasses;
 } path_table;

@@ -98,7 +98,8 @@ static bool close_subset(graph_follower *f, uint64_t seen)
     for (uint32_t i = 0; i < f->members.count; i++) {
         uint32_t state = f->members.items[i];
         has_final |= f->matcher->states.items[state].is_final;
-        for (uint32_t k = f->matcher_arcs.first[state]; k != MAP_NONE; k = f->matcher_arcs.next[k]) {
+        for (uint32_t k = f->matcher_arcs.first[state]; k != MAP_NONE;
+             k = f->matcher_arcs.next[k]) {
             graph_arc arc = f->matcher->arcs.items[k];
             env_charge(f->scratch.pool->env, 1);
             if (arc.kind == ARC_FREE ||

@@ -100,7 +100,8 @@ static void find_letters(look_compiler *c, const piece *whole)
             split_letters(c, *state);
 }
 
-/* ---- From parts to automata. Each function adds paths from a state, and returns their end. ---- */
+/* ---- From parts to automata. Each function adds paths from a state, and returns their end. ----
+ */
 
 static uint32_t add_paths(look_compiler *c, letter_graph *g, const piece *p, uint32_t from);
 

@@ -128,7 +128,7 @@ static term lower_by_shape(piece_lowering *l, const piece *p, uint32_t before, t
 }
 
 /* An expression that comes from an automaton has no shape to draw by, or to find edges in. So it
- * only serves to take the wrong strings out of the relaxed one; see `pattern_is_correction`. */
+ * only serves to take the wrong strings out of the relaxed one; see analysis/pattern_tree.c. */
 static term lower_as_correction(piece_lowering *l, const piece *p, term after)
 {
     term_store *ts = l->terms;

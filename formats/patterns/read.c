@@ -136,8 +136,10 @@ static const piece *read_item(pattern_reader *r)
     if (starts_count(r))
         refuse(r, where, "nothing to repeat; for the character itself, write \\%c", *r->text.at);
     const piece *item = read_anchor(r);
-    if (item)
+    if (item) {
+        r->has_anchors = true;
         return item;
+    }
     item = scanner_accept(&r->text, "(") ? read_group(r, where) : pattern_read_class(r);
     if (!starts_count(r))
         return item;
@@ -194,7 +196,7 @@ lowered_pattern pattern_read(term_store *ts, scanner source, pattern_options opt
     lowered_pattern result = {piece_lower(&r.maker, whole, options.is_search), NO_TERM};
     arena scratch = arena_in(p);
     value example = value_string(r.example.items, r.example.count);
-    if (!r.lacks_example && (whole->is_plain || regex_matches(&scratch, ts, result.regex, example)))
+    if (!r.lacks_example && (!r.has_anchors || regex_matches(&scratch, ts, result.regex, example)))
         result.example = term_string(ts, r.example.items, r.example.count);
     pool_free(p);
     return result;

@@ -17,6 +17,7 @@ typedef struct {
     bool is_open;    /* it has a part that is written as what it leaves out */
     index_vec example;
     bool lacks_example;
+    bool has_anchors; /* which the example may break */
 } pattern_reader;
 
 static inline bool reads_ecmascript(const pattern_reader *r)

@@ -70,6 +70,10 @@ static const char *after_character(const char *at)
         return at[2] == '{' ? strchr(at, '}') + 1 : at + strlen("\\u0000");
     if (at[0] == '\\' && at[1] == 'x')
         return at + strlen("\\x00");
+    if (at[0] == '\\' && ascii_lower(at[1]) == 'p')
+        return at[2] == '{' ? strchr(at, '}') + 1 : at + strlen("\\pL");
+    if (at[0] == '\\' && at[1] == 'c')
+        return at + strlen("\\cA");
     uint32_t c;
     at += *at == '\\';
     return at + utf8_decode(at, strlen(at), &c);
@@ -87,6 +91,14 @@ static void slip_escape(pattern_editor *p, const char *at, const char *end)
         swap(p, at, end, "\\w");
     } else if (at[1] == '.') {
         swap(p, at, end, ".");
+    } else if (ascii_lower(at[1]) == 'p') {
+        swap(p, at, end, ".");
+        swap(p, at, end,
+             keep(p, "[^\\%c%.*s\\P{ASCII}]", at[1] == 'p' ? 'P' : 'p', (int)(end - at - 2),
+                  at + 2));
+        vec_last(&p->slips).words = keep(p, "`%.*s` takes only ASCII", (int)(end - at), at);
+    } else if (ascii_lower(at[1]) == 'b') {
+        edit(p, at, end, "(?:)", keep(p, "`\\%c` is left out", at[1]));
     }
 }
 
@@ -97,13 +109,19 @@ static void swap_member(pattern_editor *p, const char *open, const char *close, 
          keep(p, "%.*s%s%.*s", (int)(from - open), open, replacement, (int)(close - to), to));
 }
 
+static bool is_named_class(const char *at)
+{
+    return at[0] == '\\' && strchr("dwspDWSP", at[1]);
+}
+
 static const char *after_member(const char *at)
 {
     if (at[0] == '[' && at[1] == ':')
         return strstr(at, ":]") + 2;
     const char *end = after_character(at);
-    bool is_named = at[0] == '\\' && strchr("dwsDWS", at[1]);
-    return !is_named && end[0] == '-' && end[1] != ']' ? after_character(end + 1) : end;
+    bool is_range =
+        !is_named_class(at) && end[0] == '-' && end[1] != ']' && !is_named_class(end + 1);
+    return is_range ? after_character(end + 1) : end;
 }
 
 /* Returns the end of the class. */
@@ -192,11 +210,20 @@ static bool is_look_ahead(const char *at)
     return strncmp(at, "(?=", 3) == 0 || strncmp(at, "(?!", 3) == 0;
 }
 
+static bool is_look_behind(const char *at)
+{
+    return strncmp(at, "(?<=", 4) == 0 || strncmp(at, "(?<!", 4) == 0;
+}
+
 static const char *open_group(pattern_editor *p, const char *at)
 {
-    const char *inside = at[1] != '?'                   ? at + 1
-                         : at[2] == '<' || at[2] == 'P' ? strchr(at, '>') + 1
-                                                        : at + 3;
+    const char *inside = at + 3;
+    if (at[1] != '?')
+        inside = at + 1;
+    else if (is_look_behind(at))
+        inside = at + 4;
+    else if (at[2] == '<' || at[2] == 'P')
+        inside = strchr(at, '>') + 1;
     p->groups[++p->depth] = (pattern_group){at, inside, false};
     return inside;
 }
@@ -204,12 +231,27 @@ static const char *open_group(pattern_editor *p, const char *at)
 static const char *close_group(pattern_editor *p, const char *at)
 {
     end_branch(p, at++);
-    const char *open = p->groups[p->depth--].open;
-    if (!is_look_ahead(open))
-        return slip_count(p, open, at);
-    edit(p, open, at, "", keep(p, "the look-ahead `%.*s` is left out", (int)(at - open), open));
-    vec_last(&p->starts) = at;
-    return at;
+    const char *open = p->groups[p->depth--].open, *end = slip_count(p, open, at);
+    if (is_look_ahead(open) || is_look_behind(open))
+        edit(p, open, end, "",
+             keep(p, "the look-%s `%.*s` is left out", is_look_ahead(open) ? "ahead" : "behind",
+                  (int)(at - open), open));
+    if (is_look_ahead(open) && vec_last(&p->starts) == open)
+        vec_last(&p->starts) = end;
+    return end;
+}
+
+/* Those around an outermost branch are left to `add_missing_anchor`. */
+static const char *slip_anchor(pattern_editor *p, const char *at, const char *end)
+{
+    bool is_start = at[0] == '^' || strncmp(at, "\\A", 2) == 0;
+    if (is_start && vec_last(&p->starts) == at)
+        vec_last(&p->starts) = end;
+    else if (!is_start && p->depth == 0 && (end == p->end || *end == '|'))
+        vec_last(&p->ends) = at;
+    else if (p->depth > 0)
+        edit(p, at, end, "(?:)", keep(p, "an inner `%.*s` is left out", (int)(end - at), at));
+    return end;
 }
 
 /* A validator that searches for the pattern, and does not match the whole string. */
@@ -230,14 +272,12 @@ static const char *slip_part(pattern_editor *p, const char *at)
         return open_group(p, at);
     if (*at == ')')
         return close_group(p, at);
-    if (*at == '|')
+    if (*at == '|') {
         end_branch(p, at);
-    if (*at == '^')
-        vec_last(&p->starts) = at + 1;
-    if (*at == '$' && p->depth == 0)
-        vec_last(&p->ends) = at;
-    if (strchr("|^$", *at))
         return at + 1;
+    }
+    if (*at == '^' || *at == '$' || (at[0] == '\\' && (at[1] == 'A' || at[1] == 'z')))
+        return slip_anchor(p, at, after_character(at));
     const char *end = *at == '[' ? slip_class(p, at) : after_character(at);
     if (*at == '\\')
         slip_escape(p, at, end);

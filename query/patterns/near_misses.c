@@ -55,6 +55,9 @@ static void add_failed_look_ahead(edge_finder *f, const pattern_place *at)
     } else if (sought) {
         text_add(&f->words, "has no ");
         write_pattern(&f->words, sought);
+    } else if (at->node->kind == PATTERN_NONE_OF &&
+               at->node->children.items[0]->kind == PATTERN_OPAQUE) {
+        text_add(&f->words, "fails only an anchor or a look-around");
     } else {
         text_add(&f->words, "fails only ");
         write_look_ahead(&f->words, at->node);

@@ -165,11 +165,26 @@ static void write_members(pattern_writer *w, const pattern_node *n, bool is_open
     }
 }
 
+/* The reader puts "any characters" before a look-behind, and after a look-ahead. */
+static bool is_look_behind_body(const pattern_node *n)
+{
+    return n->kind == PATTERN_SEQUENCE && is_any_run(n->children.items[0]) &&
+           pattern_is_length(n->children.items[0]) && !is_any_run(vec_last(&n->children));
+}
+
 static void write_condition(pattern_writer *w, const pattern_node *n)
 {
     bool is_negative = n->kind == PATTERN_NONE_OF;
-    add(w, is_negative ? "(?!" : "(?=");
-    write_members(w, is_negative ? n->children.items[0] : n, true);
+    const pattern_node *sought = is_negative ? n->children.items[0] : n;
+    if (is_look_behind_body(sought)) {
+        add(w, is_negative ? "(?<!" : "(?<=");
+        for (uint32_t i = 1; i < sought->children.count; i++)
+            write_grouped(w, sought->children.items[i],
+                          sought->children.items[i]->kind == PATTERN_CHOICE);
+    } else {
+        add(w, is_negative ? "(?!" : "(?=");
+        write_members(w, sought, true);
+    }
     add(w, ")");
 }
 

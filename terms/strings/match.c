@@ -20,6 +20,7 @@ typedef struct {
     uint32_t id;        /* of a loop, in `reached` */
     uint32_t origin;    /* the start in hand, for operators that take them one at a time */
     positions shared;   /* the ends from that start on which the operands so far agree */
+    uint32_t window;    /* the length of the string, before the frame shortened it */
     uint32_t first_end; /* its ends so far are those of `ends` from here on */
     bool only_records;  /* what the frame above it finds */
 } frame;
@@ -27,20 +28,26 @@ typedef struct {
 typedef struct {
     term regex;
     positions starts, ends;
+    uint32_t window;
 } finding;
+
+typedef struct {
+    positions ends;
+    uint32_t window; /* ends beyond it were not looked for */
+} known_ends;
 
 typedef struct {
     arena *arena;
     pool *pool;
     const term_store *terms;
-    value string;
+    value string; /* or as much of it as can still matter */
     vec(frame) stack;
     index_vec ends;
     positions result;
     uint32_t loop_count;
     map reached; /* pairs of a loop's id and a position */
     map known;   /* an expression and one start: the index of its ends in `answers` */
-    vec(positions) answers;
+    vec(known_ends) answers;
     map found; /* indices in `findings`, by `hash_question` */
     vec(finding) findings;
     uint64_t frames_opened;
@@ -78,34 +85,51 @@ static bool read_range(const term_store *ts, term regex, uint32_t *low, uint32_t
     return true;
 }
 
-enum { MAX_CLASS_RANGES = 16 };
+enum { MAX_CLASS_RANGES = 16 }; /* that are copied; a larger class is searched in its terms */
 
 typedef struct {
     uint32_t count;
     uint32_t low[MAX_CLASS_RANGES], high[MAX_CLASS_RANGES];
     bool is_negated;
+    const term *members;
 } char_class;
 
+/* A large class must have its ranges in ascending order. */
 static bool read_class(const term_store *ts, term regex, char_class *c)
 {
     c->is_negated = term_is_negated_class(ts, regex);
     if (c->is_negated)
         regex = term_arg(ts, regex, 1);
     bool is_union = term_data(ts, regex) == REGEX_UNION;
-    const term *members = is_union ? term_args(ts, regex) : &regex;
+    c->members = is_union ? term_args(ts, regex) : NULL;
     c->count = is_union ? term_arity(ts, regex) : 1;
-    for (uint32_t i = 0; i < c->count; i++) {
-        if (i == MAX_CLASS_RANGES || !read_range(ts, members[i], &c->low[i], &c->high[i]))
+    for (uint32_t i = 0, next = 0, low, high; i < c->count; i++, next = high + 1) {
+        if (!read_range(ts, is_union ? c->members[i] : regex, &low, &high) ||
+            (c->count > MAX_CLASS_RANGES && low < next))
             return false;
+        if (i < MAX_CLASS_RANGES) {
+            c->low[i] = low;
+            c->high[i] = high;
+        }
     }
     return true;
 }
 
-static bool class_has(const char_class *c, uint32_t code)
+static bool class_has(const term_store *ts, const char_class *c, uint32_t code)
 {
-    for (uint32_t i = 0; i < c->count; i++) {
+    for (uint32_t i = 0; i < c->count && i < MAX_CLASS_RANGES; i++) {
         if (c->low[i] <= code && code <= c->high[i])
             return !c->is_negated;
+    }
+    for (uint32_t first = MAX_CLASS_RANGES, beyond = c->count, low, high; first < beyond;) {
+        uint32_t middle = first + (beyond - first) / 2;
+        read_range(ts, c->members[middle], &low, &high);
+        if (low <= code && code <= high)
+            return !c->is_negated;
+        if (high < code)
+            first = middle + 1;
+        else
+            beyond = middle;
     }
     return c->is_negated;
 }
@@ -120,7 +144,7 @@ static void match_run(matcher *m, const char_class *c, uint64_t least, uint64_t 
         uint64_t start = starts.items[i];
         run_end = run_end > start ? run_end : start;
         while (run_end < m->string.index && run_end < start + greatest &&
-               class_has(c, m->string.chars[run_end]))
+               class_has(m->terms, c, m->string.chars[run_end]))
             run_end++;
         for (next = next > start + least ? next : start + least; next <= run_end; next++)
             vec_push(m->pool, &m->ends, (uint32_t)next);
@@ -167,7 +191,8 @@ static bool match_directly(matcher *m, term regex, positions starts)
     if (op == REGEX_OF_STRING)
         match_literal(m, term_arg(ts, regex, 0), starts);
     else if (op == REGEX_ALL)
-        match_run(m, &(char_class){1, {0}, {MAX_CODE_POINT}, false}, 0, REGEX_UNBOUNDED, starts);
+        match_run(m, &(char_class){.count = 1, .high = {MAX_CODE_POINT}}, 0, REGEX_UNBOUNDED,
+                  starts);
     else if (read_class(ts, regex, &c))
         match_run(m, &c, 1, 1, starts);
     else if (read_repetition(ts, regex, &least, &greatest) &&
@@ -198,7 +223,8 @@ static bool recall(matcher *m, term regex, positions starts)
     map_cursor cursor = map_find(&m->found, hash_question(regex, starts));
     for (uint32_t i; (i = map_next(&cursor)) != MAP_NONE;) {
         const finding *earlier = &m->findings.items[i];
-        if (earlier->regex == regex && same_positions(earlier->starts, starts)) {
+        if (earlier->regex == regex && earlier->window == m->string.index &&
+            same_positions(earlier->starts, starts)) {
             m->result = earlier->ends;
             return true;
         }
@@ -211,7 +237,7 @@ static void record_result(matcher *m)
 {
     frame f = vec_pop(&m->stack);
     map_add(m->pool, &m->found, hash_question(f.regex, f.starts), m->findings.count);
-    vec_push(m->pool, &m->findings, (finding){f.regex, f.starts, m->result});
+    vec_push(m->pool, &m->findings, (finding){f.regex, f.starts, m->result, m->string.index});
 }
 
 /* Invalidates pointers to frames. */
@@ -300,33 +326,55 @@ static positions filter(matcher *m, positions x, positions y, bool inside)
     return take_ends(m, first);
 }
 
+/* Takes in the ends of the last operand, and asks for those of the next. False if there is none.
+ *
+ * No operand need be followed past the ends that are left. So an intersection starts with its last
+ * operand: the others are often look-aheads, which run on to the end of the string. */
+static bool ask_next_operand(matcher *m, frame *f, positions start)
+{
+    regex_op op = term_data(m->terms, f->regex);
+    uint32_t arity = term_arity(m->terms, f->regex);
+    if (f->step == 0)
+        f->window = m->string.index;
+    if (f->step == 0 && op == REGEX_COMPLEMENT) {
+        uint32_t first = m->ends.count;
+        for (uint32_t end = start.items[0]; end <= m->string.index; end++)
+            vec_push(m->pool, &m->ends, end);
+        f->shared = take_ends(m, first);
+    } else if (f->step == 1 && op != REGEX_COMPLEMENT) {
+        f->shared = m->result;
+    } else if (f->step > 0) {
+        f->shared = filter(m, f->shared, m->result, op == REGEX_INTERSECTION);
+    }
+    if (f->step == arity || (f->step > 0 && f->shared.count == 0)) {
+        m->string.index = f->window;
+        return false;
+    }
+    if (f->step > 0)
+        m->string.index = f->shared.items[f->shared.count - 1];
+    uint32_t index = op == REGEX_INTERSECTION ? arity - 1 - f->step : f->step;
+    f->step++;
+    ask(m, term_arg(m->terms, f->regex, index), start);
+    return true;
+}
+
 /* Intersection, difference and complement do not distribute over a set of starts. */
 static void resume_boolean(matcher *m, frame *f)
 {
-    regex_op op = term_data(m->terms, f->regex);
     positions start = {&f->starts.items[f->origin], 1};
     uint64_t key = map_pair(f->regex, start.items[0]);
     uint32_t known = map_get(&m->known, key);
-    if (known == MAP_NONE) {
-        if (f->step == 0 && op == REGEX_COMPLEMENT) {
-            uint32_t first = m->ends.count;
-            for (uint32_t end = start.items[0]; end <= m->string.index; end++)
-                vec_push(m->pool, &m->ends, end);
-            f->shared = take_ends(m, first);
-        } else if (f->step == 1 && op != REGEX_COMPLEMENT) {
-            f->shared = m->result;
-        } else if (f->step > 0) {
-            f->shared = filter(m, f->shared, m->result, op == REGEX_INTERSECTION);
-        }
-        if (f->step < term_arity(m->terms, f->regex)) {
-            ask(m, term_arg(m->terms, f->regex, f->step++), start);
+    if (f->step > 0 || known == MAP_NONE || m->answers.items[known].window < m->string.index) {
+        if (ask_next_operand(m, f, start))
             return;
-        }
         known = m->answers.count;
-        vec_push(m->pool, &m->answers, f->shared);
-        map_add(m->pool, &m->known, key, known);
+        vec_push(m->pool, &m->answers, (known_ends){f->shared, m->string.index});
+        map_put(m->pool, &m->known, key, known);
     }
-    add_ends(m, m->answers.items[known]);
+    positions ends = m->answers.items[known].ends;
+    while (ends.count > 0 && ends.items[ends.count - 1] > m->string.index)
+        ends.count--;
+    add_ends(m, ends);
     f->step = 0;
     if (++f->origin == f->starts.count)
         finish(m);

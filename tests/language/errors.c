@@ -91,7 +91,7 @@ static void mistakes_get_a_place_and_advice(void **state)
         {"x: int require x == none", {1, 18}, "never none"},
         {"s: string in {“a”}", {1, 15}, "typographic"},
         {"s: string matches /(a)\\1/", {1, 23}, "back-references"},
-        {"s: string matches /a(?=b)/", {1, 21}, "look-ahead"},
+        {"s: string matches /a\\p{Nope}/", {1, 21}, "unknown Unicode property"},
         {"s: string matches /a{2,1}/", {1, 21}, "expected a count"},
         {"s: string matches /(a/", {1, 20}, "has no ')'"},
         {"s: string matches /[z-a]/", {1, 21}, "backwards"},

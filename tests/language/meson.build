@@ -1,2 +1,3 @@
 unit_tests += {'language-meaning': files('meaning.c'), 'language-errors': files('errors.c')}
-cli_tests += files('bit_operators.py', 'docs.py', 'examples.py')
+unit_tests += {'language-dialects': files('dialects.c')}
+cli_tests += files('bit_operators.py', 'docs.py', 'examples.py', 'patterns.py')

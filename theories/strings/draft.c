@@ -1,6 +1,9 @@
 #include "theories/strings/draft.h"
 
+#include "theories/strings/scripts.h"
+
 enum {
+    BROAD_RANGES = 20,       /* a class with more is broad */
     END_ODDS = 20,           /* one count in so many goes to an end of its range */
     TOTAL_FIRST_ODDS = 8,    /* one part in so many gets its length before its members do */
     SMALL_COUNT_ODDS = 4,    /* one count in so many of a wide range gets a magnitude first */
@@ -32,7 +35,7 @@ static void add_range(pool *p, class_table *table, uint32_t first, uint32_t end)
     uint64_t width = end - first, pieces = width < MAX_RANGE_WEIGHT ? width : MAX_RANGE_WEIGHT;
     env_charge(p->env, pieces);
     for (uint64_t i = 0; i < pieces; i++)
-        vec_push(p, table,
+        vec_push(p, &table->ranges,
                  (char_range){first + (uint32_t)(i * width / pieces),
                               first + (uint32_t)((i + 1) * width / pieces) - 1});
 }
@@ -49,6 +52,54 @@ static void list_members(pool *p, class_table *table, const index_vec *a, const 
         else
             k += 2;
     }
+}
+
+/* Adds the ranges of `all` that start within the tier. */
+static void add_tier(pool *p, class_table *table, const class_table *all, char_range tier)
+{
+    env_charge(p->env, all->ranges.count / 8);
+    vec_each (range, &all->ranges)
+        if (tier.low <= range->low && range->low <= tier.high)
+            vec_push(p, &table->ranges, *range);
+}
+
+static void sort_into_tiers(pool *p, class_table *table)
+{
+    class_table all = *table;
+    *table = (class_table){0};
+    add_tier(p, table, &all, (char_range){0, '~'});
+    table->ascii_end = table->ranges.count;
+    char_range script;
+    for (uint32_t i = 0; familiar_script(i, &script); i++)
+        add_tier(p, table, &all, script);
+    table->familiar_end = table->ranges.count;
+    if (p->env->options.alphabet != REPERTOIRE_ASCII || table->ascii_end == 0)
+        add_tier(p, table, &all, (char_range){'~' + 1, MAX_CODE_POINT});
+    else
+        table->ranges.count = table->familiar_end = table->ascii_end;
+    table->broad_end = table->ranges.count;
+    vec_free(p, &all.ranges);
+}
+
+/* Where a class has the ASCII letters, `mix_in_scripts` adds more of the others. */
+char_range class_table_draw(const class_table *table, rng *random)
+{
+    enum { LETTERS = 26, BESIDE_LETTERS_ODDS = 100, BESIDE_FEW_WEIGHT = 3, UNFAMILIAR_ODDS = 4 };
+    uint32_t first = 0, end = table->ranges.count, ascii = table->ascii_end;
+    if (table->broad_end > ascii) {
+        bool is_ascii = ascii >= LETTERS ? rng_below(random, BESIDE_LETTERS_ODDS) > 0
+                                         : rng_below(random, ascii + BESIDE_FEW_WEIGHT) < ascii;
+        if (is_ascii) {
+            end = ascii;
+        } else if (table->familiar_end - ascii >= LETTERS &&
+                   rng_below(random, UNFAMILIAR_ODDS) > 0) {
+            first = ascii;
+            end = table->familiar_end;
+        } else {
+            first = table->familiar_end;
+        }
+    }
+    return table->ranges.items[first + rng_below(random, end - first)];
 }
 
 static void list_guides(pool *p, pattern_nodes *guides, const pattern_node *all)
@@ -71,6 +122,8 @@ draft_plan *draft_plan_new(pool *p, regexes *store, term_store *ts, term regex,
     plan->of = pool_array(p, node_plan, tree.nodes.count);
     for (uint32_t i = 0; i < tree.nodes.count; i++) {
         list_members(p, &plan->of[i].members, &tree.nodes.items[i]->set, alphabet);
+        if (tree.nodes.items[i]->set.count > 2 * BROAD_RANGES)
+            sort_into_tiers(p, &plan->of[i].members);
         if (tree.nodes.items[i]->kind == PATTERN_ALL_OF)
             list_guides(p, &plan->of[i].guides, tree.nodes.items[i]);
     }
@@ -202,8 +255,9 @@ static run_chain chain_of(drafter *d, draft_run run)
 static run_chain draft_class(drafter *d, const pattern_node *n, int64_t length)
 {
     const class_table *members = &d->plan->of[n->index].members;
-    for (int64_t i = 0; i < length && members->count > 1 && d->chance * RAREST_SHARE > 1; i++)
-        d->chance /= members->count;
+    for (int64_t i = 0; i < length && members->ranges.count > 1 && d->chance * RAREST_SHARE > 1;
+         i++)
+        d->chance /= members->ranges.count;
     return chain_of(d, (draft_run){.members = members, .length = (uint32_t)length});
 }
 

@@ -18,8 +18,16 @@ typedef struct {
     uint32_t least, most;
 } length_range;
 
-/* A class as equally likely ranges, most of which have one character. */
-typedef vec(char_range) class_table;
+/* A class as equally likely ranges, most of which have one character. A *broad* class, such as
+ * \p{L}, has so many that its common characters would be lost among them. So it lists those first,
+ * and gives each tier its own chance. */
+typedef struct {
+    vec(char_range) ranges;
+    uint32_t ascii_end, familiar_end, broad_end; /* of the tiers; all 0 unless it is broad */
+} class_table;
+
+/* For a table that has ranges. */
+char_range class_table_draw(const class_table *table, rng *random);
 
 typedef struct draft_run {
     const uint32_t *word;       /* or null, */

@@ -49,6 +49,14 @@ struct script_twins {
     uint32_t total_weight;    /* of the scripts that have any */
 };
 
+bool familiar_script(uint32_t index, char_range *range)
+{
+    if (index >= SCRIPT_COUNT || scripts[index].first_in != REPERTOIRE_TEXT)
+        return false;
+    *range = scripts[index].range;
+    return true;
+}
+
 static uint128 bits_below(uint32_t end)
 {
     return end < ASCII_END ? ((uint128)1 << end) - 1 : ~(uint128)0;

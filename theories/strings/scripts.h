@@ -15,6 +15,9 @@ typedef struct script_twins script_twins;
 /* For the scripts of the repertoire. It lives in `p`. Null if none of them has a twin. */
 script_twins *twins_find(pool *p, regexes *store, regex r, repertoire allowed);
 
+/* The characters of the scripts of everyday text, by index. False past the last. */
+bool familiar_script(uint32_t index, char_range *range);
+
 /* Leaves most strings as they are. The others get some characters of one script. */
 void mix_in_scripts(const script_twins *twins, uint32_t *chars, uint32_t length, rng *random);
 

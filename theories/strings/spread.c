@@ -17,9 +17,9 @@ static uint32_t propose(const draft_run *run, uint32_t offset, rng *random)
 {
     if (run->word)
         return run->word[offset];
-    if (run->members->count == 0)
+    if (run->members->ranges.count == 0)
         return NO_CHARACTER;
-    char_range range = run->members->items[rng_below(random, run->members->count)];
+    char_range range = class_table_draw(run->members, random);
     return draw_between(random, range.low, range.high);
 }
 

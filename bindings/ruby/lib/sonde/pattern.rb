@@ -27,13 +27,23 @@ module Sonde
 
     def piece(scanner)
       return class_of(scanner.matched) if scanner.scan(ANY_CLASS)
-      return "^" if scanner.skip(/\\A/)
-      return "$" if scanner.skip(/\\z/)
+      return anchor_of(scanner) if scanner.scan(/\\[AzbB]|[$^]/)
       return "(?:" if scanner.skip(/\(\?-mix:/) # an interpolated Regexp without options
       return scanner.matched unless scanner.scan(/\{\d+\}\?/) || !scanner.scan(/\\?./m)
 
       raise ArgumentError, "Ruby reads x#{scanner.matched} as (?:x#{scanner.matched.chop})?: " \
                            "write that, or leave out the ?"
+    end
+
+    # In Ruby, ^ and $ also match at the ends of lines, and \b knows words beyond ASCII.
+    def anchor_of(scanner)
+      case scanner.matched
+      when "\\A" then "^"
+      when "\\z" then "$"
+      when "^" then scanner.pos == 1 ? "^" : "(?:^|(?<=\\n)(?!$))"
+      when "$" then scanner.eos? ? "$" : "(?![^\\n])"
+      else raise ArgumentError, "Ruby reads #{scanner.matched} its own way: use (?<!\\w) or (?!\\w)"
+      end
     end
 
     def class_of(source)
