@@ -1,4 +1,5 @@
 cli_tests += files(
+  'test_cover.py',
   'test_dimacs.py',
   'test_encodings.py',
   'test_patterns.py',
