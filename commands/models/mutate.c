@@ -1,5 +1,6 @@
 /* `sonde mutate`: which seeded faults a suite exposes. The model itself must pass the suite, or
  * else every mutant would count as exposed. For rules and rows, see commands/slips.h. */
+#include "base/files.h"
 #include "commands/given_rows.h"
 #include "commands/host.h"
 #include "commands/models/models.h"
@@ -33,15 +34,20 @@ static exit_status mutate_machine(session *s)
     mutants_judge(s->pool, sys, &tests, &mutants);
 
     describer words = describer_in(s->pool, sys, NULL);
+    text fault = text_in(s->pool);
     sheet *table = start_table(s, columns);
     uint32_t survivors = 0;
     vec_each (m, &mutants) {
         if (m->exposed)
             continue;
         const transition *t = &sys->transitions.items[m->transition];
+        fault.length = 0;
+        if (t->where.file)
+            text_format(&fault, "in %s: ", t->where.file->name);
+        text_add(&fault, describe_mutant(&words, m));
         sheet_write(table, &s->out,
                     (cell[]){cell_text(t->name), cell_number(num_of(t->where.line)),
-                             cell_text(kinds[m->kind]), cell_text(describe_mutant(&words, m))});
+                             cell_text(kinds[m->kind]), cell_text(text_string(&fault))});
         output_ready(s);
         survivors++;
     }

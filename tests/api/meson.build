@@ -1,4 +1,4 @@
-foreach name : ['bits', 'commands', 'errors', 'machine', 'misuse', 'rows', 'solving']
+foreach name : ['bits', 'commands', 'errors', 'loader', 'machine', 'misuse', 'rows', 'solving']
   unit_tests += {'api-' + name: files(name + '.c')}
 endforeach
 

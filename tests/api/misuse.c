@@ -49,6 +49,7 @@ static int can_copy(sonde *s)
     value(0, sonde_work_done(s))                                                                   \
     status(TEXT, sonde_set_option(s, a->option, "1"))                                              \
     status(TEXT, sonde_set_option(s, "seed", a->digits))                                           \
+    status(0, sonde_set_loader(s, NULL, NULL, NULL))                                               \
     status(0, sonde_set_watcher(s, NULL, NULL))                                                    \
     value(TEXT, sonde_bool_var(s, a->name))                                                        \
     value(TEXT, sonde_int_var(s, a->name))                                                         \
@@ -408,6 +409,7 @@ static void expect_all_to_fail(sonde *s, const arguments *right)
             fail_msg("%s did not fail", calls[index].text);
     assert_non_null(sonde_error(s));
     assert_int_not_equal(sonde_error_cause(s, NULL, NULL), SONDE_NO_CAUSE);
+    assert_null(sonde_error_file(s));
 }
 
 static void a_null_context_fails_every_call(void **state)
