@@ -71,6 +71,21 @@ static bool write_calendar(text *out, slot_kind kind, int64_t n)
     return true;
 }
 
+/* The same, for a count of units of 10^-places seconds. It may need more than 64 bits. */
+static bool write_moment(text *out, const slot *s, num units)
+{
+    if (s->places == 0)
+        return num_is_small_int(units) && write_calendar(out, s->kind, units.top);
+    arena scratch = arena_in(out->pool);
+    num second = num_power(&scratch, num_of(10), s->places);
+    num whole = num_int_div(&scratch, units, second);
+    bool is_written = num_is_small_int(whole) && write_calendar(out, s->kind, whole.top);
+    if (is_written)
+        text_format(out, ".%0*d", (int)s->places, (int)num_mod(&scratch, units, second).top);
+    arena_free(&scratch);
+    return is_written;
+}
+
 text_form write_scalar(text *out, const term_store *ts, sort s, value v)
 {
     switch (v.kind) {
@@ -104,15 +119,15 @@ text_form write_slot(text *out, const problem *p, uint32_t index, value v)
     }
     if (s->kind == SLOT_DECIMAL && num_is_int(v.number))
         return write_decimal(out, v.number, s->places);
+    if (s->kind >= SLOT_DATE && s->kind <= SLOT_DATETIME && num_is_int(v.number) &&
+        write_moment(out, s, v.number))
+        return FORM_CODE;
     if (s->kind == SLOT_PLAIN || !num_is_small_int(v.number))
         return write_number(out, v.number);
     if (s->kind == SLOT_ENUM && (uint64_t)v.number.top < s->label_count) {
         text_add(out, s->labels[v.number.top]);
         return FORM_TEXT;
     }
-    if (s->kind >= SLOT_DATE && s->kind <= SLOT_DATETIME &&
-        write_calendar(out, s->kind, v.number.top))
-        return FORM_CODE;
     return write_number(out, v.number);
 }
 

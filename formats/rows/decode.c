@@ -4,7 +4,7 @@
 #include "base/escape.h"
 #include "base/sort.h"
 
-static void leave_idle(const decoder *d, uint32_t first, uint32_t end, value *row)
+void decode_leave_idle(const decoder *d, uint32_t first, uint32_t end, value *row)
 {
     for (uint32_t i = first; i < end; i++)
         row[i] = value_of_constant(d->problem->terms, d->problem->slots.items[i].idle);
@@ -13,7 +13,7 @@ static void leave_idle(const decoder *d, uint32_t first, uint32_t end, value *ro
 static decode_status set_none(const decoder *d, const field *f, value *row)
 {
     row[f->slot] = value_bool(false);
-    leave_idle(d, f->slot + 1, f->slot + f->slot_count, row);
+    decode_leave_idle(d, f->slot + 1, f->slot + f->slot_count, row);
     return DECODE_OK;
 }
 
@@ -26,11 +26,12 @@ static bool means_none(const decoder *d, const field *inner, const datum *given)
         return given->kind == DATUM_NULL;
     if (inner->kind == FIELD_SCALAR && sort_of(d->problem->terms, s->variable) == SORT_STRING)
         return given->length == 0 && !given->quoted;
+    for (uint32_t i = 0; !s->is_case && i < s->label_count; i++)
+        if (datum_is_blank(given) ? given->quoted && strcmp(given->text, s->labels[i]) == 0
+                                  : cell_spells(given, s->labels[i]))
+            return false;
     if (datum_is_blank(given))
         return true;
-    for (uint32_t i = 0; i < s->label_count; i++)
-        if (cell_spells(given, s->labels[i]))
-            return false;
     for (size_t i = 0; i < sizeof words / sizeof *words; i++)
         if (cell_spells(given, words[i]))
             return true;
@@ -109,7 +110,7 @@ static decode_status decode_collection(decoder *d, const field *f, const datum *
             return status;
         end = last->slot + last->slot_count;
     }
-    leave_idle(d, end, f->slot + f->slot_count, row);
+    decode_leave_idle(d, end, f->slot + f->slot_count, row);
     return is_map && given->count > 1 ? sort_entries(d, f, given, row) : DECODE_OK;
 }
 
@@ -138,6 +139,8 @@ decode_status decode_field(decoder *d, const field *f, const datum *given, value
         return means_none(d, f->children, given) ? set_none(d, f, row)
                                                  : decode_field(d, f->children, given, row);
     }
+    if (f->kind == FIELD_UNION)
+        return decode_union(d, f, given, row);
     if (decode_unpack(d, &given) != DECODE_OK)
         return DECODE_WRONG;
     if (f->kind != FIELD_RECORD)

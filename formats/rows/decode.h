@@ -35,7 +35,8 @@ typedef struct {
     /* The declared ends of integers. They are looked for when a cell first needs them. */
     bool knows_ends;
     map lows, highs;
-    uint32_t next_member; /* where in a record to look first */
+    uint32_t next_member;       /* where in a record to look first */
+    struct model *limits_model; /* for the limits of a union's cases; null until it is needed */
 } decoder;
 
 static inline decoder decoder_in(pool *p, const problem *of)

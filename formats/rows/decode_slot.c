@@ -369,7 +369,7 @@ decode_status decode_slot(decoder *d, uint32_t index, const datum *given, value 
     if (s->kind == SLOT_DECIMAL)
         return decode_decimal(d, s->places, given, &result->number);
     if (s->kind >= SLOT_DATE && s->kind <= SLOT_DATETIME)
-        return accept_reading(d, given, notation_calendar(given, s->kind, d->dates),
+        return accept_reading(d, given, notation_calendar(&d->values, given, s, d->dates),
                               &result->number);
     if (s->kind == SLOT_PLAIN && sort_of(d->problem->terms, s->variable) == SORT_INT)
         return decode_integer(d, s->variable, given, result);

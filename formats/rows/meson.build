@@ -8,6 +8,7 @@ full_sources += files(
   'datum.c',
   'decode.c',
   'decode_slot.c',
+  'decode_union.c',
   'json.c',
   'members.c',
   'notation.c',

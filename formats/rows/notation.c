@@ -263,7 +263,7 @@ void notation_observe(arena *a, const datum *cell, column_habits *column)
 {
     datum placed = *cell;
     placed.column = column;
-    notation_calendar(&placed, SLOT_DATETIME, DATES_UNKNOWN);
+    notation_calendar(a, &placed, &(slot){.kind = SLOT_DATETIME}, DATES_UNKNOWN);
     numeral n = {.digits = a, .given = cell};
     if (strpbrk(cell->text, ".,") && !read_signed(&n).fault)
         learn_mark(column, n.shown_mark);

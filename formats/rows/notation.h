@@ -32,8 +32,8 @@ noted_value notation_number(arena *a, const datum *given, number_hints hints);
  * text does not start as one does. */
 bool notation_bits(arena *a, const datum *given, noted_value *result);
 
-/* `kind` is SLOT_DATE, SLOT_TIME or SLOT_DATETIME. */
-noted_value notation_calendar(const datum *given, slot_kind kind, date_order order);
+/* For a date, time or datetime, in the units of the slot. */
+noted_value notation_calendar(arena *a, const datum *given, const slot *like, date_order order);
 
 /* The number is 0 or 1. */
 noted_value notation_truth(const datum *given);

@@ -96,8 +96,25 @@ static void skip_universal_zone(scanner *s)
     }
 }
 
+/* In units of 10^-places seconds. It stops at a further digit that is not zero. */
+static int64_t read_fraction(scanner *s, uint32_t places)
+{
+    int64_t units = 0;
+    if (!scanner_accept(s, "."))
+        return 0;
+    for (uint32_t i = 0; i < places; i++) {
+        uint32_t digit = 0;
+        if (is_ascii_digit(scanner_peek(s, 0)))
+            scanner_digits(s, 10, 1, 1, &digit);
+        units = 10 * units + digit;
+    }
+    while (scanner_accept(s, "0"))
+        continue;
+    return units;
+}
+
 /* After a T, ISO 8601 allows 093000 for 09:30:00. */
-static noted_value read_time(scanner *s)
+static noted_value read_time(scanner *s, uint32_t places, int64_t *fraction)
 {
     uint32_t hour, minute, second = 0, packed;
     if (accept_word(s, "t", 1) && scanner_digits(s, 10, 6, 6, &packed)) {
@@ -108,11 +125,10 @@ static noted_value read_time(scanner *s)
                !scanner_digits(s, 10, 2, 2, &minute) ||
                (scanner_accept(s, ":") && !scanner_digits(s, 10, 2, 2, &second)))
         return wrong("has no time such as 14:30:00");
-    if (scanner_accept(s, "."))
-        while (scanner_accept(s, "0"))
-            continue;
+    *fraction = read_fraction(s, places);
     if (is_ascii_digit(scanner_peek(s, 0)))
-        return wrong("has a fraction of a second");
+        return wrong(places == 0 ? "has a fraction of a second"
+                                 : "has more places of a second than its type");
     skip_spaces(s);
     bool after_noon = accept_word(s, "pm", 2);
     if (after_noon || accept_word(s, "am", 2))
@@ -131,8 +147,9 @@ static bool starts_with_year(const datum *given)
     return strspn(given->text, "0123456789") == 4 && given->text[4] == '-';
 }
 
-noted_value notation_calendar(const datum *given, slot_kind kind, date_order order)
+noted_value notation_calendar(arena *a, const datum *given, const slot *like, date_order order)
 {
+    slot_kind kind = like->kind;
     if (given->kind != DATUM_CELL && given->kind != DATUM_STRING)
         return wrong("is not a string, as dates and times are in JSON");
     if (given->kind == DATUM_STRING && kind != SLOT_TIME && order == DATES_UNKNOWN &&
@@ -141,17 +158,20 @@ noted_value notation_calendar(const datum *given, slot_kind kind, date_order ord
     scanner s = open_text(given);
     column_habits alone = {0};
     noted_value date = {0}, time = {0};
+    int64_t fraction = 0;
     if (kind != SLOT_TIME)
         date = read_date(&s, order, given->column ? given->column : &alone);
     if (date.fault)
         return date;
     if (kind == SLOT_TIME || !is_finished(&s))
-        time = read_time(&s);
+        time = read_time(&s, like->places, &fraction);
     if (time.fault)
         return time;
     if (!is_finished(&s))
         return wrong("has something after the time");
     if (kind == SLOT_DATE)
         return num_is_zero(time.number) ? date : wrong("is more than a date");
-    return (noted_value){.number = num_of(date.number.top * SECONDS_PER_DAY + time.number.top)};
+    num seconds = num_of(date.number.top * SECONDS_PER_DAY + time.number.top);
+    num second = num_power(a, num_of(10), like->places);
+    return (noted_value){.number = num_add_product(a, num_of(fraction), seconds, second)};
 }

@@ -8,6 +8,19 @@
 /* Any cell; an absent one writes nothing, and a null is the word `none`. */
 text_form write_unquoted(text *out, const cell *c);
 
+/* Whether JSON has a string for every value of the union. A cell such as 12 is then one too. */
+bool union_has_only_texts(const problem *p, const field *f);
+
+/* Whether the text, bare in the cell of a union, could be JSON, a none or an empty cell. */
+bool union_text_is_unclear(const char *bytes, size_t length, bool has_only_texts);
+
+/* Whether JSON leaves out the key of this cell. */
+static inline bool cell_is_left_out(const cell *c)
+{
+    return c->kind == CELL_ABSENT ||
+           (c->kind == CELL_FIELD && c->field->omits_none && !c->row[c->field->slot].index);
+}
+
 static inline uint32_t field_length(const field *f, const value *row)
 {
     uint32_t capacity = f->kind == FIELD_MAP ? f->child_count / 2 : f->child_count;

@@ -146,7 +146,7 @@ static void write_json_line(const sheet *s, text *out, cell_source source)
         const column *c = &s->columns.items[i];
         const value *integer = s->style.quote_numbers ? NULL : small_integer(&source, c);
         cell content = integer ? cell_null() : take_cell(&source, c);
-        if (content.kind == CELL_ABSENT)
+        if (cell_is_left_out(&content))
             continue;
         if (c->is_note != in_notes) {
             text_add(out, in_notes ? "}" : first ? "\"sonde\":{" : ",\"sonde\":{");

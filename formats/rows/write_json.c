@@ -99,6 +99,19 @@ static void write_slot_json(json_writer w, const problem *p, uint32_t index, val
 
 static void write_field(json_writer w, const problem *p, const field *f, const value *row);
 
+static void write_record(json_writer w, const problem *p, const field *f, const value *row)
+{
+    text_add_char(w.out, '{');
+    size_t start = w.out->length;
+    for (const field *member = f->children; member < f->children + f->child_count; member++) {
+        if (member->omits_none && !row[member->slot].index)
+            continue;
+        write_key(w.out, member->name, w.out->length == start);
+        write_field(w, p, member, row);
+    }
+    text_add_char(w.out, '}');
+}
+
 /* An object where the keys are scalars, and otherwise a list of pairs. */
 static void write_map(json_writer w, const problem *p, const field *f, const value *row)
 {
@@ -135,12 +148,7 @@ static void write_field(json_writer w, const problem *p, const field *f, const v
             text_add(w.out, "null");
         break;
     case FIELD_RECORD:
-        text_add_char(w.out, '{');
-        for (uint32_t i = 0; i < f->child_count; i++) {
-            write_key(w.out, f->children[i].name, i == 0);
-            write_field(w, p, &f->children[i], row);
-        }
-        text_add_char(w.out, '}');
+        write_record(w, p, f, row);
         break;
     case FIELD_LIST:
         text_add_char(w.out, '[');
@@ -165,7 +173,7 @@ static void write_items(text *out, const cell *c, bool quote_numbers)
     bool first = true;
     text_add_char(out, c->kind == CELL_LIST ? '[' : '{');
     for (const cell *item = c->items; c->count > 0 && item < c->items + c->count; item++) {
-        if (item->kind == CELL_ABSENT)
+        if (c->kind == CELL_OBJECT ? cell_is_left_out(item) : item->kind == CELL_ABSENT)
             continue;
         if (c->kind == CELL_OBJECT)
             write_key(out, item->name, first);

@@ -133,7 +133,8 @@ static void gather_collection(gathering *g, const expression *each, uint32_t at,
 {
     spec *s = g->spec;
     const expression *clause = each->operands[at], *source = clause->operands[clause->count - 1];
-    symbolic whole = symbolic_unwrap(s->builder, spec_lower(s, source));
+    symbolic whole = symbolic_narrow(s->builder, spec_lower(s, source), COLLECTION_KINDS);
+    whole = symbolic_narrow(s->builder, whole, KIND(TYPE_STRING));
     if (whole.type->kind == TYPE_STRING) {
         gather_characters(g, each, at, guard, whole);
         return;
@@ -225,6 +226,7 @@ static symbolic lower_sum(gathering *g)
     spec *s = g->spec;
     for (uint32_t i = 0; i < g->values.count; i++) {
         symbolic *v = &g->values.items[i];
+        *v = symbolic_narrow(s->builder, *v, NUMBER_KINDS);
         if (!type_is_scalar(v->type) || !sort_is_numeric(type_sort(v->type)))
             break;
         symbolic zero = symbolic_scalar(s->builder, v->type,

@@ -33,6 +33,14 @@ static term within(spec *s, tested_value *x, const expression *e)
     return term_and(s->terms, above, compare_with(s, x, "<=", e->operands[1]));
 }
 
+/* A union has no value here unless it is a string. */
+static symbolic as_string(spec *s, tested_value *x, place where)
+{
+    symbolic string = symbolic_convert(s->builder, x->value, type_plain(TYPE_STRING), where);
+    x->defined = term_and(s->terms, x->defined, string.defined);
+    return string;
+}
+
 static term lower_membership(spec *s, tested_value *x, const expression *e)
 {
     term_store *ts = s->terms;
@@ -45,25 +53,25 @@ static term lower_membership(spec *s, tested_value *x, const expression *e)
             cases[i] = within(s, x, e->operands[i]);
         return term_any(ts, cases, e->count);
     }
-    symbolic whole = symbolic_unwrap(s->builder, spec_lower(s, e));
+    symbolic whole = symbolic_narrow(s->builder, spec_lower(s, e), COLLECTION_KINDS);
+    whole = symbolic_narrow(s->builder, whole, KIND(TYPE_STRING));
     x->defined = term_and(ts, x->defined, whole.defined);
     if (whole.type->kind == TYPE_LIST || whole.type->kind == TYPE_MAP)
         return collection_contains(s->builder, whole, x->value, where);
     if (whole.type->kind != TYPE_STRING)
         spec_fail(s, where, "expected a range, a set, a list, a map or a string, found %s",
                   symbolic_describe(s->builder, whole));
-    term args[] = {*whole.parts, *symbolic_convert(s->builder, x->value, whole.type, where).parts};
+    term args[] = {*whole.parts, *as_string(s, x, where).parts};
     return term_and(ts, x->defined, term_string_op(ts, STRING_CONTAINS, args, 2));
 }
 
-static term lower_match(spec *s, const tested_value *x, const expression *e)
+static term lower_match(spec *s, tested_value *x, const expression *e)
 {
     term_store *ts = s->terms;
     if (e->kind != SYNTAX_LITERAL || e->token->kind != LEXEME_PATTERN)
         spec_fail(s, e->first->where, "expected a pattern between slashes, such as /[a-z]+/");
-    term string =
-        *symbolic_convert(s->builder, x->value, type_plain(TYPE_STRING), e->joint->where).parts;
-    term args[] = {string, pattern_lower(ts, e->token).regex};
+    symbolic string = as_string(s, x, e->joint->where);
+    term args[] = {*string.parts, pattern_lower(ts, e->token).regex};
     return term_and(ts, x->defined, term_string_op(ts, STRING_IN_REGEX, args, 2));
 }
 
@@ -86,6 +94,20 @@ static const char *words_of_link(spec *s, const expression *left, const expressi
     return right->link_words;
 }
 
+/* A string that spells a variable is meant as the variable, unless the other side may equal it. */
+static void refuse_idle_string(spec *s, const expression *string, const expression *other)
+{
+    if (!spec_spells_variable(s, string))
+        return;
+    bool may_be_meant = !expression_is_literal(other) && !lexeme_is(string->end, "is");
+    if (may_be_meant && other->kind != SYNTAX_RANGE && other->kind != SYNTAX_SET) {
+        type_kind kind = symbolic_contents(spec_lower(s, other)).type->kind;
+        may_be_meant = kind == TYPE_STRING || kind == TYPE_ENUM || kind > TYPE_RECORD;
+    }
+    if (!may_be_meant)
+        spec_refuse_spelled_variable(s, string);
+}
+
 symbolic comparisons_lower(spec *s, const expression *chain)
 {
     term *links = arena_array(&s->memory, term, chain->count);
@@ -94,7 +116,10 @@ symbolic comparisons_lower(spec *s, const expression *chain)
         const expression *left = chain->operands[i], *right = chain->operands[i + 1];
         const char *words = words_of_link(s, left, right);
         spec_note_operand(s, so_far, left);
-        if (right->joint->kind != LEXEME_RESERVED) {
+        refuse_idle_string(s, left, right);
+        refuse_idle_string(s, right, left);
+        bool is_case_test = lexeme_is(right->joint, "is");
+        if (right->joint->kind != LEXEME_RESERVED && !is_case_test) {
             symbolic next = spec_lower(s, right);
             spec_note_operand(s, next, right);
             links[i] =
@@ -103,11 +128,12 @@ symbolic comparisons_lower(spec *s, const expression *chain)
                                  symbolic_contents(next).type->kind == TYPE_BOOL);
             so_far = next;
         } else if (i + 2 == chain->count) {
-            links[i] = lower_test(s, so_far, left, right);
+            links[i] =
+                is_case_test ? spec_lower_is(s, so_far, right) : lower_test(s, so_far, left, right);
             spec_note_phrase(s, links[i], words);
         } else {
             spec_fail(s, chain->operands[i + 2]->joint->where,
-                      "a chain cannot go on after 'in' or 'matches'; add parentheses");
+                      "a chain cannot go on after 'in', 'is' or 'matches'; add parentheses");
         }
     }
     return symbolic_truth(s->builder, term_all(s->terms, links, chain->count - 1));

@@ -24,6 +24,8 @@ typedef enum {
 typedef struct {
     lexer *in;
     uint32_t depth;
+    type_start_test starts_type; /* or null */
+    void *context;
 } expression_parser;
 
 const char *const rule_words[] = {"require", "prefer", "usually", "minimize", "maximize", NULL};
@@ -33,21 +35,32 @@ static expression *read_at(expression_parser *p, strength least);
 const time_unit *time_unit_named(const lexeme *t)
 {
     static const time_unit units[] = {
-        {"second", false, 1},
-        {"minute", false, SECONDS_PER_MINUTE},
-        {"hour", false, SECONDS_PER_HOUR},
-        {"day", false, SECONDS_PER_DAY},
-        {"week", false, (int64_t)7 * SECONDS_PER_DAY},
-        {"month", true, 1},
-        {"year", true, 12},
+        {"nanosecond", false, 1, 9},
+        {"microsecond", false, 1, 6},
+        {"millisecond", false, 1, 3},
+        {"second", false, 1, 0},
+        {"minute", false, SECONDS_PER_MINUTE, 0},
+        {"hour", false, SECONDS_PER_HOUR, 0},
+        {"day", false, SECONDS_PER_DAY, 0},
+        {"week", false, (int64_t)7 * SECONDS_PER_DAY, 0},
+        {"month", true, 1, 0},
+        {"year", true, 12, 0},
     };
-    for (size_t i = 0; t->kind == LEXEME_NAME && i < sizeof units / sizeof *units; i++) {
+    for (size_t i = 0; t->kind == LEXEME_NAME && !t->quoted && i < sizeof units / sizeof *units;
+         i++) {
         size_t length = strlen(units[i].name);
         if (strncmp(t->text, units[i].name, length) == 0 &&
             (t->text[length] == '\0' || strcmp(t->text + length, "s") == 0))
             return &units[i];
     }
     return NULL;
+}
+
+/* Elsewhere `is` is an ordinary name. */
+static bool is_case_test(const lexeme *t)
+{
+    return lexeme_is(t, "is") && !t->starts_line && !t[1].starts_line &&
+           (t[1].kind == LEXEME_NAME || lexeme_is(t + 1, "not") || lexeme_is(t + 1, "none"));
 }
 
 static strength strength_of(const lexeme *t)
@@ -66,6 +79,8 @@ static strength strength_of(const lexeme *t)
         {"<<", BINDS_SHIFT},        {">>", BINDS_SHIFT},    {"**", BINDS_POWER},
     };
     if (lexeme_is(t, "not") && (lexeme_is(t + 1, "in") || lexeme_is(t + 1, "matches")))
+        return BINDS_COMPARE;
+    if (is_case_test(t))
         return BINDS_COMPARE;
     for (size_t i = 0; i < sizeof operators / sizeof *operators; i++)
         if (lexeme_is(t, operators[i].written))
@@ -159,7 +174,7 @@ static _Noreturn void refuse_time_as_entry(const lexer *in, const lexeme *time)
 static void read_item(expression_parser *p, expression *e)
 {
     if (e->kind == SYNTAX_RECORD) {
-        const lexeme *name = lexer_expect_name(p->in, "the name of a member");
+        const lexeme *name = lexer_expect_any_name(p->in, "the name of a member");
         lexer_expect(p->in, ":");
         add(p, e, read_whole(p));
         e->operands[e->count - 1]->joint = name;
@@ -219,7 +234,7 @@ static bool is_constant_token(const lexeme *t)
 /* A name before a colon starts the next declaration. */
 static bool is_label(const lexeme *t)
 {
-    return t->kind == LEXEME_NAME && t->starts_line && lexeme_is(t + 1, ":");
+    return t->kind == LEXEME_NAME && t->starts_line && lexeme_is_declared(t);
 }
 
 static expression *read_primary(expression_parser *p)
@@ -259,12 +274,12 @@ static expression *read_suffixes(expression_parser *p, expression *e)
             if (p->in->at->kind == LEXEME_RESERVED)
                 lexer_take(p->in);
             else
-                lexer_expect_name(p->in, "the name of a member");
+                lexer_expect_any_name(p->in, "the name of a member");
         } else if (accept_on_line(p->in, "[")) {
             e = around(p, SYNTAX_INDEX, e);
             add(p, e, read_whole(p));
             lexer_expect(p->in, "]");
-        } else if (!t->starts_line && time_unit_named(t) && !lexeme_is(t + 1, ":")) {
+        } else if (!t->starts_line && time_unit_named(t) && !lexeme_is_declared(t)) {
             e = around(p, SYNTAX_UNIT, e);
             lexer_take(p->in);
         } else {
@@ -283,7 +298,8 @@ static bool is_among(const lexeme *t, const char *const *words)
 
 static bool starts_rule_or_declaration(const lexeme *t)
 {
-    return t->kind == LEXEME_NAME && (is_among(t, rule_words) || lexeme_is(t + 1, ":"));
+    return (t->kind == LEXEME_NAME || t->kind == LEXEME_STRING) &&
+           (is_among(t, rule_words) || lexeme_is_declared(t));
 }
 
 /* These words may also name values, so what follows them decides: `weight 3` and `type T` are
@@ -361,6 +377,21 @@ static void refuse_bare_links(const expression_parser *p, const expression *chai
     }
 }
 
+/* What follows `is`. */
+static expression *read_case_name(expression_parser *p)
+{
+    lexer_accept(p->in, "not");
+    if (lexeme_is(p->in->at, "none"))
+        return read_primary(p);
+    return read_name(p, "the name of a type");
+}
+
+static bool ends_limits(const expression_parser *p)
+{
+    const lexeme *t = p->in->at;
+    return p->starts_type && lexeme_is(t, "|") && p->starts_type(p->context, t + 1);
+}
+
 static expression *read_run(expression_parser *p, expression *first, strength binds)
 {
     static const syntax_kind kinds[] = {
@@ -372,7 +403,7 @@ static expression *read_run(expression_parser *p, expression *first, strength bi
         [BINDS_POWER] = SYNTAX_POWER,
     };
     expression *run = around(p, kinds[binds], first);
-    while (strength_of(p->in->at) == binds) {
+    while (strength_of(p->in->at) == binds && !ends_limits(p)) {
         const lexeme *joint = lexer_take(p->in);
         if (lexeme_is(joint, "not"))
             lexer_take(p->in);
@@ -380,7 +411,8 @@ static expression *read_run(expression_parser *p, expression *first, strength bi
             env_fail_at(p->in->env, FAILURE_INPUT, joint->where,
                         "expected an expression after '%s'", joint->text);
         /* An exponent takes all further powers, so those group to the right. */
-        add(p, run, read_at(p, binds == BINDS_POWER ? BINDS_NEGATE : binds + 1));
+        strength next = binds == BINDS_POWER ? BINDS_NEGATE : binds + 1;
+        add(p, run, lexeme_is(joint, "is") ? read_case_name(p) : read_at(p, next));
         run->operands[run->count - 1]->joint = joint;
     }
     if (binds == BINDS_COMPARE)
@@ -393,7 +425,7 @@ static expression *read_at(expression_parser *p, strength least)
     if (++p->depth > EXPRESSION_MAX_DEPTH)
         refuse_depth(p);
     expression *e = read_operand(p);
-    for (strength binds; (binds = strength_of(p->in->at)) >= least;)
+    for (strength binds; (binds = strength_of(p->in->at)) >= least && !ends_limits(p);)
         e = binds == BINDS_RANGE ? read_range(p, e) : read_run(p, e, binds);
     p->depth--;
     return e;
@@ -401,16 +433,21 @@ static expression *read_at(expression_parser *p, strength least)
 
 expression *expression_read(lexer *in)
 {
-    return read_whole(&(expression_parser){in, 0});
+    return read_whole(&(expression_parser){.in = in});
 }
 
 expression *expression_read_range(lexer *in)
 {
-    return read_at(&(expression_parser){in, 0}, BINDS_RANGE);
+    return read_at(&(expression_parser){.in = in}, BINDS_RANGE);
+}
+
+expression *expression_read_limits(lexer *in, type_start_test starts_type, void *context)
+{
+    return read_at(&(expression_parser){in, 0, starts_type, context}, BINDS_RANGE);
 }
 
 expression *expression_read_target(lexer *in)
 {
-    expression_parser p = {in, 0};
+    expression_parser p = {.in = in};
     return read_suffixes(&p, read_name(&p, "the name of a variable"));
 }

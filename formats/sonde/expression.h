@@ -17,7 +17,7 @@ typedef enum {
     SYNTAX_IMPLIES, /* this and the next seven are runs; see `joint` */
     SYNTAX_OR,
     SYNTAX_AND,
-    SYNTAX_COMPARE, /* == != < <= > >= in matches, and `not` for `not in` */
+    SYNTAX_COMPARE, /* == != < <= > >= in matches is, and `not` for `not in` */
     SYNTAX_SUM,
     SYNTAX_PRODUCT,
     SYNTAX_BITWISE, /* of |, of ^, of &, or of << and >> */
@@ -60,7 +60,8 @@ static inline const char *expression_words(const lexer *in, const expression *e)
 typedef struct {
     const char *name; /* in the singular */
     bool in_months;
-    int64_t size; /* in months or in seconds */
+    int64_t size; /* in months, or in units of 10^-places seconds */
+    uint32_t places;
 } time_unit;
 
 typedef enum {
@@ -90,6 +91,10 @@ expression *expression_read(lexer *in);
 
 /* Reads a sum or a range of sums, as after `in`. */
 expression *expression_read_range(lexer *in);
+
+/* The same in a declaration, where a `|` ends it if a type follows. */
+typedef bool (*type_start_test)(void *context, const lexeme *t);
+expression *expression_read_limits(lexer *in, type_start_test starts_type, void *context);
 
 /* Reads a name with any members and indices, as on the left of an assignment. */
 expression *expression_read_target(lexer *in);

@@ -16,6 +16,12 @@ static symbolic argument(spec *s, const expression *call, uint32_t index)
     return symbolic_unwrap(s->builder, spec_lower(s, call->operands[index]));
 }
 
+/* Of a union, only the cases of these kinds. */
+static symbolic first_argument(spec *s, const expression *call, kind_set kinds)
+{
+    return symbolic_narrow(s->builder, argument(s, call, 0), kinds);
+}
+
 static _Noreturn void refuse_argument(spec *s, const expression *call, const char *wanted,
                                       symbolic found)
 {
@@ -29,22 +35,37 @@ static symbolic result_of(spec *s, symbolic from, type_kind kind, term t)
                               from.defined);
 }
 
+/* Its type is null if the value has no length. */
+static symbolic length_of(spec *s, symbolic v, place where)
+{
+    if (v.type->kind == TYPE_UNION) {
+        symbolic *lengths = arena_array(&s->memory, symbolic, v.type->count);
+        for (uint32_t i = 0; i < v.type->count; i++)
+            lengths[i] = length_of(s, symbolic_member(v, i), where);
+        return union_select(s->builder, v, lengths, where);
+    }
+    if (v.type->kind == TYPE_STRING)
+        return result_of(s, v, TYPE_INT, term_string_op(s->terms, STRING_LENGTH, v.parts, 1));
+    if (v.type->kind != TYPE_LIST && v.type->kind != TYPE_MAP)
+        return (symbolic){0};
+    builder_note_range(s->builder, v.parts[0], 0, v.type->capacity);
+    return result_of(s, v, TYPE_INT, v.parts[0]);
+}
+
 static symbolic lower_length(spec *s, const expression *call, int variant)
 {
     (void)variant;
     symbolic v = argument(s, call, 0);
-    if (v.type->kind == TYPE_STRING)
-        return result_of(s, v, TYPE_INT, term_string_op(s->terms, STRING_LENGTH, v.parts, 1));
-    if (v.type->kind != TYPE_LIST && v.type->kind != TYPE_MAP)
+    symbolic length = length_of(s, v, call->token->where);
+    if (!length.type)
         refuse_argument(s, call, "a string, a list or a map", v);
-    builder_note_range(s->builder, v.parts[0], 0, v.type->capacity);
-    return result_of(s, v, TYPE_INT, v.parts[0]);
+    return length;
 }
 
 static symbolic lower_abs(spec *s, const expression *call, int variant)
 {
     (void)variant;
-    symbolic v = argument(s, call, 0);
+    symbolic v = first_argument(s, call, NUMBER_KINDS);
     const data_type *type = arithmetic_negate(s->builder, v, call->operands[0]->first->where).type;
     term size = term_abs(s->terms, *v.parts);
     if (size > *v.parts && !term_is_constant(s->terms, size))
@@ -59,7 +80,7 @@ static symbolic lower_abs(spec *s, const expression *call, int variant)
 
 static symbolic lower_round(spec *s, const expression *call, int how)
 {
-    symbolic v = argument(s, call, 0);
+    symbolic v = first_argument(s, call, NUMBER_KINDS);
     int64_t places = 0;
     if (call->count > 1) {
         term t = spec_lower_kind(s, call->operands[1], TYPE_INT).parts[0];
@@ -101,10 +122,10 @@ static symbolic lower_date_part(spec *s, const expression *call, int part)
 {
     static term (*const parts[])(term_store *, term) = {NULL, term_year, term_month, term_day,
                                                         term_weekday};
-    symbolic v = argument(s, call, 0);
+    symbolic v = first_argument(s, call, KIND(TYPE_DATE) | KIND(TYPE_DATETIME));
     if (v.type->kind != TYPE_DATE && v.type->kind != TYPE_DATETIME)
         refuse_argument(s, call, "a date or a datetime", v);
-    term date = v.type->kind == TYPE_DATE ? *v.parts : term_date_of(s->terms, *v.parts);
+    term date = v.type->kind == TYPE_DATE ? *v.parts : moment_count(s->builder, v, SECONDS_PER_DAY);
     if (part == PART_DATE)
         return result_of(s, v, TYPE_DATE, date);
     term t = parts[part](s->terms, date);
@@ -113,22 +134,34 @@ static symbolic lower_date_part(spec *s, const expression *call, int part)
     return result_of(s, v, TYPE_INT, t);
 }
 
+static symbolic clock_argument(spec *s, const expression *call)
+{
+    symbolic v = first_argument(s, call, KIND(TYPE_TIME) | KIND(TYPE_DATETIME));
+    if (v.type->kind != TYPE_TIME && v.type->kind != TYPE_DATETIME)
+        refuse_argument(s, call, "a time or a datetime", v);
+    return v;
+}
+
 /* A `unit` of 0 asks for the whole time of day. */
 static symbolic lower_time_part(spec *s, const expression *call, int unit)
 {
-    term_store *ts = s->terms;
-    symbolic v = argument(s, call, 0);
-    if (v.type->kind != TYPE_TIME && v.type->kind != TYPE_DATETIME)
-        refuse_argument(s, call, "a time or a datetime", v);
-    bool is_plain_time = v.type->kind == TYPE_TIME && kind_of(ts, *v.parts) == TERM_VAR;
-    if (unit == 0)
-        return result_of(s, v, TYPE_TIME, is_plain_time ? *v.parts : term_time_of(ts, *v.parts));
-    term within = *v.parts;
-    if (unit != SECONDS_PER_HOUR)
-        within = term_divide(ts, TERM_MOD, within, term_int(ts, (int64_t)unit * 60));
+    symbolic v = clock_argument(s, call);
+    bool is_plain_time = v.type->kind == TYPE_TIME && kind_of(s->terms, *v.parts) == TERM_VAR;
+    if (unit != 0 && unit != SECONDS_PER_HOUR)
+        v = moment_within(s->builder, v, (int64_t)unit * 60);
     else if (!is_plain_time)
-        within = term_time_of(ts, within);
-    return result_of(s, v, TYPE_INT, term_divide(ts, TERM_INT_DIV, within, term_int(ts, unit)));
+        v = moment_within(s->builder, v, SECONDS_PER_DAY);
+    v.type = type_timed(s->builder, TYPE_TIME, v.type->places);
+    return unit == 0 ? v : result_of(s, v, TYPE_INT, moment_count(s->builder, v, unit));
+}
+
+/* The fraction of the second, in whole units of 10^-places seconds. */
+static symbolic lower_fraction(spec *s, const expression *call, int places)
+{
+    symbolic v = moment_within(s->builder, clock_argument(s, call), 1);
+    v.type = type_decimal(s->builder, v.type->places);
+    v = arithmetic_round(s->builder, v, (uint32_t)places, ROUND_DOWN, call->token->where);
+    return result_of(s, v, TYPE_INT, *v.parts);
 }
 
 static symbolic lower_string_test(spec *s, const expression *call, int op)
@@ -140,33 +173,13 @@ static symbolic lower_string_test(spec *s, const expression *call, int op)
     return symbolic_test(s->builder, term_and(s->terms, whole.defined, part.defined), holds);
 }
 
-/* The labels of an enumeration, as a choice among constants. */
-static term label_text(spec *s, symbolic v, place where)
-{
-    term result = NO_TERM;
-    index_vec chars = {0};
-    builder_spend(s->builder, v.type->count, where);
-    for (uint32_t i = v.type->count; i-- > 0; chars.count = 0) {
-        for (const char *at = v.type->names[i]; *at;) {
-            uint32_t c;
-            at += utf8_decode(at, strlen(at), &c);
-            vec_push(s->pool, &chars, c);
-        }
-        term label = term_string(s->terms, chars.items, chars.count);
-        term is_it = term_eq(s->terms, *v.parts, term_int(s->terms, i));
-        result = result == NO_TERM ? label : term_ite(s->terms, is_it, label, result);
-    }
-    vec_free(s->pool, &chars);
-    return result;
-}
-
 static symbolic lower_to_string(spec *s, const expression *call, int variant)
 {
     (void)variant;
     term_store *ts = s->terms;
-    symbolic v = argument(s, call, 0);
+    symbolic v = first_argument(s, call, KIND(TYPE_INT) | KIND(TYPE_ENUM));
     if (v.type->kind == TYPE_ENUM)
-        return result_of(s, v, TYPE_STRING, label_text(s, v, call->token->where));
+        return result_of(s, v, TYPE_STRING, label_text(s->builder, v, call->token->where));
     if (v.type->kind != TYPE_INT)
         refuse_argument(s, call, "an int or a label", v);
     term digits = term_string_op(ts, STRING_FROM_INT, v.parts, 1);
@@ -181,7 +194,7 @@ static symbolic lower_to_int(spec *s, const expression *call, int variant)
 {
     (void)variant;
     term_store *ts = s->terms;
-    symbolic v = argument(s, call, 0);
+    symbolic v = first_argument(s, call, KIND(TYPE_STRING));
     if (v.type->kind != TYPE_STRING)
         refuse_argument(s, call, "a string of digits (for a number, use round or floor)", v);
     term n = term_string_op(ts, STRING_TO_INT, v.parts, 1);
@@ -193,7 +206,7 @@ static symbolic lower_code_point(spec *s, const expression *call, int variant)
 {
     (void)variant;
     term_store *ts = s->terms;
-    symbolic v = argument(s, call, 0);
+    symbolic v = first_argument(s, call, KIND(TYPE_STRING));
     if (v.type->kind != TYPE_STRING)
         refuse_argument(s, call, "a string of one character", v);
     term code = term_string_op(ts, STRING_TO_CODE, v.parts, 1);
@@ -204,6 +217,8 @@ static symbolic lower_code_point(spec *s, const expression *call, int variant)
 static symbolic lower_end(spec *s, const expression *call, int last)
 {
     symbolic holder = spec_lower(s, call->operands[0]);
+    if (symbolic_contents(holder).type->kind == TYPE_UNION)
+        holder = symbolic_narrow(s->builder, holder, KIND(TYPE_LIST));
     symbolic list = symbolic_contents(holder);
     if (list.type->kind != TYPE_LIST)
         refuse_argument(s, call, "a list", list);
@@ -224,7 +239,7 @@ static symbolic lower_side_of_map(spec *s, const expression *call, int keys)
 static symbolic lower_remove(spec *s, const expression *call, int variant)
 {
     (void)variant;
-    symbolic v = argument(s, call, 0);
+    symbolic v = first_argument(s, call, COLLECTION_KINDS);
     if (v.type->kind != TYPE_LIST && v.type->kind != TYPE_MAP)
         refuse_argument(s, call, "a list or a map", v);
     return collection_remove(s->builder, v, argument(s, call, 1), call->operands[1]->first->where);
@@ -247,6 +262,9 @@ static const function functions[] = {
     {"hour", 1, 1, lower_time_part, SECONDS_PER_HOUR},
     {"minute", 1, 1, lower_time_part, SECONDS_PER_MINUTE},
     {"second", 1, 1, lower_time_part, 1},
+    {"millisecond", 1, 1, lower_fraction, 3},
+    {"microsecond", 1, 1, lower_fraction, 6},
+    {"nanosecond", 1, 1, lower_fraction, 9},
     {"contains", 2, 2, lower_string_test, STRING_CONTAINS},
     {"starts_with", 2, 2, lower_string_test, STRING_PREFIX},
     {"ends_with", 2, 2, lower_string_test, STRING_SUFFIX},
@@ -314,6 +332,8 @@ symbolic function_lower(spec *s, const expression *call)
                       : f->least_arguments == 1 ? "one or two arguments"
                                                 : "two arguments",
                       call->count);
+        if (call->count == 1 || expression_is_literal(call->operands[1]))
+            spec_refuse_spelled_variable(s, call->operands[0]);
         return f->lower(s, call, f->variant);
     }
     defined = standard_function(s, name->text);

@@ -32,7 +32,7 @@ static symbolic lower_literal(spec *s, const lexeme *t)
     case LEXEME_DATE:
     case LEXEME_TIME:
     case LEXEME_DATETIME:
-        type = type_plain(TYPE_DATE + (t->kind - LEXEME_DATE));
+        type = type_timed(s->builder, TYPE_DATE + (t->kind - LEXEME_DATE), t->places);
         break;
     case LEXEME_STRING:
         return symbolic_scalar(s->builder, type_plain(TYPE_STRING),
@@ -59,6 +59,7 @@ symbolic spec_lower_name(spec *s, const char *name, place where)
     }
     if (spec_find_function(s, name))
         spec_fail(s, where, "'%s' is a function; call it, as in %s(...)", name, name);
+    spec_refuse_start_of_name(s, name, where);
     spelling guess = {.word = name};
     spec_suggest_names(s, &guess, false);
     spelling_consider(&guess, "true");
@@ -110,15 +111,18 @@ static symbolic lower_member(spec *s, const expression *e)
         if (spec_find(s, guess.word) || (guess.best && strchr(guess.best, '.')))
             return spec_lower_name(s, guess.word, place_of(e));
     }
+    spec_refuse_spelled_variable(s, base);
     symbolic holder = spec_lower(s, base);
     symbolic record = symbolic_contents(holder);
-    symbolic member = symbolic_member(record, member_index(s, record, name));
+    symbolic member = record.type->kind == TYPE_UNION
+                          ? spec_lower_union_member(s, record, name)
+                          : symbolic_member(record, member_index(s, record, name));
     return symbolic_within(s->builder, holder, member, name->where);
 }
 
 symbolic spec_lower_kind(spec *s, const expression *e, type_kind kind)
 {
-    symbolic v = symbolic_unwrap(s->builder, spec_lower(s, e));
+    symbolic v = symbolic_narrow(s->builder, spec_lower(s, e), KIND(kind));
     if (kind < TYPE_NOTHING)
         return symbolic_convert(s->builder, v, type_plain(kind), place_of(e));
     if (v.type->kind != kind)
@@ -129,7 +133,8 @@ symbolic spec_lower_kind(spec *s, const expression *e, type_kind kind)
 
 term spec_lower_condition(spec *s, const expression *e)
 {
-    symbolic v = symbolic_unwrap(s->builder, spec_lower(s, e));
+    spec_refuse_spelled_variable(s, e);
+    symbolic v = symbolic_narrow(s->builder, spec_lower(s, e), KIND(TYPE_BOOL));
     if (v.type->kind != TYPE_BOOL)
         spec_fail(s, place_of(e), "expected a condition, found %s%s",
                   symbolic_describe(s->builder, v),
@@ -184,6 +189,10 @@ static symbolic lower_index(spec *s, const expression *e)
 {
     refuse_set_of_times(s, e->operands[0]);
     symbolic holder = spec_lower(s, e->operands[0]);
+    if (symbolic_contents(holder).type->kind == TYPE_UNION) {
+        holder = symbolic_narrow(s->builder, holder, COLLECTION_KINDS);
+        holder = symbolic_narrow(s->builder, holder, KIND(TYPE_STRING));
+    }
     symbolic base = symbolic_unwrap(s->builder, holder);
     const expression *index = e->operands[1];
     type_kind kind = base.type->kind;
@@ -302,23 +311,28 @@ static symbolic lower_bitwise(spec *s, const expression *e)
 static symbolic lower_unit(spec *s, symbolic amount, const lexeme *unit)
 {
     const time_unit *u = time_unit_named(unit);
-    amount = symbolic_unwrap(s->builder, amount);
+    amount = symbolic_narrow(s->builder, amount, NUMBER_KINDS);
     bool is_whole = amount.type->kind == TYPE_INT || amount.type->kind == TYPE_DAYS;
     if (!is_whole && amount.type->kind != TYPE_DECIMAL)
         spec_fail(s, unit->where, "expected a number of %ss, found %s", u->name,
                   symbolic_describe(s->builder, amount));
-    num size = num_div(&s->memory, num_of(u->size), power_of_ten(s->builder, amount.type->places));
+    num size = num_div(&s->memory, num_of(u->size),
+                       power_of_ten(s->builder, amount.type->places + u->places));
+    uint32_t places = 0;
+    for (; !u->in_months && !num_is_int(size) && places < TYPE_MAX_SECOND_PLACES; places++)
+        size = num_mul(&s->memory, size, num_of(10));
     if (!num_is_int(size))
-        spec_fail(s, unit->where, "this is no whole number of %s; use a smaller unit",
-                  u->in_months ? "months" : "seconds");
+        spec_fail(s, unit->where, "this is no whole number of %s",
+                  u->in_months ? "months; use a smaller unit" : "nanoseconds");
     type_kind kind = u->in_months ? TYPE_MONTHS : TYPE_SECONDS;
-    if (!u->in_months && size.top % SECONDS_PER_DAY == 0) {
+    if (!u->in_months && places == 0 && size.top % SECONDS_PER_DAY == 0) {
         kind = TYPE_DAYS;
         size.top /= SECONDS_PER_DAY;
     }
     term units = term_scale(s->terms, size, amount.parts[0]);
-    return symbolic_requiring(s->builder, symbolic_scalar(s->builder, type_plain(kind), units),
-                              amount.defined);
+    return symbolic_requiring(
+        s->builder, symbolic_scalar(s->builder, type_timed(s->builder, kind, places), units),
+        amount.defined);
 }
 
 /* Every `step`th operand from `start` on, in their common type. */
@@ -440,7 +454,7 @@ symbolic spec_lower(spec *s, const expression *e)
 
 symbolic spec_lower_as(spec *s, const expression *e, const data_type *type)
 {
-    return symbolic_fit(s->builder, spec_lower(s, e), type, place_of(e));
+    return symbolic_fit(s->builder, spec_lower_towards(s, e, type), type, place_of(e));
 }
 
 const lexeme *expression_root(const expression *target)
@@ -448,6 +462,32 @@ const lexeme *expression_root(const expression *target)
     while (target->kind != SYNTAX_NAME)
         target = target->operands[0];
     return target->token;
+}
+
+static symbolic update_part(spec *s, symbolic whole, const expression *const *steps, uint32_t count,
+                            const expression *e);
+
+/* It is not defined where the union has a case that lacks the part. */
+static symbolic update_cases(spec *s, symbolic whole, const expression *const *steps,
+                             uint32_t count, const expression *e)
+{
+    const lexeme *name = steps[0]->token;
+    symbolic *results = new_values(s, whole.type->count);
+    for (uint32_t i = 0; i < whole.type->count; i++) {
+        symbolic own = symbolic_member(whole, i);
+        bool has_part =
+            steps[0]->kind == SYNTAX_INDEX
+                ? own.type->element != NULL
+                : own.type->members && type_find(own.type, name->text) < own.type->count;
+        results[i] = (symbolic){0};
+        if (has_part)
+            results[i] = symbolic_convert(s->builder, update_part(s, own, steps, count, e),
+                                          whole.type, name->where);
+    }
+    symbolic updated = union_select(s->builder, whole, results, name->where);
+    if (!updated.type)
+        spec_fail(s, name->where, "no case of %s has this part", whole.type->name);
+    return updated;
 }
 
 /* `steps` leads from `whole` to the part that changes: members and indices, outermost first. */
@@ -460,7 +500,9 @@ static symbolic update_part(spec *s, symbolic whole, const expression *const *st
     const expression *step = steps[0];
     place where = step->token->where;
     whole = symbolic_unwrap(s->builder, whole);
-    if (step->kind == SYNTAX_MEMBER) {
+    if (whole.type->kind == TYPE_UNION) {
+        whole = update_cases(s, whole, steps, count, e);
+    } else if (step->kind == SYNTAX_MEMBER) {
         uint32_t index = member_index(s, whole, step->token);
         symbolic member = update_part(s, symbolic_member(whole, index), steps + 1, count - 1, e);
         whole = with_member(s, whole, index, member, where);

@@ -3,6 +3,7 @@
 #define SONDE_FORMATS_SONDE_LOWER_H
 
 #include "formats/sonde/modules.h"
+#include "terms/builder/union.h"
 
 /* ---- read.c ---- */
 
@@ -34,6 +35,39 @@ void spec_note_bits(spec *s, symbolic result, const lexeme *first, const lexeme 
 /* For the formula that `symbolic_compare` has just returned, and the bounds that make it up.
  * `of_truths` says that its operands are conditions themselves. */
 void spec_note_comparison(spec *s, term formula, const char *words, bool of_truths);
+
+/* ---- read_type.c, unions.c ---- */
+
+/* A type that has no `|`, except inside it. */
+const data_type *spec_read_single_type(spec *s);
+
+/* The type that the user has given this name, or null. A variable does not hide it. */
+const meaning *spec_find_type(const spec *s, const char *name);
+
+/* A `type_start_test`, whose context is a spec. */
+bool spec_starts_type(void *context, const lexeme *t);
+
+/* `right` is what follows `is`. */
+term spec_lower_is(spec *s, symbolic v, const expression *right);
+
+symbolic spec_lower_union_member(spec *s, symbolic whole, const lexeme *name);
+
+/* `spec_lower` for a value that is to get this type. The branches of an `if` and the elements of a
+ * list may then be of different cases of a union. */
+symbolic spec_lower_towards(spec *s, const expression *e, const data_type *type);
+
+/* ---- quoted_names.c ---- */
+
+/* Whether it is a string with the name of a variable that was declared in quotes. The second
+ * refuses such a string, and is for places where a constant makes no sense. */
+bool spec_spells_variable(spec *s, const expression *e);
+void spec_refuse_spelled_variable(spec *s, const expression *e);
+
+/* Refuses an unknown word with which such a name starts, as `content` in content-type. */
+void spec_refuse_start_of_name(spec *s, const char *word, place where);
+
+/* Whether it is a literal, or a set or range of them. */
+bool expression_is_literal(const expression *e);
 
 /* ---- lower.c, comparisons.c, aggregates.c, functions.c ---- */
 

@@ -8,6 +8,7 @@ full_sources += files(
   'lower.c',
   'pattern.c',
   'pattern_slips.c',
+  'quoted_names.c',
   'read.c',
   'read_type.c',
   'scope.c',
@@ -15,4 +16,5 @@ full_sources += files(
   'spelling.c',
   'standard.c',
   'token.c',
+  'unions.c',
 )

@@ -25,15 +25,21 @@ static void read_declaration(data_file *file)
 {
     spec *s = file->spec;
     const lexeme *first = s->in.at;
-    do
-        lexer_expect_name(&s->in, "the name of a variable");
-    while (lexer_accept(&s->in, ","));
+    do {
+        lexer_expect_any_name(&s->in, "the name of a variable");
+        lexer_accept(&s->in, "?");
+    } while (lexer_accept(&s->in, ","));
     const lexeme *colon = lexer_expect(&s->in, ":");
     const data_type *type = spec_read_type(s);
-    for (const lexeme *name = first; name < colon; name += 2) {
-        if (lexeme_is(name, "sonde"))
-            spec_fail(s, name->where, "the name 'sonde' is kept for notes about rows");
-        symbolic v = builder_declare(s->builder, name->text, type, name->where);
+    for (const lexeme *name = first; name < colon; name++) {
+        if (name->kind != LEXEME_NAME)
+            continue;
+        if (strcmp(name->text, "sonde") == 0 ||
+            strncmp(name->text, "sonde.", strlen("sonde.")) == 0)
+            spec_fail(s, name->where, "the name '%s' is kept for notes about rows", name->text);
+        const data_type *own =
+            lexeme_is(name + 1, "?") ? type_omissible(s->builder, type, name->where) : type;
+        symbolic v = builder_declare(s->builder, name->text, own, name->where);
         spec_define(s, name, MEANING_VALUE, v);
     }
     if (lexeme_is(s->in.at, "="))
@@ -43,14 +49,15 @@ static void read_declaration(data_file *file)
 static const lexeme *read_rule_name(data_file *file)
 {
     spec *s = file->spec;
-    if (s->in.at->kind != LEXEME_NAME || !lexeme_is(s->in.at + 1, ":"))
+    bool may_be_name = s->in.at->kind == LEXEME_NAME || s->in.at->kind == LEXEME_STRING;
+    if (!may_be_name || !lexeme_is(s->in.at + 1, ":"))
         return NULL;
-    const lexeme *name = lexer_take(&s->in);
+    const lexeme *name = lexer_expect_any_name(&s->in, "the name of a rule");
     lexer_take(&s->in);
     uint64_t hash = hash_bytes(name->text, strlen(name->text));
     map_cursor cursor = map_find(&file->named_rules, hash);
     for (uint32_t i; (i = map_next(&cursor)) != MAP_NONE;)
-        if (lexeme_is(name, file->rules.items[i].name->text))
+        if (strcmp(name->text, file->rules.items[i].name->text) == 0)
             spec_fail(s, name->where, "the rule on line %u has the name '%s' already",
                       file->rules.items[i].where.line, name->text);
     map_add(s->pool, &file->named_rules, hash, file->rules.count);
@@ -59,7 +66,7 @@ static const lexeme *read_rule_name(data_file *file)
 
 static num read_weight(spec *s)
 {
-    if (!lexeme_is(s->in.at, "weight") || lexeme_is(s->in.at + 1, ":") ||
+    if (!lexeme_is(s->in.at, "weight") || lexeme_is_declared(s->in.at) ||
         lexeme_is(s->in.at + 1, ","))
         return NUM_ONE;
     lexer_take(&s->in);
@@ -128,7 +135,7 @@ static void read_statement(data_file *file)
     bool has_colon = lexeme_is(word + 1, ":");
     if (has_colon && (lexeme_is(word, "require") || lexeme_is(word, "usually")))
         spec_fail(s, word[1].where, "write '%s RULE' or '%s NAME: RULE'", word->text, word->text);
-    if (has_colon || lexeme_is(word + 1, ",")) {
+    if (lexeme_is_declared(word) || lexeme_is(word + 1, ",")) {
         read_declaration(file);
         return;
     }

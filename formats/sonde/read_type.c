@@ -20,7 +20,11 @@ static term read_constant(spec *s, const expression *e, const data_type *type, b
         spec_fail(s, e->first->where,
                   "a declaration takes only constants; to relate variables, use 'require'");
     if (is_upper_end && type->kind == TYPE_DATETIME && given.type->kind == TYPE_DATE)
-        return term_add(ts, *v.parts, term_int(ts, SECONDS_PER_DAY - 1));
+        return term_add(
+            ts, *v.parts,
+            term_number(
+                ts, SORT_INT,
+                num_sub(&s->memory, moment_units(s->builder, type, SECONDS_PER_DAY), NUM_ONE)));
     return *v.parts;
 }
 
@@ -57,7 +61,7 @@ static void read_size(spec *s, type_limits *limits)
 /* The values after `in`: a range, a set, or a constant list. */
 static void read_allowed(spec *s, const data_type *type, type_limits *limits)
 {
-    const expression *e = expression_read_range(&s->in);
+    const expression *e = expression_read_limits(&s->in, spec_starts_type, s);
     spec_note_passage(s, PASSAGE_VALUE, e);
     bool is_set = e->kind == SYNTAX_SET || e->kind == SYNTAX_LIST;
     symbolic list = {0};
@@ -175,6 +179,19 @@ static const data_type *read_decimal(spec *s)
     return type_decimal(s->builder, (uint32_t)places.top);
 }
 
+/* The `(3)` after `time` or `datetime`, if it is there. */
+static const data_type *read_timed(spec *s, type_kind kind)
+{
+    if (s->in.at->starts_line || !lexer_accept(&s->in, "("))
+        return type_plain(kind);
+    const expression *e = expression_read(&s->in);
+    num places = term_number_value(s->terms, read_constant(s, e, type_plain(TYPE_INT), false));
+    if (num_sign(places) < 0 || num_less(num_of(TYPE_MAX_SECOND_PLACES), places))
+        spec_fail(s, e->first->where, "a second has from 0 to %d places", TYPE_MAX_SECOND_PLACES);
+    lexer_expect(&s->in, ")");
+    return type_timed(s->builder, kind, (uint32_t)places.top);
+}
+
 static const data_type *read_collection(spec *s, const lexeme *word)
 {
     lexer *in = &s->in;
@@ -238,11 +255,26 @@ static _Noreturn void refuse_type(spec *s, const lexeme *name)
 
 static const data_type *read_enum(spec *s, const char *name, place where);
 
+const meaning *spec_find_type(const spec *s, const char *name)
+{
+    const meaning *found = spec_find(s, name);
+    while (found && found->kind != MEANING_TYPE)
+        found = found->hidden == MAP_NONE ? NULL : &s->meanings.items[found->hidden];
+    return found;
+}
+
 static const data_type *read_bare_type(spec *s)
 {
+    if (lexer_accept(&s->in, "(")) {
+        const data_type *inner = spec_read_type(s);
+        lexer_expect(&s->in, ")");
+        return inner;
+    }
     if (s->in.at->kind == LEXEME_NUMBER)
         lexer_expected(&s->in, "a type, as in 'int in 1..9'");
     const lexeme *word = lexer_expect_name(&s->in, "a type");
+    if (lexeme_is(word, "time") || lexeme_is(word, "datetime"))
+        return read_timed(s, lexeme_is(word, "time") ? TYPE_TIME : TYPE_DATETIME);
     for (size_t i = 0; i < sizeof word_types / sizeof *word_types; i++)
         if (lexeme_is(word, type_plain(word_types[i])->name))
             return type_plain(word_types[i]);
@@ -254,10 +286,7 @@ static const data_type *read_bare_type(spec *s)
         return type_optional(s->builder, spec_read_type(s), word->where);
     if (lexeme_is(word, "enum"))
         return read_enum(s, "enum", word->where);
-    /* A variable may have the name of its type, and hide it from expressions only. */
-    const meaning *found = spec_find(s, word->text);
-    while (found && found->kind != MEANING_TYPE)
-        found = found->hidden == MAP_NONE ? NULL : &s->meanings.items[found->hidden];
+    const meaning *found = spec_find_type(s, word->text);
     if (!found && size_in_name(word->text) > 0)
         return read_sized_integer(s, word);
     const data_type *standard = found ? NULL : standard_type(s, word);
@@ -272,7 +301,7 @@ static const data_type *read_bare_type(spec *s)
     return found->value.type;
 }
 
-const data_type *spec_read_type(spec *s)
+const data_type *spec_read_single_type(spec *s)
 {
     if (++s->type_depth > TYPE_MAX_DEPTH)
         spec_fail(s, s->in.at->where, "types may nest at most %d deep", TYPE_MAX_DEPTH);
@@ -283,11 +312,13 @@ const data_type *spec_read_type(spec *s)
 
 /* Reads a label or the name of a member, which must differ from those before it. A reserved word
  * will do, since it can be written after a dot. */
-static void read_listed_name(spec *s, name_list *names, const char *what)
+static const lexeme *read_listed_name(spec *s, name_list *names, const char *what)
 {
     bool is_reserved = s->in.at->kind == LEXEME_RESERVED;
-    const lexeme *name = is_reserved ? lexer_take(&s->in) : lexer_expect_name(&s->in, what);
+    const lexeme *name = is_reserved ? lexer_take(&s->in) : lexer_expect_any_name(&s->in, what);
     name_list_add(s->builder, names, name->text, name->where);
+    names->has_quoted |= name->quoted != NULL;
+    return name;
 }
 
 static bool goes_on(lexer *in)
@@ -319,13 +350,20 @@ static const data_type *read_record(spec *s, const lexeme *name)
     vec(const data_type *) members = {0};
     lexer_expect(&s->in, "{");
     do {
-        do
+        const lexeme *first = s->in.at;
+        do {
             read_listed_name(s, &names, names.names.count ? "a member or '}'" : "a member");
-        while (lexer_accept(&s->in, ","));
-        lexer_expect(&s->in, ":");
+            lexer_accept(&s->in, "?");
+        } while (lexer_accept(&s->in, ","));
+        const lexeme *colon = lexer_expect(&s->in, ":");
         const data_type *type = spec_read_type(s);
-        while (members.count < names.names.count)
-            vec_push(s->pool, &members, type);
+        for (const lexeme *t = first; t < colon; t++) {
+            if (t->kind == LEXEME_SYMBOL)
+                continue;
+            const data_type *own =
+                lexeme_is(t + 1, "?") ? type_omissible(s->builder, type, t->where) : type;
+            vec_push(s->pool, &members, own);
+        }
     } while (goes_on(&s->in));
     return type_record(s->builder, name->text, names, members.items, name->where);
 }
@@ -349,10 +387,11 @@ bool spec_read_definition(spec *s)
     bool names_value = lexeme_is(word, "const") || lexeme_is(word, "let");
     bool names_type =
         lexeme_is(word, "enum") || lexeme_is(word, "record") || lexeme_is(word, "type");
-    if (!(names_value || names_type) || lexeme_is(next, ":") || lexeme_is(next, ","))
+    if (!(names_value || names_type) || lexeme_is_declared(word) || lexeme_is(next, ","))
         return false;
     lexer_take(&s->in);
-    const lexeme *name = lexer_expect_name(&s->in, "a name");
+    const lexeme *name =
+        (names_value ? lexer_expect_any_name : lexer_expect_name)(&s->in, "a name");
     if (names_value && lexeme_is(s->in.at, "(")) {
         spec_read_function(s, name);
     } else if (names_value) {

@@ -113,6 +113,7 @@ void spec_define(spec *s, const lexeme *name, meaning_kind kind, symbolic v)
             type_make(s->builder, (data_type){.kind = TYPE_LABEL, .name = name->text}, name->where);
     spec_bind(s, name->text, name->where, v);
     vec_last(&s->meanings).kind = kind;
+    vec_last(&s->meanings).is_quoted = name->quoted != NULL;
     vec_last(&s->meanings).is_local = false;
 }
 

@@ -43,7 +43,7 @@ static void write_tokens(text *out, const lexeme *first, const lexeme *end)
 {
     for (const lexeme *t = first; t != end && t->kind != LEXEME_END; t++) {
         write_gap(out, t);
-        text_add(out, t->text);
+        text_add(out, lexeme_written(t));
     }
 }
 
@@ -158,6 +158,7 @@ static void slip_mask(slip_finder *f, const expression *mask, token_span context
 
 static void slip_literal(slip_finder *f, const lexeme *t, token_span context)
 {
+    static const char *const units[] = {"second", "millisecond", "microsecond", "nanosecond"};
     token_span span = span_of_token(t);
     if (t->kind == LEXEME_PATTERN)
         slip_pattern(f, t);
@@ -170,8 +171,9 @@ static void slip_literal(slip_finder *f, const lexeme *t, token_span context)
             add_swap(f, "constant", span, moved_number(f, t, step), context);
         if (t->kind >= LEXEME_DATE && t->kind <= LEXEME_DATETIME)
             add_swap(f, "constant", span,
-                     format_words(f, "(%s %c 1 %s)", t->text, step < 0 ? '-' : '+',
-                                  t->kind == LEXEME_DATE ? "day" : "second"),
+                     format_words(f, "(%s %c %.*s %s)", t->text, step < 0 ? '-' : '+',
+                                  (int)(3 - (t->places + 2) % 3), "100",
+                                  t->kind == LEXEME_DATE ? "day" : units[(t->places + 2) / 3]),
                      context);
     }
 }
@@ -381,7 +383,9 @@ static void slip_expression(slip_finder *f, const expression *e, token_span cont
 /* Starts at the name that the passage belongs to. */
 static token_span declaration_of(const slip_finder *f, const lexeme *first, const lexeme *end)
 {
-    while (first > f->tokens && !lexeme_is(first + 1, ":") && !lexeme_is(first + 1, "="))
+    while (first > f->tokens && !lexeme_is_declared(first) && !lexeme_is(first + 1, "="))
+        first--;
+    if (lexeme_is(first, "?"))
         first--;
     return (token_span){first, lexeme_is(end, ")") ? end + 1 : end};
 }

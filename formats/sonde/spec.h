@@ -20,6 +20,7 @@ typedef struct {
     symbolic value;                   /* of a type, only `type` */
     uint32_t hidden;                  /* the meaning that the name had before, or MAP_NONE */
     bool is_set_of_times;             /* such as {1:10, 2:25}, which looks like a map */
+    bool is_quoted;                   /* it was declared in quotes */
     bool is_local;                    /* a loop or the like has bound it */
     statement_set sources;            /* of a `let`: itself and those that it uses */
     const defined_function *function; /* whose `name` then ends with "()" */

@@ -7,7 +7,7 @@
 #include "terms/calendar.h"
 #include "terms/strings.h"
 
-enum { LONGEST_QUOTE = 100, MAX_EXPONENT_DIGITS = 3, MAX_DIGITS = 20000 };
+enum { LONGEST_QUOTE = 100, MAX_EXPONENT_DIGITS = 3, MAX_DIGITS = 20000, MAX_PLACES = 9 };
 
 typedef struct {
     pool *pool;
@@ -66,22 +66,40 @@ static int32_t take_digits(scanner *s, uint32_t most)
     return (int32_t)n;
 }
 
-static int64_t read_clock(tokenizer *t)
+/* Leaves the fraction as the token's number. */
+static void read_fraction_of_second(tokenizer *t, lexeme *token)
+{
+    const char *first = t->text.at;
+    int64_t units = take_digits(&t->text, MAX_PLACES);
+    if (comes_next(&t->text, "0"))
+        refuse(t, token->where, "a second has at most %d places", MAX_PLACES);
+    token->places = (uint32_t)(t->text.at - first);
+    token->number =
+        num_div(t->memory, num_of(units), num_power(t->memory, num_of(10), token->places));
+}
+
+static num read_clock(tokenizer *t, lexeme *token)
 {
     place where = t->text.where;
     int64_t hour = take_digits(&t->text, 2), second = 0;
     scanner_skip(&t->text, 1);
     int64_t minute = take_digits(&t->text, 2);
-    if (comes_next(&t->text, ":00") && scanner_accept(&t->text, ":"))
+    token->number = NUM_ZERO;
+    if (comes_next(&t->text, ":00") && scanner_accept(&t->text, ":")) {
         second = take_digits(&t->text, 2);
-    if (t->braces > 0 && comes_next(&t->text, ".0"))
-        refuse(t, where, "a time has no fraction; " MAP_SPACING_ADVICE);
+        if (comes_next(&t->text, ".0") && scanner_accept(&t->text, "."))
+            read_fraction_of_second(t, token);
+    }
+    if (comes_next(&t->text, ".0"))
+        refuse(t, where, "only the seconds of a time have a fraction%s",
+               t->braces > 0 ? "; " MAP_SPACING_ADVICE : ", as in 09:30:00.5");
     if (hour > 23 || minute > 59 || second > 59)
         refuse(t, where, "no such time: a day runs from 00:00:00 to 23:59:59%s",
                t->braces > 0 ? "; " MAP_SPACING_ADVICE : "");
     if (scanner_peek(&t->text, 0) == 'Z')
         refuse(t, t->text.where, "times have no zones; leave out the 'Z'");
-    return hour * SECONDS_PER_HOUR + minute * SECONDS_PER_MINUTE + second;
+    second += hour * SECONDS_PER_HOUR + minute * SECONDS_PER_MINUTE;
+    return num_add(t->memory, num_of(second), token->number);
 }
 
 static void read_date(tokenizer *t, lexeme *token)
@@ -98,12 +116,12 @@ static void read_date(tokenizer *t, lexeme *token)
         refuse(t, token->where, "no such date: %04d-%02d has %d days", date.year, date.month, last);
     int64_t n = calendar_days(date);
     token->kind = LEXEME_DATE;
+    token->number = num_of(n);
     if (comes_next(&t->text, "T00:00") || comes_next(&t->text, " 00:00")) {
         scanner_skip(&t->text, 1);
         token->kind = LEXEME_DATETIME;
-        n = n * SECONDS_PER_DAY + read_clock(t);
+        token->number = num_add(t->memory, num_of(n * SECONDS_PER_DAY), read_clock(t, token));
     }
-    token->number = num_of(n);
 }
 
 static uint32_t gather_digits(tokenizer *t)
@@ -243,7 +261,7 @@ static void read_numeric(tokenizer *t, lexeme *token)
         read_date(t, token);
     } else if (comes_next(&t->text, "00:00") || comes_next(&t->text, "0:00")) {
         token->kind = LEXEME_TIME;
-        token->number = num_of(read_clock(t));
+        token->number = read_clock(t, token);
     } else {
         read_number(t, token);
         refuse_foreign_ending(t, token);
@@ -256,14 +274,15 @@ static void read_string(tokenizer *t, lexeme *token)
     t->chars.count = 0;
     for (;;) {
         if (t->text.at == t->text.end || is_line_end(*t->text.at))
-            refuse(t, token->where, "this string has no closing quote on its line");
+            refuse(t, token->where, "this %s has no closing quote on its line",
+                   quote == '`' ? "name" : "string");
         place where = t->text.where;
         uint32_t c = scanner_take_character(&t->text);
         if (c == quote)
             break;
         if (c == '\\' && !scanner_escape(&t->text, &c)) {
             c = scanner_take_character(&t->text);
-            if (c != '\\' && c != '"' && c != '\'' && c != '/')
+            if (c != '\\' && c != '"' && c != '\'' && c != '/' && c != '`')
                 refuse(t, where, "unknown escape; write \\\\ for a backslash");
         }
         if (c > MAX_CODE_POINT)
@@ -349,7 +368,7 @@ static lexeme read_token(tokenizer *t, const lexeme *previous)
         read_word(&t->text);
     } else if (is_ascii_digit(*start)) {
         read_numeric(t, &token);
-    } else if (c == '"' || c == '\'') {
+    } else if (c == '"' || c == '\'' || c == '`') {
         read_string(t, &token);
     } else if (c == '/' && previous && lexeme_is(previous, "matches")) {
         read_pattern(t, &token);
@@ -362,6 +381,8 @@ static lexeme read_token(tokenizer *t, const lexeme *previous)
         token.text = arena_string(t->memory, start, (size_t)(t->text.at - start));
     if (token.kind == LEXEME_NAME && is_reserved(token.text))
         token.kind = LEXEME_RESERVED;
+    if (c == '`')
+        lexeme_make_name(&token, t->memory);
     return token;
 }
 
@@ -384,7 +405,7 @@ lexer lexer_open(pool *p, arena *storage, const char *bytes, size_t length)
 
 bool lexeme_is(const lexeme *t, const char *written)
 {
-    return t->text[0] == written[0] && strcmp(t->text, written) == 0;
+    return t->text[0] == written[0] && !t->quoted && strcmp(t->text, written) == 0;
 }
 
 const lexeme *lexer_peek(const lexer *in, uint32_t ahead)
@@ -465,7 +486,7 @@ static void write_lexemes(text *out, const lexeme *first, const lexeme *end, siz
 {
     for (const lexeme *t = first; t < end && out->length <= limit; t++) {
         text_add(out, t > first && t->follows_space ? " " : "");
-        text_add(out, t->text);
+        text_add(out, lexeme_written(t));
     }
 }
 
@@ -474,7 +495,7 @@ static const lexeme *start_of_tail(const lexeme *first, const lexeme *end)
 {
     size_t length = 0;
     for (; end > first; end--) {
-        length += strlen(end[-1].text) + end[-1].follows_space;
+        length += strlen(lexeme_written(end - 1)) + end[-1].follows_space;
         if (length > LONGEST_QUOTE / 2)
             break;
     }

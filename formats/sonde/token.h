@@ -17,7 +17,7 @@ typedef enum {
     LEXEME_RESERVED, /* and or not implies if then else for in matches div mod true false none */
     LEXEME_SYMBOL,   /* == != <= >= -> .. << >> ** and single punctuation marks */
     LEXEME_NUMBER,   /* number; places: the digits after its point */
-    LEXEME_DATE,     /* number, for these three, as in terms/calendar.h */
+    LEXEME_DATE,     /* number, for these three, as in terms/calendar.h; places, of a second */
     LEXEME_TIME,
     LEXEME_DATETIME,
     LEXEME_STRING,  /* chars, char_count */
@@ -28,7 +28,8 @@ typedef struct {
     lexeme_kind kind;
     bool starts_line, follows_space;
     place where;
-    const char *text; /* as written, and terminated */
+    const char *text;   /* as written, and terminated; of a name in quotes, the name itself */
+    const char *quoted; /* such a name as written; otherwise null */
     uint32_t places, char_count;
     union {
         num number;
@@ -45,7 +46,12 @@ typedef struct {
 /* Tokens live in `p` and in `storage`; the bytes need not last. */
 lexer lexer_open(pool *p, arena *storage, const char *bytes, size_t length);
 
-/* Whether the token is this name, reserved word or symbol. */
+static inline const char *lexeme_written(const lexeme *t)
+{
+    return t->quoted ? t->quoted : t->text;
+}
+
+/* Whether the token is this name, reserved word or symbol, without quotes. */
 bool lexeme_is(const lexeme *t, const char *written);
 
 /* The token `ahead` places on, or the end. */
@@ -60,6 +66,13 @@ const lexeme *lexer_expect(lexer *in, const char *written);
 /* `what` completes "expected ...", as in "the name of a gate". */
 const lexeme *lexer_expect_name(lexer *in, const char *what);
 _Noreturn void lexer_expected(const lexer *in, const char *what);
+
+/* The same where a string is a name too. The token becomes one, as by `lexeme_make_name`. */
+const lexeme *lexer_expect_any_name(lexer *in, const char *what);
+void lexeme_make_name(lexeme *string, arena *storage);
+
+/* Whether `:`, `?:` or `?,` follows the token. */
+bool lexeme_is_declared(const lexeme *t);
 
 /* The source from `first` up to but without `end`, on one line, shortened if it is long. */
 const char *lexer_quote(const lexer *in, const lexeme *first, const lexeme *end);

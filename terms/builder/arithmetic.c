@@ -1,7 +1,7 @@
 /* Arithmetic on numbers, dates and spans. A result stays a decimal, and so an Int to the solver,
  * for as long as it can.
  */
-#include "terms/builder/builder.h"
+#include "terms/builder/union.h"
 #include "terms/calendar.h"
 #include "terms/strings.h"
 
@@ -59,7 +59,8 @@ static _Noreturn void refuse_operands(problem_builder *pb, const placed_operator
 
 static const data_type *without_limits(problem_builder *pb, const data_type *t)
 {
-    return t->kind == TYPE_DECIMAL ? type_decimal(pb, t->places) : type_plain(t->kind);
+    return t->kind == TYPE_DECIMAL ? type_decimal(pb, t->places)
+                                   : type_timed(pb, t->kind, t->places);
 }
 
 symbolic arithmetic_sum(problem_builder *pb, symbolic *values, uint32_t count, place where)
@@ -83,7 +84,7 @@ symbolic arithmetic_sum(problem_builder *pb, symbolic *values, uint32_t count, p
 
 symbolic arithmetic_negate(problem_builder *pb, symbolic a, place where)
 {
-    a = symbolic_unwrap(pb, a);
+    a = symbolic_narrow(pb, a, NUMBER_KINDS);
     if (!is_quantity(a.type))
         builder_fail(pb, where, "expected a number, found %s", symbolic_describe(pb, a));
     return derived(pb, without_limits(pb, a.type), term_neg(pb->terms, a.parts[0]), a, a);
@@ -92,21 +93,11 @@ symbolic arithmetic_negate(problem_builder *pb, symbolic a, place where)
 static symbolic shift(problem_builder *pb, const placed_operator *operation, symbolic point,
                       symbolic span)
 {
-    term_store *ts = pb->terms;
     type_kind kind = point.type->kind;
     if (kind == TYPE_DATE ? span.type->kind == TYPE_SECONDS
                           : kind == TYPE_TIME && span.type->kind != TYPE_SECONDS)
         refuse_operands(pb, operation, point, span);
-    term start = point.parts[0], amount = span.parts[0];
-    if (span.type->kind == TYPE_MONTHS && kind == TYPE_DATE)
-        return derived(pb, type_plain(kind), term_add_months(ts, start, amount), point, span);
-    if (span.type->kind == TYPE_MONTHS) {
-        amount = term_add_months(ts, term_date_of(ts, start), amount);
-        start = term_time_of(ts, start);
-    }
-    if (kind == TYPE_DATETIME && span.type->kind != TYPE_SECONDS)
-        amount = term_scale(ts, num_of(SECONDS_PER_DAY), amount);
-    return derived(pb, type_plain(kind), term_add(ts, start, amount), point, span);
+    return moment_shift(pb, point, span, operation->where);
 }
 
 static symbolic add(problem_builder *pb, const placed_operator *operation, symbolic a, symbolic b)
@@ -121,9 +112,10 @@ static symbolic add(problem_builder *pb, const placed_operator *operation, symbo
     if (is_point_in_time(a.type) && is_span(b.type))
         return shift(pb, operation, a, b);
     if (subtracts && is_point_in_time(a.type) && is_point_in_time(b.type)) {
-        bool in_days = symbolic_unify(pb, both, 2, where)->kind == TYPE_DATE;
+        const data_type *common = symbolic_unify(pb, both, 2, where);
+        type_kind kind = common->kind == TYPE_DATE ? TYPE_DAYS : TYPE_SECONDS;
         term difference = term_sub(pb->terms, both[0].parts[0], both[1].parts[0]);
-        return derived(pb, type_plain(in_days ? TYPE_DAYS : TYPE_SECONDS), difference, a, b);
+        return derived(pb, type_timed(pb, kind, common->places), difference, a, b);
     }
     if (!subtracts && is_span(a.type) && is_point_in_time(b.type))
         return shift(pb, operation, b, a);
@@ -215,12 +207,23 @@ static symbolic divide(problem_builder *pb, const placed_operator *operation, sy
     return symbolic_requiring(pb, result, term_ne(ts, divisor, zero));
 }
 
+/* The cases of a union that go with the other operand. Between unions, numbers come first. */
+static symbolic operand_beside(problem_builder *pb, symbolic v, const data_type *other)
+{
+    if (is_span(other) || is_point_in_time(other))
+        return symbolic_narrow(pb, v, MOMENT_KINDS);
+    if (other->kind == TYPE_STRING || other->kind == TYPE_LIST)
+        return symbolic_narrow(pb, v, KIND(other->kind));
+    v = symbolic_narrow(pb, v, NUMBER_KINDS);
+    return symbolic_narrow(pb, symbolic_narrow(pb, v, MOMENT_KINDS), KIND(TYPE_STRING));
+}
+
 symbolic arithmetic_apply(problem_builder *pb, const char *symbol, symbolic a, symbolic b,
                           place where)
 {
     const placed_operator *operation = &(placed_operator){symbol, where};
-    a = symbolic_unwrap(pb, a);
-    b = symbolic_unwrap(pb, b);
+    a = operand_beside(pb, a, symbolic_contents(b).type);
+    b = operand_beside(pb, b, a.type);
     if (is_operator(operation, "+") || is_operator(operation, "-"))
         return add(pb, operation, a, b);
     return (is_operator(operation, "*") ? multiply : divide)(pb, operation, a, b);

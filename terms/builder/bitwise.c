@@ -7,7 +7,7 @@
  */
 #include "base/num_bits.h"
 #include "terms/bitvectors.h"
-#include "terms/builder/builder.h"
+#include "terms/builder/union.h"
 
 /* The operation being lowered. */
 typedef struct {
@@ -35,7 +35,7 @@ static term integer_operand(bit_operation *op, symbolic v)
 {
     static const char *const logic[][2] = {{"&", "and"}, {"|", "or"}, {"^", "!="}, {"~", "not"}};
     problem_builder *pb = op->builder;
-    v = symbolic_unwrap(pb, v);
+    v = symbolic_narrow(pb, v, KIND(TYPE_INT));
     for (size_t i = 0; v.type->kind == TYPE_BOOL && i < sizeof logic / sizeof *logic; i++)
         if (strcmp(op->symbol, logic[i][0]) == 0)
             builder_fail(pb, op->where, "'%s' takes integers; for conditions, write '%s'",
@@ -372,7 +372,7 @@ static symbolic raised(const bit_operation *op, symbolic base, uint32_t exponent
 static symbolic power_of(bit_operation *op, symbolic base, term n)
 {
     problem_builder *pb = op->builder;
-    base = symbolic_unwrap(pb, base);
+    base = symbolic_narrow(pb, base, NUMBER_KINDS);
     if (!type_is_number(base.type))
         builder_fail(pb, op->where, "'**' takes numbers, not %s", symbolic_describe(pb, base));
     rely_on(op, base.defined);

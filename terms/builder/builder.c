@@ -1,5 +1,5 @@
 /* The builder's budget and notes, and the statements of a problem other than declarations. */
-#include "terms/builder/builder.h"
+#include "terms/builder/union.h"
 
 #include "terms/strings/regex.h"
 
@@ -101,7 +101,7 @@ void builder_prefer(problem_builder *pb, term formula, num weight)
 void builder_optimize(problem_builder *pb, objective_kind kind, symbolic v, const char *name,
                       place where)
 {
-    v = symbolic_unwrap(pb, v);
+    v = symbolic_narrow(pb, v, NUMBER_KINDS | MOMENT_KINDS);
     if (!type_is_scalar(v.type) || v.type->kind == TYPE_STRING || v.type->kind == TYPE_LABEL)
         builder_fail(pb, where, "cannot %s %s%s",
                      kind == OBJECTIVE_MINIMIZE ? "minimize" : "maximize", symbolic_describe(pb, v),

@@ -54,6 +54,7 @@ typedef struct {
     map inside_abs;   /* likewise for `abs(x)` */
     term compared; /* the last comparison of scalars, less the conditions for its being defined */
     linear sum;
+    index_vec dotted_fields; /* those with a dot in their names */
     vec(extent) extents;
     term_vec trusted;   /* the numbers whose extents some lowering rests on */
     map limits_of;      /* from a numeric variable to its declared entry in `extents` */
@@ -108,15 +109,21 @@ void builder_settle_typical(problem_builder *pb);
 typedef struct {
     vec(const char *) names;
     map index;
+    bool has_quoted; /* some were written as strings */
 } name_list;
 
 /* Refuses a name that is there already. */
 void name_list_add(problem_builder *pb, name_list *list, const char *name, place where);
+bool name_list_has(const name_list *list, const char *name);
 
 const data_type *type_enum(problem_builder *pb, const char *name, name_list labels, place where);
 const data_type *type_record(problem_builder *pb, const char *name, name_list names,
                              const data_type *const *members, place where);
 const data_type *type_optional(problem_builder *pb, const data_type *element, place where);
+
+/* For a variable or member whose key JSON leaves out where it is none. `type` may be optional. */
+const data_type *type_omissible(problem_builder *pb, const data_type *type, place where);
+
 const data_type *type_limited(problem_builder *pb, const data_type *scalar, type_limits limits);
 
 /* A list, or a map if there is a key, which is not optional. `size.length` has an upper end. */
@@ -139,6 +146,19 @@ bool type_has_label_none(const data_type *t);
 
 /* The position of a label or member, or `t->count`. */
 uint32_t type_find(const data_type *t, const char *name);
+
+/* ---- names.c ---- */
+
+/* The constant with this text, which is UTF-8. */
+term builder_string(problem_builder *pb, const char *words);
+
+/* A label as a string, and the position of the label that a constant spells, or `labels->count`. */
+term label_text(problem_builder *pb, symbolic v, place where);
+uint32_t label_of_string(problem_builder *pb, const data_type *labels, term string);
+
+/* For the variable that was declared last: refuses a name such as "a.b" beside a record `a` with a
+ * `b`. */
+void builder_refuse_clashes(problem_builder *pb, place where);
 
 /* ---- symbolic.c: values of any type ---- */
 
@@ -274,6 +294,21 @@ symbolic arithmetic_round(problem_builder *pb, symbolic a, uint32_t places, roun
  * quotient that is compared with a constant. */
 term arithmetic_at_most(problem_builder *pb, term a, term b);
 term arithmetic_equal(problem_builder *pb, term a, term b);
+
+/* ---- moments.c ---- */
+
+/* A date, time, datetime or span of seconds. A date has no places. */
+const data_type *type_timed(problem_builder *pb, type_kind kind, uint32_t places);
+
+/* So many seconds, in the units of the type. */
+num moment_units(problem_builder *pb, const data_type *t, int64_t seconds);
+
+/* How many whole periods of so many seconds a time or datetime has, and the time that is left. */
+term moment_count(problem_builder *pb, symbolic v, int64_t seconds);
+symbolic moment_within(problem_builder *pb, symbolic v, int64_t seconds);
+
+/* A date, time or datetime plus a span that it can move by. It has the places of the finer one. */
+symbolic moment_shift(problem_builder *pb, symbolic point, symbolic span, place where);
 
 /* ---- extents.c ---- */
 

@@ -1,5 +1,5 @@
 /* From a type to slots, and to the constraints that its declaration implies. */
-#include "terms/builder/builder.h"
+#include "terms/builder/union.h"
 #include "terms/calendar.h"
 #include "terms/strings.h"
 
@@ -18,7 +18,9 @@ static void fill_default(term_store *ts, const data_type *t, term *out)
 {
     if (type_is_scalar(t)) {
         *out = scalar_default(ts, t);
-    } else if (t->kind == TYPE_RECORD) {
+    } else if (t->members) {
+        if (t->kind == TYPE_UNION)
+            *out = term_int(ts, 0);
         for (uint32_t i = 0; i < t->count; i++)
             fill_default(ts, t->members[i], out + t->offsets[i]);
     } else if (t->element) {
@@ -42,20 +44,22 @@ symbolic symbolic_default(problem_builder *pb, const data_type *type)
 }
 
 /* When a scalar is a value of its type at all. */
-static term representable(term_store *ts, const data_type *type, term t)
+static term representable(problem_builder *pb, const data_type *type, term t)
 {
-    int64_t low = 0, high = SECONDS_PER_DAY - 1;
-    if (type->kind == TYPE_ENUM) {
-        high = type->count - 1;
+    term_store *ts = pb->terms;
+    int64_t low = 0, end = SECONDS_PER_DAY;
+    if (type->kind == TYPE_ENUM || type->kind == TYPE_UNION) {
+        end = type->count;
     } else if (type->kind == TYPE_DATE || type->kind == TYPE_DATETIME) {
         int64_t scale = type->kind == TYPE_DATE ? 1 : SECONDS_PER_DAY;
         low = FIRST_DATE * scale;
-        high = (LAST_DATE + 1) * scale - 1;
+        end = (LAST_DATE + 1) * scale;
     } else if (type->kind != TYPE_TIME) {
         return TRUE_TERM;
     }
-    term above = term_le(ts, term_int(ts, low), t);
-    return term_and(ts, above, term_le(ts, t, term_int(ts, high)));
+    term above = term_le(ts, term_number(ts, SORT_INT, moment_units(pb, type, low)), t);
+    num high = num_sub(&pb->memory, moment_units(pb, type, end), NUM_ONE);
+    return term_and(ts, above, term_le(ts, t, term_number(ts, SORT_INT, high)));
 }
 
 static term stays_in_calendar(problem_builder *pb, symbolic v)
@@ -65,7 +69,7 @@ static term stays_in_calendar(problem_builder *pb, symbolic v)
     if (type_is_scalar(t))
         return t->kind == TYPE_ENUM || kind_of(ts, *v.parts) == TERM_VAR
                    ? TRUE_TERM
-                   : representable(ts, t, *v.parts);
+                   : representable(pb, t, *v.parts);
     if (t->kind == TYPE_OPTIONAL)
         return stays_in_calendar(pb, (symbolic){t->element, v.parts + 1, TRUE_TERM});
     term all = TRUE_TERM;
@@ -220,6 +224,21 @@ static void add_inner_limits(problem_builder *pb, problem *into, const char *pat
     vec_free(pb->pool, &found);
 }
 
+static void add_case_limits(problem_builder *pb, problem *into, const char *path,
+                            const data_type *t, const instance_vec *instances, uint32_t index)
+{
+    instance_vec found = {0};
+    for (uint32_t i = 0; i < instances->count; i++) {
+        instance one = instances->items[i];
+        term has_case = union_has_case(pb, (symbolic){t, one.parts, TRUE_TERM}, index);
+        vec_push(
+            pb->pool, &found,
+            (instance){one.parts + t->offsets[index], term_and(pb->terms, one.in_use, has_case)});
+    }
+    add_limits(pb, into, path, t->members[index], &found);
+    vec_free(pb->pool, &found);
+}
+
 static void add_limits(problem_builder *pb, problem *into, const char *path, const data_type *t,
                        const instance_vec *instances)
 {
@@ -235,7 +254,9 @@ static void add_limits(problem_builder *pb, problem *into, const char *path, con
             vec_push(into->pool, &into->constraints, c);
     }
     add_clauses(pb, into, path, t, instances);
-    for (uint32_t i = 0; t->members && i < t->count; i++)
+    for (uint32_t i = 0; t->kind == TYPE_UNION && i < t->count; i++)
+        add_case_limits(pb, into, path, t, instances, i);
+    for (uint32_t i = 0; t->kind == TYPE_RECORD && i < t->count; i++)
         add_inner_limits(pb, into, builder_format(pb, "%s.%s", path, t->names[i]), t, instances,
                          t->members[i], t->offsets[i]);
     if (t->key)
@@ -314,7 +335,7 @@ static void declare_scalar(declaration *d, const char *path, const data_type *t,
     new_slot.label_count = t->count;
     new_slot.labels = t->names;
     term variable = add_slot(d, new_slot, type_sort(t));
-    add_structural(d, representable(ts, t, variable));
+    add_structural(d, representable(d->builder, t, variable));
 
     const type_range *range = t->limits && t->limits->range_count == 1 ? t->limits->ranges : NULL;
     if (t->kind == TYPE_INT && range && range->low != NO_TERM && range->high != NO_TERM) {
@@ -358,6 +379,41 @@ static void declare_entries(declaration *d, const char *path, const data_type *t
     }
 }
 
+/* Whether the paths of the case's parts need its name to differ from those of other cases. */
+static bool needs_case_in_path(const data_type *t, uint32_t index)
+{
+    const data_type *own = t->members[index];
+    for (uint32_t i = 0; own->kind == TYPE_RECORD && i < t->count; i++) {
+        const data_type *other = t->members[i];
+        for (uint32_t k = 0; i != index && other->kind == TYPE_RECORD && k < own->count; k++)
+            if (type_find(other, own->names[k]) < other->count)
+                return true;
+    }
+    return own->kind != TYPE_RECORD;
+}
+
+static void declare_cases(declaration *d, const char *path, const data_type *t, term in_use,
+                          field *children)
+{
+    problem_builder *pb = d->builder;
+    term_store *ts = pb->terms;
+    symbolic v = {t, d->next_part, TRUE_TERM};
+    slot tag = {.name = builder_format(pb, "case(%s)", path),
+                .in_use = in_use,
+                .kind = SLOT_ENUM,
+                .label_count = t->count,
+                .labels = t->names,
+                .is_case = true};
+    add_structural(d, representable(pb, t, add_slot(d, tag, SORT_INT)));
+    for (uint32_t i = 0; i < t->count; i++) {
+        builder_spend(pb, t->count, d->where);
+        term holds = term_and(ts, in_use, union_has_case(pb, v, i));
+        const char *name =
+            needs_case_in_path(t, i) ? builder_format(pb, "%s<%s>", path, t->names[i]) : path;
+        children[i] = declare_part(d, name, t->members[i], holds);
+    }
+}
+
 static field declare_part(declaration *d, const char *path, const data_type *t, term in_use)
 {
     problem_builder *pb = d->builder;
@@ -369,8 +425,10 @@ static field declare_part(declaration *d, const char *path, const data_type *t, 
     static const field_kind kinds[] = {[TYPE_RECORD] = FIELD_RECORD,
                                        [TYPE_OPTIONAL] = FIELD_OPTIONAL,
                                        [TYPE_LIST] = FIELD_LIST,
-                                       [TYPE_MAP] = FIELD_MAP};
+                                       [TYPE_MAP] = FIELD_MAP,
+                                       [TYPE_UNION] = FIELD_UNION};
     f.kind = kinds[t->kind];
+    f.omits_none = t->omits_none;
     f.child_count = f.kind == FIELD_OPTIONAL ? 1 : t->count + t->capacity * (t->key ? 2 : 1);
     field *children = arena_array(&pb->memory, field, f.child_count + 1);
     f.children = children;
@@ -385,10 +443,34 @@ static field declare_part(declaration *d, const char *path, const data_type *t, 
                      .in_use = in_use,
                      .kind = SLOT_PRESENCE};
         children[0] = declare_part(d, path, t->element, add_slot(d, flag, SORT_BOOL));
+    } else if (f.kind == FIELD_UNION) {
+        declare_cases(d, path, t, in_use, children);
     } else {
         declare_entries(d, path, t, in_use, children);
     }
     return f;
+}
+
+/* Keeps apart the cases of each union in the value. The builder made the fields, so it may change
+ * them. */
+static void separate_cases(declaration *d, field *f, symbolic v)
+{
+    problem_builder *pb = d->builder;
+    for (uint32_t i = 0; v.type->has_union && i < f->child_count; i++) {
+        field *child = (field *)&f->children[i];
+        symbolic part = v.type->members             ? symbolic_member(v, i)
+                        : f->kind == FIELD_OPTIONAL ? symbolic_contents(v)
+                        : f->kind == FIELD_LIST     ? collection_element(v, i)
+                        : i % 2 == 0                ? collection_key(v, i / 2)
+                                                    : collection_element(v, i / 2);
+        separate_cases(d, child, part);
+        if (f->kind != FIELD_UNION)
+            continue;
+        child->allowed = symbolic_allowed(pb, part);
+        term is_own = union_case_is_own(pb, v, i, &f->needs_json_types, d->where);
+        term in_use = pb->problem->slots.items[child->slot].in_use;
+        add_structural(d, term_implies(pb->terms, in_use, is_own));
+    }
 }
 
 symbolic builder_declare(problem_builder *pb, const char *name, const data_type *type, place where)
@@ -402,8 +484,10 @@ symbolic builder_declare(problem_builder *pb, const char *name, const data_type 
     field whole = declare_part(&d, name, type, TRUE_TERM);
     whole.name = name;
     vec_push(into->pool, &into->fields, whole);
+    builder_refuse_clashes(pb, where);
     symbolic v = {type, parts, TRUE_TERM};
     builder_note_limits(pb, v);
     add_all_limits(pb, into, name, v);
+    separate_cases(&d, &vec_last(&into->fields), v);
     return v;
 }

@@ -6,8 +6,12 @@ full_sources += files(
   'declare.c',
   'distinct.c',
   'extents.c',
+  'moments.c',
+  'names.c',
+  'overlap.c',
   'symbolic.c',
   'tables.c',
   'type.c',
+  'union.c',
   'typical.c',
 )

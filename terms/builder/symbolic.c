@@ -1,5 +1,5 @@
 /* Operations that apply to values of every type: converting, choosing and comparing. */
-#include "terms/builder/builder.h"
+#include "terms/builder/union.h"
 #include "terms/calendar.h"
 #include "terms/strings.h"
 
@@ -112,19 +112,36 @@ static term convert_number(problem_builder *pb, symbolic v, const data_type *to)
     return v.type->kind != TYPE_REAL && num_is_int(factor) ? term_scale(ts, factor, t) : NO_TERM;
 }
 
+static term convert_to_label(problem_builder *pb, symbolic v, const data_type *to, place where)
+{
+    uint32_t index = label_of_string(pb, to, v.parts[0]);
+    if (index < to->count)
+        return term_int(pb->terms, index);
+    if (kind_of(pb->terms, v.parts[0]) != TERM_STRING)
+        builder_fail(pb, where,
+                     "only a constant string can stand for a label; take string(...) "
+                     "of the label");
+    builder_fail(pb, where, "this string is no label of %s, which starts with '%s'", to->name,
+                 to->names[0]);
+}
+
 static term convert_scalar(problem_builder *pb, symbolic v, const data_type *to, place where)
 {
     const data_type *from = v.type;
     if (from->kind == to->kind && from->places == to->places && from->names == to->names)
         return v.parts[0];
-    if ((type_is_number(from) || from->kind == TYPE_DAYS) && type_is_number(to)) {
+    if (from->kind == TYPE_STRING && to->takes_strings)
+        return convert_to_label(pb, v, to, where);
+    bool differs_in_places = from->kind == to->kind && from->places != to->places;
+    if (differs_in_places ||
+        ((type_is_number(from) || from->kind == TYPE_DAYS) && type_is_number(to))) {
         term t = convert_number(pb, v, to);
         if (t != NO_TERM)
             return t;
     } else if (type_common(pb, to, from, where) == to) {
         if (from->kind == TYPE_LABEL)
             return term_int(pb->terms, type_find(to, from->name));
-        return term_scale(pb->terms, num_of(SECONDS_PER_DAY), v.parts[0]);
+        return term_scale(pb->terms, moment_units(pb, to, SECONDS_PER_DAY), v.parts[0]);
     }
     refuse_conversion(pb, v, to, where);
 }
@@ -173,7 +190,7 @@ static symbolic convert_container(problem_builder *pb, symbolic v, const data_ty
 
 symbolic symbolic_convert(problem_builder *pb, symbolic v, const data_type *type, place where)
 {
-    if (v.type == type || (v.type->kind == TYPE_RECORD && v.type->names == type->names))
+    if (v.type == type || (v.type->members && v.type->names == type->names))
         return (symbolic){type, v.parts, v.defined};
     if (symbolic_is_none(v) && type_has_label_none(type))
         return symbolic_scalar(pb, type, term_int(pb->terms, type_find(type, "none")));
@@ -189,6 +206,11 @@ symbolic symbolic_convert(problem_builder *pb, symbolic v, const data_type *type
     }
     if (v.type->kind == TYPE_OPTIONAL && v.type->element->kind != TYPE_NOTHING)
         return symbolic_convert(pb, symbolic_unwrap(pb, v), type, where);
+    if (v.type->kind == TYPE_UNION || type->kind == TYPE_UNION) {
+        symbolic converted = union_convert(pb, v, type, where);
+        if (converted.type)
+            return converted;
+    }
     if (!type_is_scalar(v.type) || !type_is_scalar(type))
         refuse_conversion(pb, v, type, where);
     symbolic result = symbolic_scalar(pb, type, convert_scalar(pb, v, type, where));
@@ -285,8 +307,8 @@ static symbolic comparable(problem_builder *pb, symbolic v, const data_type *oth
 {
     if (v.type->kind != TYPE_DATETIME || other->kind != TYPE_DATE)
         return v;
-    return symbolic_requiring(pb, symbolic_scalar(pb, other, term_date_of(pb->terms, v.parts[0])),
-                              v.defined);
+    term date = moment_count(pb, v, SECONDS_PER_DAY);
+    return symbolic_requiring(pb, symbolic_scalar(pb, other, date), v.defined);
 }
 
 term symbolic_compare(problem_builder *pb, const char *relation, symbolic a, symbolic b,
@@ -302,6 +324,8 @@ term symbolic_compare(problem_builder *pb, const char *relation, symbolic a, sym
         return compare_with_none(pb, relation, symbolic_is_none(a) ? b : a, where);
     a = symbolic_unwrap(pb, a);
     b = symbolic_unwrap(pb, b);
+    if (a.type->kind == TYPE_UNION || b.type->kind == TYPE_UNION)
+        return union_compare(pb, relation, a, b, where);
     symbolic sides[] = {comparable(pb, a, b.type), b};
     sides[1] = comparable(pb, b, a.type);
     const data_type *type = symbolic_unify(pb, sides, 2, where);

@@ -1,5 +1,5 @@
 /* Making types, describing them, and finding the one that two have in common. */
-#include "terms/builder/builder.h"
+#include "terms/builder/union.h"
 
 #define PLAIN(which, word) [which] = {.kind = (which), .name = (word), .width = 1}
 
@@ -67,10 +67,13 @@ const data_type *type_make(problem_builder *pb, data_type draft, place where)
 {
     uint64_t width = draft.kind != TYPE_RECORD;
     draft.depth = deeper(deeper(0, draft.key), draft.element);
+    draft.has_union = draft.kind == TYPE_UNION || (draft.key && draft.key->has_union) ||
+                      (draft.element && draft.element->has_union);
     if (draft.element)
         width += (uint64_t)type_stride(&draft) * (draft.kind == TYPE_OPTIONAL ? 1 : draft.capacity);
-    for (uint32_t i = 0; draft.kind == TYPE_RECORD && i < draft.count; i++) {
+    for (uint32_t i = 0; draft.members && i < draft.count; i++) {
         width += draft.members[i]->width;
+        draft.has_union |= draft.members[i]->has_union;
         draft.depth = deeper(draft.depth, draft.members[i]);
     }
     if (draft.depth > TYPE_MAX_DEPTH)
@@ -107,11 +110,16 @@ uint32_t type_find(const data_type *t, const char *name)
     return t->count;
 }
 
-void name_list_add(problem_builder *pb, name_list *list, const char *name, place where)
+bool name_list_has(const name_list *list, const char *name)
 {
     data_type so_far = {
         .count = list->names.count, .names = list->names.items, .index = list->index};
-    if (type_find(&so_far, name) < so_far.count)
+    return type_find(&so_far, name) < so_far.count;
+}
+
+void name_list_add(problem_builder *pb, name_list *list, const char *name, place where)
+{
+    if (name_list_has(list, name))
         builder_fail(pb, where, "'%s' is listed twice", name);
     map_add(pb->pool, &list->index, hash_bytes(name, strlen(name)), list->names.count);
     vec_push(pb->pool, &list->names, name);
@@ -119,8 +127,12 @@ void name_list_add(problem_builder *pb, name_list *list, const char *name, place
 
 const data_type *type_enum(problem_builder *pb, const char *name, name_list labels, place where)
 {
-    data_type draft = {TYPE_ENUM, name, .count = labels.names.count, .names = labels.names.items,
-                       .index = labels.index};
+    data_type draft = {TYPE_ENUM,
+                       name,
+                       .count = labels.names.count,
+                       .names = labels.names.items,
+                       .index = labels.index,
+                       .takes_strings = labels.has_quoted};
     return type_make(pb, draft, where);
 }
 
@@ -145,6 +157,12 @@ const data_type *type_optional(problem_builder *pb, const data_type *element, pl
     if (element->kind == TYPE_OPTIONAL)
         builder_fail(pb, where, "this is optional already");
     return type_make(pb, (data_type){.kind = TYPE_OPTIONAL, .element = element}, where);
+}
+
+const data_type *type_omissible(problem_builder *pb, const data_type *type, place where)
+{
+    const data_type *element = type->kind == TYPE_OPTIONAL ? type->element : type;
+    return type_make(pb, (data_type){TYPE_OPTIONAL, .element = element, .omits_none = true}, where);
 }
 
 /* How many different keys of a type there can be, where that is plain. */
@@ -220,6 +238,10 @@ static const data_type *common_of_kinds(problem_builder *pb, const data_type *a,
         return common_optional(pb, b, a, where);
     if (a->kind == TYPE_OPTIONAL)
         return common_optional(pb, a, b, where);
+    if (b->kind == TYPE_UNION)
+        return union_common(pb, b, a, where);
+    if (a->takes_strings && b->kind == TYPE_STRING)
+        return a;
     if (type_is_number(a) && (type_is_number(b) || b->kind == TYPE_DAYS))
         return b->kind == TYPE_DAYS ? a : b;
     if (a->kind == TYPE_ENUM && b->kind == TYPE_LABEL)
@@ -241,6 +263,8 @@ const data_type *type_common(problem_builder *pb, const data_type *a, const data
                                  : common_of_kinds(pb, b, a, where);
     if (a->element)
         return common_container(pb, a, b, where);
+    if (a->kind == TYPE_UNION)
+        return union_common(pb, a, b, where);
     if (a->names != b->names || a->kind == TYPE_LABEL)
         return NULL;
     return a->places >= b->places ? a : b;

@@ -4,6 +4,7 @@
  *     optional  a flag, then the value
  *     list      the length, then `capacity` elements
  *     map       the size, then `capacity` keys and values in turn, by ascending key
+ *     union     the number of its case, then a value of each case
  *
  * Types are immutable and nest at most TYPE_MAX_DEPTH deep, so functions may recurse on them.
  */
@@ -13,6 +14,7 @@
 #include "terms/problem.h"
 
 enum { TYPE_MAX_DEPTH = 32, TYPE_MAX_WIDTH = 500000, TYPE_MAX_PLACES = 100 };
+enum { TYPE_MAX_SECOND_PLACES = 9 };
 
 typedef enum {
     TYPE_BOOL,
@@ -22,7 +24,7 @@ typedef enum {
     TYPE_ENUM,
     TYPE_STRING,
     TYPE_DATE,
-    TYPE_TIME,
+    TYPE_TIME, /* this, the next and TYPE_SECONDS count units of 10^-places seconds */
     TYPE_DATETIME,
     /* The next five cannot be declared: only computed values have them. */
     TYPE_DAYS,
@@ -34,6 +36,7 @@ typedef enum {
     TYPE_OPTIONAL,
     TYPE_LIST,
     TYPE_MAP,
+    TYPE_UNION, /* its cases are its members; see union.h */
 } type_kind;
 
 /* Constants, or NO_TERM at an open end. A single value is both ends. */
@@ -76,11 +79,14 @@ typedef struct data_type {
     const char *const *names;               /* likewise; equal pointers mean the same declaration */
     map index;                              /* from the hash of a name to its position */
     const uint32_t *offsets;                /* of the members' parts */
-    const struct data_type *const *members; /* of a record */
+    const struct data_type *const *members; /* of a record or a union */
     const struct data_type *key;            /* of a map */
     const struct data_type *element;        /* of a list, a map or an optional */
     const type_limits *limits;              /* or null */
     const type_clause *clauses;             /* the last of them, or null */
+    bool has_union;                         /* it is one, or has one among its parts */
+    bool omits_none;    /* an optional whose key JSON leaves out where it is none */
+    bool takes_strings; /* an enumeration whose labels rules may write as strings */
 } data_type;
 
 /* For the kinds that need no more than their kind. */
