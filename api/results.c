@@ -188,6 +188,8 @@ static void write_fields(text *out, const problem *p, const value *row, sonde *n
         if (named && api_is_hidden(named, (uint32_t)(f - p->fields.items)))
             continue;
         cell content = cell_field(p, f, row);
+        if (cell_is_left_out(&content))
+            continue;
         api_write_key(out, f->name);
         cell_write_json(out, &content, false);
     }

@@ -92,7 +92,7 @@ static void write_scalar_type(text *out, const problem *p, const slot *of)
     text_format(out, "{\"type\":\"%s\"", scalar_type_name(p, of));
     if (term_width(p->terms, of->variable) > 0)
         text_format(out, ",\"width\":%u", term_width(p->terms, of->variable));
-    if (of->kind == SLOT_DECIMAL)
+    if (of->kind == SLOT_DECIMAL || of->places > 0)
         text_format(out, ",\"places\":%u", of->places);
     if (of->kind == SLOT_ENUM) {
         text_add(out, ",\"labels\":[");
@@ -114,7 +114,8 @@ static void write_type(text *out, const problem *p, const field *f)
     static const char *const names[] = {[FIELD_RECORD] = "record",
                                         [FIELD_LIST] = "list",
                                         [FIELD_MAP] = "map",
-                                        [FIELD_OPTIONAL] = "optional"};
+                                        [FIELD_OPTIONAL] = "optional",
+                                        [FIELD_UNION] = "union"};
     if (f->kind == FIELD_SCALAR) {
         write_scalar_type(out, p, &p->slots.items[f->slot]);
         return;
@@ -123,7 +124,16 @@ static void write_type(text *out, const problem *p, const field *f)
     if (f->kind == FIELD_RECORD) {
         api_write_key(out, "members");
         write_members(out, p, f->children, f->child_count);
+    } else if (f->kind == FIELD_UNION) {
+        api_write_key(out, "cases");
+        text_add_char(out, '{');
+        for (uint32_t i = 0; i < f->child_count; i++) {
+            api_write_key(out, p->slots.items[f->slot].labels[i]);
+            write_type(out, p, &f->children[i]);
+        }
+        text_add_char(out, '}');
     } else if (f->child_count > 0) {
+        text_add(out, f->omits_none ? ",\"omitted\":true" : "");
         if (f->kind == FIELD_MAP) {
             api_write_key(out, "keys");
             write_type(out, p, &f->children[0]);

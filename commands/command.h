@@ -134,6 +134,11 @@ query_request session_request(session *s, question asked);
 /* --vars a,b as indices into the problem's fields, in the order given; empty without that flag. */
 index_vec session_fields(session *s, const problem *p);
 
+/* Takes the first name off a list with commas, which becomes null after the last. A name may be in
+ * quotes, and ends at the first comma at which it is known. */
+typedef bool (*name_test)(const void *context, const char *name);
+const char *flag_take_name(session *s, const char **list, name_test is_known, const void *context);
+
 /* ---- Input ---- */
 
 /* Reads an operand, once. Places in later failures and notes refer to this file. */

@@ -239,33 +239,68 @@ query_request session_request(session *s, question asked)
     return r;
 }
 
-static uint32_t find_field(session *s, const problem *p, const char *name, size_t length)
+const char *flag_take_name(session *s, const char **list, name_test is_known, const void *context)
 {
-    text known = text_in(s->pool);
-    for (uint32_t i = 0; i < p->fields.count; i++) {
-        const char *candidate = p->fields.items[i].name;
-        if (strncmp(candidate, name, length) == 0 && candidate[length] == 0)
-            return i;
+    enum { MAX_LISTED_NAME = 1000 }; /* bytes, of one that has commas */
+    arena words = arena_in(s->pool);
+    const char *first = *list + strspn(*list, " ");
+    const char *found = arena_string(&words, first, strcspn(first, ","));
+    const char *after = first + strlen(found);
+    bool is_found = is_known(context, found);
+    for (const char *end = after; !is_found; end += 1 + strcspn(end + 1, ",")) {
+        size_t length = (size_t)(end - first);
+        bool has_quotes = length >= 2 && strchr("\"'`", *first) && end[-1] == *first;
+        const char *forms[] = {arena_string(&words, first, length),
+                               arena_string(&words, *list, (size_t)(end - *list)),
+                               has_quotes ? arena_string(&words, first + 1, length - 2) : NULL};
+        for (size_t i = 0; i < sizeof forms / sizeof *forms && !is_found; i++) {
+            is_found = forms[i] && is_known(context, forms[i]);
+            found = is_found ? forms[i] : found;
+        }
+        after = is_found ? end : after;
+        if (*end == '\0' || length > MAX_LISTED_NAME)
+            break;
     }
+    *list = *after ? after + 1 : NULL;
+    return found;
+}
+
+static uint32_t field_named(const problem *p, const char *name)
+{
+    uint32_t index = 0;
+    while (index < p->fields.count && strcmp(p->fields.items[index].name, name) != 0)
+        index++;
+    return index;
+}
+
+static bool is_field_name(const void *context, const char *name)
+{
+    const problem *p = context;
+    return field_named(p, name) < p->fields.count;
+}
+
+static uint32_t find_field(session *s, const problem *p, const char *name)
+{
+    uint32_t index = field_named(p, name);
+    if (index < p->fields.count)
+        return index;
+    text known = text_in(s->pool);
     for (uint32_t i = 0; i < p->fields.count && known.length < FAILURE_MESSAGE_SIZE; i++)
         text_format(&known, "%s%s", i > 0 ? ", " : "; there are ", p->fields.items[i].name);
-    env_fail(s->env, FAILURE_INPUT, "--vars: there is no variable '%.*s'%s", (int)length, name,
+    env_fail(s->env, FAILURE_INPUT, "--vars: there is no variable '%s'%s", name,
              text_string(&known));
 }
 
 index_vec session_fields(session *s, const problem *p)
 {
     index_vec chosen = {0};
-    const char *name = flag_text(s, "--vars");
-    while (name) {
-        name += strspn(name, " ");
-        size_t length = strcspn(name, ",");
-        uint32_t index = find_field(s, p, name, length);
+    for (const char *list = flag_text(s, "--vars"); list;) {
+        const char *name = flag_take_name(s, &list, is_field_name, p);
+        uint32_t index = find_field(s, p, name);
         vec_each (earlier, &chosen)
             if (*earlier == index)
-                env_fail(s->env, FAILURE_INPUT, "--vars names '%.*s' twice", (int)length, name);
+                env_fail(s->env, FAILURE_INPUT, "--vars names '%s' twice", name);
         vec_push(s->pool, &chosen, index);
-        name = name[length] ? name + length + 1 : NULL;
     }
     return chosen;
 }

@@ -85,7 +85,8 @@ static const char *path_at_fault(decoder *d, const field *f)
     if (d->slot == f->slot && f->kind != FIELD_RECORD)
         return f->name;
     const char *name = d->problem->slots.items[d->slot].name, *inside = strchr(name, '(');
-    bool is_wrapped = inside && name[strlen(name) - 1] == ')';
+    const slot *s = &d->problem->slots.items[d->slot];
+    bool is_wrapped = s->kind == SLOT_LENGTH || s->kind == SLOT_PRESENCE || s->is_case;
     return is_wrapped ? arena_string(&d->values, inside + 1, strlen(inside) - 2) : name;
 }
 

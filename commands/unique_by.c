@@ -2,6 +2,11 @@
 
 #include "formats/rows/paths.h"
 
+static bool is_path(const void *table, const char *name)
+{
+    return path_named(table, name) != NO_FIELD_PATH;
+}
+
 static uint32_t find_column(session *s, const path_table *table, const char *name)
 {
     uint32_t found = path_named(table, name);
@@ -32,13 +37,9 @@ static unique_key read_key(session *s, const problem *p, const path_table *table
 {
     unique_key key = {.name = names};
     bool *is_in_key = pool_array(s->pool, bool, p->slots.count + 1);
-    arena words = arena_in(s->pool);
     for (const char *next = names; next;) {
-        next += strspn(next, " ");
-        size_t length = strcspn(next, ",");
-        mark_column(s, table, find_column(s, table, arena_string(&words, next, length)), is_in_key,
-                    &key);
-        next = next[length] ? next + length + 1 : NULL;
+        const char *name = flag_take_name(s, &next, is_path, table);
+        mark_column(s, table, find_column(s, table, name), is_in_key, &key);
     }
     for (uint32_t i = 0; i < p->slots.count; i++)
         if (is_in_key[i])

@@ -82,11 +82,13 @@ static void write_constant(describer *d, formula_piece p)
     const slot *like = num_is_int(n) ? p.like : NULL;
     bool is_time = like && like->kind >= SLOT_DATE;
     if (like &&
-        (like->kind == SLOT_DECIMAL || (is_time && !p.is_offset && num_is_small_int(n)) ||
+        (like->kind == SLOT_DECIMAL || (is_time && !p.is_offset) ||
          (like->kind == SLOT_ENUM && !p.is_offset && (uint64_t)n.top < like->label_count))) {
         write_slot(&d->out, &d->named, (uint32_t)(like - d->named.slots.items), value_number(n));
         return;
     }
+    if (is_time)
+        n = num_div(&d->strings, n, num_power(&d->strings, num_of(10), like->places));
     bool is_fraction = !num_write_decimal(&d->out, n, 0);
     if (is_fraction) {
         text_add_char(&d->out, '(');

@@ -45,19 +45,32 @@ static void write_slot_value(text *out, const problem *p, uint32_t index, value 
     }
 }
 
+/* No symbol can hold a bar or a backslash, so these are written as in a URL. */
+static const char *symbol_for(text *scratch, const char *name)
+{
+    if (!strpbrk(name, "|\\"))
+        return name;
+    for (; *name; name++)
+        text_format(scratch, strchr("|\\%", *name) ? "%%%02X" : "%c", *name);
+    return text_string(scratch);
+}
+
 static void write_definition(text *out, const problem *p, uint32_t index, value v)
 {
     const slot *s = &p->slots.items[index];
     sort shown = shown_sort(p, s);
+    text scratch = text_in(out->pool);
+    const char *name = symbol_for(&scratch, s->name);
     if (shown == sort_of(p->terms, s->variable)) {
-        smtlib_write_definition(out, p->terms, s->name, shown, v);
-        return;
+        smtlib_write_definition(out, p->terms, name, shown, v);
+    } else {
+        text_add(out, "(define-fun ");
+        smtlib_write_symbol(out, name);
+        text_add(out, shown == SORT_REAL ? " () Real " : " () String ");
+        write_slot_value(out, p, index, v);
+        text_add_char(out, ')');
     }
-    text_add(out, "(define-fun ");
-    smtlib_write_symbol(out, s->name);
-    text_add(out, shown == SORT_REAL ? " () Real " : " () String ");
-    write_slot_value(out, p, index, v);
-    text_add_char(out, ')');
+    text_free(&scratch);
 }
 
 static void write_definitions(text *out, const problem *p, const field *f, const value *row)

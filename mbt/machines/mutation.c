@@ -85,7 +85,8 @@ static void seed_update(seeder *s, uint32_t index, update u)
     term_store *ts = s->terms;
     const slot *target = &s->sys->state.slots.items[u.slot];
     mutant m = {FAULT_UPDATE, index, u.slot, .faulty = NO_TERM};
-    if (target->in_use != TRUE_TERM || target->kind == SLOT_LENGTH || target->kind == SLOT_PRESENCE)
+    if (target->in_use != TRUE_TERM || target->kind == SLOT_LENGTH ||
+        target->kind == SLOT_PRESENCE || target->is_case)
         return;
     if (target->kind == SLOT_ENUM) {
         term first = term_int(ts, 0);

@@ -225,7 +225,15 @@ static int64_t next_special(boundary_goal_kind kind, int64_t day)
 
 static int64_t units_per_day(const slot_planner *s)
 {
-    return s->slot->kind == SLOT_DATETIME ? SECONDS_PER_DAY : 1;
+    int64_t units = s->slot->kind == SLOT_DATETIME ? SECONDS_PER_DAY : 1;
+    for (uint32_t i = 0; i < s->slot->places; i++)
+        units *= 10;
+    return units;
+}
+
+static num start_of_day(const slot_planner *s, int64_t day)
+{
+    return num_mul(&s->optimizer->numbers, num_of(day), num_of(units_per_day(s)));
 }
 
 static int64_t day_of(const slot_planner *s, num n)
@@ -240,7 +248,7 @@ static answer seek_special_day(slot_planner *s, boundary_goal_kind kind, int64_t
     int64_t unit = units_per_day(s);
     for (int i = 0; i < DATE_TRIES; i++) {
         optimum next;
-        if (!nearest_value(s, num_of(day * unit), false, &next))
+        if (!nearest_value(s, start_of_day(s, day), false, &next))
             return ANSWER_UNSAT;
         int64_t possible = day_of(s, next.value);
         day = next_special(kind, possible);
@@ -248,7 +256,8 @@ static answer seek_special_day(slot_planner *s, boundary_goal_kind kind, int64_t
             return ANSWER_UNSAT;
         if (day == possible) {
             bool is_end = kind != EDGE_MONTH_START && kind != EDGE_YEAR_START;
-            if (!is_end || unit == 1 || nearest_value(s, num_of((day + 1) * unit - 1), true, &next))
+            num last = num_sub(&s->optimizer->numbers, start_of_day(s, day + 1), NUM_ONE);
+            if (!is_end || unit == 1 || nearest_value(s, last, true, &next))
                 add_number(s, kind, next.value);
             return ANSWER_SAT;
         }

@@ -53,7 +53,8 @@ static void assert_request(review_room *m, uint32_t index)
     if (of == SORT_STRING && r->request->max_length > 0)
         assert_within(m, index, NUM_ZERO, num_of(r->request->max_length));
     if (sort_is_numeric(of) && r->request->has_range) {
-        num scale = num_power(a, num_of(10), r->problem->slots.items[index].places);
+        const slot *own = &r->problem->slots.items[index];
+        num scale = num_power(a, num_of(10), own->kind == SLOT_DECIMAL ? own->places : 0);
         num low = num_ceil(a, num_mul(a, r->request->range_low, scale));
         assert_within(m, index, low, num_floor(a, num_mul(a, r->request->range_high, scale)));
     }

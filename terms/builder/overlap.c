@@ -11,9 +11,9 @@ typedef struct {
     bool trusts_limits; /* of the value that is read */
     bool has_met_number_and_text;
     const data_type *unclear[2]; /* two parts for which there is no formula, or nulls */
-} rereading;
+} overlap_test;
 
-static symbolic reread(rereading *r, symbolic v, const data_type *to);
+static symbolic reread(overlap_test *r, symbolic v, const data_type *to);
 
 static symbolic never(const data_type *to)
 {
@@ -21,7 +21,7 @@ static symbolic never(const data_type *to)
 }
 
 /* Any value may then be one of the other type. */
-static symbolic give_up(rereading *r, symbolic v, const data_type *to)
+static symbolic give_up(overlap_test *r, symbolic v, const data_type *to)
 {
     r->unclear[0] = v.type;
     r->unclear[1] = to;
@@ -29,7 +29,7 @@ static symbolic give_up(rereading *r, symbolic v, const data_type *to)
 }
 
 /* `v` where the condition holds, and the default elsewhere. */
-static symbolic only_where(rereading *r, term condition, symbolic v)
+static symbolic only_where(overlap_test *r, term condition, symbolic v)
 {
     problem_builder *pb = r->builder;
     symbolic idle = symbolic_default(pb, v.type);
@@ -95,7 +95,7 @@ static uint32_t length_or(const term_store *ts, term length, uint32_t otherwise)
 }
 
 /* It has at least the strings that stand for valid values. */
-static regex language_of(problem_builder *pb, regexes *store, const data_type *t)
+static regex strings_of_type(problem_builder *pb, regexes *store, const data_type *t)
 {
     term_store *ts = pb->terms;
     if (is_coded(t))
@@ -121,13 +121,13 @@ static bool may_share_text(problem_builder *pb, const data_type *a, const data_t
 {
     pool *scratch = pool_new(pb->pool);
     regexes *store = regexes_new(scratch);
-    regex first = language_of(pb, store, a);
-    bool shares = regex_search(store, regex_and(store, first, language_of(pb, store, b))).found;
+    regex first = strings_of_type(pb, store, a);
+    bool shares = regex_search(store, regex_and(store, first, strings_of_type(pb, store, b))).found;
     pool_free(scratch);
     return shares;
 }
 
-static symbolic reread_as_label(rereading *r, symbolic v, const data_type *to)
+static symbolic reread_as_label(overlap_test *r, symbolic v, const data_type *to)
 {
     problem_builder *pb = r->builder;
     term_store *ts = pb->terms;
@@ -147,7 +147,7 @@ static symbolic reread_as_label(rereading *r, symbolic v, const data_type *to)
 }
 
 /* One of the two is a string or a label, and the other is that or coded. */
-static symbolic reread_text(rereading *r, symbolic v, const data_type *to)
+static symbolic reread_text(overlap_test *r, symbolic v, const data_type *to)
 {
     problem_builder *pb = r->builder;
     if (is_coded(v.type) || is_coded(to)) {
@@ -169,7 +169,7 @@ static symbolic reread_text(rereading *r, symbolic v, const data_type *to)
 
 /* ---- Numbers ---- */
 
-static num end_of(problem_builder *pb, const data_type *t, term end)
+static num unscaled_end(problem_builder *pb, const data_type *t, term end)
 {
     return num_div(&pb->memory, term_number_value(pb->terms, end), power_of_ten(pb, t->places));
 }
@@ -177,10 +177,11 @@ static num end_of(problem_builder *pb, const data_type *t, term end)
 static bool ends_before(problem_builder *pb, const data_type *a, term high, const data_type *b,
                         term low)
 {
-    return high != NO_TERM && low != NO_TERM && num_less(end_of(pb, a, high), end_of(pb, b, low));
+    return high != NO_TERM && low != NO_TERM &&
+           num_less(unscaled_end(pb, a, high), unscaled_end(pb, b, low));
 }
 
-static bool may_share_number(rereading *r, const data_type *a, const data_type *b)
+static bool may_share_number(overlap_test *r, const data_type *a, const data_type *b)
 {
     problem_builder *pb = r->builder;
     if (!r->trusts_limits || !a->limits || !b->limits)
@@ -197,7 +198,7 @@ static bool may_share_number(rereading *r, const data_type *a, const data_type *
 }
 
 /* Dates, times and the labels of one enumeration count as their numbers. */
-static symbolic reread_number(rereading *r, symbolic v, const data_type *to)
+static symbolic reread_number(overlap_test *r, symbolic v, const data_type *to)
 {
     problem_builder *pb = r->builder;
     if (!may_share_number(r, v.type, to))
@@ -210,7 +211,7 @@ static symbolic reread_number(rereading *r, symbolic v, const data_type *to)
     return (symbolic){to, cut.parts, symbolic_compare(pb, "==", cut, v, r->where)};
 }
 
-static symbolic reread_scalar(rereading *r, symbolic v, const data_type *to)
+static symbolic reread_scalar(overlap_test *r, symbolic v, const data_type *to)
 {
     const data_type *from = v.type;
     if (from->kind == TYPE_BOOL || to->kind == TYPE_BOOL)
@@ -226,7 +227,7 @@ static symbolic reread_scalar(rereading *r, symbolic v, const data_type *to)
 
 /* ---- Compound values ---- */
 
-static symbolic reread_optional(rereading *r, symbolic v, const data_type *to)
+static symbolic reread_optional(overlap_test *r, symbolic v, const data_type *to)
 {
     problem_builder *pb = r->builder;
     term is_there = v.type->kind == TYPE_OPTIONAL ? v.parts[0] : TRUE_TERM;
@@ -241,7 +242,7 @@ static symbolic reread_optional(rereading *r, symbolic v, const data_type *to)
 }
 
 /* A key that is null counts as missing. */
-static symbolic reread_record(rereading *r, symbolic v, const data_type *to)
+static symbolic reread_record(overlap_test *r, symbolic v, const data_type *to)
 {
     problem_builder *pb = r->builder;
     term fits = TRUE_TERM;
@@ -268,7 +269,7 @@ static symbolic reread_record(rereading *r, symbolic v, const data_type *to)
 }
 
 /* Two lists, or two maps whose keys have the same order. */
-static symbolic reread_entries(rereading *r, symbolic v, const data_type *to)
+static symbolic reread_entries(overlap_test *r, symbolic v, const data_type *to)
 {
     problem_builder *pb = r->builder;
     term_store *ts = pb->terms;
@@ -302,7 +303,7 @@ static bool have_like_keys(const data_type *a, const data_type *b)
                                 a->key->names == b->key->names);
 }
 
-static symbolic reread_valid(rereading *r, symbolic v, const data_type *to)
+static symbolic reread_valid(overlap_test *r, symbolic v, const data_type *to)
 {
     symbolic read = reread(r, v, to);
     if (read.defined == FALSE_TERM)
@@ -310,7 +311,7 @@ static symbolic reread_valid(rereading *r, symbolic v, const data_type *to)
     return symbolic_requiring(r->builder, read, symbolic_allowed(r->builder, read));
 }
 
-static symbolic reread_cases(rereading *r, symbolic v, const data_type *to)
+static symbolic reread_cases(overlap_test *r, symbolic v, const data_type *to)
 {
     problem_builder *pb = r->builder;
     bool is_from_union = v.type->kind == TYPE_UNION;
@@ -328,7 +329,7 @@ static symbolic reread_cases(rereading *r, symbolic v, const data_type *to)
     return result;
 }
 
-static symbolic reread_by_kind(rereading *r, symbolic v, const data_type *to)
+static symbolic reread_by_kind(overlap_test *r, symbolic v, const data_type *to)
 {
     const data_type *from = v.type;
     if (from->kind == TYPE_OPTIONAL || to->kind == TYPE_OPTIONAL)
@@ -347,7 +348,7 @@ static symbolic reread_by_kind(rereading *r, symbolic v, const data_type *to)
 }
 
 /* It is defined where the JSON has the form of a `to`, and has no parts if that is nowhere. */
-static symbolic reread(rereading *r, symbolic v, const data_type *to)
+static symbolic reread(overlap_test *r, symbolic v, const data_type *to)
 {
     builder_spend(r->builder, 1, r->where);
     v.defined = TRUE_TERM;
@@ -370,7 +371,7 @@ static const char *advice_on_unclear(const data_type *a, const data_type *b)
     return "rule out strings of that form with 'in' or 'matches'";
 }
 
-static symbolic reread_or_refuse(rereading *r, symbolic v, const data_type *to)
+static symbolic reread_or_refuse(overlap_test *r, symbolic v, const data_type *to)
 {
     problem_builder *pb = r->builder;
     symbolic read = reread_valid(r, v, to);
@@ -386,7 +387,7 @@ static symbolic reread_or_refuse(rereading *r, symbolic v, const data_type *to)
 
 symbolic symbolic_reread(problem_builder *pb, symbolic v, const data_type *to, place where)
 {
-    return reread_or_refuse(&(rereading){pb, where, .trusts_limits = true}, v, to);
+    return reread_or_refuse(&(overlap_test){pb, where, .trusts_limits = true}, v, to);
 }
 
 term union_case_is_own(problem_builder *pb, symbolic whole, uint32_t index, bool *needs_json_types,
@@ -394,7 +395,8 @@ term union_case_is_own(problem_builder *pb, symbolic whole, uint32_t index, bool
 {
     term_store *ts = pb->terms;
     symbolic own = symbolic_member(whole, index);
-    rereading trusting = {pb, where, .trusts_limits = true}, wary = {.builder = pb, .where = where};
+    overlap_test trusting = {pb, where, .trusts_limits = true},
+                 wary = {.builder = pb, .where = where};
     term is_own = TRUE_TERM;
     for (uint32_t i = 0; i < whole.type->count; i++) {
         const data_type *other = whole.type->members[i];

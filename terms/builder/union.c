@@ -173,8 +173,8 @@ static const data_type *type_of_results(problem_builder *pb, const symbolic *res
 }
 
 /* Where no case with a result holds, this is anything. `has_result` says where one does. */
-static symbolic merge(problem_builder *pb, symbolic whole, const symbolic *results,
-                      term *has_result, place where)
+static symbolic merge_results(problem_builder *pb, symbolic whole, const symbolic *results,
+                              term *has_result, place where)
 {
     uint32_t count = whole.type->count, found = 0;
     const data_type *type = type_of_results(pb, results, count, where);
@@ -195,7 +195,7 @@ static symbolic merge(problem_builder *pb, symbolic whole, const symbolic *resul
 symbolic union_select(problem_builder *pb, symbolic whole, const symbolic *results, place where)
 {
     term has_result;
-    symbolic merged = merge(pb, whole, results, &has_result, where);
+    symbolic merged = merge_results(pb, whole, results, &has_result, where);
     if (!merged.type)
         return merged;
     return symbolic_requiring(pb, merged, term_and(pb->terms, whole.defined, has_result));
@@ -213,7 +213,7 @@ symbolic union_member(problem_builder *pb, symbolic whole, const char *name, pla
         found += has_it;
     }
     term is_there;
-    symbolic member = merge(pb, whole, members, &is_there, where);
+    symbolic member = merge_results(pb, whole, members, &is_there, where);
     if (found == 0)
         return member;
     if (found == whole.type->count)

@@ -19,6 +19,7 @@
 #define NIBBLES                                                                                    \
     "(declare-const a (_ BitVec 4)) (declare-const b (_ BitVec 4))"                                \
     "(assert (= (bvand a #x3) #x0)) (assert (bvslt (bvadd a b) a))"
+#define CASES "\"a-b\"?: int in 1..2 | int in 2..3 | time(3) | string in {'7'} require `a-b` != 1"
 #define COUNTING FILES "counter.sonde"
 #define ALARM FILES "alarm.lus"
 #define LINKED_LIST                                                                                \
@@ -63,6 +64,8 @@ static const command_line lines[] = {
     {"bounds" AS_IF_LARGE, "x, y: real z: int require 0 <= x < y require x + y <= z", ""},
     {"min" AS_IF_LARGE, "x, y, z: int require x < y < z < x", .status = STATUS_NO_SOLUTION},
     {"max", "s: string matches /(ab)+/ require length(s) != 600", ""},
+    {"invalid", CASES, ""},
+    {"sample -n 3 --seed 1 --format csv", CASES},
     {"solve", "s: string(599..600) matches /(ab)+/"},
     {"min", "m: map(1) of int to list(1..2) of int in 1..3 require first(m[2] + [0]) > abs(-1)",
      ""},
