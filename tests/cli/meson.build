@@ -6,6 +6,7 @@ cli_tests += files(
   'test_program.py',
   'test_protocol.py',
   'test_strings.py',
+  'test_types.py',
 )
 
 # Each of the command's tests is a unittest script that finds it in the variable SONDE.
