@@ -69,7 +69,31 @@ static void entangle_operands(const rule_reader *r, term t)
     }
 }
 
-static void read_subterms(rule_reader *r, term formula, bool has_tests)
+static bool wraps_lowered_test(const problem *p, term t)
+{
+    if (kind_of(p->terms, t) == TERM_NOT || !problem_phrase(p, t).text)
+        return false;
+    for (uint32_t i = 0; i < term_arity(p->terms, t); i++)
+        if (!problem_phrase(p, term_arg(p->terms, t, i)).text)
+            return true;
+    return false;
+}
+
+static void note_test(rule_groups *g, slot_rules *rules, const constraint *source, term t)
+{
+    rules->has_words |= source->where.line > 0 && g->problem->phrases.count > 0;
+    if (is_atom(g->terms, t))
+        vec_push(g->pool, &rules->tests, t);
+    else if (wraps_lowered_test(g->problem, t))
+        vec_push(g->pool, &rules->conditions, t);
+}
+
+static bool is_stated(const constraint *c)
+{
+    return !c->structural && !c->declared;
+}
+
+static void read_subterms(rule_reader *r, const constraint *source, term formula)
 {
     rule_groups *g = r->groups;
     walker_add(&r->walk, formula);
@@ -82,8 +106,8 @@ static void read_subterms(rule_reader *r, term formula, bool has_tests)
             entangle_operands(r, t);
             found = later_element(r, t);
         }
-        if (has_tests && is_wide_slot(r, found) && is_atom(g->terms, t))
-            vec_push(g->pool, &g->of[found].tests, t);
+        if (is_stated(source) && is_wide_slot(r, found) && sort_of(g->terms, t) == SORT_BOOL)
+            note_test(g, &g->of[found], source, t);
     }
 }
 
@@ -97,7 +121,7 @@ static void entangle_all(rule_reader *r, term formula)
 }
 
 /* True if the formula is a slot's own rule, or pins it while it is not in use. */
-static bool take_own_rule(const rule_reader *r, term formula, bool is_stated)
+static bool take_own_rule(const rule_reader *r, term formula, bool counts_as_stated)
 {
     rule_groups *g = r->groups;
     term_store *ts = g->terms;
@@ -115,7 +139,7 @@ static bool take_own_rule(const rule_reader *r, term formula, bool is_stated)
     if (is_wide_slot(r, read_by(r, formula))) {
         slot_rules *rules = &g->of[read_by(r, formula)];
         vec_push(g->pool, &rules->own, formula);
-        if (is_stated)
+        if (counts_as_stated)
             rules->stated_count++;
     }
     return true;
@@ -127,12 +151,12 @@ static void read_constraints(rule_reader *r, bool are_stated)
     conjunct_splitter splitter = {r->scratch, r->groups->terms, .keeps_negations = true};
     term_vec conjuncts = {0};
     vec_each (c, &r->groups->problem->constraints) {
-        if (are_stated == (c->structural || c->declared))
+        if (is_stated(c) != are_stated)
             continue;
         conjuncts.count = 0;
         append_conjuncts(&splitter, c->formula, &conjuncts);
         vec_each (formula, &conjuncts) {
-            read_subterms(r, *formula, are_stated);
+            read_subterms(r, c, *formula);
             if (!take_own_rule(r, *formula, are_stated) && !are_stated)
                 entangle_all(r, *formula);
         }

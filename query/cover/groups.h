@@ -12,6 +12,11 @@ typedef struct {
     uint32_t stated_count; /* how many of those are not declared */
     term_vec tests;        /* the atoms on it alone in the user's rules, such as `age < 18` */
     bool is_entangled;     /* it is also read beside other slots, as in `x < y` */
+
+    /* In .sonde, a test may come from the lowering and have no words, as those in `weekday(d) in
+     * {6, 7}` have none. These are the user's conditions on the slot alone that hold such tests. */
+    bool has_words;
+    term_vec conditions;
 } slot_rules;
 
 typedef struct {

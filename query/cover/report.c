@@ -70,12 +70,23 @@ static void write_class_fact(text *out, const wording *w, const cover_column *c,
     }
 }
 
+/* Whether constants have cut the column, so that a span tells its classes apart. */
+static bool is_cut(const cover_column *c, const interval *span)
+{
+    vec_each (other, &c->levels)
+        if (other->kind == LEVEL_VALUE ||
+            (other->has_span &&
+             (other->span.low_end != span->low_end ||
+              (span->low_end != END_INFINITE && !num_equal(other->span.low, span->low)))))
+            return true;
+    return false;
+}
+
 static void write_class(text *out, const wording *w, const cover_column *c,
                         const column_level *level)
 {
     size_t start = out->length;
-    if (level->has_span &&
-        (level->span.low_end != END_INFINITE || level->span.high_end != END_INFINITE)) {
+    if (level->has_span && is_cut(c, &level->span)) {
         write_span(out, w, c, &level->span);
     } else if (level->is_rest) {
         write_column_name(out, w, c);
@@ -231,6 +242,9 @@ void suite_write_summary(cover_suite *s, text *out)
     else if (s->is_cut_short)
         text_format(out, "%s: the suite is whole, but the search for fewer rows was cut short\n",
                     limits_reason(s->pool->env));
+    if (s->draft->is_hasty)
+        text_format(out, "%s: the last rows were completed in haste, so their values may be dull\n",
+                    limits_reason(s->pool->env));
 }
 
 typedef struct {
@@ -262,7 +276,8 @@ void suite_write_coverage(cover_suite *s, text *out)
     covering_tally tally = cover_suite_tally(s);
     uint64_t given = cover_suite_given_count(s);
     missed_list list = {s, &w, .out = out};
-    covering_each_missed(s->engine, write_missed, &list);
+    if (tally.open == 0)
+        covering_each_missed(s->engine, write_missed, &list);
     if (tally.covered - given > list.count)
         text_format(out, "%" PRIu64 " more missing; `sonde cover --extend` adds rows for all\n",
                     tally.covered - given - list.count);

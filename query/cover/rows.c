@@ -74,14 +74,16 @@ static answer goal_fits(cover_suite *s, uint32_t index, uint32_t row, uint64_t t
     return draft_allows(s->draft, group_of_goal(s, index), formula, ticks);
 }
 
-/* In the first row that can take it, or else in a new one. */
+/* In the first row that can take it, or else in a new one. Past a limit, it gets less work. */
 static placed_goal place_goal(cover_suite *s, uint32_t index)
 {
-    answer alone = goal_fits(s, index, s->row_count, TICKS_PER_GOAL);
+    env *e = s->pool->env;
+    uint64_t ticks = env_spend_unpaused(e, 1) ? TICKS_PER_FIT : TICKS_PER_GOAL;
+    answer alone = goal_fits(s, index, s->row_count, ticks);
     if (alone != ANSWER_SAT)
         return (placed_goal){.met = alone};
-    work_quota quota = quota_of(s->pool->env, TICKS_PER_GOAL);
-    for (uint32_t row = 0; row < s->row_count && !quota_is_spent(s->pool->env, quota); row++)
+    work_quota quota = quota_of(e, ticks);
+    for (uint32_t row = 0; row < s->row_count && !quota_is_spent(e, quota); row++)
         if (goal_fits(s, index, row, TICKS_PER_FIT) == ANSWER_SAT)
             return (placed_goal){ANSWER_SAT, row};
     return (placed_goal){ANSWER_SAT, s->row_count++};
@@ -191,6 +193,8 @@ static void give_rows(query *q, cover_suite *s)
             env_fail(q->env, FAILURE_LIMIT, "no values were found for row %u", row + 1);
         give_row(q, &m, row);
     }
+    if (s->draft->is_hasty && !s->reason)
+        s->reason = limits_reason(q->env);
 }
 
 static void start_cover(query *q)

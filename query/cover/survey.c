@@ -142,6 +142,22 @@ static bool find_examples(group_survey *s, cover_column *c)
     return has_all;
 }
 
+/* Puts the user's own conditions in the place of tests that have no words, such as those that look
+ * a character up in a table. False if there were any. */
+static bool keep_worded_tests(group_survey *s, const cover_column *c, term_vec *tests)
+{
+    const slot_rules *rules = &s->groups->of[c->slot];
+    term_vec worded = {0};
+    vec_each (test, tests)
+        if (!rules->has_words || problem_phrase(s->groups->problem, *test).text)
+            vec_push(s->scratch, &worded, *test);
+    if (worded.count == tests->count)
+        return true;
+    vec_append(s->scratch, &worded, rules->conditions.items, rules->conditions.count);
+    *tests = worded;
+    return false;
+}
+
 static void find_classes(group_survey *s, cover_column *c)
 {
     term_store *ts = s->groups->terms;
@@ -150,6 +166,7 @@ static void find_classes(group_survey *s, cover_column *c)
     term_vec tests = column_cut(s->groups, c);
     if (c->has_examples)
         return;
+    bool keeps_all = keep_worded_tests(s, c, &tests);
     definedness meaning = definedness_in(s->scratch, ts);
     solver_push(s->solver);
     vec_each (test, &tests) {
@@ -159,7 +176,7 @@ static void find_classes(group_survey *s, cover_column *c)
         /* A row does not record the result of taking a field that its value lacks. */
         split_classes(s, c, is_scalar ? *test : term_and(ts, defined_when(&meaning, *test), *test));
     }
-    if (is_scalar && !c->has_unused_tests && !s->groups->of[c->slot].is_entangled)
+    if (is_scalar && keeps_all && !c->has_unused_tests && !s->groups->of[c->slot].is_entangled)
         c->has_examples = find_examples(s, c);
     solver_pop(s->solver);
 }
