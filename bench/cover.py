@@ -1,4 +1,4 @@
-"""`sonde cover` beside PICT, on a folder of .sonde models of Booleans, labels and small integers."""
+"""`sonde cover` beside PICT, on .sonde models of Booleans, labels and small integers."""
 import ast
 import re
 import shutil
@@ -25,6 +25,8 @@ def read_domains(model: str) -> Domains:
             domains[name] = [False, True]
         elif ends := re.fullmatch(r"int in (-?\d+)\.\.(-?\d+)", kind):
             domains[name] = list(range(int(ends[1]), int(ends[2]) + 1))
+        elif kind.startswith("int in {"):
+            domains[name] = [int(member) for member in re.findall(r"-?\d+", kind)]
         elif kind.startswith("enum {") or kind in named:
             domains[name] = labels(named.get(kind, kind.removeprefix("enum")))
         else:
@@ -108,7 +110,8 @@ def for_pict(model: str) -> str:
     lines = [f"P{i}: " + ", ".join(map(str, range(len(values))))
              for i, values in enumerate(domains.values())]
     rules = re.findall(r"^require (.*)$", model, re.MULTILINE)
-    return "\n".join([*lines, "", *(predicate(parse_rule(r), domains) + ";" for r in rules), ""])
+    lines += [f"({predicate(parse_rule(rule), domains)});" for rule in rules]
+    return "\n".join(lines) + "\n"
 
 
 # ---- The race ----

@@ -104,14 +104,16 @@ class Text:
 def random_variable(chance):
     return chance.choice([
         Listed("bool", (False, True), [("$", lambda v: v)]),
-        Listed("int in 1..3", (1, 2, 3), [("$ > 1", lambda v: v > 1), ("$ == 2", lambda v: v == 2)]),
+        Listed("int in 1..3", (1, 2, 3),
+               [("$ > 1", lambda v: v > 1), ("$ == 2", lambda v: v == 2)]),
         Listed("Size", "sml", [("$ == s", lambda v: v == "s"), ("$ != l", lambda v: v != "l")]),
         Listed("optional int in 0..1", (None, 0, 1),
                [("$ == none", lambda v: v is None), ("$ == 0", lambda v: v == 0)]),
         Listed("list(0..2) of int in 7..7", ([], [7], [7, 7]),
                [("length($) > 1", lambda v: len(v) > 1)], [len]),
         Listed("optional Box", (None, {"on": False}, {"on": True}),
-               [("$ == none", lambda v: v is None)], [lambda v: v is None, lambda v: v and v["on"]]),
+               [("$ == none", lambda v: v is None)],
+               [lambda v: v is None, lambda v: v and v["on"]]),
         WideNumber(), Text()])
 
 
@@ -132,8 +134,9 @@ class Model:
             names = chance.sample(list(self.variables), 2)
             clause = [(n, chance.random() < 0.5, *self.variables[n].atom(chance)) for n in names]
             self.clauses.append(clause)
-            lines.append("require " + " or ".join(f"{'' if sign else 'not '}({text})".replace("$", n)
-                                                  for n, sign, text, _ in clause))
+            atoms = (f"{'' if sign else 'not '}({text})".replace("$", n)
+                     for n, sign, text, _ in clause)
+            lines.append("require " + " or ".join(atoms))
         self.source = "\n".join(lines)
         every = itertools.product(*(v.values for v in self.variables.values()))
         self.solutions = list(filter(self.allows, (dict(zip(self.variables, r)) for r in every)))
@@ -170,8 +173,8 @@ class BruteForce(unittest.TestCase):
                 some = model.solutions[::len(model.solutions) // 3 + 1]
                 notes = run("check", "-e", model.source, "-", f"--strength={strength}",
                             stdin=as_lines(some))[2]
-                self.assertIn(f"cover {len(model.combinations(some, strength))} of {len(feasible)} ",
-                              notes)
+                held = model.combinations(some, strength)
+                self.assertIn(f"cover {len(held)} of {len(feasible)} ", notes)
 
 
 class Columns(unittest.TestCase):
@@ -266,8 +269,8 @@ class Rows(unittest.TestCase):
         with tempfile.TemporaryDirectory() as folder:
             for form in "csv", "csv-excel", "jsonl":
                 path = Path(folder, "suite")
-                path.write_bytes(
-                    run("cover", "-e", SHOP, "--seed=1", "--effort=1", "--format", form)[1].encode())
+                written = run("cover", "-e", SHOP, "--seed=1", "--effort=1", "--format", form)[1]
+                path.write_bytes(written.encode())
                 self.assertEqual(cover(SHOP, f"--extend={path}", "--seed=9")[0], rows)
 
     def test_a_given_row_that_breaks_a_rule_is_refused_with_its_place(self):
@@ -286,8 +289,8 @@ class Rows(unittest.TestCase):
 class Endings(unittest.TestCase):
     def test_no_solution_gives_the_conflict(self):
         for name in "a", "x > 5":
-            rows, notes = cover(f"a, b: bool  x: int  require yes: {name}  require no: not ({name})",
-                                status=1)
+            rules = f"require yes: {name}  require no: not ({name})"
+            rows, notes = cover("a, b: bool  x: int  " + rules, status=1)
             self.assertEqual(rows, [])
             self.assertRegex(notes, r"yes: .*\n.*no: ")
 

@@ -206,6 +206,8 @@ static const step plays[][MAX_STEPS] = {
      {list_rows, .choice = SONDE_INVALID},
      {list_rows, .choice = SONDE_EVERY},
      {solve, .choice = SONDE_MAX}},
+    {{parse, "on: bool n: int in 0..99 require on implies n < 9 goal odd: n == 7"},
+     {list_rows, .choice = SONDE_COVER}},
     {{parse, "n: int in 1..9 xs: list(1..2) of bool"},
      {require_above, "n", "4"},
      {copy},

@@ -49,9 +49,9 @@ static sonde_choice choice_named(const char *question)
     static const char *const names[] = {
         [SONDE_MIN] = "min",         [SONDE_MAX] = "max",           [SONDE_RANDOM] = "uniform",
         [SONDE_SPREAD] = "spread",   [SONDE_BOUNDARY] = "boundary", [SONDE_INVALID] = "invalid",
-        [SONDE_EVERY] = "enumerate", [SONDE_EVEN] = "even",
+        [SONDE_EVERY] = "enumerate", [SONDE_EVEN] = "even",         [SONDE_COVER] = "cover",
     };
-    for (sonde_choice choice = SONDE_MIN; choice <= SONDE_EVEN; choice++)
+    for (sonde_choice choice = SONDE_MIN; choice <= SONDE_COVER; choice++)
         if (strcmp(question, names[choice]) == 0)
             return choice;
     return SONDE_ANY;

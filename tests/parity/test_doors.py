@@ -35,7 +35,7 @@ QUESTIONS = {
     "invalid": ("invalid", {}),
     "enumerate": ("enumerate", {"n": MOST_ROWS}),
 }
-SEEDED_COMMANDS = ("solve", "sample", "tests", "mutate")
+SEEDED_COMMANDS = ("solve", "sample", "cover", "tests", "mutate")
 
 
 # ---- Examples ----
@@ -144,6 +144,8 @@ class Python:
             return [(solver.solve(choice=question), [])]
         if question == "boundary":
             return list(solver.boundary())
+        if question == "cover":
+            return [(row, []) for row in solver.cover()]
         if question == "invalid":
             return [(row, [breaks, how]) for row, breaks, how in solver.invalid()]
         rows = solver.solutions() if question == "enumerate" else solver.sample(mode=question)
@@ -247,6 +249,14 @@ class Doors(unittest.TestCase):
             text, _ = self.compare_runs(name, ["own"], command, **flags)
             if question != "enumerate" or is_finite(RULES[name]):
                 self.compare_typed(name, question, [with_reasons(row) for row in rows_of(text)])
+
+    def test_covering_rows_and_what_they_cover(self):
+        for name in "subscription.sonde", "sum.smt2", "cover.md: checkout.sonde":
+            text, _ = self.compare_runs(name, ["own"], "cover")
+            self.compare_typed(name, "cover", [(with_reasons(row)[0], []) for row in rows_of(text)])
+            some = "".join(text.splitlines(keepends=True)[:2])
+            self.compare_runs(name, ["text"], "check", some, strength=2)
+            self.compare_runs(name, ["text"], "cover", some, strength=3, effort=1)
 
     def test_bounds(self):
         for name in RULES:
