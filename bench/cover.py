@@ -123,7 +123,7 @@ def row_count(run: Run, header_lines: int) -> Optional[int]:
 def report(folder: Path, strength: int, limit: int, every: int) -> None:
     if not shutil.which("pict"):
         raise Failure("pict is not on PATH")
-    efforts = {"--effort 0": ["--effort", "0"], "default": []}
+    efforts: dict[str, list[str]] = {"--effort 0": ["--effort", "0"], "default": []}
     times: dict[str, list[float]] = {name: [] for name in efforts}
     sizes: dict[str, list[float]] = {name: [] for name in efforts}
     table = []

@@ -208,6 +208,13 @@ class Columns(unittest.TestCase):
         self.assertEqual(len(distinct(rows, lambda r: (r["a"] < 500, r["b"] < 400))), 3)
         self.assertIn("; 2 proved infeasible", notes)
 
+    def test_a_union_counts_by_its_case_and_an_absent_key_stays_absent(self):
+        source = ("record Card { gold: bool }  record Invoice { days: int in {30, 60} } "
+                  "pay: Card | Invoice  note?: string")
+        rows, _ = cover(source)
+        self.assertEqual(len(distinct(rows, lambda r: (str(r["pay"]), "note" in r))), 8)
+        self.assertEqual(cover(source, "--seed=2", given=as_lines(rows))[0], rows)
+
     def test_smtlib_has_columns_of_each_sort(self):
         rows, notes = cover("""
             (declare-datatype Shape ((dot) (box (side Int))))  (declare-sort Key 0)

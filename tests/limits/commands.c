@@ -56,6 +56,12 @@ static const command_line lines[] = {
     {"bounds " FORM " --domains", .judge = ""},
     {"boundary " FORM, .judge = "check " FORM},
     {"invalid " FORM, .judge = ""},
+    {"cover --seed 1 --effort 0",
+     "on: bool s: optional string matches /[ab]{1,2}/ x, y: int in 0..99 "
+     "require x < y require on implies x > 9 goal g: y == 50",
+     ""},
+    {"cover " FORM " " FILES "form.csv --seed 1 --strength 1", .status = STATUS_NO_SOLUTION},
+    {"check " FORM " " FILES "form.csv --strength 1", .status = STATUS_NO_SOLUTION},
     {"max --format smt2", NIBBLES, ""},
     {"bounds --domains", NIBBLES, ""},
     {"boundary", NIBBLES, ""},
