@@ -43,6 +43,7 @@ static bool note_broken_rules(row_keeper *k, place where)
     session *s = c->session;
     const problem *p = c->problem;
     given_conflict found = find_given_conflict(s->pool, p, c->known, c->values);
+    limits_check(s->env);
     if (found.answer == ANSWER_UNSAT && found.slots.count == 0)
         return false;
     text why = text_in(s->pool);

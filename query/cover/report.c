@@ -23,7 +23,8 @@ const char *combinations_noun(uint32_t strength, uint64_t count)
 
 static void write_column_name(text *out, const wording *w, const cover_column *c)
 {
-    if (w->problem->slots.items[c->slot].kind == SLOT_PRESENCE)
+    const slot *s = &w->problem->slots.items[c->slot];
+    if (s->kind == SLOT_PRESENCE || s->is_case)
         write_slot_owner(out, w, c->slot);
     else
         write_slot_name(out, w, c->slot);
@@ -201,7 +202,7 @@ static void write_goals(const cover_suite *s, text *out)
         if (s->goals[i].met == ANSWER_SAT)
             met++;
         else
-            text_format(out, "%s: goal %s\n",
+            text_format(out, "%s: %s\n",
                         s->goals[i].met == ANSWER_UNSAT ? "cannot be met" : "not decided",
                         s->problem->goals.items[i].name);
     }

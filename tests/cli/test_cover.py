@@ -260,7 +260,7 @@ class Rows(unittest.TestCase):
         rows, notes = cover(SHOP + "goal answer: age == 42  goal wrong: age == 3 and plan == team")
         self.assertEqual(len(rows), plain)
         self.assertEqual([r["age"] for r in rows if r["sonde"]["why"] == ["answer"]], [42])
-        self.assertIn("cannot be met: goal wrong", notes)
+        self.assertIn("cannot be met: wrong", notes)
         rows, _ = cover("x: int in 0..999  goal low: x == 1  goal high: x == 998")
         self.assertEqual([r["x"] for r in rows], [1, 998])
 

@@ -60,8 +60,8 @@ static const command_line lines[] = {
      "on: bool s: optional string matches /[ab]{1,2}/ x, y: int in 0..99 "
      "require x < y require on implies x > 9 goal g: y == 50",
      ""},
-    {"cover " FORM " " FILES "form.csv --seed 1 --strength 1", .status = STATUS_NO_SOLUTION},
-    {"check " FORM " " FILES "form.csv --strength 1", .status = STATUS_NO_SOLUTION},
+    {"cover " FORM " " FILES "good.csv --seed 1 --strength 1", .judge = "check " FORM},
+    {"check " FORM " " FILES "good.csv --strength 1 --all"},
     {"max --format smt2", NIBBLES, ""},
     {"bounds --domains", NIBBLES, ""},
     {"boundary", NIBBLES, ""},
