@@ -221,6 +221,7 @@ void suite_write_summary(cover_suite *s, text *out)
     write_goals(s, out);
     if (!s->engine) {
         text_add(out, "no column takes part, so there is nothing to combine\n");
+        text_add(out, s->reason ? s->reason : "");
         return;
     }
     text_format(out, "%u %s", s->row_count, s->row_count == 1 ? "row" : "rows");
@@ -240,12 +241,9 @@ void suite_write_summary(cover_suite *s, text *out)
         text_format(out, "%s: the rows may lack up to %" PRIu64 " %s\n", s->reason,
                     tally.undecided + tally.open,
                     combinations_noun(s->strength, tally.undecided + tally.open));
-    else if (s->is_cut_short)
-        text_format(out, "%s: the suite is whole, but the search for fewer rows was cut short\n",
-                    limits_reason(s->pool->env));
-    if (s->draft->is_hasty)
-        text_format(out, "%s: the last rows were completed in haste, so their values may be dull\n",
-                    limits_reason(s->pool->env));
+    else if (limits_reached(s->pool->env))
+        text_format(out, "%s: the suite is whole, but the search for %s was cut short\n", s->reason,
+                    s->is_cut_short ? "fewer rows" : "varied values");
 }
 
 typedef struct {

@@ -193,7 +193,7 @@ static void give_rows(query *q, cover_suite *s)
             env_fail(q->env, FAILURE_LIMIT, "no values were found for row %u", row + 1);
         give_row(q, &m, row);
     }
-    if (s->draft->is_hasty && !s->reason)
+    if (limits_reached(q->env))
         s->reason = limits_reason(q->env);
 }
 
