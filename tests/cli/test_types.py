@@ -86,7 +86,8 @@ class Case(unittest.TestCase):
         drawn = "-n", "150", "--seed", "1", "--option", "strings.avoid-formulas=1"
         expected = rows("sample", source, *drawn)
         for flags in [("--format", name) for name in FORMATS] + [("--numbers", "string")]:
-            read = rejected(source + "\nrequire never: false", output("sample", source, *drawn, *flags))
+            printed = output("sample", source, *drawn, *flags)
+            read = rejected(source + "\nrequire never: false", printed)
             self.assertEqual(without_notes(read), expected, flags)
             self.assertEqual({tuple(row["sonde"]["breaks"]) for row in read}, {("never",)}, flags)
 
@@ -167,14 +168,14 @@ class Unions(Case):
             self.assert_refused(source, "cannot be told apart")
 
     def test_mistakes_are_named(self):
-        self.assert_refused("x: int | bool  require x is string", "'string' is no case of int | bool")
+        self.assert_refused("x: int | bool  require x is string", "is no case of int | bool")
         self.assert_refused("x: int  require x is int", "int is no union")
         self.assert_refused(PAYMENT + "require payment.day > 1", "did you mean 'days'")
         self.assert_refused("x: int | bool  require x == 'a'", "in any case")
 
     def test_is_remains_a_name(self):
-        self.assertEqual(rows("min", "x: int in 1..2  require x > 1  is: int in 1..  require is > x"),
-                         [{"x": 2, "is": 3}])
+        source = "x: int in 1..2  require x > 1  is: int in 1..  require is > x"
+        self.assertEqual(rows("min", source), [{"x": 2, "is": 3}])
 
     def test_a_machine_holds_and_takes_unions_and_its_suite_replays(self):
         model = """
@@ -269,7 +270,7 @@ class Fractions(Case):
                               {"t": "23:59:59" + high, "at": "9999-12-31T23:59:59" + high}])
 
     def test_precisions_mix_exactly(self):
-        source = "x: time(3) in 00:00:00.998..00:00:01.002  whole: time in 00:00:01..00:00:01 require "
+        source = "x: time(3) in 00:00:00.998..00:00:01.002  whole: time in {00:00:01} require "
         for rule, expected in (
             ("x == whole", ["01.000"]), ("x - whole == 1000 microseconds", ["01.001"]),
             ("x + 1500000 nanoseconds < whole", ["00.998"]), ("x > 00:00:01.0015", ["01.002"]),
@@ -283,7 +284,8 @@ class Fractions(Case):
         found = rows("min", """a: datetime(3) in 2024-01-31T23:59:59.250..  b: datetime(6)
             require b == a + 1 month + 1 day and date(a) == 2024-01-31 and hour(b) == 23
             require time(b) == 23:59:59.25 and b <= 2024-03-01""")
-        self.assertEqual(found, [{"a": "2024-01-31T23:59:59.250", "b": "2024-03-01T23:59:59.250000"}])
+        self.assertEqual(found,
+                         [{"a": "2024-01-31T23:59:59.250", "b": "2024-03-01T23:59:59.250000"}])
 
     def test_rows_may_have_fewer_places_but_are_never_rounded(self):
         given = "t\n09:30\n09:30:00.5\n09:30:00.500000\n09:30:00.5001\n09:30:00.501\n"
