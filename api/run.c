@@ -8,6 +8,8 @@ typedef struct api_run {
     sonde *context;
     options heuristics; /* the command's own, which it may change */
     file_store *files;
+    sonde_reader read; /* of the data, or null */
+    void *reader;
     exit_status status;
     failure failure; /* that has ended the command, and waits for the lines before it to be read */
     sonde_cause cause;
@@ -42,7 +44,26 @@ static void state_problem(const session *s, problem *into)
     api_restate(((const api_run *)s)->context, into, s->spare_elements);
 }
 
-static const session_host library_host = {keep_lines, keep_note, .state_problem = state_problem};
+static void read_piece(session *s, session_operand *in)
+{
+    api_run *r = (api_run *)s;
+    const char *piece;
+    do {
+        limits_check(s->env);
+        r->context->callback = IN_WATCHER; /* it may no more use the context than a watcher may */
+        piece = r->read(r->reader);
+        r->context->callback = IN_NO_CALLBACK;
+    } while (piece && !*piece);
+    in->is_whole = piece == NULL;
+    if (piece)
+        text_add_bytes(&in->read, piece,
+                       api_require_text(r->context, piece, "a piece of the data"));
+    in->source.bytes = text_string(&in->read);
+    in->source.length = in->read.length;
+}
+
+static const session_host library_host = {keep_lines, keep_note, .read_more = read_piece,
+                                          .state_problem = state_problem};
 
 /* ---- Starting ---- */
 
@@ -189,6 +210,24 @@ static api_run *running(sonde *s)
     if (!s->results.run)
         api_fail(s, "no command is running: it lasts until the next search, statement or variable");
     return s->results.run;
+}
+
+sonde_status sonde_stream_data(sonde *s, sonde_reader read, void *user)
+{
+    RETURN_STATUS_ON_FAILURE(s);
+    api_run *r = running(s);
+    session *run = &r->session;
+    if (!read)
+        api_fail(s, "expected a function that reads the data, found a null pointer");
+    if (run->operands[1] || run->has_begun || r->status != STATUS_UNFINISHED)
+        api_fail(s, "the command has its data already, or has begun without");
+    session_operand *in = pool_make(run->pool, session_operand);
+    *in = (session_operand){.source = {"<data>", ""}, .read = text_in(run->pool)};
+    run->operands[1] = in;
+    run->operand_count = 2;
+    r->read = read;
+    r->reader = user;
+    return SONDE_OK;
 }
 
 sonde_status sonde_next_line(sonde *s, const char **line, size_t *length)

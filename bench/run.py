@@ -11,6 +11,7 @@ from pathlib import Path
 import bindings
 import cover
 import dimacs
+import fill
 import overrun
 import race
 import scaling
@@ -101,6 +102,8 @@ def parse_arguments() -> argparse.Namespace:
     one.add_argument("--strength", type=int, default=2, metavar="N")
     one.add_argument("--timeout", type=int, default=20, metavar="SECONDS")
     one.add_argument("--every", type=int, default=1, metavar="N", help="take every Nth file")
+    one = names.add_parser("fill", help="fill and --unique-by beside sample")
+    one.add_argument("rows", type=int, nargs="?", default=fill.ROWS)
     one = names.add_parser("rounds", help="time and memory over many pushes and pops")
     one.add_argument("count", type=int, nargs="?", default=1000000)
     one = names.add_parser("overrun", help="by how much time limits are overrun on folders")
@@ -130,6 +133,8 @@ def main() -> None:
         dimacs.report()
     if arguments.name == "cover":
         cover.report(arguments.folder, arguments.strength, arguments.timeout, arguments.every)
+    if arguments.name == "fill":
+        fill.report(arguments.rows)
     if arguments.name == "rounds":
         report_rounds(arguments.count)
     if arguments.name == "overrun":

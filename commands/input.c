@@ -43,6 +43,8 @@ size_t session_stream(void *user, char *bytes, size_t capacity)
 static size_t stream_rows(void *user, char *bytes, size_t capacity)
 {
     session *s = user;
+    if (s->operands[1]->streamed == s->operands[1]->read.length)
+        output_flush(s); /* the writer may wait for these rows before it sends more */
     return stream(s, s->operands[1], bytes, capacity);
 }
 

@@ -309,6 +309,14 @@ const char *sonde_get_conflict(sonde *s);
 sonde_status sonde_run(sonde *s, const char *command, const char *source, const char *data,
                        const char *const *flags);
 
+/* Gives the next piece of a text, in whole characters and with a terminating zero, or null at the
+ * end. The piece is copied at once. It must return. */
+typedef const char *(*sonde_reader)(void *user);
+
+/* After a `sonde_run` without `data`, and before its first line: `read` gives the data instead, as
+ * `sonde_next_line` needs it. Rows then stream through "fill" or "check" in flat memory. */
+sonde_status sonde_stream_data(sonde *s, sonde_reader read, void *user);
+
 /* Does the work for the next line that the command prints, by default a row as JSON, and returns
  * SONDE_OK. After the last line it says how the command has ended: SONDE_END, SONDE_UNSAT,
  * SONDE_REJECTED, SONDE_UNKNOWN or SONDE_ERROR. `length` may be null; CSV can hold a zero. */

@@ -14,6 +14,7 @@ python.install_sources(
   'sonde/__init__.py',
   'sonde/_context.py',
   'sonde/_errors.py',
+  'sonde/_fill.py',
   'sonde/_library.py',
   'sonde/_machine.py',
   'sonde/_run.py',

@@ -43,6 +43,13 @@ static bool read_opening(record_reader *r)
     char first = scanner_peek(&start, 0);
     bool is_empty = start.at == start.end && comments.count == 0;
     r->is_json = first == '{' || (is_array && first == ']') || is_empty;
+    if (first == '{')
+        return true;
+    if (r->window.is_prompt) { /* the form of CSV is told from a whole block */
+        r->window.is_prompt = false;
+        if (r->window.bytes.length < WINDOW_BLOCK && !r->window.is_whole)
+            return false;
+    }
     return !window_may_cut(&r->window, &start) && (r->is_json || csv_read_opening(&r->csv));
 }
 
@@ -63,6 +70,7 @@ record_reader *record_reader_of(pool *p, byte_source source)
 void record_reader_start(record_reader *r, const char *const *expected, uint32_t expected_count)
 {
     csv_expect(&r->csv, expected, expected_count);
+    r->window.is_prompt = true;
     do
         window_widen(&r->window);
     while (!read_opening(r));
@@ -132,7 +140,7 @@ static const datum *next_json(record_reader *r)
         json_progress progress = {r->in_array, r->skipped.comments};
         const char *expected;
         const datum *record = read_json(r, &s, &progress, &expected);
-        if (window_may_cut(&r->window, &s))
+        if (!record && window_may_cut(&r->window, &s))
             continue;
         if (!record && expected)
             refuse(r, s.where, "expected %s%s", expected,

@@ -1,18 +1,19 @@
 #include "formats/text/window.h"
 
-enum { BLOCK_BYTES = 1 << 16 };
-
 /* The bytes stay terminated, since the source may fail and have its line quoted. */
 static void read_block(text_window *w)
 {
     text *t = &w->bytes;
-    text_grow(t, BLOCK_BYTES);
-    for (size_t end = t->length + BLOCK_BYTES; t->length < end && !w->is_whole;) {
+    text_grow(t, WINDOW_BLOCK);
+    size_t end = t->length + WINDOW_BLOCK - t->length % WINDOW_BLOCK;
+    while (t->length < end && !w->is_whole) {
         t->bytes[t->length] = '\0';
         size_t count = w->source.read(w->source.user, t->bytes + t->length, end - t->length);
         t->length += count;
         w->is_whole = count == 0;
         env_charge(t->pool->env, count / 4);
+        if (w->is_prompt && count > 0 && t->bytes[t->length - 1] == '\n')
+            return;
     }
 }
 
@@ -21,7 +22,7 @@ static void double_bytes(text_window *w)
     size_t had = w->bytes.length;
     do
         read_block(w);
-    while (!w->is_whole && w->bytes.length < 2 * had);
+    while (!w->is_whole && w->bytes.length < 2 * had && had >= WINDOW_BLOCK);
 }
 
 void window_widen(text_window *w)

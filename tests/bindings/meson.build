@@ -19,6 +19,17 @@ on_this_build = {
 
 test('python', find_program('python3'), args: files('test_python.py'), kwargs: on_this_build)
 
+test('python-fill', find_program('python3'), args: files('test_fill.py'), kwargs: on_this_build)
+
+# Debian's Faker is for Debian's Python, which need not be the first on the path.
+foreach name : ['python3', '/usr/bin/python3']
+  with_faker = find_program(name, required: false)
+  if with_faker.found() and run_command(with_faker, '-c', 'import faker', check: false).returncode() == 0
+    test('python-shop', with_faker, args: files('test_shop.py'), kwargs: on_this_build)
+    break
+  endif
+endforeach
+
 pytest = find_program('pytest-3', 'pytest', required: false)
 if pytest.found()
   test('python-example', pytest, args: ['-p', 'no:cacheprovider', 'examples/pytest'], kwargs: on_this_build)
@@ -27,5 +38,6 @@ endif
 ruby = find_program('ruby', required: false)
 if ruby.found()
   test('ruby', ruby, args: ['-w', files('ruby_test.rb')], kwargs: on_this_build)
+  test('ruby-fill', ruby, args: ['-w', files('fill_test.rb')], kwargs: on_this_build)
   test('ruby-example', ruby, args: 'examples/minitest/subscription_test.rb', kwargs: on_this_build)
 endif

@@ -8,6 +8,7 @@ cli_tests += files(
   'test_commands.py',
   'test_construction.py',
   'test_counts.py',
+  'test_fill.py',
   'test_random_counts.py',
   'test_shapes.py',
   'test_stimuli.py',

@@ -62,7 +62,7 @@ class AgainstBruteForce(unittest.TestCase):
         chance = random.Random(1)
         for mode in ["spread", "even", "uniform"] * 4:
             problem, solutions = random_rules(chance)
-            given = [{"n": n, **{name: chance.randrange(6) for name in chance.sample("abcd", n % 5)}}
+            given = [{"n": n, **{x: chance.randrange(6) for x in chance.sample("abcd", n % 5)}}
                      for n in range(40)]
             fits = [row["n"] for row in given
                     if any(row.items() <= {"n": row["n"], **s}.items() for s in solutions)]

@@ -5,7 +5,7 @@
 {'x': 0, 'y': 10}
 """
 
-from ._errors import Error, InputError, Rejected, Unknown, Unsatisfiable, Unsupported
+from ._errors import Error, Incomplete, InputError, Rejected, Unknown, Unsatisfiable, Unsupported
 from ._library import quick as _quick
 from ._machine import Machine, Transition
 from ._run import Run
@@ -18,10 +18,10 @@ __version__: str = _quick.version().decode()
 
 __all__ = [
     "All", "Any", "Bits", "BitsConstant", "Bool", "Bound", "BoundaryRow", "Date", "DateTime",
-    "Decimal", "Distinct", "Enum", "Error", "If", "InputError", "Int", "InvalidRow", "Machine",
-    "Optimum", "Real", "Rejected", "Row", "Run", "Solver", "String", "Sum", "Term", "Time",
-    "Transition", "Unknown", "Unsatisfiable", "Unsupported", "Variable", "run",
+    "Decimal", "Distinct", "Enum", "Error", "If", "Incomplete", "InputError", "Int", "InvalidRow",
+    "Machine", "Optimum", "Real", "Rejected", "Row", "Run", "Solver", "String", "Sum", "Term",
+    "Time", "Transition", "Unknown", "Unsatisfiable", "Unsupported", "Variable", "run",
 ]
 
-for _exception in Error, InputError, Rejected, Unknown, Unsatisfiable, Unsupported:
+for _exception in Error, Incomplete, InputError, Rejected, Unknown, Unsatisfiable, Unsupported:
     _exception.__module__ = __name__  # as tracebacks show it

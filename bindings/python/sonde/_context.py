@@ -68,13 +68,27 @@ def _option_text(name: str, value: Any) -> str:
     if isinstance(value, (str, Variable)):
         return value if isinstance(value, str) else value.name
     if isinstance(value, (tuple, list)):
-        return (".." if name == "range" else ",").join(_option_text(name, item) for item in value)
+        return (".." if name in ("range", "n") else ",").join(_option_text(name, item) for item in value)
     return number_text(Decimal(repr(value)) if isinstance(value, float) else value)
 
 
-def flag_text(name: str, value: Any) -> bytes:
+def _flag_text(name: str, value: Any) -> bytes:
     setting = "" if value is True else "=" + _option_text(name, value)
     return encode(name.replace("_", "-") + setting)
+
+
+def flag_texts(flags: Options) -> list[bytes]:
+    """None and False leave a flag out, and a list that holds lists repeats it."""
+    texts = []
+    for name, value in flags.items():
+        is_repeated = not _is_single(value) and (not value or not all(map(_is_single, value)))
+        if value is not None and value is not False:
+            texts += [_flag_text(name, use) for use in (value if is_repeated else [value])]
+    return texts
+
+
+def _is_single(value: Any) -> bool:
+    return not isinstance(value, (tuple, list))
 
 
 class Context:
@@ -297,6 +311,15 @@ class Context:
         values, types = from_json(quick.get_json(self.pointer, None) or self._fail()), self._types
         wanted = values if names is None else names
         return {name: types[name].read(values[name]) for name in wanted}
+
+    def typed(self, values: Row, names: Sequence[str] | None, given: Mapping[str, Any]) -> Row:
+        """For a row that a command has printed. What it has only carried comes from `given`."""
+        types = self._types
+        row = {name: given.get(name, value) for name, value in values.items() if name not in types}
+        for name in values if names is None else names:
+            if name in types and name in values:
+                row[name] = types[name].read(values[name])
+        return row
 
     def search(self, names: Sequence[str] | None, function: Any, *arguments: Any) -> int:
         """Like `status`, but an Unknown has the best row so far."""

@@ -38,6 +38,10 @@ class Rejected(Error):
     """The machine does not allow the step, and has stayed where it was."""
 
 
+class Incomplete(Error):
+    """Some rows could not be filled. The message has a line for each, with its place and why."""
+
+
 class Unsatisfiable(Error):
     """There is no solution."""
 

@@ -14,9 +14,11 @@ OK, SAT, UNSAT, UNKNOWN, END, REJECTED, ERROR = range(7)
 ANY, MIN, MAX, RANDOM, SPREAD, BOUNDARY, INVALID, EVERY, EVEN, COVER = range(10)
 ATTAINED = 0
 WATCHED_ROWS = 1000
+MOST_ROWS = 2**63 - 1
 CAUSES = ("none", "bad_input", "unsupported", "too_hard", "limit", "interrupted", "memory")
 
 Watcher = ctypes.CFUNCTYPE(c_int, py_object)
+Reader = ctypes.CFUNCTYPE(c_void_p, py_object)
 
 _PATH = os.environ.get("SONDE_LIBRARY") or os.path.join(os.path.dirname(__file__), "libsonde.so")
 # A term is as wide as a pointer, and ctypes converts those faster than integers.
@@ -31,6 +33,7 @@ _QUICK: list[tuple[str, Any, list[Any]]] = [
     ("error_cause", c_int, [_CONTEXT, _PLACE, _PLACE]),
     ("set_option", c_int, [_CONTEXT, _TEXT, _TEXT]),
     ("set_watcher", c_int, [_CONTEXT, Watcher, py_object]),
+    ("stream_data", c_int, [_CONTEXT, Reader, py_object]),
     ("bool_var int_var real_var string_var number find", _TERM, [_CONTEXT, _TEXT]),
     ("bool", _TERM, [_CONTEXT, c_int]),
     ("int", _TERM, [_CONTEXT, c_int64]),

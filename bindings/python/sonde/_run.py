@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, Iterator, Mapping, NamedTuple
 
 from . import _library as c
-from ._context import flag_text
+from ._context import flag_texts
 from ._errors import Error, InputError, Unknown, Unsatisfiable
 from ._library import quick, slow
 from ._values import Row, encode, from_json
@@ -37,7 +37,7 @@ class Run:
         self._options = {name: given.pop(name) for name in _CONTEXT_OPTIONS if name in given}
         if "seed" not in self._options:
             self._options["seed"] = query.seeds.next("runs")
-        self._flags = [flag_text(name, value) for name, value in given.items()]
+        self._flags = flag_texts(given)
         self._texts = [encode(command), *(None if t is None else encode(t) for t in (source, data))]
         self._query = query
         self._kept: list[str] | None = None

@@ -12,11 +12,13 @@ import itertools
 import threading
 import warnings
 from contextlib import contextmanager
-from typing import Any, Callable, Iterable, Iterator, Literal, NamedTuple, Optional, TypeVar, Union
+from typing import (Any, Callable, Iterable, Iterator, Literal, Mapping, NamedTuple, Optional,
+                    Sequence, TypeVar, Union)
 
 from . import _library as c
 from ._context import Alarm, Context, Options
 from ._errors import Error, InputError, Unknown, Unsatisfiable
+from ._fill import Feed, command_rows
 from ._library import quick, slow
 from ._run import Run
 from ._seeds import Seeds
@@ -24,6 +26,8 @@ from ._terms import Operand, Term, Variable, formula, ordered
 from ._values import Row, encode, read_fraction
 
 Variables = Optional[Iterable[Union[Variable, str]]]
+Column = Union[Variable, str]
+Keys = Union[None, Column, Sequence[Union[Column, Sequence[Column]]]]
 Constraints = Iterable[Union[Term, bool]]
 Log = Optional[tuple[Any, Callable[..., None], tuple[Any, ...]]]  # earlier, method, arguments
 T = TypeVar("T")
@@ -403,16 +407,31 @@ class Solver:
 
     def sample(self, variables: Variables = None, constraints: Constraints = (), *,
                count: int | None = None, mode: Literal["spread", "uniform", "even"] = "spread",
-               seed: int | None = None, skip: int = 0) -> Iterator[Row]:
+               seed: int | None = None, skip: int = 0, unique_by: Keys = None) -> Iterator[Row]:
         """Draw random rows, without end unless there is a `count`, from row number `skip` on."""
         query = _Query(self, variables, constraints)
         choice, first = look_up(_MODES, mode), _count("skip", skip)
         count = None if count is None else _count("count", count)
+        if unique_by is not None:
+            flags = {"n": c.MOST_ROWS if count is None else count, "mode": mode, "skip": first,
+                     "unique_by": unique_by}
+            chosen = query.seeds.next("samples") if seed is None else seed
+            return command_rows(query, "sample", chosen, flags, is_endless=count is None)
         if seed is None:
             rows = query.own_samples(choice, first, count, query.seeds.next("samples"))
         else:
             rows = query.rows(choice, lambda _, row: row, first, count, seed=seed)
         return rows if count is None else itertools.islice(rows, count)
+
+    def fill(self, rows: Iterable[Mapping[str, Any]], variables: Variables = None,
+             constraints: Constraints = (), *, count: int | tuple[int, int] = 1,
+             mode: Literal["spread", "uniform", "even"] = "spread", seed: int | None = None,
+             unique_by: Keys = None) -> Iterator[Row]:
+        """Complete each partial row `count` times. If some fail, Incomplete comes at the end."""
+        query = _Query(self, variables, constraints)
+        look_up(_MODES, mode)
+        return command_rows(query, "fill", query.seeds.next("samples") if seed is None else seed,
+                            {"n": count, "mode": mode, "unique_by": unique_by}, Feed(rows))
 
     def solutions(self, variables: Variables = None,
                   constraints: Constraints = ()) -> Iterator[Row]:

@@ -16,6 +16,7 @@ require_relative "sonde/session"
 require_relative "sonde/context"
 require_relative "sonde/query"
 require_relative "sonde/run"
+require_relative "sonde/filling"
 require_relative "sonde/solver"
 require_relative "sonde/machine"
 

@@ -85,6 +85,13 @@ module Sonde
       values.each { |name, value| values[name] = @types[name].read(value) }
     end
 
+    # For a row that a command has printed. What it has only carried comes from +given+.
+    def typed(values, names, given)
+      own, carried = values.keys.partition { @types.key?(_1) }
+      drawn = ((names || own) & own).to_h { [_1, @types[_1].read(values[_1])] }
+      carried.to_h { [_1, given.fetch(_1, values[_1])] }.merge(drawn)
+    end
+
     # Like +status+, but an Unknown has the best row so far.
     def solve(choice, names)
       status(:solve, choice)
@@ -106,10 +113,11 @@ module Sonde
     def lines(function) = text(function).scrub.split("\n")
 
     # Yields each line that a command prints, and returns how it has ended.
-    def command(texts, flags)
+    def command(texts, flags, reader = nil)
       strings = flags.map { FFI::MemoryPointer.from_string(_1) }
       list = FFI::MemoryPointer.new(:pointer, flags.size + 1)
       status(:run, *texts, list.write_array_of_pointer(strings))
+      check(Library.stream_data(@pointer, reader, nil)) if reader
       line = FFI::MemoryPointer.new(:pointer)
       length = FFI::MemoryPointer.new(:size_t)
       while (found = run(:next_line, line, length)) == Library::OK

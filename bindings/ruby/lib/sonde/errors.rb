@@ -21,6 +21,9 @@ module Sonde
   # The machine does not allow the step, and has stayed where it was.
   class Rejected < Error; end
 
+  # Some rows could not be filled. The message has a line for each, with its place and why.
+  class Incomplete < Error; end
+
   # There is no solution.
   class Unsatisfiable < Error
     # A message must not take much longer than the search that it is about.

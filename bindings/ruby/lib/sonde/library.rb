@@ -14,6 +14,7 @@ module Sonde
     CAUSES = %i[none bad_input unsupported too_hard limit interrupted memory].freeze
     ATTAINED = 0
     WATCHED_ROWS = 1000
+    MOST_ROWS = (2**63) - 1
 
     # Each line has names, their parameters after the context, and their result.
     QUICK = [
@@ -21,7 +22,7 @@ module Sonde
       [%i[error get_reasons get_warnings get_notes get_totals machine_describe], [], :string],
       [%i[error_cause], %i[pointer pointer], :int],
       [%i[set_option], %i[string string], :int],
-      [%i[set_watcher], %i[pointer pointer], :int],
+      [%i[set_watcher stream_data], %i[pointer pointer], :int],
       [%i[memory_used], [], :size_t],
       [%i[bool_var int_var real_var string_var number find], %i[string], :uint64],
       [%i[bool], %i[int], :uint64],

@@ -15,7 +15,7 @@ module Sonde
     def initialize(query, command, source, data, keywords) # :nodoc:
       given = keywords.select { |_, value| value }
       @options = given.slice(*CONTEXT_OPTIONS)
-      @flags = given.except(*CONTEXT_OPTIONS).map { |name, value| Values.flag_text(name, value) }
+      @flags = Values.flag_texts(given.except(*CONTEXT_OPTIONS))
       @texts = [Values.text(command), *[source, data].map { _1 && Values.text(_1) }]
       @query = query
       @kept = @ending = nil

@@ -12,6 +12,8 @@ module Sonde
   # question takes the context away while it runs and gives it back only if nothing was raised. So
   # no two threads share one, and Ctrl-C spoils none.
   class Solver
+    include Filling
+
     CHOICES = %i[any min max random spread].freeze
     MODES = { spread: :spread, uniform: :random, even: :even }.freeze
     private_constant :CHOICES, :MODES
@@ -160,12 +162,13 @@ module Sonde
 
     # Draws random rows, without end unless there is a +count+, from row number +skip+ on.
     def sample(variables = nil, constraints = [], count: nil, mode: :spread, seed: nil, skip: 0,
-               &block)
+               unique_by: nil, &block)
       choice = MODES.fetch(mode) { Library.choice(mode, MODES.keys) }
       asked = query(variables, constraints)
       request = { count: count && Values.count("count", count), skip: Values.count("skip", skip),
                   seed: seed || @seeds.next(:samples) }
-      asked.enum_for(:each_sample, choice, seed ? nil : @seeds, **request).each(&block)
+      plain = asked.enum_for(:each_sample, choice, seed ? nil : @seeds, **request)
+      with_unique_keys(plain, asked, request.merge(mode: mode, unique_by: unique_by)).each(&block)
     end
 
     # Lists each combination of the variables' values once. There must be finitely many.

@@ -74,6 +74,14 @@ module Sonde
       end
     end
 
+    # A list that holds lists repeats its flag.
+    def flag_texts(flags)
+      flags.flat_map do |name, value|
+        uses = value.is_a?(Array) && (value.empty? || value.any?(Array)) ? value : [value]
+        uses.map { flag_text(name, _1) }
+      end
+    end
+
     def flag_text(name, value)
       dashed = text(name).tr("_", "-")
       value == true ? dashed : "#{dashed}=#{option_text(value)}"
