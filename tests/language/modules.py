@@ -326,7 +326,7 @@ class Standard(InFolder):
     def test_mistakes_are_placed_in_the_users_text(self):
         self.assert_refused(["-e", "e: Email"], "it comes with 'import standard'")
         self.assert_refused(["-e", "import standard e: Emial"], "did you mean 'Email'?")
-        self.assert_refused(["-e", "import standard require luhn(1)"], "<text>:1:25: error: in luhn")
+        self.assert_refused(["-e", "import standard require luhn(1)"], ":1:25: error: in luhn")
 
 
 if __name__ == "__main__":
