@@ -21,6 +21,7 @@ python.install_sources(
   'sonde/_seeds.py',
   'sonde/_show.py',
   'sonde/_solver.py',
+  'sonde/_source.py',
   'sonde/_terms.py',
   'sonde/_values.py',
   'sonde/py.typed',

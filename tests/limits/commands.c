@@ -54,6 +54,7 @@ static const command_line lines[] = {
     {"max --priority pareto", "x, y: int in 0..3 require x + y <= 3", ""},
     {"max --format smt2", "r: real in 0..9 n: int require r < n prefer n == 2 minimize n", ""},
     {"bounds " FORM " --domains", .judge = ""},
+    {"boundary " FILES "importer.sonde", .judge = "check " FILES "importer.sonde"},
     {"boundary " FORM, .judge = "check " FORM},
     {"invalid " FORM, .judge = ""},
     {"cover --seed 1 --effort 0",

@@ -12,3 +12,11 @@ test(
   depends: [shared_sonde, sonde, ask],
   timeout: 600,
 )
+test(
+  'parity-imports',
+  python,
+  args: files('test_imports.py'),
+  env: on_this_build['env'] + {'SONDE': sonde.full_path()},
+  depends: [shared_sonde, sonde],
+  timeout: 120,
+)

@@ -10,6 +10,7 @@ from ._library import quick as _quick
 from ._machine import Machine, Transition
 from ._run import Run
 from ._solver import Bound, BoundaryRow, InvalidRow, Optimum, Solver, run
+from ._source import Source, read
 from ._terms import (All, Any, Bits, BitsConstant, Bool, Date, DateTime, Decimal, Distinct, Enum,
                      If, Int, Real, String, Sum, Term, Time, Variable)
 from ._values import Row
@@ -19,8 +20,9 @@ __version__: str = _quick.version().decode()
 __all__ = [
     "All", "Any", "Bits", "BitsConstant", "Bool", "Bound", "BoundaryRow", "Date", "DateTime",
     "Decimal", "Distinct", "Enum", "Error", "If", "Incomplete", "InputError", "Int", "InvalidRow",
-    "Machine", "Optimum", "Real", "Rejected", "Row", "Run", "Solver", "String", "Sum", "Term",
-    "Time", "Transition", "Unknown", "Unsatisfiable", "Unsupported", "Variable", "run",
+    "Machine", "Optimum", "Real", "Rejected", "Row", "Run", "Solver", "Source", "String", "Sum",
+    "Term", "Time", "Transition", "Unknown", "Unsatisfiable", "Unsupported", "Variable", "read",
+    "run",
 ]
 
 for _exception in Error, Incomplete, InputError, Rejected, Unknown, Unsatisfiable, Unsupported:

@@ -7,6 +7,7 @@ raised one.
 from __future__ import annotations
 
 import ctypes
+import os
 from ctypes import byref, c_char_p, c_int, c_size_t, c_uint64
 from decimal import Decimal
 from typing import Any, Iterator, Mapping, NoReturn, Sequence
@@ -14,6 +15,7 @@ from typing import Any, Iterator, Mapping, NoReturn, Sequence
 from . import _library as c
 from ._errors import Error, InputError, Unknown, Unsupported
 from ._library import quick, slow
+from ._source import IMPORT, NO_IMPORT, Importer, Source
 from ._terms import Term, Variable
 from ._values import Row, Type, encode, from_json, number_text
 
@@ -68,7 +70,8 @@ def _option_text(name: str, value: Any) -> str:
     if isinstance(value, (str, Variable)):
         return value if isinstance(value, str) else value.name
     if isinstance(value, (tuple, list)):
-        return (".." if name in ("range", "n") else ",").join(_option_text(name, item) for item in value)
+        joint = ".." if name in ("range", "n") else ","
+        return joint.join(_option_text(name, item) for item in value)
     return number_text(Decimal(repr(value)) if isinstance(value, float) else value)
 
 
@@ -93,6 +96,7 @@ def _is_single(value: Any) -> bool:
 
 class Context:
     pointer: int | None = None
+    _importer: Importer | None = None
     is_for_reports = False  # a constraint without a name then gets its own text as one
 
     def __init__(self, options: Options, alarm: Alarm) -> None:
@@ -121,10 +125,12 @@ class Context:
     def error(self) -> Error:
         line, column = c_size_t(), c_size_t()
         cause = c.CAUSES[quick.error_cause(self.pointer, byref(line), byref(column))]
+        file = quick.error_file(self.pointer)
         message = quick.error(self.pointer).decode(errors="replace")
         if cause in ("bad_input", "unsupported"):
             refusal = (InputError if cause == "bad_input" else Unsupported)(message)
             refusal.line, refusal.column = line.value or None, column.value or None
+            refusal.file = file and os.fsdecode(file)
             return refusal
         unknown = Unknown(message)
         unknown.kind = cause
@@ -174,6 +180,16 @@ class Context:
     def set_option(self, name: str, value: Any) -> None:
         self._require(quick.set_option(self.pointer, encode(name.replace("_", "-")),
                                        encode(_option_text(name, value))))
+
+    def import_for(self, text: str | None) -> None:
+        """Let the next text import files, if it is a Source."""
+        if isinstance(text, Source):
+            self._importer = Importer(text, self._watch)
+            path = None if text.path is None else os.fsencode(text.path)
+            self._require(quick.set_loader(self.pointer, IMPORT, self._importer, path))
+        elif self._importer:
+            self._require(quick.set_loader(self.pointer, NO_IMPORT, None, None))
+            self._importer = None
 
     # ---- Terms ----
 
@@ -260,8 +276,9 @@ class Context:
 
     # ---- Statements ----
 
-    def parse(self, source: bytes) -> None:
-        self.status(slow.parse, source)
+    def parse(self, source: str) -> None:
+        self.import_for(source)
+        self.status(slow.parse, encode(source))
         self._has_text = True
         for name, described in from_json(self.text(quick.describe, None)).items():
             if name not in self._types:

@@ -13,8 +13,12 @@ class Error(Exception):
 
 
 class InputError(Error, ValueError):
-    """A text, name or option is wrong. In a text, `line` and `column` count from 1."""
+    """A text, name or option is wrong. In a text, `line` and `column` count from 1.
 
+    `file` names the imported file that they are in, if they are not in the text itself.
+    """
+
+    file: str | None = None
     line: int | None = None
     column: int | None = None
 

@@ -18,6 +18,8 @@ MOST_ROWS = 2**63 - 1
 CAUSES = ("none", "bad_input", "unsupported", "too_hard", "limit", "interrupted", "memory")
 
 Watcher = ctypes.CFUNCTYPE(c_int, py_object)
+Loader = ctypes.CFUNCTYPE(c_int, py_object, c_char_p, ctypes.POINTER(c_void_p),
+                          ctypes.POINTER(c_size_t))
 Reader = ctypes.CFUNCTYPE(c_void_p, py_object)
 
 _PATH = os.environ.get("SONDE_LIBRARY") or os.path.join(os.path.dirname(__file__), "libsonde.so")
@@ -32,6 +34,8 @@ _QUICK: list[tuple[str, Any, list[Any]]] = [
     ("error get_reasons get_warnings get_notes get_totals machine_describe", _TEXT, [_CONTEXT]),
     ("error_cause", c_int, [_CONTEXT, _PLACE, _PLACE]),
     ("set_option", c_int, [_CONTEXT, _TEXT, _TEXT]),
+    ("error_file", _TEXT, [_CONTEXT]),
+    ("set_loader", c_int, [_CONTEXT, Loader, py_object, _TEXT]),
     ("set_watcher", c_int, [_CONTEXT, Watcher, py_object]),
     ("stream_data", c_int, [_CONTEXT, Reader, py_object]),
     ("bool_var int_var real_var string_var number find", _TERM, [_CONTEXT, _TEXT]),

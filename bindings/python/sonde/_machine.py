@@ -12,6 +12,7 @@ from ._errors import InputError, Rejected
 from ._library import quick, slow
 from ._seeds import Seeds
 from ._solver import look_up, without_none
+from ._source import Text, text_of
 from ._values import Row, encode, from_json, row_reader, to_json
 
 _CHOICES = {"any": c.ANY, "min": c.MIN, "max": c.MAX, "random": c.RANDOM, "boundary": c.BOUNDARY}
@@ -26,13 +27,15 @@ class Transition(NamedTuple):
 class Machine:
     """Tracks every state that a model can be in."""
 
-    def __init__(self, text: str, name: str | None = None, **options: Any) -> None:
+    def __init__(self, text: Text, name: str | None = None, **options: Any) -> None:
         """Start the machine or system of this name; by default the last system or only machine."""
         self._seeds = Seeds(options.get("seed"))
         self._lock = threading.RLock()
         self._alarm = Alarm()
         self._context = Context(without_none({**options, "seed": self._seeds.first}), self._alarm)
-        self._context.status(slow.machine_load, encode(text),
+        source = text_of(text)
+        self._context.import_for(source)
+        self._context.status(slow.machine_load, encode(source),
                              None if name is None else encode(name))
         described = from_json(self._context.text(quick.machine_describe))
         self._gates = {name: gate["parameters"] for name, gate in described["gates"].items()}

@@ -39,6 +39,7 @@ class Run:
             self._options["seed"] = query.seeds.next("runs")
         self._flags = flag_texts(given)
         self._texts = [encode(command), *(None if t is None else encode(t) for t in (source, data))]
+        self._source = source
         self._query = query
         self._kept: list[str] | None = None
         self._ending: _Ending | None = None
@@ -55,6 +56,7 @@ class Run:
 
     def _run(self) -> Iterator[str]:
         context = self._query.in_new_context(True, **self._options)
+        context.import_for(self._source)
         context.start_command(self._texts, self._flags)
         status, line = context.next_line()
         while status == c.OK:

@@ -22,6 +22,7 @@ from ._fill import Feed, command_rows
 from ._library import quick, slow
 from ._run import Run
 from ._seeds import Seeds
+from ._source import Text, text_of
 from ._terms import Operand, Term, Variable, formula, ordered
 from ._values import Row, encode, read_fraction
 
@@ -210,7 +211,7 @@ class Solver:
     stands for all. It also takes `constraints` that hold for that question alone.
     """
 
-    def __init__(self, text: str = "", **options: Any) -> None:
+    def __init__(self, text: Text = "", **options: Any) -> None:
         """Take a text for `parse` and options for `configure`."""
         self._lock = threading.RLock()
         self._alarm = Alarm()
@@ -287,9 +288,9 @@ class Solver:
             self._log = log = (log, method, arguments)
             self._cache[:] = [(log, options, context)]
 
-    def parse(self, text: str) -> None:
+    def parse(self, text: Text) -> None:
         """Add the variables, constraints and objectives of a .sonde or SMT-LIB text."""
-        self._state(Context.parse, encode(text))
+        self._state(Context.parse, text_of(text))
 
     def declare(self, *variables: Variable) -> None:
         """Add variables in this order. Otherwise they are added where they are first used."""
@@ -472,6 +473,6 @@ class Solver:
         return Run(_Query(self, None, ()), command, None, data, flags)
 
 
-def run(command: str, source: str, data: str | None = None, /, **flags: Any) -> Run:
+def run(command: str, source: Text, data: str | None = None, /, **flags: Any) -> Run:
     """Run any command of the program, such as "check" or "tests", on the texts of its files."""
-    return Run(_Query(Solver(), None, ()), command, source, data, flags)
+    return Run(_Query(Solver(), None, ()), command, text_of(source), data, flags)

@@ -108,10 +108,10 @@ class Importer:
             self._answer = str(getattr(error, "strerror", None) or error).encode(errors="replace")
         except BaseException as error:
             self._answer, self._watch.raised = b"the loader failed", error
-        place[0] = ctypes.cast(self._answer, ctypes.c_void_p)
+        place[0] = ctypes.cast(ctypes.c_char_p(self._answer), ctypes.c_void_p)
         length[0] = len(self._answer)
         return is_found
 
 
 IMPORT = c.Loader(Importer.answer)
-NO_IMPORT = c.Loader()
+NO_IMPORT = c.Loader(0)

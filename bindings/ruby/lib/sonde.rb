@@ -12,6 +12,7 @@ require_relative "sonde/pattern"
 require_relative "sonde/bits"
 require_relative "sonde/term"
 require_relative "sonde/seeds"
+require_relative "sonde/source"
 require_relative "sonde/session"
 require_relative "sonde/context"
 require_relative "sonde/query"
@@ -30,7 +31,7 @@ module Sonde
   VERSION = Library.version.freeze
 
   private_constant :Library, :Values, :Type, :Operands, :Show, :Alarm, :Session, :Context, :Log,
-                   :Query, :Origin, :SourceLine, :Pattern, :Seeds, :Bits, :BitMethods
+                   :Query, :Origin, :SourceLine, :Pattern, :Seeds, :Bits, :BitMethods, :Importer
 
   class << self
     def bool(name) = Variable.new(name, Type::BOOL)
@@ -67,9 +68,12 @@ module Sonde
       Term.new(:ite, type, [Operands.formula(condition), *branches])
     end
 
+    # Reads a file that may import others; see Source.
+    def read(path, encoding: nil, &loader) = Source.read(path, encoding: encoding, &loader)
+
     # Runs any command of the program, such as :check or :tests, on the texts of its files.
     def run(command, source, data = nil, **flags)
-      Solver.new.send(:start, command, Values.text(source), data, flags)
+      Solver.new.send(:start, command, Source.of(source), data, flags)
     end
 
     private

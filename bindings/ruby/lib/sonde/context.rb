@@ -38,7 +38,7 @@ module Sonde
     # ---- Statements ----
 
     def parse(source)
-      status(:parse, source)
+      status(:parse, import_for(source))
       @has_text = true
       Values.from_json(text(:describe, nil)).each do |name, described|
         note(name, Type.new(described)) unless @types.key?(name)
@@ -116,7 +116,7 @@ module Sonde
     def command(texts, flags, reader = nil)
       strings = flags.map { FFI::MemoryPointer.from_string(_1) }
       list = FFI::MemoryPointer.new(:pointer, flags.size + 1)
-      status(:run, *texts, list.write_array_of_pointer(strings))
+      status(:run, texts[0], import_for(texts[1]), texts[2], list.write_array_of_pointer(strings))
       check(Library.stream_data(@pointer, reader, nil)) if reader
       line = FFI::MemoryPointer.new(:pointer)
       length = FFI::MemoryPointer.new(:size_t)

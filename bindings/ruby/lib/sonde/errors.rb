@@ -4,9 +4,10 @@ module Sonde
   # The base of sonde's exceptions.
   class Error < StandardError; end
 
-  # A text, name or option is wrong. In a text, +line+ and +column+ count from 1.
+  # A text, name or option is wrong. In a text, +line+ and +column+ count from 1. +file+ names the
+  # imported file that they are in, if they are not in the text itself.
   class InputError < Error
-    attr_accessor :line, :column
+    attr_accessor :file, :line, :column
   end
 
   # The text is fine, but sonde lacks something that it uses.

@@ -23,6 +23,8 @@ module Sonde
       [%i[error_cause], %i[pointer pointer], :int],
       [%i[set_option], %i[string string], :int],
       [%i[set_watcher stream_data], %i[pointer pointer], :int],
+      [%i[error_file], [], :string],
+      [%i[set_loader], %i[pointer pointer string], :int],
       [%i[memory_used], [], :size_t],
       [%i[bool_var int_var real_var string_var number find], %i[string], :uint64],
       [%i[bool], %i[int], :uint64],

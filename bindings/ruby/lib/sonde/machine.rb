@@ -17,7 +17,7 @@ module Sonde
       @lock = Monitor.new
       @alarm = Alarm.new(0)
       @session = Session.new(options.compact.merge(seed: @seeds.first), @alarm)
-      status(:machine_load, Values.text(text), name && Values.text(name))
+      status(:machine_load, @session.import_for(Source.of(text)), name && Values.text(name))
       described = json(:machine_describe)
       @gates = described["gates"].transform_values { _1["parameters"] }
       @gate_of = described["transitions"]

@@ -16,7 +16,7 @@ module Sonde
       given = keywords.select { |_, value| value }
       @options = given.slice(*CONTEXT_OPTIONS)
       @flags = Values.flag_texts(given.except(*CONTEXT_OPTIONS))
-      @texts = [Values.text(command), *[source, data].map { _1 && Values.text(_1) }]
+      @texts = [Values.text(command), source, data && Values.text(data)]
       @query = query
       @kept = @ending = nil
     end

@@ -31,6 +31,8 @@ module Sonde
 
     FAILURES = [Library::UNKNOWN, Library::ERROR].freeze
 
+    attr_reader :importer
+
     def initialize(options, alarm)
       @pointer = Library.new_context(nil)
       raise NoMemoryError, "sonde could not make a context" if @pointer.null?
@@ -91,7 +93,19 @@ module Sonde
 
       refusal.new(message).tap do |made|
         made.line, made.column = place.read_array_of_uint64(2).map(&:nonzero?)
+        made.file = Library.error_file(@pointer)&.then { Values.utf8(+_1) }
       end
+    end
+
+    # Lets the next text import files, if it is a Source. Returns the text as a String.
+    def import_for(text)
+      if text.is_a?(Source)
+        @importer = Importer.new(text)
+        check(Library.set_loader(@pointer, Importer::CALLBACK, nil, text.path))
+      elsif importer
+        check(Library.set_loader(@pointer, nil, nil, nil))
+      end
+      text&.to_s
     end
 
     def set_option(name, value)

@@ -68,7 +68,7 @@ module Sonde
     # ---- Statements ----
 
     # Adds the variables, constraints and objectives of a .sonde or SMT-LIB text.
-    def parse(text) = state(:parse, Values.text(text))
+    def parse(text) = state(:parse, Source.of(text))
 
     # Adds variables in this order. Otherwise they are added where they are first used.
     def declare(*variables)

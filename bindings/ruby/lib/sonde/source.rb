@@ -26,14 +26,15 @@ module Sonde
 
     # A Pathname stands for its file.
     def self.of(given) # :nodoc:
-      return given if given.nil? || given.is_a?(Source)
+      return given if given.is_a?(Source)
 
       given.respond_to?(:to_path) ? read(given) : Values.text(given)
     end
 
     # As the program does: by the byte-order mark, or as UTF-8, or else by the encoding.
     def self.decode(content, encoding) # :nodoc:
-      return content.encode("UTF-8") unless [Encoding::BINARY, Encoding::UTF_8].include?(content.encoding)
+      is_raw = [Encoding::BINARY, Encoding::UTF_8].include?(content.encoding)
+      return content.encode("UTF-8") unless is_raw
 
       bytes = content.b
       marked, = MARKS.find { |_, mark| bytes.start_with?(mark) }
