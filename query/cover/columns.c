@@ -141,7 +141,6 @@ covering_factor column_factor(rule_groups *r, const cover_column *c, term_vec *r
         vec_push(r->pool, rules, term_any(ts, formulas, count));
     return (covering_factor){.levels = formulas,
                              .level_count = count,
-                             .wanted_count = count,
                              .variables = variables,
                              .variable_count = width,
                              .values = values};

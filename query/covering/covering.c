@@ -32,15 +32,6 @@ static void number_levels(covering *c)
     c->space = (level_space){count, first[count], factors, first, factor_of};
 }
 
-static uint64_t count_wanted(const covering *c)
-{
-    uint32_t count = c->space.factor_count;
-    covering_factor *wanted = pool_array(c->pool, covering_factor, count);
-    for (uint32_t f = 0; f < count; f++)
-        wanted[f].level_count = c->space.factors[f].wanted_count;
-    return covering_size(wanted, count, c->request.strength);
-}
-
 covering *covering_new(pool *parent, term_store *ts, const covering_request *request)
 {
     pool *p = pool_new(parent);
@@ -51,7 +42,7 @@ covering *covering_new(pool *parent, term_store *ts, const covering_request *req
                     .random = rng_seeded(request->seed, 0),
                     .given_row = pool_array(p, uint32_t, request->factor_count)};
     number_levels(c);
-    c->tally.total = count_wanted(c);
+    c->tally.total = covering_size(request->factors, request->factor_count, request->strength);
     c->open_with = pool_array(p, uint32_t, c->space.level_count);
     combinations_init(&c->table, p, &c->space, request->strength);
     answer rest = oracle_init(&c->oracle, p, ts, &c->space, request->rules, request->rule_count);

@@ -24,7 +24,6 @@ enum { MAX_STRENGTH = 6, COVER_MAX_EFFORT = 10, COVER_USUAL_EFFORT = 5 };
 typedef struct {
     const term *levels; /* formulas, of which every solution meets exactly one */
     uint32_t level_count;
-    uint32_t wanted_count; /* the levels after these need not be covered, such as "not in use" */
 
     /* The variables to which each level gives one value, if there are any. Rules on such variables
      * alone need no solver. */
@@ -33,7 +32,7 @@ typedef struct {
     const value *values; /* of variable v in level l: values[l * variable_count + v] */
 } covering_factor;
 
-/* Numbers of combinations of wanted levels. The four parts add up to `total`. */
+/* Numbers of combinations. The four parts add up to `total`. */
 typedef struct {
     uint64_t total;
     uint64_t covered;
@@ -58,7 +57,7 @@ typedef struct {
 
 typedef struct covering covering;
 
-/* Of all levels, wanted or not; UINT64_MAX if that is too many to count. At most MAX_COMBINATIONS
+/* The number of combinations, or UINT64_MAX if that is too many to count. At most MAX_COMBINATIONS
  * may be given to `covering_new`. */
 uint64_t covering_size(const covering_factor *factors, uint32_t count, uint32_t strength);
 

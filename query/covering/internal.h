@@ -5,8 +5,8 @@
 #include "query/covering/combinations.h"
 #include "query/covering/oracle.h"
 
-/* A combination has a weight if its levels are wanted, no kept row has it, and it has not been
- * found infeasible or undecided. It is *open* if it has a weight and no row. */
+/* A combination has a weight unless a kept row has it, or it has been found infeasible or
+ * undecided. It is *open* if it has a weight and no row. */
 struct covering {
     pool *pool;
     env *env;

@@ -21,10 +21,4 @@ typedef struct {
     const uint32_t *factor_of; /* by level */
 } level_space;
 
-static inline bool level_is_wanted(const level_space *space, level_id level)
-{
-    uint32_t f = space->factor_of[level];
-    return level - space->first[f] < space->factors[f].wanted_count;
-}
-
 #endif

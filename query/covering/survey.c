@@ -24,8 +24,7 @@ static uint32_t survey_from(covering *c, uint32_t position, uint32_t end, uint32
     uint32_t open = 0;
     env_charge(c->env, c->space.first[end]);
     for (uint32_t f = position; f < end; f++)
-        for (uint32_t i = 0; i < c->space.factors[f].wanted_count; i++) {
-            level_id l = c->space.first[f] + i;
+        for (level_id l = c->space.first[f]; l < c->space.first[f + 1]; l++) {
             uint32_t index = base + c->table.offsets[position][l];
             uint32_t before = n->trail.count, found = 0;
             if (position == 0 && nogoods_allow(n, l)) {
