@@ -589,3 +589,45 @@ class ManualTest < SondeTest
     assert_equal program.scan("# =>").size, assertions
   end
 end
+
+class RichTypesTest < SondeTest
+  CASES = <<~TEXT
+    record A { kind: enum { a }, v: string in {"2026-01-01"} }
+    record B { kind: enum { b }, v: date in {2026-01-01}, note?: bool in {false} }
+    u: A | B | int in {1} | decimal(1) in {1.5} | real in {1/3} | list(1) of time in {9:30}
+  TEXT
+
+  def test_a_union_gives_the_value_of_its_case
+    day = Date.new(2026, 1, 1, Date::GREGORIAN)
+    wanted = [{ "kind" => "a", "v" => "2026-01-01" }, { "kind" => "b", "v" => day }, 1, 1/3r,
+              { "kind" => "b", "v" => day, "note" => false }, BigDecimal("1.5"), ["09:30:00"]]
+    found = solver_for(CASES).solutions.to_a.map { _1["u"].inspect }
+    assert_equal wanted.map(&:inspect).sort, found.sort
+  end
+
+  def test_the_key_of_a_none_may_be_left_out
+    solver = solver_for("note?: bool  n: int in 1..2")
+    assert_equal({ "n" => 1 }, solver.solve(nil, [], :min))
+    assert_equal({}, solver.solve(["note"], [], :min))
+  end
+
+  def test_any_text_is_a_name_or_a_label
+    lang = Sonde.enum(%(the "lang"\\), %w[en-GB if é])
+    assert_equal(%w[en-GB é], %w[en-GB é].map { value_of(lang, _1) })
+  end
+
+  def test_fractions_of_a_second_are_exact
+    at = Sonde.datetime("at", 3)
+    moment = Time.at(-3/4r).utc
+    assert_equal "01:02:03.04", value_of(Sonde.time("t", 2), "01:02:03.04")
+    assert_equal moment + 1, value_of(Sonde.datetime("fine", 9), at + 1, at.eq(moment))
+    assert_equal Time.at(0), value_of(Sonde.datetime("w"), at + Rational(3, 4), at.eq(moment))
+    assert_equal(-3/4r, value_of(r, at - Time.at(0), at.eq(moment)))
+  end
+
+  def test_fractions_of_a_second_are_never_rounded
+    at = Sonde.datetime("at", 3)
+    [-> { at.eq(Time.at(1/10_000r)) }, -> { at + 0.0001r }, -> { Sonde.time("t", 10) }]
+      .each { assert_raises(ArgumentError, &_1) }
+  end
+end

@@ -577,5 +577,45 @@ class Manual(unittest.TestCase):
         self.assertTrue(result.attempted and not result.failed)
 
 
+class RichTypes(unittest.TestCase):
+    def test_a_union_gives_the_value_of_its_case(self):
+        solver = sonde.Solver("""
+            record A { kind: enum { a }, v: string in {"2026-01-01"} }
+            record B { kind: enum { b }, v: date in {2026-01-01}, note?: bool in {true} }
+            u: A | B | int in {1} | decimal(1) in {1.5} | real in {1/3} | list(1) of time in {9:30}
+        """)
+        day = date(2026, 1, 1)
+        wanted = [{"kind": "a", "v": "2026-01-01"}, {"kind": "b", "v": day}, 1, Decimal("1.5"),
+                  {"kind": "b", "v": day, "note": True}, Fraction(1, 3), [time(9, 30)]]
+        self.assertCountEqual([repr(row["u"]) for row in solver.solutions()], map(repr, wanted))
+        case = solver["case(u)"]
+        self.assertEqual(solver.solve(["u"], [case == "int"]), {"u": 1})
+
+    def test_the_key_of_a_none_may_be_left_out(self):
+        solver = sonde.Solver("note?: bool  n: int in 1..2")
+        self.assertEqual(solver.solve(choice="min"), {"n": 1})
+        self.assertEqual(solver.solve(["note"], choice="min"), {})
+        self.assertEqual(solver.solve(["note"], [solver["note"]]), {"note": True})
+
+    def test_any_text_is_a_name_or_a_label(self):
+        lang = sonde.Enum('the "lang"\\', ["en-GB", "if", "é"])
+        self.assertEqual([value_of(lang, label) for label in ("en-GB", "é")], ["en-GB", "é"])
+        self.assertEqual(value_of(sonde.Date("in"), date(2026, 1, 1)), date(2026, 1, 1))
+
+    def test_fractions_of_a_second_are_never_rounded(self):
+        at, fine, whole = sonde.DateTime("at", 3), sonde.DateTime("fine", 9), sonde.DateTime("w")
+        moment = datetime(1969, 12, 31, 23, 59, 59, 250000)
+        self.assertEqual(value_of(at, moment), moment)
+        self.assertEqual(value_of(sonde.Time("t", 2), time(1, 2, 3, 40000)), time(1, 2, 3, 40000))
+        self.assertEqual(value_of(fine, at + 1, at == moment), "1970-01-01T00:00:00.250000000")
+        self.assertEqual(value_of(fine, "2026-01-01T00:00:00.000000001")[-3:], "001")
+        later = at + timedelta(milliseconds=750)
+        self.assertEqual(value_of(whole, later, at == moment), datetime(1970, 1, 1))
+        self.assertEqual(value_of(r, at - datetime(1970, 1, 1), at == moment), Fraction(-3, 4))
+        for mistake in (lambda: at == moment.replace(microsecond=1), lambda: sonde.Time("t", 10),
+                        lambda: at + timedelta(microseconds=1)):
+            self.assertRaises(ValueError, mistake)
+
+
 if __name__ == "__main__":
     unittest.main()

@@ -64,7 +64,9 @@ def plain(value):
     if isinstance(value, (list, tuple)):
         return [plain(item) for item in value]
     if isinstance(value, (datetime.date, datetime.time)):
-        return value.isoformat()
+        value = value.isoformat()
+    if isinstance(value, str) and re.search(r"\d\d:\d\d:\d\d\.\d+$", value):
+        return value.rstrip("0").rstrip(".")
     is_numeral = isinstance(value, str) and re.fullmatch(r"-?\d+([./]\d+)?", value, re.ASCII)
     return Fraction(value) if is_numeral or isinstance(value, Decimal) else value
 

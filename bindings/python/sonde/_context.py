@@ -17,7 +17,7 @@ from ._errors import Error, InputError, Unknown, Unsupported
 from ._library import quick, slow
 from ._source import IMPORT, NO_IMPORT, Importer, Source
 from ._terms import Term, Variable
-from ._values import Row, Type, encode, from_json, number_text
+from ._values import Row, Type, encode, from_json, number_text, quoted
 
 Options = Mapping[str, Any]
 
@@ -217,7 +217,7 @@ class Context:
                 return _DECLARATIONS[wanted.name](self.pointer, variable._data[0])
             if wanted.width:
                 return quick.bits_var(self.pointer, variable._data[0], wanted.width)
-            self.status(slow.parse, encode(f"{name}: {wanted.text}"))
+            self.status(slow.parse, encode(f"{quoted(name)}: {wanted.text}"))
         return quick.find(self.pointer, variable._data[0])
 
     def _build(self, term: Term, depth: int) -> Any:
@@ -327,7 +327,7 @@ class Context:
     def row(self, names: Sequence[str] | None) -> Row:
         values, types = from_json(quick.get_json(self.pointer, None) or self._fail()), self._types
         wanted = values if names is None else names
-        return {name: types[name].read(values[name]) for name in wanted}
+        return {name: types[name].read(values[name]) for name in wanted if name in values}
 
     def typed(self, values: Row, names: Sequence[str] | None, given: Mapping[str, Any]) -> Row:
         """For a row that a command has printed. What it has only carried comes from `given`."""

@@ -9,12 +9,13 @@ from fractions import Fraction
 from typing import Iterable, NoReturn, Union
 
 from ._show import show
-from ._values import (BOOL, DATE, DATETIME, DAY, EPOCH, INT, REAL, SECOND, STRING, TIME, Type,
-                      bits_type, encode, number_text, require_whole_seconds)
+from ._values import (BOOL, DATE, DAY, EPOCH, HOST_PLACES, INT, REAL, STRING, Type, bits_type,
+                      encode, number_text, seconds_in, seconds_in_text, timed_type)
 
 Operand = Union["Term", bool, int, float, Fraction, HostDecimal, str, date, time, timedelta]
 
-_UNITS = {"date": DAY, "time": SECOND, "datetime": SECOND}
+_CLOCKS = ("time", "datetime")
+_MOMENTS = ("date", *_CLOCKS)
 
 
 class Term:
@@ -301,6 +302,24 @@ def _integer(n: int, of: Type = INT) -> Term:
     return _Node("integer", of, (n,))
 
 
+def _units(seconds: Fraction, of: Type, shown: object) -> int:
+    units: Fraction = seconds * 10 ** of.places
+    if units.denominator != 1:
+        wanted = f"at most {of.places} places of a second" if of.places else "whole seconds"
+        raise ValueError(f"expected {wanted}, found {shown}")
+    return units.numerator
+
+
+def _in_finest(terms: tuple[Term, ...]) -> tuple[Term, ...]:
+    """Give times or datetimes the most places that one of them has."""
+    if terms[0]._type.name not in _CLOCKS:
+        return terms
+    of = max((term._type for term in terms), key=lambda own: own.places)
+    return tuple(term if term._type.places == of.places
+                 else _Node("mul", of, (term, 10 ** (of.places - term._type.places)))
+                 for term in terms)
+
+
 def _lift(value: object) -> Term:
     if isinstance(value, Term):
         return value
@@ -311,14 +330,12 @@ def _lift(value: object) -> Term:
     if isinstance(value, str):
         characters = value.encode()
         return _Node("sized_string", STRING, (), (characters, len(characters)))
-    if isinstance(value, datetime):
-        require_whole_seconds(value)
-        return _integer((value - EPOCH) // SECOND, DATETIME)
+    if isinstance(value, (datetime, time)):
+        of = timed_type("time" if isinstance(value, time) else "datetime",
+                        HOST_PLACES if value.microsecond else 0)
+        return _integer(_units(seconds_in(value), of, value), of)
     if isinstance(value, date):
         return _integer((value - EPOCH.date()).days, DATE)
-    if isinstance(value, time):
-        require_whole_seconds(value)
-        return _integer((datetime.combine(EPOCH, value) - EPOCH) // SECOND, TIME)
     digits = number_text(value)
     return _Node("number", INT if digits.lstrip("-").isdigit() else REAL, (), (digits.encode(),))
 
@@ -366,6 +383,10 @@ def _like(model: Term, value: object) -> Term:
         if value not in of.labels:
             raise ValueError(f"expected one of {', '.join(of.labels)}, found {value!r}")
         return _integer(of.labels.index(value), of)
+    if of.name in _CLOCKS and isinstance(value, str):
+        return _integer(_units(seconds_in_text(of.name, value), of, value), of)
+    if isinstance(value, (datetime, time)) and _lift(value)._type.name == of.name:
+        return _integer(_units(seconds_in(value), of, value), of)
     term = _beside(model, value)
     if term._type.family != of.family:
         raise _mismatch(f"a value like {model!r} of type {of.text}", term)
@@ -375,7 +396,8 @@ def _like(model: Term, value: object) -> Term:
 def _sides(a: Term, b: object, needs_order: bool) -> tuple[Term, Term | int]:
     if type(b) is int and a._type.family == "number":
         return a, b
-    return ordered(a) if needs_order else a, _like(a, b)
+    left, right = _in_finest((ordered(a) if needs_order else a, _like(a, b)))
+    return left, right
 
 
 def _alike(values: Iterable[object]) -> tuple[Term, ...]:
@@ -383,7 +405,7 @@ def _alike(values: Iterable[object]) -> tuple[Term, ...]:
     if not given:
         return ()
     model = _lift(next((value for value in given if isinstance(value, Term)), given[0]))
-    return tuple(_like(model, value) for value in given)
+    return _in_finest(tuple(_like(model, value) for value in given))
 
 
 def _widest(numbers: tuple[Term, ...]) -> Type:
@@ -475,30 +497,35 @@ def _binary(op: str, a: Term, other: object) -> Term:
 
 
 def _shift(op: str, moment: Term, span: object) -> Term:
+    of = moment._type
     if isinstance(span, timedelta):
-        unit = _UNITS[moment._type.name]
-        if span % unit:
-            raise ValueError(f"a {moment._type.name} cannot move by {span}")
-        span //= unit
-    return _Node(op, moment._type, (moment, _of(INT, span)))
+        units = Fraction(seconds_in(span) * 10 ** of.places,
+                         seconds_in(DAY) if of.name == "date" else 1)
+        if units.denominator != 1:
+            raise ValueError(f"a {of.text} cannot move by {span}")
+        return _Node(op, of, (moment, _integer(units.numerator)))
+    amount = _of(INT, span)
+    return _Node(op, of, (moment, amount * 10 ** of.places if of.places else amount))
 
 
 def _add(a: Term, other: object) -> Term:
-    if a._type.name in _UNITS:
+    if a._type.name in _MOMENTS:
         return _shift("add", a, other)
     if a._type.name == "string":
         return _Node("concat", STRING, (a, _of(STRING, other)))
     b = other if type(other) is int else _lift(other)
-    if isinstance(b, Term) and b._type.name in _UNITS:
+    if isinstance(b, Term) and b._type.name in _MOMENTS:
         return _shift("add", b, a)
     return _binary("add", a, b)
 
 
 def _subtract(a: Term, other: object) -> Term:
-    if a._type.name not in _UNITS:
+    if a._type.name not in _MOMENTS:
         return _binary("sub", a, other)
     if not isinstance(other, timedelta) and _lift(other)._type.name == a._type.name:
-        return _Node("sub", INT, (a, _lift(other)))
+        both = _in_finest((a, _lift(other)))
+        units, places = _Node("sub", INT, both), both[0]._type.places
+        return _arithmetic("div", units, 10 ** places) if places else units
     return _shift("sub", a, other)
 
 
@@ -548,34 +575,28 @@ def BitsConstant(n: int, width: int) -> Term:
     return _named("int_to_bv", of, (n,), width)
 
 
-def _word(name: str) -> str:
-    """These types are declared in the .sonde language, so their names must be words of it."""
-    if not str.isidentifier(name):
-        raise ValueError(f"expected a name of letters, digits and underscores, found {name!r}")
-    return name
-
-
 def Decimal(name: str, places: int) -> Variable:
-    return Variable(_word(name), Type({"type": "decimal", "places": f"{places:d}"}))
+    return Variable(name, Type({"type": "decimal", "places": places}))
 
 
 def Date(name: str) -> Variable:
-    return Variable(_word(name), DATE)
+    return Variable(name, DATE)
 
 
-def Time(name: str) -> Variable:
-    return Variable(_word(name), TIME)
+def Time(name: str, places: int = 0) -> Variable:
+    return Variable(name, timed_type("time", places))
 
 
-def DateTime(name: str) -> Variable:
-    return Variable(_word(name), DATETIME)
+def DateTime(name: str, places: int = 0) -> Variable:
+    return Variable(name, timed_type("datetime", places))
 
 
 def Enum(name: str, labels: Iterable[str]) -> Variable:
     """The labels are ordered as listed."""
     if isinstance(labels, str):
         raise TypeError("expected a list of labels, found one str")
-    return Variable(_word(name), Type({"type": "enum", "labels": tuple(map(_word, labels))}))
+    labels = [encode(label).decode() for label in labels]
+    return Variable(name, Type({"type": "enum", "labels": tuple(labels)}))
 
 
 def All(formulas: Iterable[Term | bool]) -> Term:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import numbers
+import re
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from fractions import Fraction
@@ -15,6 +16,7 @@ Reader = Callable[[Any], Any]
 MAX_WIDTH = 65536
 EPOCH = datetime(1970, 1, 1)
 SECOND, DAY = timedelta(seconds=1), timedelta(days=1)
+MICROSECOND, HOST_PLACES = timedelta(microseconds=1), 6
 
 # ---- Numbers. Python limits the digits of `int` and `str`, so long ones go through Decimal. ----
 
@@ -50,9 +52,38 @@ def number_text(value: Any) -> str:
     return digits if "." in digits else digits + ".0"
 
 
-def require_whole_seconds(value: datetime | time) -> None:
-    if value.microsecond or value.tzinfo is not None:
-        raise ValueError(f"expected whole seconds and no time zone, found {value}")
+# ---- Times ----
+
+def _require_no_zone(value: datetime | time) -> None:
+    if value.tzinfo is not None:
+        raise ValueError(f"expected no time zone, found {value}")
+
+
+def seconds_in(value: datetime | time | timedelta) -> Fraction:
+    """Count from the start of 1970, or from midnight."""
+    if not isinstance(value, timedelta):
+        _require_no_zone(value)
+        value = (value if isinstance(value, datetime) else datetime.combine(EPOCH, value)) - EPOCH
+    return Fraction(value // MICROSECOND, 10 ** HOST_PLACES)
+
+
+def _parse_moment(name: str, text: str) -> tuple[datetime | time, Fraction]:
+    """Return the whole seconds and the fraction, which may be finer than Python's types."""
+    whole, _, digits = text.partition(".")
+    fraction = Fraction(f"0.{digits or 0}")
+    if name == "time":
+        return time.fromisoformat(whole), fraction
+    return datetime.fromisoformat(whole), fraction
+
+
+def seconds_in_text(name: str, text: str) -> Fraction:
+    whole, fraction = _parse_moment(name, text)
+    return seconds_in(whole) + fraction
+
+
+def _read_moment(name: str, text: str) -> datetime | time:
+    whole, fraction = _parse_moment(name, text)
+    return whole.replace(microsecond=int(fraction * 10 ** HOST_PLACES))
 
 
 # ---- JSON ----
@@ -78,7 +109,7 @@ def to_json(value: Any) -> str:
     if value is None or isinstance(value, (bool, str)):
         return json.dumps(value)
     if isinstance(value, (datetime, time)):
-        require_whole_seconds(value)
+        _require_no_zone(value)
     if isinstance(value, (date, time)):
         return f'"{value.isoformat()}"'
     if isinstance(value, Mapping):
@@ -98,6 +129,11 @@ def encode(text: str) -> bytes:
     return text.encode()
 
 
+def quoted(name: str) -> str:
+    """Write any text as a name of the .sonde language."""
+    return '"%s"' % re.sub(r'[\x00-\x1f"\\]', lambda found: "\\u{%x}" % ord(found[0]), name)
+
+
 # ---- Types ----
 
 def _calendar_reader(parse: Reader) -> Reader:
@@ -109,11 +145,13 @@ _SCALAR_READERS: dict[str, Reader] = {
     "real": read_fraction,
     "decimal": Decimal,
     "date": _calendar_reader(date.fromisoformat),
-    "time": _calendar_reader(time.fromisoformat),
-    "datetime": _calendar_reader(datetime.fromisoformat),
+    "time": _calendar_reader(lambda text: _read_moment("time", text)),
+    "datetime": _calendar_reader(lambda text: _read_moment("datetime", text)),
 }
 _KEY_READERS: dict[str, Reader] = {"int": _read_integer, "bool": "true".__eq__}
-_COMPOUNDS = ("record", "list", "map", "optional", "other")
+_COMPOUNDS = ("record", "list", "map", "optional", "union", "other")
+_TEXT_FORMS = {"real": r"-?\d+/\d+", "date": r"\d{4}-\d\d-\d\d", "time": r"\d\d:\d\d:\d\d(\.\d+)?",
+               "datetime": r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?"}
 
 
 def _unchanged(value: Any) -> Any:
@@ -125,10 +163,46 @@ def row_reader(described: Mapping[str, Any]) -> Callable[[Row], Row]:
     return lambda row: {name: readers[name](value) for name, value in row.items()}
 
 
+def _fit(described: Mapping[str, Any], value: Any) -> float:
+    """Count the parts that only this type explains. A value of another type gets minus infinity."""
+    name, misfit = described["type"], float("-inf")
+    if name == "union":
+        return max(_fit(case, value) for case in described["cases"].values())
+    if name == "optional":
+        return 0 if value is None else _fit(described["of"], value)
+    if name == "record" and isinstance(value, dict):
+        members = described["members"]
+        is_whole = value.keys() <= members.keys() and all(
+            key in value or "omitted" in member for key, member in members.items())
+        return sum(_fit(members[key], value[key]) for key in value) if is_whole else misfit
+    if name in ("list", "map") and isinstance(value, (list, dict)):
+        has_pairs = name == "map" and described.get("keys", {}).get("type") in _COMPOUNDS
+        if isinstance(value, list) != (name == "list" or has_pairs):
+            return misfit
+        items = value.values() if isinstance(value, dict) else () if has_pairs else value
+        return sum(_fit(described["of"], item) if "of" in described else misfit for item in items)
+    if isinstance(value, str):
+        if name == "string":
+            return 0
+        is_own = name in _TEXT_FORMS and re.fullmatch(_TEXT_FORMS[name], value, re.ASCII)
+        return 1 if is_own or value in described.get("labels", ()) else misfit
+    kinds = {bool: ("bool",), int: ("int", "real"), Decimal: ("decimal", "real")}
+    return 0 if name in kinds.get(type(value), ()) else misfit
+
+
+def _union_reader(cases: Sequence[Mapping[str, Any]]) -> Reader:
+    readers = [(case, _reader(case)) for case in cases]
+    return lambda value: max(readers, key=lambda pair: _fit(pair[0], value))[1](value)
+
+
 def _reader(described: Mapping[str, Any]) -> Reader:
     name = described["type"]
     if name == "record":
         return row_reader(described["members"])
+    if name == "union":
+        return _union_reader(list(described["cases"].values()))
+    if name in ("time", "datetime") and described.get("places", 0) > HOST_PLACES:
+        return _unchanged
     if "of" not in described:
         return _SCALAR_READERS.get(name, _unchanged)
     read = _reader(described["of"])
@@ -146,18 +220,23 @@ def _reader(described: Mapping[str, Any]) -> Reader:
 class Type:
     """A type as `sonde_describe` gives it. Terms can be compared if they are of one `family`."""
 
-    __slots__ = ("name", "labels", "width", "text", "family", "read", "_inside")
+    __slots__ = ("name", "labels", "width", "places", "text", "family", "read", "_inside")
 
     def __init__(self, described: Mapping[str, Any]) -> None:
         self.name: str = described["type"]
         self.labels: Sequence[str] = described.get("labels", ())
         self.width: int = described.get("width", 0)
         self.text = f"bits({self.width})" if self.width else self.name
-        if self.name == "decimal":
-            self.text += f"({described['places']})"
+        self.places: int = described.get("places", 0)
+        if self.name == "decimal" or self.places:
+            self.text += f"({self.places:d})"
         if self.name == "enum":
-            self.text += " { %s }" % ", ".join(self.labels)
-        self.family = "number" if self.name in ("int", "real", "decimal") else self.text
+            self.text += " { %s }" % ", ".join(
+                label if label.isidentifier() and label.isascii() else quoted(label)
+                for label in self.labels)
+        self.family = self.name if self.name in ("time", "datetime") else self.text
+        if self.name in ("int", "real", "decimal"):
+            self.family = "number"
         self.read = _reader(described)
         self._inside = Type(described["of"]) if self.name == "optional" else None
 
@@ -177,11 +256,20 @@ class Type:
         n = _read_integer(digits)
         if self.labels:
             return self.labels[n]
-        if self.name == "time" and 0 <= n < DAY // SECOND:
-            return (EPOCH + n * SECOND).time()
         if self.name == "date":
             return EPOCH.date() + n * DAY
-        return EPOCH + n * SECOND if self.name == "datetime" else n
+        seconds, fraction = divmod(n, 10 ** self.places)
+        if self.name != "datetime" and (self.name != "time" or not 0 <= seconds < DAY // SECOND):
+            return n
+        moment = EPOCH + seconds * SECOND
+        whole = (moment.time() if self.name == "time" else moment).isoformat()
+        return self.read(f"{whole}.{fraction:0{self.places}}")
+
+
+def timed_type(name: str, places: int) -> Type:
+    if type(places) is not int or not 0 <= places <= 9:
+        raise ValueError(f"expected from 0 to 9 places of a second, found {places!r}")
+    return Type({"type": name, "places": places})
 
 
 def bits_type(width: int) -> Type:
@@ -190,5 +278,5 @@ def bits_type(width: int) -> Type:
     return Type({"type": "bits", "width": width})
 
 
-BOOL, INT, REAL, STRING, DATE, TIME, DATETIME = (
-    Type({"type": name}) for name in "bool int real string date time datetime".split())
+BOOL, INT, REAL, STRING, DATE = (
+    Type({"type": name}) for name in "bool int real string date".split())

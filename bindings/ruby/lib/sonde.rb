@@ -4,6 +4,8 @@ require_relative "sonde/errors"
 require_relative "sonde/library"
 require_relative "sonde/values"
 require_relative "sonde/type"
+require_relative "sonde/union"
+require_relative "sonde/clocks"
 require_relative "sonde/operands"
 require_relative "sonde/show"
 require_relative "sonde/source_line"
@@ -31,16 +33,17 @@ module Sonde
   VERSION = Library.version.freeze
 
   private_constant :Library, :Values, :Type, :Operands, :Show, :Alarm, :Session, :Context, :Log,
-                   :Query, :Origin, :SourceLine, :Pattern, :Seeds, :Bits, :BitMethods, :Importer
+                   :Query, :Origin, :SourceLine, :Pattern, :Seeds, :Bits, :BitMethods, :Importer,
+                   :Union, :Clocks
 
   class << self
     def bool(name) = Variable.new(name, Type::BOOL)
     def int(name) = Variable.new(name, Type::INT)
     def real(name) = Variable.new(name, Type::REAL)
     def string(name) = Variable.new(name, Type::STRING)
-    def date(name) = Variable.new(word(name), Type::DATE)
-    def time(name) = Variable.new(word(name), Type::TIME)
-    def datetime(name) = Variable.new(word(name), Type::DATETIME)
+    def date(name) = Variable.new(name, Type::DATE)
+    def time(name, places = 0) = Variable.new(name, Type.timed("time", places))
+    def datetime(name, places = 0) = Variable.new(name, Type.timed("datetime", places))
 
     # A bit-vector. In a row it is an Integer that is not negative.
     def bits(name, width) = Variable.new(name, Type.bits(width))
@@ -49,12 +52,12 @@ module Sonde
     def bits_constant(number, width) = Bits.constant(number, Type.bits(width))
 
     def decimal(name, places)
-      Variable.new(word(name), Type.new("type" => "decimal", "places" => Integer(places)))
+      Variable.new(name, Type.new("type" => "decimal", "places" => Integer(places)))
     end
 
     # The labels are ordered as listed.
     def enum(name, labels)
-      Variable.new(word(name), Type.new("type" => "enum", "labels" => labels.map { word(_1) }))
+      Variable.new(name, Type.new("type" => "enum", "labels" => labels.map { Values.text(_1) }))
     end
 
     def all(formulas) = Term.new(:all, Type::BOOL, formulas.to_a.map { Operands.formula(_1) })
@@ -74,16 +77,6 @@ module Sonde
     # Runs any command of the program, such as :check or :tests, on the texts of its files.
     def run(command, source, data = nil, **flags)
       Solver.new.send(:start, command, Source.of(source), data, flags)
-    end
-
-    private
-
-    # These types are declared in the .sonde language, so their names must be words of it.
-    def word(name)
-      text = Values.text(name)
-      return text if text.match?(/\A[[:alpha:]_][[:word:]]*\z/)
-
-      raise ArgumentError, "expected a name of letters, digits and underscores, found #{text.dump}"
     end
   end
 end

@@ -81,7 +81,7 @@ module Sonde
 
     def row(names)
       values = Values.from_json(Library.get_json(@pointer, nil) || raise(error))
-      values = names.to_h { [_1, values[_1]] } if names && names != values.keys
+      values = values.slice(*names) if names && names != values.keys
       values.each { |name, value| values[name] = @types[name].read(value) }
     end
 
@@ -213,7 +213,7 @@ module Sonde
       return Library.public_send(function, @pointer, name) if function
       return Library.bits_var(@pointer, name, type.width) if type.width
 
-      status(:parse, "#{name}: #{type.text}")
+      status(:parse, "#{Values.quoted(name)}: #{type.text}")
       Library.find(@pointer, name)
     end
   end

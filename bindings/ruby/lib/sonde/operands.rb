@@ -4,7 +4,6 @@ module Sonde
   # Turns what an operator is given into terms, and checks their types.
   module Operands
     NONE = [].freeze
-    TIME_OF_DAY = /\A([01]\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?\z/
 
     module_function
 
@@ -24,7 +23,7 @@ module Sonde
 
     def lift_moment(value)
       case value
-      when Time, DateTime then integer(Values.seconds(value), Type::DATETIME)
+      when Time, DateTime then Clocks.lift(value)
       when Date then integer(value.jd - Values::EPOCH.jd, Type::DATE)
       end
     end
@@ -63,6 +62,9 @@ module Sonde
 
     # Beside a bit-vector, an Integer is one of the same width.
     def beside(model, value)
+      is_like = model.type.name == :datetime && (value.is_a?(Time) || value.is_a?(DateTime))
+      return Clocks.constant(Values.seconds(value), model.type, value) if is_like
+
       model.type.width && value.is_a?(Integer) ? Bits.constant(value, model.type) : lift(value)
     end
 
@@ -78,14 +80,14 @@ module Sonde
     def sides(model, value, needs_order)
       return [model, value] if value.is_a?(Integer) && model.type.family == :number
 
-      [needs_order ? ordered(model) : model, like(model, value)]
+      Clocks.in_finest([needs_order ? ordered(model) : model, like(model, value)])
     end
 
     # A label or a time of day, if the type asks for one.
     def spelled(type, text)
       case type.name
       when :enum then integer(label_index(type, text), type)
-      when :time then integer(seconds_of_day(text), type)
+      when :time then Clocks.constant(Clocks.seconds_of_day(text), type, text)
       else lift(text)
       end
     end
@@ -95,18 +97,11 @@ module Sonde
         raise(ArgumentError, "expected one of #{type.labels.join(", ")}, found #{text.inspect}")
     end
 
-    def seconds_of_day(text)
-      found = TIME_OF_DAY.match(text)
-      raise ArgumentError, "expected a time such as 09:30:00, found #{text.inspect}" unless found
-
-      found.captures.reduce(0) { |total, part| (total * 60) + part.to_i }
-    end
-
     def alike(values)
       return values if values.empty?
 
       model = values.find { _1.is_a?(Term) } || lift(values[0])
-      values.map { like(model, _1) }
+      Clocks.in_finest(values.map { like(model, _1) })
     end
 
     def widest(numbers) = numbers.all? { _1.type.name == :int } ? Type::INT : Type::REAL

@@ -80,7 +80,7 @@ module Sonde
       return Operands.binary(:add, self, other) if width || plain_sum?(other)
 
       term = Operands.lift(other)
-      return Term.new(:add, type, [self, Operands.of(Type::INT, term)]) if type.moment?
+      return Term.new(:add, type, [self, span(term)]) if type.moment?
       return term + self if term.type.moment?
       return with_string(:concat, Type::STRING, term) if type.name == :string
 
@@ -91,9 +91,9 @@ module Sonde
       return Operands.binary(:sub, self, other) unless type.moment?
 
       term = other.is_a?(String) ? Operands.like(self, other) : Operands.lift(other)
-      return Term.new(:sub, Type::INT, [self, term]) if term.type.name == type.name
+      return time_since(term) if term.type.name == type.name
 
-      Term.new(:sub, type, [self, Operands.of(Type::INT, term)])
+      Term.new(:sub, type, [self, span(term)])
     end
 
     def **(other)
@@ -121,6 +121,22 @@ module Sonde
 
     def plain_sum?(other) = other.is_a?(Integer) && type.family == :number
     def holds_condition? = operands.any? { _1.is_a?(Term) && _1.origin }
+
+    # Days or seconds, in this term's units. A constant may have a fraction of a second.
+    def span(amount)
+      if type.places.positive? && amount.operator == :number
+        return Operands.integer(Values.units(amount.data[0].to_r, type.places, amount))
+      end
+
+      whole = Operands.of(Type::INT, amount)
+      type.places.zero? ? whole : whole * (10**type.places)
+    end
+
+    def time_since(other)
+      both = Clocks.in_finest([self, other])
+      units = Term.new(:sub, Type::INT, both)
+      both[0].type.places.zero? ? units : units.quo(10**both[0].type.places)
+    end
 
     def refuse(advice)
       raise TypeError, "#{inspect} has no value yet: to make a constraint, use #{advice}"

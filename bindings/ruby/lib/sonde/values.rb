@@ -8,6 +8,7 @@ module Sonde
   # Values on their way between Ruby and sonde's texts.
   module Values
     EPOCH = Date.new(1970, 1, 1)
+    MAX_PLACES = 9 # of a second
     JSON_OPTIONS = { decimal_class: BigDecimal, max_nesting: false }.freeze
     UNLABELLED = [Encoding::BINARY, Encoding::US_ASCII].freeze
 
@@ -88,11 +89,24 @@ module Sonde
     end
 
     # Since the start of 1970 in UTC.
-    def seconds(moment)
-      exact = moment.is_a?(DateTime) ? (moment.ajd - EPOCH.ajd) * 86_400 : moment.to_r
-      raise ArgumentError, "expected whole seconds, found #{moment.inspect}" if exact % 1 != 0
+    def seconds(moment) = moment.is_a?(DateTime) ? (moment.ajd - EPOCH.ajd) * 86_400 : moment.to_r
 
-      exact.to_i
+    # How many units of a second with so many places that is. It is never rounded.
+    def units(seconds, places, shown)
+      exact = seconds * (10**places)
+      return exact.to_i if (exact % 1).zero?
+
+      wanted = places.zero? ? "whole seconds" : "at most #{places} places of a second"
+      raise ArgumentError, "expected #{wanted}, found #{shown.inspect}"
+    end
+
+    # Any text as a name of the .sonde language.
+    def quoted(name) = %("#{name.gsub(/[\x00-\x1f"\\]/) { "\\u{#{_1.ord.to_s(16)}}" }}")
+
+    def moment_json(moment)
+      whole, fraction = units(seconds(moment), MAX_PLACES, moment).divmod(10**MAX_PLACES)
+      digits = fraction.zero? ? "" : ".#{fraction.to_s.rjust(MAX_PLACES, "0")}"
+      Time.at(whole).utc.strftime(%("%FT%T#{digits}"))
     end
 
     def from_json(source) = JSON.parse(utf8(source), JSON_OPTIONS)
@@ -114,7 +128,7 @@ module Sonde
       case value
       when nil, true, false then JSON.generate(value)
       when String, Symbol then JSON.generate(characters(value))
-      when Time, DateTime then Time.at(seconds(value)).utc.strftime('"%FT%T"')
+      when Time, DateTime then moment_json(value)
       when Date then value.gregorian.strftime('"%F"')
       when Rational then %("#{value}")
       else number_text(value)
