@@ -4,10 +4,10 @@
 #include "sampler/construct/pins.h"
 
 enum {
-    WAYS = 4,                /* to search: with or without a sweep, and a fixed length */
-    ROUNDS = 3,              /* of all ways, each with twice the patience */
-    PATIENCE_PER_WIRE = 16,  /* of the first round */
-    EVEN_ONE_IN = 3,         /* spread rows take their choices as even rows do */
+    WAYS = 4,               /* to search: with or without a sweep, and a fixed length */
+    ROUNDS = 3,             /* of all ways, each with twice the patience */
+    PATIENCE_PER_WIRE = 16, /* of the first round */
+    EVEN_ONE_IN = 3, /* spread rows take their shape, and about one more choice, as even rows do */
     LEAST_GOAL_ONE_IN = 100, /* spread rows pursue a certain edge, or a case of a condition; */
     ANY_GOAL_ONE_IN = 5,     /* fewer if more than these would then have a goal */
 };
@@ -16,6 +16,7 @@ struct conditional_construction {
     construction *rows;
     vec(const row_goal *) goals;
     uint32_t target_count;
+    uint32_t small_columns; /* choices that are not of the shape */
 };
 
 conditional_construction *conditional_new(pool *p, const part *of, const bool *is_given,
@@ -35,9 +36,14 @@ conditional_construction *conditional_new(pool *p, const part *of, const bool *i
     *made = (conditional_construction){c, .target_count = target_count};
     vec_each (edge, &c->goals.edges)
         vec_push(p, &made->goals, edge);
-    vec_each (choice, &c->goals.choices)
+    vec_each (choice, &c->goals.choices) {
+        made->small_columns += choice->is_column && !choice->is_shape;
         for (uint32_t i = 0; i < choice->count && !choice->is_column; i++)
             vec_push(p, &made->goals, &choice->cases[i]);
+    }
+    /* Given values rule many goals out, and each row finds that out again. */
+    uint64_t by_size = PATIENCE_PER_WIRE * c->search->graph->size;
+    c->least_patience = by_size < LEAST_PATIENCE ? by_size : LEAST_PATIENCE;
     return made;
 }
 
@@ -104,7 +110,7 @@ static bool make_conditional_row(conditional_construction *from, const bool *tru
     if (s->settings.style == DRAW_EVEN || rng_below(s->random, EVEN_ONE_IN) == 0) {
         c->spare_work = 0;
         map_clear(&c->failures_of);
-        even_out_choices(c);
+        even_out_choices(c, s->settings.style == DRAW_EVEN ? 1 : from->small_columns);
     } else {
         pursue_some_goal(from);
     }

@@ -27,6 +27,7 @@ typedef struct {
     row_goals goals;
     uint32_t need_count; /* the constraints that every row meets */
     uint64_t usual_work; /* of a row */
+    uint64_t least_patience;
     uint64_t seed;
     bool sweeps;           /* rather than mending constraints in any order */
     bool fixes_length;     /* for every row, and not only for one whose goal is a length */
@@ -50,7 +51,7 @@ typedef struct {
 
 static inline uint64_t row_patience(const construction *c)
 {
-    return LEAST_PATIENCE + PATIENCE_FACTOR * c->usual_work;
+    return c->least_patience + PATIENCE_FACTOR * c->usual_work;
 }
 
 /* ---- engine.c ---- */
@@ -84,8 +85,9 @@ void save_row(construction *c);
 void make_spread_row(construction *c);
 void make_even_row(construction *c);
 
-/* The part of that which starts from a row. It retracts all demands. */
-void even_out_choices(construction *c);
+/* The part of that which starts from a row. It takes the choices of the shape, and each other
+ * column's with a chance of one in so many. It retracts all demands. */
+void even_out_choices(construction *c, uint32_t others_one_in);
 
 /* ---- trial.c ---- */
 

@@ -124,6 +124,7 @@ construction *construction_new(pool *parent, const part *of, const bool *is_give
     c->goals = row_goals_of(s, slots);
     confine_to_range(s, of, slots, request);
     c->own_need_count = c->need_count = s->constraints.count;
+    c->least_patience = LEAST_PATIENCE;
     c->seed = request->seed;
     c->has_no_goals = request->mode == SAMPLE_UNIFORM;
     c->pinned = pool_array(p, value, s->graph->inputs.count + 1);

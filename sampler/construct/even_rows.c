@@ -66,16 +66,23 @@ static uint64_t pin_a_case(construction *c, const row_choice *choice, uint64_t e
     return earlier;
 }
 
+static bool is_to_be_evened(const construction *c, const row_choice *choice, uint32_t others_one_in)
+{
+    const sls *s = c->search;
+    return choice->is_column && !s->cells[choice->cases->condition.node].is_decided &&
+           sls_holds(s, &choice->cases->in_use) &&
+           (choice->is_shape || others_one_in <= 1 || rng_below(s->random, others_one_in) == 0);
+}
+
 /* Where many choices rule each other's cases out, as in a permutation, most tries fail. The later
  * choices then stay as the search left them. */
-void even_out_choices(construction *c)
+void even_out_choices(construction *c, uint32_t others_one_in)
 {
     uint64_t run = 1;
     c->spare_work += SEARCHES_PER_ROW * (int64_t)row_patience(c);
     vec_each (choice, &c->goals.choices) {
         uint64_t start = c->search->work;
-        if (choice->is_column && !c->search->cells[choice->cases->condition.node].is_decided &&
-            sls_holds(c->search, &choice->cases->in_use))
+        if (is_to_be_evened(c, choice, others_one_in))
             run = pin_a_case(c, choice, run);
         c->spare_work -= (int64_t)(c->search->work - start);
         if (c->spare_work < 0)
@@ -90,5 +97,5 @@ void even_out_choices(construction *c)
 void make_even_row(construction *c)
 {
     construct_any_row(c);
-    even_out_choices(c);
+    even_out_choices(c, 1);
 }

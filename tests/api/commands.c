@@ -53,6 +53,31 @@ static void check_judges_rows_by_parsed_and_built_constraints(void **state)
     assert_string_equal(sonde_get_totals(s), "{\"rows\":2,\"bad\":1,\"undecided\":0}");
 }
 
+static const char *next_piece(void *user)
+{
+    const char ***pieces = user;
+    return *(*pieces)++;
+}
+
+static void fill_reads_streamed_rows_only_as_it_needs_them(void **state)
+{
+    sonde *s = *state;
+    char output[OUTPUT_SIZE];
+    const char *pieces[] = {"{\"x\":", "", "1}\n", "{\"x\":-1}\n{\"y\":6}\n", NULL};
+    const char **next = pieces, *line;
+    assert_ok(sonde_run(s, "fill", "x, y: int in 0..9 require y == 2 * x", NULL, NULL));
+    assert_ok(sonde_stream_data(s, next_piece, &next));
+    assert_int_equal(sonde_stream_data(s, next_piece, &next), SONDE_ERROR);
+    assert_ok(sonde_next_line(s, &line, NULL));
+    assert_string_equal(line, "{\"x\":1,\"y\":2}");
+    assert_ptr_equal(next, pieces + 3);
+    assert_int_equal(read_lines(s, output), SONDE_REJECTED);
+    assert_string_equal(output, "{\"x\":3,\"y\":6}\n");
+    assert_has(sonde_get_notes(s), "<data>:2: row 2 cannot be completed: x = -1");
+    assert_string_equal(sonde_get_totals(s),
+                        "{\"rows\":3,\"written\":2,\"bad\":1,\"undecided\":0}");
+}
+
 static void a_suite_is_generated_replayed_and_scored(void **state)
 {
     sonde *s = *state;
@@ -251,6 +276,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         context_test(check_judges_rows_by_parsed_and_built_constraints),
+        context_test(fill_reads_streamed_rows_only_as_it_needs_them),
         context_test(a_suite_is_generated_replayed_and_scored),
         context_test(a_script_replies_and_leaves_the_context_as_it_was),
         context_test(a_script_that_meets_a_limit_says_which),

@@ -71,6 +71,8 @@ static const struct {
      "simulate|simulate --cover mcdc,pairs,boundary|simulate --purpose p|mutate", false},
     {"tests/fuzz/models/node.lus", "simulate|simulate --oracle all|mutate --seed 1 --mutants 9",
      false},
+    {"tests/fuzz/models/nested.sonde",
+     "fill --seed 1|fill --seed 1 -n 0..2 --mode even|fill --seed 1 --unique-by size.w", false},
 };
 
 /* The first byte picks the model, and the rest is the file. */

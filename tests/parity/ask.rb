@@ -52,6 +52,18 @@ rescue KeyError
   solver[name[/\Alength\((.*)\)\z/, 1]].length
 end
 
+def filled(source, rows, keys)
+  solver = Sonde::Solver.new(source)
+  [solver.fill(rows, count: 0..3, seed: 1, unique_by: keys).to_a,
+   solver.sample(count: 20, seed: 1, unique_by: keys).to_a]
+end
+
+def answer(way, *question)
+  return filled(*question) if way == "filled"
+
+  way == "typed" ? ask_typed(*question) : run_command(way, *question)
+end
+
 def ask_typed(question, source, names)
   solver = Sonde::Solver.new(source, seed: 1)
   if question == "bounds"
@@ -63,8 +75,7 @@ end
 
 $stdout.sync = true
 $stdin.each_line do |line|
-  way, *question = JSON.parse(line)
-  puts JSON.generate(plain(way == "typed" ? ask_typed(*question) : run_command(way, *question)))
+  puts JSON.generate(plain(answer(*JSON.parse(line))))
 rescue Sonde::Error => e
   puts JSON.generate("error" => e.message)
 end

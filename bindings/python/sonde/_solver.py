@@ -128,7 +128,7 @@ class _Query:
                 self.variables.append(_variable(variable))
                 variable = variable.name
             names.append(variable)
-        self.names = None if variables is None else names
+        self.names: list[str] | None = None if variables is None else names
         self.formulas = list(map(formula, constraints))
         self.subject: Term | None = None  # whose bounds are wanted
 
