@@ -49,6 +49,10 @@ const data_type *standard_type(spec *s, const lexeme *name);
 
 const defined_function *standard_function(spec *s, const char *name);
 
+/* The tokens after the `=` of such a type, up to the end of their line: its form, without clauses.
+ */
+const lexeme *standard_form(spec *s, const lexeme *name, const lexeme **end);
+
 /* Offers the module's types or functions, if the file imports it. Otherwise refuses a name that is
  * one of them, with the advice to import it. */
 void standard_suggest(spec *s, const lexeme *name, spelling *guess, bool types);

@@ -411,9 +411,28 @@ static void slip_width(slip_finder *f, const lexeme *type)
     }
 }
 
+/* The user has not written its pattern, so a validator either lacks it or lacks its check digits.
+ */
+static void slip_standard_type(slip_finder *f, const lexeme *type)
+{
+    token_span span = span_of_token(type), context = declaration_of(f, type, type + 1);
+    add_swap(f, "omission", span, "string", context);
+    const lexeme *end, *first = standard_form(f->spec, type, &end);
+    if (!lexeme_is(end, "where"))
+        return;
+    text form = text_in(f->spec->pool);
+    write_tokens(&form, first, end);
+    add(f, "omission", span, text_string(&form),
+        format_words(f, "only the form is checked in `%s`", quote(f, context)));
+}
+
 static void slip_passage(slip_finder *f, const passage *at)
 {
     f->tokens = spec_of_file(f->spec, at->first->where.file)->tokens;
+    if (at->kind == PASSAGE_STANDARD) {
+        slip_standard_type(f, at->first);
+        return;
+    }
     if (at->kind == PASSAGE_WIDTH) {
         slip_width(f, at->first);
         return;

@@ -32,18 +32,19 @@ typedef struct {
 } meaning_span;
 
 typedef enum {
-    PASSAGE_RULE,    /* after `require` or `where` */
-    PASSAGE_VALUE,   /* of a `let` or `const`; a declared size; or what follows a declared `in` */
-    PASSAGE_BODY,    /* of a function */
-    PASSAGE_PATTERN, /* a declared one */
-    PASSAGE_WIDTH,   /* a type such as `u8`, without `in` */
+    PASSAGE_RULE,     /* after `require` or `where` */
+    PASSAGE_VALUE,    /* of a `let` or `const`; a declared size; or what follows a declared `in` */
+    PASSAGE_BODY,     /* of a function */
+    PASSAGE_PATTERN,  /* a declared one */
+    PASSAGE_WIDTH,    /* a type such as `u8`, without `in` */
+    PASSAGE_STANDARD, /* the name of a type of the standard module */
 } passage_kind;
 
 /* A part of the text that has a say in which rows are valid. */
 typedef struct {
     passage_kind kind;
     const lexeme *first;
-    const expression *body; /* null for a pattern or a width */
+    const expression *body; /* null for a pattern or a type */
 } passage;
 
 typedef vec(passage) passage_vec;

@@ -63,6 +63,8 @@ const data_type *standard_type(spec *s, const lexeme *name)
     spec *library = standard_spec(s);
     if (!spec_find(library, name->text))
         read_definition_at(library, start);
+    if (s->passages)
+        vec_push(s->pool, s->passages, (passage){PASSAGE_STANDARD, name, NULL});
     const data_type *defined = spec_find(library, name->text)->value.type;
     data_type *type = arena_copy(&s->memory, defined, sizeof *defined);
     type_limits *limits = arena_copy(&s->memory, defined->limits, sizeof *limits);
@@ -76,6 +78,14 @@ const data_type *standard_type(spec *s, const lexeme *name)
         link = &clause->earlier;
     }
     return type;
+}
+
+const lexeme *standard_form(spec *s, const lexeme *name, const lexeme **end)
+{
+    const lexeme *first = definition_of(s, name->text, true) + 3;
+    for (*end = first; !(*end)->starts_line && (*end)->kind != LEXEME_END;)
+        ++*end;
+    return first;
 }
 
 void standard_suggest(spec *s, const lexeme *name, spelling *guess, bool types)

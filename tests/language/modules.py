@@ -317,6 +317,12 @@ class Standard(InFolder):
         self.assertEqual(len(broken), 1)
         self.assertIn("Iban.check_digits", json.dumps(broken))
 
+    def test_mutate_asks_for_a_row_with_a_wrong_check_digit(self):
+        self.save("rows.csv", "Ean13\n4006381333931\n" + "0" * 12 + "\n" + "x" * 13 + "\n")
+        missed = self.run_sonde("mutate", "-e", declaring(["Ean13"]), "rows.csv")[1]
+        self.assertIn("only the form is checked in `Ean13: Ean13`", missed)
+        self.assertIn("expose 1 of 2 faults", self.notes)
+
     def test_own_and_imported_names_hide_its_names(self):
         self.save("own.sonde", 'type Uuid = int in 5..5')
         text = """import standard  import "own.sonde"  type Email = int in 7..7  let luhn(s) = false
