@@ -45,7 +45,7 @@ static decode_status give_part(partial_reader *r, const field *f, const datum *g
 
 static decode_status give_optional(partial_reader *r, const field *f, const datum *given)
 {
-    bool has_parts = f->children->kind == FIELD_RECORD || f->children->kind == FIELD_LIST;
+    bool has_parts = f->children->kind != FIELD_SCALAR;
     bool may_be_none = given->kind == DATUM_NULL || given->kind == DATUM_CELL;
     if (!has_parts || (may_be_none && decode_field(&r->decoder, f, given, r->row) == DECODE_OK &&
                        !r->row[f->slot].index))
@@ -93,16 +93,47 @@ static decode_status give_members(partial_reader *r, const field *f, const datum
     return status;
 }
 
-static decode_status give_elements(partial_reader *r, const field *f, const datum *given)
+static void give_idle_slots(partial_reader *r, uint32_t first, uint32_t end)
 {
     const problem *p = r->decoder.problem;
+    for (uint32_t i = first; i < end; i++)
+        give_slot(r, i, value_of_constant(p->terms, p->slots.items[i].idle));
+}
+
+static bool has_all_keys(const field *f, const datum *object)
+{
+    for (uint32_t i = 0; f->kind == FIELD_RECORD && i < object->count; i++)
+        if (!member_named(f, object->items[i].name))
+            return false;
+    return f->kind == FIELD_RECORD;
+}
+
+/* An object may leave members open if its keys fit just one case. */
+static decode_status give_case(partial_reader *r, const field *f, const datum *given)
+{
+    uint32_t chosen = 0, fitting = 0;
+    for (uint32_t i = 0; given->kind == DATUM_OBJECT && i < f->child_count; i++) {
+        if (has_all_keys(&f->children[i], given) || f->children[i].kind == FIELD_MAP) {
+            chosen = i;
+            fitting++;
+        }
+    }
+    const field *record = &f->children[chosen];
+    if (fitting != 1 || record->kind != FIELD_RECORD || given->repeated)
+        return give_whole(r, f, given);
+    give_slot(r, f->slot, value_number(num_of(chosen)));
+    give_idle_slots(r, f->slot + 1, record->slot);
+    give_idle_slots(r, record->slot + record->slot_count, f->slot + f->slot_count);
+    return give_members(r, record, given);
+}
+
+static decode_status give_elements(partial_reader *r, const field *f, const datum *given)
+{
     if (given->kind != DATUM_LIST || given->count > f->child_count)
         return give_whole(r, f, given); /* which says what is wrong */
     give_slot(r, f->slot, value_number(num_of(given->count)));
-    uint32_t end = f->slot + f->slot_count;
-    for (uint32_t i = given->count < f->child_count ? f->children[given->count].slot : end; i < end;
-         i++)
-        give_slot(r, i, value_of_constant(p->terms, p->slots.items[i].idle));
+    if (given->count < f->child_count)
+        give_idle_slots(r, f->children[given->count].slot, f->slot + f->slot_count);
     decode_status status = DECODE_OK;
     for (uint32_t i = 0; i < given->count && status == DECODE_OK; i++)
         status = give_part(r, &f->children[i], &given->items[i]);
@@ -115,6 +146,8 @@ static decode_status give_part(partial_reader *r, const field *f, const datum *g
         return give_optional(r, f, given);
     if (is_empty_for(r, f, given))
         return DECODE_OK;
+    if (f->kind == FIELD_UNION)
+        return give_case(r, f, given);
     if (f->kind != FIELD_RECORD && f->kind != FIELD_LIST)
         return give_whole(r, f, given);
     if (decode_unpack(&r->decoder, &given) != DECODE_OK)
@@ -178,7 +211,7 @@ decode_status decode_partial(partial_reader *r, const datum *record, value *row,
     for (uint32_t i = 0; i < record->count; i++) {
         const datum *member = &record->items[i];
         uint32_t path = path_of_member(r, record, i);
-        if (path == NO_FIELD_PATH && (member->name_length > 0 || !datum_is_blank(member)))
+        if (path == NO_FIELD_PATH && (member->name_length > 0 || member->kind != DATUM_CELL))
             vec_push(r->decoder.pool, &r->strangers, member);
         else if (path != NO_FIELD_PATH && status == DECODE_OK)
             status = give_column(r, &r->table.paths.items[path], member);

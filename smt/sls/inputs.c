@@ -61,7 +61,7 @@ static void draw_inputs(sls *s, void *argument)
         sls_choose_parts(s);
     for (uint32_t i = 0; i < s->graph->inputs.count; i++) {
         if (s->cells[i].is_decided)
-            s->cells[i].now = sls_given_value(s, i);
+            s->cells[i].now = value_copy(&s->values, sls_given_value(s, i));
         if (s->inputs[i].is_pinned)
             continue;
         if (!are_alike || !sls_draw_from_part(s, i, &s->cells[i].now))

@@ -35,7 +35,7 @@ QUESTIONS = {
     "invalid": ("invalid", {}),
     "enumerate": ("enumerate", {"n": MOST_ROWS}),
 }
-SEEDED_COMMANDS = ("solve", "sample", "cover", "tests", "mutate")
+SEEDED_COMMANDS = ("solve", "sample", "fill", "cover", "tests", "mutate")
 
 
 # ---- Examples ----
@@ -259,6 +259,21 @@ class Doors(unittest.TestCase):
             some = "".join(text.splitlines(keepends=True)[:2])
             self.compare_runs(name, ["text"], "check", some, strength=2)
             self.compare_runs(name, ["text"], "cover", some, strength=3, effort=1)
+
+    def test_filled_rows_and_unique_keys(self):
+        name, keys = "subscription.sonde", {"unique-by": "seats,plan"}
+        given = [{"own": n, **({"plan": "team"} if n % 2 else {"end": "2026-05-04"})}
+                 for n in range(12)]
+        data = "".join(json.dumps(row) + "\n" for row in given)
+        self.compare_runs(name, ["text"], "fill", "own,seats\na,0\nb,5\n", format="csv")
+        wanted = [rows_of(self.compare_runs(name, ["own"], "fill", data, n="0..3", **keys)[0]),
+                  rows_of(self.compare_runs(name, ["own"], "sample", n=20, **keys)[0])]
+        solver, key = sonde.Solver(EXAMPLES[name]), ["seats", "plan"]
+        in_python = [list(solver.fill(given, count=(0, 3), seed=1, unique_by=key)),
+                     list(solver.sample(count=20, seed=1, unique_by=key))]
+        self.assertEqual(plain(in_python), plain(wanted))
+        in_ruby = self.doors["Ruby"].ask("filled", EXAMPLES[name], given, key)
+        self.assertEqual(plain(in_ruby), plain(wanted))
 
     def test_bounds(self):
         for name in RULES:

@@ -167,6 +167,15 @@ class PartialRows(unittest.TestCase):
         self.assertEqual((len(first), first[0]["qty"], first[2]["price"], len(second)),
                          (3, 3, 1.5, 5))
 
+    def test_the_keys_of_an_object_choose_the_case_of_a_union(self):
+        problem = """record Card { number: int  holder: string }  record Bill { days: int }
+            pay: optional (Bill | Card | bool)  note?: string"""
+        first, second, third = rows(fill(problem, [{"pay": {"number": 4}, "note": None},
+                                                   {"pay": True}, {"pay": None}]))
+        self.assertEqual((first["pay"]["number"], list(first["pay"]), list(first)),
+                         (4, ["number", "holder"], ["pay"]))
+        self.assertEqual((second["pay"], third["pay"]), (True, None))
+
     def test_columns_that_name_no_variable_are_carried_as_they_were(self):
         line = '{"own":{"a":[1.10,1e400,null,"\\u0000"]},"x":1}\n'
         self.assertEqual(fill("x: int", line).stdout, line)
