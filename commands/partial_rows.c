@@ -42,7 +42,7 @@ static void start_output(partial_rows *in)
 static void warn_of_misspelling(partial_rows *in, const datum *record, const datum *stranger)
 {
     uint32_t known = in->strangers.names.count;
-    const path_table *table = &in->reader->table;
+    const field_path_table *table = &in->reader->table;
     const char *near = path_near(table, stranger->name);
     if (!near || datum_member(record, near))
         return;

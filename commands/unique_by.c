@@ -7,7 +7,7 @@ static bool is_path(const void *table, const char *name)
     return path_named(table, name) != NO_FIELD_PATH;
 }
 
-static uint32_t find_column(session *s, const path_table *table, const char *name)
+static uint32_t find_column(session *s, const field_path_table *table, const char *name)
 {
     uint32_t found = path_named(table, name);
     if (found != NO_FIELD_PATH)
@@ -18,7 +18,7 @@ static uint32_t find_column(session *s, const path_table *table, const char *nam
 }
 
 /* As in SQL, a key in which a column is none never counts as a repeat. */
-static void mark_column(session *s, const path_table *table, uint32_t index, bool *is_in_key,
+static void mark_column(session *s, const field_path_table *table, uint32_t index, bool *is_in_key,
                         unique_key *key)
 {
     const field_path *column = &table->paths.items[index];
@@ -33,7 +33,8 @@ static void mark_column(session *s, const path_table *table, uint32_t index, boo
     }
 }
 
-static unique_key read_key(session *s, const problem *p, const path_table *table, const char *names)
+static unique_key read_key(session *s, const problem *p, const field_path_table *table,
+                           const char *names)
 {
     unique_key key = {.name = names};
     bool *is_in_key = pool_array(s->pool, bool, p->slots.count + 1);
@@ -51,7 +52,7 @@ void read_unique_by(session *s, const problem *p, query_request *request)
 {
     if (!flag_given(s, "--unique-by"))
         return;
-    path_table table = path_table_of(s->pool, p);
+    field_path_table table = path_table_of(s->pool, p);
     vec(unique_key) keys = {0};
     for (const char *names; (names = flag_text_at(s, "--unique-by", keys.count));) {
         unique_key key = read_key(s, p, &table, names);

@@ -11,7 +11,7 @@
 
 typedef struct {
     decoder decoder; /* has the values, and says what is wrong */
-    path_table table;
+    field_path_table table;
     index_vec last_paths; /* by position in the last record */
     uint32_t *blanks;     /* by path: how many of its columns are */
 

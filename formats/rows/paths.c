@@ -3,13 +3,13 @@
 #include "formats/rows/datum.h"
 #include "formats/sonde/token.h"
 
-static void add_path(pool *p, path_table *table, field_path added)
+static void add_path(pool *p, field_path_table *table, field_path added)
 {
     map_add(p, &table->by_hash, hash_alike(added.name), table->paths.count);
     vec_push(p, &table->paths, added);
 }
 
-static void add_paths_of(pool *p, path_table *table, const field *f, uint32_t parent)
+static void add_paths_of(pool *p, field_path_table *table, const field *f, uint32_t parent)
 {
     text name = text_in(p);
     if (parent != NO_FIELD_PATH)
@@ -27,15 +27,15 @@ static void add_paths_of(pool *p, path_table *table, const field *f, uint32_t pa
     }
 }
 
-path_table path_table_of(pool *p, const problem *of)
+field_path_table path_table_of(pool *p, const problem *of)
 {
-    path_table table = {0};
+    field_path_table table = {0};
     vec_each (f, &of->fields)
         add_paths_of(p, &table, f, NO_FIELD_PATH);
     return table;
 }
 
-uint32_t path_named(const path_table *table, const char *name)
+uint32_t path_named(const field_path_table *table, const char *name)
 {
     uint32_t alike = NO_FIELD_PATH;
     map_cursor candidates = map_find(&table->by_hash, hash_alike(name));
@@ -48,7 +48,7 @@ uint32_t path_named(const path_table *table, const char *name)
     return alike;
 }
 
-const char *path_near(const path_table *table, const char *name)
+const char *path_near(const field_path_table *table, const char *name)
 {
     spelling guess = {.word = name};
     vec_each (path, &table->paths)

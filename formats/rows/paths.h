@@ -17,16 +17,16 @@ typedef struct {
 typedef struct {
     vec(field_path) paths; /* each after its parent */
     map by_hash;
-} path_table;
+} field_path_table;
 
 /* It lives in `p`. */
-path_table path_table_of(pool *p, const problem *of);
+field_path_table path_table_of(pool *p, const problem *of);
 
 /* The path of this very name, or else one that differs only in case, spaces and underscores; or
  * NO_FIELD_PATH. */
-uint32_t path_named(const path_table *table, const char *name);
+uint32_t path_named(const field_path_table *table, const char *name);
 
 /* The name that this one may be a slip for, or null. */
-const char *path_near(const path_table *table, const char *name);
+const char *path_near(const field_path_table *table, const char *name);
 
 #endif

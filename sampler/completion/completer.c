@@ -14,7 +14,7 @@ enum {
 
 #define SEVERAL_VARIABLES UINT32_MAX
 
-typedef vec(piece *) piece_vec;
+typedef vec(cut_piece *) cut_piece_vec;
 
 struct completer {
     pool *pool;
@@ -24,8 +24,8 @@ struct completer {
 
     pool *kept;
     row_set cut_numbers, piece_numbers;
-    vec(piece_vec) cuts;
-    piece_vec pieces;
+    vec(cut_piece_vec) cuts;
+    cut_piece_vec pieces;
 
     /* Scratch */
     components cut, read;
@@ -147,7 +147,7 @@ static void choose_given_slots(completer *c, const bool *is_given, bool adds_dom
     }
 }
 
-static piece *piece_of_group(completer *c, uint32_t index, const bool *is_given)
+static cut_piece *piece_of_group(completer *c, uint32_t index, const bool *is_given)
 {
     const problem_selection *chosen = &c->chosen;
     choose_group(c, index);
@@ -163,13 +163,13 @@ static piece *piece_of_group(completer *c, uint32_t index, const bool *is_given)
     uint32_t id = row_set_number_bytes(&c->piece_numbers, signature->items,
                                        signature->count * sizeof *signature->items);
     if (id == c->pieces.count) {
-        piece *made = piece_new(c->kept, &c->shared, chosen, free_count, id);
+        cut_piece *made = piece_new(c->kept, &c->shared, chosen, free_count, id);
         vec_push(c->pool, &c->pieces, made);
     }
     return c->pieces.items[id];
 }
 
-static piece_vec cut_into_pieces(completer *c, const bool *is_given)
+static cut_piece_vec cut_into_pieces(completer *c, const bool *is_given)
 {
     const problem *p = c->shared.problem;
     components *st = &c->cut;
@@ -186,9 +186,9 @@ static piece_vec cut_into_pieces(completer *c, const bool *is_given)
         components_link(st, target->formula, target->formula);
     components_split(st);
     /* Backwards, so that the formulas on given slots alone are checked first. */
-    piece_vec pieces = {0};
+    cut_piece_vec pieces = {0};
     for (uint32_t i = st->groups.count; i-- > 0;) {
-        piece *next = piece_of_group(c, i, is_given);
+        cut_piece *next = piece_of_group(c, i, is_given);
         vec_push(c->kept, &pieces, next);
     }
     return pieces;
@@ -215,7 +215,7 @@ answer completer_draw(completer *c, const bool *is_given, uint64_t number, value
     uint32_t index =
         row_set_number_bytes(&c->cut_numbers, is_given, c->shared.problem->slots.count);
     if (index == c->cuts.count) {
-        piece_vec pieces = cut_into_pieces(c, is_given);
+        cut_piece_vec pieces = cut_into_pieces(c, is_given);
         vec_push(c->pool, &c->cuts, pieces);
     }
     answer overall = ANSWER_SAT;

@@ -3,7 +3,7 @@
 #include "sampler/construct/conditional.h"
 #include "sampler/row_check.h"
 
-struct piece {
+struct cut_piece {
     piece_context *shared;
     uint32_t id, free_count;
     index_vec slots; /* of the whole problem */
@@ -20,12 +20,12 @@ struct piece {
     bool has_warned;
 };
 
-static bool has_given_slots(const piece *pc)
+static bool has_given_slots(const cut_piece *pc)
 {
     return pc->free_count < pc->slots.count;
 }
 
-static bool is_only_checked(const piece *pc)
+static bool is_only_checked(const cut_piece *pc)
 {
     return pc->free_count == 0 && pc->rules.members.count == pc->slots.count;
 }
@@ -40,7 +40,7 @@ static void add_warnings(piece_context *shared, text *lines)
 
 /* ---- Preparing ---- */
 
-static void state_rules(pool *p, piece *pc)
+static void state_rules(pool *p, cut_piece *pc)
 {
     components *st = &pc->rules;
     *st = components_in(p, pc->problem->terms);
@@ -55,7 +55,7 @@ static void state_rules(pool *p, piece *pc)
     pc->values = pool_array(p, value, st->members.count + 1);
 }
 
-static void prepare_conditional(pool *p, piece *pc)
+static void prepare_conditional(pool *p, cut_piece *pc)
 {
     const components *st = &pc->rules;
     term *variables = pool_array(p, term, st->members.count + 1);
@@ -79,12 +79,13 @@ static void prepare_conditional(pool *p, piece *pc)
         pc->construction = NULL;
 }
 
-piece *piece_new(pool *p, piece_context *shared, const problem_selection *chosen,
-                 uint32_t free_count, uint32_t id)
+cut_piece *piece_new(pool *p, piece_context *shared, const problem_selection *chosen,
+                     uint32_t free_count, uint32_t id)
 {
-    piece *pc = pool_make(p, piece);
-    *pc = (piece){shared, id, free_count, .problem = problem_excerpt(p, shared->problem, chosen),
-                  .request = shared->request};
+    cut_piece *pc = pool_make(p, cut_piece);
+    *pc =
+        (cut_piece){shared, id, free_count, .problem = problem_excerpt(p, shared->problem, chosen),
+                    .request = shared->request};
     vec_append(p, &pc->slots, chosen->slots.items, chosen->slots.count);
     pc->request.seed = hash_mix(shared->request.seed, free_count > 0 ? pc->slots.items[0] + 1 : 0);
     if (has_given_slots(pc)) {
@@ -115,7 +116,7 @@ void forget_specialised(piece_context *shared)
     shared->specialised_bytes = 0;
 }
 
-static sampler *specialise(const piece *pc, sample_mode mode)
+static sampler *specialise(const cut_piece *pc, sample_mode mode)
 {
     pool *p = pc->shared->specialised_pool, *scratch = pool_new(p);
     problem_selection chosen = {.values = pc->values};
@@ -132,7 +133,7 @@ static sampler *specialise(const piece *pc, sample_mode mode)
     return sampler_new(p, specialised, &request);
 }
 
-static sampler *specialised_sampler(const piece *pc, sample_mode mode)
+static sampler *specialised_sampler(const cut_piece *pc, sample_mode mode)
 {
     piece_context *shared = pc->shared;
     uint32_t count = pc->slots.count - pc->free_count;
@@ -151,7 +152,7 @@ static sampler *specialised_sampler(const piece *pc, sample_mode mode)
     return shared->specialised.items[index];
 }
 
-static void warn_if_approximate(piece *pc, const sampler *s)
+static void warn_if_approximate(cut_piece *pc, const sampler *s)
 {
     for (uint32_t i = 0; i < sampler_group_count(s) && !pc->has_warned; i++) {
         group_report g = sampler_describe(s, i);
@@ -168,7 +169,7 @@ static void warn_if_approximate(piece *pc, const sampler *s)
 
 /* Each row starts a block of its own. The first rows of a spread block crowd on the edges, so most
  * come from the even mode instead. A walk takes a few rows to get away from its start. */
-static answer draw_specialised(piece *pc, rng *random)
+static answer draw_specialised(cut_piece *pc, rng *random)
 {
     enum { SPREAD_ONE_IN = 4, FIRST_ROWS = 4 };
     sample_mode mode = pc->request.mode;
@@ -193,7 +194,7 @@ static answer draw_specialised(piece *pc, rng *random)
 
 /* The targets should hold just as they do in a row that is given nothing. Its sampler has fitted
  * their shares to one another. One that does not count in that row is left to chance. */
-static void draw_truths(piece *pc, uint64_t number, rng *random)
+static void draw_truths(cut_piece *pc, uint64_t number, rng *random)
 {
     const problem *p = pc->problem;
     sampler_seek(pc->unconditional, number);
@@ -212,13 +213,13 @@ static void draw_truths(piece *pc, uint64_t number, rng *random)
     }
 }
 
-static void read_given(piece *pc, const value *row)
+static void read_given(cut_piece *pc, const value *row)
 {
     for (uint32_t i = pc->free_count; i < pc->slots.count; i++)
         pc->values[i] = row[pc->slots.items[i]];
 }
 
-static bool construct(piece *pc, uint64_t number, rng *random, const value *row)
+static bool construct(cut_piece *pc, uint64_t number, rng *random, const value *row)
 {
     arena *a = &pc->shared->row_data;
     if (!pc->construction)
@@ -231,7 +232,7 @@ static bool construct(piece *pc, uint64_t number, rng *random, const value *row)
     return row_check_passes(pc->check, pc->values, a);
 }
 
-static answer draw_unconditional(piece *pc, uint64_t number, value *row)
+static answer draw_unconditional(cut_piece *pc, uint64_t number, value *row)
 {
     if (sampler_answer(pc->unconditional) != ANSWER_SAT) {
         pc->shared->reason = sampler_reason(pc->unconditional);
@@ -244,7 +245,7 @@ static answer draw_unconditional(piece *pc, uint64_t number, value *row)
     return ANSWER_SAT;
 }
 
-answer piece_draw(piece *from, uint64_t number, value *row)
+answer piece_draw(cut_piece *from, uint64_t number, value *row)
 {
     if (!has_given_slots(from))
         return draw_unconditional(from, number, row);

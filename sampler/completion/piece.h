@@ -28,15 +28,15 @@ typedef struct {
     size_t specialised_bytes;
 } piece_context;
 
-typedef struct piece piece;
+typedef struct cut_piece cut_piece;
 
 /* Of the chosen slots, the first `free_count` are the free ones. No two pieces that have been drawn
  * since `forget_specialised` may have the same `id`. It lives in `p`. */
-piece *piece_new(pool *p, piece_context *shared, const problem_selection *chosen,
-                 uint32_t free_count, uint32_t id);
+cut_piece *piece_new(pool *p, piece_context *shared, const problem_selection *chosen,
+                     uint32_t free_count, uint32_t id);
 
 /* Reads its given slots from `row`, and writes its free ones. */
-answer piece_draw(piece *from, uint64_t number, value *row);
+answer piece_draw(cut_piece *from, uint64_t number, value *row);
 
 void forget_specialised(piece_context *shared);
 
