@@ -5,15 +5,18 @@
 enum {
     TABU_STEPS = 2, /* a cell that has changed is left alone for so long */
     MOST_ROWS_TRIED = 64,
+    CHECK_TICKS_PER_STEP = 20000,
 };
 
-void move_finder_init(move_finder *s, pool *p, row_ledger *ledger, nogoods *rules, rng *random)
+void move_finder_init(move_finder *s, pool *p, row_ledger *ledger, level_oracle *oracle,
+                      rng *random)
 {
     uint32_t width = ledger->width;
     *s = (move_finder){.env = p->env,
                        .random = random,
-                       .space = rules->space,
-                       .nogoods = rules,
+                       .space = oracle->space,
+                       .oracle = oracle,
+                       .nogoods = &oracle->nogoods,
                        .ledger = ledger,
                        .strength = ledger->table->strength,
                        .step = TABU_STEPS,
@@ -21,6 +24,7 @@ void move_finder_init(move_finder *s, pool *p, row_ledger *ledger, nogoods *rule
                        .narrowed_at = pool_array(p, uint64_t, width),
                        .before = pool_array(p, level_id, width)};
     vec_reserve(p, &s->narrowed, width);
+    vec_reserve(p, &s->cheap_cells, width);
     vec_reserve(p, &s->trial.levels, width);
     vec_reserve(p, &s->best.levels, width);
     for (uint32_t f = 0; f < width; f++)
@@ -131,6 +135,64 @@ static int64_t gain_of_trial(move_finder *s)
     return gain;
 }
 
+static bool beats_best(const move_finder *s, int64_t score)
+{
+    return s->best.row == NO_LEDGER_ROW || score > s->best.score ||
+           (score == s->best.score && s->trial.age > s->best.age);
+}
+
+/* A level of the factor with which the row meets no nogood and passes the check, or NO_LEVEL. */
+static level_id level_that_passes(move_finder *s, rule_group *check, uint32_t f)
+{
+    level_id *row = ledger_row(s->ledger, s->trial.row), present = row[f], found = NO_LEVEL;
+    uint32_t count = s->space->factors[f].level_count;
+    uint32_t start = (uint32_t)rng_below(s->random, count);
+    for (uint32_t i = 0; i < count && found == NO_LEVEL; i++) {
+        row[f] = s->space->first[f] + (start + i) % count;
+        if (row[f] != present && nogoods_allow(s->nogoods, row[f]) &&
+            !nogoods_find_met(s->nogoods, row, f) && oracle_check_accepts(s->oracle, check, row))
+            found = row[f];
+    }
+    row[f] = present;
+    return found;
+}
+
+/* Changes the cheapest cell that alone satisfies the check, unless the trial is then no gain. */
+static bool pass_check(move_finder *s, rule_group *check)
+{
+    const uint32_t *losses = ledger_losses(s->ledger, s->trial.row);
+    index_vec *cells = &s->cheap_cells;
+    cells->count = 0;
+    vec_each (f, &check->factors)
+        if (s->before[*f] == NO_LEVEL && beats_best(s, s->trial.score - losses[*f]))
+            cells->items[cells->count++] = *f;
+    sort_factors_by_worth(s->oracle, cells, losses);
+    vec_each (f, cells) {
+        if (quota_is_spent(s->env, s->check_quota))
+            return false;
+        level_id l = level_that_passes(s, check, *f);
+        if (l != NO_LEVEL) {
+            try_level(s, l);
+            s->trial.score -= losses[*f];
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Checks are slow, so only a trial that would be the best so far comes here. */
+static bool pass_checks(move_finder *s)
+{
+    const level_id *row = ledger_row(s->ledger, s->trial.row);
+    for (uint32_t i = 0; i < s->trial.levels.count; i++) {
+        uint32_t f = s->space->factor_of[s->trial.levels.items[i]];
+        for (rule_group *check; (check = oracle_find_refusal(s->oracle, row, f));)
+            if (!pass_check(s, check))
+                return false;
+    }
+    return true;
+}
+
 static void consider_row(move_finder *s, uint32_t row)
 {
     const level_id *cells = ledger_row(s->ledger, row);
@@ -153,9 +215,9 @@ static void consider_row(move_finder *s, uint32_t row)
             try_level(s, s->target[j]);
     bool is_valid = repair(s);
     s->trial.score = is_valid ? gain_of_trial(s) - s->loss : 0;
+    bool is_best = is_valid && beats_best(s, s->trial.score) && pass_checks(s);
     take_back(s);
-    if (is_valid && (s->best.row == NO_LEDGER_ROW || s->trial.score > s->best.score ||
-                     (s->trial.score == s->best.score && age > s->best.age))) {
+    if (is_best) {
         row_move former = s->best;
         s->best = s->trial;
         s->trial = former;
@@ -205,6 +267,7 @@ static void aim_at(move_finder *s, const coverage_gap *gap)
 bool find_best_move(move_finder *s, const coverage_gap *gap)
 {
     s->step++;
+    s->check_quota = quota_of(s->env, CHECK_TICKS_PER_STEP);
     aim_at(s, gap);
     s->best.row = NO_LEDGER_ROW;
     for (uint32_t lacking = 1; lacking <= s->strength && s->best.row == NO_LEDGER_ROW; lacking++)

@@ -1,6 +1,6 @@
 /* Finds the best way to force a missing combination, the *target*, into one of the rows.
  *
- * A move gives a row the target's levels, and changes as many further cells as the nogoods ask for
+ * A move gives a row the target's levels, and changes as many further cells as the rules ask for
  * (as in CAmpactor: Zhao and others, 2023). Its score is the weight of the gaps that it closes,
  * less the losses of its cells.
  */
@@ -9,7 +9,7 @@
 
 #include "base/random.h"
 #include "query/covering/ledger.h"
-#include "query/covering/nogoods.h"
+#include "query/covering/oracle.h"
 
 #define NO_LEDGER_ROW UINT32_MAX
 
@@ -24,7 +24,8 @@ typedef struct {
     env *env;
     rng *random;
     const level_space *space;
-    nogoods *nogoods;
+    level_oracle *oracle;
+    nogoods *nogoods; /* the oracle's */
     row_ledger *ledger;
     uint32_t strength;
 
@@ -36,11 +37,14 @@ typedef struct {
     uint64_t *narrowed_at;         /* by factor: a step */
 
     row_move trial, best;
-    level_id *before; /* by factor: the level that the trial replaced, or NO_LEVEL */
-    int64_t loss;     /* of the trial so far */
+    level_id *before;       /* by factor: the level that the trial replaced, or NO_LEVEL */
+    int64_t loss;           /* of the trial so far */
+    work_quota check_quota; /* of this step */
+    index_vec cheap_cells;
 } move_finder;
 
-void move_finder_init(move_finder *s, pool *p, row_ledger *ledger, nogoods *rules, rng *random);
+void move_finder_init(move_finder *s, pool *p, row_ledger *ledger, level_oracle *oracle,
+                      rng *random);
 
 /* Begins a step, and sets `target` and `best`. False if no row could be repaired. */
 bool find_best_move(move_finder *s, const coverage_gap *gap);

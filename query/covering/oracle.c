@@ -195,7 +195,7 @@ static bool decide_check(level_oracle *o, rule_group *check)
     return true;
 }
 
-static bool check_accepts(level_oracle *o, rule_group *check, const level_id *row)
+bool oracle_check_accepts(level_oracle *o, rule_group *check, const level_id *row)
 {
     uint64_t hash = 0;
     uint32_t count = check->factors.count;
@@ -220,12 +220,12 @@ static bool check_accepts(level_oracle *o, rule_group *check, const level_id *ro
     return accepts;
 }
 
-bool oracle_accepts(level_oracle *o, const level_id *row, uint32_t factor)
+rule_group *oracle_find_refusal(level_oracle *o, const level_id *row, uint32_t factor)
 {
     vec_each (index, &o->checks_of[factor])
-        if (!check_accepts(o, &o->checks.items[*index], row))
-            return false;
-    return true;
+        if (!oracle_check_accepts(o, &o->checks.items[*index], row))
+            return &o->checks.items[*index];
+    return NULL;
 }
 
 answer oracle_init(level_oracle *o, pool *p, term_store *ts, const level_space *space,
@@ -291,13 +291,18 @@ static int compare_worth(const void *a, const void *b, void *worth)
     return (x > y) - (x < y);
 }
 
+void sort_factors_by_worth(level_oracle *o, index_vec *factors, const uint32_t *worth)
+{
+    sort_items(o->pool, factors->items, factors->count, sizeof(uint32_t), compare_worth,
+               (void *)worth);
+}
+
 static void prefer_row(level_oracle *o, rule_group *part, const level_id *row,
                        const uint32_t *worth)
 {
     o->scratch.count = 0;
     vec_append(o->pool, &o->scratch, part->factors.items, part->factors.count);
-    sort_items(o->pool, o->scratch.items, o->scratch.count, sizeof(uint32_t), compare_worth,
-               (void *)worth);
+    sort_factors_by_worth(o, &o->scratch, worth);
     vec_each (f, &o->scratch)
         solver_prefer(solver_of(o, part), assumption_of(o, row[*f]));
 }
@@ -339,7 +344,7 @@ answer oracle_mend(level_oracle *o, level_id *row, const level_id *forced, uint3
     for (uint32_t f = 0; f < o->space->factor_count; f++) {
         if (mended != NO_GROUP && o->part_of[f] == mended)
             continue;
-        if (!nogoods_find_met(&o->nogoods, row, f) && oracle_accepts(o, row, f))
+        if (!nogoods_find_met(&o->nogoods, row, f) && !oracle_find_refusal(o, row, f))
             continue;
         if (!o->part_of)
             find_parts(o);

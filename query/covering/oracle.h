@@ -48,8 +48,13 @@ typedef struct {
 answer oracle_init(level_oracle *o, pool *p, term_store *ts, const level_space *space,
                    const term *rules, uint32_t rule_count);
 
-/* Whether the checks on this factor accept the row. */
-bool oracle_accepts(level_oracle *o, const level_id *row, uint32_t factor);
+bool oracle_check_accepts(level_oracle *o, rule_group *check, const level_id *row);
+
+/* A check on this factor that refuses the row, or null. */
+rule_group *oracle_find_refusal(level_oracle *o, const level_id *row, uint32_t factor);
+
+/* In ascending order of `worth`, which is by factor. */
+void sort_factors_by_worth(level_oracle *o, index_vec *factors, const uint32_t *worth);
 
 /* Makes a row valid, unless no valid row has the `forced` levels, which it has and which ascend. It
  * tries to keep the other levels, those with the greatest `worth` first; that is by factor. After

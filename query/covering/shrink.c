@@ -10,10 +10,10 @@
 
 /* The first three are for the least effort. Each step of effort multiplies them by four. */
 enum {
-    SHRINK_TICKS = 400000,
+    MOST_SHRINK_TICKS = 400000,
+    TICKS_PER_COMBINATION = 12,
     IDLE_STEPS = 100, /* without dropping a row; or as many as were made before, if that is more */
-    COMBINATIONS_PER_IDLE_STEP = 8, /* small tables get fewer */
-    MOST_ROWS_WEIGHED = 1024,       /* when one is to be dropped */
+    MOST_ROWS_WEIGHED = 1024, /* when one is to be dropped */
 };
 
 typedef struct {
@@ -56,31 +56,13 @@ static void set_cell(row_search *s, uint32_t row, level_id level)
 
 /* ---- A step ---- */
 
-/* Sets `mended` to the row with these levels. */
-static void overlay(row_search *s, uint32_t row, const level_id *levels, uint32_t count)
-{
-    memcpy(s->mended, ledger_row(&s->ledger, row), s->ledger.width * sizeof *s->mended);
-    for (uint32_t i = 0; i < count; i++)
-        s->mended[s->covering->space.factor_of[levels[i]]] = levels[i];
-}
-
-static bool checks_accept(row_search *s, const row_move *move)
-{
-    covering *c = s->covering;
-    if (c->oracle.checks.count == 0)
-        return true;
-    overlay(s, move->row, move->levels.items, move->levels.count);
-    vec_each (level, &move->levels)
-        if (!oracle_accepts(&c->oracle, s->mended, c->space.factor_of[*level]))
-            return false;
-    return true;
-}
-
 static void force_by_solver(row_search *s, uint32_t row)
 {
     const level_id *target = s->moves.target;
     uint32_t strength = s->moves.strength;
-    overlay(s, row, target, strength);
+    memcpy(s->mended, ledger_row(&s->ledger, row), s->ledger.width * sizeof *s->mended);
+    for (uint32_t j = 0; j < strength; j++)
+        s->mended[s->covering->space.factor_of[target[j]]] = target[j];
     const uint32_t *losses = ledger_losses(&s->ledger, row);
     if (oracle_mend(&s->covering->oracle, s->mended, target, strength, losses) != ANSWER_SAT)
         return;
@@ -97,12 +79,12 @@ static void force_one_gap(row_search *s)
     bool has_move = find_best_move(&s->moves, gap);
     if (gap->weight < MOST_COMBINATION_WEIGHT)
         gap->weight++;
-    if (has_move && checks_accept(s, best)) {
-        vec_each (level, &best->levels)
-            set_cell(s, best->row, *level);
-    } else {
-        force_by_solver(s, has_move ? best->row : random_row(s));
+    if (!has_move) {
+        force_by_solver(s, random_row(s));
+        return;
     }
+    vec_each (level, &best->levels)
+        set_cell(s, best->row, *level);
 }
 
 /* ---- Dropping rows ---- */
@@ -165,19 +147,18 @@ void covering_drop_rows(covering *c, uint32_t effort)
                     .is_unsaved = pool_array(p, bool, rows)};
     vec_reserve(p, &s.unsaved, rows);
     ledger_init(&s.ledger, p, &c->table, c->made.items, rows);
-    move_finder_init(&s.moves, p, &s.ledger, &c->oracle.nogoods, &c->random);
+    move_finder_init(&s.moves, p, &s.ledger, &c->oracle, &c->random);
 
     uint64_t scale = (uint64_t)1 << 2 * effort;
-    uint32_t idle_steps = 1 + c->table.count / COMBINATIONS_PER_IDLE_STEP;
-    if (idle_steps > IDLE_STEPS)
-        idle_steps = IDLE_STEPS;
-    work_quota quota = quota_of(c->env, SHRINK_TICKS * scale);
+    uint64_t ticks = (uint64_t)TICKS_PER_COMBINATION * c->table.count;
+    work_quota quota =
+        quota_of(c->env, (ticks < MOST_SHRINK_TICKS ? ticks : MOST_SHRINK_TICKS) * scale);
     while (covering_row_count(c) > c->tally.least_rows) {
         env_charge(c->env, 1);
         uint32_t row = cheapest_row(&s);
         ledger_drop(&s.ledger, row);
         note_unsaved(&s, row);
-        if (!close_gaps(&s, quota, idle_steps * scale))
+        if (!close_gaps(&s, quota, IDLE_STEPS * scale))
             break;
         save_rows(&s);
     }
