@@ -2,6 +2,8 @@
 
 #include "base/sort.h"
 
+#include <float.h>
+
 enum {
     TABU_STEPS = 2, /* a cell that has changed is left alone for so long */
     MOST_ROWS_TRIED = 64,
@@ -93,7 +95,51 @@ static bool escape(move_finder *s, nogood met)
     return best != NO_LEVEL;
 }
 
-/* Changes further cells until the row meets no nogood. */
+/* The level that brings the sum nearer to its bounds at the least loss for each unit, or NO_LEVEL.
+ */
+static level_id best_level_for_sum(move_finder *s, const level_sum *sum, double total)
+{
+    const level_id *row = ledger_row(s->ledger, s->trial.row);
+    const uint32_t *losses = ledger_losses(s->ledger, s->trial.row);
+    double excess = level_sum_excess(sum, total), least = DBL_MAX;
+    level_id best = NO_LEVEL;
+    uint32_t ties = 0;
+    vec_each (part, &sum->parts) {
+        uint32_t f = part->factor;
+        level_id first = s->space->first[f];
+        double cost = 1.0 + losses[f], rest = total - part->amounts[row[f] - first];
+        if (s->before[f] != NO_LEVEL || cost / excess > least)
+            continue;
+        s->env->budget.work += s->space->factors[f].level_count / 4;
+        for (level_id l = first; l < s->space->first[f + 1]; l++) {
+            double progress = excess - level_sum_excess(sum, rest + part->amounts[l - first]);
+            if (progress <= 0 || cost / progress > least || l == row[f] ||
+                !nogoods_allow(s->nogoods, l))
+                continue;
+            ties = cost / progress < least ? 1 : ties + 1;
+            least = cost / progress;
+            if (ties == 1 || rng_below(s->random, ties) == 0)
+                best = l;
+        }
+    }
+    return best;
+}
+
+static bool meet_sum(move_finder *s, const level_sum *sum)
+{
+    for (;;) {
+        s->env->budget.work += 1 + sum->parts.count / 2;
+        double total = level_sum_total(sum, s->space, ledger_row(s->ledger, s->trial.row));
+        if (level_sum_excess(sum, total) == 0)
+            return true;
+        level_id l = best_level_for_sum(s, sum, total);
+        if (l == NO_LEVEL)
+            return false;
+        try_level(s, l);
+    }
+}
+
+/* Changes further cells until the row meets no nogood, and its sums are within their bounds. */
 static bool repair(move_finder *s)
 {
     const level_id *row = ledger_row(s->ledger, s->trial.row);
@@ -106,6 +152,11 @@ static bool repair(move_finder *s)
         for (const nogood *met; (met = nogoods_find_met(s->nogoods, row, f));)
             if (!escape(s, *met))
                 return false;
+        vec_each (index, &s->oracle->checks_of[f]) {
+            const level_sum *sum = s->oracle->checks.items[*index].sum;
+            if (sum && !meet_sum(s, sum))
+                return false;
+        }
     }
     return true;
 }

@@ -95,7 +95,10 @@ static void make_checks(leftovers *l)
             check->needs_solver = true;
     }
     for (uint32_t i = 0; i < o->checks.count; i++) {
-        index_vec *factors = &o->checks.items[i].factors;
+        rule_group *check = &o->checks.items[i];
+        if (!check->needs_solver && check->rules.count == 1)
+            check->sum = level_sum_of(&o->tabulator, check->rules.items[0]);
+        index_vec *factors = &check->factors;
         factors->count = sort_unique(factors->items, factors->count);
         vec_each (f, factors)
             vec_push(o->pool, &o->checks_of[*f], i);

@@ -10,15 +10,16 @@
 #define SONDE_QUERY_COVERING_ORACLE_H
 
 #include "base/random.h"
-#include "query/covering/tabulate.h"
+#include "query/covering/sums.h"
 #include "smt/solver.h"
 
 /* Some rules, and the factors that bear on them. */
 typedef struct {
     term_vec rules;
-    index_vec factors; /* ascending */
-    bool needs_solver; /* the levels leave some variable free */
-    solver *solver;    /* made at its first use */
+    index_vec factors;    /* ascending */
+    bool needs_solver;    /* the levels leave some variable free */
+    const level_sum *sum; /* if its one rule is that */
+    solver *solver;       /* made at its first use */
     map verdicts; /* by a hash of the factors' levels: where `judged` has them, and a verdict */
     index_vec judged;
 } rule_group;
