@@ -1,5 +1,6 @@
 cli_tests += files(
   'test_cover.py',
+  'test_cover_search.py',
   'test_dimacs.py',
   'test_encodings.py',
   'test_patterns.py',
