@@ -385,7 +385,7 @@ sonde_term sonde_matches(sonde *s, sonde_term string, const char *pattern)
     text written = text_in(s->call_pool = pool_new(s->pool));
     text_format(&written, "/%s/", pattern);
     lexeme token = {.kind = LEXEME_PATTERN, .where = {.line = 1}, .text = text_string(&written)};
-    term regex = pattern_lower(s->terms, &token).regex;
+    term regex = pattern_lower(s->terms, &token, &s->stated.problem).regex;
     api_free_call_pool(s);
     return finish(s, term_in_regex(s->terms, subject, regex), OF_STRINGS, &subject, 1);
 }

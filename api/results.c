@@ -4,6 +4,10 @@
 #include "base/num_bits.h"
 #include "formats/rows/scalar.h"
 
+#ifndef SONDE_CORE
+#include "commands/search_hints.h"
+#endif
+
 /* ---- Values ---- */
 
 static void require_solution(sonde *s)
@@ -234,6 +238,13 @@ const char *sonde_get_warnings(sonde *s)
     api_start_limits(s);
     if (s->query)
         query_write_warnings(s->query, lines);
+#ifndef SONDE_CORE
+    s->call_pool = pool_new(s->pool);
+    write_plain_search_hints(s->call_pool, &s->stated.problem, lines);
+    if (s->results.is_unsat || s->results.conflict)
+        write_conflict_search_hints(s->call_pool, &s->stated.problem, lines);
+    api_free_call_pool(s);
+#endif
     api_end_limits(s);
     if (lines->length > 0)
         lines->length--; /* the last line has no end */

@@ -1,5 +1,6 @@
 /* `sonde check`: which constraints each of a user's own rows breaks. */
 #include "commands/cover.h"
+#include "commands/search_hints.h"
 #include "formats/rows/sheet.h"
 
 #include <inttypes.h>
@@ -9,8 +10,9 @@ typedef struct {
     row_style style;
     given_rows *given;
     row_coverage *coverage; /* or null */
-    sheet *sheet;           /* it dies with the layout */
-    uint32_t layout_count;  /* when it was made */
+    search_tally *searches;
+    sheet *sheet;          /* it dies with the layout */
+    uint32_t layout_count; /* when it was made */
     bool shows_lines, has_header;
     uint64_t bad_rows, undecided_rows, unshown_values;
     vec(cell) cells;
@@ -89,6 +91,9 @@ static exit_status conclude(checker *c)
         note(s, "%" PRIu64 " values with a lone surrogate are not printed", c->unshown_values);
     if (c->undecided_rows > 0)
         note(s, "%" PRIu64 " could not be decided", c->undecided_rows);
+    text hints = text_in(s->pool);
+    search_tally_write_hints(c->searches, &hints);
+    note_hints(s, &hints);
     bool is_measured = !c->coverage || coverage_note(c->coverage);
     if (ambiguous > 0) {
         note(s, "%" PRIu64 " left out for an ambiguous value", ambiguous);
@@ -108,6 +113,7 @@ static exit_status run_check(session *s)
     if (flag_given(s, "--strength"))
         c.coverage = coverage_new(s, p);
     c.given = given_rows_open(s, p, true);
+    c.searches = search_tally_new(s->pool, p);
     bool shows_all = flag_given(s, "--all");
     while (given_rows_next(c.given)) {
         bool is_bad = c.given->breaks.count > 0;
@@ -115,6 +121,8 @@ static exit_status run_check(session *s)
         c.undecided_rows += !is_bad && c.given->faults->undecided.count > 0;
         if (c.coverage && !is_bad && c.given->faults->undecided.count == 0)
             coverage_add(c.coverage, c.given);
+        if (c.given->layout.problem == p && c.given->unreadable.length == 0)
+            search_tally_add(c.searches, c.given->layout.row, c.given->known, is_bad);
         if (is_bad || shows_all)
             write_row(&c);
     }

@@ -2,6 +2,7 @@
 #include "commands/host.h"
 
 #include "base/files.h"
+#include "commands/search_hints.h"
 
 /* The operand that later places refer to. */
 static session_operand *turn_to(session *s, uint32_t index)
@@ -105,7 +106,11 @@ problem *session_problem(session *s)
             env_fail(s->env, FAILURE_INPUT, "%s is a Lustre model; try 'sonde tests' on it",
                      file->name);
     }
-    return read_operand(s, s->pool, s->terms);
+    problem *result = read_operand(s, s->pool, s->terms);
+    text hints = text_in(s->pool);
+    write_plain_search_hints(s->pool, result, &hints);
+    note_hints(s, &hints);
+    return result;
 }
 
 problem *session_problem_again(const session *s, pool *p)

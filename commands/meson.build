@@ -11,6 +11,7 @@ full_sources += files(
   'questions.c',
   'rows.c',
   'sample.c',
+  'search_hints.c',
   'session.c',
   'slips.c',
   'solve.c',

@@ -1,6 +1,7 @@
 #include "commands/rows.h"
 
 #include "base/files.h"
+#include "commands/search_hints.h"
 #include "query/check.h"
 
 row_printer *printer_new(session *s, query_request request)
@@ -159,6 +160,10 @@ void note_conflict(session *s, const problem *p)
              found.reason ? " (a limit ended the search for fewer)" : "");
     for (size_t at = 0; at < r.lines.length; at += strlen(r.lines.bytes + at) + 1)
         note_line(s, "%s", r.lines.bytes + at);
+    text hints = text_in(s->pool);
+    if (found.answer == ANSWER_UNSAT)
+        write_conflict_search_hints(s->pool, p, &hints);
+    note_hints(s, &hints);
 }
 
 /* ---- The end ---- */

@@ -101,8 +101,11 @@ answer plan_prepare(plan *of, const target_frequency *targets, uint32_t target_c
     components *st = &of->components;
     of->shares = pool_array(st->pool, double, target_count);
     for (uint32_t i = 0; i < target_count; i++) {
-        components_link(st, targets[i].formula, targets[i].formula);
+        term given = targets[i].given ? targets[i].given : targets[i].formula;
+        components_link(st, targets[i].formula, given);
         of->shares[i] = targets[i].formula == TRUE_TERM ? 1 : 0; /* if it has no variable */
+        if (targets[i].given == FALSE_TERM)
+            of->shares[i] = targets[i].share;
     }
     components_split(st);
     of->engines = pool_array(st->pool, sampling_engine *, st->groups.count);

@@ -1,7 +1,6 @@
 #include "sampler/sampler.h"
 
 #include "analysis/fixed.h"
-#include "base/real.h"
 #include "sampler/frequencies/shares.h"
 #include "sampler/plan.h"
 #include "sampler/row_check.h"
@@ -197,22 +196,11 @@ static void warn_of_groups(const sampler *s, const bool *shown, text *out)
                           "would be too large\n");
 }
 
-static void warn_of_shares(const sampler *s, text *out)
-{
-    for (uint32_t i = 0; i < s->problem->target_frequencies.count; i++) {
-        const target_frequency *t = &s->problem->target_frequencies.items[i];
-        if (fabs(s->plan.shares[i] - t->share) <= SHARE_TOLERANCE)
-            continue;
-        write_missed_share(out, t, s->plan.shares[i]);
-        text_add(out, ": its share could not be fitted to the rules and the other shares\n");
-    }
-}
-
 void sampler_write_warnings(const sampler *s, const bool *shown, text *out)
 {
     warn_of_groups(s, shown, out);
     if (s->is_uneven)
         text_add(out, "the rows may be far from uniform over the sampling set: those with more "
                       "extensions to the other variables come more often\n");
-    warn_of_shares(s, out);
+    write_unfitted_shares(s->problem, s->plan.shares, out);
 }

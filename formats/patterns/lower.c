@@ -79,7 +79,8 @@ static term lower_branches(piece_lowering *l, const piece *choice, uint32_t befo
     return term_regex_op(l->terms, REGEX_UNION, branches.items, branches.count);
 }
 
-/* As in (?:(?!--).)*$, where a round starts at every character that is left: none may fail. */
+/* As in (?:a|-(?=a)){1,99}$, where a round starts at every character that is left: none may fail.
+ * Matching that takes quadratic time, so it is only for a bounded count. */
 static term lower_steps_to_end(piece_lowering *l, const piece *repeat)
 {
     term_store *ts = l->terms;
@@ -94,10 +95,30 @@ static term lower_steps_to_end(piece_lowering *l, const piece *repeat)
                            repeat->relaxed);
 }
 
+/* Whether it is as (?!--)., which says no more than that the rest holds no `--`. */
+static bool only_forbids(const piece *step)
+{
+    const piece *look = step->first;
+    return step->kind == PIECE_PAIR && step->rest->is_plain && look->kind == PIECE_AHEAD &&
+           look->is_negative && look->first->is_plain && look->first->shortest > 0;
+}
+
+static term lower_forbidding_steps(piece_lowering *l, const piece *repeat)
+{
+    term_store *ts = l->terms;
+    term forbidden = piece_then_anything(l->maker, repeat->first->first->first);
+    term somewhere = regex_term_pair(ts, REGEX_CONCAT, l->anything, forbidden);
+    return both_of(l, regex_term_signed(ts, somewhere, true), repeat->relaxed);
+}
+
 static term lower_rounds(piece_lowering *l, const piece *repeat, uint32_t before, term after)
 {
     const piece *body = repeat->first;
-    if (after == l->empty && body->shortest == 1 && body->longest == 1 && !body->looks_back)
+    bool steps_to_end =
+        after == l->empty && body->shortest == 1 && body->longest == 1 && !body->looks_back;
+    if (steps_to_end && only_forbids(body))
+        return lower_forbidding_steps(l, repeat);
+    if (steps_to_end && repeat->most != REGEX_UNBOUNDED)
         return lower_steps_to_end(l, repeat);
     if (repeat->most > MAX_UNROLLED_ROUNDS || (repeat->most > 1 && l->steps > MAX_UNROLLING_STEPS))
         return NO_TERM;
@@ -110,12 +131,40 @@ static term lower_rounds(piece_lowering *l, const piece *repeat, uint32_t before
     return rest;
 }
 
+/* For a `\b` after a plain part that may end either way: each way on its own. */
+static term lower_by_ending(piece_lowering *l, const piece *pair, term after)
+{
+    term_store *ts = l->terms;
+    term ends_word = regex_term_pair(ts, REGEX_CONCAT, l->anything, l->maker->word_class);
+    term either = l->nothing;
+    for (uint32_t ending = AFTER_WORD; ending <= AFTER_OTHER; ending *= 2) {
+        term rest = lower_piece(l, pair->rest, ending, after);
+        if (!rest)
+            return NO_TERM;
+        term condition = regex_term_signed(ts, ends_word, ending == AFTER_OTHER);
+        term first = both_of(l, condition, pair->first->relaxed);
+        either = regex_term_pair(ts, REGEX_UNION, either,
+                                 regex_term_pair(ts, REGEX_CONCAT, first, rest));
+    }
+    return either;
+}
+
+static term lower_pair(piece_lowering *l, const piece *pair, uint32_t before, term after)
+{
+    const piece *first = pair->first;
+    term rest = lower_piece(l, pair->rest, position_after(first, before), after);
+    if (rest)
+        return lower_piece(l, first, before, rest);
+    bool may_split = l->maker->word_class && first->is_plain && first->shortest > 0 &&
+                     first->endings == PAST_START && l->steps <= MAX_UNROLLING_STEPS;
+    return may_split ? lower_by_ending(l, pair, after) : NO_TERM;
+}
+
 static term lower_by_shape(piece_lowering *l, const piece *p, uint32_t before, term after)
 {
     switch (p->kind) {
     case PIECE_PAIR:
-        after = lower_piece(l, p->rest, position_after(p->first, before), after);
-        return after ? lower_piece(l, p->first, before, after) : NO_TERM;
+        return lower_pair(l, p, before, after);
     case PIECE_CHOICE:
         return lower_branches(l, p, before, after);
     case PIECE_REPEAT:

@@ -11,7 +11,9 @@ typedef struct {
     vec(symbolic) values;
     term_vec guards;
     term defined;
-    bool has_gaps; /* otherwise each guard implies those before it */
+    bool has_gaps;                         /* otherwise each guard implies those before it */
+    void (*visit)(void *user, term guard); /* if not null, it takes each turn in place of these */
+    void *user;
 } gathering;
 
 struct aggregate {
@@ -159,6 +161,10 @@ static void gather_clauses(gathering *g, const expression *each, uint32_t next, 
         guard =
             term_and(g->spec->terms, guard, spec_lower_condition(g->spec, each->operands[next]));
     }
+    if (next == each->count && g->visit) {
+        g->visit(g->user, guard);
+        return;
+    }
     if (next == each->count) {
         symbolic body = spec_lower(g->spec, each->operands[0]);
         if (body.type->kind == TYPE_BOOL)
@@ -171,6 +177,13 @@ static void gather_clauses(gathering *g, const expression *each, uint32_t next, 
         gather_range(g, each, next, guard);
     else
         gather_collection(g, each, next, guard);
+}
+
+void spec_each_turn(spec *s, const expression *each, void (*visit)(void *user, term guard),
+                    void *user)
+{
+    gathering g = {.spec = s, .defined = TRUE_TERM, .visit = visit, .user = user};
+    gather_clauses(&g, each, 1, TRUE_TERM);
 }
 
 static void gather_arguments(gathering *g, const expression *call)

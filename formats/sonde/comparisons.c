@@ -71,7 +71,8 @@ static term lower_match(spec *s, tested_value *x, const expression *e)
     if (e->kind != SYNTAX_LITERAL || e->token->kind != LEXEME_PATTERN)
         spec_fail(s, e->first->where, "expected a pattern between slashes, such as /[a-z]+/");
     symbolic string = as_string(s, x, e->joint->where);
-    term args[] = {*string.parts, pattern_lower(ts, e->token).regex};
+    term args[] = {*string.parts,
+                   pattern_lower(ts, e->token, s->is_standard ? NULL : s->phrased).regex};
     return term_and(ts, x->defined, term_string_op(ts, STRING_IN_REGEX, args, 2));
 }
 

@@ -26,6 +26,7 @@ typedef struct {
     uint32_t depth;
     type_start_test starts_type; /* or null */
     void *context;
+    const lexeme *foreign_brace; /* or null */
 } expression_parser;
 
 const char *const rule_words[] = {"require", "prefer", "usually", "minimize", "maximize", NULL};
@@ -260,7 +261,8 @@ static expression *read_primary(expression_parser *p)
     if (accept_on_line(p->in, "("))
         return read_items(p, begin(p, SYNTAX_CALL, t), ")");
     bool has_members = lexeme_is(lexer_peek(p->in, 2), ":");
-    if ((has_members || lexeme_is(lexer_peek(p->in, 1), "}")) && accept_on_line(p->in, "{"))
+    if ((has_members || lexeme_is(lexer_peek(p->in, 1), "}")) && p->in->at != p->foreign_brace &&
+        accept_on_line(p->in, "{"))
         return read_items(p, begin(p, SYNTAX_RECORD, t), "}");
     return finish(p, begin(p, SYNTAX_NAME, t));
 }
@@ -436,6 +438,16 @@ expression *expression_read(lexer *in)
     return read_whole(&(expression_parser){.in = in});
 }
 
+expression *expression_read_before(lexer *in, const lexeme *brace)
+{
+    return read_whole(&(expression_parser){in, .foreign_brace = brace});
+}
+
+expression *expression_read_clauses(lexer *in, expression *body)
+{
+    return read_clauses(&(expression_parser){.in = in}, body);
+}
+
 expression *expression_read_range(lexer *in)
 {
     return read_at(&(expression_parser){.in = in}, BINDS_RANGE);
@@ -443,7 +455,7 @@ expression *expression_read_range(lexer *in)
 
 expression *expression_read_limits(lexer *in, type_start_test starts_type, void *context)
 {
-    return read_at(&(expression_parser){in, 0, starts_type, context}, BINDS_RANGE);
+    return read_at(&(expression_parser){in, 0, starts_type, context, NULL}, BINDS_RANGE);
 }
 
 expression *expression_read_target(lexer *in)

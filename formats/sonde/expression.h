@@ -89,6 +89,12 @@ static inline bool is_set_of_times(const expression *e)
 /* Reads as far as an expression can go. Trees live in the lexer's arena. */
 expression *expression_read(lexer *in);
 
+/* The same, but a name before this brace starts no record. The brace may be null. */
+expression *expression_read_before(lexer *in, const lexeme *brace);
+
+/* Reads the `for` and `if` clauses that come next, as a SYNTAX_EACH. */
+expression *expression_read_clauses(lexer *in, expression *body);
+
 /* Reads a sum or a range of sums, as after `in`. */
 expression *expression_read_range(lexer *in);
 

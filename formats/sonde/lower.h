@@ -83,6 +83,11 @@ typedef struct aggregate aggregate;
 const aggregate *aggregate_named(const char *name, spelling *guess);
 symbolic aggregate_lower(spec *s, const aggregate *which, const expression *call);
 
+/* Calls `visit` for each turn of a SYNTAX_EACH, with its names bound. The guard says in which rows
+ * there is such a turn. */
+void spec_each_turn(spec *s, const expression *each, void (*visit)(void *user, term guard),
+                    void *user);
+
 symbolic comparisons_lower(spec *s, const expression *chain);
 symbolic function_lower(spec *s, const expression *call);
 

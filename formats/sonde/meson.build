@@ -12,6 +12,7 @@ full_sources += files(
   'read.c',
   'read_type.c',
   'scope.c',
+  'shares.c',
   'slips.c',
   'spelling.c',
   'standard.c',

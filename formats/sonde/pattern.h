@@ -4,7 +4,21 @@
 
 #include "formats/patterns/pattern.h"
 #include "formats/sonde/token.h"
+#include "terms/problem.h"
 
-lowered_pattern pattern_lower(term_store *ts, const lexeme *pattern);
+/* Unless `phrased` is null, it gets a PHRASE_PATTERN whose `meaning` is the text as a string. */
+lowered_pattern pattern_lower(term_store *ts, const lexeme *pattern, problem *phrased);
+
+/* ---- For hints. Validators often search for their patterns. `written` has its slashes. ---- */
+
+/* The strings in which the pattern is found. NO_TERM if that is past a limit. */
+term pattern_as_search(term_store *ts, const char *written);
+
+/* Whether nobody would write it so for a whole string: it has an anchor at one end and no `.*` at
+ * the other, or it only looks around. `whole` is what `pattern_lower` made of it. */
+bool pattern_is_plainly_search(term_store *ts, const char *written, term whole);
+
+/* Writes it with `.*` at each end that has no anchor. */
+void pattern_write_as_search(text *out, const char *written);
 
 #endif

@@ -4,13 +4,15 @@
 #include "formats/sonde/read.h"
 
 #include "formats/sonde/lower.h"
+#include "formats/sonde/shares.h"
 
 typedef struct {
     rule_kind kind;
     place where;
     const lexeme *name; /* or null */
     const expression *body;
-    num amount; /* a weight, or a percentage */
+    const share_rule *shares; /* of `usually`, in place of the body */
+    num weight;
 } rule;
 
 typedef struct {
@@ -18,8 +20,6 @@ typedef struct {
     vec(rule) rules;
     map named_rules; /* from a name's hash to its rule */
 } data_file;
-
-enum { DEFAULT_PERCENTAGE = 80 };
 
 static void read_declaration(data_file *file)
 {
@@ -75,28 +75,19 @@ static num read_weight(spec *s)
     return lexer_take(&s->in)->number;
 }
 
-static num read_percentage(spec *s)
-{
-    if (s->in.at->kind != LEXEME_NUMBER)
-        return num_of(DEFAULT_PERCENTAGE);
-    const lexeme *share = lexer_take(&s->in);
-    if (!lexer_accept(&s->in, "%") || num_less(num_of(100), share->number))
-        spec_fail(s, share->where, "expected a share from 0%% to 100%%");
-    return share->number;
-}
-
 static void read_rule(data_file *file, rule_kind kind)
 {
     spec *s = file->spec;
     rule r = {.kind = kind, .where = lexer_take(&s->in)->where};
     r.name = read_rule_name(file);
-    r.body = expression_read(&s->in);
+    if (kind == RULE_USUALLY)
+        r.shares = share_rule_read(s);
+    else
+        r.body = expression_read(&s->in);
     if (kind == RULE_REQUIRE)
         spec_note_passage(s, PASSAGE_RULE, r.body);
     else if (kind == RULE_PREFER)
-        r.amount = read_weight(s);
-    else if (kind == RULE_USUALLY)
-        r.amount = read_percentage(s);
+        r.weight = read_weight(s);
     vec_push(s->pool, &file->rules, r);
 }
 
@@ -152,6 +143,10 @@ static void read_statement(data_file *file)
 
 static void lower_rule(spec *s, const rule *r)
 {
+    if (r->kind == RULE_USUALLY) {
+        share_rule_lower(s, r->shares);
+        return;
+    }
     const char *name = r->name ? r->name->text : NULL;
     const char *written = lexer_quote(&s->in, r->body->first, r->body->end);
     if (r->kind == RULE_MINIMIZE || r->kind == RULE_MAXIMIZE) {
@@ -167,10 +162,8 @@ static void lower_rule(spec *s, const rule *r)
     } else if (r->kind == RULE_GOAL) {
         problem *into = s->builder->problem;
         vec_push(into->pool, &into->goals, (stated_goal){formula, name ? name : written, r->where});
-    } else if (r->kind == RULE_USUALLY) {
-        builder_aim_at_share(s->builder, formula, num_to_double(r->amount) / 100, written);
     } else {
-        builder_prefer(s->builder, formula, r->amount);
+        builder_prefer(s->builder, formula, r->weight);
     }
 }
 

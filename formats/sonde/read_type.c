@@ -106,7 +106,8 @@ static const data_type *read_limits(spec *s, const data_type *type)
         if (in->at->kind != LEXEME_PATTERN)
             lexer_expected(in, "a pattern between slashes, such as /[a-z]+/");
         spec_note_passage(s, PASSAGE_PATTERN, NULL);
-        lowered_pattern pattern = pattern_lower(s->terms, lexer_take(in));
+        lowered_pattern pattern =
+            pattern_lower(s->terms, lexer_take(in), s->is_standard ? NULL : s->phrased);
         limits.pattern = pattern.regex;
         limits.example = pattern.example;
     }

@@ -7,8 +7,16 @@
 #include "query/patterns/words.h"
 #include "theories/strings/regular.h"
 
-/* Of a class with more ranges, the rest get no edges. */
-enum { MAX_EDGE_RANGES = 10 };
+/* How many of a class's first parts get edges: of a broad one, its ASCII ranges and one more. */
+static inline uint32_t parts_with_edges(const pattern_node *class)
+{
+    enum { MAX_EDGE_RANGES = 10 };
+    uint32_t count = 0;
+    while (count < class->set.count && count < 2 * MAX_EDGE_RANGES &&
+           !(is_broad_set(class->set.count) && count > 0 && class->set.items[count - 2] > '~'))
+        count += 2;
+    return count;
+}
 
 typedef struct {
     pool *pool; /* of the result */

@@ -87,7 +87,7 @@ static void add_class_ends(edge_finder *f, const pattern_place *at)
     if (!is_class_with_edges(at) || n->has_wildcard)
         return;
     uint32_t added = 0;
-    for (uint32_t i = 0; i < n->set.count && i < 2 * MAX_EDGE_RANGES; i += 2) {
+    for (uint32_t i = 0; i < parts_with_edges(n); i += 2) {
         uint32_t first = n->set.items[i], last = n->set.items[i + 1] - 1;
         if (is_rare_case_variant(n, i))
             continue;
@@ -95,6 +95,8 @@ static void add_class_ends(edge_finder *f, const pattern_place *at)
         if (last > first)
             add_member(f, at, last, added++ % 2 == 1);
     }
+    if (is_broad_set(n->set.count))
+        add_member(f, at, vec_last(&n->set) - 1, true);
 }
 
 void find_matches(edge_finder *f)

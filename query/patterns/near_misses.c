@@ -249,7 +249,7 @@ static stranger_list strangers_to(const pattern_node *class, int32_t alphabet)
         consider(&list, '_');
     if (alphabet >= REPERTOIRE_TEXT && (has_letters || has_digits))
         consider(&list, has_letters ? 0xe9 : 0x663); /* é, and an Arabic 3 */
-    for (uint32_t i = 0; i < class->set.count && i < 2 * MAX_EDGE_RANGES; i++)
+    for (uint32_t i = 0; i < parts_with_edges(class); i++)
         if (!is_rare_case_variant(class, i))
             consider(&list, class->set.items[i] - (i % 2 == 0));
     return list;

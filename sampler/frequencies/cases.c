@@ -16,8 +16,8 @@ enum {
 typedef struct {
     pool *pool, *scratch;
     const part *part;
-    const target_frequency *targets;
-    uint32_t count;
+    const target_list *targets;
+    uint32_t count; /* of the conditions */
     const sample_request *request;
     case_list found;
     map by_hash; /* of the cases that were found */
@@ -28,7 +28,7 @@ typedef struct {
 
 static term side_of(const case_search *f, uint32_t i, bool holds)
 {
-    return term_signed(f->part->terms, f->targets[i].formula, holds);
+    return term_signed(f->part->terms, f->targets->conditions.items[i], holds);
 }
 
 static bool is_known(const case_search *f, const bool *holds)
@@ -64,6 +64,9 @@ static bool add_case(case_search *f, const bool *holds)
         pool_free(p);
         return false;
     }
+    /* These have a cell for every term, which is too much for each of thousands of cases. */
+    vec_free(p, &of->components.member_in.cells);
+    vec_free(p, &of->components.splitter.seen.cells);
     map_add(f->scratch, &f->by_hash, hash_bytes(holds, f->count), f->found.cases.count);
     bool *copy = memcpy(pool_array(p, bool, f->count), holds, f->count);
     vec_push(f->pool, &f->found.cases, (frequency_case){of, copy, 1});
@@ -86,7 +89,7 @@ static answer find_case(case_search *f, const term *assumptions, uint32_t count)
     f->pool->env->counters.sample_solver_calls++;
     answer found = solver_check(f->solver, assumptions, count);
     for (uint32_t i = 0; found == ANSWER_SAT && i < f->count; i++)
-        f->holds[i] = model_holds(solver_model(f->solver), f->targets[i].formula);
+        f->holds[i] = model_holds(solver_model(f->solver), f->targets->conditions.items[i]);
     return found;
 }
 
@@ -120,7 +123,7 @@ static bool list_every_case(case_search *f, uint32_t most)
 /* ---- Selecting. As in herding (Welling, 2009), each case makes up for those before it. ---- */
 
 typedef struct {
-    uint32_t target_frequency;
+    uint32_t condition;
     bool holds;
     double urgency;
 } wanted_truth;
@@ -149,16 +152,28 @@ static void find_nearest(case_search *f, const wanted_truth *asked)
 {
     f->literals.count = 0;
     for (uint32_t i = 0; i < f->count; i++) {
-        f->holds[asked[i].target_frequency] = asked[i].holds;
-        vec_push(f->scratch, &f->literals, side_of(f, asked[i].target_frequency, asked[i].holds));
+        f->holds[asked[i].condition] = asked[i].holds;
+        vec_push(f->scratch, &f->literals, side_of(f, asked[i].condition, asked[i].holds));
     }
     while (find_case(f, f->literals.items, f->literals.count) == ANSWER_UNSAT &&
            solver_core(f->solver)->count > 0)
         drop_one_of_core(f);
 }
 
+/* Asks for a random number of the first ones, as a list of a random length has its elements. */
+static void ask_for_givens(case_search *f, wanted_truth *asked, rng *random)
+{
+    uint32_t first = f->targets->count;
+    uint64_t holding = f->count > first ? rng_below(random, f->count - first + 1) : 0;
+    for (uint32_t i = first; i < f->count; i++) {
+        f->holds[i] = i - first < holding;
+        asked[i] = (wanted_truth){i, f->holds[i], 1 + rng_unit(random)};
+    }
+}
+
 static void select_cases(case_search *f)
 {
+    const target_list *targets = f->targets;
     static const double gain = 0.25; /* of a deficit of one case, on the next one's chance */
     const env *e = f->pool->env;
     work_quota quota = quota_of(e, PLANNING_TICKS);
@@ -168,22 +183,26 @@ static void select_cases(case_search *f)
     wanted_truth *asked = pool_array(f->scratch, wanted_truth, f->count);
     for (uint32_t n = 0; n < most_cases_for(f->count) && (n < least || !quota_is_spent(e, quota));
          n++) {
-        for (uint32_t i = 0; i < f->count; i++) {
-            bool holds = rng_unit(&random) < f->targets[i].share + gain * deficits[i];
+        ask_for_givens(f, asked, &random);
+        for (uint32_t i = 0; i < targets->count; i++) {
+            bool holds = rng_unit(&random) < targets->items[i].share + gain * deficits[i] &&
+                         target_applies(targets, i, f->holds);
             asked[i] = (wanted_truth){i, holds, gain * fabs(deficits[i]) + rng_unit(&random)};
         }
         sort_items(f->scratch, asked, f->count, sizeof *asked, by_falling_urgency, NULL);
         find_nearest(f, asked);
         if (!add_case(f, f->holds))
             continue;
-        for (uint32_t i = 0; i < f->count; i++)
-            deficits[i] += f->targets[i].share - f->holds[i];
+        for (uint32_t i = 0; i < targets->count; i++)
+            if (target_applies(targets, i, f->holds))
+                deficits[i] += targets->items[i].share - f->holds[i];
     }
 }
 
-static case_search start_search(pool *p, const part *of, const target_frequency *targets,
-                                uint32_t count, const sample_request *request)
+static case_search start_search(pool *p, const part *of, const target_list *targets,
+                                const sample_request *request)
 {
+    uint32_t count = targets->conditions.count;
     case_search f = {p, pool_new(p), of, targets, count, .request = request};
     f.holds = pool_array(f.scratch, bool, count);
     f.solver = part_solver(f.scratch, of);
@@ -191,11 +210,11 @@ static case_search start_search(pool *p, const part *of, const target_frequency 
     return f;
 }
 
-case_list find_every_case(pool *p, const part *of, const target_frequency *targets, uint32_t count,
-                          uint32_t most, const sample_request *request)
+case_list find_every_case(pool *p, const part *of, const target_list *targets, uint32_t most,
+                          const sample_request *request)
 {
-    case_search f = start_search(p, of, targets, count, request);
-    f.found.is_listed = count <= FEW_TARGETS && 1U << count <= most;
+    case_search f = start_search(p, of, targets, request);
+    f.found.is_listed = f.count <= FEW_TARGETS && 1U << f.count <= most;
     if (f.found.is_listed)
         try_every_combination(&f);
     else
@@ -205,10 +224,10 @@ case_list find_every_case(pool *p, const part *of, const target_frequency *targe
     return f.found;
 }
 
-case_list find_some_cases(pool *p, const part *of, const target_frequency *targets, uint32_t count,
+case_list find_some_cases(pool *p, const part *of, const target_list *targets,
                           const sample_request *request)
 {
-    case_search f = start_search(p, of, targets, count, request);
+    case_search f = start_search(p, of, targets, request);
     select_cases(&f);
     if (f.found.cases.count == 0 && !f.found.reason)
         f.found.reason = "no case of `usually` that was tried has a solution";

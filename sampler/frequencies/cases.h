@@ -4,11 +4,12 @@
 #ifndef SONDE_SAMPLER_FREQUENCIES_CASES_H
 #define SONDE_SAMPLER_FREQUENCIES_CASES_H
 
+#include "sampler/frequencies/targets.h"
 #include "sampler/plan.h"
 
 typedef struct {
     plan *plan;
-    const bool *holds; /* by target */
+    const bool *holds; /* by condition */
     double weight;
 } frequency_case;
 
@@ -21,11 +22,11 @@ typedef struct {
 
 /* Every case, with the weights left at 1. Unless `is_listed`, there are more than `most` and none
  * are given. */
-case_list find_every_case(pool *p, const part *of, const target_frequency *targets, uint32_t count,
-                          uint32_t most, const sample_request *request);
+case_list find_every_case(pool *p, const part *of, const target_list *targets, uint32_t most,
+                          const sample_request *request);
 
 /* A random selection, among which each target holds about as often as its share says. */
-case_list find_some_cases(pool *p, const part *of, const target_frequency *targets, uint32_t count,
+case_list find_some_cases(pool *p, const part *of, const target_list *targets,
                           const sample_request *request);
 
 /* How many cases are affordable. */
@@ -36,7 +37,7 @@ static inline uint32_t most_cases_for(uint32_t targets)
 }
 
 /* As `prepare_frequencies`, without a list of cases. For a part that suits construction. */
-preparation prepare_herding(pool *p, const part *of, const target_frequency *targets,
-                            uint32_t count, const sample_request *request, double *reached);
+preparation prepare_herding(pool *p, const part *of, const target_list *targets,
+                            const sample_request *request, double *reached);
 
 #endif

@@ -3,4 +3,5 @@ library_sources += files(
   'herding.c',
   'proportional_fitting.c',
   'shares.c',
+  'targets.c',
 )

@@ -3,24 +3,27 @@
 #include "base/real.h"
 #include "terms/model.h"
 
+/* A share that is off by no more than this is kept. */
+#define SHARE_TOLERANCE 0.01
+
 struct share_count {
     const problem *problem;
     model *model;
-    uint64_t rows;
-    uint64_t *hits; /* by target frequency */
+    uint64_t *rows, *hits; /* by target frequency: in which it is given, and in which it holds */
 };
 
 share_count *share_count_new(pool *p, const problem *of)
 {
     share_count *c = pool_make(p, share_count);
-    *c = (share_count){of, model_new(p, of->terms), 0,
-                       pool_array(p, uint64_t, of->target_frequencies.count + 1)};
+    *c = (share_count){.problem = of, .model = model_new(p, of->terms)};
+    c->rows = pool_array(p, uint64_t, of->target_frequencies.count + 1);
+    c->hits = pool_array(p, uint64_t, of->target_frequencies.count + 1);
     return c;
 }
 
 void share_count_clear(share_count *c)
 {
-    c->rows = 0;
+    memset(c->rows, 0, c->problem->target_frequencies.count * sizeof *c->rows);
     memset(c->hits, 0, c->problem->target_frequencies.count * sizeof *c->hits);
 }
 
@@ -32,29 +35,63 @@ void share_count_add(share_count *c, const value *row)
     model_clear(c->model);
     for (uint32_t i = 0; i < p->slots.count; i++)
         model_set(c->model, p->slots.items[i].variable, row[i]);
-    for (uint32_t i = 0; i < p->target_frequencies.count; i++)
-        c->hits[i] += model_holds(c->model, p->target_frequencies.items[i].formula);
-    c->rows++;
+    for (uint32_t i = 0; i < p->target_frequencies.count; i++) {
+        const target_frequency *t = &p->target_frequencies.items[i];
+        c->hits[i] += model_holds(c->model, t->formula);
+        c->rows[i] += !t->given || model_holds(c->model, t->given);
+    }
+}
+
+/* Starts a line, unless it has one for that text: all turns of a loop have the same. */
+static bool start_missed_share(text *out, map *told, const target_frequency *t, double share)
+{
+    if (map_get(told, (uintptr_t)t->text) != MAP_NONE)
+        return false;
+    map_add(out->pool, told, (uintptr_t)t->text, 0);
+    text_format(out, "`usually %s` holds%s in ", t->text, t->given ? " for some element" : "");
+    if (t->table && share == 0)
+        text_add(out, "no row");
+    else
+        text_format(out, "about %d%% of the rows, not %d%%", (int)real_round(100 * share),
+                    (int)real_round(100 * t->share));
+    return true;
 }
 
 void share_count_write_losses(const share_count *c, const double *drawn, text *out)
 {
-    enum { DEVIATIONS = 3 };
-    for (uint32_t i = 0; i < c->problem->target_frequencies.count && c->rows > 0; i++) {
+    map told = {0};
+    for (uint32_t i = 0; i < c->problem->target_frequencies.count; i++) {
         const target_frequency *t = &c->problem->target_frequencies.items[i];
-        double share = (double)c->hits[i] / (double)c->rows, loss = share - drawn[i];
-        double variance = drawn[i] * (1 - drawn[i]) / (double)c->rows;
-        if (fabs(loss) <= SHARE_TOLERANCE || fabs(share - t->share) <= SHARE_TOLERANCE ||
-            loss * loss <= DEVIATIONS * DEVIATIONS * variance)
+        if (c->rows[i] == 0)
             continue;
-        write_missed_share(out, t, share);
-        text_format(out, ": the different rows in which it %s ran short\n",
-                    loss < 0 ? "holds" : "fails");
+        double deviations = t->given || t->table ? 5 : 3; /* of many, some stray further */
+        double share = (double)c->hits[i] / (double)c->rows[i], loss = share - drawn[i];
+        double variance = drawn[i] * (1 - drawn[i]) / (double)c->rows[i];
+        if (fabs(loss) <= SHARE_TOLERANCE || fabs(share - t->share) <= SHARE_TOLERANCE ||
+            loss * loss <= deviations * deviations * variance)
+            continue;
+        if (start_missed_share(out, &told, t, share))
+            text_format(out, ": the different rows in which it %s ran short\n",
+                        loss < 0 ? "holds" : "fails");
     }
+    map_free(out->pool, &told);
 }
 
-void write_missed_share(text *out, const target_frequency *t, double share)
+/* An entry of a table that gets more than its weight only makes up for another, which is named. */
+static bool is_unfitted(const target_frequency *t, double share)
 {
-    text_format(out, "`usually %s` holds in about %d%% of the rows, not %d%%", t->text,
-                (int)real_round(100 * share), (int)real_round(100 * t->share));
+    if (!t->table)
+        return fabs(share - t->share) > SHARE_TOLERANCE;
+    return t->share - share > SHARE_TOLERANCE || (share == 0 && t->share > 0);
+}
+
+void write_unfitted_shares(const problem *of, const double *drawn, text *out)
+{
+    map told = {0};
+    for (uint32_t i = 0; i < of->target_frequencies.count; i++) {
+        const target_frequency *t = &of->target_frequencies.items[i];
+        if (is_unfitted(t, drawn[i]) && start_missed_share(out, &told, t, drawn[i]))
+            text_add(out, ": its share could not be fitted to the rules and the other shares\n");
+    }
+    map_free(out->pool, &told);
 }

@@ -5,9 +5,6 @@
 
 #include "terms/problem.h"
 
-/* A share that is off by no more than this is kept. */
-#define SHARE_TOLERANCE 0.01
-
 typedef struct share_count share_count;
 
 /* It lives in `p`. */
@@ -20,7 +17,7 @@ void share_count_add(share_count *c, const value *row);
 /* Writes a line for each target frequency that misses its share in `drawn` by more than chance. */
 void share_count_write_losses(const share_count *c, const double *drawn, text *out);
 
-/* Writes that a target frequency has this share instead of its own, with no line end. */
-void write_missed_share(text *out, const target_frequency *t, double share);
+/* Writes a line for each whose share in `drawn` is not its own. */
+void write_unfitted_shares(const problem *of, const double *drawn, text *out);
 
 #endif

@@ -3,6 +3,7 @@ library_sources += files(
   'derive.c',
   'evaluate.c',
   'match.c',
+  'narrow.c',
   'regex.c',
   'search.c',
   'translate.c',

@@ -94,6 +94,7 @@ static regex intern(regexes *s, regex_shape shape, const uint32_t *parts, uint32
     if (shape == SHAPE_INTERSECTION && n.shortest > n.longest)
         return NO_STRING;
     regexes_grow(s, count + sizeof n / sizeof *parts);
+    s->has_broad_set |= shape == SHAPE_SET && is_broad_set(count);
     n.parts = count ? arena_copy(&s->data, parts, count * sizeof *parts) : NULL;
     vec_push(s->pool, &s->nodes, n);
     map_add(s->pool, &s->by_hash, hash, s->nodes.count - 1);
@@ -208,6 +209,10 @@ static void merge_set(regexes *s, const regex_node *set, bool is_union)
 {
     const uint32_t *a = s->flips.items;
     const uint32_t *b = set->parts;
+    if (is_union && s->flips.count > 0 && vec_last(&s->flips) < b[0]) { /* as a class lists them */
+        vec_append(s->pool, &s->flips, b, set->part_count);
+        return;
+    }
     s->merged.count = 0;
     for (uint32_t i = 0, k = 0; i < s->flips.count || k < set->part_count;) {
         uint32_t at = k == set->part_count || (i < s->flips.count && a[i] < b[k]) ? a[i] : b[k];

@@ -55,9 +55,17 @@ typedef struct {
     map examples; /* an expression's index in `paths`, once it has been searched */
     vec(struct regex_path) paths;
     uint64_t size; /* of all parts and moves */
+    bool has_broad_set;
     index_vec members, flips, merged, targets, cursors, pieces, pending; /* scratch */
     vec(regex_move) moves;
 } regexes;
+
+/* A *broad* set, such as \p{L}, has more ranges than anyone writes out. */
+static inline bool is_broad_set(uint32_t part_count)
+{
+    enum { MOST_WRITTEN_RANGES = 20 };
+    return part_count > 2 * MOST_WRITTEN_RANGES;
+}
 
 /* The store lives in `p`, and dies with it. */
 regexes *regexes_new(pool *p);

@@ -1,6 +1,6 @@
 /* The search for a string of an expression: best first through its derivatives. */
 #include "base/heap.h"
-#include "terms/strings/regex.h"
+#include "terms/strings/narrow.h"
 
 #define NO_STEP UINT32_MAX
 
@@ -74,11 +74,17 @@ static void reach(example_search *x, path_step next)
     heap_set(x->pool, &x->open, id, tie / (2.0 * MAX_STRING_LENGTH) - cost);
 }
 
+static uint32_t readability_rank(char_range range)
+{
+    uint32_t rank = 0;
+    while (readable[rank].high < range.low || range.high < readable[rank].low)
+        rank++;
+    return rank;
+}
+
 static void choose_range(path_step *next, uint32_t low, uint32_t high)
 {
-    const char_range *best = readable;
-    while (best->high < low || high < best->low)
-        best++;
+    const char_range *best = &readable[readability_rank((char_range){low, high})];
     next->choice = (uint32_t)(best - readable);
     next->range.low = low > best->low ? low : best->low;
     next->range.high = high < best->high ? high : best->high;
@@ -182,7 +188,7 @@ regex_path regex_search(regexes *s, regex r)
     uint32_t known = map_get(&s->examples, r);
     if (known != MAP_NONE)
         return s->paths.items[known];
-    regex_path path = explore(s, r);
+    regex_path path = explore(s, regex_narrowed(s, r, readability_rank));
     vec_push(s->pool, &s->paths, path);
     map_add(s->pool, &s->examples, r, s->paths.count - 1);
     return path;

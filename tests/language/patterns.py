@@ -147,5 +147,38 @@ class Properties(unittest.TestCase):
         self.assertEqual(values("min", r"\p{Lu}\p{Ll}+"), ["Aa"])
 
 
+class Hints(unittest.TestCase):
+    def hints(self, command, text, *flags, stdin=""):
+        notes = sonde(command, text, *flags, stdin=stdin).stderr
+        return re.findall(r"hint: the whole string must match .* write (.*)", notes)
+
+    def test_a_conflict_that_a_search_would_not_have_says_how_to_write_the_search(self):
+        for written, advice in ((r"/^(?=.*\d)(?=.*[A-Z])/", r"/^(?=.*\d)(?=.*[A-Z]).*/"),
+                                ("/^https?:/", "/^https?:.*/"), (r"/\d/", r"/.*\d.*/"),
+                                (r"/\.pdf$/i", r"/.*\.pdf$/i"), ("/^a|b$/", "/.*(?:^a|b$).*/")):
+            for command in ("sample", "min", "boundary"):
+                self.assertEqual(self.hints(command, f"s: string(8..20) matches {written}"),
+                                 [advice], (command, written))
+            self.assertEqual(len(rows("min", f"s: string(8..20) matches {advice}")), 1)
+
+    def test_only_the_patterns_to_blame_are_named(self):
+        text = r"s: string(8..9) matches /[a-z\d]+/ require s matches /\d/ t: string matches /x/"
+        self.assertEqual(self.hints("min", text), [r"/.*\d.*/"])
+
+    def test_there_is_none_where_a_search_would_not_help(self):
+        for text in (r"s: string(8..20) matches /^\d$/", r"s: string(0..2) matches /\d{3}/",
+                     r"s: string matches /\d/ x: int in 0..1 require x > 1",
+                     "s: string matches /^a.*/", "s: string matches /^a$|^b$/"):
+            self.assertEqual(self.hints("min", text), [], text)
+
+    def test_a_pattern_with_one_anchor_gets_it_although_it_has_solutions(self):
+        self.assertEqual(self.hints("sample", "s: string matches /^https?:/"), ["/^https?:.*/"])
+
+    def test_check_gives_it_if_a_search_would_accept_most_rows(self):
+        for given, advice in ((("a1", "b2", "c"), [r"/.*\d.*/"]), (("1", "2", "33"), [])):
+            lines = "".join(json.dumps({"s": s}) + "\n" for s in given)
+            self.assertEqual(self.hints("check", r"s: string matches /\d/", "-", stdin=lines), advice)
+
+
 if __name__ == "__main__":
     unittest.main()

@@ -3,7 +3,6 @@
 #include "theories/strings/scripts.h"
 
 enum {
-    BROAD_RANGES = 20,       /* a class with more is broad */
     END_ODDS = 20,           /* one count in so many goes to an end of its range */
     TOTAL_FIRST_ODDS = 8,    /* one part in so many gets its length before its members do */
     SMALL_COUNT_ODDS = 4,    /* one count in so many of a wide range gets a magnitude first */
@@ -52,6 +51,16 @@ static void list_members(pool *p, class_table *table, const index_vec *a, const 
         else
             k += 2;
     }
+}
+
+/* The dot beside \p{L} is broad too, by way of the alphabet. */
+static bool is_broad_table(const class_table *table)
+{
+    const char_range *ranges = table->ranges.items;
+    uint32_t runs = 1;
+    for (uint32_t i = 1; i < table->ranges.count; i++)
+        runs += ranges[i].low > ranges[i - 1].high + 1;
+    return is_broad_set(2 * runs);
 }
 
 /* Adds the ranges of `all` that start within the tier. */
@@ -122,7 +131,7 @@ draft_plan *draft_plan_new(pool *p, regexes *store, term_store *ts, term regex,
     plan->of = pool_array(p, node_plan, tree.nodes.count);
     for (uint32_t i = 0; i < tree.nodes.count; i++) {
         list_members(p, &plan->of[i].members, &tree.nodes.items[i]->set, alphabet);
-        if (tree.nodes.items[i]->set.count > 2 * BROAD_RANGES)
+        if (is_broad_table(&plan->of[i].members))
             sort_into_tiers(p, &plan->of[i].members);
         if (tree.nodes.items[i]->kind == PATTERN_ALL_OF)
             list_guides(p, &plan->of[i].guides, tree.nodes.items[i]);

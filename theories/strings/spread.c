@@ -3,8 +3,9 @@
 
 enum {
     MAX_DRAFTS = 4,
-    MAX_FILLS = 4,      /* of one draft, in the hope of a string that needs no repair */
-    MAX_REFILLED = 256, /* a longer string is repaired at once */
+    MAX_FILLS = 4,          /* of one draft, in the hope of a string that needs no repair */
+    MAX_REFILLED = 256,     /* a longer string is repaired at once */
+    BEYOND_ASCII_ODDS = 16, /* of a repair, where a broad class has ASCII characters too */
     NO_CHARACTER = MAX_CODE_POINT + 1,
 };
 
@@ -56,9 +57,17 @@ static const automaton_edge *draw_edge(const automaton *a, rng *random, uint32_t
                                        uint32_t remaining)
 {
     const automaton_state *from = &a->states.items[state];
+    bool prefers_ascii =
+        is_broad_set(a->alphabet.count) && rng_below(random, BEYOND_ASCII_ODDS) > 0;
     uint64_t total = 0;
-    for (uint32_t e = from->first_edge; e < from->end_edge; e++)
+    for (uint32_t e = from->first_edge; e < from->end_edge; e++) {
+        if (prefers_ascii && a->edges.items[e].low > '~') {
+            if (total > 0)
+                break;
+            prefers_ascii = false;
+        }
         total += weight_of(a, &a->edges.items[e], remaining);
+    }
     const automaton_edge *edge = &a->edges.items[from->first_edge];
     for (uint64_t pick = rng_below(random, total);; edge++) {
         uint32_t weight = weight_of(a, edge, remaining);

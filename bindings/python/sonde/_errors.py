@@ -46,6 +46,14 @@ class Incomplete(Error):
     """Some rows could not be filled. The message has a line for each, with its place and why."""
 
 
+class Conflict(list[str]):
+    """The names of some constraints, with the library's hints on them."""
+
+    def __init__(self, names: list[str], hints: list[str]) -> None:
+        super().__init__(names)
+        self.hints = hints
+
+
 class Unsatisfiable(Error):
     """There is no solution."""
 
@@ -71,8 +79,11 @@ class Unsatisfiable(Error):
         return self._conflict_within(None)
 
     def __str__(self) -> str:
-        conflict = "; ".join(self._conflict_if_quick())
-        return f"no solution: these cannot all hold: {conflict}" if conflict else "no solution"
+        conflict = self._conflict_if_quick()
+        if not conflict:
+            return "no solution"
+        hints = conflict.hints if isinstance(conflict, Conflict) else []
+        return "\n".join([f"no solution: these cannot all hold: {'; '.join(conflict)}", *hints])
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Unsatisfiable, (self._conflict_if_quick(),)

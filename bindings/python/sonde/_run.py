@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Iterator, Mapping, NamedTuple
 
 from . import _library as c
 from ._context import flag_texts
-from ._errors import Error, InputError, Unknown, Unsatisfiable
+from ._errors import Conflict, Error, InputError, Unknown, Unsatisfiable
 from ._library import quick, slow
 from ._values import Row, encode, from_json
 
@@ -65,7 +65,8 @@ class Run:
             status, line = context.next_line()
         error = context.error() if status in (c.UNKNOWN, c.ERROR) else None
         if status == c.UNSAT:
-            error = Unsatisfiable(context.lines(slow.get_conflict))
+            error = Unsatisfiable(
+                Conflict(context.lines(slow.get_conflict), context.lines(slow.get_warnings)))
         self._ending = _Ending(status, context.lines(quick.get_notes),
                                from_json(context.text(quick.get_totals)), error)
         if error:

@@ -31,6 +31,12 @@ module Sonde
     SECONDS_FOR_MESSAGE = 1
     private_constant :SECONDS_FOR_MESSAGE
 
+    # For a context whose command has found no solution.
+    def self.of(context) # :nodoc:
+      new(nil, [context.lines(:get_conflict), context.lines(:get_warnings)])
+    end
+
+    # The conflict is a pair: the names of its constraints, and the library's hints on them.
     def initialize(query, conflict = nil)
       super()
       @query = query
@@ -39,12 +45,14 @@ module Sonde
 
     # A minimal set of the constraints that cannot hold, which is found when first read.
     def conflict
-      @conflict ||= @query.conflict
+      (@conflict ||= @query.conflict).first
     end
 
     def to_s
-      @conflict ||= @query.conflict(timeout: SECONDS_FOR_MESSAGE)
-      @conflict.empty? ? "no solution" : "no solution: these cannot all hold: #{@conflict * "; "}"
+      names, hints = @conflict ||= @query.conflict(timeout: SECONDS_FOR_MESSAGE)
+      return "no solution" if names.empty?
+
+      ["no solution: these cannot all hold: #{names * "; "}", *hints].join("\n")
     rescue Unknown
       "no solution"
     end

@@ -85,7 +85,7 @@ module Sonde
 
     def conclude(context, status, told)
       raise context.error if Session::FAILURES.include?(status)
-      raise Unsatisfiable.new(nil, context.lines(:get_conflict)) if status == Library::UNSAT
+      raise Unsatisfiable.of(context) if status == Library::UNSAT
 
       notes = context.lines(:get_notes)
       raise Incomplete, notes.join("\n") if status == Library::REJECTED

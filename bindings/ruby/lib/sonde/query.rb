@@ -72,7 +72,9 @@ module Sonde
     def conflict(**more)
       in_new_context(more, for_reports: true) do |context|
         context.add([@has_value], "#{@subject} has a value") if @subject
-        context.status(:solve, ANY) == Library::UNSAT ? context.lines(:get_conflict) : []
+        next [[], []] unless context.status(:solve, ANY) == Library::UNSAT
+
+        [context.lines(:get_conflict), context.lines(:get_warnings)]
       end
     end
 

@@ -77,7 +77,7 @@ module Sonde
       @query.in_new_context(@options, for_reports: true) do |context|
         status = context.command(@texts, @flags, &block)
         error = context.error if Session::FAILURES.include?(status)
-        error = Unsatisfiable.new(nil, context.lines(:get_conflict)) if status == Library::UNSAT
+        error = Unsatisfiable.of(context) if status == Library::UNSAT
         totals = Values.from_json(context.text(:get_totals))
         @ending = Ending.new(status, context.lines(:get_notes), totals, error)
         raise error if error
