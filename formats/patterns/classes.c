@@ -97,7 +97,7 @@ static term open_set(pattern_reader *r)
 }
 
 /* Empties the set, which is in normal form. */
-static const piece *piece_of_set(pattern_reader *r, bool negated)
+static const subpattern *subpattern_of_set(pattern_reader *r, bool negated)
 {
     uint32_t endings = 0;
     vec_each (range, &r->set)
@@ -107,21 +107,21 @@ static const piece *piece_of_set(pattern_reader *r, bool negated)
                      : regex_term_of_ranges(r->pool, r->terms, &r->set);
     r->set.count = r->listed.count = 0;
     r->is_open = false;
-    return piece_of_class(&r->maker, class, endings ? endings : PAST_START);
+    return subpattern_of_class(&r->maker, class, endings ? endings : PAST_START);
 }
 
-static const piece *take_set(pattern_reader *r, place where, bool negated)
+static const subpattern *take_set(pattern_reader *r, place where, bool negated)
 {
     normalize_set(r, negated);
     if (r->set.count == 0) {
         if (!reads_ecmascript(r))
             refuse(r, where, "no character is in this class");
         r->lacks_example = true;
-        return piece_of_set(r, negated);
+        return subpattern_of_set(r, negated);
     }
     vec_push(r->pool, &r->example, readable_member(&r->set));
     if (r->set.count > 1 || r->set.items[0].low < r->set.items[0].high)
-        return piece_of_set(r, negated);
+        return subpattern_of_set(r, negated);
     r->set.count = r->listed.count = 0;
     r->is_open = false;
     return NULL;
@@ -300,7 +300,7 @@ static void read_member(pattern_reader *r)
     include_all_cases(r, first, last < MAX_CODE_POINT ? last : MAX_CODE_POINT);
 }
 
-static const piece *read_brackets(pattern_reader *r, place where)
+static const subpattern *read_brackets(pattern_reader *r, place where)
 {
     bool negated = scanner_accept(&r->text, "^");
     bool may_close = reads_ecmascript(r); /* elsewhere, a `]` that comes first is a member */
@@ -312,7 +312,7 @@ static const piece *read_brackets(pattern_reader *r, place where)
     return take_set(r, where, negated);
 }
 
-const piece *pattern_read_class(pattern_reader *r)
+const subpattern *pattern_read_class(pattern_reader *r)
 {
     place where = r->text.where;
     if (scanner_accept(&r->text, "["))
@@ -326,14 +326,14 @@ const piece *pattern_read_class(pattern_reader *r)
     return take_set(r, where, false);
 }
 
-const piece *pattern_word_class(pattern_reader *r)
+const subpattern *pattern_word_class(pattern_reader *r)
 {
     include_listed(r, "09AZ__az", false);
-    return piece_of_set(r, false);
+    return subpattern_of_set(r, false);
 }
 
-const piece *pattern_dot_class(pattern_reader *r, bool matches_all)
+const subpattern *pattern_dot_class(pattern_reader *r, bool matches_all)
 {
     include_dot(r, matches_all);
-    return piece_of_set(r, false);
+    return subpattern_of_set(r, false);
 }

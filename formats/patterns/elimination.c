@@ -11,7 +11,7 @@ typedef struct {
     term *paths;                  /* for each pair of states, or NO_TERM */
     uint32_t *entering, *leaving; /* how many other states each has paths with */
     uint32_t bypasses;
-} path_table;
+} state_paths;
 
 /* Gives each state its block, in the order of their first states, and returns their count. */
 static uint32_t merge_states(const graph_space *space, const letter_graph *g, uint32_t *block)
@@ -42,12 +42,12 @@ static uint32_t merge_states(const graph_space *space, const letter_graph *g, ui
     return count;
 }
 
-static term *path_between(const path_table *t, uint32_t from, uint32_t to)
+static term *path_between(const state_paths *t, uint32_t from, uint32_t to)
 {
     return &t->paths[(size_t)from * t->size + to];
 }
 
-static void add_path(path_table *t, uint32_t from, uint32_t to, term strings)
+static void add_path(state_paths *t, uint32_t from, uint32_t to, term strings)
 {
     term *path = path_between(t, from, to);
     if (!*path && from != to) {
@@ -82,7 +82,7 @@ static term class_leading_to(const graph_space *space, const graph_arc *arcs, co
     return class;
 }
 
-static void fill_paths(path_table *t, const letter_graph *g, const uint32_t *block)
+static void fill_paths(state_paths *t, const letter_graph *g, const uint32_t *block)
 {
     const graph_space *space = t->space;
     term empty = regex_term_empty(space->terms);
@@ -102,7 +102,7 @@ static void fill_paths(path_table *t, const letter_graph *g, const uint32_t *blo
     }
 }
 
-static void bypass_state(path_table *t, uint32_t state)
+static void bypass_state(state_paths *t, uint32_t state)
 {
     term_store *ts = t->space->terms;
     term loop = *path_between(t, state, state);
@@ -132,7 +132,7 @@ static void bypass_state(path_table *t, uint32_t state)
 }
 
 /* Of equals the last, so that a chain nests to the right, where derivatives share its tails. */
-static uint32_t cheapest_state(const path_table *t, const bool *is_gone)
+static uint32_t cheapest_state(const state_paths *t, const bool *is_gone)
 {
     uint32_t best = 0, least = UINT32_MAX;
     for (uint32_t i = 0; i + 2 < t->size; i++) {
@@ -171,7 +171,7 @@ term graph_to_regex(const graph_space *space, const letter_graph *g)
     pool *p = space->pool;
     uint32_t *block = pool_array(p, uint32_t, g->states.count);
     uint32_t count = merge_states(space, g, block), size = count + 2;
-    path_table t = {.space = space, .size = size};
+    state_paths t = {.space = space, .size = size};
     t.paths = pool_array(p, term, (size_t)size * size);
     t.entering = pool_array(p, uint32_t, size);
     t.leaving = pool_array(p, uint32_t, size);

@@ -23,7 +23,7 @@ typedef struct {
     vec(derivative_list) plain;
     map plain_of; /* by term */
     uint32_t plain_states;
-    piece_vec looks; /* that the guide knows */
+    subpattern_vec looks; /* that the guide knows */
     letter_graph guide;
 } look_compiler;
 
@@ -53,7 +53,7 @@ static void list_derivatives(look_compiler *c, term t)
     vec_push(p, &c->plain, found);
 }
 
-static void list_plain_parts(look_compiler *c, const piece *p)
+static void list_plain_parts(look_compiler *c, const subpattern *p)
 {
     if (p->is_plain) {
         if (map_get(&c->plain_of, p->relaxed) == MAP_NONE)
@@ -88,7 +88,7 @@ static void split_letters(look_compiler *c, regex state)
     map_free(space->pool, &renamed);
 }
 
-static void find_letters(look_compiler *c, const piece *whole)
+static void find_letters(look_compiler *c, const subpattern *whole)
 {
     graph_space *space = &c->space;
     list_plain_parts(c, whole);
@@ -103,7 +103,7 @@ static void find_letters(look_compiler *c, const piece *whole)
 /* ---- From parts to automata. Each function adds paths from a state, and returns their end. ----
  */
 
-static uint32_t add_paths(look_compiler *c, letter_graph *g, const piece *p, uint32_t from);
+static uint32_t add_paths(look_compiler *c, letter_graph *g, const subpattern *p, uint32_t from);
 
 static uint32_t fresh_state(look_compiler *c, letter_graph *g)
 {
@@ -141,7 +141,8 @@ static uint32_t add_plain_paths(look_compiler *c, letter_graph *g, term t, uint3
     return end;
 }
 
-static uint32_t add_repeated_paths(look_compiler *c, letter_graph *g, const piece *p, uint32_t from)
+static uint32_t add_repeated_paths(look_compiler *c, letter_graph *g, const subpattern *p,
+                                   uint32_t from)
 {
     uint32_t end = fresh_state(c, g);
     bool is_endless = p->most == REGEX_UNBOUNDED;
@@ -156,7 +157,7 @@ static uint32_t add_repeated_paths(look_compiler *c, letter_graph *g, const piec
     return end;
 }
 
-static letter_graph matcher_of(look_compiler *c, const piece *p, bool is_open_ended)
+static letter_graph matcher_of(look_compiler *c, const subpattern *p, bool is_open_ended)
 {
     letter_graph g = {0};
     uint32_t start = graph_add_state(&c->space, &g, (graph_state){.is_initial = true});
@@ -167,14 +168,14 @@ static letter_graph matcher_of(look_compiler *c, const piece *p, bool is_open_en
     return g;
 }
 
-static bool is_same_look(const piece *a, const piece *b)
+static bool is_same_look(const subpattern *a, const subpattern *b)
 {
     return a == b || (a->kind == b->kind && a->first->is_plain && b->first->is_plain &&
                       a->first->relaxed == b->first->relaxed);
 }
 
 /* Teaches it to the guide if it is new. */
-static uint32_t index_of_look(look_compiler *c, const piece *look)
+static uint32_t index_of_look(look_compiler *c, const subpattern *look)
 {
     for (uint32_t i = 0; i < c->looks.count; i++)
         if (is_same_look(c->looks.items[i], look))
@@ -182,7 +183,7 @@ static uint32_t index_of_look(look_compiler *c, const piece *look)
     letter_graph matcher = matcher_of(c, look->first, false);
     if (c->looks.count == MAX_LOOKS)
         graph_refuse(&c->space);
-    if (look->kind == PIECE_AHEAD) {
+    if (look->kind == SUBPATTERN_AHEAD) {
         graph_reverse(&matcher);
         graph_reverse(&c->guide);
     }
@@ -190,32 +191,32 @@ static uint32_t index_of_look(look_compiler *c, const piece *look)
     c->guide = graph_follow(&c->space, &before, &matcher, (uint64_t)1 << c->looks.count);
     vec_free(c->space.pool, &before.arcs);
     vec_free(c->space.pool, &matcher.arcs);
-    if (look->kind == PIECE_AHEAD)
+    if (look->kind == SUBPATTERN_AHEAD)
         graph_reverse(&c->guide);
     vec_push(c->space.pool, &c->looks, look);
     return c->looks.count - 1;
 }
 
 /* No arc that it adds leads back to `from`. */
-static uint32_t add_paths(look_compiler *c, letter_graph *g, const piece *p, uint32_t from)
+static uint32_t add_paths(look_compiler *c, letter_graph *g, const subpattern *p, uint32_t from)
 {
     if (p->is_plain)
         return add_plain_paths(c, g, p->relaxed, from);
-    if (p->kind == PIECE_PAIR)
+    if (p->kind == SUBPATTERN_PAIR)
         return add_paths(c, g, p->rest, add_paths(c, g, p->first, from));
-    if (p->kind == PIECE_REPEAT)
+    if (p->kind == SUBPATTERN_REPEAT)
         return add_repeated_paths(c, g, p, from);
     uint32_t end = fresh_state(c, g);
     vec_each (branch, &p->branches)
         link_states(c, g, add_paths(c, g, *branch, from), end);
-    if (p->kind != PIECE_CHOICE) {
+    if (p->kind != SUBPATTERN_CHOICE) {
         arc_kind kind = p->is_negative ? ARC_IF_UNSEEN : ARC_IF_SEEN;
         graph_add_arc(&c->space, g, (graph_arc){from, end, kind, index_of_look(c, p)});
     }
     return end;
 }
 
-term piece_lower_by_automaton(piece_maker *m, const piece *whole, bool is_open_ended)
+term subpattern_lower_by_automaton(subpattern_maker *m, const subpattern *whole, bool is_open_ended)
 {
     pool *p = pool_new(m->pool);
     look_compiler c = {.space = {.pool = p, .terms = m->terms, .where = whole->where},

@@ -7,15 +7,15 @@ static uint32_t capped_length(uint64_t length)
     return length < REGEX_UNBOUNDED ? (uint32_t)length : REGEX_UNBOUNDED;
 }
 
-static piece *new_piece(piece_maker *m, piece_kind kind)
+static subpattern *new_subpattern(subpattern_maker *m, subpattern_kind kind)
 {
     env_charge(m->pool->env, 10);
-    piece *made = pool_make(m->pool, piece);
-    *made = (piece){.kind = kind, .is_plain = true};
+    subpattern *made = pool_make(m->pool, subpattern);
+    *made = (subpattern){.kind = kind, .is_plain = true};
     return made;
 }
 
-static void take_in(piece_maker *m, piece *whole, const piece *member)
+static void take_in(subpattern_maker *m, subpattern *whole, const subpattern *member)
 {
     if (member->is_plain)
         return;
@@ -61,9 +61,9 @@ uint32_t range_endings(char_range range)
     return AFTER_OTHER;
 }
 
-const piece *piece_of_word(piece_maker *m, const uint32_t *chars, uint32_t count)
+const subpattern *subpattern_of_word(subpattern_maker *m, const uint32_t *chars, uint32_t count)
 {
-    piece *word = new_piece(m, PIECE_TERM);
+    subpattern *word = new_subpattern(m, SUBPATTERN_TERM);
     term string = term_string(m->terms, chars, count);
     word->relaxed = term_regex_op(m->terms, REGEX_OF_STRING, &string, 1);
     word->shortest = word->longest = count;
@@ -72,25 +72,25 @@ const piece *piece_of_word(piece_maker *m, const uint32_t *chars, uint32_t count
     return word;
 }
 
-const piece *piece_of_class(piece_maker *m, term class, uint32_t endings)
+const subpattern *subpattern_of_class(subpattern_maker *m, term class, uint32_t endings)
 {
-    piece *made = new_piece(m, PIECE_TERM);
+    subpattern *made = new_subpattern(m, SUBPATTERN_TERM);
     made->relaxed = class;
     made->shortest = made->longest = 1;
     made->endings = endings;
     return made;
 }
 
-const piece *piece_choice(piece_maker *m, piece_vec branches)
+const subpattern *subpattern_choice(subpattern_maker *m, subpattern_vec branches)
 {
     if (branches.count == 1)
         return branches.items[0];
-    piece *choice = new_piece(m, PIECE_CHOICE);
+    subpattern *choice = new_subpattern(m, SUBPATTERN_CHOICE);
     term_vec terms = {0};
     choice->branches = branches;
     choice->shortest = REGEX_UNBOUNDED;
     for (uint32_t i = 0; i < branches.count; i++) {
-        const piece *branch = branches.items[i];
+        const subpattern *branch = branches.items[i];
         take_in(m, choice, branch);
         vec_push(m->pool, &terms, branch->relaxed);
         choice->endings |= branch->endings;
@@ -104,9 +104,10 @@ const piece *piece_choice(piece_maker *m, piece_vec branches)
     return choice;
 }
 
-const piece *piece_repeat(piece_maker *m, const piece *body, uint32_t least, uint32_t most)
+const subpattern *subpattern_repeat(subpattern_maker *m, const subpattern *body, uint32_t least,
+                                    uint32_t most)
 {
-    piece *repeat = new_piece(m, PIECE_REPEAT);
+    subpattern *repeat = new_subpattern(m, SUBPATTERN_REPEAT);
     take_in(m, repeat, body);
     repeat->relaxed = regex_term_repeated(m->terms, body->relaxed, least, most);
     repeat->first = body;
@@ -118,25 +119,25 @@ const piece *piece_repeat(piece_maker *m, const piece *body, uint32_t least, uin
     return repeat;
 }
 
-const piece *piece_look(piece_maker *m, piece_kind kind, bool is_negative, const piece *body,
-                        place where)
+const subpattern *subpattern_look(subpattern_maker *m, subpattern_kind kind, bool is_negative,
+                                  const subpattern *body, place where)
 {
-    piece *look = new_piece(m, kind);
+    subpattern *look = new_subpattern(m, kind);
     take_in(m, look, body);
     look->relaxed = regex_term_empty(m->terms);
     look->is_plain = false;
     look->is_negative = is_negative;
-    look->looks_back |= kind == PIECE_BEHIND;
+    look->looks_back |= kind == SUBPATTERN_BEHIND;
     look->first = body;
     look->where = where;
     return look;
 }
 
-term piece_then_anything(piece_maker *m, const piece *plain)
+term subpattern_then_anything(subpattern_maker *m, const subpattern *plain)
 {
     term_store *ts = m->terms;
     term anything = term_regex_op(ts, REGEX_ALL, NULL, 0);
-    if (plain->kind != PIECE_CHOICE)
+    if (plain->kind != SUBPATTERN_CHOICE)
         return regex_term_pair(ts, REGEX_CONCAT, plain->relaxed, anything);
     term_vec branches = {0};
     vec_each (branch, &plain->branches)
@@ -147,10 +148,10 @@ term piece_then_anything(piece_maker *m, const piece *plain)
 
 /* ---- Sequences ---- */
 
-static piece *concatenate(piece_maker *m, piece_kind kind, const piece *const *items,
-                          uint32_t count)
+static subpattern *concatenate(subpattern_maker *m, subpattern_kind kind,
+                               const subpattern *const *items, uint32_t count)
 {
-    piece *whole = new_piece(m, kind);
+    subpattern *whole = new_subpattern(m, kind);
     term_vec terms = {0};
     for (uint32_t i = 0; i < count; i++) {
         take_in(m, whole, items[i]);
@@ -166,67 +167,71 @@ static piece *concatenate(piece_maker *m, piece_kind kind, const piece *const *i
 
 /* Whether the look-around sees nothing but its plain neighbour, as in (?!-)[a-z-]{1,63}. The two
  * are then one plain part, wherever they stand. */
-static bool stays_within(const piece *look, piece_kind kind, const piece *neighbour)
+static bool stays_within(const subpattern *look, subpattern_kind kind, const subpattern *neighbour)
 {
     return look->kind == kind && look->first->is_plain && neighbour->is_plain &&
            look->first->longest <= neighbour->shortest && neighbour->shortest < REGEX_UNBOUNDED;
 }
 
-static const piece *absorb_look(piece_maker *m, const piece *look, const piece *neighbour)
+static const subpattern *absorb_look(subpattern_maker *m, const subpattern *look,
+                                     const subpattern *neighbour)
 {
     term_store *ts = m->terms;
     term anything = term_regex_op(ts, REGEX_ALL, NULL, 0);
-    term seen = look->kind == PIECE_AHEAD
-                    ? piece_then_anything(m, look->first)
+    term seen = look->kind == SUBPATTERN_AHEAD
+                    ? subpattern_then_anything(m, look->first)
                     : regex_term_pair(ts, REGEX_CONCAT, anything, look->first->relaxed);
-    piece *both = concatenate(m, PIECE_TERM, &neighbour, 1);
+    subpattern *both = concatenate(m, SUBPATTERN_TERM, &neighbour, 1);
     seen = regex_term_signed(ts, seen, look->is_negative);
     both->relaxed = regex_term_pair(ts, REGEX_INTERSECTION, seen, neighbour->relaxed);
     return both;
 }
 
 /* Makes one part of the plain ones at the end. */
-static void join_plain_end(piece_maker *m, piece_vec *items)
+static void join_plain_end(subpattern_maker *m, subpattern_vec *items)
 {
     uint32_t first = items->count;
     while (first > 0 && items->items[first - 1]->is_plain)
         first--;
     if (items->count - first < 2)
         return;
-    items->items[first] = concatenate(m, PIECE_TERM, items->items + first, items->count - first);
+    items->items[first] =
+        concatenate(m, SUBPATTERN_TERM, items->items + first, items->count - first);
     items->count = first + 1;
 }
 
-static const piece *pair_of(piece_maker *m, const piece *first, const piece *rest)
+static const subpattern *pair_of(subpattern_maker *m, const subpattern *first,
+                                 const subpattern *rest)
 {
-    piece *pair = concatenate(m, PIECE_PAIR, (const piece *[]){first, rest}, 2);
+    subpattern *pair = concatenate(m, SUBPATTERN_PAIR, (const subpattern *[]){first, rest}, 2);
     pair->first = first;
     pair->rest = rest;
     return pair;
 }
 
-static const piece *put_before(piece_maker *m, const piece *first, const piece *rest)
+static const subpattern *put_before(subpattern_maker *m, const subpattern *first,
+                                    const subpattern *rest)
 {
-    if (stays_within(first, PIECE_AHEAD, rest))
+    if (stays_within(first, SUBPATTERN_AHEAD, rest))
         return absorb_look(m, first, rest);
-    if (rest->kind == PIECE_PAIR && stays_within(first, PIECE_AHEAD, rest->first))
+    if (rest->kind == SUBPATTERN_PAIR && stays_within(first, SUBPATTERN_AHEAD, rest->first))
         return pair_of(m, absorb_look(m, first, rest->first), rest->rest);
     return pair_of(m, first, rest);
 }
 
-const piece *piece_sequence(piece_maker *m, const piece_vec *items)
+const subpattern *subpattern_sequence(subpattern_maker *m, const subpattern_vec *items)
 {
-    piece_vec joined = {0};
+    subpattern_vec joined = {0};
     vec_each (item, items) {
         if (!(*item)->is_plain)
             join_plain_end(m, &joined);
-        if (joined.count > 0 && stays_within(*item, PIECE_BEHIND, vec_last(&joined)))
+        if (joined.count > 0 && stays_within(*item, SUBPATTERN_BEHIND, vec_last(&joined)))
             vec_last(&joined) = absorb_look(m, *item, vec_last(&joined));
         else
             vec_push(m->pool, &joined, *item);
     }
     join_plain_end(m, &joined);
-    const piece *whole = vec_pop(&joined);
+    const subpattern *whole = vec_pop(&joined);
     while (joined.count > 0)
         whole = put_before(m, vec_pop(&joined), whole);
     vec_free(m->pool, &joined);

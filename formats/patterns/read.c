@@ -4,22 +4,22 @@
 
 enum { LONGEST_EXAMPLE = 1000 };
 
-static const piece *read_alternatives(pattern_reader *r);
+static const subpattern *read_alternatives(pattern_reader *r);
 
 /* ---- Groups, anchors and look-arounds ---- */
 
-static const piece *read_inside(pattern_reader *r, place where)
+static const subpattern *read_inside(pattern_reader *r, place where)
 {
     if (++r->depth > PATTERN_MAX_DEPTH)
         refuse(r, where, "groups may nest at most %d deep", PATTERN_MAX_DEPTH);
-    const piece *inside = read_alternatives(r);
+    const subpattern *inside = read_alternatives(r);
     if (!scanner_accept(&r->text, ")"))
         refuse(r, where, "this '(' has no ')'");
     r->depth--;
     return inside;
 }
 
-static const piece *read_group(pattern_reader *r, place where)
+static const subpattern *read_group(pattern_reader *r, place where)
 {
     static const char *const looks[] = {"=", "!", "<=", "<!"};
     scanner *s = &r->text;
@@ -29,8 +29,8 @@ static const piece *read_group(pattern_reader *r, place where)
         if (!scanner_accept(s, looks[i]))
             continue;
         r->lacks_example = true;
-        return piece_look(&r->maker, looks[i][0] == '<' ? PIECE_BEHIND : PIECE_AHEAD,
-                          strchr(looks[i], '!') != NULL, read_inside(r, where), where);
+        return subpattern_look(&r->maker, looks[i][0] == '<' ? SUBPATTERN_BEHIND : SUBPATTERN_AHEAD,
+                               strchr(looks[i], '!') != NULL, read_inside(r, where), where);
     }
     if (!scanner_accept(s, "<") && !scanner_accept(s, "P<"))
         refuse(r, where, "unknown kind of group; for either case write [Aa]%s",
@@ -40,24 +40,25 @@ static const piece *read_group(pattern_reader *r, place where)
     return read_inside(r, where);
 }
 
-static const piece *word_boundary(pattern_reader *r, bool is_wanted, place where)
+static const subpattern *word_boundary(pattern_reader *r, bool is_wanted, place where)
 {
-    piece_maker *m = &r->maker;
-    const piece *word = pattern_word_class(r);
+    subpattern_maker *m = &r->maker;
+    const subpattern *word = pattern_word_class(r);
     m->word_class = word->relaxed;
-    piece_vec branches = {0};
+    subpattern_vec branches = {0};
     for (int follows_word = 0; follows_word <= 1; follows_word++) {
-        piece_vec sides = {0};
-        vec_push(r->pool, &sides, piece_look(m, PIECE_BEHIND, !follows_word, word, where));
+        subpattern_vec sides = {0};
         vec_push(r->pool, &sides,
-                 piece_look(m, PIECE_AHEAD, follows_word == is_wanted, word, where));
-        vec_push(r->pool, &branches, piece_sequence(m, &sides));
+                 subpattern_look(m, SUBPATTERN_BEHIND, !follows_word, word, where));
+        vec_push(r->pool, &sides,
+                 subpattern_look(m, SUBPATTERN_AHEAD, follows_word == is_wanted, word, where));
+        vec_push(r->pool, &branches, subpattern_sequence(m, &sides));
     }
-    return piece_choice(m, branches);
+    return subpattern_choice(m, branches);
 }
 
 /* Null if none comes next. */
-static const piece *read_anchor(pattern_reader *r)
+static const subpattern *read_anchor(pattern_reader *r)
 {
     scanner *s = &r->text;
     place where = s->where;
@@ -66,9 +67,11 @@ static const piece *read_anchor(pattern_reader *r)
         return word_boundary(r, second == 'b', where);
     bool is_of_line = first != '\\' && r->options.is_multiline;
     if (scanner_accept(s, "^") || (!reads_ecmascript(r) && scanner_accept(s, "\\A")))
-        return piece_look(&r->maker, PIECE_BEHIND, true, pattern_dot_class(r, !is_of_line), where);
+        return subpattern_look(&r->maker, SUBPATTERN_BEHIND, true,
+                               pattern_dot_class(r, !is_of_line), where);
     if (scanner_accept(s, "$") || (!reads_ecmascript(r) && scanner_accept(s, "\\z")))
-        return piece_look(&r->maker, PIECE_AHEAD, true, pattern_dot_class(r, !is_of_line), where);
+        return subpattern_look(&r->maker, SUBPATTERN_AHEAD, true, pattern_dot_class(r, !is_of_line),
+                               where);
     return NULL;
 }
 
@@ -113,7 +116,7 @@ static void read_counts(pattern_reader *r, uint32_t *least, uint32_t *most)
 }
 
 /* The example of `body` starts at `start`. */
-static const piece *read_repetition(pattern_reader *r, const piece *body, uint32_t start)
+static const subpattern *read_repetition(pattern_reader *r, const subpattern *body, uint32_t start)
 {
     uint32_t least, most;
     read_counts(r, &least, &most);
@@ -123,19 +126,19 @@ static const piece *read_repetition(pattern_reader *r, const piece *body, uint32
         r->example.count = start;
     while (!r->lacks_example && r->example.count < needed)
         vec_push(r->pool, &r->example, r->example.items[r->example.count - length]);
-    return piece_repeat(&r->maker, body, least, most);
+    return subpattern_repeat(&r->maker, body, least, most);
 }
 
 /* ---- Sequences and branches ---- */
 
 /* Null for a lone character, which is the last of the example. */
-static const piece *read_item(pattern_reader *r)
+static const subpattern *read_item(pattern_reader *r)
 {
     place where = r->text.where;
     uint32_t start = r->example.count;
     if (starts_count(r))
         refuse(r, where, "nothing to repeat; for the character itself, write \\%c", *r->text.at);
-    const piece *item = read_anchor(r);
+    const subpattern *item = read_anchor(r);
     if (item) {
         r->has_anchors = true;
         return item;
@@ -143,57 +146,57 @@ static const piece *read_item(pattern_reader *r)
     item = scanner_accept(&r->text, "(") ? read_group(r, where) : pattern_read_class(r);
     if (!starts_count(r))
         return item;
-    return read_repetition(r, item ? item : piece_of_word(&r->maker, &vec_last(&r->example), 1),
-                           start);
+    return read_repetition(
+        r, item ? item : subpattern_of_word(&r->maker, &vec_last(&r->example), 1), start);
 }
 
 /* Lone characters in a row become one word. */
-static const piece *read_sequence(pattern_reader *r)
+static const subpattern *read_sequence(pattern_reader *r)
 {
     const scanner *s = &r->text;
-    piece_vec items = {0};
+    subpattern_vec items = {0};
     index_vec run = {0};
     while (s->at < s->end && *s->at != '|' && *s->at != ')') {
         env_charge(r->pool->env, 20);
-        const piece *item = read_item(r);
+        const subpattern *item = read_item(r);
         if (!item) {
             vec_push(r->pool, &run, vec_last(&r->example));
             continue;
         }
         if (run.count > 0)
-            vec_push(r->pool, &items, piece_of_word(&r->maker, run.items, run.count));
+            vec_push(r->pool, &items, subpattern_of_word(&r->maker, run.items, run.count));
         run.count = 0;
         vec_push(r->pool, &items, item);
     }
     if (run.count > 0 || items.count == 0)
-        vec_push(r->pool, &items, piece_of_word(&r->maker, run.items, run.count));
-    const piece *whole = piece_sequence(&r->maker, &items);
+        vec_push(r->pool, &items, subpattern_of_word(&r->maker, run.items, run.count));
+    const subpattern *whole = subpattern_sequence(&r->maker, &items);
     vec_free(r->pool, &run);
     vec_free(r->pool, &items);
     return whole;
 }
 
-static const piece *read_alternatives(pattern_reader *r)
+static const subpattern *read_alternatives(pattern_reader *r)
 {
-    piece_vec branches = {0};
+    subpattern_vec branches = {0};
     do {
         uint32_t example_length = r->example.count;
-        const piece *branch = read_sequence(r);
+        const subpattern *branch = read_sequence(r);
         if (branches.count > 0)
             r->example.count = example_length;
         vec_push(r->pool, &branches, branch);
     } while (scanner_accept(&r->text, "|"));
-    return piece_choice(&r->maker, branches);
+    return subpattern_choice(&r->maker, branches);
 }
 
 lowered_pattern pattern_read(term_store *ts, scanner source, pattern_options options)
 {
     pool *p = pool_new(ts->pool);
     pattern_reader r = {p, ts, source, options, .maker = {p, ts, NO_TERM}};
-    const piece *whole = read_alternatives(&r);
+    const subpattern *whole = read_alternatives(&r);
     if (r.text.at < r.text.end)
         refuse(&r, r.text.where, "this ')' has no '('; for the character itself, write \\)");
-    lowered_pattern result = {piece_lower(&r.maker, whole, options.is_search), NO_TERM};
+    lowered_pattern result = {subpattern_lower(&r.maker, whole, options.is_search), NO_TERM};
     arena scratch = arena_in(p);
     value example = value_string(r.example.items, r.example.count);
     if (!r.lacks_example && (!r.has_anchors || regex_matches(&scratch, ts, result.regex, example)))

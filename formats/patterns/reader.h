@@ -10,7 +10,7 @@ typedef struct {
     term_store *terms;
     scanner text;
     pattern_options options;
-    piece_maker maker;
+    subpattern_maker maker;
     uint32_t depth;
     char_set set;    /* of the class being read */
     char_set listed; /* its part that is written out, unlike that of \W or a dot */
@@ -27,10 +27,10 @@ static inline bool reads_ecmascript(const pattern_reader *r)
 
 /* Reads what stands for one character, and adds such a character to the example. Null if there is
  * only that one. */
-const piece *pattern_read_class(pattern_reader *r);
+const subpattern *pattern_read_class(pattern_reader *r);
 
 /* These leave the example alone. */
-const piece *pattern_word_class(pattern_reader *r);
-const piece *pattern_dot_class(pattern_reader *r, bool matches_all);
+const subpattern *pattern_word_class(pattern_reader *r);
+const subpattern *pattern_dot_class(pattern_reader *r, bool matches_all);
 
 #endif

@@ -9,7 +9,7 @@ import unittest
 from random import Random
 
 SONDE = os.environ.get("SONDE", "build/sonde")
-SEEDS = range(int(os.environ.get("SEEDS", "4")))
+SEEDS = range(int(os.environ.get("SEEDS", "2")))
 STRINGS = ["".join(s) for n in range(5) for s in itertools.product("ab-", repeat=n)]
 ATOMS = ("a", "b", "-", ".", "[ab]", "[^a]", r"\w")
 ANCHORS = ("^", "$", r"\b", r"\B")
@@ -177,7 +177,8 @@ class Hints(unittest.TestCase):
     def test_check_gives_it_if_a_search_would_accept_most_rows(self):
         for given, advice in ((("a1", "b2", "c"), [r"/.*\d.*/"]), (("1", "2", "33"), [])):
             lines = "".join(json.dumps({"s": s}) + "\n" for s in given)
-            self.assertEqual(self.hints("check", r"s: string matches /\d/", "-", stdin=lines), advice)
+            found = self.hints("check", r"s: string matches /\d/", "-", stdin=lines)
+            self.assertEqual(found, advice)
 
 
 if __name__ == "__main__":

@@ -32,7 +32,8 @@ class Tables(ShareTest):
     def test_keys_may_be_of_any_scalar_type(self):
         rows = self.rows("""
             enum Kind { a, b, c }  const few = {1, 2}  const heavy = 3
-            k: Kind  s: string(0..5)  d: date  f: bool  o: optional int in 0..9  xs: list(0..5) of bool
+            k: Kind  s: string(0..5)  d: date  f: bool  o: optional int in 0..9
+            xs: list(0..5) of bool
             p: decimal(2) in 0..10  t: time  n: int in 0..9
             usually k { a: heavy, b: 1 }
             usually s { "": 1, {"x", "y"}: 1, else: 2 }
