@@ -283,7 +283,8 @@ const char *sonde_get_reasons(sonde *s);
 /* How the random rows of the last search fall short, a line for each way: variables that are not
  * exactly uniform under SONDE_RANDOM, a `usually` that misses its share, or what is dull about the
  * first 1,000 rows of another mode. For SONDE_EVERY, a string with characters
- * that the list leaves out. Empty if there is nothing to say.
+ * that the list leaves out. Also after SONDE_UNSAT, a hint for each pattern that seems to be meant
+ * as a search. Empty if there is nothing to say.
  */
 const char *sonde_get_warnings(sonde *s);
 

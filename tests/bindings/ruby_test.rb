@@ -80,12 +80,29 @@ class MeaningTest < SondeTest
     end
   end
 
+  def test_inner_anchors_and_look_arounds_mean_what_they_do_in_ruby
+    patterns = [/a$\n^b/, /a\n^/, /(?:(?!ab).)+/, /.*(?<!a)b/, /(?:^|\n)a$|b/]
+    patterns.product(["a\nb", "a\n", "ab", "bb", "\na", "a"]) do |pattern, text|
+      assert_equal(/\A#{pattern}\z/.match?(text), matches?(text, pattern), [pattern, text].inspect)
+    end
+  end
+
+  def test_a_pattern_that_is_meant_as_a_search_gets_a_hint_beside_the_conflict
+    error = assert_raises(Sonde::Unsatisfiable) do
+      solver_for.solve([s], [s.matches(/\d/), s.length.eq(8)])
+    end
+    assert_includes error.message, "write /.*\\d.*/"
+    assert_equal 2, error.conflict.size
+  end
+
   def test_a_negated_class_asks_for_no_control_characters
     assert_equal " ", solver_for.solve([s], [s.matches(/[^"]/)], :min)["s"]
   end
 
   def test_a_regexp_that_would_mean_something_else_is_refused
-    [/a{2}?/, /a/i, /[a&&b]/].each { |pattern| assert_raises(ArgumentError) { s.matches(pattern) } }
+    [/a{2}?/, /a/i, /[a&&b]/, /\ba/].each do |pattern|
+      assert_raises(ArgumentError) { s.matches(pattern) }
+    end
     [/a++/, /(?i)a/, /a\Z/].each { |odd| assert_raises(Sonde::InputError) { matches?("a", odd) } }
   end
 

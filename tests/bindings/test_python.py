@@ -431,6 +431,15 @@ class Commands(unittest.TestCase):
         self.assertEqual(script.notes, [])
         self.assertRaisesRegex(sonde.InputError, "found 'sat'", list, script)
 
+    def test_a_pattern_that_is_meant_as_a_search_gets_a_hint_beside_the_conflict(self):
+        s = sonde.String("s")
+        for ask in (lambda: list(sonde.run("min", r"s: string(8..20) matches /\d/")),
+                    lambda: sonde.Solver().solve([s], [s.matches(r"\d"), s.length() == 8])):
+            with self.assertRaises(sonde.Unsatisfiable) as raised:
+                ask()
+            self.assertIn(r"write /.*\d.*/", str(pickle.loads(pickle.dumps(raised.exception))))
+            self.assertNotIn("hint", "".join(raised.exception.conflict))
+
     def test_failures_raise_what_they_do_elsewhere(self):
         with self.assertRaises(sonde.InputError) as raised:
             list(sonde.run("min", "y: int\nrequire y > z"))

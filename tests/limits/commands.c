@@ -97,6 +97,12 @@ static const command_line lines[] = {
     BOTH_MODES("x, y: int in 0..1e40 require 0 < y - x < 9", "coarse", ""),
     BOTH_MODES("(declare-datatype O ((no) (some (v Bool)))) (declare-const o O)", "flattened", ""),
     BOTH_MODES("x, y: int in 0..99 require x < y usually x > 90 70%", "usually", ""),
+    {"sample -n 2 --seed 1",
+     "xs: list(0..2) of int in 0..3 require all(x != 3 for x in xs) "
+     "usually x { 0: 1, 3: 1, else: 1 } for x in xs",
+     ""},
+    {"min", "s: string matches /(?:a(?=b)|b)+\\b\\p{Nd}?/", ""},
+    {"min", "s: string matches /^a/ require s matches /a|b/", ""},
     BOTH_MODES("(declare-fun f (Int) Int) (declare-const a (Array Int Bool))"
                "(assert (select a (f 1)))",
                "search", ""),

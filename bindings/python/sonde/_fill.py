@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Iterable, Iterator, Mapping
 
 from . import _library as c
 from ._context import flag_texts
-from ._errors import Incomplete, Unsatisfiable
+from ._errors import Conflict, Incomplete, Unsatisfiable
 from ._library import quick, slow
 from ._values import Row, from_json, to_json
 
@@ -90,7 +90,8 @@ def command_rows(query: _Query, command: str, seed: int | str, flags: Mapping[st
     if status in (c.UNKNOWN, c.ERROR):
         raise context.error()
     if status == c.UNSAT:
-        raise Unsatisfiable(context.lines(slow.get_conflict))
+        raise Unsatisfiable(
+            Conflict(context.lines(slow.get_conflict), context.lines(slow.get_warnings)))
     notes = context.lines(quick.get_notes)
     if status == c.REJECTED:
         raise Incomplete("\n".join(notes))

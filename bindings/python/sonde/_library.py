@@ -31,7 +31,7 @@ _QUICK: list[tuple[str, Any, list[Any]]] = [
     ("version", _TEXT, []),
     ("new", _CONTEXT, [c_void_p]),
     ("free reset", None, [_CONTEXT]),
-    ("error get_reasons get_warnings get_notes get_totals machine_describe", _TEXT, [_CONTEXT]),
+    ("error get_reasons get_notes get_totals machine_describe", _TEXT, [_CONTEXT]),
     ("error_cause", c_int, [_CONTEXT, _PLACE, _PLACE]),
     ("set_option", c_int, [_CONTEXT, _TEXT, _TEXT]),
     ("error_file", _TEXT, [_CONTEXT]),
@@ -70,7 +70,7 @@ _SLOW: list[tuple[str, Any, list[Any]]] = [
     ("bound", c_int, [_CONTEXT, _TERM, c_int]),
     ("run", c_int, [_CONTEXT, _TEXT, _TEXT, _TEXT, c_void_p]),
     ("next_line", c_int, [_CONTEXT, _PLACE, _PLACE]),
-    ("get_conflict machine_fireable machine_states", _TEXT, [_CONTEXT]),
+    ("get_conflict get_warnings machine_fireable machine_states", _TEXT, [_CONTEXT]),
     ("machine_load machine_step", c_int, [_CONTEXT, _TEXT, _TEXT]),
     ("machine_choose", c_int, [_CONTEXT, _TEXT, c_int, _PLACE]),
 ]

@@ -17,7 +17,7 @@ from typing import (Any, Callable, Iterable, Iterator, Literal, Mapping, NamedTu
 
 from . import _library as c
 from ._context import Alarm, Context, Options
-from ._errors import Error, InputError, Unknown, Unsatisfiable
+from ._errors import Conflict, Error, InputError, Unknown, Unsatisfiable
 from ._fill import Feed, command_rows
 from ._library import quick, slow
 from ._run import Run
@@ -103,7 +103,7 @@ def _objectives(context: Context) -> list[Bound]:
 
 def _warn(context: Context, warned: list[str]) -> list[str]:
     """Gives the warnings that are new, and returns them all."""
-    lines = context.lines(quick.get_warnings)
+    lines = context.lines(slow.get_warnings)
     for line in lines:
         if line not in warned:
             warnings.warn(line, RuntimeWarning, stacklevel=4)
@@ -151,7 +151,7 @@ class _Query:
             context.add([self.subject == self.subject], encode(f"{self.subject!r} has a value"))
         if context.status(slow.solve, c.ANY) != c.UNSAT:
             return []
-        return context.lines(slow.get_conflict)
+        return Conflict(context.lines(slow.get_conflict), context.lines(slow.get_warnings))
 
     def rows(self, choice: int, read: Callable[[Context, Row], T], skip: int = 0,
              count: int | None = None, **options: Any) -> Iterator[T]:
