@@ -63,6 +63,7 @@ typedef struct {
 
     struct api_run *run;  /* or null */
     const char *conflict; /* that it has found, or null */
+    const char *hints;    /* that it has given beside that, or null */
 } api_results;
 
 /* Finds slots or fields by name. It is filled when asked, and emptied when what it holds dies. */

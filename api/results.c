@@ -231,6 +231,27 @@ const char *sonde_get_reasons(sonde *s)
     return s->results.listed_row ? s->results.listed_row->reasons : "";
 }
 
+#ifdef SONDE_CORE
+static void write_hints(sonde *s, text *lines)
+{
+    (void)s;
+    (void)lines;
+}
+#else
+static void write_hints(sonde *s, text *lines)
+{
+    if (s->results.hints) {
+        text_add(lines, s->results.hints);
+        return;
+    }
+    s->call_pool = pool_new(s->pool);
+    write_plain_search_hints(s->call_pool, &s->stated.problem, lines);
+    if (s->results.is_unsat || s->results.conflict)
+        write_conflict_search_hints(s->call_pool, &s->stated.problem, lines);
+    api_free_call_pool(s);
+}
+#endif
+
 const char *sonde_get_warnings(sonde *s)
 {
     RETURN_ON_FAILURE(s, NULL);
@@ -238,13 +259,7 @@ const char *sonde_get_warnings(sonde *s)
     api_start_limits(s);
     if (s->query)
         query_write_warnings(s->query, lines);
-#ifndef SONDE_CORE
-    s->call_pool = pool_new(s->pool);
-    write_plain_search_hints(s->call_pool, &s->stated.problem, lines);
-    if (s->results.is_unsat || s->results.conflict)
-        write_conflict_search_hints(s->call_pool, &s->stated.problem, lines);
-    api_free_call_pool(s);
-#endif
+    write_hints(s, lines);
     api_end_limits(s);
     if (lines->length > 0)
         lines->length--; /* the last line has no end */

@@ -190,6 +190,7 @@ static sonde_status conclude(sonde *s, api_run *r)
     if (r->status == STATUS_DONE)
         return SONDE_END;
     s->results.conflict = r->session.conflict;
+    s->results.hints = r->session.hints.length > 0 ? text_string(&r->session.hints) : NULL;
     if (r->status == STATUS_NO_SOLUTION)
         return r->session.conflict ? SONDE_UNSAT : SONDE_REJECTED;
     const failure *f = &r->failure;

@@ -85,6 +85,7 @@ struct session {
 
     void *state;          /* the command's own, for `resume` */
     const char *conflict; /* if the problem has no solution: a line for each rule in conflict */
+    text hints;           /* the lines of search_hints.h that it has noted */
 
     /* The host sets these. */
     const session_host *host;

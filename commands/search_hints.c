@@ -200,6 +200,8 @@ void search_tally_write_hints(const search_tally *t, text *out)
 
 void note_hints(session *s, text *lines)
 {
+    s->hints.pool = s->pool;
+    text_add(&s->hints, text_string(lines));
     for (const char *line = text_string(lines), *end; *line; line = end + 1) {
         end = strchr(line, '\n');
         note(s, "%.*s", (int)(end - line), line);
