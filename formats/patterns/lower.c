@@ -136,7 +136,8 @@ static term lower_rounds(subpattern_lowering *l, const subpattern *repeat, uint3
     return rest;
 }
 
-/* For a `\b` after a plain part that may end either way: each way on its own. */
+/* For a `\b` after a plain part that may end either way: each way on its own. That doubles the
+ * part, so it is only for large counts, which would make an automaton large. */
 static term lower_by_ending(subpattern_lowering *l, const subpattern *pair, term after)
 {
     term_store *ts = l->terms;
@@ -161,7 +162,8 @@ static term lower_pair(subpattern_lowering *l, const subpattern *pair, uint32_t 
     if (rest)
         return lower_subpattern(l, first, before, rest);
     bool may_split = l->maker->word_class && first->is_plain && first->shortest > 0 &&
-                     first->endings == PAST_START && l->steps <= MAX_UNROLLING_STEPS;
+                     first->endings == PAST_START && first->largest_count > MAX_UNROLLED_ROUNDS &&
+                     l->steps <= MAX_UNROLLING_STEPS;
     return may_split ? lower_by_ending(l, pair, after) : NO_TERM;
 }
 

@@ -17,6 +17,8 @@ static subpattern *new_subpattern(subpattern_maker *m, subpattern_kind kind)
 
 static void take_in(subpattern_maker *m, subpattern *whole, const subpattern *member)
 {
+    if (whole->largest_count < member->largest_count)
+        whole->largest_count = member->largest_count;
     if (member->is_plain)
         return;
     if (whole->is_plain)
@@ -108,6 +110,7 @@ const subpattern *subpattern_repeat(subpattern_maker *m, const subpattern *body,
                                     uint32_t most)
 {
     subpattern *repeat = new_subpattern(m, SUBPATTERN_REPEAT);
+    repeat->largest_count = most == REGEX_UNBOUNDED ? least : most;
     take_in(m, repeat, body);
     repeat->relaxed = regex_term_repeated(m->terms, body->relaxed, least, most);
     repeat->first = body;

@@ -33,6 +33,7 @@ struct subpattern {
     uint32_t endings;           /* what its last character may be: PAST_START or a part of that */
     uint32_t shortest, longest; /* bounds on the lengths of its strings */
     uint32_t least, most;       /* of a repeat; REGEX_UNBOUNDED if it has no most */
+    uint32_t largest_count;     /* of the repeats within it */
     uint32_t height;
     const subpattern *first, *rest;
     subpattern_vec branches;

@@ -81,6 +81,10 @@ static void pin_targets(conditional_construction *from, const bool *truths)
         sls_demand(s, where_counted[i]);
         construction_pin(&c->engine, i, truths[i], true);
     }
+    /* An element that a later goal added would have no share. */
+    for (uint32_t i = 0; i < count; i++)
+        if (!sls_holds(s, &where_counted[i]))
+            construction_pin_as_is(&c->engine, count + i);
     sls_loosen(s, true);
 }
 

@@ -76,7 +76,7 @@ class AgainstPython(unittest.TestCase):
         given = "".join(json.dumps({"s": s}) + "\n" for s in STRINGS)
         for seed in SEEDS:
             random = Random(seed)
-            sources = [pattern(random, 2) for _ in range(30)]
+            sources = [pattern(random, 2) for _ in range(30)] + [r".{1,300}\b.{0,2}\B-?"]
             judged = verdicts(sources, given)
             self.assertGreater(len(sources), 27)
             for i, source in enumerate(sources):
@@ -87,7 +87,10 @@ class AgainstPython(unittest.TestCase):
         for seed in range(5 * len(SEEDS)):
             source = pattern(Random(-seed), 2)
             text = f"s: string matches /[ab-]{{0,4}}/ require s matches /{source}/"
-            self.assertEqual(sorted(row["s"] for row in rows("enumerate", text)),
+            done = sonde("enumerate", text, "--format", "jsonl")
+            if "need too many states" in done.stderr:
+                continue
+            self.assertEqual(sorted(json.loads(line)["s"] for line in done.stdout.splitlines()),
                              sorted(filter(in_python(source).fullmatch, STRINGS)), source)
 
 

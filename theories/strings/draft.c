@@ -93,14 +93,20 @@ static void sort_into_tiers(pool *p, class_table *table)
 /* Where a class has the ASCII letters, `mix_in_scripts` adds more of the others. */
 char_range class_table_draw(const class_table *table, rng *random)
 {
-    enum { LETTERS = 26, BESIDE_LETTERS_ODDS = 100, BESIDE_FEW_WEIGHT = 3, UNFAMILIAR_ODDS = 4 };
+    enum {
+        LETTERS = 26,
+        LEAST_FAMILIAR = 20,
+        BESIDE_LETTERS_ODDS = 100,
+        BESIDE_FEW_WEIGHT = 3,
+        UNFAMILIAR_ODDS = 4
+    };
     uint32_t first = 0, end = table->ranges.count, ascii = table->ascii_end;
     if (table->broad_end > ascii) {
         bool is_ascii = ascii >= LETTERS ? rng_below(random, BESIDE_LETTERS_ODDS) > 0
                                          : rng_below(random, ascii + BESIDE_FEW_WEIGHT) < ascii;
         if (is_ascii) {
             end = ascii;
-        } else if (table->familiar_end - ascii >= LETTERS &&
+        } else if (table->familiar_end - ascii >= LEAST_FAMILIAR &&
                    rng_below(random, UNFAMILIAR_ODDS) > 0) {
             first = ascii;
             end = table->familiar_end;
