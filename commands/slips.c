@@ -71,7 +71,7 @@ typedef struct {
 static void read_faulty(void *argument)
 {
     faulty_reading *r = argument;
-    spec_read_problem(&r->problem, r->main.bytes, r->main.length, SPARE_ELEMENTS_FOR_INVALID);
+    spec_read_variant(&r->problem, r->main.bytes, r->main.length, SPARE_ELEMENTS_FOR_INVALID);
 }
 
 /* False if the reader refuses the slip. */

@@ -129,16 +129,6 @@ term term_weekday(term_store *ts, term date)
     return plus(ts, modulo(ts, plus(ts, date, 3), 7), 1);
 }
 
-term term_date_of(term_store *ts, term moment)
-{
-    return quotient(ts, moment, SECONDS_PER_DAY);
-}
-
-term term_time_of(term_store *ts, term moment)
-{
-    return modulo(ts, moment, SECONDS_PER_DAY);
-}
-
 static term first_of_march(term_store *ts, term year)
 {
     term parts[] = {times(ts, 365, year), term_int(ts, -DAYS_BEFORE_1970), NO_TERM, NO_TERM,

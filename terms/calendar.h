@@ -24,13 +24,11 @@ int32_t calendar_month_length(int32_t year, int32_t month);
 int64_t calendar_days(civil_date date);
 civil_date calendar_date(int64_t days); /* from FIRST_DATE to LAST_DATE */
 
-/* Each takes and gives an Int term; a moment must first go through `term_date_of`. */
+/* Each takes and gives an Int term. */
 term term_year(term_store *ts, term date);
 term term_month(term_store *ts, term date);
 term term_day(term_store *ts, term date);
 term term_weekday(term_store *ts, term date); /* Monday is 1 */
-term term_date_of(term_store *ts, term moment);
-term term_time_of(term_store *ts, term moment);
 
 /* The same day of another month, or that month's last day if it is too short. */
 term term_add_months(term_store *ts, term date, term months);

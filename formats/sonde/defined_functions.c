@@ -43,7 +43,7 @@ const defined_function *spec_find_function(spec *s, const char *name)
 static uint32_t position_among(const lexeme_vec *names, const lexeme *name)
 {
     uint32_t i = 0;
-    while (i < names->count && !lexeme_is(names->items[i], name->text))
+    while (i < names->count && strcmp(names->items[i]->text, name->text) != 0)
         i++;
     return i;
 }
@@ -59,7 +59,7 @@ static void survey_call(body_survey *v, const lexeme *name, uint32_t depth)
 {
     defined_function *f = v->function;
     spec *s = f->home;
-    if (f->name && lexeme_is(name, f->name->text))
+    if (f->name && strcmp(name->text, f->name->text) == 0)
         spec_fail(s, name->where,
                   "'%s' cannot call itself; to repeat something, use 'for', as in "
                   "sum(x for x in xs)",
@@ -159,7 +159,7 @@ static bool loops_over(const expression *e, const lexeme *name)
     for (uint32_t i = 1; e->kind == SYNTAX_EACH && i < e->count; i++)
         for (uint32_t k = 0; e->operands[i]->kind == SYNTAX_FOR && k + 1 < e->operands[i]->count;
              k++)
-            if (lexeme_is(e->operands[i]->operands[k]->token, name->text))
+            if (strcmp(e->operands[i]->operands[k]->token->text, name->text) == 0)
                 return true;
     return false;
 }
@@ -168,9 +168,10 @@ static bool loops_over(const expression *e, const lexeme *name)
 static void reword(const rewording *r, expression *e, uint32_t parameter)
 {
     const lexeme *name = r->function->parameters.items[parameter];
-    if (e->kind == SYNTAX_NAME && lexeme_is(e->token, name->text)) {
+    if (e->kind == SYNTAX_NAME && strcmp(e->token->text, name->text) == 0) {
         ptrdiff_t at = e->token - r->tokens;
         r->tokens[at].text = r->arguments[parameter];
+        r->tokens[at].quoted = NULL;
         e->token = r->function->body->first + at;
     }
     if (loops_over(e, name))

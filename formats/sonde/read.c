@@ -147,7 +147,7 @@ static void lower_rule(spec *s, const rule *r)
         share_rule_lower(s, r->shares);
         return;
     }
-    const char *name = r->name ? r->name->text : NULL;
+    const char *name = r->name ? builder_shown_name(s->builder, r->name->text) : NULL;
     const char *written = lexer_quote(&s->in, r->body->first, r->body->end);
     if (r->kind == RULE_MINIMIZE || r->kind == RULE_MAXIMIZE) {
         builder_optimize(s->builder,
@@ -202,6 +202,14 @@ void spec_read_problem(problem *into, const char *bytes, size_t length, uint32_t
 {
     spec *s = spec_new(into->pool, into->terms, bytes, length);
     s->builder->spare_elements = spare_elements;
+    spec_read_statements(s, into);
+}
+
+void spec_read_variant(problem *into, const char *bytes, size_t length, uint32_t spare_elements)
+{
+    spec *s = spec_new(into->pool, into->terms, bytes, length);
+    s->builder->spare_elements = spare_elements;
+    s->builder->ignores_cases = true;
     spec_read_statements(s, into);
 }
 

@@ -12,6 +12,10 @@
  * also have room for numbers outside their declared ranges. */
 void spec_read_problem(problem *into, const char *bytes, size_t length, uint32_t spare_elements);
 
+/* The same for a text that is to judge the rows of a problem that it differs from a little. There,
+ * a value of a union may have another case, so it is valid if any case allows it. */
+void spec_read_variant(problem *into, const char *bytes, size_t length, uint32_t spare_elements);
+
 /* Whether the text defines a machine, and so is no data file. `parent` lends space. */
 bool spec_has_machine(pool *parent, const char *bytes, size_t length);
 

@@ -54,6 +54,9 @@ const data_type *spec_read_type(spec *s)
         union_case next = read_case(s);
         vec_push(s->pool, &cases, next);
     } while (lexer_accept(&s->in, "|"));
+    if (lexeme_is(s->in.at, "?"))
+        spec_fail(s, s->in.at->where,
+                  "write 'optional' before the type, or the '?' after the name");
     const data_type *type = cases.items[0].type;
     if (cases.count > 1 || symbolic_is_none((symbolic){.type = type}))
         type = type_union(s->builder, cases.items, cases.count, where);

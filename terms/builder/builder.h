@@ -43,9 +43,10 @@ typedef struct {
     arena memory;            /* types, symbolic values and the names of slots */
     uint32_t spare_elements; /* room in each list and map for rows that break its size */
     bool ignores_capacity;   /* a list or map that overflows is cut short, and stays defined */
-    place latest;            /* of what was last built */
-    uint64_t steps_left;     /* before the problem is refused as too large */
-    uint32_t preferences;    /* the index of their objective, or MAP_NONE */
+    bool ignores_cases;   /* a value may break the limits of its case if it is valid in another */
+    place latest;         /* of what was last built */
+    uint64_t steps_left;  /* before the problem is refused as too large */
+    uint32_t preferences; /* the index of their objective, or MAP_NONE */
     vec(declared_range) ranges;
     map range_of; /* from an Int term, or a string variable for its length, to its entry in `ranges`
                    */
@@ -148,6 +149,9 @@ bool type_has_label_none(const data_type *t);
 uint32_t type_find(const data_type *t, const char *name);
 
 /* ---- names.c ---- */
+
+/* A name as it stands in paths and reports, where it must not break a line. */
+const char *builder_shown_name(problem_builder *pb, const char *name);
 
 /* The constant with this text, which is UTF-8. */
 term builder_string(problem_builder *pb, const char *words);

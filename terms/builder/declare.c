@@ -93,6 +93,7 @@ symbolic symbolic_fit(problem_builder *pb, symbolic v, const data_type *type, pl
 typedef struct {
     const term *parts;
     term in_use;
+    term is_excused; /* from its limits; see `ignores_cases` */
 } instance;
 
 typedef vec(instance) instance_vec;
@@ -160,10 +161,16 @@ static term meets_limits(problem_builder *pb, const data_type *t, const instance
             each[i] = meets_limit(pb, t->limits, kind, *one.parts);
             if (!default_meets)
                 each[i] = term_implies(ts, one.in_use, each[i]);
+            each[i] = term_or(ts, one.is_excused, each[i]);
         }
         parts[kind] = term_all(ts, each, instances->count);
     }
     return term_all(ts, parts, ALLOWS_PATTERN + 1);
+}
+
+static const char *member_path_of(problem_builder *pb, const char *path, const char *member)
+{
+    return builder_format(pb, "%s.%s", path, builder_shown_name(pb, member));
 }
 
 static void add_clause(problem_builder *pb, problem *into, const char *path, const data_type *t,
@@ -174,6 +181,7 @@ static void add_clause(problem_builder *pb, problem *into, const char *path, con
     for (uint32_t i = 0; i < instances->count; i++) {
         term holds = clause->lower(clause, t, instances->items[i].parts, path, &words);
         each[i] = term_implies(pb->terms, instances->items[i].in_use, holds);
+        each[i] = term_or(pb->terms, instances->items[i].is_excused, each[i]);
     }
     term all = term_all(pb->terms, each, instances->count);
     const char *name = builder_format(pb, "%s.%s", path, clause->name);
@@ -212,12 +220,14 @@ static void add_inner_limits(problem_builder *pb, problem *into, const char *pat
         instance one = instances->items[i];
         if (outer->kind == TYPE_RECORD || outer->kind == TYPE_OPTIONAL)
             vec_push(pb->pool, &found,
-                     (instance){one.parts + offset, outer->element ? *one.parts : one.in_use});
+                     (instance){one.parts + offset, outer->element ? *one.parts : one.in_use,
+                                one.is_excused});
         for (size_t at = 0; at < outer->capacity; at++) {
             term in_use =
                 collection_holds(pb, (symbolic){outer, one.parts, TRUE_TERM}, (uint32_t)at);
-            vec_push(pb->pool, &found,
-                     (instance){one.parts + offset + at * type_stride(outer), in_use});
+            vec_push(
+                pb->pool, &found,
+                (instance){one.parts + offset + at * type_stride(outer), in_use, one.is_excused});
         }
     }
     add_limits(pb, into, path, inner, &found);
@@ -230,10 +240,13 @@ static void add_case_limits(problem_builder *pb, problem *into, const char *path
     instance_vec found = {0};
     for (uint32_t i = 0; i < instances->count; i++) {
         instance one = instances->items[i];
-        term has_case = union_has_case(pb, (symbolic){t, one.parts, TRUE_TERM}, index);
-        vec_push(
-            pb->pool, &found,
-            (instance){one.parts + t->offsets[index], term_and(pb->terms, one.in_use, has_case)});
+        symbolic whole = {t, one.parts, TRUE_TERM};
+        one.parts += t->offsets[index];
+        one.in_use = term_and(pb->terms, one.in_use, union_has_case(pb, whole, index));
+        if (pb->ignores_cases && into == pb->problem)
+            one.is_excused = term_or(pb->terms, one.is_excused,
+                                     union_fits_other_case(pb, whole, index, pb->latest));
+        vec_push(pb->pool, &found, one);
     }
     add_limits(pb, into, path, t->members[index], &found);
     vec_free(pb->pool, &found);
@@ -257,7 +270,7 @@ static void add_limits(problem_builder *pb, problem *into, const char *path, con
     for (uint32_t i = 0; t->kind == TYPE_UNION && i < t->count; i++)
         add_case_limits(pb, into, path, t, instances, i);
     for (uint32_t i = 0; t->kind == TYPE_RECORD && i < t->count; i++)
-        add_inner_limits(pb, into, builder_format(pb, "%s.%s", path, t->names[i]), t, instances,
+        add_inner_limits(pb, into, member_path_of(pb, path, t->names[i]), t, instances,
                          t->members[i], t->offsets[i]);
     if (t->key)
         add_inner_limits(pb, into, builder_format(pb, "keys(%s)", path), t, instances, t->key, 1);
@@ -269,7 +282,7 @@ static void add_limits(problem_builder *pb, problem *into, const char *path, con
 
 static void add_all_limits(problem_builder *pb, problem *into, const char *name, symbolic v)
 {
-    instance whole = {v.parts, TRUE_TERM};
+    instance whole = {v.parts, TRUE_TERM, FALSE_TERM};
     add_limits(pb, into, name, v.type, &(instance_vec){&whole, 1, 1});
 }
 
@@ -434,7 +447,7 @@ static field declare_part(declaration *d, const char *path, const data_type *t, 
     f.children = children;
     if (f.kind == FIELD_RECORD) {
         for (uint32_t i = 0; i < t->count; i++) {
-            const char *member = builder_format(pb, "%s.%s", path, t->names[i]);
+            const char *member = member_path_of(pb, path, t->names[i]);
             children[i] = declare_part(d, member, t->members[i], in_use);
             children[i].name = t->names[i];
         }
@@ -481,13 +494,14 @@ symbolic builder_declare(problem_builder *pb, const char *name, const data_type 
                      TYPE_MAX_WIDTH);
     term *parts = symbolic_parts(pb, type, where);
     declaration d = {pb, where, parts, symbolic_default(pb, type).parts};
-    field whole = declare_part(&d, name, type, TRUE_TERM);
+    const char *path = builder_shown_name(pb, name);
+    field whole = declare_part(&d, path, type, TRUE_TERM);
     whole.name = name;
     vec_push(into->pool, &into->fields, whole);
     builder_refuse_clashes(pb, where);
     symbolic v = {type, parts, TRUE_TERM};
     builder_note_limits(pb, v);
-    add_all_limits(pb, into, name, v);
+    add_all_limits(pb, into, path, v);
     separate_cases(&d, &vec_last(&into->fields), v);
     return v;
 }

@@ -3,6 +3,19 @@
 
 #include "base/escape.h"
 
+const char *builder_shown_name(problem_builder *pb, const char *name)
+{
+    const char *at = name;
+    while ((unsigned char)*at >= ' ')
+        at++;
+    if (*at == '\0')
+        return name;
+    text shown = text_in(pb->pool);
+    text_add(&shown, name);
+    escape_controls(&shown, 0);
+    return text_string(&shown);
+}
+
 term builder_string(problem_builder *pb, const char *words)
 {
     index_vec chars = {0};

@@ -390,6 +390,18 @@ symbolic symbolic_reread(problem_builder *pb, symbolic v, const data_type *to, p
     return reread_or_refuse(&(overlap_test){pb, where, .trusts_limits = true}, v, to);
 }
 
+term union_fits_other_case(problem_builder *pb, symbolic whole, uint32_t index, place where)
+{
+    overlap_test wary = {.builder = pb, .where = where};
+    symbolic own = symbolic_member(whole, index);
+    term fits = FALSE_TERM;
+    for (uint32_t i = 0; i < whole.type->count; i++)
+        if (i != index)
+            fits =
+                term_or(pb->terms, fits, reread_valid(&wary, own, whole.type->members[i]).defined);
+    return fits;
+}
+
 term union_case_is_own(problem_builder *pb, symbolic whole, uint32_t index, bool *needs_json_types,
                        place where)
 {

@@ -66,4 +66,7 @@ symbolic symbolic_reread(problem_builder *pb, symbolic v, const data_type *to, p
 term union_case_is_own(problem_builder *pb, symbolic whole, uint32_t index, bool *needs_json_types,
                        place where);
 
+/* That the value of a case is a valid value of another one. */
+term union_fits_other_case(problem_builder *pb, symbolic whole, uint32_t index, place where);
+
 #endif

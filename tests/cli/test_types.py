@@ -161,6 +161,15 @@ class Unions(Case):
         self.assertIn("payment<Invoice>.days: 'x'", found[1]["sonde"]["unreadable"])
         self.assertIn("fits no case of Card | Invoice", found[2]["sonde"]["unreadable"])
 
+    def test_mutate_judges_a_value_by_all_cases_of_the_faulty_rules(self):
+        def missed(source, *given):
+            data = "".join(json.dumps({"x": n}) + "\n" for n in given)
+            return with_files("mutate", source, data)[1]
+
+        self.assertEqual(missed("x: int in 1..5 | int in 7..9", *range(11)), "")
+        self.assertNotIn("`4` for `5`", missed("x: int in 1..5 | int in 3..9", 0))
+        self.assertIn("`6` for `7`", missed("x: int in 1..5 | int in 7..9", 0))
+
     def test_cases_that_json_cannot_tell_apart_are_refused(self):
         for source in ("x: date | string", "x: string(0..9) | real",
                        "record R { a: int }  x: R | map(0..2) of string to int",
@@ -252,6 +261,12 @@ class QuotedNames(Case):
         for rule in ('"a-b" == "x"', '"a-b" in {"x"}', 'length("a-b") > 1', '"a-b" > n', 'a-b > 1'):
             self.assert_refused('"a-b": string  n: int  require ' + rule, "`a-b`")
         self.assertEqual(rows("min", '"a-b": bool  s: string  require s == "a-b"')[0]["s"], "a-b")
+
+    def test_a_line_break_in_a_name_is_escaped_in_messages(self):
+        source = r'"a\nb": int in 1..2  let f(`p-q`) = `p-q` > 2  require "c\nd": f(`a\nb`)'
+        _, _, err = run("solve", "-e", source)
+        self.assertEqual(err.split("\n")[1:3],
+                         [r"  line 1: a\nb in 1..2", r"  line 1: c\nd: f(`a\nb`)"])
 
     def test_names_that_rows_could_not_hold_are_refused(self):
         self.assert_refused('record R { b: int }  "a.b": int  a: R', "could not tell them apart")

@@ -12,7 +12,7 @@ def plain(value)
   when Hash then value.transform_values { plain(_1) }
   when Array then value.map { plain(_1) }
   when BigDecimal then value.to_s("F")
-  when Time then value.strftime("%FT%T")
+  when Time then value.strftime("%FT%T.%N")
   else value
   end
 end
