@@ -1,4 +1,4 @@
-"""The search behind `sonde cover`: rules on many columns against brute force, and sizes of suites."""
+"""The search behind `sonde cover`: wide rules against brute force, and the sizes of suites."""
 
 import itertools
 import json
@@ -50,8 +50,8 @@ class Search(unittest.TestCase):
     def test_every_strength_is_covered(self):
         valid = {row for row in itertools.product(range(3), repeat=7) if row[0] != row[6]}
         for strength in range(1, 7):
-            rows, _ = cover(columns(7, "int in 0..2") + "require c0 != c6", f"--strength={strength}",
-                            "--effort=1")
+            source = columns(7, "int in 0..2") + "require c0 != c6"
+            rows, _ = cover(source, f"--strength={strength}", "--effort=1")
             self.assertLessEqual(set(rows), valid)
             self.assertEqual(combinations(rows, strength), combinations(valid, strength))
 
