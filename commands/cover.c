@@ -1,8 +1,6 @@
 /* `sonde cover`: few rows that hold every feasible combination; and what a user's own rows hold. */
 #include "commands/cover.h"
 
-#include "commands/rows.h"
-
 #include <inttypes.h>
 
 static void show_progress(void *user, const covering_tally *tally, uint32_t row_count)
@@ -22,27 +20,23 @@ static query_request read_request(session *s)
     return request;
 }
 
-static row_coverage *row_coverage_new(session *s, const problem *p, const query_request *request)
+static cover_suite *watched_suite(session *s, const problem *p, const query_request *request)
 {
-    row_coverage *c = pool_make(s->pool, row_coverage);
-    *c = (row_coverage){s, p, cover_suite_new(s->pool, p, request),
-                        pool_array(s->pool, value, p->slots.count + 1),
-                        .known = pool_array(s->pool, bool, p->slots.count + 1)};
-    cover_suite_watch(c->suite, show_progress, s);
-    return c;
+    cover_suite *suite = cover_suite_new(s->pool, p, request);
+    cover_suite_watch(suite, show_progress, s);
+    return suite;
 }
 
-static void note_totals(const row_coverage *c, uint64_t covered)
+static void note_totals(session *s, covering_tally tally, uint64_t covered)
 {
-    covering_tally tally = cover_suite_tally(c->suite);
-    note_total(c->session, "combinations", tally.total);
-    note_total(c->session, "covered", covered);
-    note_total(c->session, "missing", tally.covered - covered);
-    note_total(c->session, "infeasible", tally.infeasible);
-    note_total(c->session, "unknown", tally.undecided + tally.open);
+    note_total(s, "combinations", tally.total);
+    note_total(s, "covered", covered);
+    note_total(s, "missing", tally.covered - covered);
+    note_total(s, "infeasible", tally.infeasible);
+    note_total(s, "unknown", tally.undecided + tally.open);
 }
 
-/* ---- The user's rows ---- */
+/* ---- check --strength ---- */
 
 /* The reader may have given lists more slots than the suite's problem has. Recursion is on the
  * depth of a type. */
@@ -65,14 +59,16 @@ static void copy_row(row_coverage *c, const given_rows *g)
                        &g->layout.problem->fields.items[*index], g->layout.row);
 }
 
-/* ---- check --strength ---- */
-
 row_coverage *coverage_new(session *s, const problem *p)
 {
     query_request request = read_request(s);
     request.fields = session_fields(s, p);
     request.seed = 0;
-    return row_coverage_new(s, p, &request);
+    row_coverage *c = pool_make(s->pool, row_coverage);
+    *c = (row_coverage){s, p, watched_suite(s, p, &request),
+                        pool_array(s->pool, value, p->slots.count + 1),
+                        .known = pool_array(s->pool, bool, p->slots.count + 1)};
+    return c;
 }
 
 void coverage_add(row_coverage *c, const given_rows *g)
@@ -97,7 +93,7 @@ bool coverage_note(row_coverage *c)
     else if (found.answer == ANSWER_UNKNOWN)
         note(s, "could not decide whether a solution exists: %s", found.reason);
     else
-        note_totals(c, cover_suite_given_count(c->suite));
+        note_totals(s, cover_suite_tally(c->suite), cover_suite_given_count(c->suite));
     return !found.reason;
 }
 
@@ -110,17 +106,17 @@ static exit_status run_cover(session *s)
                  "the library reads no file: give the rows to extend as the data");
     row_printer *p = printer_new(s, read_request(s));
     p->request.seed = session_seed(s);
-    row_coverage *c = row_coverage_new(s, p->problem, &p->request);
-    exit_status kept = s->operand_count == 2 ? keep_given_rows(c) : STATUS_DONE;
+    p->request.suite = watched_suite(s, p->problem, &p->request);
+    exit_status kept = s->operand_count == 2 ? keep_given_rows(p) : STATUS_DONE;
     if (kept != STATUS_DONE)
         return kept;
-    p->request.suite = c->suite;
     printer_start(p, print_values);
     exit_status status = printer_finish(p);
     if (query_result(p->query).answer == ANSWER_SAT) {
+        covering_tally tally = cover_suite_tally(p->request.suite);
         note_total(s, "rows", p->row_count);
-        note_total(s, "least", cover_suite_tally(c->suite).least_rows);
-        note_totals(c, cover_suite_tally(c->suite).covered);
+        note_total(s, "least", tally.least_rows);
+        note_totals(s, tally, tally.covered);
     }
     return status;
 }

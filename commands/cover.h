@@ -3,9 +3,10 @@
 #define SONDE_COMMANDS_COVER_H
 
 #include "commands/given_rows.h"
+#include "commands/rows.h"
 #include "query/cover/suite.h"
 
-/* A suite, and the user's current row in the slots of its problem. */
+/* For `check`: a suite, and the user's current row in the slots of its problem. */
 typedef struct {
     session *session;
     const problem *problem;
@@ -15,9 +16,9 @@ typedef struct {
     uint64_t lone_rows; /* that break no rule, but are part of no valid row */
 } row_coverage;
 
-/* Keeps each row of the second operand. Unless the result is STATUS_DONE, notes have said why not.
- */
-exit_status keep_given_rows(row_coverage *c);
+/* Hands each row of the second operand to the suite of the printer's request, and its other columns
+ * to the printer. Unless the result is STATUS_DONE, notes have said why not. */
+exit_status keep_given_rows(row_printer *p);
 
 /* Reads --strength and --vars. */
 row_coverage *coverage_new(session *s, const problem *p);

@@ -8,7 +8,6 @@
 #include "commands/partial_rows.h"
 #include "commands/sample.h"
 #include "commands/unique_by.h"
-#include "query/given_conflict.h"
 
 #include <inttypes.h>
 
@@ -26,6 +25,7 @@ typedef struct {
     query_request request;
     uint64_t least_copies, most_copies;
     partial_rows *input;
+    carrier *output; /* once the header is written */
     key_keeper *keeper;
 
     vec(waiting_row) batch;
@@ -37,35 +37,6 @@ typedef struct {
 } fill_run;
 
 /* ---- Rows that give less than they should ---- */
-
-static void write_given_values(text *out, const problem *p, const index_vec *slots,
-                               const value *row)
-{
-    vec_each (index, slots) {
-        cell shown = cell_slot(p, *index, row[*index]);
-        text_format(out, "%s%s = ", index > slots->items ? ", " : "", p->slots.items[*index].name);
-        cell_write_plain(out, &shown);
-    }
-}
-
-/* False if the rules conflict by themselves. */
-static bool write_conflict(text *out, const problem *p, const partial_row *row)
-{
-    given_conflict found = find_given_conflict(out->pool, p, row->is_given, row->values);
-    if (found.answer != ANSWER_UNSAT) {
-        text_add(out, found.answer == ANSWER_SAT ? "nothing fits within --range and --max-length"
-                                                 : "the rules in conflict were not found");
-        return true;
-    }
-    write_given_values(out, p, &found.slots, row->values);
-    text_add(out, found.slots.count == 1 ? " conflicts with " : " conflict with ");
-    vec_each (index, &found.constraints) {
-        text_add(out, index > found.constraints.items ? ", " : "");
-        constraint_write_label(out, &p->constraints.items[*index]);
-    }
-    text_add(out, found.constraints.count == 0 ? "the declared types" : "");
-    return found.slots.count > 0;
-}
 
 static void write_shortage(fill_run *f, text *out, key_outcome outcome)
 {
@@ -93,7 +64,7 @@ static void report_row(fill_run *f, const partial_row *row, uint32_t repeated_ke
     } else if (outcome.key != NO_UNIQUE_KEY) {
         write_shortage(f, &why, outcome);
     } else {
-        f->has_no_solution = !write_conflict(&why, f->problem, row);
+        f->has_no_solution = !partial_row_write_conflict(&why, f->problem, row);
         f->refused++;
     }
     text again = text_in(scratch);
@@ -115,6 +86,13 @@ static uint64_t copies_of(const fill_run *f, uint64_t number)
     return f->least_copies + rng_below(&random, f->most_copies - f->least_copies + 1);
 }
 
+static void start_output(fill_run *f)
+{
+    f->output = partial_rows_carrier(f->input);
+    print_header(f->session, f->problem, carrier_sheet(f->output));
+    output_ready(f->session);
+}
+
 static void read_batch(fill_run *f)
 {
     uint64_t width = f->problem->slots.count;
@@ -124,6 +102,8 @@ static void read_batch(fill_run *f)
     while (f->batch.count < most && f->batch.count * width < MAX_BATCH_VALUES && !f->has_ended) {
         waiting_row next = {.repeated_key = NO_UNIQUE_KEY};
         f->has_ended = !partial_rows_next(f->input, &next.row);
+        if (!f->output)
+            start_output(f);
         if (f->has_ended)
             break;
         next.copies = copies_of(f, next.row.number);
@@ -157,7 +137,7 @@ static bool write_next_copy(fill_run *f, const waiting_row *in_hand)
         report_row(f, row, repeated_key, outcome);
         return false;
     }
-    carrier_write(f->input->carrier, &f->session->out, row->values, row->carried);
+    carrier_write(f->output, &f->session->out, row->values, row->carried, NULL, 0);
     output_ready(f->session);
     f->written++;
     return true;
@@ -167,6 +147,7 @@ static exit_status conclude_fill(fill_run *f)
 {
     session *s = f->session;
     const partial_rows *in = f->input;
+    output_end_table(s);
     partial_rows_close(f->input);
     uint64_t bad = f->refused + f->short_of_keys + in->unreadable_count + in->ambiguous_count;
     note_total(s, "rows", in->count);
@@ -234,7 +215,8 @@ static exit_status run_fill(session *s)
     read_copies(f);
     f->problem = session_problem(s);
     read_unique_by(s, f->problem, &f->request);
-    f->input = partial_rows_open(s, f->problem);
+    index_vec shown = fields_or_default(s->pool, f->problem, session_fields(s, f->problem));
+    f->input = partial_rows_open(s, f->problem, shown);
     f->request.seed = session_seed(s);
     sample_request request = sample_request_of(&f->request);
     f->keeper =

@@ -2,15 +2,16 @@
 
 #include "base/escape.h"
 #include "commands/given_rows.h"
+#include "query/given_conflict.h"
 
 #include <inttypes.h>
 
-partial_rows *partial_rows_open(session *s, const problem *p)
+partial_rows *partial_rows_open(session *s, const problem *p, index_vec shown)
 {
     partial_rows *in = pool_make(s->pool, partial_rows);
     *in = (partial_rows){s,
                          p,
-                         fields_or_default(s->pool, p, session_fields(s, p)),
+                         shown,
                          .style = session_row_style(s),
                          .reader = partial_reader_new(s->pool, p),
                          .strangers = {.pool = s->pool}};
@@ -25,17 +26,21 @@ partial_rows *partial_rows_open(session *s, const problem *p)
     return in;
 }
 
-static void start_output(partial_rows *in)
+static void drop_notes(partial_reader *r)
 {
-    session *s = in->session;
-    in->carrier = carrier_new(s->pool, in->style, in->problem, &in->shown,
+    uint32_t kept = 0;
+    vec_each (stranger, &r->strangers) {
+        const char *name = (*stranger)->name;
+        if (strcmp(name, "sonde") != 0 && strncmp(name, "sonde.", strlen("sonde.")) != 0)
+            r->strangers.items[kept++] = *stranger;
+    }
+    r->strangers.count = kept;
+}
+
+static void make_carrier(partial_rows *in)
+{
+    in->carrier = carrier_new(in->session->pool, in->style, in->problem, &in->shown,
                               in->reader->strangers.items, in->reader->strangers.count);
-    sheet *columns = carrier_sheet(in->carrier);
-    const field *lone = sheet_lone_field(columns);
-    if (lone && may_be_none_or_empty(s->pool, in->problem, lone))
-        sheet_mark_none(columns);
-    sheet_write_header(columns, &s->out);
-    output_ready(s);
 }
 
 /* A column that is nearly the name of one that the row lacks was probably meant for that. */
@@ -91,10 +96,12 @@ bool partial_rows_next(partial_rows *in, partial_row *row)
         if (in->count % ROWS_PER_PROGRESS == 0)
             progress(in->session, in->count, 0, "rows");
         decode_status status = decode_partial(r, record, row->values, row->is_given);
+        if (in->drops_notes)
+            drop_notes(r);
         consider_strangers(in, record);
         if (status == DECODE_OK) {
             if (!in->carrier)
-                start_output(in);
+                make_carrier(in);
             row->carried = carrier_load(in->carrier, a, r->strangers.items, r->strangers.count);
             return true;
         }
@@ -109,17 +116,52 @@ void partial_rows_release(partial_rows *in)
     arena_clear(&in->reader->decoder.values);
 }
 
+carrier *partial_rows_carrier(partial_rows *in)
+{
+    if (in->carrier)
+        return in->carrier;
+    const datum *header = record_reader_header(in->records);
+    in->reader->strangers.count = 0;
+    for (uint32_t i = 0; header && i < header->count; i++)
+        if (path_named(&in->reader->table, header->items[i].name) == NO_FIELD_PATH)
+            vec_push(in->session->pool, &in->reader->strangers, &header->items[i]);
+    if (in->drops_notes)
+        drop_notes(in->reader);
+    make_carrier(in);
+    return in->carrier;
+}
+
 void partial_rows_close(partial_rows *in)
 {
-    session *s = in->session;
-    const datum *header = record_reader_header(in->records);
-    if (!in->carrier) {
-        in->reader->strangers.count = 0;
-        for (uint32_t i = 0; header && i < header->count; i++)
-            if (path_named(&in->reader->table, header->items[i].name) == NO_FIELD_PATH)
-                vec_push(s->pool, &in->reader->strangers, &header->items[i]);
-        start_output(in);
+    note_skipped(in->session, record_reader_skipped(in->records, in->session->pool));
+}
+
+/* ---- Conflicts ---- */
+
+static void write_given_values(text *out, const problem *p, const index_vec *slots,
+                               const value *row)
+{
+    vec_each (index, slots) {
+        cell shown = cell_slot(p, *index, row[*index]);
+        text_format(out, "%s%s = ", index > slots->items ? ", " : "", p->slots.items[*index].name);
+        cell_write_plain(out, &shown);
     }
-    output_end_table(s);
-    note_skipped(s, record_reader_skipped(in->records, s->pool));
+}
+
+bool partial_row_write_conflict(text *out, const problem *p, const partial_row *row)
+{
+    given_conflict found = find_given_conflict(out->pool, p, row->is_given, row->values);
+    if (found.answer != ANSWER_UNSAT) {
+        text_add(out, found.answer == ANSWER_SAT ? "nothing fits within --range and --max-length"
+                                                 : "the rules in conflict were not found");
+        return true;
+    }
+    write_given_values(out, p, &found.slots, row->values);
+    text_add(out, found.slots.count == 1 ? " conflicts with " : " conflict with ");
+    vec_each (index, &found.constraints) {
+        text_add(out, index > found.constraints.items ? ", " : "");
+        constraint_write_label(out, &p->constraints.items[*index]);
+    }
+    text_add(out, found.constraints.count == 0 ? "the declared types" : "");
+    return found.slots.count > 0;
 }

@@ -31,7 +31,7 @@ static bool is_extreme(question asked)
 }
 
 /* Rows of `cover` are whole, whichever columns it combines; but a sampling set hides the rest. */
-static index_vec shown_fields(const row_printer *p)
+index_vec printer_fields(const row_printer *p)
 {
     pool *own = p->session->pool;
     if (p->request.question != ASK_COVER)
@@ -43,18 +43,27 @@ static index_vec shown_fields(const row_printer *p)
     return shown;
 }
 
+void print_header(session *s, const problem *p, sheet *columns)
+{
+    const field *lone = sheet_lone_field(columns);
+    if (lone && may_be_none_or_empty(s->pool, p, lone))
+        sheet_mark_none(columns);
+    sheet_write_header(columns, &s->out);
+}
+
 /* The first row decides which notes an extreme has. For those, --vars is an order, not a choice. */
 static void open_sheet(row_printer *p, const query_row *first)
 {
     session *s = p->session;
     question asked = p->request.question;
     bool shows_all = is_extreme(asked) || asked == ASK_BOUNDARY || asked == ASK_INVALID;
-    index_vec shown = shown_fields(p);
-    p->sheet = sheet_new(s->pool, session_row_style(s));
+    index_vec shown = printer_fields(p);
+    p->sheet = p->carrier ? carrier_sheet(p->carrier) : sheet_new(s->pool, session_row_style(s));
     p->shows_why = first->reason_count > 0 || asked == ASK_BOUNDARY || asked == ASK_INVALID ||
                    (asked == ASK_COVER && p->problem->goals.count > 0);
     p->shows_optimal = first->extreme && first->extreme->reason;
-    sheet_add_fields(p->sheet, p->problem, shows_all ? NULL : &shown);
+    if (!p->carrier)
+        sheet_add_fields(p->sheet, p->problem, shows_all ? NULL : &shown);
     if (asked == ASK_INVALID)
         sheet_add_note(p->sheet, "breaks");
     if (p->shows_why)
@@ -63,10 +72,19 @@ static void open_sheet(row_printer *p, const query_row *first)
         sheet_add_note(p->sheet, "optimal");
     if (first->limit)
         sheet_add_note(p->sheet, "bound");
-    const field *lone = sheet_lone_field(p->sheet);
-    if (lone && may_be_none_or_empty(s->pool, p->problem, lone))
-        sheet_mark_none(p->sheet);
-    sheet_write_header(p->sheet, &s->out);
+    print_header(s, p->problem, p->sheet);
+}
+
+static void write_row(row_printer *p, const value *row, const cell *notes, uint32_t note_count)
+{
+    text *out = &p->session->out;
+    if (!p->carrier) {
+        sheet_write_row(p->sheet, out, row, notes);
+        return;
+    }
+    bool is_given = p->row_count < p->carried.count;
+    carrier_write(p->carrier, out, row, is_given ? p->carried.items[p->row_count] : p->blank, notes,
+                  note_count);
 }
 
 static void write_with_notes(row_printer *p, const query_row *row)
@@ -92,7 +110,7 @@ static void write_with_notes(row_printer *p, const query_row *row)
                  row->slot == NO_SLOT
                      ? cell_number(*row->limit)
                      : cell_slot(p->problem, row->slot, value_number(*row->limit)));
-    sheet_write_row(p->sheet, &p->session->out, row->values, notes.items);
+    write_row(p, row->values, notes.items, notes.count);
     pool_free(scratch);
 }
 
@@ -104,7 +122,7 @@ void print_values(void *printer, const query_row *row)
     if (p->shows_why || p->shows_optimal)
         write_with_notes(p, row);
     else
-        sheet_write_row(p->sheet, &p->session->out, row->values, NULL);
+        write_row(p, row->values, NULL, 0);
     p->row_count++;
     output_ready(p->session);
 }

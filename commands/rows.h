@@ -3,7 +3,7 @@
 #define SONDE_COMMANDS_ROWS_H
 
 #include "commands/command.h"
-#include "formats/rows/sheet.h"
+#include "formats/rows/carrier.h"
 
 typedef struct {
     session *session;
@@ -14,6 +14,11 @@ typedef struct {
     bool shows_why;     /* whether an extreme row has that note */
     bool shows_optimal; /* likewise */
     uint64_t row_count;
+
+    /* If the user's own columns come along: their writer, and their values in the first rows. */
+    carrier *carrier;
+    vec(carried_values) carried;
+    carried_values blank; /* for the other rows */
 } row_printer;
 
 /* Reads the first operand and --vars. The printer becomes the session's state. */
@@ -21,6 +26,12 @@ row_printer *printer_new(session *s, query_request request);
 
 /* Starts the query. Its rows go to `print`, whose user is the printer. */
 void printer_start(row_printer *p, void (*print)(void *printer, const query_row *row));
+
+/* The fields that its rows have. */
+index_vec printer_fields(const row_printer *p);
+
+/* For a sheet that has all its columns. */
+void print_header(session *s, const problem *p, sheet *columns);
 
 /* Writes a row's values, with the notes that its question calls for. */
 void print_values(void *printer, const query_row *row);

@@ -123,16 +123,31 @@ carried_values carrier_load(carrier *c, arena *a, const datum *const *members, u
     return (carried_values){.cells = cells};
 }
 
-void carrier_write(const carrier *c, text *out, const value *row, carried_values beside)
+static void write_cells(const carrier *c, text *out, const value *row, const cell *carried,
+                        const cell *notes, uint32_t note_count)
+{
+    if (note_count == 0) {
+        sheet_write_row(c->sheet, out, row, carried);
+        return;
+    }
+    vec(cell) all = {0};
+    vec_append(c->pool, &all, carried, c->names.count);
+    vec_append(c->pool, &all, notes, note_count);
+    sheet_write_row(c->sheet, out, row, all.items);
+    vec_free(c->pool, &all);
+}
+
+void carrier_write(const carrier *c, text *out, const value *row, carried_values beside,
+                   const cell *notes, uint32_t note_count)
 {
     if (beside.json_length == 0) {
-        sheet_write_row(c->sheet, out, row, beside.cells);
+        write_cells(c, out, row, beside.cells, notes, note_count);
         return;
     }
     /* The sheet's opening brace gives way to the last comma, or to a blank if nothing follows. */
     text_add_char(out, '{');
     text_add_bytes(out, beside.json, beside.json_length - 1);
     size_t brace = out->length;
-    sheet_write_row(c->sheet, out, row, NULL);
+    sheet_write_row(c->sheet, out, row, notes);
     out->bytes[brace] = out->bytes[brace + 1] == '}' ? ' ' : ',';
 }

@@ -25,6 +25,8 @@ sheet *carrier_sheet(const carrier *c);
 /* Copies the members into the arena. One for which the header has no room is a FAILURE_INPUT. */
 carried_values carrier_load(carrier *c, arena *a, const datum *const *members, uint32_t count);
 
-void carrier_write(const carrier *c, text *out, const value *row, carried_values beside);
+/* There is a cell in `notes` for each note that the caller has added to the sheet. */
+void carrier_write(const carrier *c, text *out, const value *row, carried_values beside,
+                   const cell *notes, uint32_t note_count);
 
 #endif

@@ -271,6 +271,17 @@ class Rows(unittest.TestCase):
         self.assertEqual((rows[2]["age"], rows[2]["plan"]), (5, "free"))
         self.assertIn("3 of them given, cover all 14 feasible pairs", notes)
 
+    def test_the_users_own_columns_come_through_beside_the_notes(self):
+        source = "on: bool  goal lit: on"
+        self.assertEqual(
+            cover(source, given='{"id": [7], "on": false, "sonde": {"why": ["old"]}}')[0],
+            [{"id": [7], "on": False, "sonde": {"why": []}},
+             {"on": True, "sonde": {"why": ["lit"]}}])
+        written = 'id,on,sonde.why\n"T, 1",false,\n,true,lit\n'
+        for given in 'on,id\nfalse,"T, 1"\n', written:
+            out = run("cover", "-e", source, "--extend=-", "--format=csv", stdin=given)[1]
+            self.assertEqual(out.replace("\r", ""), written)
+
     def test_a_whole_suite_needs_no_more_rows_in_any_format(self):
         rows, _ = cover(SHOP)
         with tempfile.TemporaryDirectory() as folder:
@@ -283,7 +294,7 @@ class Rows(unittest.TestCase):
     def test_a_given_row_that_breaks_a_rule_is_refused_with_its_place(self):
         rows, notes = cover(SHOP, given="age,plan\n30,team\n3,team\n", status=1)
         self.assertEqual(rows, [])
-        self.assertRegex(notes, r"<stdin>:3:1: .*age = 3, plan = team.* young")
+        self.assertRegex(notes, r"<stdin>:3: row 2 .*: age = 3, plan = team conflict with young")
 
     def test_check_lists_what_is_missing(self):
         status, _, notes = run("check", "-e", SHOP, "-", "--strength=2", "--vars=age,plan",
