@@ -4,7 +4,7 @@
 #include "opt/optimizer.h"
 #include "tests/support.h"
 
-static const place nowhere = {0, 0};
+static const place nowhere = {0};
 
 typedef struct {
     problem problem;

@@ -55,7 +55,7 @@ static void a_drawn_value_is_read_back_from_its_json(void **state)
             text json = text_in(*state);
             cell field = cell_field(&p, p.fields.items, &drawn);
             cell_write_json(&json, &field, false);
-            scanner source = {json.bytes, json.bytes + json.length, {1, 1}, false};
+            scanner source = {json.bytes, json.bytes + json.length, {1, 1, NULL}, false};
             const char *expected;
             const datum *given = json_read(&source, &a, &expected);
             decoder d = decoder_in(*state, &p);
@@ -73,7 +73,7 @@ static void an_array_that_lists_every_index_is_read_whatever_its_default(void **
     sort s = sort_array(p.terms, SORT_BOOL, SORT_INT);
     problem_add_variable(&p, term_var(p.terms, s, "x"));
     decoder d = decoder_in(*state, &p);
-    scanner source = {json, json + strlen(json), {1, 1}, false};
+    scanner source = {json, json + strlen(json), {1, 1, NULL}, false};
     const char *expected;
     value read;
     assert_int_equal(decode_slot(&d, 0, json_read(&source, &d.values, &expected), &read),
