@@ -8,6 +8,8 @@
 #include "commands/partial_rows.h"
 #include "commands/sample.h"
 #include "commands/unique_by.h"
+#include "query/watch/watch.h"
+#include "sampler/sampling_set.h"
 
 #include <inttypes.h>
 
@@ -15,8 +17,7 @@ enum { MAX_BATCH_ROWS = 100000, MAX_BATCH_VALUES = 2000000, MAX_COPIES = 1000000
 
 typedef struct {
     partial_row row;
-    uint64_t copies;       /* whole rows that it is to give */
-    uint32_t repeated_key; /* or NO_UNIQUE_KEY */
+    uint64_t copies; /* whole rows that it is to give */
 } waiting_row;
 
 typedef struct {
@@ -27,6 +28,7 @@ typedef struct {
     partial_rows *input;
     carrier *output; /* once the header is written */
     key_keeper *keeper;
+    row_watch *watch; /* null for uniform rows, and once it has spoken */
 
     vec(waiting_row) batch;
     uint32_t at;   /* the row in hand, */
@@ -48,15 +50,14 @@ static void write_shortage(fill_run *f, text *out, key_outcome outcome)
     *(outcome.needs_longer_strings ? &f->undecided : &f->short_of_keys) += 1;
 }
 
-static void report_row(fill_run *f, const partial_row *row, uint32_t repeated_key,
-                       key_outcome outcome)
+static void report_row(fill_run *f, const partial_row *row, key_outcome outcome)
 {
     session *s = f->session;
     pool *scratch = pool_new(s->pool);
     text why = text_in(scratch);
-    if (repeated_key != NO_UNIQUE_KEY) {
+    if (outcome.is_repeat) {
         text_format(&why, "it repeats the key %s of an earlier row",
-                    f->request.keys[repeated_key].name);
+                    f->request.keys[outcome.key].name);
         f->refused++;
     } else if (outcome.answer == ANSWER_UNKNOWN) {
         text_format(&why, "it is not known whether any values fit: %s", outcome.reason);
@@ -100,7 +101,7 @@ static void read_batch(fill_run *f)
     partial_rows_release(f->input);
     f->batch.count = f->at = 0;
     while (f->batch.count < most && f->batch.count * width < MAX_BATCH_VALUES && !f->has_ended) {
-        waiting_row next = {.repeated_key = NO_UNIQUE_KEY};
+        waiting_row next = {0};
         f->has_ended = !partial_rows_next(f->input, &next.row);
         if (!f->output)
             start_output(f);
@@ -108,38 +109,51 @@ static void read_batch(fill_run *f)
             break;
         next.copies = copies_of(f, next.row.number);
         if (next.copies > 0)
-            next.repeated_key = keeper_reserve(f->keeper, next.row.is_given, next.row.values);
+            keeper_reserve(f->keeper, next.row.is_given, next.row.values);
         vec_push(f->session->pool, &f->batch, next);
     }
 }
 
+static void note_lines(session *s, const char *line)
+{
+    for (const char *end; (end = strchr(line, '\n')); line = end + 1)
+        note(s, "%.*s", (int)(end - line), line);
+}
+
 static void note_new_warnings(fill_run *f)
 {
-    const char *line = keeper_warnings(f->keeper) + f->warned_length;
-    for (const char *end; (end = strchr(line, '\n')); line = end + 1) {
-        note(f->session, "%.*s", (int)(end - line), line);
-        f->warned_length += (size_t)(end - line) + 1;
-    }
+    const char *lines = keeper_warnings(f->keeper) + f->warned_length;
+    note_lines(f->session, lines);
+    f->warned_length += strlen(lines);
+}
+
+/* Where rows were dropped for their keys, the rest are not the sampler's mix. */
+static void end_watch(fill_run *f)
+{
+    text lines = text_in(f->session->pool);
+    if (f->watch && !keeper_has_dropped(f->keeper))
+        watch_write_warnings(f->watch, &lines);
+    note_lines(f->session, text_string(&lines));
+    f->watch = NULL;
 }
 
 /* False if there is none. */
-static bool write_next_copy(fill_run *f, const waiting_row *in_hand)
+static bool write_next_copy(fill_run *f, const partial_row *row)
 {
-    const partial_row *row = &in_hand->row;
-    uint32_t repeated_key = f->copy == 0 ? in_hand->repeated_key
-                                         : keeper_reserve(f->keeper, row->is_given, row->values);
-    key_outcome outcome = {.answer = ANSWER_UNSAT};
-    if (repeated_key == NO_UNIQUE_KEY)
-        outcome = keeper_draw(f->keeper, row->is_given, row->number * f->most_copies + f->copy,
-                              row->values);
+    uint64_t number = row->number * f->most_copies + f->copy;
+    key_outcome outcome = keeper_draw(f->keeper, row->is_given, number, row->values);
     note_new_warnings(f);
     if (outcome.answer != ANSWER_SAT) {
-        report_row(f, row, repeated_key, outcome);
+        report_row(f, row, outcome);
         return false;
     }
     carrier_write(f->output, &f->session->out, row->values, row->carried, NULL, 0);
     output_ready(f->session);
     f->written++;
+    if (f->watch)
+        watch_add(f->watch, row->values, row->is_given);
+    if (f->watch && watch_is_full(f->watch))
+        end_watch(f);
     return true;
 }
 
@@ -149,6 +163,7 @@ static exit_status conclude_fill(fill_run *f)
     const partial_rows *in = f->input;
     output_end_table(s);
     partial_rows_close(f->input);
+    end_watch(f);
     uint64_t bad = f->refused + f->short_of_keys + in->unreadable_count + in->ambiguous_count;
     note_total(s, "rows", in->count);
     note_total(s, "written", f->written);
@@ -176,7 +191,8 @@ static exit_status fill_next_row(session *s)
     if (f->at == f->batch.count || f->has_no_solution)
         return conclude_fill(f);
     const waiting_row *in_hand = &f->batch.items[f->at];
-    if (in_hand->copies == 0 || !write_next_copy(f, in_hand) || ++f->copy == in_hand->copies) {
+    if (in_hand->copies == 0 || !write_next_copy(f, &in_hand->row) ||
+        ++f->copy == in_hand->copies) {
         f->at++;
         f->copy = 0;
     }
@@ -208,6 +224,15 @@ static void read_copies(fill_run *f)
                  "expected a count or two ascending ones such as 0..5 after -n, found '%s'", given);
 }
 
+static bool keys_need_auxiliaries(const fill_run *f)
+{
+    bool *is_in_key = pool_array(f->session->pool, bool, f->problem->slots.count + 1);
+    for (uint32_t key = 0; key < f->request.key_count; key++)
+        vec_each (index, &f->request.keys[key].slots)
+            is_in_key[*index] = true;
+    return !hides_auxiliaries(f->problem, is_in_key);
+}
+
 static exit_status run_fill(session *s)
 {
     fill_run *f = s->state = pool_make(s->pool, fill_run);
@@ -219,6 +244,11 @@ static exit_status run_fill(session *s)
     f->input = partial_rows_open(s, f->problem, shown);
     f->request.seed = session_seed(s);
     sample_request request = sample_request_of(&f->request);
+    const bool *is_shown = slots_of_fields(s->pool, f->problem, shown);
+    if (request.mode == SAMPLE_UNIFORM)
+        request.projects = hides_auxiliaries(f->problem, is_shown) && !keys_need_auxiliaries(f);
+    else
+        f->watch = watch_new(s->pool, f->problem, is_shown, &request);
     f->keeper =
         keeper_new(s->pool, f->problem, f->request.keys, f->request.key_count, &request, NULL);
     return STATUS_UNFINISHED;

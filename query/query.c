@@ -134,16 +134,20 @@ bool query_wants_all(const query *q)
     return q->request.fields.count == 0;
 }
 
+bool *slots_of_fields(pool *p, const problem *of, index_vec fields)
+{
+    bool *marks = pool_array(p, bool, of->slots.count + 1);
+    vec_each (index, &fields) {
+        const field *f = &of->fields.items[*index];
+        memset(marks + f->slot, true, f->slot_count);
+    }
+    return marks;
+}
+
 bool *query_wanted_slots(query *q)
 {
-    const problem *p = q->problem;
-    bool *wanted = pool_array(query_pool(q), bool, p->slots.count + 1);
-    index_vec fields = fields_or_default(query_pool(q), p, q->request.fields);
-    vec_each (index, &fields) {
-        const field *f = &p->fields.items[*index];
-        memset(wanted + f->slot, true, f->slot_count);
-    }
-    return wanted;
+    pool *p = query_pool(q);
+    return slots_of_fields(p, q->problem, fields_or_default(p, q->problem, q->request.fields));
 }
 
 sample_request sample_request_of(const query_request *r)

@@ -145,4 +145,7 @@ sample_request sample_request_of(const query_request *r);
 /* The request's fields, or those that an empty list stands for. */
 index_vec fields_or_default(pool *p, const problem *of, index_vec fields);
 
+/* A flag for each slot: whether one of these fields has it. */
+bool *slots_of_fields(pool *p, const problem *of, index_vec fields);
+
 #endif

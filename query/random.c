@@ -6,6 +6,7 @@
 #include "query/watch/watch.h"
 #include "sampler/completion/keys.h"
 #include "sampler/frequencies/shares.h"
+#include "sampler/sampling_set.h"
 
 typedef struct {
     sampler *sampler;
@@ -64,7 +65,7 @@ static const value *next_random(query *q)
         note_dullness(q, r);
     const value *row = r->keeper ? next_unique(q, r) : sampler_draw(r->sampler);
     if (r->watch && row)
-        watch_add(r->watch, row);
+        watch_add(r->watch, row, NULL);
     return row;
 }
 
@@ -85,20 +86,6 @@ static void seek_random(query *q, uint64_t row)
     while (skipped > 0 && next_unique(q, r))
         skipped--;
     share_count_clear(r->shares);
-}
-
-/* Whether the problem has a sampling set, and the request stays within it. */
-static bool hides_auxiliaries(const problem *p, const bool *wanted)
-{
-    if (!wanted)
-        return false;
-    bool has_auxiliary = false;
-    vec_each (f, &p->fields) {
-        if (f->is_auxiliary && wanted[f->slot])
-            return false;
-        has_auxiliary |= f->is_auxiliary;
-    }
-    return has_auxiliary;
 }
 
 static void write_random_warnings(query *q, text *out)

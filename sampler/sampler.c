@@ -200,7 +200,6 @@ void sampler_write_warnings(const sampler *s, const bool *shown, text *out)
 {
     warn_of_groups(s, shown, out);
     if (s->is_uneven)
-        text_add(out, "the rows may be far from uniform over the sampling set: those with more "
-                      "extensions to the other variables come more often\n");
+        text_add(out, UNEVEN_PROJECTION);
     write_unfitted_shares(s->problem, s->plan.shares, out);
 }

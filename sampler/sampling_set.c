@@ -190,3 +190,16 @@ bool project_clauses(pool *p, const problem *of, term_vec *formulas)
     pool_free(own);
     return is_even;
 }
+
+bool hides_auxiliaries(const problem *p, const bool *wanted)
+{
+    if (!wanted)
+        return false;
+    bool has_auxiliary = false;
+    vec_each (f, &p->fields) {
+        if (f->is_auxiliary && wanted[f->slot])
+            return false;
+        has_auxiliary |= f->is_auxiliary;
+    }
+    return has_auxiliary;
+}

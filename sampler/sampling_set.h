@@ -9,4 +9,12 @@
  * many extensions, which can take too much work to achieve. */
 bool project_clauses(pool *p, const problem *of, term_vec *formulas);
 
+/* Whether the problem has a sampling set, and the wanted slots stay within it. Null wants all. */
+bool hides_auxiliaries(const problem *p, const bool *wanted);
+
+/* The warning for when `project_clauses` returns false. */
+#define UNEVEN_PROJECTION                                                                          \
+    "the rows may be far from uniform over the sampling set: those with more "                     \
+    "extensions to the other variables come more often\n"
+
 #endif

@@ -285,7 +285,7 @@ static void mark_in_use(review *r, const field *f, uint32_t row)
 {
     child_range used = field_children_in_use(f, r->rows[row]);
     if (f->kind != FIELD_RECORD)
-        r->columns[f->slot].in_use[row] = true;
+        r->columns[f->slot].in_use[row] = !r->given || !r->given[row][f->slot];
     for (uint32_t i = used.first; i < used.end; i++) {
         if (f->kind == FIELD_MAP && i % 2 == 0)
             r->columns[f->children[i].slot].is_key = true;

@@ -1,7 +1,7 @@
 /* A column is *crowded* if one value is in more than a tenth of the rows. That is no fault where
  *
  *   - the value is tied to a choice, as a fee of 0 may be to a plan or to a branch of a rule;
- *   - the column has few values anyway; or
+ *   - the column has few values anyway, or beside those that are given; or
  *   - its neighbours leave it little room, as 50 counts that add up to 100 do.
  *
  * A position of a code counts as a column too, though with its few characters it takes far more to
@@ -53,6 +53,7 @@ static bool can_slots_vary(review_room *m, const uint32_t *slots, uint32_t slot_
     const review *r = m->review;
     term_vec variables = {0};
     solver *s = room_push(m);
+    room_hold_given(m, r->columns[slots[0]].top_row);
     for (uint32_t i = 0; i < slot_count; i++) {
         solver_assert(s, r->problem->slots.items[slots[i]].in_use);
         vec_push(m->pool, &variables, column_variable(r, slots[i]));
@@ -63,13 +64,13 @@ static bool can_slots_vary(review_room *m, const uint32_t *slots, uint32_t slot_
 }
 
 /* Whether a term has `count` values among the rows that make the same choices as this one. */
-static bool is_free_in_row(review_room *m, term t, const value *row, uint32_t count)
+static bool is_free_in_row(review_room *m, term t, uint32_t row, uint32_t count)
 {
     solver *s = room_push(m);
     room_hold_branches(m, row);
     vec_each (other, &m->slots)
         if (m->review->columns[*other].is_narrow)
-            solver_assert(s, room_equals(m, *other, row[*other]));
+            solver_assert(s, room_equals(m, *other, m->review->rows[row][*other]));
     bool is_free = can_vary(m, &t, 1, count);
     room_pop(m);
     return is_free;
@@ -80,7 +81,7 @@ static bool is_free_in_rows(review_room *m, term t, const index_vec *suspects, u
 {
     for (uint32_t i = 0; i < WITNESSES; i++) {
         uint32_t row = suspects->items[(2 * i + 1) * suspects->count / (2 * WITNESSES)];
-        if (!is_free_in_row(m, t, m->review->rows[row], count))
+        if (!is_free_in_row(m, t, row, count))
             return false;
     }
     return true;
@@ -100,7 +101,9 @@ static bool is_free_of_choices(review_room *m, uint32_t index)
 
 static bool has_values(review_room *m, uint32_t index, uint32_t count)
 {
-    return m->review->columns[index].distinct >= count || can_slots_vary(m, &index, 1, count);
+    const review *r = m->review;
+    return (!r->given && r->columns[index].distinct >= count) ||
+           can_slots_vary(m, &index, 1, count);
 }
 
 /* Whether all the columns that are crowded, or nearly so, could vary at once. */

@@ -79,7 +79,7 @@ const bool *review_add_elements(review *r, const bool *shown)
 {
     const problem *given = r->problem;
     const array_uses *uses = list_uses(r);
-    if (!uses)
+    if (!uses || r->given)
         return shown;
     problem *p = pool_make(r->pool, problem);
     *p = problem_in(r->pool, r->terms);

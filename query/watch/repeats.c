@@ -181,7 +181,7 @@ static bool has_unseen_room(row_tally *t, uint32_t witness, bool aims)
     value *row = pool_array(m->pool, value, m->slots.count + 1);
     term_vec equations = {0};
     solver_randomize(room_push(m), &t->random);
-    room_hold_branches(m, r->rows[witness]);
+    room_hold_branches(m, witness);
     hold_choices(t, witness);
     for (; trials > 0 && hits < most_hits; trials--) {
         if (aims)
@@ -245,7 +245,8 @@ static uint32_t count_near_copies(review *r, const index_vec *slots, uint32_t di
     return copies;
 }
 
-/* Rows that lie far apart show how alike the rules make any two, so this needs no solver. */
+/* Rows that lie far apart show how alike the rules make any two, so this needs no solver. Given
+ * values may be sorted, though, and then make neighbours alike. */
 void find_near_copies(review_room *m)
 {
     enum { NAMES_SHOWN = 4 };
@@ -254,7 +255,7 @@ void find_near_copies(review_room *m)
     vec_each (index, &m->slots)
         if (r->columns[*index].is_shown && r->columns[*index].distinct > 1)
             vec_push(m->pool, &varying, *index);
-    if (varying.count == 0)
+    if (varying.count == 0 || r->given)
         return;
     uint32_t copies = count_near_copies(r, &varying, 1);
     double excess = copies - FAIR_NEAR_COPIES * r->row_count;

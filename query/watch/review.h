@@ -33,7 +33,7 @@ typedef struct {
     vec(column_case) cases; /* if it is a choice, or its pattern starts with one */
     term_vec patterns;      /* regular expressions that its values must match */
 
-    bool *in_use; /* by row */
+    bool *in_use; /* by row; a value that is given does not count */
     uint32_t uses, distinct;
     uint32_t top_count, top_row; /* of the commonest value, and a row that has it */
 } watched_column;
@@ -48,6 +48,7 @@ typedef struct {
     uint32_t row_count;
     arena scratch;
     model *model;
+    const bool *const *given; /* by row and slot; null if no value is */
 
     watched_column *columns; /* by slot */
     components groups;       /* their first members are the slots */
@@ -82,7 +83,7 @@ bool review_may_warn(review *r);
 
 /* An array that the rules only read at constant indices is judged by those elements, since the
  * others make any two rows differ. Gives the review a problem and rows with a further slot for
- * each, and returns which slots are shown then. */
+ * each, and returns which slots are shown then. It does nothing beside given values. */
 const bool *review_add_elements(review *r, const bool *shown);
 
 /* ---- columns.c ---- */
@@ -108,9 +109,13 @@ answer room_check(review_room *m, const term *assumptions, uint32_t count);
 /* That the slot has the value. */
 term room_equals(const review_room *m, uint32_t index, value v);
 
-/* Asserts what may tie other values down in this row, but for the narrow columns: the truth of each
- * condition on wider ones and of each target frequency, and the branches of patterns. */
-void room_hold_branches(review_room *m, const value *row);
+/* Asserts the values that this row was given. */
+void room_hold_given(review_room *m, uint32_t row);
+
+/* Asserts what may tie other values down in this row, but for the narrow columns: its given values,
+ * the truth of each condition on wider ones and of each target frequency, and the branches of
+ * patterns. */
+void room_hold_branches(review_room *m, uint32_t witness);
 
 /* ---- The kinds of dullness. Each writes its own warnings. ---- */
 

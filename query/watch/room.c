@@ -102,6 +102,14 @@ term room_equals(const review_room *m, uint32_t index, value v)
     return term_eq(ts, variable, value_to_term(ts, sort_of(ts, variable), v));
 }
 
+void room_hold_given(review_room *m, uint32_t row)
+{
+    const review *r = m->review;
+    vec_each (index, &m->slots)
+        if (r->given && r->given[row][*index])
+            solver_assert(m->solver, room_equals(m, *index, r->rows[row][*index]));
+}
+
 /* Marks in `is_wide` each subterm that has a variable other than a narrow column. */
 static void mark_wide(review_room *m, walker *walk, term_map *is_wide, term root)
 {
@@ -117,11 +125,13 @@ static void mark_wide(review_room *m, walker *walk, term_map *is_wide, term root
     }
 }
 
-void room_hold_branches(review_room *m, const value *row)
+void room_hold_branches(review_room *m, uint32_t witness)
 {
     review *r = m->review;
     if (quota_is_spent(r->env, m->quota))
         return;
+    room_hold_given(m, witness);
+    const value *row = r->rows[witness];
     pool *p = pool_new(m->pool);
     walker walk = walker_in(p, r->terms);
     term_map is_wide = {0};

@@ -3,7 +3,8 @@
  * set, or where a target frequency or the even mode sets the shares.
  *
  * So the watch speaks only if it can mend the sample: keep half of it, and replace the other half
- * by copies of a few rows that make up what each case then lacks.
+ * by copies of a few rows that make up what each case then lacks. Where values are given, that must
+ * work beside those of each of several rows.
  */
 #include "query/watch/review.h"
 
@@ -12,6 +13,8 @@
 
 #define DUE_OF_EQUAL_SHARE 0.25
 #define DEVIATIONS 2 /* by which a count must fall short of what is due */
+
+enum { WITNESSES = 8 };
 
 typedef struct {
     uint32_t slot;
@@ -130,6 +133,21 @@ static bool can_be_mended(review_room *m)
     return rows_left >= 0;
 }
 
+/* Whether the test passes beside the given values of `count` rows, evenly spaced. */
+static bool holds_beside_given(review_room *m, bool (*test)(review_room *), uint32_t count)
+{
+    if (!m->review->given)
+        return test(m);
+    bool holds = true;
+    for (uint32_t i = 0; i < count && holds; i++) {
+        room_push(m);
+        room_hold_given(m, i * (m->review->row_count - 1) / (WITNESSES - 1));
+        holds = test(m);
+        room_pop(m);
+    }
+    return holds;
+}
+
 static void warn_of_starving(review *r, uint32_t index, const column_case *c)
 {
     const watched_column *column = &r->columns[index];
@@ -157,12 +175,12 @@ void find_starved_cases(review_room *m)
     vec_each (target, &r->problem->target_frequencies)
         if (components_group_of(&r->groups, target->formula) == m->group)
             return;
-    if (!find_unseen_cases(m))
+    if (!holds_beside_given(m, find_unseen_cases, 1))
         return;
     bool is_any_starved = false;
     vec_each (index, &m->slots)
         is_any_starved |= starved_case(&r->columns[*index]) != NULL;
-    if (!is_any_starved || !can_be_mended(m))
+    if (!is_any_starved || !holds_beside_given(m, can_be_mended, WITNESSES))
         return;
     vec_each (index, &m->slots) {
         const column_case *c = starved_case(&r->columns[*index]);

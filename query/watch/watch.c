@@ -18,6 +18,8 @@ struct row_watch {
     arena kept;
     size_t most_bytes;
     vec(const value *) rows;
+    vec(const bool *) given; /* by row, or empty */
+    bool is_any_given;
     bool is_full;
 
     text verdict;
@@ -36,7 +38,7 @@ row_watch *watch_new(pool *p, const problem *of, const bool *shown, const sample
     return w;
 }
 
-void watch_add(row_watch *w, const value *row)
+void watch_add(row_watch *w, const value *row, const bool *is_given)
 {
     if (w->is_full)
         return;
@@ -45,6 +47,10 @@ void watch_add(row_watch *w, const value *row)
     for (uint32_t i = 0; i < width; i++)
         copy[i] = value_copy(&w->kept, row[i]);
     vec_push(w->pool, &w->rows, copy);
+    if (is_given) {
+        vec_push(w->pool, &w->given, arena_copy(&w->kept, is_given, width));
+        w->is_any_given |= memchr(is_given, true, width) != NULL;
+    }
     w->is_full = w->rows.count == WATCHED_ROWS || w->kept.held > w->most_bytes;
 }
 
@@ -73,6 +79,7 @@ static void review_rows(void *argument)
                 w->rows.items,
                 w->rows.count,
                 arena_in(p),
+                .given = w->is_any_given ? w->given.items : NULL,
                 .out = &w->verdict};
     r.model = model_new(p, ts);
     review_read_columns(&r, review_add_elements(&r, w->shown));

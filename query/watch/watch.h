@@ -19,8 +19,9 @@ typedef struct row_watch row_watch;
 /* It lives in `p`. `shown` has a flag per slot, or is null for all; it is not copied. */
 row_watch *watch_new(pool *p, const problem *of, const bool *shown, const sample_request *request);
 
-/* Copies the row. Does nothing once the watch is full. */
-void watch_add(row_watch *w, const value *row);
+/* Copies the row. Does nothing once the watch is full. `is_given` is null in all calls, or has a
+ * flag per slot. Given values are not judged, and the room is what they leave. */
+void watch_add(row_watch *w, const value *row, const bool *is_given);
 
 bool watch_is_full(const row_watch *w);
 

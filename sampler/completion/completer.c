@@ -3,6 +3,7 @@
 #include "sampler/completion/completer.h"
 
 #include "sampler/completion/piece.h"
+#include "sampler/sampling_set.h"
 
 /* Past these, what is kept is forgotten. */
 enum {
@@ -20,7 +21,9 @@ struct completer {
     pool *pool;
     piece_context shared;
     components rules;
-    term_vec *domains; /* by slot: the conjuncts that have no other variable */
+    term_vec *domains;      /* by slot: the conjuncts that have no other variable */
+    bool projects;          /* the rules are those of the sampling set */
+    completer *unprojected; /* for rows that give an auxiliary variable; null until one does */
 
     pool *kept;
     row_set cut_numbers, piece_numbers;
@@ -72,6 +75,21 @@ static void find_domains(completer *c)
     pool_free(scratch);
 }
 
+static void add_rules(completer *c)
+{
+    const problem *p = c->shared.problem;
+    term_vec formulas = {0};
+    if (!c->projects) {
+        vec_each (next, &p->constraints)
+            vec_push(c->pool, &formulas, next->formula);
+    } else if (!project_clauses(c->pool, p, &formulas)) {
+        text_add(&c->shared.warnings, UNEVEN_PROJECTION);
+    }
+    vec_each (formula, &formulas)
+        components_add_conjuncts(&c->rules, *formula);
+    vec_free(c->pool, &formulas);
+}
+
 completer *completer_new(pool *parent, const problem *p, const sample_request *request)
 {
     pool *own = pool_new(parent);
@@ -79,13 +97,13 @@ completer *completer_new(pool *parent, const problem *p, const sample_request *r
     *c = (completer){own,
                      {p, *request, arena_in(own), .warnings = text_in(own)},
                      components_in(own, p->terms),
+                     .projects = request->projects,
                      .cut = components_in(own, p->terms),
                      .read = components_in(own, p->terms)};
     c->shared.request.projects = false;
     vec_each (s, &p->slots)
         components_add_variable(&c->rules, s->variable);
-    vec_each (next, &p->constraints)
-        components_add_conjuncts(&c->rules, next->formula);
+    add_rules(c);
     components_split(&c->rules);
     find_domains(c);
     forget_pieces(c);
@@ -208,8 +226,24 @@ static void bound_memory(completer *c)
         forget_specialised(&c->shared);
 }
 
+/* The projected rules know nothing of an auxiliary variable, and so would not heed its value. */
+static answer draw_unprojected(completer *c, const bool *is_given, uint64_t number, value *row)
+{
+    if (!c->unprojected) {
+        c->unprojected = completer_new(c->pool, c->shared.problem, &c->shared.request);
+        text_add(
+            &c->shared.warnings,
+            "rows that give a variable outside the sampling set may be far from uniform over it\n");
+    }
+    answer found = completer_draw(c->unprojected, is_given, number, row);
+    c->shared.reason = completer_reason(c->unprojected);
+    return found;
+}
+
 answer completer_draw(completer *c, const bool *is_given, uint64_t number, value *row)
 {
+    if (c->projects && !hides_auxiliaries(c->shared.problem, is_given))
+        return draw_unprojected(c, is_given, number, row);
     bound_memory(c);
     arena_clear(&c->shared.row_data);
     uint32_t index =

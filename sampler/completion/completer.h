@@ -19,7 +19,8 @@
 
 typedef struct completer completer;
 
-/* In a child pool of `parent`. The request's range must last as long. */
+/* In a child pool of `parent`. The request's range must last as long. If it `projects`, auxiliary
+ * values that are drawn mean nothing. */
 completer *completer_new(pool *parent, const problem *p, const sample_request *request);
 void completer_free(completer *c);
 

@@ -28,8 +28,10 @@ struct key_keeper {
     completer *completer; /* null until it is needed, */
     uint32_t *cluster_of; /* and likewise; by group of its rules */
 
-    row_set *used;     /* by key */
-    bool *is_reserved; /* by key, in the row at hand */
+    row_set *used;     /* by key: in the rows that have been drawn, */
+    row_set *reserved; /* and in those that wait */
+    bool is_one_open;  /* some row that waits has a key to draw */
+    bool *is_own;      /* by key: the row at hand gives it whole */
     bool *none_given;
     uint64_t row_count, draw_count;
     rng random;
@@ -65,12 +67,13 @@ key_keeper *keeper_new(pool *parent, const problem *p, const unique_key *keys, u
                       *request,
                       plain,
                       .used = pool_array(own, row_set, count + 1),
-                      .is_reserved = pool_array(own, bool, count + 1),
+                      .reserved = pool_array(own, row_set, count + 1),
+                      .is_own = pool_array(own, bool, count + 1),
                       .none_given = pool_array(own, bool, p->slots.count + 1),
                       .random = rng_seeded(request->seed, UINT64_MAX - 2),
                       .masks = arena_in(own)};
     for (uint32_t i = 0; i < count; i++)
-        k->used[i] = row_set_in(own);
+        k->used[i] = k->reserved[i] = row_set_in(own);
     forget_listings(k);
     return k;
 }
@@ -97,18 +100,22 @@ static bool is_exempt(const unique_key *key, const value *row)
     return false;
 }
 
-static bool is_used(key_keeper *k, uint32_t key, const value *row)
+static bool has_key(row_set *set, const unique_key *key, const value *row)
 {
-    const index_vec *slots = &k->keys[key].slots;
-    return !is_exempt(&k->keys[key], row) &&
-           row_set_find(&k->used[key], row, slots->items, slots->count) != MAP_NONE;
+    return row_set_count(set) > 0 && !is_exempt(key, row) &&
+           row_set_find(set, row, key->slots.items, key->slots.count) != MAP_NONE;
 }
 
-static void use_key(key_keeper *k, uint32_t key, const value *row)
+static void add_key(row_set *set, const unique_key *key, const value *row)
 {
-    const index_vec *slots = &k->keys[key].slots;
-    if (!is_exempt(&k->keys[key], row))
-        row_set_number(&k->used[key], row, slots->items, slots->count);
+    if (!is_exempt(key, row))
+        row_set_number(set, row, key->slots.items, key->slots.count);
+}
+
+static bool is_taken(key_keeper *k, uint32_t key, const value *row)
+{
+    return has_key(&k->used[key], &k->keys[key], row) ||
+           has_key(&k->reserved[key], &k->keys[key], row);
 }
 
 static bool gives_whole(const bool *is_given, const unique_key *key)
@@ -122,20 +129,30 @@ static bool gives_whole(const bool *is_given, const unique_key *key)
 static uint32_t first_repeat(key_keeper *k, const value *row)
 {
     for (uint32_t key = 0; key < k->key_count; key++)
-        if (!k->is_reserved[key] && is_used(k, key, row))
+        if (!k->is_own[key] && is_taken(k, key, row))
             return key;
     return NO_UNIQUE_KEY;
 }
 
-uint32_t keeper_reserve(key_keeper *k, const bool *is_given, const value *row)
+/* A row that repeats a key or breaks the rules has no claim to any. Finding that out takes a draw,
+ * which is spared while the rows all give the only key. */
+void keeper_reserve(key_keeper *k, const bool *is_given, value *row)
 {
-    for (uint32_t key = 0; key < k->key_count; key++)
-        if (gives_whole(is_given, &k->keys[key]) && is_used(k, key, row))
-            return key;
-    for (uint32_t key = 0; key < k->key_count; key++)
+    uint32_t whole_count = 0;
+    for (uint32_t key = 0; key < k->key_count; key++) {
+        if (!gives_whole(is_given, &k->keys[key]))
+            continue;
+        if (is_taken(k, key, row))
+            return;
+        whole_count++;
+    }
+    bool may_matter = k->is_one_open || k->key_count > 1;
+    bool has_claim = whole_count > 0 && may_matter &&
+                     completer_draw(completer_of(k), is_given, k->draw_count++, row) == ANSWER_SAT;
+    for (uint32_t key = 0; key < k->key_count && has_claim; key++)
         if (gives_whole(is_given, &k->keys[key]))
-            use_key(k, key, row);
-    return NO_UNIQUE_KEY;
+            add_key(&k->reserved[key], &k->keys[key], row);
+    k->is_one_open |= whole_count < k->key_count;
 }
 
 /* ---- Clusters ---- */
@@ -242,7 +259,7 @@ static void extend_listing(key_keeper *k, uint32_t key, key_listing *l, value *r
         uint64_t start = e->budget.work;
         if (!key_listing_advance(l, row)) {
             k->open_count--;
-        } else if (!is_used(k, key, row)) {
+        } else if (!is_taken(k, key, row)) {
             key_listing_keep(l, row);
             k->candidate_count++;
         }
@@ -253,6 +270,13 @@ static void extend_listing(key_keeper *k, uint32_t key, key_listing *l, value *r
 /* ---- Drawing ---- */
 
 static key_outcome draw_fresh(key_keeper *k, const bool *is_given, value *row);
+
+/* Given values may lie beyond the range, the length and the alphabet of a listing. So may the keys
+ * that fit them, which a wide listing then lacks. */
+static bool may_lack_values(const key_keeper *k, const key_listing *l)
+{
+    return k->request.has_range || k->request.max_length > 0 || l->is_endless || l->omission;
+}
 
 /* Completes the row from a random candidate. False if that settles nothing. Calls nest once for
  * each key at most. */
@@ -267,12 +291,13 @@ static bool try_candidates(key_keeper *k, uint32_t key, key_listing *l, bool is_
         if (!key_listing_is_whole(l) && !l->is_relied_on)
             return false;
         if (key_listing_count(l) == 0) {
-            *result = (key_outcome){ANSWER_UNSAT, key, NULL, l->is_endless, l->omission};
-            return true;
+            *result = (key_outcome){ANSWER_UNSAT, key, .needs_longer_strings = l->is_endless,
+                                    .omission = l->omission};
+            return is_exact || !may_lack_values(k, l);
         }
         uint32_t index = (uint32_t)rng_below(&k->random, key_listing_count(l));
         key_listing_load(l, index, row);
-        if (!is_used(k, key, row)) {
+        if (!is_taken(k, key, row)) {
             *result = draw_fresh(k, with_key, row);
             if (result->answer != ANSWER_UNSAT ||
                 (result->key != NO_UNIQUE_KEY &&
@@ -352,11 +377,15 @@ key_outcome keeper_draw(key_keeper *k, const bool *is_given, uint64_t number, va
     if (k->open_count > MAX_OPEN_LISTINGS ||
         k->candidate_count > (k->key_count + 1) * most_candidates(k))
         forget_listings(k);
-    for (uint32_t key = 0; key < k->key_count; key++)
-        k->is_reserved[key] = is_given && gives_whole(is_given, &k->keys[key]);
+    k->is_one_open = false;
+    for (uint32_t key = 0; key < k->key_count; key++) {
+        k->is_own[key] = is_given && gives_whole(is_given, &k->keys[key]);
+        if (k->is_own[key] && has_key(&k->used[key], &k->keys[key], row))
+            return (key_outcome){ANSWER_UNSAT, key, .is_repeat = true};
+    }
     key_outcome result = draw_fresh(k, given, row);
     for (uint32_t key = 0; key < k->key_count && result.answer == ANSWER_SAT; key++)
-        use_key(k, key, row);
+        add_key(&k->used[key], &k->keys[key], row);
     k->row_count += result.answer == ANSWER_SAT;
     return result;
 }

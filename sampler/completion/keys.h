@@ -30,6 +30,8 @@ typedef struct {
     /* If a key has run out, it may have further values that sonde does not list: */
     bool needs_longer_strings;
     const char *omission; /* a line on characters that are left out, or null */
+
+    bool is_repeat; /* the key has not run out: the row gives the values of an earlier one */
 } key_outcome;
 
 typedef struct key_keeper key_keeper;
@@ -40,12 +42,12 @@ key_keeper *keeper_new(pool *parent, const problem *p, const unique_key *keys, u
                        const sample_request *request, sampler *plain);
 void keeper_free(key_keeper *k);
 
-/* Sets aside the keys that a row gives whole. If one of them is in use, it returns that and sets
- * none aside, and else NO_UNIQUE_KEY. */
-uint32_t keeper_reserve(key_keeper *k, const bool *is_given, const value *row);
+/* Announces the next of some rows that are then drawn in this order, so that none takes a key that
+ * a later one gives whole. It may overwrite the slots that are not given. */
+void keeper_reserve(key_keeper *k, const bool *is_given, value *row);
 
-/* As `completer_draw`, for a row that has been reserved. `is_given` is null if nothing is. Without
- * keys the row has this number; with them, it depends on all before it. */
+/* As `completer_draw`. `is_given` is null if nothing is. Without keys the row has this number; with
+ * them, it depends on all before it. */
 key_outcome keeper_draw(key_keeper *k, const bool *is_given, uint64_t number, value *row);
 
 /* Whether some row had to be drawn again. */

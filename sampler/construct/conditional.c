@@ -15,7 +15,9 @@ enum {
 struct conditional_construction {
     construction *rows;
     vec(const row_goal *) goals;
+    const target_frequency *targets;
     uint32_t target_count;
+    double *weights;        /* by target: scratch */
     uint32_t small_columns; /* choices that are not of the shape */
 };
 
@@ -33,7 +35,8 @@ conditional_construction *conditional_new(pool *p, const part *of, const bool *i
     if (!c)
         return NULL;
     conditional_construction *made = pool_make(p, conditional_construction);
-    *made = (conditional_construction){c, .target_count = target_count};
+    *made = (conditional_construction){c, .targets = targets, .target_count = target_count,
+                                       .weights = pool_array(p, double, target_count + 1)};
     vec_each (edge, &c->goals.edges)
         vec_push(p, &made->goals, edge);
     vec_each (choice, &c->goals.choices) {
@@ -65,26 +68,63 @@ static bool find_row(construction *c)
     return false;
 }
 
-/* Those that should hold go first, since of the lines of a table at most one can. */
-static void pin_targets(conditional_construction *from, const bool *truths)
+/* False if the target counts in this row and cannot have that truth. */
+static bool pin_target(conditional_construction *from, uint32_t index, bool truth)
 {
     construction *c = from->rows;
     sls *s = c->search;
-    uint32_t count = from->target_count, start = (uint32_t)rng_below(s->random, count);
-    const sls_wire *formulas = s->graph->watched.items + s->graph->variables.count;
-    const sls_wire *where_counted = formulas + count;
-    for (uint32_t turn = 0; turn < 2 * count; turn++) {
-        uint32_t i = (start + turn) % count;
-        if (truths[i] != (turn < count) || sls_is_fixed(s, formulas[i].node) ||
-            !sls_holds(s, &where_counted[i]))
-            continue;
-        sls_demand(s, where_counted[i]);
-        construction_pin(&c->engine, i, truths[i], true);
+    const sls_wire *formula = s->graph->watched.items + s->graph->variables.count + index;
+    const sls_wire *where_counted = formula + from->target_count;
+    if (!sls_holds(s, where_counted))
+        return true;
+    if (sls_is_fixed(s, formula->node))
+        return sls_holds(s, formula) == truth;
+    sls_demand(s, *where_counted);
+    return construction_pin(&c->engine, index, truth, true) == truth;
+}
+
+/* One of the lines that have a weight, by that weight; or `target_count` if none has. */
+static uint32_t draw_line(conditional_construction *from)
+{
+    uint32_t chosen = from->target_count;
+    double total = 0;
+    for (uint32_t i = 0; i < from->target_count; i++) {
+        total += from->weights[i];
+        if (from->weights[i] > 0 &&
+            rng_unit(from->rows->search->random) * total <= from->weights[i])
+            chosen = i;
     }
-    /* An element that a later goal added would have no share. */
-    for (uint32_t i = 0; i < count; i++)
-        if (!sls_holds(s, &where_counted[i]))
-            construction_pin_as_is(&c->engine, count + i);
+    return chosen;
+}
+
+/* The lines of a table that the given values allow share the weight of one that they rule out. */
+static void pin_other_line(conditional_construction *from, uint32_t ruled_out)
+{
+    const target_frequency *targets = from->targets;
+    for (uint32_t i = 0; i < from->target_count; i++)
+        from->weights[i] = targets[i].table == targets[ruled_out].table ? targets[i].share : 0;
+    uint32_t line = ruled_out;
+    do {
+        from->weights[line] = 0;
+        line = draw_line(from);
+    } while (line < from->target_count && !pin_target(from, line, true));
+}
+
+/* Those that should hold go first. One line of a table settles its others. */
+static void pin_targets(conditional_construction *from, const bool *truths)
+{
+    sls *s = from->rows->search;
+    uint32_t count = from->target_count, start = (uint32_t)rng_below(s->random, count);
+    for (uint32_t turn = 0; turn < count; turn++) {
+        uint32_t i = (start + turn) % count;
+        if (truths[i] && !pin_target(from, i, true) && from->targets[i].table)
+            pin_other_line(from, i);
+    }
+    for (uint32_t turn = 0; turn < count; turn++) {
+        uint32_t i = (start + turn) % count;
+        if (!truths[i] && !from->targets[i].table)
+            pin_target(from, i, false);
+    }
     sls_loosen(s, true);
 }
 

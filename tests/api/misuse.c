@@ -41,6 +41,12 @@ static int can_copy(sonde *s)
     return copy != NULL;
 }
 
+static const char *no_data(void *user)
+{
+    (void)user;
+    return NULL;
+}
+
 /* A builder or a getter fails with zero, and the others with SONDE_ERROR. Each handle's position
  * has a line in which only that one can be wrong. */
 /* clang-format off */
@@ -132,6 +138,7 @@ static int can_copy(sonde *s)
     value(UNSAT, sonde_get_conflict(s))                                                            \
     value(0, can_copy(s))                                                                          \
     status(TEXT | OPTIONAL, sonde_run(s, a->command, a->optional, NULL, NULL))                     \
+    status(POINTER | COMMAND, sonde_stream_data(s, a->place ? no_data : NULL, NULL))               \
     status(POINTER | COMMAND, sonde_next_line(s, a->place, NULL))                                  \
     value(COMMAND, sonde_get_notes(s))                                                             \
     value(COMMAND, sonde_get_totals(s))                                                            \

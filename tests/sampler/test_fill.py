@@ -120,6 +120,29 @@ class Values(unittest.TestCase):
             self.assertAlmostEqual(found[:1000].count(60), 500, delta=60)
             self.assertAlmostEqual(found[1000:].count(60), 500, delta=60)
 
+    def test_the_lines_of_a_table_share_the_weight_of_one_that_is_ruled_out(self):
+        problem = """k: int in 0..9  p: enum { a, b, c, d }  require k == 0 implies p != a
+            usually p { a: 90, b: 8, c: 1, d: 1 }"""
+        for mode in "spread", "even", "uniform":
+            done = fill(problem, [{"k": 0}, {"k": 1}], "-n", 500, "--mode", mode)
+            found = column(rows(done), "p")
+            self.assertAlmostEqual(found[:500].count("b"), 400, delta=40)
+            self.assertAlmostEqual(found[500:].count("a"), 450, delta=30)
+
+    def test_uniform_rows_are_uniform_over_a_sampling_set(self):
+        clauses = "c ind 1 2 0\np cnf 6 4\n1 3 0\n1 4 0\n1 5 0\n-2 1 6 0\n"
+        done = fill(clauses, [{"x2": True}, {"x3": False}], "-n", 500, "--mode", "uniform")
+        found = column(rows(done), "x1")
+        self.assertAlmostEqual(sum(found[:500]), 250, delta=50)
+        self.assertTrue(all(found[500:]))
+        self.assertIn("outside the sampling set", done.stderr)
+
+    def test_what_the_given_values_force_is_not_called_dull(self):
+        problem = """on: bool  limit, x: int in 0..9999  size: enum { s, m, l }
+            require x <= limit  require on implies size == s"""
+        done = fill(problem, [{"on": True, "limit": 3}], "-n", 300)
+        self.assertEqual((len(rows(done)), done.stderr), (300, ""))
+
     def test_a_row_owes_nothing_to_what_other_rows_give(self):
         problem = ORDER + " tag: string(1..5)  usually total > 100 70%"
         shapes = [{"credit": 300}, {"total": 77.7}, {"lines": [{}, {"qty": 2}]}, {"tag": "x"}, {}]
@@ -273,6 +296,23 @@ class Keys(unittest.TestCase):
         done = fill("id: int", [{"id": 1}, {"id": 1}, {"id": 2}], "--unique-by", "id")
         self.assertEqual(column(rows(done, 1), "id"), [1, 2])
         self.assertIn("row 2 cannot be completed: it repeats the key id", done.stderr)
+
+    def test_a_row_that_is_left_out_uses_up_no_key(self):
+        problem, bad = "id: int in 1..2  x: int in 0..5", {"id": 1, "x": 9}
+        for given in [bad, {"id": 1}, {}], [bad, {}, {}], [{}, {}, bad]:
+            done = fill(problem, given, "--unique-by", "id")
+            self.assertEqual(sorted(column(rows(done, 1), "id")), [1, 2])
+            self.assertIn("1 of 3 rows not completed", done.stderr)
+
+    def test_a_row_that_repeats_one_key_leaves_its_others_free(self):
+        done = fill("a: int  b: int in 1..2", [{"a": 1, "b": 1}, {"a": 2}, {"a": 1, "b": 2}],
+                    "--unique-by", "a", "--unique-by", "b")
+        self.assertEqual(rows(done, 1), [{"a": 1, "b": 1}, {"a": 2, "b": 2}])
+
+    def test_a_given_value_beyond_the_range_has_all_its_keys(self):
+        done = fill("base, id: int  require base <= id <= base + 200", [{"base": 0}, {"base": 500}],
+                    "-n", 201, "--unique-by", "id", "--range", "0..200")
+        self.assertEqual(sorted(column(rows(done), "id")), [*range(201), *range(500, 701)])
 
     def test_a_key_must_name_variables(self):
         done = sample(ORDER, 1, "--unique-by", "totl")

@@ -50,8 +50,8 @@ static const problem *read_script(pool *p, const char *source)
     return rules;
 }
 
-static const char *verdict_on(pool *p, const char *source, row_maker make, uint32_t count,
-                              const sample_request *request)
+static const char *verdict_beside(pool *p, const char *source, row_maker make, uint32_t count,
+                                  const sample_request *request, const bool *is_given)
 {
     const problem *rules = *source == '(' ? read_script(p, source) : read_text(p, source);
     row_watch *w = watch_new(p, rules, NULL, request);
@@ -74,13 +74,19 @@ static const char *verdict_on(pool *p, const char *source, row_maker make, uint3
         }
         vec_each (c, &rules->constraints)
             assert_true(model_holds(judge, c->formula));
-        watch_add(w, row);
+        watch_add(w, row, is_given);
     }
     uint32_t terms_before = terms_count(rules->terms);
     text warnings = text_in(p);
     watch_write_warnings(w, &warnings);
     assert_int_equal(terms_count(rules->terms), terms_before);
     return text_string(&warnings);
+}
+
+static const char *verdict_on(pool *p, const char *source, row_maker make, uint32_t count,
+                              const sample_request *request)
+{
+    return verdict_beside(p, source, make, count, request, NULL);
 }
 
 static const char *verdict(void **state, const char *source, row_maker make)
@@ -356,6 +362,49 @@ static void near_copies_of_the_row_before_are_named(void **state)
     assert_says(verdict(state, source, one_step_away), "xs[0], xs[1], xs[2], xs[3] and 4 more are");
 }
 
+/* ---- Given values ---- */
+
+static const char *verdict_given(void **state, const char *source, row_maker make, uint32_t given)
+{
+    bool is_given[MOST_SLOTS] = {false};
+    is_given[given] = true;
+    return verdict_beside(*state, source, make, WATCHED_ROWS, &(sample_request){0}, is_given);
+}
+
+static void a_given_column_is_not_judged(void **state)
+{
+    assert_string_equal(verdict_given(state, ID "x: int", often_seven, 1), "");
+    assert_says(verdict_given(state, ID "x: int", often_seven, 0), "x is dull: it is 7 in ");
+}
+
+static void often_seven_below_fifty(rng *r, int64_t *slots)
+{
+    often_seven(r, slots);
+    slots[2] = 50;
+}
+
+static void never_three_below_fifty(rng *r, int64_t *slots)
+{
+    never_three(r, slots);
+    slots[2] = 50;
+}
+
+static void the_room_is_what_the_given_values_leave(void **state)
+{
+#define LIMITED(type, rule) ID "x: " type "  limit: int  require " rule
+    assert_string_equal(
+        verdict_given(state, LIMITED("int", "0 <= x <= limit"), often_seven_below_fifty, 2), "");
+    assert_says(
+        verdict_given(state, LIMITED("int", "0 <= x <= 9 * limit"), often_seven_below_fifty, 2),
+        "x is dull: it is 7 in ");
+    assert_string_equal(
+        verdict_given(state, LIMITED("int in 0..3", "20 * x <= limit"), never_three_below_fifty, 2),
+        "");
+    assert_says(
+        verdict_given(state, LIMITED("int in 0..3", "10 * x <= limit"), never_three_below_fifty, 2),
+        "x is dull: it is never 3 in ");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -377,6 +426,8 @@ int main(void)
         pool_test(rows_that_repeat_at_the_edges_are_named),
         pool_test(a_row_that_a_choice_fixes_may_repeat),
         pool_test(near_copies_of_the_row_before_are_named),
+        pool_test(a_given_column_is_not_judged),
+        pool_test(the_room_is_what_the_given_values_leave),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
