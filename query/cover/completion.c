@@ -1,7 +1,11 @@
 #include "query/cover/completion.h"
 
-/* Of those for drafts that fix or want something. */
-enum { MAX_KEPT_SAMPLERS = 256 };
+#include "sampler/completion/excerpt.h"
+
+/* Of the samplers for drafts that fix or want something. */
+enum { MAX_KEPT_BYTES = 32 << 20 };
+
+enum { TICKS_PER_QUICK_DRAW = 1 << 14 };
 
 row_draft *draft_new(rule_groups *r, sample_request request, const bool *is_shown)
 {
@@ -136,52 +140,54 @@ static term fix_slots(row_draft *d, uint32_t group_index)
 static sampler *new_sampler(row_draft *d, pool *p, uint32_t group_index, term left)
 {
     const problem *whole = d->groups->problem;
-    problem *rest = pool_make(p, problem);
-    *rest = problem_in(p, whole->terms);
-    vec_each (at, &d->open) {
-        slot open = whole->slots.items[*at];
-        open.in_use = substitute(&d->fixing, open.in_use);
-        vec_push(p, &rest->slots, open);
-    }
-    vec_push(p, &rest->constraints, (constraint){.formula = left});
-    vec_each (target, &whole->target_frequencies) {
-        if (!target->is_declared ||
-            components_group_of(&d->groups->components, target->formula) != group_index)
-            continue;
-        vec_push(p, &rest->target_frequencies, *target);
-        vec_last(&rest->target_frequencies).formula = substitute(&d->fixing, target->formula);
+    const group *g = group_at(d, group_index);
+    problem_selection chosen = {.slots = d->open, .values = d->values};
+    vec_push(p, &chosen.formulas, left);
+    for (uint32_t i = 0; has_slot_at(d, g, i); i++)
+        if (d->is_fixed[g->members[i]])
+            vec_push(p, &chosen.replaced, g->members[i]);
+    for (uint32_t i = 0; i < whole->target_frequencies.count; i++) {
+        const target_frequency *target = &whole->target_frequencies.items[i];
+        if (target->is_declared &&
+            components_group_of(&d->groups->components, target->formula) == group_index)
+            vec_push(p, &chosen.targets, i);
     }
     sample_request request = d->request;
     request.seed = hash_mix(hash_mix(1, request.seed), ++d->sampler_count);
-    return sampler_new(p, rest, &request);
+    return sampler_new(p, problem_excerpt(p, whole, &chosen), &request);
 }
 
-static sampler *kept_sampler(const row_draft *d, uint64_t key)
+static open_slots *kept_sampler(const row_draft *d, uint64_t key)
 {
     map_cursor cursor = map_find(&d->sampler_of, key);
     for (uint32_t at; (at = map_next(&cursor)) != MAP_NONE;) {
-        const open_slots *kept = &d->samplers.items[at];
+        open_slots *kept = &d->samplers.items[at];
         if (kept->slots.count == d->open.count &&
             memcmp(kept->slots.items, d->open.items, d->open.count * sizeof(uint32_t)) == 0)
-            return kept->sampler;
+            return kept;
     }
     return NULL;
 }
 
-static void keep_sampler(row_draft *d, uint64_t key, sampler *s)
+static void keep_sampler(row_draft *d, uint64_t key, open_slots kept)
 {
     pool *p = d->groups->pool;
-    open_slots kept = {.sampler = s};
     vec_append(p, &kept.slots, d->open.items, d->open.count);
     vec_push(p, &d->samplers, kept);
     map_add(p, &d->sampler_of, key, d->samplers.count - 1);
 }
 
-static answer draw_from(row_draft *d, sampler *s)
+static answer draw_from(row_draft *d, open_slots *from)
 {
-    if (sampler_answer(s) != ANSWER_SAT)
-        return sampler_answer(s);
-    const value *drawn = sampler_draw(s);
+    env *e = d->groups->pool->env;
+    if (sampler_answer(from->sampler) != ANSWER_SAT)
+        return sampler_answer(from->sampler);
+    const value *drawn = from->slow_row;
+    if (!d->is_hasty || !drawn) {
+        work_quota quick = quota_of(e, TICKS_PER_QUICK_DRAW);
+        drawn = sampler_draw(from->sampler);
+        from->slow_row = quota_is_spent(e, quick) ? drawn : NULL;
+    }
     for (uint32_t i = 0; i < d->open.count; i++)
         d->values[d->open.items[i]] = value_copy(&d->drawn, drawn[i]);
     return ANSWER_SAT;
@@ -191,18 +197,24 @@ static answer draw_open_slots(row_draft *d, uint32_t group_index)
 {
     term left = fix_slots(d, group_index);
     uint64_t key = map_pair(group_index, left);
-    sampler *s = kept_sampler(d, key);
-    if (s)
-        return draw_from(d, s);
+    open_slots *kept = kept_sampler(d, key);
+    if (kept)
+        return draw_from(d, kept);
     if (d->is_hasty)
         return ANSWER_UNKNOWN;
+    const size_t *used = &d->groups->pool->env->memory.used, before = *used;
     pool *own = pool_new(d->groups->pool);
-    s = new_sampler(d, own, group_index, left);
-    answer found = draw_from(d, s);
-    if (d->samplers.count < d->groups->components.groups.count + MAX_KEPT_SAMPLERS)
-        keep_sampler(d, key, s);
-    else
+    open_slots made = {.sampler = new_sampler(d, own, group_index, left)};
+    answer found = draw_from(d, &made);
+    bool is_narrowed = d->wanted[group_index] != TRUE_TERM ||
+                       has_slot_at(d, group_at(d, group_index), d->open.count);
+    if (is_narrowed && d->kept_bytes > MAX_KEPT_BYTES) {
         pool_free(own);
+        return found;
+    }
+    if (is_narrowed && *used > before)
+        d->kept_bytes += *used - before;
+    keep_sampler(d, key, made);
     return found;
 }
 

@@ -12,14 +12,15 @@
 
 typedef struct {
     sampler *sampler;
-    index_vec slots; /* that it draws */
+    index_vec slots;       /* that it draws */
+    const value *slow_row; /* its last draw, if that took much work; or null */
 } open_slots;
 
 typedef struct {
     rule_groups *groups;
     sample_request request;
     const bool *is_shown; /* by slot; the others may have dull values */
-    bool is_hasty;        /* no more samplers are made, and the solver finds the values */
+    bool is_hasty;        /* the solver stands in for new samplers, and slow ones repeat */
     const char *reason;   /* after ANSWER_UNKNOWN */
 
     /* The draft, and then the row. */
@@ -35,6 +36,7 @@ typedef struct {
     vec(open_slots) samplers;
     map sampler_of; /* by the formula that is left */
     uint64_t sampler_count;
+    size_t kept_bytes;
 } row_draft;
 
 /* It lives in the pool of the groups. */

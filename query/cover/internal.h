@@ -30,6 +30,7 @@ struct cover_suite {
     /* The rows are the user's, then the engine's, and then any that only goals need. */
     vec(const value *) given;
     arena given_data;
+    bool has_drawn_levels; /* some of the user's rows left a column open */
     uint32_t row_count;
     uint32_t *levels; /* room for those of one row */
     uint32_t *table;  /* after building: the levels of the engine's rows */

@@ -210,6 +210,19 @@ static void write_goals(const cover_suite *s, text *out)
         text_format(out, "%u of %u goals met\n", met, count);
 }
 
+/* The lower bound counts the user's rows, with whatever was drawn for them. */
+static void write_bound(const cover_suite *s, uint64_t least, text *out)
+{
+    const char *given = s->given.count > 0 ? " with them" : "";
+    if (s->has_drawn_levels)
+        given = " with them as completed";
+    if (s->row_count <= least)
+        text_format(out, "; no suite%s has fewer rows", given);
+    else
+        text_format(out, "; at least %" PRIu64 " %s needed%s", least,
+                    least == 1 ? "row is" : "rows are", given);
+}
+
 void suite_write_summary(cover_suite *s, text *out)
 {
     wording w = wording_for(s->pool, s->problem);
@@ -231,11 +244,8 @@ void suite_write_summary(cover_suite *s, text *out)
                 is_whole && tally.covered > 1 ? "all " : "", tally.covered,
                 is_whole ? "feasible " : "", combinations_noun(s->strength, tally.covered));
     write_uncovered(out, tally);
-    if (is_whole && s->row_count <= tally.least_rows)
-        text_format(out, "; no suite%s has fewer rows", s->given.count > 0 ? " with them" : "");
-    else if (is_whole)
-        text_format(out, "; at least %" PRIu64 " %s needed", tally.least_rows,
-                    tally.least_rows == 1 ? "row is" : "rows are");
+    if (is_whole)
+        write_bound(s, tally.least_rows, out);
     text_add_char(out, '\n');
     if (!is_whole)
         text_format(out, "%s: the rows may lack up to %" PRIu64 " %s\n", s->reason,

@@ -3,6 +3,9 @@
 
 #include <inttypes.h>
 
+/* For one row of the user's that leaves a column open. */
+enum { MOST_COMPLETIONS = 32, TICKS_PER_KEPT_ROW = 1 << 19 };
+
 /* ---- Setting up ---- */
 
 static void pass_progress_on(void *user, const covering_tally *tally, uint32_t row_count)
@@ -114,15 +117,64 @@ static void read_levels(cover_suite *s)
         s->levels[i] = column_level_in(&s->columns.items[i], row);
 }
 
+static bool is_drawn(const cover_suite *s, model *row, const bool *known, uint32_t index)
+{
+    return index != NO_SLOT && !known[index] &&
+           model_holds(row, s->problem->slots.items[index].in_use);
+}
+
+static bool has_drawn_level(cover_suite *s, const bool *known)
+{
+    model *row = draft_model(s->draft);
+    vec_each (c, &s->columns)
+        if (is_drawn(s, row, known, c->flag) || is_drawn(s, row, known, c->slot))
+            return true;
+    return false;
+}
+
+static void copy_draft(cover_suite *s, value *row)
+{
+    for (uint32_t i = 0; i < s->problem->slots.count; i++)
+        row[i] = value_copy(&s->given_data, s->draft->values[i]);
+}
+
+/* The draft is a completion of the row. Puts the one of several that covers the most in `best`. */
+static void pick_completion(cover_suite *s, const value *values, const bool *known, value *best)
+{
+    work_quota quota = quota_of(s->pool->env, TICKS_PER_KEPT_ROW);
+    arena_mark mark = arena_here(&s->given_data);
+    uint64_t most = 0;
+    for (uint32_t i = 0; i < MOST_COMPLETIONS; i++) {
+        read_levels(s);
+        uint64_t gain = covering_gain(s->engine, s->levels);
+        if (i == 0 || gain > most) {
+            most = gain;
+            arena_rewind(&s->given_data, mark);
+            copy_draft(s, best);
+        }
+        if (most == covering_count(s->engine).open || quota_is_spent(s->pool->env, quota))
+            return;
+        draft_known(s, values, known);
+        if (draft_complete(s->draft) != ANSWER_SAT)
+            return;
+    }
+}
+
 answer cover_suite_keep(cover_suite *s, const value *values, const bool *known)
 {
     draft_known(s, values, known);
     answer found = draft_complete(s->draft);
     if (found != ANSWER_SAT)
         return found;
-    value *row = arena_array(&s->given_data, value, s->problem->slots.count + 1);
-    for (uint32_t i = 0; i < s->problem->slots.count; i++)
-        row[i] = value_copy(&s->given_data, s->draft->values[i]);
+    uint32_t count = s->problem->slots.count;
+    value *row = arena_array(&s->given_data, value, count + 1);
+    if (has_drawn_level(s, known)) {
+        s->has_drawn_levels = true;
+        pick_completion(s, values, known, row);
+        memcpy(s->draft->values, row, count * sizeof *row);
+    } else {
+        copy_draft(s, row);
+    }
     vec_push(s->pool, &s->given, row);
     read_levels(s);
     if (s->engine)

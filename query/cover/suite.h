@@ -26,7 +26,7 @@ void cover_suite_watch(cover_suite *s,
                        void *user);
 
 /* Adds a row that comes first, as it is. `known` has a flag for each slot, and the other slots get
- * random values. Nothing is added unless the result is ANSWER_SAT. */
+ * random values that cover much. Nothing is added unless the result is ANSWER_SAT. */
 answer cover_suite_keep(cover_suite *s, const value *values, const bool *known);
 
 /* In place of that and the question: counts a row for `cover_suite_measure`. The known slots must

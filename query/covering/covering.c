@@ -40,7 +40,8 @@ covering *covering_new(pool *parent, term_store *ts, const covering_request *req
                     .env = ts->env,
                     .request = *request,
                     .random = rng_seeded(request->seed, 0),
-                    .given_row = pool_array(p, uint32_t, request->factor_count)};
+                    .given_row = pool_array(p, uint32_t, request->factor_count),
+                    .offered = pool_array(p, level_id, request->factor_count)};
     number_levels(c);
     c->tally.total = covering_size(request->factors, request->factor_count, request->strength);
     c->open_with = pool_array(p, uint32_t, c->space.level_count);
@@ -60,14 +61,46 @@ void covering_free(covering *c)
     pool_free(c->pool);
 }
 
+static const level_id *read_offer(covering *c, const uint32_t *levels)
+{
+    for (uint32_t f = 0; f < c->space.factor_count; f++)
+        c->offered[f] = c->space.first[f] + levels[c->given_factor[f]];
+    return c->offered;
+}
+
 void covering_keep(covering *c, const uint32_t *levels)
 {
-    uint32_t at = c->kept.count;
-    vec_extend(c->pool, &c->kept, (size_t)at + c->space.factor_count);
-    for (uint32_t f = 0; f < c->space.factor_count; f++)
-        c->kept.items[at + f] = c->space.first[f] + levels[c->given_factor[f]];
-    covering_exempt_row(c, c->kept.items + at);
+    const level_id *row = read_offer(c, levels);
+    vec_append(c->pool, &c->kept, row, c->space.factor_count);
+    covering_exempt_row(c, row);
     c->kept_combinations = c->tally.covered;
+}
+
+typedef struct {
+    const combination_table *table;
+    level_id pivot;
+    uint64_t count;
+} open_counter;
+
+static void count_open(void *user, const combination_run *run)
+{
+    open_counter *counter = user;
+    const combination_entry *entries =
+        counter->table->entries + run->base + run->pivot_offsets[counter->pivot];
+    for (uint32_t i = 0; i < run->count; i++)
+        counter->count += entries[run->offsets[run->levels[i]]].weight > 0;
+}
+
+uint64_t covering_gain(covering *c, const uint32_t *levels)
+{
+    const level_id *row = read_offer(c, levels);
+    open_counter counter = {.table = &c->table};
+    for (uint32_t f = c->table.strength - 1; f < c->space.factor_count; f++) {
+        counter.pivot = row[f];
+        combination_walk walk = {row, f, f, f, count_open, &counter};
+        env_charge(c->env, combinations_walk(&c->table, &walk));
+    }
+    return counter.count;
 }
 
 void covering_report(covering *c)

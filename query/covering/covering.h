@@ -68,6 +68,9 @@ void covering_free(covering *c);
 /* Before building: adds a valid row that is never changed or dropped. */
 void covering_keep(covering *c, const uint32_t *levels);
 
+/* Before building: how many open combinations such a row would cover. */
+uint64_t covering_gain(covering *c, const uint32_t *levels);
+
 /* Adds rows until no combination is open. False if a limit came first; the rows so far are valid.
  * If the rules have no solution, there are no rows. */
 bool covering_build(covering *c);

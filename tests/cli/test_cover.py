@@ -271,6 +271,17 @@ class Rows(unittest.TestCase):
         self.assertEqual((rows[2]["age"], rows[2]["plan"]), (5, "free"))
         self.assertIn("3 of them given, cover all 14 feasible pairs", notes)
 
+    def test_a_new_column_gets_the_values_that_the_given_rows_lack(self):
+        for seed in range(5):
+            rows, notes = cover("a, b: bool", f"--seed={seed}", given="a\nT\nT\nF\nF\n")
+            self.assertEqual(len(rows), 4)
+            self.assertIn("no suite with them as completed has fewer rows", notes)
+
+    def test_whole_given_rows_bound_the_suite_as_they_are(self):
+        _, notes = cover("a: bool  b: optional bool", given="a,b\nT,\nT,\n")
+        self.assertIn("7 rows, 2 of them given, cover all 6 feasible pairs; "
+                      "no suite with them has fewer rows", notes)
+
     def test_the_users_own_columns_come_through_beside_the_notes(self):
         source = "on: bool  goal lit: on"
         self.assertEqual(
@@ -323,6 +334,14 @@ class Endings(unittest.TestCase):
         self.assertIn("timeout: the suite is whole", notes)
         for a, b in itertools.combinations("abcdefgh", 2):
             self.assertEqual(len(distinct(rows, lambda r: (r[a], r[b]))), 36)
+
+    def test_after_a_timeout_values_that_are_slow_to_draw_repeat(self):
+        rows, notes = cover("a, b: int in 1..64  starts: list(30) of int in 0..400 "
+                            "require all(abs(x - y) >= 9 for i, x in starts "
+                            "for j, y in starts if i < j)", "--timeout=0.3", status=3)
+        self.assertIn("timeout: the suite is whole", notes)
+        self.assertEqual(len(distinct(rows, lambda r: (r["a"], r["b"]))), 64 * 64)
+        self.assertEqual(rows[-1]["starts"], rows[-2]["starts"])
 
     def test_a_timeout_before_any_row_says_so(self):
         rows, notes = cover(pigeons(11), "--timeout=0.1", status=3)
