@@ -75,10 +75,14 @@ static uint32_t sole_difference(nogood a, nogood b)
  * it can. */
 static void region_add(tabulator *t, row_region *region, nogood added)
 {
-    level_set *copy = arena_array(&t->conditions, level_set, added.count);
+    uint32_t at = region->count > 0 ? sole_difference(added, vec_last(region)) : added.count;
+    if (at < added.count && vec_last(region).conditions == t->unshared) {
+        t->unshared[at].bits |= added.conditions[at].bits;
+        return;
+    }
+    level_set *copy = t->unshared = arena_array(&t->conditions, level_set, added.count);
     for (uint32_t i = 0; i < added.count; i++)
         copy[i] = added.conditions[i];
-    uint32_t at = region->count > 0 ? sole_difference(added, vec_last(region)) : added.count;
     if (at < added.count)
         copy[at].bits |= vec_pop(region).conditions[at].bits;
     vec_push(t->pool, region, (nogood){copy, added.count});
@@ -106,6 +110,7 @@ static bool intersect_nogoods(nogood a, nogood b, level_set *out, uint32_t *coun
 
 static uint32_t keep_region(tabulator *t, row_region region)
 {
+    t->unshared = NULL;
     if (region.count > MOST_NOGOODS)
         return TOO_COMPLEX;
     vec_push(t->pool, &t->regions, region);

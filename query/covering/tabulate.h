@@ -21,7 +21,8 @@ typedef struct {
     walker walker;
     index_vec factors; /* from `tabulator_find_factors` */
     arena conditions;
-    map region_of;           /* by signed term: an index into `regions` */
+    level_set *unshared; /* the newest of them, until their region is kept and others may use it */
+    map region_of;       /* by signed term: an index into `regions` */
     vec(row_region) regions; /* the first stands for a failure */
 } tabulator;
 

@@ -328,6 +328,12 @@ class Endings(unittest.TestCase):
         _, notes = cover(f"{names}: int in 0..9", "--strength=6", status=2)
         self.assertIn("lower --strength to 3, or pick fewer columns with --vars", notes)
 
+    def test_many_constants_take_little_memory(self):
+        listed = ", ".join(map(str, range(1, 1200, 3)))
+        notes = cover(f"x: int in 0..9999  b: bool  require b implies x in {{{listed}}}",
+                      "--strength=1", "--stats")[1]
+        self.assertLess(int(re.search(r"memory.peak +(\d+)", notes)[1]), 6e6)
+
     def test_a_timeout_in_the_search_for_fewer_rows_leaves_a_whole_suite(self):
         rows, notes = cover("a, b, c, d, e, f, g, h: int in 1..6", "--effort=10", "--timeout=0.5",
                             status=3)
