@@ -30,6 +30,7 @@ typedef struct {
     uint64_t ticks;
     priority priority;       /* among the objectives */
     uint32_t spare_elements; /* by how many an invalid list may be too long */
+    bool names_cases;        /* as in `row_style` */
     query_request defaults;  /* the seed and the order of values */
 } api_settings;
 
@@ -327,7 +328,7 @@ bool api_is_hidden(sonde *s, uint32_t index);
 term api_term_of_slot(sonde *s, const slot *found);
 
 /* As a JSON object. */
-void api_write_row(text *out, const problem *p, const value *row);
+void api_write_row(const sonde *s, text *out, const problem *p, const value *row);
 
 /* As a JSON object with the type of each variable. */
 void api_write_types(text *out, const problem *p);

@@ -176,7 +176,7 @@ sonde_status sonde_machine_choose(sonde *s, const char *transition_name, sonde_c
     api_end_limits(s);
     if (!can_fire)
         return SONDE_UNSAT;
-    api_write_row(api_start_text(s), &m->system->gates.items[gate_index].parameters, row);
+    api_write_row(s, api_start_text(s), &m->system->gates.items[gate_index].parameters, row);
     *parameters = text_string(&s->returned);
     return SONDE_SAT;
 }
@@ -189,7 +189,7 @@ const char *sonde_machine_states(sonde *s)
     text_add_char(out, '[');
     for (uint32_t i = 0; i < stepper_state_count(m->stepper); i++) {
         text_add(out, i > 0 ? "," : "");
-        api_write_row(out, &m->system->state, stepper_state(m->stepper, i));
+        api_write_row(s, out, &m->system->state, stepper_state(m->stepper, i));
     }
     text_add_char(out, ']');
     api_end_limits(s);

@@ -118,6 +118,8 @@ static void set_other(sonde *s, const char *name, const char *given)
         set_alphabet(s, given);
     } else if (strcmp(name, "spare-elements") == 0) {
         s->settings.spare_elements = (uint32_t)read_count(s, name, given, 0, MAX_SPARE_ELEMENTS);
+    } else if (strcmp(name, "name-cases") == 0) {
+        s->settings.names_cases = read_count(s, name, given, 0, 1) == 1;
     } else if (strcmp(name, "strength") == 0) {
         s->settings.defaults.aim.strength = (uint32_t)read_count(s, name, given, 1, MAX_STRENGTH);
     } else if (strcmp(name, "effort") == 0) {

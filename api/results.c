@@ -184,8 +184,14 @@ void api_write_key(text *out, const char *name)
     text_add_char(out, ':');
 }
 
+static void write_content(const sonde *s, text *out, const cell *content)
+{
+    cell_write_styled_json(out, content, (row_style){.names_cases = s->settings.names_cases});
+}
+
 /* `named` is the context whose variables these are, or null. */
-static void write_fields(text *out, const problem *p, const value *row, sonde *named)
+static void write_fields(const sonde *s, text *out, const problem *p, const value *row,
+                         sonde *named)
 {
     text_add_char(out, '{');
     vec_each (f, &p->fields) {
@@ -195,14 +201,14 @@ static void write_fields(text *out, const problem *p, const value *row, sonde *n
         if (cell_is_left_out(&content))
             continue;
         api_write_key(out, f->name);
-        cell_write_json(out, &content, false);
+        write_content(s, out, &content);
     }
     text_add_char(out, '}');
 }
 
-void api_write_row(text *out, const problem *p, const value *row)
+void api_write_row(const sonde *s, text *out, const problem *p, const value *row)
 {
-    write_fields(out, p, row, NULL);
+    write_fields(s, out, p, row, NULL);
 }
 
 const char *sonde_get_json(sonde *s, const char *name)
@@ -217,9 +223,9 @@ const char *sonde_get_json(sonde *s, const char *name)
     }
     if (name) {
         cell c = cell_field(p, &p->fields.items[api_require_field(s, name) - own_fields], row);
-        cell_write_json(api_start_text(s), &c, false);
+        write_content(s, api_start_text(s), &c);
     } else {
-        write_fields(api_start_text(s), p, row, s);
+        write_fields(s, api_start_text(s), p, row, s);
     }
     return text_string(&s->returned);
 }

@@ -116,6 +116,7 @@ sonde_status sonde_run(sonde *s, const char *command_name, const char *source_te
         api_fail(s, "there is no command '%s'", command_name);
     session_open(run, p);
     run->defaults = s->settings.defaults;
+    run->names_cases = s->settings.names_cases;
     run->operands[0] = source_text ? operand_of(s, "<source>", "the source", source_text) : NULL;
     run->operands[1] = data ? operand_of(s, "<data>", "the data", data) : NULL;
     run->operand_count = data ? 2 : 1;

@@ -95,6 +95,7 @@ struct session {
         *operands[MAX_OPERANDS]; /* the first is null if the host has the problem */
     query_request defaults;      /* for the flags that are not given */
     bool must_tell_seed;         /* the default one, since the user did not choose it */
+    bool names_cases;            /* as in `row_style` */
 
     /* The session's own. */
     const source *current;

@@ -199,7 +199,8 @@ static row_style style_asked_for(session *s)
 {
     row_style style = {.format = s->out_is_terminal ? FORMAT_TABLE : FORMAT_JSONL,
                        .quote_numbers = flag_choice(s, "--numbers", 0) == 1,
-                       .to_terminal = s->out_is_terminal};
+                       .to_terminal = s->out_is_terminal,
+                       .names_cases = s->names_cases};
     const given_flag *format = last_given(s, "--format");
     if (format && !row_format_named(format->value, &style.format))
         fail_value(s, "--format", format->flag->value);

@@ -111,8 +111,8 @@ sonde_cause sonde_error_cause(sonde *s, size_t *line, size_t *column);
 const char *sonde_error_file(sonde *s);
 
 /* seed, timeout (seconds), work (ticks), memory (MB), priority (lex, box or pareto), epsilon,
- * range (LOW..HIGH), max-length, alphabet (ascii, text or any), spare-elements, strength (1 to 6),
- * effort (0 to 10), or a heuristic from `sonde --list-options`. */
+ * range (LOW..HIGH), max-length, alphabet (ascii, text or any), spare-elements, name-cases,
+ * strength (1 to 6), effort (0 to 10), or a heuristic from `sonde --list-options`. */
 sonde_status sonde_set_option(sonde *s, const char *name, const char *value);
 
 /* Stops the running search, or else the next. Safe from another thread or a signal handler. */

@@ -24,6 +24,7 @@ typedef struct {
     row_format format;
     bool quote_numbers; /* in JSON */
     bool to_terminal;   /* CSV then escapes control characters, as the other formats always do */
+    bool names_cases;   /* JSON then has a union as {"Card": VALUE} */
 } row_style;
 
 /* Reads `table`, `jsonl`, `csv`, `csv-excel`, `csv-raw` or `smt2`. */
@@ -116,6 +117,9 @@ static inline cell cell_named(const char *name, cell c)
 
 /* On one line, with no line end. */
 void cell_write_json(text *out, const cell *c, bool quote_numbers);
+
+/* The same, with all that a style says about JSON. */
+void cell_write_styled_json(text *out, const cell *c, row_style style);
 
 /* For people, as in a table or a message: no control characters, and quotes only where needed. */
 void cell_write_plain(text *out, const cell *c);

@@ -156,7 +156,7 @@ static void write_json_line(const sheet *s, text *out, cell_source source)
         if (integer)
             text_add_int(out, integer->number.top);
         else
-            cell_write_json(out, &content, s->style.quote_numbers);
+            cell_write_styled_json(out, &content, s->style);
         first = false;
     }
     text_add(out, in_notes ? "}}\n" : "}\n");

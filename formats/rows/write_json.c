@@ -7,7 +7,7 @@
 
 typedef struct {
     text *out;
-    bool quote_numbers;
+    bool quote_numbers, names_cases;
 } json_writer;
 
 static void quote_as_needed(json_writer w, size_t start, text_form form)
@@ -135,6 +135,18 @@ static void write_map(json_writer w, const problem *p, const field *f, const val
     text_add_char(w.out, as_object ? '}' : ']');
 }
 
+static void write_union(json_writer w, const problem *p, const field *f, const value *row)
+{
+    uint32_t own = field_children_in_use(f, row).first;
+    w.quote_numbers &= !f->needs_json_types;
+    if (w.names_cases) {
+        text_add_char(w.out, '{');
+        write_key(w.out, p->slots.items[f->slot].labels[own], true);
+    }
+    write_field(w, p, &f->children[own], row);
+    text_add(w.out, w.names_cases ? "}" : "");
+}
+
 static void write_field(json_writer w, const problem *p, const field *f, const value *row)
 {
     switch (f->kind) {
@@ -162,13 +174,12 @@ static void write_field(json_writer w, const problem *p, const field *f, const v
         write_map(w, p, f, row);
         break;
     case FIELD_UNION:
-        w.quote_numbers &= !f->needs_json_types;
-        write_field(w, p, &f->children[field_children_in_use(f, row).first], row);
+        write_union(w, p, f, row);
         break;
     }
 }
 
-static void write_items(text *out, const cell *c, bool quote_numbers)
+static void write_items(text *out, const cell *c, row_style style)
 {
     bool first = true;
     text_add_char(out, c->kind == CELL_LIST ? '[' : '{');
@@ -179,7 +190,7 @@ static void write_items(text *out, const cell *c, bool quote_numbers)
             write_key(out, item->name, first);
         else if (!first)
             text_add_char(out, ',');
-        cell_write_json(out, item, quote_numbers);
+        cell_write_styled_json(out, item, style);
         first = false;
     }
     text_add_char(out, c->kind == CELL_LIST ? ']' : '}');
@@ -187,14 +198,19 @@ static void write_items(text *out, const cell *c, bool quote_numbers)
 
 void cell_write_json(text *out, const cell *c, bool quote_numbers)
 {
-    json_writer w = {out, quote_numbers};
+    cell_write_styled_json(out, c, (row_style){.quote_numbers = quote_numbers});
+}
+
+void cell_write_styled_json(text *out, const cell *c, row_style style)
+{
+    json_writer w = {out, style.quote_numbers, style.names_cases};
     size_t start = out->length;
     if (c->kind == CELL_FIELD)
         write_field(w, c->owner, c->field, c->row);
     else if (c->kind == CELL_SLOT)
         write_slot_json(w, c->owner, c->count, c->single);
     else if (c->kind == CELL_LIST || c->kind == CELL_OBJECT)
-        write_items(out, c, quote_numbers);
+        write_items(out, c, style);
     else if (c->kind == CELL_ABSENT || c->kind == CELL_NULL)
         text_add(out, "null");
     else

@@ -622,6 +622,17 @@ class RichTypesTest < SondeTest
     assert_equal wanted.map(&:inspect).sort, found.sort
   end
 
+  def test_limits_tell_cases_of_one_form_apart
+    solver = solver_for(<<~TEXT)
+      record A { n: int in {1}, v: date in {2026-01-01} }
+      record B { n: int in {2}, v: string in {"2026-01-01"} }
+      u: A | B
+    TEXT
+    assert_equal({ 1 => Date, 2 => String },
+                 solver.solutions.to_a.to_h { [_1["u"]["n"], _1["u"]["v"].class] })
+    assert_equal [1, 2], solver.run("enumerate").map { _1["u"]["n"] }.sort
+  end
+
   def test_the_key_of_a_none_may_be_left_out
     solver = solver_for("note?: bool  n: int in 1..2")
     assert_equal({ "n" => 1 }, solver.solve(nil, [], :min))

@@ -600,6 +600,17 @@ class RichTypes(unittest.TestCase):
         case = solver["case(u)"]
         self.assertEqual(solver.solve(["u"], [case == "int"]), {"u": 1})
 
+    def test_limits_tell_cases_of_one_form_apart(self):
+        solver = sonde.Solver("""
+            record A { n: int in {1}, v: date in {2026-01-01} }
+            record B { n: int in {2}, v: string in {"2026-01-01"} }
+            u: A | B | int in {1} | real in {2}
+        """)
+        wanted = [{"n": 1, "v": date(2026, 1, 1)}, {"n": 2, "v": "2026-01-01"}, 1, Fraction(2)]
+        self.assertCountEqual([repr(row["u"]) for row in solver.solutions()], map(repr, wanted))
+        self.assertEqual(repr(list(solver.fill([{"u": 2}]))), repr([{"u": Fraction(2)}]))
+        self.assertIn({"u": 2}, list(solver.run("enumerate")))
+
     def test_the_key_of_a_none_may_be_left_out(self):
         solver = sonde.Solver("note?: bool  n: int in 1..2")
         self.assertEqual(solver.solve(choice="min"), {"n": 1})

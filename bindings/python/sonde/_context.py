@@ -111,7 +111,7 @@ class Context:
         self._types: dict[str, Type] = {}
         self._scopes: list[tuple[int, int]] = []
         self._has_text = False
-        for name, value in options.items():
+        for name, value in {"name_cases": 1, **options}.items():
             self.set_option(name, value)
 
     def __del__(self, free: Any = quick.free) -> None:

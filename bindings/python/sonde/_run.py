@@ -55,7 +55,7 @@ class Run:
         return self._run() if self._kept is None else iter(self._kept)
 
     def _run(self) -> Iterator[str]:
-        context = self._query.in_new_context(True, **self._options)
+        context = self._query.in_new_context(True, name_cases=0, **self._options)
         context.import_for(self._source)
         context.start_command(self._texts, self._flags)
         status, line = context.next_line()

@@ -150,8 +150,6 @@ _SCALAR_READERS: dict[str, Reader] = {
 }
 _KEY_READERS: dict[str, Reader] = {"int": _read_integer, "bool": "true".__eq__}
 _COMPOUNDS = ("record", "list", "map", "optional", "union", "other")
-_TEXT_FORMS = {"real": r"-?\d+/\d+", "date": r"\d{4}-\d\d-\d\d", "time": r"\d\d:\d\d:\d\d(\.\d+)?",
-               "datetime": r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?"}
 
 
 def _unchanged(value: Any) -> Any:
@@ -163,36 +161,13 @@ def row_reader(described: Mapping[str, Any]) -> Callable[[Row], Row]:
     return lambda row: {name: readers[name](value) for name, value in row.items()}
 
 
-def _fit(described: Mapping[str, Any], value: Any) -> float:
-    """Count the parts that only this type explains. A value of another type gets minus infinity."""
-    name, misfit = described["type"], float("-inf")
-    if name == "union":
-        return max(_fit(case, value) for case in described["cases"].values())
-    if name == "optional":
-        return 0 if value is None else _fit(described["of"], value)
-    if name == "record" and isinstance(value, dict):
-        members = described["members"]
-        is_whole = value.keys() <= members.keys() and all(
-            key in value or "omitted" in member for key, member in members.items())
-        return sum(_fit(members[key], value[key]) for key in value) if is_whole else misfit
-    if name in ("list", "map") and isinstance(value, (list, dict)):
-        has_pairs = name == "map" and described.get("keys", {}).get("type") in _COMPOUNDS
-        if isinstance(value, list) != (name == "list" or has_pairs):
-            return misfit
-        items = value.values() if isinstance(value, dict) else () if has_pairs else value
-        return sum(_fit(described["of"], item) if "of" in described else misfit for item in items)
-    if isinstance(value, str):
-        if name == "string":
-            return 0
-        is_own = name in _TEXT_FORMS and re.fullmatch(_TEXT_FORMS[name], value, re.ASCII)
-        return 1 if is_own or value in described.get("labels", ()) else misfit
-    kinds = {bool: ("bool",), int: ("int", "real"), Decimal: ("decimal", "real")}
-    return 0 if name in kinds.get(type(value), ()) else misfit
+def _union_reader(cases: Mapping[str, Any]) -> Reader:
+    readers = {name: _reader(case) for name, case in cases.items()}
 
-
-def _union_reader(cases: Sequence[Mapping[str, Any]]) -> Reader:
-    readers = [(case, _reader(case)) for case in cases]
-    return lambda value: max(readers, key=lambda pair: _fit(pair[0], value))[1](value)
+    def read(named: Mapping[str, Any]) -> Any:
+        (name, value), = named.items()
+        return readers[name](value)
+    return read
 
 
 def _reader(described: Mapping[str, Any]) -> Reader:
@@ -200,7 +175,7 @@ def _reader(described: Mapping[str, Any]) -> Reader:
     if name == "record":
         return row_reader(described["members"])
     if name == "union":
-        return _union_reader(list(described["cases"].values()))
+        return _union_reader(described["cases"])
     if name in ("time", "datetime") and described.get("places", 0) > HOST_PLACES:
         return _unchanged
     if "of" not in described:

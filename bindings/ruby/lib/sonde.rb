@@ -4,7 +4,6 @@ require_relative "sonde/errors"
 require_relative "sonde/library"
 require_relative "sonde/values"
 require_relative "sonde/type"
-require_relative "sonde/union"
 require_relative "sonde/clocks"
 require_relative "sonde/operands"
 require_relative "sonde/show"
@@ -34,7 +33,7 @@ module Sonde
 
   private_constant :Library, :Values, :Type, :Operands, :Show, :Alarm, :Session, :Context, :Log,
                    :Query, :Origin, :SourceLine, :Pattern, :Seeds, :Bits, :BitMethods, :Importer,
-                   :Union, :Clocks
+                   :Clocks
 
   class << self
     def bool(name) = Variable.new(name, Type::BOOL)

@@ -74,7 +74,7 @@ module Sonde
     end
 
     def run(&block)
-      @query.in_new_context(@options, for_reports: true) do |context|
+      @query.in_new_context(@options.merge(name_cases: 0), for_reports: true) do |context|
         status = context.command(@texts, @flags, &block)
         error = context.error if Session::FAILURES.include?(status)
         error = Unsatisfiable.of(context) if status == Library::UNSAT

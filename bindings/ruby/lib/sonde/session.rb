@@ -42,7 +42,7 @@ module Sonde
       @alarm = alarm
       listen
       Library.set_watcher(@pointer, WATCHER, nil)
-      options.each { |name, value| set_option(name, value) }
+      { name_cases: 1, **options }.each { |name, value| set_option(name, value) }
       @memory.report
     end
 

@@ -32,8 +32,7 @@ module Sonde
       @text = written(described["places"])
       @places = described["places"] || 0
       @family = family_name
-      @union = described["cases"] && Union.new(described["cases"].values)
-      @members = described["members"]&.transform_values { Type.new(_1) }
+      @members = (described["members"] || described["cases"])&.transform_values { Type.new(_1) }
       @keys, @of = described.values_at("keys", "of").map { _1 && Type.new(_1) }
       freeze
     end
@@ -52,8 +51,7 @@ module Sonde
       when :real then value.to_r
       when :decimal then BigDecimal(value)
       when :date, :datetime then read_moment(value)
-      when :union then @union.read(value)
-      when :record, :list, :map, :optional then value.nil? ? nil : read_compound(value)
+      when :record, :list, :map, :optional, :union then value.nil? ? nil : read_compound(value)
       else value
       end
     end
@@ -113,6 +111,7 @@ module Sonde
     def read_compound(value)
       case name
       when :record then value.to_h { |member, item| [member, @members[member].read(item)] }
+      when :union then @members[value.keys[0]].read(value.values[0])
       when :list then value.map { @of.read(_1) }
       when :map then value.to_h { |key, item| [@keys.read_key(key), @of.read(item)] }
       else @of.read(value)
