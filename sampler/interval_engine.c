@@ -26,6 +26,7 @@ typedef struct {
     line_piece *pieces;
     uint32_t count;
     num unit;
+    draw_style style;               /* of spread rows */
     uint32_t ends_shown, first_end; /* within the block; two ends to a piece */
 } interval_engine;
 
@@ -91,7 +92,7 @@ static void draw_spread(sampling_engine *self, rng *random, arena *a, value *val
         piece_of_rank(l, rng_num_below(a, random, l->pieces[l->count - 1].up_to));
     num steps = of->is_lone ? of->low
                             : draw_integer(a, random, interval_between(of->low, of->high), l->unit,
-                                           DRAW_VARIED);
+                                           l->style);
     write_members(l, of, steps, a, values);
 }
 
@@ -215,7 +216,11 @@ preparation prepare_intervals(pool *p, const components *st, const group *g,
         .members = st->members.items,
         .indices = g->members,
         .member_count = g->member_count,
-        .unit = NUM_ONE};
+        .unit = NUM_ONE,
+        .style = DRAW_VARIED};
+    for (uint32_t i = 0; i < l->member_count; i++)
+        if (varies(member_at(l, i)) && request_is_clock(request, member_at(l, i)->variable))
+            l->style = DRAW_EDGED;
     interval_set line = cut_at_range(l, g, request, &a);
     if (line.count == 0 || (!g->whole && !choose_unit(l, line, &a)))
         return UNSUITED;

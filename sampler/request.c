@@ -18,6 +18,12 @@ void request_range(const sample_request *request, arena *a, num *low, num *high)
     *low = request->has_range ? request->range_low : num_sub(a, NUM_MINUS_ONE, *high);
 }
 
+bool request_is_clock(const sample_request *request, term variable)
+{
+    const slot *of = request_slot(request, variable);
+    return of && (of->kind == SLOT_TIME || of->kind == SLOT_DATETIME);
+}
+
 num request_end(const sample_request *request, term variable, bool is_high, arena *a)
 {
     num low, high;

@@ -24,6 +24,10 @@ static inline bool request_reaches_far(const sample_request *request)
 /* Lets the request find the problem's slots. */
 void request_attach(sample_request *request, pool *p, const problem *of);
 
+/* Whether it is a time or datetime. These count from an arbitrary moment, so a small one is nothing
+ * special. */
+bool request_is_clock(const sample_request *request, term variable);
+
 /* Null for a variable that is no slot. */
 static inline const slot *request_slot(const sample_request *request, term variable)
 {

@@ -72,6 +72,7 @@ static sls *new_search(pool *p, const part *of, const bool *is_given, const term
                                        request->max_length ? spread_automaton : roomy_automaton});
     for (uint32_t i = 0; i < g->inputs.count; i++) {
         const slot *served = slots[g->inputs.items[i].variable];
+        s->inputs[i].is_clock = served && request_is_clock(request, served->variable);
         if (served && served->kind == SLOT_LENGTH)
             s->inputs[i].reluctance = LENGTH_RELUCTANCE;
         else if ((served && (served->kind == SLOT_ENUM || served->kind == SLOT_PRESENCE)) ||

@@ -87,6 +87,7 @@ static void copy_habits(const sls *general, sls *s)
         if (usual.count > 0)
             s->inputs[own].usual = usual;
         s->inputs[own].reluctance = general->inputs[model].reluctance;
+        s->inputs[own].is_clock = general->inputs[model].is_clock;
     }
 }
 

@@ -90,7 +90,8 @@ num draw_integer(arena *a, rng *r, interval from, num unit, draw_style style)
         num landmark = draw_landmark(a, r, from, unit);
         if (interval_has(&from, landmark))
             return landmark;
-    } else if (percent < LANDMARK_PERCENT + bits && percent < MOST_MAGNITUDE_PERCENT) {
+    } else if (style == DRAW_VARIED && percent < LANDMARK_PERCENT + bits &&
+               percent < MOST_MAGNITUDE_PERCENT) {
         interval wholes = interval_unscaled(a, from, unit, true);
         if (!num_is_one(unit) && interval_width(wholes) > FEW_NUMBERS && rng_flip(r))
             return num_mul(a, draw_around_zero(a, r, wholes), unit);

@@ -7,8 +7,8 @@
 
 typedef enum {
     DRAW_EVEN,   /* each number is as likely as another */
-    DRAW_VARIED, /* mostly so, but small and round magnitudes come up too, and now and then an edge
-                  */
+    DRAW_EDGED,  /* the same, but for an edge or a round number now and then */
+    DRAW_VARIED, /* and small magnitudes come up too */
 } draw_style;
 
 /* Every integer up to `greatest` can come, and each length in bits is as likely as another. */
@@ -24,8 +24,9 @@ num draw_number(arena *a, rng *r, interval from, bool whole, draw_style style, n
 /* The same, at a distance of any magnitude from the member that is nearest to `beside`. */
 num draw_near(arena *a, rng *r, interval from, bool whole, num beside);
 
-/* One of the intervals of a set that is not empty. In the varied style, all the wide ones are about
- * equally likely, and a narrow one gets no more than a small share for each of its numbers. */
+/* One of the intervals of a set that is not empty. In the uneven styles, all the wide ones are
+ * about equally likely, and a narrow one gets no more than a small share for each of its numbers.
+ */
 interval draw_interval(rng *r, interval_set from, bool whole, draw_style style);
 
 #endif

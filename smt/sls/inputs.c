@@ -48,6 +48,8 @@ value sls_draw_input(sls *s, uint32_t input)
     }
     /* Sorting would gather the edges of a whole run at its ends. */
     draw_style style = s->inputs[input].is_ordered ? DRAW_EVEN : s->settings.style;
+    if (style == DRAW_VARIED && s->inputs[input].is_clock)
+        style = DRAW_EDGED;
     interval from = draw_interval(s->random, allowed_values(s, input), n->is_whole, style);
     num drawn = draw_number(&s->values, s->random, from, n->is_whole, style, NUM_ZERO);
     return value_number(sls_snap(s, input, drawn, from));

@@ -66,6 +66,7 @@ typedef struct {
     bool has_moved;      /* by a search, since it was last drawn */
     bool is_pinned;      /* no move changes it */
     bool is_ordered;     /* it is in a long run: see order.c */
+    bool is_clock;       /* a time, whose magnitude means nothing */
     struct sls_family *family; /* or null: see families.c */
 } sls_input_state;
 
