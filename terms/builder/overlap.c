@@ -402,6 +402,44 @@ term union_fits_other_case(problem_builder *pb, symbolic whole, uint32_t index, 
     return fits;
 }
 
+/* A variable of the formula that is no part of `v`, or NO_TERM. */
+static term outside_variable(problem_builder *pb, term formula, symbolic v, place where)
+{
+    term_store *ts = pb->terms;
+    pool *scratch = pool_new(pb->pool);
+    map seen = {0};
+    for (uint32_t i = 0; i < v.type->width; i++)
+        map_put(scratch, &seen, v.parts[i], 0);
+    term_vec open = {0};
+    vec_push(scratch, &open, formula);
+    term found = NO_TERM;
+    while (open.count > 0 && found == NO_TERM) {
+        term t = vec_pop(&open);
+        if (map_get(&seen, t) != MAP_NONE)
+            continue;
+        map_put(scratch, &seen, t, 0);
+        builder_spend(pb, 1, where);
+        if (kind_of(ts, t) == TERM_VAR)
+            found = t;
+        for (uint32_t i = 0; i < term_arity(ts, t); i++)
+            vec_push(scratch, &open, term_arg(ts, t, i));
+    }
+    pool_free(scratch);
+    return found;
+}
+
+/* Among cases of one form a reader goes by their limits, and it has only the value for that. */
+static void refuse_outside_limits(problem_builder *pb, symbolic whole, uint32_t index, place where)
+{
+    symbolic own = symbolic_member(whole, index);
+    term outside = outside_variable(pb, symbolic_allowed(pb, own), own, where);
+    if (outside != NO_TERM)
+        builder_fail(pb, where,
+                     "the cases of this union cannot be told apart, since %s looks like another "
+                     "and its 'where' depends on '%s'; state that with 'require'",
+                     whole.type->names[index], term_var_name(pb->terms, outside));
+}
+
 term union_case_is_own(problem_builder *pb, symbolic whole, uint32_t index, bool *needs_json_types,
                        place where)
 {
@@ -410,8 +448,10 @@ term union_case_is_own(problem_builder *pb, symbolic whole, uint32_t index, bool
     overlap_test trusting = {pb, where, .trusts_limits = true},
                  wary = {.builder = pb, .where = where};
     term is_own = TRUE_TERM;
+    bool has_lookalike = false;
     for (uint32_t i = 0; i < whole.type->count; i++) {
         const data_type *other = whole.type->members[i];
+        has_lookalike |= i != index && reread(&wary, own, other).defined != FALSE_TERM;
         term is_taken = i < index ? reread_or_refuse(&trusting, own, other).defined : FALSE_TERM;
         if (i != index && pb->spare_elements > 0)
             is_taken = reread_valid(&wary, own, other).defined;
@@ -419,6 +459,8 @@ term union_case_is_own(problem_builder *pb, symbolic whole, uint32_t index, bool
             is_taken = term_and(ts, is_taken, term_not(ts, symbolic_allowed(pb, own)));
         is_own = term_and(ts, is_own, term_not(ts, is_taken));
     }
-    *needs_json_types |= trusting.has_met_number_and_text;
+    if (has_lookalike)
+        refuse_outside_limits(pb, whole, index, where);
+    *needs_json_types |= wary.has_met_number_and_text;
     return is_own;
 }

@@ -264,16 +264,28 @@ static symbolic in_first_case(problem_builder *pb, symbolic v, const data_type *
     return result;
 }
 
+/* JSON has a date and its midnight as two values, so a date becomes a datetime only in a union that
+ * has no dates. */
+static bool goes_into_case(problem_builder *pb, symbolic v, const data_type *to, uint32_t index,
+                           place where)
+{
+    bool would_widen = v.type->kind == TYPE_DATE && to->members[index]->kind == TYPE_DATETIME;
+    for (uint32_t i = 0; would_widen && i < to->count; i++)
+        if (to->members[i]->kind == TYPE_DATE)
+            return false;
+    return value_converts(pb, v, to->members[index], where);
+}
+
 /* A value that is valid in no case gets the first of its type, whose limits it then breaks. */
 static symbolic into_union(problem_builder *pb, symbolic v, const data_type *to, place where)
 {
     symbolic result = {0};
     for (uint32_t i = 0; i < to->count && !result.type; i++)
-        if (value_converts(pb, v, to->members[i], where))
+        if (goes_into_case(pb, v, to, i, where))
             result =
                 union_with_case(pb, to, i, symbolic_convert(pb, v, to->members[i], where), where);
     for (uint32_t i = to->count; i-- > 0;) {
-        if (!value_converts(pb, v, to->members[i], where))
+        if (!goes_into_case(pb, v, to, i, where))
             continue;
         symbolic own = symbolic_convert(pb, v, to->members[i], where);
         term is_valid = term_and(pb->terms, own.defined, symbolic_allowed(pb, own));
@@ -301,11 +313,25 @@ symbolic union_convert(problem_builder *pb, symbolic v, const data_type *to, pla
 
 /* ---- Comparing ---- */
 
+/* A string that spells a label of an earlier case is that label, so the two must be equal. NO_TERM
+ * for a constant that spells none. */
+static term label_equals_string(problem_builder *pb, symbolic label, symbolic string, place where)
+{
+    term_store *ts = pb->terms;
+    if (!term_is_constant(ts, *string.parts))
+        return term_eq(ts, label_text(pb, label, where), *string.parts);
+    uint32_t index = label_of_string(pb, label.type, *string.parts);
+    return index < label.type->count ? term_eq(ts, *label.parts, term_int(ts, index)) : NO_TERM;
+}
+
 /* NO_TERM if the relation does not apply to them. */
 static term compare_cases(problem_builder *pb, const char *relation, symbolic a, symbolic b,
                           place where)
 {
     bool is_equation = relation[0] == '=';
+    if (is_equation && mixes_labels_and_strings(a.type, b.type))
+        return a.type->kind == TYPE_ENUM ? label_equals_string(pb, a, b, where)
+                                         : label_equals_string(pb, b, a, where);
     if (is_equation && a.type->kind == TYPE_ENUM && b.type->kind == TYPE_ENUM &&
         a.type->names != b.type->names) {
         a = symbolic_reread(pb, a, b.type, where);

@@ -62,7 +62,7 @@ symbolic symbolic_reread(problem_builder *pb, symbolic v, const data_type *to, p
 
 /* That the value of a case is no valid value of an earlier one. With `spare_elements`, nor of a
  * later one if it breaks its own limits, so that an invalid row stays invalid when it is read. Sets
- * the flag if two cases have a number and a text in the same place. */
+ * the flag if two cases have a number and a text in the same place, whatever their limits. */
 term union_case_is_own(problem_builder *pb, symbolic whole, uint32_t index, bool *needs_json_types,
                        place where);
 

@@ -132,6 +132,18 @@ class Unions(Case):
         ):
             self.assert_values(source + rule, expected)
 
+    def test_a_label_equals_the_string_that_spells_it(self):
+        source = 'x: enum { auto, off } | string in {"auto", "b"}  s: string in {"off"}  require '
+        for rule, expected in (('x == "auto"', ["auto"]), ('x != "auto"', ["b", "off"]),
+                               ("x == s", ["off"]), ('x in {"off", "b"}', ["b", "off"])):
+            self.assertCountEqual([row["x"] for row in rows("enumerate", source + rule)], expected)
+
+    def test_a_date_stays_a_date_in_a_union_that_has_dates(self):
+        for cases, expected in (("datetime | date", "2026-01-01"),
+                                ("datetime | bool", "2026-01-01T00:00:00")):
+            source = f"record R {{ v: {cases} }}  r: R  require r == R {{ v: 2026-01-01 }}"
+            self.assertEqual(rows("enumerate", source), [{"r": {"v": expected}}])
+
     def test_a_member_of_another_case_is_none_and_a_shared_one_is_not(self):
         source = """record A { kind: enum { a }, n: int in 1..2, p: int in 5..5 }
                     record B { kind: enum { b }, n: decimal(1) in 1.9..2 }  x: A | B  require """
@@ -153,6 +165,17 @@ class Unions(Case):
             self.assertEqual(len(rejected(CONFUSING, printed)), count)
         self.assertEqual(rejected(CONFUSING, output("boundary", CONFUSING)), [])
 
+    def test_an_invalid_row_with_quoted_numbers_does_not_become_another_case(self):
+        source = """record A { k: int in {1}, v: int in 1..2 }
+            record B { k: int in {2}, v: string in {"1"} }  x: A | B"""
+        printed = output("invalid", source, "--numbers", "string")
+        self.assertIn('{"k":2,"v":1}', printed)
+        self.assertEqual(len(rejected(source, printed)), printed.count("\n"))
+
+    def test_a_case_with_a_form_of_its_own_may_depend_on_another_variable(self):
+        self.assert_values("y: int in {2}  type T = int in 1..3 where it > y  x: T | bool",
+                           [3, False, True])
+
     def test_check_names_the_fault_in_the_case_that_was_meant(self):
         given = [{"days": 91, "fee": 1}, {"days": "x", "fee": 1}, 5, {"Days": 3, "fee": 1, "z": 1}]
         found = rejected(PAYMENT, "".join(json.dumps({"payment": one}) + "\n" for one in given))
@@ -173,6 +196,8 @@ class Unions(Case):
     def test_cases_that_json_cannot_tell_apart_are_refused(self):
         for source in ("x: date | string", "x: string(0..9) | real",
                        "record R { a: int }  x: R | map(0..2) of string to int",
+                       "y: int  type T = int where it > y  x: T | int",
+                       "y: int  type T = int where it > y  x: int in 1..2 | T",
                        "record A { at: time } record B { at: string }  x: A | B"):
             self.assert_refused(source, "cannot be told apart")
 
@@ -283,6 +308,13 @@ class Fractions(Case):
             self.assertEqual(rows("min", source) + rows("max", source),
                              [{"t": "00:00:00" + low, "at": "1969-12-31T00:00:00" + low},
                               {"t": "23:59:59" + high, "at": "9999-12-31T23:59:59" + high}])
+
+    def test_samples_are_spread_over_the_range_at_any_precision(self):
+        for places, rule in itertools.product((0, 3, 9), ("", "require hour(at) != hour(t)")):
+            source = f"t: time({places})  at: datetime({places}) in 2026-01-01..2026-01-30 {rule}"
+            found = rows("sample", source, "-n", "1000", "--seed", "1")
+            self.assertLess(sum(row["at"] < "2026-01-04" for row in found), 150)
+            self.assertLess(sum(row["t"] < "02:24" for row in found), 150)
 
     def test_precisions_mix_exactly(self):
         source = "x: time(3) in 00:00:00.998..00:00:01.002  whole: time in {00:00:01} require "
