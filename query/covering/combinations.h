@@ -9,12 +9,14 @@
 
 #include "query/covering/levels.h"
 
-enum { MOST_COVERING_ROWS = (1 << 24) - 1, MOST_COMBINATION_WEIGHT = (1 << 16) - 1 };
+enum { MOST_COMBINATION_WEIGHT = (1 << 12) - 1 };
+
+_Static_assert(MAX_COMBINATIONS < 1 << 26, "an entry can count a row for each combination");
 
 typedef struct {
-    uint64_t rows : 24;   /* how many have it */
-    uint64_t owners : 24; /* the exclusive or of their numbers: if there is one, its number */
-    uint64_t weight : 16; /* what it costs to lack it; 0 if the rows need not have it */
+    uint64_t rows : 26;   /* how many have it */
+    uint64_t owners : 26; /* the exclusive or of their numbers: if there is one, its number */
+    uint64_t weight : 12; /* what it costs to lack it; 0 if the rows need not have it */
 } combination_entry;
 
 typedef struct {

@@ -184,9 +184,6 @@ static answer make_row(greedy_search *g, const level_id *start)
 
 static void add_row(covering *c, const level_id *row)
 {
-    if (made_row_count(c) == MOST_COVERING_ROWS)
-        env_fail(c->env, FAILURE_LIMIT, "the suite would have more than %d rows",
-                 MOST_COVERING_ROWS);
     vec_reserve(c->pool, &c->made, (size_t)c->made.count + c->space.factor_count);
     enter_row(c, row, false);
     vec_append(c->pool, &c->made, row, c->space.factor_count);
