@@ -56,7 +56,7 @@ typedef struct field {
     bool is_auxiliary;     /* outside the sampling set of a DIMACS file */
     bool omits_none;       /* an optional whose key JSON leaves out where it is none */
     bool needs_json_types; /* a union that tells a case with a number from one with a text */
-    term allowed; /* of a case of a union: that it keeps its declared limits */
+    term allowed;          /* of a case of a union: that it keeps its declared limits */
 } field;
 
 /* Children of a field, from `first` to before `end`. */
