@@ -8,10 +8,10 @@
 
 enum { MAX_DOUBTED_PATTERNS = 64, HINT_TICKS = 1 << 23, MAX_TALLIED_ROWS = 100 };
 
-static const char *written_pattern(pool *p, const term_store *ts, phrase words)
+static const char *written_pattern(pool *p, const term_store *ts, const phrased_formula *said)
 {
     text written = text_in(p);
-    value source = value_of_constant(ts, words.meaning);
+    value source = value_of_constant(ts, term_arg(ts, said->formula, 0));
     for (uint32_t i = 0; i < source.index; i++)
         text_add_utf8(&written, source.chars[i]);
     return text_string(&written);
@@ -31,8 +31,8 @@ void write_plain_search_hints(pool *p, const problem *of, text *out)
         if (said->words.kind != PHRASE_PATTERN)
             continue;
         scratch = scratch ? scratch : pool_new(p);
-        const char *written = written_pattern(scratch, of->terms, said->words);
-        if (pattern_is_plainly_search(of->terms, written, said->formula))
+        const char *written = written_pattern(scratch, of->terms, said);
+        if (pattern_is_plainly_search(of->terms, written, said->words.meaning))
             write_search_hint(out, written);
     }
     if (scratch)
@@ -43,6 +43,8 @@ void write_plain_search_hints(pool *p, const problem *of, text *out)
 
 typedef struct {
     term whole, found;
+    term rule;         /* the first constraint that has it */
+    term lenient_rule; /* the same with all doubted tests as searches; only for a tally */
     const char *written;
     bool is_plain;  /* it has had its hint */
     term is_strict; /* a variable that picks the reading */
@@ -51,35 +53,66 @@ typedef struct {
 
 typedef vec(doubted_test) doubted_tests;
 
-static void doubt_test(pool *p, const problem *of, term test, doubted_tests *tests)
+typedef struct {
+    term regex;
+    const char *written;
+} spelled_pattern;
+
+typedef vec(spelled_pattern) spelled_patterns;
+
+/* /\d/ and /^\d$/ have one expression, so it may take the rule's text to tell which was written.
+ * Null if that is not known. */
+static const char *spelling_in(const spelled_patterns *all, const constraint *rule, term regex)
 {
-    term_store *ts = of->terms;
-    term regex = term_arg(ts, test, 1);
-    phrase words = problem_phrase(of, regex);
-    if (words.kind != PHRASE_PATTERN)
+    uint32_t count = 0, quoted_count = 0;
+    const char *any = NULL, *quoted = NULL;
+    vec_each (pattern, all) {
+        if (pattern->regex != regex)
+            continue;
+        count++;
+        any = pattern->written;
+        if (rule->text && strstr(rule->text, any)) {
+            quoted_count++;
+            quoted = any;
+        }
+    }
+    if (count == 1)
+        return any;
+    return quoted_count == 1 ? quoted : NULL;
+}
+
+static void doubt_test(pool *p, term_store *ts, doubted_test test, doubted_tests *tests)
+{
+    if (!test.written || pattern_is_anchored(test.written))
         return;
-    const char *written = written_pattern(p, ts, words);
-    term search = pattern_as_search(ts, written);
+    term regex = term_arg(ts, test.whole, 1), search = pattern_as_search(ts, test.written);
     if (!search || search == regex)
         return;
-    doubted_test doubted = {test, term_in_regex(ts, term_arg(ts, test, 0), search),
-                            .written = written};
-    doubted.is_plain = pattern_is_plainly_search(ts, written, regex);
-    vec_push(p, tests, doubted);
+    test.found = term_in_regex(ts, term_arg(ts, test.whole, 0), search);
+    test.is_plain = pattern_is_plainly_search(ts, test.written, regex);
+    vec_push(p, tests, test);
 }
 
 static doubted_tests doubted_tests_of(pool *p, const problem *of)
 {
-    doubted_tests tests = {0};
-    bool has_pattern = false;
+    term_store *ts = of->terms;
+    spelled_patterns patterns = {0};
     vec_each (said, &of->phrases)
-        has_pattern |= said->words.kind == PHRASE_PATTERN;
-    walker w = walker_in(p, of->terms);
-    for (uint32_t i = 0; has_pattern && i < of->constraints.count; i++) {
-        walker_add(&w, of->constraints.items[i].formula);
-        for (term t; (t = walker_next(&w)) != NO_TERM;)
-            if (is_pattern_test(of->terms, t) && tests.count < MAX_DOUBTED_PATTERNS)
-                doubt_test(p, of, t, &tests);
+        if (said->words.kind == PHRASE_PATTERN)
+            vec_push(p, &patterns,
+                     (spelled_pattern){said->words.meaning, written_pattern(p, ts, said)});
+    doubted_tests tests = {0};
+    walker w = walker_in(p, ts);
+    for (uint32_t i = 0; patterns.count > 0 && i < of->constraints.count; i++) {
+        const constraint *rule = &of->constraints.items[i];
+        walker_add(&w, rule->formula);
+        for (term t; (t = walker_next(&w)) != NO_TERM;) {
+            if (!is_pattern_test(ts, t) || tests.count == MAX_DOUBTED_PATTERNS)
+                continue;
+            env_charge(p->env, patterns.count);
+            const char *written = spelling_in(&patterns, rule, term_arg(ts, t, 1));
+            doubt_test(p, ts, (doubted_test){t, .rule = rule->formula, .written = written}, &tests);
+        }
     }
     return tests;
 }
@@ -171,6 +204,17 @@ search_tally *search_tally_new(pool *p, const problem *of)
     return t;
 }
 
+static void start_tally(search_tally *t)
+{
+    t->tests = doubted_tests_of(t->pool, t->problem);
+    t->model = model_new(t->pool, t->problem->terms);
+    substitution as_searches = substitution_in(t->pool, t->problem->terms);
+    vec_each (test, &t->tests)
+        substitution_bind(&as_searches, test->whole, test->found);
+    vec_each (test, &t->tests)
+        test->lenient_rule = substitute(&as_searches, test->rule);
+}
+
 void search_tally_add(search_tally *t, const value *row, const bool *known, bool is_bad)
 {
     if (t->rows == MAX_TALLIED_ROWS)
@@ -178,10 +222,8 @@ void search_tally_add(search_tally *t, const value *row, const bool *known, bool
     t->rows++;
     if (!is_bad)
         return;
-    if (!t->model) {
-        t->tests = doubted_tests_of(t->pool, t->problem);
-        t->model = model_new(t->pool, t->problem->terms);
-    }
+    if (!t->model)
+        start_tally(t);
     model_clear(t->model);
     for (uint32_t i = 0; i < t->problem->fields.count; i++) {
         const field *f = &t->problem->fields.items[i];
@@ -189,7 +231,8 @@ void search_tally_add(search_tally *t, const value *row, const bool *known, bool
             model_set(t->model, t->problem->slots.items[k].variable, row[k]);
     }
     vec_each (test, &t->tests)
-        if (!model_holds(t->model, test->whole) && model_holds(t->model, test->found))
+        if (!model_holds(t->model, test->whole) && model_holds(t->model, test->found) &&
+            !model_holds(t->model, test->rule) && model_holds(t->model, test->lenient_rule))
             test->blame++;
 }
 

@@ -12,7 +12,8 @@ void write_plain_search_hints(pool *p, const problem *of, text *out);
 /* For a problem without a solution: the other patterns that give it one if they are searches. */
 void write_conflict_search_hints(pool *p, const problem *of, text *out);
 
-/* Counts the user's rows in which a pattern is found, but does not match. */
+/* Counts the user's rows in which a pattern is found but does not match, and a rule fails for that.
+ */
 typedef struct search_tally search_tally;
 
 /* It lives in `p`. */

@@ -8,6 +8,39 @@ static const subpattern *read_alternatives(pattern_reader *r);
 
 /* ---- Groups, anchors and look-arounds ---- */
 
+/* The `i-s` of (?i-s) or (?i-s:a). They hold to the end of the group around them. */
+static void read_flags(pattern_reader *r)
+{
+    scanner *s = &r->text;
+    for (bool is_on = true;;) {
+        if (scanner_accept(s, "i"))
+            r->options.ignores_case = is_on;
+        else if (scanner_accept(s, "m"))
+            r->options.is_multiline = is_on;
+        else if (scanner_accept(s, "s"))
+            r->options.dot_matches_all = is_on;
+        else if (scanner_accept(s, "-"))
+            is_on = false;
+        else
+            return;
+    }
+}
+
+/* A group with nothing but flags, such as (?i). */
+static bool accept_flag_group(pattern_reader *r)
+{
+    pattern_options before = r->options;
+    scanner start = r->text;
+    if (scanner_accept(&r->text, "(?") && scanner_peek(&r->text, 0) != ')') {
+        read_flags(r);
+        if (scanner_accept(&r->text, ")"))
+            return true;
+    }
+    r->options = before;
+    r->text = start;
+    return false;
+}
+
 static const subpattern *read_inside(pattern_reader *r, place where)
 {
     if (++r->depth > PATTERN_MAX_DEPTH)
@@ -23,7 +56,7 @@ static const subpattern *read_group(pattern_reader *r, place where)
 {
     static const char *const looks[] = {"=", "!", "<=", "<!"};
     scanner *s = &r->text;
-    if (!scanner_accept(s, "?") || scanner_accept(s, ":"))
+    if (!scanner_accept(s, "?"))
         return read_inside(r, where);
     for (size_t i = 0; i < COUNT_OF(looks); i++) {
         if (!scanner_accept(s, looks[i]))
@@ -32,11 +65,14 @@ static const subpattern *read_group(pattern_reader *r, place where)
         return subpattern_look(&r->maker, looks[i][0] == '<' ? SUBPATTERN_BEHIND : SUBPATTERN_AHEAD,
                                strchr(looks[i], '!') != NULL, read_inside(r, where), where);
     }
-    if (!scanner_accept(s, "<") && !scanner_accept(s, "P<"))
-        refuse(r, where, "unknown kind of group; for either case write [Aa]%s",
-               reads_ecmascript(r) ? "" : ", or /abc/i in a .sonde text");
-    while (s->at < s->end && !scanner_accept(s, ">"))
-        scanner_skip(s, 1);
+    if (scanner_accept(s, "<") || scanner_accept(s, "P<")) {
+        while (s->at < s->end && !scanner_accept(s, ">"))
+            scanner_skip(s, 1);
+        return read_inside(r, where);
+    }
+    read_flags(r);
+    if (!scanner_accept(s, ":"))
+        refuse(r, where, "unknown kind of group; the flags are (?i), (?m) and (?s)");
     return read_inside(r, where);
 }
 
@@ -69,7 +105,8 @@ static const subpattern *read_anchor(pattern_reader *r)
     if (scanner_accept(s, "^") || (!reads_ecmascript(r) && scanner_accept(s, "\\A")))
         return subpattern_look(&r->maker, SUBPATTERN_BEHIND, true,
                                pattern_dot_class(r, !is_of_line), where);
-    if (scanner_accept(s, "$") || (!reads_ecmascript(r) && scanner_accept(s, "\\z")))
+    if (scanner_accept(s, "$") ||
+        (!reads_ecmascript(r) && (scanner_accept(s, "\\z") || scanner_accept(s, "\\Z"))))
         return subpattern_look(&r->maker, SUBPATTERN_AHEAD, true, pattern_dot_class(r, !is_of_line),
                                where);
     return NULL;
@@ -143,7 +180,9 @@ static const subpattern *read_item(pattern_reader *r)
         r->has_anchors = true;
         return item;
     }
+    pattern_options outside = r->options;
     item = scanner_accept(&r->text, "(") ? read_group(r, where) : pattern_read_class(r);
+    r->options = outside;
     if (!starts_count(r))
         return item;
     return read_repetition(
@@ -158,6 +197,8 @@ static const subpattern *read_sequence(pattern_reader *r)
     index_vec run = {0};
     while (s->at < s->end && *s->at != '|' && *s->at != ')') {
         env_charge(r->pool->env, 20);
+        if (accept_flag_group(r))
+            continue;
         const subpattern *item = read_item(r);
         if (!item) {
             vec_push(r->pool, &run, vec_last(&r->example));

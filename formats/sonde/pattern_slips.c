@@ -224,6 +224,8 @@ static const char *open_group(pattern_editor *p, const char *at)
         inside = at + 4;
     else if (at[2] == '<' || at[2] == 'P')
         inside = strchr(at, '>') + 1;
+    else if (!is_look_ahead(at))
+        inside = strchr(at, ':') + 1;
     p->groups[++p->depth] = (pattern_group){at, inside, false};
     return inside;
 }
@@ -238,6 +240,17 @@ static const char *close_group(pattern_editor *p, const char *at)
                   (int)(at - open), open));
     if (is_look_ahead(open) && vec_last(&p->starts) == open)
         vec_last(&p->starts) = end;
+    return end;
+}
+
+/* Flags stay where they are, whatever is left out or put in after them. */
+static const char *pass_flags(pattern_editor *p, const char *at)
+{
+    const char *end = pattern_after_flags(at);
+    if (vec_last(&p->starts) == at)
+        vec_last(&p->starts) = end;
+    if (p->groups[p->depth].branch == at)
+        p->groups[p->depth].branch = end;
     return end;
 }
 
@@ -269,14 +282,14 @@ static void add_missing_anchor(pattern_editor *p, const char *const *places, uin
 static const char *slip_part(pattern_editor *p, const char *at)
 {
     if (*at == '(')
-        return open_group(p, at);
+        return pattern_after_flags(at) > at ? pass_flags(p, at) : open_group(p, at);
     if (*at == ')')
         return close_group(p, at);
     if (*at == '|') {
         end_branch(p, at);
         return at + 1;
     }
-    if (*at == '^' || *at == '$' || (at[0] == '\\' && (at[1] == 'A' || at[1] == 'z')))
+    if (*at == '^' || *at == '$' || (at[0] == '\\' && (at[1] == 'A' || ascii_lower(at[1]) == 'z')))
         return slip_anchor(p, at, after_character(at));
     const char *end = *at == '[' ? slip_class(p, at) : after_character(at);
     if (*at == '\\')

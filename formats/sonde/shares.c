@@ -8,6 +8,7 @@ typedef struct {
     const expression *key;    /* null for `else` */
     const expression *weight; /* null for an `else` that is not written, and so weighs nothing */
     const char *words;
+    bool is_percentage;
 } table_entry;
 
 struct share_rule {
@@ -60,7 +61,10 @@ static void read_entry(spec *s, share_rule *rule)
                   in->at[-1].text);
     lexer_expect(in, ":");
     entry.weight = expression_read(in);
-    lexer_accept(in, "%");
+    if (lexeme_is(in->at, ":"))
+        spec_fail(s, in->at->where,
+                  "expected a comma before this key; a minus does not start a new entry");
+    entry.is_percentage = lexer_accept(in, "%");
     vec_push(s->pool, &rule->entries, entry);
 }
 
@@ -202,6 +206,18 @@ typedef struct {
     term holds;
 } lowered_entry;
 
+/* Whoever writes 70% means it. Three times 33% may pass. */
+static void check_percentages(spec *s, const share_rule *rule, double total)
+{
+    vec_each (entry, &rule->entries)
+        if (entry->weight && !entry->is_percentage)
+            return;
+    if (total < 99 || total > 101)
+        spec_fail(s, rule->body->first->where,
+                  "these shares do not add up to 100%%; give the rest to 'else', or write weights "
+                  "without %%");
+}
+
 /* A value belongs to the first key that has it. */
 static void lower_table(spec *s, const share_rule *rule, term given)
 {
@@ -225,6 +241,7 @@ static void lower_table(spec *s, const share_rule *rule, term given)
     if (!(total > 0 && total <= 1e300))
         spec_fail(s, where,
                   total > 0 ? "the weights are too large" : "some weight must be above 0");
+    check_percentages(s, rule, total);
     term *all = arena_array(&s->memory, term, count);
     for (uint32_t i = 0; i < count; i++) {
         uint32_t used = 0;

@@ -83,6 +83,17 @@ class AgainstPython(unittest.TestCase):
                 passed = [r["s"] for r in judged if f"p{i}" not in r["sonde"]["breaks"]]
                 self.assertEqual(passed, list(filter(in_python(source).fullmatch, STRINGS)), source)
 
+    def test_flags_within_a_pattern_hold_to_the_end_of_their_group(self):
+        strings = ["".join(s) for n in range(4) for s in itertools.product("aAbB\n", repeat=n)]
+        given = "".join(json.dumps({"s": s}) + "\n" for s in strings)
+        cases = {p: p for p in ("(?i)ab|b", "(?is)a.", r"(?m)a$\n^b", r"(?i)\Aa+\Z", r"a\Z\n?",
+                                "a(?i:b|a)b", "(?i)a(?-i:b)b", "(?i)[^a]")}
+        cases.update({"^(?i)ab$": "(?i)ab", "(a(?i)b)a": "a(?i:b)a", "a(?i)b|b": "a(?i:b)|(?i:b)"})
+        judged = verdicts(list(cases), given)
+        for i, (source, same) in enumerate(cases.items()):
+            passed = [r["s"] for r in judged if f"p{i}" not in r["sonde"]["breaks"]]
+            self.assertEqual(passed, list(filter(in_python(same).fullmatch, strings)), source)
+
     def test_enumerate_lists_the_strings_that_re_matches(self):
         for seed in range(5 * len(SEEDS)):
             source = pattern(Random(-seed), 2)
@@ -117,6 +128,12 @@ class Commands(unittest.TestCase):
         for words in ("look-ahead `(?!ab)`", "look-behind `(?<!x)`", "takes only ASCII"):
             self.assertIn(words, done.stdout)
 
+    def test_mutate_leaves_flags_in_their_place(self):
+        done = sonde("mutate", r"s: string matches /(?is)^(?-i:ab|c)d\Z/", "-",
+                     stdin='{"s": "cD"}\n')
+        for words in ("start is not anchored", "end is not anchored", "`ab`"):
+            self.assertIn(words, done.stdout)
+
 
 class Properties(unittest.TestCase):
     def members(self, written, flags=""):
@@ -149,6 +166,18 @@ class Properties(unittest.TestCase):
         self.assertLessEqual({"LATIN", "GREEK", "CYRILLIC", "CJK"}, scripts)
         self.assertEqual(values("min", r"\p{Lu}\p{Ll}+"), ["Aa"])
 
+    def test_an_order_between_strings_of_letters_knows_the_gaps_in_the_class(self):
+        text = r"a, b, c: string matches /\p{Lu}/ require a < b and b < c "
+        between = text + 'require a > "\u00d5" and c < "\u00da"'  # U+D7 is a sign
+        self.assertEqual(rows("solve", between), [{"a": "\u00d6", "b": "\u00d8", "c": "\u00d9"}])
+        self.assertIn("no solution", sonde("solve", between.replace("\u00da", "\u00d9")).stderr)
+
+    def test_boundary_reaches_the_edges_of_two_ordered_strings_of_letters(self):
+        found = rows("boundary", r"a, b: string matches /\p{L}+/ require a < b")
+        self.assertTrue(all(r["a"] < r["b"] and (r["a"] + r["b"]).isalpha() for r in found))
+        for name, letter in itertools.product("ab", "AZaz\u00aa"):
+            self.assertTrue(any(letter in r[name] for r in found), (name, letter))
+
 
 class Hints(unittest.TestCase):
     def hints(self, command, text, *flags, stdin=""):
@@ -164,13 +193,33 @@ class Hints(unittest.TestCase):
                                  [advice], (command, written))
             self.assertEqual(len(rows("min", f"s: string(8..20) matches {advice}")), 1)
 
+    def test_the_advice_ends_the_conflict(self):
+        for written, advice in ((r"/(?=.*\d)[a-z]{2}/", r"/.*(?=.*\d)[a-z]{2}.*/"),
+                                ("/(?i)^1A/", "/(?i)^1A.*/"), ("/(?i)A|X/", "/(?i).*(?:A|X).*/")):
+            text = 's: string require s == "1ab2" require s matches '
+            self.assertEqual(self.hints("min", text + written), [advice])
+            self.assertEqual(rows("min", text + advice), [{"s": "1ab2"}])
+
+    def test_each_pattern_that_only_looks_around_gets_it(self):
+        text = r"a: optional string matches /(?=.*\d)/ b: optional string matches /(?=.*x)/"
+        self.assertEqual(self.hints("sample", text), [r"/.*(?=.*\d).*/", "/.*(?=.*x).*/"])
+
+    def test_check_does_not_blame_a_pattern_for_rows_that_break_another_rule(self):
+        text = r"s: string x: int require x > 0 require not (s matches /\d+/)"
+        self.assertEqual(self.hints("check", text, "-", stdin='{"s": "a1", "x": 0}\n'), [])
+
     def test_only_the_patterns_to_blame_are_named(self):
         text = r"s: string(8..9) matches /[a-z\d]+/ require s matches /\d/ t: string matches /x/"
+        self.assertEqual(self.hints("min", text), [r"/.*\d.*/"])
+        text = r"t: string matches /^\d$/ s: string(8..9) matches /\d/"
         self.assertEqual(self.hints("min", text), [r"/.*\d.*/"])
 
     def test_there_is_none_where_a_search_would_not_help(self):
         for text in (r"s: string(8..20) matches /^\d$/", r"s: string(0..2) matches /\d{3}/",
                      r"s: string matches /\d/ x: int in 0..1 require x > 1",
+                     r"s: string(8..20) matches /^\d$/ t: string matches /\d/",
+                     r"s: string matches /^(?=.*\d).{8,}/", r"s: string matches /^a[\s\S]*/",
+                     r"s: string matches /(?i)^a\Z/", "s: string matches /(?:)/",
                      "s: string matches /^a.*/", "s: string matches /^a$|^b$/"):
             self.assertEqual(self.hints("min", text), [], text)
 

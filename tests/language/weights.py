@@ -126,6 +126,7 @@ class Mistakes(unittest.TestCase):
                 ("x { 0: -1 }", 16, "0 or more"), ("x { else: 1, 0: 1 }", 22, "last entry"),
                 ("x { 1:30 }", 13, "space after each colon"), ("x { }", 13, "an expression"),
                 ("xs { 0: 1 }", 9, "length(...)"), ('x { "a": 1 }', 13, "string"),
+                ("x { 1: 70%, 2: 20% }", 9, "add up to 100%"), ("x { 1: 3 -1: 1 }", 20, "a comma"),
                 ("y == 0 for y in x", 25, "expected a list")):
             _, notes = sample(f"x: int xs: list(2) of int\nusually {rule}")
             self.assertIn(f":2:{column}: error", notes, rule)

@@ -57,6 +57,7 @@ typedef struct {
     vec(string_class *) order; /* the operands of a concatenation before it, but for cycles */
     vec(fact) facts;           /* from 1 */
     term_vec broken;           /* constraints on several groups that the guess breaks */
+    uint32_t valued_letters;   /* `letters` has values up to here; the others are new */
     bool refined;              /* a new lemma has been added */
 } string_candidate;
 

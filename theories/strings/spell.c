@@ -166,21 +166,64 @@ static term rest_is_in(strings *s, term string, uint32_t position, regex languag
     return term_skolem(ts, SORT_BOOL, SKOLEM_STRING, spot, s->retired_states + language);
 }
 
-/* Appends the languages that may follow to `next`. */
+/* Its value in the candidate, or `PLAINEST_LETTER` if it is too new to have one. */
+static uint32_t candidate_letter(strings *s, term string, uint32_t position)
+{
+    if (term_is_constant(s->terms, string))
+        return position < term_data(s->terms, string)
+                   ? term_string_chars(s->terms, string)[position]
+                   : PLAINEST_LETTER;
+    const term *letters = s->letters.terms.items;
+    env_charge(s->terms->env, s->now.valued_letters / 8);
+    for (uint32_t i = 0; i < s->now.valued_letters; i += 2)
+        if (letters[i + 1] == position && term_arg(s->terms, letters[i], 0) == string)
+            return letter_value(s, letters[i]);
+    return PLAINEST_LETTER;
+}
+
+/* That the letter lies within the span of these moves, and the rest is in one of their targets. */
+static term take_moves(strings *s, term string, uint32_t position, const regex_move *moves,
+                       uint32_t first, uint32_t end, regex_vec *next)
+{
+    term_store *ts = s->terms;
+    term_vec rests = {0};
+    uint32_t low = MAX_CODE_POINT, high = 0, known = next->count;
+    env_charge(ts->env, end - first);
+    for (uint32_t i = first; i < end; i++) {
+        if (moves[i].target == NO_STRING)
+            continue;
+        if (rests.count == 0)
+            low = move_first(moves, i);
+        high = moves[i].last;
+        if (next->count > known && vec_last(next) == moves[i].target)
+            continue;
+        vec_push(s->now.pool, &rests, rest_is_in(s, string, position + 1, moves[i].target));
+        vec_push(s->regexes->pool, next, moves[i].target);
+    }
+    if (rests.count == 0)
+        return FALSE_TERM;
+    term goes_on = term_any(ts, rests.items, rests.count);
+    vec_free(s->now.pool, &rests);
+    return term_and(ts, in_range(ts, letter_at(s, string, position), low, high), goes_on);
+}
+
+/* Appends the languages that may follow to `next`. A broad class would give each letter a thousand
+ * bounds. So beyond ASCII, only the move of the candidate's letter is exact; those below it count
+ * as one, and so do those above. If the letter then strays into a gap, the next round closes that.
+ */
 static term unfold_state(strings *s, term string, uint32_t position, regex state, regex_vec *next)
 {
     term_store *ts = s->terms;
     uint32_t count;
     const regex_move *moves = regex_moves(s->regexes, state, &count);
+    bool is_broad = is_broad_set(count);
+    uint32_t letter = is_broad ? candidate_letter(s, string, position) : 0;
     term_vec ways = {0};
-    for (uint32_t i = 0; i < count; i++) {
-        if (moves[i].target == NO_STRING)
-            continue;
-        term fits =
-            in_range(ts, letter_at(s, string, position), move_first(moves, i), moves[i].last);
-        term rest = rest_is_in(s, string, position + 1, moves[i].target);
-        vec_push(s->now.pool, &ways, term_and(ts, fits, rest));
-        vec_push(s->regexes->pool, next, moves[i].target);
+    for (uint32_t first = 0, end = 1; first < count; first = end++) {
+        if (is_broad && move_first(moves, first) > '~')
+            while (end < count && (move_first(moves, first) > letter || moves[end].last < letter))
+                end++;
+        vec_push(s->now.pool, &ways, take_moves(s, string, position, moves, first, end, next));
     }
     term goes_on = term_any(ts, ways.items, ways.count);
     vec_free(s->now.pool, &ways);

@@ -47,6 +47,7 @@ static void check_classes(void *self)
     strings *s = self;
     pool *p = candidate_renew(s->host, s->now.pool);
     s->now = (string_candidate){.pool = p, .lemma = {.pool = p, .host = s->host}};
+    s->now.valued_letters = s->letters.terms.count;
     gather_classes(s);
     check_languages(s);
     if (s->now.refined || try_printable_letters(s) || guess_strings(s))

@@ -27,8 +27,9 @@ module Sonde
 
     def piece(scanner)
       return class_of(scanner.matched) if scanner.scan(ANY_CLASS)
-      return anchor_of(scanner) if scanner.scan(/\\[AzbB]|[$^]/)
+      return anchor_of(scanner) if scanner.scan(/\\[AzZbB]|[$^]/)
       return "(?:" if scanner.skip(/\(\?-mix:/) # an interpolated Regexp without options
+      raise ArgumentError, "a pattern cannot have options" if scanner.match?(/\(\?[imxadu-]/)
       return scanner.matched unless scanner.scan(/\{\d+\}\?/) || !scanner.scan(/\\?./m)
 
       raise ArgumentError, "Ruby reads x#{scanner.matched} as (?:x#{scanner.matched.chop})?: " \
@@ -40,6 +41,7 @@ module Sonde
       case scanner.matched
       when "\\A" then "^"
       when "\\z" then "$"
+      when "\\Z" then "(?=\\n?$)"
       when "^" then scanner.pos == 1 ? "^" : "(?:^|(?<=\\n)(?!$))"
       when "$" then scanner.eos? ? "$" : "(?![^\\n])"
       else raise ArgumentError, "Ruby reads #{scanner.matched} its own way: use (?<!\\w) or (?!\\w)"
