@@ -81,7 +81,7 @@ class MeaningTest < SondeTest
   end
 
   def test_inner_anchors_and_look_arounds_mean_what_they_do_in_ruby
-    patterns = [/a$\n^b/, /a\n^/, /(?:(?!ab).)+/, /.*(?<!a)b/, /(?:^|\n)a$|b/]
+    patterns = [/a$\n^b/, /a\n^/, /(?:(?!ab).)+/, /.*(?<!a)b/, /(?:^|\n)a$|b/, /a\Z\n?b?/]
     patterns.product(["a\nb", "a\n", "ab", "bb", "\na", "a"]) do |pattern, text|
       assert_equal(/\A#{pattern}\z/.match?(text), matches?(text, pattern), [pattern, text].inspect)
     end
@@ -100,10 +100,10 @@ class MeaningTest < SondeTest
   end
 
   def test_a_regexp_that_would_mean_something_else_is_refused
-    [/a{2}?/, /a/i, /[a&&b]/, /\ba/].each do |pattern|
+    [/a{2}?/, /a/i, /(?i)a/, /(?m:.)/, /[a&&b]/, /\ba/].each do |pattern|
       assert_raises(ArgumentError) { s.matches(pattern) }
     end
-    [/a++/, /(?i)a/, /a\Z/].each { |odd| assert_raises(Sonde::InputError) { matches?("a", odd) } }
+    assert_raises(Sonde::InputError) { matches?("a", /a++/) }
   end
 
   def test_rubys_own_and_is_refused
