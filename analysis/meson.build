@@ -8,6 +8,7 @@ library_sources += files(
   'pattern_tree.c',
   'polytope.c',
   'sieve.c',
+  'typical.c',
   'univariate.c',
 )
 full_sources += files('conditions.c', 'edges.c')

@@ -17,6 +17,7 @@ enum {
     EXTRAS_TICKS = 4 << 20,
     EXTRAS_BUDGETS = 2,
     TIDYING_BUDGETS = 16,
+    TRAIT_BUDGETS = 32, /* for all checks of typical traits together */
 
     /* A budget has so many shares. An attempt that takes less than one is cheap. */
     SHARES = 8,
@@ -67,7 +68,8 @@ effort effort_for(pool *p, const term_store *ts)
                     .first_budget = budget,
                     .budget = budget,
                     .reserve = factor * RESERVE_TICKS + RESERVE_BUDGETS * budget,
-                    .extras = factor * EXTRAS_TICKS + EXTRAS_BUDGETS * budget};
+                    .extras = factor * EXTRAS_TICKS + EXTRAS_BUDGETS * budget,
+                    .for_traits = TRAIT_BUDGETS * budget};
 }
 
 void effort_note_valid_row(effort *e, uint64_t ticks)
@@ -178,6 +180,31 @@ uint64_t effort_tidy(effort *e, optimizer *o)
     uint64_t untidiness = optimizer_tidy(o);
     effort_end_extra(e, o, begun, true);
     return untidiness;
+}
+
+static void keep_trait(effort *e, optimizer *o, term trait)
+{
+    uint64_t extras = e->extras;
+    extra_work begun = effort_begin_extra(e, o);
+    o->quota = quota_of(o->env, e->first_budget);
+    begin_apart(o, true);
+    answer found = assume_if_possible(o, trait);
+    end_apart(o, true);
+    uint64_t spent = o->env->budget.work - begun.started;
+    if (found == ANSWER_UNKNOWN || spent > e->first_budget / SHARES)
+        withdraw(&e->for_traits, spent);
+    effort_end_extra(e, o, begun, true);
+    e->extras = extras;
+}
+
+void effort_make_typical(effort *e, optimizer *o, const term_vec *traits)
+{
+    vec_each (trait, traits) {
+        if (model_holds(o->best, *trait))
+            optimizer_keep(o, *trait);
+        else if (e->for_traits > 0 && !limits_reached(o->env))
+            keep_trait(e, o, *trait);
+    }
 }
 
 /* ---- Searches under a quota ---- */

@@ -24,6 +24,7 @@ typedef struct {
     uint64_t first_budget, budget; /* ticks for an attempt: in the first round, and in this one */
     uint64_t reserve;              /* what is left for later rounds, */
     uint64_t extras;               /* and for work that only makes the rows fewer or neater */
+    uint64_t for_traits;           /* and for work that makes their values typical */
     uint32_t round;
     map debts; /* by family: what its costly attempts took in this round, in shares of `budget` */
 
@@ -83,6 +84,10 @@ static inline void end_apart(optimizer *o, bool has_begun)
 
 /* `optimizer_tidy`, with a large budget of its own. */
 uint64_t effort_tidy(effort *e, optimizer *o);
+
+/* Keeps each of these traits (analysis/typical.h) that the assumptions allow, as far as a little
+ * work can tell. That work comes out of no other budget. */
+void effort_make_typical(effort *e, optimizer *o, const term_vec *traits);
 
 /* `optimizer_move_to` within so many ticks; with 0, within the session's quota. */
 answer move_near(optimizer *o, term formula, uint64_t ticks);

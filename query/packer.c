@@ -140,6 +140,15 @@ static void fill_row(packer *pk, uint32_t first, uint32_t row)
     }
 }
 
+void packer_finish_row(packer *pk)
+{
+    if (pk->traits.count > 0) {
+        effort_make_typical(pk->effort, pk->optimizer, &pk->traits);
+        tidy(pk);
+    }
+    pk->optimizer->assumed.count = 0;
+}
+
 void packer_one_row(packer *pk)
 {
     bool paused = limits_pause(pk->pool->env, true);
@@ -202,7 +211,7 @@ static bool pack_round(packer *pk, packed_rows *rows)
         if (found == ANSWER_SAT) {
             start_row(pk, i);
             fill_row(pk, i, rows->count);
-            pk->optimizer->assumed.count = 0;
+            packer_finish_row(pk);
             vec_push(pk->pool, rows, packer_read_row(pk));
         } else if (g->witness) {
             g->met = ANSWER_SAT;

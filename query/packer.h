@@ -31,6 +31,7 @@ typedef struct {
     num epsilon;        /* how close a slack comes to a strict bound */
     int32_t max_misses; /* once so many goals have not fitted, a row takes only those that hold */
     term_vec columns;   /* a row has a value for each */
+    term_vec traits;    /* that a row has where its goals allow; see analysis/typical.h */
     arena *values;      /* holds the rows */
     effort *effort;     /* null for `packer_one_row`, whose work has no budget */
     bool has_patterns;  /* some goal brings a pattern of its own; see `begin_apart` */
@@ -50,6 +51,9 @@ packed_rows packer_pack(packer *pk);
 
 /* Assumes as many of the goals as fit into one row, which is then the optimiser's model. */
 void packer_one_row(packer *pk);
+
+/* Gives the optimiser's model the traits that the assumptions allow. Leaves no assumptions. */
+void packer_finish_row(packer *pk);
 
 /* The optimiser's model as a row. */
 const value *packer_read_row(packer *pk);

@@ -82,6 +82,11 @@ static preparation prepare_with_frequencies(plan *whole, uint32_t index,
     for (uint32_t i = 0; i < count; i++) {
         if (components_group_of(st, targets[i].formula) != index)
             continue;
+        if (targets[i].is_declared) {
+            part rules = part_of_group(st, &st->groups.items[index]);
+            if (target_is_vacuous(st->pool, &rules, &targets[i], own.items, own.count, request))
+                continue;
+        }
         vec_push(st->pool, &own, targets[i]);
         vec_push(st->pool, &indices, i);
     }

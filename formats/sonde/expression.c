@@ -310,7 +310,7 @@ static bool starts_clause(const lexeme *t)
 {
     static const char *const words[] = {"let",    "const", "type",  "enum",      "record",
                                         "weight", "do",    "input", "output",    "initial",
-                                        "reach",  "avoid", "where", "typically", NULL};
+                                        "reach",  "avoid", NULL};
     if (t->kind != LEXEME_NAME || t[1].starts_line)
         return false;
     if (lexeme_is(t, "var"))
@@ -323,13 +323,27 @@ static bool starts_clause(const lexeme *t)
            !starts_rule_or_declaration(t + 1);
 }
 
+/* An older file may have a value named `where`. A clause differs in that its line speaks of `it`. */
+static bool starts_rule_of_type(const lexeme *t)
+{
+    if (!lexeme_is(t, "where") && !lexeme_is(t, "typically"))
+        return false;
+    if (t[1].kind != LEXEME_NAME && t[1].kind != LEXEME_NUMBER && !lexeme_is(t + 1, "(") &&
+        !lexeme_is(t + 1, "not"))
+        return false;
+    for (t++; t->kind != LEXEME_END && !t->starts_line; t++)
+        if (lexeme_is(t, "it"))
+            return !lexeme_is_declared(t);
+    return false;
+}
+
 /* After `18..` the line may go on with something else: another statement, a clause or a share. */
 static bool starts_upper_end(const lexeme *t)
 {
     if (t->starts_line || lexeme_is(t, "to"))
         return false;
     bool is_share = t->kind == LEXEME_NUMBER && lexeme_is(t + 1, "%");
-    if (t->follows_space && (is_share || starts_rule_or_declaration(t) || starts_clause(t)))
+    if (t->follows_space && (is_share || starts_rule_or_declaration(t) || starts_clause(t) || starts_rule_of_type(t)))
         return false;
     return t->kind == LEXEME_NAME || is_constant_token(t) || lexeme_is(t, "(") ||
            lexeme_is(t, "-") || lexeme_is(t, "~");

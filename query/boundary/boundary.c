@@ -1,6 +1,8 @@
 /* Visits each independent group, packs its goals into rows, and joins the rows of all groups. */
 #include "query/boundary/goals.h"
 
+#include "analysis/typical.h"
+
 enum { MIN_GOALS_PER_DIVE = 16 };
 
 enum { LONE_CHECK_PARTS = 8 }; /* a goal alone is checked with one part in so many of a budget */
@@ -218,7 +220,7 @@ static void add_undecided_goals(planner *pl)
 
 /* ---- Groups ---- */
 
-/* A group that has run out of rows starts again with its first. */
+/* A group that has run out of rows takes its filler, or else starts again with its first. */
 static void join_rows(planner *pl, const packed_rows *by_group)
 {
     const components *st = &pl->parts.components;
@@ -229,6 +231,8 @@ static void join_rows(planner *pl, const packed_rows *by_group)
         value *row = arena_array(&pl->numbers, value, pl->parts.problem->slots.count);
         for (uint32_t g = 0; g < st->groups.count; g++) {
             const value *part = by_group[g].items[r % by_group[g].count];
+            if (r >= by_group[g].count && pl->fillers[g])
+                part = pl->fillers[g];
             for (uint32_t i = partition_slot_count(&pl->parts, &st->groups.items[g]); i-- > 0;)
                 row[st->groups.items[g].members[i]] = part[i];
         }
@@ -244,6 +248,7 @@ static answer visit_group(planner *pl, uint32_t index, bool last)
     c->optimizer = pl->parts.optimizer;
     c->goals.count = c->columns.count = 0;
     c->has_patterns = false;
+    c->traits = pl->traits[index];
     for (uint32_t i = 0, count = partition_slot_count(&pl->parts, g); i < count; i++)
         vec_push(c->pool, &c->columns, pl->parts.problem->slots.items[g->members[i]].variable);
     pl->result.reason = partition_reason(&pl->parts, &pl->numbers, pl->result.reason);
@@ -260,6 +265,10 @@ static answer find_first_rows(planner *pl, packed_rows *by_group)
             return found;
         effort_note_valid_row(&pl->effort, pl->pool->env->budget.work - started);
         optimizer_tidy(pl->parts.optimizer);
+        if (pl->traits[at].count > 0) {
+            packer_finish_row(&pl->packer);
+            pl->fillers[at] = packer_read_row(&pl->packer);
+        }
         vec_push(pl->parts.pool, &by_group[at], packer_read_row(&pl->packer));
     }
     return ANSWER_SAT;
@@ -349,7 +358,8 @@ boundary boundary_find(pool *p, const problem *pr, const value_order *order)
     partition_load(&pl.parts, pr, false);
     vec_each (wanted, &pr->goals)
         components_link(&pl.parts.components, wanted->formula, wanted->formula);
-    components_split(&pl.parts.components);
+    pl.traits = split_with_traits(&pl.parts.components, pr);
+    pl.fillers = pool_array(scratch, const value *, pl.parts.components.groups.count + 1);
     find_goal_candidates(&pl);
     packed_rows *by_group = pool_array(scratch, packed_rows, pl.parts.components.groups.count + 1);
     bool paused = limits_pause(p->env, true);

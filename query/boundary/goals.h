@@ -56,6 +56,8 @@ typedef struct {
     map met_families;           /* how many goals each family has */
     candidate_vec candidates;   /* of the constraints, by group */
     slot_ends *ends;            /* by slot */
+    term_vec *traits;           /* by group: what is typical of its values */
+    const value **fillers;      /* by group: a typical row for when it has no more goals, or null */
 
     /* Of the group that is being visited. */
     packer packer;

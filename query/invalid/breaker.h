@@ -42,6 +42,7 @@ typedef struct {
     pattern_edge_table patterns;
     effort effort;
     index_vec *rules; /* by group */
+    term_vec *traits; /* by group: what is typical of its values */
     sieve **failures; /* by group, of its rules; null until it is needed */
     value *valid, *row;
     arena values;
@@ -61,6 +62,9 @@ breach breach_of(const breaker *b, const violation_case *own, breach_kind kind);
 
 /* Makes each list as short as a little work can, and keeps it so. */
 void shorten_lists(breaker *b);
+
+/* Likewise, makes the group's values typical where the assumptions allow. */
+void make_typical(breaker *b);
 
 /* Reports a row of a model of the assumptions. May leave more of them behind. */
 void show_row(breaker *b, const violation_case *own, breach_kind kind);

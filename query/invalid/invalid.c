@@ -1,6 +1,8 @@
 /* Rounds of attempts on each rule, and on each of its cases. */
 #include "query/invalid/breaker.h"
 
+#include "analysis/typical.h"
+#include "query/patterns/edges.h"
 #include "query/room_limits.h"
 
 /* A solver simplifies what is asserted, but not what is assumed. So in a problem of at most this
@@ -8,6 +10,8 @@
 enum { SMALL_RULES = 128, SMALL_TERMS = 1 << 15 };
 
 enum { MAX_HINTS = 4 };
+
+enum { LONE_CHECK_PARTS = 4 }; /* a case alone is checked with one part in so many of a budget */
 
 typedef vec(rule_search) search_vec;
 
@@ -421,6 +425,32 @@ static void report_missing_cases(breaker *b)
     }
 }
 
+/* The declarations may rule a case out, as a type's pattern does a wider one in a rule. Arithmetic
+ * can hide that from the session's solver, so a new one looks at them and the atom alone. */
+static void refute_by_declarations(breaker *b)
+{
+    env *e = b->pool->env;
+    solver *alone = solver_new(b->pool, b->terms);
+    vec_each (rule, rules_of_group(b))
+        if (*rule != b->rule->constraint && constraint_at(b, *rule)->declared)
+            solver_assert(alone, constraint_at(b, *rule)->formula);
+    solver_limit_work(alone, b->effort.first_budget / LONE_CHECK_PARTS);
+    work_quota quota = quota_of(e, b->effort.first_budget);
+    vec_each (s, &b->rule->cases) {
+        if (s->state != CASE_OPEN || !needs_attempt(b, s) || !is_pattern_test(b->terms, s->at.term) ||
+            quota_is_spent(e, quota))
+            continue;
+        solver_push(alone);
+        solver_assert(alone, s->fails);
+        bool paused = limits_pause(e, false);
+        if (solver_check(alone, NULL, 0) == ANSWER_UNSAT)
+            set_state(b, s, CASE_IMPOSSIBLE);
+        limits_pause(e, paused);
+        solver_pop(alone);
+    }
+    solver_free(alone);
+}
+
 /* In the rule's session, with the assumption that it fails. */
 static void finish_rule(breaker *b)
 {
@@ -484,8 +514,11 @@ static bool work_on_rule(breaker *b, rule_search *r)
     if (found != ANSWER_SAT)
         return found == ANSWER_UNSAT;
     optimizer_keep(b->parts.optimizer, r->fails);
-    if (!attempt_cases(b))
+    if (!attempt_cases(b)) {
+        if (b->is_small && b->effort.round == 0)
+            refute_by_declarations(b);
         return false;
+    }
     finish_rule(b);
     return true;
 }
@@ -557,6 +590,7 @@ static answer find_valid_row(breaker *b, arena *a, const char **reason)
         }
         effort_note_valid_row(&b->effort, e->budget.work - started);
         shorten_lists(b);
+        make_typical(b);
         optimizer_tidy(b->parts.optimizer);
         partition_read(&b->parts, b->group, a, b->valid);
         partition_read(&b->parts, b->group, a, b->row);
@@ -568,7 +602,7 @@ static answer find_valid_row(breaker *b, arena *a, const char **reason)
 static void split_rules(breaker *b, const problem *pr)
 {
     partition_load(&b->parts, pr, true);
-    components_split(&b->parts.components);
+    b->traits = split_with_traits(&b->parts.components, pr);
     b->rules = pool_array(b->pool, index_vec, b->parts.components.groups.count + 1);
     b->failures = pool_array(b->pool, sieve *, b->parts.components.groups.count + 1);
     uint32_t count = 0;

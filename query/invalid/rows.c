@@ -56,6 +56,12 @@ void shorten_lists(breaker *b)
     }
 }
 
+void make_typical(breaker *b)
+{
+    size_t index = (size_t)(b->group - b->parts.components.groups.items);
+    effort_make_typical(&b->effort, b->parts.optimizer, &b->traits[index]);
+}
+
 /* The solver keeps the length of an earlier row, in which a near miss would be hard to see. */
 static void shorten_near_miss(breaker *b, term string)
 {
@@ -192,6 +198,7 @@ void show_row(breaker *b, const violation_case *own, breach_kind kind)
     if (own && own->edge)
         shorten_near_miss(b, term_arg(b->terms, own->at.term, 0));
     narrow_others(b, own);
+    make_typical(b);
     effort_tidy(&b->effort, b->parts.optimizer);
     mark_shown_cases(b);
     b->rule->has_row = true;

@@ -40,11 +40,22 @@ static bool is_known(const case_search *f, const bool *holds)
     return false;
 }
 
+/* A target's formula implies its `given`. Planning a case that denies this could take long. */
+static bool contradicts_a_given(const case_search *f, const bool *holds)
+{
+    for (uint32_t i = 0; i < f->targets->count; i++)
+        if (holds[i] && !target_applies(f->targets, i, holds))
+            return true;
+    return false;
+}
+
 /* False if the case has no rows, or none were found. */
 static bool add_case(case_search *f, const bool *holds)
 {
     if (is_known(f, holds))
         return true;
+    if (contradicts_a_given(f, holds))
+        return false;
     pool *p = pool_new(f->pool);
     plan *of = pool_make(p, plan);
     of->components = components_in(p, f->part->terms);

@@ -4,4 +4,5 @@ library_sources += files(
   'proportional_fitting.c',
   'shares.c',
   'targets.c',
+  'vacuous.c',
 )

@@ -48,6 +48,11 @@ static bool start_missed_share(text *out, map *told, const target_frequency *t, 
     if (map_get(told, (uintptr_t)t->text) != MAP_NONE)
         return false;
     map_add(out->pool, told, (uintptr_t)t->text, 0);
+    if (t->is_declared) {
+        text_format(out, "%s in about %d%% of the rows in which it should be", t->text,
+                    (int)real_round(100 * share));
+        return true;
+    }
     text_format(out, "`usually %s` holds%s in ", t->text, t->given ? " for some element" : "");
     if (t->table && share == 0)
         text_add(out, "no row");
@@ -91,7 +96,9 @@ void write_unfitted_shares(const problem *of, const double *drawn, text *out)
     for (uint32_t i = 0; i < of->target_frequencies.count; i++) {
         const target_frequency *t = &of->target_frequencies.items[i];
         if (is_unfitted(t, drawn[i]) && start_missed_share(out, &told, t, drawn[i]))
-            text_add(out, ": its share could not be fitted to the rules and the other shares\n");
+            text_add(out, t->is_declared
+                              ? ": the rules or another `typically` leave no room\n"
+                              : ": its share could not be fitted to the rules and the other shares\n");
     }
     map_free(out->pool, &told);
 }

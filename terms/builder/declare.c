@@ -194,14 +194,18 @@ static void add_clause(problem_builder *pb, problem *into, const char *path, con
                  (constraint){all, name, words, .where = clause->where});
 }
 
-/* In the order in which they were written. What is typical matters only to a declaration. */
+/* Rules come in the order in which they were written. Of what is typical, the latest comes first,
+ * and so wins where they contradict each other. That matters only to a declaration. */
 static void add_clauses(problem_builder *pb, problem *into, const char *path, const data_type *t,
                         const instance_vec *instances)
 {
     vec(const type_clause *) clauses = {0};
-    for (const type_clause *clause = t->clauses; clause; clause = clause->earlier)
-        if (!clause->is_typical || into == pb->problem)
+    for (const type_clause *clause = t->clauses; clause; clause = clause->earlier) {
+        if (!clause->is_typical)
             vec_push(pb->pool, &clauses, clause);
+        else if (into == pb->problem)
+            add_clause(pb, into, path, t, instances, clause);
+    }
     while (clauses.count > 0)
         add_clause(pb, into, path, t, instances, vec_pop(&clauses));
     vec_free(pb->pool, &clauses);

@@ -4,6 +4,8 @@
  * `pro` out of every row. So a value need not be typical in the rows where a rule's verdict hangs
  * on a test of it, nor where a `usually` that tests it holds. A rule about the value alone can
  * keep out nothing else, and that two values differ or are equal does not say what they look like.
+ *
+ * The other rows become the target's `given`. So they keep their share even if none can be typical.
  */
 #include "terms/builder/builder.h"
 #include "terms/walk.h"
@@ -99,7 +101,14 @@ static void excuse_for_rule(typical_survey *v, term rule)
     }
 }
 
-/* Returns whether anything tests the value. */
+/* Whether both are about parts of one variable, as `users[].id` and `users[].url` are. */
+static bool share_variable(const target_frequency *a, const target_frequency *b)
+{
+    size_t length = strcspn(a->text, ".[");
+    return length == strcspn(b->text, ".[") && strncmp(a->text, b->text, length) == 0;
+}
+
+/* Returns whether anything else tests the value. */
 static bool add_excuses(typical_survey *v, target_frequency *typical)
 {
     const problem *of = v->builder->problem;
@@ -112,7 +121,6 @@ static bool add_excuses(typical_survey *v, target_frequency *typical)
         term_map_set(p, &v->is_own, t, 0);
     v->excuses.count = 0;
     v->tests_left = MOST_EXCUSED_TESTS;
-    vec_push(p, &v->excuses, typical->formula);
     bool is_tested = false;
     vec_each (rule, &of->constraints) {
         if (rule->structural || rule->declared || !(find_tests(v, rule->formula) & READS_VALUE) ||
@@ -121,18 +129,18 @@ static bool add_excuses(typical_survey *v, target_frequency *typical)
         is_tested = true;
         excuse_for_rule(v, rule->formula);
     }
-    vec_each (other, &of->target_frequencies)
-        if (!other->is_declared && find_tests(v, other->formula) && v->tests.count > 0)
+    vec_each (other, &of->target_frequencies) {
+        if (other == typical || (other->is_declared && !share_variable(other, typical)) ||
+            !find_tests(v, other->formula) || v->tests.count == 0)
+            continue;
+        is_tested = true;
+        if (!other->is_declared)
             vec_push(p, &v->excuses, other->formula);
-    typical->formula = term_any(of->terms, v->excuses.items, v->excuses.count);
-    return is_tested || v->excuses.count > 1;
-}
-
-/* Whether both are about parts of one variable, as `users[].id` and `users[].url` are. */
-static bool share_variable(const target_frequency *a, const target_frequency *b)
-{
-    size_t length = strcspn(a->text, ".[");
-    return length == strcspn(b->text, ".[") && strncmp(a->text, b->text, length) == 0;
+    }
+    term applies = term_not(of->terms, term_any(of->terms, v->excuses.items, v->excuses.count));
+    typical->formula = term_and(of->terms, typical->formula, applies);
+    typical->given = applies == TRUE_TERM ? NO_TERM : applies;
+    return is_tested;
 }
 
 /* Untested parts of one variable become one target, since the sampler's cases multiply. */
@@ -164,7 +172,7 @@ void builder_settle_typical(problem_builder *pb)
     }
     uint32_t kept = 0;
     vec_each (target, &of->target_frequencies)
-        if (!target->is_declared || target->formula != TRUE_TERM)
+        if (!target->is_declared || (target->formula != TRUE_TERM && target->given != FALSE_TERM))
             of->target_frequencies.items[kept++] = *target;
     of->target_frequencies.count = kept;
     pool_free(p);

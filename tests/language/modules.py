@@ -127,6 +127,52 @@ class TypesWithRules(InFolder):
         self.assertTrue(25 <= sum(row["child"] for row in rows) <= 175)
         self.assertTrue(70 <= sum(row["b"] > 100 for row in rows) <= 130)
 
+    def test_it_keeps_no_case_out_even_if_no_value_can_be_typical(self):
+        for clauses, rule in [("typically it < 50 typically it > 60", "true"),
+                              ("typically it < 50", "a > 70")]:
+            rows = self.rows("sample", "-n", "200", "--seed", "1", "-e", f"""
+                type T = int in 0..99 {clauses}
+                a: T  pro: bool  require {rule}  require pro implies a > 90""")
+            self.assertTrue(70 <= sum(row["pro"] for row in rows) <= 130)
+            self.assertIn("a.T is typical in about 0%", self.notes)
+
+    def test_it_is_not_met_by_leaving_values_out(self):
+        for shape in "optional", "list(0..3) of":
+            rows = self.rows("sample", "-n", "200", "--seed", "1", "-e",
+                             f"type T = int in 1..99 typically it < 50  type U = T where it > 70 "
+                             f"a: {shape} U")
+            self.assertGreater(sum(bool(row["a"]) for row in rows), 70)
+            self.assertIn("is typical in about 0%", self.notes)
+
+    def test_the_later_of_two_contradicting_clauses_wins(self):
+        rows = self.rows("sample", "-n", "50", "--seed", "1", "-e", """
+            type T = int in 0..9 typically it < 3  type U = T typically it > 6
+            a: U  b: optional U""")
+        self.assertEqual({row["a"] for row in rows}, {7, 8, 9})
+        self.assertEqual({row["b"] for row in rows}, {None, 7, 8, 9})
+
+    def test_cover_draws_typical_values_beside_a_rule(self):
+        rows = self.rows("cover", "--seed", "1", "-e", """
+            type Name = string matches /[a-z]{5}/ typically it matches /q.*/
+            s: Name  pro: bool  n: int in 1..9  require pro implies ends_with(s, "z")""")
+        plain = [row["s"] for row in rows if not row["pro"]]
+        self.assertEqual({text[0] for text in plain}, {"q"})
+
+    def test_edge_rows_are_typical_where_their_goals_allow(self):
+        text = "type Age = int in 0..130 typically it in 40..50  a: Age  n: enum { p, q, r, s, t }"
+        self.assertEqual([row["a"] // 10 in (4, 5) or row["a"]
+                          for row in self.rows("boundary", "-e", text)], [0, 130, 1, 129, True])
+        text += "  m: int in 0..9  require m <= a"
+        ages = [row["a"] for row in self.rows("invalid", "-e", text) if row["sonde"]["breaks"] == "m"]
+        self.assertEqual([40 <= age <= 50 for age in ages], [True, True])
+
+    def test_a_clause_may_follow_an_open_range(self):
+        for clause in "(it < 5)", "small: it < 5", "not it > 4", "5 > it":
+            self.assertEqual(self.rows("max", "-e", f"type T = int in 0.. where {clause}  x: T"),
+                             [{"x": 4}])
+        text = "const where = 4  type T = int in 0.. where  const k = 1  x: T"
+        self.assertEqual(self.rows("max", "-e", text), [{"x": 4}])
+
 
 class Goals(InFolder):
     RULES = "x, y: int in 0..100\n"
@@ -316,6 +362,28 @@ class Standard(InFolder):
         broken = self.rows("check", "rules.sonde", "rows.jsonl", status=1)
         self.assertEqual(len(broken), 1)
         self.assertIn("Iban.check_digits", json.dumps(broken))
+
+    def test_edge_rows_stay_in_reserved_domains_where_they_can(self):
+        rows = self.rows("invalid", "-e", declaring(["Email", "Phone"]))
+        for row in rows:
+            if row["sonde"]["breaks"] == "Phone" or row["Email"].startswith(" @"):
+                self.assertRegex(row["Email"], r"[.@]example\.(com|org|net)$")
+            if row["sonde"]["breaks"] == "Email":
+                self.assertRegex(row["Phone"], r"^\+(1\d{3}55501|44(7700900|\d{4}[49]60))")
+
+    def test_invalid_decides_every_goal_of_an_iban(self):
+        rows = self.rows("invalid", "-e", declaring(["Iban"]))
+        self.assertNotIn("not decided", self.notes)
+        for row in rows:
+            self.assertEqual(is_iban(row["Iban"]), row["sonde"]["breaks"] == "Iban")
+
+    def test_check_tells_rare_forms_from_false_ones(self):
+        for name, text, status in [("Url", "http://my_host.test./", 0),
+                                   ("Iban", "DE0537040044053201300A", 1),
+                                   ("Iban", "GB29NWBK60161331926819", 0),
+                                   ("Isbn13", "9790000000001", 1), ("Isbn13", "9791090636071", 0)]:
+            self.save("row.jsonl", json.dumps({name: text}))
+            self.rows("check", "-e", declaring([name]), "row.jsonl", status=status)
 
     def test_mutate_asks_for_a_row_with_a_wrong_check_digit(self):
         self.save("rows.csv", "Ean13\n4006381333931\n" + "0" * 12 + "\n" + "x" * 13 + "\n")
