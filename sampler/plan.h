@@ -31,6 +31,7 @@ preparation prepare_frequencies(pool *p, const part *of, const target_frequency 
 /* Whether a type's target is seen to hold only in rows that lack the values which it is about,
  * given the `earlier` targets of types. */
 bool target_is_vacuous(pool *parent, const part *of, const target_frequency *target,
-                       const target_frequency *earlier, uint32_t count, const sample_request *request);
+                       const target_frequency *earlier, uint32_t count,
+                       const sample_request *request);
 
 #endif

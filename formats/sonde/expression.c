@@ -308,8 +308,8 @@ static bool starts_rule_or_declaration(const lexeme *t)
  * clauses, but in `1 .. weight do` and `0 .. input days` the word ends the range. */
 static bool starts_clause(const lexeme *t)
 {
-    static const char *const words[] = {"let",    "const", "type",  "enum",      "record",
-                                        "weight", "do",    "input", "output",    "initial",
+    static const char *const words[] = {"let",    "const", "type",  "enum",   "record",
+                                        "weight", "do",    "input", "output", "initial",
                                         "reach",  "avoid", NULL};
     if (t->kind != LEXEME_NAME || t[1].starts_line)
         return false;
@@ -323,7 +323,8 @@ static bool starts_clause(const lexeme *t)
            !starts_rule_or_declaration(t + 1);
 }
 
-/* An older file may have a value named `where`. A clause differs in that its line speaks of `it`. */
+/* An older file may have a value named `where`. A clause differs in that its line speaks of `it`.
+ */
 static bool starts_rule_of_type(const lexeme *t)
 {
     if (!lexeme_is(t, "where") && !lexeme_is(t, "typically"))
@@ -343,7 +344,8 @@ static bool starts_upper_end(const lexeme *t)
     if (t->starts_line || lexeme_is(t, "to"))
         return false;
     bool is_share = t->kind == LEXEME_NUMBER && lexeme_is(t + 1, "%");
-    if (t->follows_space && (is_share || starts_rule_or_declaration(t) || starts_clause(t) || starts_rule_of_type(t)))
+    if (t->follows_space &&
+        (is_share || starts_rule_or_declaration(t) || starts_clause(t) || starts_rule_of_type(t)))
         return false;
     return t->kind == LEXEME_NAME || is_constant_token(t) || lexeme_is(t, "(") ||
            lexeme_is(t, "-") || lexeme_is(t, "~");

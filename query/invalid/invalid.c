@@ -437,8 +437,8 @@ static void refute_by_declarations(breaker *b)
     solver_limit_work(alone, b->effort.first_budget / LONE_CHECK_PARTS);
     work_quota quota = quota_of(e, b->effort.first_budget);
     vec_each (s, &b->rule->cases) {
-        if (s->state != CASE_OPEN || !needs_attempt(b, s) || !is_pattern_test(b->terms, s->at.term) ||
-            quota_is_spent(e, quota))
+        if (s->state != CASE_OPEN || !needs_attempt(b, s) ||
+            !is_pattern_test(b->terms, s->at.term) || quota_is_spent(e, quota))
             continue;
         solver_push(alone);
         solver_assert(alone, s->fails);

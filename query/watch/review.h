@@ -29,6 +29,7 @@ typedef struct {
     bool is_shown;
     bool is_narrow;         /* it is declared with fewer values than AMPLE_ROOM */
     bool is_opaque;         /* its choices are not known, so any value may be tied to one */
+    bool is_typical;        /* a type says what its values should look like */
     bool is_key;            /* of a map, whose keys are sorted: the first is seldom a late one */
     vec(column_case) cases; /* if it is a choice, or its pattern starts with one */
     term_vec patterns;      /* regular expressions that its values must match */

@@ -8,6 +8,7 @@
  */
 #include "query/watch/review.h"
 
+#include "analysis/typical.h"
 #include "base/real.h"
 #include "terms/slot_text.h"
 
@@ -26,7 +27,7 @@ typedef vec(case_demand) demand_vec;
 
 static bool is_judged(const watched_column *c)
 {
-    return c->is_shown && c->uses >= LEAST_USES;
+    return c->is_shown && !c->is_typical && c->uses >= LEAST_USES;
 }
 
 static term case_in_use(const review *r, uint32_t index, const column_case *c)
@@ -167,14 +168,35 @@ static void warn_of_starving(review *r, uint32_t index, const column_case *c)
                     column->uses);
 }
 
+/* A type's target sets the shares of its own columns, but should not starve the others. */
+static void mark_typical_columns(review_room *m, const target_frequency *target)
+{
+    review *r = m->review;
+    term_vec traits = {0};
+    append_traits(&(conjunct_splitter){m->pool, r->terms, .keeps_negations = true}, target,
+                  &traits);
+    walker walk = walker_in(m->pool, r->terms);
+    vec_each (trait, &traits) {
+        walker_add(&walk, *trait);
+        while (walker_next(&walk) != NO_TERM)
+            continue;
+    }
+    vec_each (index, &m->slots)
+        r->columns[*index].is_typical |= term_map_has(&walk.seen, column_variable(r, *index));
+}
+
 void find_starved_cases(review_room *m)
 {
     review *r = m->review;
     if (r->request->mode != SAMPLE_SPREAD)
         return;
-    vec_each (target, &r->problem->target_frequencies)
-        if (components_group_of(&r->groups, target->formula) == m->group)
+    vec_each (target, &r->problem->target_frequencies) {
+        if (components_group_of(&r->groups, target->formula) != m->group)
+            continue;
+        if (!target->is_declared)
             return;
+        mark_typical_columns(m, target);
+    }
     if (!holds_beside_given(m, find_unseen_cases, 1))
         return;
     bool is_any_starved = false;

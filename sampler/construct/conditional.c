@@ -110,21 +110,39 @@ static void pin_other_line(conditional_construction *from, uint32_t ruled_out)
     } while (line < from->target_count && !pin_target(from, line, true));
 }
 
-/* Those that should hold go first. One line of a table settles its others. */
+/* A type's target applies in half of the rows if the given values leave that open. Left to itself,
+ * the search would seldom make the rows that are excused from it. */
+static void pin_typical(conditional_construction *from, uint32_t index, bool truth)
+{
+    construction *c = from->rows;
+    sls *s = c->search;
+    uint32_t given = from->target_count + index;
+    if (from->targets[index].given != NO_TERM &&
+        !sls_is_fixed(s, s->graph->watched.items[s->graph->variables.count + given].node))
+        construction_pin(&c->engine, given, rng_below(s->random, 2), true);
+    if (truth)
+        pin_target(from, index, true);
+}
+
+/* Those that should hold go first. One line of a table settles its others. Types come last. */
 static void pin_targets(conditional_construction *from, const bool *truths)
 {
     sls *s = from->rows->search;
     uint32_t count = from->target_count, start = (uint32_t)rng_below(s->random, count);
     for (uint32_t turn = 0; turn < count; turn++) {
         uint32_t i = (start + turn) % count;
-        if (truths[i] && !pin_target(from, i, true) && from->targets[i].table)
+        if (truths[i] && !from->targets[i].is_declared && !pin_target(from, i, true) &&
+            from->targets[i].table)
             pin_other_line(from, i);
     }
     for (uint32_t turn = 0; turn < count; turn++) {
         uint32_t i = (start + turn) % count;
-        if (!truths[i] && !from->targets[i].table)
+        if (!truths[i] && !from->targets[i].is_declared && !from->targets[i].table)
             pin_target(from, i, false);
     }
+    for (uint32_t i = 0; i < count; i++)
+        if (from->targets[i].is_declared)
+            pin_typical(from, i, truths[i]);
     sls_loosen(s, true);
 }
 

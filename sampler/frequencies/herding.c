@@ -7,7 +7,8 @@
  * links the targets. Where they cannot, the earlier target wins.
  *
  * A *decision* is a lone target, or a table, of which one entry is asked for. One with a `given`
- * takes that as the row has it, so a share for each element leaves a list's length alone.
+ * takes that as the row has it, so a share for each element leaves a list's length alone. But
+ * the `given` of a type's target is asked for in half of the rows, as it is in a list of cases.
  */
 #include "base/sort.h"
 #include "sampler/construct/pins.h"
@@ -102,13 +103,17 @@ static void record_truth(herded_target *t, bool holds)
     t->lost += owed - t->deficit;
 }
 
-static bool is_given(herding_engine *e, const herded_decision *d)
+static bool is_given(herding_engine *e, const herded_decision *d, rng *random)
 {
     uint32_t given = e->list.given_at[d->first];
     if (given == ALWAYS_GIVEN)
         return true;
-    if (e->givens[given] == GIVEN_OPEN)
-        e->givens[given] = construction_pin_as_is(e->rows, given) ? GIVEN_HOLDS : GIVEN_FAILS;
+    if (e->givens[given] == GIVEN_OPEN) {
+        bool holds = e->list.items[d->first].is_declared
+                         ? construction_pin(e->rows, given, rng_below(random, 2), true)
+                         : construction_pin_as_is(e->rows, given);
+        e->givens[given] = holds ? GIVEN_HOLDS : GIVEN_FAILS;
+    }
     return e->givens[given] == GIVEN_HOLDS;
 }
 
@@ -160,7 +165,7 @@ static void pin_a_case(herding_engine *e, rng *random)
         e->givens[i] = GIVEN_OPEN;
     for (const truth_request *r = e->requests; r < e->requests + count; r++) {
         herded_decision *d = r->decision;
-        if (!is_given(e, d))
+        if (!is_given(e, d, random))
             continue;
         d->rows++;
         if (is_table(e, d)) {

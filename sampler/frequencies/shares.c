@@ -96,9 +96,10 @@ void write_unfitted_shares(const problem *of, const double *drawn, text *out)
     for (uint32_t i = 0; i < of->target_frequencies.count; i++) {
         const target_frequency *t = &of->target_frequencies.items[i];
         if (is_unfitted(t, drawn[i]) && start_missed_share(out, &told, t, drawn[i]))
-            text_add(out, t->is_declared
-                              ? ": the rules or another `typically` leave no room\n"
-                              : ": its share could not be fitted to the rules and the other shares\n");
+            text_add(out,
+                     t->is_declared
+                         ? ": the rules or another `typically` leave no room\n"
+                         : ": its share could not be fitted to the rules and the other shares\n");
     }
     map_free(out->pool, &told);
 }

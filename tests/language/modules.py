@@ -136,6 +136,24 @@ class TypesWithRules(InFolder):
             self.assertTrue(70 <= sum(row["pro"] for row in rows) <= 130)
             self.assertIn("a.T is typical in about 0%", self.notes)
 
+    def test_many_excused_cases_all_get_their_rows(self):
+        text = """type Name = string matches /[a-z]{5}/ typically it matches /q.*/
+                  a, b, c: Name  p, q, r: bool  n: int in 1..9  require n > 1 or not (p or q or r)
+                  require p implies starts_with(a, "xyz")  require q implies starts_with(b, "xyz")
+                  require r implies starts_with(c, "xyz")"""
+        self.save("part.jsonl", '{"n": 5}\n' * 200)
+        for command in ["sample", "-n", "200"], ["fill", "part.jsonl"]:
+            rows = self.rows(*command, "--seed", "1", "-e", text)
+            for flag, name in "pa", "qb", "rc":
+                self.assertTrue(60 <= sum(row[flag] for row in rows) <= 140)
+                self.assertEqual({row[name][0] for row in rows if not row[flag]}, {"q"})
+
+    def test_a_case_that_it_does_keep_out_is_named(self):
+        self.rows("sample", "-n", "300", "--seed", "1", "-e", """
+            type Age = int in 0..130 typically it in 18..80
+            a: Age  b: int in 0..9  same: bool  require same implies a == b""")
+        self.assertIn("same is dull: it is never true", self.notes)
+
     def test_it_is_not_met_by_leaving_values_out(self):
         for shape in "optional", "list(0..3) of":
             rows = self.rows("sample", "-n", "200", "--seed", "1", "-e",
@@ -162,8 +180,9 @@ class TypesWithRules(InFolder):
         text = "type Age = int in 0..130 typically it in 40..50  a: Age  n: enum { p, q, r, s, t }"
         self.assertEqual([row["a"] // 10 in (4, 5) or row["a"]
                           for row in self.rows("boundary", "-e", text)], [0, 130, 1, 129, True])
-        text += "  m: int in 0..9  require m <= a"
-        ages = [row["a"] for row in self.rows("invalid", "-e", text) if row["sonde"]["breaks"] == "m"]
+        text += "  m: int in 0..9  require m != a"
+        rows = self.rows("invalid", "-e", text)
+        ages = [row["a"] for row in rows if row["sonde"]["breaks"] == "m"]
         self.assertEqual([40 <= age <= 50 for age in ages], [True, True])
 
     def test_a_clause_may_follow_an_open_range(self):
