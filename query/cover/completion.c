@@ -193,10 +193,22 @@ static answer draw_from(row_draft *d, open_slots *from)
     return ANSWER_SAT;
 }
 
+/* After `fix_slots`. Drafts with the same rules left may differ in whether a value must be typical.
+ */
+static uint64_t sampler_key(row_draft *d, uint32_t group_index, term left)
+{
+    uint64_t key = map_pair(group_index, left);
+    vec_each (target, &d->groups->problem->target_frequencies)
+        if (target->is_declared &&
+            components_group_of(&d->groups->components, target->formula) == group_index)
+            key = hash_mix(key, substitute(&d->fixing, target->formula));
+    return key;
+}
+
 static answer draw_open_slots(row_draft *d, uint32_t group_index)
 {
     term left = fix_slots(d, group_index);
-    uint64_t key = map_pair(group_index, left);
+    uint64_t key = sampler_key(d, group_index, left);
     open_slots *kept = kept_sampler(d, key);
     if (kept)
         return draw_from(d, kept);

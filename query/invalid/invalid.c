@@ -425,15 +425,31 @@ static void report_missing_cases(breaker *b)
     }
 }
 
-/* The declarations may rule a case out, as a type's pattern does a wider one in a rule. Arithmetic
- * can hide that from the session's solver, so a new one looks at them and the atom alone. */
-static void refute_by_declarations(breaker *b)
+/* The declarations, and the patterns that the other rules require. */
+static solver *solver_of_forms(breaker *b)
+{
+    solver *alone = solver_new(b->pool, b->terms);
+    conjunct_splitter splitter = {b->rule->pool, b->terms, .keeps_negations = true};
+    term_vec parts = {0};
+    vec_each (rule, rules_of_group(b)) {
+        const constraint *other = constraint_at(b, *rule);
+        if (*rule == b->rule->constraint)
+            continue;
+        parts.count = 0;
+        append_conjuncts(&splitter, other->formula, &parts);
+        vec_each (part, &parts)
+            if (other->declared || is_pattern_test(b->terms, *part))
+                solver_assert(alone, *part);
+    }
+    return alone;
+}
+
+/* One pattern may rule out the near misses of another. Arithmetic, as of a check digit, can hide
+ * that from the session's solver, so a new one does without it. */
+static void refute_by_forms(breaker *b)
 {
     env *e = b->pool->env;
-    solver *alone = solver_new(b->pool, b->terms);
-    vec_each (rule, rules_of_group(b))
-        if (*rule != b->rule->constraint && constraint_at(b, *rule)->declared)
-            solver_assert(alone, constraint_at(b, *rule)->formula);
+    solver *alone = solver_of_forms(b);
     solver_limit_work(alone, b->effort.first_budget / LONE_CHECK_PARTS);
     work_quota quota = quota_of(e, b->effort.first_budget);
     vec_each (s, &b->rule->cases) {
@@ -516,7 +532,7 @@ static bool work_on_rule(breaker *b, rule_search *r)
     optimizer_keep(b->parts.optimizer, r->fails);
     if (!attempt_cases(b)) {
         if (b->is_small && b->effort.round == 0)
-            refute_by_declarations(b);
+            refute_by_forms(b);
         return false;
     }
     finish_rule(b);

@@ -40,6 +40,11 @@ static bool is_known(const case_search *f, const bool *holds)
     return false;
 }
 
+static bool is_of_type(const case_search *f, uint32_t condition)
+{
+    return condition < f->targets->count && f->targets->items[condition].is_declared;
+}
+
 /* A target's formula implies its `given`. Planning a case that denies this could take long. */
 static bool contradicts_a_given(const case_search *f, const bool *holds)
 {
@@ -63,8 +68,11 @@ static bool add_case(case_search *f, const bool *holds)
         components_add_variable(&of->components, f->part->variables[i]);
     for (uint32_t i = 0; i < f->part->formula_count; i++)
         components_add_formula(&of->components, f->part->formulas[i]);
+    /* A case that misses a type's target gets rows only if it cannot meet it, so that need not be
+     * said. The complement of a pattern would be costly. */
     for (uint32_t i = 0; i < f->count; i++)
-        components_add_conjuncts(&of->components, side_of(f, i, holds[i]));
+        if (holds[i] || !is_of_type(f, i))
+            components_add_conjuncts(&of->components, side_of(f, i, holds[i]));
     answer found = plan_prepare(of, NULL, 0, f->request);
     if (found == ANSWER_UNKNOWN) {
         arena kept = arena_in(f->pool);
@@ -84,12 +92,28 @@ static bool add_case(case_search *f, const bool *holds)
     return true;
 }
 
+/* Whether a known case differs from the one at hand only in meeting one more target of a type. */
+static bool has_more_typical_twin(case_search *f)
+{
+    bool has_twin = false;
+    for (uint32_t i = 0; i < f->count && !has_twin; i++) {
+        if (!is_of_type(f, i) || f->holds[i])
+            continue;
+        f->holds[i] = true;
+        has_twin = is_known(f, f->holds);
+        f->holds[i] = false;
+    }
+    return has_twin;
+}
+
+/* The typical cases come first, since they make the others needless. */
 static void try_every_combination(case_search *f)
 {
     for (uint32_t bits = 0; bits < 1U << f->count; bits++) {
         for (uint32_t i = 0; i < f->count; i++)
-            f->holds[i] = bits >> i & 1;
-        add_case(f, f->holds);
+            f->holds[i] = (bits >> i & 1) != is_of_type(f, i);
+        if (!has_more_typical_twin(f))
+            add_case(f, f->holds);
     }
 }
 
