@@ -1,7 +1,9 @@
 # frozen_string_literal: true
 
 require "minitest/autorun"
+require "pathname"
 require "sonde"
+require "tmpdir"
 
 class FillTest < Minitest::Test
   RULES = "id: int in 1..50  day: date  credit, total: decimal(2) in 0..900 require total <= credit"
@@ -18,6 +20,20 @@ class FillTest < Minitest::Test
   def test_rows_are_read_only_as_they_are_needed
     endless = (0..).lazy.map { { n: _1 } }
     assert_equal([0, 0, 1, 1, 2], solver.fill(endless, count: 2).first(5).map { _1["n"] })
+  end
+
+  def test_a_command_takes_its_rows_as_hashes_or_from_a_path
+    assert_predicate Sonde.run("check", "n: int in 7..8", [{ n: 7 }]), :passed?
+    refute_predicate Sonde.run("check", "n: int in 7..8", [{ n: 9 }]), :passed?
+    Dir.mktmpdir do |folder|
+      path = Pathname(folder).join("rows.csv").tap { _1.write("n\n7\n") }
+      assert_predicate Sonde.run("check", "n: int in 7..8", path), :passed?
+    end
+  end
+
+  def test_the_name_of_a_file_in_place_of_a_text_gets_a_hint
+    error = assert_raises(Sonde::InputError) { Sonde::Solver.new("rules/pay.sonde") }
+    assert_match(/pass Pathname/, error.message)
   end
 
   def test_a_row_that_fails_raises_after_the_others

@@ -1,9 +1,11 @@
 """`fill` and `unique_by` in Python."""
 import datetime
 import itertools
+import tempfile
 import unittest
 import uuid
 from decimal import Decimal
+from pathlib import Path
 
 import sonde
 
@@ -23,6 +25,19 @@ class Fill(unittest.TestCase):
         found = sonde.Solver(RULES).fill(({"n": n} for n in numbers), count=2)
         self.assertEqual([row["n"] for row in itertools.islice(found, 5)], [0, 0, 1, 1, 2])
         self.assertEqual(next(numbers), 3)
+
+    def test_a_command_takes_its_rows_as_dicts_or_from_a_path(self):
+        rows = list(sonde.Solver(RULES).sample(count=3))
+        self.assertTrue(sonde.run("check", RULES, rows).passed)
+        self.assertFalse(sonde.Solver(RULES).run("check", [{**rows[0], "id": 0}]).passed)
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "rows.csv")
+            path.write_text("n\r\n7\r\n", encoding="utf-16")
+            self.assertTrue(sonde.run("check", "n: int in 7..8", path).passed)
+        self.assertRaisesRegex(TypeError, "found int$", sonde.run, "check", RULES, [1])
+
+    def test_the_name_of_a_file_in_place_of_a_text_gets_a_hint(self):
+        self.assertRaisesRegex(sonde.InputError, "pass Path", sonde.Solver, "rules/pay.sonde")
 
     def test_a_row_that_fails_raises_after_the_others(self):
         found = sonde.Solver(RULES).fill([{"id": 0}, {"id": 1}], ["id"])

@@ -4,19 +4,23 @@ from __future__ import annotations
 
 import ctypes
 import json
+import os
 import warnings
 from collections import deque
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any, Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any, Iterable, Iterator, Mapping, Union
 
 from . import _library as c
 from ._context import flag_texts
 from ._errors import Conflict, Incomplete, Unsatisfiable
 from ._library import quick, slow
+from ._source import Text, text_of
 from ._values import Row, from_json, to_json
 
 if TYPE_CHECKING:
     from ._solver import _Query
+
+Data = Union[Text, Iterable[Mapping[str, Any]]]
 
 _NUMBER = "sonde.row"  # a column that the command carries, and that leads back to the caller's row
 
@@ -33,6 +37,22 @@ def _given_json(value: Any) -> str:
         return to_json(Decimal(repr(value)) if type(value) is float else value)
     except (TypeError, ValueError):
         return json.dumps(str(value))
+
+
+def data_text(data: Data | None) -> str | None:
+    """A path stands for its file, and dicts for their lines of JSON."""
+    if data is None:
+        return None
+    if isinstance(data, (str, os.PathLike)):
+        return text_of(data)
+    if isinstance(data, (bytes, Mapping)) or not isinstance(data, Iterable):
+        raise TypeError(f"expected a str, a Path or dicts as the data, found {type(data).__name__}")
+    lines = []
+    for row in data:
+        if not isinstance(row, Mapping):
+            raise TypeError(f"expected a row as a dict, found {type(row).__name__}")
+        lines.append(_given_json(row) + "\n")
+    return "".join(lines)
 
 
 class Feed:

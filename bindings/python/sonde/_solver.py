@@ -18,7 +18,7 @@ from typing import (Any, Callable, Iterable, Iterator, Literal, Mapping, NamedTu
 from . import _library as c
 from ._context import Alarm, Context, Options
 from ._errors import Conflict, Error, InputError, Unknown, Unsatisfiable
-from ._fill import Feed, command_rows
+from ._fill import Data, Feed, command_rows, data_text
 from ._library import quick, slow
 from ._run import Run
 from ._seeds import Seeds
@@ -468,11 +468,11 @@ class Solver:
         """List the points of the objectives' Pareto front."""
         return _Query(self, variables, constraints).front()
 
-    def run(self, command: str, data: str | None = None, /, **flags: Any) -> Run:
+    def run(self, command: str, data: Data | None = None, /, **flags: Any) -> Run:
         """Like `sonde.run`, with this solver's problem as the first file, and with its options."""
-        return Run(_Query(self, None, ()), command, None, data, flags)
+        return Run(_Query(self, None, ()), command, None, data_text(data), flags)
 
 
-def run(command: str, source: Text, data: str | None = None, /, **flags: Any) -> Run:
+def run(command: str, source: Text, data: Data | None = None, /, **flags: Any) -> Run:
     """Run any command of the program, such as "check" or "tests", on the texts of its files."""
-    return Run(_Query(Solver(), None, ()), command, text_of(source), data, flags)
+    return Run(_Query(Solver(), None, ()), command, text_of(source), data_text(data), flags)

@@ -6,6 +6,7 @@ import codecs
 import ctypes
 import functools
 import os
+import re
 from typing import Any, Callable, Union
 
 from . import _library as c
@@ -18,6 +19,8 @@ Text = Union[str, "os.PathLike[str]"]
 _MARKS = ((codecs.BOM_UTF32_LE, "utf-32"), (codecs.BOM_UTF32_BE, "utf-32"),
           (codecs.BOM_UTF16_LE, "utf-16"), (codecs.BOM_UTF16_BE, "utf-16"),
           (codecs.BOM_UTF8, "utf-8-sig"))
+
+_FILE_NAME = re.compile(r"[\w./\\:~-]+\.(sonde|smt2|lus|cnf|csv|tsv|jsonl?)")
 
 
 def _decode(content: str | bytes, encoding: str | None) -> str:
@@ -86,6 +89,8 @@ def read(path: Text, *, loader: Loader | None = None, encoding: str | None = Non
 
 def text_of(given: Text) -> str:
     """A path stands for its file."""
+    if isinstance(given, str) and _FILE_NAME.fullmatch(given):
+        raise InputError(f"{given!r} is taken as a text; to read that file, pass Path({given!r})")
     return read(given) if isinstance(given, os.PathLike) else given
 
 

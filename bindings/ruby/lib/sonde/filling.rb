@@ -8,6 +8,28 @@ module Sonde
 
     attr_reader :reader, :raised
 
+    # The library judges the values, so one that JSON lacks goes as its text.
+    def self.json(value)
+      case value
+      when Hash then "{#{value.map { |key, item| "#{Values.key_json(key)}:#{json(item)}" } * ","}}"
+      when Array then "[#{value.map { json(_1) } * ","}]"
+      else Values.json(value.is_a?(Float) ? BigDecimal(value.to_s) : value)
+      end
+    rescue TypeError, ArgumentError
+      JSON.generate(value.to_s)
+    end
+
+    # The data of a command: a Pathname stands for its file, and hashes for their lines of JSON.
+    def self.text_of(data)
+      return Source.of(data).to_s if data.respond_to?(:to_path) || !data.is_a?(Enumerable)
+
+      data.map do |row|
+        raise TypeError, "expected a row as a Hash, found #{row.class}" unless row.is_a?(Hash)
+
+        "#{json(row)}\n"
+      end.to_a.join
+    end
+
     def initialize(rows)
       @rows = rows.to_enum
       @waiting = []
@@ -28,7 +50,7 @@ module Sonde
     # An exception cannot cross the library, so it ends the rows, and is raised after them.
     def read
       row = @rows.next.to_h.transform_keys(&:to_s)
-      line = json(row.merge(NUMBER => @first + @waiting.size))
+      line = Feed.json(row.merge(NUMBER => @first + @waiting.size))
       @waiting << row
       @line = FFI::MemoryPointer.from_string("#{line}\n")
     rescue StopIteration
@@ -36,17 +58,6 @@ module Sonde
     rescue StandardError => e
       @raised = e
       nil
-    end
-
-    # The library judges the values, so one that JSON lacks goes as its text.
-    def json(value)
-      case value
-      when Hash then "{#{value.map { |key, item| "#{Values.key_json(key)}:#{json(item)}" } * ","}}"
-      when Array then "[#{value.map { json(_1) } * ","}]"
-      else Values.json(value.is_a?(Float) ? BigDecimal(value.to_s) : value)
-      end
-    rescue TypeError, ArgumentError
-      JSON.generate(value.to_s)
     end
   end
 

@@ -210,7 +210,7 @@ module Sonde
 
     def start(command, source, data, flags)
       seed = flags[:seed] || own_seeds.next(:runs)
-      Run.new(query(nil, []), command, source, data, flags.merge(seed: seed))
+      Run.new(query(nil, []), command, source, data && Feed.text_of(data), flags.merge(seed: seed))
     end
 
     def start_afresh

@@ -9,7 +9,8 @@ module Sonde
     # The mark of UTF-32 starts as that of UTF-16 does.
     MARKS = %w[UTF-32LE UTF-32BE UTF-16LE UTF-16BE UTF-8].to_h { [_1, "\uFEFF".encode(_1).b] }
                                                          .freeze
-    private_constant :MARKS
+    FILE_NAME = %r{\A[[:word:]./\\:~-]+\.(sonde|smt2|lus|cnf|csv|tsv|jsonl?)\z}
+    private_constant :MARKS, :FILE_NAME
 
     attr_reader :path
 
@@ -27,8 +28,13 @@ module Sonde
     # A Pathname stands for its file.
     def self.of(given) # :nodoc:
       return given if given.is_a?(Source)
+      return read(given) if given.respond_to?(:to_path)
 
-      given.respond_to?(:to_path) ? read(given) : Values.text(given)
+      text = Values.text(given)
+      return text unless text.valid_encoding? && FILE_NAME.match?(text)
+
+      raise InputError,
+            "#{text.inspect} is taken as a text; to read that file, pass Pathname(#{text.inspect})"
     end
 
     # As the program does: by the byte-order mark, or as UTF-8, or else by the encoding.
