@@ -160,7 +160,11 @@ bool partial_row_write_conflict(text *out, const problem *p, const partial_row *
     text_add(out, found.slots.count == 1 ? " conflicts with " : " conflict with ");
     vec_each (index, &found.constraints) {
         text_add(out, index > found.constraints.items ? ", " : "");
-        constraint_write_label(out, &p->constraints.items[*index]);
+        const constraint *rule = &p->constraints.items[*index];
+        if (rule->declared && rule->text)
+            text_add(out, rule->text); /* its name is only that of the variable */
+        else
+            constraint_write_label(out, rule);
     }
     text_add(out, found.constraints.count == 0 ? "the declared types" : "");
     return found.slots.count > 0;

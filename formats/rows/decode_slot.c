@@ -98,6 +98,9 @@ static decode_status complain_of_error(decoder *d, const datum *given)
 static decode_status decode_string(decoder *d, sort s, const datum *given, value *result)
 {
     (void)s;
+    if (given->kind == DATUM_NUMBER)
+        return decode_fault(d, DECODE_WRONG, given,
+                            "is not a string but a number; put it in quotes");
     if (given->kind != DATUM_STRING && given->kind != DATUM_CELL)
         return decode_fault(d, DECODE_WRONG, given, "is not a string");
     uint32_t *chars = arena_array(&d->values, uint32_t, given->length + 1), count = 0;

@@ -3,6 +3,8 @@
 
 #include "formats/rows/decode_slot.h"
 
+#include <stdio.h>
+
 partial_reader *partial_reader_new(pool *p, const problem *of)
 {
     partial_reader *r = pool_make(p, partial_reader);
@@ -39,6 +41,15 @@ static decode_status give_whole(partial_reader *r, const field *f, const datum *
                             "is a function, which cannot be given");
     memset(r->is_given + f->slot, true, f->slot_count);
     return decode_field(&r->decoder, f, given, r->row);
+}
+
+/* The name at fault grows at its front, on the way out of the datum. */
+static void prefix_fault(partial_reader *r, const char *mark, const char *name)
+{
+    size_t size = strlen(mark) + strlen(name) + strlen(r->name_at_fault) + 1;
+    char *longer = arena_array(&r->decoder.values, char, size);
+    snprintf(longer, size, "%s%s%s", mark, name, r->name_at_fault);
+    r->name_at_fault = longer;
 }
 
 static decode_status give_part(partial_reader *r, const field *f, const datum *given);
@@ -89,6 +100,8 @@ static decode_status give_members(partial_reader *r, const field *f, const datum
         const field *member = member_named(f, given->items[i].name);
         status = member ? give_once(r, member, &given->items[i])
                         : complain_of_key(r, &given->items[i], "names no member");
+        if (member && status != DECODE_OK)
+            prefix_fault(r, ".", member->name);
     }
     return status;
 }
@@ -135,8 +148,14 @@ static decode_status give_elements(partial_reader *r, const field *f, const datu
     if (given->count < f->child_count)
         give_idle_slots(r, f->children[given->count].slot, f->slot + f->slot_count);
     decode_status status = DECODE_OK;
-    for (uint32_t i = 0; i < given->count && status == DECODE_OK; i++)
+    for (uint32_t i = 0; i < given->count && status == DECODE_OK; i++) {
         status = give_part(r, &f->children[i], &given->items[i]);
+        if (status != DECODE_OK) {
+            char index[sizeof "4294967295]"];
+            snprintf(index, sizeof index, "%u]", i);
+            prefix_fault(r, "[", index);
+        }
+    }
     return status;
 }
 
@@ -180,9 +199,13 @@ static decode_status give_surroundings(partial_reader *r, const field_path *colu
 static decode_status give_column(partial_reader *r, const field_path *column, const datum *member)
 {
     field length = {FIELD_SCALAR, .slot = column->field->slot, .slot_count = 1};
-    r->name_at_fault = column->name;
+    r->name_at_fault = "";
     decode_status status = give_once(r, column->is_length ? &length : column->field, member);
-    return status == DECODE_OK ? give_surroundings(r, column, member) : status;
+    if (status == DECODE_OK)
+        status = give_surroundings(r, column, member);
+    if (status != DECODE_OK)
+        prefix_fault(r, "", column->name);
+    return status;
 }
 
 /* Most records have the keys of the one before. */

@@ -19,7 +19,7 @@ typedef struct {
     value *row;
     bool *is_given;
     vec(const datum *) strangers; /* the members that name no variable */
-    const char *name_at_fault;
+    const char *name_at_fault;    /* such as `lines[2].sku` */
 } partial_reader;
 
 /* It lives in `p`. */
