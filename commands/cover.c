@@ -1,6 +1,8 @@
 /* `sonde cover`: few rows that hold every feasible combination; and what a user's own rows hold. */
 #include "commands/cover.h"
 
+#include "formats/rows/paths.h"
+
 #include <inttypes.h>
 
 static void show_progress(void *user, const covering_tally *tally, uint32_t row_count)
@@ -18,6 +20,43 @@ static query_request read_request(session *s)
     aim->strength = (uint32_t)flag_count(s, "--strength", 1, MAX_STRENGTH, aim->strength);
     aim->effort = (uint32_t)flag_count(s, "--effort", 0, COVER_MAX_EFFORT, aim->effort);
     return request;
+}
+
+typedef struct {
+    const problem *problem;
+    bool *is_marked;
+} slot_marks;
+
+static bool is_column_name(const void *context, const char *name)
+{
+    const slot_marks *marks = context;
+    return mark_named_slots(marks->problem, name, marks->is_marked) != NO_FIELD_PATH;
+}
+
+void read_combined(session *s, const problem *p, query_request *request)
+{
+    const char *list = flag_text(s, "--vars");
+    if (!list || !strchr(list, '.')) {
+        request->fields = session_fields(s, p);
+        return;
+    }
+    slot_marks marks = {p, pool_array(s->pool, bool, p->slots.count + 1)};
+    bool *is_combined = pool_array(s->pool, bool, p->slots.count + 1);
+    bool *is_listed = pool_array(s->pool, bool, p->fields.count + 1);
+    while (list) {
+        const char *name = flag_take_name(s, &list, is_column_name, &marks);
+        uint32_t index = mark_named_slots(p, name, is_combined);
+        if (index == NO_FIELD_PATH) {
+            field_path_table table = path_table_of(s->pool, p);
+            const char *near = path_near(&table, name);
+            env_fail(s->env, FAILURE_INPUT, "--vars: there is no variable or member '%s'%s%s%s",
+                     name, near ? "; did you mean '" : "", near ? near : "", near ? "'?" : "");
+        }
+        if (!is_listed[index])
+            vec_push(s->pool, &request->fields, index);
+        is_listed[index] = true;
+    }
+    request->aim.is_combined = is_combined;
 }
 
 static cover_suite *watched_suite(session *s, const problem *p, const query_request *request)
@@ -62,7 +101,7 @@ static void copy_row(row_coverage *c, const given_rows *g)
 row_coverage *coverage_new(session *s, const problem *p)
 {
     query_request request = read_request(s);
-    request.fields = session_fields(s, p);
+    read_combined(s, p, &request);
     request.seed = 0;
     row_coverage *c = pool_make(s->pool, row_coverage);
     *c = (row_coverage){s, p, watched_suite(s, p, &request),
@@ -105,6 +144,7 @@ static exit_status run_cover(session *s)
         env_fail(s->env, FAILURE_INPUT,
                  "the library reads no file: give the rows to extend as the data");
     row_printer *p = printer_new(s, read_request(s));
+    read_combined(s, p->problem, &p->request);
     p->request.seed = session_seed(s);
     p->request.suite = watched_suite(s, p->problem, &p->request);
     exit_status kept = s->operand_count == 2 ? keep_given_rows(p) : STATUS_DONE;

@@ -29,4 +29,7 @@ void coverage_add(row_coverage *c, const given_rows *g);
 /* Says what the rows cover. False if that is not known exactly. */
 bool coverage_note(row_coverage *c);
 
+/* Reads `--vars`, which may name members here, into the request's fields and aim. */
+void read_combined(session *s, const problem *p, query_request *request);
+
 #endif

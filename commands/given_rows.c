@@ -1,5 +1,6 @@
 #include "commands/given_rows.h"
 
+#include "commands/cover.h"
 #include "formats/sonde/token.h"
 
 #include <inttypes.h>
@@ -320,7 +321,12 @@ char declared_decimal_mark(session *s)
 /* Rows may have the variables outside a sampling set, or leave them out. */
 static index_vec fields_to_check(session *s, const problem *p)
 {
-    index_vec fields = fields_or_default(s->pool, p, session_fields(s, p));
+    query_request asked = {0};
+    if (flag_given(s, "--strength"))
+        read_combined(s, p, &asked);
+    else
+        asked.fields = session_fields(s, p);
+    index_vec fields = fields_or_default(s->pool, p, asked.fields);
     for (uint32_t i = 0; i < p->fields.count && !flag_given(s, "--vars"); i++)
         if (p->fields.items[i].is_auxiliary)
             vec_push(s->pool, &fields, i);

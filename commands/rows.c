@@ -8,7 +8,8 @@ row_printer *printer_new(session *s, query_request request)
 {
     row_printer *p = s->state = pool_make(s->pool, row_printer);
     *p = (row_printer){s, session_problem(s), request, .query = query_new(s->pool, s->terms)};
-    p->request.fields = session_fields(s, p->problem);
+    if (request.question != ASK_COVER)
+        p->request.fields = session_fields(s, p->problem);
     return p;
 }
 

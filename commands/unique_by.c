@@ -7,11 +7,18 @@ static bool is_path(const void *table, const char *name)
     return path_named(table, name) != NO_FIELD_PATH;
 }
 
-static uint32_t find_column(session *s, const field_path_table *table, const char *name)
+static uint32_t find_column(session *s, const problem *p, const field_path_table *table,
+                            const char *name)
 {
     uint32_t found = path_named(table, name);
     if (found != NO_FIELD_PATH)
         return found;
+    uint32_t whole = mark_named_slots(p, name, pool_array(s->pool, bool, p->slots.count + 1));
+    if (whole != NO_FIELD_PATH)
+        env_fail(s->env, FAILURE_INPUT,
+                 "--unique-by: '%s' is part of a union's case, which a key cannot be; use all of "
+                 "'%s', or add an optional variable that a rule equates with it",
+                 name, p->fields.items[whole].name);
     const char *near = path_near(table, name);
     env_fail(s->env, FAILURE_INPUT, "--unique-by: there is no variable '%s'%s%s%s", name,
              near ? "; did you mean '" : "", near ? near : "", near ? "'?" : "");
@@ -40,7 +47,7 @@ static unique_key read_key(session *s, const problem *p, const field_path_table 
     bool *is_in_key = pool_array(s->pool, bool, p->slots.count + 1);
     for (const char *next = names; next;) {
         const char *name = flag_take_name(s, &next, is_path, table);
-        mark_column(s, table, find_column(s, table, name), is_in_key, &key);
+        mark_column(s, table, find_column(s, p, table, name), is_in_key, &key);
     }
     for (uint32_t i = 0; i < p->slots.count; i++)
         if (is_in_key[i])

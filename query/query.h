@@ -45,6 +45,7 @@ enum { MAX_MAX_LENGTH = 1000000 };
 /* How many columns to combine, and how hard to look for fewer rows; see cover/suite.h. */
 typedef struct {
     uint32_t strength, effort;
+    const bool *is_combined; /* by slot, to pick members of the fields; null for all */
 } cover_aim;
 
 typedef struct {

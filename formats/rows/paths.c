@@ -55,3 +55,40 @@ const char *path_near(const field_path_table *table, const char *name)
         spelling_consider(&guess, path->name);
     return guess.best;
 }
+
+static bool mark_member(const field *f, const char *name, bool *is_marked);
+
+/* `rest` is what follows the field's own name. Recursion is on the depth of a type. */
+static bool mark_within(const field *f, const char *rest, bool *is_marked)
+{
+    if (*rest == '\0') {
+        memset(is_marked + f->slot, true, f->slot_count);
+        return true;
+    }
+    bool is_found = false;
+    for (uint32_t i = 0; *rest == '.' && i < f->child_count; i++) {
+        if (f->kind == FIELD_RECORD)
+            is_found |= mark_member(&f->children[i], rest + 1, is_marked);
+        else if (f->kind == FIELD_OPTIONAL || f->kind == FIELD_UNION)
+            is_found |= mark_within(&f->children[i], rest, is_marked);
+    }
+    return is_found;
+}
+
+static bool mark_member(const field *f, const char *name, bool *is_marked)
+{
+    size_t length = strlen(f->name);
+    return strncmp(f->name, name, length) == 0 && mark_within(f, name + length, is_marked);
+}
+
+uint32_t mark_named_slots(const problem *of, const char *name, bool *is_marked)
+{
+    for (uint32_t i = 0; i < of->fields.count; i++)
+        if (strcmp(of->fields.items[i].name, name) == 0 &&
+            mark_within(&of->fields.items[i], "", is_marked))
+            return i;
+    for (uint32_t i = 0; i < of->fields.count; i++)
+        if (mark_member(&of->fields.items[i], name, is_marked))
+            return i;
+    return NO_FIELD_PATH;
+}

@@ -29,4 +29,8 @@ uint32_t path_named(const field_path_table *table, const char *name);
 /* The name that this one may be a slip for, or null. */
 const char *path_near(const field_path_table *table, const char *name);
 
+/* Sets the flags, by slot, of what a dotted name stands for. Unlike the table, this knows the
+ * members of a union's cases. Returns the index of the variable, or NO_FIELD_PATH. */
+uint32_t mark_named_slots(const problem *of, const char *name, bool *is_marked);
+
 #endif

@@ -46,6 +46,8 @@ static void find_levels(rule_groups *r, const column_vec *columns)
 /* When the column as a whole is part of the row, be it only as a none. */
 static term column_in_use(const problem *p, const cover_column *c)
 {
+    if (c->subject != NO_TERM)
+        return TRUE_TERM;
     return p->slots.items[c->flag == NO_SLOT ? c->slot : c->flag].in_use;
 }
 
@@ -71,14 +73,20 @@ static void add_absences(rule_groups *r, cover_column *c)
                  (column_level){LEVEL_UNUSED, term_not(ts, in_use), .example = idle});
 }
 
-column_vec columns_of_fields(rule_groups *r, const index_vec *fields)
+column_vec columns_of_fields(rule_groups *r, const index_vec *fields, const bool *is_wanted)
 {
     column_vec columns = {0};
     vec_each (index, fields)
         add_columns(r->pool, &columns, &r->problem->fields.items[*index]);
+    uint32_t kept = 0;
+    vec_each (c, &columns)
+        if (!is_wanted || is_wanted[c->slot])
+            columns.items[kept++] = *c;
+    columns.count = kept;
     find_levels(r, &columns);
     vec_each (c, &columns)
         add_absences(r, c);
+    add_expression_columns(r, &columns);
     return columns;
 }
 
@@ -92,7 +100,7 @@ uint32_t column_level_in(const cover_column *c, model *row)
 
 /* ---- Factors ---- */
 
-static bool has_class(const cover_column *c)
+bool column_has_class(const cover_column *c)
 {
     vec_each (level, &c->levels)
         if (level->kind == LEVEL_CLASS)
@@ -108,7 +116,8 @@ covering_factor column_factor(rule_groups *r, const cover_column *c, term_vec *r
     term_store *ts = r->terms;
     const slot *slots = r->problem->slots.items;
     term variable = slots[c->slot].variable, in_use = column_in_use(r->problem, c);
-    bool shrinks = c->has_examples && has_class(c), fixes_slot = shrinks || !has_class(c);
+    bool shrinks = c->has_examples && column_has_class(c),
+         fixes_slot = shrinks || !column_has_class(c);
     term *variables = pool_array(r->pool, term, MOST_VARIABLES);
     uint32_t width = 0, count = c->levels.count;
     if (fixes_slot)

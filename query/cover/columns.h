@@ -2,7 +2,8 @@
  *
  * A column is a scalar, the length of a list or map, or the presence of an optional record. The
  * members of a record are columns of their own. One with few values has a level for each, and a
- * wider one for each *class* of values that the rules treat alike.
+ * wider one for each *class* of values that the rules treat alike. An expression over several
+ * columns, one of them wide, is a column too where the rules compare it. It has only classes.
  *
  * Invariant: every valid row is in exactly one level of each column.
  */
@@ -14,6 +15,9 @@
 
 /* A column with more values than this goes by classes. */
 enum { MAX_SINGLE_VALUES = 64 };
+
+/* Each costs the engine a solver's work, and a large script compares thousands. */
+enum { MAX_EXPRESSION_COLUMNS = 16 };
 
 typedef enum {
     LEVEL_VALUE,  /* the slot has the value `example` */
@@ -43,14 +47,21 @@ typedef struct {
      * at all can stand for the others. */
     bool has_examples;
     bool has_unused_tests; /* they would have made too many classes */
+
+    term subject;          /* of an expression, whose `slot` is one that it reads; else NO_TERM */
+    bool is_operand;       /* the column of some expression reads it */
+    bool ends_expressions; /* further ones were left out */
 } cover_column;
 
 typedef vec(cover_column) column_vec;
 
 /* ---- columns.c ---- */
 
-/* Those of the fields, also those with a single level. They live in the pool of the groups. */
-column_vec columns_of_fields(rule_groups *r, const index_vec *fields);
+/* Those of the fields, also those with a single level. They live in the pool of the groups.
+ * `is_wanted` picks some by their slots, or is null. */
+column_vec columns_of_fields(rule_groups *r, const index_vec *fields, const bool *is_wanted);
+
+bool column_has_class(const cover_column *c);
 
 /* The column as the engine takes it. Appends any formulas that this needs to the `rules`, which
  * grow in the pool of the groups. */
@@ -73,5 +84,13 @@ term_vec column_cut(rule_groups *r, cover_column *c);
 
 /* Finds the levels of columns of one group with its solver. */
 void survey_group(rule_groups *r, cover_column *const *columns, uint32_t count);
+
+/* Splits the classes of a column by each test that can go both ways in them. */
+void survey_split(rule_groups *r, cover_column *c, const term_vec *tests);
+
+/* ---- expressions.c ---- */
+
+/* Appends those over the columns, which have their levels. */
+void add_expression_columns(rule_groups *r, column_vec *columns);
 
 #endif

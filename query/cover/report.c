@@ -21,10 +21,25 @@ const char *combinations_noun(uint32_t strength, uint64_t count)
 
 /* ---- Levels ---- */
 
+static void write_expression(text *out, const wording *w, term subject)
+{
+    const term_store *ts = w->problem->terms;
+    phrase words = problem_phrase(w->problem, subject);
+    if (words.text)
+        text_format(out, "%s (from ", words.text);
+    else
+        text_add(out,
+                 sort_of(ts, subject) == SORT_BOOL ? "the equality of " : "the comparison of ");
+    write_slot_names(out, w, subject);
+    text_add(out, words.text ? ")" : "");
+}
+
 static void write_column_name(text *out, const wording *w, const cover_column *c)
 {
     const slot *s = &w->problem->slots.items[c->slot];
-    if (s->kind == SLOT_PRESENCE || s->is_case)
+    if (c->subject != NO_TERM)
+        write_expression(out, w, c->subject);
+    else if (s->kind == SLOT_PRESENCE || s->is_case)
         write_slot_owner(out, w, c->slot);
     else
         write_slot_name(out, w, c->slot);
@@ -105,10 +120,14 @@ static void write_level(text *out, const wording *w, const cover_column *c, uint
 {
     const column_level *level = &c->levels.items[index];
     const slot *s = &w->problem->slots.items[c->slot];
-    if (level->kind == LEVEL_CLASS) {
+    bool lacks_operand = c->subject != NO_TERM && level->facts.count == 0;
+    if (level->kind == LEVEL_CLASS && !lacks_operand) {
         write_class(out, w, c, level);
     } else if (level->kind == LEVEL_NONE) {
         write_fact(out, w, term_not(w->problem->terms, s->in_use), NO_TERM);
+    } else if (lacks_operand) {
+        text_add(out, "a value is missing for ");
+        write_column_name(out, w, c);
     } else if (level->kind == LEVEL_UNUSED) {
         text_add(out, "there is no ");
         write_column_name(out, w, c);
@@ -140,14 +159,23 @@ static void write_passive_columns(const cover_suite *s, const wording *w, text *
     if (count > MAX_NAMED)
         text_format(out, " and %u more", count - MAX_NAMED);
     if (count > 0)
-        text_format(out, " %s no part: the rules leave %s one value, or one class of values\n",
-                    count == 1 ? "takes" : "take", count == 1 ? "it" : "each");
+        text_format(out,
+                    " %s no part: the rules leave %s one value, or split %s values into no cases; "
+                    "a goal asks for a row with the values that you want\n",
+                    count == 1 ? "takes" : "take", count == 1 ? "it" : "each",
+                    count == 1 ? "its" : "their");
 }
 
 static void write_column_notes(const cover_suite *s, const wording *w, text *out)
 {
     write_passive_columns(s, w, out);
     vec_each (c, &s->columns) {
+        if (c->subject != NO_TERM) {
+            write_column_name(out, w, c);
+            text_format(out, " is a column too, with %u classes\n", c->levels.count);
+        }
+        if (c->ends_expressions)
+            text_format(out, "only the first %d expressions are columns\n", MAX_EXPRESSION_COLUMNS);
         if (!c->has_unused_tests)
             continue;
         write_column_name(out, w, c);
@@ -165,6 +193,8 @@ static void write_dead_levels(const cover_suite *s, const wording *w, text *out)
     vec(bool) occurs = {0};
     for (uint32_t i = 0; i < s->columns.count; i++) {
         const cover_column *c = &s->columns.items[i];
+        if (c->subject != NO_TERM)
+            continue; /* the user has declared none of its levels */
         occurs.count = 0;
         vec_extend(s->pool, &occurs, c->levels.count);
         for (uint32_t row = 0; row < suite_engine_rows(s); row++)

@@ -86,10 +86,11 @@ cover_suite *cover_suite_new(pool *p, const problem *of, const query_request *re
     index_vec fields = fields_or_default(p, of, request->fields);
     s->draft = draft_new(s->groups, sample_request_of(request), shown_slots(p, of, &fields));
     s->has_column = pool_array(p, bool, s->groups->components.groups.count + 1);
-    column_vec all = columns_of_fields(s->groups, &fields);
+    column_vec all = columns_of_fields(s->groups, &fields, request->aim.is_combined);
     vec_each (c, &all) {
         column_vec *kind = c->levels.count > 1 ? &s->columns : &s->passive;
-        vec_push(p, kind, *c);
+        if (c->levels.count > 1 || !c->is_operand)
+            vec_push(p, kind, *c);
         s->has_column[group_of_slot(s->groups, c->slot)] |= c->levels.count > 1;
     }
     s->strength =
@@ -127,7 +128,8 @@ static bool has_drawn_level(cover_suite *s, const bool *known)
 {
     model *row = draft_model(s->draft);
     vec_each (c, &s->columns)
-        if (is_drawn(s, row, known, c->flag) || is_drawn(s, row, known, c->slot))
+        if (is_drawn(s, row, known, c->flag) || is_drawn(s, row, known, c->slot) ||
+            (c->subject != NO_TERM && memchr(known, false, s->problem->slots.count)))
             return true;
     return false;
 }

@@ -204,3 +204,17 @@ void survey_group(rule_groups *r, cover_column *const *columns, uint32_t count)
     }
     pool_free(s.scratch);
 }
+
+void survey_split(rule_groups *r, cover_column *c, const term_vec *tests)
+{
+    group_survey s = {r, r->pool,
+                      .solver = solver_of_group(r, group_of_slot(r, c->slot), TICKS_PER_CHECK)};
+    solver_push(s.solver);
+    vec_each (test, tests) {
+        c->has_unused_tests = count_classes(c) >= MAX_SINGLE_VALUES;
+        if (c->has_unused_tests)
+            break;
+        split_classes(&s, c, *test);
+    }
+    solver_pop(s.solver);
+}

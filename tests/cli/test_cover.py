@@ -355,5 +355,29 @@ class Endings(unittest.TestCase):
         self.assertIn("timeout", notes)
 
 
+class Expressions(unittest.TestCase):
+    def test_each_tier_of_a_product_is_combined_with_the_other_columns(self):
+        rows, notes = cover("""qty, unit: int in 1..1000  member: bool  off: int in 0..10
+            let sum = qty * unit
+            require off == if sum >= 1000 then 10 else if sum >= 100 then 5 else 0""",
+                            "--vars=qty,unit,member")
+        self.assertEqual(len(distinct(rows, lambda r: (r["off"], r["member"]))), 6)
+        self.assertIn("sum (from qty, unit) is a column too, with 3 classes", notes)
+        self.assertNotIn("no part", notes)
+
+    def test_a_comparison_is_a_column_unless_every_row_meets_it(self):
+        source = "a: int in 0..999  b?: int in 0..999  late: bool  require "
+        rows, _ = cover(source + "late implies a < b")
+        self.assertEqual(distinct(rows, lambda r: (r["late"], "b" in r and r["a"] < r["b"])),
+                         {(True, True), (False, True), (False, False)})
+        self.assertNotIn("column too", cover(source + "b == none or a < b")[1])
+
+    def test_vars_names_members_of_records_and_of_cases(self):
+        rows, notes = cover("""record A { x, y: int in 1..3 }  record B { z: bool }
+            a: A  u: A | B""", "--vars=a.x,u.z")
+        self.assertEqual(len(distinct(rows, lambda r: (r["a"]["x"], r["u"].get("z")))), 9)
+        self.assertIn("all 9 feasible pairs", notes)
+
+
 if __name__ == "__main__":
     unittest.main()

@@ -224,6 +224,16 @@ class PartialRows(unittest.TestCase):
                       "'qt' names no member", "has given already", "4 of 5 rows not completed"]:
             self.assertIn(words, done.stderr)
 
+    def test_a_fault_names_the_very_member_and_the_declaration(self):
+        done = fill("record A { zip: string matches /[0-9]+/ }  to: list(1) of A",
+                    [{"to": [{"zip": 10115}]}, {"to": [{"zip": "x"}]}])
+        self.assertIn("to[0].zip: '10115' is not a string but a number", done.stderr)
+        self.assertRegex(done.stderr, "conflicts? with .*zip matches /")
+
+    def test_a_member_of_a_case_is_refused_as_a_key_with_the_reason(self):
+        done = fill("record A { x: int }  u: A | bool", [{}], "--unique-by=u.x")
+        self.assertIn("'u.x' is part of a union's case", done.stderr)
+
     def test_rules_without_a_solution_are_reported_once(self):
         done = fill("x, y: int in 0..9  require big: y > 9", [{"x": 1}] * 5)
         self.assertEqual((done.returncode, done.stderr.count("big")), (1, 1))
