@@ -50,6 +50,9 @@ bool spec_starts_type(void *context, const lexeme *t);
 /* `right` is what follows `is`. */
 term spec_lower_is(spec *s, symbolic v, const expression *right);
 
+/* Whether `e` is a name that `is` would take for a case of the type. */
+bool spec_names_case(spec *s, const data_type *t, const expression *e);
+
 symbolic spec_lower_union_member(spec *s, symbolic whole, const lexeme *name);
 
 /* `spec_lower` for a value that is to get this type. The branches of an `if` and the elements of a

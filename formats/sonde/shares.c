@@ -174,6 +174,14 @@ static term lower_key(spec *s, expression *value, const expression *key)
     return spec_lower_condition(s, &test);
 }
 
+static term lower_case_key(spec *s, const expression *value, const expression *key)
+{
+    lexeme joint[2] = {{LEXEME_NAME, .where = key->first->where, .text = "is"}, *key->token};
+    expression right = *key;
+    right.joint = joint;
+    return spec_lower_is(s, spec_lower(s, value), &right);
+}
+
 /* ---- Targets ---- */
 
 typedef struct {
@@ -233,7 +241,9 @@ static void lower_table(spec *s, const share_rule *rule, term given)
         const table_entry *entry = &rule->entries.items[i];
         lowered[i] = (lowered_entry){lower_weight(s, entry->weight), .holds = TRUE_TERM};
         total += lowered[i].weight;
-        if (entry->key) {
+        if (entry->key && spec_names_case(s, value.type, entry->key)) {
+            lowered[i].holds = lower_case_key(s, rule->body, entry->key);
+        } else if (entry->key) {
             lowered[i].holds = lower_key(s, rule->body, entry->key);
             lowered[i].span = span_of_key(s, entry->key);
         }

@@ -87,6 +87,20 @@ static bool is_case_of(const data_type *wanted, const data_type *t)
     return wanted == t || (is_whole && wanted->names && wanted->names == t->names);
 }
 
+bool spec_names_case(spec *s, const data_type *t, const expression *e)
+{
+    if (t->kind != TYPE_UNION || e->kind != SYNTAX_NAME)
+        return false;
+    const char *name = e->token->text;
+    const meaning *known = spec_find(s, name);
+    if (known && known->kind != MEANING_TYPE)
+        return false;
+    for (uint32_t i = 0; i < t->count; i++)
+        if (strcmp(t->names[i], name) == 0 || is_word_for(name, t->members[i]))
+            return true;
+    return spec_find_type(s, name) != NULL;
+}
+
 term spec_lower_is(spec *s, symbolic v, const expression *right)
 {
     problem_builder *pb = s->builder;

@@ -24,7 +24,7 @@ typedef struct {
 } expression_finder;
 
 /* An equation with a computed side defines a value, and is no case distinction. */
-static bool is_comparison(const term_store *ts, term t)
+static bool distinguishes_cases(const term_store *ts, term t)
 {
     if (kind_of(ts, t) != TERM_EQ)
         return kind_of(ts, t) == TERM_LE;
@@ -108,7 +108,7 @@ static void find_comparisons(expression_finder *f)
         bool has_words = c->where.line > 0 && p->phrases.count > 0;
         walker_add(&walk, c->formula);
         for (term t; (t = walker_next(&walk)) != NO_TERM;)
-            if (is_comparison(ts, t) && !term_map_has(&f->required, t) &&
+            if (distinguishes_cases(ts, t) && !term_map_has(&f->required, t) &&
                 (!has_words || problem_phrase(p, t).kind == PHRASE_COMPARISON)) {
                 note_comparison(f, t);
                 limits_check(f->scratch->env);

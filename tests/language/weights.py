@@ -119,6 +119,15 @@ class Elements(ShareTest):
             self.assertEqual(notes.count("`usually x == 0 for x in xs` holds"), 1, notes)
 
 
+class Unions(unittest.TestCase):
+    def test_a_key_may_name_a_case(self):
+        rows, _ = sample("record A { x: bool }  u: A | int | string  "
+                         "usually u { A: 70, int: 30 }", 1000)
+        kinds = [type(row["u"]) for row in rows]
+        self.assertAlmostEqual(kinds.count(dict), 700, delta=60)
+        self.assertAlmostEqual(kinds.count(int), 300, delta=60)
+
+
 class Mistakes(unittest.TestCase):
     def test_each_gets_a_place_and_advice(self):
         for rule, column, words in (
