@@ -353,6 +353,12 @@ class Standard(InFolder):
         subprocess.run([sys.executable, "-B", ROOT / "tools" / "embed_standard.py", "--check"],
                        check=True)
 
+    def test_no_country_is_favoured_for_its_first_letter(self):
+        rows = self.rows("sample", "-n3000", "--seed=2", "-e", "import standard  c: CountryCode")
+        codes = [row["c"] for row in rows]
+        self.assertEqual(len(set(codes)), 249)
+        self.assertLess(max(map(codes.count, set(codes))), 30)
+
     def test_sampled_values_are_valid_varied_and_reserved(self):
         rows = self.rows("sample", "-n", "100", "--seed", "1", "-e", declaring(REAL))
         self.assertEqual(self.notes, "")
