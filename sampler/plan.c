@@ -72,6 +72,22 @@ static preparation prepare_group(components *st, group *g, const sample_request 
     return is_settled(result) ? result : prepare_search(st->pool, &of, request);
 }
 
+static void keep_excused_rows_typical(pool *p, part *of, const target_frequency *targets,
+                                      uint32_t count, const sample_request *request)
+{
+    term_vec formulas = {0};
+    for (const target_frequency *t = targets; t < targets + count; t++) {
+        term rule = t->is_declared ? typical_where_possible(p, of, t, request) : TRUE_TERM;
+        if (rule == TRUE_TERM)
+            continue;
+        if (formulas.count == 0)
+            vec_append(p, &formulas, of->formulas, of->formula_count);
+        vec_push(p, &formulas, rule);
+        of->formulas = formulas.items;
+        of->formula_count = formulas.count;
+    }
+}
+
 static preparation prepare_with_frequencies(plan *whole, uint32_t index,
                                             const target_frequency *targets, uint32_t count,
                                             const sample_request *request)
@@ -93,6 +109,7 @@ static preparation prepare_with_frequencies(plan *whole, uint32_t index,
     if (own.count == 0)
         return prepare_group(st, &st->groups.items[index], request);
     part of = part_of_group(st, &st->groups.items[index]);
+    keep_excused_rows_typical(st->pool, &of, own.items, own.count, request);
     double *reached = pool_array(st->pool, double, own.count);
     preparation result = prepare_frequencies(st->pool, &of, own.items, own.count, request, reached);
     for (uint32_t i = 0; i < own.count; i++)

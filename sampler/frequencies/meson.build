@@ -1,5 +1,6 @@
 library_sources += files(
   'cases.c',
+  'excuses.c',
   'herding.c',
   'proportional_fitting.c',
   'shares.c',

@@ -6,11 +6,6 @@
 
 enum { VACUITY_TICKS = 1 << 22 };
 
-static bool is_shape(const slot *s)
-{
-    return s->kind == SLOT_LENGTH || s->kind == SLOT_PRESENCE || s->is_case;
-}
-
 /* That one of the values which may be missing is there; TRUE_TERM if there are none. */
 static term some_value_in_use(pool *p, term_store *ts, const target_frequency *target,
                               const sample_request *request)
@@ -22,7 +17,7 @@ static term some_value_in_use(pool *p, term_store *ts, const target_frequency *t
         walker_add(&walk, *trait);
         for (term t; (t = walker_next(&walk)) != NO_TERM;) {
             const slot *s = kind_of(ts, t) == TERM_VAR ? request_slot(request, t) : NULL;
-            if (s && !is_shape(s) && s->in_use != TRUE_TERM)
+            if (s && !slot_is_shape(s) && s->in_use != TRUE_TERM)
                 vec_push(p, &uses, s->in_use);
         }
     }

@@ -353,6 +353,16 @@ class Standard(InFolder):
         subprocess.run([sys.executable, "-B", ROOT / "tools" / "embed_standard.py", "--check"],
                        check=True)
 
+    def test_a_value_stays_typical_under_a_rule_that_typical_ones_can_meet(self):
+        rows = self.rows("sample", "-n300", "--seed=1", "-e", """import standard
+            country: enum { GB, DE, US }  phone: Phone
+            require country == GB implies starts_with(phone, "+44")
+            require country == DE implies starts_with(phone, "+49")""")
+        self.assertEqual({row["country"] for row in rows}, {"GB", "DE", "US"})
+        for row in rows:
+            if row["country"] == "GB":
+                self.assertRegex(row["phone"], r"^\+44(7700900|2079460|1\d\d[24]960)\d{3}$")
+
     def test_no_country_is_favoured_for_its_first_letter(self):
         rows = self.rows("sample", "-n3000", "--seed=2", "-e", "import standard  c: CountryCode")
         codes = [row["c"] for row in rows]
