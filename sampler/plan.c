@@ -77,7 +77,8 @@ static void keep_excused_rows_typical(pool *p, part *of, const target_frequency 
 {
     term_vec formulas = {0};
     for (const target_frequency *t = targets; t < targets + count; t++) {
-        term rule = t->is_declared ? typical_where_possible(p, of, t, request) : TRUE_TERM;
+        term rule = t->is_declared ? typical_where_possible(p, of, of->variable_count, t, request)
+                                   : TRUE_TERM;
         if (rule == TRUE_TERM)
             continue;
         if (formulas.count == 0)

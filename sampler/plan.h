@@ -35,9 +35,9 @@ bool target_is_vacuous(pool *parent, const part *of, const target_frequency *tar
                        const sample_request *request);
 
 /* A rule that makes a value typical in those rows that are excused from its type's target, but
- * surely can meet it; or TRUE_TERM. */
-term typical_where_possible(pool *parent, const part *of, const target_frequency *target,
-                            const sample_request *request);
+ * surely can meet it; or TRUE_TERM. Only the first `free_count` variables may be drawn. */
+term typical_where_possible(pool *parent, const part *of, uint32_t free_count,
+                            const target_frequency *target, const sample_request *request);
 
 /* Whether it says which other slots are in use. */
 static inline bool slot_is_shape(const slot *s)

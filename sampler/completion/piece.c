@@ -1,6 +1,7 @@
 #include "sampler/completion/piece.h"
 
 #include "sampler/construct/conditional.h"
+#include "sampler/plan.h"
 #include "sampler/row_check.h"
 
 struct cut_piece {
@@ -39,6 +40,31 @@ static void add_warnings(piece_context *shared, text *lines)
 }
 
 /* ---- Preparing ---- */
+
+static void keep_free_values_typical(pool *p, problem *of, uint32_t free_count,
+                                     sample_request request)
+{
+    if (of->target_frequencies.count == 0)
+        return;
+    pool *scratch = pool_new(p);
+    request_attach(&request, scratch, of);
+    term_vec variables = {0}, formulas = {0};
+    vec_each (s, &of->slots)
+        vec_push(scratch, &variables, s->variable);
+    vec_each (c, &of->constraints)
+        vec_push(scratch, &formulas, c->formula);
+    vec_each (target, &of->target_frequencies) {
+        if (!target->is_declared)
+            continue;
+        part whole = {of->terms, variables.items, formulas.items, variables.count, formulas.count};
+        term rule = typical_where_possible(scratch, &whole, free_count, target, &request);
+        if (rule == TRUE_TERM)
+            continue;
+        vec_push(scratch, &formulas, rule);
+        vec_push(p, &of->constraints, (constraint){.formula = rule});
+    }
+    pool_free(scratch);
+}
 
 static void state_rules(pool *p, cut_piece *pc)
 {
@@ -83,12 +109,12 @@ cut_piece *piece_new(pool *p, piece_context *shared, const problem_selection *ch
                      uint32_t free_count, uint32_t id)
 {
     cut_piece *pc = pool_make(p, cut_piece);
-    *pc =
-        (cut_piece){shared, id, free_count, .problem = problem_excerpt(p, shared->problem, chosen),
-                    .request = shared->request};
+    problem *own = problem_excerpt(p, shared->problem, chosen);
+    *pc = (cut_piece){shared, id, free_count, .problem = own, .request = shared->request};
     vec_append(p, &pc->slots, chosen->slots.items, chosen->slots.count);
     pc->request.seed = hash_mix(shared->request.seed, free_count > 0 ? pc->slots.items[0] + 1 : 0);
     if (has_given_slots(pc)) {
+        keep_free_values_typical(p, own, free_count, pc->request);
         state_rules(p, pc);
         if (!is_only_checked(pc) && pc->request.mode != SAMPLE_UNIFORM)
             prepare_conditional(p, pc);

@@ -28,6 +28,15 @@ static void find_values(pool *p, excuse_trial *trial, const sample_request *requ
     }
 }
 
+static bool has_given_value(const excuse_trial *trial, uint32_t free_count)
+{
+    for (uint32_t i = free_count; i < trial->part->variable_count; i++)
+        vec_each (variable, &trial->values)
+            if (*variable == trial->part->variables[i])
+                return true;
+    return false;
+}
+
 /* Finds a typical value for one excused row, and then looks for another that it does not fit. */
 static bool is_needless(excuse_trial *trial, term excuse)
 {
@@ -48,8 +57,8 @@ static bool is_needless(excuse_trial *trial, term excuse)
     return solver_check(trial->rules, (term[]){excuse, term_not(ts, fits)}, 2) == ANSWER_UNSAT;
 }
 
-term typical_where_possible(pool *parent, const part *of, const target_frequency *target,
-                            const sample_request *request)
+term typical_where_possible(pool *parent, const part *of, uint32_t free_count,
+                            const target_frequency *target, const sample_request *request)
 {
     if (target->given == NO_TERM || target->given == FALSE_TERM)
         return TRUE_TERM;
@@ -60,6 +69,10 @@ term typical_where_possible(pool *parent, const part *of, const target_frequency
     excuse_trial trial = {of, part_solver(p, of), term_all(ts, traits.items, traits.count),
                           .witness = substitution_in(p, ts)};
     find_values(p, &trial, request);
+    if (has_given_value(&trial, free_count)) {
+        pool_free(p);
+        return TRUE_TERM;
+    }
     solver_limit_work(trial.rules, TICKS_PER_EXCUSE);
     work_quota quota = quota_of(p->env, TICKS_PER_TARGET);
     term excused = term_not(ts, target->given);

@@ -363,6 +363,13 @@ class Standard(InFolder):
             if row["country"] == "GB":
                 self.assertRegex(row["phone"], r"^\+44(7700900|2079460|1\d\d[24]960)\d{3}$")
 
+    def test_fill_draws_a_typical_value_under_a_rule_and_keeps_a_given_one(self):
+        drawn, kept = self.rows("fill", "--seed=1", "-e", """import standard
+            uk: bool  phone: Phone  require uk implies starts_with(phone, "+44")""", "-",
+                                stdin='{"uk":true}\n{"phone":"+4412345678","uk":true}\n')
+        self.assertRegex(drawn["phone"], r"^\+44(7700900|2079460|1\d\d[24]960)\d{3}$")
+        self.assertEqual(kept["phone"], "+4412345678")
+
     def test_no_country_is_favoured_for_its_first_letter(self):
         rows = self.rows("sample", "-n3000", "--seed=2", "-e", "import standard  c: CountryCode")
         codes = [row["c"] for row in rows]
