@@ -29,7 +29,7 @@ static void claim_ways(generator *g, uint32_t at, uint32_t move_index)
 }
 
 /* Claims the goals that an action reaches whatever its values will be. */
-static void claim(generator *g, action a)
+static void take_on(generator *g, action a)
 {
     const move *m = a.move == NO_INDEX ? NULL : &g->sys->moves.items[a.move];
     for (uint32_t i = 0; m && i < m->part_count; i++) {
@@ -61,7 +61,7 @@ search_result draft_search(generator *g, search_request request)
     if (result.outcome != SEARCH_FOUND)
         return result;
     for (uint32_t i = first; i < g->path.count; i++)
-        claim(g, g->path.items[i]);
+        take_on(g, g->path.items[i]);
     g->wanted[result.goal] = false;
     g->end = result.end;
     g->length += result.length;
@@ -88,7 +88,7 @@ bool draft_follow(generator *g, const action_vec *path)
         if (!try_action(g, *a))
             return false;
     vec_each (a, path)
-        claim(g, *a);
+        take_on(g, *a);
     return true;
 }
 

@@ -82,7 +82,7 @@ class MeaningTest < SondeTest
 
   def test_inner_anchors_and_look_arounds_mean_what_they_do_in_ruby
     patterns = [/a$\n^b/, /a\n^/, /(?:(?!ab).)+/, /.*(?<!a)b/, /(?:^|\n)a$|b/, /a\Z\n?b?/]
-    patterns.product(["a\nb", "a\n", "ab", "bb", "\na", "a"]) do |pattern, text|
+    patterns.product(%W[a\nb a\n ab bb \na a]) do |pattern, text|
       assert_equal(/\A#{pattern}\z/.match?(text), matches?(text, pattern), [pattern, text].inspect)
     end
   end

@@ -10,6 +10,7 @@ module Sonde
   module Pattern
     OPTIONS = Regexp::IGNORECASE | Regexp::EXTENDED | Regexp::MULTILINE
     ANY_CLASS = /(?<class>\[\^?\]?(?:\\.|\g<class>|[^\\\[\]])*\])|\\[hH]|\\[pP]\{[^}]*\}/m
+    ANCHORS = { "\\A" => "^", "\\z" => "$", "\\Z" => "(?=\\n?$)" }.freeze
     PLAIN_CLASS = /\A\[\^?(?:[[:alnum:]]-[[:alnum:]]|[[:alnum:]_ .,:;@+=]|\\[dws.-])+-?\]\z/
     NEGATION = /\^|\\[DHPSW]/
     LAST_CHARACTER = 0x2FFFF
@@ -39,9 +40,7 @@ module Sonde
     # In Ruby, ^ and $ also match at the ends of lines, and \b knows words beyond ASCII.
     def anchor_of(scanner)
       case scanner.matched
-      when "\\A" then "^"
-      when "\\z" then "$"
-      when "\\Z" then "(?=\\n?$)"
+      when *ANCHORS.keys then ANCHORS[scanner.matched]
       when "^" then scanner.pos == 1 ? "^" : "(?:^|(?<=\\n)(?!$))"
       when "$" then scanner.eos? ? "$" : "(?![^\\n])"
       else raise ArgumentError, "Ruby reads #{scanner.matched} its own way: use (?<!\\w) or (?!\\w)"
