@@ -19,3 +19,4 @@ full_sources += files(
   'unique_by.c',
 )
 subdir('models')
+subdir('schemas')
