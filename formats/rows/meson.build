@@ -18,5 +18,6 @@ full_sources += files(
   'records.c',
   'sheet.c',
   'table.c',
+  'write_datum.c',
   'write_smt2.c',
 )
