@@ -42,7 +42,7 @@ typedef enum {
     CLAIM_OPAQUE, /* count: the id of a keyword that sonde cannot honour, so neither sign is safe */
     CLAIM_SIZE,   /* count: at most so many characters, items or members */
 
-    CLAIM_ITEM,  /* inner: holds for the item at index `count`, if there is one */
+    CLAIM_ITEM,  /* inner: holds for the item at index `count`, if there is one; parts: as below */
     CLAIM_ITEMS, /* inner: for each item from index `count` on that meets no predicate in `parts` */
     CLAIM_CONTAINS, /* inner: for at least `count` items */
     CLAIM_UNIQUE,
@@ -128,6 +128,9 @@ claim claim_on_number(claim_store *st, claim_kind kind, num n);
 /* `most` may be NO_SIZE_LIMIT. */
 claim claim_size(claim_store *st, uint32_t least, uint32_t most);
 
+/* Sorts the values, which are Booleans, numbers or strings. */
+claim claim_among(claim_store *st, value *values, uint32_t count);
+
 json_key claims_key(claim_store *st, const char *name, uint32_t length);
 
 /* NO_JSON_KEY if no claim names it. */
@@ -157,6 +160,10 @@ predicate predicate_of_keyword(claim_store *st, const schema_node *node, uint32_
 predicate predicate_without(claim_store *st, const schema_node *node, uint32_t index);
 
 predicate predicate_among(claim_store *st, const datum *values, uint32_t count);
+
+/* That each member which the node's `properties` and `patternProperties` do not name meets `inner`.
+ */
+claim claim_additional_keys(claim_store *st, const schema_node *node, predicate inner);
 
 claim predicate_claim(claim_store *st, predicate p, json_type type);
 

@@ -48,4 +48,12 @@ const datum *instances_nth(instance_search *s, predicate p, uint32_t index, answ
 /* For a predicate that has instances. The result may share parts with the search. */
 datum instances_draw(instance_search *s, predicate p, instance_style style, arena *out);
 
+/* The optional parts and the types that draws have left out because they are undecided. */
+typedef struct {
+    uint32_t count;
+    const char *reason, *pointer; /* of the first; the pointer may be null */
+} undecided_parts;
+
+undecided_parts instances_left_out(const instance_search *s);
+
 #endif

@@ -1,1 +1,1 @@
-full_sources += files()
+full_sources += files('claims.c', 'json_values.c', 'keywords.c', 'unevaluated.c')

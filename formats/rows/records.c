@@ -57,7 +57,7 @@ record_reader *record_reader_of(pool *p, byte_source source)
 {
     record_reader *r = pool_make(p, record_reader);
     *r = (record_reader){.pool = p,
-                         .window = {.source = source, .bytes = text_in(p), .start = {1, 1}},
+                         .window = {.source = source, .bytes = text_in(p), .start = {1, 1, NULL}},
                          .data = arena_in(p),
                          .csv = {.pool = p,
                                  .window = &r->window,

@@ -1,0 +1,286 @@
+/* The theory of arrays: whether some array meets a cube.
+ *
+ * A *counter* bounds how many items meet a predicate; `contains` gives one, and so does a negated
+ * `items`. A backtracking search goes through the indices, and chooses which counters each item
+ * counts for. Past the longest tuple all indices are alike, so items that help a counter come
+ * first, and the rest is padding.
+ */
+#include "instances/internal.h"
+
+typedef struct {
+    predicate inner;
+    uint32_t from, least, most;
+    uint32_t count;
+} item_counter;
+
+typedef struct {
+    instance_search *search;
+    claim_store *claims;
+    pool *pool;
+    array_case *array;
+    index_vec base; /* by index: what the item must meet; the last one stands for all after it */
+    vec(item_counter) counters;
+    uint32_t least;
+    map dead_ends;                /* hashes of a length and the counts */
+    const instance_case **chosen; /* for unique items: an example of each */
+} array_solver;
+
+/* ---- Reading the cube ---- */
+
+static predicate item_predicate(claim_store *st, const claim_node *atom)
+{
+    predicate inner = atom->inner;
+    for (uint32_t i = 0; i < atom->part_count; i++)
+        inner = predicate_or(st, inner, atom->parts[i]);
+    return inner;
+}
+
+static item_counter *counter_for(array_solver *w, predicate inner, uint32_t from)
+{
+    vec_each (c, &w->counters)
+        if (c->inner == inner && c->from == from)
+            return c;
+    vec_push(w->pool, &w->counters, (item_counter){inner, from, .most = NO_SIZE_LIMIT});
+    return &vec_last(&w->counters);
+}
+
+static void read_counter(array_solver *w, predicate inner, uint32_t from, uint32_t count,
+                         bool is_reached)
+{
+    item_counter *c = counter_for(w, inner, from);
+    if (is_reached && count > c->least)
+        c->least = count;
+    if (!is_reached && count - 1 < c->most)
+        c->most = count - 1;
+}
+
+static void read_atom(array_solver *w, claim atom)
+{
+    claim_store *st = w->claims;
+    const claim_node *node = claim_at(st, atom);
+    bool holds = !claim_is_negated(atom);
+    if (node->kind == CLAIM_SIZE) {
+        narrow_size(st, atom, &w->least, &w->array->most);
+        return;
+    }
+    if (node->kind == CLAIM_UNIQUE) {
+        w->array->is_unique |= holds;
+        w->array->has_twins |= !holds;
+        return;
+    }
+    if (node->kind == CLAIM_CONTAINS) {
+        read_counter(w, node->inner, 0, node->count, holds);
+        return;
+    }
+    predicate inner =
+        holds ? item_predicate(st, node) : predicate_not(st, item_predicate(st, node));
+    if (node->kind == CLAIM_ITEMS && !holds) {
+        read_counter(w, inner, node->count, 1, true);
+        return;
+    }
+    w->array->declares_rest |= node->kind == CLAIM_ITEMS;
+    if (!holds && node->count >= w->least)
+        w->least = node->count + 1;
+    uint32_t end = node->kind == CLAIM_ITEM ? node->count + 1 : w->base.count;
+    for (uint32_t i = node->count; i < end; i++)
+        w->base.items[i] = predicate_and(st, w->base.items[i], inner);
+}
+
+static void read_cube(array_solver *w, const index_vec *cube)
+{
+    uint32_t tuple = 0;
+    vec_each (atom, cube) {
+        const claim_node *node = claim_at(w->claims, *atom);
+        if (node->kind == CLAIM_ITEM && node->count >= tuple)
+            tuple = node->count + 1;
+        if (node->kind == CLAIM_ITEMS && node->count > tuple)
+            tuple = node->count;
+    }
+    vec_extend(w->pool, &w->base, (size_t)tuple + 1);
+    vec_each (atom, cube)
+        read_atom(w, *atom);
+}
+
+static uint32_t tuple_length(const array_solver *w)
+{
+    return w->base.count - 1;
+}
+
+static predicate base_at(const array_solver *w, uint32_t index)
+{
+    return w->base.items[index < tuple_length(w) ? index : tuple_length(w)];
+}
+
+/* An item that raises no counter that has a limit. */
+static predicate neutral_item(array_solver *w, uint32_t index)
+{
+    predicate item = base_at(w, index);
+    vec_each (c, &w->counters)
+        if (c->most != NO_SIZE_LIMIT)
+            item = predicate_and(w->claims, item, predicate_not(w->claims, c->inner));
+    return item;
+}
+
+/* ---- Equal and different items ---- */
+
+static bool find_twins(array_solver *w)
+{
+    index_vec *items = &w->array->required;
+    for (uint32_t second = 1; second < items->count; second++)
+        for (uint32_t first = second; first-- > 0;) {
+            env_charge(w->search->env, 1);
+            predicate both = predicate_and(w->claims, items->items[first], items->items[second]);
+            if (!witness_of(w->search, both))
+                continue;
+            items->items[first] = items->items[second] = both;
+            w->array->twins[0] = first;
+            w->array->twins[1] = second;
+            return true;
+        }
+    return false;
+}
+
+static bool relate_items(array_solver *w)
+{
+    const array_case *a = w->array;
+    if (!a->is_unique && !a->has_twins)
+        return true;
+    if (a->is_unique)
+        w->chosen = pool_array(w->pool, const instance_case *, a->required.count + 1);
+    if (a->is_unique ? match_different(w->search, &a->required, w->chosen) : find_twins(w))
+        return true;
+    /* The search tries only one order of the items that count, and only so many. */
+    if (w->counters.count > 0)
+        w->search->doubt = "`uniqueItems` beside a count of items is not decided in full";
+    return false;
+}
+
+/* ---- The search ---- */
+
+static bool counters_are_met(const array_solver *w)
+{
+    vec_each (c, &w->counters)
+        if (c->count < c->least)
+            return false;
+    return true;
+}
+
+static bool finish_with_padding(array_solver *w)
+{
+    index_vec *items = &w->array->required;
+    uint32_t length = items->count;
+    if (length < w->least) {
+        predicate padding = neutral_item(w, length);
+        if (length < tuple_length(w) || !witness_of(w->search, padding))
+            return false;
+        env_charge(w->search->env, w->least - length);
+        while (items->count < w->least)
+            vec_push(w->pool, items, padding);
+    }
+    if (relate_items(w))
+        return true;
+    items->count = length;
+    return false;
+}
+
+static bool extend(array_solver *w);
+
+/* Decides for each counter from this one on whether the next item counts. */
+static bool choose_item(array_solver *w, uint32_t counter, predicate item, bool is_useful)
+{
+    index_vec *items = &w->array->required;
+    if (!witness_of(w->search, item))
+        return false;
+    if (counter == w->counters.count) {
+        if (!is_useful)
+            return false;
+        vec_push(w->pool, items, item);
+        bool is_done = extend(w);
+        items->count -= is_done ? 0 : 1;
+        return is_done;
+    }
+    if (!may_go_deeper(w->search))
+        return false;
+    item_counter *c = &w->counters.items[counter];
+    bool is_wanted = c->count < c->least && items->count >= c->from;
+    bool is_limited = c->most != NO_SIZE_LIMIT, is_done = false;
+    for (uint32_t turn = 0; turn < 2 && !is_done; turn++) {
+        bool counts = is_wanted == (turn == 0);
+        if (!counts) {
+            predicate other = is_limited ? predicate_not(w->claims, c->inner) : PREDICATE_ANY;
+            is_done = choose_item(w, counter + 1, predicate_and(w->claims, item, other), is_useful);
+        } else if ((is_wanted || is_limited) && c->count < c->most) {
+            c->count++;
+            is_done = choose_item(w, counter + 1, predicate_and(w->claims, item, c->inner),
+                                  is_useful || is_wanted);
+            c->count--;
+        }
+    }
+    w->search->depth--;
+    return is_done;
+}
+
+static bool is_new_state(array_solver *w)
+{
+    uint64_t hash = hash_mix(1, w->array->required.count);
+    vec_each (c, &w->counters)
+        hash = hash_mix(hash, c->count);
+    if (map_get(&w->dead_ends, hash) != MAP_NONE)
+        return false;
+    map_put(w->pool, &w->dead_ends, hash, 0);
+    return true;
+}
+
+static bool extend(array_solver *w)
+{
+    uint32_t length = w->array->required.count;
+    bool is_met = counters_are_met(w);
+    if (is_met && finish_with_padding(w))
+        return true;
+    uint32_t enough = tuple_length(w) + (w->array->has_twins ? 2 : 0);
+    bool needs_more = length < enough || (is_met && length < w->least);
+    if (length == w->array->most || (is_met && !needs_more) || !is_new_state(w) ||
+        !may_go_deeper(w->search))
+        return false;
+    bool is_done = choose_item(w, 0, base_at(w, length), needs_more);
+    w->search->depth--;
+    return is_done;
+}
+
+static void make_case(array_solver *w, instance_case *result)
+{
+    instance_search *s = w->search;
+    array_case *a = result->array = w->array;
+    for (uint32_t i = 0; i <= tuple_length(w); i++)
+        vec_push(w->pool, &a->optional, neutral_item(w, i));
+    a->first_movable = w->counters.count > 0 || a->is_unique ? tuple_length(w) : NO_SIZE_LIMIT;
+    datum *items = arena_array(&s->data, datum, a->required.count);
+    for (uint32_t i = 0; i < a->required.count; i++) {
+        const instance_case *part =
+            a->is_unique ? w->chosen[i] : witness_of(s, a->required.items[i]);
+        items[i] = part->example;
+        count_example_part(result, part);
+    }
+    result->example = (datum){DATUM_LIST, .count = a->required.count, .items = items};
+}
+
+bool solve_array(instance_search *s, pool *p, const index_vec *cube, instance_case *result)
+{
+    array_solver w = {s, s->claims, p, .array = pool_make(p, array_case)};
+    w.array->most = NO_SIZE_LIMIT;
+    read_cube(&w, cube);
+    if (w.least > w.array->most)
+        return false;
+    vec_each (c, &w.counters)
+        if (c->least > c->most || c->least > w.array->most)
+            return false;
+    if (w.least > MOST_INSTANCE_VALUES) {
+        s->doubt = "an array would be too long";
+        return false;
+    }
+    if (!extend(&w))
+        return false;
+    if (result)
+        make_case(&w, result);
+    return true;
+}

@@ -1,0 +1,398 @@
+/* The theory of objects: whether some object meets a cube.
+ *
+ * Keys that an atom names are taken one by one. All other keys fall into *regions*, within which
+ * the same atoms on many keys apply. A negated CLAIM_MEMBERS needs a *witness*, a member that
+ * breaks it, and a backtracking search finds each one a member to be. Last, *fillers* make up the
+ * least size.
+ */
+#include "instances/internal.h"
+
+enum { MOST_KEY_REGIONS = 256 };
+
+typedef vec(fresh_member) region_vec;
+
+typedef struct {
+    instance_search *search;
+    claim_store *claims;
+    pool *pool;
+    object_case *object;
+    index_vec existentials;
+    region_vec regions;
+    bool has_regions;
+    uint32_t present; /* required members and witnesses */
+} object_solver;
+
+/* ---- Keys ---- */
+
+static bool is_excepted(const claim_node *members, json_key key)
+{
+    uint32_t low = 0, high = key == NO_JSON_KEY ? 0 : members->part_count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (members->parts[middle] == key)
+            return true;
+        if (members->parts[middle] < key)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return false;
+}
+
+static truth applies_to(instance_search *s, claim members, json_key key, value spelling)
+{
+    const claim_node *node = claim_at(s->claims, members);
+    if (is_excepted(node, key))
+        return TRUTH_FALSE;
+    truth applies = node->keys == CLAIM_TRUE
+                        ? TRUTH_TRUE
+                        : scalars_string_meets(s->scalars, node->keys, spelling);
+    if (applies == TRUTH_UNKNOWN)
+        s->doubt = "a pattern for the names of properties cannot be honoured";
+    return applies;
+}
+
+predicate key_predicate(instance_search *s, const object_case *o, json_key key, value spelling)
+{
+    predicate all = PREDICATE_ANY;
+    vec_each (members, &o->universals)
+        if (applies_to(s, *members, key, spelling) != TRUTH_FALSE)
+            all = predicate_and(s->claims, all, claim_at(s->claims, *members)->inner);
+    return all;
+}
+
+predicate member_predicate(instance_search *s, const object_case *o, named_member *m)
+{
+    if (m->whole == NO_PREDICATE)
+        m->whole = predicate_and(s->claims, m->own,
+                                 key_predicate(s, o, m->key, s->claims->keys.items[m->key].string));
+    return m->whole;
+}
+
+named_member *find_named_member(const instance_search *s, const object_case *o, const datum *key)
+{
+    uint32_t index = map_get(&o->index_of, claims_find_key(s->claims, key->text, key->length));
+    return index == MAP_NONE ? NULL : &o->named.items[index];
+}
+
+/* Steps through the keys that meet the claim and are not named; `cursor` starts at 0. */
+static const datum *next_fresh_key(object_solver *w, claim keys, uint32_t *cursor)
+{
+    predicate strings = predicate_only(w->claims, JSON_STRING, keys);
+    for (;;) {
+        const instance_case *key = nth_instance(w->search, strings, (*cursor)++);
+        if (!key || !find_named_member(w->search, w->object, &key->example))
+            return key ? &key->example : NULL;
+    }
+}
+
+static bool is_possible(object_solver *w, fresh_member m)
+{
+    uint32_t cursor = 0;
+    return witness_of(w->search, m.inner) && next_fresh_key(w, m.keys, &cursor);
+}
+
+/* ---- Reading the cube ---- */
+
+static named_member *name_key(object_solver *w, json_key key)
+{
+    object_case *o = w->object;
+    uint32_t index = map_get(&o->index_of, key);
+    if (index != MAP_NONE)
+        return &o->named.items[index];
+    map_put(w->pool, &o->index_of, key, o->named.count);
+    vec_push(w->pool, &o->named, (named_member){key, .own = PREDICATE_ANY, .whole = NO_PREDICATE});
+    return &vec_last(&o->named);
+}
+
+/* Returns a key that is both required and forbidden, or NO_JSON_KEY. */
+static json_key read_atom(object_solver *w, claim atom)
+{
+    const claim_node *node = claim_at(w->claims, atom);
+    bool holds = !claim_is_negated(atom);
+    if (node->kind == CLAIM_SIZE) {
+        narrow_size(w->claims, atom, &w->object->least, &w->object->most);
+    } else if (node->kind == CLAIM_MEMBERS) {
+        index_vec *list = holds ? &w->object->universals : &w->existentials;
+        vec_push(w->pool, list, atom);
+        for (uint32_t i = 0; i < node->part_count; i++)
+            name_key(w, node->parts[i]);
+    } else if (node->kind == CLAIM_HAS || !holds) {
+        named_member *m = name_key(w, node->key);
+        member_presence asked =
+            node->kind == CLAIM_HAS && !holds ? MEMBER_FORBIDDEN : MEMBER_REQUIRED;
+        if (m->presence != MEMBER_OPTIONAL && m->presence != asked)
+            return node->key;
+        m->presence = asked;
+        if (node->kind == CLAIM_MEMBER)
+            m->own = predicate_and(w->claims, m->own, predicate_not(w->claims, node->inner));
+    }
+    return NO_JSON_KEY;
+}
+
+/* Returns a key that cannot have a value though it must, or NO_JSON_KEY. */
+static json_key read_cube(object_solver *w, const index_vec *cube)
+{
+    vec_each (atom, cube) {
+        const claim_node *node = claim_at(w->claims, *atom);
+        if (node->kind == CLAIM_MEMBER && !claim_is_negated(*atom)) {
+            named_member *m = name_key(w, node->key);
+            m->is_declared = true;
+            m->own = predicate_and(w->claims, m->own, node->inner);
+        }
+    }
+    vec_each (atom, cube) {
+        json_key clash = read_atom(w, *atom);
+        if (clash != NO_JSON_KEY)
+            return clash;
+    }
+    vec_each (m, &w->object->named) {
+        if (m->presence != MEMBER_REQUIRED)
+            continue;
+        if (!witness_of(w->search, member_predicate(w->search, w->object, m)))
+            return m->key;
+        w->present++;
+    }
+    return NO_JSON_KEY;
+}
+
+static void blame_key(object_solver *w, const index_vec *cube, json_key key, index_vec *suspects)
+{
+    vec_each (atom, cube) {
+        const claim_node *node = claim_at(w->claims, *atom);
+        bool is_named = (node->kind == CLAIM_HAS || node->kind == CLAIM_MEMBER) && node->key == key;
+        if (is_named ||
+            (node->kind == CLAIM_MEMBERS && !claim_is_negated(*atom) && !is_excepted(node, key)))
+            vec_push(w->search->pool, suspects, *atom);
+    }
+}
+
+/* ---- Regions ---- */
+
+static void split_regions(object_solver *w, const claim_node *members)
+{
+    instance_search *s = w->search;
+    region_vec split = {0};
+    vec_each (r, &w->regions) {
+        fresh_member inside = {claim_and(w->claims, r->keys, members->keys),
+                               .inner = predicate_and(w->claims, r->inner, members->inner)};
+        fresh_member outside = {claim_and(w->claims, r->keys, claim_not(members->keys)),
+                                .inner = r->inner};
+        if (split.count >= MOST_KEY_REGIONS) {
+            s->doubt = "too many patterns for the names of properties overlap";
+            break;
+        }
+        if (!predicate_is_none(w->claims, inside.inner) &&
+            inhabited_goal(s, JSON_STRING, inside.keys))
+            vec_push(w->pool, &split, inside);
+        if (inhabited_goal(s, JSON_STRING, outside.keys))
+            vec_push(w->pool, &split, outside);
+    }
+    vec_free(w->pool, &w->regions);
+    w->regions = split;
+}
+
+/* Atoms that forbid keys come first, since they only ever make the regions fewer. */
+static const region_vec *regions_of(object_solver *w)
+{
+    if (w->has_regions)
+        return &w->regions;
+    w->has_regions = true;
+    vec_push(w->pool, &w->regions, (fresh_member){CLAIM_TRUE, .inner = PREDICATE_ANY});
+    for (uint32_t pass = 0; pass < 2; pass++)
+        vec_each (members, &w->object->universals) {
+            const claim_node *node = claim_at(w->claims, *members);
+            if (predicate_is_none(w->claims, node->inner) == (pass == 0))
+                split_regions(w, node);
+        }
+    return &w->regions;
+}
+
+/* ---- Witnesses ---- */
+
+static bool is_key_of_witness(const object_case *o, uint32_t witness_count, const datum *key)
+{
+    for (uint32_t i = 0; i < witness_count; i++) {
+        const datum *taken = o->witnesses.items[i].example_key;
+        if (taken->length == key->length && memcmp(taken->text, key->text, key->length) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Gives the witnesses different keys. One that has as many keys as there are witnesses needs no
+ * more. */
+static bool spell_witnesses(object_solver *w, uint32_t index)
+{
+    object_case *o = w->object;
+    if (index == o->witnesses.count)
+        return true;
+    if (!may_go_deeper(w->search))
+        return false;
+    fresh_member *m = &o->witnesses.items[index];
+    bool is_done = false;
+    for (uint32_t cursor = 0, tried = 0; !is_done && tried < o->witnesses.count; tried++) {
+        m->example_key = next_fresh_key(w, m->keys, &cursor);
+        if (!m->example_key)
+            break;
+        is_done = !is_key_of_witness(o, index, m->example_key) && spell_witnesses(w, index + 1);
+    }
+    w->search->depth--;
+    return is_done;
+}
+
+static bool place_witnesses(object_solver *w, uint32_t index);
+
+/* The part of a region or an earlier witness that would do as this one. */
+static fresh_member narrowed(object_solver *w, fresh_member m, const claim_node *broken)
+{
+    predicate wrong = predicate_not(w->claims, broken->inner);
+    return (fresh_member){claim_and(w->claims, m.keys, broken->keys),
+                          .inner = predicate_and(w->claims, m.inner, wrong)};
+}
+
+static bool place_in_new_key(object_solver *w, uint32_t index, const claim_node *broken)
+{
+    object_case *o = w->object;
+    if (w->present == o->most)
+        return false;
+    w->present++;
+    for (uint32_t i = 0; i < regions_of(w)->count; i++) {
+        fresh_member m = narrowed(w, w->regions.items[i], broken);
+        if (!is_possible(w, m))
+            continue;
+        vec_push(w->pool, &o->witnesses, m);
+        if (place_witnesses(w, index + 1))
+            return true;
+        o->witnesses.count--;
+    }
+    w->present--;
+    return false;
+}
+
+static bool place_in_named_key(object_solver *w, uint32_t index, const claim_node *broken)
+{
+    instance_search *s = w->search;
+    vec_each (m, &w->object->named) {
+        uint32_t added = m->presence == MEMBER_OPTIONAL;
+        if (m->presence == MEMBER_FORBIDDEN || w->present + added > w->object->most ||
+            applies_to(s, w->existentials.items[index], m->key,
+                       w->claims->keys.items[m->key].string) != TRUTH_TRUE)
+            continue;
+        predicate wrong = predicate_not(w->claims, broken->inner);
+        wrong = predicate_and(w->claims, member_predicate(s, w->object, m), wrong);
+        if (!witness_of(s, wrong))
+            continue;
+        named_member before = *m;
+        m->presence = MEMBER_REQUIRED;
+        m->whole = wrong;
+        w->present += added;
+        if (place_witnesses(w, index + 1))
+            return true;
+        w->present -= added;
+        *m = before;
+    }
+    return false;
+}
+
+static bool place_in_earlier_witness(object_solver *w, uint32_t index, const claim_node *broken)
+{
+    object_case *o = w->object;
+    for (uint32_t i = 0; i < o->witnesses.count; i++) {
+        fresh_member before = o->witnesses.items[i], both = narrowed(w, before, broken);
+        if (!is_possible(w, both))
+            continue;
+        o->witnesses.items[i] = both;
+        if (place_witnesses(w, index + 1))
+            return true;
+        o->witnesses.items[i] = before;
+    }
+    return false;
+}
+
+static bool place_witnesses(object_solver *w, uint32_t index)
+{
+    if (index == w->existentials.count)
+        return spell_witnesses(w, 0);
+    if (!may_go_deeper(w->search))
+        return false;
+    const claim_node *broken = claim_at(w->claims, w->existentials.items[index]);
+    bool is_placed = place_in_new_key(w, index, broken) || place_in_named_key(w, index, broken) ||
+                     place_in_earlier_witness(w, index, broken);
+    w->search->depth--;
+    return is_placed;
+}
+
+/* ---- Size ---- */
+
+/* Any key that can have a value will do, so this does not depend on where the witnesses went. */
+static bool add_fillers(object_solver *w)
+{
+    instance_search *s = w->search;
+    object_case *o = w->object;
+    if (o->least > MOST_INSTANCE_VALUES) {
+        s->doubt = "an object would be too large";
+        return false;
+    }
+    for (uint32_t i = 0; i < o->named.count && w->present < o->least; i++) {
+        named_member *m = &o->named.items[i];
+        m->is_filler = m->presence == MEMBER_OPTIONAL && witness_of(s, member_predicate(s, o, m));
+        w->present += m->is_filler;
+    }
+    for (uint32_t i = 0; w->present < o->least && i < regions_of(w)->count; i++) {
+        fresh_member m = w->regions.items[i];
+        if (!witness_of(s, m.inner))
+            continue;
+        for (uint32_t cursor = 0;
+             w->present < o->least && (m.example_key = next_fresh_key(w, m.keys, &cursor));)
+            if (!is_key_of_witness(o, o->witnesses.count, m.example_key)) {
+                vec_push(w->pool, &o->fillers, m);
+                w->present++;
+            }
+    }
+    return w->present >= o->least;
+}
+
+static void add_to_example(instance_search *s, instance_case *result, predicate inner,
+                           const char *name, uint32_t length)
+{
+    const instance_case *part = witness_of(s, inner);
+    ((datum *)result->example.items)[result->example.count++] =
+        json_named(part->example, name, length);
+    count_example_part(result, part);
+}
+
+static void make_example(object_solver *w, instance_case *result)
+{
+    instance_search *s = w->search;
+    const object_case *o = result->object = w->object;
+    result->example = (datum){DATUM_OBJECT, .items = arena_array(&s->data, datum, w->present)};
+    vec_each (m, &o->named) {
+        key_spelling key = w->claims->keys.items[m->key];
+        if (m->presence == MEMBER_REQUIRED || m->is_filler)
+            add_to_example(s, result, m->whole, key.text, key.length);
+    }
+    vec_each (m, &o->witnesses)
+        add_to_example(s, result, m->inner, m->example_key->text, m->example_key->length);
+    vec_each (m, &o->fillers)
+        add_to_example(s, result, m->inner, m->example_key->text, m->example_key->length);
+}
+
+bool solve_object(instance_search *s, pool *p, const index_vec *cube, instance_case *result,
+                  index_vec *suspects)
+{
+    object_solver w = {s, s->claims, p, .object = pool_make(p, object_case)};
+    w.object->most = NO_SIZE_LIMIT;
+    json_key stuck = read_cube(&w, cube);
+    if (stuck != NO_JSON_KEY) {
+        if (suspects)
+            blame_key(&w, cube, stuck, suspects);
+        return false;
+    }
+    if (w.present > w.object->most || w.object->least > w.object->most || !place_witnesses(&w, 0) ||
+        !add_fillers(&w))
+        return false;
+    if (result)
+        make_example(&w, result);
+    return true;
+}

@@ -1,0 +1,265 @@
+/* Goals, and what is known of them.
+ *
+ * A goal that is met again while it is being searched counts as empty, since only finite values are
+ * wanted. A failure that leans on that is *provisional*. As in Tarjan's algorithm for strongly
+ * connected components, the oldest goal that it leans on settles it: for good if that fails too,
+ * and by forgetting it if that has an instance after all.
+ */
+#include "instances/internal.h"
+
+enum {
+    USUAL_SEARCH_TICKS = 100000000,
+    DEEPEST_SEARCH = 1000,
+    NO_OPEN_GOAL = INT32_MAX,
+    OUT_OF_WORK = 0, /* older than any goal, so that nothing is settled */
+};
+
+instance_search *instances_new(pool *parent, const json_schema *schema,
+                               const query_request *request, const bool *is_ignored)
+{
+    pool *p = pool_new(parent);
+    instance_search *s = pool_make(p, instance_search);
+    *s = (instance_search){.pool = p,
+                           .env = p->env,
+                           .claims = claims_new(p, schema, is_ignored),
+                           .data = arena_in(p),
+                           .random = rng_seeded(request->seed, 0),
+                           .leans_on = NO_OPEN_GOAL,
+                           .ticks = USUAL_SEARCH_TICKS};
+    s->scalars = scalars_new(p, s->claims, request);
+    return s;
+}
+
+void instances_free(instance_search *s)
+{
+    pool_free(s->pool);
+}
+
+claim_store *instances_claims(const instance_search *s)
+{
+    return s->claims;
+}
+
+void instances_limit_work(instance_search *s, uint64_t ticks)
+{
+    s->ticks = ticks > 0 ? ticks : USUAL_SEARCH_TICKS;
+}
+
+const char *instances_reason(const instance_search *s)
+{
+    return s->reason;
+}
+
+undecided_parts instances_left_out(const instance_search *s)
+{
+    return s->left_out;
+}
+
+bool may_go_deeper(instance_search *s)
+{
+    env_charge(s->env, 8);
+    if (s->depth == 0) {
+        s->quota = quota_of(s->env, s->ticks);
+        s->leans_on = NO_OPEN_GOAL;
+    }
+    if (quota_is_spent(s->env, s->quota)) {
+        s->doubt = "the search ran out of its budget of work";
+        s->leans_on = OUT_OF_WORK;
+        return false;
+    }
+    if (s->depth == DEEPEST_SEARCH) {
+        s->doubt = "the search went too deep";
+        return false;
+    }
+    s->depth++;
+    return true;
+}
+
+/* ---- Goals ---- */
+
+static instance_goal *goal_for(instance_search *s, json_type type, claim c)
+{
+    uint32_t index = map_get(&s->goal_index, map_pair(type, c));
+    if (index != MAP_NONE)
+        return s->goals.items[index];
+    instance_goal *g = pool_make(s->pool, instance_goal);
+    *g = (instance_goal){.type = type, .claim = c};
+    map_put(s->pool, &s->goal_index, map_pair(type, c), s->goals.count);
+    vec_push(s->pool, &s->goals, g);
+    return g;
+}
+
+static void forget_provisional(instance_search *s, uint32_t from)
+{
+    while (s->provisional.count > from)
+        vec_pop(&s->provisional)->state = SEARCH_NEW;
+}
+
+/* They lean on each other, so a doubt about one is a doubt about all. */
+static void settle_provisional(instance_search *s, uint32_t from)
+{
+    for (uint32_t i = from; i < s->provisional.count && !s->doubt; i++)
+        s->doubt = s->provisional.items[i]->doubt;
+    while (s->provisional.count > from) {
+        instance_goal *g = vec_pop(&s->provisional);
+        g->state = SEARCH_EMPTY;
+        g->doubt = s->doubt;
+    }
+}
+
+static void search_goal(instance_search *s, instance_goal *g)
+{
+    uint32_t outer_lean = s->leans_on, number = ++s->last_number, mark = s->provisional.count;
+    const char *outer_doubt = s->doubt;
+    g->state = SEARCH_OPEN;
+    g->leans_on = number;
+    g->doubt = s->doubt = NULL;
+    s->leans_on = NO_OPEN_GOAL;
+
+    const instance_case *found = search_for_case(s, g);
+
+    /* Most goals are never searched again, and lemmas may rest on what was provisional. */
+    forget_finder(g);
+    if (found) {
+        vec_push(s->pool, &g->cases, found);
+        g->state = SEARCH_INHABITED;
+        forget_provisional(s, mark);
+        s->leans_on = outer_lean;
+        s->doubt = outer_doubt;
+        return;
+    }
+    g->state = SEARCH_PROVISIONAL;
+    g->leans_on = s->leans_on;
+    g->doubt = s->doubt;
+    bool is_outermost = s->depth == 1;
+    if (is_outermost && s->leans_on == OUT_OF_WORK)
+        forget_provisional(s, mark);
+    vec_push(s->pool, &s->provisional, g);
+    if (is_outermost || s->leans_on >= number) {
+        settle_provisional(s, mark);
+        s->leans_on = outer_lean;
+    } else if (outer_lean < s->leans_on) {
+        s->leans_on = outer_lean;
+    }
+    if (!s->doubt)
+        s->doubt = outer_doubt;
+}
+
+instance_goal *inhabited_goal(instance_search *s, json_type type, claim c)
+{
+    if (c == CLAIM_FALSE)
+        return NULL;
+    instance_goal *g = goal_for(s, type, c);
+    if (g->state == SEARCH_NEW && may_go_deeper(s)) {
+        search_goal(s, g);
+        s->depth--;
+    }
+    if (g->state == SEARCH_INHABITED)
+        return g;
+    if ((g->state == SEARCH_OPEN || g->state == SEARCH_PROVISIONAL) && g->leans_on < s->leans_on)
+        s->leans_on = g->leans_on;
+    if (g->state != SEARCH_NEW && g->doubt)
+        s->doubt = g->doubt;
+    return NULL;
+}
+
+void search_again(instance_search *s, instance_goal *g)
+{
+    if (!may_go_deeper(s))
+        return;
+    const instance_case *found = search_for_case(s, g);
+    forget_provisional(s, 0);
+    s->depth--;
+    if (found) {
+        vec_push(s->pool, &g->cases, found);
+    } else {
+        forget_finder(g);
+        g->choice_count = 0; /* the work ran out, and would again */
+    }
+}
+
+/* ---- Predicates ---- */
+
+predicate_facts *facts_about(instance_search *s, predicate p)
+{
+    vec_extend(s->pool, &s->facts, (size_t)p + 1);
+    if (!s->facts.items[p])
+        s->facts.items[p] = pool_make(s->pool, predicate_facts);
+    return s->facts.items[p];
+}
+
+/* A schema that has `properties` but no `type` also allows any number, but is about objects. */
+void type_weights(instance_search *s, predicate p, uint32_t weights[JSON_TYPE_COUNT])
+{
+    enum { USUAL = 96, LESSER = 32, INCIDENTAL = 1 };
+    claim claims[JSON_TYPE_COUNT];
+    uint32_t free = 0, excluded = 0;
+    for (json_type t = 0; t < JSON_TYPE_COUNT; t++) {
+        claims[t] = predicate_claim(s->claims, p, t);
+        free += claims[t] == CLAIM_TRUE;
+        excluded += claims[t] == CLAIM_FALSE;
+    }
+    bool is_untyped = excluded <= 1 && free + excluded < JSON_TYPE_COUNT;
+    for (json_type t = 0; t < JSON_TYPE_COUNT; t++) {
+        if (claims[t] == CLAIM_FALSE)
+            weights[t] = 0;
+        else if (claims[t] == CLAIM_TRUE && is_untyped)
+            weights[t] = INCIDENTAL;
+        else if (t == JSON_NULL || (t >= JSON_ARRAY && free == JSON_TYPE_COUNT))
+            weights[t] = LESSER;
+        else
+            weights[t] = USUAL;
+    }
+}
+
+const instance_case *witness_of(instance_search *s, predicate p)
+{
+    /* Of equal weights, the first in this order is tried first. */
+    static const json_type order[] = {JSON_NUMBER, JSON_STRING, JSON_BOOLEAN,
+                                      JSON_OBJECT, JSON_ARRAY,  JSON_NULL};
+    predicate_facts *facts = facts_about(s, p);
+    if (facts->witness)
+        return facts->witness;
+    uint32_t weights[JSON_TYPE_COUNT];
+    type_weights(s, p, weights);
+    const char *outer_doubt = s->doubt;
+    for (;;) {
+        json_type type = order[0];
+        for (uint32_t i = 1; i < JSON_TYPE_COUNT; i++)
+            if (weights[order[i]] > weights[type])
+                type = order[i];
+        if (weights[type] == 0)
+            return NULL;
+        weights[type] = 0;
+        const instance_goal *g = inhabited_goal(s, type, predicate_claim(s->claims, p, type));
+        if (!g)
+            continue;
+        /* The search may have found it an older one, on which the new one rests. */
+        if (!facts->witness)
+            facts->witness = g->cases.items[0];
+        s->doubt = outer_doubt;
+        return facts->witness;
+    }
+}
+
+static answer answer_for(instance_search *s, bool found)
+{
+    s->reason = found ? NULL : s->doubt;
+    if (found)
+        return ANSWER_SAT;
+    return s->doubt ? ANSWER_UNKNOWN : ANSWER_UNSAT;
+}
+
+answer instances_exist(instance_search *s, predicate p)
+{
+    s->doubt = NULL;
+    return answer_for(s, witness_of(s, p) != NULL);
+}
+
+const datum *instances_nth(instance_search *s, predicate p, uint32_t index, answer *more)
+{
+    s->doubt = NULL;
+    const instance_case *found = nth_instance(s, p, index);
+    *more = answer_for(s, found != NULL);
+    return found ? &found->example : NULL;
+}
