@@ -1,7 +1,7 @@
 /* Writes JSON values as rows, in the session's format.
  *
  * In JSON Lines a row is the value as it is or, if it has notes, {"value": ..., "sonde": {...}}. In
- * tables and CSV each property of the schema has a column, and `value` holds what is left of a row.
+ * tables and CSV each property of the schema has a column, and one more holds what is left.
  */
 #ifndef SONDE_COMMANDS_SCHEMAS_VALUE_SHEET_H
 #define SONDE_COMMANDS_SCHEMAS_VALUE_SHEET_H
@@ -18,7 +18,7 @@ value_sheet *value_sheet_new(session *s, const json_schema *schema, const char *
 /* There is a cell for each note, which may be absent. Calls `output_ready`. */
 void value_sheet_write(value_sheet *v, const datum *given, const cell *notes);
 
-/* Writes what is held back, and ends the table. */
+/* Ends the table. One without rows still has its header. */
 void value_sheet_finish(value_sheet *v);
 
 #endif

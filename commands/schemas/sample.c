@@ -1,0 +1,114 @@
+/* `sonde sample` for a schema, and `sonde solve`, which prints one value. */
+#include "commands/sample.h"
+
+#include "commands/schemas/forms.h"
+#include "formats/schema/property_names.h"
+#include "instances/instance_sampler.h"
+
+/* ---- --unique-by ---- */
+
+/* Whether `rest` names a property below one of these, with dots between the levels. A name may hold
+ * dots itself. If so, the path gets the names. */
+static bool find_member_path(const instance_question *q, const schema_keyword_vec *properties,
+                             const char *rest, member_path *path)
+{
+    vec_each (each, properties) {
+        const schema_keyword *k = *each;
+        if (strlen(rest) < k->name_length || memcmp(rest, k->name, k->name_length) != 0)
+            continue;
+        env_charge(q->pool->env, q->schema->node_count);
+        vec_push(q->pool, path, k->name);
+        if (rest[k->name_length] == '\0')
+            return true;
+        schema_keyword_vec inner = {0};
+        if (rest[k->name_length] == '.' && path->count < DATUM_MAX_DEPTH)
+            schema_find_properties(q->pool, q->schema, k->inner, &inner);
+        if (inner.count > 0 && find_member_path(q, &inner, rest + k->name_length + 1, path))
+            return true;
+        path->count--;
+    }
+    return false;
+}
+
+/* Empty if the schema declares no such member. */
+static member_path member_path_named(const instance_question *q, const char *name)
+{
+    schema_keyword_vec properties = {0};
+    schema_find_properties(q->pool, q->schema, q->schema->root, &properties);
+    member_path path = {0};
+    find_member_path(q, &properties, name, &path);
+    return path;
+}
+
+static bool is_member_path(const void *asked, const char *name)
+{
+    return member_path_named(asked, name).count > 0;
+}
+
+static member_key read_member_key(session *s, const instance_question *q, const char *names)
+{
+    member_key key = {0};
+    while (names) {
+        const char *name = flag_take_name(s, &names, is_member_path, q);
+        member_path path = member_path_named(q, name);
+        if (path.count == 0)
+            env_fail(s->env, FAILURE_INPUT, "--unique-by: the schema has no property '%s'", name);
+        vec_push(s->pool, &key.paths, path);
+    }
+    return key;
+}
+
+/* ---- Rows ---- */
+
+/* Each row depends on those before it, so one thread draws them, whatever --jobs says. */
+static exit_status sample_schema(session *s)
+{
+    query_request request = session_request(s, session_mode(s));
+    request.count = flag_count(s, "-n", 0, ALL_ROWS, DEFAULT_SAMPLE_ROWS);
+    request.skip = flag_count(s, "--skip", 0, ALL_ROWS, 0);
+    request.unique = flag_given(s, "--unique");
+    flag_count(s, "--jobs", 1, MAX_SAMPLE_JOBS, 1);
+    schema_printer *p = schema_printer_new(s, request);
+    vec(member_key) keys = {0};
+    for (const char *names; (names = flag_text_at(s, "--unique-by", keys.count));) {
+        member_key key = read_member_key(s, &p->question, names);
+        vec_push(s->pool, &keys, key);
+    }
+    if (!schema_printer_start(p))
+        return schema_printer_finish(p, p->outcome);
+    p->state = instance_sampler_new(&p->question, keys.items, keys.count);
+    return STATUS_UNFINISHED;
+}
+
+static exit_status print_next_instance(session *s)
+{
+    enum { ROWS_PER_PROGRESS = 32 };
+    schema_printer *p = s->state;
+    uint64_t count = p->question.request.count;
+    if (!instance_sampler_step(p->state))
+        return schema_printer_finish(p, instance_sampler_finish(p->state));
+    if (p->row_count % ROWS_PER_PROGRESS == 1)
+        progress(s, p->row_count, count == ALL_ROWS ? 0 : count, "rows");
+    return STATUS_UNFINISHED;
+}
+
+const schema_form sample_for_schemas = {
+    .command = "sample",
+    .flags = "-n --seed --mode --unique --unique-by --skip --jobs --range --max-length --alphabet",
+    .run = sample_schema,
+    .resume = print_next_instance,
+};
+
+static exit_status solve_schema(session *s)
+{
+    schema_printer *p = schema_printer_new(s, session_request(s, ASK_ANY));
+    const instance_question *q = &p->question;
+    if (schema_printer_start(p)) {
+        arena data = arena_in(s->pool);
+        datum found = instances_draw(q->search, q->root, INSTANCE_LEAN, &data);
+        question_give_row(q, (instance_row){.value = &found});
+    }
+    return schema_printer_finish(p, p->outcome);
+}
+
+const schema_form solve_for_schemas = {.command = "solve", .flags = "--seed", .run = solve_schema};

@@ -1,0 +1,239 @@
+/* A row is drawn again if it repeats one before it. Where repeats are forbidden and drawing keeps
+ * giving them, the search is asked for a value that is new, or for a proof that there is none.
+ */
+#include "instances/instance_sampler.h"
+
+#include "instances/json_values.h"
+
+#include <inttypes.h>
+
+enum {
+    REMEMBERED_ROWS = 4096, /* where repeats are allowed, later rows are taken as they come */
+    SHORT_RUN = 24,         /* rows, in which even `null` should not come twice */
+    MOST_REDRAWS = 24,
+    MOST_FAILED_ROWS = 3, /* then the schema is taken to be small, and its rows come as they are */
+    COMMON_SHARE = 16,    /* a scalar that is one draw in so many is a case, which keeps its share */
+    MOST_LISTED = 1024,   /* instances, for uniform rows */
+    WORK_FOR_LIST = 3000000,
+    ROWS_TO_JUDGE = 200,
+};
+
+struct instance_sampler {
+    const instance_question *question;
+    pool *pool;
+    arena row_data;
+    uint64_t taken; /* rows, with those that were skipped */
+
+    map seen; /* how often each value has been drawn, by its hash */
+    uint64_t draw_count;
+    uint32_t failed_rows;
+
+    /* For unique rows */
+    uint32_t next_listed; /* the first index that `instances_nth` has not been asked for */
+    key_memory *keys;     /* or null */
+    predicate source;     /* the root, less some of the keys that are used */
+    bool has_run_out;
+    answer more; /* once it has: whether further rows exist */
+
+    /* For uniform rows */
+    vec(const datum *) all; /* the instances, if they are few */
+    rng random;
+};
+
+/* ---- Drawing ---- */
+
+/* Leaves the list empty unless it is proved whole. Its own search keeps the draws as they were. */
+static void list_all(instance_sampler *s)
+{
+    const instance_question *q = s->question;
+    instance_search *search = instances_new(s->pool, q->schema, &q->request, NULL);
+    predicate root = predicate_of_node(instances_claims(search), q->schema->root);
+    work_quota quota = quota_of(s->pool->env, WORK_FOR_LIST);
+    instances_limit_work(search, WORK_FOR_LIST);
+    answer more = ANSWER_SAT;
+    const datum *next;
+    while (s->all.count <= MOST_LISTED && !quota_is_spent(s->pool->env, quota) &&
+           (next = instances_nth(search, root, s->all.count, &more)))
+        vec_push(s->pool, &s->all, next);
+    if (more == ANSWER_UNSAT)
+        return;
+    s->all.count = 0;
+    instances_free(search);
+}
+
+static datum draw_value(instance_sampler *s)
+{
+    env_charge(s->pool->env, 1);
+    arena_clear(&s->row_data);
+    s->draw_count++;
+    if (s->all.count > 0 && s->source == s->question->root)
+        return *s->all.items[rng_below(&s->random, s->all.count)];
+    return instances_draw(s->question->search, s->source, INSTANCE_VARIED, &s->row_data);
+}
+
+/* Returns how often it was drawn before. */
+static uint32_t tally_value(instance_sampler *s, const datum *d)
+{
+    uint64_t hash = json_hash(d);
+    uint32_t before = map_get(&s->seen, hash);
+    before = before == MAP_NONE ? 0 : before;
+    map_put(s->pool, &s->seen, hash, before < UINT16_MAX ? before + 1 : before);
+    return before;
+}
+
+/* ---- Rows that may repeat ---- */
+
+static bool is_common_case(const instance_sampler *s, const datum *d, uint64_t times)
+{
+    return s->taken >= SHORT_RUN && d->kind != DATUM_LIST && d->kind != DATUM_OBJECT &&
+           times > 1 && times * COMMON_SHARE > s->draw_count;
+}
+
+static datum draw_varied(instance_sampler *s)
+{
+    if (s->taken >= REMEMBERED_ROWS || s->failed_rows == MOST_FAILED_ROWS ||
+        s->question->request.question != ASK_SPREAD)
+        return draw_value(s);
+    for (uint32_t redraws = 0;; redraws++) {
+        datum d = draw_value(s);
+        uint32_t times = tally_value(s, &d);
+        if (times == 0 || is_common_case(s, &d, times))
+            return d;
+        if (redraws == MOST_REDRAWS) {
+            s->failed_rows++;
+            return d;
+        }
+    }
+}
+
+/* Repeats have won over drawing. That is dull only if the schema has many other instances. */
+static void judge_repeats(instance_sampler *s)
+{
+    const instance_question *q = s->question;
+    uint32_t found = s->seen.count;
+    answer more;
+    if (s->failed_rows < MOST_FAILED_ROWS || found > ROWS_TO_JUDGE ||
+        !instances_nth(q->search, q->root, 2 * found + SHORT_RUN, &more))
+        return;
+    question_give_note(q, "the rows repeat: a few of the schema's many values take nearly all "
+                          "draws; --unique finds others");
+}
+
+/* ---- Rows that may not ---- */
+
+static bool is_fresh(instance_sampler *s, const datum *d)
+{
+    if (s->keys && !key_memory_admits(s->keys, d))
+        return false;
+    return !s->question->request.unique || tally_value(s, d) == 0;
+}
+
+static bool draw_fresh(instance_sampler *s, datum *d)
+{
+    uint32_t tries = s->next_listed > 0 ? 2 : s->keys ? 8 * MOST_REDRAWS : MOST_REDRAWS;
+    for (uint32_t i = 0; i < tries; i++) {
+        *d = draw_value(s);
+        if (is_fresh(s, d))
+            return true;
+    }
+    return false;
+}
+
+static bool list_fresh(instance_sampler *s, datum *d)
+{
+    const datum *next;
+    while ((next = instances_nth(s->question->search, s->source, s->next_listed++, &s->more))) {
+        *d = *next;
+        if (is_fresh(s, d))
+            return true;
+        if (s->keys && !key_memory_admits(s->keys, d))
+            break;
+    }
+    s->more = next ? ANSWER_SAT : s->more;
+    return false;
+}
+
+/* After false, `more` says whether that is for good. */
+static bool find_fresh(instance_sampler *s, datum *d)
+{
+    const instance_question *q = s->question;
+    if (draw_fresh(s, d))
+        return true;
+    if (s->keys) {
+        claim_store *claims = instances_claims(q->search);
+        s->source = predicate_and(claims, q->root, key_memory_unused(s->keys, claims));
+        s->next_listed = 0;
+        s->more = instances_exist(q->search, s->source);
+        if (s->more != ANSWER_SAT)
+            return false;
+        if (draw_fresh(s, d))
+            return true;
+    }
+    return list_fresh(s, d);
+}
+
+/* ---- The stream ---- */
+
+instance_sampler *instance_sampler_new(const instance_question *q, const member_key *keys,
+                                       uint32_t key_count)
+{
+    instance_sampler *s = pool_make(q->pool, instance_sampler);
+    *s = (instance_sampler){q, q->pool, arena_in(q->pool), .source = q->root,
+                            .random = rng_seeded(q->request.seed, UINT64_MAX)};
+    if (key_count > 0)
+        s->keys = key_memory_new(q->pool, keys, key_count);
+    if (q->request.question != ASK_UNIFORM)
+        return s;
+    list_all(s);
+    if (s->all.count == 0)
+        question_give_note(q, "the values may be far from uniform: the schema has too many to "
+                              "list, so each choice of a type, branch, member or length is fair, "
+                              "and then each number or string");
+    return s;
+}
+
+bool instance_sampler_step(instance_sampler *s)
+{
+    const query_request *r = &s->question->request;
+    while (r->count > 0 && s->taken < r->skip + r->count && !s->has_run_out) {
+        datum d;
+        if (r->unique || s->keys)
+            s->has_run_out = !find_fresh(s, &d);
+        else
+            d = draw_varied(s);
+        if (s->has_run_out)
+            break;
+        if (s->keys)
+            key_memory_add(s->keys, &d);
+        if (s->taken++ >= r->skip) {
+            question_give_row(s->question, (instance_row){.value = &d});
+            return true;
+        }
+    }
+    return false;
+}
+
+query_outcome instance_sampler_finish(instance_sampler *s)
+{
+    const instance_question *q = s->question;
+    judge_repeats(s);
+    if (!s->has_run_out)
+        return (query_outcome){ANSWER_SAT, NULL};
+    text line = text_in(s->pool);
+    bool is_proved = s->more == ANSWER_UNSAT;
+    if (!is_proved)
+        text_format(&line, "found no new %s after %" PRIu64 " rows", s->keys ? "key" : "value",
+                    s->taken);
+    else if (s->keys)
+        text_format(&line, "the keys have run out after %" PRIu64 " rows", s->taken);
+    else
+        text_format(&line, "only %" PRIu64 " different value%s", s->taken,
+                    s->taken == 1 ? " exists" : "s exist");
+    if (q->request.count != ALL_ROWS)
+        text_format(&line, ", fewer than the %" PRIu64 " asked for",
+                    q->request.skip + q->request.count);
+    if (s->more == ANSWER_UNKNOWN)
+        text_format(&line, ": %s", instances_reason(q->search));
+    question_give_note(q, text_string(&line));
+    return (query_outcome){ANSWER_SAT, is_proved ? NULL : text_string(&line)};
+}

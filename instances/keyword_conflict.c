@@ -1,0 +1,290 @@
+/* Leaves keywords out, in ever smaller groups, for as long as the schema stays empty.
+ *
+ * That is sound only if leaving one out weakens the schema. It does not under `not`, `oneOf` or the
+ * condition of an `if`, so a node that can be reached in that way is *pinned* until those are gone.
+ */
+#include "instances/keyword_conflict.h"
+
+#include <stdlib.h>
+
+enum { WORK_PER_CHECK = 2000000, WORK_IN_ALL = 50000000 };
+
+enum { REACHED_PLAINLY = 1, REACHED_PINNED = 2 };
+
+typedef struct {
+    const schema_node *node;
+    uint8_t way;
+} node_visit;
+
+typedef struct {
+    pool *pool;
+    const json_schema *schema;
+    const query_request *request;
+    work_quota quota;
+    bool *is_ignored, *is_tried; /* by keyword */
+    uint8_t *ways;               /* by node: how it can be reached now */
+    vec(node_visit) pending;
+    bool has_unevaluated; /* such a keyword can be reached */
+    bool is_minimal;
+} conflict_search;
+
+/* ---- The graph ---- */
+
+static uint32_t child_count(const schema_keyword *k)
+{
+    if (k->kind == KEYWORD_ANY_OF || k->kind == KEYWORD_ONE_OF)
+        return k->count;
+    return k->kind == KEYWORD_IF ? 3 : k->inner != NULL;
+}
+
+/* It may be null. */
+static const schema_node *child_at(const schema_keyword *k, uint32_t index)
+{
+    return k->inner ? k->inner : k->branches[index];
+}
+
+static bool pins_child(const schema_keyword *k, uint32_t index)
+{
+    return k->kind == KEYWORD_NOT || k->kind == KEYWORD_ONE_OF ||
+           (k->kind == KEYWORD_IF && index == 0) ||
+           (k->kind == KEYWORD_CONTAINS && k->most != NO_SIZE_LIMIT);
+}
+
+static bool is_unevaluated(const schema_keyword *k)
+{
+    return k->kind == KEYWORD_UNEVALUATED_ITEMS || k->kind == KEYWORD_UNEVALUATED_PROPERTIES;
+}
+
+/* Whether `unevaluatedItems` or `unevaluatedProperties` may get stricter without it. */
+static bool may_evaluate(const schema_keyword *k)
+{
+    return k->kind == KEYWORD_ONE_OF || k->kind == KEYWORD_IF || k->kind == KEYWORD_CONTAINS;
+}
+
+static bool asserts_by_itself(const schema_keyword *k)
+{
+    return child_count(k) == 0 || k->kind == KEYWORD_NOT || may_evaluate(k) || is_unevaluated(k);
+}
+
+static void reach(conflict_search *c, const schema_node *node, uint8_t way)
+{
+    if (!node || c->ways[node->id] & way)
+        return;
+    c->ways[node->id] |= way;
+    vec_push(c->pool, &c->pending, (node_visit){node, way});
+}
+
+static void find_ways(conflict_search *c)
+{
+    memset(c->ways, 0, c->schema->node_count);
+    c->has_unevaluated = false;
+    reach(c, c->schema->root, REACHED_PLAINLY);
+    while (c->pending.count > 0) {
+        node_visit at = vec_pop(&c->pending);
+        for (uint32_t i = 0; i < at.node->keyword_count; i++) {
+            const schema_keyword *k = &at.node->keywords[i];
+            if (c->is_ignored[k->id])
+                continue;
+            c->has_unevaluated |= is_unevaluated(k);
+            for (uint32_t j = 0; j < child_count(k); j++)
+                reach(c, child_at(k, j), pins_child(k, j) ? REACHED_PINNED : at.way);
+        }
+    }
+}
+
+/* Those that are left and untried, and that either can or cannot be left out safely. */
+static schema_keyword_vec untried_keywords(conflict_search *c, bool are_pinned)
+{
+    schema_keyword_vec found = {0};
+    for (uint32_t n = 0; n < c->schema->node_count; n++) {
+        const schema_node *node = c->schema->nodes[n];
+        for (uint32_t i = 0; i < node->keyword_count && c->ways[n] & REACHED_PLAINLY; i++) {
+            const schema_keyword *k = &node->keywords[i];
+            bool is_pinned = c->ways[n] & REACHED_PINNED || (c->has_unevaluated && may_evaluate(k));
+            if (asserts_by_itself(k) && !c->is_tried[k->id] && is_pinned == are_pinned)
+                vec_push(c->pool, &found, k);
+        }
+    }
+    return found;
+}
+
+/* ---- Checks ---- */
+
+typedef struct {
+    const conflict_search *search;
+    pool *pool;
+    answer result;
+} emptiness_check;
+
+static void check_emptiness(void *argument)
+{
+    emptiness_check *check = argument;
+    const conflict_search *c = check->search;
+    instance_search *s = instances_new(check->pool, c->schema, c->request, c->is_ignored);
+    instances_limit_work(s, WORK_PER_CHECK);
+    env_charge(c->pool->env, c->schema->node_count);
+    check->result = instances_exist(s, predicate_of_node(instances_claims(s), c->schema->root));
+}
+
+static bool may_go_on(conflict_search *c)
+{
+    bool is_over = limits_reached(c->pool->env) || quota_is_spent(c->pool->env, c->quota);
+    c->is_minimal &= !is_over;
+    return !is_over;
+}
+
+static void set_ignored(conflict_search *c, const schema_keyword *const *group, uint32_t count,
+                        bool is_ignored)
+{
+    for (uint32_t i = 0; i < count; i++)
+        c->is_ignored[group[i]->id] = is_ignored;
+}
+
+static answer answer_without(conflict_search *c, const schema_keyword *const *group, uint32_t count)
+{
+    if (!may_go_on(c))
+        return ANSWER_UNKNOWN;
+    env *e = c->pool->env;
+    emptiness_check check = {c, pool_new(c->pool), ANSWER_UNKNOWN};
+    set_ignored(c, group, count, true);
+    if (!env_protect(e, check_emptiness, &check) && e->failure.kind != FAILURE_LIMIT)
+        env_fail_again(e);
+    set_ignored(c, group, count, false);
+    pool_free(check.pool);
+    return check.result;
+}
+
+static void leave_out_most(conflict_search *c, const schema_keyword *const *group, uint32_t count)
+{
+    answer found = answer_without(c, group, count);
+    if (found == ANSWER_UNSAT) {
+        set_ignored(c, group, count, true);
+    } else if (count == 1) {
+        c->is_minimal &= found == ANSWER_SAT;
+    } else if (may_go_on(c)) {
+        leave_out_most(c, group + count / 2, count - count / 2);
+        leave_out_most(c, group, count / 2);
+    }
+}
+
+/* ---- Endless values ---- */
+
+typedef struct {
+    const schema_node *node;
+    uint32_t keyword, child;
+} path_step;
+
+/* The keywords that lead back to a node on the path from the root. */
+static schema_keyword_vec find_loops(conflict_search *c)
+{
+    enum { UNSEEN, ON_PATH, LEFT };
+    uint8_t *states = pool_array(c->pool, uint8_t, c->schema->node_count);
+    schema_keyword_vec loops = {0};
+    vec(path_step) path = {0};
+    vec_push(c->pool, &path, (path_step){.node = c->schema->root});
+    while (path.count > 0) {
+        path_step *at = &vec_last(&path);
+        states[at->node->id] = ON_PATH;
+        if (at->keyword == at->node->keyword_count) {
+            states[vec_pop(&path).node->id] = LEFT;
+            continue;
+        }
+        const schema_keyword *k = &at->node->keywords[at->keyword];
+        if (c->is_ignored[k->id] || k->kind == KEYWORD_NOT || at->child == child_count(k)) {
+            *at = (path_step){at->node, at->keyword + 1, 0};
+            continue;
+        }
+        const schema_node *next = child_at(k, at->child++);
+        if (next && states[next->id] == ON_PATH)
+            vec_push(c->pool, &loops, k);
+        else if (next && states[next->id] == UNSEEN)
+            vec_push(c->pool, &path, (path_step){.node = next});
+    }
+    return loops;
+}
+
+static bool only_asks_for_parts(const schema_keyword *k)
+{
+    if (k->kind == KEYWORD_TYPE)
+        return (k->count & (1 << JSON_ARRAY | 1 << JSON_OBJECT)) != 0;
+    return k->kind == KEYWORD_REQUIRED || k->kind == KEYWORD_MIN_ITEMS ||
+           k->kind == KEYWORD_MIN_PROPERTIES || k->kind == KEYWORD_CONTAINS ||
+           k->kind == KEYWORD_ONE_OF;
+}
+
+static const schema_keyword *endless_loop(conflict_search *c, const keyword_conflict *found)
+{
+    vec_each (k, &found->keywords)
+        if (!only_asks_for_parts(*k))
+            return NULL;
+    schema_keyword_vec loops = find_loops(c);
+    for (uint32_t count = 1; count <= loops.count; count++)
+        if (answer_without(c, loops.items, count) == ANSWER_SAT)
+            return loops.items[count - 1];
+    return NULL;
+}
+
+/* ---- The whole ---- */
+
+static void leave_out_unpinned(conflict_search *c)
+{
+    for (;;) {
+        find_ways(c);
+        schema_keyword_vec group = untried_keywords(c, false);
+        if (group.count == 0)
+            return;
+        leave_out_most(c, group.items, group.count);
+        vec_each (k, &group)
+            c->is_tried[(*k)->id] = true;
+    }
+}
+
+/* A pinned keyword has to stay, but is not blamed if the schema is empty without it too. */
+static void acquit_pinned(conflict_search *c, bool *is_acquitted)
+{
+    schema_keyword_vec pinned = untried_keywords(c, true);
+    vec_each (k, &pinned)
+        is_acquitted[(*k)->id] = answer_without(c, k, 1) == ANSWER_UNSAT;
+}
+
+static int compare_places(const void *left, const void *right)
+{
+    const schema_keyword *a = *(const schema_keyword *const *)left;
+    const schema_keyword *b = *(const schema_keyword *const *)right;
+    if (a->where.file != b->where.file)
+        return strcmp(a->pointer, b->pointer);
+    uint64_t first = map_pair(a->where.line, a->where.column);
+    uint64_t second = map_pair(b->where.line, b->where.column);
+    return first != second ? (first > second) - (first < second) : (a->id > b->id) - (a->id < b->id);
+}
+
+keyword_conflict find_keyword_conflict(pool *p, const json_schema *schema,
+                                       const query_request *request)
+{
+    conflict_search c = {p,
+                         schema,
+                         request,
+                         quota_of(p->env, WORK_IN_ALL),
+                         .is_ignored = pool_array(p, bool, schema->keyword_count + 1),
+                         .is_tried = pool_array(p, bool, schema->keyword_count + 1),
+                         .ways = pool_array(p, uint8_t, schema->node_count),
+                         .is_minimal = true};
+    leave_out_unpinned(&c);
+    bool *is_acquitted = pool_array(p, bool, schema->keyword_count + 1);
+    acquit_pinned(&c, is_acquitted);
+
+    keyword_conflict found = {.is_minimal = c.is_minimal};
+    for (uint32_t n = 0; n < schema->node_count; n++) {
+        const schema_node *node = schema->nodes[n];
+        for (uint32_t i = 0; i < node->keyword_count && c.ways[n] & REACHED_PLAINLY; i++) {
+            const schema_keyword *k = &node->keywords[i];
+            if (asserts_by_itself(k) && !c.is_ignored[k->id] && !is_acquitted[k->id])
+                vec_push(p, &found.keywords, k);
+        }
+    }
+    if (found.keywords.count > 1)
+        qsort(found.keywords.items, found.keywords.count, sizeof(const schema_keyword *),
+              compare_places);
+    found.loop = endless_loop(&c, &found);
+    return found;
+}
