@@ -1,6 +1,8 @@
 /* `sonde_set_loader` */
 #include "api/context.h"
 
+#include "formats/language.h"
+
 sonde_status sonde_set_loader(sonde *s, sonde_loader load, void *user, const char *path)
 {
     RETURN_STATUS_ON_FAILURE(s);
@@ -34,6 +36,8 @@ file_store *api_new_files(sonde *s, pool *p)
 {
     if (!s->loader.load)
         return NULL;
-    const char *name = s->loader.path.length > 0 ? text_string(&s->loader.path) : NULL;
+    const char *path = text_string(&s->loader.path);
+    arena names = arena_in(p);
+    const char *name = *path ? arena_string(&names, path, length_before_fragment(path)) : NULL;
     return files_new(p, name, load_by_caller, s);
 }

@@ -8,10 +8,12 @@ const char *stated_read(const stated *st, problem *read, pool *memory, const cha
 {
     size_t length = strlen(source);
     language of = language_of(NULL, source, length);
-    if (of == LANGUAGE_DIMACS || of == LANGUAGE_LUSTRE)
+    if (of != LANGUAGE_SONDE && of != LANGUAGE_SMTLIB)
         env_fail(memory->env, FAILURE_INPUT,
                  "expected .sonde or SMT-LIB, found %s: run a command on it",
-                 of == LANGUAGE_DIMACS ? "DIMACS" : "Lustre");
+                 of == LANGUAGE_DIMACS   ? "DIMACS"
+                 : of == LANGUAGE_LUSTRE ? "Lustre"
+                                         : "a JSON Schema");
     *read = problem_in(memory, st->problem.terms);
     read->room = st->problem.room;
     vec_append(memory, &read->slots, st->problem.slots.items, st->problem.slots.count);

@@ -77,6 +77,22 @@ static session_operand *operand_of(sonde *s, const char *name, const char *what,
     return in;
 }
 
+/* The loader's path says that a text is a schema, and may have a fragment. */
+static void name_schema(sonde *s, session_operand *in)
+{
+    if (!s->loader.load)
+        return;
+    arena names = arena_in(s->call_pool);
+    const char *path = arena_string(&names, text_string(&s->loader.path), s->loader.path.length);
+    size_t length = length_before_fragment(path);
+    const char *name = arena_string(&names, path, length);
+    language of;
+    if (!language_of_name(name, &of) || of != LANGUAGE_SCHEMA)
+        return;
+    in->file_name = in->source.name = name;
+    in->fragment = path[length] ? path + length + 1 : NULL;
+}
+
 /* Takes `name` or `name=value`, for a flag without its dashes. */
 static void give_flag(sonde *s, session *to, const char *given)
 {
@@ -118,6 +134,8 @@ sonde_status sonde_run(sonde *s, const char *command_name, const char *source_te
     run->defaults = s->settings.defaults;
     run->names_cases = s->settings.names_cases;
     run->operands[0] = source_text ? operand_of(s, "<source>", "the source", source_text) : NULL;
+    if (source_text)
+        name_schema(s, run->operands[0]);
     run->operands[1] = data ? operand_of(s, "<data>", "the data", data) : NULL;
     run->operand_count = data ? 2 : 1;
     for (size_t i = 0; flags && flags[i]; i++)

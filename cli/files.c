@@ -18,14 +18,30 @@ typedef struct {
     bool has_ended; /* no more bytes will come */
 } input;
 
+/* Cuts the fragment off a schema's path, unless a file has the whole name. */
+static const char *take_fragment(session *s, const char **path)
+{
+    const char *whole = *path;
+    size_t length = length_before_fragment(whole);
+    if (!whole[length] || access(whole, F_OK) == 0)
+        return NULL;
+    arena names = arena_in(s->pool);
+    *path = arena_string(&names, whole, length);
+    return whole + length + 1;
+}
+
 void add_file_operand(session *s, const char *path, const char *literal)
 {
     if (s->operand_count == MAX_OPERANDS)
         env_fail(s->env, FAILURE_INPUT, "too many operands; usage: sonde %s %s", s->command->name,
                  s->command->operands);
+    const char *fragment = path && s->operand_count == 0 ? take_fragment(s, &path) : NULL;
     const char *name = !path ? "<text>" : strcmp(path, "-") == 0 ? "<stdin>" : path;
     input *in = pool_make(s->pool, input);
-    *in = (input){.text = {.file_name = path, .source.name = name, .read = text_in(s->pool)},
+    *in = (input){.text = {.file_name = path,
+                           .fragment = fragment,
+                           .source.name = name,
+                           .read = text_in(s->pool)},
                   .descriptor = NOT_OPEN,
                   .bytes = transcoder_in(s->pool, name)};
     if (!path) {

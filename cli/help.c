@@ -38,8 +38,10 @@ void write_overview(text *out)
                   "usage: sonde [COMMAND] FILE [FLAGS]\n\n");
     for (const command *const *c = commands; *c; c++)
         write_entry(out, (*c)->name, (*c)->operands, (*c)->summary);
-    text_add(out, "\nFILE is in the .sonde language, SMT-LIB 2.6 or DIMACS; - is standard input.\n"
-                  "MODEL is a .sonde file with a machine, or Lustre (.lus).\n\n");
+    text_add(out,
+             "\nFILE is in the .sonde language, SMT-LIB 2.6 or DIMACS; - is standard input.\n"
+             "It may also be a JSON Schema: pet.json, or openapi.json#/components/schemas/Pet.\n"
+             "MODEL is a .sonde file with a machine, or Lustre (.lus).\n\n");
     write_entry(out, "COMMAND --help", NULL, "the flags of a command, and an example");
     for (const flag *f = program_flags; f->name; f++)
         write_entry(out, f->name, f->value, f->help);

@@ -143,7 +143,7 @@ const command check_command = {
     .operands = "FILE ROWS",
     .summary = "the constraints that each of your own CSV or JSON Lines rows breaks",
     .example = "sonde check examples/subscription.sonde customers.csv",
-    .shared_flags = TAKES_VARS,
+    .shared_flags = TAKES_VARS | TAKES_SCHEMA,
     .flags = check_flags,
     .run = run_check,
 };

@@ -36,6 +36,7 @@ enum {
     TAKES_RANGE = 1 << 2,
     TAKES_MAX_LENGTH = 1 << 3,
     TAKES_ALPHABET = 1 << 4,
+    TAKES_SCHEMA = 1 << 5, /* those that say how to read one; see schemas/forms.h */
 };
 
 #define EPSILON_FLAG                                                                               \
@@ -98,6 +99,7 @@ struct session {
     bool names_cases;            /* as in `row_style` */
 
     /* The session's own. */
+    const struct schema_form *form; /* if the first operand is a schema */
     const source *current;
     vec(cell) totals;           /* named numbers */
     struct table_layout *table; /* if `out` holds a table */

@@ -175,7 +175,8 @@ const command cover_command = {
     .operands = "FILE [ROWS]",
     .summary = "few valid rows that hold every feasible pair of values, or triple, and so on",
     .example = "sonde cover examples/subscription.sonde --seed 1",
-    .shared_flags = TAKES_SEED | TAKES_VARS | TAKES_RANGE | TAKES_MAX_LENGTH | TAKES_ALPHABET,
+    .shared_flags =
+        TAKES_SEED | TAKES_VARS | TAKES_RANGE | TAKES_MAX_LENGTH | TAKES_ALPHABET | TAKES_SCHEMA,
     .flags = cover_flags,
     .run = run_cover,
 };

@@ -22,6 +22,16 @@ static const struct {
     {{"--alphabet", "ascii|text|any",
       "of free strings: text has accents and emoji too, any also control characters"},
      .needs = TAKES_ALPHABET},
+    {{"--pointer", "POINTER",
+      "in a JSON Schema or OpenAPI file, the schema to use; or FILE#POINTER"},
+     .needs = TAKES_SCHEMA},
+    {{"--draft", "4|6|7|2019-09|2020-12", "of a JSON Schema that does not state its own"},
+     .needs = TAKES_SCHEMA},
+    {{"--message", "request|response",
+      "leaves out a schema's readOnly or its writeOnly properties"},
+     .needs = TAKES_SCHEMA},
+    {{"--assert-formats", NULL, "a value that lacks a schema's format counts as invalid"},
+     .needs = TAKES_SCHEMA},
     {{"-e", "TEXT", "gives the problem in place of a file"}, .is_for_program = true},
     {{"--encoding", "NAME", "of files that are not UTF-8 and have no byte-order mark"},
      .is_for_program = true},
@@ -71,6 +81,12 @@ static uint32_t shared_index(const flag *f)
 bool flag_is_common(const flag *f)
 {
     return shared_index(f) < SHARED_FLAG_COUNT && shared_table[shared_index(f)].needs == 0;
+}
+
+bool flag_is_for_schemas(const flag *f)
+{
+    return shared_index(f) < SHARED_FLAG_COUNT &&
+           shared_table[shared_index(f)].needs == TAKES_SCHEMA;
 }
 
 bool flag_is_for_program(const flag *f)
@@ -197,7 +213,7 @@ uint64_t session_seed(session *s)
 
 static row_style style_asked_for(session *s)
 {
-    row_style style = {.format = s->out_is_terminal ? FORMAT_TABLE : FORMAT_JSONL,
+    row_style style = {.format = s->out_is_terminal && !s->form ? FORMAT_TABLE : FORMAT_JSONL,
                        .quote_numbers = flag_choice(s, "--numbers", 0) == 1,
                        .to_terminal = s->out_is_terminal,
                        .names_cases = s->names_cases};

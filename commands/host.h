@@ -25,6 +25,7 @@ enum { OUTPUT_BLOCK = 1 << 16 };
 /* A text that a command reads. */
 typedef struct session_operand {
     const char *file_name; /* or null */
+    const char *fragment;  /* what followed the `#` of a schema's name, or null */
     source source;         /* the host sets its name */
     text read;             /* in UTF-8, so far; a stream drops what it has handed on */
     size_t streamed;       /* how much of `read` has been handed on */
@@ -67,6 +68,9 @@ const flag *flag_named(const command *c, const char *name, size_t length);
 
 /* Whether every command takes it. */
 bool flag_is_common(const flag *f);
+
+/* Whether it means something only for a JSON Schema. */
+bool flag_is_for_schemas(const flag *f);
 
 /* Whether it is about the program's process, and so means nothing to another host. */
 bool flag_is_for_program(const flag *f);

@@ -30,7 +30,7 @@ const command min_command = {
     .operands = "FILE",
     .summary = "the least row, variables taken in order of declaration",
     .example = "sonde min examples/subscription.sonde --vars price,end",
-    .shared_flags = TAKES_VARS | TAKES_RANGE | TAKES_MAX_LENGTH,
+    .shared_flags = TAKES_VARS | TAKES_RANGE | TAKES_MAX_LENGTH | TAKES_SCHEMA,
     .flags = extremes_flags,
     .run = run_min,
 };
@@ -40,7 +40,7 @@ const command max_command = {
     .operands = "FILE",
     .summary = "the greatest row, variables taken in order of declaration",
     .example = "sonde max examples/sum.smt2 --priority box",
-    .shared_flags = TAKES_VARS | TAKES_RANGE | TAKES_MAX_LENGTH,
+    .shared_flags = TAKES_VARS | TAKES_RANGE | TAKES_MAX_LENGTH | TAKES_SCHEMA,
     .flags = extremes_flags,
     .run = run_max,
 };
@@ -57,7 +57,7 @@ const command boundary_command = {
     .operands = "FILE",
     .summary = "a few valid rows that together touch every edge",
     .example = "sonde boundary examples/subscription.sonde",
-    .shared_flags = TAKES_RANGE | TAKES_MAX_LENGTH | TAKES_ALPHABET,
+    .shared_flags = TAKES_RANGE | TAKES_MAX_LENGTH | TAKES_ALPHABET | TAKES_SCHEMA,
     .flags = edge_flags,
     .run = run_boundary,
 };
@@ -73,7 +73,7 @@ const command invalid_command = {
     .operands = "FILE",
     .summary = "rows that break exactly one constraint, as narrowly as possible",
     .example = "sonde invalid examples/subscription.sonde",
-    .shared_flags = TAKES_MAX_LENGTH | TAKES_ALPHABET,
+    .shared_flags = TAKES_MAX_LENGTH | TAKES_ALPHABET | TAKES_SCHEMA,
     .flags = edge_flags,
     .run = run_invalid,
 };
@@ -103,7 +103,7 @@ const command enumerate_command = {
     .operands = "FILE",
     .summary = "every solution once",
     .example = "sonde enumerate -e 'x: int in 0..9  y: int in 0..9  require x * y == 12'",
-    .shared_flags = TAKES_VARS | TAKES_RANGE | TAKES_MAX_LENGTH,
+    .shared_flags = TAKES_VARS | TAKES_RANGE | TAKES_MAX_LENGTH | TAKES_SCHEMA,
     .flags = enumerate_flags,
     .run = run_enumerate,
     .resume = print_next_row,

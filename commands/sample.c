@@ -5,7 +5,7 @@
 #include "commands/unique_by.h"
 #include "query/watch/watch.h"
 
-enum { DEFAULT_ROWS = 10, DEFAULT_SUMMARY_ROWS = 10000, MAX_JOBS = 256 };
+enum { DEFAULT_SUMMARY_ROWS = 10000 };
 
 /* ---- Histograms ---- */
 
@@ -86,10 +86,10 @@ static exit_status run_sample(session *s)
     bool is_summary = flag_given(s, "--summary");
     query_request request = session_request(s, session_mode(s));
     request.count =
-        flag_count(s, "-n", 0, ALL_ROWS, is_summary ? DEFAULT_SUMMARY_ROWS : DEFAULT_ROWS);
+        flag_count(s, "-n", 0, ALL_ROWS, is_summary ? DEFAULT_SUMMARY_ROWS : DEFAULT_SAMPLE_ROWS);
     request.skip = flag_count(s, "--skip", 0, ALL_ROWS, 0);
     request.unique = flag_given(s, "--unique");
-    uint32_t jobs = (uint32_t)flag_count(s, "--jobs", 1, MAX_JOBS, 1);
+    uint32_t jobs = (uint32_t)flag_count(s, "--jobs", 1, MAX_SAMPLE_JOBS, 1);
     row_printer *p = printer_new(s, request);
     read_unique_by(s, p->problem, &p->request);
     p->request.seed = session_seed(s);
@@ -125,7 +125,8 @@ const command sample_command = {
     .operands = "FILE",
     .summary = "random rows",
     .example = "sonde sample -n 5 --seed 1 -e 'x: int in 0..99  y: int  require x + y == 100'",
-    .shared_flags = TAKES_SEED | TAKES_VARS | TAKES_RANGE | TAKES_MAX_LENGTH | TAKES_ALPHABET,
+    .shared_flags =
+        TAKES_SEED | TAKES_VARS | TAKES_RANGE | TAKES_MAX_LENGTH | TAKES_ALPHABET | TAKES_SCHEMA,
     .flags = sample_flags,
     .run = run_sample,
     .resume = print_next_row,

@@ -4,6 +4,8 @@
 
 #include "commands/rows.h"
 
+enum { DEFAULT_SAMPLE_ROWS = 10, MAX_SAMPLE_JOBS = 256 };
+
 #define MODE_FLAG                                                                                  \
     {                                                                                              \
         "--mode", "spread|uniform|even",                                                           \

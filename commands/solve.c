@@ -92,7 +92,7 @@ const command solve_command = {
     .operands = "FILE",
     .summary = "one solution, or the replies to an SMT-LIB script (the default)",
     .example = "sonde -e '(declare-const x Int) (assert (< 2 x 4)) (check-sat) (get-value (x))'",
-    .shared_flags = TAKES_SEED,
+    .shared_flags = TAKES_SEED | TAKES_SCHEMA,
     .flags = solve_flags,
     .run = run_solve,
 };

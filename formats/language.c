@@ -17,10 +17,10 @@ size_t leading_blanks(const char *bytes, size_t length)
     return count;
 }
 
-static bool has_ending(const char *name, const char *ending)
+static bool has_ending(const char *name, size_t length, const char *ending)
 {
-    return name && strlen(name) >= strlen(ending) &&
-           strcasecmp(name + strlen(name) - strlen(ending), ending) == 0;
+    return length >= strlen(ending) &&
+           strncasecmp(name + length - strlen(ending), ending, strlen(ending)) == 0;
 }
 
 static bool starts_with_word(const char *line, const char *word)
@@ -55,20 +55,46 @@ static bool has_lustre_node(const char *bytes)
     return false;
 }
 
-language language_of(const char *file_name, const char *bytes, size_t length)
+static bool language_by_ending(const char *name, size_t length, language *found)
 {
     static const struct {
         const char *ending;
         language language;
-    } endings[] = {{".sonde", LANGUAGE_SONDE},
-                   {".cnf", LANGUAGE_DIMACS},
-                   {".dimacs", LANGUAGE_DIMACS},
-                   {".smt2", LANGUAGE_SMTLIB},
-                   {".lus", LANGUAGE_LUSTRE}};
-    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++)
-        if (has_ending(file_name, endings[i].ending))
-            return endings[i].language;
+    } endings[] = {{".sonde", LANGUAGE_SONDE},   {".cnf", LANGUAGE_DIMACS},
+                   {".dimacs", LANGUAGE_DIMACS}, {".smt2", LANGUAGE_SMTLIB},
+                   {".lus", LANGUAGE_LUSTRE},    {".json", LANGUAGE_SCHEMA},
+                   {".yaml", LANGUAGE_SCHEMA},   {".yml", LANGUAGE_SCHEMA}};
+    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) {
+        if (has_ending(name, length, endings[i].ending)) {
+            *found = endings[i].language;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool language_of_name(const char *file_name, language *found)
+{
+    return file_name && language_by_ending(file_name, strlen(file_name), found);
+}
+
+size_t length_before_fragment(const char *name)
+{
+    language of;
+    for (const char *mark = name; (mark = strchr(mark, '#')); mark++)
+        if (language_by_ending(name, (size_t)(mark - name), &of) && of == LANGUAGE_SCHEMA)
+            return (size_t)(mark - name);
+    return strlen(name);
+}
+
+language language_of(const char *file_name, const char *bytes, size_t length)
+{
+    language named;
+    if (language_of_name(file_name, &named))
+        return named;
     const char *first = bytes + leading_blanks(bytes, length);
+    if (*first == '{')
+        return LANGUAGE_SCHEMA;
     if (strncmp(first, "(*", 2) == 0 || strncmp(first, "--", 2) == 0)
         return LANGUAGE_LUSTRE;
     if (first == bytes + length || *first == '(' || *first == ';')

@@ -12,8 +12,8 @@ enum {
     SHORT_RUN = 24,         /* rows, in which even `null` should not come twice */
     MOST_REDRAWS = 24,
     MOST_FAILED_ROWS = 3, /* then the schema is taken to be small, and its rows come as they are */
-    COMMON_SHARE = 16,    /* a scalar that is one draw in so many is a case, which keeps its share */
-    MOST_LISTED = 1024,   /* instances, for uniform rows */
+    COMMON_SHARE = 16,  /* a scalar that is one draw in so many is a case, which keeps its share */
+    MOST_LISTED = 1024, /* instances, for uniform rows */
     WORK_FOR_LIST = 3000000,
     ROWS_TO_JUDGE = 200,
 };
@@ -85,8 +85,8 @@ static uint32_t tally_value(instance_sampler *s, const datum *d)
 
 static bool is_common_case(const instance_sampler *s, const datum *d, uint64_t times)
 {
-    return s->taken >= SHORT_RUN && d->kind != DATUM_LIST && d->kind != DATUM_OBJECT &&
-           times > 1 && times * COMMON_SHARE > s->draw_count;
+    return s->taken >= SHORT_RUN && d->kind != DATUM_LIST && d->kind != DATUM_OBJECT && times > 1 &&
+           times * COMMON_SHARE > s->draw_count;
 }
 
 static datum draw_varied(instance_sampler *s)

@@ -5,7 +5,8 @@
  */
 #include "instances/keyword_conflict.h"
 
-#include <stdlib.h>
+#include "base/files.h"
+#include "base/sort.h"
 
 enum { WORK_PER_CHECK = 2000000, WORK_IN_ALL = 50000000 };
 
@@ -26,7 +27,7 @@ typedef struct {
     vec(node_visit) pending;
     bool has_unevaluated; /* such a keyword can be reached */
     bool is_minimal;
-} conflict_search;
+} keyword_search;
 
 /* ---- The graph ---- */
 
@@ -66,7 +67,7 @@ static bool asserts_by_itself(const schema_keyword *k)
     return child_count(k) == 0 || k->kind == KEYWORD_NOT || may_evaluate(k) || is_unevaluated(k);
 }
 
-static void reach(conflict_search *c, const schema_node *node, uint8_t way)
+static void reach(keyword_search *c, const schema_node *node, uint8_t way)
 {
     if (!node || c->ways[node->id] & way)
         return;
@@ -74,7 +75,7 @@ static void reach(conflict_search *c, const schema_node *node, uint8_t way)
     vec_push(c->pool, &c->pending, (node_visit){node, way});
 }
 
-static void find_ways(conflict_search *c)
+static void find_ways(keyword_search *c)
 {
     memset(c->ways, 0, c->schema->node_count);
     c->has_unevaluated = false;
@@ -93,7 +94,7 @@ static void find_ways(conflict_search *c)
 }
 
 /* Those that are left and untried, and that either can or cannot be left out safely. */
-static schema_keyword_vec untried_keywords(conflict_search *c, bool are_pinned)
+static schema_keyword_vec untried_keywords(keyword_search *c, bool are_pinned)
 {
     schema_keyword_vec found = {0};
     for (uint32_t n = 0; n < c->schema->node_count; n++) {
@@ -111,7 +112,7 @@ static schema_keyword_vec untried_keywords(conflict_search *c, bool are_pinned)
 /* ---- Checks ---- */
 
 typedef struct {
-    const conflict_search *search;
+    const keyword_search *search;
     pool *pool;
     answer result;
 } emptiness_check;
@@ -119,28 +120,28 @@ typedef struct {
 static void check_emptiness(void *argument)
 {
     emptiness_check *check = argument;
-    const conflict_search *c = check->search;
+    const keyword_search *c = check->search;
     instance_search *s = instances_new(check->pool, c->schema, c->request, c->is_ignored);
     instances_limit_work(s, WORK_PER_CHECK);
     env_charge(c->pool->env, c->schema->node_count);
     check->result = instances_exist(s, predicate_of_node(instances_claims(s), c->schema->root));
 }
 
-static bool may_go_on(conflict_search *c)
+static bool may_go_on(keyword_search *c)
 {
     bool is_over = limits_reached(c->pool->env) || quota_is_spent(c->pool->env, c->quota);
     c->is_minimal &= !is_over;
     return !is_over;
 }
 
-static void set_ignored(conflict_search *c, const schema_keyword *const *group, uint32_t count,
+static void set_ignored(keyword_search *c, const schema_keyword *const *group, uint32_t count,
                         bool is_ignored)
 {
     for (uint32_t i = 0; i < count; i++)
         c->is_ignored[group[i]->id] = is_ignored;
 }
 
-static answer answer_without(conflict_search *c, const schema_keyword *const *group, uint32_t count)
+static answer answer_without(keyword_search *c, const schema_keyword *const *group, uint32_t count)
 {
     if (!may_go_on(c))
         return ANSWER_UNKNOWN;
@@ -154,7 +155,7 @@ static answer answer_without(conflict_search *c, const schema_keyword *const *gr
     return check.result;
 }
 
-static void leave_out_most(conflict_search *c, const schema_keyword *const *group, uint32_t count)
+static void leave_out_most(keyword_search *c, const schema_keyword *const *group, uint32_t count)
 {
     answer found = answer_without(c, group, count);
     if (found == ANSWER_UNSAT) {
@@ -172,18 +173,18 @@ static void leave_out_most(conflict_search *c, const schema_keyword *const *grou
 typedef struct {
     const schema_node *node;
     uint32_t keyword, child;
-} path_step;
+} loop_step;
 
 /* The keywords that lead back to a node on the path from the root. */
-static schema_keyword_vec find_loops(conflict_search *c)
+static schema_keyword_vec find_loops(keyword_search *c)
 {
     enum { UNSEEN, ON_PATH, LEFT };
     uint8_t *states = pool_array(c->pool, uint8_t, c->schema->node_count);
     schema_keyword_vec loops = {0};
-    vec(path_step) path = {0};
-    vec_push(c->pool, &path, (path_step){.node = c->schema->root});
+    vec(loop_step) path = {0};
+    vec_push(c->pool, &path, (loop_step){.node = c->schema->root});
     while (path.count > 0) {
-        path_step *at = &vec_last(&path);
+        loop_step *at = &vec_last(&path);
         states[at->node->id] = ON_PATH;
         if (at->keyword == at->node->keyword_count) {
             states[vec_pop(&path).node->id] = LEFT;
@@ -191,14 +192,14 @@ static schema_keyword_vec find_loops(conflict_search *c)
         }
         const schema_keyword *k = &at->node->keywords[at->keyword];
         if (c->is_ignored[k->id] || k->kind == KEYWORD_NOT || at->child == child_count(k)) {
-            *at = (path_step){at->node, at->keyword + 1, 0};
+            *at = (loop_step){at->node, at->keyword + 1, 0};
             continue;
         }
         const schema_node *next = child_at(k, at->child++);
         if (next && states[next->id] == ON_PATH)
             vec_push(c->pool, &loops, k);
         else if (next && states[next->id] == UNSEEN)
-            vec_push(c->pool, &path, (path_step){.node = next});
+            vec_push(c->pool, &path, (loop_step){.node = next});
     }
     return loops;
 }
@@ -212,7 +213,7 @@ static bool only_asks_for_parts(const schema_keyword *k)
            k->kind == KEYWORD_ONE_OF;
 }
 
-static const schema_keyword *endless_loop(conflict_search *c, const keyword_conflict *found)
+static const schema_keyword *endless_loop(keyword_search *c, const keyword_conflict *found)
 {
     vec_each (k, &found->keywords)
         if (!only_asks_for_parts(*k))
@@ -226,7 +227,7 @@ static const schema_keyword *endless_loop(conflict_search *c, const keyword_conf
 
 /* ---- The whole ---- */
 
-static void leave_out_unpinned(conflict_search *c)
+static void leave_out_unpinned(keyword_search *c)
 {
     for (;;) {
         find_ways(c);
@@ -240,35 +241,37 @@ static void leave_out_unpinned(conflict_search *c)
 }
 
 /* A pinned keyword has to stay, but is not blamed if the schema is empty without it too. */
-static void acquit_pinned(conflict_search *c, bool *is_acquitted)
+static void acquit_pinned(keyword_search *c, bool *is_acquitted)
 {
     schema_keyword_vec pinned = untried_keywords(c, true);
     vec_each (k, &pinned)
         is_acquitted[(*k)->id] = answer_without(c, k, 1) == ANSWER_UNSAT;
 }
 
-static int compare_places(const void *left, const void *right)
+static int compare_places(const void *left, const void *right, void *context)
 {
+    (void)context;
     const schema_keyword *a = *(const schema_keyword *const *)left;
     const schema_keyword *b = *(const schema_keyword *const *)right;
     if (a->where.file != b->where.file)
-        return strcmp(a->pointer, b->pointer);
+        return strcmp(a->where.file ? a->where.file->name : "",
+                      b->where.file ? b->where.file->name : "");
     uint64_t first = map_pair(a->where.line, a->where.column);
     uint64_t second = map_pair(b->where.line, b->where.column);
-    return first != second ? (first > second) - (first < second) : (a->id > b->id) - (a->id < b->id);
+    return (first > second) - (first < second);
 }
 
 keyword_conflict find_keyword_conflict(pool *p, const json_schema *schema,
                                        const query_request *request)
 {
-    conflict_search c = {p,
-                         schema,
-                         request,
-                         quota_of(p->env, WORK_IN_ALL),
-                         .is_ignored = pool_array(p, bool, schema->keyword_count + 1),
-                         .is_tried = pool_array(p, bool, schema->keyword_count + 1),
-                         .ways = pool_array(p, uint8_t, schema->node_count),
-                         .is_minimal = true};
+    keyword_search c = {p,
+                        schema,
+                        request,
+                        quota_of(p->env, WORK_IN_ALL),
+                        .is_ignored = pool_array(p, bool, schema->keyword_count + 1),
+                        .is_tried = pool_array(p, bool, schema->keyword_count + 1),
+                        .ways = pool_array(p, uint8_t, schema->node_count),
+                        .is_minimal = true};
     leave_out_unpinned(&c);
     bool *is_acquitted = pool_array(p, bool, schema->keyword_count + 1);
     acquit_pinned(&c, is_acquitted);
@@ -282,9 +285,8 @@ keyword_conflict find_keyword_conflict(pool *p, const json_schema *schema,
                 vec_push(p, &found.keywords, k);
         }
     }
-    if (found.keywords.count > 1)
-        qsort(found.keywords.items, found.keywords.count, sizeof(const schema_keyword *),
-              compare_places);
+    sort_items(p, found.keywords.items, found.keywords.count, vec_item_size(&found.keywords),
+               compare_places, NULL);
     found.loop = endless_loop(&c, &found);
     return found;
 }

@@ -9,8 +9,8 @@
  * such as `not` or `oneOf` stands for all that is under it. */
 typedef struct {
     schema_keyword_vec keywords; /* that cannot hold together, in the order of the text */
-    const schema_keyword *loop; /* if they ask for a value that nests without end: through this */
-    bool is_minimal;            /* otherwise a limit has ended the search for fewer */
+    const schema_keyword *loop;  /* if they ask for a value that nests without end: through this */
+    bool is_minimal;             /* otherwise a limit has ended the search for fewer */
 } keyword_conflict;
 
 /* For a schema that is known to have no instance. The result lives in `p`. */

@@ -25,7 +25,7 @@ key_memory *key_memory_new(pool *p, const member_key *keys, uint32_t count)
 }
 
 /* Null if it is missing or null. */
-static const datum *follow_path(const datum *d, const member_path *path)
+static const datum *follow_path(const datum *d, const property_path *path)
 {
     for (uint32_t i = 0; i < path->count && d; i++)
         d = d->kind == DATUM_OBJECT ? datum_exact_member(d, path->items[i]) : NULL;
@@ -67,7 +67,7 @@ void key_memory_add(key_memory *m, const datum *row)
 }
 
 /* A claim on objects: the path leads to one of the values. */
-static claim path_leads_to(claim_store *st, const member_path *path, const datum *values,
+static claim path_leads_to(claim_store *st, const property_path *path, const datum *values,
                            uint32_t count)
 {
     predicate inner = predicate_among(st, values, count);
@@ -86,14 +86,15 @@ predicate key_memory_unused(key_memory *m, claim_store *st)
 {
     vec(claim) parts = {0};
     for (const key_uses *u = m->uses; u < m->uses + m->count; u++) {
-        const member_path *paths = u->key->paths.items;
+        const property_path *paths = u->key->paths.items;
         uint32_t width = u->key->paths.count;
         uint32_t rows_at_once = width == 1 ? u->used.count : 1;
         for (uint32_t at = 0; at < u->used.count; at += width * rows_at_once) {
             claim repeats = CLAIM_TRUE;
             for (uint32_t i = 0; i < width; i++)
-                repeats = claim_and(
-                    st, repeats, path_leads_to(st, &paths[i], &u->used.items[at + i], rows_at_once));
+                repeats =
+                    claim_and(st, repeats,
+                              path_leads_to(st, &paths[i], &u->used.items[at + i], rows_at_once));
             vec_push(m->pool, &parts, claim_not(repeats));
         }
     }

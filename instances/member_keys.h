@@ -5,12 +5,12 @@
 #include "instances/claims.h"
 
 /* A member, or a member of a member, and so on. */
-typedef vec(const char *) member_path;
+typedef vec(const char *) property_path;
 
 /* Members that no two rows share together. As in SQL, a row in which one of them is missing or null
  * repeats no other. */
 typedef struct {
-    vec(member_path) paths;
+    vec(property_path) paths;
 } member_key;
 
 typedef struct key_memory key_memory;

@@ -1,6 +1,7 @@
 /* Finds a command's form for schemas, and reads the schema. */
 #include "commands/schemas/forms.h"
 
+#include "base/files.h"
 #include "commands/host.h"
 #include "formats/schema/read.h"
 
@@ -34,8 +35,25 @@ static _Noreturn void refuse_command(session *s)
              s->command->name, text_string(&known));
 }
 
+/* A name with a known ending settles it, so a wrong flag is then refused before any reading. */
+static bool operand_is_schema(session *s)
+{
+    language of;
+    if (!s->operands[0])
+        return false;
+    if (!language_of_name(s->operands[0]->file_name, &of))
+        of = session_language(s);
+    return of == LANGUAGE_SCHEMA;
+}
+
 const schema_form *schema_form_of(session *s)
 {
+    if (!operand_is_schema(s)) {
+        vec_each (given, &s->given)
+            if (flag_is_for_schemas(given->flag))
+                env_fail(s->env, FAILURE_INPUT, "%s is only for a JSON Schema", given->flag->name);
+        return NULL;
+    }
     const schema_form *const *found = forms;
     while (*found && strcmp((*found)->command, s->command->name) != 0)
         found++;

@@ -25,7 +25,7 @@ typedef struct schema_form {
     exit_status (*resume)(session *s);
 } schema_form;
 
-/* Fails if the session's command, or one of its flags, means nothing for a schema. */
+/* Null unless the first operand is a schema. Fails if the command or a flag does not fit that. */
 const schema_form *schema_form_of(session *s);
 
 /* Reads the first operand, and notes the reader's warnings. */

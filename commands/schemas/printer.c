@@ -2,6 +2,7 @@
 #include "commands/schemas/forms.h"
 
 #include "base/escape.h"
+#include "base/files.h"
 #include "commands/host.h"
 #include "commands/schemas/value_sheet.h"
 #include "formats/rows/write_datum.h"
@@ -81,7 +82,7 @@ static void print_instance(void *printer, const instance_row *row)
 static void print_note(void *printer, const char *line)
 {
     const schema_printer *p = printer;
-    output_end_table(p->session);
+    output_flush(p->session);
     note(p->session, "%s", line);
 }
 
@@ -159,7 +160,7 @@ static void note_keywords_in_conflict(schema_printer *p)
 exit_status schema_printer_finish(schema_printer *p, query_outcome found)
 {
     session *s = p->session;
-    if (found.answer == ANSWER_SAT && (p->row_count > 0 || s->out.length == 0))
+    if (found.answer == ANSWER_SAT && !flag_given(s, "--count"))
         value_sheet_finish(p->output->sheet);
     output_end_table(s);
     if (found.answer == ANSWER_UNSAT) {

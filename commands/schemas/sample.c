@@ -9,8 +9,8 @@
 
 /* Whether `rest` names a property below one of these, with dots between the levels. A name may hold
  * dots itself. If so, the path gets the names. */
-static bool find_member_path(const instance_question *q, const schema_keyword_vec *properties,
-                             const char *rest, member_path *path)
+static bool find_property_path(const instance_question *q, const schema_keyword_vec *properties,
+                               const char *rest, property_path *path)
 {
     vec_each (each, properties) {
         const schema_keyword *k = *each;
@@ -23,7 +23,7 @@ static bool find_member_path(const instance_question *q, const schema_keyword_ve
         schema_keyword_vec inner = {0};
         if (rest[k->name_length] == '.' && path->count < DATUM_MAX_DEPTH)
             schema_find_properties(q->pool, q->schema, k->inner, &inner);
-        if (inner.count > 0 && find_member_path(q, &inner, rest + k->name_length + 1, path))
+        if (inner.count > 0 && find_property_path(q, &inner, rest + k->name_length + 1, path))
             return true;
         path->count--;
     }
@@ -31,26 +31,26 @@ static bool find_member_path(const instance_question *q, const schema_keyword_ve
 }
 
 /* Empty if the schema declares no such member. */
-static member_path member_path_named(const instance_question *q, const char *name)
+static property_path property_path_named(const instance_question *q, const char *name)
 {
     schema_keyword_vec properties = {0};
     schema_find_properties(q->pool, q->schema, q->schema->root, &properties);
-    member_path path = {0};
-    find_member_path(q, &properties, name, &path);
+    property_path path = {0};
+    find_property_path(q, &properties, name, &path);
     return path;
 }
 
-static bool is_member_path(const void *asked, const char *name)
+static bool is_property_path(const void *asked, const char *name)
 {
-    return member_path_named(asked, name).count > 0;
+    return property_path_named(asked, name).count > 0;
 }
 
 static member_key read_member_key(session *s, const instance_question *q, const char *names)
 {
     member_key key = {0};
     while (names) {
-        const char *name = flag_take_name(s, &names, is_member_path, q);
-        member_path path = member_path_named(q, name);
+        const char *name = flag_take_name(s, &names, is_property_path, q);
+        property_path path = property_path_named(q, name);
         if (path.count == 0)
             env_fail(s->env, FAILURE_INPUT, "--unique-by: the schema has no property '%s'", name);
         vec_push(s->pool, &key.paths, path);

@@ -97,8 +97,8 @@ value_sheet *value_sheet_new(session *s, const json_schema *schema, const char *
                              uint32_t note_count)
 {
     value_sheet *v = pool_make(s->pool, value_sheet);
-    *v = (value_sheet){s, session_row_style(s), note_names, note_count,
-                       .cell_data = arena_in(s->pool), .cell_json = text_in(s->pool)};
+    *v = (value_sheet){s,          session_row_style(s),           note_names,
+                       note_count, .cell_data = arena_in(s->pool), .cell_json = text_in(s->pool)};
     if (v->style.format == FORMAT_SMT2)
         env_fail(s->env, FAILURE_INPUT, "the values of a JSON Schema have no --format smt2");
     if (v->style.format != FORMAT_JSONL)
