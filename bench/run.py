@@ -15,6 +15,7 @@ import fill
 import overrun
 import race
 import scaling
+import schemas
 import tiny
 from common import (BENCH, BUILD, PROGRAMS, SONDE, Failure, best_of_three, measure, print_table,
                     problem_files)
@@ -104,6 +105,11 @@ def parse_arguments() -> argparse.Namespace:
     one.add_argument("--every", type=int, default=1, metavar="N", help="take every Nth file")
     one = names.add_parser("fill", help="fill and --unique-by beside sample")
     one.add_argument("rows", type=int, nargs="?", default=fill.ROWS)
+    one = names.add_parser("schemas", help="sample on a JSON Schema beside json-schema-faker")
+    one.add_argument("folder", type=Path, nargs="?",
+                     help="where `npm install json-schema-faker` has been run")
+    one.add_argument("--schema", type=Path, default=schemas.SCHEMA)
+    one.add_argument("--values", type=int, default=schemas.VALUES, metavar="N")
     one = names.add_parser("rounds", help="time and memory over many pushes and pops")
     one.add_argument("count", type=int, nargs="?", default=1000000)
     one = names.add_parser("overrun", help="by how much time limits are overrun on folders")
@@ -135,6 +141,8 @@ def main() -> None:
         cover.report(arguments.folder, arguments.strength, arguments.timeout, arguments.every)
     if arguments.name == "fill":
         fill.report(arguments.rows)
+    if arguments.name == "schemas":
+        schemas.report(arguments.folder, arguments.schema, arguments.values)
     if arguments.name == "rounds":
         report_rounds(arguments.count)
     if arguments.name == "overrun":

@@ -18,6 +18,7 @@ python.install_sources(
   'sonde/_library.py',
   'sonde/_machine.py',
   'sonde/_run.py',
+  'sonde/_schema.py',
   'sonde/_seeds.py',
   'sonde/_show.py',
   'sonde/_solver.py',

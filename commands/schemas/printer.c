@@ -157,6 +157,16 @@ static void note_keywords_in_conflict(schema_printer *p)
     s->conflict = text_string(&pointers);
 }
 
+static void note_left_out(schema_printer *p)
+{
+    undecided_parts parts = instances_left_out(p->question.search);
+    if (parts.count > 0)
+        note(p->session,
+             "warning: no value has %u part%s of the schema that could not be decided%s%s: %s",
+             parts.count, parts.count == 1 ? "" : "s", parts.pointer ? ", such as " : "",
+             parts.pointer ? parts.pointer : "", parts.reason);
+}
+
 exit_status schema_printer_finish(schema_printer *p, query_outcome found)
 {
     session *s = p->session;
@@ -169,6 +179,7 @@ exit_status schema_printer_finish(schema_printer *p, query_outcome found)
     }
     if (found.answer == ANSWER_UNKNOWN)
         note(s, "could not decide whether any value meets the schema: %s", found.reason);
+    note_left_out(p);
     if (p->output->fault_count > FAULTS_SHOWN)
         note(s, "%u values in all are left out in this way", p->output->fault_count);
     bool is_whole = found.answer == ANSWER_SAT && !found.reason && p->output->fault_count == 0;

@@ -9,6 +9,7 @@ from ._errors import Error, Incomplete, InputError, Rejected, Unknown, Unsatisfi
 from ._library import quick as _quick
 from ._machine import Machine, Transition
 from ._run import Run
+from ._schema import BadValue, BoundaryValue, InvalidValue, Schema
 from ._solver import Bound, BoundaryRow, InvalidRow, Optimum, Solver, run
 from ._source import Source, read
 from ._terms import (All, Any, Bits, BitsConstant, Bool, Date, DateTime, Decimal, Distinct, Enum,
@@ -18,11 +19,11 @@ from ._values import Row
 __version__: str = _quick.version().decode()
 
 __all__ = [
-    "All", "Any", "Bits", "BitsConstant", "Bool", "Bound", "BoundaryRow", "Date", "DateTime",
-    "Decimal", "Distinct", "Enum", "Error", "If", "Incomplete", "InputError", "Int", "InvalidRow",
-    "Machine", "Optimum", "Real", "Rejected", "Row", "Run", "Solver", "Source", "String", "Sum",
-    "Term", "Time", "Transition", "Unknown", "Unsatisfiable", "Unsupported", "Variable", "read",
-    "run",
+    "All", "Any", "BadValue", "Bits", "BitsConstant", "Bool", "Bound", "BoundaryRow",
+    "BoundaryValue", "Date", "DateTime", "Decimal", "Distinct", "Enum", "Error", "If", "Incomplete",
+    "InputError", "Int", "InvalidRow", "InvalidValue", "Machine", "Optimum", "Real", "Rejected",
+    "Row", "Run", "Schema", "Solver", "Source", "String", "Sum", "Term", "Time", "Transition",
+    "Unknown", "Unsatisfiable", "Unsupported", "Variable", "read", "run",
 ]
 
 for _exception in Error, Incomplete, InputError, Rejected, Unknown, Unsatisfiable, Unsupported:

@@ -25,14 +25,14 @@ Data = Union[Text, Iterable[Mapping[str, Any]]]
 _NUMBER = "sonde.row"  # a column that the command carries, and that leads back to the caller's row
 
 
-def _given_json(value: Any) -> str:
+def given_json(value: Any) -> str:
     """The library judges the values, so one that JSON lacks, such as a UUID, goes as its text."""
     if isinstance(value, Mapping):
         return "{%s}" % ",".join(
-            f"{json.dumps(key if isinstance(key, str) else _given_json(key).strip(chr(34)))}:"
-            + _given_json(item) for key, item in value.items())
+            f"{json.dumps(key if isinstance(key, str) else given_json(key).strip(chr(34)))}:"
+            + given_json(item) for key, item in value.items())
     if isinstance(value, (list, tuple)):
-        return "[%s]" % ",".join(map(_given_json, value))
+        return "[%s]" % ",".join(map(given_json, value))
     try:
         return to_json(Decimal(repr(value)) if type(value) is float else value)
     except (TypeError, ValueError):
@@ -51,7 +51,7 @@ def data_text(data: Data | None) -> str | None:
     for row in data:
         if not isinstance(row, Mapping):
             raise TypeError(f"expected a row as a dict, found {type(row).__name__}")
-        lines.append(_given_json(row) + "\n")
+        lines.append(given_json(row) + "\n")
     return "".join(lines)
 
 
@@ -73,7 +73,7 @@ class Feed:
                 if not isinstance(row, Mapping):
                     raise TypeError(f"expected a row as a dict, found {row!r}")
                 self._waiting.append((number, dict(row)))
-                line = _given_json({**row, _NUMBER: number}) + "\n"
+                line = given_json({**row, _NUMBER: number}) + "\n"
                 self._line = ctypes.create_string_buffer(line.encode())
                 return ctypes.addressof(self._line)
         except BaseException as error:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Iterator, Mapping, NamedTuple
+from typing import TYPE_CHECKING, Any, Callable, Iterator, Mapping, NamedTuple
 
 from . import _library as c
 from ._context import flag_texts
@@ -54,11 +54,14 @@ class Run:
         """Give the output line by line, without the newlines."""
         return self._run() if self._kept is None else iter(self._kept)
 
-    def _run(self) -> Iterator[str]:
+    def _run(self, hear: Callable[[list[str]], None] | None = None) -> Iterator[str]:
+        """`hear` gets the notes so far before the first line, and all of them after the last."""
         context = self._query.in_new_context(True, name_cases=0, **self._options)
         context.import_for(self._source)
         context.start_command(self._texts, self._flags)
         status, line = context.next_line()
+        if hear and status == c.OK:
+            hear(context.lines(quick.get_notes))
         while status == c.OK:
             yield line
             context.raise_if_interrupted()
@@ -71,6 +74,8 @@ class Run:
                                from_json(context.text(quick.get_totals)), error)
         if error:
             raise error
+        if hear:
+            hear(self._ending.notes)
 
     @property
     def text(self) -> str:

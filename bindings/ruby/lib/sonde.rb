@@ -20,6 +20,7 @@ require_relative "sonde/query"
 require_relative "sonde/run"
 require_relative "sonde/filling"
 require_relative "sonde/solver"
+require_relative "sonde/schema"
 require_relative "sonde/machine"
 
 # sonde finds test data that satisfies constraints.

@@ -73,14 +73,22 @@ module Sonde
       @ending
     end
 
-    def run(&block)
+    # +hear+ gets the notes so far before the first line, and all of them after the last.
+    def run(hear = nil)
       @query.in_new_context(@options.merge(name_cases: 0), for_reports: true) do |context|
-        status = context.command(@texts, @flags, &block)
+        first = hear
+        status = context.command(@texts, @flags) do |line|
+          first&.call(context.lines(:get_notes))
+          first = nil
+          yield line
+        end
         error = context.error if Session::FAILURES.include?(status)
         error = Unsatisfiable.of(context) if status == Library::UNSAT
         totals = Values.from_json(context.text(:get_totals))
         @ending = Ending.new(status, context.lines(:get_notes), totals, error)
         raise error if error
+
+        hear&.call(@ending.notes)
       end
     end
   end

@@ -1,0 +1,104 @@
+# frozen_string_literal: true
+
+module Sonde
+  # A JSON Schema, or one schema of an OpenAPI file. Each question reads it anew.
+  #
+  # Further keywords of a question are the command's flags, as for Sonde.run.
+  class Schema
+    NAME = /\A(?!\s*\{)(.+?\.(?:json|ya?ml))(?:#(.*))?\z/i
+    READING = %i[draft message assert_formats].freeze
+    UNNAMED = "<schema>.json" # marks a text as a schema
+    ENDLESS = (2**63) - 1
+    private_constant :NAME, :READING, :UNNAMED, :ENDLESS
+
+    # Takes a path, which may have a fragment, a text or a Hash. The options are +draft+, +message+,
+    # +assert_formats+ and those of a solver. A number with a fraction is a BigDecimal, or with
+    # +floats+ the nearest Float.
+    def initialize(schema, pointer = nil, floats: false, **options)
+      @source, fragment = source_of(schema)
+      raise ArgumentError, "give the pointer after a # or by itself, not both" if pointer && fragment
+
+      @flags = options.slice(*READING).merge(pointer: pointer || fragment)
+      @floats = floats
+      @solver = Solver.new(**options.except(*READING))
+    end
+
+    def inspect = "#<#{self.class} #{[@source.path, @flags[:pointer]].compact.join(" ")}>"
+
+    # Like Sonde.run, for the command's text, notes and totals.
+    def run(command, data = nil, **flags)
+      @solver.send(:start, command, @source, data, @flags.merge(flags))
+    end
+
+    # Draws random values, without end unless there is a +count+.
+    def sample(count = nil, **flags, &block)
+      rows(:sample, nil, flags.merge(n: count || ENDLESS), &:itself).each(&block)
+    end
+
+    def min(**flags) = rows(:min, nil, flags, &:itself).to_a.first
+    def max(**flags) = rows(:max, nil, flags, &:itself).to_a.first
+
+    # Lists each value once. Without a +count+ there must be finitely many.
+    def enumerate(count = nil, **flags, &block)
+      rows(:enumerate, nil, flags.merge(n: count), &:itself).each(&block)
+    end
+
+    # Lists a few valid values that together touch every edge, as [value, reasons].
+    def boundary(**flags, &block)
+      rows(:boundary, nil, flags) { [_1["value"], _1["sonde"]["why"]] }.each(&block)
+    end
+
+    # Lists values that each break one keyword, as [value, pointer, how].
+    def invalid(**flags, &block)
+      rows(:invalid, nil, flags) { [_1["value"], *_1["sonde"].values_at("breaks", "why")] }
+        .each(&block)
+    end
+
+    # Lists few valid values that hold every feasible combination of +strength+ choices.
+    def cover(**flags, &block) = rows(:cover, nil, flags) { _1["value"] }.each(&block)
+
+    # Those of the values that are not valid, as [position, value, pointers].
+    def check(values, **flags)
+      raise TypeError, "expected a list of values, found a Hash" if values.is_a?(Hash)
+
+      given = values.to_a
+      return [] if given.empty?
+
+      lines = given.map { "#{Feed.json(_1)}\n" }.join
+      rows(:check, lines, flags) { _1["sonde"] }
+        .map { [_1["row"] - 1, given[_1["row"] - 1], _1["breaks"]] }
+    end
+
+    private
+
+    def source_of(given)
+      case given
+      when Source then [given]
+      when Hash, true, false then [Source.new(Feed.json(given), UNNAMED)]
+      else
+        is_path = given.respond_to?(:to_path)
+        named = NAME.match(is_path ? given.to_path : given)
+        return [Source.read(named[1]), named[2]] if named
+
+        [is_path ? Source.read(given) : Source.new(given, UNNAMED)]
+      end
+    end
+
+    def rows(command, data, flags)
+      started = run(command, data, **flags)
+      Enumerator.new do |out|
+        started.send(:run, warner(command)) { out << yield(parsed(_1)) }
+      end
+    end
+
+    def parsed(line) = @floats ? JSON.parse(line, max_nesting: false) : Values.from_json(+line)
+
+    def warner(command)
+      heard = []
+      lambda do |notes|
+        (notes - heard).each { warn "sonde: #{_1}" if command == :sample || _1["warning: "] }
+        heard = notes
+      end
+    end
+  end
+end
