@@ -138,17 +138,20 @@ static pattern_edge_vec find_edges(pool *p, term_store *ts, term pattern, bool m
     return f.edges;
 }
 
-pattern_edge_vec pattern_edges(pattern_edge_table *table, term atom, bool truth)
+pattern_edge_vec pattern_edges_of_regex(pattern_edge_table *table, term pattern, bool matches)
 {
-    term_store *ts = table->terms;
-    term pattern = term_arg(ts, atom, 1);
-    uint64_t key = 2 * (uint64_t)pattern + truth;
+    uint64_t key = 2 * (uint64_t)pattern + matches;
     if (map_get(&table->index_of, key) == MAP_NONE) {
-        pattern_edge_vec found = find_edges(table->pool, ts, pattern, truth);
+        pattern_edge_vec found = find_edges(table->pool, table->terms, pattern, matches);
         map_add(table->pool, &table->index_of, key, table->known.count);
         vec_push(table->pool, &table->known, found);
     }
     return table->known.items[map_get(&table->index_of, key)];
+}
+
+pattern_edge_vec pattern_edges(pattern_edge_table *table, term atom, bool truth)
+{
+    return pattern_edges_of_regex(table, term_arg(table->terms, atom, 1), truth);
 }
 
 term pattern_edge_formula(term_store *ts, term atom, bool truth, const pattern_edge *edge)

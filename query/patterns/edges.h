@@ -39,6 +39,9 @@ static inline bool is_pattern_test(const term_store *ts, term t)
  * the most telling come first. */
 pattern_edge_vec pattern_edges(pattern_edge_table *table, term atom, bool truth);
 
+/* The same for the pattern itself: its matches, or else its near misses. */
+pattern_edge_vec pattern_edges_of_regex(pattern_edge_table *table, term pattern, bool matches);
+
 /* That the atom has that truth value at that edge. */
 term pattern_edge_formula(term_store *ts, term atom, bool truth, const pattern_edge *edge);
 
