@@ -10,17 +10,17 @@ enum {
     LABELS_WITH_NEAR_MISSES = 3,
 };
 
-static predicate only(const goal_maker *m, json_type type, claim c)
+static predicate only(const goal_draft *m, json_type type, claim c)
 {
     return predicate_only(m->walk->claims, type, c);
 }
 
-static claim multiple_of(const goal_maker *m, num n)
+static claim multiple_of(const goal_draft *m, num n)
 {
     return claim_on_number(m->walk->claims, CLAIM_MULTIPLE, n);
 }
 
-static predicate the_string(const goal_maker *m, const char *bytes, size_t length)
+static predicate the_string(const goal_draft *m, const char *bytes, size_t length)
 {
     datum d = {.kind = DATUM_STRING, .length = (uint32_t)length};
     d.text = arena_string(&m->walk->data, bytes, length);
@@ -28,7 +28,7 @@ static predicate the_string(const goal_maker *m, const char *bytes, size_t lengt
 }
 
 /* A value of this type that the whole node accepts. */
-static bool valid_example(const goal_maker *m, json_type type, datum *found)
+static bool valid_example(const goal_draft *m, json_type type, datum *found)
 {
     claim_store *st = m->walk->claims;
     predicate node = predicate_of_node(st, m->site->node);
@@ -37,7 +37,7 @@ static bool valid_example(const goal_maker *m, json_type type, datum *found)
 
 /* ---- Bounds ---- */
 
-static void break_bound(const goal_maker *m, keyword_bound b)
+static void break_bound(const goal_draft *m, keyword_bound b)
 {
     static const char *const words[JSON_TYPE_COUNT][2] = {
         [JSON_NUMBER] = {"is too high", "is too low"},
@@ -81,7 +81,7 @@ static json_type likeliest_wrong_type(uint32_t types)
     return order[i];
 }
 
-static void add_wrong_type(const goal_maker *m, json_type type, aim_rank rank)
+static void add_wrong_type(const goal_draft *m, json_type type, aim_rank rank)
 {
     uint32_t types = m->keyword->count;
     predicate any = only(m, type, CLAIM_TRUE);
@@ -95,7 +95,7 @@ static void add_wrong_type(const goal_maker *m, json_type type, aim_rank rank)
     }
 }
 
-static void break_type(const goal_maker *m)
+static void break_type(const goal_draft *m)
 {
     uint32_t types = m->keyword->count;
     if (types == 0) {
@@ -127,7 +127,7 @@ static void break_type(const goal_maker *m)
 
 /* ---- Labels and formats ---- */
 
-static void add_misspelling(const goal_maker *m, const text *wrong, const datum *right)
+static void add_misspelling(const goal_draft *m, const text *wrong, const datum *right)
 {
     edge_walk *w = m->walk;
     datum d = {.kind = DATUM_STRING, .text = wrong->bytes, .length = (uint32_t)wrong->length};
@@ -137,7 +137,7 @@ static void add_misspelling(const goal_maker *m, const text *wrong, const datum 
 }
 
 /* With a character more, with one less, and with its first letter in the other case. */
-static void add_misspellings(const goal_maker *m, const datum *right, bool has_all)
+static void add_misspellings(const goal_draft *m, const datum *right, bool has_all)
 {
     text wrong = text_in(m->walk->pool);
     text_add_bytes(&wrong, right->text, right->length);
@@ -162,7 +162,7 @@ static void add_misspellings(const goal_maker *m, const datum *right, bool has_a
     text_free(&wrong);
 }
 
-static void add_neighbours(const goal_maker *m, const datum *label)
+static void add_neighbours(const goal_draft *m, const datum *label)
 {
     edge_walk *w = m->walk;
     num n = json_to_scalar(&w->data, label).number;
@@ -171,7 +171,7 @@ static void add_neighbours(const goal_maker *m, const datum *label)
                  edge_words(w, "is one %s than %s", step < 0 ? "less" : "more", label->text));
 }
 
-static void break_enum(const goal_maker *m)
+static void break_enum(const goal_draft *m)
 {
     const schema_keyword *k = m->keyword;
     for (uint32_t i = 0; i < k->count && !m->site->is_brief; i++) {
@@ -189,7 +189,7 @@ static void break_enum(const goal_maker *m)
     g->wide = PREDICATE_ANY;
 }
 
-static void break_format(const goal_maker *m)
+static void break_format(const goal_draft *m)
 {
     const schema_format *format = m->keyword->format;
     if (!m->walk->question->schema->asserts_formats) {
@@ -206,7 +206,7 @@ static void break_format(const goal_maker *m)
 /* ---- The other keywords ---- */
 
 /* Each way is a multiple of a step that a slip might have. */
-static void break_multiple(const goal_maker *m)
+static void break_multiple(const goal_draft *m)
 {
     edge_walk *w = m->walk;
     num step = m->keyword->number;
@@ -221,7 +221,7 @@ static void break_multiple(const goal_maker *m)
     goal_add(m, AIM_FALLBACK, PREDICATE_ANY, "is not a multiple of its step");
 }
 
-static void break_count(const goal_maker *m, uint32_t count, const char *way, aim_rank rank)
+static void break_count(const goal_draft *m, uint32_t count, const char *way, aim_rank rank)
 {
     edge_walk *w = m->walk;
     if (count > LARGEST_EDGE_COLLECTION)
@@ -231,7 +231,7 @@ static void break_count(const goal_maker *m, uint32_t count, const char *way, ai
                  edge_words(w, "has too %s items that meet %s", way, m->keyword->inner->pointer));
 }
 
-static void break_contains(const goal_maker *m)
+static void break_contains(const goal_draft *m)
 {
     const schema_keyword *k = m->keyword;
     if (k->count > 0)
@@ -240,7 +240,7 @@ static void break_contains(const goal_maker *m)
         break_count(m, k->most + 1, "many", AIM_NEEDED);
 }
 
-static void break_choice(const goal_maker *m)
+static void break_choice(const goal_draft *m)
 {
     claim_store *st = m->walk->claims;
     const schema_keyword *k = m->keyword;
@@ -252,7 +252,7 @@ static void break_choice(const goal_maker *m)
         goals_of_branch_pairs(m);
 }
 
-static void break_required(const goal_maker *m)
+static void break_required(const goal_draft *m)
 {
     edge_walk *w = m->walk;
     const char *name = member_in_words(w, m->site, m->keyword->name, m->keyword->name_length);
@@ -265,7 +265,7 @@ static void break_required(const goal_maker *m)
     goal_add(m, AIM_FALLBACK, PREDICATE_ANY, "")->words = words;
 }
 
-void failing_goals(const goal_maker *m)
+void failing_goals(const goal_draft *m)
 {
     const schema_keyword *k = m->keyword;
     keyword_bound bound;

@@ -19,13 +19,13 @@ predicate schema_goal_base(edge_walk *w, const schema_site *s, uint32_t keyword)
     return predicate_and(w->claims, rest, predicate_not(w->claims, met));
 }
 
-predicate goal_surroundings(const goal_maker *m)
+predicate goal_surroundings(const goal_draft *m)
 {
     predicate base = schema_goal_base(m->walk, m->site, m->index);
     return schema_site_lift(m->walk, m->site, m->site->owner, base, false);
 }
 
-schema_goal *goal_add(const goal_maker *m, aim_rank rank, predicate p, const char *words)
+schema_goal *goal_add(const goal_draft *m, aim_rank rank, predicate p, const char *words)
 {
     schema_goal g = {m->site, m->index, rank, p, NO_PREDICATE, .is_unproved = false};
     g.words = edge_words(m->walk, "%s %s", m->site->name, words);
@@ -37,7 +37,7 @@ schema_goal *goal_add(const goal_maker *m, aim_rank rank, predicate p, const cha
 
 void schema_goals_make(edge_walk *w, const schema_site *s, uint32_t keyword, schema_goal_vec *out)
 {
-    goal_maker m = {w, s, &s->node->keywords[keyword], keyword, out};
+    goal_draft m = {w, s, &s->node->keywords[keyword], keyword, out};
     if (!s->holds)
         failing_goals(&m);
     else if (!s->is_brief)
@@ -62,18 +62,18 @@ static term strings_of_every_dialect(term_store *ts, const schema_keyword *k)
     return term_regex_unary(ts, REGEX_STAR, characters);
 }
 
-static predicate matching(claim_store *st, term regex)
+static predicate strings_matching(claim_store *st, term regex)
 {
     claim c = claim_atom(st, (claim_node){.kind = CLAIM_MATCHES, .regex = regex});
     return predicate_only(st, JSON_STRING, c);
 }
 
-static void add_pattern_goal(const goal_maker *m, const pattern_edge *edge, term portable)
+static void add_pattern_goal(const goal_draft *m, const pattern_edge *edge, term portable)
 {
     edge_walk *w = m->walk;
     term_store *ts = w->claims->terms;
     term strings = term_regex_binary(ts, REGEX_INTERSECTION, edge->strings, portable);
-    schema_goal *g = goal_add(m, AIM_EXTRA, matching(w->claims, strings), edge->words);
+    schema_goal *g = goal_add(m, AIM_EXTRA, strings_matching(w->claims, strings), edge->words);
     if (edge->example == NO_TERM)
         return;
     value example = value_of_constant(ts, edge->example);
@@ -100,7 +100,7 @@ static pattern_edge_vec edges_of_pattern(edge_walk *w, term regex, bool matches)
     return edges;
 }
 
-void goals_of_pattern(const goal_maker *m)
+void goals_of_pattern(const goal_draft *m)
 {
     edge_walk *w = m->walk;
     const schema_keyword *k = m->keyword;
@@ -115,12 +115,12 @@ void goals_of_pattern(const goal_maker *m)
     vec_each (edge, &edges)
         add_pattern_goal(m, edge, portable);
     if (!m->site->holds)
-        goal_add(m, AIM_FALLBACK, matching(w->claims, portable), words);
+        goal_add(m, AIM_FALLBACK, strings_matching(w->claims, portable), words);
 }
 
 /* ---- Branches and counts ---- */
 
-void goals_of_branch_pairs(const goal_maker *m)
+void goals_of_branch_pairs(const goal_draft *m)
 {
     edge_walk *w = m->walk;
     const schema_keyword *k = m->keyword;
@@ -137,7 +137,7 @@ void goals_of_branch_pairs(const goal_maker *m)
     }
 }
 
-predicate containing_exactly(const goal_maker *m, uint32_t count)
+predicate containing_exactly(const goal_draft *m, uint32_t count)
 {
     claim_store *st = m->walk->claims;
     claim_node atom = {.kind = CLAIM_CONTAINS, .count = count};

@@ -3,28 +3,28 @@
 
 #include "formats/schema/known_formats.h"
 
-static predicate only(const goal_maker *m, json_type type, claim c)
+static predicate only(const goal_draft *m, json_type type, claim c)
 {
     return predicate_only(m->walk->claims, type, c);
 }
 
-static predicate both(const goal_maker *m, predicate a, predicate b)
+static predicate both(const goal_draft *m, predicate a, predicate b)
 {
     return predicate_and(m->walk->claims, a, b);
 }
 
-static claim multiple_of(const goal_maker *m, num n)
+static claim multiple_of(const goal_draft *m, num n)
 {
     return claim_on_number(m->walk->claims, CLAIM_MULTIPLE, n);
 }
 
-static bool has_keyword(const goal_maker *m, schema_keyword_kind kind)
+static bool has_keyword(const goal_draft *m, schema_keyword_kind kind)
 {
     return schema_site_keyword(m->site, kind) != NULL;
 }
 
 /* A server checks a format even where the draft calls it an annotation, so edges keep to it. */
-static predicate with_format(const goal_maker *m)
+static predicate with_format(const goal_draft *m)
 {
     claim_store *st = m->walk->claims;
     const schema_keyword *k = schema_site_keyword(m->site, KEYWORD_FORMAT);
@@ -50,7 +50,7 @@ static const char *end_in_words(keyword_bound b)
 }
 
 /* A validator may count bytes, or units of UTF-16, in place of characters. */
-static void add_wide_characters(const goal_maker *m, predicate longest)
+static void add_wide_characters(const goal_draft *m, predicate longest)
 {
     claim_store *st = m->walk->claims;
     if (has_keyword(m, KEYWORD_PATTERN) || has_keyword(m, KEYWORD_FORMAT) ||
@@ -61,7 +61,7 @@ static void add_wide_characters(const goal_maker *m, predicate longest)
              "at its longest, and not ASCII");
 }
 
-static void add_end(const goal_maker *m, keyword_bound b, aim_rank rank, predicate format)
+static void add_end(const goal_draft *m, keyword_bound b, aim_rank rank, predicate format)
 {
     enum { LONGEST_WIDE_STRING = 1024 };
     edge_walk *w = m->walk;
@@ -88,13 +88,13 @@ static void add_end(const goal_maker *m, keyword_bound b, aim_rank rank, predica
 
 /* ---- Types, with the edges that no keyword declares ---- */
 
-static void add_value(const goal_maker *m, aim_rank rank, const datum *d)
+static void add_value(const goal_draft *m, aim_rank rank, const datum *d)
 {
     goal_add(m, rank, predicate_among(m->walk->claims, d, 1),
              edge_words(m->walk, "is %s", value_in_words(m->walk, d)));
 }
 
-static void add_booleans(const goal_maker *m)
+static void add_booleans(const goal_draft *m)
 {
     for (int i = 0; i < 2; i++) {
         datum d = json_of_scalar(&m->walk->data, value_bool(i == 1));
@@ -102,7 +102,7 @@ static void add_booleans(const goal_maker *m)
     }
 }
 
-static void add_objects(const goal_maker *m)
+static void add_objects(const goal_draft *m)
 {
     static const char key[] = EXTRA_KEY;
     if (!has_keyword(m, KEYWORD_ADDITIONAL_PROPERTIES) &&
@@ -112,7 +112,7 @@ static void add_objects(const goal_maker *m)
                  "has an extra key");
 }
 
-static void add_numbers(const goal_maker *m)
+static void add_numbers(const goal_draft *m)
 {
     edge_walk *w = m->walk;
     const value_order *order = &w->question->request.order;
@@ -128,7 +128,7 @@ static void add_numbers(const goal_maker *m)
                  "has a fraction");
 }
 
-static void add_strings(const goal_maker *m, predicate format)
+static void add_strings(const goal_draft *m, predicate format)
 {
     if (!has_keyword(m, KEYWORD_MIN_LENGTH))
         add_end(m, (keyword_bound){JSON_STRING, .is_lower = true}, AIM_EXTRA, format);
@@ -138,7 +138,7 @@ static void add_strings(const goal_maker *m, predicate format)
     goal_add(m, AIM_EXTRA, scale_exactly(m->walk, JSON_STRING, longest), "as long as --max-length");
 }
 
-static void add_arrays(const goal_maker *m)
+static void add_arrays(const goal_draft *m)
 {
     claim_store *st = m->walk->claims;
     if (!has_keyword(m, KEYWORD_MIN_ITEMS))
@@ -148,7 +148,7 @@ static void add_arrays(const goal_maker *m)
         goal_add(m, AIM_EXTRA, only(m, JSON_ARRAY, claim_not(unique)), "has two equal items");
 }
 
-static void add_types(const goal_maker *m, predicate format)
+static void add_types(const goal_draft *m, predicate format)
 {
     uint32_t types = m->keyword->count;
     if (number_is_allowed(types))
@@ -177,7 +177,7 @@ static void add_types(const goal_maker *m, predicate format)
 /* ---- The other keywords ---- */
 
 /* One that a coarser step would miss. */
-static void add_multiple(const goal_maker *m)
+static void add_multiple(const goal_draft *m)
 {
     static const int factors[] = {2, 3, 5};
     arena *a = &m->walk->data;
@@ -189,7 +189,7 @@ static void add_multiple(const goal_maker *m)
     goal_add(m, AIM_EXTRA, only(m, JSON_NUMBER, c), "is an odd multiple of its step");
 }
 
-static void add_contained(const goal_maker *m, uint32_t count, const char *end)
+static void add_contained(const goal_draft *m, uint32_t count, const char *end)
 {
     if (count > LARGEST_EDGE_COLLECTION)
         m->walk->tally.skipped++;
@@ -199,7 +199,7 @@ static void add_contained(const goal_maker *m, uint32_t count, const char *end)
             edge_words(m->walk, "has the %s items that meet %s", end, m->keyword->inner->pointer));
 }
 
-static void add_absence(const goal_maker *m)
+static void add_absence(const goal_draft *m)
 {
     edge_walk *w = m->walk;
     const schema_keyword *k = m->keyword;
@@ -215,7 +215,7 @@ static void add_absence(const goal_maker *m)
         edge_words(w, "%s is absent, and so is what it needs", name);
 }
 
-static void add_goals_of_keyword(const goal_maker *m, predicate format)
+static void add_goals_of_keyword(const goal_draft *m, predicate format)
 {
     const schema_keyword *k = m->keyword;
     keyword_bound bound;
@@ -247,7 +247,7 @@ static void add_goals_of_keyword(const goal_maker *m, predicate format)
     }
 }
 
-void holding_goals(const goal_maker *m)
+void holding_goals(const goal_draft *m)
 {
     const schema_keyword *k = m->keyword;
     if (k->kind == KEYWORD_ENUM) {

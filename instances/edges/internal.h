@@ -195,7 +195,7 @@ typedef struct {
     const schema_keyword *keyword;
     uint32_t index;
     schema_goal_vec *goals;
-} goal_maker;
+} goal_draft;
 
 /* Appends the goals of a keyword. Their predicates leave out what `schema_goal_base` has. */
 void schema_goals_make(edge_walk *w, const schema_site *s, uint32_t keyword, schema_goal_vec *out);
@@ -204,18 +204,18 @@ void schema_goals_make(edge_walk *w, const schema_site *s, uint32_t keyword, sch
 predicate schema_goal_base(edge_walk *w, const schema_site *s, uint32_t keyword);
 
 /* That, and what other sites ask of the same part. */
-predicate goal_surroundings(const goal_maker *m);
+predicate goal_surroundings(const goal_draft *m);
 
 /* The result is valid until the next call. */
-schema_goal *goal_add(const goal_maker *m, aim_rank rank, predicate p, const char *words);
+schema_goal *goal_add(const goal_draft *m, aim_rank rank, predicate p, const char *words);
 
-void goals_of_pattern(const goal_maker *m);
+void goals_of_pattern(const goal_draft *m);
 
 /* For values that meet two branches at once. */
-void goals_of_branch_pairs(const goal_maker *m);
+void goals_of_branch_pairs(const goal_draft *m);
 
 /* The arrays in which exactly so many items meet the keyword's schema. */
-predicate containing_exactly(const goal_maker *m, uint32_t count);
+predicate containing_exactly(const goal_draft *m, uint32_t count);
 
 /* A value for a reason: short, and in quotes if it is a string. */
 const char *value_in_words(edge_walk *w, const datum *d);
@@ -226,7 +226,7 @@ const char *json_type_in_words(json_type type);
 /* The name of a member of the site's part. */
 const char *member_in_words(edge_walk *w, const schema_site *s, const char *key, uint32_t length);
 
-void holding_goals(const goal_maker *m);
-void failing_goals(const goal_maker *m);
+void holding_goals(const goal_draft *m);
+void failing_goals(const goal_draft *m);
 
 #endif

@@ -324,7 +324,7 @@ static void add_contained_item(site_finder *f, schema_site s)
     const schema_keyword *k = keyword_into(&s);
     if (k->count == 0 || k->count > LARGEST_EDGE_COLLECTION)
         return;
-    goal_maker m = {.walk = f->walk, .keyword = k};
+    goal_draft m = {.walk = f->walk, .keyword = k};
     s.step = STEP_ITEM;
     s.condition = k->pointer;
     if (s.holds)

@@ -23,7 +23,7 @@ static bool has_reserve(const edge_walk *w)
     return w->wasted < with_effort(w, CHECK_RESERVE);
 }
 
-static answer check_within(edge_walk *w, predicate p, uint64_t ticks)
+static answer check_with_ticks(edge_walk *w, predicate p, uint64_t ticks)
 {
     if (predicate_is_none(w->claims, p))
         return ANSWER_UNSAT;
@@ -40,12 +40,12 @@ static answer check_within(edge_walk *w, predicate p, uint64_t ticks)
 
 answer edge_check(edge_walk *w, predicate p)
 {
-    return check_within(w, p, has_reserve(w) ? FIRST_CHECK : LEAST_CHECK);
+    return check_with_ticks(w, p, has_reserve(w) ? FIRST_CHECK : LEAST_CHECK);
 }
 
 answer edge_check_harder(edge_walk *w, predicate p)
 {
-    return check_within(w, p, has_reserve(w) ? HARDER_CHECK : LEAST_CHECK);
+    return check_with_ticks(w, p, has_reserve(w) ? HARDER_CHECK : LEAST_CHECK);
 }
 
 answer edge_row_value(edge_walk *w, predicate whole, bool is_valid, datum *found)
