@@ -12,7 +12,7 @@ scalar_store *scalars_new(pool *p, claim_store *claims, const query_request *req
     s->mode = request->question == ASK_UNIFORM ? SAMPLE_UNIFORM
               : request->question == ASK_EVEN  ? SAMPLE_EVEN
                                                : SAMPLE_SPREAD;
-    s->order = num_is_zero(request->order.epsilon) ? DEFAULT_ORDER : request->order;
+    s->order = num_is_zero(request->order.epsilon) ? value_order_default(false) : request->order;
     s->order.epsilon = num_copy(&s->data, s->order.epsilon);
     s->order.low = num_copy(&s->data, s->order.low);
     s->order.high = num_copy(&s->data, s->order.high);
@@ -63,7 +63,7 @@ static truth meets_atom(scalar_store *s, const claim_node *atom, value v)
     return string_meets_atom(s, atom, v);
 }
 
-static truth with_sign(claim c, truth of_node)
+static truth signed_truth(claim c, truth of_node)
 {
     return claim_is_negated(c) ? (truth)-of_node : of_node;
 }
@@ -73,10 +73,10 @@ static truth meets_claim(scalar_store *s, claim c, value v, map *known)
 {
     const claim_node *n = claim_at(s->claims, c);
     if (claim_is_atom(s->claims, c))
-        return with_sign(c, meets_atom(s, n, v));
+        return signed_truth(c, meets_atom(s, n, v));
     uint32_t kept = map_get(known, c >> 1);
     if (kept != MAP_NONE)
-        return with_sign(c, (truth)((int)kept - 1));
+        return signed_truth(c, (truth)((int)kept - 1));
     truth decisive = n->kind == CLAIM_ALL ? TRUTH_FALSE : TRUTH_TRUE;
     truth result = (truth)-decisive;
     for (uint32_t i = 0; i < n->part_count && result != decisive; i++) {
@@ -86,7 +86,7 @@ static truth meets_claim(scalar_store *s, claim c, value v, map *known)
     }
     if (n->part_count > 0)
         map_put(s->pool, known, c >> 1, (uint32_t)(result + 1));
-    return with_sign(c, result);
+    return signed_truth(c, result);
 }
 
 truth scalars_string_meets(scalar_store *s, claim c, value string)
@@ -109,7 +109,7 @@ static answer test_members(scalar_store *s, scalar_case *c, const value *values,
             const claim_node *atom = claim_at(s->claims, c->literals[i]);
             if (atom->values == values && !claim_is_negated(c->literals[i]))
                 continue;
-            truth one = with_sign(c->literals[i], meets_atom(s, atom, *v));
+            truth one = signed_truth(c->literals[i], meets_atom(s, atom, *v));
             all = one < all ? one : all;
         }
         is_unsure |= all == TRUTH_UNKNOWN;
@@ -191,7 +191,7 @@ scalar_case *scalars_case(scalar_store *s, json_type type, const claim *literals
     claim *kept = arena_array(&s->data, claim, count + 1);
     if (count > 0)
         memcpy(kept, literals, size);
-    *c = (scalar_case){type, s->cases.count, count, kept};
+    *c = (scalar_case){type, s->cases.count, count, .literals = kept};
     c->answer = decide(s, c);
     arena_clear(&s->scratch);
     vec_push(s->pool, &s->cases, c);

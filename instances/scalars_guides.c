@@ -10,7 +10,8 @@
 
 /* Controls, and the spaces and marks that look like nothing or like a plain space. */
 #define INVISIBLE                                                                                  \
-    "\\x00-\\x1f\\x7f-\\xa0\\u1680\\u180e\\u2000-\\u200f\\u2028-\\u202f\\u205f-\\u206f\\u3000\\ufeff"
+    "\\x00-\\x1f\\x7f-\\xa0\\u1680\\u180e\\u2000-\\u200f\\u2028-\\u202f\\u205f-"                   \
+    "\\u206f\\u3000\\ufeff"
 
 static const char has_invisible[] = ".*[" INVISIBLE "].*";
 static const char only_invisible[] = "[" INVISIBLE "]*";
@@ -36,8 +37,8 @@ static bool is_operator(const term_store *ts, term t, regex_op op)
 
 static bool is_any_text(const term_store *ts, term t)
 {
-    bool repeats =
-        is_operator(ts, t, REGEX_PLUS) || (is_operator(ts, t, REGEX_LOOP) && term_arity(ts, t) == 2);
+    bool repeats = is_operator(ts, t, REGEX_PLUS) ||
+                   (is_operator(ts, t, REGEX_LOOP) && term_arity(ts, t) == 2);
     return is_operator(ts, t, REGEX_ALL) ||
            (repeats && is_operator(ts, term_arg(ts, t, 0), REGEX_ANY_CHAR));
 }
@@ -151,7 +152,7 @@ static void make_guide(void *argument)
 
 string_guide guide_of_pattern(scalar_store *s, term pattern, bool is_plain)
 {
-    guide_maker m = {s, {pattern}, is_plain};
+    guide_maker m = {s, {.language = pattern}, .is_plain = is_plain};
     with_regexes(s, make_guide, &m);
     return m.guide;
 }
@@ -233,7 +234,8 @@ term agreed_language(scalar_store *s, const scalar_case *c, regex_path *path)
     term allowed = language_not_excluded(s, c);
     vec_each (choice, &choices) {
         term part = language_and(s, t->language, *choice);
-        if (language_search(s, language_and(s, part, allowed), t->least, t->most, path) == ANSWER_SAT)
+        if (language_search(s, language_and(s, part, allowed), t->least, t->most, path) ==
+            ANSWER_SAT)
             return part;
     }
     return t->language;

@@ -7,14 +7,14 @@
 
 enum {
     MOST_GRIDS = 5,
-    MOST_TRIES = 8,        /* at random, before a scan */
-    EDGE_ODDS = 12,        /* one value in so many is an edge */
-    ROOMY_STEPS = 100,     /* a grid with fewer is drawn evenly, if there is no finer one */
-    EVEN_BITS = 16,        /* a wider declared range has some values of a random magnitude */
-    ORDINARY_BITS = 16,    /* of most values on a side without a bound */
-    LEAST_BITS = 4,        /* of a magnitude */
-    LARGE_ODDS = 8,        /* one of those in so many may have 31 bits, */
-    HUGE_ODDS = 40,        /* or be as large as it likes */
+    MOST_TRIES = 8,          /* at random, before a scan */
+    EDGE_ODDS = 12,          /* one value in so many is an edge */
+    ROOMY_STEPS = 100,       /* a grid with fewer is drawn evenly, if there is no finer one */
+    EVEN_BITS = 16,          /* a wider declared range has some values of a random magnitude */
+    ORDINARY_BITS = 16,      /* of most values on a side without a bound */
+    LEAST_BITS = 4,          /* of a magnitude */
+    LARGE_ODDS = 8,          /* one of those in so many may have 31 bits, */
+    HUGE_ODDS = 40,          /* or be as large as it likes */
     UNIFORM_STEPS = 1000000, /* that a dense range has at least, in the modes even and uniform */
 };
 
@@ -121,7 +121,7 @@ static bool plan_grid(scalar_store *s, const scalar_case *c, num step, draw_grid
 {
     arena *a = &s->data;
     const number_case *n = &c->numbers;
-    *d = (draw_grid){grid_of_case(a, n, step)};
+    *d = (draw_grid){.points = grid_of_case(a, n, step)};
     number_grid *g = &d->points;
     if (!grid_find(s, c, g, &d->origin, a))
         return false;

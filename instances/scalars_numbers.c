@@ -148,8 +148,9 @@ static bool find_example(scalar_store *s, scalar_case *c)
  * these that leaves a value, for each negated format from the literal `first` on. */
 static bool lack_formats(scalar_store *s, scalar_case *c, uint32_t first)
 {
-    while (first < c->literal_count && !(claim_is_negated(c->literals[first]) &&
-                                         claim_at(s->claims, c->literals[first])->kind == CLAIM_FORMAT))
+    while (first < c->literal_count &&
+           !(claim_is_negated(c->literals[first]) &&
+             claim_at(s->claims, c->literals[first])->kind == CLAIM_FORMAT))
         first++;
     if (first == c->literal_count)
         return find_example(s, c);

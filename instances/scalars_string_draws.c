@@ -1,6 +1,6 @@
-/* Drawing strings. A case has a row of *sources*, from the best looking to the surest. Each proposes
- * a few strings, and the first that the case accepts is taken. A source is opened only when those
- * before it have failed, so the automaton of a whole case is seldom built. */
+/* Drawing strings. A case has a row of *sources*, from the best looking to the surest. Each
+ * proposes a few strings, and the first that the case accepts is taken. A source is opened only
+ * when those before it have failed, so the automaton of a whole case is seldom built. */
 #include "instances/scalars_internal.h"
 #include "sampler/request.h"
 #include "sampler/strings/language.h"
@@ -118,8 +118,9 @@ static automaton *automaton_of(scalar_store *s, term language, uint32_t length, 
     uint32_t known = map_get(&s->automaton_index, key);
     if (known != MAP_NONE)
         return s->automata.items[known];
-    automaton_order order = {s, pool_new(s->pool), language, length, why};
-    if (with_regexes(s, build_automaton, &order) && order.built && !automaton_is_empty(order.built)) {
+    automaton_order order = {s, pool_new(s->pool), language, length, why, NULL};
+    if (with_regexes(s, build_automaton, &order) && order.built &&
+        !automaton_is_empty(order.built)) {
         automaton_keep_to_alphabet(order.built);
     } else {
         pool_free(order.pool);
@@ -220,7 +221,8 @@ static void open_source(const string_drawer *d, source_kind kind, string_source 
         break;
     case FROM_UNIFORM:
     case FROM_LANGUAGE:
-        source->strings = automaton_within(d, language, kind == FROM_UNIFORM ? FOR_UNIFORM : FOR_SPREAD);
+        source->strings =
+            automaton_within(d, language, kind == FROM_UNIFORM ? FOR_UNIFORM : FOR_SPREAD);
         break;
     default:
         break;
@@ -344,7 +346,8 @@ static value propose_from_automaton(const string_drawer *d, const automaton *str
     uint32_t wanted = draw_length(d, least, most);
     if (d->is_plain && wanted == least)
         wanted += (uint32_t)rng_below(d->random, LEAST_PLAIN);
-    return automaton_draw_spread_of_length(strings, d->out, d->random, length_from(lengths, wanted));
+    return automaton_draw_spread_of_length(strings, d->out, d->random,
+                                           length_from(lengths, wanted));
 }
 
 /* A few letters beside the match. Mostly none, unless the rows would then be alike. */
@@ -361,7 +364,9 @@ static value pad_match(const string_drawer *d, const string_source *source, valu
     uint32_t added = draw_from(d->random, smaller(room, 2), smaller(room, MOST_PADDING));
     if (d->plan->has_most && !d->is_plain && scalar_one_in(d->random, PADDED_ODDS))
         added = draw_spread_length(d->random, 1, room);
-    uint32_t before = is_before && is_after ? draw_from(d->random, 0, added) : is_before ? added : 0;
+    uint32_t before = is_before && is_after ? draw_from(d->random, 0, added)
+                      : is_before           ? added
+                                            : 0;
     uint32_t *chars = arena_array(d->out, uint32_t, match.index + added);
     fill_from_range(chars, match.index + added, 'a', 'z' - 'a' + 1, d->random);
     if (match.index > 0)
@@ -388,7 +393,8 @@ static void add_other_scripts(string_drawer *d, value string)
         with_regexes(d->store, find_twins, d);
     d->plan->has_sought_twins = true;
     if (d->plan->twins)
-        mix_in_scripts(d->plan->twins, (uint32_t *)(uintptr_t)string.chars, string.index, d->random);
+        mix_in_scripts(d->plan->twins, (uint32_t *)(uintptr_t)string.chars, string.index,
+                       d->random);
 }
 
 static value propose(const string_drawer *d, source_kind kind, const string_source *source)
@@ -456,15 +462,19 @@ value strings_extreme(scalar_store *s, scalar_case *c, bool greatest, arena *out
 {
     const string_case *t = &c->strings;
     const string_plan *plan = plan_of(s, c);
-    term lengths = language_of_lengths(s, t->least, t->most > MAX_DECLARED_LENGTH ? NO_SIZE_LIMIT : t->most);
-    term all = language_and(s, language_and(s, plan->language, lengths), language_not_excluded(s, c));
+    term lengths =
+        language_of_lengths(s, t->least, t->most > MAX_DECLARED_LENGTH ? NO_SIZE_LIMIT : t->most);
+    term all =
+        language_and(s, language_and(s, plan->language, lengths), language_not_excluded(s, c));
     uint32_t length = greatest ? s->order.max_length : 0;
-    const char *forms[] = {c->format ? c->format->roomy : NULL, c->format ? c->format->certain : NULL};
+    const char *forms[] = {c->format ? c->format->roomy : NULL,
+                           c->format ? c->format->certain : NULL};
     automaton *strings = NULL;
     for (size_t i = 0; i < 2 && !strings; i++)
         if (forms[i])
-            strings = automaton_of(s, language_and(s, all, language_of_format(s, c->format, forms[i])),
-                                   length, FOR_UNIFORM);
+            strings =
+                automaton_of(s, language_and(s, all, language_of_format(s, c->format, forms[i])),
+                             length, FOR_UNIFORM);
     if (!strings)
         strings = automaton_of(s, all, length, FOR_UNIFORM);
     if (!strings || vec_last(automaton_lengths(strings)) > t->most) {

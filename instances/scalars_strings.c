@@ -19,7 +19,8 @@ bool with_regexes(scalar_store *s, void (*work)(void *), void *argument)
 {
     enum { KEPT_WORDS_PER_STATE = 8 }; /* a quarter of the limit, so that each search has room */
     env *e = s->pool->env;
-    if (s->regexes && s->regexes->size > (uint64_t)e->options.max_regex_states * KEPT_WORDS_PER_STATE)
+    if (s->regexes &&
+        s->regexes->size > (uint64_t)e->options.max_regex_states * KEPT_WORDS_PER_STATE)
         drop_regexes(s);
     if (!s->regexes)
         s->regexes = regexes_new(pool_new(s->pool));
@@ -70,7 +71,7 @@ typedef struct {
     term language;
     uint32_t least, most;
     regex_path path;
-} string_search;
+} path_question;
 
 static bool has_surrogate(regex_path path)
 {
@@ -82,9 +83,10 @@ static bool has_surrogate(regex_path path)
 
 static void search_language(void *argument)
 {
-    string_search *x = argument;
+    path_question *x = argument;
     regexes *store = x->store->regexes;
-    regex r = x->language == NO_TERM ? ANY_STRING : regex_of_term(store, x->store->terms, x->language);
+    regex r =
+        x->language == NO_TERM ? ANY_STRING : regex_of_term(store, x->store->terms, x->language);
     regex_path path = regex_search(store, r);
     if (path.found && (path.length < x->least || path.length > x->most)) {
         r = regex_and(store, r, regex_loop(store, ANY_CHAR, x->least, x->most));
@@ -93,7 +95,8 @@ static void search_language(void *argument)
     if (path.found && has_surrogate(path)) {
         regex sound = regex_or(store, regex_range(store, 0, 0xd7ff),
                                regex_range(store, 0xe000, MAX_CODE_POINT));
-        path = regex_search(store, regex_and(store, r, regex_loop(store, sound, x->least, x->most)));
+        path =
+            regex_search(store, regex_and(store, r, regex_loop(store, sound, x->least, x->most)));
     }
     if (path.length > 0)
         path.ranges = arena_copy(&x->store->data, path.ranges, path.length * sizeof *path.ranges);
@@ -103,7 +106,7 @@ static void search_language(void *argument)
 answer language_search(scalar_store *s, term language, uint32_t least, uint32_t most,
                        regex_path *found)
 {
-    string_search x = {s, language, least, most};
+    path_question x = {s, language, least, .most = most};
     if (!with_regexes(s, search_language, &x))
         return ANSWER_UNKNOWN;
     if (x.path.found)
@@ -202,7 +205,8 @@ static truth string_has_format(scalar_store *s, const schema_format *format, val
     text bytes = text_in(s->pool);
     for (uint32_t i = 0; i < string.index; i++)
         text_add_utf8(&bytes, string.chars[i]);
-    datum given = {.kind = DATUM_STRING, .text = text_string(&bytes), .length = (uint32_t)bytes.length};
+    datum given = {
+        .kind = DATUM_STRING, .text = text_string(&bytes), .length = (uint32_t)bytes.length};
     bool has_it = schema_format_accepts(&s->scratch, format, &given);
     text_free(&bytes);
     return has_it ? TRUTH_TRUE : TRUTH_FALSE;
@@ -250,8 +254,9 @@ static term language_of_case(scalar_store *s, const scalar_case *c, bool is_oute
         bool is_negated = claim_is_negated(c->literals[i]);
         if (atom->kind != CLAIM_MATCHES && atom->kind != CLAIM_FORMAT)
             continue;
-        term one = atom->kind == CLAIM_MATCHES ? atom->regex
-                                               : format_bound(s, atom->format, is_outer != is_negated);
+        term one = atom->kind == CLAIM_MATCHES
+                       ? atom->regex
+                       : format_bound(s, atom->format, is_outer != is_negated);
         all = language_and(s, all, is_negated ? language_not(s, one) : one);
     }
     return all;

@@ -22,10 +22,9 @@
 #define LONG_MONTH(month) month "-" DAY_TO("\\d|3[01]")
 #define SHORT_MONTH(month) month "-" DAY_TO("\\d|30")
 #define TYPICAL_DATE                                                                               \
-    "20(1[5-9]|2[0-4]|2[5-9]|3[0-2])-(" LONG_MONTH("0[13578]") "|" LONG_MONTH("(0[13578]|1[02])") "|" \
-    SHORT_MONTH("(0[469]|11)") "|(0[2469]|1[0-2])-" DAY_TO("[0-8]") ")"
-#define TYPICAL_TIME                                                                               \
-    "(0\\d|1\\d|2[0-3]):[0-5]\\d:[0-5]\\d(Z|\\.\\d{3}Z|\\+0[1-9]:00|-0[3-8]:00)"
+    "20(1[5-9]|2[0-4]|2[5-9]|3[0-2])-(" LONG_MONTH("0[13578]") "|" LONG_MONTH(                     \
+        "(0[13578]|1[02])") "|" SHORT_MONTH("(0[469]|11)") "|(0[2469]|1[0-2])-" DAY_TO("[0-8]") ")"
+#define TYPICAL_TIME "(0\\d|1\\d|2[0-3]):[0-5]\\d:[0-5]\\d(Z|\\.\\d{3}Z|\\+0[1-9]:00|-0[3-8]:00)"
 #define NO_SUCH_DATE "202[1-35-7]-(02-(29|30)|(0[469]|11)-31|13-[12][1-8]|0[1-9]-(00|32))"
 #define NO_SUCH_TIME "((2[5-9]:[0-5]\\d:[0-5]\\d|1\\d:6\\d:[0-5]\\d|1\\d:[0-5]\\d:6[1-9])Z)"
 
@@ -80,9 +79,16 @@
 #define H16 HEX "{1,4}"
 #define GROUPS(count) "(" H16 ":){" count "}"
 #define IPV6                                                                                       \
-    "((" GROUPS("6") "|::" GROUPS("0,5") "|" H16 "::" GROUPS("0,4") "|" GROUPS("2") ":"            \
-    GROUPS("0,3") "|" GROUPS("3") ":" GROUPS("0,2") "|" GROUPS("4") ":" GROUPS("0,1") "|"          \
-    GROUPS("5") ":)(" H16 ":" H16 "|" IPV4 ")|(:|" GROUPS("1,6") "):" H16 "|(:|" GROUPS("1,7") "):)"
+    "((" GROUPS("6") "|::" GROUPS(                                                                 \
+        "0,5") "|" H16                                                                             \
+               "::" GROUPS("0,4") "|" GROUPS("2") ":" GROUPS("0,3") "|" GROUPS("3") ":" GROUPS(    \
+                   "0,2") "|" GROUPS("4") ":" GROUPS("0,1") "|" GROUPS("5") ":)(" H16 ":" H16      \
+                                                                            "|" IPV4               \
+                                                                            ")|(:|" GROUPS(        \
+                                                                                "1,6") "):" H16    \
+                                                                                       "|(:"       \
+                                                                                       "|" GROUPS( \
+                                                                                           "1,7") "):)"
 #define TYPICAL_IPV6                                                                               \
     "2001:db8(:[1-9a-f][0-9a-f]{1,3}){2}((:[1-9a-f][0-9a-f]{2,3}){4}|::[1-9a-f][0-9a-f]{0,3})"
 
@@ -94,8 +100,8 @@
 #define ESCAPE "%" HEX "{2}"
 #define URI_CHAR(more) "([A-Za-z0-9._~!$&'()*+,;=" more "-]|" ESCAPE ")"
 #define AUTHORITY(more)                                                                            \
-    "(" URI_CHAR(":" more) "*@)?(\\[(" IPV6 "|[Vv]" HEX "+\\.[A-Za-z0-9._~!$&'()*+,;=:-]+)\\]|"    \
-    URI_CHAR(more) "*)(:\\d*)?"
+    "(" URI_CHAR(":" more) "*@)?(\\[(" IPV6 "|[Vv]" HEX                                            \
+                           "+\\.[A-Za-z0-9._~!$&'()*+,;=:-]+)\\]|" URI_CHAR(more) "*)(:\\d*)?"
 #define SCHEME "[A-Za-z][A-Za-z0-9+.-]*:"
 #define SEGMENTS(more) "(/" URI_CHAR(":@/" more) "*)?"
 #define ROOTED(more)                                                                               \
@@ -105,8 +111,8 @@
 #define URI(more, private)                                                                         \
     SCHEME "(" ROOTED(more) "|" URI_CHAR(":@" more) "+" SEGMENTS(more) ")?" QUERY(more, private)
 #define REFERENCE(more, private)                                                                   \
-    "((" SCHEME ")?(" ROOTED(more) ")?|(" SCHEME URI_CHAR(":@" more) "+|" URI_CHAR("@" more) "+)"  \
-    SEGMENTS(more) ")" QUERY(more, private)
+    "((" SCHEME ")?(" ROOTED(more) ")?|(" SCHEME URI_CHAR(":@" more) "+|" URI_CHAR(                \
+        "@" more) "+)" SEGMENTS(more) ")" QUERY(more, private)
 
 #define SITE "https://((www|api|shop|docs)\\.)?" EXAMPLE
 #define FOLDER "/(articles|items|orders|products|users|files|events|help)/"
@@ -138,8 +144,14 @@
 #define B64 "[A-Za-z0-9+/]"
 #define BASE64_END "(" B64 "[AQgw]==|" B64 "{2}[AEIMQUYcgkosw048]=)?"
 
-#define TEXT(name, syntax, ...) {name, JSON_STRING, syntax, __VA_ARGS__}
-#define WHOLE(name, width, sign) {name, JSON_NUMBER, .bits = (width), .is_signed = (sign)}
+#define TEXT(name, syntax, ...)                                                                    \
+    {                                                                                              \
+        name, JSON_STRING, syntax, __VA_ARGS__                                                     \
+    }
+#define WHOLE(name, width, sign)                                                                   \
+    {                                                                                              \
+        name, JSON_NUMBER, .bits = (width), .is_signed = (sign)                                    \
+    }
 
 static const schema_format known_formats[] = {
     TEXT("date-time", SYNTAX_DATE_TIME, .typical = TYPICAL_DATE "T" TYPICAL_TIME,
@@ -205,8 +217,8 @@ static const schema_format known_formats[] = {
     WHOLE("uint16", 16, false),
     WHOLE("uint32", 32, false),
     WHOLE("uint64", 64, false),
-    {"float", JSON_NUMBER},
-    {"double", JSON_NUMBER},
+    {"float", JSON_NUMBER, .bits = 0},
+    {"double", JSON_NUMBER, .bits = 0},
 };
 
 const schema_format *schema_format_named(const char *name)

@@ -212,7 +212,8 @@ static bool take_mailbox_name(code_points *t, bool is_international)
     if (take(t, "\"")) {
         while (!take(t, "\"")) {
             take(t, "\\");
-            if (t->at == t->end || *t->at < ' ' || *t->at == 127 || (*t->at > 127 && !is_international))
+            if (t->at == t->end || *t->at < ' ' || *t->at == 127 ||
+                (*t->at > 127 && !is_international))
                 return false;
             t->at++;
         }
@@ -357,7 +358,8 @@ static bool is_template(code_points t)
                 return false;
         } else if (!take_escape(&t)) {
             uint32_t c = *t.at++;
-            if (c < 127 ? c <= ' ' || is_one_of(c, "\"%<>\\^`|}") : !is_foreign(c) && !is_private(c))
+            if (c < 127 ? c <= ' ' || is_one_of(c, "\"%<>\\^`|}")
+                        : !is_foreign(c) && !is_private(c))
                 return false;
         }
     }
@@ -463,7 +465,8 @@ static bool is_regex(code_points t)
         } else if (take(&t, ")")) {
             is_sound = is_atom = depth-- > 0;
         } else if (!take(&t, "|^$")) {
-            is_sound = is_atom = take(&t, "[") ? take_rest_of_class(&t) : take_regex_character(&t, &c);
+            is_sound = is_atom =
+                take(&t, "[") ? take_rest_of_class(&t) : take_regex_character(&t, &c);
         }
         if (!is_sound)
             return false;
