@@ -1,1 +1,18 @@
-full_sources += files('claims.c', 'json_values.c', 'keywords.c', 'unevaluated.c')
+full_sources += files(
+  'arrays.c',
+  'cases.c',
+  'claims.c',
+  'different.c',
+  'draw.c',
+  'json_values.c',
+  'keywords.c',
+  'objects.c',
+  'scalars.c',
+  'scalars_guides.c',
+  'scalars_number_draws.c',
+  'scalars_numbers.c',
+  'scalars_string_draws.c',
+  'scalars_strings.c',
+  'search.c',
+  'unevaluated.c',
+)

@@ -1,0 +1,1 @@
+full_sources += files('known_formats.c', 'known_formats_check.c')
