@@ -57,6 +57,7 @@ symbolic spec_lower_name(spec *s, const char *name, place where)
         s->used |= found->sources;
         return found->value;
     }
+    spec_ask_supplier(s, NULL, name, where);
     if (spec_find_function(s, name))
         spec_fail(s, where, "'%s' is a function; call it, as in %s(...)", name, name);
     spec_refuse_start_of_name(s, name, where);
@@ -75,6 +76,7 @@ static uint32_t find_member(spec *s, const data_type *t, const lexeme *name)
     uint32_t index = type_find(t, name->text);
     if (index < t->count)
         return index;
+    spec_ask_supplier(s, t, name->text, name->where);
     spelling guess = {.word = name->text};
     for (uint32_t i = 0; i < t->count; i++)
         spelling_consider(&guess, t->names[i]);

@@ -25,6 +25,10 @@ static void read_declaration(data_file *file)
 {
     spec *s = file->spec;
     const lexeme *first = s->in.at;
+    if (s->supplier.ask)
+        spec_fail(s, first->where,
+                  "the variables are the schema's properties, so declare none; for a value that "
+                  "follows from them, write 'let'");
     do {
         lexer_expect_any_name(&s->in, "the name of a variable");
         lexer_accept(&s->in, "?");

@@ -54,6 +54,14 @@ typedef struct {
     struct spec *module;
 } named_module;
 
+/* For a text whose variables are declared elsewhere. `ask` hears of a variable, or a member of the
+ * record `owner`, that is not there. If it returns, the reader refuses the name in its own words.
+ */
+typedef struct {
+    void (*ask)(void *user, const data_type *owner, const char *name, place where);
+    void *user;
+} variable_supplier;
+
 typedef struct spec {
     pool *pool;
     env *env;
@@ -87,7 +95,14 @@ typedef struct spec {
     vec(const loaded_file *) open_files; /* that are being imported, outermost first */
     struct spec *standard;               /* or null until it is needed */
     uint32_t open_calls;
+    variable_supplier supplier; /* or all zeros */
 } spec;
+
+static inline void spec_ask_supplier(spec *s, const data_type *owner, const char *name, place where)
+{
+    if (s->main->supplier.ask && (owner || s == s->main))
+        s->main->supplier.ask(s->main->supplier.user, owner, name, where);
+}
 
 static inline void spec_note_passage(spec *s, passage_kind kind, const expression *body)
 {

@@ -139,6 +139,7 @@ symbolic spec_lower_union_member(spec *s, symbolic whole, const lexeme *name)
     spelling guess = {.word = name->text};
     for (uint32_t i = 0; i < whole.type->count; i++) {
         const data_type *own = whole.type->members[i];
+        spec_ask_supplier(s, own, name->text, name->where);
         for (uint32_t k = 0; own->kind == TYPE_RECORD && k < own->count; k++)
             spelling_consider(&guess, own->names[k]);
     }
