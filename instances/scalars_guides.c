@@ -19,7 +19,7 @@ static const char ends_line[] = ".*\\n";
 
 /* Neither letters nor digits in any engine, and spaces in all or none. */
 static const char only_agreed[] = "[ -~\\u{1f600}-\\u{1f64f}]*";
-static const char only_agreed_or_lines[] = "([ -~\\t\\n]*[ -~\\t])?";
+static const char only_agreed_or_lines[] = "([ -~\\n]*[ -~])?";
 
 /* ---- Guides ---- */
 

@@ -38,9 +38,7 @@
 
 #define EXAMPLE "example\\.(com|org|net)"
 #define LABEL "[A-Za-z0-9]([A-Za-z0-9-]{0,61}[A-Za-z0-9])?"
-#define ANY_HOST LABEL "(\\." LABEL ")*"
-#define PLAIN_LABEL "(?![Xx][Nn]--)" LABEL
-#define HOST PLAIN_LABEL "(\\." PLAIN_LABEL ")*"
+#define HOST LABEL "(\\." LABEL ")*"
 #define ROOMY_HOST "([a-z][a-z0-9]{0,62}\\.)*" EXAMPLE
 #define TYPICAL_HOST                                                                               \
     "(www|api|app|mail|shop|docs|cdn|db|cache|login|files|build)[1-9]\\d{1,2}\\."                  \
@@ -50,8 +48,7 @@
 #define FOREIGN "\\u0080-\\u{2ffff}"
 #define FOREIGN_WORD "(m\\u00fcnchen|caf\\u00e9|ni\\u00f1o|sm\\u00f8r|b\\u00fccher|\\u4f8b\\u5b50)"
 #define FOREIGN_HOST "(" FOREIGN_WORD "[1-9]\\d{1,2}\\." EXAMPLE "|" TYPICAL_HOST ")"
-#define IDN_HOST "(" FOREIGN_WORD "\\d{0,9}\\.)?" IDN_LABEL "(\\." IDN_LABEL ")*"
-#define IDN_LABEL "(?![^.]{2}--)" LABEL
+#define IDN_HOST "(" FOREIGN_WORD "\\d{0,9}\\.)?" HOST
 #define ANY_IDN_LABEL "[A-Za-z0-9" FOREIGN "]([A-Za-z0-9" FOREIGN "-]*[A-Za-z0-9" FOREIGN "])?"
 #define ANY_IDN_HOST ANY_IDN_LABEL "(\\." ANY_IDN_LABEL ")*"
 
@@ -165,7 +162,7 @@ static const schema_format known_formats[] = {
     TEXT("duration", SYNTAX_DURATION, .typical = TYPICAL_DURATION, .certain = DURATION,
          .near_miss = "P[1-9]\\d?[HS]|PT[1-9]\\d?D|P[1-9]\\d?DT|T[1-9]\\d?H"),
     TEXT("email", SYNTAX_EMAIL, .typical = FIRST_NAME AFTER_FIRST_NAME, .roomy = ROOMY_EMAIL,
-         .certain = SHORT_NAME DOT_ATOM("") "@" HOST, .possible = ANY_EMAIL("", ANY_HOST),
+         .certain = SHORT_NAME DOT_ATOM("") "@" HOST, .possible = ANY_EMAIL("", HOST),
          .near_miss = BROKEN_EMAIL, .longest = 254),
     TEXT("idn-email", SYNTAX_EMAIL,
          .typical = "(" FIRST_NAME "|jos\\u00e9|zo\\u00eb|s\\u00f8ren)" AFTER_FIRST_NAME,
@@ -173,7 +170,7 @@ static const schema_format known_formats[] = {
          .possible = ANY_EMAIL(FOREIGN, ANY_IDN_HOST), .near_miss = BROKEN_EMAIL, .longest = 254,
          .is_international = true),
     TEXT("hostname", SYNTAX_HOSTNAME, .typical = TYPICAL_HOST, .roomy = ROOMY_HOST, .certain = HOST,
-         .possible = ANY_HOST, .near_miss = BROKEN_HOST, .longest = 253),
+         .near_miss = BROKEN_HOST, .longest = 253),
     TEXT("idn-hostname", SYNTAX_HOSTNAME, .typical = FOREIGN_HOST, .roomy = ROOMY_HOST,
          .certain = IDN_HOST, .possible = ANY_IDN_HOST, .near_miss = BROKEN_HOST, .longest = 253,
          .is_international = true),

@@ -180,20 +180,13 @@ static bool is_ipv6(code_points t)
     return has_gap ? groups < 8 : groups == 8;
 }
 
-static bool is_ascii_label(code_points t)
-{
-    for (const uint32_t *c = t.at; c < t.end; c++)
-        if (!is_alphanumeric(*c) && *c != '-' && *c < 128)
-            return false;
-    return size_of(t) > 0 && size_of(t) <= 63 && *t.at != '-' && t.end[-1] != '-';
-}
-
+/* Only its form: the tables of IDNA, which say what letters may meet, are not applied. */
 static bool is_label(code_points t, bool is_international)
 {
     for (const uint32_t *c = t.at; c < t.end; c++)
-        if (*c >= 128 && !is_international)
+        if (!is_alphanumeric(*c) && *c != '-' && (*c < 128 || !is_international))
             return false;
-    return is_ascii_label(t);
+    return size_of(t) > 0 && size_of(t) <= 63 && *t.at != '-' && t.end[-1] != '-';
 }
 
 static bool is_hostname(code_points t, bool is_international)

@@ -299,9 +299,9 @@ static value nth_string(bench *b, uint32_t n)
 /* No atom names c, so it stands for all other characters. */
 static claim some_string_atom(bench *b)
 {
-    static const char *const patterns[] = {"a",           "^b",      "ab$",      "^(ab)*$",
-                                           "^[ab]{2,3}$", "a.b|^$",  "^[^a]",    "^a*b?$",
-                                           "^(?!a).b",    "^(..)*$", "^(a|bb)$", "(?=.*a).*b"};
+    static const char *const patterns[] = {
+        "a",     "^b",     "ab$",        "^(ab)*$",     "^[ab]{2,3}$", "a[^]b|^$",
+        "^[^a]", "^a*b?$", "^(?!a)[^]b", "^([^]{2})*$", "^(a|bb)$",    "(?=[^]*a)[^]*b"};
     static const uint32_t without_c[] = {0, 1, 2, 4, 5, 7, 8};
     uint64_t kind = rng_below(&b->random, 6);
     if (kind == 0)
@@ -515,7 +515,7 @@ static void a_hint_is_kept_beside_other_rules_and_dropped_only_if_it_must_be(voi
     assert_int_equal(check(b, JSON_STRING), ANSWER_UNSAT);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         pool_test(numbers_are_decided_as_by_brute_force),
@@ -534,5 +534,7 @@ int main(void)
         pool_test(the_patterns_and_the_parser_of_each_format_agree),
         pool_test(a_hint_is_kept_beside_other_rules_and_dropped_only_if_it_must_be),
     };
+    if (argc > 1)
+        cmocka_set_test_filter(argv[1]);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
