@@ -77,6 +77,7 @@ typedef struct {
     uint32_t
         leans_on; /* if open, its number; if provisional, the least number that it depends on */
     const char *doubt;
+    uint64_t spent_ticks;             /* the budget that its search ran out of, or 0 */
     vec(const instance_case *) cases; /* the result of each search so far, with repeats */
     struct case_finder *finder;       /* or null */
     uint32_t choice_count; /* alternatives that searches have met; 0 if it has one case */

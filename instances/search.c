@@ -132,8 +132,10 @@ static void search_goal(instance_search *s, instance_goal *g)
     g->leans_on = s->leans_on;
     g->doubt = s->doubt;
     bool is_outermost = s->depth == 1;
-    if (is_outermost && s->leans_on == OUT_OF_WORK)
+    if (is_outermost && s->leans_on == OUT_OF_WORK) {
         forget_provisional(s, mark);
+        g->spent_ticks = s->ticks;
+    }
     vec_push(s->pool, &s->provisional, g);
     if (is_outermost || s->leans_on >= number) {
         settle_provisional(s, mark);
@@ -150,6 +152,10 @@ instance_goal *inhabited_goal(instance_search *s, json_type type, claim c)
     if (c == CLAIM_FALSE)
         return NULL;
     instance_goal *g = goal_for(s, type, c);
+    if (g->spent_ticks > 0 && g->spent_ticks < s->ticks) {
+        g->state = SEARCH_NEW;
+        g->spent_ticks = 0;
+    }
     if (g->state == SEARCH_NEW && may_go_deeper(s)) {
         search_goal(s, g);
         s->depth--;
