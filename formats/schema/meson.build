@@ -1,1 +1,21 @@
-full_sources += files('known_formats.c', 'known_formats_check.c')
+full_sources += files(
+  'applicators.c',
+  'assertions.c',
+  'dialects.c',
+  'discriminators.c',
+  'documents.c',
+  'exact.c',
+  'explain.c',
+  'fault_text.c',
+  'known_formats.c',
+  'known_formats_check.c',
+  'loops.c',
+  'openapi.c',
+  'property_names.c',
+  'read.c',
+  'read_keywords.c',
+  'references.c',
+  'uri.c',
+  'validate.c',
+  'validate_assertions.c',
+)

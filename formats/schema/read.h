@@ -12,6 +12,8 @@ enum {
     SCHEMA_MAX_BYTES = 64 << 20, /* of one file */
     SCHEMA_MAX_FILES = 1000,
     SCHEMA_MAX_NODES = 500000,
+    SCHEMA_MAX_KEYWORDS = 2000000,
+    SCHEMA_MAX_POINTER = 4096, /* bytes */
 };
 
 typedef enum {

@@ -81,6 +81,7 @@ typedef struct {
 
     uint32_t count, most;
     bool is_exclusive, evaluates_items;
+    bool wants_bare_integer; /* of KEYWORD_TYPE, in draft 4: 1.0 and 1e2 are no integers */
     num number;
     const char *name; /* UTF-8; terminated, but may hold zeros */
     uint32_t name_length;

@@ -4,6 +4,9 @@
 
 #include "formats/schema/schema.h"
 
+/* How many schemas may apply within each other to one value. More unwind with FAILURE_LIMIT. */
+enum { SCHEMA_MAX_NESTING = 1500 };
+
 typedef enum {
     SCHEMA_BROKEN,
     SCHEMA_MET,
@@ -31,9 +34,9 @@ typedef struct schema_validator schema_validator;
 /* It keeps indexes and caches in the pool, so make one and use it for every value. */
 schema_validator *schema_validator_new(pool *p, const json_schema *schema);
 
-/* Of a datum it reads `kind`, `text`, `length`, `name`, `name_length`, `count` and `items`. The
- * text of a Boolean is "true" or "false". The node is `schema->root` or any other. A limit on time
- * or work unwinds. */
+/* Of a datum it reads `kind`, `text`, `length`, `name`, `name_length`, `count`, `items` and
+ * `by_name`, which may be null. The text of a Boolean is "true" or "false". The node is
+ * `schema->root` or any other. A limit on time or work unwinds. */
 schema_verdict schema_validate(schema_validator *v, const schema_node *node, const datum *given);
 
 /* The same, with the reasons. They last until the next call. A keyword that only applies other

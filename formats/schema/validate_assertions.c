@@ -1,0 +1,157 @@
+/* Judges the keywords that hold no schemas. */
+#include "base/escape.h"
+#include "formats/schema/known_formats.h"
+#include "formats/schema/validator.h"
+#include "terms/strings.h"
+
+enum { SHORT_LIST = 8 }; /* of values, which is searched without hashes */
+
+static schema_verdict judge_type(schema_validator *v, const schema_keyword *k, const datum *given)
+{
+    static const json_type types[] = {
+        [DATUM_NULL] = JSON_NULL,     [DATUM_BOOL] = JSON_BOOLEAN, [DATUM_NUMBER] = JSON_NUMBER,
+        [DATUM_STRING] = JSON_STRING, [DATUM_CELL] = JSON_STRING,  [DATUM_LIST] = JSON_ARRAY,
+        [DATUM_OBJECT] = JSON_OBJECT};
+    if (k->count & (1U << types[given->kind]))
+        return SCHEMA_MET;
+    if (given->kind != DATUM_NUMBER || !(k->count & JSON_INTEGER_BIT))
+        return SCHEMA_BROKEN;
+    uint32_t end = given->text[0] == '-';
+    while (end < given->length && given->text[end] >= '0' && given->text[end] <= '9')
+        end++;
+    if (end == given->length || k->wants_bare_integer)
+        return verdict_of(end == given->length);
+    num n;
+    return exact_number(&v->scratch, given, &n) ? verdict_of(num_is_int(n)) : SCHEMA_UNDECIDED;
+}
+
+static bool is_in_enum(schema_validator *v, const schema_keyword *k, const datum *given)
+{
+    if (k->count <= SHORT_LIST) {
+        for (uint32_t i = 0; i < k->count; i++) {
+            if (exact_equal(&v->scratch, given, &k->values[i]))
+                return true;
+        }
+        return false;
+    }
+    for (uint32_t i = 0; !v->is_indexed[k->id] && i < k->count; i++)
+        map_add(v->pool, &v->enum_index, hash_mix(exact_hash(&v->scratch, &k->values[i]), k->id),
+                i);
+    v->is_indexed[k->id] = true;
+    map_cursor cursor = map_find(&v->enum_index, hash_mix(exact_hash(&v->scratch, given), k->id));
+    for (uint32_t i; (i = map_next(&cursor)) != MAP_NONE;) {
+        if (i < k->count && exact_equal(&v->scratch, given, &k->values[i]))
+            return true;
+    }
+    return false;
+}
+
+static schema_verdict judge_number(schema_validator *v, const schema_keyword *k, const datum *given)
+{
+    num n;
+    if (!exact_number(&v->scratch, given, &n))
+        return SCHEMA_UNDECIDED;
+    if (k->kind == KEYWORD_MULTIPLE_OF)
+        return verdict_of(num_is_int(num_div(&v->scratch, n, k->number)));
+    int order = num_compare(n, k->number);
+    if (order == 0)
+        return verdict_of(!k->is_exclusive);
+    return verdict_of((order > 0) == (k->kind == KEYWORD_MINIMUM));
+}
+
+uint32_t validator_size(const datum *given)
+{
+    if (given->kind != DATUM_STRING)
+        return given->count;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < given->length; i++)
+        count += ((unsigned char)given->text[i] & 0xc0) != 0x80;
+    return count;
+}
+
+schema_verdict validator_search(schema_validator *v, term regex, const char *bytes, uint32_t length)
+{
+    if (regex == NO_TERM)
+        return SCHEMA_UNDECIDED;
+    vec_reserve(v->pool, &v->chars, (size_t)length + 1);
+    uint32_t count = 0;
+    for (size_t at = 0; at < length;) {
+        uint32_t c = (unsigned char)bytes[at];
+        at += c < 0x80 ? 1 : next_character(bytes + at, length - at, &c);
+        /* The planes beyond those of the terms have no letters or digits that a pattern names. */
+        v->chars.items[count++] = c < MAX_CODE_POINT ? c : MAX_CODE_POINT;
+    }
+    value string = value_string(v->chars.items, count);
+    return verdict_of(regex_matches(&v->scratch, v->schema->terms, regex, string));
+}
+
+bool validator_find_repeat(schema_validator *v, const datum *list, uint32_t pair[2])
+{
+    map seen = {0};
+    bool is_found = false;
+    for (uint32_t i = 0; i < list->count && !is_found; i++) {
+        const datum *item = &list->items[i];
+        pair[1] = i;
+        if (list->count <= SHORT_LIST) {
+            for (uint32_t k = 0; k < i && !is_found; k++) {
+                is_found = exact_equal(&v->scratch, &list->items[k], item);
+                pair[0] = k;
+            }
+            continue;
+        }
+        map_cursor cursor = map_find(&seen, exact_hash(&v->scratch, item));
+        while (!is_found && (pair[0] = map_next(&cursor)) != MAP_NONE)
+            is_found = exact_equal(&v->scratch, &list->items[pair[0]], item);
+        map_add(v->pool, &seen, cursor.key, i);
+    }
+    map_free(v->pool, &seen);
+    return is_found;
+}
+
+static bool has_format(schema_validator *v, const schema_format *format, const datum *given)
+{
+    datum_kind kind = format->type == JSON_STRING ? DATUM_STRING : DATUM_NUMBER;
+    return !v->schema->asserts_formats || given->kind != kind ||
+           schema_format_accepts(&v->scratch, format, given);
+}
+
+schema_verdict validator_assertion(schema_validator *v, const schema_keyword *k, const datum *given)
+{
+    datum_kind kind = given->kind;
+    uint32_t pair[2];
+    switch (k->kind) {
+    case KEYWORD_TYPE:
+        return judge_type(v, k, given);
+    case KEYWORD_ENUM:
+        return verdict_of(is_in_enum(v, k, given));
+    case KEYWORD_MINIMUM:
+    case KEYWORD_MAXIMUM:
+    case KEYWORD_MULTIPLE_OF:
+        return kind == DATUM_NUMBER ? judge_number(v, k, given) : SCHEMA_MET;
+    case KEYWORD_MIN_LENGTH: /* a character has one to four bytes */
+        return verdict_of(kind != DATUM_STRING || (given->length + 3) / 4 >= k->count ||
+                          validator_size(given) >= k->count);
+    case KEYWORD_MAX_LENGTH:
+        return verdict_of(kind != DATUM_STRING || given->length <= k->count ||
+                          validator_size(given) <= k->count);
+    case KEYWORD_PATTERN:
+        return kind == DATUM_STRING ? validator_search(v, k->regex, given->text, given->length)
+                                    : SCHEMA_MET;
+    case KEYWORD_FORMAT:
+        return verdict_of(has_format(v, k->format, given));
+    case KEYWORD_MIN_ITEMS:
+        return verdict_of(kind != DATUM_LIST || given->count >= k->count);
+    case KEYWORD_MAX_ITEMS:
+        return verdict_of(kind != DATUM_LIST || given->count <= k->count);
+    case KEYWORD_UNIQUE_ITEMS:
+        return verdict_of(kind != DATUM_LIST || !validator_find_repeat(v, given, pair));
+    case KEYWORD_MIN_PROPERTIES:
+        return verdict_of(kind != DATUM_OBJECT || given->count >= k->count);
+    case KEYWORD_MAX_PROPERTIES:
+        return verdict_of(kind != DATUM_OBJECT || given->count <= k->count);
+    case KEYWORD_REQUIRED:
+        return verdict_of(kind != DATUM_OBJECT || exact_member(given, k->name, k->name_length));
+    default:
+        return SCHEMA_UNDECIDED;
+    }
+}
