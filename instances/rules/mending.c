@@ -1,0 +1,135 @@
+/* Makes a value that was found for a goal of the schema keep the rules too.
+ *
+ * The variables that the goal has a say in keep their values, and the others are drawn to fit them.
+ */
+#include "instances/rules/rules.h"
+
+#include "instances/rules/row_values.h"
+#include "sampler/completion/completer.h"
+
+enum { MENDING_TRIES = 6 };
+
+typedef struct rule_mender {
+    problem posed;
+    completer *completer;
+    uint64_t draw_count;
+    value *row, *own;
+    bool *is_given, *is_read;
+} rule_mender;
+
+static rule_mender *mender_of(schema_rules *r)
+{
+    if (r->mender)
+        return r->mender;
+    pool *p = r->question->pool;
+    rule_mender *m = r->mender = pool_make(p, rule_mender);
+    m->posed = r->lowered->problem;
+    m->posed.constraints.items = pool_array(p, constraint, m->posed.constraints.count + 1);
+    for (uint32_t i = 0; i < m->posed.constraints.count; i++)
+        m->posed.constraints.items[i] = r->lowered->problem.constraints.items[i];
+    sample_request request = sample_request_of(&r->question->request);
+    request.mode = SAMPLE_SPREAD;
+    m->completer = completer_new(p, &m->posed, &request);
+    m->row = pool_array(p, value, m->posed.slots.count + 1);
+    m->own = pool_array(p, value, m->posed.slots.count + 1);
+    m->is_given = pool_array(p, bool, m->posed.slots.count + 1);
+    m->is_read = pool_array(p, bool, m->posed.fields.count + 1);
+    return m;
+}
+
+/* PREDICATE_NONE if it has no instance. */
+static predicate narrowed(schema_rules *r, predicate whole, const row_pins *pins, arena *scratch)
+{
+    instance_search *search = r->question->search;
+    claim_store *st = instances_claims(search);
+    predicate both = predicate_and(st, whole, pins_predicate(pins, st, scratch));
+    return instances_exist(search, both) == ANSWER_SAT ? both : PREDICATE_NONE;
+}
+
+static void set_loose(row_pins *pins, const field *f, bool is_loose)
+{
+    if (is_loose)
+        map_put(pins->pool, &pins->is_loose, (uintptr_t)f, true);
+    else
+        map_remove(&pins->is_loose, (uintptr_t)f, true);
+}
+
+/* Pins as many variables as the goal allows. `first` says where to start. */
+static predicate pin_most(schema_rules *r, predicate whole, row_pins *pins, uint32_t first,
+                          arena *scratch)
+{
+    const field *all = &r->lowered->whole;
+    map_clear(&pins->is_loose);
+    predicate best = narrowed(r, whole, pins, scratch);
+    if (best != PREDICATE_NONE || !mention_is_root_object(r->source->root))
+        return best;
+    for (uint32_t i = 0; i < all->child_count; i++)
+        set_loose(pins, &all->children[i], true);
+    for (uint32_t i = 0; i < all->child_count; i++) {
+        const field *f = &all->children[(first + i) % all->child_count];
+        set_loose(pins, f, false);
+        predicate tighter = narrowed(r, whole, pins, scratch);
+        if (tighter == PREDICATE_NONE)
+            set_loose(pins, f, true);
+        else
+            best = tighter;
+    }
+    return best;
+}
+
+/* The loose variables keep what the value has, and the row gets others that fit. */
+static bool fit_to_loose(schema_rules *r, const row_pins *pins, const datum *found, arena *scratch)
+{
+    rule_mender *m = r->mender;
+    const field *all = &r->lowered->whole;
+    row_read_variables(&(row_reading){r->lowered, scratch, .row = m->own}, found, m->is_read);
+    for (uint32_t i = 0; i < all->child_count; i++) {
+        const field *f = &all->children[i];
+        bool is_kept = map_get(&pins->is_loose, (uintptr_t)f) != MAP_NONE;
+        if (is_kept && !m->is_read[i])
+            return false;
+        memset(m->is_given + f->slot, is_kept, f->slot_count);
+    }
+    return completer_draw(m->completer, m->is_given, m->draw_count++, m->own) == ANSWER_SAT;
+}
+
+static bool breaks_no_rule(schema_rules *r, const datum *given)
+{
+    rule_verdict verdict = rules_judge(r->judge, given);
+    return r->question->request.question == ASK_INVALID ? verdict.broken_count == 0
+                                                        : rules_are_met(verdict);
+}
+
+static bool try_mending(schema_rules *r, predicate whole, uint32_t turn, arena *out, datum *found)
+{
+    rule_mender *m = mender_of(r);
+    instance_search *search = r->question->search;
+    memset(m->is_given, false, m->posed.slots.count);
+    if (completer_draw(m->completer, m->is_given, m->draw_count++, m->row) != ANSWER_SAT)
+        return false;
+    row_pins pins = {r->lowered, m->row, .pool = pool_new(r->question->pool)};
+    predicate pinned = pin_most(r, whole, &pins, turn, out);
+    *found = instances_draw(search, pinned == PREDICATE_NONE ? whole : pinned, INSTANCE_LEAN, out);
+    if (pins.is_loose.count > 0 && !breaks_no_rule(r, found) &&
+        fit_to_loose(r, &pins, found, out)) {
+        pinned = narrowed(r, whole, &(row_pins){.lowered = r->lowered, .row = m->own}, out);
+        if (pinned != PREDICATE_NONE)
+            *found = instances_draw(search, pinned, INSTANCE_LEAN, out);
+    }
+    pool_free(pins.pool);
+    return breaks_no_rule(r, found);
+}
+
+bool schema_rules_mend(schema_rules *r, predicate whole, arena *out, datum *found)
+{
+    if (breaks_no_rule(r, found))
+        return true;
+    for (uint32_t turn = 0; turn < MENDING_TRIES; turn++) {
+        datum other;
+        if (try_mending(r, whole, turn, out, &other)) {
+            *found = other;
+            return true;
+        }
+    }
+    return false;
+}
