@@ -32,6 +32,8 @@ static const struct {
      .needs = TAKES_SCHEMA},
     {{"--assert-formats", NULL, "a value that lacks a schema's format counts as invalid"},
      .needs = TAKES_SCHEMA},
+    {{"--rules", "FILE", "a .sonde file with rules over a schema's properties"},
+     .needs = TAKES_SCHEMA},
     {{"-e", "TEXT", "gives the problem in place of a file"}, .is_for_program = true},
     {{"--encoding", "NAME", "of files that are not UTF-8 and have no byte-order mark"},
      .is_for_program = true},

@@ -27,6 +27,7 @@ typedef struct {
     predicate root;
     query_request request; /* its fields and keys are empty */
     instance_listener listener;
+    struct schema_rules *rules; /* that the values must meet too, or null; see rules/rules.h */
 } instance_question;
 
 static inline void question_give_row(const instance_question *q, instance_row row)

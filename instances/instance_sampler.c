@@ -4,6 +4,7 @@
 #include "instances/instance_sampler.h"
 
 #include "instances/json_values.h"
+#include "instances/rules/rules.h"
 
 #include <inttypes.h>
 
@@ -66,6 +67,8 @@ static datum draw_value(instance_sampler *s)
     env_charge(s->pool->env, 1);
     arena_clear(&s->row_data);
     s->draw_count++;
+    if (s->question->rules)
+        return schema_rules_draw(s->question->rules, &s->row_data);
     if (s->all.count > 0 && s->source == s->question->root)
         return *s->all.items[rng_below(&s->random, s->all.count)];
     return instances_draw(s->question->search, s->source, INSTANCE_VARIED, &s->row_data);
@@ -92,7 +95,7 @@ static bool is_common_case(const instance_sampler *s, const datum *d, uint64_t t
 static datum draw_varied(instance_sampler *s)
 {
     if (s->taken >= REMEMBERED_ROWS || s->failed_rows == MOST_FAILED_ROWS ||
-        s->question->request.question != ASK_SPREAD)
+        s->question->request.question != ASK_SPREAD || s->question->rules)
         return draw_value(s);
     for (uint32_t redraws = 0;; redraws++) {
         datum d = draw_value(s);
@@ -139,10 +142,18 @@ static bool draw_fresh(instance_sampler *s, datum *d)
     return false;
 }
 
+static const datum *next_listed_value(instance_sampler *s)
+{
+    const instance_question *q = s->question;
+    uint32_t index = s->next_listed++;
+    return q->rules ? schema_rules_next_value(q->rules, &s->more)
+                    : instances_nth(q->search, s->source, index, &s->more);
+}
+
 static bool list_fresh(instance_sampler *s, datum *d)
 {
     const datum *next;
-    while ((next = instances_nth(s->question->search, s->source, s->next_listed++, &s->more))) {
+    while ((next = next_listed_value(s))) {
         *d = *next;
         if (is_fresh(s, d))
             return true;
@@ -184,7 +195,8 @@ instance_sampler *instance_sampler_new(const instance_question *q, const member_
         s->keys = key_memory_new(q->pool, keys, key_count);
     if (q->request.question != ASK_UNIFORM)
         return s;
-    list_all(s);
+    if (!q->rules)
+        list_all(s);
     if (s->all.count == 0)
         question_give_note(q, "the values may be far from uniform: the schema has too many to "
                               "list, so each choice of a type, branch, member or length is fair, "
@@ -217,6 +229,8 @@ query_outcome instance_sampler_finish(instance_sampler *s)
 {
     const instance_question *q = s->question;
     judge_repeats(s);
+    if (q->rules)
+        schema_rules_finish_drawing(q->rules);
     if (!s->has_run_out)
         return (query_outcome){ANSWER_SAT, NULL};
     text line = text_in(s->pool);
@@ -232,7 +246,7 @@ query_outcome instance_sampler_finish(instance_sampler *s)
     if (q->request.count != ALL_ROWS)
         text_format(&line, ", fewer than the %" PRIu64 " asked for",
                     q->request.skip + q->request.count);
-    if (s->more == ANSWER_UNKNOWN)
+    if (s->more == ANSWER_UNKNOWN && !q->rules)
         text_format(&line, ": %s", instances_reason(q->search));
     question_give_note(q, text_string(&line));
     return (query_outcome){ANSWER_SAT, is_proved ? NULL : text_string(&line)};

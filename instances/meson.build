@@ -16,3 +16,4 @@ full_sources += files(
   'search.c',
   'unevaluated.c',
 )
+subdir('rules')

@@ -61,7 +61,8 @@ const schema_form *schema_form_of(session *s)
         refuse_command(s);
     vec_each (given, &s->given) {
         const flag *f = given->flag;
-        if (!flag_is_common(f) && !flag_is_for_schemas(f) && !lists_word((*found)->flags, f->name))
+        bool is_for_reading = flag_is_for_schemas(f) && strcmp(f->name, "--rules") != 0;
+        if (!flag_is_common(f) && !is_for_reading && !lists_word((*found)->flags, f->name))
             env_fail(s->env, FAILURE_INPUT, "'%s' does not take %s with a JSON Schema",
                      s->command->name, f->name);
     }

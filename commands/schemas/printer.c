@@ -4,6 +4,7 @@
 #include "base/escape.h"
 #include "base/files.h"
 #include "commands/host.h"
+#include "commands/schemas/rule_notes.h"
 #include "commands/schemas/value_sheet.h"
 #include "formats/rows/write_datum.h"
 #include "formats/schema/validate.h"
@@ -17,6 +18,7 @@ typedef struct schema_output {
     arena note_data;
     text joined;
     uint32_t fault_count; /* of values that the validator has refused */
+    bool has_instance;    /* the schema, without any rules */
 } schema_output;
 
 /* ---- Rows ---- */
@@ -57,18 +59,39 @@ static cell listed_cell(schema_output *o, const char *const *parts, uint32_t cou
     return cell_list(items, count);
 }
 
-static void print_instance(void *printer, const instance_row *row)
+/* An invalid row names each rule that it breaks, after its own keywords. */
+static schema_verdict judge_by_rules(schema_printer *p, instance_row *row, schema_verdict by_schema)
 {
+    rule_verdict found = rules_judge(p->question.rules->judge, row->value);
+    if (p->question.request.question != ASK_INVALID)
+        return rules_are_met(found) ? by_schema : SCHEMA_BROKEN;
+    uint32_t count = 0, kept = by_schema == SCHEMA_BROKEN ? row->break_count : 0;
+    const char **breaks =
+        arena_array(&p->output->note_data, const char *, kept + found.broken_count + 1);
+    for (; count < kept; count++)
+        breaks[count] = row->breaks[count];
+    for (uint32_t i = 0; i < found.broken_count; i++)
+        breaks[count++] = found.broken[i];
+    row->breaks = breaks;
+    row->break_count = count;
+    return found.broken_count > 0 ? SCHEMA_BROKEN : by_schema;
+}
+
+static void print_instance(void *printer, const instance_row *given)
+{
+    instance_row judged = *given, *row = &judged;
     schema_printer *p = printer;
     schema_output *o = p->output;
     question asked = p->question.request.question;
     schema_verdict verdict = schema_validate(o->validator, p->question.schema->root, row->value);
+    arena_clear(&o->note_data);
+    if (p->question.rules)
+        verdict = judge_by_rules(p, row, verdict);
     if (verdict != (asked == ASK_INVALID ? SCHEMA_BROKEN : SCHEMA_MET)) {
         note_fault(p, row->value, verdict);
         return;
     }
     cell notes[2] = {cell_absent(), cell_absent()};
-    arena_clear(&o->note_data);
     if (asked == ASK_INVALID) {
         notes[0] = joined_cell(o, row->breaks, row->break_count);
         notes[1] = joined_cell(o, row->reasons, row->reason_count);
@@ -119,6 +142,9 @@ schema_printer *schema_printer_new(session *s, query_request request)
                              .listener = {print_instance, print_note, p}};
     q->search = instances_new(s->pool, schema, &q->request, NULL);
     q->root = predicate_of_node(instances_claims(q->search), schema->root);
+    const loaded_file *rules = session_rules_file(s);
+    if (rules)
+        q->rules = schema_rules_new(q, rules);
     return p;
 }
 
@@ -127,7 +153,10 @@ bool schema_printer_start(schema_printer *p)
     instance_search *search = p->question.search;
     answer found = instances_exist(search, p->question.root);
     p->outcome = (query_outcome){found, found == ANSWER_UNKNOWN ? instances_reason(search) : NULL};
-    return found == ANSWER_SAT;
+    p->output->has_instance = found == ANSWER_SAT;
+    if (found == ANSWER_SAT && p->question.rules)
+        p->outcome = schema_rules_settle(p->question.rules);
+    return p->outcome.answer == ANSWER_SAT;
 }
 
 /* ---- The end ---- */
@@ -173,6 +202,8 @@ exit_status schema_printer_finish(schema_printer *p, query_outcome found)
     if (found.answer == ANSWER_SAT && !flag_given(s, "--count"))
         value_sheet_finish(p->output->sheet);
     output_end_table(s);
+    if (found.answer != ANSWER_SAT && p->output->has_instance && p->question.rules)
+        return note_rules_unmet(s, p->question.rules, found);
     if (found.answer == ANSWER_UNSAT) {
         note_keywords_in_conflict(p);
         return STATUS_NO_SOLUTION;

@@ -22,8 +22,8 @@ static void note_member_of_conflict(void *notes, const query_row *row)
         return;
     text line = text_in(s->pool);
     if (c->where.line > 0)
-        text_format(&line, "%s:%u: ",
-                    c->where.file ? c->where.file->name : s->operands[0]->source.name,
+        text_format(&line,
+                    "%s:%u: ", c->where.file ? c->where.file->name : s->operands[0]->source.name,
                     c->where.line);
     text_format(&line, "%s%s%s", c->name ? c->name : "", c->name && c->text ? ": " : "",
                 c->text ? c->text : "");

@@ -4,6 +4,7 @@
 #include "commands/schemas/forms.h"
 #include "formats/schema/property_names.h"
 #include "instances/instance_sampler.h"
+#include "instances/rules/rules.h"
 
 /* ---- --unique-by ---- */
 
@@ -94,7 +95,8 @@ static exit_status print_next_instance(session *s)
 
 const schema_form sample_for_schemas = {
     .command = "sample",
-    .flags = "-n --seed --mode --unique --unique-by --skip --jobs --range --max-length --alphabet",
+    .flags = "-n --seed --mode --unique --unique-by --skip --jobs --range --max-length --alphabet "
+             "--rules",
     .run = sample_schema,
     .resume = print_next_instance,
 };
@@ -104,6 +106,8 @@ static exit_status solve_schema(session *s)
     schema_printer *p = schema_printer_new(s, session_request(s, ASK_ANY));
     const instance_question *q = &p->question;
     if (schema_printer_start(p)) {
+        if (q->rules)
+            return schema_printer_finish(p, schema_rules_give(q->rules, ASK_ANY));
         arena data = arena_in(s->pool);
         datum found = instances_draw(q->search, q->root, INSTANCE_LEAN, &data);
         question_give_row(q, (instance_row){.value = &found});
@@ -111,4 +115,5 @@ static exit_status solve_schema(session *s)
     return schema_printer_finish(p, p->outcome);
 }
 
-const schema_form solve_for_schemas = {.command = "solve", .flags = "--seed", .run = solve_schema};
+const schema_form solve_for_schemas = {
+    .command = "solve", .flags = "--seed --rules", .run = solve_schema};

@@ -303,7 +303,8 @@ static void note_unmet(goal_packer *k)
         if (map_get(&k->said, hash_of_words(reason)) != MAP_NONE)
             continue; /* a note must not deny a row */
         if (edge_count_unmet(w, g, unmet->why))
-            edge_note(w, "%s: %s", unmet->why == ANSWER_UNSAT ? "cannot be met" : "not decided",
+            edge_note(w, "%s: %s",
+                      unmet->why == ANSWER_UNSAT ? "cannot be met" : edge_undecided_words(w),
                       reason);
     }
 }

@@ -128,6 +128,12 @@ answer edge_check_harder(edge_walk *w, predicate p);
  * what the row is meant to be. The value lasts until `scratch` is cleared. */
 answer edge_row_value(edge_walk *w, predicate whole, bool is_valid, datum *found);
 
+/* Rules may keep a goal out, which the search cannot prove. */
+static inline const char *edge_undecided_words(const edge_walk *w)
+{
+    return w->question->rules ? "not met within the rules" : "not decided";
+}
+
 /* A plain instance that lasts. False if none is found. */
 bool edge_example(edge_walk *w, predicate p, datum *found);
 

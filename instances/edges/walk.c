@@ -1,6 +1,8 @@
 /* The budgets, the rows and the summary that `boundary` and `invalid` share. */
 #include "instances/edges/internal.h"
 
+#include "instances/rules/rules.h"
+
 /* In ticks, and each multiplied by opt.effort. Once the checks that decide nothing have used up the
  * reserve, none is repeated, and the later ones get the least budget. */
 enum {
@@ -50,9 +52,10 @@ answer edge_check_harder(edge_walk *w, predicate p)
 
 answer edge_row_value(edge_walk *w, predicate whole, bool is_valid, datum *found)
 {
-    (void)is_valid;
+    schema_rules *rules = w->question->rules;
     *found = instances_draw(w->question->search, whole, INSTANCE_LEAN, &w->scratch);
-    return ANSWER_SAT;
+    bool keeps_rules = !rules || schema_rules_mend(rules, whole, &w->scratch, found);
+    return keeps_rules || !is_valid ? ANSWER_SAT : ANSWER_UNKNOWN;
 }
 
 bool edge_example(edge_walk *w, predicate p, datum *found)
@@ -126,7 +129,7 @@ static void note_tally(edge_walk *w)
     if (t.skipped > 0)
         text_format(&line, "; %u skipped as too large", t.skipped);
     if (t.undecided > 0)
-        text_format(&line, "; %u not decided", t.undecided);
+        text_format(&line, "; %u %s", t.undecided, edge_undecided_words(w));
     question_give_note(w->question, text_string(&line));
 }
 

@@ -127,7 +127,7 @@ static datum overlay_field(const row_overlay *o, const mention *m, const field *
 }
 
 answer complete_rule_row(row_completer *c, const lowered_rules *l, const value *row,
-                    instance_style style, arena *out, datum *found)
+                         instance_style style, arena *out, datum *found)
 {
     const instance_question *q = c->question;
     row_overlay o = {c, &l->problem, row, style, out};

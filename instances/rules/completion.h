@@ -59,6 +59,6 @@ void completer_renew_search(row_completer *c);
 
 /* After ANSWER_SAT, the value lasts as long as `out`, but only until the next call. */
 answer complete_rule_row(row_completer *c, const lowered_rules *l, const value *row,
-                    instance_style style, arena *out, datum *found);
+                         instance_style style, arena *out, datum *found);
 
 #endif

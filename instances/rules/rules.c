@@ -137,8 +137,8 @@ static uint32_t drop_refused(schema_rules *r, rule_answer *a)
     vec_each (row, &a->rows) {
         datum found;
         arena_clear(&values);
-        if (complete_rule_row(&r->completer, r->lowered, row->values, INSTANCE_LEAN, &values, &found) ==
-            ANSWER_SAT)
+        if (complete_rule_row(&r->completer, r->lowered, row->values, INSTANCE_LEAN, &values,
+                              &found) == ANSWER_SAT)
             a->rows.items[kept++] = *row;
         else
             schema_rules_learn(r, row->values, true);
@@ -180,8 +180,8 @@ query_outcome schema_rules_give(schema_rules *r, question asked)
     arena values = arena_in(a.pool);
     vec_each (row, &a.rows) {
         datum found;
-        if (complete_rule_row(&r->completer, r->lowered, row->values, INSTANCE_LEAN, &values, &found) !=
-            ANSWER_SAT) {
+        if (complete_rule_row(&r->completer, r->lowered, row->values, INSTANCE_LEAN, &values,
+                              &found) != ANSWER_SAT) {
             a.outcome.reason = "a row of the rules could not be completed";
             question_give_note(r->question, a.outcome.reason);
             continue;
