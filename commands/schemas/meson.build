@@ -1,1 +1,3 @@
-full_sources += files()
+full_sources += files(
+  'rule_notes.c',
+)
