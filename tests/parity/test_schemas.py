@@ -1,0 +1,97 @@
+"""A JSON Schema gives the same values through the program, C, Python and Ruby."""
+
+import json
+import os
+import subprocess
+import unittest
+import warnings
+from decimal import Decimal
+from itertools import islice
+from pathlib import Path
+
+import sonde
+
+API = Path(__file__).resolve().parents[2] / "examples" / "library-api.json"
+POINTER = "#/components/schemas/Loan"
+LOAN = f"{API}{POINTER}"
+QUESTIONS = {"sample": ["n=5", "seed=1"], "min": [], "max": [], "enumerate": ["n=5"],
+             "boundary": [], "invalid": [], "cover": ["seed=1"]}
+EMPTY = {"type": "null", "const": 1}
+
+IN_RUBY = """
+require "sonde"
+loan = Sonde::Schema.new(ARGV[0], message: :request, floats: true)
+found = [loan.sample(5, seed: 1).to_a, [loan.min], [loan.max], loan.enumerate(5).to_a,
+         loan.boundary.map(&:first), loan.invalid.map(&:first), loan.cover(seed: 1).to_a]
+found << Sonde::Schema.new({ items: { maximum: 0.5 } }).check([[0.5], [0.75], nil])
+begin
+  Sonde::Schema.new('{"type": "null", "const": 1}').min
+rescue Sonde::Unsatisfiable => e
+  found << e.conflict
+end
+puts JSON.generate(found)
+"""
+
+
+def output(*arguments):
+    done = subprocess.run(arguments, capture_output=True, timeout=120)
+    assert done.returncode == 0, done.stderr.decode()
+    return done.stdout.decode()
+
+
+class Schemas(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.texts, cls.values = {}, []
+        for command, flags in QUESTIONS.items():
+            dashed = [("-" if flag[1] == "=" else "--") + flag for flag in flags]
+            text = output(os.environ["SONDE"], command, LOAN, "--message=request", *dashed)
+            rows = [json.loads(line) for line in text.split("\n")[:-1]]
+            has_notes = command in ("boundary", "invalid", "cover")
+            cls.texts[command] = text
+            cls.values.append([row["value"] for row in rows] if has_notes else rows)
+        assert all(cls.values)
+
+    def test_c_prints_the_same_lines(self):
+        for command, flags in QUESTIONS.items():
+            self.assertEqual(output(os.environ["ASK"], "text", command, API, "", *flags,
+                                    "message=request", f"pointer={POINTER}"), self.texts[command])
+
+    def test_python_gives_the_same_values(self):
+        loan = sonde.Schema(LOAN, message="request", floats=True)
+        self.assertEqual([list(loan.sample(5, seed=1)), [loan.min()], [loan.max()],
+                          list(loan.enumerate(5)), [row.value for row in loan.boundary()],
+                          [row.value for row in loan.invalid()], list(loan.cover(seed=1))],
+                         self.values)
+
+    def test_python_takes_a_path_a_text_a_dict_or_a_source(self):
+        text = API.read_text()
+        for given in ([Path(LOAN)], [API, POINTER], [text, POINTER], [json.loads(text), POINTER],
+                      [sonde.Source(text, LOAN)]):
+            loan = sonde.Schema(*given, message="request")
+            self.assertEqual(list(islice(loan.sample(seed=1), 5)), self.values[0])
+
+    def test_python_keeps_numbers_exact_and_names_what_is_wrong(self):
+        self.assertEqual(sonde.Schema({"const": 0.1}).min(), Decimal("0.1"))
+        self.assertEqual(sonde.Schema({"items": {"maximum": 0.5}}).check([[0.5], [0.75], None]),
+                         [(1, [0.75], ["#/items/maximum"])])
+        self.assertEqual(sonde.Schema({"type": "array"}).check([[1, 2]]), [])
+        with self.assertRaises(sonde.Unsatisfiable) as caught:
+            sonde.Schema(EMPTY).min()
+        self.assertEqual(caught.exception.conflict, ["#/type", "#/const"])
+        with self.assertRaisesRegex(sonde.InputError, "found a JSON Schema"):
+            sonde.Solver(json.dumps(EMPTY))
+
+    def test_python_warns_of_rows_that_fall_short(self):
+        with warnings.catch_warnings(record=True) as heard:
+            warnings.simplefilter("always")
+            next(sonde.Schema(LOAN).sample(mode="uniform"))
+        self.assertIn("far from uniform", str(heard[0].message))
+
+    def test_ruby_does_the_same(self):
+        self.assertEqual(json.loads(output("ruby", "-w", "-e", IN_RUBY, LOAN)),
+                         [*self.values, [[1, [0.75], ["#/items/maximum"]]], ["#/type", "#/const"]])
+
+
+if __name__ == "__main__":
+    unittest.main()
