@@ -1,6 +1,7 @@
 /* The course of a command, and what it writes. */
 #include "commands/host.h"
 
+#include "commands/schemas/forms.h"
 #include "formats/rows/table.h"
 #include "query/cover/suite.h"
 
@@ -59,9 +60,20 @@ void session_prepare(session *s)
     s->terms = terms_new(s->pool);
 }
 
+static exit_status begin_command(session *s)
+{
+    s->form = schema_form_of(s);
+    return s->form ? s->form->run(s) : s->command->run(s);
+}
+
+static exit_status resume_command(session *s)
+{
+    return s->form ? s->form->resume(s) : s->command->resume(s);
+}
+
 exit_status session_advance(session *s)
 {
-    exit_status status = s->has_begun ? s->command->resume(s) : s->command->run(s);
+    exit_status status = s->has_begun ? resume_command(s) : begin_command(s);
     s->has_begun = true;
     if (status == STATUS_UNFINISHED)
         return status;
