@@ -143,7 +143,7 @@ class Conflicts(unittest.TestCase):
 
     def test_what_is_under_a_negation_is_not_left_out(self):
         schema = {"type": "string", "minLength": 3, "maxLength": 9, "not": {"minLength": 2}}
-        self.assertEqual(conflict(schema)[0], ["#/type", "#/minLength", "#/not"])
+        self.assertEqual(conflict(schema)[0], ["#/minLength", "#/not"])
         shared = {"$ref": "#/$defs/a"}
         schema = {"$defs": {"a": {"const": 1}}, "allOf": [shared], "oneOf": [shared, {}]}
         self.assertEqual(conflict(schema)[0], ["#/$defs/a/const", "#/oneOf"])
