@@ -8,7 +8,7 @@
 
 #include "formats/schema/known_formats.h"
 #include "instances/scalars.h"
-#include "theories/strings/automaton.h"
+#include "sampler/strings/language.h"
 
 /* ---- Cases ---- */
 
@@ -104,7 +104,12 @@ bool grid_scan(scalar_store *s, const scalar_case *c, const number_grid *g, num 
 /* The same in either direction, and from the nearest end if `index` is outside. */
 bool grid_find(scalar_store *s, const scalar_case *c, const number_grid *g, num *index, arena *a);
 
-/* One end of a format's range. */
+/* Whether there is a format with a range, and this build has numbers for its ends. */
+static inline bool format_has_ends(const schema_format *format)
+{
+    return format && format->bits > 0 && (format->bits < 63 || num_can_be_big());
+}
+
 num format_end(arena *a, const schema_format *format, bool is_high);
 
 /* ---- Strings ---- */
@@ -131,6 +136,10 @@ term language_not_excluded(scalar_store *s, const scalar_case *c);
 /* For a pattern that lives for ever. */
 term language_of_text(scalar_store *s, const char *pattern);
 term language_of_format(scalar_store *s, const schema_format *format, const char *pattern);
+
+/* Null if it is empty or too large. Cases share it. See `language_automaton` for the length. */
+automaton *automaton_of_language(scalar_store *s, term language, uint32_t length,
+                                 string_purpose why);
 
 /* The path's first string. */
 value string_of_path(regex_path path, arena *out);

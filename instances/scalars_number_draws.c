@@ -129,7 +129,7 @@ static bool plan_grid(scalar_store *s, const scalar_case *c, num step, draw_grid
         confine_to_values(s, c, g, n->low.exists ? n->low.at : s->order.low,
                           n->high.exists ? n->high.at : s->order.high);
     d->is_declared = g->has_low && g->has_high;
-    if (c->format && c->format->bits > 0 && (num_can_be_big() || c->format->bits < 63))
+    if (format_has_ends(c->format))
         confine_to_values(s, c, g, format_end(a, c->format, false), format_end(a, c->format, true));
     number_grid stated = *g;
     num safe = greatest_safe_index(a, step);
@@ -256,12 +256,15 @@ static num draw_spread(const draw_grid *d, rng *random, arena *a)
     return draw_near_origin(d, bits, scalar_one_in(random, 4), random, a);
 }
 
-/* Small, and no edge where there is room. */
+/* Small, and no edge where there is room. A few are larger, for lists that need many. */
 static num draw_plain(const draw_grid *d, rng *random, arena *a)
 {
-    enum { PLAIN_BITS = 7, MOST_REDRAWS = 4 };
+    enum { PLAIN_BITS = 7, MORE_BITS = 3, MORE_ODDS = 12, MOST_REDRAWS = 4 };
+    uint32_t bits = PLAIN_BITS;
+    while (scalar_one_in(random, MORE_ODDS))
+        bits += MORE_BITS;
     for (uint32_t draws = 0;; draws++) {
-        num index = draw_near_origin(d, PLAIN_BITS, false, random, a);
+        num index = draw_near_origin(d, bits, false, random, a);
         bool is_edge = false;
         for (uint32_t i = 0; i < d->edge_count; i++)
             is_edge |= num_equal(d->edges[i], index);

@@ -191,7 +191,9 @@ static bool is_within(const number_case *n, num x)
 static bool is_decimal(arena *a, num x)
 {
     num bottom = num_denominator(a, x);
-    return divides(a, bottom, num_power(a, num_of(10), num_bits(bottom)));
+    for (num shared; !num_is_one(shared = num_gcd(a, bottom, num_of(10)));)
+        bottom = num_int_div(a, bottom, shared);
+    return num_is_one(bottom);
 }
 
 /* The end itself if it is valid. Otherwise as far inside as `--epsilon` says, or nearer. */
@@ -221,7 +223,7 @@ num numbers_extreme(scalar_store *s, scalar_case *c, bool greatest, arena *out, 
     if (!bound->exists) {
         *is_limited = true;
         end = greatest ? s->order.high : s->order.low;
-        if (c->format && c->format->bits > 0)
+        if (format_has_ends(c->format))
             end = num_min(num_max(end, format_end(out, c->format, false)),
                           format_end(out, c->format, true));
         if (other->exists)

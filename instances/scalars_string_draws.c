@@ -3,8 +3,6 @@
  * when those before it have failed, so the automaton of a whole case is seldom built. */
 #include "instances/scalars_internal.h"
 #include "sampler/request.h"
-#include "sampler/strings/language.h"
-#include "theories/strings/regular.h"
 #include "theories/strings/scripts.h"
 
 enum {
@@ -40,6 +38,7 @@ typedef struct {
     automaton *strings; /* null if it has none */
     string_guide guide;
     bool has_few;
+    bool is_sure; /* its strings are in the case's language */
 } string_source;
 
 typedef struct string_plan {
@@ -88,49 +87,6 @@ static string_plan *plan_of(scalar_store *s, scalar_case *c)
     return plan;
 }
 
-/* ---- Automata ---- */
-
-typedef struct {
-    scalar_store *store;
-    pool *pool;
-    term language;
-    uint32_t length;
-    string_purpose purpose;
-    automaton *built;
-} automaton_order;
-
-static void build_automaton(void *argument)
-{
-    automaton_order *o = argument;
-    term_store *ts = o->store->terms;
-    if (o->purpose == FOR_SPREAD && !o->store->has_max_length)
-        o->built = roomy_automaton(o->pool, ts, o->language, o->length);
-    else
-        o->built = language_automaton(o->pool, ts, o->language, o->length, o->purpose);
-}
-
-/* Null if it is empty or too large. Cases share it. */
-static automaton *automaton_of(scalar_store *s, term language, uint32_t length, string_purpose why)
-{
-    if (language == NO_TERM)
-        language = term_regex_constant(s->terms, REGEX_ALL);
-    uint64_t key = map_pair(language, 2 * length + (why == FOR_SPREAD));
-    uint32_t known = map_get(&s->automaton_index, key);
-    if (known != MAP_NONE)
-        return s->automata.items[known];
-    automaton_order order = {s, pool_new(s->pool), language, length, why, NULL};
-    if (with_regexes(s, build_automaton, &order) && order.built &&
-        !automaton_is_empty(order.built)) {
-        automaton_keep_to_alphabet(order.built);
-    } else {
-        pool_free(order.pool);
-        order.built = NULL;
-    }
-    vec_push(s->pool, &s->automata, order.built);
-    map_add(s->pool, &s->automaton_index, key, s->automata.count - 1);
-    return order.built;
-}
-
 /* For the strings of a language that have the case's lengths. */
 static automaton *automaton_within(const string_drawer *d, term language, string_purpose why)
 {
@@ -143,14 +99,15 @@ static automaton *automaton_within(const string_drawer *d, term language, string
     if (!d->plan->has_most && !s->has_max_length)
         length = larger(length, some.length + ROOM_PAST_LEAST);
     term lengths = language_of_lengths(s, t->least, d->plan->has_most ? t->most : NO_SIZE_LIMIT);
-    return automaton_of(s, language_and(s, language, lengths), length, why);
+    return automaton_of_language(s, language_and(s, language, lengths), length, why);
 }
 
 /* ---- Opening sources ---- */
 
 static automaton *automaton_of_text(const string_drawer *d, const char *pattern)
 {
-    return automaton_of(d->store, language_of_text(d->store, pattern), NARROW_LENGTHS, FOR_SPREAD);
+    return automaton_of_language(d->store, language_of_text(d->store, pattern), NARROW_LENGTHS,
+                                 FOR_SPREAD);
 }
 
 static automaton *format_within(const string_drawer *d, const char *pattern)
@@ -187,8 +144,16 @@ static void open_guide(const string_drawer *d, string_source *source, bool is_pl
         all->is_open_after = one.is_open_after && (is_first || all->is_open_after);
     }
     source->strings = automaton_within(d, all->language, FOR_SPREAD);
-    if (source->strings && (all->is_open_before || all->is_open_after))
+    if (!source->strings)
+        return;
+    if (all->is_open_before || all->is_open_after) {
         source->has_few = has_few_strings(d->store, source->strings);
+        return;
+    }
+    const index_vec *alphabet = automaton_alphabet(source->strings);
+    bool is_printable =
+        alphabet->count == 2 && alphabet->items[0] == ' ' && alphabet->items[1] == '~' + 1;
+    source->is_sure = is_printable && all->language == d->of->strings.language;
 }
 
 static void open_source(const string_drawer *d, source_kind kind, string_source *source)
@@ -228,6 +193,7 @@ static void open_source(const string_drawer *d, source_kind kind, string_source 
         break;
     }
     source->is_open = true;
+    source->is_sure |= kind > FROM_GUIDE || (kind > FROM_TYPICAL && kind < FROM_TEXT);
 }
 
 static bool source_applies(const string_drawer *d, source_kind kind)
@@ -418,13 +384,14 @@ static bool try_source(string_drawer *d, source_kind kind, value *drawn)
         open_source(d, kind, source);
     if (!source->strings && kind != FROM_TEXT)
         return false;
-    bool needs_test = kind <= FROM_TYPICAL || (kind >= FROM_TEXT && kind <= FROM_GUIDE);
     arena_mark mark = arena_here(d->out);
     for (uint32_t tries = 0; tries < MOST_TRIES; tries++) {
         *drawn = propose(d, kind, source);
         env_charge(s->pool->env, 20 + drawn->index);
-        if (drawn->index >= t->least && drawn->index <= t->most &&
-            (!needs_test || language_has(s, d->plan->language, *drawn) == TRUTH_TRUE)) {
+        /* Where most text is refused, the empty string would be much of what is left. */
+        uint32_t least = kind == FROM_TEXT && tries > 0 ? larger(t->least, 1) : t->least;
+        if (drawn->index >= least && drawn->index <= t->most &&
+            (source->is_sure || language_has(s, d->plan->language, *drawn) == TRUTH_TRUE)) {
             if (kind >= FROM_UNIFORM && !d->is_plain)
                 add_other_scripts(d, *drawn);
             if (!scalar_is_excluded(s, d->of, *drawn))
@@ -454,36 +421,4 @@ value strings_draw(scalar_store *s, scalar_case *c, scalar_style style, rng *ran
         if (source_applies(&d, kind) && try_source(&d, kind, &drawn))
             return drawn;
     return draw_from_path(&d);
-}
-
-/* ---- Extremes ---- */
-
-value strings_extreme(scalar_store *s, scalar_case *c, bool greatest, arena *out, bool *is_limited)
-{
-    const string_case *t = &c->strings;
-    const string_plan *plan = plan_of(s, c);
-    term lengths =
-        language_of_lengths(s, t->least, t->most > MAX_DECLARED_LENGTH ? NO_SIZE_LIMIT : t->most);
-    term all =
-        language_and(s, language_and(s, plan->language, lengths), language_not_excluded(s, c));
-    uint32_t length = greatest ? s->order.max_length : 0;
-    const char *forms[] = {c->format ? c->format->roomy : NULL,
-                           c->format ? c->format->certain : NULL};
-    automaton *strings = NULL;
-    for (size_t i = 0; i < 2 && !strings; i++)
-        if (forms[i])
-            strings =
-                automaton_of(s, language_and(s, all, language_of_format(s, c->format, forms[i])),
-                             length, FOR_UNIFORM);
-    if (!strings)
-        strings = automaton_of(s, all, length, FOR_UNIFORM);
-    if (!strings || vec_last(automaton_lengths(strings)) > t->most) {
-        *is_limited = true;
-        return string_of_path(plan->path, out);
-    }
-    if (!greatest)
-        return automaton_least(strings, out, automaton_lengths(strings)->items[0]);
-    if (automaton_is_cut(strings))
-        *is_limited = true;
-    return automaton_greatest(strings, out, vec_last(automaton_lengths(strings)));
 }

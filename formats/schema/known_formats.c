@@ -2,6 +2,8 @@
  * those of formats/sonde/standard.sonde do. */
 #include "formats/schema/known_formats.h"
 
+// clang-format off
+
 /* ---- Dates and times: RFC 3339 ---- */
 
 #define MONTH_AND_DAY                                                                              \
@@ -17,13 +19,11 @@
 #define ROOMY_DATE "(?!0)" DATE
 #define ROOMY_TIME CLOCK FRACTION "(Z|[+-](0\\d|1[0-2]):[03]0)"
 
-/* Branches are drawn equally often, so each month is one, and each ten days. */
-#define DAY_TO(rest) "(0[1-9]|1\\d|2" rest ")"
-#define LONG_MONTH(month) month "-" DAY_TO("\\d|3[01]")
-#define SHORT_MONTH(month) month "-" DAY_TO("\\d|30")
+/* Branches are drawn equally often, so each has about as many days as the next. */
+#define DAY_TO(rest) "-(0[1-9]|1\\d|2" rest ")"
 #define TYPICAL_DATE                                                                               \
-    "20(1[5-9]|2[0-4]|2[5-9]|3[0-2])-(" LONG_MONTH("0[13578]") "|" LONG_MONTH(                     \
-        "(0[13578]|1[02])") "|" SHORT_MONTH("(0[469]|11)") "|(0[2469]|1[0-2])-" DAY_TO("[0-8]") ")"
+    "20(1[5-9]|2[0-4]|2[5-9]|3[0-2])-(0[1357]" DAY_TO("\\d|3[01]") "|0[469]" DAY_TO("\\d|30")      \
+    "|(0[28]|1[0-2])" DAY_TO("[0-8]") "|(08|1[02])" DAY_TO("\\d|3[01]") ")"
 #define TYPICAL_TIME "(0\\d|1\\d|2[0-3]):[0-5]\\d:[0-5]\\d(Z|\\.\\d{3}Z|\\+0[1-9]:00|-0[3-8]:00)"
 #define NO_SUCH_DATE "202[1-35-7]-(02-(29|30)|(0[469]|11)-31|13-[12][1-8]|0[1-9]-(00|32))"
 #define NO_SUCH_TIME "((2[5-9]:[0-5]\\d:[0-5]\\d|1\\d:6\\d:[0-5]\\d|1\\d:[0-5]\\d:6[1-9])Z)"
@@ -75,17 +75,13 @@
 #define HEX "[0-9A-Fa-f]"
 #define H16 HEX "{1,4}"
 #define GROUPS(count) "(" H16 ":){" count "}"
+#define BEFORE_LAST_TWO                                                                            \
+    "(" GROUPS("6") "|::" GROUPS("0,5") "|" GROUPS("1") ":" GROUPS("0,4")                          \
+    "|" GROUPS("2") ":" GROUPS("0,3") "|" GROUPS("3") ":" GROUPS("0,2")                            \
+    "|" GROUPS("4") ":" GROUPS("0,1") "|" GROUPS("5") ":)"
 #define IPV6                                                                                       \
-    "((" GROUPS("6") "|::" GROUPS(                                                                 \
-        "0,5") "|" H16                                                                             \
-               "::" GROUPS("0,4") "|" GROUPS("2") ":" GROUPS("0,3") "|" GROUPS("3") ":" GROUPS(    \
-                   "0,2") "|" GROUPS("4") ":" GROUPS("0,1") "|" GROUPS("5") ":)(" H16 ":" H16      \
-                                                                            "|" IPV4               \
-                                                                            ")|(:|" GROUPS(        \
-                                                                                "1,6") "):" H16    \
-                                                                                       "|(:"       \
-                                                                                       "|" GROUPS( \
-                                                                                           "1,7") "):)"
+    "(" BEFORE_LAST_TWO "(" H16 ":" H16 "|" IPV4 ")"                                               \
+    "|(:|" GROUPS("1,6") "):" H16 "|(:|" GROUPS("1,7") "):)"
 #define TYPICAL_IPV6                                                                               \
     "2001:db8(:[1-9a-f][0-9a-f]{1,3}){2}((:[1-9a-f][0-9a-f]{2,3}){4}|::[1-9a-f][0-9a-f]{0,3})"
 
@@ -96,9 +92,8 @@
 #define PRIVATE "\\ue000-\\uf8ff"
 #define ESCAPE "%" HEX "{2}"
 #define URI_CHAR(more) "([A-Za-z0-9._~!$&'()*+,;=" more "-]|" ESCAPE ")"
-#define AUTHORITY(more)                                                                            \
-    "(" URI_CHAR(":" more) "*@)?(\\[(" IPV6 "|[Vv]" HEX                                            \
-                           "+\\.[A-Za-z0-9._~!$&'()*+,;=:-]+)\\]|" URI_CHAR(more) "*)(:\\d*)?"
+#define ADDRESS "\\[(" IPV6 "|[Vv]" HEX "+\\.[A-Za-z0-9._~!$&'()*+,;=:-]+)\\]"
+#define AUTHORITY(more) "(" URI_CHAR(":" more) "*@)?(" ADDRESS "|" URI_CHAR(more) "*)(:\\d*)?"
 #define SCHEME "[A-Za-z][A-Za-z0-9+.-]*:"
 #define SEGMENTS(more) "(/" URI_CHAR(":@/" more) "*)?"
 #define ROOTED(more)                                                                               \
@@ -108,8 +103,8 @@
 #define URI(more, private)                                                                         \
     SCHEME "(" ROOTED(more) "|" URI_CHAR(":@" more) "+" SEGMENTS(more) ")?" QUERY(more, private)
 #define REFERENCE(more, private)                                                                   \
-    "((" SCHEME ")?(" ROOTED(more) ")?|(" SCHEME URI_CHAR(":@" more) "+|" URI_CHAR(                \
-        "@" more) "+)" SEGMENTS(more) ")" QUERY(more, private)
+    "((" SCHEME ")?(" ROOTED(more) ")?|(" SCHEME URI_CHAR(":@" more) "+|" URI_CHAR("@" more) "+)"  \
+    SEGMENTS(more) ")" QUERY(more, private)
 
 #define SITE "https://((www|api|shop|docs)\\.)?" EXAMPLE
 #define FOLDER "/(articles|items|orders|products|users|files|events|help)/"
@@ -140,6 +135,8 @@
 
 #define B64 "[A-Za-z0-9+/]"
 #define BASE64_END "(" B64 "[AQgw]==|" B64 "{2}[AEIMQUYcgkosw048]=)?"
+
+// clang-format on
 
 #define TEXT(name, syntax, ...)                                                                    \
     {                                                                                              \

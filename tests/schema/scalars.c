@@ -515,7 +515,7 @@ static void a_hint_is_kept_beside_other_rules_and_dropped_only_if_it_must_be(voi
     assert_int_equal(check(b, JSON_STRING), ANSWER_UNSAT);
 }
 
-int main(int argc, char **argv)
+int main(void)
 {
     const struct CMUnitTest tests[] = {
         pool_test(numbers_are_decided_as_by_brute_force),
@@ -534,7 +534,5 @@ int main(int argc, char **argv)
         pool_test(the_patterns_and_the_parser_of_each_format_agree),
         pool_test(a_hint_is_kept_beside_other_rules_and_dropped_only_if_it_must_be),
     };
-    if (argc > 1)
-        cmocka_set_test_filter(argv[1]);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
