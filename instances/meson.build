@@ -8,6 +8,7 @@ full_sources += files(
   'keywords.c',
   'objects.c',
   'scalars.c',
+  'scalars_automata.c',
   'scalars_guides.c',
   'scalars_number_draws.c',
   'scalars_numbers.c',
