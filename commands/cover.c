@@ -13,7 +13,7 @@ static void show_progress(void *user, const covering_tally *tally, uint32_t row_
         progress(user, row_count, 0, "rows cover all; looking for fewer");
 }
 
-static query_request read_request(session *s)
+query_request read_cover_request(session *s)
 {
     query_request request = session_request(s, ASK_COVER);
     cover_aim *aim = &request.aim;
@@ -66,7 +66,7 @@ static cover_suite *watched_suite(session *s, const problem *p, const query_requ
     return suite;
 }
 
-static void note_totals(session *s, covering_tally tally, uint64_t covered)
+void note_cover_totals(session *s, covering_tally tally, uint64_t covered)
 {
     note_total(s, "combinations", tally.total);
     note_total(s, "covered", covered);
@@ -100,7 +100,7 @@ static void copy_row(row_coverage *c, const given_rows *g)
 
 row_coverage *coverage_new(session *s, const problem *p)
 {
-    query_request request = read_request(s);
+    query_request request = read_cover_request(s);
     read_combined(s, p, &request);
     request.seed = 0;
     row_coverage *c = pool_make(s->pool, row_coverage);
@@ -132,7 +132,7 @@ bool coverage_note(row_coverage *c)
     else if (found.answer == ANSWER_UNKNOWN)
         note(s, "could not decide whether a solution exists: %s", found.reason);
     else
-        note_totals(s, cover_suite_tally(c->suite), cover_suite_given_count(c->suite));
+        note_cover_totals(s, cover_suite_tally(c->suite), cover_suite_given_count(c->suite));
     return !found.reason;
 }
 
@@ -143,7 +143,7 @@ static exit_status run_cover(session *s)
     if (flag_given(s, "--extend") && s->operand_count < 2)
         env_fail(s->env, FAILURE_INPUT,
                  "the library reads no file: give the rows to extend as the data");
-    row_printer *p = printer_new(s, read_request(s));
+    row_printer *p = printer_new(s, read_cover_request(s));
     read_combined(s, p->problem, &p->request);
     p->request.seed = session_seed(s);
     p->request.suite = watched_suite(s, p->problem, &p->request);
@@ -156,7 +156,7 @@ static exit_status run_cover(session *s)
         covering_tally tally = cover_suite_tally(p->request.suite);
         note_total(s, "rows", p->row_count);
         note_total(s, "least", tally.least_rows);
-        note_totals(s, tally, tally.covered);
+        note_cover_totals(s, tally, tally.covered);
     }
     return status;
 }

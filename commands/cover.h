@@ -29,6 +29,12 @@ void coverage_add(row_coverage *c, const given_rows *g);
 /* Says what the rows cover. False if that is not known exactly. */
 bool coverage_note(row_coverage *c);
 
+/* With --strength and --effort. */
+query_request read_cover_request(session *s);
+
+/* `covered` is how many combinations the rows have. */
+void note_cover_totals(session *s, covering_tally tally, uint64_t covered);
+
 /* Reads `--vars`, which may name members here, into the request's fields and aim. */
 void read_combined(session *s, const problem *p, query_request *request);
 

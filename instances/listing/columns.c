@@ -9,7 +9,7 @@ typedef struct {
     outline_store *outlines;
     const char *const *names;
     uint32_t name_count;
-    bool *is_found; /* by name */
+    bool *is_found;             /* by name */
     vec(place_column *) places; /* level by level, from the root */
     place_columns result;
     text words;
@@ -47,7 +47,8 @@ static void add_gaps(column_finder *f, place_column *c)
 {
     inspector *in = f->inspector;
     claim_store *st = in->claims;
-    predicate in_object = place_predicate(in, c->parent, predicate_only(st, JSON_OBJECT, CLAIM_TRUE));
+    predicate in_object =
+        place_predicate(in, c->parent, predicate_only(st, JSON_OBJECT, CLAIM_TRUE));
     c->unused = place_column_add_gap(in, c, predicate_not(st, in_object),
                                      phrased(f, "there is no place for %s", c->name));
     claim lacks = claim_not(claim_has_member(in, c->key, PREDICATE_ANY));
@@ -89,8 +90,14 @@ static void add_choice(column_finder *f, const place_column *owner, const schema
     inspector *in = f->inspector;
     claim_store *st = in->claims;
     place_column *c = pool_make(in->pool, place_column);
-    *c = (place_column){owner->name, owner->parent, owner->key, owner->depth, owner,
-                        .absent = NO_PLACE_LEVEL, .object = NO_PLACE_LEVEL, .is_wanted = true};
+    *c = (place_column){owner->name,
+                        owner->parent,
+                        owner->key,
+                        owner->depth,
+                        owner,
+                        .absent = NO_PLACE_LEVEL,
+                        .object = NO_PLACE_LEVEL,
+                        .is_wanted = true};
     predicate rest = PREDICATE_ANY;
     for (uint32_t i = 0; i < (choice->kind == KEYWORD_IF ? 1 : choice->count); i++) {
         predicate branch = predicate_of_node(st, choice->branches[i]);
@@ -101,8 +108,9 @@ static void add_choice(column_finder *f, const place_column *owner, const schema
     place_column_add(in, c, rest, phrased(f, "%s does not meet %s", c->name, choice->pointer));
     if (c->levels.count < 2)
         return;
-    c->unused = place_column_add_gap(in, c, predicate_not(st, place_predicate(in, c, PREDICATE_ANY)),
-                                     phrased(f, "there is no %s", c->name));
+    c->unused =
+        place_column_add_gap(in, c, predicate_not(st, place_predicate(in, c, PREDICATE_ANY)),
+                             phrased(f, "there is no %s", c->name));
     offer_column(f, c);
 }
 
@@ -113,8 +121,8 @@ static bool is_among_containers(column_finder *f, const schema_keyword *choice)
     for (json_type type = JSON_ARRAY; type < JSON_TYPE_COUNT; type++) {
         uint32_t count = choice->kind == KEYWORD_IF ? 1 : choice->count, possible = 0;
         for (uint32_t i = 0; i < count; i++)
-            possible +=
-                predicate_claim(st, predicate_of_node(st, choice->branches[i]), type) != CLAIM_FALSE;
+            possible += predicate_claim(st, predicate_of_node(st, choice->branches[i]), type) !=
+                        CLAIM_FALSE;
         if (possible > (choice->kind == KEYWORD_IF ? 0 : 1))
             return true;
     }
@@ -201,9 +209,13 @@ static void add_members(column_finder *f, const place_column *parent)
 
 place_columns place_columns_of(inspector *in, const char *const *names, uint32_t name_count)
 {
-    column_finder f = {in, outlines_new(in), names, name_count,
+    column_finder f = {in,
+                       outlines_new(in),
+                       names,
+                       name_count,
                        pool_array(in->pool, bool, name_count + 1),
-                       .result = {.notes = text_in(in->pool)}, .words = text_in(in->pool)};
+                       .result = {.notes = text_in(in->pool)},
+                       .words = text_in(in->pool)};
     place_column root = {"the value", .is_wanted = name_count == 0,
                          .outline = outline_of_node(f.outlines, in->question->schema->root)};
     vec_push(in->pool, &root.tests, in->question->root);

@@ -21,7 +21,7 @@ typedef struct {
 } place_level;
 
 typedef struct place_column {
-    const char *name; /* `to.country`; "the value" for the root */
+    const char *name;                  /* `to.country`; "the value" for the root */
     const struct place_column *parent; /* the column of the object that has the place; or null */
     json_key key;
     uint32_t depth;

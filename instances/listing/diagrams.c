@@ -224,9 +224,9 @@ static predicate objects_with_keys(diagram_maker *m, bool are_listed)
 static void list_keys_of(diagram_maker *m, map *layer_of, const datum *object)
 {
     for (uint32_t i = 0; object && i < object->count; i++)
-        list_key(m, layer_of,
-                 claims_key(m->inspector->claims, object->items[i].name,
-                            object->items[i].name_length));
+        list_key(
+            m, layer_of,
+            claims_key(m->inspector->claims, object->items[i].name, object->items[i].name_length));
 }
 
 /* Keys that only a pattern or `propertyNames` allows are listed if they are few. If no object can
@@ -347,7 +347,8 @@ static void add_layers(diagram_maker *m, uint32_t last)
 set_size diagram_build(set_builder *b, value_diagram *d, json_type type, const value_set *owner)
 {
     inspector *in = b->inspector;
-    diagram_maker m = {b, in, d, owner, .claim = predicate_claim(in->claims, owner->predicate, type)};
+    diagram_maker m = {b, in, d, owner,
+                       .claim = predicate_claim(in->claims, owner->predicate, type)};
     d->type = type;
     claim_collect_atoms(in, m.claim, &m.atoms);
     uint32_t last = type == JSON_ARRAY ? prepare_array(&m) : prepare_object(&m);

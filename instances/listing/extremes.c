@@ -6,9 +6,9 @@
 #include "instances/listing/parts.h"
 
 enum {
-    STAND_IN_ITEMS = 3,     /* of an array that has no greatest length */
+    STAND_IN_ITEMS = 3,      /* of an array that has no greatest length */
     MOST_BOUND_ITEMS = 1000, /* an array that can have more counts as such */
-    RECURSIVE_DEPTH = 4,    /* from this depth on, what could nest without end is kept lean */
+    RECURSIVE_DEPTH = 4,     /* from this depth on, what could nest without end is kept lean */
     MOST_EXTREME_VALUES = 100000,
     MOST_SCALAR_CASES = 1 << 14,
 };

@@ -1,7 +1,8 @@
 /* The least and the greatest instance, in the order that docs/schemas.md defines.
  *
  * A value is settled from the outside in: its type, then its length or its keys, and then each item
- * or member in turn. Each step narrows the claim as far as instances remain, so the result is exact.
+ * or member in turn. Each step narrows the claim as far as instances remain, so the result is
+ * exact.
  */
 #ifndef SONDE_INSTANCES_LISTING_EXTREMES_H
 #define SONDE_INSTANCES_LISTING_EXTREMES_H

@@ -34,8 +34,8 @@ static void widen_window(instance_lister *l)
         w->scalars = doubled(w->scalars);
     w->items = l->row_count < 2 * l->earlier_rows || l->barren_rounds > 0 ? doubled(w->items)
                                                                           : w->items + 1;
-    w->depth = w->items < DEEPEST_INSTANCE - l->least_depth ? l->least_depth + w->items
-                                                            : DEEPEST_INSTANCE;
+    w->depth =
+        w->items < DEEPEST_INSTANCE - l->least_depth ? l->least_depth + w->items : DEEPEST_INSTANCE;
 }
 
 static void start_round(instance_lister *l)

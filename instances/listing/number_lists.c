@@ -113,7 +113,8 @@ static num count_strand(number_source *s, const number_piece *piece, uint32_t st
         num stride = common_multiple(s, more);
         num count = num_sub(a, num_ceil(a, num_div(a, piece->high, stride)),
                             num_add(a, num_floor(a, num_div(a, piece->low, stride)), NUM_ONE));
-        total = __builtin_parity(more ^ steps) ? num_sub(a, total, count) : num_add(a, total, count);
+        total =
+            __builtin_parity(more ^ steps) ? num_sub(a, total, count) : num_add(a, total, count);
     }
     return total;
 }

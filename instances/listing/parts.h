@@ -1,7 +1,7 @@
 /* What a claim on an array or object says about each of its *parts*: its items or members.
  *
- * The *tests* of a part are the predicates that atoms apply to it, and a *cell* is the set of values
- * on which all tests agree. Values of one cell can stand for each other.
+ * The *tests* of a part are the predicates that atoms apply to it, and a *cell* is the set of
+ * values on which all tests agree. Values of one cell can stand for each other.
  */
 #ifndef SONDE_INSTANCES_LISTING_PARTS_H
 #define SONDE_INSTANCES_LISTING_PARTS_H

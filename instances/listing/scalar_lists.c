@@ -115,7 +115,8 @@ static term term_of_claim(inspector *in, claim c, term string, map *done)
                                            : term_bool(node->kind == CLAIM_ALL);
     for (uint32_t i = 0; i < node->part_count; i++) {
         term part = term_of_claim(in, node->parts[i], string, done);
-        formula = node->kind == CLAIM_ALL ? term_and(ts, formula, part) : term_or(ts, formula, part);
+        formula =
+            node->kind == CLAIM_ALL ? term_and(ts, formula, part) : term_or(ts, formula, part);
     }
     map_put(in->pool, done, c, formula);
     return formula;
@@ -161,8 +162,8 @@ static void start_strings(scalar_list *l, bool is_limited)
     l->is_endless = enumerator_endless_slot(rows) != NO_SLOT;
     l->omits_characters = !l->is_endless && enumerator_omission(rows).slot != NO_SLOT;
     if (!l->is_endless && !enumerator_is_empty(rows))
-        l->is_endless = !enumerator_count_within(rows, quota_of(in->env, COUNTING_TICKS), &in->data,
-                                                 &l->count);
+        l->is_endless =
+            !enumerator_count_within(rows, quota_of(in->env, COUNTING_TICKS), &in->data, &l->count);
     pool_free(p);
 }
 
@@ -225,7 +226,8 @@ datum scalar_list_at(scalar_list *l, uint64_t index)
 {
     static const datum_kind kinds[] = {DATUM_NULL, DATUM_BOOL, DATUM_NUMBER, DATUM_STRING};
     if (index >= MOST_LISTED_SCALARS || scalar_list_reach(l, (uint32_t)index + 1) <= index)
-        env_fail(l->inspector->env, FAILURE_LIMIT, "a number or string has too many values to list");
+        env_fail(l->inspector->env, FAILURE_LIMIT,
+                 "a number or string has too many values to list");
     listed_scalar found = l->found.items[index];
     return (datum){kinds[l->type], .text = found.text, .length = found.length};
 }

@@ -22,7 +22,7 @@ typedef struct scalar_list {
     num count;             /* unless it is endless */
 
     vec(listed_scalar) found;
-    bool is_complete; /* no more will be found */
+    bool is_complete;                                       /* no more will be found */
     void (*extend)(struct scalar_list *l, uint32_t wanted); /* until there are so many, or all */
     void *state;                                            /* for that */
 } scalar_list;

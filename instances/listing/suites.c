@@ -19,6 +19,11 @@ struct instance_suite {
     vec(datum) given;
     covering_summary summary;
     index_vec parts;
+
+    /* The rows that the search has accepted. A limit that unwinds through it leaves only these. */
+    index_vec accepted;
+    vec(const datum *) witnesses;
+    map witness_index;
 };
 
 static const place_column *column_at(const instance_suite *s, uint32_t index)
@@ -124,6 +129,16 @@ static bool read_levels(instance_suite *s, const datum *instance, uint32_t *leve
     return true;
 }
 
+static const datum *witness_of_row(const instance_suite *s, const uint32_t *levels)
+{
+    size_t size = s->width * sizeof *levels;
+    map_cursor cursor = map_find(&s->witness_index, hash_bytes(levels, size));
+    for (uint32_t i; (i = map_next(&cursor)) != MAP_NONE;)
+        if (memcmp(s->accepted.items + (size_t)i * s->width, levels, size) == 0)
+            return s->witnesses.items[i];
+    return NULL;
+}
+
 static answer complete_row(void *suite, uint32_t *levels)
 {
     instance_suite *s = suite;
@@ -136,7 +151,15 @@ static answer complete_row(void *suite, uint32_t *levels)
     if (found != ANSWER_SAT)
         return found;
     const datum *instance = inspect_witness(in, row);
-    return instance && read_levels(s, instance, levels) ? ANSWER_SAT : ANSWER_UNKNOWN;
+    if (!instance || !read_levels(s, instance, levels))
+        return ANSWER_UNKNOWN;
+    if (!witness_of_row(s, levels)) {
+        vec_append(in->pool, &s->accepted, levels, s->width);
+        vec_push(in->pool, &s->witnesses, instance);
+        map_add(in->pool, &s->witness_index, hash_bytes(levels, s->width * sizeof *levels),
+                s->witnesses.count - 1);
+    }
+    return ANSWER_SAT;
 }
 
 void instance_suite_keep(instance_suite *s, const datum *instance, bool is_printed)
@@ -213,16 +236,26 @@ static void conclude_search(instance_suite *s)
 
 /* ---- Answers ---- */
 
-static void give_instance(instance_suite *s, predicate p)
+static void give_instance(instance_suite *s, const uint32_t *levels)
 {
     const instance_question *q = s->inspector->question;
-    if (!inspect_exists(s->inspector, p))
-        env_fail(q->pool->env, FAILURE_LIMIT, "no value was found for a row in time");
+    const datum *witness = s->request.complete ? witness_of_row(s, levels) : NULL;
+    s->summary.row_count++;
+    if (witness && limits_reached(q->pool->env)) {
+        question_give_row(q, (instance_row){.value = witness});
+        return;
+    }
+    predicate row = instances_of_row(s, levels);
+    if (!inspect_exists(s->inspector, row)) {
+        if (!witness)
+            env_fail(q->pool->env, FAILURE_LIMIT, "no value was found for a row");
+        question_give_row(q, (instance_row){.value = witness});
+        return;
+    }
     arena data = arena_in(q->pool);
-    datum found = instances_draw(q->search, p, INSTANCE_LEAN, &data);
+    datum found = instances_draw(q->search, row, INSTANCE_LEAN, &data);
     question_give_row(q, (instance_row){.value = &found});
     arena_free(&data);
-    s->summary.row_count++;
 }
 
 query_outcome instance_suite_answer(instance_suite *s)
@@ -238,11 +271,11 @@ query_outcome instance_suite_answer(instance_suite *s)
     s->summary.row_count = s->summary.given_count = s->given.count;
     if (s->width > 0) {
         for (uint32_t i = kept_row_count(s); i < covering_row_count(s->engine); i++)
-            give_instance(s, instances_of_row(s, covering_row(s->engine, i)));
+            give_instance(s, covering_row(s->engine, i));
         covering_write_summary(&s->found.notes, &s->summary);
     } else {
         if (s->given.count == 0)
-            give_instance(s, in->question->root);
+            give_instance(s, NULL);
         text_add(&s->found.notes, NOTHING_TO_COMBINE);
     }
     inspector_note_lines(in, &s->found.notes);

@@ -16,8 +16,8 @@
 #define MOST_NUMBERED ((uint64_t)1 << 62)
 
 typedef struct {
-    uint64_t size; /* at most MOST_NUMBERED */
-    num exact;     /* only if the builder `counts` */
+    uint64_t size;   /* at most MOST_NUMBERED */
+    num exact;       /* only if the builder `counts` */
     bool is_endless; /* or too large to count; the numbers then mean nothing */
 } set_size;
 

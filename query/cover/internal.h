@@ -5,6 +5,7 @@
 #include "query/cover/columns.h"
 #include "query/cover/completion.h"
 #include "query/cover/suite.h"
+#include "query/covering/summary.h"
 
 typedef struct {
     answer met;
@@ -61,8 +62,5 @@ static inline const uint32_t *suite_levels(const cover_suite *s, uint32_t row)
 /* These write lines. The first is for the rows of the question, and the second for the user's. */
 void suite_write_summary(cover_suite *s, text *out);
 void suite_write_coverage(cover_suite *s, text *out);
-
-/* "pairs", or "3-way combinations" */
-const char *combinations_noun(uint32_t strength, uint64_t count);
 
 #endif

@@ -5,19 +5,8 @@
 #include "terms/datatypes.h"
 #include "terms/slot_text.h"
 
-#include <inttypes.h>
-
 /* Of each kind; the rest is counted. */
-enum { MAX_NAMED = 8, MAX_LISTED = 10 };
-
-const char *combinations_noun(uint32_t strength, uint64_t count)
-{
-    static const char *const nouns[][2] = {{"value", "values"},
-                                           {"pair", "pairs"},
-                                           {"triple", "triples"},
-                                           {"combination", "combinations"}};
-    return nouns[strength > 3 ? 3 : strength - 1][count != 1];
-}
+enum { MAX_NAMED = 8 };
 
 /* ---- Levels ---- */
 
@@ -181,9 +170,7 @@ static void write_column_notes(const cover_suite *s, const wording *w, text *out
         write_column_name(out, w, c);
         text_format(out, " has %u classes, so further tests of it split none\n", c->levels.count);
     }
-    if (s->strength > 0 && s->strength < s->request.aim.strength)
-        text_format(out, "only %u %s part, so the strength is %u\n", s->strength,
-                    s->strength == 1 ? "column takes" : "columns take", s->strength);
+    covering_write_strength(out, s->strength, s->request.aim.strength);
 }
 
 /* Once every feasible combination is in a row, so is every feasible level. */
@@ -215,16 +202,6 @@ static void write_dead_levels(const cover_suite *s, const wording *w, text *out)
 
 /* ---- Summaries ---- */
 
-static void write_uncovered(text *out, covering_tally tally)
-{
-    if (tally.infeasible > 0)
-        text_format(out, "; %" PRIu64 " proved infeasible", tally.infeasible);
-    if (tally.undecided > 0)
-        text_format(out, "; %" PRIu64 " not decided", tally.undecided);
-    if (tally.open > 0)
-        text_format(out, "; %" PRIu64 " not tried", tally.open);
-}
-
 static void write_goals(const cover_suite *s, text *out)
 {
     uint32_t met = 0, count = s->problem->goals.count;
@@ -240,17 +217,15 @@ static void write_goals(const cover_suite *s, text *out)
         text_format(out, "%u of %u goals met\n", met, count);
 }
 
-/* The lower bound counts the user's rows, with whatever was drawn for them. */
-static void write_bound(const cover_suite *s, uint64_t least, text *out)
+static covering_summary summary_of(const cover_suite *s)
 {
-    const char *given = s->given.count > 0 ? " with them" : "";
-    if (s->has_drawn_levels)
-        given = " with them as completed";
-    if (s->row_count <= least)
-        text_format(out, "; no suite%s has fewer rows", given);
-    else
-        text_format(out, "; at least %" PRIu64 " %s needed%s", least,
-                    least == 1 ? "row is" : "rows are", given);
+    return (covering_summary){.tally = cover_suite_tally(s),
+                              .strength = s->strength,
+                              .row_count = s->row_count,
+                              .given_count = s->given.count,
+                              .has_drawn_levels = s->has_drawn_levels,
+                              .is_cut_short = s->is_cut_short,
+                              .reason = s->reason};
 }
 
 void suite_write_summary(cover_suite *s, text *out)
@@ -263,45 +238,23 @@ void suite_write_summary(cover_suite *s, text *out)
         write_dead_levels(s, &w, out);
     write_goals(s, out);
     if (!s->engine) {
-        text_add(out, "no column takes part, so there is nothing to combine\n");
+        text_add(out, NOTHING_TO_COMBINE);
         text_add(out, s->reason ? s->reason : "");
         return;
     }
-    text_format(out, "%u %s", s->row_count, s->row_count == 1 ? "row" : "rows");
-    if (s->given.count > 0)
-        text_format(out, ", %u of them given,", s->given.count);
-    text_format(out, " %s %s%" PRIu64 " %s%s", s->row_count == 1 ? "covers" : "cover",
-                is_whole && tally.covered > 1 ? "all " : "", tally.covered,
-                is_whole ? "feasible " : "", combinations_noun(s->strength, tally.covered));
-    write_uncovered(out, tally);
-    if (is_whole)
-        write_bound(s, tally.least_rows, out);
-    text_add_char(out, '\n');
-    if (!is_whole)
-        text_format(out, "%s: the rows may lack up to %" PRIu64 " %s\n", s->reason,
-                    tally.undecided + tally.open,
-                    combinations_noun(s->strength, tally.undecided + tally.open));
-    else if (limits_reached(s->pool->env))
-        text_format(out, "%s: the suite is whole, but the search for %s was cut short\n", s->reason,
-                    s->is_cut_short ? "fewer rows" : "varied values");
+    covering_summary summary = summary_of(s);
+    covering_write_summary(out, &summary);
 }
 
 typedef struct {
     const cover_suite *suite;
     const wording *words;
-    text *out;
-    uint32_t count;
-} missed_list;
+} level_namer;
 
-static bool write_missed(void *user, const uint32_t *factors, const uint32_t *levels)
+static void write_missed_level(void *user, text *out, uint32_t factor, uint32_t level)
 {
-    missed_list *list = user;
-    for (uint32_t i = 0; i < list->suite->strength; i++) {
-        text_add(list->out, i == 0 ? "missing: " : ", ");
-        write_level(list->out, list->words, &list->suite->columns.items[factors[i]], levels[i]);
-    }
-    text_add_char(list->out, '\n');
-    return ++list->count < MAX_LISTED;
+    const level_namer *namer = user;
+    write_level(out, namer->words, &namer->suite->columns.items[factor], level);
 }
 
 void suite_write_coverage(cover_suite *s, text *out)
@@ -309,26 +262,9 @@ void suite_write_coverage(cover_suite *s, text *out)
     wording w = wording_for(s->pool, s->problem);
     write_column_notes(s, &w, out);
     if (!s->engine) {
-        text_add(out, "no column takes part, so there is nothing to combine\n");
+        text_add(out, NOTHING_TO_COMBINE);
         return;
     }
-    covering_tally tally = cover_suite_tally(s);
-    uint64_t given = cover_suite_given_count(s);
-    missed_list list = {s, &w, .out = out};
-    if (tally.open == 0)
-        covering_each_missed(s->engine, write_missed, &list);
-    if (tally.covered - given > list.count)
-        text_format(out, "%" PRIu64 " more missing; `sonde cover --extend` adds rows for all\n",
-                    tally.covered - given - list.count);
-    text_format(out, "the good rows cover %" PRIu64 " of %s%" PRIu64 " feasible %s", given,
-                s->reason ? "at least " : "", tally.covered,
-                combinations_noun(s->strength, tally.covered));
-    if (!s->reason) {
-        uint64_t tenths = 1000 * given / tally.covered;
-        text_format(out, " (%" PRIu64 ".%" PRIu64 "%%)", tenths / 10, tenths % 10);
-    }
-    write_uncovered(out, tally);
-    text_add_char(out, '\n');
-    if (s->reason)
-        text_format(out, "%s: more may be missing\n", s->reason);
+    covering_summary summary = summary_of(s);
+    covering_write_coverage(out, &summary, s->engine, write_missed_level, &(level_namer){s, &w});
 }

@@ -47,6 +47,8 @@ covering *covering_new(pool *parent, term_store *ts, const covering_request *req
     c->open_with = pool_array(p, uint32_t, c->space.level_count);
     combinations_init(&c->table, p, &c->space, request->strength);
     answer rest = oracle_init(&c->oracle, p, ts, &c->space, request->rules, request->rule_count);
+    if (request->complete)
+        oracle_ask_outside(&c->oracle, request, c->given_factor);
     if (rest == ANSWER_SAT)
         covering_survey(c);
     else if (rest == ANSWER_UNSAT)

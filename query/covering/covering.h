@@ -15,11 +15,13 @@
 #ifndef SONDE_QUERY_COVERING_COVERING_H
 #define SONDE_QUERY_COVERING_COVERING_H
 
+#include "sat/sat.h"
 #include "terms/value.h"
 
 enum { MAX_STRENGTH = 6, COVER_MAX_EFFORT = 10, COVER_USUAL_EFFORT = 5 };
 
 #define MAX_COMBINATIONS 50000000
+#define ANY_LEVEL UINT32_MAX
 
 typedef struct {
     const term *levels; /* formulas, of which every solution meets exactly one */
@@ -52,6 +54,11 @@ typedef struct {
 
     /* Called now and then, if it is not null. Shrinking has begun when nothing is open. */
     void (*progress)(void *user, const covering_tally *tally, uint32_t row_count);
+
+    /* Null if the rules alone say which rows are valid. Otherwise valid rows meet them, but this
+     * has the last word: whether one has these levels. If so, it puts that row's in place of
+     * ANY_LEVEL. */
+    answer (*complete)(void *user, uint32_t *levels);
     void *user;
 } covering_request;
 

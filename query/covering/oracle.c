@@ -188,6 +188,8 @@ static answer ask_solver(level_oracle *o, rule_group *g)
 
 static bool decide_check(level_oracle *o, rule_group *check)
 {
+    if (check->is_outside)
+        return outside_complete(o, o->scratch.items, NULL) == ANSWER_SAT;
     if (check->needs_solver)
         return ask_solver(o, check) == ANSWER_SAT;
     vec_each (level, &o->scratch)
@@ -343,6 +345,8 @@ static answer mend_part(level_oracle *o, uint32_t index, level_id *row, const le
 answer oracle_mend(level_oracle *o, level_id *row, const level_id *forced, uint32_t forced_count,
                    const uint32_t *worth)
 {
+    if (o->outside.complete)
+        return outside_mend(o, row, forced, forced_count, worth);
     uint32_t mended = NO_GROUP;
     for (uint32_t f = 0; f < o->space->factor_count; f++) {
         if (mended != NO_GROUP && o->part_of[f] == mended)

@@ -18,11 +18,21 @@ typedef struct {
     term_vec rules;
     index_vec factors;    /* ascending */
     bool needs_solver;    /* the levels leave some variable free */
+    bool is_outside;      /* it has no rules, and asks the caller */
     const level_sum *sum; /* if its one rule is that */
     solver *solver;       /* made at its first use */
     map verdicts; /* by a hash of the factors' levels: where `judged` has them, and a verdict */
     index_vec judged;
 } rule_group;
+
+/* The `complete` of a request. */
+typedef struct {
+    answer (*complete)(void *user, uint32_t *levels);
+    void *user;
+    const uint32_t *given_factor; /* by factor: its index in the request */
+    uint32_t *levels;             /* room for a row in the request's terms */
+    level_id *rows;               /* and for two in ours */
+} outside_judge;
 
 typedef struct {
     pool *pool;
@@ -43,6 +53,7 @@ typedef struct {
     uint64_t patience; /* the ticks that a solver gets for one check */
     term_vec assumed;
     index_vec scratch;
+    outside_judge outside;
 } level_oracle;
 
 /* The answer is that of the rules which concern no factor, or ANSWER_UNSAT if the nogoods clash. */
@@ -62,5 +73,18 @@ void sort_factors_by_worth(level_oracle *o, index_vec *factors, const uint32_t *
  * another answer than ANSWER_SAT the row is of no use. */
 answer oracle_mend(level_oracle *o, level_id *row, const level_id *forced, uint32_t forced_count,
                    const uint32_t *worth);
+
+/* ---- In outside.c ---- */
+
+/* Adds a check on all factors that asks the request's `complete`. */
+void oracle_ask_outside(level_oracle *o, const covering_request *request,
+                        const uint32_t *given_factor);
+
+/* Whether a valid row has the wanted levels, where NO_LEVEL is any. If so, it is written to `row`,
+ * unless that is null. */
+answer outside_complete(level_oracle *o, const level_id *wanted, level_id *row);
+
+answer outside_mend(level_oracle *o, level_id *row, const level_id *forced, uint32_t forced_count,
+                    const uint32_t *worth);
 
 #endif
