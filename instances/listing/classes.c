@@ -56,13 +56,13 @@ uint32_t place_column_add_gap(inspector *in, place_column *c, predicate whole, c
 
 /* ---- Words ---- */
 
-static void write_scalar(inspector *in, text *out, value v)
+static void write_constant_json(inspector *in, text *out, value v)
 {
     datum d = json_of_scalar(&in->data, v);
     datum_write_json(out, &d, false);
 }
 
-static const char *pattern_with(const json_schema *schema, term regex)
+static const char *text_of_pattern(const json_schema *schema, term regex)
 {
     for (uint32_t i = 0; i < schema->node_count; i++)
         for (uint32_t j = 0; j < schema->nodes[i]->keyword_count; j++) {
@@ -85,7 +85,7 @@ static void write_literal(inspector *in, text *out, const claim_node *atom, bool
         text_add(out, holds ? "" : "not ");
     }
     if (atom->kind == CLAIM_MATCHES)
-        text_format(out, "matching /%s/", pattern_with(in->claims->schema, atom->regex));
+        text_format(out, "matching /%s/", text_of_pattern(in->claims->schema, atom->regex));
     else if (atom->kind == CLAIM_FORMAT)
         text_format(out, "of the format %s", atom->format->name);
     else if (atom->kind == CLAIM_MULTIPLE)
@@ -93,7 +93,7 @@ static void write_literal(inspector *in, text *out, const claim_node *atom, bool
     if (atom->kind == CLAIM_AMONG && atom->count > 1)
         text_format(out, "one of %u listed values", atom->count);
     else if (atom->values)
-        write_scalar(in, out, atom->values[0]);
+        write_constant_json(in, out, atom->values[0]);
 }
 
 static value_class narrowed(class_splitter *s, value_class wide, claim atom, bool holds)

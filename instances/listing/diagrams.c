@@ -61,7 +61,7 @@ static uint32_t state_for(diagram_maker *m, diagram_state wanted)
     return d->states.count - 1;
 }
 
-static void add_edge(diagram_maker *m, uint32_t from, diagram_edge edge, diagram_state target)
+static void add_edge(diagram_maker *m, uint32_t from, value_edge edge, diagram_state target)
 {
     value_diagram *d = m->diagram;
     if (target.rest == CLAIM_FALSE)
@@ -87,7 +87,7 @@ static const value_set *values_of_cell(diagram_maker *m, predicate cell, uint32_
     return value_set_of(m->builder, cell, inner, m->owner->depth + 1);
 }
 
-static set_size choices_on_edge(diagram_maker *m, diagram_edge *edge, uint32_t layer)
+static set_size choices_on_edge(diagram_maker *m, value_edge *edge, uint32_t layer)
 {
     if (edge->kind == EDGE_ABSENT)
         return size_of_count(1);
@@ -110,7 +110,7 @@ static set_size count_paths(diagram_maker *m)
         diagram_state *state = &d->states.items[i];
         state->paths = size_of_count(state->accepts);
         for (uint32_t j = 0; j < state->edge_count; j++) {
-            diagram_edge *edge = &d->edges.items[state->first_edge + j];
+            value_edge *edge = &d->edges.items[state->first_edge + j];
             set_size paths = d->states.items[edge->target].paths;
             if (paths.size == 0)
                 continue;
@@ -135,7 +135,7 @@ static void expand_unique_item(diagram_maker *m, uint32_t from, predicate cell, 
 {
     diagram_state state = m->diagram->states.items[from];
     pool *p = m->builder->pool;
-    diagram_edge edge = {EDGE_FRESH, .cell = cell};
+    value_edge edge = {EDGE_FRESH, .cell = cell};
     for (uint32_t i = 0; i < state.layer; i++)
         edge.used += state.used[i] == cell;
     set_size room = values_of_cell(m, cell, state.layer)->total;
@@ -171,7 +171,7 @@ static void expand_item(diagram_maker *m, uint32_t from)
     derive_by_item(m->inspector, state.rest, state.layer, PREDICATE_ANY, &m->derivatives);
     vec_each (next, &m->derivatives) {
         bool is_loop = next->rest == state.rest && state.layer >= m->horizon;
-        add_edge(m, from, (diagram_edge){EDGE_ANY, .cell = next->cell},
+        add_edge(m, from, (value_edge){EDGE_ANY, .cell = next->cell},
                  (diagram_state){next->rest, .is_pumped = is_loop});
     }
 }
@@ -310,12 +310,12 @@ static void expand_member(diagram_maker *m, uint32_t from)
     diagram_state state = m->diagram->states.items[from];
     json_key key = m->diagram->keys.items[state.layer];
     claim rest = derive_by_absence(m->inspector, state.rest, key);
-    add_edge(m, from, (diagram_edge){.kind = EDGE_ABSENT},
+    add_edge(m, from, (value_edge){.kind = EDGE_ABSENT},
              (diagram_state){.rest = with_waiting(m, rest, state.layer + 1)});
     m->derivatives.count = 0;
     derive_by_member(m->inspector, state.rest, key, &m->derivatives);
     vec_each (next, &m->derivatives)
-        add_edge(m, from, (diagram_edge){EDGE_ANY, .cell = next->cell},
+        add_edge(m, from, (value_edge){EDGE_ANY, .cell = next->cell},
                  (diagram_state){.rest = with_waiting(m, next->rest, state.layer + 1)});
 }
 

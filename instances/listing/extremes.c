@@ -20,13 +20,13 @@ typedef struct {
     datum value;
     uint64_t size; /* in values */
     uint32_t limits;
-} extreme_value;
+} settled_value;
 
 typedef struct {
     predicate options;
     const place_outline *outline;
     uint32_t depth;
-    extreme_value found;
+    settled_value found;
 } settled_place;
 
 typedef struct {
@@ -37,13 +37,13 @@ typedef struct {
     uint32_t full_depth; /* from this depth on, everything is kept lean */
     vec(settled_place) settled;
     map settled_index;
-    extreme_value result;
-} extreme_search;
+    settled_value result;
+} extreme_finder;
 
-static extreme_value settle(extreme_search *x, predicate options, const place_outline *outline,
+static settled_value settle(extreme_finder *x, predicate options, const place_outline *outline,
                             uint32_t depth);
 
-static bool is_possible(extreme_search *x, json_type type, claim c)
+static bool is_possible(extreme_finder *x, json_type type, claim c)
 {
     return inspect_exists(x->inspector, predicate_only(x->claims, type, c));
 }
@@ -51,7 +51,7 @@ static bool is_possible(extreme_search *x, json_type type, claim c)
 /* ---- Scalars ---- */
 
 typedef struct {
-    extreme_search *search;
+    extreme_finder *search;
     json_type type;
     index_vec literals;
     claim atom, truth; /* the newest decision */
@@ -127,7 +127,7 @@ static void search_cases(scalar_search *s, claim c)
     }
 }
 
-static bool settle_scalar(extreme_search *x, json_type type, claim c, extreme_value *out)
+static bool settle_scalar(extreme_finder *x, json_type type, claim c, settled_value *out)
 {
     scalar_search s = {x, type, .cases_left = MOST_SCALAR_CASES};
     search_cases(&s, c);
@@ -141,13 +141,13 @@ static bool settle_scalar(extreme_search *x, json_type type, claim c, extreme_va
 
 /* ---- Lengths and keys ---- */
 
-static claim with_size(extreme_search *x, claim c, uint32_t least, uint32_t most)
+static claim with_size(extreme_finder *x, claim c, uint32_t least, uint32_t most)
 {
     return claim_and(x->claims, c, claim_size(x->claims, least, most));
 }
 
 /* The claim has an instance of size `known`. */
-static uint32_t least_size(extreme_search *x, json_type type, claim c, uint32_t known)
+static uint32_t least_size(extreme_finder *x, json_type type, claim c, uint32_t known)
 {
     if (known == 0 || !is_possible(x, type, with_size(x, c, 0, known - 1)))
         return known;
@@ -163,7 +163,7 @@ static uint32_t least_size(extreme_search *x, json_type type, claim c, uint32_t 
 }
 
 /* The greatest length up to `most`, or `known` if that is greater. */
-static uint32_t greatest_length(extreme_search *x, claim c, uint32_t known, uint32_t most)
+static uint32_t greatest_length(extreme_finder *x, claim c, uint32_t known, uint32_t most)
 {
     for (uint32_t high = most; known < high;) {
         uint32_t middle = high - (high - known) / 2;
@@ -175,8 +175,8 @@ static uint32_t greatest_length(extreme_search *x, claim c, uint32_t known, uint
     return known;
 }
 
-static uint32_t fullest_length(extreme_search *x, claim c, const place_outline *outline,
-                               uint32_t least, extreme_value *out)
+static uint32_t fullest_length(extreme_finder *x, claim c, const place_outline *outline,
+                               uint32_t least, settled_value *out)
 {
     predicate longer =
         predicate_only(x->claims, JSON_ARRAY, with_size(x, c, MOST_BOUND_ITEMS + 1, NO_SIZE_LIMIT));
@@ -192,7 +192,7 @@ static uint32_t fullest_length(extreme_search *x, claim c, const place_outline *
 
 /* Adds each wish that leaves instances, the earlier ones first. Halving takes few searches where
  * nearly all fit, or nearly none. */
-static claim grant_wishes(extreme_search *x, claim c, const claim *wishes, uint32_t count)
+static claim grant_wishes(extreme_finder *x, claim c, const claim *wishes, uint32_t count)
 {
     if (count == 0)
         return c;
@@ -206,7 +206,7 @@ static claim grant_wishes(extreme_search *x, claim c, const claim *wishes, uint3
     return grant_wishes(x, c, wishes + count / 2, count - count / 2);
 }
 
-static claim with_declared_keys(extreme_search *x, claim c, const place_outline *outline)
+static claim with_declared_keys(extreme_finder *x, claim c, const place_outline *outline)
 {
     inspector *in = x->inspector;
     index_vec conjuncts = {0}, wishes = {0};
@@ -226,7 +226,7 @@ static claim with_declared_keys(extreme_search *x, claim c, const place_outline 
     return c;
 }
 
-static claim with_fewest_keys(extreme_search *x, claim c)
+static claim with_fewest_keys(extreme_finder *x, claim c)
 {
     const datum *some = inspect_witness(x->inspector, predicate_only(x->claims, JSON_OBJECT, c));
     return some ? with_size(x, c, 0, least_size(x, JSON_OBJECT, c, some->count)) : c;
@@ -258,8 +258,8 @@ static index_vec keys_in_order(inspector *in, const datum *object, const place_o
 /* ---- Items and members ---- */
 
 /* `parts` are the keys or indices, which the claim fixes. False if some part found no value. */
-static bool settle_parts(extreme_search *x, json_type type, claim c, const index_vec *parts,
-                         const place_outline *outline, uint32_t depth, extreme_value *out)
+static bool settle_parts(extreme_finder *x, json_type type, claim c, const index_vec *parts,
+                         const place_outline *outline, uint32_t depth, settled_value *out)
 {
     inspector *in = x->inspector;
     datum *items = arena_array(&in->data, datum, parts->count);
@@ -274,7 +274,7 @@ static bool settle_parts(extreme_search *x, json_type type, claim c, const index
         const place_outline *inner = type == JSON_ARRAY
                                          ? outline_of_item(x->outlines, outline, *part)
                                          : outline_of_member(x->outlines, outline, *part);
-        extreme_value best = settle(x, options, inner, depth + 1);
+        settled_value best = settle(x, options, inner, depth + 1);
         if (!is_free)
             settler_choose(&settler, *part, &best.value);
         const key_spelling *name = type == JSON_OBJECT ? &x->claims->keys.items[*part] : NULL;
@@ -288,8 +288,8 @@ static bool settle_parts(extreme_search *x, json_type type, claim c, const index
     return count == parts->count;
 }
 
-static bool settle_array(extreme_search *x, claim c, const place_outline *outline, uint32_t depth,
-                         bool is_lean, extreme_value *out)
+static bool settle_array(extreme_finder *x, claim c, const place_outline *outline, uint32_t depth,
+                         bool is_lean, settled_value *out)
 {
     uint32_t length = least_size(x, JSON_ARRAY, c, out->value.count);
     if (!is_lean)
@@ -303,8 +303,8 @@ static bool settle_array(extreme_search *x, claim c, const place_outline *outlin
     return is_settled;
 }
 
-static bool settle_object(extreme_search *x, claim c, const place_outline *outline, uint32_t depth,
-                          bool is_lean, extreme_value *out)
+static bool settle_object(extreme_finder *x, claim c, const place_outline *outline, uint32_t depth,
+                          bool is_lean, settled_value *out)
 {
     inspector *in = x->inspector;
     if (is_lean)
@@ -328,7 +328,7 @@ static bool settle_object(extreme_search *x, claim c, const place_outline *outli
 /* ---- Values ---- */
 
 /* The options that nest least deeply. Without this step, a recursive schema may have no least. */
-static predicate shallowest(extreme_search *x, predicate options)
+static predicate shallowest(extreme_finder *x, predicate options)
 {
     claim_store *st = x->claims;
     predicate below = PREDICATE_NONE;
@@ -345,7 +345,7 @@ static predicate shallowest(extreme_search *x, predicate options)
 }
 
 /* Where a search gives up, any instance stands in. */
-static extreme_value settle_anew(extreme_search *x, predicate options, const place_outline *outline,
+static settled_value settle_anew(extreme_finder *x, predicate options, const place_outline *outline,
                                  uint32_t depth)
 {
     inspector *in = x->inspector;
@@ -362,7 +362,7 @@ static extreme_value settle_anew(extreme_search *x, predicate options, const pla
         const datum *some = inspect_witness(in, predicate_only(x->claims, type, c));
         if (!some)
             continue;
-        extreme_value found = {json_named(*some, NULL, 0), .size = 1}, stand_in = found;
+        settled_value found = {json_named(*some, NULL, 0), .size = 1}, stand_in = found;
         if (x->greatest && is_deep && type >= JSON_ARRAY)
             found.limits = LIMITED_DEPTH;
         bool is_settled = type == JSON_NULL;
@@ -379,7 +379,7 @@ static extreme_value settle_anew(extreme_search *x, predicate options, const pla
     env_fail(in->env, FAILURE_LIMIT, "%s", in->doubt ? in->doubt : "no instance was found");
 }
 
-static extreme_value settle(extreme_search *x, predicate options, const place_outline *outline,
+static settled_value settle(extreme_finder *x, predicate options, const place_outline *outline,
                             uint32_t depth)
 {
     uint64_t hash = hash_mix(map_pair(options, outline->id), depth);
@@ -389,7 +389,7 @@ static extreme_value settle(extreme_search *x, predicate options, const place_ou
         if (known->options == options && known->outline == outline && known->depth == depth)
             return known->found;
     }
-    extreme_value found = settle_anew(x, options, outline, depth);
+    settled_value found = settle_anew(x, options, outline, depth);
     map_add(x->inspector->pool, &x->settled_index, hash, x->settled.count);
     vec_push(x->inspector->pool, &x->settled, (settled_place){options, outline, depth, found});
     return found;
@@ -397,7 +397,7 @@ static extreme_value settle(extreme_search *x, predicate options, const place_ou
 
 static void settle_root(void *argument)
 {
-    extreme_search *x = argument;
+    extreme_finder *x = argument;
     const instance_question *q = x->inspector->question;
     for (;;) {
         x->result = settle(x, q->root, outline_of_node(x->outlines, q->schema->root), 0);
@@ -413,7 +413,7 @@ static void settle_root(void *argument)
     }
 }
 
-static void note_limits(const extreme_search *x)
+static void note_limits(const extreme_finder *x)
 {
     const instance_question *q = x->inspector->question;
     const char *end = x->greatest ? "greatest" : "least";
@@ -438,7 +438,7 @@ static void note_limits(const extreme_search *x)
 query_outcome instances_find_extreme(const instance_question *q)
 {
     inspector *in = inspector_new(q);
-    extreme_search x = {in, in->claims, outlines_new(in), q->request.question == ASK_MAX,
+    extreme_finder x = {in, in->claims, outlines_new(in), q->request.question == ASK_MAX,
                         .full_depth = DEEPEST_INSTANCE};
     const datum *some = inspect_witness(in, q->root);
     if (!some)
@@ -448,7 +448,7 @@ query_outcome instances_find_extreme(const instance_question *q)
             env_fail_again(in->env);
         const char *why = in->env->failure.message;
         in->doubt = arena_string(&in->data, why, strlen(why));
-        x.result = (extreme_value){.value = *some};
+        x.result = (settled_value){.value = *some};
     }
     bool was_paused = limits_pause(in->env, true);
     question_give_row(q, (instance_row){.value = &x.result.value});

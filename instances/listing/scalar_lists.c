@@ -88,7 +88,7 @@ static void extend_by_search(scalar_list *l, uint32_t wanted)
 typedef struct {
     problem problem;
     sample_request request;
-} string_source;
+} string_problem;
 
 static term term_of_atom(term_store *ts, const claim_node *atom, term string)
 {
@@ -126,7 +126,7 @@ static term term_of_claim(inspector *in, claim c, term string, map *done)
  * batches grow fourfold, which keeps the work linear. */
 static void extend_strings(scalar_list *l, uint32_t wanted)
 {
-    const string_source *source = l->state;
+    const string_problem *source = l->state;
     uint64_t batch = l->found.count < FIRST_STRINGS ? FIRST_STRINGS : 4 * (uint64_t)l->found.count;
     pool *p = pool_new(l->inspector->pool);
     enumerator *rows = enumerator_new(p, &source->problem, NULL, &source->request);
@@ -144,7 +144,7 @@ static void start_strings(scalar_list *l, bool is_limited)
 {
     inspector *in = l->inspector;
     term_store *ts = in->claims->terms;
-    string_source *source = l->state = pool_make(in->pool, string_source);
+    string_problem *source = l->state = pool_make(in->pool, string_problem);
     source->problem = problem_in(in->pool, ts);
     const query_request *request = &in->question->request;
     if (is_limited && request->has_max_length)

@@ -118,16 +118,16 @@ const value_set *value_sets_build(set_builder *b, predicate root, const place_ou
 typedef struct {
     predicate cell;
     uint64_t index;
-} path_step;
+} numbered_item;
 
-static uint64_t nth_repeat(const path_step *steps, predicate cell, uint64_t n)
+static uint64_t nth_repeat(const numbered_item *steps, predicate cell, uint64_t n)
 {
     while (steps->cell != cell || n-- > 0)
         steps++;
     return steps->index;
 }
 
-static uint64_t nth_fresh(const path_step *steps, uint32_t count, predicate cell, uint64_t n)
+static uint64_t nth_fresh(const numbered_item *steps, uint32_t count, predicate cell, uint64_t n)
 {
     for (uint64_t index = n;;) {
         uint64_t taken = 0;
@@ -143,9 +143,9 @@ static datum follow_path(const set_builder *b, const value_diagram *d, uint64_t 
 {
     uint32_t most = vec_last(&d->states).layer, count = 0;
     datum *items = arena_array(out, datum, most);
-    path_step *steps = arena_array(out, path_step, most);
+    numbered_item *steps = arena_array(out, numbered_item, most);
     for (const diagram_state *state = d->states.items; !state->accepts || index-- > 0;) {
-        const diagram_edge *edge = d->edges.items + state->first_edge;
+        const value_edge *edge = d->edges.items + state->first_edge;
         for (; index >= edge->paths; edge++)
             index -= edge->paths;
         uint32_t layer = state->layer;
@@ -158,7 +158,7 @@ static datum follow_path(const set_builder *b, const value_diagram *d, uint64_t 
             choice = nth_fresh(steps, count, edge->cell, choice);
         else if (edge->kind == EDGE_REPEAT)
             choice = nth_repeat(steps, edge->cell, choice);
-        steps[count] = (path_step){edge->cell, choice};
+        steps[count] = (numbered_item){edge->cell, choice};
         items[count] = value_set_at(b, edge->values, choice, out);
         if (d->type == JSON_OBJECT) {
             const key_spelling *name = &b->inspector->claims->keys.items[d->keys.items[layer]];

@@ -28,16 +28,16 @@ typedef enum {
     EDGE_ABSENT, /* the key is left out */
     EDGE_FRESH,  /* a value of the cell that no earlier item has */
     EDGE_REPEAT, /* one that an earlier item has */
-} diagram_edge_kind;
+} value_edge_kind;
 
 typedef struct {
-    diagram_edge_kind kind;
+    value_edge_kind kind;
     predicate cell;
     uint32_t used; /* for the last two kinds: how many earlier items are in the cell */
     uint32_t target;
     const value_set *values;
     uint64_t paths; /* through this edge, to the end */
-} diagram_edge;
+} value_edge;
 
 typedef struct {
     claim rest;
@@ -52,7 +52,7 @@ typedef struct {
 typedef struct {
     json_type type;
     vec(diagram_state) states; /* by layer; the first is the start */
-    vec(diagram_edge) edges;
+    vec(value_edge) edges;
     index_vec keys; /* by layer */
 } value_diagram;
 
