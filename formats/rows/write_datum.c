@@ -2,12 +2,26 @@
 
 #include "base/escape.h"
 
+/* Printable ASCII, which most texts are, is escaped as it is copied. */
 static void write_quoted(text *out, const char *bytes, size_t length)
 {
-    text_add_char(out, '"');
-    size_t start = out->length;
-    text_add_bytes(out, bytes, length);
-    escape_json(out, start);
+    size_t room = 2 * length + 2;
+    if (room >= out->capacity - out->length)
+        text_grow(out, room);
+    char *to = out->bytes + out->length;
+    const char *end = bytes + length;
+    *to++ = '"';
+    for (char c; bytes < end && (c = *bytes) >= ' ' && c <= '~'; bytes++) {
+        if (c == '"' || c == '\\')
+            *to++ = '\\';
+        *to++ = c;
+    }
+    out->length = (size_t)(to - out->bytes);
+    if (bytes < end) {
+        size_t start = out->length;
+        text_add_bytes(out, bytes, (size_t)(end - bytes));
+        escape_json(out, start);
+    }
     text_add_char(out, '"');
 }
 
