@@ -151,6 +151,9 @@ const source *session_read(session *s, uint32_t index);
 /* The same for the second operand as a stream of records; see `record_reader_new`. */
 record_reader *session_records(session *s, const char *const *expected, uint32_t expected_count);
 
+/* The same where a JSON record may be any value. */
+record_reader *session_values(session *s, const char *const *expected, uint32_t expected_count);
+
 /* Tells what `record_reader_skipped` gave for the second operand, unless that is null. */
 void note_skipped(session *s, const char *skipped);
 

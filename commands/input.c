@@ -49,10 +49,24 @@ static size_t stream_rows(void *user, char *bytes, size_t capacity)
     return stream(s, s->operands[1], bytes, capacity);
 }
 
-record_reader *session_records(session *s, const char *const *expected, uint32_t expected_count)
+static record_reader *attach_records(session *s)
 {
     record_reader *rows = record_reader_of(s->pool, (byte_source){stream_rows, s});
     turn_to(s, 1)->source.rows = rows;
+    return rows;
+}
+
+record_reader *session_values(session *s, const char *const *expected, uint32_t expected_count)
+{
+    record_reader *rows = attach_records(s);
+    record_reader_take_any_value(rows);
+    record_reader_start(rows, expected, expected_count);
+    return rows;
+}
+
+record_reader *session_records(session *s, const char *const *expected, uint32_t expected_count)
+{
+    record_reader *rows = attach_records(s);
     record_reader_start(rows, expected, expected_count);
     return rows;
 }

@@ -87,7 +87,8 @@ static exit_status check_values(session *s)
         schema_report report = schema_explain(validator, schema->root, given);
         if (report.verdict == SCHEMA_BROKEN)
             c.bad_rows++;
-        if (report.verdict == SCHEMA_UNDECIDED && c.undecided_rows++ < PLACES_SHOWN && report.count > 0)
+        if (report.verdict == SCHEMA_UNDECIDED && c.undecided_rows++ < PLACES_SHOWN &&
+            report.count > 0)
             note_at(s, report.faults->value->where, "warning: %s (%s)", report.faults->message,
                     report.faults->keyword->pointer);
         if (report.verdict == SCHEMA_BROKEN || shows_all)

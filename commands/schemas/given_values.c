@@ -185,7 +185,8 @@ static const datum *value_of_row(given_values *g, const datum *row)
     for (uint32_t i = 0; i < row->count; i++) {
         const datum *given = &row->items[i];
         uint32_t at = name_find(&g->column_index, 0, given->name);
-        typed_column column = at == MAP_NONE ? (typed_column){EVERY_TYPE, false} : g->columns.items[at];
+        typed_column column =
+            at == MAP_NONE ? (typed_column){EVERY_TYPE, false} : g->columns.items[at];
         if (at == g->columns.count - 1)
             read_cell(g, given, column, &rest);
         else if (strncmp(given->name, "sonde.", strlen("sonde.")) != 0 &&

@@ -16,7 +16,7 @@ struct record_reader {
     pool *pool;
     text_window window;
     skipped_lines skipped;
-    bool is_json, in_array, passes_inner_repeats;
+    bool is_json, in_array, passes_inner_repeats, takes_any_value;
     arena data; /* of the current JSON record */
     csv_reader csv;
 };
@@ -32,12 +32,39 @@ static void skip_comments(scanner *s, line_tally *comments)
     }
 }
 
+/* Whether the line starts an array or object, or is one JSON value and nothing else. */
+static bool starts_json_value(record_reader *r, scanner s)
+{
+    const char *expected;
+    if (scanner_peek(&s, 0) == '[' || scanner_peek(&s, 0) == '{')
+        return true;
+    if (!json_read(&s, &r->data, &expected))
+        return false;
+    while (scanner_accept(&s, " ") || scanner_accept(&s, "\t"))
+        continue;
+    return s.at == s.end || is_line_end(*s.at);
+}
+
+static bool has_whole_line(const text_window *w, scanner s)
+{
+    while (s.at < s.end && !is_line_end(*s.at))
+        s.at++;
+    return s.at < s.end || w->is_whole;
+}
+
 /* Settles the format, and reads a CSV file's header. False if that takes more text. */
 static bool read_opening(record_reader *r)
 {
     scanner start = r->window.text;
     line_tally comments = {0};
     skip_comments(&start, &comments);
+    if (r->takes_any_value) {
+        if (!has_whole_line(&r->window, start))
+            return false;
+        r->is_json = starts_json_value(r, start);
+        if (r->is_json)
+            return true;
+    }
     bool is_array = scanner_accept(&start, "[");
     skip_comments(&start, &comments);
     char first = scanner_peek(&start, 0);
@@ -65,6 +92,11 @@ record_reader *record_reader_of(pool *p, byte_source source)
                                  .data = arena_in(p),
                                  .cell_text = text_in(p)}};
     return r;
+}
+
+void record_reader_take_any_value(record_reader *r)
+{
+    r->takes_any_value = true;
 }
 
 void record_reader_start(record_reader *r, const char *const *expected, uint32_t expected_count)
@@ -108,12 +140,24 @@ void record_reader_pass_inner_repeats(record_reader *r)
     r->passes_inner_repeats = true;
 }
 
+static const datum *read_any_value(record_reader *r, scanner *s, const char **expected)
+{
+    arena_clear(&r->data);
+    *expected = NULL;
+    const datum *given = s->at < s->end ? json_read(s, &r->data, expected) : NULL;
+    bool may_be_cut =
+        given && given->kind == DATUM_NUMBER && s->at == s->end && !r->window.is_whole;
+    return may_be_cut ? NULL : given;
+}
+
 /* Null at the end, or after a fault, for which it says what was expected. */
 static const datum *read_json(record_reader *r, scanner *s, json_progress *p, const char **expected)
 {
     skip_comments(s, &p->comments);
     if (scanner_accept(s, ","))
         skip_comments(s, &p->comments);
+    if (r->takes_any_value)
+        return read_any_value(r, s, expected);
     while (scanner_accept(s, p->in_array ? "]" : "[")) {
         p->in_array = !p->in_array;
         skip_comments(s, &p->comments);

@@ -23,6 +23,9 @@ record_reader *record_reader_new(pool *p, const char *bytes, size_t length,
 record_reader *record_reader_of(pool *p, byte_source source);
 void record_reader_start(record_reader *r, const char *const *expected, uint32_t expected_count);
 
+/* Before the start: a JSON record may then be any value, so an array is one record. */
+void record_reader_take_any_value(record_reader *r);
+
 /* For quoting: the text around the last record or fault, and where in the file it starts. */
 byte_span record_reader_window(const record_reader *r, place *start);
 
