@@ -1,6 +1,78 @@
-/* The automata of the store, and the least and greatest strings, which are read from them. */
+/* The templates and automata of the store, and the least and greatest strings. */
 #include "instances/scalars_internal.h"
 #include "theories/strings/regular.h"
+
+/* ---- Templates ---- */
+
+typedef struct {
+    scalar_store *store;
+    term language;
+    const pattern_node *root;
+} template_order;
+
+static void read_template(void *argument)
+{
+    template_order *o = argument;
+    pattern_tree tree = {o->store->pool, o->store->terms, .store = o->store->regexes};
+    o->root = pattern_tree_read(&tree, o->language);
+}
+
+const pattern_node *template_of_text(scalar_store *s, const char *pattern)
+{
+    uint32_t known = map_get(&s->template_index, (uintptr_t)pattern);
+    if (known != MAP_NONE)
+        return s->templates.items[known];
+    template_order order = {s, language_of_text(s, pattern), NULL};
+    with_regexes(s, read_template, &order);
+    vec_push(s->pool, &s->templates, order.root);
+    map_add(s->pool, &s->template_index, (uintptr_t)pattern, s->templates.count - 1);
+    return order.root;
+}
+
+static uint32_t *spell_class(const index_vec *set, uint32_t count, uint32_t *chars, rng *random)
+{
+    uint32_t size = 0;
+    for (uint32_t i = 0; i < set->count; i += 2)
+        size += set->items[i + 1] - set->items[i];
+    for (; count > 0; count--) {
+        uint32_t c = set->items[0] + (uint32_t)rng_below(random, size);
+        for (uint32_t i = 2; i < set->count; i += 2)
+            c += c >= set->items[i - 1] ? set->items[i] - set->items[i - 1] : 0;
+        *chars++ = c;
+    }
+    return chars;
+}
+
+/* Returns the end of what it wrote. */
+static uint32_t *spell_part(const pattern_node *n, uint32_t *chars, rng *random)
+{
+    if (n->kind == PATTERN_CLASS)
+        return spell_class(&n->set, 1, chars, random);
+    if (n->kind == PATTERN_CHOICE)
+        return spell_part(n->children.items[rng_below(random, n->children.count)], chars, random);
+    if (n->kind == PATTERN_REPEAT) {
+        const pattern_node *body = n->children.items[0];
+        uint32_t count = n->least + (uint32_t)rng_below(random, n->most - n->least + 1);
+        if (body->kind == PATTERN_CLASS)
+            return spell_class(&body->set, count, chars, random);
+        for (; count > 0; count--)
+            chars = spell_part(body, chars, random);
+        return chars;
+    }
+    vec_each (c, &n->word)
+        *chars++ = *c;
+    vec_each (member, &n->children)
+        chars = spell_part(*member, chars, random);
+    return chars;
+}
+
+value template_draw(const pattern_node *root, rng *random, arena *out)
+{
+    uint32_t *chars = arena_array(out, uint32_t, root->longest);
+    return value_string(chars, (uint32_t)(spell_part(root, chars, random) - chars));
+}
+
+/* ---- Automata ---- */
 
 typedef struct {
     scalar_store *store;
@@ -42,6 +114,8 @@ automaton *automaton_of_language(scalar_store *s, term language, uint32_t length
     map_add(s->pool, &s->automaton_index, key, s->automata.count - 1);
     return order.built;
 }
+
+/* ---- Extremes ---- */
 
 /* Of the strings that have the case's format, if there are any. */
 static automaton *ordered_strings(scalar_store *s, const scalar_case *c, term all, uint32_t length)

@@ -6,6 +6,7 @@
 #ifndef SONDE_INSTANCES_SCALARS_INTERNAL_H
 #define SONDE_INSTANCES_SCALARS_INTERNAL_H
 
+#include "analysis/pattern_tree.h"
 #include "formats/schema/known_formats.h"
 #include "instances/scalars.h"
 #include "sampler/strings/language.h"
@@ -66,6 +67,8 @@ struct scalar_store {
 
     regexes *regexes; /* null until needed; dropped at a limit, so cases keep terms instead */
     map term_of_text; /* the patterns of formats, by address */
+    pattern_nodes templates;
+    map template_index; /* likewise */
     vec(automaton *) automata;
     map automaton_index; /* by term and length */
 };
@@ -140,6 +143,11 @@ term language_of_format(scalar_store *s, const schema_format *format, const char
 /* Null if it is empty or too large. Cases share it. See `language_automaton` for the length. */
 automaton *automaton_of_language(scalar_store *s, term language, uint32_t length,
                                  string_purpose why);
+
+/* A *template* is a format's pattern for typical values or near misses. Any way through it gives
+ * one of its strings, so it needs no automaton. Null at a limit. */
+const pattern_node *template_of_text(scalar_store *s, const char *pattern);
+value template_draw(const pattern_node *root, rng *random, arena *out);
 
 /* The path's first string. */
 value string_of_path(regex_path path, arena *out);

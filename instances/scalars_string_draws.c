@@ -23,6 +23,7 @@ typedef enum {
     FROM_TYPICAL,        /* values of the format, whatever else the case asks */
     FROM_TYPICAL_WITHIN, /* those of them that the case allows */
     FROM_ROOMY_WITHIN,
+    FROM_SIMPLE_WITHIN,
     FROM_FORMAT_WITHIN,
     FROM_UNIFORM,
     FROM_TEXT,
@@ -35,7 +36,8 @@ typedef enum {
 
 typedef struct {
     bool is_open;
-    automaton *strings; /* null if it has none */
+    automaton *strings; /* both are null if it has no strings, and for free text */
+    const pattern_node *template;
     string_guide guide;
     bool has_few;
     bool is_sure; /* its strings are in the case's language */
@@ -87,28 +89,28 @@ static string_plan *plan_of(scalar_store *s, scalar_case *c)
     return plan;
 }
 
-/* For the strings of a language that have the case's lengths. */
-static automaton *automaton_within(const string_drawer *d, term language, string_purpose why)
+/* For the strings of a language from a least length to the case's greatest. */
+static automaton *automaton_from(const string_drawer *d, term language, uint32_t least,
+                                 string_purpose why)
 {
     scalar_store *s = d->store;
     const string_case *t = &d->of->strings;
     regex_path some;
-    if (language_search(s, language, t->least, t->most, &some) != ANSWER_SAT)
+    if (language_search(s, language, least, t->most, &some) != ANSWER_SAT)
         return NULL;
     uint32_t length = d->plan->most;
     if (!d->plan->has_most && !s->has_max_length)
         length = larger(length, some.length + ROOM_PAST_LEAST);
-    term lengths = language_of_lengths(s, t->least, d->plan->has_most ? t->most : NO_SIZE_LIMIT);
+    term lengths = language_of_lengths(s, least, d->plan->has_most ? t->most : NO_SIZE_LIMIT);
     return automaton_of_language(s, language_and(s, language, lengths), length, why);
 }
 
-/* ---- Opening sources ---- */
-
-static automaton *automaton_of_text(const string_drawer *d, const char *pattern)
+static automaton *automaton_within(const string_drawer *d, term language, string_purpose why)
 {
-    return automaton_of_language(d->store, language_of_text(d->store, pattern), NARROW_LENGTHS,
-                                 FOR_SPREAD);
+    return automaton_from(d, language, d->of->strings.least, why);
 }
+
+/* ---- Opening sources ---- */
 
 static automaton *format_within(const string_drawer *d, const char *pattern)
 {
@@ -144,9 +146,12 @@ static void open_guide(const string_drawer *d, string_source *source, bool is_pl
         all->is_open_after = one.is_open_after && (is_first || all->is_open_after);
     }
     source->strings = automaton_within(d, all->language, FOR_SPREAD);
+    bool can_pad = all->is_open_before || all->is_open_after;
+    if (!source->strings && can_pad)
+        source->strings = automaton_from(d, all->language, 0, FOR_SPREAD);
     if (!source->strings)
         return;
-    if (all->is_open_before || all->is_open_after) {
+    if (can_pad) {
         source->has_few = has_few_strings(d->store, source->strings);
         return;
     }
@@ -162,16 +167,19 @@ static void open_source(const string_drawer *d, source_kind kind, string_source 
     term language = d->plan->language;
     switch (kind) {
     case FROM_NEAR_MISS:
-        source->strings = automaton_of_text(d, d->of->strings.lacked->near_miss);
+        source->template = template_of_text(d->store, d->of->strings.lacked->near_miss);
         break;
     case FROM_TYPICAL:
-        source->strings = automaton_of_text(d, format->typical);
+        source->template = template_of_text(d->store, format->typical);
         break;
     case FROM_TYPICAL_WITHIN:
         source->strings = format_within(d, format->typical);
         break;
     case FROM_ROOMY_WITHIN:
         source->strings = format_within(d, format->roomy);
+        break;
+    case FROM_SIMPLE_WITHIN:
+        source->strings = format_within(d, format->simple);
         break;
     case FROM_FORMAT_WITHIN:
         source->strings = format_within(d, format->certain);
@@ -316,20 +324,27 @@ static value propose_from_automaton(const string_drawer *d, const automaton *str
                                            length_from(lengths, wanted));
 }
 
-/* A few letters beside the match. Mostly none, unless the rows would then be alike. */
-static value pad_match(const string_drawer *d, const string_source *source, value match)
+/* How many letters to put beside a match. Mostly none, unless the rows would then be alike. */
+static uint32_t draw_padding(const string_drawer *d, const string_source *source, uint32_t room)
 {
     enum { BARE_ODDS = 20, PADDED_ODDS = 4 };
-    bool is_before = source->guide.is_open_before, is_after = source->guide.is_open_after;
-    uint32_t room = d->plan->most > match.index ? d->plan->most - match.index : 0;
-    if (room == 0 || !(is_before || is_after))
-        return match;
-    if (source->has_few ? !d->is_plain && scalar_one_in(d->random, BARE_ODDS)
-                        : d->is_plain || !scalar_one_in(d->random, PADDED_ODDS))
-        return match;
-    uint32_t added = draw_from(d->random, smaller(room, 2), smaller(room, MOST_PADDING));
+    bool is_bare = source->has_few ? !d->is_plain && scalar_one_in(d->random, BARE_ODDS)
+                                   : d->is_plain || !scalar_one_in(d->random, PADDED_ODDS);
+    if (is_bare || room == 0)
+        return 0;
     if (d->plan->has_most && !d->is_plain && scalar_one_in(d->random, PADDED_ODDS))
-        added = draw_spread_length(d->random, 1, room);
+        return draw_spread_length(d->random, 1, room);
+    return draw_from(d->random, smaller(room, 2), smaller(room, MOST_PADDING));
+}
+
+static value pad_match(const string_drawer *d, const string_source *source, value match)
+{
+    bool is_before = source->guide.is_open_before, is_after = source->guide.is_open_after;
+    if (!is_before && !is_after)
+        return match;
+    uint32_t length = larger(match.index, d->of->strings.least);
+    length += draw_padding(d, source, larger(d->plan->most, length) - length);
+    uint32_t added = length - match.index;
     uint32_t before = is_before && is_after ? draw_from(d->random, 0, added)
                       : is_before           ? added
                                             : 0;
@@ -367,6 +382,8 @@ static value propose(const string_drawer *d, source_kind kind, const string_sour
 {
     if (kind == FROM_TEXT)
         return propose_text(d);
+    if (source->template)
+        return template_draw(source->template, d->random, d->out);
     if (kind == FROM_UNIFORM)
         return automaton_draw_uniform(source->strings, d->out, d->random);
     bool is_short = d->is_plain && kind > FROM_TYPICAL_WITHIN;
@@ -382,7 +399,7 @@ static bool try_source(string_drawer *d, source_kind kind, value *drawn)
     string_source *source = &d->plan->sources[kind];
     if (!source->is_open)
         open_source(d, kind, source);
-    if (!source->strings && kind != FROM_TEXT)
+    if (!source->strings && !source->template && kind != FROM_TEXT)
         return false;
     arena_mark mark = arena_here(d->out);
     for (uint32_t tries = 0; tries < MOST_TRIES; tries++) {

@@ -40,6 +40,7 @@
 #define LABEL "[A-Za-z0-9]([A-Za-z0-9-]{0,61}[A-Za-z0-9])?"
 #define HOST LABEL "(\\." LABEL ")*"
 #define ROOMY_HOST "([a-z][a-z0-9]{0,62}\\.)*" EXAMPLE
+#define SIMPLE_HOST "([a-z][a-z0-9-]{0,20}[a-z0-9]\\.){1,4}[a-z]{2,6}"
 #define TYPICAL_HOST                                                                               \
     "(www|api|app|mail|shop|docs|cdn|db|cache|login|files|build)[1-9]\\d{1,2}\\."                  \
     "((eu|us|asia|dev|test|staging)\\.)?" EXAMPLE
@@ -63,6 +64,7 @@
     "[._-](adams|baker|chen|costa|dubois|garcia|haddad|ito|jensen|khan|kim|lopez|meyer|miller|"    \
     "nguyen|novak|okafor|patel|rossi|silva|smith|weber)(|[1-9]\\d|19[5-9]\\d)@" EXAMPLE
 #define ROOMY_EMAIL "[a-z][a-z0-9]{0,63}@" ROOMY_HOST
+#define SIMPLE_EMAIL "[a-z0-9]{1,12}([._+-][a-z0-9]{1,12})?@" SIMPLE_HOST
 #define BROKEN_EMAIL "[a-z]{3,8}(\\.|@@|\\.@|\\.\\.[a-z]{3}@| [a-z]{3}@)" EXAMPLE
 
 #define OCTET "(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)"
@@ -110,7 +112,9 @@
 #define FOLDER "/(articles|items|orders|products|users|files|events|help)/"
 #define PAGE FOLDER "[1-9]\\d{1,4}(\\?(page=[1-9]|lang=(en|de|fr|ja)|sort=(name|date)))?"
 #define FOREIGN_PAGE "(" PAGE "|" FOLDER FOREIGN_WORD "-[1-9]\\d{1,3})"
-#define ROOMY_URI "https?://(www\\.)?" EXAMPLE "(/[a-z0-9]*)?"
+#define ROOMY_URI "https?://(www\\.)?" EXAMPLE "(/[a-z0-9]*(\\.[a-z]{2,4})?)?"
+#define WORDS "([a-z0-9]+([/.:_-][a-z0-9]+)*/?)?"
+#define SIMPLE_URI "[a-z][a-z0-9+]{1,9}:(//" SIMPLE_HOST "(/" WORDS ")?|" WORDS ")"
 #define BROKEN_REFERENCE SITE FOLDER "[a-z]{2,6}( |%zz|\\\\|<)[a-z]{2,6}"
 #define BROKEN_URI "(www\\." EXAMPLE FOLDER "\\d{2,4}|" BROKEN_REFERENCE ")"
 
@@ -159,37 +163,38 @@ static const schema_format known_formats[] = {
     TEXT("duration", SYNTAX_DURATION, .typical = TYPICAL_DURATION, .certain = DURATION,
          .near_miss = "P[1-9]\\d?[HS]|PT[1-9]\\d?D|P[1-9]\\d?DT|T[1-9]\\d?H"),
     TEXT("email", SYNTAX_EMAIL, .typical = FIRST_NAME AFTER_FIRST_NAME, .roomy = ROOMY_EMAIL,
-         .certain = SHORT_NAME DOT_ATOM("") "@" HOST, .possible = ANY_EMAIL("", HOST),
-         .near_miss = BROKEN_EMAIL, .longest = 254),
+         .simple = SIMPLE_EMAIL, .certain = SHORT_NAME DOT_ATOM("") "@" HOST,
+         .possible = ANY_EMAIL("", HOST), .near_miss = BROKEN_EMAIL, .longest = 254),
     TEXT("idn-email", SYNTAX_EMAIL,
          .typical = "(" FIRST_NAME "|jos\\u00e9|zo\\u00eb|s\\u00f8ren)" AFTER_FIRST_NAME,
-         .roomy = ROOMY_EMAIL, .certain = SHORT_NAME DOT_ATOM("\\u00e0-\\u00ff") "@" IDN_HOST,
+         .roomy = ROOMY_EMAIL, .simple = SIMPLE_EMAIL,
+         .certain = SHORT_NAME DOT_ATOM("\\u00e0-\\u00ff") "@" IDN_HOST,
          .possible = ANY_EMAIL(FOREIGN, ANY_IDN_HOST), .near_miss = BROKEN_EMAIL, .longest = 254,
          .is_international = true),
-    TEXT("hostname", SYNTAX_HOSTNAME, .typical = TYPICAL_HOST, .roomy = ROOMY_HOST, .certain = HOST,
-         .near_miss = BROKEN_HOST, .longest = 253),
+    TEXT("hostname", SYNTAX_HOSTNAME, .typical = TYPICAL_HOST, .roomy = ROOMY_HOST,
+         .simple = SIMPLE_HOST, .certain = HOST, .near_miss = BROKEN_HOST, .longest = 253),
     TEXT("idn-hostname", SYNTAX_HOSTNAME, .typical = FOREIGN_HOST, .roomy = ROOMY_HOST,
-         .certain = IDN_HOST, .possible = ANY_IDN_HOST, .near_miss = BROKEN_HOST, .longest = 253,
-         .is_international = true),
+         .simple = SIMPLE_HOST, .certain = IDN_HOST, .possible = ANY_IDN_HOST,
+         .near_miss = BROKEN_HOST, .longest = 253, .is_international = true),
     TEXT("ipv4", SYNTAX_IPV4, .typical = TYPICAL_IPV4, .certain = IPV4,
          .near_miss = "192\\.168\\.[1-9]\\d(\\.(25[6-9]|2[6-9]\\d)|\\.[1-9]\\.[1-9])?"),
     TEXT("ipv6", SYNTAX_IPV6, .typical = TYPICAL_IPV6, .certain = IPV6,
          .near_miss = "2001:db8(::[1-9a-f]{2}::[1-9]|::[1-9a-f]{5}|::[1-9]g|(:[1-9a-f]{3}){5})"),
-    TEXT("uri", SYNTAX_URI, .typical = SITE PAGE, .roomy = ROOMY_URI, .certain = URI("", ""),
-         .near_miss = BROKEN_URI),
-    TEXT("url", SYNTAX_URI, .typical = SITE PAGE, .roomy = ROOMY_URI, .certain = URI("", ""),
-         .near_miss = BROKEN_URI),
+    TEXT("uri", SYNTAX_URI, .typical = SITE PAGE, .roomy = ROOMY_URI, .simple = SIMPLE_URI,
+         .certain = URI("", ""), .near_miss = BROKEN_URI),
+    TEXT("url", SYNTAX_URI, .typical = SITE PAGE, .roomy = ROOMY_URI, .simple = SIMPLE_URI,
+         .certain = URI("", ""), .near_miss = BROKEN_URI),
     TEXT("uri-reference", SYNTAX_URI_REFERENCE, .typical = "(" SITE ")?" PAGE, .roomy = ROOMY_URI,
-         .certain = REFERENCE("", ""), .near_miss = BROKEN_REFERENCE),
-    TEXT("iri", SYNTAX_URI, .typical = SITE FOREIGN_PAGE, .roomy = ROOMY_URI,
+         .simple = SIMPLE_URI, .certain = REFERENCE("", ""), .near_miss = BROKEN_REFERENCE),
+    TEXT("iri", SYNTAX_URI, .typical = SITE FOREIGN_PAGE, .roomy = ROOMY_URI, .simple = SIMPLE_URI,
          .certain = URI(UCS, PRIVATE), .near_miss = BROKEN_URI, .is_international = true),
     TEXT("iri-reference", SYNTAX_URI_REFERENCE, .typical = "(" SITE ")?" FOREIGN_PAGE,
-         .roomy = ROOMY_URI, .certain = REFERENCE(UCS, PRIVATE), .near_miss = BROKEN_REFERENCE,
-         .is_international = true),
+         .roomy = ROOMY_URI, .simple = SIMPLE_URI, .certain = REFERENCE(UCS, PRIVATE),
+         .near_miss = BROKEN_REFERENCE, .is_international = true),
     TEXT("uri-template", SYNTAX_URI_TEMPLATE,
          .typical = SITE FOLDER "\\{(id|name|key)\\}(\\{\\?(page|lang|sort)(,limit)?\\})?",
-         .roomy = ROOMY_URI, .certain = TEMPLATE, .near_miss = SITE FOLDER "\\{[a-z]{2,6}",
-         .is_international = true),
+         .roomy = ROOMY_URI, .simple = SIMPLE_URI, .certain = TEMPLATE,
+         .near_miss = SITE FOLDER "\\{[a-z]{2,6}", .is_international = true),
     TEXT("uuid", SYNTAX_UUID, .typical = UUID_START "[0-9a-f]{12}", .certain = UUID,
          .near_miss = UUID_START "[0-9a-f]{11}(|g|[0-9a-f]{2})"),
     TEXT("json-pointer", SYNTAX_POINTER, .typical = TYPICAL_POINTER, .roomy = "(/[a-z]+)*",

@@ -33,10 +33,12 @@ struct schema_format {
     json_type type; /* JSON_STRING or JSON_NUMBER; it says nothing of other values */
     format_syntax syntax;
 
-    /* Patterns for whole strings, in ECMAScript's syntax, where the dot is any character. Each of
-     * the first four has all the strings of the one before. */
+    /* Patterns for whole strings, in ECMAScript's syntax, where the dot is any character. The first
+     * four have only strings of the format, and go from the best looking to the most general.
+     * `typical` and `near_miss` have no look-ahead, and no count without a greatest. */
     const char *typical;   /* what real data looks like */
     const char *roomy;     /* still ordinary, but of any length; or null */
+    const char *simple;    /* still readable, but of any domain; or null */
     const char *certain;   /* they have the format */
     const char *possible;  /* no others have it; null if that is true of `certain` */
     const char *near_miss; /* they lack it by little */
