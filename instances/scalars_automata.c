@@ -29,7 +29,7 @@ const pattern_node *template_of_text(scalar_store *s, const char *pattern)
     return order.root;
 }
 
-static uint32_t *spell_class(const index_vec *set, uint32_t count, uint32_t *chars, rng *random)
+static uint32_t *fill_class(const index_vec *set, uint32_t count, uint32_t *chars, rng *random)
 {
     uint32_t size = 0;
     for (uint32_t i = 0; i < set->count; i += 2)
@@ -44,32 +44,32 @@ static uint32_t *spell_class(const index_vec *set, uint32_t count, uint32_t *cha
 }
 
 /* Returns the end of what it wrote. */
-static uint32_t *spell_part(const pattern_node *n, uint32_t *chars, rng *random)
+static uint32_t *fill_part(const pattern_node *n, uint32_t *chars, rng *random)
 {
     if (n->kind == PATTERN_CLASS)
-        return spell_class(&n->set, 1, chars, random);
+        return fill_class(&n->set, 1, chars, random);
     if (n->kind == PATTERN_CHOICE)
-        return spell_part(n->children.items[rng_below(random, n->children.count)], chars, random);
+        return fill_part(n->children.items[rng_below(random, n->children.count)], chars, random);
     if (n->kind == PATTERN_REPEAT) {
         const pattern_node *body = n->children.items[0];
         uint32_t count = n->least + (uint32_t)rng_below(random, n->most - n->least + 1);
         if (body->kind == PATTERN_CLASS)
-            return spell_class(&body->set, count, chars, random);
+            return fill_class(&body->set, count, chars, random);
         for (; count > 0; count--)
-            chars = spell_part(body, chars, random);
+            chars = fill_part(body, chars, random);
         return chars;
     }
     vec_each (c, &n->word)
         *chars++ = *c;
     vec_each (member, &n->children)
-        chars = spell_part(*member, chars, random);
+        chars = fill_part(*member, chars, random);
     return chars;
 }
 
 value template_draw(const pattern_node *root, rng *random, arena *out)
 {
     uint32_t *chars = arena_array(out, uint32_t, root->longest);
-    return value_string(chars, (uint32_t)(spell_part(root, chars, random) - chars));
+    return value_string(chars, (uint32_t)(fill_part(root, chars, random) - chars));
 }
 
 /* ---- Automata ---- */

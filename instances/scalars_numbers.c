@@ -116,6 +116,14 @@ static void read_literal(scalar_store *s, number_case *n, claim literal)
     }
 }
 
+static number_case read_literals(scalar_store *s, const scalar_case *c)
+{
+    number_case n = {0};
+    for (uint32_t i = 0; i < c->literal_count; i++)
+        read_literal(s, &n, c->literals[i]);
+    return n;
+}
+
 /* ---- Deciding ---- */
 
 static bool find_example(scalar_store *s, scalar_case *c)
@@ -144,16 +152,20 @@ static bool find_example(scalar_store *s, scalar_case *c)
     }
 }
 
-/* A number lacks a format by being too great, too small or not whole. The case keeps the first of
- * these that leaves a value, for each negated format from the literal `first` on. */
-static bool lack_formats(scalar_store *s, scalar_case *c, uint32_t first)
+typedef bool (*piece_visitor)(scalar_store *s, scalar_case *c, void *user);
+
+/* A number lacks a format by being too great, too small or not whole. For the negated formats from
+ * the literal `first` on, this narrows the case to each such *piece* that has a value, and stops at
+ * the first for which `visit` is null or true. */
+static bool visit_pieces(scalar_store *s, scalar_case *c, uint32_t first, piece_visitor visit,
+                         void *user)
 {
     while (first < c->literal_count &&
            !(claim_is_negated(c->literals[first]) &&
              claim_at(s->claims, c->literals[first])->kind == CLAIM_FORMAT))
         first++;
     if (first == c->literal_count)
-        return find_example(s, c);
+        return find_example(s, c) && (!visit || visit(s, c, user));
     const schema_format *format = claim_at(s->claims, c->literals[first])->format;
     if (format->bits == 0)
         return false;
@@ -162,12 +174,12 @@ static bool lack_formats(scalar_store *s, scalar_case *c, uint32_t first)
         number_bound *bound = side > 0 ? &n->low : &n->high;
         number_bound before = *bound;
         tighten(bound, -side, format_end(&s->data, format, side > 0), true);
-        if (lack_formats(s, c, first + 1))
+        if (visit_pieces(s, c, first + 1, visit, user))
             return true;
         *bound = before;
     }
     vec_push(s->pool, &n->nondivisors, NUM_ONE);
-    if (lack_formats(s, c, first + 1))
+    if (visit_pieces(s, c, first + 1, visit, user))
         return true;
     n->nondivisors.count--;
     return false;
@@ -175,9 +187,8 @@ static bool lack_formats(scalar_store *s, scalar_case *c, uint32_t first)
 
 answer numbers_decide(scalar_store *s, scalar_case *c)
 {
-    for (uint32_t i = 0; i < c->literal_count; i++)
-        read_literal(s, &c->numbers, c->literals[i]);
-    return lack_formats(s, c, 0) ? ANSWER_SAT : ANSWER_UNSAT;
+    c->numbers = read_literals(s, c);
+    return visit_pieces(s, c, 0, NULL, NULL) ? ANSWER_SAT : ANSWER_UNSAT;
 }
 
 /* ---- Extremes ---- */
@@ -214,7 +225,8 @@ static num dense_extreme(scalar_store *s, scalar_case *c, num end, int inwards, 
     }
 }
 
-num numbers_extreme(scalar_store *s, scalar_case *c, bool greatest, arena *out, bool *is_limited)
+static num piece_extreme(scalar_store *s, scalar_case *c, bool greatest, arena *out,
+                         bool *is_limited)
 {
     const number_case *n = &c->numbers;
     const number_bound *bound = greatest ? &n->high : &n->low;
@@ -238,4 +250,33 @@ num numbers_extreme(scalar_store *s, scalar_case *c, bool greatest, arena *out, 
     if (!grid_scan(s, c, &g, &index, inwards, out))
         grid_find(s, c, &g, &index, out);
     return num_mul(out, index, n->step);
+}
+
+typedef struct {
+    bool greatest, is_found, is_limited;
+    arena *out;
+    num best;
+} extreme_number;
+
+static bool keep_better_extreme(scalar_store *s, scalar_case *c, void *user)
+{
+    extreme_number *x = user;
+    bool is_limited = false;
+    num end = piece_extreme(s, c, x->greatest, x->out, &is_limited);
+    if (!x->is_found || (x->greatest ? num_less(x->best, end) : num_less(end, x->best)))
+        x->best = end;
+    x->is_found = true;
+    x->is_limited |= is_limited;
+    return false;
+}
+
+num numbers_extreme(scalar_store *s, scalar_case *c, bool greatest, arena *out, bool *is_limited)
+{
+    scalar_case whole = *c;
+    whole.numbers = read_literals(s, c);
+    extreme_number x = {greatest, .out = out};
+    visit_pieces(s, &whole, 0, keep_better_extreme, &x);
+    vec_free(s->pool, &whole.numbers.nondivisors);
+    *is_limited |= x.is_limited;
+    return x.best;
 }

@@ -7,6 +7,7 @@ cli_tests += files(
   'test_program.py',
   'test_protocol.py',
   'test_schema_sample.py',
+  'test_schema_scalars.py',
   'test_strings.py',
   'test_types.py',
 )

@@ -458,6 +458,16 @@ static void each_format_is_drawn_in_both_signs(void **state)
     }
 }
 
+static void the_extremes_that_lack_a_format_lie_on_both_sides_of_it(void **state)
+{
+    bench *b = new_bench(state);
+    state_that(b, claim_not(of_format(b, CLAIM_FORMAT, "int8")));
+    state_that(b, claim_not(on_number(b, CLAIM_BELOW, num_of(-200))));
+    state_that(b, on_number(b, CLAIM_AT_MOST, num_of(300)));
+    assert_true(num_equal(extreme(b, JSON_NUMBER, false).number, num_of(-200)));
+    assert_true(num_equal(extreme(b, JSON_NUMBER, true).number, num_of(300)));
+}
+
 static value with_slip(bench *b, value v)
 {
     static const char slips[] = "0169afzTZ:-.@/%[]~#?{}= +";
@@ -531,6 +541,7 @@ int main(void)
         pool_test(free_text_has_other_scripts_and_no_controls),
         pool_test(strings_are_those_on_which_engines_agree),
         pool_test(each_format_is_drawn_in_both_signs),
+        pool_test(the_extremes_that_lack_a_format_lie_on_both_sides_of_it),
         pool_test(the_patterns_and_the_parser_of_each_format_agree),
         pool_test(a_hint_is_kept_beside_other_rules_and_dropped_only_if_it_must_be),
     };
