@@ -3,6 +3,7 @@
 
 #include "commands/cover.h"
 #include "commands/schemas/forms.h"
+#include "instances/rules/rules.h"
 
 static bool is_any_name(const void *context, const char *name)
 {
@@ -24,7 +25,11 @@ static exit_status cover_schema(session *s)
     if (!schema_printer_start(p))
         return schema_printer_finish(p, p->outcome);
     instance_suite *suite = schema_suite_new(s, &p->question);
+    schema_rules *rules = p->question.rules;
+    const char *open_goal = rules ? schema_rules_give_goals(rules).reason : NULL;
     query_outcome found = instance_suite_answer(suite);
+    if (!found.reason)
+        found.reason = open_goal;
     covering_tally tally = instance_suite_tally(suite);
     note_total(s, "rows", p->row_count);
     note_total(s, "least", tally.least_rows);
@@ -33,5 +38,5 @@ static exit_status cover_schema(session *s)
 }
 
 const schema_form cover_for_schemas = {
-    "cover", "--strength --effort --vars --seed --range --max-length --alphabet",
+    "cover", "--strength --effort --vars --seed --range --max-length --alphabet --rules",
     .run = cover_schema};

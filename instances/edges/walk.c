@@ -54,8 +54,8 @@ answer edge_row_value(edge_walk *w, predicate whole, bool is_valid, datum *found
 {
     schema_rules *rules = w->question->rules;
     *found = instances_draw(w->question->search, whole, INSTANCE_LEAN, &w->scratch);
-    bool keeps_rules = !rules || schema_rules_mend(rules, whole, &w->scratch, found);
-    return keeps_rules || !is_valid ? ANSWER_SAT : ANSWER_UNKNOWN;
+    answer kept = rules ? schema_rules_mend(rules, whole, &w->scratch, found) : ANSWER_SAT;
+    return is_valid ? kept : ANSWER_SAT;
 }
 
 bool edge_example(edge_walk *w, predicate p, datum *found)

@@ -2,6 +2,7 @@
 
 #include "instances/json_values.h"
 #include "instances/listing/columns.h"
+#include "instances/rules/rules.h"
 #include "query/covering/summary.h"
 #include "terms/build.h"
 
@@ -151,6 +152,13 @@ static answer complete_row(void *suite, uint32_t *levels)
     if (found != ANSWER_SAT)
         return found;
     const datum *instance = inspect_witness(in, row);
+    if (instance && in->question->rules) {
+        datum *mended = arena_copy(&in->data, instance, sizeof *instance);
+        found = schema_rules_mend(in->question->rules, row, &in->data, mended);
+        if (found != ANSWER_SAT)
+            return found;
+        instance = mended;
+    }
     if (!instance || !read_levels(s, instance, levels))
         return ANSWER_UNKNOWN;
     if (!witness_of_row(s, levels)) {
@@ -207,7 +215,7 @@ static void find_rows(instance_suite *s, bool shrinks)
     env *e = s->inspector->env;
     uint32_t effort = s->inspector->question->request.aim.effort;
     build_rows(s);
-    if (rows_have_instances(s)) {
+    if (!s->inspector->question->rules && rows_have_instances(s)) {
         s->summary.is_cut_short = shrinks && !covering_shrink(s->engine, effort);
         bool was_paused = limits_pause(e, limits_reached(e));
         bool is_valid = rows_have_instances(s);
@@ -241,7 +249,7 @@ static void give_instance(instance_suite *s, const uint32_t *levels)
     const instance_question *q = s->inspector->question;
     const datum *witness = s->request.complete ? witness_of_row(s, levels) : NULL;
     s->summary.row_count++;
-    if (witness && limits_reached(q->pool->env)) {
+    if (witness && (q->rules || limits_reached(q->pool->env))) {
         question_give_row(q, (instance_row){.value = witness});
         return;
     }
@@ -254,6 +262,8 @@ static void give_instance(instance_suite *s, const uint32_t *levels)
     }
     arena data = arena_in(q->pool);
     datum found = instances_draw(q->search, row, INSTANCE_LEAN, &data);
+    if (q->rules && schema_rules_mend(q->rules, row, &data, &found) != ANSWER_SAT)
+        env_fail(q->pool->env, FAILURE_LIMIT, "no value that meets the rules was found for a row");
     question_give_row(q, (instance_row){.value = &found});
     arena_free(&data);
 }

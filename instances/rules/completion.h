@@ -31,9 +31,10 @@ typedef struct {
     bool is_proved;  /* otherwise another spelling of a time may have one */
 } row_lesson;
 
-/* For a row whose values the root refuses: the same for as many rows as it can find. */
-row_lesson learn_from_row(lowered_rules *l, const value *row, instance_search *search,
-                          predicate root);
+/* For a row whose values the root refuses: the same for as many rows as it can find. `accepted` is
+ * null, or a row that the root allows; a slot of it that is no number is passed over. */
+row_lesson learn_from_row(lowered_rules *l, const value *row, const value *accepted,
+                          instance_search *search, predicate root);
 
 /* ---- completion.c ---- */
 

@@ -13,8 +13,8 @@ query_outcome schema_rules_find_extreme(schema_rules *r)
         return a.outcome;
     const char *too_few = rules_widen_room(r->lowered, NULL, 0, false).too_few;
     if (too_few)
-        question_give_note(
-            q, builder_format(r->lowered->builder, "only values in which %s are compared", too_few));
+        question_give_note(q, builder_format(r->lowered->builder,
+                                             "only values in which %s are compared", too_few));
     instance_question narrow = schema_rules_narrow(r, a.rows.items[0].values);
     answer exists = instances_exist(narrow.search, narrow.root);
     if (exists != ANSWER_SAT)

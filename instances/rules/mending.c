@@ -1,13 +1,15 @@
 /* Makes a value that was found for a goal of the schema keep the rules too.
  *
  * The variables that the goal has a say in keep their values, and the others are drawn to fit them.
+ * If that fails, a solver proposes rows and learns from each that the goal refuses.
  */
 #include "instances/rules/rules.h"
 
 #include "instances/rules/row_values.h"
 #include "sampler/completion/completer.h"
+#include "smt/solver.h"
 
-enum { MENDING_TRIES = 6 };
+enum { FIRST_TRIES = 2, MENDING_TRIES = 6, MOST_PROPOSALS = 32, PROPOSAL_TICKS = 1 << 22 };
 
 typedef struct rule_mender {
     problem posed;
@@ -120,16 +122,96 @@ static bool try_mending(schema_rules *r, predicate whole, uint32_t turn, arena *
     return breaks_no_rule(r, found);
 }
 
-bool schema_rules_mend(schema_rules *r, predicate whole, arena *out, datum *found)
+/* ---- With a solver ---- */
+
+typedef struct {
+    schema_rules *rules;
+    pool *pool;
+    solver *solver;
+    term_vec assumed;
+    bool has_unproved_lesson;
+} proposer;
+
+static void state_problem(proposer *w)
+{
+    vec_each (c, &w->rules->mender->posed.constraints) {
+        if (c->structural && !c->name)
+            solver_assert(w->solver, c->formula);
+        else
+            vec_push(w->pool, &w->assumed, c->formula);
+    }
+    solver_limit_work(w->solver, PROPOSAL_TICKS);
+}
+
+/* Whether the solver's conflict holds whatever room the variables have. */
+static bool conflict_is_proof(proposer *w)
+{
+    if (w->has_unproved_lesson || w->rules->has_unproved_lesson)
+        return false;
+    const term_vec *core = solver_core(w->solver);
+    constraint *members = pool_array(w->pool, constraint, core->count + 1);
+    const constraint **among = pool_array(w->pool, const constraint *, core->count + 1);
+    for (uint32_t i = 0; i < core->count; i++) {
+        members[i].formula = core->items[i];
+        among[i] = &members[i];
+    }
+    return !rules_widen_room(w->rules->lowered, among, core->count, false).too_few;
+}
+
+static answer propose_rows(proposer *w, predicate whole, arena *out, datum *found)
+{
+    schema_rules *r = w->rules;
+    rule_mender *m = r->mender;
+    instance_search *search = r->question->search;
+    memset(m->own, 0, m->posed.slots.count * sizeof *m->own);
+    row_read_variables(&(row_reading){r->lowered, out, .row = m->own}, found, m->is_read);
+    for (uint32_t turn = 0; turn < MOST_PROPOSALS; turn++) {
+        answer exists = solver_check(w->solver, w->assumed.items, w->assumed.count);
+        if (exists != ANSWER_SAT)
+            return exists == ANSWER_UNSAT && conflict_is_proof(w) ? ANSWER_UNSAT : ANSWER_UNKNOWN;
+        for (uint32_t i = 0; i < m->posed.slots.count; i++)
+            m->row[i] = value_copy(
+                out, model_eval(solver_model(w->solver), m->posed.slots.items[i].variable));
+        predicate pinned =
+            narrowed(r, whole, &(row_pins){.lowered = r->lowered, .row = m->row}, out);
+        if (pinned != PREDICATE_NONE) {
+            *found = instances_draw(search, pinned, INSTANCE_LEAN, out);
+            return ANSWER_SAT;
+        }
+        row_lesson lesson = learn_from_row(r->lowered, m->row, m->own, search, whole);
+        w->has_unproved_lesson |= !lesson.is_proved;
+        vec_push(w->pool, &w->assumed, lesson.rule.formula);
+    }
+    return ANSWER_UNKNOWN;
+}
+
+static answer mend_by_solver(schema_rules *r, predicate whole, arena *out, datum *found)
+{
+    proposer w = {r, .pool = pool_new(r->question->pool)};
+    w.solver = solver_new(w.pool, r->lowered->problem.terms);
+    state_problem(&w);
+    answer exists = propose_rows(&w, whole, out, found);
+    pool_free(w.pool);
+    return exists;
+}
+
+answer schema_rules_mend(schema_rules *r, predicate whole, arena *out, datum *found)
 {
     if (breaks_no_rule(r, found))
-        return true;
+        return ANSWER_SAT;
+    /* The problem has only rows that keep the schema, so it proves nothing about invalid values. */
+    bool is_valid = r->question->request.question != ASK_INVALID;
     for (uint32_t turn = 0; turn < MENDING_TRIES; turn++) {
-        datum other;
-        if (try_mending(r, whole, turn, out, &other)) {
+        datum other = *found;
+        answer exists = ANSWER_UNKNOWN;
+        if (turn == FIRST_TRIES && is_valid)
+            exists = mend_by_solver(r, whole, out, &other);
+        else if (try_mending(r, whole, turn, out, &other))
+            exists = ANSWER_SAT;
+        if (exists == ANSWER_SAT)
             *found = other;
-            return true;
-        }
+        if (exists != ANSWER_UNKNOWN)
+            return exists;
     }
-    return false;
+    return ANSWER_UNKNOWN;
 }

@@ -1,6 +1,7 @@
 full_sources += files(
   'completion.c',
   'keyword_formulas.c',
+  'listing.c',
   'lowering.c',
   'mending.c',
   'mention_types.c',

@@ -97,6 +97,7 @@ typedef struct {
     term agrees; /* with what is still pinned */
     text names;
     row_lesson lesson;
+    const value *accepted;
 } learner;
 
 static bool is_still_refused(learner *w)
@@ -106,23 +107,26 @@ static bool is_still_refused(learner *w)
     return instances_exist(w->search, predicate_and(st, w->root, pinned)) == ANSWER_UNSAT;
 }
 
+static void narrow_interval(loose_number *around, num own, const num *end)
+{
+    if (!num_less(own, *end) && (!around->low || num_less(*around->low, *end)))
+        around->low = end;
+    if (!num_less(*end, own) && (!around->high || num_less(*end, *around->high)))
+        around->high = end;
+}
+
 /* Between the nearest bounds that the schema states for the number, under any condition. */
 static loose_number interval_around(const mention *m, const field *f, num own)
 {
-    loose_number interval = {.field = f};
+    loose_number around = {.field = f};
     vec_each (n, &m->nodes) {
         for (uint32_t i = 0; i < n->node->keyword_count; i++) {
             const schema_keyword *k = &n->node->keywords[i];
-            if (k->kind != KEYWORD_MINIMUM && k->kind != KEYWORD_MAXIMUM)
-                continue;
-            if (!num_less(own, k->number) && (!interval.low || num_less(*interval.low, k->number)))
-                interval.low = &k->number;
-            if (!num_less(k->number, own) &&
-                (!interval.high || num_less(k->number, *interval.high)))
-                interval.high = &k->number;
+            if (k->kind == KEYWORD_MINIMUM || k->kind == KEYWORD_MAXIMUM)
+                narrow_interval(&around, own, &k->number);
         }
     }
-    return interval;
+    return around;
 }
 
 static bool widen_number(learner *w, const mention *m, const field *f)
@@ -134,6 +138,11 @@ static bool widen_number(learner *w, const mention *m, const field *f)
         return false;
     num own = num_div(&w->scratch, w->pins.row[f->slot].number, power_of_ten(pb, s->places));
     loose_number interval = interval_around(m, f, own);
+    if (w->accepted && w->accepted[f->slot].kind == VALUE_NUMBER) {
+        num *other = arena_array(&w->scratch, num, 1);
+        *other = num_div(&w->scratch, w->accepted[f->slot].number, power_of_ten(pb, s->places));
+        narrow_interval(&interval, own, other);
+    }
     vec_push(w->pins.pool, &w->pins.intervals, interval);
     bool is_bound = interval.low && num_equal(*interval.low, own);
     if (is_bound || !is_still_refused(w)) {
@@ -183,8 +192,8 @@ static void loosen_field(learner *w, const mention *m, const field *f)
         loosen_field(w, mention_of_child(m, f, i), &f->children[i]);
 }
 
-row_lesson learn_from_row(lowered_rules *l, const value *row, instance_search *search,
-                          predicate root)
+row_lesson learn_from_row(lowered_rules *l, const value *row, const value *accepted,
+                          instance_search *search, predicate root)
 {
     pool *scratch = pool_new(l->pool);
     learner w = {l,
@@ -194,7 +203,8 @@ row_lesson learn_from_row(lowered_rules *l, const value *row, instance_search *s
                  arena_in(scratch),
                  TRUE_TERM,
                  text_in(scratch),
-                 {.is_general = true}};
+                 {.is_general = true},
+                 accepted};
     w.lesson.is_proved = is_still_refused(&w);
     loosen_field(&w, l->source->root, &l->whole);
     const char *words =

@@ -47,13 +47,17 @@ static void widen_slot(room_survey *v, mention *m, const field *f, uint32_t list
         else
             v->change.too_few =
                 builder_format(pb, "%s has at most %u decimal places", m->path, s->places);
-    } else if (sort_of(p->terms, s->variable) == SORT_STRING) {
-        if (v->may_grow && !mention_has_all_forms(m, FOR_MAKING))
+    } else if (sort_of(p->terms, s->variable) == SORT_STRING &&
+               !mention_has_all_forms(m, FOR_MAKING)) {
+        if (v->may_grow)
             room->has_rare_forms = v->change.has_grown = true;
+        else
+            v->change.too_few = builder_format(pb, "%s has a usual form of its format", m->path);
     } else if (s->kind == SLOT_TIME || s->kind == SLOT_DATETIME) {
-        if (!v->may_grow && !v->used)
-            v->change.too_few = builder_format(pb, "%s is in UTC", m->path);
-        else if (v->may_grow && s->places < TYPE_MAX_SECOND_PLACES)
+        if (!v->may_grow)
+            v->change.too_few =
+                builder_format(pb, "%s is in UTC, with %u places of a second", m->path, s->places);
+        else if (s->places < TYPE_MAX_SECOND_PLACES)
             grow(v, &room->second_places,
                  s->places < MILLISECONDS ? MILLISECONDS : TYPE_MAX_SECOND_PLACES);
     }

@@ -35,7 +35,7 @@ bool schema_rules_learn(schema_rules *r, const value *row, bool even_if_narrow)
 {
     lowered_rules *l = r->lowered;
     completer_renew_search(&r->completer);
-    row_lesson lesson = learn_from_row(l, row, r->completer.search, r->completer.root);
+    row_lesson lesson = learn_from_row(l, row, NULL, r->completer.search, r->completer.root);
     if (!lesson.is_general && !even_if_narrow)
         return false;
     vec_push(l->pool, &l->problem.constraints, lesson.rule);
@@ -110,13 +110,16 @@ static problem problem_for(const lowered_rules *l, question asked, pool *p)
     return copy;
 }
 
-static rule_answer ask_once(schema_rules *r, question asked, bool has_objectives)
+/* A row for a goal need not meet the objectives. TRUE_TERM is a goal like any other. */
+static rule_answer ask_once(schema_rules *r, question asked, term goal)
 {
     pool *p = pool_new(r->question->pool);
     answer_keeper k = {{.pool = p}, arena_in(p), r->lowered->problem.slots.count};
     problem posed = problem_for(r->lowered, asked, p);
-    if (!has_objectives)
+    if (goal != NO_TERM) {
         posed.objectives.count = 0;
+        vec_push(p, &posed.constraints, (constraint){goal, .structural = true});
+    }
     query_request request = r->question->request;
     request.question = asked;
     query *q = query_new(p, posed.terms);
@@ -147,11 +150,11 @@ static uint32_t drop_refused(schema_rules *r, rule_answer *a)
     return count - kept;
 }
 
-static rule_answer ask_until_complete(schema_rules *r, question asked, bool has_objectives)
+static rule_answer ask_until_complete(schema_rules *r, question asked, term goal)
 {
     bool has_one_row = asked == ASK_ANY || asked == ASK_MIN || asked == ASK_MAX;
     for (uint32_t round = 1;; round++) {
-        rule_answer a = ask_once(r, asked, has_objectives);
+        rule_answer a = ask_once(r, asked, goal);
         uint32_t refused = drop_refused(r, &a);
         if (refused == 0)
             return a;
@@ -171,7 +174,7 @@ static rule_answer ask_until_complete(schema_rules *r, question asked, bool has_
 
 rule_answer schema_rules_ask(schema_rules *r, question asked)
 {
-    return ask_until_complete(r, asked, true);
+    return ask_until_complete(r, asked, NO_TERM);
 }
 
 query_outcome schema_rules_give(schema_rules *r, question asked)
@@ -196,6 +199,28 @@ query_outcome schema_rules_give(schema_rules *r, question asked)
         question_give_note(r->question, text_string(&line));
     }
     return a.outcome;
+}
+
+query_outcome schema_rules_give_goals(schema_rules *r)
+{
+    query_outcome outcome = {.answer = ANSWER_SAT};
+    vec_each (goal, &r->lowered->problem.goals) {
+        rule_answer a = ask_until_complete(r, ASK_ANY, goal->formula);
+        arena values = arena_in(a.pool);
+        datum found;
+        if (a.rows.count > 0 && complete_rule_row(&r->completer, r->lowered, a.rows.items->values,
+                                                  INSTANCE_LEAN, &values, &found) == ANSWER_SAT) {
+            question_give_row(r->question, (instance_row){&found, &goal->name, .reason_count = 1});
+            continue;
+        }
+        bool is_proved = a.outcome.answer == ANSWER_UNSAT;
+        if (!is_proved)
+            outcome.reason = "a goal was not decided";
+        question_give_note(r->question,
+                           builder_format(r->lowered->builder, "%s: %s",
+                                          is_proved ? "cannot be met" : "not decided", goal->name));
+    }
+    return outcome;
 }
 
 /* ---- Whether there is a value ---- */
@@ -266,7 +291,8 @@ query_outcome schema_rules_settle(schema_rules *r)
     for (;;) {
         problem_builder *pb = r->lowered->builder;
         const slot *real = find_real(&r->lowered->problem);
-        rule_answer a = real ? ask_once(r, ASK_ANY, false) : ask_until_complete(r, ASK_ANY, false);
+        rule_answer a =
+            real ? ask_once(r, ASK_ANY, TRUE_TERM) : ask_until_complete(r, ASK_ANY, TRUE_TERM);
         if (real && a.outcome.answer != ANSWER_UNSAT)
             return undecided_because(
                 builder_format(pb, "%s may need more decimal places than sonde tries", real->name));

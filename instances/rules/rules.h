@@ -62,6 +62,9 @@ instance_question schema_rules_narrow(schema_rules *r, const value *row);
 /* Gives the listener a plain value for each row of `schema_rules_ask`, and then its notes. */
 query_outcome schema_rules_give(schema_rules *r, question asked);
 
+/* The same for each `goal` of the rules. */
+query_outcome schema_rules_give_goals(schema_rules *r);
+
 /* ---- streams.c. A value lasts until the next call. ---- */
 
 /* A random value, in the mode of the question. */
@@ -78,8 +81,8 @@ const datum *schema_rules_next_value(schema_rules *r, answer *more);
 /* ---- mending.c ---- */
 
 /* `found` meets the predicate, which is one of the question's search. This looks for a value that
- * also breaks no rule, and says whether `found` is now one. */
-bool schema_rules_mend(schema_rules *r, predicate whole, arena *out, datum *found);
+ * also breaks no rule. After ANSWER_SAT, `found` is one; otherwise it is as it was. */
+answer schema_rules_mend(schema_rules *r, predicate whole, arena *out, datum *found);
 
 /* ---- room.c ---- */
 
