@@ -2,6 +2,7 @@
 #include "commands/given_rows.h"
 #include "commands/schemas/forms.h"
 #include "commands/schemas/given_values.h"
+#include "commands/schemas/rule_notes.h"
 #include "commands/schemas/value_sheet.h"
 #include "formats/schema/validate.h"
 
@@ -28,7 +29,25 @@ static cell reason_for(value_checker *c, const schema_fault *fault)
     return cell_text(arena_string(&c->sentences, out->bytes, out->length));
 }
 
-static void write_checked(value_checker *c, const datum *given, schema_report report)
+/* A part that the rules cannot read needs no word of its own where a keyword is broken. */
+static void add_broken_rules(value_checker *c, rule_verdict by_rules, schema_verdict by_schema)
+{
+    pool *p = c->session->pool;
+    bool is_unread = by_rules.unread && by_schema != SCHEMA_BROKEN;
+    for (uint32_t i = 0; i < by_rules.broken_count + is_unread; i++) {
+        bool is_rule = i < by_rules.broken_count;
+        const char *name = is_rule ? by_rules.broken[i] : by_rules.unread;
+        c->sentence.length = 0;
+        text_format(&c->sentence, "%s %s", name,
+                    is_rule ? "does not hold" : "lacks the type or format that the rules need");
+        vec_push(p, &c->breaks, cell_text(name));
+        vec_push(p, &c->reasons,
+                 cell_text(arena_string(&c->sentences, c->sentence.bytes, c->sentence.length)));
+    }
+}
+
+static void write_checked(value_checker *c, const datum *given, schema_report report,
+                          rule_verdict by_rules)
 {
     pool *p = c->session->pool;
     c->breaks.count = c->reasons.count = 0;
@@ -42,13 +61,15 @@ static void write_checked(value_checker *c, const datum *given, schema_report re
             *last = c->row_count;
         }
     }
+    add_broken_rules(c, by_rules, report.verdict);
     cell notes[4];
     uint32_t count = 0;
     notes[count++] = cell_number(num_of((int64_t)c->row_count));
     if (c->shows_lines)
         notes[count++] = cell_number(num_of(given->where.line));
     notes[count++] = cell_list(c->breaks.items, c->breaks.count);
-    notes[count] = report.count > 0 ? cell_list(c->reasons.items, c->reasons.count) : cell_absent();
+    notes[count] =
+        c->reasons.count > 0 ? cell_list(c->reasons.items, c->reasons.count) : cell_absent();
     value_sheet_write(c->sheet, given, notes);
 }
 
@@ -79,20 +100,24 @@ static exit_status check_values(session *s)
                        .sentence = text_in(s->pool)};
     c.sheet = value_sheet_new(s, schema, c.shows_lines ? with_lines : plain, c.shows_lines ? 4 : 3);
     c.last_broken = pool_array(s->pool, uint64_t, schema->keyword_count + 1);
+    const loaded_file *rules = session_rules_file(s);
+    rule_judge *by_file = rules ? rule_judge_new(rule_source_new(s->pool, schema, rules)) : NULL;
     bool shows_all = flag_given(s, "--all");
     given_values *values = given_values_open(s, schema);
     for (const datum *given; (given = given_values_next(values)) != NULL;) {
         if (++c.row_count % 1024 == 0)
             progress(s, c.row_count, 0, "rows");
         schema_report report = schema_explain(validator, schema->root, given);
-        if (report.verdict == SCHEMA_BROKEN)
+        rule_verdict by_rules = by_file ? rules_judge(by_file, given) : (rule_verdict){0};
+        bool is_bad = report.verdict == SCHEMA_BROKEN || !rules_are_met(by_rules);
+        if (is_bad)
             c.bad_rows++;
-        if (report.verdict == SCHEMA_UNDECIDED && c.undecided_rows++ < PLACES_SHOWN &&
+        if (!is_bad && report.verdict == SCHEMA_UNDECIDED && c.undecided_rows++ < PLACES_SHOWN &&
             report.count > 0)
             note_at(s, report.faults->value->where, "warning: %s (%s)", report.faults->message,
                     report.faults->keyword->pointer);
-        if (report.verdict == SCHEMA_BROKEN || shows_all)
-            write_checked(&c, given, report);
+        if (is_bad || shows_all)
+            write_checked(&c, given, report, by_rules);
     }
     if (session_row_style(s).format != FORMAT_TABLE || c.bad_rows > 0)
         value_sheet_finish(c.sheet);
@@ -101,4 +126,5 @@ static exit_status check_values(session *s)
     return conclude_values(&c);
 }
 
-const schema_form check_for_schemas = {"check", "--all --decimal --lines", check_values, NULL};
+const schema_form check_for_schemas = {"check", "--all --decimal --lines --rules", check_values,
+                                       NULL};
