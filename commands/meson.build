@@ -20,12 +20,3 @@ full_sources += files(
 )
 subdir('models')
 subdir('schemas')
-full_sources += files(
-  '../instances/instance_sampler.c',
-  '../instances/keyword_conflict.c',
-  '../instances/member_keys.c',
-  'schemas/forms.c',
-  'schemas/printer.c',
-  'schemas/sample.c',
-  'schemas/value_sheet.c',
-)

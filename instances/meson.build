@@ -4,8 +4,11 @@ full_sources += files(
   'claims.c',
   'different.c',
   'draw.c',
+  'instance_sampler.c',
   'json_values.c',
+  'keyword_conflict.c',
   'keywords.c',
+  'member_keys.c',
   'objects.c',
   'scalars.c',
   'scalars_automata.c',
@@ -17,4 +20,6 @@ full_sources += files(
   'search.c',
   'unevaluated.c',
 )
+subdir('edges')
+subdir('listing')
 subdir('rules')
