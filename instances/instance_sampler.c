@@ -3,6 +3,8 @@
  */
 #include "instances/instance_sampler.h"
 
+#include "formats/rows/json.h"
+#include "formats/rows/write_datum.h"
 #include "instances/json_values.h"
 #include "instances/rules/rules.h"
 
@@ -17,6 +19,8 @@ enum {
     MOST_LISTED = 1024, /* instances, for uniform rows */
     WORK_FOR_LIST = 3000000,
     ROWS_TO_JUDGE = 200,
+    MISSES_PER_ROW = 4, /* excluding the rows so far costs about as much as these draws for each */
+    MOST_PASSED_OVER = 10000, /* listed values with a used key, for one row */
 };
 
 struct instance_sampler {
@@ -30,9 +34,11 @@ struct instance_sampler {
     uint32_t failed_rows;
 
     /* For unique rows */
-    uint32_t next_listed; /* the first index that `instances_nth` has not been asked for */
+    text used;            /* each of them as JSON, with a space after it */
     key_memory *keys;     /* or null */
-    predicate source;     /* the root, less some of the keys that are used */
+    predicate source;     /* the root, less the rows and keys that were used when it was made */
+    uint64_t misses;      /* draws from it that were not fresh */
+    uint32_t next_listed; /* the first of its instances that has not been asked for */
     bool has_run_out;
     answer more; /* once it has: whether further rows exist */
 
@@ -109,17 +115,24 @@ static datum draw_varied(instance_sampler *s)
     }
 }
 
-/* Repeats have won over drawing. That is dull only if the schema has many other instances. */
+/* Repeats have won over drawing. That is dull unless the schema has few other instances. */
 static void judge_repeats(instance_sampler *s)
 {
     const instance_question *q = s->question;
     uint32_t found = s->seen.count;
-    answer more;
-    if (s->failed_rows < MOST_FAILED_ROWS || found > ROWS_TO_JUDGE ||
-        !instances_nth(q->search, q->root, 2 * found + SHORT_RUN, &more))
+    if (s->failed_rows < MOST_FAILED_ROWS || found > ROWS_TO_JUDGE)
         return;
-    question_give_note(q, "the rows repeat: a few of the schema's many values take nearly all "
-                          "draws; --unique finds others");
+    work_quota quota = quota_of(s->pool->env, WORK_FOR_LIST);
+    instances_limit_work(q->search, WORK_FOR_LIST);
+    answer more = ANSWER_SAT;
+    for (uint32_t i = 0; i < 2 * found + SHORT_RUN && more == ANSWER_SAT; i++) {
+        if (quota_is_spent(s->pool->env, quota))
+            break;
+        instances_nth(q->search, q->root, i, &more);
+    }
+    if (more != ANSWER_UNSAT)
+        question_give_note(q, "the rows repeat: a few values take nearly all draws, though the "
+                              "schema may have many more; --unique looks for those");
 }
 
 /* ---- Rows that may not ---- */
@@ -133,13 +146,44 @@ static bool is_fresh(instance_sampler *s, const datum *d)
 
 static bool draw_fresh(instance_sampler *s, datum *d)
 {
-    uint32_t tries = s->next_listed > 0 ? 2 : s->keys ? 8 * MOST_REDRAWS : MOST_REDRAWS;
-    for (uint32_t i = 0; i < tries; i++) {
+    for (uint32_t tries = 0; tries < MOST_REDRAWS || s->misses < MISSES_PER_ROW * s->taken;
+         tries++) {
         *d = draw_value(s);
         if (is_fresh(s, d))
             return true;
+        s->misses++;
     }
     return false;
+}
+
+static predicate used_rows(instance_sampler *s, claim_store *claims)
+{
+    pool *scratch = pool_new(s->pool);
+    arena data = arena_in(scratch);
+    vec(datum) rows = {0};
+    scanner at = scanner_of_utf8(text_string(&s->used), s->used.length);
+    const char *expected;
+    for (const datum *row; at.at < at.end && (row = json_read(&at, &data, &expected));) {
+        vec_push(scratch, &rows, *row);
+        json_skip_space(&at);
+    }
+    env_charge(s->pool->env, s->used.length);
+    predicate used = predicate_among(claims, rows.items, rows.count);
+    pool_free(scratch);
+    return used;
+}
+
+static void exclude_used(instance_sampler *s)
+{
+    const instance_question *q = s->question;
+    claim_store *claims = instances_claims(q->search);
+    s->source = q->root;
+    if (s->keys)
+        s->source = predicate_and(claims, s->source, key_memory_unused(s->keys, claims));
+    if (q->request.unique)
+        s->source = predicate_and(claims, s->source, predicate_not(claims, used_rows(s, claims)));
+    s->misses = s->next_listed = 0;
+    s->more = instances_exist(q->search, s->source);
 }
 
 static const datum *next_listed_value(instance_sampler *s)
@@ -153,34 +197,37 @@ static const datum *next_listed_value(instance_sampler *s)
 static bool list_fresh(instance_sampler *s, datum *d)
 {
     const datum *next;
-    while ((next = next_listed_value(s))) {
+    for (uint32_t passed = 0; (next = next_listed_value(s)); passed++) {
         *d = *next;
         if (is_fresh(s, d))
             return true;
-        if (s->keys && !key_memory_admits(s->keys, d))
+        if (s->keys && passed == MOST_PASSED_OVER) {
+            s->more = ANSWER_SAT;
             break;
+        }
     }
-    s->more = next ? ANSWER_SAT : s->more;
     return false;
 }
 
-/* After false, `more` says whether that is for good. */
+/* After false, `more` says whether that is for good. Rules draw without regard to the source. */
 static bool find_fresh(instance_sampler *s, datum *d)
 {
-    const instance_question *q = s->question;
     if (draw_fresh(s, d))
         return true;
-    if (s->keys) {
-        claim_store *claims = instances_claims(q->search);
-        s->source = predicate_and(claims, q->root, key_memory_unused(s->keys, claims));
-        s->next_listed = 0;
-        s->more = instances_exist(q->search, s->source);
-        if (s->more != ANSWER_SAT)
-            return false;
-        if (draw_fresh(s, d))
-            return true;
+    if (s->question->rules)
+        return list_fresh(s, d);
+    exclude_used(s);
+    return s->more == ANSWER_SAT && (draw_fresh(s, d) || list_fresh(s, d));
+}
+
+static void remember_row(instance_sampler *s, const datum *d)
+{
+    if (s->keys)
+        key_memory_add(s->keys, d);
+    if (s->question->request.unique && !s->question->rules) {
+        datum_write_json(&s->used, d, false);
+        text_add_char(&s->used, ' ');
     }
-    return list_fresh(s, d);
 }
 
 /* ---- The stream ---- */
@@ -189,7 +236,11 @@ instance_sampler *instance_sampler_new(const instance_question *q, const member_
                                        uint32_t key_count)
 {
     instance_sampler *s = pool_make(q->pool, instance_sampler);
-    *s = (instance_sampler){q, q->pool, arena_in(q->pool), .source = q->root,
+    *s = (instance_sampler){q,
+                            q->pool,
+                            arena_in(q->pool),
+                            .used = text_in(q->pool),
+                            .source = q->root,
                             .random = rng_seeded(q->request.seed, UINT64_MAX)};
     if (key_count > 0)
         s->keys = key_memory_new(q->pool, keys, key_count);
@@ -215,8 +266,7 @@ bool instance_sampler_step(instance_sampler *s)
             d = draw_varied(s);
         if (s->has_run_out)
             break;
-        if (s->keys)
-            key_memory_add(s->keys, &d);
+        remember_row(s, &d);
         if (s->taken++ >= r->skip) {
             question_give_row(s->question, (instance_row){.value = &d});
             return true;

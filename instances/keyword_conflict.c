@@ -2,6 +2,8 @@
  *
  * That is sound only if leaving one out weakens the schema. It does not under `not`, `oneOf` or the
  * condition of an `if`, so a node that can be reached in that way is *pinned* until those are gone.
+ * Its keywords stay. A keyword that leads to it in a plain way is left out or blamed in their
+ * place.
  */
 #include "instances/keyword_conflict.h"
 
@@ -56,15 +58,41 @@ static bool is_unevaluated(const schema_keyword *k)
     return k->kind == KEYWORD_UNEVALUATED_ITEMS || k->kind == KEYWORD_UNEVALUATED_PROPERTIES;
 }
 
-/* Whether `unevaluatedItems` or `unevaluatedProperties` may get stricter without it. */
-static bool may_evaluate(const schema_keyword *k)
+static bool has_keyword_left(const keyword_search *c, const schema_node *node)
 {
-    return k->kind == KEYWORD_ONE_OF || k->kind == KEYWORD_IF || k->kind == KEYWORD_CONTAINS;
+    for (uint32_t i = 0; i < node->keyword_count; i++)
+        if (!c->is_ignored[node->keywords[i].id])
+            return true;
+    return false;
 }
 
-static bool asserts_by_itself(const schema_keyword *k)
+/* Whether it can be blamed. The others only lead to keywords that can. */
+static bool is_suspect(const keyword_search *c, const schema_keyword *k)
 {
-    return child_count(k) == 0 || k->kind == KEYWORD_NOT || may_evaluate(k) || is_unevaluated(k);
+    if (c->is_ignored[k->id])
+        return false;
+    for (uint32_t i = 0; i < child_count(k); i++)
+        if (child_at(k, i) && c->ways[child_at(k, i)->id] & REACHED_PINNED)
+            return true;
+    return child_count(k) == 0 || k->kind == KEYWORD_CONTAINS || is_unevaluated(k);
+}
+
+/* Without a keyword, its members or items may count as additional or unevaluated. */
+static bool can_be_left_out(const keyword_search *c, const schema_node *node,
+                            const schema_keyword *k)
+{
+    if (c->ways[node->id] & REACHED_PINNED)
+        return false;
+    if (c->has_unevaluated && child_count(k) > 0 && k->kind != KEYWORD_NOT && !is_unevaluated(k))
+        return false;
+    bool names_members = k->kind == KEYWORD_PROPERTY || k->kind == KEYWORD_PATTERN_PROPERTY;
+    for (uint32_t i = 0; names_members && i < node->keyword_count; i++) {
+        const schema_keyword *beside = &node->keywords[i];
+        if (beside->kind == KEYWORD_ADDITIONAL_PROPERTIES && !c->is_ignored[beside->id] &&
+            has_keyword_left(c, beside->inner))
+            return false;
+    }
+    return true;
 }
 
 static void reach(keyword_search *c, const schema_node *node, uint8_t way)
@@ -93,16 +121,20 @@ static void find_ways(keyword_search *c)
     }
 }
 
-/* Those that are left and untried, and that either can or cannot be left out safely. */
-static schema_keyword_vec untried_keywords(keyword_search *c, bool are_pinned)
+typedef enum { ALL_SUSPECTS, UNTRIED_SUSPECTS, REMOVABLE_SUSPECTS } suspect_choice;
+
+/* Those that are removable are untried too. */
+static schema_keyword_vec find_suspects(keyword_search *c, suspect_choice which)
 {
     schema_keyword_vec found = {0};
     for (uint32_t n = 0; n < c->schema->node_count; n++) {
         const schema_node *node = c->schema->nodes[n];
-        for (uint32_t i = 0; i < node->keyword_count && c->ways[n] & REACHED_PLAINLY; i++) {
+        if (c->ways[n] != REACHED_PLAINLY && node != c->schema->root)
+            continue;
+        for (uint32_t i = 0; i < node->keyword_count; i++) {
             const schema_keyword *k = &node->keywords[i];
-            bool is_pinned = c->ways[n] & REACHED_PINNED || (c->has_unevaluated && may_evaluate(k));
-            if (asserts_by_itself(k) && !c->is_tried[k->id] && is_pinned == are_pinned)
+            if (is_suspect(c, k) && (which == ALL_SUSPECTS || !c->is_tried[k->id]) &&
+                (which != REMOVABLE_SUSPECTS || can_be_left_out(c, node, k)))
                 vec_push(c->pool, &found, k);
         }
     }
@@ -231,7 +263,7 @@ static void leave_out_unpinned(keyword_search *c)
 {
     for (;;) {
         find_ways(c);
-        schema_keyword_vec group = untried_keywords(c, false);
+        schema_keyword_vec group = find_suspects(c, REMOVABLE_SUSPECTS);
         if (group.count == 0)
             return;
         leave_out_most(c, group.items, group.count);
@@ -240,12 +272,13 @@ static void leave_out_unpinned(keyword_search *c)
     }
 }
 
-/* A pinned keyword has to stay, but is not blamed if the schema is empty without it too. */
-static void acquit_pinned(keyword_search *c, bool *is_acquitted)
+/* They have to stay, so all that can be learned is whether each is needed. */
+static void test_the_rest(keyword_search *c)
 {
-    schema_keyword_vec pinned = untried_keywords(c, true);
-    vec_each (k, &pinned)
-        is_acquitted[(*k)->id] = answer_without(c, k, 1) == ANSWER_UNSAT;
+    schema_keyword_vec rest = find_suspects(c, UNTRIED_SUSPECTS);
+    for (uint32_t i = 0; i < rest.count && c->is_minimal; i++)
+        if (answer_without(c, &rest.items[i], 1) != ANSWER_SAT)
+            c->is_minimal = false;
 }
 
 static int compare_places(const void *left, const void *right, void *context)
@@ -273,18 +306,8 @@ keyword_conflict find_keyword_conflict(pool *p, const json_schema *schema,
                         .ways = pool_array(p, uint8_t, schema->node_count),
                         .is_minimal = true};
     leave_out_unpinned(&c);
-    bool *is_acquitted = pool_array(p, bool, schema->keyword_count + 1);
-    acquit_pinned(&c, is_acquitted);
-
-    keyword_conflict found = {.is_minimal = c.is_minimal};
-    for (uint32_t n = 0; n < schema->node_count; n++) {
-        const schema_node *node = schema->nodes[n];
-        for (uint32_t i = 0; i < node->keyword_count && c.ways[n] & REACHED_PLAINLY; i++) {
-            const schema_keyword *k = &node->keywords[i];
-            if (asserts_by_itself(k) && !c.is_ignored[k->id] && !is_acquitted[k->id])
-                vec_push(p, &found.keywords, k);
-        }
-    }
+    test_the_rest(&c);
+    keyword_conflict found = {find_suspects(&c, ALL_SUSPECTS), .is_minimal = c.is_minimal};
     sort_items(p, found.keywords.items, found.keywords.count, vec_item_size(&found.keywords),
                compare_places, NULL);
     found.loop = endless_loop(&c, &found);

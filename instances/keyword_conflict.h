@@ -6,11 +6,12 @@
 #include "instances/instances.h"
 
 /* Keywords that only lead to others, such as `properties` and `$ref`, are taken for granted. One
- * such as `not` or `oneOf` stands for all that is under it. */
+ * such as `not` or `oneOf` stands for all that is under it, and so does a reference to a
+ * part that those use too. */
 typedef struct {
     schema_keyword_vec keywords; /* that cannot hold together, in the order of the text */
     const schema_keyword *loop;  /* if they ask for a value that nests without end: through this */
-    bool is_minimal;             /* otherwise a limit has ended the search for fewer */
+    bool is_minimal;             /* otherwise fewer may do */
 } keyword_conflict;
 
 /* For a schema that is known to have no instance. The result lives in `p`. */

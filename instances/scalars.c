@@ -1,6 +1,8 @@
 /* The store of cases, and the cases that name their values. */
 #include "instances/scalars_internal.h"
 
+#include "base/formula.h"
+
 scalar_store *scalars_new(pool *p, claim_store *claims, const query_request *request)
 {
     scalar_store *s = pool_make(p, scalar_store);
@@ -223,13 +225,26 @@ value scalar_example(scalar_store *s, scalar_case *c)
     return c->example;
 }
 
+/* CSV refuses a string that a spreadsheet would run. */
+static value draw_harmless_string(scalar_store *s, scalar_case *c, scalar_style style, rng *random,
+                                  arena *out)
+{
+    enum { MOST_TRIES = 32 };
+    value drawn = strings_draw(s, c, style, random, out);
+    for (uint32_t i = 0; s->pool->env->options.avoids_formulas && i < MOST_TRIES &&
+                         is_formula(drawn.chars, drawn.index);
+         i++)
+        drawn = strings_draw(s, c, style, random, out);
+    return drawn;
+}
+
 value scalar_draw(scalar_store *s, scalar_case *c, scalar_style style, rng *random, arena *out)
 {
     if (c->members.count > 0)
         return c->members.items[rng_below(random, c->members.count)];
     if (c->type == JSON_NUMBER)
         return value_number(numbers_draw(s, c, style, random, out));
-    return strings_draw(s, c, style, random, out);
+    return draw_harmless_string(s, c, style, random, out);
 }
 
 value scalar_extreme(scalar_store *s, scalar_case *c, bool greatest, arena *out, bool *is_limited)

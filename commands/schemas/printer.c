@@ -173,7 +173,7 @@ static void note_keywords_in_conflict(schema_printer *p)
         note(s, "no value meets the schema: %s%s:",
              found.keywords.count == 1 ? "this keyword cannot hold"
                                        : "these keywords cannot hold together",
-             found.is_minimal ? "" : " (a limit ended the search for fewer)");
+             found.is_minimal ? "" : " (fewer may do)");
     text pointers = text_in(s->pool);
     vec_each (each, &found.keywords) {
         place where = (*each)->where;

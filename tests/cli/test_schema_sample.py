@@ -126,6 +126,8 @@ class Output(unittest.TestCase):
                           ["012", '"12"', "-0.5", "", '{"more":[null]}']])
 
     def test_a_formula_never_reaches_a_spreadsheet_unasked(self):
+        self.assertEqual(run("sample", "-e", '{"type": "string"}', "-n500", "--format=csv",
+                             "--seed=1")[0], 0)
         schema = {"const": "-a+1"}
         status, _, notes = self.printed(schema, "--format=csv")
         self.assertEqual(status, 2)
@@ -146,7 +148,7 @@ class Conflicts(unittest.TestCase):
         self.assertEqual(conflict(schema)[0], ["#/minLength", "#/not"])
         shared = {"$ref": "#/$defs/a"}
         schema = {"$defs": {"a": {"const": 1}}, "allOf": [shared], "oneOf": [shared, {}]}
-        self.assertEqual(conflict(schema)[0], ["#/$defs/a/const", "#/oneOf"])
+        self.assertEqual(conflict(schema)[0], ["#/allOf/0/$ref", "#/oneOf"])
 
     def test_endless_recursion_is_called_that(self):
         self.assertIn("nest without end", conflict(closed(next={"$ref": "#"}))[1])
