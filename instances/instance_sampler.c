@@ -1,11 +1,13 @@
 /* A row is drawn again if it repeats one before it. Where repeats are forbidden and drawing keeps
- * giving them, the search is asked for a value that is new, or for a proof that there is none.
+ * giving them, a finite schema is walked through by number. Otherwise the search is asked for a
+ * value that is new, or for a proof that there is none.
  */
 #include "instances/instance_sampler.h"
 
 #include "formats/rows/json.h"
 #include "formats/rows/write_datum.h"
 #include "instances/json_values.h"
+#include "instances/numbered.h"
 #include "instances/rules/rules.h"
 
 #include <inttypes.h>
@@ -15,9 +17,8 @@ enum {
     SHORT_RUN = 24,         /* rows, in which even `null` should not come twice */
     MOST_REDRAWS = 24,
     MOST_FAILED_ROWS = 3, /* then the schema is taken to be small, and its rows come as they are */
-    COMMON_SHARE = 16,  /* a scalar that is one draw in so many is a case, which keeps its share */
-    MOST_LISTED = 1024, /* instances, for uniform rows */
-    WORK_FOR_LIST = 3000000,
+    COMMON_SHARE = 16, /* a scalar that is one draw in so many is a case, which keeps its share */
+    WORK_FOR_LIST = 3000000, /* to learn whether repeats are dull */
     ROWS_TO_JUDGE = 200,
     MISSES_PER_ROW = 4, /* excluding the rows so far costs about as much as these draws for each */
     MOST_PASSED_OVER = 10000, /* listed values with a used key, for one row */
@@ -42,30 +43,21 @@ struct instance_sampler {
     bool has_run_out;
     answer more; /* once it has: whether further rows exist */
 
-    /* For uniform rows */
-    vec(const datum *) all; /* the instances, if they are few */
+    /* For uniform rows, and the last unique ones */
+    numbered_instances *all; /* or null */
+    bool has_numbered;       /* or has tried to */
     rng random;
+    uint64_t position, stride, visited; /* of a walk through all of them */
 };
 
 /* ---- Drawing ---- */
 
-/* Leaves the list empty unless it is proved whole. Its own search keeps the draws as they were. */
-static void list_all(instance_sampler *s)
+static bool can_number(instance_sampler *s)
 {
-    const instance_question *q = s->question;
-    instance_search *search = instances_new(s->pool, q->schema, &q->request, NULL);
-    predicate root = predicate_of_node(instances_claims(search), q->schema->root);
-    work_quota quota = quota_of(s->pool->env, WORK_FOR_LIST);
-    instances_limit_work(search, WORK_FOR_LIST);
-    answer more = ANSWER_SAT;
-    const datum *next;
-    while (s->all.count <= MOST_LISTED && !quota_is_spent(s->pool->env, quota) &&
-           (next = instances_nth(search, root, s->all.count, &more)))
-        vec_push(s->pool, &s->all, next);
-    if (more == ANSWER_UNSAT)
-        return;
-    s->all.count = 0;
-    instances_free(search);
+    if (!s->has_numbered && !s->question->rules)
+        s->all = number_instances(s->question);
+    s->has_numbered = true;
+    return s->all != NULL;
 }
 
 static datum draw_value(instance_sampler *s)
@@ -75,8 +67,9 @@ static datum draw_value(instance_sampler *s)
     s->draw_count++;
     if (s->question->rules)
         return schema_rules_draw(s->question->rules, &s->row_data);
-    if (s->all.count > 0 && s->source == s->question->root)
-        return *s->all.items[rng_below(&s->random, s->all.count)];
+    if (s->all && s->question->request.question == ASK_UNIFORM && s->source == s->question->root)
+        return numbered_instance(s->all, rng_below(&s->random, numbered_count(s->all)),
+                                 &s->row_data);
     return instances_draw(s->question->search, s->source, INSTANCE_VARIED, &s->row_data);
 }
 
@@ -121,6 +114,8 @@ static void judge_repeats(instance_sampler *s)
     const instance_question *q = s->question;
     uint32_t found = s->seen.count;
     if (s->failed_rows < MOST_FAILED_ROWS || found > ROWS_TO_JUDGE)
+        return;
+    if (can_number(s) && numbered_count(s->all) < 2 * found + SHORT_RUN)
         return;
     work_quota quota = quota_of(s->pool->env, WORK_FOR_LIST);
     instances_limit_work(q->search, WORK_FOR_LIST);
@@ -209,11 +204,44 @@ static bool list_fresh(instance_sampler *s, datum *d)
     return false;
 }
 
+static bool are_coprime(uint64_t a, uint64_t b)
+{
+    while (b > 0) {
+        uint64_t rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a == 1;
+}
+
+/* A random stride that is coprime to the count reaches each number once. */
+static bool walk_to_fresh(instance_sampler *s, datum *d)
+{
+    uint64_t count = numbered_count(s->all);
+    while (s->stride == 0 || !are_coprime(s->stride, count)) {
+        s->stride = 1 + rng_below(&s->random, count);
+        s->position = rng_below(&s->random, count);
+    }
+    while (s->visited < count) {
+        env_charge(s->pool->env, 4);
+        arena_clear(&s->row_data);
+        s->visited++;
+        s->position = (s->position + s->stride) % count;
+        *d = numbered_instance(s->all, s->position, &s->row_data);
+        if (is_fresh(s, d))
+            return true;
+    }
+    s->more = ANSWER_UNSAT;
+    return false;
+}
+
 /* After false, `more` says whether that is for good. Rules draw without regard to the source. */
 static bool find_fresh(instance_sampler *s, datum *d)
 {
-    if (draw_fresh(s, d))
+    if (s->visited == 0 && draw_fresh(s, d))
         return true;
+    if (!s->keys && can_number(s))
+        return walk_to_fresh(s, d);
     if (s->question->rules)
         return list_fresh(s, d);
     exclude_used(s);
@@ -244,14 +272,11 @@ instance_sampler *instance_sampler_new(const instance_question *q, const member_
                             .random = rng_seeded(q->request.seed, UINT64_MAX)};
     if (key_count > 0)
         s->keys = key_memory_new(q->pool, keys, key_count);
-    if (q->request.question != ASK_UNIFORM)
-        return s;
-    if (!q->rules)
-        list_all(s);
-    if (s->all.count == 0)
-        question_give_note(q, "the values may be far from uniform: the schema has too many to "
-                              "list, so each choice of a type, branch, member or length is fair, "
-                              "and then each number or string");
+    if (q->request.question == ASK_UNIFORM && !can_number(s))
+        question_give_note(
+            q, "the values may be far from uniform, since there are too many to number: "
+               "each choice of a type, branch, member or length is fair, and then "
+               "each number or string");
     return s;
 }
 
@@ -296,6 +321,10 @@ query_outcome instance_sampler_finish(instance_sampler *s)
     if (q->request.count != ALL_ROWS)
         text_format(&line, ", fewer than the %" PRIu64 " asked for",
                     q->request.skip + q->request.count);
+    if (s->visited > 0 && s->all->builder.omits_members)
+        text_add(&line, "; members that the schema does not name are left out");
+    if (s->visited > 0 && s->all->builder.omits_characters)
+        text_add(&line, "; strings have only the characters that sonde chooses");
     if (s->more == ANSWER_UNKNOWN && !q->rules)
         text_format(&line, ": %s", instances_reason(q->search));
     question_give_note(q, text_string(&line));

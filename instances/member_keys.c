@@ -82,23 +82,42 @@ static claim path_leads_to(claim_store *st, const property_path *path, const dat
     return result;
 }
 
+/* Rows that differ only in the last part of the key share one claim. */
+static void exclude_uses(const key_uses *u, claim_store *st, pool *p, index_vec *parts)
+{
+    typedef struct {
+        claim start;
+        vec(datum) ends;
+    } key_group;
+
+    const property_path *paths = u->key->paths.items;
+    uint32_t last = u->key->paths.count - 1;
+    vec(key_group) groups = {0};
+    map by_start = {0};
+    for (uint32_t at = 0; at < u->used.count; at += last + 1) {
+        claim start = CLAIM_TRUE;
+        for (uint32_t i = 0; i < last; i++)
+            start = claim_and(st, start, path_leads_to(st, &paths[i], &u->used.items[at + i], 1));
+        if (map_get(&by_start, start) == MAP_NONE) {
+            map_put(p, &by_start, start, groups.count);
+            vec_push(p, &groups, (key_group){.start = start});
+        }
+        key_group *g = &groups.items[map_get(&by_start, start)];
+        vec_push(p, &g->ends, u->used.items[at + last]);
+    }
+    vec_each (g, &groups) {
+        claim ends = path_leads_to(st, &paths[last], g->ends.items, g->ends.count);
+        vec_push(p, parts, claim_not(claim_and(st, g->start, ends)));
+    }
+}
+
 predicate key_memory_unused(key_memory *m, claim_store *st)
 {
-    vec(claim) parts = {0};
-    for (const key_uses *u = m->uses; u < m->uses + m->count; u++) {
-        const property_path *paths = u->key->paths.items;
-        uint32_t width = u->key->paths.count;
-        uint32_t rows_at_once = width == 1 ? u->used.count : 1;
-        for (uint32_t at = 0; at < u->used.count; at += width * rows_at_once) {
-            claim repeats = CLAIM_TRUE;
-            for (uint32_t i = 0; i < width; i++)
-                repeats =
-                    claim_and(st, repeats,
-                              path_leads_to(st, &paths[i], &u->used.items[at + i], rows_at_once));
-            vec_push(m->pool, &parts, claim_not(repeats));
-        }
-    }
+    pool *scratch = pool_new(m->pool);
+    index_vec parts = {0};
+    for (uint32_t i = 0; i < m->count; i++)
+        exclude_uses(&m->uses[i], st, scratch, &parts);
     predicate unused = predicate_where(st, JSON_OBJECT, claim_all(st, parts.items, parts.count));
-    vec_free(m->pool, &parts);
+    pool_free(scratch);
     return unused;
 }

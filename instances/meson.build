@@ -9,6 +9,7 @@ full_sources += files(
   'keyword_conflict.c',
   'keywords.c',
   'member_keys.c',
+  'numbered.c',
   'objects.c',
   'scalars.c',
   'scalars_automata.c',
