@@ -181,10 +181,10 @@ static void add_own_goals(goal_packer *k, uint32_t first, bundle_vec *lane)
 /* That the path to the site is taken at all. Null where that goes without saying. */
 static const char *entry_in_words(edge_walk *w, const schema_site *s)
 {
-    if (!s->parent || !s->holds)
+    if (!s->parent || !s->holds || s->condition)
         return NULL;
     const schema_keyword *k = keyword_into(s);
-    if (k->kind == KEYWORD_APPLY || k->kind == KEYWORD_NOT || s->step == STEP_KEY)
+    if (k->kind == KEYWORD_APPLY || s->step == STEP_KEY)
         return NULL;
     if (k->kind == KEYWORD_DEPENDENT)
         return edge_words(w, "%s is present", member_in_words(w, s, k->name, k->name_length));
@@ -201,7 +201,7 @@ static void add_entry(goal_packer *k, bundle_vec *lane)
     if (!words || predicate_is_none(w->claims, predicate_of_node(w->claims, s->node)))
         return;
     bool is_declared = s->step == STEP_IN_PLACE || keyword_into(s)->kind == KEYWORD_PROPERTY;
-    aim_rank rank = is_declared && !s->condition ? AIM_NEEDED : AIM_EXTRA;
+    aim_rank rank = is_declared ? AIM_NEEDED : AIM_EXTRA;
     vec_push(w->pool, &k->goals,
              (schema_goal){s, NO_OWN_KEYWORD, rank, PREDICATE_ANY, NO_PREDICATE, .words = words});
     add_own_goals(k, k->goals.count - 1, lane);

@@ -49,13 +49,14 @@ static void break_bound(const goal_draft *m, keyword_bound b)
     bool upward = !b.is_lower, is_strict = !b.is_exclusive;
     if (b.type != JSON_NUMBER && b.is_lower && num_is_zero(b.limit))
         return;
-    scale_point past = scale_nearest(w, goal_surroundings(m), b.type, b.limit, upward, is_strict);
+    predicate base = schema_goal_base(w, m->site, m->index);
+    scale_point past = scale_nearest(w, m->site, base, b.type, b.limit, upward, is_strict);
     if (past.values == PREDICATE_NONE && !past.is_too_large) {
         const schema_keyword *type = schema_site_keyword(m->site, KEYWORD_TYPE);
         predicate within = PREDICATE_ANY;
         if (type && !(type->count & 1U << JSON_NUMBER))
             within = predicate_where(w->claims, JSON_NUMBER, multiple_of(m, NUM_ONE));
-        past = scale_nearest(w, within, b.type, b.limit, upward, is_strict);
+        past = scale_nearest(w, NULL, within, b.type, b.limit, upward, is_strict);
     }
     if (past.is_too_large) {
         w->tally.skipped++;
@@ -107,7 +108,7 @@ static void break_type(const goal_draft *m)
         return;
     }
     json_type likeliest = likeliest_wrong_type(types);
-    if (!m->site->is_brief) {
+    if (!m->site->is_brief && !m->site->condition) {
         bool has_all = m->walk->types_broken++ < PARTS_WITH_ALL_TYPES;
         for (json_type type = 0; type < JSON_TYPE_COUNT; type++) {
             bool is_wrong = type == JSON_NUMBER ? !number_is_allowed(types) : !(types & 1U << type);
@@ -265,11 +266,24 @@ static void break_required(const goal_draft *m)
     goal_add(m, AIM_FALLBACK, PREDICATE_ANY, "")->words = words;
 }
 
+/* For a brief site: `type`, or else the first that leads to no other node. */
+static uint32_t plainest_keyword(const schema_node *node)
+{
+    uint32_t first = NO_OWN_KEYWORD;
+    for (uint32_t i = 0; i < node->keyword_count; i++) {
+        if (node->keywords[i].kind == KEYWORD_TYPE)
+            return i;
+        if (first == NO_OWN_KEYWORD && !node->keywords[i].inner)
+            first = i;
+    }
+    return first;
+}
+
 void failing_goals(const goal_draft *m)
 {
     const schema_keyword *k = m->keyword;
     keyword_bound bound;
-    if (m->site->is_brief && m->index > 0)
+    if (m->site->is_brief && m->index != plainest_keyword(m->site->node))
         return;
     if (bound_of_keyword(k, &bound)) {
         break_bound(m, bound);

@@ -19,12 +19,6 @@ predicate schema_goal_base(edge_walk *w, const schema_site *s, uint32_t keyword)
     return predicate_and(w->claims, rest, predicate_not(w->claims, met));
 }
 
-predicate goal_surroundings(const goal_draft *m)
-{
-    predicate base = schema_goal_base(m->walk, m->site, m->index);
-    return schema_site_lift(m->walk, m->site, m->site->owner, base, false);
-}
-
 schema_goal *goal_add(const goal_draft *m, aim_rank rank, predicate p, const char *words)
 {
     schema_goal g = {m->site, m->index, rank, p, NO_PREDICATE, .is_unproved = false};

@@ -33,7 +33,8 @@ static predicate with_format(const goal_draft *m)
     claim has_it = claim_atom(st, (claim_node){.kind = CLAIM_FORMAT, .format = k->format});
     predicate p = predicate_where(st, k->format->type, has_it);
     predicate of_type = only(m, k->format->type, has_it);
-    return edge_exists(m->walk, both(m, goal_surroundings(m), of_type)) ? p : PREDICATE_ANY;
+    of_type = both(m, predicate_of_node(st, m->site->node), of_type);
+    return schema_site_check(m->walk, m->site, of_type) == ANSWER_SAT ? p : PREDICATE_ANY;
 }
 
 /* ---- Bounds ---- */
@@ -65,8 +66,9 @@ static void add_end(const goal_draft *m, keyword_bound b, aim_rank rank, predica
 {
     enum { LONGEST_WIDE_STRING = 1024 };
     edge_walk *w = m->walk;
-    predicate within = both(m, goal_surroundings(m), format);
-    scale_point end = scale_nearest(w, within, b.type, b.limit, b.is_lower, b.is_exclusive);
+    predicate within = both(m, predicate_of_node(w->claims, m->site->node), format);
+    scale_point end =
+        scale_nearest(w, m->site, within, b.type, b.limit, b.is_lower, b.is_exclusive);
     if (end.is_too_large) {
         w->tally.skipped++;
         return;
@@ -79,7 +81,7 @@ static void add_end(const goal_draft *m, keyword_bound b, aim_rank rank, predica
     goal_add(m, rank, end.values, words)->is_unproved = !end.is_exact;
     if (!end.is_exact)
         return;
-    scale_point next = scale_nearest(w, within, b.type, end.at, b.is_lower, true);
+    scale_point next = scale_nearest(w, m->site, within, b.type, end.at, b.is_lower, true);
     if (next.is_exact)
         goal_add(m, AIM_EXTRA, next.values, edge_words(w, "next to its %s", end_in_words(b)));
     if (b.type == JSON_STRING && !b.is_lower && end.at.top <= LONGEST_WIDE_STRING)

@@ -39,7 +39,8 @@ typedef enum {
 typedef struct schema_site {
     const schema_node *node;
     bool holds;
-    bool is_brief; /* its node has had its goals elsewhere, so here it has one at most */
+    bool has_overlaps; /* in its node or one above it; see sites.c */
+    bool is_brief;     /* its node has had its goals elsewhere, so here it has one at most */
 
     const struct schema_site *parent; /* null at the root */
     uint32_t via;                     /* the index of the parent's keyword that leads here */
@@ -49,9 +50,10 @@ typedef struct schema_site {
     predicate preferred; /* and what it should, so that nothing hides a slip at this site */
 
     const struct schema_site *owner; /* the first site on the path that has the same part */
+    const struct schema_site *scope; /* above it, no keyword says more about that part */
     const char *name;                /* of the part: "tags[0]" */
-    const char *condition; /* the pointer of the last `not` or `if` on the path, or null */
-    uint32_t id, depth;    /* the depth is that of the part */
+    const char *condition;           /* of the last `not`, `if` or the like on the path, or null */
+    uint32_t id, depth;              /* the depth is that of the part */
     uint32_t first_child, child_count;
 } schema_site;
 
@@ -162,6 +164,9 @@ predicate schema_site_demand(edge_walk *w, const schema_site *s, predicate p, bo
 predicate schema_site_lift(edge_walk *w, const schema_site *from, const schema_site *to,
                            predicate p, bool is_preferred);
 
+/* Whether the site's part can meet `p`, given what other sites ask of that part. */
+answer schema_site_check(edge_walk *w, const schema_site *s, predicate p);
+
 /* The first keyword of this kind that is sure to apply to the site's part, or null. */
 const schema_keyword *schema_site_keyword(const schema_site *s, schema_keyword_kind kind);
 
@@ -174,9 +179,10 @@ typedef struct {
     bool is_too_large;
 } scale_point;
 
-/* The values of `within` whose number, or else size, is nearest to the limit on one side. */
-scale_point scale_nearest(edge_walk *w, predicate within, json_type type, num limit, bool upward,
-                          bool is_strict);
+/* The values of `within` whose number, or else size, is nearest to the limit on one side. They suit
+ * the site too, unless that is null. */
+scale_point scale_nearest(edge_walk *w, const schema_site *s, predicate within, json_type type,
+                          num limit, bool upward, bool is_strict);
 
 /* The values of the type that lie on that side. */
 predicate scale_side(edge_walk *w, json_type type, num limit, bool upward, bool is_strict);
@@ -208,9 +214,6 @@ void schema_goals_make(edge_walk *w, const schema_site *s, uint32_t keyword, sch
 
 /* What the node asks of the goals of this keyword. */
 predicate schema_goal_base(edge_walk *w, const schema_site *s, uint32_t keyword);
-
-/* That, and what other sites ask of the same part. */
-predicate goal_surroundings(const goal_draft *m);
 
 /* The result is valid until the next call. */
 schema_goal *goal_add(const goal_draft *m, aim_rank rank, predicate p, const char *words);

@@ -54,6 +54,7 @@ predicate scale_exactly(edge_walk *w, json_type type, num n)
 
 typedef struct {
     edge_walk *walk;
+    const schema_site *site;
     predicate candidates;
     json_type type;
     bool upward;
@@ -72,7 +73,8 @@ static predicate no_further_than(const scale_grid *g, int64_t steps)
 
 static answer check_candidates(const scale_grid *g, predicate p)
 {
-    return edge_check(g->walk, predicate_and(g->walk->claims, g->candidates, p));
+    p = predicate_and(g->walk->claims, g->candidates, p);
+    return g->site ? schema_site_check(g->walk, g->site, p) : edge_check(g->walk, p);
 }
 
 static void lay_grid(scale_grid *g, num limit, bool is_strict)
@@ -121,18 +123,18 @@ static bool is_too_large(json_type type, num size)
     return type != JSON_NUMBER && num_less(largest, size);
 }
 
-scale_point scale_nearest(edge_walk *w, predicate within, json_type type, num limit, bool upward,
-                          bool is_strict)
+scale_point scale_nearest(edge_walk *w, const schema_site *s, predicate within, json_type type,
+                          num limit, bool upward, bool is_strict)
 {
     if (is_too_large(type, limit))
         return (scale_point){PREDICATE_NONE, .is_too_large = true};
     predicate side = scale_side(w, type, limit, upward, is_strict);
-    scale_grid g = {w, predicate_and(w->claims, within, side), type, .upward = upward};
+    scale_grid g = {w, s, predicate_and(w->claims, within, side), type, .upward = upward};
     lay_grid(&g, limit, is_strict);
     predicate first = scale_exactly(w, type, g.first);
     if (check_candidates(&g, first) == ANSWER_SAT)
         return (scale_point){first, g.first, .is_exact = true};
-    if (edge_check(w, g.candidates) == ANSWER_UNSAT)
+    if (check_candidates(&g, PREDICATE_ANY) == ANSWER_UNSAT)
         return (scale_point){.values = PREDICATE_NONE};
     int64_t steps = fewest_steps(&g);
     if (steps < 0)

@@ -88,6 +88,11 @@ predicate schema_site_lift(edge_walk *w, const schema_site *from, const schema_s
     return p;
 }
 
+answer schema_site_check(edge_walk *w, const schema_site *s, predicate p)
+{
+    return edge_check(w, schema_site_lift(w, s, s->scope, p, false));
+}
+
 const schema_keyword *schema_site_keyword(const schema_site *s, schema_keyword_kind kind)
 {
     const schema_node *nodes[MOST_APPLIED_NODES];
@@ -122,6 +127,8 @@ static schema_site child_of(const schema_site *parent, uint32_t via, const schem
         .beside = PREDICATE_ANY,
         .preferred = PREDICATE_ANY,
         .owner = parent->owner,
+        .scope = parent->has_overlaps ? parent->scope : NULL,
+        .has_overlaps = parent->has_overlaps,
         .name = parent->name,
         .condition = parent->condition,
         .depth = parent->depth,
@@ -164,6 +171,21 @@ static void settle_visit(site_finder *f, schema_site *s)
         f->repeated_keywords = repeated;
 }
 
+/* Whether two of its keywords may be about one part of the value. */
+static bool has_overlaps(const schema_node *node)
+{
+    for (uint32_t i = 0; i < node->keyword_count; i++) {
+        const schema_keyword *k = &node->keywords[i];
+        bool is_in_place =
+            k->kind == KEYWORD_APPLY || k->kind == KEYWORD_NOT || k->kind == KEYWORD_DEPENDENT;
+        if (k->branches ||
+            (node->keyword_count > 1 &&
+             (is_in_place || k->kind == KEYWORD_PATTERN_PROPERTY || k->kind == KEYWORD_CONTAINS)))
+            return true;
+    }
+    return false;
+}
+
 static void add_site(site_finder *f, schema_site site)
 {
     edge_walk *w = f->walk;
@@ -178,6 +200,8 @@ static void add_site(site_finder *f, schema_site site)
         s->name = name_of_part(w, s);
         s->depth++;
     }
+    if (!s->scope)
+        s->scope = s;
     if (!s->is_brief)
         settle_visit(f, s);
     s->id = w->sites.count;
@@ -336,6 +360,19 @@ static void add_contained_item(site_finder *f, schema_site s)
 
 /* ---- Branches ---- */
 
+/* Where a branch of `oneOf` overlaps another, it decides the verdict the other way round too. */
+static void add_overlap(site_finder *f, schema_site s, predicate others_fail)
+{
+    claim_store *st = f->walk->claims;
+    s.beside = predicate_not(st, others_fail);
+    if (s.condition ||
+        !edge_exists(f->walk, predicate_and(st, s.beside, predicate_of_node(st, s.node))))
+        return;
+    s.holds = !s.holds;
+    s.condition = s.node->pointer;
+    add_site(f, s);
+}
+
 static void add_branches(site_finder *f, const schema_site *parent, uint32_t via)
 {
     edge_walk *w = f->walk;
@@ -355,6 +392,8 @@ static void add_branches(site_finder *f, const schema_site *parent, uint32_t via
         else if (k->kind == KEYWORD_ANY_OF)
             s.preferred = others_fail;
         add_site(f, s);
+        if (k->kind == KEYWORD_ONE_OF)
+            add_overlap(f, s, others_fail);
     }
     pool_release(w->pool, failures, sizeof(predicate) * (k->count + 1));
 }
@@ -462,6 +501,7 @@ void schema_sites_find(edge_walk *w, bool root_holds)
     add_site(&f, (schema_site){.node = schema->root, .holds = root_holds, .name = "the value"});
     for (uint32_t next = 0; next < w->sites.count; next++) {
         schema_site *s = w->sites.items[next];
+        s->has_overlaps = s->has_overlaps || has_overlaps(s->node);
         s->first_child = w->sites.count;
         for (uint32_t i = 0; i < s->node->keyword_count; i++) {
             /* A brief site follows only a lone reference, so its paths do not multiply. */

@@ -104,7 +104,7 @@ void edge_note(edge_walk *w, const char *format, ...)
 const char *schema_goal_reason(edge_walk *w, const schema_goal *g)
 {
     if (g->site->condition)
-        return edge_words(w, "%s, for %s", g->words, g->site->condition);
+        return edge_words(w, "%s: %s", g->site->condition, g->words);
     return g->words;
 }
 
