@@ -31,7 +31,7 @@ static const schema_node *next_applied(chain_step *step)
 static void add_chain(env *e, chain_step *step, uint32_t inner_height)
 {
     if (inner_height > SCHEMA_MAX_DEPTH)
-        env_fail_at(e, FAILURE_LIMIT, step->node->keywords[step->keyword].where,
+        env_fail_at(e, FAILURE_INPUT, step->node->keywords[step->keyword].where,
                     "at most %d references and combinators may follow each other",
                     SCHEMA_MAX_DEPTH);
     if (inner_height >= step->height)

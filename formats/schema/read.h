@@ -46,8 +46,8 @@ typedef struct {
 typedef vec(schema_warning) schema_warnings;
 
 /* The text is UTF-8. The graph and the warnings live in the pool, and do not point into the text.
- * `warnings` may be null. A mistake unwinds with FAILURE_INPUT, and a schema past a limit with
- * FAILURE_LIMIT; both have a place. */
+ * `warnings` may be null. A mistake, or a schema past one of these limits, unwinds with
+ * FAILURE_INPUT and a place. */
 json_schema *schema_read(pool *p, term_store *ts, const char *bytes, size_t length,
                          schema_options how, schema_warnings *warnings);
 

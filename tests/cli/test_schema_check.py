@@ -46,8 +46,8 @@ class Checks(unittest.TestCase):
         self.assertTrue(all(row["sonde"]["breaks"] for row in rows))
         self.assertNotIn("could not be decided", self.notes)
 
-    def refuses(self, schema, message, at="", status=2):
-        self.assertEqual(self.check(schema, "1", at=at), (status, []), self.notes)
+    def refuses(self, schema, message, at=""):
+        self.assertEqual(self.check(schema, "1", at=at), (2, []), self.notes)
         self.assertIn(message, self.notes)
 
     def faults(self, schema, value):
@@ -202,7 +202,7 @@ class References(Checks):
 
     def test_a_long_chain_is_refused(self):
         chain = {str(i): {"$ref": f"#/$defs/{i + 1}"} for i in range(300)}
-        self.refuses({"$defs": {**chain, "300": True}}, "at most 200", "#/$defs/0", status=3)
+        self.refuses({"$defs": {**chain, "300": True}}, "at most 200", "#/$defs/0")
 
 
 class OpenApi(Checks):
