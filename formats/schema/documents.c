@@ -70,8 +70,7 @@ const datum *document_parse(schema_reader *r, const loaded_file *file, const cha
     const char *name = file ? file->name : files_main_name(e);
     place start = {1, 1, file};
     if (length > SCHEMA_MAX_BYTES)
-        refuse(r, start, "a schema's file may have at most %d MB",
-                    SCHEMA_MAX_BYTES >> 20);
+        refuse(r, start, "a schema's file may have at most %d MB", SCHEMA_MAX_BYTES >> 20);
     scanner s = scanner_of_utf8(bytes, utf8_prefix(bytes, length, false));
     s.where.file = file;
     if (s.end != bytes + length) {
@@ -109,8 +108,7 @@ static void add_step(text *pointer, const datum *parent, const datum *child)
 static const char *keep_pointer(schema_reader *r, text *pointer, place where)
 {
     if (pointer->length > SCHEMA_MAX_POINTER)
-        refuse(r, where,
-                    "the pointer to a keyword may have at most %d bytes", SCHEMA_MAX_POINTER);
+        refuse(r, where, "the pointer to a keyword may have at most %d bytes", SCHEMA_MAX_POINTER);
     env_charge(r->pool->env, 10 + pointer->length / 8);
     return arena_string(&r->data, pointer->bytes, pointer->length);
 }
@@ -174,8 +172,8 @@ static schema_resource *add_resource(schema_reader *r, schema_resource model, co
     text uri = text_in(r->pool);
     uri_resolve(&uri, model.uri, id ? id : "");
     if (uri.length > SCHEMA_MAX_POINTER)
-        refuse(r, model.root.value->where,
-                    "an identifier may have at most %d bytes", SCHEMA_MAX_POINTER);
+        refuse(r, model.root.value->where, "an identifier may have at most %d bytes",
+               SCHEMA_MAX_POINTER);
     schema_resource *resource = pool_make(r->pool, schema_resource);
     *resource = model;
     resource->uri = text_string(&uri);

@@ -92,12 +92,10 @@ static void explain_unevaluated(explainer *x, const schema_node *node, const sch
 
 static bool is_label_schema(const schema_node *node)
 {
+    node = node_past_references(node);
     for (uint32_t i = 0; i < node->keyword_count; i++) {
-        const schema_keyword *k = &node->keywords[i];
-        if (k->kind == KEYWORD_ENUM)
+        if (node->keywords[i].kind == KEYWORD_ENUM)
             return true;
-        if (k->kind == KEYWORD_APPLY && node->keyword_count == 1)
-            return is_label_schema(k->inner);
     }
     return false;
 }
@@ -189,13 +187,16 @@ static void explain_keyword(explainer *x, const schema_keyword *k, const datum *
 static void explain_node(explainer *x, const schema_node *node, const datum *given)
 {
     schema_validator *v = x->validator;
+    node = node_past_references(node);
     const validation_plan *plan = validator_plan(v, node);
     map_cursor cursor =
         map_find(&x->visited, hash_mix(hash_mix(x->level > 0, (uintptr_t)given), node->id));
     if (map_next(&cursor) != MAP_NONE)
         return;
     map_add(v->pool, &x->visited, cursor.key, 0);
-    validator_descend(v, given);
+    uint32_t depth = v->depth;
+    if (plan->has_inner)
+        validator_descend(v, given);
     for (uint32_t i = 0; i < node->keyword_count; i++) {
         const schema_keyword *k = &node->keywords[i];
         schema_verdict verdict = validator_keyword(v, k, given, NULL);
@@ -206,7 +207,7 @@ static void explain_node(explainer *x, const schema_node *node, const datum *giv
         explain_members(x, plan, given);
     if (plan_unevaluated(plan, given))
         explain_unevaluated(x, node, plan_unevaluated(plan, given), given);
-    v->depth--;
+    v->depth = depth;
 }
 
 schema_report schema_explain(schema_validator *v, const schema_node *node, const datum *given)

@@ -87,8 +87,7 @@ static const dynamic_scope *enter_resource(schema_reader *r, const dynamic_scope
 static schema_node *add_source(schema_reader *r, node_source source)
 {
     if (r->sources.count == SCHEMA_MAX_NODES)
-        refuse(r, r->at,
-                    "a schema may reach at most %d other schemas", SCHEMA_MAX_NODES);
+        refuse(r, r->at, "a schema may reach at most %d other schemas", SCHEMA_MAX_NODES);
     source.node = arena_array(&r->data, schema_node, 1);
     *source.node = (schema_node){r->sources.count, .pointer = source.at.pointer};
     vec_push(r->pool, &r->sources, source);
@@ -128,8 +127,7 @@ const schema_node *queue_part(schema_reader *r, const node_source *from, schema_
 void keyword_add(schema_reader *r, schema_location at, schema_keyword keyword)
 {
     if (r->keyword_count + r->keywords.count >= SCHEMA_MAX_KEYWORDS)
-        refuse(r, at.value->where,
-                    "a schema may reach at most %d keywords", SCHEMA_MAX_KEYWORDS);
+        refuse(r, at.value->where, "a schema may reach at most %d keywords", SCHEMA_MAX_KEYWORDS);
     keyword.pointer = at.pointer;
     keyword.where = at.value->where;
     if (keyword.kind != KEYWORD_PATTERN && keyword.kind != KEYWORD_PATTERN_PROPERTY)

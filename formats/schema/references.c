@@ -128,8 +128,7 @@ static schema_resource *document_at(schema_reader *r, const schema_resource *fro
     if (known != MAP_NONE)
         return r->resources.items[known];
     if (r->file_count + 1 >= SCHEMA_MAX_FILES)
-        refuse(r, where, "a schema may span at most %d files",
-                    SCHEMA_MAX_FILES);
+        refuse(r, where, "a schema may span at most %d files", SCHEMA_MAX_FILES);
     const loaded_file *file = load_if_there(r->pool->env, name, where);
     if (!file)
         return NULL;

@@ -363,6 +363,7 @@ void validator_descend(schema_validator *v, const datum *given)
 schema_verdict validator_node(schema_validator *v, const schema_node *node, const datum *given,
                               uint8_t *marks)
 {
+    node = node_past_references(node);
     const validation_plan *plan = validator_plan(v, node);
     env_charge(v->env, 2 + 2 * (uint64_t)plan->direct.count);
     if (!plan->has_inner)

@@ -5,7 +5,7 @@
 #include "formats/schema/schema.h"
 
 /* How many schemas may apply within each other to one value. More unwind with FAILURE_LIMIT. */
-enum { SCHEMA_MAX_NESTING = 1500 };
+enum { SCHEMA_MAX_NESTING = 400 };
 
 typedef enum {
     SCHEMA_BROKEN,

@@ -82,6 +82,14 @@ static inline const schema_keyword *plan_unevaluated(const validation_plan *plan
     return given->kind == DATUM_LIST ? plan->unevaluated_items : NULL;
 }
 
+/* A schema that is only a reference counts as its target, and so takes no room on the stack. */
+static inline const schema_node *node_past_references(const schema_node *node)
+{
+    while (node->keyword_count == 1 && node->keywords[0].kind == KEYWORD_APPLY)
+        node = node->keywords[0].inner;
+    return node;
+}
+
 /* ---- validate.c ---- */
 
 void validator_start(schema_validator *v, bool is_thorough);

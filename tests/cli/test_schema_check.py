@@ -105,8 +105,8 @@ class Keywords(Checks):
 
     def test_branches_that_meet_again_take_no_exponential_time(self):
         levels = {str(i): {"oneOf": [{"$ref": f"#/$defs/{i + 1}"}] * 2 + [STRING]}
-                  for i in range(60)}
-        schema = {"$defs": {**levels, "60": False}, "$ref": "#/$defs/0",
+                  for i in range(61)}
+        schema = {"$defs": {**levels, "61": False}, "$ref": "#/$defs/0",
                   "unevaluatedProperties": False}
         self.tells(schema, '""', '1 {"a":1}')
 

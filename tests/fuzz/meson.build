@@ -6,7 +6,16 @@ command = static_library(
   build_by_default: false,
 )
 harnesses = declare_dependency(
-  sources: files('calls.c', 'command.c', 'models.c', 'mutate.c', 'problems.c', 'trial.c', 'windows.c'),
+  sources: files(
+    'calls.c',
+    'command.c',
+    'models.c',
+    'mutate.c',
+    'problems.c',
+    'schemas.c',
+    'trial.c',
+    'windows.c',
+  ),
   link_with: command,
   dependencies: [layers_dependency, cli_dependencies],
 )

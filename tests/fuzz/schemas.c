@@ -18,8 +18,9 @@ void fuzz_schema(trial *t)
     text how = text_in(t->pool);
     text_add(&how, trial_pick(t, "|||--draft 4|--draft 7|--draft 2019-09|--assert-formats"));
     if (trial_input_has(t, "openapi"))
-        text_format(&how, " --pointer %s",
-                    trial_pick(t, "/components/schemas/Pet|/paths/~1a|/paths/~1a/put/responses/200"));
+        text_format(
+            &how, " --pointer %s",
+            trial_pick(t, "/components/schemas/Pet|/paths/~1a|/paths/~1a/put/responses/200"));
     outcome o = run_command(t, &schema_file, &values, "check --all %s", text_string(&how));
     t->answered = o.out.length > 0;
     trial_expect(t, o.status != STATUS_NO_SOLUTION || strstr(o.out.bytes, "\"breaks\":[\""),
