@@ -129,6 +129,8 @@ static term enum_formula(keyword_lowering *w, const schema_keyword *k, typed_val
             continue;
         if (v.type == JSON_NULL || !type_is_scalar(v.value.type))
             return term_bool(loose || v.type == JSON_NULL);
+        if (!loose && (v.value.type->kind == TYPE_TIME || v.value.type->kind == TYPE_DATETIME))
+            return FALSE_TERM; /* an instant has many spellings */
         term constant = constant_of_json(w->builder, v.value.type, &k->values[i]);
         if (constant != NO_TERM)
             cases[count++] = term_eq(w->terms, *v.value.parts, constant);
@@ -260,16 +262,21 @@ static term choice_formula(keyword_lowering *w, const schema_keyword *k, typed_v
     return term_and(ts, some, term_not(ts, two));
 }
 
+/* That the value takes the branch, which is 1 for `then` and 2 for `else`, and meets it. */
+static term outcome_formula(keyword_lowering *w, const schema_keyword *k, uint32_t branch,
+                            typed_value v, bool loose)
+{
+    bool is_then = branch == 1;
+    term is_taken = node_formula(w, k->branches[0], v, loose == is_then);
+    is_taken = term_signed(w->terms, is_taken, is_then);
+    return term_and(w->terms, is_taken, node_formula(w, k->branches[branch], v, loose));
+}
+
 static term condition_formula(keyword_lowering *w, const schema_keyword *k, typed_value v,
                               bool loose)
 {
-    term_store *ts = w->terms;
-    term holds = node_formula(w, k->branches[0], v, loose);
-    term fails = term_not(ts, node_formula(w, k->branches[0], v, !loose));
-    term then = node_formula(w, k->branches[1], v, loose);
-    term otherwise = node_formula(w, k->branches[2], v, loose);
-    then = term_and(ts, holds, then);
-    return term_or(ts, then, term_and(ts, fails, otherwise));
+    term then = outcome_formula(w, k, 1, v, loose);
+    return term_or(w->terms, then, outcome_formula(w, k, 2, v, loose));
 }
 
 static term keyword_formula(keyword_lowering *w, const schema_node *node, const schema_keyword *k,
@@ -363,10 +370,12 @@ static void name_branches(keyword_lowering *w, const schema_keyword *k, typed_va
 {
     problem_builder *pb = w->builder;
     name_list labels = {0};
-    term *cases = arena_array(&pb->memory, term, k->count + 1);
+    uint32_t count = k->kind == KEYWORD_IF ? 2 : k->count;
+    term *cases = arena_array(&pb->memory, term, count + 1);
     bool limits_some = false;
-    for (uint32_t i = 0; i < k->count; i++) {
-        term holds = node_formula(w, k->branches[i], v, true);
+    for (uint32_t i = 0; i < count; i++) {
+        term holds = k->kind == KEYWORD_IF ? outcome_formula(w, k, i + 1, v, true)
+                                           : node_formula(w, k->branches[i], v, true);
         if (holds == FALSE_TERM)
             continue;
         limits_some |= holds != TRUE_TERM;
@@ -410,7 +419,7 @@ static void state_node(keyword_lowering *w, const schema_node *node, typed_value
             term holds = term_implies(w->terms, in_use, keyword_formula(w, node, k, v, true));
             state_keyword(w, k, holds, is_declared_limit(k, v));
             if (w->lowered->names_branches &&
-                (k->kind == KEYWORD_ANY_OF || k->kind == KEYWORD_ONE_OF))
+                (k->kind == KEYWORD_ANY_OF || k->kind == KEYWORD_ONE_OF || k->kind == KEYWORD_IF))
                 name_branches(w, k, v, in_use);
         }
     }

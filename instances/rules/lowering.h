@@ -47,6 +47,9 @@ rule_source *rule_source_new(pool *p, const json_schema *schema, const loaded_fi
 /* In a child of the source's pool. For judging, the keywords are left out. */
 lowered_rules *rules_lower(const rule_source *source, rule_purpose purpose, bool names_branches);
 
+/* With constraints of its own, in `p`, so that either problem may get more. */
+problem rules_copy_problem(const lowered_rules *l, pool *p);
+
 /* ---- mention_types.c ---- */
 
 const data_type *mention_type(lowered_rules *l, const mention *m);

@@ -6,6 +6,7 @@
 #include "instances/rules/rules.h"
 
 #include "instances/rules/row_values.h"
+#include "query/check.h"
 #include "sampler/completion/completer.h"
 #include "smt/solver.h"
 
@@ -13,7 +14,9 @@ enum { FIRST_TRIES = 2, MENDING_TRIES = 6, MOST_PROPOSALS = 32, PROPOSAL_TICKS =
 
 typedef struct rule_mender {
     problem posed;
+    sample_request request;
     completer *completer;
+    judge *judge;
     uint64_t draw_count;
     value *row, *own;
     bool *is_given, *is_read;
@@ -25,13 +28,11 @@ static rule_mender *mender_of(schema_rules *r)
         return r->mender;
     pool *p = r->question->pool;
     rule_mender *m = r->mender = pool_make(p, rule_mender);
-    m->posed = r->lowered->problem;
-    m->posed.constraints.items = pool_array(p, constraint, m->posed.constraints.count + 1);
-    for (uint32_t i = 0; i < m->posed.constraints.count; i++)
-        m->posed.constraints.items[i] = r->lowered->problem.constraints.items[i];
-    sample_request request = sample_request_of(&r->question->request);
-    request.mode = SAMPLE_SPREAD;
-    m->completer = completer_new(p, &m->posed, &request);
+    m->posed = rules_copy_problem(r->lowered, p);
+    m->request = sample_request_of(&r->question->request);
+    m->request.mode = SAMPLE_SPREAD;
+    m->completer = completer_new(p, &m->posed, &m->request);
+    m->judge = judge_new(p, &m->posed);
     m->row = pool_array(p, value, m->posed.slots.count + 1);
     m->own = pool_array(p, value, m->posed.slots.count + 1);
     m->is_given = pool_array(p, bool, m->posed.slots.count + 1);
@@ -79,6 +80,27 @@ static predicate pin_most(schema_rules *r, predicate whole, row_pins *pins, uint
     return best;
 }
 
+/* The given values of an invalid row may break keywords, which then cannot bind the others. */
+static answer draw_beside_given(schema_rules *r, arena *out)
+{
+    rule_mender *m = r->mender;
+    const index_vec *broken = &judge_row(m->judge, m->own, m->is_read)->broken;
+    if (broken->count == 0)
+        return completer_draw(m->completer, m->is_given, m->draw_count++, m->own);
+    if (vec_last(broken) >= r->lowered->first_rule)
+        return ANSWER_UNSAT;
+    pool *scratch = pool_new(r->question->pool);
+    problem relaxed = rules_copy_problem(r->lowered, scratch);
+    vec_each (index, broken)
+        relaxed.constraints.items[*index].formula = TRUE_TERM;
+    answer found = completer_draw(completer_new(scratch, &relaxed, &m->request), m->is_given,
+                                  m->draw_count++, m->own);
+    for (uint32_t i = 0; found == ANSWER_SAT && i < relaxed.slots.count; i++)
+        m->own[i] = value_copy(out, m->own[i]);
+    pool_free(scratch);
+    return found;
+}
+
 /* The loose variables keep what the value has, and the row gets others that fit. */
 static bool fit_to_loose(schema_rules *r, const row_pins *pins, const datum *found, arena *scratch)
 {
@@ -91,8 +113,9 @@ static bool fit_to_loose(schema_rules *r, const row_pins *pins, const datum *fou
         if (is_kept && !m->is_read[i])
             return false;
         memset(m->is_given + f->slot, is_kept, f->slot_count);
+        m->is_read[i] = is_kept;
     }
-    return completer_draw(m->completer, m->is_given, m->draw_count++, m->own) == ANSWER_SAT;
+    return draw_beside_given(r, scratch) == ANSWER_SAT;
 }
 
 static bool breaks_no_rule(schema_rules *r, const datum *given)
@@ -208,7 +231,8 @@ answer schema_rules_mend(schema_rules *r, predicate whole, arena *out, datum *fo
             exists = mend_by_solver(r, whole, out, &other);
         else if (try_mending(r, whole, turn, out, &other))
             exists = ANSWER_SAT;
-        if (exists == ANSWER_SAT)
+        uint32_t broken = rules_judge(r->judge, &other).broken_count;
+        if (exists == ANSWER_SAT || broken < rules_judge(r->judge, found).broken_count)
             *found = other;
         if (exists != ANSWER_UNKNOWN)
             return exists;

@@ -5,7 +5,6 @@
 #include "formats/schema/known_formats.h"
 #include "instances/json_values.h"
 #include "terms/builder/union.h"
-#include "terms/calendar.h"
 #include "terms/strings.h"
 
 /* An array that the schema limits to so many items gets room for them all. */
@@ -255,8 +254,7 @@ static const data_type *moment_type(lowered_rules *l, const mention *m)
 typedef struct {
     term_store *terms;
     term strings;
-    type_range range;
-} typical_values;
+} typical_strings;
 
 static term strings_of_pattern(lowered_rules *l, const char *pattern)
 {
@@ -290,23 +288,18 @@ bool mention_has_all_forms(const mention *m, rule_purpose purpose)
 static term lower_typical(const type_clause *clause, const data_type *type, const term *parts,
                           const char *path, const char **words)
 {
+    (void)type;
     (void)path;
-    const typical_values *typical = clause->closure;
-    term_store *ts = typical->terms;
+    const typical_strings *typical = clause->closure;
     *words = clause->name;
-    if (type->kind == TYPE_STRING)
-        return term_in_regex(ts, *parts, typical->strings);
-    term above = term_le(ts, typical->range.low, *parts);
-    return term_and(ts, above, term_le(ts, *parts, typical->range.high));
+    return term_in_regex(typical->terms, *parts, typical->strings);
 }
 
-static const data_type *type_with_typical(lowered_rules *l, const mention *m, const data_type *type,
-                                          typical_values typical)
+static const data_type *with_typical_strings(lowered_rules *l, const mention *m,
+                                             const data_type *type, const char *pattern)
 {
     arena *a = &l->builder->memory;
-    if (l->purpose == FOR_JUDGING)
-        return type;
-    typical.terms = l->problem.terms;
+    typical_strings typical = {l->problem.terms, strings_of_pattern(l, pattern)};
     type_clause clause = {lower_typical, arena_copy(a, &typical, sizeof typical), "format",
                           .is_typical = true, .where = m->where};
     data_type draft = *type;
@@ -314,29 +307,11 @@ static const data_type *type_with_typical(lowered_rules *l, const mention *m, co
     return type_make(l->builder, draft, m->where);
 }
 
-/* Wide enough for a rule about someone's age. */
-static const data_type *with_typical_years(lowered_rules *l, const mention *m,
-                                           const data_type *type)
-{
-    enum { FIRST_YEAR = 1970, LAST_YEAR = 2037 };
-    problem_builder *pb = l->builder;
-    if (type->kind == TYPE_TIME)
-        return type;
-    int64_t unit = type->kind == TYPE_DATE ? 1 : SECONDS_PER_DAY;
-    num low = moment_units(pb, type, unit * calendar_days((civil_date){FIRST_YEAR, 1, 1}));
-    num high = moment_units(pb, type, unit * calendar_days((civil_date){LAST_YEAR, 12, 31}));
-    typical_values typical = {.range.low = term_number(pb->terms, SORT_INT, low)};
-    typical.range.high = term_number(pb->terms, SORT_INT, high);
-    return type_with_typical(l, m, type, typical);
-}
-
 static const data_type *string_type(lowered_rules *l, const mention *m)
 {
     term_store *ts = l->problem.terms;
     const data_type *special = moment_type(l, m);
-    if (special)
-        return with_typical_years(l, m, special);
-    special = label_type(l, m);
+    special = special ? special : label_type(l, m);
     if (special)
         return special;
     size_limits size = sure_sizes(m, KEYWORD_MIN_LENGTH);
@@ -360,10 +335,9 @@ static const data_type *string_type(lowered_rules *l, const mention *m)
     if (limits.pattern == NO_TERM)
         limits.example = builder_string(l->builder, "");
     const data_type *type = type_limited(l->builder, type_plain(TYPE_STRING), limits);
-    if (!format || format->format->type != JSON_STRING || !format->format->typical)
+    if (l->purpose == FOR_JUDGING || !format || !format->format->typical)
         return type;
-    typical_values typical = {.strings = strings_of_pattern(l, format->format->typical)};
-    return type_with_typical(l, m, type, typical);
+    return with_typical_strings(l, m, type, format->format->typical);
 }
 
 /* ---- Arrays and objects ---- */

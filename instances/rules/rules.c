@@ -99,13 +99,10 @@ static void keep_note(void *keeper, const char *line)
  * edges, since the rules may move those. */
 static problem problem_for(const lowered_rules *l, question asked, pool *p)
 {
-    problem copy = l->problem;
-    copy.constraints.items = NULL;
-    copy.constraints.count = copy.constraints.capacity = 0;
-    for (uint32_t i = 0; i < l->problem.constraints.count; i++) {
-        constraint c = l->problem.constraints.items[i];
-        c.structural |= i < l->first_rule && (asked == ASK_INVALID || !c.declared);
-        vec_push(p, &copy.constraints, c);
+    problem copy = rules_copy_problem(l, p);
+    for (uint32_t i = 0; i < l->first_rule; i++) {
+        constraint *c = &copy.constraints.items[i];
+        c->structural |= asked == ASK_INVALID || !c->declared;
     }
     return copy;
 }

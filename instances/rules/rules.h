@@ -81,7 +81,8 @@ const datum *schema_rules_next_value(schema_rules *r, answer *more);
 /* ---- mending.c ---- */
 
 /* `found` meets the predicate, which is one of the question's search. This looks for a value that
- * also breaks no rule. After ANSWER_SAT, `found` is one; otherwise it is as it was. */
+ * also breaks no rule. After ANSWER_SAT, `found` is one; otherwise it breaks as few as were found.
+ */
 answer schema_rules_mend(schema_rules *r, predicate whole, arena *out, datum *found);
 
 /* ---- room.c ---- */

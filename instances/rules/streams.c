@@ -36,7 +36,7 @@ static void start_stream(rule_stream *s, question asked)
 {
     schema_rules *r = s->rules;
     query_forget(s->query);
-    s->posed = r->lowered->problem;
+    s->posed = rules_copy_problem(r->lowered, r->question->pool);
     query_request request = r->question->request;
     request.question = asked;
     request.seed += r->lesson_count;

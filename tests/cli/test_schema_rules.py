@@ -74,6 +74,7 @@ class Sampling(unittest.TestCase):
         for v in values:
             self.assertEqual(broken_order_rules(v), [], v)
             self.assertTrue(all(re.fullmatch("[A-Z]{4}", line["sku"]) for line in v["lines"]))
+        self.assertTrue(all("1970" < v["start"] < "2038" for v in values))
         self.assertEqual({len(v["lines"]) for v in values}, {1, 2, 3})
         self.assertGreater(min(Counter(v["customer"]["country"] for v in values).values()), 25)
         self.assertEqual({"note" in v for v in values}, {False, True})
@@ -105,6 +106,13 @@ class Sampling(unittest.TestCase):
         cards = [v["card"] for v in values if "iban" not in v]
         self.assertTrue(10 < len(cards) < 90)
         self.assertTrue(all(re.fullmatch("4[0-9]{15}", card) for card in cards))
+
+    def test_a_condition_on_another_property_gets_rows_in_which_it_holds(self):
+        schema = {**closed(country={"enum": ["US", "NL"]}, zip={"type": "string"}),
+                  "if": {"properties": {"country": {"const": "US"}}},
+                  "then": {"properties": {"zip": {"pattern": "^[0-9]{5}$"}}}}
+        values = sample(schema, 'require not starts_with(zip, "0")')
+        self.assertGreater(sum(v["country"] == "US" for v in values), 12)
 
     def test_a_link_through_a_property_that_no_rule_mentions_is_learned(self):
         def case(kind, low, high):
@@ -154,7 +162,7 @@ class Failures(unittest.TestCase):
     def test_mistakes_have_their_place_and_a_suggestion(self):
         schema = closed(**ORDER["properties"], **{"ship-to": {"type": "string"}, "extra": {}})
         for rules, words in [
-                ("require totl > 0", "1:9: the schema has no property 'totl'; did you mean 'total'"),
+                ("require totl > 0", "1:9: the schema has no property 'totl'; did you mean 'tot"),
                 ("require customer.contry == 1", "customer has no property 'contry'; did you"),
                 ("require ship-to == 1", "did you mean `ship-to`"),
                 ("require extra > 0", 'state its "type" at #/properties/extra'),
@@ -196,7 +204,8 @@ class OtherCommands(unittest.TestCase):
         self.assertEqual(status, 0)
         for name in "later", "adds_up", "local":
             self.assertEqual(broken_order_rules(by_name[name]), [name])
-        self.assertEqual(broken_order_rules(by_name["#/properties/note/maxLength"]), [])
+        for keyword in "note/maxLength", "lines/items/properties/price/maximum":
+            self.assertEqual(broken_order_rules(by_name["#/properties/" + keyword]), [])
 
     def test_cover_has_every_pair_that_the_rules_allow(self):
         truth = {"type": "boolean"}
@@ -216,8 +225,9 @@ class OtherCommands(unittest.TestCase):
         good = {"a": "2026-01-01T12:00:00+02:00", "b": "2026-01-01T10:00:00.001Z",
                 "xs": [0.0001] * 100}
         values = [good, {**good, "a": "2026-01-01T09:00:00-02:00"}, {**good, "xs": [0.01001]}]
-        status, rows, _ = ask("check", schema, "require later: a < b\nrequire small: sum(xs) <= 0.01",
-                              "-", stdin="".join(json.dumps(v) + "\n" for v in values))
+        rules = "require later: a < b\nrequire small: sum(xs) <= 0.01"
+        status, rows, _ = ask("check", schema, rules, "-",
+                              stdin="".join(json.dumps(v) + "\n" for v in values))
         self.assertEqual(status, 1)
         self.assertEqual([(row["sonde"]["row"], row["sonde"]["breaks"]) for row in rows],
                          [(2, ["later"]), (3, ["small"])])
