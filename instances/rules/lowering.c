@@ -4,7 +4,6 @@
 #include "instances/rules/lowering.h"
 
 #include "formats/sonde/lower.h"
-#include "terms/calendar.h"
 #include "terms/walk.h"
 
 typedef struct {
@@ -87,29 +86,6 @@ static symbolic declare_variables(lowered_rules *l, spec *s)
     return (symbolic){type, parts, TRUE_TERM};
 }
 
-/* These yield to no rule that typical values can meet, unlike those of a type: a rule such as
- * `end > start` says nothing about the century. */
-static void aim_at_typical_years(lowered_rules *l)
-{
-    enum { FIRST_YEAR = 1970, LAST_YEAR = 2037 };
-    problem_builder *pb = l->builder;
-    term_store *ts = pb->terms;
-    vec_each (s, &l->problem.slots) {
-        if (s->kind != SLOT_DATE && s->kind != SLOT_DATETIME)
-            continue;
-        num day = s->kind == SLOT_DATE
-                      ? NUM_ONE
-                      : moment_units(pb, type_timed(pb, TYPE_DATETIME, s->places), SECONDS_PER_DAY);
-        term first = term_int(ts, calendar_days((civil_date){FIRST_YEAR, 1, 1}));
-        term end = term_int(ts, calendar_days((civil_date){LAST_YEAR + 1, 1, 1}));
-        term within = term_le(ts, term_scale(ts, day, first), s->variable);
-        within = term_and(ts, within, term_lt(ts, s->variable, term_scale(ts, day, end)));
-        const char *words = builder_format(pb, "%s is in %d..%d", s->name, FIRST_YEAR, LAST_YEAR);
-        vec_push(l->pool, &l->problem.target_frequencies,
-                 (target_frequency){within, 1, words, .is_declared = true});
-    }
-}
-
 static void read_rules(void *reading)
 {
     rule_reading *r = reading;
@@ -131,7 +107,7 @@ static void read_rules(void *reading)
     l->first_rule = l->problem.constraints.count;
     spec_read_statements(s, &l->problem);
     if (l->purpose == FOR_MAKING)
-        aim_at_typical_years(l);
+        aim_at_ordinary_values(l, s->tokens);
 }
 
 static lowered_rules *start_lowering(const rule_source *source, rule_purpose purpose)

@@ -8,6 +8,7 @@
 #define SONDE_INSTANCES_RULES_LOWERING_H
 
 #include "base/files.h"
+#include "formats/sonde/token.h"
 #include "instances/rules/mentions.h"
 #include "terms/builder/builder.h"
 
@@ -70,6 +71,11 @@ term units_at_least(problem_builder *pb, const data_type *type, num n, bool is_e
 /* The strings of a format, or NO_TERM if it is about others; and the ends of one such as int32. */
 term format_strings(lowered_rules *l, const mention *m, const schema_format *format);
 bool format_ends(arena *a, const schema_format *format, num *low, num *high);
+
+/* ---- ordinary.c ---- */
+
+/* Once the rules with these tokens are stated: steers random rows to values that look real. */
+void aim_at_ordinary_values(lowered_rules *l, const lexeme *tokens);
 
 /* ---- keyword_formulas.c ---- */
 

@@ -3,10 +3,9 @@
 #include "formats/schema/known_formats.h"
 #include "formats/sonde/token.h"
 #include "instances/json_values.h"
-#include "terms/builder/type.h"
 #include "terms/strings.h"
 
-enum { FIRST_PLACES = 2, FIRST_ITEMS = 8 };
+enum { FIRST_PLACES = 2, FIRST_ITEMS = 8, FIRST_INNER_ITEMS = 4 };
 enum { NULL_BIT = 1 << JSON_NULL, FRACTION_BIT = 1 << JSON_NUMBER };
 
 /* ---- Types ---- */
@@ -174,9 +173,11 @@ static node_survey start_mention(pool *p, const mention *owner, const char *name
     if (owner)
         text_format(&path, "%s%s", owner->path, !name ? "[]" : *owner->path ? "." : "");
     text_add(&path, name ? name : "");
-    *m = (mention){name, text_string(&path), where, .depth = owner ? owner->depth + 1 : 0};
+    *m = (mention){name, text_string(&path), where,
+                   .arrays_above = owner ? owner->arrays_above + !name : 0};
+    uint32_t items = m->arrays_above == 0 ? FIRST_ITEMS : FIRST_INNER_ITEMS;
     for (rule_purpose purpose = 0; purpose < RULE_PURPOSE_COUNT; purpose++)
-        m->room[purpose] = (mention_room){.places = FIRST_PLACES, .items = FIRST_ITEMS};
+        m->room[purpose] = (mention_room){.places = FIRST_PLACES, .items = items};
     return (node_survey){.pool = p, .into = m};
 }
 
@@ -188,8 +189,8 @@ static applicability applies_inside(applicability applies)
 
 static void add_item(pool *p, mention *m)
 {
-    enum { DEEPEST_ARRAY = TYPE_MAX_DEPTH / 4 }; /* an array may hold its own like */
-    if (!mention_allows(m, JSON_ARRAY) || m->depth >= DEEPEST_ARRAY)
+    enum { DEEPEST_ARRAY = 4 }; /* an array may hold its own like */
+    if (!mention_allows(m, JSON_ARRAY) || m->arrays_above >= DEEPEST_ARRAY)
         return;
     node_survey v = start_mention(p, m, NULL, m->where);
     vec_each (n, &m->nodes) {

@@ -34,7 +34,7 @@ typedef struct mention {
     const char *name; /* as a member, or null */
     const char *path; /* such as `lines[].price` */
     place where;      /* in the rules */
-    uint32_t depth;
+    uint32_t arrays_above;
     vec(applied_node) nodes; /* with those that they refer to or choose among */
 
     /* Those that the schema states for it, as in KEYWORD_TYPE. Any number has JSON_INTEGER_BIT, and

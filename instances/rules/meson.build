@@ -6,6 +6,7 @@ full_sources += files(
   'mending.c',
   'mention_types.c',
   'mentions.c',
+  'ordinary.c',
   'pins.c',
   'room.c',
   'row_values.c',

@@ -484,6 +484,8 @@ static void separate_cases(declaration *d, field *f, symbolic v)
         if (f->kind != FIELD_UNION)
             continue;
         child->allowed = symbolic_allowed(pb, part);
+        if (child->slot_count == 0)
+            continue; /* a front end's record without members, which has no like among the cases */
         term is_own = union_case_is_own(pb, v, i, &f->needs_json_types, d->where);
         term in_use = pb->problem->slots.items[child->slot].in_use;
         add_structural(d, term_implies(pb->terms, in_use, is_own));

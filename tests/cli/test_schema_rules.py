@@ -125,6 +125,16 @@ class Sampling(unittest.TestCase):
             self.assertTrue(v["kind"] == "a" and 500 <= v["x"] <= 510 and v["y"] == v["x"] + 1, v)
         self.assertEqual(ask("sample", schema, "require x > 600")[0], 1)
 
+    def test_a_rule_about_a_distant_year_keeps_its_case(self):
+        values = sample(ORDER, "require customer.country == GB implies start < 1900-01-01")
+        self.assertGreater(sum(v["customer"]["country"] == "GB" for v in values), 8)
+
+    def test_a_property_of_several_types_is_a_union(self):
+        schema = closed(v={"type": ["integer", "string", "object"]})
+        values = [v["v"] for v in sample(schema, "require v is int implies v in 1..3")]
+        self.assertEqual({type(v) for v in values}, {int, str, dict})
+        self.assertEqual({v for v in values if isinstance(v, int)}, {1, 2, 3})
+
     def test_a_root_that_is_no_object_is_it(self):
         schema = {"type": "array", "items": whole(1, 9), "uniqueItems": True}
         for v in sample(schema, "require sum(it) == 12"):
