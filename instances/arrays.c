@@ -111,12 +111,12 @@ static predicate base_at(const array_solver *w, uint32_t index)
     return w->base.items[index < tuple_length(w) ? index : tuple_length(w)];
 }
 
-/* An item that raises no counter that has a limit. */
-static predicate neutral_item(array_solver *w, uint32_t index)
+/* An item that raises no counter that has a limit, but for `excepted`, which may be null. */
+static predicate uncounted_item(array_solver *w, uint32_t index, const item_counter *excepted)
 {
     predicate item = base_at(w, index);
     vec_each (c, &w->counters)
-        if (c->most != NO_SIZE_LIMIT)
+        if (c->most != NO_SIZE_LIMIT && c != excepted)
             item = predicate_and(w->claims, item, predicate_not(w->claims, c->inner));
     return item;
 }
@@ -170,7 +170,7 @@ static bool finish_with_padding(array_solver *w)
     index_vec *items = &w->array->required;
     uint32_t length = items->count;
     if (length < w->least) {
-        predicate padding = neutral_item(w, length);
+        predicate padding = uncounted_item(w, length, NULL);
         if (length < tuple_length(w) || !witness_of(w->search, padding))
             return false;
         env_charge(w->search->env, w->least - length);
@@ -178,6 +178,29 @@ static bool finish_with_padding(array_solver *w)
             vec_push(w->pool, items, padding);
     }
     if (relate_items(w))
+        return true;
+    items->count = length;
+    return false;
+}
+
+/* The plain way, where it works: each counter gets items of its own. */
+static bool finish_with_runs(array_solver *w)
+{
+    index_vec *items = &w->array->required;
+    uint32_t length = items->count;
+    bool fits = true;
+    for (uint32_t i = 0; i < w->counters.count && fits; i++) {
+        const item_counter *c = &w->counters.items[i];
+        if (c->count >= c->least)
+            continue;
+        predicate item = predicate_and(w->claims, uncounted_item(w, length, c), c->inner);
+        uint64_t end = (uint64_t)items->count + (c->least - c->count);
+        fits = end <= w->array->most && end <= MOST_INSTANCE_VALUES && witness_of(w->search, item);
+        while (fits && items->count < end)
+            vec_push(w->pool, items, item);
+    }
+    env_charge(w->search->env, items->count - length);
+    if (fits && finish_with_padding(w))
         return true;
     items->count = length;
     return false;
@@ -235,7 +258,7 @@ static bool extend(array_solver *w)
 {
     uint32_t length = w->array->required.count;
     bool is_met = counters_are_met(w);
-    if (is_met && finish_with_padding(w))
+    if (is_met ? finish_with_padding(w) : length == tuple_length(w) && finish_with_runs(w))
         return true;
     uint32_t enough = tuple_length(w) + (w->array->has_twins ? 2 : 0);
     bool needs_more = length < enough || (is_met && length < w->least);
@@ -252,7 +275,7 @@ static void make_case(array_solver *w, instance_case *result)
     instance_search *s = w->search;
     array_case *a = result->array = w->array;
     for (uint32_t i = 0; i <= tuple_length(w); i++)
-        vec_push(w->pool, &a->optional, neutral_item(w, i));
+        vec_push(w->pool, &a->optional, uncounted_item(w, i, NULL));
     a->first_movable = w->counters.count > 0 || a->is_unique ? tuple_length(w) : NO_SIZE_LIMIT;
     datum *items = arena_array(&s->data, datum, a->required.count);
     for (uint32_t i = 0; i < a->required.count; i++) {

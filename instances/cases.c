@@ -5,6 +5,9 @@
  * Each refusal of the theory becomes a lemma, so a descent that meets a dead end is followed by one
  * that avoids it. A goal without choices needs no solver.
  *
+ * Most schemas hold no surprises, so a *hasty* descent comes first. It has no solver, and asks the
+ * theory only at its end.
+ *
  * Only atoms that the descent needs enter the cube, which leaves the draws as free as possible.
  */
 #include "instances/internal.h"
@@ -13,7 +16,7 @@
 
 typedef struct case_finder {
     pool *pool;
-    sat *sat;       /* null until the first choice */
+    sat *sat;       /* null until a hasty descent has failed */
     map variable;   /* by node */
     map uses;       /* by part of a choice: how often it was taken */
     bool has_model; /* the solver has one for the choices so far */
@@ -28,6 +31,7 @@ typedef struct {
     instance_goal *goal;
     pool *pool;
     condition_plan conditions;
+    bool is_hasty;
 
     map is_held;
     index_vec held;     /* the claims that have been made true, in order */
@@ -151,12 +155,10 @@ static literal encode(case_descent *d, claim c)
     return negate_if(whole, claim_is_negated(c));
 }
 
-static void start_finder(case_descent *d)
+static void start_solver(case_descent *d)
 {
-    pool *p = pool_new(d->search->pool);
-    case_finder *f = d->goal->finder = pool_make(p, case_finder);
-    f->pool = p;
-    f->sat = sat_new(p);
+    case_finder *f = d->goal->finder;
+    f->sat = sat_new(f->pool);
     literal root = encode(d, d->goal->claim);
     sat_add_clause(f->sat, &root, 1);
 }
@@ -168,10 +170,8 @@ static bool solver_allows(case_descent *d)
     case_finder *f = d->goal->finder;
     sat_limit_work(f->sat, s->quota);
     answer found = sat_solve(f->sat, d->assumed.items, d->assumed.count);
-    if (found == ANSWER_UNKNOWN && may_go_deeper(s)) {
-        s->depth--;
+    if (found == ANSWER_UNKNOWN && may_go_on(s))
         s->doubt = "the search was stopped";
-    }
     return f->has_model = found == ANSWER_SAT;
 }
 
@@ -229,8 +229,10 @@ static bool hold(case_descent *d, claim first)
     vec_push(d->pool, &d->stack, first);
     while (d->stack.count > 0) {
         claim c = vec_pop(&d->stack);
-        if (is_held(d, claim_not(c)))
+        if (is_held(d, claim_not(c))) {
+            d->stack.count = 0;
             return false;
+        }
         if (is_held(d, c))
             continue;
         map_put(d->pool, &d->is_held, c, 0);
@@ -249,20 +251,28 @@ static bool hold(case_descent *d, claim first)
     return true;
 }
 
-/* Holds a candidate if the solver and the theory allow it. */
-static bool try_candidate(case_descent *d, claim candidate)
+static bool hold_with_care(case_descent *d, claim candidate)
 {
     case_finder *f = d->goal->finder;
-    uint32_t held = d->held.count, atoms = d->cube.count;
-    uint32_t choices = d->choices.count, refusals = d->refusals.count;
-    if (is_held(d, claim_not(candidate)))
-        return false;
+    uint32_t atoms = d->cube.count;
     literal wanted = encode(d, candidate);
     vec_push(d->pool, &d->assumed, wanted);
     if (((f->has_model && sat_truth(f->sat, wanted) == TRUTH_TRUE) || solver_allows(d)) &&
         hold(d, candidate) && (d->cube.count == atoms || check_cube(d, NULL)))
         return true;
     d->assumed.count--;
+    return false;
+}
+
+/* Holds a candidate, or changes nothing. */
+static bool try_candidate(case_descent *d, claim candidate)
+{
+    uint32_t held = d->held.count, atoms = d->cube.count;
+    uint32_t choices = d->choices.count, refusals = d->refusals.count;
+    if (is_held(d, claim_not(candidate)))
+        return false;
+    if (d->is_hasty ? hold(d, candidate) : hold_with_care(d, candidate))
+        return true;
     while (d->held.count > held)
         map_remove(&d->is_held, vec_pop(&d->held), 0);
     d->cube.count = atoms;
@@ -376,6 +386,25 @@ static const instance_case *keep_case(case_descent *d)
     return kept;
 }
 
+static bool settle_all(case_descent *d)
+{
+    enum { MOST_COUNTED_REFUSALS = 4 };
+    uint32_t alternatives = 0, refusals = 0;
+    while (d->choices.count + d->refusals.count > 0) {
+        claim open = take_open(d);
+        const claim_node *node = claim_at(d->claims, open);
+        if (node->kind != CLAIM_ALL)
+            alternatives += node->kind == CLAIM_IF ? 1 : node->part_count;
+        else if (refusals++ < MOST_COUNTED_REFUSALS)
+            alternatives++;
+        if (!settle(d, open))
+            return false;
+    }
+    if (alternatives >= d->goal->choice_count)
+        d->goal->choice_count = alternatives + 1;
+    return true;
+}
+
 /* Null at a dead end; `is_empty` is then set if no other descent can do better. */
 static const instance_case *descend(case_descent *d, bool *is_empty)
 {
@@ -385,37 +414,43 @@ static const instance_case *descend(case_descent *d, bool *is_empty)
         return NULL;
     if (d->choices.count + d->refusals.count == 0)
         return keep_case(d);
-    if (g->state != SEARCH_INHABITED && !check_cube(d, NULL))
-        return NULL;
-    if (!g->finder)
-        start_finder(d);
-    if (!solver_allows(d))
-        return NULL;
-    *is_empty = false;
-    uint32_t alternatives = 0;
-    while (d->choices.count + d->refusals.count > 0) {
-        claim open = take_open(d);
-        alternatives += claim_is_negated(open) ? 1 : claim_at(d->claims, open)->part_count;
-        if (!settle(d, open))
+    if (!g->finder) {
+        pool *p = pool_new(d->search->pool);
+        g->finder = pool_make(p, case_finder);
+        g->finder->pool = p;
+    }
+    if (!d->is_hasty) {
+        if (g->state != SEARCH_INHABITED && !check_cube(d, NULL))
+            return NULL;
+        if (!g->finder->sat)
+            start_solver(d);
+        if (!solver_allows(d))
             return NULL;
     }
-    if (alternatives > g->choice_count)
-        g->choice_count = alternatives;
-    const instance_case *found = keep_case(d);
-    *is_empty = d->assumed.count == 0;
-    return found;
+    *is_empty = false;
+    if (!settle_all(d))
+        return NULL;
+    *is_empty = !d->is_hasty && d->assumed.count == 0;
+    return keep_case(d);
 }
 
 const instance_case *search_for_case(instance_search *s, instance_goal *g)
 {
     static const condition_plan plans[] = {CONDITIONS_NONE, CONDITIONS_ONE, CONDITIONS_ANY,
-                                           CONDITIONS_ONE, CONDITIONS_ANY};
+                                           CONDITIONS_ONE,  CONDITIONS_ANY, CONDITIONS_ONE};
+    condition_plan conditions = plans[g->cases.count % (sizeof plans / sizeof *plans)];
+    if (conditions == CONDITIONS_ANY && is_costly_goal(g))
+        conditions = CONDITIONS_ONE;
     const instance_case *found = NULL;
-    for (bool is_empty = false; !found && !is_empty && may_go_deeper(s); s->depth--) {
-        case_descent d = {s, s->claims, g, pool_new(s->pool),
-                          .conditions = plans[g->cases.count % (sizeof plans / sizeof *plans)]};
+    for (bool is_hasty = true, is_empty = false; !found && !is_empty && may_go_deeper(s);
+         is_hasty = false) {
+        case_descent d = {s, s->claims, g, pool_new(s->pool), conditions, .is_hasty = is_hasty};
+        const char *outer_doubt = s->doubt;
         found = descend(&d, &is_empty);
+        if (is_hasty && !is_empty)
+            s->doubt = outer_doubt;
         pool_free(d.pool);
+        s->depth--;
     }
     return found;
 }

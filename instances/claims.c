@@ -85,6 +85,57 @@ static claim connective(claim_store *st, claim_kind kind, index_vec *parts)
     return result;
 }
 
+static bool is_among(claim_store *st, const claim_node *set, value v)
+{
+    uint32_t low = 0, high = set->count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        int order = value_compare(&st->data, set->values[middle], v);
+        if (order == 0)
+            return true;
+        if (order < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return false;
+}
+
+/* Where one part lists the values, the other lists only thin it out. So the label of one branch
+ * stays the same claim, however many other branches it is told from. */
+static void merge_sets(claim_store *st, index_vec *parts)
+{
+    const claim_node *least = NULL;
+    uint32_t set_count = 0, kept = 0;
+    vec_each (part, parts) {
+        const claim_node *n = claim_at(st, *part);
+        set_count += n->kind == CLAIM_AMONG;
+        if (n->kind == CLAIM_AMONG && !claim_is_negated(*part) &&
+            (!least || n->count < least->count))
+            least = n;
+    }
+    if (!least || set_count < 2)
+        return;
+    env_charge(st->pool->env, (uint64_t)least->count * set_count);
+    value_vec left = {0};
+    vec_append(st->pool, &left, least->values, least->count);
+    vec_each (part, parts) {
+        const claim_node *n = claim_at(st, *part);
+        if (n->kind != CLAIM_AMONG) {
+            parts->items[kept++] = *part;
+            continue;
+        }
+        uint32_t count = 0;
+        vec_each (v, &left)
+            if (is_among(st, n, *v) != claim_is_negated(*part))
+                left.items[count++] = *v;
+        left.count = count;
+    }
+    parts->items[kept] = claim_among(st, left.items, left.count);
+    parts->count = kept + 1;
+    vec_free(st->pool, &left);
+}
+
 claim claim_all(claim_store *st, const claim *parts, uint32_t count)
 {
     index_vec flat = {0};
@@ -95,6 +146,7 @@ claim claim_all(claim_store *st, const claim *parts, uint32_t count)
         else
             vec_push(st->pool, &flat, parts[i]);
     }
+    merge_sets(st, &flat);
     flat.count = sort_unique(flat.items, flat.count);
     for (uint32_t i = 0; i < flat.count; i++)
         if (flat.items[i] == CLAIM_FALSE ||

@@ -60,9 +60,8 @@ const instance_case *nth_instance(instance_search *s, predicate p, uint32_t inde
     instance_list *list = facts->listed;
     while (list->found.count <= index) {
         uint32_t before = list->found.count;
-        if (s->depth > 0 && !may_go_deeper(s))
+        if (!may_go_on(s))
             return NULL;
-        s->depth -= s->depth > 0 ? 1 : 0;
         const instance_case *next = before == 0 ? witness_of(s, p) : draw_another(s, p, list);
         if (!next && before > 0)
             next = search_another(s, p, list);

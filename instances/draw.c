@@ -75,21 +75,27 @@ static void weigh_types(instance_search *s, predicate p, predicate_facts *facts)
     }
 }
 
-/* A goal's first draws each search for a case, until every alternative has had its turns. Later
- * searches grow with the square root of the draws. */
-static const instance_case *pick_case(instance_draw *d, instance_goal *g)
+/* A goal's first draws each search for a case, until every alternative has had a turn, or several
+ * if that is cheap. Later searches grow with the square root of the draws. */
+static bool wants_another_case(const instance_goal *g)
 {
     uint64_t known = g->cases.count;
-    if (g->choice_count == 0 && known == 1)
-        return g->cases.items[0];
+    if (g->choice_count == 0 || known >= MOST_SEARCHES)
+        return false;
+    if (known < 2 * (uint64_t)g->choice_count)
+        return true;
+    return !is_costly_goal(g) && (known < (uint64_t)SEARCHES_PER_ALTERNATIVE * g->choice_count ||
+                                  known * known < 4 * g->draws);
+}
+
+static const instance_case *pick_case(instance_draw *d, instance_goal *g)
+{
     g->draws++;
-    if (g->choice_count > 0 && known < MOST_SEARCHES &&
-        (known < (uint64_t)SEARCHES_PER_ALTERNATIVE * g->choice_count ||
-         known * known < 4 * g->draws)) {
+    if (wants_another_case(g))
         search_again(d->search, g);
-        return vec_last(&g->cases);
-    }
-    return g->cases.items[rng_below(d->random, known)];
+    else if (g->cases.count > 1)
+        return g->cases.items[rng_below(d->random, g->cases.count)];
+    return vec_last(&g->cases);
 }
 
 static const instance_case *pick_type_and_case(instance_draw *d, predicate p)

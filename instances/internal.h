@@ -81,7 +81,7 @@ typedef struct {
     vec(const instance_case *) cases; /* the result of each search so far, with repeats */
     struct case_finder *finder;       /* or null */
     uint32_t choice_count; /* alternatives that searches have met; 0 if it has one case */
-    uint64_t draws;
+    uint64_t draws, work;  /* of its later searches */
 } instance_goal;
 
 /* What is known of a predicate. */
@@ -133,9 +133,18 @@ void search_again(instance_search *s, instance_goal *g);
 /* Relative shares of the types in draws, without regard to whether they have instances. */
 void type_weights(instance_search *s, predicate p, uint32_t weights[JSON_TYPE_COUNT]);
 
-/* Counts work and one more level of recursion. False, with a doubt, if there is too much of either;
- * otherwise the caller lowers `depth` again. */
+/* False, with a doubt, once the search has spent its work. */
+bool may_go_on(instance_search *s);
+
+/* The same for one more level of recursion. After true, the caller lowers `depth` again. */
 bool may_go_deeper(instance_search *s);
+
+/* Whether the goal's searches have cost more than its draws are worth. */
+static inline bool is_costly_goal(const instance_goal *g)
+{
+    enum { FREE_TICKS = 1000000, TICKS_PER_DRAW = 1000 };
+    return g->work > FREE_TICKS + g->draws * TICKS_PER_DRAW;
+}
 
 /* ---- cases.c ---- */
 

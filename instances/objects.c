@@ -7,9 +7,7 @@
  */
 #include "instances/internal.h"
 
-enum { MOST_KEY_REGIONS = 256 };
-
-typedef vec(fresh_member) region_vec;
+#define ANY_MEMBER ((fresh_member){CLAIM_TRUE, .inner = PREDICATE_ANY})
 
 typedef struct {
     instance_search *search;
@@ -17,8 +15,6 @@ typedef struct {
     pool *pool;
     object_case *object;
     index_vec existentials;
-    region_vec regions;
-    bool has_regions;
     uint32_t present; /* required members and witnesses */
 } object_solver;
 
@@ -89,7 +85,8 @@ static const datum *next_fresh_key(object_solver *w, claim keys, uint32_t *curso
 static bool is_possible(object_solver *w, fresh_member m)
 {
     uint32_t cursor = 0;
-    return witness_of(w->search, m.inner) && next_fresh_key(w, m.keys, &cursor);
+    return m.keys != CLAIM_FALSE && witness_of(w->search, m.inner) &&
+           next_fresh_key(w, m.keys, &cursor);
 }
 
 /* ---- Reading the cube ---- */
@@ -169,43 +166,53 @@ static void blame_key(object_solver *w, const index_vec *cube, json_key key, ind
 
 /* ---- Regions ---- */
 
-static void split_regions(object_solver *w, const claim_node *members)
+typedef struct {
+    fresh_member region;
+    uint32_t split; /* it lies inside or outside each universal before this one */
+} partial_region;
+
+/* A depth-first walk over the regions within a start. There may be exponentially many, but the
+ * first few nearly always do. */
+typedef vec(partial_region) region_walk;
+
+static void push_region(object_solver *w, region_walk *walk, fresh_member region, uint32_t split)
 {
-    instance_search *s = w->search;
-    region_vec split = {0};
-    vec_each (r, &w->regions) {
-        fresh_member inside = {claim_and(w->claims, r->keys, members->keys),
-                               .inner = predicate_and(w->claims, r->inner, members->inner)};
-        fresh_member outside = {claim_and(w->claims, r->keys, claim_not(members->keys)),
-                                .inner = r->inner};
-        if (split.count >= MOST_KEY_REGIONS) {
-            s->doubt = "too many patterns for the names of properties overlap";
-            break;
-        }
-        if (!predicate_is_none(w->claims, inside.inner) &&
-            inhabited_goal(s, JSON_STRING, inside.keys))
-            vec_push(w->pool, &split, inside);
-        if (inhabited_goal(s, JSON_STRING, outside.keys))
-            vec_push(w->pool, &split, outside);
-    }
-    vec_free(w->pool, &w->regions);
-    w->regions = split;
+    vec_push(w->pool, walk, (partial_region){region, split});
 }
 
-/* Atoms that forbid keys come first, since they only ever make the regions fewer. */
-static const region_vec *regions_of(object_solver *w)
+/* The next region that has a key and a value. Those that fewer atoms speak of come first. */
+static bool next_region(object_solver *w, region_walk *walk, fresh_member *found)
 {
-    if (w->has_regions)
-        return &w->regions;
-    w->has_regions = true;
-    vec_push(w->pool, &w->regions, (fresh_member){CLAIM_TRUE, .inner = PREDICATE_ANY});
-    for (uint32_t pass = 0; pass < 2; pass++)
-        vec_each (members, &w->object->universals) {
-            const claim_node *node = claim_at(w->claims, *members);
-            if (predicate_is_none(w->claims, node->inner) == (pass == 0))
-                split_regions(w, node);
+    const index_vec *universals = &w->object->universals;
+    while (walk->count > 0 && may_go_on(w->search)) {
+        partial_region r = vec_pop(walk);
+        if (!is_possible(w, r.region))
+            continue;
+        if (r.split == universals->count) {
+            *found = r.region;
+            return true;
         }
-    return &w->regions;
+        const claim_node *members = claim_at(w->claims, universals->items[r.split]);
+        fresh_member inside = {claim_and(w->claims, r.region.keys, members->keys),
+                               .inner = predicate_and(w->claims, r.region.inner, members->inner)};
+        r.region.keys = claim_and(w->claims, r.region.keys, claim_not(members->keys));
+        push_region(w, walk, inside, r.split + 1);
+        push_region(w, walk, r.region, r.split + 1);
+    }
+    return false;
+}
+
+/* The keys that are forbidden are left out from the start. */
+static region_walk walk_regions(object_solver *w, fresh_member start)
+{
+    vec_each (members, &w->object->universals) {
+        const claim_node *node = claim_at(w->claims, *members);
+        if (predicate_is_none(w->claims, node->inner))
+            start.keys = claim_and(w->claims, start.keys, claim_not(node->keys));
+    }
+    region_walk walk = {0};
+    push_region(w, &walk, start, 0);
+    return walk;
 }
 
 /* ---- Witnesses ---- */
@@ -257,10 +264,8 @@ static bool place_in_new_key(object_solver *w, uint32_t index, const claim_node 
     if (w->present == o->most)
         return false;
     w->present++;
-    for (uint32_t i = 0; i < regions_of(w)->count; i++) {
-        fresh_member m = narrowed(w, w->regions.items[i], broken);
-        if (!is_possible(w, m))
-            continue;
+    region_walk walk = walk_regions(w, narrowed(w, ANY_MEMBER, broken));
+    for (fresh_member m; next_region(w, &walk, &m);) {
         vec_push(w->pool, &o->witnesses, m);
         if (place_witnesses(w, index + 1))
             return true;
@@ -339,10 +344,10 @@ static bool add_fillers(object_solver *w)
         m->is_filler = m->presence == MEMBER_OPTIONAL && witness_of(s, member_predicate(s, o, m));
         w->present += m->is_filler;
     }
-    for (uint32_t i = 0; w->present < o->least && i < regions_of(w)->count; i++) {
-        fresh_member m = w->regions.items[i];
-        if (!witness_of(s, m.inner))
-            continue;
+    if (w->present >= o->least)
+        return true;
+    region_walk walk = walk_regions(w, ANY_MEMBER);
+    for (fresh_member m; w->present < o->least && next_region(w, &walk, &m);) {
         for (uint32_t cursor = 0;
              w->present < o->least && (m.example_key = next_fresh_key(w, m.keys, &cursor));)
             if (!is_key_of_witness(o, o->witnesses.count, m.example_key)) {

@@ -55,18 +55,24 @@ undecided_parts instances_left_out(const instance_search *s)
     return s->left_out;
 }
 
-bool may_go_deeper(instance_search *s)
+bool may_go_on(instance_search *s)
 {
     env_charge(s->env, 8);
     if (s->depth == 0) {
         s->quota = quota_of(s->env, s->ticks);
         s->leans_on = NO_OPEN_GOAL;
     }
-    if (quota_is_spent(s->env, s->quota)) {
-        s->doubt = "the search ran out of its budget of work";
-        s->leans_on = OUT_OF_WORK;
+    if (!quota_is_spent(s->env, s->quota))
+        return true;
+    s->doubt = "the search ran out of its budget of work";
+    s->leans_on = OUT_OF_WORK;
+    return false;
+}
+
+bool may_go_deeper(instance_search *s)
+{
+    if (!may_go_on(s))
         return false;
-    }
     if (s->depth == DEEPEST_SEARCH) {
         s->doubt = "the search went too deep";
         return false;
@@ -173,7 +179,9 @@ void search_again(instance_search *s, instance_goal *g)
 {
     if (!may_go_deeper(s))
         return;
+    uint64_t before = s->env->budget.work;
     const instance_case *found = search_for_case(s, g);
+    g->work += s->env->budget.work - before;
     forget_provisional(s, 0);
     s->depth--;
     if (found) {
