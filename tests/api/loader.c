@@ -94,6 +94,19 @@ static void an_error_names_its_file(void **state)
     assert_null(sonde_error_file(s));
 }
 
+static void a_schema_takes_its_pointer_and_its_folder_from_the_path(void **state)
+{
+    sonde *s = *state;
+    shelf files = {"{\"const\": [7]}", 0};
+    assert_ok(sonde_set_loader(s, load, &files, "rules/shop/api.json#/$defs/a"));
+    assert_ok(sonde_run(s, "sample", "{\"$defs\": {\"a\": {\"$ref\": \"../count.sonde\"}}}", NULL,
+                        (const char *[]){"n=1", NULL}));
+    const char *line;
+    assert_ok(sonde_next_line(s, &line, NULL));
+    assert_string_equal(line, "[7]");
+    assert_int_equal(sonde_next_line(s, &line, NULL), SONDE_END);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -102,6 +115,7 @@ int main(void)
         context_test(each_text_asks_afresh),
         context_test(commands_and_machines_import_too),
         context_test(an_error_names_its_file),
+        context_test(a_schema_takes_its_pointer_and_its_folder_from_the_path),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -20,3 +20,11 @@ test(
   depends: [shared_sonde, sonde],
   timeout: 120,
 )
+test(
+  'parity-schemas',
+  python,
+  args: files('test_schemas.py'),
+  env: on_this_build['env'] + {'SONDE': sonde.full_path(), 'ASK': ask.full_path()},
+  depends: [shared_sonde, sonde, ask],
+  timeout: 120,
+)

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import tempfile
 import unittest
 import warnings
 from decimal import Decimal
@@ -81,6 +82,13 @@ class Schemas(unittest.TestCase):
         self.assertEqual(caught.exception.conflict, ["#/type", "#/const"])
         with self.assertRaisesRegex(sonde.InputError, "found a JSON Schema"):
             sonde.Solver(json.dumps(EMPTY))
+
+    def test_python_loads_further_rules(self):
+        with tempfile.TemporaryDirectory() as folder:
+            rules = Path(folder, "short.sonde")
+            rules.write_text("require days == 3")
+            days = {row["days"] for row in sonde.Schema(LOAN).sample(5, rules=rules)}
+        self.assertEqual(days, {3})
 
     def test_python_warns_of_rows_that_fall_short(self):
         with warnings.catch_warnings(record=True) as heard:

@@ -81,6 +81,8 @@ class Schema:
 
     def run(self, command: str, data: str | None = None, /, **flags: Any) -> Run:
         """Like `sonde.run`, for the command's text, notes and totals."""
+        if flags.get("rules") is not None:
+            flags["rules"] = os.fspath(flags["rules"])
         query = _Query(self._solver, None, ())
         return Run(query, command, self._source, data, {**self._flags, **flags})
 
@@ -130,6 +132,6 @@ class Schema:
         if isinstance(values, (str, bytes, Mapping)):
             raise TypeError(f"expected a list of values, found {type(values).__name__}")
         given = list(values)
-        lines = "".join(given_json(value) + "\n" for value in given)
+        lines = "".join(given_json({"value": value, "sonde": {}}) + "\n" for value in given)
         notes = [row["sonde"] for row in self._rows("check", lines, **flags)] if given else []
         return [BadValue(bad["row"] - 1, given[bad["row"] - 1], bad["breaks"]) for bad in notes]

@@ -16,7 +16,7 @@ module Sonde
     # +floats+ the nearest Float.
     def initialize(schema, pointer = nil, floats: false, **options)
       @source, fragment = source_of(schema)
-      raise ArgumentError, "give the pointer after a # or by itself, not both" if pointer && fragment
+      raise ArgumentError, "give the pointer after a # or apart, not both" if pointer && fragment
 
       @flags = options.slice(*READING).merge(pointer: pointer || fragment)
       @floats = floats
@@ -27,6 +27,7 @@ module Sonde
 
     # Like Sonde.run, for the command's text, notes and totals.
     def run(command, data = nil, **flags)
+      flags[:rules] &&= File.path(flags[:rules])
       @solver.send(:start, command, @source, data, @flags.merge(flags))
     end
 
@@ -64,7 +65,7 @@ module Sonde
       given = values.to_a
       return [] if given.empty?
 
-      lines = given.map { "#{Feed.json(_1)}\n" }.join
+      lines = given.map { "#{Feed.json({ value: _1, sonde: {} })}\n" }.join
       rows(:check, lines, flags) { _1["sonde"] }
         .map { [_1["row"] - 1, given[_1["row"] - 1], _1["breaks"]] }
     end
