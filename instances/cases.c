@@ -18,7 +18,7 @@ typedef struct case_finder {
     pool *pool;
     sat *sat;       /* null until a hasty descent has failed */
     map variable;   /* by node */
-    map uses;       /* by part of a choice: how often it was taken */
+    map uses;       /* by part of a choice: how often it has had its turn */
     bool has_model; /* the solver has one for the choices so far */
 } case_finder;
 
@@ -39,7 +39,8 @@ typedef struct {
     index_vec choices;  /* the choices among them that are still open, */
     index_vec refusals; /* and the conjunctions of which some part must fail */
     literal_vec assumed;
-    map key_roles; /* by key: KEY_DECLARED or KEY_REQUIRED */
+    index_vec tried; /* parts of choices */
+    map key_roles;   /* by key: KEY_DECLARED or KEY_REQUIRED */
     index_vec stack;
 } case_descent;
 
@@ -335,7 +336,6 @@ static int compare_ranks(const void *a, const void *b, void *context)
 static bool settle(case_descent *d, claim open)
 {
     instance_search *s = d->search;
-    case_finder *f = d->goal->finder;
     const claim_node *node = claim_at(d->claims, open);
     bool is_refusal = node->kind == CLAIM_ALL;
     env_charge(s->env, 4 * (uint64_t)node->part_count);
@@ -348,10 +348,10 @@ static bool settle(case_descent *d, claim open)
                                   node->parts[i] ^ is_refusal};
     sort_items(d->pool, order, node->part_count, sizeof *order, compare_ranks, NULL);
     for (uint32_t i = 0; i < node->part_count && !quota_is_spent(s->env, s->quota); i++) {
+        if (!is_refusal)
+            vec_push(d->pool, &d->tried, order[i].claim);
         if (!try_candidate(d, order[i].claim))
             continue;
-        if (!is_refusal)
-            map_put(f->pool, &f->uses, order[i].claim, map_get(&f->uses, order[i].claim) + 1);
         if (node->kind == CLAIM_IF && d->conditions == CONDITIONS_ONE &&
             order[i].claim == node->parts[0])
             d->conditions = CONDITIONS_NONE;
@@ -431,7 +431,13 @@ static const instance_case *descend(case_descent *d, bool *is_empty)
     if (!settle_all(d))
         return NULL;
     *is_empty = !d->is_hasty && d->assumed.count == 0;
-    return keep_case(d);
+    const instance_case *found = keep_case(d);
+    /* A dead end may be the fault of a later choice, so it costs no part its turn. */
+    for (uint32_t i = 0; found && i < d->tried.count; i++) {
+        map *uses = &g->finder->uses;
+        map_put(g->finder->pool, uses, d->tried.items[i], map_get(uses, d->tried.items[i]) + 1);
+    }
+    return found;
 }
 
 const instance_case *search_for_case(instance_search *s, instance_goal *g)
