@@ -31,6 +31,9 @@ instance_search *instances_new(pool *parent, const json_schema *schema,
                                const query_request *request, const bool *is_ignored);
 void instances_free(instance_search *s);
 
+/* Frees what has been found, and so the instances that were given. Claims and predicates stay. */
+void instances_forget(instance_search *s);
+
 claim_store *instances_claims(const instance_search *s);
 
 /* Each later search gives up after this many ticks; 0 stands for the default. */

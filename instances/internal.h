@@ -94,7 +94,8 @@ typedef struct {
 } predicate_facts;
 
 struct instance_search {
-    pool *pool;
+    pool *home; /* of the search itself, its claims and its scalars */
+    pool *pool; /* of what it has found */
     env *env;
     claim_store *claims;
     scalar_store *scalars;

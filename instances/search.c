@@ -19,20 +19,35 @@ instance_search *instances_new(pool *parent, const json_schema *schema,
 {
     pool *p = pool_new(parent);
     instance_search *s = pool_make(p, instance_search);
-    *s = (instance_search){.pool = p,
-                           .env = p->env,
+    *s = (instance_search){.home = p,
                            .claims = claims_new(p, schema, is_ignored),
-                           .data = arena_in(p),
                            .random = rng_seeded(request->seed, 0),
-                           .leans_on = NO_OPEN_GOAL,
                            .ticks = USUAL_SEARCH_TICKS};
     s->scalars = scalars_new(p, s->claims, request);
+    instances_forget(s);
     return s;
 }
 
 void instances_free(instance_search *s)
 {
-    pool_free(s->pool);
+    pool_free(s->home);
+}
+
+void instances_forget(instance_search *s)
+{
+    pool *p = pool_new(s->home);
+    if (s->pool)
+        pool_free(s->pool);
+    *s = (instance_search){.home = s->home,
+                           .pool = p,
+                           .env = p->env,
+                           .claims = s->claims,
+                           .scalars = s->scalars,
+                           .data = arena_in(p),
+                           .random = s->random,
+                           .leans_on = NO_OPEN_GOAL,
+                           .ticks = s->ticks,
+                           .left_out = s->left_out};
 }
 
 claim_store *instances_claims(const instance_search *s)

@@ -148,6 +148,7 @@ static void merge_lanes(goal_packer *k, bundle_lane *lanes, uint32_t count)
         if (count == 0)
             return;
         k->open = (goal_bundle){.values = predicate_of_node(w->claims, k->site->node)};
+        edge_make_room(w);
         k->misses = 0;
         k->is_empty = true;
         take_heads(k, lanes, count);
@@ -228,6 +229,7 @@ static void pack_site(goal_packer *k, const schema_site *s)
     for (uint32_t i = 0; i < count; i++) {
         bundle_vec *lane = s->holds ? &lanes[i + 1].bundles : &k->of_site[s->id];
         uint32_t first = k->goals.count;
+        edge_make_room(w);
         schema_goals_make(w, s, i, &k->goals);
         add_own_goals(k, first, lane);
         for (; child < s->first_child + s->child_count && w->sites.items[child]->via == i; child++)
@@ -278,6 +280,7 @@ static void give_rows(goal_packer *k, bundle_vec *rows)
         else
             ease(k, b, met, rows);
         arena_clear(&w->scratch);
+        edge_make_room(w);
     }
 }
 

@@ -94,6 +94,7 @@ typedef struct {
     map pattern_uses;      /* by regex */
     uint64_t pattern_work; /* in ticks, as is the next */
     uint64_t wasted;       /* by the checks that decided nothing */
+    uint64_t forgot_at;    /* the count of work when the search was last emptied */
     uint32_t types_broken;
     bool skips_formats;
 
@@ -126,6 +127,9 @@ static inline bool edge_exists(edge_walk *w, predicate p)
 /* The same with a larger budget, while there is work in reserve. */
 answer edge_check_harder(edge_walk *w, predicate p);
 
+/* For a moment at which no instance is in use. */
+void edge_make_room(edge_walk *w);
+
 /* Every row is made here, from a predicate on the whole value that has instances. `is_valid` says
  * what the row is meant to be. The value lasts until `scratch` is cleared. */
 answer edge_row_value(edge_walk *w, predicate whole, bool is_valid, datum *found);
@@ -136,7 +140,7 @@ static inline const char *edge_undecided_words(const edge_walk *w)
     return w->question->rules ? "not met within the rules" : "not decided";
 }
 
-/* A plain instance that lasts. False if none is found. */
+/* A plain instance, which lasts until `edge_make_room`. False if none is found. */
 bool edge_example(edge_walk *w, predicate p, datum *found);
 
 /* Both last as long as the walk. */

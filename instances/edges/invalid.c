@@ -245,6 +245,7 @@ static void find_invalid_rows(void *walk)
     schema_goal_vec goals = {0};
     vec_each (site, &w->sites) {
         for (uint32_t i = 0; i < (*site)->node->keyword_count; i++) {
+            edge_make_room(w);
             goals.count = 0;
             schema_goals_make(w, *site, i, &goals);
             break_keyword(&b, &goals);

@@ -10,7 +10,12 @@ enum {
     FIRST_CHECK = 1000000,
     HARDER_CHECK = 10000000,
     CHECK_RESERVE = 60000000,
+    CHECK_PER_KEYWORD = 1000, /* is added to each budget */
 };
+
+/* What the search has found is dropped after so many ticks, which keeps its memory flat. `boundary`
+ * asks many questions twice, so it waits longer. */
+enum { INVALID_FORGETS_AFTER = 10000000, BOUNDARY_FORGETS_AFTER = 100000000 };
 
 /* Notes of one kind on single goals; the summary counts the rest. */
 enum { MOST_GOAL_NOTES = 12 };
@@ -31,6 +36,7 @@ static answer check_with_ticks(edge_walk *w, predicate p, uint64_t ticks)
         return ANSWER_UNSAT;
     instance_search *search = w->question->search;
     uint64_t started = w->env->budget.work;
+    ticks += (uint64_t)CHECK_PER_KEYWORD * w->question->schema->keyword_count;
     instances_limit_work(search, with_effort(w, ticks));
     answer found = instances_exist(search, p);
     instances_limit_work(search, 0);
@@ -48,6 +54,16 @@ answer edge_check(edge_walk *w, predicate p)
 answer edge_check_harder(edge_walk *w, predicate p)
 {
     return check_with_ticks(w, p, has_reserve(w) ? HARDER_CHECK : LEAST_CHECK);
+}
+
+void edge_make_room(edge_walk *w)
+{
+    uint64_t now = w->env->budget.work;
+    uint64_t period = w->sites.items[0]->holds ? BOUNDARY_FORGETS_AFTER : INVALID_FORGETS_AFTER;
+    if (now - w->forgot_at < period || w->question->rules)
+        return; /* rules hold on to instances */
+    instances_forget(w->question->search);
+    w->forgot_at = now;
 }
 
 answer edge_row_value(edge_walk *w, predicate whole, bool is_valid, datum *found)
@@ -160,6 +176,7 @@ query_outcome edge_walk_run(const instance_question *q, void (*work)(void *))
         .data = arena_in(p),
         .scratch = arena_in(p),
         .line = text_in(p),
+        .forgot_at = p->env->budget.work,
         .patterns = {.pool = p, .terms = q->schema->terms},
     };
     query_outcome outcome = {.answer = ANSWER_SAT};
