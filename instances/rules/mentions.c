@@ -175,7 +175,9 @@ static node_survey start_mention(pool *p, const mention *owner, const char *name
     text_add(&path, name ? name : "");
     *m = (mention){name, text_string(&path), where,
                    .arrays_above = owner ? owner->arrays_above + !name : 0};
-    uint32_t items = m->arrays_above == 0 ? FIRST_ITEMS : FIRST_INNER_ITEMS;
+    uint32_t items = m->arrays_above == 0   ? FIRST_ITEMS
+                     : m->arrays_above == 1 ? FIRST_INNER_ITEMS
+                                            : 1;
     for (rule_purpose purpose = 0; purpose < RULE_PURPOSE_COUNT; purpose++)
         m->room[purpose] = (mention_room){.places = FIRST_PLACES, .items = items};
     return (node_survey){.pool = p, .into = m};

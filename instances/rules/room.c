@@ -4,7 +4,13 @@
 #include "instances/rules/row_values.h"
 #include "terms/walk.h"
 
-enum { MORE_PLACES = 6, MOST_PLACES = 12, MOST_ITEMS = 40, MILLISECONDS = 3 };
+enum {
+    MORE_PLACES = 6,
+    MOST_PLACES = 12,
+    MOST_ITEMS = 40,
+    MOST_INNER_ITEMS = 10,
+    MILLISECONDS = 3
+};
 
 typedef struct {
     const lowered_rules *lowered;
@@ -24,7 +30,7 @@ static void grow(room_survey *v, uint32_t *room, uint32_t wider)
     v->change.has_grown = true;
 }
 
-static void widen_slot(room_survey *v, mention *m, const field *f, uint32_t lists_above)
+static void widen_slot(room_survey *v, mention *m, const field *f)
 {
     const problem *p = &v->lowered->problem;
     problem_builder *pb = v->lowered->builder;
@@ -33,8 +39,9 @@ static void widen_slot(room_survey *v, mention *m, const field *f, uint32_t list
     if (v->used && !term_map_has(&v->used->seen, s->variable))
         return;
     if (f->kind == FIELD_LIST && !mention_has_all_items(m, FOR_MAKING)) {
-        if (v->may_grow && lists_above == 0 && room->items < MOST_ITEMS)
-            grow(v, &room->items, MOST_ITEMS);
+        uint32_t most = m->arrays_above == 0 ? MOST_ITEMS : MOST_INNER_ITEMS;
+        if (v->may_grow && room->items < most)
+            grow(v, &room->items, most);
         else
             v->change.too_few =
                 builder_format(pb, "%s has at most %u items", m->path, f->child_count);
@@ -63,16 +70,16 @@ static void widen_slot(room_survey *v, mention *m, const field *f, uint32_t list
     }
 }
 
-static void widen_field(room_survey *v, mention *m, const field *f, uint32_t lists_above)
+static void widen_field(room_survey *v, mention *m, const field *f)
 {
     if (f->kind == FIELD_SCALAR || f->kind == FIELD_LIST)
-        widen_slot(v, m, f, lists_above);
+        widen_slot(v, m, f);
     for (uint32_t i = 0; i < f->child_count; i++) {
         mention *own = f->kind == FIELD_RECORD ? m->members.items[i]
                        : f->kind == FIELD_LIST ? m->item
                                                : m;
         if (own)
-            widen_field(v, own, &f->children[i], lists_above + (f->kind == FIELD_LIST));
+            widen_field(v, own, &f->children[i]);
     }
 }
 
@@ -85,7 +92,7 @@ room_change rules_widen_room(const lowered_rules *l, const constraint *const *am
         for (walker_add(&used, among[i]->formula); walker_next(&used) != NO_TERM;)
             continue;
     room_survey v = {l, among ? &used : NULL, may_grow, .pool = scratch};
-    widen_field(&v, l->source->root, &l->whole, 0);
+    widen_field(&v, l->source->root, &l->whole);
     pool_free(scratch);
     return v.change;
 }
