@@ -286,6 +286,13 @@ void mention_add_member(pool *p, const json_schema *schema, mention *owner, cons
         }
     }
     m->types = find_types(p, m);
+    bool is_limited = false;
+    vec_each (n, &m->nodes)
+        is_limited |=
+            n->applies == APPLIES_ALWAYS && schema_node_types(p, n->node) != EVERY_JSON_TYPE;
+    if (mention_case_count(m) == 0 && is_limited)
+        env_fail_at(p->env, FAILURE_INPUT, where,
+                    "the schema lets %s have no value that a rule could use", m->path);
     if (mention_case_count(m) == 0)
         env_fail_at(p->env, FAILURE_INPUT, where,
                     "the schema gives %s no type that a rule could use; state its \"type\" at %s",

@@ -96,6 +96,20 @@ class Schemas(unittest.TestCase):
             next(sonde.Schema(LOAN).sample(mode="uniform"))
         self.assertIn("far from uniform", str(heard[0].message))
 
+    def test_rules_give_the_same_values_everywhere(self):
+        with tempfile.TemporaryDirectory() as folder:
+            schema, rules = Path(folder, "pair.json"), Path(folder, "pair.sonde")
+            schema.write_text('{"properties": {"a": {"type": "integer"}, "b": {"enum": [1, 2]}}}')
+            rules.write_text("require 0 < a - b < 99")
+            text = output(os.environ["SONDE"], "sample", schema, "-n5", "--seed=1",
+                          f"--rules={rules}")
+            values = [json.loads(line) for line in text.splitlines()]
+            self.assertTrue(len(values) == 5 and all(0 < v["a"] - v["b"] < 99 for v in values))
+            self.assertEqual(list(sonde.Schema(schema).sample(5, seed=1, rules=rules)), values)
+            script = ('require "sonde"; schema = Sonde::Schema.new(ARGV[0]);'
+                      "puts JSON.generate(schema.sample(5, seed: 1, rules: ARGV[1]).to_a)")
+            self.assertEqual(json.loads(output("ruby", "-w", "-e", script, schema, rules)), values)
+
     def test_ruby_does_the_same(self):
         self.assertEqual(json.loads(output("ruby", "-w", "-e", IN_RUBY, LOAN)),
                          [*self.values, [[1, [0.75], ["#/items/maximum"]]], ["#/type", "#/const"]])
