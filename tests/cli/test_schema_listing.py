@@ -1,0 +1,187 @@
+"""`min`, `max`, `enumerate` and `cover` for JSON Schemas."""
+
+import itertools
+import json
+import tempfile
+import unittest
+from pathlib import Path
+
+from support import run
+
+BOOL = {"type": "boolean"}
+
+
+def integer(low, high):
+    return {"type": "integer", "minimum": low, "maximum": high}
+
+
+def record(required=(), **properties):
+    return {"type": "object", "properties": properties, "required": list(required),
+            "additionalProperties": False}
+
+
+TREE = record(["n"], n=integer(1, 2), kids={"type": "array", "items": {"$ref": "#"}})
+PLAN = {
+    **record(["age", "plan"], age=integer(0, 120), plan={"enum": ["free", "team", "site"]},
+             to=record(["express"], express=BOOL)),
+    "if": {"properties": {"age": {"maximum": 17}}},
+    "then": {"properties": {"plan": {"const": "free"}}},
+}
+
+
+class SchemaCase(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+        self.notes = ""
+
+    def values(self, command, schema, *flags, status=0):
+        path = self.folder / "schema.json"
+        path.write_text(json.dumps(schema))
+        code, out, self.notes = run(command, str(path), *flags)
+        self.assertEqual(code, status, self.notes)
+        rows = [json.loads(line) for line in out.split("\n")[:-1]]
+        return [row["value"] for row in rows] if command == "cover" else rows
+
+    def rows_file(self, rows):
+        path = self.folder / "rows.jsonl"
+        path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+        return str(path)
+
+
+class Extremes(SchemaCase):
+    def test_min_is_lean_and_max_is_full(self):
+        self.assertEqual(self.values("min", PLAN), [{"age": 0, "plan": "free"}])
+        self.assertEqual(self.values("max", PLAN),
+                         [{"age": 120, "plan": "team", "to": {"express": True}}])
+        self.assertEqual(self.notes, "")
+
+    def test_an_earlier_member_wins(self):
+        schema = {**record(["a", "b"], a=integer(0, 9), b=integer(0, 9)),
+                  "not": {"properties": {"a": {"minimum": 5}, "b": {"minimum": 3}}}}
+        self.assertEqual(self.values("max", schema), [{"a": 9, "b": 2}])
+
+    def test_limits_stand_in_for_missing_bounds_and_are_noted(self):
+        schema = record(n={"type": "integer"}, s={"type": "string", "pattern": "^a*$"},
+                        xs={"type": "array", "items": integer(0, 5), "uniqueItems": True},
+                        ys={"type": "array", "items": BOOL})
+        self.assertEqual(self.values("max", schema, "--range", "0..7", "--max-length", "2"),
+                         [{"n": 7, "s": "aa", "xs": [5, 4, 3, 2, 1, 0], "ys": [True] * 3}])
+        for words in ("--range", "--max-length", "a length of 3"):
+            self.assertIn(words, self.notes)
+
+    def test_keywords_tell_the_type(self):
+        self.assertEqual(self.values("min", {"properties": {"a": {"minimum": 3}},
+                                             "required": ["a"]}), [{"a": 3}])
+
+    def test_recursion_ends(self):
+        [tree] = self.values("max", TREE)
+        self.assertEqual(tree["kids"][2]["kids"], [{"n": 2}] * 3)
+        self.assertIn("nest without end", self.notes)
+        chain = {"anyOf": [record(["next"], next={"$ref": "#"}),
+                           record(["a", "b"], a=BOOL, b=BOOL)]}
+        self.assertEqual(self.values("min", chain), [{"a": False, "b": False}])
+
+    def test_thousands_of_properties_are_all_filled(self):
+        schema = record(**{f"p{i}": integer(0, i) for i in range(2000)})
+        self.assertEqual(self.values("max", schema), [{f"p{i}": i for i in range(2000)}])
+
+
+class Enumeration(SchemaCase):
+    def test_a_count_needs_no_listing(self):
+        codes = {"type": "string", "pattern": "^[A-Z]{2}[0-9]{9}$"}
+        schema = {"type": "array", "items": codes, "minItems": 3, "maxItems": 3,
+                  "uniqueItems": True}
+        n = 26**2 * 10**9
+        self.assertEqual(self.values("enumerate", schema, "--count"), [n * (n - 1) * (n - 2)])
+
+    def test_multiples_are_counted_exactly(self):
+        schema = {**integer(1, 10**12), "oneOf": [{"multipleOf": 2}, {"multipleOf": 5}]}
+        self.assertEqual(self.values("enumerate", schema, "--count"), [5 * 10**11])
+        self.assertEqual(self.values("enumerate", schema, "-n", "6"), [2, 4, 5, 6, 8, 12])
+
+    def test_an_endless_set_needs_a_cap(self):
+        self.values("enumerate", TREE, status=2)
+        self.assertIn("-n", self.notes)
+        trees = self.values("enumerate", TREE, "-n", "300")
+        self.assertEqual(len({json.dumps(tree) for tree in trees}), 300)
+        self.assertIn("infinitely many", self.notes)
+
+    def test_no_member_starves_another(self):
+        schema = record(["x", "y"], x={"type": "integer"}, y={"type": "number"})
+        rows = self.values("enumerate", schema, "-n", "256")
+        for key in "xy":
+            self.assertEqual(len({row[key] for row in rows}), 16)
+
+    def test_flags_bound_what_has_no_bound(self):
+        self.assertEqual(self.values("enumerate", {"type": "integer"}, "--range", "1..3"),
+                         [1, 2, 3])
+        words = self.values("enumerate", {"type": "string", "pattern": "^a*$"}, "--max-length", "2")
+        self.assertEqual(sorted(words), ["", "a", "aa"])
+
+    def test_an_open_object_lists_its_named_members_and_says_so(self):
+        rows = self.values("enumerate", {"type": "object", "properties": {"a": BOOL}})
+        self.assertEqual(rows, [{}, {"a": False}, {"a": True}])
+        self.assertIn("does not name", self.notes)
+
+    def test_a_few_unnamed_keys_are_listed(self):
+        schema = {"type": "object", "patternProperties": {"^[xyz]$": BOOL},
+                  "additionalProperties": False}
+        self.assertEqual(self.values("enumerate", schema, "--count"), [27])
+        self.assertEqual(self.notes, "")
+
+
+def levels(row):
+    return [row["age"] < 18, row["plan"], row.get("to", {}).get("express")]
+
+
+def pairs(rows):
+    return {pair for row in rows for pair in itertools.combinations(enumerate(row), 2)}
+
+
+class Cover(SchemaCase):
+    def test_every_feasible_pair_is_covered(self):
+        rows = self.values("cover", PLAN, "--seed", "1")
+        every = itertools.product([False, True], ["free", "team", "site"], [None, False, True])
+        self.assertEqual(pairs(map(levels, rows)),
+                         pairs(row for row in every if not row[0] or row[1] == "free"))
+        self.assertLessEqual(len(rows), 12)
+        self.assertIn("proved infeasible", self.notes)
+
+    def test_vars_pick_the_columns(self):
+        rows = self.values("cover", PLAN, "--seed", "1", "--vars", "plan,to.express",
+                           "--strength", "1")
+        self.assertEqual(len(rows), 3)
+        self.values("cover", PLAN, "--seed", "1", "--vars", "to.slow", status=2)
+        self.assertIn("no property 'to.slow'", self.notes)
+
+    def test_recursion_and_width_are_limited_and_noted(self):
+        self.values("cover", record(on=BOOL, next={"$ref": "#"}), "--seed", "1")
+        self.assertIn("repeats itself", self.notes)
+        wide = record(**{f"p{i}": BOOL for i in range(150)})
+        self.values("cover", wide, "--seed", "1", "--strength", "1")
+        self.assertIn("only the first 100 columns", self.notes)
+
+    def test_given_rows_come_first(self):
+        mine = [{"age": 30, "plan": "team"}, {"age": 3, "plan": "free", "to": {"express": True}}]
+        rows = self.values("cover", PLAN, "--seed", "1", "--extend", self.rows_file(mine))
+        self.assertEqual(rows[:2], mine)
+        self.assertIn("2 of them given", self.notes)
+        self.values("check", PLAN, self.rows_file(rows), "--strength", "2")
+        self.assertIn("(100.0%)", self.notes)
+
+    def test_an_invalid_row_cannot_be_kept(self):
+        bad = self.rows_file([{"age": 3, "plan": "team"}])
+        self.assertEqual(self.values("cover", PLAN, "--seed", "1", "--extend", bad, status=1), [])
+        self.assertIn("row 1 cannot be kept", self.notes)
+
+    def test_check_names_what_is_missing(self):
+        mine = self.rows_file([{"age": 30, "plan": "team"}, {"age": 30, "plan": "site"}])
+        self.values("check", PLAN, mine, "--strength", "2", "--vars", "age,plan")
+        self.assertIn('missing: age is a number <= 17, plan is "free"', self.notes)
+        self.assertIn("cover 2 of 4 feasible pairs", self.notes)
+
+
+if __name__ == "__main__":
+    unittest.main()
