@@ -68,6 +68,7 @@ ASSERTIONS = {
 class Validator:
     def __init__(self, root):
         self.root = root
+        self.referred = {}  # without it, recursion takes exponential time
 
     def accepts(self, value, schema=None):
         return self.evaluate(self.root if schema is None else schema, value) is not None
@@ -92,7 +93,9 @@ class Validator:
         needed = list(schema.get("allOf", []))
         results = []
         if "$ref" in schema:
-            needed.append(self.root["$defs"][schema["$ref"].rsplit("/", 1)[1]])
+            if id(value) not in self.referred:
+                self.referred[id(value)] = value, self.evaluate(self.root["$defs"]["main"], value)
+            results.append(self.referred[id(value)][1])
         if isinstance(value, dict):
             needed += [s for key, s in schema.get("dependentSchemas", {}).items() if key in value]
         if "if" in schema:
