@@ -1,5 +1,6 @@
 /* `sonde check` with a schema: which keywords each of a user's own values breaks. */
 #include "commands/given_rows.h"
+#include "commands/schemas/cover.h"
 #include "commands/schemas/forms.h"
 #include "commands/schemas/given_values.h"
 #include "commands/schemas/rule_notes.h"
@@ -103,6 +104,10 @@ static exit_status check_values(session *s)
     const loaded_file *rules = session_rules_file(s);
     rule_judge *by_file = rules ? rule_judge_new(rule_source_new(s->pool, schema, rules)) : NULL;
     bool shows_all = flag_given(s, "--all");
+    bool measures = flag_given(s, "--strength");
+    if (!measures && flag_given(s, "--vars"))
+        env_fail(s->env, FAILURE_INPUT, "with a schema, --vars needs --strength");
+    instance_suite *coverage = measures ? schema_coverage_new(s, schema) : NULL;
     given_values *values = given_values_open(s, schema);
     for (const datum *given; (given = given_values_next(values)) != NULL;) {
         if (++c.row_count % 1024 == 0)
@@ -116,6 +121,8 @@ static exit_status check_values(session *s)
             report.count > 0)
             note_at(s, report.faults->value->where, "warning: %s (%s)", report.faults->message,
                     report.faults->keyword->pointer);
+        if (coverage && !is_bad && report.verdict == SCHEMA_MET)
+            instance_suite_keep(coverage, given, false);
         if (is_bad || shows_all)
             write_checked(&c, given, report, by_rules);
     }
@@ -123,8 +130,11 @@ static exit_status check_values(session *s)
         value_sheet_finish(c.sheet);
     output_end_table(s);
     given_values_close(values);
-    return conclude_values(&c);
+    exit_status status = conclude_values(&c);
+    if (measures && !schema_coverage_note(s, coverage) && status == STATUS_DONE)
+        return STATUS_UNDECIDED;
+    return status;
 }
 
-const schema_form check_for_schemas = {"check", "--all --decimal --lines --rules", check_values,
-                                       NULL};
+const schema_form check_for_schemas = {"check", "--all --decimal --lines --rules --strength --vars",
+                                       check_values, NULL};

@@ -268,6 +268,12 @@ static void give_instance(instance_suite *s, const uint32_t *levels)
     arena_free(&data);
 }
 
+void instance_suite_give_kept(instance_suite *s)
+{
+    vec_each (instance, &s->given)
+        question_give_row(s->inspector->question, (instance_row){.value = instance});
+}
+
 query_outcome instance_suite_answer(instance_suite *s)
 {
     inspector *in = s->inspector;
@@ -276,8 +282,6 @@ query_outcome instance_suite_answer(instance_suite *s)
         conclude_search(s);
     }
     bool was_paused = limits_pause(in->env, limits_reached(in->env));
-    vec_each (instance, &s->given)
-        question_give_row(in->question, (instance_row){.value = instance});
     s->summary.row_count = s->summary.given_count = s->given.count;
     if (s->width > 0) {
         for (uint32_t i = kept_row_count(s); i < covering_row_count(s->engine); i++)

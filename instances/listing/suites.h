@@ -21,7 +21,10 @@ instance_suite *instance_suite_new(const instance_question *q, const char *const
 /* Counts an instance that the user has. With `is_printed`, it is copied and comes first. */
 void instance_suite_keep(instance_suite *s, const datum *instance, bool is_printed);
 
-/* Gives the rows, and then the summary as notes. */
+/* Gives the rows that are kept to be printed. */
+void instance_suite_give_kept(instance_suite *s);
+
+/* Gives the other rows, and then the summary as notes. */
 query_outcome instance_suite_answer(instance_suite *s);
 
 /* In place of that: notes on what the kept instances cover and lack. */
