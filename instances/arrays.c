@@ -23,6 +23,7 @@ typedef struct {
     uint32_t least;
     map dead_ends;                /* hashes of a length and the counts */
     const instance_case **chosen; /* for unique items: an example of each */
+    bool has_clashed;             /* some items could not be made different, or equal */
 } array_solver;
 
 /* ---- Reading the cube ---- */
@@ -149,9 +150,7 @@ static bool relate_items(array_solver *w)
         w->chosen = pool_array(w->pool, const instance_case *, a->required.count + 1);
     if (a->is_unique ? match_different(w->search, &a->required, w->chosen) : find_twins(w))
         return true;
-    /* The search tries only one order of the items that count, and only so many. */
-    if (w->counters.count > 0)
-        w->search->doubt = "`uniqueItems` beside a count of items is not decided in full";
+    w->has_clashed = true;
     return false;
 }
 
@@ -243,25 +242,39 @@ static bool choose_item(array_solver *w, uint32_t counter, predicate item, bool 
     return is_done;
 }
 
+/* After a clash it matters which items there are, though not in what order. */
 static bool is_new_state(array_solver *w)
 {
     uint64_t hash = hash_mix(1, w->array->required.count);
     vec_each (c, &w->counters)
         hash = hash_mix(hash, c->count);
+    for (uint32_t i = 0; w->has_clashed && i < w->array->required.count; i++)
+        hash += hash_mix(2, w->array->required.items[i]);
     if (map_get(&w->dead_ends, hash) != MAP_NONE)
         return false;
     map_put(w->pool, &w->dead_ends, hash, 0);
     return true;
 }
 
+/* Whether a further item could be anything but padding. */
+static bool has_room_in_counter(const array_solver *w)
+{
+    vec_each (c, &w->counters)
+        if (c->most != NO_SIZE_LIMIT && c->count < c->most)
+            return true;
+    return false;
+}
+
 static bool extend(array_solver *w)
 {
     uint32_t length = w->array->required.count;
+    if (w->has_clashed && w->array->is_unique && !relate_items(w))
+        return false;
     bool is_met = counters_are_met(w);
     if (is_met ? finish_with_padding(w) : length == tuple_length(w) && finish_with_runs(w))
         return true;
     uint32_t enough = tuple_length(w) + (w->array->has_twins ? 2 : 0);
-    bool needs_more = length < enough || (is_met && length < w->least);
+    bool needs_more = length < enough || (is_met && length < w->least && has_room_in_counter(w));
     if (length == w->array->most || (is_met && !needs_more) || !is_new_state(w) ||
         !may_go_deeper(w->search))
         return false;
