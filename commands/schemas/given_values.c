@@ -33,6 +33,11 @@ struct given_values {
     char decimal_mark;
 };
 
+static bool is_note_name(const char *name)
+{
+    return strncmp(name, "sonde.", strlen("sonde.")) == 0;
+}
+
 /* ---- What the schema says of types ---- */
 
 static uint32_t possible_types(given_values *g, const schema_node *node);
@@ -99,7 +104,7 @@ static void list_columns(given_values *g)
     schema_keyword_vec properties = {0};
     schema_find_properties(p, g->schema, root, &properties);
     vec_each (k, &properties) {
-        if ((*k)->name[0] && strncmp((*k)->name, "sonde.", strlen("sonde.")) != 0)
+        if ((*k)->name[0] && !is_note_name((*k)->name))
             add_column(g, (*k)->name, possible_types(g, (*k)->inner));
     }
     mark_required(g, root, pool_array(p, bool, g->schema->node_count));
@@ -189,8 +194,7 @@ static const datum *value_of_row(given_values *g, const datum *row)
             at == MAP_NONE ? (typed_column){EVERY_TYPE, false} : g->columns.items[at];
         if (at == g->columns.count - 1)
             read_cell(g, given, column, &rest);
-        else if (strncmp(given->name, "sonde.", strlen("sonde.")) != 0 &&
-                 read_cell(g, given, column, &members[whole.count]))
+        else if (!is_note_name(given->name) && read_cell(g, given, column, &members[whole.count]))
             whole.count++;
     }
     if (whole.count == 0)
@@ -208,12 +212,21 @@ static const datum *value_of_row(given_values *g, const datum *row)
 
 static void check_header(given_values *g, const datum *header)
 {
-    for (uint32_t i = 0; i < header->count; i++) {
-        if (name_find(&g->column_index, 0, header->items[i].name) != MAP_NONE)
-            return;
+    const datum *stranger = NULL;
+    bool has_known = false;
+    for (uint32_t i = header->count; i-- > 0;) {
+        const datum *heading = &header->items[i];
+        if (name_find(&g->column_index, 0, heading->name) != MAP_NONE)
+            has_known = true;
+        else if (!is_note_name(heading->name))
+            stranger = heading;
     }
-    env_fail_at(g->session->env, FAILURE_INPUT, header->where,
-                "expected JSON, or CSV with a column such as '%s'", g->names.items[0]);
+    if (!has_known)
+        env_fail_at(g->session->env, FAILURE_INPUT, header->where,
+                    "expected JSON, or CSV with a column such as '%s'", g->names.items[0]);
+    if (stranger)
+        note(g->session, "the schema does not declare the column '%s'; it counts as a further key",
+             stranger->name);
 }
 
 /* ---- JSON ---- */

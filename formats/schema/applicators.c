@@ -58,8 +58,8 @@ void keyword_read_branches(const written_keyword *w)
 {
     schema_reader *r = w->reader;
     uint32_t count = count_listed(w);
-    if (w->source->is_inherited && keyword_sibling(w, "discriminator"))
-        return; /* the heir has made this choice */
+    if (discriminator_is_settled(r, w->source, w->at))
+        return;
     if (count == 0) {
         keyword_add(r, w->at, (schema_keyword){.kind = KEYWORD_TYPE});
         return;

@@ -213,13 +213,14 @@ void keyword_read_pattern(const written_keyword *w)
                                  .regex = regex});
 }
 
+/* Any string is a `password`, and is `binary`. */
 void keyword_read_format(const written_keyword *w)
 {
     const datum *given = w->at.value;
     const schema_format *format = schema_format_named(given->text);
     if (format)
         keyword_add(w->reader, w->at, (schema_keyword){KEYWORD_FORMAT, .format = format});
-    else
+    else if (strcmp(given->text, "password") != 0 && strcmp(given->text, "binary") != 0)
         schema_warn(w->reader, given->where, "sonde does not know the format %s, and ignores it",
                     schema_quote(w->reader, given->text, given->length));
 }

@@ -5,8 +5,8 @@
  * *heirs*. A value of a parent is a value of one of its heirs, with that heir's label. An heir
  * takes in a copy of its parent that `is_inherited`, and so lacks this choice.
  */
+#include "base/sort.h"
 #include "formats/schema/reader.h"
-#include "formats/schema/uri.h"
 
 typedef vec(datum) label_vec;
 
@@ -133,6 +133,18 @@ static void add_own_label(schema_reader *r, label_vec *labels, schema_location p
     }
 }
 
+/* A schema that only adds to a mapped one, as a response adds an id, is sent under that label. */
+static void add_ancestor_labels(schema_reader *r, label_vec *labels, schema_location parent,
+                                schema_location at)
+{
+    location_vec parts = openapi_parts(r, at, false);
+    for (uint32_t i = 1, had = labels->count; i < parts.count && labels->count == had; i++) {
+        if (parts.items[i].value != parent.value)
+            add_mapped_labels(r, labels, parent, parts.items[i].value);
+    }
+    vec_free(r->pool, &parts);
+}
+
 /* Adds keywords by which the property is there, and has one of the labels of `at`. */
 static void require_label(schema_reader *r, schema_location parent, schema_location at)
 {
@@ -143,8 +155,11 @@ static void require_label(schema_reader *r, schema_location parent, schema_locat
     keyword_add(r, where, named);
     label_vec labels = {0};
     add_mapped_labels(r, &labels, parent, at.value);
-    if (labels.count == 0)
+    if (labels.count == 0) {
         add_own_label(r, &labels, parent, at);
+        if (labels.count == 0 || !alternatives_of(r, parent).value)
+            add_ancestor_labels(r, &labels, parent, at);
+    }
     if (labels.count == 0)
         return;
     const datum *values = arena_copy(&r->data, labels.items, labels.count * sizeof(datum));
@@ -201,8 +216,13 @@ static void find_heirs(schema_reader *r)
         if (!schema_member(&all.value->items[i], "allOf"))
             continue;
         schema_location at = location_of(r, all, &all.value->items[i]);
-        if (parent_among(r, at, at).value)
-            vec_push(r->pool, &r->heirs, at);
+        if (!parent_among(r, at, at).value)
+            continue;
+        location_vec parts = openapi_parts(r, at, false);
+        for (uint32_t k = 1; k < parts.count; k++)
+            map_add(r->pool, &r->heir_index, (uintptr_t)parts.items[k].value, r->heirs.count);
+        vec_push(r->pool, &r->heirs, at);
+        vec_free(r->pool, &parts);
     }
     r->knows_heirs = true;
 }
@@ -211,10 +231,19 @@ bool discriminator_is_inherited(schema_reader *r, const node_source *source, sch
 {
     if (source->at.resource->dialect.openapi == OPENAPI_NONE)
         return false;
-    if (source->is_inherited)
-        return parent_among(r, branch, source->whole).value != NULL ||
-               schema_member(branch.value, "discriminator");
-    return is_named_schema(r, source->at.value) && parent_among(r, branch, source->at).value;
+    return (source->is_inherited || is_named_schema(r, source->at.value)) &&
+           parent_among(r, branch, source->whole).value;
+}
+
+bool discriminator_is_settled(schema_reader *r, const node_source *source, schema_location branches)
+{
+    if (!source->is_inherited || !label_property(source->at))
+        return false;
+    for (uint32_t i = 0; i < branches.value->count; i++) {
+        if (takes_in(r, location_of(r, branches, &branches.value->items[i]), source->at.value))
+            return true;
+    }
+    return false;
 }
 
 static bool is_listed(const location_vec *list, const datum *schema)
@@ -239,11 +268,17 @@ static location_vec concrete_schemas(schema_reader *r, schema_location parent, s
             vec_push(r->pool, &found, target);
     }
     find_heirs(r);
-    vec_each (heir, &r->heirs) {
-        if (heir->value != at.value && takes_in(r, *heir, at.value) &&
-            !is_listed(&found, heir->value))
-            vec_push(r->pool, &found, *heir);
+    index_vec below = {0};
+    map_cursor cursor = map_find(&r->heir_index, (uintptr_t)at.value);
+    for (uint32_t i; (i = map_next(&cursor)) != MAP_NONE;)
+        vec_push(r->pool, &below, i);
+    sort_indices(below.items, below.count);
+    vec_each (index, &below) {
+        env_charge(r->pool->env, found.count);
+        if (!is_listed(&found, r->heirs.items[*index].value))
+            vec_push(r->pool, &found, r->heirs.items[*index]);
     }
+    vec_free(r->pool, &below);
     return found;
 }
 
@@ -263,10 +298,11 @@ void discriminator_add_heirs(schema_reader *r, const node_source *source)
         schema_location heir = heirs.items[i];
         uint32_t first = r->keywords.count;
         require_label(r, parent, heir);
+        bool is_inherited = !alternatives_of(r, heir).value;
         if (heir.value != at.value)
-            keyword_add(
-                r, heir,
-                (schema_keyword){KEYWORD_APPLY, .inner = queue_node(r, source, heir, true)});
+            keyword_add(r, heir,
+                        (schema_keyword){KEYWORD_APPLY,
+                                         .inner = queue_node(r, source, heir, is_inherited)});
         branches[i] = node_made_up(r, heir.pointer, first);
     }
     schema_keyword choice = {KEYWORD_ANY_OF, .count = heirs.count, .branches = branches};

@@ -41,7 +41,7 @@ static bool looks_like_yaml(scanner s)
     char first = scanner_peek(&s, 0);
     if (first == '#' || first == '%' || scanner_accept(&s, "---"))
         return true;
-    if (first == '{' || first == '[')
+    if (first == '{' || first == '[' || first == '/')
         return false;
     while (s.at < s.end && !is_line_end(*s.at) && *s.at != ':')
         s.at++;
@@ -61,6 +61,13 @@ static _Noreturn void refuse_yaml(schema_reader *r, const char *name, place wher
            "yaml; json.dump(yaml.safe_load(sys.stdin), sys.stdout, indent=1, default=str)' "
            "< %s > %.*s.json",
            name, (int)(strrchr(name, '.') - name), name);
+}
+
+static const char *hint_at_stray_byte(char byte)
+{
+    if (byte == '/' || byte == '#')
+        return "; JSON has no comments";
+    return byte == '`' ? "; remove the Markdown fence" : "";
 }
 
 const datum *document_parse(schema_reader *r, const loaded_file *file, const char *bytes,
@@ -87,7 +94,7 @@ const datum *document_parse(schema_reader *r, const loaded_file *file, const cha
         if (has_yaml_ending(name) || looks_like_yaml(first))
             refuse_yaml(r, name, start);
         refuse(r, s.where, "expected %s%s", root ? "the end of the file" : expected,
-               scanner_peek(&s, 0) == '/' ? "; JSON has no comments" : "");
+               hint_at_stray_byte(scanner_peek(&s, 0)));
     }
     if (root->repeated)
         schema_warn(r, root->repeated->where, "the key %s is there twice, and the last one counts",

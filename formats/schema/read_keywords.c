@@ -99,14 +99,14 @@ static const keyword_row *keyword_row_named(const datum *member)
 static bool is_annotation(const char *name)
 {
     static const char *const names[] = {
-        "description", "title",   "default",     "example", "examples", "id",  "$id",
-        "$schema",     "$defs",   "definitions", "name",    "readOnly", "xml", "writeOnly",
-        "deprecated",  "$anchor", "$comment",    "in",      "note",     "text"};
+        "description", "title",   "default",     "example", "examples", "id",   "$id",
+        "$schema",     "$defs",   "definitions", "name",    "readOnly", "xml",  "writeOnly",
+        "deprecated",  "$anchor", "$comment",    "in",      "note",     "text", "propertyOrder"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         if (strcmp(name, names[i]) == 0)
             return true;
     }
-    return strncmp(name, "x-", 2) == 0;
+    return strncmp(name, "x-", 2) == 0 || *name == '_' || *name == '@';
 }
 
 static void warn_of_unknown(schema_reader *r, schema_dialect dialect, const datum *member)

@@ -100,6 +100,7 @@ typedef struct {
 
     bool knows_heirs;
     location_vec heirs; /* the named schemas that have or inherit a discriminator */
+    map heir_index;     /* by the address of each schema that they take in */
 } schema_reader;
 
 static inline const datum *schema_member(const datum *object, const char *name)
@@ -220,6 +221,10 @@ const schema_node *discriminated_branch(schema_reader *r, const node_source *sou
 /* Whether a branch of `allOf` names a parent from which the schema inherits a discriminator. */
 bool discriminator_is_inherited(schema_reader *r, const node_source *source,
                                 schema_location branch);
+
+/* Whether these branches are the heirs of an inherited schema, so that one is chosen already. */
+bool discriminator_is_settled(schema_reader *r, const node_source *source,
+                              schema_location branches);
 
 /* For a schema that has heirs, or is one: adds the choice among them. */
 void discriminator_add_heirs(schema_reader *r, const node_source *source);

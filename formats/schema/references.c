@@ -179,11 +179,15 @@ static schema_resource *load_document(schema_reader *r, const schema_resource *f
         text_format(&longer, "%s.json", path);
         document = document_at(r, from, text_string(&longer), where);
     }
-    if (!document && uri_origin_length(uri) > 0) {
-        document = saved_document(r, from, uri, where);
+    text full = text_in(r->pool);
+    uri_resolve(&full, from->document->stands_for ? from->document->stands_for : "",
+                reference->text);
+    const char *url = uri_origin_length(uri) > 0 ? uri : text_string(&full);
+    if (!document && uri_origin_length(url) > 0) {
+        document = saved_document(r, from, url, where);
         if (!document)
-            refuse(r, where, "sonde fetches nothing; save %s beside this file as %s", uri,
-                   saved_name(r, uri));
+            refuse(r, where, "sonde fetches nothing; save %s beside this file as %s", url,
+                   saved_name(r, url));
     }
     if (!document) {
         /* This fails, and says why. */

@@ -240,6 +240,16 @@ class OpenApi(Checks):
                        '{"k":"Cat","bark":1,"lives":1} {"k":"Pup","bark":1}',
                        at="#/components/schemas/Dog")
 
+    def test_an_heir_keeps_its_own_choice_and_passes_on_its_label(self):
+        breeds = {"oneOf": [ref("Pug")], "discriminator": {"propertyName": "breed"}}
+        document = openapi({
+            "Pet": {"discriminator": {"propertyName": "k", "mapping": {"dog": "Dog"}}},
+            "Dog": {"allOf": [ref("Pet")], **breeds}, "Pug": {},
+            "Stored": {"allOf": [ref("Dog")]}})
+        for name in "Pet", "Stored":
+            self.tells(document, '{"k":"dog","breed":"Pug"}', '{"k":"dog"} {"k":"x","breed":"Pug"}',
+                       at="#/components/schemas/" + name)
+
     def test_the_pointer_tells_a_request_from_a_response(self):
         fields = {"id": {"readOnly": True}, "pin": {"writeOnly": True}}
         user = {"allOf": [{"properties": fields}, {"required": ["id", "pin"]}]}
