@@ -171,7 +171,7 @@ static bool solver_allows(case_descent *d)
     case_finder *f = d->goal->finder;
     sat_limit_work(f->sat, s->quota);
     answer found = sat_solve(f->sat, d->assumed.items, d->assumed.count);
-    if (found == ANSWER_UNKNOWN && may_go_on(s))
+    if (found == ANSWER_UNKNOWN && has_work_left(s))
         s->doubt = "the search was stopped";
     return f->has_model = found == ANSWER_SAT;
 }

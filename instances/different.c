@@ -60,7 +60,7 @@ const instance_case *nth_instance(instance_search *s, predicate p, uint32_t inde
     instance_list *list = facts->listed;
     while (list->found.count <= index) {
         uint32_t before = list->found.count;
-        if (!may_go_on(s))
+        if (!has_work_left(s))
             return NULL;
         const instance_case *next = before == 0 ? witness_of(s, p) : draw_another(s, p, list);
         if (!next && before > 0)

@@ -135,7 +135,7 @@ void search_again(instance_search *s, instance_goal *g);
 void type_weights(instance_search *s, predicate p, uint32_t weights[JSON_TYPE_COUNT]);
 
 /* False, with a doubt, once the search has spent its work. */
-bool may_go_on(instance_search *s);
+bool has_work_left(instance_search *s);
 
 /* The same for one more level of recursion. After true, the caller lowers `depth` again. */
 bool may_go_deeper(instance_search *s);

@@ -184,7 +184,7 @@ static void push_region(object_solver *w, region_walk *walk, fresh_member region
 static bool next_region(object_solver *w, region_walk *walk, fresh_member *found)
 {
     const index_vec *universals = &w->object->universals;
-    while (walk->count > 0 && may_go_on(w->search)) {
+    while (walk->count > 0 && has_work_left(w->search)) {
         partial_region r = vec_pop(walk);
         if (!is_possible(w, r.region))
             continue;

@@ -70,7 +70,7 @@ undecided_parts instances_left_out(const instance_search *s)
     return s->left_out;
 }
 
-bool may_go_on(instance_search *s)
+bool has_work_left(instance_search *s)
 {
     env_charge(s->env, 8);
     if (s->depth == 0) {
@@ -86,7 +86,7 @@ bool may_go_on(instance_search *s)
 
 bool may_go_deeper(instance_search *s)
 {
-    if (!may_go_on(s))
+    if (!has_work_left(s))
         return false;
     if (s->depth == DEEPEST_SEARCH) {
         s->doubt = "the search went too deep";
