@@ -20,6 +20,10 @@
     "(declare-const a (_ BitVec 4)) (declare-const b (_ BitVec 4))"                                \
     "(assert (= (bvand a #x3) #x0)) (assert (bvslt (bvadd a b) a))"
 #define CASES "\"a-b\"?: int in 1..2 | int in 2..3 | time(3) | string in {'7'} require `a-b` != 1"
+#define PAIRS                                                                                      \
+    "{\"type\": \"object\", \"required\": [\"a\", \"b\"], \"properties\": "                        \
+    "{\"a\": {\"enum\": [1, \"x\"]}, \"b\": {\"type\": \"boolean\"}}}"
+#define ENDLESS "{\"type\": \"array\", \"minItems\": 1, \"items\": {\"$ref\": \"#\"}}"
 #define COUNTING FILES "counter.sonde"
 #define ALARM FILES "alarm.lus"
 #define LINKED_LIST                                                                                \
@@ -85,6 +89,10 @@ static const command_line lines[] = {
      .status = STATUS_NO_SOLUTION},
     {"fill " FORM " " FILES "partial.jsonl --seed 1 --mode uniform --format csv",
      .status = STATUS_NO_SOLUTION},
+    {"sample -n 5 --seed 1 --unique --format csv", PAIRS},
+    {"sample -n 5 --seed 1 --unique-by a,b --mode uniform", PAIRS},
+    {"sample -n 8 --seed 1", PAIRS},
+    {"solve", ENDLESS, .status = STATUS_NO_SOLUTION},
     {"sample -n 4 --seed 1 --unique-by x", "x, y: int in 0..2 require x <= y"},
     {"sample " FORM " -n 3 --seed 1 --unique --format csv-excel"},
     {"sample " FORM " -n 9 --seed 1 --summary --mode uniform"},
