@@ -297,27 +297,27 @@ static void eliminate(projector *s, uint32_t y)
 
 /* ---- The whole ---- */
 
-static bool may_go_on(const projector *s)
+static bool may_project(const projector *s)
 {
     return !env_spend_unpaused(s->pool->env, 0) && !quota_is_spent(s->pool->env, s->quota);
 }
 
 static bool eliminate_others(projector *s, uint32_t axis_count)
 {
-    for (uint32_t y = 1; y < axis_count && may_go_on(s); y++)
+    for (uint32_t y = 1; y < axis_count && may_project(s); y++)
         if (!s->axes[y].whole)
             eliminate(s, y);
-    for (uint32_t i = 0; i < s->relations.count && may_go_on(s); i++)
+    for (uint32_t i = 0; i < s->relations.count && may_project(s); i++)
         if (s->relations.items[i].kind == IS_ZERO)
             solve_whole_equation(s, &s->relations.items[i]);
-    for (uint32_t i = 0; i < s->relations.count && may_go_on(s);) {
+    for (uint32_t i = 0; i < s->relations.count && may_project(s);) {
         const relation *r = &s->relations.items[i++];
         if (r->count > 0 && r->summands[r->count - 1].axis != SUBJECT) {
             eliminate(s, r->summands[r->count - 1].axis);
             i = 0;
         }
     }
-    return may_go_on(s);
+    return may_project(s);
 }
 
 static interval_set subject_values(projector *s)

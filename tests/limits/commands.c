@@ -262,7 +262,8 @@ static bool is_cut_short_well(const command_line *line, const trial *t, const ou
         return (given->status == STATUS_UNDECIDED || t->fault == FAULT_WORK) &&
                are_right_replies(given->out, right->out);
     if (is_stopped && given->status == STATUS_NO_SOLUTION)
-        return line->status == STATUS_NO_SOLUTION && strstr(given->notes, "no solution exists");
+        return line->status == STATUS_NO_SOLUTION && (strstr(given->notes, "no solution exists") ||
+                                                      strstr(given->notes, "no value meets"));
     if (given->status != STATUS_UNDECIDED ||
         !(strstr(given->notes, reasons[t->fault]) || starts_with(given->out, "s UNKNOWN")))
         return false;
