@@ -1,5 +1,6 @@
 #include "commands/search_hints.h"
 
+#include "commands/command.h"
 #include "formats/sonde/pattern.h"
 #include "query/patterns/edges.h"
 #include "smt/solver.h"

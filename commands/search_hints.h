@@ -4,7 +4,9 @@
 #ifndef SONDE_COMMANDS_SEARCH_HINTS_H
 #define SONDE_COMMANDS_SEARCH_HINTS_H
 
-#include "commands/command.h"
+#include "terms/problem.h"
+
+struct session;
 
 /* For the patterns whose form gives them away, such as /^https?:/. */
 void write_plain_search_hints(pool *p, const problem *of, text *out);
@@ -26,6 +28,6 @@ void search_tally_add(search_tally *t, const value *row, const bool *known, bool
 void search_tally_write_hints(const search_tally *t, text *out);
 
 /* A note for each line. */
-void note_hints(session *s, text *lines);
+void note_hints(struct session *s, text *lines);
 
 #endif
