@@ -179,6 +179,17 @@ static void add_own_goals(goal_packer *k, uint32_t first, bundle_vec *lane)
     }
 }
 
+static bool is_required_beside(const schema_node *node, const schema_keyword *property)
+{
+    for (uint32_t i = 0; i < node->keyword_count; i++) {
+        const schema_keyword *k = &node->keywords[i];
+        if (k->kind == KEYWORD_REQUIRED && k->name_length == property->name_length &&
+            memcmp(k->name, property->name, k->name_length) == 0)
+            return true;
+    }
+    return false;
+}
+
 /* That the path to the site is taken at all. Null where that goes without saying. */
 static const char *entry_in_words(edge_walk *w, const schema_site *s)
 {
@@ -186,6 +197,8 @@ static const char *entry_in_words(edge_walk *w, const schema_site *s)
         return NULL;
     const schema_keyword *k = keyword_into(s);
     if (k->kind == KEYWORD_APPLY || s->step == STEP_KEY)
+        return NULL;
+    if (k->kind == KEYWORD_PROPERTY && is_required_beside(s->parent->node, k))
         return NULL;
     if (k->kind == KEYWORD_DEPENDENT)
         return edge_words(w, "%s is present", member_in_words(w, s, k->name, k->name_length));

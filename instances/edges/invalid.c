@@ -96,7 +96,7 @@ static answer break_in_one_way(keyword_breaker *b, const schema_goal *g, predica
         return found;
     predicate whole = schema_site_lift(w, g->site, NULL, part, true);
     found = check(w, whole);
-    if (found != ANSWER_SAT && g->site->condition) {
+    if (found == ANSWER_UNSAT) {
         whole = schema_site_lift(w, g->site, NULL, part, false);
         found = check(w, whole);
     }
@@ -199,7 +199,7 @@ static answer break_with_others(keyword_breaker *b, const schema_goal *g, predic
     predicate p = predicate_and(w->claims, way, predicate_not(w->claims, met));
     answer found = with_most_others(w, g->site, g->keyword, &p);
     for (const schema_site *s = g->site; s->parent && found == ANSWER_SAT; s = s->parent) {
-        p = schema_site_demand(w, s, p, false);
+        p = schema_site_demand(w, s, p, true);
         found = with_most_others(w, s->parent, s->via, &p);
     }
     return found == ANSWER_SAT ? give_invalid_row(b, g, p) : found;

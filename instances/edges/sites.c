@@ -286,14 +286,14 @@ static void add_unnamed_member(site_finder *f, schema_site s)
         claim_node others = {.kind = CLAIM_MEMBERS, .keys = applies, .parts = &s.at};
         others.part_count = 1;
         others.inner = predicate_of_node(st, s.node);
-        s.beside = predicate_only(st, JSON_OBJECT, claim_atom(st, others));
+        s.preferred = predicate_only(st, JSON_OBJECT, claim_atom(st, others));
     }
     add_site(f, s);
 }
 
 /* ---- Items ---- */
 
-/* The item at `at`, of those from `first` on. The others stay valid. */
+/* The item at `at`, of those from `first` on. The others stay valid if they can. */
 static void add_item(site_finder *f, schema_site s, uint32_t first, uint32_t at)
 {
     claim_store *st = f->walk->claims;
@@ -306,7 +306,7 @@ static void add_item(site_finder *f, schema_site s, uint32_t first, uint32_t at)
         atom.kind = CLAIM_ITEM;
         for (atom.count = first; atom.count < at; atom.count++)
             others = claim_and(st, others, claim_atom(st, atom));
-        s.beside = predicate_and(st, s.beside, predicate_only(st, JSON_ARRAY, others));
+        s.preferred = predicate_only(st, JSON_ARRAY, others);
     }
     add_site(f, s);
 }
