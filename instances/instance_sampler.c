@@ -16,10 +16,11 @@ enum {
     REMEMBERED_ROWS = 4096, /* where repeats are allowed, later rows are taken as they come */
     SHORT_RUN = 24,         /* rows, in which even `null` should not come twice */
     MOST_REDRAWS = 24,
-    MOST_FAILED_ROWS = 3, /* then the schema is taken to be small, and its rows come as they are */
+    /* Once so many rows, and one in so many, have failed to be new, rows come as they are. */
+    MOST_FAILED_ROWS = 3,
+    FAILED_SHARE = 25,
     COMMON_SHARE = 16, /* a scalar that is one draw in so many is a case, which keeps its share */
     WORK_FOR_LIST = 3000000, /* to learn whether repeats are dull */
-    ROWS_TO_JUDGE = 200,
     MISSES_PER_ROW = 4, /* excluding the rows so far costs about as much as these draws for each */
     MOST_PASSED_OVER = 10000, /* listed values with a used key, for one row */
 };
@@ -33,6 +34,7 @@ struct instance_sampler {
     map seen; /* how often each value has been drawn, by its hash */
     uint64_t draw_count;
     uint32_t failed_rows;
+    bool keeps_repeats;
 
     /* For unique rows */
     text used;            /* each of them as JSON, with a space after it */
@@ -93,7 +95,7 @@ static bool is_common_case(const instance_sampler *s, const datum *d, uint64_t t
 
 static datum draw_varied(instance_sampler *s)
 {
-    if (s->taken >= REMEMBERED_ROWS || s->failed_rows == MOST_FAILED_ROWS ||
+    if (s->taken >= REMEMBERED_ROWS || s->keeps_repeats ||
         s->question->request.question != ASK_SPREAD || s->question->rules)
         return draw_value(s);
     for (uint32_t redraws = 0;; redraws++) {
@@ -103,6 +105,8 @@ static datum draw_varied(instance_sampler *s)
             return d;
         if (redraws == MOST_REDRAWS) {
             s->failed_rows++;
+            s->keeps_repeats = s->failed_rows >= MOST_FAILED_ROWS &&
+                               (uint64_t)s->failed_rows * FAILED_SHARE > s->taken;
             return d;
         }
     }
@@ -113,7 +117,7 @@ static void judge_repeats(instance_sampler *s)
 {
     const instance_question *q = s->question;
     uint32_t found = s->seen.count;
-    if (s->failed_rows < MOST_FAILED_ROWS || found > ROWS_TO_JUDGE)
+    if (!s->keeps_repeats)
         return;
     if (can_number(s) && numbered_count(s->all) < 2 * found + SHORT_RUN)
         return;
