@@ -158,6 +158,8 @@ predicate edge_all(edge_walk *w, const predicate *parts, uint32_t count);
 
 void schema_sites_find(edge_walk *w, bool root_holds);
 
+/* ---- lifts.c ---- */
+
 /* The keywords of the node that must hold while this one is in hand: all, if the site holds. */
 predicate schema_site_rest(edge_walk *w, const schema_site *s, uint32_t keyword);
 

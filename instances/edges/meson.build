@@ -4,6 +4,7 @@ full_sources += files(
   'goals.c',
   'holding.c',
   'invalid.c',
+  'lifts.c',
   'scales.c',
   'sites.c',
   'walk.c',
