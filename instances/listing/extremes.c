@@ -212,11 +212,19 @@ static claim with_declared_keys(extreme_finder *x, claim c, const place_outline 
     index_vec conjuncts = {0}, wishes = {0};
     claim_collect_conjuncts(in, c, &conjuncts);
     map settled = {0};
-    vec_each (conjunct, &conjuncts)
+    uint32_t required = 0, most = NO_SIZE_LIMIT;
+    vec_each (conjunct, &conjuncts) {
+        const claim_node *node = claim_at(x->claims, *conjunct);
         map_put(in->pool, &settled, *conjunct, 0);
+        if (claim_is_negated(*conjunct))
+            continue;
+        required += node->kind == CLAIM_HAS;
+        if (node->kind == CLAIM_SIZE && node->count < most)
+            most = node->count;
+    }
     vec_each (key, &outline->keys) {
         claim has = claim_has_member(in, *key, PREDICATE_ANY);
-        if (map_get(&settled, has) == MAP_NONE)
+        if (required < most && map_get(&settled, has) == MAP_NONE)
             vec_push(in->pool, &wishes, has);
     }
     c = grant_wishes(x, c, wishes.items, wishes.count);

@@ -7,7 +7,10 @@
 #include "terms/build.h"
 
 /* What a search for a row costs beyond its own ticks, for each level: all that it finds is kept. */
-enum { TICKS_PER_ASKED_LEVEL = 256 };
+enum { TICKS_PER_ASKED_LEVEL = 2048 };
+
+/* So many rows are tried before the work of shrinking is spent on trust. */
+enum { TRIAL_ROWS = 64 };
 
 struct instance_suite {
     inspector *inspector;
@@ -201,9 +204,10 @@ static bool build_rows(instance_suite *s)
     return covering_build(s->engine);
 }
 
-static bool rows_have_instances(instance_suite *s)
+static bool rows_have_instances(instance_suite *s, uint32_t most)
 {
-    for (uint32_t i = kept_row_count(s); i < covering_row_count(s->engine); i++)
+    uint32_t first = kept_row_count(s);
+    for (uint32_t i = first; i < covering_row_count(s->engine) && i - first < most; i++)
         if (instances_exist(s->inspector->question->search,
                             instances_of_row(s, covering_row(s->engine, i))) != ANSWER_SAT)
             return false;
@@ -215,10 +219,10 @@ static void find_rows(instance_suite *s, bool shrinks)
     env *e = s->inspector->env;
     uint32_t effort = s->inspector->question->request.aim.effort;
     build_rows(s);
-    if (!s->inspector->question->rules && rows_have_instances(s)) {
+    if (!s->inspector->question->rules && rows_have_instances(s, TRIAL_ROWS)) {
         s->summary.is_cut_short = shrinks && !covering_shrink(s->engine, effort);
         bool was_paused = limits_pause(e, limits_reached(e));
-        bool is_valid = rows_have_instances(s);
+        bool is_valid = rows_have_instances(s, UINT32_MAX);
         limits_pause(e, was_paused);
         if (is_valid)
             return;

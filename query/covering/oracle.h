@@ -31,7 +31,7 @@ typedef struct {
     void *user;
     const uint32_t *given_factor; /* by factor: its index in the request */
     uint32_t *levels;             /* room for a row in the request's terms */
-    level_id *rows;               /* and for two in ours */
+    level_id *rows;               /* and for three in ours */
 } outside_judge;
 
 typedef struct {
