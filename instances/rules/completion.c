@@ -6,7 +6,9 @@
 #include "instances/json_values.h"
 #include "instances/rules/row_values.h"
 
-enum { DRAWS_BEFORE_SEARCH = 8, ROWS_PER_SEARCH = 256 };
+/* Between these, drawing may cost as much as a search would. */
+enum { LEAST_DRAWS = 8, MOST_DRAWS = 256 };
+enum { ROWS_PER_SEARCH = 256, TICKS_PER_SEARCH = 1 << 19 };
 
 row_completer row_completer_for(const instance_question *q)
 {
@@ -18,7 +20,8 @@ void completer_renew_search(row_completer *c)
 {
     const instance_question *q = c->question;
     arena_clear(&c->scratch);
-    if (c->search && ++c->searched_rows < ROWS_PER_SEARCH)
+    if (c->search && ++c->searched_rows < ROWS_PER_SEARCH &&
+        !quota_is_spent(q->pool->env, c->lifetime))
         return;
     if (c->search)
         instances_free(c->search);
@@ -28,6 +31,7 @@ void completer_renew_search(row_completer *c)
     c->search = instances_new(q->pool, q->schema, request, NULL);
     c->root = predicate_of_node(instances_claims(c->search), q->schema->root);
     c->searched_rows = 0;
+    c->lifetime = quota_of(q->pool->env, TICKS_PER_SEARCH);
 }
 
 typedef struct {
@@ -131,12 +135,17 @@ answer complete_rule_row(row_completer *c, const lowered_rules *l, const value *
 {
     const instance_question *q = c->question;
     row_overlay o = {c, &l->problem, row, style, out};
-    for (uint32_t i = 0; i < DRAWS_BEFORE_SEARCH; i++) {
+    env *e = q->pool->env;
+    work_quota drawing = quota_of(e, c->search_ticks + 1);
+    arena_mark mark = arena_here(out);
+    for (uint32_t i = 0; i < LEAST_DRAWS || (i < MOST_DRAWS && !quota_is_spent(e, drawing)); i++) {
         datum base = instances_draw(q->search, q->root, style, out);
         *found = overlay_field(&o, l->source->root, &l->whole, &base);
         if (schema_validate(c->validator, q->schema->root, found) == SCHEMA_MET)
             return ANSWER_SAT;
+        arena_rewind(out, mark);
     }
+    uint64_t began = e->budget.work;
     completer_renew_search(c);
     claim_store *st = instances_claims(c->search);
     predicate pinned = pins_predicate(&(row_pins){.lowered = l, .row = row}, st, &c->scratch);
@@ -144,5 +153,6 @@ answer complete_rule_row(row_completer *c, const lowered_rules *l, const value *
     answer exists = instances_exist(c->search, pinned);
     if (exists == ANSWER_SAT)
         *found = instances_draw(c->search, pinned, style, out);
+    c->search_ticks = (3 * c->search_ticks + e->budget.work - began) / 4;
     return exists;
 }

@@ -51,6 +51,8 @@ typedef struct {
     predicate root;
     uint32_t searched_rows;
     uint64_t search_count;
+    work_quota lifetime;
+    uint64_t search_ticks; /* what a row has lately cost it */
 } row_completer;
 
 row_completer row_completer_for(const instance_question *q);
