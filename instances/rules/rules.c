@@ -171,7 +171,10 @@ static rule_answer ask_until_complete(schema_rules *r, question asked, term goal
 
 rule_answer schema_rules_ask(schema_rules *r, question asked)
 {
-    return ask_until_complete(r, asked, NO_TERM);
+    rule_answer a = ask_until_complete(r, asked, NO_TERM);
+    if (a.outcome.answer == ANSWER_UNSAT) /* but a value is known to exist */
+        a.outcome = (query_outcome){ANSWER_UNKNOWN, "none was found within the limits"};
+    return a;
 }
 
 query_outcome schema_rules_give(schema_rules *r, question asked)
