@@ -236,6 +236,7 @@ answer schema_rules_mend(schema_rules *r, predicate whole, arena *out, datum *fo
             *found = other;
         if (exists != ANSWER_UNKNOWN)
             return exists;
+        limits_check(r->question->pool->env);
     }
     return ANSWER_UNKNOWN;
 }

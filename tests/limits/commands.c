@@ -9,6 +9,7 @@
 
 #define FILES "tests/limits/problems/"
 #define FORM FILES "form.sonde"
+#define SPAN FILES "span.json --rules " FILES "span.sonde"
 #define TILL FILES "till.sonde"
 #define AS_IF_LARGE " --option opt.large=0"
 #define BY_PARTS " --option sample.plan-effort=0"
@@ -85,6 +86,9 @@ static const command_line lines[] = {
      .status = STATUS_NO_SOLUTION},
     {"check " FILES "pets.json#/components/schemas/Pet " FILES "pets.csv --format csv",
      .status = STATUS_NO_SOLUTION},
+    {"sample -n 2 --seed 1 " SPAN},
+    {"enumerate " SPAN},
+    {"boundary " SPAN, .judge = "check " SPAN},
     {"fill " FORM " " FILES "partial.jsonl --seed 1 --unique-by seats",
      .status = STATUS_NO_SOLUTION},
     {"fill " FORM " " FILES "partial.jsonl --seed 1 --mode uniform --format csv",
