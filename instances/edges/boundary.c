@@ -278,6 +278,23 @@ static void give_bundle(goal_packer *k, const goal_bundle *b, const datum *found
     w->tally.rows++;
 }
 
+/* Rules mostly keep out only a few goals of a bundle, so the others can still share rows. */
+static void halve_bundle(goal_packer *k, goal_bundle b, bundle_vec *into)
+{
+    edge_walk *w = k->walk;
+    goal_bundle halves[2] = {{.values = PREDICATE_ANY}, {.values = PREDICATE_ANY}};
+    for (uint32_t i = 0; i < b.goals.count; i++) {
+        goal_bundle *half = &halves[i >= b.goals.count / 2];
+        const schema_goal *g = &k->goals.items[b.goals.items[i]];
+        predicate p = predicate_and(w->claims, base_of_goal(w, g), g->narrow);
+        p = schema_site_lift(w, g->site, k->site, p, true);
+        half->values = predicate_and(w->claims, half->values, p);
+        half->stage = STAGE_PREFERRED;
+        vec_push(w->pool, &half->goals, b.goals.items[i]);
+    }
+    vec_append(w->pool, into, halves, 2);
+}
+
 static void give_rows(goal_packer *k, bundle_vec *rows)
 {
     edge_walk *w = k->walk;
@@ -290,6 +307,8 @@ static void give_rows(goal_packer *k, bundle_vec *rows)
             met = edge_row_value(w, b.values, true, &found);
         if (met == ANSWER_SAT)
             give_bundle(k, &b, &found);
+        else if (w->question->rules && b.goals.count > 1)
+            halve_bundle(k, b, rows);
         else
             ease(k, b, met, rows);
         arena_clear(&w->scratch);
