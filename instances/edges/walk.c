@@ -180,9 +180,10 @@ query_outcome edge_walk_run(const instance_question *q, void (*work)(void *))
         .patterns = {.pool = p, .terms = q->schema->terms},
     };
     query_outcome outcome = {.answer = ANSWER_SAT};
-    if (!env_protect(w->env, work, w)) {
-        if (w->env->failure.kind != FAILURE_LIMIT || !limits_reached(w->env))
-            env_fail_again(w->env);
+    if (!env_protect(w->env, work, w) &&
+        (w->env->failure.kind != FAILURE_LIMIT || !limits_reached(w->env)))
+        env_fail_again(w->env);
+    if (limits_reached(w->env)) {
         outcome.reason = limits_reason(w->env);
         limits_pause(w->env, true);
     }

@@ -192,8 +192,12 @@ query_outcome schema_rules_give(schema_rules *r, question asked)
         question_give_row(r->question, (instance_row){&found, row->reasons, row->reason_count,
                                                       &row->breaks, row->breaks != NULL});
     }
-    if (a.outcome.answer != ANSWER_SAT && asked != ASK_ANY)
+    env *e = a.pool->env;
+    bool is_unsaid = a.outcome.answer != ANSWER_SAT || (!a.outcome.reason && limits_reached(e));
+    if (is_unsaid && asked != ASK_ANY) {
+        a.outcome.reason = a.outcome.reason ? a.outcome.reason : limits_reason(e);
         vec_push(a.pool, &a.notes, a.outcome.reason);
+    }
     text line = text_in(a.pool);
     vec_each (words, &a.notes) {
         line.length = 0;
