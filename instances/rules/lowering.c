@@ -106,7 +106,9 @@ static void read_rules(void *reading)
         state_keywords(l, whole);
     l->first_rule = l->problem.constraints.count;
     spec_read_statements(s, &l->problem);
-    if (l->purpose == FOR_MAKING)
+    if (l->marks_rest)
+        make_room_for_constants(l->source->root, s->tokens);
+    else if (l->purpose == FOR_MAKING)
         aim_at_ordinary_values(l, s->tokens);
 }
 

@@ -77,6 +77,10 @@ bool format_ends(arena *a, const schema_format *format, num *low, num *high);
 /* Once the rules with these tokens are stated: steers random rows to values that look real. */
 void aim_at_ordinary_values(lowered_rules *l, const lexeme *tokens);
 
+/* Gives the mentions room for the constants that stand beside them, so that a case such as
+ * `bulk implies length(lines) > 20` is not kept out. */
+void make_room_for_constants(mention *m, const lexeme *tokens);
+
 /* ---- keyword_formulas.c ---- */
 
 /* Adds a constraint for each keyword that says something about the variables. */

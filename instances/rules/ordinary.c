@@ -93,3 +93,39 @@ void aim_at_ordinary_values(lowered_rules *l, const lexeme *tokens)
                        builder_format(pb, "%s has at most %d digits", s->name, EXACT_DIGITS));
     }
 }
+
+/* ---- Room ---- */
+
+static void make_room_on_line(mention *m, const lexeme *tokens, const lexeme *named)
+{
+    enum { MOST_NAMED_ITEMS = 100 };
+    mention_room *room = &m->room[FOR_MAKING];
+    const lexeme *t = named;
+    while (t > tokens && !t->starts_line)
+        t--;
+    bool asks_length = false;
+    uint32_t longest = 0;
+    do {
+        int64_t n;
+        asks_length |= lexeme_is(t, "length") && lexeme_is(named + 1, ")");
+        if (t->kind != LEXEME_NUMBER)
+            continue;
+        if (t->places > room->places && t->places < EXACT_DIGITS)
+            room->places = t->places;
+        if (num_to_int64(t->number, &n) && n > longest && n <= MOST_NAMED_ITEMS)
+            longest = (uint32_t)n;
+    } while ((++t)->kind != LEXEME_END && !t->starts_line);
+    if (asks_length && longest + 2 > room->items)
+        room->items = longest + 2;
+}
+
+void make_room_for_constants(mention *m, const lexeme *tokens)
+{
+    for (const lexeme *t = tokens; t->kind != LEXEME_END; t++)
+        if (t->kind == LEXEME_NAME && strcmp(t->text, m->name ? m->name : m->path) == 0)
+            make_room_on_line(m, tokens, t);
+    if (m->item)
+        make_room_for_constants(m->item, tokens);
+    vec_each (member, &m->members)
+        make_room_for_constants(*member, tokens);
+}

@@ -192,6 +192,10 @@ query_outcome schema_rules_give(schema_rules *r, question asked)
         question_give_row(r->question, (instance_row){&found, row->reasons, row->reason_count,
                                                       &row->breaks, row->breaks != NULL});
     }
+    const char *too_few = rules_widen_room(r->lowered, NULL, 0, false).too_few;
+    if (too_few && asked != ASK_ANY)
+        vec_push(a.pool, &a.notes,
+                 builder_format(r->lowered->builder, "only values in which %s are tried", too_few));
     env *e = a.pool->env;
     bool is_unsaid = a.outcome.answer != ANSWER_SAT || (!a.outcome.reason && limits_reached(e));
     if (is_unsaid && asked != ASK_ANY) {
@@ -219,7 +223,8 @@ query_outcome schema_rules_give_goals(schema_rules *r)
             question_give_row(r->question, (instance_row){&found, &goal->name, .reason_count = 1});
             continue;
         }
-        bool is_proved = a.outcome.answer == ANSWER_UNSAT;
+        bool is_proved = a.outcome.answer == ANSWER_UNSAT && !r->has_unproved_lesson &&
+                         !rules_widen_room(r->lowered, NULL, 0, false).too_few;
         if (!is_proved)
             outcome.reason = "a goal was not decided";
         question_give_note(r->question,

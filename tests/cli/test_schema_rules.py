@@ -150,6 +150,12 @@ class Sampling(unittest.TestCase):
         for v in sample(schema, "require 0.001 < rate < 0.002 and length(xs) > 20", 5):
             self.assertTrue(Decimal("0.001") < v["rate"] < Decimal("0.002") and len(v["xs"]) > 20)
 
+    def test_a_case_that_needs_a_long_array_or_a_fine_number_is_not_kept_out(self):
+        schema = closed(bulk={"type": "boolean"}, rate={"type": "number"},
+                        xs={"type": "array", "items": whole(0, 1)})
+        values = sample(schema, "require bulk implies length(xs) > 20 and 0 < rate < 0.005")
+        self.assertGreater(sum(v["bulk"] for v in values), 12)
+
     def test_unique_values_run_out_when_all_are_given(self):
         status, values, notes = ask("sample", SPAN, "require low < high", "-n", 99, "--unique")
         self.assertEqual((status, len({json.dumps(v, sort_keys=True) for v in values})), (0, 18))
