@@ -82,6 +82,8 @@ static const command_line lines[] = {
     {"min", "m: map(1) of int to list(1..2) of int in 1..3 require first(m[2] + [0]) > abs(-1)",
      ""},
     {"check " FORM " " FILES "form.csv", .status = STATUS_NO_SOLUTION},
+    {"boundary " FILES "edges.json", .judge = ""},
+    {"invalid " FILES "edges.json", .judge = ""},
     {"check " FILES "pets.json#/components/schemas/Pet " FILES "pets.jsonl --message request",
      .status = STATUS_NO_SOLUTION},
     {"check " FILES "pets.json#/components/schemas/Pet " FILES "pets.csv --format csv",
