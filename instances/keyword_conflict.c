@@ -159,7 +159,7 @@ static void check_emptiness(void *argument)
     check->result = instances_exist(s, predicate_of_node(instances_claims(s), c->schema->root));
 }
 
-static bool has_work_left(keyword_search *c)
+static bool may_try_more(keyword_search *c)
 {
     bool is_over = limits_reached(c->pool->env) || quota_is_spent(c->pool->env, c->quota);
     c->is_minimal &= !is_over;
@@ -175,7 +175,7 @@ static void set_ignored(keyword_search *c, const schema_keyword *const *group, u
 
 static answer answer_without(keyword_search *c, const schema_keyword *const *group, uint32_t count)
 {
-    if (!has_work_left(c))
+    if (!may_try_more(c))
         return ANSWER_UNKNOWN;
     env *e = c->pool->env;
     emptiness_check check = {c, pool_new(c->pool), ANSWER_UNKNOWN};
@@ -194,7 +194,7 @@ static void leave_out_most(keyword_search *c, const schema_keyword *const *group
         set_ignored(c, group, count, true);
     } else if (count == 1) {
         c->is_minimal &= found == ANSWER_SAT;
-    } else if (has_work_left(c)) {
+    } else if (may_try_more(c)) {
         leave_out_most(c, group + count / 2, count - count / 2);
         leave_out_most(c, group, count / 2);
     }
