@@ -26,13 +26,9 @@ static claim after_item(void *user, claim atom)
     if (node->kind == CLAIM_SIZE && node->count <= d->part)
         return CLAIM_FALSE;
     if (node->kind == CLAIM_ITEM && node->count == d->part)
-        return test_atom(st, node->inner);
-    if (node->kind == CLAIM_ITEMS && node->count <= d->part) {
-        claim holds = test_atom(st, node->inner);
-        for (uint32_t i = 0; i < node->part_count; i++)
-            holds = claim_or(st, holds, test_atom(st, node->parts[i]));
-        return claim_and(st, holds, atom);
-    }
+        return test_atom(st, test_of_atom(d->inspector, node));
+    if (node->kind == CLAIM_ITEMS && node->count <= d->part)
+        return claim_and(st, test_atom(st, test_of_atom(d->inspector, node)), atom);
     if (node->kind != CLAIM_CONTAINS || node->count == 0)
         return atom;
     claim_node fewer = *node;
@@ -161,10 +157,7 @@ void split_item_values(inspector *in, const index_vec *atoms, index_vec *cells)
     vec_push(in->pool, cells, PREDICATE_ANY);
     vec_each (atom, atoms) {
         const claim_node *node = claim_at(in->claims, *atom);
-        if (node->kind < CLAIM_ITEM || node->kind > CLAIM_CONTAINS)
-            continue;
-        split_cells(in, node->inner, cells);
-        for (uint32_t i = 0; i < node->part_count; i++)
-            split_cells(in, node->parts[i], cells);
+        if (node->kind >= CLAIM_ITEM && node->kind <= CLAIM_CONTAINS)
+            split_cells(in, test_of_atom(in, node), cells);
     }
 }

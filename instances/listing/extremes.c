@@ -6,9 +6,10 @@
 #include "instances/listing/parts.h"
 
 enum {
-    STAND_IN_ITEMS = 3,      /* of an array that has no greatest length */
-    MOST_BOUND_ITEMS = 1000, /* an array that can have more counts as such */
-    RECURSIVE_DEPTH = 4,     /* from this depth on, what could nest without end is kept lean */
+    STAND_IN_ITEMS = 3,       /* of an array that has no greatest length */
+    MOST_BOUND_ITEMS = 100,   /* an array that can have more counts as such, */
+    MOST_STATED_ITEMS = 1000, /* unless a keyword states its length */
+    RECURSIVE_DEPTH = 4,      /* from this depth on, what could nest without end is kept lean */
     MOST_EXTREME_VALUES = 100000,
     MOST_SCALAR_CASES = 1 << 14,
 };
@@ -175,13 +176,28 @@ static uint32_t greatest_length(extreme_finder *x, claim c, uint32_t known, uint
     return known;
 }
 
+static uint32_t longest_to_fill(extreme_finder *x, claim c)
+{
+    index_vec atoms = {0};
+    claim_collect_atoms(x->inspector, c, &atoms);
+    uint32_t most = MOST_BOUND_ITEMS;
+    vec_each (atom, &atoms) {
+        const claim_node *node = claim_at(x->claims, *atom);
+        if (node->count > most && node->count <= MOST_STATED_ITEMS)
+            most = node->count;
+    }
+    vec_free(x->inspector->pool, &atoms);
+    return most;
+}
+
 static uint32_t fullest_length(extreme_finder *x, claim c, const place_outline *outline,
                                uint32_t least, settled_value *out)
 {
+    uint32_t most = longest_to_fill(x, c);
     predicate longer =
-        predicate_only(x->claims, JSON_ARRAY, with_size(x, c, MOST_BOUND_ITEMS + 1, NO_SIZE_LIMIT));
+        predicate_only(x->claims, JSON_ARRAY, with_size(x, c, most + 1, NO_SIZE_LIMIT));
     if (instances_exist(x->inspector->question->search, longer) == ANSWER_UNSAT)
-        return greatest_length(x, c, least, MOST_BOUND_ITEMS);
+        return greatest_length(x, c, least, most);
     out->limits |= LIMITED_ARRAY;
     uint32_t stand_in = STAND_IN_ITEMS;
     vec_each (k, &outline->wide)
@@ -431,8 +447,8 @@ static void note_limits(const extreme_finder *x)
     if (x->result.limits & LIMITED_STRING)
         text_add(&line, "a string has no greatest length, so --max-length stands in\n");
     if (x->result.limits & LIMITED_ARRAY)
-        text_format(&line, "an array can have more than %d items, so a length of %d stands in\n",
-                    MOST_BOUND_ITEMS, STAND_IN_ITEMS);
+        text_format(&line, "an array can be very long, so a length of %d stands in\n",
+                    STAND_IN_ITEMS);
     if (x->result.limits & LIMITED_DEPTH && x->full_depth < DEEPEST_INSTANCE)
         text_format(&line, "the value would be too large, so it is lean from depth %u on\n",
                     x->full_depth);

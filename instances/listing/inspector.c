@@ -104,15 +104,21 @@ static bool scalar_meets(inspector *in, const claim_node *atom, const datum *giv
     return false;
 }
 
+predicate test_of_atom(inspector *in, const claim_node *atom)
+{
+    predicate test = atom->inner;
+    for (uint32_t i = 0; atom->kind != CLAIM_MEMBERS && i < atom->part_count; i++)
+        test = predicate_or(in->claims, test, atom->parts[i]);
+    return test;
+}
+
 static bool items_meet(inspector *in, const claim_node *atom, const datum *given)
 {
-    for (uint32_t i = atom->count; i < given->count; i++) {
-        bool holds = inspect_predicate(in, atom->inner, &given->items[i]);
-        for (uint32_t j = 0; j < atom->part_count && !holds; j++)
-            holds = inspect_predicate(in, atom->parts[j], &given->items[i]);
-        if (!holds)
+    predicate test = test_of_atom(in, atom);
+    uint32_t end = atom->kind == CLAIM_ITEM ? atom->count + 1 : given->count;
+    for (uint32_t i = atom->count; i < end && i < given->count; i++)
+        if (!inspect_predicate(in, test, &given->items[i]))
             return false;
-    }
     return true;
 }
 
@@ -160,8 +166,6 @@ static bool node_holds(inspector *in, const claim_node *node, const datum *given
     case CLAIM_SIZE:
         return given->count <= node->count;
     case CLAIM_ITEM:
-        return node->count >= given->count ||
-               inspect_predicate(in, node->inner, &given->items[node->count]);
     case CLAIM_ITEMS:
         return items_meet(in, node, given);
     case CLAIM_CONTAINS:
