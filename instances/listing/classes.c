@@ -181,7 +181,7 @@ static bool add_values(class_splitter *s)
     vec(datum) values = {0};
     vec_each (c, &s->classes) {
         scalar_list *l = scalar_list_new(in, s->type, c->claim, false);
-        if (l->is_endless || l->omits_characters ||
+        if (l->is_endless || l->omits_characters || l->is_unproved ||
             num_less(num_of(MOST_COLUMN_VALUES - values.count), l->count)) {
             vec_free(in->pool, &values);
             return false;

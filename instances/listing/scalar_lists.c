@@ -78,7 +78,8 @@ static void extend_by_search(scalar_list *l, uint32_t wanted)
             continue;
         }
         finish_list(l);
-        if (more != ANSWER_UNSAT)
+        l->is_unproved = more != ANSWER_UNSAT;
+        if (l->is_unproved)
             in->doubt = "it is not known whether a number or string has more values";
     }
 }

@@ -19,6 +19,7 @@ typedef struct scalar_list {
     claim claim;
     bool is_endless;       /* or too long to count */
     bool omits_characters; /* strings with other characters meet the claim too */
+    bool is_unproved;      /* there may be more values than it has */
     num count;             /* unless it is endless */
 
     vec(listed_scalar) found;

@@ -163,6 +163,11 @@ class Cover(SchemaCase):
         self.values("cover", wide, "--seed", "1", "--strength", "1")
         self.assertIn("only the first 100 columns", self.notes)
 
+    def test_a_pattern_that_cannot_be_honoured_leaves_pairs_undecided(self):
+        schema = record(twice={"type": "string", "pattern": "(a)\\1"}, on=BOOL)
+        self.assertEqual(len(self.values("cover", schema, "--seed", "1", status=3)), 3)
+        self.assertIn("3 not decided", self.notes)
+
     def test_given_rows_come_first(self):
         mine = [{"age": 30, "plan": "team"}, {"age": 3, "plan": "free", "to": {"express": True}}]
         rows = self.values("cover", PLAN, "--seed", "1", "--extend", self.rows_file(mine))
