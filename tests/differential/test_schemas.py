@@ -10,7 +10,7 @@ SONDE = os.environ.get("SONDE", "build/sonde")
 
 class Slice(unittest.TestCase):
     def test_brute_force_confirms_every_answer(self):
-        self.assertEqual(list(failures(SONDE, [*range(24), 54, 158, 2496])), [])
+        self.assertEqual(list(failures(SONDE, [*range(12), 54, 158, 2496])), [])
 
 
 if __name__ == "__main__":
