@@ -19,7 +19,7 @@ void keyword_read_inner(const written_keyword *w)
 void keyword_read_reference(const written_keyword *w)
 {
     schema_location target = reference_follow(w->reader, w->source->at.resource, w->at.value);
-    const schema_node *inner = queue_node(w->reader, w->source, target, w->source->is_inherited);
+    const schema_node *inner = queue_target(w->reader, w->source, target);
     keyword_add(w->reader, w->at, (schema_keyword){KEYWORD_APPLY, .inner = inner});
 }
 

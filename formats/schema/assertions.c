@@ -60,10 +60,37 @@ void keyword_read_nullable(const written_keyword *w)
     if (!has_nullable(w->dialect))
         schema_warn(w->reader, where,
                     "'nullable' is ignored outside OpenAPI 3.0; add \"null\" to 'type'");
-    else if (!keyword_sibling(w, "type"))
+    else if (!keyword_sibling(w, "type") && !keyword_sibling(w, "x-kubernetes-int-or-string"))
         schema_warn(w->reader, where, "'nullable' is ignored without a 'type' beside it");
     else if (!lists_null)
         schema_warn(w->reader, where, "'nullable' allows no null unless 'enum' lists it too");
+}
+
+static bool extension_counts(const written_keyword *w)
+{
+    if (w->dialect.openapi == OPENAPI_NONE)
+        schema_warn(w->reader, w->at.value->where,
+                    "'%s' is ignored outside a custom resource or an OpenAPI document",
+                    w->at.value->name);
+    return w->dialect.openapi != OPENAPI_NONE;
+}
+
+void keyword_read_int_or_string(const written_keyword *w)
+{
+    uint32_t types = JSON_INTEGER_BIT | 1 << JSON_STRING;
+    if (datum_is_true(keyword_sibling(w, "nullable")))
+        types |= 1 << JSON_NULL;
+    if (datum_is_true(w->at.value) && extension_counts(w))
+        keyword_add(w->reader, w->at,
+                    (schema_keyword){KEYWORD_TYPE, .count = types, .wants_bare_integer = true});
+}
+
+/* The items of a `map` differ too, but that they differ in their keys is not stated. */
+void keyword_read_list_type(const written_keyword *w)
+{
+    const char *kind = w->at.value->text;
+    if ((strcmp(kind, "set") == 0 || strcmp(kind, "map") == 0) && extension_counts(w))
+        keyword_add(w->reader, w->at, (schema_keyword){.kind = KEYWORD_UNIQUE_ITEMS});
 }
 
 static num number_in(schema_reader *r, const datum *given)
@@ -243,7 +270,7 @@ void keyword_require_each(const written_keyword *w, schema_location list)
         if (name->kind != DATUM_STRING)
             refuse(r, name->where, "the name of a property must be a string");
         if (spelt_find(&seen, name->text, name->length) != MAP_NONE ||
-            openapi_omits_name(r, w->source, name))
+            openapi_omits_name(r, w->source->owner, name))
             continue;
         spelt_add(p, &seen, name->text, name->length, i);
         keyword_add(
@@ -260,7 +287,7 @@ void keyword_read_required(const written_keyword *w)
         keyword_require_each(w, w->at);
     else if (given->kind != DATUM_BOOL)
         keyword_refuse(w, "a list of names");
-    else if (datum_is_true(given))
+    else if (datum_is_true(given) && !keyword_sibling(w, "in")) /* as a parameter has */
         schema_warn(w->reader, given->where,
                     "'required: true' belongs to draft 3, and is ignored; list the name in the "
                     "object's 'required'");

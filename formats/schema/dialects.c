@@ -99,6 +99,9 @@ schema_dialect dialect_of(schema_reader *r, schema_location at, schema_dialect o
     openapi_version version = at.resource ? OPENAPI_NONE : openapi_version_of(at.value);
     if (version != OPENAPI_NONE)
         outer = (schema_dialect){version == OPENAPI_3_1 ? DRAFT_2020 : DRAFT_4, .openapi = version};
+    const char *kind = at.resource ? NULL : schema_member_text(at.value, "kind");
+    if (kind && strcmp(kind, "CustomResourceDefinition") == 0)
+        return (schema_dialect){DRAFT_4, OPENAPI_3_0, .is_kubernetes = true};
     const datum *uri =
         schema_member(at.value, version == OPENAPI_NONE ? "$schema" : "jsonSchemaDialect");
     return uri && uri->kind == DATUM_STRING ? dialect_named(r, uri, outer) : outer;

@@ -19,7 +19,8 @@ typedef void keyword_reader(const written_keyword *w);
 /* In assertions.c. */
 keyword_reader keyword_read_type, keyword_read_enum, keyword_read_const, keyword_read_bound,
     keyword_read_exclusive_bound, keyword_read_multiple, keyword_read_count, keyword_read_pattern,
-    keyword_read_format, keyword_read_unique, keyword_read_required, keyword_read_nullable;
+    keyword_read_format, keyword_read_unique, keyword_read_required, keyword_read_nullable,
+    keyword_read_int_or_string, keyword_read_list_type;
 
 /* In applicators.c. */
 keyword_reader keyword_read_inner, keyword_read_reference, keyword_read_dynamic_reference,

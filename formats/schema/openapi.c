@@ -202,11 +202,32 @@ static schema_location carried_schema(schema_reader *r, schema_location carrier)
     return carrier;
 }
 
+/* That of the version which Kubernetes stores, or else of the last. */
+static schema_location custom_resource_schema(schema_reader *r, schema_location top)
+{
+    schema_location versions = location_member(r, location_member(r, top, "spec"), "versions");
+    const datum *chosen = NULL;
+    for (uint32_t i = 0; versions.value && i < versions.value->count; i++) {
+        if (!datum_is_true(schema_member(chosen, "storage")))
+            chosen = &versions.value->items[i];
+    }
+    schema_location holder = location_member(r, location_of(r, versions, chosen), "schema");
+    schema_location schema = location_member(r, holder, "openAPIV3Schema");
+    if (!schema.value)
+        refuse(r, top.value->where,
+               "this custom resource has no 'openAPIV3Schema' in 'spec.versions'; add a pointer to "
+               "a schema after the file's name");
+    return schema;
+}
+
 schema_location openapi_find_schema(schema_reader *r, schema_location at)
 {
     schema_message message = MESSAGE_UNSTATED;
     openapi_part part = part_at(at.pointer, &message);
-    if (at.value == at.resource->document->root.value)
+    bool is_document = at.value == at.resource->document->root.value;
+    if (is_document && at.resource->dialect.is_kubernetes)
+        return custom_resource_schema(r, at);
+    if (is_document)
         refuse_document(r, at);
     if (part == PART_GROUP)
         refuse_part(r, at, "is not one schema", at);
@@ -269,11 +290,11 @@ bool openapi_omits(schema_reader *r, schema_location property)
     return is_omitted;
 }
 
-bool openapi_omits_name(schema_reader *r, const node_source *source, const datum *name)
+bool openapi_omits_name(schema_reader *r, schema_location owner, const datum *name)
 {
     if (r->how.message == MESSAGE_UNSTATED)
         return false;
-    location_vec parts = openapi_parts(r, source->whole, true);
+    location_vec parts = openapi_parts(r, owner, true);
     bool is_omitted = false;
     for (uint32_t i = 0; i < parts.count && !is_omitted; i++) {
         schema_location properties = location_member(r, parts.items[i], "properties");
@@ -282,4 +303,21 @@ bool openapi_omits_name(schema_reader *r, const node_source *source, const datum
     }
     vec_free(r->pool, &parts);
     return is_omitted;
+}
+
+bool openapi_owner_matters(schema_reader *r, schema_location owner, schema_location part)
+{
+    if (r->how.message == MESSAGE_UNSTATED ||
+        (!schema_member(owner.value, "allOf") && !schema_member(owner.value, "properties")))
+        return false;
+    location_vec parts = openapi_parts(r, part, true);
+    bool matters = false;
+    vec_each (inner, &parts) {
+        const datum *names = schema_member(inner->value, "required");
+        for (uint32_t i = 0; names && i < names->count && !matters; i++)
+            matters = openapi_omits_name(r, owner, &names->items[i]) &&
+                      !openapi_omits_name(r, part, &names->items[i]);
+    }
+    vec_free(r->pool, &parts);
+    return matters;
 }

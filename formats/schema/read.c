@@ -101,11 +101,14 @@ static const schema_node *find_or_add_source(schema_reader *r, const node_source
     source.scope =
         is_same_resource ? from->scope : enter_resource(r, from->scope, source.at.resource);
     uint64_t hash = hash_mix(hash_mix(0, (uintptr_t)source.at.value), (uintptr_t)source.scope);
+    if (r->how.message != MESSAGE_UNSTATED)
+        hash = hash_mix(hash, (uintptr_t)source.owner.value);
     map_cursor cursor = map_find(&r->source_index, hash);
     for (uint32_t i; (i = map_next(&cursor)) != MAP_NONE;) {
         const node_source *known = &r->sources.items[i];
         if (known->at.value == source.at.value && known->scope == source.scope &&
-            known->is_inherited == source.is_inherited)
+            known->is_inherited == source.is_inherited &&
+            (known->owner.value == source.owner.value || r->how.message == MESSAGE_UNSTATED))
             return known->node;
     }
     map_add(r->pool, &r->source_index, hash, r->sources.count);
@@ -115,13 +118,21 @@ static const schema_node *find_or_add_source(schema_reader *r, const node_source
 const schema_node *queue_node(schema_reader *r, const node_source *from, schema_location at,
                               bool is_inherited)
 {
-    return find_or_add_source(r, from, (node_source){NULL, at, at, NULL, is_inherited});
+    return find_or_add_source(r, from, (node_source){NULL, at, at, at, NULL, is_inherited});
 }
 
 const schema_node *queue_part(schema_reader *r, const node_source *from, schema_location at,
                               bool is_inherited)
 {
-    return find_or_add_source(r, from, (node_source){NULL, at, from->whole, NULL, is_inherited});
+    return find_or_add_source(
+        r, from, (node_source){NULL, at, from->whole, from->owner, NULL, is_inherited});
+}
+
+const schema_node *queue_target(schema_reader *r, const node_source *from, schema_location at)
+{
+    schema_location owner = openapi_owner_matters(r, from->owner, at) ? from->owner : at;
+    return find_or_add_source(r, from,
+                              (node_source){NULL, at, at, owner, NULL, from->is_inherited});
 }
 
 void keyword_add(schema_reader *r, schema_location at, schema_keyword keyword)
@@ -188,6 +199,8 @@ static void read_nodes(void *argument)
         keywords_read(r, &source);
         take_keywords(r, source.node, 0);
     }
+    if (r->keyword_count == 0)
+        keywords_warn_of_none(r, r->sources.items[0].at);
 }
 
 json_schema *schema_read(pool *p, term_store *ts, const char *bytes, size_t length,

@@ -76,6 +76,8 @@ static const keyword_row keyword_rows[] = {
      DRAFT_2019},
     {"$dynamicRef", keyword_read_dynamic_reference, KEYWORD_APPLY, VOCABULARY_CORE,
      .first = DRAFT_2020},
+    {"x-kubernetes-int-or-string", keyword_read_int_or_string, .kind = KEYWORD_TYPE},
+    {"x-kubernetes-list-type", keyword_read_list_type, .kind = KEYWORD_UNIQUE_ITEMS},
 };
 
 #undef APPLIES
@@ -109,9 +111,38 @@ static bool is_annotation(const char *name)
     return strncmp(name, "x-", 2) == 0 || *name == '_' || *name == '@';
 }
 
+/* Kubernetes and Ajv refuse values by these. */
+static bool is_foreign_assertion(const char *name)
+{
+    static const char *const names[] = {"x-kubernetes-validations",
+                                        "x-kubernetes-list-map-keys",
+                                        "x-kubernetes-embedded-resource",
+                                        "formatMinimum",
+                                        "formatMaximum",
+                                        "formatExclusiveMinimum",
+                                        "formatExclusiveMaximum",
+                                        "patternRequired",
+                                        "uniqueItemProperties",
+                                        "allRequired",
+                                        "anyRequired",
+                                        "oneRequired",
+                                        "prohibited",
+                                        "regexp"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (strcmp(name, names[i]) == 0)
+            return true;
+    }
+    return false;
+}
+
 static void warn_of_unknown(schema_reader *r, schema_dialect dialect, const datum *member)
 {
     const char *name = member->name;
+    if (is_foreign_assertion(name)) {
+        schema_warn(r, member->where, "sonde does not know the extension '%s', and ignores it",
+                    name);
+        return;
+    }
     if (!r->warnings || is_annotation(name))
         return;
     if (strcmp(name, "discriminator") == 0) {
@@ -160,6 +191,23 @@ static bool keyword_counts(schema_reader *r, const node_source *source, const ke
         return true;
     }
     return false;
+}
+
+void keywords_warn_of_none(schema_reader *r, schema_location root)
+{
+    const datum *schema = root.value, *stranger = NULL;
+    bool has_parts = schema_member(schema, "$defs") || schema_member(schema, "definitions");
+    for (uint32_t i = 0; i < schema->count; i++) {
+        if (keyword_row_named(&schema->items[i]))
+            return;
+        if (!stranger && !is_annotation(schema->items[i].name))
+            stranger = &schema->items[i];
+    }
+    if (has_parts || stranger)
+        schema_warn(r, schema->where, "%s has no keyword, so every value meets it; %s",
+                    root.pointer,
+                    has_parts ? "to choose a definition, add its pointer after the file's name"
+                              : "it may be data, and not a schema");
 }
 
 void keywords_read(schema_reader *r, const node_source *source)

@@ -18,7 +18,8 @@ typedef enum { OPENAPI_NONE, OPENAPI_2, OPENAPI_3_0, OPENAPI_3_1 } openapi_versi
 typedef struct {
     schema_draft draft;
     openapi_version openapi;
-    bool is_assumed; /* nothing names the draft, so the forms of older ones count too */
+    bool is_kubernetes; /* a CustomResourceDefinition, whose schemas are those of OpenAPI 3.0 */
+    bool is_assumed;    /* nothing names the draft, so the forms of older ones count too */
     bool lacks_validation, lacks_applicators; /* its meta-schema leaves these vocabularies out */
 } schema_dialect;
 
@@ -58,6 +59,7 @@ typedef struct {
     schema_node *node;
     schema_location at;
     schema_location whole; /* the schema of whose `allOf` it is a branch, or else `at` */
+    schema_location owner; /* the schema whose parts say which properties a message leaves out */
     const dynamic_scope *scope;
     bool is_inherited; /* by a schema that settles the discriminator; see discriminators.c */
 } node_source;
@@ -181,6 +183,9 @@ const schema_node *queue_node(schema_reader *r, const node_source *from, schema_
 const schema_node *queue_part(schema_reader *r, const node_source *from, schema_location at,
                               bool is_inherited);
 
+/* The same for the target of `$ref`. */
+const schema_node *queue_target(schema_reader *r, const node_source *from, schema_location at);
+
 /* A node that no schema spells out. It takes the keywords in hand from `first` on. */
 const schema_node *node_made_up(schema_reader *r, const char *pointer, uint32_t first);
 
@@ -193,6 +198,9 @@ schema_location scope_resolve(const dynamic_scope *scope, const char *name, sche
 /* ---- read_keywords.c ---- */
 
 void keywords_read(schema_reader *r, const node_source *source);
+
+/* For a root that states nothing: it may be a set of definitions, or no schema at all. */
+void keywords_warn_of_none(schema_reader *r, schema_location root);
 
 /* ---- loops.c ---- */
 
@@ -210,7 +218,10 @@ location_vec openapi_parts(schema_reader *r, schema_location at, bool may_load);
 
 /* Whether the message in hand leaves out a property that has this schema; or this name. */
 bool openapi_omits(schema_reader *r, schema_location property);
-bool openapi_omits_name(schema_reader *r, const node_source *source, const datum *name);
+bool openapi_omits_name(schema_reader *r, schema_location owner, const datum *name);
+
+/* Whether the part requires a property that only the owner's other parts leave out. */
+bool openapi_owner_matters(schema_reader *r, schema_location owner, schema_location part);
 
 /* ---- discriminators.c ---- */
 

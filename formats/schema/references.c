@@ -198,10 +198,39 @@ static schema_resource *load_document(schema_reader *r, const schema_resource *f
     return document;
 }
 
+static bool is_meta_schema(const char *uri)
+{
+    size_t length = strlen(uri), ending = strlen("/schema");
+    return strstr(uri, "//json-schema.org/") && strcmp(uri + length - ending, "/schema") == 0;
+}
+
+/* {"type": ["object", "boolean"]}, at the place of the reference. Draft 4 has only objects. */
+static schema_location meta_schema_outline(schema_reader *r, schema_resource *from,
+                                           const datum *reference, const char *uri)
+{
+    bool has_booleans = !strstr(uri, "/draft-04/");
+    place where = reference->where;
+    schema_warn(r, where,
+                "sonde takes any object%s for a schema here; to have its keywords checked, save %s "
+                "beside this file as %s",
+                has_booleans ? " or Boolean" : "", uri, saved_name(r, uri));
+    datum *made = arena_array(&r->data, datum, 4);
+    made[0] = (datum){DATUM_OBJECT, where, .text = "", .count = 1, .items = &made[1]};
+    made[1] =
+        (datum){DATUM_LIST, where, "type", "", 4, .count = has_booleans ? 2 : 1, .items = &made[2]};
+    made[2] = (datum){DATUM_STRING, where, .text = "object", .length = 6};
+    made[3] = (datum){DATUM_STRING, where, .text = "boolean", .length = 7};
+    text pointer = text_in(r->pool);
+    text_format(&pointer, "%s#", uri);
+    return (schema_location){made, from, arena_string(&r->data, pointer.bytes, pointer.length)};
+}
+
 schema_location reference_follow(schema_reader *r, schema_resource *from, const datum *reference)
 {
     if (reference->kind != DATUM_STRING)
         refuse(r, reference->where, "a reference must be a string");
+    if (strlen(reference->text) < reference->length)
+        refuse(r, reference->where, "a reference may not hold the character U+0000");
     const char *mark = strchr(reference->text, '#');
     const char *fragment = mark ? mark + 1 : "";
     schema_resource *in = from;
@@ -211,6 +240,9 @@ schema_location reference_follow(schema_reader *r, schema_resource *from, const 
         in = identifier_find(r, text_string(&uri), NULL).resource;
         if (in)
             text_free(&uri);
+        else if (!*fragment && is_meta_schema(text_string(&uri)) &&
+                 !reference_saved_file(r, from->file, text_string(&uri), reference->where))
+            return meta_schema_outline(r, from, reference, text_string(&uri));
         else
             in = load_document(r, from, reference, text_string(&uri));
     }

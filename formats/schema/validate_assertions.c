@@ -69,20 +69,40 @@ uint32_t validator_size(const datum *given)
     return count;
 }
 
+/* Terms have no characters beyond MAX_CODE_POINT, so no pattern names one. This gives one that has
+ * the same general category as those that are assigned in its block. */
+static uint32_t nearer_character(uint32_t c)
+{
+    enum { IDEOGRAPH = 0x20000, FORMAT = 0x1d173, MARK = 0x1d167, PRIVATE = 0xe000 };
+    if (c <= MAX_CODE_POINT)
+        return c;
+    if (c < 0xe0000)
+        return IDEOGRAPH;
+    if (c < 0xf0000)
+        return c < 0xe0100 ? FORMAT : MARK;
+    return PRIVATE;
+}
+
+/* A far character is tried as an unassigned one and as one of its kind. They must agree. */
 schema_verdict validator_search(schema_validator *v, term regex, const char *bytes, uint32_t length)
 {
     if (regex == NO_TERM)
         return SCHEMA_UNDECIDED;
-    vec_reserve(v->pool, &v->chars, (size_t)length + 1);
-    uint32_t count = 0;
-    for (size_t at = 0; at < length;) {
+    vec_reserve(v->pool, &v->chars, 2 * (size_t)length + 1);
+    uint32_t *unassigned = v->chars.items, *alike = unassigned + length, count = 0;
+    bool has_far = false;
+    for (size_t at = 0; at < length; count++) {
         uint32_t c = (unsigned char)bytes[at];
         at += c < 0x80 ? 1 : next_character(bytes + at, length - at, &c);
-        /* The planes beyond those of the terms have no letters or digits that a pattern names. */
-        v->chars.items[count++] = c < MAX_CODE_POINT ? c : MAX_CODE_POINT;
+        has_far = has_far || c > MAX_CODE_POINT;
+        unassigned[count] = c < MAX_CODE_POINT ? c : MAX_CODE_POINT;
+        alike[count] = nearer_character(c);
     }
-    value string = value_string(v->chars.items, count);
-    return verdict_of(regex_matches(&v->scratch, v->schema->terms, regex, string));
+    term_store *ts = v->schema->terms;
+    bool matches = regex_matches(&v->scratch, ts, regex, value_string(unassigned, count));
+    if (has_far && matches != regex_matches(&v->scratch, ts, regex, value_string(alike, count)))
+        return SCHEMA_UNDECIDED;
+    return verdict_of(matches);
 }
 
 bool validator_find_repeat(schema_validator *v, const datum *list, uint32_t pair[2])

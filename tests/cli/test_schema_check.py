@@ -72,6 +72,12 @@ class Keywords(Checks):
     def test_a_pattern_is_a_search(self):
         self.tells({"pattern": r"b\d$"}, '"ab1" null', '"b1a" "b١"')
 
+    def test_a_far_character_is_undecided_only_where_its_kind_matters(self):
+        ideograph = json.dumps("\U00030000")
+        self.tells({"pattern": "^[^a]$"}, ideograph, "")
+        self.tells({"pattern": "^[a-z]$"}, "", ideograph)
+        self.assertEqual(self.check({"pattern": r"^\p{L}$"}, ideograph), (3, []))
+
     def test_a_key_meets_its_property_and_every_pattern_that_fits(self):
         schema = {"properties": {"ab": INTEGER}, "patternProperties": {"^a": {"minimum": 5}},
                   "additionalProperties": STRING, "propertyNames": {"maxLength": 2},
@@ -153,6 +159,14 @@ class Drafts(Checks):
                      "belongs to draft 3", "'nullable' is ignored outside OpenAPI"):
             self.assertIn(part, self.notes)
 
+    def test_a_root_without_keywords_is_named(self):
+        self.tells({"definitions": {"n": INTEGER}}, '""', "")
+        self.assertIn("every value meets it; to choose a definition", self.notes)
+        self.tells({"age": 17}, '""', "")
+        self.assertIn("it may be data", self.notes)
+        self.tells({"title": "Anything"}, '""', "")
+        self.assertNotIn("warning", self.notes)
+
     def test_what_has_no_plain_meaning_is_refused(self):
         self.refuses({"type": "strng"}, "s.json:1:10: error: 'strng' is no type; did you mean")
         self.refuses({"multipleOf": 0}, "must be above 0")
@@ -193,8 +207,20 @@ class References(Checks):
         self.refuses(schema, "save https://example.com/v1/money beside this file as money.json")
         self.save("money.json", INTEGER)
         self.tells(schema, "1", '""')
-        self.refuses({"$ref": D7}, "as draft-07-schema.json")
+        self.refuses({"$ref": D7 + "/properties/type"}, "as draft-07-schema.json")
         self.refuses({"items": {"$ref": "https://example.com/s.json"}}, "fetches nothing")
+
+    def test_a_drafts_meta_schema_is_outlined_until_it_is_saved(self):
+        self.tells({"items": {"$ref": D4}}, "[{}]", "[true] [1]")
+        self.tells({"items": {"$ref": D7}}, '[{"type":5},true]', "[1]")
+        self.assertIn("takes any object or Boolean for a schema here", self.notes)
+        self.save("draft-07-schema.json", {"$id": D7, "properties": {"type": STRING}})
+        self.tells({"items": {"$ref": D7}}, "[{}]", '[{"type":5}]')
+        self.assertNotIn("warning", self.notes)
+
+    def test_a_zero_does_not_cut_the_name_of_a_file(self):
+        self.save("n.json", INTEGER)
+        self.refuses({"$ref": "n.json\0.txt"}, "U+0000")
 
     def test_a_loop_must_go_into_the_value(self):
         self.refuses({"anyOf": [STRING, {"$ref": "#"}]}, "leads back to #")
@@ -266,6 +292,31 @@ class OpenApi(Checks):
                    at="#/components/schemas/User")
         self.refuses(document, f"try '{at}', '#/components/schemas/User'")
         self.refuses(document, f"try '{at}/responses/200'", at=at + "/responses")
+
+    def test_an_heir_may_make_read_only_what_its_parent_requires(self):
+        heir = {"allOf": [ref("Middle"), {"properties": {"id": {"readOnly": True}}}]}
+        document = openapi({"Base": {"required": ["id"]}, "Middle": {"allOf": [ref("Base")]},
+                            "Both": {"properties": {"heir": heir, "base": ref("Middle")}}})
+        self.tells(document, '{"heir":{},"base":{"id":1}}', '{"heir":{"id":1}} {"base":{}}',
+                   "--message", "request", at="#/components/schemas/Both")
+
+    def test_a_custom_resource_stands_for_its_stored_version(self):
+        fields = {"name": {**STRING, "nullable": True},
+                  "port": {"x-kubernetes-int-or-string": True},
+                  "tags": {"x-kubernetes-list-type": "set"}}
+        stored = {"properties": fields, "x-kubernetes-validations": [{"rule": "self.port > 0"}]}
+        versions = [{"storage": schema is stored, "schema": {"openAPIV3Schema": schema}}
+                    for schema in (STRING, stored, STRING)]
+        self.tells({"kind": "CustomResourceDefinition", "spec": {"versions": versions}},
+                   '{"name":null,"port":80,"tags":[1,2]} {"port":"http"}',
+                   '{"name":1} {"port":[]} {"tags":[1,1]}')
+        self.assertIn("does not know the extension 'x-kubernetes-validations'", self.notes)
+        self.refuses({"kind": "CustomResourceDefinition"}, "has no 'openAPIV3Schema'")
+
+    def test_a_required_parameter_is_no_slip(self):
+        size = {"name": "size", "in": "query", "required": True, **INTEGER}
+        self.tells({"swagger": "2.0", "parameters": {"n": size}}, "1", '""', at="#/parameters/n")
+        self.assertNotIn("warning", self.notes)
 
     def test_swagger_has_its_body_among_the_parameters(self):
         body = {"in": "body", "schema": {**STRING, "x-nullable": True}}
