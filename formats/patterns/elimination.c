@@ -1,9 +1,14 @@
 /* From an automaton to an expression: equal states are merged (Moore, 1956), and then the states
- * are taken out one by one (Brzozowski and McCluskey, 1963), that with the fewest paths first.
+ * are taken out one by one (Brzozowski and McCluskey, 1963).
+ *
+ * Taking the last state first nests the expression to the right, so that its derivatives are much
+ * like the states. If that makes it too large, the state with the fewest paths goes first.
  */
 #include "formats/patterns/graph.h"
 
-enum { MAX_BYPASSES = 20000, MAX_DERIVATIVES = 20000 };
+enum { MAX_BYPASSES = 20000, MAX_DERIVATIVES = 20000, MAX_DERIVED_WORDS = 8 * MAX_GRAPH_ARCS };
+
+typedef enum { LAST_STATE_FIRST, CHEAPEST_STATE_FIRST } elimination_order;
 
 typedef struct {
     const graph_space *space;
@@ -102,7 +107,8 @@ static void fill_paths(state_paths *t, const letter_graph *g, const uint32_t *bl
     }
 }
 
-static void bypass_state(state_paths *t, uint32_t state)
+/* False if that takes too many paths. */
+static bool bypass_state(state_paths *t, uint32_t state)
 {
     term_store *ts = t->space->terms;
     term loop = *path_between(t, state, state);
@@ -120,7 +126,7 @@ static void bypass_state(state_paths *t, uint32_t state)
             if (!onward)
                 continue;
             if (++t->bypasses > MAX_BYPASSES)
-                graph_refuse(t->space);
+                return false;
             add_path(t, from, to, term_regex_op(ts, REGEX_CONCAT, (term[]){into, loop, onward}, 3));
         }
     }
@@ -129,6 +135,7 @@ static void bypass_state(state_paths *t, uint32_t state)
             t->entering[to]--;
         *path_between(t, state, to) = NO_TERM;
     }
+    return true;
 }
 
 /* Of equals the last, so that a chain nests to the right, where derivatives share its tails. */
@@ -144,33 +151,51 @@ static uint32_t cheapest_state(const state_paths *t, const bool *is_gone)
     return best;
 }
 
-/* The expression may have far more derivatives than the automaton had states. That is better
- * refused here, with a place, than in some later search. */
-static void check_derivatives(const graph_space *space, term strings)
+typedef struct {
+    regexes *store;
+    const term_store *terms;
+    term strings;
+    regex_vec found;
+} derivative_count;
+
+static void count_derivatives(void *argument)
 {
-    regexes *s = regexes_new(space->pool);
-    regex_vec found = {0};
+    derivative_count *d = argument;
+    regexes *s = d->store;
     map known = {0};
-    vec_push(s->pool, &found, regex_of_term(s, space->terms, strings));
-    for (uint32_t next = 0; next < found.count; next++) {
-        if (found.count > MAX_DERIVATIVES || s->size > 8 * MAX_GRAPH_ARCS)
-            graph_refuse(space);
+    vec_push(s->pool, &d->found, regex_of_term(s, d->terms, d->strings));
+    for (uint32_t next = 0; next < d->found.count && d->found.count <= MAX_DERIVATIVES; next++) {
         uint32_t count;
-        const regex_move *moves = regex_moves(s, found.items[next], &count);
+        const regex_move *moves = regex_moves(s, d->found.items[next], &count);
         for (uint32_t i = 0; i < count; i++) {
             if (map_get(&known, moves[i].target) != MAP_NONE)
                 continue;
             map_add(s->pool, &known, moves[i].target, 0);
-            vec_push(s->pool, &found, moves[i].target);
+            vec_push(s->pool, &d->found, moves[i].target);
         }
     }
 }
 
-term graph_to_regex(const graph_space *space, const letter_graph *g)
+/* The expression may have far more derivatives than the automaton had states, and a single one may
+ * be huge. That is better found here, with a place, than in some later search. */
+static bool has_few_derivatives(const graph_space *space, term strings)
+{
+    pool *p = pool_new(space->pool);
+    derivative_count d = {regexes_new(p), space->terms, .strings = strings};
+    d.store->size_limit = MAX_DERIVED_WORDS;
+    bool is_counted = env_protect(p->env, count_derivatives, &d);
+    if (!is_counted && d.store->size <= MAX_DERIVED_WORDS)
+        env_fail_again(p->env);
+    pool_free(p);
+    return is_counted && d.found.count <= MAX_DERIVATIVES;
+}
+
+/* NO_TERM if the expression is too large. */
+static term eliminate_states(const graph_space *space, const letter_graph *g, const uint32_t *block,
+                             uint32_t count, elimination_order order)
 {
     pool *p = space->pool;
-    uint32_t *block = pool_array(p, uint32_t, g->states.count);
-    uint32_t count = merge_states(space, g, block), size = count + 2;
+    uint32_t size = count + 2;
     state_paths t = {.space = space, .size = size};
     t.paths = pool_array(p, term, (size_t)size * size);
     t.entering = pool_array(p, uint32_t, size);
@@ -178,13 +203,25 @@ term graph_to_regex(const graph_space *space, const letter_graph *g)
     fill_paths(&t, g, block);
     bool *is_gone = pool_array(p, bool, size);
     for (uint32_t left = count; left > 0; left--) {
-        uint32_t state = cheapest_state(&t, is_gone);
-        bypass_state(&t, state);
+        uint32_t state = order == LAST_STATE_FIRST ? left - 1 : cheapest_state(&t, is_gone);
+        if (!bypass_state(&t, state))
+            return NO_TERM;
         is_gone[state] = true;
     }
     term strings = *path_between(&t, count, count + 1);
     if (!strings)
         return term_regex_op(space->terms, REGEX_NONE, NULL, 0);
-    check_derivatives(space, strings);
+    return has_few_derivatives(space, strings) ? strings : NO_TERM;
+}
+
+term graph_to_regex(const graph_space *space, const letter_graph *g)
+{
+    uint32_t *block = pool_array(space->pool, uint32_t, g->states.count);
+    uint32_t count = merge_states(space, g, block);
+    term strings = eliminate_states(space, g, block, count, LAST_STATE_FIRST);
+    if (!strings)
+        strings = eliminate_states(space, g, block, count, CHEAPEST_STATE_FIRST);
+    if (!strings)
+        graph_refuse(space);
     return strings;
 }

@@ -72,7 +72,8 @@ void regexes_grow(regexes *s, uint32_t words)
 {
     env *e = s->pool->env;
     s->size += words;
-    if (s->size > (uint64_t)e->options.max_regex_states * WORDS_PER_STATE)
+    if (s->size > (uint64_t)e->options.max_regex_states * WORDS_PER_STATE ||
+        (s->size_limit > 0 && s->size > s->size_limit))
         env_fail(e, FAILURE_LIMIT, "a regular expression has too many states");
     env_charge(e, words);
 }

@@ -54,7 +54,8 @@ typedef struct {
     map of_term;
     map examples; /* an expression's index in `paths`, once it has been searched */
     vec(struct regex_path) paths;
-    uint64_t size; /* of all parts and moves */
+    uint64_t size;       /* of all parts and moves */
+    uint64_t size_limit; /* a tighter one than the option's, or 0 */
     bool has_broad_set;
     index_vec members, flips, merged, targets, cursors, pieces, pending; /* scratch */
     vec(regex_move) moves;
