@@ -72,6 +72,15 @@ class Keywords(Checks):
     def test_a_pattern_is_a_search(self):
         self.tells({"pattern": r"b\d$"}, '"ab1" null', '"b1a" "b١"')
 
+    def test_a_look_ahead_may_stand_before_each_label_of_a_host_name(self):
+        label = "(?![Xx][Nn]--)[a-zA-Z0-9]([a-zA-Z0-9-]{0,61}[a-zA-Z0-9])?"
+        self.tells({"pattern": rf"^{label}(\.{label})*$"}, f'"xn-a.b" "a.{"b" * 63}"',
+                   f'"a.xn--b" "a-.b" "a.{"b" * 64}"')
+
+    def test_a_pattern_past_a_limit_is_only_not_honoured(self):
+        self.tells({"pattern": "x(?:(?=.{20}a).)*y", "maxLength": 1}, "1", '"ab"')
+        self.assertIn("need too many states", self.notes)
+
     def test_a_far_character_is_undecided_only_where_its_kind_matters(self):
         ideograph = json.dumps("\U00030000")
         self.tells({"pattern": "^[^a]$"}, ideograph, "")

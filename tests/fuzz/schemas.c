@@ -31,7 +31,8 @@ void fuzz_schema(trial *t)
     o = run_command(t, &schema_file, NULL, "sample -n 3 --seed 1 %s", text_string(&how));
     if (o.out.length == 0)
         return;
-    run_command(t, &schema_file, NULL, "%s %s", trial_pick(t, "boundary|invalid"),
+    run_command(t, &schema_file, NULL, "%s %s",
+                trial_pick(t, "boundary|invalid|min|max|enumerate -n 5|cover --seed 1"),
                 text_string(&how));
     values.contents = o.out;
     o = run_command(t, &schema_file, &values, "check %s", text_string(&how));

@@ -51,7 +51,7 @@ bool trial_input_has(const trial *t, const char *word)
 void trial_expect_no_confession(trial *t, const char *said)
 {
     static const char *const confessions[] = {"did not pass its check", "failed its check",
-                                              "passed the final check"};
+                                              "passed the final check", "a fault of sonde's own"};
     for (size_t i = 0; i < sizeof confessions / sizeof *confessions; i++)
         trial_expect(t, !strstr(said, confessions[i]) || trial_input_has(t, confessions[i]),
                      "what the search finds passes the evaluator's check");
