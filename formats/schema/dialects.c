@@ -1,4 +1,5 @@
 /* Which draft a schema follows, by its `$schema` or by the OpenAPI document around it. */
+#include "formats/rows/json.h"
 #include "formats/schema/reader.h"
 
 static const struct {
@@ -57,6 +58,19 @@ static void read_vocabularies(schema_reader *r, const datum *listed, schema_dial
     }
 }
 
+/* Null unless it is JSON: a file that merely has the name must do no harm. */
+static const datum *saved_meta_schema(schema_reader *r, const datum *uri)
+{
+    const loaded_file *file = reference_saved_file(r, uri->where.file, uri->text, uri->where);
+    if (!file || file->length > SCHEMA_MAX_BYTES)
+        return NULL;
+    scanner s = scanner_of_utf8(file->bytes, utf8_prefix(file->bytes, file->length, false));
+    s.where.file = file;
+    const char *expected;
+    json_skip_space(&s);
+    return json_read(&s, &r->data, &expected);
+}
+
 /* A meta-schema of the user's own counts if it has been saved beside the file. */
 static schema_dialect dialect_named(schema_reader *r, const datum *uri, schema_dialect outer)
 {
@@ -69,8 +83,7 @@ static schema_dialect dialect_named(schema_reader *r, const datum *uri, schema_d
         schema_warn(r, uri->where, "sonde does not know this draft, and reads it as draft 4");
         return (schema_dialect){DRAFT_4, .openapi = outer.openapi};
     }
-    const loaded_file *file = reference_saved_file(r, uri->where.file, uri->text, uri->where);
-    const datum *meta = file ? document_parse(r, file, file->bytes, file->length) : NULL;
+    const datum *meta = saved_meta_schema(r, uri);
     dialect.draft = draft_of_uri(schema_member_text(meta, "$schema"));
     if (dialect.draft != DRAFT_UNSTATED) {
         read_vocabularies(r, schema_member(meta, "$vocabulary"), &dialect);

@@ -145,10 +145,13 @@ static void add_ancestor_labels(schema_reader *r, label_vec *labels, schema_loca
     vec_free(r->pool, &parts);
 }
 
-/* Adds keywords by which the property is there, and has one of the labels of `at`. */
+/* Adds keywords by which the property is there, and has one of the labels of `at`; unless the
+ * message leaves it out. */
 static void require_label(schema_reader *r, schema_location parent, schema_location at)
 {
     const datum *property = label_property(parent);
+    if (openapi_omits_name(r, parent, property) || openapi_omits_name(r, at, property))
+        return;
     schema_location where = location_member(r, parent, "discriminator");
     schema_keyword named = {KEYWORD_REQUIRED, .name = property->text,
                             .name_length = property->length};

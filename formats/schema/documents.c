@@ -297,6 +297,26 @@ static void index_schema(schema_reader *r, schema_resource *in, const datum *sch
     index_inner_schemas(r, in, schema, pointer);
 }
 
+/* The schemas of bodies, parameters and headers. It recurses as deep as the data nest. */
+static void index_openapi_part(schema_reader *r, schema_resource *in, const datum *part,
+                               text *pointer)
+{
+    static const char *const skipped[] = {"schemas", "example", "examples", NULL};
+    size_t length = pointer->length;
+    env_charge(r->pool->env, 10 + part->count);
+    for (uint32_t i = 0; i < part->count; i++, pointer->length = length) {
+        const datum *inner = &part->items[i];
+        const char *name = part->kind == DATUM_OBJECT ? inner->name : "";
+        if (inner->count == 0 || is_among_words(name, skipped))
+            continue;
+        add_step(pointer, part, inner);
+        if (strcmp(name, "schema") == 0)
+            index_schema(r, in, inner, pointer);
+        else
+            index_openapi_part(r, in, inner, pointer);
+    }
+}
+
 schema_resource *document_add(schema_reader *r, const loaded_file *file, const datum *root,
                               schema_dialect dialect)
 {
@@ -314,6 +334,8 @@ schema_resource *document_add(schema_reader *r, const loaded_file *file, const d
     add_anchors(r, document->root, id);
     if (root->kind == DATUM_OBJECT)
         index_inner_schemas(r, document, root, &pointer);
+    if (document->dialect.openapi == OPENAPI_3_1 && schema_member(root, "openapi"))
+        index_openapi_part(r, document, root, &pointer);
     text_free(&pointer);
     return document;
 }

@@ -227,6 +227,11 @@ class References(Checks):
         self.tells({"items": {"$ref": D7}}, "[{}]", '[{"type":5}]')
         self.assertNotIn("warning", self.notes)
 
+    def test_a_file_that_is_only_named_like_the_meta_schema_does_no_harm(self):
+        self.save("config.json", "// settings")
+        self.tells({"$schema": "https://example.com/config", **INTEGER}, "1", '""')
+        self.assertIn("does not know the meta-schema", self.notes)
+
     def test_a_zero_does_not_cut_the_name_of_a_file(self):
         self.save("n.json", INTEGER)
         self.refuses({"$ref": "n.json\0.txt"}, "U+0000")
@@ -321,6 +326,17 @@ class OpenApi(Checks):
                    '{"name":1} {"port":[]} {"tags":[1,1]}')
         self.assertIn("does not know the extension 'x-kubernetes-validations'", self.notes)
         self.refuses({"kind": "CustomResourceDefinition"}, "has no 'openAPIV3Schema'")
+
+    def test_a_request_needs_no_label_that_is_read_only(self):
+        cat = {"required": ["lives"], "properties": {"k": {"readOnly": True}}}
+        pet = {"oneOf": [ref("Cat")], "discriminator": {"propertyName": "k"}}
+        self.tells(openapi({"Cat": cat, "Pet": pet}), '{"lives":1}', '{} {"k":"Cat","lives":1}',
+                   "--message", "request", at="#/components/schemas/Pet")
+
+    def test_the_schema_of_a_parameter_may_have_anchors(self):
+        schema = {"$defs": {"n": {"$anchor": "n", **INTEGER}}, "$ref": "#n"}
+        document = openapi({}, "3.1.0", paths={"/a": {"parameters": [{"schema": schema}]}})
+        self.tells(document, "1", '""', at="#/paths/~1a/parameters/0")
 
     def test_a_required_parameter_is_no_slip(self):
         size = {"name": "size", "in": "query", "required": True, **INTEGER}
