@@ -90,7 +90,7 @@ static term number_formula(keyword_lowering *w, const schema_keyword *k, symboli
         return is_multiple(w, v, k->number);
     if (k->kind == KEYWORD_MINIMUM || k->kind == KEYWORD_MAXIMUM)
         return compare_number(w, v, k->number, k->kind == KEYWORD_MAXIMUM, k->is_exclusive);
-    if (k->kind != KEYWORD_FORMAT || !format_ends(&w->builder->memory, k->format, &low, &high))
+    if (k->kind != KEYWORD_FORMAT || !format_ends(w->lowered, k->format, &low, &high))
         return TRUE_TERM;
     term above = compare_number(w, v, low, false, false);
     return term_and(w->terms, above, compare_number(w, v, high, true, false));

@@ -157,7 +157,7 @@ static void refuse_whole_objects(lowered_rules *l, term formula, place where)
 rule_source *rule_source_new(pool *p, const json_schema *schema, const loaded_file *file)
 {
     rule_source *source = pool_make(p, rule_source);
-    *source = (rule_source){p, schema, file, mention_root(p, schema)};
+    *source = (rule_source){p, schema, file, .root = mention_root(p, schema)};
     source->root->where = (place){1, 1, file};
     if (mention_case_count(source->root) == 0)
         env_fail_at(p->env, FAILURE_INPUT, source->root->where,

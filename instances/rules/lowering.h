@@ -19,6 +19,8 @@ typedef struct {
     const json_schema *schema;
     const loaded_file *file;
     mention *root;
+    bool has_range;     /* the question bounds the numbers that the schema does not */
+    bool drops_formats; /* of strings and numbers, but for dates and times */
 } rule_source;
 
 typedef struct {
@@ -70,7 +72,7 @@ term units_at_least(problem_builder *pb, const data_type *type, num n, bool is_e
 
 /* The strings of a format, or NO_TERM if it is about others; and the ends of one such as int32. */
 term format_strings(lowered_rules *l, const mention *m, const schema_format *format);
-bool format_ends(arena *a, const schema_format *format, num *low, num *high);
+bool format_ends(lowered_rules *l, const schema_format *format, num *low, num *high);
 
 /* ---- ordinary.c ---- */
 

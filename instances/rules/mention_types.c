@@ -97,11 +97,12 @@ term units_at_least(problem_builder *pb, const data_type *type, num n, bool is_e
     return term_neg(pb->terms, units_at_most(pb, type, num_neg(&pb->memory, n), is_exclusive));
 }
 
-bool format_ends(arena *a, const schema_format *format, num *low, num *high)
+bool format_ends(lowered_rules *l, const schema_format *format, num *low, num *high)
 {
     enum { SMALL_BITS = 63 };
+    arena *a = &l->builder->memory;
     uint32_t bits = format->bits - format->is_signed;
-    if (format->bits == 0 || (bits >= SMALL_BITS && !num_can_be_big()))
+    if (format->bits == 0 || l->source->drops_formats || (bits >= SMALL_BITS && !num_can_be_big()))
         return false;
     num end = num_power(a, num_of(2), bits);
     *low = format->is_signed ? num_neg(a, end) : NUM_ZERO;
@@ -156,8 +157,7 @@ static const data_type *number_type(lowered_rules *l, const mention *m)
     keyword_cursor c = sure_keywords(m);
     for (const schema_keyword *k; (k = next_keyword(&c));) {
         num low = k->number, high = k->number;
-        bool has_both =
-            k->kind == KEYWORD_FORMAT && format_ends(&pb->memory, k->format, &low, &high);
+        bool has_both = k->kind == KEYWORD_FORMAT && format_ends(l, k->format, &low, &high);
         if (has_both || k->kind == KEYWORD_MINIMUM)
             raise_end(pb->terms, &range.low, units_at_least(pb, type, low, k->is_exclusive), false);
         if (has_both || k->kind == KEYWORD_MAXIMUM)
@@ -235,6 +235,44 @@ static const data_type *label_type(lowered_rules *l, const mention *m)
     return type;
 }
 
+static uint32_t places_in_time(const datum *spelled)
+{
+    const char *point = spelled->kind == DATUM_STRING ? strchr(spelled->text, '.') : NULL;
+    return point ? (uint32_t)strspn(point + 1, "0123456789") : 0;
+}
+
+/* The fewest with which the pattern matches an ordinary time, or else 0. */
+static uint32_t places_for_pattern(lowered_rules *l, term regex, bool has_date)
+{
+    problem_builder *pb = l->builder;
+    for (uint32_t places = 0; places <= TYPE_MAX_SECOND_PLACES; places++) {
+        const char *time = builder_format(pb, "%s10:30:15%.*sZ", has_date ? "2024-01-15T" : "",
+                                          places > 0 ? (int)places + 1 : 0, ".123456789");
+        datum spelled = {DATUM_STRING, .text = time, .length = (uint32_t)strlen(time)};
+        if (regex_matches(&pb->memory, pb->terms, regex, json_to_scalar(&pb->memory, &spelled)))
+            return places;
+    }
+    return 0;
+}
+
+/* Enough for each time that the schema lists, and for a pattern that asks for a fraction. */
+static uint32_t second_places(lowered_rules *l, const mention *m, bool has_date)
+{
+    uint32_t places = m->room[l->purpose].second_places;
+    keyword_cursor c = all_keywords(m);
+    for (const schema_keyword *k; (k = next_keyword(&c));) {
+        uint32_t own = 0;
+        if (k->kind == KEYWORD_PATTERN && k->regex != NO_TERM)
+            own = places_for_pattern(l, k->regex, has_date);
+        for (uint32_t i = 0; k->kind == KEYWORD_ENUM && i < k->count; i++)
+            if (places_in_time(&k->values[i]) > own)
+                own = places_in_time(&k->values[i]);
+        if (own > places)
+            places = own;
+    }
+    return places < TYPE_MAX_SECOND_PLACES ? places : TYPE_MAX_SECOND_PLACES;
+}
+
 /* Null unless each string is a date, or each a time, or each both. */
 static const data_type *moment_type(lowered_rules *l, const mention *m)
 {
@@ -245,8 +283,7 @@ static const data_type *moment_type(lowered_rules *l, const mention *m)
         vec_each (k, &formats)
             fits &= strcmp((*k)->format->name, names[i]) == 0;
         if (fits)
-            return type_timed(l->builder, TYPE_DATE + i,
-                              i == 0 ? 0 : m->room[l->purpose].second_places);
+            return type_timed(l->builder, TYPE_DATE + i, i == 0 ? 0 : second_places(l, m, i == 2));
     }
     return NULL;
 }
@@ -270,7 +307,7 @@ static term strings_of_pattern(lowered_rules *l, const char *pattern)
 
 term format_strings(lowered_rules *l, const mention *m, const schema_format *format)
 {
-    if (format->type != JSON_STRING || !format->certain)
+    if (format->type != JSON_STRING || !format->certain || l->source->drops_formats)
         return NO_TERM;
     bool is_wide = format->possible && m->room[l->purpose].has_rare_forms;
     return strings_of_pattern(l, is_wide ? format->possible : format->certain);
@@ -315,7 +352,8 @@ static const data_type *string_type(lowered_rules *l, const mention *m)
     if (special)
         return special;
     size_limits size = sure_sizes(m, KEYWORD_MIN_LENGTH);
-    const schema_keyword *format = sure_keyword(m, KEYWORD_FORMAT);
+    const schema_keyword *format =
+        l->source->drops_formats ? NULL : sure_keyword(m, KEYWORD_FORMAT);
     if (format && format->format->longest > 0 && format->format->longest < size.most)
         size.most = format->format->longest;
     type_limits limits = {.length = range_of_sizes(ts, size), .where = m->where};

@@ -86,7 +86,7 @@ void aim_at_ordinary_values(lowered_rules *l, const lexeme *tokens)
                          sort_of(pb->terms, s->variable) == SORT_INT;
         if (s->kind == SLOT_DATE || s->kind == SLOT_DATETIME)
             aim_at_years(l, s, years);
-        else if (is_number && s->places < EXACT_DIGITS / 2 &&
+        else if (is_number && !l->source->has_range && s->places < EXACT_DIGITS / 2 &&
                  !builder_extent(pb, s->variable, false).is_bounded &&
                  !names_long_number(pb, tokens, s->places))
             aim_within(l, s, num_neg(&pb->memory, most), most,
@@ -117,6 +117,10 @@ static void make_room_on_line(mention *m, const lexeme *tokens, const lexeme *na
     } while ((++t)->kind != LEXEME_END && !t->starts_line);
     if (asks_length && longest + 2 > room->items)
         room->items = longest + 2;
+    int64_t index;
+    if (lexeme_is(named + 1, "[") && named[2].kind == LEXEME_NUMBER &&
+        num_to_int64(named[2].number, &index) && index >= room->items && index <= MOST_NAMED_ITEMS)
+        room->items = (uint32_t)index + 2;
 }
 
 void make_room_for_constants(mention *m, const lexeme *tokens)

@@ -83,14 +83,22 @@ static void widen_field(room_survey *v, mention *m, const field *f)
     }
 }
 
+static void walk_over(walker *w, term t)
+{
+    for (walker_add(w, t); walker_next(w) != NO_TERM;)
+        continue;
+}
+
 room_change rules_widen_room(const lowered_rules *l, const constraint *const *among, uint32_t count,
                              bool may_grow)
 {
     pool *scratch = pool_new(l->pool);
     walker used = walker_in(scratch, l->problem.terms);
     for (uint32_t i = 0; i < count; i++)
-        for (walker_add(&used, among[i]->formula); walker_next(&used) != NO_TERM;)
-            continue;
+        walk_over(&used, among[i]->formula);
+    /* With too little room, `xs[20] == 1` is plain false, and shows no variable. */
+    vec_each (length, &l->builder->overrun_lengths)
+        walk_over(&used, *length);
     room_survey v = {l, among ? &used : NULL, may_grow, .pool = scratch};
     widen_field(&v, l->source->root, &l->whole);
     pool_free(scratch);

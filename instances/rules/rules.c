@@ -25,6 +25,7 @@ schema_rules *schema_rules_new(const instance_question *q, const loaded_file *fi
     schema_rules *r = pool_make(q->pool, schema_rules);
     r->question = q;
     r->source = rule_source_new(q->pool, q->schema, file);
+    r->source->has_range = q->request.has_range;
     r->judge = rule_judge_new(r->source);
     r->completer = row_completer_for(q);
     lower_again(r);
@@ -296,9 +297,19 @@ static query_outcome undecided_because(const char *reason)
     return (query_outcome){ANSWER_UNKNOWN, reason};
 }
 
-query_outcome schema_rules_settle(schema_rules *r)
+/* False if the rules cannot be stated for the wider types. */
+static bool try_lowering_again(schema_rules *r)
 {
     env *e = r->question->pool->env;
+    if (env_protect(e, lower_again, r))
+        return true;
+    if (e->failure.kind != FAILURE_INPUT)
+        env_fail_again(e);
+    return false;
+}
+
+static query_outcome settle_with_room(schema_rules *r)
+{
     for (;;) {
         problem_builder *pb = r->lowered->builder;
         const slot *real = find_real(&r->lowered->problem);
@@ -318,10 +329,37 @@ query_outcome schema_rules_settle(schema_rules *r)
             return undecided_because("the schema has refused each that was tried");
         if (!change.has_grown)
             return a.outcome;
-        if (env_protect(e, lower_again, r))
-            continue;
-        if (e->failure.kind != FAILURE_INPUT)
-            env_fail_again(e);
-        return undecided_because("there is none with short arrays and few decimal places");
+        if (!try_lowering_again(r))
+            return undecided_because("there is none with short arrays and few decimal places");
     }
+}
+
+static bool has_format(const mention *m)
+{
+    vec_each (n, &m->nodes)
+        for (uint32_t i = 0; i < n->node->keyword_count; i++)
+            if (n->node->keywords[i].kind == KEYWORD_FORMAT)
+                return true;
+    vec_each (member, &m->members)
+        if (has_format(*member))
+            return true;
+    return m->item && has_format(m->item);
+}
+
+/* Values are made with their formats. But where those are only annotations, a proof that there is
+ * no value must hold without them. */
+query_outcome schema_rules_settle(schema_rules *r)
+{
+    query_outcome found = settle_with_room(r);
+    if (found.answer != ANSWER_UNSAT || r->question->schema->asserts_formats ||
+        !has_format(r->source->root))
+        return found;
+    problem with_formats = r->conflict;
+    r->source->drops_formats = true;
+    r->lowered = NULL; /* it is not freed, since the conflict is in its pool */
+    if (try_lowering_again(r) && settle_with_room(r).answer == ANSWER_UNSAT)
+        return found;
+    r->conflict = with_formats;
+    r->has_conflict = true;
+    return undecided_because("there is none in which the properties have their formats");
 }

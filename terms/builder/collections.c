@@ -96,6 +96,7 @@ static symbolic select_element(problem_builder *pb, symbolic list, term index, p
         if (capacity > 0 && num_to_int64(term_number_value(ts, index), &at) && at >= 0 &&
             at < capacity)
             return collection_element(list, (uint32_t)at);
+        vec_push(pb->pool, &pb->overrun_lengths, list.parts[0]);
         return symbolic_default(pb, list.type->element);
     }
     return select_between(pb, list, index, 0, capacity - 1, where);

@@ -156,6 +156,25 @@ class Sampling(unittest.TestCase):
         values = sample(schema, "require bulk implies length(xs) > 20 and 0 < rate < 0.005")
         self.assertGreater(sum(v["bulk"] for v in values), 12)
 
+    def test_an_item_at_a_high_index_gets_room(self):
+        schema = closed(xs={"type": "array", "items": whole(0, 9)})
+        for rules in "require xs[20] == 1", "let at(ys) = ys[20]\nrequire at(xs) == 1":
+            self.assertEqual({v["xs"][20] for v in sample(schema, rules, 3)}, {1})
+        self.assertEqual(ask("sample", schema, "require xs[500] == 1")[:2], (3, []))
+
+    def test_range_bounds_the_numbers_that_the_schema_does_not(self):
+        schema = closed(a={"type": "integer"}, b={"type": "number", "minimum": 0})
+        for v in sample(schema, "require a > b", 30, "--range", "0..9"):
+            self.assertTrue(0 <= v["b"] < v["a"] <= 9, v)
+
+    def test_a_time_has_the_places_that_its_pattern_or_constant_asks_for(self):
+        moment = {"type": "string", "format": "date-time"}
+        rules = "require year(t) == 2020"
+        for v in sample(closed(t={**moment, "pattern": r"\.\d{3}Z$"}), rules, 10):
+            self.assertRegex(v["t"], r"^2020-.*\.\d{3}Z$")
+        fixed = "2020-01-01T00:00:00.5Z"
+        self.assertEqual(sample(closed(t={**moment, "const": fixed}), rules, 1), [{"t": fixed}])
+
     def test_unique_values_run_out_when_all_are_given(self):
         status, values, notes = ask("sample", SPAN, "require low < high", "-n", 99, "--unique")
         self.assertEqual((status, len({json.dumps(v, sort_keys=True) for v in values})), (0, 18))
@@ -174,6 +193,16 @@ class Failures(unittest.TestCase):
         self.assertEqual(ask("sample", schema, "require x > 1 and x < 1")[0], 1)
         for rules in "require sum(xs) == 100", "require 0 < x < 0.00000000000001":
             self.assertEqual(ask("sample", schema, rules)[:2], (3, []))
+
+    def test_a_format_proves_a_conflict_only_if_it_is_asserted(self):
+        schema = closed(n={"type": "integer", "format": "int32"},
+                        id={"type": "string", "format": "uuid"})
+        for rules in "require n > 3000000000", 'require id == "abc"':
+            status, _, notes = ask("sample", schema, rules)
+            self.assertEqual(status, 3)
+            self.assertIn("/format", notes)
+            self.assertEqual(ask("sample", schema, rules, "--assert-formats")[0], 1)
+        self.assertEqual(ask("sample", schema, "require n > 5 and n < 3")[0], 1)
 
     def test_mistakes_have_their_place_and_a_suggestion(self):
         schema = closed(**ORDER["properties"], **{"ship-to": {"type": "string"}, "extra": {}})
