@@ -276,7 +276,10 @@ instance_sampler *instance_sampler_new(const instance_question *q, const member_
                             .random = rng_seeded(q->request.seed, UINT64_MAX)};
     if (key_count > 0)
         s->keys = key_memory_new(q->pool, keys, key_count);
-    if (q->request.question == ASK_UNIFORM && !can_number(s))
+    if (q->request.question == ASK_UNIFORM && q->rules)
+        question_give_note(q, "the values may be far from uniform: --mode uniform holds only for "
+                              "the properties that the rules mention");
+    else if (q->request.question == ASK_UNIFORM && !can_number(s))
         question_give_note(
             q, "the values may be far from uniform, since there are too many to number: "
                "each choice of a type, branch, member or length is fair, and then "

@@ -389,6 +389,8 @@ static void name_branches(keyword_lowering *w, const schema_keyword *k, typed_va
     for (uint32_t i = 0; i < type->count; i++) {
         term is_chosen =
             term_and(w->terms, in_use, term_eq(w->terms, chosen, term_int(w->terms, i)));
+        map_put(w->lowered->pool, &w->lowered->is_branch_link, pb->problem->constraints.count,
+                true);
         vec_push(pb->problem->pool, &pb->problem->constraints,
                  (constraint){term_implies(w->terms, is_chosen, cases[i]), .structural = true});
     }

@@ -32,6 +32,7 @@ typedef struct {
     field whole;              /* the value of the root's mention */
     uint32_t first_rule;      /* among the constraints */
     vec(constraint) declared; /* the keywords that the declared limits state already */
+    map is_branch_link;       /* by a constraint's index: it ties a branch to its variable */
     vec(const data_type *) enums;
     map patterns; /* of formats, by the address of their text */
 

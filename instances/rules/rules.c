@@ -249,6 +249,8 @@ static void state_conflict(schema_rules *r)
         vec_last(&p->constraints).declared = false;
     }
     for (uint32_t i = 0; i < l->problem.constraints.count; i++) {
+        if (map_get(&l->is_branch_link, i) != MAP_NONE)
+            continue; /* it would take the place of its keyword */
         constraint c = l->problem.constraints.items[i];
         bool is_lesson = c.structural && c.name;
         c.structural &= !is_lesson;

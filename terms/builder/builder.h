@@ -43,7 +43,7 @@ typedef struct {
     arena memory;             /* types, symbolic values and the names of slots */
     uint32_t spare_elements;  /* room in each list and map for rows that break its size */
     bool ignores_capacity;    /* a list or map that overflows is cut short, and stays defined */
-    term_vec overrun_lengths; /* of the lists that were read at a fixed index past their capacity */
+    term_vec overrun_lengths; /* of the lists that were read or padded past their capacity */
     bool ignores_cases;   /* a value may break the limits of its case if it is valid in another */
     place latest;         /* of what was last built */
     uint64_t steps_left;  /* before the problem is refused as too large */

@@ -172,6 +172,8 @@ static symbolic convert_container(problem_builder *pb, symbolic v, const data_ty
         return (symbolic){to, parts, term_and(ts, v.defined, works)};
     }
     term works = v.defined;
+    if (v.type->capacity < to->capacity)
+        vec_push(pb->pool, &pb->overrun_lengths, parts[0]);
     if (v.type->capacity > to->capacity && !pb->ignores_capacity)
         works = term_and(ts, works, term_le(ts, parts[0], term_int(ts, to->capacity)));
     for (uint32_t i = 0; i < v.type->capacity && i < to->capacity; i++) {

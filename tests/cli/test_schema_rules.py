@@ -162,6 +162,10 @@ class Sampling(unittest.TestCase):
             self.assertEqual({v["xs"][20] for v in sample(schema, rules, 3)}, {1})
         self.assertEqual(ask("sample", schema, "require xs[500] == 1")[:2], (3, []))
 
+    def test_an_array_gets_room_to_equal_a_long_list(self):
+        schema = closed(xs={"type": "array", "items": whole(0, 9)})
+        self.assertEqual(sample(schema, f"require xs == {[7] * 12}", 1), [{"xs": [7] * 12}])
+
     def test_range_bounds_the_numbers_that_the_schema_does_not(self):
         schema = closed(a={"type": "integer"}, b={"type": "number", "minimum": 0})
         for v in sample(schema, "require a > b", 30, "--range", "0..9"):
@@ -187,6 +191,12 @@ class Failures(unittest.TestCase):
         self.assertEqual((status, values), (1, []))
         self.assertIn("#/properties/high/maximum", notes)
         self.assertIn("rules.sonde:2: high > low + 3", notes)
+
+    def test_a_conflict_names_a_choice_that_is_part_of_it(self):
+        schema = closed(a={"type": "integer", "anyOf": [{"maximum": 3}, {"minimum": 1000}]})
+        status, _, notes = ask("sample", schema, "require 5 < a < 900")
+        self.assertEqual(status, 1)
+        self.assertIn("#/properties/a/anyOf", notes)
 
     def test_no_solution_is_said_only_if_it_holds_for_any_size(self):
         schema = closed(x={"type": "number"}, xs={"type": "array", "items": whole(0, 1)})
