@@ -168,15 +168,16 @@ static bool finish_with_padding(array_solver *w)
 {
     index_vec *items = &w->array->required;
     uint32_t length = items->count;
-    if (length < w->least) {
-        predicate padding = uncounted_item(w, length, NULL);
-        if (length < tuple_length(w) || !witness_of(w->search, padding))
-            return false;
-        env_charge(w->search->env, w->least - length);
-        while (items->count < w->least)
-            vec_push(w->pool, items, padding);
+    predicate padding = NO_PREDICATE;
+    while (items->count < w->least) {
+        env_charge(w->search->env, 1);
+        if (padding == NO_PREDICATE || items->count <= tuple_length(w))
+            padding = uncounted_item(w, items->count, NULL);
+        if (!witness_of(w->search, padding))
+            break;
+        vec_push(w->pool, items, padding);
     }
-    if (relate_items(w))
+    if (items->count >= w->least && relate_items(w))
         return true;
     items->count = length;
     return false;
@@ -235,7 +236,7 @@ static bool choose_item(array_solver *w, uint32_t counter, predicate item, bool 
             c->count++;
             is_done = choose_item(w, counter + 1, predicate_and(w->claims, item, c->inner),
                                   is_useful || is_wanted);
-            c->count--;
+            c->count -= is_done ? 0 : 1;
         }
     }
     w->search->depth--;
@@ -283,12 +284,59 @@ static bool extend(array_solver *w)
     return is_done;
 }
 
+/* ---- Refutations that need no search ---- */
+
+static bool can_count(array_solver *w, const item_counter *c)
+{
+    for (uint32_t i = tuple_length(w) + 1; i-- > c->from;)
+        if (witness_of(w->search, predicate_and(w->claims, base_at(w, i), c->inner)))
+            return true;
+    return false;
+}
+
+static bool can_share_item(array_solver *w, const item_counter *a, const item_counter *b)
+{
+    item_counter both = {predicate_and(w->claims, a->inner, b->inner), .from = a->from};
+    return can_count(w, &both);
+}
+
+/* Whether counters that can share no item need more items than there is room for. */
+static bool are_counters_crowded(array_solver *w)
+{
+    uint64_t needed = 0;
+    vec_each (c, &w->counters)
+        needed += c->least;
+    if (needed <= w->array->most)
+        return false;
+    vec(const item_counter *) apart = {0};
+    needed = 0;
+    vec_each (c, &w->counters) {
+        bool is_apart = c->least > 0;
+        for (uint32_t i = 0; i < apart.count && is_apart; i++)
+            is_apart = !can_share_item(w, c, apart.items[i]);
+        if (is_apart) {
+            vec_push(w->pool, &apart, c);
+            needed += c->least;
+        }
+    }
+    return needed > w->array->most;
+}
+
+/* ---- The result ---- */
+
 static void make_case(array_solver *w, instance_case *result)
 {
     instance_search *s = w->search;
     array_case *a = result->array = w->array;
     for (uint32_t i = 0; i <= tuple_length(w); i++)
         vec_push(w->pool, &a->optional, uncounted_item(w, i, NULL));
+    vec_each (c, &w->counters) {
+        uint32_t count = c->count > c->least ? c->count : c->least;
+        if (c->most == NO_SIZE_LIMIT || count == c->most)
+            continue;
+        predicate item = predicate_and(w->claims, uncounted_item(w, tuple_length(w), c), c->inner);
+        vec_push(w->pool, &a->spares, (spare_items){item, c->most - count});
+    }
     a->first_movable = w->counters.count > 0 || a->is_unique ? tuple_length(w) : NO_SIZE_LIMIT;
     datum *items = arena_array(&s->data, datum, a->required.count);
     for (uint32_t i = 0; i < a->required.count; i++) {
@@ -308,8 +356,10 @@ bool solve_array(instance_search *s, pool *p, const index_vec *cube, instance_ca
     if (w.least > w.array->most)
         return false;
     vec_each (c, &w.counters)
-        if (c->least > c->most || c->least > w.array->most)
+        if (c->least > c->most || c->least > w.array->most || (c->least > 0 && !can_count(&w, c)))
             return false;
+    if (are_counters_crowded(&w))
+        return false;
     if (w.least > MOST_INSTANCE_VALUES) {
         s->doubt = "an array would be too long";
         return false;

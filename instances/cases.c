@@ -14,16 +14,22 @@
 
 #include "base/sort.h"
 
+/* How many of the conditions of `if` and of dependencies a descent makes true. */
+typedef enum {
+    CONDITIONS_NONE,
+    CONDITIONS_ONE,
+    CONDITIONS_ANY,
+    CONDITION_PLAN_COUNT
+} condition_plan;
+
 typedef struct case_finder {
     pool *pool;
-    sat *sat;       /* null until a hasty descent has failed */
-    map variable;   /* by node */
-    map uses;       /* by part of a choice: how often it has had its turn */
-    bool has_model; /* the solver has one for the choices so far */
+    sat *sat;                              /* null until a hasty descent has failed */
+    map variable;                          /* by node */
+    map uses;                              /* by part of a choice: its turns so far, less one */
+    bool has_failed[CONDITION_PLAN_COUNT]; /* a hasty descent with this plan */
+    bool has_model;                        /* the solver has one for the choices so far */
 } case_finder;
-
-/* How many of the conditions of `if` and of dependencies a descent makes true. */
-typedef enum { CONDITIONS_NONE, CONDITIONS_ONE, CONDITIONS_ANY } condition_plan;
 
 typedef struct {
     instance_search *search;
@@ -39,8 +45,9 @@ typedef struct {
     index_vec choices;  /* the choices among them that are still open, */
     index_vec refusals; /* and the conjunctions of which some part must fail */
     literal_vec assumed;
-    index_vec tried; /* parts of choices */
-    map key_roles;   /* by key: KEY_DECLARED or KEY_REQUIRED */
+    index_vec tried;  /* parts of choices */
+    map key_roles;    /* by key: KEY_DECLARED or KEY_REQUIRED */
+    map member_atoms; /* by key: each CLAIM_MEMBER that is or was held */
     index_vec stack;
 } case_descent;
 
@@ -217,6 +224,8 @@ static void hold_atom(case_descent *d, claim atom)
     vec_push(d->pool, &d->cube, atom);
     if (claim_is_negated(atom))
         return;
+    if (node->kind == CLAIM_MEMBER)
+        map_add(d->pool, &d->member_atoms, node->key, atom);
     if (node->kind == CLAIM_HAS)
         map_put(d->pool, &d->key_roles, node->key, KEY_REQUIRED);
     else if (node->kind == CLAIM_MEMBER && map_get(&d->key_roles, node->key) == MAP_NONE)
@@ -282,6 +291,18 @@ static bool try_candidate(case_descent *d, claim candidate)
     return false;
 }
 
+/* Whether no value that the member may have so far meets this CLAIM_MEMBER. */
+static bool is_other_label(const case_descent *d, const claim_node *member)
+{
+    map_cursor cursor = map_find(&d->member_atoms, member->key);
+    for (claim atom; (atom = map_next(&cursor)) != MAP_NONE;)
+        if (is_held(d, atom) &&
+            predicates_are_apart(d->search->claims, claim_at(d->claims, atom)->inner,
+                                 member->inner))
+            return true;
+    return false;
+}
+
 /* Low for the ways to fail a schema that leave a value looking ordinary: best of all, it lacks a
  * key that only that schema knows, or has another label in a key that it must have anyway. */
 static uint32_t oddness(const case_descent *d, claim c)
@@ -298,6 +319,8 @@ static uint32_t oddness(const case_descent *d, claim c)
     case CLAIM_MEMBER:
         if (role == MAP_NONE)
             return 5;
+        if (is_other_label(d, node))
+            return role == KEY_REQUIRED ? 0 : 1;
         return role == KEY_REQUIRED ? 1 : 2;
     case CLAIM_MEMBERS:
     case CLAIM_ITEM:
@@ -309,15 +332,56 @@ static uint32_t oddness(const case_descent *d, claim c)
     }
 }
 
-/* Lower ones are tried first. The parts of a choice take turns over the descents. */
+static uint32_t turns_of(const case_descent *d, claim part)
+{
+    return map_get(&d->goal->finder->uses, part) + 1;
+}
+
+static bool is_condition(const claim_store *st, claim c)
+{
+    return claim_at(st, c)->kind == CLAIM_IF && !claim_is_negated(c);
+}
+
+/* The next link of an else-if chain, or NO_CLAIM. */
+static claim else_if(const claim_store *st, claim condition)
+{
+    claim otherwise = claim_at(st, condition)->parts[1];
+    const claim_node *node = claim_at(st, otherwise);
+    if (node->kind != CLAIM_ALL || claim_is_negated(otherwise))
+        return NO_CLAIM;
+    for (uint32_t i = 0; i < node->part_count; i++)
+        if (is_condition(st, node->parts[i]))
+            return node->parts[i];
+    return NO_CLAIM;
+}
+
+static uint32_t chain_length(const claim_store *st, claim condition)
+{
+    uint32_t length = 0;
+    for (; condition != NO_CLAIM; condition = else_if(st, condition))
+        length++;
+    return length;
+}
+
+/* Whether the plan says which part of this choice to try first. */
+static bool is_planned(const case_descent *d, claim open)
+{
+    if (!is_condition(d->claims, open) || d->conditions == CONDITIONS_ANY)
+        return false;
+    return d->conditions == CONDITIONS_NONE || else_if(d->claims, open) == NO_CLAIM;
+}
+
+/* Lower ones are tried first. The parts of a choice take turns over the descents, and an `else`
+ * has a turn for each branch in it. */
 static uint32_t rank_of(const case_descent *d, claim open, uint32_t index)
 {
     const claim_node *node = claim_at(d->claims, open);
     if (node->kind == CLAIM_ALL)
         return oddness(d, claim_not(node->parts[index]));
-    if (node->kind == CLAIM_IF && d->conditions != CONDITIONS_ANY)
+    if (is_planned(d, open))
         return d->conditions == CONDITIONS_ONE ? index : 1 - index;
-    return map_get(&d->goal->finder->uses, node->parts[index]) + 1;
+    uint32_t weight = node->kind == CLAIM_IF && index == 0 ? chain_length(d->claims, open) : 1;
+    return turns_of(d, node->parts[index]) * weight;
 }
 
 typedef struct {
@@ -348,7 +412,7 @@ static bool settle(case_descent *d, claim open)
                                   node->parts[i] ^ is_refusal};
     sort_items(d->pool, order, node->part_count, sizeof *order, compare_ranks, NULL);
     for (uint32_t i = 0; i < node->part_count && !quota_is_spent(s->env, s->quota); i++) {
-        if (!is_refusal)
+        if (!is_refusal && (node->kind != CLAIM_IF || d->conditions != CONDITIONS_NONE))
             vec_push(d->pool, &d->tried, order[i].claim);
         if (!try_candidate(d, order[i].claim))
             continue;
@@ -360,11 +424,31 @@ static bool settle(case_descent *d, claim open)
     return false;
 }
 
+/* The one condition that is to hold is one that has had the fewest turns. */
+static uint32_t neediest_condition(const case_descent *d, uint32_t start)
+{
+    uint32_t best = start, fewest = UINT32_MAX;
+    env_charge(d->search->env, d->choices.count);
+    for (uint32_t i = 0; i < d->choices.count; i++) {
+        uint32_t at = (start + i) % d->choices.count;
+        if (!is_condition(d->claims, d->choices.items[at]))
+            continue;
+        uint32_t turns = turns_of(d, claim_at(d->claims, d->choices.items[at])->parts[0]);
+        if (turns < fewest) {
+            fewest = turns;
+            best = at;
+        }
+    }
+    return best;
+}
+
 /* Choices come before refusals, which can then see what the value is like. */
 static claim take_open(case_descent *d)
 {
     index_vec *from = d->choices.count > 0 ? &d->choices : &d->refusals;
     uint32_t at = (uint32_t)rng_below(&d->search->random, from->count);
+    if (d->conditions == CONDITIONS_ONE && is_condition(d->claims, from->items[at]))
+        at = neediest_condition(d, at);
     claim taken = from->items[at];
     from->items[at] = from->items[--from->count];
     return taken;
@@ -434,8 +518,8 @@ static const instance_case *descend(case_descent *d, bool *is_empty)
     const instance_case *found = keep_case(d);
     /* A dead end may be the fault of a later choice, so it costs no part its turn. */
     for (uint32_t i = 0; found && i < d->tried.count; i++) {
-        map *uses = &g->finder->uses;
-        map_put(g->finder->pool, uses, d->tried.items[i], map_get(uses, d->tried.items[i]) + 1);
+        claim part = d->tried.items[i];
+        map_put(g->finder->pool, &g->finder->uses, part, turns_of(d, part));
     }
     return found;
 }
@@ -445,7 +529,7 @@ const instance_case *search_for_case(instance_search *s, instance_goal *g)
     static const condition_plan plans[] = {CONDITIONS_NONE, CONDITIONS_ONE, CONDITIONS_ANY,
                                            CONDITIONS_ONE,  CONDITIONS_ANY, CONDITIONS_ONE};
     condition_plan conditions = plans[g->cases.count % (sizeof plans / sizeof *plans)];
-    if (conditions == CONDITIONS_ANY && is_costly_goal(g))
+    if (g->finder && g->finder->has_failed[conditions] && is_costly_goal(g))
         conditions = CONDITIONS_ONE;
     const instance_case *found = NULL;
     for (bool is_hasty = true, is_empty = false; !found && !is_empty && may_go_deeper(s);
@@ -453,8 +537,10 @@ const instance_case *search_for_case(instance_search *s, instance_goal *g)
         case_descent d = {s, s->claims, g, pool_new(s->pool), conditions, .is_hasty = is_hasty};
         const char *outer_doubt = s->doubt;
         found = descend(&d, &is_empty);
-        if (is_hasty && !is_empty)
+        if (is_hasty && !is_empty) {
             s->doubt = outer_doubt;
+            g->finder->has_failed[conditions] |= !found;
+        }
         pool_free(d.pool);
         s->depth--;
     }

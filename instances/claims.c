@@ -85,20 +85,40 @@ static claim connective(claim_store *st, claim_kind kind, index_vec *parts)
     return result;
 }
 
-static bool is_among(claim_store *st, const claim_node *set, value v)
+uint32_t claim_find_value(arena *scratch, const claim_node *set, value v)
 {
     uint32_t low = 0, high = set->count;
     while (low < high) {
         uint32_t middle = low + (high - low) / 2;
-        int order = value_compare(&st->data, set->values[middle], v);
+        int order = value_compare(scratch, set->values[middle], v);
         if (order == 0)
-            return true;
+            return middle;
         if (order < 0)
             low = middle + 1;
         else
             high = middle;
     }
-    return false;
+    return NOT_AMONG;
+}
+
+/* Marks the values of `set` that a signed CLAIM_AMONG rules out. */
+static void strike_values(claim_store *st, const claim_node *set, claim other, bool *is_struck)
+{
+    const claim_node *n = claim_at(st, other);
+    if (claim_is_negated(other) && n->count < set->count) {
+        env_charge(st->pool->env, 4 * (uint64_t)n->count);
+        for (uint32_t i = 0; i < n->count; i++) {
+            uint32_t at = claim_find_value(&st->data, set, n->values[i]);
+            if (at != NOT_AMONG)
+                is_struck[at] = true;
+        }
+        return;
+    }
+    env_charge(st->pool->env, 4 * (uint64_t)set->count);
+    for (uint32_t i = 0; i < set->count; i++) {
+        bool is_there = claim_find_value(&st->data, n, set->values[i]) != NOT_AMONG;
+        is_struck[i] |= is_there == claim_is_negated(other);
+    }
 }
 
 /* Where one part lists the values, the other lists only thin it out. So the label of one branch
@@ -116,22 +136,22 @@ static void merge_sets(claim_store *st, index_vec *parts)
     }
     if (!least || set_count < 2)
         return;
-    env_charge(st->pool->env, (uint64_t)least->count * set_count);
-    value_vec left = {0};
-    vec_append(st->pool, &left, least->values, least->count);
+    bool *is_struck = pool_array(st->pool, bool, least->count);
     vec_each (part, parts) {
-        const claim_node *n = claim_at(st, *part);
-        if (n->kind != CLAIM_AMONG) {
+        if (claim_at(st, *part)->kind != CLAIM_AMONG)
             parts->items[kept++] = *part;
-            continue;
-        }
-        uint32_t count = 0;
-        vec_each (v, &left)
-            if (is_among(st, n, *v) != claim_is_negated(*part))
-                left.items[count++] = *v;
-        left.count = count;
+        else if (claim_at(st, *part) != least || claim_is_negated(*part))
+            strike_values(st, least, *part, is_struck);
     }
-    parts->items[kept] = claim_among(st, left.items, left.count);
+    value_vec left = {0};
+    for (uint32_t i = 0; i < least->count; i++)
+        if (!is_struck[i])
+            vec_push(st->pool, &left, least->values[i]);
+    pool_release(st->pool, is_struck, least->count * sizeof *is_struck);
+    parts->items[kept] = CLAIM_FALSE;
+    if (left.count > 0)
+        parts->items[kept] =
+            claim_atom(st, (claim_node){CLAIM_AMONG, left.count, .values = left.items});
     parts->count = kept + 1;
     vec_free(st->pool, &left);
 }
@@ -319,7 +339,32 @@ static predicate combine(claim_store *st, predicate a, predicate b,
         claim first = predicate_claim(st, a, t);
         claims[t] = join(st, first, predicate_claim(st, b, t));
     }
-    return predicate_of_claims(st, claims);
+    predicate both = predicate_of_claims(st, claims);
+    uint32_t named = predicate_named_types(st, a);
+    named |= predicate_named_types(st, b);
+    st->predicates.items[both].named_types |= named;
+    return both;
+}
+
+predicate predicate_all(claim_store *st, const predicate *parts, uint32_t count)
+{
+    claim claims[JSON_TYPE_COUNT];
+    index_vec of_type = {0};
+    for (json_type t = 0; t < JSON_TYPE_COUNT; t++) {
+        of_type.count = 0;
+        for (uint32_t i = 0; i < count; i++) {
+            claim part = predicate_claim(st, parts[i], t);
+            vec_push(st->pool, &of_type, part);
+        }
+        claims[t] = claim_all(st, of_type.items, of_type.count);
+    }
+    vec_free(st->pool, &of_type);
+    predicate all = predicate_of_claims(st, claims);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t named = predicate_named_types(st, parts[i]);
+        st->predicates.items[all].named_types |= named;
+    }
+    return all;
 }
 
 predicate predicate_and(claim_store *st, predicate a, predicate b)
@@ -334,6 +379,30 @@ predicate predicate_or(claim_store *st, predicate a, predicate b)
     if (a == b || b == PREDICATE_NONE)
         return a;
     return a == PREDICATE_NONE ? b : combine(st, a, b, claim_or);
+}
+
+static bool claims_are_apart(claim_store *st, claim a, claim b)
+{
+    const claim_node *x = claim_at(st, a), *y = claim_at(st, b);
+    if (a == CLAIM_FALSE || b == CLAIM_FALSE)
+        return true;
+    if (x->kind != CLAIM_AMONG || y->kind != CLAIM_AMONG || claim_is_negated(a) ||
+        claim_is_negated(b))
+        return false;
+    for (uint32_t i = 0; i < x->count; i++)
+        if (claim_find_value(&st->data, y, x->values[i]) != NOT_AMONG)
+            return false;
+    return true;
+}
+
+bool predicates_are_apart(claim_store *st, predicate a, predicate b)
+{
+    for (json_type t = 0; t < JSON_TYPE_COUNT; t++) {
+        claim first = predicate_claim(st, a, t);
+        if (!claims_are_apart(st, first, predicate_claim(st, b, t)))
+            return false;
+    }
+    return true;
 }
 
 bool predicate_is_none(claim_store *st, predicate p)

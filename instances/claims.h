@@ -24,6 +24,7 @@ enum { PREDICATE_ANY, PREDICATE_NONE };
 #define NO_CLAIM UINT32_MAX
 #define NO_PREDICATE UINT32_MAX
 #define NO_JSON_KEY UINT32_MAX
+#define NOT_AMONG UINT32_MAX
 
 /* Beside each kind are the members of a node that it uses. */
 typedef enum {
@@ -74,6 +75,8 @@ typedef struct {
 typedef struct {
     const schema_node *node;       /* or null */
     claim claims[JSON_TYPE_COUNT]; /* NO_CLAIM until it is worked out from the node */
+    uint32_t named_types;          /* see `predicate_named_types` */
+    bool has_named_types;          /* those of the node have been worked out */
 } predicate_entry;
 
 typedef struct {
@@ -131,6 +134,9 @@ claim claim_size(claim_store *st, uint32_t least, uint32_t most);
 /* Sorts the values, which are Booleans, numbers or strings. */
 claim claim_among(claim_store *st, value *values, uint32_t count);
 
+/* Its index in a CLAIM_AMONG, or NOT_AMONG. */
+uint32_t claim_find_value(arena *scratch, const claim_node *set, value v);
+
 json_key claims_key(claim_store *st, const char *name, uint32_t length);
 
 /* NO_JSON_KEY if no claim names it. */
@@ -146,10 +152,14 @@ predicate predicate_where(claim_store *st, json_type type, claim c);
 
 predicate predicate_not(claim_store *st, predicate p);
 predicate predicate_and(claim_store *st, predicate a, predicate b);
+predicate predicate_all(claim_store *st, const predicate *parts, uint32_t count);
 predicate predicate_or(claim_store *st, predicate a, predicate b);
 
 /* Whether that is plain without a search. */
 bool predicate_is_none(claim_store *st, predicate p);
+
+/* Whether their types or their lists of values show that they share no value. */
+bool predicates_are_apart(claim_store *st, predicate a, predicate b);
 
 /* ---- From a schema, in keywords.c ---- */
 
@@ -166,5 +176,8 @@ predicate predicate_among(claim_store *st, const datum *values, uint32_t count);
 claim claim_additional_keys(claim_store *st, const schema_node *node, predicate inner);
 
 claim predicate_claim(claim_store *st, predicate p, json_type type);
+
+/* The set of types that some `type` or `enum` in it asks for, rather than merely allows. */
+uint32_t predicate_named_types(claim_store *st, predicate p);
 
 #endif

@@ -8,6 +8,7 @@
 
 enum {
     LEAST_BUDGET = 64,
+    MOST_BUDGETED_SIZE = 1 << 14, /* the budget grows with the size of the witness, up to this */
     BUDGET_DOUBLINGS = 4,
     DEEPEST_FREE_CHOICE = 12,
     DEEPEST_FULL_DENSITY = 3, /* below this, optional parts grow rarer */
@@ -158,19 +159,38 @@ static void shuffle_items(instance_draw *d, datum *items, uint32_t from, uint32_
     }
 }
 
+/* NO_PREDICATE if the array must end. `used` counts the items of each kind of spare. */
+static predicate pick_optional_item(instance_draw *d, const array_case *a, uint32_t index,
+                                    uint32_t *used)
+{
+    uint32_t tuple = a->optional.count - 1;
+    predicate plain = a->optional.items[index < tuple ? index : tuple];
+    bool has_plain = can_draw(d->search, plain);
+    for (uint32_t i = 0; index >= tuple && i < a->spares.count; i++) {
+        spare_items spare = a->spares.items[i];
+        if (used[i] < spare.room && (!has_plain || rng_flip(d->random)) &&
+            can_draw(d->search, spare.item)) {
+            used[i]++;
+            return spare.item;
+        }
+    }
+    return has_plain ? plain : NO_PREDICATE;
+}
+
 static datum draw_array(instance_draw *d, const instance_case *c)
 {
     const array_case *a = c->array;
     uint32_t length = pick_length(d, a), count = 0;
     datum *items = arena_array(d->out, datum, length);
+    uint32_t *used_spares = arena_array(d->out, uint32_t, a->spares.count);
+    for (uint32_t i = 0; i < a->spares.count; i++)
+        used_spares[i] = 0;
     map taken = {0};
     d->budget -= length;
     for (; count < length; count++) {
-        uint32_t last = a->optional.count - 1;
-        bool is_required = count < a->required.count;
-        predicate p =
-            is_required ? a->required.items[count] : a->optional.items[count < last ? count : last];
-        if (!is_required && !can_draw(d->search, p))
+        predicate p = count < a->required.count ? a->required.items[count]
+                                                : pick_optional_item(d, a, count, used_spares);
+        if (p == NO_PREDICATE)
             break;
         uint64_t tries = TRIES_FOR_A_NEW_PART + 4 * (uint64_t)count;
         if (a->has_twins && count == a->twins[1])
@@ -196,6 +216,7 @@ typedef struct {
     datum *members;
     uint32_t count;
     uint32_t first_fresh;
+    map fresh_keys; /* by hash */
 } object_draft;
 
 /* An object whose schema lists its properties gets further ones only if the schema speaks of those.
@@ -228,12 +249,8 @@ static void find_key_sources(instance_search *s, object_case *o)
 
 static bool is_unused(const instance_draw *d, const object_draft *draft, const datum *key)
 {
-    d->search->env->budget.work += (draft->count - draft->first_fresh) / 8;
-    for (uint32_t i = draft->first_fresh; i < draft->count; i++)
-        if (draft->members[i].name_length == key->length &&
-            memcmp(draft->members[i].name, key->text, key->length) == 0)
-            return false;
-    return !find_named_member(d->search, draft->object, key);
+    return map_get(&draft->fresh_keys, hash_bytes(key->text, key->length)) == MAP_NONE &&
+           !find_named_member(d->search, draft->object, key);
 }
 
 static bool draw_key(instance_draw *d, const object_draft *draft, predicate keys, value *spelling,
@@ -251,6 +268,7 @@ static bool draw_key(instance_draw *d, const object_draft *draft, predicate keys
 
 static void add_member(instance_draw *d, object_draft *draft, const datum *key, predicate inner)
 {
+    map_put(d->search->pool, &draft->fresh_keys, hash_bytes(key->text, key->length), 0);
     draft->members[draft->count++] = json_named(draw_value(d, inner), key->text, key->length);
 }
 
@@ -269,6 +287,7 @@ static void add_witnesses(instance_draw *d, object_draft *draft)
     if (draft->count == draft->first_fresh + o->witnesses.count)
         return;
     draft->count = draft->first_fresh;
+    map_clear(&draft->fresh_keys);
     vec_each (m, &o->witnesses)
         add_member(d, draft, m->example_key, m->inner);
 }
@@ -381,6 +400,7 @@ static datum draw_object(instance_draw *d, const instance_case *c)
     for (uint32_t i = 0; i < o->fillers.count && draft.count < o->least; i++)
         if (is_unused(d, &draft, o->fillers.items[i].example_key))
             add_member(d, &draft, o->fillers.items[i].example_key, o->fillers.items[i].inner);
+    map_free(d->search->pool, &draft.fresh_keys);
     if (draft.count < o->least)
         return c->example;
     return (datum){DATUM_OBJECT, .count = draft.count, .items = draft.members};
@@ -407,8 +427,9 @@ static datum draw_value(instance_draw *d, predicate p)
 
 datum instances_draw(instance_search *s, predicate p, instance_style style, arena *out)
 {
-    int64_t values = (int64_t)LEAST_BUDGET << rng_below(&s->random, BUDGET_DOUBLINGS);
+    uint32_t needed = witness_of(s, p)->size;
+    int64_t values = LEAST_BUDGET + (needed < MOST_BUDGETED_SIZE ? needed : MOST_BUDGETED_SIZE);
+    values <<= rng_below(&s->random, BUDGET_DOUBLINGS);
     instance_draw d = {s, &s->random, out, style, .budget = values};
-    witness_of(s, p);
     return draw_value(&d, p);
 }

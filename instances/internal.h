@@ -41,9 +41,16 @@ typedef struct {
     bool has_sources;
 } object_case;
 
+/* Further items that count towards a `maxContains`, and how many it has room for. */
 typedef struct {
-    index_vec required; /* a predicate for each of the first items */
-    index_vec optional; /* by index, for further items; the last one stands for all after it */
+    predicate item;
+    uint32_t room;
+} spare_items;
+
+typedef struct {
+    index_vec required;      /* a predicate for each of the first items */
+    index_vec optional;      /* by index, for further items; the last one stands for all after it */
+    vec(spare_items) spares; /* for indices after the tuple */
     uint32_t most;
     uint32_t first_movable; /* the items from here on may be shuffled; or NO_SIZE_LIMIT */
     bool is_unique, has_twins;
@@ -74,8 +81,7 @@ typedef struct {
     json_type type;
     claim claim;
     instance_goal_state state;
-    uint32_t
-        leans_on; /* if open, its number; if provisional, the least number that it depends on */
+    uint32_t leans_on; /* if open, its number; if provisional, the least that it depends on */
     const char *doubt;
     uint64_t spent_ticks;             /* the budget that its search ran out of, or 0 */
     vec(const instance_case *) cases; /* the result of each search so far, with repeats */
@@ -109,6 +115,7 @@ struct instance_search {
     map case_index; /* by the conjunction of a case's atoms, and its type */
 
     uint32_t depth; /* of the nested steps of a search, which the stack limits */
+    instance_goal *base, *innermost, *postponed; /* see search.c; each may be null */
     uint32_t last_number;
     uint32_t leans_on; /* the least number of an open goal that has been taken for empty */
     const char *doubt;

@@ -302,6 +302,47 @@ claim claim_of_node(claim_store *st, const schema_node *node, json_type type)
     return node ? predicate_claim(st, predicate_of_node(st, node), type) : CLAIM_TRUE;
 }
 
+static uint32_t types_of_node(claim_store *st, const schema_node *node)
+{
+    return node ? predicate_named_types(st, predicate_of_node(st, node)) : 0;
+}
+
+static uint32_t types_of_keyword(claim_store *st, const schema_keyword *k)
+{
+    uint32_t types = 0;
+    switch (k->kind) {
+    case KEYWORD_TYPE:
+        return k->count & JSON_INTEGER_BIT ? k->count | 1U << JSON_NUMBER : k->count;
+    case KEYWORD_APPLY:
+        return types_of_node(st, k->inner);
+    case KEYWORD_ENUM:
+        for (uint32_t i = 0; i < k->count; i++)
+            types |= 1U << json_type_of(&k->values[i]);
+        return types;
+    case KEYWORD_ANY_OF:
+    case KEYWORD_ONE_OF:
+    case KEYWORD_IF:
+        for (uint32_t i = 0; i < (k->kind == KEYWORD_IF ? 3 : k->count); i++)
+            types |= types_of_node(st, k->branches[i]);
+        return types;
+    default:
+        return 0;
+    }
+}
+
+uint32_t predicate_named_types(claim_store *st, predicate p)
+{
+    const schema_node *node = st->predicates.items[p].node;
+    if (node && !st->predicates.items[p].has_named_types) {
+        uint32_t types = 0;
+        for (uint32_t i = 0; i < node->keyword_count; i++)
+            types |= types_of_keyword(st, &node->keywords[i]);
+        st->predicates.items[p].named_types = types;
+        st->predicates.items[p].has_named_types = true;
+    }
+    return st->predicates.items[p].named_types;
+}
+
 predicate predicate_of_keyword(claim_store *st, const schema_node *node, uint32_t index)
 {
     claim claims[JSON_TYPE_COUNT];

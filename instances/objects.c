@@ -7,13 +7,21 @@
  */
 #include "instances/internal.h"
 
+#include "base/sort.h"
+
 #define ANY_MEMBER ((fresh_member){CLAIM_TRUE, .inner = PREDICATE_ANY})
+
+typedef struct {
+    uint32_t member;
+    predicate inner;
+} member_demand;
 
 typedef struct {
     instance_search *search;
     claim_store *claims;
     pool *pool;
     object_case *object;
+    vec(member_demand) demands; /* on named members, after the first of each */
     index_vec existentials;
     uint32_t present; /* required members and witnesses */
 } object_solver;
@@ -102,6 +110,41 @@ static named_member *name_key(object_solver *w, json_key key)
     return &vec_last(&o->named);
 }
 
+static void add_demand(object_solver *w, named_member *m, predicate inner)
+{
+    if (m->own == PREDICATE_ANY)
+        m->own = inner;
+    else if (m->own != inner)
+        vec_push(w->pool, &w->demands,
+                 (member_demand){(uint32_t)(m - w->object->named.items), inner});
+}
+
+static int compare_members(const void *a, const void *b, void *context)
+{
+    (void)context;
+    uint32_t x = ((const member_demand *)a)->member, y = ((const member_demand *)b)->member;
+    return (x > y) - (x < y);
+}
+
+/* All at once, since every branch of a large choice may speak of one key. */
+static void join_demands(object_solver *w)
+{
+    const member_demand *demands = w->demands.items;
+    sort_items(w->pool, w->demands.items, w->demands.count, sizeof *demands, compare_members, NULL);
+    index_vec group = {0};
+    for (uint32_t i = 0; i < w->demands.count; i++) {
+        vec_push(w->pool, &group, demands[i].inner);
+        if (i + 1 < w->demands.count && demands[i + 1].member == demands[i].member)
+            continue;
+        named_member *m = &w->object->named.items[demands[i].member];
+        vec_push(w->pool, &group, m->own);
+        m->own = predicate_all(w->claims, group.items, group.count);
+        group.count = 0;
+    }
+    vec_free(w->pool, &group);
+    vec_free(w->pool, &w->demands);
+}
+
 /* Returns a key that is both required and forbidden, or NO_JSON_KEY. */
 static json_key read_atom(object_solver *w, claim atom)
 {
@@ -122,7 +165,7 @@ static json_key read_atom(object_solver *w, claim atom)
             return node->key;
         m->presence = asked;
         if (node->kind == CLAIM_MEMBER)
-            m->own = predicate_and(w->claims, m->own, predicate_not(w->claims, node->inner));
+            add_demand(w, m, predicate_not(w->claims, node->inner));
     }
     return NO_JSON_KEY;
 }
@@ -135,7 +178,7 @@ static json_key read_cube(object_solver *w, const index_vec *cube)
         if (node->kind == CLAIM_MEMBER && !claim_is_negated(*atom)) {
             named_member *m = name_key(w, node->key);
             m->is_declared = true;
-            m->own = predicate_and(w->claims, m->own, node->inner);
+            add_demand(w, m, node->inner);
         }
     }
     vec_each (atom, cube) {
@@ -143,6 +186,7 @@ static json_key read_cube(object_solver *w, const index_vec *cube)
         if (clash != NO_JSON_KEY)
             return clash;
     }
+    join_demands(w);
     vec_each (m, &w->object->named) {
         if (m->presence != MEMBER_REQUIRED)
             continue;
@@ -217,35 +261,45 @@ static region_walk walk_regions(object_solver *w, fresh_member start)
 
 /* ---- Witnesses ---- */
 
-static bool is_key_of_witness(const object_case *o, uint32_t witness_count, const datum *key)
+static bool is_key_of_witness(const object_case *o, const datum *key)
 {
-    for (uint32_t i = 0; i < witness_count; i++) {
-        const datum *taken = o->witnesses.items[i].example_key;
-        if (taken->length == key->length && memcmp(taken->text, key->text, key->length) == 0)
+    vec_each (m, &o->witnesses)
+        if (m->example_key->length == key->length &&
+            memcmp(m->example_key->text, key->text, key->length) == 0)
             return true;
-    }
     return false;
 }
 
-/* Gives the witnesses different keys. One that has as many keys as there are witnesses needs no
- * more. */
-static bool spell_witnesses(object_solver *w, uint32_t index)
+static claim unnamed_keys(object_solver *w)
+{
+    value_vec names = {0};
+    vec_each (m, &w->object->named)
+        vec_push(w->pool, &names, w->claims->keys.items[m->key].string);
+    claim named = claim_among(w->claims, names.items, names.count);
+    vec_free(w->pool, &names);
+    return claim_not(named);
+}
+
+/* Gives the witnesses different keys. */
+static bool spell_witnesses(object_solver *w)
 {
     object_case *o = w->object;
-    if (index == o->witnesses.count)
+    if (o->witnesses.count == 0)
         return true;
-    if (!may_go_deeper(w->search))
-        return false;
-    fresh_member *m = &o->witnesses.items[index];
-    bool is_done = false;
-    for (uint32_t cursor = 0, tried = 0; !is_done && tried < o->witnesses.count; tried++) {
-        m->example_key = next_fresh_key(w, m->keys, &cursor);
-        if (!m->example_key)
-            break;
-        is_done = !is_key_of_witness(o, index, m->example_key) && spell_witnesses(w, index + 1);
+    pool *scratch = pool_new(w->pool);
+    claim unnamed = unnamed_keys(w);
+    index_vec keys = {0};
+    vec_each (m, &o->witnesses) {
+        predicate own =
+            predicate_only(w->claims, JSON_STRING, claim_and(w->claims, m->keys, unnamed));
+        vec_push(scratch, &keys, own);
     }
-    w->search->depth--;
-    return is_done;
+    const instance_case **chosen = pool_array(scratch, const instance_case *, keys.count);
+    bool is_matched = match_different(w->search, &keys, chosen);
+    for (uint32_t i = 0; is_matched && i < keys.count; i++)
+        o->witnesses.items[i].example_key = &chosen[i]->example;
+    pool_free(scratch);
+    return is_matched;
 }
 
 static bool place_witnesses(object_solver *w, uint32_t index);
@@ -275,18 +329,27 @@ static bool place_in_new_key(object_solver *w, uint32_t index, const claim_node 
     return false;
 }
 
-static bool place_in_named_key(object_solver *w, uint32_t index, const claim_node *broken)
+/* The values with which a named member would be this witness, or NO_PREDICATE if it has none. */
+static predicate breaking_values(object_solver *w, named_member *m, uint32_t index)
 {
     instance_search *s = w->search;
+    claim broken = w->existentials.items[index];
+    if (m->presence == MEMBER_FORBIDDEN ||
+        applies_to(s, broken, m->key, w->claims->keys.items[m->key].string) != TRUTH_TRUE)
+        return NO_PREDICATE;
+    predicate wrong = predicate_not(w->claims, claim_at(w->claims, broken)->inner);
+    wrong = predicate_and(w->claims, member_predicate(s, w->object, m), wrong);
+    return witness_of(s, wrong) ? wrong : NO_PREDICATE;
+}
+
+static bool place_in_named_key(object_solver *w, uint32_t index)
+{
     vec_each (m, &w->object->named) {
         uint32_t added = m->presence == MEMBER_OPTIONAL;
-        if (m->presence == MEMBER_FORBIDDEN || w->present + added > w->object->most ||
-            applies_to(s, w->existentials.items[index], m->key,
-                       w->claims->keys.items[m->key].string) != TRUTH_TRUE)
+        if (w->present + added > w->object->most)
             continue;
-        predicate wrong = predicate_not(w->claims, broken->inner);
-        wrong = predicate_and(w->claims, member_predicate(s, w->object, m), wrong);
-        if (!witness_of(s, wrong))
+        predicate wrong = breaking_values(w, m, index);
+        if (wrong == NO_PREDICATE)
             continue;
         named_member before = *m;
         m->presence = MEMBER_REQUIRED;
@@ -318,14 +381,36 @@ static bool place_in_earlier_witness(object_solver *w, uint32_t index, const cla
 static bool place_witnesses(object_solver *w, uint32_t index)
 {
     if (index == w->existentials.count)
-        return spell_witnesses(w, 0);
+        return spell_witnesses(w);
     if (!may_go_deeper(w->search))
         return false;
     const claim_node *broken = claim_at(w->claims, w->existentials.items[index]);
-    bool is_placed = place_in_new_key(w, index, broken) || place_in_named_key(w, index, broken) ||
+    bool is_placed = place_in_new_key(w, index, broken) || place_in_named_key(w, index) ||
                      place_in_earlier_witness(w, index, broken);
     w->search->depth--;
     return is_placed;
+}
+
+static bool has_place_alone(object_solver *w, uint32_t index)
+{
+    const claim_node *broken = claim_at(w->claims, w->existentials.items[index]);
+    region_walk walk = walk_regions(w, narrowed(w, ANY_MEMBER, broken));
+    fresh_member region;
+    if (next_region(w, &walk, &region))
+        return true;
+    vec_each (m, &w->object->named)
+        if (breaking_values(w, m, index) != NO_PREDICATE)
+            return true;
+    return false;
+}
+
+/* One that has no place at all must not fail anew for each way to place those before it. */
+static bool find_witnesses(object_solver *w)
+{
+    for (uint32_t i = 1; i < w->existentials.count; i++)
+        if (!has_place_alone(w, i))
+            return false;
+    return place_witnesses(w, 0);
 }
 
 /* ---- Size ---- */
@@ -350,7 +435,7 @@ static bool add_fillers(object_solver *w)
     for (fresh_member m; w->present < o->least && next_region(w, &walk, &m);) {
         for (uint32_t cursor = 0;
              w->present < o->least && (m.example_key = next_fresh_key(w, m.keys, &cursor));)
-            if (!is_key_of_witness(o, o->witnesses.count, m.example_key)) {
+            if (!is_key_of_witness(o, m.example_key)) {
                 vec_push(w->pool, &o->fillers, m);
                 w->present++;
             }
@@ -394,7 +479,7 @@ bool solve_object(instance_search *s, pool *p, const index_vec *cube, instance_c
             blame_key(&w, cube, stuck, suspects);
         return false;
     }
-    if (w.present > w.object->most || w.object->least > w.object->most || !place_witnesses(&w, 0) ||
+    if (w.present > w.object->most || w.object->least > w.object->most || !find_witnesses(&w) ||
         !add_fillers(&w))
         return false;
     if (result)

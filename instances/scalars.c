@@ -30,25 +30,10 @@ static truth truth_of(bool holds)
     return holds ? TRUTH_TRUE : TRUTH_FALSE;
 }
 
-static bool is_among(scalar_store *s, const claim_node *set, value v)
-{
-    for (uint32_t low = 0, high = set->count; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        int side = value_compare(&s->scratch, v, set->values[middle]);
-        if (side == 0)
-            return true;
-        if (side < 0)
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return false;
-}
-
 bool scalar_is_excluded(scalar_store *s, const scalar_case *c, value v)
 {
     vec_each (literal, &c->exclusions)
-        if (is_among(s, claim_at(s->claims, *literal), v))
+        if (claim_find_value(&s->scratch, claim_at(s->claims, *literal), v) != NOT_AMONG)
             return true;
     return false;
 }
@@ -57,7 +42,7 @@ static truth meets_atom(scalar_store *s, const claim_node *atom, value v)
 {
     env_charge(s->pool->env, 4);
     if (atom->kind == CLAIM_AMONG)
-        return truth_of(is_among(s, atom, v));
+        return truth_of(claim_find_value(&s->scratch, atom, v) != NOT_AMONG);
     if (atom->kind == CLAIM_HINT || atom->kind == CLAIM_OPAQUE)
         return atom->kind == CLAIM_HINT ? TRUTH_TRUE : TRUTH_UNKNOWN;
     if (v.kind == VALUE_NUMBER)

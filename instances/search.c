@@ -4,12 +4,17 @@
  * wanted. A failure that leans on that is *provisional*. As in Tarjan's algorithm for strongly
  * connected components, the oldest goal that it leans on settles it: for good if that fails too,
  * and by forgetting it if that has an instance after all.
+ *
+ * The stack holds only some dozens of goals. When it is full, the innermost one is *postponed*: the
+ * search unwinds to its *base* goal, which takes up the postponed one as a new base and then starts
+ * over.
  */
 #include "instances/internal.h"
 
 enum {
     USUAL_SEARCH_TICKS = 100000000,
-    DEEPEST_SEARCH = 1000,
+    DEEPEST_SEARCH = 800,
+    GOAL_LEVELS = 20, /* that a goal adds to the depth, since its frames are large */
     NO_OPEN_GOAL = INT32_MAX,
     OUT_OF_WORK = 0, /* older than any goal, so that nothing is settled */
 };
@@ -77,7 +82,7 @@ bool has_work_left(instance_search *s)
         s->quota = quota_of(s->env, s->ticks);
         s->leans_on = NO_OPEN_GOAL;
     }
-    if (!quota_is_spent(s->env, s->quota))
+    if (!s->postponed && !quota_is_spent(s->env, s->quota))
         return true;
     s->doubt = "the search ran out of its budget of work";
     s->leans_on = OUT_OF_WORK;
@@ -88,8 +93,12 @@ bool may_go_deeper(instance_search *s)
 {
     if (!has_work_left(s))
         return false;
-    if (s->depth == DEEPEST_SEARCH) {
+    if (s->depth >= DEEPEST_SEARCH) {
         s->doubt = "the search went too deep";
+        if (s->innermost != s->base) {
+            s->postponed = s->innermost;
+            s->leans_on = OUT_OF_WORK;
+        }
         return false;
     }
     s->depth++;
@@ -128,6 +137,44 @@ static void settle_provisional(instance_search *s, uint32_t from)
     }
 }
 
+static const instance_case *attempt_goal(instance_search *s, instance_goal *g)
+{
+    instance_goal *outer = s->innermost;
+    s->innermost = g;
+    s->depth += GOAL_LEVELS;
+    const instance_case *found = search_for_case(s, g);
+    s->depth -= GOAL_LEVELS;
+    s->innermost = outer;
+    /* Most goals are never searched again, and lemmas may rest on what was provisional. */
+    forget_finder(g);
+    return found;
+}
+
+static void search_goal(instance_search *s, instance_goal *g);
+
+/* The goal stays open throughout, so a cycle through it is seen however long it is. */
+static const instance_case *attempt_as_base(instance_search *s, instance_goal *g)
+{
+    for (;;) {
+        uint32_t lean = s->leans_on, mark = s->provisional.count;
+        const char *doubt = s->doubt;
+        s->base = g;
+        const instance_case *found = attempt_goal(s, g);
+        instance_goal *postponed = s->postponed;
+        s->base = s->postponed = NULL;
+        if (found || !postponed)
+            return found;
+        forget_provisional(s, mark);
+        s->leans_on = lean;
+        s->doubt = doubt;
+        if (!may_go_deeper(s))
+            return NULL;
+        if (postponed->state == SEARCH_NEW)
+            search_goal(s, postponed);
+        s->depth--;
+    }
+}
+
 static void search_goal(instance_search *s, instance_goal *g)
 {
     uint32_t outer_lean = s->leans_on, number = ++s->last_number, mark = s->provisional.count;
@@ -136,11 +183,7 @@ static void search_goal(instance_search *s, instance_goal *g)
     g->leans_on = number;
     g->doubt = s->doubt = NULL;
     s->leans_on = NO_OPEN_GOAL;
-
-    const instance_case *found = search_for_case(s, g);
-
-    /* Most goals are never searched again, and lemmas may rest on what was provisional. */
-    forget_finder(g);
+    const instance_case *found = s->base ? attempt_goal(s, g) : attempt_as_base(s, g);
     if (found) {
         vec_push(s->pool, &g->cases, found);
         g->state = SEARCH_INHABITED;
@@ -232,7 +275,8 @@ void type_weights(instance_search *s, predicate p, uint32_t weights[JSON_TYPE_CO
     for (json_type t = 0; t < JSON_TYPE_COUNT; t++) {
         if (claims[t] == CLAIM_FALSE)
             weights[t] = 0;
-        else if (claims[t] == CLAIM_TRUE && is_untyped)
+        else if (claims[t] == CLAIM_TRUE && is_untyped &&
+                 !(predicate_named_types(s->claims, p) & 1U << t))
             weights[t] = INCIDENTAL;
         else if (t == JSON_NULL || (t >= JSON_ARRAY && free == JSON_TYPE_COUNT))
             weights[t] = LESSER;

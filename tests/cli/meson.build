@@ -11,6 +11,7 @@ cli_tests += files(
   'test_schema_rules.py',
   'test_schema_sample.py',
   'test_schema_scalars.py',
+  'test_schema_search.py',
   'test_strings.py',
   'test_types.py',
 )
