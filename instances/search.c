@@ -263,9 +263,9 @@ predicate_facts *facts_about(instance_search *s, predicate p)
 /* A schema that has `properties` but no `type` also allows any number, but is about objects. */
 void type_weights(instance_search *s, predicate p, uint32_t weights[JSON_TYPE_COUNT])
 {
-    enum { USUAL = 96, LESSER = 32, INCIDENTAL = 1 };
+    enum { USUAL = 96, LESSER = 32, INCIDENTAL = 1, NULL_ODDS = 9 };
     claim claims[JSON_TYPE_COUNT];
-    uint32_t free = 0, excluded = 0;
+    uint32_t free = 0, excluded = 0, sum = 0;
     for (json_type t = 0; t < JSON_TYPE_COUNT; t++) {
         claims[t] = predicate_claim(s->claims, p, t);
         free += claims[t] == CLAIM_TRUE;
@@ -282,7 +282,10 @@ void type_weights(instance_search *s, predicate p, uint32_t weights[JSON_TYPE_CO
             weights[t] = LESSER;
         else
             weights[t] = USUAL;
+        sum += weights[t];
     }
+    if (weights[JSON_NULL] == LESSER && sum > LESSER * NULL_ODDS)
+        weights[JSON_NULL] = sum / NULL_ODDS;
 }
 
 const instance_case *witness_of(instance_search *s, predicate p)
