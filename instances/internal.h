@@ -8,7 +8,7 @@
 
 #include "instances/instances.h"
 #include "instances/json_values.h"
-#include "instances/scalars.h"
+#include "instances/scalars/scalars.h"
 
 typedef enum { MEMBER_OPTIONAL, MEMBER_REQUIRED, MEMBER_FORBIDDEN } member_presence;
 

@@ -11,16 +11,10 @@ full_sources += files(
   'member_keys.c',
   'numbered.c',
   'objects.c',
-  'scalars.c',
-  'scalars_automata.c',
-  'scalars_guides.c',
-  'scalars_number_draws.c',
-  'scalars_numbers.c',
-  'scalars_string_draws.c',
-  'scalars_strings.c',
   'search.c',
   'unevaluated.c',
 )
 subdir('edges')
 subdir('listing')
 subdir('rules')
+subdir('scalars')

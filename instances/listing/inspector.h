@@ -7,7 +7,7 @@
 #define SONDE_INSTANCES_LISTING_INSPECTOR_H
 
 #include "instances/instance_rows.h"
-#include "instances/scalars.h"
+#include "instances/scalars/scalars.h"
 
 typedef struct {
     pool *pool;

@@ -1,5 +1,5 @@
 /* The scalars of a schema: decisions against brute force, the quality of draws, and formats. */
-#include "instances/scalars.h"
+#include "instances/scalars/scalars.h"
 
 #include "base/sort.h"
 #include "formats/patterns/pattern.h"

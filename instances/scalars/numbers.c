@@ -1,7 +1,7 @@
 /* Deciding numbers. With a step, the candidates are its multiples. Each divisor that they must lack
  * rules out all of them or leaves only short gaps, so a scan ends soon. Without a step, ever finer
  * powers of ten are tried, and one of them succeeds unless the range is a point. */
-#include "instances/scalars_internal.h"
+#include "instances/scalars/internal.h"
 
 static bool divides(arena *a, num divisor, num x)
 {

@@ -1,5 +1,5 @@
 /* The templates and automata of the store, and the least and greatest strings. */
-#include "instances/scalars_internal.h"
+#include "instances/scalars/internal.h"
 #include "theories/strings/regular.h"
 
 /* ---- Templates ---- */

@@ -5,7 +5,7 @@
  * its strings are those on which they agree.
  */
 #include "analysis/pattern_tree.h"
-#include "instances/scalars_internal.h"
+#include "instances/scalars/internal.h"
 #include "theories/strings/regular.h"
 
 /* Controls, and the spaces and marks that look like nothing or like a plain space. */

@@ -1,14 +1,14 @@
 /* The inside of the scalar store.
  *
  * A case that names its values, as `enum` does, is decided by testing each. The others are decided
- * by scalars_numbers.c and scalars_strings.c. Drawing is prepared apart, and only when needed.
+ * by numbers.c and strings.c. Drawing is prepared apart, and only when needed.
  */
 #ifndef SONDE_INSTANCES_SCALARS_INTERNAL_H
 #define SONDE_INSTANCES_SCALARS_INTERNAL_H
 
 #include "analysis/pattern_tree.h"
 #include "formats/schema/known_formats.h"
-#include "instances/scalars.h"
+#include "instances/scalars/scalars.h"
 #include "sampler/strings/language.h"
 
 /* ---- Cases ---- */

@@ -3,7 +3,7 @@
  * A case with a step has one grid. A dense one has several, with few or more places, so that most
  * of its values are short decimals.
  */
-#include "instances/scalars_internal.h"
+#include "instances/scalars/internal.h"
 
 enum {
     MOST_GRIDS = 5,

@@ -2,8 +2,8 @@
  *
  * Numbers are decimals, since JSON has no others. Strings hold no surrogates.
  */
-#ifndef SONDE_INSTANCES_SCALARS_H
-#define SONDE_INSTANCES_SCALARS_H
+#ifndef SONDE_INSTANCES_SCALARS_SCALARS_H
+#define SONDE_INSTANCES_SCALARS_SCALARS_H
 
 #include "instances/claims.h"
 #include "query/query.h"

@@ -4,7 +4,7 @@
  * only if the string that was found without it will not do.
  */
 #include "formats/patterns/pattern.h"
-#include "instances/scalars_internal.h"
+#include "instances/scalars/internal.h"
 #include "theories/strings/regular.h"
 
 /* ---- Languages ---- */

@@ -1,7 +1,7 @@
 /* Drawing strings. A case has a row of *sources*, from the best looking to the surest. Each
  * proposes a few strings, and the first that the case accepts is taken. A source is opened only
  * when those before it have failed, so the automaton of a whole case is seldom built. */
-#include "instances/scalars_internal.h"
+#include "instances/scalars/internal.h"
 #include "sampler/request.h"
 #include "theories/strings/scripts.h"
 

@@ -1,5 +1,5 @@
 /* The store of cases, and the cases that name their values. */
-#include "instances/scalars_internal.h"
+#include "instances/scalars/internal.h"
 
 #include "base/formula.h"
 
