@@ -16,6 +16,7 @@ enum {
     REMEMBERED_ROWS = 4096, /* where repeats are allowed, later rows are taken as they come */
     SHORT_RUN = 24,         /* rows, in which even `null` should not come twice */
     MOST_REDRAWS = 24,
+    ROWS_PER_REPEAT = 25,
     /* Once so many rows, and one in so many, have failed to be new, rows come as they are. */
     MOST_FAILED_ROWS = 3,
     FAILED_SHARE = 25,
@@ -34,6 +35,7 @@ struct instance_sampler {
     map seen; /* how often each value has been drawn, by its hash */
     uint64_t draw_count;
     uint32_t failed_rows;
+    uint64_t repeated_rows; /* see `has_room_for_repeat` */
     bool keeps_repeats;
 
     /* For unique rows */
@@ -87,10 +89,16 @@ static uint32_t tally_value(instance_sampler *s, const datum *d)
 
 /* ---- Rows that may repeat ---- */
 
-static bool is_common_case(const instance_sampler *s, const datum *d, uint64_t times)
+static bool is_common_scalar(const instance_sampler *s, const datum *d, uint64_t times)
 {
     return s->taken >= SHORT_RUN && d->kind != DATUM_LIST && d->kind != DATUM_OBJECT && times > 1 &&
            times * COMMON_SHARE > s->draw_count;
+}
+
+/* A branch with few values, such as {"kind": "none"}, must repeat to be in more than one row. */
+static bool has_room_for_repeat(const instance_sampler *s, uint32_t times)
+{
+    return times > 1 && (s->repeated_rows + 1) * ROWS_PER_REPEAT <= s->taken;
 }
 
 static datum draw_varied(instance_sampler *s)
@@ -101,8 +109,12 @@ static datum draw_varied(instance_sampler *s)
     for (uint32_t redraws = 0;; redraws++) {
         datum d = draw_value(s);
         uint32_t times = tally_value(s, &d);
-        if (times == 0 || is_common_case(s, &d, times))
+        if (times == 0 || is_common_scalar(s, &d, times))
             return d;
+        if (has_room_for_repeat(s, times)) {
+            s->repeated_rows++;
+            return d;
+        }
         if (redraws == MOST_REDRAWS) {
             s->failed_rows++;
             s->keeps_repeats = s->failed_rows >= MOST_FAILED_ROWS &&

@@ -159,7 +159,13 @@ class Branches(unittest.TestCase):
         rest = record(v={"const": "other"})
         for i in range(10):
             rest = {"if": record(k={"const": i}), "then": record(v={"const": i}), "else": rest}
-        self.assert_fair([row["v"] for row in values({**record(k=INTEGER), **rest}, 1000)], 11)
+        rows = values({**record(k=INTEGER, note=STRING), **rest}, 1000)
+        self.assert_fair([row["v"] for row in rows], 11)
+
+    def test_a_branch_with_one_value_recurs_but_most_rows_differ(self):
+        rows = values({"oneOf": [record(k={"const": 0}), record(k={"const": 1}, v=STRING)]}, 1000)
+        self.assertGreaterEqual(rows.count({"k": 0}), 30)
+        self.assertGreaterEqual(len(set(map(json.dumps, rows))), 950)
 
     def test_a_label_tells_branches_apart_and_leaves_the_rest_free(self):
         branches = [record(k={"const": i}, v={"enum": [i, i + 1]}) for i in range(50)]
