@@ -7,6 +7,7 @@ import tempfile
 import unittest
 import warnings
 from decimal import Decimal
+from fractions import Fraction
 from itertools import islice
 from pathlib import Path
 
@@ -109,6 +110,20 @@ class Schemas(unittest.TestCase):
             script = ('require "sonde"; schema = Sonde::Schema.new(ARGV[0]);'
                       "puts JSON.generate(schema.sample(5, seed: 1, rules: ARGV[1]).to_a)")
             self.assertEqual(json.loads(output("ruby", "-w", "-e", script, schema, rules)), values)
+
+    def test_a_number_never_passes_for_a_string(self):
+        self.assertEqual(sonde.Schema({"const": Fraction(1, 4)}).min(), Decimal("0.25"))
+        for number in (float("nan"), Decimal("Infinity"), Fraction(1, 3)):
+            with self.assertRaisesRegex(ValueError, "JSON has no number"):
+                sonde.Schema({"items": {"type": "string"}}).check([[number]])
+        said = output("ruby", "-rsonde", "-e", """
+            puts Sonde::Schema.new({ const: 1/4r }, floats: true).min
+            [Float::NAN, 1/3r].each do |number|
+              Sonde::Schema.new({ type: "string" }).check([number])
+            rescue ArgumentError => e
+              puts e.message
+            end""")
+        self.assertEqual(said, "0.25\nJSON has no number NaN\nJSON has no number 1/3\n")
 
     def test_ruby_does_the_same(self):
         self.assertEqual(json.loads(output("ruby", "-w", "-e", IN_RUBY, LOAN)),

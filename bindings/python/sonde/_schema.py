@@ -6,6 +6,7 @@ import os
 import re
 import warnings
 from decimal import Decimal
+from fractions import Fraction
 from typing import Any, Iterable, Iterator, Literal, Mapping, NamedTuple
 
 from . import _library as c
@@ -45,12 +46,28 @@ def _with_floats(value: Any) -> Any:
     return float(value) if isinstance(value, Decimal) else value
 
 
+def _with_decimals(value: Any) -> Any:
+    """A number that JSON lacks must not go as its text, which would pass for a string."""
+    if isinstance(value, Mapping):
+        return {key: _with_decimals(item) for key, item in value.items()}
+    if isinstance(value, (list, tuple)):
+        return [_with_decimals(item) for item in value]
+    if isinstance(value, Fraction):
+        places = value.denominator.bit_length()
+        units = value * 10**places
+        if units.denominator == 1:
+            return Decimal(f"{units}e-{places}")
+    elif not isinstance(value, (float, Decimal)) or Decimal(value).is_finite():
+        return value
+    raise ValueError(f"JSON has no number {value}")
+
+
 def _source_of(given: Text | Mapping[str, Any] | bool) -> tuple[Source, str | None]:
     """Return the text, under a name that marks it as a schema, and the fragment of its path."""
     if isinstance(given, Source):
         return given, None
     if isinstance(given, (Mapping, bool)):
-        return Source(given_json(given), "<schema>.json"), None
+        return Source(given_json(_with_decimals(given)), "<schema>.json"), None
     named = _SCHEMA_NAME.fullmatch(os.fspath(given))
     if named:
         return read(named[1]), named[2]
@@ -132,6 +149,7 @@ class Schema:
         if isinstance(values, (str, bytes, Mapping)):
             raise TypeError(f"expected a list of values, found {type(values).__name__}")
         given = list(values)
-        lines = "".join(given_json({"value": value, "sonde": {}}) + "\n" for value in given)
+        lines = "".join(given_json({"value": value, "sonde": {}}) + "\n"
+                        for value in _with_decimals(given))
         notes = [row["sonde"] for row in self._rows("check", lines, **flags)] if given else []
         return [BadValue(bad["row"] - 1, given[bad["row"] - 1], bad["breaks"]) for bad in notes]

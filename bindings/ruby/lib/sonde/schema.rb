@@ -65,7 +65,7 @@ module Sonde
       given = values.to_a
       return [] if given.empty?
 
-      lines = given.map { "#{Feed.json({ value: _1, sonde: {} })}\n" }.join
+      lines = given.map { "#{Feed.json({ value: with_decimals(_1), sonde: {} })}\n" }.join
       rows(:check, lines, flags) { _1["sonde"] }
         .map { [_1["row"] - 1, given[_1["row"] - 1], _1["breaks"]] }
     end
@@ -75,7 +75,7 @@ module Sonde
     def source_of(given)
       case given
       when Source then [given]
-      when Hash, true, false then [Source.new(Feed.json(given), UNNAMED)]
+      when Hash, true, false then [Source.new(Feed.json(with_decimals(given)), UNNAMED)]
       else
         is_path = given.respond_to?(:to_path)
         named = NAME.match(is_path ? given.to_path : given)
@@ -83,6 +83,26 @@ module Sonde
 
         [is_path ? Source.read(given) : Source.new(given, UNNAMED)]
       end
+    end
+
+    # A number that JSON lacks must not go as its text, which would pass for a string.
+    def with_decimals(value)
+      case value
+      when Hash then value.transform_values { with_decimals(_1) }
+      when Array then value.map { with_decimals(_1) }
+      when Rational, Float, BigDecimal then decimal_of(value)
+      else value
+      end
+    end
+
+    def decimal_of(number)
+      return number if number.finite? && !number.is_a?(Rational)
+
+      places = number.finite? && number.denominator.bit_length
+      units = places && (number * (10**places))
+      raise ArgumentError, "JSON has no number #{number}" unless units && units.denominator == 1
+
+      BigDecimal("#{units.numerator}e-#{places}")
     end
 
     def rows(command, data, flags)
