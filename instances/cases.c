@@ -470,11 +470,41 @@ static const instance_case *keep_case(case_descent *d)
     return kept;
 }
 
+/* Once a branch of a wide `oneOf` is chosen, the others nearly always fail with ease. This refuses
+ * them all without the solver, or changes nothing. */
+static bool refuse_in_haste(case_descent *d)
+{
+    uint32_t held = d->held.count, atoms = d->cube.count;
+    index_vec open = {0};
+    vec_append(d->pool, &open, d->refusals.items, d->refusals.count);
+    bool is_settled = d->is_hasty = true;
+    while (is_settled && d->choices.count + d->refusals.count > 0)
+        is_settled = settle(d, take_open(d));
+    d->is_hasty = false;
+    if (is_settled && check_cube(d, NULL))
+        return true;
+    while (d->held.count > held)
+        map_remove(&d->is_held, vec_pop(&d->held), 0);
+    d->cube.count = atoms;
+    d->choices.count = 0;
+    d->refusals = open;
+    return false;
+}
+
 static bool settle_all(case_descent *d)
 {
-    enum { MOST_COUNTED_REFUSALS = 4 };
+    enum { MOST_COUNTED_REFUSALS = 4, MANY_REFUSALS = 6 };
     uint32_t alternatives = 0, refusals = 0;
+    bool may_hurry = !d->is_hasty;
     while (d->choices.count + d->refusals.count > 0) {
+        if (may_hurry && d->assumed.count > 0 && d->choices.count == 0 &&
+            d->refusals.count >= MANY_REFUSALS) {
+            may_hurry = false;
+            if (refuse_in_haste(d)) {
+                alternatives += MOST_COUNTED_REFUSALS;
+                break;
+            }
+        }
         claim open = take_open(d);
         const claim_node *node = claim_at(d->claims, open);
         if (node->kind != CLAIM_ALL)
