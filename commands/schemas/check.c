@@ -131,6 +131,9 @@ static exit_status check_values(session *s)
     output_end_table(s);
     given_values_close(values);
     exit_status status = conclude_values(&c);
+    if (schema->keyword_count == 0 && !rules)
+        note(s, "the schema constrains nothing, so no row could be bad; the order of the files is "
+                "'check SCHEMA ROWS'");
     if (measures && !schema_coverage_note(s, coverage) && status == STATUS_DONE)
         return STATUS_UNDECIDED;
     return status;

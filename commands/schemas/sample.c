@@ -59,6 +59,44 @@ static member_key read_member_key(session *s, const instance_question *q, const 
     return key;
 }
 
+/* ---- Properties without values ---- */
+
+/* As with `false` and `{"not": {}}`, which are meant to have none. */
+static bool is_plain_ban(const schema_node *node)
+{
+    for (uint32_t i = 0; i < node->keyword_count; i++) {
+        const schema_keyword *k = &node->keywords[i];
+        if ((k->kind == KEYWORD_TYPE && k->count == 0) ||
+            (k->kind == KEYWORD_NOT && k->inner->keyword_count == 0))
+            return true;
+    }
+    return node->keyword_count == 1 && node->keywords->kind == KEYWORD_APPLY &&
+           is_plain_ban(node->keywords->inner);
+}
+
+/* It looks nearest the root first, for a short while. Its own search leaves the draws alone. */
+static void note_empty_properties(session *s, const instance_question *q)
+{
+    enum { TICKS_FOR_ALL = 1 << 20, TICKS_FOR_ONE = 1 << 16, MOST_NOTES = 5 };
+    instance_search *search = instances_new(q->pool, q->schema, &q->request, NULL);
+    instances_limit_work(search, TICKS_FOR_ONE);
+    work_quota quota = quota_of(s->env, TICKS_FOR_ALL);
+    for (uint32_t n = 0, notes = 0; n < q->schema->node_count; n++) {
+        const schema_node *node = q->schema->nodes[n];
+        for (uint32_t i = 0; i < node->keyword_count && !quota_is_spent(s->env, quota); i++) {
+            const schema_keyword *k = &node->keywords[i];
+            if (k->kind != KEYWORD_PROPERTY || is_plain_ban(k->inner))
+                continue;
+            predicate values = predicate_of_node(instances_claims(search), k->inner);
+            if (instances_exist(search, values) == ANSWER_UNSAT && notes++ < MOST_NOTES)
+                note_at(s, k->where,
+                        "warning: no value meets this property's schema, so it is "
+                        "left out wherever that applies");
+        }
+    }
+    instances_free(search);
+}
+
 /* ---- Rows ---- */
 
 /* Each row depends on those before it, so one thread draws them, whatever --jobs says. */
@@ -77,6 +115,7 @@ static exit_status sample_schema(session *s)
     }
     if (!schema_printer_start(p))
         return schema_printer_finish(p, p->outcome);
+    note_empty_properties(s, &p->question);
     p->state = instance_sampler_new(&p->question, keys.items, keys.count);
     return STATUS_UNFINISHED;
 }

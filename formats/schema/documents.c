@@ -29,7 +29,7 @@ void spelt_add(pool *p, spelt_table *table, const char *bytes, size_t length, ui
 
 /* ---- Parsing ---- */
 
-static bool has_yaml_ending(const char *name)
+bool has_yaml_ending(const char *name)
 {
     const char *dot = name ? strrchr(name, '.') : NULL;
     return dot && (names_alike(dot, ".yaml") || names_alike(dot, ".yml"));
@@ -57,9 +57,8 @@ static _Noreturn void refuse_yaml(schema_reader *r, const char *name, place wher
                    strchr("._-/", *c);
     name = is_plain && strlen(name) < 100 ? name : "FILE.yaml";
     refuse(r, where,
-           "this is YAML, and sonde reads JSON; convert it with: python3 -c 'import sys, json, "
-           "yaml; json.dump(yaml.safe_load(sys.stdin), sys.stdout, indent=1, default=str)' "
-           "< %s > %.*s.json",
+           "this is YAML, and sonde reads JSON; convert it as YAML 1.2, as with "
+           "github.com/mikefarah/yq: yq -o=json . %s > %.*s.json",
            name, (int)(strrchr(name, '.') - name), name);
 }
 

@@ -15,6 +15,7 @@ full_sources += files(
   'read.c',
   'read_keywords.c',
   'references.c',
+  'slips.c',
   'uri.c',
   'validate.c',
   'validate_assertions.c',

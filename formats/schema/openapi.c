@@ -158,21 +158,76 @@ static schema_location only_operation(schema_reader *r, schema_location path)
     return location_of(r, path, found);
 }
 
-static schema_location request_body(schema_reader *r, schema_location operation)
+/* Empty if it is missing. */
+static const char *parameter_text(schema_location parameter, const char *key)
+{
+    const char *given = schema_member_text(parameter.value, key);
+    return given ? given : "";
+}
+
+static bool parameters_agree(schema_location a, schema_location b, const char *key)
+{
+    return strcmp(parameter_text(a, key), parameter_text(b, key)) == 0;
+}
+
+/* Those of a path item or an operation. Each replaces an earlier one of its name and place. */
+static void gather_parameters(schema_reader *r, schema_location owner, location_vec *all)
+{
+    schema_location list = location_member(r, owner, "parameters");
+    for (uint32_t i = 0; list.value && i < list.value->count; i++) {
+        schema_location own = past_references(r, location_of(r, list, &list.value->items[i]));
+        uint32_t at = 0;
+        env_charge(r->pool->env, 40 * (uint64_t)all->count);
+        while (at < all->count && !(parameters_agree(own, all->items[at], "name") &&
+                                    parameters_agree(own, all->items[at], "in")))
+            at++;
+        if (at == all->count)
+            vec_push(r->pool, all, own);
+        all->items[at] = own;
+    }
+}
+
+/* Puts all but Swagger's body into `r->parameters`, and returns that body or none. */
+static schema_location take_parameters(schema_reader *r, schema_location outer,
+                                       schema_location inner)
+{
+    location_vec all = {0};
+    schema_location body = {0};
+    gather_parameters(r, outer, &all);
+    gather_parameters(r, inner, &all);
+    vec_each (parameter, &all) {
+        if (strcmp(parameter_text(*parameter, "in"), "body") == 0)
+            body = *parameter;
+        else
+            vec_push(r->pool, &r->parameters, *parameter);
+    }
+    return body;
+}
+
+/* Its body, or else itself for its parameters. */
+static schema_location request_of(schema_reader *r, schema_location path, schema_location operation)
 {
     schema_location body = location_member(r, operation, "requestBody");
-    schema_location parameters = location_member(r, operation, "parameters");
-    for (uint32_t i = 0; !body.value && parameters.value && i < parameters.value->count; i++) {
-        schema_location parameter =
-            past_references(r, location_of(r, parameters, &parameters.value->items[i]));
-        const char *in = schema_member_text(parameter.value, "in");
-        if (in && strcmp(in, "body") == 0)
-            body = parameter;
-    }
     if (!body.value)
-        refuse_part(r, operation, "has no request body",
+        body = take_parameters(r, path, operation);
+    if (body.value)
+        r->parameters.count = 0;
+    else if (r->parameters.count == 0)
+        refuse_part(r, operation, "has no request body and no parameters",
                     location_member(r, operation, "responses"));
-    return body;
+    return body.value ? body : operation;
+}
+
+/* Where the user's pointer leads without its last steps; or none. */
+static schema_location above_pointer(schema_reader *r, schema_resource *in, uint32_t steps)
+{
+    const char *fragment = r->how.fragment;
+    size_t length = strlen(fragment);
+    while (length > 0 && steps > 0)
+        steps -= fragment[--length] == '/';
+    if (length == 0)
+        return (schema_location){0};
+    return fragment_find(r, in->document, arena_string(&r->data, fragment, length));
 }
 
 /* JSON if there is a choice. The fields of a form are described as an object too. */
@@ -229,19 +284,56 @@ schema_location openapi_find_schema(schema_reader *r, schema_location at)
         return custom_resource_schema(r, at);
     if (is_document)
         refuse_document(r, at);
-    if (part == PART_GROUP)
+    if (part == PART_GROUP && at.value->kind == DATUM_LIST) {
+        take_parameters(r, above_pointer(r, at.resource, 2), above_pointer(r, at.resource, 1));
+        message = MESSAGE_REQUEST;
+    }
+    if (part == PART_GROUP && r->parameters.count == 0)
         refuse_part(r, at, "is not one schema", at);
-    if (part == PART_PATH)
-        at = only_operation(r, past_references(r, at));
     if (part == PART_PATH || part == PART_OPERATION) {
-        at = request_body(r, at);
+        schema_location path =
+            part == PART_PATH ? past_references(r, at) : above_pointer(r, at.resource, 1);
+        at = request_of(r, path, part == PART_PATH ? only_operation(r, path) : at);
         message = MESSAGE_REQUEST;
     }
     if (part == PART_CONTENT)
         at = media_type(r, at);
     if (r->how.message == MESSAGE_UNSTATED)
         r->how.message = message;
-    return part == PART_SCHEMA ? at : carried_schema(r, at);
+    return part == PART_SCHEMA || r->parameters.count > 0 ? at : carried_schema(r, at);
+}
+
+/* Parameters that share a name are told apart by their places, as in `query:id`. */
+static const char *parameter_key(schema_reader *r, schema_location own)
+{
+    const char *name = schema_member_text(own.value, "name");
+    if (!name)
+        refuse(r, own.value->where, "a parameter must have a 'name'");
+    vec_each (other, &r->parameters) {
+        if (other->value != own.value && parameters_agree(own, *other, "name")) {
+            r->scratch.length = 0;
+            text_format(&r->scratch, "%s:%s", parameter_text(own, "in"), name);
+            return arena_string(&r->data, r->scratch.bytes, r->scratch.length);
+        }
+    }
+    return name;
+}
+
+void openapi_read_parameters(schema_reader *r, const node_source *root)
+{
+    keyword_add(r, root->at, (schema_keyword){KEYWORD_TYPE, .count = 1 << JSON_OBJECT});
+    vec_each (parameter, &r->parameters) {
+        const char *key = parameter_key(r, *parameter);
+        schema_keyword named = {KEYWORD_PROPERTY, .name = key,
+                                .name_length = (uint32_t)strlen(key)};
+        named.inner = queue_node(r, root, carried_schema(r, *parameter), false);
+        keyword_add(r, *parameter, named);
+        schema_location flag = location_member(r, *parameter, "required");
+        if (datum_is_true(flag.value) || strcmp(parameter_text(*parameter, "in"), "path") == 0)
+            keyword_add(
+                r, flag.value ? flag : location_member(r, *parameter, "in"),
+                (schema_keyword){KEYWORD_REQUIRED, .name = key, .name_length = named.name_length});
+    }
 }
 
 /* ---- readOnly and writeOnly ---- */

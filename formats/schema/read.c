@@ -196,11 +196,16 @@ static void read_nodes(void *argument)
         if (!source.at.value)
             continue;
         r->at = source.at.value->where;
-        keywords_read(r, &source);
+        if (i == 0 && r->parameters.count > 0)
+            openapi_read_parameters(r, &source);
+        else
+            keywords_read(r, &source);
         take_keywords(r, source.node, 0);
     }
     if (r->keyword_count == 0)
         keywords_warn_of_none(r, r->sources.items[0].at);
+    if (r->warnings)
+        slips_warn(r);
 }
 
 json_schema *schema_read(pool *p, term_store *ts, const char *bytes, size_t length,

@@ -193,21 +193,34 @@ static bool keyword_counts(schema_reader *r, const node_source *source, const ke
     return false;
 }
 
+/* Other annotations, such as `id` and `name`, are as likely to be data. */
+static bool marks_a_schema(const char *name)
+{
+    return *name == '$' || strcmp(name, "title") == 0 || strcmp(name, "description") == 0;
+}
+
 void keywords_warn_of_none(schema_reader *r, schema_location root)
 {
-    const datum *schema = root.value, *stranger = NULL;
-    bool has_parts = schema_member(schema, "$defs") || schema_member(schema, "definitions");
+    enum { POINTERS_SHOWN = 3 };
+    const datum *schema = root.value;
+    bool has_stranger = false, is_marked = schema->count == 0 || strcmp(root.pointer, "#") != 0;
     for (uint32_t i = 0; i < schema->count; i++) {
         if (keyword_row_named(&schema->items[i]))
             return;
-        if (!stranger && !is_annotation(schema->items[i].name))
-            stranger = &schema->items[i];
+        has_stranger |= !is_annotation(schema->items[i].name);
+        is_marked |= marks_a_schema(schema->items[i].name);
     }
-    if (has_parts || stranger)
+    schema_location parts = location_member(r, root, "$defs");
+    parts = parts.value ? parts : location_member(r, root, "definitions");
+    text advice = text_in(r->pool);
+    text_add(&advice, parts.value ? "to choose a definition, add its pointer after the file's name"
+                                  : "it may be data, and not a schema");
+    for (uint32_t i = 0; parts.value && i < parts.value->count && i < POINTERS_SHOWN; i++)
+        text_format(&advice, "%s'%s'", i > 0 ? ", " : "; try ",
+                    location_of(r, parts, &parts.value->items[i]).pointer);
+    if (parts.value || has_stranger || !is_marked)
         schema_warn(r, schema->where, "%s has no keyword, so every value meets it; %s",
-                    root.pointer,
-                    has_parts ? "to choose a definition, add its pointer after the file's name"
-                              : "it may be data, and not a schema");
+                    root.pointer, text_string(&advice));
 }
 
 void keywords_read(schema_reader *r, const node_source *source)

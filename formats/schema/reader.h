@@ -100,6 +100,8 @@ typedef struct {
     vec(term) regexes;
     spelt_table warned;
 
+    location_vec parameters; /* if there are any, the root is an object of these */
+
     bool knows_heirs;
     location_vec heirs; /* the named schemas that have or inherit a discriminator */
     map heir_index;     /* by the address of each schema that they take in */
@@ -133,6 +135,9 @@ static inline bool member_is_replaced(const datum *object, const datum *member)
 /* MAP_NONE if it is not there. */
 uint32_t spelt_find(const spelt_table *table, const char *bytes, size_t length);
 void spelt_add(pool *p, spelt_table *table, const char *bytes, size_t length, uint32_t index);
+
+/* The name may be null. */
+bool has_yaml_ending(const char *name);
 
 const datum *document_parse(schema_reader *r, const loaded_file *file, const char *bytes,
                             size_t length);
@@ -202,6 +207,11 @@ void keywords_read(schema_reader *r, const node_source *source);
 /* For a root that states nothing: it may be a set of definitions, or no schema at all. */
 void keywords_warn_of_none(schema_reader *r, schema_location root);
 
+/* ---- slips.c ---- */
+
+/* Once all nodes are read. */
+void slips_warn(schema_reader *r);
+
 /* ---- loops.c ---- */
 
 /* Refuses a cycle or a long chain of keywords that all apply to the same value. */
@@ -211,6 +221,9 @@ void loops_refuse(pool *p, const json_schema *schema);
 
 /* From what the fragment points to, such as an operation, to its schema. */
 schema_location openapi_find_schema(schema_reader *r, schema_location at);
+
+/* In place of `keywords_read`, for a root that stands for `r->parameters`. */
+void openapi_read_parameters(schema_reader *r, const node_source *root);
 
 /* The schema, and those that it applies through `$ref` and `allOf`, up to a limit. References to
  * other files count only if `may_load`. The caller frees the vector. */

@@ -168,12 +168,28 @@ static schema_resource *saved_document(schema_reader *r, const schema_resource *
     return document;
 }
 
+/* The file that a YAML file has been converted to, so that references need not change; or null. */
+static schema_resource *converted_document(schema_reader *r, const schema_resource *from,
+                                           const char *path, place where)
+{
+    if (!has_yaml_ending(path))
+        return NULL;
+    text twin = text_in(r->pool);
+    text_format(&twin, "%.*s.json", (int)(strrchr(path, '.') - path), path);
+    schema_resource *document = document_at(r, from, text_string(&twin), where);
+    if (document)
+        schema_warn(r, where, "%s is read in place of %s", text_string(&twin), path);
+    return document;
+}
+
 static schema_resource *load_document(schema_reader *r, const schema_resource *from,
                                       const datum *reference, const char *uri)
 {
     place where = reference->where;
     const char *path = mirrored_path(r, from, reference->text, uri);
-    schema_resource *document = path ? document_at(r, from, path, where) : NULL;
+    schema_resource *document = converted_document(r, from, path, where);
+    if (path && !document)
+        document = document_at(r, from, path, where);
     if (path && !document) {
         text longer = text_in(r->pool);
         text_format(&longer, "%s.json", path);

@@ -176,6 +176,31 @@ class Drafts(Checks):
         self.tells({"title": "Anything"}, '""', "")
         self.assertNotIn("warning", self.notes)
 
+    def test_swapped_files_are_named(self):
+        self.tells({"id": 1, "name": "x"}, "{}", "")
+        self.assertIn("it may be data", self.notes)
+        self.assertIn("constrains nothing", self.notes)
+        self.tells({"$defs": {"n": INTEGER}}, "{}", "")
+        self.assertIn("try '#/$defs/n'", self.notes)
+
+    def test_keywords_that_miss_their_aim_are_named(self):
+        for schema, part in [({**STRING, "enum": [False, "SE"]}, "rules out 'false'"),
+                             ({**INTEGER, "enum": [1.0, 1.5]}, "rules out '1.5'"),
+                             ({"type": "array", "enum": ["a"]}, "put it under 'items'"),
+                             ({**STRING, "maximum": 5}, "'maximum' has no effect"),
+                             ({"pattern": "/^a$/i"}, "slashes"),
+                             ({"properties": {"name": {}}, "required": ["nmae"]}, "mean 'name'")]:
+            self.check(schema, "1")
+            self.assertIn(part, self.notes)
+        self.check({"type": ["integer", "string"], "maximum": 5, "pattern": "/api/"}, "1")
+        self.assertNotIn("warning", self.notes)
+
+    def test_sample_names_a_property_that_has_no_value(self):
+        empty = {**INTEGER, "minimum": 2, "maximum": 1}
+        self.save("s.json", {"properties": {"a": empty, "b": False, "c": {"not": {}}}})
+        status, _, notes = run("sample", "s.json", cwd=self.folder)
+        self.assertEqual((status, notes.count("no value meets this property's")), (0, 1))
+
     def test_what_has_no_plain_meaning_is_refused(self):
         self.refuses({"type": "strng"}, "s.json:1:10: error: 'strng' is no type; did you mean")
         self.refuses({"multipleOf": 0}, "must be above 0")
@@ -210,6 +235,13 @@ class References(Checks):
         self.save("n.json", {"$defs": {"n": INTEGER}})
         schema = {"$id": "https://example.com/s", "$ref": "parts/a.json"}
         self.assertEqual(self.faults(schema, [""])[0], ["n.json#/$defs/n/type"])
+
+    def test_a_reference_to_yaml_works_once_that_is_converted(self):
+        self.save("n.yaml", "type: integer")
+        self.refuses({"$ref": "n.yaml"}, "n.yaml > n.json")
+        self.save("n.json", INTEGER)
+        self.tells({"$ref": "n.yaml"}, "1", '""')
+        self.assertIn("n.json is read in place of n.yaml", self.notes)
 
     def test_a_remote_reference_works_once_its_file_is_saved(self):
         schema = {"$ref": "https://example.com/v1/money"}
@@ -337,6 +369,16 @@ class OpenApi(Checks):
         schema = {"$defs": {"n": {"$anchor": "n", **INTEGER}}, "$ref": "#n"}
         document = openapi({}, "3.1.0", paths={"/a": {"parameters": [{"schema": schema}]}})
         self.tells(document, "1", '""', at="#/paths/~1a/parameters/0")
+
+    def test_the_parameters_of_an_operation_are_one_object(self):
+        def parameter(name, place, schema):
+            return {"name": name, "in": place, "schema": schema}
+        own = [parameter("n", "query", INTEGER), parameter("id", "query", STRING)]
+        shared = [parameter("id", "path", INTEGER), parameter("n", "query", STRING)]
+        document = openapi({}, paths={"/a": {"parameters": shared, "get": {"parameters": own}}})
+        for end in ("", "/get", "/get/parameters"):
+            self.tells(document, '{"path:id":1} {"path:id":1,"n":1,"query:id":""}',
+                       '{} 1 {"path:id":""} {"path:id":1,"n":""}', at="#/paths/~1a" + end)
 
     def test_a_required_parameter_is_no_slip(self):
         size = {"name": "size", "in": "query", "required": True, **INTEGER}
