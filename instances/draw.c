@@ -253,12 +253,37 @@ static bool is_unused(const instance_draw *d, const object_draft *draft, const d
            !find_named_member(d->search, draft->object, key);
 }
 
+/* Whether the claim gives keys a pattern, a format or a greatest length, within so many levels. */
+static bool describes_keys(const claim_store *st, claim c, uint32_t levels)
+{
+    const claim_node *node = claim_at(st, c);
+    if (claim_is_atom(st, c))
+        return !claim_is_negated(c) && (node->kind == CLAIM_MATCHES || node->kind == CLAIM_SIZE ||
+                                        node->kind == CLAIM_FORMAT || node->kind == CLAIM_HINT);
+    for (uint32_t i = 0; levels > 0 && i < node->part_count; i++) {
+        claim part = claim_is_negated(c) ? claim_not(node->parts[i]) : node->parts[i];
+        if (describes_keys(st, part, levels - 1))
+            return true;
+    }
+    return false;
+}
+
+/* Keys are plain words, unless the schema says what they look like. */
+static scalar_style key_style(const instance_draw *d, predicate keys)
+{
+    enum { LEVELS = 3 };
+    claim_store *st = d->search->claims;
+    bool is_described = describes_keys(st, predicate_claim(st, keys, JSON_STRING), LEVELS);
+    return is_described && d->style == INSTANCE_VARIED ? SCALAR_VARIED : SCALAR_KEY;
+}
+
 static bool draw_key(instance_draw *d, const object_draft *draft, predicate keys, value *spelling,
                      datum *key)
 {
     for (uint32_t i = 0; i < TRIES_FOR_A_NEW_PART; i++) {
         const instance_case *c = pick_type_and_case(d, keys);
-        *spelling = scalar_draw(d->search->scalars, c->scalar, SCALAR_KEY, d->random, d->out);
+        *spelling =
+            scalar_draw(d->search->scalars, c->scalar, key_style(d, keys), d->random, d->out);
         *key = json_of_scalar(d->out, *spelling);
         if (is_unused(d, draft, key))
             return true;

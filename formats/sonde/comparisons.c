@@ -10,12 +10,29 @@ typedef struct {
     term defined;      /* the value, and all that it has been compared with */
 } tested_value;
 
+/* Under a schema, a property hides the label of its name. */
+static void refuse_hidden_label(spec *s, symbolic labelled, symbolic named, const expression *e)
+{
+    const data_type *type = symbolic_contents(labelled).type;
+    type_kind kind = symbolic_contents(named).type->kind;
+    if (!s->supplier.ask || e->kind != SYNTAX_NAME || type->kind != TYPE_ENUM ||
+        kind == TYPE_ENUM || kind == TYPE_UNION)
+        return;
+    for (uint32_t i = 0; i < type->count; i++) {
+        if (strcmp(type->names[i], e->token->text) == 0)
+            spec_fail(s, e->first->where,
+                      "'%s' is a property here; for the label, write \"%s\" in quotes",
+                      type->names[i], type->names[i]);
+    }
+}
+
 /* With an end of a range, which may be open, or with a member of a set. */
 static term compare_with(spec *s, tested_value *x, const char *relation, const expression *e)
 {
     if (!e)
         return TRUE_TERM;
     symbolic other = spec_lower(s, e);
+    refuse_hidden_label(s, x->value, other, e);
     if (!symbolic_is_none(other))
         x->defined = term_and(s->terms, x->defined, symbolic_unwrap(s->builder, other).defined);
     term holds = symbolic_compare(s->builder, relation, x->value, other, e->first->where);
@@ -123,6 +140,8 @@ symbolic comparisons_lower(spec *s, const expression *chain)
         if (right->joint->kind != LEXEME_RESERVED && !is_case_test) {
             symbolic next = spec_lower(s, right);
             spec_note_operand(s, next, right);
+            refuse_hidden_label(s, so_far, next, right);
+            refuse_hidden_label(s, next, so_far, left);
             links[i] =
                 symbolic_compare(s->builder, right->joint->text, so_far, next, right->joint->where);
             spec_note_comparison(s, links[i], words,

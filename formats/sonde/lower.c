@@ -198,6 +198,10 @@ static symbolic lower_index(spec *s, const expression *e)
     symbolic base = symbolic_unwrap(s->builder, holder);
     const expression *index = e->operands[1];
     type_kind kind = base.type->kind;
+    if (kind == TYPE_RECORD && s->supplier.ask)
+        spec_fail(s, place_of(e),
+                  "a rule cannot look up a key in an object; name the key under \"properties\", "
+                  "and write it after a dot");
     if (kind != TYPE_STRING && kind != TYPE_LIST && kind != TYPE_MAP)
         spec_fail(s, place_of(e), "expected a list, a map or a string, found %s%s",
                   symbolic_describe(s->builder, base),

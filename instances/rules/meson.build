@@ -11,6 +11,7 @@ full_sources += files(
   'room.c',
   'row_values.c',
   'rules.c',
+  'strays.c',
   'streams.c',
   'verdicts.c',
 )

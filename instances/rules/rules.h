@@ -78,6 +78,11 @@ bool schema_rules_next_row(schema_rules *r, instance_question *narrow, answer *m
 /* Each value of each of those rows. */
 const datum *schema_rules_next_value(schema_rules *r, answer *more);
 
+/* ---- strays.c ---- */
+
+/* Takes out the members that only other branches declare, unless the value needs them. */
+void schema_rules_drop_strays(schema_rules *r, arena *out, datum *found);
+
 /* ---- mending.c ---- */
 
 /* `found` meets the predicate, which is one of the question's search. This looks for a value that

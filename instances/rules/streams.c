@@ -82,8 +82,10 @@ datum schema_rules_draw(schema_rules *r, arena *out)
         arena_mark mark = arena_here(out);
         datum found;
         if (complete_rule_row(&r->completer, r->lowered, s->row, INSTANCE_VARIED, out, &found) ==
-            ANSWER_SAT)
+            ANSWER_SAT) {
+            schema_rules_drop_strays(r, out, &found);
             return found;
+        }
         arena_rewind(out, mark);
         learn_and_restart(s);
     }

@@ -195,6 +195,36 @@ class Drafts(Checks):
         self.check({"type": ["integer", "string"], "maximum": 5, "pattern": "/api/"}, "1")
         self.assertNotIn("warning", self.notes)
 
+    def sampled(self, schema, rules=None):
+        self.save("s.json", schema)
+        self.save("r.sonde", rules or "")
+        flags = ["--rules", "r.sonde"] if rules else []
+        _, out, self.notes = run("sample", "s.json", "-n200", "--seed=1", *flags, cwd=self.folder)
+        return [json.loads(line) for line in out.split("\n")[:-1]]
+
+    def test_keys_use_all_of_their_pattern(self):
+        names = {"pattern": "^[a-z][a-z0-9-]*$", "maxLength": 20}
+        keys = [k for v in self.sampled({"type": "object", "propertyNames": names}) for k in v]
+        self.assertLessEqual({1, 20}, set(map(len, keys)))
+        self.assertLessEqual(set("-09"), set("".join(keys)))
+
+    def test_rules_add_no_member_of_another_branch_unless_they_need_it(self):
+        pets = {"oneOf": [{"type": "object", "required": ["t", own],
+                           "properties": {"t": {"const": name}, own: INTEGER}}
+                          for name, own in (("cat", "lives"), ("dog", "bark"))]}
+        rows = self.sampled(pets, 'require t == "cat" implies lives > 3')
+        self.assertEqual({(v["t"], "lives" in v, "bark" in v) for v in rows},
+                         {("cat", True, False), ("dog", False, True)})
+        self.assertEqual({v["lives"] for v in self.sampled(pets, "require lives == 3")}, {3})
+
+    def test_a_rule_that_misnames_a_label_or_key_is_told_how(self):
+        schema = {"properties": {"status": {"enum": ["new", "sent"]}, "sent": {"type": "boolean"},
+                                 "stock": {"type": "object"}}}
+        for rule, advice in [("status == sent", "in quotes"), ("status in {sent}", "in quotes"),
+                             ('stock["a"] > 3', "after a dot")]:
+            self.assertEqual(self.sampled(schema, "require " + rule), [])
+            self.assertIn(advice, self.notes)
+
     def test_sample_names_a_property_that_has_no_value(self):
         empty = {**INTEGER, "minimum": 2, "maximum": 1}
         self.save("s.json", {"properties": {"a": empty, "b": False, "c": {"not": {}}}})

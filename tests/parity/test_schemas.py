@@ -110,6 +110,10 @@ class Schemas(unittest.TestCase):
             script = ('require "sonde"; schema = Sonde::Schema.new(ARGV[0]);'
                       "puts JSON.generate(schema.sample(5, seed: 1, rules: ARGV[1]).to_a)")
             self.assertEqual(json.loads(output("ruby", "-w", "-e", script, schema, rules)), values)
+            self.assertEqual(list(sonde.Schema(schema, rules=rules).sample(n=5, seed=1)), values)
+            script = ('require "sonde"; schema = Sonde::Schema.new(ARGV[0], rules: ARGV[1]);'
+                      "puts JSON.generate(schema.sample(n: 5, seed: 1).first(6))")
+            self.assertEqual(json.loads(output("ruby", "-w", "-e", script, schema, rules)), values)
 
     def test_a_number_never_passes_for_a_string(self):
         self.assertEqual(sonde.Schema({"const": Fraction(1, 4)}).min(), Decimal("0.25"))

@@ -74,6 +74,12 @@ def _source_of(given: Text | Mapping[str, Any] | bool) -> tuple[Source, str | No
     return (Source(given, "<schema>.json") if isinstance(given, str) else read(given)), None
 
 
+def _one_count(count: int | None, n: int | None) -> int | None:
+    if count is not None and n is not None:
+        raise TypeError("give `count` or `n`, not both")
+    return n if count is None else count
+
+
 class Schema:
     """A JSON Schema, or one schema of an OpenAPI file. Each question reads it anew.
 
@@ -83,25 +89,28 @@ class Schema:
     def __init__(self, schema: Text | Mapping[str, Any] | bool, pointer: str | None = None, *,
                  draft: int | str | None = None,
                  message: Literal["request", "response"] | None = None,
-                 assert_formats: bool = False, floats: bool = False, **options: Any) -> None:
+                 assert_formats: bool = False, floats: bool = False,
+                 rules: str | os.PathLike[str] | None = None, **options: Any) -> None:
         """Take a path, which may have a fragment, a text or a dict; and a solver's options.
 
         A number with a fraction is a `Decimal`, or with `floats` the nearest `float`.
+        `rules` is a file of further rules for each question that names none itself.
         """
         self._source, fragment = _source_of(schema)
         if pointer is not None and fragment is not None:
             raise ValueError("give the pointer after a # or as an argument, not both")
         self._flags = {"pointer": fragment if pointer is None else pointer, "draft": draft,
-                       "message": message, "assert_formats": assert_formats}
+                       "message": message, "assert_formats": assert_formats, "rules": rules}
         self._floats = floats
         self._solver = Solver(**options)
 
     def run(self, command: str, data: str | None = None, /, **flags: Any) -> Run:
         """Like `sonde.run`, for the command's text, notes and totals."""
+        flags = {**self._flags, **flags}
         if flags.get("rules") is not None:
             flags["rules"] = os.fspath(flags["rules"])
         query = _Query(self._solver, None, ())
-        return Run(query, command, self._source, data, {**self._flags, **flags})
+        return Run(query, command, self._source, data, flags)
 
     def _rows(self, command: str, data: str | None = None, /, **flags: Any) -> Iterator[Any]:
         run = self.run(command, data, **flags)
@@ -118,6 +127,7 @@ class Schema:
 
     def sample(self, count: int | None = None, **flags: Any) -> Iterator[Any]:
         """Draw random values, without end unless there is a `count`."""
+        count = _one_count(count, flags.pop("n", None))
         return self._rows("sample", n=c.MOST_ROWS if count is None else count, **flags)
 
     def min(self, **flags: Any) -> Any:
@@ -128,6 +138,7 @@ class Schema:
 
     def enumerate(self, count: int | None = None, **flags: Any) -> Iterator[Any]:
         """List each value once. Without a `count` there must be finitely many."""
+        count = _one_count(count, flags.pop("n", None))
         return self._rows("enumerate", n=count, **flags)
 
     def boundary(self, **flags: Any) -> Iterator[BoundaryValue]:

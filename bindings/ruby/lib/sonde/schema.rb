@@ -6,14 +6,14 @@ module Sonde
   # Further keywords of a question are the command's flags, as for Sonde.run.
   class Schema
     NAME = /\A(?!\s*\{)(.+?\.(?:json|ya?ml))(?:#(.*))?\z/i
-    READING = %i[draft message assert_formats].freeze
+    READING = %i[draft message assert_formats rules].freeze
     UNNAMED = "<schema>.json" # marks a text as a schema
     ENDLESS = (2**63) - 1
     private_constant :NAME, :READING, :UNNAMED, :ENDLESS
 
     # Takes a path, which may have a fragment, a text or a Hash. The options are +draft+, +message+,
-    # +assert_formats+ and those of a solver. A number with a fraction is a BigDecimal, or with
-    # +floats+ the nearest Float.
+    # +assert_formats+, +rules+ and those of a solver. A number with a fraction is a BigDecimal, or
+    # with +floats+ the nearest Float.
     def initialize(schema, pointer = nil, floats: false, **options)
       @source, fragment = source_of(schema)
       raise ArgumentError, "give the pointer after a # or apart, not both" if pointer && fragment
@@ -27,13 +27,14 @@ module Sonde
 
     # Like Sonde.run, for the command's text, notes and totals.
     def run(command, data = nil, **flags)
+      flags = @flags.merge(flags)
       flags[:rules] &&= File.path(flags[:rules])
-      @solver.send(:start, command, @source, data, @flags.merge(flags))
+      @solver.send(:start, command, @source, data, flags)
     end
 
     # Draws random values, without end unless there is a +count+.
     def sample(count = nil, **flags, &block)
-      rows(:sample, nil, flags.merge(n: count || ENDLESS), &:itself).each(&block)
+      rows(:sample, nil, flags.merge(n: count || flags[:n] || ENDLESS), &:itself).each(&block)
     end
 
     def min(**flags) = rows(:min, nil, flags, &:itself).to_a.first
@@ -41,7 +42,7 @@ module Sonde
 
     # Lists each value once. Without a +count+ there must be finitely many.
     def enumerate(count = nil, **flags, &block)
-      rows(:enumerate, nil, flags.merge(n: count), &:itself).each(&block)
+      rows(:enumerate, nil, flags.merge(n: count || flags[:n]), &:itself).each(&block)
     end
 
     # Lists a few valid values that together touch every edge, as [value, reasons].
