@@ -157,10 +157,11 @@ static uint32_t count_named(const written_keyword *w)
 static const schema_node *property_node(const written_keyword *w, schema_location at)
 {
     schema_reader *r = w->reader;
-    uint32_t first = r->keywords.count;
+    const schema_node *written = inner_node(w, at);
     if (w->kind != KEYWORD_PROPERTY || !openapi_omits(r, at))
-        return inner_node(w, at);
-    keyword_add(r, at, (schema_keyword){.kind = KEYWORD_TYPE});
+        return written;
+    uint32_t first = r->keywords.count;
+    keyword_add(r, at, (schema_keyword){.kind = KEYWORD_TYPE, .withheld = written});
     return node_made_up(r, at.pointer, first);
 }
 

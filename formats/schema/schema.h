@@ -89,6 +89,8 @@ typedef struct {
     const schema_format *format;
     const datum *values;
     const schema_node *inner;
+    const schema_node *withheld; /* of an empty KEYWORD_TYPE: the schema of a property that this
+                                    message leaves out. It has no part in any verdict */
     const schema_node *const *branches;
 } schema_keyword;
 

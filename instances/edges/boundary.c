@@ -7,8 +7,9 @@
  */
 #include "instances/edges/internal.h"
 
-/* A bundle is closed after so many checks have failed. */
-enum { MOST_PACKING_MISSES = 24 };
+/* A bundle is closed after so many checks have failed. Where many lanes all exclude each other,
+ * trying on is in vain, so each bundle that takes only one head halves the number. */
+enum { MOST_PACKING_MISSES = 24, LEAST_PACKING_MISSES = 1 };
 
 typedef struct {
     predicate values;
@@ -36,8 +37,7 @@ typedef struct {
     /* For the bundle being made. */
     const schema_site *site;
     goal_bundle open;
-    uint32_t misses;
-    bool is_empty;
+    uint32_t misses, most_misses, heads;
 } goal_packer;
 
 enum { STAGE_PACKED, STAGE_PREFERRED, STAGE_PLAIN, STAGE_WIDE };
@@ -95,12 +95,12 @@ static void review_head(goal_packer *k, bundle_lane *lane)
     answer found = edge_check(w, alone);
     if (found == ANSWER_UNKNOWN && head.goals.count == 1)
         found = edge_check_harder(w, alone);
-    if (found == ANSWER_SAT && !k->is_empty)
+    if (found == ANSWER_SAT && k->heads > 0)
         return;
     lane->next++;
     if (found == ANSWER_SAT) {
         k->open.values = alone;
-        k->is_empty = false;
+        k->heads++;
         vec_append(w->pool, &k->open.goals, head.goals.items, head.goals.count);
     } else {
         ease(k, head, found, &lane->bundles);
@@ -110,7 +110,7 @@ static void review_head(goal_packer *k, bundle_lane *lane)
 static void take_heads(goal_packer *k, bundle_lane *lanes, uint32_t count)
 {
     edge_walk *w = k->walk;
-    if (count == 0 || (k->misses >= MOST_PACKING_MISSES && !k->is_empty))
+    if (count == 0 || (k->misses >= k->most_misses && k->heads > 0))
         return;
     predicate *parts = pool_array(w->pool, predicate, count + 1);
     for (uint32_t i = 0; i < count; i++)
@@ -121,7 +121,7 @@ static void take_heads(goal_packer *k, bundle_lane *lanes, uint32_t count)
 
     if (edge_exists(w, all)) {
         k->open.values = all;
-        k->is_empty = false;
+        k->heads += count;
         for (uint32_t i = 0; i < count; i++) {
             const index_vec *goals = &head_of(&lanes[i])->goals;
             vec_append(w->pool, &k->open.goals, goals->items, goals->count);
@@ -139,6 +139,7 @@ static void take_heads(goal_packer *k, bundle_lane *lanes, uint32_t count)
 static void merge_lanes(goal_packer *k, bundle_lane *lanes, uint32_t count)
 {
     edge_walk *w = k->walk;
+    k->most_misses = MOST_PACKING_MISSES;
     for (;;) {
         uint32_t kept = 0;
         for (uint32_t i = 0; i < count; i++)
@@ -150,9 +151,13 @@ static void merge_lanes(goal_packer *k, bundle_lane *lanes, uint32_t count)
         k->open = (goal_bundle){.values = predicate_of_node(w->claims, k->site->node)};
         edge_make_room(w);
         k->misses = 0;
-        k->is_empty = true;
+        k->heads = 0;
         take_heads(k, lanes, count);
-        if (!k->is_empty)
+        if (k->heads > 1)
+            k->most_misses = MOST_PACKING_MISSES;
+        else if (count > MOST_PACKING_MISSES && k->most_misses > LEAST_PACKING_MISSES)
+            k->most_misses /= 2;
+        if (k->heads > 0)
             vec_push(w->pool, &k->of_site[k->site->id], k->open);
     }
 }

@@ -96,6 +96,15 @@ static void add_wrong_type(const goal_draft *m, json_type type, aim_rank rank)
     }
 }
 
+/* Null only if nothing else meets the node. */
+static predicate plain_values_of(const goal_draft *m, const schema_node *node)
+{
+    claim_store *st = m->walk->claims;
+    predicate all = predicate_of_node(st, node);
+    predicate plain = predicate_and(st, all, predicate_where(st, JSON_NULL, CLAIM_FALSE));
+    return edge_exists(m->walk, plain) ? plain : all;
+}
+
 static void break_type(const goal_draft *m)
 {
     uint32_t types = m->keyword->count;
@@ -105,15 +114,19 @@ static void break_type(const goal_draft *m)
             goal_add(m, AIM_FALLBACK, only(m, JSON_STRING, CLAIM_TRUE),
                      is_part ? "is not allowed" : "meets a schema that allows nothing");
         g->wide = PREDICATE_ANY;
+        if (m->keyword->withheld)
+            g->narrow = plain_values_of(m, m->keyword->withheld);
         return;
     }
     json_type likeliest = likeliest_wrong_type(types);
     if (!m->site->is_brief && !m->site->condition) {
+        /* Null is too common a slip to leave out where it must break `enum` as well. */
+        bool is_listed = schema_site_keyword(m->site, KEYWORD_ENUM) != NULL;
         bool has_all = m->walk->types_broken++ < PARTS_WITH_ALL_TYPES;
         for (json_type type = 0; type < JSON_TYPE_COUNT; type++) {
             bool is_wrong = type == JSON_NUMBER ? !number_is_allowed(types) : !(types & 1U << type);
             if (is_wrong && (has_all || type == JSON_NULL || type == likeliest))
-                add_wrong_type(m, type, AIM_EXTRA);
+                add_wrong_type(m, type, is_listed && type == JSON_NULL ? AIM_NEEDED : AIM_EXTRA);
         }
     }
     if (!m->site->is_brief && types & JSON_INTEGER_BIT) {
@@ -197,6 +210,8 @@ static void break_format(const goal_draft *m)
         m->walk->skips_formats = true;
         return;
     }
+    goals_of_format_slips(m);
+    goals_of_format_width(m);
     datum valid;
     if (format->type == JSON_STRING && valid_example(m, JSON_STRING, &valid))
         add_misspellings(m, &valid, true);

@@ -12,7 +12,7 @@ enum {
 
 predicate schema_goal_base(edge_walk *w, const schema_site *s, uint32_t keyword)
 {
-    predicate rest = schema_site_rest(w, s, keyword);
+    predicate rest = schema_site_rest(w, s, keyword, s);
     if (s->holds)
         return rest;
     predicate met = predicate_of_keyword(w->claims, s->node, keyword);

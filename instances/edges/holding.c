@@ -73,6 +73,10 @@ static void add_end(const goal_draft *m, keyword_bound b, aim_rank rank, predica
         w->tally.skipped++;
         return;
     }
+    /* The shortest string of a format, such as the address a@b, is one that servers refuse. */
+    if (b.type == JSON_STRING && b.is_lower && format != PREDICATE_ANY && end.is_exact &&
+        !num_equal(end.at, b.limit))
+        return;
     const char *words = edge_words(w,
                                    end.is_exact || end.values == PREDICATE_NONE
                                        ? "at its %s"
@@ -133,7 +137,7 @@ static void add_numbers(const goal_draft *m)
 static void add_strings(const goal_draft *m, predicate format)
 {
     if (!has_keyword(m, KEYWORD_MIN_LENGTH))
-        add_end(m, (keyword_bound){JSON_STRING, .is_lower = true}, AIM_EXTRA, format);
+        add_end(m, (keyword_bound){JSON_STRING, NUM_ZERO, .is_lower = true}, AIM_EXTRA, format);
     if (has_keyword(m, KEYWORD_MAX_LENGTH) || has_keyword(m, KEYWORD_FORMAT))
         return;
     num longest = num_of(m->walk->question->request.order.max_length);
@@ -234,6 +238,9 @@ static void add_goals_of_keyword(const goal_draft *m, predicate format)
         break;
     case KEYWORD_PATTERN:
         goals_of_pattern(m);
+        break;
+    case KEYWORD_FORMAT:
+        goals_of_format_width(m);
         break;
     case KEYWORD_UNIQUE_ITEMS:
         goal_add(m, AIM_EXTRA, scale_side(m->walk, JSON_ARRAY, NUM_ONE, true, true),

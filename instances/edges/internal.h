@@ -40,6 +40,7 @@ typedef struct schema_site {
     const schema_node *node;
     bool holds;
     bool has_overlaps; /* in its node or one above it; see sites.c */
+    bool is_compared;  /* its node or one above it has `enum` or `uniqueItems` */
     bool is_brief;     /* its node has had its goals elsewhere, so here it has one at most */
 
     const struct schema_site *parent; /* null at the root */
@@ -80,6 +81,11 @@ typedef struct {
 } schema_tally;
 
 typedef struct {
+    bool is_plain;
+    index_vec keywords;
+} plain_record;
+
+typedef struct {
     const instance_question *question;
     pool *pool;
     env *env;
@@ -89,7 +95,14 @@ typedef struct {
     text line;
 
     vec(schema_site *) sites;
-    map rests; /* by the id of a keyword: the predicate of the others in its node */
+
+    /* For rests.c. */
+    map rests;        /* by a keyword and a site */
+    map plain_rests;  /* by a keyword: the predicate of the others in its node */
+    map nodes_apart;  /* by two nodes: 0, or 1 more than a predicate */
+    map record_index; /* by node */
+    vec(plain_record) records;
+
     pattern_edge_table patterns;
     map pattern_uses;      /* by regex */
     uint64_t pattern_work; /* in ticks, as is the next */
@@ -158,10 +171,20 @@ predicate edge_all(edge_walk *w, const predicate *parts, uint32_t count);
 
 void schema_sites_find(edge_walk *w, bool root_holds);
 
-/* ---- lifts.c ---- */
+/* ---- rests.c ---- */
 
-/* The keywords of the node that must hold while this one is in hand: all, if the site holds. */
-predicate schema_site_rest(edge_walk *w, const schema_site *s, uint32_t keyword);
+/* The keywords of the node that must hold while this one is in hand: all, if the site holds.
+ * `last` is the last site on the path that has the same part. */
+predicate schema_site_rest(edge_walk *w, const schema_site *s, uint32_t keyword,
+                           const schema_site *last);
+
+/* The `last` of the site's parent, given that of the site. */
+static inline const schema_site *last_for_parent(const schema_site *s, const schema_site *last)
+{
+    return s->step == STEP_IN_PLACE ? last : s->parent;
+}
+
+/* ---- lifts.c ---- */
 
 /* What the parent's part must meet for the site's part to be there and meet `p`. */
 predicate schema_site_demand(edge_walk *w, const schema_site *s, predicate p, bool is_preferred);
@@ -204,7 +227,7 @@ typedef struct {
 /* False if the keyword is no bound on a number or a size. */
 bool bound_of_keyword(const schema_keyword *k, keyword_bound *bound);
 
-/* ---- goals.c, holding.c and failing.c ---- */
+/* ---- goals.c, format_slips.c, holding.c and failing.c ---- */
 
 /* The goals of one keyword at one site, while they are being made. */
 typedef struct {
@@ -225,6 +248,10 @@ predicate schema_goal_base(edge_walk *w, const schema_site *s, uint32_t keyword)
 schema_goal *goal_add(const goal_draft *m, aim_rank rank, predicate p, const char *words);
 
 void goals_of_pattern(const goal_draft *m);
+void goals_of_format_slips(const goal_draft *m);
+
+/* The ends of a format such as int32, or where the site fails the numbers just past them. */
+void goals_of_format_width(const goal_draft *m);
 
 /* For values that meet two branches at once. */
 void goals_of_branch_pairs(const goal_draft *m);

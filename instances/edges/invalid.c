@@ -10,10 +10,12 @@
 typedef struct {
     edge_walk *walk;
     schema_validator *validator;
-    map values_given; /* by hash */
-    map types_given;  /* by the part and the words, since branches repeat those */
-    bool *is_broken;  /* by keyword: whether it has a row in which no other is */
-    bool *has_note;   /* by keyword: whether it has a note that no row breaks it */
+    map values_given;    /* by hash */
+    map types_given;     /* by the part and the words, since branches repeat those */
+    map entangled_given; /* by the pointer and the words */
+    bool *is_broken;     /* by keyword: whether it has a row in which no other is */
+    bool *has_note;      /* by keyword: whether it has a note that no row breaks it */
+    bool keeps_choices;  /* in the row in hand, `anyOf` and `oneOf` fail only through its keyword */
     schema_goal_vec hard, entangled;
 } keyword_breaker;
 
@@ -54,11 +56,69 @@ static pointer_vec broken_pointers(keyword_breaker *b, const schema_goal *g, con
     schema_report report = schema_explain(b->validator, w->question->schema->root, given);
     for (uint32_t i = 0; i < report.count; i++) {
         const schema_fault *fault = &report.faults[i];
-        if (fault->level == 0 && !fault->is_undecided &&
-            (g->site->condition || !leads_to(fault->keyword, g->site)))
+        bool is_through_goal =
+            leads_to(fault->keyword, g->site) || (b->keeps_choices && fault->keyword->branches);
+        if (fault->level == 0 && !fault->is_undecided && (g->site->condition || !is_through_goal))
             add_pointer(w, &pointers, fault->keyword->pointer);
     }
     return pointers;
+}
+
+static bool is_named(const datum *member, const char *name, uint32_t length)
+{
+    return member->name_length == length && memcmp(member->name, name, length) == 0;
+}
+
+/* Where the site's member belongs: after the nearest one that is declared before it, or else in
+ * front of the nearest that is declared after it. */
+static uint32_t declared_place(edge_walk *w, const schema_site *s, const datum *others,
+                               uint32_t count)
+{
+    const schema_node *node = s->parent->node;
+    map places = {0};
+    for (uint32_t i = 0; i < count; i++)
+        map_put(w->pool, &places, hash_bytes(others[i].name, others[i].name_length), i);
+    uint32_t place = MAP_NONE;
+    for (uint32_t i = 0; count > 0 && i < node->keyword_count; i++) {
+        const schema_keyword *k = &node->keywords[i];
+        if (i > s->via && place != MAP_NONE)
+            break;
+        if (k->kind != KEYWORD_PROPERTY)
+            continue;
+        uint32_t at = map_get(&places, hash_bytes(k->name, k->name_length));
+        if (at != MAP_NONE)
+            place = i < s->via ? at + 1 : at;
+    }
+    map_free(w->pool, &places);
+    return place == MAP_NONE ? count : place;
+}
+
+/* The search puts a broken member last. This moves each one on the site's path, and returns the
+ * site's part, or null. What it changes is copied, since the search may share it. */
+static datum *restore_order(edge_walk *w, const schema_site *s, datum *whole)
+{
+    if (!s->owner->parent)
+        return whole;
+    s = s->owner;
+    datum *outer = restore_order(w, s->parent, whole);
+    if (!outer || s->step == STEP_KEY || outer->count == 0)
+        return NULL;
+    datum *parts = arena_copy(&w->scratch, outer->items, outer->count * sizeof *parts);
+    outer->items = parts;
+    if (s->step == STEP_ITEM)
+        return s->at < outer->count ? &parts[s->at] : NULL;
+    const key_spelling *key = &w->claims->keys.items[s->at];
+    uint32_t at = 0, others = outer->count - 1;
+    while (at < others && !is_named(&parts[at], key->text, key->length))
+        at++;
+    if (keyword_into(s)->kind != KEYWORD_PROPERTY)
+        return &parts[at];
+    datum moved = parts[at];
+    memmove(&parts[at], &parts[at + 1], (others - at) * sizeof *parts);
+    at = declared_place(w, s, parts, others);
+    memmove(&parts[at + 1], &parts[at], (others - at) * sizeof *parts);
+    parts[at] = moved;
+    return &parts[at];
 }
 
 static answer give_invalid_row(keyword_breaker *b, const schema_goal *g, predicate whole)
@@ -69,6 +129,7 @@ static answer give_invalid_row(keyword_breaker *b, const schema_goal *g, predica
     answer met = edge_row_value(w, whole, false, &found);
     if (met != ANSWER_SAT)
         return met;
+    restore_order(w, g->site, &found);
     uint64_t hash = json_hash(&found);
     if (map_get(&b->values_given, hash) == MAP_NONE) {
         map_put(w->pool, &b->values_given, hash, 0);
@@ -91,6 +152,7 @@ static answer break_in_one_way(keyword_breaker *b, const schema_goal *g, predica
 {
     edge_walk *w = b->walk;
     predicate part = predicate_and(w->claims, schema_goal_base(w, g->site, g->keyword), way);
+    b->keeps_choices = true;
     answer found = check(w, part);
     if (found != ANSWER_SAT)
         return found;
@@ -174,9 +236,11 @@ static predicate keep_what_fits(edge_walk *w, predicate p, const predicate *othe
 }
 
 /* Adds to `p` as much as it can of the node's other keywords. */
-static answer with_most_others(edge_walk *w, const schema_site *s, uint32_t keyword, predicate *p)
+static answer with_most_others(keyword_breaker *b, const schema_site *s, uint32_t keyword,
+                               const schema_site *last, predicate *p)
 {
-    predicate all = predicate_and(w->claims, *p, schema_site_rest(w, s, keyword));
+    edge_walk *w = b->walk;
+    predicate all = predicate_and(w->claims, *p, schema_site_rest(w, s, keyword, last));
     if (edge_exists(w, all)) {
         *p = all;
         return ANSWER_SAT;
@@ -184,6 +248,9 @@ static answer with_most_others(edge_walk *w, const schema_site *s, uint32_t keyw
     answer found = edge_check(w, *p);
     if (found != ANSWER_SAT)
         return found;
+    for (uint32_t i = 0; i < s->node->keyword_count; i++)
+        if (i != keyword && (s->node->keywords[i].inner || s->node->keywords[i].branches))
+            b->keeps_choices = false;
     predicate_vec others = {0};
     list_others(w, s->node, keyword, &others);
     if (others.count > 0)
@@ -197,10 +264,13 @@ static answer break_with_others(keyword_breaker *b, const schema_goal *g, predic
     edge_walk *w = b->walk;
     predicate met = predicate_of_keyword(w->claims, g->site->node, g->keyword);
     predicate p = predicate_and(w->claims, way, predicate_not(w->claims, met));
-    answer found = with_most_others(w, g->site, g->keyword, &p);
+    const schema_site *last = g->site;
+    b->keeps_choices = true;
+    answer found = with_most_others(b, g->site, g->keyword, last, &p);
     for (const schema_site *s = g->site; s->parent && found == ANSWER_SAT; s = s->parent) {
         p = schema_site_demand(w, s, p, true);
-        found = with_most_others(w, s->parent, s->via, &p);
+        last = last_for_parent(s, last);
+        found = with_most_others(b, s->parent, s->via, last, &p);
     }
     return found == ANSWER_SAT ? give_invalid_row(b, g, p) : found;
 }
@@ -220,10 +290,17 @@ static void break_entangled(keyword_breaker *b, const schema_goal *g)
     uint32_t id = keyword_of(g)->id;
     if (b->is_broken[id] || b->has_note[id])
         return;
+    const char *pointer = keyword_of(g)->pointer;
+    uint64_t key =
+        hash_mix(hash_bytes(pointer, strlen(pointer)), hash_bytes(g->words, strlen(g->words)));
+    if (map_get(&b->entangled_given, key) != MAP_NONE)
+        return;
     answer found = break_with_others(b, g, g->narrow);
     if (found != ANSWER_SAT && g->wide != NO_PREDICATE)
         found = break_with_others(b, g, g->wide);
-    if (found != ANSWER_SAT) {
+    if (found == ANSWER_SAT) {
+        map_put(b->walk->pool, &b->entangled_given, key, 0);
+    } else {
         b->has_note[id] = true;
         note_unbroken(b->walk, g, found);
     }

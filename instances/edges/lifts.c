@@ -4,16 +4,6 @@
 /* How many references and branches of `allOf` are followed to look for a keyword. */
 enum { MOST_APPLIED_NODES = 32 };
 
-predicate schema_site_rest(edge_walk *w, const schema_site *s, uint32_t keyword)
-{
-    if (s->holds)
-        return predicate_of_node(w->claims, s->node);
-    uint32_t id = s->node->keywords[keyword].id;
-    if (map_get(&w->rests, id) == MAP_NONE)
-        map_put(w->pool, &w->rests, id, predicate_without(w->claims, s->node, keyword));
-    return map_get(&w->rests, id);
-}
-
 static claim has_key(claim_store *st, json_key key)
 {
     return claim_atom(st, (claim_node){.kind = CLAIM_HAS, .key = key});
@@ -61,16 +51,18 @@ predicate schema_site_demand(edge_walk *w, const schema_site *s, predicate p, bo
     if (!is_preferred || s->preferred == PREDICATE_ANY)
         return demand;
     predicate better = predicate_and(st, demand, s->preferred);
-    predicate rest = schema_site_rest(w, s->parent, s->via);
+    predicate rest = schema_site_rest(w, s->parent, s->via, last_for_parent(s, s));
     return edge_exists(w, predicate_and(st, better, rest)) ? better : demand;
 }
 
 predicate schema_site_lift(edge_walk *w, const schema_site *from, const schema_site *to,
                            predicate p, bool is_preferred)
 {
-    for (const schema_site *s = from; s != to && s->parent; s = s->parent)
+    for (const schema_site *s = from, *last = from; s != to && s->parent; s = s->parent) {
+        last = last_for_parent(s, last);
         p = predicate_and(w->claims, schema_site_demand(w, s, p, is_preferred),
-                          schema_site_rest(w, s->parent, s->via));
+                          schema_site_rest(w, s->parent, s->via, last));
+    }
     return p;
 }
 

@@ -26,6 +26,7 @@ static schema_site child_of(const schema_site *parent, uint32_t via, const schem
         .owner = parent->owner,
         .scope = parent->has_overlaps ? parent->scope : NULL,
         .has_overlaps = parent->has_overlaps,
+        .is_compared = parent->is_compared,
         .name = parent->name,
         .condition = parent->condition,
         .depth = parent->depth,
@@ -83,6 +84,15 @@ static bool has_overlaps(const schema_node *node)
     return false;
 }
 
+static bool compares_values(const schema_node *node)
+{
+    for (uint32_t i = 0; i < node->keyword_count; i++)
+        if (node->keywords[i].kind == KEYWORD_ENUM ||
+            node->keywords[i].kind == KEYWORD_UNIQUE_ITEMS)
+            return true;
+    return false;
+}
+
 static void add_site(site_finder *f, schema_site site)
 {
     edge_walk *w = f->walk;
@@ -99,9 +109,9 @@ static void add_site(site_finder *f, schema_site site)
     }
     if (!s->scope)
         s->scope = s;
+    s->id = w->sites.count;
     if (!s->is_brief)
         settle_visit(f, s);
-    s->id = w->sites.count;
     vec_push(w->pool, &w->sites, s);
     env_charge(w->env, s->depth + 1);
 }
@@ -399,6 +409,7 @@ void schema_sites_find(edge_walk *w, bool root_holds)
     for (uint32_t next = 0; next < w->sites.count; next++) {
         schema_site *s = w->sites.items[next];
         s->has_overlaps = s->has_overlaps || has_overlaps(s->node);
+        s->is_compared = s->is_compared || compares_values(s->node);
         s->first_child = w->sites.count;
         for (uint32_t i = 0; i < s->node->keyword_count; i++) {
             /* A brief site follows only a lone reference, so its paths do not multiply. */

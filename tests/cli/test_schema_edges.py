@@ -16,11 +16,11 @@ def exact(text):
     return json.loads(text, parse_float=Fraction)
 
 
-def rows_of(command, schema, *flags):
+def rows_of(command, schema, *flags, pointer=""):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "schema.json"
         path.write_text(json.dumps(schema))
-        status, out, err = run(command, str(path), "--format", "jsonl", *flags)
+        status, out, err = run(command, f"{path}{pointer}", "--format", "jsonl", *flags)
     assert status == 0, (schema, err)
     return [exact(line) for line in out.splitlines()], err
 
@@ -177,6 +177,51 @@ class Invalid(unittest.TestCase):
         reasons = {row["sonde"]["why"] for row in rows}
         self.assertLessEqual({"a is too long", "b is too long", "next has the wrong type"}, reasons)
 
+    def test_a_keyword_that_is_reached_along_two_paths_is_broken_alone(self):
+        base = {"$ref": "#/$defs/base"}
+        schema = {"allOf": [{**base, "required": ["a"]}, {**base, "required": ["b"]}]}
+        schema["$defs"] = {"base": {"properties": {"n": {"type": "integer"}}}}
+        rows = {row["sonde"]["why"]: row for row in rows_of("invalid", schema)[0]}
+        self.assertEqual(rows["n is null"]["sonde"]["breaks"], "#/$defs/base/properties/n/type")
+        self.assertEqual(set(rows["n is null"]["value"]), {"a", "b", "n"})
+
+    def test_an_inherited_property_is_broken_under_a_right_label(self):
+        pet = record(kind={"type": "string"}, age={"type": "integer"})
+        heir = {"allOf": [{"$ref": "#/components/schemas/Pet"}]}
+        named = {"Pet": {**pet, "discriminator": {"propertyName": "kind"}}, "Cat": heir, "Dog": heir}
+        document = {"openapi": "3.0.3", "components": {"schemas": named}}
+        rows, _ = rows_of("invalid", document, pointer="#/components/schemas/Pet")
+        rows = [row for row in rows if row["sonde"]["why"].startswith("age")]
+        reasons = {row["sonde"]["why"] for row in rows}
+        self.assertLessEqual({"age is null", "age is not a whole number", "age is missing"}, reasons)
+        for row in rows:
+            self.assertIn(row["value"]["kind"], ("Cat", "Dog"))
+            self.assertNotIn("discriminator", row["sonde"]["breaks"])
+
+    def test_a_read_only_member_is_right_apart_from_being_there(self):
+        schema = {"properties": {"id": {"type": "integer", "enum": [7], "readOnly": True}}}
+        self.assertEqual(values_of("invalid", schema, "--message", "request"), [{"id": 7}])
+
+    def test_a_format_is_broken_in_its_usual_ways(self):
+        for name, slips in [
+            ("date-time", ["2024-03-15T10:30:00", "2023-02-29T10:30:00Z"]),
+            ("email", ["ada.example.com", "ada@", "@example.com"]),
+            ("int32", [2**31, -(2**31) - 1]),
+        ]:
+            found = values_of("invalid", {"format": name}, "--assert-formats")
+            self.assertLessEqual(set(slips), set(found))
+
+    def test_a_label_is_also_replaced_by_null(self):
+        self.assertIn(None, values_of("invalid", {"type": "string", "enum": ["a", "b"]}))
+
+    def test_a_broken_member_keeps_its_place(self):
+        number = {"type": "integer"}
+        schema = record(a=record(x=number, y=number), b=number, c=number)
+        for found in values_of("invalid", schema):
+            for part in (found, found.get("a")) if isinstance(found, dict) else ():
+                if isinstance(part, dict):
+                    self.assertEqual(list(part), sorted(part))
+
 
 class Boundary(unittest.TestCase):
     def test_many_members_need_no_more_rows_than_one(self):
@@ -195,6 +240,17 @@ class Boundary(unittest.TestCase):
     def test_a_label_that_no_value_can_have_is_reported(self):
         _, notes = rows_of("boundary", {"enum": ["a", "long"], "maxLength": 2})
         self.assertIn("cannot be met: the value is 'long'", notes)
+
+    def test_an_address_stays_typical_unless_a_length_asks_otherwise(self):
+        email = {"type": "string", "format": "email"}
+        for schema in (email, {**email, "minLength": 1}):
+            for found in values_of("boundary", schema):
+                self.assertRegex(found, r"@example\.(com|org|net)$")
+        self.assertIn(9, map(len, values_of("boundary", {**email, "minLength": 9})))
+
+    def test_a_format_of_whole_numbers_has_its_ends(self):
+        found = values_of("boundary", {"type": "integer", "format": "int32"})
+        self.assertLessEqual({2**31 - 1, -(2**31)}, set(found))
 
     def test_huge_sizes_are_skipped_and_counted(self):
         schema = record(a={"maxLength": 2147483647}, b={"maxItems": 100000})
