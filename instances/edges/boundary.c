@@ -7,9 +7,10 @@
  */
 #include "instances/edges/internal.h"
 
-/* A bundle is closed after so many checks have failed. Where many lanes all exclude each other,
- * trying on is in vain, so each bundle that takes only one head halves the number. */
-enum { MOST_PACKING_MISSES = 24, LEAST_PACKING_MISSES = 1 };
+/* A bundle is closed after so many checks have failed. Where many lanes exclude each other,
+ * trying on is in vain, so each bundle that takes only a few heads halves the number. At the
+ * least, heads are tried one by one. */
+enum { MOST_PACKING_MISSES = 24, LEAST_PACKING_MISSES = 1, FEW_HEADS = 2 };
 
 typedef struct {
     predicate values;
@@ -152,10 +153,14 @@ static void merge_lanes(goal_packer *k, bundle_lane *lanes, uint32_t count)
         edge_make_room(w);
         k->misses = 0;
         k->heads = 0;
-        take_heads(k, lanes, count);
-        if (k->heads > 1)
+        if (k->most_misses > LEAST_PACKING_MISSES)
+            take_heads(k, lanes, count);
+        else
+            for (uint32_t i = 0; i < count; i++)
+                take_heads(k, &lanes[i], 1);
+        if (k->heads > FEW_HEADS || count <= MOST_PACKING_MISSES)
             k->most_misses = MOST_PACKING_MISSES;
-        else if (count > MOST_PACKING_MISSES && k->most_misses > LEAST_PACKING_MISSES)
+        else if (k->most_misses > LEAST_PACKING_MISSES)
             k->most_misses /= 2;
         if (k->heads > 0)
             vec_push(w->pool, &k->of_site[k->site->id], k->open);
