@@ -24,12 +24,13 @@ typedef struct {
 
 predicate place_predicate(inspector *in, const place_column *c, predicate local)
 {
+    predicate scope = c->scope;
     for (; c->parent; c = c->parent)
         local = predicate_only(in->claims, JSON_OBJECT, claim_has_member(in, c->key, local));
-    return local;
+    return predicate_and(in->claims, local, scope);
 }
 
-static bool may_occur(inspector *in, predicate whole)
+bool place_may_occur(inspector *in, predicate whole)
 {
     const instance_question *q = in->question;
     return instances_exist(q->search, predicate_and(in->claims, q->root, whole)) != ANSWER_UNSAT;
@@ -37,7 +38,7 @@ static bool may_occur(inspector *in, predicate whole)
 
 static uint32_t add_level(inspector *in, place_column *c, place_level level)
 {
-    if (!may_occur(in, level.whole))
+    if (!place_may_occur(in, level.whole))
         return NO_PLACE_LEVEL;
     level.words = arena_string(&in->data, level.words, strlen(level.words));
     vec_push(in->pool, &c->levels, level);
@@ -117,7 +118,7 @@ static bool class_may_occur(class_splitter *s, claim c)
 {
     inspector *in = s->inspector;
     return instances_exist(in->question->search, values_of(s, c)) != ANSWER_UNSAT &&
-           may_occur(in, place_predicate(in, s->column, values_of(s, c)));
+           place_may_occur(in, place_predicate(in, s->column, values_of(s, c)));
 }
 
 /* A side that cannot occur is dropped. */

@@ -4,6 +4,9 @@
 
 enum { MOST_PLACES = 20 * MOST_SCHEMA_COLUMNS };
 
+/* Each question about a level costs time and memory for all the members beside its place. */
+enum { MOST_LEVELS_TIMES_MEMBERS = 1 << 20 };
+
 typedef struct {
     inspector *inspector;
     outline_store *outlines;
@@ -12,6 +15,7 @@ typedef struct {
     bool *is_found;             /* by name */
     vec(place_column *) places; /* level by level, from the root */
     place_columns result;
+    uint64_t levels_times_members;
     text words;
     const char *first_too_deep, *first_too_many;
 } column_finder;
@@ -28,7 +32,8 @@ static PRINTF_LIKE(2) const char *phrased(column_finder *f, const char *format, 
 
 static bool has_room(column_finder *f, const char *name)
 {
-    if (f->result.columns.count < MOST_SCHEMA_COLUMNS && f->places.count < MOST_PLACES)
+    if (f->result.columns.count < MOST_SCHEMA_COLUMNS && f->places.count < MOST_PLACES &&
+        (f->name_count > 0 || f->levels_times_members < MOST_LEVELS_TIMES_MEMBERS))
         return true;
     if (!f->first_too_many)
         f->first_too_many = name;
@@ -49,12 +54,17 @@ static void add_gaps(column_finder *f, place_column *c)
     claim_store *st = in->claims;
     predicate in_object =
         place_predicate(in, c->parent, predicate_only(st, JSON_OBJECT, CLAIM_TRUE));
-    c->unused = place_column_add_gap(in, c, predicate_not(st, in_object),
+    predicate scope = place_scope(in, c);
+    c->scope = c->parent->scope;
+    if (place_may_occur(in, predicate_and(st, in_object, predicate_not(st, scope))))
+        c->scope = predicate_and(st, c->scope, scope);
+    predicate has_place = predicate_and(st, in_object, c->scope);
+    c->unused = place_column_add_gap(in, c, predicate_not(st, has_place),
                                      phrased(f, "there is no place for %s", c->name));
     claim lacks = claim_not(claim_has_member(in, c->key, PREDICATE_ANY));
-    c->absent = place_column_add_gap(
-        in, c, place_predicate(in, c->parent, predicate_only(st, JSON_OBJECT, lacks)),
-        phrased(f, "%s is absent", c->name));
+    predicate absent = place_predicate(in, c->parent, predicate_only(st, JSON_OBJECT, lacks));
+    c->absent = place_column_add_gap(in, c, predicate_and(st, absent, c->scope),
+                                     phrased(f, "%s is absent", c->name));
 }
 
 /* What no declaration of the place describes is one level. */
@@ -97,6 +107,7 @@ static void add_choice(column_finder *f, const place_column *owner, const schema
                         owner,
                         .absent = NO_PLACE_LEVEL,
                         .object = NO_PLACE_LEVEL,
+                        .scope = owner->scope,
                         .is_wanted = true};
     predicate rest = PREDICATE_ANY;
     for (uint32_t i = 0; i < (choice->kind == KEYWORD_IF ? 1 : choice->count); i++) {
@@ -156,6 +167,8 @@ static void add_place(column_finder *f, place_column draft)
     if (c->parent)
         add_gaps(f, c);
     add_value_levels(f, c);
+    if (c->parent)
+        f->levels_times_members += (uint64_t)c->levels.count * c->parent->outline->keys.count;
     offer_column(f, c);
     bool has_containers = c->outline->types >> JSON_ARRAY != 0;
     vec_each (choice, &c->outline->choices)
@@ -255,6 +268,8 @@ static const datum *value_at(const inspector *in, const place_column *c, const d
 
 uint32_t place_column_level(inspector *in, const place_column *c, const datum *instance)
 {
+    if (!inspect_predicate(in, c->scope, instance))
+        return c->unused;
     const datum *given = value_at(in, c, instance);
     if (!given) {
         const datum *around = value_at(in, c->parent, instance);

@@ -29,8 +29,10 @@ typedef struct place_column {
     vec(place_level) levels;
 
     /* Some levels by their index, or NO_PLACE_LEVEL. A choice has no `absent`, only `unused`. */
-    uint32_t unused; /* the parent is no object */
+    uint32_t unused; /* the parent is no object, or the instance is out of scope */
     uint32_t absent, object;
+
+    predicate scope; /* the whole instances that have a declaration of the place */
 
     const place_outline *outline;
     index_vec tests; /* the predicates that the schema applies to the place */
@@ -48,7 +50,15 @@ place_columns place_columns_of(inspector *in, const char *const *names, uint32_t
 /* For an instance. NO_PLACE_LEVEL if a keyword that sonde cannot honour decides it. */
 uint32_t place_column_level(inspector *in, const place_column *c, const datum *instance);
 
+/* ---- In scopes.c ---- */
+
+/* For a member. Only valid instances that have its parent are told apart rightly. */
+predicate place_scope(inspector *in, const place_column *c);
+
 /* ---- In classes.c ---- */
+
+/* False only if that is proved of all instances that meet the predicate. */
+bool place_may_occur(inspector *in, predicate whole);
 
 /* Adds the level unless no instance is in it. Returns its index, or NO_PLACE_LEVEL. */
 uint32_t place_column_add(inspector *in, place_column *c, predicate local, const char *words);
@@ -56,7 +66,7 @@ uint32_t place_column_add(inspector *in, place_column *c, predicate local, const
 /* The same for instances that have no value at the place. */
 uint32_t place_column_add_gap(inspector *in, place_column *c, predicate whole, const char *words);
 
-/* The instances that have a value at the place, which meets the predicate. */
+/* The instances in scope that have a value at the place, which meets the predicate. */
 predicate place_predicate(inspector *in, const place_column *c, predicate local);
 
 /* Adds levels that split the values of one type, other than objects, that meet the claim. False if

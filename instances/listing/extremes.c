@@ -6,7 +6,7 @@
 #include "instances/listing/parts.h"
 
 enum {
-    STAND_IN_ITEMS = 3,       /* of an array that has no greatest length */
+    STAND_IN_ITEMS = 3,       /* of an array or map that has no greatest size */
     MOST_BOUND_ITEMS = 100,   /* an array that can have more counts as such, */
     MOST_STATED_ITEMS = 1000, /* unless a keyword states its length */
     RECURSIVE_DEPTH = 4,      /* from this depth on, what could nest without end is kept lean */
@@ -15,7 +15,13 @@ enum {
 };
 
 /* What has stood in for a missing bound. */
-enum { LIMITED_NUMBER = 1, LIMITED_STRING = 2, LIMITED_ARRAY = 4, LIMITED_DEPTH = 8 };
+enum {
+    LIMITED_NUMBER = 1,
+    LIMITED_STRING = 2,
+    LIMITED_ARRAY = 4,
+    LIMITED_DEPTH = 8,
+    LIMITED_MAP = 16
+};
 
 typedef struct {
     datum value;
@@ -163,12 +169,13 @@ static uint32_t least_size(extreme_finder *x, json_type type, claim c, uint32_t 
     return low;
 }
 
-/* The greatest length up to `most`, or `known` if that is greater. */
-static uint32_t greatest_length(extreme_finder *x, claim c, uint32_t known, uint32_t most)
+/* The greatest size up to `most`, or `known` if that is greater. */
+static uint32_t greatest_size(extreme_finder *x, json_type type, claim c, uint32_t known,
+                              uint32_t most)
 {
     for (uint32_t high = most; known < high;) {
         uint32_t middle = high - (high - known) / 2;
-        if (is_possible(x, JSON_ARRAY, with_size(x, c, middle, most)))
+        if (is_possible(x, type, with_size(x, c, middle, most)))
             known = middle;
         else
             high = middle - 1;
@@ -197,13 +204,13 @@ static uint32_t fullest_length(extreme_finder *x, claim c, const place_outline *
     predicate longer =
         predicate_only(x->claims, JSON_ARRAY, with_size(x, c, most + 1, NO_SIZE_LIMIT));
     if (instances_exist(x->inspector->question->search, longer) == ANSWER_UNSAT)
-        return greatest_length(x, c, least, most);
+        return greatest_size(x, JSON_ARRAY, c, least, most);
     out->limits |= LIMITED_ARRAY;
     uint32_t stand_in = STAND_IN_ITEMS;
     vec_each (k, &outline->wide)
         if ((*k)->kind == KEYWORD_PREFIX_ITEM && (*k)->count >= stand_in)
             stand_in = (*k)->count + 1;
-    return greatest_length(x, c, least, stand_in);
+    return greatest_size(x, JSON_ARRAY, c, least, stand_in);
 }
 
 /* Adds each wish that leaves instances, the earlier ones first. Halving takes few searches where
@@ -254,6 +261,54 @@ static claim with_fewest_keys(extreme_finder *x, claim c)
 {
     const datum *some = inspect_witness(x->inspector, predicate_only(x->claims, JSON_OBJECT, c));
     return some ? with_size(x, c, 0, least_size(x, JSON_OBJECT, c, some->count)) : c;
+}
+
+/* The keys that no name declares, but whose values the schema describes: the *entries* of a map. */
+static claim keys_of_entries(extreme_finder *x, const place_outline *outline)
+{
+    claim_store *st = x->claims;
+    claim keys = CLAIM_FALSE;
+    vec_each (each, &outline->wide) {
+        const schema_keyword *k = *each;
+        if (k->kind < KEYWORD_PATTERN_PROPERTY ||
+            predicate_is_none(st, predicate_of_node(st, k->inner)))
+            continue;
+        if (k->kind == KEYWORD_PATTERN_PROPERTY && k->regex != NO_TERM)
+            keys =
+                claim_or(st, keys, claim_atom(st, (claim_node){CLAIM_MATCHES, .regex = k->regex}));
+        else if (k->kind != KEYWORD_PATTERN_PROPERTY && k->kind != KEYWORD_PROPERTY_NAMES &&
+                 (k->inner->keyword_count > 0 || outline->keys.count == 0))
+            return CLAIM_TRUE;
+    }
+    return keys;
+}
+
+/* Fills a map as an array is filled. The claim has settled the declared keys. */
+static claim with_entries(extreme_finder *x, claim c, const place_outline *outline,
+                          settled_value *out)
+{
+    inspector *in = x->inspector;
+    claim entries = keys_of_entries(x, outline);
+    if (entries == CLAIM_FALSE)
+        return c;
+    claim_node others = *claim_at(x->claims, claim_only_keys(in, &outline->keys));
+    others.keys = claim_not(entries);
+    claim map = entries == CLAIM_TRUE ? c : claim_and(x->claims, c, claim_atom(x->claims, others));
+    const datum *some = inspect_witness(in, predicate_only(x->claims, JSON_OBJECT, map));
+    if (!some)
+        return c;
+    uint32_t declared = 0;
+    vec_each (key, &outline->keys)
+        declared += member_with_key(in, some, *key) != NULL;
+    uint32_t least = least_size(x, JSON_OBJECT, map, some->count);
+    uint32_t most = declared + longest_to_fill(x, map);
+    predicate larger =
+        predicate_only(x->claims, JSON_OBJECT, with_size(x, map, most + 1, NO_SIZE_LIMIT));
+    if (instances_exist(in->question->search, larger) != ANSWER_UNSAT) {
+        out->limits |= LIMITED_MAP;
+        most = declared + STAND_IN_ITEMS;
+    }
+    return with_size(x, map, greatest_size(x, JSON_OBJECT, map, least, most), NO_SIZE_LIMIT);
 }
 
 /* The keys of an object, the declared ones first. */
@@ -334,7 +389,7 @@ static bool settle_object(extreme_finder *x, claim c, const place_outline *outli
     if (is_lean)
         c = with_declared_keys(x, with_fewest_keys(x, c), outline);
     else
-        c = with_fewest_keys(x, with_declared_keys(x, c, outline));
+        c = with_fewest_keys(x, with_entries(x, with_declared_keys(x, c, outline), outline, out));
     const datum *some = inspect_witness(in, predicate_only(x->claims, JSON_OBJECT, c));
     if (!some)
         return false;
@@ -449,6 +504,8 @@ static void note_limits(const extreme_finder *x)
     if (x->result.limits & LIMITED_ARRAY)
         text_format(&line, "an array can be very long, so a length of %d stands in\n",
                     STAND_IN_ITEMS);
+    if (x->result.limits & LIMITED_MAP)
+        text_format(&line, "a map can be very large, so %d entries stand in\n", STAND_IN_ITEMS);
     if (x->result.limits & LIMITED_DEPTH && x->full_depth < DEEPEST_INSTANCE)
         text_format(&line, "the value would be too large, so it is lean from depth %u on\n",
                     x->full_depth);

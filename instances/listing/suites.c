@@ -12,6 +12,8 @@ enum { TICKS_PER_ASKED_LEVEL = 2048 };
 /* So many rows are tried before the work of shrinking is spent on trust. */
 enum { TRIAL_ROWS = 64 };
 
+enum { MANY_LEVELS = 16 };
+
 struct instance_suite {
     inspector *inspector;
     place_columns found;
@@ -55,7 +57,8 @@ static term has_level(const instance_suite *s, uint32_t column, uint32_t level)
     return level == NO_PLACE_LEVEL ? FALSE_TERM : s->request.factors[column].levels[level];
 }
 
-/* A member is unused just where its parent is no object, and a choice where its place is empty. */
+/* A member is unused where its parent is no object, and a choice where its place is empty. Only a
+ * narrower scope leaves it unused elsewhere too. */
 static void add_plain_rule(instance_suite *s, uint32_t index, uint32_t above)
 {
     term_store *ts = s->inspector->claims->terms;
@@ -68,7 +71,10 @@ static void add_plain_rule(instance_suite *s, uint32_t index, uint32_t above)
         is_unused = term_not(ts, has_level(s, above, other->object));
     else
         return;
-    vec_push(s->inspector->pool, &s->rules, term_eq(ts, has_level(s, index, c->unused), is_unused));
+    term unused = has_level(s, index, c->unused);
+    vec_push(s->inspector->pool, &s->rules,
+             c->scope == other->scope ? term_eq(ts, unused, is_unused)
+                                      : term_or(ts, term_not(ts, is_unused), unused));
 }
 
 instance_suite *instance_suite_new(const instance_question *q, const char *const *names,
@@ -156,7 +162,8 @@ static answer complete_row(void *suite, uint32_t *levels)
         return found;
     const datum *instance = inspect_witness(in, row);
     if (instance && in->question->rules) {
-        datum *mended = arena_copy(&in->data, instance, sizeof *instance);
+        datum *mended = arena_array(&in->data, datum, 1);
+        *mended = instances_draw(in->question->search, row, INSTANCE_LEAN, &in->data);
         found = schema_rules_mend(in->question->rules, row, &in->data, mended);
         if (found != ANSWER_SAT)
             return found;
@@ -214,23 +221,31 @@ static bool rows_have_instances(instance_suite *s, uint32_t most)
     return true;
 }
 
-static void find_rows(instance_suite *s, bool shrinks)
+/* False if the plain rules were not enough. */
+static bool find_plain_rows(instance_suite *s, bool shrinks)
 {
     env *e = s->inspector->env;
-    uint32_t effort = s->inspector->question->request.aim.effort;
-    build_rows(s);
-    if (!s->inspector->question->rules && rows_have_instances(s, TRIAL_ROWS)) {
+    if (build_rows(s)) {
+        if (!rows_have_instances(s, TRIAL_ROWS))
+            return false;
+        uint32_t effort = s->inspector->question->request.aim.effort;
         s->summary.is_cut_short = shrinks && !covering_shrink(s->engine, effort);
-        bool was_paused = limits_pause(e, limits_reached(e));
-        bool is_valid = rows_have_instances(s, UINT32_MAX);
-        limits_pause(e, was_paused);
-        if (is_valid)
-            return;
     }
+    bool was_paused = limits_pause(e, limits_reached(e));
+    bool is_valid = rows_have_instances(s, UINT32_MAX);
+    limits_pause(e, was_paused);
+    return is_valid;
+}
+
+static void find_rows(instance_suite *s, bool shrinks)
+{
+    const instance_question *q = s->inspector->question;
+    if (!q->rules && find_plain_rows(s, shrinks))
+        return;
     s->request.complete = complete_row;
     s->request.user = s;
     if (build_rows(s) && shrinks)
-        s->summary.is_cut_short = !covering_shrink(s->engine, effort);
+        s->summary.is_cut_short = !covering_shrink(s->engine, q->request.aim.effort);
 }
 
 static void conclude_search(instance_suite *s)
@@ -278,6 +293,28 @@ void instance_suite_give_kept(instance_suite *s)
         question_give_row(s->inspector->question, (instance_row){.value = instance});
 }
 
+static void write_level(void *suite, text *out, uint32_t column, uint32_t level)
+{
+    text_add(out, column_at(suite, column)->levels.items[level].words);
+}
+
+/* Each level of a column needs rows of its own, so one with many decides the size of the suite. */
+static void write_widest_column(instance_suite *s)
+{
+    uint32_t widest = 0, second = 0;
+    for (uint32_t i = 1; i < s->width; i++)
+        if (column_at(s, i)->levels.count > column_at(s, widest)->levels.count)
+            widest = i;
+    for (uint32_t i = 0; i < s->width; i++)
+        if (i != widest && column_at(s, i)->levels.count > second)
+            second = column_at(s, i)->levels.count;
+    const place_column *c = column_at(s, widest);
+    if (s->width > 1 && c->levels.count >= MANY_LEVELS && c->levels.count >= 2 * second)
+        text_format(&s->found.notes,
+                    "%s has %u levels, which makes the suite large; --vars can leave it out\n",
+                    c->name, c->levels.count);
+}
+
 query_outcome instance_suite_answer(instance_suite *s)
 {
     inspector *in = s->inspector;
@@ -290,6 +327,8 @@ query_outcome instance_suite_answer(instance_suite *s)
     if (s->width > 0) {
         for (uint32_t i = kept_row_count(s); i < covering_row_count(s->engine); i++)
             give_instance(s, covering_row(s->engine, i));
+        write_widest_column(s);
+        covering_write_undecided(&s->found.notes, &s->summary, s->engine, write_level, s);
         covering_write_summary(&s->found.notes, &s->summary);
     } else {
         if (s->given.count == 0)
@@ -301,16 +340,12 @@ query_outcome instance_suite_answer(instance_suite *s)
     return (query_outcome){ANSWER_SAT, s->summary.reason};
 }
 
-static void write_level(void *suite, text *out, uint32_t column, uint32_t level)
-{
-    text_add(out, column_at(suite, column)->levels.items[level].words);
-}
-
 query_outcome instance_suite_measure(instance_suite *s)
 {
     if (s->width > 0) {
         find_rows(s, false);
         conclude_search(s);
+        covering_write_undecided(&s->found.notes, &s->summary, s->engine, write_level, s);
         covering_write_coverage(&s->found.notes, &s->summary, s->engine, write_level, s);
     } else {
         text_add(&s->found.notes, NOTHING_TO_COMBINE);

@@ -9,8 +9,10 @@
 #include "query/check.h"
 #include "sampler/completion/completer.h"
 #include "smt/solver.h"
+#include "terms/walk.h"
 
 enum { FIRST_TRIES = 2, MENDING_TRIES = 6, MOST_PROPOSALS = 32, PROPOSAL_TICKS = 1 << 22 };
+enum { MOST_REDRAWS = 8 };
 
 typedef struct rule_mender {
     problem posed;
@@ -181,6 +183,33 @@ static bool conflict_is_proof(proposer *w)
     return !rules_widen_room(w->rules->lowered, among, core->count, false).too_few;
 }
 
+/* A solver's values are dull, such as 0 throughout. This draws them anew, and takes over from the
+ * proposed row only those for which the goal has refused a draw. */
+static predicate redrawn(proposer *w, predicate whole, predicate proposed, arena *out)
+{
+    schema_rules *r = w->rules;
+    rule_mender *m = r->mender;
+    uint32_t count = m->posed.slots.count;
+    walker refused = walker_in(w->pool, m->posed.terms);
+    for (uint32_t turn = 0; turn < MOST_REDRAWS; turn++) {
+        for (uint32_t i = 0; i < count; i++) {
+            m->is_given[i] = term_map_has(&refused.seen, m->posed.slots.items[i].variable);
+            m->own[i] = m->row[i];
+        }
+        if (completer_draw(m->completer, m->is_given, m->draw_count++, m->own) != ANSWER_SAT)
+            break;
+        predicate pinned =
+            narrowed(r, whole, &(row_pins){.lowered = r->lowered, .row = m->own}, out);
+        if (pinned != PREDICATE_NONE)
+            return pinned;
+        row_lesson lesson = learn_from_row(r->lowered, m->own, m->row, r->question->search, whole);
+        walker_add(&refused, lesson.rule.formula);
+        while (walker_next(&refused) != NO_TERM)
+            continue;
+    }
+    return proposed;
+}
+
 static answer propose_rows(proposer *w, predicate whole, arena *out, datum *found)
 {
     schema_rules *r = w->rules;
@@ -198,7 +227,7 @@ static answer propose_rows(proposer *w, predicate whole, arena *out, datum *foun
         predicate pinned =
             narrowed(r, whole, &(row_pins){.lowered = r->lowered, .row = m->row}, out);
         if (pinned != PREDICATE_NONE) {
-            *found = instances_draw(search, pinned, INSTANCE_LEAN, out);
+            *found = instances_draw(search, redrawn(w, whole, pinned, out), INSTANCE_LEAN, out);
             return ANSWER_SAT;
         }
         row_lesson lesson = learn_from_row(r->lowered, m->row, m->own, search, whole);

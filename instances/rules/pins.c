@@ -56,6 +56,8 @@ static predicate pin_field(const pinning *w, const mention *m, const field *f)
     child_range used = field_children_in_use(f, row);
     if (f->kind == FIELD_OPTIONAL && used.end == 0)
         return predicate_only(st, JSON_NULL, CLAIM_TRUE);
+    if (f->kind == FIELD_OPTIONAL && is_loose(w->pins, &f->children[used.first]))
+        return predicate_where(st, JSON_NULL, CLAIM_FALSE);
     if (f->kind == FIELD_OPTIONAL || f->kind == FIELD_UNION)
         return pin_field(w, m, &f->children[used.first]);
 

@@ -207,10 +207,17 @@ static void name_combination(const covering *c, uint32_t index, uint32_t *factor
     }
 }
 
-void covering_each_missed(covering *c,
-                          bool (*visit)(void *user, const uint32_t *factors,
-                                        const uint32_t *levels),
-                          void *user)
+void covering_each_undecided(covering *c, combination_visitor visit, void *user)
+{
+    vec_each (index, &c->undecided) {
+        uint32_t factors[MAX_STRENGTH], levels[MAX_STRENGTH];
+        name_combination(c, *index, factors, levels);
+        if (!visit(user, factors, levels))
+            return;
+    }
+}
+
+void covering_each_missed(covering *c, combination_visitor visit, void *user)
 {
     for (uint32_t index = 0; index < c->table.count; index++) {
         if (c->table.entries[index].weight == 0)

@@ -93,12 +93,13 @@ const uint32_t *covering_row(const covering *c, uint32_t index);
 
 covering_tally covering_count(const covering *c);
 
-/* After building: calls `visit` for each feasible combination that the kept rows lack, until it
- * returns false. The factors ascend. */
-void covering_each_missed(covering *c,
-                          bool (*visit)(void *user, const uint32_t *factors,
-                                        const uint32_t *levels),
-                          void *user);
+/* The factors ascend. It returns false to end the visits. */
+typedef bool (*combination_visitor)(void *user, const uint32_t *factors, const uint32_t *levels);
+
+/* After building: each feasible combination that the kept rows lack; and each that was tried and
+ * not decided. */
+void covering_each_missed(covering *c, combination_visitor visit, void *user);
+void covering_each_undecided(covering *c, combination_visitor visit, void *user);
 
 /* How many combinations the kept rows cover. */
 uint64_t covering_kept_count(const covering *c);

@@ -191,6 +191,8 @@ static void add_row(covering *c, const level_id *row)
 
 static void give_up(covering *c, uint32_t index, const level_id *levels, answer why)
 {
+    if (why != ANSWER_UNSAT)
+        vec_push(c->pool, &c->undecided, index);
     c->table.entries[index].weight = 0;
     for (uint32_t j = 0; j < c->table.strength; j++)
         c->open_with[levels[j]]--;

@@ -23,6 +23,7 @@ struct covering {
     index_vec made;
     uint32_t dropped_count; /* while shrinking: the rows of `made` that begin with NO_LEVEL */
     uint64_t kept_combinations;
+    index_vec undecided; /* combinations on which the greedy search gave up */
     uint32_t *given_row; /* for `covering_row` */
     level_id *offered;   /* for `covering_keep` and `covering_gain` */
     uint64_t next_report;

@@ -71,6 +71,7 @@ typedef struct {
     level_writer write_level;
     void *user;
     text *out;
+    const char *label;
     uint32_t count;
 } missed_list;
 
@@ -78,11 +79,18 @@ static bool write_missed(void *user, const uint32_t *factors, const uint32_t *le
 {
     missed_list *list = user;
     for (uint32_t i = 0; i < list->strength; i++) {
-        text_add(list->out, i == 0 ? "missing: " : ", ");
+        text_add(list->out, i == 0 ? list->label : ", ");
         list->write_level(list->user, list->out, factors[i], levels[i]);
     }
     text_add_char(list->out, '\n');
     return ++list->count < MAX_LISTED;
+}
+
+void covering_write_undecided(text *out, const covering_summary *s, covering *engine,
+                              level_writer write_level, void *user)
+{
+    missed_list list = {s->strength, write_level, user, out, .label = "not decided: "};
+    covering_each_undecided(engine, write_missed, &list);
 }
 
 void covering_write_coverage(text *out, const covering_summary *s, covering *engine,
@@ -90,7 +98,7 @@ void covering_write_coverage(text *out, const covering_summary *s, covering *eng
 {
     covering_tally tally = s->tally;
     uint64_t given = covering_kept_count(engine);
-    missed_list list = {s->strength, write_level, user, .out = out};
+    missed_list list = {s->strength, write_level, user, out, .label = "missing: "};
     if (tally.open == 0)
         covering_each_missed(engine, write_missed, &list);
     if (tally.covered - given > list.count)

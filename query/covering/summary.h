@@ -27,4 +27,8 @@ typedef void (*level_writer)(void *user, text *out, uint32_t factor, uint32_t le
 void covering_write_coverage(text *out, const covering_summary *s, covering *engine,
                              level_writer write_level, void *user);
 
+/* Names the first few combinations that were not decided. */
+void covering_write_undecided(text *out, const covering_summary *s, covering *engine,
+                              level_writer write_level, void *user);
+
 #endif

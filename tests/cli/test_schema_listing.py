@@ -71,6 +71,18 @@ class Extremes(SchemaCase):
         for words in ("--range", "--max-length", "a length of 3"):
             self.assertIn(words, self.notes)
 
+    def test_maps_are_filled_as_arrays_are(self):
+        entries = {"type": "object", "additionalProperties": integer(0, 7)}
+        [bound] = self.values("max", {**entries, "maxProperties": 5})
+        self.assertEqual((list(bound.values()), self.notes), ([7] * 5, ""))
+        [free] = self.values("max", {**entries, "properties": {"on": BOOL}})
+        self.assertEqual(list(free.values()), [True, 7, 7, 7])
+        self.assertIn("3 entries stand in", self.notes)
+        self.assertEqual(self.values("max", {"patternProperties": {"^[xy]$": BOOL}}),
+                         [{"x": True, "y": True}])
+        self.assertEqual(self.values("max", {"properties": {"on": BOOL},
+                                             "additionalProperties": True}), [{"on": True}])
+
     def test_keywords_tell_the_type(self):
         self.assertEqual(self.values("min", {"properties": {"a": {"minimum": 3}},
                                              "required": ["a"]}), [{"a": 3}])
@@ -149,6 +161,36 @@ class Cover(SchemaCase):
         self.assertLessEqual(len(rows), 12)
         self.assertIn("proved infeasible", self.notes)
 
+    def test_a_member_is_a_column_only_in_its_branch(self):
+        def pet(kind, **more):
+            return {"type": "object", "properties": {"t": {"const": kind}, **more},
+                    "required": ["t"]}
+        pets = {"oneOf": [pet("cat", lives=integer(1, 2)), pet("dog", good=BOOL)]}
+        every = [{"t": "cat"}, {"t": "cat", "lives": 1}, {"t": "cat", "lives": 2},
+                 {"t": "dog"}, {"t": "dog", "good": False}, {"t": "dog", "good": True}]
+        self.assertCountEqual(self.values("cover", pets, "--seed", "1"), every)
+        rows = self.values("cover", record(["pet"], pet=pets), "--seed", "1")
+        self.assertCountEqual([row["pet"] for row in rows], every)
+
+    def test_rows_under_rules_are_varied_and_their_conflicts_proved(self):
+        line = record(["qty", "unit"], qty=integer(1, 99), unit={"enum": ["kg", "m", "l"]})
+        order = record(["lines", "total", "unit", "sent", "done"], total=integer(0, 999),
+                       lines={"type": "array", "items": line, "minItems": 1, "maxItems": 5},
+                       unit={"enum": ["kg", "m", "l"]}, done=BOOL,
+                       sent={"type": ["string", "null"], "format": "date-time"})
+        rules = self.folder / "rules.sonde"
+        rules.write_text("require total == sum(l.qty for l in lines)\n"
+                         "require all(l.unit == unit for l in lines)\n"
+                         "require done == (sent != none)\n")
+        rows = self.values("cover", order, "--seed", "1", "--rules", str(rules))
+        self.assertIn("2 proved infeasible", self.notes)
+        self.assertGreaterEqual(len({row["total"] for row in rows}), 12)
+
+    def test_a_column_that_makes_the_suite_large_is_named(self):
+        rows = self.values("cover", record(["n", "on"], n=integer(1, 20), on=BOOL), "--seed", "1")
+        self.assertEqual(len(rows), 40)
+        self.assertIn("n has 20 levels", self.notes)
+
     def test_vars_pick_the_columns(self):
         rows = self.values("cover", PLAN, "--seed", "1", "--vars", "plan,to.express",
                            "--strength", "1")
@@ -167,6 +209,7 @@ class Cover(SchemaCase):
         schema = record(twice={"type": "string", "pattern": "(a)\\1"}, on=BOOL)
         self.assertEqual(len(self.values("cover", schema, "--seed", "1", status=3)), 3)
         self.assertIn("3 not decided", self.notes)
+        self.assertIn("not decided: twice is a string, on is true", self.notes)
 
     def test_given_rows_come_first(self):
         mine = [{"age": 30, "plan": "team"}, {"age": 3, "plan": "free", "to": {"express": True}}]
