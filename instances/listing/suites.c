@@ -1,7 +1,7 @@
 #include "instances/listing/suites.h"
 
 #include "instances/json_values.h"
-#include "instances/listing/columns.h"
+#include "instances/listing/novelty.h"
 #include "instances/rules/rules.h"
 #include "query/covering/summary.h"
 #include "terms/build.h"
@@ -25,6 +25,7 @@ struct instance_suite {
     vec(datum) given;
     covering_summary summary;
     index_vec parts;
+    novelty_finder novelty;
 
     /* The rows that the search has accepted. A limit that unwinds through it leaves only these. */
     index_vec accepted;
@@ -84,6 +85,7 @@ instance_suite *instance_suite_new(const instance_question *q, const char *const
     inspector *in = s->inspector = inspector_new(q);
     s->found = place_columns_of(in, names, name_count);
     s->width = s->found.columns.count;
+    s->novelty = novelty_finder_in(q->pool, &s->found);
     covering_factor *factors = pool_array(q->pool, covering_factor, s->width + 1);
     uint32_t strength = q->request.aim.strength < s->width ? q->request.aim.strength : s->width;
     s->request = (covering_request){.factors = factors,
@@ -188,6 +190,8 @@ void instance_suite_keep(instance_suite *s, const datum *instance, bool is_print
         vec_push(in->pool, &s->kept, ANY_LEVEL);
     if (s->width > 0 && !read_levels(s, instance, s->kept.items + first))
         s->kept.count = first;
+    else if (s->width > 0 && is_printed)
+        novelty_of_row(&s->novelty, s->kept.items + first);
     if (is_printed)
         vec_push(in->pool, &s->given, json_copy(&in->data, instance));
 }
@@ -237,10 +241,19 @@ static bool find_plain_rows(instance_suite *s, bool shrinks)
     return is_valid;
 }
 
+/* The plain rules say nothing of which branch a member belongs to. */
+static bool has_member_of_branch(const instance_suite *s)
+{
+    vec_each (c, &s->found.columns)
+        if ((*c)->scope != PREDICATE_ANY)
+            return true;
+    return false;
+}
+
 static void find_rows(instance_suite *s, bool shrinks)
 {
     const instance_question *q = s->inspector->question;
-    if (!q->rules && find_plain_rows(s, shrinks))
+    if (!q->rules && !has_member_of_branch(s) && find_plain_rows(s, shrinks))
         return;
     s->request.complete = complete_row;
     s->request.user = s;
@@ -263,27 +276,34 @@ static void conclude_search(instance_suite *s)
 
 /* ---- Answers ---- */
 
+static void give_row(instance_suite *s, const uint32_t *levels, const datum *instance)
+{
+    const char *reason = levels ? novelty_of_row(&s->novelty, levels) : NULL;
+    question_give_row(s->inspector->question,
+                      (instance_row){instance, &reason, .reason_count = reason != NULL});
+}
+
 static void give_instance(instance_suite *s, const uint32_t *levels)
 {
     const instance_question *q = s->inspector->question;
     const datum *witness = s->request.complete ? witness_of_row(s, levels) : NULL;
     s->summary.row_count++;
     if (witness && (q->rules || limits_reached(q->pool->env))) {
-        question_give_row(q, (instance_row){.value = witness});
+        give_row(s, levels, witness);
         return;
     }
     predicate row = instances_of_row(s, levels);
     if (!inspect_exists(s->inspector, row)) {
         if (!witness)
             env_fail(q->pool->env, FAILURE_LIMIT, "no value was found for a row");
-        question_give_row(q, (instance_row){.value = witness});
+        give_row(s, levels, witness);
         return;
     }
     arena data = arena_in(q->pool);
     datum found = instances_draw(q->search, row, INSTANCE_LEAN, &data);
     if (q->rules && schema_rules_mend(q->rules, row, &data, &found) != ANSWER_SAT)
         env_fail(q->pool->env, FAILURE_LIMIT, "no value that meets the rules was found for a row");
-    question_give_row(q, (instance_row){.value = &found});
+    give_row(s, levels, &found);
     arena_free(&data);
 }
 

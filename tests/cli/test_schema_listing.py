@@ -191,6 +191,18 @@ class Cover(SchemaCase):
         self.assertEqual(len(rows), 40)
         self.assertIn("n has 20 levels", self.notes)
 
+    def test_a_row_says_what_is_new_in_it(self):
+        self.values("cover", record(["a", "b"], a=BOOL, b=BOOL), "--seed", "1")
+        _, out, _ = run("cover", str(self.folder / "schema.json"), "--seed", "1")
+        earlier = []
+        for row in map(json.loads, out.splitlines()):
+            facts = {f"{key} is {json.dumps(value)}" for key, value in row["value"].items()}
+            new = set(row["sonde"]["why"][0].split(", "))
+            self.assertLessEqual(new, facts)
+            self.assertFalse(any(new <= other for other in earlier))
+            earlier.append(facts)
+        self.assertEqual(len(earlier), 4)
+
     def test_vars_pick_the_columns(self):
         rows = self.values("cover", PLAN, "--seed", "1", "--vars", "plan,to.express",
                            "--strength", "1")
