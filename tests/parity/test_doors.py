@@ -45,9 +45,12 @@ def read_examples():
     found = {path.name: path.read_text(encoding="utf-8") for path in ROOT.glob("examples/**/*")
              if path.suffix in (".sonde", ".smt2", ".lus")}
     for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
-        blocks = re.findall(r"^```(?:sonde|smt2|lustre) (\S+)\n(.*?)^```",
-                            page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL)
-        found.update({f"{page.name}: {name}": text for name, text in blocks})
+        whole = page.read_text(encoding="utf-8")
+        blocks = re.findall(r"^```(?:sonde|smt2|lustre) (\S+)\n(.*?)^```", whole,
+                            re.MULTILINE | re.DOTALL)
+        # Rules that are added to a schema mean nothing alone; test_schemas.py has those.
+        found.update({f"{page.name}: {name}": text for name, text in blocks
+                      if f"--rules {name}" not in whole})
     return dict(sorted(found.items()))
 
 
