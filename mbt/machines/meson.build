@@ -1,6 +1,7 @@
 full_sources += files(
   'backward.c',
   'concretize.c',
+  'confluence.c',
   'draft.c',
   'facts.c',
   'generate.c',

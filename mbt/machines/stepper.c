@@ -234,6 +234,7 @@ stepper *stepper_new(pool *parent, const transition_system *sys, uint64_t seed)
                    .chosen = arena_in(p),
                    .reason = text_in(p),
                    .constants = substitution_in(p, sys->terms)};
+    s->tracker.merges_dead_values = true;
     s->tracker.decide = decide;
     s->tracker.context = s;
     stepper_restart(s);

@@ -1,6 +1,11 @@
 #include "mbt/machines/tracker.h"
 
+#include "mbt/machines/confluence.h"
+#include "mbt/machines/liveness.h"
 #include "terms/build.h"
+
+/* Few states are cheap, and those who look at them want to see them all. */
+enum { USUAL_EXACT_STATES = 64 };
 
 tracker tracker_in(pool *p, const transition_system *sys)
 {
@@ -8,7 +13,8 @@ tracker tracker_in(pool *p, const transition_system *sys)
                  .sys = sys,
                  .interpreter = interpreter_new(p, sys),
                  .follower = follower_in(p, sys),
-                 .takers = taker_finder_in(p, sys)};
+                 .takers = taker_finder_in(p, sys),
+                 .exact_states = USUAL_EXACT_STATES};
     vec_extend(p, &t.state, sys->state.slots.count);
     vec_extend(p, &t.after, sys->state.slots.count);
     return t;
@@ -22,18 +28,47 @@ hints hints_at(const test *t, uint32_t position)
     return (hints){end > position ? t->steps.items + position : NULL, end - position};
 }
 
-static uint64_t state_hash(const tracker *t, const value *state)
+static void find_live_slots(tracker *t)
 {
-    uint64_t hash = 0;
+    term_map slot_of = {0};
     for (uint32_t i = 0; i < t->state.count; i++)
-        hash = hash_mix(hash, value_hash(state[i]));
+        term_map_set(t->pool, &slot_of, system_variable(t->sys, i), i);
+    t->live = live_slots(t->sys, facts_new(t->pool, t->sys->terms), &slot_of, &(term_vec){0});
+}
+
+static uint64_t state_hash(tracker *t, const value *state)
+{
+    if (t->merges_dead_values && !t->live)
+        find_live_slots(t);
+    uint64_t hash = 0;
+    vec_each (owner, &t->sys->machines)
+        for (uint32_t i = 0; i < owner->slot_count; i++)
+            if (!t->live || t->live[state[owner->slot].number.top][i])
+                hash = hash_mix(hash, value_hash(state[owner->slot + i]));
     return hash;
 }
 
-static bool states_equal(const tracker *t, arena *a, const value *x, const value *y)
+uint64_t layer_hash(tracker *t, const layer *l)
 {
+    uint64_t sum = 0;
+    for (uint32_t i = 0; i < l->count; i++)
+        sum += state_hash(t, layer_state(t, l, i));
+    return sum;
+}
+
+static bool is_dead(const tracker *t, const value *state, uint32_t slot_index)
+{
+    vec_each (owner, &t->sys->machines)
+        if (slot_index - owner->slot < owner->slot_count)
+            return !t->live[state[owner->slot].number.top][slot_index - owner->slot];
+    return false;
+}
+
+static bool states_equal(const tracker *t, layer *l, const value *x, const value *y)
+{
+    bool merges = t->live && l->count >= t->exact_states;
     for (uint32_t i = 0; i < t->state.count; i++)
-        if (!value_equal(a, x[i], y[i]))
+        if (!value_equal(&l->memory, x[i], y[i]) && !(merges && is_dead(t, x, i)))
             return false;
     return true;
 }
@@ -43,12 +78,12 @@ static bool states_equal(const tracker *t, arena *a, const value *x, const value
 static uint32_t add_state(tracker *t, layer *l)
 {
     const value *state = t->after.items;
-    if (l->count > 0 && states_equal(t, &l->memory, state, layer_state(t, l, 0)))
+    if (l->count > 0 && states_equal(t, l, state, layer_state(t, l, 0)))
         return 0;
     uint64_t hash = l->count > 0 ? state_hash(t, state) : 0;
     map_cursor c = map_find(&t->seen, hash);
     for (uint32_t i; (i = map_next(&c)) != MAP_NONE;)
-        if (states_equal(t, &l->memory, state, layer_state(t, l, i)))
+        if (states_equal(t, l, state, layer_state(t, l, i)))
             return i;
     if (l->count == (uint32_t)t->sys->terms->env->options.tracked_states) {
         l->doubt.is_cut_short = true;
@@ -62,8 +97,9 @@ static uint32_t add_state(tracker *t, layer *l)
     return l->count++;
 }
 
-/* Adds the state after an action, for which the interpreter has been given the state and row. */
-static void add_outcome(tracker *t, const value *state, layer_edge edge, layer *to)
+/* Adds the state after an action, for which the interpreter has been given the state and row.
+ * Returns its index, as `add_state` does. */
+static uint32_t add_outcome(tracker *t, const value *state, layer_edge edge, layer *to)
 {
     memcpy(t->after.items, state, t->after.count * sizeof *state);
     if (edge.action.move != NO_INDEX)
@@ -71,7 +107,7 @@ static void add_outcome(tracker *t, const value *state, layer_edge edge, layer *
                             t->after.items);
     edge.to = add_state(t, to);
     if (!t->keeps_edges || edge.to == NO_INDEX)
-        return;
+        return edge.to;
     uint32_t gate_index = action_gate(t->sys, edge.action);
     uint32_t count =
         gate_index == NO_INDEX ? 0 : t->sys->gates.items[gate_index].parameters.slots.count;
@@ -80,10 +116,10 @@ static void add_outcome(tracker *t, const value *state, layer_edge edge, layer *
         row[i] = value_copy(&to->memory, edge.row[i]);
     edge.row = row;
     vec_push(t->pool, &to->edges, edge);
+    return edge.to;
 }
 
-/* An overflow that the move may meet in the loaded state, with any row. */
-static uncertainty find_overflow(tracker *t, const value *state, const move *m)
+uncertainty tracker_find_overflow(tracker *t, const value *state, const move *m)
 {
     uncertainty found = {0};
     move unbounded = *m;
@@ -122,18 +158,44 @@ static void fire_freely(tracker *t, uint32_t from, uint32_t move_index, hints ne
     while ((edge.row = interpreter_next(it)))
         add_outcome(t, t->state.items, edge, l);
     l->doubt.is_cut_short |= it->incomplete;
-    uncertainty past = find_overflow(t, t->state.items, m);
+    uncertainty past = tracker_find_overflow(t, t->state.items, m);
     l->doubt.is_cut_short |= past.is_cut_short;
     if (past.overflow.variable)
         go_past_bound(t, t->state.items, m, NULL, past.overflow, l);
 }
 
+/* Takes a confluent move from the loaded state. False if the other moves are needed too: there is
+ * none, or it closes a circle of such moves, which would put the others off for ever. */
+static bool take_confluent_move(tracker *t, uint32_t from, layer *l)
+{
+    uint32_t move_index = confluent_move(t->interpreter, t->state.items);
+    if (move_index == NO_INDEX)
+        return false;
+    layer_edge edge = {from, NO_INDEX, action_move(move_index, TRUE_TERM), NULL};
+    uint32_t successor = add_outcome(t, t->state.items, edge, l);
+    uint32_t end = successor;
+    for (; end < from; end = t->only_successor.items[end])
+        env_charge(t->pool->env, 1);
+    if (end == from)
+        return false;
+    t->only_successor.items[from] = successor;
+    return true;
+}
+
 static void close_under_hidden_moves(tracker *t, hints next, layer *l)
 {
     uint32_t limit = (uint32_t)t->sys->terms->env->options.tracked_states;
+    t->only_successor.count = 0;
     for (uint32_t i = 0; i < l->count && !(l->count == limit && l->doubt.is_cut_short); i++) {
-        bool is_loaded = false;
+        vec_push(t->pool, &t->only_successor, NO_INDEX);
         memcpy(t->state.items, layer_state(t, l, i), t->state.count * sizeof(value));
+        bool reduces = t->sys->machines.count > 1 && l->count >= t->exact_states;
+        if (reduces) {
+            interpreter_load(t->interpreter, t->state.items);
+            if (take_confluent_move(t, i, l))
+                continue;
+        }
+        bool is_loaded = reduces;
         state_each_own_move(m, t->sys, t->state.items)
         {
             if (!move_is_hidden(t->sys, m))
@@ -213,7 +275,7 @@ bool tracker_is_blocked(tracker *t, const value *state, const move *m, uncertain
     uncertainty own = {0};
     if (tracker_can_fire(t, state, m, &own.is_cut_short))
         return false;
-    add_doubt(&own, find_overflow(t, state, m));
+    add_doubt(&own, tracker_find_overflow(t, state, m));
     add_doubt(why, own);
     return !doubt_remains(own);
 }

@@ -1,4 +1,8 @@
-/* Follows a trace through every state that the model can be in. */
+/* Follows a trace through every state that the model can be in.
+ *
+ * A layer that has `exact_states` leaves out further states that allow no other traces: those that
+ * only take confluent moves in another order and, if asked, those that differ only in dead values.
+ */
 #ifndef SONDE_MBT_MACHINES_TRACKER_H
 #define SONDE_MBT_MACHINES_TRACKER_H
 
@@ -49,6 +53,10 @@ typedef struct {
     taker_finder takers;
     bool keeps_edges;
     bool ignores_overflows; /* they block a move as a false guard does, and leave no doubt */
+    uint32_t exact_states;
+    bool merges_dead_values;  /* the system must then stay as it is */
+    bool **live;              /* see liveness.h; null until it is needed */
+    index_vec only_successor; /* by state of the layer being closed, or NO_INDEX */
     map seen;
     value_vec state, after;
 
@@ -64,6 +72,9 @@ static inline const value *layer_state(const tracker *t, const layer *l, uint32_
     return l->cells.items + (size_t)index * t->sys->state.slots.count;
 }
 
+/* The same for layers that have the same states. */
+uint64_t layer_hash(tracker *t, const layer *l);
+
 /* These overwrite `to`, which is all zeros or has been used before. The model does not allow the
  * step if `to` is left empty and without doubt. */
 void tracker_start(tracker *t, hints next, layer *to);
@@ -75,6 +86,9 @@ void tracker_listen(tracker *t, const value *state, uint32_t max_edges, layer *t
 
 /* Whether the move can fire in the loaded state. Sets `unsure` if the answer may be a wrong no. */
 bool tracker_can_fire(tracker *t, const value *state, const move *m, bool *unsure);
+
+/* An overflow that the move may meet in the loaded state, with any row. */
+uncertainty tracker_find_overflow(tracker *t, const value *state, const move *m);
 
 /* Whether an output or a hidden move is sure to be blocked in the loaded state, by more than an
  * overflow. If that is in doubt, `why` says so. */
