@@ -11,5 +11,5 @@ library_sources += files(
   'statements.c',
   'variables.c',
 )
-full_sources += files('bitwise.c', 'loader.c', 'machine.c', 'parse.c', 'run.c')
+full_sources += files('bitwise.c', 'loader.c', 'machine.c', 'parse.c', 'run.c', 'system.c')
 core_only_sources += files('lacking.c')

@@ -1,6 +1,7 @@
 /* The library as the host of a command (commands/host.h): texts come in, and lines go out. */
 #include "api/context.h"
 
+#include "api/system.h"
 #include "commands/host.h"
 
 typedef struct api_run {
@@ -10,6 +11,7 @@ typedef struct api_run {
     file_store *files;
     sonde_reader read; /* of the data, or null */
     void *reader;
+    api_system system;
     exit_status status;
     failure failure; /* that has ended the command, and waits for the lines before it to be read */
     sonde_cause cause;
@@ -62,8 +64,14 @@ static void read_piece(session *s, session_operand *in)
     in->source.length = in->read.length;
 }
 
+api_system *api_system_of(session *s)
+{
+    return &((api_run *)s)->system;
+}
+
 static const session_host library_host = {keep_lines, keep_note, .read_more = read_piece,
-                                          .state_problem = state_problem};
+                                          .state_problem = state_problem,
+                                          .system = &api_system_methods};
 
 /* ---- Starting ---- */
 
@@ -247,6 +255,18 @@ sonde_status sonde_stream_data(sonde *s, sonde_reader read, void *user)
     run->operand_count = 2;
     r->read = read;
     r->reader = user;
+    return SONDE_OK;
+}
+
+sonde_status sonde_set_system(sonde *s, sonde_system serve, void *user)
+{
+    RETURN_STATUS_ON_FAILURE(s);
+    api_run *r = running(s);
+    if (!serve)
+        api_fail(s, "expected a function that stands for the system, found a null pointer");
+    if (r->session.command != command_named("run") || r->status != STATUS_UNFINISHED)
+        api_fail(s, "only the command 'run' takes a system, before its first line");
+    r->system = (api_system){s, serve, user};
     return SONDE_OK;
 }
 

@@ -84,10 +84,17 @@ static char *const *read_flag(session *s, char *const *at)
 void read_arguments(session *s, char *const *arguments, bool speaks_z3)
 {
     bool flags_ended = false;
+    bool takes_command = s->command == command_named("run");
     for (char *const *at = arguments; *at; at++) {
+        if (takes_command && strcmp(*at, "--") == 0) {
+            program_of(s)->tested_command = at[1] ? at + 1 : NULL;
+            break;
+        }
         if (!flags_ended && s->command == command_named("solve") &&
             read_z3_argument(s, *at, speaks_z3))
             continue;
+        if (takes_command && s->operand_count == MAX_OPERANDS && (*at)[0] != '-')
+            break;
         if (flags_ended || (*at)[0] != '-' || (*at)[1] == 0)
             add_file_operand(s, *at, NULL);
         else if (strcmp(*at, "--") == 0)
@@ -97,6 +104,11 @@ void read_arguments(session *s, char *const *arguments, bool speaks_z3)
     }
     if (flag_given(s, "--extend") && s->operand_count > 0)
         add_file_operand(s, flag_text(s, "--extend"), NULL);
+    if (takes_command && !program_of(s)->tested_command && !flag_given(s, "--help"))
+        env_fail(s->env, FAILURE_INPUT,
+                 "expected -- and the program to test, as in 'sonde run FILE -- python3 app.py'");
+    if (flag_given(s, "--suite") && s->operand_count > 0)
+        add_file_operand(s, flag_text(s, "--suite"), NULL);
 }
 
 /* A client that cannot be changed gets its settings from the environment. */

@@ -7,10 +7,12 @@ cli_sources = files(
   'help.c',
   'loader.c',
   'main.c',
+  'process.c',
   'program.c',
   'sample_jobs.c',
   'signals.c',
   'terminal.c',
+  'tested_program.c',
 )
 
 cli_dependencies = [dependency('threads'), dependency('iconv'), gmp]

@@ -14,7 +14,8 @@ static const session_host program_host = {.write = write_bytes,
                                           .note = write_note,
                                           .progress = write_progress,
                                           .read_more = read_more_of_file,
-                                          .draw_in_threads = draw_in_threads};
+                                          .draw_in_threads = draw_in_threads,
+                                          .system = &tested_program_methods};
 
 typedef struct {
     session *session;
@@ -30,7 +31,7 @@ static bool is_either(const char *argument, const char *one, const char *other)
 /* False unless the arguments only ask about the program. */
 static bool describe_program(text *out, char *const *arguments, bool speaks_z3)
 {
-    for (char *const *at = arguments; *at; at++) {
+    for (char *const *at = arguments; *at && strcmp(*at, "--") != 0; at++) {
         if (is_either(*at, "--version", "-version")) {
             text_add(out, speaks_z3 ? "Z3 version " Z3_VERSION_CLAIMED
                                       " - 64 bit - sonde " SONDE_VERSION "\n"
@@ -142,6 +143,7 @@ exit_status program_run(program *p, env *e, char *const *arguments)
     session *s = &p->session;
     s->env = e;
     s->host = &program_host;
+    p->arguments = arguments;
     p->started = budget_clock();
     invocation call = {.session = s, .arguments = arguments};
     bool ran = env_protect(e, run, &call);

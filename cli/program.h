@@ -13,6 +13,8 @@ typedef struct {
     bool shows_progress, progress_shown;
     size_t written; /* bytes, so far */
     double started, deadline, next_progress;
+    char *const *arguments;      /* the whole command line */
+    char *const *tested_command; /* for `run`: its part after `--` */
 } program;
 
 /* The session comes first, so the two have one address. */
@@ -67,6 +69,10 @@ void clear_progress(session *s);
 /* ---- sample_jobs.c ---- */
 
 void draw_in_threads(session *s, const struct sample_job *job);
+
+/* ---- tested_program.c ---- */
+
+extern const struct sut_methods tested_program_methods;
 
 /* ---- signals.c ---- */
 

@@ -52,6 +52,9 @@ struct session_host {
 
     /* Draws and writes the rows in order; see commands/sample.h. */
     void (*draw_in_threads)(session *s, const struct sample_job *job);
+
+    /* For `run`; see commands/run/sut.h. */
+    const struct sut_methods *system;
 };
 
 /* In the order of the help. Ends with null. */

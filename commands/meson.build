@@ -19,4 +19,5 @@ full_sources += files(
   'unique_by.c',
 )
 subdir('models')
+subdir('run')
 subdir('schemas')

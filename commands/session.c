@@ -41,7 +41,7 @@ static void check_operand_count(const session *s)
 {
     uint32_t greatest = 1;
     uint32_t optional = 0;
-    for (const char *c = s->command->operands; *c; c++) {
+    for (const char *c = s->command->operands; *c && strncmp(c, " --", 3) != 0; c++) {
         if (*c == ' ')
             greatest++;
         if (*c == '[')

@@ -318,6 +318,30 @@ typedef const char *(*sonde_reader)(void *user);
  * `sonde_next_line` needs it. Rows then stream through "fill" or "check" in flat memory. */
 sonde_status sonde_stream_data(sonde *s, sonde_reader read, void *user);
 
+/* What the command "run" asks of the system that it tests. The lines are those of a program. */
+typedef enum {
+    SONDE_START,   /* before the first line, and again after each stop */
+    SONDE_SEND,    /* take `line`, which has no newline */
+    SONDE_RECEIVE, /* set `*answer` to the next line, if one comes within `wait` seconds */
+    SONDE_STOP,    /* once for each start that was served, however the run ends */
+    SONDE_REPORT,  /* with the flag "junit=NAME": `line` is the report so far */
+} sonde_request;
+
+typedef enum {
+    SONDE_GIVE_UP, /* ends the command with SONDE_ERROR; `*answer` may say why */
+    SONDE_SERVED,
+    SONDE_SILENT,  /* there is no line to receive */
+    SONDE_CRASHED, /* fails the test, and stops the system; `*answer` may say why */
+} sonde_reply;
+
+/* The answer is copied at once. The function must return, and may not use the context. */
+typedef sonde_reply (*sonde_system)(void *user, sonde_request request, const char *line,
+                                    double wait, const char **answer);
+
+/* After a `sonde_run` of "run", and before its first line: `serve` stands for the program. The
+ * command's data, if it has any, is the stored suite. */
+sonde_status sonde_set_system(sonde *s, sonde_system serve, void *user);
+
 /* Does the work for the next line that the command prints, by default a row as JSON, and returns
  * SONDE_OK. After the last line it says how the command has ended: SONDE_END, SONDE_UNSAT,
  * SONDE_REJECTED, SONDE_UNKNOWN or SONDE_ERROR. `length` may be null; CSV can hold a zero. */

@@ -23,12 +23,13 @@ typedef struct {
     session *session;
     sut *system; /* not yet started */
     uint64_t seed;
-    uint64_t count;  /* -n, or 0 if it is not given */
-    double wait;     /* --wait, or 0 if it is not given */
-    bool has_suite;  /* --suite, which is the second operand */
+    uint64_t count;        /* -n, or 0 if it is not given */
+    double wait;           /* --wait, or 0 if it is not given */
+    bool has_suite;        /* --suite, which is the second operand */
     suite_verdict verdict; /* the worst so far */
 
     vec(run_case) cases; /* only with --junit */
+    arena words;         /* of the cases */
     double case_began;
 } test_run;
 

@@ -8,6 +8,7 @@
 #define SONDE_COMMANDS_RUN_SUT_H
 
 #include "commands/command.h"
+#include "formats/rows/datum.h"
 
 /* From SUT_ENDED on, the system has been stopped, and must be started again. */
 typedef enum {
@@ -58,13 +59,19 @@ sut_event sut_send(sut *system, const char *line);
  * takes to start up is not counted. */
 sut_event sut_receive(sut *system, double wait);
 
+/* The last line as one JSON value, or null if it is none. */
+const datum *sut_line_as_json(sut *system, arena *into);
+
 /* Sends {"reset":true}, passes over other lines, and waits with patience for the same answer. */
 sut_event sut_reset(sut *system);
 
 /* Adds some of the bytes for a message, on one line, with what is not printable escaped. */
 void sut_quote(text *out, const char *bytes, size_t length);
 
-/* Adds `trouble`, then lines with the end of the standard error, if there is any. */
+/* Adds the end of the standard error, if there is any, with a newline before each line. */
+void sut_write_error_tail(sut *system, text *out);
+
+/* Adds `trouble`, and then that. */
 void sut_explain(sut *system, text *out);
 
 #endif

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import os
 from typing import TYPE_CHECKING, Any, Callable, Iterator, Mapping, NamedTuple
 
 from . import _library as c
 from ._context import flag_texts
 from ._errors import Conflict, Error, InputError, Unknown, Unsatisfiable
 from ._library import quick, slow
+from ._system import SERVE, Server
 from ._values import Row, encode, from_json
 
 if TYPE_CHECKING:
@@ -37,6 +39,9 @@ class Run:
         self._options = {name: given.pop(name) for name in _CONTEXT_OPTIONS if name in given}
         if "seed" not in self._options:
             self._options["seed"] = query.seeds.next("runs")
+        self._system, self._junit = given.pop("system", None), given.get("junit")
+        if self._junit is not None:
+            given["junit"] = os.fspath(self._junit)
         self._flags = flag_texts(given)
         self._texts = [encode(command), *(None if t is None else encode(t) for t in (source, data))]
         self._source = source
@@ -59,6 +64,9 @@ class Run:
         context = self._query.in_new_context(True, name_cases=0, **self._options)
         context.import_for(self._source)
         context.start_command(self._texts, self._flags)
+        if self._system is not None:
+            server = Server(self._system, self._junit, context._watch)
+            context.status(quick.set_system, SERVE, server)
         status, line = context.next_line()
         if hear and status == c.OK:
             hear(context.lines(quick.get_notes))

@@ -14,6 +14,7 @@ require_relative "sonde/bits"
 require_relative "sonde/term"
 require_relative "sonde/seeds"
 require_relative "sonde/source"
+require_relative "sonde/server"
 require_relative "sonde/session"
 require_relative "sonde/context"
 require_relative "sonde/query"
@@ -34,7 +35,7 @@ module Sonde
 
   private_constant :Library, :Values, :Type, :Operands, :Show, :Alarm, :Session, :Context, :Log,
                    :Query, :Origin, :SourceLine, :Pattern, :Seeds, :Bits, :BitMethods, :Importer,
-                   :Clocks
+                   :Clocks, :Server
 
   class << self
     def bool(name) = Variable.new(name, Type::BOOL)

@@ -15,7 +15,9 @@ module Sonde
     def initialize(query, command, source, data, keywords) # :nodoc:
       given = keywords.select { |_, value| value }
       @options = given.slice(*CONTEXT_OPTIONS)
-      @flags = Values.flag_texts(given.except(*CONTEXT_OPTIONS))
+      given[:junit] = File.path(given[:junit]) if given[:junit]
+      @system, @junit = given.values_at(:system, :junit)
+      @flags = Values.flag_texts(given.except(:system, *CONTEXT_OPTIONS))
       @texts = [Values.text(command), source, data && Values.text(data)]
       @query = query
       @kept = @ending = nil
@@ -77,6 +79,7 @@ module Sonde
     def run(hear = nil)
       @query.in_new_context(@options.merge(name_cases: 0), for_reports: true) do |context|
         first = hear
+        context.server = @system && Server.new(@system, @junit)
         status = context.command(@texts, @flags) do |line|
           first&.call(context.lines(:get_notes))
           first = nil

@@ -32,6 +32,7 @@ module Sonde
     FAILURES = [Library::UNKNOWN, Library::ERROR].freeze
 
     attr_reader :importer
+    attr_accessor :server
 
     def initialize(options, alarm)
       @pointer = Library.new_context(nil)
@@ -72,6 +73,7 @@ module Sonde
       outer = Thread.current[:sonde]
       Thread.current[:sonde] = self
       Thread.handle_interrupt(DEFERRED) { Library.send(function, @pointer, *arguments) }
+            .tap { server&.raise_again }
     ensure
       Thread.current[:sonde] = outer
       @memory.report

@@ -1,0 +1,6 @@
+#include "commands/run/run.h"
+
+void run_rules(test_run *r)
+{
+    env_fail(r->session->env, FAILURE_UNSUPPORTED, "'run' does not take this kind of file");
+}
