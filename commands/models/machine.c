@@ -6,8 +6,11 @@ enum { MAX_LISTED_GOALS = 20, MAX_LISTED_STATES = 3, MAX_LISTED_OUTPUTS = 6, ROW
 machine_file *session_machines(session *s)
 {
     const source *model_text = session_read(s, 0);
-    return machine_file_read(s->pool, s->terms, model_text->bytes, model_text->length,
-                             flag_text(s, "--main"));
+    machine_file *file = machine_file_read(s->pool, s->terms, model_text->bytes, model_text->length,
+                                           flag_text(s, "--main"));
+    vec_each (w, &file->warnings)
+        note_at(s, w->where, "warning: %s", w->message);
+    return file;
 }
 
 suite session_machine_suite(session *s, const transition_system *sys)

@@ -73,8 +73,11 @@ static void check_spelling(machine_parser *p, const expression *e)
     if ((!is_qualified && e->kind != SYNTAX_NAME) || spec_find(p->spec, written))
         return;
     spelling guess = {.word = written};
-    vec_each (t, &p->sys->transitions)
-        spelling_consider(&guess, is_qualified ? t->name : strchr(t->name, '.') + 1);
+    for (uint32_t i = 0; i < p->sys->transitions.count; i++) {
+        const char *owner = p->sys->machines.items[p->sys->transitions.items[i].machine].name;
+        const char *name = p->file->texts.items[i].name;
+        spelling_consider(&guess, is_qualified ? qualified_name(p->spec, owner, name) : name);
+    }
     vec_each (m, &p->spec->meanings)
         spelling_consider(&guess, m->name);
     spec_fail(p->spec, e->first->where, "'%s' is no location, transition or variable%s", written,
@@ -87,11 +90,49 @@ static bool accept_kind(lexer *in, const char *word)
     return next->kind == LEXEME_NAME && !next->starts_line && lexer_accept(in, word);
 }
 
-static stage read_stage(machine_parser *p)
+/* How many transitions were written as the one that starts at `first`. */
+static uint32_t count_copies(const machine_file *file, uint32_t first)
+{
+    uint32_t end = first + 1;
+    while (end < file->texts.count && file->texts.items[end].first_copy == first)
+        end++;
+    return end - first;
+}
+
+/* The transition that `reset[idle]` names, or NO_INDEX if `reset` is none with several sources. */
+static uint32_t find_copy(machine_parser *p, const expression *e)
+{
+    if (e->kind != SYNTAX_INDEX || e->operands[1]->kind != SYNTAX_NAME)
+        return NO_INDEX;
+    uint32_t first = find_named(p, &p->transition_names, e->operands[0]);
+    if (first == NO_INDEX || !strchr(p->sys->transitions.items[first].name, '['))
+        return NO_INDEX;
+    const lexeme *source = e->operands[1]->token;
+    spelling guess = {.word = source->text};
+    for (uint32_t i = first, end = first + count_copies(p->file, first); i < end; i++) {
+        const char *name = p->sys->locations.items[p->sys->transitions.items[i].source].name;
+        if (strcmp(name, source->text) == 0)
+            return i;
+        spelling_consider(&guess, name);
+    }
+    spec_fail(p->spec, source->where, "'%s' does not leave '%s'%s", e->operands[0]->token->text,
+              source->text, spelling_hint(&guess, &p->spec->memory));
+}
+
+static stage firing(const machine_parser *p, uint32_t index)
+{
+    return (stage){index, TRUE_TERM, p->sys->transitions.items[index].source};
+}
+
+/* `copies` gets the number of transitions that it names, if that is more than one. */
+static stage read_stage(machine_parser *p, uint32_t *copies)
 {
     bool wants_location = accept_kind(p->in, "location");
     bool wants_transition = !wants_location && accept_kind(p->in, "transition");
     const expression *e = expression_read(p->in);
+    uint32_t copy = wants_location ? NO_INDEX : find_copy(p, e);
+    if (copy != NO_INDEX)
+        return firing(p, copy);
     uint32_t at = wants_transition ? NO_INDEX : find_named(p, &p->location_names, e);
     uint32_t fired = wants_location ? NO_INDEX : find_named(p, &p->transition_names, e);
     if (at != NO_INDEX && fired != NO_INDEX)
@@ -99,8 +140,10 @@ static stage read_stage(machine_parser *p)
             p->spec, e->first->where,
             "'%s' is both a location and a transition; put 'location' or 'transition' before it",
             e->token->text);
-    if (fired != NO_INDEX)
-        return (stage){fired, TRUE_TERM, p->sys->transitions.items[fired].source};
+    if (fired != NO_INDEX) {
+        *copies = count_copies(p->file, fired);
+        return firing(p, fired);
+    }
     if (at != NO_INDEX)
         return (stage){NO_INDEX, system_is_at(p->sys, at), at};
     check_spelling(p, e);
@@ -123,11 +166,18 @@ void parse_purpose(machine_parser *p)
         if (!is_wanted && !lexer_accept(p->in, "avoid"))
             lexer_expected(p->in, "'reach', 'avoid' or '}'");
         do {
-            stage s = read_stage(p);
+            place where = p->in->at->where;
+            uint32_t copies = 1;
+            stage s = read_stage(p, &copies);
+            if (is_wanted && copies > 1)
+                spec_fail(p->spec, where,
+                          "this transition has several sources; say which, as in '%s'",
+                          p->sys->transitions.items[s.transition].name);
             if (is_wanted)
                 vec_push(in_file, &made.stages, s);
             else if (s.transition != NO_INDEX)
-                vec_push(in_file, &made.avoided_transitions, s.transition);
+                for (uint32_t i = 0; i < copies; i++)
+                    vec_push(in_file, &made.avoided_transitions, s.transition + i);
             else
                 made.avoided = term_or(p->sys->terms, made.avoided, s.condition);
         } while (lexer_accept(p->in, ","));

@@ -14,23 +14,40 @@ const char *qualified_name(spec *s, const char *owner, const char *name)
     return kept;
 }
 
+void parser_warn(machine_parser *p, place where, const char *message)
+{
+    vec_each (earlier, &p->file->warnings)
+        if (earlier->where.line == where.line && earlier->where.column == where.column &&
+            earlier->where.file == where.file)
+            return;
+    env_charge(p->spec->env, p->file->warnings.count);
+    vec_push(p->sys->pool, &p->file->warnings, (machine_warning){where, message});
+}
+
 typedef enum { SECTION_MACHINE, SECTION_SYSTEM, SECTION_PURPOSE } section_kind;
 
 typedef struct {
     section_kind kind;
     const lexeme *name, *end;
-    spec *home;     /* of its file */
-    bool is_chosen; /* a machine that is part of the system */
+    spec *home;                  /* of its file */
+    bool is_read;                /* the chosen system has it, or an instance of it */
+    vec(machine_instance) parts; /* of a system */
 } section;
 
-/* Machines and systems share their names; purposes have their own. */
-enum { PART_NAMES, PURPOSE_NAMES };
+/* Machines and systems share their names; purposes have their own. The last two are sets: of the
+ * instances in any system, and of the parts of the chosen one. */
+enum { PART_NAMES, PURPOSE_NAMES, INSTANCE_NAMES, CHOSEN_NAMES };
 
 typedef struct {
     spec *spec;
     vec(section) sections;
     name_table names;
 } outline;
+
+static bool has_name(const outline *o, uint32_t owner, const char *name)
+{
+    return name_find(&o->names, owner, name) != NO_INDEX;
+}
 
 static void locate_section(outline *o, spec *home, section_kind kind)
 {
@@ -41,16 +58,23 @@ static void locate_section(outline *o, spec *home, section_kind kind)
     if (earlier != NO_INDEX)
         spec_fail(o->spec, name->where, "'%s' is already defined on %s", name->text,
                   spec_line_words(home, o->sections.items[earlier].name->where, name->where));
+    section found = {kind, name, .home = home};
     if (kind == SECTION_SYSTEM) {
         lexer_expect(in, "=");
-        do
-            lexer_expect_name(in, "the name of a machine");
-        while (lexer_accept(in, "|"));
+        do {
+            machine_instance part = parse_instance(home);
+            vec_push(o->spec->pool, &found.parts, part);
+            if (part.name != part.of && !has_name(o, INSTANCE_NAMES, part.name->text))
+                name_add(o->spec->pool, &o->names, INSTANCE_NAMES, part.name->text, 0);
+        } while (lexer_accept(in, "|"));
     } else {
+        if (kind == SECTION_MACHINE)
+            spec_skip_parentheses(home);
         spec_skip_braces(home, name);
     }
+    found.end = in->at;
     name_add(o->spec->pool, &o->names, owner, name->text, o->sections.count);
-    vec_push(o->spec->pool, &o->sections, (section){kind, name, in->at, home, false});
+    vec_push(o->spec->pool, &o->sections, found);
 }
 
 static void locate_sections(outline *o)
@@ -132,45 +156,62 @@ static machine_parser open_parser(spec *s, const char *name)
 }
 
 /* It sees the names of its own file. */
-static void read_machine(machine_parser *p, const section *b)
+static void read_machine(machine_parser *p, const section *b, machine_instance *instance)
 {
     spec *main = p->spec;
     p->spec = b->home;
     p->in = &b->home->in;
     p->in->at = b->name;
-    parse_machine(p);
+    parse_machine(p, instance);
     p->spec = main;
     p->in = &main->in;
+}
+
+static machine_instance plain_instance(const section *b)
+{
+    return (machine_instance){b->name, b->name, .home = b->home};
 }
 
 /* Reads the machines of a part, from left to right. A system may be part of a later one. */
 static void read_parts(outline *o, machine_parser *p, const section *whole)
 {
-    vec(const lexeme *) names = {0};
-    vec_push(o->spec->pool, &names, whole->name);
-    while (names.count > 0) {
-        const lexeme *name = vec_pop(&names);
-        section *b = find_part(o, name->text, name->where);
-        if (b->is_chosen)
-            spec_fail(o->spec, name->where, "'%s' is in the system twice", name->text);
-        b->is_chosen = true;
-        if (b->kind == SECTION_MACHINE)
-            read_machine(p, b);
-        else
-            for (const lexeme *part = b->end - 1; part != b->name; part -= 2)
-                vec_push(o->spec->pool, &names, part);
+    vec(machine_instance) waiting = {0};
+    vec_push(o->spec->pool, &waiting, plain_instance(whole));
+    while (waiting.count > 0) {
+        machine_instance part = vec_pop(&waiting);
+        const lexeme *name = part.name;
+        section *b = find_part(o, part.of->text, part.of->where);
+        bool is_machine = b->kind == SECTION_MACHINE;
+        if (has_name(o, CHOSEN_NAMES, name->text))
+            spec_fail(o->spec, name->where, "'%s' is in the system twice%s", name->text,
+                      is_machine ? "; give each instance its own name, as in 'a: M | b: M'" : "");
+        if (!is_machine && (name != part.of || part.argument_count > 0))
+            spec_fail(o->spec, part.of->where, "'%s' is a system; only a machine has instances",
+                      part.of->text);
+        const meaning *taken = name != part.of ? spec_find(o->spec, name->text) : NULL;
+        if (taken && taken->kind != MEANING_LABEL)
+            spec_fail(o->spec, name->where, "'%s' is already declared on %s", name->text,
+                      spec_line_words(o->spec, taken->where, name->where));
+        name_add(o->spec->pool, &o->names, CHOSEN_NAMES, name->text, 0);
+        b->is_read = true;
+        if (is_machine)
+            read_machine(p, b, &part);
+        for (uint32_t i = b->parts.count; i-- > 0;)
+            vec_push(o->spec->pool, &waiting, b->parts.items[i]);
     }
 }
 
-/* A purpose that names a machine outside the system is meant for another. */
+/* A purpose that names a machine or instance outside the system is meant for another. */
 static bool fits_system(const outline *o, const section *wanted, bool has_all_machines)
 {
     bool names_a_machine = false;
     for (const lexeme *t = wanted->name + 1; t != wanted->end; t++) {
-        uint32_t index = name_find(&o->names, PART_NAMES, t->text);
-        if (index != NO_INDEX && lexeme_is(t + 1, ".") && !o->sections.items[index].is_chosen)
+        bool is_owner = lexeme_is(t + 1, ".");
+        bool is_part = has_name(o, PART_NAMES, t->text) ||
+                       (is_owner && !lexeme_is(t - 1, ".") && has_name(o, INSTANCE_NAMES, t->text));
+        if (is_part && is_owner && !has_name(o, CHOSEN_NAMES, t->text))
             return false;
-        names_a_machine |= index != NO_INDEX;
+        names_a_machine |= is_part;
     }
     return names_a_machine || has_all_machines;
 }
@@ -194,10 +235,13 @@ static void read_file(void *argument)
 
     bool has_all_machines = true;
     vec_each (b, &o->sections) {
-        if (b->kind == SECTION_MACHINE && !b->is_chosen) {
-            machine_parser only_checked = open_parser(o->spec, b->name->text);
-            read_machine(&only_checked, b);
+        if (b->kind == SECTION_MACHINE && !b->is_read) {
             has_all_machines &= b->home != o->spec;
+            if (machine_needs_arguments(b->name))
+                continue;
+            machine_parser only_checked = open_parser(o->spec, b->name->text);
+            machine_instance alone = plain_instance(b);
+            read_machine(&only_checked, b, &alone);
         }
     }
     bind_state_names(&chosen);

@@ -6,8 +6,14 @@
 
 /* Where a transition's parts are in the source, as text on one line; null if it has none. */
 typedef struct {
-    const char *trigger, *guard, *updates;
+    const char *name, *trigger, *guard, *updates;
+    uint32_t first_copy; /* one with several sources is a run of transitions, which starts here */
 } transition_text;
+
+typedef struct {
+    place where;
+    const char *message;
+} machine_warning;
 
 /* The names of transitions and state variables start with their machine's: `Till.credit`. Those of
  * locations do not. The first field of each machine is its location, and has the machine's name. */
@@ -15,6 +21,7 @@ typedef struct {
     transition_system system;
     vec(purpose) purposes;
     vec(transition_text) texts; /* by transition */
+    vec(machine_warning) warnings;
 } machine_file;
 
 /* Gives the system or machine of this name. Without a name, the last system, or else the only

@@ -7,11 +7,39 @@ static spec *module_at(spec *importer, const loaded_file *from, const char *path
 
 /* ---- Reading a module ---- */
 
+/* The token after `( ... )`; `t` itself if none starts there, or if it is not closed before the
+ * next machine. */
+static const lexeme *after_parentheses(const lexeme *t)
+{
+    if (!lexeme_is(t, "("))
+        return t;
+    uint32_t depth = 0;
+    for (const lexeme *at = t; at->kind != LEXEME_END; at++) {
+        if (lexeme_is(at, "machine") && at[1].kind == LEXEME_NAME)
+            break;
+        depth += (uint32_t)lexeme_is(at, "(") - (uint32_t)lexeme_is(at, ")");
+        if (depth == 0)
+            return at + 1;
+    }
+    return t;
+}
+
+void spec_skip_parentheses(spec *s)
+{
+    const lexeme *opening = s->in.at;
+    s->in.at = after_parentheses(opening);
+    if (s->in.at == opening && lexeme_is(opening, "("))
+        spec_fail(s, opening->where, "this '(' has no ')'");
+}
+
 bool lexeme_starts_section(const lexeme *t)
 {
-    bool has_braces = lexeme_is(t, "machine") || lexeme_is(t, "purpose");
-    return (has_braces || lexeme_is(t, "system")) && t[1].kind == LEXEME_NAME &&
-           lexeme_is(t + 2, has_braces ? "{" : "=");
+    if (t->kind != LEXEME_NAME || t[1].kind != LEXEME_NAME)
+        return false;
+    if (lexeme_is(t, "machine"))
+        return lexeme_is(after_parentheses(t + 2), "{");
+    return (lexeme_is(t, "purpose") && lexeme_is(t + 2, "{")) ||
+           (lexeme_is(t, "system") && lexeme_is(t + 2, "="));
 }
 
 /* Leaves it to the reader of machines, if there is one. A purpose stays with its own file. */
@@ -21,12 +49,16 @@ static void skip_section(spec *s)
     if (!lexeme_is(word, "purpose"))
         vec_push(s->pool, &s->sections, word);
     if (!lexer_accept(&s->in, "=")) {
+        spec_skip_parentheses(s);
         spec_skip_braces(s, name);
         return;
     }
-    do
+    do {
         lexer_expect_name(&s->in, "the name of a machine");
-    while (lexer_accept(&s->in, "|"));
+        if (lexer_accept(&s->in, ":"))
+            lexer_expect_name(&s->in, "the name of a machine");
+        spec_skip_parentheses(s);
+    } while (lexer_accept(&s->in, "|"));
 }
 
 static _Noreturn void refuse_in_module(spec *s, place imported_at)

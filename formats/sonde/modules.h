@@ -39,8 +39,11 @@ bool spec_read_import(spec *s);
 /* The spec that has read a file, or the main one for null. */
 const spec *spec_of_file(const spec *s, const loaded_file *file);
 
-/* Whether `machine M {`, `system S =` or `purpose P {` starts here. */
+/* Whether `machine M {`, `machine M(...) {`, `system S =` or `purpose P {` starts here. */
 bool lexeme_starts_section(const lexeme *t);
+
+/* Moves past `( ... )` if it comes next. */
+void spec_skip_parentheses(spec *s);
 
 /* ---- standard.c. The first two give null unless the file imports the module. ---- */
 
