@@ -24,7 +24,7 @@ static instance_argument *argument_named(const machine_instance *instance, const
     return NULL;
 }
 
-static void read_arguments(machine_instance *made)
+static void read_instance_arguments(machine_instance *made)
 {
     spec *s = made->home;
     vec(instance_argument) all = {0};
@@ -60,7 +60,7 @@ machine_instance parse_instance(spec *home)
     if (lexer_accept(&home->in, ":"))
         made.of = lexer_expect_name(&home->in, "the name of a machine");
     if (lexer_accept(&home->in, "("))
-        read_arguments(&made);
+        read_instance_arguments(&made);
     return made;
 }
 

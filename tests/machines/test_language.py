@@ -57,7 +57,7 @@ class Models(unittest.TestCase):
         return {name: state == "covered" for state, name in found}
 
     def allows(self, model, *steps):
-        log = "".join(json.dumps({"gate": gate, "values": values}) + "\n" for gate, *values in steps)
+        log = "\n".join(json.dumps({"gate": gate, "values": values}) for gate, *values in steps)
         status, _, err = self.run_on(model, "simulate", "-", stdin=log)
         self.assertIn(status, (0, 1), err)
         return status == 0
@@ -142,7 +142,8 @@ class Models(unittest.TestCase):
             ("ask(_, c)", False, None),
         ):
             with self.subTest(trigger):
-                self.assertEqual(self.allows(GATES % trigger, ("ask", "full", 7)), takes_other_values)
+                is_allowed = self.allows(GATES % trigger, ("ask", "full", 7))
+                self.assertEqual(is_allowed, takes_other_values)
                 said = [words for _, words in self.warnings(GATES % trigger)]
                 self.assertEqual([warning in words for words in said], [True] if warning else [])
         self.assert_refused(GATES % "set(c)", "write '(c)'")
