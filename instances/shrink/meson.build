@@ -1,0 +1,1 @@
+full_sources += files('instance_shrinker.c')

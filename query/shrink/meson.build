@@ -1,0 +1,1 @@
+full_sources += files('repair.c', 'scalars.c', 'shapes.c', 'shrinker.c', 'values.c')
