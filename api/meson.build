@@ -12,4 +12,5 @@ library_sources += files(
   'variables.c',
 )
 full_sources += files('bitwise.c', 'loader.c', 'machine.c', 'parse.c', 'run.c', 'system.c')
+full_sources += files('shrink.c')
 core_only_sources += files('lacking.c')

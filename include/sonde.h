@@ -353,6 +353,16 @@ const char *sonde_get_notes(sonde *s);
 /* The figures of that summary as a JSON object, once the command has ended: {"rows":9,"bad":2}. */
 const char *sonde_get_totals(sonde *s);
 
+/* Gets a row as JSON, and returns 1 if it fails, 0 if it passes, or -1 to end with the best row so
+ * far. It must return, and may not use the context. */
+typedef int (*sonde_predicate)(void *user, const char *row);
+
+/* Finds a simpler row that also fails, and that breaks just the rules that `row` breaks. `source`
+ * and `flags` are as for "check". After SONDE_OK, `least` is that row as JSON. It is an error if
+ * `row` itself passes. */
+sonde_status sonde_shrink(sonde *s, const char *source, const char *row, const char *const *flags,
+                          sonde_predicate fails, void *user, const char **least);
+
 /* ---- Stepping a machine beside a running system. Values travel as JSON. ---- */
 
 /* Starts the machine or system of this name in a .sonde text; with a null name, its last system or

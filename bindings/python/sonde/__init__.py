@@ -6,6 +6,7 @@
 """
 
 from ._errors import Error, Incomplete, InputError, Rejected, Unknown, Unsatisfiable, Unsupported
+from ._given import given, shrink
 from ._library import quick as _quick
 from ._machine import Machine, Transition
 from ._run import Run
@@ -23,7 +24,7 @@ __all__ = [
     "BoundaryValue", "Date", "DateTime", "Decimal", "Distinct", "Enum", "Error", "If", "Incomplete",
     "InputError", "Int", "InvalidRow", "InvalidValue", "Machine", "Optimum", "Real", "Rejected",
     "Row", "Run", "Schema", "Solver", "Source", "String", "Sum", "Term", "Time", "Transition",
-    "Unknown", "Unsatisfiable", "Unsupported", "Variable", "read", "run",
+    "Unknown", "Unsatisfiable", "Unsupported", "Variable", "given", "read", "run", "shrink",
 ]
 
 for _exception in Error, Incomplete, InputError, Rejected, Unknown, Unsatisfiable, Unsupported:

@@ -15,7 +15,7 @@ from ._values import Row, encode, from_json
 if TYPE_CHECKING:
     from ._solver import _Query
 
-_CONTEXT_OPTIONS = ("seed", "timeout", "work", "memory")
+_CONTEXT_OPTIONS = ("seed", "timeout", "work", "memory", "name_cases")
 
 
 class _Ending(NamedTuple):
@@ -61,7 +61,7 @@ class Run:
 
     def _run(self, hear: Callable[[list[str]], None] | None = None) -> Iterator[str]:
         """`hear` gets the notes so far before the first line, and all of them after the last."""
-        context = self._query.in_new_context(True, name_cases=0, **self._options)
+        context = self._query.in_new_context(True, **{"name_cases": 0, **self._options})
         context.import_for(self._source)
         context.start_command(self._texts, self._flags)
         if self._system is not None:

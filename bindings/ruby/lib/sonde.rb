@@ -22,6 +22,7 @@ require_relative "sonde/run"
 require_relative "sonde/filling"
 require_relative "sonde/solver"
 require_relative "sonde/schema"
+require_relative "sonde/given"
 require_relative "sonde/machine"
 
 # sonde finds test data that satisfies constraints.
@@ -35,7 +36,7 @@ module Sonde
 
   private_constant :Library, :Values, :Type, :Operands, :Show, :Alarm, :Session, :Context, :Log,
                    :Query, :Origin, :SourceLine, :Pattern, :Seeds, :Bits, :BitMethods, :Importer,
-                   :Clocks, :Server
+                   :Clocks, :Server, :Subject
 
   class << self
     def bool(name) = Variable.new(name, Type::BOOL)
@@ -74,6 +75,9 @@ module Sonde
 
     # Reads a file that may import others; see Source.
     def read(path, encoding: nil, &loader) = Source.read(path, encoding: encoding, &loader)
+
+    # A simpler row for which the block is true, and that breaks just the rules that +row+ does.
+    def shrink(rules, row, &fails) = Subject.new(rules).shrink(row, &fails)
 
     # Runs any command of the program, such as :check or :tests, on the texts of its files.
     def run(command, source, data = nil, **flags)

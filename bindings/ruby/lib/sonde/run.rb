@@ -8,7 +8,7 @@ module Sonde
   class Run
     include Enumerable
 
-    CONTEXT_OPTIONS = %i[seed timeout work memory].freeze
+    CONTEXT_OPTIONS = %i[seed timeout work memory name_cases].freeze
     Ending = Struct.new(:status, :notes, :totals, :error)
     private_constant :CONTEXT_OPTIONS, :Ending
 
@@ -77,7 +77,7 @@ module Sonde
 
     # +hear+ gets the notes so far before the first line, and all of them after the last.
     def run(hear = nil)
-      @query.in_new_context(@options.merge(name_cases: 0), for_reports: true) do |context|
+      @query.in_new_context({ name_cases: 0, **@options }, for_reports: true) do |context|
         first = hear
         context.server = @system && Server.new(@system, @junit)
         status = context.command(@texts, @flags) do |line|

@@ -66,12 +66,16 @@ module Sonde
       given = values.to_a
       return [] if given.empty?
 
-      lines = given.map { "#{Feed.json({ value: with_decimals(_1), sonde: {} })}\n" }.join
+      lines = given.map { line_of(_1) }.join
       rows(:check, lines, flags) { _1["sonde"] }
         .map { [_1["row"] - 1, given[_1["row"] - 1], _1["breaks"]] }
     end
 
     private
+
+    attr_reader :solver
+
+    def line_of(value) = "#{Feed.json({ value: with_decimals(value), sonde: {} })}\n"
 
     def source_of(given)
       case given
