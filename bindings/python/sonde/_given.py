@@ -123,7 +123,7 @@ def _run_test(subject: _Subject, test: Callable[[Any], object], invalid: bool, c
         except BaseException as error:
             if not _is_failure(error):
                 raise
-            if not errors or type(error) is type(errors[0]):  # or it would slip to another bug
+            if not errors or error.__class__ is errors[0].__class__:  # else another bug
                 errors[:] = [error]
                 return True
         return False
