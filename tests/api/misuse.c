@@ -486,6 +486,23 @@ static void a_watcher_cannot_call_its_context(void **state)
     end_scene(&m.scene);
 }
 
+static int always_fails(void *user, const char *row)
+{
+    (void)user;
+    return row != NULL;
+}
+
+static void shrinking_refuses_null_pointers(void **state)
+{
+    sonde *s = *state;
+    const char *rules = "x: int", *row = "{\"x\":5}", *least;
+    assert_int_equal(sonde_shrink(NULL, rules, row, NULL, always_fails, NULL, &least), SONDE_ERROR);
+    assert_int_equal(sonde_shrink(s, rules, NULL, NULL, always_fails, NULL, &least), SONDE_ERROR);
+    assert_int_equal(sonde_shrink(s, rules, row, NULL, NULL, NULL, &least), SONDE_ERROR);
+    assert_int_equal(sonde_shrink(s, rules, row, NULL, always_fails, NULL, NULL), SONDE_ERROR);
+    assert_error(s, "null pointer");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -496,6 +513,7 @@ int main(void)
         cmocka_unit_test(a_null_context_fails_every_call),
         cmocka_unit_test(an_allocator_cannot_call_its_context),
         cmocka_unit_test(a_watcher_cannot_call_its_context),
+        context_test(shrinking_refuses_null_pointers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
