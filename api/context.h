@@ -171,6 +171,9 @@ static inline void api_require(sonde *s, const void *pointer, const char *what)
         api_fail(s, "expected %s, found a null pointer", what);
 }
 
+/* A line for each warning about the machine that is loaded, if one is. Not in the core. */
+void api_write_machine_warnings(const sonde *s, text *lines);
+
 /* Returns its length, once it is known to be there and to be UTF-8. */
 size_t api_require_text(sonde *s, const char *given, const char *what);
 

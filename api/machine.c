@@ -1,6 +1,7 @@
 /* Stepping a machine. It has a pool and terms of its own, apart from the context's scopes. */
 #include "api/context.h"
 
+#include "base/files.h"
 #include "formats/machines/reader.h"
 #include "formats/rows/cell.h"
 #include "formats/rows/decode.h"
@@ -8,6 +9,7 @@
 #include "mbt/machines/stepper.h"
 
 typedef struct api_machine {
+    const machine_file *file;
     const transition_system *system;
     stepper *stepper;
 } api_machine;
@@ -22,7 +24,8 @@ sonde_status sonde_machine_load(sonde *s, const char *source, const char *name)
     pool *p = s->call_pool = pool_new(s->pool);
     api_machine *m = pool_make(p, api_machine);
     s->env.files = api_new_files(s, p);
-    m->system = &machine_file_read(p, terms_new(p), source, length, name)->system;
+    m->file = machine_file_read(p, terms_new(p), source, length, name);
+    m->system = &m->file->system;
     if (!system_has_run(p, m->system))
         api_fail(s, "%s has no run: no transition can fire in its initial state", m->system->name);
     m->stepper = stepper_new(p, m->system, s->settings.defaults.seed);
@@ -34,6 +37,17 @@ sonde_status sonde_machine_load(sonde *s, const char *source, const char *name)
     s->machine_needs_seed = false;
     s->machine = m;
     return SONDE_OK;
+}
+
+void api_write_machine_warnings(const sonde *s, text *lines)
+{
+    if (!s->machine_pool)
+        return;
+    vec_each (w, &s->machine->file->warnings) {
+        const loaded_file *file = w->where.file;
+        text_format(lines, "line %u%s%s: %s\n", w->where.line, file ? " of " : "",
+                    file ? file->name : "", w->message);
+    }
 }
 
 static const api_machine *loaded(sonde *s)

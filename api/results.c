@@ -246,6 +246,7 @@ static void write_hints(sonde *s, text *lines)
 #else
 static void write_hints(sonde *s, text *lines)
 {
+    api_write_machine_warnings(s, lines);
     if (s->results.hints) {
         text_add(lines, s->results.hints);
         return;

@@ -96,6 +96,17 @@ static void choices_take_missing_ends_from_the_range(void **state)
     assert_string_equal(parameters, "{\"n\":70}");
 }
 
+static void loading_warns_of_a_misspelt_location(void **state)
+{
+    sonde *s = *state;
+    assert_ok(sonde_machine_load(s, "machine M { initial idle a: idle -> idle\n b: idle -> idel }",
+                                 NULL));
+    assert_string_equal(sonde_get_warnings(s),
+                        "line 2: the location 'idel' is never left; did you mean 'idle'?");
+    load_echo(s);
+    assert_string_equal(sonde_get_warnings(s), "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -103,6 +114,7 @@ int main(void)
         context_test(a_machine_describes_its_types),
         context_test(a_step_past_a_bound_is_unknown_and_changes_nothing),
         context_test(a_model_with_no_run_is_not_loaded),
+        context_test(loading_warns_of_a_misspelt_location),
         context_test(choices_reach_the_edges_of_a_hole_in_the_reals),
         context_test(choices_take_missing_ends_from_the_range),
     };

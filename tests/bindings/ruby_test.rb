@@ -573,6 +573,11 @@ class HostTest < SondeTest
 end
 
 class MachinesTest < SondeTest
+  def test_a_misspelt_location_is_warned_of
+    model = "machine M { initial idle a: idle -> idle b: idle -> idel }"
+    assert_output("", /did you mean 'idle'/) { Sonde::Machine.new(model) }
+  end
+
   def test_native_values_go_in_and_out
     echo = Sonde::Machine.new(model("echo"))
     note = { "day" => Date.new(2024, 2, 29), "price" => BigDecimal("1.5"), "share" => 1/3r,

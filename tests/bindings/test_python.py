@@ -552,6 +552,10 @@ class Host(unittest.TestCase):
 
 
 class Machines(unittest.TestCase):
+    def test_a_misspelt_location_is_warned_of(self):
+        with self.assertWarnsRegex(RuntimeWarning, "did you mean 'idle'"):
+            sonde.Machine("machine M { initial idle a: idle -> idle b: idle -> idel }")
+
     def test_native_values_go_in_and_out(self):
         echo = sonde.Machine((HERE / "echo.sonde").read_text())
         note = {"day": date(2024, 2, 29), "price": Decimal("1.50"), "share": Fraction(1, 3),

@@ -159,6 +159,7 @@ static const command_line lines[] = {
     {"mutate " TILL " " FILES "till.jsonl"},
     {"mutate " FORM " " FILES "form.csv --mutants 6 --seed 1", .judge = ""},
     {"draw " TILL " " FILES "till.jsonl"},
+    {"draw " FILES "instances.sonde"},
     {"tests " ALARM " --seed 1 --depth 3 --max-steps 6 --option lustre.patience=1 "
      "--option lustre.mutants=9 --option lustre.hunt-work=1 --option lustre.selection-work=0 "
      "--option lustre.refine-work=0",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+import warnings
 from ctypes import byref, c_char_p
 from typing import Any, Literal, Mapping, NamedTuple
 
@@ -37,6 +38,8 @@ class Machine:
         self._context.import_for(source)
         self._context.status(slow.machine_load, encode(source),
                              None if name is None else encode(name))
+        for line in self._context.lines(slow.get_warnings):
+            warnings.warn(line, RuntimeWarning, stacklevel=2)
         described = from_json(self._context.text(quick.machine_describe))
         self._gates = {name: gate["parameters"] for name, gate in described["gates"].items()}
         self._gate_of: dict[str, str] = described["transitions"]

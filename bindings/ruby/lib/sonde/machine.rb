@@ -18,6 +18,7 @@ module Sonde
       @alarm = Alarm.new(0)
       @session = Session.new(options.compact.merge(seed: @seeds.first), @alarm)
       status(:machine_load, @session.import_for(Source.of(text)), name && Values.text(name))
+      exclusively { _1.text(:get_warnings) }.each_line { warn "sonde: #{_1}" }
       described = json(:machine_describe)
       @gates = described["gates"].transform_values { _1["parameters"] }
       @gate_of = described["transitions"]
