@@ -29,7 +29,7 @@ typedef struct {
     size_t sent;     /* bytes */
     bool has_read;   /* its start-up is over */
     bool is_stuck;   /* the last wait for it was in vain */
-    double started;
+    double started;  /* when it was sent its first line */
 } tested_program;
 
 /* ---- Reading ---- */
@@ -136,6 +136,7 @@ static sut_event report_end(sut *system, const char *closed_stream)
     }
     read_program_errors(system);
     t->is_stuck = true;
+    system->ending = t->child.fatal_signal ? -t->child.fatal_signal : t->child.exit_code;
     if (!t->child.has_ended)
         text_format(&system->trouble, "the program closed its standard %s", closed_stream);
     else if (t->child.fatal_signal)
@@ -176,7 +177,7 @@ static sut_event report_silence(sut *system, double wait)
     t->is_stuck = wait >= system->patience;
     text_format(&system->trouble, "no answer came within %g s", wait);
     mention_half_line(system);
-    if (system->lines_received == 0 && t->pending.length == 0)
+    if (!system->has_ever_answered && t->pending.length == 0)
         text_add(&system->trouble, " (does the program flush its output after each line?)");
     return SUT_SILENT;
 }
@@ -193,7 +194,7 @@ static void start_program(sut *system)
         system->state = made;
     }
     tested_program *t = system->state;
-    *t = (tested_program){.pending = t->pending, .started = budget_clock()};
+    *t = (tested_program){.pending = t->pending};
     t->pending.length = 0;
     int error = process_start(&t->child, words);
     if (!error)
@@ -211,6 +212,8 @@ static void start_program(sut *system)
 static sut_event send_bytes(sut *system, const char *bytes, size_t length)
 {
     tested_program *t = system->state;
+    if (t->sent == 0)
+        t->started = budget_clock();
     for (double end = budget_clock() + system->patience;;) {
         ssize_t count = write(t->child.input, bytes, length);
         if (count < 0 && errno != EAGAIN && errno != EINTR)

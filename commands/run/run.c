@@ -31,6 +31,13 @@ void test_run_record(test_run *r, const char *name, suite_verdict v, const char 
     r->case_began = now;
 }
 
+row_style test_run_line_style(test_run *r)
+{
+    return (row_style){.format = FORMAT_JSONL,
+                       .quote_numbers = flag_choice(r->session, "--numbers", 0) == 1,
+                       .names_cases = r->session->names_cases};
+}
+
 void test_run_note_flaky(test_run *r)
 {
     note(r->session, "the failure is flaky: it did not come again after a fresh start, so it may "
@@ -135,7 +142,7 @@ static exit_status run_tests_on_system(session *s)
     failure f = s->env->failure;
     sut_stop(r->system);
     limits_pause(s->env, true);
-    if (r->verdict == SUITE_FAILS)
+    if (r->verdict == SUITE_FAILS && !s->conflict)
         note_how_to_repeat(r);
     keep_junit(r, has_ended ? NULL : f.message);
     s->env->failure = f;
@@ -171,6 +178,6 @@ const command run_command = {
 const schema_form run_for_schemas = {
     .command = "run",
     .flags = "-n --wait --valid-only --suite --junit --seed --range --max-length --alphabet "
-             "--epsilon --rules",
+             "--epsilon --decimal --rules",
     .run = run_tests_on_system,
 };

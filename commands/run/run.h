@@ -28,6 +28,13 @@ typedef struct {
     bool has_suite;        /* --suite, which is the second operand */
     suite_verdict verdict; /* the worst so far */
 
+    /* For exchange.h. */
+    bool error_is_output;  /* the model has one of that name */
+    bool is_retesting;     /* a test has failed */
+    double slowest_answer; /* in seconds; not the first after a start */
+    double hasty_wait;     /* for an answer, or 0 */
+    uint64_t most_starts;  /* of the system, or 0 */
+
     vec(run_case) cases; /* only with --junit */
     arena words;         /* of the cases */
     double case_began;
@@ -37,6 +44,9 @@ typedef struct {
  * `details`, which may be null, has the failing row or log. They are copied, and not noted. */
 void test_run_record(test_run *r, const char *name, suite_verdict v, const char *message,
                      const char *details);
+
+/* For the lines that are sent. */
+row_style test_run_line_style(test_run *r);
 
 /* Notes that a failure did not come again when its test was repeated. */
 void test_run_note_flaky(test_run *r);

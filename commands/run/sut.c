@@ -9,6 +9,7 @@ void sut_stop(sut *system)
     if (system->is_running)
         system->session->host->system->stop(system);
     system->is_running = false;
+    system->postponed = SUT_OK;
 }
 
 void sut_start(sut *system)
@@ -17,6 +18,8 @@ void sut_start(sut *system)
     limits_check(system->session->env);
     system->trouble.length = system->error_tail.length = 0;
     system->lines_received = 0;
+    system->ending = 0;
+    system->starts++;
     system->session->host->system->start(system);
     system->is_running = true;
 }
@@ -30,6 +33,8 @@ static sut_event stop_if_lost(sut *system, sut_event event)
 
 sut_event sut_send(sut *system, const char *line)
 {
+    if (system->postponed != SUT_OK)
+        return stop_if_lost(system, system->postponed);
     if (!system->is_running)
         sut_start(system);
     system->trouble.length = 0;
@@ -65,11 +70,22 @@ sut_event sut_receive(sut *system, double wait)
             return stop_if_lost(system, event);
         if (tidy_line(&system->line)) {
             system->lines_received++;
+            system->has_ever_answered = true;
             return SUT_OK;
         }
     }
     text_add(&system->trouble, "the program floods its output with blank lines");
     return stop_if_lost(system, SUT_FLOODED);
+}
+
+bool sut_has_more(sut *system, double wait)
+{
+    if (!system->is_running)
+        return false;
+    sut_event event = sut_receive(system, wait);
+    if (event >= SUT_ENDED)
+        system->postponed = event;
+    return event == SUT_OK;
 }
 
 const datum *sut_line_as_json(sut *system, arena *into)

@@ -29,7 +29,11 @@ typedef struct sut {
     text trouble;    /* after any event but SUT_OK, such as "the program exited with status 3" */
     text error_tail; /* the end of its standard error, since it was started */
     uint64_t lines_received; /* since it was started */
-    void *state;             /* the host's own */
+    uint64_t starts;
+    bool has_ever_answered;
+    int ending;          /* after SUT_ENDED: the exit status, minus the signal, or 0 */
+    sut_event postponed; /* see `sut_has_more` */
+    void *state;         /* the host's own */
 } sut;
 
 /* What a host offers. It fills in `line`, `trouble` and `error_tail`. */
@@ -58,6 +62,10 @@ sut_event sut_send(sut *system, const char *line);
 /* Waits so many seconds for the next line that is not blank; 0 only looks. The time that a process
  * takes to start up is not counted. */
 sut_event sut_receive(sut *system, double wait);
+
+/* Whether a line comes within the wait. If the system is lost instead, the next `sut_send` says so.
+ */
+bool sut_has_more(sut *system, double wait);
 
 /* The last line as one JSON value, or null if it is none. */
 const datum *sut_line_as_json(sut *system, arena *into);

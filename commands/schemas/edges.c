@@ -15,7 +15,7 @@ static void hold_note(void *printer, const char *line)
     vec_push(p->session->pool, (held_notes *)p->state, text_string(&copy));
 }
 
-static query_outcome give_edge_instances(schema_printer *p, question asked)
+query_outcome give_edge_instances(schema_printer *p, question asked)
 {
     const instance_question *q = &p->question;
     query_outcome of_rules = q->rules ? schema_rules_give(q->rules, asked) : p->outcome;

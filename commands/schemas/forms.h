@@ -51,6 +51,13 @@ typedef struct {
  */
 schema_printer *schema_printer_new(session *s, query_request request);
 
+/* Such a printer prints nothing: the values that it has judged, and the notes, go to `to`. */
+schema_printer *schema_printer_diverted(session *s, const json_schema *schema,
+                                        query_request request, instance_listener to);
+
+/* For ASK_BOUNDARY or ASK_INVALID, once it has started; in edges.c. */
+query_outcome give_edge_instances(schema_printer *p, question asked);
+
 /* Whether the schema is known to have an instance. */
 bool schema_printer_start(schema_printer *p);
 

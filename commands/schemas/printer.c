@@ -14,7 +14,8 @@ enum { FAULTS_SHOWN = 3, MOST_FAULTS = 1000 };
 
 typedef struct schema_output {
     schema_validator *validator;
-    value_sheet *sheet;
+    value_sheet *sheet; /* null if the rows are diverted */
+    instance_listener diverted;
     arena note_data;
     text joined;
     uint32_t fault_count; /* of values that the validator has refused */
@@ -91,6 +92,10 @@ static void print_instance(void *printer, const instance_row *given)
         note_fault(p, row->value, verdict);
         return;
     }
+    if (!o->sheet) {
+        o->diverted.row(o->diverted.user, row);
+        return;
+    }
     cell notes[2] = {cell_absent(), cell_absent()};
     if (asked == ASK_INVALID) {
         notes[0] = joined_cell(o, row->breaks, row->break_count);
@@ -106,7 +111,10 @@ static void print_note(void *printer, const char *line)
 {
     const schema_printer *p = printer;
     output_flush(p->session);
-    note(p->session, "%s", line);
+    if (p->output->sheet)
+        note(p->session, "%s", line);
+    else
+        p->output->diverted.note(p->output->diverted.user, line);
 }
 
 /* ---- The start ---- */
@@ -127,16 +135,14 @@ static uint64_t seed_for(session *s, question asked)
     return session_seed(s);
 }
 
-schema_printer *schema_printer_new(session *s, query_request request)
+schema_printer *schema_printer_diverted(session *s, const json_schema *schema,
+                                        query_request request, instance_listener to)
 {
-    const json_schema *schema = session_schema(s);
     schema_printer *p = s->state = pool_make(s->pool, schema_printer);
     p->session = s;
     p->output = pool_make(s->pool, schema_output);
-    *p->output = (schema_output){schema_validator_new(s->pool, schema),
-                                 sheet_for(s, schema, request.question), arena_in(s->pool),
-                                 .joined = text_in(s->pool)};
-    request.seed = seed_for(s, request.question);
+    *p->output = (schema_output){schema_validator_new(s->pool, schema), .diverted = to,
+                                 .note_data = arena_in(s->pool), .joined = text_in(s->pool)};
     instance_question *q = &p->question;
     *q = (instance_question){s->pool, schema, .request = request,
                              .listener = {print_instance, print_note, p}};
@@ -145,6 +151,16 @@ schema_printer *schema_printer_new(session *s, query_request request)
     const loaded_file *rules = session_rules_file(s);
     if (rules)
         q->rules = schema_rules_new(q, rules);
+    return p;
+}
+
+schema_printer *schema_printer_new(session *s, query_request request)
+{
+    const json_schema *schema = session_schema(s);
+    value_sheet *rows = sheet_for(s, schema, request.question);
+    request.seed = seed_for(s, request.question);
+    schema_printer *p = schema_printer_diverted(s, schema, request, (instance_listener){0});
+    p->output->sheet = rows;
     return p;
 }
 

@@ -19,4 +19,5 @@ full_sources += files(
   'suite.c',
   'trace.c',
   'unknown.c',
+  'variants.c',
 )
