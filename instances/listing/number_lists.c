@@ -23,7 +23,8 @@ typedef struct {
     scalar_list *list;
     arena *data;
     number_vec steps;
-    vec(number_piece) pieces; /* ascending */
+    vec(number_piece) pieces;   /* ascending */
+    bool lacks_low, lacks_high; /* the numbers have no such bound, so --range limits every piece */
 
     uint32_t piece; /* of a finite list: where it goes on, */
     bool has_last;  /* and after which number */
@@ -119,14 +120,23 @@ static num count_strand(number_source *s, const number_piece *piece, uint32_t st
     return total;
 }
 
+/* The open interval of --range on the sides where the claim has no bound. */
+static number_piece supplied_bounds(number_source *s)
+{
+    const value_order *order = &s->list->inspector->question->request.order;
+    return (number_piece){num_sub(s->data, order->low, NUM_ONE),
+                          num_add(s->data, order->high, NUM_ONE), .has_low = s->lacks_low,
+                          .has_high = s->lacks_high};
+}
+
 /* A missing end becomes that of --range. */
 static void limit_piece(number_source *s, number_piece *piece)
 {
-    const value_order *order = &s->list->inspector->question->request.order;
-    if (!piece->has_low)
-        piece->low = num_sub(s->data, order->low, NUM_ONE);
-    if (!piece->has_high)
-        piece->high = num_add(s->data, order->high, NUM_ONE);
+    number_piece range = supplied_bounds(s);
+    if (!piece->has_low || (range.has_low && num_less(piece->low, range.low)))
+        piece->low = range.low;
+    if (!piece->has_high || (range.has_high && num_less(range.high, piece->high)))
+        piece->high = range.high;
     piece->has_low = piece->has_high = true;
 }
 
@@ -254,6 +264,44 @@ static void cut_at_format(number_source *s, claim format, value_vec *cuts)
     vec_push(in->pool, &s->steps, NUM_ONE);
 }
 
+static void make_pieces(number_source *s, const value_vec *cuts, bool has_range)
+{
+    scalar_list *l = s->list;
+    s->pieces.count = 0;
+    l->count = NUM_ZERO;
+    l->is_endless = false;
+    number_piece between = {0};
+    number_piece range = has_range ? supplied_bounds(s) : between;
+    vec_each (cut, cuts) {
+        if (between.has_low && num_equal(between.low, cut->number))
+            continue;
+        between.high = cut->number;
+        between.has_high = true;
+        add_interval(s, between, has_range);
+        if (is_inside(&range, cut->number) && accepts(s, cut->number)) {
+            vec_push(l->inspector->pool, &s->pieces,
+                     (number_piece){.low = cut->number, .is_point = true});
+            l->count = num_add(s->data, l->count, NUM_ONE);
+        }
+        between = (number_piece){.low = cut->number, .has_low = true};
+    }
+    add_interval(s, between, has_range);
+}
+
+/* A hole, such as a constant that is left out, is no bound. If all the numbers lie outside --range,
+ * it limits only the endless pieces. */
+static void keep_to_range(number_source *s, const value_vec *cuts)
+{
+    const number_piece *first = s->pieces.items, *last = &vec_last(&s->pieces);
+    s->lacks_low = !first->is_point && !first->is_dense && !first->has_low;
+    s->lacks_high = !last->is_point && !last->is_dense && !last->has_high;
+    make_pieces(s, cuts, true);
+    if (s->pieces.count > 0)
+        return;
+    s->lacks_low = s->lacks_high = false;
+    make_pieces(s, cuts, true);
+}
+
 bool number_list_start(scalar_list *l, const index_vec *atoms, bool is_limited)
 {
     inspector *in = l->inspector;
@@ -272,21 +320,9 @@ bool number_list_start(scalar_list *l, const index_vec *atoms, bool is_limited)
     if (s->steps.count > MOST_STEPS)
         return false;
     values_sort(s->data, cuts.items, cuts.count);
-    bool has_range = is_limited && in->question->request.has_range;
-    number_piece between = {0};
-    vec_each (cut, &cuts) {
-        if (between.has_low && num_equal(between.low, cut->number))
-            continue;
-        between.high = cut->number;
-        between.has_high = true;
-        add_interval(s, between, has_range);
-        if (accepts(s, cut->number)) {
-            vec_push(in->pool, &s->pieces, (number_piece){.low = cut->number, .is_point = true});
-            l->count = num_add(s->data, l->count, NUM_ONE);
-        }
-        between = (number_piece){.low = cut->number, .has_low = true};
-    }
-    add_interval(s, between, has_range);
+    make_pieces(s, &cuts, false);
+    if (l->is_endless && is_limited && in->question->request.has_range)
+        keep_to_range(s, &cuts);
     vec_free(in->pool, &cuts);
     l->extend = l->is_endless ? extend_outwards : extend_ascending;
     return true;

@@ -189,6 +189,64 @@ static applicability applies_inside(applicability applies)
     return applies == APPLIES_PERHAPS ? APPLIES_PERHAPS : APPLIES_ALWAYS;
 }
 
+/* Whether some keyword can fail just because a value has the type that its neighbours state. */
+static bool may_need_other_types(const mention *m)
+{
+    vec_each (n, &m->nodes) {
+        for (uint32_t i = 0; i < n->node->keyword_count; i++) {
+            schema_keyword_kind kind = n->node->keywords[i].kind;
+            if (kind == KEYWORD_NOT || kind == KEYWORD_ONE_OF || kind == KEYWORD_IF ||
+                kind == KEYWORD_CONTAINS)
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool states_type(pool *p, const mention *m)
+{
+    vec_each (n, &m->nodes)
+        if (n->applies != APPLIES_PERHAPS && schema_node_types(p, n->node) != EVERY_JSON_TYPE)
+            return true;
+    return false;
+}
+
+/* The items of a tuple share one type. That is too narrow for an item that has none of its own,
+ * if the schema may want it to differ from the others. */
+static bool has_unlike_item(pool *p, const mention *array)
+{
+    bool is_tuple = false, has_rest = false, is_picky = may_need_other_types(array);
+    vec_each (n, &array->nodes) {
+        for (uint32_t i = 0; i < n->node->keyword_count; i++) {
+            const schema_keyword *k = &n->node->keywords[i];
+            if (k->kind != KEYWORD_ITEMS && k->kind != KEYWORD_PREFIX_ITEM)
+                continue;
+            is_tuple |= k->kind == KEYWORD_PREFIX_ITEM;
+            has_rest |= k->kind == KEYWORD_ITEMS;
+            if (k->kind == KEYWORD_ITEMS && k->count == 0)
+                continue;
+            node_survey own = start_mention(p, array, NULL, array->where);
+            add_node(&own, k->inner, APPLIES_ALWAYS);
+            if (!states_type(p, own.into) && (is_picky || may_need_other_types(own.into)))
+                return true;
+        }
+    }
+    return is_tuple && !has_rest && is_picky;
+}
+
+/* Whole numbers stay whole, as `mod` needs them, unless not even a string may be unlike enough. */
+static uint32_t types_of_unlike_item(pool *p, const mention *item)
+{
+    vec_each (n, &item->nodes) {
+        for (uint32_t i = 0; i < n->node->keyword_count; i++) {
+            const schema_keyword *k = &n->node->keywords[i];
+            if (k->kind == KEYWORD_NOT && schema_node_types(p, k->inner) & 1 << JSON_STRING)
+                return EVERY_JSON_TYPE;
+        }
+    }
+    return mention_allows(item, JSON_NUMBER) ? EVERY_JSON_TYPE & ~FRACTION_BIT : EVERY_JSON_TYPE;
+}
+
 static void add_item(pool *p, mention *m)
 {
     enum { DEEPEST_ARRAY = 4 }; /* an array may hold its own like */
@@ -205,6 +263,8 @@ static void add_item(pool *p, mention *m)
         }
     }
     v.into->types = find_types(p, v.into);
+    if (mention_case_count(v.into) > 0 && !states_type(p, v.into) && has_unlike_item(p, m))
+        v.into->types |= types_of_unlike_item(p, v.into);
     add_item(p, v.into);
     if (mention_case_count(v.into) > 0)
         m->item = v.into;

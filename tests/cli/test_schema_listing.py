@@ -132,6 +132,14 @@ class Enumeration(SchemaCase):
         words = self.values("enumerate", {"type": "string", "pattern": "^a*$"}, "--max-length", "2")
         self.assertEqual(sorted(words), ["", "a", "aa"])
 
+    def test_a_hole_is_no_bound(self):
+        for hole, wanted in (({"const": 100}, [1, 2, 3]), ({"enum": [-50, 2]}, [1, 3]),
+                             ({"minimum": 100, "maximum": 200}, [1, 2, 3])):
+            schema = {"type": "integer", "not": hole}
+            self.assertEqual(self.values("enumerate", schema, "--range", "1..3"), wanted)
+        schema = {"type": "integer", "maximum": 5, "not": {"const": -9}}
+        self.assertEqual(self.values("enumerate", schema, "--range", "3..4"), [3, 4, 5])
+
     def test_an_open_object_lists_its_named_members_and_says_so(self):
         rows = self.values("enumerate", {"type": "object", "properties": {"a": BOOL}})
         self.assertEqual(rows, [{}, {"a": False}, {"a": True}])

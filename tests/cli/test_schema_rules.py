@@ -69,6 +69,18 @@ SPAN = closed(optional=["tag"], low=whole(0, 3), high=whole(0, 3), tag={"type": 
 
 
 class Sampling(unittest.TestCase):
+    def test_an_item_without_a_type_may_differ_from_the_others(self):
+        def pair(*refused):
+            return {"type": "array", "minItems": 2, "maxItems": 2,
+                    "prefixItems": [{"type": "integer"}, {"not": {"type": list(refused)}}]}
+        for first, second in sample(pair("integer"), "require it[0] mod 5 == 3", 10):
+            self.assertEqual(first % 5, 3)
+            self.assertIsNot(type(second), int)
+        only_fractions = pair("integer", "string", "null", "boolean", "array", "object")
+        for first, second in sample(only_fractions, "require it[0] == 3", 3):
+            self.assertEqual(first, 3)
+            self.assertNotEqual(second % 1, 0)
+
     def test_values_meet_the_rules_and_the_rest_of_the_schema_stays_varied(self):
         values = sample(ORDER, ORDER_RULES, 300)
         for v in values:
