@@ -104,7 +104,7 @@ static void choose_limits(rng *r, env *e)
         e->memory.limit = 1 + rng_below(r, (1 << 20) >> rng_below(r, 4));
 }
 
-outcome run_command(trial *t, const memory_file *first, const memory_file *second,
+outcome try_command(trial *t, const memory_file *first, const memory_file *second,
                     const char *format, ...)
 {
     char flags[512];

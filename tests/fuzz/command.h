@@ -21,7 +21,7 @@ typedef struct {
 
 /* The format gives the command and its flags, set apart by spaces. `second` may be null. The
  * trial's generator adds limits, and sometimes other heuristics. */
-outcome run_command(trial *t, const memory_file *first, const memory_file *second,
+outcome try_command(trial *t, const memory_file *first, const memory_file *second,
                     const char *format, ...) PRINTF_LIKE(4);
 
 #endif

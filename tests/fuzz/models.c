@@ -10,20 +10,20 @@ static void replay_suite(trial *t, const memory_file *model_file, outcome made, 
     if (made.out.length == 0 || strstr(made.notes, "tests: 0,"))
         return;
     memory_file suite_file = {"suite", made.out};
-    outcome o = run_command(t, model_file, &suite_file, "simulate %s", flags);
+    outcome o = try_command(t, model_file, &suite_file, "simulate %s", flags);
     /* Under a tiny limit on work, the generator may have failed to prove that nothing can fire. */
     bool is_vacuous = strstr(o.notes, "no transition can fire") != NULL;
     trial_expect(t, o.status == STATUS_DONE || o.status == STATUS_UNDECIDED || is_vacuous,
                  "the model allows its own suite");
     if (rng_below(&t->random, 4) == 0)
-        run_command(t, model_file, &suite_file, "mutate --seed 1");
+        try_command(t, model_file, &suite_file, "mutate --seed 1");
 }
 
 void fuzz_machines(trial *t)
 {
     memory_file model_file = {"input.sonde", t->input};
     if (rng_below(&t->random, 16) == 0) {
-        t->answered = run_command(t, &model_file, NULL, "draw").status == STATUS_DONE;
+        t->answered = try_command(t, &model_file, NULL, "draw").status == STATUS_DONE;
         return;
     }
     const char *goals = trial_pick(t, "|--cover states|--cover pairs|--cover mcdc|--cover boundary|"
@@ -32,7 +32,7 @@ void fuzz_machines(trial *t)
         trial_pick(t, "||--strategy shortest|--strategy random|--tour|--depth 3|"
                       "--max-steps 5|--option sweep-visits=1 --option goal-visits=1");
     const char *values = trial_pick(t, "||--values min|--values max|--values boundary|--repeat 2");
-    outcome made = run_command(t, &model_file, NULL, "tests --seed 1 --goals %s %s %s --format %s",
+    outcome made = try_command(t, &model_file, NULL, "tests --seed 1 --goals %s %s %s --format %s",
                                goals, path, values, trial_pick(t, "jsonl|csv"));
     replay_suite(t, &model_file, made, goals);
 }
@@ -48,7 +48,7 @@ void fuzz_lustre(trial *t)
     const char *search =
         trial_pick(t, "--depth 2|--depth 4|--depth 3 --max-steps 6|--depth 2 --faults");
     const char *values = trial_pick(t, "||--values min|--values max|--values boundary");
-    outcome made = run_command(
+    outcome made = try_command(
         t, &model_file, NULL,
         "tests --seed 1 --goals %s %s %s --format %s --option lustre.patience=1 "
         "--option lustre.mutant-patience=1 --option lustre.mutants=8 %s",
@@ -90,12 +90,12 @@ static void read_records(trial *t, const char *name, const char *other_format)
     const char *asked = trial_pick(t, fixed_models[index].commands);
     const char *format =
         rng_flip(&t->random) ? other_format : trial_pick(t, "table|csv-excel|smt2");
-    outcome o = run_command(t, &model_file, &records, "%s --format %s", asked, format);
+    outcome o = try_command(t, &model_file, &records, "%s --format %s", asked, format);
     t->answered = o.status == STATUS_DONE || o.status == STATUS_NO_SOLUTION;
     if (o.status != STATUS_DONE || format != other_format || !fixed_models[index].prints_its_input)
         return;
     records.contents = o.out;
-    o = run_command(t, &model_file, &records, "check");
+    o = try_command(t, &model_file, &records, "check");
     trial_expect(t, o.status == STATUS_DONE || o.status == STATUS_UNDECIDED,
                  "good rows are still good in the other format");
 }

@@ -37,12 +37,12 @@ static bool have_equal_values(const char *rows, const char *others)
 static void expect_valid_rows(trial *t, const memory_file *source_file, piece rows)
 {
     memory_file written = {"rows", rows};
-    outcome csv = run_command(t, source_file, &written, "check --all --format csv-raw");
+    outcome csv = try_command(t, source_file, &written, "check --all --format csv-raw");
     if (csv.status == STATUS_UNDECIDED)
         return;
     trial_expect(t, csv.status == STATUS_DONE, "a row that sonde gives passes `check`");
     written.contents = csv.out;
-    outcome json = run_command(t, source_file, &written, "check --all --format jsonl");
+    outcome json = try_command(t, source_file, &written, "check --all --format jsonl");
     if (json.status == STATUS_UNDECIDED)
         return;
     trial_expect(t, json.status == STATUS_DONE, "a row that sonde writes as CSV passes `check`");
@@ -63,7 +63,7 @@ static void expect_invalid_rows(trial *t, const memory_file *source_file, piece 
 {
     if (strstr(source_file->name, ".smt2") && may_leave_results_open(t))
         return;
-    outcome o = run_command(t, source_file, &(memory_file){"rows", rows}, "check");
+    outcome o = try_command(t, source_file, &(memory_file){"rows", rows}, "check");
     trial_expect(
         t, o.status == STATUS_UNDECIDED || count_lines(o.out.bytes) == count_lines(rows.bytes),
         "an invalid row fails `check`");
@@ -71,7 +71,7 @@ static void expect_invalid_rows(trial *t, const memory_file *source_file, piece 
 
 static void expect_no_solution(trial *t, const memory_file *source_file)
 {
-    outcome o = run_command(t, source_file, NULL, "%s",
+    outcome o = try_command(t, source_file, NULL, "%s",
                             trial_pick(t, "min|sample --seed 1 -n 1|enumerate -n 1"));
     trial_expect(t, o.out.length == 0, "the commands agree on whether there is a solution");
 }
@@ -83,7 +83,7 @@ static void ask_for_report(trial *t, const memory_file *source_file)
         trial_pick(t, "bounds|bounds --all|bounds --domains --all|enumerate --count|"
                       "sample --seed 1 --summary -n 9|sample --seed 1 -n 3 --stats|"
                       "max --priority box|boundary|invalid");
-    outcome o = run_command(t, source_file, NULL, "%s --format %s", asked,
+    outcome o = try_command(t, source_file, NULL, "%s --format %s", asked,
                             trial_pick(t, "table|csv-excel|smt2|jsonl --numbers string"));
     t->answered = o.status == STATUS_DONE;
 }
@@ -95,7 +95,7 @@ static void ask_for_rows(trial *t, const memory_file *source_file, const char *a
     const char *narrowed = is_invalid || strcmp(asked, "solve") == 0
                                ? ""
                                : trial_pick(t, "||--range -3..9|--max-length 3");
-    outcome o = run_command(t, source_file, NULL, "%s %s %s", asked, narrowed,
+    outcome o = try_command(t, source_file, NULL, "%s %s %s", asked, narrowed,
                             is_random ? trial_pick(t, "--seed 1|--seed 2|--seed 3 --skip 2") : "");
     t->answered = o.status == STATUS_DONE;
     if (o.status == STATUS_NO_SOLUTION && !*narrowed)
@@ -160,12 +160,12 @@ void fuzz_smtlib(trial *t)
     text asking = text_in(t->pool);
     text_add_bytes(&asking, t->input.bytes, t->input.length);
     text_add(&asking, "\n(get-info :reason-unknown)");
-    outcome first = run_command(t, &script, NULL, "solve --seed 1");
+    outcome first = try_command(t, &script, NULL, "solve --seed 1");
     t->answered = first.status == STATUS_DONE;
     if (!strstr(first.out.bytes, "sat\n") && !strstr(first.out.bytes, "unknown\n"))
         return;
     script.contents = (piece){asking.bytes, asking.length};
-    outcome second = run_command(t, &script, NULL, "solve --seed 1 --values %s",
+    outcome second = try_command(t, &script, NULL, "solve --seed 1 --values %s",
                                  trial_pick(t, "any|any|any|min|max|random"));
     trial_expect(t, give_same_answers(first.out.bytes, second.out.bytes),
                  "the answers do not depend on the heuristics");
@@ -175,11 +175,11 @@ void fuzz_smtlib(trial *t)
 void fuzz_dimacs(trial *t)
 {
     memory_file formula = {"input.cnf", t->input};
-    outcome o = run_command(t, &formula, NULL, "solve");
+    outcome o = try_command(t, &formula, NULL, "solve");
     if (strstr(o.out.bytes, "s UNSATISFIABLE")) {
         expect_no_solution(t, &formula);
     } else if (o.status == STATUS_DONE) {
-        o = run_command(t, &formula, NULL, "min");
+        o = try_command(t, &formula, NULL, "min");
         trial_expect(t, o.status != STATUS_NO_SOLUTION, "a satisfiable formula has a least row");
     }
     ask_for_data(t, &formula);

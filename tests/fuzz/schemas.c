@@ -21,21 +21,21 @@ void fuzz_schema(trial *t)
         text_format(
             &how, " --pointer %s",
             trial_pick(t, "/components/schemas/Pet|/paths/~1a|/paths/~1a/put/responses/200"));
-    outcome o = run_command(t, &schema_file, &values, "check --all %s", text_string(&how));
+    outcome o = try_command(t, &schema_file, &values, "check --all %s", text_string(&how));
     t->answered = o.out.length > 0;
     trial_expect(t, o.status != STATUS_NO_SOLUTION || strstr(o.out.bytes, "\"breaks\":[\""),
                  "a value that is not valid breaks some keyword");
     if (!t->answered)
         return;
 
-    o = run_command(t, &schema_file, NULL, "sample -n 3 --seed 1 %s", text_string(&how));
+    o = try_command(t, &schema_file, NULL, "sample -n 3 --seed 1 %s", text_string(&how));
     if (o.out.length == 0)
         return;
-    run_command(t, &schema_file, NULL, "%s %s",
+    try_command(t, &schema_file, NULL, "%s %s",
                 trial_pick(t, "boundary|invalid|min|max|enumerate -n 5|cover --seed 1"),
                 text_string(&how));
     values.contents = o.out;
-    o = run_command(t, &schema_file, &values, "check %s", text_string(&how));
+    o = try_command(t, &schema_file, &values, "check %s", text_string(&how));
     trial_expect(t, o.status == STATUS_DONE || o.status == STATUS_UNDECIDED,
                  "a value that sonde gives passes `check`");
 }
