@@ -123,10 +123,11 @@ static answer draw_source(row_tester *t, source_call call)
     const char *name = source_names[t->source];
     t->notes.length = 0;
     bool is_drawn = env_protect(s->env, call_source, &call);
-    if (t->last.fault.kind != RUN_NO_FAULT && !t->is_sending)
+    if (!is_drawn && (t->is_sending || s->env->failure.kind == FAILURE_MEMORY))
+        env_fail_again(s->env);
+    if (t->last.fault.kind != RUN_NO_FAULT)
         return ANSWER_SAT;
-    if (!is_drawn && (t->is_sending || t->source >= ROWS_RANDOM || limits_reached(s->env) ||
-                      s->env->failure.kind == FAILURE_MEMORY))
+    if (!is_drawn && (t->source >= ROWS_RANDOM || limits_reached(s->env)))
         env_fail_again(s->env);
     limits_pause(s->env, false);
     limits_check(s->env);
