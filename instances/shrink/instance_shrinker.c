@@ -19,8 +19,7 @@ typedef struct {
     pool *pool;
     shrink_trials trials;
     schema_validator *validator;
-    uint64_t faults; /* of the given value */
-    bool is_valid;
+    text faults, draft_faults; /* of the given value, and of the one in hand */
     const datum *best;
     arena *kept;
     arena scratch; /* for one search */
@@ -86,32 +85,39 @@ static int compare_parts(arena *a, const datum *x, const datum *y)
 
 /* ---- Steps ---- */
 
-/* A hash of the keywords and rules that the value breaks, or 0 if there are none. */
-static uint64_t hash_faults(instance_shrinker *s, const datum *d)
+/* A line for each keyword and rule that the value breaks. */
+static void write_faults(instance_shrinker *s, const datum *d, text *out)
 {
     const instance_question *q = s->question;
     schema_report report = schema_explain(s->validator, q->schema->root, d);
-    uint64_t hash = report.verdict == SCHEMA_MET ? 0 : 1 + (uint64_t)report.verdict;
+    out->length = 0;
+    if (report.verdict != SCHEMA_MET)
+        text_add(out, report.verdict == SCHEMA_BROKEN ? "broken\n" : "undecided\n");
     for (uint32_t i = 0; i < report.count; i++)
-        if (report.faults[i].level == 0 && report.faults[i].keyword)
-            hash = hash_mix(hash, report.faults[i].keyword->id + 1);
-    if (!q->rules)
-        return hash;
-    rule_verdict verdict = rules_judge(q->rules->judge, d);
+        if (report.faults[i].level == 0)
+            text_format(out, "%u\n", report.faults[i].keyword->id);
+    rule_verdict verdict = q->rules ? rules_judge(q->rules->judge, d) : (rule_verdict){0};
     for (uint32_t i = 0; i < verdict.broken_count; i++)
-        hash = hash_mix(hash, hash_bytes(verdict.broken[i], strlen(verdict.broken[i])));
-    return verdict.unread ? hash_mix(hash, 1) : hash;
+        text_format(out, "%s\n", verdict.broken[i]);
+    if (verdict.unread)
+        text_add(out, "unread\n");
+}
+
+static bool has_given_faults(instance_shrinker *s, const datum *draft)
+{
+    write_faults(s, draft, &s->draft_faults);
+    return strcmp(text_string(&s->draft_faults), text_string(&s->faults)) == 0;
 }
 
 static bool keeps_faults(instance_shrinker *s, datum *draft)
 {
     const instance_question *q = s->question;
-    if (hash_faults(s, draft) == s->faults)
+    if (has_given_faults(s, draft))
         return true;
-    return s->is_valid && q->rules &&
+    return s->faults.length == 0 && q->rules &&
            schema_validate(s->validator, q->schema->root, draft) == SCHEMA_MET &&
            schema_rules_mend(q->rules, q->root, &s->drafts, draft) == ANSWER_SAT &&
-           hash_faults(s, draft) == s->faults;
+           has_given_faults(s, draft);
 }
 
 static bool is_simpler_instance(instance_shrinker *s, const datum *draft)
@@ -275,8 +281,7 @@ static void run_instance_passes(void *shrinker)
     instance_shrinker *s = shrinker;
     const json_schema *schema = s->question->schema;
     s->validator = schema_validator_new(s->pool, schema);
-    s->faults = hash_faults(s, s->best);
-    s->is_valid = s->faults == 0;
+    write_faults(s, s->best, &s->faults);
     vec_push(s->pool, &s->constants, value_bool(false));
     vec_push(s->pool, &s->constants, value_number(NUM_ZERO));
     for (uint32_t i = 0; i < schema->node_count; i++)
@@ -303,6 +308,8 @@ shrunk_instance shrink_instance(const instance_question *q, const datum *given,
                            .pool = own,
                            .trials = shrink_trials_of(own->env, request->budget),
                            .best = arena_copy(&kept, &copy, sizeof copy),
+                           .faults = text_in(own),
+                           .draft_faults = text_in(own),
                            .kept = &kept,
                            .scratch = arena_in(own),
                            .drafts = arena_in(own)};

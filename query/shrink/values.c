@@ -7,6 +7,8 @@
 /* Before every date and instant, and far enough from overflow. */
 #define EARLIEST_MOMENT (-((int64_t)1 << 61))
 
+enum { TRADING_PARTNERS = 3 };
+
 /* A slot, and the others that follow it. */
 typedef struct {
     row_shrinker *shrinker;
@@ -200,6 +202,29 @@ static void shrink_equals(row_shrinker *s, uint32_t leader)
     vec_free(s->pool, &m.followers);
 }
 
+/* Takes a number or label to its least, and multiplies one of the next amounts to make up for that:
+ * 4 pieces at 30 become 1 at 300, which then falls to 120. */
+static void trade_for_later_amounts(row_shrinker *s, uint32_t leader, num least)
+{
+    static const int64_t factors[] = {2, 10, 100};
+    uint32_t partners = 0, first_free_rank = s->slots[leader].rank + 1;
+    for (uint32_t at = leader + 1; at < s->slot_count && partners < TRADING_PARTNERS; at++) {
+        if (!holds_value(s, at) || !slot_is_amount(s, at) || s->slots[at].is_defined)
+            continue;
+        partners++;
+        for (size_t i = 0; i < sizeof factors / sizeof *factors; i++) {
+            num had = s->best[at].number, raised = num_mul(&s->scratch, had, num_of(factors[i]));
+            draft_begin(s);
+            draft_pin(s, leader, value_number(least));
+            if (!draft_nearest(s, at, raised, had, first_free_rank, &raised))
+                break;
+            draft_pin(s, at, value_number(raised));
+            if (draft_fails(s, first_free_rank))
+                return;
+        }
+    }
+}
+
 static void shrink_pairs(row_shrinker *s, uint32_t leader)
 {
     arena_clear(&s->scratch);
@@ -218,6 +243,8 @@ static void shrink_pairs(row_shrinker *s, uint32_t leader)
         if (slot_is_amount(s, leader))
             shrink_by_stride(&subject, s->best[leader].number, least, NUM_ONE);
     }
+    if (!num_equal(s->best[leader].number, least))
+        trade_for_later_amounts(s, leader, least);
 }
 
 void shrink_values_together(row_shrinker *s)

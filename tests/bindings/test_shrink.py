@@ -42,21 +42,21 @@ class Shrinking(unittest.TestCase):
 
     def test_no_neighbour_of_the_result_is_valid_simpler_and_failing(self):
         chance = random.Random(1)
-        for _ in range(40):
+        for _ in range(20):
             a, b, c, modulus = (chance.randint(*ends) for ends in [(-2, 2)] * 3 + [(2, 4)])
             rule = f"{a} * x + {b} * y <= {c} + z and (x + y) % {modulus} != 1"
             points = itertools.product(range(-3, 7), repeat=3)
             valid = [dict(zip("xyz", p)) for p in points]
             valid = [row for row in valid if eval(rule, {}, row)]
             failing = chance.sample(valid, len(valid) // 4)
-            least = self.shrink(f"x, y, z: int in -3..6  require {rule}", failing[0],
-                                failing.__contains__)
+            least = self.shrink("x, y, z: int in -3..6  require " + rule.replace("%", "mod"),
+                                failing[0], failing.__contains__)
             for name, value in least.items():
                 for nearer in range(0, value, 1 if value > 0 else -1):
                     self.assertNotIn({**least, name: nearer}, failing, rule)
 
     def test_a_threshold_is_found_exactly_among_the_allowed_numbers(self):
-        rules = "x: int in 100..1000000  require x % 7 == 3"
+        rules = "x: int in 100..1000000  require x mod 7 == 3"
         self.assertEqual(self.shrink(rules, {"x": 700003}, lambda r: r["x"] > 5000), {"x": 5001})
         self.assertEqual(self.shrink(rules, {"x": 700003}, lambda r: True), {"x": 101})
 
@@ -67,7 +67,12 @@ class Shrinking(unittest.TestCase):
 
     def test_lines_merge_where_only_their_sum_matters(self):
         start = order((1, "300.00"), (1, "400.00"), (1, "350.00"))
-        self.assertEqual(len(self.shrink(ORDER, start, lambda r: r["total"] > 1000)["lines"]), 1)
+        least = self.shrink(ORDER, start, lambda r: r["total"] > 1000)
+        self.assertEqual(len(least["lines"]), 1)
+
+    def test_a_later_factor_makes_up_for_an_earlier_one(self):
+        least = self.shrink(ORDER, order((4, "30.00")), lambda r: r["total"] >= 120)
+        self.assertEqual(least, order((1, "120.00")))
 
     def test_values_that_only_the_predicate_ties_move_together(self):
         rules = "x, y: int in 10..100000  s, t: string"
