@@ -16,6 +16,7 @@ import overrun
 import race
 import scaling
 import schemas
+import shrinking
 import tiny
 from common import (BENCH, BUILD, PROGRAMS, SONDE, Failure, best_of_three, measure, print_table,
                     problem_files)
@@ -110,6 +111,10 @@ def parse_arguments() -> argparse.Namespace:
                      help="where `npm install json-schema-faker` has been run")
     one.add_argument("--schema", type=Path, default=schemas.SCHEMA)
     one.add_argument("--values", type=int, default=schemas.VALUES, metavar="N")
+    one = names.add_parser("shrinking", help="planted bugs, found and shrunk beside Hypothesis")
+    one.add_argument("python", nargs="?", default=sys.executable, help="one that has Hypothesis")
+    one.add_argument("--seeds", type=int, default=shrinking.SEEDS, metavar="N")
+    one.add_argument("--examples", type=int, default=shrinking.EXAMPLES, metavar="N")
     one = names.add_parser("rounds", help="time and memory over many pushes and pops")
     one.add_argument("count", type=int, nargs="?", default=1000000)
     one = names.add_parser("overrun", help="by how much time limits are overrun on folders")
@@ -143,6 +148,8 @@ def main() -> None:
         fill.report(arguments.rows)
     if arguments.name == "schemas":
         schemas.report(arguments.folder, arguments.schema, arguments.values)
+    if arguments.name == "shrinking":
+        shrinking.report(arguments.python, arguments.seeds, arguments.examples)
     if arguments.name == "rounds":
         report_rounds(arguments.count)
     if arguments.name == "overrun":

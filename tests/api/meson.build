@@ -1,4 +1,4 @@
-foreach name : ['bits', 'commands', 'errors', 'loader', 'machine', 'misuse', 'rows', 'solving']
+foreach name : ['bits', 'commands', 'errors', 'loader', 'machine', 'misuse', 'rows', 'shrink', 'solving']
   unit_tests += {'api-' + name: files(name + '.c')}
 endforeach
 

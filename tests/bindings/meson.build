@@ -21,6 +21,8 @@ test('python', find_program('python3'), args: files('test_python.py'), kwargs: o
 
 test('python-fill', find_program('python3'), args: files('test_fill.py'), kwargs: on_this_build)
 
+test('python-shrink', find_program('python3'), args: files('test_shrink.py'), kwargs: on_this_build)
+
 # Debian's Faker is for Debian's Python, which need not be the first on the path.
 foreach name : ['python3', '/usr/bin/python3']
   with_faker = find_program(name, required: false)
@@ -39,5 +41,6 @@ ruby = find_program('ruby', required: false)
 if ruby.found()
   test('ruby', ruby, args: ['-w', files('ruby_test.rb')], kwargs: on_this_build)
   test('ruby-fill', ruby, args: ['-w', files('fill_test.rb')], kwargs: on_this_build)
+  test('ruby-shrink', ruby, args: ['-w', files('shrink_test.rb')], kwargs: on_this_build)
   test('ruby-example', ruby, args: 'examples/minitest/subscription_test.rb', kwargs: on_this_build)
 endif
