@@ -8,9 +8,12 @@ from __future__ import annotations
 import functools
 import inspect
 import os
+import re
 import sys
-from typing import TYPE_CHECKING, Any, Callable, Union
+import warnings
+from typing import Any, Callable, Union
 
+from ._errors import Error
 from ._fill import given_json
 from ._run import Run
 from ._schema import _SCHEMA_NAME, Schema, _with_decimals, _with_floats
@@ -18,12 +21,12 @@ from ._solver import Constraints, Solver, _Query
 from ._source import Text
 from ._values import from_json
 
-if TYPE_CHECKING:
-    Test = Callable[..., Any]
-
+Test = Callable[..., Any]
 Rules = Union[Solver, Schema, Text]
 
 SEED_VARIABLE = "SONDE_SEED"
+
+_SHORTFALL = re.compile("warning: |are left out: ")  # in the notes of a run that passes
 
 
 class _Subject:
@@ -133,10 +136,15 @@ def _run_test(subject: _Subject, test: Callable[[Any], object], invalid: bool, c
         rows = subject.run("invalid").text
         if not rows:
             raise ValueError("no row breaks these rules, so the test would never run")
-        subject.run("run", rows, system=system, seed=seed).text
+        run = subject.run("run", rows, system=system, seed=seed)
     else:
-        subject.run("run", system=system, seed=seed, n=count, valid_only=True).text
+        run = subject.run("run", system=system, seed=seed, n=count, valid_only=True)
+    has_passed = run.passed
     if system.least is None:
+        if not has_passed:
+            raise Error("\n".join(run.notes))
+        for warning in filter(_SHORTFALL.search, run.notes):
+            warnings.warn(warning, RuntimeWarning, stacklevel=3)
         return
     note = (f"sonde: the test fails for {subject.read(system.least)!r}\n"
             f"sonde: to repeat it, set {SEED_VARIABLE}={seed} or give seed={seed}")

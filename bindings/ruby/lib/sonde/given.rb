@@ -67,9 +67,16 @@ module Sonde
     def least_failing(are_valid, data, **flags)
       @query.in_new_context({}) do |context|
         system = Predicate.new(are_valid) { yield read(context, _1) }
-        run(:run, data, system: system, **flags).text
-        system.least && [read(context, system.least)]
+        started = run(:run, data, system: system, **flags).tap(&:text)
+        system.least ? [read(context, system.least)] : tell_shortfalls(started)
       end
+    end
+
+    def tell_shortfalls(started)
+      raise Error, started.notes.join("\n") unless started.passed?
+
+      started.notes.grep(/warning: |are left out: /) { warn "sonde: #{_1}" }
+      nil
     end
 
     def read(context, line)
