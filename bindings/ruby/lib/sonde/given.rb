@@ -26,8 +26,7 @@ module Sonde
     end
 
     def initialize(rules, constraints = [])
-      rules = Schema.new(rules) if rules.respond_to?(:to_path) && rules.to_path[/\.json(#|\z)/i]
-      @schema = rules if rules.is_a?(Schema)
+      @schema = schema_of(rules)
       raise ArgumentError, "a schema takes further rules as rules:" if @schema && constraints.any?
 
       @solver = @schema ? @schema.send(:solver) : rules
@@ -40,7 +39,9 @@ module Sonde
     def shrink(row, &fails)
       data = @schema ? @schema.send(:line_of, row) : Feed.text_of([row])
       least = least_failing(run(:check, data).passed?, data, seed: seed, &fails)
-      least ? least[0] : raise(ArgumentError, "the row does not fail, so there is nothing to shrink")
+      raise ArgumentError, "the row does not fail, so there is nothing to shrink" unless least
+
+      least[0]
     end
 
     # These give the least row for which the block is true, in an array; or nil.
@@ -49,7 +50,9 @@ module Sonde
       least_failing(true, nil, seed: seed, n: count, valid_only: true, &fails)
     end
 
-    def least_invalid(seed, &fails)
+    def least_invalid(count, seed, &fails)
+      raise ArgumentError, "count is for valid rows; a test gets all the invalid ones" if count
+
       rows = run(:invalid, nil).text
       raise ArgumentError, "no row breaks these rules, so the test would never run" if rows.empty?
 
@@ -57,6 +60,12 @@ module Sonde
     end
 
     private
+
+    def schema_of(rules)
+      return rules if rules.is_a?(Schema)
+
+      Schema.new(rules) if rules.respond_to?(:to_path) && rules.to_path.match?(/\.json(#|\z)/i)
+    end
 
     def run(command, data, **flags)
       return @schema.run(command, data, **flags) if @schema

@@ -39,13 +39,12 @@ module Sonde
     # failure is shrunk, and raised with the row and the seed in its message.
     def given(rules, constraints = [], invalid: false, count: nil, seed: nil, &test)
       raise ArgumentError, "expected a block that tests a row" unless test
-      raise ArgumentError, "count is for valid rows; a test gets all invalid ones" if invalid && count
 
       subject = Subject.new(rules, constraints)
       seed ||= Given.seed_from_environment || subject.seed
       failures = Failures.new
-      fails = ->(row) { failures.fails? { test.call(row) } }
-      least = invalid ? subject.least_invalid(seed, &fails) : subject.least_valid(count, seed, &fails)
+      search = invalid ? :least_invalid : :least_valid
+      least = subject.public_send(search, count, seed) { |row| failures.fails? { test.call(row) } }
       least ? raise(Given.noted(failures.last, least[0], seed)) : pass
     end
 
