@@ -264,8 +264,8 @@ sonde_status sonde_set_system(sonde *s, sonde_system serve, void *user)
     api_run *r = running(s);
     if (!serve)
         api_fail(s, "expected a function that stands for the system, found a null pointer");
-    if (r->session.command != command_named("run") || r->status != STATUS_UNFINISHED)
-        api_fail(s, "only the command 'run' takes a system, before its first line");
+    if (r->session.has_begun || r->status != STATUS_UNFINISHED)
+        api_fail(s, "the command has begun without a system");
     r->system = (api_system){s, serve, user};
     return SONDE_OK;
 }

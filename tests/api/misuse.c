@@ -47,6 +47,13 @@ static const char *no_data(void *user)
     return NULL;
 }
 
+static sonde_reply no_system(void *user, sonde_request request, const char *line, double wait,
+                             const char **answer)
+{
+    (void)user, (void)request, (void)line, (void)wait, (void)answer;
+    return SONDE_GIVE_UP;
+}
+
 /* A builder or a getter fails with zero, and the others with SONDE_ERROR. Each handle's position
  * has a line in which only that one can be wrong. */
 /* clang-format off */
@@ -139,6 +146,7 @@ static const char *no_data(void *user)
     value(0, can_copy(s))                                                                          \
     status(TEXT | OPTIONAL, sonde_run(s, a->command, a->optional, NULL, NULL))                     \
     status(POINTER | COMMAND, sonde_stream_data(s, a->place ? no_data : NULL, NULL))               \
+    status(POINTER | COMMAND, sonde_set_system(s, a->place ? no_system : NULL, NULL))              \
     status(POINTER | COMMAND, sonde_next_line(s, a->place, NULL))                                  \
     value(COMMAND, sonde_get_notes(s))                                                             \
     value(COMMAND, sonde_get_totals(s))                                                            \

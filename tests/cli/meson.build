@@ -6,6 +6,7 @@ cli_tests += files(
   'test_patterns.py',
   'test_program.py',
   'test_protocol.py',
+  'test_run.py',
   'test_schema_listing.py',
   'test_schema_check.py',
   'test_schema_rules.py',

@@ -52,7 +52,7 @@ piece read_whole_file(pool *p, const char *path);
 
 piece target_words(pool *p, const fuzz_target *target);
 
-/* ---- The targets: problems.c, models.c, schemas.c and calls.c ---- */
+/* ---- The targets: problems.c, models.c, schemas.c, answers.c and calls.c ---- */
 
 void fuzz_smtlib(trial *t);
 void fuzz_dimacs(trial *t);
@@ -63,6 +63,7 @@ void fuzz_lustre(trial *t);
 void fuzz_csv(trial *t);
 void fuzz_jsonl(trial *t);
 void fuzz_schema(trial *t);
+void fuzz_answers(trial *t);
 void fuzz_api(trial *t);
 
 /* ---- windows.c ---- */

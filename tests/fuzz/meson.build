@@ -7,6 +7,7 @@ command = static_library(
 )
 harnesses = declare_dependency(
   sources: files(
+    'answers.c',
     'calls.c',
     'command.c',
     'models.c',

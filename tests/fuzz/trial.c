@@ -6,11 +6,17 @@
 #include <stdlib.h>
 
 const fuzz_target fuzz_targets[] = {
-    {"smtlib", "smtlib", fuzz_smtlib}, {"dimacs", "dimacs", fuzz_dimacs},
-    {"sonde", "sonde", fuzz_sonde},    {"pattern", "pattern", fuzz_pattern},
-    {"lustre", "lustre", fuzz_lustre}, {"csv", "rows", fuzz_csv},
-    {"jsonl", "rows", fuzz_jsonl},     {"schema", "schema", fuzz_schema},
-    {"api", "dimacs", fuzz_api},       {NULL, NULL, NULL},
+    {"smtlib", "smtlib", fuzz_smtlib},
+    {"dimacs", "dimacs", fuzz_dimacs},
+    {"sonde", "sonde", fuzz_sonde},
+    {"pattern", "pattern", fuzz_pattern},
+    {"lustre", "lustre", fuzz_lustre},
+    {"csv", "rows", fuzz_csv},
+    {"jsonl", "rows", fuzz_jsonl},
+    {"schema", "schema", fuzz_schema},
+    {"answers", "rows", fuzz_answers},
+    {"api", "dimacs", fuzz_api},
+    {NULL, NULL, NULL},
 };
 
 bool trial_run(const fuzz_target *target, piece input, uint64_t variant)

@@ -133,6 +133,33 @@ static bool run_command(sonde *s, const step *given, char *result)
     return add_status(result, status) && add(result, sonde_get_notes(s));
 }
 
+/* The user holds the answer for all lines but a reset, and then the answer that is due. */
+static sonde_reply answer_alike(void *user, sonde_request request, const char *line, double wait,
+                                const char **reply)
+{
+    const char **answers = user;
+    (void)wait;
+    *reply = answers[1];
+    answers[1] = NULL;
+    if (request == SONDE_SEND)
+        answers[1] = strstr(line, "reset") ? "{\"reset\":true}" : answers[0];
+    return SONDE_SERVED;
+}
+
+/* The text is a model, and `more` what the system answers. A limit may cut the shrinking short, so
+ * only the verdict counts. */
+static bool run_system(sonde *s, const step *given, char *result)
+{
+    const char *line, *answers[] = {given->more, NULL};
+    const char *const flags[] = {"n=9", "junit=j", NULL};
+    sonde_status status = sonde_run(s, "run", given->text, NULL, flags);
+    if (status == SONDE_OK)
+        status = sonde_set_system(s, answer_alike, answers);
+    while (status == SONDE_OK)
+        status = sonde_next_line(s, &line, NULL);
+    return add_status(result, status);
+}
+
 static bool copy(sonde *s, const step *given, char *result)
 {
     (void)given, (void)result;
@@ -214,6 +241,11 @@ static const step plays[][MAX_STEPS] = {
      {run_command, "bounds"},
      {run_command, "invalid"},
      {run_command, "check", "n,xs\n2,\"[true,true,true]\"\n"}},
+    {{run_system, "x: int in 0..9 on: bool", "{\"accepted\":true}"},
+     {run_system, "on, up: bool", "{\"accepted\":true}"},
+     {run_system, "{\"type\": \"boolean\"}", "{\"accepted\":true}"}},
+    {{run_system, "node n(a: int) returns (y: bool); let y = false -> pre a > 3; tel",
+      "{\"y\":false}"}},
     {{parse, "(declare-const w (_ BitVec 70))"},
      {parse, "n: int in 1..6"},
      {require_overflow, "w", "n"},

@@ -28,3 +28,11 @@ test(
   depends: [shared_sonde, sonde, ask],
   timeout: 120,
 )
+test(
+  'parity-run',
+  python,
+  args: files('test_run.py'),
+  env: on_this_build['env'] + {'SONDE': sonde.full_path()},
+  depends: [shared_sonde, sonde],
+  timeout: 120,
+)

@@ -13,6 +13,7 @@ from ._run import Run
 from ._schema import BadValue, BoundaryValue, InvalidValue, Schema
 from ._solver import Bound, BoundaryRow, InvalidRow, Optimum, Solver, run
 from ._source import Source, read
+from ._system import Crash
 from ._terms import (All, Any, Bits, BitsConstant, Bool, Date, DateTime, Decimal, Distinct, Enum,
                      If, Int, Real, String, Sum, Term, Time, Variable)
 from ._values import Row
@@ -21,10 +22,11 @@ __version__: str = _quick.version().decode()
 
 __all__ = [
     "All", "Any", "BadValue", "Bits", "BitsConstant", "Bool", "Bound", "BoundaryRow",
-    "BoundaryValue", "Date", "DateTime", "Decimal", "Distinct", "Enum", "Error", "If", "Incomplete",
-    "InputError", "Int", "InvalidRow", "InvalidValue", "Machine", "Optimum", "Real", "Rejected",
-    "Row", "Run", "Schema", "Solver", "Source", "String", "Sum", "Term", "Time", "Transition",
-    "Unknown", "Unsatisfiable", "Unsupported", "Variable", "given", "read", "run", "shrink",
+    "BoundaryValue", "Crash", "Date", "DateTime", "Decimal", "Distinct", "Enum", "Error", "If",
+    "Incomplete", "InputError", "Int", "InvalidRow", "InvalidValue", "Machine", "Optimum", "Real",
+    "Rejected", "Row", "Run", "Schema", "Solver", "Source", "String", "Sum", "Term", "Time",
+    "Transition", "Unknown", "Unsatisfiable", "Unsupported", "Variable", "given", "read", "run",
+    "shrink",
 ]
 
 for _exception in Error, Incomplete, InputError, Rejected, Unknown, Unsatisfiable, Unsupported:
