@@ -28,6 +28,13 @@ lustre_model *session_lustre(session *s)
     if (c->ignored_assertion.line)
         note_at(s, c->ignored_assertion,
                 "an assertion of a called node limits nothing; only those of the main node do");
+    if (c->cyclic_signal != NO_SIGNAL) {
+        const signal_info *cyclic = &c->signals.items[c->cyclic_signal];
+        note_at(s, c->origins.items[cyclic->wire].where,
+                "`%s` depends on itself with no `pre` between, so it is unknown at each step "
+                "where no condition breaks that cycle",
+                cyclic->name);
+    }
     if (m->columns.slots.count == c->input_count)
         note(s, "the node %s has no outputs; --oracle all shows its other variables", c->name);
     return m;

@@ -1,14 +1,18 @@
-/* Turns the assumptions of a Kind 2 contract into a node that asserts them.
+/* Turns a Kind 2 contract into statements.
  *
- * That node takes the inputs and outputs of the one that the contract is about, and has its ghost
- * variables as locals. An import is a call of another such node. Only what an assumption needs is
- * parsed, so guarantees and modes may use any part of Kind 2's language.
+ * Those of an imported node become its own. For a main node with a body, they go to a new node that
+ * takes its inputs and outputs. Ghost variables and modes are locals, and an import is a call of
+ * another such node. A body says all that tests need, so beside one only what an assumption uses is
+ * parsed, and guarantees may use any part of Kind 2's language.
  */
 #include "formats/lustre/syntax.h"
 
+typedef enum { GHOST_VARIABLES, GHOST_CONSTANT, GHOST_MODE } ghost_kind;
+
 typedef struct {
     lus_token text; /* from its first name to its `;` */
-    bool is_constant, parsed;
+    ghost_kind kind;
+    bool parsed;
 } ghost;
 
 typedef struct {
@@ -17,6 +21,7 @@ typedef struct {
     uint32_t node;
     vec(ghost) ghosts;
     map ghost_named; /* by symbol */
+    uint32_t guarantees;
 } contract_reader;
 
 static lus_node *made_node(const contract_reader *r)
@@ -24,27 +29,18 @@ static lus_node *made_node(const contract_reader *r)
     return &r->program->nodes.items[r->node];
 }
 
-/* A name that no model can spell. */
-static lus_token qualified(lus_program *program, const char *prefix, const char *separator,
-                           lus_token name)
-{
-    text spelling = text_in(program->pool);
-    text_format(&spelling, "%s%s%s", prefix, separator, lus_name(program, name));
-    name.symbol = lus_intern(&program->lexer, spelling.bytes, spelling.length);
-    text_free(&spelling);
-    return name;
-}
-
 static lus_token constant_name(const contract_reader *r, lus_token name)
 {
-    return qualified(r->program, lus_name(r->program, made_node(r)->name), "::", name);
+    return lus_qualified(r->program, lus_name(r->program, made_node(r)->name), "::", name);
 }
 
 /* Its statements are read when its turn comes. */
-static uint32_t add_contract_node(lus_program *program, lus_token name, lus_node about)
+static uint32_t add_contract_node(lus_program *program, lus_token name, lus_node about,
+                                  bool has_guarantees)
 {
     uint32_t index = program->nodes.count;
     lus_node made = {.name = name, .contracts = about.contracts, .is_contract = true};
+    made.has_guarantees = has_guarantees;
     made.input_count = about.input_count + about.output_count;
     for (uint32_t i = 0; i < made.input_count; i++) {
         lus_declare(program, LUS_SPACE_LOCALS + index, about.variables.items[i].name, i);
@@ -55,24 +51,6 @@ static uint32_t add_contract_node(lus_program *program, lus_token name, lus_node
     return index;
 }
 
-/* Passes over tokens and whole brackets, up to the `wanted` one or a `;`. */
-static void skip_to(lus_lexer *l, lus_symbol wanted)
-{
-    for (uint32_t depth = 0;; lus_next(l)) {
-        lus_symbol s = lus_peek(l, 0);
-        if (!depth && (s == wanted || s == LUS_SEMICOLON))
-            return;
-        bool closes = s == LUS_CLOSE || s == LUS_CLOSE_SQUARE || s == LUS_CLOSE_CURLY;
-        if (s == LUS_END || (closes && !depth) || lus_at_word(l, "assume") ||
-            lus_at_word(l, "import"))
-            lus_fail_expecting(l, depth ? "a closing bracket" : "`;`");
-        if (s == LUS_OPEN || s == LUS_OPEN_SQUARE || s == LUS_OPEN_CURLY)
-            depth++;
-        else if (closes)
-            depth--;
-    }
-}
-
 static void name_ghost(contract_reader *r, lus_token name)
 {
     if (map_get(&r->ghost_named, name.symbol) != MAP_NONE ||
@@ -81,7 +59,7 @@ static void name_ghost(contract_reader *r, lus_token name)
     map_put(r->program->pool, &r->ghost_named, name.symbol, r->ghosts.count);
 }
 
-static void list_ghost(contract_reader *r, bool is_constant)
+static void list_ghost(contract_reader *r, ghost_kind kind)
 {
     lus_lexer *l = r->lexer;
     lus_token first = lus_expect_name(l);
@@ -90,14 +68,14 @@ static void list_ghost(contract_reader *r, bool is_constant)
         if (lus_accept(l, LUS_COMMA))
             name_ghost(r, lus_expect_name(l));
         else if (lus_accept(l, LUS_OPEN_SQUARE))
-            skip_to(l, LUS_CLOSE_SQUARE);
+            lus_skip_to(l, LUS_CLOSE_SQUARE);
         else if (lus_next(l).symbol == LUS_END)
             lus_fail_expecting(l, "`=`");
     }
     lus_expect(l, LUS_EQ);
-    skip_to(l, LUS_SEMICOLON);
+    lus_skip_to(l, LUS_SEMICOLON);
     first.end = l->ahead[0].end;
-    vec_push(r->program->pool, &r->ghosts, (ghost){first, is_constant, false});
+    vec_push(r->program->pool, &r->ghosts, (ghost){first, kind, false});
 }
 
 /* `a, b : int, c : bool = e;` */
@@ -125,6 +103,89 @@ static void parse_ghost_variables(contract_reader *r)
     vec_push(program->pool, &made_node(r)->statements, equation);
 }
 
+static void emit_logic(contract_reader *r, wire_op op, lus_token at)
+{
+    lus_instruction joined = {.action = LUS_DO_OPERATOR, .op = op, .count = 2, .token = at};
+    vec_push(r->program->pool, &r->program->code, joined);
+}
+
+/* Adds a Boolean variable, which the code from `start` on defines. */
+static void define_truth(contract_reader *r, lus_token name, uint32_t start, bool is_guarantee)
+{
+    lus_program *program = r->program;
+    lus_node *node = made_node(r);
+    lus_declare(program, LUS_SPACE_LOCALS + r->node, name, node->variables.count);
+    vec_push(program->pool, &node->variables,
+             (lus_member){.name = name, .type = &program->scalars[SORT_BOOL]});
+    lus_statement equation = {.is_guarantee = is_guarantee,
+                              .where = name.where,
+                              .targets = {program->targets.count, program->targets.count + 1},
+                              .code = {start, program->code.count}};
+    vec_push(program->pool, &program->targets, name);
+    vec_push(program->pool, &node->statements, equation);
+}
+
+/* After `guarantee`, or after the `ensure` of a mode. */
+static void parse_guarantee(contract_reader *r, const lus_token *mode)
+{
+    lus_program *program = r->program;
+    lus_token keyword = r->lexer->previous;
+    uint32_t start = program->code.count;
+    if (mode) {
+        lus_instruction active = {.action = LUS_DO_NAME, .token = keyword};
+        active.token.symbol = mode->symbol;
+        vec_push(program->pool, &program->code, active);
+    }
+    lus_accept(r->lexer, LUS_STRING);
+    lus_parse_expression(program);
+    if (mode)
+        emit_logic(r, WIRE_IMPLIES, keyword);
+    text name = text_in(program->pool);
+    text_format(&name, "guarantee#%u", ++r->guarantees);
+    keyword.symbol = lus_intern(r->lexer, name.bytes, name.length);
+    text_free(&name);
+    define_truth(r, keyword, start, true);
+}
+
+/* `m (require a; ensure b;)`. The variable `::m` is true when all its requirements are. */
+static void parse_mode(contract_reader *r)
+{
+    lus_program *program = r->program;
+    lus_lexer *l = r->lexer;
+    lus_token name = lus_qualified(program, "", "::", lus_expect_name(l));
+    lus_expect(l, LUS_OPEN);
+    uint32_t start = program->code.count;
+    while (lus_accept_word(l, "require")) {
+        lus_token keyword = l->previous;
+        lus_accept(l, LUS_STRING);
+        if (lus_parse_expression(program).start > start)
+            emit_logic(r, WIRE_AND, keyword);
+        lus_expect(l, LUS_SEMICOLON);
+    }
+    if (program->code.count == start) {
+        lus_instruction always = {.action = LUS_DO_LITERAL, .token = name};
+        always.token.symbol = LUS_TRUE;
+        vec_push(program->pool, &program->code, always);
+    }
+    define_truth(r, name, start, false);
+    if (!made_node(r)->has_guarantees)
+        return;
+    while (lus_accept_word(l, "ensure")) {
+        parse_guarantee(r, &name);
+        lus_expect(l, LUS_SEMICOLON);
+    }
+    lus_expect(l, LUS_CLOSE);
+}
+
+static void list_mode(contract_reader *r)
+{
+    lus_token first = lus_expect_name(r->lexer);
+    name_ghost(r, lus_qualified(r->program, "", "::", first));
+    lus_skip_to(r->lexer, LUS_SEMICOLON);
+    first.end = r->lexer->ahead[0].end;
+    vec_push(r->program->pool, &r->ghosts, (ghost){first, GHOST_MODE, false});
+}
+
 /* Parses the ghost variables that the code from `from` on uses, and those that they use in turn. */
 static void parse_used_ghosts(contract_reader *r, uint32_t from)
 {
@@ -135,13 +196,15 @@ static void parse_used_ghosts(contract_reader *r, uint32_t from)
         if (step->action != LUS_DO_NAME || index == MAP_NONE)
             continue;
         ghost *used = &r->ghosts.items[index];
-        if (used->is_constant)
+        if (used->kind == GHOST_CONSTANT)
             step->token = constant_name(r, step->token);
         if (used->parsed)
             continue;
         used->parsed = true;
         lus_lexer_enter(r->lexer, used->text);
-        if (used->is_constant)
+        if (used->kind == GHOST_MODE)
+            parse_mode(r);
+        else if (used->kind == GHOST_CONSTANT)
             lus_parse_constant(program, constant_name(r, lus_expect_name(r->lexer)));
         else
             parse_ghost_variables(r);
@@ -178,10 +241,12 @@ static void parse_import(contract_reader *r)
     uint32_t declared = lus_find(program, LUS_SPACE_CONTRACTS, name.symbol);
     if (declared == MAP_NONE)
         refuse(program, name.where, "unknown contract `%s`", lus_name(program, name));
+    bool has_guarantees = made_node(r)->has_guarantees;
+    const char *kind = has_guarantees ? "imported contract" : "contract";
     lus_instruction call = {.action = LUS_DO_CALL,
-                            .token = qualified(program, "contract", " ", name)};
+                            .token = lus_qualified(program, kind, " ", name)};
     if (lus_find(program, LUS_SPACE_NODES, call.token.symbol) == MAP_NONE)
-        add_contract_node(program, call.token, program->contracts.items[declared]);
+        add_contract_node(program, call.token, program->contracts.items[declared], has_guarantees);
 
     lus_statement import = {.where = name.where, .code.start = program->code.count};
     call.count = parse_arguments(r);
@@ -195,16 +260,22 @@ static void parse_import(contract_reader *r)
 static void parse_item(contract_reader *r)
 {
     lus_lexer *l = r->lexer;
+    bool has_guarantees = made_node(r)->has_guarantees;
     lus_accept_word(l, "weakly");
     if (lus_accept_word(l, "assume"))
         parse_assumption(r);
     else if (lus_accept_word(l, "import"))
         parse_import(r);
     else if (lus_accept(l, LUS_VAR) || lus_accept(l, LUS_CONST))
-        list_ghost(r, l->previous.symbol == LUS_CONST);
-    else if (lus_accept_word(l, "guarantee") || lus_accept_word(l, "mode") ||
-             lus_accept_word(l, "assumption_vars"))
-        skip_to(l, LUS_SEMICOLON);
+        list_ghost(r, l->previous.symbol == LUS_CONST ? GHOST_CONSTANT : GHOST_VARIABLES);
+    else if (has_guarantees && lus_accept_word(l, "guarantee"))
+        parse_guarantee(r, NULL);
+    else if (has_guarantees && lus_accept_word(l, "mode"))
+        parse_mode(r);
+    else if (lus_accept_word(l, "mode"))
+        list_mode(r);
+    else if (lus_accept_word(l, "guarantee") || lus_accept_word(l, "assumption_vars"))
+        lus_skip_to(l, LUS_SEMICOLON);
     else
         lus_fail_expecting(l, "`assume`, `guarantee`, `mode`, `import`, `var` or `const`");
     lus_expect(l, LUS_SEMICOLON);
@@ -213,6 +284,7 @@ static void parse_item(contract_reader *r)
 static void parse_contract(lus_program *program, uint32_t node)
 {
     contract_reader r = {.program = program, .lexer = &program->lexer, .node = node};
+    program->parsed_node = node;
     uint32_t first_instruction = program->code.count;
     for (uint32_t i = 0; i < made_node(&r)->contracts.count; i++) {
         lus_lexer_enter(r.lexer, made_node(&r)->contracts.items[i]);
@@ -222,14 +294,16 @@ static void parse_contract(lus_program *program, uint32_t node)
     parse_used_ghosts(&r, first_instruction);
 }
 
-uint32_t lus_parse_assumptions(lus_program *program, uint32_t node)
+uint32_t lus_parse_contracts(lus_program *program, uint32_t main_node)
 {
-    lus_node about = program->nodes.items[node];
-    if (!about.contracts.count)
-        return MAP_NONE;
-    uint32_t first =
-        add_contract_node(program, qualified(program, "contract of", " ", about.name), about);
-    for (uint32_t next = first; next < program->nodes.count; next++)
-        parse_contract(program, next);
-    return first;
+    lus_node about = program->nodes.items[main_node];
+    uint32_t assumptions = MAP_NONE;
+    if (about.contracts.count && !about.is_imported) {
+        lus_token name = lus_qualified(program, "contract of", " ", about.name);
+        assumptions = add_contract_node(program, name, about, false);
+    }
+    for (uint32_t node = 0; node < program->nodes.count; node++)
+        if (program->nodes.items[node].is_contract || program->nodes.items[node].is_imported)
+            parse_contract(program, node);
+    return assumptions;
 }

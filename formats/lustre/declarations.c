@@ -1,4 +1,4 @@
-/* Parses everything but expressions and the items of contracts. */
+/* Parses everything but statements, expressions and the items of contracts. */
 #include "formats/lustre/syntax.h"
 
 void lus_declare(lus_program *program, uint32_t space, lus_token name, uint32_t index)
@@ -6,6 +6,13 @@ void lus_declare(lus_program *program, uint32_t space, lus_token name, uint32_t 
     if (lus_find(program, space, name.symbol) != MAP_NONE)
         refuse(program, name.where, "`%s` is declared twice", lus_name(program, name));
     map_put(program->pool, &program->names, map_pair(space, name.symbol), index);
+}
+
+/* At the token that was just read. */
+static _Noreturn void fail_on_feature(lus_program *program, const char *feature)
+{
+    env_fail_at(program->pool->env, FAILURE_UNSUPPORTED, program->lexer.previous.where,
+                "%s is not supported", feature);
 }
 
 static lus_type *new_type(lus_program *program, lus_type contents)
@@ -27,26 +34,17 @@ num lus_number(lus_program *program, lus_token token)
     return value;
 }
 
-static num parse_bound(lus_program *program)
-{
-    bool negative = lus_accept(&program->lexer, LUS_MINUS);
-    num bound = lus_number(program, lus_expect(&program->lexer, LUS_INTEGER));
-    return negative ? num_neg(&program->netlist->data, bound) : bound;
-}
-
 static lus_type *parse_subrange(lus_program *program)
 {
     lus_lexer *l = &program->lexer;
     lus_type type = {.name = l->previous, .sort = SORT_INT, .bounded = true};
     lus_expect(l, LUS_OPEN_SQUARE);
-    type.low = parse_bound(program);
+    type.written[0] = lus_parse_expression(program);
     lus_expect(l, LUS_COMMA);
-    type.high = parse_bound(program);
+    type.written[1] = lus_parse_expression(program);
     lus_expect(l, LUS_CLOSE_SQUARE);
     lus_expect(l, LUS_OF);
     lus_expect(l, LUS_INT);
-    if (num_less(type.high, type.low))
-        refuse(program, type.name.where, "this subrange is empty");
     return new_type(program, type);
 }
 
@@ -61,38 +59,62 @@ static lus_type *parse_element_type(lus_program *program)
         return &program->scalars[SORT_REAL];
     if (lus_accept(l, LUS_SUBRANGE))
         return parse_subrange(program);
+    if (lus_at_sized_word(l))
+        return lus_word_type(program, lus_parse_sized_word(program));
+    if (lus_accept(l, LUS_OPEN_SQUARE))
+        fail_on_feature(program, "a tuple type");
     if (lus_peek(l, 0) < LUS_FIRST_NAME)
         lus_fail_expecting(l, "a type");
+    if (lus_peek(l, 1) == LUS_LT) {
+        lus_next(l);
+        fail_on_feature(program, "a type with parameters");
+    }
     return new_type(program, (lus_type){.kind = LUS_TYPE_NAMED, .name = lus_next(l)});
+}
+
+/* After `[` or `^`. The second takes a number, a name or an expression in brackets. */
+static lus_range parse_length(lus_program *program)
+{
+    lus_lexer *l = &program->lexer;
+    bool is_square = l->previous.symbol == LUS_OPEN_SQUARE;
+    if (is_square || lus_accept(l, LUS_OPEN)) {
+        lus_range code = lus_parse_expression(program);
+        lus_expect(l, is_square ? LUS_CLOSE_SQUARE : LUS_CLOSE);
+        return code;
+    }
+    bool is_number = lus_peek(l, 0) == LUS_INTEGER;
+    if (!is_number && lus_peek(l, 0) < LUS_FIRST_NAME)
+        lus_fail_expecting(l, "the size of the array");
+    lus_instruction only = {.action = is_number ? LUS_DO_LITERAL : LUS_DO_NAME,
+                            .token = lus_next(l)};
+    vec_push(program->pool, &program->code, only);
+    return (lus_range){program->code.count - 1, program->code.count};
 }
 
 lus_type *lus_parse_type(lus_program *program)
 {
     lus_lexer *l = &program->lexer;
     lus_type *type = parse_element_type(program);
-    while (lus_accept(l, LUS_OPEN_SQUARE)) {
-        lus_token digits = lus_expect(l, LUS_INTEGER);
-        num length = lus_number(program, digits);
-        if (num_is_zero(length) || num_less(num_of(LUS_MAX_TYPE_SIZE), length))
-            refuse(program, digits.where, "an array has from 1 to %d elements", LUS_MAX_TYPE_SIZE);
-        lus_expect(l, LUS_CLOSE_SQUARE);
-        type = new_type(program, (lus_type){.kind = LUS_TYPE_ARRAY,
-                                            .name = digits,
-                                            .element = type,
-                                            .length = (uint32_t)length.top});
+    while (lus_accept(l, LUS_OPEN_SQUARE) || lus_accept(l, LUS_CARET)) {
+        lus_type array = {.kind = LUS_TYPE_ARRAY, .name = l->previous, .element = type};
+        array.written[0] = parse_length(program);
+        type = new_type(program, array);
     }
     return type;
 }
 
-/* `a, b : int; c : bool`, with or without a last semicolon. */
-static void parse_members(lus_program *program, lus_members *members)
+/* `a, b : int; c : bool`, with or without a last semicolon. Among inputs, a group may be `const`.
+ */
+static void parse_members(lus_program *program, lus_members *members, bool are_inputs)
 {
     lus_lexer *l = &program->lexer;
-    while (lus_peek(l, 0) >= LUS_FIRST_NAME) {
+    while (lus_peek(l, 0) >= LUS_FIRST_NAME || (are_inputs && lus_peek(l, 0) == LUS_CONST)) {
         uint32_t first = members->count;
-        do
-            vec_push(program->pool, members, (lus_member){.name = lus_expect_name(l)});
-        while (lus_accept(l, LUS_COMMA));
+        lus_member member = {.is_constant = lus_accept(l, LUS_CONST)};
+        do {
+            member.name = lus_parse_name(program, true);
+            vec_push(program->pool, members, member);
+        } while (lus_accept(l, LUS_COMMA));
         lus_expect(l, LUS_COLON);
         lus_type *type = lus_parse_type(program);
         for (uint32_t i = first; i < members->count; i++)
@@ -107,7 +129,7 @@ static lus_type *parse_record(lus_program *program, lus_token name)
 {
     lus_type *type = new_type(program, (lus_type){.kind = LUS_TYPE_RECORD, .name = name});
     lus_expect(&program->lexer, LUS_OPEN_CURLY);
-    parse_members(program, &type->members);
+    parse_members(program, &type->members, false);
     if (!type->members.count)
         lus_fail_expecting(&program->lexer, "a field");
     lus_expect(&program->lexer, LUS_CLOSE_CURLY);
@@ -153,12 +175,17 @@ static void parse_type_declaration(lus_program *program)
     lus_lexer *l = &program->lexer;
     lus_token name = lus_expect_name(l);
     lus_declare(program, LUS_SPACE_TYPES, name, program->types.count);
+    if (lus_peek(l, 0) == LUS_SEMICOLON)
+        fail_on_feature(program, "a type with no definition");
+    if (lus_peek(l, 0) == LUS_LT)
+        fail_on_feature(program, "a type with parameters");
     lus_expect(l, LUS_EQ);
-    lus_type *type = lus_accept(l, LUS_STRUCT) ? parse_record(program, name)
+    bool is_record = lus_accept(l, LUS_STRUCT) || lus_peek(l, 0) == LUS_OPEN_CURLY;
+    lus_type *type = is_record                 ? parse_record(program, name)
                      : lus_accept(l, LUS_ENUM) ? parse_enumeration(program, name)
                                                : lus_parse_type(program);
     lus_expect(l, LUS_SEMICOLON);
-    vec_push(program->pool, &program->types, (lus_member){name, type});
+    vec_push(program->pool, &program->types, (lus_member){.name = name, .type = type});
 }
 
 void lus_parse_constant(lus_program *program, lus_token name)
@@ -167,77 +194,19 @@ void lus_parse_constant(lus_program *program, lus_token name)
     lus_constant constant = {.name = name};
     if (lus_accept(l, LUS_COLON))
         constant.type = lus_parse_type(program);
+    if (lus_peek(l, 0) == LUS_SEMICOLON)
+        fail_on_feature(program, "a constant with no value");
     lus_expect(l, LUS_EQ);
     constant.code = lus_parse_expression(program);
     lus_expect(l, LUS_SEMICOLON);
     add_constant(program, constant);
 }
 
-static lus_range parse_targets(lus_program *program)
-{
-    lus_lexer *l = &program->lexer;
-    uint32_t start = program->targets.count;
-    bool bracketed = lus_accept(l, LUS_OPEN);
-    if (!bracketed || lus_peek(l, 0) != LUS_CLOSE) {
-        do
-            vec_push(program->pool, &program->targets, lus_expect_name(l));
-        while (lus_accept(l, LUS_COMMA));
-    }
-    if (lus_peek(l, 0) == LUS_DOT || lus_peek(l, 0) == LUS_OPEN_SQUARE)
-        env_fail_at(program->pool->env, FAILURE_UNSUPPORTED, l->previous.where,
-                    "an equation for a part of `%s` is not supported; define all of it at once",
-                    lus_name(program, l->previous));
-    if (bracketed)
-        lus_expect(l, LUS_CLOSE);
-    return (lus_range){start, program->targets.count};
-}
-
-/* Only `--%MAIN` means anything for tests. The others list variables for a model checker. */
-static void parse_annotation(lus_program *program)
-{
-    lus_lexer *l = &program->lexer;
-    lus_token annotation = lus_next(l);
-    if (annotation.symbol == LUS_MAIN) {
-        if (program->marked_main != MAP_NONE && program->marked_main != program->nodes.count)
-            refuse(program, annotation.where, "a second node is marked `--%%MAIN`");
-        program->marked_main = program->nodes.count;
-        lus_accept(l, LUS_SEMICOLON);
-        return;
-    }
-    if (lus_peek(l, 0) != LUS_SEMICOLON) {
-        do
-            vec_push(program->pool, &program->annotated, lus_expect_name(l));
-        while (lus_accept(l, LUS_COMMA));
-    }
-    lus_expect(l, LUS_SEMICOLON);
-}
-
-static void parse_statement(lus_program *program, lus_node *node)
-{
-    lus_lexer *l = &program->lexer;
-    lus_symbol first = lus_peek(l, 0);
-    if (first >= LUS_MAIN && first <= LUS_REALIZABLE) {
-        parse_annotation(program);
-        return;
-    }
-    if (first < LUS_FIRST_NAME && first != LUS_OPEN && first != LUS_ASSERT)
-        lus_fail_expecting(l, "an equation or `tel`");
-    lus_statement statement = {.where = l->ahead[0].where};
-    statement.is_assertion = lus_accept(l, LUS_ASSERT);
-    if (!statement.is_assertion) {
-        statement.targets = parse_targets(program);
-        lus_expect(l, LUS_EQ);
-    }
-    statement.code = lus_parse_expression(program);
-    lus_expect(l, LUS_SEMICOLON);
-    vec_push(program->pool, &node->statements, statement);
-}
-
-static uint32_t parse_parameters(lus_program *program, lus_node *node)
+static uint32_t parse_parameters(lus_program *program, lus_node *node, bool are_inputs)
 {
     uint32_t before = node->variables.count;
     lus_expect(&program->lexer, LUS_OPEN);
-    parse_members(program, &node->variables);
+    parse_members(program, &node->variables, are_inputs);
     lus_expect(&program->lexer, LUS_CLOSE);
     return node->variables.count - before;
 }
@@ -245,10 +214,13 @@ static uint32_t parse_parameters(lus_program *program, lus_node *node)
 static lus_node parse_signature(lus_program *program)
 {
     lus_lexer *l = &program->lexer;
-    lus_node node = {.name = lus_expect_name(l), .annotated.start = program->annotated.count};
-    node.input_count = parse_parameters(program, &node);
+    lus_node node = {.name = lus_parse_name(program, true)};
+    node.annotated.start = program->annotated.count;
+    if (lus_peek(l, 0) == LUS_LT)
+        fail_on_feature(program, "a node with type parameters");
+    node.input_count = parse_parameters(program, &node, true);
     lus_expect(l, LUS_RETURNS);
-    node.output_count = parse_parameters(program, &node);
+    node.output_count = parse_parameters(program, &node, false);
     lus_accept(l, LUS_SEMICOLON);
     return node;
 }
@@ -285,23 +257,77 @@ static void parse_contract_declaration(lus_program *program)
     vec_push(program->pool, &program->contracts, contract);
 }
 
-static void parse_node(lus_program *program)
+static lus_token local_constant_name(lus_program *program, const lus_node *node, lus_token name)
+{
+    return lus_qualified(program, lus_name(program, node->name), " ", name);
+}
+
+/* A node's own constants become global ones under other names. */
+static void rename_if_local(lus_program *program, const lus_node *node, lus_token *name)
+{
+    lus_token renamed = local_constant_name(program, node, *name);
+    if (lus_find(program, LUS_SPACE_CONSTANTS, renamed.symbol) != MAP_NONE)
+        *name = renamed;
+}
+
+static void rename_local_constants(lus_program *program, const lus_node *node, uint32_t from)
+{
+    for (uint32_t at = from; at < program->code.count; at++)
+        if (program->code.items[at].action == LUS_DO_NAME)
+            rename_if_local(program, node, &program->code.items[at].token);
+    for (uint32_t at = node->annotated.start; at < program->annotated.count; at++)
+        rename_if_local(program, node, &program->annotated.items[at]);
+}
+
+static void declare_variables(lus_program *program, const lus_node *node, uint32_t from)
+{
+    for (uint32_t i = from; i < node->variables.count; i++)
+        lus_declare(program, LUS_SPACE_LOCALS + program->parsed_node, node->variables.items[i].name,
+                    i);
+}
+
+static void parse_body(lus_program *program, lus_node *node)
 {
     lus_lexer *l = &program->lexer;
-    lus_node node = parse_signature(program);
-    lus_declare(program, LUS_SPACE_NODES, node.name, program->nodes.count);
-    while (lus_accept(l, LUS_VAR))
-        parse_members(program, &node.variables);
-    for (uint32_t i = 0; i < node.variables.count; i++)
-        lus_declare(program, LUS_SPACE_LOCALS + program->nodes.count, node.variables.items[i].name,
-                    i);
-    place_contracts(program, &node, lus_expect(l, LUS_LET).start);
+    uint32_t first_instruction = program->code.count;
+    uint32_t constants = program->constants.count;
+    uint32_t parameters = node->variables.count;
+    while (lus_accept(l, LUS_VAR) || lus_accept(l, LUS_CONST)) {
+        if (l->previous.symbol == LUS_VAR)
+            parse_members(program, &node->variables, false);
+        else
+            do
+                lus_parse_constant(program, local_constant_name(program, node, lus_expect_name(l)));
+            while (lus_peek(l, 0) >= LUS_FIRST_NAME);
+    }
+    declare_variables(program, node, parameters);
+    place_contracts(program, node, lus_expect(l, LUS_LET).start);
     while (!lus_accept(l, LUS_TEL))
-        parse_statement(program, &node);
+        lus_parse_statement(program, node);
     if (!lus_accept(l, LUS_SEMICOLON))
         lus_accept(l, LUS_DOT);
+    if (program->constants.count > constants)
+        rename_local_constants(program, node, first_instruction);
+}
+
+/* JKind's `function` has no body, and Kind 2's has one unless it is `imported`. */
+static void parse_node(lus_program *program, bool is_function)
+{
+    lus_lexer *l = &program->lexer;
+    bool is_imported = lus_peek(l, 1) >= LUS_FIRST_NAME && lus_accept_word(l, "imported");
+    lus_node node = parse_signature(program);
+    lus_declare(program, LUS_SPACE_NODES, node.name, program->nodes.count);
+    declare_variables(program, &node, 0);
+    bool has_body = lus_peek(l, 0) == LUS_VAR || lus_peek(l, 0) == LUS_LET;
+    node.is_function = is_function;
+    node.is_imported = node.has_guarantees = is_imported || (is_function && !has_body);
+    if (node.is_imported)
+        place_contracts(program, &node, l->ahead[0].start);
+    else
+        parse_body(program, &node);
     node.annotated.end = program->annotated.count;
     vec_push(program->pool, &program->nodes, node);
+    program->parsed_node = program->nodes.count;
 }
 
 void lus_parse(lus_program *program, uint32_t length)
@@ -309,6 +335,7 @@ void lus_parse(lus_program *program, uint32_t length)
     lus_lexer *l = &program->lexer;
     lus_lexer_open(l, program->pool, program->netlist->source, length);
     program->marked_main = MAP_NONE;
+    program->has_words = lus_mentions_words(program->netlist->source);
     for (sort s = SORT_BOOL; s <= SORT_REAL; s++)
         program->scalars[s] = (lus_type){.sort = s, .size = 1, .depth = 1};
     while (!lus_accept(l, LUS_END)) {
@@ -316,16 +343,12 @@ void lus_parse(lus_program *program, uint32_t length)
             parse_type_declaration(program);
         else if (lus_accept(l, LUS_CONST))
             lus_parse_constant(program, lus_expect_name(l));
-        else if (lus_accept(l, LUS_NODE))
-            parse_node(program);
+        else if (lus_accept(l, LUS_NODE) || lus_accept(l, LUS_FUNCTION))
+            parse_node(program, l->previous.symbol == LUS_FUNCTION);
         else if (lus_accept_word(l, "contract"))
             parse_contract_declaration(program);
-        else if (lus_accept(l, LUS_FUNCTION))
-            env_fail_at(program->pool->env, FAILURE_UNSUPPORTED, l->previous.where,
-                        "a `function` is not supported, since a test needs its results; write it "
-                        "as a `node` with a body");
         else
-            lus_fail_expecting(l, "`node`, `const` or `type`");
+            lus_fail_expecting(l, "`node`, `function`, `const` or `type`");
     }
     place_contracts(program, NULL, length);
 }

@@ -11,7 +11,9 @@ wire_id lus_wire(lus_lowering *w, wire_op op, wire_id a, wire_id b, wire_id c)
 {
     const wire *like = wire_at(w->netlist, op >= WIRE_IF ? b : a);
     wire made = {.op = op, .sort = like->sort, .enumeration = like->enumeration, .in = {a, b, c}};
+    made.word = like->word;
     if (op_is_comparison(op) || op == WIRE_FLOOR || op == WIRE_TO_REAL) {
+        made.word = (machine_word){0};
         made.sort = op == WIRE_FLOOR ? SORT_INT : op == WIRE_TO_REAL ? SORT_REAL : SORT_BOOL;
         made.enumeration = 0;
     }
@@ -57,6 +59,7 @@ wire_id lus_take(lus_lowering *w, const lus_value *v, uint32_t part)
                     (wire){.op = WIRE_COPY,
                            .sort = read.sort,
                            .written = w->written,
+                           .word = read.word,
                            .enumeration = read.enumeration,
                            .in = {g}},
                     v->token);
@@ -80,9 +83,10 @@ bool lus_known_value(const lus_lowering *w, wire_id g, num *value)
             return true;
         }
         bool is_named_constant = at->op == WIRE_VARIABLE && at->data == NO_SIGNAL;
-        if (at->op != WIRE_COPY && at->op != WIRE_NEGATE && !is_named_constant)
+        bool is_minus = at->op == WIRE_NEGATE && !at->word.bits;
+        if (at->op != WIRE_COPY && !is_minus && !is_named_constant)
             break;
-        negated ^= at->op == WIRE_NEGATE;
+        negated ^= is_minus;
         g = at->in[0];
     }
     return false;
@@ -144,13 +148,16 @@ static lus_type *name_wires(lus_lowering *w, wire_id first, lus_type *type)
 static lus_type *evaluate_name(lus_lowering *w, lus_token name)
 {
     lus_program *program = w->program;
+    const lus_binding *bound = lus_bound(lus_current_scope(w), name.symbol);
+    if (bound && bound->is_index)
+        return name_wires(w, lus_constant_wire(w, SORT_INT, 0, bound->value),
+                          &program->scalars[SORT_INT]);
     if (w->instance != MAP_NONE) {
         const lus_instance *current = &w->instances.items[w->instance];
-        const lus_node *node = &program->nodes.items[current->node];
         uint32_t local = lus_find(program, LUS_SPACE_LOCALS + current->node, name.symbol);
         if (local != MAP_NONE)
-            return name_wires(w, current->first + node->offsets[local],
-                              node->variables.items[local].type);
+            return name_wires(w, current->first + current->layout.offsets[local],
+                              current->layout.variables[local].type);
     }
     uint32_t found = lus_find(program, LUS_SPACE_CONSTANTS, name.symbol);
     if (found == MAP_NONE)
@@ -163,20 +170,44 @@ static lus_type *evaluate_name(lus_lowering *w, lus_token name)
     return constant->type;
 }
 
+static lus_scope bind_constants(lus_lowering *w, uint32_t callee, const lus_value *arguments,
+                                uint32_t count)
+{
+    const lus_node *node = &w->program->nodes.items[callee];
+    lus_scope scope = {.node = callee};
+    uint32_t parameter = 0;
+    for (uint32_t i = 0; i < count && parameter < node->input_count; i++) {
+        const lus_member *formal = &node->variables.items[parameter];
+        const lus_type *type = arguments[i].type;
+        parameter += type->kind == LUS_TYPE_TUPLE ? type->members.count : 1;
+        if (!formal->is_constant)
+            continue;
+        lus_folded actual = lus_fold(w->program, arguments[i].code, &w->scope);
+        if (actual.is_known)
+            vec_push(w->program->pool, &scope.bindings,
+                     (lus_binding){formal->name.symbol, actual.value, false});
+    }
+    return scope;
+}
+
 /* Connects the arguments to a new instance, and names its outputs in `result`. */
 static lus_type *call_node(lus_lowering *w, lus_token name, const lus_value *arguments,
                            uint32_t count, wire_id clock)
 {
     lus_program *program = w->program;
     uint32_t callee = lus_find(program, LUS_SPACE_NODES, name.symbol);
-    if (callee == MAP_NONE)
+    if (callee == MAP_NONE) {
+        lus_fail_if_foreign(&program->lexer, name);
         refuse(program, name.where, "unknown node `%s`", lus_name(program, name));
+    }
     const lus_node *node = &program->nodes.items[callee];
-    const lus_member *variables = node->variables.items;
+    const lus_instance *made =
+        lus_instantiate(w, bind_constants(w, callee, arguments, count), clock);
+    const lus_member *variables = made->layout.variables;
     lus_require(w, name.where, lus_tuple_of(w, arguments, count),
                 lus_tuple(w, variables, node->input_count), "the arguments of",
                 lus_name(program, name));
-    wire_id next = lus_instantiate(w, callee, clock);
+    wire_id next = made->first;
     for (uint32_t i = 0; i < count; i++) {
         for (uint32_t part = 0; part < arguments[i].type->size; part++) {
             wire_id argument = lus_take(w, &arguments[i], part);
@@ -222,6 +253,12 @@ static lus_type *evaluate_condact(lus_lowering *w, const lus_instruction *step,
 static lus_type *evaluate_step(lus_lowering *w, const lus_instruction *step,
                                const lus_value *operands)
 {
+    if (step->action == LUS_DO_CALL && step->count == 1 &&
+        lus_find(w->program, LUS_SPACE_NODES, step->token.symbol) == MAP_NONE) {
+        machine_word word = lus_word_named(lus_name(w->program, step->token));
+        if (word.bits)
+            return lus_apply_cast(w, word, operands);
+    }
     bool has_memory = step->action == LUS_DO_CALL || step->action == LUS_DO_CONDACT ||
                       step->op == WIRE_PRE || step->op == WIRE_ARROW;
     if (has_memory && w->instance == MAP_NONE)
@@ -233,6 +270,8 @@ static lus_type *evaluate_step(lus_lowering *w, const lus_instruction *step,
     case LUS_DO_NAME:
         return evaluate_name(w, step->token);
     case LUS_DO_OPERATOR:
+        if (step->op == WIRE_CAST)
+            return lus_apply_cast(w, step->word, operands);
         return lus_apply_operator(w, step->op, operands);
     case LUS_DO_CALL:
         return call_node(w, step->token, operands, step->count,
@@ -264,10 +303,12 @@ const lus_value *lus_evaluate(lus_lowering *w, lus_range code)
         w->result.count = 0;
         lus_type *type = evaluate_step(w, step, operands);
 
+        lus_range made_by = {step->count ? operands->code.start : at, at + 1};
         w->parts.count = step->count ? operands->first : w->parts.count;
         w->stack.count -= step->count;
-        vec_push(p, &w->stack,
-                 (lus_value){.type = type, .first = w->parts.count, .token = w->token});
+        vec_push(
+            p, &w->stack,
+            (lus_value){.type = type, .first = w->parts.count, .token = w->token, .code = made_by});
         vec_append(p, &w->parts, w->result.items, w->result.count);
         env_charge(p->env, 4 + w->result.count);
     }

@@ -13,7 +13,11 @@ typedef enum {
     BINDS_COMPARISON,
     BINDS_SUM,
     BINDS_PRODUCT,
+    BINDS_BIT_OR,
+    BINDS_BIT_AND,
+    BINDS_SHIFT,
     BINDS_PREFIX,
+    BINDS_REPEAT,
 } precedence;
 
 typedef struct {
@@ -32,15 +36,25 @@ typedef struct {
 static const struct {
     uint8_t op, binds;
 } infixes[LUS_FIRST_NAME] = {
-    [LUS_ARROW] = {WIRE_ARROW, BINDS_ARROW}, [LUS_IMPLIES] = {WIRE_IMPLIES, BINDS_IMPLIES},
-    [LUS_OR] = {WIRE_OR, BINDS_OR},          [LUS_XOR] = {WIRE_XOR, BINDS_OR},
-    [LUS_AND] = {WIRE_AND, BINDS_AND},       [LUS_EQ] = {WIRE_EQ, BINDS_COMPARISON},
-    [LUS_NE] = {WIRE_NE, BINDS_COMPARISON},  [LUS_LT] = {WIRE_LT, BINDS_COMPARISON},
-    [LUS_LE] = {WIRE_LE, BINDS_COMPARISON},  [LUS_GT] = {WIRE_GT, BINDS_COMPARISON},
-    [LUS_GE] = {WIRE_GE, BINDS_COMPARISON},  [LUS_PLUS] = {WIRE_ADD, BINDS_SUM},
-    [LUS_MINUS] = {WIRE_SUB, BINDS_SUM},     [LUS_STAR] = {WIRE_MUL, BINDS_PRODUCT},
-    [LUS_SLASH] = {WIRE_DIV, BINDS_PRODUCT}, [LUS_DIV] = {WIRE_INT_DIV, BINDS_PRODUCT},
+    [LUS_ARROW] = {WIRE_ARROW, BINDS_ARROW},
+    [LUS_IMPLIES] = {WIRE_IMPLIES, BINDS_IMPLIES},
+    [LUS_OR] = {WIRE_OR, BINDS_OR},
+    [LUS_XOR] = {WIRE_XOR, BINDS_OR},
+    [LUS_AND] = {WIRE_AND, BINDS_AND},
+    [LUS_EQ] = {WIRE_EQ, BINDS_COMPARISON},
+    [LUS_NE] = {WIRE_NE, BINDS_COMPARISON},
+    [LUS_LT] = {WIRE_LT, BINDS_COMPARISON},
+    [LUS_LE] = {WIRE_LE, BINDS_COMPARISON},
+    [LUS_GT] = {WIRE_GT, BINDS_COMPARISON},
+    [LUS_GE] = {WIRE_GE, BINDS_COMPARISON},
+    [LUS_PLUS] = {WIRE_ADD, BINDS_SUM},
+    [LUS_MINUS] = {WIRE_SUB, BINDS_SUM},
+    [LUS_STAR] = {WIRE_MUL, BINDS_PRODUCT},
+    [LUS_SLASH] = {WIRE_DIV, BINDS_PRODUCT},
+    [LUS_DIV] = {WIRE_INT_DIV, BINDS_PRODUCT},
     [LUS_MOD] = {WIRE_MOD, BINDS_PRODUCT},
+    [LUS_BIT_OR] = {WIRE_BIT_OR, BINDS_BIT_OR},
+    [LUS_BIT_AND] = {WIRE_BIT_AND, BINDS_BIT_AND},
 };
 
 static void emit(yard *y, lus_instruction instruction)
@@ -48,10 +62,19 @@ static void emit(yard *y, lus_instruction instruction)
     vec_push(y->program->pool, &y->program->code, instruction);
 }
 
+static void push_waiting(yard *y, lus_instruction instruction, precedence binds)
+{
+    vec_push(y->program->pool, &y->stack, (pending){.instruction = instruction, .binds = binds});
+}
+
+static lus_instruction operator_at(lus_token token, wire_op op, uint32_t count)
+{
+    return (lus_instruction){.action = LUS_DO_OPERATOR, .op = op, .count = count, .token = token};
+}
+
 static void push_operator(yard *y, wire_op op, uint32_t count, precedence binds)
 {
-    lus_instruction instruction = {LUS_DO_OPERATOR, op, count, 0, lus_next(y->lexer)};
-    vec_push(y->program->pool, &y->stack, (pending){.instruction = instruction, .binds = binds});
+    push_waiting(y, operator_at(lus_next(y->lexer), op, count), binds);
 }
 
 static pending *open_bracket(yard *y, lus_action action, lus_token token, lus_symbol separator,
@@ -70,12 +93,52 @@ static void read_label(yard *y, pending *record)
     lus_expect(y->lexer, LUS_EQ);
 }
 
+/* Reads a cast or a `!`. In JKind these are names, so they are operators only if they are not
+ * declared. `int8(x)` is parsed as a call, since a node of that name may come later. */
+static bool read_word_operator(yard *y)
+{
+    lus_lexer *l = y->lexer;
+    if (!y->program->has_words || lus_is_declared(y->program, lus_peek(l, 0)))
+        return false;
+    const char *name = lus_spelling(l, lus_peek(l, 0));
+    if (name[0] == '!') {
+        push_waiting(y, operator_at(lus_split(l), WIRE_BIT_NOT, 1), BINDS_PREFIX);
+        return true;
+    }
+    lus_instruction cast = operator_at(l->ahead[0], WIRE_CAST, 1);
+    cast.word = lus_word_named(name);
+    if (lus_at_sized_word(l)) {
+        cast.word = lus_parse_sized_word(y->program);
+    } else {
+        lus_symbol next = cast.word.bits ? lus_peek(l, 1) : LUS_END;
+        if (next != LUS_INTEGER && next != LUS_MINUS && next != LUS_PRE && next < LUS_FIRST_NAME)
+            return false;
+        lus_next(l);
+    }
+    push_waiting(y, cast, BINDS_PREFIX);
+    return true;
+}
+
+/* `::m` */
+static void read_mode(yard *y)
+{
+    lus_token mark = lus_next(y->lexer);
+    lus_token name = lus_qualified(y->program, "", "::", lus_expect_name(y->lexer));
+    name.where = mark.where;
+    name.start = mark.start;
+    emit(y, (lus_instruction){.action = LUS_DO_NAME, .token = name});
+}
+
 /* Returns whether the name is a whole operand, and not the start of a call or record. */
 static bool read_name(yard *y)
 {
     lus_lexer *l = y->lexer;
-    lus_token name = lus_next(l);
+    lus_token name = lus_parse_name(y->program, false);
+    if (lus_peek(l, 0) == LUS_OPEN && lus_peek(l, 2) == LUS_COLON)
+        lus_fail_if_foreign(l, name);
     if (lus_peek(l, 0) == LUS_OPEN_CURLY && lus_peek(l, 2) != LUS_BECOMES) {
+        if (lus_peek(l, 2) != LUS_EQ)
+            lus_fail_if_foreign(l, name);
         lus_next(l);
         read_label(y, open_bracket(y, LUS_DO_RECORD, name, LUS_SEMICOLON, LUS_CLOSE_CURLY));
         return false;
@@ -111,8 +174,18 @@ static bool read_start(yard *y)
                                      : WIRE_NEGATE,
                       1, BINDS_PREFIX);
         return false;
+    case LUS_COLONS:
+        read_mode(y);
+        return true;
+    case LUS_INT:
+        push_operator(y, WIRE_CAST, 1, BINDS_PREFIX);
+        return false;
     case LUS_REAL:
     case LUS_FLOOR:
+        if (s == LUS_REAL && lus_peek(l, 1) != LUS_OPEN) {
+            push_operator(y, WIRE_TO_REAL, 1, BINDS_PREFIX);
+            return false;
+        }
         open_bracket(y, LUS_DO_OPERATOR, lus_next(l), LUS_END, LUS_CLOSE)->instruction.op =
             s == LUS_REAL ? WIRE_TO_REAL : WIRE_FLOOR;
         lus_expect(l, LUS_OPEN);
@@ -133,7 +206,7 @@ static bool read_start(yard *y)
     default:
         if (s < LUS_FIRST_NAME)
             lus_fail_expecting(l, "an expression");
-        return read_name(y);
+        return !read_word_operator(y) && read_name(y);
     }
 }
 
@@ -167,6 +240,11 @@ static bool end_item(yard *y)
     if (made->token.symbol == LUS_CONDACT && made->count == 2)
         absorb_call(y, made);
 
+    if (made->action == LUS_DO_ELEMENT && lus_accept(l, LUS_DOTS)) {
+        made->action = LUS_DO_SLICE;
+        bracket->separator = LUS_END;
+        return true;
+    }
     if (bracket->separator != LUS_END && lus_accept(l, bracket->separator)) {
         if (made->action == LUS_DO_RECORD)
             read_label(y, bracket);
@@ -216,6 +294,16 @@ static bool read_continuation(yard *y)
             bool groups_rightwards = binds <= BINDS_IMPLIES;
             reduce(y, binds + groups_rightwards);
             push_operator(y, infixes[s].op, 2, binds);
+            return true;
+        } else if (lus_at_word(l, "lsh") || lus_at_word(l, "rsh")) {
+            reduce(y, BINDS_SHIFT);
+            push_operator(y, lus_at_word(l, "lsh") ? WIRE_SHIFT_LEFT : WIRE_SHIFT_RIGHT, 2,
+                          BINDS_SHIFT);
+            return true;
+        } else if (s == LUS_CARET) {
+            reduce(y, BINDS_REPEAT);
+            lus_instruction repeat = {.action = LUS_DO_REPEAT, .count = 2, .token = lus_next(l)};
+            push_waiting(y, repeat, BINDS_REPEAT);
             return true;
         } else {
             reduce(y, BINDS_ELSE);

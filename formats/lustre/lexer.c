@@ -221,6 +221,26 @@ lus_token lus_next(lus_lexer *l)
     return l->previous;
 }
 
+lus_token lus_split(lus_lexer *l)
+{
+    lus_token first = lus_next(l);
+    first.end = first.start + 1;
+    l->in.at = l->text + first.start;
+    l->in.where = first.where;
+    scanner_skip(&l->in, 1);
+    l->ahead_count = 0;
+    return l->previous = first;
+}
+
+uint32_t lus_selector_length(const lus_lexer *l, uint32_t offset)
+{
+    const char *here = l->text + offset;
+    if (*here == '.' && is_name_part(here[1]))
+        return 1 + run_length(here + 1, is_name_part);
+    uint32_t digits = *here == '[' ? run_length(here + 1, is_ascii_digit) : 0;
+    return digits && here[1 + digits] == ']' ? digits + 2 : 0;
+}
+
 bool lus_accept(lus_lexer *l, lus_symbol wanted)
 {
     if (lus_peek(l, 0) != wanted)
@@ -239,32 +259,51 @@ bool lus_accept_word(lus_lexer *l, const char *word)
     return lus_at_word(l, word) && lus_accept(l, lus_peek(l, 0));
 }
 
-/* Words of other dialects, which are plain names in this one. */
-static bool is_foreign(const lus_lexer *l, lus_symbol s)
+void lus_fail_if_foreign(const lus_lexer *l, lus_token token)
 {
-    static const char words[][10] = {"when",      "current",  "merge",   "fby",
-                                     "automaton", "include",  "package", "forall",
-                                     "exists",    "imported", "activate"};
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (!strcmp(words[i], lus_spelling(l, s)))
-            return true;
-    return false;
+    static const char features[][2][28] = {{"when", "a clock operator"},
+                                           {"current", "a clock operator"},
+                                           {"merge", "a clock operator"},
+                                           {"activate", "a clock operator"},
+                                           {"restart", "a restart of a node"},
+                                           {"fby", "a delay with a first value"},
+                                           {"automaton", "a state machine"},
+                                           {"include", "another file"},
+                                           {"package", "a module"},
+                                           {"forall", "a quantifier"},
+                                           {"exists", "a quantifier"},
+                                           {"any", "a free choice"},
+                                           {"choose", "a free choice"},
+                                           {"subtype", "a refinement type"},
+                                           {"frame", "a block of equations"},
+                                           {"param", "a system parameter"},
+                                           {"opaque", "an opacity mark"},
+                                           {"transparent", "an opacity mark"},
+                                           {"foreach", "an array comprehension"},
+                                           {"match", "pattern matching"},
+                                           {"datatype", "an algebraic type"},
+                                           {"#", "at most one of"},
+                                           {"|", "array concatenation"},
+                                           {"@", "a type argument"},
+                                           {"::", "a path to a mode"}};
+    size_t length = token.symbol == LUS_OTHER ? 1 : strlen(lus_spelling(l, token.symbol));
+    const char *word =
+        token.symbol == LUS_OTHER ? l->text + token.start : lus_spelling(l, token.symbol);
+    for (size_t i = 0; i < COUNT_OF(features); i++)
+        if (strlen(features[i][0]) == length && !memcmp(features[i][0], word, length))
+            env_fail_at(l->pool->env, FAILURE_UNSUPPORTED, token.where,
+                        "`%s` is not supported (%s)", features[i][0], features[i][1]);
 }
 
 _Noreturn void lus_fail_expecting(lus_lexer *l, const char *expected)
 {
-    env *e = l->pool->env;
-    lus_symbol before = l->previous.symbol;
+    lus_token before = l->previous;
     lus_token found = lus_next(l);
+    if (before.symbol >= LUS_FIRST_NAME)
+        lus_fail_if_foreign(l, before);
+    lus_fail_if_foreign(l, found);
     if (found.symbol == LUS_OTHER || found.symbol == LUS_STRING)
         fail_on_character(l, found);
-    if (found.symbol == LUS_COLON && l->text[found.end] == ':')
-        env_fail_at(e, FAILURE_UNSUPPORTED, found.where,
-                    "a reference to a mode is not supported; write what the mode requires");
-    if (is_foreign(l, found.symbol) || is_foreign(l, before))
-        env_fail_at(e, FAILURE_UNSUPPORTED, found.where,
-                    "`%s` is not supported: sonde reads JKind's dialect of Lustre",
-                    lus_spelling(l, is_foreign(l, before) ? before : found.symbol));
     if (found.symbol == LUS_END)
         refuse(l, found.where, "expected %s, but the %s ends", expected,
                l->in_contract ? "contract" : "file");
@@ -288,4 +327,21 @@ lus_token lus_expect_name(lus_lexer *l)
     if (lus_peek(l, 0) < LUS_FIRST_NAME)
         lus_fail_expecting(l, "a name");
     return lus_next(l);
+}
+
+void lus_skip_to(lus_lexer *l, lus_symbol wanted)
+{
+    for (uint32_t depth = 0;; lus_next(l)) {
+        lus_symbol s = lus_peek(l, 0);
+        if (!depth && (s == wanted || s == LUS_SEMICOLON))
+            return;
+        bool closes = s == LUS_CLOSE || s == LUS_CLOSE_SQUARE || s == LUS_CLOSE_CURLY;
+        if (s == LUS_END || (closes && !depth) || lus_at_word(l, "assume") ||
+            lus_at_word(l, "import"))
+            lus_fail_expecting(l, depth ? "a closing bracket" : "`;`");
+        if (s == LUS_OPEN || s == LUS_OPEN_SQUARE || s == LUS_OPEN_CURLY)
+            depth++;
+        else if (closes)
+            depth--;
+    }
 }

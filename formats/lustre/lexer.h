@@ -22,7 +22,8 @@
     X(EQ, "=") X(NE, "<>") X(LT, "<") X(LE, "<=") X(GT, ">") X(GE, ">=") \
     X(PLUS, "+") X(MINUS, "-") X(STAR, "*") X(SLASH, "/") \
     X(OPEN, "(") X(CLOSE, ")") X(OPEN_SQUARE, "[") X(CLOSE_SQUARE, "]") \
-    X(OPEN_CURLY, "{") X(CLOSE_CURLY, "}") X(COMMA, ",") X(SEMICOLON, ";") X(COLON, ":") X(DOT, ".")
+    X(OPEN_CURLY, "{") X(CLOSE_CURLY, "}") X(COMMA, ",") X(SEMICOLON, ";") X(COLON, ":") X(DOT, ".") \
+    X(CARET, "^") X(DOTS, "..") X(COLONS, "::") X(AT, "@") X(BIT_AND, "&&") X(BIT_OR, "||")
 
 enum {
 #define X(name, spelling) LUS_##name,
@@ -73,9 +74,21 @@ bool lus_accept(lus_lexer *l, lus_symbol wanted);
 lus_token lus_expect(lus_lexer *l, lus_symbol wanted);
 lus_token lus_expect_name(lus_lexer *l);
 
-/* For the keywords of contracts, which are plain names elsewhere. */
+/* Takes just the first character of the current token. */
+lus_token lus_split(lus_lexer *l);
+
+/* The length of the `.name` or `[digits]` at that offset, or 0. */
+uint32_t lus_selector_length(const lus_lexer *l, uint32_t offset);
+
+/* For the keywords of Kind 2, which are plain names elsewhere. */
 bool lus_at_word(lus_lexer *l, const char *word);
 bool lus_accept_word(lus_lexer *l, const char *word);
+
+/* Passes over tokens and whole brackets, up to the `wanted` one or a `;`. */
+void lus_skip_to(lus_lexer *l, lus_symbol wanted);
+
+/* Fails, naming the feature, if the token belongs to a part of Lustre that is not read. */
+void lus_fail_if_foreign(const lus_lexer *l, lus_token token);
 
 /* Fails at the current token. */
 _Noreturn void lus_fail_expecting(lus_lexer *l, const char *expected);

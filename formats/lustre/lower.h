@@ -9,11 +9,14 @@
 
 #include "formats/lustre/syntax.h"
 
+enum { LUS_MAX_CALL_DEPTH = 256 };
+
 typedef struct {
     lus_type *type;
     uint32_t first;  /* of its wires in `parts` */
     lus_token token; /* its place and extent in the source */
     lus_token label; /* within a record expression, the field that it is for */
+    lus_range code;  /* that made it */
 } lus_value;
 
 typedef struct {
@@ -23,6 +26,11 @@ typedef struct {
     wire_id clock;
     wire_id started; /* whether it has run at an earlier step; NO_WIRE until that is needed */
     bool written;
+    lus_scope scope; /* has its `const` arguments that are known integers */
+    lus_layout layout;
+    uint32_t imported; /* the instance with no body that it is or is a contract of, or MAP_NONE */
+    wire_id assumed;   /* if it is that instance: its assumptions hold at this step */
+    index_vec guarantees;
 } lus_instance;
 
 typedef struct {
@@ -32,6 +40,7 @@ typedef struct {
     uint32_t instance; /* the one being lowered, or MAP_NONE within a constant */
     uint32_t signal;   /* that the equation being lowered defines */
     bool written;
+    lus_scope scope; /* that of the instance, and the indices of the element being defined */
     vec(lus_value) stack;
     index_vec parts;  /* the wires of the values on the stack */
     index_vec result; /* those of the value being made */
@@ -43,11 +52,26 @@ const lus_value *lus_evaluate(lus_lowering *w, lus_range code);
 
 /* Lowers an operator or an access to a part, as `result`, and returns its type. */
 lus_type *lus_apply_operator(lus_lowering *w, wire_op op, const lus_value *operands);
+lus_type *lus_apply_cast(lus_lowering *w, machine_word to, const lus_value *operand);
 lus_type *lus_apply_structure(lus_lowering *w, const lus_instruction *step,
                               const lus_value *operands);
 
-/* Makes the variables of a new instance, and returns the first. */
-wire_id lus_instantiate(lus_lowering *w, uint32_t node, wire_id clock);
+/* Makes the variables of a new instance of the scope's node. The result is valid until the next. */
+const lus_instance *lus_instantiate(lus_lowering *w, lus_scope scope, wire_id clock);
+
+void lus_lower_instance(lus_lowering *w, uint32_t index);
+
+/* Defines the outputs of an instance that has no body as free values. */
+void lus_free_outputs(lus_lowering *w, const lus_instance *called);
+
+/* Once all instances are lowered, adds what is known of those values. */
+void lus_constrain_imported(lus_lowering *w);
+
+/* The scope for folding, which is null within a constant. */
+static inline const lus_scope *lus_current_scope(const lus_lowering *w)
+{
+    return w->instance == MAP_NONE ? NULL : &w->scope;
+}
 
 /* A wire for the value being made. Its sort follows from the operator and the operands. */
 wire_id lus_wire(lus_lowering *w, wire_op op, wire_id a, wire_id b, wire_id c);

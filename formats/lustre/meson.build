@@ -1,1 +1,16 @@
-full_sources += files('contracts.c', 'declarations.c', 'evaluate.c', 'expressions.c', 'lexer.c', 'operators.c', 'reader.c', 'types.c')
+full_sources += files(
+  'contracts.c',
+  'declarations.c',
+  'evaluate.c',
+  'expressions.c',
+  'fold.c',
+  'imported.c',
+  'instances.c',
+  'lexer.c',
+  'names.c',
+  'operators.c',
+  'reader.c',
+  'statements.c',
+  'structures.c',
+  'types.c',
+)

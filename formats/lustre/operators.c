@@ -1,5 +1,7 @@
-/* Lowers operators, and the making and taking apart of tuples, arrays and records. */
+/* Lowers operators and casts. */
 #include "formats/lustre/lower.h"
+
+#include "base/num_bits.h"
 
 static lus_type *scalar_type(lus_lowering *w, sort s)
 {
@@ -16,6 +18,12 @@ static lus_type *operand_type(lus_lowering *w, wire_op op, const lus_value *firs
 {
     if (op == WIRE_NOT || (op >= WIRE_AND && op <= WIRE_IMPLIES))
         return scalar_type(w, SORT_BOOL);
+    if (first->type->word.bits && op != WIRE_TO_REAL && op != WIRE_FLOOR && op != WIRE_DIV)
+        return first->type;
+    if (op == WIRE_BIT_NOT || op >= WIRE_BIT_AND)
+        refuse(w->program, first->token.where,
+               "expected a machine integer for an operand of `%s`, found %s", wire_op_name(op),
+               lus_type_text(w->program, first->type));
     if (op == WIRE_TO_REAL || op == WIRE_INT_DIV || op == WIRE_MOD)
         return scalar_type(w, SORT_INT);
     if (op == WIRE_FLOOR || op == WIRE_DIV)
@@ -33,17 +41,46 @@ static lus_type *apply_scalar(lus_lowering *w, wire_op op, const lus_value *oper
     lus_type *type = operand_type(w, op, operands);
     wire_id in[2] = {NO_WIRE, NO_WIRE};
     for (uint32_t i = 0; i < 2 && i < wire_arity(op); i++) {
+        if (i == 1 && (op == WIRE_SHIFT_LEFT || op == WIRE_SHIFT_RIGHT))
+            type = lus_word_type(w->program, (machine_word){type->word.bits, false});
         require_operand(w, op, &operands[i], type);
         in[i] = lus_take(w, &operands[i], 0);
     }
     num divisor;
-    bool divides_by_literal = op >= WIRE_DIV && lus_known_value(w, in[1], &divisor);
+    bool divides_by_literal = op_divides(op) && lus_known_value(w, in[1], &divisor);
     if (divides_by_literal && num_is_zero(divisor))
         refuse(w->program, w->token.where, "division by zero");
     wire_id made = lus_wire(w, op, in[0], in[1], NO_WIRE);
-    w->netlist->wires.items[made].partial = op >= WIRE_DIV && !divides_by_literal;
+    w->netlist->wires.items[made].partial = op_divides(op) && !divides_by_literal;
     lus_yield(w, made);
-    return scalar_type(w, wire_at(w->netlist, made)->sort);
+    const wire *result = wire_at(w->netlist, made);
+    return result->word.bits ? operands->type : scalar_type(w, result->sort);
+}
+
+/* A cast of a literal is how a machine integer is written, so it gives a literal. */
+lus_type *lus_apply_cast(lus_lowering *w, machine_word to, const lus_value *operand)
+{
+    const lus_type *from = operand->type;
+    if (!to.bits && lus_same_type(from, scalar_type(w, SORT_REAL)))
+        return apply_scalar(w, WIRE_FLOOR, operand);
+    if (from->kind != LUS_TYPE_SCALAR || from->sort != SORT_INT || from->enumeration)
+        refuse(w->program, operand->token.where, "expected an integer in a cast, found %s",
+               lus_type_text(w->program, from));
+    lus_type *type = lus_word_type(w->program, to);
+    num literal;
+    wire_id made;
+    if (to.bits && lus_known_value(w, w->parts.items[operand->first], &literal)) {
+        arena *a = &w->netlist->data;
+        if (num_less(literal, type->low) || num_less(type->high, literal))
+            literal =
+                to.is_signed ? num_wrap_signed(a, literal, to.bits) : num_wrap(a, literal, to.bits);
+        made = lus_constant_wire(w, SORT_INT, 0, literal);
+    } else {
+        made = lus_wire(w, WIRE_CAST, lus_take(w, operand, 0), NO_WIRE, NO_WIRE);
+    }
+    w->netlist->wires.items[made].word = to;
+    lus_yield(w, made);
+    return type;
 }
 
 /* A comparison of structures is one condition, so its parts do not count as written. */
@@ -96,188 +133,5 @@ lus_type *lus_apply_operator(lus_lowering *w, wire_op op, const lus_value *opera
         return apply_equality(w, op, operands);
     default:
         return apply_scalar(w, op, operands);
-    }
-}
-
-/* Passes parts of a value on as they are, so that a use of `r.x` is one read. */
-static void keep_parts(lus_lowering *w, const lus_value *v, uint32_t from, uint32_t count)
-{
-    vec_append(w->program->pool, &w->result, w->parts.items + v->first + from, count);
-}
-
-static void take_parts(lus_lowering *w, const lus_value *v)
-{
-    for (uint32_t i = 0; i < v->type->size; i++)
-        vec_push(w->program->pool, &w->result, lus_take(w, v, i));
-}
-
-static lus_type *make_array(lus_lowering *w, const lus_value *elements, uint32_t count)
-{
-    if (elements->type->kind == LUS_TYPE_TUPLE)
-        refuse(w->program, elements->token.where, "an array cannot hold tuples");
-    for (uint32_t i = 0; i < count; i++) {
-        lus_require(w, elements[i].token.where, elements[i].type, elements->type, "an element in",
-                    "[...]");
-        take_parts(w, &elements[i]);
-    }
-    lus_type *type = pool_make(w->program->pool, lus_type);
-    *type = (lus_type){
-        .kind = LUS_TYPE_ARRAY, .name = w->token, .element = elements->type, .length = count};
-    return lus_resolve(w->program, type);
-}
-
-/* The position that an index names, or MAP_NONE if it is only known at run time. */
-static uint32_t known_position(lus_lowering *w, const lus_value *array, const lus_value *index)
-{
-    if (array->type->kind != LUS_TYPE_ARRAY)
-        refuse(w->program, w->token.where, "expected an array before `[`, found %s",
-               lus_type_text(w->program, array->type));
-    lus_require(w, index->token.where, index->type, scalar_type(w, SORT_INT), "the index in",
-                "[...]");
-    num position;
-    if (!lus_known_value(w, w->parts.items[index->first], &position))
-        return MAP_NONE;
-    if (num_sign(position) < 0 || !num_less(position, num_of(array->type->length)))
-        refuse(w->program, index->token.where, "this index is not from 0 to %u",
-               array->type->length - 1);
-    return (uint32_t)position.top;
-}
-
-static wire_id index_is(lus_lowering *w, wire_id index, uint32_t position)
-{
-    return lus_wire(w, WIRE_EQ, index, lus_constant_wire(w, SORT_INT, 0, num_of(position)),
-                    NO_WIRE);
-}
-
-/* As in JKind, an index outside the array reads the last element. */
-static lus_type *get_element(lus_lowering *w, const lus_value *array, const lus_value *index)
-{
-    uint32_t position = known_position(w, array, index);
-    uint32_t size = array->type->element->size;
-    if (position != MAP_NONE) {
-        keep_parts(w, array, position * size, size);
-        return array->type->element;
-    }
-    uint32_t last = array->type->length - 1;
-    keep_parts(w, array, last * size, size);
-    wire_id at = lus_take(w, index, 0);
-    for (position = 0; position <= last; position++) {
-        wire_id here = index_is(w, at, position);
-        for (uint32_t i = 0; i < size; i++) {
-            wire_id part = w->parts.items[array->first + position * size + i];
-            w->result.items[i] = lus_wire(w, WIRE_IF, here, part, w->result.items[i]);
-        }
-    }
-    w->result.count = 0;
-    for (uint32_t i = 0; i < size; i++)
-        lus_yield(w, lus_wire(w, WIRE_COPY, w->result.items[i], NO_WIRE, NO_WIRE));
-    return array->type->element;
-}
-
-/* Outside the array, nothing changes. */
-static lus_type *set_element(lus_lowering *w, const lus_value *operands)
-{
-    const lus_value *array = &operands[0];
-    const lus_value *element = &operands[2];
-    uint32_t position = known_position(w, array, &operands[1]);
-    lus_require(w, element->token.where, element->type, array->type->element, "the value after",
-                ":=");
-    uint32_t size = element->type->size;
-    take_parts(w, array);
-    wire_id *parts = w->result.items;
-    if (position != MAP_NONE) {
-        for (uint32_t i = 0; i < size; i++)
-            parts[position * size + i] = lus_take(w, element, i);
-        return array->type;
-    }
-    wire_id at = lus_take(w, &operands[1], 0);
-    for (uint32_t i = 0; i < size; i++)
-        w->parts.items[element->first + i] = lus_take(w, element, i);
-    for (position = 0; position < array->type->length; position++) {
-        wire_id here = index_is(w, at, position);
-        for (uint32_t i = 0; i < size; i++, parts++)
-            *parts = lus_wire(w, WIRE_IF, here, w->parts.items[element->first + i], *parts);
-    }
-    return array->type;
-}
-
-/* Also gives the number of scalars before the field. */
-static lus_type *find_field(lus_lowering *w, lus_type *record, lus_token name, uint32_t *offset)
-{
-    *offset = 0;
-    env_charge(w->program->pool->env, record->members.count);
-    vec_each (member, &record->members) {
-        if (record->kind == LUS_TYPE_RECORD && member->name.symbol == name.symbol)
-            return member->type;
-        *offset += member->type->size;
-    }
-    refuse(w->program, name.where, "%s has no field `%s`", lus_type_text(w->program, record),
-           lus_name(w->program, name));
-}
-
-/* Puts a value in its field of `result`, and returns the wire that was first there. */
-static wire_id set_field(lus_lowering *w, lus_type *record, lus_token name, const lus_value *v)
-{
-    uint32_t offset;
-    lus_require(w, v->token.where, v->type, find_field(w, record, name, &offset), "the field",
-                lus_name(w->program, name));
-    wire_id replaced = w->result.items[offset];
-    for (uint32_t i = 0; i < v->type->size; i++)
-        w->result.items[offset + i] = lus_take(w, v, i);
-    return replaced;
-}
-
-static lus_type *make_record(lus_lowering *w, lus_token name, const lus_value *fields,
-                             uint32_t count)
-{
-    lus_program *program = w->program;
-    lus_type named = {.kind = LUS_TYPE_NAMED, .name = name};
-    lus_type *record = lus_resolve(program, &named);
-    vec_extend(program->pool, &w->result, record->size);
-    for (const lus_value *v = fields; v < fields + count; v++)
-        if (set_field(w, record, v->label, v) != NO_WIRE)
-            refuse(program, v->label.where, "the field `%s` is given twice",
-                   lus_name(program, v->label));
-    uint32_t offset = 0;
-    vec_each (member, &record->members) {
-        if (w->result.items[offset] == NO_WIRE)
-            refuse(program, name.where, "the field `%s` has no value",
-                   lus_name(program, member->name));
-        offset += member->type->size;
-    }
-    return record;
-}
-
-lus_type *lus_apply_structure(lus_lowering *w, const lus_instruction *step,
-                              const lus_value *operands)
-{
-    switch (step->action) {
-    case LUS_DO_TUPLE:
-        if (step->count == 1) {
-            w->token.where = operands->token.where;
-            keep_parts(w, operands, 0, operands->type->size);
-            return operands->type;
-        }
-        for (uint32_t i = 0; i < step->count; i++)
-            take_parts(w, &operands[i]);
-        return lus_tuple_of(w, operands, step->count);
-    case LUS_DO_ARRAY:
-        return make_array(w, operands, step->count);
-    case LUS_DO_ELEMENT:
-        return get_element(w, &operands[0], &operands[1]);
-    case LUS_DO_SET_ELEMENT:
-        return set_element(w, operands);
-    case LUS_DO_RECORD:
-        return make_record(w, step->token, operands, step->count);
-    case LUS_DO_SET_FIELD:
-        take_parts(w, operands);
-        set_field(w, operands->type, step->token, &operands[1]);
-        return operands->type;
-    default: {
-        uint32_t offset;
-        lus_type *type = find_field(w, operands->type, step->token, &offset);
-        keep_parts(w, operands, offset, type->size);
-        return type;
-    }
     }
 }

@@ -10,6 +10,10 @@
 
 enum { LUS_MAX_TYPE_DEPTH = 64, LUS_MAX_TYPE_SIZE = 1 << 16 };
 
+typedef struct {
+    uint32_t start, end;
+} lus_range;
+
 typedef enum {
     LUS_TYPE_SCALAR,
     LUS_TYPE_RECORD,
@@ -21,6 +25,7 @@ typedef enum {
 typedef struct {
     lus_token name;
     struct lus_type *type;
+    bool is_constant; /* a `const` parameter */
 } lus_member;
 
 typedef vec(lus_member) lus_members;
@@ -30,10 +35,12 @@ typedef struct lus_type {
     lus_token name; /* of a record, an enumeration or a named type; else only its place */
     sort sort;
     uint32_t enumeration; /* as in a wire */
+    machine_word word;
     bool bounded;
     num low, high;
     struct lus_type *element;
     uint32_t length;
+    lus_range written[2]; /* the code of its length, or of `low` and `high`; or empty */
     lus_members members;
     uint32_t size, depth; /* its number of scalars and its nesting; both 0 until resolved */
 } lus_type;
@@ -46,6 +53,8 @@ typedef enum {
     LUS_DO_CONDACT, /* takes the clock, `arguments` values for the node, then the defaults */
     LUS_DO_TUPLE,
     LUS_DO_ARRAY,
+    LUS_DO_REPEAT, /* `e ^ n` */
+    LUS_DO_SLICE,
     LUS_DO_ELEMENT,
     LUS_DO_SET_ELEMENT,
     LUS_DO_LABEL, /* names the field that the value on top is for */
@@ -59,18 +68,23 @@ typedef struct {
     wire_op op;
     uint32_t count; /* of the values that it takes from the stack */
     uint32_t arguments;
-    lus_token token; /* the name or literal that it uses, stretched over its brackets */
+    lus_token token;   /* the name or literal that it uses, stretched over its brackets */
+    machine_word word; /* that a cast gives */
 } lus_instruction;
 
 typedef struct {
-    uint32_t start, end;
-} lus_range;
-
-typedef struct {
     bool is_assertion;
+    bool is_guarantee; /* an equation for one variable, which a contract promises to be true */
     place where;
     lus_range targets, code;
+    lus_range indices; /* also in `targets`: the `i` and `j` of `m[i][j] = e` */
 } lus_statement;
+
+/* The variables of a node, with their types resolved. */
+typedef struct {
+    const lus_member *variables;
+    uint32_t *offsets; /* by variable, and one more: the number of scalars before it */
+} lus_layout;
 
 typedef struct {
     lus_token name;
@@ -78,11 +92,31 @@ typedef struct {
     uint32_t input_count, output_count;
     vec(lus_statement) statements;
     lus_range annotated; /* the names in its annotations */
-    uint32_t *offsets;   /* by variable, and one more: the number of scalars before it */
+    lus_layout layout;   /* null if its types depend on `const` parameters, and so on the call */
     uint32_t instances;
     lus_tokens contracts; /* the stretches of text that hold its contract's items */
     bool is_contract;     /* made from a contract: its assertions are assumptions */
+    bool is_imported;     /* has no body: its statements are made from its contract */
+    bool is_function;
+    bool has_guarantees; /* imported, or a contract that such a node imports */
 } lus_node;
+
+/* An integer that a name has in one call or for one element of an array. */
+typedef struct {
+    lus_symbol name;
+    num value;
+    bool is_index;
+} lus_binding;
+
+typedef struct {
+    uint32_t node;
+    vec(lus_binding) bindings; /* later ones hide earlier ones */
+} lus_scope;
+
+typedef struct {
+    bool is_known, uses_scope;
+    num value;
+} lus_folded;
 
 typedef struct {
     lus_token name;
@@ -91,6 +125,7 @@ typedef struct {
     uint32_t label; /* which label */
     wire_id first;  /* of its consecutive wires, once it is evaluated */
     bool waiting;   /* for constants that it uses */
+    lus_folded folded;
 } lus_constant;
 
 enum {
@@ -114,15 +149,20 @@ typedef struct {
     vec(lus_instruction) code;
     vec(lus_token) targets, annotated;
     uint32_t marked_main; /* a node, or MAP_NONE */
+    uint32_t parsed_node; /* whose variables the expression being parsed can name */
+    bool has_words;       /* the text seems to use machine integers, so `!` may be an operator */
     lus_type scalars[3];  /* by sort */
+    lus_type *words[2][MAX_MACHINE_BITS + 1]; /* by sign and bits, once they are needed */
 } lus_program;
 
 /* Parses the source of `program->netlist`, which is that long. */
 void lus_parse(lus_program *program, uint32_t length);
 
-/* Adds a node that asserts what the contract of this one assumes, and returns it; or MAP_NONE. */
-uint32_t lus_parse_assumptions(lus_program *program, uint32_t node);
+/* Gives each imported node the statements of its contract. If the main node has a body, adds a node
+ * that asserts what its contract assumes, and returns that; or else MAP_NONE. */
+uint32_t lus_parse_contracts(lus_program *program, uint32_t main_node);
 
+void lus_parse_statement(lus_program *program, lus_node *node);
 lus_range lus_parse_expression(lus_program *program);
 lus_type *lus_parse_type(lus_program *program);
 
@@ -144,6 +184,43 @@ static inline const char *lus_name(const lus_program *program, lus_token token)
 {
     return lus_spelling(&program->lexer, token.symbol);
 }
+
+/* A name, which as in JKind may look like a part of a variable: `msg.data[0]`. It is read so if it
+ * `declares` one, is called, or was declared so. */
+lus_token lus_parse_name(lus_program *program, bool declares);
+
+/* Whether it names a variable of `parsed_node`, or a constant or node that has been parsed. */
+bool lus_is_declared(const lus_program *program, lus_symbol name);
+
+/* A name that no model can spell. */
+lus_token lus_qualified(lus_program *program, const char *prefix, const char *separator,
+                        lus_token name);
+
+/* The type that `int8` to `uint64` stand for if the model does not declare them; or 0 bits. */
+machine_word lus_word_named(const char *name);
+
+/* `sint<N>` or `uint<N>`, perhaps with an `@` before the `<`. */
+bool lus_at_sized_word(lus_lexer *l);
+machine_word lus_parse_sized_word(lus_program *program);
+
+bool lus_mentions_words(const char *source);
+
+/* The value of code that only does arithmetic on integers and on names that stand for them. The
+ * scope may be null. */
+lus_folded lus_fold(lus_program *program, lus_range code, const lus_scope *scope);
+num lus_require_folded(lus_program *program, lus_range code, const lus_scope *scope,
+                       const char *what);
+uint32_t lus_array_length(lus_program *program, lus_range code, const lus_scope *scope);
+const lus_binding *lus_bound(const lus_scope *scope, lus_symbol name);
+
+/* With 0 bits, `int`. */
+lus_type *lus_word_type(lus_program *program, machine_word word);
+
+/* Whether a type of the node has a size or bound that mentions one of its variables. */
+bool lus_is_generic(const lus_program *program, uint32_t node);
+
+/* The scope is null unless the node is generic. */
+lus_layout lus_lay_out(lus_program *program, const lus_node *node, const lus_scope *scope);
 
 /* Replaces the names in a type by what they stand for, and measures it. */
 lus_type *lus_resolve(lus_program *program, lus_type *type);

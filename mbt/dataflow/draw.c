@@ -76,12 +76,19 @@ static num near(input_source *d, sort s, num n)
     return num_add(d->numbers, n, step);
 }
 
+/* Whether to draw by the bounds of an input. Those of a machine integer are mostly far from the
+ * numbers that matter, so it is often drawn as if it had none. */
+static bool draws_by_bounds(input_source *d, const signal_info *about)
+{
+    return about->bounded && (!wire_at(d->netlist, about->wire)->word.bits || !below(d, 3));
+}
+
 static num draw_edge(input_source *d, uint32_t input)
 {
     const signal_info *about = &d->netlist->stimuli.items[input];
     sort s = stimulus_sort(d->netlist, input);
     const num_vec *marks = &d->thresholds[input];
-    if (about->bounded && (!marks->count || rng_flip(d->random)))
+    if (draws_by_bounds(d, about) && (!marks->count || rng_flip(d->random)))
         return near(d, s, rng_flip(d->random) ? about->low : about->high);
     if (d->wide && !below(d, 8))
         return num_of(rng_flip(d->random) ? INT32_MAX : INT32_MIN);
@@ -96,7 +103,7 @@ static num draw_plain(input_source *d, uint32_t input)
 {
     const signal_info *about = &d->netlist->stimuli.items[input];
     arena *a = d->numbers;
-    if (about->bounded)
+    if (draws_by_bounds(d, about))
         return num_add(
             a, about->low,
             rng_num_below(a, d->random, num_add(a, num_sub(a, about->high, about->low), NUM_ONE)));
@@ -189,6 +196,14 @@ static void draw_step(input_source *d, sequence s, uint32_t step, swarm_mode way
     }
 }
 
+static void hold_constants(const input_source *d, sequence s)
+{
+    const netlist *c = d->netlist;
+    for (uint32_t i = 0; i < c->input_count; i++)
+        for (uint32_t step = 1; c->stimuli.items[i].is_constant && step < s.length; step++)
+            sequence_row(c, s, step)[i] = sequence_row(c, s, 0)[i];
+}
+
 void draw_again(input_source *d, sequence s, uint32_t step)
 {
     if (!d->netlist->stimuli.count)
@@ -199,6 +214,7 @@ void draw_again(input_source *d, sequence s, uint32_t step)
     } else {
         change_input(d, s, step);
     }
+    hold_constants(d, s);
 }
 
 void draw_extension(input_source *d, sequence *s, uint32_t length, sequence prefix)
@@ -211,6 +227,7 @@ void draw_extension(input_source *d, sequence *s, uint32_t length, sequence pref
     uint64_t sides = rng_bits(d->random);
     for (uint32_t step = kept; d->netlist->stimuli.count && step < length; step++)
         draw_step(d, *s, step, way, sides);
+    hold_constants(d, *s);
     env_spend(d->netlist->pool->env, 8 + (uint64_t)length * (d->netlist->stimuli.count + 2));
 }
 
@@ -265,4 +282,5 @@ void draw_edits(input_source *d, sequence s)
 {
     for (bool more = d->netlist->stimuli.count; more; more = rng_flip(d->random))
         edit(d, s);
+    hold_constants(d, s);
 }

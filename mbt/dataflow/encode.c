@@ -1,6 +1,7 @@
 #include "mbt/dataflow/encode.h"
 
 #include "mbt/dataflow/unknown.h"
+#include "terms/bitvectors.h"
 #include "terms/build.h"
 
 term encode_constant(term_store *ts, sort s, num n)
@@ -8,7 +9,7 @@ term encode_constant(term_store *ts, sort s, num n)
     return s == SORT_BOOL ? term_bool(!num_is_zero(n)) : term_number(ts, s, n);
 }
 
-term encode_operator(term_store *ts, wire_op op, const term operands[3])
+static term encode_exactly(term_store *ts, wire_op op, const term operands[3])
 {
     term a = operands[0];
     term b = operands[1];
@@ -60,6 +61,57 @@ term encode_operator(term_store *ts, wire_op op, const term operands[3])
     }
 }
 
+static term encode_on_bits(term_store *ts, machine_word word, wire_op op, term a, term b)
+{
+    bits_op right_shift = word.is_signed ? BITS_ASHR : BITS_LSHR;
+    bits_op on_bits = op == WIRE_BIT_AND      ? BITS_AND
+                      : op == WIRE_BIT_OR     ? BITS_OR
+                      : op == WIRE_SHIFT_LEFT ? BITS_SHL
+                                              : right_shift;
+    term left = term_bits_from_int(ts, a, word.bits);
+    term result = term_bits_op(ts, on_bits, left, term_bits_from_int(ts, b, word.bits));
+    return word.is_signed ? term_bits_to_signed_int(ts, result) : term_bits_to_int(ts, result);
+}
+
+static term encode_towards_zero(term_store *ts, wire_op op, term a, term b)
+{
+    term negative = term_lt(ts, a, term_number(ts, SORT_INT, NUM_ZERO));
+    term magnitude = term_ite(ts, negative, term_neg(ts, a), a);
+    term result = encode_exactly(ts, op, (term[]){magnitude, b, NO_TERM});
+    return term_ite(ts, negative, term_neg(ts, result), result);
+}
+
+/* Only a product or a cast can be more than one turn away, and so needs a remainder. */
+static term encode_wrapped(term_store *ts, machine_word word, wire_op op, term exact)
+{
+    arena numbers = arena_in(ts->pool);
+    term low = term_number(ts, SORT_INT, word_low(&numbers, word));
+    term high = term_number(ts, SORT_INT, word_high(&numbers, word));
+    term turn = term_number(ts, SORT_INT, num_power(&numbers, num_of(2), word.bits));
+    arena_free(&numbers);
+    if (op == WIRE_MUL || op == WIRE_CAST)
+        return term_add(ts, low, term_divide(ts, TERM_MOD, term_sub(ts, exact, low), turn));
+    term raised = term_ite(ts, term_lt(ts, exact, low), term_add(ts, exact, turn), exact);
+    return term_ite(ts, term_gt(ts, exact, high), term_sub(ts, exact, turn), raised);
+}
+
+term encode_operator(term_store *ts, machine_word word, wire_op op, const term operands[3])
+{
+    term a = operands[0];
+    if (!word.bits || op <= WIRE_PRE || op >= WIRE_IF)
+        return encode_exactly(ts, op, operands);
+    if (op >= WIRE_BIT_AND)
+        return encode_on_bits(ts, word, op, a, operands[1]);
+    term exact;
+    if (op == WIRE_BIT_NOT)
+        exact = term_sub(ts, term_number(ts, SORT_INT, NUM_MINUS_ONE), a);
+    else if (op_divides(op) && word.is_signed)
+        exact = encode_towards_zero(ts, op, a, operands[1]);
+    else
+        exact = encode_exactly(ts, op, operands);
+    return encode_wrapped(ts, word, op, exact);
+}
+
 static term add_state(transition_system *sys, sort s)
 {
     term variable = term_var(sys->terms, s, NULL);
@@ -90,6 +142,26 @@ static void add_bounds(term_store *ts, term_vec *bounds, const signal_info *rang
     }
 }
 
+static void add_open_bounds(encoding *e, term_vec *bounds, wire_id open, term variable)
+{
+    arena numbers = arena_in(e->system.pool);
+    signal_info range = netlist_open_range(&numbers, e->netlist, open);
+    add_bounds(e->system.terms, bounds, &range, variable);
+    arena_free(&numbers);
+}
+
+static term encode_free(encoding *e, term_vec *bounds, wire_id id)
+{
+    const wire *w = wire_at(e->netlist, id);
+    if (e->reading == UNKNOWNS_SIMULATED && !w->data)
+        return encode_constant(e->system.terms, w->sort, NUM_ZERO);
+    term variable = add_parameter(&e->system, w->sort, NULL);
+    add_open_bounds(e, bounds, id, variable);
+    if (w->data)
+        e->stimuli[w->data - 1] = variable;
+    return variable;
+}
+
 static void encode_inputs(encoding *e)
 {
     const netlist *c = e->netlist;
@@ -101,6 +173,9 @@ static void encode_inputs(encoding *e)
         e->stimuli[i] = e->value[input->wire] = variable;
         add_bounds(ts, &bounds, input, variable);
     }
+    for (wire_id id = 0; id < c->model_wires; id++)
+        if (wire_at(c, id)->op == WIRE_FREE)
+            e->value[id] = encode_free(e, &bounds, id);
     e->ranges = term_all(ts, bounds.items, bounds.count);
 }
 
@@ -128,9 +203,8 @@ static index_vec encode_registers(encoding *e)
         term *initial = &sys->initial.items[slot_after[source] - 1];
         bool starts_free = e->reading == UNKNOWNS_FREE ? held->partial : held->data != 0;
         if (starts_free && term_is_constant(sys->terms, *initial)) {
-            signal_info range = netlist_initial_range(c, *r);
             *initial = term_var(sys->terms, held->sort, NULL);
-            add_bounds(sys->terms, &bounds, &range, *initial);
+            add_open_bounds(e, &bounds, *r, *initial);
         }
         if (held->data)
             e->stimuli[held->data - 1] = *initial;
@@ -145,7 +219,7 @@ static term encode_wire(encoding *e, const wire *w)
     if (w->op == WIRE_CONSTANT)
         return encode_constant(ts, w->sort, e->netlist->constants.items[w->data]);
     term operands[] = {e->value[w->in[0]], e->value[w->in[1]], e->value[w->in[2]]};
-    term result = encode_operator(ts, w->op, operands);
+    term result = encode_operator(ts, w->word, w->op, operands);
     if (!w->partial || e->reading == UNKNOWNS_SIMULATED)
         return result;
     term by_zero = term_eq(ts, operands[1], encode_constant(ts, w->sort, NUM_ZERO));

@@ -45,8 +45,8 @@ term encode_known(const encoding *e, wire_id unknown);
 /* Comes before any unrolling. */
 void encode_observation(encoding *e, flow_oracle o);
 
-/* An operator that has no memory, on these operands. */
-term encode_operator(term_store *ts, wire_op op, const term operands[3]);
+/* An operator that has no memory, on these operands. `word` is the type of its result. */
+term encode_operator(term_store *ts, machine_word word, wire_op op, const term operands[3]);
 
 /* 0 and 1 stand for false and true. */
 term encode_constant(term_store *ts, sort s, num n);

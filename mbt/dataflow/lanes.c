@@ -279,6 +279,8 @@ static bundle calculate_by_lane(lane_unit *u, wire_op op, sort s, bundle x, bund
 
 bundle bundle_calculate(lane_unit *u, wire_op op, sort s, bundle x, bundle y)
 {
+    if (op == WIRE_CAST)
+        return x;
     if (op == WIRE_LT || op == WIRE_GE)
         return (bundle){lanes_where((bundle){less(u, s, x, y)}, op == WIRE_LT)};
     if (op == WIRE_GT || op == WIRE_LE)
@@ -291,4 +293,65 @@ bundle bundle_calculate(lane_unit *u, wire_op op, sort s, bundle x, bundle y)
         return x.integer->width < y.integer->width ? multiply(u, y.integer, x.integer)
                                                    : multiply(u, x.integer, y.integer);
     return calculate_by_lane(u, op, s, x, wire_arity(op) == 1 ? x : y);
+}
+
+static bundle wrap(lane_unit *u, machine_word word, const sliced *x)
+{
+    if (word.is_signed && x->width <= word.bits)
+        return (bundle){.integer = x};
+    sliced *kept = new_zero(u, word.is_signed ? word.bits : word.bits + 1u);
+    for (uint32_t i = 0; i < word.bits; i++)
+        kept->planes[i] = sliced_plane(x, i);
+    return finish(u, kept);
+}
+
+static bundle combine_planes(lane_unit *u, wire_op op, const sliced *x, const sliced *y)
+{
+    sliced *result = new_sliced(u, wider(x, y));
+    for (uint32_t i = 0; i < result->width; i++) {
+        lanes a = sliced_plane(x, i);
+        lanes b = sliced_plane(y, i);
+        result->planes[i] = op == WIRE_BIT_AND ? a & b : op == WIRE_BIT_OR ? a | b : ~a;
+    }
+    return finish(u, result);
+}
+
+/* A barrel shifter: each plane of `places` moves its lanes by a power of two. */
+static bundle shift_planes(lane_unit *u, uint32_t bits, wire_op op, bundle x, const sliced *places)
+{
+    for (uint32_t i = 0, by = 1; i < places->width; i++, by = by < bits ? 2 * by : by) {
+        sliced *moved = new_zero(u, bits + 1);
+        for (uint32_t to = op == WIRE_SHIFT_LEFT ? by : 0; to <= bits; to++)
+            moved->planes[to] = sliced_plane(x.integer, op == WIRE_SHIFT_LEFT ? to - by : to + by);
+        x = bundle_blend(u, SORT_INT, places->planes[i], finish(u, moved), x);
+    }
+    return x;
+}
+
+static bundle divide_towards_zero(lane_unit *u, wire_op op, bundle x, bundle y)
+{
+    lanes negative = x.integer->planes[x.integer->width - 1];
+    const sliced *zero = new_zero(u, 1);
+    bundle of_magnitude = calculate_by_lane(u, op, SORT_INT, add(u, zero, x.integer, negative), y);
+    return add(u, zero, of_magnitude.integer, negative);
+}
+
+bundle bundle_calculate_as(lane_unit *u, machine_word word, wire_op op, sort s, bundle x, bundle y)
+{
+    if (!word.bits)
+        return bundle_calculate(u, op, s, x, y);
+    uint32_t max_bits = u->max_bits;
+    u->max_bits += 2 * MAX_MACHINE_BITS; /* what is about to be wrapped is no overflow */
+    bundle exact;
+    if (op == WIRE_BIT_AND || op == WIRE_BIT_OR || op == WIRE_BIT_NOT)
+        exact = combine_planes(u, op, x.integer, op == WIRE_BIT_NOT ? x.integer : y.integer);
+    else if (op == WIRE_SHIFT_LEFT || op == WIRE_SHIFT_RIGHT)
+        exact = shift_planes(u, word.bits, op, x, y.integer);
+    else if (op_divides(op))
+        exact = divide_towards_zero(u, op, x, y);
+    else
+        exact = bundle_calculate(u, op, s, x, y);
+    bundle wrapped = wrap(u, word, exact.integer);
+    u->max_bits = max_bits;
+    return wrapped;
 }

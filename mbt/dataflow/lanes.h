@@ -82,6 +82,9 @@ bundle bundle_blend(lane_unit *u, sort s, lanes control, bundle then, bundle oth
 /* An operator on numbers of sort `s`. One with a single operand ignores `y`. */
 bundle bundle_calculate(lane_unit *u, wire_op op, sort s, bundle x, bundle y);
 
+/* The same, with a result of that type if it is a machine integer's. */
+bundle bundle_calculate_as(lane_unit *u, machine_word word, wire_op op, sort s, bundle x, bundle y);
+
 /* Any operator that has operands and no memory; `values` is indexed by wire. */
 static inline bundle bundle_apply(lane_unit *u, const wire *w, const bundle *values)
 {
@@ -109,7 +112,7 @@ static inline bundle bundle_apply(lane_unit *u, const wire *w, const bundle *val
     case WIRE_ARROW:
         return bundle_blend(u, w->sort, x.bits, y, values[w->in[2]]);
     default:
-        return bundle_calculate(u, w->op, w->operand_sort, x, y);
+        return bundle_calculate_as(u, w->word, w->op, w->operand_sort, x, y);
     }
 }
 

@@ -1,5 +1,6 @@
 full_sources += files(
   'claims.c',
+  'cycles.c',
   'draw.c',
   'encode.c',
   'explore.c',

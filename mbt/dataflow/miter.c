@@ -68,19 +68,22 @@ static term mutant_wire(miter *m, const wire *w, wire_id id, uint32_t step)
     if (w->op == WIRE_PRE || !wire_arity(w->op))
         return good_frame(m, step)[id];
     term operands[] = {m->now[w->in[0]], m->now[w->in[1]], m->now[w->in[2]]};
-    return encode_operator(m->terms, w->op, operands);
+    return encode_operator(m->terms, w->word, w->op, operands);
 }
 
-static term apply_twist(term_store *ts, twist how, term inner, term delayed)
+static term apply_twist(term_store *ts, const flow_mutant *mutant, term inner, term delayed)
 {
     sort s = sort_of(ts, inner);
-    switch (how) {
+    machine_word word = mutant->inner.word;
+    switch (mutant->twist) {
     case TWIST_ADD_ONE:
-        return term_add(ts, inner, term_number(ts, s, NUM_ONE));
-    case TWIST_SUBTRACT_ONE:
-        return term_add(ts, inner, term_number(ts, s, NUM_MINUS_ONE));
+    case TWIST_SUBTRACT_ONE: {
+        term change = term_number(ts, s, mutant->twist == TWIST_ADD_ONE ? NUM_ONE : NUM_MINUS_ONE);
+        return encode_operator(ts, word, WIRE_ADD, (term[]){inner, change, NO_TERM});
+    }
     case TWIST_NEGATE:
-        return s == SORT_BOOL ? term_not(ts, inner) : term_neg(ts, inner);
+        return encode_operator(ts, word, s == SORT_BOOL ? WIRE_NOT : WIRE_NEGATE,
+                               (term[]){inner, NO_TERM, NO_TERM});
     case TWIST_DELAY:
         return delayed;
     default:
@@ -112,7 +115,7 @@ static void unroll_mutant(miter *m, const flow_mutant *mutant, uint32_t length)
         for (wire_id id = 0; id < c->model_wires; id++) {
             if (id == mutant->site) {
                 term inner = mutant_wire(m, &mutant->inner, id, step);
-                m->now[id] = apply_twist(m->terms, mutant->twist, inner, delayed);
+                m->now[id] = apply_twist(m->terms, mutant, inner, delayed);
                 delayed = inner;
             } else if (m->matters[id] && is_touched(m, wire_at(c, id), step)) {
                 m->now[id] = mutant_wire(m, wire_at(c, id), id, step);

@@ -14,10 +14,14 @@ typedef struct {
     wire_id site;
 } mutator;
 
+enum { ENUMERATION_KEYS = SORT_REAL + 2 * MAX_MACHINE_BITS };
+
 /* Variables with the same key can stand for each other. */
 static uint32_t type_key_of(const wire *w)
 {
-    return w->enumeration ? SORT_REAL + w->enumeration : w->sort;
+    if (w->word.bits)
+        return SORT_REAL + w->word.bits + (w->word.is_signed ? MAX_MACHINE_BITS : 0);
+    return w->enumeration ? ENUMERATION_KEYS + w->enumeration : w->sort;
 }
 
 /* Keeps a uniform sample (Vitter's algorithm R). */
@@ -70,6 +74,10 @@ static void mutate_operator(mutator *m, const wire *w)
         offer_operators(m, *w, WIRE_ADD, WIRE_MUL);
     } else if (w->op == WIRE_INT_DIV || w->op == WIRE_MOD) {
         offer_operators(m, *w, WIRE_INT_DIV, WIRE_MOD);
+    } else if (w->op == WIRE_BIT_AND || w->op == WIRE_BIT_OR) {
+        offer_operators(m, *w, WIRE_BIT_AND, WIRE_BIT_OR);
+    } else if (w->op == WIRE_SHIFT_LEFT || w->op == WIRE_SHIFT_RIGHT) {
+        offer_operators(m, *w, WIRE_SHIFT_LEFT, WIRE_SHIFT_RIGHT);
     }
     bool can_drop_operand =
         w->op == WIRE_AND || w->op == WIRE_OR || w->op == WIRE_ADD || w->op == WIRE_SUB;
@@ -114,7 +122,7 @@ flow_mutant_vec flow_mutants(pool *p, const netlist *c, rng *random, const bool 
                              uint32_t limit)
 {
     mutator m = {.pool = p, .netlist = c, .random = random, .limit = limit};
-    m.earlier = pool_array(p, index_vec, SORT_REAL + 1 + c->enumerations.count);
+    m.earlier = pool_array(p, index_vec, ENUMERATION_KEYS + 1 + c->enumerations.count);
     for (m.site = 0; m.site < c->model_wires; m.site++) {
         const wire *w = wire_at(c, m.site);
         if (w->op == WIRE_INPUT || (w->op == WIRE_VARIABLE && w->data < c->model_signals))

@@ -1,12 +1,26 @@
 #include "mbt/dataflow/netlist.h"
 
-enum { MAX_QUOTED = 72, MAX_NAMED_IN_CYCLE = 8 };
+enum { MAX_QUOTED = 72 };
+
+num word_high(arena *a, machine_word word)
+{
+    uint32_t bits = word.is_signed ? word.bits - 1u : word.bits;
+    if (bits < 64)
+        return num_of((int64_t)(((uint64_t)1 << bits) - 1));
+    return num_sub(a, num_power(a, num_of(2), bits), NUM_ONE);
+}
+
+num word_low(arena *a, machine_word word)
+{
+    return word.is_signed ? num_sub(a, NUM_MINUS_ONE, word_high(a, word)) : NUM_ZERO;
+}
 
 netlist *netlist_new(pool *p)
 {
     netlist *c = pool_make(p, netlist);
     c->pool = p;
     c->data = arena_in(p);
+    c->cyclic_signal = NO_SIGNAL;
     origin nowhere = {.signal = NO_SIGNAL, .clock = TRUE_WIRE};
     netlist_add(c, (wire){.op = WIRE_CONSTANT, .data = netlist_keep(c, NUM_ZERO)}, nowhere);
     netlist_add(c, (wire){.op = WIRE_CONSTANT, .data = netlist_keep(c, NUM_ONE)}, nowhere);
@@ -53,27 +67,6 @@ typedef struct {
 
 #define ON_PATH UINT32_MAX
 
-static _Noreturn void fail_on_cycle(const sorter *s, wire_id again)
-{
-    const netlist *c = s->netlist;
-    uint32_t from = 0;
-    while (s->path.items[from].wire != again)
-        from++;
-    text names = text_in(s->pool);
-    wire_id first = NO_WIRE;
-    for (uint32_t i = from, named = 0; i < s->path.count && named <= MAX_NAMED_IN_CYCLE; i++) {
-        wire_id g = s->path.items[i].wire;
-        if (wire_at(c, g)->op != WIRE_VARIABLE)
-            continue;
-        first = first ? first : g;
-        const char *name = c->signals.items[wire_at(c, g)->data].name;
-        text_format(&names, "%s, which needs ", named++ < MAX_NAMED_IN_CYCLE ? name : "...");
-    }
-    env_fail_at(c->pool->env, FAILURE_INPUT, c->origins.items[first].where,
-                "a cycle with no `pre` in it: %s%s", text_string(&names),
-                c->signals.items[wire_at(c, first)->data].name);
-}
-
 static void place_from(sorter *s, wire_id root)
 {
     if (s->rank[root])
@@ -85,8 +78,6 @@ static void place_from(sorter *s, wire_id root)
         const wire *g = wire_at(s->netlist, top->wire);
         if (g->op != WIRE_PRE && top->next_operand < wire_arity(g->op)) {
             wire_id operand = g->in[top->next_operand++];
-            if (s->rank[operand] == ON_PATH)
-                fail_on_cycle(s, operand);
             if (!s->rank[operand]) {
                 s->rank[operand] = ON_PATH;
                 vec_push(s->pool, &s->path, (path_entry){operand, 0});
@@ -111,7 +102,7 @@ static void renumber(sorter *s)
     for (wire_id g = 0; g < s->order.count; g++) {
         wire *moved = &wires[g];
         *moved = c->wires.items[s->order.items[g]];
-        moved->fixed = moved->op != WIRE_INPUT && moved->op != WIRE_PRE;
+        moved->fixed = moved->op != WIRE_INPUT && moved->op != WIRE_FREE && moved->op != WIRE_PRE;
         for (uint32_t i = 0; i < wire_arity(moved->op); i++) {
             moved->in[i] = s->rank[moved->in[i]] - 1;
             moved->fixed &= wires[moved->in[i]].fixed;
@@ -166,12 +157,21 @@ void netlist_sort(netlist *c)
 const char *wire_op_name(wire_op op)
 {
     static const char names[][6] = {
-        [WIRE_PRE] = "pre",      [WIRE_NOT] = "not", [WIRE_NEGATE] = "-", [WIRE_FLOOR] = "floor",
-        [WIRE_TO_REAL] = "real", [WIRE_AND] = "and", [WIRE_OR] = "or",    [WIRE_XOR] = "xor",
-        [WIRE_IMPLIES] = "=>",   [WIRE_EQ] = "=",    [WIRE_NE] = "<>",    [WIRE_LT] = "<",
-        [WIRE_LE] = "<=",        [WIRE_GT] = ">",    [WIRE_GE] = ">=",    [WIRE_ADD] = "+",
-        [WIRE_SUB] = "-",        [WIRE_MUL] = "*",   [WIRE_DIV] = "/",    [WIRE_INT_DIV] = "div",
-        [WIRE_MOD] = "mod",      [WIRE_IF] = "if",   [WIRE_ARROW] = "->",
+        [WIRE_PRE] = "pre",         [WIRE_NOT] = "not",
+        [WIRE_NEGATE] = "-",        [WIRE_FLOOR] = "floor",
+        [WIRE_TO_REAL] = "real",    [WIRE_AND] = "and",
+        [WIRE_OR] = "or",           [WIRE_XOR] = "xor",
+        [WIRE_IMPLIES] = "=>",      [WIRE_EQ] = "=",
+        [WIRE_NE] = "<>",           [WIRE_LT] = "<",
+        [WIRE_LE] = "<=",           [WIRE_GT] = ">",
+        [WIRE_GE] = ">=",           [WIRE_ADD] = "+",
+        [WIRE_SUB] = "-",           [WIRE_MUL] = "*",
+        [WIRE_DIV] = "/",           [WIRE_INT_DIV] = "div",
+        [WIRE_MOD] = "mod",         [WIRE_IF] = "if",
+        [WIRE_ARROW] = "->",        [WIRE_CAST] = "int",
+        [WIRE_BIT_NOT] = "!",       [WIRE_BIT_AND] = "&&",
+        [WIRE_BIT_OR] = "||",       [WIRE_SHIFT_LEFT] = "lsh",
+        [WIRE_SHIFT_RIGHT] = "rsh",
     };
     return names[op];
 }
@@ -205,7 +205,7 @@ int compare_in_source(const void *a, const void *b, void *of_netlist)
 
 bool *netlist_cone(pool *p, const netlist *c, index_vec *roots)
 {
-    bool *matters = pool_array(p, bool, c->model_wires);
+    bool *matters = pool_array(p, bool, c->wires.count);
     while (roots->count) {
         wire_id w = vec_pop(roots);
         if (!matters[w])

@@ -18,14 +18,17 @@ enum { NO_WIRE, TRUE_WIRE };
 typedef enum {
     WIRE_CONSTANT, /* data: its index in `constants`; a Boolean is 0 or 1 */
     WIRE_INPUT,    /* data: its index in `signals` */
+    WIRE_FREE,     /* always unknown; runs as the stimulus `data - 1`, or as 0 if `data` is 0 */
 
-    WIRE_VARIABLE, /* data: likewise, or NO_SIGNAL for a named constant */
+    WIRE_VARIABLE, /* data: its index in `signals`, or NO_SIGNAL for a named constant */
     WIRE_COPY,
     WIRE_PRE, /* starts as the stimulus `data - 1`, or as 0 or false if `data` is 0 */
     WIRE_NOT,
     WIRE_NEGATE,
     WIRE_FLOOR,
     WIRE_TO_REAL,
+    WIRE_CAST, /* from one type of integers to another */
+    WIRE_BIT_NOT,
 
     WIRE_AND,
     WIRE_OR,
@@ -43,10 +46,23 @@ typedef enum {
     WIRE_DIV, /* a zero divisor makes these three unknown, and they run on as terms do */
     WIRE_INT_DIV,
     WIRE_MOD,
+    WIRE_BIT_AND,
+    WIRE_BIT_OR,
+    WIRE_SHIFT_LEFT,
+    WIRE_SHIFT_RIGHT,
 
     WIRE_IF,
     WIRE_ARROW, /* an `if` on whether the first step is over; the first step's value comes last */
 } wire_op;
+
+enum { MAX_MACHINE_BITS = 64 };
+
+/* The type of a machine integer. Its wire has the sort of integers, and each result is wrapped into
+ * the type's range. Signed division rounds towards zero. */
+typedef struct {
+    uint8_t bits; /* 0 for any other type */
+    bool is_signed;
+} machine_word;
 
 typedef struct {
     uint8_t op;           /* a wire_op */
@@ -54,7 +70,8 @@ typedef struct {
     uint8_t operand_sort; /* of the first operand; set by `netlist_sort` */
     bool written;         /* the user wrote it, in an equation: it has goals and faults */
     bool fixed;           /* has the same value at every step; set by `netlist_sort` */
-    bool partial;         /* an unguarded `pre`, or a division whose divisor may be zero */
+    bool partial;         /* free, an unguarded `pre`, or a division whose divisor may be zero */
+    machine_word word;
     uint32_t enumeration; /* its index in `enumerations` plus one, or 0 */
     wire_id in[3];
     uint32_t data;
@@ -82,6 +99,7 @@ typedef struct {
     wire_id wire;
     bool bounded; /* only inputs are held to their bounds */
     num low, high;
+    bool is_constant; /* an input that keeps its first value */
 } signal_info;
 
 typedef struct {
@@ -103,6 +121,7 @@ typedef struct {
     uint32_t model_signals; /* later ones belong to the contract */
     vec(assertion) assertions;
     place ignored_assertion; /* the first in a called node, or line 0 */
+    uint32_t cyclic_signal;  /* one that depends on itself within a step, or NO_SIGNAL */
 
     /* Set by `netlist_sort`. */
     uint32_t model_wires; /* later wires only compute goals, and what is unknown */
@@ -110,9 +129,10 @@ typedef struct {
     index_vec users;      /* those of wire g start at `first_user[g]` */
     index_vec first_user;
 
-    /* What a test chooses at a step: the inputs, and then the first values of the registers that
-     * an assertion depends on. Those count at the first step only, and are never shown: they are
-     * the evidence that the test can meet the assertions. Set by `netlist_track_unknowns`. */
+    /* What a test chooses at a step: the inputs, then the free wires and then the first values of
+     * the registers that an assertion depends on. Only inputs are shown: the others are the
+     * evidence that the test can meet the assertions. Set by `netlist_track_unknowns`. */
+    uint32_t step_stimuli; /* later ones count at the first step only */
     vec(signal_info) stimuli;
 } netlist;
 
@@ -133,6 +153,21 @@ static inline uint32_t wire_arity(wire_op op)
 static inline bool op_is_comparison(wire_op op)
 {
     return op >= WIRE_EQ && op <= WIRE_GE;
+}
+
+static inline bool op_divides(wire_op op)
+{
+    return op >= WIRE_DIV && op <= WIRE_MOD;
+}
+
+/* Any value of the same type. If its origin has a signal, it stays within that signal's bounds. */
+static inline wire free_wire_like(const wire *w)
+{
+    return (wire){.op = WIRE_FREE,
+                  .sort = w->sort,
+                  .partial = true,
+                  .word = w->word,
+                  .enumeration = w->enumeration};
 }
 
 static inline const wire *wire_at(const netlist *c, wire_id g)
@@ -182,6 +217,10 @@ static inline sensitizer wire_sensitizer(const wire *g, uint32_t operand)
     }
 }
 
+/* The least and the greatest value of the type. */
+num word_low(arena *a, machine_word word);
+num word_high(arena *a, machine_word word);
+
 /* Lives in `p`, and dies with it. */
 netlist *netlist_new(pool *p);
 
@@ -193,8 +232,8 @@ void netlist_require_room(const netlist *c, uint64_t wires, place where);
 /* Keeps `value`, and returns the `data` of a constant wire that has it. */
 uint32_t netlist_keep(netlist *c, num value);
 
-/* Puts the wires in order, and drops those that no signal or assertion depends on. Fails, naming
- * the variables, if one depends on itself within a step. */
+/* Puts the wires in order, and drops those that no signal or assertion depends on. There is no
+ * cycle without a `pre`; see cycles.h. */
 void netlist_sort(netlist *c);
 
 /* As written in Lustre. */

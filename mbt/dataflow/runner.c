@@ -72,6 +72,7 @@ static bundle faulty_value(mutant_runner *r, const flow_mutant *m, const bundle 
                            bundle *before)
 {
     sort s = m->inner.sort;
+    machine_word word = m->inner.word;
     bool is_leaf = m->inner.op == WIRE_CONSTANT || m->inner.op == WIRE_PRE;
     bundle inner = is_leaf ? frame[m->site] : bundle_apply(&r->unit, &m->inner, frame);
     bundle delayed = *before;
@@ -79,12 +80,12 @@ static bundle faulty_value(mutant_runner *r, const flow_mutant *m, const bundle 
     r->unit.work += 6;
     switch (m->twist) {
     case TWIST_ADD_ONE:
-        return bundle_calculate(&r->unit, WIRE_ADD, s, inner, r->one[s]);
+        return bundle_calculate_as(&r->unit, word, WIRE_ADD, s, inner, r->one[s]);
     case TWIST_SUBTRACT_ONE:
-        return bundle_calculate(&r->unit, WIRE_SUB, s, inner, r->one[s]);
+        return bundle_calculate_as(&r->unit, word, WIRE_SUB, s, inner, r->one[s]);
     case TWIST_NEGATE:
         return s == SORT_BOOL ? (bundle){~inner.bits}
-                              : bundle_calculate(&r->unit, WIRE_NEGATE, s, inner, inner);
+                              : bundle_calculate_as(&r->unit, word, WIRE_NEGATE, s, inner, inner);
     case TWIST_DELAY:
         return delayed;
     default:

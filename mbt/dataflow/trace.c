@@ -21,7 +21,7 @@ trace *trace_new(pool *p, const netlist *c, uint32_t max_bits)
         const wire *w = wire_at(c, id);
         if (w->op == WIRE_CONSTANT)
             t->blank[id] = bundle_of(&t->unit, w->sort, c->constants.items[w->data]);
-        else if (w->op == WIRE_PRE)
+        else if (w->op == WIRE_PRE || w->op == WIRE_FREE)
             t->blank[id] = bundle_of(&t->unit, w->sort, NUM_ZERO);
         else if (w->fixed)
             t->blank[id] = bundle_apply(&t->unit, w, t->blank);
@@ -45,7 +45,7 @@ static void read_inputs(trace *t, bundle *frame, const sequence *batch)
 {
     const netlist *c = t->netlist;
     num column[LANE_COUNT] = {0};
-    for (uint32_t i = 0; i < (t->steps ? c->input_count : c->stimuli.count); i++) {
+    for (uint32_t i = 0; i < (t->steps ? c->step_stimuli : c->stimuli.count); i++) {
         for (lanes left = t->unit.live; left;) {
             uint32_t lane = take_lane(&left);
             column[lane] = sequence_row(c, batch[lane], t->steps)[i];

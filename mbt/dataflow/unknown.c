@@ -124,7 +124,9 @@ static void add_unknowns(pool *p, netlist *c)
         }
         if (w.partial && w.op == WIRE_PRE && first_step == NO_WIRE)
             first_step = add_not(c, add_register(c, TRUE_WIRE));
-        if (w.partial)
+        if (w.op == WIRE_FREE)
+            unknown = TRUE_WIRE;
+        else if (w.partial)
             unknown = add_or(c, unknown, w.op == WIRE_PRE ? first_step : add_is_zero(c, w.in[1]));
         c->wires.items[id].unknown = unknown;
     }
@@ -132,18 +134,27 @@ static void add_unknowns(pool *p, netlist *c)
         c->wires.items[*r].in[0] = wire_at(c, wire_at(c, *r)->in[0])->unknown;
 }
 
-signal_info netlist_initial_range(const netlist *c, wire_id held)
+signal_info netlist_open_range(arena *a, const netlist *c, wire_id open)
 {
-    const wire *source = wire_at(c, wire_source(c, register_source(c, held)));
+    const wire *source = wire_at(c, open);
+    uint32_t signal = c->origins.items[open].signal;
+    if (source->op == WIRE_PRE) {
+        source = wire_at(c, wire_source(c, register_source(c, open)));
+        bool is_named = source->op == WIRE_INPUT || source->op == WIRE_VARIABLE;
+        signal = is_named ? source->data : NO_SIGNAL;
+    }
     signal_info range = {.low = NUM_ZERO, .high = NUM_ZERO};
     if (source->enumeration) {
         range.bounded = true;
         range.high = num_of(c->enumerations.items[source->enumeration - 1].count - 1);
-    } else if ((source->op == WIRE_INPUT || source->op == WIRE_VARIABLE) &&
-               source->data != NO_SIGNAL) {
-        range = c->signals.items[source->data];
+    } else if (source->word.bits) {
+        range.bounded = true;
+        range.low = word_low(a, source->word);
+        range.high = word_high(a, source->word);
+    } else if (signal != NO_SIGNAL) {
+        range = c->signals.items[signal];
     }
-    range.wire = held;
+    range.wire = open;
     return range;
 }
 
@@ -156,6 +167,13 @@ static void list_stimuli(pool *p, netlist *c)
     vec_each (one, &c->assertions)
         vec_push(p, &asserted, one->wire);
     const bool *matters = netlist_cone(p, c, &asserted);
+    for (wire_id id = 0; id < c->model_wires; id++) {
+        if (wire_at(c, id)->op == WIRE_FREE && matters[id]) {
+            vec_push(c->pool, &c->stimuli, netlist_open_range(&c->data, c, id));
+            c->wires.items[id].data = c->stimuli.count;
+        }
+    }
+    c->step_stimuli = c->stimuli.count;
     uint32_t *by_source = pool_array(p, uint32_t, c->model_wires);
     vec_each (r, &c->registers) {
         wire *held = &c->wires.items[*r];
@@ -163,7 +181,7 @@ static void list_stimuli(pool *p, netlist *c)
             continue;
         uint32_t *shared = &by_source[wire_source(c, held->in[0])];
         if (!*shared) {
-            vec_push(c->pool, &c->stimuli, netlist_initial_range(c, *r));
+            vec_push(c->pool, &c->stimuli, netlist_open_range(&c->data, c, *r));
             *shared = c->stimuli.count;
         }
         held->data = *shared;

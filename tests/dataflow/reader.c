@@ -88,6 +88,118 @@ static void expressions_have_their_values(void **state)
         expect_run_of(*state, model_with(*state, cases[i][0], cases[i][1]), NULL, cases[i][2]);
 }
 
+static void machine_integers_wrap(void **state)
+{
+    static const char *const cases[][3] = {
+        {"int8", "(int8 126) -> pre o + (int8 1)", "126|127|-128"},
+        {"uint8", "uint8 1 - uint8 t", "1|0|255"},
+        {"uint8", "-(uint8 t)", "0|255"},
+        {"int8", "-(int8 -128)", "-128"},
+        {"int16", "int16 300 * int16 (300 + t)", "24464|24764"},
+        {"int8", "int8 -7 div int8 (t - 1)", "7|?|-7|-3"},
+        {"int8", "int8 -7 mod int8 (2 - 5 * t)", "-1|-1|-7"},
+        {"int8", "int8 -128 div int8 -1", "-128"},
+        {"uint8", "uint8 12 && uint8 10 || !uint8 254", "9"},
+        {"int8", "!(int8 t)", "-1|-2"},
+        {"uint8", "uint8 129 lsh uint8 (t * t * t)", "129|2|0"},
+        {"uint8", "uint8 129 rsh uint8 (t * t * t)", "129|64|0"},
+        {"int8", "int8 -127 rsh uint8 (t * t * t)", "-127|-64|-1"},
+        {"sint<3>", "sint@<3> (t + 3)", "3|-4|-3"},
+        {"uint<5>", "uint<5> 33", "1"},
+        {"uint16", "uint16(-(uint8 1))", "255"},
+        {"int", "int (uint8 (t - 1)) + int -0.5", "254|-1"},
+        {"bool", "uint8 200 > uint8 100 and int8 200 < int8 100", "1"},
+        {"uint64", "uint64 -1 * uint64 (t + 1)", "18446744073709551615|18446744073709551614"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        expect_run_of(*state, model_with(*state, cases[i][0], cases[i][1]), NULL, cases[i][2]);
+}
+
+static void kind2_words_are_names_where_a_model_declares_them(void **state)
+{
+    expect_run_of(*state,
+                  "type int8 = subrange [0, 999] of int;\n"
+                  "node imported() returns (check : int8); var uint8, !x, lsh : int; let --%MAIN\n"
+                  "uint8 = 300; !x = 2; lsh = 1; check = int16(uint8 - !x + lsh); tel\n"
+                  "node int16(i : int) returns (o : int); let o = 1000 * i; tel",
+                  NULL, "299000");
+}
+
+static void a_name_may_look_like_a_part_of_a_variable(void **state)
+{
+    expect_run_of(*state,
+                  "type r = struct { x : int }; node n() returns (m.a[0], o : int); var m : r;\n"
+                  "let m = r { x = 1 }; m.a[0] = m.x + 1; o = m.a[0] * 2; tel",
+                  NULL, "2 4");
+}
+
+static void arrays_are_sized_by_constants_and_defined_by_element(void **state)
+{
+    static const char *const cases[][2] = {
+        {"(a : int^(N - 1)); let a = 7 ^ 2;", "7 7"},
+        {"(a : int^2^N); let a[i][j] = 10 * i + j;", "0 1 10 11 20 21"},
+        {"(a : int^N); let a[i] = if i = 0 then 1 else 2 * a[i - 1];", "1 2 4"},
+        {"(a : int^2); let a[i] = i -> pre a[1 - i];", "0 1|1 0"},
+        {"(a : int^2); let a[i] = [4, 5][i + 1];", "5 ?"},
+        {"(a : int[2]); let a = [4, 5, 6][1..N - 1];", "5 6"},
+        {"(a, b : int); let a = sum(N, [1, 2, 3]); b = sum(2, 4 ^ 2);", "6 8"},
+        {"(a : int); const N = 2; var b : int^N; let b = [1, N]; a = b[1]; check a > 0;", "2"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        text source = text_in(*state);
+        text_format(&source,
+                    "const N = 3; function sum(const n : int; v : int^n) returns (s : int);\n"
+                    "var p : int^n; let p[i] = v[i] + (if i = 0 then 0 else p[i - 1]);\n"
+                    "s = p[n - 1]; tel node main() returns %s tel",
+                    cases[i][0]);
+        expect_run_of(*state, text_string(&source), NULL, cases[i][1]);
+    }
+}
+
+static void a_cycle_has_known_values_where_a_condition_breaks_it(void **state)
+{
+    static const char *const cases[][2] = {
+        {"a = if t = 0 then 1 else b + 1; b = if t = 0 then a * 5 else 7; c = 0;", "1 5 0|8 7 0"},
+        {"a = if t = 0 then 1 else b + c; b = if t = 1 then 2 else c + a;"
+         "c = if t = 0 then a + 1 else if t = 1 then b + 1 else 0;",
+         "1 3 2|5 2 3|? ? 0"},
+        {"a = 3 -> a; b = a; c = t;", "3 3 0|? ? 1"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        text source = text_in(*state);
+        text_format(&source,
+                    "node n() returns (a, b, c : int); var t : int; let t = 0 -> pre t + 1; %s tel",
+                    cases[i][0]);
+        expect_run_of(*state, text_string(&source), NULL, cases[i][1]);
+    }
+}
+
+static void an_output_with_no_body_is_known_where_a_guarantee_gives_it(void **state)
+{
+    static const char *const cases[][2] = {
+        {"", "? ?|? ?"},
+        {"guarantee y > x; guarantee b;", "? 1|? 1"},
+        {"guarantee x > 0 => 2 * x = y and not b;", "? ?|2 0"},
+        {"var g : bool = y = (5 -> pre y + x); guarantee g; guarantee b = (y > 5);", "5 0|6 1"},
+        {"guarantee if x = 0 then y = 1 else y <> 1; guarantee x = 1 or b;", "1 1|? ?"},
+        {"guarantee true -> y = x; guarantee y = y + 0;", "? ?|1 ?"},
+        {"assume x <> 1; guarantee y = x;", "0 ?|? ?|? ?"},
+        {"mode low (require x < 1; ensure y = 9;); guarantee b = ::low;", "9 1|? 0"},
+        {"import twice(x + 1) returns (y);", "2 ?|4 ?|? ?"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        text source = text_in(*state);
+        text_format(&source,
+                    "contract twice(i : int) returns (o : int);\n"
+                    "let assume i < 3; guarantee o = 2 * i; tel\n"
+                    "node imported f(x : int) returns (y : int; b : bool); (*@contract %s *)\n"
+                    "node n() returns (y : int; b : bool); var t : int;\n"
+                    "let t = 0 -> pre t + 1; y, b = f(t); tel",
+                    cases[i][0]);
+        expect_run_of(*state, text_string(&source), NULL, cases[i][1]);
+    }
+}
+
 static void the_main_node_is_the_named_the_marked_or_the_last(void **state)
 {
     const char *plain =
@@ -141,7 +253,17 @@ static void a_wrong_expression_is_reported_on_its_line(void **state)
         {"point { x = 1; x = 2; y = 3 }.x", "given twice"},
         {"t mod 0", "division by zero"},
         {"t when true", "`when` is not supported"},
-        {"t ^ 2", "unexpected character `^`"},
+        {"t $ 2", "unexpected character `$`"},
+        {"(1 ^ t)[0]", "the size of an array must be worked out"},
+        {"TABLE[2..1][0]", "must run upwards"},
+        {"TABLE | TABLE", "array concatenation"},
+        {"forall (i : int) true", "a quantifier"},
+        {"any { x : int | x > 0 }", "a free choice"},
+        {"int (int8 1 + 1)", "expected sint<8> for an operand of `+`, found int"},
+        {"int (int8 1 lsh int8 1)", "expected uint<8>"},
+        {"int (uint@<65> 1)", "from 1 to 64 bits"},
+        {"int8(0.5)", "expected an integer in a cast"},
+        {"t && t", "expected a machine integer"},
         {"(t", "expected `)`"},
         {"(* t", "no closing"},
     };
@@ -152,8 +274,11 @@ static void a_wrong_expression_is_reported_on_its_line(void **state)
 static void a_wrong_declaration_is_reported_on_its_line(void **state)
 {
     static const char *const cases[][2] = {
-        {"node n() returns (a, b : int); let\na = b + 1; b = 0 -> a; tel",
-         "a, which needs b, which needs a"},
+        {"node n(const k : int;\na : int^k) returns (); let tel", "the size of an array"},
+        {"node n() returns (a : int); let\na[i] = 1; tel", "expected an array"},
+        {"node n() returns (a : int^1); let\na[0] = 1; tel", "a part of `a`"},
+        {"\ntype t;", "a type with no definition"},
+        {"\nconst c : int;", "a constant with no value"},
         {"node n() returns (a : int;\nb : int); let a = 1; tel", "`b` has no equation"},
         {"node n() returns (a : int); let a = 1;\na = 2; tel", "second equation"},
         {"node n(i : int) returns (); let\ni = 1; tel", "is an input"},
@@ -168,7 +293,7 @@ static void a_wrong_declaration_is_reported_on_its_line(void **state)
         {"\nconst a = pre 1; node n() returns (); let tel", "cannot use `pre`"},
         {"node u() returns (a : int); let\na = 1.0; tel node n() returns (); let tel",
          "found real"},
-        {"\nfunction f(a : int) returns (b : int);", "not supported"},
+        {"\ninclude \"other.lus\"", "another file"},
         {"-- nothing\n", "has no node"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
@@ -216,6 +341,7 @@ static void a_run_ends_where_it_breaks_an_assumption(void **state)
         "(*@contract var p : subrange [0, 9] of int, q : bool = (twice(a), true); assume p < 6; *)",
         "(*@contract var v : int^2 = a^2; guarantee forall (i : int; j : int) v; assume a < 3; *)",
         "(*@contract mode m (require a > 5; ensure false;); guarantee \"g\" ::m; assume a < 3; *)",
+        "(*@contract mode m (require a > 1; require a <> 2; ensure false;); assume not ::m; *)",
     };
     for (size_t i = 0; i < sizeof contracts / sizeof *contracts; i++)
         expect_run_with(*state, model_under(*state, contracts[i]), NULL, 5, "0|1|2");
@@ -231,7 +357,7 @@ static void a_wrong_contract_is_reported_on_its_line(void **state)
         {"(*@contract guarantee a > 0 assume a > 0; *)", "expected `;`"},
         {"(*@contract var a : int = 1; *)", "declared twice"},
         {"(*@contract var b : int *)", "expected `=`"},
-        {"(*@contract mode m (); assume ::m; *)", "a reference to a mode"},
+        {"(*@contract mode m (); assume ::c::m; *)", "a path to a mode"},
         {"(*@contract import other() returns (); *)", "unknown contract"},
         {"(*@contract import below(true) returns (a); *)", "the arguments of `contract below`"},
         {"(*@contract assume true;", "no closing"},
@@ -263,6 +389,12 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         pool_test(expressions_have_their_values),
+        pool_test(machine_integers_wrap),
+        pool_test(kind2_words_are_names_where_a_model_declares_them),
+        pool_test(a_name_may_look_like_a_part_of_a_variable),
+        pool_test(arrays_are_sized_by_constants_and_defined_by_element),
+        pool_test(a_cycle_has_known_values_where_a_condition_breaks_it),
+        pool_test(an_output_with_no_body_is_known_where_a_guarantee_gives_it),
         pool_test(the_main_node_is_the_named_the_marked_or_the_last),
         pool_test(a_wrong_expression_is_reported_on_its_line),
         pool_test(a_wrong_declaration_is_reported_on_its_line),

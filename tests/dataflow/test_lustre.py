@@ -182,6 +182,55 @@ class Lustre(unittest.TestCase):
         self.assertEqual(status, 1)
         self.assertIn("break the assumption on line 3", notes)
 
+    def suite_for(self, model, *flags):
+        """The rows and notes of a suite, which `simulate` has confirmed."""
+        Path(self.model).write_text(model)
+        status, out, notes = run("tests", self.model, "--seed", "1", "--format", "csv", *flags)
+        self.assertEqual(status, 0, notes)
+        self.assertEqual(self.simulate(out)[0], 0)
+        return list(csv.DictReader(out.splitlines())), notes
+
+    def test_the_solver_finds_inputs_that_wrap(self):
+        rows, notes = self.suite_for(
+            "node n(x, y : uint16) returns (a, b, c : bool); let\n"
+            "a = x * uint16 3 = uint16 1;\n"
+            "b = (y rsh uint16 4) && uint16 4095 = uint16 2748;\n"
+            "c = int x > 65535; tel")
+        self.assertIn("6 goals: 5 covered, 1 proved unreachable", notes)
+        self.assertEqual({row["x"] for row in rows if row["a"] == "true"}, {"43691"})
+        self.assertEqual({int(row["y"]) >> 4 for row in rows if row["b"] == "true"}, {2748})
+        self.assertEqual(self.simulate("x,y\n65536,0\n")[0], 2)
+
+    def test_a_const_input_keeps_its_value_within_a_test(self):
+        rows, notes = self.suite_for(
+            "node n(const k : int; x : int) returns (o : bool); var t : int;\n"
+            "let t = 0 -> pre t + 1; o = t > 3 and x > k; tel")
+        self.assertIn("4 goals: 4 covered", notes)
+        self.assertEqual(len({(row["sonde.test"], row["k"]) for row in rows}),
+                         len({row["sonde.test"] for row in rows}))
+        self.assertEqual(self.simulate("k,x\n1,0\n2,0\n")[0], 1)
+
+    def test_a_function_is_unknown_but_can_meet_the_assertions(self):
+        rows, _ = self.suite_for(
+            "function f(i : int) returns (o : int);\n"
+            "node n(x, y : subrange [0, 1] of int) returns (o : int); let\n"
+            "assert f(x) > f(y) or f(y) > f(x); o = if x = 0 then 5 else f(x); tel")
+        self.assertEqual({(row["x"], row["y"], row["o"]) for row in rows},
+                         {("0", "1", "5"), ("1", "0", "")})
+
+    def test_an_imported_node_is_tested_by_its_contract(self):
+        rows, _ = self.suite_for(
+            "node imported n(x : subrange [0, 9] of int) returns (y : int); (*@contract\n"
+            "assume x = 2 or x = 7; guarantee x > 5 => y = x + 1; *)", "--cover", "condition")
+        self.assertEqual({(row["x"], row["y"]) for row in rows}, {("2", ""), ("7", "8")})
+
+    def test_a_cycle_is_named_and_its_equations_must_have_a_solution(self):
+        rows, notes = self.suite_for(
+            "node n(x : int) returns (o : int); let o = if x > 0 then 1 else o + x; tel",
+            "--faults")
+        self.assertIn("`o` depends on itself", notes)
+        self.assertEqual({(row["x"], row["o"]) for row in rows if row["o"] != "1"}, {("0", "")})
+
     def test_a_number_that_outgrows_the_simulator_is_an_error(self):
         squares = "node n(k : int) returns (o : int); let o = k -> pre (o * o); tel"
         Path(self.model).write_text(squares)
