@@ -53,7 +53,10 @@ void write_overview(text *out)
 
 void write_help(text *out, const command *c)
 {
-    text_format(out, "usage: sonde %s %s [FLAGS]\n\n%s\n\n", c->name, c->operands, c->summary);
+    const char *dashes = strstr(c->operands, " -- "); /* flags must come before them */
+    int before = dashes ? (int)(dashes - c->operands) : (int)strlen(c->operands);
+    text_format(out, "usage: sonde %s %.*s [FLAGS]%s\n\n%s\n\n", c->name, before, c->operands,
+                c->operands + before, c->summary);
     const flag *f;
     for (uint32_t i = 0; (f = flag_at(c, i)); i++)
         write_entry(out, f->name, f->value, f->help);

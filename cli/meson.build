@@ -9,6 +9,7 @@ cli_sources = files(
   'main.c',
   'process.c',
   'program.c',
+  'repeat.c',
   'sample_jobs.c',
   'signals.c',
   'terminal.c',

@@ -4,8 +4,14 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
 
 extern char **environ;
 
@@ -92,6 +98,19 @@ static int start_watchdog(child_process *child)
     return error;
 }
 
+/* On Linux, orphans among the child's descendants become sonde's children. Not if sonde has been
+ * handed children by an `exec`, since theirs could not be told apart. */
+static bool adopt_orphans(void)
+{
+#ifdef __linux__
+    siginfo_t info;
+    bool is_childless = waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) != 0;
+    return is_childless && prctl(PR_SET_CHILD_SUBREAPER, 1) == 0;
+#else
+    return false;
+#endif
+}
+
 int process_start(child_process *child, char *const *words)
 {
     /* If it were ignored, the system would reap the child and drop its status. */
@@ -103,7 +122,8 @@ int process_start(child_process *child, char *const *words)
     *child = (child_process){.input = pipes[STDIN_FILENO][WRITE_END],
                              .output = pipes[STDOUT_FILENO][READ_END],
                              .errors = pipes[STDERR_FILENO][READ_END],
-                             .lifeline = -1};
+                             .lifeline = -1,
+                             .adopts_orphans = adopt_orphans()};
     int theirs[] = {pipes[STDIN_FILENO][READ_END], pipes[STDOUT_FILENO][WRITE_END],
                     pipes[STDERR_FILENO][WRITE_END]};
     pid_t id = 0;
@@ -123,8 +143,21 @@ int process_start(child_process *child, char *const *words)
     return error;
 }
 
+static void reap_orphans(const child_process *child)
+{
+    for (;;) {
+        siginfo_t info = {0};
+        if (waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid == 0 ||
+            info.si_pid == child->id || info.si_pid == child->watchdog)
+            return;
+        waitpid(info.si_pid, NULL, 0);
+    }
+}
+
 bool process_has_ended(child_process *child)
 {
+    if (child->adopts_orphans)
+        reap_orphans(child);
     siginfo_t info = {0};
     if (child->has_ended ||
         waitid(P_PID, (id_t)child->id, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid == 0)
@@ -137,20 +170,37 @@ bool process_has_ended(child_process *child)
     return true;
 }
 
-static void kill_and_reap(pid_t *id)
+/* False if there is none, or it is another user's. */
+static bool kill_and_reap(pid_t id)
 {
-    if (*id > 0 && kill(*id, SIGKILL) == 0)
-        while (waitpid(*id, NULL, 0) < 0 && errno == EINTR)
-            continue;
-    *id = 0;
+    if (id <= 0 || kill(id, SIGKILL) != 0)
+        return false;
+    while (waitpid(id, NULL, 0) < 0 && errno == EINTR)
+        continue;
+    return true;
+}
+
+/* Returns 0 if sonde has no child, or cannot tell. */
+static pid_t some_child(void)
+{
+    char path[64], listed[32] = "";
+    snprintf(path, sizeof path, "/proc/self/task/%ld/children", (long)getpid());
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    bool is_read = file >= 0 && read(file, listed, sizeof listed - 1) > 0;
+    process_close_stream(&file);
+    return is_read ? (pid_t)strtol(listed, NULL, 10) : 0;
 }
 
 void process_kill(child_process *child)
 {
     if (child->id > 0)
         kill(-child->id, SIGKILL);
-    kill_and_reap(&child->watchdog);
-    kill_and_reap(&child->id);
+    kill_and_reap(child->watchdog);
+    kill_and_reap(child->id);
+    child->watchdog = child->id = 0;
+    /* Each that dies leaves its own children to sonde. */
+    while (child->adopts_orphans && kill_and_reap(some_child()))
+        continue;
     process_close_stream(&child->input);
     process_close_stream(&child->output);
     process_close_stream(&child->errors);

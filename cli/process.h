@@ -16,6 +16,7 @@ typedef struct {
     /* A second child, which kills the group when the lifeline closes: however sonde dies. */
     pid_t watchdog;
     int lifeline;
+    bool adopts_orphans; /* so that those who leave the group can be killed too */
 
     bool has_ended;
     int exit_code, fatal_signal; /* once it has ended; the signal is 0 after an exit */
@@ -29,7 +30,7 @@ bool process_has_ended(child_process *child);
 
 void process_close_stream(int *descriptor);
 
-/* Kills the whole group, and closes all streams. */
+/* Kills the whole group and the orphans, and closes all streams. */
 void process_kill(child_process *child);
 
 #endif

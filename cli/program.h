@@ -74,6 +74,11 @@ void draw_in_threads(session *s, const struct sample_job *job);
 
 extern const struct sut_methods tested_program_methods;
 
+/* ---- repeat.c ---- */
+
+/* For `run`. It gets this seed unless it has one. */
+void write_command_line(session *s, uint64_t seed, text *out);
+
 /* ---- signals.c ---- */
 
 /* The first Ctrl-C interrupts the session and its workers, and a later one ends the program. */

@@ -33,6 +33,8 @@ void write_bytes(session *s, const char *bytes, size_t length)
             length -= (size_t)written;
         } else if (errno == EAGAIN) {
             poll(&(struct pollfd){.fd = p->output, .events = POLLOUT}, 1, -1);
+        } else if (errno == EPIPE && p->tested_command) {
+            return; /* `run` prints only a failure, whose status and report must not be lost */
         } else if (errno == EPIPE) {
             clear_progress(s);
             _exit(STATUS_DONE);

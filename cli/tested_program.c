@@ -8,7 +8,6 @@
 #include "commands/run/sut.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/ioctl.h>
@@ -29,6 +28,7 @@ typedef struct {
     size_t sent;     /* bytes */
     bool has_read;   /* its start-up is over */
     bool is_stuck;   /* the last wait for it was in vain */
+    bool lingers;    /* in an earlier run, it did not exit at the end of its input */
     double started;  /* when it was sent its first line */
 } tested_program;
 
@@ -194,7 +194,7 @@ static void start_program(sut *system)
         system->state = made;
     }
     tested_program *t = system->state;
-    *t = (tested_program){.pending = t->pending};
+    *t = (tested_program){.pending = t->pending, .lingers = t->lingers};
     t->pending.length = 0;
     int error = process_start(&t->child, words);
     if (!error)
@@ -282,8 +282,10 @@ static void stop_program(sut *system)
 {
     tested_program *t = system->state;
     process_close_stream(&t->child.input);
-    if (!t->is_stuck && !limits_reached(system->session->env))
+    if (!t->is_stuck && !t->lingers && !limits_reached(system->session->env)) {
         wait_for_exit(&t->child, time_to_exit);
+        t->lingers = !t->child.has_ended;
+    }
     kill(-t->child.id, SIGTERM);
     wait_for_exit(&t->child, time_to_terminate);
     process_kill(&t->child);
@@ -296,52 +298,6 @@ static void write_report_file(session *s, const char *xml, size_t length)
     bool is_written = file && fwrite(xml, 1, length, file) == length;
     if (!file || fclose(file) != 0 || !is_written)
         env_fail(s->env, FAILURE_INPUT, "cannot write %s: %s", path, strerror(errno));
-}
-
-/* ---- The command line again ---- */
-
-static bool has_control_byte(const char *word)
-{
-    for (; *word; word++)
-        if ((unsigned char)*word < ' ' || *word == 0x7f)
-            return true;
-    return false;
-}
-
-/* A word with a control character takes POSIX's form $'...', so that the command is one line. */
-static void write_shell_word(text *out, const char *word)
-{
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@%";
-    text_add_char(out, ' ');
-    if (*word && *word != '=' && word[strspn(word, plain)] == '\0') {
-        text_add(out, word);
-        return;
-    }
-    bool has_escapes = has_control_byte(word);
-    text_add(out, has_escapes ? "$'" : "'");
-    for (const char *c = word; *c; c++) {
-        if (!has_escapes && *c == '\'')
-            text_add(out, "'\\''");
-        else if (has_escapes && *c == '\n')
-            text_add(out, "\\n");
-        else if (has_escapes && ((unsigned char)*c < ' ' || strchr("\\'\x7f", *c)))
-            text_format(out, "\\%03o", (unsigned char)*c);
-        else
-            text_add_char(out, *c);
-    }
-    text_add_char(out, '\'');
-}
-
-static void write_command_line(session *s, uint64_t seed, text *out)
-{
-    const program *p = program_of(s);
-    text_add_char(out, ' ');
-    for (char *const *word = p->arguments; *word; word++) {
-        if (word + 1 == p->tested_command && !flag_given(s, "--seed"))
-            text_format(out, " --seed %" PRIu64, seed);
-        write_shell_word(out, *word);
-    }
 }
 
 const sut_methods tested_program_methods = {start_program, send_to_program,   receive_from_program,

@@ -42,6 +42,7 @@ run_fault test_run_ask(test_run *r, const char *line, arena *into, const datum *
         event = sut_receive(system, r->hasty_wait > 0 ? r->hasty_wait : system->patience);
     if (event != SUT_OK)
         return fault_of_event(system, event);
+    r->exchanges++;
     double taken = budget_clock() - began;
     if (system->lines_received > 1 && taken > r->slowest_answer)
         r->slowest_answer = taken;

@@ -67,7 +67,7 @@ static run_fault judge_outputs(lustre_run *u, flow_trial *trial, const datum *an
     uint32_t step = trial->log.count - 1;
     value *row = arena_array(&reader->values, value, u->model->columns.slots.count + 1);
     run_fault found = {.kind = RUN_NO_FAULT};
-    for (uint32_t i = c->input_count; i < oracle_end(c, ORACLE_OUTPUTS); i++) {
+    for (uint32_t i = c->input_count; i < oracle_end(c, u->model->oracle); i++) {
         const datum *given = datum_member(answered, c->signals.items[i].name);
         bool is_read = given && decode_field(reader, &u->model->columns.fields.items[i], given,
                                              row) == DECODE_OK;
@@ -94,7 +94,7 @@ static void try_step(lustre_run *u, flow_trial *trial, const num *inputs, decode
                      text *line)
 {
     const netlist *c = u->netlist;
-    uint32_t count = oracle_end(c, ORACLE_OUTPUTS);
+    uint32_t count = oracle_end(c, u->model->oracle);
     cell *cells = arena_array(&reader->values, cell, count + 1);
     for (uint32_t i = 0; i < count; i++)
         cells[i] = i < c->input_count ? signal_cell(u, i, inputs[i])
@@ -188,6 +188,7 @@ static flow_goal_vec send_made_tests(lustre_run *u, flow_criterion cover)
 {
     session *s = u->session;
     flow_request request = {.criterion = cover,
+                            .oracle = u->model->oracle,
                             .depth = SUITE_DEPTH,
                             .seed = u->run->seed,
                             .progress = show_search_progress,
@@ -223,7 +224,7 @@ static flow_goal_vec send_stored_tests(lustre_run *u, const given_suite *given,
     session *s = u->session;
     flow_goal_vec goals = flow_goals(u->model->netlist, cover);
     flow_replay *replayed =
-        flow_replay_new(s->pool, u->netlist, given->inputs, ORACLE_OUTPUTS, NULL, false);
+        flow_replay_new(s->pool, u->netlist, given->inputs, u->model->oracle, NULL, false);
     while (flow_replay_next(replayed))
         if (!check_lustre_test(s, u->model, replayed, &given->tests.items[replayed->index]) &&
             trace_length(replayed->trace, replayed->lane) <
@@ -338,8 +339,8 @@ static void report_failing_flow(lustre_run *u)
 static void report_passed_flow(lustre_run *u, flow_goal_vec goals, flow_criterion cover)
 {
     session *s = u->session;
-    flow_replay *replayed = flow_replay_new(s->pool, u->netlist, u->passed, ORACLE_OUTPUTS, &goals,
-                                            cover == CRITERION_OBSERVABLE);
+    flow_replay *replayed = flow_replay_new(s->pool, u->netlist, u->passed, u->model->oracle,
+                                            &goals, cover == CRITERION_OBSERVABLE);
     uint32_t covered = 0, unreachable = 0;
     while (flow_replay_next(replayed))
         covered += replayed->new_goals[replayed->lane].count;
@@ -350,7 +351,7 @@ static void report_passed_flow(lustre_run *u, flow_goal_vec goals, flow_criterio
          criterion_name(cover), unreachable);
     note_total(s, "goals", goals.count);
     note_total(s, "covered", covered);
-    if (u->steps == 0 || u->netlist->output_count == 0) {
+    if (u->steps == 0 || oracle_end(u->netlist, u->model->oracle) == u->netlist->input_count) {
         note(s, "no output was compared, so nothing is checked");
         test_run_record(u->run, "outputs", SUITE_OPEN, "no output was compared", NULL);
         return;
@@ -366,7 +367,7 @@ void run_lustre(test_run *r)
     session *s = r->session;
     lustre_run u = {s, r, .model = session_lustre(s)};
     const netlist *c = u.netlist = u.model->netlist;
-    for (uint32_t i = c->input_count; i < oracle_end(c, ORACLE_OUTPUTS); i++)
+    for (uint32_t i = c->input_count; i < oracle_end(c, u.model->oracle); i++)
         if (names_alike(c->signals.items[i].name, "error"))
             r->error_is_output = true;
     given_suite given = r->has_suite ? session_lustre_suite(s, u.model) : (given_suite){0};

@@ -61,7 +61,7 @@ static bool operand_is_machine(session *s)
 
 static void run_form(void *argument)
 {
-    static const char *const for_models[] = {"--cover", "--main", NULL};
+    static const char *const for_models[] = {"--cover", "--main", "--oracle", NULL};
     static const char *const for_rows[] = {"--valid-only", "--dates", "--decimal", NULL};
     test_run *r = argument;
     session *s = r->session;
@@ -144,6 +144,9 @@ static exit_status run_tests_on_system(session *s)
     limits_pause(s->env, true);
     if (r->verdict == SUITE_FAILS && !s->conflict)
         note_how_to_repeat(r);
+    if (!has_ended && r->verdict != SUITE_FAILS && f.kind == FAILURE_LIMIT && r->exchanges > 0)
+        note(s, "open: a limit came after %" PRIu64 " answer%s, with --seed %" PRIu64, r->exchanges,
+             plural_ending(r->exchanges), r->seed);
     keep_junit(r, has_ended ? NULL : f.message);
     s->env->failure = f;
     if (!has_ended && (r->verdict != SUITE_FAILS || f.kind != FAILURE_LIMIT))
@@ -159,6 +162,7 @@ static const flag run_flags[] = {
     {"--junit", "FILE", "write a JUnit report"},
     COVER_FLAG,
     MAIN_FLAG,
+    ORACLE_FLAG,
     EPSILON_FLAG,
     DATES_FLAG,
     DECIMAL_FLAG,
@@ -168,7 +172,7 @@ static const flag run_flags[] = {
 const command run_command = {
     .name = "run",
     .operands = "FILE [SUITE] -- COMMAND...",
-    .summary = "tests a running program, and shrinks what fails",
+    .summary = "the shrunk row or log on which a running program fails, if there is one",
     .example = "sonde run examples/seats.sonde -- python3 examples/seats.py",
     .shared_flags = TAKES_SEED | TAKES_RANGE | TAKES_MAX_LENGTH | TAKES_ALPHABET | TAKES_SCHEMA,
     .flags = run_flags,

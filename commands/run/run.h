@@ -33,6 +33,7 @@ typedef struct {
     bool is_retesting;     /* a test has failed */
     double slowest_answer; /* in seconds; not the first after a start */
     double hasty_wait;     /* for an answer, or 0 */
+    uint64_t exchanges;    /* in which an answer came */
     uint64_t most_starts;  /* of the system, or 0 */
 
     vec(run_case) cases; /* only with --junit */

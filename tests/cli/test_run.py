@@ -182,7 +182,7 @@ class Misbehaviour(InFolder):
         self.fails("flush", "--wait", "0.05", "--", "sed", 's/.*/{"accepted":true}/')
 
     def test_half_a_line_is_shown(self):
-        self.fails("half without a newline", "--wait", "0.2",
+        self.fails("half without a newline", "--wait", "0.05",
                    *shell("printf half; read l; read l"))
 
     def test_a_second_answer_fails(self):
@@ -191,7 +191,7 @@ class Misbehaviour(InFolder):
 
     def test_floods_end(self):
         self.fails("floods its output", "--", "cat", "/dev/zero")
-        self.fails("blank lines", "--", "yes", "")
+        self.fails("blank lines", *shell("yes '' & read l; read l"))
 
     def test_slow_start_up_and_much_standard_error_are_no_hang(self):
         script = f"sleep 0.5; head -c 300000 /dev/zero >&2; while read l; do {ACCEPT}; done"
@@ -222,6 +222,20 @@ class Misbehaviour(InFolder):
                 self.assertEqual(sonde.wait(), status)
             self.assertEqual([is_gone(pid) for pid in ids], [True, True])
             self.assertIsNotNone(ElementTree.parse(self.folder / "j.xml").find(".//error"))
+
+    @unittest.skipUnless(os.path.exists("/proc/thread-self/children"), "only Linux lists them")
+    def test_a_child_that_leaves_the_group_is_killed_too(self):
+        script = "read l; setsid sh -c 'sleep 100 & echo $!; wait' & read l"
+        notes = self.fails("no answer", *shell(script))[1]
+        self.assertTrue(is_gone(notes.split("got: ")[1].split()[0]))
+
+    def test_a_closed_output_does_not_turn_a_failure_into_a_pass(self):
+        closed, output = os.pipe()
+        os.close(closed)
+        with open(output, "wb") as pipe:
+            done = subprocess.run([SONDE, "run", "-e", RULES, "--", "cat"], stdout=pipe,
+                                  stderr=subprocess.DEVNULL)
+        self.assertEqual(done.returncode, 1)
 
     def test_a_timeout_leaves_the_verdict_open(self):
         self.assertEqual(on_rules("--timeout", "0.05", "--", "sleep", "100")[:2], (3, ""))
