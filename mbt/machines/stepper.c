@@ -24,6 +24,12 @@ struct stepper {
     substitution constants;
 };
 
+typedef struct {
+    value_choice how;
+    const value *near; /* values to keep where possible, or null */
+    bool is_optional;  /* a guard that is hard to decide counts as false */
+} row_request;
+
 static const layer *present(const stepper *s)
 {
     return &s->ring.items[s->now];
@@ -31,8 +37,30 @@ static const layer *present(const stepper *s)
 
 /* ---- Values from the solver ---- */
 
-static bool solve_guard(stepper *s, const move *m, term guard, value_choice how)
+static bool assert_if_possible(stepper *s, term formula)
 {
+    bool is_possible = solver_check(s->solver, &formula, 1) == ANSWER_SAT;
+    if (is_possible)
+        solver_assert(s->solver, formula);
+    return is_possible;
+}
+
+static void stay_near(stepper *s, const move *m, const value *wanted)
+{
+    term_store *ts = s->sys->terms;
+    for (uint32_t i = 0; i < move_parameter_count(s->sys, m); i++) {
+        term variable = move_parameters(s->sys, m)[i].variable;
+        sort of = sort_of(ts, variable);
+        term plain = value_to_term(ts, of, value_default(&s->chosen, ts, of));
+        if (!assert_if_possible(s, term_eq(ts, variable, value_to_term(ts, of, wanted[i]))) &&
+            !assert_if_possible(s, term_eq(ts, variable, plain)) && sort_is_numeric(of))
+            assert_if_possible(s, term_le(ts, plain, variable));
+    }
+}
+
+static bool solve_guard(stepper *s, const move *m, term guard, row_request asked)
+{
+    value_choice how = asked.how;
     value_request request = {how, move_parameters(s->sys, m), move_parameter_count(s->sys, m),
                              .guards = &guard};
     /* Aiming at the guard finds the edges of holes, and not aiming at it finds the outer ends. */
@@ -41,14 +69,18 @@ static bool solve_guard(stepper *s, const move *m, term guard, value_choice how)
     vec_extend(s->pool, &s->row, request.slot_count + 1);
     solver_assert(s->solver, guard);
     solver_randomize(s->solver, how == VALUES_RANDOM ? &s->chooser.random : NULL);
+    solver_limit_work(s->solver,
+                      asked.is_optional ? (uint64_t)s->pool->env->options.path_check_work : 0);
+    if (asked.near && solver_check(s->solver, NULL, 0) == ANSWER_SAT)
+        stay_near(s, m, asked.near);
     answer found = choose_values(&s->chooser, s->solver, &request, &s->chosen, s->row.items);
-    if (found == ANSWER_UNKNOWN)
+    if (found == ANSWER_UNKNOWN && !asked.is_optional)
         env_fail(s->pool->env, FAILURE_LIMIT, "cannot decide the guard of %s: %s",
                  move_part(s->sys, m, 0)->name, solver_reason(s->solver));
     return found == ANSWER_SAT;
 }
 
-static bool solve_row(stepper *s, const value *state, const move *m, value_choice how)
+static bool solve_row(stepper *s, const value *state, const move *m, row_request asked)
 {
     term_store *ts = s->sys->terms;
     if (s->solver && solver_scope_count(s->solver) > 0) {
@@ -65,7 +97,7 @@ static bool solve_row(stepper *s, const value *state, const move *m, value_choic
         substitution_bind(&s->constants, variable,
                           value_to_term(ts, sort_of(ts, variable), state[i]));
     }
-    bool found = solve_guard(s, m, substitute(&s->constants, m->guard), how);
+    bool found = solve_guard(s, m, substitute(&s->constants, m->guard), asked);
     solver_pop(s->solver);
     terms_rewind(ts, mark);
     return found;
@@ -75,7 +107,7 @@ static bool decide(void *context, const value *state, const move *m)
 {
     stepper *s = context;
     arena_mark mark = arena_here(&s->chosen);
-    bool can_fire = solve_row(s, state, m, VALUES_ANY);
+    bool can_fire = solve_row(s, state, m, (row_request){.how = VALUES_ANY});
     arena_rewind(&s->chosen, mark);
     return can_fire;
 }
@@ -143,14 +175,15 @@ static answer pick_row(stepper *s, const move *m, value_choice how)
     return move_parameter_count(s->sys, m) == 0 ? ANSWER_UNSAT : ANSWER_UNKNOWN;
 }
 
-static bool choose_in(stepper *s, const value *state, const move *m, value_choice how)
+static bool choose_in(stepper *s, const value *state, const move *m, row_request asked)
 {
+    value_choice how = asked.how;
     interpreter_load(s->tracker.interpreter, state);
     answer picked = pick_row(s, m, how);
     bool is_random = how == VALUES_RANDOM || how == VALUES_BOUNDARY;
     for (uint32_t i = 1; is_random && picked == ANSWER_UNKNOWN && i < MAX_DRAWS; i++)
         picked = pick_row(s, m, how);
-    return picked == ANSWER_UNKNOWN ? solve_row(s, state, m, how) : picked == ANSWER_SAT;
+    return picked == ANSWER_UNKNOWN ? solve_row(s, state, m, asked) : picked == ANSWER_SAT;
 }
 
 static bool row_is_better(stepper *s, uint32_t count, value_choice how)
@@ -187,7 +220,7 @@ bool stepper_choose(stepper *s, uint32_t transition_index, value_choice how, con
     bool found = false;
     for (uint32_t i = 0; i < l->count && (!found || how == VALUES_MIN || how == VALUES_MAX); i++) {
         const value *state = layer_state(&s->tracker, l, (first + i) % l->count);
-        if (!state_allows(s->sys, state, m) || !choose_in(s, state, m, how))
+        if (!state_allows(s->sys, state, m) || !choose_in(s, state, m, (row_request){.how = how}))
             continue;
         if (!found || row_is_better(s, count, how))
             memcpy(s->best.items, s->row.items, count * sizeof(value));
@@ -198,6 +231,19 @@ bool stepper_choose(stepper *s, uint32_t transition_index, value_choice how, con
         fail_if_in_doubt(s, (uncertainty){.is_cut_short = l->doubt.is_cut_short});
     *row = s->best.items;
     return found;
+}
+
+const value *stepper_choose_for(stepper *s, const value *state, const move *m, value_choice how)
+{
+    vec_extend(s->pool, &s->row, move_parameter_count(s->sys, m) + 1);
+    arena_clear(&s->chosen);
+    return choose_in(s, state, m, (row_request){how, NULL, true}) ? s->row.items : NULL;
+}
+
+const value *stepper_choose_near(stepper *s, const value *state, const move *m, const value *wanted)
+{
+    arena_clear(&s->chosen);
+    return solve_row(s, state, m, (row_request){VALUES_MIN, wanted, true}) ? s->row.items : NULL;
 }
 
 /* ---- Steps ---- */
@@ -211,9 +257,8 @@ static layer *spare_layer(stepper *s)
 
 void stepper_restart(stepper *s)
 {
-    layer *start = spare_layer(s);
-    tracker_start(&s->tracker, (hints){0}, start);
-    s->now = (uint32_t)(start - s->ring.items);
+    tracker_start(&s->tracker, (hints){0}, spare_layer(s));
+    stepper_commit(s);
     s->history = 0;
 }
 
@@ -262,17 +307,40 @@ const index_vec *stepper_fireable(stepper *s)
     return &s->fireable;
 }
 
+tracker *stepper_tracker(stepper *s)
+{
+    return &s->tracker;
+}
+
+const layer *stepper_layer(stepper *s)
+{
+    /* The ring must not move when the spare is first used. */
+    spare_layer(s);
+    return present(s);
+}
+
+const layer *stepper_preview(stepper *s, const step *next)
+{
+    layer *after = spare_layer(s);
+    tracker_step(&s->tracker, present(s), next, (hints){0}, after);
+    return after;
+}
+
+void stepper_commit(stepper *s)
+{
+    s->now = (s->now + 1) % s->ring_size;
+    if (s->history + 2 < s->ring_size)
+        s->history++;
+}
+
 static bool take(stepper *s, step taken)
 {
-    layer *next = spare_layer(s);
-    tracker_step(&s->tracker, present(s), &taken, (hints){0}, next);
+    const layer *next = stepper_preview(s, &taken);
     if (next->count == 0) {
         fail_if_in_doubt(s, next->doubt);
         return false;
     }
-    s->now = (uint32_t)(next - s->ring.items);
-    if (s->history + 2 < s->ring_size)
-        s->history++;
+    stepper_commit(s);
     return true;
 }
 

@@ -9,7 +9,7 @@
 #ifndef SONDE_MBT_MACHINES_STEPPER_H
 #define SONDE_MBT_MACHINES_STEPPER_H
 
-#include "mbt/machines/suite.h"
+#include "mbt/machines/replay.h"
 
 typedef struct stepper stepper;
 
@@ -46,5 +46,27 @@ void stepper_restart(stepper *s);
 /* The possible states, each a row of the system's `state`. They last until the next step. */
 uint32_t stepper_state_count(const stepper *s);
 const value *stepper_state(const stepper *s, uint32_t index);
+
+/* ---- For a tester that works on states and moves. Doubt does not unwind here. ---- */
+
+tracker *stepper_tracker(stepper *s);
+
+/* The possible states. They last until the next step. */
+const layer *stepper_layer(stepper *s);
+
+/* The states after a step, which is not taken. They last until the next step or preview. */
+const layer *stepper_preview(stepper *s, const step *next);
+
+/* Takes the step that was last previewed, which must lead to some state. */
+void stepper_commit(stepper *s);
+
+/* A row with which the move's guard holds in the state, or null if a short search finds none. It
+ * lasts until the next choice. */
+const value *stepper_choose_for(stepper *s, const value *state, const move *m, value_choice how);
+
+/* Likewise, but it keeps each value of `wanted` that it can, and makes the others simple. The guard
+ * may have further variables, for which any values will do. */
+const value *stepper_choose_near(stepper *s, const value *state, const move *m,
+                                 const value *wanted);
 
 #endif

@@ -20,6 +20,19 @@ tracker tracker_in(pool *p, const transition_system *sys)
     return t;
 }
 
+tracker tracker_like(pool *p, const tracker *other)
+{
+    tracker t = tracker_in(p, other->sys);
+    t.keeps_edges = other->keeps_edges;
+    t.ignores_overflows = other->ignores_overflows;
+    t.exact_states = other->exact_states;
+    t.merges_dead_values = other->merges_dead_values;
+    t.live = other->live;
+    t.decide = other->decide;
+    t.context = other->context;
+    return t;
+}
+
 hints hints_at(const test *t, uint32_t position)
 {
     uint32_t end = position;

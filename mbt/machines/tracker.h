@@ -67,6 +67,9 @@ typedef struct {
 
 tracker tracker_in(pool *p, const transition_system *sys);
 
+/* A new tracker with the settings of another, which must outlive it. */
+tracker tracker_like(pool *p, const tracker *other);
+
 static inline const value *layer_state(const tracker *t, const layer *l, uint32_t index)
 {
     return l->cells.items + (size_t)index * t->sys->state.slots.count;
