@@ -33,17 +33,10 @@ failed_test failed_test_of(pool *parent, const dialogue *d)
     return t;
 }
 
-static bool cues_fail(forecaster *f, const cue_vec *cues)
-{
-    if (!dialogue_begin(f->dialogue))
-        return false;
-    play_cues(f, cues, UINT64_MAX);
-    return dialogue_has_failed(f->dialogue);
-}
-
 bool fails_again(forecaster *f, const failed_test *t)
 {
-    return cues_fail(f, &t->sent);
+    play_cues(f, &t->sent, UINT64_MAX);
+    return f->dialogue->status == t->status;
 }
 
 /* ---- What is simpler ---- */
@@ -114,7 +107,7 @@ static bool make_attempt(log_shrinker *s)
         return false;
     }
     play_cues(s->forecaster, &s->attempt, UINT64_MAX);
-    if (!dialogue_has_failed(d) || !is_simpler(d->sys, &d->sent, &s->least->sent))
+    if (d->status != s->least->status || !is_simpler(d->sys, &d->sent, &s->least->sent))
         return false;
     failed_test simpler = failed_test_of(d->pool, d);
     pool_free(s->least->pool);

@@ -18,7 +18,7 @@ typedef struct {
 
 failed_test failed_test_of(pool *parent, const dialogue *d);
 
-/* Plays it again. If it fails, the dialogue has that failure. */
+/* Plays it as a test that has begun, and says whether that fails in the same way. */
 bool fails_again(forecaster *f, const failed_test *t);
 
 /* Replaces `least` by ever simpler failures. It stays whole if this unwinds. */
