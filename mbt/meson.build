@@ -5,3 +5,4 @@ full_sources += files(
 )
 subdir('dataflow')
 subdir('machines')
+subdir('machines/online')

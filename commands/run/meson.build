@@ -3,6 +3,8 @@ full_sources += files(
   'junit.c',
   'lustre.c',
   'machine.c',
+  'machine_link.c',
+  'machine_report.c',
   'row_tester.c',
   'rules.c',
   'run.c',
