@@ -174,7 +174,8 @@ static void note_machine_summary(machine_run *m)
          plural_ending(m->steps), m->tests, plural_ending(m->tests), text_string(&open),
          sum.by_status[GOAL_COVERED], sum.goals, plural_ending(sum.goals));
     if (m->passed_over > 0)
-        note(s, "%" PRIu64 " input%s of the suite did not fit what the system chose, and %s not sent",
+        note(s,
+             "%" PRIu64 " input%s of the suite did not fit what the system chose, and %s not sent",
              m->passed_over, plural_ending(m->passed_over), m->passed_over == 1 ? "was" : "were");
     note_machine_goals(s, goals, labels);
 }

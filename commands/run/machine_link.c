@@ -11,13 +11,9 @@ machine_link *machine_link_new(test_run *r, const transition_system *sys)
 {
     pool *p = r->session->pool;
     machine_link *link = pool_make(p, machine_link);
-    *link = (machine_link){r,
-                           sys,
-                           test_run_line_style(r),
-                           decoder_in(p, &sys->state),
-                           arena_in(p),
-                           text_in(p),
-                           .trouble = text_in(p)};
+    *link =
+        (machine_link){r,           sys,        test_run_line_style(r), decoder_in(p, &sys->state),
+                       arena_in(p), text_in(p), .trouble = text_in(p)};
     return link;
 }
 

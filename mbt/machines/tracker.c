@@ -56,7 +56,7 @@ static uint64_t state_hash(tracker *t, const value *state)
     uint64_t hash = 0;
     vec_each (owner, &t->sys->machines)
         for (uint32_t i = 0; i < owner->slot_count; i++)
-            if (!t->live || t->live[state[owner->slot].number.top][i])
+            if (!t->merges_dead_values || t->live[state[owner->slot].number.top][i])
                 hash = hash_mix(hash, value_hash(state[owner->slot + i]));
     return hash;
 }
@@ -69,19 +69,21 @@ uint64_t layer_hash(tracker *t, const layer *l)
     return sum;
 }
 
-static bool is_dead(const tracker *t, const value *state, uint32_t slot_index)
+bool tracker_is_dead(tracker *t, const value *state, uint32_t slot_index)
 {
+    if (!t->live)
+        find_live_slots(t);
     vec_each (owner, &t->sys->machines)
         if (slot_index - owner->slot < owner->slot_count)
             return !t->live[state[owner->slot].number.top][slot_index - owner->slot];
     return false;
 }
 
-static bool states_equal(const tracker *t, layer *l, const value *x, const value *y)
+static bool states_equal(tracker *t, layer *l, const value *x, const value *y)
 {
-    bool merges = t->live && l->count >= t->exact_states;
+    bool merges = t->merges_dead_values && l->count >= t->exact_states;
     for (uint32_t i = 0; i < t->state.count; i++)
-        if (!value_equal(&l->memory, x[i], y[i]) && !(merges && is_dead(t, x, i)))
+        if (!value_equal(&l->memory, x[i], y[i]) && !(merges && tracker_is_dead(t, x, i)))
             return false;
     return true;
 }

@@ -75,6 +75,9 @@ static inline const value *layer_state(const tracker *t, const layer *l, uint32_
     return l->cells.items + (size_t)index * t->sys->state.slots.count;
 }
 
+/* Whether no run from the state reads the slot before it sets it. */
+bool tracker_is_dead(tracker *t, const value *state, uint32_t slot_index);
+
 /* The same for layers that have the same states. */
 uint64_t layer_hash(tracker *t, const layer *l);
 

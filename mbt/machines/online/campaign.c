@@ -1,7 +1,11 @@
 #include "mbt/machines/online/campaign.h"
 
-/* A plan fails where the system chooses otherwise, so goals get further rounds, ever more rarely. */
-enum { MAX_PLANNING_ROUNDS = 6, WALKS_BEFORE_ROUND = 2 };
+/* A plan fails where the system chooses otherwise, so goals get further rounds, ever more rarely.
+ */
+enum { MAX_PLANNING_ROUNDS = 6, WALKS_BEFORE_ROUND = 4 };
+
+/* In ticks for a round. Finer goals are many and often unreachable, and walks meet most others. */
+enum { WORK_FOR_TRANSITIONS = 200000000, WORK_FOR_FINER_GOALS = 20000000 };
 
 campaign *campaign_new(pool *p, goal_set *goals, system_link link, const suite_request *request)
 {
@@ -34,6 +38,21 @@ static bool is_wanted(const campaign *c, const goal *g)
     return g->status == GOAL_OPEN && (c->rounds > 0 || g->criterion <= COVER_TRANSITIONS);
 }
 
+/* The generator keeps what it has found when a limit stops it. */
+static suite plan_within(campaign *c, goal_set *wanted, uint64_t ticks)
+{
+    env *e = c->plan_pool->env;
+    uint64_t outer_limit = e->budget.work_limit;
+    if (outer_limit == 0 || e->budget.work + ticks < outer_limit)
+        e->budget.work_limit = e->budget.work + ticks;
+    suite plans = suite_generate(c->plan_pool, wanted, &c->request);
+    e->budget.work_limit = outer_limit;
+    if (e->budget.stopped == STOP_WORK)
+        e->budget.stopped = STOP_NONE;
+    limits_check(e);
+    return plans;
+}
+
 static void plan_round(campaign *c)
 {
     pool *p = c->plan_pool = pool_new(c->dialogue->pool);
@@ -51,16 +70,18 @@ static void plan_round(campaign *c)
         g->status = GOAL_OPEN;
     }
     c->request.seed++;
-    c->plans = has_work ? suite_generate(p, &wanted, &c->request) : suite_in(p, wanted.sys);
+    uint64_t ticks = c->rounds == 0 ? WORK_FOR_TRANSITIONS : WORK_FOR_FINER_GOALS;
+    c->plans = has_work ? plan_within(c, &wanted, ticks) : suite_in(p, wanted.sys);
     for (uint32_t i = 0; i < wanted.goals.count; i++) {
         goal *g = &c->goals->goals.items[i];
         goal_status found = wanted.goals.items[i].status;
-        /* What a search has not found, a second would not either. */
         if (is_wanted(c, g) && found != GOAL_COVERED)
-            g->status = found == GOAL_UNREACHABLE ? found : GOAL_NOT_REACHED;
+            g->status = found;
     }
     c->next_plan = 0;
     c->rounds++;
+    if (c->rounds > 1 && c->plans.tests.count == 0)
+        c->rounds = MAX_PLANNING_ROUNDS;
 }
 
 static bool meets_open_goal(const campaign *c, const test *t)

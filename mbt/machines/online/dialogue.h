@@ -1,5 +1,5 @@
-/* One test of a running system, judged by ioco (Tretmans, 1996): each output, and each silence, must
- * be one that the model allows after the steps so far.
+/* One test of a running system, judged by ioco (Tretmans, 1996): each output, and each silence,
+ * must be one that the model allows after the steps so far.
  *
  * The tester waits only where the model allows an output. Elsewhere it just looks. An output that
  * comes unasked is still noticed, at the latest before the answer to the reset that ends the test.
@@ -35,8 +35,8 @@ typedef struct {
 typedef enum {
     TALK_GOES_ON,
     TALK_PASSED,
-    TALK_CROSSED, /* an input crossed an output, and may have come where it is unspecified */
-    TALK_OPEN,    /* the last step of the log is undecided; see `doubt` */
+    TALK_CROSSED,  /* an input crossed an output, and may have come where it is unspecified */
+    TALK_OPEN,     /* the last step of the log is undecided; see `doubt` */
     TALK_REJECTED, /* the last step of the log is not allowed */
     TALK_TROUBLE,
 } talk_status;
@@ -45,9 +45,9 @@ typedef enum {
 
 /* An input, and when to send it. */
 typedef struct {
-    step input;       /* its move is the one that should take it, or NO_INDEX */
-    uint32_t listens; /* for so many outputs first, or ALL_OUTPUTS */
-    uint64_t states;  /* the `layer_hash` before it, when it was planned or last sent */
+    step input;                 /* its move is the one that should take it, or NO_INDEX */
+    uint32_t listens;           /* for so many outputs first, or ALL_OUTPUTS */
+    uint64_t states;            /* the `layer_hash` before it, when it was planned or last sent */
     const uint32_t *next_moves; /* the hidden moves and outputs that it should lead to */
     uint32_t next_count;
 } cue;

@@ -14,7 +14,7 @@ forecaster forecaster_of(dialogue *d)
     return f;
 }
 
-static uint64_t value_class(const slot *of, value v)
+static uint64_t rough_value(const slot *of, value v)
 {
     if (v.kind != VALUE_NUMBER)
         return v.index > 0;
@@ -23,19 +23,30 @@ static uint64_t value_class(const slot *of, value v)
     return v.number.top < MAX_VALUE_CLASS ? (uint64_t)v.number.top : MAX_VALUE_CLASS;
 }
 
-static void add_effects(forecaster *f, uint32_t move_index, const value *before, const value *after)
+static void add_move(forecaster *f, uint32_t move_index)
 {
     const dialogue *d = f->dialogue;
-    uint64_t of_move = hash_mix(1, move_index);
-    vec_push(d->pool, &f->effects, of_move);
-    vec_each (u, &d->sys->moves.items[move_index].updates) {
-        if (value_equal(&f->memory, before[u->slot], after[u->slot]))
+    if (move_index == NO_INDEX)
+        return;
+    vec_push(d->pool, &f->effects, hash_mix(1, map_pair(f->last_move, move_index)));
+    if (!move_is_hidden(d->sys, &d->sys->moves.items[move_index]))
+        f->last_move = move_index;
+}
+
+/* Only what lasts counts, and not the variables that carry a request to its answer. */
+static void add_changes(forecaster *f, const value *before, const value *after)
+{
+    const dialogue *d = f->dialogue;
+    model *values = d->tracker->interpreter->values;
+    interpreter_load(d->tracker->interpreter, after);
+    for (uint32_t i = 0; i < f->state.count; i++) {
+        const slot *changed = &d->sys->state.slots.items[i];
+        if (value_equal(&f->memory, before[i], after[i]) || tracker_is_dead(d->tracker, after, i) ||
+            !model_holds(values, changed->in_use))
             continue;
-        const slot *changed = &d->sys->state.slots.items[u->slot];
-        uint64_t from = hash_mix(hash_mix(of_move, u->slot), value_class(changed, before[u->slot]));
-        vec_push(d->pool, &f->effects, hash_mix(from, value_class(changed, after[u->slot])));
+        uint64_t change = hash_mix(2, map_pair(f->last_move, i));
+        vec_push(d->pool, &f->effects, hash_mix(change, rough_value(changed, after[i])));
     }
-    f->last_move = move_index;
 }
 
 static bool may_overflow(tracker *t, const value *state)
@@ -77,7 +88,7 @@ static bool stays_in_bounds(forecaster *f, const value *start, bool keeps_effect
         const move *m = &t->sys->moves.items[next];
         interpreter_advance(t->interpreter, m, &f->memory, f->after.items);
         if (keeps_effects)
-            add_effects(f, next, f->state.items, f->after.items);
+            add_move(f, next);
         memcpy(f->state.items, f->after.items, size);
     }
     return true;
@@ -117,13 +128,15 @@ input_risk forecast_input(forecaster *f, const step *input)
     if (after->count == 0)
         return INPUT_REFUSED;
     const layer_edge *first = &after->edges.items[0];
-    if (first->action.move != NO_INDEX)
-        add_effects(f, first->action.move, layer_state(d->tracker, before, first->from),
-                    layer_state(d->tracker, after, first->to));
+    f->last_move = NO_INDEX;
+    add_move(f, first->action.move);
     if (after->doubt.overflow.variable)
         return INPUT_OVERFLOWS;
-    for (uint32_t i = 0; i < after->count && i < MAX_FORECAST_STATES; i++)
+    for (uint32_t i = 0; i < after->count && i < MAX_FORECAST_STATES; i++) {
         if (!stays_in_bounds(f, layer_state(d->tracker, after, i), i == 0))
             return INPUT_OVERFLOWS;
+        if (i == 0)
+            add_changes(f, layer_state(d->tracker, before, first->from), f->state.items);
+    }
     return is_taken_everywhere(f, before, after) ? INPUT_SAFE : INPUT_UNSURE;
 }

@@ -1,4 +1,5 @@
-/* What the model would do after an input: whether that stays within its bounds, and what it changes.
+/* What the model would do after an input: whether that stays within its bounds, and what it
+ * changes.
  */
 #ifndef SONDE_MBT_MACHINES_ONLINE_FORECAST_H
 #define SONDE_MBT_MACHINES_ONLINE_FORECAST_H
@@ -21,10 +22,10 @@ typedef struct {
     value_vec state, after;
     vec(bool) is_served; /* by state: it takes the input, or moves on by itself */
 
-    /* Hashes of each move on one run, and of each change that it makes, such as "this list goes
-     * from one element to two" or "this number becomes negative". */
+    /* Hashes of each two moves in a row on one run, and of each change that the run leaves behind,
+     * such as "this list grows to two elements" or "this number becomes negative". */
     effect_vec effects;
-    uint32_t last_move; /* of that run */
+    uint32_t last_move; /* of that run, among those that are not hidden */
 } forecaster;
 
 forecaster forecaster_of(dialogue *d);

@@ -189,7 +189,8 @@ typedef struct {
 static const value *value_at(const log_shrinker *s, value_place at)
 {
     const cue_vec *sent = &s->least->sent;
-    if (at.cue >= sent->count || at.slot >= step_width(s->dialogue->sys, &sent->items[at.cue].input))
+    if (at.cue >= sent->count ||
+        at.slot >= step_width(s->dialogue->sys, &sent->items[at.cue].input))
         return NULL;
     return &sent->items[at.cue].input.row[at.slot];
 }

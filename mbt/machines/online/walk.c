@@ -3,20 +3,20 @@
 #include "terms/build.h"
 
 enum {
-    SHORTEST_WALK = 16,
-    WALK_DOUBLINGS = 5,    /* the longest is so many times twice as long */
-    MOST_CANDIDATES = 16,  /* for one input */
-    SPARE_CANDIDATES = 16, /* further ones, while none is safe */
+    SHORTEST_WALK = 32,
+    WALK_LENGTHS = 4,       /* each is twice the one before */
+    MOST_CANDIDATES = 12,   /* for one input */
+    SPARE_CANDIDATES = 16,  /* further ones, while none is safe */
     DRAWS_BEFORE_GUARD = 2, /* rows from a gate's types, before the guard is solved for one */
     SEARCHES_FOR_REUSE = 8,
-    HEAVY_WEIGHT = 4,
+    HEAVY_WEIGHT = 2,
 };
 
 typedef struct {
     uint32_t candidates;
-    double reuse;      /* the chance that a value is one from an earlier step */
-    bool is_impatient; /* it may send while outputs are still to come */
-    bool takes_risks;  /* every way on may go past a bound */
+    double reuse;        /* the chance that a value is one from an earlier step */
+    bool is_impatient;   /* it may send while outputs are still to come */
+    bool takes_risks;    /* every way on may go past a bound */
     uint64_t favourites; /* hashed with a transition, says whether this walk favours that */
 } walk_style;
 
@@ -31,7 +31,6 @@ struct online_walker {
     uint32_t *aims;     /* by goal: how often a walk has aimed at it */
     map effect_counts;
     walk_style style;
-    uint32_t last_move;
     index_vec moves; /* on inputs, that may be able to fire in `state` */
     const value *state;
     value_vec row, spare;
@@ -134,7 +133,8 @@ static const value *aim_at_goal(online_walker *w, uint32_t move_index, uint32_t 
     vec_each (index, &w->goals->ways_by_move[move_index]) {
         const way *to = &w->goals->ways.items[*index];
         uint64_t aims = w->aims[to->goal];
-        if (w->goals->goals.items[to->goal].status != GOAL_OPEN ||
+        goal_status status = w->goals->goals.items[to->goal].status;
+        if (status == GOAL_COVERED || status == GOAL_UNREACHABLE ||
             rng_below(&w->random, 1 + aims * aims) > 0)
             continue;
         w->aims[to->goal]++;
@@ -157,14 +157,14 @@ typedef struct {
     input_risk risk;
     uint32_t goal;      /* that it meets, or NO_INDEX */
     uint32_t frequency; /* of its rarest effect */
-    uint32_t last_move;
 } input_candidate;
 
 static uint64_t weight_of(const online_walker *w, uint32_t move_index)
 {
     const move *m = &w->sys->moves.items[move_index];
     bool is_favoured = hash_mix(w->style.favourites, m->parts[0]) >> 63;
-    return (uint64_t)move_part(w->sys, m, 0)->weight * (is_favoured ? HEAVY_WEIGHT : 1);
+    uint64_t variety = 1 + move_parameter_count(w->sys, m);
+    return variety * move_part(w->sys, m, 0)->weight * (is_favoured ? HEAVY_WEIGHT : 1);
 }
 
 /* A position in `moves`. */
@@ -204,20 +204,22 @@ static step vary_input(online_walker *w, step input)
     return step_copy(&w->drawn, w->sys, input);
 }
 
-/* Drops the moves that it finds blocked. False if all are. */
-static bool draw_input(online_walker *w, input_candidate *c)
+/* Drops the moves that are blocked, or have nothing more to draw. False if none is left. */
+static bool draw_candidate(online_walker *w, input_candidate *c)
 {
     while (w->moves.count > 0) {
         uint32_t at = pick_move(w);
         uint32_t move_index = w->moves.items[at];
         const move *m = &w->sys->moves.items[move_index];
         const value *row = draw_row(w, m);
-        if (!row) {
+        if (!row || move_parameter_count(w->sys, m) == 0) {
             w->moves.items[at] = vec_last(&w->moves);
             w->moves.count--;
-            continue;
         }
-        c->input = step_copy(&w->drawn, w->sys, (step){STEP_VISIBLE, m->gate, row, .move = move_index});
+        if (!row)
+            continue;
+        c->input =
+            step_copy(&w->drawn, w->sys, (step){STEP_VISIBLE, m->gate, row, .move = move_index});
         c->goal = NO_INDEX;
         const value *aimed = aim_at_goal(w, move_index, &c->goal);
         if (aimed)
@@ -238,8 +240,6 @@ static void weigh_candidate(online_walker *w, input_candidate *c)
 {
     forecaster *f = w->forecaster;
     c->risk = forecast_input(f, &c->input);
-    c->last_move = f->last_move;
-    vec_push(w->dialogue->pool, &f->effects, hash_mix(2, map_pair(w->last_move, f->last_move)));
     c->frequency = c->goal == NO_INDEX ? UINT32_MAX : 0;
     vec_each (effect, &f->effects)
         if (count_of_effect(w, *effect) < c->frequency)
@@ -255,10 +255,10 @@ static input_candidate choose_input(online_walker *w)
     uint32_t states_left = l->count;
     arena_clear(&w->drawn);
     w->moves.count = 0;
-    for (uint32_t i = 0;
-         i < w->style.candidates + (best.risk == INPUT_SAFE ? 0 : SPARE_CANDIDATES); i++) {
+    for (uint32_t i = 0; i < w->style.candidates + (best.risk == INPUT_SAFE ? 0 : SPARE_CANDIDATES);
+         i++) {
         input_candidate next;
-        while (!draw_input(w, &next)) {
+        while (!draw_candidate(w, &next)) {
             if (states_left-- == 0)
                 return best;
             list_moves(w, layer_state(d->tracker, l, state_index++ % l->count));
@@ -285,14 +285,13 @@ static bool send_some_input(online_walker *w)
         return false;
     vec_each (effect, &w->best_effects)
         map_put(d->pool, &w->effect_counts, *effect, count_of_effect(w, *effect) + 1);
-    w->last_move = chosen.last_move;
     dialogue_send(d, &chosen.input);
     return true;
 }
 
-static walk_style draw_style(rng *random)
+static walk_style new_walk_style(rng *random)
 {
-    walk_style style = {.candidates = MOST_CANDIDATES >> rng_below(random, 4)};
+    walk_style style = {.candidates = rng_below(random, 8) == 0 ? 1 : MOST_CANDIDATES};
     style.reuse = (double)rng_below(random, 3) / 3;
     style.is_impatient = rng_flip(random);
     style.favourites = rng_bits(random);
@@ -302,9 +301,8 @@ static walk_style draw_style(rng *random)
 void walk_online(online_walker *w, uint64_t max_steps)
 {
     dialogue *d = w->dialogue;
-    uint64_t length = (uint64_t)SHORTEST_WALK << rng_below(&w->random, WALK_DOUBLINGS);
-    w->style = draw_style(&w->random);
-    w->last_move = NO_INDEX;
+    uint64_t length = (uint64_t)SHORTEST_WALK << rng_below(&w->random, WALK_LENGTHS);
+    w->style = new_walk_style(&w->random);
     while (dialogue_goes_on(d) && d->log.steps.count < length && d->log.steps.count < max_steps) {
         uint32_t before = d->log.steps.count;
         bool hurries = w->style.is_impatient && rng_below(&w->random, 4) > 0;
