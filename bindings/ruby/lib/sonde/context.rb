@@ -117,8 +117,7 @@ module Sonde
       strings = flags.map { FFI::MemoryPointer.from_string(_1) }
       list = FFI::MemoryPointer.new(:pointer, flags.size + 1)
       status(:run, texts[0], import_for(texts[1]), texts[2], list.write_array_of_pointer(strings))
-      check(Library.stream_data(@pointer, reader, nil)) if reader
-      check(Library.set_system(@pointer, Server::CALLBACK, nil)) if server
+      give_callbacks(reader)
       line = FFI::MemoryPointer.new(:pointer)
       length = FFI::MemoryPointer.new(:size_t)
       while (found = run(:next_line, line, length)) == Library::OK
@@ -129,6 +128,11 @@ module Sonde
     end
 
     private
+
+    def give_callbacks(reader)
+      check(Library.stream_data(@pointer, reader, nil)) if reader
+      check(Library.set_system(@pointer, Server::CALLBACK, nil)) if server
+    end
 
     def forget_all
       @handles.clear

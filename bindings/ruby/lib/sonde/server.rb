@@ -36,11 +36,13 @@ module Sonde
 
     private
 
+    def receive(wait) = @system.receive(wait)&.then { [SERVED, _1] } || [SILENT, ""]
+
     # The system may use Timeout, which the library's call holds back.
     def serve(request, line, wait)
       Thread.handle_interrupt(Exception => :immediate) do
         case request
-        when :receive then next @system.receive(wait)&.then { [SERVED, _1] } || [SILENT, ""]
+        when :receive then next receive(wait)
         when :send_line then @system.send_line(line)
         when :report then File.binwrite(@junit, line)
         else @system.public_send(request) if @system.respond_to?(request)
