@@ -9,7 +9,10 @@
 #include "terms/build.h"
 #include "terms/strings.h"
 
-enum { REPAIR_CHECK_TICKS = 1000000 };
+enum { TICKS_PER_SLOT = 20 };
+
+/* One repair must leave work for the others. Past so many conjuncts it frees only defined slots. */
+enum { REPAIR_CHECK_TICKS = 1000000, REPAIR_TICKS = 4000000, REPAIR_CONJUNCTS = 1000 };
 
 static term variable_at(const row_shrinker *s, uint32_t at)
 {
@@ -137,13 +140,25 @@ static void free_slot(repair_job *j, uint32_t at)
         reach_conjunct(j, *index);
 }
 
-static void reach_from_faults(repair_job *j)
+/* The best row keeps every conjunct, so only those on a changed slot can be broken. */
+static void reach_broken_conjuncts(repair_job *j)
 {
     row_shrinker *s = j->shrinker;
     load_row(s, s->draft);
-    for (uint32_t i = 0; i < s->conjuncts.count; i++)
-        if (!model_holds(s->model, s->conjuncts.items[i].formula))
-            reach_conjunct(j, i);
+    for (uint32_t at = 0; at < s->slot_count; at++) {
+        if (value_equal(&s->scratch, s->draft[at], s->best[at]))
+            continue;
+        env_charge(s->pool->env, s->slots[at].conjuncts.count);
+        vec_each (index, &s->slots[at].conjuncts)
+            if (!model_holds(s->model, s->conjuncts.items[*index].formula))
+                reach_conjunct(j, *index);
+    }
+}
+
+static void reach_from_faults(repair_job *j)
+{
+    row_shrinker *s = j->shrinker;
+    reach_broken_conjuncts(j);
     if (j->sought != NO_SLOT)
         free_slot(j, j->sought);
     for (uint32_t i = 0; i < j->reached.count; i++)
@@ -151,7 +166,7 @@ static void reach_from_faults(repair_job *j)
             const shrink_slot *info = &s->slots[*at];
             if (j->is_free[*at] || info->is_pinned || info->rank < j->first_free_rank)
                 continue;
-            if (j->frees_all || info->is_defined)
+            if (info->is_defined || (j->frees_all && j->reached.count < REPAIR_CONJUNCTS))
                 free_slot(j, *at);
             else
                 j->has_held_back = true;
@@ -170,6 +185,7 @@ static bool state_reached(repair_job *j, solver *search)
     row_shrinker *s = j->shrinker;
     term_store *ts = s->problem->terms;
     substitution_clear(&s->fixing);
+    env_charge(s->pool->env, TICKS_PER_SLOT * (uint64_t)j->reached.count);
     for (uint32_t at = 0; at < s->slot_count; at++)
         if (!j->is_free[at] && s->slots[at].conjuncts.count > 0)
             substitution_bind(&s->fixing, variable_at(s, at), draft_constant(s, at));
@@ -197,7 +213,8 @@ static bool solve_with_few_changes(repair_job *j, solver *search)
         if (j->is_free[*at] && j->sought == NO_SLOT)
             vec_push(j->pool, &stays, term_eq(ts, variable_at(s, *at), draft_constant(s, *at)));
     solver_limit_work(search, REPAIR_CHECK_TICKS);
-    while (shrink_may_go_on(&s->trials, 1)) {
+    work_quota quota = quota_of(s->pool->env, REPAIR_TICKS);
+    while (shrink_may_go_on(&s->trials, 1) && !quota_is_spent(s->pool->env, quota)) {
         answer found = solver_check(search, stays.items, stays.count);
         if (found != ANSWER_UNSAT || solver_core(search)->count == 0)
             return found == ANSWER_SAT;
@@ -227,7 +244,7 @@ static bool solve_reached(repair_job *j)
 static bool attempt_repair(repair_job *j)
 {
     row_shrinker *s = j->shrinker;
-    if (!shrink_may_go_on(&s->trials, 20 * ((uint64_t)s->slot_count + s->conjuncts.count)))
+    if (!shrink_may_go_on(&s->trials, TICKS_PER_SLOT * (uint64_t)s->slot_count))
         return false;
     terms_mark mark = terms_here(s->problem->terms);
     j->pool = pool_new(s->pool);
@@ -242,8 +259,28 @@ static bool attempt_repair(repair_job *j)
     return is_repaired;
 }
 
+/* Most steps that are refused break a declared limit, which takes no look at the other slots. */
+static bool pins_keep_their_limits(row_shrinker *s)
+{
+    for (uint32_t at = 0; at < s->slot_count; at++) {
+        if (!s->slots[at].is_pinned)
+            continue;
+        model_set(s->model, variable_at(s, at), s->draft[at]);
+        vec_each (index, &s->slots[at].conjuncts) {
+            const kept_conjunct *kept = &s->conjuncts.items[*index];
+            if (kept->slots.count == 1 && !model_holds(s->model, kept->formula))
+                return false;
+        }
+    }
+    return true;
+}
+
 static bool run_repair(repair_job *j)
 {
+    row_shrinker *s = j->shrinker;
+    model_clear(s->model);
+    if (!shrink_may_go_on(&s->trials, s->slot_count) || !pins_keep_their_limits(s))
+        return false;
     if (attempt_repair(j))
         return true;
     j->frees_all = true;

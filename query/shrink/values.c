@@ -4,9 +4,6 @@
 #include "query/shrink/internal.h"
 #include "query/shrink/scalars.h"
 
-/* Before every date and instant, and far enough from overflow. */
-#define EARLIEST_MOMENT (-((int64_t)1 << 61))
-
 enum { TRADING_PARTNERS = 3 };
 
 /* A slot, and the others that follow it. */
@@ -115,22 +112,29 @@ static bool nearest_for_leader(void *move, num from, num to, num *found)
     return draft_nearest(m->shrinker, m->leader, from, to, rank_after(m), found);
 }
 
+/* Before every date and instant. Only the finest instants need a big number for that. */
+static num earliest_moment(row_shrinker *s, uint32_t at)
+{
+    bool is_big = slot_at(s, at)->places > 6 && num_can_be_big();
+    num early = num_from_int128(&s->scratch, -((int128)1 << (is_big ? 70 : 61)));
+    return num_min(early, s->best[at].number);
+}
+
 static number_subject subject_of_move(slot_move *m)
 {
     row_shrinker *s = m->shrinker;
     slot_kind kind = slot_at(s, m->leader)->kind;
     const shrink_slot *info = &s->slots[m->leader];
     bool is_moment = kind == SLOT_DATE || kind == SLOT_DATETIME;
-    return (number_subject){
-        .arena = &s->scratch,
-        .user = m,
-        .fails_at = fails_with_number,
-        .nearest = sort_at(s, m->leader) == SORT_INT ? nearest_for_leader : NULL,
-        .origin =
-            is_moment ? num_min(num_of(EARLIEST_MOMENT), s->best[m->leader].number) : NUM_ZERO,
-        .is_label = kind == SLOT_ENUM,
-        .was_settled = m->followers.count == 0 && info->is_settled &&
-                       info->settled_at == value_hash(s->best[m->leader])};
+    return (number_subject){.arena = &s->scratch,
+                            .user = m,
+                            .fails_at = fails_with_number,
+                            .nearest =
+                                sort_at(s, m->leader) == SORT_INT ? nearest_for_leader : NULL,
+                            .origin = is_moment ? earliest_moment(s, m->leader) : NUM_ZERO,
+                            .is_label = kind == SLOT_ENUM,
+                            .was_settled = m->followers.count == 0 && info->is_settled &&
+                                           info->settled_at == value_hash(s->best[m->leader])};
 }
 
 /* ---- Any value ---- */
@@ -203,17 +207,18 @@ static void shrink_equals(row_shrinker *s, uint32_t leader)
 }
 
 /* Takes a number or label to its least, and multiplies one of the next amounts to make up for that:
- * 4 pieces at 30 become 1 at 300, which then falls to 120. */
+ * 4 pieces at 30 become 1 at 120. A greater factor would cost more digits than the step saves. */
 static void trade_for_later_amounts(row_shrinker *s, uint32_t leader, num least)
 {
-    static const int64_t factors[] = {2, 10, 100};
+    num fall = num_abs(&s->scratch, num_sub(&s->scratch, s->best[leader].number, least));
+    num factors[] = {num_of(2), num_add(&s->scratch, num_ceil(&s->scratch, fall), NUM_ONE)};
     uint32_t partners = 0, first_free_rank = s->slots[leader].rank + 1;
     for (uint32_t at = leader + 1; at < s->slot_count && partners < TRADING_PARTNERS; at++) {
         if (!holds_value(s, at) || !slot_is_amount(s, at) || s->slots[at].is_defined)
             continue;
         partners++;
         for (size_t i = 0; i < sizeof factors / sizeof *factors; i++) {
-            num had = s->best[at].number, raised = num_mul(&s->scratch, had, num_of(factors[i]));
+            num had = s->best[at].number, raised = num_mul(&s->scratch, had, factors[i]);
             draft_begin(s);
             draft_pin(s, leader, value_number(least));
             if (!draft_nearest(s, at, raised, had, first_free_rank, &raised))

@@ -3,11 +3,13 @@
 import itertools
 import os
 import random
+import tempfile
 import traceback
 import unittest
 from datetime import date
 from decimal import Decimal
 from fractions import Fraction
+from pathlib import Path
 from unittest import mock
 
 import sonde
@@ -109,6 +111,22 @@ class Shrinking(unittest.TestCase):
         self.assertEqual(least, {"id": 2250, "kind": "box", "tags": ["a@"]})
         self.assertEqual(self.shrink(schema, {"id": 750, "kind": "box"}, lambda v: True),
                          {"id": 0, "kind": "box"})
+
+    def test_rules_over_a_schema_mend_what_a_step_breaks(self):
+        amount = {"type": "integer", "minimum": 1, "maximum": 100000}
+        names = ["price", "count", "total"]
+        with tempfile.TemporaryDirectory() as folder:
+            rules = Path(folder, "rules.sonde")
+            rules.write_text("require total == price + count")
+            schema = sonde.Schema({"type": "object", "required": names,
+                                   "properties": dict.fromkeys(names, amount)}, rules=rules)
+            least = self.shrink(schema, dict(zip(names, [500, 30, 530])), lambda v: v["count"] > 6)
+        self.assertEqual(least, {"price": 1, "count": 7, "total": 8})
+
+    def test_the_search_ends_after_its_budget_of_calls(self):
+        start, tried = {"text": "z" * 1000}, []
+        least = sonde.shrink("text: string", start, lambda row: tried.append(1) or row == start)
+        self.assertEqual((least, len(tried)), (start, 1 + 2000))
 
     def test_a_row_that_passes_is_refused(self):
         with self.assertRaisesRegex(ValueError, "does not fail"):
