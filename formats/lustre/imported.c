@@ -175,17 +175,24 @@ static void use_guarantees(guarantee_reader *r, const lus_instance *called)
     }
 }
 
-/* A function of nothing is a constant: an unguarded `pre` of itself, which its calls share. */
+/* A function of nothing is a constant, which its calls share: `y = <free> -> pre y`, on the clock
+ * of the main node. */
 static void share_outputs(lus_lowering *w, const lus_instance *called, const lus_instance *first)
 {
     netlist *c = w->netlist;
+    uint32_t current = w->instance;
+    w->instance = 0;
     wire_id shared = first_output(w, first);
     for (wire_id g = first_output(w, called); g < end_of_outputs(w, called); g++, shared++) {
-        wire *any = &c->wires.items[wire_at(c, g)->in[0]];
-        any->op = called == first ? WIRE_PRE : WIRE_COPY;
-        any->partial = called == first;
-        any->in[0] = shared;
+        wire_id defining = shared;
+        if (called == first) {
+            wire_id started = lus_started(w);
+            wire_id held = lus_previous(w, g, false);
+            defining = lus_wire(w, WIRE_ARROW, started, held, wire_at(c, g)->in[0]);
+        }
+        c->wires.items[g].in[0] = defining;
     }
+    w->instance = current;
 }
 
 static wire_id all_equal(lus_lowering *w, wire_id a, wire_id b, uint32_t count)

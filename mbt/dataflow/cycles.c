@@ -89,7 +89,7 @@ static void unroll_component(cycle_finder *f, const wire_id *members, uint32_t c
         for (uint32_t i = 0; i < wire_arity(own->op); i++)
             if (is_cut(f, *id, own->in[i]))
                 own->in[i] = f->marks[own->in[i]].latest;
-        if (own->op == WIRE_VARIABLE && c->cyclic_signal == NO_SIGNAL)
+        if (own->op == WIRE_VARIABLE && own->data < c->cyclic_signal)
             c->cyclic_signal = own->data;
     }
     vec_each (cut, &cuts) {

@@ -121,7 +121,7 @@ typedef struct {
     uint32_t model_signals; /* later ones belong to the contract */
     vec(assertion) assertions;
     place ignored_assertion; /* the first in a called node, or line 0 */
-    uint32_t cyclic_signal;  /* one that depends on itself within a step, or NO_SIGNAL */
+    uint32_t cyclic_signal;  /* the first that depends on itself within a step, or NO_SIGNAL */
 
     /* Set by `netlist_sort`. */
     uint32_t model_wires; /* later wires only compute goals, and what is unknown */

@@ -218,6 +218,13 @@ class Lustre(unittest.TestCase):
         self.assertEqual({(row["x"], row["y"], row["o"]) for row in rows},
                          {("0", "1", "5"), ("1", "0", "")})
 
+    def test_a_function_of_nothing_is_one_constant(self):
+        rows, notes = self.suite_for(
+            "function f() returns (o : int);\n"
+            "node n(x : int) returns (o : bool); let assert x = f(); o = false -> x <> pre x; tel")
+        self.assertEqual({row["o"] for row in rows}, {"false"})
+        self.assertNotIn("`pre`", notes)
+
     def test_an_imported_node_is_tested_by_its_contract(self):
         rows, _ = self.suite_for(
             "node imported n(x : subrange [0, 9] of int) returns (y : int); (*@contract\n"

@@ -166,6 +166,7 @@ static const command_line lines[] = {
      .judge = "simulate " ALARM},
     {"simulate " ALARM " " FILES "alarm.csv --cover observable-mcdc"},
     {"mutate " ALARM " " FILES "alarm.csv --seed 1"},
+    {"simulate " FILES "kind2.lus " FILES "kind2.csv"},
 };
 
 enum { MAX_WORDS = 24, TEXT_SIZE = 1 << 14 };
