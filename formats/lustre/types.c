@@ -103,7 +103,7 @@ static bool mentions_variable(const lus_program *program, lus_range code, uint32
 bool lus_is_generic(const lus_program *program, uint32_t node)
 {
     vec_each (variable, &program->nodes.items[node].variables) {
-        for (const lus_type *type = variable->type; type; type = type->element) {
+        for (const lus_type *type = variable->type; type && !type->depth; type = type->element) {
             env_charge(program->pool->env, 1);
             if (mentions_variable(program, type->written[0], node) ||
                 mentions_variable(program, type->written[1], node))
