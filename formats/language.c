@@ -28,13 +28,15 @@ static bool starts_with_word(const char *line, const char *word)
     return strncmp(line, word, strlen(word)) == 0 && strspn(line + strlen(word), BLANKS) > 0;
 }
 
-/* `node NAME (INPUTS) returns`. A variable of a rule may be called `node` too. */
+/* `node [imported] NAME (INPUTS) returns`. A variable of a rule may be called `node` too. */
 static bool starts_lustre_node(const char *line)
 {
     if (!starts_with_word(line, "node"))
         return false;
     const char *at = line + strlen("node");
     at += strspn(at, BLANKS);
+    if (starts_with_word(at, "imported"))
+        at += strlen("imported") + strspn(at + strlen("imported"), BLANKS);
     at += strcspn(at, BLANKS "(");
     at += strspn(at, BLANKS);
     const char *results = *at == '(' ? strstr(at, "returns") : NULL;

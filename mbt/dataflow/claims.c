@@ -93,7 +93,10 @@ static bool read_claim(pool *p, const char *description, goal_key *key)
     if (!key->outcome && strcmp(close, "` is false") != 0)
         return false;
     name += strncmp(name, " in ", 4) ? 0 : 4;
-    key->variable = without_call_number(p, name, name + strcspn(name, ": "));
+    const char *name_end = open;
+    while (name_end > name && strchr(": ", name_end[-1]))
+        name_end--;
+    key->variable = without_call_number(p, name, name_end);
 
     key->is_cut = close - open > 4 && !strncmp(close - 3, "...", 3);
     if (key->is_cut)

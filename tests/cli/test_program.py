@@ -99,7 +99,8 @@ class Input(WithFolder):
         rules = "node: int in 0..9\nreturns: int in 1..9\nrequire true and\n  node > returns\n"
         self.assertEqual(run("min", "-", stdin=rules)[:2], (0, '{"node":2,"returns":1}\n'))
         node = "node f (a: bool)\nreturns (b: bool); let b = not a; tel\n"
-        for model in "const k = 1;\n" + node, "-- a comment\nconst k = 1; " + node:
+        imported = "node imported f(a: bool) returns (b: bool);\n"
+        for model in "const k = 1;\n" + node, "-- a comment\nconst k = 1; " + node, imported:
             self.assertEqual(run("tests", "-", stdin=model)[0], 0)
 
     def test_the_sampling_set_goes_first_in_a_least_row(self):

@@ -231,6 +231,15 @@ class Lustre(unittest.TestCase):
             "assume x = 2 or x = 7; guarantee x > 5 => y = x + 1; *)", "--cover", "condition")
         self.assertEqual({(row["x"], row["y"]) for row in rows}, {("2", ""), ("7", "8")})
 
+    def test_claims_in_modes_and_imported_contracts_are_confirmed(self):
+        Path(self.model).write_text(
+            "contract c(i : int) returns (o : int); let mode m (require i > 0; ensure o = i;); tel"
+            " node imported n(x : int) returns (y : int); (*@contract import c(x) returns (y); *)")
+        suite = run("tests", self.model, "--seed", "1")[1]
+        self.assertIn("::m: `i > 0` is true", suite)
+        status, _, notes = self.simulate(suite)
+        self.assertEqual(status, 0, notes)
+
     def test_a_cycle_is_named_and_its_equations_must_have_a_solution(self):
         rows, notes = self.suite_for(
             "node n(x : int) returns (o : int); let o = if x > 0 then 1 else o + x; tel",
