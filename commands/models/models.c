@@ -6,7 +6,7 @@ bool session_is_lustre(session *s)
     static const char *const for_machines[] = {
         "--purpose", "--strategy",   "--tour",    "--unspecified", "--repeat",
         "--range",   "--max-length", "--epsilon", "--alphabet",    NULL};
-    static const char *const for_lustre[] = {"--oracle", "--faults", "--mutants", NULL};
+    static const char *const for_lustre[] = {"--oracle", "--mutants", NULL};
     session_read(s, 0);
     bool is_lustre = session_language(s) == LANGUAGE_LUSTRE;
     for (const char *const *name = is_lustre ? for_machines : for_lustre; *name; name++)
@@ -67,4 +67,17 @@ exit_status status_of_verdict(suite_verdict v)
     return v == SUITE_PASSES ? STATUS_DONE
            : v == SUITE_OPEN ? STATUS_UNDECIDED
                              : STATUS_NO_SOLUTION;
+}
+
+void note_fault_proofs(session *s, fault_score score)
+{
+    uint32_t rest = score.exposed + score.open;
+    note_total(s, "equivalent", score.equivalent);
+    note_total(s, "laxer", score.laxer);
+    if (score.equivalent + score.laxer > 0)
+        note(s,
+             "%u proved equivalent, %u proved only to allow more; it exposes %u of the other %u "
+             "(%.1f%%)",
+             score.equivalent, score.laxer, score.exposed, rest,
+             rest > 0 ? 100.0 * score.exposed / rest : 100.0);
 }

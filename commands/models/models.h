@@ -40,6 +40,9 @@ void close_suite(session *s, suite_file *f);
 sheet *start_table(session *s, const char *const *columns);
 
 /* Keeps the figures of the summary for the library's callers. */
+/* Counts apart the faults that no expected output can expose. */
+void note_fault_proofs(session *s, fault_score score);
+
 void note_suite_totals(session *s, const suite_summary *sum);
 
 exit_status status_of_verdict(suite_verdict v);

@@ -6,6 +6,7 @@
 #include "commands/models/models.h"
 #include "commands/slips.h"
 #include "formats/sonde/read.h"
+#include "mbt/machines/equivalence.h"
 
 enum { DEFAULT_MUTANTS = 100000 };
 
@@ -21,7 +22,7 @@ static exit_status report_score(session *s, uint32_t exposed, uint32_t count, co
 
 static exit_status mutate_machine(session *s)
 {
-    static const char *const columns[] = {"transition", "line", "kind", "fault", NULL};
+    static const char *const columns[] = {"transition", "line", "kind", "fault", "status", NULL};
     static const char *const kinds[] = {"guard", "update", "update", "target"};
     transition_system *sys = &session_machines(s)->system;
     suite tests = session_machine_suite(s, sys);
@@ -32,13 +33,13 @@ static exit_status mutate_machine(session *s)
         return status_of_verdict(v);
     mutant_vec mutants = mutants_of(s->pool, sys);
     mutants_judge(s->pool, sys, &tests, &mutants);
+    mutants_prove(s->pool, sys, &mutants);
 
     describer words = describer_in(s->pool, sys, NULL);
     text fault = text_in(s->pool);
     sheet *table = start_table(s, columns);
-    uint32_t survivors = 0;
     vec_each (m, &mutants) {
-        if (m->exposed)
+        if (m->exposed || m->proof == PROOF_EQUIVALENT)
             continue;
         const transition *t = &sys->transitions.items[m->transition];
         fault.length = 0;
@@ -47,11 +48,14 @@ static exit_status mutate_machine(session *s)
         text_add(&fault, describe_mutant(&words, m));
         sheet_write(table, &s->out,
                     (cell[]){cell_text(t->name), cell_number(num_of(t->where.line)),
-                             cell_text(kinds[m->kind]), cell_text(text_string(&fault))});
+                             cell_text(kinds[m->kind]), cell_text(text_string(&fault)),
+        cell_text(m->proof == PROOF_LAXER ? "allows more" : "missed")});
         output_ready(s);
-        survivors++;
     }
-    return report_score(s, mutants.count - survivors, mutants.count, "fault");
+    fault_score score = mutants_score(&mutants);
+    report_score(s, score.exposed, mutants.count, "fault");
+    note_fault_proofs(s, score);
+    return STATUS_DONE;
 }
 
 static bool passes_on_model(session *s, const lustre_model *m, const given_suite *given)

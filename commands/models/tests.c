@@ -25,6 +25,9 @@ static suite_request read_request(session *s)
     suite_request r = {.tour = flag_given(s, "--tour"), .has_range = true};
     r.strategy = (strategy)flag_choice(
         s, "--strategy", flag_given(s, "--purpose") ? STRATEGY_SHORTEST : STRATEGY_BEST);
+    r.hunts_faults = flag_given(s, "--faults");
+    if (r.hunts_faults && flag_given(s, "--purpose"))
+        env_fail(s->env, FAILURE_INPUT, "--faults cannot go with --purpose, which makes one test");
     r.repeats = (uint32_t)flag_count(s, "--repeat", 1, MAX_REPEATS, 1) - 1;
     r.values = flag_given(s, "--values")
                    ? (value_choice)(VALUES_MIN + flag_choice(s, "--values", 0))
@@ -53,6 +56,12 @@ static suite_verdict report_machine_suite(session *s, const suite *made, const g
          (uintmax_t)sum.steps, (uintmax_t)sum.hidden_steps);
     note_goal_counts(s, &sum, depth);
     note_machine_goals(s, goals, labels);
+    if (made->faults && made->faults->count > 0) {
+        fault_score score = mutants_score(made->faults);
+        note(s, "the suite exposes %u of %u fault%s", score.exposed, made->faults->count,
+             plural_ending(made->faults->count));
+        note_fault_proofs(s, score);
+    }
     if (goals->left_out > 0)
         note(s, "--unspecified adds %u goal%s that only an input without a transition reaches",
              goals->left_out, plural_ending(goals->left_out));
@@ -78,7 +87,7 @@ static suite_verdict make_machine_suite(session *s)
     suite_verdict v = note_if_vacuous(s, &file->system, NULL);
     if (v != SUITE_PASSES)
         return v;
-    if (request.strategy == STRATEGY_RANDOM || request.values >= VALUES_BOUNDARY)
+    if (request.strategy == STRATEGY_RANDOM || request.values >= VALUES_BOUNDARY || flag_given(s, "--seed"))
         request.seed = session_seed(s);
     suite made = suite_generate(s->pool, goals, &request);
 
@@ -191,7 +200,7 @@ static const flag tests_flags[] = {
     {"--purpose", "NAME", "find the shortest test for this purpose"},
     {"--strategy", "best|shortest|random",
      "head for each goal (default), go by length, or walk at random by weights"},
-    {"--values", "min|max|boundary|random", "how to fill in each path; by default with any values"},
+    {"--values", "min|max|boundary|random", "how to fill in each path; by default with varied values"},
     {"--depth", "N", "the most steps in a test, hidden ones included (default 50; Lustre 15)"},
     {"--max-steps", "N", "the most steps in the whole suite"},
     {"--tour", NULL, "one long test, where the machine allows it"},
@@ -201,7 +210,7 @@ static const flag tests_flags[] = {
     EPSILON_FLAG,
     MAIN_FLAG,
     ORACLE_FLAG,
-    {"--faults", NULL, "Lustre: search for likely faults even without --max-steps"},
+    {"--faults", NULL, "add tests for the likely faults that the goals miss"},
     {0},
 };
 

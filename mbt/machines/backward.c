@@ -89,6 +89,10 @@ static bool may_hold_initially(backward_searcher *r, term placed)
 /* Adds the states at `r->at` that meet the formula. */
 static void add_lead(backward_searcher *r, term formula, action a, uint32_t next)
 {
+    if (space_is_spent(r->space)) {
+        r->may_prove = false;
+        return;
+    }
     term places = TRUE_TERM;
     for (uint32_t i = 0; i < r->sys->machines.count; i++)
         if (r->at[i] != NO_INDEX)
@@ -99,6 +103,7 @@ static void add_lead(backward_searcher *r, term formula, action a, uint32_t next
                         ? check_novelty(r, term_and(r->terms, places, formula), next)
                         : ANSWER_UNKNOWN;
     r->visits += 1 + visits_for_work(r->terms->env, work);
+    space_bill(r->space, work);
     r->may_prove &= is_new != ANSWER_UNKNOWN;
     if (is_new != ANSWER_SAT)
         return;
@@ -111,10 +116,12 @@ static void add_lead(backward_searcher *r, term formula, action a, uint32_t next
     l.placed = term_and(r->terms, places, l.formula);
     r->may_prove = r->may_prove && !may_hold_initially(r, l.placed);
     nearest_region b = {NO_REGION, 0};
+    work = r->terms->env->budget.work;
     if (r->known && l.steps <= r->request->depth)
         b = reached_locate(r->known, l.at, l.formula, r->request->depth - l.steps);
     else if (!r->may_prove)
         return;
+    space_bill(r->space, work);
     r->met = b.met;
     map_add(r->pool, &r->by_place, hash_bytes(r->at, place_size(r)), r->leads.count);
     heap_set(r->pool, &r->queue, r->leads.count,

@@ -2,6 +2,11 @@
 
 #include "terms/build.h"
 
+/* A window of more actions than this gives way to the whole path. */
+enum { MAX_WINDOW = 16 };
+
+enum { PICKS_FOR_A_WINDOW = 3, VARYING_WORK = 20000 /* for each action */ };
+
 struct concretizer {
     pool *pool;
     space *space;
@@ -13,6 +18,9 @@ struct concretizer {
     term_vec state;
     map variables; /* by position in the path and gate variable */
     substitution at_step;
+    course *course; /* the actions that have values so far */
+    value_choice how;
+    uint64_t check_work; /* for each action of a window */
 };
 
 static value_order order_of(const suite_request *request)
@@ -39,7 +47,9 @@ concretizer *concretizer_new(space *sp, suite *into, const suite_request *reques
                        request,
                        {p, sp->terms, rng_seeded(request->seed, 1), .order = order_of(request)},
                        .path = problem_in(p, sp->terms),
-                       .at_step = substitution_in(p, sp->terms)};
+                       .at_step = substitution_in(p, sp->terms),
+ .course = course_new(p, sp->sys, request), .how = request->values,
+ .check_work = (uint64_t)p->env->options.path_check_work};
     return c;
 }
 
@@ -89,15 +99,19 @@ static void unroll_action(concretizer *c, action a, uint32_t position)
     system_advance(&c->at_step, m, c->state.items);
 }
 
-static void unroll(concretizer *c, const action_vec *path)
+/* From the end of the course to before the action at `end`. */
+static void unroll(concretizer *c, const action_vec *path, uint32_t end)
 {
     const transition_system *sys = c->space->sys;
     c->path.slots.count = c->path.constraints.count = c->guards.count = c->state.count = 0;
-    vec_append(c->pool, &c->state, sys->initial.items, sys->initial.count);
+    for (uint32_t i = 0; i < sys->state.slots.count; i++) {
+        sort of = sort_of(sys->terms, system_variable(sys, i));
+        vec_push(c->pool, &c->state, value_to_term(sys->terms, of, course_state(c->course)[i]));
+    }
     uint32_t position = 0;
-    vec_each (a, path) {
-        unroll_action(c, *a, position);
-        position += action_is_step(*a);
+    for (uint32_t i = c->course->path.count; i < end; i++) {
+        unroll_action(c, path->items[i], position);
+        position += action_is_step(path->items[i]);
     }
 }
 
@@ -105,14 +119,13 @@ static bool solve_row(concretizer *c, value *row)
 {
     solver *s = c->space->solver;
     solver_push(s);
-    solver_limit_work(s, (uint64_t)c->space->terms->env->options.path_check_work *
-                             (c->guards.count + 1));
+    solver_limit_work(s, c->check_work * (c->guards.count + 1));
     vec_each (required, &c->path.constraints)
         solver_assert(s, required->formula);
-    value_request wanted = {c->request->values, c->path.slots.items, c->path.slots.count,
+    value_request wanted = {c->how, c->path.slots.items, c->path.slots.count,
                             c->guards.items, c->guards.count};
-    answer found = choose_values(&c->chooser, s, &wanted, &c->suite->memory, row);
-    solver_limit_work(s, (uint64_t)c->space->terms->env->options.path_check_work);
+    answer found = choose_values(&c->chooser, s, &wanted, &c->course->memory, row);
+    solver_limit_work(s, space_check_work(c->space));
     solver_pop(s);
     return found == ANSWER_SAT;
 }
@@ -126,27 +139,109 @@ static bool sample_row(concretizer *c, value *row)
                               .range_low = r->range_low,
                               .range_high = r->range_high,
                               .max_length = r->max_length};
-    return choose_sampled(&c->path, &request, &c->suite->memory, row);
+    return choose_sampled(&c->path, &request, &c->course->memory, row);
+}
+
+static bool solve_window(concretizer *c, const action_vec *path, uint32_t end)
+{
+    const transition_system *sys = c->space->sys;
+    unroll(c, path, end);
+    vec_each (required, &c->path.constraints)
+        if (required->formula == FALSE_TERM)
+            return false;
+    value *row = arena_array(&c->course->memory, value, c->path.slots.count + 1);
+    bool is_random = c->how == VALUES_RANDOM && c->path.slots.count > 0;
+    if (!(is_random ? sample_row(c, row) : solve_row(c, row)))
+        return false;
+    for (uint32_t i = c->course->path.count; i < end; i++) {
+        if (!course_take(c->course, path->items[i], row))
+            return false;
+        uint32_t gate_index = action_gate(sys, path->items[i]);
+        if (gate_index != NO_INDEX)
+            row += sys->gates.items[gate_index].parameters.slots.count;
+    }
+    return true;
+}
+
+static bool pick_window(concretizer *c, const action_vec *path, uint32_t end)
+{
+    uint32_t start = c->course->path.count;
+    for (uint32_t tries = 0; tries < PICKS_FOR_A_WINDOW; tries++) {
+        uint32_t i = start;
+        while (i < end && course_take(c->course, path->items[i], NULL))
+            i++;
+        if (i == end)
+            return true;
+        course_cut(c->course, start);
+    }
+    return false;
+}
+
+/* The solver's values are mostly zeros. So each step from `start` on gets picked ones, if the later
+ * steps can keep their values or follow suit. */
+static void vary_window(concretizer *c, const action_vec *path, uint32_t start)
+{
+    course *run = c->course;
+    uint32_t end = run->path.count;
+    work_quota quota = quota_of(c->pool->env, (uint64_t)VARYING_WORK * (end - start));
+    vec(const value *) kept = {0};
+    for (uint32_t i = start; i < end && !quota_is_spent(c->pool->env, quota); i++) {
+        const transition_system *sys = c->space->sys;
+        uint32_t gate_index = action_gate(sys, path->items[i]);
+        if (gate_index == NO_INDEX || sys->gates.items[gate_index].parameters.slots.count == 0)
+            continue;
+        kept.count = 0;
+        vec_append(c->pool, &kept, run->rows.items + i, end - i);
+        course_cut(run, i);
+        uint32_t j = i;
+        while (j < end && ((j > i && course_take(run, path->items[j], kept.items[j - i])) ||
+                           course_take(run, path->items[j], NULL)))
+            j++;
+        if (j == end)
+            continue;
+        course_cut(run, i);
+        for (j = i; j < end; j++)
+            course_take(run, path->items[j], kept.items[j - i]);
+    }
+    vec_free(c->pool, &kept);
+}
+
+/* Gives the next action its values. Where the earlier values leave it none, ever more of those are
+ * chosen again with it. Values that were the least for a shorter path and still fit are the least
+ * for this one too, so the result is that of solving the whole path at once. */
+static bool extend_course(concretizer *c, const action_vec *path)
+{
+    uint32_t next = c->course->path.count + 1;
+    bool is_joint = c->how == VALUES_BOUNDARY || c->how == VALUES_RANDOM;
+    for (uint32_t width = 1;; width *= 2) {
+        bool is_whole = is_joint || width > MAX_WINDOW;
+        uint32_t start = is_whole || width > next ? 0 : next - width;
+        course_cut(c->course, start);
+        if (c->how == VALUES_ANY && !is_whole && pick_window(c, path, next))
+            return true;
+        if (solve_window(c, path, is_whole ? path->count : next)) {
+            if (c->how == VALUES_ANY)
+                vary_window(c, path, start);
+            return true;
+        }
+        if (start == 0)
+            return false;
+    }
 }
 
 bool concretize(concretizer *c, const action_vec *path, test *t)
 {
-    const transition_system *sys = c->space->sys;
-    unroll(c, path);
-    value *row = arena_array(&c->suite->memory, value, c->path.slots.count + 1);
-    bool is_random = c->request->values == VALUES_RANDOM && c->path.slots.count > 0;
-    if (!(is_random ? sample_row(c, row) : solve_row(c, row)))
-        return false;
-    vec_each (a, path) {
-        if (!action_is_step(*a))
-            continue;
-        step next = {STEP_UNSPECIFIED, action_gate(sys, *a), row, .move = a->move};
-        if (a->move != NO_INDEX)
-            next.kind =
-                move_is_hidden(sys, &sys->moves.items[a->move]) ? STEP_HIDDEN : STEP_VISIBLE;
-        if (next.gate != NO_INDEX)
-            row += sys->gates.items[next.gate].parameters.slots.count;
-        vec_push(c->suite->pool, &t->steps, next);
-    }
+    course_start(c->course);
+    while (c->course->path.count < path->count)
+        if (!extend_course(c, path))
+            return false;
+    course_write(c->course, c->suite, t);
     return true;
+}
+
+void concretizer_hurry(concretizer *c, uint64_t check_work)
+{
+    c->how = VALUES_ANY;
+    c->check_work = check_work;
+    c->course = course_new(c->pool, c->space->sys, c->request);
 }

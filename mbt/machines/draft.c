@@ -117,6 +117,8 @@ static void drain(generator *g)
 
 void draft_extend(generator *g)
 {
+    if (g->request->one_goal_each)
+        return;
     while (draft_sweep(g, NULL, false))
         ;
     if (g->goals->has_refusals)
@@ -159,8 +161,14 @@ bool draft_can_go_on(generator *g)
     uint32_t steps = 0;
     for (uint32_t walk = 0; walk < WALKS && steps < FAR_ENOUGH; walk++) {
         steps = 0;
-        for (uint32_t m; steps < FAR_ENOUGH && (m = draw_move(g, &moves)) != NO_INDEX; steps++)
+        for (; steps < FAR_ENOUGH && !space_is_spent(g->space); steps++) {
+            uint64_t work = g->env->budget.work;
+            uint32_t m = draw_move(g, &moves);
+            space_bill(g->space, work);
+            if (m == NO_INDEX)
+                break;
             g->end = space_step(g->space, g->end, m, TRUE_TERM);
+        }
         g->end = start;
     }
     vec_free(g->pool, &moves);
@@ -192,8 +200,10 @@ bool draft_walk(generator *g)
     for (;;) {
         while (take_for_goal(g, NO_INDEX))
             last_gain = *g;
+        uint64_t work = g->env->budget.work;
         uint32_t m = g->length < g->request->depth ? draw_move(g, &moves) : NO_INDEX;
-        if (m == NO_INDEX)
+        space_bill(g->space, work);
+        if (m == NO_INDEX || space_is_spent(g->space))
             break;
         if (take_for_goal(g, m))
             last_gain = *g;
@@ -268,10 +278,9 @@ static bool run_concretely(generator *g, test *t)
     return holds;
 }
 
-bool draft_finish(generator *g)
+static bool add_test(generator *g, test t)
 {
-    test t = {0};
-    if (!concretize(g->concretizer, &g->path, &t) || !run_concretely(g, &t))
+    if (!run_concretely(g, &t))
         return false;
     add_symbolic_outputs(g->space, g->suite, &t);
     vec_append(g->suite->pool, &t.path, g->path.items, g->path.count);
@@ -282,6 +291,34 @@ bool draft_finish(generator *g)
         g->wanted[m->goal] = false;
     }
     return true;
+}
+
+bool draft_finish(generator *g)
+{
+    test t = {0};
+    return concretize(g->concretizer, &g->path, &t) && add_test(g, t);
+}
+
+static void draft_copy_course(generator *g)
+{
+    draft_start(g);
+    vec_append(g->pool, &g->path, g->course->path.items, g->course->path.count);
+}
+
+bool draft_keep_course(generator *g)
+{
+    draft_copy_course(g);
+    test t = {0};
+    course_write(g->course, g->suite, &t);
+    return add_test(g, t);
+}
+
+bool draft_adopt(generator *g)
+{
+    if (g->request->values == VALUES_ANY)
+        return draft_keep_course(g);
+    draft_copy_course(g);
+    return draft_finish(g);
 }
 
 void repeat_test(generator *g, uint32_t index)

@@ -12,6 +12,15 @@ enum {
     MAX_PROOF_LEADS = 500, /* for a search that could only prove a goal unreachable */
 };
 
+/* Allowances for dear steps, in ticks for each of the option `search-visits`. */
+enum {
+    SWEEP_ALLOWANCE = 3, /* for the easy goals together; then concrete walks take over */
+    GOAL_ALLOWANCE = 4,  /* for each goal that only refines a transition or an input */
+    FINE_ALLOWANCE = 12, /* for all of those */
+};
+
+enum { RESCUE_WORK = 100000 /* for each step of a path that a limit interrupted */ };
+
 static bool is_settled(const goal *wanted)
 {
     return wanted->status == GOAL_COVERED || wanted->status == GOAL_UNREACHABLE;
@@ -122,6 +131,44 @@ static uint32_t count_unsettled(const generator *g)
     return count_with(g, GOAL_OPEN) + count_with(g, GOAL_NOT_REACHED);
 }
 
+static uint64_t visits_allowed(const generator *g)
+{
+    uint64_t asked = g->request->search_visits;
+    return asked > 0 ? asked : (uint64_t)g->env->options.search_visits;
+}
+
+static int64_t allowance_of(const generator *g, int64_t share)
+{
+    return share * (int64_t)visits_allowed(g);
+}
+
+/* A search for a state, a transition or a purpose may take dear steps for as long as it has visits.
+ * Finer goals are many and often unreachable, so each has an allowance of its own. */
+static uint32_t seek_one(generator *g, goal_search seek, uint32_t index, uint32_t max_visits)
+{
+    criterion c = g->goals->goals.items[index].criterion;
+    if (c == COVER_STATES || c == COVER_TRANSITIONS || c == COVER_PURPOSE)
+        return seek(g, index, max_visits);
+    int64_t *left = &g->allowances[2 * index + (seek == seek_backward)];
+    if (*left <= 0)
+        return 0;
+    space_allow(g->space, *left);
+    uint32_t visits = seek(g, index, max_visits);
+    *left = g->space->allowance;
+    space_allow(g->space, NO_ALLOWANCE);
+    return visits;
+}
+
+static void share_allowances(generator *g)
+{
+    int64_t count = count_unsettled(g);
+    int64_t shared = allowance_of(g, FINE_ALLOWANCE) / (count > 0 ? count : 1);
+    int64_t each = allowance_of(g, GOAL_ALLOWANCE);
+    g->allowances = pool_array(g->pool, int64_t, 2 * (size_t)g->goals->goals.count);
+    for (uint32_t i = 0; i < 2 * g->goals->goals.count; i++)
+        g->allowances[i] = (shared < each ? shared : each) / 2 + 1;
+}
+
 /* Gives each goal that is left so many visits, or its share of those that remain for all. */
 static void seek_all(generator *g, goal_search seek, uint64_t each)
 {
@@ -132,7 +179,7 @@ static void seek_all(generator *g, goal_search seek, uint64_t each)
     for (uint32_t i = 0; i < g->goals->goals.count && each >= cost; i++) {
         if (is_settled(&g->goals->goals.items[i]))
             continue;
-        uint64_t used = cost * seek(g, i, (uint32_t)(each / cost));
+        uint64_t used = cost * seek_one(g, seek, i, (uint32_t)(each / cost));
         g->visits_left -= used < g->visits_left ? used : g->visits_left;
     }
 }
@@ -141,6 +188,7 @@ static void seek_all(generator *g, goal_search seek, uint64_t each)
 static void cover_hard_goals(generator *g)
 {
     uint64_t each = (uint64_t)g->env->options.goal_visits;
+    share_allowances(g);
     /* Of very many goals, most yield to a short search in one direction or the other. */
     if (each * count_unsettled(g) > g->visits_left / SEARCH_GROWTH) {
         seek_all(g, seek_forward, each / SEARCH_GROWTH);
@@ -152,6 +200,8 @@ static void cover_hard_goals(generator *g)
         if (round > 0 && round <= INVARIANT_ROUNDS && count_unsettled(g) > 0)
             add_inductive_bounds(g->space, round == INVARIANT_ROUNDS, g->invariants);
         seek_all(g, seek_backward, each);
+        if (round == 0 && !g->goals->purpose && !g->has_wandered)
+            wander_for_goals(g);
         if (is_last || (round >= INVARIANT_ROUNDS && count_with(g, GOAL_OPEN) == 0))
             break;
     }
@@ -161,15 +211,20 @@ static void cover_hard_goals(generator *g)
 
 static void cover_easy_goals(generator *g)
 {
+    space_allow(g->space, allowance_of(g, SWEEP_ALLOWANCE));
     if (g->request->tour)
         draft_tour(g);
     if (g->request->strategy == STRATEGY_RANDOM)
-        for (int32_t idle = 0; idle < g->env->options.idle_walks;)
+        for (int32_t idle = 0; idle < g->env->options.idle_walks && !space_is_spent(g->space);)
             idle = draft_walk(g) && draft_finish(g) ? 0 : idle + 1;
     for (draft_start(g); draft_sweep(g, NULL, false); draft_start(g)) {
         draft_extend(g);
         draft_finish(g);
     }
+    bool is_dear = space_is_spent(g->space);
+    space_allow(g->space, NO_ALLOWANCE);
+    if (is_dear)
+        wander_for_goals(g);
 }
 
 static void open_generator(generator *g)
@@ -183,9 +238,10 @@ static void open_generator(generator *g)
     g->space = space_new(p, g->sys, &watched);
     g->reached = reached_new(g->space);
     g->searcher = searcher_new(g->space, g->reached, g->goals);
-    g->visits_left = (uint64_t)g->env->options.search_visits;
+    g->visits_left = visits_allowed(g);
     g->concretizer = concretizer_new(g->space, g->suite, g->request);
     g->interpreter = interpreter_new(p, g->sys);
+    g->course = course_new(p, g->sys, g->request);
     g->wanted = pool_array(p, bool, g->goals->goals.count);
     g->last_in = pool_array(p, uint32_t, g->goals->goals.count);
     for (uint32_t i = 0; i < g->goals->goals.count; i++) {
@@ -216,6 +272,11 @@ static void repeat_tests(void *argument)
             repeat_test(g, i);
 }
 
+static void add_fault_tests(void *argument)
+{
+    hunt_faults(argument);
+}
+
 static void run_until_limit(generator *g, void (*work)(void *))
 {
     if (g->suite->stopped || env_protect(g->env, work, g))
@@ -224,6 +285,28 @@ static void run_until_limit(generator *g, void (*work)(void *))
         env_fail_again(g->env);
     const char *reason = g->env->failure.message;
     g->suite->stopped = arena_string(&g->suite->memory, reason, strlen(reason));
+}
+
+static void finish_in_a_hurry(void *argument)
+{
+    generator *g = argument;
+    g->space->solver = solver_new(g->pool, g->sys->terms);
+    space_allow(g->space, RESCUE_WORK);
+    concretizer_hurry(g->concretizer, RESCUE_WORK);
+    g->interpreter = interpreter_new(g->pool, g->sys);
+    draft_finish(g);
+}
+
+/* The path that a limit interrupted still becomes a test, with any values. */
+static void rescue_draft(generator *g)
+{
+    if (!g->suite->stopped || g->path.count == 0)
+        return;
+    bool was_paused = limits_pause(g->env, true);
+    bool is_done = env_protect(g->env, finish_in_a_hurry, g);
+    limits_pause(g->env, was_paused);
+    if (!is_done && g->env->failure.kind != FAILURE_LIMIT)
+        env_fail_again(g->env);
 }
 
 suite suite_generate(pool *p, goal_set *goals, const suite_request *request)
@@ -237,10 +320,13 @@ suite suite_generate(pool *p, goal_set *goals, const suite_request *request)
                    &made,
                    .random = rng_seeded(request->seed, 0)};
     run_until_limit(&g, cover_goals);
+    rescue_draft(&g);
     uint64_t copies = (uint64_t)request->repeats + 1;
     uint64_t share = request->max_steps / copies;
     suite_reduce(&made, goals, request->max_steps == 0 ? UINT64_MAX : share);
     run_until_limit(&g, repeat_tests);
+    if (request->hunts_faults)
+        run_until_limit(&g, add_fault_tests);
     pool_free(g.pool);
     return made;
 }

@@ -18,11 +18,14 @@ typedef struct {
     searcher *searcher;
     concretizer *concretizer;
     interpreter *interpreter;
+    course *course; /* of concrete walks */
     rng random;
     bool *wanted;      /* by goal: no test or draft has it yet, and it may be reachable */
     uint32_t *last_in; /* by goal: the number of the last test that reached it */
     uint32_t test_number;
     uint64_t visits_left; /* for all the searches for single goals */
+    int64_t *allowances; /* by goal, two: what is left for dear steps forward and backward */
+    bool has_wandered;
     term *invariants;     /* by location */
 
     /* The draft: a path that has values, though none are chosen yet. */
@@ -58,6 +61,21 @@ void draft_tour(generator *g);
 
 /* Adds the draft to the suite, and marks what it covers. False if no values were found. */
 bool draft_finish(generator *g);
+
+/* The same for the generator's course, whose values it keeps unless the request asks for others. */
+bool draft_adopt(generator *g);
+
+/* The same, always with the course's own values. */
+bool draft_keep_course(generator *g);
+
+/* Appends a way that starts at one of the course's locations, if picked values fit it. */
+bool wander_by_way(generator *g, const way *w);
+
+/* Adds tests for the faults that the suite misses, and gives it its `faults`. */
+void hunt_faults(generator *g);
+
+/* Adds tests for those open goals that concrete walks come upon. */
+void wander_for_goals(generator *g);
 
 /* Adds a copy of the test at this index with other values. */
 void repeat_test(generator *g, uint32_t index);

@@ -25,16 +25,15 @@ typedef struct {
     condition_walk walk;
 } goal_maker;
 
-static void open_goal(goal_maker *k, goal g)
+void goals_add(goal_set *set, goal g)
 {
-    env_charge(k->terms->env, 1);
-    g.first_way = k->set->ways.count;
-    vec_push(k->set->pool, &k->set->goals, g);
+    env_charge(set->pool->env, 1);
+    g.first_way = set->ways.count;
+    vec_push(set->pool, &set->goals, g);
 }
 
-static void add_way(goal_maker *k, action a)
+void goals_add_way(goal_set *set, action a)
 {
-    goal_set *set = k->set;
     goal *g = &vec_last(&set->goals);
     g->way_count++;
     set->has_refusals |= a.refused != NO_INDEX;
@@ -49,7 +48,7 @@ static void add_way(goal_maker *k, action a)
 static void add_firings(goal_maker *k, const transition *t, term condition)
 {
     vec_each (index, &t->moves)
-        add_way(k, action_move(*index, condition));
+        goals_add_way(k->set, action_move(*index, condition));
 }
 
 static goal goal_on(const goal_maker *k, criterion c, uint32_t transition_index, term subject)
@@ -149,7 +148,7 @@ static bool add_ways_to_fail(goal_maker *k, const transition *t, term subject, t
 {
     const transition_system *sys = k->sys;
     if (!is_on_input(sys, t) && !reads_parameters(k, subject)) {
-        add_way(k, action_check(state_part(k, fails)));
+        goals_add_way(k->set, action_check(state_part(k, fails)));
         return false;
     }
     vec_each (index, &sys->locations.items[t->source].leaving) {
@@ -163,7 +162,7 @@ static bool add_ways_to_fail(goal_maker *k, const transition *t, term subject, t
     if (!can_hold(k, fails, refused))
         return false;
     if (k->may_refuse)
-        add_way(k, (action){NO_INDEX, t->gate, term_and(k->terms, fails, refused)});
+        goals_add_way(k->set, (action){NO_INDEX, t->gate, term_and(k->terms, fails, refused)});
     return !k->may_refuse;
 }
 
@@ -176,7 +175,7 @@ static void add_condition_goal(goal_maker *k, goal g, term decides, const index_
     term fails = term_and(ts, condition, term_not(ts, t->guard));
     bool can_fire = can_hold(k, t->domain, term_and(ts, condition, t->guard));
     bool can_fail = can_hold(k, t->domain, fails);
-    open_goal(k, g);
+    goals_add(k->set, g);
     if (can_fire)
         add_firings(k, t, condition);
     bool needs_refusal = can_fail && add_ways_to_fail(k, t, g.subject, fails, takers);
@@ -331,7 +330,7 @@ static void add_pair_goals(goal_maker *k, uint32_t index)
     vec_each (first, &k->sys->locations.items[second->source].arriving) {
         goal g = goal_on(k, COVER_PAIRS, index, NO_TERM);
         g.other = *first;
-        open_goal(k, g);
+        goals_add(k->set, g);
         add_firings(k, second, term_eq(k->terms, last, term_int(k->terms, *first)));
     }
 }
@@ -355,8 +354,8 @@ static void add_unspecified_goals(goal_maker *k, uint32_t at, const index_vec *t
             continue;
         term refused = refusal(k, at, *index, &takers[*index]);
         if (can_hold(k, refused, TRUE_TERM)) {
-            open_goal(k, (goal){COVER_UNSPECIFIED, .location = at, NO_INDEX, *index});
-            add_way(k, (action){NO_INDEX, *index, refused});
+            goals_add(k->set, (goal){COVER_UNSPECIFIED, .location = at, NO_INDEX, *index});
+            goals_add_way(k->set, (action){NO_INDEX, *index, refused});
         }
     }
 }
@@ -364,8 +363,8 @@ static void add_unspecified_goals(goal_maker *k, uint32_t at, const index_vec *t
 static void add_goals_at(goal_maker *k, criterion c, uint32_t at, const index_vec *takers)
 {
     if (c == COVER_STATES) {
-        open_goal(k, (goal){COVER_STATES, .location = at, NO_INDEX, NO_INDEX});
-        add_way(k, action_check(TRUE_TERM));
+        goals_add(k->set, (goal){COVER_STATES, .location = at, NO_INDEX, NO_INDEX});
+        goals_add_way(k->set, action_check(TRUE_TERM));
         return;
     }
     if (c == COVER_UNSPECIFIED) {
@@ -376,7 +375,7 @@ static void add_goals_at(goal_maker *k, criterion c, uint32_t at, const index_ve
         if (c == COVER_PAIRS) {
             add_pair_goals(k, *index);
         } else if (c == COVER_TRANSITIONS) {
-            open_goal(k, goal_on(k, c, *index, NO_TERM));
+            goals_add(k->set, goal_on(k, c, *index, NO_TERM));
             add_firings(k, &k->sys->transitions.items[*index], TRUE_TERM);
         } else {
             add_guard_goals(k, c, *index, takers);
@@ -384,7 +383,7 @@ static void add_goals_at(goal_maker *k, criterion c, uint32_t at, const index_ve
     }
 }
 
-static goal_set *empty_set(pool *p, const transition_system *sys)
+goal_set *goals_empty(pool *p, const transition_system *sys)
 {
     goal_set *set = pool_make(p, goal_set);
     *set = (goal_set){p, sys, .ways_at = pool_array(p, index_vec, sys->locations.count),
@@ -396,7 +395,7 @@ static goal_set *empty_set(pool *p, const transition_system *sys)
 /* Criteria on guards include firing each transition, since a guard need not have an edge. */
 goal_set *goals_new(pool *p, transition_system *sys, unsigned criteria, num epsilon)
 {
-    goal_set *set = empty_set(p, sys);
+    goal_set *set = goals_empty(p, sys);
     if (criteria & 1U << COVER_PAIRS)
         remember_last_transitions(set, sys);
     if (criteria & (1U << COVER_MCDC | 1U << COVER_BOUNDARY))
@@ -425,7 +424,7 @@ goal_set *goals_new(pool *p, transition_system *sys, unsigned criteria, num epsi
 
 goal_set *goals_of_purpose(pool *p, const transition_system *sys, const purpose *wanted)
 {
-    goal_set *set = empty_set(p, sys);
+    goal_set *set = goals_empty(p, sys);
     set->purpose = wanted;
     vec_push(p, &set->goals, (goal){COVER_PURPOSE, .location = NO_INDEX, NO_INDEX, NO_INDEX});
     return set;

@@ -100,6 +100,11 @@ goal_set *goals_new(pool *p, transition_system *sys, unsigned criteria, num epsi
 
 goal_set *goals_of_purpose(pool *p, const transition_system *sys, const purpose *wanted);
 
+/* For goals of one's own. A way is added to the latest goal. */
+goal_set *goals_empty(pool *p, const transition_system *sys);
+void goals_add(goal_set *set, goal g);
+void goals_add_way(goal_set *set, action a);
+
 /* Includes all the ways at a location that make this move, or with NO_INDEX, that make none. */
 static inline const index_vec *ways_with(const goal_set *set, uint32_t at, uint32_t move_index)
 {

@@ -1,6 +1,7 @@
 #include "mbt/machines/mutation.h"
 
 #include "mbt/faults.h"
+#include "mbt/machines/injector.h"
 #include "mbt/machines/replay.h"
 #include "mbt/machines/space.h"
 #include "terms/build.h"
@@ -179,63 +180,19 @@ typedef vec(location_visit) visit_vec;
 
 typedef struct {
     pool *pool;
-    transition_system *sys;
-    transition_system original;
+    const transition_system *sys;
+    injector *injector;
     sound_run *runs;
     visit_vec *visits; /* by location, in the order of runs and steps */
     walker relevant;   /* has seen the variables of the slots on which some guard can depend */
     tracker faulty, sound;
-    substitution joining;
+    bool is_applied; /* the fault at hand is in the injector */
+    visit_vec firings; /* where the guard of its transition holds */
     layer strayed[2]; /* of the mutant, in turns */
     layer after;
     const layer *before; /* of the sound model, at the step that the mutant cannot take */
     uint32_t missed_gate, alternatives;
 } mutant_judge;
-
-/* A program whose test is too lax takes the wrong branch, rather than either branch. */
-static void overrule_siblings(mutant_judge *j, const mutant *m, const transition *t)
-{
-    term_store *ts = j->sys->terms;
-    term is_spared = term_or(ts, t->guard, term_not(ts, m->faulty));
-    vec_each (index, &j->sys->locations.items[t->source].leaving) {
-        const transition *other = &j->sys->transitions.items[*index];
-        if (other != t && other->gate == t->gate)
-            vec_each (k, &other->moves)
-                j->sys->moves.items[*k].guard =
-                    term_and(ts, j->sys->moves.items[*k].guard, is_spared);
-    }
-}
-
-static void apply_fault(mutant_judge *j, const mutant *m, transition *t)
-{
-    if (m->kind == FAULT_GUARD && !t->sends)
-        overrule_siblings(j, m, t);
-    update_vec updates = {0};
-    vec_each (u, &t->updates) {
-        if (m->kind == FAULT_LOST_UPDATE &&
-            is_in_field(&j->sys->state.fields.items[m->index], u->slot))
-            continue;
-        bool is_faulty = m->kind == FAULT_UPDATE && u->slot == m->index;
-        vec_push(j->pool, &updates, (update){u->slot, is_faulty ? m->faulty : u->value});
-    }
-    t->updates = updates;
-    t->guard = m->kind == FAULT_GUARD ? m->faulty : t->guard;
-    t->target = m->kind == FAULT_TARGET ? m->index : t->target;
-    vec_each (index, &t->moves)
-        system_join(j->sys, &j->joining, &j->sys->moves.items[*index]);
-}
-
-static void remove_fault(mutant_judge *j, uint32_t transition_index)
-{
-    transition *t = &j->sys->transitions.items[transition_index];
-    vec_free(j->pool, &t->updates);
-    *t = j->original.transitions.items[transition_index];
-    vec_each (index, &t->moves)
-        vec_free(j->pool, &j->sys->moves.items[*index].updates);
-    vec_each (other, &j->sys->locations.items[t->source].leaving)
-        vec_each (index, &j->sys->transitions.items[*other].moves)
-            j->sys->moves.items[*index] = j->original.moves.items[*index];
-}
 
 static bool has_gate(const transition_system *sys, uint32_t machine_index, uint32_t gate_index)
 {
@@ -299,7 +256,7 @@ static bool has_rejoined(mutant_judge *j, layer *faulty, const layer *sound)
 
 /* Runs the mutant from a visit until it has rejoined the sound run or ended, and moves the visit on
  * to the first step that is left. A hidden move `acts_early`, at the end of the step before. */
-static bool is_exposed_from(mutant_judge *j, location_visit *v, bool acts_early)
+static bool is_exposed_from(mutant_judge *j, mutant *m, location_visit *v, bool acts_early)
 {
     const sound_run *run = &j->runs[v->run];
     uint32_t first = acts_early && v->step > 0 ? v->step - 1 : v->step;
@@ -313,6 +270,8 @@ static bool is_exposed_from(mutant_judge *j, location_visit *v, bool acts_early)
     for (uint32_t i = first; i < run->positions.count; i++) {
         layer *to = &j->strayed[i % 2];
         take_step(&j->faulty, run, i, from, to);
+        m->test = v->run;
+        m->steps = run->positions.items[i] + 1;
         if (to->count == 0)
             return !doubt_remains(to->doubt) && is_exposed_by_miss(j, run, i, from);
         if (i >= visited && has_rejoined(j, to, &run->layers[i + 1])) {
@@ -324,19 +283,56 @@ static bool is_exposed_from(mutant_judge *j, location_visit *v, bool acts_early)
     return false;
 }
 
-/* A mutant runs like the sound model, but where that visits the source of the faulty transition.
- * A fault in an input's transition matters only if the next step sends that input. */
-static bool is_exposed(mutant_judge *j, const transition *t)
+/* Whether a formula about the transition may hold at a visit to its source. */
+static bool may_hold_at(mutant_judge *j, const transition *t, location_visit v, term formula)
 {
+    const layer *l = &j->runs[v.run].layers[v.step];
+    const step *next = step_of(&j->runs[v.run], v.step);
     gate_direction direction = direction_of_gate(j->sys, t->gate);
-    location_visit reached = {0};
-    vec_each (v, &j->visits[t->source]) {
-        if ((v->run == reached.run && v->step < reached.step) ||
-            (direction == GATE_INPUT && step_of(&j->runs[v->run], v->step)->gate != t->gate))
+    if (direction == GATE_HIDDEN ? t->gate != NO_INDEX
+                                 : direction == GATE_OUTPUT && next->kind == STEP_SILENCE)
+        return true;
+    if (direction != GATE_HIDDEN && next->gate != t->gate)
+        return false;
+    if (next->oversized || doubt_remains(l->doubt))
+        return true;
+    for (uint32_t i = 0; i < l->count; i++) {
+        const value *state = layer_state(&j->sound, l, i);
+        if (state_location(j->sys, state, t->machine) != t->source)
             continue;
+        interpreter_load(j->sound.interpreter, state);
+        interpreter_give(j->sound.interpreter, t->gate, next->row);
+        if (model_holds(j->sound.interpreter->values, formula))
+            return true;
+    }
+    return false;
+}
+
+static void list_firings(mutant_judge *j, const transition *t)
+{
+    j->firings.count = 0;
+    vec_each (v, &j->visits[t->source])
+        if (may_hold_at(j, t, *v, t->guard))
+            vec_push(j->pool, &j->firings, *v);
+}
+
+/* A mutant runs like the sound model, but from where that meets the fault's infection. */
+static bool is_exposed(mutant_judge *j, mutant *m)
+{
+    const transition *t = &j->sys->transitions.items[m->transition];
+    bool is_hidden = direction_of_gate(j->sys, t->gate) == GATE_HIDDEN;
+    term infection = mutant_infection(j->sys, m);
+    const visit_vec *visits = m->kind == FAULT_GUARD ? &j->visits[t->source] : &j->firings;
+    location_visit reached = {0};
+    vec_each (v, visits) {
+        if ((v->run == reached.run && v->step < reached.step) || !may_hold_at(j, t, *v, infection))
+            continue;
+        if (!j->is_applied)
+            injector_apply(j->injector, m);
+        j->is_applied = true;
         bool has_just_rejoined = v->run == reached.run && v->step == reached.step && v->step > 0;
         reached = *v;
-        if (is_exposed_from(j, &reached, direction == GATE_HIDDEN && !has_just_rejoined))
+        if (is_exposed_from(j, m, &reached, is_hidden && !has_just_rejoined))
             return true;
     }
     return false;
@@ -399,36 +395,52 @@ static void find_relevant_slots(const transition_system *sys, walker *w)
     }
 }
 
-void mutants_judge(pool *parent, transition_system *sys, const suite *tests, mutant_vec *mutants)
+void mutants_judge(pool *parent, const transition_system *sys, const suite *tests, mutant_vec *mutants)
 {
     pool *p = pool_new(parent);
-    arena copies = arena_in(p);
     mutant_judge j = {p,
                       sys,
-                      *sys,
+                      injector_new(p, sys),
                       pool_array(p, sound_run, tests->tests.count + 1),
                       pool_array(p, visit_vec, sys->locations.count),
-                      walker_in(p, sys->terms),
-                      .joining = substitution_in(p, sys->terms)};
-    j.original.moves.items = arena_copy(&copies, sys->moves.items, sys->moves.count * sizeof(move));
-    j.original.transitions.items =
-        arena_copy(&copies, sys->transitions.items, sys->transitions.count * sizeof(transition));
-    j.faulty = tracker_in(p, sys);
-    j.sound = tracker_in(p, &j.original);
-    j.faulty.takers = taker_finder_in(p, &j.original);
+                      .relevant = walker_in(p, sys->terms)};
+    j.faulty = tracker_in(p, &j.injector->faulty);
+    j.sound = tracker_in(p, sys);
+    j.faulty.takers = taker_finder_in(p, sys);
     /* The sound model keeps within its types on these tests, so a mutant that does not differs. */
     j.faulty.ignores_overflows = true;
     find_relevant_slots(sys, &j.relevant);
     for (uint32_t i = 0; i < tests->tests.count; i++)
         run_soundly(&j, &tests->tests.items[i], i);
+    j.faulty.takers.changed = NO_INDEX;
     vec_each (m, mutants) {
-        transition *t = &sys->transitions.items[m->transition];
-        terms_mark mark = terms_here(sys->terms);
-        apply_fault(&j, m, t);
+        if (m->exposed)
+            continue;
+        if (j.faulty.takers.changed != m->transition)
+            list_firings(&j, &sys->transitions.items[m->transition]);
         j.faulty.takers.changed = m->transition;
-        m->exposed = m->exposed || is_exposed(&j, t);
-        remove_fault(&j, m->transition);
+        terms_mark mark = terms_here(sys->terms);
+        m->exposed = is_exposed(&j, m);
+        if (j.is_applied)
+            injector_remove(j.injector, m);
+        j.is_applied = false;
         terms_rewind(sys->terms, mark);
     }
     pool_free(p);
+}
+
+fault_score mutants_score(const mutant_vec *mutants)
+{
+    fault_score score = {0};
+    vec_each (m, mutants) {
+        if (m->exposed)
+            score.exposed++;
+        else if (m->proof == PROOF_EQUIVALENT)
+            score.equivalent++;
+        else if (m->proof == PROOF_LAXER)
+            score.laxer++;
+        else
+            score.open++;
+    }
+    return score;
 }

@@ -11,21 +11,43 @@
 
 typedef enum { FAULT_GUARD, FAULT_UPDATE, FAULT_LOST_UPDATE, FAULT_TARGET } fault_kind;
 
+typedef enum {
+    PROOF_NONE,
+    PROOF_EQUIVALENT, /* the mutant has just the runs of the model */
+    PROOF_LAXER, /* it has them all, so only an unspecified input or a silence can expose it */
+} fault_proof;
+
 typedef struct {
     fault_kind kind;
     uint32_t transition;
     uint32_t index; /* of the updated slot, of the field that is not updated, or of the target */
     term faulty;    /* the guard or the new value */
     bool exposed;
+    uint32_t test, steps; /* if so: by so many steps of the test at this index */
+    fault_proof proof;
 } mutant;
 
-typedef vec(mutant) mutant_vec;
+typedef struct mutant_list {
+    mutant *items;
+    uint32_t count, capacity;
+} mutant_vec;
+
+static inline bool mutant_is_open(const mutant *m)
+{
+    return !m->exposed && m->proof == PROOF_NONE;
+}
+
+/* Each mutant counts once. */
+typedef struct {
+    uint32_t exposed, equivalent, laxer, open;
+} fault_score;
+
+fault_score mutants_score(const mutant_vec *mutants);
 
 /* Leaves out changes that provably make no difference to their guard or update. */
 mutant_vec mutants_of(pool *p, const transition_system *sys);
 
-/* The model must allow every test. The system is changed meanwhile, and after a failure stays so.
- */
-void mutants_judge(pool *p, transition_system *sys, const suite *tests, mutant_vec *mutants);
+/* The model must allow every test. */
+void mutants_judge(pool *p, const transition_system *sys, const suite *tests, mutant_vec *mutants);
 
 #endif

@@ -442,13 +442,14 @@ search_result forward_search(searcher *s, const search_request *request, action_
     search_result result = {.outcome = SEARCH_GAVE_UP};
     uint32_t visits = 0;
     start(s, request);
-    while (!heap_is_empty(&s->queue) && visits < request->max_visits) {
+    while (!heap_is_empty(&s->queue) && visits < request->max_visits && !space_is_spent(s->space)) {
         env_charge(e, 20);
         uint32_t index = heap_pop(&s->queue);
         if (s->visits.items[index].region == NO_REGION) {
             uint64_t work = e->budget.work;
             bool goes_on = arrive(s, index);
             visits += (s->visits.items[index].region != NO_REGION) + visits_for_work(e, work);
+            space_bill(s->space, work);
             if (!goes_on)
                 continue;
         }

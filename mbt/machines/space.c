@@ -11,6 +11,8 @@
 /* The most states that are listed in place of a projection. Each takes a check. */
 enum { MAX_LISTED = 64 };
 
+enum { DEAR_WORK = 30000 };
+
 static bool is_fixed(const space *sp, term cell)
 {
     return cell != NO_TERM && term_is_constant(sp->terms, cell);
@@ -35,6 +37,32 @@ static region_id intern(space *sp)
     return sp->regions.count - 1;
 }
 
+uint64_t space_check_work(const space *sp)
+{
+    int64_t most = sp->terms->env->options.path_check_work;
+    int64_t left = sp->allowance > DEAR_WORK ? sp->allowance : DEAR_WORK;
+    return (uint64_t)(left < most ? left : most);
+}
+
+void space_allow(space *sp, int64_t ticks)
+{
+    sp->allowance = ticks;
+    solver_limit_work(sp->solver, space_check_work(sp));
+}
+
+void space_bill(space *sp, uint64_t work_before)
+{
+    int64_t work = (int64_t)(sp->terms->env->budget.work - work_before);
+    if (work >= DEAR_WORK)
+        space_allow(sp, sp->allowance - work);
+}
+
+/* Whether a check that was not answered may be under a greater allowance. */
+static bool is_rationed(const space *sp)
+{
+    return sp->allowance < sp->terms->env->options.path_check_work;
+}
+
 space *space_new(pool *p, const transition_system *sys, const term_vec *watched)
 {
     term_store *ts = sys->terms;
@@ -49,7 +77,7 @@ space *space_new(pool *p, const transition_system *sys, const term_vec *watched)
                   .primed = pool_array(p, term, sys->state.slots.count),
                   .constants = substitution_in(p, ts),
                   .renaming = substitution_in(p, ts)};
-    solver_limit_work(sp->solver, (uint64_t)ts->env->options.path_check_work);
+    space_allow(sp, NO_ALLOWANCE);
     for (uint32_t i = 0; i < sp->width; i++) {
         sp->primed[i] = term_var(ts, sort_of(ts, system_variable(sys, i)), NULL);
         term_map_set(p, &sp->slot_of, system_variable(sys, i), i);
@@ -75,6 +103,7 @@ static answer ask_solver(space *sp, term formula)
     solver_pop(sp->solver);
     if (result == ANSWER_UNKNOWN && limits_reached(sp->terms->env))
         env_fail(sp->terms->env, FAILURE_LIMIT, "%s", limits_reason(sp->terms->env));
+    if (result != ANSWER_UNKNOWN || !is_rationed(sp))
     map_put(sp->pool, &sp->answers, formula, result);
     return result;
 }
@@ -371,6 +400,7 @@ region_id space_step(space *sp, region_id from, uint32_t move_index, term condit
     if (to == MAP_NONE) {
         const move *m = move_index == NO_INDEX ? NULL : &sp->sys->moves.items[move_index];
         to = compute_step(sp, from, m, condition);
+        if (to != STEP_UNDECIDED || !is_rationed(sp))
         map_put(sp->pool, &sp->steps, map_pair(from, edge), to);
     }
     sp->undecided |= to == STEP_UNDECIDED;

@@ -31,6 +31,8 @@ typedef struct {
     term_map slot_of; /* by state variable, and by its `primed` twin */
     bool undecided;   /* set whenever a step is left out because a check failed */
 
+    int64_t allowance; /* see `space_allow` */
+
     uint32_t width;
     arena memory;
     vec(const term *) regions; /* each the cells, the number of relations, and those */
@@ -45,6 +47,23 @@ typedef struct {
 
 /* The variables of `watched` are kept even where no transition will read them again. */
 space *space_new(pool *p, const transition_system *sys, const term_vec *watched);
+
+/* Most steps are cheap, and counting visits bounds their work. A *dear* one takes the solver long.
+ * This lets dear steps take so many more ticks in all; then searches give up. */
+void space_allow(space *sp, int64_t ticks);
+
+#define NO_ALLOWANCE INT64_MAX
+
+/* Takes the work since then from the allowance, if it was dear. */
+void space_bill(space *sp, uint64_t work_before);
+
+static inline bool space_is_spent(const space *sp)
+{
+    return sp->allowance <= 0;
+}
+
+/* The most ticks for one check. */
+uint64_t space_check_work(const space *sp);
 
 /* Where a move leads, given a further condition on the state and its parameters. With NO_INDEX for
  * the move, the part of the region that meets the condition. NO_REGION if that is nothing. */

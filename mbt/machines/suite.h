@@ -43,6 +43,7 @@ typedef struct {
     vec(test) tests;
     vec(slot) symbols;   /* values of earlier steps that conditions refer to */
     const char *stopped; /* why the making of it ended early, or null */
+    struct mutant_list *faults; /* that it was made for, or null */
     uint32_t cut_goals;  /* reached, but not within `max_steps` */
 } suite;
 
@@ -57,6 +58,9 @@ typedef struct {
     strategy strategy;
     value_choice values;
     bool tour;
+    bool hunts_faults;
+    bool one_goal_each; /* a test ends at the goal that it was made for */
+    uint64_t search_visits; /* in place of the option, unless it is 0 */
     uint32_t depth;     /* the most steps in a test, hidden ones included */
     uint32_t repeats;   /* further tests for each path, with other values */
     uint64_t max_steps; /* in the whole suite, or 0 */

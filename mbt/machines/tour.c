@@ -87,7 +87,8 @@ void draft_tour(generator *g)
             ;
     } while (add_open_leg(&t, NULL) || add_last_resort(&t));
     draft_extend(g);
-    draft_finish(g);
+    if (!space_is_spent(g->space))
+        draft_finish(g);
     for (uint32_t i = 0; i < g->goals->goals.count; i++)
         g->wanted[i] = g->goals->goals.items[i].status == GOAL_OPEN;
 

@@ -1,0 +1,263 @@
+/* Adds tests for the faults that a suite misses. A test must *reach* a fault, *infect* the state
+ * and *propagate* the difference to what the tester sees (Voas, 1992).
+ *
+ * Cheap work goes first. Batches of random walks run against all survivors at once, and only those
+ * that expose something are kept. Proofs then set faults aside. Last, a search finds a way to infect
+ * each fault that is left, and further walks go on from there.
+ */
+#include "mbt/machines/equivalence.h"
+#include "mbt/machines/generator.h"
+#include "mbt/machines/injector.h"
+#include "terms/build.h"
+
+enum { FIRST_BATCH = 4, FULL_BATCH = 32, AIMS_FOR_A_STEP = 6, MAX_WALK = 200 };
+
+/* A phase ends after so many batches in a row have exposed nothing. */
+enum { EARLY_PATIENCE = 1, LATE_PATIENCE = 12 };
+
+/* In ticks for each of the option `search-visits`; the search gets one in so many visits. */
+enum { EARLY_SHARE = 60, LATE_SHARE = 120, SEARCH_DIVISOR = 8 };
+
+/* A walk may start with so many steps of a test. */
+typedef struct {
+    const suite *from;
+    uint32_t test, steps;
+    uint32_t mutant; /* that those infect */
+} walk_start;
+
+typedef struct {
+    generator *generator;
+    pool *pool;
+    const transition_system *sys;
+    mutant_vec *mutants;
+    goal_set *infections;
+    index_vec mutant_of; /* by goal of those */
+    suite found;         /* by the search for them */
+    vec(walk_start) starts;
+    uint64_t steps_left;
+} hunter;
+
+/* ---- Infections as goals ---- */
+
+static void add_firings_if(hunter *h, const transition *t, term condition)
+{
+    vec_each (index, &t->moves)
+        if (condition != FALSE_TERM)
+            goals_add_way(h->infections, action_move(*index, condition));
+}
+
+/* A guard that is too lax shows where another transition should fire, or none. */
+static void add_lax_ways(hunter *h, const mutant *m, const transition *t)
+{
+    term_store *ts = h->sys->terms;
+    term is_lax = term_and(ts, m->faulty, term_not(ts, t->guard));
+    vec_each (index, &h->sys->locations.items[t->source].leaving) {
+        const transition *other = &h->sys->transitions.items[*index];
+        if (other != t && other->gate == t->gate && m->proof == PROOF_NONE)
+            add_firings_if(h, other, is_lax);
+    }
+    const goal_set *goals = h->generator->goals;
+    vec_each (index, &goals->moveless_ways_at[t->source]) {
+        const way *w = &goals->ways.items[*index];
+        if (goals->goals.items[w->goal].criterion != COVER_UNSPECIFIED || w->action.refused != t->gate)
+            continue;
+        term taken = term_all(ts, (term[]){w->action.condition, is_lax, t->domain}, 3);
+        goals_add_way(h->infections, (action){NO_INDEX, t->gate, taken});
+    }
+}
+
+static bool is_prey(const hunter *h, const mutant *m)
+{
+    const transition *t = &h->sys->transitions.items[m->transition];
+    return mutant_is_open(m) ||
+           (!m->exposed && m->proof == PROOF_LAXER && h->generator->goals->has_refusals &&
+            direction_of_gate(h->sys, t->gate) == GATE_INPUT);
+}
+
+static void list_infections(hunter *h)
+{
+    h->infections = goals_empty(h->pool, h->sys);
+    h->mutant_of.count = 0;
+    for (uint32_t i = 0; i < h->mutants->count; i++) {
+        const mutant *m = &h->mutants->items[i];
+        const transition *t = &h->sys->transitions.items[m->transition];
+        if (!is_prey(h, m))
+            continue;
+        vec_push(h->pool, &h->mutant_of, i);
+        term infection = mutant_infection(h->sys, m);
+        goals_add(h->infections, (goal){COVER_MCDC, .location = t->source, m->transition, NO_INDEX,
+                                        .subject = infection});
+        if (m->proof == PROOF_NONE)
+            add_firings_if(h, t, infection);
+        if (m->kind == FAULT_GUARD && !t->sends)
+            add_lax_ways(h, m, t);
+    }
+}
+
+static void search_infections(hunter *h)
+{
+    generator *g = h->generator;
+    suite_request request = *g->request;
+    request.strategy = STRATEGY_BEST;
+    request.values = VALUES_ANY;
+    request.tour = request.hunts_faults = false;
+    request.repeats = 0;
+    request.max_steps = 0;
+    request.search_visits = (uint64_t)g->env->options.search_visits / SEARCH_DIVISOR + 1;
+    request.depth = request.depth < MAX_WALK ? request.depth : MAX_WALK;
+    request.one_goal_each = true;
+    h->found = suite_generate(h->pool, h->infections, &request);
+    env_charge(g->env, 0);
+    for (uint32_t i = 0; i < h->found.tests.count; i++)
+        vec_each (m, &h->found.tests.items[i].milestones)
+            vec_push(h->pool, &h->starts,
+                     (walk_start){&h->found, i, m->steps, h->mutant_of.items[m->goal]});
+}
+
+/* ---- Walks ---- */
+
+static bool try_to_infect(hunter *h)
+{
+    generator *g = h->generator;
+    uint32_t machine_index = (uint32_t)rng_below(&g->random, h->sys->machines.count);
+    uint32_t at = state_location(h->sys, course_state(g->course), machine_index);
+    const index_vec *ways = &h->infections->ways_at[at];
+    for (uint32_t i = 0; i < AIMS_FOR_A_STEP && i < ways->count; i++) {
+        const way *w = &h->infections->ways.items[ways->items[rng_below(&g->random, ways->count)]];
+        if (is_prey(h, &h->mutants->items[h->mutant_of.items[w->goal]]) &&
+            wander_by_way(g, w))
+            return true;
+    }
+    return false;
+}
+
+static bool ends_in_refusal(const course *c)
+{
+    return c->path.count > 0 && vec_last(&c->path).refused != NO_INDEX;
+}
+
+/* From the initial state, from an infection, or from within a test that was kept. */
+static void start_walk(hunter *h)
+{
+    generator *g = h->generator;
+    uint64_t chance = rng_below(&g->random, 4);
+    while (chance >= 2 && h->starts.count > 0) {
+        walk_start *s = &h->starts.items[rng_below(&g->random, h->starts.count)];
+        if (is_prey(h, &h->mutants->items[s->mutant])) {
+            course_replay(g->course, &s->from->tests.items[s->test], s->steps);
+            return;
+        }
+        *s = vec_last(&h->starts);
+        h->starts.count--;
+    }
+    course_start(g->course);
+    if (chance == 1 && g->suite->tests.count > 0) {
+        const test *t = &g->suite->tests.items[rng_below(&g->random, g->suite->tests.count)];
+        uint32_t most = t->steps.count < MAX_WALK ? t->steps.count : MAX_WALK;
+        course_replay(g->course, t, (uint32_t)rng_below(&g->random, most + 1));
+    }
+}
+
+static void add_walk(hunter *h, suite *batch)
+{
+    generator *g = h->generator;
+    course *c = g->course;
+    start_walk(h);
+    uint32_t depth = g->request->depth < MAX_WALK ? g->request->depth : MAX_WALK;
+    uint64_t aims_one_in = 2 + rng_below(&g->random, 6);
+    c->taste = rng_bits(&g->random);
+    while (c->length < depth && !ends_in_refusal(c)) {
+        bool aims = rng_below(&g->random, aims_one_in) == 0;
+        if (aims && try_to_infect(h))
+            c->taste = rng_flip(&g->random) ? c->taste : rng_bits(&g->random);
+        else if (!course_wander(c))
+            break;
+    }
+    test t = {0};
+    course_write(c, batch, &t);
+    vec_push(batch->pool, &batch->tests, t);
+}
+
+/* Keeps a walk up to its last exposure, and the outputs that follow at once. */
+static void keep_walk(hunter *h, const test *t, uint32_t steps)
+{
+    generator *g = h->generator;
+    while (steps < t->steps.count &&
+           direction_of_gate(h->sys, t->steps.items[steps].gate) != GATE_INPUT)
+        steps++;
+    course_replay(g->course, t, steps);
+    h->steps_left -= steps < h->steps_left ? steps : h->steps_left;
+    draft_keep_course(g);
+}
+
+static bool run_batch(hunter *h, uint32_t size)
+{
+    pool *p = pool_new(h->pool);
+    suite batch = suite_in(p, h->sys);
+    for (uint32_t i = 0; i < size; i++)
+        add_walk(h, &batch);
+    mutant_vec prey = {0};
+    index_vec origins = {0};
+    for (uint32_t i = 0; i < h->mutants->count; i++) {
+        if (is_prey(h, &h->mutants->items[i])) {
+            vec_push(p, &prey, h->mutants->items[i]);
+            vec_push(p, &origins, i);
+        }
+    }
+    mutants_judge(p, h->sys, &batch, &prey);
+    bool gains = false;
+    for (uint32_t i = 0; i < size; i++) {
+        uint32_t steps = 0;
+        vec_each (m, &prey)
+            if (m->exposed && m->test == i && m->steps > steps)
+                steps = m->steps;
+        if (steps == 0 || batch.tests.items[i].steps.count > h->steps_left)
+            continue;
+        keep_walk(h, &batch.tests.items[i], steps);
+        gains = true;
+        for (uint32_t j = 0; j < prey.count; j++)
+            if (prey.items[j].exposed && prey.items[j].test == i)
+                h->mutants->items[origins.items[j]].exposed = true;
+    }
+    pool_free(p);
+    return gains;
+}
+
+static bool has_prey(const hunter *h)
+{
+    vec_each (m, h->mutants)
+        if (is_prey(h, m))
+            return true;
+    return false;
+}
+
+static void run_walks(hunter *h, uint32_t patience, uint64_t share)
+{
+    env *e = h->pool->env;
+    work_quota quota = quota_of(e, share * (uint64_t)e->options.search_visits);
+    uint32_t size = FIRST_BATCH;
+    for (uint32_t idle = 0; idle < patience && has_prey(h) && !quota_is_spent(e, quota);) {
+        idle = run_batch(h, size) ? 0 : idle + 1;
+        size = size < FULL_BATCH ? 2 * size : size;
+    }
+}
+
+void hunt_faults(generator *g)
+{
+    suite *made = g->suite;
+    made->faults = pool_make(made->pool, mutant_vec);
+    *made->faults = mutants_of(made->pool, g->sys);
+    hunter h = {g, pool_new(g->pool), g->sys, made->faults,
+                .steps_left = g->request->max_steps ? g->request->max_steps : UINT64_MAX};
+    vec_each (t, &made->tests)
+        h.steps_left -= t->steps.count < h.steps_left ? t->steps.count : h.steps_left;
+    mutants_judge(h.pool, g->sys, made, h.mutants);
+    list_infections(&h);
+    run_walks(&h, EARLY_PATIENCE, EARLY_SHARE);
+    mutants_prove(h.pool, g->sys, h.mutants);
+    list_infections(&h);
+    if (has_prey(&h))
+        search_infections(&h);
+    run_walks(&h, LATE_PATIENCE, LATE_SHARE);
+    pool_free(h.pool);
+}

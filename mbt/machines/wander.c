@@ -1,0 +1,80 @@
+/* Covers goals by concrete walks. They prove nothing, but a step costs the same whatever the types
+ * are, while a region of strings or maps can take the solver long. */
+#include "mbt/machines/generator.h"
+
+/* A test ends after so many detours in a row have met no goal. Every fourth is twice as long. */
+enum { MAX_DETOURS = 24, DETOURS_OF_A_LENGTH = 4, IDLE_TESTS = 3, WORK_FOR_A_GOAL = 1000000 };
+
+bool wander_by_way(generator *g, const way *w)
+{
+    course *c = g->course;
+    if (w->action.move != NO_INDEX &&
+        !state_allows(g->sys, course_state(c), &g->sys->moves.items[w->action.move]))
+        return false;
+    if (w->action.move != NO_INDEX) {
+        const transition *first = move_part(g->sys, &g->sys->moves.items[w->action.move], 0);
+        if (state_location(g->sys, course_state(c), first->machine) != first->source)
+            return false;
+    }
+    return c->length + action_is_step(w->action) <= g->request->depth &&
+           course_take(c, w->action, NULL);
+}
+
+static bool wander_to_goal(generator *g, bool may_refuse)
+{
+    for (uint32_t i = 0; i < g->sys->machines.count; i++) {
+        uint32_t at = state_location(g->sys, course_state(g->course), i);
+        vec_each (index, &g->goals->ways_at[at]) {
+            const way *w = &g->goals->ways.items[*index];
+            if (g->wanted[w->goal] && (may_refuse || w->action.refused == NO_INDEX) &&
+                wander_by_way(g, w)) {
+                g->wanted[w->goal] = false;
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static bool take_detour(generator *g, uint32_t steps, bool may_refuse)
+{
+    course *c = g->course;
+    uint32_t start = c->path.count;
+    for (uint32_t i = 0; !wander_to_goal(g, may_refuse); i++) {
+        if (i == steps || c->length >= g->request->depth || !course_wander(c)) {
+            course_cut(c, start);
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool wander_once(generator *g, work_quota quota)
+{
+    course *c = g->course;
+    course_start(c);
+    for (uint32_t misses = 0; misses < MAX_DETOURS && !quota_is_spent(g->env, quota);) {
+        c->taste = misses % 2 ? rng_bits(&g->random) : 0;
+        bool gains = take_detour(g, 1U << misses / DETOURS_OF_A_LENGTH, misses > MAX_DETOURS / 2);
+        misses = gains ? 0 : misses + 1;
+        if (gains && vec_last(&c->path).refused != NO_INDEX)
+            break;
+    }
+    if (c->path.count == 0)
+        return false;
+    course_drain(c, g->request->depth);
+    return draft_adopt(g);
+}
+
+void wander_for_goals(generator *g)
+{
+    uint32_t open = 0;
+    g->has_wandered = true;
+    for (uint32_t i = 0; i < g->goals->goals.count; i++) {
+        g->wanted[i] = g->goals->goals.items[i].status == GOAL_OPEN;
+        open += g->wanted[i];
+    }
+    work_quota quota = quota_of(g->env, (uint64_t)WORK_FOR_A_GOAL * (open < 50 ? open : 50));
+    for (uint32_t idle = 0; open > 0 && idle < IDLE_TESTS && !quota_is_spent(g->env, quota);)
+        idle = wander_once(g, quota) ? 0 : idle + 1;
+}
