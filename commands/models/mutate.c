@@ -34,6 +34,7 @@ static exit_status mutate_machine(session *s)
     mutant_vec mutants = mutants_of(s->pool, sys);
     mutants_judge(s->pool, sys, &tests, &mutants);
     mutants_prove(s->pool, sys, &mutants);
+    mutants_judge_crowded(s->pool, sys, &tests, &mutants);
 
     describer words = describer_in(s->pool, sys, NULL);
     text fault = text_in(s->pool);

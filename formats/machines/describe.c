@@ -55,7 +55,12 @@ const char *describe_goal(describer *d, const goal_set *set, uint32_t index)
     case COVER_BOUNDARY:
         text_format(&d->out, "%s %s ", transitions[g->transition].name,
                     g->criterion == COVER_MCDC ? "decided by" : "at");
-        write_formula(d, g->subject, NULL);
+        if (!g->words)
+            write_formula(d, g->subject, NULL);
+        else if (g->nuance)
+            text_format(&d->out, "%s %s", g->nuance, g->words);
+        else
+            text_format(&d->out, g->is_denied ? "not (%s)" : "%s", g->words);
         break;
     case COVER_UNSPECIFIED:
         text_format(&d->out, "unspecified %s in ", d->sys->gates.items[g->other].name);

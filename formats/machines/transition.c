@@ -179,6 +179,24 @@ static void read_ends(machine_body *b, written_transition *w)
     b->has_later_syntax |= stays || w->leaves_any || w->listed.count > 1;
 }
 
+/* The guard so far is that of the constants in the gate, which have no words of their own. */
+static void read_guard(machine_body *b, transition *t)
+{
+    spec *s = b->spec;
+    problem *wording = pool_make(b->sys->pool, problem);
+    *wording = problem_in(b->sys->pool, s->terms);
+    walker *w = &b->parser->walk;
+    walker_forget(w);
+    walker_add(w, t->guard);
+    for (term part; (part = walker_next(w)) != NO_TERM;)
+        if (sort_of(s->terms, part) == SORT_BOOL)
+            problem_add_phrase(wording, part, (phrase){.text = ""});
+    s->phrased = wording;
+    t->guard = term_and(s->terms, t->guard, spec_lower_condition(s, expression_read(b->in)));
+    s->phrased = NULL;
+    t->wording = wording;
+}
+
 void body_read_transition(machine_body *b)
 {
     spec *s = b->spec;
@@ -204,7 +222,7 @@ void body_read_transition(machine_body *b)
     }
     first = in->at + 1;
     if (accept_clause(in, "when")) {
-        t->guard = term_and(s->terms, t->guard, spec_lower_condition(s, expression_read(in)));
+        read_guard(b, t);
         w.text.guard = quote_clause(b, first);
     }
     first = in->at + 1;

@@ -3,7 +3,9 @@
 #include "terms/build.h"
 
 /* A machine that talks for ever is listened to for this many steps. */
-enum { MAX_OWED_STEPS = 16 };
+enum { MAX_OWED_STEPS = 48 };
+
+enum { EAGERNESS = 1000 };
 
 course *course_new(pool *p, const transition_system *sys, const suite_request *request)
 {
@@ -80,7 +82,7 @@ static uint64_t weight_of(const course *c, uint32_t index)
     uint64_t weight = c->taste ? likings[hash_mix(c->taste, index) >> 20 & 3] : 1;
     for (uint32_t i = 0; i < m->part_count; i++)
         weight *= move_part(c->sys, m, i)->weight;
-    return weight;
+    return c->is_eager && move_is_input(c->sys, m) ? weight * EAGERNESS : weight;
 }
 
 static bool take_listed(course *c)

@@ -8,6 +8,7 @@
  */
 #include "mbt/machines/equivalence.h"
 
+#include "mbt/machines/infections.h"
 #include "mbt/machines/injector.h"
 #include "mbt/machines/invariants.h"
 #include "mbt/machines/mining.h"
@@ -15,6 +16,8 @@
 
 /* In ticks for each of the option `search-visits`. */
 enum { CHECK_SHARE = 2, MINING_SHARE = 60, PROOF_SHARE = 100 };
+
+enum { SEARCH_DEPTH = 200 };
 
 typedef struct {
     pool *pool;
@@ -33,6 +36,7 @@ typedef struct {
     bool *is_due, *is_visited; /* by move */
     substitution priming;
     term primed_ranges;
+    bool may_outlive; /* it goes elsewhere when a machine of the model stops for good */
     index_vec followers; /* the mutant's moves that may answer the model's */
 } simulation_prover;
 
@@ -177,9 +181,15 @@ static bool can_follow(simulation_prover *r, uint32_t move_index)
         is_lost = term_and(ts, is_lost, term_not(ts, faulty_guard(r, *index)));
     if (faulty_guard(r, move_index) == m->guard)
         is_lost = FALSE_TERM;
-    for (uint32_t i = 0; i < m->part_count; i++)
-        if (move_part(&r->injector->faulty, m, i)->target != move_part(r->sys, m, i)->target)
+    for (uint32_t i = 0; i < m->part_count; i++) {
+        uint32_t target = move_part(r->sys, m, i)->target;
+        if (move_part(&r->injector->faulty, m, i)->target == target)
+            continue;
+        if (r->sys->locations.items[target].leaving.count > 0)
             is_lost = TRUE_TERM;
+        else
+            r->may_outlive = true;
+    }
     if (check_at(r, move_index, term_and(ts, m->guard, is_lost)) != ANSWER_UNSAT)
         return false;
     for (model *witness = NULL;; witness = solver_model(r->solvers[move_index])) {
@@ -210,12 +220,15 @@ static fault_proof prove_one(simulation_prover *r, const mutant *m)
     vec_each (index, &r->sys->locations.items[t->source].leaving)
         if (m->kind == FAULT_GUARD && !t->sends && r->sys->transitions.items[*index].gate == t->gate)
             make_moves_due(r, &r->sys->transitions.items[*index]);
+    r->may_outlive = false;
     bool follows = true;
     for (uint32_t i = 0; i < r->due.count && follows; i++) {
         r->is_due[r->due.items[i]] = false;
         follows = can_follow(r, r->due.items[i]);
     }
-    fault_proof proof = !follows ? PROOF_NONE : has_same_guards(r) ? PROOF_EQUIVALENT : PROOF_LAXER;
+    fault_proof proof = PROOF_NONE;
+    if (follows)
+        proof = !r->may_outlive && has_same_guards(r) ? PROOF_EQUIVALENT : PROOF_LAXER;
     vec_each (index, &r->visited)
         r->is_due[*index] = r->is_visited[*index] = false;
     r->due.count = r->visited.count = 0;
@@ -237,6 +250,27 @@ static void prove_all(simulation_prover *r, mutant_vec *mutants, uint32_t open)
         m->proof = prove_one(r, m);
         env_charge(e, 1);
         open--;
+    }
+}
+
+/* Searches can close where the invariants are too weak. A mutant that no step of the model infects
+ * takes all those steps too. It may take more if its guard, or a bound on an update, lets it. */
+static void prove_uninfected(pool *p, const transition_system *sys, mutant_vec *mutants)
+{
+    goal_set *goals = goals_empty(p, sys);
+    vec_each (m, mutants)
+        if (mutant_is_open(m))
+            infection_add(goals, m, NULL);
+    if (goals->goals.count == 0)
+        return;
+    infections_search(p, goals, &(suite_request){.depth = SEARCH_DEPTH});
+    const goal *own = goals->goals.items;
+    vec_each (m, mutants) {
+        if (!mutant_is_open(m) || own++->status != GOAL_UNREACHABLE)
+            continue;
+        bool has_bounds = sys->transitions.items[m->transition].overflows.count > 0;
+        bool is_same = m->kind == FAULT_TARGET || (m->kind != FAULT_GUARD && !has_bounds);
+        m->proof = is_same ? PROOF_EQUIVALENT : PROOF_LAXER;
     }
 }
 
@@ -263,5 +297,6 @@ void mutants_prove(pool *parent, const transition_system *sys, mutant_vec *mutan
     add_inductive_bounds(r.space, true, r.invariants);
     add_inductive_clauses(r.space, work_share(p->env, MINING_SHARE), r.invariants);
     prove_all(&r, mutants, open);
+    prove_uninfected(p, sys, mutants);
     pool_free(p);
 }

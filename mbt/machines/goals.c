@@ -23,6 +23,8 @@ typedef struct {
     num epsilon;
     linear sum;
     condition_walk walk;
+    walker parts;
+    vec(occurrence) uses; /* the conditions of the guard at hand */
 } goal_maker;
 
 void goals_add(goal_set *set, goal g)
@@ -279,28 +281,109 @@ static void add_range_edges(goal_maker *k, uint32_t index, const index_vec *take
     }
 }
 
-static void add_guard_goals(goal_maker *k, criterion c, uint32_t index, const index_vec *takers)
+static phrase phrase_in(const transition *t, term formula)
 {
-    const transition *t = &k->sys->transitions.items[index];
-    vec(occurrence) uses = {0};
+    return t->wording ? problem_phrase(t->wording, formula) : (phrase){0};
+}
+
+static bool is_written(const transition *t, term formula)
+{
+    phrase said = phrase_in(t, formula);
+    return said.text && said.kind <= PHRASE_COMPARISON;
+}
+
+/* Whether the latest occurrence of the walk is made of written conditions, other than those with
+ * the words `ignored`, which may be null. */
+static bool has_written_parts(goal_maker *k, const transition *t, const char *ignored)
+{
+    bool found = false;
+    walker_forget(&k->parts);
+    vec_each (operand, &k->walk.operands) {
+        walker_add(&k->parts, operand->term);
+        for (term part; (part = walker_next(&k->parts)) != NO_TERM;)
+            found |= is_written(t, part) && (!ignored || !*ignored || phrase_in(t, part).text != ignored);
+    }
+    return found;
+}
+
+/* The conditions of a guard as it was written. Others come from the lowering of lists and maps.
+ * A comparison of records is one condition, but has the edges of all its parts. */
+static void list_conditions(goal_maker *k, criterion c, const transition *t)
+{
+    k->uses.count = 0;
     conditions_start(&k->walk, t->guard);
+    uint32_t count = 0;
     for (occurrence at; conditions_next(&k->walk, &at);) {
-        if (k->walk.operands.count == 0)
-            vec_push(k->scratch, &uses, at);
-        if (uses.count > MAX_CONDITIONS)
+        if (kind_of(k->terms, at.term) == TERM_NOT)
+            continue;
+        bool is_own = is_written(t, at.term);
+        if (is_own && !has_written_parts(k, t, c == COVER_MCDC ? phrase_in(t, at.term).text : NULL))
+            conditions_keep_operands(&k->walk, 0);
+        if (k->walk.operands.count == 0 && (is_own || !t->wording))
+            vec_push(k->scratch, &k->uses, at);
+        count += k->walk.operands.count == 0;
+        if (count > MAX_CONDITIONS)
             env_fail(k->terms->env, FAILURE_LIMIT, "a decision has over %d conditions",
                      MAX_CONDITIONS);
     }
-    vec_each (use, &uses) {
-        term subjects[3] = {use->term, term_not(k->terms, use->term)};
-        uint32_t count = c == COVER_MCDC ? 2 : comparison_edges(k, t, *use, subjects);
-        for (uint32_t i = 0; i < count; i++)
-            if (c == COVER_MCDC || is_new_edge(k, index, subjects[i]))
-                add_condition_goal(k, goal_on(k, c, index, subjects[i]), use->decides, takers);
+}
+
+/* The words of a condition, unless they stand for others too, as those in a loop do. */
+static const char *words_for(const goal_maker *k, const transition *t, term condition)
+{
+    const char *words = phrase_in(t, condition).text;
+    env_charge(k->terms->env, k->uses.count);
+    vec_each (use, &k->uses)
+        if (words && use->term != condition && strcmp(phrase_in(t, use->term).text, words) == 0)
+            return NULL;
+    return words && *words ? words : NULL;
+}
+
+static bool has_choice(goal_maker *k, term t)
+{
+    bool found = false;
+    walker_forget(&k->parts);
+    walker_add(&k->parts, t);
+    for (term part; (part = walker_next(&k->parts)) != NO_TERM;)
+        found |= kind_of(k->terms, part) == TERM_ITE;
+    return found;
+}
+
+static void add_decision_goals(goal_maker *k, uint32_t index, occurrence use, const index_vec *takers)
+{
+    const transition *t = &k->sys->transitions.items[index];
+    for (int holds = true; holds >= false; holds--) {
+        goal g = goal_on(k, COVER_MCDC, index, term_signed(k->terms, use.term, holds));
+        g.words = words_for(k, t, use.term);
+        g.is_denied = holds == phrase_in(t, use.term).negated;
+        add_condition_goal(k, g, use.decides, takers);
     }
+}
+
+/* An equation says best where an edge is, unless it looks something up. */
+static void add_edge_goals(goal_maker *k, uint32_t index, occurrence use, const index_vec *takers)
+{
+    static const char *const nuances[] = {"the limit of", "one step across", "one step before"};
+    const transition *t = &k->sys->transitions.items[index];
+    term edges[3];
+    uint32_t count = comparison_edges(k, t, use, edges);
+    for (uint32_t i = 0; i < count; i++) {
+        goal g = goal_on(k, COVER_BOUNDARY, index, edges[i]);
+        g.words = has_choice(k, use.term) ? words_for(k, t, use.term) : NULL;
+        g.nuance = nuances[i];
+        if (is_new_edge(k, index, edges[i]))
+            add_condition_goal(k, g, use.decides, takers);
+    }
+}
+
+static void add_guard_goals(goal_maker *k, criterion c, uint32_t index, const index_vec *takers)
+{
+    const transition *t = &k->sys->transitions.items[index];
+    list_conditions(k, c, t);
+    vec_each (use, &k->uses)
+        (c == COVER_MCDC ? add_decision_goals : add_edge_goals)(k, index, *use, takers);
     if (c == COVER_BOUNDARY && is_on_input(k->sys, t))
         add_range_edges(k, index, takers);
-    vec_free(k->scratch, &uses);
 }
 
 /* ---- The other criteria ---- */
@@ -410,7 +493,8 @@ goal_set *goals_new(pool *p, transition_system *sys, unsigned criteria, num epsi
                     declared_ranges(&sys->state),
                     epsilon,
                     linear_in(scratch, sys->terms),
-                    conditions_in(scratch, sys->terms, FORMULA_VARIES)};
+                    conditions_in(scratch, sys->terms, FORMULA_VARIES),
+ .parts = walker_in(scratch, sys->terms)};
     for (uint32_t i = 0; i < sys->machines.count; i++) {
         const machine *owner = &sys->machines.items[i];
         const index_vec *takers = other_takers(&k, i);

@@ -7,16 +7,16 @@
  */
 #include "mbt/machines/equivalence.h"
 #include "mbt/machines/generator.h"
-#include "mbt/machines/injector.h"
-#include "terms/build.h"
+#include "mbt/machines/infections.h"
 
 enum { FIRST_BATCH = 4, FULL_BATCH = 32, AIMS_FOR_A_STEP = 6, MAX_WALK = 200 };
+enum { CREDIT_FOR_A_WALK = 50000, FEW_INPUTS = 5 };
 
 /* A phase ends after so many batches in a row have exposed nothing. */
 enum { EARLY_PATIENCE = 1, LATE_PATIENCE = 12 };
 
-/* In ticks for each of the option `search-visits`; the search gets one in so many visits. */
-enum { EARLY_SHARE = 60, LATE_SHARE = 120, SEARCH_DIVISOR = 8 };
+/* In ticks for each of the option `search-visits`. */
+enum { EARLY_SHARE = 60, LATE_SHARE = 120 };
 
 /* A walk may start with so many steps of a test. */
 typedef struct {
@@ -35,36 +35,10 @@ typedef struct {
     suite found;         /* by the search for them */
     vec(walk_start) starts;
     uint64_t steps_left;
+    bool is_crowded; /* long walks are dear, since the model can be in many states at once */
 } hunter;
 
 /* ---- Infections as goals ---- */
-
-static void add_firings_if(hunter *h, const transition *t, term condition)
-{
-    vec_each (index, &t->moves)
-        if (condition != FALSE_TERM)
-            goals_add_way(h->infections, action_move(*index, condition));
-}
-
-/* A guard that is too lax shows where another transition should fire, or none. */
-static void add_lax_ways(hunter *h, const mutant *m, const transition *t)
-{
-    term_store *ts = h->sys->terms;
-    term is_lax = term_and(ts, m->faulty, term_not(ts, t->guard));
-    vec_each (index, &h->sys->locations.items[t->source].leaving) {
-        const transition *other = &h->sys->transitions.items[*index];
-        if (other != t && other->gate == t->gate && m->proof == PROOF_NONE)
-            add_firings_if(h, other, is_lax);
-    }
-    const goal_set *goals = h->generator->goals;
-    vec_each (index, &goals->moveless_ways_at[t->source]) {
-        const way *w = &goals->ways.items[*index];
-        if (goals->goals.items[w->goal].criterion != COVER_UNSPECIFIED || w->action.refused != t->gate)
-            continue;
-        term taken = term_all(ts, (term[]){w->action.condition, is_lax, t->domain}, 3);
-        goals_add_way(h->infections, (action){NO_INDEX, t->gate, taken});
-    }
-}
 
 static bool is_prey(const hunter *h, const mutant *m)
 {
@@ -79,35 +53,18 @@ static void list_infections(hunter *h)
     h->infections = goals_empty(h->pool, h->sys);
     h->mutant_of.count = 0;
     for (uint32_t i = 0; i < h->mutants->count; i++) {
-        const mutant *m = &h->mutants->items[i];
-        const transition *t = &h->sys->transitions.items[m->transition];
-        if (!is_prey(h, m))
+        if (!is_prey(h, &h->mutants->items[i]))
             continue;
         vec_push(h->pool, &h->mutant_of, i);
-        term infection = mutant_infection(h->sys, m);
-        goals_add(h->infections, (goal){COVER_MCDC, .location = t->source, m->transition, NO_INDEX,
-                                        .subject = infection});
-        if (m->proof == PROOF_NONE)
-            add_firings_if(h, t, infection);
-        if (m->kind == FAULT_GUARD && !t->sends)
-            add_lax_ways(h, m, t);
+        infection_add(h->infections, &h->mutants->items[i], h->generator->goals);
     }
 }
 
 static void search_infections(hunter *h)
 {
-    generator *g = h->generator;
-    suite_request request = *g->request;
-    request.strategy = STRATEGY_BEST;
-    request.values = VALUES_ANY;
-    request.tour = request.hunts_faults = false;
-    request.repeats = 0;
-    request.max_steps = 0;
-    request.search_visits = (uint64_t)g->env->options.search_visits / SEARCH_DIVISOR + 1;
+    suite_request request = *h->generator->request;
     request.depth = request.depth < MAX_WALK ? request.depth : MAX_WALK;
-    request.one_goal_each = true;
-    h->found = suite_generate(h->pool, h->infections, &request);
-    env_charge(g->env, 0);
+    h->found = infections_search(h->pool, h->infections, &request);
     for (uint32_t i = 0; i < h->found.tests.count; i++)
         vec_each (m, &h->found.tests.items[i].milestones)
             vec_push(h->pool, &h->starts,
@@ -151,11 +108,19 @@ static void start_walk(hunter *h)
         h->starts.count--;
     }
     course_start(g->course);
-    if (chance == 1 && g->suite->tests.count > 0) {
+    if (chance == 1 && !h->is_crowded && g->suite->tests.count > 0) {
         const test *t = &g->suite->tests.items[rng_below(&g->random, g->suite->tests.count)];
         uint32_t most = t->steps.count < MAX_WALK ? t->steps.count : MAX_WALK;
         course_replay(g->course, t, (uint32_t)rng_below(&g->random, most + 1));
     }
+}
+
+static uint32_t inputs_from(const course *c, uint32_t first)
+{
+    uint32_t count = 0;
+    for (uint32_t i = first; i < c->path.count; i++)
+        count += direction_of_gate(c->sys, action_gate(c->sys, c->path.items[i])) == GATE_INPUT;
+    return count;
 }
 
 static void add_walk(hunter *h, suite *batch)
@@ -163,31 +128,38 @@ static void add_walk(hunter *h, suite *batch)
     generator *g = h->generator;
     course *c = g->course;
     start_walk(h);
+    uint32_t first = c->path.count;
     uint32_t depth = g->request->depth < MAX_WALK ? g->request->depth : MAX_WALK;
+    uint64_t inputs = h->is_crowded ? 1 + rng_below(&g->random, FEW_INPUTS) : depth;
     uint64_t aims_one_in = 2 + rng_below(&g->random, 6);
     c->taste = rng_bits(&g->random);
-    while (c->length < depth && !ends_in_refusal(c)) {
-        bool aims = rng_below(&g->random, aims_one_in) == 0;
+    c->is_eager = rng_below(&g->random, h->is_crowded ? 2 : 4) == 0;
+    c->picker.repeats_values = rng_below(&g->random, h->is_crowded ? 2 : 4) == 0;
+    while (c->length < depth && !ends_in_refusal(c) && inputs_from(c, first) < inputs) {
+        bool aims = !c->is_eager && rng_below(&g->random, aims_one_in) == 0;
         if (aims && try_to_infect(h))
             c->taste = rng_flip(&g->random) ? c->taste : rng_bits(&g->random);
         else if (!course_wander(c))
             break;
     }
+    course_drain(c, g->request->depth);
     test t = {0};
     course_write(c, batch, &t);
     vec_push(batch->pool, &batch->tests, t);
 }
 
 /* Keeps a walk up to its last exposure, and the outputs that follow at once. */
-static void keep_walk(hunter *h, const test *t, uint32_t steps)
+static bool keep_walk(hunter *h, const test *t, uint32_t steps)
 {
     generator *g = h->generator;
     while (steps < t->steps.count &&
            direction_of_gate(h->sys, t->steps.items[steps].gate) != GATE_INPUT)
         steps++;
+    if (steps > h->steps_left)
+        return false;
     course_replay(g->course, t, steps);
-    h->steps_left -= steps < h->steps_left ? steps : h->steps_left;
-    draft_keep_course(g);
+    h->steps_left -= steps;
+    return draft_keep_course(g);
 }
 
 static bool run_batch(hunter *h, uint32_t size)
@@ -200,20 +172,25 @@ static bool run_batch(hunter *h, uint32_t size)
     index_vec origins = {0};
     for (uint32_t i = 0; i < h->mutants->count; i++) {
         if (is_prey(h, &h->mutants->items[i])) {
+            h->mutants->items[i].credit += (int64_t)size * CREDIT_FOR_A_WALK;
             vec_push(p, &prey, h->mutants->items[i]);
             vec_push(p, &origins, i);
         }
     }
-    mutants_judge(p, h->sys, &batch, &prey);
+    uint64_t work = p->env->budget.work;
+    mutants_try(p, h->sys, &batch, &prey);
+    for (uint32_t i = 0; i < prey.count; i++)
+        h->mutants->items[origins.items[i]].credit = prey.items[i].credit;
+    if (p->env->budget.work - work > (uint64_t)size * prey.count * CREDIT_FOR_A_WALK / 4)
+        h->is_crowded = true;
     bool gains = false;
     for (uint32_t i = 0; i < size; i++) {
         uint32_t steps = 0;
         vec_each (m, &prey)
             if (m->exposed && m->test == i && m->steps > steps)
                 steps = m->steps;
-        if (steps == 0 || batch.tests.items[i].steps.count > h->steps_left)
+        if (steps == 0 || !keep_walk(h, &batch.tests.items[i], steps))
             continue;
-        keep_walk(h, &batch.tests.items[i], steps);
         gains = true;
         for (uint32_t j = 0; j < prey.count; j++)
             if (prey.items[j].exposed && prey.items[j].test == i)
@@ -259,5 +236,6 @@ void hunt_faults(generator *g)
     if (has_prey(&h))
         search_infections(&h);
     run_walks(&h, LATE_PATIENCE, LATE_SHARE);
+    mutants_judge_crowded(h.pool, g->sys, made, h.mutants);
     pool_free(h.pool);
 }

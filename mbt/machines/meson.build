@@ -10,6 +10,7 @@ full_sources += files(
   'goals.c',
   'guards.c',
   'hunt.c',
+  'infections.c',
   'injector.c',
   'interpreter.c',
   'invariants.c',

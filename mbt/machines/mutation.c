@@ -26,7 +26,7 @@ typedef struct {
 static void add_if_different(seeder *s, mutant m, term original)
 {
     const transition *t = &s->sys->transitions.items[m.transition];
-    uint64_t key = hash_mix(map_pair(m.transition, m.index), m.faulty);
+    uint64_t key = hash_mix(hash_mix(hash_mix(m.kind, m.transition), m.index), m.faulty);
     if (map_get(&s->seen, key) != MAP_NONE)
         return;
     map_put(s->scratch, &s->seen, key, 0);
@@ -164,6 +164,13 @@ mutant_vec mutants_of(pool *p, const transition_system *sys)
 
 /* ---- Judging ---- */
 
+/* A mutant has few states if it has at most so many, or so many times as many as the model. */
+enum { FEW_STATES = 100, CROWDING = 4 };
+
+enum { CROWDED_SHARE = 40 /* ticks for each of the option `search-visits` */ };
+
+typedef enum { JUDGE_ALL, JUDGE_ON_CREDIT, JUDGE_CROWDED } judging;
+
 /* A test as the sound model takes it. Hidden steps are left out. */
 typedef struct {
     const test *test;
@@ -186,6 +193,10 @@ typedef struct {
     visit_vec *visits; /* by location, in the order of runs and steps */
     walker relevant;   /* has seen the variables of the slots on which some guard can depend */
     tracker faulty, sound;
+    mutant_vec *mutants;
+    judging mode;
+    uint32_t most_states; /* in a layer of the sound model */
+    work_quota quota;
     bool is_applied; /* the fault at hand is in the injector */
     visit_vec firings; /* where the guard of its transition holds */
     layer strayed[2]; /* of the mutant, in turns */
@@ -272,8 +283,11 @@ static bool is_exposed_from(mutant_judge *j, mutant *m, location_visit *v, bool 
         take_step(&j->faulty, run, i, from, to);
         m->test = v->run;
         m->steps = run->positions.items[i] + 1;
+        m->is_crowded |= to->doubt.is_cut_short;
         if (to->count == 0)
             return !doubt_remains(to->doubt) && is_exposed_by_miss(j, run, i, from);
+        if (to->doubt.is_cut_short || quota_is_spent(j->pool->env, j->quota))
+            return false;
         if (i >= visited && has_rejoined(j, to, &run->layers[i + 1])) {
             v->step = i + 1;
             break;
@@ -327,6 +341,8 @@ static bool is_exposed(mutant_judge *j, mutant *m)
     vec_each (v, visits) {
         if ((v->run == reached.run && v->step < reached.step) || !may_hold_at(j, t, *v, infection))
             continue;
+        if (quota_is_spent(j->pool->env, j->quota))
+            break;
         if (!j->is_applied)
             injector_apply(j->injector, m);
         j->is_applied = true;
@@ -361,6 +377,8 @@ static void run_soundly(mutant_judge *j, const test *t, uint32_t index)
     for (uint32_t i = 0; i < run->positions.count; i++) {
         note_visits(j, (location_visit){index, i}, &run->layers[i]);
         take_step(&j->sound, run, i, &run->layers[i], &run->layers[i + 1]);
+        if (run->layers[i + 1].count > j->most_states)
+            j->most_states = run->layers[i + 1].count;
     }
 }
 
@@ -395,7 +413,40 @@ static void find_relevant_slots(const transition_system *sys, walker *w)
     }
 }
 
-void mutants_judge(pool *parent, const transition_system *sys, const suite *tests, mutant_vec *mutants)
+static void judge_one(mutant_judge *j, mutant *m)
+{
+    if (j->faulty.takers.changed != m->transition)
+        list_firings(j, &j->sys->transitions.items[m->transition]);
+    j->faulty.takers.changed = m->transition;
+    terms_mark mark = terms_here(j->sys->terms);
+    m->exposed = is_exposed(j, m);
+    if (j->is_applied)
+        injector_remove(j->injector, m);
+    j->is_applied = false;
+    terms_rewind(j->sys->terms, mark);
+}
+
+static void judge_each(void *argument)
+{
+    mutant_judge *j = argument;
+    env *e = j->pool->env;
+    if (j->mode == JUDGE_CROWDED)
+        j->quota = quota_of(e, CROWDED_SHARE * (uint64_t)e->options.search_visits);
+    vec_each (m, j->mutants) {
+        if (m->exposed || (j->mode == JUDGE_CROWDED && !(m->is_crowded && mutant_is_open(m))))
+            continue;
+        if (j->mode != JUDGE_ON_CREDIT) {
+            judge_one(j, m);
+        } else if (m->credit > 0) {
+            uint64_t work = e->budget.work;
+            j->quota = quota_of(e, (uint64_t)m->credit);
+            judge_one(j, m);
+            m->credit -= (int64_t)(e->budget.work - work);
+        }
+    }
+}
+
+static void judge_all(pool *parent, const transition_system *sys, const suite *tests, mutant_vec *mutants, judging mode)
 {
     pool *p = pool_new(parent);
     mutant_judge j = {p,
@@ -403,30 +454,44 @@ void mutants_judge(pool *parent, const transition_system *sys, const suite *test
                       injector_new(p, sys),
                       pool_array(p, sound_run, tests->tests.count + 1),
                       pool_array(p, visit_vec, sys->locations.count),
-                      .relevant = walker_in(p, sys->terms)};
+                      .relevant = walker_in(p, sys->terms), .mutants = mutants, .mode = mode};
     j.faulty = tracker_in(p, &j.injector->faulty);
     j.sound = tracker_in(p, sys);
+    j.faulty.exact_states = j.sound.exact_states = 1;
     j.faulty.takers = taker_finder_in(p, sys);
     /* The sound model keeps within its types on these tests, so a mutant that does not differs. */
     j.faulty.ignores_overflows = true;
     find_relevant_slots(sys, &j.relevant);
     for (uint32_t i = 0; i < tests->tests.count; i++)
         run_soundly(&j, &tests->tests.items[i], i);
-    j.faulty.takers.changed = NO_INDEX;
-    vec_each (m, mutants) {
-        if (m->exposed)
-            continue;
-        if (j.faulty.takers.changed != m->transition)
-            list_firings(&j, &sys->transitions.items[m->transition]);
-        j.faulty.takers.changed = m->transition;
-        terms_mark mark = terms_here(sys->terms);
-        m->exposed = is_exposed(&j, m);
-        if (j.is_applied)
-            injector_remove(j.injector, m);
-        j.is_applied = false;
-        terms_rewind(sys->terms, mark);
-    }
+    int32_t allowed = p->env->options.tracked_states;
+    int64_t few = FEW_STATES + (int64_t)CROWDING * j.most_states;
+    if (mode != JUDGE_CROWDED && few < allowed)
+        p->env->options.tracked_states = (int32_t)few;
+    bool is_done = env_protect(p->env, judge_each, &j);
+    p->env->options.tracked_states = allowed;
+    if (!is_done)
+        env_fail_again(p->env);
     pool_free(p);
+}
+
+void mutants_judge(pool *p, const transition_system *sys, const suite *tests, mutant_vec *mutants)
+{
+    judge_all(p, sys, tests, mutants, JUDGE_ALL);
+}
+
+void mutants_judge_crowded(pool *p, const transition_system *sys, const suite *tests, mutant_vec *mutants)
+{
+    bool is_needed = false;
+    vec_each (m, mutants)
+        is_needed |= m->is_crowded && mutant_is_open(m);
+    if (is_needed)
+        judge_all(p, sys, tests, mutants, JUDGE_CROWDED);
+}
+
+void mutants_try(pool *p, const transition_system *sys, const suite *tests, mutant_vec *mutants)
+{
+    judge_all(p, sys, tests, mutants, JUDGE_ON_CREDIT);
 }
 
 fault_score mutants_score(const mutant_vec *mutants)

@@ -25,6 +25,8 @@ typedef struct {
     bool exposed;
     uint32_t test, steps; /* if so: by so many steps of the test at this index */
     fault_proof proof;
+    bool is_crowded; /* a run of it was given up, since it had too many states */
+    int64_t credit; /* see `mutants_try` */
 } mutant;
 
 typedef struct mutant_list {
@@ -47,7 +49,15 @@ fault_score mutants_score(const mutant_vec *mutants);
 /* Leaves out changes that provably make no difference to their guard or update. */
 mutant_vec mutants_of(pool *p, const transition_system *sys);
 
-/* The model must allow every test. */
+/* The model must allow every test. A mutant is followed only while it has few states. */
 void mutants_judge(pool *p, const transition_system *sys, const suite *tests, mutant_vec *mutants);
+
+/* Follows those again that were crowded and are open, through as many states as the option
+ * `tracked-states` allows and for a bounded work in all. */
+void mutants_judge_crowded(pool *p, const transition_system *sys, const suite *tests, mutant_vec *mutants);
+
+/* As `mutants_judge`, but each mutant is run only while its credit of ticks lasts, and may end in debt. One
+ * that has very many states then leaves time for the others. */
+void mutants_try(pool *p, const transition_system *sys, const suite *tests, mutant_vec *mutants);
 
 #endif

@@ -11,8 +11,8 @@ picker picker_in(pool *p, const transition_system *sys, sample_request sampling)
                     interpreter_new(p, sys),
                     sampling,
                     rng_seeded(sampling.seed, 2),
-                    pool_array(p, const value *, sys->gates.count + 1),
-                    arena_in(p),
+                    .samples = pool_array(p, const value *, sys->gates.count + 1),
+.memory = arena_in(p),
                     .picked = arena_in(p)};
 }
 
@@ -52,6 +52,15 @@ static value sampled_value(picker *k, const pick *p)
     return k->samples[p->gate][p->sample * parameters->slots.count + p->index];
 }
 
+static bool is_allowed(const pick *p, num n)
+{
+    for (const interval *piece = p->allowed.items; piece < p->allowed.items + p->allowed.count; piece++)
+        if ((piece->low_end == END_INFINITE || !num_less(n, piece->low)) &&
+            (piece->high_end == END_INFINITE || !num_less(piece->high, n)))
+            return true;
+    return false;
+}
+
 /* The value of a variable or an earlier parameter of the same kind, if there is one. */
 static value reused_value(picker *k, const pick *p)
 {
@@ -60,20 +69,14 @@ static value reused_value(picker *k, const pick *p)
     uint32_t width = sys->state.slots.count, seen = 0;
     for (uint32_t i = 0; i < width + p->index; i++) {
         const slot *other = i < width ? &sys->state.slots.items[i] : p->slot - p->index + i - width;
+        const value *own = i < width ? &p->state[i] : &k->row.items[i - width];
         if (other->kind == p->slot->kind && sort_of(sys->terms, other->variable) == p->sort &&
+            (p->sort != SORT_INT || is_allowed(p, own->number)) &&
             model_holds(k->interpreter->values, other->in_use) &&
             rng_below(&k->random, ++seen) == 0)
-            chosen = i < width ? &p->state[i] : &k->row.items[i - width];
+            chosen = own;
     }
     return chosen ? *chosen : sampled_value(k, p);
-}
-
-static bool is_allowed(picker *k, const pick *p, value v)
-{
-    if (!num_is_small_int(v.number))
-        return false;
-    interval_set alone = integers_between(&k->picked, v.number.top, v.number.top);
-    return intervals_intersect(&k->picked, p->allowed, alone).count > 0;
 }
 
 static value pick_integer(picker *k, const pick *p, uint64_t chance)
@@ -85,7 +88,7 @@ static value pick_integer(picker *k, const pick *p, uint64_t chance)
     if (chance < EDGES_IN_TEN && (has_low || has_high))
         return edge;
     value v = chance < EDGES_IN_TEN + REUSED_IN_TEN ? reused_value(k, p) : sampled_value(k, p);
-    if (is_allowed(k, p, v) || (!has_low && !has_high))
+    if (is_allowed(p, v.number))
         return v;
     uint64_t count = integers_count(p->allowed);
     if (count == UINT64_MAX)
@@ -105,11 +108,14 @@ static value pick_value(picker *k, const pick *p)
     if (p->sort == SORT_BOOL)
         return value_bool(rng_flip(&k->random));
     uint64_t chance = rng_below(&k->random, 10);
+    if (k->repeats_values && rng_below(&k->random, 4) > 0)
+        chance = EDGES_IN_TEN;
     if (p->sort == SORT_INT)
         return pick_integer(k, p, chance);
     if (chance < EDGES_IN_TEN && reader->named.count > 0)
         return reader->named.items[rng_below(&k->random, reader->named.count)];
-    return chance >= 10 - REUSED_IN_TEN ? reused_value(k, p) : sampled_value(k, p);
+    bool reuses = chance >= EDGES_IN_TEN && chance < EDGES_IN_TEN + REUSED_IN_TEN;
+    return reuses ? reused_value(k, p) : sampled_value(k, p);
 }
 
 /* A dead end after the first parameter says nothing about other picks. */

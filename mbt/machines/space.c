@@ -122,6 +122,10 @@ answer space_check(space *sp, term formula)
 
 bool space_is_label(const space *sp, const transition *t, term operand)
 {
+    while (kind_of(sp->terms, operand) == TERM_ITE) {
+        term last = term_arg(sp->terms, operand, 2);
+        operand = term_is_constant(sp->terms, last) ? term_arg(sp->terms, operand, 1) : last;
+    }
     uint32_t index = term_map_get(&sp->slot_of, operand, NO_INDEX);
     if (index != NO_INDEX)
         return sp->sys->state.slots.items[index].kind == SLOT_ENUM;
