@@ -63,11 +63,11 @@ typedef struct {
     const char *name;
     place where;
     uint32_t machine, source, target;
-    uint32_t gate; /* NO_INDEX if it is internal */
-    bool sends;    /* its machine has the gate as an output */
-    term guard;    /* as written */
+    uint32_t gate;          /* NO_INDEX if it is internal */
+    bool sends;             /* its machine has the gate as an output */
+    term guard;             /* as written */
     const problem *wording; /* has the phrases of the guard; or null */
-    term domain;   /* the parameters are in their declared ranges, and the updates are defined */
+    term domain; /* the parameters are in their declared ranges, and the updates are defined */
     term unbounded_domain; /* likewise, if lists and maps could be of any size */
     update_vec updates;
     overflow_vec overflows; /* their conditions hold only together with the guard */

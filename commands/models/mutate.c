@@ -50,7 +50,7 @@ static exit_status mutate_machine(session *s)
         sheet_write(table, &s->out,
                     (cell[]){cell_text(t->name), cell_number(num_of(t->where.line)),
                              cell_text(kinds[m->kind]), cell_text(text_string(&fault)),
-        cell_text(m->proof == PROOF_LAXER ? "allows more" : "missed")});
+                             cell_text(m->proof == PROOF_LAXER ? "allows more" : "missed")});
         output_ready(s);
     }
     fault_score score = mutants_score(&mutants);

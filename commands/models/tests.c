@@ -87,7 +87,8 @@ static suite_verdict make_machine_suite(session *s)
     suite_verdict v = note_if_vacuous(s, &file->system, NULL);
     if (v != SUITE_PASSES)
         return v;
-    if (request.strategy == STRATEGY_RANDOM || request.values >= VALUES_BOUNDARY || flag_given(s, "--seed"))
+    if (request.strategy == STRATEGY_RANDOM || request.values >= VALUES_BOUNDARY ||
+        flag_given(s, "--seed"))
         request.seed = session_seed(s);
     suite made = suite_generate(s->pool, goals, &request);
 
@@ -200,7 +201,8 @@ static const flag tests_flags[] = {
     {"--purpose", "NAME", "find the shortest test for this purpose"},
     {"--strategy", "best|shortest|random",
      "head for each goal (default), go by length, or walk at random by weights"},
-    {"--values", "min|max|boundary|random", "how to fill in each path; by default with varied values"},
+    {"--values", "min|max|boundary|random",
+     "how to fill in each path; by default with varied values"},
     {"--depth", "N", "the most steps in a test, hidden ones included (default 50; Lustre 15)"},
     {"--max-steps", "N", "the most steps in the whole suite"},
     {"--tour", NULL, "one long test, where the machine allows it"},

@@ -59,8 +59,10 @@ const char *describe_goal(describer *d, const goal_set *set, uint32_t index)
             write_formula(d, g->subject, NULL);
         else if (g->nuance)
             text_format(&d->out, "%s %s", g->nuance, g->words);
+        else if (g->is_denied)
+            text_format(&d->out, strchr(g->words, ' ') ? "not (%s)" : "not %s", g->words);
         else
-            text_format(&d->out, g->is_denied ? "not (%s)" : "%s", g->words);
+            text_add(&d->out, g->words);
         break;
     case COVER_UNSPECIFIED:
         text_format(&d->out, "unspecified %s in ", d->sys->gates.items[g->other].name);

@@ -48,8 +48,9 @@ concretizer *concretizer_new(space *sp, suite *into, const suite_request *reques
                        {p, sp->terms, rng_seeded(request->seed, 1), .order = order_of(request)},
                        .path = problem_in(p, sp->terms),
                        .at_step = substitution_in(p, sp->terms),
- .course = course_new(p, sp->sys, request), .how = request->values,
- .check_work = (uint64_t)p->env->options.path_check_work};
+                       .course = course_new(p, sp->sys, request),
+                       .how = request->values,
+                       .check_work = (uint64_t)p->env->options.path_check_work};
     return c;
 }
 
@@ -122,8 +123,8 @@ static bool solve_row(concretizer *c, value *row)
     solver_limit_work(s, c->check_work * (c->guards.count + 1));
     vec_each (required, &c->path.constraints)
         solver_assert(s, required->formula);
-    value_request wanted = {c->how, c->path.slots.items, c->path.slots.count,
-                            c->guards.items, c->guards.count};
+    value_request wanted = {c->how, c->path.slots.items, c->path.slots.count, c->guards.items,
+                            c->guards.count};
     answer found = choose_values(&c->chooser, s, &wanted, &c->course->memory, row);
     solver_limit_work(s, space_check_work(c->space));
     solver_pop(s);

@@ -25,7 +25,8 @@ void course_start(course *c)
     c->path.count = c->rows.count = c->states.count = c->length = 0;
     value *state = arena_array(&c->memory, value, c->sys->initial.count);
     for (uint32_t i = 0; i < c->sys->initial.count; i++)
-        state[i] = value_copy(&c->memory, value_of_constant(c->sys->terms, c->sys->initial.items[i]));
+        state[i] =
+            value_copy(&c->memory, value_of_constant(c->sys->terms, c->sys->initial.items[i]));
     vec_push(c->pool, &c->states, state);
 }
 
@@ -40,7 +41,8 @@ void course_cut(course *c, uint32_t count)
 static const value *copy_row(const transition_system *sys, action a, const value *row, arena *to)
 {
     uint32_t gate_index = action_gate(sys, a);
-    uint32_t count = gate_index == NO_INDEX ? 0 : sys->gates.items[gate_index].parameters.slots.count;
+    uint32_t count =
+        gate_index == NO_INDEX ? 0 : sys->gates.items[gate_index].parameters.slots.count;
     value *copy = arena_array(to, value, count + 1);
     for (uint32_t i = 0; i < count; i++)
         copy[i] = value_copy(to, row[i]);

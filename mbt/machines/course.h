@@ -15,7 +15,7 @@ typedef struct {
     vec(const value *) states; /* before each action, and after the last */
     uint32_t length;           /* the actions that are steps */
     uint64_t taste;            /* decides which moves random steps favour; 0 for none */
-    bool is_eager; /* random steps send inputs before outputs that are due */
+    bool is_eager;             /* random steps send inputs before outputs that are due */
     index_vec moves;
 } course;
 

@@ -1,7 +1,7 @@
 /* An induction on the product of the model and a mutant shows that the mutant *simulates* the model
  * (Milner, 1971): both are at the same locations, and agree on all slots but some that are listed
- * for each location. The lists start empty, and grow until every move keeps the agreement. The proof
- * fails once the model has a step that the mutant cannot follow.
+ * for each location. The lists start empty, and grow until every move keeps the agreement. The
+ * proof fails once the model has a step that the mutant cannot follow.
  *
  * This covers faults that are never reached, that change nothing where they are, and that change
  * only values which no later step shows. Invariants of the model rule out the impossible states.
@@ -36,7 +36,7 @@ typedef struct {
     bool *is_due, *is_visited; /* by move */
     substitution priming;
     term primed_ranges;
-    bool may_outlive; /* it goes elsewhere when a machine of the model stops for good */
+    bool may_outlive;    /* it goes elsewhere when a machine of the model stops for good */
     index_vec followers; /* the mutant's moves that may answer the model's */
 } simulation_prover;
 
@@ -218,7 +218,8 @@ static fault_proof prove_one(simulation_prover *r, const mutant *m)
     injector_apply(r->injector, m);
     make_moves_due(r, t);
     vec_each (index, &r->sys->locations.items[t->source].leaving)
-        if (m->kind == FAULT_GUARD && !t->sends && r->sys->transitions.items[*index].gate == t->gate)
+        if (m->kind == FAULT_GUARD && !t->sends &&
+            r->sys->transitions.items[*index].gate == t->gate)
             make_moves_due(r, &r->sys->transitions.items[*index]);
     r->may_outlive = false;
     bool follows = true;

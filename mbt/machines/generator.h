@@ -24,9 +24,9 @@ typedef struct {
     uint32_t *last_in; /* by goal: the number of the last test that reached it */
     uint32_t test_number;
     uint64_t visits_left; /* for all the searches for single goals */
-    int64_t *allowances; /* by goal, two: what is left for dear steps forward and backward */
+    int64_t *allowances;  /* by goal, two: what is left for dear steps forward and backward */
     bool has_wandered;
-    term *invariants;     /* by location */
+    term *invariants; /* by location */
 
     /* The draft: a path that has values, though none are chosen yet. */
     action_vec path;

@@ -301,7 +301,8 @@ static bool has_written_parts(goal_maker *k, const transition *t, const char *ig
     vec_each (operand, &k->walk.operands) {
         walker_add(&k->parts, operand->term);
         for (term part; (part = walker_next(&k->parts)) != NO_TERM;)
-            found |= is_written(t, part) && (!ignored || !*ignored || phrase_in(t, part).text != ignored);
+            found |= is_written(t, part) &&
+                     (!ignored || !*ignored || phrase_in(t, part).text != ignored);
     }
     return found;
 }
@@ -349,7 +350,8 @@ static bool has_choice(goal_maker *k, term t)
     return found;
 }
 
-static void add_decision_goals(goal_maker *k, uint32_t index, occurrence use, const index_vec *takers)
+static void add_decision_goals(goal_maker *k, uint32_t index, occurrence use,
+                               const index_vec *takers)
 {
     const transition *t = &k->sys->transitions.items[index];
     for (int holds = true; holds >= false; holds--) {
@@ -494,7 +496,7 @@ goal_set *goals_new(pool *p, transition_system *sys, unsigned criteria, num epsi
                     epsilon,
                     linear_in(scratch, sys->terms),
                     conditions_in(scratch, sys->terms, FORMULA_VARIES),
- .parts = walker_in(scratch, sys->terms)};
+                    .parts = walker_in(scratch, sys->terms)};
     for (uint32_t i = 0; i < sys->machines.count; i++) {
         const machine *owner = &sys->machines.items[i];
         const index_vec *takers = other_takers(&k, i);

@@ -64,9 +64,9 @@ typedef struct {
     uint32_t other;      /* the first transition of a pair, or the unspecified gate */
     term subject;        /* the deciding condition, or the equation of an edge */
     uint32_t first_way, way_count;
-    const char *words;   /* the condition as it was written, or null if `subject` says it as well */
-    bool is_denied;      /* the goal is that those words are false */
-    const char *nuance;  /* for an edge: where it lies */
+    const char *words;  /* the condition as it was written, or null if `subject` says it as well */
+    bool is_denied;     /* the goal is that those words are false */
+    const char *nuance; /* for an edge: where it lies */
 } goal;
 
 /* `reach` a transition, or else a condition on the state. */

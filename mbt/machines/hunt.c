@@ -2,8 +2,8 @@
  * and *propagate* the difference to what the tester sees (Voas, 1992).
  *
  * Cheap work goes first. Batches of random walks run against all survivors at once, and only those
- * that expose something are kept. Proofs then set faults aside. Last, a search finds a way to infect
- * each fault that is left, and further walks go on from there.
+ * that expose something are kept. Proofs then set faults aside. Last, a search finds a way to
+ * infect each fault that is left, and further walks go on from there.
  */
 #include "mbt/machines/equivalence.h"
 #include "mbt/machines/generator.h"
@@ -81,8 +81,7 @@ static bool try_to_infect(hunter *h)
     const index_vec *ways = &h->infections->ways_at[at];
     for (uint32_t i = 0; i < AIMS_FOR_A_STEP && i < ways->count; i++) {
         const way *w = &h->infections->ways.items[ways->items[rng_below(&g->random, ways->count)]];
-        if (is_prey(h, &h->mutants->items[h->mutant_of.items[w->goal]]) &&
-            wander_by_way(g, w))
+        if (is_prey(h, &h->mutants->items[h->mutant_of.items[w->goal]]) && wander_by_way(g, w))
             return true;
     }
     return false;

@@ -34,7 +34,8 @@ void injector_apply(injector *in, const mutant *m)
         overrule_siblings(sys, m, t);
     update_vec updates = {0};
     vec_each (u, &t->updates) {
-        const field *lost = m->kind == FAULT_LOST_UPDATE ? &sys->state.fields.items[m->index] : NULL;
+        const field *lost =
+            m->kind == FAULT_LOST_UPDATE ? &sys->state.fields.items[m->index] : NULL;
         if (lost && u->slot - lost->slot < lost->slot_count)
             continue;
         bool is_faulty = m->kind == FAULT_UPDATE && u->slot == m->index;

@@ -1,5 +1,6 @@
-/* All clauses start as candidates. Random walks strike out most of the false ones (Ernst and others,
- * 2001), and the solver strikes out more until the rest is inductive (Flanagan and Leino, 2001).
+/* All clauses start as candidates. Random walks strike out most of the false ones (Ernst and
+ * others, 2001), and the solver strikes out more until the rest is inductive (Flanagan and Leino,
+ * 2001).
  */
 #include "mbt/machines/mining.h"
 
@@ -8,7 +9,7 @@
 #include "terms/build.h"
 
 enum { MAX_ATOMS = 128, LITERAL_WORDS = 2 * MAX_ATOMS / 64, MAX_LOCATIONS = 256 };
-enum { MAX_LABELS = 8, MAX_ORDERED = 6, MINING_WALKS = 40, MINING_STEPS = 60 };
+enum { MAX_TESTED_LABELS = 8, MAX_ORDERED = 6, MINING_WALKS = 40, MINING_STEPS = 60 };
 
 /* Literal `2 * i` is atom `i` of a machine, and `2 * i + 1` is its negation. */
 typedef struct {
@@ -53,7 +54,7 @@ static void add_slot_atoms(miner *k, term_vec *atoms, uint32_t index)
         add_atom(k, atoms, s->in_use);
         return;
     }
-    for (uint32_t i = 0; s->kind == SLOT_ENUM && i < s->label_count && i < MAX_LABELS; i++)
+    for (uint32_t i = 0; s->kind == SLOT_ENUM && i < s->label_count && i < MAX_TESTED_LABELS; i++)
         add_atom(k, atoms, term_eq(ts, s->variable, term_int(ts, i)));
     if (s->kind == SLOT_LENGTH)
         add_atom(k, atoms, term_le(ts, s->variable, term_int(ts, 1)));
@@ -122,7 +123,8 @@ static void admit_state(miner *k, uint32_t at, const move *m, model *values)
 static void admit_walks(miner *k)
 {
     course *c = course_new(k->pool, k->sys, &(suite_request){0});
-    for (uint32_t walk = 0; walk < MINING_WALKS && !quota_is_spent(k->pool->env, k->quota); walk++) {
+    for (uint32_t walk = 0; walk < MINING_WALKS && !quota_is_spent(k->pool->env, k->quota);
+         walk++) {
         course_start(c);
         c->taste = walk;
         do {
@@ -175,9 +177,8 @@ static bool make_kept_by(miner *k, const move *m)
         for (escapes = ANSWER_SAT; escapes == ANSWER_SAT && !quota_is_spent(ts->env, k->quota);) {
             term broken =
                 term_not(ts, system_before(k->sys, &k->after, m, candidates_at(k, target)));
-            solver_limit_work(s, quota_is_spent(ts->env, k->quota)
-                                     ? 1
-                                     : k->quota.end - ts->env->budget.work);
+            solver_limit_work(
+                s, quota_is_spent(ts->env, k->quota) ? 1 : k->quota.end - ts->env->budget.work);
             escapes = solver_check(s, &broken, 1);
             if (escapes == ANSWER_SAT)
                 admit_state(k, target, m, solver_model(s));

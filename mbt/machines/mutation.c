@@ -197,9 +197,9 @@ typedef struct {
     judging mode;
     uint32_t most_states; /* in a layer of the sound model */
     work_quota quota;
-    bool is_applied; /* the fault at hand is in the injector */
+    bool is_applied;   /* the fault at hand is in the injector */
     visit_vec firings; /* where the guard of its transition holds */
-    layer strayed[2]; /* of the mutant, in turns */
+    layer strayed[2];  /* of the mutant, in turns */
     layer after;
     const layer *before; /* of the sound model, at the step that the mutant cannot take */
     uint32_t missed_gate, alternatives;
@@ -446,7 +446,8 @@ static void judge_each(void *argument)
     }
 }
 
-static void judge_all(pool *parent, const transition_system *sys, const suite *tests, mutant_vec *mutants, judging mode)
+static void judge_all(pool *parent, const transition_system *sys, const suite *tests,
+                      mutant_vec *mutants, judging mode)
 {
     pool *p = pool_new(parent);
     mutant_judge j = {p,
@@ -454,7 +455,9 @@ static void judge_all(pool *parent, const transition_system *sys, const suite *t
                       injector_new(p, sys),
                       pool_array(p, sound_run, tests->tests.count + 1),
                       pool_array(p, visit_vec, sys->locations.count),
-                      .relevant = walker_in(p, sys->terms), .mutants = mutants, .mode = mode};
+                      .relevant = walker_in(p, sys->terms),
+                      .mutants = mutants,
+                      .mode = mode};
     j.faulty = tracker_in(p, &j.injector->faulty);
     j.sound = tracker_in(p, sys);
     j.faulty.exact_states = j.sound.exact_states = 1;
@@ -480,7 +483,8 @@ void mutants_judge(pool *p, const transition_system *sys, const suite *tests, mu
     judge_all(p, sys, tests, mutants, JUDGE_ALL);
 }
 
-void mutants_judge_crowded(pool *p, const transition_system *sys, const suite *tests, mutant_vec *mutants)
+void mutants_judge_crowded(pool *p, const transition_system *sys, const suite *tests,
+                           mutant_vec *mutants)
 {
     bool is_needed = false;
     vec_each (m, mutants)

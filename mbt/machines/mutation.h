@@ -14,7 +14,7 @@ typedef enum { FAULT_GUARD, FAULT_UPDATE, FAULT_LOST_UPDATE, FAULT_TARGET } faul
 typedef enum {
     PROOF_NONE,
     PROOF_EQUIVALENT, /* the mutant has just the runs of the model */
-    PROOF_LAXER, /* it has them all, so only an unspecified input or a silence can expose it */
+    PROOF_LAXER,      /* it has them all, so only an unspecified input or a silence can expose it */
 } fault_proof;
 
 typedef struct {
@@ -26,7 +26,7 @@ typedef struct {
     uint32_t test, steps; /* if so: by so many steps of the test at this index */
     fault_proof proof;
     bool is_crowded; /* a run of it was given up, since it had too many states */
-    int64_t credit; /* see `mutants_try` */
+    int64_t credit;  /* see `mutants_try` */
 } mutant;
 
 typedef struct mutant_list {
@@ -54,10 +54,11 @@ void mutants_judge(pool *p, const transition_system *sys, const suite *tests, mu
 
 /* Follows those again that were crowded and are open, through as many states as the option
  * `tracked-states` allows and for a bounded work in all. */
-void mutants_judge_crowded(pool *p, const transition_system *sys, const suite *tests, mutant_vec *mutants);
+void mutants_judge_crowded(pool *p, const transition_system *sys, const suite *tests,
+                           mutant_vec *mutants);
 
-/* As `mutants_judge`, but each mutant is run only while its credit of ticks lasts, and may end in debt. One
- * that has very many states then leaves time for the others. */
+/* As `mutants_judge`, but each mutant is run only while its credit of ticks lasts, and may end in
+ * debt. One that has very many states then leaves time for the others. */
 void mutants_try(pool *p, const transition_system *sys, const suite *tests, mutant_vec *mutants);
 
 #endif

@@ -12,7 +12,7 @@ picker picker_in(pool *p, const transition_system *sys, sample_request sampling)
                     sampling,
                     rng_seeded(sampling.seed, 2),
                     .samples = pool_array(p, const value *, sys->gates.count + 1),
-.memory = arena_in(p),
+                    .memory = arena_in(p),
                     .picked = arena_in(p)};
 }
 
@@ -42,9 +42,9 @@ typedef struct {
     const slot *slot;
     sort sort;
     interval_set allowed;
-} pick;
+} parameter_pick;
 
-static value sampled_value(picker *k, const pick *p)
+static value sampled_value(picker *k, const parameter_pick *p)
 {
     const problem *parameters = &k->interpreter->sys->gates.items[p->gate].parameters;
     if (!k->samples[p->gate])
@@ -52,9 +52,10 @@ static value sampled_value(picker *k, const pick *p)
     return k->samples[p->gate][p->sample * parameters->slots.count + p->index];
 }
 
-static bool is_allowed(const pick *p, num n)
+static bool is_allowed(const parameter_pick *p, num n)
 {
-    for (const interval *piece = p->allowed.items; piece < p->allowed.items + p->allowed.count; piece++)
+    for (const interval *piece = p->allowed.items; piece < p->allowed.items + p->allowed.count;
+         piece++)
         if ((piece->low_end == END_INFINITE || !num_less(n, piece->low)) &&
             (piece->high_end == END_INFINITE || !num_less(piece->high, n)))
             return true;
@@ -62,7 +63,7 @@ static bool is_allowed(const pick *p, num n)
 }
 
 /* The value of a variable or an earlier parameter of the same kind, if there is one. */
-static value reused_value(picker *k, const pick *p)
+static value reused_value(picker *k, const parameter_pick *p)
 {
     const transition_system *sys = k->interpreter->sys;
     const value *chosen = NULL;
@@ -79,7 +80,7 @@ static value reused_value(picker *k, const pick *p)
     return chosen ? *chosen : sampled_value(k, p);
 }
 
-static value pick_integer(picker *k, const pick *p, uint64_t chance)
+static value pick_integer(picker *k, const parameter_pick *p, uint64_t chance)
 {
     interval piece = p->allowed.items[rng_below(&k->random, p->allowed.count)];
     bool has_low = piece.low_end != END_INFINITE, has_high = piece.high_end != END_INFINITE;
@@ -96,7 +97,7 @@ static value pick_integer(picker *k, const pick *p, uint64_t chance)
     return value_number(num_of(integers_member(p->allowed, rng_below(&k->random, count))));
 }
 
-static value pick_value(picker *k, const pick *p)
+static value pick_value(picker *k, const parameter_pick *p)
 {
     const guard_reader *reader = &k->interpreter->reader;
     uint64_t count = integers_count(p->allowed);
@@ -128,7 +129,7 @@ static answer pick_row(picker *k, const value *state, uint32_t gate_index, term 
     term_map_clear(&k->open);
     vec_each (parameter, &parameters->slots)
         term_map_set(k->pool, &k->open, parameter->variable, 0);
-    pick p = {state, gate_index, .sample = (uint32_t)rng_below(&k->random, SAMPLES)};
+    parameter_pick p = {state, gate_index, .sample = (uint32_t)rng_below(&k->random, SAMPLES)};
     for (; p.index < parameters->slots.count; p.index++) {
         p.slot = &parameters->slots.items[p.index];
         p.sort = sort_of(it->sys->terms, p.slot->variable);
@@ -145,7 +146,8 @@ static answer pick_row(picker *k, const value *state, uint32_t gate_index, term 
 const value *picker_draw(picker *k, const value *state, uint32_t gate_index, term formula)
 {
     const transition_system *sys = k->interpreter->sys;
-    uint32_t count = gate_index == NO_INDEX ? 0 : sys->gates.items[gate_index].parameters.slots.count;
+    uint32_t count =
+        gate_index == NO_INDEX ? 0 : sys->gates.items[gate_index].parameters.slots.count;
     vec_extend(k->pool, &k->row, count + 1);
     interpreter_load(k->interpreter, state);
     if (count == 0)

@@ -14,7 +14,7 @@ typedef struct {
     interpreter *interpreter;
     sample_request sampling;
     rng random;
-    bool repeats_values; /* most values are reused, rather than a few */
+    bool repeats_values;   /* most values are reused, rather than a few */
     const value **samples; /* by gate: rows of its declared types; null until they are needed */
     arena memory, picked;
     term_map open; /* the parameters that have no value yet */

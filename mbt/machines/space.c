@@ -104,7 +104,7 @@ static answer ask_solver(space *sp, term formula)
     if (result == ANSWER_UNKNOWN && limits_reached(sp->terms->env))
         env_fail(sp->terms->env, FAILURE_LIMIT, "%s", limits_reason(sp->terms->env));
     if (result != ANSWER_UNKNOWN || !is_rationed(sp))
-    map_put(sp->pool, &sp->answers, formula, result);
+        map_put(sp->pool, &sp->answers, formula, result);
     return result;
 }
 
@@ -405,7 +405,7 @@ region_id space_step(space *sp, region_id from, uint32_t move_index, term condit
         const move *m = move_index == NO_INDEX ? NULL : &sp->sys->moves.items[move_index];
         to = compute_step(sp, from, m, condition);
         if (to != STEP_UNDECIDED || !is_rationed(sp))
-        map_put(sp->pool, &sp->steps, map_pair(from, edge), to);
+            map_put(sp->pool, &sp->steps, map_pair(from, edge), to);
     }
     sp->undecided |= to == STEP_UNDECIDED;
     return to < STEP_UNDECIDED ? to : NO_REGION;

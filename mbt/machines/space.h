@@ -80,7 +80,8 @@ bool space_covers(space *sp, region_id outer, region_id inner);
 answer space_check(space *sp, term formula);
 
 /* Whether a term is a variable, of the state or of the transition's gate, that holds a label, or is
- * a choice of those. The order of labels means nothing, so comparisons of them have no edges and no near misses. */
+ * a choice of those. The order of labels means nothing, so comparisons of them have no edges and no
+ * near misses. */
 bool space_is_label(const space *sp, const transition *t, term operand);
 
 static inline const term *region_cells(const space *sp, region_id r)

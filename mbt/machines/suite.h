@@ -41,10 +41,10 @@ typedef struct {
     const transition_system *sys;
     arena memory;
     vec(test) tests;
-    vec(slot) symbols;   /* values of earlier steps that conditions refer to */
-    const char *stopped; /* why the making of it ended early, or null */
+    vec(slot) symbols;          /* values of earlier steps that conditions refer to */
+    const char *stopped;        /* why the making of it ended early, or null */
     struct mutant_list *faults; /* that it was made for, or null */
-    uint32_t cut_goals;  /* reached, but not within `max_steps` */
+    uint32_t cut_goals;         /* reached, but not within `max_steps` */
 } suite;
 
 static inline suite suite_in(pool *p, const transition_system *sys)
@@ -59,11 +59,11 @@ typedef struct {
     value_choice values;
     bool tour;
     bool hunts_faults;
-    bool one_goal_each; /* a test ends at the goal that it was made for */
+    bool one_goal_each;     /* a test ends at the goal that it was made for */
     uint64_t search_visits; /* in place of the option, unless it is 0 */
-    uint32_t depth;     /* the most steps in a test, hidden ones included */
-    uint32_t repeats;   /* further tests for each path, with other values */
-    uint64_t max_steps; /* in the whole suite, or 0 */
+    uint32_t depth;         /* the most steps in a test, hidden ones included */
+    uint32_t repeats;       /* further tests for each path, with other values */
+    uint64_t max_steps;     /* in the whole suite, or 0 */
     uint64_t seed;
     bool has_range; /* for numbers with no bound; otherwise the signed 32-bit range */
     num range_low, range_high;

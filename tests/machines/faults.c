@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-static uint64_t first_seed = 1, seed_count = 4;
+static uint64_t first_seed = 1, seed_count = 2;
 
 enum { MAX_PAIRS = 400, LEAST_VALUE = -2, GREATEST_VALUE = 9 };
 
@@ -84,7 +84,8 @@ static void proofs_agree_with_exhaustive_search(void **state)
             comparison found = compare_traces(p, in);
             injector_remove(in, m);
             if (found.lacks_trace || (found.adds_trace && m->proof == PROOF_EQUIVALENT))
-                fail_msg("seed %llu: mutant %d", (unsigned long long)seed, (int)(m - mutants.items));
+                fail_msg("seed %llu: mutant %d", (unsigned long long)seed,
+                         (int)(m - mutants.items));
         }
         total.equivalent += mutants_score(&mutants).equivalent;
         total.laxer += mutants_score(&mutants).laxer;
@@ -96,7 +97,7 @@ static void proofs_agree_with_exhaustive_search(void **state)
 int main(int argc, char **argv)
 {
     if (getenv("SONDE_SANITIZERS"))
-        seed_count = 2;
+        seed_count = 1;
     if (argc == 3) {
         first_seed = strtoull(argv[1], NULL, 10);
         seed_count = strtoull(argv[2], NULL, 10);

@@ -124,7 +124,8 @@ class Models(unittest.TestCase):
         long = GATES % "ask(r, n) when r == ok and n == c + 1"
         self.assertEqual(self.warnings(short), [])
         cover = "--cover", "mcdc,boundary", "--unspecified"
-        self.assertEqual(self.goals(short, *cover), self.goals(long, *cover))
+        statuses = [list(self.goals(model, *cover).values()) for model in (short, long)]
+        self.assertEqual(*statuses)
         log = '{"gate": "ask", "values": ["ok", 3]}'
         faults = [self.run_on(model, "mutate", "-", stdin=log)[1] for model in (short, long)]
         self.assertEqual(len(faults[0].splitlines()), len(faults[1].splitlines()))

@@ -80,7 +80,7 @@ class Faults(unittest.TestCase):
         err = run("tests", self.model(LOOKUP), "--cover", "mcdc", "--unspecified", "--goals")[2]
         self.assertEqual(
             sorted(re.findall("decided by (.*)", err)),
-            ["db[k] > 0", "not (db[k] > 0)", "not (q)", "q"],
+            ["db[k] > 0", "not (db[k] > 0)", "not q", "q"],
         )
 
     def test_faults_leaves_none_that_an_output_can_show(self):
