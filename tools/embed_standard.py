@@ -1,9 +1,12 @@
 #!/usr/bin/env python3
-"""Writes the standard module as a C string, without its comments."""
+"""Writes the standard module as the bytes of a C array, without its comments.
+
+ISO C does not promise a string literal of that length.
+"""
 
 import argparse
-import re
 import sys
+import textwrap
 from pathlib import Path
 
 FOLDER = Path(__file__).resolve().parents[1] / "formats" / "sonde"
@@ -11,10 +14,9 @@ FOLDER = Path(__file__).resolve().parents[1] / "formats" / "sonde"
 
 def embedded(module: str) -> str:
     lines = [line.strip() for line in module.splitlines()]
-    # A question mark is escaped after another, since C would read a trigraph.
-    quoted = ['"' + re.sub(r'[\\"]|(?<=\?)\?', r"\\\g<0>", line) + '\\n"\n'
-              for line in lines if line and not line.startswith("#")]
-    return "/* Made from standard.sonde by tools/embed_standard.py. */\n" + "".join(quoted)
+    kept = "".join(line + "\n" for line in lines if line and not line.startswith("#"))
+    numbers = textwrap.fill(", ".join(map(str, kept.encode("ascii") + b"\0")), width=100)
+    return f"/* Made from standard.sonde by tools/embed_standard.py. */\n{numbers}\n"
 
 
 def main() -> None:

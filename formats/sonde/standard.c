@@ -5,9 +5,9 @@
  */
 #include "formats/sonde/lower.h"
 
-static const char standard_text[] =
+static const char standard_text[] = {
 #include "formats/sonde/standard.def"
-    ;
+};
 
 static const loaded_file standard_file = {"standard", standard_text, sizeof standard_text - 1};
 
