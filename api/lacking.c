@@ -36,6 +36,7 @@ LACKS(sonde_status, sonde_machine_choose, SONDE_ERROR, const char *transition, s
       const char **parameters)
 LACKS(sonde_status, sonde_machine_step, SONDE_ERROR, const char *gate, const char *parameters)
 LACKS_PLAIN(sonde_status, sonde_machine_silence, SONDE_ERROR)
+LACKS_PLAIN(const char *, sonde_machine_expected, NULL)
 LACKS_PLAIN(sonde_status, sonde_machine_back, SONDE_ERROR)
 LACKS_PLAIN(const char *, sonde_machine_states, NULL)
 

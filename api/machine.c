@@ -2,6 +2,7 @@
 #include "api/context.h"
 
 #include "base/files.h"
+#include "commands/models/models.h"
 #include "formats/machines/reader.h"
 #include "formats/rows/cell.h"
 #include "formats/rows/decode.h"
@@ -206,6 +207,21 @@ const char *sonde_machine_states(sonde *s)
         api_write_row(s, out, &m->system->state, stepper_state(m->stepper, i));
     }
     text_add_char(out, ']');
+    api_end_limits(s);
+    return text_string(out);
+}
+
+const char *sonde_machine_expected(sonde *s)
+{
+    RETURN_ON_FAILURE(s, NULL);
+    const api_machine *m = begin(s);
+    s->call_pool = pool_new(s->pool);
+    describer words = describer_in(s->call_pool, m->system, NULL);
+    const char *outputs =
+        describe_outputs(&words, stepper_tracker(m->stepper), stepper_layer(m->stepper));
+    text *out = api_start_text(s);
+    text_add(out, outputs ? outputs : "no output");
+    api_free_call_pool(s);
     api_end_limits(s);
     return text_string(out);
 }

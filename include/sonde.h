@@ -390,6 +390,10 @@ sonde_status sonde_machine_step(sonde *s, const char *gate, const char *paramete
 /* Likewise for the observation that no output comes. */
 sonde_status sonde_machine_silence(sonde *s);
 
+/* The outputs that the model allows now, in words for a message: "change(20) or sold_out", or "no
+ * output". After SONDE_REJECTED, it says what was expected. */
+const char *sonde_machine_expected(sonde *s);
+
 /* Undoes the last step or silence; SONDE_END if there is none. */
 sonde_status sonde_machine_back(sonde *s);
 

@@ -12,9 +12,11 @@ shared_module(
 
 python.install_sources(
   'sonde/__init__.py',
+  'sonde/_adapter.py',
   'sonde/_context.py',
   'sonde/_errors.py',
   'sonde/_fill.py',
+  'sonde/_given.py',
   'sonde/_library.py',
   'sonde/_machine.py',
   'sonde/_run.py',
@@ -23,6 +25,7 @@ python.install_sources(
   'sonde/_show.py',
   'sonde/_solver.py',
   'sonde/_source.py',
+  'sonde/_system.py',
   'sonde/_terms.py',
   'sonde/_values.py',
   'sonde/py.typed',

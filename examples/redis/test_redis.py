@@ -22,7 +22,7 @@ HERE = Path(__file__).resolve().parent
 MODEL = str(HERE / "store.sonde")
 SONDE = os.environ.get("SONDE", "sonde")
 IS_THOROUGH = "--all" in sys.argv
-IS_SANITIZED = bool(os.environ.get("SONDE_SANITIZERS"))
+IS_SANITIZED = os.environ.get("SONDE_SANITIZERS", "none") != "none"
 
 
 @contextlib.contextmanager

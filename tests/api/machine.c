@@ -17,6 +17,7 @@ static void a_machine_is_stepped_beside_a_system(void **state)
     assert_string_equal(sonde_machine_states(s), "[{\"Echo\":\"busy\",\"Echo.last\":3}]");
     assert_int_equal(sonde_machine_silence(s), SONDE_REJECTED);
     assert_int_equal(sonde_machine_step(s, "reply", "{\"m\": 7}"), SONDE_REJECTED);
+    assert_string_equal(sonde_machine_expected(s), "reply(6)");
     assert_int_equal(sonde_machine_step(s, "reply", "{\"m\": \"six\"}"), SONDE_ERROR);
     assert_int_equal(sonde_machine_step(s, "shout", NULL), SONDE_ERROR);
     assert_int_equal(sonde_machine_load(s, "machine", NULL), SONDE_ERROR);

@@ -159,6 +159,7 @@ static sonde_reply no_system(void *user, sonde_request request, const char *line
     status(TEXT | MACHINE, sonde_machine_step(s, right->gate, a->json))                            \
     status(MACHINE, sonde_machine_silence(s))                                                      \
     status(MACHINE, sonde_machine_back(s))                                                         \
+    value(MACHINE, sonde_machine_expected(s))                                                      \
     value(MACHINE, sonde_machine_states(s))
 
 #define BOTH(row, takes, function, member)                                                         \

@@ -7,6 +7,7 @@ cli_tests += files(
   'test_program.py',
   'test_protocol.py',
   'test_run.py',
+  'test_run_machines.py',
   'test_schema_listing.py',
   'test_schema_check.py',
   'test_schema_rules.py',
@@ -16,6 +17,8 @@ cli_tests += files(
   'test_strings.py',
   'test_types.py',
 )
+
+cli_tests += files('../../examples/redis/test_redis.py')
 
 # This one has Python's jsonschema as its referee.
 foreach name : ['python3', '/usr/bin/python3']

@@ -7,6 +7,8 @@ static const char *const tested_models[] = {
     "x: int in 0..9 s: string(0..2)",
     "{\"type\": \"array\", \"items\": {\"type\": \"boolean\"}, \"maxItems\": 2}",
     "node n(a: bool) returns (y: bool; r: real); let y = a and (true -> pre a); r = 0.5; tel",
+    ("machine M { input a output b(x: int, s: list(0..1) of bool) initial p "
+     "t: p -> q on a u: q -> p on b(x, s) when x > 0 }"),
 };
 
 typedef struct {
@@ -59,7 +61,8 @@ void fuzz_answers(trial *t)
     while ((status = sonde_next_line(s, &line, NULL)) == SONDE_OK)
         text_format(&t->log, "%s\n", line);
     text_add(&t->log, sonde_get_notes(s));
-    trial_expect(t, status == SONDE_END || status == SONDE_REJECTED, "there is a verdict");
+    trial_expect(t, status == SONDE_END || status == SONDE_REJECTED || status == SONDE_UNKNOWN,
+                 "there is a verdict");
     trial_expect(t, !system.is_running, "the system is stopped");
     t->answered = true;
     sonde_free(s);

@@ -176,7 +176,8 @@ static bool load(sonde *s, const step *given, char *result)
 static bool look(sonde *s, const step *given, char *result)
 {
     (void)given;
-    return add(result, sonde_machine_states(s)) && add(result, sonde_machine_fireable(s));
+    return add(result, sonde_machine_states(s)) && add(result, sonde_machine_fireable(s)) &&
+           add(result, sonde_machine_expected(s));
 }
 
 static bool choose(sonde *s, const step *given, char *result)
@@ -244,6 +245,10 @@ static const step plays[][MAX_STEPS] = {
     {{run_system, "x: int in 0..9 on: bool", "{\"accepted\":true}"},
      {run_system, "on, up: bool", "{\"accepted\":true}"},
      {run_system, "{\"type\": \"boolean\"}", "{\"accepted\":true}"}},
+    {{run_system,
+      "machine M { input a(n: int in 0..3) output b(n: int) var v: int = 0 initial s "
+      "t: s -> u on a(n) do v = n w: u -> s on b(n) when n == v }",
+      "{\"gate\":\"b\",\"values\":[0]}"}},
     {{run_system, "node n(a: int) returns (y: bool); let y = false -> pre a > 3; tel",
       "{\"y\":false}"}},
     {{parse, "(declare-const w (_ BitVec 70))"},

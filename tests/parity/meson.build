@@ -36,3 +36,11 @@ test(
   depends: [shared_sonde, sonde],
   timeout: 120,
 )
+test(
+  'parity-online',
+  python,
+  args: files('test_online.py'),
+  env: on_this_build['env'] + {'SONDE': sonde.full_path()},
+  depends: [shared_sonde, sonde],
+  timeout: 120,
+)

@@ -39,7 +39,12 @@ class Unknown(Error):
 
 
 class Rejected(Error):
-    """The machine does not allow the step, and has stayed where it was."""
+    """The machine does not allow the step, and has stayed where it was.
+
+    From `Machine.run`, `log` has the steps of the shrunk test.
+    """
+
+    log: list[dict[str, Any]] | None = None
 
 
 class Incomplete(Error):

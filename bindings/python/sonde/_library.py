@@ -74,6 +74,7 @@ _SLOW: list[tuple[str, Any, list[Any]]] = [
     ("run", c_int, [_CONTEXT, _TEXT, _TEXT, _TEXT, c_void_p]),
     ("next_line", c_int, [_CONTEXT, _PLACE, _PLACE]),
     ("get_conflict get_warnings machine_fireable machine_states", _TEXT, [_CONTEXT]),
+    ("machine_expected", _TEXT, [_CONTEXT]),
     ("machine_load machine_step", c_int, [_CONTEXT, _TEXT, _TEXT]),
     ("machine_choose", c_int, [_CONTEXT, _TEXT, c_int, _PLACE]),
 ]

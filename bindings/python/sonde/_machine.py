@@ -8,12 +8,14 @@ from ctypes import byref, c_char_p
 from typing import Any, Literal, Mapping, NamedTuple
 
 from . import _library as c
+from ._adapter import AdaptedSystem, Adapter
 from ._context import Alarm, Context
 from ._errors import InputError, Rejected
 from ._library import quick, slow
+from ._run import Run
 from ._seeds import Seeds
-from ._solver import look_up, without_none
-from ._source import Text, text_of
+from ._solver import look_up, run, without_none
+from ._source import Data, Text, text_of
 from ._values import Row, encode, from_json, row_reader, to_json
 
 _CHOICES = {"any": c.ANY, "min": c.MIN, "max": c.MAX, "random": c.RANDOM, "boundary": c.BOUNDARY}
@@ -35,6 +37,7 @@ class Machine:
         self._alarm = Alarm()
         self._context = Context(without_none({**options, "seed": self._seeds.first}), self._alarm)
         source = text_of(text)
+        self._source, self._options = source, {**options, "main": name}
         self._context.import_for(source)
         self._context.status(slow.machine_load, encode(source),
                              None if name is None else encode(name))
@@ -114,5 +117,24 @@ class Machine:
         """Undo the last step or silence, and say whether there was one."""
         return self._status(slow.machine_back) == c.OK
 
+    def run(self, adapter: Adapter, suite: Data | None = None, **flags: Any) -> Run:
+        """Test a system online, or with a stored suite, as the command "run" does.
+
+        A failure raises Rejected, and an open verdict Unknown. The machine's own state stays.
+        """
+        system = AdaptedSystem(adapter, self._gates)
+        seed = flags.pop("seed", None)
+        outcome = run("run", self._source, suite, system=system,
+                      **{**self._options, **flags, "name_cases": 1,
+                         "seed": self.seed if seed is None else seed})
+        if outcome.passed:
+            return outcome
+        rejected = Rejected("\n".join(outcome.notes))
+        rejected.log = list(outcome)
+        raise rejected from system.raised
+
     def _rejection(self, what: str) -> Rejected:
-        return Rejected(f"the model does not allow {what} in {to_json(self.states()[:3])}")
+        with self._lock:
+            expected = self._context.text(slow.machine_expected).decode()
+        return Rejected(f"the model does not allow {what} in {to_json(self.states()[:3])}; "
+                        f"expected {expected}")

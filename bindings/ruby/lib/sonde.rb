@@ -23,6 +23,7 @@ require_relative "sonde/filling"
 require_relative "sonde/solver"
 require_relative "sonde/schema"
 require_relative "sonde/given"
+require_relative "sonde/adapted_system"
 require_relative "sonde/machine"
 
 # sonde finds test data that satisfies constraints.
@@ -36,7 +37,7 @@ module Sonde
 
   private_constant :Library, :Values, :Type, :Operands, :Show, :Alarm, :Session, :Context, :Log,
                    :Query, :Origin, :SourceLine, :Pattern, :Seeds, :Bits, :BitMethods, :Importer,
-                   :Clocks, :Server, :Subject
+                   :Clocks, :Server, :Subject, :AdaptedSystem
 
   class << self
     def bool(name) = Variable.new(name, Type::BOOL)

@@ -19,8 +19,11 @@ module Sonde
     attr_accessor :kind, :best
   end
 
-  # The machine does not allow the step, and has stayed where it was.
-  class Rejected < Error; end
+  # The machine does not allow the step, and has stayed where it was. From Machine#run, +log+ has
+  # the steps of the shrunk test.
+  class Rejected < Error
+    attr_accessor :log
+  end
 
   # Some rows could not be filled. The message has a line for each, with its place and why.
   class Incomplete < Error; end

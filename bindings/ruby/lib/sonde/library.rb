@@ -57,7 +57,7 @@ module Sonde
       [%i[bound], %i[uint64 int], :int],
       [%i[run], %i[string string string pointer], :int],
       [%i[next_line], %i[pointer pointer], :int],
-      [%i[get_conflict machine_fireable machine_states], [], :string],
+      [%i[get_conflict machine_fireable machine_states machine_expected], [], :string],
       [%i[machine_load machine_step], %i[string string], :int],
       [%i[machine_choose], %i[string int pointer], :int]
     ].freeze

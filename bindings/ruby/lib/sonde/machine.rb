@@ -17,7 +17,9 @@ module Sonde
       @lock = Monitor.new
       @alarm = Alarm.new(0)
       @session = Session.new(options.compact.merge(seed: @seeds.first), @alarm)
-      status(:machine_load, @session.import_for(Source.of(text)), name && Values.text(name))
+      @source = Source.of(text)
+      @options = options.merge(main: name)
+      status(:machine_load, @session.import_for(@source), name && Values.text(name))
       exclusively { _1.text(:get_warnings) }.each_line { warn "sonde: #{_1}" }
       described = json(:machine_describe)
       @gates = described["gates"].transform_values { _1["parameters"] }
@@ -74,6 +76,19 @@ module Sonde
     # Undoes the last step or silence, and says whether there was one.
     def back = status(:machine_back) == Library::OK
 
+    # Tests a system online, or with a stored suite, as the command :run does. A failure raises
+    # Rejected, and an open verdict Unknown. The machine's own state stays.
+    def run(adapter, suite = nil, seed: nil, **flags)
+      system = AdaptedSystem.new(adapter, @gates)
+      given = @options.merge(flags, system: system, name_cases: 1, seed: seed || self.seed)
+      outcome = Sonde.run(:run, @source, suite, **given)
+      return outcome if outcome.passed?
+
+      rejected = Rejected.new(outcome.notes.join("\n"))
+      rejected.log = outcome.to_a
+      raise rejected, cause: system.raised
+    end
+
     private
 
     def exclusively = @lock.synchronize { yield @session.tap(&:listen).tap(&:forget_error) }
@@ -93,7 +108,9 @@ module Sonde
     def accept(what, status)
       return self unless status == Library::REJECTED
 
-      raise Rejected, "the model does not allow #{what} in #{Values.json(states.first(3))}"
+      expected = Values.utf8(+exclusively { _1.text(:machine_expected) })
+      raise Rejected, "the model does not allow #{what} in #{Values.json(states.first(3))}; " \
+                      "expected #{expected}"
     end
   end
 end
