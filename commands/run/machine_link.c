@@ -41,6 +41,7 @@ static bool send_step(void *context, const step *input)
     arena_clear(&link->scratch);
     link->line.length = 0;
     link->reset_deadline = 0;
+    link->owes_reset = !input;
     if (input) {
         cell members[] = {
             cell_named("gate", cell_text(link->sys->gates.items[input->gate].name)),
@@ -97,6 +98,14 @@ static heard decode_values(machine_link *link, const datum *record, arena *a, st
     return HEARD_OUTPUT;
 }
 
+static bool is_reset_record(const datum *record)
+{
+    if (!record || record->kind != DATUM_OBJECT || datum_exact_member(record, "gate"))
+        return false;
+    const datum *reset = datum_exact_member(record, "reset");
+    return reset && reset->kind == DATUM_BOOL && strcmp(reset->text, "true") == 0;
+}
+
 static heard read_output(machine_link *link, awaited what, arena *a, step *output)
 {
     arena_clear(&link->scratch);
@@ -104,8 +113,7 @@ static heard read_output(machine_link *link, awaited what, arena *a, step *outpu
     if (!record || record->kind != DATUM_OBJECT)
         return explain_line(link, "this is no JSON object (other text belongs on standard error)");
     const datum *name = datum_exact_member(record, "gate");
-    const datum *reset = datum_exact_member(record, "reset");
-    if (!name && reset && reset->kind == DATUM_BOOL && strcmp(reset->text, "true") == 0)
+    if (is_reset_record(record))
         return what == AWAIT_RESET ? HEARD_RESET : explain_line(link, "no reset was asked for");
     if (!name && datum_exact_member(record, "error"))
         return explain_line(link, "the program reports an error");
@@ -133,7 +141,7 @@ static heard receive_step(void *context, awaited what, arena *a, step *output)
     machine_link *link = context;
     sut *system = link->run->system;
     double began = budget_clock();
-    bool is_overdue = link->reset_deadline > 0 && began > link->reset_deadline;
+    bool is_overdue = link->owes_reset && link->reset_deadline > 0 && began > link->reset_deadline;
     sut_event event = is_overdue ? SUT_SILENT : sut_receive(system, seconds_for(link, what));
     if (event == SUT_SILENT && what != AWAIT_RESET)
         return HEARD_NOTHING;
@@ -151,8 +159,21 @@ static heard receive_step(void *context, awaited what, arena *a, step *output)
         link->reset_deadline = now + system->patience;
     heard result = read_output(link, what, a, output);
     if (result == HEARD_RESET)
-        link->reset_deadline = 0;
+        link->owes_reset = false;
     return result;
+}
+
+/* Passes over the lines before the answer, so that this is not taken for that to a later reset. */
+static bool finish_reset(machine_link *link)
+{
+    sut *system = link->run->system;
+    double end = budget_clock() + system->patience;
+    while (budget_clock() < end && sut_receive(system, system->patience) == SUT_OK) {
+        arena_clear(&link->scratch);
+        if (is_reset_record(sut_line_as_json(system, &link->scratch)))
+            return true;
+    }
+    return false;
 }
 
 /* A fresh process is reset too, since it may stand before a server that has kept its state. */
@@ -160,8 +181,9 @@ static bool recover_system(void *context)
 {
     machine_link *link = context;
     sut *system = link->run->system;
-    link->reset_deadline = 0;
-    if (system->is_running && sut_reset(system) == SUT_OK)
+    bool was_owed = link->owes_reset;
+    link->owes_reset = false;
+    if (system->is_running && (was_owed ? finish_reset(link) : sut_reset(system) == SUT_OK))
         return true;
     if (link->most_starts > 0 && system->starts >= link->most_starts)
         return false;

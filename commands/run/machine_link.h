@@ -13,7 +13,8 @@ typedef struct {
     decoder decoder;
     arena scratch;
     text line;
-    text trouble; /* the last that was reported, with the end of the standard error */
+    text trouble;    /* the last that was reported, with the end of the standard error */
+    bool owes_reset; /* the system has not yet answered one */
     double reset_deadline;
     double slowest_output; /* in seconds */
     bool is_hasty;         /* a missing output is taken for silence sooner */

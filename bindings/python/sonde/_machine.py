@@ -11,11 +11,12 @@ from . import _library as c
 from ._adapter import AdaptedSystem, Adapter
 from ._context import Alarm, Context
 from ._errors import InputError, Rejected
+from ._fill import Data
 from ._library import quick, slow
 from ._run import Run
 from ._seeds import Seeds
 from ._solver import look_up, run, without_none
-from ._source import Data, Text, text_of
+from ._source import Text, text_of
 from ._values import Row, encode, from_json, row_reader, to_json
 
 _CHOICES = {"any": c.ANY, "min": c.MIN, "max": c.MAX, "random": c.RANDOM, "boundary": c.BOUNDARY}
