@@ -59,7 +59,7 @@ def run(adapter, *flags):
 class Redis(unittest.TestCase):
     def assert_found(self, fault, *flags):
         began = time.monotonic()
-        done = run(["faulty.py", fault], *flags)
+        done = run(["faulty.py", fault], *flags, "--wait", "1")
         self.assertEqual(done.returncode, 1, done.stderr)
         inputs = [json.loads(line)["direction"] for line in done.stdout.splitlines()].count("input")
         if IS_THOROUGH:

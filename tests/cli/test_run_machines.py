@@ -101,7 +101,8 @@ class Online(unittest.TestCase):
         return log, err
 
     def test_it_does_not_wait_where_the_model_allows_no_output(self):
-        status, log, err = against(ECHO, 'if n is not None: out("echo", n=n)', "-n2000", "--wait=60")
+        status, log, err = against(ECHO, 'if n is not None: out("echo", n=n)', "-n2000",
+                                   "--wait=60")
         self.assertEqual((status, log), (PASS, ""), err)
         self.assertRegex(err, r"no failure in 200\d steps")
 

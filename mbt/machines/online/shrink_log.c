@@ -178,6 +178,35 @@ static void drop_pairs(log_shrinker *s)
     }
 }
 
+/* One input gets the numbers of another on its gate, which goes: two payments become one. */
+static void try_merging(log_shrinker *s, uint32_t kept, uint32_t dropped)
+{
+    start_attempt(s);
+    step *sum = &s->attempt.items[kept].input;
+    const step *other = &s->attempt.items[dropped].input;
+    uint32_t width = step_width(s->dialogue->sys, sum);
+    if (sum->gate != other->gate || width == 0)
+        return;
+    const slot *slots = s->dialogue->sys->gates.items[sum->gate].parameters.slots.items;
+    value *row = arena_copy(&s->rows, sum->row, width * sizeof(value));
+    for (uint32_t i = 0; i < width; i++)
+        if (row[i].kind == VALUE_NUMBER &&
+            (slots[i].kind == SLOT_PLAIN || slots[i].kind == SLOT_DECIMAL))
+            row[i].number = num_add(&s->rows, row[i].number, other->row[i].number);
+    sum->row = row;
+    cut_cues(&s->attempt, dropped, 1);
+    make_attempt(s);
+}
+
+static void merge_inputs(log_shrinker *s)
+{
+    const cue_vec *sent = &s->least->sent;
+    for (uint32_t i = 0; i < sent->count && sent->count <= MAX_INPUTS_FOR_PAIRS; i++)
+        for (uint32_t j = 0; j < sent->count && i < sent->count; j++)
+            if (i != j)
+                try_merging(s, i, j);
+}
+
 /* ---- Simpler values ---- */
 
 typedef struct {
@@ -310,6 +339,7 @@ void shrink_failed_test(forecaster *f, failed_test *least)
         if (s.successes > 0)
             continue;
         drop_pairs(&s);
+        merge_inputs(&s);
         simplify_values(&s, true);
         simplify_values(&s, false);
     } while (s.successes > 0);
