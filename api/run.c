@@ -250,7 +250,7 @@ sonde_status sonde_stream_data(sonde *s, sonde_reader read, void *user)
     if (run->operands[1] || run->has_begun || r->status != STATUS_UNFINISHED)
         api_fail(s, "the command has its data already, or has begun without");
     session_operand *in = pool_make(run->pool, session_operand);
-    *in = (session_operand){.source = {"<data>", ""}, .read = text_in(run->pool)};
+    *in = (session_operand){.source = {.name = "<data>", .bytes = ""}, .read = text_in(run->pool)};
     run->operands[1] = in;
     run->operand_count = 2;
     r->read = read;

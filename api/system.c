@@ -28,6 +28,7 @@ static sut_event embedded_crash(sut *system, const char *why)
 {
     why = why ? why : "the system has crashed";
     sut_quote(&system->trouble, why, strlen(why));
+    system->ending = 1; /* as for a program that fails */
     return SUT_ENDED;
 }
 

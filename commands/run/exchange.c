@@ -33,6 +33,11 @@ static uint64_t error_class(const datum *error)
     return 0;
 }
 
+static bool is_null_or_false(const datum *d)
+{
+    return d->kind == DATUM_NULL || (d->kind == DATUM_BOOL && strcmp(d->text, "false") == 0);
+}
+
 run_fault test_run_ask(test_run *r, const char *line, arena *into, const datum **answered)
 {
     sut *system = r->system;
@@ -50,7 +55,7 @@ run_fault test_run_ask(test_run *r, const char *line, arena *into, const datum *
     if (!read || read->kind != DATUM_OBJECT)
         return (run_fault){.kind = RUN_RUBBISH};
     const datum *error = r->error_is_output ? NULL : datum_exact_member(read, "error");
-    if (error && error->kind != DATUM_NULL)
+    if (error && !is_null_or_false(error))
         return (run_fault){RUN_ERROR_ANSWER, error_class(error)};
     return (run_fault){.kind = RUN_NO_FAULT};
 }
@@ -94,7 +99,13 @@ void test_run_end_exchange(test_run *r, run_fault *f, text *came)
 
 void test_run_end_last_exchange(test_run *r, run_fault *f, text *came)
 {
+    sut *system = r->system;
     look_for_second_answer(r, time_for_second_answer, f, came);
+    if (system->postponed == SUT_FLOODED ||
+        (system->postponed == SUT_ENDED && system->ending != 0)) {
+        *f = (run_fault){.kind = RUN_LATE_CRASH};
+        text_format(came, " and then %s", text_string(&system->trouble));
+    }
     if (f->kind != RUN_NO_FAULT)
         close_failed_exchange(r, *f, came);
 }

@@ -21,6 +21,7 @@ typedef enum {
     RUN_FLOOD,
     RUN_DEAFNESS,
     RUN_SECOND_ANSWER,
+    RUN_LATE_CRASH, /* after the last answer */
 } run_fault_kind;
 
 /* Two tests *fail in the same way* if these are equal. */
@@ -29,7 +30,7 @@ typedef struct {
     uint64_t detail; /* the exit status, the class of an exception, or which output is wrong */
 } run_fault;
 
-/* The last two kinds say nothing about the line that was sent. */
+/* The last three kinds say nothing about the line that was sent. */
 static inline bool fault_is_shrinkable(run_fault f)
 {
     return f.kind < RUN_DEAFNESS;
@@ -43,7 +44,7 @@ run_fault test_run_ask(test_run *r, const char *line, arena *into, const datum *
 /* Looks for a second answer. If there is a fault, it puts what came into words. */
 void test_run_end_exchange(test_run *r, run_fault *f, text *came);
 
-/* After the last exchange has passed: waits a moment for a second answer. */
+/* After the last exchange has passed: waits a moment for a second answer, or a crash. */
 void test_run_end_last_exchange(test_run *r, run_fault *f, text *came);
 
 /* ---- Shrinking ---- */

@@ -27,6 +27,7 @@ typedef struct {
     flow_trial candidate; /* of the shrinker */
     sequence tried;       /* likewise */
     bool needs_reset;
+    bool has_compared; /* some output, which the model did not leave open */
     uint64_t tests, steps, random_steps;
     sequence_vec passed; /* but for the random ones */
     const char *name;    /* of the last test */
@@ -78,6 +79,7 @@ static run_fault judge_outputs(lustre_run *u, flow_trial *trial, const datum *an
             vec_last(&trial->log)[i] = signal_cell(u, i, came);
         if (found.kind != RUN_NO_FAULT || !trace_signal_is_known(u->trace, step, i, 0))
             continue;
+        u->has_compared = true;
         num expected = trace_signal(u->trace, step, i, 0);
         if (is_read && outputs_agree(c, i, expected, came)) {
             vec_last(&trial->log)[i] = signal_cell(u, i, num_copy(&reader->values, expected));
@@ -108,6 +110,13 @@ static void try_step(lustre_run *u, flow_trial *trial, const num *inputs, decode
     test_run_end_exchange(u->run, &trial->fault, &trial->came);
 }
 
+/* A program could not tell such a step from the line that resets it. */
+static bool steps_look_like_reset(const netlist *c)
+{
+    return c->input_count == 1 && strcmp(c->signals.items[0].name, "reset") == 0 &&
+           signal_wire(c, 0)->sort == SORT_BOOL;
+}
+
 /* The assertions hold at each of its steps. */
 static void try_flow_test(lustre_run *u, flow_trial *trial, sequence test)
 {
@@ -119,8 +128,12 @@ static void try_flow_test(lustre_run *u, flow_trial *trial, sequence test)
     *trial = (flow_trial){p, .inputs = test, .expected = text_in(p), .came = text_in(p)};
     trace_run(u->trace, &test, 1);
     sut *system = u->run->system;
-    if (u->needs_reset && system->is_running)
-        trial->fault = fault_of_event(system, sut_reset(system));
+    if (u->needs_reset && system->is_running) {
+        if (steps_look_like_reset(u->netlist))
+            sut_start(system);
+        else
+            trial->fault = fault_of_event(system, sut_reset(system));
+    }
     u->needs_reset = true;
     if (trial->fault.kind != RUN_NO_FAULT) {
         text_add(&trial->expected, "{\"reset\":true}");
@@ -351,7 +364,7 @@ static void report_passed_flow(lustre_run *u, flow_goal_vec goals, flow_criterio
          criterion_name(cover), unreachable);
     note_total(s, "goals", goals.count);
     note_total(s, "covered", covered);
-    if (u->steps == 0 || oracle_end(u->netlist, u->model->oracle) == u->netlist->input_count) {
+    if (!u->has_compared) {
         note(s, "no output was compared, so nothing is checked");
         test_run_record(u->run, "outputs", SUITE_OPEN, "no output was compared", NULL);
         return;

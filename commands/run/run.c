@@ -124,6 +124,12 @@ static test_run *test_run_new(session *s)
         env_fail(s->env, FAILURE_INPUT, "expected more than 0 seconds after --wait");
     if (flag_given(s, "--suite") && !r->has_suite)
         env_fail(s->env, FAILURE_INPUT, "in the library, give the suite as the command's data");
+    for (uint32_t i = 0; i < s->operand_count && flag_given(s, "--junit"); i++) {
+        const char *name = s->operands[i] ? s->operands[i]->file_name : NULL;
+        if (name && strcmp(name, flag_text(s, "--junit")) == 0)
+            env_fail(s->env, FAILURE_INPUT, "--junit would overwrite %s, which is to be read",
+                     name);
+    }
     *r->system = (sut){.session = s,
                        .patience = r->wait > 0 ? r->wait : USUAL_PATIENCE,
                        .startup = r->wait > 0 ? STARTUP_WITH_WAIT : USUAL_STARTUP,

@@ -119,20 +119,20 @@ static uint32_t find_copy(machine_parser *p, const expression *e)
               source->text, spelling_hint(&guess, &p->spec->memory));
 }
 
-static stage firing(const machine_parser *p, uint32_t index)
+static stage firing(const machine_parser *p, uint32_t first, uint32_t count)
 {
-    return (stage){index, TRUE_TERM, p->sys->transitions.items[index].source};
+    uint32_t source = count == 1 ? p->sys->transitions.items[first].source : NO_INDEX;
+    return (stage){first, count, TRUE_TERM, source};
 }
 
-/* `copies` gets the number of transitions that it names, if that is more than one. */
-static stage read_stage(machine_parser *p, uint32_t *copies)
+static stage read_stage(machine_parser *p)
 {
     bool wants_location = accept_kind(p->in, "location");
     bool wants_transition = !wants_location && accept_kind(p->in, "transition");
     const expression *e = expression_read(p->in);
     uint32_t copy = wants_location ? NO_INDEX : find_copy(p, e);
     if (copy != NO_INDEX)
-        return firing(p, copy);
+        return firing(p, copy, 1);
     uint32_t at = wants_transition ? NO_INDEX : find_named(p, &p->location_names, e);
     uint32_t fired = wants_location ? NO_INDEX : find_named(p, &p->transition_names, e);
     if (at != NO_INDEX && fired != NO_INDEX)
@@ -140,17 +140,15 @@ static stage read_stage(machine_parser *p, uint32_t *copies)
             p->spec, e->first->where,
             "'%s' is both a location and a transition; put 'location' or 'transition' before it",
             e->token->text);
-    if (fired != NO_INDEX) {
-        *copies = count_copies(p->file, fired);
-        return firing(p, fired);
-    }
+    if (fired != NO_INDEX)
+        return firing(p, fired, count_copies(p->file, fired));
     if (at != NO_INDEX)
-        return (stage){NO_INDEX, system_is_at(p->sys, at), at};
+        return (stage){NO_INDEX, 0, system_is_at(p->sys, at), at};
     check_spelling(p, e);
     if (wants_location || wants_transition)
         spec_fail(p->spec, e->first->where, "expected the name of a %s",
                   wants_location ? "location" : "transition");
-    return (stage){NO_INDEX, spec_lower_condition(p->spec, e), NO_INDEX};
+    return (stage){NO_INDEX, 0, spec_lower_condition(p->spec, e), NO_INDEX};
 }
 
 void parse_purpose(machine_parser *p)
@@ -166,17 +164,11 @@ void parse_purpose(machine_parser *p)
         if (!is_wanted && !lexer_accept(p->in, "avoid"))
             lexer_expected(p->in, "'reach', 'avoid' or '}'");
         do {
-            place where = p->in->at->where;
-            uint32_t copies = 1;
-            stage s = read_stage(p, &copies);
-            if (is_wanted && copies > 1)
-                spec_fail(p->spec, where,
-                          "this transition has several sources; say which, as in '%s'",
-                          p->sys->transitions.items[s.transition].name);
+            stage s = read_stage(p);
             if (is_wanted)
                 vec_push(in_file, &made.stages, s);
             else if (s.transition != NO_INDEX)
-                for (uint32_t i = 0; i < copies; i++)
+                for (uint32_t i = 0; i < s.transition_count; i++)
                     vec_push(in_file, &made.avoided_transitions, s.transition + i);
             else
                 made.avoided = term_or(p->sys->terms, made.avoided, s.condition);

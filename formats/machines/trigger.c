@@ -159,6 +159,15 @@ static term match_arguments(const trigger *g)
     return all;
 }
 
+/* Release 0.1.0 refused `on pair(ok, ok)`. */
+static bool repeats_name(const trigger *g, const lexeme *name)
+{
+    vec_each (earlier, &g->arguments)
+        if (earlier->name && strcmp(earlier->name->text, name->text) == 0)
+            return !lexeme_is(name, "_");
+    return false;
+}
+
 void body_read_trigger(machine_body *b, transition *t)
 {
     spec *s = b->spec;
@@ -177,8 +186,8 @@ void body_read_trigger(machine_body *b, transition *t)
         const lexeme *first = b->in->at;
         const expression *e = expression_read(b->in);
         bool is_bare = first->kind == LEXEME_NAME && b->in->at == first + 1;
+        g.has_later_syntax |= !is_bare || repeats_name(&g, first);
         vec_push(s->pool, &g.arguments, (gate_argument){e, is_bare ? first : NULL});
-        g.has_later_syntax |= !is_bare;
     } while (lexer_accept(b->in, ","));
     lexer_expect(b->in, ")");
     uint32_t count = g.port->parameters.count;

@@ -80,9 +80,11 @@ static uint32_t refute_purpose(generator *g, backward_request request)
         ways.count = 0;
         if (s->transition == NO_INDEX)
             vec_push(g->pool, &ways, (way){0, s->location, action_check(s->condition)});
-        else
-            vec_each (m, &g->sys->transitions.items[s->transition].moves)
-                vec_push(g->pool, &ways, (way){0, s->location, action_move(*m, TRUE_TERM)});
+        for (uint32_t i = 0; i < s->transition_count; i++) {
+            const transition *t = &g->sys->transitions.items[s->transition + i];
+            vec_each (m, &t->moves)
+                vec_push(g->pool, &ways, (way){0, t->source, action_move(*m, TRUE_TERM)});
+        }
         request.ways = ways.items;
         request.way_count = ways.count;
         search_result result = backward_search(g->space, g->reached, &request, NULL);

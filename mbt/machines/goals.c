@@ -530,6 +530,11 @@ void goals_reached(const goal_set *set, model *values, const value *state, actio
     }
 }
 
+static bool stage_has_transition(const stage *s, uint32_t index)
+{
+    return index >= s->transition && index - s->transition < s->transition_count;
+}
+
 uint32_t purpose_after_move(const purpose *wanted, uint32_t stage_index, const move *m)
 {
     for (uint32_t i = 0; i < m->part_count; i++) {
@@ -537,7 +542,7 @@ uint32_t purpose_after_move(const purpose *wanted, uint32_t stage_index, const m
             if (*avoided == m->parts[i])
                 return NO_INDEX;
         if (stage_index < wanted->stages.count &&
-            wanted->stages.items[stage_index].transition == m->parts[i])
+            stage_has_transition(&wanted->stages.items[stage_index], m->parts[i]))
             stage_index++;
     }
     return stage_index;

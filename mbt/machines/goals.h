@@ -69,9 +69,10 @@ typedef struct {
     const char *nuance; /* for an edge: where it lies */
 } goal;
 
-/* `reach` a transition, or else a condition on the state. */
+/* `reach` any of some consecutive transitions, or else a condition on the state. */
 typedef struct {
-    uint32_t transition; /* or NO_INDEX */
+    uint32_t transition;       /* the first, or NO_INDEX */
+    uint32_t transition_count; /* they differ only in their ends */
     term condition;
     uint32_t location; /* where that happens, or NO_INDEX if it could be anywhere */
 } stage;

@@ -14,34 +14,42 @@ from xml.etree import ElementTree
 
 from support import ROOT, SONDE, run
 
+IS_SANITIZED = os.environ.get("SONDE_SANITIZERS", "none") != "none"
+plain_build_only = unittest.skipIf(IS_SANITIZED, "other tests cover its use of memory")
+
+# Importing the module json would take longer than all else that these programs do.
+PRELUDE = """
+import sys
+true, false, null = True, False, None
+def say(**answer):
+    print(repr(answer).replace("'", '"').replace("True", "true").replace("False", "false"))
+"""
 RULES = "x, y: int in 0..100 require small: x + y <= 150"
 NUMBER = {"type": "integer", "minimum": 0, "maximum": 100}
 SCHEMA = {"type": "object", "required": ["x", "y"], "properties": {"x": NUMBER, "y": NUMBER}}
 VALIDATOR = """
-import json, os, sys, time
 for count, line in enumerate(sys.stdin):
-    row = json.loads(line)
+    row = eval(line)
     ok = (type(row) is dict and all(type(row.get(k)) is int and 0 <= row[k] <= 100 for k in "xy")
           and row["x"] + row["y"] <= 150)
     odd = ok and row["x"] > 40 and row["y"] > 7
     %s
-    print(json.dumps({"accepted": ok}), flush=True)
+    say(accepted=ok)
 """
 PUMP = """
-import json, sys
 was, last, dry = "Idle", None, 0
 for line in sys.stdin:
-    step = json.loads(line)
+    step = eval(line)
     if "level" not in step:
         was, last, dry = "Idle", None, 0
-        print(line, flush=True)
+        print(line)
         continue
     level = step["level"]
     dry = dry + 1 if was == "Filling" and level <= last else 0
     was = ("Locked" if dry >= %d or was == "Locked" and not step["reset"] else
            "Filling" if level < 20 else "Idle" if level > 80 or was == "Locked" else was)
     last = level
-    print(json.dumps({"mode": was, "alarm": was == "Locked" or level > 95}), flush=True)
+    say(mode=was, alarm=was == "Locked" or level > 95)
 """
 ACCEPT = """echo '{"accepted":true}'"""
 LEAST = '{"x":41,"y":8}\n'
@@ -49,7 +57,7 @@ PUMP_MODEL = str(ROOT / "examples" / "pump.lus")
 
 
 def python(script):
-    return ["--", sys.executable, "-I", "-S", "-c", script]
+    return ["--", sys.executable, "-I", "-S", "-u", "-c", PRELUDE + script]
 
 
 def validator(slip="pass"):
@@ -88,6 +96,7 @@ class InFolder(unittest.TestCase):
 
 
 class Rows(InFolder):
+    @plain_build_only
     def test_a_right_program_passes_each_kind_of_row_and_sees_only_variables(self):
         status, out, notes = on_rules("-n", "40", *validator("assert list(row) == ['x', 'y']"))
         self.assertEqual((status, out), (0, ""), notes)
@@ -101,6 +110,7 @@ class Rows(InFolder):
                                text=True)
         self.assertEqual((again.returncode, again.stdout, again.stderr), (1, out, notes))
 
+    @plain_build_only
     def test_an_accepted_invalid_row_keeps_breaking_its_rule(self):
         slip = "ok = 0 <= row['x'] <= 100 and 0 <= row['y'] <= 100"
         status, out, notes = on_rules(*validator(slip))
@@ -108,9 +118,10 @@ class Rows(InFolder):
         self.assertIn("since the row breaks small", notes)
         self.assertEqual(on_rules("--valid-only", "-n", "30", *validator(slip))[0], 0)
 
+    @plain_build_only
     def test_shrinking_does_not_slip_to_another_error(self):
-        slip = ("""if odd or count and row == {"x": 0, "y": 0}: print('{"error": "%s: no"}' %"""
-                """("KeyError" if odd else "ValueError"), flush=True); continue""")
+        slip = ("if odd or count and row == {'x': 0, 'y': 0}: "
+                "say(error='KeyError: no' if odd else 'ValueError: no'); continue")
         suite = self.file("rows.csv", "x,y\n70,70\n")
         self.assertEqual(on_rules("--suite", suite, *validator(slip))[:2], (1, LEAST))
 
@@ -125,6 +136,12 @@ class Rows(InFolder):
                                     *validator("assert 'sonde' not in row"))
         self.assertEqual(status, 0, notes)
         self.assertIn(f"{len(rows.splitlines())} stored", notes)
+
+    @plain_build_only
+    def test_an_error_that_is_null_or_false_is_none(self):
+        for error, status in ("null", 0), ("false", 0), ("true", 1):
+            script = f"""while read l; do echo '{{"accepted":true,"error":{error}}}'; done"""
+            self.assertEqual(on_rules("--valid-only", "-n", "1", *shell(script))[0], status)
 
     def test_an_empty_suite_leaves_the_verdict_open(self):
         self.assertEqual(on_rules("--suite", self.file("rows.csv", "x,y\n"), "--", "cat")[0], 3)
@@ -162,6 +179,7 @@ class Misbehaviour(InFolder):
             self.assertEqual(status, 2)
             self.assertIn(message, notes)
 
+    @plain_build_only
     def test_flags_after_the_dashes_are_the_programs(self):
         self.fails("got: --version", "--", "sh", "-c", 'read l; echo "$0"', "--version")
 
@@ -172,17 +190,20 @@ class Misbehaviour(InFolder):
         self.assertEqual(out, '{"x":2}\n')
         self.assertIn("    oops\n", notes)
 
+    @plain_build_only
     def test_a_signal_is_named(self):
         self.fails("killed by signal 9", *shell("read l; kill -9 $$"))
 
+    @plain_build_only
     def test_an_exit_is_seen_although_a_child_holds_the_pipes(self):
         self.fails("exited with status 4", *shell("read l; sleep 100 & exit 4"))
 
+    @plain_build_only
     def test_a_program_that_never_answers_gets_the_hint_to_flush(self):
-        self.fails("flush", "--wait", "0.05", "--", "sed", 's/.*/{"accepted":true}/')
+        self.fails("flush", "--wait", "0.01", "--", "sed", 's/.*/{"accepted":true}/')
 
     def test_half_a_line_is_shown(self):
-        self.fails("half without a newline", "--wait", "0.05",
+        self.fails("half without a newline", "--wait", "0.01",
                    *shell("printf half; read l; read l"))
 
     def test_a_second_answer_fails(self):
@@ -193,10 +214,22 @@ class Misbehaviour(InFolder):
         self.fails("floods its output", "--", "cat", "/dev/zero")
         self.fails("blank lines", *shell("yes '' & read l; read l"))
 
-    def test_slow_start_up_and_much_standard_error_are_no_hang(self):
-        script = f"sleep 0.5; head -c 300000 /dev/zero >&2; while read l; do {ACCEPT}; done"
-        status, _, notes = on_rules("--valid-only", "-n", "1", "--wait", "0.4", *shell(script))
+    @plain_build_only
+    def test_slow_start_up_is_no_hang(self):
+        """The answer is there before the row is read, so no wait can be too short for it."""
+        script = f"sleep 0.1; {ACCEPT}; read l; read l"
+        status, _, notes = on_rules("--valid-only", "-n", "1", "--wait", "0.01", *shell(script))
         self.assertEqual(status, 0, notes)
+
+    def test_much_standard_error_is_no_hang(self):
+        script = f"head -c 300000 /dev/zero >&2; while read l; do {ACCEPT}; done"
+        status, _, notes = on_rules("--valid-only", "-n", "1", *shell(script))
+        self.assertEqual(status, 0, notes)
+
+    def test_a_report_does_not_overwrite_the_rules(self):
+        rules = self.file("r.sonde", RULES)
+        self.assertEqual(run("run", rules, "--junit", rules, "--", "cat")[0], 2)
+        self.assertEqual(Path(rules).read_text(), RULES)
 
     def test_the_report_is_xml_whatever_is_printed(self):
         report = self.file("report.xml")
@@ -208,12 +241,13 @@ class Misbehaviour(InFolder):
         self.assertIn('<&"]]>\\xff\\x00', suite.find("testcase/failure").get("message"))
 
     @unittest.skipUnless(os.path.isdir("/proc/self"), "it looks for processes in /proc")
+    @plain_build_only
     def test_no_child_outlives_sonde(self):
         os.mkfifo(self.folder / "ids")
-        script = "sleep 100 & echo $$ $! > ids; wait"
+        script = "read l; sleep 100 & echo $$ $! > ids; wait"
         for number, status in (signal.SIGINT, 3), (signal.SIGTERM, -15), (signal.SIGKILL, -9):
             with subprocess.Popen(
-                [SONDE, "run", "-e", RULES, "--junit", "j.xml", *shell("read l; " + script)],
+                [SONDE, "run", "-e", RULES, "--junit", "j.xml", "--wait", "600", *shell(script)],
                 cwd=self.folder, stderr=subprocess.DEVNULL,
                 preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
             ) as sonde:
@@ -229,6 +263,7 @@ class Misbehaviour(InFolder):
         notes = self.fails("no answer", *shell(script))[1]
         self.assertTrue(is_gone(notes.split("got: ")[1].split()[0]))
 
+    @plain_build_only
     def test_a_closed_output_does_not_turn_a_failure_into_a_pass(self):
         closed, output = os.pipe()
         os.close(closed)
@@ -242,13 +277,14 @@ class Misbehaviour(InFolder):
 
 
 class Lustre(InFolder):
+    @plain_build_only
     def test_a_right_program_passes_with_coverage(self):
         status, out, notes = run("run", PUMP_MODEL, "--seed", "1", "-n", "200", *python(PUMP % 3))
         self.assertEqual((status, out), (0, ""), notes)
         self.assertRegex(notes, r"covers \d+ of \d+ mcdc goals.*\n.*pass: \d+ tests, 200 steps")
 
     def test_a_failure_is_a_short_log_that_simulate_refuses_and_run_repeats(self):
-        for form in "jsonl", "csv":
+        for form in ["csv"] if IS_SANITIZED else ["jsonl", "csv"]:
             words = ["run", PUMP_MODEL, "--seed", "1", "--format", form]
             status, out, notes = run(*words, *python(PUMP % 4))
             self.assertEqual(status, 1, notes)
@@ -258,18 +294,31 @@ class Lustre(InFolder):
             self.assertEqual(run(*words, "--suite", log, *python(PUMP % 4))[:2], (1, out))
         self.assertEqual(out.count(",0,false,"), 4)
 
+    def test_outputs_that_the_model_leaves_open_check_nothing(self):
+        model = self.file("m.lus", "node m(a: int) returns (b: int); let b = pre a; tel")
+        status, _, notes = run("run", model, "-n", "1", "--", "cat")
+        self.assertEqual(status, 3, notes)
+        self.assertIn("nothing is checked", notes)
+
+    def test_a_program_is_restarted_if_its_steps_look_like_a_reset(self):
+        model = self.file("m.lus", "node m(reset: bool) returns (n: int); let "
+                          "n = 0 -> if reset then 0 else pre n + 1; tel")
+        script = """n=-1; while read l; do case $l in *true*) n=0;; *) n=$((n + 1));; esac
+                    echo '{"n":'$n'}'; done"""
+        status, _, notes = run("run", model, "--seed", "1", "-n", "120", *shell(script))
+        self.assertEqual(status, 0, notes)
+
     def test_tests_keep_the_assertions_and_reals_may_be_rounded(self):
         model = self.file("m.lus", "node m(a: int) returns (third: real); let "
                           "assert a > 5 and (true -> a > pre a); third = real(a) / 3.0 + "
                           "(if a > 50 then 1.0 else 0.0); tel")
         script = """
-import json, sys
 last = 5
 for line in sys.stdin:
-    a = json.loads(line).get("a")
+    a = eval(line).get("a")
     assert a is None or a > last
     last = a or 5
-    print(json.dumps({"third": a / 3 + (a > 50) * %d}) if a else line, flush=True)
+    say(third=a / 3 + (a > 50) * %d) if a else print(line)
 """
         status, _, notes = run("run", model, "--seed", "1", "-n", "99", *python(script % 1))
         self.assertEqual(status, 0, notes)

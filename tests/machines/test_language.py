@@ -93,6 +93,20 @@ class Models(unittest.TestCase):
         for avoided, status in ("avoid end[a]", 0), ("avoid end", 1):
             self.assertEqual(self.run_on(model % avoided, "tests", "--purpose", "p")[0], status)
 
+    def test_a_transition_is_reached_from_any_source(self):
+        model = """machine M { var n: int in 0..1 = 0  input g, h  initial a
+            go: a -> b on g do n = 1  end: a, b -> c on h when n == 1 }
+            purpose p { %s }"""
+        for wanted, path in (
+            ("reach end", ["M.go", "M.end[b]"]),
+            ("reach end[a]", None),
+            ("reach end avoid go", None),
+            ("reach end, end", None),
+        ):
+            status, out, _ = self.run_on(model % wanted, "tests", "--purpose", "p")
+            self.assertEqual((status, json.loads(out)["path"] if out else None),
+                             (0 if path else 1, path), wanted)
+
     def test_mistakes_in_instances_are_refused_at_their_place(self):
         for parts, words in (
             ("Buffer", "needs a value for 'SIZE'"),
@@ -105,7 +119,6 @@ class Models(unittest.TestCase):
             ("a: Buffer(1, get = put)", "two gates named 'put'"),
             ("Buffer(1) | Buffer(2)", "give each instance its own name"),
             ("a: S", "only a machine has instances"),
-            ("a: Buffer(1)\npurpose p { reach a.take }", "as in 'a.take[idle]'"),
             ("a: Buffer(1)\npurpose p { reach a.take[idel] }", "did you mean 'idle'"),
         ):
             self.assert_refused(f"{BUFFER}system S = {parts}", words)
@@ -148,6 +161,12 @@ class Models(unittest.TestCase):
                 said = [words for _, words in self.warnings(GATES % trigger)]
                 self.assertEqual([warning in words for words in said], [True] if warning else [])
         self.assert_refused(GATES % "set(c)", "write '(c)'")
+
+    def test_a_label_may_stand_twice_in_a_gate_but_a_new_name_may_not(self):
+        model = "enum R { ok, full } machine M { input g(a: R, b: R) initial s t: s -> s on g(%s) }"
+        self.assertTrue(self.allows(model % "ok, ok", ("g", "ok", "ok")))
+        self.assertFalse(self.allows(model % "ok, ok", ("g", "ok", "full")))
+        self.assert_refused(model % "r, r", "two parameters are named 'r'")
 
     def test_a_misspelt_location_gets_one_warning_with_a_suggestion(self):
         model = "machine M { initial idle\na: idle -> busy\nb: busy -> idle\nc: %s }\n"

@@ -26,6 +26,11 @@ begin
 rescue mine.class => e
   warn e.equal?(mine)
 end
+begin
+  catch(:out) { on { throw :out }.text }
+rescue LocalJumpError
+  warn "stopped"
+end
 """
 
 
@@ -59,7 +64,7 @@ class Run(unittest.TestCase):
                             's/.*/{"accepted":true}/'], cwd=folder, check=True, capture_output=True)
             self.assertEqual(Path(folder, "sent").read_text().splitlines(), lines)
         ruby = subprocess.run(["ruby", "-w", "-e", RUBY, RULES], capture_output=True, text=True)
-        self.assertEqual(ruby.stderr, '{"x":1,"y":0}\ntrue\n')
+        self.assertEqual(ruby.stderr, '{"x":1,"y":0}\ntrue\nstopped\n')
         self.assertEqual(ruby.stdout.splitlines(), lines)
 
     def test_a_crash_is_shrunk_and_reported_and_each_start_has_its_stop(self):
@@ -74,6 +79,16 @@ class Run(unittest.TestCase):
             self.assertIn("got: down", report.read_text())
         self.assertGreater(system.starts, 1)
         self.assertEqual(system.starts, system.stops)
+
+    def test_a_crash_after_the_last_answer_fails(self):
+        class Dying(Lenient):
+            def receive(self, wait):
+                if not self.answers:
+                    raise sonde.Crash("down")
+                return self.answers.pop()
+        outcome = sonde.run("run", RULES, system=Dying(len), valid_only=True, n=1)
+        self.assertFalse(outcome.passed)
+        self.assertIn('got: {"accepted":true} and then down', "".join(outcome.notes))
 
     def test_an_exception_comes_out_whole_and_the_system_is_stopped(self):
         mine = KeyboardInterrupt("mine")

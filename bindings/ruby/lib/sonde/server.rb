@@ -22,7 +22,8 @@ module Sonde
     end
 
     def answer(request, line, wait, place)
-      reply, text = serve(REQUESTS[request], line && Values.utf8(+line), wait)
+      line &&= Values.utf8(+line)
+      reply, text = Session.without_jump { serve(REQUESTS[request], line, wait) }
       place.write_pointer(@answer = FFI::MemoryPointer.from_string(text.b.gsub("\0") { "\\0" }))
       reply
     rescue Exception => e # rubocop:disable Lint/RescueException -- it must not cross the library

@@ -34,6 +34,18 @@ module Sonde
     attr_reader :importer
     attr_accessor :server
 
+    # For the user's code in a callback. A jump would pass over the library's own frames, and only
+    # an exception can take its place.
+    def self.without_jump
+      jumps = true
+      yield.tap { jumps = false }
+    rescue Exception # rubocop:disable Lint/RescueException -- it is raised again
+      jumps = false
+      raise
+    ensure
+      raise LocalJumpError, "a throw, break, return or timeout cannot leave a callback" if jumps
+    end
+
     def initialize(options, alarm)
       @pointer = Library.new_context(nil)
       raise NoMemoryError, "sonde could not make a context" if @pointer.null?

@@ -102,7 +102,7 @@ module Sonde
     private
 
     def attempt(path)
-      [1, @source.load(path)]
+      [1, Session.without_jump { @source.load(path) }]
     rescue KeyError
       [0, "the loader does not have it"]
     rescue SystemCallError => e
