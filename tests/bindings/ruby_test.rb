@@ -419,10 +419,10 @@ class CommandsTest < SondeTest
     assert_equal "deposit", suite.first["steps"][0]["gate"]
     assert_equal [7, 7], suite.totals.values_at("goals", "covered")
     assert_predicate Sonde.run(:simulate, model, suite.text), :passed?
-    refute_predicate Sonde.run(:simulate, model.sub("b == balance", "b == balance + 1"),
-                               suite.text), :passed?
+    other = model.sub("accepted(balance)", "accepted(balance + 1)")
+    refute_predicate Sonde.run(:simulate, other, suite.text), :passed?
     score = Sonde.run(:mutate, model, suite.text)
-    assert_equal({ "faults" => 73, "exposed" => 73 - score.count }, score.totals)
+    assert_equal [73, 73 - score.count], score.totals.values_at("faults", "exposed")
     assert_includes score.map { _1["transition"] }, "Account.pay_out"
     strong = Sonde.run(:tests, model, cover: %i[mcdc boundary], seed: 1)
     assert_operator Sonde.run(:mutate, model, strong.text).count, :<, score.count

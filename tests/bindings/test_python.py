@@ -334,10 +334,11 @@ class Commands(unittest.TestCase):
         self.assertEqual(next(iter(suite))["steps"][0]["gate"], "deposit")
         self.assertEqual([suite.totals[name] for name in ("goals", "covered")], [7, 7])
         self.assertTrue(sonde.run("simulate", model, suite.text).passed)
-        self.assertFalse(sonde.run("simulate", model.replace("b == balance", "b == balance + 1"),
-                                   suite.text).passed)
+        other = model.replace("accepted(balance)", "accepted(balance + 1)")
+        self.assertFalse(sonde.run("simulate", other, suite.text).passed)
         score = sonde.run("mutate", model, suite.text)
-        self.assertEqual(score.totals, {"faults": 73, "exposed": 73 - len(list(score))})
+        self.assertEqual([score.totals[name] for name in ("faults", "exposed")],
+                         [73, 73 - len(list(score))])
         self.assertIn("Account.pay_out", [survivor["transition"] for survivor in score])
         strong = sonde.run("tests", model, cover=["mcdc", "boundary"], seed=1)
         self.assertGreater(sonde.run("mutate", model, strong.text).totals["exposed"],

@@ -1,4 +1,4 @@
-"""Validates the bookings of seats.sonde, with one slip: it counts a child twice."""
+"""Validates the bookings of cabin.sonde, with one slip: it counts a child twice."""
 
 import json
 import sys
