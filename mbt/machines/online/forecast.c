@@ -44,6 +44,7 @@ static void add_changes(forecaster *f, const value *before, const value *after)
         if (value_equal(&f->memory, before[i], after[i]) || tracker_is_dead(d->tracker, after, i) ||
             !model_holds(values, changed->in_use))
             continue;
+        f->changes_state = true;
         uint64_t change = hash_mix(2, map_pair(f->last_move, i));
         vec_push(d->pool, &f->effects, hash_mix(change, rough_value(changed, after[i])));
     }
@@ -125,6 +126,7 @@ input_risk forecast_input(forecaster *f, const step *input)
     const layer *after = stepper_preview(d->stepper, input);
     arena_clear(&f->memory);
     f->effects.count = 0;
+    f->changes_state = false;
     if (after->count == 0)
         return INPUT_REFUSED;
     const layer_edge *first = &after->edges.items[0];

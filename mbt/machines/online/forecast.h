@@ -25,6 +25,7 @@ typedef struct {
     /* Hashes of each two moves in a row on one run, and of each change that the run leaves behind,
      * such as "this list grows to two elements" or "this number becomes negative". */
     effect_vec effects;
+    bool changes_state;
     uint32_t last_move; /* of that run, among those that are not hidden */
 } forecaster;
 

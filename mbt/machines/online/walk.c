@@ -4,17 +4,19 @@
 
 enum {
     SHORTEST_WALK = 32,
-    WALK_LENGTHS = 4,       /* each is twice the one before */
-    MOST_CANDIDATES = 12,   /* for one input */
+    LONGEST_WALK = 256,
+    MOST_CANDIDATES = 12, /* for one input */
+    FAIR_CANDIDATES = 2,
     SPARE_CANDIDATES = 16,  /* further ones, while none is safe */
-    DRAWS_BEFORE_GUARD = 2, /* rows from a gate's types, before the guard is solved for one */
+    DRAWS_BEFORE_GUARD = 6, /* rows from a gate's types, before the guard is solved for one */
     SEARCHES_FOR_REUSE = 8,
     HEAVY_WEIGHT = 2,
 };
 
 typedef struct {
     uint32_t candidates;
-    double reuse;        /* the chance that a value is one from an earlier step */
+    bool is_fair; /* chance picks the transition, and candidates differ only in their values */
+    double reuse; /* the chance that a value is one from an earlier step */
     bool is_impatient;   /* it may send while outputs are still to come */
     bool takes_risks;    /* every way on may go past a bound */
     uint64_t favourites; /* hashed with a transition, says whether this walk favours that */
@@ -78,17 +80,6 @@ static const value *draw_from_types(online_walker *w, uint32_t gate_index)
     return sampler_answer(*s) == ANSWER_SAT ? sampler_draw(*s) : NULL;
 }
 
-static const value *draw_row(online_walker *w, const move *m)
-{
-    for (uint32_t i = 0; i < DRAWS_BEFORE_GUARD && move_parameter_count(w->sys, m) > 0; i++) {
-        const value *row = draw_from_types(w, m->gate);
-        if (row && row_fits(w, m, row))
-            return row;
-    }
-    value_choice how = rng_flip(&w->random) ? VALUES_RANDOM : VALUES_BOUNDARY;
-    return stepper_choose_for(w->dialogue->stepper, w->state, m, how);
-}
-
 /* The values of such slots in some earlier input or output, or null. */
 static const value *earlier_values(online_walker *w, const slot *like, uint32_t count)
 {
@@ -98,7 +89,7 @@ static const value *earlier_values(online_walker *w, const slot *like, uint32_t 
         uint64_t reach = 1 + rng_below(&w->random, log->steps.count);
         const step *s = &log->steps.items[log->steps.count - 1 - rng_below(&w->random, reach)];
         uint32_t width = step_width(w->sys, s);
-        if (width < count)
+        if (width < count || count == 0)
             continue;
         uint32_t first = (uint32_t)rng_below(&w->random, width - count + 1);
         const slot *slots = w->sys->gates.items[s->gate].parameters.slots.items;
@@ -106,6 +97,33 @@ static const value *earlier_values(online_walker *w, const slot *like, uint32_t 
             return s->row + first;
     }
     return NULL;
+}
+
+/* Guards often ask for a value that was stored before, and this is cheaper than to solve them. */
+static const value *with_earlier_field(online_walker *w, const move *m, const value *row)
+{
+    const problem *p = &w->sys->gates.items[m->gate].parameters;
+    const field *f = &p->fields.items[rng_below(&w->random, p->fields.count)];
+    const value *earlier = earlier_values(w, p->slots.items + f->slot, f->slot_count);
+    if (!earlier)
+        return NULL;
+    vec_extend(w->dialogue->pool, &w->spare, p->slots.count);
+    memcpy(w->spare.items, row, p->slots.count * sizeof(value));
+    memcpy(w->spare.items + f->slot, earlier, f->slot_count * sizeof(value));
+    return w->spare.items;
+}
+
+static const value *draw_row(online_walker *w, const move *m)
+{
+    for (uint32_t i = 0; i < DRAWS_BEFORE_GUARD && move_parameter_count(w->sys, m) > 0; i++) {
+        const value *row = draw_from_types(w, m->gate);
+        if (row && i > 0)
+            row = with_earlier_field(w, m, row);
+        if (row && row_fits(w, m, row))
+            return row;
+    }
+    value_choice how = rng_flip(&w->random) ? VALUES_RANDOM : VALUES_BOUNDARY;
+    return stepper_choose_for(w->dialogue->stepper, w->state, m, how);
 }
 
 /* Replaces a field of `row` by an earlier value, or else some of its parts. */
@@ -264,12 +282,21 @@ static input_candidate choose_input(online_walker *w)
             list_moves(w, layer_state(d->tracker, l, state_index++ % l->count));
         }
         weigh_candidate(w, &next);
+        /* The other walks try the inputs that do nothing often enough. */
+        bool is_idle = !w->forecaster->changes_state && step_width(w->sys, &next.input) == 0;
+        if (w->style.is_fair && is_idle && next.goal == NO_INDEX)
+            next.frequency = UINT32_MAX;
         if (next.risk > best.risk || (next.risk == best.risk && next.frequency >= best.frequency))
             continue;
         best = next;
         w->best_effects.count = 0;
         vec_append(d->pool, &w->best_effects, w->forecaster->effects.items,
                    w->forecaster->effects.count);
+        if (w->style.is_fair && best.risk == INPUT_SAFE && !is_idle) {
+            states_left = w->moves.count = 0;
+            if (step_width(w->sys, &best.input) > 0)
+                vec_push(d->pool, &w->moves, best.input.move);
+        }
     }
     return best;
 }
@@ -289,9 +316,9 @@ static bool send_some_input(online_walker *w)
     return true;
 }
 
-static walk_style new_walk_style(rng *random)
+static walk_style new_walk_style(rng *random, bool is_fair)
 {
-    walk_style style = {.candidates = rng_below(random, 8) == 0 ? 1 : MOST_CANDIDATES};
+    walk_style style = {is_fair ? FAIR_CANDIDATES : MOST_CANDIDATES, .is_fair = is_fair};
     style.reuse = (double)rng_below(random, 3) / 3;
     style.is_impatient = rng_flip(random);
     style.favourites = rng_bits(random);
@@ -301,8 +328,11 @@ static walk_style new_walk_style(rng *random)
 void walk_online(online_walker *w, uint64_t max_steps)
 {
     dialogue *d = w->dialogue;
-    uint64_t length = (uint64_t)SHORTEST_WALK << rng_below(&w->random, WALK_LENGTHS);
-    w->style = new_walk_style(&w->random);
+    /* Most walks are short, but each length gets about as many steps in all. */
+    uint64_t length = SHORTEST_WALK;
+    while (length < LONGEST_WALK && rng_flip(&w->random))
+        length *= 2;
+    w->style = new_walk_style(&w->random, !w->style.is_fair);
     while (dialogue_goes_on(d) && d->log.steps.count < length && d->log.steps.count < max_steps) {
         uint32_t before = d->log.steps.count;
         bool hurries = w->style.is_impatient && rng_below(&w->random, 4) > 0;

@@ -1,7 +1,8 @@
 /* Tests that choose each input when it is due.
  *
  * A walk draws a few inputs, and sends the one that meets an open goal or else has the rarest
- * effect so far. Each walk has a style of its own, as in swarm testing (Groce and others, 2012).
+ * effect so far. Every second walk picks the transition by chance, and only its values so. Each
+ * walk has a style of its own, as in swarm testing (Groce and others, 2012).
  */
 #ifndef SONDE_MBT_MACHINES_ONLINE_WALK_H
 #define SONDE_MBT_MACHINES_ONLINE_WALK_H
