@@ -15,10 +15,10 @@ enum {
 
 typedef struct {
     uint32_t candidates;
-    bool is_fair; /* chance picks the transition, and candidates differ only in their values */
-    double reuse; /* the chance that a value is one from an earlier step */
-    bool is_impatient;   /* it may send while outputs are still to come */
-    bool takes_risks;    /* every way on may go past a bound */
+    bool is_fair;      /* chance picks the transition, and candidates differ only in their values */
+    double reuse;      /* the chance that a value is one from an earlier step */
+    bool is_impatient; /* it may send while outputs are still to come */
+    bool takes_risks;  /* every way on may go past a bound */
     uint64_t favourites; /* hashed with a transition, says whether this walk favours that */
 } walk_style;
 
@@ -181,7 +181,8 @@ static uint64_t weight_of(const online_walker *w, uint32_t move_index)
 {
     const move *m = &w->sys->moves.items[move_index];
     bool is_favoured = hash_mix(w->style.favourites, m->parts[0]) >> 63;
-    uint64_t variety = 1 + move_parameter_count(w->sys, m);
+    /* A gate with parameters has more to try. */
+    uint64_t variety = (w->style.is_fair ? 2 : 1) + move_parameter_count(w->sys, m);
     return variety * move_part(w->sys, m, 0)->weight * (is_favoured ? HEAVY_WEIGHT : 1);
 }
 
@@ -319,7 +320,7 @@ static bool send_some_input(online_walker *w)
 static walk_style new_walk_style(rng *random, bool is_fair)
 {
     walk_style style = {is_fair ? FAIR_CANDIDATES : MOST_CANDIDATES, .is_fair = is_fair};
-    style.reuse = (double)rng_below(random, 3) / 3;
+    style.reuse = (double)(1 + rng_below(random, 3)) / 4;
     style.is_impatient = rng_flip(random);
     style.favourites = rng_bits(random);
     return style;
