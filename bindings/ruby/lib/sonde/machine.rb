@@ -21,10 +21,7 @@ module Sonde
       @options = options.merge(main: name)
       status(:machine_load, @session.import_for(@source), name && Values.text(name))
       exclusively { _1.text(:get_warnings) }.each_line { warn "sonde: #{_1}" }
-      described = json(:machine_describe)
-      @gates = described["gates"].transform_values { _1["parameters"] }
-      @gate_of = described["transitions"]
-      @state = Type.record(described["state"])
+      read_types
     end
 
     def initialize_copy(_original) = raise(TypeError, "a machine cannot be copied")
@@ -94,6 +91,13 @@ module Sonde
     def exclusively = @lock.synchronize { yield @session.tap(&:listen).tap(&:forget_error) }
     def status(*call) = exclusively { _1.status(*call) }
     def json(function) = Values.from_json(exclusively { _1.text(function) })
+
+    def read_types
+      described = json(:machine_describe)
+      @gates = described["gates"].transform_values { _1["parameters"] }
+      @gate_of = described["transitions"]
+      @state = Type.record(described["state"])
+    end
 
     def own_seeds
       exclusively { _1.set_option(:seed, (@seeds = Seeds.new).first) } if @seeds.inherited?
