@@ -10,13 +10,14 @@
 #include "mbt/machines/infections.h"
 
 enum { FIRST_BATCH = 4, FULL_BATCH = 32, AIMS_FOR_A_STEP = 6, MAX_WALK = 200 };
-enum { CREDIT_FOR_A_WALK = 50000, FEW_INPUTS = 5 };
+enum { CREDIT_FOR_A_WALK = 50000, SHARED_CREDIT = 500000 };
+enum { FEW_INPUTS = 5, CANDIDATE_WALKS = 4 };
 
 /* A phase ends after so many batches in a row have exposed nothing. */
 enum { EARLY_PATIENCE = 1, LATE_PATIENCE = 12 };
 
 /* In ticks for each of the option `search-visits`. */
-enum { EARLY_SHARE = 60, LATE_SHARE = 120 };
+enum { EARLY_SHARE = 30, LATE_SHARE = 170 };
 
 /* A walk may start with so many steps of a test. */
 typedef struct {
@@ -96,7 +97,7 @@ static bool ends_in_refusal(const course *c)
 static void start_walk(hunter *h)
 {
     generator *g = h->generator;
-    uint64_t chance = rng_below(&g->random, 4);
+    uint64_t chance = rng_below(&g->random, 3);
     while (chance >= 2 && h->starts.count > 0) {
         walk_start *s = &h->starts.items[rng_below(&g->random, h->starts.count)];
         if (is_prey(h, &h->mutants->items[s->mutant])) {
@@ -107,10 +108,11 @@ static void start_walk(hunter *h)
         h->starts.count--;
     }
     course_start(g->course);
-    if (chance == 1 && !h->is_crowded && g->suite->tests.count > 0) {
+    if (chance == 1 && g->suite->tests.count > 0) {
         const test *t = &g->suite->tests.items[rng_below(&g->random, g->suite->tests.count)];
         uint32_t most = t->steps.count < MAX_WALK ? t->steps.count : MAX_WALK;
-        course_replay(g->course, t, (uint32_t)rng_below(&g->random, most + 1));
+        bool is_whole = rng_flip(&g->random) && most < g->request->depth / 2;
+        course_replay(g->course, t, is_whole ? most : (uint32_t)rng_below(&g->random, most + 1));
     }
 }
 
@@ -122,17 +124,14 @@ static uint32_t inputs_from(const course *c, uint32_t first)
     return count;
 }
 
-static void add_walk(hunter *h, suite *batch)
+static void take_walk(hunter *h, uint64_t inputs)
 {
     generator *g = h->generator;
     course *c = g->course;
-    start_walk(h);
     uint32_t first = c->path.count;
     uint32_t depth = g->request->depth < MAX_WALK ? g->request->depth : MAX_WALK;
-    uint64_t inputs = h->is_crowded ? 1 + rng_below(&g->random, FEW_INPUTS) : depth;
     uint64_t aims_one_in = 2 + rng_below(&g->random, 6);
     c->taste = rng_bits(&g->random);
-    c->is_eager = rng_below(&g->random, h->is_crowded ? 2 : 4) == 0;
     c->picker.repeats_values = rng_below(&g->random, h->is_crowded ? 2 : 4) == 0;
     while (c->length < depth && !ends_in_refusal(c) && inputs_from(c, first) < inputs) {
         bool aims = !c->is_eager && rng_below(&g->random, aims_one_in) == 0;
@@ -142,9 +141,26 @@ static void add_walk(hunter *h, suite *batch)
             break;
     }
     course_drain(c, g->request->depth);
-    test t = {0};
-    course_write(c, batch, &t);
-    vec_push(batch->pool, &batch->tests, t);
+}
+
+/* Hidden steps multiply the states, so where those are many, the shortest of a few walks is run. */
+static void add_walk(hunter *h, suite *batch)
+{
+    generator *g = h->generator;
+    uint64_t inputs = h->is_crowded ? 2 + rng_below(&g->random, FEW_INPUTS - 1) : MAX_WALK;
+    g->course->is_eager = rng_below(&g->random, h->is_crowded ? 2 : 4) == 0;
+    start_walk(h);
+    uint32_t first = g->course->path.count;
+    test best = {0};
+    for (uint32_t i = 0; i < (h->is_crowded ? CANDIDATE_WALKS : 1); i++) {
+        course_cut(g->course, first);
+        take_walk(h, inputs);
+        if (i > 0 && g->course->length >= best.steps.count)
+            continue;
+        best.steps.count = 0;
+        course_write(g->course, batch, &best);
+    }
+    vec_push(batch->pool, &batch->tests, best);
 }
 
 /* Keeps a walk up to its last exposure, and the outputs that follow at once. */
@@ -171,11 +187,12 @@ static bool run_batch(hunter *h, uint32_t size)
     index_vec origins = {0};
     for (uint32_t i = 0; i < h->mutants->count; i++) {
         if (is_prey(h, &h->mutants->items[i])) {
-            h->mutants->items[i].credit += (int64_t)size * CREDIT_FOR_A_WALK;
             vec_push(p, &prey, h->mutants->items[i]);
             vec_push(p, &origins, i);
         }
     }
+    vec_each (m, &prey)
+        m->credit += (int64_t)size * (CREDIT_FOR_A_WALK + SHARED_CREDIT / prey.count);
     uint64_t work = p->env->budget.work;
     mutants_try(p, h->sys, &batch, &prey);
     for (uint32_t i = 0; i < prey.count; i++)

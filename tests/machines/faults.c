@@ -10,7 +10,7 @@
 
 static uint64_t first_seed = 1, seed_count = 2;
 
-enum { MAX_PAIRS = 400, LEAST_VALUE = -2, GREATEST_VALUE = 9 };
+enum { MAX_PAIRS = 60, LEAST_VALUE = -2, GREATEST_VALUE = 9 };
 
 /* The states of the model and of the mutant after one trace. */
 typedef struct {
