@@ -17,7 +17,7 @@
 /* In ticks for each of the option `search-visits`. */
 enum { CHECK_SHARE = 2, MINING_SHARE = 60, PROOF_SHARE = 100 };
 
-enum { SEARCH_DEPTH = 200 };
+enum { SEARCH_DEPTH = 200, SEARCH_DIVISOR = 12 };
 
 typedef struct {
     pool *pool;
@@ -258,13 +258,13 @@ static void prove_all(simulation_prover *r, mutant_vec *mutants, uint32_t open)
  * takes all those steps too. It may take more if its guard, or a bound on an update, lets it. */
 static void prove_uninfected(pool *p, const transition_system *sys, mutant_vec *mutants)
 {
+    if (mutants_score(mutants).open == 0)
+        return;
     goal_set *goals = goals_empty(p, sys);
     vec_each (m, mutants)
         if (mutant_is_open(m))
             infection_add(goals, m, NULL);
-    if (goals->goals.count == 0)
-        return;
-    infections_search(p, goals, &(suite_request){.depth = SEARCH_DEPTH});
+    infections_search(p, goals, &(suite_request){.depth = SEARCH_DEPTH}, SEARCH_DIVISOR);
     const goal *own = goals->goals.items;
     vec_each (m, mutants) {
         if (!mutant_is_open(m) || own++->status != GOAL_UNREACHABLE)
@@ -278,7 +278,7 @@ static void prove_uninfected(pool *p, const transition_system *sys, mutant_vec *
 void mutants_prove(pool *parent, const transition_system *sys, mutant_vec *mutants)
 {
     uint32_t open = mutants_score(mutants).open;
-    if (open == 0)
+    if (open == 0 || open > MAX_SURVIVORS)
         return;
     pool *p = pool_new(parent);
     simulation_prover r = {p,

@@ -10,14 +10,19 @@
 #include "mbt/machines/infections.h"
 
 enum { FIRST_BATCH = 4, FULL_BATCH = 32, AIMS_FOR_A_STEP = 6, MAX_WALK = 200 };
+
+/* Ticks for each mutant and walk, and so many more that the mutants share. */
 enum { CREDIT_FOR_A_WALK = 50000, SHARED_CREDIT = 500000 };
-enum { FEW_INPUTS = 5, CANDIDATE_WALKS = 4 };
+
+/* Once a walk leaves the model in so many possible states, walks get few inputs. */
+enum { MANY_STATES = 64, FEW_INPUTS = 5, CANDIDATE_WALKS = 4 };
 
 /* A phase ends after so many batches in a row have exposed nothing. */
-enum { EARLY_PATIENCE = 1, LATE_PATIENCE = 12 };
+enum { EARLY_PATIENCE = 1, LATE_PATIENCE = 24 };
 
 /* In ticks for each of the option `search-visits`. */
 enum { EARLY_SHARE = 30, LATE_SHARE = 170 };
+enum { SEARCH_DIVISOR = 3 };
 
 /* A walk may start with so many steps of a test. */
 typedef struct {
@@ -65,7 +70,7 @@ static void search_infections(hunter *h)
 {
     suite_request request = *h->generator->request;
     request.depth = request.depth < MAX_WALK ? request.depth : MAX_WALK;
-    h->found = infections_search(h->pool, h->infections, &request);
+    h->found = infections_search(h->pool, h->infections, &request, SEARCH_DIVISOR);
     for (uint32_t i = 0; i < h->found.tests.count; i++)
         vec_each (m, &h->found.tests.items[i].milestones)
             vec_push(h->pool, &h->starts,
@@ -193,12 +198,10 @@ static bool run_batch(hunter *h, uint32_t size)
     }
     vec_each (m, &prey)
         m->credit += (int64_t)size * (CREDIT_FOR_A_WALK + SHARED_CREDIT / prey.count);
-    uint64_t work = p->env->budget.work;
-    mutants_try(p, h->sys, &batch, &prey);
+    if (mutants_try(p, h->sys, &batch, &prey) > MANY_STATES)
+        h->is_crowded = true;
     for (uint32_t i = 0; i < prey.count; i++)
         h->mutants->items[origins.items[i]].credit = prey.items[i].credit;
-    if (p->env->budget.work - work > (uint64_t)size * prey.count * CREDIT_FOR_A_WALK / 4)
-        h->is_crowded = true;
     bool gains = false;
     for (uint32_t i = 0; i < size; i++) {
         uint32_t steps = 0;
@@ -249,7 +252,7 @@ void hunt_faults(generator *g)
     run_walks(&h, EARLY_PATIENCE, EARLY_SHARE);
     mutants_prove(h.pool, g->sys, h.mutants);
     list_infections(&h);
-    if (has_prey(&h))
+    if (has_prey(&h) && h.mutant_of.count <= MAX_SURVIVORS)
         search_infections(&h);
     run_walks(&h, LATE_PATIENCE, LATE_SHARE);
     mutants_judge_crowded(h.pool, g->sys, made, h.mutants);

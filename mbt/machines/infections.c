@@ -3,9 +3,6 @@
 #include "mbt/machines/injector.h"
 #include "terms/build.h"
 
-/* The search gets one in so many of the option `search-visits`. */
-enum { SEARCH_DIVISOR = 8 };
-
 static void add_firings_if(goal_set *set, const transition *t, term condition)
 {
     vec_each (index, &t->moves)
@@ -48,7 +45,7 @@ void infection_add(goal_set *set, const mutant *m, const goal_set *refusals)
         add_lax_ways(set, m, refusals);
 }
 
-suite infections_search(pool *p, goal_set *set, const suite_request *like)
+suite infections_search(pool *p, goal_set *set, const suite_request *like, uint32_t divisor)
 {
     suite_request request = *like;
     request.strategy = STRATEGY_BEST;
@@ -56,7 +53,7 @@ suite infections_search(pool *p, goal_set *set, const suite_request *like)
     request.tour = request.hunts_faults = false;
     request.repeats = 0;
     request.max_steps = 0;
-    request.search_visits = (uint64_t)p->env->options.search_visits / SEARCH_DIVISOR + 1;
+    request.search_visits = (uint64_t)p->env->options.search_visits / divisor + 1;
     request.one_goal_each = true;
     suite found = suite_generate(p, set, &request);
     if (limits_reached(p->env))

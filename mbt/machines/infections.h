@@ -8,7 +8,8 @@
  * may use, or is null. */
 void infection_add(goal_set *set, const mutant *m, const goal_set *refusals);
 
-/* A short search, whose tests each end at an infection. It gives the goals their status. */
-suite infections_search(pool *p, goal_set *set, const suite_request *like);
+/* A search whose tests each end at an infection. It gives the goals their status, and has one in
+ * `divisor` of the option `search-visits`. */
+suite infections_search(pool *p, goal_set *set, const suite_request *like, uint32_t divisor);
 
 #endif

@@ -446,8 +446,8 @@ static void judge_each(void *argument)
     }
 }
 
-static void judge_all(pool *parent, const transition_system *sys, const suite *tests,
-                      mutant_vec *mutants, judging mode)
+static uint32_t judge_all(pool *parent, const transition_system *sys, const suite *tests,
+                          mutant_vec *mutants, judging mode)
 {
     pool *p = pool_new(parent);
     mutant_judge j = {p,
@@ -476,6 +476,7 @@ static void judge_all(pool *parent, const transition_system *sys, const suite *t
     if (!is_done)
         env_fail_again(p->env);
     pool_free(p);
+    return j.most_states;
 }
 
 void mutants_judge(pool *p, const transition_system *sys, const suite *tests, mutant_vec *mutants)
@@ -493,9 +494,9 @@ void mutants_judge_crowded(pool *p, const transition_system *sys, const suite *t
         judge_all(p, sys, tests, mutants, JUDGE_CROWDED);
 }
 
-void mutants_try(pool *p, const transition_system *sys, const suite *tests, mutant_vec *mutants)
+uint32_t mutants_try(pool *p, const transition_system *sys, const suite *tests, mutant_vec *mutants)
 {
-    judge_all(p, sys, tests, mutants, JUDGE_ON_CREDIT);
+    return judge_all(p, sys, tests, mutants, JUDGE_ON_CREDIT);
 }
 
 fault_score mutants_score(const mutant_vec *mutants)

@@ -58,7 +58,9 @@ void mutants_judge_crowded(pool *p, const transition_system *sys, const suite *t
                            mutant_vec *mutants);
 
 /* As `mutants_judge`, but each mutant is run only while its credit of ticks lasts, and may end in
- * debt. One that has very many states then leaves time for the others. */
-void mutants_try(pool *p, const transition_system *sys, const suite *tests, mutant_vec *mutants);
+ * debt. One that has very many states then leaves time for the others. Returns the most states that
+ * the model itself was in at once. */
+uint32_t mutants_try(pool *p, const transition_system *sys, const suite *tests,
+                     mutant_vec *mutants);
 
 #endif

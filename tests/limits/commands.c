@@ -152,6 +152,7 @@ static const command_line lines[] = {
     BOTH_MODES(SHORT_LISTS, "shapes", ""),
     {"tests " TILL " --cover mcdc,pairs --values min", .judge = "simulate " TILL},
     {"tests " TILL " --tour --values random --seed 1 --format csv", .judge = "simulate " TILL},
+    {"tests " TILL " --faults --depth 6 --option search-visits=1000", .judge = "simulate " TILL},
     {"tests " TILL " --purpose overpaid", .judge = "simulate " TILL},
     {"tests " COUNTING " --option sweep-visits=1 --option goal-visits=1",
      .judge = "simulate " COUNTING},
