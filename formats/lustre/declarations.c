@@ -198,6 +198,14 @@ void lus_parse_constant(lus_program *program, lus_token name)
         fail_on_feature(program, "a constant with no value");
     lus_expect(l, LUS_EQ);
     constant.code = lus_parse_expression(program);
+    for (uint32_t at = constant.code.start; at < constant.code.end; at++) {
+        const lus_instruction *step = &program->code.items[at];
+        uint32_t locals = LUS_SPACE_LOCALS + program->parsed_node;
+        if (step->action == LUS_DO_NAME &&
+            lus_find(program, locals, step->token.symbol) != MAP_NONE)
+            env_fail_at(program->pool->env, FAILURE_UNSUPPORTED, step->token.where,
+                        "a constant that uses a parameter is not supported; make it a variable");
+    }
     lus_expect(l, LUS_SEMICOLON);
     add_constant(program, constant);
 }
@@ -310,6 +318,21 @@ static void parse_body(lus_program *program, lus_node *node)
         rename_local_constants(program, node, first_instruction);
 }
 
+/* A `const` after a signature is the function's own if a body follows, and else a global one. */
+static bool body_follows(lus_lexer *l)
+{
+    lus_lexer saved = *l;
+    while (lus_accept(l, LUS_CONST)) {
+        do {
+            lus_skip_to(l, LUS_SEMICOLON);
+            lus_next(l);
+        } while (lus_peek(l, 0) >= LUS_FIRST_NAME && lus_peek(l, 1) < LUS_FIRST_NAME);
+    }
+    bool has_body = lus_peek(l, 0) == LUS_VAR || lus_peek(l, 0) == LUS_LET;
+    lus_lexer_return(l, &saved);
+    return has_body;
+}
+
 /* JKind's `function` has no body, and Kind 2's has one unless it is `imported`. */
 static void parse_node(lus_program *program, bool is_function)
 {
@@ -318,13 +341,14 @@ static void parse_node(lus_program *program, bool is_function)
     lus_node node = parse_signature(program);
     lus_declare(program, LUS_SPACE_NODES, node.name, program->nodes.count);
     declare_variables(program, &node, 0);
-    bool has_body = lus_peek(l, 0) == LUS_VAR || lus_peek(l, 0) == LUS_LET;
     node.is_function = is_function;
-    node.is_imported = node.has_guarantees = is_imported || (is_function && !has_body);
-    if (node.is_imported)
+    node.is_imported = node.has_guarantees = is_imported || (is_function && !body_follows(l));
+    if (node.is_imported) {
+        lus_peek(l, 0); /* passes the contracts */
         place_contracts(program, &node, l->ahead[0].start);
-    else
+    } else {
         parse_body(program, &node);
+    }
     node.annotated.end = program->annotated.count;
     vec_push(program->pool, &program->nodes, node);
     program->parsed_node = program->nodes.count;

@@ -4,7 +4,8 @@
 static wire_id add_wire(lus_lowering *w, wire g, lus_token at)
 {
     wire_id clock = w->instance == MAP_NONE ? TRUE_WIRE : w->instances.items[w->instance].clock;
-    return netlist_add(w->netlist, g, (origin){at.where, at.start, at.end, w->signal, clock});
+    return netlist_add(w->netlist, g,
+                       (origin){at.where, at.start, at.end, w->signal, clock, false});
 }
 
 wire_id lus_wire(lus_lowering *w, wire_op op, wire_id a, wire_id b, wire_id c)

@@ -6,6 +6,9 @@
  */
 #include "formats/lustre/lower.h"
 
+/* Over how many steps in a row the calls of a function agree. */
+enum { AGREEING_STEPS = 15 };
+
 /* That `formula` has the value `outcome` at each step at which `when` is true. */
 typedef struct {
     wire_id formula;
@@ -45,9 +48,10 @@ static wire_id logic_wire(lus_lowering *w, wire_op op, wire_id a, wire_id b)
     return op == WIRE_AND && a == TRUE_WIRE ? b : lus_wire(w, op, a, b, NO_WIRE);
 }
 
-void lus_free_outputs(lus_lowering *w, const lus_instance *called)
+void lus_free_outputs(lus_lowering *w, lus_instance *called)
 {
     netlist *c = w->netlist;
+    called->first_free = c->wires.count;
     for (wire_id g = first_output(w, called); g < end_of_outputs(w, called); g++) {
         wire_id any = netlist_add(c, free_wire_like(wire_at(c, g)), c->origins.items[g]);
         c->wires.items[g].in[0] = any;
@@ -175,13 +179,10 @@ static void use_guarantees(guarantee_reader *r, const lus_instance *called)
     }
 }
 
-/* A function of nothing is a constant, which its calls share: `y = <free> -> pre y`, on the clock
- * of the main node. */
+/* A function of nothing is a constant, which its calls share: `y = <free> -> pre y`. */
 static void share_outputs(lus_lowering *w, const lus_instance *called, const lus_instance *first)
 {
     netlist *c = w->netlist;
-    uint32_t current = w->instance;
-    w->instance = 0;
     wire_id shared = first_output(w, first);
     for (wire_id g = first_output(w, called); g < end_of_outputs(w, called); g++, shared++) {
         wire_id defining = shared;
@@ -192,7 +193,6 @@ static void share_outputs(lus_lowering *w, const lus_instance *called, const lus
         }
         c->wires.items[g].in[0] = defining;
     }
-    w->instance = current;
 }
 
 static wire_id all_equal(lus_lowering *w, wire_id a, wire_id b, uint32_t count)
@@ -203,19 +203,81 @@ static wire_id all_equal(lus_lowering *w, wire_id a, wire_id b, uint32_t count)
     return all;
 }
 
+/* With `const` parameters, two calls of one function may differ in their sizes. */
+static bool have_same_types(const lus_lowering *w, const lus_instance *a, const lus_instance *b)
+{
+    const lus_node *node = node_of(w, a);
+    for (uint32_t i = 0; i < node->input_count + node->output_count; i++)
+        if (!lus_same_type(a->layout.variables[i].type, b->layout.variables[i].type))
+            return false;
+    return true;
+}
+
 /* Equal arguments give equal results (Ackermann, 1954). */
 static void assert_agreement(lus_lowering *w, const lus_instance *a, const lus_instance *b)
 {
     uint32_t inputs = first_output(w, a) - a->first;
     uint32_t outputs = end_of_outputs(w, a) - first_output(w, a);
-    if (first_output(w, b) - b->first != inputs ||
-        end_of_outputs(w, b) - first_output(w, b) != outputs)
-        return;
     wire_id same_inputs = all_equal(w, a->first, b->first, inputs);
     wire_id same_outputs = all_equal(w, a->first + inputs, b->first + inputs, outputs);
     assertion agrees = {logic_wire(w, WIRE_IMPLIES, same_inputs, same_outputs), w->token.where,
                         false};
     vec_push(w->netlist->pool, &w->netlist->assertions, agrees);
+}
+
+/* At a step where `when` is true, the free results of a call are the wires from `results` on. */
+static void repeat_results(lus_lowering *w, const lus_instance *called, wire_id when,
+                           wire_id results)
+{
+    netlist *c = w->netlist;
+    uint32_t outputs = end_of_outputs(w, called) - first_output(w, called);
+    for (uint32_t i = 0; i < outputs; i++) {
+        wire_id g = called->first_free + i;
+        wire_id otherwise = netlist_add(c, *wire_at(c, g), c->origins.items[g]);
+        wire_id chosen = lus_wire(w, WIRE_IF, when, results + i, otherwise);
+        c->wires.items[g] = *wire_at(c, chosen);
+    }
+}
+
+/* Keeps the arguments and results of a call for some steps. Any of `calls` that has those arguments
+ * again gets those results. Unlike an assertion, this lets random tests go on. */
+static void remember_call(lus_lowering *w, const lus_instance *source, const index_vec *calls)
+{
+    uint32_t inputs = first_output(w, source) - source->first;
+    uint32_t scalars = end_of_outputs(w, source) - source->first;
+    wire_id past = source->first;
+    wire_id has_happened = TRUE_WIRE;
+    for (uint32_t age = 1; age < AGREEING_STEPS; age++) {
+        has_happened = lus_previous(w, has_happened, false);
+        wire_id older = w->netlist->wires.count;
+        for (uint32_t i = 0; i < scalars; i++)
+            lus_previous(w, past + i, false);
+        past = older;
+        vec_each (index, calls) {
+            const lus_instance *called = &w->instances.items[*index];
+            if (!have_same_types(w, called, source))
+                continue;
+            wire_id same = all_equal(w, called->first, past, inputs);
+            repeat_results(w, called, logic_wire(w, WIRE_AND, has_happened, same), past + inputs);
+        }
+    }
+    w->netlist->longest_test = AGREEING_STEPS;
+}
+
+static void make_calls_agree(lus_lowering *w, const index_vec *calls)
+{
+    for (uint32_t i = 0; i < calls->count; i++) {
+        const lus_instance *called = &w->instances.items[calls->items[i]];
+        for (uint32_t j = 0; j < i; j++)
+            if (have_same_types(w, called, &w->instances.items[calls->items[j]]))
+                assert_agreement(w, called, &w->instances.items[calls->items[j]]);
+        remember_call(w, called, calls);
+    }
+}
+
+static bool is_constant_function(const lus_node *node)
+{
+    return !node->input_count && !node->contracts.count;
 }
 
 static bool has_output_in(const lus_lowering *w, const lus_instance *called, const bool *cone)
@@ -233,21 +295,24 @@ static void relate_calls(lus_lowering *w, pool *p)
     vec_each (one, &w->netlist->assertions)
         vec_push(p, &asserted, one->wire);
     const bool *matters = netlist_cone(p, w->netlist, &asserted);
-    index_vec *earlier = pool_array(p, index_vec, w->program->nodes.count);
-    for (w->instance = 0; w->instance < w->instances.count; w->instance++) {
-        const lus_instance *called = &w->instances.items[w->instance];
+    index_vec *calls = pool_array(p, index_vec, w->program->nodes.count);
+    for (uint32_t i = 0; i < w->instances.count; i++) {
+        const lus_instance *called = &w->instances.items[i];
         const lus_node *node = node_of(w, called);
-        if (!node->is_imported || !node->is_function)
-            continue;
-        index_vec *calls = &earlier[called->node];
+        if (node->is_imported && node->is_function &&
+            (is_constant_function(node) || has_output_in(w, called, matters)))
+            vec_push(p, &calls[called->node], i);
+    }
+    w->instance = 0; /* a function is the same on every clock */
+    for (uint32_t i = 0; i < w->program->nodes.count; i++) {
+        const lus_node *node = &w->program->nodes.items[i];
         w->token = node->name;
-        if (!node->input_count && !node->contracts.count) {
-            vec_push(p, calls, w->instance);
-            share_outputs(w, called, &w->instances.items[calls->items[0]]);
-        } else if (has_output_in(w, called, matters)) {
-            vec_each (other, calls)
-                assert_agreement(w, called, &w->instances.items[*other]);
-            vec_push(p, calls, w->instance);
+        if (is_constant_function(node)) {
+            vec_each (call, &calls[i])
+                share_outputs(w, &w->instances.items[*call],
+                              &w->instances.items[calls[i].items[0]]);
+        } else {
+            make_calls_agree(w, &calls[i]);
         }
     }
 }

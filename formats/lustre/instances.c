@@ -73,7 +73,7 @@ const lus_instance *lus_instantiate(lus_lowering *w, lus_scope scope, wire_id cl
         text_add(&path, lus_name(program, name));
         wire_op op = !made.depth && i < called->input_count ? WIRE_INPUT : WIRE_VARIABLE;
         add_signals(w, variable->type, &path, op,
-                    (origin){name.where, name.start, name.end, 0, clock});
+                    (origin){name.where, name.start, name.end, 0, clock, false});
     }
     text_free(&path);
     return &vec_last(&w->instances);
@@ -207,7 +207,7 @@ void lus_lower_instance(lus_lowering *w, uint32_t index)
     vec_each (bound, &current.scope.bindings)
         vec_push(program->pool, &w->scope.bindings, *bound);
     if (node->is_imported)
-        lus_free_outputs(w, &current);
+        lus_free_outputs(w, &w->instances.items[index]);
     vec_each (statement, &node->statements) {
         w->signal = NO_SIGNAL;
         w->written = current.written && !statement->is_assertion;

@@ -221,6 +221,15 @@ lus_token lus_next(lus_lexer *l)
     return l->previous;
 }
 
+void lus_lexer_return(lus_lexer *l, const lus_lexer *earlier)
+{
+    l->in = earlier->in;
+    memcpy(l->ahead, earlier->ahead, sizeof l->ahead);
+    l->ahead_count = earlier->ahead_count;
+    l->previous = earlier->previous;
+    l->contracts.count = earlier->contracts.count;
+}
+
 lus_token lus_split(lus_lexer *l)
 {
     lus_token first = lus_next(l);

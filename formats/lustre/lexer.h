@@ -64,6 +64,9 @@ void lus_lexer_open(lus_lexer *l, pool *p, const char *source, uint32_t length);
 /* Starts again, to read just this stretch of the text. */
 void lus_lexer_enter(lus_lexer *l, lus_token stretch);
 
+/* Goes back to where it was when `earlier` was copied from it. */
+void lus_lexer_return(lus_lexer *l, const lus_lexer *earlier);
+
 lus_symbol lus_intern(lus_lexer *l, const char *bytes, size_t length);
 
 /* The symbol of the token that many places after the current one. */

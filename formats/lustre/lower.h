@@ -31,6 +31,7 @@ typedef struct {
     uint32_t imported; /* the instance with no body that it is or is a contract of, or MAP_NONE */
     wire_id assumed;   /* if it is that instance: its assumptions hold at this step */
     index_vec guarantees;
+    wire_id first_free; /* if it has no body: of the consecutive wires that its outputs start as */
 } lus_instance;
 
 typedef struct {
@@ -62,7 +63,7 @@ const lus_instance *lus_instantiate(lus_lowering *w, lus_scope scope, wire_id cl
 void lus_lower_instance(lus_lowering *w, uint32_t index);
 
 /* Defines the outputs of an instance that has no body as free values. */
-void lus_free_outputs(lus_lowering *w, const lus_instance *called);
+void lus_free_outputs(lus_lowering *w, lus_instance *called);
 
 /* Once all instances are lowered, adds what is known of those values. */
 void lus_constrain_imported(lus_lowering *w);

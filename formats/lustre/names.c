@@ -71,8 +71,12 @@ machine_word lus_parse_sized_word(lus_program *program)
 
 bool lus_mentions_words(const char *source)
 {
-    for (const char *at = source; (at = strstr(at, "int")); at++)
-        if (is_ascii_digit(at[3]) || at[3] == '<' || at[3] == '@')
+    for (const char *at = source; (at = strstr(at, "int")); at++) {
+        const char *start = at > source && (at[-1] == 'u' || at[-1] == 's') ? at - 1 : at;
+        bool follows_letter =
+            start > source && ascii_lower(start[-1]) >= 'a' && ascii_lower(start[-1]) <= 'z';
+        if (!follows_letter && (is_ascii_digit(at[3]) || at[3] == '<' || at[3] == '@'))
             return true;
+    }
     return false;
 }

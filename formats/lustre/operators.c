@@ -36,6 +36,17 @@ static lus_type *operand_type(lus_lowering *w, wire_op op, const lus_value *firs
     return scalar_type(w, type->sort);
 }
 
+/* A literal zero is a mistake, but the position in `a[i] = if i = 0 then 0 else x div i` is not. */
+static bool may_be_zero(lus_lowering *w, const lus_value *divisor)
+{
+    num known;
+    if (!lus_known_value(w, w->parts.items[divisor->first], &known))
+        return true;
+    if (num_is_zero(known) && !lus_fold(w->program, divisor->code, lus_current_scope(w)).uses_scope)
+        refuse(w->program, w->token.where, "division by zero");
+    return num_is_zero(known);
+}
+
 static lus_type *apply_scalar(lus_lowering *w, wire_op op, const lus_value *operands)
 {
     lus_type *type = operand_type(w, op, operands);
@@ -46,12 +57,9 @@ static lus_type *apply_scalar(lus_lowering *w, wire_op op, const lus_value *oper
         require_operand(w, op, &operands[i], type);
         in[i] = lus_take(w, &operands[i], 0);
     }
-    num divisor;
-    bool divides_by_literal = op_divides(op) && lus_known_value(w, in[1], &divisor);
-    if (divides_by_literal && num_is_zero(divisor))
-        refuse(w->program, w->token.where, "division by zero");
+    bool partial = op_divides(op) && may_be_zero(w, &operands[1]);
     wire_id made = lus_wire(w, op, in[0], in[1], NO_WIRE);
-    w->netlist->wires.items[made].partial = op_divides(op) && !divides_by_literal;
+    w->netlist->wires.items[made].partial = partial;
     lus_yield(w, made);
     const wire *result = wire_at(w->netlist, made);
     return result->word.bits ? operands->type : scalar_type(w, result->sort);

@@ -1,4 +1,4 @@
-/* Reads Lustre, in the dialect of JKind, and the assumptions of Kind 2's contracts. */
+/* Reads Lustre, in the dialect of JKind, and much of that of Kind 2. */
 #ifndef SONDE_FORMATS_LUSTRE_READER_H
 #define SONDE_FORMATS_LUSTRE_READER_H
 

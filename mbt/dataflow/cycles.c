@@ -86,6 +86,7 @@ static void unroll_component(cycle_finder *f, const wire_id *members, uint32_t c
         add_round(f, members, count);
     for (const wire_id *id = members; id < members + count; id++) {
         wire *own = &c->wires.items[*id];
+        c->origins.items[*id].in_cycle = true;
         for (uint32_t i = 0; i < wire_arity(own->op); i++)
             if (is_cut(f, *id, own->in[i]))
                 own->in[i] = f->marks[own->in[i]].latest;
@@ -93,7 +94,9 @@ static void unroll_component(cycle_finder *f, const wire_id *members, uint32_t c
             c->cyclic_signal = own->data;
     }
     vec_each (cut, &cuts) {
-        wire settled = {.op = WIRE_EQ, .in = {*cut, f->marks[*cut].latest}};
+        wire same = {.op = WIRE_EQ, .in = {*cut, f->marks[*cut].latest}};
+        wire_id running = c->origins.items[*cut].clock;
+        wire settled = {.op = WIRE_IMPLIES, .in = {running, add_like(c, same, *cut)}};
         vec_push(c->pool, &c->assertions, (assertion){add_like(c, settled, *cut), where, false});
     }
     vec_free(f->pool, &cuts);

@@ -86,6 +86,7 @@ typedef struct {
     uint32_t start, end; /* of its expression in the source */
     uint32_t signal;     /* whose equation it is part of, or NO_SIGNAL */
     wire_id clock;       /* when its node runs: TRUE_WIRE, or the caller's clock `and` a tick */
+    bool in_cycle;       /* it depends on itself within a step */
 } origin;
 
 typedef struct {
@@ -122,6 +123,7 @@ typedef struct {
     vec(assertion) assertions;
     place ignored_assertion; /* the first in a called node, or line 0 */
     uint32_t cyclic_signal;  /* the first that depends on itself within a step, or NO_SIGNAL */
+    uint32_t longest_test;   /* beyond so many steps it may allow more than the model does; or 0 */
 
     /* Set by `netlist_sort`. */
     uint32_t model_wires; /* later wires only compute goals, and what is unknown */
@@ -143,6 +145,12 @@ typedef enum { ORACLE_OUTPUTS, ORACLE_ALL } flow_oracle;
 static inline uint32_t oracle_end(const netlist *c, flow_oracle o)
 {
     return o == ORACLE_ALL ? c->model_signals : c->input_count + c->output_count;
+}
+
+/* That many steps, or as many as a test may have. */
+static inline uint32_t allowed_steps(const netlist *c, uint32_t steps)
+{
+    return c->longest_test && c->longest_test < steps ? c->longest_test : steps;
 }
 
 static inline uint32_t wire_arity(wire_op op)

@@ -34,6 +34,15 @@ static void expose_mutants(flow_search *s)
         with_solver(s, run_miters);
 }
 
+/* Within a cycle, a condition may reach an output only through its copies in earlier rounds. The
+ * search does not credit it with those, so its failure proves nothing. */
+static void doubt_proofs_in_cycles(flow_search *s)
+{
+    vec_each (goal, &s->goals)
+        if (goal->status == GOAL_UNREACHABLE && s->netlist->origins.items[goal->site].in_cycle)
+            goal->status = GOAL_NOT_REACHED;
+}
+
 flow_suite flow_generate(netlist *c, const flow_request *request)
 {
     pool *p = pool_new(c->pool);
@@ -41,6 +50,7 @@ flow_suite flow_generate(netlist *c, const flow_request *request)
         .pool = p, .env = p->env, .netlist = c, .request = *request, .kept = arena_in(p)};
     if (request->max_steps && request->max_steps < request->depth)
         s.request.depth = request->max_steps;
+    s.request.depth = allowed_steps(c, s.request.depth);
     s.deadline = s.env->budget.deadline;
     s.random = rng_seeded(request->seed, 0);
     s.goals = flow_goals(c, request->criterion);
@@ -57,6 +67,8 @@ flow_suite flow_generate(netlist *c, const flow_request *request)
         explore_goals(&s);
     if (request->aims_at_mutants && !s.has_no_run && !search_stopped(&s))
         expose_mutants(&s);
+    if (request->criterion == CRITERION_OBSERVABLE)
+        doubt_proofs_in_cycles(&s);
 
     flow_suite suite = {.depth = s.request.depth, .has_no_run = s.has_no_run};
     select_suite(&s, c->pool, &suite);

@@ -47,6 +47,7 @@ sequence sequence_at_random(arena *into, trace *t, const sequence_vec *examples,
 {
     enum { TRIES_PER_STEP = 12, CALMEST = 4 };
     const netlist *c = t->netlist;
+    length = allowed_steps(c, length);
     sequence start = examples->items[rng_below(random, examples->count)];
     uint32_t kept = (uint32_t)rng_below(random, start.length + 1);
     /* Timers run out only where inputs stay as they are, so some tests change few of them. */

@@ -125,6 +125,23 @@ static void kind2_words_are_names_where_a_model_declares_them(void **state)
                   NULL, "299000");
 }
 
+static void a_longer_name_does_not_make_a_mark_an_operator(void **state)
+{
+    expect_run_of(*state, "node n() returns (point1 : int); let point1 = !c; tel const !c = 4;",
+                  NULL, "4");
+}
+
+static void constants_after_a_function_are_its_own_if_a_body_follows(void **state)
+{
+    expect_run_of(*state,
+                  "function f(i : int) returns (o : int); const K = 2; L : int = 3; const M = 4;\n"
+                  "let o = i * K * L * M; tel\n"
+                  "function g(i : int) returns (o : int); const K = 5;\n"
+                  "contract c() returns (); let tel\n"
+                  "node n() returns (a, b : int); let a = f(K); b = g(K); tel",
+                  NULL, "120 ?");
+}
+
 static void a_name_may_look_like_a_part_of_a_variable(void **state)
 {
     expect_run_of(*state,
@@ -141,6 +158,7 @@ static void arrays_are_sized_by_constants_and_defined_by_element(void **state)
         {"(a : int^N); let a[i] = if i = 0 then 1 else 2 * a[i - 1];", "1 2 4"},
         {"(a : int^2); let a[i] = i -> pre a[1 - i];", "0 1|1 0"},
         {"(a : int^2); let a[i] = [4, 5][i + 1];", "5 ?"},
+        {"(a : int^N); let a[i] = if i = 0 then 0 else 6 div i;", "0 6 3"},
         {"(a : int[2]); let a = [4, 5, 6][1..N - 1];", "5 6"},
         {"(a, b : int); let a = sum(N, [1, 2, 3]); b = sum(2, 4 ^ 2);", "6 8"},
         {"(a : int); const N = 2; var b : int^N; let b = [1, N]; a = b[1]; check a > 0;", "2"},
@@ -277,6 +295,8 @@ static void a_wrong_declaration_is_reported_on_its_line(void **state)
         {"node n(const k : int;\na : int^k) returns (); let tel", "the size of an array"},
         {"node n() returns (a : int); let\na[i] = 1; tel", "expected an array"},
         {"node n() returns (a : int^1); let\na[0] = 1; tel", "a part of `a`"},
+        {"const k = 3; node n(const k : int) returns ();\nconst m = k + 1; let tel",
+         "a constant that uses a parameter"},
         {"\ntype t;", "a type with no definition"},
         {"\nconst c : int;", "a constant with no value"},
         {"node n() returns (a : int;\nb : int); let a = 1; tel", "`b` has no equation"},
@@ -391,6 +411,8 @@ int main(void)
         pool_test(expressions_have_their_values),
         pool_test(machine_integers_wrap),
         pool_test(kind2_words_are_names_where_a_model_declares_them),
+        pool_test(a_longer_name_does_not_make_a_mark_an_operator),
+        pool_test(constants_after_a_function_are_its_own_if_a_body_follows),
         pool_test(a_name_may_look_like_a_part_of_a_variable),
         pool_test(arrays_are_sized_by_constants_and_defined_by_element),
         pool_test(a_cycle_has_known_values_where_a_condition_breaks_it),

@@ -218,6 +218,33 @@ class Lustre(unittest.TestCase):
         self.assertEqual({(row["x"], row["y"], row["o"]) for row in rows},
                          {("0", "1", "5"), ("1", "0", "")})
 
+    def test_a_function_gives_the_same_result_at_every_step(self):
+        rows, notes = self.suite_for(
+            "function f(i : int) returns (o : int);\n"
+            "node n(x : subrange [0, 2] of int; y : int) returns (o, late : bool); var t : int;\n"
+            "let assert f(x) = y; t = 0 -> pre t + 1; late = t = 14;\n"
+            "o = false -> x = pre x and y <> pre y; tel", "--depth", "40")
+        self.assertIn("within depth 15", notes)
+        self.assertEqual({row["o"] for row in rows}, {"false"})
+        self.assertIn("true", {row["late"] for row in rows})
+        self.assertEqual(len({(row["sonde.test"], row["x"], row["y"]) for row in rows}),
+                         len({(row["sonde.test"], row["x"]) for row in rows}))
+
+    def test_a_cycle_limits_nothing_while_its_node_does_not_run(self):
+        rows, _ = self.suite_for(
+            "node k(x : bool) returns (y : bool); let y = x and not y; tel\n"
+            "node n(c, x : bool) returns (o, p : bool);\n"
+            "let o = condact(c, k(x), false); p = x and not c; tel")
+        self.assertEqual({row["c"] for row in rows if row["x"] == "true"}, {"false"})
+
+    def test_a_condition_that_is_seen_round_a_cycle_is_not_called_unreachable(self):
+        _, notes = self.suite_for(
+            "node n(s, t, x, y : bool) returns (o, p : bool); var a, b, c : bool; let\n"
+            "o = false and a; p = b; a = if s then x else c;\n"
+            "b = if t then a else y; c = if t then y else b; tel",
+            "--cover", "observable-mcdc", "--goals")
+        self.assertRegex(notes, r"(covered|not reached) .* in a: `c` is true")
+
     def test_a_function_of_nothing_is_one_constant(self):
         rows, notes = self.suite_for(
             "function f() returns (o : int);\n"
