@@ -1,12 +1,15 @@
 #include "commands/run/row_tester.h"
 
 #include "commands/models/models.h"
+#include "sampler/row_set.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 enum { USUAL_RANDOM_ROWS = 1000, PAIRWISE_EFFORT = 1, SENT_PER_PROGRESS = 8 };
 
-static const char *const source_names[] = {"boundary", "invalid", "pairwise", "random", "stored"};
+static const char *const source_names[] = {"boundary", "invalid", "pairwise",
+                                           "related",  "random",  "stored"};
 
 static row_trial row_trial_in(pool *p)
 {
@@ -17,8 +20,10 @@ row_tester *row_tester_new(test_run *r)
 {
     pool *p = r->session->pool;
     row_tester *t = pool_make(p, row_tester);
-    *t = (row_tester){r, .notes = text_in(p), .breaks = text_in(p), .last = row_trial_in(p),
+    *t = (row_tester){r, .plans = arena_in(p), .breaks = text_in(p), .last = row_trial_in(p),
                       .candidate = row_trial_in(p)};
+    for (row_source from = 0; from < ROW_SOURCE_COUNT; from++)
+        t->yields[from] = (source_yield){.notes = text_in(p), .found = ANSWER_SAT};
     sut_start(r->system);
     return t;
 }
@@ -57,10 +62,8 @@ bool row_tester_fails_on(row_tester *t, const char *json, const char *breaks)
     session *s = t->run->session;
     if (breaks && flag_given(s, "--valid-only"))
         return false;
-    if (!row_tester_wants_more(t)) {
-        t->unsent++;
+    if (!row_tester_wants_more(t))
         return false;
-    }
     t->last.row.length = t->breaks.length = 0;
     text_add(&t->last.row, json);
     text_add(&t->breaks, !breaks ? "" : *breaks ? breaks : "the rules");
@@ -75,15 +78,79 @@ bool row_tester_fails_on(row_tester *t, const char *json, const char *breaks)
     return t->last.fault.kind != RUN_NO_FAULT;
 }
 
+/* ---- Planned rows ---- */
+
+/* The different pieces between commas, which is near enough to the different values. */
+static uint32_t richness_of(row_tester *t, const char *json)
+{
+    pool *scratch = pool_new(t->run->session->pool);
+    row_set pieces = row_set_in(scratch);
+    for (json += strspn(json, ",[]{}"); *json; json += strspn(json, ",[]{}")) {
+        size_t length = strcspn(json, ",[]{}");
+        row_set_number_bytes(&pieces, json, length);
+        json += length;
+    }
+    uint32_t count = row_set_count(&pieces);
+    pool_free(scratch);
+    return count;
+}
+
+void row_tester_plan(row_tester *t, const char *json, const char *breaks, const void *kept)
+{
+    source_yield *yield = &t->yields[t->source];
+    planned_row row = {.json = arena_copy(&t->plans, json, strlen(json) + 1),
+                       .breaks = breaks ? arena_copy(&t->plans, breaks, strlen(breaks) + 1) : NULL,
+                       .kept = kept,
+                       .richness = richness_of(t, json),
+                       .number = yield->rows.count};
+    vec_push(t->run->session->pool, &yield->rows, row);
+}
+
+static int richer_row_first(const void *one, const void *other)
+{
+    const planned_row *x = one, *y = other;
+    if (x->richness != y->richness)
+        return x->richness > y->richness ? -1 : 1;
+    return (x->number > y->number) - (x->number < y->number);
+}
+
+/* False if the source has no row left, or none is wanted. */
+static bool send_planned_row(row_tester *t, row_source from)
+{
+    const source_yield *yield = &t->yields[from];
+    if (t->sent_from[from] == yield->rows.count || !row_tester_wants_more(t))
+        return false;
+    const planned_row *row = &yield->rows.items[t->sent_from[from]];
+    t->source = from;
+    if (row_tester_fails_on(t, row->json, row->breaks))
+        t->failed_plan = row->kept;
+    return true;
+}
+
+static void send_planned_rows(row_tester *t)
+{
+    for (bool has_sent = true; has_sent;) {
+        has_sent = false;
+        for (row_source from = 0; from < ROWS_RANDOM; from++)
+            if (send_planned_row(t, from))
+                has_sent = true;
+    }
+}
+
 /* ---- The sources ---- */
 
 query_request row_tester_request(row_tester *t)
 {
-    static const question questions[] = {ASK_BOUNDARY, ASK_INVALID, ASK_COVER, ASK_SPREAD};
+    static const question questions[] = {ASK_BOUNDARY, ASK_INVALID, ASK_COVER, ASK_EVEN,
+                                         ASK_SPREAD};
     query_request request = session_request(t->run->session, questions[t->source]);
     request.seed = t->run->seed;
     request.aim.effort = PAIRWISE_EFFORT;
     request.count = t->run->count > 0 ? t->run->count - t->sent : USUAL_RANDOM_ROWS;
+    if (t->source == ROWS_RELATED) {
+        request.count = ALL_ROWS;
+        request.is_unwatched = true;
+    }
     request.advises_flags = false;
     return request;
 }
@@ -91,9 +158,10 @@ query_request row_tester_request(row_tester *t)
 void row_tester_hold_note(void *tester, const char *line)
 {
     row_tester *t = tester;
+    text *notes = &t->yields[t->source].notes;
     if (t->source != ROWS_RANDOM)
-        t->notes.length = 0; /* the last sums up; the command of that name has the details */
-    text_add_bytes(&t->notes, line, strlen(line) + 1);
+        notes->length = 0; /* the last sums up; the command of that name has the details */
+    text_add_bytes(notes, line, strlen(line) + 1);
 }
 
 typedef struct {
@@ -117,51 +185,81 @@ static void record_source(row_tester *t, suite_verdict v, const char *message, c
 
 /* A source that cannot take these rules, as when there are too many pairs, leaves it to the rest.
  */
-static answer draw_source(row_tester *t, source_call call)
+static answer draw_source(row_tester *t, row_source from, source_call call)
 {
     session *s = t->run->session;
-    const char *name = source_names[t->source];
-    t->notes.length = 0;
+    source_yield *yield = &t->yields[from];
+    t->source = from;
     bool is_drawn = env_protect(s->env, call_source, &call);
     if (!is_drawn && (t->is_sending || s->env->failure.kind == FAILURE_MEMORY))
         env_fail_again(s->env);
     if (t->last.fault.kind != RUN_NO_FAULT)
         return ANSWER_SAT;
-    if (!is_drawn && (t->source >= ROWS_RANDOM || limits_reached(s->env)))
+    if (!is_drawn && (from >= ROWS_RANDOM || limits_reached(s->env)))
         env_fail_again(s->env);
     limits_pause(s->env, false);
     limits_check(s->env);
     if (!is_drawn) {
-        note(s, "%s rows are left out: %s", name, s->env->failure.message);
-        return ANSWER_SAT;
+        note(s, "%s rows are left out: %s", source_names[from], s->env->failure.message);
+        yield->notes.length = 0;
     }
-    if (t->unsent > 0)
-        note(s, "-n leaves out %" PRIu64 " of the %s rows, and all later kinds", t->unsent, name);
-    for (size_t at = 0; t->unsent == 0 && at < t->notes.length;
-         at += strlen(t->notes.bytes + at) + 1)
-        note(s, "%s: %s", name, t->notes.bytes + at);
-    if (call.found == ANSWER_UNSAT)
-        record_source(t, SUITE_FAILS, "there is no valid row", NULL);
-    else if (call.found == ANSWER_UNKNOWN)
-        record_source(t, SUITE_OPEN, "the rows could not be made", NULL);
-    else if (t->sent_from[t->source] > 0)
-        record_source(t, SUITE_PASSES, NULL, NULL);
+    if (yield->rows.count > 1)
+        qsort(yield->rows.items, yield->rows.count, sizeof *yield->rows.items, richer_row_first);
+    yield->found = call.found;
     return call.found;
+}
+
+/* Unless a row has failed, notes and records what the source's rows have shown. */
+static void conclude_source(row_tester *t, row_source from)
+{
+    if (t->last.fault.kind != RUN_NO_FAULT)
+        return;
+    session *s = t->run->session;
+    const source_yield *yield = &t->yields[from];
+    const text *notes = &yield->notes;
+    t->source = from;
+    if (yield->rows.count > t->sent_from[from])
+        note(s, "-n leaves out %" PRIu64 " of the %s rows", yield->rows.count - t->sent_from[from],
+             source_names[from]);
+    else
+        for (size_t at = 0; at < notes->length; at += strlen(notes->bytes + at) + 1)
+            note(s, "%s: %s", source_names[from], notes->bytes + at);
+    if (yield->found == ANSWER_UNSAT)
+        record_source(t, SUITE_FAILS, "there is no valid row", NULL);
+    else if (yield->found == ANSWER_UNKNOWN)
+        record_source(t, SUITE_OPEN, "the rows could not be made", NULL);
+    else if (t->sent_from[from] > 0)
+        record_source(t, SUITE_PASSES, NULL, NULL);
+}
+
+/* A source's first row goes at once, so a plain failure does not wait for the later sources. False
+ * if there is no valid row. */
+static bool draw_planned_sources(row_tester *t, source_call call)
+{
+    bool may_have_rows = true;
+    for (row_source from = 0; from < ROWS_RANDOM && may_have_rows && row_tester_wants_more(t);
+         from++) {
+        if (from == ROWS_INVALID && flag_given(t->run->session, "--valid-only"))
+            continue;
+        may_have_rows = draw_source(t, from, call) != ANSWER_UNSAT;
+        send_planned_row(t, from);
+    }
+    send_planned_rows(t);
+    for (row_source from = 0; from < ROWS_RANDOM; from++)
+        conclude_source(t, from);
+    return may_have_rows;
 }
 
 void row_tester_draw(row_tester *t, answer (*draw)(void *form), void *form)
 {
     test_run *r = t->run;
     session_request(r->session, ASK_ANY); /* a wrong flag is no reason to pass over a source */
+    source_call call = {draw, form, ANSWER_SAT};
+    if (!r->has_suite && !(draw_planned_sources(t, call) && row_tester_wants_more(t)))
+        return;
     row_source last = r->has_suite ? ROWS_STORED : ROWS_RANDOM;
-    for (row_source from = r->has_suite ? ROWS_STORED : ROWS_BOUNDARY;
-         from <= last && row_tester_wants_more(t); from++) {
-        if (from == ROWS_INVALID && flag_given(r->session, "--valid-only"))
-            continue;
-        t->source = from;
-        if (draw_source(t, (source_call){draw, form, ANSWER_SAT}) == ANSWER_UNSAT)
-            break;
-    }
+    draw_source(t, last, call);
+    conclude_source(t, last);
 }
 
 /* ---- Shrinking ---- */

@@ -4,6 +4,12 @@
 #include "commands/rows.h"
 #include "commands/run/row_tester.h"
 #include "formats/rows/write_datum.h"
+#include "query/shrink/coincidences.h"
+
+typedef struct {
+    const problem *problem;
+    const value *values;
+} kept_values;
 
 typedef struct {
     session *session;
@@ -13,9 +19,12 @@ typedef struct {
     /* Of the rows that are being sent. Its lists may have spare elements. */
     const problem *problem;
     sheet *sheet;
+    coincidences *changes; /* to related and random rows; null for the others */
 
     text json, label;
-    const value *failed, *shrunk; /* or null */
+    arena memory;
+    const kept_values *failed; /* or null */
+    const value *shrunk;
 } rules_run;
 
 static sheet *sheet_of_variables(rules_run *u, row_style style)
@@ -41,15 +50,21 @@ static const char *row_as_line(rules_run *u, const value *row)
     return text_string(&u->json);
 }
 
+static const kept_values *keep_values(rules_run *u, const value *row)
+{
+    value *values = arena_array(&u->memory, value, u->problem->slots.count + 1);
+    for (uint32_t i = 0; i < u->problem->slots.count; i++)
+        values[i] = value_copy(&u->memory, row[i]);
+    kept_values kept = {u->problem, values};
+    return arena_copy(&u->memory, &kept, sizeof kept);
+}
+
 static void send_values(rules_run *u, const value *row, const char *breaks)
 {
-    if (!row_tester_fails_on(u->tester, row_as_line(u, row), breaks))
-        return;
-    arena memory = arena_in(u->session->pool);
-    value *kept = arena_array(&memory, value, u->problem->slots.count + 1);
-    for (uint32_t i = 0; i < u->problem->slots.count; i++)
-        kept[i] = value_copy(&memory, row[i]);
-    u->failed = kept;
+    if (row_tester_is_planning(u->tester))
+        row_tester_plan(u->tester, row_as_line(u, row), breaks, keep_values(u, row));
+    else if (row_tester_fails_on(u->tester, row_as_line(u, row), breaks))
+        u->failed = keep_values(u, row);
 }
 
 /* ---- Rows that are made ---- */
@@ -60,7 +75,13 @@ static void send_query_row(void *form, const query_row *row)
     u->label.length = 0;
     if (row->constraint)
         constraint_write_label(&u->label, row->constraint);
-    send_values(u, row->values, row->constraint ? text_string(&u->label) : NULL);
+    const value *values = row->values;
+    if (u->tester->source == ROWS_RELATED)
+        values = with_due_coincidences(u->changes, values);
+    else if (u->tester->source == ROWS_RANDOM)
+        values = with_random_coincidences(u->changes, values);
+    if (values)
+        send_values(u, values, row->constraint ? text_string(&u->label) : NULL);
 }
 
 static void hold_query_note(void *form, const char *line)
@@ -76,9 +97,16 @@ static answer send_made_rows(void *form)
     bool are_invalid = request.question == ASK_INVALID;
     s->spare_elements = are_invalid ? SPARE_ELEMENTS_FOR_INVALID : 0;
     send_rows_of(u, are_invalid ? session_problem_again(s, s->pool) : u->valid);
+    bool are_related = u->tester->source == ROWS_RELATED;
+    if (u->tester->source >= ROWS_RELATED)
+        u->changes = coincidences_new(s->pool, u->problem, request.seed);
+    if (are_related && !coincidences_are_due(u->changes))
+        return ANSWER_SAT;
     query *q = query_new(s->pool, u->problem->terms);
-    query_start(q, u->problem, &request, (query_listener){send_query_row, hold_query_note, u});
-    while (row_tester_wants_more(u->tester) && query_step(q))
+    query_start(q, u->problem, &request,
+                (query_listener){send_query_row, are_related ? NULL : hold_query_note, u});
+    while (row_tester_wants_more(u->tester) && (!are_related || coincidences_are_due(u->changes)) &&
+           query_step(q))
         continue;
     query_finish(q);
     query_outcome found = query_result(q);
@@ -156,7 +184,7 @@ static shrink_tally shrink_values(void *form)
 {
     rules_run *u = form;
     shrink_request request = {.test = retest_values, .user = u};
-    shrunk_row least = shrink_row(u->session->pool, u->problem, u->failed, &request);
+    shrunk_row least = shrink_row(u->session->pool, u->problem, u->failed->values, &request);
     u->shrunk = least.row;
     return least.tally;
 }
@@ -167,16 +195,20 @@ static void print_failing_values(void *form, bool is_shrunk)
     session *s = u->session;
     sheet *columns = sheet_of_variables(u, session_row_style(s));
     print_header(s, u->problem, columns);
-    sheet_write_row(columns, &s->out, is_shrunk ? u->shrunk : u->failed, NULL);
+    sheet_write_row(columns, &s->out, is_shrunk ? u->shrunk : u->failed->values, NULL);
 }
 
 void run_rules(test_run *r)
 {
     session *s = r->session;
     rules_run u = {s, .valid = session_problem(s), .json = text_in(s->pool),
-                   .label = text_in(s->pool)};
+                   .label = text_in(s->pool), .memory = arena_in(s->pool)};
     u.tester = row_tester_new(r);
     row_tester_draw(u.tester, r->has_suite ? send_stored_rows : send_made_rows, &u);
+    if (u.tester->failed_plan) {
+        u.failed = u.tester->failed_plan;
+        send_rows_of(&u, u.failed->problem);
+    }
     row_tester_finish(u.tester,
                       (failing_row){shrink_values, print_failing_values, u.failed ? &u : NULL});
 }

@@ -12,12 +12,19 @@
 #include "instances/shrink/instance_shrinker.h"
 
 typedef struct {
+    schema_printer *source;
+    datum value;
+} kept_instance;
+
+typedef struct {
     session *session;
     row_tester *tester;
     const json_schema *schema;
     schema_printer *source; /* of the values that are being sent */
     text json, breaks;
-    const datum *failed, *shrunk; /* or null */
+    arena memory;
+    const kept_instance *failed; /* or null */
+    const datum *shrunk;
 } schema_run;
 
 static const char *instance_as_line(schema_run *u, const datum *given)
@@ -32,15 +39,19 @@ static void add_break(schema_run *u, const char *name)
     text_format(&u->breaks, "%s%s", u->breaks.length > 0 ? "; " : "", name);
 }
 
+static const kept_instance *keep_instance(schema_run *u, const datum *given)
+{
+    kept_instance kept = {u->source, json_copy(&u->memory, given)};
+    return arena_copy(&u->memory, &kept, sizeof kept);
+}
+
 static void send_instance(schema_run *u, const datum *given, bool is_valid)
 {
     const char *breaks = is_valid ? NULL : text_string(&u->breaks);
-    if (!row_tester_fails_on(u->tester, instance_as_line(u, given), breaks))
-        return;
-    arena memory = arena_in(u->session->pool);
-    datum *kept = arena_alloc(&memory, sizeof *kept);
-    *kept = json_copy(&memory, given);
-    u->failed = kept;
+    if (row_tester_is_planning(u->tester))
+        row_tester_plan(u->tester, instance_as_line(u, given), breaks, keep_instance(u, given));
+    else if (row_tester_fails_on(u->tester, instance_as_line(u, given), breaks))
+        u->failed = keep_instance(u, given);
 }
 
 /* ---- Values that are made ---- */
@@ -69,6 +80,8 @@ static void open_source(schema_run *u, query_request request)
 static answer send_made_instances(void *form)
 {
     schema_run *u = form;
+    if (u->tester->source == ROWS_RELATED)
+        return ANSWER_SAT; /* they need the slots of rules */
     open_source(u, row_tester_request(u->tester));
     schema_printer *p = u->source;
     const instance_question *q = &p->question;
@@ -136,7 +149,8 @@ static shrink_tally shrink_failing_instance(void *form)
 {
     schema_run *u = form;
     instance_shrink_request request = {.test = retest_instance, .user = u};
-    shrunk_instance least = shrink_instance(&u->source->question, u->failed, &request);
+    shrunk_instance least =
+        shrink_instance(&u->failed->source->question, &u->failed->value, &request);
     u->shrunk = least.value;
     return least.tally;
 }
@@ -145,17 +159,19 @@ static void print_failing_instance(void *form, bool is_shrunk)
 {
     schema_run *u = form;
     value_sheet_write(value_sheet_new(u->session, u->schema, NULL, 0),
-                      is_shrunk ? u->shrunk : u->failed, NULL);
+                      is_shrunk ? u->shrunk : &u->failed->value, NULL);
 }
 
 void run_schema(test_run *r)
 {
     session *s = r->session;
     schema_run u = {s, .schema = session_schema(s), .json = text_in(s->pool),
-                    .breaks = text_in(s->pool)};
+                    .breaks = text_in(s->pool), .memory = arena_in(s->pool)};
     open_source(&u, session_request(s, ASK_ANY)); /* refuses a wrong file of rules */
     u.tester = row_tester_new(r);
     row_tester_draw(u.tester, r->has_suite ? send_stored_instances : send_made_instances, &u);
+    if (u.tester->failed_plan)
+        u.failed = u.tester->failed_plan;
     row_tester_finish(u.tester, (failing_row){shrink_failing_instance, print_failing_instance,
                                               u.failed ? &u : NULL});
 }

@@ -54,8 +54,13 @@ typedef struct {
 
 /* ---- shrinker.c ---- */
 
+/* Enough for repairs, once `trials` is set. A search also needs `request` and `kept`. */
+row_shrinker row_shrinker_in(pool *p, const problem *of, value *best);
+
 void draft_begin(row_shrinker *s);
 void draft_pin(row_shrinker *s, uint32_t at, value v);
+
+bool draft_breaks_the_same(row_shrinker *s);
 
 /* Repairs the draft, changing no slot below this rank, and tests it. True if it is now the best. */
 bool draft_fails(row_shrinker *s, uint32_t first_free_rank);

@@ -1,1 +1,1 @@
-full_sources += files('repair.c', 'scalars.c', 'shapes.c', 'shrinker.c', 'values.c')
+full_sources += files('coincidences.c', 'repair.c', 'scalars.c', 'shapes.c', 'shrinker.c', 'values.c')

@@ -33,10 +33,20 @@ static bool draft_is_simpler(row_shrinker *s)
     return order < 0;
 }
 
-/* The judge of `check` has the last word, whatever the repair has found. */
-static bool draft_breaks_the_same(row_shrinker *s)
+static const row_faults *judge_whole_row(row_shrinker *s, const value *row)
 {
-    const row_faults *faults = judge_row(s->judge, s->draft, s->known);
+    if (!s->judge) {
+        s->judge = judge_new(s->pool, s->problem);
+        s->known = pool_array(s->pool, bool, s->problem->fields.count + 1);
+        memset(s->known, true, s->problem->fields.count);
+    }
+    return judge_row(s->judge, row, s->known);
+}
+
+/* The judge of `check` has the last word, whatever the repair has found. */
+bool draft_breaks_the_same(row_shrinker *s)
+{
+    const row_faults *faults = judge_whole_row(s, s->draft);
     if (faults->broken.count != s->broken.count ||
         faults->undecided.count + faults->out_of_room.count > s->unjudged)
         return false;
@@ -71,11 +81,7 @@ bool draft_fails(row_shrinker *s, uint32_t first_free_rank)
 
 static void judge_given_row(row_shrinker *s)
 {
-    s->judge = judge_new(s->pool, s->problem);
-    s->known = pool_array(s->pool, bool, s->problem->fields.count + 1);
-    for (uint32_t i = 0; i < s->problem->fields.count; i++)
-        s->known[i] = true;
-    const row_faults *faults = judge_row(s->judge, s->best, s->known);
+    const row_faults *faults = judge_whole_row(s, s->best);
     vec_append(s->pool, &s->broken, faults->broken.items, faults->broken.count);
     s->unjudged = faults->undecided.count + faults->out_of_room.count;
 }
@@ -98,6 +104,21 @@ static void run_passes(void *shrinker)
     }
 }
 
+row_shrinker row_shrinker_in(pool *p, const problem *of, value *best)
+{
+    uint32_t count = of->slots.count;
+    return (row_shrinker){.pool = p,
+                          .problem = of,
+                          .slot_count = count,
+                          .slots = pool_array(p, shrink_slot, count + 1),
+                          .best = best,
+                          .draft = pool_array(p, value, count + 1),
+                          .scratch = arena_in(p),
+                          .tested = row_set_in(p),
+                          .model = model_new(p, of->terms),
+                          .fixing = substitution_in(p, of->terms)};
+}
+
 shrunk_row shrink_row(pool *p, const problem *of, const value *row, const shrink_request *request)
 {
     uint32_t count = of->slots.count;
@@ -106,19 +127,10 @@ shrunk_row shrink_row(pool *p, const problem *of, const value *row, const shrink
     for (uint32_t i = 0; i < count; i++)
         best[i] = value_copy(&kept, row[i]);
     pool *own = pool_new(p);
-    row_shrinker s = {.pool = own,
-                      .problem = of,
-                      .request = request,
-                      .trials = shrink_trials_of(p->env, request->budget),
-                      .slot_count = count,
-                      .slots = pool_array(own, shrink_slot, count + 1),
-                      .best = best,
-                      .draft = pool_array(own, value, count + 1),
-                      .kept = &kept,
-                      .scratch = arena_in(own),
-                      .tested = row_set_in(own),
-                      .model = model_new(own, of->terms),
-                      .fixing = substitution_in(own, of->terms)};
+    row_shrinker s = row_shrinker_in(own, of, best);
+    s.request = request;
+    s.trials = shrink_trials_of(p->env, request->budget);
+    s.kept = &kept;
     shrink_tally tally = shrink_trials_run(&s.trials, run_passes, &s);
     pool_free(own);
     return (shrunk_row){best, tally};
