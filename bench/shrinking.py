@@ -48,6 +48,11 @@ def cells(found: list[Trial]) -> list[str]:
             str(median_low(trial["calls"] - trial["first"] for trial in found))]
 
 
+def usual_cost(trials: list[Trial]) -> float:
+    """A seed that misses its bug counts with all the examples that it ran."""
+    return geometric_mean(trial["first"] or trial["calls"] for trial in trials)
+
+
 def compare(ours: list[Trial], theirs: list[Trial]) -> None:
     columns = ["seeds", "examples", "size", "calls"]
     print_table("Seeds that find the bug; for those, examples until then (geometric mean), size of "
@@ -63,6 +68,8 @@ def compare(ours: list[Trial], theirs: list[Trial]) -> None:
         larger = sum(usual_size(a) > usual_size(b) for a, b in both)
         print(f"On the {len(both)} that both find, Hypothesis needs {ratio:.1f} times the "
               f"examples, and sonde's row is larger for {larger}.")
+    print(f"Over all bugs and seeds, misses included, Hypothesis needs "
+          f"{usual_cost(theirs) / usual_cost(ours):.1f} times the examples.")
 
 
 def report(python: str, seeds: int, examples: int) -> None:

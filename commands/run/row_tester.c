@@ -203,7 +203,7 @@ static answer draw_source(row_tester *t, row_source from, source_call call)
         note(s, "%s rows are left out: %s", source_names[from], s->env->failure.message);
         yield->notes.length = 0;
     }
-    if (yield->rows.count > 1)
+    if (yield->rows.count > 1 && from != ROWS_RELATED) /* those come with the most pairs first */
         qsort(yield->rows.items, yield->rows.count, sizeof *yield->rows.items, richer_row_first);
     yield->found = call.found;
     return call.found;

@@ -19,7 +19,7 @@ typedef struct {
     /* Of the rows that are being sent. Its lists may have spare elements. */
     const problem *problem;
     sheet *sheet;
-    coincidences *changes; /* to related and random rows; null for the others */
+    coincidences *changes; /* to related and random rows, or null */
 
     text json, label;
     arena memory;
@@ -78,7 +78,7 @@ static void send_query_row(void *form, const query_row *row)
     const value *values = row->values;
     if (u->tester->source == ROWS_RELATED)
         values = with_due_coincidences(u->changes, values);
-    else if (u->tester->source == ROWS_RANDOM)
+    else if (u->changes)
         values = with_random_coincidences(u->changes, values);
     if (values)
         send_values(u, values, row->constraint ? text_string(&u->label) : NULL);
@@ -87,6 +87,13 @@ static void send_query_row(void *form, const query_row *row)
 static void hold_query_note(void *form, const char *line)
 {
     row_tester_hold_note(((rules_run *)form)->tester, line);
+}
+
+static bool is_row_due(const rules_run *u)
+{
+    if (u->tester->source == ROWS_RELATED)
+        return u->changes && coincidences_are_due(u->changes);
+    return row_tester_wants_more(u->tester);
 }
 
 static answer send_made_rows(void *form)
@@ -98,15 +105,15 @@ static answer send_made_rows(void *form)
     s->spare_elements = are_invalid ? SPARE_ELEMENTS_FOR_INVALID : 0;
     send_rows_of(u, are_invalid ? session_problem_again(s, s->pool) : u->valid);
     bool are_related = u->tester->source == ROWS_RELATED;
-    if (u->tester->source >= ROWS_RELATED)
-        u->changes = coincidences_new(s->pool, u->problem, request.seed);
-    if (are_related && !coincidences_are_due(u->changes))
+    bool is_confined = request.has_range || request.has_max_length; /* repairs know only rules */
+    bool are_changed = u->tester->source >= ROWS_RELATED && !is_confined;
+    u->changes = are_changed ? coincidences_new(s->pool, u->problem, request.seed) : NULL;
+    if (!is_row_due(u))
         return ANSWER_SAT;
     query *q = query_new(s->pool, u->problem->terms);
     query_start(q, u->problem, &request,
                 (query_listener){send_query_row, are_related ? NULL : hold_query_note, u});
-    while (row_tester_wants_more(u->tester) && (!are_related || coincidences_are_due(u->changes)) &&
-           query_step(q))
+    while (is_row_due(u) && query_step(q))
         continue;
     query_finish(q);
     query_outcome found = query_result(q);

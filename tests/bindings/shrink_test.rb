@@ -36,6 +36,18 @@ class ShrinkTest < Minitest::Test
     assert_match(/Expected 321 to be < 321.*"x" ?=> ?321.*SONDE_SEED=77/m, failure.message)
   end
 
+  def test_a_skip_while_shrinking_does_not_hide_the_failure
+    has_failed = false
+    failure = assert_raises(Minitest::Assertion) do
+      given("x: int in 1..1000", seed: 1) do |row|
+        skip if has_failed && row["x"] < 500
+        has_failed ||= row["x"] > 600
+        assert_operator row["x"], :<=, 600
+      end
+    end
+    assert_match(/Expected 601 to be <= 600/, failure.message)
+  end
+
   def test_a_skip_ends_the_test
     assert_raises(Minitest::Skip) { given("x: int") { skip } }
   end

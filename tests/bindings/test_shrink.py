@@ -164,6 +164,49 @@ class Decorator(unittest.TestCase):
             self.assertIn("fails for {'x': 321}", shown)
             self.assertIn("SONDE_SEED=77", shown)
 
+    def test_a_skip_while_shrinking_does_not_hide_the_failure(self):
+        failed = []
+
+        @sonde.given("x: int in 1..1000", seed=1)
+        def small(x):
+            if failed and x < 500:
+                self.skipTest("too small")
+            if x > 600:
+                failed.append(x)
+                self.fail(f"{x} is large")
+
+        try:
+            self.assertIn("601 is large", self.failure_of(small))
+        except unittest.SkipTest:
+            self.fail("the test was skipped")
+
+    def rows_of(self, rules, count):
+        rows = []
+        sonde.given(rules, count=count, seed=1)(lambda row: rows.append(row))()
+        self.assertTrue(sonde.run("check", rules, rows).passed)
+        return rows
+
+    def test_columns_that_no_rule_relates_are_equal_and_next_to_each_other(self):
+        rows = self.rows_of("""record Pass { ends: date in 2001-01-01..2090-01-01 }
+            day: date in 2000-01-01..2080-01-01  ticket: optional Pass
+            a: string matches /[a-m]{9}/  b: string matches /[c-z]{9}|[a-m]{9}/""", 100)
+        gaps = {(row["ticket"]["ends"] - row["day"]).days for row in rows if row["ticket"]}
+        self.assertLessEqual({-1, 0, 1}, gaps)
+        self.assertTrue(any(row["a"] == row["b"] != "a" * 9 for row in rows))
+
+    def test_related_rows_keep_the_rules_that_forbid_or_follow_them(self):
+        rows = self.rows_of("""x: int in 1000..900000  y: int in 5000..800000  total: int
+            require x != y  require total == x + y""", 100)
+        self.assertLessEqual({-1, 1}, {row["x"] - row["y"] for row in rows})
+
+    def test_some_random_rows_have_round_numbers_that_the_rules_do_not_name(self):
+        rows = self.rows_of("x: int in 1234..987654", 200)
+        self.assertGreater(len({row["x"] for row in rows if row["x"] % 1000 == 0}), 4)
+
+    def test_the_richest_planned_row_comes_first(self):
+        rows = self.rows_of("xs: list(0..5) of int in 1..9", 1)
+        self.assertGreater(len(set(rows[0]["xs"])), 1)
+
     def test_one_seed_gives_the_same_rows(self):
         def rows(seed):
             seen = []

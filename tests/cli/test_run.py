@@ -186,7 +186,7 @@ class Misbehaviour(InFolder):
     def test_a_crash_is_shrunk_through_restarts_and_shows_standard_error(self):
         script = f"""while read l; do case $l in *[23]*) echo oops >&2; exit 7;; esac
                      {ACCEPT}; done"""
-        out, notes = self.fails("exited with status 7", *shell(script))
+        out, notes = self.fails("exited with status 7", "--valid-only", *shell(script))
         self.assertEqual(out, '{"x":2}\n')
         self.assertIn("    oops\n", notes)
 

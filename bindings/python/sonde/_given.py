@@ -94,13 +94,19 @@ def shrink(rules: Rules, row: Any, fails: Callable[[Any], object]) -> Any:
     return subject.read(system.least)
 
 
-def _is_failure(error: BaseException) -> bool:
-    """pytest's own failures are no Exceptions. A skip or an expected failure ends the test."""
+def _is_skip(error: BaseException) -> bool:
+    """An expected failure counts as one."""
     pytest = sys.modules.get("pytest")
     unittest = sys.modules.get("unittest")
-    if pytest and isinstance(error, (pytest.xfail.Exception, pytest.exit.Exception)):
-        return False
-    if unittest and isinstance(error, unittest.SkipTest):
+    if pytest and isinstance(error, (pytest.skip.Exception, pytest.xfail.Exception)):
+        return True
+    return unittest is not None and isinstance(error, unittest.SkipTest)
+
+
+def _is_failure(error: BaseException) -> bool:
+    """pytest's own failures are no Exceptions."""
+    pytest = sys.modules.get("pytest")
+    if _is_skip(error) or (pytest and isinstance(error, pytest.exit.Exception)):
         return False
     return isinstance(error, (Exception, pytest.fail.Exception) if pytest else Exception)
 
@@ -124,6 +130,8 @@ def _run_test(subject: _Subject, test: Callable[[Any], object], invalid: bool, c
         try:
             test(subject.read(line))
         except BaseException as error:
+            if errors and _is_skip(error):  # it must not hide the failure that is being shrunk
+                return False
             if not _is_failure(error):
                 raise
             if not errors or error.__class__ is errors[0].__class__:  # else another bug
@@ -157,7 +165,7 @@ def _run_test(subject: _Subject, test: Callable[[Any], object], invalid: bool, c
 
 def given(rules: Rules, constraints: Constraints = (), *, invalid: bool = False,
           count: int | None = None, seed: int | None = None) -> Callable[[Test], Test]:
-    """Run a test on boundary, pairwise and random rows, or with `invalid` on invalid ones.
+    """Run a test on the valid rows of the command "run", or with `invalid` on invalid ones.
 
     A parameter with the name of a variable gets its value, and `row` gets the whole row. The others
     are left to pytest. A failure is shrunk, and raised with the row and the seed as a note.

@@ -18,7 +18,9 @@ module Sonde
         yield
         false
       rescue ::Minitest::Skip
-        raise
+        raise if last.nil?
+
+        false # it must not hide the failure that is being shrunk
       rescue ::Minitest::Assertion, StandardError => e
         return false unless last.nil? || e.instance_of?(last.class)
 
@@ -35,7 +37,7 @@ module Sonde
       raise ArgumentError, "expected a whole number in #{SEED_VARIABLE}, found #{text.inspect}"
     end
 
-    # Runs the block on boundary, pairwise and random rows, or with +invalid+ on invalid ones. A
+    # Runs the block on the valid rows of the command :run, or with +invalid+ on invalid ones. A
     # failure is shrunk, and raised with the row and the seed in its message.
     def given(rules, constraints = [], invalid: false, count: nil, seed: nil, &test)
       raise ArgumentError, "expected a block that tests a row" unless test
