@@ -43,6 +43,7 @@ def with_hypothesis(test, seed, examples):
     from hypothesis import strategies as st
 
     days = st.dates(FIRST_DAY, LAST_DAY)
+    # With `st.builds(dict, ...)`, Hypothesis deletes more lines, but tends to find bugs later.
     lines = st.fixed_dictionaries({
         "category": st.sampled_from(CATEGORIES),
         "quantity": st.integers(1, 99),

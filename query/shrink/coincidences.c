@@ -147,6 +147,8 @@ static bool follow_slot(coincidences *c, uint32_t leader, uint32_t follower, int
 {
     row_shrinker *s = &c->repair;
     value v = s->best[leader];
+    if (distance != 0 && !num_can_be_big() && num_bits(v.number) >= 63)
+        return false;
     if (distance != 0)
         v = value_number(num_add(&s->scratch, v.number, num_of(distance)));
     s->slots[leader].is_pinned = true;

@@ -245,6 +245,7 @@ static const step plays[][MAX_STEPS] = {
     {{run_system, "x: int in 0..9 on: bool", "{\"accepted\":true}"},
      {run_system, "on, up: bool", "{\"accepted\":true}"},
      {run_system, "{\"type\": \"boolean\"}", "{\"accepted\":true}"}},
+    {{run_system, "x, y: int", "{\"accepted\":true}"}},
     {{run_system,
       "machine M { input a(n: int in 0..3) output b(n: int) var v: int = 0 initial s "
       "t: s -> u on a(n) do v = n w: u -> s on b(n) when n == v }",
