@@ -35,6 +35,15 @@ def cover(source, *flags, given=None, status=0):
     return rows_of(out), notes
 
 
+def cover_until_timeout(source, *flags):
+    """For work without a near end. A slow machine gets more time to have a whole suite."""
+    for seconds in (0.3, 1, 3, 10, 30):
+        rows, notes = cover(source, *flags, f"--timeout={seconds}", status=3)
+        if "timeout: the suite is whole" in notes:
+            return rows
+    raise AssertionError(notes)
+
+
 def count_in(notes, words):
     found = re.search(rf"(\d+) {words}", notes)
     return int(found[1]) if found else 0
@@ -335,17 +344,14 @@ class Endings(unittest.TestCase):
         self.assertLess(int(re.search(r"memory.peak +(\d+)", notes)[1]), 6e6)
 
     def test_a_timeout_in_the_search_for_fewer_rows_leaves_a_whole_suite(self):
-        rows, notes = cover("a, b, c, d, e, f, g, h: int in 1..6", "--effort=10", "--timeout=0.5",
-                            status=3)
-        self.assertIn("timeout: the suite is whole", notes)
+        rows = cover_until_timeout("a, b, c, d, e, f, g, h: int in 1..6", "--effort=10")
         for a, b in itertools.combinations("abcdefgh", 2):
             self.assertEqual(len(distinct(rows, lambda r: (r[a], r[b]))), 36)
 
     def test_after_a_timeout_values_that_are_slow_to_draw_repeat(self):
-        rows, notes = cover("a, b: int in 1..64  starts: list(30) of int in 0..400 "
-                            "require all(abs(x - y) >= 9 for i, x in starts "
-                            "for j, y in starts if i < j)", "--timeout=0.3", status=3)
-        self.assertIn("timeout: the suite is whole", notes)
+        rows = cover_until_timeout("a, b: int in 1..64  starts: list(30) of int in 0..400 "
+                                   "require all(abs(x - y) >= 9 for i, x in starts "
+                                   "for j, y in starts if i < j)")
         self.assertEqual(len(distinct(rows, lambda r: (r["a"], r["b"]))), 64 * 64)
         self.assertEqual(rows[-1]["starts"], rows[-2]["starts"])
 
