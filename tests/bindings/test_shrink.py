@@ -164,6 +164,13 @@ class Decorator(unittest.TestCase):
             self.assertIn("fails for {'x': 321}", shown)
             self.assertIn("SONDE_SEED=77", shown)
 
+    def test_returning_false_is_a_failure(self):
+        @sonde.given("x: int in 1..1000", seed=1)
+        def small(x):
+            return x < 50
+
+        self.assertIn("small returned False", self.failure_of(small))
+
     def test_a_skip_while_shrinking_does_not_hide_the_failure(self):
         failed = []
 

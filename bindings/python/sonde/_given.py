@@ -168,7 +168,8 @@ def given(rules: Rules, constraints: Constraints = (), *, invalid: bool = False,
     """Run a test on the valid rows of the command "run", or with `invalid` on invalid ones.
 
     A parameter with the name of a variable gets its value, and `row` gets the whole row. The others
-    are left to pytest. A failure is shrunk, and raised with the row and the seed as a note.
+    are left to pytest. A test fails if it raises or returns False. The failure is shrunk, and raised
+    with the row and the seed as a note.
     """
     if invalid and count is not None:
         raise TypeError("`count` is for valid rows; a test gets all the invalid ones")
@@ -181,7 +182,8 @@ def given(rules: Rules, constraints: Constraints = (), *, invalid: bool = False,
         signature = inspect.signature(test)
         taken = [name for name in signature.parameters if name in (*subject.names, "row")]
         if not taken:
-            raise TypeError(f"{test.__name__} needs a parameter `row`, or one for a variable")
+            other = ", or one for a variable" if subject.names else " for the whole value"
+            raise TypeError(f"{test.__name__} needs a parameter `row`{other}")
 
         @functools.wraps(test)
         def on_rows(*arguments: Any, **fixtures: Any) -> None:
@@ -190,7 +192,8 @@ def given(rules: Rules, constraints: Constraints = (), *, invalid: bool = False,
             def on_row(row: Any) -> None:
                 __tracebackhide__ = True
                 values = {name: row.get(name) if name in subject.names else row for name in taken}
-                test(*arguments, **fixtures, **values)
+                if test(*arguments, **fixtures, **values) is False:
+                    raise AssertionError(f"{test.__name__} returned False")
 
             _run_test(subject, on_row, invalid, count, _chosen_seed(seed, subject.seed))
 
