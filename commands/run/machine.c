@@ -23,6 +23,7 @@ typedef struct {
     uint32_t tests, open_tests;
     text name; /* of the present test */
     failed_test first, least;
+    text trouble; /* what the link said of the last failure that was not judged in haste */
 } machine_run;
 
 static suite_request planning_request(const test_run *r)
@@ -39,6 +40,13 @@ static suite_request planning_request(const test_run *r)
 }
 
 /* ---- A failure ---- */
+
+static failed_test keep_failure(machine_run *m)
+{
+    m->trouble.length = 0;
+    text_add(&m->trouble, text_string(&m->link->trouble));
+    return failed_test_of(m->session->pool, m->campaign->dialogue);
+}
 
 /* A silence that was judged in haste counts only once the full wait has confirmed it. */
 static void shrink_failure(void *argument)
@@ -58,16 +66,14 @@ static void shrink_failure(void *argument)
     m->link->is_hasty = false;
     m->link->most_starts = 0;
     bool is_confirmed = dialogue_begin(d) && fails_again(f, &m->least);
-    m->least = is_confirmed ? failed_test_of(d->pool, d) : m->first;
+    m->least = is_confirmed ? keep_failure(m) : m->first;
 }
 
 static void handle_failure(machine_run *m)
 {
     session *s = m->session;
     dialogue *d = m->campaign->dialogue;
-    text trouble = text_in(s->pool);
-    text_add(&trouble, text_string(&m->link->trouble));
-    m->first = failed_test_of(s->pool, d);
+    m->first = keep_failure(m);
     m->least = failed_test_of(s->pool, d);
     bool has_ended = env_protect(s->env, shrink_failure, m);
     if (!has_ended && s->env->failure.kind != FAILURE_LIMIT)
@@ -76,7 +82,6 @@ static void handle_failure(machine_run *m)
     if (!has_ended && m->first.status == TALK_REJECTED &&
         vec_last(&m->least.log.steps).kind == STEP_SILENCE)
         m->least = m->first;
-    bool is_fresh = has_ended && !m->link->is_hasty && m->least.pool != m->first.pool;
 
     note(s, "%s fails at step %" PRIu64 " of the run", text_string(&m->name), m->steps);
     if (m->least.sent.count < m->first.sent.count)
@@ -85,8 +90,7 @@ static void handle_failure(machine_run *m)
     /* A limit may have left the tracker of the tests half way through a step. */
     replay r = replay_in(s->pool, d->sys);
     r.tracker.merges_dead_values = true;
-    report_machine_failure(m->run, &r, text_string(&m->name), &m->least,
-                           text_string(is_fresh ? &m->link->trouble : &trouble));
+    report_machine_failure(m->run, &r, text_string(&m->name), &m->least, text_string(&m->trouble));
 }
 
 /* ---- The tests ---- */
@@ -123,12 +127,11 @@ static void run_one_test(machine_run *m, const test *stored)
         text_format(&m->name, "test %s", stored->name);
     else
         text_format(&m->name, "test %u", m->tests + 1);
-    if (!dialogue_begin(d)) {
-        d->status = TALK_TROUBLE;
-    } else if (stored) {
+    bool has_begun = dialogue_begin(d);
+    if (has_begun && stored) {
         campaign_play(m->campaign, stored, m->most_steps - m->steps);
         m->passed_over += m->campaign->passed_over;
-    } else {
+    } else if (has_begun) {
         campaign_next_test(m->campaign, m->most_steps - m->steps);
     }
     m->tests++;
@@ -212,7 +215,8 @@ void run_machine(test_run *r)
         test_run_record(r, "model", SUITE_FAILS, "the model has no run", NULL);
         return;
     }
-    machine_run m = {r, s, machine_link_new(r, &file->system), .name = text_in(s->pool)};
+    machine_run m = {r, s, machine_link_new(r, &file->system), .name = text_in(s->pool),
+                     .trouble = text_in(s->pool)};
     if (r->has_suite)
         read_stored_suite(&m, &file->system);
     m.most_steps = r->count > 0 ? r->count : r->has_suite ? UINT64_MAX : USUAL_STEPS;

@@ -133,7 +133,8 @@ static double seconds_for(const machine_link *link, awaited what)
         return 0;
     if (what == AWAIT_OPTIONAL && link->run->wait == 0)
         return usual_optional_wait;
-    return what == AWAIT_OUTPUT && link->is_hasty && brief < patience ? brief : patience;
+    bool hurries = what == AWAIT_OUTPUT && link->is_hasty && link->has_kept_silent;
+    return hurries && brief < patience ? brief : patience;
 }
 
 static heard receive_step(void *context, awaited what, arena *a, step *output)
@@ -143,6 +144,7 @@ static heard receive_step(void *context, awaited what, arena *a, step *output)
     double began = budget_clock();
     bool is_overdue = link->owes_reset && link->reset_deadline > 0 && began > link->reset_deadline;
     sut_event event = is_overdue ? SUT_SILENT : sut_receive(system, seconds_for(link, what));
+    link->has_kept_silent |= event == SUT_SILENT && what == AWAIT_OUTPUT;
     if (event == SUT_SILENT && what != AWAIT_RESET)
         return HEARD_NOTHING;
     if (event == SUT_SILENT) {

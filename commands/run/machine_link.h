@@ -17,7 +17,8 @@ typedef struct {
     bool owes_reset; /* the system has not yet answered one */
     double reset_deadline;
     double slowest_output; /* in seconds */
-    bool is_hasty;         /* a missing output is taken for silence sooner */
+    bool has_kept_silent;  /* for the whole wait, where an output was due */
+    bool is_hasty;         /* once it has, a missing output is taken for silence sooner */
     uint64_t most_starts;  /* of the system, or 0 */
 } machine_link;
 

@@ -83,7 +83,10 @@ void report_machine_failure(test_run *run, replay *r, const char *name, const fa
     replay_run(r, log);
     const layer *before = &r->layers.items[r->layer_count - 1];
     const char *expected = describe_outputs(&words, &r->tracker, before);
-    expected = expected ? expected : "no output";
+    if (failed->status == TALK_TROUBLE && failed->awaits_reset)
+        expected = "the answer to the reset";
+    else if (!expected)
+        expected = "no output";
     const char *came =
         failed->status == TALK_REJECTED ? describe_step(&words, &vec_last(&log->steps)) : trouble;
 

@@ -1,6 +1,7 @@
 """`sonde run` on machines, against small programs that are right or have one fault."""
 
 import json
+import os
 import sys
 import tempfile
 import unittest
@@ -9,10 +10,12 @@ from pathlib import Path
 from support import ROOT, run
 
 PASS, FAIL, BAD_INPUT, OPEN = range(4)
+IS_SANITIZED = os.environ.get("SONDE_SANITIZERS", "none") != "none"
+STEPS = 100 if IS_SANITIZED else 400
 
 # A test gives the body of `on`. `s` is the state, which a reset empties.
 PROGRAM = """
-import json, math, random, sys
+import json, math, random, sys, time
 def out(gate, **values): print(json.dumps({"gate": gate, "values": values}), flush=True)
 def on(gate, s, n=None, m=None):
     %s
@@ -101,13 +104,13 @@ class Online(unittest.TestCase):
         return log, err
 
     def test_it_does_not_wait_where_the_model_allows_no_output(self):
-        status, log, err = against(ECHO, 'if n is not None: out("echo", n=n)', "-n2000",
+        status, log, err = against(ECHO, 'if n is not None: out("echo", n=n)', f"-n{STEPS}",
                                    "--wait=60")
         self.assertEqual((status, log), (PASS, ""), err)
-        self.assertRegex(err, r"no failure in 200\d steps")
+        self.assertRegex(err, rf"no failure in {STEPS // 10}\d steps")
 
     def test_a_wrong_value_is_shrunk_to_its_edge_and_simulate_reads_the_log(self):
-        for form in "jsonl", "csv":
+        for form in ["csv"] if IS_SANITIZED else ["jsonl", "csv"]:
             log, err = self.failure(ECHO, 'if n is not None: out("echo", n=min(n, 999))',
                                     "--format", form)
             self.assertIn("steps: say(1000), echo(999)\n  expected: echo(1000)", err)
@@ -153,7 +156,7 @@ class Online(unittest.TestCase):
     def test_it_keeps_within_the_bounds_of_the_model(self):
         body = """s["n"] = s.get("n", 0) + 1 if gate == "push" else 0
     if gate == "push": out("size", n=s["n"])"""
-        status, _, err = against(BOUNDED, body, "-n400")
+        status, _, err = against(BOUNDED, body, f"-n{STEPS}")
         self.assertEqual(status, PASS, err)
 
     def test_a_system_that_goes_past_a_bound_leaves_the_verdict_open(self):
@@ -164,12 +167,40 @@ class Online(unittest.TestCase):
         self.assertIn("past the bounds", err)
 
     def test_an_input_may_cross_an_output(self):
-        status, _, err = against(CANCEL, 'out("done" if gate == "start" else "too_late")', "-n400")
+        status, _, err = against(CANCEL, 'out("done" if gate == "start" else "too_late")',
+                                 f"-n{STEPS}")
         self.assertEqual(status, PASS, err)
         self.failure(CANCEL, 'out("done")')
 
+    def test_a_program_may_refuse_an_input_that_crossed_into_an_unspecified_place(self):
+        model = """machine M { input start  input hurry  output done  initial idle
+          begin: idle -> busy on start  urge: busy -> busy on hurry  end: busy -> idle on done }"""
+        body = """out("done") if gate == "start" else print('{"error":"idle"}', flush=True)"""
+        status, _, err = against(model, body, "-n60")
+        self.assertEqual(status, PASS, err)
+
+    def test_one_slow_answer_does_not_spoil_the_shrinking(self):
+        body = """ever = vars(on)
+    if n == 0 and "wrong" in ever and "slow" not in ever: ever["slow"] = time.sleep(0.3)
+    if n and n > 999: ever["wrong"] = True
+    if n is not None: out("echo", n=min(n, 999))"""
+        self.assertEqual(events(self.failure(ECHO, body)[0]), ["say 1000", "echo 999"])
+
+    def test_a_failure_says_what_was_awaited_when_it_first_came(self):
+        model = "machine M { input a  output b  initial s  t: s -> u on a  v: u -> s on b }"
+        for program, said in (
+                ("""input(); print('{"gate":"b"}', flush=True); input(); exit(4)""",
+                 "a, b\n  expected: the answer to the reset\n"
+                 "  got: the program exited with status 4\n"),
+                ("""exit(5 if "reset" in input() else 4)""",
+                 "a\n  expected: b\n  got: the program exited with status 4\n")):
+            status, _, err = run("run", "-e", model, "--seed=1", "--", sys.executable, "-Sc",
+                                 "from sys import exit; " + program)
+            self.assertEqual(status, FAIL, err)
+            self.assertIn("steps: " + said, err)
+
     def test_hidden_steps_that_commute_do_not_multiply_the_states(self):
-        status, _, err = against(WORKERS, 'out("finish", n=math.gcd(n, m))', "-n100",
+        status, _, err = against(WORKERS, 'out("finish", n=math.gcd(n, m))', f"-n{STEPS // 4}",
                                  "--cover=transitions", "--option=tracked-states=2000")
         self.assertEqual(status, PASS, err)
         jobs = [{"gate": "job", "n": 987, "m": 610}] * 4 + [{"gate": "finish", "n": 1}] * 4

@@ -4,11 +4,26 @@ import csv
 import json
 import os
 import subprocess
+import sys
 import unittest
 from fractions import Fraction
 from pathlib import Path
 
 FIRST = Path(__file__).resolve().parent / "0.1.0"
+
+# A system that insists on the inputs of a suite, and gives its outputs.
+ACTOR = """
+import json, sys
+for test in map(json.loads, open(sys.argv[1])):
+    for step in test["steps"]:
+        message = {"gate": step["gate"], "values": step["values"]}
+        if step["direction"] == "input":
+            assert json.loads(input()) == message
+        else:
+            print(json.dumps(message), flush=True)
+    assert input() == '{"reset":true}'
+    print('{"reset":true}', flush=True)
+"""
 
 
 def objects(text):
@@ -53,6 +68,13 @@ class FirstRelease(unittest.TestCase):
                     found = self.rows("simulate", f"{model}.sonde", suite)
                     self.assertEqual([(step["gate"], step["values"], step["verdict"])
                                       for step in found], wanted)
+
+    def test_a_machine_suite_is_sent_as_it_was_stored(self):
+        for model in "channel", "smartcard", "vending":
+            for suite in f"{model}.jsonl", f"{model}.csv":
+                with self.subTest(suite):
+                    self.assertEqual(self.rows("run", f"{model}.sonde", "--suite", suite, "--",
+                                               sys.executable, "-Sc", ACTOR, f"{model}.jsonl"), [])
 
     def test_a_lustre_suite_replays_with_its_outputs(self):
         wanted = [test["steps"] for test in stored("pump.jsonl")]

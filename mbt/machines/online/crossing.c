@@ -24,6 +24,7 @@ typedef struct {
     vec(loose_output) outputs;
     vec(merge_frame) stack;
     map visited;
+    bool tries_all;     /* it goes on past an order that is allowed */
     talk_status status; /* if no order is allowed */
     uncertainty doubt;
 } merger;
@@ -84,11 +85,11 @@ static bool enter_frame(merger *m, const merge_frame *at, merge_frame *next)
 static bool find_order(merger *m)
 {
     uint32_t length = m->others.count + m->outputs.count;
-    vec_extend(m->pool, &m->stack, (size_t)length + 1);
+    vec_extend(m->pool, &m->stack, (size_t)length + 2);
     merge_frame *first = m->stack.items;
     merge_frame *at = first;
     tracker_start(&m->tracker, (hints){0}, &at->states);
-    while (at < first + length) {
+    while (m->tries_all || at < first + length) {
         if (m->visited.count > length + SPARE_VISITS) {
             m->status = TALK_OPEN;
             m->doubt.is_cut_short = true;
@@ -115,4 +116,14 @@ talk_status explain_by_crossing(dialogue *d)
     d->doubt = m.doubt;
     pool_free(p);
     return is_explained ? TALK_GOES_ON : m.status;
+}
+
+bool may_have_crossed(dialogue *d)
+{
+    pool *p = pool_new(d->pool);
+    merger m = {p, tracker_like(p, d->tracker), .tries_all = true, .status = TALK_REJECTED};
+    split_steps(&m, &d->observed);
+    find_order(&m);
+    pool_free(p);
+    return m.status == TALK_CROSSED;
 }

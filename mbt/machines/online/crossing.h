@@ -9,4 +9,8 @@
 /* For a log whose last step is not allowed. With TALK_GOES_ON, `log` has an order that is. */
 talk_status explain_by_crossing(dialogue *d);
 
+/* Whether some order has an input where the model does not take it. The system may then do
+ * anything. */
+bool may_have_crossed(dialogue *d);
+
 #endif

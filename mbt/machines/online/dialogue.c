@@ -39,16 +39,16 @@ bool slots_are_alike(const term_store *ts, const slot *x, const slot *y, uint32_
 
 bool dialogue_begin(dialogue *d)
 {
-    if (d->needs_recovery && !d->link.recover(d->link.context))
-        return false;
+    bool is_ready = !d->needs_recovery || d->link.recover(d->link.context);
     d->needs_recovery = true;
     stepper_restart(d->stepper);
     arena_clear(&d->memory);
     map_clear(&d->states_since_input);
-    d->status = TALK_GOES_ON;
+    d->status = is_ready ? TALK_GOES_ON : TALK_TROUBLE;
+    d->awaits_reset = !is_ready;
     d->observed.steps.count = d->log.steps.count = d->sent.count = d->outputs_since_input = 0;
     d->has_early_input = false;
-    return true;
+    return is_ready;
 }
 
 bool layer_may_output(tracker *t, const layer *l)
@@ -103,7 +103,7 @@ static heard hear(dialogue *d, awaited what)
     step output = {STEP_VISIBLE, NO_INDEX, .move = NO_INDEX};
     heard result = d->link.receive(d->link.context, what, &d->memory, &output);
     if (result == HEARD_TROUBLE) {
-        d->status = TALK_TROUBLE;
+        d->status = d->has_early_input && may_have_crossed(d) ? TALK_CROSSED : TALK_TROUBLE;
     } else if (result == HEARD_OUTPUT) {
         d->outputs_since_input++;
         take_observation(d, output);
@@ -164,7 +164,8 @@ void dialogue_send(dialogue *d, const step *input)
 void dialogue_end(dialogue *d)
 {
     dialogue_listen(d, ALL_OUTPUTS);
-    if (dialogue_goes_on(d) && !d->link.send(d->link.context, NULL))
+    d->awaits_reset = dialogue_goes_on(d);
+    if (d->awaits_reset && !d->link.send(d->link.context, NULL))
         d->status = TALK_TROUBLE;
     for (uint32_t i = 0; i < MAX_OUTPUTS_BEFORE_RESET && dialogue_goes_on(d); i++) {
         if (hear(d, AWAIT_RESET) == HEARD_RESET) {

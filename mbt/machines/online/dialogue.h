@@ -71,12 +71,14 @@ typedef struct {
     cue_vec sent;
     uint32_t outputs_since_input;
     bool has_early_input; /* one was sent while an output may have been on its way */
+    bool awaits_reset;
     map states_since_input;
 } dialogue;
 
 dialogue *dialogue_new(pool *p, const transition_system *sys, system_link link, uint64_t seed);
 
-/* Starts a test. False if the system cannot be brought back to its initial state. */
+/* Starts a test. False, with TALK_TROUBLE, if the system cannot be brought back to its initial
+ * state. */
 bool dialogue_begin(dialogue *d);
 
 /* Takes at most so many outputs. It stops sooner at a silence, where the model allows no output,

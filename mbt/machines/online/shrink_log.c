@@ -23,7 +23,7 @@ typedef struct {
 
 failed_test failed_test_of(pool *parent, const dialogue *d)
 {
-    failed_test t = {pool_new(parent), d->status, .log.is_log = true};
+    failed_test t = {pool_new(parent), d->status, d->awaits_reset, .log.is_log = true};
     arena rows = arena_in(t.pool);
     vec_each (s, &d->log.steps)
         vec_push(t.pool, &t.log.steps, step_copy(&rows, d->sys, *s));

@@ -12,6 +12,7 @@
 typedef struct {
     pool *pool;
     talk_status status;
+    bool awaits_reset;
     test log;
     cue_vec sent;
 } failed_test;
