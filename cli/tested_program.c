@@ -209,6 +209,17 @@ static void start_program(sut *system)
     env_fail(s->env, FAILURE_INPUT, "cannot start '%s': %s%s", words[0], strerror(error), hint);
 }
 
+/* Lines that it printed before its end are still to be received, and the end is noticed after them.
+ */
+static sut_event report_closed_input(sut *system)
+{
+    tested_program *t = system->state;
+    read_program_output(t);
+    bool has_line =
+        memchr(text_string(&t->pending) + t->searched, '\n', t->pending.length - t->searched);
+    return has_line ? SUT_OK : report_end(system, "input");
+}
+
 static sut_event send_bytes(sut *system, const char *bytes, size_t length)
 {
     tested_program *t = system->state;
@@ -217,7 +228,7 @@ static sut_event send_bytes(sut *system, const char *bytes, size_t length)
     for (double end = budget_clock() + system->patience;;) {
         ssize_t count = write(t->child.input, bytes, length);
         if (count < 0 && errno != EAGAIN && errno != EINTR)
-            return report_end(system, "input");
+            return report_closed_input(system);
         if (count > 0) {
             t->sent += (size_t)count;
             bytes += count;

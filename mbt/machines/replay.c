@@ -49,7 +49,7 @@ static void mark_runs(replay *r)
     }
 }
 
-verdict replay_run(replay *r, const test *t)
+static verdict follow_steps(replay *r, const test *t)
 {
     verdict result = VERDICT_ALLOWED;
     vec_extend(r->tracker.pool, &r->layers, (size_t)t->steps.count + 1);
@@ -66,6 +66,20 @@ verdict replay_run(replay *r, const test *t)
             r->layer_count++;
         else
             result = doubt_remains(next->doubt) ? VERDICT_UNDECIDED : VERDICT_NOT_ALLOWED;
+    }
+    return result;
+}
+
+verdict replay_run(replay *r, const test *t)
+{
+    verdict result = follow_steps(r, t);
+    /* The state that refuses an input may be one that a confluent move has passed over. */
+    if (result == VERDICT_NOT_ALLOWED && t->steps.items[r->stopped_at].kind == STEP_UNSPECIFIED &&
+        r->tracker.sys->machines.count > 1) {
+        uint32_t usual = r->tracker.exact_states;
+        r->tracker.exact_states = UINT32_MAX;
+        result = follow_steps(r, t);
+        r->tracker.exact_states = usual;
     }
     if (r->tracker.keeps_edges)
         mark_runs(r);

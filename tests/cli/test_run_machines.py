@@ -178,6 +178,11 @@ class Online(unittest.TestCase):
         body = """out("done") if gate == "start" else print('{"error":"idle"}', flush=True)"""
         status, _, err = against(model, body, "-n60")
         self.assertEqual(status, PASS, err)
+        # A shell is gone before the next input is written, and its output has not been read yet.
+        exits = """while read -r l; do case $l in
+          *reset*) echo "$l";; *start*) echo '{"gate":"done"}';; *) exit 3;; esac; done"""
+        status, _, err = run("run", "-e", model, "--seed=6", f"-n{STEPS}", "--", "sh", "-c", exits)
+        self.assertEqual(status, PASS, err)
 
     def test_one_slow_answer_does_not_spoil_the_shrinking(self):
         body = """ever = vars(on)
@@ -206,6 +211,15 @@ class Online(unittest.TestCase):
         jobs = [{"gate": "job", "n": 987, "m": 610}] * 4 + [{"gate": "finish", "n": 1}] * 4
         log = "\n".join(map(json.dumps, jobs * 3))
         self.assertEqual(run("simulate", "-e", WORKERS, "-", stdin=log)[0], PASS)
+
+    def test_an_input_may_be_unspecified_before_a_hidden_step_that_commutes(self):
+        model = """machine A { input g  initial a  wake: a -> b  take: b -> b on g }
+          machine B { var x: int in 0..100 = 0  input g  initial a
+            count: a -> a when x < 100 do x = x + 1  take: a -> a on g when x < 100 }
+          system S = A | B"""
+        suite = {"test": 1, "steps": [{"gate": "g", "direction": "input", "unspecified": True}]}
+        status, _, err = run("simulate", "-e", model, "-", stdin=json.dumps(suite))
+        self.assertEqual(status, PASS, err)
 
     def test_the_adapter_for_redis_is_short(self):
         self.assertLess((ROOT / "examples/redis/adapter.py").read_text().count("\n"), 50)

@@ -98,12 +98,17 @@ static void take_observation(dialogue *d, step seen)
     }
 }
 
+static void take_trouble(dialogue *d)
+{
+    d->status = d->has_early_input && may_have_crossed(d) ? TALK_CROSSED : TALK_TROUBLE;
+}
+
 static heard hear(dialogue *d, awaited what)
 {
     step output = {STEP_VISIBLE, NO_INDEX, .move = NO_INDEX};
     heard result = d->link.receive(d->link.context, what, &d->memory, &output);
     if (result == HEARD_TROUBLE) {
-        d->status = d->has_early_input && may_have_crossed(d) ? TALK_CROSSED : TALK_TROUBLE;
+        take_trouble(d);
     } else if (result == HEARD_OUTPUT) {
         d->outputs_since_input++;
         take_observation(d, output);
@@ -158,7 +163,7 @@ void dialogue_send(dialogue *d, const step *input)
     d->outputs_since_input = 0;
     d->has_early_input |= is_early;
     if (!d->link.send(d->link.context, &sent.input))
-        d->status = TALK_TROUBLE;
+        take_trouble(d);
 }
 
 void dialogue_end(dialogue *d)
@@ -166,7 +171,7 @@ void dialogue_end(dialogue *d)
     dialogue_listen(d, ALL_OUTPUTS);
     d->awaits_reset = dialogue_goes_on(d);
     if (d->awaits_reset && !d->link.send(d->link.context, NULL))
-        d->status = TALK_TROUBLE;
+        take_trouble(d);
     for (uint32_t i = 0; i < MAX_OUTPUTS_BEFORE_RESET && dialogue_goes_on(d); i++) {
         if (hear(d, AWAIT_RESET) == HEARD_RESET) {
             d->status = TALK_PASSED;
