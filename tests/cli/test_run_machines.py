@@ -193,16 +193,16 @@ class Online(unittest.TestCase):
 
     def test_a_failure_says_what_was_awaited_when_it_first_came(self):
         model = "machine M { input a  output b  initial s  t: s -> u on a  v: u -> s on b }"
-        for program, said in (
-                ("""input(); print('{"gate":"b"}', flush=True); input(); exit(4)""",
-                 "a, b\n  expected: the answer to the reset\n"
-                 "  got: the program exited with status 4\n"),
-                ("""exit(5 if "reset" in input() else 4)""",
-                 "a\n  expected: b\n  got: the program exited with status 4\n")):
+        for answer, said in (
+                ("""print('{"gate":"b"}', flush=True); input()""",
+                 "a, b\n  expected: the answer to the reset"),
+                ("", "a\n  expected: b")):
+            # After a restart it gets a reset first, and ends in another way.
+            program = f'import sys\nif "reset" in input(): sys.exit(5)\n{answer}\nsys.exit(4)'
             status, _, err = run("run", "-e", model, "--seed=1", "--", sys.executable, "-Sc",
-                                 "from sys import exit; " + program)
+                                 program)
             self.assertEqual(status, FAIL, err)
-            self.assertIn("steps: " + said, err)
+            self.assertIn(f"steps: {said}\n  got: the program exited with status 4\n", err)
 
     def test_hidden_steps_that_commute_do_not_multiply_the_states(self):
         status, _, err = against(WORKERS, 'out("finish", n=math.gcd(n, m))', f"-n{STEPS // 4}",
