@@ -168,8 +168,8 @@ def given(rules: Rules, constraints: Constraints = (), *, invalid: bool = False,
     """Run a test on the valid rows of the command "run", or with `invalid` on invalid ones.
 
     A parameter with the name of a variable gets its value, and `row` gets the whole row. The others
-    are left to pytest. A test fails if it raises or returns False. The failure is shrunk, and raised
-    with the row and the seed as a note.
+    are left to pytest. A test fails if it raises or returns False. The failure is shrunk, and
+    raised with the row and the seed as a note.
     """
     if invalid and count is not None:
         raise TypeError("`count` is for valid rows; a test gets all the invalid ones")
