@@ -83,12 +83,14 @@ void test_run_end_exchange(test_run *r, run_fault *f, text *came)
 {
     sut *system = r->system;
     came->length = 0;
-    if (f->kind > RUN_RUBBISH)
+    if (f->kind >= RUN_SILENCE)
         text_add(came, text_string(&system->trouble));
     else
         sut_quote(came, system->line.bytes, system->line.length);
     if (f->kind == RUN_RUBBISH)
         text_add(came, " (which is no answer; other text belongs on standard error)");
+    if (f->kind == RUN_NO_VERDICT)
+        text_add(came, " (which is no answer: \"accepted\" must be true or false)");
     /* A wrong answer may be a second one to an earlier line, with the right one close behind. */
     bool is_suspect = f->kind == RUN_WRONG_ANSWER && !r->is_retesting;
     if (f->kind < RUN_RUBBISH)

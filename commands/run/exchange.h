@@ -15,7 +15,8 @@ typedef enum {
     RUN_NO_FAULT,
     RUN_WRONG_ANSWER,
     RUN_ERROR_ANSWER,
-    RUN_RUBBISH, /* after this and the rest, the system is stopped */
+    RUN_RUBBISH,    /* after this and the rest, the system is stopped */
+    RUN_NO_VERDICT, /* an object in which `accepted` is not true or false */
     RUN_SILENCE,
     RUN_CRASH,
     RUN_FLOOD,

@@ -122,6 +122,7 @@ static void try_flow_test(lustre_run *u, flow_trial *trial, sequence test)
 {
     pool *p = pool_new(u->session->pool);
     decoder reader = decoder_in(p, &u->model->columns);
+    reader.needs_bare_numbers = !test_run_line_style(u->run).quote_numbers;
     test = sequence_copy(&reader.values, u->netlist, test);
     if (trial->pool)
         pool_free(trial->pool);

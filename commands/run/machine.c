@@ -1,5 +1,6 @@
 /* `sonde run` for a machine: online tests, or those of a stored suite. */
 #include "commands/models/models.h"
+#include "commands/run/exchange.h"
 #include "commands/run/machine_link.h"
 #include "commands/run/machine_report.h"
 
@@ -11,6 +12,9 @@ enum {
     MAX_EMPTY_TESTS = 32, /* in a row: the model has nothing more to try */
     MAX_NOTED_OPEN = 3,
     RESTARTS_FOR_SHRINKING = 200,
+    FRESH_TRIES = 4,
+    FRESH_TRIES_AGAINST_CHANCE = 40,
+    KEPT_TESTS = 32,
 };
 
 typedef struct {
@@ -23,6 +27,9 @@ typedef struct {
     uint32_t tests, open_tests;
     text name; /* of the present test */
     failed_test first, least;
+    failed_test earlier[KEPT_TESTS]; /* the last that did not fail, as a ring */
+    bool system_varies;              /* the same test has had different logs */
+    bool is_flaky, needs_earlier_tests;
     text trouble; /* what the link said of the last failure that was not judged in haste */
 } machine_run;
 
@@ -48,25 +55,77 @@ static failed_test keep_failure(machine_run *m)
     return failed_test_of(m->session->pool, m->campaign->dialogue);
 }
 
+static bool begin_afresh(machine_run *m)
+{
+    sut_stop(m->run->system);
+    m->campaign->dialogue->needs_recovery = true;
+    return dialogue_begin(m->campaign->dialogue);
+}
+
+/* Tries the least failure on a freshly started program, and more often if that varies. */
+static retest repeat_afresh(machine_run *m)
+{
+    dialogue *d = m->campaign->dialogue;
+    uint64_t logs[2] = {0};
+    for (uint32_t i = 0; i < (m->system_varies ? FRESH_TRIES_AGAINST_CHANCE : FRESH_TRIES); i++) {
+        if (!begin_afresh(m))
+            return RETEST_STOP;
+        bool fails = fails_again(&m->campaign->forecaster, &m->least, i % 2 == 0);
+        uint64_t log = hash_of_log(d->sys, &d->log);
+        if (fails) {
+            m->system_varies |= i > 1 || log != hash_of_log(d->sys, &m->least.log);
+            return RETEST_FAILS;
+        }
+        m->system_varies |= i > 1 && log != logs[i % 2];
+        logs[i % 2] = log;
+    }
+    return RETEST_PASSES;
+}
+
+/* Whether a fresh program fails once it gets the tests before the failing one too. */
+static bool fails_after_earlier_tests(machine_run *m)
+{
+    forecaster *f = &m->campaign->forecaster;
+    uint32_t count = m->tests - 1;
+    if (count == 0 || !begin_afresh(m))
+        return false;
+    for (uint32_t i = count > KEPT_TESTS ? count - KEPT_TESTS : 0; i < count; i++) {
+        play_cues(f, &m->earlier[i % KEPT_TESTS].sent, UINT64_MAX);
+        if (!dialogue_begin(f->dialogue))
+            return false;
+    }
+    return fails_again(f, &m->first, true);
+}
+
 /* A silence that was judged in haste counts only once the full wait has confirmed it. */
 static void shrink_failure(void *argument)
 {
     machine_run *m = argument;
-    forecaster *f = &m->campaign->forecaster;
-    dialogue *d = f->dialogue;
-    if (!dialogue_begin(d))
-        return;
     m->link->is_hasty = true;
-    m->link->most_starts = m->run->system->starts + RESTARTS_FOR_SHRINKING;
-    if (!fails_again(f, &m->least)) {
-        test_run_note_flaky(m->run);
-        return;
+    retest again = repeat_afresh(m);
+    if (again == RETEST_PASSES) {
+        m->is_flaky = true;
+        m->link->is_hasty = false;
+        m->needs_earlier_tests = fails_after_earlier_tests(m);
     }
-    shrink_failed_test(f, &m->least);
+    if (again != RETEST_FAILS)
+        return;
+    m->link->most_starts = m->run->system->starts + RESTARTS_FOR_SHRINKING;
+    shrink_failed_test(&m->campaign->forecaster, &m->least, m->system_varies);
     m->link->is_hasty = false;
     m->link->most_starts = 0;
-    bool is_confirmed = dialogue_begin(d) && fails_again(f, &m->least);
-    m->least = is_confirmed ? keep_failure(m) : m->first;
+    m->least = repeat_afresh(m) == RETEST_FAILS ? keep_failure(m) : m->first;
+}
+
+static void note_repeatability(machine_run *m)
+{
+    if (m->needs_earlier_tests) {
+        note(m->session, "the reset seems incomplete: a freshly started program fails only after "
+                         "the earlier tests, so this log alone does not repeat the failure");
+        note_total(m->session, "flaky", 1);
+    } else if (m->is_flaky) {
+        test_run_note_flaky(m->run);
+    }
 }
 
 static void handle_failure(machine_run *m)
@@ -91,6 +150,7 @@ static void handle_failure(machine_run *m)
     replay r = replay_in(s->pool, d->sys);
     r.tracker.merges_dead_values = true;
     report_machine_failure(m->run, &r, text_string(&m->name), &m->least, text_string(&m->trouble));
+    note_repeatability(m);
 }
 
 /* ---- The tests ---- */
@@ -137,9 +197,15 @@ static void run_one_test(machine_run *m, const test *stored)
     m->tests++;
     m->steps += d->log.steps.count;
     show_progress(m);
-    if (dialogue_has_failed(d))
+    if (dialogue_has_failed(d)) {
         handle_failure(m);
-    else if (d->status == TALK_OPEN)
+        return;
+    }
+    failed_test *kept = &m->earlier[(m->tests - 1) % KEPT_TESTS];
+    if (kept->pool)
+        pool_free(kept->pool);
+    *kept = failed_test_of(m->session->pool, d);
+    if (d->status == TALK_OPEN)
         record_open_test(m);
     else
         test_run_record(m->run, text_string(&m->name), SUITE_PASSES, NULL, NULL);

@@ -14,6 +14,7 @@ machine_link *machine_link_new(test_run *r, const transition_system *sys)
     *link =
         (machine_link){r,           sys,        test_run_line_style(r), decoder_in(p, &sys->state),
                        arena_in(p), text_in(p), .trouble = text_in(p)};
+    link->decoder.needs_bare_numbers = !link->style.quote_numbers;
     return link;
 }
 
@@ -69,6 +70,15 @@ static uint32_t output_named(const transition_system *sys, const datum *name)
     return NO_INDEX;
 }
 
+static heard explain_parameter(machine_link *link, const field *f)
+{
+    text fault = text_in(link->decoder.pool);
+    text_format(&fault, "parameter '%s': %s", f->name, text_string(&link->decoder.message));
+    explain_line(link, text_string(&fault));
+    text_free(&fault);
+    return HEARD_TROUBLE;
+}
+
 /* As in a log, the values are in `values`, by name or in order, or else in the record itself. */
 static heard decode_values(machine_link *link, const datum *record, arena *a, step *output)
 {
@@ -91,7 +101,7 @@ static heard decode_values(machine_link *link, const datum *record, arena *a, st
         if (status == DECODE_TOO_LONG)
             output->oversized = f;
         else if (status != DECODE_OK)
-            return explain_line(link, text_string(&d->message));
+            return explain_parameter(link, f);
     }
     output->row = output->oversized ? NULL : row;
     *output = step_copy(a, link->sys, *output);
@@ -149,8 +159,11 @@ static heard receive_step(void *context, awaited what, arena *a, step *output)
         return HEARD_NOTHING;
     if (event == SUT_SILENT) {
         system->trouble.length = 0;
-        text_format(&system->trouble, "no {\"reset\":true} came within %g s of the reset",
-                    system->patience);
+        text_format(&system->trouble, "no {\"reset\":true} came within %g s of the reset%s",
+                    system->patience,
+                    system->has_ever_answered
+                        ? ""
+                        : " (does the program flush its output after each line?)");
     }
     if (event != SUT_OK)
         return explain_event(link);

@@ -100,6 +100,9 @@ void report_machine_failure(test_run *run, replay *r, const char *name, const fa
         text_format(&details, ", or one of %u more", before->count - 1);
     if (r->layer_count > 1 && log->steps.items[r->layer_count - 2].kind == STEP_SILENCE)
         text_add(&details, "\nif the output was only late, raise --wait");
+    if (failed->status == TALK_REJECTED && vec_last(&log->steps).kind == STEP_SILENCE &&
+        !run->system->has_ever_answered)
+        text_add(&details, "\ndoes the program flush its output after each line?");
     note_lines(s, text_string(&details));
     text_add_char(&details, '\n');
     write_log_as_json(&words, log, (row_style){.format = FORMAT_JSONL}, &details);

@@ -34,7 +34,7 @@ static run_fault judge_row_answer(row_tester *t, const datum *answered)
 {
     const datum *accepted = datum_exact_member(answered, "accepted");
     if (!accepted || accepted->kind != DATUM_BOOL)
-        return (run_fault){.kind = RUN_RUBBISH};
+        return (run_fault){.kind = RUN_NO_VERDICT};
     bool is_right = (strcmp(accepted->text, "true") == 0) == (t->breaks.length == 0);
     return (run_fault){.kind = is_right ? RUN_NO_FAULT : RUN_WRONG_ANSWER};
 }

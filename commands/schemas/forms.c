@@ -46,6 +46,16 @@ static bool operand_is_schema(session *s)
     return of == LANGUAGE_SCHEMA;
 }
 
+/* A file of rows or tests starts like a schema. */
+static void refuse_swapped_operands(session *s)
+{
+    language of;
+    const char *second = s->operand_count > 1 && s->operands[1] ? s->operands[1]->file_name : NULL;
+    if (language_of_name(second, &of) && of != LANGUAGE_SCHEMA)
+        env_fail(s->env, FAILURE_INPUT, "'%s' takes %s, so %s must come first", s->command->name,
+                 s->command->operands, second);
+}
+
 const schema_form *schema_form_of(session *s)
 {
     if (!operand_is_schema(s)) {
@@ -54,6 +64,7 @@ const schema_form *schema_form_of(session *s)
                 env_fail(s->env, FAILURE_INPUT, "%s is only for a JSON Schema", given->flag->name);
         return NULL;
     }
+    refuse_swapped_operands(s);
     const schema_form *const *found = forms;
     while (*found && strcmp((*found)->command, s->command->name) != 0)
         found++;

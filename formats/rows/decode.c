@@ -3,6 +3,7 @@
 
 #include "base/escape.h"
 #include "base/sort.h"
+#include "formats/rows/scalar.h"
 
 void decode_leave_idle(const decoder *d, uint32_t first, uint32_t end, value *row)
 {
@@ -76,7 +77,11 @@ static decode_status decode_entry(decoder *d, const field *key, const datum *giv
         name.kind = DATUM_BOOL;
     if (!given->name && (given->kind != DATUM_LIST || given->count != 2))
         return decode_fault(d, DECODE_WRONG, given, "is not a pair of a key and a value");
+    /* The keys of an object are strings, whatever they stand for. */
+    bool needs_bare_numbers = d->needs_bare_numbers;
+    d->needs_bare_numbers = needs_bare_numbers && !given->name;
     decode_status status = decode_field(d, key, given->name ? &name : given->items, row);
+    d->needs_bare_numbers = needs_bare_numbers;
     if (status != DECODE_OK)
         return status;
     return decode_field(d, key + 1, given->name ? given : given->items + 1, row);
@@ -127,13 +132,28 @@ static decode_status complain_of_rival(decoder *d, const datum *given)
     return DECODE_AMBIGUOUS;
 }
 
+static decode_status decode_scalar(decoder *d, uint32_t index, const datum *given, value *result)
+{
+    decode_status status = decode_slot(d, index, given, result);
+    if (status != DECODE_OK || !d->needs_bare_numbers || given->kind != DATUM_STRING ||
+        result->kind != VALUE_NUMBER)
+        return status;
+    /* JSON has no fractions. */
+    if (!num_is_int(result->number) && strchr(given->text, '/'))
+        return DECODE_OK;
+    text written = text_in(d->pool);
+    bool is_bare = write_slot(&written, d->problem, index, *result) == FORM_NUMBER;
+    text_free(&written);
+    return is_bare ? decode_fault(d, DECODE_WRONG, given, "is a string, not a number") : DECODE_OK;
+}
+
 decode_status decode_field(decoder *d, const field *f, const datum *given, value *row)
 {
     d->slot = f->slot;
     if (given->rival)
         return complain_of_rival(d, given);
     if (f->kind == FIELD_SCALAR)
-        return decode_slot(d, f->slot, given, &row[f->slot]);
+        return decode_scalar(d, f->slot, given, &row[f->slot]);
     if (f->kind == FIELD_OPTIONAL) {
         row[f->slot] = value_bool(true);
         return means_none(d, f->children, given) ? set_none(d, f, row)

@@ -19,6 +19,7 @@ typedef struct {
     const problem *problem;
     date_order dates;
     char decimal_mark;       /* as the user has declared it, or 0 */
+    bool needs_bare_numbers; /* a string is no number, unless sonde writes that number so */
     strange_keys *strangers; /* may be null */
     arena values;            /* what rows point to; the owner clears it when it is done with them */
     /* After any status but DECODE_OK: */

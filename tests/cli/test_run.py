@@ -191,6 +191,10 @@ class Misbehaviour(InFolder):
         self.assertIn("    oops\n", notes)
 
     @plain_build_only
+    def test_a_verdict_that_is_no_boolean_is_told_so(self):
+        self.fails("must be true or false",
+                   *shell("""while read l; do echo '{"accepted":1}'; done"""))
+
     def test_a_signal_is_named(self):
         self.fails("killed by signal 9", *shell("read l; kill -9 $$"))
 
@@ -293,6 +297,14 @@ class Lustre(InFolder):
                           run("simulate", PUMP_MODEL, log)[2])
             self.assertEqual(run(*words, "--suite", log, *python(PUMP % 4))[:2], (1, out))
         self.assertEqual(out.count(",0,false,"), 4)
+
+    def test_a_number_in_quotes_is_a_wrong_output(self):
+        model = self.file("m.lus", "node m(a: int) returns (b: int); let b = 7; tel")
+        script = """while read -r l; do case $l in *reset*) echo "$l";; *) echo '{"b":"7"}';; esac
+                    done"""
+        words = ["-n", "1", *shell(script)]
+        self.assertEqual(run("run", model, *words)[0], 1)
+        self.assertEqual(run("run", model, "--numbers=string", *words)[0], 0)
 
     def test_outputs_that_the_model_leaves_open_check_nothing(self):
         model = self.file("m.lus", "node m(a: int) returns (b: int); let b = pre a; tel")

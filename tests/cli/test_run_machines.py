@@ -144,6 +144,50 @@ class Online(unittest.TestCase):
         self.assertEqual(steps[3:], ["yes", "enter", "no"])
         self.assertEqual(int(steps[2].split()[1]), int(steps[1].split()[1]) + 4711)
 
+    def test_a_number_in_quotes_is_wrong_unless_sonde_quotes_numbers(self):
+        body = 'if n is not None: out("echo", n=str(n))'
+        self.assertIn("parameter 'n': '0' is a string", self.failure(ECHO, body)[1])
+        self.assertEqual(against(ECHO, body, "-n20", "--numbers=string")[0], PASS)
+
+    def test_keys_dates_and_fractions_are_strings(self):
+        model = """machine M { input a  output b(m: map(0..2) of int to real, d: date)
+          initial s  t: s -> u on a  v: u -> s on b(_, _) }"""
+        status, _, err = against(model, 'out("b", m={1: "1/3", 2: 5}, d="2024-01-01")', "-n4")
+        self.assertEqual(status, PASS, err)
+
+    def test_a_missing_parameter_is_named(self):
+        _, err = self.failure(ECHO, 'if n is not None: out("echo", value=n)')
+        self.assertIn("parameter 'n': there is no value", err)
+
+    def test_an_incomplete_reset_is_named(self):
+        body = """if n is not None:
+        out("echo", n=n + (vars(on).setdefault("first", s) is not s))"""
+        self.assertIn("the reset seems incomplete", self.failure(ECHO, body)[1])
+
+    def test_an_input_that_repeats_a_random_output_follows_it_while_shrinking(self):
+        body = """
+    if gate == "ask": s["n"] = random.randint(1, 60000); out("challenge", n=s["n"])
+    if gate == "prove": out("yes" if n - s["n"] in (0, 4711) else "no")
+    if gate == "enter": out("welcome")"""
+        log, err = self.failure(LOCK, body)
+        chosen = events(log)[1].split()[1]
+        self.assertEqual(events(log), ["ask", "challenge " + chosen, "prove " + chosen, "yes"])
+        self.assertNotIn("flaky", err)
+
+    def test_a_program_that_has_never_answered_gets_the_hint_to_flush(self):
+        status, _, err = run("run", "-e", LOCK, "--wait=0.05", "--", "sh", "-c", "cat >/dev/null")
+        self.assertEqual(status, FAIL, err)
+        self.assertIn("does the program flush", err)
+
+    def test_a_suite_before_its_model_is_told_the_order(self):
+        with tempfile.TemporaryDirectory() as folder:
+            suite, model = Path(folder, "suite.jsonl"), Path(folder, "m.sonde")
+            suite.write_text('{"gate":"nop"}')
+            model.write_text(ECHO)
+            status, _, err = run("mutate", suite, model)
+        self.assertEqual(status, BAD_INPUT)
+        self.assertIn("m.sonde must come first", err)
+
     def test_a_stored_suite_is_fitted_to_what_the_system_chose(self):
         with tempfile.TemporaryDirectory() as folder:
             suite = Path(folder, "suite.csv")

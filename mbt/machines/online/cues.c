@@ -1,5 +1,6 @@
 #include "mbt/machines/online/cues.h"
 
+#include "mbt/machines/online/borrow.h"
 #include "terms/build.h"
 
 enum { MAX_NEXT_MOVES = 8, MAX_REPAIRED_STATES = 8 };
@@ -62,8 +63,13 @@ cue_vec cues_of_test(pool *p, replay *r, const test *t)
             taken.move = run.items[i];
             if (!layer_may_output(&r->tracker, before))
                 listens = ALL_OUTPUTS;
-            cue next = {taken, listens, layer_hash(&r->tracker, before), run.items + i + 1,
-                        count_own_moves(sys, &run, i + 1)};
+            cue next = {taken,
+                        listens,
+                        layer_hash(&r->tracker, before),
+                        run.items + i + 1,
+                        count_own_moves(sys, &run, i + 1),
+                        .past = t->steps.items};
+            next.past_count = t->is_log ? (uint32_t)(s - next.past) - 1 : 0;
             vec_push(p, &cues, next);
             listens = 0;
         }
@@ -147,8 +153,14 @@ static bool play_cue(forecaster *f, const cue *c)
 {
     dialogue *d = f->dialogue;
     bool is_as_planned = layer_hash(d->tracker, stepper_layer(d->stepper)) == c->states;
-    step input = c->input;
-    const value *fitted = input.move == NO_INDEX ? NULL : fit_row(d, c, is_as_planned);
+    cue wanted = *c;
+    const value *borrowed = borrowed_row(d, c);
+    if (borrowed) {
+        wanted.input.row = borrowed;
+        d->has_borrowed = true;
+    }
+    step input = wanted.input;
+    const value *fitted = input.move == NO_INDEX ? NULL : fit_row(d, &wanted, is_as_planned);
     if (fitted)
         input.row = fitted;
     else

@@ -47,7 +47,7 @@ bool dialogue_begin(dialogue *d)
     d->status = is_ready ? TALK_GOES_ON : TALK_TROUBLE;
     d->awaits_reset = !is_ready;
     d->observed.steps.count = d->log.steps.count = d->sent.count = d->outputs_since_input = 0;
-    d->has_early_input = false;
+    d->has_early_input = d->has_borrowed = false;
     return is_ready;
 }
 

@@ -50,6 +50,8 @@ typedef struct {
     uint64_t states;            /* the `layer_hash` before it, when it was planned or last sent */
     const uint32_t *next_moves; /* the hidden moves and outputs that it should lead to */
     uint32_t next_count;
+    uint32_t past_count;
+    const step *past; /* the steps before it in the log that it comes from; see borrow.h */
 } cue;
 
 typedef vec(cue) cue_vec;
@@ -72,6 +74,7 @@ typedef struct {
     uint32_t outputs_since_input;
     bool has_early_input; /* one was sent while an output may have been on its way */
     bool awaits_reset;
+    bool has_borrowed; /* an input was changed to follow an output */
     map states_since_input;
 } dialogue;
 

@@ -1,4 +1,5 @@
 full_sources += files(
+  'borrow.c',
   'campaign.c',
   'crossing.c',
   'cues.c',

@@ -4,6 +4,7 @@
 
 enum {
     MAX_ATTEMPTS = 3000,
+    PLAYS_AGAINST_CHANCE = 6,
     MAX_INPUTS_FOR_PAIRS = 24,
     MAX_HALVINGS = 128,
     MAX_CHARACTERS_TRIED = 32,
@@ -19,6 +20,7 @@ typedef struct {
     arena values; /* of the value being simplified */
     map tried;
     uint32_t attempts_left, successes;
+    uint32_t plays; /* of each attempt */
 } log_shrinker;
 
 failed_test failed_test_of(pool *parent, const dialogue *d)
@@ -28,14 +30,48 @@ failed_test failed_test_of(pool *parent, const dialogue *d)
     vec_each (s, &d->log.steps)
         vec_push(t.pool, &t.log.steps, step_copy(&rows, d->sys, *s));
     vec_append(t.pool, &t.sent, d->sent.items, d->sent.count);
-    vec_each (c, &t.sent)
+    uint32_t at = 0;
+    vec_each (c, &t.sent) {
         c->input = step_copy(&rows, d->sys, c->input);
+        c->past = t.log.steps.items;
+        while (at < t.log.steps.count &&
+               (c->past[at].kind != STEP_VISIBLE || step_is_output(d->sys, &c->past[at])))
+            at++;
+        c->past_count = at < t.log.steps.count ? at++ : at;
+    }
     return t;
 }
 
-bool fails_again(forecaster *f, const failed_test *t)
+static uint64_t hash_step_into(uint64_t hash, const transition_system *sys, const step *s)
 {
-    play_cues(f, &t->sent, UINT64_MAX);
+    hash = hash_mix(hash, s->gate);
+    for (uint32_t i = 0; i < step_width(sys, s); i++)
+        hash = hash_mix(hash, value_hash(s->row[i]));
+    return hash;
+}
+
+uint64_t hash_of_log(const transition_system *sys, const test *log)
+{
+    uint64_t hash = 1;
+    vec_each (s, &log->steps)
+        hash = hash_step_into(hash, sys, s);
+    return hash;
+}
+
+static void play_once(forecaster *f, const cue_vec *cues, bool borrows)
+{
+    pool *p = pool_new(f->dialogue->pool);
+    cue_vec played = {0};
+    vec_append(p, &played, cues->items, cues->count);
+    vec_each (c, &played)
+        c->past_count = borrows ? c->past_count : 0;
+    play_cues(f, &played, UINT64_MAX);
+    pool_free(p);
+}
+
+bool fails_again(forecaster *f, const failed_test *t, bool borrows)
+{
+    play_once(f, &t->sent, borrows);
     return f->dialogue->status == t->status;
 }
 
@@ -86,27 +122,24 @@ static void start_attempt(log_shrinker *s)
 static bool is_new_attempt(log_shrinker *s)
 {
     uint64_t hash = 1;
-    vec_each (c, &s->attempt) {
-        hash = hash_mix(hash, map_pair(c->input.gate, c->listens));
-        for (uint32_t i = 0; i < step_width(s->dialogue->sys, &c->input); i++)
-            hash = hash_mix(hash, value_hash(c->input.row[i]));
-    }
+    vec_each (c, &s->attempt)
+        hash = hash_step_into(hash_mix(hash, c->listens), s->dialogue->sys, &c->input);
     bool is_new = map_get(&s->tried, hash) == MAP_NONE;
     map_put(s->pool, &s->tried, hash, 0);
     return is_new;
 }
 
-static bool make_attempt(log_shrinker *s)
+static bool play_attempt(log_shrinker *s, bool borrows)
 {
     dialogue *d = s->dialogue;
-    if (s->attempts_left == 0 || !is_new_attempt(s))
+    if (s->attempts_left == 0)
         return false;
     s->attempts_left--;
     if (!dialogue_begin(d)) {
         s->attempts_left = 0;
         return false;
     }
-    play_cues(s->forecaster, &s->attempt, UINT64_MAX);
+    play_once(s->forecaster, &s->attempt, borrows);
     if (d->status != s->least->status || !is_simpler(d->sys, &d->sent, &s->least->sent))
         return false;
     failed_test simpler = failed_test_of(d->pool, d);
@@ -114,6 +147,17 @@ static bool make_attempt(log_shrinker *s)
     *s->least = simpler;
     s->successes++;
     return true;
+}
+
+/* An input may be close to an output by chance, so the values are also tried as they are. */
+static bool make_attempt(log_shrinker *s)
+{
+    if (!is_new_attempt(s))
+        return false;
+    for (uint32_t i = 0; i < s->plays; i++)
+        if (play_attempt(s, true) || (s->dialogue->has_borrowed && play_attempt(s, false)))
+            return true;
+    return false;
 }
 
 /* ---- Fewer inputs ---- */
@@ -321,7 +365,7 @@ static void simplify_values(log_shrinker *s, bool is_everywhere)
     }
 }
 
-void shrink_failed_test(forecaster *f, failed_test *least)
+void shrink_failed_test(forecaster *f, failed_test *least, bool system_varies)
 {
     pool *p = pool_new(f->dialogue->pool);
     log_shrinker s = {f,
@@ -330,7 +374,8 @@ void shrink_failed_test(forecaster *f, failed_test *least)
                       least,
                       .rows = arena_in(p),
                       .values = arena_in(p),
-                      .attempts_left = MAX_ATTEMPTS};
+                      .attempts_left = MAX_ATTEMPTS,
+                      .plays = system_varies ? PLAYS_AGAINST_CHANCE : 1};
     try_patience(&s);
     do {
         s.successes = 0;

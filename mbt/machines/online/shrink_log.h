@@ -19,10 +19,14 @@ typedef struct {
 
 failed_test failed_test_of(pool *parent, const dialogue *d);
 
-/* Plays it as a test that has begun, and says whether that fails in the same way. */
-bool fails_again(forecaster *f, const failed_test *t);
+/* Plays it as a test that has begun, and says whether that fails in the same way. If it
+ * `borrows`, its inputs follow the outputs (borrow.h). */
+bool fails_again(forecaster *f, const failed_test *t, bool borrows);
 
-/* Replaces `least` by ever simpler failures. It stays whole if this unwinds. */
-void shrink_failed_test(forecaster *f, failed_test *least);
+uint64_t hash_of_log(const transition_system *sys, const test *log);
+
+/* Replaces `least` by ever simpler failures. It stays whole if this unwinds. A system that
+ * varies from run to run gets each attempt several times. */
+void shrink_failed_test(forecaster *f, failed_test *least, bool system_varies);
 
 #endif
