@@ -36,6 +36,8 @@ static suite_request read_request(session *s)
     r.depth = (uint32_t)flag_count(s, "--depth", 0, MAX_DEPTH,
                                    r.tour ? DEFAULT_TOUR_DEPTH : DEFAULT_DEPTH);
     r.max_steps = flag_count(s, "--max-steps", 1, UINT64_MAX, 0);
+    r.adds_walks = r.strategy == STRATEGY_BEST && r.values == VALUES_ANY && !r.tour &&
+                   !r.hunts_faults && r.max_steps == 0 && !flag_given(s, "--purpose");
     value_order order = session_request(s, ASK_ANY).order;
     r.epsilon = order.epsilon;
     r.max_length = order.max_length;

@@ -274,6 +274,11 @@ static void repeat_tests(void *argument)
             repeat_test(g, i);
 }
 
+static void add_walks(void *argument)
+{
+    wander_for_variety(argument);
+}
+
 static void add_fault_tests(void *argument)
 {
     hunt_faults(argument);
@@ -327,6 +332,8 @@ suite suite_generate(pool *p, goal_set *goals, const suite_request *request)
     uint64_t share = request->max_steps / copies;
     suite_reduce(&made, goals, request->max_steps == 0 ? UINT64_MAX : share);
     run_until_limit(&g, repeat_tests);
+    if (request->adds_walks)
+        run_until_limit(&g, add_walks);
     if (request->hunts_faults)
         run_until_limit(&g, add_fault_tests);
     pool_free(g.pool);

@@ -77,6 +77,9 @@ void hunt_faults(generator *g);
 /* Adds tests for those open goals that concrete walks come upon. */
 void wander_for_goals(generator *g);
 
+/* Adds a few random walks, within a small budget of steps and work. */
+void wander_for_variety(generator *g);
+
 /* Adds a copy of the test at this index with other values. */
 void repeat_test(generator *g, uint32_t index);
 

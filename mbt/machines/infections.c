@@ -50,7 +50,7 @@ suite infections_search(pool *p, goal_set *set, const suite_request *like, uint3
     suite_request request = *like;
     request.strategy = STRATEGY_BEST;
     request.values = VALUES_ANY;
-    request.tour = request.hunts_faults = false;
+    request.tour = request.hunts_faults = request.adds_walks = false;
     request.repeats = 0;
     request.max_steps = 0;
     request.search_visits = (uint64_t)p->env->options.search_visits / divisor + 1;

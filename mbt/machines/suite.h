@@ -59,6 +59,7 @@ typedef struct {
     value_choice values;
     bool tour;
     bool hunts_faults;
+    bool adds_walks;        /* a few random ones, after the tests for the goals */
     bool one_goal_each;     /* a test ends at the goal that it was made for */
     uint64_t search_visits; /* in place of the option, unless it is 0 */
     uint32_t depth;         /* the most steps in a test, hidden ones included */

@@ -78,3 +78,53 @@ void wander_for_goals(generator *g)
     for (uint32_t idle = 0; open > 0 && idle < IDLE_TESTS && !quota_is_spent(g->env, quota);)
         idle = wander_once(g, quota) ? 0 : idle + 1;
 }
+
+/* ---- Walks for variety. A test that ends at its goal seldom shows what the last steps did. ----
+ */
+
+enum { STEPS_FOR_A_TRANSITION = 30, MAX_VARIED_STEPS = 2000, MAX_VARIED_WALK = 50 };
+
+enum { VARIETY_SHARE = 10 /* ticks for each of the option `search-visits` */ };
+
+/* Notes each three moves in a row that the course has. Returns whether some were new. */
+static bool note_triples(generator *g, map *seen)
+{
+    uint32_t known = seen->count, last = NO_INDEX, before_last = NO_INDEX;
+    vec_each (a, &g->course->path) {
+        map_put(g->pool, seen, hash_mix(map_pair(before_last, last), a->move), 0);
+        before_last = last;
+        last = a->move;
+    }
+    return seen->count > known;
+}
+
+/* Leaves room within the depth for the outputs that are due at the end. */
+static void take_varied_walk(generator *g, work_quota quota)
+{
+    course *c = g->course;
+    uint32_t depth = g->request->depth < MAX_VARIED_WALK ? g->request->depth : MAX_VARIED_WALK;
+    course_start(c);
+    c->taste = rng_bits(&g->random);
+    while (c->length < depth - depth / 5 && !quota_is_spent(g->env, quota) && course_wander(c))
+        continue;
+    course_drain(c, depth);
+    while (c->path.count > 0 &&
+           move_is_hidden(g->sys, &g->sys->moves.items[vec_last(&c->path).move]))
+        course_cut(c, c->path.count - 1);
+}
+
+void wander_for_variety(generator *g)
+{
+    uint64_t wanted = (uint64_t)STEPS_FOR_A_TRANSITION * g->sys->transitions.count, steps = 0;
+    wanted = wanted < MAX_VARIED_STEPS ? wanted : MAX_VARIED_STEPS;
+    work_quota quota = quota_of(g->env, VARIETY_SHARE * (uint64_t)g->env->options.search_visits);
+    map seen = {0};
+    for (uint32_t idle = 0;
+         idle < IDLE_TESTS && steps < wanted && !quota_is_spent(g->env, quota);) {
+        take_varied_walk(g, quota);
+        bool is_kept = note_triples(g, &seen) && draft_keep_course(g);
+        steps += is_kept ? g->course->length : 0;
+        idle = is_kept ? 0 : idle + 1;
+    }
+    map_free(g->pool, &seen);
+}
