@@ -17,6 +17,8 @@
 /* In ticks for each of the option `search-visits`. */
 enum { CHECK_SHARE = 2, MINING_SHARE = 60, PROOF_SHARE = 100 };
 
+enum { MAX_LEFTOVER_TERMS = 20000 };
+
 enum { SEARCH_DEPTH = 200, SEARCH_DIVISOR = 12 };
 
 typedef struct {
@@ -238,11 +240,24 @@ static fault_proof prove_one(simulation_prover *r, const mutant *m)
     return proof;
 }
 
+/* Checks leave terms behind, and each later check pays for tables that are as long as the store. */
+static void forget_checks(simulation_prover *r, terms_mark mark)
+{
+    for (uint32_t i = 0; i < r->sys->moves.count; i++) {
+        if (r->solvers[i])
+            solver_free(r->solvers[i]);
+        r->solvers[i] = NULL;
+    }
+    env_charge(r->pool->env, r->sys->moves.count);
+    terms_rewind(r->terms, mark);
+}
+
 /* Each check gets so little work that all mutants get their turn. */
 static void prove_all(simulation_prover *r, mutant_vec *mutants, uint32_t open)
 {
     env *e = r->pool->env;
     work_quota quota = quota_of(e, work_share(e, PROOF_SHARE));
+    terms_mark mark = terms_here(r->terms);
     vec_each (m, mutants) {
         if (!mutant_is_open(m) || quota_is_spent(e, quota))
             continue;
@@ -251,7 +266,10 @@ static void prove_all(simulation_prover *r, mutant_vec *mutants, uint32_t open)
         m->proof = prove_one(r, m);
         env_charge(e, 1);
         open--;
+        if (terms_count(r->terms) - mark.terms > MAX_LEFTOVER_TERMS)
+            forget_checks(r, mark);
     }
+    forget_checks(r, mark);
 }
 
 /* Searches can close where the invariants are too weak. A mutant that no step of the model infects

@@ -72,6 +72,19 @@ class Faults(unittest.TestCase):
         self.assertEqual(run(*flags)[1], out)
         self.assertNotEqual(run(*flags, "--seed", "5")[1], out)
 
+    def test_a_default_suite_goes_on_after_its_goals(self):
+        model = self.model(QUEUE)
+        for flags, is_missed in ([], False), (["--strategy", "shortest"], True):
+            survivors = self.score(model, *flags)[1]
+            missed = {(row["transition"], row["kind"]) for row in survivors}
+            self.assertEqual(("Q.give", "target") in missed, is_missed)
+
+    def test_walks_keep_to_the_depth_and_are_few(self):
+        tests = records(run("tests", self.model(QUEUE), "--depth", "10")[1])
+        self.assertGreater(len(tests), 1)
+        self.assertLessEqual(max(len(test["path"]) for test in tests), 10)
+        self.assertLessEqual(sum(len(test["path"]) for test in tests[1:]), 3 * 30 + 10)
+
     def test_least_values_yield_to_a_late_guard(self):
         (test,) = records(run("tests", self.model(LATE_GUARD), "--values", "min")[1])
         self.assertEqual([s["values"].get("x") for s in test["steps"]], [6, 9, None])

@@ -149,7 +149,7 @@ class EarlyEnds(ModelTest):
             self.judge(PING, self.sonde("tests", PING, "--max-steps=1", "--format", form)[1], PASS)
         rows = self.sonde("tests", PING, "--format", "csv")[1].splitlines(keepends=True)
         self.judge(PING, "".join(rows[:-1]), OPEN)
-        (test,) = records(self.sonde("tests", PING)[1])
+        test = records(self.sonde("tests", PING)[1])[0]
         self.judge(PING, json.dumps({**test, "steps": test["steps"][:-1]}), OPEN)
 
     def test_a_suite_that_does_not_count_its_steps_may_end_early(self) -> None:
