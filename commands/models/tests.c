@@ -89,8 +89,8 @@ static suite_verdict make_machine_suite(session *s)
     suite_verdict v = note_if_vacuous(s, &file->system, NULL);
     if (v != SUITE_PASSES)
         return v;
-    if (request.strategy == STRATEGY_RANDOM || request.values >= VALUES_BOUNDARY ||
-        flag_given(s, "--seed"))
+    bool is_seed_chosen = flag_given(s, "--seed") || !s->must_tell_seed;
+    if (request.strategy == STRATEGY_RANDOM || request.values >= VALUES_BOUNDARY || is_seed_chosen)
         request.seed = session_seed(s);
     suite made = suite_generate(s->pool, goals, &request);
 
