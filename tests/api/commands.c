@@ -13,7 +13,7 @@ static const char TILL[] = "machine Till {\n"
                            "  sell: paid -> idle on sold(c) when c == credit - 5 do credit = 0\n"
                            "}\n";
 
-enum { OUTPUT_SIZE = 4096 };
+enum { OUTPUT_SIZE = 32768 };
 
 #define FLAGS(...) ((const char *[]){__VA_ARGS__, NULL})
 
