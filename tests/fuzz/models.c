@@ -28,10 +28,9 @@ void fuzz_machines(trial *t)
     }
     const char *goals = trial_pick(t, "|--cover states|--cover pairs|--cover mcdc|--cover boundary|"
                                       "--unspecified|--purpose p");
-    const char *path =
-        trial_pick(t, "||--strategy shortest|--strategy random|--tour|--depth 3|"
-                      "--max-steps 5|--option sweep-visits=1 --option goal-visits=1|"
-                      "--faults --depth 6 --option search-visits=2000");
+    const char *path = trial_pick(t, "||--strategy shortest|--strategy random|--tour|--depth 3|"
+                                     "--max-steps 5|--option sweep-visits=1 --option goal-visits=1|"
+                                     "--faults --depth 6 --option search-visits=2000");
     const char *values = trial_pick(t, "||--values min|--values max|--values boundary|--repeat 2");
     outcome made = try_command(t, &model_file, NULL, "tests --seed 1 --goals %s %s %s --format %s",
                                goals, path, values, trial_pick(t, "jsonl|csv"));
