@@ -1,5 +1,6 @@
 #include "commands/run/row_tester.h"
 
+#include "base/sort.h"
 #include "commands/models/models.h"
 #include "sampler/row_set.h"
 
@@ -106,8 +107,9 @@ void row_tester_plan(row_tester *t, const char *json, const char *breaks, const 
     vec_push(t->run->session->pool, &yield->rows, row);
 }
 
-static int richer_row_first(const void *one, const void *other)
+static int richer_row_first(const void *one, const void *other, void *context)
 {
+    (void)context;
     const planned_row *x = one, *y = other;
     if (x->richness != y->richness)
         return x->richness > y->richness ? -1 : 1;
@@ -204,7 +206,8 @@ static answer draw_source(row_tester *t, row_source from, source_call call)
         yield->notes.length = 0;
     }
     if (yield->rows.count > 1 && from != ROWS_RELATED) /* those come with the most pairs first */
-        qsort(yield->rows.items, yield->rows.count, sizeof *yield->rows.items, richer_row_first);
+        sort_items(s->pool, yield->rows.items, yield->rows.count, sizeof *yield->rows.items,
+                   richer_row_first, NULL);
     yield->found = call.found;
     return call.found;
 }
