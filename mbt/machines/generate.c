@@ -247,9 +247,10 @@ static void open_generator(generator *g)
     g->wanted = pool_array(p, bool, g->goals->goals.count);
     g->last_in = pool_array(p, uint32_t, g->goals->goals.count);
     for (uint32_t i = 0; i < g->goals->goals.count; i++) {
+        const goal *each = &g->goals->goals.items[i];
         g->wanted[i] = true;
-        if (!wanted && g->goals->goals.items[i].way_count == 0)
-            set_status(g, i, GOAL_UNREACHABLE);
+        if (!wanted && each->way_count == 0)
+            set_status(g, i, each->status == GOAL_COVERED ? GOAL_COVERED : GOAL_UNREACHABLE);
     }
     g->invariants = pool_array(p, term, g->sys->locations.count);
     for (uint32_t i = 0; i < g->sys->locations.count; i++)

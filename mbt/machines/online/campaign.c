@@ -62,12 +62,13 @@ static void plan_round(campaign *c)
     for (uint32_t i = 0; i < wanted.goals.count; i++) {
         goal *g = &wanted.goals.items[i];
         *g = c->goals->goals.items[i];
-        /* The generator spends nothing on a goal without ways. */
-        if (is_wanted(c, g))
+        if (is_wanted(c, g)) {
             has_work = true;
-        else
-            g->way_count = 0;
-        g->status = GOAL_OPEN;
+            continue;
+        }
+        /* The generator spends nothing on it, though a test may meet it by chance. */
+        g->way_count = 0;
+        g->status = GOAL_COVERED;
     }
     c->request.seed++;
     uint64_t ticks = c->rounds == 0 ? WORK_FOR_TRANSITIONS : WORK_FOR_FINER_GOALS;
