@@ -5,6 +5,22 @@ if not cmocka.found()
   subdir_done()
 endif
 
+# These take the longest under sanitizers, where .ci/run leaves them out to keep within its time.
+long_tests = [
+  'cli-strings',
+  'language-bit_operators',
+  'language-patterns',
+  'language-unions',
+  'language-weights',
+  'lustre-suites',
+  'opt-bits',
+  'opt-scaling',
+  'sampler-commands',
+  'sampler-construction',
+  'sampler-counts',
+  'sampler-stimuli',
+]
+
 # Each folder adds cmocka programs, as a name and its files, and scripts that test the command.
 unit_tests = {}
 cli_tests = []
@@ -40,5 +56,11 @@ foreach name, sources : unit_tests
     dependencies: [layers_dependency, cmocka, libm],
     build_by_default: false,
   )
-  test(name, program, workdir: meson.project_source_root(), timeout: 300)
+  test(
+    name,
+    program,
+    suite: name in long_tests ? ['long'] : [],
+    workdir: meson.project_source_root(),
+    timeout: 300,
+  )
 endforeach

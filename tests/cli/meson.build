@@ -39,21 +39,6 @@ endforeach
 
 # Each of the command's tests is a unittest script that finds it in the variable SONDE.
 python = find_program('python3')
-# These take the longest under sanitizers, where .ci/run leaves them out to keep within its time.
-long_tests = [
-  'cli-strings',
-  'language-bit_operators',
-  'language-patterns',
-  'language-unions',
-  'language-weights',
-  'lustre-suites',
-  'opt-bits',
-  'opt-scaling',
-  'sampler-commands',
-  'sampler-construction',
-  'sampler-counts',
-  'sampler-stimuli',
-]
 foreach script : cli_tests
   test_name = fs.name(fs.parent(script)) + '-' + fs.stem(script).replace('test_', '')
   test(
