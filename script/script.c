@@ -240,7 +240,7 @@ static bool run_statement(script *s)
     return true;
 }
 
-static void run_command(script *s)
+static void obey_command(script *s)
 {
     if (!s->stopped_by && run_statement(s))
         return;
@@ -262,7 +262,7 @@ static void run_commands(void *argument)
     reader_skip_rest(s->reader);
     while (!s->has_ended && reader_begin_command(s->reader)) {
         s->is_stray = false;
-        run_command(s);
+        obey_command(s);
         s->stake = STAKE_NOTHING;
         s->reply_is_open = false;
         s->reply_start = s->out.length;
