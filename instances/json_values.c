@@ -1,8 +1,7 @@
 #include "instances/json_values.h"
 
 #include "base/escape.h"
-
-#include <stdlib.h>
+#include "formats/schema/exact.h"
 
 json_type json_type_of(const datum *d)
 {
@@ -15,16 +14,11 @@ json_type json_type_of(const datum *d)
 
 static num number_of(arena *a, const datum *d)
 {
-    enum { GREATEST_EXPONENT = 10000 };
-    size_t mantissa = strcspn(d->text, "eE");
-    long exponent = mantissa < d->length ? strtol(d->text + mantissa + 1, NULL, 10) : 0;
     num n;
-    if (!num_parse(a, d->text, mantissa, &n) || exponent > GREATEST_EXPONENT ||
-        exponent < -GREATEST_EXPONENT)
+    if (!exact_number(a, d, &n))
         env_fail_at(a->pool->env, FAILURE_INPUT, d->where, "the number %s is out of range",
                     d->text);
-    num scale = num_power(a, num_of(10), (uint32_t)labs(exponent));
-    return exponent < 0 ? num_div(a, n, scale) : num_mul(a, n, scale);
+    return n;
 }
 
 value json_to_scalar(arena *a, const datum *d)
