@@ -191,9 +191,12 @@ uint64_t covering_kept_count(const covering *c)
     return c->kept_combinations;
 }
 
-/* Writes the request's factors of a combination in ascending order, each with its level. */
-static void name_combination(const covering *c, uint32_t index, uint32_t *factors, uint32_t *levels)
+/* Gives the visitor the request's factors of a combination in ascending order, each with its level.
+ */
+static bool visit_combination(const covering *c, uint32_t index, combination_visitor visit,
+                              void *user)
 {
+    uint32_t factors[MAX_STRENGTH], levels[MAX_STRENGTH];
     level_id found[MAX_STRENGTH];
     combination_levels(&c->table, index, found);
     for (uint32_t j = 0; j < c->table.strength; j++) {
@@ -205,26 +208,19 @@ static void name_combination(const covering *c, uint32_t index, uint32_t *factor
         factors[at] = c->given_factor[f];
         levels[at] = found[j] - c->space.first[f];
     }
+    return visit(user, factors, levels);
 }
 
 void covering_each_undecided(covering *c, combination_visitor visit, void *user)
 {
-    vec_each (index, &c->undecided) {
-        uint32_t factors[MAX_STRENGTH], levels[MAX_STRENGTH];
-        name_combination(c, *index, factors, levels);
-        if (!visit(user, factors, levels))
+    vec_each (index, &c->undecided)
+        if (!visit_combination(c, *index, visit, user))
             return;
-    }
 }
 
 void covering_each_missed(covering *c, combination_visitor visit, void *user)
 {
-    for (uint32_t index = 0; index < c->table.count; index++) {
-        if (c->table.entries[index].weight == 0)
-            continue;
-        uint32_t factors[MAX_STRENGTH], levels[MAX_STRENGTH];
-        name_combination(c, index, factors, levels);
-        if (!visit(user, factors, levels))
+    for (uint32_t index = 0; index < c->table.count; index++)
+        if (c->table.entries[index].weight > 0 && !visit_combination(c, index, visit, user))
             return;
-    }
 }
