@@ -48,6 +48,7 @@ subdir('bindings')
 subdir('parity')
 subdir('limits')
 subdir('fuzz')
+subdir('faults')
 
 foreach name, sources : unit_tests
   program = executable(
