@@ -1,12 +1,14 @@
 #include "sampler/uniform/decision_diagram.h"
 
+#include "base/real.h"
+
 enum { MAX_EDGES = 1 << 22, MAX_STATE_NUMBERS = 1 << 22 }; /* these bound the memory */
 
 /* Consecutive values of a layer's input that lead to one node of the next layer. */
 typedef struct {
     uint32_t first, count; /* counted from the input's least value */
     uint32_t target;
-    double up_to; /* the solutions through this edge and the node's earlier ones, to some scale */
+    double up_to; /* the share of the node's solutions through this edge and the earlier ones */
 } diagram_edge;
 
 typedef struct {
@@ -311,28 +313,36 @@ static bool build_layer(diagram_builder *b, uint32_t level)
     return true;
 }
 
-/* Each layer's weights are scaled so that the greatest is 1, which keeps them within a double. */
+/* Sets the shares of a node's edges. Returns how many solutions it has. */
+static bulk weigh_node(const diagram_layer *l, uint32_t node, const bulk *below)
+{
+    uint32_t first = l->first_edge.items[node], end = l->first_edge.items[node + 1];
+    diagram_edge *edges = l->edges.items;
+    bulk whole = {0};
+    for (uint32_t i = first; i < end; i++)
+        whole = bulk_add(whole, bulk_times(below[edges[i].target], edges[i].count));
+    double up_to = 0;
+    for (uint32_t i = first; i < end && whole.mantissa > 0; i++) {
+        up_to += bulk_share(bulk_times(below[edges[i].target], edges[i].count), whole);
+        edges[i].up_to = up_to;
+    }
+    return whole;
+}
+
+/* The weights of one layer can lie further apart than doubles reach. A light node matters all the
+ * same if many paths lead to it. */
 static void weigh(diagram *d, pool *scratch)
 {
-    double *below = pool_make(scratch, double);
-    *below = 1;
+    bulk *below = pool_make(scratch, bulk);
+    *below = BULK_ONE;
     for (uint32_t level = d->circuit->inputs.count + 1; level-- > 0;) {
         const diagram_layer *l = &d->layers[level];
-        uint32_t nodes = l->first_edge.count - 1;
-        double *weights = pool_array(scratch, double, nodes + 1), greatest = 0;
-        for (uint32_t node = 0; node < nodes; node++) {
-            for (uint32_t i = l->first_edge.items[node]; i < l->first_edge.items[node + 1]; i++) {
-                diagram_edge *e = &l->edges.items[i];
-                weights[node] += e->count * below[e->target];
-                e->up_to = weights[node];
-            }
-            greatest = weights[node] > greatest ? weights[node] : greatest;
-        }
-        for (uint32_t node = 0; node < nodes && greatest > 0; node++)
-            weights[node] /= greatest;
+        bulk *weights = pool_array(scratch, bulk, l->first_edge.count);
+        for (uint32_t node = 0; node + 1 < l->first_edge.count; node++)
+            weights[node] = weigh_node(l, node, below);
         below = weights;
     }
-    d->has_solution = below[0] > 0;
+    d->has_solution = below[0].mantissa > 0;
 }
 
 diagram *diagram_new(const sample_space *s, uint64_t effort)
