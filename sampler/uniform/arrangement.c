@@ -216,7 +216,6 @@ typedef struct {
     plan plan; /* of an element */
     row_set taken;
     value *drawn;
-    bool *is_compared; /* all true */
 } arrangement_engine;
 
 static void draw(sampling_engine *self, rng *random, arena *a, value *values)
@@ -228,10 +227,15 @@ static void draw(sampling_engine *self, rng *random, arena *a, value *values)
         do {
             env_charge(a->pool->env, 20 * (uint64_t)width);
             plan_draw(&e->plan, random, a, e->drawn);
-        } while (!row_set_add(&e->taken, e->drawn, e->is_compared, width));
+        } while (row_set_number(&e->taken, e->drawn, NULL, width) < i);
         for (uint32_t k = 0; k < width; k++)
             values[e->arrangement.elements[i].members[k]] = value_copy(a, e->drawn[k]);
     }
+}
+
+static void restart(sampling_engine *self)
+{
+    plan_restart(&((arrangement_engine *)self)->plan);
 }
 
 static bool has_enough_values(pool *p, const arrangement *of)
@@ -253,8 +257,6 @@ static bool plan_element(pool *p, arrangement_engine *e, const sample_request *r
     for (uint32_t i = 0; i < element->formula_count; i++)
         components_add_conjuncts(st, element->formulas[i]);
     e->drawn = pool_array(p, value, element->variable_count);
-    e->is_compared =
-        memset(pool_array(p, bool, element->variable_count), true, element->variable_count);
     return plan_prepare(&e->plan, NULL, 0, request) == ANSWER_SAT && e->plan.is_exact;
 }
 
@@ -265,7 +267,7 @@ preparation prepare_arrangement(pool *parent, const part *of, const sample_reque
         return UNSUITED;
     pool *p = pool_new(parent);
     arrangement_engine *e = pool_make(p, arrangement_engine);
-    *e = (arrangement_engine){{.name = "shuffle", .exact = true, .draw = draw},
+    *e = (arrangement_engine){{.name = "shuffle", .exact = true, .restart = restart, .draw = draw},
                               .taken = row_set_in(p)};
     if (find_arrangement(p, of, &e->arrangement) && has_enough_values(p, &e->arrangement) &&
         plan_element(p, e, request))
