@@ -89,27 +89,36 @@ static void keep_excused_rows_typical(pool *p, part *of, const target_frequency 
     }
 }
 
-static preparation prepare_with_frequencies(plan *whole, uint32_t index,
-                                            const target_frequency *targets, uint32_t count,
+/* By group: the indices of its targets. Null if there are no targets. */
+static const index_vec *targets_by_group(const components *st, const target_frequency *targets,
+                                         uint32_t count)
+{
+    index_vec *lists = count > 0 ? pool_array(st->pool, index_vec, st->groups.count + 1) : NULL;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t index = components_group_of(st, targets[i].formula);
+        if (index != NO_GROUP)
+            vec_push(st->pool, &lists[index], i);
+    }
+    return lists;
+}
+
+static preparation prepare_with_frequencies(plan *whole, group *g, const target_frequency *targets,
+                                            const index_vec *of_group,
                                             const sample_request *request)
 {
     components *st = &whole->components;
+    part of = part_of_group(st, g);
     vec(target_frequency) own = {0};
     index_vec indices = {0};
-    for (uint32_t i = 0; i < count; i++) {
-        if (components_group_of(st, targets[i].formula) != index)
+    vec_each (i, of_group) {
+        if (targets[*i].is_declared &&
+            target_is_vacuous(st->pool, &of, &targets[*i], own.items, own.count, request))
             continue;
-        if (targets[i].is_declared) {
-            part rules = part_of_group(st, &st->groups.items[index]);
-            if (target_is_vacuous(st->pool, &rules, &targets[i], own.items, own.count, request))
-                continue;
-        }
-        vec_push(st->pool, &own, targets[i]);
-        vec_push(st->pool, &indices, i);
+        vec_push(st->pool, &own, targets[*i]);
+        vec_push(st->pool, &indices, *i);
     }
     if (own.count == 0)
-        return prepare_group(st, &st->groups.items[index], request);
-    part of = part_of_group(st, &st->groups.items[index]);
+        return prepare_group(st, g, request);
     keep_excused_rows_typical(st->pool, &of, own.items, own.count, request);
     double *reached = pool_array(st->pool, double, own.count);
     preparation result = prepare_frequencies(st->pool, &of, own.items, own.count, request, reached);
@@ -134,9 +143,13 @@ answer plan_prepare(plan *of, const target_frequency *targets, uint32_t target_c
     of->engines = pool_array(st->pool, sampling_engine *, st->groups.count);
     of->drawn = pool_alloc(st->pool, (st->members.count + 1) * sizeof(value));
     of->is_exact = true;
+    const index_vec *lists = targets_by_group(st, targets, target_count);
     answer overall = ANSWER_SAT;
     for (uint32_t i = 0; i < st->groups.count; i++) {
-        preparation next = prepare_with_frequencies(of, i, targets, target_count, request);
+        group *g = &st->groups.items[i];
+        preparation next = lists && lists[i].count > 0
+                               ? prepare_with_frequencies(of, g, targets, &lists[i], request)
+                               : prepare_group(st, g, request);
         if (next.answer == ANSWER_UNSAT)
             return ANSWER_UNSAT;
         if (next.answer == ANSWER_UNKNOWN) {

@@ -65,7 +65,7 @@ preparation prepare_polytope(components *st, const group *g, const sample_reques
         return UNSUITED;
     arena_mark before = arena_here(&st->data);
     polytope_engine *e = arena_alloc(&st->data, sizeof *e + g->member_count * sizeof *e->box);
-    e->engine = (sampling_engine){"rejection in a box", .exact = true, .draw = draw_inside};
+    e->engine = (sampling_engine){"rejection from a box", .exact = true, .draw = draw_inside};
     polytope *p = &e->shape;
     if (polytope_start(p, st, g, g->members) && polytope_solve_case(p) && !polytope_next_case(p) &&
         !p->is_empty && find_box(e) && passes_trial(e, request->seed))
