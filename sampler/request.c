@@ -34,6 +34,82 @@ num request_end(const sample_request *request, term variable, bool is_high, aren
     return num_mul(a, is_high ? high : low, num_power(a, num_of(10), of->places));
 }
 
+/* ---- Numbers that the solver chooses ---- */
+
+enum {
+    BOUNDLESS_BITS = 100, /* a number that can pass this many bits is taken to have no bound */
+    QUESTION_TICKS = 2000000,
+    ALL_QUESTIONS_TICKS = 20000000, /* later numbers stay as free as the rules leave them */
+};
+
+typedef struct {
+    uint32_t variable;
+    bool is_high;
+} open_side;
+
+typedef vec(open_side) open_side_vec;
+
+static term stays_within(const part *of, open_side side, num end)
+{
+    term_store *ts = of->terms;
+    term variable = of->variables[side.variable];
+    term constant = term_number(ts, num_is_int(end) ? SORT_INT : SORT_REAL, end);
+    return side.is_high ? term_le(ts, variable, constant) : term_le(ts, constant, variable);
+}
+
+/* A side on which the solver proves no bound counts as open. */
+static open_side_vec find_open_sides(solver *s, const part *of, arena *a)
+{
+    const env *e = a->pool->env;
+    num far = num_power(a, num_of(2), num_can_be_big() ? BOUNDLESS_BITS : BOUNDLESS_BITS / 2);
+    work_quota quota = quota_of(e, ALL_QUESTIONS_TICKS);
+    open_side_vec sides = {0};
+    for (uint32_t i = 0; i < of->variable_count && !quota_is_spent(e, quota); i++) {
+        if (!sort_is_numeric(sort_of(of->terms, of->variables[i])))
+            continue;
+        for (int is_high = 0; is_high < 2; is_high++) {
+            open_side side = {i, is_high};
+            term is_far =
+                term_not(of->terms, stays_within(of, side, is_high ? far : num_neg(a, far)));
+            if (solver_check(s, &is_far, 1) != ANSWER_UNSAT)
+                vec_push(a->pool, &sides, side);
+        }
+    }
+    return sides;
+}
+
+/* The end of the range; but if the number is beyond that, the width of the range past it. */
+static num end_beyond(const sample_request *request, term variable, bool is_high, num n, arena *a)
+{
+    num end = request_end(request, variable, is_high, a);
+    num outwards = num_sub(a, end, request_end(request, variable, !is_high, a));
+    bool is_outside = is_high ? num_less(end, n) : num_less(n, end);
+    return is_outside ? num_add(a, n, outwards) : end;
+}
+
+term_vec limit_open_numbers(solver *s, const part *of, const sample_request *request, arena *a,
+                            value *solution)
+{
+    solver_limit_work(s, QUESTION_TICKS);
+    open_side_vec sides = find_open_sides(s, of, a);
+    term_vec limits = {0};
+    vec_each (side, &sides) {
+        num end = request_end(request, of->variables[side->variable], side->is_high, a);
+        vec_push(a->pool, &limits, stays_within(of, *side, end));
+    }
+    if (limits.count > 0 && solver_check(s, limits.items, limits.count) == ANSWER_SAT)
+        part_read_model(of, solver_model(s), a, solution);
+    for (uint32_t i = 0; i < sides.count; i++) {
+        open_side side = sides.items[i];
+        num end = end_beyond(request, of->variables[side.variable], side.is_high,
+                             solution[side.variable].number, a);
+        limits.items[i] = stays_within(of, side, end);
+        solver_assert(s, limits.items[i]);
+    }
+    solver_limit_work(s, 0);
+    return limits;
+}
+
 /* ---- Numbers that are not always in use ---- */
 
 static bool idles_outside(const term_store *ts, const sample_request *request, const slot *of,

@@ -2,7 +2,7 @@
 #ifndef SONDE_SAMPLER_REQUEST_H
 #define SONDE_SAMPLER_REQUEST_H
 
-#include "analysis/components.h"
+#include "sampler/part.h"
 #include "sampler/sampler.h"
 
 enum {
@@ -41,6 +41,13 @@ void request_range(const sample_request *request, arena *a, num *low, num *high)
 /* One end of that range in a variable's own units: a decimal with two places is an Int that counts
  * hundredths. */
 num request_end(const sample_request *request, term variable, bool is_high, arena *a);
+
+/* For an engine whose values come from the solver `s` of a part: asserts that each number keeps to
+ * the range where it has no bound, and returns those formulas. `solution` is replaced by one within
+ * the range; if none is found, the range is widened to take it in. All lives in the arena's pool.
+ */
+term_vec limit_open_numbers(solver *s, const part *of, const sample_request *request, arena *a,
+                            value *solution);
 
 /* An optional number, or an element past the end of a list, is pinned to an *idle* value while it
  * is not in use. The engines keep an unbounded number within the range in every row, and so would

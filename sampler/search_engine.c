@@ -26,6 +26,7 @@ typedef struct {
     const sample_request *request;
     term_vec atoms;    /* Boolean subterms that are not connectives */
     term_vec leaves;   /* variables, and what is read from functions, arrays, data and strings */
+    term_vec limits;   /* formulas that keep the numbers without a bound to the range */
     bool asks_for_big; /* the range or a constant may call for more than 64 bits */
     value *anchor;     /* the first solution, from which each block starts */
     const string_preference *preference; /* null if no variable is a string */
@@ -47,13 +48,21 @@ typedef struct {
     value *values;
 } search_batch;
 
+static bool is_within_limits(const search_engine *e, model *m)
+{
+    vec_each (limit, &e->limits)
+        if (!model_holds(m, *limit))
+            return false;
+    return true;
+}
+
 static bool all_hold(const search_batch *s)
 {
     const part *of = &s->engine->part;
     for (uint32_t i = 0; i < of->formula_count; i++)
         if (!model_holds(s->model, of->formulas[i]))
             return false;
-    return true;
+    return is_within_limits(s->engine, s->model);
 }
 
 static void load_values(const search_batch *s)
@@ -162,6 +171,16 @@ static bool passes_64_bits(const search_batch *s, model *found)
     return false;
 }
 
+/* The solver puts many numbers right on their limits, so it hears of those only if it must. */
+static answer solve_within_limits(search_batch *s)
+{
+    const search_engine *e = s->engine;
+    answer found = solver_check(s->solver, NULL, 0);
+    if (found == ANSWER_SAT && !is_within_limits(e, solver_model(s->solver)))
+        found = solver_check(s->solver, e->limits.items, e->limits.count);
+    return found;
+}
+
 static void ask_solver(search_batch *s)
 {
     search_engine *e = s->engine;
@@ -181,9 +200,9 @@ static void ask_solver(search_batch *s)
     solver_randomize(s->solver, random);
     solver_limit_work(s->solver, LEAST_CALL_TICKS + 4 * e->anchor_ticks);
     environment->counters.sample_solver_calls++;
-    answer found = solver_check(s->solver, NULL, 0);
+    answer found = solve_within_limits(s);
     while (found == ANSWER_SAT && forbid_worse_strings(s))
-        found = solver_check(s->solver, NULL, 0);
+        found = solve_within_limits(s);
     if (found == ANSWER_SAT && !passes_64_bits(s, solver_model(s->solver)))
         part_read_model(&e->part, solver_model(s->solver), s->inventor.arena, s->values);
     solver_pop(s->solver);
@@ -298,6 +317,8 @@ preparation prepare_search(pool *p, const part *of, const sample_request *reques
     e->anchor_ticks = p->env->budget.work - start;
     if (result.answer == ANSWER_SAT)
         part_read_model(of, solver_model(s), &kept, e->anchor);
+    if (result.answer == ANSWER_SAT && (request->has_range || request->mode != SAMPLE_SPREAD))
+        e->limits = limit_open_numbers(s, of, request, &kept, e->anchor);
     if (result.answer == ANSWER_SAT && part_has_string(of))
         tidy_anchor(e, scratch, s, &kept);
     if (result.answer == ANSWER_UNKNOWN)

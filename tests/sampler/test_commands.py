@@ -121,6 +121,36 @@ class Sample(unittest.TestCase):
         problem = "x: int  y: int  require 10000000000000 < x < y"
         self.assertEqual(len(rows(sample(problem, "--mode", "uniform"))), 10)
 
+    def test_numbers_beside_a_function_keep_to_the_range(self):
+        problem = ("(declare-fun f (Int) Int) (declare-const x Int) (declare-const y Int) "
+                   "(assert (< x y (f x)))")
+        for more, flags, low, high in (("", ("--range", "0..9"), 0, 9),
+                                       ("", ("--mode", "even"), -2**31, 2**31 - 1),
+                                       ("(assert (< y 500))", ("--range", "0..9"), 0, 499),
+                                       ("(assert (> x 100))", ("--range", "0..9"), 101, 130)):
+            drawn = rows(sample(problem + more, "-n", 200, *flags))
+            values = {row[name] for row in drawn for name in "xy"}
+            self.assertTrue(low <= min(values) and max(values) <= high, (more, flags))
+            self.assertGreater(max(values) - min(values), min(high - low, 16) / 2)
+
+    def test_uniform_keeps_a_case_whose_freedom_comes_first(self):
+        problem = """first: bool  xs: list(400) of int in 0..9  ys: list(400) of int in 0..9
+            require all(x != 3 and (x == 0 or first) for x in xs)
+            require all(y != 3 and (y == 0 or not first) for y in ys)"""
+        done = sample(problem, "--mode", "uniform", "-n", 200, "--vars", "first", "--stats")
+        self.assertIn("decision diagram, exact", done.stderr)
+        self.assertAlmostEqual(sum(row["first"] for row in rows(done)), 100, delta=30)
+
+    def test_a_shuffle_owes_nothing_to_earlier_blocks(self):
+        names = [f"a{i}" for i in range(65)]
+        problem = "(declare-datatype P ((pair (on Bool) (word (_ BitVec 8)))))" + "".join(
+            f"(declare-const {a} P) (assert (bvult (word {a}) #xc0))" for a in names)
+        problem += f"(assert (distinct {' '.join(names)}))"
+        whole = sample(problem, "--mode", "uniform", "-n", 1026, "--vars", "a0,a64", "--stats")
+        tail = sample(problem, "--mode", "uniform", "-n", 2, "--vars", "a0,a64", "--skip", 1024)
+        self.assertIn("shuffle", whole.stderr)
+        self.assertEqual(rows(tail), rows(whole)[1024:])
+
     def test_a_string_built_from_others_follows_them(self):
         problem = 'id: int in 1..9999  ref: string  require ref == "INV-" + string(id)'
         drawn = rows(sample(problem, "-n", 200, "--mode", "uniform"))
