@@ -11,5 +11,5 @@ library_sources += files(
   'typical.c',
   'univariate.c',
 )
-full_sources += files('conditions.c', 'edges.c')
+full_sources += files('calls.c', 'conditions.c', 'edges.c')
 subdir('ranges')

@@ -4,24 +4,62 @@
  */
 #include "query/check.h"
 
+#include "analysis/calls.h"
+#include "analysis/defined.h"
 #include "base/sort.h"
 #include "query/room_limits.h"
 #include "smt/solver.h"
 #include "terms/build.h"
 
-enum { MENTIONS_UNKNOWN = 1, MENTIONS_OPEN_RESULT = 2 };
+enum {
+    MENTIONS_UNKNOWN = 1,     /* a field that the row lacks, so nothing is judged */
+    MENTIONS_OPEN_RESULT = 2, /* a division or a selection, which may have no value */
+    MENTIONS_AUXILIARY = 4,   /* a variable that may have any value */
+};
 
 struct judge {
     pool *pool;
     const problem *problem;
     model *model;
-    walker walk;
+    walker walk, bodies;
+    term_vec called; /* scratch, for the terms in the bodies of recursive functions */
     term_map slot_of;
     term_map mentions; /* for each term, under the flags in `known` */
     bool *known;
     row_faults faults;
+    index_vec doubted;       /* open constraints that the evaluator finds false */
     index_vec passed_limits; /* of room */
 };
+
+/* What the term mentions by itself, apart from its operands. */
+static uint32_t own_mentions(const judge *j, term t)
+{
+    const term_store *ts = j->problem->terms;
+    term symbol = kind_of(ts, t) == TERM_APPLY ? term_data(ts, t) : t;
+    if (kind_of(ts, t) == TERM_FIELD)
+        return MENTIONS_OPEN_RESULT;
+    if (kind_of(ts, symbol) != TERM_VAR)
+        return 0;
+    if (term_map_has(&j->slot_of, symbol) || term_definition(ts, symbol))
+        return term_map_get(&j->mentions, symbol, 0);
+    bool is_by_zero = symbol != t && term_data(ts, symbol) == SKOLEM_BY_ZERO;
+    return is_by_zero ? MENTIONS_OPEN_RESULT : MENTIONS_AUXILIARY;
+}
+
+/* A recursive function mentions what the bodies behind it do. */
+static void note_function(judge *j, term call)
+{
+    term function = term_data(j->problem->terms, call);
+    if (term_map_has(&j->mentions, function))
+        return;
+    walker_forget(&j->bodies);
+    j->called.count = 0;
+    append_called_terms(&j->bodies, call, &j->called);
+    uint32_t found = 0;
+    vec_each (t, &j->called)
+        found |= own_mentions(j, *t);
+    term_map_set(j->pool, &j->mentions, function, found);
+}
 
 static void find_mentions(judge *j)
 {
@@ -33,17 +71,13 @@ static void find_mentions(judge *j)
         for (uint32_t at = 0; at < p->fields.items[i].slot_count && !j->known[i]; at++)
             term_map_set(j->pool, &j->mentions,
                          p->slots.items[p->fields.items[i].slot + at].variable,
-                         p->fields.items[i].is_auxiliary ? MENTIONS_OPEN_RESULT : MENTIONS_UNKNOWN);
+                         p->fields.items[i].is_auxiliary ? MENTIONS_AUXILIARY : MENTIONS_UNKNOWN);
     for (uint32_t i = 0; i < p->constraints.count; i++) {
         walker_add(&j->walk, p->constraints.items[i].formula);
         for (term t; (t = walker_next(&j->walk)) != NO_TERM;) {
-            term symbol = kind_of(ts, t) == TERM_APPLY ? term_data(ts, t) : t;
-            uint32_t found = term_map_get(&j->mentions, symbol, 0);
-            if (kind_of(ts, symbol) == TERM_VAR && !term_map_has(&j->slot_of, symbol) &&
-                !term_definition(ts, symbol))
-                found |= MENTIONS_OPEN_RESULT;
-            if (kind_of(ts, t) == TERM_FIELD)
-                found |= MENTIONS_OPEN_RESULT;
+            if (is_recursive_call(ts, t))
+                note_function(j, t);
+            uint32_t found = own_mentions(j, t);
             for (uint32_t arg = 0; arg < term_arity(ts, t); arg++)
                 found |= term_map_get(&j->mentions, term_arg(ts, t, arg), 0);
             term_map_set(j->pool, &j->mentions, t, found);
@@ -54,7 +88,7 @@ static void find_mentions(judge *j)
 judge *judge_new(pool *p, const problem *of)
 {
     judge *j = pool_make(p, judge);
-    *j = (judge){.pool = p, .problem = of, .walk = walker_in(p, of->terms)};
+    *j = (judge){p, of, .walk = walker_in(p, of->terms), .bodies = walker_in(p, of->terms)};
     j->model = model_new(p, of->terms);
     j->known = pool_array(p, bool, of->fields.count + 1);
     for (uint32_t i = 0; i < of->slots.count; i++)
@@ -81,65 +115,127 @@ static term look_up(term_store *ts, term application, value table)
     return result;
 }
 
-static void assert_at_row(const judge *j, solver *s, walker *walk, term formula, const value *row)
+/* A search for open results with which a row keeps some constraints. */
+typedef struct {
+    const judge *judge;
+    const value *row;
+    solver *solver;
+    walker walk;
+    term_vec parts;
+    model *model;
+} result_search;
+
+/* If the term is a variable or an application that the row has a value for, asserts that. */
+static void assert_value(result_search *s, term t)
 {
-    term_store *ts = j->problem->terms;
-    solver_assert(s, formula);
-    walker_add(walk, formula);
-    for (term t; (t = walker_next(walk)) != NO_TERM;) {
-        bool is_application = kind_of(ts, t) == TERM_APPLY;
-        uint32_t at = term_map_get(&j->slot_of, is_application ? term_data(ts, t) : t, UINT32_MAX);
-        bool is_left_out = kind_of(ts, t) == TERM_VAR && term_map_get(&j->mentions, t, 0) != 0;
-        if (at == UINT32_MAX || is_left_out)
-            continue;
-        term fixed =
-            is_application ? look_up(ts, t, row[at]) : value_to_term(ts, sort_of(ts, t), row[at]);
-        solver_assert(s, term_eq(ts, t, fixed));
-    }
+    term_store *ts = s->judge->problem->terms;
+    bool is_application = kind_of(ts, t) == TERM_APPLY;
+    term symbol = is_application ? term_data(ts, t) : t;
+    uint32_t at = term_map_get(&s->judge->slot_of, symbol, NO_SLOT);
+    if (at == NO_SLOT || term_map_get(&s->judge->mentions, symbol, 0) != 0)
+        return;
+    term fixed =
+        is_application ? look_up(ts, t, s->row[at]) : value_to_term(ts, sort_of(ts, t), s->row[at]);
+    solver_assert(s->solver, term_eq(ts, t, fixed));
+}
+
+static void assert_at_row(result_search *s, term formula)
+{
+    solver_assert(s->solver, formula);
+    s->parts.count = 0;
+    walker_add(&s->walk, formula);
+    for (term t; (t = walker_next(&s->walk)) != NO_TERM;)
+        vec_push(s->walk.pool, &s->parts, t);
+    for (uint32_t i = 0, count = s->parts.count; i < count; i++)
+        if (is_recursive_call(s->walk.terms, s->parts.items[i]))
+            append_called_terms(&s->walk, s->parts.items[i], &s->parts);
+    vec_each (part, &s->parts)
+        assert_value(s, *part);
+}
+
+/* No assertion can fix the results of a declared function that a recursive one applies to its
+ * parameters. So the evaluator confirms the solver's results, with the row's own values. */
+static answer check_at_row(result_search *s)
+{
+    answer found = solver_check(s->solver, NULL, 0);
+    if (found != ANSWER_SAT)
+        return found;
+    const problem *p = s->judge->problem;
+    model_copy(s->model, solver_model(s->solver));
+    for (uint32_t i = 0; i < p->slots.count; i++)
+        if (term_map_get(&s->judge->mentions, p->slots.items[i].variable, 0) == 0)
+            model_set(s->model, p->slots.items[i].variable, s->row[i]);
+    vec_each (formula, solver_assertions(s->solver))
+        if (!model_holds(s->model, *formula))
+            return ANSWER_UNKNOWN;
+    return ANSWER_SAT;
 }
 
 static bool is_open(const judge *j, term formula)
 {
-    return term_map_get(&j->mentions, formula, 0) == MENTIONS_OPEN_RESULT;
+    uint32_t mentions = term_map_get(&j->mentions, formula, 0);
+    return mentions != 0 && !(mentions & MENTIONS_UNKNOWN);
 }
 
 /* A good row then takes one check, not one for each constraint. */
-static bool all_can_hold(const judge *j, solver *s, walker *walk, const value *row)
+static bool all_can_hold(result_search *s)
 {
-    solver_push(s);
-    vec_each (c, &j->problem->constraints)
-        if (is_open(j, c->formula))
-            assert_at_row(j, s, walk, c->formula, row);
-    answer found = solver_check(s, NULL, 0);
-    solver_pop(s);
+    solver_push(s->solver);
+    vec_each (c, &s->judge->problem->constraints)
+        if (is_open(s->judge, c->formula))
+            assert_at_row(s, c->formula);
+    answer found = check_at_row(s);
+    solver_pop(s->solver);
     return found == ANSWER_SAT;
 }
 
 /* Open results are shared, so each such constraint joins those that were accepted before it. */
-static void judge_open_constraints(judge *j, const value *row)
+static void ask_solver_about(judge *j, pool *scratch, const value *row)
 {
     const problem *p = j->problem;
-    terms_mark mark = terms_here(p->terms);
-    pool *scratch = pool_new(j->pool);
-    solver *s = solver_new(scratch, p->terms);
-    walker walk = walker_in(scratch, p->terms);
-    bool is_good = all_can_hold(j, s, &walk, row);
-    for (uint32_t i = 0; i < p->constraints.count && !is_good; i++) {
+    result_search s = {j, row, solver_new(scratch, p->terms), walker_in(scratch, p->terms),
+                       .model = model_new(scratch, p->terms)};
+    if (all_can_hold(&s))
+        return;
+    for (uint32_t i = 0; i < p->constraints.count; i++) {
         term formula = p->constraints.items[i].formula;
         if (!is_open(j, formula))
             continue;
-        solver_push(s);
-        walker_forget(&walk);
-        assert_at_row(j, s, &walk, formula, row);
-        answer found = solver_check(s, NULL, 0);
+        solver_push(s.solver);
+        walker_forget(&s.walk);
+        assert_at_row(&s, formula);
+        answer found = check_at_row(&s);
         if (found != ANSWER_SAT) {
             vec_push(j->pool, found == ANSWER_UNSAT ? &j->faults.broken : &j->faults.undecided, i);
-            solver_pop(s);
+            solver_pop(s.solver);
         }
     }
+}
+
+/* Whether each doubted constraint is false in the row without the help of an open result. */
+static bool all_surely_fail(judge *j, pool *scratch)
+{
+    definedness meaning = definedness_in(scratch, j->problem->terms);
+    vec_each (i, &j->doubted) {
+        term formula = j->problem->constraints.items[*i].formula;
+        if ((term_map_get(&j->mentions, formula, 0) & MENTIONS_AUXILIARY) ||
+            !model_holds(j->model, defined_when(&meaning, formula)))
+            return false;
+    }
+    return true;
+}
+
+static void judge_open_constraints(judge *j, const value *row)
+{
+    terms_mark mark = terms_here(j->problem->terms);
+    pool *scratch = pool_new(j->pool);
+    if (all_surely_fail(j, scratch))
+        vec_append(j->pool, &j->faults.broken, j->doubted.items, j->doubted.count);
+    else
+        ask_solver_about(j, scratch, row);
     pool_free(scratch);
     model_clear(j->model);
-    terms_rewind(p->terms, mark);
+    terms_rewind(j->problem->terms, mark);
     sort_indices(j->faults.broken.items, j->faults.broken.count);
 }
 
@@ -220,20 +316,17 @@ const row_faults *judge_row(judge *j, const value *row, const bool *known)
     }
     j->faults.broken.count = j->faults.undecided.count = j->faults.out_of_room.count = 0;
     j->faults.wanted_room = 0;
-    bool needs_solver = false;
+    j->doubted.count = 0;
     for (uint32_t i = 0; i < p->constraints.count; i++) {
         const constraint *c = &p->constraints.items[i];
         uint32_t mentions = term_map_get(&j->mentions, c->formula, 0);
         if (c->structural || (mentions & MENTIONS_UNKNOWN) || model_holds(j->model, c->formula))
             continue;
-        if (mentions & MENTIONS_OPEN_RESULT)
-            needs_solver = true;
-        else
-            vec_push(j->pool, &j->faults.broken, i);
+        vec_push(j->pool, is_open(j, c->formula) ? &j->doubted : &j->faults.broken, i);
     }
     if (breaks_declaration(j))
         withdraw_verdicts(j);
-    if (needs_solver)
+    if (j->doubted.count > 0)
         judge_open_constraints(j, row);
     return &j->faults;
 }

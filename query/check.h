@@ -7,11 +7,10 @@
 typedef struct judge judge;
 
 typedef struct {
-    index_vec broken;    /* constraints, in ascending order */
-    index_vec undecided; /* those that rest on a result that SMT-LIB leaves open, and stayed so */
-    index_vec
-        out_of_room;      /* those whose bit operators lack room for the row; they are not judged */
-    uint32_t wanted_room; /* that would bring some of them nearer to a verdict, or 0 */
+    index_vec broken;      /* constraints, in ascending order */
+    index_vec undecided;   /* those that rest on a result that SMT-LIB leaves open, and stayed so */
+    index_vec out_of_room; /* those not judged, since their bit operators lack room for the row */
+    uint32_t wanted_room;  /* that would bring some of them nearer to a verdict, or 0 */
 } row_faults;
 
 /* The judge lives in `p`, and dies with it. */

@@ -1,5 +1,6 @@
 #include "query/rule_parts.h"
 
+#include "analysis/calls.h"
 #include "analysis/conjuncts.h"
 #include "analysis/edges.h"
 #include "query/bit_edges.h"
@@ -369,11 +370,6 @@ static term body_of_call(rule_parts *r, term call)
     for (uint32_t i = 0; i < term_arity(r->terms, call); i++)
         substitution_bind(&r->rewrite, called->parameters[i], term_arg(r->terms, call, i));
     return substitute(&r->rewrite, called->body);
-}
-
-bool is_recursive_call(const term_store *ts, term t)
-{
-    return kind_of(ts, t) == TERM_APPLY && term_definition(ts, term_data(ts, t));
 }
 
 /* The formula with its calls of recursive functions replaced by their bodies. A failing rule keeps

@@ -84,8 +84,6 @@ bool rule_parts_is_written(const rule_parts *r, term condition);
 
 bool rule_parts_is_label_test(rule_parts *r, term formula);
 
-bool is_recursive_call(const term_store *ts, term t);
-
 /* Whether the latest part is a connective over the elements of a list or a range. */
 bool rule_parts_is_loop(const rule_parts *r);
 

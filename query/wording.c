@@ -1,5 +1,6 @@
 #include "query/wording.h"
 
+#include "analysis/calls.h"
 #include "base/sort.h"
 #include "terms/bitvectors.h"
 #include "terms/build.h"
@@ -44,6 +45,8 @@ static bool find_slots(pool *scratch, const wording *w, term t, index_vec *slots
             vec_push(scratch, slots, variable_slot(&w->facts, next));
         if (kind_of(ts, next) == TERM_APPLY)
             vec_push(scratch, &pending, term_data(ts, next));
+        if (is_recursive_call(ts, next))
+            vec_push(scratch, &pending, term_definition(ts, term_data(ts, next))->body);
         for (uint32_t k = 0; k < term_arity(ts, next) && pending.count <= MAX_VISITS; k++)
             vec_push(scratch, &pending, term_arg(ts, next, k));
     }

@@ -193,11 +193,15 @@ static answer draw_from(row_draft *d, open_slots *from)
     return ANSWER_SAT;
 }
 
-/* After `fix_slots`. Drafts with the same rules left may differ in whether a value must be typical.
- */
+/* After `fix_slots`. Drafts with the same rules left may still differ: in what a recursive function
+ * reads, and in whether a value must be typical. */
 static uint64_t sampler_key(row_draft *d, uint32_t group_index, term left)
 {
+    const group *g = group_at(d, group_index);
     uint64_t key = map_pair(group_index, left);
+    for (uint32_t i = 0; has_slot_at(d, g, i); i++)
+        if (d->is_fixed[g->members[i]] && d->groups->of[g->members[i]].is_in_body)
+            key = hash_mix(hash_mix(0, key), constant_at(d, g->members[i]));
     vec_each (target, &d->groups->problem->target_frequencies)
         if (target->is_declared &&
             components_group_of(&d->groups->components, target->formula) == group_index)

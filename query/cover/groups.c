@@ -1,5 +1,6 @@
 #include "query/cover/groups.h"
 
+#include "analysis/calls.h"
 #include "sampler/part.h"
 
 /* What a term reads is one slot, or one of these. */
@@ -163,6 +164,25 @@ static void read_constraints(rule_reader *r, bool are_stated)
     }
 }
 
+/* Nothing is known of how a recursive function tests the slots that its body reads. */
+static void entangle_bodies(rule_reader *r)
+{
+    rule_groups *g = r->groups;
+    walker rules = walker_in(r->scratch, g->terms), bodies = walker_in(r->scratch, g->terms);
+    term_vec called = {0};
+    vec_each (formula, &g->components.formulas) {
+        walker_add(&rules, *formula);
+        for (term t; (t = walker_next(&rules)) != NO_TERM;)
+            if (is_recursive_call(g->terms, t))
+                append_called_terms(&bodies, t, &called);
+    }
+    vec_each (t, &called) {
+        uint32_t index = read_by(r, *t);
+        if (kind_of(g->terms, *t) == TERM_VAR && index < g->problem->slots.count)
+            g->of[index].is_in_body = g->of[index].is_entangled = true;
+    }
+}
+
 static void read_slot_rules(rule_groups *g)
 {
     const problem *p = g->problem;
@@ -180,6 +200,8 @@ static void read_slot_rules(rule_groups *g)
         vec_each (s, &p->slots)
             entangle_all(&r, s->in_use);
     }
+    if (g->terms->definitions.count > 0)
+        entangle_bodies(&r);
     pool_free(scratch);
 }
 

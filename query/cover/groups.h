@@ -12,6 +12,7 @@ typedef struct {
     uint32_t stated_count; /* how many of those are not declared */
     term_vec tests;        /* the atoms on it alone in the user's rules, such as `age < 18` */
     bool is_entangled;     /* it is also read beside other slots, as in `x < y` */
+    bool is_in_body;       /* a recursive function reads it, where a substitution does not reach */
 
     /* In .sonde, a test may come from the lowering and have no words, as those in `weekday(d) in
      * {6, 7}` have none. These are the user's conditions on the slot alone that hold such tests. */
@@ -24,7 +25,7 @@ typedef struct {
     const problem *problem;
     term_store *terms;
     components components; /* its first members are the slots; each goal lies in one group */
-    slot_rules *of;        /* by slot; empty for Booleans */
+    slot_rules *of;        /* by slot; a Boolean has no rules or tests here */
     solver **solvers;      /* by group; null until needed */
     rng random;            /* of the solvers */
 } rule_groups;

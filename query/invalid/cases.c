@@ -1,5 +1,6 @@
 #include "query/invalid/cases.h"
 
+#include "analysis/calls.h"
 #include "analysis/edges.h"
 #include "query/bit_edges.h"
 

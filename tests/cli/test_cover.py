@@ -237,6 +237,20 @@ class Columns(unittest.TestCase):
         self.assertEqual(len(distinct(rows, lambda r: (r["two"], r["key"] == r["master"]))), 8)
         self.assertEqual(len(distinct(rows, lambda r: (r["two"], r["shape"] == "dot"))), 8)
 
+    RECURSIVE = """(declare-const x Int) (declare-const c Bool)
+        (define-fun-rec f ((n Int)) Int (ite (<= n 0) x (f (- n 1))))"""
+
+    def test_a_recursive_function_may_need_any_value_of_a_class(self):
+        rows, notes = cover(self.RECURSIVE + """(declare-const b Bool) (assert (<= 0 x 1000))
+            (assert (or c (< x 500))) (assert (=> b (= (f 2) 77)))""")
+        self.assertIn("cover all 10 feasible pairs", notes)
+        self.assertEqual({row["x"] for row in rows if row["b"]}, {77})
+
+    def test_drawn_values_suit_what_a_recursive_function_reads(self):
+        rows, _ = cover(self.RECURSIVE + """(declare-const y Int) (assert (<= 0 x 2))
+            (assert (<= (* 1000 (f 2)) y (+ 500 (* 1000 (f 2)))))""")
+        self.assertEqual({(row["x"], row["y"] // 1000) for row in rows}, {(0, 0), (1, 1), (2, 2)})
+
     def test_dimacs_combines_and_prints_its_sampling_set(self):
         rows, notes = cover("c ind 1 2 0\np cnf 3 2\n-1 3 0\n-2 -3 0\n")
         self.assertCountEqual([tuple(r.values()) for r in rows],

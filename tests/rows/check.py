@@ -318,6 +318,24 @@ class Check(unittest.TestCase):
             (assert (! (= (div 1 x) 7) :named seven)) (assert (! (= (div 1 x) y) :named same))"""
         self.assertEqual(breaks(problem, "x,y\n0,7\n0,8\n1,1\n"), [[], ["same"], ["seven"]])
 
+    RECURSIVE = """(declare-const x Int) (declare-const y Int) (declare-const z Int)
+        (define-fun-rec f ((n Int)) Int (ite (<= n 0) x (f (- n 1))))
+        (define-fun-rec g ((n Int)) Int (ite (<= n 0) (div 7 z) (g (- n 1))))"""
+
+    def test_a_recursive_function_reads_the_row(self):
+        problem = self.RECURSIVE + "(assert (! (= (f 2) (div y z)) :named same))"
+        self.assertEqual(breaks(problem, "x,y,z\n1,4,2\n2,4,2\n"), [["same"], []])
+        problem = self.RECURSIVE + "(assert (! (= (f 2) y (div 1 z)) :named same))"
+        self.assertEqual(breaks(problem, "x,y,z\n1,4,0\n4,4,0\n"), [["same"], []])
+
+    def test_a_division_by_zero_in_a_recursive_function_has_any_result(self):
+        problem = self.RECURSIVE + "(assert (! (= (g 2) y) :named same))"
+        self.assertEqual(breaks(problem, "x,y,z\n0,4,0\n0,4,1\n"), [[], ["same"]])
+
+    def test_vars_passes_over_a_rule_whose_function_reads_another_column(self):
+        problem = self.RECURSIVE + "(assert (= (f 2) y))"
+        self.assertEqual(breaks(problem, "y\n4\n", "--vars", "y"), [[]])
+
 
 if __name__ == "__main__":
     unittest.main()
