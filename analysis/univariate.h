@@ -24,8 +24,7 @@ struct univariate {
     bool whole;      /* it is no real */
     bool small_ends; /* a comparison whose limit fails `is_small_end` is left to `atom_set` */
 
-    /* They do what `univariate_add` and `univariate_solve` do, for a term that those cannot read.
-     */
+    /* Stand-ins for `univariate_add` and `univariate_solve` at a term that those cannot read. */
     bool (*add_leaf)(univariate *u, affine_form *sum, num factor, term leaf);
     interval_set (*atom_set)(univariate *u, term atom, bool wanted);
 

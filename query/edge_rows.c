@@ -1,7 +1,8 @@
 /* Boundary and invalid rows, each with its reasons in words. */
 #include "query/internal.h"
 
-#include "query/reasons.h"
+#include "query/boundary/boundary.h"
+#include "query/invalid/invalid.h"
 
 /* Notes of one kind on single goals; the summary counts the rest. */
 enum { MAX_NOTES = 12 };

@@ -30,7 +30,7 @@ static _Noreturn void refuse_endless(const query *q, const enumerator *rows)
 
 static void start_enumeration(query *q)
 {
-    sample_request request = query_sample_request(q);
+    sample_request request = sample_request_of(&q->request);
     enumerator *rows = enumerator_new(query_pool(q), q->problem, query_wanted_slots(q), &request);
     if (enumerator_endless_slot(rows) != NO_SLOT && q->request.count == ALL_ROWS)
         refuse_endless(q, rows);

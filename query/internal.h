@@ -51,9 +51,4 @@ bool query_wants_all(const query *q);
 /* A flag for each slot: whether it is asked about. */
 bool *query_wanted_slots(query *q);
 
-static inline sample_request query_sample_request(const query *q)
-{
-    return sample_request_of(&q->request);
-}
-
 #endif

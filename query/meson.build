@@ -1,5 +1,5 @@
 library_sources += files('conflict.c', 'enumerate.c', 'extremes.c', 'query.c', 'random.c')
-full_sources += files('bounds.c', 'check.c', 'choose.c', 'edge_rows.c', 'packer.c', 'reasons.c')
+full_sources += files('bounds.c', 'check.c', 'choose.c', 'edge_rows.c', 'packer.c')
 full_sources += files('given_conflict.c', 'room_limits.c', 'slips.c')
 full_sources += files('bit_edges.c', 'effort.c', 'rule_parts.c', 'slot_facts.c', 'wording.c')
 subdir('watch')

@@ -79,7 +79,7 @@ static void seek_random(query *q, uint64_t row)
         return;
     if (r->keeper)
         keeper_free(r->keeper);
-    sample_request request = query_sample_request(q);
+    sample_request request = sample_request_of(&q->request);
     r->keeper =
         keeper_new(query_pool(q), q->problem, r->keys.items, r->keys.count, &request, r->sampler);
     r->row_count = 0;
@@ -116,7 +116,7 @@ static void start_random(query *q)
     random_rows *r = q->state = pool_make(p, random_rows);
     if (q->request.unique || !query_wants_all(q))
         r->wanted = query_wanted_slots(q);
-    sample_request request = query_sample_request(q);
+    sample_request request = sample_request_of(&q->request);
     request.projects = request.mode == SAMPLE_UNIFORM && hides_auxiliaries(q->problem, r->wanted);
     r->sampler = sampler_new(p, q->problem, &request);
     answer found = sampler_answer(r->sampler);

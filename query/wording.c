@@ -15,8 +15,11 @@ enum { MAX_QUOTED_BYTES = 100 };
 
 wording wording_for(pool *p, const problem *pr)
 {
-    return (wording){pr, slot_facts_for(p, pr), linear_in(p, pr->terms),
-                     .row = model_new(p, pr->terms)};
+    wording w = {pr, slot_facts_for(p, pr), linear_in(p, pr->terms),
+                 .row = model_new(p, pr->terms)};
+    vec_each (c, &pr->constraints)
+        w.has_built_rule |= !c->structural && c->where.line == 0;
+    return w;
 }
 
 void wording_set_row(wording *w, const value *row)
@@ -167,11 +170,9 @@ void write_slot_constant(text *out, const wording *w, uint32_t index, term const
 /* The library lowers bit operators on integers to terms that its caller has never seen. */
 static bool is_lowered_by_library(pool *p, const wording *w, term t)
 {
-    bool has_built_rule = false, converts = false;
-    vec_each (c, &w->problem->constraints)
-        has_built_rule |= !c->structural && c->where.line == 0;
-    if (!has_built_rule)
+    if (!w->has_built_rule)
         return false;
+    bool converts = false;
     pool *scratch = pool_new(p);
     walker walk = walker_in(scratch, w->problem->terms);
     walker_add(&walk, t);
@@ -193,6 +194,23 @@ void write_quoted_term(text *out, const wording *w, term t)
     smtlib_write_term(&quote, w->problem->terms, t, MAX_QUOTED_BYTES);
     text_add(out, text_string(&quote));
     text_free(&quote);
+}
+
+void write_integer_term(text *out, const wording *w, term word)
+{
+    term_store *ts = w->problem->terms;
+    term number = word;
+    if (term_is_bits_op(ts, word, BITS_FROM_INT))
+        number = term_arg(ts, word, 0);
+    else if (term_width(ts, word) > 0)
+        number = term_bits_to_int(ts, word);
+    const char *words = problem_phrase(w->problem, number).text;
+    if (variable_slot(&w->facts, word) != NO_SLOT || variable_slot(&w->facts, number) != NO_SLOT)
+        write_slot_names(out, w, word);
+    else if (words)
+        text_add(out, words);
+    else
+        write_quoted_term(out, w, word);
 }
 
 bool phrase_is_true(const wording *w, phrase words)

@@ -17,6 +17,7 @@ typedef struct {
     linear sum;
     model *row;
     bool has_row;
+    bool has_built_rule; /* some rule comes from calls of the library, and not from a text */
 } wording;
 
 wording wording_for(pool *p, const problem *pr);
@@ -42,6 +43,9 @@ void write_read_elements(text *out, const wording *w, term t, const char *words)
 
 /* A term as SMT-LIB has it, for a problem that was read from that. */
 void write_quoted_term(text *out, const wording *w, term t);
+
+/* An Int or a bit-vector in the user's words, which may be those for the number that it spells. */
+void write_integer_term(text *out, const wording *w, term word);
 
 void write_slot_constant(text *out, const wording *w, uint32_t index, term constant);
 

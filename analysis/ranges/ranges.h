@@ -100,10 +100,12 @@ typedef struct {
         uint32_t node, changes; /* since that many changes, parts of this `distinct` have */
         num ends[2];            /* all the integers between these */
     } run;
+
+    /* How many there were when a sweep last found no more to narrow; no nodes if that is undone. */
     struct {
         uint32_t nodes, changes;
-    } settled; /* how many there were when a sweep last found no more to narrow; no nodes if undone
-                */
+    } settled;
+
     bool is_empty;      /* there is no model */
     bool is_nonlinear;  /* it has had a product or a quotient */
     bool has_lost_ends; /* which were too long to keep */

@@ -220,7 +220,7 @@ static void add_undecided_goals(planner *pl)
 
 /* ---- Groups ---- */
 
-/* A group that has run out of rows takes its filler, or else starts again with its first. */
+/* A group that has run out of rows takes its typical one, or else starts again with its first. */
 static void join_rows(planner *pl, const packed_rows *by_group)
 {
     const components *st = &pl->parts.components;
@@ -231,8 +231,8 @@ static void join_rows(planner *pl, const packed_rows *by_group)
         value *row = arena_array(&pl->numbers, value, pl->parts.problem->slots.count);
         for (uint32_t g = 0; g < st->groups.count; g++) {
             const value *part = by_group[g].items[r % by_group[g].count];
-            if (r >= by_group[g].count && pl->fillers[g])
-                part = pl->fillers[g];
+            if (r >= by_group[g].count && pl->typical_rows[g])
+                part = pl->typical_rows[g];
             for (uint32_t i = partition_slot_count(&pl->parts, &st->groups.items[g]); i-- > 0;)
                 row[st->groups.items[g].members[i]] = part[i];
         }
@@ -267,7 +267,7 @@ static answer find_first_rows(planner *pl, packed_rows *by_group)
         optimizer_tidy(pl->parts.optimizer);
         if (pl->traits[at].count > 0) {
             packer_finish_row(&pl->packer);
-            pl->fillers[at] = packer_read_row(&pl->packer);
+            pl->typical_rows[at] = packer_read_row(&pl->packer);
         }
         vec_push(pl->parts.pool, &by_group[at], packer_read_row(&pl->packer));
     }
@@ -359,7 +359,7 @@ boundary boundary_find(pool *p, const problem *pr, const value_order *order)
     vec_each (wanted, &pr->goals)
         components_link(&pl.parts.components, wanted->formula, wanted->formula);
     pl.traits = split_with_traits(&pl.parts.components, pr);
-    pl.fillers = pool_array(scratch, const value *, pl.parts.components.groups.count + 1);
+    pl.typical_rows = pool_array(scratch, const value *, pl.parts.components.groups.count + 1);
     find_goal_candidates(&pl);
     packed_rows *by_group = pool_array(scratch, packed_rows, pl.parts.components.groups.count + 1);
     bool paused = limits_pause(p->env, true);

@@ -8,7 +8,7 @@
 #define SONDE_QUERY_BOUNDARY_BOUNDARY_H
 
 #include "opt/optimizer.h"
-#include "query/rule_parts.h"
+#include "query/wording.h"
 
 typedef enum {
     /* About `slot`, or about its length if it is a string. */
@@ -87,5 +87,8 @@ typedef struct {
 
 /* Everything in the result lives in `p`. The order's direction is ignored. */
 boundary boundary_find(pool *p, const problem *pr, const value_order *order);
+
+/* "seats at its greatest" */
+void boundary_goal_write(text *out, const wording *w, const boundary_goal *e);
 
 #endif

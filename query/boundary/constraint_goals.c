@@ -1,12 +1,9 @@
-/* The edges that constraints have: comparisons, disjuncts, branches, labels, roundings and
+/* Lists the goals that constraints suggest: comparisons, disjuncts, branches, labels, patterns and
  * string literals. */
-#include "query/boundary/goals.h"
+#include "query/boundary/scan.h"
 
-#include "analysis/conjuncts.h"
 #include "analysis/edges.h"
 #include "base/sort.h"
-#include "query/bit_edges.h"
-#include "query/patterns/edges.h"
 
 /* Of a `distinct` with more operands, only so many neighbours are compared, and the last two. */
 enum { MAX_ALL_PAIRS = 8 };
@@ -19,25 +16,6 @@ enum { MAX_MEMBERS = 256, MAX_REPEATED_PARTS = 512 };
  * Disjuncts and branches are goals down to this depth, or further in a smaller problem. */
 enum { LEAST_GOAL_DEPTH = 64, DEPTH_TIMES_TERMS = 1 << 24 };
 
-/* So many operators on bit-vectors have goals: the outer ones of an atom, and the first of all. */
-enum { OPERATIONS_PER_ATOM = 8, MAX_OPERATIONS = 64 };
-
-typedef struct {
-    planner *planner;
-    pool *pool;
-    term_store *terms;
-    uint32_t constraint, comparisons, disjuncts, branches;
-    uint32_t deepest;
-    rule_parts parts;
-    term_map other; /* for a string slot: the formula "it is none of its literals" */
-    condition_walk declarations;
-    pattern_edge_table patterns;
-    map edged;      /* by family: how many atoms have the goals of their patterns */
-    map operations; /* the set of those that have goals */
-    uint32_t operation_count;
-    linear sum;
-} constraint_scan;
-
 /* The slot that a term is, or null. */
 static const slot *slot_of(const constraint_scan *sc, term t)
 {
@@ -46,7 +24,7 @@ static const slot *slot_of(const constraint_scan *sc, term t)
 }
 
 /* Where the user's words are known, only the parts that the user wrote are goals. */
-static void add_candidate(constraint_scan *sc, goal_candidate s, term place_in_group)
+void scan_add_candidate(constraint_scan *sc, goal_candidate s, term place_in_group)
 {
     planner *pl = sc->planner;
     s.goal.constraint = sc->constraint;
@@ -73,12 +51,6 @@ static void add_candidate(constraint_scan *sc, goal_candidate s, term place_in_g
         s.enough = GOALS_PER_FAMILY;
     if (s.group != NO_GROUP && is_written && !(s.is_subsumed && s.goal.optional))
         vec_push(pl->parts.pool, &pl->candidates, s);
-}
-
-/* That a formula holds, and if it can be, decides the constraint. */
-static goal_candidate deciding(boundary_goal e, const occurrence *at)
-{
-    return (goal_candidate){.goal = e, .decisive = at->decides, .premise = at->premise};
 }
 
 /* ---- Comparisons ---- */
@@ -125,7 +97,7 @@ static void add_sides(constraint_scan *sc, const occurrence *at, const edge_side
                            .ordinal = sc->comparisons,
                            .optional = !is_main || in_use != TRUE_TERM || at->two_sided,
                            .when = when};
-        goal_candidate s = helps ? deciding(e, at) : (goal_candidate){.goal = e};
+        goal_candidate s = helps ? deciding_goal(e, at) : (goal_candidate){.goal = e};
         s.premise = helps || sc->parts.unfolded ? at->premise : NO_TERM;
         s.telling = helps ? sc->parts.tells_divisors : NO_TERM;
         s.slack = side.slack;
@@ -135,7 +107,7 @@ static void add_sides(constraint_scan *sc, const occurrence *at, const edge_side
         s.is_threshold = at->two_sided && !at->opposite;
         s.is_subsumed = situations > 1 && when.formula == TRUE_TERM && sc->parts.phrased;
         s.enough = when.formula != TRUE_TERM;
-        add_candidate(sc, s, at->term);
+        scan_add_candidate(sc, s, at->term);
     }
 }
 
@@ -200,7 +172,7 @@ static void scan_string_literal(constraint_scan *sc, term equality, term variabl
                        .fixes = variable,
                        .slot = (uint32_t)(s - sc->planner->parts.problem->slots.items),
                        .subject = constant};
-    add_candidate(sc, (goal_candidate){.goal = e}, variable);
+    scan_add_candidate(sc, (goal_candidate){.goal = e}, variable);
     term other = term_map_get(&sc->other, variable, s->in_use);
     term_map_set(sc->pool, &sc->other, variable,
                  term_and(sc->terms, other, term_not(sc->terms, equality)));
@@ -219,11 +191,11 @@ static void scan_pattern(constraint_scan *sc, const occurrence *at)
         term at_edge = pattern_edge_formula(ts, at->term, at->positive, edge);
         boundary_goal e = {EDGE_OF_PATTERN, term_and(ts, s ? s->in_use : TRUE_TERM, at_edge),
                            .subject = at->term, .optional = true, .words = edge->words};
-        goal_candidate candidate = deciding(e, at);
+        goal_candidate candidate = deciding_goal(e, at);
         candidate.hint = pattern_edge_hint(ts, at->term, edge);
         candidate.variant = (uint32_t)(edge - edges.items);
         candidate.enough = 1;
-        add_candidate(sc, candidate, at->term);
+        scan_add_candidate(sc, candidate, at->term);
     }
 }
 
@@ -244,7 +216,7 @@ static void scan_label_test(constraint_scan *sc, const occurrence *at)
                            .subject = term_signed(sc->terms, at->term, at->positive),
                            .optional = true,
                            .when = *when};
-        add_candidate(sc, (goal_candidate){.goal = e, .enough = 1}, at->term);
+        scan_add_candidate(sc, (goal_candidate){.goal = e, .enough = 1}, at->term);
     }
 }
 
@@ -260,91 +232,9 @@ static void scan_entries(constraint_scan *sc, const occurrence *at)
         term formula = term_and(sc->terms, at->premise, when->formula);
         boundary_goal e = {EDGE_BRANCH, term_and(sc->terms, formula, holds), .subject = holds,
                            .optional = true, .when = *when};
-        goal_candidate s = deciding(e, at);
+        goal_candidate s = deciding_goal(e, at);
         s.enough = 1;
-        add_candidate(sc, s, at->term);
-    }
-}
-
-/* ---- Roundings ---- */
-
-static void add_rounding(constraint_scan *sc, const inner_term *floor, boundary_goal_kind kind,
-                         term formula, term slack)
-{
-    term in_use = term_and(sc->terms, sc->parts.at.premise, floor->path);
-    boundary_goal e = {kind, term_and(sc->terms, in_use, formula), .subject = floor->term,
-                       .optional = true};
-    goal_candidate s = deciding(e, &sc->parts.at);
-    s.telling = sc->parts.tells_divisors;
-    s.slack = slack;
-    s.side = formula;
-    s.family = floor->is_else; /* `round` has a floor for each sign */
-    s.in_use = in_use;
-    s.enough = 1;
-    add_candidate(sc, s, floor->term);
-}
-
-/* A floor drops `rest` out of a `whole`. `round` has added a half before, so a tie leaves none. */
-static void scan_rounding(constraint_scan *sc, const inner_term *floor)
-{
-    term_store *ts = sc->terms;
-    term exact = term_arg(ts, floor->term, 0);
-    bool is_real = kind_of(ts, floor->term) == TERM_TO_INT;
-    term whole = is_real ? term_int(ts, 1) : term_arg(ts, floor->term, 1);
-    if (num_sign(term_number_value(ts, whole)) <= 0)
-        return;
-    term rest = term_sub(ts, exact, term_mul(ts, whole, floor->term));
-    term zero = term_int(ts, 0);
-    term none = term_eq(ts, rest, zero), some = term_lt(ts, zero, rest);
-    if (problem_phrase(sc->planner->parts.problem, floor->term).kind == PHRASE_FLOOR) {
-        add_rounding(sc, floor, EDGE_NOT_ROUNDED, none, NO_TERM);
-        add_rounding(sc, floor, EDGE_BARELY_ROUNDED, some, rest);
-        add_rounding(sc, floor, EDGE_ROUNDED_MOST, term_lt(ts, rest, whole),
-                     term_sub(ts, whole, rest));
-        return;
-    }
-    term is_even = term_eq(ts, term_divide(ts, TERM_MOD, floor->term, term_int(ts, 2)), zero);
-    term doubled = term_scale(ts, num_of(2), rest);
-    add_rounding(sc, floor, EDGE_ODD_TIE, term_and(ts, none, term_not(ts, is_even)), NO_TERM);
-    add_rounding(sc, floor, EDGE_EVEN_TIE, term_and(ts, none, is_even), NO_TERM);
-    add_rounding(sc, floor, EDGE_ROUNDED_OUTWARDS, term_and(ts, some, term_lt(ts, doubled, whole)),
-                 NO_TERM);
-    add_rounding(sc, floor, EDGE_ROUNDED_INWARDS, term_lt(ts, whole, doubled), NO_TERM);
-}
-
-/* ---- Operators on bit-vectors ---- */
-
-/* Returns whether it has any edges. */
-static bool scan_operation(constraint_scan *sc, const inner_term *operation)
-{
-    term_store *ts = sc->terms;
-    operation_edge edges[MAX_OPERATION_EDGES];
-    uint32_t count = operation_edges(ts, operation->term, edges);
-    term is_reached = term_and(ts, sc->parts.at.premise, operation->path);
-    for (uint32_t i = 0; i < count; i++) {
-        boundary_goal e = {EDGE_OF_OPERATION, term_and(ts, is_reached, edges[i].formula),
-                           .subject = operation->term, .optional = true, .words = edges[i].words};
-        goal_candidate s = deciding(e, &sc->parts.at);
-        s.slack = edges[i].slack;
-        s.side = TRUE_TERM;
-        s.in_use = e.formula;
-        s.family = i;
-        add_candidate(sc, s, operation->term);
-    }
-    return count > 0;
-}
-
-static void scan_operations(constraint_scan *sc)
-{
-    uint32_t before = sc->operation_count;
-    vec_each (operation, &sc->parts.operations) {
-        if (sc->operation_count == MAX_OPERATIONS ||
-            sc->operation_count == before + OPERATIONS_PER_ATOM)
-            return;
-        if (map_get(&sc->operations, operation->term) != MAP_NONE)
-            continue;
-        map_put(sc->pool, &sc->operations, operation->term, 0);
-        sc->operation_count += scan_operation(sc, operation);
+        scan_add_candidate(sc, s, at->term);
     }
 }
 
@@ -370,7 +260,7 @@ static void scan_disjuncts(constraint_scan *sc, const occurrence *at)
         boundary_goal e = {EDGE_DISJUNCT, holds, .subject = holds, .ordinal = sc->disjuncts + i + 1,
                            .optional = at->two_sided};
         e.fixes = string_fixed_by(ts, holds);
-        add_candidate(sc, deciding(e, &disjuncts[i]), disjuncts[i].term);
+        scan_add_candidate(sc, deciding_goal(e, &disjuncts[i]), disjuncts[i].term);
         all = count == 2 && rule_parts_is_written(&sc->parts, holds) ? term_and(ts, all, holds)
                                                                      : FALSE_TERM;
     }
@@ -380,7 +270,7 @@ static void scan_disjuncts(constraint_scan *sc, const occurrence *at)
         boundary_goal e = {EDGE_BOTH_DISJUNCTS, all, .optional = true,
                            .subject = term_signed(ts, at->term, at->positive),
                            .ordinal = sc->disjuncts + 1};
-        add_candidate(sc, (goal_candidate){.goal = e, .enough = 1}, at->term);
+        scan_add_candidate(sc, (goal_candidate){.goal = e, .enough = 1}, at->term);
     }
     sc->disjuncts += count;
 }
@@ -391,7 +281,7 @@ static void scan_branches(constraint_scan *sc, term condition, const occurrence 
     for (uint32_t branch = 2; at->depth < sc->deepest && branch > 0; branch--) {
         term taken = term_signed(sc->terms, condition, branch == 1);
         boundary_goal e = {EDGE_BRANCH, taken, .subject = taken, .ordinal = sc->branches + branch};
-        add_candidate(sc, deciding(e, at), condition);
+        scan_add_candidate(sc, deciding_goal(e, at), condition);
     }
     sc->branches += 2;
 }
@@ -429,9 +319,7 @@ static void scan_atom(constraint_scan *sc, const occurrence *at)
                               .depth = choice->depth};
         scan_branches(sc, term_arg(ts, choice->term, 0), &reached);
     }
-    vec_each (floor, &sc->parts.roundings)
-        scan_rounding(sc, floor);
-    scan_operations(sc);
+    scan_operators(sc);
 }
 
 /* The goals of the slots cover a declaration, but for its pattern and the members of a long set. */
@@ -513,107 +401,10 @@ void find_goal_candidates(planner *pl)
         boundary_goal e = {EDGE_OTHER_STRING, term_map_get(&sc.other, variable, NO_TERM), .slot = i,
                            .optional = true};
         if (e.formula)
-            add_candidate(&sc, (goal_candidate){.goal = e}, variable);
+            scan_add_candidate(&sc, (goal_candidate){.goal = e}, variable);
     }
     add_stated_goals(pl);
     sort_items(sc.pool, pl->candidates.items, pl->candidates.count, sizeof(goal_candidate),
                compare_groups, NULL);
     pool_free(sc.pool);
-}
-
-/* ---- Searches ---- */
-
-/* The term whose value settles a slack: x for `5 - x`, also among bit-vectors. */
-static term moving_part(optimizer *o, term slack)
-{
-    term_store *ts = o->terms;
-    term word = term_is_bits_op(ts, slack, BITS_TO_INT) ? term_arg(ts, slack, 0) : NO_TERM;
-    for (uint32_t i = 0; word && term_is_bits_op(ts, word, BITS_SUB) && i < 2; i++)
-        if (term_is_constant(ts, term_arg(ts, word, i)))
-            return term_bits_to_int(ts, term_arg(ts, word, 1 - i));
-    linear_read(&o->sum, slack, NO_TERM);
-    return o->sum.parts.count == 1 ? o->sum.parts.items[0].leaf : slack;
-}
-
-/* Minimises the slack, and states the result of a single variable as the goals of slots do. */
-static void tighten(planner *pl, const goal_candidate *s, boundary_goal *e)
-{
-    optimizer *o = pl->parts.optimizer;
-    term_store *ts = o->terms;
-    hold_least_slack(o, s->side, s->slack, pl->order->epsilon);
-    e->fixes = moving_part(o, s->slack);
-    term tight = term_equals(ts, e->fixes, optimizer_value(o, e->fixes));
-    /* A difference of bit-vectors has the same value where it wraps round. */
-    if (term_is_bits_op(ts, e->fixes, BITS_TO_INT) &&
-        term_is_bits_op(ts, term_arg(ts, e->fixes, 0), BITS_SUB))
-        tight = term_and(ts, s->side, tight);
-    e->formula = term_and(ts, s->in_use, tight);
-}
-
-static bool add_wish(planner *pl, term wish, boundary_goal *e)
-{
-    optimizer *o = pl->parts.optimizer;
-    if (wish == NO_TERM)
-        return false;
-    bool gave_up = o->gave_up;
-    bool is_met = optimizer_keep_if_possible(o, wish);
-    if (is_met)
-        e->formula = term_and(o->terms, e->formula, wish);
-    o->gave_up = gave_up;
-    return is_met;
-}
-
-/* If the whole cannot be had, as when one of several dividends is always small, each part that can.
- */
-static void add_most_of_wish(planner *pl, term wish, boundary_goal *e)
-{
-    enum { MAX_PARTS = 4 };
-    optimizer *o = pl->parts.optimizer;
-    if (wish == NO_TERM || add_wish(pl, wish, e) || kind_of(o->terms, wish) != TERM_AND)
-        return;
-    term_vec parts = {0};
-    gather_operands(pl->parts.pool, o->terms, wish, TERM_AND, 2 * MAX_PARTS, &parts);
-    for (uint32_t i = 0; i < parts.count && i < MAX_PARTS; i++)
-        add_wish(pl, parts.items[i], e);
-    vec_free(pl->parts.pool, &parts);
-}
-
-/* The branches of an `if` often agree at its very threshold, which then shows no slip. This finds
- * the nearest place where they do not. */
-static void add_nearest_decisive(planner *pl, goal_candidate s)
-{
-    optimizer *o = pl->parts.optimizer;
-    o->assumed.count = 0;
-    s.in_use = term_and(o->terms, s.in_use, s.decisive);
-    extra_work begun = effort_begin_extra(&pl->effort, o);
-    o->gave_up = false;
-    bool is_found = optimizer_keep_if_possible(o, term_and(o->terms, s.goal.formula, s.decisive));
-    if (is_found)
-        tighten(pl, &s, &s.goal);
-    if (is_found && !o->gave_up)
-        planner_add(pl, s.goal);
-    effort_end_extra(&pl->effort, o, begun, !o->gave_up);
-}
-
-void search_constraint_goal(planner *pl, goal_candidate *s)
-{
-    boundary_goal e = s->goal;
-    answer found = assume_with_hint(pl->parts.optimizer, e.formula, s->hint);
-    if (found == ANSWER_UNSAT && !e.optional)
-        planner_add(pl, e);
-    if (found == ANSWER_SAT && s->is_subsumed)
-        planner_count(pl, s);
-    if (found != ANSWER_SAT || s->is_subsumed)
-        return;
-    if (s->slack)
-        tighten(pl, s, &e);
-    bool is_decisive = add_wish(pl, s->decisive, &e);
-    if (!is_decisive && s->premise != s->decisive)
-        add_wish(pl, s->premise, &e);
-    add_most_of_wish(pl, s->telling, &e);
-    if (!pl->parts.optimizer->gave_up)
-        planner_count(pl, s);
-    planner_offer(pl, s, e);
-    if (s->is_threshold && !is_decisive && !pl->parts.optimizer->gave_up)
-        add_nearest_decisive(pl, *s);
 }

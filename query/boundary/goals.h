@@ -1,4 +1,10 @@
-/* Finding the goals of a boundary suite. For boundary.c. */
+/* The inside of `boundary`, for the files of this folder.
+ *
+ *   slot_goals.c                          lists and searches the goals of each slot
+ *   constraint_goals.c, operator_goals.c  list those of the constraints
+ *   constraint_search.c                   searches those
+ *   boundary.c                            shares out the work, and packs the goals into rows
+ */
 #ifndef SONDE_QUERY_BOUNDARY_GOALS_H
 #define SONDE_QUERY_BOUNDARY_GOALS_H
 
@@ -57,7 +63,7 @@ typedef struct {
     candidate_vec candidates;   /* of the constraints, by group */
     slot_ends *ends;            /* by slot */
     term_vec *traits;           /* by group: what is typical of its values */
-    const value **fillers;      /* by group: a typical row for when it has no more goals, or null */
+    const value **typical_rows; /* by group: for when it has no more goals, or null */
 
     /* Of the group that is being visited. */
     packer packer;

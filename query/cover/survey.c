@@ -112,12 +112,14 @@ static void split_classes(group_survey *s, cover_column *c, term test)
     }
 }
 
-static uint32_t count_classes(const cover_column *c)
+/* False, and the column notes that, if it has too many classes for another test. */
+static bool may_split_further(cover_column *c)
 {
     uint32_t count = 0;
     vec_each (level, &c->levels)
         count += level->kind == LEVEL_CLASS;
-    return count;
+    c->has_unused_tests = count >= MAX_SINGLE_VALUES;
+    return !c->has_unused_tests;
 }
 
 /* Also drops the classes that are empty. False if some class is left without an example. */
@@ -170,8 +172,7 @@ static void find_classes(group_survey *s, cover_column *c)
     definedness meaning = definedness_in(s->scratch, ts);
     solver_push(s->solver);
     vec_each (test, &tests) {
-        c->has_unused_tests = count_classes(c) >= MAX_SINGLE_VALUES;
-        if (c->has_unused_tests)
+        if (!may_split_further(c))
             break;
         /* A row does not record the result of taking a field that its value lacks. */
         split_classes(s, c, is_scalar ? *test : term_and(ts, defined_when(&meaning, *test), *test));
@@ -211,8 +212,7 @@ void survey_split(rule_groups *r, cover_column *c, const term_vec *tests)
                       .solver = solver_of_group(r, group_of_slot(r, c->slot), TICKS_PER_CHECK)};
     solver_push(s.solver);
     vec_each (test, tests) {
-        c->has_unused_tests = count_classes(c) >= MAX_SINGLE_VALUES;
-        if (c->has_unused_tests)
+        if (!may_split_further(c))
             break;
         split_classes(&s, c, *test);
     }

@@ -1,7 +1,9 @@
 /* The inside of `invalid`, for the files of this folder.
  *
- *   invalid.c      rounds of attempts on each rule and each of its cases
+ *   invalid.c      rounds of work on each rule
+ *   sessions.c     a solver in which the other rules hold
  *   cases.c        the ways in which a rule can fail
+ *   attempts.c     the search for a row of each case
  *   rows.c         from the session's model to a row that is easy to read
  *   near_misses.c  strings that are one edit away from a valid one
  *
@@ -57,6 +59,53 @@ typedef struct {
     rule_search *rule;
 } breaker;
 
+static inline const constraint *constraint_at(const breaker *b, uint32_t index)
+{
+    return &b->parts.problem->constraints.items[index];
+}
+
+static inline uint32_t group_of_constraint(const breaker *b, uint32_t index)
+{
+    return components_group_of(&b->parts.components, constraint_at(b, index)->formula);
+}
+
+static inline const index_vec *rules_of_group(const breaker *b)
+{
+    return &b->rules[b->group - b->parts.components.groups.items];
+}
+
+/* ---- sessions.c ---- */
+
+/* Fills in `parts`, `rules`, `traits` and `is_small`. */
+void split_rules(breaker *b, const problem *pr);
+
+/* Begins a session in which all the rules of `group` hold. */
+answer start_at_valid_row(breaker *b);
+
+/* Begins a session in which the other rules hold. False at a limit. */
+bool enter_rule(breaker *b, rule_search *r);
+
+/* ---- attempts.c ---- */
+
+/* One round on the cases of `rule`. Returns whether all are decided. */
+bool attempt_cases(breaker *b);
+
+/* Marks the open cases as impossible that the declarations and patterns alone refute. */
+void refute_by_forms(breaker *b);
+
+case_state state_of_family(const breaker *b, const violation_case *s);
+
+/* Lets a dive in a large problem go straight to where the first few open cases fail narrowly. */
+void hint_cases(breaker *b, const violation_case *first);
+
+/* After the first round: returns whether it has moved to a model of the goal with short lists. */
+bool try_short_lists(breaker *b, term goal);
+
+/* Shows the model's row, unless an earlier one has as small an excess. */
+void show_amount(breaker *b, const violation_case *s);
+
+/* ---- rows.c ---- */
+
 /* Without a row. `own` may be null, for the rule as a whole. */
 breach breach_of(const breaker *b, const violation_case *own, breach_kind kind);
 
@@ -68,6 +117,8 @@ void make_typical(breaker *b);
 
 /* Reports a row of a model of the assumptions. May leave more of them behind. */
 void show_row(breaker *b, const violation_case *own, breach_kind kind);
+
+/* ---- near_misses.c ---- */
 
 /* Returns whether there were any. */
 bool show_near_misses(breaker *b, const violation_case *s);

@@ -1,4 +1,4 @@
-/* The ways in which a constraint can fail. For invalid.c. */
+/* The ways in which a constraint can fail. */
 #ifndef SONDE_QUERY_INVALID_CASES_H
 #define SONDE_QUERY_INVALID_CASES_H
 

@@ -9,7 +9,7 @@
 #define SONDE_QUERY_INVALID_INVALID_H
 
 #include "opt/optimizer.h"
-#include "query/rule_parts.h"
+#include "query/wording.h"
 
 typedef enum {
     BREACH_WHOLE,     /* about the constraint, not a case of it */
@@ -47,5 +47,8 @@ typedef void (*breach_fn)(void *context, const breach *b);
  * limit ended the search; it lives in `p`. The order's direction is ignored. */
 answer invalid_find(pool *p, const problem *pr, const value_order *order, breach_fn report,
                     void *context, const char **reason);
+
+/* "seats is too high"; it does not name the constraint. */
+void breach_write(text *out, wording *w, const breach *b);
 
 #endif

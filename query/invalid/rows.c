@@ -1,9 +1,8 @@
 /* From the session's model to a row that is easy to read. */
 #include "query/invalid/breaker.h"
 
-enum {
-    MAX_ALSO_NARROWED = 8
-}; /* other cases that a row makes narrow; each takes an optimisation */
+/* How many other cases a row makes narrow. Each takes an optimisation. */
+enum { MAX_ALSO_NARROWED = 8 };
 
 enum { READABLE_LENGTH = 24 }; /* a longer near miss is made as short as it can be */
 
