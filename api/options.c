@@ -1,7 +1,7 @@
 /* `sonde_set_option` */
 #include "api/context.h"
 
-#include "query/covering/covering.h"
+#include "query/covering_array/covering.h"
 
 static _Noreturn void fail_value(sonde *s, const char *name, const char *expected,
                                  const char *given)

@@ -3,7 +3,7 @@
 #include "instances/json_values.h"
 #include "instances/listing/novelty.h"
 #include "instances/rules/rules.h"
-#include "query/covering/summary.h"
+#include "query/covering_array/summary.h"
 #include "terms/build.h"
 
 /* What a search for a row costs beyond its own ticks, for each level: all that it finds is kept. */

@@ -1,15 +1,15 @@
 /* Few instances that hold every feasible combination of the columns' levels: what
  * query/cover/suite.h is for a problem.
  *
- * The engine of query/covering/ first gets only the plain rules, such as that a member of an absent
- * object is absent. If every row that it makes has an instance, those rules were enough. Otherwise
- * it starts again, and asks the search about each row.
+ * The engine of query/covering_array/ first gets only the plain rules, such as that a member of an
+ * absent object is absent. If every row that it makes has an instance, those rules were enough.
+ * Otherwise it starts again, and asks the search about each row.
  */
 #ifndef SONDE_INSTANCES_LISTING_SUITES_H
 #define SONDE_INSTANCES_LISTING_SUITES_H
 
 #include "instances/instance_rows.h"
-#include "query/covering/covering.h"
+#include "query/covering_array/covering.h"
 
 typedef struct instance_suite instance_suite;
 

@@ -11,7 +11,7 @@
 #define SONDE_QUERY_COVER_COLUMNS_H
 
 #include "query/cover/groups.h"
-#include "query/covering/covering.h"
+#include "query/covering_array/covering.h"
 
 /* A column with more values than this goes by classes. */
 enum { MAX_SINGLE_VALUES = 64 };

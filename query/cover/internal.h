@@ -5,7 +5,7 @@
 #include "query/cover/columns.h"
 #include "query/cover/completion.h"
 #include "query/cover/suite.h"
-#include "query/covering/summary.h"
+#include "query/covering_array/summary.h"
 
 typedef struct {
     answer met;

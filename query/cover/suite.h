@@ -4,13 +4,13 @@
  *     cover_suite_keep(s, values, known);     // for each row that the user has
  *     request.suite = s;                      // and then ask ASK_COVER
  *
- * columns.h finds the levels, the engine of query/covering/ combines them, and completion.h turns
- * each row of levels into values.
+ * columns.h finds the levels, the engine of query/covering_array/ combines them, and completion.h
+ * turns each row of levels into values.
  */
 #ifndef SONDE_QUERY_COVER_SUITE_H
 #define SONDE_QUERY_COVER_SUITE_H
 
-#include "query/covering/covering.h"
+#include "query/covering_array/covering.h"
 #include "query/query.h"
 
 #define USUAL_COVER_AIM ((cover_aim){.strength = 2, .effort = COVER_USUAL_EFFORT})

@@ -4,12 +4,12 @@
  * (as in CAmpactor: Zhao and others, 2023). Its score is the weight of the gaps that it closes,
  * less the losses of its cells.
  */
-#ifndef SONDE_QUERY_COVERING_MOVES_H
-#define SONDE_QUERY_COVERING_MOVES_H
+#ifndef SONDE_QUERY_COVERING_ARRAY_MOVES_H
+#define SONDE_QUERY_COVERING_ARRAY_MOVES_H
 
 #include "base/random.h"
-#include "query/covering/ledger.h"
-#include "query/covering/oracle.h"
+#include "query/covering_array/ledger.h"
+#include "query/covering_array/oracle.h"
 
 #define NO_LEDGER_ROW UINT32_MAX
 

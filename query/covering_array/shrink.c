@@ -5,8 +5,8 @@
  * The scheme is that of TCA (Lin, Luo, Cai, Su, Hao and Zhang, 2015), with weights as in WCA (Fu,
  * Lei, Cai, Lin and Wang, 2020).
  */
-#include "query/covering/internal.h"
-#include "query/covering/moves.h"
+#include "query/covering_array/internal.h"
+#include "query/covering_array/moves.h"
 
 /* The first three are for the least effort. Each step of effort multiplies them by four. */
 enum {

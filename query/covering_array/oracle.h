@@ -6,11 +6,11 @@
  *
  * A row is valid if it meets no nogood and every check accepts it.
  */
-#ifndef SONDE_QUERY_COVERING_ORACLE_H
-#define SONDE_QUERY_COVERING_ORACLE_H
+#ifndef SONDE_QUERY_COVERING_ARRAY_ORACLE_H
+#define SONDE_QUERY_COVERING_ARRAY_ORACLE_H
 
 #include "base/random.h"
-#include "query/covering/sums.h"
+#include "query/covering_array/sums.h"
 #include "smt/solver.h"
 
 /* Some rules, and the factors that bear on them. */

@@ -1,4 +1,4 @@
-#include "query/covering/sums.h"
+#include "query/covering_array/sums.h"
 
 #include "terms/linear.h"
 

@@ -1,4 +1,4 @@
-#include "query/covering/tabulate.h"
+#include "query/covering_array/tabulate.h"
 
 #include "analysis/conjuncts.h"
 #include "base/sort.h"

@@ -4,10 +4,10 @@
  *
  * That is only a guide, in floating point. The oracle still judges the rule.
  */
-#ifndef SONDE_QUERY_COVERING_SUMS_H
-#define SONDE_QUERY_COVERING_SUMS_H
+#ifndef SONDE_QUERY_COVERING_ARRAY_SUMS_H
+#define SONDE_QUERY_COVERING_ARRAY_SUMS_H
 
-#include "query/covering/tabulate.h"
+#include "query/covering_array/tabulate.h"
 
 typedef struct {
     uint32_t factor;

@@ -1,4 +1,4 @@
-#include "query/covering/moves.h"
+#include "query/covering_array/moves.h"
 
 #include "base/sort.h"
 

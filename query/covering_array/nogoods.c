@@ -1,4 +1,4 @@
-#include "query/covering/nogoods.h"
+#include "query/covering_array/nogoods.h"
 
 level_set level_chunk(const level_space *space, level_id first)
 {

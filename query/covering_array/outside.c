@@ -1,5 +1,5 @@
 /* Mends a row where the caller judges the rows, and the rules say only part of what is valid. */
-#include "query/covering/oracle.h"
+#include "query/covering_array/oracle.h"
 
 #include "base/sort.h"
 

@@ -1,5 +1,5 @@
 /* Passes over all combinations: which are worth a search, and how many rows they need at least. */
-#include "query/covering/internal.h"
+#include "query/covering_array/internal.h"
 
 /* Shrinking adds to a weight in steps of one. A greater start makes that gentler. */
 enum { FIRST_WEIGHT = 4 };

@@ -3,10 +3,10 @@
  *
  * Connectives are multiplied out. An atom is evaluated for each choice of levels of its factors.
  */
-#ifndef SONDE_QUERY_COVERING_TABULATE_H
-#define SONDE_QUERY_COVERING_TABULATE_H
+#ifndef SONDE_QUERY_COVERING_ARRAY_TABULATE_H
+#define SONDE_QUERY_COVERING_ARRAY_TABULATE_H
 
-#include "query/covering/nogoods.h"
+#include "query/covering_array/nogoods.h"
 #include "terms/model.h"
 
 /* The rows that meet all the conditions of at least one of these. */

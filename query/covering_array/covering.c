@@ -1,4 +1,4 @@
-#include "query/covering/internal.h"
+#include "query/covering_array/internal.h"
 
 #include "base/sort.h"
 

@@ -1,8 +1,8 @@
 /* What `cover` and `check --strength` say about the rows as a whole, whatever their columns are. */
-#ifndef SONDE_QUERY_COVERING_SUMMARY_H
-#define SONDE_QUERY_COVERING_SUMMARY_H
+#ifndef SONDE_QUERY_COVERING_ARRAY_SUMMARY_H
+#define SONDE_QUERY_COVERING_ARRAY_SUMMARY_H
 
-#include "query/covering/covering.h"
+#include "query/covering_array/covering.h"
 
 #define NOTHING_TO_COMBINE "no column takes part, so there is nothing to combine\n"
 

@@ -1,4 +1,4 @@
-#include "query/covering/oracle.h"
+#include "query/covering_array/oracle.h"
 
 #include "analysis/components.h"
 #include "base/sort.h"

@@ -3,7 +3,7 @@
  * A row starts from an open combination. Each other factor then takes the level that covers the
  * most with the levels so far, among those that the nogoods leave. The oracle has the last word.
  */
-#include "query/covering/internal.h"
+#include "query/covering_array/internal.h"
 
 #include "base/sort.h"
 

@@ -5,10 +5,10 @@
  * weight of the combinations through it that no other row has. Each open combination is a *gap*,
  * and is listed under each of its levels; its `owners` in the table is then its index in `gaps`.
  */
-#ifndef SONDE_QUERY_COVERING_LEDGER_H
-#define SONDE_QUERY_COVERING_LEDGER_H
+#ifndef SONDE_QUERY_COVERING_ARRAY_LEDGER_H
+#define SONDE_QUERY_COVERING_ARRAY_LEDGER_H
 
-#include "query/covering/combinations.h"
+#include "query/covering_array/combinations.h"
 
 typedef struct {
     uint32_t index; /* in the table */

@@ -1,4 +1,4 @@
-#include "query/covering/combinations.h"
+#include "query/covering_array/combinations.h"
 
 /* `sizes[j]` is the number of combinations of j levels of some factors. Adds a factor. */
 static void add_factor(uint64_t *sizes, uint32_t strength, uint32_t level_count)

@@ -1,4 +1,4 @@
-#include "query/covering/summary.h"
+#include "query/covering_array/summary.h"
 
 #include <inttypes.h>
 

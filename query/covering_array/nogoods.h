@@ -4,10 +4,10 @@
  * Nogoods serve two searches. One checks a whole row after a change. The other fixes levels one at
  * a time, and strikes out the levels of other factors that would then complete a nogood.
  */
-#ifndef SONDE_QUERY_COVERING_NOGOODS_H
-#define SONDE_QUERY_COVERING_NOGOODS_H
+#ifndef SONDE_QUERY_COVERING_ARRAY_NOGOODS_H
+#define SONDE_QUERY_COVERING_ARRAY_NOGOODS_H
 
-#include "query/covering/levels.h"
+#include "query/covering_array/levels.h"
 
 /* A factor's levels are split into *chunks* of 64. These are some levels of one chunk. */
 typedef struct {

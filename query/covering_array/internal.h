@@ -1,9 +1,9 @@
 /* What the steps of making a covering array share. */
-#ifndef SONDE_QUERY_COVERING_INTERNAL_H
-#define SONDE_QUERY_COVERING_INTERNAL_H
+#ifndef SONDE_QUERY_COVERING_ARRAY_INTERNAL_H
+#define SONDE_QUERY_COVERING_ARRAY_INTERNAL_H
 
-#include "query/covering/combinations.h"
-#include "query/covering/oracle.h"
+#include "query/covering_array/combinations.h"
+#include "query/covering_array/oracle.h"
 
 /* A combination has a weight unless a kept row has it, or it has been found infeasible or
  * undecided. It is *open* if it has a weight and no row. */

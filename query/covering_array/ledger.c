@@ -1,4 +1,4 @@
-#include "query/covering/ledger.h"
+#include "query/covering_array/ledger.h"
 
 static void flip_row(uint64_t *set, uint32_t row)
 {

@@ -4,10 +4,10 @@
  * offset for each of its levels, by the level's position in it. So indices have no gaps, and the
  * combinations of a row are visited by adding offsets in nested loops.
  */
-#ifndef SONDE_QUERY_COVERING_COMBINATIONS_H
-#define SONDE_QUERY_COVERING_COMBINATIONS_H
+#ifndef SONDE_QUERY_COVERING_ARRAY_COMBINATIONS_H
+#define SONDE_QUERY_COVERING_ARRAY_COMBINATIONS_H
 
-#include "query/covering/levels.h"
+#include "query/covering_array/levels.h"
 
 enum { MOST_COMBINATION_WEIGHT = (1 << 12) - 1 };
 

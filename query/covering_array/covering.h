@@ -12,8 +12,8 @@
  *
  * Work is counted, so the rows depend on the request alone.
  */
-#ifndef SONDE_QUERY_COVERING_COVERING_H
-#define SONDE_QUERY_COVERING_COVERING_H
+#ifndef SONDE_QUERY_COVERING_ARRAY_COVERING_H
+#define SONDE_QUERY_COVERING_ARRAY_COVERING_H
 
 #include "sat/sat.h"
 #include "terms/value.h"

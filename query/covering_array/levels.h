@@ -4,10 +4,10 @@
  * Factors are ordered by their number of levels, with the largest last. The last combinations are
  * then those that need the most rows.
  */
-#ifndef SONDE_QUERY_COVERING_LEVELS_H
-#define SONDE_QUERY_COVERING_LEVELS_H
+#ifndef SONDE_QUERY_COVERING_ARRAY_LEVELS_H
+#define SONDE_QUERY_COVERING_ARRAY_LEVELS_H
 
-#include "query/covering/covering.h"
+#include "query/covering_array/covering.h"
 
 typedef uint32_t level_id;
 

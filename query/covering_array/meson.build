@@ -1,0 +1,15 @@
+full_sources += files(
+  'combinations.c',
+  'covering.c',
+  'greedy.c',
+  'ledger.c',
+  'moves.c',
+  'nogoods.c',
+  'oracle.c',
+  'outside.c',
+  'shrink.c',
+  'summary.c',
+  'sums.c',
+  'survey.c',
+  'tabulate.c',
+)
