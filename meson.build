@@ -39,6 +39,7 @@ full_sources = []  # readers, test generation and commands
 core_only_sources = []
 subdir('base')
 subdir('terms')
+subdir('checkers')
 subdir('analysis')
 subdir('sat')
 subdir('theories')

@@ -22,6 +22,7 @@ typedef struct {
     bool (*go_on)(void *);   /* or null; asked now and then, and false counts as an interrupt */
     void *watcher;           /* its argument */
     double next_question;    /* a value of `budget_clock`, or 0 before the first poll */
+    struct tracer *tracer;   /* or null; it is told what the work is spent on */
     stop_reason stopped;
     bool paused;             /* no limit holds for now: for handing over what was found in time */
     atomic_bool interrupted; /* safe to set from a signal handler or another thread */

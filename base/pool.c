@@ -2,6 +2,7 @@
 
 #include "base/env.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -106,8 +107,24 @@ pool *pool_new(pool *parent)
     return p;
 }
 
+pool *pool_annex(pool *p)
+{
+    if (!p->annex) {
+        p->annex = malloc(sizeof *p->annex);
+        if (!p->annex)
+            env_fail(p->env, FAILURE_MEMORY, "out of memory");
+        env_init(p->annex, NULL, NULL);
+        pool_free(env_new_pool(p->annex)); /* which makes the root */
+    }
+    return p->annex->root;
+}
+
 static void free_childless(pool *p)
 {
+    if (p->annex) {
+        env_destroy(p->annex);
+        free(p->annex);
+    }
     if (p->previous)
         p->previous->next = p->next;
     else if (p->parent)

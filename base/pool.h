@@ -35,11 +35,18 @@ typedef struct pool {
     struct pool_block *large_blocks;
     char *cursor, *end; /* what is left of the newest chunk */
     void *free_blocks[POOL_SIZE_CLASSES];
+    env *annex; /* or null; see `pool_annex` */
 } pool;
 
 pool *pool_new(pool *parent);
 pool *pool_new_root(env *e);
 void pool_free(pool *p);
+
+/* For the checkers of a build with assertions, which must leave no mark on what they watch: a pool
+ * in an environment of its own, with its own work, counters and guards, no limits, and the C
+ * library's allocator. It is the same pool at each call, and is freed with `p`. A failure in it
+ * that no guard of its own catches is a failed assertion. */
+pool *pool_annex(pool *p);
 
 /* Blocks are aligned to 16 bytes. The caller remembers their sizes. */
 void *pool_alloc(pool *p, size_t size);

@@ -29,6 +29,8 @@ literal_span antecedents(sat *s, bool_var v)
         assert(sat_truth(s, *l) == TRUTH_TRUE && var_of(*l) != v);
         *l = negate(*l);
     }
+    if (is_observed(s))
+        tell_reason(s, info->cause - BY_THEORY, implied);
     return (literal_span){s->explanation.items, s->explanation.count};
 }
 
@@ -216,6 +218,7 @@ void learn_from_conflict(sat *s)
     s->conflicts++;
     s->env->counters.conflicts++;
     budget_count_conflict(&s->env->budget);
+    report_event(s, SAT_EVENT_CONFLICT, s->conflict.items, s->conflict.count, 0);
     /* A theory may report a conflict later than it arose. */
     backtrack(s, highest_first(s, s->conflict.items, s->conflict.count));
     if (s->head.level == 0) {
@@ -236,6 +239,7 @@ void learn_from_conflict(sat *s)
     uint32_t glue = stamp_levels(s, literals, size);
     note_glue(s, glue);
     s->env->counters.learned_literals += size;
+    report_event(s, SAT_EVENT_LEARNED, literals, size, glue);
     backtrack(s, highest_first(s, literals + 1, size - 1));
     if (size == 1)
         assign(s, literals[0], BY_DECISION, 0);

@@ -126,7 +126,7 @@ bool add_waiting_clauses(sat *s)
     return true;
 }
 
-void sat_add_clause(sat *s, const literal *literals, uint32_t count)
+static void add_now_or_later(sat *s, const literal *literals, uint32_t count)
 {
     s->env->counters.clauses++;
     if (s->head.level == 0 && !s->searching) {
@@ -135,4 +135,16 @@ void sat_add_clause(sat *s, const literal *literals, uint32_t count)
     }
     vec_push(s->pool, &s->waiting, count);
     vec_append(s->pool, &s->waiting, literals, count);
+}
+
+void sat_add_clause(sat *s, const literal *literals, uint32_t count)
+{
+    report_event(s, SAT_EVENT_GIVEN, literals, count, 0);
+    add_now_or_later(s, literals, count);
+}
+
+void sat_add_lemma(sat *s, theory_id by, const literal *literals, uint32_t count)
+{
+    report_theory(s, SAT_EVENT_LEMMA, by, literals, count, 0);
+    add_now_or_later(s, literals, count);
 }

@@ -8,13 +8,13 @@
 #define SONDE_SAT_INTERNAL_H
 
 #include "base/heap.h"
-#include "sat/sat.h"
+#include "sat/events.h"
 
 typedef uint32_t clause_ref; /* an offset into `clauses` */
 
 #define BINARY_CLAUSE UINT32_MAX
 
-enum { MAX_THEORIES = 4, NO_OWNER = MAX_THEORIES, MAX_GLUE = UINT16_MAX };
+enum { MAX_THEORIES = 4, NO_OWNER = MAX_THEORIES, MAX_OBSERVERS = 8, MAX_GLUE = UINT16_MAX };
 
 typedef struct {
     uint32_t size;
@@ -63,6 +63,11 @@ typedef struct {
     const theory_methods *methods;
     void *self;
 } theory;
+
+typedef struct {
+    sat_observer observer;
+    void *self;
+} observer_entry;
 
 typedef struct {
     uint32_t variables, trail;
@@ -121,6 +126,9 @@ struct sat {
     uint32_t simplified_trail;
     work_quota quota;
     restart_state restart;
+
+    uint32_t observer_count;
+    observer_entry observers[MAX_OBSERVERS];
 };
 
 typedef struct {
@@ -166,6 +174,28 @@ static inline void assign(sat *s, literal l, uint32_t why, uint32_t reason)
     s->trail.items[s->trail.count++] = l;
 }
 
+/* events.c */
+void tell_observers(const sat *s, sat_event event);
+void tell_reason(sat *s, theory_id by, literal implied); /* the rest is in `explanation` */
+
+static inline bool is_observed(const sat *s)
+{
+    return __builtin_expect(s->observer_count > 0, 0);
+}
+
+static inline void report_theory(const sat *s, sat_event_kind kind, theory_id by,
+                                 const literal *literals, uint32_t count, uint32_t number)
+{
+    if (is_observed(s))
+        tell_observers(s, (sat_event){kind, literals, count, number, .by = by});
+}
+
+static inline void report_event(const sat *s, sat_event_kind kind, const literal *literals,
+                                uint32_t count, uint32_t number)
+{
+    report_theory(s, kind, NO_OWNER, literals, count, number);
+}
+
 /* trail.c */
 void open_level(sat *s);
 void backtrack(sat *s, uint32_t level);
@@ -179,6 +209,7 @@ bool add_waiting_clauses(sat *s); /* false at a conflict */
 /* propagate.c. False at a conflict, which is then in `conflict`. */
 bool propagate_all(sat *s);
 bool set_conflict(sat *s, const literal *false_literals, uint32_t count);
+void report_objection(const sat *s, theory_id by);
 
 /* analyze.c */
 literal_span antecedents(sat *s, bool_var v);

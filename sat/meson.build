@@ -2,6 +2,7 @@ library_sources += files(
   'analyze.c',
   'clauses.c',
   'decide.c',
+  'events.c',
   'propagate.c',
   'reduce.c',
   'restart.c',

@@ -97,9 +97,15 @@ static bool is_settled(const sat *s)
     return s->propagated == s->trail.count && s->waiting.count == 0;
 }
 
-static bool note_objection(sat *s, const theory *by)
+void report_objection(const sat *s, theory_id by)
 {
-    s->restart.value_conflicts += by->methods->choose_phase != NULL;
+    report_theory(s, SAT_EVENT_OBJECTION, by, s->conflict.items, s->conflict.count, 0);
+}
+
+static bool note_objection(sat *s, theory_id by)
+{
+    s->restart.value_conflicts += s->theories[by].methods->choose_phase != NULL;
+    report_objection(s, by);
     return false;
 }
 
@@ -110,16 +116,16 @@ static bool propagate_theories(sat *s)
         return true;
     while (s->announced < s->propagated) {
         literal l = s->trail.items[s->announced++];
-        const sat_variable *v = sat_variable_of(s, l);
-        if (v->owner == NO_OWNER)
+        theory_id owner = sat_variable_of(s, l)->owner;
+        if (owner == NO_OWNER)
             continue;
-        const theory *t = &s->theories[v->owner];
-        if (!t->methods->assign(t->self, l, v->atom))
-            return note_objection(s, t);
+        const theory *t = &s->theories[owner];
+        if (!t->methods->assign(t->self, l, sat_variable_of(s, l)->atom))
+            return note_objection(s, owner);
     }
     for (uint32_t i = 0; i < s->theory_count && is_settled(s); i++)
         if (!s->theories[i].methods->propagate(s->theories[i].self))
-            return note_objection(s, &s->theories[i]);
+            return note_objection(s, i);
     return true;
 }
 

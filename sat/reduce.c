@@ -49,6 +49,12 @@ static void redirect_watches(sat *s, literal watched)
         vec_free(s->pool, list);
 }
 
+static void report_deletion(const sat *s, const clause *c)
+{
+    if (c->glue > 0)
+        report_event(s, SAT_EVENT_DELETED, c->literals, c->size, 0);
+}
+
 static void collect_garbage(sat *s)
 {
     index_vec saved_uses = {0};
@@ -64,8 +70,10 @@ static void collect_garbage(sat *s)
     clause_ref to = 0;
     for (clause_ref ref = 0, next = 0, moved = 0; ref < s->clauses.count; ref = next) {
         next = clause_after(s, ref);
-        if (clause_at(s, ref)->garbage)
+        if (clause_at(s, ref)->garbage) {
+            report_deletion(s, clause_at(s, ref));
             continue;
+        }
         clause_at(s, ref)->last_used = saved_uses.items[moved++];
         memmove(s->clauses.items + to, s->clauses.items + ref, (next - ref) * sizeof(literal));
         to += next - ref;

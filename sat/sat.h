@@ -1,7 +1,8 @@
 /* Conflict-driven clause learning, with theories behind one small interface.
  *
  * Clients use the first half of this header and theories the second. The structure itself is in
- * internal.h; only its head is public, so that a theory can read the assignment cheaply.
+ * internal.h; only its head is public, so that a theory can read the assignment cheaply. To watch
+ * a search, see events.h.
  */
 #ifndef SONDE_SAT_SAT_H
 #define SONDE_SAT_SAT_H
@@ -73,8 +74,8 @@ sat *sat_new(pool *p);
 
 bool_var sat_new_var(sat *s);
 
-/* Adds a clause for good. At the root it takes effect at once. During a search, a theory may call
- * this too; the clause then takes effect when the theory returns, and may cause a backjump. */
+/* Adds a clause for good. At the root it takes effect at once. During a search it takes effect when
+ * the theory that is running returns, and may cause a backjump. */
 void sat_add_clause(sat *s, const literal *literals, uint32_t count);
 
 /* After ANSWER_SAT the assignment stays in place, in the theories too, until the next call that
@@ -132,6 +133,8 @@ typedef enum {
  * true; the core then ends the search.
  */
 typedef struct {
+    const char *name; /* for traces */
+
     bool (*assign)(void *self, literal l, uint32_t atom);
     bool (*propagate)(void *self);
 
@@ -160,6 +163,9 @@ theory_id sat_add_theory(sat *s, const theory_methods *methods, void *self);
 
 /* A new variable that stands for the theory's atom number `atom`. Allowed during a search. */
 bool_var sat_new_atom(sat *s, theory_id owner, uint32_t atom);
+
+/* `sat_add_clause` for a clause that holds in the theory. */
+void sat_add_lemma(sat *s, theory_id by, const literal *literals, uint32_t count);
 
 /* Assigns an unassigned literal, of any variable. Its reason is asked for only if needed. */
 void sat_imply(sat *s, theory_id by, literal l, uint32_t hint);

@@ -30,6 +30,7 @@ void sat_push(sat *s)
              (sat_scope){s->variables.count, s->trail.count, s->clauses.count});
     for (uint32_t i = 0; i < s->theory_count; i++)
         s->theories[i].methods->push(s->theories[i].self);
+    report_event(s, SAT_EVENT_PUSHED, NULL, 0, 0);
 }
 
 static bool survives(const sat_scope *scope, literal l)
@@ -123,4 +124,5 @@ void sat_pop(sat *s)
     keep_older_clauses(s, &scope);
     remove_variables(s, &scope);
     s->assumptions.count = 0;
+    report_event(s, SAT_EVENT_POPPED, NULL, 0, scope.variables);
 }

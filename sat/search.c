@@ -13,12 +13,15 @@ static void restart(sat *s)
     s->env->counters.restarts++;
     if (s->head.level > s->assumptions.count)
         backtrack(s, reusable_level(s, s->assumptions.count));
+    report_event(s, SAT_EVENT_RESTARTED, NULL, 0, 0);
 }
 
 static final_result ask_theories(sat *s)
 {
     for (uint32_t i = 0; i < s->theory_count; i++) {
         final_result result = s->theories[i].methods->final_check(s->theories[i].self);
+        if (s->theory_objected)
+            report_objection(s, i);
         if (result != FINAL_DONE)
             return result;
     }
@@ -62,6 +65,7 @@ static answer run_cdcl(sat *s)
         if (literal_exists(decision)) {
             s->env->counters.decisions++;
             decide(s, decision);
+            report_event(s, SAT_EVENT_DECIDED, &decision, 1, 0);
             continue;
         }
 
@@ -93,6 +97,8 @@ answer sat_solve(sat *s, const literal *assumptions, uint32_t count)
     s->restart.is_paused = result == ANSWER_UNKNOWN;
     if (result == ANSWER_SAT)
         save_model_phases(s);
+    if (result == ANSWER_UNSAT)
+        report_event(s, SAT_EVENT_REFUTED, s->core.items, s->core.count, 0);
     return result;
 }
 

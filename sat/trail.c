@@ -52,6 +52,7 @@ void sat_imply(sat *s, theory_id by, literal l, uint32_t hint)
     assert(sat_truth(s, l) == TRUTH_UNKNOWN);
     s->env->counters.theory_propagations++;
     assign(s, l, BY_THEORY + by, hint);
+    report_theory(s, SAT_EVENT_IMPLIED, by, &l, 1, hint);
 }
 
 void open_level(sat *s)

@@ -5,8 +5,8 @@ import re
 import sys
 from pathlib import Path
 
-LAYERS = """include base terms analysis sat theories smt opt sampler query mbt formats instances
-    script commands api cli""".split()
+LAYERS = """include base terms checkers analysis sat theories smt opt sampler query mbt formats
+    instances script commands api cli""".split()
 BANS = {
     "formats": "sat theories smt opt sampler query".split(),  # it solves nothing
     "cli": "analysis sat theories smt opt sampler query mbt".split(),  # it decides nothing

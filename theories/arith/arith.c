@@ -152,6 +152,7 @@ static void pop(void *self)
 }
 
 static const theory_methods methods = {
+    .name = "arithmetic",
     .assign = on_assign,
     .propagate = on_propagate,
     .explain = explain,

@@ -112,7 +112,7 @@ static void keep_apart(arith *a, literal holds, const distinct_member *x, const 
     literal at_least = arith_at_least_zero(a, difference);
     literal clause[] = {negate(holds), negate(x->in_use), negate(y->in_use), negate(at_most),
                         negate(at_least)};
-    sat_add_clause(a->core, clause, sizeof clause / sizeof *clause);
+    sat_add_lemma(a->core, a->id, clause, sizeof clause / sizeof *clause);
     a->env->counters.arith_pairs++;
 }
 

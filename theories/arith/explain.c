@@ -157,7 +157,7 @@ void explain_lemma(arith *a, literal conclusion)
     vec_each (l, &a->reasons)
         *l = negate(*l);
     vec_push(a->pool, &a->reasons, conclusion);
-    sat_add_clause(a->core, a->reasons.items, a->reasons.count);
+    sat_add_lemma(a->core, a->id, a->reasons.items, a->reasons.count);
 }
 
 void explain_literal(arith *a, literal l, uint32_t hint, literal_vec *reasons)

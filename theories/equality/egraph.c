@@ -76,6 +76,7 @@ static void pop_graph(void *self)
 }
 
 static const theory_methods methods = {
+    .name = "equality",
     .assign = assign_node,
     .propagate = propagate_merges,
     .explain = explain_implication,

@@ -380,6 +380,7 @@ static void backtrack_tables(void *self, uint32_t level)
 }
 
 static const theory_methods table_methods = {
+    .name = "tables",
     .assign = assign_value,
     .propagate = propagate_lookups,
     .explain = explain_value,
